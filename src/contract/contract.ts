@@ -1,0 +1,73 @@
+import type { Notice } from '../system/errors.ts';
+
+export const TASK_TYPES = ['implementation', 'testing', 'research', 'review', 'validation'] as const;
+export type TaskType = (typeof TASK_TYPES)[number];
+
+export const ROLES = ['implementer', 'researcher', 'architect', 'verifier', 'reviewer'] as const;
+export type Role = (typeof ROLES)[number];
+
+export const CONTRACT_SUFFIX = '.pending.md';
+export const DEFAULT_TIMEOUT_SECONDS = 2400;
+export const LONGEST_TIMEOUT_SECONDS = 7200;
+
+interface TaskTypeTraits {
+  runsIn: 'workspace' | 'mirror';
+  mayChange: 'scope' | 'tests' | 'nothing';
+  role: Role;
+}
+
+export const TASK_TYPE_TRAITS: Record<TaskType, TaskTypeTraits> = {
+  implementation: { runsIn: 'workspace', mayChange: 'scope', role: 'implementer' },
+  testing: { runsIn: 'workspace', mayChange: 'tests', role: 'implementer' },
+  validation: { runsIn: 'workspace', mayChange: 'nothing', role: 'verifier' },
+  research: { runsIn: 'mirror', mayChange: 'nothing', role: 'researcher' },
+  review: { runsIn: 'mirror', mayChange: 'nothing', role: 'reviewer' },
+};
+
+export const isMirrored = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].runsIn === 'mirror';
+export const isReadOnly = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].mayChange === 'nothing';
+
+export interface Check {
+  /** One shell command, or a script of several lines that stops at its first failure. */
+  command: string;
+  /** From the workspace root, with forward slashes; `.` for the root. */
+  cwd: string;
+  timeoutSeconds: number | null;
+  /** Globs from the workspace root. */
+  junit: string[];
+}
+
+/** A parsed `.pending.md` file. Plain data: it survives JSON. Null means that the contract does not say. */
+export interface Contract {
+  /** Absolute, with the links in its folders resolved. */
+  path: string;
+  /** SHA-256 of the file's bytes. */
+  hash: string;
+  phaseId: string;
+  taskId: string;
+  dispatchId: string;
+  title: string;
+  taskType: TaskType;
+  role: Role;
+  /** In lower case. */
+  worker: string | null;
+  model: string | null;
+  /** Absolute. */
+  workspace: string | null;
+  /** Files, folders or globs from the workspace root, with forward slashes. Empty means the whole workspace. */
+  scope: string[];
+  outOfScope: string[];
+  checks: Check[];
+  timeoutSeconds: number | null;
+  sessionId: string | null;
+  sessionReason: string | null;
+  /** For a review: the git revision that the diff under review starts from. */
+  diffBase: string | null;
+  dependsOn: string[];
+  expectRed: boolean;
+  /** The user's own `x-*` keys. */
+  extensions: Record<string, unknown>;
+  /** The Markdown after the frontmatter, with LF line endings. */
+  body: string;
+  warnings: Notice[];
+}

@@ -1,0 +1,78 @@
+/** The exit codes of every command. */
+export const EXIT = {
+  ok: 0,
+  failed: 1,
+  usage: 2,
+  decision: 3,
+  machine: 4,
+  stillRunning: 5,
+  integrity: 6,
+  limit: 124,
+} as const;
+
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+/** Something worth a look that stops nothing. */
+export interface Notice {
+  code: string;
+  message: string;
+}
+
+/** A failure with a stable code, a cause and a next step: the only kind of error that a user sees. */
+export class AgentctlError extends Error {
+  override readonly name = 'AgentctlError';
+  readonly code: string;
+  readonly hint: string;
+  readonly exitCode: ExitCode;
+
+  constructor(exitCode: ExitCode, code: string, message: string, hint: string) {
+    super(message);
+    this.exitCode = exitCode;
+    this.code = code;
+    this.hint = hint;
+  }
+
+  toJSON(): { code: string; message: string; hint: string } {
+    return { code: this.code, message: this.message, hint: this.hint };
+  }
+}
+
+const errorsExitingWith = (exitCode: ExitCode) => (code: string, message: string, hint: string) =>
+  new AgentctlError(exitCode, code, message, hint);
+
+export const usageError = errorsExitingWith(EXIT.usage);
+export const refusal = errorsExitingWith(EXIT.decision);
+export const machineError = errorsExitingWith(EXIT.machine);
+export const integrityError = errorsExitingWith(EXIT.integrity);
+
+export function toAgentctlError(error: unknown): AgentctlError {
+  if (error instanceof AgentctlError) return error;
+
+  if (hasErrorCode(error, 'ENOSPC', 'EDQUOT')) {
+    return machineError(
+      'DISK_FULL',
+      `The disk is full: ${messageOf(error)}`,
+      'Free some space and repeat the command.',
+    );
+  }
+  if (hasErrorCode(error, 'EACCES', 'EPERM', 'EROFS')) {
+    return machineError(
+      'ACCESS_DENIED',
+      messageOf(error),
+      'Check the permissions of that path and repeat the command.',
+    );
+  }
+  return machineError(
+    'INTERNAL',
+    `Unexpected failure: ${messageOf(error)}`,
+    'Repeat the command. If it fails again, report it with the output of the same command under AGENTCTL_DEBUG=1.',
+  );
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasErrorCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}

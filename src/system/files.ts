@@ -1,0 +1,101 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { hasErrorCode } from './errors.ts';
+
+const TEMPORARY_NAME = /(^|\/)\.agentctl-[0-9a-f]{16}\.tmp$/;
+const CHUNK_BYTES = 1024 * 1024;
+
+/** A reader sees the old content or the new, never a part. */
+export function writeAtomically(file: string, content: string | Uint8Array, options: { durable?: boolean } = {}): void {
+  replaceAtomically(file, (temporary) => fs.writeFileSync(temporary, content, { flush: options.durable ?? true }));
+}
+
+export function copyAtomically(source: string, destination: string): void {
+  replaceAtomically(destination, (temporary) => {
+    fs.copyFileSync(source, temporary, fs.constants.COPYFILE_FICLONE);
+    flush(temporary);
+  });
+}
+
+/** Lets `fill` create a neighbour of `file`, which then takes its place. */
+export function replaceAtomically(file: string, fill: (temporary: string) => void): void {
+  const temporary = temporaryPathIn(path.dirname(file));
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  try {
+    fill(temporary);
+    fs.renameSync(temporary, file);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+export function temporaryPathIn(folder: string): string {
+  return path.join(folder, `.agentctl-${randomBytes(8).toString('hex')}.tmp`);
+}
+
+export function isTemporaryPath(file: string): boolean {
+  return TEMPORARY_NAME.test(file);
+}
+
+export function flush(file: string): void {
+  const descriptor = fs.openSync(file, 'r+');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The value of `read`, or undefined when the file that it needs is not there. */
+export function ifPresent<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR')) return undefined;
+    throw error;
+  }
+}
+
+/** For files that agentctl wrote itself, in its home. Input from anyone else goes through a schema. */
+export function readOwnJson<Value>(file: string): Value | undefined {
+  return ifPresent((): Value => JSON.parse(fs.readFileSync(file, 'utf8')));
+}
+
+let sharedBuffer: Buffer | undefined;
+
+/** Reads a file of any size in flat memory. A chunk is valid only until `onChunk` returns. */
+export function readInChunks(file: fs.PathLike, onChunk: (chunk: Buffer) => void): void {
+  sharedBuffer ??= Buffer.allocUnsafe(CHUNK_BYTES);
+  // Without O_NONBLOCK, a named pipe put in the file's place would block the open for good.
+  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+  try {
+    for (
+      let length = fs.readSync(descriptor, sharedBuffer);
+      length > 0;
+      length = fs.readSync(descriptor, sharedBuffer)
+    ) {
+      onChunk(sharedBuffer.subarray(0, length));
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function removeTree(folder: string): void {
+  try {
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    // Tools such as Go leave read-only folders behind.
+    makeFoldersWritable(folder);
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function makeFoldersWritable(folder: string): void {
+  fs.chmodSync(folder, 0o700);
+  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeFoldersWritable(path.join(folder, entry.name));
+  }
+}

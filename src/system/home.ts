@@ -1,0 +1,49 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { type AgentctlError, machineError, messageOf } from './errors.ts';
+
+/** Where agentctl keeps the ledger, snapshots and its own copy of every run. */
+export function homePath(...parts: string[]): string {
+  return path.resolve(process.env.AGENTCTL_HOME || path.join(stateFolder(), 'agentctl'), ...parts);
+}
+
+export function userConfigFolder(): string {
+  const { XDG_CONFIG_HOME, APPDATA } = process.env;
+  const base = XDG_CONFIG_HOME || (process.platform === 'win32' && APPDATA) || path.join(os.homedir(), '.config');
+  return path.join(base, 'agentctl');
+}
+
+/** Creates the home if need be, and makes sure that only its owner can read it. */
+export function prepareHome(): void {
+  const home = homePath();
+  try {
+    fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+    fs.accessSync(home, fs.constants.W_OK);
+    if (process.platform !== 'win32' && isOpenToOthers(fs.statSync(home))) fs.chmodSync(home, 0o700);
+  } catch (error) {
+    throw homeUnwritable(error);
+  }
+}
+
+export function homeUnwritable(cause: unknown): AgentctlError {
+  return machineError(
+    'HOME_UNWRITABLE',
+    `Cannot write to agentctl's home, ${homePath()}: ${messageOf(cause)}`,
+    'In a sandbox, use the MCP server (`agentctl mcp`), which runs outside it. ' +
+      'Otherwise fix the permissions, or set AGENTCTL_HOME to a folder outside the workspace.',
+  );
+}
+
+/** A sticky folder, such as /tmp, is shared on purpose and not ours to close. */
+function isOpenToOthers({ mode }: fs.Stats): boolean {
+  return (mode & 0o077) !== 0 && (mode & 0o1000) === 0;
+}
+
+function stateFolder(): string {
+  const { XDG_STATE_HOME, LOCALAPPDATA } = process.env;
+  if (process.platform === 'win32') return LOCALAPPDATA || path.join(os.homedir(), 'AppData', 'Local');
+  if (XDG_STATE_HOME) return XDG_STATE_HOME;
+  if (process.platform === 'darwin') return path.join(os.homedir(), 'Library', 'Application Support');
+  return path.join(os.homedir(), '.local', 'state');
+}

@@ -1,0 +1,93 @@
+import { waitUntil } from '../clock.ts';
+import { listProcesses, type ProcessIdentity, type ProcessRow } from './table.ts';
+
+/**
+ * Everything that one program started. Agents run each shell command in a new session, so a process group alone
+ * misses most of it: a member is the leader, in its group, a carrier of the mark, or a descendant of any of these.
+ */
+export interface Family {
+  /** The name of an environment variable that only this family has. */
+  mark: string;
+  leader?: ProcessIdentity | undefined;
+  /** The leader ran a moment ago, so its pid cannot have come to name somebody else's group. */
+  isFresh: boolean;
+}
+
+const LEFTOVER_GRACE_MS = 200;
+const KILL_LIMIT_MS = 5000;
+
+/**
+ * Asks every member to stop, gives the leader's group `graceMs` to do so, then kills what is left. Returns how many
+ * members there were.
+ */
+export async function stopFamily(family: Family, graceMs: number): Promise<number> {
+  // A member whose parent dies may have nothing else to show that it belongs, so whoever was seen once is remembered.
+  const seen = new Set<string>();
+  const members = async () => findMembers(family, await listProcesses(), seen);
+
+  const atFirst = await members();
+  if (atFirst.length === 0) return 0;
+
+  signalAll(atFirst, 'SIGTERM');
+  await waitUntil(async () => !(await members()).some((row) => groupOf(row) === family.leader?.pid), graceMs, 50);
+  await waitUntil(async () => (await members()).length === 0, LEFTOVER_GRACE_MS);
+
+  const killRemaining = async () => signalAll(await members(), 'SIGKILL') === 0;
+  await waitUntil(killRemaining, KILL_LIMIT_MS, 10);
+  return atFirst.length;
+}
+
+export function findMembers(family: Family, table: ProcessRow[], seen = new Set<string>()): ProcessRow[] {
+  const { leader, mark, isFresh } = family;
+  const holderOfPid = table.find((row) => row.pid === leader?.pid);
+  const groupIsOurs = holderOfPid === undefined ? isFresh : holderOfPid.startTime === leader?.startTime;
+
+  const others = table.filter((row) => row.pid !== process.pid);
+  const members = new Set(
+    others.filter(
+      (row) =>
+        seen.has(keyOf(row)) ||
+        (groupIsOurs && leader !== undefined && (row === holderOfPid || isInGroup(row, leader))) ||
+        row.carries(mark),
+    ),
+  );
+
+  // A set's iterator also visits what is added on the way, so this reaches every generation.
+  for (const member of members) {
+    seen.add(keyOf(member));
+    for (const row of others) if (isChild(row, member)) members.add(row);
+  }
+  return [...members];
+}
+
+function isInGroup(row: ProcessRow, leader: ProcessIdentity): boolean {
+  return row.group === null ? isChild(row, leader) : row.group === leader.pid;
+}
+
+/** On Windows an orphan keeps its dead parent's id, which a younger process may since have been given. */
+function isChild(row: ProcessRow, parent: ProcessIdentity): boolean {
+  return (
+    row.parent === parent.pid && (row.group !== null || (parent.startTime !== '' && row.startTime >= parent.startTime))
+  );
+}
+
+function groupOf(row: ProcessRow): number {
+  return row.group ?? row.pid;
+}
+
+function keyOf({ pid, startTime }: ProcessIdentity): string {
+  return `${pid}@${startTime}`;
+}
+
+/** Returns how many could be signalled. */
+function signalAll(rows: ProcessRow[], signal: NodeJS.Signals): number {
+  return rows.filter((row) => trySignal(row.pid, signal)).length;
+}
+
+export function trySignal(pid: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}

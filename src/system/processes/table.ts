@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+
+/** A pid alone can come to mean another process. With the start time it cannot. */
+export interface ProcessIdentity {
+  pid: number;
+  startTime: string;
+}
+
+export interface ProcessRow extends ProcessIdentity {
+  parent: number;
+  /** Null where the platform has no process groups. */
+  group: number | null;
+  /** Whether the process carries `mark` in its environment, or writes to a file named after it. */
+  carries(mark: string): boolean;
+}
+
+const LISTING_TIMEOUT_MS = 15_000;
+
+/** The live processes, or just the one with `pid`. Zombies are not live. */
+export async function listProcesses(pid?: number): Promise<ProcessRow[]> {
+  if (process.platform === 'linux') return listFromProc(pid);
+
+  const rows = process.platform === 'win32' ? await listFromWindows() : await listFromPs();
+  return rows.filter((row) => pid === undefined || row.pid === pid);
+}
+
+function listFromProc(pid?: number): ProcessRow[] {
+  const bootId = orEmpty(() => fs.readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim());
+  const names = pid === undefined ? fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name)) : [String(pid)];
+
+  return names.flatMap((name) => {
+    const stat = orEmpty(() => fs.readFileSync(`/proc/${name}/stat`, 'latin1'));
+    // The command's name, in parentheses, may itself hold spaces and parentheses.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (stat === '' || fields[0] === 'Z' || fields[0] === 'X') return [];
+
+    return {
+      pid: Number(name),
+      parent: Number(fields[1]),
+      group: Number(fields[2]),
+      startTime: `${bootId}:${fields[19]}`,
+      carries: (mark: string) =>
+        orEmpty(() => fs.readFileSync(`/proc/${name}/environ`, 'latin1')).includes(`${mark}=`) ||
+        [1, 2].some((descriptor) => orEmpty(() => fs.readlinkSync(`/proc/${name}/fd/${descriptor}`)).includes(mark)),
+    };
+  });
+}
+
+/** A process may end, or belong to someone else, at any point of a listing. */
+function orEmpty(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
+export async function listFromPs(): Promise<ProcessRow[]> {
+  const withEnvironment = process.platform === 'darwin' ? '-E' : 'e';
+  const { stdout } = await execa(
+    'ps',
+    ['-A', '-ww', withEnvironment, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='],
+    {
+      env: { LC_ALL: 'C', TZ: 'UTC' },
+      stdin: 'ignore',
+      timeout: LISTING_TIMEOUT_MS,
+    },
+  );
+
+  return stdout.split('\n').flatMap((line) => {
+    const [, pid, parent, group, state, startTime] = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})/.exec(line) ?? [];
+    if (startTime === undefined || state?.startsWith('Z')) return [];
+
+    const carries = (mark: string) => line.includes(`${mark}=`);
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), startTime, carries };
+  });
+}
+
+/** Windows shows no other process's environment, but keeps an orphan's parent id, which stands in for the group. */
+async function listFromWindows(): Promise<ProcessRow[]> {
+  const script =
+    'Get-CimInstance Win32_Process | ForEach-Object { "$($_.ProcessId) $($_.ParentProcessId) $($_.CreationDate.Ticks)" }';
+  const { stdout } = await execa('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', script], {
+    stdin: 'ignore',
+    timeout: LISTING_TIMEOUT_MS,
+  });
+
+  return stdout.split(/\r?\n/).flatMap((line) => {
+    const [pid, parent, startTime] = line.trim().split(' ');
+    if (startTime === undefined) return [];
+    return { pid: Number(pid), parent: Number(parent), group: null, startTime, carries: () => false };
+  });
+}
