@@ -1,4 +1,4 @@
-export const WORKER_KINDS = ['codex', 'claude', 'plain'] as const;
+export const WORKER_KINDS = ['agy', 'codex', 'claude', 'plain'] as const;
 export type WorkerKind = (typeof WORKER_KINDS)[number];
 
 /** The built-in worker that starts nothing, so that only the checks run. */

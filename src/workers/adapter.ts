@@ -1,0 +1,43 @@
+import type { Notice } from '../system/errors.ts';
+import type { Ending, OutputStream } from '../system/processes/launch.ts';
+import type { Assignment } from './assignment.ts';
+import type { TokenUsage, WorkerFailure } from './worker.ts';
+
+/** All that agentctl knows about one kind of agent. It starts nothing and judges nothing. */
+export interface Adapter {
+  invoke(assignment: Assignment): Invocation;
+  listen(assignment: Assignment, emit: Emit): Listener;
+}
+
+export interface Invocation {
+  /** What follows the worker's program, the worker's own `args` included. */
+  args: string[];
+  input: string;
+  /** Content by absolute path, written before the start. */
+  files?: Record<string, string>;
+  /** The agent was told the time limit, so agentctl steps in only `graceSeconds` later. */
+  keepsDeadline?: boolean;
+}
+
+export interface Listener {
+  write(stream: OutputStream, text: string): void;
+  end(ending: Ending): void;
+}
+
+export type Emit = (event: WorkerEvent) => void;
+
+/** Of each type the latest counts, except that warnings add up. */
+export type WorkerEvent =
+  | { type: 'session'; id: string }
+  | { type: 'activity'; text: string }
+  /** The total of this run so far. */
+  | { type: 'usage'; usage: TokenUsage }
+  /** `isExcerpt`: the output was too long to keep whole. */
+  | { type: 'answer'; output: string | object; isExcerpt?: boolean }
+  /** Tools that the agent was not allowed to use. */
+  | { type: 'denied'; tools: string[] }
+  | { type: 'warning'; notice: Notice }
+  /** The agent has failed or has no hope of succeeding, and need not be waited for. */
+  | { type: 'failure'; failure: WorkerFailure }
+  /** The agent has said its last word. `exitsWithError`: a non-zero exit is to be expected, and is no crash. */
+  | { type: 'finished'; exitsWithError?: boolean };

@@ -1,0 +1,151 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { isMirrored } from '../../contract/contract.ts';
+import { readLines } from '../../system/lines.ts';
+import type { Adapter, Emit } from '../adapter.ts';
+import { answerJsonSchema } from '../answer/schema.ts';
+import type { Assignment } from '../assignment.ts';
+import { classifyError, deadlineFailure } from '../failures.ts';
+import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
+import { sumKnown, tokenUsage, usageSince } from '../usage.ts';
+import type { TokenUsage, WorkerFailure } from '../worker.ts';
+import { hasFlag, option } from './flags.ts';
+
+/** It cuts a message of about 192,000 bytes without a word. */
+const LONGEST_MESSAGE_BYTES = 180_000;
+const ERROR_PREFIX = 'AGY_ERROR:';
+const OWN_TIMEOUT = /print.?timeout|time(?:d )?out waiting for (?:a |the )?response/i;
+
+const Result = z.object({
+  status: z.string(),
+  conversation_id: looseText,
+  response: looseText,
+  error: z.union([z.string(), z.looseObject({}).transform((error) => JSON.stringify(error))]).catch(''),
+  finished_reason: looseText,
+  structured_output: loose(z.record(z.string(), z.unknown())),
+  denied_actions: z.array(z.unknown()).catch([]),
+  usage: loose(z.object({ input_tokens: looseCount, cache_read_tokens: looseCount, output_tokens: looseCount })),
+});
+
+const Step = z.object({
+  tool_name: looseText,
+  tool_info: loose(z.object({ parameters: z.object({ CommandLine: z.string() }) })),
+});
+
+const Event = z.union([
+  z.object({ event: z.literal('init'), conversation_id: looseText }),
+  z.object({ event: z.literal('step_update'), step_update: Step }),
+  z.object({ event: z.literal('result'), result: Result }),
+  // Its single-object output is a bare result.
+  Result.extend({ conversation_id: z.string(), event: z.undefined().optional() }).transform((result) => ({
+    event: 'result' as const,
+    result,
+  })),
+]);
+
+export const agy: Adapter = {
+  invoke({ worker, taskType, prompt, cwd, timeoutSeconds, resume, scratchFolder }) {
+    const schemaFile = path.join(scratchFolder, 'answer.schema.json');
+    const promptFile = path.join(scratchFolder, 'prompt', 'task.md');
+    const fits = Buffer.byteLength(prompt) <= LONGEST_MESSAGE_BYTES;
+    const content = fits ? prompt : `Your task is in the file ${promptFile}. Read all of it, then carry it out.`;
+
+    const args = [
+      ...['--input-format', 'stream-json', '--output-format', 'stream-json', '--dangerously-skip-permissions'],
+      ...(isMirrored(taskType) && !hasFlag(worker.args, '--mode') ? ['--mode', 'accept-edits'] : []),
+      ...['--add-dir', cwd, ...(fits ? [] : ['--add-dir', path.dirname(promptFile)])],
+      ...['--print-timeout', `${timeoutSeconds}s`, '--json-schema', schemaFile],
+      ...option('--model', worker.model),
+      ...option('--conversation', resume?.sessionId),
+      ...worker.args,
+    ];
+    return {
+      args,
+      input: `${JSON.stringify({ event: 'user', message: { content } })}\n`,
+      files: { [schemaFile]: JSON.stringify(answerJsonSchema(taskType)), ...(!fits && { [promptFile]: prompt }) },
+      keepsDeadline: true,
+    };
+  },
+
+  listen(assignment, emit) {
+    let conversationId = '';
+    let failure: WorkerFailure | null = null;
+    let modelError = '';
+
+    const events = listenToJsonLines(assignment.worker, emit, Event, (event) => {
+      if (event.event === 'step_update') {
+        emit({ type: 'activity', text: describe(event.step_update) });
+        return;
+      }
+
+      conversationId = (event.event === 'init' ? event : event.result).conversation_id || conversationId;
+      const isResumed = takeSession(conversationId, assignment, emit);
+      if (event.event === 'result') failure = takeResult(event.result, isResumed, assignment, emit);
+    });
+    const errors = readLines(4096, (line) => {
+      if (line.startsWith(ERROR_PREFIX)) modelError = line.slice(ERROR_PREFIX.length);
+    });
+
+    return {
+      write(stream, text) {
+        events.write(stream, text);
+        if (stream === 'stderr') errors.write(text);
+      },
+      end(ending) {
+        events.end(ending);
+        errors.end();
+
+        const isUnexplained = failure === null ? Boolean(ending.exitCode) : failure.code === 'WORKER_CRASHED';
+        if (isUnexplained && modelError) emit({ type: 'failure', failure: classify(modelError, assignment) });
+      },
+    };
+  },
+};
+
+/** Says whether an earlier conversation goes on. Given an id that it does not know, agy starts a new one. */
+function takeSession(id: string, { resume }: Assignment, emit: Emit): boolean {
+  emit({ type: 'session', id });
+  if (resume === null) return false;
+  if (id === '' || id === resume.sessionId) return true;
+
+  const message = `The conversation ${resume.sessionId} was gone, so the worker started a new one.`;
+  emit({ type: 'warning', notice: { code: 'SESSION_NOT_RESUMED', message } });
+  return false;
+}
+
+function takeResult(result: z.infer<typeof Result>, isResumed: boolean, assignment: Assignment, emit: Emit) {
+  const conversation = usageOf(result);
+  const earlier = assignment.resume?.usageSoFar ?? null;
+  emit({ type: 'usage', usage: isResumed ? usageSince(conversation, earlier) : conversation });
+  emit({ type: 'denied', tools: result.denied_actions.map(nameOfAction) });
+  emit({ type: 'answer', output: result.structured_output ?? result.response });
+
+  const endedEarly = ['print_timeout', 'interrupted', 'error'].includes(result.finished_reason);
+  const reason = `${result.error} ${result.finished_reason}`.trim() || `status ${result.status}`;
+  const failure = result.status === 'SUCCESS' && !endedEarly ? null : classify(reason, assignment);
+  emit(failure ? { type: 'failure', failure } : { type: 'finished' });
+  return failure;
+}
+
+function classify(message: string, { worker, timeoutSeconds }: Assignment): WorkerFailure {
+  return OWN_TIMEOUT.test(message) ? deadlineFailure(worker, timeoutSeconds) : classifyError(worker, { message });
+}
+
+function usageOf({ usage }: z.infer<typeof Result>): TokenUsage {
+  return tokenUsage({
+    input: usage && sumKnown(usage.input_tokens, usage.cache_read_tokens),
+    cachedInput: usage?.cache_read_tokens ?? null,
+    output: usage?.output_tokens ?? null,
+    costUsd: null,
+  });
+}
+
+function nameOfAction(action: unknown): string {
+  const values = typeof action === 'object' && action !== null ? Object.values(action) : [action];
+  return values.filter((value) => typeof value === 'string').join(' ') || 'an action';
+}
+
+function describe({ tool_name: tool, tool_info: info }: z.infer<typeof Step>): string {
+  if (info) return `Running ${info.parameters.CommandLine}`;
+  return tool ? `Using ${tool}` : 'Thinking';
+}

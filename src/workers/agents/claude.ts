@@ -1,0 +1,169 @@
+import { z } from 'zod';
+import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import type { Adapter, Emit } from '../adapter.ts';
+import { answerJsonSchema } from '../answer/schema.ts';
+import type { Assignment } from '../assignment.ts';
+import { classifyError } from '../failures.ts';
+import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
+import { toTimestamp } from '../reset-time.ts';
+import { growth, sumKnown, tokenUsage } from '../usage.ts';
+import type { TokenUsage } from '../worker.ts';
+import { hasFlag, option } from './flags.ts';
+import { remark, shownPath } from './wording.ts';
+
+const ANSWER_TOOL = 'StructuredOutput';
+
+/** It would go on for minutes. One or two retries can still succeed, after it has refreshed its token. */
+const MOST_LOGIN_RETRIES = 3;
+
+const ToolInput = z.record(z.string(), z.unknown()).catch({});
+const Block = z.object({ type: looseText, text: looseText, name: looseText, input: ToolInput });
+
+const Result = z.object({
+  type: z.literal('result'),
+  subtype: looseText,
+  session_id: looseText,
+  is_error: z.boolean().catch(false),
+  result: looseText,
+  errors: z.array(z.string()).catch([]),
+  api_error_status: looseCount,
+  structured_output: loose(z.record(z.string(), z.unknown())),
+  permission_denials: z.array(z.object({ tool_name: looseText })).catch([]),
+  total_cost_usd: looseCount,
+  model_usage_since_last_result: loose(z.record(z.string(), z.object({ costUSD: looseCount }))),
+  usage: loose(
+    z.object({
+      input_tokens: looseCount,
+      cache_read_input_tokens: looseCount,
+      cache_creation_input_tokens: looseCount,
+      output_tokens: looseCount,
+    }),
+  ),
+});
+
+const System = z.object({
+  type: z.literal('system'),
+  subtype: looseText,
+  session_id: looseText,
+  attempt: looseCount,
+  error_status: looseCount,
+  error: looseText,
+});
+
+const Event = z.discriminatedUnion('type', [
+  System,
+  Result,
+  z.object({ type: z.literal('assistant'), error: looseText, message: z.object({ content: z.array(Block) }) }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: looseText, resetsAt: looseCount }),
+  }),
+]);
+
+/** What earlier events add to the final one. */
+interface Turn {
+  /** The last answer that it tried to give, valid or not. */
+  draft: object | null;
+  errorKind: string;
+  resetAt: string | null;
+}
+
+export const claude: Adapter = {
+  invoke({ worker, taskType, prompt, resume }) {
+    const args = [
+      ...['-p', '--output-format', 'stream-json', '--verbose'],
+      ...permissions(taskType, worker.args),
+      ...option('--model', worker.model),
+      ...option('--resume', resume?.sessionId),
+      ...['--json-schema', JSON.stringify(answerJsonSchema(taskType))],
+      ...worker.args,
+    ];
+    return { args, input: prompt };
+  },
+
+  listen(assignment, emit) {
+    const turn: Turn = { draft: null, errorKind: '', resetAt: null };
+
+    return listenToJsonLines(assignment.worker, emit, Event, (event) => {
+      if (event.type === 'system') takeSystem(event, assignment, emit);
+      else if (event.type === 'result') takeResult(event, turn, assignment, emit);
+      else if (event.type === 'rate_limit_event') {
+        const { status, resetsAt } = event.rate_limit_info;
+        turn.resetAt = status === 'rejected' && resetsAt ? toTimestamp(resetsAt * 1000) : null;
+      } else {
+        turn.errorKind = event.error;
+        for (const block of event.message.content) {
+          if (block.type === 'tool_use') turn.draft = block.name === ANSWER_TOOL ? block.input : null;
+          emit({ type: 'activity', text: describe(block, assignment.cwd) });
+        }
+      }
+    });
+  },
+};
+
+/** Bypassing permissions is refused for root, so the tools that are needed are allowed by name instead. */
+function permissions(taskType: TaskType, ownArgs: string[]): string[] {
+  const mode = (name: string) =>
+    hasFlag(ownArgs, '--permission-mode', '--dangerously-skip-permissions') ? [] : ['--permission-mode', name];
+
+  if (isMirrored(taskType)) return [...mode('dontAsk'), '--tools', 'Read,Grep,Glob'];
+  const forbidden = isReadOnly(taskType) ? ['--disallowedTools', 'Edit,Write,NotebookEdit'] : [];
+  return [...mode('acceptEdits'), '--allowedTools', 'Bash', ...forbidden];
+}
+
+function takeSystem(event: z.infer<typeof System>, { worker }: Assignment, emit: Emit): void {
+  if (event.subtype === 'init') emit({ type: 'session', id: event.session_id });
+  if (event.subtype !== 'api_retry') return;
+
+  const message = event.error_status ? `${event.error} (HTTP ${event.error_status})` : event.error;
+  emit({ type: 'activity', text: `Retrying after ${message}` });
+
+  const failure = classifyError(worker, { message, httpStatus: event.error_status });
+  if (failure.code === 'AUTH' && (event.attempt ?? 0) >= MOST_LOGIN_RETRIES) emit({ type: 'failure', failure });
+}
+
+function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assignment, emit: Emit): void {
+  emit({ type: 'usage', usage: usageOf(result, assignment) });
+  emit({ type: 'denied', tools: result.permission_denials.map((denial) => denial.tool_name) });
+
+  // The work may be good and only the answer malformed, which is for agentctl to judge.
+  const gaveUpOnSchema = result.subtype === 'error_max_structured_output_retries';
+  if (result.is_error && !gaveUpOnSchema) {
+    const said = result.errors.join(' ') || result.result || result.subtype;
+    const message = turn.errorKind ? `${said} (${turn.errorKind})` : said;
+    const error = { message, httpStatus: result.api_error_status, resetAt: turn.resetAt };
+    emit({ type: 'failure', failure: classifyError(assignment.worker, error) });
+    return;
+  }
+
+  const draft = result.result.includes('{') ? null : turn.draft;
+  emit({ type: 'session', id: result.session_id });
+  emit({ type: 'answer', output: result.structured_output ?? draft ?? result.result });
+  emit({ type: 'finished', exitsWithError: gaveUpOnSchema });
+}
+
+/** `usage` is of this run, but `total_cost_usd` is of the whole conversation. */
+function usageOf(result: z.infer<typeof Result>, { resume }: Assignment): TokenUsage {
+  const { usage, total_cost_usd: conversationCost, model_usage_since_last_result: models } = result;
+  const resumedCost =
+    sumKnown(...Object.values(models ?? {}).map((model) => model.costUSD)) ??
+    growth(conversationCost, resume?.usageSoFar?.costUsd ?? null);
+
+  return tokenUsage({
+    input: usage && sumKnown(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
+    cachedInput: usage?.cache_read_input_tokens ?? null,
+    output: usage?.output_tokens ?? null,
+    costUsd: resume ? resumedCost : sumKnown(conversationCost),
+  });
+}
+
+function describe({ type, text, name, input }: z.infer<typeof Block>, cwd: string): string {
+  if (type === 'text') return remark(text);
+  if (type !== 'tool_use') return 'Thinking';
+  if (name === ANSWER_TOOL) return 'Answering';
+
+  const { command, file_path: file, pattern } = input;
+  if (typeof command === 'string') return `Running ${command}`;
+  if (typeof file === 'string') return `${name === 'Read' ? 'Reading' : 'Editing'} ${shownPath(cwd, file)}`;
+  return typeof pattern === 'string' ? `Searching for ${pattern}` : `Using ${name}`;
+}

@@ -1,0 +1,46 @@
+import { type Field, startsFieldName } from './fields.ts';
+import { type ObjectSpan, scanObjects, startsLine } from './scan.ts';
+
+/** Names that any JSON might use, so they say little by themselves. */
+const COMMON_FIELDS: readonly Field[] = ['status', 'summary', 'tests'];
+
+export interface Extraction {
+  span: ObjectSpan;
+  /** It is plainly meant as an answer, rather than being the best of the other objects. */
+  isAnswerLike: boolean;
+}
+
+/** The last object that is meant as an answer, however broken. Failing that, the last one that might be. */
+export function extractAnswer(text: string): Extraction | undefined {
+  const spans = scanObjects(text).filter((span) => span.firstKey !== 'event');
+
+  const answer = spans.findLast((span) => isAnswerLike(span, text));
+  if (answer) return { span: answer, isAnswerLike: true };
+
+  const span = spans.findLast(({ members }) => members.length > 0) ?? spans.findLast(({ isClosed }) => isClosed);
+  return span && { span, isAnswerLike: false };
+}
+
+function isAnswerLike(span: ObjectSpan, text: string): boolean {
+  const { members, keyCount } = span;
+  const standsAlone = startsLine(text, span.start);
+  if (span.isWrapped) return false;
+  if (keyCount === 0) return standsAlone && breaksOffInFirstKey(span, text);
+
+  const hasOwnField = members.some(({ field }) => !COMMON_FIELDS.includes(field));
+  const isMostlyFields = members.length * 2 > keyCount;
+  if (members.length >= 2 && (hasOwnField || isMostlyFields)) return true;
+  if (!span.isClosed && isMostlyFields) return true;
+
+  return standsAlone && (hasOwnField || givesUp(span, text));
+}
+
+function breaksOffInFirstKey({ start, end }: ObjectSpan, text: string): boolean {
+  const key = end === text.length ? /^\{\s*"(\w+)"?\s*$/.exec(text.slice(start))?.[1] : undefined;
+  return key !== undefined && startsFieldName(key);
+}
+
+function givesUp({ members, end }: ObjectSpan, text: string): boolean {
+  const status = members.findLast(({ field }) => field === 'status');
+  return status !== undefined && /^\s*["']?(?:fail|block)/i.test(text.slice(status.start, status.end ?? end));
+}

@@ -1,0 +1,127 @@
+import type { TestCounts } from '../../checks/test-counts.ts';
+import { type Answer, type AnswerStatus, type ClaimedCommand, type Finding, SEVERITIES } from './answer.ts';
+import { type Field, fieldNamed } from './fields.ts';
+
+const SUCCESS = /^(?:d|do|don|done|ok|success|successful|succeeded|completed?|finished|pass|passed)$/;
+const BLOCKED = /^(?:b|bl|blo|bloc|block.*|needs?[ _-]?input)$/;
+
+export interface Salvage {
+  answer: Answer;
+  reportIsWhole: boolean;
+}
+
+/** Keeps whatever a value holds of an answer. Where the meaning is unclear, it takes the less favourable one. */
+export function salvage(value: object): Salvage {
+  const fields: Partial<Record<Field, unknown>> = {};
+  for (const [key, content] of Object.entries(value)) {
+    const field = fieldNamed(key);
+    if (field) fields[field] ??= content;
+  }
+
+  const findings = listOf(fields.findings).map(toFinding);
+  const answer: Answer = {
+    status: toStatus(fields.status),
+    summary: toProse(fields.summary),
+    modifiedFiles: toStatedPaths(fields.modifiedFiles),
+    commands: listOf(fields.commands).flatMap((command) => toCommand(command) ?? []),
+    tests: toTestCounts(fields.tests),
+    report: toProse(fields.report),
+    examinedFiles: toPaths(fields.examinedFiles),
+    findings: findings.filter((finding) => finding !== undefined),
+    limitations: listOf(fields.limitations).flatMap((limitation) => toProse(limitation) ?? []),
+  };
+
+  const hasEveryFinding = !isAbsent(fields.findings) && !findings.includes(undefined);
+  return { answer, reportIsWhole: hasEveryFinding && Boolean(answer.report?.trim()) };
+}
+
+function toStatus(value: unknown): AnswerStatus {
+  if (isAbsent(value)) return 'done';
+
+  const word = typeof value === 'string' ? value.trim().split('\n', 1).join('').trim().toLowerCase() : '';
+  if (SUCCESS.test(word)) return 'done';
+  return BLOCKED.test(word) ? 'blocked' : 'failed';
+}
+
+function toStatedPaths(value: unknown): string[] | null {
+  const paths = toPaths(value);
+  return paths.length > 0 || (Array.isArray(value) && value.length === 0) ? paths : null;
+}
+
+function toPaths(value: unknown): string[] {
+  return listOf(value).flatMap((item) => toText(item) || textAt(item, 'path', 'file') || []);
+}
+
+function toCommand(value: unknown): ClaimedCommand | undefined {
+  const command = toText(value) ?? textAt(value, 'command', 'cmd');
+  if (command === undefined) return undefined;
+
+  const exitCode = toInteger(at(value, 'exitCode') ?? at(value, 'exit_code')) ?? null;
+  const cwd = textAt(value, 'cwd');
+  const summary = textAt(value, 'summary');
+  return { command, exitCode, ...(cwd && { cwd }), ...(summary && { summary }) };
+}
+
+function toFinding(value: unknown): Finding | undefined {
+  const message = toText(value) ?? textAt(value, 'message', 'description', 'title', 'text', 'issue');
+  if (message === undefined) return undefined;
+
+  const stated = textAt(value, 'severity')?.trim().toLowerCase();
+  const severity = SEVERITIES.find((known) => known === stated) ?? 'high';
+  const file = textAt(value, 'file', 'path');
+  const line = toCount(at(value, 'line'));
+  return { severity, message, ...(file && { file }), ...(line !== undefined && { line }) };
+}
+
+function toTestCounts(value: unknown): TestCounts | null {
+  const run = toCount(at(value, 'run') ?? at(value, 'total'));
+  const failures = toCount(at(value, 'failures') ?? at(value, 'failed'));
+  if (run === undefined || failures === undefined) return null;
+
+  return { run, failures, errors: toCount(at(value, 'errors')) ?? 0, skipped: toCount(at(value, 'skipped')) ?? 0 };
+}
+
+/** Text as it is, a list of texts as lines, and anything else as JSON. */
+function toProse(value: unknown): string | null {
+  if (isAbsent(value)) return null;
+  if (typeof value === 'string') return value;
+  if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value.join('\n');
+
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // Nested too deeply to write out.
+    return null;
+  }
+}
+
+function toInteger(value: unknown): number | undefined {
+  const number = typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value;
+  return typeof number === 'number' && Number.isSafeInteger(number) ? number : undefined;
+}
+
+function toCount(value: unknown): number | undefined {
+  const integer = toInteger(value);
+  return integer !== undefined && integer >= 0 ? integer : undefined;
+}
+
+function toText(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+function textAt(value: unknown, ...keys: string[]): string | undefined {
+  return keys.map((key) => toText(at(value, key))).find((text) => text !== undefined);
+}
+
+function at(value: unknown, key: string): unknown {
+  return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
+}
+
+function listOf(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value;
+  return isAbsent(value) || value === '' ? [] : [value];
+}
+
+function isAbsent(value: unknown): boolean {
+  return value === undefined || value === null;
+}

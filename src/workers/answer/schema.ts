@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import { ANSWER_STATUSES, SEVERITIES } from './answer.ts';
+
+// Optional fields also take null, because a strict schema cannot leave a key out.
+
+const count = z.int().nonnegative();
+
+const opening = {
+  status: z
+    .enum(ANSWER_STATUSES)
+    .nullish()
+    .describe('done; blocked when you need a decision or information; failed when you could not do the task'),
+  summary: z.string().nullish().describe('The outcome in a few sentences. When blocked, your question'),
+};
+
+const closing = {
+  tests: z
+    .strictObject({ run: count, failures: count, errors: count, skipped: count })
+    .nullish()
+    .describe('Counts from your last test run, if you ran tests. run includes the skipped ones'),
+  limitations: z.array(z.string()).describe('What you left undone or could not confirm'),
+};
+
+const command = z.strictObject({
+  command: z.string(),
+  exitCode: z.int().nullable(),
+  cwd: z.string().nullish(),
+  summary: z.string().nullish(),
+});
+
+const finding = z.strictObject({
+  severity: z.enum(SEVERITIES),
+  message: z.string(),
+  file: z.string().nullish(),
+  line: count.nullish(),
+});
+
+const answerWithFiles = (modifiedFiles: z.ZodArray<z.ZodString>) =>
+  z.strictObject({
+    ...opening,
+    modifiedFiles,
+    commands: z.array(command).describe('The builds and tests that you ran, each with its real exit code'),
+    ...closing,
+  });
+
+const changeAnswer = answerWithFiles(
+  z.array(z.string()).describe('Every file that you created, changed or deleted, from the workspace root'),
+);
+
+const validationAnswer = answerWithFiles(
+  z.array(z.string()).max(0, 'Must be empty: validation changes no file').describe('Empty: validation changes no file'),
+);
+
+const reportAnswer = z.strictObject({
+  ...opening,
+  report: z.string().describe('Your report in Markdown, 32 KiB at most'),
+  examinedFiles: z.array(z.string()).describe('The files that you read, from the workspace root'),
+  findings: z.array(finding),
+  ...closing,
+});
+
+export function answerSchema(taskType: TaskType): z.ZodType {
+  if (isMirrored(taskType)) return reportAnswer;
+  return isReadOnly(taskType) ? validationAnswer : changeAnswer;
+}
+
+/** As JSON Schema draft-07, the newest that every agent accepts. */
+export function answerJsonSchema(taskType: TaskType): Record<string, unknown> {
+  return toJsonSchema(taskType, false);
+}
+
+/** The form that OpenAI's strict mode wants: every key of every object is required. */
+export function strictAnswerJsonSchema(taskType: TaskType): Record<string, unknown> {
+  const { $schema: _dialect, ...schema } = toJsonSchema(taskType, true);
+  return schema;
+}
+
+function toJsonSchema(taskType: TaskType, requireAll: boolean): Record<string, unknown> {
+  return z.toJSONSchema(answerSchema(taskType), {
+    target: 'draft-7',
+    override({ jsonSchema }) {
+      if (requireAll && jsonSchema.properties) jsonSchema.required = Object.keys(jsonSchema.properties);
+      // The bounds of a safe integer would only be noise in a prompt.
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
+}

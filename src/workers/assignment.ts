@@ -1,0 +1,39 @@
+import type { TaskType } from '../contract/contract.ts';
+import type { Notice } from '../system/errors.ts';
+import type { AnswerReading } from './answer/answer.ts';
+import type { TokenUsage, Worker, WorkerFailure } from './worker.ts';
+
+/** One piece of work for one worker. */
+export interface Assignment {
+  worker: Worker;
+  taskType: TaskType;
+  prompt: string;
+  cwd: string;
+  /** The runner's, with the `AGENTCTL_*` variables set. The worker's own settings are applied on top. */
+  env: NodeJS.ProcessEnv;
+  timeoutSeconds: number;
+  graceSeconds: number;
+  idleSeconds: number | null;
+  /** `usageSoFar` is what earlier runs of that conversation used, if known. */
+  resume: { sessionId: string; usageSoFar: TokenUsage | null } | null;
+  /** Exists, and lies outside the workspace. */
+  scratchFolder: string;
+}
+
+export interface WorkerProgress {
+  sessionId?: string;
+  usage?: TokenUsage;
+  /** One short line for a person: "Running npm test", "Editing src/a.ts". */
+  activity?: string;
+}
+
+export interface WorkerOutcome {
+  /** Null when it never started, died of a signal, or was dismissed after its last word. */
+  exitCode: number | null;
+  sessionId: string | null;
+  usage: TokenUsage;
+  failure: WorkerFailure | null;
+  /** Null after a cancellation, after a failure with no answer, and for the worker `none`. */
+  answer: AnswerReading | null;
+  warnings: Notice[];
+}

@@ -1,0 +1,127 @@
+import { formatDuration } from '../system/clock.ts';
+import { listSome, oneLine } from '../system/text.ts';
+import { resetTimeIn } from './reset-time.ts';
+import type { Worker, WorkerFailure, WorkerFailureCode } from './worker.ts';
+
+type ErrorCode = Exclude<WorkerFailureCode, 'DEADLINE' | 'IDLE' | 'WORKER_NOT_FOUND' | 'PERMISSION_DENIED'>;
+
+/** What an agent said about its own failure. Never the model's words or a tool's output: those can quote anything. */
+export interface AgentError {
+  message: string;
+  httpStatus?: number | null;
+  resetAt?: string | null;
+}
+
+const LONGEST_MESSAGE = 600;
+const HTTP_STATUS = /\b(?:status|http|code|error)\W{0,3}([45]\d\d)\b/i;
+
+/** The first that matches decides. */
+const SIGNS: [ErrorCode, RegExp][] = [
+  ['RATE_LIMIT', /(?:usage|rate|session|weekly).?limit|hit your limit|too many requests|quota|resource.exhausted/i],
+  ['RATE_LIMIT', /credit balance|insufficient.(?:balance|credit|funds)|out of credits|billing.error/i],
+  ['AUTH', /unauthori[sz]ed|unauthenticated|authenticat(?:e|ion)|api.?key|(?:access|refresh|oauth) token/i],
+  ['AUTH', /not (?:logged|signed) in|signed out|\b(?:log|sign) ?in\b|missing environment variable/i],
+  ['WORKER_SETUP', /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|subcommand|value)/i],
+  ['WORKER_SETUP', /flags? provided but not defined|cannot be used|error loading config|invalid.(?:json.)?schema/i],
+  ['WORKER_SETUP', /(?:unknown|invalid|selected) model|model.{0,80}(?:not.found|not supported|not exist)/i],
+  ['WORKER_SETUP', /no (?:conversation|rollout|session|thread) found|(?:conversation|session|thread) not found/i],
+  ['PROVIDER_DOWN', /overloaded|high demand|at capacity|unavailable|server.error|bad gateway|request timed out/i],
+  ['PROVIDER_DOWN', /stream disconnected|error sending request|unable to connect|connection (?:error|failed|refused)/i],
+  ['PROVIDER_DOWN', /\bE(?:CONNRESET|CONNREFUSED|NOTFOUND|TIMEDOUT|AI_AGAIN)\b/],
+];
+
+const LOGIN: Partial<Record<Worker['kind'], string>> = {
+  agy: 'Start `agy` and sign in',
+  codex: 'Run `codex login`',
+  claude: 'Start `claude` and type /login',
+};
+
+export function classifyError(worker: Worker, error: AgentError): WorkerFailure {
+  const said = oneLine(error.message, LONGEST_MESSAGE) || 'it gave no reason';
+  const status = error.httpStatus ?? Number(HTTP_STATUS.exec(said)?.[1]);
+  const code = codeOfStatus(status) ?? SIGNS.find(([, sign]) => sign.test(said))?.[0] ?? 'WORKER_CRASHED';
+  const resetAt = code === 'RATE_LIMIT' ? (error.resetAt ?? resetTimeIn(said, new Date())) : null;
+
+  const [what, hint] = explain(code, worker, resetAt);
+  return { code, message: `${worker.name} ${what}: ${said}`, hint, resetAt };
+}
+
+function codeOfStatus(status: number): ErrorCode | undefined {
+  if (status === 401 || status === 403) return 'AUTH';
+  if (status === 402 || status === 429) return 'RATE_LIMIT';
+  if (status === 404) return 'WORKER_SETUP';
+  return status >= 500 ? 'PROVIDER_DOWN' : undefined;
+}
+
+function explain(code: ErrorCode, worker: Worker, resetAt: string | null): [what: string, hint: string] {
+  switch (code) {
+    case 'AUTH':
+      return [
+        'could not log in',
+        `${LOGIN[worker.kind] ?? 'Log in'}, or correct its API key. Then repeat the command.`,
+      ];
+    case 'RATE_LIMIT':
+      return [
+        'reached a usage limit',
+        `Repeat the command ${resetAt ? `after ${resetAt}` : 'once the limit has reset or the account has credit'}, ` +
+          'or choose another worker with --worker.',
+      ];
+    case 'PROVIDER_DOWN':
+      return ['could not reach its model', 'Check the network and the provider, then repeat the command.'];
+    case 'WORKER_SETUP':
+      return ['is not set up for this run', setupHint(worker)];
+    case 'WORKER_CRASHED':
+      return ['failed', CRASH_HINT];
+  }
+}
+
+const CRASH_HINT = 'Read the end of the log with `agentctl logs <run> --tail 50`.';
+
+function setupHint({ name }: Worker): string {
+  return `Check the agent's version, the model, any session_id, and workers.${name} in agentctl.config.json.`;
+}
+
+const failure = (code: WorkerFailureCode, message: string, hint: string): WorkerFailure => ({
+  code,
+  message,
+  hint,
+  resetAt: null,
+});
+
+export function startFailure(worker: Worker, cause: string): WorkerFailure {
+  return failure('WORKER_SETUP', `${worker.name} could not be started: ${oneLine(cause)}`, setupHint(worker));
+}
+
+/** `how` completes a sentence that starts with the worker: "exited with 3". */
+export function crashFailure(worker: Worker, how: string, lastWords: string): WorkerFailure {
+  const ending = lastWords === '' ? '.' : `: ${lastWords}`;
+  return failure('WORKER_CRASHED', `${worker.name} ${how}${ending}`, CRASH_HINT);
+}
+
+export function deadlineFailure(worker: Worker, seconds: number, activity: string | null = null): WorkerFailure {
+  return failure(
+    'DEADLINE',
+    `${worker.name} did not finish within ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`,
+    'Its edits are kept. Allow more time with timeout_seconds or --timeout, or split the task.',
+  );
+}
+
+export function idleFailure(worker: Worker, seconds: number, activity: string | null): WorkerFailure {
+  return failure(
+    'IDLE',
+    `${worker.name} printed nothing for ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`,
+    'It may be waiting for a permission or for input. If it is only slow, raise idleSeconds in agentctl.config.json.',
+  );
+}
+
+export function deniedFailure(worker: Worker, tools: string[]): WorkerFailure {
+  return failure(
+    'PERMISSION_DENIED',
+    `${worker.name} gave no answer after it was denied ${listSome(tools)}.`,
+    `Allow that in the agent's own settings, or with workers.${worker.name}.args in agentctl.config.json.`,
+  );
+}
+
+function lastSeen(activity: string | null): string {
+  return activity === null ? '' : ` Last activity: ${activity}`;
+}

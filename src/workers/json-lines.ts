@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { readLines } from '../system/lines.ts';
+import type { Emit, Listener } from './adapter.ts';
+import { classifyError } from './failures.ts';
+import type { Worker } from './worker.ts';
+
+const LONGEST_LINE = 8 * 1024 * 1024;
+const COMPLAINT_LENGTH = 4096;
+
+// Agents add and drop fields between versions. One that is missing or strange must not cost the whole event.
+export const looseText = z.string().catch('');
+export const looseCount = z.number().nonnegative().nullable().catch(null);
+export const loose = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().catch(null);
+
+/** Listens to an agent that prints one JSON event a line. Lines that `schema` does not know are passed over. */
+export function listenToJsonLines<Event>(
+  worker: Worker,
+  emit: Emit,
+  schema: z.ZodType<Event>,
+  onEvent: (event: Event) => void,
+): Listener {
+  let hasStarted = false;
+  let complaint = '';
+
+  const lines = readLines(LONGEST_LINE, (line, wasCut) => {
+    // It may have been the final message, and an earlier one must not count in its place.
+    if (wasCut) emit({ type: 'answer', output: '', isExcerpt: true });
+
+    const event = wasCut ? undefined : parseJsonLine(line, schema);
+    if (event === undefined) return;
+    hasStarted = true;
+    onEvent(event);
+  });
+
+  return {
+    write(stream, text) {
+      if (stream === 'stdout') lines.write(text);
+      else if (complaint.length < COMPLAINT_LENGTH) complaint += text.slice(0, COMPLAINT_LENGTH);
+    },
+    end({ exitCode }) {
+      lines.end();
+
+      // Before the first event no model or tool has run, so standard error holds only the agent's own words.
+      const message = complaint.replace(/^(?:warn(?:ing)?\b|\s+at ).*$/gim, '').trim();
+      if (!hasStarted && exitCode && message) emit({ type: 'failure', failure: classifyError(worker, { message }) });
+    },
+  };
+}
+
+export function parseJsonLine<Event>(line: string, schema: z.ZodType<Event>): Event | undefined {
+  if (!line.startsWith('{')) return undefined;
+  try {
+    return schema.safeParse(JSON.parse(line)).data;
+  } catch {
+    return undefined;
+  }
+}

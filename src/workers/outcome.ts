@@ -1,0 +1,71 @@
+import type { Notice } from '../system/errors.ts';
+import type { Ending } from '../system/processes/launch.ts';
+import { lastCharacters, listSome, oneLine } from '../system/text.ts';
+import { findAnswer, readAnswer } from './answer/read.ts';
+import type { Assignment, WorkerOutcome } from './assignment.ts';
+import { crashFailure, deadlineFailure, deniedFailure, idleFailure, startFailure } from './failures.ts';
+import type { Transcript } from './transcript.ts';
+import type { WorkerFailure } from './worker.ts';
+
+const LAST_WORDS_LENGTH = 400;
+
+export interface Observation {
+  ending: Ending;
+  transcript: Transcript;
+  stderrTail: string;
+  /** See `Invocation`. */
+  keptDeadline: boolean;
+}
+
+export function outcomeOf(assignment: Assignment, observation: Observation): WorkerOutcome {
+  const { ending, transcript } = observation;
+  const { sessionId, usage, warnings } = transcript;
+  const exitCode = ending.stoppedBy === 'request' ? null : ending.exitCode;
+  if (ending.stoppedBy === 'cancel') return { exitCode, sessionId, usage, failure: null, answer: null, warnings };
+
+  const failure = failureOf(assignment, observation);
+  const { output, isExcerpt } = transcript.answer;
+  const answer = (failure ? findAnswer : readAnswer)(output, assignment.taskType, isExcerpt);
+  const denials = failure?.code === 'PERMISSION_DENIED' ? [] : denialWarnings(transcript.deniedTools);
+  return { exitCode, sessionId, usage, failure, answer, warnings: [...warnings, ...denials] };
+}
+
+/** The first that applies decides. */
+function failureOf(assignment: Assignment, observation: Observation): WorkerFailure | null {
+  const { worker, timeoutSeconds, idleSeconds } = assignment;
+  const { ending, transcript, keptDeadline } = observation;
+
+  // An agent that stops itself at the deadline may call that an error, or a success.
+  const stoppedItself = keptDeadline && ending.stoppedBy === null && ending.durationMs >= timeoutSeconds * 1000;
+
+  if (ending.startError !== null) return startFailure(worker, ending.startError);
+  if (ending.stoppedBy === 'deadline' || stoppedItself) {
+    return deadlineFailure(worker, timeoutSeconds, transcript.activity);
+  }
+  if (ending.stoppedBy === 'idle') return idleFailure(worker, idleSeconds ?? 0, transcript.activity);
+  if (transcript.failure) return transcript.failure;
+
+  const crash = describeCrash(observation);
+  if (crash !== null) return crashFailure(worker, crash, lastWords(observation.stderrTail));
+
+  const { output } = transcript.answer;
+  const isSilent = typeof output === 'string' && output.trim() === '';
+  return isSilent && transcript.deniedTools.length > 0 ? deniedFailure(worker, transcript.deniedTools) : null;
+}
+
+function describeCrash({ ending, transcript: { finish } }: Observation): string | null {
+  if (finish && (finish.exitsWithError || ending.stoppedBy === 'request')) return null;
+  if (ending.exitCode === null) return `was killed by ${ending.signal ?? 'a signal'}`;
+  if (ending.exitCode !== 0) return `exited with ${ending.exitCode}`;
+  return finish ? null : 'exited before it had finished its turn';
+}
+
+/** The end of standard error, without the frames of a stack trace. */
+function lastWords(stderr: string): string {
+  const lines = stderr.split('\n').filter((line) => !/^\s+at |^Node\.js v|^\s*\^*\s*$/.test(line));
+  return oneLine(lastCharacters(lines.slice(-3).join(' '), LAST_WORDS_LENGTH), LAST_WORDS_LENGTH);
+}
+
+function denialWarnings(tools: string[]): Notice[] {
+  return tools.length === 0 ? [] : [{ code: 'TOOLS_DENIED', message: `The worker was denied ${listSome(tools)}.` }];
+}

@@ -1,0 +1,40 @@
+import { type TokenUsage, UNKNOWN_USAGE } from './worker.ts';
+
+type Count = number | null;
+
+export function tokenUsage(counts: Omit<TokenUsage, 'total'>): TokenUsage {
+  const { input, cachedInput, output, costUsd } = counts;
+  return { input, cachedInput, output, total: input === null || output === null ? null : input + output, costUsd };
+}
+
+/** Null when none of them is known. */
+export function sumKnown(...counts: Count[]): Count {
+  const known = counts.filter((count) => count !== null);
+  return known.length === 0 ? null : withoutFloatNoise(known.reduce((sum, count) => sum + count, 0));
+}
+
+export function addUsage(first: TokenUsage, second: TokenUsage): TokenUsage {
+  return combine(first, second, sumKnown);
+}
+
+/** This run's share of a whole conversation's usage. It is unknown where the earlier share is. */
+export function usageSince(whole: TokenUsage, earlier: TokenUsage | null): TokenUsage {
+  return combine(whole, earlier ?? UNKNOWN_USAGE, growth);
+}
+
+export function growth(now: Count, before: Count): Count {
+  return now === null || before === null || now < before ? null : withoutFloatNoise(now - before);
+}
+
+function combine(first: TokenUsage, second: TokenUsage, operation: (a: Count, b: Count) => Count): TokenUsage {
+  return tokenUsage({
+    input: operation(first.input, second.input),
+    cachedInput: operation(first.cachedInput, second.cachedInput),
+    output: operation(first.output, second.output),
+    costUsd: operation(first.costUsd, second.costUsd),
+  });
+}
+
+function withoutFloatNoise(amount: number): number {
+  return Number(amount.toFixed(10));
+}
