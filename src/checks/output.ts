@@ -1,0 +1,46 @@
+import { readLines } from '../system/lines.ts';
+import type { OutputStream } from '../system/processes/launch.ts';
+import { lastCharacters, printable } from '../system/text.ts';
+import { missingProgram } from './shell.ts';
+import { SummaryReader } from './summaries.ts';
+import type { TestCounts } from './test-counts.ts';
+
+export interface CheckOutput {
+  tail: string;
+  summary: TestCounts | null;
+  missingProgram: string | undefined;
+}
+
+const TAIL_CHARACTERS = 2000;
+/** Terminal escapes can take up most of the output, and are removed only at the end. */
+const RAW_TAIL_CHARACTERS = TAIL_CHARACTERS * 16;
+const LONGEST_LINE = 500;
+
+/** Takes what is needed from a check's output as it streams by, in bounded memory. */
+export function watchOutput(command: string, root: string) {
+  const summaries = new SummaryReader();
+  let missing: string | undefined;
+  let rawTail = '';
+
+  const onLine = (raw: string) => {
+    const line = printable(raw.slice(raw.lastIndexOf('\r') + 1));
+    summaries.read(line);
+    missing = missingProgram(line, command, root) ?? missing;
+  };
+  const streams = { stdout: readLines(LONGEST_LINE, onLine), stderr: readLines(LONGEST_LINE, onLine) };
+
+  return {
+    write(stream: OutputStream, text: string): void {
+      streams[stream].write(text);
+      rawTail = lastCharacters(rawTail + text, RAW_TAIL_CHARACTERS);
+    },
+
+    end(): CheckOutput {
+      streams.stdout.end();
+      streams.stderr.end();
+
+      const tail = lastCharacters(printable(rawTail.replace(/\r\n?/g, '\n')).trimEnd(), TAIL_CHARACTERS);
+      return { tail, summary: summaries.counts, missingProgram: missing };
+    },
+  };
+}

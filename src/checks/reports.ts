@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Check } from '../contract/contract.ts';
+import { ifPresent } from '../system/files.ts';
+
+/** Each report's path from the workspace root, with a stamp that changes whenever it is written. */
+export type ReportStamps = Map<string, string>;
+
+const USUAL_REPORTS: [command: RegExp, glob: string][] = [
+  [/\bmvn[wd]?\b/, '**/target/{surefire,failsafe}-reports/TEST-*.xml'],
+  [/\bgradlew?\b/, '**/build/test-results/**/TEST-*.xml'],
+];
+
+export async function stampReports(check: Check, root: string): Promise<ReportStamps> {
+  const usual = USUAL_REPORTS.filter(([command]) => command.test(check.command)).map(([, glob]) => glob);
+  const patterns = check.junit.length > 0 ? check.junit : usual;
+  const stamps: ReportStamps = new Map();
+
+  for (const file of await findReports(patterns, root)) {
+    const stats = ifPresent(() => fs.statSync(path.join(root, file), { bigint: true }));
+    if (stats?.isFile()) stamps.set(file, [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join());
+  }
+  return stamps;
+}
+
+/** A report left by an earlier run says nothing about this one. */
+export function writtenBetween(before: ReportStamps, after: ReportStamps): string[] {
+  return [...after.keys()].filter((file) => before.get(file) !== after.get(file)).sort();
+}
+
+async function findReports(patterns: string[], root: string): Promise<string[]> {
+  if (patterns.length === 0) return [];
+
+  const { default: glob } = await import('fast-glob');
+  const inFolders = patterns.map((folder) => path.posix.join(glob.escapePath(folder), '**/*.xml'));
+  const matches = await glob([...patterns, ...inFolders], {
+    cwd: root,
+    dot: true,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+    ignore: ['**/node_modules/**', '**/.git/**'],
+  });
+  // An entry may also be a file's literal name, brackets and all.
+  return [...patterns, ...matches];
+}

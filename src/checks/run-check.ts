@@ -1,0 +1,117 @@
+import path from 'node:path';
+import type { Check } from '../contract/contract.ts';
+import { formatDuration } from '../system/clock.ts';
+import type { Notice } from '../system/errors.ts';
+import { isFolder, isWithin, realPath } from '../system/paths.ts';
+import type { Ending, Launch } from '../system/processes/launch.ts';
+import { listSome, oneLine, plural } from '../system/text.ts';
+import type { CheckOutcome } from './outcome.ts';
+import { watchOutput } from './output.ts';
+import { stampReports, writtenBetween } from './reports.ts';
+import { meansNotFound, shellCommand } from './shell.ts';
+import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
+
+export interface CheckContext {
+  /** The workspace, or its mirror. */
+  root: string;
+  env: NodeJS.ProcessEnv;
+  defaultTimeoutSeconds: number;
+  launch: Launch;
+}
+
+type Failure = CheckOutcome['failure'];
+
+interface Reported {
+  counts: TestCounts | null;
+  failure: Failure;
+}
+
+export async function runCheck(check: Check, context: CheckContext): Promise<CheckOutcome> {
+  const { root, env, launch } = context;
+  const { command, cwd } = check;
+  const folder = path.resolve(root, cwd);
+
+  const obstacle = obstacleToStart(folder, root);
+  if (obstacle !== null) {
+    const failure = failed(`could not start: its folder "${oneLine(cwd)}" ${obstacle}`);
+    return { command, cwd, exitCode: null, durationMs: 0, outputTail: '', tests: null, failure, warnings: [] };
+  }
+
+  const timeoutSeconds = check.timeoutSeconds ?? context.defaultTimeoutSeconds;
+  const reportsBefore = await stampReports(check, root);
+  const watcher = watchOutput(command, root);
+  const shell = shellCommand(command, folder, env);
+  const ending = await launch({ command: shell, cwd: folder, env, timeoutSeconds, onOutput: watcher.write });
+
+  const output = watcher.end();
+  const reported = await readReports(writtenBetween(reportsBefore, await stampReports(check, root)), root);
+  const failure = failureOfEnding(ending, timeoutSeconds, output.missingProgram) ?? reported.failure;
+  const tests = reported.counts ?? output.summary;
+
+  return {
+    command,
+    cwd,
+    exitCode: ending.stoppedBy === null ? ending.exitCode : null,
+    durationMs: ending.durationMs,
+    outputTail: output.tail,
+    tests,
+    failure,
+    warnings: warningsFor(check, reported, failure === null ? output.summary : null),
+  };
+}
+
+function obstacleToStart(folder: string, root: string): string | null {
+  if (!isFolder(folder)) return 'does not exist';
+  return isWithin(realPath(root), realPath(folder)) ? null : 'leads outside the workspace';
+}
+
+function failureOfEnding(ending: Ending, timeoutSeconds: number, missingProgram: string | undefined): Failure {
+  const { stoppedBy, startError, exitCode, signal } = ending;
+
+  if (stoppedBy === 'deadline') return failed(`timed out after ${formatDuration(timeoutSeconds * 1000)}`);
+  if (stoppedBy !== null) return failed('was stopped before it finished');
+  if (startError !== null) return failed(`could not start: ${oneLine(startError)}`);
+  if (exitCode === null) return failed(`was killed by ${signal ?? 'a signal'}`);
+
+  if (missingProgram !== undefined && meansNotFound(exitCode)) {
+    return { code: 'CHECK_SETUP', reason: `needs "${missingProgram}", which is not installed or not on PATH` };
+  }
+  return exitCode === 0 ? null : failed(`exited with ${exitCode}`);
+}
+
+async function readReports(files: string[], root: string): Promise<Reported> {
+  if (files.length === 0) return { counts: null, failure: null };
+
+  const { readJunit } = await import('./junit.ts');
+  let counts: TestCounts | null = null;
+  let failure: Failure = null;
+
+  for (const file of files) {
+    const report = readJunit(path.join(root, file));
+    if ('counts' in report) counts = addTestCounts([counts, report.counts]);
+    else failure ??= failed(`wrote a JUnit report, ${oneLine(file)}, that ${report.flaw}`);
+  }
+
+  if (failedTests(counts) > 0) {
+    failure ??= failed(`exited with 0, but its JUnit report has ${plural(failedTests(counts), 'failed test')}`);
+  }
+  return { counts, failure };
+}
+
+function warningsFor(check: Check, reported: Reported, summaryOfPass: TestCounts | null): Notice[] {
+  const subject = `"${oneLine(check.command, 80)}"`;
+  const warnings: Notice[] = [];
+
+  if (check.junit.length > 0 && reported.counts === null && reported.failure === null) {
+    warnings.push({ code: 'JUNIT_MISSING', message: `${subject} wrote no JUnit report to ${listSome(check.junit)}.` });
+  }
+  if (failedTests(summaryOfPass) > 0) {
+    const message = `${subject} exited with 0, but its output reports ${plural(failedTests(summaryOfPass), 'failed test')}.`;
+    warnings.push({ code: 'TESTS_FAILED_BUT_EXIT_ZERO', message });
+  }
+  return warnings;
+}
+
+function failed(reason: string): Failure {
+  return { code: 'CHECK_FAILED', reason };
+}

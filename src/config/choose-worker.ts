@@ -1,0 +1,45 @@
+import { usageError } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+import { NO_WORKER, WORKER_KINDS, type Worker } from '../workers/worker.ts';
+import { CONFIG_FILE } from './file.ts';
+import type { Config } from './schema.ts';
+
+/** These are ways to talk to a program, and have no program of their own. */
+const NEEDS_COMMAND: readonly string[] = ['plain', 'acp'];
+const BUILT_IN = WORKER_KINDS.filter((kind) => !NEEDS_COMMAND.includes(kind));
+
+/** `wanted` is what a flag or the contract asks for. Null leaves the choice to the configuration. */
+export function chooseWorker(config: Config, wanted: { worker: string | null; model: string | null }): Worker {
+  const name = (wanted.worker ?? config.defaultWorker).trim().toLowerCase();
+  if (name === NO_WORKER) return { name, kind: NO_WORKER, command: null, args: [], model: null, env: {}, unsetEnv: [] };
+
+  const isConfigured = Object.hasOwn(config.workers, name);
+  if (!isConfigured && !BUILT_IN.some((kind) => kind === name)) {
+    const known = new Set([...BUILT_IN, ...Object.keys(config.workers), NO_WORKER]);
+    throw usageError(
+      'WORKER_UNKNOWN',
+      `There is no worker named "${oneLine(name)}". The known ones are: ${[...known].join(', ')}.`,
+      `Choose one with --worker, or add it under "workers" in ${CONFIG_FILE}.`,
+    );
+  }
+
+  const settings = config.workers[name] ?? {};
+  const kind = settings.kind ?? WORKER_KINDS.find((candidate) => candidate === name);
+  if (kind === undefined) throw incomplete(name, 'kind', `one of: ${WORKER_KINDS.join(', ')}`);
+
+  const command = settings.command ?? null;
+  if (command === null ? NEEDS_COMMAND.includes(kind) : !command[0]?.trim()) {
+    throw incomplete(name, 'command', 'the program to start, such as ["node", "tools/my-agent.mjs"]');
+  }
+
+  const { args = [], env = {}, unsetEnv = [] } = settings;
+  return { name, kind, command, args, model: wanted.model ?? settings.model ?? null, env, unsetEnv };
+}
+
+function incomplete(name: string, key: string, expected: string) {
+  return usageError(
+    'CONFIG_INVALID',
+    `The worker "${name}" has no ${key}.`,
+    `In ${CONFIG_FILE}, set workers.${name}.${key} to ${expected}.`,
+  );
+}

@@ -1,0 +1,38 @@
+import { parse, type ValueNode } from '@humanwhocodes/momoa';
+import type { Diagnostics } from '../contract/problems.ts';
+import type { SourceEntry, SourceNode } from '../contract/settings.ts';
+import { messageOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+
+/** The entries of a JSON object that may have comments and trailing commas. None when it has a problem. */
+export function readJson(text: string, diagnostics: Diagnostics): SourceEntry[] {
+  if (text.trim() === '') return [];
+
+  try {
+    const root = convert(parse(text, { mode: 'jsonc', allowTrailingCommas: true }).body);
+    if (root.kind === 'mapping') return root.entries;
+
+    diagnostics.problem(root.line, 'The configuration is not a JSON object.', 'Write { "key": value, ... }.');
+  } catch (error) {
+    diagnostics.problem(
+      error instanceof Error && 'line' in error ? Number(error.line) : 1,
+      `This is not valid JSON: ${oneLine(messageOf(error))}`,
+      'Look for a missing comma or bracket, quotes that are not straight double ones, or a backslash that is not doubled.',
+    );
+  }
+  return [];
+}
+
+function convert(node: ValueNode): SourceNode {
+  const { line } = node.loc.start;
+
+  if (node.type === 'Array') return { kind: 'list', line, items: node.elements.map(({ value }) => convert(value)) };
+  if (node.type !== 'Object') return { kind: 'scalar', line, value: 'value' in node ? node.value : null };
+
+  const entries = node.members.map(({ name, value }) => ({
+    key: name.type === 'String' ? name.value : name.name,
+    line: name.loc.start.line,
+    value: convert(value),
+  }));
+  return { kind: 'mapping', line, entries };
+}

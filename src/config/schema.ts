@@ -1,0 +1,118 @@
+import { z } from 'zod';
+import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
+import type { KeySet } from '../contract/keys.ts';
+import { listOf, oneOf, publishedSchema, text, toNumber, wholeNumber, workspacePath } from '../contract/values.ts';
+import { WORKER_KINDS } from '../workers/worker.ts';
+
+/** Plain data, with the defaults filled in. */
+export interface Config {
+  /** In lower case, as the names in `workers` are. */
+  defaultWorker: string;
+  workers: Record<string, WorkerSettings>;
+  /** With forward slashes. A relative path starts at the project root. */
+  contractsDir: string;
+  maxAttempts: number;
+  graceSeconds: number;
+  idleSeconds: number | null;
+  checkTimeoutSeconds: number;
+  /** The user's own, which add to `DEFAULT_TEST_PATTERNS`. */
+  testPatterns: string[];
+  protected: string[];
+  ignore: string[];
+}
+
+export function defaultConfig(): Config {
+  return {
+    defaultWorker: 'agy',
+    workers: {},
+    contractsDir: 'docs/software-engineering-agent/agent_prompt',
+    maxAttempts: 3,
+    graceSeconds: 15,
+    idleSeconds: null,
+    checkTimeoutSeconds: 900,
+    testPatterns: [],
+    protected: [],
+    ignore: [],
+  };
+}
+
+const word = z.preprocess(
+  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+  z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' }),
+);
+
+function seconds(least: number) {
+  const error = `a number of seconds from ${least} to ${LONGEST_TIMEOUT_SECONDS}`;
+  return z.preprocess(toNumber, z.number({ error }).min(least, { error }).max(LONGEST_TIMEOUT_SECONDS, { error }));
+}
+
+const workerSchema = z
+  .object(
+    {
+      kind: oneOf(WORKER_KINDS).describe("How agentctl talks to it. Default: the worker's name, if that is built in."),
+      command: listOf(word).describe('The program, or a list of it and its leading arguments. Never split at spaces.'),
+      args: listOf(word).describe('Further arguments for the program.'),
+      model: text("a model's name").nullable().describe('The model, unless the contract or a flag names one.'),
+      env: z.record(z.string(), word, { error: 'an object of names and values' }).describe('Variables to set.'),
+      unsetEnv: listOf(text("a variable's name")).describe('Variables to remove.'),
+    },
+    { error: 'an object, such as { "kind": "plain", "command": ["node", "agent.mjs"] }' },
+  )
+  .partial();
+
+export type WorkerSettings = z.output<typeof workerSchema>;
+
+const defaults = defaultConfig();
+const paths = listOf(workspacePath);
+const about = (key: keyof Config, description: string) => ({ description, default: defaults[key] });
+
+/** One file, which says only what it changes. */
+export const configSchema = z
+  .object({
+    $schema: text().describe("This schema's path or address, for editors."),
+    defaultWorker: text("a worker's name")
+      .trim()
+      .toLowerCase()
+      .meta(about('defaultWorker', 'The worker for contracts that name none.')),
+    workers: z
+      .record(z.string(), workerSchema, { error: 'an object with one entry for each worker' })
+      .describe('Settings for built-in workers, and your own workers, by name.'),
+    contractsDir: text("a folder's path")
+      .overwrite((folder) => folder.trim().replaceAll('\\', '/'))
+      .meta(about('contractsDir', 'Where `agentctl new` puts contracts, from the project root.')),
+    maxAttempts: wholeNumber(1, 100).meta(about('maxAttempts', 'Attempts for each type of a task.')),
+    graceSeconds: seconds(0).meta(about('graceSeconds', 'The time between asking a process to stop and killing it.')),
+    idleSeconds: seconds(0)
+      .nullable()
+      .overwrite((limit) => limit || null)
+      .meta(about('idleSeconds', 'Stops a worker that prints nothing for this long. Null or 0 turns it off.')),
+    checkTimeoutSeconds: seconds(1).meta(about('checkTimeoutSeconds', 'The time limit of a check that sets none.')),
+    testPatterns: paths.describe('Files, folders or globs that are tests, besides the usual conventions.'),
+    protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
+    ignore: paths.describe('Paths whose changes are not judged.'),
+  })
+  .partial()
+  .meta({ title: 'agentctl configuration', description: 'The content of agentctl.config.json.' });
+
+export type ConfigFile = z.output<typeof configSchema>;
+
+const WORKER_KEYS: KeySet = {
+  known: Object.keys(workerSchema.shape),
+  guesses: { type: 'kind', cmd: 'command', program: 'command', arguments: 'args', environment: 'env' },
+};
+
+export const CONFIG_KEYS: KeySet = {
+  known: Object.keys(configSchema.shape),
+  guesses: {
+    worker: 'defaultWorker',
+    agents: 'workers',
+    attempts: 'maxAttempts',
+    maxRetries: 'maxAttempts',
+    protect: 'protected',
+  },
+  below: (key) => (key === 'workers' ? { ignoresCase: true, below: () => WORKER_KEYS } : undefined),
+};
+
+export function configJsonSchema(): object {
+  return publishedSchema(configSchema);
+}

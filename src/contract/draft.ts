@@ -1,0 +1,131 @@
+import { Document, Scalar, visit } from 'yaml';
+import { usageError } from '../system/errors.ts';
+import { renderTemplate } from '../system/package.ts';
+import { firstBytes, oneLine } from '../system/text.ts';
+import type { Check, Role, TaskType } from './contract.ts';
+import { flawOfId } from './ids.ts';
+import type { ContractIds } from './names.ts';
+import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
+
+/** What is null or absent is left out. An empty list is written, and so overrides the body's section. */
+export interface ContractFields extends ContractIds {
+  taskType: TaskType;
+  title?: string | null;
+  worker?: string | null;
+  model?: string | null;
+  role?: Role | null;
+  workspace?: string | null;
+  scope?: readonly string[];
+  outOfScope?: readonly string[];
+  checks?: readonly Check[];
+  timeoutSeconds?: number | null;
+  sessionId?: string | null;
+  sessionReason?: string | null;
+  diffBase?: string | null;
+}
+
+export interface DraftRequest extends ContractIds {
+  title: string;
+  taskType: TaskType;
+  scope: readonly string[];
+  verify: readonly string[];
+  worker?: string | null;
+}
+
+const LONGEST_SLUG_BYTES = 48;
+
+export function renderContract(fields: ContractFields, body: string): string {
+  const frontmatter = withoutGaps({
+    phase_id: fields.phaseId,
+    task_id: fields.taskId,
+    dispatch_id: fields.dispatchId,
+    task_type: fields.taskType,
+    title: fields.title,
+    worker: fields.worker,
+    model: fields.model,
+    worker_role: fields.role,
+    workspace: fields.workspace,
+    scope: fields.scope,
+    out_of_scope: fields.outOfScope,
+    verify: fields.checks?.map(checkAsWritten),
+    timeout_seconds: fields.timeoutSeconds,
+    session_id: fields.sessionId,
+    session_reason: fields.sessionReason,
+    diff_base: fields.diffBase,
+  });
+
+  const document = new Document(frontmatter, { aliasDuplicateObjects: false });
+  visit(document, {
+    // Reading trims and mends what is not in quotes. In them, any text stays as it is, on one line.
+    Scalar(_, node) {
+      if (typeof node.value === 'string' && /[^\S ]|^ | $|\p{C}/u.test(node.value)) node.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  return `---\n${document.toString({ lineWidth: 0, doubleQuotedAsJSON: true })}---\n${body}`;
+}
+
+/** A new contract from its type's template. Refuses a request that would not give a valid one. */
+export function draftContract(request: DraftRequest): string {
+  refuseUnfitRequest(request);
+
+  const { scope, verify, ...fields } = request;
+  const title = oneLine(request.title, 500);
+  const heading = title.replaceAll('<!--', '&lt;!--');
+  const body = renderTemplate(`contracts/${request.taskType}.md`, {
+    title: heading,
+    scopeHelp: scope.length > 0 ? '' : '<!-- List the files, folders or globs here: one an item, in backticks. -->',
+    verifyHelp: verify.length > 0 ? '' : '<!-- List the commands here: one an item, in backticks. -->',
+  });
+
+  const checks = verify.map((command) => ({ command, cwd: '.', timeoutSeconds: null, junit: [] }));
+  return renderContract(
+    {
+      ...fields,
+      title: /<!--|#$/.test(title) ? title : null,
+      scope: scope.length > 0 ? scope.map(normalizeWorkspacePath) : undefined,
+      checks: checks.length > 0 ? checks : undefined,
+    },
+    `${body.trimEnd()}\n`,
+  );
+}
+
+/** An id from a title, in the title's own script. */
+export function slugify(title: string): string {
+  const words = title
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/(?<=[a-z])\p{M}+|['’]/gu, '')
+    .normalize('NFC')
+    .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu);
+
+  const whole = words?.join('-') ?? 'task';
+  const start = firstBytes(whole, LONGEST_SLUG_BYTES);
+  return start === whole || whole[start.length] === '-' ? start : start.replace(/-[^-]{0,15}$/, '');
+}
+
+function refuseUnfitRequest({ title, taskType, phaseId, taskId, dispatchId, scope, verify }: DraftRequest): void {
+  const refuse = (message: string, hint: string) => usageError('CONTRACT_INVALID', message, hint);
+
+  const flaws = [...[phaseId, taskId, dispatchId].map(flawOfId), ...scope.map(flawOfWorkspacePath)];
+  const flaw = flaws.find((found) => found !== null);
+  if (flaw !== undefined) throw refuse(`${flaw.message}.`, flaw.fix);
+
+  if (oneLine(title) === '') throw refuse('The title is empty.', 'Say in a few words what the task is.');
+  if (verify.some((command) => command.trim() === '')) throw refuse('A check is empty.', 'Give --verify a command.');
+  if (taskType === 'validation' && verify.length === 0) {
+    throw refuse('A validation contract needs at least one check.', 'Add --verify "<command>".');
+  }
+}
+
+function checkAsWritten({ command, cwd, timeoutSeconds, junit }: Check): string | object {
+  const options = withoutGaps({
+    cwd: cwd === '.' ? null : cwd,
+    timeout_seconds: timeoutSeconds,
+    junit: junit.length === 0 ? null : junit,
+  });
+  return Object.keys(options).length === 0 ? command : { command, ...options };
+}
+
+function withoutGaps(fields: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== null));
+}

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { usageError } from '../system/errors.ts';
+import { isFolder, realPath } from '../system/paths.ts';
+import { CONTRACT_SUFFIX } from './contract.ts';
+import { isContractPath } from './names.ts';
+
+export interface FoundContract {
+  /** Absolute, with the links in its folders resolved. */
+  path: string;
+  /** Given by its own name, and not through a folder or a glob. */
+  named: boolean;
+}
+
+/** Each contract once: in the order of the arguments, and within one in natural order (`d2` before `d10`). */
+export async function findContracts(args: string[], cwd: string): Promise<FoundContract[]> {
+  const found = new Map<string, boolean>();
+
+  for (const argument of args) {
+    const { files, named } = await expand(argument, cwd);
+    if (files.length === 0) {
+      throw usageError(
+        'CONTRACT_NOT_FOUND',
+        `No contract matches "${argument}".`,
+        `Name a ${CONTRACT_SUFFIX} file, a folder that holds some, or a glob. \`agentctl new "<title>"\` writes one.`,
+      );
+    }
+
+    for (const file of files) {
+      const resolved = path.join(realPath(path.dirname(file)), path.basename(file));
+      found.set(resolved, named || found.get(resolved) === true);
+    }
+  }
+  return Array.from(found, ([file, named]) => ({ path: file, named }));
+}
+
+async function expand(argument: string, cwd: string): Promise<{ files: string[]; named: boolean }> {
+  if (argument === '') return { files: [], named: false };
+
+  const pattern = argument.replaceAll('\\', '/');
+  const literal = [argument, pattern].map((name) => path.resolve(cwd, name)).find((file) => fs.existsSync(file));
+  if (literal !== undefined && !isFolder(literal)) return { files: [literal], named: true };
+
+  const matches = await (literal === undefined ? entriesMatching(pattern, cwd) : entriesMatching('**', literal));
+  const files = matches.filter((file) => isContractPath(file) && !isFolder(file));
+  return { files: files.sort(new Intl.Collator('en', { numeric: true }).compare), named: false };
+}
+
+async function entriesMatching(pattern: string, cwd: string): Promise<string[]> {
+  const { default: glob } = await import('fast-glob');
+  const entries = await glob(pattern, {
+    cwd,
+    dot: true,
+    // A link to a contract counts as one, but links to folders are not followed: they can form a loop.
+    onlyFiles: false,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+    ignore: ['**/node_modules/**', '**/.git/**'],
+  });
+  return entries.map((entry) => path.resolve(cwd, entry));
+}

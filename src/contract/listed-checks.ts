@@ -1,0 +1,95 @@
+import { splitScript } from '../checks/script.ts';
+import type { Block } from './markdown.ts';
+import { type Diagnostics, quoted } from './problems.ts';
+
+const SHELL_LANGUAGES = /^(|sh|bash|zsh|shell|shellsession|console|terminal|powershell|pwsh|ps1?|cmd|bat)$/i;
+const PROMPT = /^\s*(?:\$|PS(?: [^>]*)?>) +/;
+
+const USUAL_PROGRAMS = new Set(
+  `npm npx pnpm yarn bun deno node tsc jest vitest mocha eslint biome python python3 py pytest tox uv poetry ruff mypy
+   go cargo mvn mvnw gradle gradlew java make just cmake ctest bazel dotnet ruby bundle rake rspec php composer swift
+   mix sh bash pwsh powershell git grep test diff cd echo exit true false docker curl`.split(/\s+/),
+);
+
+/** A line that leaves something behind for the next, or is part of a larger construct. */
+const CARRIES_STATE =
+  /(?:^|[;&|])\s*(?:(?:cd|pushd|popd|export|unset|set|source|\.|alias|trap|umask|ulimit|shopt|eval|exec|declare|readonly|read|nvm|conda|if|for|foreach|while|until|case|function|try|Set-Location|Push-Location)(?:[\s(]|$)|\w+\s*\(\)|\$[\w:]+\s*=|(?:\w+\+?=[^\s;&|]*\s*)+(?:$|[;&|])|\w+\+?=\S*[($])|<<|[{(&]$|\$[?!]/i;
+
+/** The commands under "Verification": listed ones, and those in shell code blocks. */
+export function listedCommands(blocks: readonly Block[], bodyLine: number, diagnostics: Diagnostics): string[] {
+  const hasCode = blocks.some((block) => block.kind === 'code');
+
+  return blocks.flatMap((block, index) => {
+    if (block.kind === 'code') {
+      const introduction = blocks[index - 1];
+      const isOutput = introduction?.kind !== 'code' && /\b(output|prints?):?\W*$/i.test(introduction?.text ?? '');
+      if (block.language === '' && isOutput) return [];
+      if (block.language === 'text' && !isOutput && startsWithProgram(block.text)) return commandsInBlock(block.text);
+      return SHELL_LANGUAGES.test(block.language) ? commandsInBlock(block.text) : [];
+    }
+
+    const commands = commandsInText(block.text.trim(), block.kind === 'item');
+    if (commands.length === 0 && block.kind === 'item' && !hasCode) {
+      const message = `Line ${bodyLine + block.line}, under "Verification", is not run: ${quoted(block.text)}.`;
+      diagnostics.warn('CHECK_NOT_UNDERSTOOD', `${message} If it is a command, list it alone, in backticks.`);
+    }
+    return commands;
+  });
+}
+
+function commandsInBlock(block: string): string[] {
+  const script = withoutPrompts(block);
+  const lines = splitScript(script).filter((line) => line.command !== '');
+
+  if (lines.length > 1 && lines.some((line) => CARRIES_STATE.test(line.syntax))) return [script.trim()];
+  return lines.map((line) => line.command);
+}
+
+/** In a transcript, the lines without a prompt are output, unless they continue a command. */
+function withoutPrompts(block: string): string {
+  const lines = block.split('\n');
+  if (!PROMPT.test(lines.find((line) => /^\s*[^\s#]/.test(line)) ?? '')) return block;
+
+  let continues = false;
+  const typed = lines.filter((line) => {
+    const isTyped = continues || PROMPT.test(line);
+    continues = isTyped && /(\\|&&|\|)\s*$/.test(line);
+    return isTyped;
+  });
+  return typed.map((line) => line.replace(PROMPT, '').replace(/^> /, '')).join('\n');
+}
+
+function commandsInText(text: string, isItem: boolean): string[] {
+  const bare = text.replace(PROMPT, '');
+  if (isItem && !bare.includes('`')) return startsWithProgram(bare) ? [bare.replaceAll('\n', ' ')] : [];
+
+  const leadIn = /^(?:(?:then |first )?(?:run|execute):?\s+|运行\s*|执行\s*|[^`:：\n]{1,40}[:：]\**\s*)?(?=`)/i.exec(
+    text,
+  )?.[0];
+  if (leadIn === undefined || /\b(not|never|avoid|skip|optional|manual|expected|example)|n't|不/i.test(leadIn))
+    return [];
+
+  const commands: string[] = [];
+  const span = /(?:\s*,)?\s*(?:(?:and|then)\s+)*(`{1,2})(?!`)(.+?)\1(?!`)/sy;
+  span.lastIndex = leadIn.length;
+
+  for (let match = span.exec(text); match !== null; match = span.exec(text)) {
+    const command = (match[2] ?? '').replaceAll('\n', ' ').trim().replace(PROMPT, '');
+    const standsAlone = /^\s*(?:$|[-–—(（.。])/.test(text.slice(span.lastIndex, span.lastIndex + 10));
+    const isCommand = standsAlone || /^(run|execute)/i.test(leadIn) || /^[a-z][\w-]* +[\w-]/.test(command);
+
+    if (command !== '' && (startsWithProgram(command) || (isCommand && !/^[\w.]+\(/.test(command)))) {
+      commands.push(command);
+    }
+  }
+  return commands;
+}
+
+function startsWithProgram(text: string): boolean {
+  if (/^(make sure|go (to|through|over)|test (that|the|it|with|coverage|manually)|just (check|run))\b/.test(text)) {
+    return false;
+  }
+
+  const [word = ''] = text.trim().split(/\s/, 1);
+  return USUAL_PROGRAMS.has(word) || /^(\.{1,2}[\\/]|[A-Z_]+=)/.test(word) || /^[a-z][\w./-]* +--?[a-z]/.test(text);
+}

@@ -1,0 +1,108 @@
+import os from 'node:os';
+import path from 'node:path';
+import { decodeText, normalizeText } from '../system/decode.ts';
+import { sha256 } from '../system/hash.ts';
+import { realPath } from '../system/paths.ts';
+import { type Check, type Contract, isReadOnly, TASK_TYPE_TRAITS } from './contract.ts';
+import { splitContract } from './frontmatter.ts';
+import { resolveIds } from './ids.ts';
+import { refuseLargeContract } from './limit.ts';
+import { listedCommands } from './listed-checks.ts';
+import { listedPaths } from './listed-paths.ts';
+import { type Outline, outlineOf } from './markdown.ts';
+import { Diagnostics, InvalidFileError } from './problems.ts';
+import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, OWN_KEY } from './schema.ts';
+import { readSettings, type Settings } from './settings.ts';
+
+/** `file` need not exist: it gives the ids that the frontmatter leaves out, and the start of a relative workspace. */
+export function parseContract(source: string | Uint8Array, file: string): Contract {
+  const contractPath = path.join(realPath(path.dirname(file)), path.basename(file));
+  refuseLargeContract(Buffer.byteLength(source), contractPath);
+
+  const text = typeof source === 'string' ? normalizeText(source) : decodeText(Buffer.from(source), contractPath);
+  const diagnostics = new Diagnostics(contractPath);
+  const invalid = () => new InvalidFileError('CONTRACT_INVALID', diagnostics.problems);
+
+  const split = splitContract(text, diagnostics);
+  if (split === null) throw invalid();
+
+  const settings = readSettings(split.entries, FRONTMATTER_KEYS, frontmatterSchema, diagnostics);
+  const { values } = settings;
+  const ids = resolveIds(settings, diagnostics);
+  const outline = outlineOf(split.body);
+  const taskType = values.task_type ?? 'implementation';
+
+  const contract: Contract = {
+    path: contractPath,
+    hash: sha256(source),
+    ...ids,
+    title: values.title ?? outline.firstHeading ?? ids.taskId,
+    taskType,
+    role: values.worker_role ?? TASK_TYPE_TRAITS[taskType].role,
+    worker: values.worker?.trim().toLowerCase() ?? null,
+    model: values.model ?? null,
+    workspace: values.workspace === undefined ? null : resolveWorkspace(values.workspace, contractPath),
+    ...scopeOf(values, outline, split.bodyLine, diagnostics),
+    checks: checksOf(values, outline, split.bodyLine, diagnostics),
+    timeoutSeconds: values.timeout_seconds ?? null,
+    sessionId: values.session_id ?? null,
+    sessionReason: values.session_reason ?? null,
+    diffBase: values.diff_base ?? null,
+    dependsOn: [...new Set(values.depends_on)],
+    expectRed: values.expect_red ?? false,
+    extensions: Object.fromEntries(Object.entries(values).filter(([key]) => OWN_KEY.test(key))),
+    body: split.body,
+    warnings: diagnostics.warnings,
+  };
+
+  reportGaps(contract, settings, diagnostics);
+  if (diagnostics.problems.length > 0) throw invalid();
+  return contract;
+}
+
+function scopeOf(values: Frontmatter, { sections }: Outline, bodyLine: number, diagnostics: Diagnostics) {
+  const scope = values.scope ?? listedPaths(sections.get('inScope') ?? [], 'In Scope', bodyLine, diagnostics);
+  const outOfScope =
+    values.out_of_scope ?? listedPaths(sections.get('outOfScope') ?? [], 'Out of Scope', bodyLine, diagnostics);
+
+  if (values.scope === undefined && sections.has('inScope') && scope.length === 0) {
+    const message = '"In Scope" lists no path, so it limits nothing. Start a list item with each path, in backticks.';
+    diagnostics.warn('SCOPE_NOT_UNDERSTOOD', message);
+  }
+  return { scope: [...new Set(scope)], outOfScope: [...new Set(outOfScope)] };
+}
+
+function checksOf(values: Frontmatter, { sections }: Outline, bodyLine: number, diagnostics: Diagnostics): Check[] {
+  const stated: NonNullable<Frontmatter['verify']> =
+    values.verify ??
+    listedCommands(sections.get('verification') ?? [], bodyLine, diagnostics).map((command) => ({ command }));
+
+  return stated.map((check) => ({
+    command: check.command,
+    cwd: check.cwd ?? '.',
+    timeoutSeconds: check.timeout_seconds ?? null,
+    junit: check.junit ?? [],
+  }));
+}
+
+function resolveWorkspace(typed: string, contractPath: string): string {
+  const folder = typed.replaceAll('\\', '/').replace(/^~(?=\/|$)/, () => os.homedir());
+  return path.resolve(path.dirname(contractPath), folder);
+}
+
+function reportGaps(contract: Contract, { rejected, lineOf }: Settings<Frontmatter>, diagnostics: Diagnostics): void {
+  const addChecks = 'Add "verify: <command>" to the frontmatter, or list commands under "## Verification".';
+
+  if (contract.taskType === 'validation' && contract.checks.length === 0 && !rejected.has('verify')) {
+    diagnostics.problem(lineOf('task_type'), 'A validation contract needs at least one check.', addChecks);
+  }
+  if (isReadOnly(contract.taskType)) return;
+
+  if (contract.scope.length === 0) {
+    const addScope = 'Add "scope: [<path>]" to the frontmatter, or list paths under "## In Scope".';
+    diagnostics.warn('NO_SCOPE', `The contract has no scope, so the whole workspace is in scope. ${addScope}`);
+  }
+  if (contract.checks.length === 0) {
+    diagnostics.warn('NO_CHECKS', `The contract has no checks, so nothing shows that the work is right. ${addChecks}`);
+  }
+}

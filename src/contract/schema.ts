@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS, ROLES, TASK_TYPES } from './contract.ts';
+import { flawOfId } from './ids.ts';
+import type { KeySet } from './keys.ts';
+import { quoted } from './problems.ts';
+import {
+  checkedText,
+  listOf,
+  oneOf,
+  publishedSchema,
+  separatedListOf,
+  text,
+  wholeNumber,
+  workspacePath,
+  yesOrNo,
+} from './values.ts';
+
+const QUOTE_THE_COMMAND = 'in single quotes if it holds ": " or starts with a bracket';
+
+const id = checkedText('an id, such as token-expiry', flawOfId);
+const seconds = wholeNumber(1, LONGEST_TIMEOUT_SECONDS);
+const paths = separatedListOf(workspacePath);
+
+/** These reach another program's command line, where a leading dash would make them options. */
+const argument = (what: string) =>
+  checkedText(what, (value) =>
+    /^[^\s\p{Cc}-]\P{Cc}*$/u.test(value)
+      ? null
+      : { message: `${quoted(value)} is not ${what}`, fix: 'Write it on one line, and do not start it with "-".' },
+  );
+
+const checkFields = z.object(
+  {
+    command: text(`a shell command, ${QUOTE_THE_COMMAND}`).describe('A shell command, or a script of several lines.'),
+    cwd: workspacePath.describe('The folder to run it in, from the workspace root.').optional(),
+    timeout_seconds: seconds.describe('Its time limit. Default: checkTimeoutSeconds in the configuration.').optional(),
+    junit: paths.describe('The JUnit reports that it writes: files or globs from the workspace root.').optional(),
+  },
+  { error: `a shell command, ${QUOTE_THE_COMMAND}` },
+);
+
+const check = z.preprocess((value) => (typeof value === 'string' ? { command: value } : value), checkFields);
+
+export const frontmatterSchema = z
+  .looseObject({
+    phase_id: id.describe("The group of tasks. Default: the first part of the file's name."),
+    task_id: id.describe("The task that attempts are counted on. Default: the second part of the file's name."),
+    dispatch_id: id.describe("This contract among the task's. Default: the third part of the file's name."),
+    title: text().describe('Shown wherever the id is. Default: the first heading.'),
+    task_type: oneOf(TASK_TYPES).describe('Where the worker runs and what it may change. Default: implementation.'),
+    worker: text("a worker's name").describe('A built-in or configured worker. Default: defaultWorker.'),
+    model: text("a model's name").describe("Default: the worker's configured model."),
+    worker_role: oneOf(ROLES).describe('The role that the prompt describes. Default: follows the task type.'),
+    workspace: text("a folder's path").describe("A relative path starts at the contract's folder."),
+    scope: paths.describe('What may change: files, folders or globs. Default: the paths under "## In Scope".'),
+    out_of_scope: paths.describe('What may not change, even in scope. Default: the paths under "## Out of Scope".'),
+    verify: listOf(check).describe('The checks that agentctl runs. Default: the commands under "## Verification".'),
+    timeout_seconds: seconds.describe(`The worker's time limit. Default: ${DEFAULT_TIMEOUT_SECONDS}.`),
+    session_id: argument('a session id').describe("The worker's conversation to resume. Default: a fresh context."),
+    session_reason: text().describe('Why the conversation is resumed.'),
+    diff_base: argument('a git revision').describe('For a review: where the diff starts. Default: HEAD.'),
+    depends_on: separatedListOf(text("a task's id")).describe('The tasks that come first in a pipeline.'),
+    expect_red: yesOrNo.describe('Whether the new tests must fail on the old code.'),
+  })
+  .partial()
+  .meta({ title: 'agentctl contract', description: 'The frontmatter of a .pending.md file.' });
+
+export type Frontmatter = z.output<typeof frontmatterSchema>;
+
+export const OWN_KEY = /^x[-_]/i;
+
+const CHECK_KEYS: KeySet = {
+  known: Object.keys(checkFields.shape),
+  guesses: { run: 'command', cmd: 'command', dir: 'cwd', working_directory: 'cwd', timeout: 'timeout_seconds' },
+  own: OWN_KEY,
+};
+
+export const FRONTMATTER_KEYS: KeySet = {
+  known: Object.keys(frontmatterSchema.shape),
+  aliases: { phase: 'phase_id', task: 'task_id', dispatch: 'dispatch_id', worker_type: 'worker' },
+  guesses: {
+    type: 'task_type',
+    role: 'worker_role',
+    agent: 'worker',
+    timeout: 'timeout_seconds',
+    timeout_sec: 'timeout_seconds',
+    timeout_ms: 'timeout_seconds',
+    timeout_minutes: 'timeout_seconds',
+    in_scope: 'scope',
+    allowed_paths: 'scope',
+    out_scope: 'out_of_scope',
+    exclude: 'out_of_scope',
+    check: 'verify',
+    checks: 'verify',
+    verification: 'verify',
+    depends: 'depends_on',
+  },
+  own: OWN_KEY,
+  below: (key) => (key === 'verify' ? CHECK_KEYS : undefined),
+};
+
+export function contractJsonSchema(): object {
+  return publishedSchema(frontmatterSchema, (part) => {
+    const { type, properties, required } = part;
+    if (type !== 'object' || properties === undefined) return;
+
+    if ('command' in properties) {
+      delete part.type;
+      delete part.properties;
+      delete part.required;
+      part.anyOf = [{ type: 'string' }, { type, properties, required }];
+    }
+
+    // An editor's YAML parser takes an id such as 01 for a number.
+    for (const key of ['phase_id', 'task_id', 'dispatch_id']) {
+      if (typeof properties[key] === 'object') Object.assign(properties[key], { type: ['string', 'number'] });
+    }
+  });
+}

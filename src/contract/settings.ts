@@ -1,0 +1,113 @@
+import path from 'node:path';
+import type { z } from 'zod';
+import { oneLine } from '../system/text.ts';
+import { type KeySet, resolveKey, suggestKey } from './keys.ts';
+import { type Diagnostics, quoted } from './problems.ts';
+
+/** YAML or JSON as it was written: with its lines, and with any key that was given twice. */
+export type SourceNode = { line: number } & (
+  | { kind: 'mapping'; entries: SourceEntry[] }
+  | { kind: 'list'; items: SourceNode[] }
+  | { kind: 'scalar'; value: string | number | boolean | null }
+);
+
+export interface SourceEntry {
+  key: string;
+  line: number;
+  value: SourceNode;
+}
+
+export interface Settings<Values> {
+  /** Every key that is valid. */
+  values: Values;
+  /** The keys that were given, but are missing from `values` because of a problem. */
+  rejected: Set<string>;
+  lineOf(...keys: PropertyKey[]): number;
+}
+
+interface Reading {
+  diagnostics: Diagnostics;
+  lines: Map<string, number>;
+  rejected: Set<string>;
+}
+
+/** Holds a mapping against a schema whose keys are all optional, and reports each problem with its line. */
+export function readSettings<Values>(
+  entries: SourceEntry[],
+  keys: KeySet,
+  schema: z.ZodType<Values>,
+  diagnostics: Diagnostics,
+): Settings<Values> {
+  const reading: Reading = { diagnostics, lines: new Map(), rejected: new Set() };
+  const data = mappingOf(entries, keys, [], reading);
+  const lineOf = (...place: PropertyKey[]): number =>
+    place.length === 0 ? 1 : (reading.lines.get(place.join('\0')) ?? lineOf(...place.slice(0, -1)));
+
+  const parsed = schema.safeParse(data, { reportInput: true });
+  if (parsed.success) return { values: parsed.data, rejected: reading.rejected, lineOf };
+
+  for (const issue of parsed.error.issues) {
+    const name = oneLine(issue.path.filter((key) => typeof key === 'string').join('.'));
+    diagnostics.problem(lineOf(...issue.path), ...explain(issue, name));
+    reading.rejected.add(String(issue.path[0]));
+  }
+
+  const rest = Object.entries(data).filter(([key]) => !reading.rejected.has(key));
+  return { values: schema.parse(Object.fromEntries(rest)), rejected: reading.rejected, lineOf };
+}
+
+/** A schema's own message says what it expects. A custom issue brings its message and fix along. */
+function explain(issue: z.core.$ZodIssue, name: string): [message: string, fix: string] {
+  if (issue.code === 'custom') return [`${name}: ${issue.message}.`, String(issue.params?.fix)];
+
+  const found = issue.input === undefined ? 'is missing' : `cannot be ${oneLine(JSON.stringify(issue.input), 100)}`;
+  return [`${name} ${found}.`, `Write ${issue.message}.`];
+}
+
+function dataOf(node: SourceNode, keys: KeySet, place: string[], reading: Reading): unknown {
+  if (node.kind === 'scalar') return node.value;
+  if (node.kind === 'mapping') return mappingOf(node.entries, keys, place, reading);
+
+  return node.items.map((item, index) => {
+    const itemPlace = [...place, String(index)];
+    reading.lines.set(itemPlace.join('\0'), item.line);
+    return dataOf(item, keys, itemPlace, reading);
+  });
+}
+
+function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], reading: Reading): Record<string, unknown> {
+  const data = new Map<string, unknown>();
+  const firsts = new Map<string, SourceEntry>();
+
+  for (const entry of entries) {
+    const key = resolveKey(entry.key, keys);
+    const first = key === undefined ? undefined : firsts.get(key);
+
+    if (key === undefined) {
+      reportUnknown(entry, keys, place, reading);
+    } else if (first !== undefined) {
+      const message = `${quoted(entry.key)} repeats ${quoted(first.key)} from line ${first.line}.`;
+      reading.diagnostics.problem(entry.line, message, 'Keep one of the two.');
+    } else {
+      firsts.set(key, entry);
+      reading.lines.set([...place, key].join('\0'), entry.line);
+      data.set(key, dataOf(entry.value, keys.below?.(key) ?? {}, [...place, key], reading));
+    }
+  }
+  return Object.fromEntries(data);
+}
+
+function reportUnknown({ key, line }: SourceEntry, keys: KeySet, place: string[], reading: Reading): void {
+  const { diagnostics, rejected } = reading;
+  const suggestion = suggestKey(key, keys);
+
+  if (suggestion === undefined) {
+    const advice = keys.own === undefined ? '' : ' Start your own keys with "x-".';
+    const where = `${path.basename(diagnostics.file)}:${line}`;
+    diagnostics.warn('UNKNOWN_KEY', `${where}: the unknown key ${quoted(key)} has no effect.${advice}`);
+    return;
+  }
+
+  diagnostics.problem(line, `Unknown key ${quoted(key)}.`, `Did you mean "${suggestion}"?`);
+  if (place.length === 0) rejected.add(suggestion);
+}

@@ -1,0 +1,78 @@
+/* The kinds of value that contracts and the configuration share. Each `error` completes "Write ...". */
+import { z } from 'zod';
+import type { Flaw } from './problems.ts';
+import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
+
+export function text(error = 'some text'): z.ZodString {
+  return z
+    .string({ error })
+    .regex(/^[^\0]*$/, { error })
+    .regex(/\S/, { error });
+}
+
+/** Text that `findFlaw` has nothing against. */
+export function checkedText(error: string, findFlaw: (value: string) => Flaw | null): z.ZodString {
+  return z.string({ error }).superRefine((value, context) => {
+    const flaw = findFlaw(value);
+    if (flaw !== null) context.addIssue({ code: 'custom', message: flaw.message, params: { fix: flaw.fix } });
+  });
+}
+
+export const workspacePath = checkedText('a path from the workspace root', flawOfWorkspacePath).overwrite(
+  normalizeWorkspacePath,
+);
+
+/** A single value serves for a list of one. */
+export function listOf<Item extends z.ZodType>(item: Item) {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+/** Like `listOf`, and a single string may hold several entries, between commas or on lines of their own. */
+export function separatedListOf<Item extends z.ZodType>(item: Item) {
+  const separate = (value: string) =>
+    (value.match(/(?:\{[^{}\n]*\}|[^,，\n])+/g) ?? [value]).map((entry) => entry.trim());
+
+  return z.preprocess((value) => (typeof value === 'string' ? separate(value) : value), listOf(item));
+}
+
+export function wholeNumber(least: number, most: number) {
+  const error = `a whole number from ${least} to ${most}`;
+  const schema = z.number({ error }).multipleOf(1, { error, abort: true }).min(least, { error }).max(most, { error });
+  return z.preprocess(toNumber, schema);
+}
+
+export function toNumber(value: unknown): unknown {
+  return typeof value === 'string' && /^\d+(\.0{1,2})?$/.test(value.trim()) ? Number(value) : value;
+}
+
+export function oneOf<const Choices extends readonly string[]>(choices: Choices) {
+  const toLowerCase = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+  return z.preprocess(toLowerCase, z.enum(choices, { error: `one of: ${choices.join(', ')}` }));
+}
+
+export const yesOrNo = z.preprocess(
+  (value) => {
+    if (typeof value !== 'string') return value;
+    return /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : value);
+  },
+  z.boolean({ error: 'true or false' }),
+);
+
+type JsonSchema = z.core.JSONSchema.BaseSchema;
+
+/** The published form of a schema, in which a single value also serves for a list. */
+export function publishedSchema(schema: z.ZodType, adjust: (part: JsonSchema) => void = () => {}): object {
+  return z.toJSONSchema(schema, {
+    io: 'input',
+    target: 'draft-7',
+    override: ({ jsonSchema }) => {
+      const { type, items } = jsonSchema;
+      if (type === 'array' && typeof items === 'object' && !Array.isArray(items)) {
+        delete jsonSchema.type;
+        delete jsonSchema.items;
+        jsonSchema.anyOf = [{ type, items }, items];
+      }
+      adjust(jsonSchema);
+    },
+  });
+}

@@ -1,0 +1,107 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, type YAMLError } from 'yaml';
+import { oneLine } from '../system/text.ts';
+import { type Diagnostics, quoted } from './problems.ts';
+import type { SourceEntry, SourceNode } from './settings.ts';
+
+/** What YAML would take for an alias, a tag or a collection, where a contract means a glob or a shell's `!`. */
+const GLOB_SYNTAX = /[*!]|(?<=[\w./*-])\{[^\s{}]*\}|\{[^\s{}:"']*\}(?=\/)|(?<=[./])(?:\[\[[\w.-]+\]\]|\[[\w.-]+\])/g;
+const SYNTAX_CHARACTERS = [...'*!{}[],'];
+
+const QUOTE_IT = "Put the value in single quotes, and check the line's indentation and brackets.";
+const FIXES: Partial<Record<YAMLError['code'], string>> = {
+  TAB_AS_INDENT: 'Indent with spaces.',
+  BAD_DQ_ESCAPE: 'Use single quotes or forward slashes: in double quotes, a backslash starts an escape.',
+  BLOCK_AS_IMPLICIT_KEY: 'Put a value that holds ": " in single quotes, and start every key in the same column.',
+  MULTILINE_IMPLICIT_KEY: 'Write each line as "key: value", with an ASCII colon and a space after it.',
+  MISSING_CHAR: 'Close every quote and bracket, and write each line as "key: value".',
+};
+
+/** The entries of the frontmatter, in which every value is text. Null when it is not a YAML mapping. */
+export function readYaml(source: string, firstLine: number, diagnostics: Diagnostics): SourceEntry[] | null {
+  // Text pasted from a web page is indented with no-break spaces.
+  const { masked, unmask } = maskGlobSyntax(source.replace(/^[ \u00A0]+/gm, (run) => ' '.repeat(run.length)));
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => firstLine + lineCounter.linePos(offset).line - 1;
+  const document = parseDocument(masked, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false, lineCounter });
+
+  const errors = [...document.errors, ...document.warnings];
+  const firstOnEachLine = new Map(errors.toReversed().map((error) => [lineAt(error.pos[0]), error]));
+  for (const [line, { code, message }] of firstOnEachLine) {
+    diagnostics.problem(
+      line,
+      `The frontmatter is not valid YAML: ${oneLine(unmask(message))}.`,
+      FIXES[code] ?? QUOTE_IT,
+    );
+  }
+  if (errors.length > 0) return null;
+
+  const convert = (node: unknown, parentLine: number): SourceNode => {
+    const line = isNode(node) && node.range ? lineAt(node.range[0]) : parentLine;
+    if (isNode(node) && node.anchor !== undefined) {
+      const message = `${quoted(`&${unmask(node.anchor)}`)} is a YAML anchor, which a contract cannot use.`;
+      diagnostics.problem(line, message, 'Write the value out, in single quotes if it starts with "&".');
+    }
+
+    if (isSeq(node))
+      return { kind: 'list', line, items: node.items.map((item) => convert(item, line)).filter(isGiven) };
+    if (!isMap(node)) return { kind: 'scalar', line, value: isScalar(node) ? textOf(node, unmask) : null };
+
+    const entries = node.items.map((pair) => {
+      const keyLine = convert(pair.key, line).line;
+      return { key: unmask(String(pair.key)), line: keyLine, value: convert(pair.value, keyLine) };
+    });
+    return { kind: 'mapping', line, entries: entries.filter((entry) => isWritten(entry, node.flow, diagnostics)) };
+  };
+
+  const root = convert(document.contents, firstLine);
+  if (root.kind === 'mapping') return root.entries;
+  if (!isGiven(root)) return [];
+
+  diagnostics.problem(root.line, 'The frontmatter has no keys.', 'Write each line as "key: value", with the space.');
+  return null;
+}
+
+/** A key with nothing after it is as good as absent. In braces it is the rest of a value that a comma cut short. */
+function isWritten(
+  { key, line, value }: SourceEntry,
+  inBraces: boolean | undefined,
+  diagnostics: Diagnostics,
+): boolean {
+  if (isGiven(value)) return true;
+
+  if (inBraces && value.kind === 'scalar' && !/^\w+_\w+$|^(cwd|junit)$/.test(key)) {
+    diagnostics.problem(line, `${quoted(key)} has no value.`, 'In braces, put a value that holds a comma in quotes.');
+  }
+  return false;
+}
+
+function isGiven(node: SourceNode): boolean {
+  return node.kind !== 'scalar' || node.value !== null;
+}
+
+function textOf(node: Scalar, unmask: (text: string) => string): string | null {
+  const text = unmask(String(node.value ?? ''));
+  if (node.type === Scalar.QUOTE_DOUBLE || node.type === Scalar.QUOTE_SINGLE) return text === '' ? null : text;
+
+  const trimmed = text.trim();
+  return /^(~|null|Null|NULL)?$/.test(trimmed) ? null : trimmed;
+}
+
+/** Swaps glob syntax for private-use characters that the source does not hold, so that YAML reads it as text. */
+function maskGlobSyntax(source: string): { masked: string; unmask(text: string): string } {
+  const taken = new Set(source.match(/[\uE000-\uFFFF]/g));
+  const masks = new Map<string, string>();
+  const originals = new Map<string, string>();
+
+  let code = 0xe000;
+  for (const character of SYNTAX_CHARACTERS) {
+    while (taken.has(String.fromCodePoint(code))) code++;
+    const mask = String.fromCodePoint(code++);
+    masks.set(character, mask);
+    originals.set(mask, character);
+  }
+
+  const translate = (table: Map<string, string>) => (text: string) =>
+    Array.from(text, (character) => table.get(character) ?? character).join('');
+  return { masked: source.replace(GLOB_SYNTAX, translate(masks)), unmask: translate(originals) };
+}
