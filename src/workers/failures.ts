@@ -17,11 +17,11 @@ const HTTP_STATUS = /\b(?:status|http|code|error)\W{0,3}([45]\d\d)\b/i;
 
 /** The first that matches decides. */
 const SIGNS: [ErrorCode, RegExp][] = [
+  ['WORKER_SETUP', /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|subcommand|value)/i],
   ['RATE_LIMIT', /(?:usage|rate|session|weekly).?limit|hit your limit|too many requests|quota|resource.exhausted/i],
   ['RATE_LIMIT', /credit balance|insufficient.(?:balance|credit|funds)|out of credits|billing.error/i],
   ['AUTH', /unauthori[sz]ed|unauthenticated|authenticat(?:e|ion)|api.?key|(?:access|refresh|oauth) token/i],
   ['AUTH', /not (?:logged|signed) in|signed out|\b(?:log|sign) ?in\b|missing environment variable/i],
-  ['WORKER_SETUP', /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|subcommand|value)/i],
   ['WORKER_SETUP', /flags? provided but not defined|cannot be used|error loading config|invalid.(?:json.)?schema/i],
   ['WORKER_SETUP', /(?:unknown|invalid|selected) model|model.{0,80}(?:not.found|not supported|not exist)/i],
   ['WORKER_SETUP', /no (?:conversation|rollout|session|thread) found|(?:conversation|session|thread) not found/i],

@@ -6,8 +6,7 @@ import type { Assignment } from '../assignment.ts';
 import { classifyError } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
 import { toTimestamp } from '../reset-time.ts';
-import { growth, sumKnown, tokenUsage } from '../usage.ts';
-import type { TokenUsage } from '../worker.ts';
+import { ClaudeUsage, usageOf } from './claude-usage.ts';
 import { hasFlag, option } from './flags.ts';
 import { remark, shownPath } from './wording.ts';
 
@@ -29,16 +28,7 @@ const Result = z.object({
   api_error_status: looseCount,
   structured_output: loose(z.record(z.string(), z.unknown())),
   permission_denials: z.array(z.object({ tool_name: looseText })).catch([]),
-  total_cost_usd: looseCount,
-  model_usage_since_last_result: loose(z.record(z.string(), z.object({ costUSD: looseCount }))),
-  usage: loose(
-    z.object({
-      input_tokens: looseCount,
-      cache_read_input_tokens: looseCount,
-      cache_creation_input_tokens: looseCount,
-      output_tokens: looseCount,
-    }),
-  ),
+  ...ClaudeUsage.shape,
 });
 
 const System = z.object({
@@ -123,7 +113,7 @@ function takeSystem(event: z.infer<typeof System>, { worker }: Assignment, emit:
 }
 
 function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assignment, emit: Emit): void {
-  emit({ type: 'usage', usage: usageOf(result, assignment) });
+  emit({ type: 'usage', usage: usageOf(result, assignment.resume) });
   emit({ type: 'denied', tools: result.permission_denials.map((denial) => denial.tool_name) });
 
   // The work may be good and only the answer malformed, which is for agentctl to judge.
@@ -140,21 +130,6 @@ function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assi
   emit({ type: 'session', id: result.session_id });
   emit({ type: 'answer', output: result.structured_output ?? draft ?? result.result });
   emit({ type: 'finished', exitsWithError: gaveUpOnSchema });
-}
-
-/** `usage` is of this run, but `total_cost_usd` is of the whole conversation. */
-function usageOf(result: z.infer<typeof Result>, { resume }: Assignment): TokenUsage {
-  const { usage, total_cost_usd: conversationCost, model_usage_since_last_result: models } = result;
-  const resumedCost =
-    sumKnown(...Object.values(models ?? {}).map((model) => model.costUSD)) ??
-    growth(conversationCost, resume?.usageSoFar?.costUsd ?? null);
-
-  return tokenUsage({
-    input: usage && sumKnown(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
-    cachedInput: usage?.cache_read_input_tokens ?? null,
-    output: usage?.output_tokens ?? null,
-    costUsd: resume ? resumedCost : sumKnown(conversationCost),
-  });
 }
 
 function describe({ type, text, name, input }: z.infer<typeof Block>, cwd: string): string {

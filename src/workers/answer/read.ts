@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { TaskType } from '../../contract/contract.ts';
 import { messageOf } from '../../system/errors.ts';
-import { lastCharacters, listSome, oneLine, printable } from '../../system/text.ts';
+import { lastCharacters, oneLine, printable } from '../../system/text.ts';
 import { type AnswerReading, emptyAnswer } from './answer.ts';
 import { extractAnswer } from './extract.ts';
 import { mentionsField } from './fields.ts';
@@ -15,6 +15,7 @@ import { answerSchema } from './schema.ts';
 export const LONGEST_OUTPUT = 2 * 1024 * 1024;
 
 const SUMMARY_LENGTH = 1000;
+const MOST_ISSUES = 10;
 
 /**
  * Reads the answer in a worker's final text, or the value that its agent already parsed. `isExcerpt` says that
@@ -59,12 +60,17 @@ function readSpan(text: string, span: ObjectSpan, taskType: TaskType): AnswerRea
 
 function readValue(value: object, taskType: TaskType): AnswerReading {
   const { error } = answerSchema(taskType).safeParse(value);
-  const mismatch = error ? listSome(error.issues.map(describeIssue)) : null;
+  const mismatch = error ? describeIssues(error.issues) : null;
   return { ...salvage(value), mismatch, truncated: false };
 }
 
-function describeIssue({ path, message }: z.core.$ZodIssue): string {
-  return oneLine(path.length === 0 ? message : `${z.core.toDotPath(path)}: ${message}`, 300);
+function describeIssues(issues: z.core.$ZodIssue[]): string {
+  const shown = issues
+    .slice(0, MOST_ISSUES)
+    .map(({ path, message }) => oneLine(path.length === 0 ? message : `${z.core.toDotPath(path)}: ${message}`, 300));
+
+  if (issues.length > shown.length) shown.push(`and ${issues.length - shown.length} more`);
+  return shown.join('; ');
 }
 
 function readMalformed(text: string, span: ObjectSpan, syntaxError: string): AnswerReading {

@@ -196,7 +196,7 @@ class Scanner {
 
     const inner = this.#found.splice(frame.foundBefore).at(-1);
     if (inner && frame.members.length === 0 && frame.firstKey !== 'event') {
-      inner.isWrapped = true;
+      inner.isWrapped ||= frame.keyCount > 0;
       this.#found.push(inner);
     } else if (frame.members.length > 0 || parent === undefined) {
       this.#record(frame, end);

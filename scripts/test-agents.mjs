@@ -1,0 +1,31 @@
+// Installs the real coding agents under test/agents, then drives them against a scripted model on loopback.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+
+const root = path.join(import.meta.dirname, '..');
+const suite = path.join(root, 'test', 'agents');
+
+run(root, process.execPath, 'scripts/ready.mjs');
+installAgents();
+run(root, process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--root', suite, ...process.argv.slice(2));
+
+function installAgents() {
+  const lock = readFileSync(path.join(suite, 'package-lock.json'), 'utf8');
+  const installedLock = path.join(suite, 'node_modules', '.installed-lock.json');
+  if (existsSync(installedLock) && readFileSync(installedLock, 'utf8') === lock) return;
+
+  run(suite, 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund');
+  // The one install script that is needed. It puts the native program in place, and downloads nothing.
+  run(path.join(suite, 'node_modules', '@anthropic-ai', 'claude-code'), process.execPath, 'install.cjs');
+  writeFileSync(installedLock, lock);
+}
+
+function run(cwd, program, ...args) {
+  const shell = program === 'npm' && process.platform === 'win32';
+  const { status, error } = spawnSync(program, args, { cwd, shell, stdio: 'inherit' });
+  if (status === 0) return;
+
+  console.error(`\`${[path.basename(program), ...args].join(' ')}\` failed in ${cwd}. ${error?.message ?? ''}`);
+  process.exit(status ?? 1);
+}
