@@ -62,31 +62,26 @@ const workerSchema = z
 
 export type WorkerSettings = z.output<typeof workerSchema>;
 
-const defaults = defaultConfig();
 const paths = listOf(workspacePath);
-const about = (key: keyof Config, description: string) => ({ description, default: defaults[key] });
 
 /** One file, which says only what it changes. */
 export const configSchema = z
   .object({
     $schema: text().describe("This schema's path or address, for editors."),
-    defaultWorker: text("a worker's name")
-      .trim()
-      .toLowerCase()
-      .meta(about('defaultWorker', 'The worker for contracts that name none.')),
+    defaultWorker: text("a worker's name").trim().toLowerCase().describe('The worker for contracts that name none.'),
     workers: z
       .record(z.string(), workerSchema, { error: 'an object with one entry for each worker' })
       .describe('Settings for built-in workers, and your own workers, by name.'),
     contractsDir: text("a folder's path")
       .overwrite((folder) => folder.trim().replaceAll('\\', '/'))
-      .meta(about('contractsDir', 'Where `agentctl new` puts contracts, from the project root.')),
-    maxAttempts: wholeNumber(1, 100).meta(about('maxAttempts', 'Attempts for each type of a task.')),
-    graceSeconds: seconds(0).meta(about('graceSeconds', 'The time between asking a process to stop and killing it.')),
+      .describe('Where `agentctl new` puts contracts, from the project root.'),
+    maxAttempts: wholeNumber(1, 100).describe('Attempts for each type of a task.'),
+    graceSeconds: seconds(0).describe('The time between asking a process to stop and killing it.'),
     idleSeconds: seconds(0)
       .nullable()
       .overwrite((limit) => limit || null)
-      .meta(about('idleSeconds', 'Stops a worker that prints nothing for this long. Null or 0 turns it off.')),
-    checkTimeoutSeconds: seconds(1).meta(about('checkTimeoutSeconds', 'The time limit of a check that sets none.')),
+      .describe('Stops a worker that prints nothing for this long. Null or 0 turns it off.'),
+    checkTimeoutSeconds: seconds(1).describe('The time limit of a check that sets none.'),
     testPatterns: paths.describe('Files, folders or globs that are tests, besides the usual conventions.'),
     protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
     ignore: paths.describe('Paths whose changes are not judged.'),
@@ -114,5 +109,10 @@ export const CONFIG_KEYS: KeySet = {
 };
 
 export function configJsonSchema(): object {
-  return publishedSchema(configSchema);
+  return publishedSchema(configSchema, ({ properties = {} }) => {
+    for (const [key, value] of Object.entries(defaultConfig())) {
+      const property = properties[key];
+      if (typeof property === 'object') property.default = value;
+    }
+  });
 }

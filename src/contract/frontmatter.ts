@@ -14,6 +14,8 @@ export interface SplitContract {
 }
 
 const FENCE = '---';
+/** gray-matter's time grows with the square of a run of blank lines. */
+const MOST_LINES = 20_000;
 
 /** Null when the frontmatter cannot be read at all. The reason is then in `diagnostics`. */
 export function splitContract(text: string, diagnostics: Diagnostics): SplitContract | null {
@@ -42,6 +44,10 @@ export function splitContract(text: string, diagnostics: Diagnostics): SplitCont
   const closing = lines.findIndex((line, index) => index > opening && line.startsWith(FENCE));
   if (lines[closing]?.trim() !== FENCE) {
     return refuse(Math.max(opening, closing), 'The frontmatter is not closed.', 'End it with a line of just "---".');
+  }
+
+  if (closing - opening - 1 > MOST_LINES) {
+    return refuse(opening, `The frontmatter has over ${MOST_LINES} lines.`, 'Use folders or globs for long lists.');
   }
 
   // gray-matter runs the code under a fence such as `---js`, so it is only ever shown bare ones.

@@ -59,7 +59,12 @@ function stepsForName(name: string, options: GlobOptions): Step[] {
   if (mayChoose) readings.push(name.match(/\[[^[\]]+\]|./gsu) ?? []);
 
   const alternatives = readings.map((tokens) => tokens.map(stepForToken));
-  return [(item) => alternatives.some((steps) => matchesSteps(steps, [...item]))];
+
+  // Most names are ruled out by the pattern's literal start or end, which is far cheaper to test.
+  const literals = name.split(/[*?[\]]/);
+  const [start = '', end = ''] = [literals[0], literals.at(-1)];
+  const fitsEnds = (item: string) => item.endsWith(end) && item.startsWith(start);
+  return [(item) => fitsEnds(item) && alternatives.some((steps) => matchesSteps(steps, [...item]))];
 }
 
 function stepForToken(token: string): Step {
@@ -92,5 +97,7 @@ function matchesSteps(steps: readonly Step[], items: readonly string[]): boolean
       itemIndex = ++latestRun.end;
     }
   }
-  return steps.slice(stepIndex).every((step) => step === ANY_RUN);
+
+  while (steps[stepIndex] === ANY_RUN) stepIndex++;
+  return stepIndex === steps.length;
 }

@@ -62,7 +62,7 @@ function leadingPaths(text: string, leadIn: RegExp): string[] {
 
   for (let word = FIRST_WORD.exec(rest); word !== null; word = FIRST_WORD.exec(rest)) {
     const [whole, code, bare = ''] = word;
-    const path = code?.trim() ?? bare.replace(/(?<=[\w*/])[.:。]$/, '');
+    const path = code?.trim() ?? bare.replace(/(?<=[\p{L}\d*/}])[.:。]$/u, '');
     rest = rest.slice(whole.length);
 
     const standsAlone = STARTS_A_REMARK.test(rest) || (code === undefined && path !== bare);

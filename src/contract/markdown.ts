@@ -1,4 +1,5 @@
 import MarkdownIt from 'markdown-it';
+import { printable } from '../system/text.ts';
 
 export type SectionName = 'inScope' | 'outOfScope' | 'verification' | 'contextBoundaries';
 
@@ -30,7 +31,7 @@ export function outlineOf(body: string): Outline {
   const outline: Outline = { firstHeading: null, sections: new Map() };
   let open: { name: SectionName; depth: number } | undefined;
 
-  for (const block of blocksOf(withoutComments(body))) {
+  for (const block of blocksOf(withoutComments(withoutPasteMarks(body)))) {
     const name = block.kind === 'code' ? undefined : sectionNamed(block.text);
 
     if (block.kind === 'heading') {
@@ -91,9 +92,13 @@ function* blocksOf(text: string): Generator<Block | Heading> {
   }
 }
 
-/** Keeps every line where it was. Also mends the no-break space that pasting leaves after a marker. */
-function withoutComments(body: string): string {
-  const text = body.replace(/^( *(?:#+|[-*+]))[\u00A0\u3000]/gm, '$1 ');
+/** Text copied from a terminal or a web page brings colour codes and other kinds of space along. */
+function withoutPasteMarks(text: string): string {
+  return printable(text).replace(/\u00A0|(?<=[#*+-])\u3000/g, ' ');
+}
+
+/** Keeps every line where it was. */
+function withoutComments(text: string): string {
   if (!text.includes('<!--')) return text;
 
   const code = codeLines(text);

@@ -27,10 +27,9 @@ export function listOf<Item extends z.ZodType>(item: Item) {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 }
 
-/** Like `listOf`, and a single string may hold several entries, between commas or on lines of their own. */
+/** Like `listOf`, and a single string may hold several entries, between commas. */
 export function separatedListOf<Item extends z.ZodType>(item: Item) {
-  const separate = (value: string) =>
-    (value.match(/(?:\{[^{}\n]*\}|[^,，\n])+/g) ?? [value]).map((entry) => entry.trim());
+  const separate = (value: string) => (value.match(/(?:\{[^{}]*\}|[^,，])+/g) ?? [value]).map((entry) => entry.trim());
 
   return z.preprocess((value) => (typeof value === 'string' ? separate(value) : value), listOf(item));
 }

@@ -21,7 +21,10 @@ export function flawOfWorkspacePath(typed: string): Flaw | null {
   if (text === '') return flaw('is empty', 'Name a path, or remove the entry.');
   if (text.length > LONGEST_PATH) return flaw(`is over ${LONGEST_PATH} characters long`, 'Give one path an entry.');
   if (/[\p{Cc}\u2028\u2029]/u.test(typed)) {
-    return flaw('holds a control character', 'Use forward slashes: in double quotes, a backslash starts an escape.');
+    return flaw(
+      'holds a line break or a control character',
+      'List one path an entry, with forward slashes: in double quotes, a backslash starts an escape.',
+    );
   }
   if (text.startsWith('!')) {
     return flaw(

@@ -18,8 +18,7 @@ const FIXES: Partial<Record<YAMLError['code'], string>> = {
 
 /** The entries of the frontmatter, in which every value is text. Null when it is not a YAML mapping. */
 export function readYaml(source: string, firstLine: number, diagnostics: Diagnostics): SourceEntry[] | null {
-  // Text pasted from a web page is indented with no-break spaces.
-  const { masked, unmask } = maskGlobSyntax(source.replace(/^[ \u00A0]+/gm, (run) => ' '.repeat(run.length)));
+  const { masked, unmask } = maskGlobSyntax(source.split('\n').map(withPlainIndent).join('\n'));
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => firstLine + lineCounter.linePos(offset).line - 1;
   const document = parseDocument(masked, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false, lineCounter });
@@ -59,6 +58,11 @@ export function readYaml(source: string, firstLine: number, diagnostics: Diagnos
 
   diagnostics.problem(root.line, 'The frontmatter has no keys.', 'Write each line as "key: value", with the space.');
   return null;
+}
+
+/** Text pasted from a web page has no-break spaces where YAML needs plain ones. */
+function withPlainIndent(line: string): string {
+  return line.replace(/^[ \u00A0-]*(\w[\w-]*:\u00A0)?/, (start) => start.replaceAll('\u00A0', ' '));
 }
 
 /** A key with nothing after it is as good as absent. In braces it is the rest of a value that a comma cut short. */
