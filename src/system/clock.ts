@@ -39,7 +39,7 @@ export async function waitUntil(
   return true;
 }
 
-/** "340 ms", "12 s", "4 min 05 s", "2 h 10 min" */
+/** "340 ms", "12 s", "4 min 5 s", "2 h 10 min" */
 export function formatDuration(milliseconds: number): string {
   if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
 
@@ -47,6 +47,7 @@ export function formatDuration(milliseconds: number): string {
   if (seconds < 60) return `${seconds} s`;
 
   const minutes = Math.floor(seconds / 60);
-  if (minutes < 60) return `${minutes} min ${String(seconds % 60).padStart(2, '0')} s`;
-  return `${Math.floor(minutes / 60)} h ${String(minutes % 60).padStart(2, '0')} min`;
+  const remainder = (count: number, unit: string) => (count % 60 === 0 ? '' : ` ${count % 60} ${unit}`);
+  if (minutes < 60) return `${minutes} min${remainder(seconds, 's')}`;
+  return `${Math.floor(minutes / 60)} h${remainder(minutes, 'min')}`;
 }

@@ -18,6 +18,11 @@ export interface Notice {
   message: string;
 }
 
+/** The notices of a table from code to message, in which a message is only present when it applies. */
+export function noticesFrom(messages: Record<string, string | false | null | undefined>): Notice[] {
+  return Object.entries(messages).flatMap(([code, message]) => (message ? { code, message } : []));
+}
+
 /** A failure with a stable code, a cause and a next step: the only kind of error that a user sees. */
 export class AgentctlError extends Error {
   override readonly name = 'AgentctlError';

@@ -1,11 +1,13 @@
-import { stripVTControlCharacters } from 'node:util';
+// Colour and cursor sequences, and window titles. Node's own stripVTControlCharacters can eat the text between two.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const ESCAPE_SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 
 // Control characters other than tab and newline, and the marks that reorder text on screen.
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
 
 /** Untrusted text, made safe for a terminal. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(UNPRINTABLE, '');
+  return text.replace(ESCAPE_SEQUENCE, '').replace(UNPRINTABLE, '');
 }
 
 /** Untrusted text as one printable line of at most `length` characters. */

@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ifPresent, readInChunks, replaceAtomically } from '../system/files.ts';
+
+export interface LogLimits {
+  partBytes: number;
+  /** How many parts are kept from the start, and how many from the end. */
+  headParts: number;
+  tailParts: number;
+}
+
+/** Sixteen parts, each a little under 4 MiB to leave room for the mark at the gap: 64 MiB at most. */
+const LIMITS: LogLimits = { partBytes: 4 * 1024 * 1024 - 64, headParts: 8, tailParts: 8 };
+
+/**
+ * Writes a log as numbered parts, and deletes those in the middle as it grows. Nothing is held in memory, so whoever
+ * finds the folder after a crash can still put the log together.
+ */
+export class LogWriter {
+  readonly #folder: string;
+  readonly #limits: LogLimits;
+  #descriptor: number | undefined;
+  #part = -1;
+  #room = 0;
+  #isMidLine = false;
+
+  constructor(folder: string, limits = LIMITS) {
+    this.#folder = folder;
+    this.#limits = limits;
+    fs.mkdirSync(folder, { recursive: true });
+  }
+
+  write(text: string): void {
+    if (text === '') return;
+    this.#isMidLine = !text.endsWith('\n');
+
+    for (let rest = Buffer.from(text); rest.length > 0; ) {
+      const descriptor = this.#room > 0 && this.#descriptor !== undefined ? this.#descriptor : this.#startNextPart();
+      const written = fs.writeSync(descriptor, rest, 0, Math.min(rest.length, this.#room));
+      this.#room -= written;
+      rest = rest.subarray(written);
+    }
+  }
+
+  /** A line in agentctl's own voice. */
+  note(message: string): void {
+    this.write(`${this.#isMidLine ? '\n' : ''}[agentctl] ${message}\n`);
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+
+  #startNextPart(): number {
+    this.close();
+    this.#part += 1;
+    this.#room = this.#limits.partBytes;
+
+    const expired = this.#part - this.#limits.tailParts;
+    if (expired >= this.#limits.headParts) fs.rmSync(path.join(this.#folder, String(expired)), { force: true });
+
+    this.#descriptor = fs.openSync(path.join(this.#folder, String(this.#part)), 'w');
+    return this.#descriptor;
+  }
+}
+
+/** Joins the parts that a `LogWriter` left, and marks the gap. */
+export function assembleLog(folder: string, destination: string, limits = LIMITS): void {
+  const parts = (ifPresent(() => fs.readdirSync(folder)) ?? []).map(Number).sort((one, other) => one - other);
+
+  replaceAtomically(destination, (temporary) => {
+    const descriptor = fs.openSync(temporary, 'w');
+    try {
+      for (const [index, part] of parts.entries()) {
+        const missing = part - (parts[index - 1] ?? -1) - 1;
+        if (missing > 0)
+          fs.writeFileSync(
+            descriptor,
+            `\n[agentctl] log truncated: ${missing * limits.partBytes} bytes omitted here\n`,
+          );
+        readInChunks(path.join(folder, String(part)), (chunk) => fs.writeFileSync(descriptor, chunk));
+      }
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  });
+}

@@ -1,0 +1,88 @@
+const REDACTED = '[REDACTED]';
+
+/** Tokens that announce themselves, wherever they came from. */
+const KNOWN_SHAPES = [
+  /sk-(?<=(?:^|\W|\\[nrt])sk-)(?=[\w-]{0,200}\d)[\w-]{20,400}/,
+  /gh[pousr]_[A-Za-z0-9]{30,255}/,
+  /github_pat_\w{30,255}/,
+  /glpat-[\w-]{20,100}/,
+  /npm_[A-Za-z0-9]{36}/,
+  /xox[abprs]-[A-Za-z0-9-]{20,200}/,
+  /AKIA[A-Z0-9]{16}/,
+  /AIza[\w-]{35}/,
+];
+const LONGEST_KNOWN_SHAPE = 512;
+
+/** A line that grows past this is passed on in parts, so that memory stays flat. */
+const LONGEST_HELD_LINE = 64 * 1024;
+
+export interface RedactingStream {
+  write(text: string): void;
+  end(): void;
+}
+
+export class Redactor {
+  readonly secrets: readonly string[];
+  readonly #pattern: RegExp;
+  readonly #longestMatch: number;
+
+  constructor(secrets: readonly string[]) {
+    // Agents print JSON, so a secret also turns up escaped. The longest spelling goes first, to win over its own prefix.
+    const spellings = [...new Set(secrets.flatMap(spellingsOf))].sort((one, other) => other.length - one.length);
+
+    this.secrets = secrets;
+    this.#pattern = new RegExp(
+      [...spellings.map(escapeForPattern), ...KNOWN_SHAPES.map(({ source }) => source)].join('|'),
+      'g',
+    );
+    this.#longestMatch = Math.max(LONGEST_KNOWN_SHAPE, spellings[0]?.length ?? 0);
+  }
+
+  text(text: string): string {
+    return text.replace(this.#pattern, REDACTED);
+  }
+
+  /** A copy of plain data with every string redacted. */
+  data<Data>(data: Data): Data {
+    return JSON.parse(JSON.stringify(data, (_, value) => (typeof value === 'string' ? this.text(value) : value)));
+  }
+
+  /** Holds back the end of the text until it is clear that no secret starts there and continues in the next write. */
+  stream(onText: (text: string) => void): RedactingStream {
+    let pending = '';
+
+    const release = (length: number) => {
+      if (length <= 0) return;
+      onText(this.text(pending.slice(0, length)));
+      pending = pending.slice(length);
+    };
+
+    return {
+      write: (text) => {
+        const lineEnd = text.lastIndexOf('\n') + 1;
+        pending += text;
+        if (lineEnd > 0) release(pending.length - text.length + lineEnd);
+        if (pending.length > LONGEST_HELD_LINE + this.#longestMatch) release(this.#safeCut(pending));
+      },
+      end: () => release(pending.length),
+    };
+  }
+
+  /** The latest place to cut that lies inside no secret, whole or still arriving, and no surrogate pair. */
+  #safeCut(text: string): number {
+    const cut = text.length - this.#longestMatch;
+    for (const { index, 0: match } of text.matchAll(this.#pattern)) {
+      if (index < cut && cut < index + match.length) return index;
+    }
+    return /[\uDC00-\uDFFF]/.test(text.charAt(cut)) ? cut - 1 : cut;
+  }
+}
+
+function spellingsOf(secret: string): string[] {
+  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+  return [secret, inJson(secret), inJson(inJson(secret)), encodeURIComponent(Buffer.from(secret).toString())];
+}
+
+function escapeForPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}

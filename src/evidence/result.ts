@@ -1,0 +1,119 @@
+import * as z from 'zod';
+import { TASK_TYPES } from '../contract/contract.ts';
+import { SEVERITIES } from '../workers/answer/answer.ts';
+import { ERROR_CODES, FINAL_STATUSES } from './status.ts';
+
+/* The published shape of a `.result.json`. The rest of agentctl imports only its types, and so does not load zod. */
+
+const count = z.int().nonnegative();
+const hash = z.string().regex(/^[0-9a-f]{64}$/);
+const notices = z.array(z.object({ code: z.string(), message: z.string() }));
+const tests = z.object({ run: count, failures: count, errors: count, skipped: count }).nullable();
+
+const violation = z.object({
+  path: z.string(),
+  rule: z.enum(['outside-scope', 'out-of-scope', 'protected', 'read-only', 'not-a-test']),
+});
+
+const observedCommand = z.object({
+  command: z.string(),
+  cwd: z.string(),
+  exitCode: z.int().nullable().describe('Null when it did not end by itself'),
+  durationMs: count,
+  outputTail: z.string(),
+  failure: z.string().nullable().describe('Why it failed; null when it passed'),
+});
+
+const claimedCommand = z.object({
+  command: z.string(),
+  exitCode: z.number().nullable(),
+  cwd: z.string().optional(),
+  summary: z.string().optional(),
+});
+
+const finding = z.object({
+  severity: z.enum(SEVERITIES),
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.number().optional(),
+});
+
+const next = z.object({
+  action: z.enum(['deliver', 'retry', 'takeover', 'answer', 'wait', 'fix-setup', 'halt']),
+  command: z.string(),
+});
+
+const workerError = z.object({
+  code: z.enum(ERROR_CODES),
+  message: z.string(),
+  resetAt: z.string().optional().describe('When a usage limit lifts, if known'),
+});
+
+const tokens = z.number().nullable();
+
+export const resultSchema = z
+  .object({
+    formatVersion: z.literal(1),
+    runId: z.string(),
+    phaseId: z.string(),
+    taskId: z.string(),
+    dispatchId: z.string(),
+    title: z.string(),
+    taskType: z.enum(TASK_TYPES),
+    workerType: z.string(),
+    sessionId: z.string().nullable(),
+
+    status: z.enum(FINAL_STATUSES),
+    workerError: workerError.nullable(),
+    summary: z.string().describe("The worker's own summary, else the reason for the verdict"),
+    exitCode: z.int().nullable().describe("The worker's exit code"),
+
+    cycle: count,
+    attempt: count,
+    attemptCounted: z.boolean(),
+    timeoutSeconds: z.number(),
+    startedAt: z.string(),
+    finishedAt: z.string(),
+    baseline: z.object({ head: z.string().nullable(), status: z.string().nullable() }),
+
+    modifiedFiles: z.array(z.string()).describe('Observed: what changed while the worker ran'),
+    checkModifiedFiles: z.array(z.string()).describe('Observed: what changed while the checks ran'),
+    violations: z.array(violation),
+    commands: z.array(observedCommand).describe('Observed: the checks that agentctl ran'),
+    tests,
+
+    claimed: z.object({ modifiedFiles: z.array(z.string()), commands: z.array(claimedCommand), tests }),
+    report: z.string().nullable(),
+    examinedFiles: z.array(z.string()),
+    findings: z.array(finding),
+    limitations: z.array(z.string()),
+
+    discrepancies: notices,
+    warnings: notices,
+    omitted: z.record(z.string(), count).describe('How many items were left off each shortened list'),
+    tokenUsage: z
+      .object({ input: tokens, cachedInput: tokens, output: tokens, total: tokens, costUsd: tokens })
+      .describe('Of this run alone. Unknown is null'),
+
+    rescued: z.boolean(),
+    outputTruncated: z.boolean(),
+    deliverable: z.boolean(),
+    next,
+
+    contractHash: hash,
+    logArtifact: z.string(),
+    logHash: hash,
+    patchArtifact: z.string().nullable(),
+    patchHash: hash.nullable(),
+  })
+  .meta({ title: 'agentctl result' });
+
+export type Result = z.infer<typeof resultSchema>;
+export type Violation = z.infer<typeof violation>;
+export type WorkerError = z.infer<typeof workerError>;
+export type NextStep = z.infer<typeof next>;
+
+/** Open to further fields, which a later release may add. */
+export function resultJsonSchema(): object {
+  return z.toJSONSchema(resultSchema, { io: 'input' });
+}

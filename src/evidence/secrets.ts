@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse as parseEnvFile } from 'dotenv';
+import { decodeText } from '../system/decode.ts';
+
+const SECRET_NAME =
+  /(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL)S?(?:_|\d|$)|(?:^|_)(?:PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(?:_|$)/i;
+const PASSWORD_IN_URL = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
+const TOKEN_SHAPE = /^(?=.*\d)(?=.*[a-z])[\w+/=-]{16,}$/i;
+
+/** Redacting these would garble ordinary output and protect nothing. */
+const NO_SECRET =
+  /^(?:[\d.]+|password|postgres|changeme|localhost|undefined|disabled|required|optional|development|production)$/i;
+const SHORTEST_SECRET = 8;
+const LARGEST_ENV_FILE = 1024 * 1024;
+
+/** The values to keep out of everything that is written: from variables named like a secret, and from `.env` files. */
+export function collectSecrets(variables: readonly NodeJS.ProcessEnv[], envFiles: readonly string[]): string[] {
+  const fromVariables = variables.flatMap((set) => secretsIn(set, (name) => SECRET_NAME.test(name)));
+  const fromFiles = envFiles.flatMap((file) =>
+    secretsIn(readEnvFile(file), (name, value) => SECRET_NAME.test(name) || TOKEN_SHAPE.test(value)),
+  );
+
+  // Output is redacted line by line, so each line of a multi-line key is a secret of its own.
+  const lines = [...fromVariables, ...fromFiles].flatMap((value) => value.split('\n')).map((line) => line.trim());
+  return [...new Set(lines)].filter((line) => line.length >= SHORTEST_SECRET && !NO_SECRET.test(line));
+}
+
+function secretsIn(variables: NodeJS.ProcessEnv, isSecret: (name: string, value: string) => boolean): string[] {
+  return Object.entries(variables).flatMap(([name, value = '']) => {
+    const password = PASSWORD_IN_URL.exec(value)?.[1];
+    const isPath = path.isAbsolute(value) && fs.existsSync(value);
+    return [...(isSecret(name, value) && !isPath ? [value] : []), ...(password === undefined ? [] : [password])];
+  });
+}
+
+function readEnvFile(file: string): Record<string, string> {
+  let bytes: Buffer;
+  try {
+    const stats = fs.statSync(file);
+    if (!stats.isFile() || stats.size > LARGEST_ENV_FILE) return {};
+    bytes = fs.readFileSync(file);
+  } catch {
+    return {};
+  }
+
+  try {
+    return parseEnvFile(decodeText(bytes, file));
+  } catch {
+    // A comment in some other encoding does not make the keys below it any less secret.
+    return parseEnvFile(bytes.toString('latin1'));
+  }
+}

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ifPresent } from '../system/files.ts';
+import { sha256OfFile } from '../system/hash.ts';
+import { displayPath } from '../system/paths.ts';
+import { type ArtifactKind, artifactBeside } from './artifacts.ts';
+import { parseChecksums } from './checksums.ts';
+
+export interface FileCheck {
+  kind: ArtifactKind | 'contract';
+  path: string;
+  /** Empty when nothing vouches for the file. */
+  expected: string;
+  actual: string | null;
+  state: 'intact' | 'altered' | 'missing';
+}
+
+/** Neither file is anywhere near this when it is sealed. */
+const LARGEST_READ = 1024 * 1024;
+
+export function checkFile(kind: FileCheck['kind'], file: string, expected: string): FileCheck {
+  const actual = sha256OfFile(file) ?? null;
+  const state = actual === null ? 'missing' : actual === expected ? 'intact' : 'altered';
+  return { kind, path: file, expected, actual, state };
+}
+
+export function describeProblem({ kind, path: file, state }: FileCheck): string {
+  return `the ${kind === 'checksums' ? 'checksum file' : kind} ${displayPath(file)} ${state === 'missing' ? 'is missing' : 'does not match its hash'}`;
+}
+
+/** A string field of the result beside a contract, which nothing has vouched for yet. */
+export function unverifiedResult(contractPath: string): (field: string) => string | undefined {
+  let fields = new Map<string, unknown>();
+  try {
+    fields = new Map(Object.entries(JSON.parse(readSmall(artifactBeside(contractPath, 'result')) ?? '')));
+  } catch {
+    // A result that is not a JSON object has no fields, and fails on its hash.
+  }
+
+  return (field) => {
+    const value = fields.get(field);
+    return typeof value === 'string' ? value : undefined;
+  };
+}
+
+/**
+ * Checks the files beside a contract without a ledger. The `.sha256` file vouches for the result, and the result for
+ * the rest, so dropping a line from the one does not get a file past the other.
+ */
+export function checkAgainstChecksums(contractPath: string): FileCheck[] {
+  const checksumsFile = artifactBeside(contractPath, 'checksums');
+  const text = readSmall(checksumsFile);
+  if (text === undefined) return [checkFile('checksums', checksumsFile, '')];
+
+  const listed = new Map(parseChecksums(text).map(({ name, hash }) => [name, hash]));
+  const field = unverifiedResult(contractPath);
+
+  const files = [
+    { kind: 'result', file: artifactBeside(contractPath, 'result'), hash: undefined },
+    { kind: 'log', file: artifactBeside(contractPath, 'log'), hash: field('logHash') },
+    { kind: 'patch', file: artifactBeside(contractPath, 'patch'), hash: field('patchHash') },
+    { kind: 'contract', file: contractPath, hash: field('contractHash') },
+  ] as const;
+
+  return files.flatMap(({ kind, file, hash }) => {
+    const hashes = [hash, listed.get(path.basename(file))].filter((value) => value !== undefined);
+    if (hashes.length === 0) return kind === 'result' ? checkFile(kind, file, '') : [];
+
+    const checks = hashes.map((expected) => checkFile(kind, file, expected));
+    return checks.find(({ state }) => state !== 'intact') ?? checks.slice(0, 1);
+  });
+}
+
+function readSmall(file: string): string | undefined {
+  return ifPresent(() => {
+    const stats = fs.statSync(file);
+    return stats.isFile() && stats.size <= LARGEST_READ ? fs.readFileSync(file, 'utf8') : '';
+  });
+}

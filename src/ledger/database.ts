@@ -1,0 +1,144 @@
+import fs from 'node:fs';
+import { AgentctlError, machineError, messageOf } from '../system/errors.ts';
+import { homePath, homeUnwritable, prepareHome } from '../system/home.ts';
+import { type Connection, connect, isBusy, type SqlValue } from './driver.ts';
+import { MIGRATIONS } from './schema.ts';
+
+const BUSY_TIMEOUT_MS = 30_000;
+const WAL_SWITCH_TRIES = 100;
+
+const connections = new Map<string, Connection>();
+let isInTransaction = false;
+
+export function ledgerPath(): string {
+  return homePath('ledger.sqlite');
+}
+
+/** Where there is no ledger there are no rows, and asking creates nothing. */
+export function select<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
+  if (!connections.has(ledgerPath()) && !fs.existsSync(ledgerPath())) return [];
+  return withLedger((ledger) => ledger.prepare(sql).all<Row>(...parameters));
+}
+
+/** Returns the number of rows changed. */
+export function execute(sql: string, ...parameters: SqlValue[]): number {
+  return withLedger((ledger) => Number(ledger.prepare(sql).run(...parameters).changes));
+}
+
+export function insert(table: string, row: Record<string, SqlValue>): void {
+  const columns = Object.keys(row);
+  execute(`INSERT INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()})`, ...Object.values(row));
+}
+
+/** Runs `work` with the ledger to itself. An inner transaction joins the outer one. */
+export function transaction<Value>(work: () => Value): Value {
+  return isInTransaction ? work() : withLedger((ledger) => inTransaction(ledger, work));
+}
+
+function inTransaction<Value>(ledger: Connection, work: () => Value): Value {
+  ledger.exec('BEGIN IMMEDIATE');
+  isInTransaction = true;
+  try {
+    const value = work();
+    ledger.exec('COMMIT');
+    return value;
+  } catch (error) {
+    rollBack(ledger);
+    throw error;
+  } finally {
+    isInTransaction = false;
+  }
+}
+
+function rollBack(ledger: Connection): void {
+  try {
+    ledger.exec('ROLLBACK');
+  } catch {
+    // After some failures, such as a full disk, SQLite has already rolled back.
+  }
+}
+
+function withLedger<Value>(work: (ledger: Connection) => Value): Value {
+  try {
+    const ledger = connections.get(ledgerPath()) ?? open();
+    connections.set(ledgerPath(), ledger);
+    return work(ledger);
+  } catch (error) {
+    throw explain(error);
+  }
+}
+
+function open(): Connection {
+  prepareHome();
+
+  const ledger = connect(ledgerPath(), { busyTimeoutMs: BUSY_TIMEOUT_MS });
+  try {
+    if (versionOf(ledger) < MIGRATIONS.length) migrate(ledger);
+    ledger.exec('PRAGMA foreign_keys = ON');
+    return ledger;
+  } catch (error) {
+    ledger.close();
+    throw error;
+  }
+}
+
+function versionOf(ledger: Connection): number {
+  const version = ledger.prepare('PRAGMA user_version').all<{ user_version: number }>()[0]?.user_version ?? 0;
+  if (version <= MIGRATIONS.length) return version;
+
+  throw machineError(
+    'LEDGER_TOO_NEW',
+    `The ledger ${ledgerPath()} has format ${version}, and this agentctl reads up to ${MIGRATIONS.length}. It was not changed.`,
+    'Upgrade agentctl, or set AGENTCTL_HOME to another folder.',
+  );
+}
+
+function migrate(ledger: Connection): void {
+  switchToWal(ledger);
+  inTransaction(ledger, () => {
+    for (const step of MIGRATIONS.slice(versionOf(ledger))) ledger.exec(step);
+    ledger.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  });
+}
+
+/** The switch ignores the busy timeout, so it fails now and then when several processes open a new ledger at once. */
+function switchToWal(ledger: Connection): void {
+  for (let tries = 1; ; tries++) {
+    try {
+      ledger.exec('PRAGMA journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (!isBusy(error) || tries === WAL_SWITCH_TRIES) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10 + Math.random() * 40);
+    }
+  }
+}
+
+function explain(error: unknown): unknown {
+  if (error instanceof AgentctlError) return error;
+
+  const message = messageOf(error);
+  if (/not a database|malformed|no such table/.test(message)) {
+    return machineError(
+      'LEDGER_CORRUPT',
+      `The ledger ${ledgerPath()} is damaged (${message}). It was not changed.`,
+      'Restore it from a backup, or move it aside to start a new one. Sealed results still verify by their .sha256 files.',
+    );
+  }
+  if (/readonly database|unable to open database/.test(message)) return homeUnwritable(error);
+  if (/disk is full|disk I\/O error/.test(message)) {
+    return machineError(
+      'DISK_FULL',
+      `Cannot write the ledger ${ledgerPath()}: ${message}.`,
+      'Free some space and repeat the command.',
+    );
+  }
+  if (isBusy(error)) {
+    return machineError(
+      'LEDGER_BUSY',
+      `Another process has kept the ledger ${ledgerPath()} locked for ${BUSY_TIMEOUT_MS / 1000} s.`,
+      'Close whatever has it open and repeat the command.',
+    );
+  }
+  return error;
+}

@@ -1,0 +1,45 @@
+import { createRequire } from 'node:module';
+
+export type SqlValue = string | number | null;
+
+/** The part of `node:sqlite` that the ledger uses. */
+export interface Connection {
+  exec(sql: string): void;
+  prepare(sql: string): {
+    all<Row>(...parameters: SqlValue[]): Row[];
+    run(...parameters: SqlValue[]): { changes: number | bigint; lastInsertRowid: number | bigint };
+  };
+  close(): void;
+}
+
+interface Driver {
+  DatabaseSync: new (file: string, options: { readOnly: boolean }) => Connection;
+}
+
+let driver: Driver | undefined;
+
+export function connect(file: string, { readOnly = false, busyTimeoutMs = 0 } = {}): Connection {
+  driver ??= loadDriver();
+
+  const connection = new driver.DatabaseSync(file, { readOnly });
+  connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
+  return connection;
+}
+
+export function isBusy(error: unknown): boolean {
+  return error instanceof Error && /database is (locked|busy)/.test(error.message);
+}
+
+function loadDriver(): Driver {
+  const load = createRequire(import.meta.url);
+  const { emitWarning } = process;
+  // Node 22 announces that the module is experimental, which is nothing that a user can act on.
+  process.emitWarning = () => {};
+  try {
+    return load('node:sqlite');
+  } catch {
+    return load('@photostructure/sqlite');
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}

@@ -1,0 +1,165 @@
+import type { TaskType } from '../contract/contract.ts';
+import type { ErrorCode, RunStatus } from '../evidence/status.ts';
+import { timestamp } from '../system/clock.ts';
+import type { TokenUsage } from '../workers/worker.ts';
+import { execute, insert, select } from './database.ts';
+import type { SqlValue } from './driver.ts';
+import type { TaskName } from './tasks.ts';
+
+export type Stage = 'queued' | 'snapshot' | 'working' | 'comparing' | 'checking' | 'recovering' | 'sealed';
+
+export interface NewRun {
+  id: string;
+  taskRef: number;
+  dispatchId: string;
+  title: string;
+  taskType: TaskType;
+  worker: string;
+  contractPath: string;
+  contractHash: string;
+  workspace: string;
+  timeoutSeconds: number;
+  cycle: number;
+  attempt: number;
+  /** Until the run is sealed: whether it may yet use an attempt. */
+  attemptCounted: boolean;
+}
+
+export interface RunRecord extends NewRun, TaskName {
+  sequence: number;
+  status: RunStatus;
+  stage: Stage;
+  runnerPid: number | null;
+  cancelRequested: boolean;
+  errorCode: ErrorCode | null;
+  deliverable: boolean;
+  sessionId: string | null;
+  tokenUsage: TokenUsage | null;
+  /** Which copy of the sealed files stands for the run: the one beside the contract, until a later run replaces it. */
+  sealedIn: 'contract-folder' | 'home' | null;
+  createdAt: string;
+  startedAt: string | null;
+  finishedAt: string | null;
+}
+
+type Flag = 'attemptCounted' | 'cancelRequested' | 'deliverable';
+type RunRow = Omit<RunRecord, Flag | 'tokenUsage'> & Record<Flag, number> & { tokenUsage: string | null };
+
+export function isLive(run: Pick<RunRecord, 'finishedAt'>): boolean {
+  return run.finishedAt === null;
+}
+
+export function insertRun(run: NewRun): RunRecord {
+  insert('runs', { ...run, attemptCounted: Number(run.attemptCounted), createdAt: timestamp() });
+  return getRun(run.id);
+}
+
+export function getRun(id: string): RunRecord {
+  const run = findRunById(id);
+  if (run === undefined) throw new Error(`run ${id} is not in the ledger`);
+  return run;
+}
+
+export function findRunById(id: string): RunRecord | undefined {
+  return selectRuns('id = ?', id)[0];
+}
+
+export function runsWithPrefix(prefix: string): RunRecord[] {
+  return selectRuns('id >= ? AND id < ? LIMIT 6', prefix, `${prefix}~`);
+}
+
+/** Oldest first, as are the lists below unless they say otherwise. */
+export function runsOfTask(taskRef: number): RunRecord[] {
+  return selectRuns('taskRef = ? ORDER BY sequence', taskRef);
+}
+
+export function runsOfContract(contractPath: string): RunRecord[] {
+  return selectRuns('contractPath = ? ORDER BY sequence', contractPath);
+}
+
+export function runsOfSession(sessionId: string): RunRecord[] {
+  return selectRuns('sessionId = ? ORDER BY sequence', sessionId);
+}
+
+export function runsInWorkspace(workspace: string, fromSequence: number): RunRecord[] {
+  return selectRuns('workspace = ? AND sequence >= ? ORDER BY sequence', workspace, fromSequence);
+}
+
+export function liveRuns(): RunRecord[] {
+  return selectRuns('finishedAt IS NULL ORDER BY sequence');
+}
+
+/** Newest first. A negative limit is none. */
+export function runsOfProject(projectKey: string, limit = -1): RunRecord[] {
+  // The unary plus keeps SQLite walking the runs backwards, instead of sorting all of a project's.
+  return selectRuns('+projectKey = ? ORDER BY sequence DESC LIMIT ?', projectKey, limit);
+}
+
+type Progress = Partial<Pick<RunRecord, 'status' | 'stage' | 'attempt' | 'startedAt'>>;
+
+export function recordProgress(id: string, progress: Progress): void {
+  update(id, progress);
+}
+
+/** Fails if recovery got there first. */
+export function claimForRunner(id: string, runnerPid: number): boolean {
+  return (
+    execute("UPDATE runs SET runnerPid = ? WHERE id = ? AND stage = 'queued' AND runnerPid IS NULL", runnerPid, id) ===
+    1
+  );
+}
+
+/** Fails if the run has ended, or a runner has claimed it, since `run` was read. */
+export function claimForRecovery({ id, runnerPid }: RunRecord): boolean {
+  return (
+    execute(
+      "UPDATE runs SET stage = 'recovering' WHERE id = ? AND finishedAt IS NULL AND runnerPid IS ?",
+      id,
+      runnerPid,
+    ) === 1
+  );
+}
+
+export function requestCancel(id: string): void {
+  execute('UPDATE runs SET cancelRequested = 1 WHERE id = ? AND finishedAt IS NULL', id);
+}
+
+/** Before a new run's files take the place beside a contract, the earlier ones are handed over to their home copies. */
+export function supersedeRunsOf(contractPath: string): void {
+  execute("UPDATE runs SET sealedIn = 'home' WHERE contractPath = ? AND sealedIn = 'contract-folder'", contractPath);
+}
+
+type Ending = Pick<
+  RunRecord,
+  'status' | 'errorCode' | 'attemptCounted' | 'deliverable' | 'sessionId' | 'tokenUsage' | 'sealedIn' | 'finishedAt'
+>;
+
+export function recordEnding(id: string, ending: Ending): void {
+  update(id, {
+    ...ending,
+    stage: 'sealed',
+    attemptCounted: Number(ending.attemptCounted),
+    deliverable: Number(ending.deliverable),
+    tokenUsage: JSON.stringify(ending.tokenUsage),
+  });
+}
+
+function update(id: string, values: Record<string, SqlValue>): void {
+  const assignments = Object.keys(values).map((column) => `${column} = ?`);
+  execute(`UPDATE runs SET ${assignments.join()} WHERE id = ?`, ...Object.values(values), id);
+}
+
+function selectRuns(condition: string, ...parameters: SqlValue[]): RunRecord[] {
+  const rows = select<RunRow>(
+    `SELECT runs.*, projectKey, phaseId, taskId FROM runs JOIN tasks ON tasks.ref = taskRef WHERE ${condition}`,
+    ...parameters,
+  );
+
+  return rows.map((row) => ({
+    ...row,
+    attemptCounted: row.attemptCounted === 1,
+    cancelRequested: row.cancelRequested === 1,
+    deliverable: row.deliverable === 1,
+    tokenUsage: JSON.parse(row.tokenUsage ?? 'null'),
+  }));
+}

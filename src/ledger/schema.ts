@@ -1,0 +1,80 @@
+/** Applied in order; `PRAGMA user_version` counts those that a ledger has had. A released step is never edited. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE projects (
+    key TEXT PRIMARY KEY,
+    root TEXT NOT NULL,
+    createdAt TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE tasks (
+    ref INTEGER PRIMARY KEY,
+    projectKey TEXT NOT NULL REFERENCES projects,
+    phaseId TEXT NOT NULL,
+    taskId TEXT NOT NULL,
+    title TEXT NOT NULL,
+    createdAt TEXT NOT NULL,
+    UNIQUE (projectKey, phaseId, taskId)
+  ) STRICT;
+
+  CREATE TABLE runs (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    taskRef INTEGER NOT NULL REFERENCES tasks,
+    dispatchId TEXT NOT NULL,
+    title TEXT NOT NULL,
+    taskType TEXT NOT NULL,
+    worker TEXT NOT NULL,
+    contractPath TEXT NOT NULL,
+    contractHash TEXT NOT NULL,
+    workspace TEXT NOT NULL,
+    timeoutSeconds REAL NOT NULL,
+    cycle INTEGER NOT NULL,
+    attempt INTEGER NOT NULL,
+    attemptCounted INTEGER NOT NULL,
+    status TEXT NOT NULL DEFAULT 'QUEUED',
+    stage TEXT NOT NULL DEFAULT 'queued',
+    runnerPid INTEGER,
+    cancelRequested INTEGER NOT NULL DEFAULT 0,
+    errorCode TEXT,
+    deliverable INTEGER NOT NULL DEFAULT 0,
+    sessionId TEXT,
+    tokenUsage TEXT,
+    sealedIn TEXT,
+    createdAt TEXT NOT NULL,
+    startedAt TEXT,
+    finishedAt TEXT
+  ) STRICT;
+  CREATE INDEX runsByTask ON runs (taskRef);
+  CREATE INDEX runsByContract ON runs (contractPath);
+  CREATE INDEX runsByWorkspace ON runs (workspace, sequence);
+  CREATE INDEX runsBySession ON runs (sessionId) WHERE sessionId IS NOT NULL;
+  CREATE INDEX liveRuns ON runs (sequence) WHERE finishedAt IS NULL;
+
+  CREATE TABLE artifacts (
+    runId TEXT NOT NULL REFERENCES runs (id),
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (runId, kind)
+  ) STRICT;
+  CREATE INDEX artifactsByPath ON artifacts (path);
+
+  CREATE TABLE turns (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+    holder TEXT NOT NULL UNIQUE,
+    tree TEXT NOT NULL,
+    shared INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    type TEXT NOT NULL,
+    projectKey TEXT NOT NULL REFERENCES projects,
+    taskRef INTEGER REFERENCES tasks,
+    payload TEXT NOT NULL,
+    createdAt TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX eventsByTask ON events (taskRef, type);
+  `,
+];

@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ifPresent } from '../system/files.ts';
+import { isFolder, realPath } from '../system/paths.ts';
+
+export interface GitFolders {
+  /** Holds this work tree's HEAD and index. */
+  gitDir: string;
+  /** Holds the objects, configuration and hooks that all its worktrees share. */
+  commonDir: string;
+}
+
+export interface Project {
+  key: string;
+  root: string;
+}
+
+/** Where a folder stands. Found without starting git, since every command needs it. */
+export interface Location {
+  /** The root of the git work tree around the folder, else the folder itself. */
+  tree: string;
+  git: GitFolders | null;
+  project: Project;
+}
+
+export function locate(folder: string): Location {
+  const start = realPath(folder);
+
+  for (let tree = start; ; tree = path.dirname(tree)) {
+    const git = gitFoldersOf(tree);
+    if (git !== null) return { tree, git, project: projectOf(git) };
+    if (tree === path.dirname(tree))
+      return { tree: start, git: null, project: { key: `folder:${start}`, root: start } };
+  }
+}
+
+/** Null unless `tree` is itself the root of a work tree. */
+export function gitFoldersOf(tree: string): GitFolders | null {
+  const dotGit = path.join(tree, '.git');
+  const gitDir = isFolder(dotGit) ? dotGit : followPointer(dotGit, 'gitdir: ');
+  if (gitDir === undefined || !fs.existsSync(path.join(gitDir, 'HEAD'))) return null;
+
+  return { gitDir, commonDir: followPointer(path.join(gitDir, 'commondir'), '') ?? gitDir };
+}
+
+function followPointer(file: string, prefix: string): string | undefined {
+  const text = ifPresent(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : undefined));
+  if (!text?.startsWith(prefix)) return undefined;
+  return realPath(path.resolve(path.dirname(file), text.slice(prefix.length).trim()));
+}
+
+/**
+ * A new clone at an old path is a new project, so the key holds the repository's time of creation. Inodes are reused
+ * and birth times are not kept everywhere, but git writes `description` once and never again.
+ */
+function projectOf({ commonDir }: GitFolders): Project {
+  const description = ifPresent(() => fs.statSync(path.join(commonDir, 'description')));
+  const createdAt = description?.mtimeMs ?? fs.statSync(commonDir).birthtimeMs;
+
+  return {
+    key: `git:${commonDir}:${Math.floor(createdAt)}`,
+    root: path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir,
+  };
+}
+
+/** Where a workspace's configuration may be, nearest first. A linked worktree falls back on the main one. */
+export function configFoldersOf(workspace: string): string[] {
+  const { tree, project } = locate(workspace);
+  return [...new Set([realPath(workspace), tree, project.root])];
+}

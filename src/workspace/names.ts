@@ -1,0 +1,61 @@
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+
+/*
+ * A file name on Linux is bytes, and need not be UTF-8. Each byte above ASCII in such a name is carried as a lone
+ * surrogate (U+DC80 to U+DCFF), which survives strings and JSON and turns back into the same byte.
+ */
+const ESCAPED_BYTE = /[\uDC80-\uDCFF]/u;
+const ESCAPE_BASE = 0xdc00;
+const NUL = 0;
+
+export function decodeName(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+
+  const decodeSegment = (segment: string) => {
+    const raw = Buffer.from(segment, 'latin1');
+    return isUtf8(raw)
+      ? raw.toString()
+      : String.fromCharCode(...[...raw].map((byte) => (byte < 0x80 ? byte : ESCAPE_BASE + byte)));
+  };
+  return bytes.toString('latin1').split('/').map(decodeSegment).join('/');
+}
+
+export function encodeName(name: string): Buffer {
+  if (!ESCAPED_BYTE.test(name)) return Buffer.from(name);
+
+  return Buffer.concat(
+    [...name].map((character) =>
+      ESCAPED_BYTE.test(character) ? Buffer.of(character.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(character),
+    ),
+  );
+}
+
+/** What to hand to `fs` for a path that may hold escaped bytes. */
+export function onDisk(file: string): string | Buffer {
+  return process.platform !== 'win32' && ESCAPED_BYTE.test(file) ? encodeName(file) : file;
+}
+
+export function namesIn(folder: string): string[] {
+  const names = fs.readdirSync(onDisk(folder));
+  if (!names.some((name) => name.includes('\uFFFD'))) return names;
+  return fs.readdirSync(onDisk(folder), { encoding: 'buffer' }).map(decodeName);
+}
+
+/** The records of git's `-z` output. */
+export function splitRecords(output: Buffer): string[] {
+  if (isUtf8(output)) return output.toString().split('\0').slice(0, -1);
+
+  const records: string[] = [];
+  for (let start = 0, end = output.indexOf(NUL); end !== -1; start = end + 1, end = output.indexOf(NUL, start)) {
+    const record = output.subarray(start, end);
+    const tab = record.indexOf('\t') + 1;
+    records.push(decodeName(record.subarray(0, tab)) + decodeName(record.subarray(tab)));
+  }
+  return records;
+}
+
+/** The folders above a relative path, nearest first. */
+export function* foldersAbove(path: string): Generator<string> {
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) yield path.slice(0, end);
+}

@@ -1,0 +1,119 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readInChunks, removeTree, temporaryPathIn } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
+import { git } from './git.ts';
+import { encodeName } from './names.ts';
+import { fetchObjects, hasObject, objectPath } from './snapshot/objects.ts';
+import { type Change, type FileState, isLink, type Snapshot } from './snapshot/snapshot.ts';
+
+export const LARGEST_PATCHED_FILE = 50 * 1024 * 1024;
+
+/** Git's output must not depend on the user's diff settings. */
+const NEUTRAL_GIT = {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_DEFAULT_HASH: 'sha1',
+  GIT_DIFF_OPTS: undefined,
+};
+
+type Origin = Pick<Snapshot, 'prefix' | 'repositories'>;
+
+/**
+ * Writes the changes as a patch for `git apply`, with paths from the work tree's root. The two sides are built as
+ * commits in a scratch repository, so the user's own is never written to. Returns the paths that had to be left
+ * out, being too large or lost.
+ */
+export async function writePatch(changes: readonly Change[], origin: Origin, destination: string): Promise<string[]> {
+  const small = changes.filter((change) => sidesOf(change).every(({ size }) => size <= LARGEST_PATCHED_FILE));
+  await fetchContents(small, origin);
+
+  const included = new Set(small.filter((change) => sidesOf(change).every(hasObject)));
+  const scratch = temporaryPathIn(homePath());
+  fs.mkdirSync(scratch);
+  try {
+    const options = { cwd: scratch, env: NEUTRAL_GIT };
+    const inputFile = path.join(scratch, 'import');
+    writeImport([...included], origin.prefix, inputFile);
+
+    await git(['init', '--quiet', '--bare', '--template='], options);
+    await git(['--git-dir=.', '-c', 'core.ignoreCase=false', 'fast-import', '--quiet'], { ...options, inputFile });
+    await git(
+      ['--git-dir=.', 'diff-tree', '-p', '--binary', '--no-renames', `--output=${destination}`, 'before', 'after'],
+      options,
+    );
+  } finally {
+    removeTree(scratch);
+  }
+  return changes.filter((change) => !included.has(change)).map((change) => change.path);
+}
+
+/** The patch as text for a reader, of at most about `limit` bytes. */
+export async function readablePatch(changes: readonly Change[], origin: Origin, limit: number): Promise<string> {
+  if (changes.length === 0) return '';
+
+  const file = temporaryPathIn(homePath());
+  try {
+    const leftOut = await writePatch(changes, origin, file);
+    return leftOut.map((name) => `[not shown: ${name}]\n`).join('') + readablePatchFile(file, limit);
+  } finally {
+    fs.rmSync(file, { force: true });
+  }
+}
+
+export function readablePatchFile(file: string, limit: number): string {
+  const { size } = fs.statSync(file);
+  const start = Buffer.alloc(Math.min(size, limit));
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    fs.readSync(descriptor, start);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+
+  const text = start.toString().replace(/^GIT binary patch\n(?:(?!diff --git ).*\n?)*/gm, '[binary content]\n');
+  return size > limit ? `${text.slice(0, text.lastIndexOf('\n') + 1)}[${size - limit} more bytes not shown]\n` : text;
+}
+
+/** Makes both sides of each change readable from the object store, as far as they still exist. */
+export function fetchContents(
+  changes: readonly Change[],
+  { repositories }: Pick<Snapshot, 'repositories'>,
+): Promise<void> {
+  return fetchObjects(
+    repositories,
+    changes.flatMap((change) => sidesOf(change).map((state) => ({ path: change.path, state }))),
+  );
+}
+
+function sidesOf({ before, after }: Change): FileState[] {
+  return [before, after].filter((state) => state !== null);
+}
+
+function writeImport(changes: readonly Change[], prefix: string, file: string): void {
+  const descriptor = fs.openSync(file, 'w');
+  const write = (data: string | Buffer) => fs.writeFileSync(descriptor, data);
+  try {
+    for (const side of ['before', 'after'] as const) {
+      write(`commit refs/heads/${side}\ncommitter agentctl <> 0 +0000\ndata 0\n`);
+
+      for (const { path: name, [side]: state } of changes) {
+        if (state === null) continue;
+        write(`M ${gitMode(state)} inline ${quoted(prefix + name)}\ndata ${state.size}\n`);
+        readInChunks(objectPath(state.hash), write);
+        write('\n');
+      }
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function gitMode(state: FileState): string {
+  if (isLink(state)) return '120000';
+  return state.mode & 0o100 ? '100755' : '100644';
+}
+
+function quoted(name: string): string {
+  return `"${[...encodeName(name)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;
+}

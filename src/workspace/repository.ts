@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ifPresent } from '../system/files.ts';
+import { sha256 } from '../system/hash.ts';
+import { askGit, git } from './git.ts';
+import type { GitFolders } from './locate.ts';
+import { splitRecords } from './names.ts';
+
+/** A path's entries in a tree or the index, each as `<mode> <object id> <stage>`. Only a conflict has several. */
+export type Entries = Map<string, string[]>;
+
+export const objectIdOf = (entry: string): string => entry.split(' ')[1] ?? '';
+export const isSubmoduleEntry = (entry: string): boolean => entry.startsWith('160000');
+
+/** Null before the first commit. */
+export function readHead(folder: string): Promise<string | null> {
+  return resolveCommit(folder, 'HEAD');
+}
+
+export function resolveCommit(folder: string, revision: string): Promise<string | null> {
+  return askGit(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], { cwd: folder });
+}
+
+/** The files of a commit below `folder`, by their path from there. */
+export async function readCommitEntries(folder: string, commit: string | null): Promise<Entries> {
+  if (commit === null) return new Map();
+
+  const listing = await git(['ls-tree', '-r', '-z', commit], { cwd: folder });
+  return groupByPath(listing, (fields) => `${fields.replace(/ \w+ /, ' ')} 0`);
+}
+
+export async function readIndexEntries(folder: string): Promise<Entries> {
+  return groupByPath(await git(['ls-files', '--stage', '-z'], { cwd: folder }), (fields) => fields);
+}
+
+function groupByPath(listing: Buffer, toEntry: (fields: string) => string): Entries {
+  const entries: Entries = new Map();
+  for (const record of splitRecords(listing)) {
+    const tab = record.indexOf('\t');
+    const file = record.slice(tab + 1);
+    entries.set(file, [...(entries.get(file) ?? []), toEntry(record.slice(0, tab))]);
+  }
+  return entries;
+}
+
+/** The paths whose entries differ, with those of `to`. An empty list is a removal. */
+export function differingEntries(from: Entries, to: Entries): Entries {
+  const differences: Entries = new Map();
+  for (const [file, entries] of to) if (entries.join() !== from.get(file)?.join()) differences.set(file, entries);
+  for (const file of from.keys()) if (!to.has(file)) differences.set(file, []);
+  return differences;
+}
+
+export async function readShortStatus(folder: string, pathspecs: string[] = []): Promise<string> {
+  const output = await git(['-c', 'color.status=false', 'status', '--short', '--no-branch', '--', ...pathspecs], {
+    cwd: folder,
+  });
+  return output.toString().trimEnd();
+}
+
+/** The ignore rules that live outside the work tree: the user's own, then the repository's. */
+export async function readExcludes(folder: string, { commonDir }: GitFolders): Promise<string> {
+  const configured = await askGit(['config', '--path', 'core.excludesFile'], { cwd: folder });
+  const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', 'ignore');
+
+  return [path.resolve(folder, configured ?? usual), path.join(commonDir, 'info', 'exclude')].map(textOf).join('\n');
+}
+
+export function hashGitConfiguration({ gitDir, commonDir }: GitFolders): string {
+  const files = [
+    path.join(commonDir, 'config'),
+    path.join(commonDir, 'info', 'exclude'),
+    path.join(commonDir, 'info', 'attributes'),
+    path.join(gitDir, 'config.worktree'),
+  ];
+  return sha256(files.map(textOf).join('\0'));
+}
+
+/** The text of a regular file, else nothing: reading a named pipe would never end. */
+export function textOf(file: string | Buffer): string {
+  return ifPresent(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '')) ?? '';
+}

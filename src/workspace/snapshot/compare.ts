@@ -1,0 +1,32 @@
+import { pathMatcher } from '../../contract/scope.ts';
+import { foldersAbove } from '../names.ts';
+import { type Change, isSameState, type Lens, type Snapshot } from './snapshot.ts';
+
+/** Every difference, sorted by path. A file that one snapshot did not look for has not been created or deleted. */
+export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
+  const firstSees = sightOf(first.lens);
+  const secondSees = sightOf(second.lens);
+  const changes: Change[] = [];
+
+  for (const [path, before] of first.files) {
+    const after = second.files.get(path) ?? null;
+    if (!isSameState(before, after) && (after !== null || secondSees(path))) changes.push({ path, before, after });
+  }
+  for (const [path, after] of second.files) {
+    if (!first.files.has(path) && firstSees(path)) changes.push({ path, before: null, after });
+  }
+  return changes.sort((one, other) => (one.path < other.path ? -1 : 1));
+}
+
+export function sightOf(lens: Lens): (path: string) => boolean {
+  const skipped = new Set(lens.skippedFolders);
+  const pinned = new Set(lens.pinnedFiles);
+  const isUnwatched = pathMatcher(lens.unwatched);
+
+  return (path) => !isUnwatched(path) && (pinned.has(path) || !isBelowAny(skipped, path));
+}
+
+export function isBelowAny(folders: ReadonlySet<string>, path: string): boolean {
+  for (const folder of foldersAbove(path)) if (folders.has(folder)) return true;
+  return false;
+}

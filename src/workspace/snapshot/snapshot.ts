@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { foldersAbove } from '../names.ts';
+
+/** Hooks are recorded under this path wherever they really are, as in a linked worktree. */
+export const HOOKS = '.git/hooks';
+
+const TYPE_BITS = 0o170000;
+const LINK_TYPE = 0o120000;
+
+/** One file or symbolic link. A link's content is its target. */
+export interface FileState {
+  /** The type and permission bits of `st_mode`. */
+  mode: number;
+  size: number;
+  /** SHA-256 of the content. For a file that could not or need not be read, of its stamp instead. */
+  hash: string;
+  /** The id that git gives the same bytes, by which they are found in a repository. */
+  blob?: string;
+  /** Size, times and inode. While they stay the same, so does the content. Absent if too recent to tell. */
+  stamp?: string;
+  ignored?: true;
+}
+
+/** The workspace's own repository, or one nested in it. */
+export interface RepositoryState {
+  /** From the workspace root; empty for its own. */
+  folder: string;
+  gitDir: string;
+  head: string | null;
+  /** Where the index differs from HEAD. */
+  staged: [path: string, entries: string[]][];
+  configurationHash: string;
+}
+
+/** What a snapshot looked at. A later one that follows it looks through the same lens, so the two compare. */
+export interface Lens {
+  /** Ignore rules from above the workspace and from git's configuration, as patterns from the work tree's root. */
+  outerRules: string[];
+  ruleFiles: [path: string, text: string][];
+  /** The configuration's `ignore` patterns. */
+  unwatched: string[];
+  /** Ignored folders and caches, which were not entered. */
+  skippedFolders: string[];
+  /** The tracked files inside those, which were recorded all the same. */
+  pinnedFiles: string[];
+}
+
+export interface Snapshot {
+  id: string;
+  workspace: string;
+  /** The way from the work tree's root to the workspace: empty, or ending in a slash. */
+  prefix: string;
+  hooksFolder: string | null;
+  /** By path from the workspace root, with forward slashes. */
+  files: Map<string, FileState>;
+  repositories: RepositoryState[];
+  lens: Lens;
+}
+
+export interface Change {
+  path: string;
+  before: FileState | null;
+  after: FileState | null;
+}
+
+export function isLink({ mode }: Pick<FileState, 'mode'>): boolean {
+  return (mode & TYPE_BITS) === LINK_TYPE;
+}
+
+export function isSameState(first: FileState | null | undefined, second: FileState | null | undefined): boolean {
+  return first?.hash === second?.hash && first?.mode === second?.mode;
+}
+
+export function isIgnored({ before, after }: Change): boolean {
+  return (before ?? after)?.ignored === true;
+}
+
+export function absolutePathIn(
+  { workspace, hooksFolder }: Pick<Snapshot, 'workspace' | 'hooksFolder'>,
+  file: string,
+): string {
+  const isHook = hooksFolder !== null && file.startsWith(`${HOOKS}/`);
+  return isHook ? path.join(hooksFolder, file.slice(HOOKS.length)) : path.join(workspace, file);
+}
+
+export function ownRepository(snapshot: Snapshot): RepositoryState | undefined {
+  return snapshot.repositories.find(({ folder }) => folder === '');
+}
+
+/** The innermost repository that holds `file`. */
+export function repositoryOf<Repository extends { folder: string }>(
+  repositories: readonly Repository[],
+  file: string,
+): Repository | undefined {
+  if (repositories.length === 1 && repositories[0]?.folder === '') return repositories[0];
+
+  for (const folder of [...foldersAbove(file), '']) {
+    const repository = repositories.find((candidate) => candidate.folder === folder);
+    if (repository !== undefined) return repository;
+  }
+  return undefined;
+}

@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import type { Ignore } from 'ignore';
+import { hasErrorCode } from '../../system/errors.ts';
+import { isTemporaryPath } from '../../system/files.ts';
+import { namesIn, onDisk } from '../names.ts';
+import { CACHE_FILES, CACHE_FOLDERS, createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
+
+export interface WalkPlan {
+  workspace: string;
+  /** See `Snapshot`. */
+  prefix: string;
+  outerRules: string[];
+  /** The text to apply for the rule file at this path, whether or not one is there now. */
+  ruleText(path: string, exists: boolean): string | undefined;
+  isUnwatched(path: string): boolean;
+  staysSkipped(folder: string): boolean;
+  isRepository(folder: string): boolean;
+}
+
+export interface FoundFile {
+  path: string;
+  stats: fs.Stats;
+  /** The ignore rules in force there. They are slow to apply, and only untracked files need them. */
+  rules: Ignore | null;
+}
+
+export interface Walk {
+  found: FoundFile[];
+  ruleFiles: [string, string][];
+  skippedFolders: string[];
+  nestedRepositories: string[];
+}
+
+/** Lists a workspace's files and links. Synchronous, which is several times faster. Links are never followed. */
+export function walk(plan: WalkPlan): Walk {
+  const result: Walk = { found: [], ruleFiles: [], skippedFolders: [], nestedRepositories: [] };
+
+  const rulesIn = (folder: string, names: string[], inherited: Ignore): Ignore => {
+    const isNested = folder !== '' && names.includes('.git') && plan.isRepository(folder.slice(0, -1));
+    if (isNested) result.nestedRepositories.push(folder.slice(0, -1));
+
+    const outer = isNested ? createRules([]) : inherited;
+    const text = plan.ruleText(folder + RULE_FILE, names.includes(RULE_FILE));
+    if (text === undefined) return outer;
+
+    result.ruleFiles.push([folder + RULE_FILE, text]);
+    return createRules(rootedPatterns(plan.prefix + folder, text), outer);
+  };
+
+  const visit = (folder: string, inherited: Ignore): void => {
+    const names = unlessGone(() => namesIn(`${plan.workspace}/${folder}`)) ?? [];
+    const rules = rulesIn(folder, names, inherited);
+
+    for (const name of names) {
+      const path = folder + name;
+      if (name === '.git' || plan.isUnwatched(path)) continue;
+
+      const stats = lstatIfPresent(`${plan.workspace}/${path}`);
+      if (stats?.isDirectory()) {
+        const isSkipped = CACHE_FOLDERS.has(name) || plan.staysSkipped(path) || rules.ignores(`${plan.prefix}${path}/`);
+        if (isSkipped) result.skippedFolders.push(path);
+        else visit(`${path}/`, rules);
+      } else if (isRecordable(stats) && !CACHE_FILES.has(name) && !isTemporaryPath(name)) {
+        result.found.push({ path, stats, rules });
+      }
+    }
+  };
+
+  visit('', createRules(plan.outerRules));
+  return result;
+}
+
+/** Sockets, pipes and devices have no content to compare. */
+export function isRecordable(stats: fs.Stats | undefined): stats is fs.Stats {
+  return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
+}
+
+export function lstatIfPresent(file: string): fs.Stats | undefined {
+  return unlessGone(() => fs.lstatSync(onDisk(file), { throwIfNoEntry: false }));
+}
+
+/** The tree is live, and parts of it may belong to another user. What cannot be reached is not there. */
+export function unlessGone<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'EBUSY')) return undefined;
+    throw error;
+  }
+}
