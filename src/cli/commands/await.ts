@@ -1,0 +1,12 @@
+import type { ExitCode } from '../../system/errors.ts';
+import type { CommonInput } from '../define.ts';
+import { awaitInView, presentAwaited, untilInterrupted } from '../waiting.ts';
+
+interface Input extends CommonInput {
+  run: string;
+  waitSeconds?: number;
+}
+
+export async function run({ run: name, waitSeconds, json }: Input): Promise<ExitCode> {
+  return presentAwaited(await untilInterrupted((signal) => awaitInView(name, { waitSeconds, signal })), json);
+}

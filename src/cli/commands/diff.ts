@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { readDiff } from '../../runs/diff.ts';
+import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { listSome, printable } from '../../system/text.ts';
+import { readablePatchFile } from '../../workspace/patch.ts';
+import type { CommonInput } from '../define.ts';
+import { print, printJson, tell } from '../output.ts';
+import { style } from '../views/style.ts';
+
+interface Input extends CommonInput {
+  run: string;
+}
+
+const LARGEST_SHOWN_BYTES = 8 * 1024 * 1024;
+
+export async function run({ run: name, json }: Input): Promise<ExitCode> {
+  const diff = await readDiff(name);
+  const { patchArtifact, modifiedFiles } = diff;
+  const readable = () => patchArtifact && readablePatchFile(patchArtifact, LARGEST_SHOWN_BYTES);
+
+  if (json) {
+    printJson({ ...diff, patch: readable() });
+  } else if (patchArtifact === null) {
+    tell(
+      modifiedFiles.length === 0
+        ? 'The run changed nothing.'
+        : `No content is kept in a patch for ${listSome(modifiedFiles)}.`,
+    );
+  } else if (process.stdout.isTTY) {
+    print(
+      printable(readable() ?? '')
+        .trimEnd()
+        .split('\n')
+        .map(colour)
+        .join('\n'),
+    );
+  } else {
+    // Byte for byte, for `git apply`. A reader may stop early.
+    await pipeline(fs.createReadStream(patchArtifact), process.stdout, { end: false }).catch(() => {});
+  }
+  return EXIT.ok;
+}
+
+function colour(line: string): string {
+  if (/^(diff --git|--- |\+\+\+ )/.test(line)) return style.bold(line);
+  if (line.startsWith('@@')) return style.cyan(line);
+  if (line.startsWith('+')) return style.green(line);
+  return line.startsWith('-') ? style.red(line) : line;
+}

@@ -1,0 +1,107 @@
+import { findContracts } from '../../contract/find.ts';
+import { type Dispatched, dispatchFrozen } from '../../runs/dispatch.ts';
+import { type Frozen, freeze } from '../../runs/freeze.ts';
+import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
+import { displayPath } from '../../system/paths.ts';
+import { oneLine } from '../../system/text.ts';
+import type { CommonInput } from '../define.ts';
+import { isTerminal, present, print, printJson, reportError, tell, warn } from '../output.ts';
+import { type OverrideInput, overridesFrom } from '../overrides.ts';
+
+interface Input extends CommonInput, OverrideInput {
+  contracts: string[];
+  wait?: boolean;
+  dryRun?: boolean;
+}
+
+export async function run(input: Input): Promise<ExitCode> {
+  // Every contract is read before any is started, so bad input starts nothing.
+  const found = await findContracts(input.contracts, process.cwd());
+  const batch = found.map(({ path, named }) => ({ named, frozen: freeze(path, overridesFrom(input)) }));
+  if (input.dryRun)
+    return showPreviews(
+      batch.map(({ frozen }) => frozen),
+      input,
+    );
+
+  const exitCodes: ExitCode[] = [];
+  const runIds: string[] = [];
+  for (const { frozen, named } of batch) {
+    try {
+      const dispatched = await dispatchFrozen(frozen);
+      announce(dispatched, frozen, input);
+      runIds.push(dispatched.runId);
+    } catch (error) {
+      exitCodes.push(handleRefusal(error, frozen, named, input));
+    }
+  }
+
+  if (input.wait) exitCodes.push(...(await waitForAll(runIds, input)));
+  return exitCodes.find((code) => code !== EXIT.ok) ?? EXIT.ok;
+}
+
+function announce(
+  { runId, status, attempt, existing, warnings }: Dispatched,
+  { plan }: Frozen,
+  { json, wait }: Input,
+): void {
+  // A verdict repeats a new run's warnings.
+  if (!wait || existing) warn(warnings);
+
+  const title = oneLine(plan.contract.title);
+  const sentence = existing
+    ? `Found run ${runId} (${title}), already dispatched`
+    : `Started run ${runId} (${title}) on ${plan.worker.name}`;
+
+  if (wait) {
+    if (!json) tell(sentence);
+  } else if (json) {
+    printJson({ runId, status, attempt });
+  } else if (isTerminal(process.stdout)) {
+    print(sentence);
+    tell(`Wait for it with: agentctl await ${runId}`);
+  } else {
+    print(runId);
+  }
+}
+
+/** One refusal does not hold back the other contracts. In a folder, finished work is simply passed over. */
+function handleRefusal(error: unknown, { plan }: Frozen, named: boolean, { json }: Input): ExitCode {
+  if (!(error instanceof AgentctlError) || error.exitCode === EXIT.machine) throw error;
+
+  if (error.code === 'STALE_RESULT' && !named) {
+    tell(
+      `Skipped ${displayPath(plan.contract.path)}: it already ran, and the workspace has changed since (STALE_RESULT).`,
+    );
+    return EXIT.ok;
+  }
+  reportError(error, json);
+  return error.exitCode;
+}
+
+async function waitForAll(runIds: string[], { json }: Input): Promise<ExitCode[]> {
+  const { awaitInView, presentAwaited, untilInterrupted } = await import('../waiting.ts');
+
+  return untilInterrupted(async (signal) => {
+    const exitCodes: ExitCode[] = [];
+    for (const runId of new Set(runIds)) {
+      const awaited = await awaitInView(runId, { signal });
+      if (!json && exitCodes.length > 0) print('');
+      exitCodes.push(presentAwaited(awaited, json));
+    }
+    return exitCodes;
+  });
+}
+
+async function showPreviews(batch: Frozen[], { json }: Input): Promise<ExitCode> {
+  const [{ preview }, { previewView }] = await Promise.all([
+    import('../../runs/preview.ts'),
+    import('../views/preview.ts'),
+  ]);
+
+  for (const { plan } of batch) {
+    warn(plan.warnings);
+    present(json, preview(plan), previewView);
+  }
+  return EXIT.ok;
+}

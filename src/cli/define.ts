@@ -1,0 +1,70 @@
+import path from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { type ExitCode, usageError } from '../system/errors.ts';
+import { isFolder } from '../system/paths.ts';
+
+/** What every command receives, beside its own arguments and options under their camel-case names. */
+export interface CommonInput {
+  json?: boolean;
+}
+
+interface Definition<Input> {
+  /** As in `await <run>`. */
+  usage: string;
+  summary: string;
+  examples: string[];
+  /** A command's code is loaded only when it runs. */
+  load(): Promise<{ run(input: Input): Promise<ExitCode> | ExitCode }>;
+}
+
+/** Adds a command, and returns it for its options to be added. */
+export function define<Input extends CommonInput>(
+  parent: Command,
+  { usage, summary, examples, load }: Definition<Input>,
+): Command {
+  const command = parent.command(usage).description(summary);
+  const heading = examples.length > 1 ? 'Examples' : 'Example';
+
+  return command
+    .addHelpText('after', `\n${heading}:\n${examples.map((example) => `  agentctl ${example}`).join('\n')}`)
+    .action(async () => {
+      const named = command.registeredArguments.map((argument, index) => [
+        argument.name(),
+        command.processedArgs[index],
+      ]);
+      const { C: directory, ...input } = { ...command.optsWithGlobals(), ...Object.fromEntries(named) };
+
+      enter(directory);
+      process.exitCode = await (await load()).run(input);
+    });
+}
+
+function enter(directory: string | undefined): void {
+  if (process.env.AGENTCTL_HOME) process.env.AGENTCTL_HOME = path.resolve(process.env.AGENTCTL_HOME);
+  if (directory === undefined) return;
+
+  if (!isFolder(directory)) throw usageError('USAGE', `-C ${directory} is not a folder.`, 'Check the path.');
+  process.chdir(directory);
+}
+
+export function nonNegativeNumber(value: string): number {
+  if (!/^\d+(\.\d+)?$/.test(value)) throw new InvalidArgumentError('Expected a number, 0 or more.');
+  return Number(value);
+}
+
+export function positiveInteger(value: string): number {
+  if (!/^0*[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Expected a whole number, 1 or more.');
+  return Number(value);
+}
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function oneOf<Choice extends string>(choices: readonly Choice[]): (value: string) => Choice {
+  return (value) => {
+    const choice = choices.find((candidate) => candidate === value.toLowerCase());
+    if (choice === undefined) throw new InvalidArgumentError(`Expected one of: ${choices.join(', ')}.`);
+    return choice;
+  };
+}

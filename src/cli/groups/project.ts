@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { TASK_TYPES } from '../../contract/contract.ts';
+import { define, oneOf, repeatable } from '../define.ts';
+
+export function addProjectCommands(program: Command): void {
+  program.commandsGroup('Set up:');
+
+  define(program, {
+    usage: 'init',
+    summary: 'Write the configuration and git rules, and say which agents are installed',
+    examples: ['init', 'init --worker claude'],
+    load: () => import('../commands/init.ts'),
+  }).option('--worker <name>', 'the default worker of a new configuration');
+
+  define(program, {
+    usage: 'new <title>',
+    summary: 'Write a contract from a template, and print its path',
+    examples: ['new "Reject expired tokens" --scope src/auth test/auth --verify "npm test"'],
+    load: () => import('../commands/new.ts'),
+  })
+    .option('--type <type>', TASK_TYPES.join(', '), oneOf(TASK_TYPES), 'implementation')
+    .option('--scope <paths...>', 'files, folders or globs that may change')
+    .option('--verify <command>', 'a check; repeat the flag for more', repeatable)
+    .option('--phase <id>', 'the phase that the task belongs to', 'main')
+    .option('--task <id>', 'the task id (default: made from the title)')
+    .option('--worker <name>', 'the agent to use');
+
+  define(program, {
+    usage: 'validate [contracts...]',
+    summary: "Check contracts without starting them (default: the project's own)",
+    examples: ['validate', 'validate contracts/ --strict'],
+    load: () => import('../commands/validate.ts'),
+  })
+    .option('--strict', 'treat warnings as errors')
+    .option('--workspace <dir>', 'the folder that the contracts would work in');
+}

@@ -1,0 +1,43 @@
+import type { AgentctlError, Notice } from '../system/errors.ts';
+import { printable } from '../system/text.ts';
+
+/* Results go to standard output. Progress, warnings and hints go to standard error. */
+
+/** For text that is already fit for a terminal: see `views/`. */
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+/** One line. JSON leaves the upper control characters raw, and a terminal would obey them. */
+export function printJson(value: unknown): void {
+  print(
+    JSON.stringify(value).replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`),
+  );
+}
+
+/** Prints a command's outcome for a program or for a person. */
+export function present<Value>(json: boolean | undefined, value: Value, view: (value: Value) => string): void {
+  if (json) printJson(value);
+  else print(view(value));
+}
+
+export function tell(message: string): void {
+  process.stderr.write(`${printable(message)}\n`);
+}
+
+export function warn(notices: readonly Notice[]): void {
+  for (const { code, message } of notices) tell(`warning ${code}: ${message}`);
+}
+
+export function reportError(error: AgentctlError, json: boolean | undefined): void {
+  if (json) printJson({ error });
+  else tell(`error ${error.code}: ${error.message}\n${error.hint}`);
+}
+
+export function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && process.env.TERM !== 'dumb';
+}
+
+export function hasColour(stream: NodeJS.WriteStream): boolean {
+  return isTerminal(stream) && !process.env.NO_COLOR;
+}

@@ -1,0 +1,60 @@
+import { Chalk } from 'chalk';
+import { oneLine } from '../../system/text.ts';
+import { hasColour } from '../output.ts';
+
+export const style = new Chalk({ level: hasColour(process.stdout) ? 1 : 0 });
+
+export const PASS = style.green('✔');
+export const FAIL = style.red('✖');
+
+const LABEL_WIDTH = 14;
+
+/** Rows of a label and its lines, aligned. A row with no lines is left out. */
+export function labelled(rows: [label: string, lines: string[] | string | false | null | undefined][]): string {
+  return rows
+    .flatMap(([label, lines]) =>
+      [lines || []]
+        .flat()
+        .map((line, index) => `  ${style.dim((index === 0 ? label : '').padEnd(LABEL_WIDTH))}${line}`),
+    )
+    .join('\n');
+}
+
+/** Untrusted text as printable lines that fit beside a label. */
+export function wrapped(text: string, length = 600): string[] {
+  const width = Math.max(40, (process.stdout.columns || 120) - LABEL_WIDTH - 3);
+  const lines: string[] = [];
+
+  for (const word of oneLine(text, length).split(' ')) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
+    else if (word !== '') lines.push(word);
+  }
+  return lines;
+}
+
+/** The first few items, and how many more there are. */
+export function firstFew<Item>(
+  items: Item[],
+  most: number,
+  view: (item: Item) => string | string[],
+  omitted = 0,
+): string[] {
+  const rest = Math.max(0, items.length - most) + omitted;
+  return [...items.slice(0, most).flatMap(view), ...(rest > 0 ? [style.dim(`and ${rest} more`)] : [])];
+}
+
+/** Columns as wide as their widest cell. The first row is the heading. */
+export function table(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+
+  const lines = rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+  return [style.dim(lines[0]), ...lines.slice(1)].join('\n');
+}

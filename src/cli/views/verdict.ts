@@ -1,0 +1,98 @@
+import { describeUsage } from '../../evidence/describe-usage.ts';
+import type { Result } from '../../evidence/result.ts';
+import type { SealedResult } from '../../runs/sealed.ts';
+import { formatDuration } from '../../system/clock.ts';
+import { displayPath } from '../../system/paths.ts';
+import { oneLine, plural, printable } from '../../system/text.ts';
+import { FAIL, firstFew, labelled, PASS, style, wrapped } from './style.ts';
+
+const TAIL_LINES = 6;
+const REPORT_LINES = 12;
+
+/** A run's outcome on one screen. What was observed comes before what the worker said. */
+export function verdictView(result: SealedResult): string {
+  const { workerError, omitted, summary } = result;
+  const notice = ({ code, message }: { code: string; message: string }) => wrapped(`${code}: ${message}`, 300);
+
+  const details = labelled([
+    ['Reason', workerError && wrapped(workerError.message, 900)],
+    ['Warnings', firstFew(result.warnings, 5, notice, omitted.warnings).map((line) => style.yellow(line))],
+    ['Changed', changedFiles(result)],
+    ['Checks', checks(result)],
+    ['Tests', result.tests && describeTests(result.tests)],
+    [
+      'False claims',
+      firstFew(result.discrepancies, 5, ({ message }) => wrapped(message, 300)).map((line) => style.red(line)),
+    ],
+    ['Worker said', !workerError?.message.includes(summary) && result.workerType !== 'none' && wrapped(summary, 300)],
+    ['Findings', firstFew(result.findings, 8, describeFinding, omitted.findings)],
+    ['Report', result.report && firstFew(linesOf(result.report), REPORT_LINES, (line) => line)],
+    ['Limitations', firstFew(result.limitations, 3, (limitation) => wrapped(limitation, 200))],
+    ['Tokens', describeUsage(result.tokenUsage)],
+    ['Result', `${printable(displayPath(result.resultArtifact))} ${style.dim('(hashes verified)')}`],
+    ['Next', style.bold(printable(result.next.command))],
+  ]);
+  return `${headline(result)}\n${style.dim(circumstances(result))}\n\n${details}`;
+}
+
+function headline({ status, workerError, deliverable, rescued, title }: Result): string {
+  const remark = deliverable ? rescued && 'rescued and deliverable' : status === 'SUCCESS' && 'not deliverable';
+  const verdict = [status, workerError?.code, remark].filter(Boolean).join(' · ');
+  return `${deliverable ? PASS : FAIL} ${style.bold[deliverable ? 'green' : 'red'](verdict)}  ${style.bold(oneLine(title))}`;
+}
+
+function circumstances(result: Result): string {
+  const duration = formatDuration(Math.max(0, Date.parse(result.finishedAt) - Date.parse(result.startedAt)));
+  const attempt = result.attemptCounted ? `attempt ${result.attempt}` : 'no attempt used';
+  const parts = [
+    `run ${result.runId}`,
+    `${result.phaseId}/${result.taskId}`,
+    result.taskType,
+    result.workerType,
+    attempt,
+    duration,
+  ];
+  return `  ${oneLine(parts.join(' · '), 400)}`;
+}
+
+function changedFiles({ modifiedFiles, violations, omitted }: Result): string[] {
+  const rules = new Map(violations.map(({ path, rule }) => [path, rule]));
+  const files = [...new Set([...rules.keys(), ...modifiedFiles])];
+  const describe = (file: string) =>
+    rules.has(file) ? style.red(`${oneLine(file)}  (${rules.get(file)})`) : oneLine(file);
+
+  return files.length === 0 ? ['nothing'] : firstFew(files, 10, describe, omitted.modifiedFiles);
+}
+
+function checks({ commands, omitted }: Result): string[] {
+  if (commands.length === 0) return ['none ran'];
+
+  const firstFailed = commands.find(({ failure }) => failure !== null);
+  const describe = (check: Result['commands'][number]) => [
+    `${check.failure === null ? PASS : FAIL} ${oneLine(check.command, 100)}  ` +
+      style.dim([check.failure && oneLine(check.failure), formatDuration(check.durationMs)].filter(Boolean).join(', ')),
+    ...(check === firstFailed ? linesOf(check.outputTail).slice(-TAIL_LINES) : []).map((line) =>
+      style.dim(`  │ ${line}`),
+    ),
+  ];
+  return firstFew(commands, 8, describe, omitted.commands);
+}
+
+function describeTests({ run, failures, errors, skipped }: NonNullable<Result['tests']>): string {
+  const others = [failures + errors > 0 && `${failures + errors} failed`, skipped > 0 && `${skipped} skipped`];
+  return [`${run - failures - errors - skipped} of ${plural(run, 'test')} passed`, ...others]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function describeFinding({ severity, message, file, line }: Result['findings'][number]): string[] {
+  const place = [file, line].filter((part) => part !== undefined).join(':');
+  return wrapped(`[${severity}] ${place && `${place} `}${message}`, 300);
+}
+
+function linesOf(text: string): string[] {
+  return text
+    .split('\n')
+    .map((line) => oneLine(line, 140))
+    .filter((line) => line !== '');
+}

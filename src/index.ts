@@ -1,0 +1,11 @@
+export type { Check, Contract, Role, TaskType } from './contract/contract.ts';
+export { parseContract } from './contract/parse.ts';
+export type { Result } from './evidence/result.ts';
+export { type ErrorCode, exitCodeOf, type RunStatus } from './evidence/status.ts';
+export { type Awaited, type AwaitOptions, awaitRun } from './runs/await.ts';
+export { type Dispatched, dispatch } from './runs/dispatch.ts';
+export type { Overrides as DispatchOptions } from './runs/plan.ts';
+export type { SealedResult } from './runs/sealed.ts';
+export type { RunSummary } from './runs/status.ts';
+export { type Verification, verifyHash } from './runs/verify.ts';
+export { AgentctlError, type Notice } from './system/errors.ts';

@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import { usageError } from '../system/errors.ts';
+import { ifPresent, replaceAtomically } from '../system/files.ts';
+import { realPath } from '../system/paths.ts';
+
+/** A user's file as it should be. All edits are worked out before any is applied, so a refusal changes nothing. */
+export interface FileEdit {
+  path: string;
+  content: Buffer;
+}
+
+/** Appends the lines that a file lacks, under a comment, in the file's own line endings. */
+export function withLines(file: string, comment: string, lines: string[]): FileEdit {
+  const content = ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
+  if (content.includes(0)) {
+    throw usageError(
+      'FILE_UNREADABLE',
+      `${file} is saved as UTF-16, which git cannot read.`,
+      'Save it as UTF-8 and repeat the command.',
+    );
+  }
+
+  const text = content.toString();
+  const present = new Set(text.split('\n').map((line) => line.trim()));
+  const missing = lines.filter((line) => !present.has(line));
+  if (missing.length === 0) return { path: file, content };
+
+  const separator = text === '' ? [] : text.endsWith('\n') ? [''] : ['', ''];
+  const addition = [...separator, ...(present.has(comment) ? [] : [comment]), ...missing, ''].join(
+    text.includes('\r\n') ? '\r\n' : '\n',
+  );
+  return { path: file, content: Buffer.concat([content, Buffer.from(addition)]) };
+}
+
+/** Writes through a symbolic link, and keeps the file's permissions. */
+export function applyEdit({ path, content }: FileEdit): { path: string; action: 'created' | 'updated' | 'unchanged' } {
+  const current = ifPresent(() => fs.readFileSync(path));
+  if (current?.equals(content)) return { path, action: 'unchanged' };
+
+  const mode = current === undefined ? 0o666 : fs.statSync(path).mode;
+  replaceAtomically(realPath(path), (temporary) => fs.writeFileSync(temporary, content, { mode, flush: true }));
+  return { path, action: current === undefined ? 'created' : 'updated' };
+}

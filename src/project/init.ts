@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { chooseWorker } from '../config/choose-worker.ts';
+import { CONFIG_FILE } from '../config/file.ts';
+import { loadConfig } from '../config/load.ts';
+import { CONTRACT_SUFFIX } from '../contract/contract.ts';
+import { ARTIFACT_SUFFIXES } from '../evidence/artifacts.ts';
+import { isWithin, relativePath } from '../system/paths.ts';
+import { installedAgents, missingWorker } from '../workers/installed.ts';
+import { locate } from '../workspace/locate.ts';
+import { applyEdit, type FileEdit, withLines } from './edits.ts';
+
+export interface InitOptions {
+  /** The default worker of a new configuration. Otherwise it is the usual one, or the first that is installed. */
+  worker?: string | undefined;
+}
+
+export interface Initialized {
+  root: string;
+  files: { path: string; action: 'created' | 'updated' | 'unchanged' }[];
+  agents: { name: string; path: string }[];
+  defaultWorker: string;
+}
+
+/** Sets a project up. It adds what is missing and replaces nothing, so it can be repeated. */
+export function initProject(folder: string, options: InitOptions = {}): Initialized {
+  const root = locate(folder).tree;
+  const { config, file } = loadConfig([root]);
+  const agents = installedAgents();
+
+  const preferred = chooseWorker(config, { worker: options.worker ?? null, model: null });
+  const keepsPreferred = options.worker !== undefined || missingWorker(preferred, root) === null;
+  const defaultWorker = keepsPreferred ? preferred.name : (agents[0]?.name ?? preferred.name);
+
+  const configFile = path.join(root, CONFIG_FILE);
+  const hasConfig = file === configFile;
+  const starter = `${JSON.stringify({ defaultWorker, contractsDir: config.contractsDir }, null, 2)}\n`;
+  const patternsFor = (suffix: string) => artifactPatterns(root, config.contractsDir, suffix);
+
+  const edits: FileEdit[] = [
+    { path: configFile, content: hasConfig ? fs.readFileSync(configFile) : Buffer.from(starter) },
+    withLines(
+      path.join(root, '.gitignore'),
+      '# agentctl: logs are large, and results carry their hashes',
+      patternsFor(ARTIFACT_SUFFIXES.log),
+    ),
+    withLines(
+      path.join(root, '.gitattributes'),
+      '# agentctl: these are hashed, so git must not convert their line endings',
+      [`*${CONTRACT_SUFFIX}`, ...Object.values(ARTIFACT_SUFFIXES).flatMap(patternsFor)].map(
+        (pattern) => `${pattern.replaceAll(' ', '[[:space:]]')} -text`,
+      ),
+    ),
+  ];
+  return { root, files: edits.map(applyEdit), agents, defaultWorker: hasConfig ? config.defaultWorker : defaultWorker };
+}
+
+/** Matches by the usual three-part name anywhere, and by the suffix alone in the contracts' own folder. */
+function artifactPatterns(root: string, contractsDir: string, suffix: string): string[] {
+  const folder = path.resolve(root, contractsDir);
+  const isOwnFolder = folder !== root && isWithin(root, folder);
+  return [`*__*__*${suffix}`, ...(isOwnFolder ? [`/${relativePath(root, folder)}/**/*${suffix}`] : [])];
+}

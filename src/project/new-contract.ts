@@ -1,0 +1,66 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Contract, TaskType } from '../contract/contract.ts';
+import { draftContract, slugify } from '../contract/draft.ts';
+import { contractFileName } from '../contract/names.ts';
+import { parseContract } from '../contract/parse.ts';
+import { runsOfTask } from '../ledger/runs.ts';
+import { findTask, type TaskName } from '../ledger/tasks.ts';
+import { hasErrorCode, usageError } from '../system/errors.ts';
+import { locate } from '../workspace/locate.ts';
+import { contractsFolderOf } from './contracts-folder.ts';
+
+export interface ContractRequest {
+  title: string;
+  taskType: TaskType;
+  phaseId: string;
+  taskId?: string | undefined;
+  scope: string[];
+  verify: string[];
+  worker?: string | undefined;
+}
+
+/** Writes a valid contract from the template for its type. */
+export function newContract(folder: string, request: ContractRequest): Contract {
+  if (request.title.trim() === '')
+    throw usageError('USAGE', 'The title is empty.', 'Say what is to be done: agentctl new "Reject expired tokens"');
+  if (request.taskType === 'validation' && request.verify.length === 0) {
+    throw usageError('USAGE', 'A validation contract needs a check to run.', 'Add one: --verify "npm test"');
+  }
+
+  const task = {
+    projectKey: locate(folder).project.key,
+    phaseId: request.phaseId,
+    taskId: request.taskId ?? slugify(request.title),
+  };
+  return writeNextContract(contractsFolderOf(folder), task, (dispatchId) =>
+    draftContract({ ...request, ...task, dispatchId }),
+  );
+}
+
+/** Writes a task's contract under its first free dispatch id: d1, d2 and so on. Never replaces a file. */
+export function writeNextContract(folder: string, task: TaskName, render: (dispatchId: string) => string): Contract {
+  const record = findTask(task);
+  const used = new Set(record === undefined ? [] : runsOfTask(record.ref).map((run) => run.dispatchId));
+
+  for (let number = used.size + 1; ; number++) {
+    const dispatchId = `d${number}`;
+    if (used.has(dispatchId)) continue;
+
+    const file = path.join(folder, contractFileName({ ...task, dispatchId }));
+    const text = render(dispatchId);
+    const contract = parseContract(text, file);
+    if (createFile(file, text)) return contract;
+  }
+}
+
+function createFile(file: string, text: string): boolean {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  try {
+    fs.writeFileSync(file, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (hasErrorCode(error, 'EEXIST')) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,30 @@
+import { lintContract } from '../contract/lint.ts';
+import { freeze } from '../runs/freeze.ts';
+import type { Overrides } from '../runs/plan.ts';
+import { AgentctlError, type Notice } from '../system/errors.ts';
+
+export interface Validation {
+  contract: string;
+  valid: boolean;
+  title: string | null;
+  error: AgentctlError | null;
+  warnings: Notice[];
+}
+
+/** Everything that a dispatch would object to in a contract, and what is merely unwise. Starts nothing. */
+export async function validateContract(file: string, overrides: Overrides = {}): Promise<Validation> {
+  try {
+    const { contract, workspace, warnings } = freeze(file, overrides).plan;
+    const advice = await lintContract(contract, workspace);
+    return {
+      contract: contract.path,
+      valid: true,
+      title: contract.title,
+      error: null,
+      warnings: [...warnings, ...advice],
+    };
+  } catch (error) {
+    if (!(error instanceof AgentctlError)) throw error;
+    return { contract: file, valid: false, title: null, error, warnings: [] };
+  }
+}

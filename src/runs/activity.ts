@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { timestamp } from '../system/clock.ts';
+import { ifPresent } from '../system/files.ts';
+import { oneLine } from '../system/text.ts';
+
+/* The live feed of a run: what it is doing, a line at a time, for people who watch. It is not evidence. */
+
+export interface Activity {
+  at: string;
+  text: string;
+}
+
+const FILE = 'activity.jsonl';
+const LARGEST_BYTES = 1024 * 1024;
+
+export class ActivityWriter {
+  readonly #file: string;
+  #bytes = 0;
+
+  constructor(folder: string) {
+    this.#file = path.join(folder, FILE);
+  }
+
+  /** A full feed starts over. */
+  write(text: string): void {
+    const line = `${JSON.stringify({ at: timestamp(), text: oneLine(text) } satisfies Activity)}\n`;
+    const isFull = this.#bytes > LARGEST_BYTES;
+
+    fs.writeFileSync(this.#file, line, { flag: isFull ? 'w' : 'a' });
+    this.#bytes = (isFull ? 0 : this.#bytes) + Buffer.byteLength(line);
+  }
+}
+
+/** Returns a function that gives what has been added to a feed since its last call. */
+export function followActivity(folder: string): () => Activity[] {
+  const file = path.join(folder, FILE);
+  let position = 0;
+
+  return () => {
+    const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    if (size === position) return [];
+
+    const content = ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
+    const start = content.length < position ? 0 : position;
+    position = content.lastIndexOf('\n') + 1;
+    return content.toString('utf8', start, position).split('\n').flatMap(parseLine);
+  };
+}
+
+/** After the feed has started over, a reader can land in the middle of a line. */
+function parseLine(line: string): Activity[] {
+  try {
+    return [JSON.parse(line)];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,16 @@
+import { isLive, requestCancel } from '../ledger/runs.ts';
+import { waitForEnd } from './await.ts';
+import { findRun } from './find.ts';
+import { loadPlan } from './plan.ts';
+import { type RunSummary, summarize } from './status.ts';
+
+const SPARE_SECONDS = 60;
+
+/** Stops a run and waits for it to be sealed. Its edits stay. A run that has already ended is left as it is. */
+export async function cancelRun(name: string): Promise<RunSummary> {
+  const run = await findRun(name);
+  if (!isLive(run)) return summarize(run);
+
+  requestCancel(run.id);
+  return summarize(await waitForEnd(run, { waitSeconds: loadPlan(run.id).config.graceSeconds + SPARE_SECONDS }));
+}

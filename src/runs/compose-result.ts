@@ -1,0 +1,117 @@
+import path from 'node:path';
+import { addTestCounts } from '../checks/test-counts.ts';
+import { fitResult } from '../evidence/fit.ts';
+import type { Result } from '../evidence/result.ts';
+import type { ArtifactRecord } from '../ledger/artifacts.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { timestamp } from '../system/clock.ts';
+import { nextStep } from '../tasks/next-step.ts';
+import { findDiscrepancies } from './execution/discrepancies.ts';
+import type { Observations } from './execution/observations.ts';
+import { redactorFor } from './execution/redactor.ts';
+import { judge } from './execution/verdict.ts';
+import type { RunPlan } from './plan.ts';
+import { repeatCommand } from './repeat-command.ts';
+
+interface Ingredients {
+  run: RunRecord;
+  plan: RunPlan;
+  observations: Observations;
+  log: ArtifactRecord;
+  patch: ArtifactRecord | null;
+}
+
+export function composeResult({ run, plan, observations, log, patch }: Ingredients): Result {
+  const redactor = redactorFor(plan, observations.envFiles);
+  const finishedAt = timestamp();
+
+  return fitResult((wasCut) => {
+    const verdict = judge(observations, plan.contract.taskType, wasCut);
+    const attemptCounted = run.attemptCounted && verdict.usesAttempt;
+
+    return {
+      formatVersion: 1,
+      runId: run.id,
+      phaseId: run.phaseId,
+      taskId: run.taskId,
+      dispatchId: run.dispatchId,
+      title: redactor.text(run.title),
+      taskType: run.taskType,
+      workerType: run.worker,
+      sessionId: observations.sessionId,
+
+      status: verdict.status,
+      workerError: redactor.data(verdict.error),
+      summary: redactor.text(observations.answer?.answer.summary || verdict.error?.message || 'Done.'),
+      exitCode: observations.exitCode,
+
+      cycle: run.cycle,
+      attempt: run.attempt,
+      attemptCounted,
+      timeoutSeconds: plan.timeoutSeconds,
+      startedAt: run.startedAt ?? finishedAt,
+      finishedAt,
+
+      ...redactor.data({
+        ...observedFields(observations),
+        ...answerFields(observations),
+        discrepancies: findDiscrepancies(observations, plan.workspace),
+        warnings: [
+          ...observations.warnings,
+          ...observations.checks.flatMap((check) => check.warnings),
+          ...verdict.warnings,
+          ...plan.warnings,
+        ],
+      }),
+      omitted: {},
+      tokenUsage: observations.usage,
+
+      rescued: verdict.rescued,
+      outputTruncated: verdict.outputTruncated,
+      deliverable: verdict.deliverable,
+      next: nextStep(
+        { ...run, errorCode: verdict.error?.code ?? null, deliverable: verdict.deliverable, attemptCounted },
+        repeatCommand(plan),
+      ),
+
+      contractHash: run.contractHash,
+      logArtifact: path.basename(log.path),
+      logHash: log.hash,
+      patchArtifact: patch && path.basename(patch.path),
+      patchHash: patch?.hash ?? null,
+    };
+  });
+}
+
+function observedFields({ baseline, changes, checkChanges, violations, checks }: Observations) {
+  return {
+    baseline,
+    modifiedFiles: changes.map((change) => change.path),
+    checkModifiedFiles: checkChanges.map((change) => change.path),
+    violations: violations.map(({ path: file, rule }) => ({ path: file, rule })),
+    commands: checks.map(({ command, cwd, exitCode, durationMs, outputTail, failure }) => ({
+      command,
+      cwd,
+      exitCode,
+      durationMs,
+      outputTail,
+      failure: failure?.reason ?? null,
+    })),
+    tests: addTestCounts(checks.map((check) => check.tests)),
+  };
+}
+
+function answerFields(observations: Observations) {
+  const answer = observations.answer?.answer;
+  return {
+    claimed: {
+      modifiedFiles: answer?.modifiedFiles ?? [],
+      commands: answer?.commands ?? [],
+      tests: answer?.tests ?? null,
+    },
+    report: answer?.report ?? null,
+    examinedFiles: answer?.examinedFiles ?? [],
+    findings: answer?.findings ?? [],
+    limitations: answer?.limitations ?? [],
+  };
+}

@@ -1,0 +1,14 @@
+import { text } from 'node:stream/consumers';
+import { getRun } from '../../ledger/runs.ts';
+import { waitUntil } from '../../system/clock.ts';
+import { isAttended } from '../liveness.ts';
+import { settle } from '../settle.ts';
+
+const runId = process.argv[2] ?? '';
+
+const wasSentHome = (await text(process.stdin)) !== '';
+if (!wasSentHome) {
+  // The pipe can close a moment before the locks are released.
+  await waitUntil(() => !isAttended(runId), 60_000);
+  await settle(getRun(runId));
+}

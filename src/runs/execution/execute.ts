@@ -1,0 +1,133 @@
+import { runCheck } from '../../checks/run-check.ts';
+import { isMirrored } from '../../contract/contract.ts';
+import { messageOf, noticesFrom } from '../../system/errors.ts';
+import { removeTree } from '../../system/files.ts';
+import { listSome, oneLine } from '../../system/text.ts';
+import { createMirror, type Mirror } from '../../workspace/mirror.ts';
+import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
+import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { RunConsole } from './console.ts';
+import { environmentFor } from './environment.ts';
+import { recordBaseline, recordChanges, recordCheckChanges } from './inspect.ts';
+import type { Job } from './job.ts';
+import { type Journal, mirrorPath } from './observations.ts';
+import { buildPrompt } from './prompt.ts';
+import { diffUnderReview } from './review-diff.ts';
+import { isEnvFile, pathKinds } from './sort-changes.ts';
+import { hasAlreadyFailed } from './verdict.ts';
+import { work } from './work.ts';
+
+export interface Controls {
+  cancel: AbortSignal;
+  onStage(stage: 'working' | 'comparing' | 'checking'): void;
+}
+
+/** Steps 4 to 8. Everything seen goes into the journal, even if this throws. */
+export async function execute(job: Job, journal: Journal, controls: Controls): Promise<void> {
+  try {
+    await observe(job, journal, controls);
+    if (!controls.cancel.aborted) journal.record({ isComplete: true });
+  } finally {
+    await wrapUp(job, journal);
+  }
+}
+
+async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls): Promise<void> {
+  const { taskType, checks } = job.plan.contract;
+  const before = await recordBaseline(job, journal);
+  const runConsole = new RunConsole(job, journal, cancel);
+
+  try {
+    const mirror = isMirrored(taskType) ? mirrorOf(job, before) : undefined;
+    const root = mirror?.root ?? job.plan.workspace;
+    const diff = taskType === 'review' ? runConsole.redactor.text(await diffUnderReview(job, before)) : null;
+    if (cancel.aborted) return;
+
+    onStage('working');
+    await work(job, journal, runConsole, root, buildPrompt(job, root, diff));
+
+    onStage('comparing');
+    const wasMirrorEdited = mirror !== undefined && noteMirrorEdits(mirror, journal);
+    const after = await recordChanges(job, journal, before);
+    if (checks.length === 0 || cancel.aborted || hasAlreadyFailed(journal.observations, taskType)) {
+      return journal.record({ snapshots: { last: after.id } });
+    }
+
+    onStage('checking');
+    if (wasMirrorEdited) mirrorOf(job, before);
+    await runChecks(job, journal, runConsole, root, cancel);
+    // A mirror's checks cannot have touched the workspace, and the verdict speaks of it as it was.
+    if (mirror === undefined) await recordCheckChanges(job, journal, after);
+    else journal.record({ snapshots: { last: after.id } });
+  } finally {
+    runConsole.close();
+  }
+}
+
+/** Takes whichever snapshots a run that was cut short still lacks, and removes its mirror. */
+export async function wrapUp(job: Job, journal: Journal): Promise<void> {
+  try {
+    const { before, after, last } = journal.observations.snapshots;
+
+    if (before !== undefined && after === undefined) {
+      const { id } = await recordChanges(job, journal, loadSnapshot(before));
+      journal.record({ snapshots: { last: id } });
+    } else if (after !== undefined && last === undefined) {
+      await recordCheckChanges(job, journal, loadSnapshot(after));
+    }
+  } catch (error) {
+    const message = `The workspace could not be compared, so changes may be missing from this result: ${messageOf(error)}`;
+    journal.record({ warnings: [{ code: 'CHANGES_UNKNOWN', message }] });
+  }
+
+  try {
+    removeTree(mirrorPath(job.plan.runId));
+  } catch (error) {
+    journal.record({
+      warnings: [{ code: 'MIRROR_LEFT', message: `The mirror could not be removed: ${messageOf(error)}` }],
+    });
+  }
+}
+
+async function runChecks(
+  job: Job,
+  journal: Journal,
+  runConsole: RunConsole,
+  root: string,
+  cancel: AbortSignal,
+): Promise<void> {
+  const { contract, config } = job.plan;
+  const context = {
+    root,
+    env: environmentFor(job, root),
+    defaultTimeoutSeconds: config.checkTimeoutSeconds,
+    launch: runConsole.launch,
+  };
+
+  for (const check of contract.checks) {
+    if (cancel.aborted) return;
+
+    runConsole.announce(`Checking: ${oneLine(check.command)}`);
+    const outcome = await runCheck(check, context);
+    journal.record({ checks: [...journal.observations.checks, outcome] });
+    runConsole.announce(`The check ${outcome.failure?.reason ?? 'passed'}`);
+  }
+}
+
+function mirrorOf(job: Job, snapshot: Snapshot): Mirror {
+  const { isPaperwork } = pathKinds(job, [snapshot]);
+  return createMirror(snapshot, mirrorPath(job.plan.runId), (file) => !isPaperwork(file) && !isEnvFile(file));
+}
+
+/** Says whether there were any. */
+function noteMirrorEdits(mirror: Mirror, journal: Journal): boolean {
+  const edits = mirror.edits();
+  const messages = {
+    MIRROR_EDITS_DISCARDED: edits.length > 0 && `The worker's edits in the mirror were discarded: ${listSome(edits)}.`,
+    MIRROR_LINKS_DROPPED:
+      mirror.droppedLinks.length > 0 &&
+      `Links that lead out of the mirror were left out of it: ${listSome(mirror.droppedLinks)}.`,
+  };
+  journal.record({ warnings: noticesFrom(messages) });
+  return edits.length > 0;
+}

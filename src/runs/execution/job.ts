@@ -1,0 +1,39 @@
+import type { Violation } from '../../evidence/result.ts';
+import type { TokenUsage } from '../../workers/worker.ts';
+import type { Change, FileState } from '../../workspace/snapshot/snapshot.ts';
+import type { RunPlan } from '../plan.ts';
+
+/** All that steps 4 to 9 are told. They know nothing of who asked, or of the ledger. */
+export interface Job {
+  plan: RunPlan;
+  attempt: number;
+  /** Where the journal, the log and the patch go. */
+  folder: string;
+  background: Background;
+  /** What the conversation being resumed had used before this run. */
+  sessionUsage: TokenUsage | null;
+  /** Tells agentctl's own files from forgeries. A function, since a run that shares the workspace may seal at any time. */
+  hashesSealedAt(path: string): string[];
+}
+
+/** The task's past in this workspace. */
+export interface Background {
+  /** Where its work began: the first snapshot, and the first contract's scope. */
+  origin: { snapshot: string; scope: string[]; outOfScope: string[] } | null;
+  /** What runs have changed since then, oldest first. */
+  timeline: PastChange[];
+  /** Those that stood when its last run ended. */
+  violations: StandingViolation[];
+}
+
+export interface PastChange extends Change {
+  /** Made for this task, rather than by another task or by a check. */
+  isOwn: boolean;
+}
+
+export interface StandingViolation extends Violation {
+  /** The state to which the file must return. */
+  original: FileState | null;
+}
+
+export const NO_BACKGROUND: Background = { origin: null, timeline: [], violations: [] };

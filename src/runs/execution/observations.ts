@@ -1,0 +1,122 @@
+import path from 'node:path';
+import type { CheckOutcome } from '../../checks/outcome.ts';
+import { type Notice, toAgentctlError } from '../../system/errors.ts';
+import { readOwnJson, writeAtomically } from '../../system/files.ts';
+import { homePath } from '../../system/home.ts';
+import type { ProcessIdentity } from '../../system/processes/table.ts';
+import type { AnswerReading } from '../../workers/answer/answer.ts';
+import { type TokenUsage, UNKNOWN_USAGE, type WorkerFailure } from '../../workers/worker.ts';
+import type { Change } from '../../workspace/snapshot/snapshot.ts';
+import type { StandingViolation } from './job.ts';
+
+export const LOG_FOLDER = 'log';
+export const PATCH_FILE = 'changes.patch';
+const JOURNAL_FILE = 'observations.json';
+
+export const processMark = (runId: string): string => `AGENTCTL_MARK_${runId}`;
+export const mirrorPath = (runId: string): string => homePath('mirrors', runId);
+
+export interface Interruption {
+  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL';
+  message: string;
+}
+
+export const CANCELLED: Interruption = {
+  code: 'CANCELLED',
+  message: 'The run was cancelled. Its edits so far are kept.',
+};
+export const INTERRUPTED: Interruption = {
+  code: 'INTERRUPTED',
+  message: "agentctl's runner died before the run ended. The edits so far are kept.",
+};
+
+/** What agentctl has seen of a run so far. The verdict is a pure function of it. */
+export interface Observations {
+  /** Before the worker, after it, and as the run left the workspace. */
+  snapshots: { before?: string; after?: string; last?: string };
+  baseline: { head: string | null; status: string | null };
+  /** `git status` of the rest of the work tree, when the workspace is only a folder of it. */
+  statusOutside: string | null;
+  envFiles: string[];
+  /** The worker or check that was started last. */
+  leader?: ProcessIdentity;
+
+  sessionId: string | null;
+  usage: TokenUsage;
+  exitCode: number | null;
+  workerFailure: WorkerFailure | null;
+  answer: AnswerReading | null;
+
+  changes: Change[];
+  hasPatch: boolean;
+  /** Files that the worker may fairly claim though they are not among `changes`: ignored ones, and earlier attempts'. */
+  claimable: string[];
+  violations: StandingViolation[];
+  /** Whether the task as a whole has changed anything since its first run. */
+  hasTaskChanged: boolean;
+
+  checks: CheckOutcome[];
+  checkChanges: Change[];
+
+  warnings: Notice[];
+  interruption: Interruption | null;
+  isComplete: boolean;
+}
+
+export const NOTHING_OBSERVED: Observations = {
+  snapshots: {},
+  baseline: { head: null, status: null },
+  statusOutside: null,
+  envFiles: [],
+  sessionId: null,
+  usage: UNKNOWN_USAGE,
+  exitCode: null,
+  workerFailure: null,
+  answer: null,
+  changes: [],
+  hasPatch: false,
+  claimable: [],
+  violations: [],
+  hasTaskChanged: false,
+  checks: [],
+  checkChanges: [],
+  warnings: [],
+  interruption: null,
+  isComplete: false,
+};
+
+export function readObservations(folder: string): Observations {
+  return { ...NOTHING_OBSERVED, ...readOwnJson<Observations>(path.join(folder, JOURNAL_FILE)) };
+}
+
+/** Keeps the observations on disk as they are made, so that another process can finish the run if this one dies. */
+export class Journal {
+  readonly #folder: string;
+  #observations: Observations;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+    this.#observations = readObservations(folder);
+  }
+
+  get observations(): Observations {
+    return this.#observations;
+  }
+
+  /** Warnings and snapshots are added to those so far. Every other field is replaced. */
+  record({ warnings = [], snapshots, ...rest }: Partial<Observations>): void {
+    const sofar = this.#observations;
+    this.#observations = {
+      ...sofar,
+      ...rest,
+      snapshots: { ...sofar.snapshots, ...snapshots },
+      warnings: [...sofar.warnings, ...warnings],
+    };
+    writeAtomically(path.join(this.#folder, JOURNAL_FILE), JSON.stringify(this.#observations));
+  }
+}
+
+export function describeFault(error: unknown): Interruption {
+  const { message, hint } = toAgentctlError(error);
+  return { code: 'INTERNAL', message: `${message} ${hint}` };
+}

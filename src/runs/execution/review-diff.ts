@@ -1,0 +1,49 @@
+import { compileScope } from '../../contract/scope.ts';
+import { usageError } from '../../system/errors.ts';
+import { readablePatch } from '../../workspace/patch.ts';
+import { resolveCommit } from '../../workspace/repository.ts';
+import { isIgnored, ownRepository, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { diffAgainstCommit } from '../../workspace/uncommitted.ts';
+import type { Job } from './job.ts';
+import { pathKinds } from './sort-changes.ts';
+import { taskChanges } from './task-changes.ts';
+
+/** Leaves room for a contract within the smallest prompt limit of any agent. */
+const LARGEST_DIFF_BYTES = 120_000;
+
+/**
+ * What a review is to look at, since its mirror has no git: the changes since `diff_base` if the contract names one,
+ * else the task's own work, else whatever is uncommitted within the scope.
+ */
+export async function diffUnderReview(job: Job, now: Snapshot): Promise<string> {
+  const { contract } = job.plan;
+  const { isProtected, isPaperwork } = pathKinds(job, [now]);
+  const isShown = (path: string) => !isProtected(path) && !isPaperwork(path);
+
+  const own = contract.diffBase === null ? taskChanges(job.background, [], now, job) : [];
+  if (own.length > 0) {
+    return readablePatch(
+      own.filter((change) => !isIgnored(change) && isShown(change.path)),
+      now,
+      LARGEST_DIFF_BYTES,
+    );
+  }
+
+  const repository = ownRepository(now);
+  if (repository === undefined) return '';
+
+  const scope = compileScope(contract);
+  const base = contract.diffBase === null ? repository.head : await resolveDiffBase(now.workspace, contract.diffBase);
+  return diffAgainstCommit(now, base, (path) => scope.allows(path) && isShown(path), LARGEST_DIFF_BYTES);
+}
+
+export async function resolveDiffBase(workspace: string, revision: string): Promise<string> {
+  const commit = await resolveCommit(workspace, revision);
+  if (commit !== null) return commit;
+
+  throw usageError(
+    'DIFF_BASE_UNKNOWN',
+    `\`diff_base: ${revision}\` names no commit in ${workspace}.`,
+    'Correct it and dispatch again.',
+  );
+}

@@ -1,0 +1,65 @@
+import path from 'node:path';
+import { CONFIG_FILE } from '../../config/file.ts';
+import { isContractPath } from '../../contract/names.ts';
+import { compileScope, pathMatcher } from '../../contract/scope.ts';
+import { contractOfArtifact } from '../../evidence/artifacts.ts';
+import { relativePath } from '../../system/paths.ts';
+import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
+import { type Change, HOOKS, isIgnored, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import type { Job } from './job.ts';
+
+const ENV_FILE = /(?:^|\/)\.env(?:\.[^/]*)?$/i;
+const EXAMPLE_SUFFIX = /\.(?:example|sample|template|dist|defaults)(?:\.[^/]*)?$/i;
+
+export type Context = Pick<Job, 'plan' | 'hashesSealedAt'>;
+
+export function isEnvFile(file: string): boolean {
+  return ENV_FILE.test(file) && !EXAMPLE_SUFFIX.test(path.posix.basename(file));
+}
+
+/** Tells the kinds of path apart in one workspace. `snapshots` say which contracts there are. */
+export function pathKinds({ plan, hashesSealedAt }: Context, snapshots: readonly Snapshot[]) {
+  const runningContract = relativePath(plan.workspace, plan.contract.path);
+  const isListed = pathMatcher([CONFIG_FILE, HOOKS, ...plan.config.protected], { ignoreCase: true });
+  const sealedHashes = (file: string) =>
+    contractOfArtifact(file) ? hashesSealedAt(path.join(plan.workspace, file)) : [];
+
+  const isArtifact = (file: string): boolean => {
+    const contract = contractOfArtifact(file);
+    return (
+      contract !== undefined && (snapshots.some(({ files }) => files.has(contract)) || sealedHashes(file).length > 0)
+    );
+  };
+
+  return {
+    /** Contracts and results: about the work, not part of it. */
+    isPaperwork: (file: string) => isContractPath(file) || isArtifact(file),
+    isProtected: (file: string) => isEnvFile(file) || file === runningContract || isListed(file) || isArtifact(file),
+    isOwnWriting: ({ path: file, after }: Change) => after !== null && sealedHashes(file).includes(after.hash),
+  };
+}
+
+/** Sorts the differences between two snapshots into those that count and those that only merit a warning. */
+export function sortChanges(
+  first: Snapshot,
+  second: Snapshot,
+  context: Context,
+): { judged: Change[]; ignored: Change[] } {
+  const kinds = pathKinds(context, [first, second]);
+  const scope = compileScope(context.plan.contract);
+
+  const isNewContract = (change: Change) => change.before === null && isContractPath(change.path);
+  const changes = compareSnapshots(first, second).filter(
+    (change) => !isNewContract(change) && !kinds.isOwnWriting(change),
+  );
+
+  const counts = (change: Change) =>
+    !isIgnored(change) || kinds.isProtected(change.path) || scope.namesLiterally(change.path);
+  return { judged: changes.filter(counts), ignored: changes.filter((change) => !counts(change)) };
+}
+
+/** The changes that count, without the paperwork that a lead is free to tidy between runs. */
+export function workChanges(first: Snapshot, second: Snapshot, context: Context): Change[] {
+  const { isPaperwork } = pathKinds(context, [first, second]);
+  return sortChanges(first, second, context).judged.filter((change) => !isPaperwork(change.path));
+}

@@ -1,0 +1,109 @@
+import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import type { WorkerError } from '../../evidence/result.ts';
+import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../../evidence/status.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { listSome, oneLine } from '../../system/text.ts';
+import type { Observations } from './observations.ts';
+
+export interface Verdict {
+  status: FinalStatus;
+  error: WorkerError | null;
+  usesAttempt: boolean;
+  rescued: boolean;
+  outputTruncated: boolean;
+  deliverable: boolean;
+  warnings: Notice[];
+}
+
+type Reasons = Partial<Record<ErrorCode, string | false | null | undefined>>;
+
+/** Step 9. `wasAnswerCut` says that the answer does not fit into a result. */
+export function judge(observations: Observations, type: TaskType, wasAnswerCut = false): Verdict {
+  const error = firstFailure(observations, type);
+  const rescued = error?.code === 'SCHEMA_MISMATCH';
+  const outputTruncated = wasAnswerCut || observations.answer?.truncated === true;
+
+  return {
+    status: error === null ? 'SUCCESS' : FAILURES[error.code].status,
+    error,
+    usesAttempt: usesAttempt(error, !isMirrored(type) && observations.changes.length > 0),
+    rescued,
+    outputTruncated,
+    deliverable: !outputTruncated && (error === null || (rescued && standsWithoutAnswer(observations, type))),
+    warnings: noticesFrom({
+      ANSWER_MALFORMED: !rescued && observations.answer?.mismatch,
+      OUTPUT_TRUNCATED:
+        outputTruncated && 'The answer was too long for the result and was cut. The log has more of it.',
+    }),
+  };
+}
+
+/** Whether the checks can no longer change the outcome for the better or tell anything about it. */
+export function hasAlreadyFailed(observations: Observations, type: TaskType): boolean {
+  const code = firstFailure(observations, type)?.code;
+  return code !== undefined && code !== 'NO_CHANGE' && code !== 'SCHEMA_MISMATCH';
+}
+
+function firstFailure(observations: Observations, type: TaskType): WorkerError | null {
+  const reasons = reasonsToFail(observations, type);
+
+  for (const code of ERROR_CODES) {
+    const message = reasons[code];
+    const resetAt = code === 'RATE_LIMIT' && observations.workerFailure?.resetAt;
+    if (message) return { code, message, ...(resetAt && { resetAt }) };
+  }
+  return null;
+}
+
+function reasonsToFail(observations: Observations, type: TaskType): Reasons {
+  const { interruption, workerFailure, changes, violations, answer: reading, hasTaskChanged } = observations;
+  const answer = reading?.answer;
+  const explanation = answer?.summary || answer?.limitations.join(' ') || 'It gave no reason.';
+
+  return {
+    ...(interruption && { [interruption.code]: interruption.message }),
+    ...(workerFailure && { [workerFailure.code]: `${workerFailure.message} ${workerFailure.hint ?? ''}`.trim() }),
+    CHECK_SETUP: failedChecks(observations, 'CHECK_SETUP'),
+    WORKSPACE_CHANGED:
+      isMirrored(type) &&
+      changes.length > 0 &&
+      `The workspace changed while its mirror was being read: ${listSome(changes.map(({ path }) => path))}. ` +
+        'The report is kept, but may be out of date.',
+    SCOPE_VIOLATION: violations.length > 0 && describeViolations(observations),
+    NEEDS_INPUT: answer?.status === 'blocked' && `The worker is blocked: ${explanation}`,
+    WORKER_FAILED: answer?.status === 'failed' && `The worker gave up: ${explanation}`,
+    CHECK_FAILED: failedChecks(observations, 'CHECK_FAILED'),
+    NO_CHANGE: !isReadOnly(type) && !hasTaskChanged && 'The task has changed no file since its first run.',
+    SCHEMA_MISMATCH: reading?.mismatch,
+  };
+}
+
+function failedChecks({ checks }: Observations, code: 'CHECK_SETUP' | 'CHECK_FAILED'): string {
+  return checks
+    .flatMap(({ command, failure }) =>
+      failure?.code === code ? `\`${oneLine(command, 120)}\` ${failure.reason}.` : [],
+    )
+    .join(' ');
+}
+
+function describeViolations({ violations, changes }: Observations): string {
+  const changedNow = new Set(changes.map(({ path }) => path));
+  const named = violations.map(
+    ({ path, rule }) => `${path} (${rule}${changedNow.has(path) ? '' : ', not undone since'})`,
+  );
+
+  return (
+    `Changed against the contract: ${listSome(named, 20)}. ` +
+    "agentctl cannot tell the worker's edits from those that a person made in this checkout during the run."
+  );
+}
+
+function usesAttempt(error: WorkerError | null, changedFiles: boolean): boolean {
+  const rule = error === null ? 'yes' : FAILURES[error.code].usesAttempt;
+  return rule === 'yes' || (rule === 'if-it-changed-files' && changedFiles);
+}
+
+/** A malformed answer costs nothing where agentctl has its own evidence, or where the whole report was salvaged. */
+function standsWithoutAnswer({ answer, checks }: Observations, type: TaskType): boolean {
+  return isMirrored(type) ? answer?.reportIsWhole === true : checks.length > 0;
+}

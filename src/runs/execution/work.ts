@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Assignment } from '../../workers/assignment.ts';
+import { runWorker, type WorkerProgress } from '../../workers/run-worker.ts';
+import { NO_WORKER } from '../../workers/worker.ts';
+import type { RunConsole } from './console.ts';
+import { environmentFor } from './environment.ts';
+import type { Job } from './job.ts';
+import type { Journal } from './observations.ts';
+
+/** A worker that reports its usage with every line must not cost a write each time. */
+const USAGE_INTERVAL_MS = 1000;
+
+/** Steps 5 and 6. */
+export async function work(
+  job: Job,
+  journal: Journal,
+  runConsole: RunConsole,
+  root: string,
+  prompt: string,
+): Promise<void> {
+  const { worker } = job.plan;
+  const assignment = assignmentFor(job, root, prompt);
+  fs.mkdirSync(assignment.scratchFolder, { recursive: true });
+
+  let usageRecordedAt = 0;
+  const onProgress = ({ sessionId, usage, activity }: WorkerProgress) => {
+    if (activity !== undefined) runConsole.showActivity(activity);
+    if (sessionId !== undefined && journal.observations.sessionId === null) journal.record({ sessionId });
+    if (usage !== undefined && Date.now() - usageRecordedAt > USAGE_INTERVAL_MS) {
+      journal.record({ usage });
+      usageRecordedAt = Date.now();
+    }
+  };
+
+  runConsole.announce(
+    worker.kind === NO_WORKER ? 'No worker: only the checks run' : `Started the worker ${worker.name}`,
+  );
+  const outcome = runConsole.redactor.data(await runWorker(assignment, runConsole.launch, onProgress));
+
+  const { exitCode, sessionId, usage, failure, answer, warnings } = outcome;
+  journal.record({ exitCode, sessionId, usage, workerFailure: failure, answer, warnings });
+  if (exitCode !== null) runConsole.announce(`The worker exited with ${exitCode}`);
+}
+
+export function assignmentFor(job: Job, root: string, prompt: string): Assignment {
+  const { worker, contract, config, timeoutSeconds, sessionId } = job.plan;
+
+  return {
+    worker,
+    taskType: contract.taskType,
+    prompt,
+    cwd: root,
+    env: environmentFor(job, root),
+    timeoutSeconds,
+    graceSeconds: config.graceSeconds,
+    idleSeconds: config.idleSeconds,
+    resume: sessionId === null ? null : { sessionId, usageSoFar: job.sessionUsage },
+    scratchFolder: path.join(job.folder, 'scratch'),
+  };
+}

@@ -1,0 +1,55 @@
+import path from 'node:path';
+import { isContractPath } from '../contract/names.ts';
+import { contractOfArtifact } from '../evidence/artifacts.ts';
+import { type RunRecord, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
+import { usageError } from '../system/errors.ts';
+import { isFolder, realPath } from '../system/paths.ts';
+import { locate } from '../workspace/locate.ts';
+import { settle } from './settle.ts';
+
+/** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */
+export async function findRun(name: string): Promise<RunRecord> {
+  const contractPath = contractNamedBy(name);
+  const run = contractPath === undefined ? runWithPrefix(name) : latestRunOf(contractPath);
+  if (run !== undefined) return settle(run);
+
+  throw contractPath === undefined
+    ? usageError(
+        'RUN_NOT_FOUND',
+        `There is no run "${name}".`,
+        'List the runs with `agentctl status`. A run started under another AGENTCTL_HOME is only known there.',
+      )
+    : usageError(
+        'RUN_NOT_FOUND',
+        `${name} has not been dispatched from here.`,
+        'Start it with `agentctl dispatch`, or check a result from elsewhere with `agentctl verify-hash`.',
+      );
+}
+
+export function contractNamedBy(name: string): string | undefined {
+  const file = isContractPath(name) ? name : contractOfArtifact(name);
+  return file && path.join(realPath(path.dirname(file)), path.basename(file));
+}
+
+export function latestRunOf(contractPath: string): RunRecord | undefined {
+  return runsOfContract(contractPath).findLast(isOfTodaysProject);
+}
+
+/** A new clone at the path of an old one does not inherit its runs. */
+export function isOfTodaysProject(run: RunRecord): boolean {
+  if (!isFolder(run.workspace)) return true;
+
+  const { git, project } = locate(run.workspace);
+  return git === null || run.projectKey.startsWith('folder:') || project.key === run.projectKey;
+}
+
+function runWithPrefix(prefix: string): RunRecord | undefined {
+  const runs = prefix.trim() === '' ? [] : runsWithPrefix(prefix.trim().toLowerCase());
+  if (runs.length <= 1) return runs[0];
+
+  throw usageError(
+    'RUN_AMBIGUOUS',
+    `Several runs start with "${prefix}", such as ${runs.map(({ id }) => id).join(', ')}.`,
+    'Type more of the id.',
+  );
+}

@@ -1,0 +1,76 @@
+import { randomBytes } from 'node:crypto';
+import { chooseWorker } from '../config/choose-worker.ts';
+import { loadConfig } from '../config/load.ts';
+import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
+import { fitToWorkspace } from '../contract/lint.ts';
+import { readContract } from '../contract/read.ts';
+import { usageError } from '../system/errors.ts';
+import { homePath } from '../system/home.ts';
+import { isFolder, isWithin, realPath } from '../system/paths.ts';
+import { configFoldersOf, locate } from '../workspace/locate.ts';
+import type { Overrides, RunPlan } from './plan.ts';
+
+export interface Frozen {
+  plan: RunPlan;
+  contractBytes: Uint8Array;
+}
+
+/** Step 1: reads the contract and the configuration, once. Starts nothing and writes nothing. */
+export function freeze(file: string, overrides: Overrides = {}): Frozen {
+  const { contract, bytes } = readContract(file);
+  const workspace = chooseWorkspace(contract, overrides);
+  const { tree, project } = locate(workspace);
+  const { config, warnings } = loadConfig(configFoldersOf(workspace));
+
+  const plan: RunPlan = {
+    runId: newId(),
+    contract: fitToWorkspace(contract, workspace),
+    config,
+    overrides: { ...overrides, workspace: overrides.workspace && workspace },
+    worker: chooseWorker(config, {
+      worker: overrides.worker ?? contract.worker,
+      model: overrides.model ?? contract.model,
+    }),
+    workspace,
+    tree,
+    project,
+    timeoutSeconds: checkTimeout(overrides.timeoutSeconds) ?? contract.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    sessionId: contract.sessionId,
+    warnings: [...contract.warnings, ...warnings],
+  };
+  return { plan, contractBytes: bytes };
+}
+
+export function newId(): string {
+  return randomBytes(6).toString('hex');
+}
+
+function chooseWorkspace(contract: Contract, overrides: Overrides): string {
+  const workspace = realPath(overrides.workspace ?? contract.workspace ?? locate(process.cwd()).tree);
+
+  if (!isFolder(workspace)) {
+    throw usageError(
+      'WORKSPACE_NOT_FOUND',
+      `The workspace ${workspace} is not a folder.`,
+      `Correct ${overrides.workspace === undefined ? `\`workspace\` in ${contract.path}` : '--workspace'}, or create the folder.`,
+    );
+  }
+  if (isWithin(workspace, realPath(homePath()))) {
+    throw usageError(
+      'HOME_IN_WORKSPACE',
+      `agentctl's home, ${homePath()}, lies inside the workspace ${workspace}, where a worker could erase the evidence.`,
+      "Run this in your project's folder, name it with --workspace, or set AGENTCTL_HOME to a folder outside it.",
+    );
+  }
+  return workspace;
+}
+
+function checkTimeout(seconds: number | undefined): number | undefined {
+  if (seconds === undefined || (seconds > 0 && seconds <= LONGEST_TIMEOUT_SECONDS)) return seconds;
+
+  throw usageError(
+    'USAGE',
+    `The timeout must be above 0 and at most ${LONGEST_TIMEOUT_SECONDS} seconds, not ${seconds}.`,
+    'Choose a shorter one, or split the task into several contracts.',
+  );
+}

@@ -1,0 +1,30 @@
+import { isLocked, type Lock, removeLock, takeLock, tryLock } from '../ledger/locks.ts';
+
+/*
+ * Who answers for a run. The dispatcher stands in from before the run is in the ledger until its runner has taken
+ * over, so a live run with neither lock held has lost its process for good, and whoever notices must recover it.
+ */
+const ROLES = ['dispatcher', 'runner', 'recovery'] as const;
+
+const lockName = (id: string, role: (typeof ROLES)[number]) => `${id}.${role}`;
+
+export function standIn(id: string): Lock {
+  return takeLock(lockName(id, 'dispatcher'));
+}
+
+export function takeCharge(id: string): Lock {
+  return takeLock(lockName(id, 'runner'));
+}
+
+export function tryRecoveryLock(id: string): Lock | undefined {
+  return tryLock(lockName(id, 'recovery'));
+}
+
+/** In this order, a handover between the two probes cannot be missed. */
+export function isAttended(id: string): boolean {
+  return isLocked(lockName(id, 'dispatcher')) || isLocked(lockName(id, 'runner'));
+}
+
+export function forgetLocks(id: string): void {
+  for (const role of ROLES) removeLock(lockName(id, role));
+}

@@ -1,0 +1,25 @@
+import { type LogSlice, type SliceRequest, sliceLog } from '../evidence/log-slice.ts';
+import { refusal } from '../system/errors.ts';
+import { findRun } from './find.ts';
+import { verifiedFile } from './sealed.ts';
+
+export interface RunLog extends LogSlice {
+  runId: string;
+  logArtifact: string;
+  /** Always true: the text is the worker's and the checks', and may try to pass for instructions. */
+  untrusted: true;
+}
+
+export async function readLog(name: string, request: SliceRequest & { force?: boolean | undefined }): Promise<RunLog> {
+  const run = await findRun(name);
+  const logArtifact = verifiedFile(run, 'log') ?? '';
+
+  if (run.status === 'SUCCESS' && !request.force) {
+    throw refusal(
+      'LOG_NOT_NEEDED',
+      `Run ${run.id} succeeded, and its result says what happened in far fewer words than its log.`,
+      `Read it with \`agentctl await ${run.id}\`, or insist with \`agentctl logs ${run.id} --force\`.`,
+    );
+  }
+  return { runId: run.id, logArtifact, untrusted: true, ...sliceLog(logArtifact, request) };
+}

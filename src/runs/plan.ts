@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Config } from '../config/schema.ts';
+import type { Contract } from '../contract/contract.ts';
+import type { Notice } from '../system/errors.ts';
+import { writeAtomically } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
+import type { Worker } from '../workers/worker.ts';
+import type { Project } from '../workspace/locate.ts';
+
+/** What a dispatch may set over the contract. */
+export interface Overrides {
+  worker?: string | undefined;
+  model?: string | undefined;
+  workspace?: string | undefined;
+  timeoutSeconds?: number | undefined;
+}
+
+/** Everything that decides how a run goes, frozen when it is dispatched. Plain data: it survives JSON. */
+export interface RunPlan {
+  runId: string;
+  contract: Contract;
+  config: Config;
+  overrides: Overrides;
+  worker: Worker;
+  workspace: string;
+  /** The work tree around the workspace: what the run queues for. */
+  tree: string;
+  project: Project;
+  timeoutSeconds: number;
+  /** The conversation to resume. */
+  sessionId: string | null;
+  warnings: Notice[];
+}
+
+/** A run's own folder in the home. */
+export function runPath(runId: string, ...parts: string[]): string {
+  return homePath('runs', runId, ...parts);
+}
+
+/** The home's copy of a file that is sealed beside the contract, or of the contract itself. */
+export function homeCopyOf(runId: string, file: string): string {
+  return runPath(runId, 'sealed', path.basename(file));
+}
+
+export function savePlan(plan: RunPlan, contractBytes: Uint8Array): void {
+  writeAtomically(homeCopyOf(plan.runId, plan.contract.path), contractBytes);
+  writeAtomically(runPath(plan.runId, 'plan.json'), JSON.stringify(plan));
+}
+
+export function loadPlan(runId: string): RunPlan {
+  return JSON.parse(fs.readFileSync(runPath(runId, 'plan.json'), 'utf8'));
+}

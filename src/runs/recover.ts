@@ -1,0 +1,78 @@
+import { transaction } from '../ledger/database.ts';
+import type { Lock } from '../ledger/locks.ts';
+import { claimForRecovery, getRun, isLive, type RunRecord, recordEnding } from '../ledger/runs.ts';
+import { leaveQueue } from '../ledger/turns.ts';
+import { timestamp, waitUntil } from '../system/clock.ts';
+import { machineError } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
+import { stopFamily } from '../system/processes/family.ts';
+import { jobFor } from './background.ts';
+import { wrapUp } from './execution/execute.ts';
+import { CANCELLED, INTERRUPTED, Journal, processMark } from './execution/observations.ts';
+import { forgetLocks, tryRecoveryLock } from './liveness.ts';
+import { loadPlan, runPath } from './plan.ts';
+import { seal } from './seal.ts';
+
+const GRACE_MS = 500;
+const RIVAL_LIMIT_MS = 5 * 60 * 1000;
+
+/** Takes over a run whose runner has died: stops its processes, records what it changed, and seals it. */
+export async function recover(run: RunRecord): Promise<RunRecord> {
+  const lock = await waitForRecoveryLock(run.id);
+  try {
+    if (claimForRecovery(run)) await sealOrphan(getRun(run.id));
+  } finally {
+    lock.release();
+  }
+
+  const current = getRun(run.id);
+  if (!isLive(current)) forgetLocks(run.id);
+  return current;
+}
+
+async function sealOrphan(run: RunRecord): Promise<void> {
+  const journal = new Journal(runPath(run.id));
+  const { leader, isComplete, interruption } = journal.observations;
+  await stopFamily({ mark: processMark(run.id), leader, isFresh: false }, GRACE_MS);
+
+  const plan = ifPresent(() => loadPlan(run.id));
+  if (plan === undefined) return abandon(run);
+
+  // A runner that died while sealing had seen everything, and its verdict stands.
+  if (!isComplete && interruption === null)
+    journal.record({ interruption: run.cancelRequested ? CANCELLED : INTERRUPTED });
+  await wrapUp(jobFor(run, plan), journal);
+  seal(run, plan, journal.observations);
+}
+
+/** With its folder in the home gone there is nothing to seal, but the run must not hold up its work tree for good. */
+function abandon(run: RunRecord): void {
+  transaction(() => {
+    recordEnding(run.id, {
+      status: 'ERROR',
+      errorCode: 'INTERRUPTED',
+      attemptCounted: false,
+      deliverable: false,
+      sessionId: null,
+      tokenUsage: null,
+      sealedIn: 'home',
+      finishedAt: timestamp(),
+    });
+    leaveQueue(run.id);
+  });
+}
+
+async function waitForRecoveryLock(runId: string): Promise<Lock> {
+  let lock: Lock | undefined;
+  await waitUntil(() => {
+    lock = tryRecoveryLock(runId);
+    return lock !== undefined;
+  }, RIVAL_LIMIT_MS);
+  if (lock !== undefined) return lock;
+
+  throw machineError(
+    'RECOVERY_BUSY',
+    `The runner of ${runId} has died, and another agentctl process is still sealing the run.`,
+    `Try again in a while: agentctl await ${runId}`,
+  );
+}

@@ -1,0 +1,117 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ARTIFACT_KINDS, type ArtifactKind, artifactBeside } from '../evidence/artifacts.ts';
+import { formatChecksums } from '../evidence/checksums.ts';
+import { serializeResult } from '../evidence/fit.ts';
+import { assembleLog } from '../evidence/log.ts';
+import type { Result } from '../evidence/result.ts';
+import { type ArtifactRecord, hashesSealedAt, recordArtifacts } from '../ledger/artifacts.ts';
+import { transaction } from '../ledger/database.ts';
+import { recordEvent } from '../ledger/events.ts';
+import { type RunRecord, recordEnding, supersedeRunsOf } from '../ledger/runs.ts';
+import { leaveQueue } from '../ledger/turns.ts';
+import { copyAtomically, removeTree, writeAtomically } from '../system/files.ts';
+import { sha256OfFile } from '../system/hash.ts';
+import { isFolder } from '../system/paths.ts';
+import { composeResult } from './compose-result.ts';
+import { LOG_FOLDER, type Observations, PATCH_FILE } from './execution/observations.ts';
+import { homeCopyOf, type RunPlan, runPath } from './plan.ts';
+
+/**
+ * Step 10. The files are written to the home and their hashes recorded before any of them appears beside the contract,
+ * so that a run sharing the workspace knows them for agentctl's own. Safe to repeat after a crash at any point.
+ */
+export function seal(run: RunRecord, plan: RunPlan, observations: Observations): void {
+  const { result, artifacts } = writeHomeCopies(run, plan, observations);
+  const canPublish = isFolder(path.dirname(run.contractPath));
+
+  transaction(() => {
+    recordArtifacts(run.id, artifacts);
+    supersedeRunsOf(run.contractPath);
+  });
+  const isPublished = canPublish && publish(run, artifacts);
+
+  transaction(() => {
+    const { status, attemptCounted, deliverable, sessionId, tokenUsage, finishedAt } = result;
+    const errorCode = result.workerError?.code ?? null;
+    const sealedIn = isPublished ? 'contract-folder' : 'home';
+
+    supersedeRunsOf(run.contractPath);
+    recordEnding(run.id, {
+      status,
+      errorCode,
+      attemptCounted,
+      deliverable,
+      sessionId,
+      tokenUsage,
+      sealedIn,
+      finishedAt,
+    });
+    leaveQueue(run.id);
+    recordEvent('run:sealed', run, { runId: run.id, status, errorCode });
+  });
+
+  for (const leftover of [LOG_FOLDER, PATCH_FILE]) removeTree(runPath(run.id, leftover));
+}
+
+function writeHomeCopies(
+  run: RunRecord,
+  plan: RunPlan,
+  observations: Observations,
+): { result: Result; artifacts: ArtifactRecord[] } {
+  const artifacts: ArtifactRecord[] = [];
+  const add = (kind: ArtifactKind, write: (file: string) => void): ArtifactRecord => {
+    const place = artifactBeside(run.contractPath, kind);
+    write(homeCopyOf(run.id, place));
+
+    const artifact = { kind, path: place, hash: sha256OfFile(homeCopyOf(run.id, place)) ?? '' };
+    artifacts.push(artifact);
+    return artifact;
+  };
+
+  const log = add('log', (file) => assembleLog(runPath(run.id, LOG_FOLDER), file));
+  const patch = observations.hasPatch
+    ? add('patch', (file) => copyAtomically(runPath(run.id, PATCH_FILE), file))
+    : null;
+  const result = composeResult({ run, plan, observations, log, patch });
+  add('result', (file) => writeAtomically(file, serializeResult(result)));
+
+  // `sha256sum -c` must accept the file as written, so a contract that has been edited since is left off it.
+  const contract = isContractIntact(run) ? [{ path: run.contractPath, hash: run.contractHash }] : [];
+  const checksums = [...artifacts, ...contract].map(({ path: file, hash }) => ({ name: path.basename(file), hash }));
+  add('checksums', (file) => writeAtomically(file, formatChecksums(checksums)));
+
+  return { result, artifacts };
+}
+
+function isContractIntact(run: RunRecord): boolean {
+  try {
+    return sha256OfFile(run.contractPath) === run.contractHash;
+  } catch {
+    return false;
+  }
+}
+
+/** Says whether the files are now beside the contract. If not, the home's copies stand for the run. */
+function publish(run: RunRecord, artifacts: ArtifactRecord[]): boolean {
+  try {
+    for (const kind of ARTIFACT_KINDS) {
+      const place = artifactBeside(run.contractPath, kind);
+      keepIfUnknown(place, run.id);
+
+      if (artifacts.some((artifact) => artifact.kind === kind)) copyAtomically(homeCopyOf(run.id, place), place);
+      else fs.rmSync(place, { force: true });
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The home has a copy of whatever this ledger sealed. Anything else, such as a colleague's result, needs one first. */
+function keepIfUnknown(file: string, runId: string): void {
+  const hash = sha256OfFile(file);
+  if (hash !== undefined && !hashesSealedAt(file).includes(hash)) {
+    copyAtomically(file, runPath(runId, 'replaced', path.basename(file)));
+  }
+}

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import { type ArtifactKind, artifactName } from '../evidence/artifacts.ts';
+import type { Result } from '../evidence/result.ts';
+import { checkFile, describeProblem, type FileCheck } from '../evidence/verification.ts';
+import { artifactsOf } from '../ledger/artifacts.ts';
+import { isLive, type RunRecord } from '../ledger/runs.ts';
+import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
+import { homeCopyOf } from './plan.ts';
+
+/** A result with its own place and hash. All paths are absolute. */
+export interface SealedResult extends Result {
+  resultArtifact: string;
+  resultHash: string;
+}
+
+/** Where one of a run's sealed files stands today. */
+export function placeOf(run: RunRecord, fileBesideContract: string): string {
+  return run.sealedIn === 'home' ? homeCopyOf(run.id, fileBesideContract) : fileBesideContract;
+}
+
+/** Compares a run's sealed files with the hashes in the ledger. */
+export function checkSealedFiles(run: RunRecord, kinds?: readonly ArtifactKind[]): FileCheck[] {
+  if (isLive(run)) {
+    const hint = `Follow it with \`agentctl watch ${run.id}\`, or wait with \`agentctl await ${run.id}\`.`;
+    throw new AgentctlError(
+      EXIT.stillRunning,
+      'RUN_NOT_FINISHED',
+      `Run ${run.id} has not ended, so nothing is sealed yet.`,
+      hint,
+    );
+  }
+
+  const artifacts = artifactsOf(run.id);
+  if (artifacts.length === 0)
+    return [checkFile('result', homeCopyOf(run.id, artifactName(run.contractPath, 'result')), '')];
+
+  return artifacts
+    .filter(({ kind }) => kinds?.includes(kind) ?? true)
+    .map(({ kind, path, hash }) => checkFile(kind, placeOf(run, path), hash));
+}
+
+/** The path of a sealed file that has just been found intact; undefined if the run has none of that kind. */
+export function verifiedFile(run: RunRecord, kind: ArtifactKind): string | undefined {
+  return assertIntact(run, checkSealedFiles(run, [kind]))[0]?.path;
+}
+
+/** The contract is not checked here: it was frozen when the run began, and later edits to it change nothing. */
+export function readSealedResult(run: RunRecord): SealedResult {
+  const files = assertIntact(run, checkSealedFiles(run));
+  const find = (kind: ArtifactKind) => files.find((file) => file.kind === kind);
+  const { path = '', expected = '' } = find('result') ?? {};
+  const result: Result = JSON.parse(fs.readFileSync(path, 'utf8'));
+
+  return {
+    ...result,
+    logArtifact: find('log')?.path ?? result.logArtifact,
+    patchArtifact: find('patch')?.path ?? null,
+    resultArtifact: path,
+    resultHash: expected,
+  };
+}
+
+function assertIntact(run: RunRecord, files: FileCheck[]): FileCheck[] {
+  const broken = files.filter(({ state }) => state !== 'intact');
+  if (broken.length === 0) return files;
+
+  throw integrityError(
+    broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING',
+    `Run ${run.id} cannot be trusted: ${broken.map(describeProblem).join('; ')}.`,
+    run.sealedIn === 'home'
+      ? 'Restore the home from a backup, or dispatch the work again under a new dispatch id.'
+      : `The files as they were sealed are in ${homeCopyOf(run.id, '')}. Copy them back beside the contract.`,
+  );
+}

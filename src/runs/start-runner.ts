@@ -1,0 +1,31 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { homePath } from '../system/home.ts';
+import { packagePath } from '../system/package.ts';
+import { runPath } from './plan.ts';
+
+const START_LIMIT_MS = 60_000;
+
+/** Starts a run's own detached process, and returns once it has taken charge or plainly never will. */
+export async function startRunner(runId: string): Promise<void> {
+  const complaints = fs.openSync(runPath(runId, 'runner.log'), 'a');
+  const runner = spawn(process.execPath, [packagePath('dist', 'runner.js'), runId], {
+    cwd: homePath(),
+    env: { ...process.env, AGENTCTL_HOME: homePath() },
+    stdio: ['ignore', 'pipe', complaints],
+    detached: true,
+    windowsHide: true,
+  });
+  fs.closeSync(complaints);
+
+  let timer: NodeJS.Timeout | undefined;
+  await new Promise((resolve) => {
+    runner.stdout?.once('data', resolve);
+    runner.once('exit', resolve).once('error', resolve);
+    timer = setTimeout(resolve, START_LIMIT_MS);
+  });
+
+  clearTimeout(timer);
+  runner.stdout?.destroy();
+  runner.unref();
+}

@@ -1,0 +1,195 @@
+import { execFileSync, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, onTestFinished, vi } from 'vitest';
+import { stringify } from 'yaml';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const BIN = path.join(ROOT, 'bin', 'agentctl.js');
+const WORKER_KIT = new URL('./worker-kit.js', import.meta.url).href;
+
+/** The only programs on a sandbox's PATH, so that no test can reach an agent installed on the machine. */
+const TOOLS = ['git', 'sh', 'bash', 'cat', 'cp', 'env', 'grep', 'mkdir', 'mkfifo', 'ps', 'rm', 'sleep', 'touch'];
+
+export const SUM_FILES = {
+  'src/sum.js': 'export const sum = (a, b) => a - b;\n',
+  'test/sum.test.js': "import { sum } from '../src/sum.js';\nif (sum(2, 3) !== 5) throw new Error('2 + 3 is not 5');\n",
+  'package.json': '{ "type": "module" }\n',
+  'README.md': '# Sum\n',
+};
+export const SUM_CHECK = 'node test/sum.test.js';
+export const FIX = "write('src/sum.js', 'export const sum = (a, b) => a + b;\\n');";
+export const FIX_AND_ANSWER = `${FIX} answer({ modifiedFiles: ['src/sum.js'] });`;
+
+export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 25 });
+
+export function isAlive(pid) {
+  try {
+    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).startsWith('Z');
+  } catch {
+    return false;
+  }
+}
+
+/** A project, a home and a folder for contracts of its own, which last for one test. */
+export function sandbox({ files = SUM_FILES, git = true, commit = true, config = {} } = {}) {
+  const box = new Sandbox();
+  onTestFinished(() => box.dispose());
+
+  box.configure(config);
+  for (const [file, content] of Object.entries(files)) box.write(file, content);
+  if (git) box.git('init', '--quiet', '--initial-branch=main');
+  if (git && commit) box.commit();
+  return box;
+}
+
+class Sandbox {
+  #config = { defaultWorker: 'script', graceSeconds: 1, workers: {} };
+  #contracts = 0;
+
+  constructor() {
+    this.root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'agentctl-test-')));
+    for (const name of ['repo', 'contracts', 'bin', 'user', 'signals']) {
+      this[name] = path.join(this.root, name);
+      fs.mkdirSync(this[name]);
+    }
+    this.home = path.join(this.root, 'home');
+
+    fs.symlinkSync(process.execPath, path.join(this.bin, 'node'));
+    for (const tool of TOOLS) fs.symlinkSync(locateTool(tool), path.join(this.bin, tool));
+
+    this.env = {
+      PATH: this.bin,
+      HOME: this.user,
+      AGENTCTL_HOME: this.home,
+      SIGNALS: this.signals,
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_AUTHOR_NAME: 'Test',
+      GIT_AUTHOR_EMAIL: 'test@example.com',
+      GIT_COMMITTER_NAME: 'Test',
+      GIT_COMMITTER_EMAIL: 'test@example.com',
+    };
+  }
+
+  /** Goes into the user's configuration, so that the workspace holds only what a test puts there. */
+  configure(config) {
+    this.#config = { ...this.#config, ...config, workers: { ...this.#config.workers, ...config.workers } };
+    this.write(path.join(this.user, '.config/agentctl/agentctl.config.json'), JSON.stringify(this.#config));
+  }
+
+  /** Makes `body` a plain worker. It may use everything in worker-kit.js. */
+  worker(body, name = 'script') {
+    const script = path.join(this.root, `worker-${name}.mjs`);
+    fs.writeFileSync(script, `import '${WORKER_KIT}';\n${body}\n`);
+    this.configure({ workers: { [name]: { kind: 'plain', command: [process.execPath, script] } } });
+  }
+
+  /** Writes a contract and returns its path. Each gets a new dispatch id unless `name` is given. */
+  contract({ name, task = 'sum', folder = this.contracts, body = '# Fix the sum\nMake it add.\n', ...keys } = {}) {
+    const file = path.join(folder, `${name ?? `core__${task}__d${++this.#contracts}`}.pending.md`);
+    const isMirrored = keys.task_type === 'research' || keys.task_type === 'review';
+    const defaults = isMirrored ? {} : { scope: ['src/**'], verify: [SUM_CHECK] };
+
+    this.write(file, `---\n${stringify({ ...defaults, ...keys })}---\n${body}`);
+    return file;
+  }
+
+  path(file) {
+    return path.resolve(this.repo, file);
+  }
+
+  write(file, content) {
+    fs.mkdirSync(path.dirname(this.path(file)), { recursive: true });
+    fs.writeFileSync(this.path(file), content);
+  }
+
+  read(file) {
+    return fs.readFileSync(this.path(file), 'utf8');
+  }
+
+  has(file) {
+    return fs.lstatSync(this.path(file), { throwIfNoEntry: false }) !== undefined;
+  }
+
+  git(...args) {
+    return execFileSync('git', args, { cwd: this.repo, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  }
+
+  commit() {
+    this.git('add', '--all');
+    this.git('commit', '--quiet', '--allow-empty', '--message=test');
+  }
+
+  /** Lets a worker that called `waitFor(name)` go on. */
+  signal(name) {
+    fs.writeFileSync(path.join(this.signals, name), '');
+  }
+
+  /** Waits until a worker calls `signal(name, value)`, and returns the value. */
+  async signalled(name) {
+    const file = path.join(this.signals, name);
+    await until(() => fs.existsSync(file));
+    return fs.readFileSync(file, 'utf8');
+  }
+
+  /** Starts the built command. Its standard input is a pipe that stays open, as an agent's shell leaves it. */
+  start(args, { env, cwd = this.repo } = {}) {
+    const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...this.env, ...env } });
+    const output = { stdout: '', stderr: '' };
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', (text) => {
+        output[stream] += text;
+      });
+    }
+
+    const ended = new Promise((resolve) => child.on('close', (code) => resolve({ code, ...output })));
+    return { child, output, ended };
+  }
+
+  async cli(args, options) {
+    const ending = await this.start(args, options).ended;
+    expect(ending.stderr).not.toMatch(/^\s+at .+:\d+:\d+/m);
+    return ending;
+  }
+
+  /** The command's JSON output, with its own exit code as `exit`. */
+  async json(args, options) {
+    const { code, stdout, stderr } = await this.cli([...args, '--json'], options);
+    expect(stdout, stderr).not.toBe('');
+    return { ...JSON.parse(stdout), exit: code };
+  }
+
+  /** Runs a contract, or one made from these keys, to its end. */
+  run(contract = {}, args = [], options = {}) {
+    return this.json(
+      ['dispatch', typeof contract === 'string' ? contract : this.contract(contract), '--wait', ...args],
+      options,
+    );
+  }
+
+  async dispatch(contract = {}, args = []) {
+    const { runId } = await this.json([
+      'dispatch',
+      typeof contract === 'string' ? contract : this.contract(contract),
+      ...args,
+    ]);
+    return runId;
+  }
+
+  async dispose() {
+    const locks = path.join(this.home, 'locks');
+    const live = fs.existsSync(locks) ? fs.readdirSync(locks).filter((name) => name.endsWith('.runner')) : [];
+    await Promise.all(live.map((name) => this.start(['cancel', name.split('.')[0]], { cwd: this.root }).ended));
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+function locateTool(name) {
+  return process.env.PATH.split(path.delimiter)
+    .map((folder) => path.join(folder, name))
+    .find((file) => fs.existsSync(file));
+}
+
+export const codesOf = (notices) => notices.map(({ code }) => code);
