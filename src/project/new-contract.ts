@@ -6,7 +6,7 @@ import { contractFileName } from '../contract/names.ts';
 import { parseContract } from '../contract/parse.ts';
 import { runsOfTask } from '../ledger/runs.ts';
 import { findTask, type TaskName } from '../ledger/tasks.ts';
-import { hasErrorCode, usageError } from '../system/errors.ts';
+import { hasErrorCode } from '../system/errors.ts';
 import { locate } from '../workspace/locate.ts';
 import { contractsFolderOf } from './contracts-folder.ts';
 
@@ -22,12 +22,6 @@ export interface ContractRequest {
 
 /** Writes a valid contract from the template for its type. */
 export function newContract(folder: string, request: ContractRequest): Contract {
-  if (request.title.trim() === '')
-    throw usageError('USAGE', 'The title is empty.', 'Say what is to be done: agentctl new "Reject expired tokens"');
-  if (request.taskType === 'validation' && request.verify.length === 0) {
-    throw usageError('USAGE', 'A validation contract needs a check to run.', 'Add one: --verify "npm test"');
-  }
-
   const task = {
     projectKey: locate(folder).project.key,
     phaseId: request.phaseId,

@@ -34,6 +34,10 @@ export async function dispatch(contractFile: string, overrides: Overrides = {}):
 
 export async function dispatchFrozen(frozen: Frozen): Promise<Dispatched> {
   const { plan } = frozen;
+  if (plan.contract.diffBase !== null) {
+    const { resolveDiffBase } = await import('./execution/review-diff.ts');
+    await resolveDiffBase(plan.workspace, plan.contract.diffBase);
+  }
   prepareHome();
   await settleAll();
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { removeTree } from '../system/files.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { foldersAbove, onDisk } from './names.ts';
+import { CACHE_FOLDERS } from './snapshot/ignore-rules.ts';
 import { HOOKS, isLink, type Snapshot } from './snapshot/snapshot.ts';
 import { lstatIfPresent, unlessGone, walk } from './snapshot/walk.ts';
 
@@ -19,9 +20,7 @@ export function createMirror(snapshot: Snapshot, root: string, isWanted: (path: 
   removeTree(root);
   fs.mkdirSync(root, { recursive: true });
 
-  const wanted = [...snapshot.files].filter(
-    ([file, state]) => !state.ignored && !file.startsWith(`${HOOKS}/`) && isWanted(file),
-  );
+  const wanted = [...snapshot.files].filter(([file, state]) => !state.ignored && isProjectFile(file) && isWanted(file));
   const folders = new Set(wanted.flatMap(([file]) => [...foldersAbove(file)]));
   for (const folder of folders) fs.mkdirSync(onDisk(path.join(root, folder)), { recursive: true });
 
@@ -36,6 +35,10 @@ export function createMirror(snapshot: Snapshot, root: string, isWanted: (path: 
 
   const atFirst = stampsIn(root);
   return { root, droppedLinks, edits: () => differingKeys(atFirst, stampsIn(root)) };
+}
+
+function isProjectFile(file: string): boolean {
+  return !file.startsWith(`${HOOKS}/`) && !file.split('/').some((name) => CACHE_FOLDERS.has(name));
 }
 
 /** Points the copy at the mirror's own version of the link's final target. */

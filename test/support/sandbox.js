@@ -11,7 +11,7 @@ export const BIN = path.join(ROOT, 'bin', 'agentctl.js');
 const WORKER_KIT = new URL('./worker-kit.js', import.meta.url).href;
 
 /** The only programs on a sandbox's PATH, so that no test can reach an agent installed on the machine. */
-const TOOLS = ['git', 'sh', 'bash', 'cat', 'cp', 'env', 'grep', 'mkdir', 'mkfifo', 'ps', 'rm', 'sleep', 'touch'];
+const TOOLS = 'basename bash cat cp env git grep mkdir mkfifo ps rm sed sh sleep touch uname'.split(' ');
 
 export const SUM_FILES = {
   'src/sum.js': 'export const sum = (a, b) => a - b;\n',
