@@ -74,7 +74,7 @@ interface WantedBlob {
 async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
   if (wanted.length === 0) return;
 
-  const listing = await askGit(['--git-dir', gitDir, 'cat-file', '--batch-check=%(objectsize)'], {
+  const listing = await askGit(catFile(gitDir, '--batch-check=%(objectsize)'), {
     cwd: homePath(),
     input: requestFor(wanted),
   });
@@ -98,7 +98,7 @@ async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
 }
 
 async function copyBatch(gitDir: string, batch: WantedBlob[]): Promise<void> {
-  const output = await git(['--git-dir', gitDir, 'cat-file', '--batch=%(objectsize)'], {
+  const output = await git(catFile(gitDir, '--batch=%(objectsize)'), {
     cwd: homePath(),
     input: requestFor(batch),
   });
@@ -115,13 +115,18 @@ async function copyBatch(gitDir: string, batch: WantedBlob[]): Promise<void> {
 async function copyLargeBlob(gitDir: string, { blob, name, hash }: WantedBlob): Promise<void> {
   const download = temporaryPathIn(homePath());
   try {
-    await git(['--git-dir', gitDir, 'cat-file', 'blob', blob], { cwd: homePath(), outputFile: download });
+    await git(catFile(gitDir, 'blob', blob), { cwd: homePath(), outputFile: download });
     if (hash === undefined || sha256OfFile(download) === hash) {
       replaceAtomically(objectPath(name), (temporary) => fs.renameSync(download, temporary));
     }
   } finally {
     fs.rmSync(download, { force: true });
   }
+}
+
+/** A submodule's repository names its work tree, and git will not start if that has been deleted. */
+function catFile(gitDir: string, ...args: string[]): string[] {
+  return ['--git-dir', gitDir, '--work-tree=.', 'cat-file', ...args];
 }
 
 function requestFor(wanted: WantedBlob[]): string {
