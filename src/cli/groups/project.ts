@@ -6,6 +6,13 @@ export function addProjectCommands(program: Command): void {
   program.commandsGroup('Set up:');
 
   define(program, {
+    usage: 'demo',
+    summary: 'See a false claim caught and a fix verified, on a temporary project. Needs no account',
+    examples: ['demo', 'demo --keep'],
+    load: () => import('../commands/demo.ts'),
+  }).option('--keep', 'keep the temporary folder, and say where it is');
+
+  define(program, {
     usage: 'init',
     summary: 'Write the configuration and git rules, and say which agents are installed',
     examples: ['init', 'init --worker claude'],
