@@ -1,11 +1,13 @@
-import { rmSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { bundledLicences } from './support/licences.mjs';
+import { root } from './support/run.mjs';
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+process.chdir(root);
 rmSync('dist', { recursive: true, force: true });
 
-await build({
+const { metafile } = await build({
+  absWorkingDir: root,
   entryPoints: {
     cli: 'src/cli/main.ts',
     index: 'src/index.ts',
@@ -23,5 +25,8 @@ await build({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
   },
+  metafile: true,
   logLevel: 'warning',
 });
+
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicences(metafile));
