@@ -2,6 +2,8 @@ import type { DemoEvent } from '../../demo/stage.ts';
 import { printable } from '../../system/text.ts';
 import { FAIL, PASS, style, wrapped } from './style.ts';
 
+const MARGIN = '  │ '.length;
+
 export function demoEventView(event: DemoEvent): string {
   switch (event.type) {
     case 'scene':
@@ -29,6 +31,15 @@ function quoted(text: string): string {
   return printable(text)
     .trimEnd()
     .split('\n')
+    .flatMap(foldedToTerminal)
     .map((line) => `  ${style.dim('│')} ${line.replace('✔', PASS).replace('✖', FAIL)}`.trimEnd())
     .join('\n');
+}
+
+/** Breaks a long line at spaces where it can, so that the terminal does not break it through the margin. */
+function foldedToTerminal(line: string): string[] {
+  if (!process.stdout.columns) return [line];
+
+  const width = Math.max(40, process.stdout.columns - MARGIN);
+  return line.match(new RegExp(`.{1,${width}}(?= |$)|.{1,${width}}`, 'gu')) ?? [line];
 }
