@@ -3,6 +3,7 @@ import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/error
 import { packageVersion } from '../system/package.ts';
 import { addProjectCommands } from './groups/project.ts';
 import { addRunCommands } from './groups/runs.ts';
+import { addTaskCommands } from './groups/tasks.ts';
 import { reportError } from './output.ts';
 
 const program = new Command('agentctl')
@@ -16,6 +17,7 @@ const program = new Command('agentctl')
   .exitOverride();
 
 addRunCommands(program);
+addTaskCommands(program);
 addProjectCommands(program);
 
 for (const stream of [process.stdout, process.stderr]) {

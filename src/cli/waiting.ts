@@ -1,12 +1,10 @@
 import { exitCodeOf } from '../evidence/status.ts';
-import type { Activity } from '../runs/activity.ts';
+import type { FlowObserver } from '../flows/driver.ts';
 import { type Awaited, awaitRun } from '../runs/await.ts';
-import type { RunSummary } from '../runs/status.ts';
-import { formatDuration } from '../system/clock.ts';
 import { EXIT, type ExitCode } from '../system/errors.ts';
-import { oneLine } from '../system/text.ts';
-import { hasColour, isTerminal, present, tell } from './output.ts';
-import { describeStage, runView } from './views/runs.ts';
+import { present, tell } from './output.ts';
+import { createSpinner } from './spinner.ts';
+import { describeStatus, runView } from './views/runs.ts';
 import { verdictView } from './views/verdict.ts';
 
 /** Ctrl-C ends a wait, never the run. */
@@ -14,7 +12,7 @@ export async function untilInterrupted<Value>(wait: (signal: AbortSignal) => Pro
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
 
-  process.once('SIGINT', interrupt);
+  process.on('SIGINT', interrupt);
   try {
     return await wait(interruption.signal);
   } finally {
@@ -27,28 +25,38 @@ export async function awaitInView(
   name: string,
   options: { waitSeconds?: number | undefined; signal: AbortSignal },
 ): Promise<Awaited> {
-  if (!isTerminal(process.stderr)) return awaitRun(name, options);
-
-  const { default: ora } = await import('ora');
-  const spinner = ora({ discardStdin: false, color: hasColour(process.stderr) && 'cyan' });
-  let doing: string | undefined;
-
-  const onProgress = (run: RunSummary, activity: Activity[]) => {
-    doing = activity.at(-1)?.text ?? doing;
-    const elapsed = formatDuration(Math.max(1000, Date.now() - Date.parse(run.startedAt ?? run.createdAt)));
-    const isBusy = run.stage === 'working' || run.stage === 'checking';
-
-    spinner.text = oneLine(
-      `${elapsed} · ${(isBusy && doing) || describeStage(run)}`,
-      (process.stderr.columns || 80) - 4,
-    );
-    if (!spinner.isSpinning && run.finishedAt === null) spinner.start();
-  };
-
+  const { onProgress, clear } = await createSpinner();
   try {
     return await awaitRun(name, { ...options, onProgress });
   } finally {
-    spinner.stop();
+    clear();
+  }
+}
+
+/** Waits for a run that a command has just started, and shows how it ended. */
+export async function showWhenEnded(runId: string, json: boolean | undefined): Promise<ExitCode> {
+  return presentAwaited(await untilInterrupted((signal) => awaitInView(runId, { signal })), json);
+}
+
+/** Runs a flow with its news on standard error, and a spinner in between. */
+export async function observeFlow<Value>(flow: (observer: FlowObserver) => Promise<Value>): Promise<Value> {
+  const { onProgress, clear } = await createSpinner();
+  const onNews = (message: string) => {
+    clear();
+    tell(message);
+  };
+
+  const observer: FlowObserver = {
+    onProgress,
+    onNews,
+    onWarning: ({ code, message }) => onNews(`warning ${code}: ${message}`),
+    onResult: ({ status, workerError, deliverable }) =>
+      onNews(`  ${describeStatus({ status, errorCode: workerError?.code ?? null, deliverable })}`),
+  };
+  try {
+    return await untilInterrupted((signal) => flow({ ...observer, signal }));
+  } finally {
+    clear();
   }
 }
 

@@ -15,6 +15,7 @@ export interface Config {
   graceSeconds: number;
   idleSeconds: number | null;
   checkTimeoutSeconds: number;
+  maxWaitSeconds: number;
   /** The user's own, which add to `DEFAULT_TEST_PATTERNS`. */
   testPatterns: string[];
   protected: string[];
@@ -30,6 +31,7 @@ export function defaultConfig(): Config {
     graceSeconds: 15,
     idleSeconds: null,
     checkTimeoutSeconds: 900,
+    maxWaitSeconds: 6 * 60 * 60,
     testPatterns: [],
     protected: [],
     ignore: [],
@@ -82,6 +84,9 @@ export const configSchema = z
       .overwrite((limit) => limit || null)
       .describe('Stops a worker that prints nothing for this long. Null or 0 turns it off.'),
     checkTimeoutSeconds: seconds(1).describe('The time limit of a check that sets none.'),
+    maxWaitSeconds: wholeNumber(0, 7 * 24 * 60 * 60).describe(
+      'How long a flow may wait out a usage limit or an outage, for one run.',
+    ),
     testPatterns: paths.describe('Files, folders or globs that are tests, besides the usual conventions.'),
     protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
     ignore: paths.describe('Paths whose changes are not judged.'),

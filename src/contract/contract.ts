@@ -71,3 +71,5 @@ export interface Contract {
   body: string;
   warnings: Notice[];
 }
+
+export type ScopePatterns = Pick<Contract, 'scope' | 'outOfScope'>;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Notice } from '../system/errors.ts';
+import { type Notice, noticesFrom } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
 import { hasWildcard } from './glob.ts';
 import { outlineOf } from './markdown.ts';
@@ -41,7 +41,19 @@ export async function lintContract(contract: Contract, workspace: string): Promi
         'The contract sets no context boundaries. Say what to read, and what not, under "## Context Boundaries".',
     });
   }
-  return notices;
+  return [...notices, ...checkAdvice(contract)];
+}
+
+function checkAdvice({ checks }: Contract): Notice[] {
+  const piped = checks.find(
+    ({ command }) => /[^|]\|\s*(?:tail|head|tee|cat)\b/.test(command) && !command.includes('pipefail'),
+  );
+
+  return noticesFrom({
+    CHECK_HIDES_FAILURE:
+      piped &&
+      `The check ${quoted(piped.command)} passes or fails by the last command of its pipe. Drop the pipe: agentctl keeps the output.`,
+  });
 }
 
 function spellAsOnDisk(names: string[], folder: string, namesIn: (folder: string) => string[]): string[] {

@@ -1,4 +1,4 @@
-import type { Contract } from './contract.ts';
+import type { ScopePatterns } from './contract.ts';
 import { compileGlob, type GlobOptions } from './glob.ts';
 
 /** Paths are from the workspace root, with forward slashes. */
@@ -12,7 +12,7 @@ export interface Scope {
 
 const GIT_HOOKS = '.git/hooks';
 
-export function compileScope({ scope, outOfScope }: Readonly<Pick<Contract, 'scope' | 'outOfScope'>>): Scope {
+export function compileScope({ scope, outOfScope }: ScopePatterns): Scope {
   const includes = scope.length === 0 ? () => true : pathMatcher(scope);
   // Where an entry has two readings, a denial takes both.
   const denies = matcherFor(outOfScope, { ignoreCase: true, bracketsAlwaysChoose: true });

@@ -4,19 +4,19 @@ import type { Result } from './result.ts';
 export const LARGEST_RESULT_BYTES = 65_536;
 export const LARGEST_REPORT_BYTES = 32 * 1024;
 
-interface Allowance {
+interface Room {
   items: number;
   bytes: number;
 }
 
 /** Tried in turn. The last of each is small enough to fit whatever the input. */
-const OBSERVATION_ALLOWANCES: Allowance[] = [
+const OBSERVATION_ROOMS: Room[] = [
   { items: 500, bytes: 4000 },
   { items: 100, bytes: 2000 },
   { items: 25, bytes: 600 },
   { items: 5, bytes: 200 },
 ];
-const ANSWER_ALLOWANCES: Allowance[] = [
+const ANSWER_ROOMS: Room[] = [
   { items: 200, bytes: LARGEST_REPORT_BYTES },
   { items: 100, bytes: 24_000 },
   { items: 50, bytes: 16_000 },
@@ -40,22 +40,22 @@ export function fitResult(build: (outputTruncated: boolean) => Result): Result {
   }
 
   const truncated = build(true);
-  for (const allowance of ANSWER_ALLOWANCES) {
-    const fitting = fitObservations(cutAnswer(truncated, allowance));
+  for (const room of ANSWER_ROOMS) {
+    const fitting = fitObservations(cutAnswer(truncated, room));
     if (fitting !== undefined) return fitting;
   }
   return shortenObservations(cutAnswer(truncated, { items: 0, bytes: 200 }), { items: 0, bytes: 200 });
 }
 
 function fitObservations(result: Result): Result | undefined {
-  for (const allowance of OBSERVATION_ALLOWANCES) {
-    const shortened = shortenObservations(result, allowance);
+  for (const room of OBSERVATION_ROOMS) {
+    const shortened = shortenObservations(result, room);
     if (Buffer.byteLength(serializeResult(shortened)) <= LARGEST_RESULT_BYTES) return shortened;
   }
   return undefined;
 }
 
-function shortenObservations(result: Result, { items, bytes }: Allowance): Result {
+function shortenObservations(result: Result, { items, bytes }: Room): Result {
   const omitted = { ...result.omitted };
   const some = listShortener(items, omitted);
   const shortened = <Item extends { message: string }>(item: Item) => ({ ...item, message: cut(item.message, bytes) });
@@ -75,8 +75,10 @@ function shortenObservations(result: Result, { items, bytes }: Allowance): Resul
     },
     baseline: { head, status: status && some('baseline.status', status.split('\n')).join('\n') },
     modifiedFiles: some('modifiedFiles', result.modifiedFiles),
+    taskModifiedFiles: some('taskModifiedFiles', result.taskModifiedFiles),
     checkModifiedFiles: some('checkModifiedFiles', result.checkModifiedFiles),
     violations: some('violations', result.violations),
+    allowances: some('allowances', result.allowances).map((item) => ({ ...item, reason: cut(item.reason, bytes) })),
     commands: result.commands
       .filter((check) => keptCommands.has(check))
       .map((check) => ({
@@ -90,7 +92,7 @@ function shortenObservations(result: Result, { items, bytes }: Allowance): Resul
   };
 }
 
-function cutAnswer(result: Result, { items, bytes }: Allowance): Result {
+function cutAnswer(result: Result, { items, bytes }: Room): Result {
   const omitted = { ...result.omitted };
   const some = listShortener(items, omitted);
   const brief = (text: string) => cut(text, Math.max(100, bytes / 16));

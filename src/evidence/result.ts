@@ -12,7 +12,7 @@ const tests = z.object({ run: count, failures: count, errors: count, skipped: co
 
 const violation = z.object({
   path: z.string(),
-  rule: z.enum(['outside-scope', 'out-of-scope', 'protected', 'read-only', 'not-a-test']),
+  rule: z.enum(['outside-scope', 'out-of-scope', 'protected', 'read-only', 'not-a-test', 'test-in-takeover']),
 });
 
 const observedCommand = z.object({
@@ -49,6 +49,8 @@ const workerError = z.object({
   resetAt: z.string().optional().describe('When a usage limit lifts, if known'),
 });
 
+const allowance = z.object({ path: z.string(), reason: z.string(), by: z.string() });
+
 const tokens = z.number().nullable();
 
 export const resultSchema = z
@@ -68,6 +70,7 @@ export const resultSchema = z
     summary: z.string().describe("The worker's own summary, else the reason for the verdict"),
     exitCode: z.int().nullable().describe("The worker's exit code"),
 
+    recheckOf: z.string().nullable().describe('The run that this one judged again'),
     cycle: count,
     attempt: count,
     attemptCounted: z.boolean(),
@@ -77,8 +80,10 @@ export const resultSchema = z
     baseline: z.object({ head: z.string().nullable(), status: z.string().nullable() }),
 
     modifiedFiles: z.array(z.string()).describe('Observed: what changed while the worker ran'),
+    taskModifiedFiles: z.array(z.string()).describe('Observed: what the task has changed since its first run'),
     checkModifiedFiles: z.array(z.string()).describe('Observed: what changed while the checks ran'),
     violations: z.array(violation),
+    allowances: z.array(allowance).describe('Violations that a recheck let stand'),
     commands: z.array(observedCommand).describe('Observed: the checks that agentctl ran'),
     tests,
 
@@ -110,6 +115,7 @@ export const resultSchema = z
 
 export type Result = z.infer<typeof resultSchema>;
 export type Violation = z.infer<typeof violation>;
+export type Allowance = z.infer<typeof allowance>;
 export type WorkerError = z.infer<typeof workerError>;
 export type NextStep = z.infer<typeof next>;
 

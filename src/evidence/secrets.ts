@@ -5,6 +5,12 @@ import { decodeText } from '../system/decode.ts';
 
 const SECRET_NAME =
   /(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL)S?(?:_|\d|$)|(?:^|_)(?:PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(?:_|$)/i;
+/** `AUTH_URL` and `TOKEN_HEADER` are about a secret, and are not one. */
+const SETTING_NAME =
+  /(?<!WEBHOOK)_(?:URL|URI|ENDPOINT|HOST|DOMAIN|PROVIDER|PREFIX|NAME|TYPE|HEADER|METHOD|MODE|FIELD|ALGORITHM)$/i;
+/** Of all the things called a key, such as `SORT_KEY=created_at`, only some unlock anything. */
+const MERE_KEY_NAME = /^(?!.*(?:API|ACCESS|PRIVATE|SECRET|TOKEN|PASS|SIGN|CRYPT|MASTER|LICEN|SEND|AUTH)).*KEY/i;
+const WORDS = /^[a-z_.-]{0,19}$/i;
 const PASSWORD_IN_URL = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 const TOKEN_SHAPE = /^(?=.*\d)(?=.*[a-z])[\w+/=-]{16,}$/i;
 
@@ -16,14 +22,23 @@ const LARGEST_ENV_FILE = 1024 * 1024;
 
 /** The values to keep out of everything that is written: from variables named like a secret, and from `.env` files. */
 export function collectSecrets(variables: readonly NodeJS.ProcessEnv[], envFiles: readonly string[]): string[] {
-  const fromVariables = variables.flatMap((set) => secretsIn(set, (name) => SECRET_NAME.test(name)));
+  const fromVariables = variables.flatMap((set) => secretsIn(set, isNamedAsSecret));
   const fromFiles = envFiles.flatMap((file) =>
-    secretsIn(readEnvFile(file), (name, value) => SECRET_NAME.test(name) || TOKEN_SHAPE.test(value)),
+    secretsIn(readEnvFile(file), (name, value) => isNamedAsSecret(name, value) || TOKEN_SHAPE.test(value)),
   );
 
   // Output is redacted line by line, so each line of a multi-line key is a secret of its own.
   const lines = [...fromVariables, ...fromFiles].flatMap((value) => value.split('\n')).map((line) => line.trim());
   return [...new Set(lines)].filter((line) => line.length >= SHORTEST_SECRET && !NO_SECRET.test(line));
+}
+
+/** Whether finding this value in a file can hardly be chance. */
+export function isDistinctive(secret: string): boolean {
+  return !WORDS.test(secret);
+}
+
+function isNamedAsSecret(name: string, value: string): boolean {
+  return SECRET_NAME.test(name) && !SETTING_NAME.test(name) && !(MERE_KEY_NAME.test(name) && WORDS.test(value));
 }
 
 function secretsIn(variables: NodeJS.ProcessEnv, isSecret: (name: string, value: string) => boolean): string[] {

@@ -50,3 +50,6 @@ export function exitCodeOf({
   if (deliverable) return EXIT.ok;
   return workerError === null ? EXIT.failed : FAILURES[workerError.code].exit;
 }
+
+/** The one warning that holds work back until somebody has acknowledged it. */
+export const TESTS_WEAKENED = 'TESTS_WEAKENED';

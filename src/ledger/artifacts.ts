@@ -15,8 +15,16 @@ export function recordArtifacts(runId: string, artifacts: readonly ArtifactRecor
   });
 }
 
+/** Without those whose only copy `gc` has freed. */
 export function artifactsOf(runId: string): ArtifactRecord[] {
-  return select<ArtifactRecord>('SELECT kind, path, hash FROM artifacts WHERE runId = ? ORDER BY rowid', runId);
+  return select<ArtifactRecord>(
+    'SELECT kind, path, hash FROM artifacts WHERE runId = ? AND NOT collected ORDER BY rowid',
+    runId,
+  );
+}
+
+export function markCollected(runId: string, kind: ArtifactKind): void {
+  execute('UPDATE artifacts SET collected = 1 WHERE runId = ? AND kind = ?', runId, kind);
 }
 
 /** The hashes of everything that agentctl has ever sealed at this path. */

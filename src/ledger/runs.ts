@@ -8,6 +8,9 @@ import type { TaskName } from './tasks.ts';
 
 export type Stage = 'queued' | 'snapshot' | 'working' | 'comparing' | 'checking' | 'recovering' | 'sealed';
 
+/** `lead`: an agent makes the lead's edits in a takeover. `recheck`: an earlier run's contract is judged again. */
+export type Purpose = 'work' | 'lead' | 'recheck';
+
 export interface NewRun {
   id: string;
   taskRef: number;
@@ -19,6 +22,12 @@ export interface NewRun {
   contractHash: string;
   workspace: string;
   timeoutSeconds: number;
+  checkCount: number;
+  purpose: Purpose;
+  /** Whether it draws on the takeover's budget instead of its type's own. */
+  inTakeover: boolean;
+  /** As configured when it was dispatched. */
+  maxAttempts: number;
   cycle: number;
   attempt: number;
   /** Until the run is sealed: whether it may yet use an attempt. */
@@ -42,7 +51,7 @@ export interface RunRecord extends NewRun, TaskName {
   finishedAt: string | null;
 }
 
-type Flag = 'attemptCounted' | 'cancelRequested' | 'deliverable';
+type Flag = 'inTakeover' | 'attemptCounted' | 'cancelRequested' | 'deliverable';
 type RunRow = Omit<RunRecord, Flag | 'tokenUsage'> & Record<Flag, number> & { tokenUsage: string | null };
 
 export function isLive(run: Pick<RunRecord, 'finishedAt'>): boolean {
@@ -50,7 +59,12 @@ export function isLive(run: Pick<RunRecord, 'finishedAt'>): boolean {
 }
 
 export function insertRun(run: NewRun): RunRecord {
-  insert('runs', { ...run, attemptCounted: Number(run.attemptCounted), createdAt: timestamp() });
+  insert('runs', {
+    ...run,
+    inTakeover: Number(run.inTakeover),
+    attemptCounted: Number(run.attemptCounted),
+    createdAt: timestamp(),
+  });
   return getRun(run.id);
 }
 
@@ -87,6 +101,14 @@ export function runsInWorkspace(workspace: string, fromSequence: number): RunRec
 
 export function liveRuns(): RunRecord[] {
   return selectRuns('finishedAt IS NULL ORDER BY sequence');
+}
+
+export function allRuns(): RunRecord[] {
+  return selectRuns('true ORDER BY sequence');
+}
+
+export function lastSequence(): number {
+  return select<{ last: number | null }>('SELECT max(sequence) AS last FROM runs')[0]?.last ?? 0;
 }
 
 /** Newest first. A negative limit is none. */
@@ -129,6 +151,10 @@ export function supersedeRunsOf(contractPath: string): void {
   execute("UPDATE runs SET sealedIn = 'home' WHERE contractPath = ? AND sealedIn = 'contract-folder'", contractPath);
 }
 
+export function recordMove(id: string, contractPath: string): void {
+  update(id, { contractPath });
+}
+
 type Ending = Pick<
   RunRecord,
   'status' | 'errorCode' | 'attemptCounted' | 'deliverable' | 'sessionId' | 'tokenUsage' | 'sealedIn' | 'finishedAt'
@@ -157,6 +183,7 @@ function selectRuns(condition: string, ...parameters: SqlValue[]): RunRecord[] {
 
   return rows.map((row) => ({
     ...row,
+    inTakeover: row.inTakeover === 1,
     attemptCounted: row.attemptCounted === 1,
     cancelRequested: row.cancelRequested === 1,
     deliverable: row.deliverable === 1,

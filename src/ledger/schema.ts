@@ -29,6 +29,10 @@ export const MIGRATIONS = [
     contractHash TEXT NOT NULL,
     workspace TEXT NOT NULL,
     timeoutSeconds REAL NOT NULL,
+    checkCount INTEGER NOT NULL,
+    purpose TEXT NOT NULL,
+    inTakeover INTEGER NOT NULL,
+    maxAttempts INTEGER NOT NULL,
     cycle INTEGER NOT NULL,
     attempt INTEGER NOT NULL,
     attemptCounted INTEGER NOT NULL,
@@ -56,9 +60,17 @@ export const MIGRATIONS = [
     kind TEXT NOT NULL,
     path TEXT NOT NULL,
     hash TEXT NOT NULL,
+    collected INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (runId, kind)
   ) STRICT;
   CREATE INDEX artifactsByPath ON artifacts (path);
+
+  CREATE TABLE undos (
+    id TEXT PRIMARY KEY,
+    runId TEXT NOT NULL REFERENCES runs (id),
+    afterSequence INTEGER NOT NULL,
+    createdAt TEXT NOT NULL
+  ) STRICT;
 
   CREATE TABLE turns (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT,

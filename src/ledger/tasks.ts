@@ -23,6 +23,22 @@ export function findTask({ projectKey, phaseId, taskId }: TaskName): TaskRecord 
   )[0];
 }
 
+export function getTask(ref: number): TaskRecord {
+  const [task] = select<TaskRecord>('SELECT * FROM tasks WHERE ref = ?', ref);
+  if (task === undefined) throw new Error(`task ${ref} is not in the ledger`);
+  return task;
+}
+
+/** A quick sieve: every task that has spent its implementation attempts is among these. */
+export function tasksThatReachedCap(projectKey: string): TaskRecord[] {
+  return select<TaskRecord>(
+    `SELECT tasks.* FROM tasks JOIN runs ON taskRef = ref
+     WHERE projectKey = ? AND taskType = 'implementation' AND attemptCounted
+     GROUP BY ref HAVING count(*) >= min(maxAttempts)`,
+    projectKey,
+  );
+}
+
 export function tasksOfProject(projectKey: string): TaskRecord[] {
   return select<TaskRecord>('SELECT * FROM tasks WHERE projectKey = ? ORDER BY ref', projectKey);
 }

@@ -1,5 +1,5 @@
 import { lintContract } from '../contract/lint.ts';
-import { freeze } from '../runs/freeze.ts';
+import { checkDiffBase, freeze } from '../runs/freeze.ts';
 import type { Overrides } from '../runs/plan.ts';
 import { AgentctlError, type Notice } from '../system/errors.ts';
 
@@ -14,7 +14,10 @@ export interface Validation {
 /** Everything that a dispatch would object to in a contract, and what is merely unwise. Starts nothing. */
 export async function validateContract(file: string, overrides: Overrides = {}): Promise<Validation> {
   try {
-    const { contract, workspace, warnings } = freeze(file, overrides).plan;
+    const { plan } = freeze(file, overrides);
+    await checkDiffBase(plan);
+
+    const { contract, workspace, warnings } = plan;
     const advice = await lintContract(contract, workspace);
     return {
       contract: contract.path,

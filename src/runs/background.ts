@@ -1,9 +1,15 @@
+import fs from 'node:fs';
 import { isMirrored, isReadOnly } from '../contract/contract.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
-import { type RunRecord, runsInWorkspace, runsOfSession, runsOfTask } from '../ledger/runs.ts';
+import { type RunRecord, runsInWorkspace, runsOfSession } from '../ledger/runs.ts';
+import { undosInWorkspace } from '../ledger/undos.ts';
+import { loadHistory } from '../tasks/history.ts';
+import type { TaskHistory } from '../tasks/rules/standing.ts';
+import { readReversal } from '../tasks/undo/reversal.ts';
 import { type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
+import { manifestPath } from '../workspace/snapshot/manifests.ts';
 import { isSameState } from '../workspace/snapshot/snapshot.ts';
-import { type Background, type Job, NO_BACKGROUND, type PastChange } from './execution/job.ts';
+import { type Background, type Job, NO_BACKGROUND, type PastChange, type StandingViolation } from './execution/job.ts';
 import { type Observations, readObservations } from './execution/observations.ts';
 import { loadPlan, type RunPlan, runPath } from './plan.ts';
 
@@ -13,33 +19,50 @@ export function jobFor(run: RunRecord, plan: RunPlan): Job {
     plan,
     attempt: run.attempt,
     folder: runPath(run.id),
-    background: backgroundOf(run.taskRef, run.workspace, run.sequence),
+    background: backgroundOf(loadHistory(run.taskRef), run.workspace, run.sequence),
     sessionUsage: plan.sessionId === null ? null : usageOfSession(plan.sessionId),
     hashesSealedAt,
   };
 }
 
-/** What happened to a task's files in one workspace, up to but not including the run numbered `before`. */
-export function backgroundOf(taskRef: number, workspace: string, before = Number.POSITIVE_INFINITY): Background {
-  const own = runsOfTask(taskRef)
-    .filter((run) => run.workspace === workspace && run.sequence < before)
-    .map(withObservations);
+/**
+ * What happened to a task's files in one workspace before the position `end`. A run's position is its sequence number,
+ * and an undo's is half-way to the next. Work that has been accepted is no longer the task's.
+ */
+export function backgroundOf(
+  { runs, decisions }: TaskHistory,
+  workspace: string,
+  end = Number.POSITIVE_INFINITY,
+): Background {
+  const acceptedUpTo =
+    decisions.findLast(({ kind, afterSequence }) => kind === 'accepted' && afterSequence + 0.5 < end)?.afterSequence ??
+    0;
+  const own = runs
+    .filter((run) => run.workspace === workspace && run.sequence > acceptedUpTo && run.sequence < end)
+    .map(observed);
+  const [oldest] = own;
+  if (oldest === undefined) return NO_BACKGROUND;
+
+  const timeline = timelineOf(oldest.run, end);
+  const since = (position: number) => timeline.filter((change) => change.position >= position);
 
   const first = own.find(isFirstWork);
   const compared = own.findLast(({ observations }) => observations.snapshots.after !== undefined);
-  const since = Math.min(first?.run.sequence ?? before, compared?.run.sequence ?? before);
-  if (since === before) return NO_BACKGROUND;
-
-  const timeline = runsInWorkspace(workspace, since)
-    .filter((run) => run.sequence < before && !isMirrored(run.taskType))
-    .flatMap((run) => changesOf(withObservations(run), taskRef));
+  const last = own.findLast(
+    ({ run, observations }) => !isMirrored(run.taskType) && observations.snapshots.last !== undefined,
+  );
 
   return {
     origin: first === undefined ? null : originOf(first),
-    timeline: timeline.filter(({ sequence }) => sequence >= (first?.run.sequence ?? before)),
-    violations: (compared?.observations.violations ?? []).filter(
-      (violation) => !wasSeenReverted(violation, timeline, compared?.run.sequence ?? before),
-    ),
+    timeline: since(first?.run.sequence ?? end),
+    lastSeen:
+      last?.observations.snapshots.last === undefined
+        ? null
+        : { snapshot: last.observations.snapshots.last, changesSince: since(last.run.sequence + 0.5) },
+    violations:
+      compared === undefined
+        ? []
+        : notSeenReverted(compared.observations.violations, since(compared.run.sequence + 0.5)),
   };
 }
 
@@ -48,14 +71,19 @@ interface ObservedRun {
   observations: Observations;
 }
 
-function withObservations(run: RunRecord): ObservedRun {
+function observed(run: RunRecord): ObservedRun {
   return { run, observations: readObservations(runPath(run.id)) };
 }
 
 /** A run that never got going is no starting point: what a person edits before the repeat is not the task's work. */
-function isFirstWork({ run, observations }: ObservedRun): boolean {
-  const didNothing = run.status === 'ERROR' && observations.changes.length === 0;
-  return !isReadOnly(run.taskType) && observations.snapshots.before !== undefined && !didNothing;
+function isFirstWork({ run, observations: { changes, snapshots } }: ObservedRun): boolean {
+  const didNothing = run.status === 'ERROR' && !run.attemptCounted && changes.length === 0;
+  return (
+    !isReadOnly(run.taskType) &&
+    !didNothing &&
+    snapshots.before !== undefined &&
+    fs.existsSync(manifestPath(snapshots.before))
+  );
 }
 
 function originOf({ run, observations }: ObservedRun): Background['origin'] {
@@ -63,30 +91,47 @@ function originOf({ run, observations }: ObservedRun): Background['origin'] {
   return { snapshot: observations.snapshots.before ?? '', scope, outOfScope };
 }
 
-type NumberedChange = PastChange & { sequence: number };
+/** What every run and undo in the workspace changed, from `oldest` on. */
+function timelineOf(
+  { workspace, sequence: start, taskRef }: RunRecord,
+  end: number,
+): (PastChange & { position: number })[] {
+  const runs = runsInWorkspace(workspace, start).filter((run) => run.sequence < end && !isMirrored(run.taskType));
+  const undos = undosInWorkspace(workspace).filter(
+    ({ afterSequence }) => afterSequence >= start && afterSequence + 0.5 < end,
+  );
 
-function changesOf({ run, observations }: ObservedRun, taskRef: number): NumberedChange[] {
-  const { sequence } = run;
-  return [
-    ...observations.changes.map((change) => ({ ...change, sequence, isOwn: run.taskRef === taskRef })),
-    ...observations.checkChanges.map((change) => ({ ...change, sequence, isOwn: false })),
-  ];
+  const byRuns = runs.map(observed).flatMap(({ run, observations: { leadEdits, changes, checkChanges } }) => [
+    ...[...leadEdits, ...changes].map((change) => ({
+      ...change,
+      position: run.sequence,
+      isOwn: run.taskRef === taskRef,
+    })),
+    ...checkChanges.map((change) => ({ ...change, position: run.sequence, isOwn: false })),
+  ]);
+  const byUndos = undos.flatMap((undo) =>
+    (readReversal(undo.id)?.files ?? []).map((change) => ({
+      ...change,
+      position: undo.afterSequence + 0.5,
+      isOwn: undo.taskRef === taskRef,
+    })),
+  );
+  return [...byRuns, ...byUndos].sort((one, other) => one.position - other.position);
 }
 
-/** Once another run has found the file as it should be, what becomes of it is no longer this task's affair. */
-function wasSeenReverted(
-  { path, original }: Background['violations'][number],
-  timeline: NumberedChange[],
-  after: number,
-): boolean {
-  return timeline.some(
-    (change) => change.sequence > after && change.path === path && isSameState(change.before, original),
+/** Once another task has found a file as it should be, what becomes of it is no longer this task's affair. */
+function notSeenReverted(violations: StandingViolation[], later: PastChange[]): StandingViolation[] {
+  const byOthers = later.filter(({ isOwn }) => !isOwn);
+  return violations.filter(
+    ({ path, original }) => !byOthers.some((change) => change.path === path && isSameState(change.before, original)),
   );
 }
 
 /** Some agents report a resumed conversation's whole usage, from which this is taken away. */
 function usageOfSession(sessionId: string): TokenUsage | null {
-  const usages = runsOfSession(sessionId).map((run) => run.tokenUsage ?? UNKNOWN_USAGE);
+  const usages = runsOfSession(sessionId)
+    .filter(({ purpose }) => purpose !== 'recheck')
+    .map((run) => run.tokenUsage ?? UNKNOWN_USAGE);
   if (usages.length === 0) return null;
 
   const sum = (field: keyof TokenUsage) =>

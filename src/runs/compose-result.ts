@@ -2,10 +2,13 @@ import path from 'node:path';
 import { addTestCounts } from '../checks/test-counts.ts';
 import { fitResult } from '../evidence/fit.ts';
 import type { Result } from '../evidence/result.ts';
+import { TESTS_WEAKENED } from '../evidence/status.ts';
 import type { ArtifactRecord } from '../ledger/artifacts.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { timestamp } from '../system/clock.ts';
-import { nextStep } from '../tasks/next-step.ts';
+import { loadHistory } from '../tasks/history.ts';
+import { nextStep } from '../tasks/rules/next-step.ts';
+import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { findDiscrepancies } from './execution/discrepancies.ts';
 import type { Observations } from './execution/observations.ts';
 import { redactorFor } from './execution/redactor.ts';
@@ -24,10 +27,30 @@ interface Ingredients {
 export function composeResult({ run, plan, observations, log, patch }: Ingredients): Result {
   const redactor = redactorFor(plan, observations.envFiles);
   const finishedAt = timestamp();
+  const history = loadHistory(run.taskRef);
 
   return fitResult((wasCut) => {
     const verdict = judge(observations, plan.contract.taskType, wasCut);
+    // A worker's hints name commands, but not the run that they are for.
+    const workerError = verdict.error && {
+      ...verdict.error,
+      message: redactor.text(verdict.error.message).replaceAll('<run>', run.id),
+    };
     const attemptCounted = run.attemptCounted && verdict.usesAttempt;
+    const ended = {
+      ...run,
+      status: verdict.status,
+      errorCode: verdict.error?.code ?? null,
+      deliverable: verdict.deliverable,
+      attemptCounted,
+      finishedAt,
+    };
+    const warnings = [
+      ...observations.warnings,
+      ...observations.checks.flatMap((check) => check.warnings),
+      ...verdict.warnings,
+      ...plan.warnings,
+    ].sort((one, other) => Number(other.code === TESTS_WEAKENED) - Number(one.code === TESTS_WEAKENED));
 
     return {
       formatVersion: 1,
@@ -41,10 +64,11 @@ export function composeResult({ run, plan, observations, log, patch }: Ingredien
       sessionId: observations.sessionId,
 
       status: verdict.status,
-      workerError: redactor.data(verdict.error),
-      summary: redactor.text(observations.answer?.answer.summary || verdict.error?.message || 'Done.'),
+      workerError,
+      summary: redactor.text(observations.answer?.answer.summary || workerError?.message || 'Done.'),
       exitCode: observations.exitCode,
 
+      recheckOf: plan.recheck?.runId ?? null,
       cycle: run.cycle,
       attempt: run.attempt,
       attemptCounted,
@@ -54,14 +78,10 @@ export function composeResult({ run, plan, observations, log, patch }: Ingredien
 
       ...redactor.data({
         ...observedFields(observations),
+        allowances: plan.recheck?.allowances ?? [],
         ...answerFields(observations),
         discrepancies: findDiscrepancies(observations, plan.workspace),
-        warnings: [
-          ...observations.warnings,
-          ...observations.checks.flatMap((check) => check.warnings),
-          ...verdict.warnings,
-          ...plan.warnings,
-        ],
+        warnings,
       }),
       omitted: {},
       tokenUsage: observations.usage,
@@ -69,10 +89,7 @@ export function composeResult({ run, plan, observations, log, patch }: Ingredien
       rescued: verdict.rescued,
       outputTruncated: verdict.outputTruncated,
       deliverable: verdict.deliverable,
-      next: nextStep(
-        { ...run, errorCode: verdict.error?.code ?? null, deliverable: verdict.deliverable, attemptCounted },
-        repeatCommand(plan),
-      ),
+      next: nextStep(ended, history, { repeat: repeatCommand(plan), needsNote: warnings[0]?.code === TESTS_WEAKENED }),
 
       contractHash: run.contractHash,
       logArtifact: path.basename(log.path),
@@ -83,11 +100,20 @@ export function composeResult({ run, plan, observations, log, patch }: Ingredien
   });
 }
 
-function observedFields({ baseline, changes, checkChanges, violations, checks }: Observations) {
+function observedFields({
+  baseline,
+  changes,
+  recheckedChanges,
+  taskFiles,
+  checkChanges,
+  violations,
+  checks,
+}: Observations) {
   return {
     baseline,
-    modifiedFiles: changes.map((change) => change.path),
-    checkModifiedFiles: checkChanges.map((change) => change.path),
+    modifiedFiles: [...new Set(pathsOf([...recheckedChanges, ...changes]))],
+    taskModifiedFiles: taskFiles,
+    checkModifiedFiles: pathsOf(checkChanges),
     violations: violations.map(({ path: file, rule }) => ({ path: file, rule })),
     commands: checks.map(({ command, cwd, exitCode, durationMs, outputTail, failure }) => ({
       command,

@@ -1,3 +1,4 @@
+import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { readObservations } from './execution/observations.ts';
 import { findRun } from './find.ts';
 import { runPath } from './plan.ts';
@@ -14,9 +15,10 @@ export interface RunDiff {
 export async function readDiff(name: string): Promise<RunDiff> {
   const run = await findRun(name);
   const patchArtifact = verifiedFile(run, 'patch') ?? null;
+  const { changes, recheckedChanges } = readObservations(runPath(run.id));
   return {
     runId: run.id,
-    modifiedFiles: readObservations(runPath(run.id)).changes.map(({ path }) => path),
+    modifiedFiles: [...new Set(pathsOf([...recheckedChanges, ...changes]))],
     patchArtifact,
   };
 }

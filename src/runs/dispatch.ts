@@ -1,19 +1,17 @@
-import { isMirrored } from '../contract/contract.ts';
 import type { RunStatus } from '../evidence/status.ts';
-import { transaction } from '../ledger/database.ts';
-import { recordEvent } from '../ledger/events.ts';
-import { getRun, insertRun, type RunRecord, runsOfTask } from '../ledger/runs.ts';
-import { ensureTask, findTask } from '../ledger/tasks.ts';
-import { joinQueue } from '../ledger/turns.ts';
-import type { Notice } from '../system/errors.ts';
+import { getRun, type RunRecord } from '../ledger/runs.ts';
+import { type Notice, noticesFrom } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { prepareHome } from '../system/home.ts';
-import { attemptsUsed } from '../tasks/attempts.ts';
+import { historyOf } from '../tasks/history.ts';
+import type { TaskHistory } from '../tasks/rules/standing.ts';
 import { missingWorker } from '../workers/installed.ts';
-import { NO_WORKER } from '../workers/worker.ts';
-import { type Frozen, freeze } from './freeze.ts';
+import { admit, applyRules } from './admit.ts';
+import { followMove } from './find.ts';
+import { checkDiffBase, type Frozen, freeze } from './freeze.ts';
 import { forgetLocks, standIn } from './liveness.ts';
-import { type Overrides, type RunPlan, runPath, savePlan } from './plan.ts';
+import { refuseIfNested } from './nesting.ts';
+import { loadPlan, type Overrides, type RunPlan, runPath, savePlan, taskNameOf } from './plan.ts';
 import { decideRepeat } from './repeat.ts';
 import { settle, settleAll } from './settle.ts';
 import { startRunner } from './start-runner.ts';
@@ -32,39 +30,39 @@ export async function dispatch(contractFile: string, overrides: Overrides = {}):
   return dispatchFrozen(freeze(contractFile, overrides));
 }
 
-export async function dispatchFrozen(frozen: Frozen): Promise<Dispatched> {
-  const { plan } = frozen;
-  if (plan.contract.diffBase !== null) {
-    const { resolveDiffBase } = await import('./execution/review-diff.ts');
-    await resolveDiffBase(plan.workspace, plan.contract.diffBase);
-  }
+export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Promise<Dispatched> {
+  refuseIfNested('dispatch');
+  await checkDiffBase(asked);
   prepareHome();
   await settleAll();
+  followMove(asked.contract.path);
 
-  // Looking at the workspace takes too long for a transaction. If a rival dispatch gets in meanwhile, look again.
+  // Looking at the workspace takes too long for a transaction. If the task moves on meanwhile, look again.
   for (;;) {
-    const earlier = earlierDispatch(plan);
+    const history = historyOf(taskNameOf(asked));
+    const earlier =
+      asked.recheck === null ? history.runs.findLast((run) => run.dispatchId === asked.contract.dispatchId) : undefined;
     if (
       earlier !== undefined &&
-      (await decideRepeat(earlier, plan, () => hasWorkspaceChanged(earlier))) === 'same-run'
+      (await decideRepeat(earlier, asked, () => hasWorkspaceChanged(earlier))) === 'same-run'
     ) {
-      return describe(earlier, true, ignoredOverrides(earlier, plan));
+      return describe(earlier, true, ignoredOverrides(earlier, asked));
     }
 
-    const run = await admitAndStart(frozen, earlier);
+    const plan = applyRules(asked, history);
+    if (plan.takeover !== null) await (await import('../tasks/takeover-gate.ts')).checkLeadEdits(plan, history);
+
+    const run = await admitAndStart({ plan, contractBytes }, history);
     if (run !== undefined) return describe(run, false, [...plan.warnings, ...absentWorker(plan)]);
   }
 }
 
-async function admitAndStart(
-  { plan, contractBytes }: Frozen,
-  earlier: RunRecord | undefined,
-): Promise<RunRecord | undefined> {
+async function admitAndStart({ plan, contractBytes }: Frozen, history: TaskHistory): Promise<RunRecord | undefined> {
   const lock = standIn(plan.runId);
   let admitted: RunRecord | undefined;
   try {
     savePlan(plan, contractBytes);
-    admitted = transaction(() => (earlierDispatch(plan)?.id === earlier?.id ? admit(plan) : undefined));
+    admitted = admit(plan, history);
     if (admitted !== undefined) await startRunner(plan.runId);
   } finally {
     lock.release();
@@ -73,43 +71,9 @@ async function admitAndStart(
   return admitted && settle(getRun(plan.runId));
 }
 
-/** Step 2. */
-function admit(plan: RunPlan): RunRecord {
-  const { contract, project } = plan;
-  const task = ensureTask(taskNameOf(plan), contract.title, project.root);
-
-  const run = insertRun({
-    id: plan.runId,
-    taskRef: task.ref,
-    dispatchId: contract.dispatchId,
-    title: contract.title,
-    taskType: contract.taskType,
-    worker: plan.worker.name,
-    contractPath: contract.path,
-    contractHash: contract.hash,
-    workspace: plan.workspace,
-    timeoutSeconds: plan.timeoutSeconds,
-    cycle: 1,
-    attempt: attemptsUsed(runsOfTask(task.ref), contract.taskType) + 1,
-    attemptCounted: plan.worker.kind !== NO_WORKER,
-  });
-  joinQueue({ holder: run.id, tree: plan.tree, shared: isMirrored(contract.taskType) });
-  recordEvent('run:admitted', run, { runId: run.id });
-  return run;
-}
-
 function discard({ runId }: RunPlan): void {
   removeTree(runPath(runId));
   forgetLocks(runId);
-}
-
-function earlierDispatch(plan: RunPlan): RunRecord | undefined {
-  const task = findTask(taskNameOf(plan));
-  return task && runsOfTask(task.ref).findLast((run) => run.dispatchId === plan.contract.dispatchId);
-}
-
-function taskNameOf({ project, contract }: RunPlan) {
-  return { projectKey: project.key, phaseId: contract.phaseId, taskId: contract.taskId };
 }
 
 async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
@@ -120,11 +84,18 @@ function describe({ id, status, attempt }: RunRecord, existing: boolean, warning
   return { runId: id, status, attempt, existing, warnings };
 }
 
-function ignoredOverrides(earlier: RunRecord, { worker }: RunPlan): Notice[] {
-  if (earlier.worker === worker.name) return [];
+function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): Notice[] {
+  const differs =
+    earlier.worker !== worker.name ||
+    (overrides.timeoutSeconds ?? earlier.timeoutSeconds) !== earlier.timeoutSeconds ||
+    (overrides.model !== undefined && overrides.model !== loadPlan(earlier.id).worker.model);
 
-  const message = `This contract already went to ${earlier.worker}. To hand it to ${worker.name}, give it a new dispatch id.`;
-  return [{ code: 'ALREADY_DISPATCHED', message }];
+  return noticesFrom({
+    ALREADY_DISPATCHED:
+      differs &&
+      earlier.purpose !== 'recheck' &&
+      `This contract was already dispatched with another worker, model or timeout. For a new run: agentctl retry ${earlier.id}`,
+  });
 }
 
 /** The run will say the same, but someone who does not wait for it should hear now. */

@@ -1,7 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { isContractPath } from '../contract/names.ts';
-import { contractOfArtifact } from '../evidence/artifacts.ts';
-import { type RunRecord, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
+import { artifactBeside, contractOfArtifact } from '../evidence/artifacts.ts';
+import { unverifiedResult } from '../evidence/verification.ts';
+import { artifactsOf, recordArtifacts } from '../ledger/artifacts.ts';
+import { transaction } from '../ledger/database.ts';
+import { findRunById, type RunRecord, recordMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
 import { usageError } from '../system/errors.ts';
 import { isFolder, realPath } from '../system/paths.ts';
 import { locate } from '../workspace/locate.ts';
@@ -32,11 +36,34 @@ export function contractNamedBy(name: string): string | undefined {
 }
 
 export function latestRunOf(contractPath: string): RunRecord | undefined {
+  followMove(contractPath);
   return runsOfContract(contractPath).findLast(isOfTodaysProject);
 }
 
+/** People archive a contract together with its result. When the ledger first meets them in their new place, it follows. */
+export function followMove(contractPath: string): void {
+  const runId = unverifiedResult(contractPath)('runId');
+  const run = runId === undefined ? undefined : findRunById(runId);
+  const isElsewhere = run?.sealedIn === 'contract-folder' && run.contractPath !== contractPath;
+  if (!isElsewhere || path.basename(run.contractPath) !== path.basename(contractPath) || !isWhollyGone(run)) return;
+  if (locate(path.dirname(contractPath)).project.key !== run.projectKey) return;
+
+  transaction(() => {
+    recordMove(run.id, contractPath);
+    recordArtifacts(
+      run.id,
+      artifactsOf(run.id).map((artifact) => ({ ...artifact, path: artifactBeside(contractPath, artifact.kind) })),
+    );
+  });
+}
+
+/** Moved, deleted, or on another branch: neither the contract nor its result is where the run left them. */
+export function isWhollyGone({ contractPath }: RunRecord): boolean {
+  return !fs.existsSync(contractPath) && !fs.existsSync(artifactBeside(contractPath, 'result'));
+}
+
 /** A new clone at the path of an old one does not inherit its runs. */
-export function isOfTodaysProject(run: RunRecord): boolean {
+function isOfTodaysProject(run: RunRecord): boolean {
   if (!isFolder(run.workspace)) return true;
 
   const { git, project } = locate(run.workspace);

@@ -36,9 +36,20 @@ export function freeze(file: string, overrides: Overrides = {}): Frozen {
     project,
     timeoutSeconds: checkTimeout(overrides.timeoutSeconds) ?? contract.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
     sessionId: contract.sessionId,
+    purpose: 'work',
+    takeover: null,
+    recheck: null,
     warnings: [...contract.warnings, ...warnings],
   };
   return { plan, contractBytes: bytes };
+}
+
+/** The one part of a contract that only git can vouch for. */
+export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<void> {
+  if (contract.diffBase === null) return;
+
+  const { resolveDiffBase } = await import('./execution/review-diff.ts');
+  await resolveDiffBase(workspace, contract.diffBase);
 }
 
 export function newId(): string {

@@ -1,4 +1,7 @@
+import fs from 'node:fs';
 import { isLocked, type Lock, removeLock, takeLock, tryLock } from '../ledger/locks.ts';
+import { ifPresent } from '../system/files.ts';
+import { runPath } from './plan.ts';
 
 /*
  * Who answers for a run. The dispatcher stands in from before the run is in the ledger until its runner has taken
@@ -27,4 +30,13 @@ export function isAttended(id: string): boolean {
 
 export function forgetLocks(id: string): void {
   for (const role of ROLES) removeLock(lockName(id, role));
+}
+
+/** Never decides whether a run is alive. It only tells a recovery roughly when the runner died. */
+export function giveSignOfLife(runId: string): void {
+  ifPresent(() => fs.utimesSync(runPath(runId, 'plan.json'), new Date(), new Date()));
+}
+
+export function lastSignOfLife(runId: string): number {
+  return fs.statSync(runPath(runId, 'plan.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }

@@ -1,5 +1,5 @@
 import { type LogSlice, type SliceRequest, sliceLog } from '../evidence/log-slice.ts';
-import { refusal } from '../system/errors.ts';
+import { refusal, usageError } from '../system/errors.ts';
 import { findRun } from './find.ts';
 import { verifiedFile } from './sealed.ts';
 
@@ -12,7 +12,14 @@ export interface RunLog extends LogSlice {
 
 export async function readLog(name: string, request: SliceRequest & { force?: boolean | undefined }): Promise<RunLog> {
   const run = await findRun(name);
-  const logArtifact = verifiedFile(run, 'log') ?? '';
+  const logArtifact = verifiedFile(run, 'log');
+  if (logArtifact === undefined) {
+    throw usageError(
+      'LOG_COLLECTED',
+      `The log of run ${run.id} was freed by \`agentctl gc\`.`,
+      `Its result is still there: agentctl await ${run.id}`,
+    );
+  }
 
   if (run.status === 'SUCCESS' && !request.force) {
     throw refusal(

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../config/schema.ts';
-import type { Contract } from '../contract/contract.ts';
+import type { Contract, ScopePatterns } from '../contract/contract.ts';
+import type { Allowance } from '../evidence/result.ts';
+import type { Purpose } from '../ledger/runs.ts';
+import type { TaskName } from '../ledger/tasks.ts';
 import type { Notice } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
@@ -30,7 +33,15 @@ export interface RunPlan {
   timeoutSeconds: number;
   /** The conversation to resume. */
   sessionId: string | null;
+  purpose: Purpose;
+  /** In a takeover: the task's original scope, within which the lead may edit. */
+  takeover: ScopePatterns | null;
+  recheck: { runId: string; allowances: Allowance[] } | null;
   warnings: Notice[];
+}
+
+export function taskNameOf({ project, contract }: RunPlan): TaskName {
+  return { projectKey: project.key, phaseId: contract.phaseId, taskId: contract.taskId };
 }
 
 /** A run's own folder in the home. */

@@ -1,14 +1,15 @@
 import { type Check, isMirrored, type TaskType } from '../contract/contract.ts';
-import { findTask } from '../ledger/tasks.ts';
-import type { Notice } from '../system/errors.ts';
+import { AgentctlError, type Notice } from '../system/errors.ts';
+import { historyOf } from '../tasks/history.ts';
 import { describeCommand } from '../workers/run-worker.ts';
+import { applyRules } from './admit.ts';
 import { backgroundOf } from './background.ts';
-import { type Job, NO_BACKGROUND } from './execution/job.ts';
+import type { Job } from './execution/job.ts';
 import { mirrorPath } from './execution/observations.ts';
 import { buildPrompt } from './execution/prompt.ts';
 import { redactorFor } from './execution/redactor.ts';
 import { assignmentFor } from './execution/work.ts';
-import { type RunPlan, runPath } from './plan.ts';
+import { type RunPlan, runPath, taskNameOf } from './plan.ts';
 
 export interface Preview {
   dryRun: true;
@@ -29,10 +30,10 @@ export interface Preview {
 const DIFF_TO_COME = '[The diff under review is taken when the run starts.]';
 
 /** What a dispatch would do. Starts nothing and writes nothing. */
-export function preview(plan: RunPlan): Preview {
-  const { contract, workspace, project } = plan;
-  const task = findTask({ projectKey: project.key, phaseId: contract.phaseId, taskId: contract.taskId });
-  const background = task === undefined ? NO_BACKGROUND : backgroundOf(task.ref, workspace);
+export function preview(asked: RunPlan): Preview {
+  const { plan, refusals } = tryRules(asked);
+  const { contract, workspace } = plan;
+  const background = backgroundOf(historyOf(taskNameOf(plan)), workspace);
   const job: Job = {
     plan,
     attempt: 1,
@@ -58,6 +59,16 @@ export function preview(plan: RunPlan): Preview {
     outOfScope: contract.outOfScope,
     checks: contract.checks,
     prompt,
-    warnings: plan.warnings,
+    warnings: [...refusals, ...plan.warnings],
   });
+}
+
+/** A contract is worth a look even when its task would refuse it. */
+function tryRules(plan: RunPlan): { plan: RunPlan; refusals: Notice[] } {
+  try {
+    return { plan: applyRules(plan, historyOf(taskNameOf(plan))), refusals: [] };
+  } catch (error) {
+    if (!(error instanceof AgentctlError)) throw error;
+    return { plan, refusals: [{ code: error.code, message: `A new run would be refused. ${error.message}` }] };
+  }
 }

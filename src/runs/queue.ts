@@ -1,9 +1,13 @@
-import { findRunById, isLive } from '../ledger/runs.ts';
-import { allTurns, leaveQueue, type Turn } from '../ledger/turns.ts';
+import { randomUUID } from 'node:crypto';
+import { transaction } from '../ledger/database.ts';
+import { findRunById, isLive, lastSequence } from '../ledger/runs.ts';
+import { allTurns, joinQueue, leaveQueue, type Turn } from '../ledger/turns.ts';
 import { sleep } from '../system/clock.ts';
 import { isWithin } from '../system/paths.ts';
-import { forgetLocks, isAttended } from './liveness.ts';
+import { forgetLocks, isAttended, takeCharge } from './liveness.ts';
 import { settle } from './settle.ts';
+
+export const EVERY_TREE = '*';
 
 const POLL_MS = 50;
 const FAR_BACK_POLL_MS = 250;
@@ -14,9 +18,35 @@ export function turnsAhead(turns: readonly Turn[], holder: string): Turn[] {
   const own = turns[position];
   if (own === undefined) return [];
 
-  return turns
-    .slice(0, position)
-    .filter((turn) => !(turn.shared && own.shared) && (isWithin(turn.tree, own.tree) || isWithin(own.tree, turn.tree)));
+  return turns.slice(0, position).filter((turn) => !(turn.shared && own.shared) && overlap(turn.tree, own.tree));
+}
+
+function overlap(one: string, other: string): boolean {
+  return one === EVERY_TREE || other === EVERY_TREE || isWithin(one, other) || isWithin(other, one);
+}
+
+/**
+ * Does `work` with a work tree to itself, after the runs that are already queued for it. `work` is told the sequence
+ * number of the last run that was dispatched before it.
+ */
+export async function withTreeAlone<Value>(
+  tree: string,
+  work: (afterSequence: number) => Promise<Value>,
+): Promise<Value> {
+  const holder = randomUUID();
+  const lock = takeCharge(holder);
+  try {
+    const afterSequence = transaction(() => {
+      joinQueue({ holder, tree, shared: false });
+      return lastSequence();
+    });
+    await waitForTurn(holder);
+    return await work(afterSequence);
+  } finally {
+    lock.release();
+    forgetLocks(holder);
+    leaveQueue(holder);
+  }
 }
 
 /** Step 3. Returns early if `giveUp` fires. */

@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { transaction } from '../ledger/database.ts';
 import type { Lock } from '../ledger/locks.ts';
 import { claimForRecovery, getRun, isLive, type RunRecord, recordEnding } from '../ledger/runs.ts';
@@ -9,12 +10,19 @@ import { stopFamily } from '../system/processes/family.ts';
 import { jobFor } from './background.ts';
 import { wrapUp } from './execution/execute.ts';
 import { CANCELLED, INTERRUPTED, Journal, processMark } from './execution/observations.ts';
-import { forgetLocks, tryRecoveryLock } from './liveness.ts';
+import { forgetLocks, lastSignOfLife, tryRecoveryLock } from './liveness.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { seal } from './seal.ts';
 
 const GRACE_MS = 500;
+const LATE_MS = 30_000;
 const RIVAL_LIMIT_MS = 5 * 60 * 1000;
+
+const RECOVERED_LATE = {
+  code: 'RECOVERED_LATE',
+  message:
+    'The run was sealed long after its runner died. Edits made in between may be listed as its own: look before you undo it.',
+};
 
 /** Takes over a run whose runner has died: stops its processes, records what it changed, and seals it. */
 export async function recover(run: RunRecord): Promise<RunRecord> {
@@ -31,6 +39,7 @@ export async function recover(run: RunRecord): Promise<RunRecord> {
 }
 
 async function sealOrphan(run: RunRecord): Promise<void> {
+  const isLate = Date.now() - lastSignOfLife(run.id) > LATE_MS;
   const journal = new Journal(runPath(run.id));
   const { leader, isComplete, interruption } = journal.observations;
   await stopFamily({ mark: processMark(run.id), leader, isFresh: false }, GRACE_MS);
@@ -41,7 +50,11 @@ async function sealOrphan(run: RunRecord): Promise<void> {
   // A runner that died while sealing had seen everything, and its verdict stands.
   if (!isComplete && interruption === null)
     journal.record({ interruption: run.cancelRequested ? CANCELLED : INTERRUPTED });
-  await wrapUp(jobFor(run, plan), journal);
+  if (isLate && !isComplete) journal.record({ warnings: [RECOVERED_LATE] });
+
+  const bootedAt = Date.now() - os.uptime() * 1000;
+  const workerGoneAt = Date.parse(run.createdAt) < bootedAt ? bootedAt : undefined;
+  await wrapUp({ ...jobFor(run, plan), workerGoneAt }, journal);
   seal(run, plan, journal.observations);
 }
 

@@ -1,7 +1,6 @@
 import { isReadOnly } from '../contract/contract.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { refusal, usageError } from '../system/errors.ts';
-import { displayPath } from '../system/paths.ts';
 import type { RunPlan } from './plan.ts';
 
 /**
@@ -10,36 +9,42 @@ import type { RunPlan } from './plan.ts';
  */
 export async function decideRepeat(
   earlier: RunRecord,
-  { contract, workspace }: RunPlan,
+  plan: RunPlan,
   hasWorkspaceChanged: () => Promise<boolean>,
 ): Promise<'same-run' | 'afresh'> {
-  const failedForFree = !isLive(earlier) && earlier.errorCode !== null && !earlier.attemptCounted;
-  if (failedForFree) return 'afresh';
+  if (failedForFree(earlier)) return 'afresh';
+  refuseOtherContent(earlier, plan);
 
-  const anotherId = `Give the new work a dispatch id of its own, or let agentctl write it: agentctl retry ${earlier.id}`;
-  const name = `${contract.phaseId}/${contract.taskId}/${contract.dispatchId}`;
-  if (earlier.contractHash !== contract.hash) {
-    throw usageError(
-      'DISPATCH_ID_REUSED',
-      `${name} was dispatched with other content, as run ${earlier.id}.`,
-      anotherId,
-    );
-  }
-
-  const isSameWorkspace = earlier.workspace === workspace;
+  const isSameWorkspace = earlier.workspace === plan.workspace;
   if (isSameWorkspace && (isLive(earlier) || !(await hasWorkspaceChanged()))) return 'same-run';
-  if (isReadOnly(contract.taskType)) return 'afresh';
+  if (isReadOnly(earlier.taskType)) return 'afresh';
+  if (!isSameWorkspace) throw reused(earlier, `in ${earlier.workspace}`);
 
-  if (!isSameWorkspace) {
-    throw usageError(
-      'DISPATCH_ID_REUSED',
-      `${name} was dispatched in ${earlier.workspace}, as run ${earlier.id}.`,
-      anotherId,
-    );
-  }
   throw refusal(
     'STALE_RESULT',
-    `${displayPath(contract.path)} already ran as ${earlier.id} (${earlier.status}), and the workspace has changed since.`,
-    `Read that result with \`agentctl await ${earlier.id}\`, or check the workspace as it is now with \`agentctl recheck ${earlier.id}\`. ${anotherId}`,
+    `${dispatchName(earlier)} already ran as ${earlier.id} (${earlier.status}), and the workspace has changed since.`,
+    `Read that result with \`agentctl await ${earlier.id}\`, judge the workspace as it is now with ` +
+      `\`agentctl recheck ${earlier.id}\`, or write the next attempt with \`agentctl retry ${earlier.id}\`.`,
   );
+}
+
+export function refuseOtherContent(earlier: RunRecord | undefined, { contract }: RunPlan): void {
+  if (earlier !== undefined && !failedForFree(earlier) && earlier.contractHash !== contract.hash)
+    throw reused(earlier, 'with other content');
+}
+
+function failedForFree(run: RunRecord): boolean {
+  return !isLive(run) && run.errorCode !== null && !run.attemptCounted && run.purpose !== 'recheck';
+}
+
+function reused(earlier: RunRecord, how: string) {
+  return usageError(
+    'DISPATCH_ID_REUSED',
+    `${dispatchName(earlier)} was dispatched ${how}, as run ${earlier.id}.`,
+    `Give the new work a dispatch id of its own, or let agentctl write it: agentctl retry ${earlier.id}`,
+  );
+}
+
+function dispatchName({ phaseId, taskId, dispatchId }: RunRecord): string {
+  return `${phaseId}/${taskId}/${dispatchId}`;
 }

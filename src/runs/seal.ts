@@ -8,11 +8,11 @@ import type { Result } from '../evidence/result.ts';
 import { type ArtifactRecord, hashesSealedAt, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
-import { type RunRecord, recordEnding, supersedeRunsOf } from '../ledger/runs.ts';
+import { type RunRecord, recordEnding, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
 import { leaveQueue } from '../ledger/turns.ts';
+import { noticesFrom } from '../system/errors.ts';
 import { copyAtomically, removeTree, writeAtomically } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
-import { isFolder } from '../system/paths.ts';
 import { composeResult } from './compose-result.ts';
 import { LOG_FOLDER, type Observations, PATCH_FILE } from './execution/observations.ts';
 import { homeCopyOf, type RunPlan, runPath } from './plan.ts';
@@ -22,21 +22,38 @@ import { homeCopyOf, type RunPlan, runPath } from './plan.ts';
  * so that a run sharing the workspace knows them for agentctl's own. Safe to repeat after a crash at any point.
  */
 export function seal(run: RunRecord, plan: RunPlan, observations: Observations): void {
-  const { result, artifacts } = writeHomeCopies(run, plan, observations);
-  const canPublish = isFolder(path.dirname(run.contractPath));
+  const isWritable = canWriteIn(path.dirname(run.contractPath));
+  // A run that never had its turn must not take files away from under the one that has it.
+  const wouldIntrude =
+    run.startedAt === null && runsOfContract(run.contractPath).some(({ sealedIn }) => sealedIn === 'contract-folder');
+  const shouldPublish = isWritable && !wouldIntrude;
+
+  const warnings = noticesFrom({
+    SEALED_IN_HOME:
+      !isWritable && "The contract's folder is gone or cannot be written, so the result is kept in agentctl's home.",
+    CONTRACT_CHANGED:
+      isWritable &&
+      !isContractIntact(run) &&
+      'The contract was edited or removed after it was dispatched. The run went by the frozen copy.',
+  });
+  const { result, artifacts } = writeHomeCopies(
+    run,
+    { ...plan, warnings: [...warnings, ...plan.warnings] },
+    observations,
+  );
 
   transaction(() => {
     recordArtifacts(run.id, artifacts);
-    supersedeRunsOf(run.contractPath);
+    if (shouldPublish) supersedeRunsOf(run.contractPath);
   });
-  const isPublished = canPublish && publish(run, artifacts);
+  const isPublished = shouldPublish && publish(run, artifacts);
 
   transaction(() => {
     const { status, attemptCounted, deliverable, sessionId, tokenUsage, finishedAt } = result;
     const errorCode = result.workerError?.code ?? null;
     const sealedIn = isPublished ? 'contract-folder' : 'home';
 
-    supersedeRunsOf(run.contractPath);
+    if (isPublished) supersedeRunsOf(run.contractPath);
     recordEnding(run.id, {
       status,
       errorCode,
@@ -82,6 +99,15 @@ function writeHomeCopies(
   add('checksums', (file) => writeAtomically(file, formatChecksums(checksums)));
 
   return { result, artifacts };
+}
+
+function canWriteIn(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function isContractIntact(run: RunRecord): boolean {

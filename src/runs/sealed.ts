@@ -18,8 +18,7 @@ export function placeOf(run: RunRecord, fileBesideContract: string): string {
   return run.sealedIn === 'home' ? homeCopyOf(run.id, fileBesideContract) : fileBesideContract;
 }
 
-/** Compares a run's sealed files with the hashes in the ledger. */
-export function checkSealedFiles(run: RunRecord, kinds?: readonly ArtifactKind[]): FileCheck[] {
+export function assertEnded(run: RunRecord): void {
   if (isLive(run)) {
     const hint = `Follow it with \`agentctl watch ${run.id}\`, or wait with \`agentctl await ${run.id}\`.`;
     throw new AgentctlError(
@@ -29,6 +28,11 @@ export function checkSealedFiles(run: RunRecord, kinds?: readonly ArtifactKind[]
       hint,
     );
   }
+}
+
+/** Compares a run's sealed files with the hashes in the ledger. */
+export function checkSealedFiles(run: RunRecord, kinds?: readonly ArtifactKind[]): FileCheck[] {
+  assertEnded(run);
 
   const artifacts = artifactsOf(run.id);
   if (artifacts.length === 0)
@@ -60,7 +64,7 @@ export function readSealedResult(run: RunRecord): SealedResult {
   };
 }
 
-function assertIntact(run: RunRecord, files: FileCheck[]): FileCheck[] {
+export function assertIntact(run: RunRecord, files: FileCheck[]): FileCheck[] {
   const broken = files.filter(({ state }) => state !== 'intact');
   if (broken.length === 0) return files;
 

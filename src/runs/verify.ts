@@ -6,7 +6,7 @@ import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { usageError } from '../system/errors.ts';
 import { locate } from '../workspace/locate.ts';
-import { contractNamedBy, findRun, latestRunOf } from './find.ts';
+import { contractNamedBy, findRun, followMove, isWhollyGone, latestRunOf } from './find.ts';
 import { checkSealedFiles, placeOf } from './sealed.ts';
 import { settle, settleAll } from './settle.ts';
 
@@ -42,14 +42,17 @@ export async function verifyHash(
 export async function verifyProject(folder: string): Promise<Verification[]> {
   await settleAll();
   const { project, tree } = locate(folder);
+  const contracts = await sealedContractsIn(tree);
+  for (const contract of contracts) followMove(contract);
+
   const runs = runsOfProject(project.key).reverse();
   const known = new Set(runs.filter((run) => run.sealedIn !== 'home').map((run) => run.contractPath));
+  // Tidying old contracts away is no tampering. Their copies in the home are checked instead.
+  const sealed = runs
+    .filter((run) => !isLive(run))
+    .map((run): RunRecord => (isWhollyGone(run) ? { ...run, sealedIn: 'home' } : run));
 
-  const verifications = runs.filter((run) => !isLive(run)).map(verifyRun);
-  for (const contract of await sealedContractsIn(tree)) {
-    if (!known.has(contract)) verifications.push(verifyElsewhere(contract));
-  }
-  return verifications;
+  return [...sealed.map(verifyRun), ...contracts.filter((contract) => !known.has(contract)).map(verifyElsewhere)];
 }
 
 async function verifyNamed(name: string): Promise<Verification> {

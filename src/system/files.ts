@@ -39,7 +39,7 @@ export function isTemporaryPath(file: string): boolean {
   return TEMPORARY_NAME.test(file);
 }
 
-export function flush(file: string): void {
+export function flush(file: fs.PathLike): void {
   const descriptor = fs.openSync(file, 'r+');
   try {
     fs.fsyncSync(descriptor);

@@ -102,7 +102,7 @@ export function deadlineFailure(worker: Worker, seconds: number, activity: strin
   return failure(
     'DEADLINE',
     `${worker.name} did not finish within ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`,
-    'Its edits are kept. Allow more time with timeout_seconds or --timeout, or split the task.',
+    'Its edits are kept, and `agentctl retry <run> --dispatch` goes on from there with more time.',
   );
 }
 

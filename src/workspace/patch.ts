@@ -3,9 +3,9 @@ import path from 'node:path';
 import { readInChunks, removeTree, temporaryPathIn } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
 import { git } from './git.ts';
-import { encodeName } from './names.ts';
+import { encodeName, splitRecords } from './names.ts';
 import { fetchObjects, hasObject, objectPath } from './snapshot/objects.ts';
-import { type Change, type FileState, isLink, type Snapshot } from './snapshot/snapshot.ts';
+import { type Change, type FileState, isLink, pathsOf, type Snapshot } from './snapshot/snapshot.ts';
 
 export const LARGEST_PATCHED_FILE = 50 * 1024 * 1024;
 
@@ -20,11 +20,34 @@ const NEUTRAL_GIT = {
 type Origin = Pick<Snapshot, 'prefix' | 'repositories'>;
 
 /**
- * Writes the changes as a patch for `git apply`, with paths from the work tree's root. The two sides are built as
- * commits in a scratch repository, so the user's own is never written to. Returns the paths that had to be left
- * out, being too large or lost.
+ * Writes the changes as a patch for `git apply`, with paths from the work tree's root. Returns the paths that had to
+ * be left out, being too large or lost.
  */
 export async function writePatch(changes: readonly Change[], origin: Origin, destination: string): Promise<string[]> {
+  return (await diffSides(changes, origin, ['-p', '--binary', `--output=${destination}`])).leftOut;
+}
+
+/** The lines added and removed in each file. Binary files, and those left out of a patch, are absent. */
+export async function countLines(
+  changes: readonly Change[],
+  { repositories }: Origin,
+): Promise<Map<string, { added: number; removed: number }>> {
+  const { output } = await diffSides(changes, { prefix: '', repositories }, ['-r', '--numstat', '-z']);
+
+  return new Map(
+    splitRecords(output).flatMap((record) => {
+      const [, added, removed, file] = /^(\d+)\t(\d+)\t(.*)$/s.exec(record) ?? [];
+      return file === undefined ? [] : [[file, { added: Number(added), removed: Number(removed) }] as const];
+    }),
+  );
+}
+
+/** The two sides are built as commits in a scratch repository, so the user's own is never written to. */
+async function diffSides(
+  changes: readonly Change[],
+  origin: Origin,
+  format: string[],
+): Promise<{ output: Buffer; leftOut: string[] }> {
   const small = changes.filter((change) => sidesOf(change).every(({ size }) => size <= LARGEST_PATCHED_FILE));
   await fetchContents(small, origin);
 
@@ -38,14 +61,11 @@ export async function writePatch(changes: readonly Change[], origin: Origin, des
 
     await git(['init', '--quiet', '--bare', '--template='], options);
     await git(['--git-dir=.', '-c', 'core.ignoreCase=false', 'fast-import', '--quiet'], { ...options, inputFile });
-    await git(
-      ['--git-dir=.', 'diff-tree', '-p', '--binary', '--no-renames', `--output=${destination}`, 'before', 'after'],
-      options,
-    );
+    const output = await git(['--git-dir=.', 'diff-tree', '--no-renames', ...format, 'before', 'after'], options);
+    return { output, leftOut: pathsOf(changes.filter((change) => !included.has(change))) };
   } finally {
     removeTree(scratch);
   }
-  return changes.filter((change) => !included.has(change)).map((change) => change.path);
 }
 
 /** The patch as text for a reader, of at most about `limit` bytes. */

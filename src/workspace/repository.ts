@@ -67,14 +67,20 @@ export async function readExcludes(folder: string, { commonDir }: GitFolders): P
   return [path.resolve(folder, configured ?? usual), path.join(commonDir, 'info', 'exclude')].map(textOf).join('\n');
 }
 
-export function hashGitConfiguration({ gitDir, commonDir }: GitFolders): string {
+/** Enough to tell later whether the configuration, the branch or the stash has changed. */
+export function readGitSettings({ gitDir, commonDir }: GitFolders) {
   const files = [
     path.join(commonDir, 'config'),
     path.join(commonDir, 'info', 'exclude'),
     path.join(commonDir, 'info', 'attributes'),
     path.join(gitDir, 'config.worktree'),
   ];
-  return sha256(files.map(textOf).join('\0'));
+
+  return {
+    configurationHash: sha256(files.map(textOf).join('\0')),
+    branch: /^ref: refs\/heads\/(.+)/.exec(textOf(path.join(gitDir, 'HEAD')))?.[1] ?? null,
+    stashHash: sha256(textOf(path.join(commonDir, 'logs', 'refs', 'stash'))),
+  };
 }
 
 /** The text of a regular file, else nothing: reading a named pipe would never end. */

@@ -25,12 +25,16 @@ test('new never replaces a contract', async () => {
 
 test('validate warns of a scope that matches nothing and of missing context boundaries, and --strict fails on them', async () => {
   const box = sandbox();
-  const contract = box.contract({ scope: ['scr/**'], worker: 'none' });
+  const contract = box.contract({ scope: ['scr/**'], verify: ['npm test | tail'], worker: 'none' });
 
   const lenient = await box.json(['validate', contract]);
 
   expect(lenient.exit).toBe(0);
-  expect(codesOf(lenient.contracts[0].warnings)).toEqual(['SCOPE_MATCHES_NOTHING', 'NO_CONTEXT_BOUNDARIES']);
+  expect(codesOf(lenient.contracts[0].warnings)).toEqual([
+    'SCOPE_MATCHES_NOTHING',
+    'NO_CONTEXT_BOUNDARIES',
+    'CHECK_HIDES_FAILURE',
+  ]);
   expect((await box.cli(['validate', contract, '--strict'])).code).toBe(2);
 });
 

@@ -27,6 +27,7 @@ describe('loading', () => {
         workers: {},
         contractsDir: 'docs/software-engineering-agent/agent_prompt',
         maxAttempts: 3,
+        maxWaitSeconds: 21_600,
         graceSeconds: 15,
         idleSeconds: null,
         checkTimeoutSeconds: 900,

@@ -62,6 +62,8 @@ test('secrets are told from settings', () => {
   const variables = {
     GITHUB_TOKEN: 'token-value',
     DATABASE_URL: 'postgres://app:url-password@db/app',
+    SORT_KEY: 'created_at',
+    AUTH_URL: 'http://localhost:3000',
     MAX_TOKENS: '100000000',
     DB_PASSWORD: 'postgres',
     GIT_AUTHOR_NAME: 'Some Author',

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { FIX_AND_ANSWER, SUM_FILES, sandbox } from '../support/sandbox.js';
+import { BIN, FIX_AND_ANSWER, SUM_FILES, sandbox } from '../support/sandbox.js';
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 
@@ -238,4 +238,62 @@ test('a review against a revision that does not exist is refused before it start
     exit: 2,
     error: { code: 'DIFF_BASE_UNKNOWN' },
   });
+});
+
+test('a contract that is archived with its result is found in its new place', async () => {
+  const box = sandbox();
+  box.worker(FIX_AND_ANSWER);
+  const { runId } = await box.run({ folder: box.path('tasks') });
+
+  fs.renameSync(box.path('tasks'), box.path('done'));
+  expect(await box.run(box.path('done/core__sum__d1.pending.md'))).toMatchObject({ exit: 0, runId });
+
+  fs.rmSync(box.path('done'), { recursive: true });
+  expect(await box.json(['verify-hash'])).toMatchObject({
+    exit: 0,
+    runs: [{ notes: [expect.stringContaining('home')] }],
+  });
+  expect((await box.json(['verify-hash', runId])).exit).toBe(6);
+});
+
+test('a validation runs afresh after a change to an ignored file', async () => {
+  const box = sandbox({ files: { '.gitignore': 'local.cfg\n', 'local.cfg': 'good' } });
+  const contract = box.contract({ task_type: 'validation', worker: 'none', verify: ['grep good local.cfg'] });
+  await box.run(contract);
+
+  box.write('local.cfg', 'broken');
+
+  expect((await box.run(contract)).status).toBe('FAILED');
+});
+
+test('a repeat that is cancelled in the queue takes no file from under the run that has the tree', async () => {
+  const box = sandbox();
+  box.worker(FIX_AND_ANSWER);
+  const contract = box.contract({ folder: box.path('tasks'), verify: ['not-installed'] });
+  await box.run(contract);
+  box.worker("signal('working'); await waitFor('go'); write('src/b.js', ''); answer();");
+  const innocent = await box.dispatch({ task: 'other' });
+  await box.signalled('working');
+
+  await box.cli(['cancel', await box.dispatch(contract)]);
+  box.signal('go');
+
+  expect((await box.json(['await', innocent])).status).toBe('SUCCESS');
+});
+
+test('a check cannot dispatch, but one with a home of its own can', async () => {
+  const box = sandbox();
+  const inner = box.contract({ task: 'inner', task_type: 'validation', worker: 'none', verify: ['true'] });
+  const dispatch = `node ${BIN} dispatch ${inner} --wait`;
+
+  const { commands } = await box.run({
+    task_type: 'validation',
+    worker: 'none',
+    verify: [dispatch, `AGENTCTL_HOME=${box.root}/inner ${dispatch}`],
+  });
+
+  expect(commands).toMatchObject([
+    { exitCode: 3, outputTail: expect.stringContaining('NESTED_DISPATCH') },
+    { exitCode: 0 },
+  ]);
 });

@@ -150,3 +150,17 @@ test('a worker that deletes the whole workspace is reported, and the run is seal
   expect(result.workerError.code).toBe('SCOPE_VIOLATION');
   expect(result.violations.map((violation) => violation.path)).toEqual(expect.arrayContaining(['README.md', '.git']));
 });
+
+test('after a reboot, what has been written since is not held against the worker, and the lateness is said', async () => {
+  const box = sandbox();
+  const { runId, runnerPid } = await startWorking(box);
+  await killWithGuardian(runnerPid);
+  const ledger = connect(path.join(box.home, 'ledger.sqlite'));
+  ledger.exec("UPDATE runs SET createdAt = '2001-01-01T00:00:00Z'");
+  ledger.close();
+  fs.utimesSync(path.join(box.home, 'runs', runId, 'plan.json'), 1e9, 1e9);
+
+  box.write('notes.txt', 'Written the next morning.');
+
+  expect(await box.json(['await', runId])).toMatchObject({ violations: [], warnings: [{ code: 'RECOVERED_LATE' }] });
+});

@@ -130,7 +130,7 @@ test('new ignore rules hide nothing, unless the scope allows the worker to write
 
   expect(Object.keys(rulesOf(await forbidden.run()))).toEqual(['.gitignore', 'out/built.js', 'x.txt']);
   expect(Object.keys(rulesOf(result))).toEqual(['x.txt']);
-  expect(codesOf(result.warnings)).toEqual(['GIT_CONFIG_CHANGED']);
+  expect(codesOf(result.warnings)).toEqual(['GIT_CONFIG_CHANGED', 'NEWLY_IGNORED']);
 });
 
 test('a changed ignored file and a vanished ignored folder are warnings only', async () => {
@@ -187,4 +187,26 @@ test('ignoring the folder around a forbidden file does not launder it', async ()
   await box.run(contract);
 
   expect(rulesOf(await box.run(contract))).toEqual({ 'vendor/x.js': 'outside-scope' });
+});
+
+test('the running contract is protected in an ignored folder too, and an edit to one outside is warned of', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, '.gitignore': 'tasks/\n' } });
+  const [inside, outside] = [box.contract({ folder: box.path('tasks') }), box.contract({ task: 'other' })];
+  box.worker(
+    `fs.appendFileSync(${JSON.stringify({ sum: inside, other: outside })}[process.env.AGENTCTL_TASK_ID], 'More.'); ${FIX_AND_ANSWER}`,
+  );
+
+  expect(rulesOf(await box.run(inside))).toEqual({ 'tasks/core__sum__d1.pending.md': 'protected' });
+  expect(codesOf((await box.run(outside)).warnings)).toEqual(['CONTRACT_CHANGED']);
+});
+
+test('a new branch, a dropped stash and a hook that a check installs are warned of', async () => {
+  const box = sandbox();
+  box.write('README.md', 'Stashed.');
+  box.git('stash');
+  box.worker(`git('checkout', '-qb', 'elsewhere'); git('stash', 'drop'); ${FIX_AND_ANSWER}`);
+
+  const result = await box.run({ verify: ['touch .git/hooks/pre-commit'] });
+
+  expect(codesOf(result.warnings)).toEqual(['HEAD_MOVED', 'STASH_CHANGED', 'CHECK_CHANGED_FILES']);
 });

@@ -10,7 +10,7 @@ const worker = (code) => ({ workerFailure: { code, message: 'x', hint: null, res
 const check = (code) => ({ checks: [{ command: 'x', failure: code && { code, reason: 'failed' } }] });
 const interruption = (code) => ({ interruption: { code, message: 'x' } });
 const violation = { violations: [{ path: 'a', rule: 'protected' }] };
-const changed = { changes: [{ path: 'a' }], hasTaskChanged: true };
+const changed = { changes: [{ path: 'a' }], taskFiles: ['a'] };
 
 test.each([
   ['CANCELLED', 'ERROR', true, 4, [interruption('CANCELLED'), worker('DEADLINE'), violation, changed]],

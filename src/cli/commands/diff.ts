@@ -10,11 +10,14 @@ import { style } from '../views/style.ts';
 
 interface Input extends CommonInput {
   run: string;
+  task?: boolean;
 }
 
 const LARGEST_SHOWN_BYTES = 8 * 1024 * 1024;
 
-export async function run({ run: name, json }: Input): Promise<ExitCode> {
+export async function run({ run: name, task, json }: Input): Promise<ExitCode> {
+  if (task) return showTaskDiff(name, json);
+
   const diff = await readDiff(name);
   const { patchArtifact, modifiedFiles } = diff;
   const readable = () => patchArtifact && readablePatchFile(patchArtifact, LARGEST_SHOWN_BYTES);
@@ -24,7 +27,7 @@ export async function run({ run: name, json }: Input): Promise<ExitCode> {
   } else if (patchArtifact === null) {
     tell(
       modifiedFiles.length === 0
-        ? 'The run changed nothing.'
+        ? "The run changed nothing. For its task's whole diff, add --task."
         : `No content is kept in a patch for ${listSome(modifiedFiles)}.`,
     );
   } else if (process.stdout.isTTY) {
@@ -39,6 +42,16 @@ export async function run({ run: name, json }: Input): Promise<ExitCode> {
     // Byte for byte, for `git apply`. A reader may stop early.
     await pipeline(fs.createReadStream(patchArtifact), process.stdout, { end: false }).catch(() => {});
   }
+  return EXIT.ok;
+}
+
+async function showTaskDiff(name: string, json: boolean | undefined): Promise<ExitCode> {
+  const { readTaskDiff } = await import('../../tasks/task-diff.ts');
+  const diff = await readTaskDiff(name, LARGEST_SHOWN_BYTES);
+
+  if (json) printJson(diff);
+  else if (diff.patch === '') tell('The task has changed nothing that can be shown.');
+  else print(diff.patch.trimEnd().split('\n').map(colour).join('\n'));
   return EXIT.ok;
 }
 

@@ -1,6 +1,6 @@
 import { findContracts } from '../../contract/find.ts';
 import { type Dispatched, dispatchFrozen } from '../../runs/dispatch.ts';
-import { type Frozen, freeze } from '../../runs/freeze.ts';
+import { checkDiffBase, type Frozen, freeze } from '../../runs/freeze.ts';
 import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
@@ -18,6 +18,7 @@ export async function run(input: Input): Promise<ExitCode> {
   // Every contract is read before any is started, so bad input starts nothing.
   const found = await findContracts(input.contracts, process.cwd());
   const batch = found.map(({ path, named }) => ({ named, frozen: freeze(path, overridesFrom(input)) }));
+  for (const { frozen } of batch) await checkDiffBase(frozen.plan);
   if (input.dryRun)
     return showPreviews(
       batch.map(({ frozen }) => frozen),
@@ -69,10 +70,8 @@ function announce(
 function handleRefusal(error: unknown, { plan }: Frozen, named: boolean, { json }: Input): ExitCode {
   if (!(error instanceof AgentctlError) || error.exitCode === EXIT.machine) throw error;
 
-  if (error.code === 'STALE_RESULT' && !named) {
-    tell(
-      `Skipped ${displayPath(plan.contract.path)}: it already ran, and the workspace has changed since (STALE_RESULT).`,
-    );
+  if (['STALE_RESULT', 'TASK_CLOSED'].includes(error.code) && !named) {
+    tell(`Skipped ${displayPath(plan.contract.path)} (${error.code}): ${error.message}`);
     return EXIT.ok;
   }
   reportError(error, json);
@@ -100,8 +99,9 @@ async function showPreviews(batch: Frozen[], { json }: Input): Promise<ExitCode>
   ]);
 
   for (const { plan } of batch) {
-    warn(plan.warnings);
-    present(json, preview(plan), previewView);
+    const shown = preview(plan);
+    warn(shown.warnings);
+    present(json, shown, previewView);
   }
   return EXIT.ok;
 }

@@ -51,7 +51,7 @@ export function addRunCommands(program: Command): void {
     summary: 'Show what a run changed',
     examples: ['diff 3f9a', 'diff 3f9a | git apply --stat'],
     load: () => import('../commands/diff.ts'),
-  });
+  }).option('--task', "show the task's whole diff, as this run left it");
 
   define(program, {
     usage: 'logs <run>',

@@ -1,9 +1,9 @@
-import { describeUsage } from '../../evidence/describe-usage.ts';
+import { describeTests, describeUsage } from '../../evidence/describe.ts';
 import type { Result } from '../../evidence/result.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { displayPath } from '../../system/paths.ts';
-import { oneLine, plural, printable } from '../../system/text.ts';
+import { oneLine, printable } from '../../system/text.ts';
 import { FAIL, firstFew, labelled, PASS, style, wrapped } from './style.ts';
 
 const TAIL_LINES = 6;
@@ -18,6 +18,8 @@ export function verdictView(result: SealedResult): string {
     ['Reason', workerError && wrapped(workerError.message, 900)],
     ['Warnings', firstFew(result.warnings, 5, notice, omitted.warnings).map((line) => style.yellow(line))],
     ['Changed', changedFiles(result)],
+    ['Earlier work', firstFew(earlierWork(result), 5, (file) => oneLine(file))],
+    ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${path}: ${reason}`))],
     ['Checks', checks(result)],
     ['Tests', result.tests && describeTests(result.tests)],
     [
@@ -64,6 +66,18 @@ function changedFiles({ modifiedFiles, violations, omitted }: Result): string[] 
   return files.length === 0 ? ['nothing'] : firstFew(files, 10, describe, omitted.modifiedFiles);
 }
 
+/** What the task's other runs changed, which is part of what this verdict speaks of. */
+function earlierWork({ taskModifiedFiles, modifiedFiles, omitted }: Result): string[] {
+  return omitted.modifiedFiles ? [] : taskModifiedFiles.filter((file) => !modifiedFiles.includes(file));
+}
+
+/** Test runners end with totals, so the lines that name a failure come first. */
+function tellingLines(output: string): string[] {
+  const lines = linesOf(output);
+  const failures = lines.filter((line) => /^(not ok|✖|FAIL|--- FAIL|E )|Error\b.*:/.test(line));
+  return [...new Set(failures.length > 0 ? failures : lines)].slice(-TAIL_LINES);
+}
+
 function checks({ commands, omitted }: Result): string[] {
   if (commands.length === 0) return ['none ran'];
 
@@ -71,18 +85,9 @@ function checks({ commands, omitted }: Result): string[] {
   const describe = (check: Result['commands'][number]) => [
     `${check.failure === null ? PASS : FAIL} ${oneLine(check.command, 100)}  ` +
       style.dim([check.failure && oneLine(check.failure), formatDuration(check.durationMs)].filter(Boolean).join(', ')),
-    ...(check === firstFailed ? linesOf(check.outputTail).slice(-TAIL_LINES) : []).map((line) =>
-      style.dim(`  │ ${line}`),
-    ),
+    ...(check === firstFailed ? tellingLines(check.outputTail) : []).map((line) => style.dim(`  │ ${line}`)),
   ];
   return firstFew(commands, 8, describe, omitted.commands);
-}
-
-function describeTests({ run, failures, errors, skipped }: NonNullable<Result['tests']>): string {
-  const others = [failures + errors > 0 && `${failures + errors} failed`, skipped > 0 && `${skipped} skipped`];
-  return [`${run - failures - errors - skipped} of ${plural(run, 'test')} passed`, ...others]
-    .filter(Boolean)
-    .join(', ');
 }
 
 function describeFinding({ severity, message, file, line }: Result['findings'][number]): string[] {

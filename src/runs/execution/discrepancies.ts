@@ -54,7 +54,11 @@ function testClaims({ tests: claimed }: Answer, checks: CheckOutcome[]): Notice[
 }
 
 /** A claim may name a folder for everything below it. */
-function fileClaims({ modifiedFiles }: Answer, { changes, claimable }: Observations, workspace: string): Notice[] {
+function fileClaims(
+  { modifiedFiles }: Answer,
+  { changes, ignoredFiles, taskFiles }: Observations,
+  workspace: string,
+): Notice[] {
   if (modifiedFiles === null) return [];
 
   const claims = new Set(
@@ -62,7 +66,7 @@ function fileClaims({ modifiedFiles }: Answer, { changes, claimable }: Observati
   );
   const changed = changes.map((change) => change.path);
   const withFolders = (file: string) => [file, ...foldersAbove(file)];
-  const real = new Set([...changed, ...claimable].flatMap(withFolders));
+  const real = new Set([...changed, ...ignoredFiles, ...taskFiles].flatMap(withFolders));
 
   const invented = [...claims].filter((file) => !real.has(file));
   const unmentioned = changed.filter((file) => !withFolders(file).some((claim) => claims.has(claim)));

@@ -1,21 +1,33 @@
 import path from 'node:path';
 import { isMirrored, isReadOnly } from '../../contract/contract.ts';
-import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { readShortStatus } from '../../workspace/repository.ts';
-import { type Change, isIgnored, ownRepository, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import {
+  absolutePathIn,
+  type Change,
+  isIgnored,
+  ownRepository,
+  pathsOf,
+  type Snapshot,
+} from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
+import { lstatIfPresent } from '../../workspace/snapshot/walk.ts';
 import type { Job, StandingViolation } from './job.ts';
+import { leadEditsIn } from './lead-edits.ts';
 import { type Journal, PATCH_FILE } from './observations.ts';
 import { redactorFor } from './redactor.ts';
 import { writeRunPatch } from './run-patch.ts';
+import { lostWorkWarning, sideEffects } from './side-effects.ts';
 import { isEnvFile, pathKinds, sortChanges } from './sort-changes.ts';
 import { taskChanges } from './task-changes.ts';
 import { findViolations, ruleFinder } from './violations.ts';
+import { weakenedTestsWarning } from './weakened-tests.ts';
 
 /** Step 4. */
-export async function recordBaseline({ plan }: Job, journal: Journal): Promise<Snapshot> {
-  const before = await takeSnapshot(plan.workspace, plan.config.ignore);
+export async function recordBaseline({ plan, background }: Job, journal: Journal): Promise<Snapshot> {
+  const pinned = [relativePath(plan.workspace, plan.contract.path), ...pathsOf(background.violations)];
+  const before = await takeSnapshot(plan.workspace, plan.config.ignore, pinned);
   const repository = ownRepository(before);
 
   journal.record({
@@ -35,30 +47,45 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
   const after = await retakeSnapshot(before, (ruleFile) => ruleAtStart(ruleFile) === null);
 
   const { isProtected } = pathKinds(job, [before, after]);
-  const { judged, ignored } = sortChanges(before, after, job);
+  const { judged: differences, ignored } = sortChanges(before, after, job);
+  const judged = differences.filter((change) => !postdatesWorker(change, after, job));
+  const lead = leadEditsIn(before, job);
   // A mirrored worker was not in the workspace, so what changed there is not held against its task.
   const blamed = isMirrored(taskType) ? [] : judged;
-  const violations = findViolations(background.violations, blamed, { before, after }, ruleFinder(plan, isProtected));
-  const wholeTask = isReadOnly(taskType) ? [] : taskChanges(background, judged, after, job);
+  const wholeTask = isMirrored(taskType) ? [] : taskChanges(background, [...lead.edits, ...judged], after, job);
+  const recheckedChanges = plan.recheck === null || isReadOnly(taskType) ? [] : wholeTask;
 
-  const envFiles = [
-    ...new Set([...journal.observations.envFiles, ...judged.map((change) => change.path).filter(isEnvFile)]),
-  ];
-  const patch = await writeRunPatch(judged, before, path.join(job.folder, PATCH_FILE), {
-    isWithheld: (change) => isIgnored(change) || isProtected(change.path),
-    secrets: redactorFor(plan, envFiles).secrets,
-  });
-  const hasOutsideChanged = journal.observations.statusOutside !== (await readStatusOutside(before).catch(() => null));
+  const allowed = new Set(plan.recheck?.allowances.map((allowance) => allowance.path));
+  const earlier = [...background.violations.filter((violation) => !allowed.has(violation.path)), ...lead.violations];
+  const violations = findViolations(earlier, blamed, { before, after }, ruleFinder(plan, isProtected));
+
+  const envFiles = [...new Set([...journal.observations.envFiles, ...pathsOf(judged).filter(isEnvFile)])];
+  const patch = await writeRunPatch(
+    recheckedChanges.length > 0 ? recheckedChanges : judged,
+    before,
+    path.join(job.folder, PATCH_FILE),
+    {
+      isWithheld: (change) => isIgnored(change) || isProtected(change.path),
+      secrets: redactorFor(plan, envFiles).secrets,
+    },
+  );
 
   journal.record({
     snapshots: { after: after.id },
     envFiles,
+    leadEdits: lead.edits,
     changes: judged,
+    recheckedChanges,
     hasPatch: patch.isWritten,
-    claimable: [...ignored, ...wholeTask].map((change) => change.path),
+    taskFiles: pathsOf(wholeTask),
+    ignoredFiles: pathsOf(ignored),
     violations: [...violations, ...lostRepository(before, after)],
-    hasTaskChanged: wholeTask.length > 0,
-    warnings: [...sideEffects(before, after, ignored, hasOutsideChanged), ...patch.warnings],
+    warnings: [
+      ...(await weakenedTestsWarning(wholeTask, before, plan)),
+      ...lostWorkWarning(blamed, { before, after }, background),
+      ...sideEffects(before, after, ignored, await changesOutside(before, journal)),
+      ...patch.warnings,
+    ],
   });
   return after;
 }
@@ -67,9 +94,10 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
 export async function recordCheckChanges(job: Job, journal: Journal, after: Snapshot): Promise<void> {
   const last = await retakeSnapshot(after);
   const { judged } = sortChanges(after, last, job);
+  const { isProtected } = pathKinds(job, [after, last]);
 
-  const rewritten = judged.filter((change) => change.before !== null).map((change) => change.path);
-  const message = `The checks changed files that were already there: ${listSome(rewritten)}. The patch does not show this.`;
+  const rewritten = pathsOf(judged.filter((change) => change.before !== null || isProtected(change.path)));
+  const message = `The checks changed files that are protected or were already there: ${listSome(rewritten)}. The patch does not show this.`;
   journal.record({
     snapshots: { last: last.id },
     checkChanges: judged,
@@ -81,27 +109,18 @@ async function readStatusOutside(snapshot: Snapshot): Promise<string | null> {
   return snapshot.prefix === '' ? null : readShortStatus(snapshot.workspace, [':(top)', ':(exclude).']);
 }
 
-function lostRepository(before: Snapshot, after: Snapshot): StandingViolation[] {
-  return ownRepository(before) && !ownRepository(after) ? [{ path: '.git', rule: 'protected', original: null }] : [];
+async function changesOutside(snapshot: Snapshot, { observations }: Journal): Promise<string[]> {
+  const was = observations.statusOutside?.split('\n') ?? [];
+  const is = (await readStatusOutside(snapshot).catch(() => null))?.split('\n') ?? [];
+  const lines = [...is.filter((line) => !was.includes(line)), ...was.filter((line) => !is.includes(line))];
+  return [...new Set(lines.map((line) => line.slice(3)))].filter((file) => file !== '');
 }
 
-/** What changed beside the files that are judged. */
-function sideEffects(before: Snapshot, after: Snapshot, ignored: Change[], hasOutsideChanged: boolean): Notice[] {
-  const [was, is] = [ownRepository(before), ownRepository(after)];
-  const remaining = new Set(after.lens.skippedFolders);
-  const vanished = before.lens.skippedFolders.filter((folder) => !remaining.has(folder));
-  const short = (head: string | null) => head?.slice(0, 12) ?? 'no commit';
+/** When a run is recovered after a reboot, what was written since the boot is somebody else's work. */
+function postdatesWorker(change: Change, now: Snapshot, { workerGoneAt }: Job): boolean {
+  return workerGoneAt !== undefined && (lstatIfPresent(absolutePathIn(now, change.path))?.ctimeMs ?? 0) > workerGoneAt;
+}
 
-  const messages = {
-    HEAD_MOVED: was && is && was.head !== is.head && `HEAD moved from ${short(was.head)} to ${short(is.head)}.`,
-    GIT_CONFIG_CHANGED:
-      was && is && was.configurationHash !== is.configurationHash && "The repository's git configuration changed.",
-    IGNORED_FILE_CHANGED:
-      ignored.length > 0 && `Git-ignored files changed: ${listSome(ignored.map((change) => change.path))}.`,
-    IGNORED_FOLDER_REMOVED:
-      vanished.length > 0 && `Ignored folders are gone, and agentctl has no copy: ${listSome(vanished)}.`,
-    CHANGED_OUTSIDE_WORKSPACE:
-      hasOutsideChanged && 'The repository changed outside the workspace, where nothing is judged. See `git status`.',
-  };
-  return noticesFrom(messages);
+function lostRepository(before: Snapshot, after: Snapshot): StandingViolation[] {
+  return ownRepository(before) && !ownRepository(after) ? [{ path: '.git', rule: 'protected', original: null }] : [];
 }

@@ -1,3 +1,4 @@
+import type { ScopePatterns } from '../../contract/contract.ts';
 import type { Violation } from '../../evidence/result.ts';
 import type { TokenUsage } from '../../workers/worker.ts';
 import type { Change, FileState } from '../../workspace/snapshot/snapshot.ts';
@@ -12,6 +13,8 @@ export interface Job {
   background: Background;
   /** What the conversation being resumed had used before this run. */
   sessionUsage: TokenUsage | null;
+  /** In a recovery: a time by which the worker is known to have been dead. */
+  workerGoneAt?: number | undefined;
   /** Tells agentctl's own files from forgeries. A function, since a run that shares the workspace may seal at any time. */
   hashesSealedAt(path: string): string[];
 }
@@ -19,9 +22,11 @@ export interface Job {
 /** The task's past in this workspace. */
 export interface Background {
   /** Where its work began: the first snapshot, and the first contract's scope. */
-  origin: { snapshot: string; scope: string[]; outOfScope: string[] } | null;
+  origin: (ScopePatterns & { snapshot: string }) | null;
   /** What runs have changed since then, oldest first. */
   timeline: PastChange[];
+  /** How its last run left the workspace, and what runs and undos have changed since. */
+  lastSeen: { snapshot: string; changesSince: Change[] } | null;
   /** Those that stood when its last run ended. */
   violations: StandingViolation[];
 }
@@ -36,4 +41,4 @@ export interface StandingViolation extends Violation {
   original: FileState | null;
 }
 
-export const NO_BACKGROUND: Background = { origin: null, timeline: [], violations: [] };
+export const NO_BACKGROUND: Background = { origin: null, timeline: [], lastSeen: null, violations: [] };

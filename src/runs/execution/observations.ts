@@ -47,13 +47,17 @@ export interface Observations {
   workerFailure: WorkerFailure | null;
   answer: AnswerReading | null;
 
+  /** In a takeover: what the lead had edited since the task's last run. */
+  leadEdits: Change[];
   changes: Change[];
+  /** In a recheck: the task's earlier work, which is what it judges. */
+  recheckedChanges: Change[];
   hasPatch: boolean;
-  /** Files that the worker may fairly claim though they are not among `changes`: ignored ones, and earlier attempts'. */
-  claimable: string[];
+  /** Ignored files that changed, which do not count. */
+  ignoredFiles: string[];
   violations: StandingViolation[];
-  /** Whether the task as a whole has changed anything since its first run. */
-  hasTaskChanged: boolean;
+  /** What the task as a whole has changed since its first run. */
+  taskFiles: string[];
 
   checks: CheckOutcome[];
   checkChanges: Change[];
@@ -73,11 +77,13 @@ export const NOTHING_OBSERVED: Observations = {
   exitCode: null,
   workerFailure: null,
   answer: null,
+  leadEdits: [],
   changes: [],
+  recheckedChanges: [],
   hasPatch: false,
-  claimable: [],
+  ignoredFiles: [],
   violations: [],
-  hasTaskChanged: false,
+  taskFiles: [],
   checks: [],
   checkChanges: [],
   warnings: [],

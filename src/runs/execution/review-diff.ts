@@ -2,10 +2,10 @@ import { compileScope } from '../../contract/scope.ts';
 import { usageError } from '../../system/errors.ts';
 import { readablePatch } from '../../workspace/patch.ts';
 import { resolveCommit } from '../../workspace/repository.ts';
-import { isIgnored, ownRepository, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { type Change, isIgnored, ownRepository, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { diffAgainstCommit } from '../../workspace/uncommitted.ts';
 import type { Job } from './job.ts';
-import { pathKinds } from './sort-changes.ts';
+import { type Context, pathKinds } from './sort-changes.ts';
 import { taskChanges } from './task-changes.ts';
 
 /** Leaves room for a contract within the smallest prompt limit of any agent. */
@@ -21,13 +21,7 @@ export async function diffUnderReview(job: Job, now: Snapshot): Promise<string> 
   const isShown = (path: string) => !isProtected(path) && !isPaperwork(path);
 
   const own = contract.diffBase === null ? taskChanges(job.background, [], now, job) : [];
-  if (own.length > 0) {
-    return readablePatch(
-      own.filter((change) => !isIgnored(change) && isShown(change.path)),
-      now,
-      LARGEST_DIFF_BYTES,
-    );
-  }
+  if (own.length > 0) return shownDiff(own, now, job, LARGEST_DIFF_BYTES);
 
   const repository = ownRepository(now);
   if (repository === undefined) return '';
@@ -35,6 +29,13 @@ export async function diffUnderReview(job: Job, now: Snapshot): Promise<string> 
   const scope = compileScope(contract);
   const base = contract.diffBase === null ? repository.head : await resolveDiffBase(now.workspace, contract.diffBase);
   return diffAgainstCommit(now, base, (path) => scope.allows(path) && isShown(path), LARGEST_DIFF_BYTES);
+}
+
+/** Changes as text for a prompt or a brief, without the content of ignored and protected files. */
+export function shownDiff(changes: Change[], now: Snapshot, context: Context, limit: number): Promise<string> {
+  const { isProtected, isPaperwork } = pathKinds(context, [now]);
+  const isShown = (change: Change) => !isIgnored(change) && !isProtected(change.path) && !isPaperwork(change.path);
+  return readablePatch(changes.filter(isShown), now, limit);
 }
 
 export async function resolveDiffBase(workspace: string, revision: string): Promise<string> {

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
+import { isDistinctive } from '../../evidence/secrets.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { fetchContents, LARGEST_PATCHED_FILE, writePatch } from '../../workspace/patch.ts';
-import { hasObject, objectPath } from '../../workspace/snapshot/objects.ts';
+import { readObject } from '../../workspace/snapshot/objects.ts';
 import type { Change, FileState, Snapshot } from '../../workspace/snapshot/snapshot.ts';
 
 interface Discretion {
@@ -21,7 +22,7 @@ export async function writeRunPatch(
   await fetchContents(changes, origin);
 
   const candidates = changes.filter((change) => !isWithheld(change));
-  const leaking = new Set(candidates.filter((change) => addsSecret(change, secrets)));
+  const leaking = new Set(candidates.filter((change) => addsSecret(change, secrets.filter(isDistinctive))));
   const included = candidates.filter((change) => !leaking.has(change));
   const leftOut = included.length === 0 ? [] : await writePatch(included, origin, file);
 
@@ -40,8 +41,6 @@ function addsSecret({ before, after }: Change, secrets: readonly string[]): bool
 }
 
 function secretsIn(state: FileState | null, secrets: readonly string[]): string[] {
-  if (secrets.length === 0 || state === null || state.size > LARGEST_PATCHED_FILE || !hasObject(state)) return [];
-
-  const content = fs.readFileSync(objectPath(state.hash));
-  return secrets.filter((secret) => content.includes(secret));
+  const content = secrets.length === 0 ? undefined : readObject(state, LARGEST_PATCHED_FILE);
+  return secrets.filter((secret) => content?.includes(secret));
 }

@@ -32,6 +32,12 @@ export function judge(observations: Observations, type: TaskType, wasAnswerCut =
     deliverable: !outputTruncated && (error === null || (rescued && standsWithoutAnswer(observations, type))),
     warnings: noticesFrom({
       ANSWER_MALFORMED: !rescued && observations.answer?.mismatch,
+      NOTHING_NEW:
+        error === null &&
+        !isReadOnly(type) &&
+        observations.answer !== null &&
+        [...observations.changes, ...observations.recheckedChanges].length === 0 &&
+        'This run changed nothing. What passed is earlier work on the task.',
       OUTPUT_TRUNCATED:
         outputTruncated && 'The answer was too long for the result and was cut. The log has more of it.',
     }),
@@ -56,7 +62,7 @@ function firstFailure(observations: Observations, type: TaskType): WorkerError |
 }
 
 function reasonsToFail(observations: Observations, type: TaskType): Reasons {
-  const { interruption, workerFailure, changes, violations, answer: reading, hasTaskChanged } = observations;
+  const { interruption, workerFailure, changes, violations, answer: reading, taskFiles } = observations;
   const answer = reading?.answer;
   const explanation = answer?.summary || answer?.limitations.join(' ') || 'It gave no reason.';
 
@@ -73,7 +79,7 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
     NEEDS_INPUT: answer?.status === 'blocked' && `The worker is blocked: ${explanation}`,
     WORKER_FAILED: answer?.status === 'failed' && `The worker gave up: ${explanation}`,
     CHECK_FAILED: failedChecks(observations, 'CHECK_FAILED'),
-    NO_CHANGE: !isReadOnly(type) && !hasTaskChanged && 'The task has changed no file since its first run.',
+    NO_CHANGE: !isReadOnly(type) && taskFiles.length === 0 && 'The task has changed no file since its first run.',
     SCHEMA_MISMATCH: reading?.mismatch,
   };
 }

@@ -18,14 +18,15 @@ export function testFileMatcher({ config }: Pick<RunPlan, 'config'>): (path: str
 export function ruleFinder(plan: RunPlan, isProtected: (path: string) => boolean): RuleFinder {
   const { mayChange } = TASK_TYPE_TRAITS[plan.contract.taskType];
   const scope = compileScope(plan.contract);
-  const isTest = mayChange === 'tests' ? testFileMatcher(plan) : undefined;
+  const isTest = testFileMatcher(plan);
 
   return (path) => {
     if (mayChange === 'nothing') return 'read-only';
     if (scope.denies(path)) return 'out-of-scope';
     if (isProtected(path) && !scope.namesLiterally(path)) return 'protected';
     if (!scope.allows(path)) return 'outside-scope';
-    if (isTest !== undefined && !isTest(path)) return 'not-a-test';
+    if (mayChange === 'tests' && !isTest(path)) return 'not-a-test';
+    if (plan.purpose === 'lead' && isTest(path)) return 'test-in-takeover';
     return null;
   };
 }

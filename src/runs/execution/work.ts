@@ -20,6 +20,8 @@ export async function work(
   prompt: string,
 ): Promise<void> {
   const { worker } = job.plan;
+  if (worker.kind === NO_WORKER) return runConsole.announce('No worker: only the checks run');
+
   const assignment = assignmentFor(job, root, prompt);
   fs.mkdirSync(assignment.scratchFolder, { recursive: true });
 
@@ -33,9 +35,7 @@ export async function work(
     }
   };
 
-  runConsole.announce(
-    worker.kind === NO_WORKER ? 'No worker: only the checks run' : `Started the worker ${worker.name}`,
-  );
+  runConsole.announce(`Started the worker ${worker.name}`);
   const outcome = runConsole.redactor.data(await runWorker(assignment, runConsole.launch, onProgress));
 
   const { exitCode, sessionId, usage, failure, answer, warnings } = outcome;

@@ -43,6 +43,7 @@ export function captureFile(capture: Capture): FileState {
   const state: FileState = { mode: stats.mode & TYPE_AND_PERMISSION_BITS, size, hash };
   if (blob !== undefined) state.blob = blob;
   if (content !== undefined && Math.max(stats.ctimeMs, stats.mtimeMs) < startedAt - SETTLING_MS) state.stamp = stamp;
+  if (blob !== undefined && blob === capture.committedBlob) state.committed = true;
   if (ignored) state.ignored = true;
   return state;
 }

@@ -19,6 +19,13 @@ export function hasObject({ hash, size }: Pick<FileState, 'hash' | 'size'>): boo
   return fs.statSync(objectPath(hash), { throwIfNoEntry: false })?.size === size;
 }
 
+/** The content of a state, if the store has it and it is no larger than `limit`. */
+export function readObject(state: FileState | null, limit: number): Buffer | undefined {
+  return state !== null && state.size <= limit && hasObject(state)
+    ? fs.readFileSync(objectPath(state.hash))
+    : undefined;
+}
+
 /** Stores what `produce` writes, under the name that it returns. */
 export function storeObject(produce: (write: (chunk: Buffer) => void) => string): void {
   const temporary = temporaryPathIn(homePath('objects'));

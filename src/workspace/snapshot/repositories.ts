@@ -4,10 +4,10 @@ import type { GitFolders } from '../locate.ts';
 import {
   differingEntries,
   type Entries,
-  hashGitConfiguration,
   isSubmoduleEntry,
   objectIdOf,
   readCommitEntries,
+  readGitSettings,
   readHead,
   readIndexEntries,
 } from '../repository.ts';
@@ -41,7 +41,7 @@ export async function viewRepository(workspace: string, folder: string, git: Git
   const isSelfContained = folder !== '' && isWithin(root, git.commonDir);
   return {
     folder,
-    state: { folder, gitDir: git.commonDir, head, staged, configurationHash: hashGitConfiguration(git) },
+    state: { folder, gitDir: git.commonDir, head, staged, ...readGitSettings(git) },
     tracked: below(folder, tracked),
     committed: isSelfContained ? new Map() : below(folder, committed),
   };

@@ -18,6 +18,8 @@ export interface FileState {
   blob?: string;
   /** Size, times and inode. While they stay the same, so does the content. Absent if too recent to tell. */
   stamp?: string;
+  /** HEAD held the same bytes, so this was nobody's uncommitted work. */
+  committed?: true;
   ignored?: true;
 }
 
@@ -30,6 +32,9 @@ export interface RepositoryState {
   /** Where the index differs from HEAD. */
   staged: [path: string, entries: string[]][];
   configurationHash: string;
+  /** Null when HEAD is detached. */
+  branch: string | null;
+  stashHash: string;
 }
 
 /** What a snapshot looked at. A later one that follows it looks through the same lens, so the two compare. */
@@ -41,7 +46,7 @@ export interface Lens {
   unwatched: string[];
   /** Ignored folders and caches, which were not entered. */
   skippedFolders: string[];
-  /** The tracked files inside those, which were recorded all the same. */
+  /** The tracked or pinned files inside those, which were recorded all the same. */
   pinnedFiles: string[];
 }
 
@@ -69,6 +74,10 @@ export function isLink({ mode }: Pick<FileState, 'mode'>): boolean {
 
 export function isSameState(first: FileState | null | undefined, second: FileState | null | undefined): boolean {
   return first?.hash === second?.hash && first?.mode === second?.mode;
+}
+
+export function pathsOf(items: readonly { path: string }[]): string[] {
+  return items.map((item) => item.path);
 }
 
 export function isIgnored({ before, after }: Change): boolean {

@@ -20,8 +20,8 @@ import {
 } from './snapshot.ts';
 import { type FoundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
-/** Looks at a workspace afresh, by the ignore rules that it has now. */
-export async function takeSnapshot(workspace: string, unwatched: string[]): Promise<Snapshot> {
+/** Looks at a workspace afresh, by the ignore rules that it has now. `pinned` files are watched even in an ignored folder. */
+export async function takeSnapshot(workspace: string, unwatched: string[], pinned: string[] = []): Promise<Snapshot> {
   const location = locate(workspace);
   const way = relativePath(location.tree, workspace);
 
@@ -30,6 +30,7 @@ export async function takeSnapshot(workspace: string, unwatched: string[]): Prom
     prefix: way === '' ? '' : `${way}/`,
     hooksFolder: location.git && path.join(location.git.commonDir, 'hooks'),
     unwatched,
+    pinned,
     outerRules: await readOuterRules(workspace, location),
     ruleText: (file, exists) => currentRuleText(workspace, file, exists),
     staysSkipped: () => false,
@@ -55,6 +56,7 @@ export function retakeSnapshot(
     hooksFolder,
     earlier,
     unwatched: lens.unwatched,
+    pinned: [...earlier.files.keys(), ...lens.pinnedFiles],
     outerRules: lens.outerRules,
     ruleText: (file, exists) =>
       (exists || frozenRules.has(file)) && mayChange(file)
@@ -68,6 +70,7 @@ export function retakeSnapshot(
 interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched'> {
   hooksFolder: string | null;
   unwatched: string[];
+  pinned: string[];
   earlier?: Snapshot;
 }
 
@@ -78,7 +81,7 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
 
   const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, isUnwatched });
   const views = await viewRepositories(location, plan, nestedRepositories);
-  const pinnedFiles = pinnedIn(new Set(skippedFolders), views, earlier).filter((file) => !isUnwatched(file));
+  const pinnedFiles = pinnedIn(new Set(skippedFolders), views, plan).filter((file) => !isUnwatched(file));
   const extraFiles = [...pinnedFiles, ...hookFiles(hooksFolder)].flatMap((file) => lookUp(plan, file));
 
   const cache = (earlier ?? latestSnapshotOf(workspace))?.files;
@@ -123,14 +126,11 @@ async function viewRepositories(location: Location, plan: SnapshotPlan, nested: 
   return views;
 }
 
-function pinnedIn(skipped: Set<string>, views: RepositoryView[], earlier: Snapshot | undefined): string[] {
+function pinnedIn(skipped: Set<string>, views: RepositoryView[], { pinned, earlier }: SnapshotPlan): string[] {
   if (skipped.size === 0) return [];
 
-  const watched =
-    earlier === undefined
-      ? views.flatMap((view) => [...view.tracked.keys()])
-      : [...new Set([...earlier.files.keys(), ...earlier.lens.pinnedFiles])];
-  return watched.filter((file) => isBelowAny(skipped, file));
+  const tracked = earlier === undefined ? views.flatMap((view) => [...view.tracked.keys()]) : [];
+  return [...new Set([...pinned, ...tracked].filter((file) => isBelowAny(skipped, file)))];
 }
 
 function isIgnoredFile(

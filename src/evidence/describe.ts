@@ -1,3 +1,5 @@
+import type { TestCounts } from '../checks/test-counts.ts';
+import { plural } from '../system/text.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 
 /** "12,400 (11,000 in, of which 8,000 cached; 1,400 out), $0.04" */
@@ -12,4 +14,11 @@ export function describeUsage({ input, cachedInput, output, total, costUsd }: To
 
 export function describeCost(costUsd: number): string {
   return `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
+}
+
+export function describeTests({ run, failures, errors, skipped }: TestCounts): string {
+  const others = [failures + errors > 0 && `${failures + errors} failed`, skipped > 0 && `${skipped} skipped`];
+  return [`${run - failures - errors - skipped} of ${plural(run, 'test')} passed`, ...others]
+    .filter(Boolean)
+    .join(', ');
 }

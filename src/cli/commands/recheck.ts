@@ -1,0 +1,13 @@
+import type { ExitCode } from '../../system/errors.ts';
+import { type RecheckOptions, recheck } from '../../tasks/recheck.ts';
+import type { CommonInput } from '../define.ts';
+import { showWhenEnded } from '../waiting.ts';
+
+export async function run({
+  run: name,
+  json,
+  ...options
+}: CommonInput & RecheckOptions & { run: string }): Promise<ExitCode> {
+  const { runId } = await recheck(name, options);
+  return showWhenEnded(runId, json);
+}

@@ -1,0 +1,36 @@
+import { describeUsage } from '../../evidence/describe.ts';
+import { type Solved, type SolveOptions, solve } from '../../flows/solve/solve.ts';
+import type { ExitCode } from '../../system/errors.ts';
+import { oneLine, plural, printable } from '../../system/text.ts';
+import type { CommonInput } from '../define.ts';
+import { present } from '../output.ts';
+import { type OverrideInput, overridesFrom } from '../overrides.ts';
+import { FAIL, labelled, PASS, style, wrapped } from '../views/style.ts';
+import { verdictView } from '../views/verdict.ts';
+import { observeFlow } from '../waiting.ts';
+
+interface Input extends CommonInput, OverrideInput, Omit<SolveOptions, 'overrides'> {
+  contract: string;
+}
+
+export async function run(input: Input): Promise<ExitCode> {
+  const { contract, reviewer, lead, maxCost, maxTokens, json } = input;
+  const options = { overrides: overridesFrom(input), reviewer, lead, maxCost, maxTokens };
+  const solved = await observeFlow((observer) => solve(contract, options, observer));
+
+  present(json, solved, solvedView);
+  return solved.exitCode;
+}
+
+function solvedView({ outcome, exitCode, title, message, next, result, report, brief, spending }: Solved): string {
+  const summary = labelled([
+    ['Why', wrapped(message, 1500)],
+    ['In all', `${plural(spending.runs, 'run')}; tokens: ${describeUsage(spending.tokenUsage)}`],
+    ['Next', next && style.bold(printable(next))],
+  ]);
+
+  const detail = printable(report ?? brief ?? '').trimEnd() || (result && verdictView(result));
+  return [detail, `${exitCode === 0 ? PASS : FAIL} ${style.bold(`solve: ${outcome}`)}  ${oneLine(title)}\n${summary}`]
+    .filter(Boolean)
+    .join('\n\n');
+}

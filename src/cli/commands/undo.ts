@@ -1,0 +1,33 @@
+import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
+import { type Undone, type UndoOptions, undo } from '../../tasks/undo/undo.ts';
+import type { CommonInput } from '../define.ts';
+import { present, tell, warn } from '../output.ts';
+import { firstFew, labelled } from '../views/style.ts';
+
+const MOST_LISTED = 40;
+
+export async function run({
+  run: name,
+  json,
+  ...options
+}: CommonInput & UndoOptions & { run: string }): Promise<ExitCode> {
+  const undone = await undo(name, options);
+
+  present(json, undone, undoView);
+  warn(undone.warnings);
+  if (!json && undone.undoId !== null) tell(`To take this back: agentctl undo ${undone.undoId}`);
+  return undone.lost.length === 0 ? EXIT.ok : EXIT.failed;
+}
+
+function undoView({ undoId, dryRun, restored, removed, indexEntries }: Undone): string {
+  const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => oneLine(file));
+  const details = labelled([
+    [dryRun ? 'To restore' : 'Restored', list(restored)],
+    [dryRun ? 'To remove' : 'Removed', list(removed)],
+    ['In the index', list(indexEntries)],
+  ]);
+
+  if (details === '') return 'There is nothing to put back.';
+  return `${dryRun ? 'Dry run: nothing was changed.' : `Undo ${undoId}`}\n${details}`;
+}

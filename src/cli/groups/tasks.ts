@@ -1,0 +1,124 @@
+import type { Command } from 'commander';
+import { define, nonNegativeNumber, positiveInteger, repeatable } from '../define.ts';
+import { withOverrides } from './runs.ts';
+
+const BY = ['--by <name>', 'who goes on the record (default: the user)'] as const;
+
+export function addTaskCommands(program: Command): void {
+  program.commandsGroup('See a task through:');
+
+  const solve = define(program, {
+    usage: 'solve <contract>',
+    summary: 'Run the whole loop unattended: dispatch, retry, review, takeover',
+    examples: ['solve auth__token-expiry__d1.pending.md --reviewer claude --lead codex --max-cost 5'],
+    load: () => import('../commands/solve.ts'),
+  });
+  withOverrides(solve)
+    .option('--reviewer <worker>', 'review each deliverable run, and accept one that passes')
+    .option('--lead <worker>', 'the agent that takes over when the attempts are spent')
+    .option('--max-cost <usd>', 'start no further run once the task has cost this much', nonNegativeNumber)
+    .option('--max-tokens <n>', 'start no further run once the task has used this many', positiveInteger);
+
+  define(program, {
+    usage: 'retry <run>',
+    summary: "Write the contract for a run's next attempt",
+    examples: ['retry 3f9a --dispatch', 'retry 3f9a --note "Use UTC throughout."'],
+    load: () => import('../commands/retry.ts'),
+  })
+    .option('--note <text>', "your words for the worker: an answer, or a review's findings")
+    .option('--dispatch', 'start it too')
+    .option('--wait', 'start it, and wait for the verdict');
+
+  define(program, {
+    usage: 'takeover <task>',
+    summary: 'Brief the lead on a task whose attempts are spent, and draft its checks',
+    examples: ['takeover auth/token-expiry'],
+    load: () => import('../commands/takeover.ts'),
+  });
+
+  define(program, {
+    usage: 'accept <run>',
+    summary: 'Record that the diff was reviewed, close the task and print its report',
+    examples: ['accept 3f9a > pull-request.md'],
+    load: () => import('../commands/accept.ts'),
+  })
+    .option('--note <text>', 'why weakened tests, a dropped check or a wider scope are right')
+    .option(...BY);
+
+  define(program, {
+    usage: 'report <run>',
+    summary: "Print a task's delivery report without closing it",
+    examples: ['report 3f9a'],
+    load: () => import('../commands/report.ts'),
+  });
+
+  define(program, {
+    usage: 'recheck <run>',
+    summary: 'Judge the workspace again, with no worker and no attempt used',
+    examples: ['recheck 3f9a', 'recheck 3f9a --allow package-lock.json --reason "Follows from the new dependency"'],
+    load: () => import('../commands/recheck.ts'),
+  })
+    .option('--allow <path>', 'let a violation stand; repeat the flag for more', repeatable)
+    .option('--reason <text>', 'why, for the record')
+    .option(...BY);
+
+  define(program, {
+    usage: 'undo <run>',
+    summary: 'Put back what a run, or an earlier undo, changed',
+    examples: ['undo 3f9a --dry-run', 'undo 3f9a --violations'],
+    load: () => import('../commands/undo.ts'),
+  })
+    .option('--violations', 'revert only the violations')
+    .option('--dry-run', 'show what would be put back');
+
+  addTaskGroup(program);
+
+  define(program, {
+    usage: 'gc',
+    summary: 'Free the snapshots and logs of finished tasks from the home',
+    examples: ['gc --dry-run', 'gc --older-than 7'],
+    load: () => import('../commands/gc.ts'),
+  })
+    .option('--older-than <days>', 'only tasks accepted or closed this long ago', nonNegativeNumber, 30)
+    .option('--dry-run', 'show what would be freed');
+}
+
+function addTaskGroup(program: Command): void {
+  const task = program
+    .command('task')
+    .description('List, show, reopen or close tasks')
+    .addHelpText('after', '\nExample:\n  agentctl task show auth/token-expiry');
+  const commands = () => import('../commands/task.ts');
+
+  define(task, {
+    usage: 'list',
+    summary: "List the project's tasks",
+    examples: ['task list'],
+    load: async () => ({ run: (await commands()).list }),
+  });
+
+  define(task, {
+    usage: 'show <task>',
+    summary: "Show a task's state, counts and history",
+    examples: ['task show token-expiry --json'],
+    load: async () => ({ run: (await commands()).show }),
+  });
+
+  define(task, {
+    usage: 'reopen <task>',
+    summary: 'Open a new cycle with fresh attempts. For a person to decide',
+    examples: ['task reopen token-expiry --reason "The fixture was wrong"'],
+    load: async () => ({ run: (await commands()).reopen }),
+  })
+    .requiredOption('--reason <text>', 'why, for the record')
+    .option(...BY);
+
+  define(task, {
+    usage: 'close <task>',
+    summary: 'Give a task up. Its edits stay',
+    examples: ['task close token-expiry --reason "No longer needed"'],
+    load: async () => ({ run: (await commands()).close }),
+  })
+    .option('--reason <text>', 'why, for the record')
+    .option(...BY);
+}

@@ -1,0 +1,56 @@
+import type { Contract } from '../../contract/contract.ts';
+import type { Result } from '../../evidence/result.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import { loadPlan } from '../../runs/plan.ts';
+import { readSealedResult } from '../../runs/sealed.ts';
+import { renderTemplate } from '../../system/package.ts';
+import { fenced, oneLine } from '../../system/text.ts';
+import { describeAttempt } from '../../tasks/describe.ts';
+import { accountOf, fixBody, writeFollowUp } from '../../tasks/follow-up.ts';
+import { goalOf } from '../../tasks/goal.ts';
+import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
+import { flowContractsFolder } from '../driver.ts';
+
+export function blockingFindings({ findings }: Pick<Result, 'findings'>): Result['findings'] {
+  return findings.filter(({ severity }) => severity === 'critical' || severity === 'high');
+}
+
+/** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
+export function accountFor(cause: RunRecord): string {
+  const result = readSealedResult(cause);
+  if (cause.taskType !== 'review' || !cause.deliverable) return accountOf(result);
+
+  const findings = blockingFindings(result).map(
+    ({ severity, message, file, line }) =>
+      `- [${severity}] ${[file, line].filter(Boolean).join(':')} ${oneLine(message, 2000)}`,
+  );
+  return `The checks passed, but a review found what must be fixed:\n${findings.join('\n')}`;
+}
+
+export function writeReview(work: RunRecord, history: TaskHistory, reviewer: string): Contract {
+  const latest = history.runs.findLast((run) => run.taskType === 'implementation' && run.purpose === 'work');
+  const plan = loadPlan((latest ?? foundingRun(history) ?? work).id);
+
+  const body = renderTemplate('follow-ups/review.md', {
+    title: oneLine(plan.contract.title),
+    goal: fenced(goalOf(plan.contract), 'markdown'),
+    checklist: renderTemplate('skill/review-checklist.md').trim(),
+  });
+  return writeFollowUp(
+    plan,
+    { taskType: 'review', worker: reviewer, model: null, checks: [], diffBase: null },
+    body,
+    flowContractsFolder(plan),
+  );
+}
+
+/** The original scope and no checks. That the lead changes no test file is a rule of its run. */
+export async function writeLeadContract(cause: RunRecord, history: TaskHistory, lead: string): Promise<Contract> {
+  const { plan, work } = await takeoverOf(history);
+  const attempts = standingOf(history).runs.map(describeAttempt).map(describeForBrief);
+  const account = [...attempts, accountFor(cause)].join('\n\n');
+
+  const body = await fixBody({ goal: goalOf(plan.contract), account, note: null, work }, 'follow-ups/lead.md');
+  return writeFollowUp(plan, { worker: lead, model: null, checks: [] }, body, flowContractsFolder(plan));
+}

@@ -1,0 +1,118 @@
+import { exitCodeOf, TESTS_WEAKENED } from '../../evidence/status.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import { getTask } from '../../ledger/tasks.ts';
+import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
+import { shellWord } from '../../system/text.ts';
+import { acceptRun } from '../../tasks/accept.ts';
+import { describeTask } from '../../tasks/describe.ts';
+import type { TaskHistory } from '../../tasks/rules/standing.ts';
+import { briefTakeover } from '../../tasks/takeover.ts';
+import type { Move } from './moves.ts';
+
+export interface Ending {
+  outcome:
+    | 'deliverable'
+    | 'accepted'
+    | 'needs-decision'
+    | 'takeover'
+    | 'halted'
+    | 'closed'
+    | 'exhausted'
+    | 'failed'
+    | 'limit';
+  exitCode: ExitCode;
+  message: string;
+  /** The command to type next, if there is one. */
+  next: string | null;
+  /** The run that decided it. */
+  result: SealedResult | null;
+  /** Markdown: the delivery report, or the takeover brief. */
+  report?: string;
+  brief?: string;
+  drafts?: string[];
+}
+
+/** A reviewer's word is enough to accept. Without one, that is left to the lead. */
+export async function finish(run: RunRecord, review: RunRecord | undefined): Promise<Ending> {
+  const result = readSealedResult(run);
+  const needsDecision = (message: string, next: string): Ending => ({
+    outcome: 'needs-decision',
+    exitCode: EXIT.decision,
+    message,
+    next,
+    result,
+  });
+
+  const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
+  if (weakened !== undefined) return needsDecision(`${TESTS_WEAKENED}: ${weakened.message}`, result.next.command);
+
+  if (review === undefined) {
+    const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;
+    return { outcome: 'deliverable', exitCode: EXIT.ok, message, next: result.next.command, result };
+  }
+
+  try {
+    const { report } = await acceptRun(run.id, { by: `solve, on the review ${review.id} by ${review.worker}` });
+    return {
+      outcome: 'accepted',
+      exitCode: EXIT.ok,
+      message: `Run ${run.id} was reviewed and accepted.`,
+      next: null,
+      result,
+      report,
+    };
+  } catch (error) {
+    if (error instanceof AgentctlError && error.exitCode === EXIT.decision)
+      return needsDecision(`${error.code}: ${error.message}`, error.hint);
+    throw error;
+  }
+}
+
+export async function stop(
+  { why, run }: Extract<Move, { kind: 'stop' }>,
+  history: TaskHistory,
+  draftFolder: string,
+): Promise<Ending> {
+  const result = run === undefined ? null : readSealedResult(run);
+  const task = getTask(history.runs[0]?.taskRef ?? 0);
+  const name = shellWord(history.name);
+  const decision = { exitCode: EXIT.decision, next: `agentctl task show ${name}`, result };
+
+  switch (why) {
+    case 'accepted':
+      return {
+        outcome: why,
+        exitCode: EXIT.ok,
+        message: `The task ${name} has already been accepted.`,
+        next: null,
+        result,
+      };
+    case 'closed':
+      return { ...decision, outcome: why, message: `TASK_CLOSED: The task ${name} has been given up.` };
+    case 'halted':
+      return { ...decision, outcome: why, message: `TASK_HALTED: ${describeTask(task).blockers.join(' ')}` };
+    case 'exhausted':
+      return {
+        ...decision,
+        outcome: why,
+        message: `ATTEMPTS_EXHAUSTED: The task ${name} has used its ${run?.taskType} attempts.`,
+      };
+    case 'takeover': {
+      const { brief, drafts } = await briefTakeover(task, draftFolder);
+      const message = `TAKEOVER_REQUIRED: The attempts of ${name} are spent, and the lead takes over.`;
+      return { ...decision, outcome: why, message, next: `agentctl takeover ${name}`, brief, drafts };
+    }
+    case 'run': {
+      const exitCode = result === null ? EXIT.machine : exitCodeOf(result);
+      const message = `${result?.workerError?.code}: ${result?.workerError?.message}`;
+      return {
+        outcome: exitCode === EXIT.decision ? 'needs-decision' : 'failed',
+        exitCode,
+        message,
+        next: result?.next.command ?? null,
+        result,
+      };
+    }
+  }
+}

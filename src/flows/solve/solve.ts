@@ -1,0 +1,181 @@
+import { chooseWorker } from '../../config/choose-worker.ts';
+import { isMirrored } from '../../contract/contract.ts';
+import { type Lock, tryLock } from '../../ledger/locks.ts';
+import { getTask } from '../../ledger/tasks.ts';
+import { freeze } from '../../runs/freeze.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { type Overrides, type RunPlan, taskNameOf } from '../../runs/plan.ts';
+import { refuseOtherContent } from '../../runs/repeat.ts';
+import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { EXIT, machineError, refusal, usageError } from '../../system/errors.ts';
+import { sha256 } from '../../system/hash.ts';
+import { prepareHome } from '../../system/home.ts';
+import { findingsAbout } from '../../tasks/accept.ts';
+import { historyOf } from '../../tasks/history.ts';
+import { recheck } from '../../tasks/recheck.ts';
+import { draftRetry } from '../../tasks/retry.ts';
+import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { type Spending, spendingOf } from '../../tasks/spending.ts';
+import { briefTakeover } from '../../tasks/takeover.ts';
+import { missingWorker } from '../../workers/installed.ts';
+import { type Budget, limitReached } from '../budget.ts';
+import { Driver, type FlowObserver, flowContractsFolder } from '../driver.ts';
+import { accountFor, blockingFindings, writeLeadContract, writeReview } from './contracts.ts';
+import { type Move, nextMove } from './moves.ts';
+import { type Ending, finish, stop } from './outcome.ts';
+
+export interface SolveOptions extends Budget {
+  overrides?: Overrides | undefined;
+  /** The worker that reviews each deliverable run. */
+  reviewer?: string | undefined;
+  /** The worker that takes over when the attempts are spent. */
+  lead?: string | undefined;
+}
+
+export interface Solved extends Ending {
+  phaseId: string;
+  taskId: string;
+  title: string;
+  /** The runs of the task's current cycle, and what they used. */
+  runs: string[];
+  spending: Spending;
+}
+
+/** The caps bound everything but rechecks, which a person who keeps editing could call for without end. */
+const MOST_RECHECKS = 3;
+
+/** Runs a contract's whole loop unattended: dispatch, rescue, retry, review, takeover. It reverts nothing. */
+export async function solve(file: string, options: SolveOptions, observer: FlowObserver = {}): Promise<Solved> {
+  refuseIfNested('solve a contract');
+  const { plan } = freeze(file, options.overrides);
+  checkHelpers(plan, options);
+
+  const lock = lockTask(plan);
+  try {
+    await settleAll();
+    refuseOtherContent(
+      historyOf(taskNameOf(plan)).runs.findLast(({ dispatchId }) => dispatchId === plan.contract.dispatchId),
+      plan,
+    );
+    const ending = await play(plan, options, observer);
+
+    const { phaseId, taskId, title } = plan.contract;
+    const { runs } = standingOf(historyOf(taskNameOf(plan)));
+    return { ...ending, phaseId, taskId, title, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
+  } finally {
+    lock.release();
+  }
+}
+
+async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<Ending> {
+  const driver = new Driver(observer);
+  const witnessed = new Set<string>();
+  let last: SealedResult | null = null;
+  let rechecks = 0;
+
+  for (;;) {
+    const history = historyOf(taskNameOf(plan));
+    const move = await nextMove({
+      history,
+      dispatchId: plan.contract.dispatchId,
+      taskType: plan.contract.taskType,
+      hasReviewer: options.reviewer !== undefined,
+      hasLead: options.lead !== undefined,
+      witnessed: ({ id }) => witnessed.has(id),
+      hasBlockingFindings: (review) => blockingFindings(readSealedResult(review)).length > 0,
+      isStale: async (run) => !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
+    });
+
+    if (move.kind === 'finish') return finish(move.run, move.review);
+    if (move.kind === 'stop') return stop(move, history, flowContractsFolder(plan));
+    if (move.kind === 'recheck' && ++rechecks > MOST_RECHECKS) {
+      throw refusal(
+        'STALE_RESULT',
+        "The task's files keep changing after they have been checked.",
+        'Stop whatever edits them, and repeat the command.',
+      );
+    }
+
+    const isFree = move.kind === 'recheck' || (move.kind === 'follow' && move.run.finishedAt === null);
+    const limit = isFree ? null : limitReached(spendingOf(standingOf(history).runs), options);
+    if (limit !== null)
+      return { outcome: 'limit', exitCode: EXIT.limit, message: `BUDGET_REACHED: ${limit}`, next: null, result: last };
+
+    last = await make(move, { plan, history, options, driver });
+    witnessed.add(last.runId);
+  }
+}
+
+interface Table {
+  plan: RunPlan;
+  history: TaskHistory;
+  options: SolveOptions;
+  driver: Driver;
+}
+
+async function make(
+  move: Exclude<Move, { kind: 'finish' | 'stop' }>,
+  { plan, history, options, driver }: Table,
+): Promise<SealedResult> {
+  const folder = flowContractsFolder(plan);
+
+  switch (move.kind) {
+    case 'start':
+      return driver.run(plan.contract, plan.overrides);
+    case 'follow':
+      return driver.follow(move.run.id);
+    case 'again':
+      return move.run.contractPath === plan.contract.path
+        ? driver.run(plan.contract, plan.overrides)
+        : driver.again(move.run.id);
+    case 'recheck':
+      return driver.follow((await recheck(move.run.id)).runId);
+    case 'retry': {
+      const contract = await draftRetry(move.run.id, { account: accountFor(move.cause), folder });
+      return driver.run(contract, { worker: plan.overrides.worker, model: plan.overrides.model });
+    }
+    case 'review':
+      return driver.run(writeReview(move.run, history, options.reviewer ?? ''));
+    case 'lead':
+      return driver.run(await writeLeadContract(move.cause, history, options.lead ?? ''), {}, 'lead');
+    case 'dispatch-draft': {
+      const { drafts } = await briefTakeover(getTask(history.runs[0]?.taskRef ?? 0), folder);
+      const path = drafts[move.taskType === 'testing' ? 0 : 1];
+      if (path !== undefined) return driver.run({ path });
+      throw refusal(
+        'CHECK_EVIDENCE_MISSING',
+        'The first contract has no checks with which to validate the takeover.',
+        `agentctl takeover ${history.name}`,
+      );
+    }
+  }
+}
+
+/** Finding out after three attempts that the reviewer is not installed would be too late. */
+function checkHelpers({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): void {
+  for (const name of [reviewer, lead].filter((worker) => worker !== undefined)) {
+    const worker = chooseWorker(config, { worker: name, model: null });
+    if (worker.kind === 'none')
+      throw usageError(
+        'USAGE',
+        'The worker none can neither review nor lead.',
+        'Name an agent, or leave the flag out.',
+      );
+
+    const missing = missingWorker(worker, workspace);
+    if (missing !== null) throw machineError(missing.code, missing.message, missing.hint ?? '');
+  }
+}
+
+function lockTask(plan: RunPlan): Lock {
+  prepareHome();
+  const lock = tryLock(`solve-${sha256(JSON.stringify(taskNameOf(plan))).slice(0, 16)}`);
+  if (lock !== undefined) return lock;
+
+  throw refusal(
+    'TASK_BUSY',
+    'Another solve is at work on this task.',
+    `Follow it with: agentctl task show ${plan.contract.phaseId}/${plan.contract.taskId}`,
+  );
+}

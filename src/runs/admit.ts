@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { isMirrored } from '../contract/contract.ts';
+import { transaction } from '../ledger/database.ts';
+import { recordEvent } from '../ledger/events.ts';
+import { getRun, insertRun, type RunRecord, runsOfSession } from '../ledger/runs.ts';
+import { ensureTask, tasksThatReachedCap } from '../ledger/tasks.ts';
+import { joinQueue } from '../ledger/turns.ts';
+import { ifPresent } from '../system/files.ts';
+import { packagePath } from '../system/package.ts';
+import { goalOf } from '../tasks/goal.ts';
+import { historyOf, isSameHistory, loadHistory } from '../tasks/history.ts';
+import { type Admission, admission } from '../tasks/rules/admission.ts';
+import { checkSession, continuationOf } from '../tasks/rules/continuation.ts';
+import { checkNotForged, isExhausted } from '../tasks/rules/forgery.ts';
+import { attemptNumber, foundingRun, standingOf, type TaskHistory } from '../tasks/rules/standing.ts';
+import { NO_WORKER } from '../workers/worker.ts';
+import { loadPlan, type RunPlan, taskNameOf } from './plan.ts';
+
+/** Holds a plan against its task's rules. Throws the refusal, or returns the plan with what the history adds to it. */
+export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
+  const { contract, overrides, worker } = plan;
+  const founder = admissionOf(plan, history).checksLeadEdits ? foundingRun(history) : undefined;
+  const original = founder && loadPlan(founder.id).contract;
+  const takeover = original === undefined ? null : { scope: original.scope, outOfScope: original.outOfScope };
+  if (plan.purpose !== 'work') return { ...plan, takeover };
+
+  const continuation = continuationOf(history, contract.taskType, worker.name);
+  refuseForgery(plan, history);
+  checkSession(contract, history, continuation, contract.sessionId === null ? [] : runsOfSession(contract.sessionId));
+
+  const continues = contract.timeoutSeconds === null && continuation.timeoutSeconds !== null;
+  if (!continues) return { ...plan, takeover };
+
+  const timeoutSeconds = overrides.timeoutSeconds ?? continuation.timeoutSeconds ?? plan.timeoutSeconds;
+  return { ...plan, takeover, timeoutSeconds, sessionId: contract.sessionId ?? continuation.sessionId };
+}
+
+/** Step 2. Admits nothing if the task has moved on from the history by which the plan was judged. */
+export function admit(plan: RunPlan, judgedBy: TaskHistory): RunRecord | undefined {
+  const { contract, project } = plan;
+
+  return transaction(() => {
+    const history = historyOf(taskNameOf(plan));
+    if (!isSameHistory(history, judgedBy)) return undefined;
+    refuseForgery(plan, history);
+
+    const terms = admissionOf(plan, history);
+    const run = insertRun({
+      id: plan.runId,
+      taskRef: ensureTask(taskNameOf(plan), contract.title, project.root).ref,
+      dispatchId: contract.dispatchId,
+      title: contract.title,
+      taskType: contract.taskType,
+      worker: plan.worker.name,
+      contractPath: contract.path,
+      contractHash: contract.hash,
+      workspace: plan.workspace,
+      timeoutSeconds: plan.timeoutSeconds,
+      checkCount: contract.checks.length,
+      purpose: plan.purpose,
+      inTakeover: terms.inTakeover,
+      maxAttempts: plan.config.maxAttempts,
+      cycle: terms.cycle,
+      attempt: plan.recheck === null ? attemptNumber(history, terms) : getRun(plan.recheck.runId).attempt,
+      attemptCounted: terms.mayUseAttempt,
+    });
+
+    joinQueue({ holder: run.id, tree: plan.tree, shared: isMirrored(contract.taskType) });
+    recordEvent('run:admitted', run, { runId: run.id });
+    return run;
+  });
+}
+
+function admissionOf({ contract, purpose, worker }: RunPlan, history: TaskHistory): Admission {
+  return admission(history, { taskType: contract.taskType, purpose, hasWorker: worker.kind !== NO_WORKER });
+}
+
+function refuseForgery({ contract, project, purpose }: RunPlan, own: TaskHistory): void {
+  // A person who reopens a task has vouched for it.
+  if (contract.taskType !== 'implementation' || purpose !== 'work' || standingOf(own).cycle > 1) return;
+
+  for (const history of tasksThatReachedCap(project.key).map(({ ref }) => loadHistory(ref))) {
+    if (history.name === own.name || !isExhausted(history)) continue;
+
+    const contracts = history.runs
+      .filter((run) => run.taskType === 'implementation' && run.purpose === 'work')
+      .flatMap((run) => ifPresent(() => loadPlan(run.id).contract) ?? [])
+      .map((earlier) => ({ ...earlier, body: goalOf(earlier) }));
+    checkNotForged({ ...contract, body: goalOf(contract) }, { name: history.name, contracts }, contractTemplates());
+  }
+}
+
+function contractTemplates(): string[] {
+  const folder = packagePath('templates', 'contracts');
+  return fs.readdirSync(folder).map((name) => fs.readFileSync(`${folder}/${name}`, 'utf8'));
+}

@@ -1,0 +1,57 @@
+import path from 'node:path';
+import { weakeningsIn } from '../../checks/weakening.ts';
+import { TESTS_WEAKENED } from '../../evidence/status.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { listSome } from '../../system/text.ts';
+import { fetchContents } from '../../workspace/patch.ts';
+import { readObject } from '../../workspace/snapshot/objects.ts';
+import type { Change, FileState, Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import type { RunPlan } from '../plan.ts';
+import { testFileMatcher } from './violations.ts';
+
+const LARGEST_READ = 2 * 1024 * 1024;
+
+/** Judged on the task's whole diff, so a later attempt that leaves the damage alone still carries the warning. */
+export async function weakenedTestsWarning(wholeTask: Change[], origin: Snapshot, plan: RunPlan): Promise<Notice[]> {
+  await fetchContents(wholeTask, origin);
+
+  const isTestFile = testFileMatcher(plan);
+  const scripts = new Set(
+    plan.contract.checks.flatMap(({ command, cwd }) =>
+      scriptsRunBy(command).map((script) => path.posix.join(cwd, script)),
+    ),
+  );
+
+  // A test that has only moved to another test file's place is whole.
+  const moved = (side: 'before' | 'after', other: 'before' | 'after') =>
+    new Set(
+      wholeTask
+        .filter((change) => change[other] === null && isTestFile(change.path))
+        .map((change) => change[side]?.hash),
+    );
+  const [left, arrived] = [moved('before', 'after'), moved('after', 'before')];
+  const hasMoved = ({ before, after }: Change) =>
+    (after === null && arrived.has(before?.hash)) || (before === null && left.has(after?.hash));
+
+  const signs = wholeTask.flatMap((change) => {
+    if (hasMoved(change)) return [];
+
+    const texts = { path: change.path, before: textOf(change.before), after: textOf(change.after) };
+    return weakeningsIn(texts, isTestFile(change.path) || scripts.has(change.path)).map(
+      (phrase) => `${change.path} ${phrase}`,
+    );
+  });
+  return noticesFrom({
+    [TESTS_WEAKENED]: signs.length > 0 && `The tests may prove less than they did: ${listSome(signs)}.`,
+  });
+}
+
+/** The files that a command runs as its test, as in `./check.sh` or `node verify.js`. */
+function scriptsRunBy(command: string): string[] {
+  const words = command.split(/[\s;&|()'"]+/);
+  return words.filter((word) => /(?:test|spec|check|verify|validate)[^/]*$|\.sh$/i.test(word));
+}
+
+function textOf(state: FileState | null): string | null {
+  return state === null ? null : (readObject(state, LARGEST_READ)?.toString() ?? '[unread]');
+}

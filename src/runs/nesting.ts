@@ -1,0 +1,17 @@
+import { findRunById, isLive } from '../ledger/runs.ts';
+import { refusal } from '../system/errors.ts';
+
+/**
+ * A worker or a check has none of the lead's powers, and would wait for ever on its own run's turn. Only this ledger's
+ * runs count, so a project whose tests run agentctl in another home is not affected.
+ */
+export function refuseIfNested(action: string): void {
+  const run = findRunById(process.env.AGENTCTL_RUN_ID ?? '');
+  if (run === undefined || !isLive(run)) return;
+
+  throw refusal(
+    'NESTED_DISPATCH',
+    `A worker or a check cannot ${action}, and this command was started inside run ${run.id}.`,
+    'Finish the task, and say in your answer what the lead should do. Tests that run agentctl need their own AGENTCTL_HOME.',
+  );
+}

@@ -1,0 +1,113 @@
+import { isMirrored } from '../contract/contract.ts';
+import { compileScope } from '../contract/scope.ts';
+import type { Result } from '../evidence/result.ts';
+import { checkFile } from '../evidence/verification.ts';
+import { transaction } from '../ledger/database.ts';
+import { recordDecision } from '../ledger/decisions.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { getTask } from '../ledger/tasks.ts';
+import { workChanges } from '../runs/execution/sort-changes.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseIfNested } from '../runs/nesting.ts';
+import { loadPlan } from '../runs/plan.ts';
+import { assertIntact, placeOf, readSealedResult } from '../runs/sealed.ts';
+import { settleAll } from '../runs/settle.ts';
+import type { Notice } from '../system/errors.ts';
+import { isSameState, pathsOf, type Snapshot } from '../workspace/snapshot/snapshot.ts';
+import { currentUser } from './actor.ts';
+import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
+import { type Delivery, deliveryOf } from './delivery.ts';
+import { isSameHistory, loadHistory } from './history.ts';
+import { checkAcknowledged, checkFindings, checkResult, concernsOf, type Findings } from './rules/acceptance.ts';
+import { refuseIfOver } from './rules/admission.ts';
+import { foundingRun, type TaskHistory } from './rules/standing.ts';
+
+export interface AcceptOptions {
+  note?: string | undefined;
+  /** Who reviewed the diff. By default, the user. */
+  by?: string | undefined;
+}
+
+/** The gate: records the lead's word that the diff was reviewed, and closes the task. It commits nothing. */
+export async function acceptRun(name: string, options: AcceptOptions = {}): Promise<Delivery> {
+  refuseIfNested('accept work');
+  const run = await findRun(name);
+  const note = options.note?.trim() || null;
+  await settleAll();
+
+  const result = readSealedResult(run);
+  assertIntact(run, [checkFile('contract', placeOf(run, run.contractPath), run.contractHash)]);
+
+  // Looking at the workspace takes too long for a transaction. If the task moves on meanwhile, look again.
+  for (let history = loadHistory(run.taskRef); !isAcceptedThrough(run, history); history = loadHistory(run.taskRef)) {
+    await checkAcceptable(run, result, history, note);
+
+    transaction(() => {
+      if (!isSameHistory(history, loadHistory(run.taskRef))) return;
+      recordDecision(getTask(run.taskRef), { kind: 'accepted', by: options.by ?? currentUser(), note, runId: run.id });
+    });
+  }
+  return reportRun(run.id);
+}
+
+/** The delivery report of a run's task, as the run left it. Closes nothing. */
+export async function reportRun(name: string): Promise<Delivery> {
+  const run = await findRun(name);
+  const result = readSealedResult(run);
+  const history = loadHistory(run.taskRef);
+  return deliveryOf(run, result, history, concernsAbout(run, result, history));
+}
+
+/** Throws the first reason why the run cannot be accepted with this note. */
+export async function checkAcceptable(
+  run: RunRecord,
+  result: Result,
+  history: TaskHistory,
+  note: string | null,
+): Promise<void> {
+  refuseIfOver(history);
+  checkResult(run, result, history);
+  checkFindings(run, await findingsAbout(run, history));
+  checkAcknowledged(run, concernsAbout(run, result, history), note);
+}
+
+function isAcceptedThrough(run: RunRecord, { decisions }: TaskHistory): boolean {
+  return decisions.at(-1)?.kind === 'accepted' && decisions.at(-1)?.runId === run.id;
+}
+
+export async function findingsAbout(run: RunRecord, history: TaskHistory): Promise<Findings> {
+  const now = await currentWork(run, history);
+  const violations = pathsOf(now.violations);
+  if (isMirrored(run.taskType) && now.changes.length === 0)
+    return { changedSince: [], violations, laterFailure: undefined };
+
+  const then = workLeftBy(run, history);
+  if (then === undefined)
+    return { changedSince: ['all of them, for its snapshot is gone'], violations, laterFailure: undefined };
+
+  // A task that changed nothing itself, such as a lone validation, speaks of its scope.
+  const changed = pathsOf([...then.changes, ...now.changes]);
+  const inScope = () =>
+    pathsOf(workChanges(then.snapshot, now.snapshot, now)).filter(compileScope(now.plan.contract).allows);
+  const files = [...new Set(changed.length > 0 ? changed : inScope())];
+  const differingIn = (snapshot: Snapshot | undefined) =>
+    files.filter((file) => !isSameState(snapshot?.files.get(file), now.snapshot.files.get(file)));
+
+  const laterFailure = history.runs.find(
+    (other) =>
+      other.sequence > run.sequence &&
+      other.errorCode === 'CHECK_FAILED' &&
+      !isMirrored(other.taskType) &&
+      differingIn(lastSnapshotOf(other)).length === 0,
+  );
+  return { changedSince: differingIn(then.snapshot), violations, laterFailure };
+}
+
+export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Notice[] {
+  const founder = foundingRun(history);
+  if (founder === undefined || isMirrored(run.taskType)) return concernsOf(result, undefined);
+
+  const contractOf = ({ id }: RunRecord) => loadPlan(id).contract;
+  const later = history.runs.filter(({ sequence }) => sequence > founder.sequence && sequence <= run.sequence);
+  return concernsOf(result, { first: contractOf(founder), accepted: contractOf(run), later: later.map(contractOf) });
+}

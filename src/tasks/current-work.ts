@@ -1,0 +1,73 @@
+import { hashesSealedAt } from '../ledger/artifacts.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { backgroundOf } from '../runs/background.ts';
+import type { Background } from '../runs/execution/job.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { redactorFor } from '../runs/execution/redactor.ts';
+import { shownDiff } from '../runs/execution/review-diff.ts';
+import { type Context, isEnvFile } from '../runs/execution/sort-changes.ts';
+import { taskChanges } from '../runs/execution/task-changes.ts';
+import { stillStanding } from '../runs/execution/violations.ts';
+import { loadPlan, runPath } from '../runs/plan.ts';
+import { usageError } from '../system/errors.ts';
+import { isFolder } from '../system/paths.ts';
+import { printable } from '../system/text.ts';
+import { findSnapshot } from '../workspace/snapshot/manifests.ts';
+import type { Change, Snapshot } from '../workspace/snapshot/snapshot.ts';
+import { retakeSnapshot, takeSnapshot } from '../workspace/snapshot/take.ts';
+import type { TaskHistory } from './rules/standing.ts';
+
+/** A task's work at one moment. */
+export interface Work extends Context {
+  snapshot: Snapshot;
+  /** Its whole diff, from its first snapshot. */
+  changes: Change[];
+  violations: Background['violations'];
+}
+
+/** The task's work as the workspace holds it now, seen by the rules of one of its runs. */
+export async function currentWork(run: RunRecord, history: TaskHistory): Promise<Work> {
+  if (!isFolder(run.workspace)) {
+    throw usageError(
+      'WORKSPACE_NOT_FOUND',
+      `The workspace of run ${run.id}, ${run.workspace}, is gone.`,
+      'Put the folder back, or close the task.',
+    );
+  }
+
+  const last = lastSnapshotOf(run);
+  const snapshot = await (last === undefined
+    ? takeSnapshot(run.workspace, loadPlan(run.id).config.ignore)
+    : retakeSnapshot(last));
+  return workIn(snapshot, run, backgroundOf(history, run.workspace));
+}
+
+/** The task's work as a run left it. Undefined if the run took no snapshot, or `gc` has freed it. */
+export function workLeftBy(run: RunRecord, history: TaskHistory): Work | undefined {
+  const snapshot = lastSnapshotOf(run);
+  return snapshot && workIn(snapshot, run, backgroundOf(history, run.workspace, run.sequence + 0.5));
+}
+
+export function lastSnapshotOf(run: RunRecord): Snapshot | undefined {
+  const { last } = readObservations(runPath(run.id)).snapshots;
+  return last === undefined ? undefined : findSnapshot(last);
+}
+
+/** The work's diff for a reader or a prompt: bounded, printable and without secrets. */
+export async function diffOf(work: Work, limit: number): Promise<string> {
+  return printable(redact(await shownDiff(work.changes, work.snapshot, work, limit), work));
+}
+
+export function redact(text: string, { plan, snapshot }: Work): string {
+  return redactorFor(plan, [...snapshot.files.keys()].filter(isEnvFile)).text(text);
+}
+
+function workIn(snapshot: Snapshot, run: RunRecord, background: Background): Work {
+  const context = { plan: loadPlan(run.id), hashesSealedAt };
+  return {
+    ...context,
+    snapshot,
+    changes: taskChanges(background, [], snapshot, context),
+    violations: stillStanding(background.violations, snapshot),
+  };
+}

@@ -1,0 +1,50 @@
+import { transaction } from '../ledger/database.ts';
+import { recordDecision } from '../ledger/decisions.ts';
+import { isLive } from '../ledger/runs.ts';
+import { refuseIfNested } from '../runs/nesting.ts';
+import { usageError } from '../system/errors.ts';
+import { currentUser } from './actor.ts';
+import { describeTask, type TaskDetail } from './describe.ts';
+import { findTaskNamed } from './find-task.ts';
+import { loadHistory } from './history.ts';
+import { taskBusy } from './rules/acceptance.ts';
+import { standingOf } from './rules/standing.ts';
+
+export interface Grounds {
+  reason?: string | undefined;
+  by?: string | undefined;
+}
+
+/** Opens a new cycle, with fresh attempts. For a person to do, not for an agent that has run out. */
+export function reopenTask(folder: string, name: string, grounds: Grounds): Promise<TaskDetail> {
+  if (!grounds.reason?.trim()) {
+    throw usageError('USAGE', 'A new cycle needs a reason for the record.', 'Add --reason "<what is different now>".');
+  }
+  return decide(folder, name, 'reopened', grounds);
+}
+
+/** Gives a task up. Its edits stay in the workspace. One that is already accepted or closed is left as it is. */
+export function closeTask(folder: string, name: string, grounds: Grounds): Promise<TaskDetail> {
+  return decide(folder, name, 'closed', grounds);
+}
+
+async function decide(
+  folder: string,
+  name: string,
+  kind: 'reopened' | 'closed',
+  { reason, by }: Grounds,
+): Promise<TaskDetail> {
+  refuseIfNested('reopen or close a task');
+  const task = await findTaskNamed(folder, name);
+
+  transaction(() => {
+    const history = loadHistory(task.ref);
+    const live = history.runs.find(isLive);
+    if (live !== undefined) throw taskBusy(history, live);
+
+    const { state } = standingOf(history);
+    if (kind === 'closed' && (state === 'accepted' || state === 'closed')) return;
+    recordDecision(task, { kind, by: by ?? currentUser(), note: reason?.trim() || null, runId: null });
+  });
+  return describeTask(task);
+}

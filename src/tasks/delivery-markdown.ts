@@ -1,0 +1,142 @@
+import { describeTests, describeUsage } from '../evidence/describe.ts';
+import type { SealedResult } from '../runs/sealed.ts';
+import { formatDuration } from '../system/clock.ts';
+import { oneLine, plural } from '../system/text.ts';
+import type { DeliveredFile, DeliveryFacts } from './delivery.ts';
+import type { Attempt } from './describe.ts';
+
+const MOST_ROWS = 100;
+
+/** What a worker or a file name contributes stays text: it can add no link, image, mention or HTML to a pull request. */
+export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult): string {
+  const { concerns, allowances, limitations, attempts } = facts;
+  const otherWarnings = result.warnings.filter(({ code }) => !concerns.some((concern) => concern.code === code));
+  const rescued = attempts.filter(({ errorCode }) => errorCode === 'SCHEMA_MISMATCH');
+
+  return [
+    `# ${plain(facts.title)}`,
+    statusLine(facts, result),
+    section(
+      'Needs a look',
+      bullets(
+        [...concerns, ...result.discrepancies, ...otherWarnings].map(
+          ({ code, message }) => `${code}: ${plain(message)}`,
+        ),
+      ),
+    ),
+    section(
+      'Summary',
+      result.workerType === 'none' && result.recheckOf === null
+        ? ''
+        : `In the worker's words: ${plain(result.summary)}`,
+    ),
+    section('Changes', describeFiles(facts.files)),
+    section(
+      'Allowed outside the scope',
+      bullets(allowances.map(({ path, reason, by }) => `${code(path)}: ${plain(reason)} (${plain(by)})`)),
+    ),
+    section('Checks that agentctl ran', describeChecks(result)),
+    section(
+      'Findings',
+      bullets(
+        result.findings.map(
+          ({ severity, message, file }) => `${severity}${file ? ` in ${code(file)}` : ''}: ${plain(message)}`,
+        ),
+      ),
+    ),
+    section('Attempts', table(['Run', 'Type', 'Worker', 'Outcome'], attempts.map(attemptRow))),
+    section(
+      'Rescue',
+      bullets(
+        rescued.map(
+          ({ runId, reason }) => `The answer of ${code(runId)} was malformed and was rescued: ${plain(reason ?? '')}`,
+        ),
+      ),
+    ),
+    section('Limitations', bullets(limitations.map(plain)) || 'None was reported.'),
+    section('Tokens', describeSpending(facts)),
+    `Result ${code(result.runId)}, SHA-256 ${code(result.resultHash)}.`,
+  ]
+    .filter((part) => part !== '')
+    .join('\n\n');
+}
+
+function statusLine(
+  { acceptance, phaseId, taskId }: DeliveryFacts,
+  { deliverable, status, workerError }: SealedResult,
+): string {
+  const task = `Task ${code(`${phaseId}/${taskId}`)}.`;
+  if (acceptance === null)
+    return `${task} **Not accepted**: ${deliverable ? 'deliverable, and waiting for review' : `not deliverable (${workerError?.code ?? status})`}.`;
+
+  const note = acceptance.note === null ? '' : `\n\n> ${plain(acceptance.note)}`;
+  return `${task} **Accepted** by ${plain(acceptance.by)} on ${acceptance.at.slice(0, 10)}.${note}`;
+}
+
+function describeFiles(files: DeliveredFile[] | null): string {
+  if (files === null) return 'Unknown: the snapshots are gone.';
+  if (files.length === 0) return 'None.';
+
+  const sum = (side: 'added' | 'removed') => files.reduce((total, { lines }) => total + (lines?.[side] ?? 0), 0);
+  const rows = files.map(({ path, change, lines }) => [
+    code(path),
+    change,
+    lines === null ? 'binary' : `+${lines.added} -${lines.removed}`,
+  ]);
+  return `${plural(files.length, 'file')}, +${sum('added')} -${sum('removed')}.\n\n${table(['File', 'Change', 'Lines'], rows)}`;
+}
+
+function describeChecks({ commands, tests }: SealedResult): string {
+  if (commands.length === 0) return 'None.';
+
+  const rows = commands.map(({ command, failure, durationMs }) => [
+    code(command),
+    failure === null ? 'passed' : plain(failure),
+    formatDuration(durationMs),
+  ]);
+  return table(['Command', 'Outcome', 'Time'], rows) + (tests === null ? '' : `\n\n${describeTests(tests)}.`);
+}
+
+function attemptRow({ runId, taskType, purpose, inTakeover, workerType, status, errorCode }: Attempt): string[] {
+  const kind = {
+    work: inTakeover ? `${taskType} (takeover)` : taskType,
+    lead: "lead's edits (takeover)",
+    recheck: 'recheck',
+  }[purpose];
+  return [code(runId), kind, plain(workerType), errorCode ?? status];
+}
+
+function describeSpending({ spending }: DeliveryFacts): string {
+  const { tokenUsage, runs, runsWithUnknownTokens, runsWithUnknownCost, durationMs } = spending;
+  const isPartial =
+    (tokenUsage.total !== null && runsWithUnknownTokens > 0) ||
+    (tokenUsage.costUsd !== null && runsWithUnknownCost > 0);
+  return `${describeUsage(tokenUsage)}, over ${plural(runs, 'run')} and ${formatDuration(durationMs)}.${isPartial ? ' Some runs reported none, so this is a lower bound.' : ''}`;
+}
+
+function section(heading: string, body: string): string {
+  return body === '' ? '' : `## ${heading}\n\n${body}`;
+}
+
+function bullets(items: string[]): string {
+  return items
+    .slice(0, MOST_ROWS)
+    .map((item) => `- ${item}`)
+    .join('\n');
+}
+
+function table(heading: string[], rows: string[][]): string {
+  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  const rest = rows.length > MOST_ROWS ? [`\nAnd ${rows.length - MOST_ROWS} more.`] : [];
+  return [line(heading), line(heading.map(() => '---')), ...rows.slice(0, MOST_ROWS).map(line), ...rest].join('\n');
+}
+
+function plain(text: string): string {
+  return oneLine(text, 2000)
+    .replace(/[\\`*[\]<>&]|^[#+-]/g, '\\$&')
+    .replace(/@(?=\w)/g, '@\u200B');
+}
+
+function code(text: string): string {
+  return `\`${oneLine(text, 300).replaceAll('`', "'")}\``;
+}

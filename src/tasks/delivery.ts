@@ -1,0 +1,91 @@
+import type { Allowance } from '../evidence/result.ts';
+import type { Decision } from '../ledger/decisions.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { loadPlan, runPath } from '../runs/plan.ts';
+import type { SealedResult } from '../runs/sealed.ts';
+import type { Notice } from '../system/errors.ts';
+import { countLines } from '../workspace/patch.ts';
+import type { Change } from '../workspace/snapshot/snapshot.ts';
+import { workLeftBy } from './current-work.ts';
+import { deliveryMarkdown } from './delivery-markdown.ts';
+import { type Attempt, describeAttempt } from './describe.ts';
+import { standingOf, type TaskHistory, type TaskState } from './rules/standing.ts';
+import { type Spending, spendingOf } from './spending.ts';
+
+export interface DeliveredFile {
+  path: string;
+  change: 'added' | 'modified' | 'deleted';
+  /** Null for a binary file. */
+  lines: { added: number; removed: number } | null;
+}
+
+export interface DeliveryFacts {
+  runId: string;
+  phaseId: string;
+  taskId: string;
+  title: string;
+  state: TaskState;
+  acceptance: Decision | null;
+  /** The task's whole diff. Null once `gc` has freed its snapshots. */
+  files: DeliveredFile[] | null;
+  attempts: Attempt[];
+  concerns: Notice[];
+  allowances: Allowance[];
+  /** From this run, and from the last one that changed anything. */
+  limitations: string[];
+  spending: Spending;
+}
+
+export interface Delivery extends DeliveryFacts {
+  /** Markdown, fit for a pull request. */
+  report: string;
+}
+
+export async function deliveryOf(
+  run: RunRecord,
+  result: SealedResult,
+  history: TaskHistory,
+  concerns: Notice[],
+): Promise<Delivery> {
+  const acceptance = history.decisions.findLast(({ runId }) => runId === run.id) ?? null;
+  const runs = history.runs.filter(
+    ({ sequence }) => sequence <= (acceptance?.afterSequence ?? Number.POSITIVE_INFINITY),
+  );
+  const work = workLeftBy(run, history);
+  const lines =
+    work !== undefined && work.changes.length > 0 ? await countLines(work.changes, work.snapshot) : undefined;
+
+  const lastAuthor = runs
+    .filter(({ sequence, taskType }) => sequence <= run.sequence && taskType === 'implementation')
+    .map(({ id }) => readObservations(runPath(id)))
+    .findLast(({ changes }) => changes.length > 0);
+
+  const facts: DeliveryFacts = {
+    runId: run.id,
+    phaseId: run.phaseId,
+    taskId: run.taskId,
+    title: result.title,
+    state: standingOf(history).state,
+    acceptance,
+    files:
+      work?.changes.map((change) => ({
+        path: change.path,
+        change: kindOf(change),
+        lines: lines?.get(change.path) ?? null,
+      })) ?? null,
+    attempts: runs.map(describeAttempt),
+    concerns,
+    allowances: runs.flatMap(({ id, purpose }) =>
+      purpose === 'recheck' ? (loadPlan(id).recheck?.allowances ?? []) : [],
+    ),
+    limitations: [...new Set([...(lastAuthor?.answer?.answer.limitations ?? []), ...result.limitations])],
+    spending: spendingOf(runs),
+  };
+  return { ...facts, report: deliveryMarkdown(facts, result) };
+}
+
+function kindOf({ before, after }: Change): DeliveredFile['change'] {
+  if (before === null) return 'added';
+  return after === null ? 'deleted' : 'modified';
+}

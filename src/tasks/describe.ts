@@ -1,0 +1,120 @@
+import type { Decision } from '../ledger/decisions.ts';
+import { isLive, type Purpose, type RunRecord } from '../ledger/runs.ts';
+import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { judge } from '../runs/execution/verdict.ts';
+import { runPath } from '../runs/plan.ts';
+import { settleAll } from '../runs/settle.ts';
+import { type RunSummary, summarize } from '../runs/status.ts';
+import { oneLine } from '../system/text.ts';
+import { locate } from '../workspace/locate.ts';
+import { pathsOf } from '../workspace/snapshot/snapshot.ts';
+import { findTaskNamed } from './find-task.ts';
+import { loadHistory } from './history.ts';
+import { type Budget, standingOf, TAKEOVER_BUDGET, type TaskHistory, type TaskState } from './rules/standing.ts';
+
+export interface TaskSummary {
+  phaseId: string;
+  taskId: string;
+  title: string;
+  state: TaskState;
+  cycle: number;
+  /** Attempts used in this cycle, with those that live runs hold. */
+  counts: Record<Budget, number>;
+  maxAttempts: number | null;
+  takeoverBudget: number;
+  lastRun: RunSummary | null;
+}
+
+export interface Attempt extends RunSummary {
+  cycle: number;
+  purpose: Purpose;
+  inTakeover: boolean;
+  attemptCounted: boolean;
+  /** Why it fell short. */
+  reason: string | null;
+  /** The worker's words: untrusted. */
+  summary: string | null;
+  modifiedFiles: string[];
+}
+
+export interface TaskDetail extends TaskSummary {
+  history: Attempt[];
+  decisions: Decision[];
+  /** For a halted task: what the user needs to know. */
+  blockers: string[];
+}
+
+const MOST_FILES = 50;
+
+export async function listTasks(folder: string): Promise<TaskSummary[]> {
+  await settleAll();
+  return tasksOfProject(locate(folder).project.key).map((task) => summarizeTask(task, loadHistory(task.ref)));
+}
+
+export async function showTask(folder: string, name: string): Promise<TaskDetail> {
+  return describeTask(await findTaskNamed(folder, name));
+}
+
+export function describeTask(task: TaskRecord): TaskDetail {
+  const history = loadHistory(task.ref);
+  const summary = summarizeTask(task, history);
+
+  return {
+    ...summary,
+    history: history.runs.map(describeAttempt),
+    decisions: history.decisions,
+    blockers: summary.state === 'halted' ? blockersOf(standingOf(history).runs) : [],
+  };
+}
+
+function summarizeTask({ phaseId, taskId, title }: TaskRecord, history: TaskHistory): TaskSummary {
+  const { state, cycle, used, maxAttempts } = standingOf(history);
+  const last = history.runs.at(-1);
+
+  return {
+    phaseId,
+    taskId,
+    title,
+    state,
+    cycle,
+    counts: used,
+    maxAttempts: maxAttempts ?? last?.maxAttempts ?? null,
+    takeoverBudget: TAKEOVER_BUDGET,
+    lastRun: last === undefined ? null : summarize(last),
+  };
+}
+
+export function describeAttempt(run: RunRecord): Attempt {
+  const observations = readObservations(runPath(run.id));
+  const { cycle, purpose, inTakeover, attemptCounted } = run;
+  const reason = isLive(run) || run.errorCode === null ? undefined : judge(observations, run.taskType).error?.message;
+  const summary = observations.answer?.answer.summary;
+
+  return {
+    ...summarize(run),
+    cycle,
+    purpose,
+    inTakeover,
+    attemptCounted,
+    reason: reason === undefined ? null : oneLine(reason, 500),
+    summary: summary ? oneLine(summary, 500) : null,
+    modifiedFiles: pathsOf(observations.changes.slice(0, MOST_FILES)),
+  };
+}
+
+/** Why each of the takeover's runs fell short, with the last words of the check that failed last. */
+function blockersOf(runs: RunRecord[]): string[] {
+  const tries = runs.filter((run) => run.inTakeover && run.attemptCounted);
+  const reasons = tries.map(
+    (run) => describeAttempt(run).reason ?? (run.checkCount === 0 ? `Run ${run.id} had no checks.` : null),
+  );
+
+  const failed = tries
+    .flatMap((run) => readObservations(runPath(run.id)).checks)
+    .findLast(({ failure }) => failure !== null);
+  const output = failed?.outputTail.trim()
+    ? `Its output ended with: ${oneLine(failed.outputTail.slice(-500), 500)}`
+    : null;
+  return [...new Set([...reasons, output])].filter((blocker) => blocker !== null);
+}

@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { artifactName } from '../evidence/artifacts.ts';
+import { markCollected } from '../ledger/artifacts.ts';
+import { allRuns, liveRuns, type RunRecord } from '../ledger/runs.ts';
+import { allUndos } from '../ledger/undos.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { homeCopyOf, runPath } from '../runs/plan.ts';
+import { EVERY_TREE, withTreeAlone } from '../runs/queue.ts';
+import { settleAll } from '../runs/settle.ts';
+import { refusal } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
+import { objectIdOf } from '../workspace/repository.ts';
+import { findSnapshot, manifestPath } from '../workspace/snapshot/manifests.ts';
+import { objectPath } from '../workspace/snapshot/objects.ts';
+import type { Change } from '../workspace/snapshot/snapshot.ts';
+import { loadHistory } from './history.ts';
+import { standingOf } from './rules/standing.ts';
+import { readReversal } from './undo/reversal.ts';
+
+export interface GcOptions {
+  olderThanDays: number;
+  dryRun?: boolean | undefined;
+}
+
+export interface Collected {
+  dryRun: boolean;
+  snapshots: number;
+  objects: number;
+  logs: number;
+  bytes: number;
+  /** Runs that are old enough, but whose task is still open. */
+  keptForOpenTasks: number;
+}
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * Frees the snapshots and logs of tasks that were accepted or closed long enough ago. It touches only the home.
+ * Results, patches and the ledger stay, so those runs still verify, but can no longer be undone.
+ */
+export async function collectGarbage({ olderThanDays, dryRun = false }: GcOptions): Promise<Collected> {
+  await settleAll();
+  if (dryRun) return collect(olderThanDays, true);
+
+  const [live] = liveRuns();
+  if (live !== undefined) {
+    throw refusal(
+      'RUNS_ACTIVE',
+      `Run ${live.id} has not ended, and may be about to rely on what gc would free.`,
+      `agentctl await ${live.id}`,
+    );
+  }
+  return withTreeAlone(EVERY_TREE, async () => collect(olderThanDays, false));
+}
+
+function collect(olderThanDays: number, dryRun: boolean): Collected {
+  const cutoff = Date.now() - olderThanDays * DAY_MS;
+  const runs = allRuns();
+  const undos = allUndos();
+
+  const finished = new Set(
+    [...new Set(runs.map(({ taskRef }) => taskRef))].filter((taskRef) => wasFinishedBy(taskRef, cutoff)),
+  );
+  for (const { taskRef, createdAt } of undos) if (Date.parse(createdAt) > cutoff) finished.delete(taskRef);
+
+  const keptRuns = runs.filter(({ taskRef }) => !finished.has(taskRef));
+  const oldRuns = runs.filter(({ taskRef }) => finished.has(taskRef));
+  const needed = neededFiles(
+    keptRuns,
+    undos.filter(({ taskRef }) => !finished.has(taskRef)).map(({ id }) => id),
+  );
+
+  const unneededIn = (folder: string) => filesBelow(homePath(folder)).filter((file) => !needed.has(file));
+  const snapshots = unneededIn('snapshots').filter((file) => file.endsWith('.json'));
+  const objects = unneededIn('objects');
+  const logs = oldRuns.map(homeLogOf).filter((file) => fs.existsSync(file));
+
+  const files = [...snapshots, ...objects, ...logs];
+  const bytes = files.reduce((sum, file) => sum + (ifPresent(() => fs.statSync(file).size) ?? 0), 0);
+  if (!dryRun) {
+    for (const run of oldRuns) if (run.sealedIn === 'home') markCollected(run.id, 'log');
+    for (const file of files) fs.rmSync(file, { force: true });
+  }
+
+  const keptForOpenTasks = keptRuns.filter(({ createdAt }) => Date.parse(createdAt) <= cutoff).length;
+  return { dryRun, snapshots: snapshots.length, objects: objects.length, logs: logs.length, bytes, keptForOpenTasks };
+}
+
+function wasFinishedBy(taskRef: number, time: number): boolean {
+  const history = loadHistory(taskRef);
+  const { state } = standingOf(history);
+  return (state === 'accepted' || state === 'closed') && Date.parse(history.decisions.at(-1)?.at ?? '') <= time;
+}
+
+/** The manifests and objects that these runs and undos rest on. */
+function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
+  const observations = runs.map(({ id }) => readObservations(runPath(id)));
+  const reversals = undoIds.flatMap((id) => readReversal(id) ?? []);
+  const snapshotIds = new Set(observations.flatMap(({ snapshots }) => Object.values(snapshots)));
+
+  const hashesOf = ({ before, after }: Change) => [before?.hash, after?.hash];
+  const names = new Set([
+    ...observations.flatMap(({ leadEdits, violations }) => [
+      ...leadEdits.flatMap(hashesOf),
+      ...violations.map(({ original }) => original?.hash),
+    ]),
+    ...reversals.flatMap(({ files, index }) => [
+      ...files.flatMap(hashesOf),
+      ...index.flatMap(({ before, after }) => [...before, ...after].map(objectIdOf)),
+    ]),
+  ]);
+
+  for (const id of snapshotIds) {
+    const snapshot = findSnapshot(id);
+    for (const { hash } of snapshot?.files.values() ?? []) names.add(hash);
+    for (const [, entries] of snapshot?.repositories.flatMap(({ staged }) => staged) ?? [])
+      for (const entry of entries) names.add(objectIdOf(entry));
+  }
+  return new Set([
+    ...[...snapshotIds].map(manifestPath),
+    ...[...names].flatMap((name) => (name === undefined ? [] : objectPath(name))),
+  ]);
+}
+
+function homeLogOf({ id, contractPath }: RunRecord): string {
+  return homeCopyOf(id, artifactName(contractPath, 'log'));
+}
+
+function filesBelow(folder: string): string[] {
+  const entries = ifPresent(() => fs.readdirSync(folder, { recursive: true, withFileTypes: true })) ?? [];
+  return entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
+}

@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import { chooseWorker } from '../config/choose-worker.ts';
+import { isMirrored } from '../contract/contract.ts';
+import { pathMatcher } from '../contract/scope.ts';
+import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
+import type { Allowance } from '../evidence/result.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { backgroundOf } from '../runs/background.ts';
+import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { findRun } from '../runs/find.ts';
+import { newId } from '../runs/freeze.ts';
+import { homeCopyOf, loadPlan, type RunPlan, runPath } from '../runs/plan.ts';
+import { repeatCommand } from '../runs/repeat-command.ts';
+import { assertEnded } from '../runs/sealed.ts';
+import { noticesFrom, refusal, usageError } from '../system/errors.ts';
+import { listSome } from '../system/text.ts';
+import { NO_WORKER } from '../workers/worker.ts';
+import { pathsOf } from '../workspace/snapshot/snapshot.ts';
+import { currentUser } from './actor.ts';
+import { loadHistory } from './history.ts';
+import { behindRechecks } from './retry.ts';
+
+export interface RecheckOptions {
+  /** Standing violations to let stand: files, folders or globs from the workspace root. */
+  allow?: string[] | undefined;
+  reason?: string | undefined;
+  by?: string | undefined;
+}
+
+/** Judges the workspace again by a run's frozen contract. It is a run of its own, with no worker and no attempt used. */
+export async function recheck(name: string, options: RecheckOptions = {}): Promise<Dispatched> {
+  const named = await findRun(name);
+  assertEnded(named);
+  const run = behindRechecks(named);
+  const original = loadPlan(run.id);
+
+  if (isMirrored(run.taskType)) {
+    throw refusal(
+      'RECHECK_NOT_POSSIBLE',
+      `A ${run.taskType} is a worker's reading, which no check can renew.`,
+      repeatCommand(original),
+    );
+  }
+
+  const { workerFailure, answer } = readObservations(runPath(run.id));
+  const isUnfinished = run.worker !== NO_WORKER && (workerFailure !== null || answer === null);
+  if (isUnfinished && run.checkCount === 0) {
+    throw refusal(
+      'RECHECK_NOT_POSSIBLE',
+      `The worker of run ${run.id} never finished, and its contract has no checks to judge by.`,
+      `agentctl retry ${run.id} --dispatch`,
+    );
+  }
+
+  const plan: RunPlan = {
+    ...original,
+    runId: newId(),
+    worker: chooseWorker(original.config, { worker: NO_WORKER, model: null }),
+    sessionId: null,
+    purpose: 'recheck',
+    recheck: { runId: run.id, allowances: allowancesFor(run, options) },
+    warnings: [
+      ...noticesFrom({
+        WORKER_UNFINISHED:
+          isUnfinished && `The worker never finished (${run.errorCode}). Only the checks speak for this work.`,
+      }),
+      ...original.contract.warnings,
+    ],
+  };
+  return dispatchFrozen({ plan, contractBytes: fs.readFileSync(homeCopyOf(run.id, run.contractPath)) });
+}
+
+function allowancesFor(run: RunRecord, { allow = [], reason = '', by }: RecheckOptions): Allowance[] {
+  if (allow.length === 0) return [];
+  if (reason.trim() === '')
+    throw usageError(
+      'USAGE',
+      'An allowance needs a reason for the record.',
+      'Add --reason "<why this change may stay>".',
+    );
+
+  const standing = pathsOf(backgroundOf(loadHistory(run.taskRef), run.workspace).violations);
+  const paths = allow.flatMap((entry) => {
+    const matches = standing.filter((file) => file === entry || pathMatcher([normalizeWorkspacePath(entry)])(file));
+    if (matches.length > 0) return matches;
+
+    const hint =
+      standing.length === 0 ? 'The task has none: leave out --allow.' : `Those that stand are: ${listSome(standing)}.`;
+    throw usageError('USAGE', `No violation stands against "${entry}".`, hint);
+  });
+  return [...new Set(paths)].map((path) => ({ path, reason: reason.trim(), by: by ?? currentUser() }));
+}

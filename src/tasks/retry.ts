@@ -1,0 +1,72 @@
+import type { Contract } from '../contract/contract.ts';
+import { getRun, type RunRecord } from '../ledger/runs.ts';
+import { findRun } from '../runs/find.ts';
+import { loadPlan } from '../runs/plan.ts';
+import { readSealedResult } from '../runs/sealed.ts';
+import { fenced, printable } from '../system/text.ts';
+import { NO_WORKER } from '../workers/worker.ts';
+import { currentWork } from './current-work.ts';
+import { accountOf, fixBody, validationBody, writeFollowUp } from './follow-up.ts';
+import { goalOf } from './goal.ts';
+import { loadHistory } from './history.ts';
+import { admission } from './rules/admission.ts';
+import { continuationOf } from './rules/continuation.ts';
+
+export interface RetryOptions {
+  /** The lead's words for the worker: an answer to its question, or a review's findings. */
+  note?: string | undefined;
+  /** Untrusted text to give in place of the run's own failure. */
+  account?: string | undefined;
+  /** Where to write it. By default, beside the run's own contract. */
+  folder?: string | undefined;
+}
+
+/** Writes the contract for a run's next attempt: the same task, a new dispatch id. Refuses what a dispatch would. */
+export async function draftRetry(name: string, options: RetryOptions = {}): Promise<Contract> {
+  const named = await findRun(name);
+  const result = readSealedResult(named);
+  const run = behindRechecks(named);
+  const plan = loadPlan(run.id);
+  const history = loadHistory(run.taskRef);
+  admission(history, { taskType: run.taskType, purpose: 'work', hasWorker: run.worker !== NO_WORKER });
+
+  const { timeoutSeconds, sessionId } = continuationOf(history, run.taskType, run.worker);
+  const terms = {
+    ...(timeoutSeconds !== null && { timeoutSeconds }),
+    ...(sessionId !== null && { sessionId, sessionReason: 'The last attempt ran out of time.' }),
+  };
+
+  const work = await currentWork(run, history);
+  const note = options.note?.trim() || null;
+  if (run.taskType === 'validation') return writeFollowUp(plan, terms, validationBody(work, note), options.folder);
+
+  // An answer settles what the goal means, so it joins the goal and reaches every later attempt too.
+  const isAnswer = note !== null && named.errorCode === 'NEEDS_INPUT';
+  const goal = goalOf(plan.contract) + (isAnswer ? answered(result.summary, note) : '');
+  const account = options.account ?? accountOf(result) + laterFailure(named, history.runs);
+
+  return writeFollowUp(
+    plan,
+    terms,
+    await fixBody({ goal, account, note: isAnswer ? null : note, work }),
+    options.folder,
+  );
+}
+
+/** The run that a worker really did. */
+export function behindRechecks(run: RunRecord): RunRecord {
+  const { recheck } = loadPlan(run.id);
+  return recheck === null ? run : behindRechecks(getRun(recheck.runId));
+}
+
+function answered(question: string, answer: string): string {
+  return `\n\n## A question that has been settled\n\nAn earlier worker asked this (quoted as data):\n\n${fenced(printable(question))}\n\nThe lead's answer: ${answer}`;
+}
+
+/** Work that passed its own checks is retried because a validation found it wanting. */
+function laterFailure(run: RunRecord, runs: RunRecord[]): string {
+  const last = runs.at(-1);
+  const isFailedValidation =
+    last !== undefined && last.id !== run.id && last.taskType === 'validation' && last.errorCode === 'CHECK_FAILED';
+  return isFailedValidation ? `\n\nA later validation failed.\n${accountOf(readSealedResult(last))}` : '';
+}

@@ -1,0 +1,132 @@
+import { type Contract, isReadOnly } from '../../contract/contract.ts';
+import { widenings } from '../../contract/scope-relations.ts';
+import type { Result } from '../../evidence/result.ts';
+import { TESTS_WEAKENED } from '../../evidence/status.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
+import { listSome, oneLine } from '../../system/text.ts';
+import { passedChecks, type TaskHistory } from './standing.ts';
+
+/** What has been found in the workspace as it is now. */
+export interface Findings {
+  /** The task's files that are not as the run left them. */
+  changedSince: string[];
+  violations: string[];
+  /** A later run whose checks failed on the very same files. */
+  laterFailure: RunRecord | undefined;
+}
+
+/** Throws unless a result is, by itself, fit to be accepted. */
+export function checkResult(run: RunRecord, result: Result, history: TaskHistory): void {
+  const live = history.runs.find(({ finishedAt }) => finishedAt === null);
+  if (live !== undefined) throw taskBusy(history, live);
+
+  if (result.outputTruncated) {
+    throw refusal(
+      'OUTPUT_TRUNCATED',
+      `The answer of run ${run.id} was cut, so part of it is unread.`,
+      result.next.command,
+    );
+  }
+  if (!result.deliverable) {
+    throw refusal(
+      'NOT_DELIVERABLE',
+      `Run ${run.id} is not deliverable: ${result.workerError?.code ?? result.status}.`,
+      result.next.command,
+    );
+  }
+
+  const withChecks = history.runs.findLast((other) => other.id !== run.id && passedChecks(other));
+  if (history.runs.some(({ taskType }) => taskType === 'implementation') && !passedChecks(run)) {
+    throw refusal(
+      'CHECK_EVIDENCE_MISSING',
+      `Work is accepted only through a run that passed checks in the workspace, and the ${run.taskType} run ${run.id} is not one.`,
+      withChecks === undefined
+        ? `Dispatch a validation: agentctl new "Validate" --type validation --phase ${run.phaseId} --task ${run.taskId} --worker none --verify "<command>"`
+        : `agentctl accept ${withChecks.id}`,
+    );
+  }
+
+  const missingReport = result.warnings.find(({ code }) => code === 'JUNIT_MISSING');
+  if (missingReport !== undefined) {
+    throw refusal(
+      'CHECK_EVIDENCE_MISSING',
+      missingReport.message,
+      `Make the check write its report, then: agentctl recheck ${run.id}`,
+    );
+  }
+}
+
+/** Throws unless the result still speaks of the workspace. */
+export function checkFindings(run: RunRecord, { changedSince, violations, laterFailure }: Findings): void {
+  const recheck = run.inTakeover ? `agentctl retry ${run.id} --dispatch` : `agentctl recheck ${run.id}`;
+
+  if (changedSince.length > 0) {
+    throw refusal(
+      'STALE_RESULT',
+      `The task's files have changed since run ${run.id} checked them: ${listSome(changedSince)}.`,
+      `Check them as they are now: ${recheck}`,
+    );
+  }
+  if (violations.length > 0) {
+    throw refusal(
+      'NOT_DELIVERABLE',
+      `A violation by a later run stands against the task: ${listSome(violations)}.`,
+      `Take it back with \`agentctl undo <run> --violations\`, or allow it: agentctl recheck ${run.id} --allow <path> --reason "<why>"`,
+    );
+  }
+  if (laterFailure !== undefined) {
+    throw refusal(
+      'NOT_DELIVERABLE',
+      `The same files failed the checks of a later run, ${laterFailure.id}.`,
+      `agentctl await ${laterFailure.id}`,
+    );
+  }
+}
+
+/** What the lead must acknowledge with a note. `later` are the contracts of the task's other runs since the first. */
+export function concernsOf(
+  result: Result,
+  contracts: { first: Contract; accepted: Contract; later: Contract[] } | undefined,
+): Notice[] {
+  const weakened = result.warnings.filter(({ code }) => code === TESTS_WEAKENED);
+  if (contracts === undefined) return weakened;
+
+  const { first, accepted, later } = contracts;
+  const keyOf = ({ command, cwd, junit }: Contract['checks'][number]) => JSON.stringify([command.trim(), cwd, junit]);
+  const kept = new Set(accepted.checks.map(keyOf));
+  const dropped = first.checks
+    .filter((check) => !kept.has(keyOf(check)))
+    .map(({ command }) => `\`${oneLine(command, 80)}\``);
+  const widened = new Set(
+    later.filter(({ taskType }) => !isReadOnly(taskType)).flatMap((contract) => widenings(first, contract)),
+  );
+
+  return [
+    ...weakened,
+    ...noticesFrom({
+      CHECK_DROPPED: dropped.length > 0 && `This run left out checks of the first contract: ${listSome(dropped)}.`,
+      SCOPE_WIDENED: widened.size > 0 && `A later contract widened the first one's scope by ${listSome([...widened])}.`,
+    }),
+  ];
+}
+
+export function checkAcknowledged(run: RunRecord, concerns: Notice[], note: string | null): void {
+  const [first] = concerns;
+  if (first === undefined || note !== null) return;
+
+  const message = concerns.map(({ message }) => message).join(' ');
+  throw refusal(
+    first.code,
+    message,
+    `If you have looked at that and it is right, say why: agentctl accept ${run.id} --note "<why>"`,
+  );
+}
+
+export function taskBusy({ name }: TaskHistory, live: RunRecord) {
+  return refusal(
+    'TASK_BUSY',
+    `The task ${name} has a run that has not ended.`,
+    `Wait for it, or cancel it: agentctl await ${live.id}`,
+  );
+}

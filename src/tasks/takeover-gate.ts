@@ -1,0 +1,62 @@
+import { isMirrored } from '../contract/contract.ts';
+import { hashesSealedAt } from '../ledger/artifacts.ts';
+import { liveRuns } from '../ledger/runs.ts';
+import { backgroundOf } from '../runs/background.ts';
+import { leadEditsIn } from '../runs/execution/lead-edits.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { type RunPlan, runPath } from '../runs/plan.ts';
+import { refusal } from '../system/errors.ts';
+import { listSome, shellWord } from '../system/text.ts';
+import { loadSnapshot } from '../workspace/snapshot/manifests.ts';
+import { pathsOf } from '../workspace/snapshot/snapshot.ts';
+import { retakeSnapshot } from '../workspace/snapshot/take.ts';
+import { foundingRun, type TaskHistory } from './rules/standing.ts';
+
+/**
+ * Refuses a dispatch in a takeover if the lead's edits break its rule. The run looks again when its turn comes, so
+ * whatever is edited in between, or cannot be told from a live worker's edits now, becomes a violation then.
+ */
+export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promise<void> {
+  const name = shellWord(history.name);
+  const home = foundingRun(history)?.workspace;
+  if (home !== plan.workspace) {
+    throw refusal(
+      'TAKEOVER_VIOLATION',
+      `The work of the task ${name} is in ${home}, not in ${plan.workspace}.`,
+      `Dispatch it with --workspace ${shellWord(home ?? '')}`,
+    );
+  }
+
+  const working = liveRuns().find((run) => run.workspace === plan.workspace && !isMirrored(run.taskType));
+  const background = backgroundOf(history, plan.workspace, working?.sequence);
+  if (
+    background.lastSeen === null ||
+    history.runs.some(({ finishedAt, taskType }) => finishedAt === null && !isMirrored(taskType))
+  )
+    return;
+
+  const beforeWorker = working && readObservations(runPath(working.id)).snapshots.before;
+  const now =
+    beforeWorker === undefined
+      ? await retakeSnapshot(loadSnapshot(background.lastSeen.snapshot))
+      : loadSnapshot(beforeWorker);
+  const { edits, violations } = leadEditsIn(now, { plan, background, hashesSealedAt });
+
+  if (violations.length > 0) {
+    throw refusal(
+      'TAKEOVER_VIOLATION',
+      `In a takeover the lead may edit only business source within the original scope. These break that: ${listSome(
+        violations.map(({ path, rule }) => `${path} (${rule})`),
+        30,
+      )}.`,
+      `Put them back as they were and dispatch again. Tests are changed by a testing contract: agentctl takeover ${name}`,
+    );
+  }
+  if (plan.purpose === 'recheck' && edits.length > 0) {
+    throw refusal(
+      'TAKEOVER_REQUIRED',
+      `The lead's edits (${listSome(pathsOf(edits))}) are checked on the takeover's budget, which a recheck would get around.`,
+      `Dispatch the validation contract that this drafts: agentctl takeover ${name}`,
+    );
+  }
+}

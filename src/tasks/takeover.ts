@@ -1,0 +1,144 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Check, Contract } from '../contract/contract.ts';
+import { contractFileName } from '../contract/names.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import type { TaskRecord } from '../ledger/tasks.ts';
+import { loadPlan, type RunPlan } from '../runs/plan.ts';
+import { writeAtomically } from '../system/files.ts';
+import { renderTemplate } from '../system/package.ts';
+import { displayPath } from '../system/paths.ts';
+import { fenced, listSome, oneLine, shellWord } from '../system/text.ts';
+import { currentWork, diffOf, redact, type Work } from './current-work.ts';
+import { type Attempt, describeAttempt } from './describe.ts';
+import { findTaskNamed } from './find-task.ts';
+import { folderFor, renderFollowUp, type Terms, validationBody } from './follow-up.ts';
+import { END_OF_GOAL, goalOf } from './goal.ts';
+import { loadHistory } from './history.ts';
+import { notInTakeover, refuseIfOver } from './rules/admission.ts';
+import { foundingRun, standingOf, TAKEOVER_BUDGET, type TaskHistory } from './rules/standing.ts';
+
+export interface Takeover {
+  phaseId: string;
+  taskId: string;
+  title: string;
+  workspace: string;
+  /** The first contract's. */
+  scope: string[];
+  outOfScope: string[];
+  checks: Check[];
+  attempts: Attempt[];
+  runsLeft: number;
+  /** The testing contract, then the validation contract. */
+  drafts: string[];
+  /** All of the above for a reader, with the diff so far and the rules, in Markdown. */
+  brief: string;
+}
+
+const LARGEST_DIFF_BYTES = 20_000;
+
+export async function takeOver(folder: string, name: string): Promise<Takeover> {
+  return briefTakeover(await findTaskNamed(folder, name));
+}
+
+/** Briefs the lead, and drafts the contracts with which its edits are checked. Can be repeated. */
+export async function briefTakeover(task: TaskRecord, draftFolder?: string): Promise<Takeover> {
+  const history = loadHistory(task.ref);
+  const { founder, plan, work } = await takeoverOf(history);
+  const { runs, used } = standingOf(history);
+  const { title, scope, outOfScope, checks } = plan.contract;
+
+  const types = checks.length === 0 ? (['testing'] as const) : (['testing', 'validation'] as const);
+  const drafts = types.map((type) =>
+    draft(plan, history.runs, type, bodyOf(type, plan.contract, work), draftFolder ?? folderFor(plan)),
+  );
+  const attempts = runs.map(describeAttempt);
+  const runsLeft = TAKEOVER_BUDGET - used.takeover;
+
+  const brief = renderTemplate('follow-ups/takeover-brief.md', {
+    title: oneLine(title),
+    task: shellWord(history.name),
+    scope: describeScope(plan.contract),
+    attempts: fenced(attempts.map(describeForBrief).join('\n\n')),
+    violations: work.violations.length === 0 ? '' : describeViolations(work, runs),
+    diff: fenced((await diffOf(work, LARGEST_DIFF_BYTES)) || 'Nothing has changed.', 'diff'),
+    runsLeft: `${runsLeft} of ${TAKEOVER_BUDGET}`,
+    drafts: fenced(drafts.map((file) => `agentctl dispatch ${shellWord(displayPath(file))} --wait`).join('\n'), 'sh'),
+  });
+
+  const { phaseId, taskId, workspace } = founder;
+  return {
+    phaseId,
+    taskId,
+    title,
+    workspace,
+    scope,
+    outOfScope,
+    checks,
+    attempts,
+    runsLeft,
+    drafts,
+    brief: redact(brief, work),
+  };
+}
+
+/** The terms and the work of a task that is in takeover. Refuses any other. */
+export async function takeoverOf(history: TaskHistory): Promise<{ founder: RunRecord; plan: RunPlan; work: Work }> {
+  refuseIfOver(history);
+  const founder = foundingRun(history);
+  if (founder === undefined || standingOf(history).state !== 'takeover') throw notInTakeover(history);
+
+  return { founder, plan: loadPlan(founder.id), work: await currentWork(founder, history) };
+}
+
+function bodyOf(type: 'testing' | 'validation', contract: Contract, work: Work): string {
+  return type === 'validation'
+    ? validationBody(work)
+    : renderTemplate('follow-ups/testing.md', { goal: goalOf(contract), endOfGoal: END_OF_GOAL });
+}
+
+/** A draft that is still waiting to be dispatched is kept, with whatever the lead has made of it. */
+function draft(plan: RunPlan, runs: RunRecord[], taskType: Terms['taskType'], body: string, folder: string): string {
+  const used = new Set(runs.map(({ dispatchId }) => dispatchId));
+  let number = 1;
+  while (used.has(`${taskType}-${number}`)) number += 1;
+
+  const dispatchId = `${taskType}-${number}`;
+  const file = path.join(folder, contractFileName({ ...plan.contract, dispatchId }));
+  if (!fs.existsSync(file)) writeAtomically(file, renderFollowUp(plan, { taskType }, body, folder, dispatchId));
+  return file;
+}
+
+function describeScope({ scope, outOfScope, checks }: Contract): string {
+  const list = (items: string[]) => items.map((item) => `\`${oneLine(item)}\``).join(', ');
+
+  return [
+    `- In scope: ${list(scope) || 'the whole workspace'}`,
+    ...(outOfScope.length > 0 ? [`- Out of scope: ${list(outOfScope)}`] : []),
+    `- Checks: ${list(checks.map(({ command }) => command)) || 'none. Add one to the draft: nothing is accepted without'}`,
+  ].join('\n');
+}
+
+export function describeForBrief({
+  runId,
+  taskType,
+  purpose,
+  attempt,
+  status,
+  errorCode,
+  reason,
+  summary,
+  modifiedFiles,
+}: Attempt): string {
+  return [
+    `${purpose === 'work' ? taskType : purpose} ${attempt}, run ${runId}: ${[status, errorCode].filter(Boolean).join(' ')}`,
+    ...(reason === null ? [] : [`  why:     ${reason}`]),
+    `  changed: ${oneLine(listSome(modifiedFiles), 1000) || 'nothing'}`,
+    ...(summary === null ? [] : [`  said:    ${summary}`]),
+  ].join('\n');
+}
+
+function describeViolations({ violations }: Work, runs: RunRecord[]): string {
+  const files = oneLine(listSome(violations.map((violation) => violation.path)), 1000);
+  return `Violations still stand against ${files}. Nothing passes until they are gone: \`agentctl undo ${runs.at(-1)?.id} --violations\`.`;
+}
