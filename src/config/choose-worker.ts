@@ -15,10 +15,9 @@ export function chooseWorker(config: Config, wanted: { worker: string | null; mo
 
   const isConfigured = Object.hasOwn(config.workers, name);
   if (!isConfigured && !BUILT_IN.some((kind) => kind === name)) {
-    const known = new Set([...BUILT_IN, ...Object.keys(config.workers), NO_WORKER]);
     throw usageError(
       'WORKER_UNKNOWN',
-      `There is no worker named "${oneLine(name)}". The known ones are: ${[...known].join(', ')}.`,
+      `There is no worker named "${oneLine(name)}". The known ones are: ${[...knownWorkers(config), NO_WORKER].join(', ')}.`,
       `Choose one with --worker, or add it under "workers" in ${CONFIG_FILE}.`,
     );
   }
@@ -42,4 +41,17 @@ function incomplete(name: string, key: string, expected: string) {
     `The worker "${name}" has no ${key}.`,
     `In ${CONFIG_FILE}, set workers.${name}.${key} to ${expected}.`,
   );
+}
+
+/** The workers that the user allows a flow to turn to when this one cannot work. */
+export function fallbacksFor(config: Config, name: string): Worker[] {
+  const names = config.workers[name]?.fallback ?? config.fallback;
+  return [...new Set(names)]
+    .filter((other) => other !== name && other !== NO_WORKER)
+    .map((worker) => chooseWorker(config, { worker, model: null }));
+}
+
+/** Every name that can be chosen and starts a program. */
+export function knownWorkers(config: Config): string[] {
+  return [...new Set([...BUILT_IN, ...Object.keys(config.workers)])];
 }

@@ -16,6 +16,7 @@ export interface Config {
   idleSeconds: number | null;
   checkTimeoutSeconds: number;
   maxWaitSeconds: number;
+  fallback: string[];
   /** The user's own, which add to `DEFAULT_TEST_PATTERNS`. */
   testPatterns: string[];
   protected: string[];
@@ -32,6 +33,7 @@ export function defaultConfig(): Config {
     idleSeconds: null,
     checkTimeoutSeconds: 900,
     maxWaitSeconds: 6 * 60 * 60,
+    fallback: [],
     testPatterns: [],
     protected: [],
     ignore: [],
@@ -48,6 +50,8 @@ function seconds(least: number) {
   return z.preprocess(toNumber, z.number({ error }).min(least, { error }).max(LONGEST_TIMEOUT_SECONDS, { error }));
 }
 
+const workerNames = listOf(text("a worker's name").trim().toLowerCase());
+
 const workerSchema = z
   .object(
     {
@@ -57,6 +61,7 @@ const workerSchema = z
       model: text("a model's name").nullable().describe('The model, unless the contract or a flag names one.'),
       env: z.record(z.string(), word, { error: 'an object of names and values' }).describe('Variables to set.'),
       unsetEnv: listOf(text("a variable's name")).describe('Variables to remove.'),
+      fallback: workerNames.describe('The workers to turn to from this one, in place of the top-level list.'),
     },
     { error: 'an object, such as { "kind": "plain", "command": ["node", "agent.mjs"] }' },
   )
@@ -87,6 +92,7 @@ export const configSchema = z
     maxWaitSeconds: wholeNumber(0, 7 * 24 * 60 * 60).describe(
       'How long a flow may wait out a usage limit or an outage, for one run.',
     ),
+    fallback: workerNames.describe('The workers that a flow may turn to, in order, at a usage limit or an outage.'),
     testPatterns: paths.describe('Files, folders or globs that are tests, besides the usual conventions.'),
     protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
     ignore: paths.describe('Paths whose changes are not judged.'),

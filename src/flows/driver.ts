@@ -1,9 +1,10 @@
+import { fallbacksFor } from '../config/choose-worker.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { ErrorCode } from '../evidence/status.ts';
 import { getRun, type Purpose } from '../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../runs/await.ts';
 import { dispatchFrozen } from '../runs/dispatch.ts';
-import { freeze } from '../runs/freeze.ts';
+import { type Frozen, freeze } from '../runs/freeze.ts';
 import { loadPlan, type Overrides, type RunPlan } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
@@ -11,6 +12,8 @@ import { AgentctlError, EXIT, type Notice } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
 import { recheck } from '../tasks/recheck.ts';
+import { missingWorker } from '../workers/installed.ts';
+import type { Worker } from '../workers/worker.ts';
 import { pauseFor, sleepUntil } from './patience.ts';
 
 /** How a flow tells its door what is going on. */
@@ -45,7 +48,8 @@ export class Driver {
     overrides: Overrides = {},
     purpose: Purpose = 'work',
   ): Promise<SealedResult> {
-    return this.follow(await this.#start(contract.path, overrides, purpose));
+    const { plan, contractBytes } = freeze(contract.path, overrides);
+    return this.follow(await this.#start({ plan: { ...plan, purpose }, contractBytes }));
   }
 
   /** Takes up a run in whatever state it is. One that failed for an outside cause is repeated. */
@@ -53,16 +57,18 @@ export class Driver {
     const waits = { count: 0, totalMs: 0 };
     let repeats = 0;
 
-    for (let id = runId; ; id = await this.#repeat(id)) {
-      const result = await this.#awaitEnd(id);
+    for (let id = runId; ; id = await this.#repeat(runId)) {
+      const results = await this.#withFallbacks(id);
+      const result = results.at(-1) ?? results[0];
       const code = result.workerError?.code;
 
       if (WORTH_WAITING.includes(code)) {
-        const pauseMs = pauseFor(result, waits, loadPlan(id).config.maxWaitSeconds);
-        if (pauseMs === null) return result;
+        const pauses = results.flatMap((limited) => pauseFor(limited, waits, loadPlan(id).config.maxWaitSeconds) ?? []);
+        if (pauses.length === 0) return result;
 
+        const pauseMs = Math.min(...pauses);
         this.#observer.onNews?.(
-          `${result.workerType} cannot work for now (${code}). Trying again in ${formatDuration(pauseMs)}.`,
+          `No worker is available for now (${code}). Trying again in ${formatDuration(pauseMs)}.`,
         );
         await sleepUntil(Date.now() + pauseMs, this.#observer.signal);
         waits.count += 1;
@@ -78,19 +84,33 @@ export class Driver {
     return this.follow(await this.#repeat(runId));
   }
 
-  async #repeat(runId: string): Promise<string> {
-    const { overrides, purpose, recheck: rechecked, workspace } = loadPlan(runId);
-    if (rechecked !== null) return (await recheck(rechecked.runId)).runId;
-    return this.#start(getRun(runId).contractPath, { ...overrides, workspace }, purpose);
+  /** A run's result, then that of each fallback worker until one is able to work. */
+  async #withFallbacks(runId: string): Promise<[SealedResult, ...SealedResult[]]> {
+    const results: [SealedResult, ...SealedResult[]] = [await this.#awaitEnd(runId)];
+    const isUnavailable = () => WORTH_WAITING.includes(results.at(-1)?.workerError?.code);
+    if (!isUnavailable()) return results;
+
+    const { config, worker: first, workspace } = loadPlan(runId);
+    for (const worker of fallbacksFor(config, first.name).filter((other) => missingWorker(other, workspace) === null)) {
+      this.#observer.onNews?.(`Falling back on ${worker.name}.`);
+      results.push(await this.#awaitEnd(await this.#start(handedTo(worker, frozenAgain(runId)))));
+      if (!isUnavailable()) break;
+    }
+    return results;
   }
 
-  async #start(file: string, overrides: Overrides, purpose: Purpose): Promise<string> {
-    this.#stopIfAsked();
-    const { plan, contractBytes } = freeze(file, overrides);
-    const { runId, attempt } = await dispatchFrozen({ plan: { ...plan, purpose }, contractBytes });
+  async #repeat(runId: string): Promise<string> {
+    const { recheck: rechecked } = loadPlan(runId);
+    return rechecked === null ? this.#start(frozenAgain(runId)) : (await recheck(rechecked.runId)).runId;
+  }
 
+  async #start(frozen: Frozen): Promise<string> {
+    this.#stopIfAsked();
+    const { runId, attempt } = await dispatchFrozen(frozen);
+
+    const { purpose, contract, worker } = frozen.plan;
     this.#observer.onNews?.(
-      `Run ${runId}: ${purpose === 'lead' ? "the lead's edits" : plan.contract.taskType}, attempt ${attempt}, on ${plan.worker.name}`,
+      `Run ${runId}: ${purpose === 'lead' ? "the lead's edits" : contract.taskType}, attempt ${attempt}, on ${worker.name}`,
     );
     return runId;
   }
@@ -107,6 +127,19 @@ export class Driver {
   #stopIfAsked(): void {
     if (this.#observer.signal?.aborted) throw interrupted('');
   }
+}
+
+function frozenAgain(runId: string): Frozen {
+  const { overrides, purpose, workspace } = loadPlan(runId);
+  const { plan, contractBytes } = freeze(getRun(runId).contractPath, { ...overrides, workspace });
+  return { plan: { ...plan, purpose }, contractBytes };
+}
+
+/** A model's name and a conversation mean nothing to another agent. */
+function handedTo(worker: Worker, { plan, contractBytes }: Frozen): Frozen {
+  const contract = { ...plan.contract, model: null, sessionId: null };
+  const overrides = { ...plan.overrides, worker: worker.name, model: undefined };
+  return { plan: { ...plan, worker, contract, overrides, sessionId: null }, contractBytes };
 }
 
 function interrupted(aboutRun: string): AgentctlError {

@@ -20,6 +20,12 @@ export function select<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
   return withLedger((ledger) => ledger.prepare(sql).all<Row>(...parameters));
 }
 
+/** Opens the ledger and has SQLite look it over. Returns its complaints. */
+export function ledgerFaults(): string[] {
+  const findings = withLedger((ledger) => ledger.prepare('PRAGMA quick_check').all<{ quick_check: string }>());
+  return findings.map((row) => row.quick_check).filter((finding) => finding !== 'ok');
+}
+
 /** Returns the number of rows changed. */
 export function execute(sql: string, ...parameters: SqlValue[]): number {
   return withLedger((ledger) => Number(ledger.prepare(sql).run(...parameters).changes));

@@ -66,6 +66,11 @@ function chooseWorkspace(contract: Contract, overrides: Overrides): string {
       `Correct ${overrides.workspace === undefined ? `\`workspace\` in ${contract.path}` : '--workspace'}, or create the folder.`,
     );
   }
+  refuseHomeInside(workspace);
+  return workspace;
+}
+
+export function refuseHomeInside(workspace: string): void {
   if (isWithin(workspace, realPath(homePath()))) {
     throw usageError(
       'HOME_IN_WORKSPACE',
@@ -73,7 +78,6 @@ function chooseWorkspace(contract: Contract, overrides: Overrides): string {
       "Run this in your project's folder, name it with --workspace, or set AGENTCTL_HOME to a folder outside it.",
     );
   }
-  return workspace;
 }
 
 function checkTimeout(seconds: number | undefined): number | undefined {

@@ -26,6 +26,7 @@ describe('loading', () => {
         defaultWorker: 'agy',
         workers: {},
         contractsDir: 'docs/software-engineering-agent/agent_prompt',
+        fallback: [],
         maxAttempts: 3,
         maxWaitSeconds: 21_600,
         graceSeconds: 15,

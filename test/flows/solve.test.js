@@ -159,23 +159,64 @@ test('started again after the files have changed, it checks them again instead o
   expect(await storyOf(box)).toEqual(['implementation ok', 'recheck CHECK_FAILED', 'implementation ok']);
 });
 
-test('it waits out a usage limit, which uses no attempt', async () => {
-  const box = sandbox();
-  const codex = `${box.root}/codex.mjs`;
+/** Makes the default worker a stand-in for codex that meets a usage limit so many times, and then does the work. */
+function limitedFor(box, times) {
+  const script = `${box.root}/codex.mjs`;
   fs.writeFileSync(
-    codex,
+    script,
     `import fs from 'node:fs';
      const say = (event) => console.log(JSON.stringify(event));
-     const flag = process.env.SIGNALS + '/limited';
-     if (!fs.existsSync(flag)) { fs.writeFileSync(flag, ''); say({ type: 'turn.failed', error: { message: "You've hit your usage limit." } }); process.exit(1); }
+     const calls = process.env.SIGNALS + '/calls';
+     fs.appendFileSync(calls, 'x');
+     if (fs.statSync(calls).size <= ${times}) { say({ type: 'turn.failed', error: { message: "You've hit your usage limit." } }); process.exit(1); }
      fs.writeFileSync('src/sum.js', 'export const sum = (a, b) => a + b;');
      say({ type: 'item.completed', item: { type: 'agent_message', text: '{"modifiedFiles": ["src/sum.js"], "commands": [], "limitations": []}' } });
      say({ type: 'turn.completed' });`,
   );
-  box.configure({ workers: { script: { kind: 'codex', command: [process.execPath, codex] } } });
+  box.configure({ workers: { script: { kind: 'codex', command: [process.execPath, script] } } });
+}
 
-  expect(await box.json(['solve', box.contract()])).toMatchObject({ exit: 0, result: { attempt: 1 } });
+test('it waits out a usage limit, which uses no attempt, and turns to no worker that was not listed', async () => {
+  const box = sandbox();
+  limitedFor(box, 1);
+  box.worker(FIX_AND_ANSWER, 'spare');
+
+  expect(await box.json(['solve', box.contract()])).toMatchObject({
+    exit: 0,
+    result: { attempt: 1, workerType: 'script' },
+  });
   expect(await storyOf(box)).toEqual(['implementation RATE_LIMIT', 'implementation ok']);
+});
+
+test('it waits no longer than it may', async () => {
+  const box = sandbox({ config: { maxWaitSeconds: 2 } });
+  limitedFor(box, 100);
+
+  expect(await box.json(['solve', box.contract()])).toMatchObject({
+    exit: 4,
+    runs: { length: 2 },
+    result: { next: { action: 'wait' } },
+  });
+});
+
+test("it moves to a listed fallback, without the first worker's model", async () => {
+  const box = sandbox({ config: { fallback: ['claude', 'spare'] } });
+  limitedFor(box, 100);
+  box.worker(FIX_AND_ANSWER, 'spare');
+
+  const { result } = await box.json(['solve', box.contract({ model: 'only-for-codex' })]);
+
+  expect(result).toMatchObject({ status: 'SUCCESS', attempt: 1, workerType: 'spare' });
+  expect(JSON.parse(box.read(`${box.home}/runs/${result.runId}/plan.json`)).worker.model).toBeNull();
+});
+
+test('a cost budget that cannot be measured is said so at the start', async () => {
+  const box = sandbox();
+  limitedFor(box, 0);
+
+  expect((await box.cli(['solve', box.contract(), '--max-cost', '5'])).stderr).toMatch(
+    /^warning COST_UNMEASURABLE: --max-cost cannot be measured for script/,
+  );
 });
 
 test('a pause lasts until the limit resets, else doubles, and is bounded', () => {

@@ -20,6 +20,13 @@ export function addProjectCommands(program: Command): void {
   }).option('--worker <name>', 'the default worker of a new configuration');
 
   define(program, {
+    usage: 'doctor',
+    summary: 'Check the machine, the configuration and each agent, without a model call',
+    examples: ['doctor'],
+    load: () => import('../commands/doctor.ts'),
+  });
+
+  define(program, {
     usage: 'new <title>',
     summary: 'Write a contract from a template, and print its path',
     examples: ['new "Reject expired tokens" --scope src/auth test/auth --verify "npm test"'],

@@ -70,6 +70,15 @@ export function addRunCommands(program: Command): void {
     examples: ['cancel 3f9a'],
     load: () => import('../commands/cancel.ts'),
   });
+
+  define(program, {
+    usage: 'usage',
+    summary: 'Total tokens, cost and time by task, worker and day',
+    examples: ['usage', 'usage --since 2026-01-01 --all-projects --json'],
+    load: () => import('../commands/usage.ts'),
+  })
+    .option('--since <yyyy-mm-dd>', 'only runs from this local day on', day)
+    .option('--all-projects', 'every project in the ledger');
 }
 
 export function withOverrides(command: Command): Command {
@@ -86,4 +95,9 @@ function lineRange(value: string): { from: number; to: number } {
   if (match === undefined || range.from < 1 || range.to < range.from)
     throw new InvalidArgumentError('Expected a range such as 120:180.');
   return range;
+}
+
+function day(value: string): string {
+  if (/^\d{4}-\d\d-\d\d$/.test(value) && !Number.isNaN(Date.parse(value))) return value;
+  throw new InvalidArgumentError('Expected a day such as 2026-01-31.');
 }

@@ -1,4 +1,4 @@
-import { chooseWorker } from '../../config/choose-worker.ts';
+import { chooseWorker, fallbacksFor } from '../../config/choose-worker.ts';
 import { isMirrored } from '../../contract/contract.ts';
 import { type Lock, tryLock } from '../../ledger/locks.ts';
 import { getTask } from '../../ledger/tasks.ts';
@@ -19,7 +19,8 @@ import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { missingWorker } from '../../workers/installed.ts';
-import { type Budget, limitReached } from '../budget.ts';
+import type { Worker } from '../../workers/worker.ts';
+import { type Budget, limitReached, unmeasurable } from '../budget.ts';
 import { Driver, type FlowObserver, flowContractsFolder } from '../driver.ts';
 import { accountFor, blockingFindings, writeLeadContract, writeReview } from './contracts.ts';
 import { type Move, nextMove } from './moves.ts';
@@ -49,7 +50,11 @@ const MOST_RECHECKS = 3;
 export async function solve(file: string, options: SolveOptions, observer: FlowObserver = {}): Promise<Solved> {
   refuseIfNested('solve a contract');
   const { plan } = freeze(file, options.overrides);
-  checkHelpers(plan, options);
+  const workers = [plan.worker, ...helpersOf(plan, options)].flatMap((worker) => [
+    worker,
+    ...fallbacksFor(plan.config, worker.name),
+  ]);
+  for (const warning of unmeasurable(workers, options)) observer.onWarning?.(warning);
 
   const lock = lockTask(plan);
   try {
@@ -153,19 +158,22 @@ async function make(
 }
 
 /** Finding out after three attempts that the reviewer is not installed would be too late. */
-function checkHelpers({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): void {
-  for (const name of [reviewer, lead].filter((worker) => worker !== undefined)) {
-    const worker = chooseWorker(config, { worker: name, model: null });
-    if (worker.kind === 'none')
-      throw usageError(
-        'USAGE',
-        'The worker none can neither review nor lead.',
-        'Name an agent, or leave the flag out.',
-      );
+function helpersOf({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
+  return [reviewer, lead]
+    .filter((name) => name !== undefined)
+    .map((name) => {
+      const worker = chooseWorker(config, { worker: name, model: null });
+      if (worker.kind === 'none')
+        throw usageError(
+          'USAGE',
+          'The worker none can neither review nor lead.',
+          'Name an agent, or leave the flag out.',
+        );
 
-    const missing = missingWorker(worker, workspace);
-    if (missing !== null) throw machineError(missing.code, missing.message, missing.hint ?? '');
-  }
+      const missing = missingWorker(worker, workspace);
+      if (missing !== null) throw machineError(missing.code, missing.message, missing.hint ?? '');
+      return worker;
+    });
 }
 
 function lockTask(plan: RunPlan): Lock {

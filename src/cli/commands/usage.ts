@@ -1,0 +1,51 @@
+import { describeCost } from '../../evidence/describe.ts';
+import { formatDuration } from '../../system/clock.ts';
+import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
+import type { Spending } from '../../tasks/spending.ts';
+import { totalUsage, type Usage, type UsageRequest } from '../../tasks/usage.ts';
+import type { CommonInput } from '../define.ts';
+import { present } from '../output.ts';
+import { table } from '../views/style.ts';
+
+export async function run({ json, ...request }: CommonInput & UsageRequest): Promise<ExitCode> {
+  present(json, await totalUsage(process.cwd(), request), usageView);
+  return EXIT.ok;
+}
+
+function usageView({ total, byTask, byWorker, byDay }: Usage): string {
+  if (total.runs === 0) return 'No run has ended yet.';
+
+  const section = (heading: string, rows: string[][]) => table([[heading, 'RUNS', 'TOKENS', 'COST', 'TIME'], ...rows]);
+  return [
+    section(
+      'TASK',
+      byTask.map((group) => row(oneLine(`${group.task} (${group.title})`, 70), group)),
+    ),
+    section(
+      'WORKER',
+      byWorker.map((group) => row(oneLine(group.worker), group)),
+    ),
+    section('DAY', [...byDay.map((group) => row(group.day, group)), row('In all', total)]),
+  ].join('\n\n');
+}
+
+function row(
+  label: string,
+  { runs, tokenUsage, runsWithUnknownTokens, runsWithUnknownCost, durationMs }: Spending,
+): string[] {
+  const tokens = figure(tokenUsage.total, runsWithUnknownTokens, (count) => count.toLocaleString('en-US'));
+  return [
+    label,
+    String(runs),
+    tokens,
+    figure(tokenUsage.costUsd, runsWithUnknownCost, describeCost),
+    formatDuration(durationMs),
+  ];
+}
+
+/** With no figure and no run that should have had one, no model was called. */
+function figure(value: number | null, unknownRuns: number, format: (value: number) => string): string {
+  if (value === null) return unknownRuns > 0 ? 'unknown' : '-';
+  return `${unknownRuns > 0 ? '≥ ' : ''}${format(value)}`;
+}
