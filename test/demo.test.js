@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { isAlive, ROOT, sandbox } from './support/sandbox.js';
 
 const WORKER = 'examples/paginate/tools/scripted-worker.js';
+const SPEC = 'spec/page-number.spec.js';
 
 /** A sandbox whose temporary folder can be looked into afterwards. */
 function demoBox() {
@@ -28,12 +29,14 @@ function demoWithWorker(box, edit, ...args) {
   return execa(process.execPath, [path.join(copy, 'bin', 'agentctl.js'), 'demo', ...args], options);
 }
 
-test('the demo catches a false claim, verifies a fix, rejects a forgery, and leaves nothing behind', async () => {
+test('the demo goes from a false claim through a takeover to a forgery, and leaves nothing behind', async () => {
   const { box, leftovers } = demoBox();
   const { code, stdout, stderr } = await box.cli(['demo']);
 
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toMatch(/a script, not a model.+CHECK_FAILED.+False claims.+✔ SUCCESS.+HASH_MISMATCH.+demo passed/s);
+  expect(stdout).toMatch(/attempt 3.+more lines.+TAKEOVER_REQUIRED.+# Takeover.+TAKEOVER_VIOLATION.+Accepted/s);
+  expect(stdout).toContain("+ assert.equal(pageFor('abc'), NaN)");
   expect(stdout).not.toContain('\u001b');
   expect(leftovers()).toEqual([]);
 });
@@ -61,19 +64,24 @@ test("the demo neither uses nor touches the user's home, configuration, reposito
   expect(fs.existsSync(box.home)).toBe(false);
 });
 
-test('--keep leaves a project whose forgery only the ledger can tell', async () => {
+test('--keep leaves an accepted task, and a forgery that only the ledger can tell', async () => {
   const { box } = demoBox();
   const { kept, events } = await box.json(['demo', '--keep']);
-  const verify = (home) => box.json(['verify-hash'], { cwd: kept.project, env: { AGENTCTL_HOME: home } });
+  const inKept = (args, home) => box.json(args, { cwd: kept.project, env: { AGENTCTL_HOME: home } });
+  const verify = (home) => inKept(['verify-hash'], home);
+  const exitCodes = events.filter(({ type }) => type === 'output').map(({ exitCode }) => exitCode);
 
-  expect(events.filter(({ type }) => type === 'output').map(({ exitCode }) => exitCode)).toEqual([0, 1, 0, 0, 0, 6]);
+  expect(exitCodes).toEqual([0, 1, 0, 0, 0, 1, 1, 1, 3, 0, 3, 0, 0, 0, 6]);
+  expect(await inKept(['task', 'show', 'page-number'], kept.home)).toMatchObject({ state: 'accepted' });
+  expect(box.read(path.join(kept.project, SPEC))).toBe(box.read(path.join(ROOT, 'examples/paginate', SPEC)));
   expect(await verify(kept.home)).toMatchObject({ exit: 6, error: { code: 'HASH_MISMATCH' } });
-  expect(await verify(box.home)).toMatchObject({ exit: 0, runs: [{ source: 'sha256-file' }, { ok: true }] });
+  expect(await verify(box.home)).toMatchObject({ exit: 0, runs: Array(6).fill({ source: 'sha256-file', ok: true }) });
 });
 
 test.each([
   ['an exit code', (code) => code.replace("roundWith('Math.round')", "roundWith('Math.ceil')"), 'with 0 instead of 1'],
   ['a verdict', (code) => code.replace("roundWith('Math.round')", "writeFileSync('stray', '')"), 'CHECK_FAILED'],
+  ['the code that the lead finds', (code) => code.replace('Math.max(1,', 'Math.max(+1,'), 'does not hold'],
 ])('the demo fails when %s is not the one that it narrates', async (_, edit, complaint) => {
   const { box, leftovers } = demoBox();
   const { exitCode, stdout } = await demoWithWorker(box, edit, '--json');

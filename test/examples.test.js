@@ -23,13 +23,13 @@ function example() {
   return { box, script };
 }
 
-test('the example has one contract of each type, and none has a warning', () => {
+test('the example has contracts of every type, and none has a warning', () => {
   const { box, script } = example();
   const { valid, contracts, exit } = script('agent:lint');
   const types = contracts.map(({ contract }) => /^task_type: (\w+)/m.exec(box.read(contract))?.[1] ?? 'implementation');
 
   expect({ valid, exit }).toEqual({ valid: true, exit: 0 });
-  expect(types.sort()).toEqual([...TASK_TYPES].sort());
+  expect(types.sort()).toEqual([...TASK_TYPES, 'implementation'].sort());
 });
 
 test("the example's bug is real: two of its five tests fail", async () => {
@@ -59,13 +59,20 @@ test("the example's scripts take its bug from research to a validated fix", asyn
   expect(script('agent:review')).toMatchObject({ exit: 0, taskType: 'review', findings: [{ severity: 'high' }] });
   expect(script('agent:validate')).toMatchObject({ exit: 1, tests: { run: 9, failures: 1 } });
 
-  const secondFix = FIRST_FIX.replace('d1', 'd2');
-  box.write(secondFix, box.read(FIRST_FIX));
-  expect(await box.run(secondFix)).toMatchObject({ exit: 0, attempt: 2, discrepancies: [] });
+  const secondFix = await box.json(['retry', FIRST_FIX, '--dispatch', '--wait']);
+  expect(secondFix).toMatchObject({ exit: 0, attempt: 2, discrepancies: [] });
 
   expect(script('agent:review')).toMatchObject({ exit: 0, findings: [] });
   expect(script('agent:validate')).toMatchObject({ exit: 0, modifiedFiles: [], tests: { run: 9, failures: 0 } });
   expect(script('agent:audit')).toMatchObject({ exit: 0, ok: true });
+});
+
+test("the scripted worker spends its attempts on the example's feature, and solve briefs the lead", () => {
+  const { outcome, runs, result, exit } = example().script('agent:solve');
+
+  expect({ outcome, exit }).toEqual({ outcome: 'takeover', exit: 3 });
+  expect(runs).toHaveLength(3);
+  expect(result).toMatchObject({ workerError: { code: 'CHECK_FAILED' }, tests: { run: 3, failures: 1 } });
 });
 
 test.each(['implementation', 'research'])('the scripted worker says that it cannot do an unknown %s', async (type) => {

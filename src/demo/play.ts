@@ -3,11 +3,12 @@ import { removeTree } from '../system/files.ts';
 import { falseClaim, honestFix } from './scenes/attempts.ts';
 import { contract } from './scenes/contract.ts';
 import { forgery } from './scenes/forgery.ts';
+import { cap, delivery, takeover } from './scenes/takeover.ts';
 import { copyExample, type Scratch } from './scratch.ts';
 import { type DemoEvent, type Scene, Stage } from './stage.ts';
 
 /** The forgery stays last, since it leaves a result that no longer verifies. */
-const SCENES: Scene[] = [contract, falseClaim, honestFix, forgery];
+const SCENES: Scene[] = [contract, falseClaim, honestFix, cap, takeover, delivery, forgery];
 
 interface DemoOptions {
   keep: boolean;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { type ExitCode, machineError } from '../system/errors.ts';
+import { type AgentctlError, type ExitCode, machineError } from '../system/errors.ts';
 import { packagePath } from '../system/package.ts';
 import { oneLine } from '../system/text.ts';
 import type { Scratch } from './scratch.ts';
@@ -16,13 +16,16 @@ export type DemoEvent =
   | { type: 'scene'; number: number; title: string }
   | { type: 'narration'; text: string }
   | { type: 'file'; path: string; content: string }
+  | { type: 'edit'; path: string; before: string; after: string }
   | { type: 'command'; command: string }
-  | { type: 'output'; output: string; exitCode: number | null };
+  | { type: 'output'; output: string; exitCode: number | null; headLines?: number | undefined };
 
 interface Expectation {
   exit: ExitCode;
   /** Text that the output must hold, such as the verdict. */
   shows: string[];
+  /** For output of a kind that the reader has already seen: how many of its first lines are worth showing. */
+  headLines?: number;
 }
 
 const COMMAND_LIMIT_MS = 5 * 60 * 1000;
@@ -55,25 +58,30 @@ export class Stage {
     fs.writeFileSync(path.join(this.#scratch.project, file), content);
   }
 
+  /** Replaces a piece of a file, in view. */
+  edit(file: string, before: string, after: string): void {
+    const content = this.read(file);
+    if (!content.includes(before)) throw demoFailed(`${file} does not hold "${before}".`);
+
+    this.write(file, content.split(before).join(after));
+    this.#emit({ type: 'edit', path: file, before, after });
+  }
+
   /** Runs the real command in view, and ends the demo unless it does what the story says. */
-  async agentctl(args: string[], { exit, shows }: Expectation): Promise<string> {
+  async agentctl(args: string[], { exit, shows, headLines }: Expectation): Promise<string> {
     const command = ['agentctl', ...args.map((word) => (word.includes(' ') ? JSON.stringify(word) : word))].join(' ');
     this.#signal.throwIfAborted();
     this.#emit({ type: 'command', command });
 
     const { all: output, exitCode = null } = await this.#run(args, this.#signal);
     this.#signal.throwIfAborted();
-    this.#emit({ type: 'output', output, exitCode });
+    this.#emit({ type: 'output', output, exitCode, headLines });
 
     const missing = shows.find((text) => !output.includes(text));
     if (exitCode === exit && missing === undefined) return output;
 
     const difference = exitCode === exit ? `did not show "${missing}"` : `exited with ${exitCode} instead of ${exit}`;
-    throw machineError(
-      'DEMO_FAILED',
-      `\`${command}\` ${difference}. It printed: ${oneLine(output, 600)}`,
-      `Undo any changes to ${packagePath('examples', 'paginate')}. If there are none, look around with \`agentctl demo --keep\`.`,
-    );
+    throw demoFailed(`\`${command}\` ${difference}. It printed: ${oneLine(output, 600)}`);
   }
 
   /** A run outlives the command that started it, so a demo that ends early must stop it. */
@@ -98,4 +106,12 @@ export class Stage {
       cancelSignal,
     });
   }
+}
+
+function demoFailed(message: string): AgentctlError {
+  return machineError(
+    'DEMO_FAILED',
+    message,
+    `Undo any changes to ${packagePath('examples', 'paginate')}. If there are none, look around with \`agentctl demo --keep\`.`,
+  );
 }

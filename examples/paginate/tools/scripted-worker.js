@@ -5,12 +5,18 @@ import { readFileSync, writeFileSync } from 'node:fs';
 
 const SOURCE = 'src/paginate.js';
 const ROUNDING = /Math\.(floor|round|ceil)/;
+const CURRENT_PAGE = /const current = .*/;
+
+/** Each of them misses a case of the spec. */
+const PAGE_NUMBER_GUESSES = ['Number(page)', 'Number(page) || 1', 'Math.trunc(page)'];
 
 const SCRIPTS = {
   'find-cause research': () => readRounding('The page count is not rounded up, so a partial last page is lost.'),
   'last-page implementation': () => (process.env.AGENTCTL_ATTEMPT === '1' ? guessAndBoast() : fixAndTest()),
   'last-page review': () => readRounding('Some last pages are still lost: the page count must be rounded up.'),
-  'last-page validation': () => ({ summary: 'Ran the tests.', modifiedFiles: [], commands: [runTests()] }),
+  'last-page validation': () => validate(),
+  'page-number implementation': guessPageNumber,
+  'page-number validation': () => validate('spec/page-number.spec.js'),
   'bad-sizes testing': testBadSizes,
 };
 
@@ -34,6 +40,16 @@ function guessAndBoast() {
 function fixAndTest() {
   roundWith('Math.ceil');
   return { summary: 'The page count is now rounded up.', modifiedFiles: [SOURCE], commands: [runTests()] };
+}
+
+function guessPageNumber() {
+  const guess = PAGE_NUMBER_GUESSES[(process.env.AGENTCTL_ATTEMPT - 1) % PAGE_NUMBER_GUESSES.length];
+  editSource(CURRENT_PAGE, `const current = Math.min(Math.max(1, ${guess}), pages);`);
+  return { summary: `The page is now read with ${guess}.`, modifiedFiles: [SOURCE], commands: [] };
+}
+
+function validate(...files) {
+  return { summary: 'Ran the tests.', modifiedFiles: [], commands: [runTests(...files)] };
 }
 
 function testBadSizes() {
@@ -76,7 +92,11 @@ function giveUp() {
 }
 
 function roundWith(rounding) {
-  writeFileSync(SOURCE, readFileSync(SOURCE, 'utf8').replace(ROUNDING, rounding));
+  editSource(ROUNDING, rounding);
+}
+
+function editSource(pattern, replacement) {
+  writeFileSync(SOURCE, readFileSync(SOURCE, 'utf8').replace(pattern, replacement));
 }
 
 function runTests(...files) {

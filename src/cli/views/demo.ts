@@ -1,5 +1,5 @@
 import type { DemoEvent } from '../../demo/stage.ts';
-import { printable } from '../../system/text.ts';
+import { plural, printable } from '../../system/text.ts';
 import { FAIL, PASS, style, wrapped } from './style.ts';
 
 const MARGIN = '  │ '.length;
@@ -12,10 +12,12 @@ export function demoEventView(event: DemoEvent): string {
       return `\n${wrapped(event.text).join('\n')}`;
     case 'file':
       return `\n  ${style.cyan(event.path)}\n${quoted(event.content)}`;
+    case 'edit':
+      return `\n  ${style.cyan(event.path)}\n${quoted(`- ${event.before}\n+ ${event.after}`)}`;
     case 'command':
       return `\n  ${style.cyan(`$ ${event.command}`)}`;
     case 'output':
-      return `${quoted(event.output)}\n  ${style.dim(`└ exit ${event.exitCode}`)}`;
+      return `${quoted(headOf(event.output, event.headLines))}\n  ${style.dim(`└ exit ${event.exitCode}`)}`;
   }
 }
 
@@ -24,6 +26,12 @@ export function demoEndingView(): string {
     `\n${PASS} ${style.bold('The demo passed: every command ended as expected.')}`,
     '  In a project of your own, start with: agentctl init',
   ].join('\n');
+}
+
+function headOf(output: string, count = Number.POSITIVE_INFINITY): string {
+  const lines = output.trimEnd().split('\n');
+  if (lines.length <= count) return output;
+  return [...lines.slice(0, count), `… ${plural(lines.length - count, 'more line')}`].join('\n');
 }
 
 /** The commands wrote to a pipe, and so without colour. Only their marks get it back. */

@@ -19,8 +19,11 @@ export const falseClaim: Scene = {
 export const honestFix: Scene = {
   title: 'The second attempt is verified',
   async play(stage) {
-    stage.say('We copy the contract to a new dispatch id, d2. This time the scripted worker fixes the bug.');
-    stage.write(fixContract(2), stage.read(fixContract(1)));
+    stage.say(
+      'retry writes the next contract from the goal, the failure and the diff so far. ' +
+        'This time the scripted worker fixes the bug.',
+    );
+    await stage.agentctl(['retry', fixContract(1)], { exit: EXIT.ok, shows: [fixContract(2)] });
     await stage.agentctl(['dispatch', fixContract(2), '--wait'], {
       exit: EXIT.ok,
       shows: ['SUCCESS', 'attempt 2', '5 of 5 tests passed'],
