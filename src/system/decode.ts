@@ -4,11 +4,23 @@ import { displayPath } from './paths.ts';
 
 /** The text of a file that a person saved, as UTF-8 or UTF-16: without a byte order mark, and with LF line endings. */
 export function decodeText(bytes: Buffer, file: string): string {
+  return normalizeText(decodeAsSaved(bytes, file).text);
+}
+
+export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
+
+/** Keeps the byte order mark and the line endings, so that `encodeText` gives the same bytes again. */
+export function decodeAsSaved(bytes: Buffer, file: string): { text: string; encoding: Encoding } {
   const order = utf16Order(bytes);
   const text = order === null ? decodeUtf8(bytes, file) : decodeUtf16(bytes, order, file);
 
   if (text.includes('\0')) throw unreadable(file, 'it holds NUL characters, as binary files and UTF-32 do');
-  return normalizeText(text);
+  return { text, encoding: order === null ? 'utf-8' : order === 'little' ? 'utf-16le' : 'utf-16be' };
+}
+
+export function encodeText(text: string, encoding: Encoding): Buffer {
+  const bytes = Buffer.from(text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
 export function normalizeText(text: string): string {
@@ -44,7 +56,7 @@ function decodeUtf8(bytes: Buffer, file: string): string {
 function decodeUtf16(bytes: Buffer, order: 'little' | 'big', file: string): string {
   try {
     const littleEndian = order === 'little' ? bytes : Buffer.from(bytes).swap16();
-    return new TextDecoder('utf-16le', { fatal: true }).decode(littleEndian);
+    return new TextDecoder('utf-16le', { fatal: true, ignoreBOM: true }).decode(littleEndian);
   } catch {
     throw unreadable(file, 'it starts as UTF-16, but is cut short or goes on in another encoding');
   }

@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPath } from '../system/paths.ts';
+import { locate } from '../workspace/locate.ts';
+
+/* Hooks load this file at the start of every conversation, so it imports nothing heavy. */
+
+export const STATE_FOLDER = '.ai-session';
+
+export function stateFileIn(workspace: string): string {
+  return path.join(workspace, STATE_FOLDER, 'state.json');
+}
+
+/** The nearest folder of the work tree, from `folder` upwards, that has a state. Else the work tree's root. */
+export function stateWorkspaceOf(folder: string): string {
+  const { tree } = locate(folder);
+  let workspace = realPath(folder);
+
+  while (workspace !== tree && !isFile(stateFileIn(workspace))) workspace = path.dirname(workspace);
+  return workspace;
+}
+
+/** The absolute path of the lead's state for `folder`, or null if there is none. The file is not read. */
+export function statePointer(folder: string): string | null {
+  return statePointerIn(stateWorkspaceOf(folder));
+}
+
+/** Like `statePointer`, without looking above `workspace`. */
+export function statePointerIn(workspace: string): string | null {
+  return isFile(stateFileIn(workspace)) ? stateFileIn(workspace) : null;
+}
+
+function isFile(file: string): boolean {
+  try {
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
