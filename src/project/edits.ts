@@ -7,7 +7,11 @@ import { realPath } from '../system/paths.ts';
 export interface FileEdit {
   path: string;
   content: Buffer;
+  /** The user has made it their own, so it stays as it is. */
+  isUsersOwn?: boolean;
 }
+
+export type EditAction = 'created' | 'updated' | 'unchanged' | 'kept';
 
 /** Appends the lines that a file lacks, under a comment, in the file's own line endings. */
 export function withLines(file: string, comment: string, lines: string[]): FileEdit {
@@ -32,12 +36,15 @@ export function withLines(file: string, comment: string, lines: string[]): FileE
   return { path: file, content: Buffer.concat([content, Buffer.from(addition)]) };
 }
 
-/** Writes through a symbolic link, and keeps the file's permissions. */
-export function applyEdit({ path, content }: FileEdit): { path: string; action: 'created' | 'updated' | 'unchanged' } {
+export function actionOf({ path, content, isUsersOwn }: FileEdit): EditAction {
   const current = ifPresent(() => fs.readFileSync(path));
-  if (current?.equals(content)) return { path, action: 'unchanged' };
+  if (current === undefined) return 'created';
+  if (isUsersOwn) return 'kept';
+  return current.equals(content) ? 'unchanged' : 'updated';
+}
 
-  const mode = current === undefined ? 0o666 : fs.statSync(path).mode;
+/** Writes through a symbolic link, and keeps the file's permissions. */
+export function applyEdit({ path, content }: FileEdit): void {
+  const mode = ifPresent(() => fs.statSync(path).mode) ?? 0o666;
   replaceAtomically(realPath(path), (temporary) => fs.writeFileSync(temporary, content, { mode, flush: true }));
-  return { path, action: current === undefined ? 'created' : 'updated' };
 }

@@ -5,25 +5,40 @@ import { CONFIG_FILE } from '../config/file.ts';
 import { loadConfig } from '../config/load.ts';
 import { CONTRACT_SUFFIX } from '../contract/contract.ts';
 import { ARTIFACT_SUFFIXES } from '../evidence/artifacts.ts';
+import { usageError } from '../system/errors.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { installedAgents, missingWorker } from '../workers/installed.ts';
 import { locate } from '../workspace/locate.ts';
-import { applyEdit, type FileEdit, withLines } from './edits.ts';
+import { actionOf, applyEdit, type EditAction, type FileEdit, withLines } from './edits.ts';
+import { type LeadSetup, leadEdits, leadNotes } from './lead/setup.ts';
 
-export interface InitOptions {
+export interface InitOptions extends Partial<LeadSetup> {
+  dryRun?: boolean | undefined;
   /** The default worker of a new configuration. Otherwise it is the usual one, or the first that is installed. */
   worker?: string | undefined;
 }
 
 export interface Initialized {
   root: string;
-  files: { path: string; action: 'created' | 'updated' | 'unchanged' }[];
+  dryRun: boolean;
+  /** In a dry run, `content` is what would be written, except where that is a page of the skill or the user's own settings. */
+  files: { path: string; action: EditAction; content?: string }[];
   agents: { name: string; path: string }[];
   defaultWorker: string;
+  notes: string[];
 }
 
 /** Sets a project up. It adds what is missing and replaces nothing, so it can be repeated. */
 export function initProject(folder: string, options: InitOptions = {}): Initialized {
+  const { lead, hooks, user, dryRun = false } = options;
+  if (lead === undefined && (hooks || user)) {
+    throw usageError(
+      'USAGE',
+      `--${hooks ? 'hooks' : 'user'} sets up a lead, and none is named.`,
+      'Add --lead codex or --lead claude.',
+    );
+  }
+
   const root = locate(folder).tree;
   const { config, file } = loadConfig([root]);
   const agents = installedAgents();
@@ -51,8 +66,20 @@ export function initProject(folder: string, options: InitOptions = {}): Initiali
         (pattern) => `${pattern.replaceAll(' ', '[[:space:]]')} -text`,
       ),
     ),
+    ...(lead === undefined ? [] : leadEdits(root, { lead, hooks, user })),
   ];
-  return { root, files: edits.map(applyEdit), agents, defaultWorker: hasConfig ? config.defaultWorker : defaultWorker };
+
+  const files = edits.map((edit) => {
+    const action = actionOf(edit);
+    const isWritten = action === 'created' || action === 'updated';
+    if (isWritten && !dryRun) applyEdit(edit);
+
+    const isShown = isWritten && dryRun && isWithin(root, edit.path) && !edit.path.endsWith('.md');
+    return { path: edit.path, action, ...(isShown && { content: edit.content.toString() }) };
+  });
+
+  const notes = lead === undefined ? [] : leadNotes({ lead, hooks, user });
+  return { root, dryRun, files, agents, defaultWorker: hasConfig ? config.defaultWorker : defaultWorker, notes };
 }
 
 /** Matches by the usual three-part name anywhere, and by the suffix alone in the contracts' own folder. */

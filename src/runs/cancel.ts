@@ -1,6 +1,7 @@
 import { isLive, requestCancel } from '../ledger/runs.ts';
 import { waitForEnd } from './await.ts';
 import { findRun } from './find.ts';
+import { refuseIfNested } from './nesting.ts';
 import { loadPlan } from './plan.ts';
 import { type RunSummary, summarize } from './status.ts';
 
@@ -8,6 +9,7 @@ const SPARE_SECONDS = 60;
 
 /** Stops a run and waits for it to be sealed. Its edits stay. A run that has already ended is left as it is. */
 export async function cancelRun(name: string): Promise<RunSummary> {
+  refuseIfNested('cancel a run');
   const run = await findRun(name);
   if (!isLive(run)) return summarize(run);
 

@@ -7,6 +7,7 @@ import { readContract } from '../contract/read.ts';
 import { usageError } from '../system/errors.ts';
 import { homePath } from '../system/home.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
+import { oneLine } from '../system/text.ts';
 import { configFoldersOf, locate } from '../workspace/locate.ts';
 import type { Overrides, RunPlan } from './plan.ts';
 
@@ -17,7 +18,8 @@ export interface Frozen {
 
 /** Step 1: reads the contract and the configuration, once. Starts nothing and writes nothing. */
 export function freeze(file: string, overrides: Overrides = {}): Frozen {
-  const { contract, bytes } = readContract(file);
+  const { contract: written, bytes } = readContract(file);
+  const contract = withOverrides(written, overrides);
   const workspace = chooseWorkspace(contract, overrides);
   const { tree, project } = locate(workspace);
   const { config, warnings } = loadConfig(configFoldersOf(workspace));
@@ -54,6 +56,29 @@ export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<v
 
 export function newId(): string {
   return randomBytes(6).toString('hex');
+}
+
+function withOverrides(contract: Contract, { taskType, sessionId, sessionReason }: Overrides): Contract {
+  if (taskType !== undefined && taskType.toLowerCase() !== contract.taskType) {
+    throw usageError(
+      'TASK_TYPE_MISMATCH',
+      `The task type "${oneLine(taskType)}" contradicts the contract, which is ${contract.taskType}.`,
+      'Leave it out, or correct `task_type` in the contract.',
+    );
+  }
+  // It goes on a command line, where it must not read as a flag.
+  if (sessionId?.startsWith('-'))
+    throw usageError(
+      'USAGE',
+      `"${oneLine(sessionId)}" is not a session id.`,
+      'Pass the `sessionId` of an earlier result.',
+    );
+
+  return {
+    ...contract,
+    sessionId: sessionId || contract.sessionId,
+    sessionReason: sessionReason || contract.sessionReason,
+  };
 }
 
 function chooseWorkspace(contract: Contract, overrides: Overrides): string {

@@ -17,6 +17,10 @@ export interface Overrides {
   model?: string | undefined;
   workspace?: string | undefined;
   timeoutSeconds?: number | undefined;
+  sessionId?: string | undefined;
+  sessionReason?: string | undefined;
+  /** Overrides nothing: the dispatch is refused unless this is the contract's type. */
+  taskType?: string | undefined;
 }
 
 /** Everything that decides how a run goes, frozen when it is dispatched. Plain data: it survives JSON. */

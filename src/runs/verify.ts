@@ -1,10 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ARTIFACT_SUFFIXES, artifactBeside, contractOfArtifact } from '../evidence/artifacts.ts';
-import { checkAgainstChecksums, checkFile, type FileCheck, unverifiedResult } from '../evidence/verification.ts';
+import {
+  checkAgainstChecksums,
+  checkFile,
+  describeProblem,
+  type FileCheck,
+  unverifiedResult,
+} from '../evidence/verification.ts';
 import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
-import { usageError } from '../system/errors.ts';
+import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
+import { listSome } from '../system/text.ts';
 import { locate } from '../workspace/locate.ts';
 import { contractNamedBy, findRun, followMove, isWhollyGone, latestRunOf } from './find.ts';
 import { checkSealedFiles, placeOf } from './sealed.ts';
@@ -53,6 +60,17 @@ export async function verifyProject(folder: string): Promise<Verification[]> {
     .map((run): RunRecord => (isWhollyGone(run) ? { ...run, sealedIn: 'home' } : run));
 
   return [...sealed.map(verifyRun), ...contracts.filter((contract) => !known.has(contract)).map(verifyElsewhere)];
+}
+
+export function verificationError(verifications: Verification[]): AgentctlError | undefined {
+  const broken = verifications.flatMap(({ files }) => files.filter(({ state }) => state !== 'intact'));
+  if (broken.length === 0) return undefined;
+
+  return integrityError(
+    broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING',
+    `Verification failed: ${listSome(broken.map(describeProblem), 5)}.`,
+    'Do not rely on this result. Restore the files as they were sealed, or dispatch the work again under a new dispatch id.',
+  );
 }
 
 async function verifyNamed(name: string): Promise<Verification> {

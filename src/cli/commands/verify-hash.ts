@@ -1,8 +1,7 @@
-import { describeProblem } from '../../evidence/verification.ts';
-import { type Verification, verifyHash, verifyProject } from '../../runs/verify.ts';
-import { EXIT, type ExitCode, integrityError, usageError } from '../../system/errors.ts';
+import { type Verification, verificationError, verifyHash, verifyProject } from '../../runs/verify.ts';
+import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
-import { listSome, oneLine, plural } from '../../system/text.ts';
+import { oneLine, plural } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { print, printJson, reportError } from '../output.ts';
 import { FAIL, PASS, style } from '../views/style.ts';
@@ -23,7 +22,7 @@ export async function run({ run: name, expect, json }: Input): Promise<ExitCode>
 
   const one = name === undefined ? undefined : await verifyHash(name, { expect });
   const all = one === undefined ? await verifyProject(process.cwd()) : [one];
-  const error = errorFor(all);
+  const error = verificationError(all);
 
   if (json) {
     printJson({ ...(one ?? { ok: error === undefined, runs: all }), error });
@@ -34,17 +33,6 @@ export async function run({ run: name, expect, json }: Input): Promise<ExitCode>
     if (error !== undefined) reportError(error, false);
   }
   return error?.exitCode ?? EXIT.ok;
-}
-
-function errorFor(verifications: Verification[]) {
-  const broken = verifications.flatMap(({ files }) => files.filter(({ state }) => state !== 'intact'));
-  if (broken.length === 0) return undefined;
-
-  return integrityError(
-    broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING',
-    `Verification failed: ${listSome(broken.map(describeProblem), 5)}.`,
-    'Do not rely on this result. Restore the files as they were sealed, or dispatch the work again under a new dispatch id.',
-  );
 }
 
 function verificationView(

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { TASK_TYPES } from '../../contract/contract.ts';
+import { LEADS } from '../../project/lead/leads.ts';
 import { define, oneOf, repeatable } from '../define.ts';
 
 export function addProjectCommands(program: Command): void {
@@ -15,9 +16,21 @@ export function addProjectCommands(program: Command): void {
   define(program, {
     usage: 'init',
     summary: 'Write the configuration and git rules, and say which agents are installed',
-    examples: ['init', 'init --worker claude'],
+    examples: ['init', 'init --lead codex --hooks --worker claude'],
     load: () => import('../commands/init.ts'),
-  }).option('--worker <name>', 'the default worker of a new configuration');
+  })
+    .option('--worker <name>', 'the default worker of a new configuration')
+    .option('--lead <agent>', `register the MCP server and install the skill for ${LEADS.join(' or ')}`, oneOf(LEADS))
+    .option('--hooks', 'also register the guard hooks')
+    .option('--user', "set the lead up in the user's own settings, for every project")
+    .option('--dry-run', 'show what would be written');
+
+  define(program, {
+    usage: 'mcp',
+    summary: 'Serve the Model Context Protocol on standard input and output',
+    examples: ['mcp'],
+    load: () => import('../commands/mcp.ts'),
+  });
 
   define(program, {
     usage: 'doctor',

@@ -1,0 +1,22 @@
+const TOOLS_BY_COMMAND: Record<string, string> = {
+  dispatch: 'execute_engineering_task',
+  await: 'await_task_execution_result',
+  validate: 'validate_contract',
+  retry: 'draft_retry',
+  takeover: 'draft_takeover',
+  recheck: 'recheck_run',
+  accept: 'accept_run',
+  cancel: 'cancel_run',
+  undo: 'undo_run',
+  diff: 'read_diff',
+  report: 'read_diff',
+  logs: 'read_log',
+  'task show': 'show_task',
+  'verify-hash': 'verify_hashes',
+};
+
+/** Hints name commands, which a sandboxed lead cannot run. This is the tool for the first of them, if there is one. */
+export function toolFor(hint: string): string | undefined {
+  const [, command = ''] = /agentctl ((?:task )?[a-z-]+)/.exec(hint) ?? [];
+  return Object.hasOwn(TOOLS_BY_COMMAND, command) ? TOOLS_BY_COMMAND[command] : undefined;
+}

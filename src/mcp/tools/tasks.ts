@@ -1,0 +1,106 @@
+import * as z from 'zod';
+import { acceptRun } from '../../tasks/accept.ts';
+import { showTask } from '../../tasks/describe.ts';
+import { recheck } from '../../tasks/recheck.ts';
+import { draftRetry } from '../../tasks/retry.ts';
+import { takeOver } from '../../tasks/takeover.ts';
+import { undo } from '../../tasks/undo/undo.ts';
+import { ADDS, ALTERS, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
+import { verdictDigest, verdictSchema } from '../verdict.ts';
+import { notices, paths, runId, task, workspace } from './fields.ts';
+import { awaitVerdict } from './runs.ts';
+
+export const TASK_TOOLS = [
+  defineTool({
+    name: 'show_task',
+    description: "A task's state, the attempts that it has used, its runs, and its blockers if it is halted.",
+    input: z.strictObject({ task, workspace }),
+    output: z.object({
+      title: z.string(),
+      state: z.enum(['open', 'takeover', 'halted', 'accepted', 'closed']),
+      cycle: z.int(),
+      counts: z.record(z.string(), z.int()),
+      maxAttempts: z.int().nullable(),
+      history: z.array(
+        z.object({
+          runId: z.string(),
+          taskType: z.string(),
+          status: z.string(),
+          errorCode: z.string().nullable(),
+          deliverable: z.boolean(),
+        }),
+      ),
+      blockers: z.array(z.string()),
+    }),
+    annotations: READS,
+    call: (input) => showTask(input.workspace, input.task),
+  }),
+
+  defineTool({
+    name: 'draft_retry',
+    description: "Writes the contract for a run's next attempt. Start it with execute_engineering_task.",
+    input: z.strictObject({
+      runId,
+      note: z.string().optional().describe("The answer to the worker's question, or a review's findings"),
+    }),
+    output: z.object({ contract: z.string() }),
+    annotations: { ...ADDS, idempotentHint: false },
+    call: async ({ runId: name, note }) => ({ contract: (await draftRetry(name, { note })).path }),
+  }),
+
+  defineTool({
+    name: 'draft_takeover',
+    description:
+      'For a task whose implementation attempts are spent: the brief with its rules, and the testing and validation contracts to dispatch.',
+    input: z.strictObject({ task, workspace }),
+    output: z.object({ brief: z.string(), drafts: paths, runsLeft: z.int() }),
+    annotations: ADDS,
+    call: (input) => takeOver(input.workspace, input.task),
+    digest: ({ brief }) => brief,
+  }),
+
+  defineTool({
+    name: 'accept_run',
+    description:
+      "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Commits nothing.",
+    input: z.strictObject({
+      runId,
+      note: z.string().optional().describe('Why weakened tests, a dropped check or a wider scope are right'),
+    }),
+    output: z.object({ runId: z.string(), state: z.string(), report: z.string() }),
+    annotations: ADDS,
+    call: ({ runId: name, note }, { client }) => acceptRun(name, { note, by: client }),
+    digest: ({ report }) => report,
+  }),
+
+  defineTool({
+    name: 'recheck_run',
+    description:
+      "Runs a run's checks again on the workspace as it is, with no worker and no attempt used, and returns the verdict.",
+    input: z.strictObject({
+      runId,
+      allow: paths.optional().describe('Violations that may stay'),
+      reason: z.string().optional().describe('Needed with allow'),
+    }),
+    output: verdictSchema,
+    annotations: RUNS_COMMANDS,
+    call: async ({ runId: name, ...options }, call) =>
+      awaitVerdict((await recheck(name, { ...options, by: call.client })).runId, call),
+    digest: verdictDigest,
+  }),
+
+  defineTool({
+    name: 'undo_run',
+    description: 'Puts back what a run changed, or only its violations. Pass the undoId as runId to take that back.',
+    input: z.strictObject({ runId, violations: z.boolean().optional(), dryRun: z.boolean().optional() }),
+    output: z.object({
+      undoId: z.string().nullable(),
+      restored: paths,
+      removed: paths,
+      lost: paths,
+      warnings: notices,
+    }),
+    annotations: ALTERS,
+    call: ({ runId: name, ...options }) => undo(name, options),
+  }),
+];

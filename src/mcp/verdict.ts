@@ -1,0 +1,112 @@
+import * as z from 'zod';
+import { resultSchema } from '../evidence/result.ts';
+import { FINAL_STATUSES } from '../evidence/status.ts';
+import type { Awaited } from '../runs/await.ts';
+import type { SealedResult } from '../runs/sealed.ts';
+import { lastCharacters, oneLine } from '../system/text.ts';
+import { toolFor } from './next-tool.ts';
+
+const MOST_FILES = 10;
+const MOST_NOTICES = 10;
+const SUMMARY_LENGTH = 240;
+const OUTPUT_TAIL_LENGTH = 1200;
+
+const fromResult = resultSchema.pick({
+  title: true,
+  attempt: true,
+  attemptCounted: true,
+  workerError: true,
+  summary: true,
+  deliverable: true,
+  rescued: true,
+  outputTruncated: true,
+  modifiedFiles: true,
+  taskModifiedFiles: true,
+  violations: true,
+  tests: true,
+  discrepancies: true,
+  warnings: true,
+  report: true,
+  findings: true,
+  limitations: true,
+  omitted: true,
+  tokenUsage: true,
+  logArtifact: true,
+  logHash: true,
+});
+
+/** Only `runId` and `status` are there while the run goes on. The whole result is in the file `resultArtifact`. */
+export const verdictSchema = z.object({
+  runId: z.string(),
+  status: z.enum(['QUEUED', 'RUNNING', ...FINAL_STATUSES]),
+  stage: z.string().optional(),
+  ...fromResult.partial().shape,
+  commands: z
+    .array(z.object({ command: z.string(), exitCode: z.int().nullable(), outputTail: z.string().optional() }))
+    .optional(),
+  next: z.object({ action: z.string(), command: z.string(), tool: z.string().optional() }).optional(),
+  resultArtifact: z.string().optional(),
+  resultHash: z.string().optional(),
+});
+
+type Verdict = z.infer<typeof verdictSchema>;
+
+/** What a lead needs in order to decide, and no more: a routine success stays under 2 KB. */
+export function verdictOf(awaited: Awaited): Verdict {
+  if (!awaited.finished) return { runId: awaited.run.runId, status: awaited.run.status, stage: awaited.run.stage };
+
+  const { result } = awaited;
+  const { report, findings, omitted, taskModifiedFiles, ...rest } = result;
+  const earlierWork = taskModifiedFiles.some((file) => !result.modifiedFiles.includes(file));
+  const left = leftOff(result);
+
+  return {
+    ...rest,
+    title: oneLine(result.title, 80),
+    summary: oneLine(result.summary, SUMMARY_LENGTH),
+    modifiedFiles: result.modifiedFiles.slice(0, MOST_FILES),
+    violations: result.violations.slice(0, MOST_NOTICES),
+    limitations: result.limitations.slice(0, MOST_NOTICES),
+    commands: result.commands.map(({ command, exitCode, failure, outputTail }) => ({
+      command: oneLine(command, 80),
+      exitCode,
+      ...(failure !== null && { outputTail: lastCharacters(outputTail, OUTPUT_TAIL_LENGTH) }),
+    })),
+    next: { ...result.next, tool: toolFor(result.next.command) },
+    ...(earlierWork && { taskModifiedFiles: taskModifiedFiles.slice(0, MOST_FILES) }),
+    ...(report !== null && { report, findings }),
+    ...(Object.keys(left).length > 0 && { omitted: left }),
+  };
+}
+
+export function verdictDigest({
+  runId,
+  status,
+  stage,
+  workerError,
+  deliverable,
+  warnings = [],
+  next,
+}: Verdict): string {
+  if (next === undefined) return `Run ${runId} is ${status} (${stage}). Call again to go on waiting.`;
+
+  const verdict = [
+    status,
+    workerError?.code,
+    deliverable ? 'deliverable' : 'not deliverable',
+    ...warnings.map(({ code }) => code),
+  ];
+  return `Run ${runId}: ${verdict.filter(Boolean).join(', ')}. Next: ${next.action}${next.tool === undefined ? '' : ` (${next.tool})`}.`;
+}
+
+function leftOff(result: SealedResult): Record<string, number> {
+  const limits = [
+    ['modifiedFiles', MOST_FILES],
+    ['violations', MOST_NOTICES],
+    ['limitations', MOST_NOTICES],
+  ] as const;
+  const counts = limits.map(
+    ([list, most]) => [list, Math.max(0, result[list].length - most) + (result.omitted[list] ?? 0)] as const,
+  );
+  return Object.fromEntries(counts.filter(([, count]) => count > 0));
+}
