@@ -37,7 +37,9 @@ export function writeNextContract(folder: string, task: TaskName, render: (dispa
   const record = findTask(task);
   const used = new Set(record === undefined ? [] : runsOfTask(record.ref).map((run) => run.dispatchId));
 
-  for (let number = used.size + 1; ; number++) {
+  const numbered = [...used].filter((id) => /^d\d+$/.test(id)).length;
+
+  for (let number = Math.max(numbered, Math.min(used.size, 1)) + 1; ; number++) {
     const dispatchId = `d${number}`;
     if (used.has(dispatchId)) continue;
 

@@ -4,7 +4,7 @@ import { type Notice, noticesFrom } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { prepareHome } from '../system/home.ts';
 import { historyOf } from '../tasks/history.ts';
-import type { TaskHistory } from '../tasks/rules/standing.ts';
+import { standingOf, type TaskHistory } from '../tasks/rules/standing.ts';
 import { missingWorker } from '../workers/installed.ts';
 import { admit, applyRules } from './admit.ts';
 import { followMove } from './find.ts';
@@ -44,7 +44,7 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
       asked.recheck === null ? history.runs.findLast((run) => run.dispatchId === asked.contract.dispatchId) : undefined;
     if (
       earlier !== undefined &&
-      (await decideRepeat(earlier, asked, () => hasWorkspaceChanged(earlier))) === 'same-run'
+      (await decideRepeat(earlier, asked, standingOf(history).cycle, () => hasWorkspaceChanged(earlier))) === 'same-run'
     ) {
       return describe(earlier, true, ignoredOverrides(earlier, asked));
     }

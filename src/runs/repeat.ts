@@ -10,10 +10,12 @@ import type { RunPlan } from './plan.ts';
 export async function decideRepeat(
   earlier: RunRecord,
   plan: RunPlan,
+  cycle: number,
   hasWorkspaceChanged: () => Promise<boolean>,
 ): Promise<'same-run' | 'afresh'> {
   if (failedForFree(earlier)) return 'afresh';
   refuseOtherContent(earlier, plan);
+  if (earlier.cycle < cycle) return 'afresh';
 
   const isSameWorkspace = earlier.workspace === plan.workspace;
   if (isSameWorkspace && (isLive(earlier) || !(await hasWorkspaceChanged()))) return 'same-run';

@@ -6,10 +6,12 @@ import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
+import { readObservations } from '../runs/execution/observations.ts';
 import { workChanges } from '../runs/execution/sort-changes.ts';
+import { evidenceMatcher } from '../runs/execution/weakened-tests.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
-import { loadPlan } from '../runs/plan.ts';
+import { loadPlan, runPath } from '../runs/plan.ts';
 import { assertIntact, placeOf, readSealedResult } from '../runs/sealed.ts';
 import { settleAll } from '../runs/settle.ts';
 import type { Notice } from '../system/errors.ts';
@@ -59,7 +61,7 @@ export async function reportRun(name: string): Promise<Delivery> {
 }
 
 /** Throws the first reason why the run cannot be accepted with this note. */
-export async function checkAcceptable(
+async function checkAcceptable(
   run: RunRecord,
   result: Result,
   history: TaskHistory,
@@ -67,7 +69,7 @@ export async function checkAcceptable(
 ): Promise<void> {
   refuseIfOver(history);
   checkResult(run, result, history);
-  checkFindings(run, await findingsAbout(run, history));
+  checkFindings(run, history, await findingsAbout(run, history));
   checkAcknowledged(run, concernsAbout(run, result, history), note);
 }
 
@@ -86,10 +88,12 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
     return { changedSince: ['all of them, for its snapshot is gone'], violations, laterFailure: undefined };
 
   // A task that changed nothing itself, such as a lone validation, speaks of its scope.
-  const changed = pathsOf([...then.changes, ...now.changes]);
-  const inScope = () =>
-    pathsOf(workChanges(then.snapshot, now.snapshot, now)).filter(compileScope(now.plan.contract).allows);
-  const files = [...new Set(changed.length > 0 ? changed : inScope())];
+  const own = pathsOf([...then.changes, ...now.changes]);
+  const since = workChanges(then.snapshot, now.snapshot, now);
+  const tests = pathsOf(since.filter(({ before }) => before !== null)).filter(evidenceMatcher(now.plan));
+  const files = [
+    ...new Set([...(own.length > 0 ? own : pathsOf(since).filter(compileScope(now.plan.contract).allows)), ...tests]),
+  ];
   const differingIn = (snapshot: Snapshot | undefined) =>
     files.filter((file) => !isSameState(snapshot?.files.get(file), now.snapshot.files.get(file)));
 
@@ -109,5 +113,14 @@ export function concernsAbout(run: RunRecord, result: Result, history: TaskHisto
 
   const contractOf = ({ id }: RunRecord) => loadPlan(id).contract;
   const later = history.runs.filter(({ sequence }) => sequence > founder.sequence && sequence <= run.sequence);
-  return concernsOf(result, { first: contractOf(founder), accepted: contractOf(run), later: later.map(contractOf) });
+  const testsRewritten = later
+    .filter(({ taskType }) => taskType === 'testing')
+    .flatMap(({ id }) => pathsOf(readObservations(runPath(id)).changes.filter(({ before }) => before !== null)));
+
+  return concernsOf(result, {
+    first: contractOf(founder),
+    accepted: contractOf(run),
+    later: later.map(contractOf),
+    testsRewritten,
+  });
 }

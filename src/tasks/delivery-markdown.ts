@@ -1,7 +1,7 @@
 import { describeTests, describeUsage } from '../evidence/describe.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
-import { oneLine, plural } from '../system/text.ts';
+import { listSome, oneLine, plural } from '../system/text.ts';
 import type { DeliveredFile, DeliveryFacts } from './delivery.ts';
 import type { Attempt } from './describe.ts';
 
@@ -24,12 +24,7 @@ export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult): st
         ),
       ),
     ),
-    section(
-      'Summary',
-      result.workerType === 'none' && result.recheckOf === null
-        ? ''
-        : `In the worker's words: ${plain(result.summary)}`,
-    ),
+    section('Summary', describeWork(facts)),
     section('Changes', describeFiles(facts.files)),
     section(
       'Allowed outside the scope',
@@ -37,9 +32,9 @@ export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult): st
     ),
     section('Checks that agentctl ran', describeChecks(result)),
     section(
-      'Findings',
+      'Findings of the review',
       bullets(
-        result.findings.map(
+        facts.findings.map(
           ({ severity, message, file }) => `${severity}${file ? ` in ${code(file)}` : ''}: ${plain(message)}`,
         ),
       ),
@@ -71,6 +66,11 @@ function statusLine(
 
   const note = acceptance.note === null ? '' : `\n\n> ${plain(acceptance.note)}`;
   return `${task} **Accepted** by ${plain(acceptance.by)} on ${acceptance.at.slice(0, 10)}.${note}`;
+}
+
+function describeWork({ summary, leadEdits }: DeliveryFacts): string {
+  const byLead = leadEdits.length > 0 && `The lead took over, and edited ${listSome(leadEdits.map(code))}.`;
+  return [byLead, summary && `In the worker's words: ${plain(summary)}`].filter(Boolean).join('\n\n');
 }
 
 function describeFiles(files: DeliveredFile[] | null): string {
@@ -111,7 +111,7 @@ function describeSpending({ spending }: DeliveryFacts): string {
   const isPartial =
     (tokenUsage.total !== null && runsWithUnknownTokens > 0) ||
     (tokenUsage.costUsd !== null && runsWithUnknownCost > 0);
-  return `${describeUsage(tokenUsage)}, over ${plural(runs, 'run')} and ${formatDuration(durationMs)}.${isPartial ? ' Some runs reported none, so this is a lower bound.' : ''}`;
+  return `Used: ${describeUsage(tokenUsage)}, over ${plural(runs, 'run')} and ${formatDuration(durationMs)}.${isPartial ? ' Some runs reported none, so this is a lower bound.' : ''}`;
 }
 
 function section(heading: string, body: string): string {

@@ -5,8 +5,9 @@ import { readObservations } from '../runs/execution/observations.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import type { Notice } from '../system/errors.ts';
+import type { Finding } from '../workers/answer/answer.ts';
 import { countLines } from '../workspace/patch.ts';
-import type { Change } from '../workspace/snapshot/snapshot.ts';
+import { type Change, pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { workLeftBy } from './current-work.ts';
 import { deliveryMarkdown } from './delivery-markdown.ts';
 import { type Attempt, describeAttempt } from './describe.ts';
@@ -32,6 +33,12 @@ export interface DeliveryFacts {
   attempts: Attempt[];
   concerns: Notice[];
   allowances: Allowance[];
+  /** The words of the worker that last changed the code. */
+  summary: string | null;
+  /** The files that the lead edited in a takeover. */
+  leadEdits: string[];
+  /** Those of the reviews since the code last changed. */
+  findings: Finding[];
   /** From this run, and from the last one that changed anything. */
   limitations: string[];
   spending: Spending;
@@ -56,10 +63,17 @@ export async function deliveryOf(
   const lines =
     work !== undefined && work.changes.length > 0 ? await countLines(work.changes, work.snapshot) : undefined;
 
-  const lastAuthor = runs
-    .filter(({ sequence, taskType }) => sequence <= run.sequence && taskType === 'implementation')
-    .map(({ id }) => readObservations(runPath(id)))
-    .findLast(({ changes }) => changes.length > 0);
+  const observed = runs.map((other) => ({ ...other, ...readObservations(runPath(other.id)) }));
+  const upToRun = observed.filter(({ sequence }) => sequence <= run.sequence);
+  const lastEdit = upToRun.findLast(
+    ({ taskType, changes, leadEdits }) => leadEdits.length > 0 || (taskType === 'implementation' && changes.length > 0),
+  );
+  // What an earlier worker said of its work no longer holds once the lead has been at it.
+  const authorsAnswer = lastEdit?.leadEdits.length === 0 ? lastEdit.answer?.answer : undefined;
+  const reviews = observed.filter(
+    ({ taskType, deliverable, sequence }) =>
+      taskType === 'review' && deliverable && sequence > (lastEdit?.sequence ?? 0),
+  );
 
   const facts: DeliveryFacts = {
     runId: run.id,
@@ -79,7 +93,10 @@ export async function deliveryOf(
     allowances: runs.flatMap(({ id, purpose }) =>
       purpose === 'recheck' ? (loadPlan(id).recheck?.allowances ?? []) : [],
     ),
-    limitations: [...new Set([...(lastAuthor?.answer?.answer.limitations ?? []), ...result.limitations])],
+    summary: lastEdit === undefined ? result.summary : (authorsAnswer?.summary ?? null),
+    leadEdits: [...new Set(pathsOf(upToRun.flatMap(({ leadEdits }) => leadEdits)))],
+    findings: reviews.length > 0 ? reviews.flatMap(({ answer }) => answer?.answer.findings ?? []) : result.findings,
+    limitations: [...new Set([...(authorsAnswer?.limitations ?? []), ...result.limitations])],
     spending: spendingOf(runs),
   };
   return { ...facts, report: deliveryMarkdown(facts, result) };

@@ -97,7 +97,7 @@ export function describeAttempt(run: RunRecord): Attempt {
     purpose,
     inTakeover,
     attemptCounted,
-    reason: reason === undefined ? null : oneLine(reason, 500),
+    reason: reason === undefined ? null : oneLine(reason.replaceAll('<run>', run.id), 500),
     summary: summary ? oneLine(summary, 500) : null,
     modifiedFiles: pathsOf(observations.changes.slice(0, MOST_FILES)),
   };

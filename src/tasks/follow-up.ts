@@ -114,5 +114,10 @@ function describeFiles({ changes, plan }: Work): string {
   const files = pathsOf(changes).map((file) => oneLine(file, 500));
   if (files.length === 0)
     return `None has changed yet. The scope is: ${listSome(plan.contract.scope) || 'the whole workspace'}.`;
-  return fenced(listSome(files, MOST_FILES).replaceAll(', ', '\n'));
+  return fenced(
+    [
+      ...files.slice(0, MOST_FILES),
+      ...(files.length > MOST_FILES ? [`and ${files.length - MOST_FILES} more`] : []),
+    ].join('\n'),
+  );
 }

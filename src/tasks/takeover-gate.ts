@@ -49,7 +49,8 @@ export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promi
         violations.map(({ path, rule }) => `${path} (${rule})`),
         30,
       )}.`,
-      `Put them back as they were and dispatch again. Tests are changed by a testing contract: agentctl takeover ${name}`,
+      `Put them back and dispatch again; tests are changed by the testing contract of \`agentctl takeover ${name}\`. ` +
+        'If they must stay, a person can reopen the task.',
     );
   }
   if (plan.purpose === 'recheck' && edits.length > 0) {

@@ -103,9 +103,11 @@ function draft(plan: RunPlan, runs: RunRecord[], taskType: Terms['taskType'], bo
   let number = 1;
   while (used.has(`${taskType}-${number}`)) number += 1;
 
+  // A testing run changes only test files whatever its scope, and the first scope may hold none.
+  const terms: Terms = taskType === 'testing' ? { taskType, scope: ['**'] } : { taskType };
   const dispatchId = `${taskType}-${number}`;
   const file = path.join(folder, contractFileName({ ...plan.contract, dispatchId }));
-  if (!fs.existsSync(file)) writeAtomically(file, renderFollowUp(plan, { taskType }, body, folder, dispatchId));
+  if (!fs.existsSync(file)) writeAtomically(file, renderFollowUp(plan, terms, body, folder, dispatchId));
   return file;
 }
 

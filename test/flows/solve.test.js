@@ -230,3 +230,18 @@ test('a pause lasts until the limit resets, else doubles, and is bounded', () =>
   expect(pause('2030-01-01T02:00:00Z', 0)).toBeNull();
   expect(pause(undefined, 0, 3_600_000)).toBeNull();
 });
+
+test("somebody else's review approves nothing, and a dropped check is not reported as done", async () => {
+  const box = sandbox();
+  box.worker(`if (taskType === 'review') report(); else if (attempt === 1) answer(); else { ${FIX_AND_ANSWER} }`);
+  const contract = box.contract();
+  await box.run(contract);
+  await box.run({ verify: ['true'] });
+  await box.run({ task_type: 'review', body: '# Is the spelling right?\n' });
+
+  expect(await box.json(['solve', contract, '--reviewer', 'script'])).toMatchObject({
+    exit: 3,
+    message: expect.stringContaining('CHECK_DROPPED'),
+  });
+  expect((await storyOf(box)).slice(2)).toEqual(['review ok', 'review ok']);
+});

@@ -38,6 +38,7 @@ export function sandbox({ files = SUM_FILES, git = true, commit = true, config =
   const box = new Sandbox();
   onTestFinished(() => box.dispose());
 
+  box.worker('');
   box.configure(config);
   for (const [file, content] of Object.entries(files)) box.write(file, content);
   if (git) box.git('init', '--quiet', '--initial-branch=main');

@@ -91,7 +91,7 @@ describe('while a task is exhausted', () => {
       cycle: 2,
       decisions: [{ kind: 'reopened', by: 'Ada', note: 'The fixture was wrong.' }],
     });
-    expect(await box.run()).toMatchObject({ cycle: 2, attempt: 1 });
+    expect(await box.run(`${box.contracts}/core__sum__d1.pending.md`)).toMatchObject({ cycle: 2, attempt: 1 });
   });
 
   test('a person can close it, which ends it and lets the job be filed anew', async () => {

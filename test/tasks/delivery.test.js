@@ -227,3 +227,29 @@ describe('recheck', () => {
     );
   });
 });
+
+test('a test that somebody else gutted, outside the scope, still counts as weakened', async () => {
+  const box = sandbox();
+  box.worker(KEEPS_FAILING);
+  const { runId } = await box.run();
+  box.write('test/sum.test.js', '');
+
+  const rechecked = await box.json(['recheck', runId]);
+
+  expect(await box.json(['accept', rechecked.runId])).toMatchObject(refusedWith('TESTS_WEAKENED'));
+});
+
+test('a test that has changed since it passed makes the result stale', async () => {
+  const { box, runId } = await delivered();
+  box.write('test/sum.test.js', "throw new Error('Stricter now.');");
+
+  expect(await box.json(['accept', runId])).toMatchObject(refusedWith('STALE_RESULT'));
+});
+
+test("the report has the findings of the work's review", async () => {
+  const { box, runId } = await delivered();
+  box.worker("report({ findings: [{ severity: 'critical', message: 'It overflows.' }] });");
+  await box.run({ task_type: 'review' });
+
+  expect((await box.cli(['report', runId])).stdout).toContain('- critical: It overflows.');
+});

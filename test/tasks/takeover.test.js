@@ -124,3 +124,17 @@ test("a recheck is no way around the takeover's budget", async () => {
 
   expect(await box.json(['recheck', results[0].runId])).toMatchObject(refusedWith('TAKEOVER_REQUIRED'));
 });
+
+test.each([
+  ['add a test anywhere', 'test/new.test.js', 0],
+  ['rewrite one outside the first scope only with a note', 'test/sum.test.js', 3],
+])('the drafted testing contract may %s', async (_, file, exit) => {
+  const { box } = await exhausted();
+  box.write('src/sum.js', GOOD_SUM);
+  box.worker(`fs.appendFileSync('${file}', '// More.'); answer();`);
+
+  const { runId, status } = await box.run((await box.json(['takeover', 'sum'])).drafts[0]);
+
+  expect(status).toBe('SUCCESS');
+  expect((await box.json(['accept', runId])).exit).toBe(exit);
+});

@@ -177,3 +177,12 @@ test('gc previews, frees what finished tasks left in the home, and keeps all tha
   await box.json(['undo', open.runId]);
   expect(box.read('src/open')).toBe('uncommitted open');
 });
+
+test('--violations refuses a file that a person has edited on top, though a later run has seen it so', async () => {
+  const box = sandbox();
+  box.worker("if (attempt === 1) write('README.md', 'Theirs.'); answer();");
+  await box.run();
+  box.write('README.md', 'Mine.');
+
+  expect(await box.json(['undo', (await box.run()).runId, '--violations'])).toMatchObject(refusedWith('UNDO_CONFLICT'));
+});

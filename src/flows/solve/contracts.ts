@@ -1,5 +1,4 @@
 import type { Contract } from '../../contract/contract.ts';
-import type { Result } from '../../evidence/result.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult } from '../../runs/sealed.ts';
@@ -10,11 +9,8 @@ import { accountOf, fixBody, writeFollowUp } from '../../tasks/follow-up.ts';
 import { goalOf } from '../../tasks/goal.ts';
 import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
+import { blockingFindings } from '../../workers/answer/answer.ts';
 import { flowContractsFolder } from '../driver.ts';
-
-export function blockingFindings({ findings }: Pick<Result, 'findings'>): Result['findings'] {
-  return findings.filter(({ severity }) => severity === 'critical' || severity === 'high');
-}
 
 /** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
 export function accountFor(cause: RunRecord): string {

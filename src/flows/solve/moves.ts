@@ -25,6 +25,8 @@ export interface Situation {
   hasLead: boolean;
   /** Whether this solve saw the run end. A failure from before it may have been mended since. */
   witnessed(run: RunRecord): boolean;
+  /** Whether it is a review against the checklist, which solve wrote. */
+  isOwnReview(review: RunRecord): boolean;
   hasBlockingFindings(review: RunRecord): boolean;
   /** Whether the task's files have changed since the run checked them. */
   isStale(run: RunRecord): Promise<boolean>;
@@ -41,16 +43,13 @@ export async function nextMove(situation: Situation): Promise<Move> {
   if (live !== undefined) return { kind: 'follow', run: live };
 
   const work = runs.findLast((run) => (isMirrored(taskType) ? run.taskType === taskType : !isMirrored(run.taskType)));
-  const earlier = history.runs.findLast((run) => run.dispatchId === dispatchId);
-  if (earlier === undefined && (state === 'open' || taskType !== 'implementation')) return { kind: 'start' };
-  // After a person has reopened the task, the contract's own dispatch id is taken.
-  if (work === undefined)
-    return earlier === undefined ? { kind: 'start' } : { kind: 'retry', run: earlier, cause: earlier };
+  const isDispatched = history.runs.some((run) => run.dispatchId === dispatchId);
+  if (work === undefined || (!isDispatched && (state === 'open' || taskType !== 'implementation')))
+    return { kind: 'start' };
 
   const isReviewed = hasReviewer && !isReadOnly(taskType);
-  const review = isReviewed
-    ? runs.findLast((run) => run.taskType === 'review' && run.sequence > work.sequence)
-    : undefined;
+  const reviews = isReviewed ? runs.filter((run) => run.taskType === 'review' && run.sequence > work.sequence) : [];
+  const review = reviews.findLast(situation.isOwnReview);
   const obstacle = outsideObstacle(review ?? work, situation);
   if (obstacle !== undefined) return obstacle;
 
@@ -68,9 +67,10 @@ export async function nextMove(situation: Situation): Promise<Move> {
     return isSpent(standing, 'review')
       ? { kind: 'stop', why: 'exhausted', run: review }
       : { kind: 'review', run: work };
-  return situation.hasBlockingFindings(review)
-    ? mend(review, standing, situation)
-    : { kind: 'finish', run: work, review };
+
+  // Anybody's review can object. Only solve's own can approve.
+  const objection = reviews.findLast((run) => run.deliverable && situation.hasBlockingFindings(run));
+  return objection === undefined ? { kind: 'finish', run: work, review } : mend(objection, standing, situation);
 }
 
 /** A failure that another attempt at the work cannot cure. */

@@ -1,10 +1,10 @@
-import { exitCodeOf, TESTS_WEAKENED } from '../../evidence/status.ts';
+import { exitCodeOf } from '../../evidence/status.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
-import { acceptRun } from '../../tasks/accept.ts';
+import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
@@ -34,7 +34,7 @@ export interface Ending {
 }
 
 /** A reviewer's word is enough to accept. Without one, that is left to the lead. */
-export async function finish(run: RunRecord, review: RunRecord | undefined): Promise<Ending> {
+export async function finish(run: RunRecord, review: RunRecord | undefined, history: TaskHistory): Promise<Ending> {
   const result = readSealedResult(run);
   const needsDecision = (message: string, next: string): Ending => ({
     outcome: 'needs-decision',
@@ -44,8 +44,8 @@ export async function finish(run: RunRecord, review: RunRecord | undefined): Pro
     result,
   });
 
-  const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
-  if (weakened !== undefined) return needsDecision(`${TESTS_WEAKENED}: ${weakened.message}`, result.next.command);
+  const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
+  if (concerns.length > 0) return needsDecision(concerns.join(' '), `agentctl accept ${run.id} --note "<why>"`);
 
   if (review === undefined) {
     const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;

@@ -11,6 +11,7 @@ import { settleAll } from '../../runs/settle.ts';
 import { EXIT, machineError, refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { prepareHome } from '../../system/home.ts';
+import { isWithin, realPath } from '../../system/paths.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { recheck } from '../../tasks/recheck.ts';
@@ -18,11 +19,12 @@ import { draftRetry } from '../../tasks/retry.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
+import { blockingFindings } from '../../workers/answer/answer.ts';
 import { missingWorker } from '../../workers/installed.ts';
 import type { Worker } from '../../workers/worker.ts';
 import { type Budget, limitReached, unmeasurable } from '../budget.ts';
 import { Driver, type FlowObserver, flowContractsFolder } from '../driver.ts';
-import { accountFor, blockingFindings, writeLeadContract, writeReview } from './contracts.ts';
+import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
 import { type Move, nextMove } from './moves.ts';
 import { type Ending, finish, stop } from './outcome.ts';
 
@@ -88,11 +90,12 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
       hasReviewer: options.reviewer !== undefined,
       hasLead: options.lead !== undefined,
       witnessed: ({ id }) => witnessed.has(id),
+      isOwnReview: ({ contractPath }) => isWithin(realPath(flowContractsFolder(plan)), contractPath),
       hasBlockingFindings: (review) => blockingFindings(readSealedResult(review)).length > 0,
       isStale: async (run) => !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
     });
 
-    if (move.kind === 'finish') return finish(move.run, move.review);
+    if (move.kind === 'finish') return finish(move.run, move.review, history);
     if (move.kind === 'stop') return stop(move, history, flowContractsFolder(plan));
     if (move.kind === 'recheck' && ++rechecks > MOST_RECHECKS) {
       throw refusal(

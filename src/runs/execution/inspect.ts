@@ -20,7 +20,7 @@ import { redactorFor } from './redactor.ts';
 import { writeRunPatch } from './run-patch.ts';
 import { lostWorkWarning, sideEffects } from './side-effects.ts';
 import { isEnvFile, pathKinds, sortChanges } from './sort-changes.ts';
-import { taskChanges } from './task-changes.ts';
+import { changesSinceOrigin, taskChanges } from './task-changes.ts';
 import { findViolations, ruleFinder } from './violations.ts';
 import { weakenedTestsWarning } from './weakened-tests.ts';
 
@@ -81,7 +81,11 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
     ignoredFiles: pathsOf(ignored),
     violations: [...violations, ...lostRepository(before, after)],
     warnings: [
-      ...(await weakenedTestsWarning(wholeTask, before, plan)),
+      ...(await weakenedTestsWarning(
+        isMirrored(taskType) ? [] : changesSinceOrigin(background, judged, after, job),
+        before,
+        plan,
+      )),
       ...lostWorkWarning(blamed, { before, after }, background),
       ...sideEffects(before, after, ignored, await changesOutside(before, journal)),
       ...patch.warnings,
@@ -122,5 +126,7 @@ function postdatesWorker(change: Change, now: Snapshot, { workerGoneAt }: Job): 
 }
 
 function lostRepository(before: Snapshot, after: Snapshot): StandingViolation[] {
-  return ownRepository(before) && !ownRepository(after) ? [{ path: '.git', rule: 'protected', original: null }] : [];
+  return ownRepository(before) && !ownRepository(after)
+    ? [{ path: '.git', rule: 'protected', original: null, left: null }]
+    : [];
 }

@@ -39,6 +39,8 @@ export interface PastChange extends Change {
 export interface StandingViolation extends Violation {
   /** The state to which the file must return. */
   original: FileState | null;
+  /** As the task's runs last left it. Anything else is a person's edit on top. */
+  left: FileState | null;
 }
 
 export const NO_BACKGROUND: Background = { origin: null, timeline: [], lastSeen: null, violations: [] };

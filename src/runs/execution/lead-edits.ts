@@ -36,9 +36,9 @@ export function leadEditsIn(now: Snapshot, context: Context & Pick<Job, 'backgro
     contract: { ...plan.contract, ...plan.takeover, taskType: 'implementation' },
   };
   const ruleBrokenBy = ruleFinder(asLead, pathKinds(context, [last, now]).isProtected);
-  const violations = edits.flatMap(({ path, before }) => {
+  const violations = edits.flatMap(({ path, before, after }) => {
     const rule = ruleBrokenBy(path);
-    return rule === null ? [] : { path, rule, original: before };
+    return rule === null ? [] : { path, rule, original: before, left: after };
   });
   return { edits, violations };
 }

@@ -33,3 +33,13 @@ export function taskChanges(
     return isSameState(before, after) ? [] : { path, before, after };
   });
 }
+
+/** Whatever differs from the task's first snapshot, whoever changed it. */
+export function changesSinceOrigin(
+  { origin }: Background,
+  latest: Change[],
+  now: Snapshot,
+  context: Context,
+): Change[] {
+  return origin === null ? latest : workChanges(loadSnapshot(origin.snapshot), now, context);
+}

@@ -100,7 +100,8 @@ function describeViolations({ violations, changes }: Observations): string {
 
   return (
     `Changed against the contract: ${listSome(named, 20)}. ` +
-    "agentctl cannot tell the worker's edits from those that a person made in this checkout during the run."
+    "agentctl cannot tell the worker's edits from those that a person made in this checkout during the run. " +
+    'They stand until they are put back (`agentctl undo <run> --violations`) or allowed (`agentctl recheck <run> --allow`).'
   );
 }
 

@@ -42,11 +42,15 @@ export function findViolations(
   // Putting such a file back means touching it, which must not be a violation in turn.
   const inheritedPaths = new Set(inherited.map(({ path }) => path));
 
-  const added = changes.flatMap(({ path, before }) => {
+  const added = changes.flatMap(({ path, before, after }) => {
     const rule = inheritedPaths.has(path) ? null : ruleBrokenBy(path);
-    return rule === null ? [] : { path, rule, original: before };
+    return rule === null ? [] : { path, rule, original: before, left: after };
   });
-  return [...stillStanding(inherited, snapshots.after), ...added];
+  const touched = new Map(changes.map(({ path, after }) => [path, { left: after }]));
+  return [
+    ...stillStanding(inherited, snapshots.after).map((violation) => ({ ...violation, ...touched.get(violation.path) })),
+    ...added,
+  ];
 }
 
 export function stillStanding(violations: readonly StandingViolation[], snapshot: Snapshot): StandingViolation[] {

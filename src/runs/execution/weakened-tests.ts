@@ -11,39 +11,41 @@ import { testFileMatcher } from './violations.ts';
 
 const LARGEST_READ = 2 * 1024 * 1024;
 
-/** Judged on the task's whole diff, so a later attempt that leaves the damage alone still carries the warning. */
-export async function weakenedTestsWarning(wholeTask: Change[], origin: Snapshot, plan: RunPlan): Promise<Notice[]> {
-  await fetchContents(wholeTask, origin);
+/** Judged on all that has changed since the task began, so neither a later attempt nor another hand gets it past. */
+export async function weakenedTestsWarning(changes: Change[], origin: Snapshot, plan: RunPlan): Promise<Notice[]> {
+  await fetchContents(changes, origin);
+  const isTestFile = testFileMatcher(plan);
+  const isEvidence = evidenceMatcher(plan);
 
+  // A test that has only moved to another test file's place is whole.
+  const moved = (side: 'before' | 'after', other: 'before' | 'after') =>
+    new Set(
+      changes.filter((change) => change[other] === null && isTestFile(change.path)).map((change) => change[side]?.hash),
+    );
+  const [left, arrived] = [moved('before', 'after'), moved('after', 'before')];
+  const hasMoved = ({ before, after }: Change) =>
+    (after === null && arrived.has(before?.hash)) || (before === null && left.has(after?.hash));
+
+  const signs = changes.flatMap((change) => {
+    if (hasMoved(change)) return [];
+
+    const texts = { path: change.path, before: textOf(change.before), after: textOf(change.after) };
+    return weakeningsIn(texts, isEvidence(change.path)).map((phrase) => `${change.path} ${phrase}`);
+  });
+  return noticesFrom({
+    [TESTS_WEAKENED]: signs.length > 0 && `The tests may prove less than they did: ${listSome(signs)}.`,
+  });
+}
+
+/** The files on which a verdict rests: tests, and the scripts that the checks run. */
+export function evidenceMatcher(plan: RunPlan): (file: string) => boolean {
   const isTestFile = testFileMatcher(plan);
   const scripts = new Set(
     plan.contract.checks.flatMap(({ command, cwd }) =>
       scriptsRunBy(command).map((script) => path.posix.join(cwd, script)),
     ),
   );
-
-  // A test that has only moved to another test file's place is whole.
-  const moved = (side: 'before' | 'after', other: 'before' | 'after') =>
-    new Set(
-      wholeTask
-        .filter((change) => change[other] === null && isTestFile(change.path))
-        .map((change) => change[side]?.hash),
-    );
-  const [left, arrived] = [moved('before', 'after'), moved('after', 'before')];
-  const hasMoved = ({ before, after }: Change) =>
-    (after === null && arrived.has(before?.hash)) || (before === null && left.has(after?.hash));
-
-  const signs = wholeTask.flatMap((change) => {
-    if (hasMoved(change)) return [];
-
-    const texts = { path: change.path, before: textOf(change.before), after: textOf(change.after) };
-    return weakeningsIn(texts, isTestFile(change.path) || scripts.has(change.path)).map(
-      (phrase) => `${change.path} ${phrase}`,
-    );
-  });
-  return noticesFrom({
-    [TESTS_WEAKENED]: signs.length > 0 && `The tests may prove less than they did: ${listSome(signs)}.`,
-  });
+  return (file) => isTestFile(file) || scripts.has(file);
 }
 
 /** The files that a command runs as its test, as in `./check.sh` or `node verify.js`. */

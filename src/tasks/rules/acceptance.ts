@@ -1,11 +1,12 @@
-import { type Contract, isReadOnly } from '../../contract/contract.ts';
+import type { Contract } from '../../contract/contract.ts';
+import { compileScope } from '../../contract/scope.ts';
 import { widenings } from '../../contract/scope-relations.ts';
 import type { Result } from '../../evidence/result.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
-import { listSome, oneLine } from '../../system/text.ts';
-import { passedChecks, type TaskHistory } from './standing.ts';
+import { listSome, oneLine, shellWord } from '../../system/text.ts';
+import { passedChecks, standingOf, type TaskHistory } from './standing.ts';
 
 /** What has been found in the workspace as it is now. */
 export interface Findings {
@@ -58,8 +59,15 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
 }
 
 /** Throws unless the result still speaks of the workspace. */
-export function checkFindings(run: RunRecord, { changedSince, violations, laterFailure }: Findings): void {
-  const recheck = run.inTakeover ? `agentctl retry ${run.id} --dispatch` : `agentctl recheck ${run.id}`;
+export function checkFindings(
+  run: RunRecord,
+  history: TaskHistory,
+  { changedSince, violations, laterFailure }: Findings,
+): void {
+  const recheck =
+    standingOf(history).state === 'takeover'
+      ? `agentctl takeover ${shellWord(history.name)}`
+      : `agentctl recheck ${run.id}`;
 
   if (changedSince.length > 0) {
     throw refusal(
@@ -84,23 +92,31 @@ export function checkFindings(run: RunRecord, { changedSince, violations, laterF
   }
 }
 
-/** What the lead must acknowledge with a note. `later` are the contracts of the task's other runs since the first. */
-export function concernsOf(
-  result: Result,
-  contracts: { first: Contract; accepted: Contract; later: Contract[] } | undefined,
-): Notice[] {
+interface Terms {
+  first: Contract;
+  accepted: Contract;
+  /** The contracts of the task's runs since the first. */
+  later: Contract[];
+  /** The existing files that its testing runs changed. */
+  testsRewritten: string[];
+}
+
+/** What the lead must acknowledge with a note. */
+export function concernsOf(result: Result, contracts: Terms | undefined): Notice[] {
   const weakened = result.warnings.filter(({ code }) => code === TESTS_WEAKENED);
   if (contracts === undefined) return weakened;
 
-  const { first, accepted, later } = contracts;
+  const { first, accepted, later, testsRewritten } = contracts;
   const keyOf = ({ command, cwd, junit }: Contract['checks'][number]) => JSON.stringify([command.trim(), cwd, junit]);
   const kept = new Set(accepted.checks.map(keyOf));
   const dropped = first.checks
     .filter((check) => !kept.has(keyOf(check)))
     .map(({ command }) => `\`${oneLine(command, 80)}\``);
-  const widened = new Set(
-    later.filter(({ taskType }) => !isReadOnly(taskType)).flatMap((contract) => widenings(first, contract)),
-  );
+  // Tests may be added anywhere. Rewriting those that the first contract kept out of reach is another matter.
+  const widened = new Set([
+    ...later.filter(({ taskType }) => taskType === 'implementation').flatMap((contract) => widenings(first, contract)),
+    ...testsRewritten.filter((file) => !compileScope(first).allows(file)),
+  ]);
 
   return [
     ...weakened,

@@ -32,7 +32,7 @@ export function checkNotForged(
   throw refusal(
     'TASK_FORGED',
     `This contract ${hasSameId ? 'reuses the id' : 'has the scope and mostly the text'} of the task ${name}, whose attempts are spent.`,
-    `Take that task over: agentctl takeover ${name}. A person can also use \`agentctl task reopen\` or \`agentctl task close\`.`,
+    `Go on with that task: agentctl task show ${name}. A person can also use \`agentctl task reopen\` or \`agentctl task close\`.`,
   );
 }
 

@@ -14,6 +14,8 @@ import { currentEntries, restoreIndex } from '../../workspace/restore-index.ts';
 import { type Change, isSameState, pathsOf, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lastSnapshotOf } from '../current-work.ts';
+import { loadHistory } from '../history.ts';
+import { standingOf } from '../rules/standing.ts';
 import { type Reversal, readReversal, saveReversal, swapped } from './reversal.ts';
 import { type Wishes, wishesFor } from './wishes.ts';
 
@@ -56,6 +58,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       restoreFiles(now, reversal.files);
     }
 
+    const history = loadHistory(run.taskRef);
     return {
       undoId,
       runId: run.id,
@@ -65,6 +68,10 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       indexEntries: pathsOf(reversal.index),
       lost,
       warnings: noticesFrom({
+        TASK_ACCEPTED:
+          undoId !== null &&
+          standingOf(history).state === 'accepted' &&
+          `The task ${history.name} stays accepted on the record, though its work has changed.`,
         HEAD_MOVED:
           wishes.formerHead &&
           `The run moved HEAD, and undo moves no branch. To go back: git reset --soft ${wishes.formerHead}`,

@@ -29,11 +29,7 @@ export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promis
   const formerHead = was !== is ? (was ?? null) : null;
 
   if (violationsOnly) {
-    const files = violations.map(({ path, original }) => ({
-      path,
-      before: last.files.get(path) ?? null,
-      after: original,
-    }));
+    const files = violations.map(({ path, original, left }) => ({ path, before: left, after: original }));
     const paths = new Set(pathsOf(files));
     return {
       files: files.filter((change) => !isSameState(change.before, change.after)),

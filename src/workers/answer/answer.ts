@@ -58,3 +58,8 @@ export function emptyAnswer(): Answer {
     limitations: [],
   };
 }
+
+/** Those that must be fixed before the work is accepted. */
+export function blockingFindings({ findings }: Pick<Answer, 'findings'>): Finding[] {
+  return findings.filter(({ severity }) => severity === 'critical' || severity === 'high');
+}

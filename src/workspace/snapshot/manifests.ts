@@ -34,7 +34,7 @@ export function loadSnapshot(id: string): Snapshot {
   throw machineError(
     'SNAPSHOT_MISSING',
     `The snapshot ${manifestPath(id)} is gone, so the workspace cannot be compared with it.`,
-    'Restore the home from a backup, or carry on under a new task id.',
+    '`agentctl gc` frees those of finished tasks for good. If it was lost another way, restore the home from a backup.',
   );
 }
 
