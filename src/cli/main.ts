@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/errors.ts';
 import { packageVersion } from '../system/package.ts';
+import { addLeadCommands } from './groups/lead.ts';
 import { addProjectCommands } from './groups/project.ts';
 import { addRunCommands } from './groups/runs.ts';
 import { addTaskCommands } from './groups/tasks.ts';
@@ -18,6 +19,7 @@ const program = new Command('agentctl')
 
 addRunCommands(program);
 addTaskCommands(program);
+addLeadCommands(program);
 addProjectCommands(program);
 
 for (const stream of [process.stdout, process.stderr]) {

@@ -4,6 +4,7 @@ import { type Notice, noticesFrom } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
 import { hasWildcard } from './glob.ts';
 import { outlineOf } from './markdown.ts';
+import { powerShellAdvice } from './powershell-advice.ts';
 import { quoted } from './problems.ts';
 import { pathMatcher } from './scope.ts';
 
@@ -41,7 +42,7 @@ export async function lintContract(contract: Contract, workspace: string): Promi
         'The contract sets no context boundaries. Say what to read, and what not, under "## Context Boundaries".',
     });
   }
-  return [...notices, ...checkAdvice(contract)];
+  return [...notices, ...checkAdvice(contract), ...powerShellAdvice(contract)];
 }
 
 function checkAdvice({ checks }: Contract): Notice[] {

@@ -37,7 +37,7 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
   });
 }
 
-function commandsInBlock(block: string): string[] {
+export function commandsInBlock(block: string): string[] {
   const script = withoutPrompts(block);
   const lines = splitScript(script).filter((line) => line.command !== '');
 

@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { realPath } from '../system/paths.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../workspace/lead-files.ts';
 import { locate } from '../workspace/locate.ts';
 
 /* Hooks load this file at the start of every conversation, so it imports nothing heavy. */
 
-export const STATE_FOLDER = '.ai-session';
-
 export function stateFileIn(workspace: string): string {
-  return path.join(workspace, STATE_FOLDER, 'state.json');
+  return path.join(workspace, LEAD_FOLDER, LEAD_FILES.state);
 }
 
 /** The nearest folder of the work tree, from `folder` upwards, that has a state. Else the work tree's root. */

@@ -21,7 +21,15 @@ const held = new Set<Connection>();
 
 /** Undefined when another holder has it. */
 export function tryLock(name: string, waitMs = PROBE_ALLOWANCE_MS): Lock | undefined {
-  const connection = openLockFile(name, waitMs);
+  return hold(openLockFile(name, waitMs));
+}
+
+/** Like `tryLock`, for processes that may not share a home. */
+export function tryLockAt(file: string, waitMs: number): Lock | undefined {
+  return hold(connect(file, { busyTimeoutMs: waitMs }));
+}
+
+function hold(connection: Connection): Lock | undefined {
   try {
     connection.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (error) {

@@ -6,7 +6,9 @@ import { refusal } from '../system/errors.ts';
  * runs count, so a project whose tests run agentctl in another home is not affected.
  */
 export function refuseIfNested(action: string): void {
-  const run = findRunById(process.env.AGENTCTL_RUN_ID ?? '');
+  // Outside a run the ledger stays shut, since a sandboxed lead cannot open it.
+  const runId = process.env.AGENTCTL_RUN_ID;
+  const run = runId ? findRunById(runId) : undefined;
   if (run === undefined || !isLive(run)) return;
 
   throw refusal(

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { pathMatcher } from '../../contract/scope.ts';
 import { relativePath } from '../../system/paths.ts';
+import { isLeadFile } from '../lead-files.ts';
 import { gitFoldersOf, type Location, locate } from '../locate.ts';
 import { namesIn, onDisk } from '../names.ts';
 import { objectIdOf, textOf } from '../repository.ts';
@@ -77,7 +78,8 @@ interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched'> {
 async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot> {
   const { workspace, prefix, hooksFolder, outerRules, unwatched, earlier } = plan;
   const startedAt = Date.now();
-  const isUnwatched = pathMatcher(unwatched);
+  const isListed = pathMatcher(unwatched);
+  const isUnwatched = (file: string) => isListed(file) || isLeadFile(file);
 
   const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, isUnwatched });
   const views = await viewRepositories(location, plan, nestedRepositories);

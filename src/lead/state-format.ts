@@ -1,0 +1,73 @@
+import { usageError } from '../system/errors.ts';
+import { displayPath } from '../system/paths.ts';
+import { isJsonObject } from '../system/user-json.ts';
+
+export const STATE_LISTS = ['decisions', 'changed', 'verified', 'open', 'risks'] as const;
+export type StateList = (typeof STATE_LISTS)[number];
+
+/** Beside these, a state has whatever other keys its file has. */
+export interface LeadState extends Record<StateList, string[]> {
+  workspace: string;
+  /** Empty until one is set. */
+  goal: string;
+  updatedAt: string | null;
+  /** Only in a git repository. Null when HEAD is detached. */
+  branch?: string | null;
+  /** Only in a git repository. Null before the first commit. */
+  head?: string | null;
+  verificationStale: boolean;
+}
+
+/** Older files lack some keys. */
+export type SavedState = Partial<LeadState>;
+
+const NEW_NAMES = new Map([
+  ['changedFiles', 'changed'],
+  ['pending', 'open'],
+  ['importantFindings', 'decisions'],
+]);
+
+interface Kind {
+  name: string;
+  fits(value: unknown): boolean;
+}
+
+const isText = (value: unknown) => typeof value === 'string';
+const TEXT: Kind = { name: 'a string', fits: isText };
+const TEXT_OR_NULL: Kind = { name: 'a string', fits: (value) => value === null || isText(value) };
+const LIST: Kind = { name: 'a list of strings', fits: (value) => Array.isArray(value) && value.every(isText) };
+
+const KINDS = new Map<string, Kind>([
+  ['workspace', TEXT],
+  ['goal', TEXT],
+  ...STATE_LISTS.map((list): [string, Kind] => [list, LIST]),
+  ['updatedAt', TEXT_OR_NULL],
+  ['branch', TEXT_OR_NULL],
+  ['head', TEXT_OR_NULL],
+  ['verificationStale', { name: 'true or false', fits: (value) => typeof value === 'boolean' }],
+]);
+
+/** The state in a file's JSON, under today's names. Other tools keep unrelated JSON at the same path, which is refused. */
+export function understandState(value: unknown, file: string): SavedState {
+  if (!isJsonObject(value)) throw unrelated(file, 'it is not a JSON object');
+
+  const entries = Object.entries(value).flatMap(([key, item]): [string, unknown][] => {
+    const name = NEW_NAMES.get(key) ?? key;
+    if (name !== key && Object.hasOwn(value, name)) return [];
+
+    const kind = KINDS.get(name);
+    if (kind !== undefined && !kind.fits(item)) throw unrelated(file, `"${key}" is not ${kind.name}`);
+    return [[name, item]];
+  });
+
+  if (value.goal === undefined && entries.some(([name]) => !KINDS.has(name))) throw unrelated(file, 'it has no "goal"');
+  return Object.fromEntries(entries);
+}
+
+function unrelated(file: string, reason: string) {
+  return usageError(
+    'STATE_UNRECOGNIZED',
+    `${displayPath(file)} is not a lead state: ${reason}. It may belong to another tool, and was not changed.`,
+    'Correct the file or move it aside, and repeat the command.',
+  );
+}

@@ -1,0 +1,87 @@
+import path from 'node:path';
+import { refuseIfNested } from '../runs/nesting.ts';
+import { timestamp } from '../system/clock.ts';
+import { type Notice, noticesFrom, refusal } from '../system/errors.ts';
+import { displayPath, realPath } from '../system/paths.ts';
+import { oneLine } from '../system/text.ts';
+import { type JsonStyle, readUserJson, writeUserJson } from '../system/user-json.ts';
+import { keepOutOfCommits } from '../workspace/keep-out.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../workspace/lead-files.ts';
+import { locate } from '../workspace/locate.ts';
+import { readGitSettings, readHead } from '../workspace/repository.ts';
+import { stateFileIn } from './state-file.ts';
+import { type LeadState, type SavedState, understandState } from './state-format.ts';
+import { withStateLock } from './state-lock.ts';
+import { applyUpdate, type Position, type StateUpdate, stateAt } from './state-rules.ts';
+
+export interface StateReport {
+  state: LeadState;
+  /** Null while nothing has been saved. */
+  stateFile: string | null;
+  warnings: Notice[];
+}
+
+/** Writes nothing, not even to migrate an old file. */
+export async function readLeadState(folder: string): Promise<StateReport> {
+  const position = await positionOf(folder);
+  const { state, style } = load(position);
+  return { state, stateFile: style === undefined ? null : stateFileIn(position.workspace), warnings: [] };
+}
+
+export async function updateLeadState(folder: string, update: StateUpdate): Promise<StateReport> {
+  refuseIfNested("write the lead's state");
+  const position = await positionOf(folder);
+  const stateFile = stateFileIn(position.workspace);
+
+  const prepare = () => {
+    const { state, style } = load(position, update.reset);
+    return { state: applyUpdate(state, update, timestamp()), style };
+  };
+
+  // A refusal comes before the folder and its lock are made, so that it leaves no trace.
+  prepare();
+  const state = withStateLock(position.workspace, () => {
+    const next = prepare();
+    writeUserJson(stateFile, next.state, next.style);
+    return next.state;
+  });
+  return { state, stateFile, warnings: await warningsAbout(state) };
+}
+
+async function positionOf(folder: string): Promise<Position> {
+  const workspace = realPath(folder);
+  const { git } = locate(workspace);
+  return { workspace, git: git && { branch: readGitSettings(git).branch, head: await readHead(workspace) } };
+}
+
+function load(position: Position, isReset = false): { state: LeadState; style: JsonStyle | undefined } {
+  const file = stateFileIn(position.workspace);
+  const json = readUserJson(file);
+  const saved = json === undefined ? {} : understandState(json.value, file);
+
+  if (!isReset) refuseIfForeign(saved, position.workspace);
+  return { state: stateAt(saved, position), style: json?.style };
+}
+
+function refuseIfForeign({ workspace: saved }: SavedState, workspace: string): void {
+  if (saved === undefined || (path.isAbsolute(saved) && realPath(saved) === workspace)) return;
+
+  throw refusal(
+    'WORKSPACE_MISMATCH',
+    `${displayPath(stateFileIn(workspace))} was saved for the workspace ${oneLine(saved, 1000)}, not for ${workspace}.`,
+    'If the project has moved, correct "workspace" in the file. Otherwise start again with `agentctl state --reset --goal "<goal>"`.',
+  );
+}
+
+async function warningsAbout({ workspace, goal }: LeadState): Promise<Notice[]> {
+  const { git } = locate(workspace);
+  const exposed = git === null ? [] : await keepOutOfCommits(workspace, LEAD_FOLDER, git);
+  const file = `${LEAD_FOLDER}/${LEAD_FILES.state}`;
+
+  return noticesFrom({
+    NO_GOAL: goal === '' && 'The state has no goal. Set one with `agentctl state --goal "<goal>"`.',
+    STATE_NOT_IGNORED:
+      exposed.includes(file) &&
+      `Git would commit ${file}. Run \`git rm --cached ${file}\` if it is tracked, and have git ignore it.`,
+  });
+}
