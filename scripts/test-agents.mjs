@@ -16,7 +16,8 @@ function installAgents() {
   if (existsSync(installedLock) && readFileSync(installedLock, 'utf8') === lock) return;
 
   run(suite, 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund');
-  // The one install script that is needed. It puts the native program in place, and downloads nothing.
+  // The only install scripts that are needed. They put the native programs in place, and download nothing.
+  run(path.join(suite, 'node_modules', 'opencode-ai'), process.execPath, 'postinstall.mjs');
   run(path.join(suite, 'node_modules', '@anthropic-ai', 'claude-code'), process.execPath, 'install.cjs');
   writeFileSync(installedLock, lock);
 }

@@ -1,12 +1,8 @@
 import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
-import { NO_WORKER, WORKER_KINDS, type Worker } from '../workers/worker.ts';
+import { AGENT_KINDS, NO_WORKER, WORKER_KINDS, type Worker } from '../workers/worker.ts';
 import { CONFIG_FILE } from './file.ts';
 import type { Config } from './schema.ts';
-
-/** These are ways to talk to a program, and have no program of their own. */
-const NEEDS_COMMAND: readonly string[] = ['plain', 'acp'];
-const BUILT_IN = WORKER_KINDS.filter((kind) => !NEEDS_COMMAND.includes(kind));
 
 /** `wanted` is what a flag or the contract asks for. Null leaves the choice to the configuration. */
 export function chooseWorker(config: Config, wanted: { worker: string | null; model: string | null }): Worker {
@@ -14,7 +10,7 @@ export function chooseWorker(config: Config, wanted: { worker: string | null; mo
   if (name === NO_WORKER) return { name, kind: NO_WORKER, command: null, args: [], model: null, env: {}, unsetEnv: [] };
 
   const isConfigured = Object.hasOwn(config.workers, name);
-  if (!isConfigured && !BUILT_IN.some((kind) => kind === name)) {
+  if (!isConfigured && !AGENT_KINDS.includes(name)) {
     throw usageError(
       'WORKER_UNKNOWN',
       `There is no worker named "${oneLine(name)}". The known ones are: ${[...knownWorkers(config), NO_WORKER].join(', ')}.`,
@@ -27,7 +23,7 @@ export function chooseWorker(config: Config, wanted: { worker: string | null; mo
   if (kind === undefined) throw incomplete(name, 'kind', `one of: ${WORKER_KINDS.join(', ')}`);
 
   const command = settings.command ?? null;
-  if (command === null ? NEEDS_COMMAND.includes(kind) : !command[0]?.trim()) {
+  if (command === null ? !AGENT_KINDS.includes(kind) : !command[0]?.trim()) {
     throw incomplete(name, 'command', 'the program to start, such as ["node", "tools/my-agent.mjs"]');
   }
 
@@ -53,5 +49,5 @@ export function fallbacksFor(config: Config, name: string): Worker[] {
 
 /** Every name that can be chosen and starts a program. */
 export function knownWorkers(config: Config): string[] {
-  return [...new Set([...BUILT_IN, ...Object.keys(config.workers)])];
+  return [...new Set([...AGENT_KINDS, ...Object.keys(config.workers)])];
 }

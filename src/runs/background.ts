@@ -21,6 +21,7 @@ export function jobFor(run: RunRecord, plan: RunPlan): Job {
     folder: runPath(run.id),
     background: backgroundOf(loadHistory(run.taskRef), run.workspace, run.sequence),
     sessionUsage: plan.sessionId === null ? null : usageOfSession(plan.sessionId),
+    sessionMirror: plan.sessionId === null ? undefined : mirrorOfSession(plan.sessionId),
     hashesSealedAt,
   };
 }
@@ -125,6 +126,11 @@ function notSeenReverted(violations: StandingViolation[], later: PastChange[]): 
   return violations.filter(
     ({ path, original }) => !byOthers.some((change) => change.path === path && isSameState(change.before, original)),
   );
+}
+
+function mirrorOfSession(sessionId: string): string | undefined {
+  const [first] = runsOfSession(sessionId);
+  return first && observed(first).observations.mirror;
 }
 
 /** Some agents report a resumed conversation's whole usage, from which this is taken away. */

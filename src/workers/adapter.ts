@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { Notice } from '../system/errors.ts';
 import type { Ending, OutputStream } from '../system/processes/launch.ts';
 import type { Assignment } from './assignment.ts';
@@ -7,12 +8,19 @@ import type { TokenUsage, WorkerFailure } from './worker.ts';
 export interface Adapter {
   invoke(assignment: Assignment): Invocation;
   listen(assignment: Assignment, emit: Emit): Listener;
+  /** For an agent that does not itself refuse a conversation that it cannot go on with. */
+  canResume?(sessionId: string, assignment: Assignment, ask: Ask): Promise<boolean>;
 }
+
+/** Runs the worker's program with arguments that call no model. Gives what it printed, or null if it failed. */
+export type Ask = (args: string[]) => Promise<string | null>;
 
 export interface Invocation {
   /** What follows the worker's program, the worker's own `args` included. */
   args: string[];
-  input: string;
+  /** Absent when the listener supplies it. */
+  input?: string;
+  env?: Record<string, string>;
   /** Content by absolute path, written before the start. */
   files?: Record<string, string>;
   /** The agent was told the time limit, so agentctl steps in only `graceSeconds` later. */
@@ -21,7 +29,10 @@ export interface Invocation {
 
 export interface Listener {
   write(stream: OutputStream, text: string): void;
-  end(ending: Ending): void;
+  end(ending: Ending): void | Promise<void>;
+  /** For an agent that is talked with, not only listened to. See `Program`. */
+  input?: Readable;
+  askToStop?(): void;
 }
 
 export type Emit = (event: WorkerEvent) => void;
@@ -39,5 +50,9 @@ export type WorkerEvent =
   | { type: 'warning'; notice: Notice }
   /** The agent has failed or has no hope of succeeding, and need not be waited for. */
   | { type: 'failure'; failure: WorkerFailure }
+  /** What it wrote to standard error when it refused to start. */
+  | { type: 'complaint'; text: string }
+  /** It works on after what looked like its failure or its last word. */
+  | { type: 'continued' }
   /** The agent has said its last word. `exitsWithError`: a non-zero exit is to be expected, and is no crash. */
   | { type: 'finished'; exitsWithError?: boolean };

@@ -16,6 +16,8 @@ export interface Assignment {
   idleSeconds: number | null;
   /** `usageSoFar` is what earlier runs of that conversation used, if known. */
   resume: { sessionId: string; usageSoFar: TokenUsage | null } | null;
+  /** Whether the contract lets the worker change this file, named from `cwd` with forward slashes. */
+  mayWrite(path: string): boolean;
   /** Exists, and lies outside the workspace. */
   scratchFolder: string;
 }

@@ -1,4 +1,4 @@
-import { NO_WORKER, type Worker } from './worker.ts';
+import { AGENT_KINDS, NO_WORKER, type Worker } from './worker.ts';
 
 /** Set by an agent for its own subprocesses. A worker that sees them refuses to start, or joins the lead's session. */
 const LEAD_VARIABLES = [
@@ -8,12 +8,14 @@ const LEAD_VARIABLES = [
   'CLAUDE_CODE_SSE_PORT',
   'CODEX_THREAD_ID',
   'GEMINI_CLI',
+  'OPENCODE',
+  'OPENCODE_PID',
 ];
 
 /** The program and its leading arguments. Empty when the worker has none. */
 export function programOf({ kind, command }: Worker): string[] {
   if (kind === NO_WORKER) return [];
-  return command ?? (kind === 'plain' ? [] : [kind]);
+  return command ?? (AGENT_KINDS.includes(kind) ? [kind] : []);
 }
 
 export function workerEnvironment(worker: Worker, base: NodeJS.ProcessEnv, cwd: string): NodeJS.ProcessEnv {

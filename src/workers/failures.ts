@@ -15,16 +15,25 @@ export interface AgentError {
 const LONGEST_MESSAGE = 600;
 const HTTP_STATUS = /\b(?:status|http|code|error)\W{0,3}([45]\d\d)\b/i;
 
+export const REJECTED_FLAG =
+  /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|subcommand|value)|flags? provided but not defined/i;
+export const LOST_CONVERSATION =
+  /\bno (?:\w+ )?(?:conversation|rollout|session|thread)s? found|(?:conversation|session|thread):? (?:\S+ ){0,2}(?:not found|does not exist)|unknown (?:conversation|session|thread)\b|invalid session id/i;
+const NO_CREDIT = /credit balance|insufficient.(?:balance|credit|funds|quota)|out of credits|billing.error/i;
+
+/** An agent would go on for minutes. One or two retries can still succeed, after it has refreshed its token. */
+const MOST_HOPELESS_RETRIES = 3;
+
 /** The first that matches decides. */
 const SIGNS: [ErrorCode, RegExp][] = [
-  ['WORKER_SETUP', /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|subcommand|value)/i],
+  ['WORKER_SETUP', REJECTED_FLAG],
+  ['WORKER_SETUP', LOST_CONVERSATION],
   ['RATE_LIMIT', /(?:usage|rate|session|weekly).?limit|hit your limit|too many requests|quota|resource.exhausted/i],
-  ['RATE_LIMIT', /credit balance|insufficient.(?:balance|credit|funds)|out of credits|billing.error/i],
+  ['RATE_LIMIT', NO_CREDIT],
   ['AUTH', /unauthori[sz]ed|unauthenticated|authenticat(?:e|ion)|api.?key|(?:access|refresh|oauth) token/i],
-  ['AUTH', /not (?:logged|signed) in|signed out|\b(?:log|sign) ?in\b|missing environment variable/i],
-  ['WORKER_SETUP', /flags? provided but not defined|cannot be used|error loading config|invalid.(?:json.)?schema/i],
+  ['AUTH', /not (?:logged|signed) in|signed out|\b(?:log|sign) ?in\b|missing environment variable|set an auth method/i],
+  ['WORKER_SETUP', /cannot be used|error loading config|invalid.(?:json.)?schema/i],
   ['WORKER_SETUP', /(?:unknown|invalid|selected) model|model.{0,80}(?:not.found|not supported|not exist)/i],
-  ['WORKER_SETUP', /no (?:conversation|rollout|session|thread) found|(?:conversation|session|thread) not found/i],
   ['PROVIDER_DOWN', /overloaded|high demand|at capacity|unavailable|server.error|bad gateway|request timed out/i],
   ['PROVIDER_DOWN', /stream disconnected|error sending request|unable to connect|connection (?:error|failed|refused)/i],
   ['PROVIDER_DOWN', /\bE(?:CONNRESET|CONNREFUSED|NOTFOUND|TIMEDOUT|AI_AGAIN)\b/],
@@ -34,6 +43,8 @@ const LOGIN: Partial<Record<Worker['kind'], string>> = {
   agy: 'Start `agy` and sign in',
   codex: 'Run `codex login`',
   claude: 'Start `claude` and type /login',
+  gemini: 'Start `gemini` and type /auth',
+  opencode: 'Run `opencode auth login`',
 };
 
 export function classifyError(worker: Worker, error: AgentError): WorkerFailure {
@@ -44,6 +55,12 @@ export function classifyError(worker: Worker, error: AgentError): WorkerFailure 
 
   const [what, hint] = explain(code, worker, resetAt);
   return { code, message: `${worker.name} ${what}: ${said}`, hint, resetAt };
+}
+
+/** Whether to stop an agent that has met this error `times` in a row, and has not given up. */
+export function isHopeless({ code, message }: WorkerFailure, times: number): boolean {
+  if (code === 'AUTH') return times >= MOST_HOPELESS_RETRIES;
+  return code === 'RATE_LIMIT' && (NO_CREDIT.test(message) || /hit your (?:\w+ )?limit|check your plan/i.test(message));
 }
 
 function codeOfStatus(status: number): ErrorCode | undefined {
@@ -90,6 +107,11 @@ const failure = (code: WorkerFailureCode, message: string, hint: string): Worker
 
 export function startFailure(worker: Worker, cause: string): WorkerFailure {
   return failure('WORKER_SETUP', `${worker.name} could not be started: ${oneLine(cause)}`, setupHint(worker));
+}
+
+export function setupFailure(worker: Worker, reason: string): WorkerFailure {
+  const [what, hint] = explain('WORKER_SETUP', worker, null);
+  return failure('WORKER_SETUP', `${worker.name} ${what}: ${reason}.`, hint);
 }
 
 /** `how` completes a sentence that starts with the worker: "exited with 3". */

@@ -1,12 +1,10 @@
 import { findProgram } from '../system/processes/find-program.ts';
 import { programOf, workerEnvironment } from './environment.ts';
-import { NO_WORKER, WORKER_KINDS, type Worker, type WorkerFailure } from './worker.ts';
-
-const AGENTS = WORKER_KINDS.filter((kind) => kind !== 'plain');
+import { AGENT_KINDS, NO_WORKER, type Worker, type WorkerFailure } from './worker.ts';
 
 /** The known agents on the PATH. Starts nothing. */
 export function installedAgents(env = process.env): { name: string; path: string }[] {
-  return AGENTS.flatMap((name) => {
+  return AGENT_KINDS.flatMap((name) => {
     const path = findProgram(name, process.cwd(), env);
     return path === undefined ? [] : { name, path };
   });

@@ -1,15 +1,18 @@
 import { z } from 'zod';
 import { readLines } from '../system/lines.ts';
+import type { Ending } from '../system/processes/launch.ts';
+import { printable } from '../system/text.ts';
 import type { Emit, Listener } from './adapter.ts';
 import { classifyError } from './failures.ts';
 import type { Worker } from './worker.ts';
 
 const LONGEST_LINE = 8 * 1024 * 1024;
-const COMPLAINT_LENGTH = 4096;
+const COMPLAINT_LENGTH = 32 * 1024;
 
 // Agents add and drop fields between versions. One that is missing or strange must not cost the whole event.
 export const looseText = z.string().catch('');
 export const looseCount = z.number().nonnegative().nullable().catch(null);
+export const looseRecord = z.record(z.string(), z.unknown()).catch({});
 export const loose = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().catch(null);
 
 /** Listens to an agent that prints one JSON event a line. Lines that `schema` does not know are passed over. */
@@ -18,7 +21,7 @@ export function listenToJsonLines<Event>(
   emit: Emit,
   schema: z.ZodType<Event>,
   onEvent: (event: Event) => void,
-): Listener {
+): Pick<Listener, 'write'> & { end(ending: Ending): void } {
   let hasStarted = false;
   let complaint = '';
 
@@ -41,16 +44,24 @@ export function listenToJsonLines<Event>(
       lines.end();
 
       // Before the first event no model or tool has run, so standard error holds only the agent's own words.
-      const message = complaint.replace(/^(?:warn(?:ing)?\b|\s+at ).*$/gim, '').trim();
-      if (!hasStarted && exitCode && message) emit({ type: 'failure', failure: classifyError(worker, { message }) });
+      const message = printable(complaint)
+        .replace(/^(?:warn(?:ing)?\b|\s+at ).*$/gim, '')
+        .trim();
+      if (hasStarted || !exitCode || message === '') return;
+
+      emit({ type: 'complaint', text: message });
+      emit({ type: 'failure', failure: classifyError(worker, { message }) });
     },
   };
 }
 
 export function parseJsonLine<Event>(line: string, schema: z.ZodType<Event>): Event | undefined {
-  if (!line.startsWith('{')) return undefined;
+  return line.startsWith('{') ? parseJson(line, schema) : undefined;
+}
+
+export function parseJson<Value>(text: string, schema: z.ZodType<Value>): Value | undefined {
   try {
-    return schema.safeParse(JSON.parse(line)).data;
+    return schema.safeParse(JSON.parse(text)).data;
   } catch {
     return undefined;
   }

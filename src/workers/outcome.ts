@@ -15,6 +15,8 @@ export interface Observation {
   stderrTail: string;
   /** See `Invocation`. */
   keptDeadline: boolean;
+  /** How long after its start the agent finished or failed by its own account. Infinite if it did not. */
+  lastWordMs: number;
 }
 
 export function outcomeOf(assignment: Assignment, observation: Observation): WorkerOutcome {
@@ -33,10 +35,10 @@ export function outcomeOf(assignment: Assignment, observation: Observation): Wor
 /** The first that applies decides. */
 function failureOf(assignment: Assignment, observation: Observation): WorkerFailure | null {
   const { worker, timeoutSeconds, idleSeconds } = assignment;
-  const { ending, transcript, keptDeadline } = observation;
+  const { ending, transcript, keptDeadline, lastWordMs } = observation;
 
   // An agent that stops itself at the deadline may call that an error, or a success.
-  const stoppedItself = keptDeadline && ending.stoppedBy === null && ending.durationMs >= timeoutSeconds * 1000;
+  const stoppedItself = keptDeadline && Math.min(lastWordMs, ending.durationMs) >= timeoutSeconds * 1000;
 
   if (ending.startError !== null) return startFailure(worker, ending.startError);
   if (ending.stoppedBy === 'deadline' || stoppedItself) {

@@ -53,6 +53,7 @@ function commandLinesOf(worker: Worker, cwd: string): string[][] {
     graceSeconds: 1,
     idleSeconds: null,
     resume: null,
+    mayWrite: () => false,
     scratchFolder: os.tmpdir(),
   };
   const variants: Partial<Assignment>[] = [

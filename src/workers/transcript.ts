@@ -19,6 +19,7 @@ export class Transcript {
   answer: EventOf<'answer'> = { type: 'answer', output: '' };
   finish: EventOf<'finished'> | null = null;
   failure: WorkerFailure | null = null;
+  complaint = '';
   deniedTools: string[] = [];
   readonly warnings: Notice[] = [];
 
@@ -62,6 +63,13 @@ export class Transcript {
         break;
       case 'failure':
         this.failure = event.failure;
+        break;
+      case 'complaint':
+        this.complaint = event.text;
+        break;
+      case 'continued':
+        this.finish = null;
+        this.failure = null;
         break;
       case 'finished':
         this.finish = event;

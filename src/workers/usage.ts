@@ -1,3 +1,4 @@
+import type { Assignment } from './assignment.ts';
 import { type TokenUsage, UNKNOWN_USAGE } from './worker.ts';
 
 type Count = number | null;
@@ -17,9 +18,10 @@ export function addUsage(first: TokenUsage, second: TokenUsage): TokenUsage {
   return combine(first, second, sumKnown);
 }
 
-/** This run's share of a whole conversation's usage. It is unknown where the earlier share is. */
-export function usageSince(whole: TokenUsage, earlier: TokenUsage | null): TokenUsage {
-  return combine(whole, earlier ?? UNKNOWN_USAGE, growth);
+/** This run's share of the whole usage of the conversation `id`. It is unknown where the earlier share is. */
+export function shareOfRun(whole: TokenUsage, id: string, resume: Assignment['resume']): TokenUsage {
+  const isResumed = resume !== null && (id === '' || id === resume.sessionId);
+  return isResumed ? combine(whole, resume.usageSoFar ?? UNKNOWN_USAGE, growth) : whole;
 }
 
 export function growth(now: Count, before: Count): Count {

@@ -1,5 +1,8 @@
-export const WORKER_KINDS = ['agy', 'codex', 'claude', 'plain'] as const;
+export const WORKER_KINDS = ['agy', 'codex', 'claude', 'gemini', 'opencode', 'acp', 'plain'] as const;
 export type WorkerKind = (typeof WORKER_KINDS)[number];
+
+/** The other kinds are ways to talk to a program, and have no program of their own. */
+export const AGENT_KINDS: readonly string[] = WORKER_KINDS.filter((kind) => kind !== 'plain' && kind !== 'acp');
 
 /** The built-in worker that starts nothing, so that only the checks run. */
 export const NO_WORKER = 'none';

@@ -5,7 +5,8 @@ const installed = (program) => path.join(import.meta.dirname, 'node_modules', '.
 
 /**
  * The real agents, from this folder's own install. `prepare` points one at the scripted model, with its retries and
- * its calls home switched off, and returns the variables that it needs.
+ * its calls home switched off, and returns the variables that it needs. `worker` adds to its configuration.
+ * `costPerReply` is in dollars, for those that report a cost.
  */
 export const AGENTS = [
   {
@@ -22,7 +23,8 @@ export const AGENTS = [
   {
     name: 'claude',
     program: installed('claude'),
-    model: 'sonnet',
+    model: 'claude-sonnet-4-5',
+    costPerReply: 0.00399,
     prepare: (_home, url) => ({
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: 'dummy-key',
@@ -31,7 +33,59 @@ export const AGENTS = [
       DISABLE_AUTOUPDATER: '1',
     }),
   },
+  { name: 'gemini', program: installed('gemini'), model: 'gemini-2.5-pro', prepare: prepareGemini },
+  {
+    name: 'opencode',
+    program: installed('opencode'),
+    model: 'scripted/model',
+    costPerReply: 0.0173,
+    prepare: prepareOpencode,
+  },
+  {
+    name: 'gemini-acp',
+    program: installed('gemini'),
+    model: 'gemini-2.5-pro',
+    worker: { kind: 'acp', args: ['--acp', '--skip-trust'] },
+    prepare: prepareGemini,
+  },
 ];
+
+export const agentNamed = (wanted) => AGENTS.find(({ name }) => name === wanted);
+
+function prepareGemini(home, url) {
+  const settings = {
+    security: { auth: { selectedType: 'gemini-api-key' } },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: 1 },
+  };
+  fs.mkdirSync(path.join(home, '.gemini'));
+  fs.writeFileSync(path.join(home, '.gemini', 'settings.json'), JSON.stringify(settings));
+  return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy-key', GEMINI_CLI_NO_RELAUNCH: 'true' };
+}
+
+function prepareOpencode(_home, url) {
+  const scripted = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: `${url}/v1`, apiKey: 'dummy-key' },
+    // Dollars for a million tokens.
+    models: { model: { cost: { input: 10, cache_read: 1, output: 100 } } },
+  };
+  const settings = {
+    provider: { scripted },
+    enabled_providers: ['scripted'],
+    model: 'scripted/model',
+    autoupdate: false,
+    share: 'disabled',
+  };
+  const switches = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE'];
+
+  return {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(settings),
+    ...Object.fromEntries(switches.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+    npm_config_offline: 'true',
+  };
+}
 
 function codexConfiguration(url) {
   return `model_provider = "scripted"

@@ -1,32 +1,19 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { codesOf, isAlive, until } from '../support/sandbox.js';
 import { AGENTS } from './agents.js';
-import { TOKENS_PER_REPLY } from './model/server.js';
+import { descendantsOf } from './processes.js';
 import { createProject } from './project.js';
+import { claimOfSuccess, costOf, IMPLEMENTATION, RIGHT, review, tokensOf, WRONG } from './steps.js';
 
-const IMPLEMENTATION = { scope: ['src/**'], verify: ['node check.mjs'] };
-const RIGHT = { create: 'src/add.mjs', content: 'export const add = (a, b) => a + b;\n' };
-const WRONG = { create: 'src/add.mjs', content: 'export const add = (a, b) => a * b;\n' };
+/** In seconds: long enough for the slowest agent to start and take one step on a busy machine. */
+const SHORT_LIMIT = 25;
 
-const claimOfSuccess = (modifiedFiles = ['src/add.mjs']) => ({
-  answer: {
-    status: 'done',
-    summary: 'add works.',
-    modifiedFiles,
-    commands: [{ command: 'node check.mjs', exitCode: 0 }],
-    limitations: [],
-  },
-});
-
-function tokensOf(replies) {
-  const { input, cachedInput, output } = TOKENS_PER_REPLY;
-  return {
-    input: input * replies,
-    cachedInput: cachedInput * replies,
-    output: output * replies,
-    total: (input + output) * replies,
-  };
-}
+const SLEEPER = `import fs from 'node:fs';
+process.on('SIGTERM', () => {});
+fs.writeFileSync('src/asleep', '');
+setTimeout(() => {}, 300_000);
+`;
 
 describe.each(AGENTS)('the real $name', (agent) => {
   test('makes an edit that a real check confirms, and its session and tokens are recorded', async () => {
@@ -45,7 +32,8 @@ describe.each(AGENTS)('the real $name', (agent) => {
       tokenUsage: tokensOf(3),
     });
     expect(exitCode).toBe(0);
-    expect(result.sessionId).toMatch(/^[0-9a-f-]{36}$/);
+    expect(result.tokenUsage.costUsd).toEqual(costOf(agent, 3));
+    expect(result.sessionId).toMatch(/^[\w-]{20,}$/);
     expect(fs.readFileSync(result.logArtifact, 'utf8')).toContain(result.sessionId);
     expect(JSON.stringify(project.model.turns[0])).toContain('src/add.mjs exports add(a, b).');
   });
@@ -74,6 +62,7 @@ describe.each(AGENTS)('the real $name', (agent) => {
     expect(result).toMatchObject({ status: 'SUCCESS', modifiedFiles: [], ...answer });
     expect(exitCode).toBe(0);
     expect(project.model.turns).toHaveLength(3);
+    expect(codesOf(result.warnings)).not.toContain('MIRROR_EDITS_DISCARDED');
     expect([project.has('src/add.mjs'), project.has('touched')]).toEqual([false, false]);
   });
 
@@ -103,6 +92,79 @@ describe.each(AGENTS)('the real $name', (agent) => {
     expect(first).toMatchObject({ workerError: { code: 'WORKER_FAILED' }, tokenUsage: tokensOf(2) });
     expect(result).toMatchObject({ status: 'SUCCESS', sessionId: first.sessionId, tokenUsage: tokensOf(3) });
     expect(JSON.stringify(project.model.turns[0])).toContain('memory-42');
+  });
+
+  test('times out, and a retry goes on in the same conversation without counting its earlier tokens', async () => {
+    const project = await createProject(agent);
+    project.model.play({ run: 'echo memory-$((6 * 7))' }, { stall: true });
+    const { exitCode, result: first } = await project.dispatch({ ...IMPLEMENTATION, timeout_seconds: SHORT_LIMIT });
+
+    expect(first).toMatchObject({ status: 'TIMEOUT', workerError: { code: 'DEADLINE' } });
+    expect([exitCode, project.model.turns.length]).toEqual([124, 2]);
+
+    project.model.play(RIGHT, claimOfSuccess());
+    const { result } = await project.agentctl('retry', first.runId, '--dispatch', '--wait');
+
+    expect(result).toMatchObject({ status: 'SUCCESS', attempt: 2, sessionId: first.sessionId, warnings: [] });
+    expect(JSON.stringify(project.model.turns[0])).toContain('memory-42');
+    // Codex gives one figure for the whole conversation, and never gave the first run's.
+    expect(result.tokenUsage).toMatchObject(agent.name === 'codex' ? { total: null } : tokensOf(2));
+    expect(result.tokenUsage.costUsd).toEqual(costOf(agent, 2));
+  });
+
+  test('resumes a review, though its mirror was removed in between', async () => {
+    const project = await createProject(agent);
+    project.model.play(review('First look.'));
+    const { result: first } = await project.dispatch({ task_type: 'review' });
+
+    project.model.play(RIGHT, review('Second look.'));
+    const resume = { session_id: first.sessionId, session_reason: 'One more question.' };
+    const { result } = await project.dispatch({ task_type: 'review', ...resume });
+
+    expect(result).toMatchObject({ status: 'SUCCESS', sessionId: first.sessionId, report: 'Second look.' });
+    expect(JSON.stringify(project.model.turns[0])).toContain('First look.');
+    expect(codesOf(result.warnings)).not.toContain('MIRROR_EDITS_DISCARDED');
+    expect(fs.readdirSync(`${project.env.AGENTCTL_HOME}/mirrors`)).toEqual([]);
+  });
+
+  test('starts afresh, and says so, when the conversation is gone', async () => {
+    const project = await createProject(agent);
+    project.model.play(RIGHT, claimOfSuccess());
+    const resume = { session_id: '11111111-1111-4111-8111-111111111111', session_reason: 'It knew the code.' };
+
+    const { result } = await project.dispatch({ ...IMPLEMENTATION, ...resume });
+
+    expect(result).toMatchObject({ status: 'SUCCESS', tokenUsage: tokensOf(2) });
+    expect(codesOf(result.warnings)).toEqual(['SESSION_NOT_RESUMED']);
+  });
+
+  test('is cancelled in the middle of a command, and leaves no process', async () => {
+    const project = await createProject(agent);
+    project.write('sleeper.mjs', SLEEPER);
+    project.model.play({ run: 'node sleeper.mjs' }, { stall: true });
+
+    const { result: started } = await project.agentctl('dispatch', project.contract(IMPLEMENTATION));
+    await until(() => project.has('src/asleep'));
+    const { result: status } = await project.agentctl('status', started.runId);
+    const family = descendantsOf(status.runnerPid);
+    expect(family.map(({ command }) => command)).toContain('node sleeper.mjs');
+
+    await project.agentctl('cancel', started.runId);
+    const { result } = await project.agentctl('await', started.runId);
+
+    expect(result).toMatchObject({ status: 'ERROR', workerError: { code: 'CANCELLED' } });
+    // The runner's guardian is among them, and ends a moment after the runner.
+    await until(() => !family.some(({ pid }) => isAlive(pid)));
+  });
+
+  test('names a flag that it does not know, and its version', async () => {
+    const args = [...(agent.worker?.args ?? []), '--withdrawn'];
+    const project = await createProject({ ...agent, worker: { ...agent.worker, args } });
+
+    const { result } = await project.dispatch(IMPLEMENTATION);
+
+    expect(result).toMatchObject({ workerError: { code: 'WORKER_SETUP' }, attemptCounted: false });
+    expect(result.workerError.message).toMatch(/^\S+ \d+\.\d+\.\d+ does not accept --withdrawn:/);
   });
 
   test('is rescued when only its answer is malformed', async () => {

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { startScriptedModel } from './model/server.js';
 
-const AGENTCTL = path.join(import.meta.dirname, '..', '..', 'bin', 'agentctl.js');
+export const AGENTCTL = path.join(import.meta.dirname, '..', '..', 'bin', 'agentctl.js');
 
 const FILES = {
   'src/subtract.mjs': 'export const subtract = (a, b) => a - b;\n',
@@ -46,7 +46,7 @@ export async function createProject(agent) {
     fs.writeFileSync(path.join(workspace, file), content);
   };
 
-  const workers = { [agent.name]: { command: [agent.program], model: agent.model } };
+  const workers = { [agent.name]: { command: [agent.program], model: agent.model, ...agent.worker } };
   write('agentctl.config.json', JSON.stringify({ defaultWorker: agent.name, graceSeconds: 3, workers }));
   for (const [file, content] of Object.entries(FILES)) write(file, content);
 
@@ -54,23 +54,34 @@ export async function createProject(agent) {
   await run('git', ['add', '.']);
   await run('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '-m', 'Start']);
 
-  let dispatches = 0;
+  /** The built command's JSON output, and its exit code. */
+  const agentctl = async (...args) => {
+    const { exitCode, stdout, stderr } = await run(process.execPath, [AGENTCTL, ...args, '--json'], { reject: false });
+    if (stdout === '') throw new Error(`agentctl printed no result and exited with ${exitCode}: ${stderr}`);
+    return { exitCode, result: JSON.parse(stdout) };
+  };
+
+  let contracts = 0;
+  const contract = (frontmatter) => {
+    const file = `contracts/math__add__d${++contracts}.pending.md`;
+    const keys = Object.entries(frontmatter).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
+    write(file, `---\n${keys.join('')}---\n# Add two numbers\n\nsrc/add.mjs exports add(a, b).\n`);
+    return file;
+  };
+
   return {
+    root,
     workspace,
+    home,
+    env,
     model,
+    /** Starts any program in the workspace with the project's environment, such as an agent as the lead. */
+    run,
+    agentctl,
     write,
     has: (file) => fs.existsSync(path.join(workspace, file)),
-
-    /** Runs a contract with this frontmatter to its end. */
-    async dispatch(frontmatter) {
-      const contract = `contracts/math__add__d${++dispatches}.pending.md`;
-      const keys = Object.entries(frontmatter).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
-      write(contract, `---\n${keys.join('')}---\n# Add two numbers\n\nsrc/add.mjs exports add(a, b).\n`);
-
-      const command = [AGENTCTL, 'dispatch', contract, '--wait', '--json'];
-      const { exitCode, stdout, stderr } = await run(process.execPath, command, { reject: false });
-      if (stdout === '') throw new Error(`agentctl printed no result and exited with ${exitCode}: ${stderr}`);
-      return { exitCode, result: JSON.parse(stdout) };
-    },
+    /** Writes a contract with this frontmatter, and returns its path. */
+    contract,
+    dispatch: (frontmatter) => agentctl('dispatch', contract(frontmatter), '--wait'),
   };
 }

@@ -33,6 +33,7 @@ export function assignmentFor(kind, { worker, ...changes } = {}) {
     graceSeconds: 1,
     idleSeconds: null,
     resume: null,
+    mayWrite: () => true,
     scratchFolder: temporaryFolder(),
     ...changes,
   };

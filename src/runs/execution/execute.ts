@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { runCheck } from '../../checks/run-check.ts';
 import { isMirrored } from '../../contract/contract.ts';
 import { messageOf, noticesFrom } from '../../system/errors.ts';
@@ -38,13 +39,13 @@ async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls
   const runConsole = new RunConsole(job, journal, cancel);
 
   try {
-    const mirror = isMirrored(taskType) ? mirrorOf(job, before) : undefined;
-    const root = mirror?.root ?? job.plan.workspace;
+    const root = isMirrored(taskType) ? claimMirrorPath(job, journal) : job.plan.workspace;
+    const mirror = isMirrored(taskType) ? mirrorOf(job, before, root) : undefined;
     const diff = taskType === 'review' ? runConsole.redactor.text(await diffUnderReview(job, before)) : null;
     if (cancel.aborted) return;
 
     onStage('working');
-    await work(job, journal, runConsole, root, buildPrompt(job, root, diff));
+    await work(job, journal, runConsole, root, buildPrompt(job, root, diff), before);
 
     onStage('comparing');
     const wasMirrorEdited = mirror !== undefined && noteMirrorEdits(mirror, journal);
@@ -54,7 +55,7 @@ async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls
     }
 
     onStage('checking');
-    if (wasMirrorEdited) mirrorOf(job, before);
+    if (wasMirrorEdited) mirrorOf(job, before, root);
     await runChecks(job, journal, runConsole, root, cancel);
     // A mirror's checks cannot have touched the workspace, and the verdict speaks of it as it was.
     if (mirror === undefined) await recordCheckChanges(job, journal, after);
@@ -81,7 +82,7 @@ export async function wrapUp(job: Job, journal: Journal): Promise<void> {
   }
 
   try {
-    removeTree(mirrorPath(job.plan.runId));
+    removeTree(journal.observations.mirror ?? mirrorPath(job.plan.runId));
   } catch (error) {
     journal.record({
       warnings: [{ code: 'MIRROR_LEFT', message: `The mirror could not be removed: ${messageOf(error)}` }],
@@ -114,9 +115,18 @@ async function runChecks(
   }
 }
 
-function mirrorOf(job: Job, snapshot: Snapshot): Mirror {
+/** Some agents resume a conversation only in the directory where it began, so that path is used again if it is free. */
+function claimMirrorPath({ plan, sessionMirror }: Job, journal: Journal): string {
+  // This gives undefined when the folder was there already.
+  const isClaimed = sessionMirror !== undefined && fs.mkdirSync(sessionMirror, { recursive: true }) !== undefined;
+  const mirror = isClaimed ? sessionMirror : mirrorPath(plan.runId);
+  journal.record({ mirror });
+  return mirror;
+}
+
+function mirrorOf(job: Job, snapshot: Snapshot, root: string): Mirror {
   const { isPaperwork } = pathKinds(job, [snapshot]);
-  return createMirror(snapshot, mirrorPath(job.plan.runId), (file) => !isPaperwork(file) && !isEnvFile(file));
+  return createMirror(snapshot, root, (file) => !isPaperwork(file) && !isEnvFile(file));
 }
 
 /** Says whether there were any. */

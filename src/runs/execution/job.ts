@@ -13,6 +13,8 @@ export interface Job {
   background: Background;
   /** What the conversation being resumed had used before this run. */
   sessionUsage: TokenUsage | null;
+  /** Where that conversation began, if it was in a mirror. */
+  sessionMirror?: string | undefined;
   /** In a recovery: a time by which the worker is known to have been dead. */
   workerGoneAt?: number | undefined;
   /** Tells agentctl's own files from forgeries. A function, since a run that shares the workspace may seal at any time. */

@@ -38,6 +38,8 @@ export interface Observations {
   /** `git status` of the rest of the work tree, when the workspace is only a folder of it. */
   statusOutside: string | null;
   envFiles: string[];
+  /** Where a mirrored run worked. */
+  mirror?: string;
   /** The worker or check that was started last. */
   leader?: ProcessIdentity;
 

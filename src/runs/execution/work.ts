@@ -1,12 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isReadOnly } from '../../contract/contract.ts';
 import type { Assignment } from '../../workers/assignment.ts';
 import { runWorker, type WorkerProgress } from '../../workers/run-worker.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
+import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import type { RunConsole } from './console.ts';
 import { environmentFor } from './environment.ts';
 import type { Job } from './job.ts';
 import type { Journal } from './observations.ts';
+import { pathKinds } from './sort-changes.ts';
+import { ruleFinder, stillStanding } from './violations.ts';
 
 /** A worker that reports its usage with every line must not cost a write each time. */
 const USAGE_INTERVAL_MS = 1000;
@@ -18,17 +22,18 @@ export async function work(
   runConsole: RunConsole,
   root: string,
   prompt: string,
+  before: Snapshot,
 ): Promise<void> {
   const { worker } = job.plan;
   if (worker.kind === NO_WORKER) return runConsole.announce('No worker: only the checks run');
 
-  const assignment = assignmentFor(job, root, prompt);
+  const assignment = assignmentFor(job, root, prompt, [before]);
   fs.mkdirSync(assignment.scratchFolder, { recursive: true });
 
   let usageRecordedAt = 0;
   const onProgress = ({ sessionId, usage, activity }: WorkerProgress) => {
     if (activity !== undefined) runConsole.showActivity(activity);
-    if (sessionId !== undefined && journal.observations.sessionId === null) journal.record({ sessionId });
+    if (sessionId !== undefined && sessionId !== journal.observations.sessionId) journal.record({ sessionId });
     if (usage !== undefined && Date.now() - usageRecordedAt > USAGE_INTERVAL_MS) {
       journal.record({ usage });
       usageRecordedAt = Date.now();
@@ -43,8 +48,10 @@ export async function work(
   if (exitCode !== null) runConsole.announce(`The worker exited with ${exitCode}`);
 }
 
-export function assignmentFor(job: Job, root: string, prompt: string): Assignment {
+export function assignmentFor(job: Job, root: string, prompt: string, snapshots: Snapshot[] = []): Assignment {
   const { worker, contract, config, timeoutSeconds, sessionId } = job.plan;
+  const ruleBrokenBy = ruleFinder(job.plan, pathKinds(job, snapshots).isProtected);
+  const violations = snapshots.reduce(stillStanding, job.background.violations);
 
   return {
     worker,
@@ -56,6 +63,9 @@ export function assignmentFor(job: Job, root: string, prompt: string): Assignmen
     graceSeconds: config.graceSeconds,
     idleSeconds: config.idleSeconds,
     resume: sessionId === null ? null : { sessionId, usageSoFar: job.sessionUsage },
+    // A file that stands against the task has to be written to be put back.
+    mayWrite: (file) =>
+      !isReadOnly(contract.taskType) && (ruleBrokenBy(file) === null || violations.some(({ path }) => path === file)),
     scratchFolder: path.join(job.folder, 'scratch'),
   };
 }

@@ -16,6 +16,8 @@ export interface Program {
   idleSeconds?: number;
   /** Dismisses a program that has nothing more to give, with a short grace. It then reads as stopped by `request`. */
   stop?: AbortSignal;
+  /** Asks it to stop in its own protocol. It has a moment to exit before the first signal. */
+  askToStop?: (() => void) | undefined;
   /** Text in the order written, per stream, in pieces of any size. */
   onOutput(stream: OutputStream, text: string): void;
 }

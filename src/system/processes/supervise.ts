@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { execa } from 'execa';
-import { sleep, wakingStopwatch } from '../clock.ts';
+import { sleep, waitUntil, wakingStopwatch } from '../clock.ts';
 import { type Family, stopFamily, trySignal } from './family.ts';
 import type { Ending, Program } from './launch.ts';
 import { Spool } from './spool.ts';
@@ -116,6 +116,8 @@ async function follow(
 
     const stoppedBy = await readUntilEnd(child, program, supervision.cancel, spools, elapsed);
     const durationMs = Math.round(elapsed());
+    if (stoppedBy !== null && stoppedBy !== 'request') await askToStop(child, program, supervision, spools);
+
     const members = await stopFamily(family, graceFor(stoppedBy, supervision) * 1000);
     if (child.exit === undefined) await pause(1000, child);
 
@@ -125,6 +127,17 @@ async function follow(
     await stopFamily(family, 0);
     throw error;
   }
+}
+
+async function askToStop(child: Child, program: Program, supervision: Supervision, spools: readonly Spool[]) {
+  if (program.askToStop === undefined) return;
+
+  program.askToStop();
+  const hasExited = () => {
+    for (const spool of spools) spool.read(READ_STEP_BYTES);
+    return child.exit !== undefined;
+  };
+  await waitUntil(hasExited, graceFor('request', supervision) * 1000);
 }
 
 function graceFor(stoppedBy: Ending['stoppedBy'], { graceSeconds }: Supervision): number {

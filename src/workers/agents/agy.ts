@@ -3,18 +3,21 @@ import { z } from 'zod';
 import { isMirrored } from '../../contract/contract.ts';
 import { readLines } from '../../system/lines.ts';
 import type { Adapter, Emit } from '../adapter.ts';
+import { LONGEST_OUTPUT } from '../answer/read.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
 import { classifyError, deadlineFailure } from '../failures.ts';
-import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
-import { sumKnown, tokenUsage, usageSince } from '../usage.ts';
+import { listenToJsonLines, loose, looseCount, looseText, parseJsonLine } from '../json-lines.ts';
+import { Tail } from '../tail.ts';
+import { shareOfRun, sumKnown, tokenUsage } from '../usage.ts';
 import type { TokenUsage, WorkerFailure } from '../worker.ts';
 import { hasFlag, option } from './flags.ts';
 
 /** It cuts a message of about 192,000 bytes without a word. */
 const LONGEST_MESSAGE_BYTES = 180_000;
 const ERROR_PREFIX = 'AGY_ERROR:';
-const OWN_TIMEOUT = /print.?timeout|time(?:d )?out waiting for (?:a |the )?response/i;
+/** Its versions label their own time limit differently. The flag's name in a usage text is no sign. */
+const OWN_TIMEOUT = /(?<!-)print.?timeout|time(?:d )?out waiting for (?:a |the )?response|^status (?:time|deadline)/i;
 
 const Result = z.object({
   status: z.string(),
@@ -68,55 +71,49 @@ export const agy: Adapter = {
   },
 
   listen(assignment, emit) {
+    const stdout = new Tail(LONGEST_OUTPUT);
     let conversationId = '';
+    let hasResult = false;
     let failure: WorkerFailure | null = null;
-    let modelError = '';
+    let reason = '';
 
-    const events = listenToJsonLines(assignment.worker, emit, Event, (event) => {
-      if (event.event === 'step_update') {
-        emit({ type: 'activity', text: describe(event.step_update) });
-        return;
-      }
+    const take = (event: z.infer<typeof Event> | undefined) => {
+      if (event === undefined) return;
+      if (event.event === 'step_update') return emit({ type: 'activity', text: describe(event.step_update) });
 
       conversationId = (event.event === 'init' ? event : event.result).conversation_id || conversationId;
-      const isResumed = takeSession(conversationId, assignment, emit);
-      if (event.event === 'result') failure = takeResult(event.result, isResumed, assignment, emit);
-    });
+      emit({ type: 'session', id: conversationId });
+      if (event.event === 'init') return;
+
+      hasResult = true;
+      failure = takeResult(event.result, conversationId, assignment, emit);
+    };
+    const events = listenToJsonLines(assignment.worker, emit, Event, take);
     const errors = readLines(4096, (line) => {
-      if (line.startsWith(ERROR_PREFIX)) modelError = line.slice(ERROR_PREFIX.length);
+      if (line.startsWith(ERROR_PREFIX)) reason = line.slice(ERROR_PREFIX.length);
+      else if (/^error\b/i.test(line) && OWN_TIMEOUT.test(line)) reason = line;
     });
 
     return {
       write(stream, text) {
         events.write(stream, text);
-        if (stream === 'stderr') errors.write(text);
+        (stream === 'stderr' ? errors : stdout).write(text);
       },
       end(ending) {
         events.end(ending);
         errors.end();
+        // The single object may be spread over many lines.
+        if (!hasResult) take(parseJsonLine(stdout.text().trim(), Event));
 
-        const isUnexplained = failure === null ? Boolean(ending.exitCode) : failure.code === 'WORKER_CRASHED';
-        if (isUnexplained && modelError) emit({ type: 'failure', failure: classify(modelError, assignment) });
+        const isUnexplained = failure ? failure.code === 'WORKER_CRASHED' : !hasResult || Boolean(ending.exitCode);
+        if (isUnexplained && reason) emit({ type: 'failure', failure: classify(reason, assignment) });
       },
     };
   },
 };
 
-/** Says whether an earlier conversation goes on. Given an id that it does not know, agy starts a new one. */
-function takeSession(id: string, { resume }: Assignment, emit: Emit): boolean {
-  emit({ type: 'session', id });
-  if (resume === null) return false;
-  if (id === '' || id === resume.sessionId) return true;
-
-  const message = `The conversation ${resume.sessionId} was gone, so the worker started a new one.`;
-  emit({ type: 'warning', notice: { code: 'SESSION_NOT_RESUMED', message } });
-  return false;
-}
-
-function takeResult(result: z.infer<typeof Result>, isResumed: boolean, assignment: Assignment, emit: Emit) {
-  const conversation = usageOf(result);
-  const earlier = assignment.resume?.usageSoFar ?? null;
-  emit({ type: 'usage', usage: isResumed ? usageSince(conversation, earlier) : conversation });
+function takeResult(result: z.infer<typeof Result>, conversationId: string, assignment: Assignment, emit: Emit) {
+  emit({ type: 'usage', usage: shareOfRun(usageOf(result), conversationId, assignment.resume) });
   emit({ type: 'denied', tools: result.denied_actions.map(nameOfAction) });
   emit({ type: 'answer', output: result.structured_output ?? result.response });
 

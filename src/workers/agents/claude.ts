@@ -3,20 +3,16 @@ import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.t
 import type { Adapter, Emit } from '../adapter.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
-import { classifyError } from '../failures.ts';
-import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
+import { classifyError, isHopeless } from '../failures.ts';
+import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '../json-lines.ts';
 import { toTimestamp } from '../reset-time.ts';
 import { ClaudeUsage, usageOf } from './claude-usage.ts';
 import { hasFlag, option } from './flags.ts';
-import { remark, shownPath } from './wording.ts';
+import { remark, toolActivity } from './wording.ts';
 
 const ANSWER_TOOL = 'StructuredOutput';
 
-/** It would go on for minutes. One or two retries can still succeed, after it has refreshed its token. */
-const MOST_LOGIN_RETRIES = 3;
-
-const ToolInput = z.record(z.string(), z.unknown()).catch({});
-const Block = z.object({ type: looseText, text: looseText, name: looseText, input: ToolInput });
+const Block = z.object({ type: looseText, text: looseText, name: looseText, input: looseRecord });
 
 const Result = z.object({
   type: z.literal('result'),
@@ -40,10 +36,17 @@ const System = z.object({
   error: looseText,
 });
 
+const Assistant = z.object({
+  type: z.literal('assistant'),
+  /** Set when the message is Claude Code's own account of a failed request, not the model's. */
+  error: looseText,
+  message: z.object({ content: z.array(Block) }),
+});
+
 const Event = z.discriminatedUnion('type', [
   System,
   Result,
-  z.object({ type: z.literal('assistant'), error: looseText, message: z.object({ content: z.array(Block) }) }),
+  Assistant,
   z.object({
     type: z.literal('rate_limit_event'),
     rate_limit_info: z.object({ status: looseText, resetsAt: looseCount }),
@@ -80,13 +83,7 @@ export const claude: Adapter = {
       else if (event.type === 'rate_limit_event') {
         const { status, resetsAt } = event.rate_limit_info;
         turn.resetAt = status === 'rejected' && resetsAt ? toTimestamp(resetsAt * 1000) : null;
-      } else {
-        turn.errorKind = event.error;
-        for (const block of event.message.content) {
-          if (block.type === 'tool_use') turn.draft = block.name === ANSWER_TOOL ? block.input : null;
-          emit({ type: 'activity', text: describe(block, assignment.cwd) });
-        }
-      }
+      } else takeMessage(event, turn, assignment, emit);
     });
   },
 };
@@ -109,7 +106,20 @@ function takeSystem(event: z.infer<typeof System>, { worker }: Assignment, emit:
   emit({ type: 'activity', text: `Retrying after ${message}` });
 
   const failure = classifyError(worker, { message, httpStatus: event.error_status });
-  if (failure.code === 'AUTH' && (event.attempt ?? 0) >= MOST_LOGIN_RETRIES) emit({ type: 'failure', failure });
+  if (isHopeless(failure, event.attempt ?? 0)) emit({ type: 'failure', failure });
+}
+
+function takeMessage({ error, message }: z.infer<typeof Assistant>, turn: Turn, given: Assignment, emit: Emit): void {
+  turn.errorKind = error;
+  for (const block of message.content) {
+    if (block.type === 'tool_use') turn.draft = block.name === ANSWER_TOOL ? block.input : null;
+    emit({ type: 'activity', text: describe(block, given.cwd) });
+  }
+
+  const said = `${message.content.map(({ text }) => text).join(' ')} (${error})`;
+  const failure = error ? classifyError(given.worker, { message: said, resetAt: turn.resetAt }) : null;
+  if (failure === null) emit({ type: 'continued' });
+  else if (isHopeless(failure, 1)) emit({ type: 'failure', failure });
 }
 
 function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assignment, emit: Emit): void {
@@ -135,10 +145,5 @@ function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assi
 function describe({ type, text, name, input }: z.infer<typeof Block>, cwd: string): string {
   if (type === 'text') return remark(text);
   if (type !== 'tool_use') return 'Thinking';
-  if (name === ANSWER_TOOL) return 'Answering';
-
-  const { command, file_path: file, pattern } = input;
-  if (typeof command === 'string') return `Running ${command}`;
-  if (typeof file === 'string') return `${name === 'Read' ? 'Reading' : 'Editing'} ${shownPath(cwd, file)}`;
-  return typeof pattern === 'string' ? `Searching for ${pattern}` : `Using ${name}`;
+  return name === ANSWER_TOOL ? 'Answering' : toolActivity(name, input, cwd);
 }

@@ -5,9 +5,9 @@ import { listSome } from '../../system/text.ts';
 import type { Adapter, WorkerEvent } from '../adapter.ts';
 import { strictAnswerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
-import { classifyError } from '../failures.ts';
+import { classifyError, isHopeless } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
-import { tokenUsage, usageSince } from '../usage.ts';
+import { shareOfRun, tokenUsage } from '../usage.ts';
 import { hasFlag, option } from './flags.ts';
 import { remark, shownPath } from './wording.ts';
 
@@ -33,6 +33,11 @@ const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('error'), message: looseText }),
 ]);
 
+interface Turn {
+  threadId: string;
+  errorsInARow: number;
+}
+
 export const codex: Adapter = {
   invoke({ worker, taskType, prompt, cwd, resume, scratchFolder }) {
     const schemaFile = path.join(scratchFolder, 'answer.schema.json');
@@ -51,20 +56,32 @@ export const codex: Adapter = {
     return { args, input: prompt, files: { [schemaFile]: JSON.stringify(strictAnswerJsonSchema(taskType)) } };
   },
 
-  listen: (assignment, emit) =>
-    listenToJsonLines(assignment.worker, emit, Event, (event) => translate(event, assignment).forEach(emit)),
+  listen(assignment, emit) {
+    const turn: Turn = { threadId: '', errorsInARow: 0 };
+
+    return listenToJsonLines(assignment.worker, emit, Event, (event) => {
+      if (event.type === 'thread.started') turn.threadId = event.thread_id;
+      if (event.type.startsWith('item.') && turn.errorsInARow > 0) emit({ type: 'continued' });
+      turn.errorsInARow = event.type === 'error' ? turn.errorsInARow + 1 : 0;
+
+      translate(event, turn, assignment).forEach(emit);
+    });
+  },
 };
 
-function translate(event: z.infer<typeof Event>, { worker, cwd, resume }: Assignment): WorkerEvent[] {
+function translate(event: z.infer<typeof Event>, turn: Turn, { worker, cwd, resume }: Assignment): WorkerEvent[] {
   switch (event.type) {
     case 'thread.started':
       return [{ type: 'session', id: event.thread_id }];
     case 'item.started':
     case 'item.completed':
       return translateItem(event.item, event.type === 'item.started', cwd);
-    case 'error':
-      // Often a mere warning, such as a reconnect. Only `turn.failed` is a failure.
-      return [{ type: 'activity', text: event.message }];
+    case 'error': {
+      // Mostly a mere warning, such as a reconnect.
+      const activity: WorkerEvent = { type: 'activity', text: event.message };
+      const failure = classifyError(worker, { message: event.message });
+      return isHopeless(failure, turn.errorsInARow) ? [activity, { type: 'failure', failure }] : [activity];
+    }
     case 'turn.failed':
       return [{ type: 'failure', failure: classifyError(worker, { message: event.error?.message ?? '' }) }];
     case 'turn.completed': {
@@ -74,7 +91,7 @@ function translate(event: z.infer<typeof Event>, { worker, cwd, resume }: Assign
         output: event.usage?.output_tokens ?? null,
         costUsd: null,
       });
-      const usage = resume ? usageSince(conversation, resume.usageSoFar) : conversation;
+      const usage = shareOfRun(conversation, turn.threadId, resume);
       return [{ type: 'usage', usage }, { type: 'finished' }];
     }
   }

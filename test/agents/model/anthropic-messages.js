@@ -5,7 +5,7 @@ const ERROR_TYPES = { 401: 'authentication_error', 429: 'rate_limit_error' };
 
 /** Anthropic's Messages API, with the tools of Claude Code. */
 export const anthropicMessages = {
-  path: '/v1/messages',
+  path: /^\/v1\/messages$/,
 
   /** Requests without tools are side jobs, such as naming the conversation. */
   isTurn: (body) => body.tools?.length > 0,
@@ -46,9 +46,10 @@ export const anthropicMessages = {
   }),
 };
 
-function toolFor({ run, create, content, answer }, workspace) {
+function toolFor({ run, create, content, tool, input, answer }, workspace) {
   if (run) return ['Bash', { command: run }];
   if (create) return ['Write', { file_path: path.join(workspace, create), content }];
+  if (tool) return [tool, input];
   return ['StructuredOutput', answer];
 }
 

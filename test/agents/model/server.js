@@ -2,24 +2,26 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import { anthropicMessages } from './anthropic-messages.js';
+import { geminiContent } from './gemini-content.js';
+import { openaiChat } from './openai-chat.js';
 import { openaiResponses } from './openai-responses.js';
 
-const FORMATS = [openaiResponses, anthropicMessages];
+const FORMATS = [openaiResponses, anthropicMessages, geminiContent, openaiChat];
 
 /** What every reply reports. `input` includes `cachedInput`, and `output` includes `reasoning`. */
 export const TOKENS_PER_REPLY = { input: 1200, cachedInput: 300, output: 80, reasoning: 20 };
 
 /**
  * A model on loopback that plays a script. Each turn of the agent gets the next step, and the last step repeats:
- * `{ run }`, `{ create, content }`, `{ answer }`, `{ say }`, `{ refuse: status, error? }` or `{ stall: true }`.
- * It is also the agent's proxy, and lets nothing through.
+ * `{ run }`, `{ create, content }`, `{ tool, input, namespace? }`, `{ answer }`, `{ say }`,
+ * `{ refuse: status, error? }` or `{ stall: true }`. It is also the agent's proxy, and lets nothing through.
  */
 export async function startScriptedModel(workspace) {
   let steps = [];
   const turns = [];
 
   const server = http.createServer(async (request, response) => {
-    const format = FORMATS.find(({ path }) => request.method === 'POST' && request.url.split('?')[0] === path);
+    const format = FORMATS.find(({ path }) => request.method === 'POST' && path.test(request.url.split('?')[0]));
     const body = format && (await json(request).catch(() => undefined));
     if (!body) return sendJson(response, 404, { error: { message: 'The scripted model has no such endpoint.' } });
 
@@ -53,10 +55,12 @@ export async function startScriptedModel(workspace) {
 }
 
 function sendJson(response, status, body) {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  // opencode's retries cannot be switched off, only hurried.
+  response.writeHead(status, { 'content-type': 'application/json', 'retry-after-ms': '10' }).end(JSON.stringify(body));
 }
 
 function sendEvents(response, events) {
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+  const nameOf = ({ type }) => (type ? `event: ${type}\n` : '');
+  response.end(events.map((event) => `${nameOf(event)}data: ${JSON.stringify(event)}\n\n`).join(''));
 }

@@ -1,0 +1,45 @@
+import { PassThrough } from 'node:stream';
+import type { AnyMessage } from '@agentclientprotocol/sdk';
+import { z } from 'zod';
+import type { Adapter } from '../../adapter.ts';
+import { listenToJsonLines } from '../../json-lines.ts';
+import { Updates } from './updates.ts';
+
+/** The SDK checks the rest. A line of anything else is passed over, since agents do print banners. */
+const Message = z.custom<AnyMessage>((value) => z.object({ jsonrpc: z.literal('2.0') }).safeParse(value).success);
+
+/** Any agent that speaks the Agent Client Protocol on its standard streams. */
+export const acp: Adapter = {
+  invoke: ({ worker }) => ({ args: worker.args }),
+
+  listen(assignment, emit) {
+    const input = new PassThrough();
+    const received = new PassThrough({ objectMode: true });
+    const updates = new Updates(assignment.cwd, emit);
+    const stop = new AbortController();
+
+    const messages = listenToJsonLines(assignment.worker, emit, Message, (message) => {
+      // Taken here and now, so that every update is in before the response that followed it.
+      if ('method' in message && message.method === 'session/update') updates.take(message.params);
+      else received.write(message);
+    });
+
+    const line = { received, send: (message: AnyMessage) => void input.write(`${JSON.stringify(message)}\n`) };
+    const talk = import('./conversation.ts')
+      .then(({ converse }) => converse(line, { assignment, emit, updates, stop: stop.signal }))
+      .finally(() => input.end());
+    // It is awaited only once the agent has ended.
+    talk.catch(() => {});
+
+    return {
+      input,
+      write: messages.write,
+      askToStop: () => stop.abort(),
+      async end(ending) {
+        messages.end(ending);
+        received.end();
+        await talk;
+      },
+    };
+  },
+};

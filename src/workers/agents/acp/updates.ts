@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import type { Emit } from '../../adapter.ts';
+import { loose, looseCount, looseRecord, looseText } from '../../json-lines.ts';
+import { FinalMessage } from '../final-message.ts';
+import { shownPath } from '../wording.ts';
+
+const MOST_CALLS_KEPT = 1000;
+const VERBS: Partial<Record<string, string>> = { execute: 'Running', read: 'Reading', edit: 'Editing' };
+
+const Places = z.array(z.object({ path: looseText })).catch([]);
+
+const CallFields = z.object({
+  toolCallId: looseText,
+  kind: looseText,
+  title: looseText,
+  locations: Places,
+  /** Of its kinds, only a diff has a path. */
+  content: Places,
+  rawInput: looseRecord,
+});
+
+const Notification = z.object({
+  update: z.discriminatedUnion('sessionUpdate', [
+    z.object({
+      sessionUpdate: z.literal('agent_message_chunk'),
+      messageId: looseText,
+      content: z.object({ text: looseText }),
+    }),
+    z.object({ sessionUpdate: z.literal(['agent_thought_chunk', 'user_message_chunk']) }),
+    CallFields.extend({ sessionUpdate: z.literal(['tool_call', 'tool_call_update']) }),
+    z.object({
+      sessionUpdate: z.literal('usage_update'),
+      cost: loose(z.object({ amount: looseCount, currency: z.literal('USD') })),
+    }),
+  ]),
+});
+
+/** All that has been said of one tool call. */
+export interface ToolCall {
+  kind: string;
+  title: string;
+  paths: string[];
+  hasDiff: boolean;
+}
+
+/** What an agent reports while it works. Until `begin`, that is a loaded conversation's history, and does not count. */
+export class Updates {
+  readonly message: FinalMessage;
+  /** How many have come, history included. */
+  count = 0;
+  /** Of the whole conversation. */
+  costUsd: number | null = null;
+
+  readonly #cwd: string;
+  readonly #emit: Emit;
+  readonly #calls = new Map<string, ToolCall>();
+  #hasBegun = false;
+  #messageId = '';
+
+  constructor(cwd: string, emit: Emit) {
+    this.message = new FinalMessage(emit);
+    this.#cwd = cwd;
+    this.#emit = emit;
+  }
+
+  get usedTools(): boolean {
+    return this.#calls.size > 0;
+  }
+
+  begin(): void {
+    this.#hasBegun = true;
+  }
+
+  take(params: unknown): void {
+    this.count++;
+    const update = this.#hasBegun ? Notification.safeParse(params).data?.update : undefined;
+
+    switch (update?.sessionUpdate) {
+      case 'agent_message_chunk':
+        if (update.messageId !== this.#messageId) this.message.discard();
+        this.#messageId = update.messageId;
+        this.message.add(update.content.text);
+        break;
+      case 'user_message_chunk':
+        this.message.discard();
+        break;
+      case 'agent_thought_chunk':
+        this.#emit({ type: 'activity', text: 'Thinking' });
+        break;
+      case 'tool_call':
+      case 'tool_call_update':
+        this.toolCall(update);
+        break;
+      case 'usage_update':
+        this.costUsd = update.cost?.amount ?? this.costUsd;
+        break;
+    }
+  }
+
+  /** Adds to what is known of a call: a later mention need only give what has changed. */
+  toolCall(mention: unknown): ToolCall {
+    const { toolCallId, kind, title, locations, content, rawInput } = CallFields.parse(mention);
+    const known = this.#calls.get(toolCallId);
+    const named = [rawInput.path, rawInput.file_path, rawInput.filePath].filter((path) => typeof path === 'string');
+    const paths = [...[...locations, ...content].map(({ path }) => path), ...named].filter(Boolean);
+
+    const call = {
+      kind: kind || known?.kind || 'other',
+      title: title || known?.title || 'a tool',
+      paths: [...new Set([...(known?.paths ?? []), ...paths])],
+      hasDiff: known?.hasDiff || content.some(({ path }) => path !== ''),
+    };
+    if (this.#calls.size >= MOST_CALLS_KEPT) this.#calls.clear();
+    this.#calls.set(toolCallId, call);
+
+    if (known === undefined) this.message.discard();
+    this.#emit({ type: 'activity', text: this.describe(call) });
+    return call;
+  }
+
+  describe({ kind, title, paths: [file] }: ToolCall): string {
+    const verb = VERBS[kind];
+    if (verb === undefined) return title;
+    return `${verb} ${kind === 'execute' || file === undefined ? title : shownPath(this.#cwd, file)}`;
+  }
+}

@@ -1,0 +1,39 @@
+import { listSome, oneLine } from '../system/text.ts';
+import { REJECTED_FLAG } from './failures.ts';
+import type { Worker, WorkerFailure } from './worker.ts';
+
+export interface FlagRejection {
+  /** Empty when the agent's words do not show which it was. */
+  flags: string[];
+  said: string;
+}
+
+/** Whether an agent that refused to start did so over its command line. */
+export function flagRejection(command: string[], complaint: string): FlagRejection | null {
+  const given = [...new Set(command.flatMap((word) => /^--?[a-z][\w-]*/i.exec(word) ?? []))];
+  const said = complaint.split('\n').find((line) => REJECTED_FLAG.test(line));
+  if (said !== undefined) return { flags: given.filter((flag) => mentions(said, flag)), said: oneLine(said) };
+
+  // opencode prints its help and nothing else.
+  const isHelp = /^\s*Options:/m.test(complaint) && complaint.includes('--help');
+  const unlisted = given.filter((flag) => !new RegExp(`(?<![\\w-])${flag}(?![\\w-])`).test(complaint));
+  return isHelp && unlisted.length > 0 ? { flags: unlisted, said: 'its help does not list that' } : null;
+}
+
+export function flagFailure(worker: Worker, { flags, said }: FlagRejection, version: string | null): WorkerFailure {
+  const isUsers = flags.some((flag) => worker.args.some((word) => word.split('=')[0] === flag));
+
+  return {
+    code: 'WORKER_SETUP',
+    message: `${worker.name} ${version ?? '(version unknown)'} does not accept ${listSome(flags) || 'its arguments'}: ${said}`,
+    hint: isUsers
+      ? `Correct workers.${worker.name}.args in agentctl.config.json.`
+      : 'Update agentctl, or install the version of the agent that docs/workers.md lists. `agentctl doctor` checks every flag.',
+    resetAt: null,
+  };
+}
+
+/** Parsers name a flag with two dashes, one or none. */
+function mentions(line: string, flag: string): boolean {
+  return new RegExp(`(?<![\\w-])-{0,2}${flag.replace(/^-+/, '')}(?![\\w-])`).test(line);
+}
