@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/errors.ts';
 import { packageVersion } from '../system/package.ts';
+import { addHookCommand } from './groups/hooks.ts';
 import { addLeadCommands } from './groups/lead.ts';
 import { addProjectCommands } from './groups/project.ts';
 import { addRunCommands } from './groups/runs.ts';
@@ -21,6 +22,7 @@ addRunCommands(program);
 addTaskCommands(program);
 addLeadCommands(program);
 addProjectCommands(program);
+addHookCommand(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   // A reader that has seen enough, such as `head`, is no failure.

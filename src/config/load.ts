@@ -58,7 +58,12 @@ function readLayer(diagnostics: Diagnostics): ConfigFile {
   return values;
 }
 
-function overlay(base: Config, { $schema: _, workers = {}, ...settings }: ConfigFile): Config {
+function overlay(base: Config, { $schema: _, workers = {}, guards, ...settings }: ConfigFile): Config {
   const merged = Object.entries(workers).map(([name, worker]) => [name, { ...base.workers[name], ...worker }]);
-  return { ...base, ...settings, workers: { ...base.workers, ...Object.fromEntries(merged) } };
+  return {
+    ...base,
+    ...settings,
+    workers: { ...base.workers, ...Object.fromEntries(merged) },
+    guards: { ...base.guards, ...guards },
+  };
 }

@@ -3,6 +3,7 @@ import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import type { KeySet } from '../contract/keys.ts';
 import { listOf, oneOf, publishedSchema, text, toNumber, wholeNumber, workspacePath } from '../contract/values.ts';
 import { WORKER_KINDS } from '../workers/worker.ts';
+import { DEFAULT_GUARDS, GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
 
 /** Plain data, with the defaults filled in. */
 export interface Config {
@@ -21,6 +22,7 @@ export interface Config {
   testPatterns: string[];
   protected: string[];
   ignore: string[];
+  guards: Guards;
 }
 
 export function defaultConfig(): Config {
@@ -37,6 +39,7 @@ export function defaultConfig(): Config {
     testPatterns: [],
     protected: [],
     ignore: [],
+    guards: { ...DEFAULT_GUARDS },
   };
 }
 
@@ -96,6 +99,7 @@ export const configSchema = z
     testPatterns: paths.describe('Files, folders or globs that are tests, besides the usual conventions.'),
     protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
     ignore: paths.describe('Paths whose changes are not judged.'),
+    guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
   })
   .partial()
   .meta({ title: 'agentctl configuration', description: 'The content of agentctl.config.json.' });
@@ -107,6 +111,11 @@ const WORKER_KEYS: KeySet = {
   guesses: { type: 'kind', cmd: 'command', program: 'command', arguments: 'args', environment: 'env' },
 };
 
+const SECTION_KEYS = new Map<string, KeySet>([
+  ['workers', { ignoresCase: true, below: () => WORKER_KEYS }],
+  ['guards', GUARD_KEYS],
+]);
+
 export const CONFIG_KEYS: KeySet = {
   known: Object.keys(configSchema.shape),
   guesses: {
@@ -116,7 +125,7 @@ export const CONFIG_KEYS: KeySet = {
     maxRetries: 'maxAttempts',
     protect: 'protected',
   },
-  below: (key) => (key === 'workers' ? { ignoresCase: true, below: () => WORKER_KEYS } : undefined),
+  below: (key) => SECTION_KEYS.get(key),
 };
 
 export function configJsonSchema(): object {

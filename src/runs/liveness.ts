@@ -7,7 +7,7 @@ import { runPath } from './plan.ts';
  * Who answers for a run. The dispatcher stands in from before the run is in the ledger until its runner has taken
  * over, so a live run with neither lock held has lost its process for good, and whoever notices must recover it.
  */
-const ROLES = ['dispatcher', 'runner', 'recovery'] as const;
+const ROLES = ['dispatcher', 'runner', 'recovery', 'stop-hook'] as const;
 
 const lockName = (id: string, role: (typeof ROLES)[number]) => `${id}.${role}`;
 
@@ -21,6 +21,10 @@ export function takeCharge(id: string): Lock {
 
 export function tryRecoveryLock(id: string): Lock | undefined {
   return tryLock(lockName(id, 'recovery'));
+}
+
+export function tryStopHookLock(id: string): Lock | undefined {
+  return tryLock(lockName(id, 'stop-hook'));
 }
 
 /** In this order, a handover between the two probes cannot be missed. */

@@ -1,6 +1,7 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { Notice } from '../system/errors.ts';
 import type { AnswerReading } from './answer/answer.ts';
+import type { HookSettings } from './hook-settings.ts';
 import type { TokenUsage, Worker, WorkerFailure } from './worker.ts';
 
 /** One piece of work for one worker. */
@@ -20,6 +21,8 @@ export interface Assignment {
   mayWrite(path: string): boolean;
   /** Exists, and lies outside the workspace. */
   scratchFolder: string;
+  /** To be activated for this call alone. Only for a worker that `runsHooks`. */
+  hooks?: HookSettings | undefined;
 }
 
 export interface WorkerProgress {

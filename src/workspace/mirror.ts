@@ -3,7 +3,7 @@ import path from 'node:path';
 import { removeTree } from '../system/files.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { foldersAbove, onDisk } from './names.ts';
-import { CACHE_FOLDERS } from './snapshot/ignore-rules.ts';
+import { CACHE_FOLDERS } from './snapshot/caches.ts';
 import { HOOKS, isLink, type Snapshot } from './snapshot/snapshot.ts';
 import { lstatIfPresent, unlessGone, walk } from './snapshot/walk.ts';
 

@@ -35,6 +35,7 @@ describe('loading', () => {
         testPatterns: [],
         protected: [],
         ignore: [],
+        guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
       },
     });
   });

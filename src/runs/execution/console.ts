@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { LogWriter } from '../../evidence/log.ts';
 import type { Redactor } from '../../evidence/redact.ts';
-import type { Launch, OutputStream } from '../../system/processes/launch.ts';
+import type { Launch } from '../../system/processes/launch.ts';
 import { supervise } from '../../system/processes/supervise.ts';
 import { plural } from '../../system/text.ts';
 import { ActivityWriter } from '../activity.ts';
 import type { Job } from './job.ts';
 import { type Journal, LOG_FOLDER, processMark } from './observations.ts';
-import { redactorFor } from './redactor.ts';
+import { redactOutput, redactorFor } from './redactor.ts';
 
 /** What a run's worker and checks share: one log, one live feed, one set of secrets, one way to be cancelled. */
 export class RunConsole {
@@ -29,15 +29,13 @@ export class RunConsole {
 
   /** Output is redacted before anyone sees it, the adapters included. */
   readonly launch: Launch = async (program) => {
-    const streamTo = (stream: OutputStream) =>
-      this.redactor.stream((text) => {
-        this.#log.write(text);
-        program.onOutput(stream, text);
-      });
-    const streams = { stdout: streamTo('stdout'), stderr: streamTo('stderr') };
+    const output = redactOutput(this.redactor, (stream, text) => {
+      this.#log.write(text);
+      program.onOutput(stream, text);
+    });
 
     const ending = await supervise(
-      { ...program, onOutput: (stream, text) => streams[stream].write(text) },
+      { ...program, onOutput: output.onOutput },
       {
         mark: processMark(this.#job.plan.runId),
         graceSeconds: this.#job.plan.config.graceSeconds,
@@ -46,8 +44,7 @@ export class RunConsole {
         onStart: (leader) => this.#journal.record({ leader }),
       },
     );
-    streams.stderr.end();
-    streams.stdout.end();
+    output.end();
 
     if (ending.stoppedBy !== null) this.announce(`Stopped by agentctl (${ending.stoppedBy})`);
     if (ending.leftovers > 0)

@@ -8,6 +8,7 @@ import { createMirror, type Mirror } from '../../workspace/mirror.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { RunConsole } from './console.ts';
+import { haveChecksRunEarly } from './early-checks.ts';
 import { environmentFor } from './environment.ts';
 import { recordBaseline, recordChanges, recordCheckChanges } from './inspect.ts';
 import type { Job } from './job.ts';
@@ -51,7 +52,7 @@ async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls
     const wasMirrorEdited = mirror !== undefined && noteMirrorEdits(mirror, journal);
     const after = await recordChanges(job, journal, before);
     if (checks.length === 0 || cancel.aborted || hasAlreadyFailed(journal.observations, taskType)) {
-      return journal.record({ snapshots: { last: after.id } });
+      return await endWithoutChecks(job, journal, after);
     }
 
     onStage('checking');
@@ -71,8 +72,7 @@ export async function wrapUp(job: Job, journal: Journal): Promise<void> {
     const { before, after, last } = journal.observations.snapshots;
 
     if (before !== undefined && after === undefined) {
-      const { id } = await recordChanges(job, journal, loadSnapshot(before));
-      journal.record({ snapshots: { last: id } });
+      await endWithoutChecks(job, journal, await recordChanges(job, journal, loadSnapshot(before)));
     } else if (after !== undefined && last === undefined) {
       await recordCheckChanges(job, journal, loadSnapshot(after));
     }
@@ -88,6 +88,11 @@ export async function wrapUp(job: Job, journal: Journal): Promise<void> {
       warnings: [{ code: 'MIRROR_LEFT', message: `The mirror could not be removed: ${messageOf(error)}` }],
     });
   }
+}
+
+async function endWithoutChecks(job: Job, journal: Journal, after: Snapshot): Promise<void> {
+  if (haveChecksRunEarly(job.folder)) await recordCheckChanges(job, journal, after);
+  else journal.record({ snapshots: { last: after.id } });
 }
 
 async function runChecks(

@@ -13,15 +13,17 @@ import {
 } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lstatIfPresent } from '../../workspace/snapshot/walk.ts';
+import { withoutEarlyWrites } from './early-checks.ts';
 import type { Job, StandingViolation } from './job.ts';
 import { leadEditsIn } from './lead-edits.ts';
 import { type Journal, PATCH_FILE } from './observations.ts';
 import { redactorFor } from './redactor.ts';
+import { ruleFinder } from './rules.ts';
 import { writeRunPatch } from './run-patch.ts';
 import { lostWorkWarning, sideEffects } from './side-effects.ts';
 import { isEnvFile, pathKinds, sortChanges } from './sort-changes.ts';
 import { changesSinceOrigin, taskChanges } from './task-changes.ts';
-import { findViolations, ruleFinder } from './violations.ts';
+import { findViolations } from './violations.ts';
 import { weakenedTestsWarning } from './weakened-tests.ts';
 
 /** Step 4. */
@@ -44,7 +46,8 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
   const { plan, background } = job;
   const { taskType } = plan.contract;
   const ruleAtStart = ruleFinder(plan, pathKinds(job, [before]).isProtected);
-  const after = await retakeSnapshot(before, (ruleFile) => ruleAtStart(ruleFile) === null);
+  const now = await retakeSnapshot(before, (ruleFile) => ruleAtStart(ruleFile) === null);
+  const after = withoutEarlyWrites(job.folder, now);
 
   const { isProtected } = pathKinds(job, [before, after]);
   const { judged: differences, ignored } = sortChanges(before, after, job);

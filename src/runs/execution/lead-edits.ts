@@ -4,8 +4,8 @@ import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import { type Change, isSameState, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import type { RunPlan } from '../plan.ts';
 import type { Job, StandingViolation } from './job.ts';
+import { ruleFinder } from './rules.ts';
 import { type Context, pathKinds, workChanges } from './sort-changes.ts';
-import { ruleFinder } from './violations.ts';
 
 export interface LeadEdits {
   edits: Change[];

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
-import { CACHE_FOLDERS } from '../../workspace/snapshot/ignore-rules.ts';
+import { CACHE_FOLDERS } from '../../workspace/snapshot/caches.ts';
 import {
   type Change,
   ownRepository,

@@ -7,7 +7,7 @@ import { fetchContents } from '../../workspace/patch.ts';
 import { readObject } from '../../workspace/snapshot/objects.ts';
 import type { Change, FileState, Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import type { RunPlan } from '../plan.ts';
-import { testFileMatcher } from './violations.ts';
+import { testFileMatcher } from './rules.ts';
 
 const LARGEST_READ = 2 * 1024 * 1024;
 

@@ -1,16 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isReadOnly } from '../../contract/contract.ts';
+import { realPath } from '../../system/paths.ts';
+import type { Launch } from '../../system/processes/launch.ts';
 import type { Assignment } from '../../workers/assignment.ts';
 import { runWorker, type WorkerProgress } from '../../workers/run-worker.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { pathsOf, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import type { RunConsole } from './console.ts';
 import { environmentFor } from './environment.ts';
+import { type Briefing, msSincePulse, whileBriefed } from './hook-files.ts';
 import type { Job } from './job.ts';
 import type { Journal } from './observations.ts';
+import { ruleFinder } from './rules.ts';
 import { pathKinds } from './sort-changes.ts';
-import { ruleFinder, stillStanding } from './violations.ts';
+import { stillStanding } from './violations.ts';
+import { hooksFor, inactiveHooksWarning } from './worker-hooks.ts';
 
 /** A worker that reports its usage with every line must not cost a write each time. */
 const USAGE_INTERVAL_MS = 1000;
@@ -41,11 +46,24 @@ export async function work(
   };
 
   runConsole.announce(`Started the worker ${worker.name}`);
-  const outcome = runConsole.redactor.data(await runWorker(assignment, runConsole.launch, onProgress));
+  const launch: Launch = (program) => runConsole.launch({ ...program, msSinceBusy: () => msSincePulse(job.folder) });
+  const outcome = runConsole.redactor.data(
+    await whileBriefed(job.folder, briefingFor(job, journal, root), () => runWorker(assignment, launch, onProgress)),
+  );
 
-  const { exitCode, sessionId, usage, failure, answer, warnings } = outcome;
+  const { exitCode, sessionId, usage, failure, answer } = outcome;
+  const warnings = [...outcome.warnings, ...inactiveHooksWarning(job, failure !== null || answer === null)];
   journal.record({ exitCode, sessionId, usage, workerFailure: failure, answer, warnings });
   if (exitCode !== null) runConsole.announce(`The worker exited with ${exitCode}`);
+}
+
+function briefingFor({ plan, background }: Job, journal: Journal, root: string): Briefing {
+  return {
+    root: realPath(root),
+    snapshot: journal.observations.snapshots.before ?? '',
+    standingViolations: pathsOf(background.violations),
+    deadline: Date.now() + plan.timeoutSeconds * 1000,
+  };
 }
 
 export function assignmentFor(job: Job, root: string, prompt: string, snapshots: Snapshot[] = []): Assignment {
@@ -67,5 +85,6 @@ export function assignmentFor(job: Job, root: string, prompt: string, snapshots:
     mayWrite: (file) =>
       !isReadOnly(contract.taskType) && (ruleBrokenBy(file) === null || violations.some(({ path }) => path === file)),
     scratchFolder: path.join(job.folder, 'scratch'),
+    hooks: hooksFor(job.plan),
   };
 }

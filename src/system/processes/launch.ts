@@ -14,6 +14,8 @@ export interface Program {
   timeoutSeconds: number;
   /** How long it may go without output. */
   idleSeconds?: number;
+  /** Work that is done on its behalf, and that it waits for in silence, counts as output. */
+  msSinceBusy?(): number;
   /** Dismisses a program that has nothing more to give, with a short grace. It then reads as stopped by `request`. */
   stop?: AbortSignal;
   /** Asks it to stop in its own protocol. It has a moment to exit before the first signal. */

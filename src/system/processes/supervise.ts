@@ -164,7 +164,7 @@ async function readUntilEnd(
     if (cancel.aborted) return 'cancel';
     if (program.stop?.aborted) return 'request';
     if (now >= program.timeoutSeconds * 1000) return 'deadline';
-    if (program.idleSeconds && now - lastOutputAt >= program.idleSeconds * 1000) return 'idle';
+    if (isIdle(program, now - lastOutputAt)) return 'idle';
 
     for (const spool of spools) if (spool.size > SPOOL_LIMIT_BYTES) catchUp(spool, child, elapsed);
 
@@ -172,6 +172,11 @@ async function readUntilEnd(
     else await pause(Math.min(LONGEST_PAUSE_MS, SHORTEST_PAUSE_MS + (now - lastOutputAt) / 4), child);
   }
   return null;
+}
+
+function isIdle({ idleSeconds, msSinceBusy }: Program, silentMs: number): boolean {
+  if (!idleSeconds || silentMs < idleSeconds * 1000) return false;
+  return msSinceBusy === undefined || msSinceBusy() >= idleSeconds * 1000;
 }
 
 /** The back pressure that a pipe would give: holds the writer while its output is read, so that it cannot fill the disk. */

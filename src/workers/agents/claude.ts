@@ -8,6 +8,7 @@ import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '..
 import { toTimestamp } from '../reset-time.ts';
 import { ClaudeUsage, usageOf } from './claude-usage.ts';
 import { hasFlag, option } from './flags.ts';
+import { claudeHookFlags } from './hook-flags.ts';
 import { remark, toolActivity } from './wording.ts';
 
 const ANSWER_TOOL = 'StructuredOutput';
@@ -62,13 +63,14 @@ interface Turn {
 }
 
 export const claude: Adapter = {
-  invoke({ worker, taskType, prompt, resume }) {
+  invoke({ worker, taskType, prompt, resume, hooks }) {
     const args = [
       ...['-p', '--output-format', 'stream-json', '--verbose'],
       ...permissions(taskType, worker.args),
       ...option('--model', worker.model),
       ...option('--resume', resume?.sessionId),
       ...['--json-schema', JSON.stringify(answerJsonSchema(taskType))],
+      ...claudeHookFlags(hooks),
       ...worker.args,
     ];
     return { args, input: prompt };

@@ -9,6 +9,7 @@ import { classifyError, isHopeless } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
 import { shareOfRun, tokenUsage } from '../usage.ts';
 import { hasFlag, option } from './flags.ts';
+import { codexHookFlags } from './hook-flags.ts';
 import { remark, shownPath } from './wording.ts';
 
 const SANDBOX_FLAGS = ['-s', '--sandbox', '--dangerously-bypass-approvals-and-sandbox', '--yolo'];
@@ -39,7 +40,7 @@ interface Turn {
 }
 
 export const codex: Adapter = {
-  invoke({ worker, taskType, prompt, cwd, resume, scratchFolder }) {
+  invoke({ worker, taskType, prompt, cwd, resume, scratchFolder, hooks }) {
     const schemaFile = path.join(scratchFolder, 'answer.schema.json');
     const sandbox = isMirrored(taskType) ? 'read-only' : 'workspace-write';
 
@@ -48,6 +49,7 @@ export const codex: Adapter = {
       ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"', '-C', cwd],
       ...(hasFlag(worker.args, ...SANDBOX_FLAGS) ? [] : ['-s', sandbox]),
       ...option('-m', worker.model),
+      ...codexHookFlags(hooks),
       ...worker.args,
       ...['--output-schema', schemaFile],
       ...option('resume', resume?.sessionId),

@@ -7,26 +7,6 @@ import { readExcludes, textOf } from '../repository.ts';
 
 export const RULE_FILE = '.gitignore';
 
-/** Tools write these as a side effect of almost any command, whether or not the project ignores them. */
-export const CACHE_FOLDERS = new Set([
-  'node_modules',
-  '__pycache__',
-  '.pytest_cache',
-  '.mypy_cache',
-  '.ruff_cache',
-  '.hypothesis',
-  '.ipynb_checkpoints',
-  '.tox',
-  '.nox',
-  '.venv',
-  '.gradle',
-  '.nyc_output',
-  '.parcel-cache',
-  '.turbo',
-]);
-
-export const CACHE_FILES = new Set(['.DS_Store', 'Thumbs.db', '.eslintcache']);
-
 /** Git's own matching cannot be used: it reads today's rule files, and a run is judged by those it started with. */
 export function createRules(patterns: string[], inherited?: Ignore): Ignore {
   const ignorecase = process.platform === 'darwin' || process.platform === 'win32';

@@ -3,7 +3,8 @@ import type { Ignore } from 'ignore';
 import { hasErrorCode } from '../../system/errors.ts';
 import { isTemporaryPath } from '../../system/files.ts';
 import { namesIn, onDisk } from '../names.ts';
-import { CACHE_FILES, CACHE_FOLDERS, createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
+import { CACHE_FILES, CACHE_FOLDERS } from './caches.ts';
+import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 
 export interface WalkPlan {
   workspace: string;

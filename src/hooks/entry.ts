@@ -1,0 +1,27 @@
+import { parseArgs } from 'node:util';
+import { HOOK_EVENTS } from '../workers/hook-settings.ts';
+import { excuse, runHook } from './hook.ts';
+
+/* `agentctl hook <event>` starts here: it runs before every tool call, and an agent takes the exit code 2 for a denial. */
+
+process.stdout.on('error', () => {});
+process.on('uncaughtException', (error) => {
+  excuse(error);
+  process.exit(0);
+});
+
+const { values, positionals } = parseArgs({
+  options: {
+    home: { type: 'string' },
+    run: { type: 'string' },
+    C: { type: 'string', short: 'C' },
+    json: { type: 'boolean' },
+  },
+  allowPositionals: true,
+});
+
+const event = HOOK_EVENTS.find((candidate) => candidate === positionals[1]);
+if (event === undefined) throw new Error(`"${positionals[1]}" is not one of: ${HOOK_EVENTS.join(', ')}`);
+
+if (values.C !== undefined) process.chdir(values.C);
+await runHook({ event, home: values.home, run: values.run });

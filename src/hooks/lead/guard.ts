@@ -1,0 +1,98 @@
+import path from 'node:path';
+import { CONFIG_FILE } from '../../config/file.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { isContractPath } from '../../contract/names.ts';
+import { compileScope, pathMatcher } from '../../contract/scope.ts';
+import { ledgerPath } from '../../ledger/database.ts';
+import { testFileMatcher } from '../../runs/execution/rules.ts';
+import { isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { oneLine } from '../../system/text.ts';
+import { LEAD_FOLDER } from '../../workspace/lead-files.ts';
+import { configFoldersOf } from '../../workspace/locate.ts';
+import type { Intent } from '../intent.ts';
+import { type Command, pathOf } from '../shell/commands.ts';
+import { asGitCommand } from '../shell/git.ts';
+import type { OpenTask } from './open-tasks.ts';
+import { buildsOrTests, isAgentctl, startsWorker } from './programs.ts';
+
+const LEADS_OWN = [CONFIG_FILE, LEAD_FOLDER, '.claude', '.codex', '.agents', '.mcp.json'];
+const HISTORY_COMMANDS = ['commit', 'reset', 'clean', 'restore'];
+const ONLY_MENTIONS = /^(echo|printf|ls)$/;
+
+const READS_LEDGER = "The ledger is agentctl's own. Use `agentctl status` or `agentctl task show <task>`.";
+
+/** Why the lead may not do this while these tasks are open, or null. */
+export function objectionToLead({ commands, edits, reads }: Intent, cwd: string, tasks: OpenTask[]): string | null {
+  const { config } = loadConfig(configFoldersOf(cwd));
+  if (!config.guards.lead) return null;
+
+  const objections = [
+    ...edits.map(({ file }) => objectionToEdit(file, tasks, config)),
+    ...commands.map((command) => objectionToCommand(command, tasks, config)),
+    reads.some(isLedger) ? READS_LEDGER : null,
+  ];
+  return objections.find((objection) => objection !== null) ?? null;
+}
+
+function objectionToEdit(absolute: string, tasks: OpenTask[], config: Config): string | null {
+  const isOwn = pathMatcher([...LEADS_OWN, config.contractsDir].filter((entry) => entry !== '.'));
+  const views = tasks
+    .filter(({ workspace }) => isWithin(workspace, absolute))
+    .map((task) => ({ task, file: relativePath(task.workspace, absolute) }))
+    .filter(({ file }) => !isOwn(file) && !isContractPath(file));
+
+  const test = views.find(({ file }) => testFileMatcher({ config })(file));
+  if (test !== undefined) {
+    return `${oneLine(test.file)} is a test, and the lead writes none: dispatch a testing contract. ${whileOpen(test.task)}`;
+  }
+
+  const owners = views.filter(({ task, file }) => isSourceOf(task, file));
+  const [first] = owners;
+  if (first === undefined || owners.some(({ task }) => task.state === 'takeover')) return null;
+  return `${oneLine(first.file)} is the worker's to edit, except in a takeover: use \`agentctl retry\` with a --note. ${whileOpen(first.task)}`;
+}
+
+/** A task with no scope holds the whole workspace, which must leave the lead somewhere to write a report. */
+function isSourceOf({ contract }: OpenTask, file: string): boolean {
+  return compileScope(contract).allows(file) && (contract.scope.length > 0 || !/\.md$/i.test(file));
+}
+
+function objectionToCommand(command: Command, tasks: OpenTask[], config: Config): string | null {
+  if (isAgentctl(command)) return null;
+  if (touchesLedger(command)) return READS_LEDGER;
+  if (startsWorker(command, config)) return 'Only agentctl starts a worker. Write a contract, and dispatch it.';
+
+  const git = asGitCommand(command);
+  const { cwd } = git ?? command;
+  const here = tasks.filter(({ tree }) => cwd === null || isWithin(tree, realPath(cwd)));
+
+  if (git !== null) {
+    const restores = git.subcommand === 'checkout' && (command.args.includes('--') || git.operands.includes('.'));
+    if (here[0] === undefined || !(restores || HISTORY_COMMANDS.includes(git.subcommand))) return null;
+    return `\`git ${git.subcommand}\` would disturb work that is under review. \`agentctl undo <run>\` takes a run back. ${whileOpen(here[0])}`;
+  }
+
+  const task = here.find(({ contract }) => buildsOrTests(command, contract.checks));
+  return task ? `The lead runs no build or test: dispatch a validation contract. ${whileOpen(task)}` : null;
+}
+
+function touchesLedger({ program, args, redirections, input, cwd }: Command): boolean {
+  if (ONLY_MENTIONS.test(program)) return false;
+
+  const words = [...args, ...redirections.map(({ target }) => target)];
+  const named = words.filter((word) => word.includes('ledger')).map((word) => pathOf(word, cwd));
+  const isInScript = program !== 'cat' && [...args, input ?? ''].some((text) => text.includes(ledgerPath()));
+  return isInScript || named.some((file) => file !== null && isLedger(file));
+}
+
+/** With its journal files, and a glob such as `ledger.*`. */
+function isLedger(file: string): boolean {
+  return (
+    path.basename(file).startsWith('ledger') && realPath(path.dirname(file)) === realPath(path.dirname(ledgerPath()))
+  );
+}
+
+function whileOpen({ name }: OpenTask): string {
+  return `This holds until the task ${name} is accepted or closed.`;
+}

@@ -1,0 +1,153 @@
+import os from 'node:os';
+import path from 'node:path';
+import { programName } from './options.ts';
+import { DEEPEST_NESTING, parseScript, type Script, type Statement } from './syntax.ts';
+import { unwrap } from './wrappers.ts';
+
+/** One program that a script would start. */
+export interface Command {
+  /** Empty for a bare redirection. */
+  program: string;
+  /** With `UNKNOWN` for whatever only running the script would tell. */
+  args: string[];
+  redirections: Statement['redirections'];
+  /** Its standard input, where the script spells that out. */
+  input: string | null;
+  /** Null when the script has moved to a folder that cannot be told. */
+  cwd: string | null;
+}
+
+export const UNKNOWN = '…';
+
+const KEYWORDS = new Set(['if', 'then', 'elif', 'else', 'while', 'until', 'do', '!', '{', 'export', 'local']);
+const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const LONGEST_PATH = 1024;
+
+/** Every command of a script, in order, without the `sudo`, `xargs` or `bash -c` around it. Nothing is run. */
+export function commandsIn(script: string, cwd: string, env: NodeJS.ProcessEnv): Command[] {
+  const tracer = new Tracer(env, script.length);
+  tracer.follow(parseScript(script), cwd, 0);
+  return tracer.commands;
+}
+
+/** The absolute path that a word names, or null if that cannot be told. */
+export function pathOf(word: string, cwd: string | null): string | null {
+  if (word.includes(UNKNOWN) || word.length > LONGEST_PATH || (cwd === null && !path.isAbsolute(word))) return null;
+
+  const file = path.resolve(cwd ?? '', word);
+  return file.length > LONGEST_PATH ? null : file;
+}
+
+class Tracer {
+  readonly commands: Command[] = [];
+  readonly #variables: Map<string, string | undefined>;
+  readonly #outputs = new Map<Statement, string | null>();
+  /** Variables, pipes and `eval` can multiply the text. This keeps the time in proportion to the script's length. */
+  #allowance: number;
+
+  constructor(env: NodeJS.ProcessEnv, length: number) {
+    const scratch = path.join(os.tmpdir(), 'tmp.XXXXXXXXXX');
+    this.#variables = new Map(Object.entries({ TMPDIR: os.tmpdir(), ...env, '(mktemp': scratch }));
+    this.#allowance = 16 * length + 100_000;
+  }
+
+  follow(script: Script, start: string | null, depth: number): void {
+    let cwd = start;
+    for (const item of script) {
+      if (Array.isArray(item)) this.follow(item, cwd, depth + 1);
+      else cwd = this.#statement(item, cwd, depth);
+    }
+  }
+
+  /** Returns the folder that the shell is in afterwards. */
+  #statement(statement: Statement, cwd: string | null, depth: number): string | null {
+    const expand = (word: string) => this.#expand(word, cwd);
+    const words = this.#afterPreamble(statement.words.map(expand));
+    const redirections = statement.redirections.map((entry) => ({ ...entry, target: expand(entry.target) }));
+    const piped = statement.pipedFrom && this.#outputs.get(statement.pipedFrom);
+    const input = statement.input === null ? (piped ?? null) : expand(statement.input);
+
+    if (redirections.length > 0) this.commands.push({ program: '', args: [], redirections, input: null, cwd });
+    this.#start(words, input, cwd, depth);
+    this.#outputs.set(statement, outputOf(words, input));
+
+    if (words[0] === 'popd' || (words[0] === 'cd' && words[1] === '-')) return null;
+    return words[0] === 'cd' || words[0] === 'pushd' ? pathOf(words[1] ? (words.at(-1) ?? '') : expand('~'), cwd) : cwd;
+  }
+
+  #start(words: string[], input: string | null, cwd: string | null, depth: number): void {
+    if (words.length === 0) return;
+    if (depth > DEEPEST_NESTING) throw new Error('the command is nested too deeply to be read');
+    this.#spend(words.reduce((length, word) => length + word.length + 1, input?.length ?? 0));
+
+    const [program, args] = [programName(words[0] ?? ''), words.slice(1)];
+    const wrapped = unwrap(program, args, input);
+
+    if (wrapped === null) {
+      this.commands.push({ program, args, redirections: [], input, cwd });
+      if (program === 'find') for (const action of actionsOfFind(args)) this.#start(action, null, cwd, depth + 1);
+    } else if ('script' in wrapped) {
+      this.follow(parseScript(wrapped.script, depth + 1), cwd, depth + 1);
+    } else {
+      const inner = this.#afterPreamble(wrapped.words.map((word) => this.#expand(word, cwd)));
+      this.#start(inner, input, wrapped.folder === undefined ? cwd : pathOf(wrapped.folder, cwd), depth + 1);
+    }
+  }
+
+  /** Drops leading keywords and assignments, and remembers the latter. */
+  #afterPreamble(words: string[]): string[] {
+    for (const [index, word] of words.entries()) {
+      const [, name, value] = ASSIGNMENT.exec(word) ?? [];
+      if (name !== undefined) this.#variables.set(name, value);
+      else if (!KEYWORDS.has(word)) return words.slice(index);
+    }
+    return [];
+  }
+
+  #expand(word: string, cwd: string | null): string {
+    return word.replace(/^~(?=\/|$)/, '\0HOME\0').replace(/\0([^\0]*)\0/g, (_, name: string) => {
+      const value = (name === 'PWD' || name === '(pwd' ? cwd : this.#variables.get(name)) ?? UNKNOWN;
+      this.#spend(value.length);
+      return value;
+    });
+  }
+
+  #spend(characters: number): void {
+    this.#allowance -= characters;
+    if (this.#allowance < 0) throw new Error('the command expands to too much text to be read');
+  }
+}
+
+/** What the simplest producers in a pipe print. */
+function outputOf([program, ...args]: string[], input: string | null): string | null {
+  if (program === 'echo' || program === 'printf') return args.filter((word) => !/^-[neE]$/.test(word)).join(' ');
+  if (program === 'find') return foundBy(args).join(' ');
+  return program === 'cat' && args.length === 0 ? input : null;
+}
+
+/** What `find` runs. `-delete` takes whole trees only when no name narrows the search. */
+function* actionsOfFind(args: string[]): Generator<string[]> {
+  const found = foundBy(args);
+  if (args.includes('-delete') && !args.some((word) => /^-(i?name|i?path|regex|empty)$/.test(word))) {
+    yield ['rm', '-r', ...found];
+  }
+
+  let action: string[] | null = null;
+  for (const word of [...args, ';']) {
+    if (action === null) action = /^-(exec|ok)(dir)?$/.test(word) ? [] : null;
+    else if (word !== ';' && word !== '+') action.push(word);
+    else {
+      yield action.filter((part) => part !== '{}').concat(action.includes('{}') ? found : []);
+      action = null;
+    }
+  }
+}
+
+/** Paths that stand for the results: each starting folder, narrowed by the name that is asked for. */
+function foundBy(args: string[]): string[] {
+  const firstTest = args.findIndex((word) => /^[-(!]/.test(word));
+  const starts = firstTest === -1 ? args : args.slice(0, firstTest);
+  const position = args.findIndex((word) => word === '-name' || word === '-iname');
+  const name = position === -1 ? '' : `/*/${args[position + 1]?.slice(0, 100)}`;
+  return (starts.length === 0 ? ['.'] : starts).map((start) => start + name);
+}

@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import type { CheckOutcome } from '../../checks/outcome.ts';
+import { runCheck } from '../../checks/run-check.ts';
+import { isReadOnly } from '../../contract/contract.ts';
+import type { Redactor } from '../../evidence/redact.ts';
+import { recordingWrites } from '../../runs/execution/early-checks.ts';
+import { hookFile } from '../../runs/execution/hook-files.ts';
+import { processMark } from '../../runs/execution/observations.ts';
+import { redactOutput, redactorFor } from '../../runs/execution/redactor.ts';
+import { ruleFinder } from '../../runs/execution/rules.ts';
+import { isEnvFile, pathKinds } from '../../runs/execution/sort-changes.ts';
+import { tryStopHookLock } from '../../runs/liveness.ts';
+import { readOwnJson, writeAtomically } from '../../system/files.ts';
+import { renderTemplate } from '../../system/package.ts';
+import type { Launch } from '../../system/processes/launch.ts';
+import { supervise } from '../../system/processes/supervise.ts';
+import { fenced, plural, printable } from '../../system/text.ts';
+import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
+import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
+import { retakeSnapshot } from '../../workspace/snapshot/take.ts';
+import type { HookInput } from '../input.ts';
+import type { GuardedRun } from './run.ts';
+
+interface Stops {
+  timesSentBack: number;
+  /** The workspace as it was when the worker was last let go. An agent may ask twice. */
+  releasedAt: string | null;
+}
+
+const PULSE_MS = 200;
+/** The share of the worker's remaining time that the checks may take. The rest is for handing in its answer. */
+const TIME_SHARE = 0.8;
+const GIVES_UP = /"status"\s*:\s*"(blocked|failed)"/;
+
+/** Runs the contract's checks, and returns what to send the worker back with, or null to let it go. */
+export async function objectionToStopping(input: HookInput, run: GuardedRun): Promise<string | null> {
+  const { contract, runId } = run.plan;
+  // A worker that may change nothing could not mend a failure.
+  if (contract.checks.length === 0 || isReadOnly(contract.taskType)) return null;
+
+  // A hook that is registered twice runs twice at once, and one objection is enough.
+  const lock = tryStopHookLock(runId);
+  if (lock === undefined) return null;
+
+  const beat = () => fs.writeFileSync(hookFile(run.folder, 'pulse'), '.');
+  const pulse = setInterval(beat, PULSE_MS);
+  try {
+    beat();
+    return await judge(run, GIVES_UP.test(input.lastMessage || JSON.stringify(input.toolInput)));
+  } finally {
+    clearInterval(pulse);
+    lock.release();
+  }
+}
+
+async function judge(run: GuardedRun, givesUp: boolean): Promise<string | null> {
+  const { plan, folder } = run;
+  const file = hookFile(folder, 'stops');
+  const stops = readOwnJson<Stops>(file) ?? { timesSentBack: 0, releasedAt: null };
+  const remember = (news: Partial<Stops>) => writeAtomically(file, JSON.stringify({ ...stops, ...news }));
+
+  const retriesLeft = plan.config.guards.stopRetries - stops.timesSentBack;
+  if (retriesLeft <= 0) return null;
+
+  const ruleBrokenBy = ruleFinder(plan, pathKinds({ plan, hashesSealedAt: () => [] }, []).isProtected);
+  const now = await retakeSnapshot(run.baseline(), (ruleFile) => ruleBrokenBy(ruleFile) === null);
+  if (stops.releasedAt !== null && compareSnapshots(loadSnapshot(stops.releasedAt), now).length === 0) return null;
+
+  const redactor = redactorFor(plan, [...now.files.keys()].filter(isEnvFile));
+  const failures: CheckOutcome[] = [];
+  const left = givesUp ? now : await recordingWrites(folder, now, () => runChecks(run, redactor, failures));
+
+  const [failed] = failures;
+  remember(failed ? { timesSentBack: stops.timesSentBack + 1, releasedAt: null } : { releasedAt: left.id });
+  if (failed === undefined) return null;
+
+  return redactor.text(
+    renderTemplate('prompts/sent-back.md', {
+      reason: failed.failure?.reason ?? '',
+      command: fenced(failed.cwd === '.' ? failed.command : `# in ${failed.cwd}\n${failed.command}`, 'sh'),
+      output: fenced(printable(failed.outputTail)),
+      retries: plural(retriesLeft - 1, 'more time'),
+    }),
+  );
+}
+
+/** Up to the first failure. It is added to `failures` only if the worker can do something about it. */
+async function runChecks(run: GuardedRun, redactor: Redactor, failures: CheckOutcome[]): Promise<void> {
+  const { root, plan, deadline } = run;
+  const cancel = AbortSignal.timeout(Math.max(0, Math.round((deadline - Date.now()) * TIME_SHARE)));
+  const launch = launcher(run, redactor, cancel);
+  const context = { root, env: process.env, defaultTimeoutSeconds: plan.config.checkTimeoutSeconds, launch };
+
+  for (const check of plan.contract.checks) {
+    const outcome = await runCheck(check, context);
+    if (cancel.aborted) return;
+    if (outcome.failure?.code === 'CHECK_FAILED') failures.push(outcome);
+    if (outcome.failure !== null) return;
+  }
+}
+
+/** The checks also inherit the run's own mark, so they end with the run even if this process is killed. */
+function launcher({ plan, folder }: GuardedRun, redactor: Redactor, cancel: AbortSignal): Launch {
+  return async (program) => {
+    const { onOutput, end } = redactOutput(redactor, program.onOutput);
+    const mark = `${processMark(plan.runId)}_STOP`;
+    const ending = await supervise({ ...program, onOutput }, { mark, graceSeconds: 0, spoolFolder: folder, cancel });
+    end();
+    return ending;
+  };
+}
