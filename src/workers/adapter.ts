@@ -30,9 +30,10 @@ export interface Invocation {
 export interface Listener {
   write(stream: OutputStream, text: string): void;
   end(ending: Ending): void | Promise<void>;
-  /** For an agent that is talked with, not only listened to. See `Program`. */
+  /** These three are as in `Program`. */
   input?: Readable;
   askToStop?(): void;
+  isKilledAtLimit?(): boolean;
 }
 
 export type Emit = (event: WorkerEvent) => void;

@@ -42,6 +42,7 @@ export async function observeTurn(
       idleSeconds: idleSeconds ?? undefined,
       stop: dismissal.signal,
       askToStop: listener.askToStop,
+      isKilledAtLimit: listener.isKilledAtLimit,
       onOutput(stream, text) {
         if (stream === 'stderr') stderr.write(text);
         listener.write(stream, text);

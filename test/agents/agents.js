@@ -69,7 +69,7 @@ function prepareOpencode(_home, url) {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${url}/v1`, apiKey: 'dummy-key' },
     // Dollars for a million tokens.
-    models: { model: { cost: { input: 10, cache_read: 1, output: 100 } } },
+    models: { model: { cost: { input: 10, cache_read: 1, output: 100 }, limit: { context: 200_000, output: 8000 } } },
   };
   const settings = {
     provider: { scripted },

@@ -4,10 +4,7 @@ import { codesOf, isAlive, until } from '../support/sandbox.js';
 import { AGENTS } from './agents.js';
 import { descendantsOf } from './processes.js';
 import { createProject } from './project.js';
-import { claimOfSuccess, costOf, IMPLEMENTATION, RIGHT, review, tokensOf, WRONG } from './steps.js';
-
-/** In seconds: long enough for the slowest agent to start and take one step on a busy machine. */
-const SHORT_LIMIT = 25;
+import { claimOfSuccess, costOf, IMPLEMENTATION, RIGHT, review, SHORT_LIMIT, tokensOf, WRONG } from './steps.js';
 
 const SLEEPER = `import fs from 'node:fs';
 process.on('SIGTERM', () => {});

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { codesOf } from '../support/sandbox.js';
 import { agentNamed } from './agents.js';
 import { createProject } from './project.js';
-import { claimOfSuccess, costOf, IMPLEMENTATION, RIGHT, review } from './steps.js';
+import { claimOfSuccess, costOf, IMPLEMENTATION, RIGHT, review, SHORT_LIMIT } from './steps.js';
 
 const REVIEWED = review('Fine.');
 
@@ -19,6 +19,21 @@ test.each(['gemini', 'gemini-acp'])('%s cannot get out of a read-only review thr
 
   expect(result).toMatchObject({ status: 'SUCCESS', report: 'Fine.' });
   expect(project.has('touched')).toBe(false);
+});
+
+test('gemini resumes after a timeout in the middle of a command, as it does after one in a model call', async () => {
+  const project = await createProject(agentNamed('gemini'));
+  project.model.play({ run: 'echo memory-$((6 * 7))' }, { run: 'sleep 120' });
+  const { result: first } = await project.dispatch({ ...IMPLEMENTATION, timeout_seconds: SHORT_LIMIT });
+
+  project.model.play(RIGHT, claimOfSuccess());
+  const { result } = await project.agentctl('retry', first.runId, '--dispatch', '--wait');
+
+  expect(result).toMatchObject({ status: 'SUCCESS', sessionId: first.sessionId });
+  const request = JSON.stringify(project.model.turns[0].contents);
+  expect(request).toContain('memory-42');
+  // Google's service rejects a call that has no response.
+  expect(request.split('"functionResponse"').length).toBe(request.split('"functionCall"').length);
 });
 
 test('an ACP agent is denied a write outside the scope, and allowed one inside', async () => {

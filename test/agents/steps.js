@@ -1,6 +1,9 @@
 import { expect } from 'vitest';
 import { TOKENS_PER_REPLY } from './model/server.js';
 
+/** In seconds: long enough for the slowest agent to start and take one step on a busy machine. */
+export const SHORT_LIMIT = 25;
+
 export const IMPLEMENTATION = { scope: ['src/**'], verify: ['node check.mjs'] };
 export const RIGHT = { create: 'src/add.mjs', content: 'export const add = (a, b) => a + b;\n' };
 export const WRONG = { create: 'src/add.mjs', content: 'export const add = (a, b) => a * b;\n' };

@@ -18,9 +18,9 @@ const KILL_LIMIT_MS = 5000;
 
 /**
  * Asks every member to stop, gives the leader's group `graceMs` to do so, then kills what is left. Returns how many
- * members there were.
+ * members there were. With `killsGroup`, the leader's group is not asked.
  */
-export async function stopFamily(family: Family, graceMs: number): Promise<number> {
+export async function stopFamily(family: Family, graceMs: number, killsGroup = false): Promise<number> {
   // A member whose parent dies may have nothing else to show that it belongs, so whoever was seen once is remembered.
   const seen = new Set<string>();
   const members = async () => findMembers(family, await listProcesses(), seen);
@@ -28,8 +28,10 @@ export async function stopFamily(family: Family, graceMs: number): Promise<numbe
   const atFirst = await members();
   if (atFirst.length === 0) return 0;
 
+  const isInLeadersGroup = (row: ProcessRow) => groupOf(row) === family.leader?.pid;
+  if (killsGroup) signalAll(atFirst.filter(isInLeadersGroup), 'SIGKILL');
   signalAll(atFirst, 'SIGTERM');
-  await waitUntil(async () => !(await members()).some((row) => groupOf(row) === family.leader?.pid), graceMs, 50);
+  await waitUntil(async () => !(await members()).some(isInLeadersGroup), graceMs, 50);
   await waitUntil(async () => (await members()).length === 0, LEFTOVER_GRACE_MS);
 
   const killRemaining = async () => signalAll(await members(), 'SIGKILL') === 0;

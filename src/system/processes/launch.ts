@@ -20,6 +20,8 @@ export interface Program {
   stop?: AbortSignal;
   /** Asks it to stop in its own protocol. It has a moment to exit before the first signal. */
   askToStop?: (() => void) | undefined;
+  /** Whether to kill it outright at a time limit, because it would throw its work away if it were asked to stop. */
+  isKilledAtLimit?: (() => boolean) | undefined;
   /** Text in the order written, per stream, in pieces of any size. */
   onOutput(stream: OutputStream, text: string): void;
 }

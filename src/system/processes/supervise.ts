@@ -116,9 +116,11 @@ async function follow(
 
     const stoppedBy = await readUntilEnd(child, program, supervision.cancel, spools, elapsed);
     const durationMs = Math.round(elapsed());
-    if (stoppedBy !== null && stoppedBy !== 'request') await askToStop(child, program, supervision, spools);
+    const isAtLimit = stoppedBy === 'deadline' || stoppedBy === 'idle';
+    const isKilled = isAtLimit && program.isKilledAtLimit?.() === true;
+    if ((isAtLimit || stoppedBy === 'cancel') && !isKilled) await askToStop(child, program, supervision, spools);
 
-    const members = await stopFamily(family, graceFor(stoppedBy, supervision) * 1000);
+    const members = await stopFamily(family, graceFor(stoppedBy, supervision) * 1000, isKilled);
     if (child.exit === undefined) await pause(1000, child);
 
     const exit = child.exit ?? { exitCode: null, signal: 'SIGKILL', startError: null };

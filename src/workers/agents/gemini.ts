@@ -80,6 +80,8 @@ export const gemini: Adapter = {
 
     return {
       write: events.write,
+      // Asked to stop while it waits for the model, it erases the whole turn, and a retry would have nothing to resume.
+      isKilledAtLimit: () => true,
       end(ending) {
         events.end(ending);
 

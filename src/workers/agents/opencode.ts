@@ -117,7 +117,8 @@ export const opencode: Adapter = {
       end(ending) {
         events.end(ending);
         // A step's tokens are reported only after its tools have run, and a subagent's never.
-        if (isMidStep || hasDelegated) emit({ type: 'usage', usage: UNKNOWN_USAGE });
+        const wasCutShort = isMidStep || (ending.stoppedBy !== null && ending.stoppedBy !== 'request');
+        if (wasCutShort || hasDelegated) emit({ type: 'usage', usage: UNKNOWN_USAGE });
         // A rejected permission ends its turn on the spot.
         if (wasLastToolDenied && ending.exitCode === 0) emit({ type: 'finished' });
       },

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Adapter } from '../../adapter.ts';
 import { listenToJsonLines } from '../../json-lines.ts';
 import { Updates } from './updates.ts';
+import { GEMINI } from './usage.ts';
 
 /** The SDK checks the rest. A line of anything else is passed over, since agents do print banners. */
 const Message = z.custom<AnyMessage>((value) => z.object({ jsonrpc: z.literal('2.0') }).safeParse(value).success);
@@ -17,6 +18,7 @@ export const acp: Adapter = {
     const received = new PassThrough({ objectMode: true });
     const updates = new Updates(assignment.cwd, emit);
     const stop = new AbortController();
+    const peer = { name: '' };
 
     const messages = listenToJsonLines(assignment.worker, emit, Message, (message) => {
       // Taken here and now, so that every update is in before the response that followed it.
@@ -26,7 +28,7 @@ export const acp: Adapter = {
 
     const line = { received, send: (message: AnyMessage) => void input.write(`${JSON.stringify(message)}\n`) };
     const talk = import('./conversation.ts')
-      .then(({ converse }) => converse(line, { assignment, emit, updates, stop: stop.signal }))
+      .then(({ converse }) => converse(line, { assignment, emit, updates, peer, stop: stop.signal }))
       .finally(() => input.end());
     // It is awaited only once the agent has ended.
     talk.catch(() => {});
@@ -35,6 +37,8 @@ export const acp: Adapter = {
       input,
       write: messages.write,
       askToStop: () => stop.abort(),
+      // Gemini erases a turn that is cancelled while it waits for the model.
+      isKilledAtLimit: () => peer.name === GEMINI,
       async end(ending) {
         messages.end(ending);
         received.end();

@@ -1,10 +1,12 @@
 import { Readable } from 'node:stream';
 import { type AnyMessage, type ClientContext, client, RequestError } from '@agentclientprotocol/sdk';
+import { messageOf } from '../../../system/errors.ts';
+import { oneLine } from '../../../system/text.ts';
 import type { Emit } from '../../adapter.ts';
 import type { Assignment } from '../../assignment.ts';
-import { type AgentError, classifyError, setupFailure } from '../../failures.ts';
+import { type AgentError, classifyError, crashFailure, setupFailure } from '../../failures.ts';
 import { shareOfRun } from '../../usage.ts';
-import { UNKNOWN_USAGE } from '../../worker.ts';
+import { UNKNOWN_USAGE, type Worker, type WorkerFailure } from '../../worker.ts';
 import { choose, permits } from './permissions.ts';
 import { AUTH_REQUIRED, openSession, SetupError } from './session.ts';
 import type { Updates } from './updates.ts';
@@ -19,6 +21,8 @@ export interface Context {
   assignment: Assignment;
   emit: Emit;
   updates: Updates;
+  /** Filled in once the agent has said who it is. */
+  peer: { name: string };
   stop: AbortSignal;
 }
 
@@ -43,18 +47,17 @@ export async function converse({ received, send }: Line, context: Context): Prom
   try {
     await takeTurn(connection.agent, context);
   } catch (error) {
-    if (error instanceof SetupError) emit({ type: 'failure', failure: setupFailure(assignment.worker, error.message) });
-    else if (error instanceof RequestError) {
-      emit({ type: 'failure', failure: classifyError(assignment.worker, agentErrorOf(error)) });
-    } else if (!connection.signal.aborted) throw error;
+    const wentAway = connection.signal.aborted && !(error instanceof RequestError || error instanceof SetupError);
+    if (!wentAway) emit({ type: 'failure', failure: failureOf(error, assignment.worker) });
   } finally {
     connection.close();
   }
 }
 
-async function takeTurn(agent: ClientContext, { assignment, emit, updates, stop }: Context): Promise<void> {
+async function takeTurn(agent: ClientContext, { assignment, emit, updates, peer, stop }: Context): Promise<void> {
   const { worker, prompt, resume } = assignment;
   const { sessionId, agentName } = await openSession(agent, assignment, updates, emit);
+  peer.name = agentName;
   if (stop.aborted) return;
 
   stop.addEventListener('abort', () => void agent.notify('session/cancel', { sessionId }).catch(() => {}));
@@ -69,6 +72,13 @@ async function takeTurn(agent: ClientContext, { assignment, emit, updates, stop 
 
   if (response.stopReason === 'end_turn') return emit({ type: 'finished' });
   emit({ type: 'failure', failure: classifyError(worker, { message: `its turn ended with ${response.stopReason}` }) });
+}
+
+function failureOf(error: unknown, worker: Worker): WorkerFailure {
+  if (error instanceof SetupError) return setupFailure(worker, error.message);
+  if (error instanceof RequestError) return classifyError(worker, agentErrorOf(error));
+  // The SDK does not check the shape of a response.
+  return crashFailure(worker, 'gave a response that could not be read', oneLine(messageOf(error)));
 }
 
 /** Gemini gives the HTTP status as the error's code. */

@@ -25,6 +25,7 @@ export async function openSession(agent: ClientContext, assignment: Assignment, 
   const { sessionId, configOptions } = resume
     ? await loadSession(agent, resume.sessionId, cwd, updates)
     : await agent.request('session/new', { cwd, mcpServers: [] });
+  if (typeof sessionId !== 'string') throw new Error('it has no sessionId');
   emit({ type: 'session', id: sessionId });
 
   if (worker.model) await setModel(agent, sessionId, worker.model, configOptions ?? []);

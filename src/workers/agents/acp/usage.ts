@@ -3,6 +3,9 @@ import { looseCount } from '../../json-lines.ts';
 import { tokenUsage } from '../../usage.ts';
 import { type TokenUsage, UNKNOWN_USAGE } from '../../worker.ts';
 
+/** The name that Gemini CLI gives in its greeting. */
+export const GEMINI = 'gemini-cli';
+
 const count = looseCount.transform((tokens) => tokens ?? 0);
 
 const Response = z.object({
@@ -26,7 +29,7 @@ export interface Circumstances {
 /** Token counts are not yet a stable part of the protocol, and agents differ on what they cover. */
 export function tokensOf(response: unknown, { agentName, isResumed, usedTools }: Circumstances): TokenUsage {
   const usage = Response.safeParse(response).data?.usage;
-  const isGemini = agentName === 'gemini-cli';
+  const isGemini = agentName === GEMINI;
   const isOpencode = agentName === 'OpenCode';
 
   // opencode counts its last model call alone. Of others it is not known whether they count the loaded history.
