@@ -15,7 +15,8 @@ function installAgents() {
   const installedLock = path.join(suite, 'node_modules', '.installed-lock.json');
   if (existsSync(installedLock) && readFileSync(installedLock, 'utf8') === lock) return;
 
-  run(suite, 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund');
+  // This keeps to the lock too. `npm ci` would refuse it, since it lacks opencode's builds for some platforms.
+  run(suite, 'npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund');
   // The only install scripts that are needed. They put the native programs in place, and download nothing.
   run(path.join(suite, 'node_modules', 'opencode-ai'), process.execPath, 'postinstall.mjs');
   run(path.join(suite, 'node_modules', '@anthropic-ai', 'claude-code'), process.execPath, 'install.cjs');
