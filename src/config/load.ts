@@ -58,12 +58,13 @@ function readLayer(diagnostics: Diagnostics): ConfigFile {
   return values;
 }
 
-function overlay(base: Config, { $schema: _, workers = {}, guards, ...settings }: ConfigFile): Config {
+function overlay(base: Config, { $schema: _, workers = {}, guards, phases, ...settings }: ConfigFile): Config {
   const merged = Object.entries(workers).map(([name, worker]) => [name, { ...base.workers[name], ...worker }]);
   return {
     ...base,
     ...settings,
     workers: { ...base.workers, ...Object.fromEntries(merged) },
     guards: { ...base.guards, ...guards },
+    phases: { ...base.phases, ...phases },
   };
 }

@@ -23,6 +23,12 @@ export interface Config {
   protected: string[];
   ignore: string[];
   guards: Guards;
+  phases: {
+    /** Null when it is not configured, and empty when there is to be no validation. */
+    validate: string[] | null;
+    reading: string[];
+    commitTimeoutSeconds: number;
+  };
 }
 
 export function defaultConfig(): Config {
@@ -40,6 +46,7 @@ export function defaultConfig(): Config {
     protected: [],
     ignore: [],
     guards: { ...DEFAULT_GUARDS },
+    phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },
   };
 }
 
@@ -74,6 +81,19 @@ export type WorkerSettings = z.output<typeof workerSchema>;
 
 const paths = listOf(workspacePath);
 
+const phasesSchema = z
+  .object(
+    {
+      validate: listOf(text('a shell command'))
+        .nullable()
+        .describe('The commands that validate the whole project after each step. Null discovers them; [] runs none.'),
+      reading: paths.describe('Files, folders or globs that every step reads, besides the usual ones.'),
+      commitTimeoutSeconds: seconds(1).describe('The time limit of one commit, with its git hooks.'),
+    },
+    { error: 'an object, such as { "validate": ["npm test"] }' },
+  )
+  .partial();
+
 /** One file, which says only what it changes. */
 export const configSchema = z
   .object({
@@ -100,6 +120,7 @@ export const configSchema = z
     protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
     ignore: paths.describe('Paths whose changes are not judged.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
+    phases: phasesSchema.describe('Settings for `agentctl phase`.'),
   })
   .partial()
   .meta({ title: 'agentctl configuration', description: 'The content of agentctl.config.json.' });
@@ -111,9 +132,15 @@ const WORKER_KEYS: KeySet = {
   guesses: { type: 'kind', cmd: 'command', program: 'command', arguments: 'args', environment: 'env' },
 };
 
+const PHASES_KEYS: KeySet = {
+  known: Object.keys(phasesSchema.shape),
+  guesses: { validation: 'validate', verify: 'validate', checks: 'validate', requiredReading: 'reading' },
+};
+
 const SECTION_KEYS = new Map<string, KeySet>([
   ['workers', { ignoresCase: true, below: () => WORKER_KEYS }],
   ['guards', GUARD_KEYS],
+  ['phases', PHASES_KEYS],
 ]);
 
 export const CONFIG_KEYS: KeySet = {

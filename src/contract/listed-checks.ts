@@ -22,10 +22,8 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
   return blocks.flatMap((block, index) => {
     if (block.kind === 'code') {
       const introduction = blocks[index - 1];
-      const isOutput = introduction?.kind !== 'code' && /\b(output|prints?):?\W*$/i.test(introduction?.text ?? '');
-      if (block.language === '' && isOutput) return [];
-      if (block.language === 'text' && !isOutput && startsWithProgram(block.text)) return commandsInBlock(block.text);
-      return SHELL_LANGUAGES.test(block.language) ? commandsInBlock(block.text) : [];
+      const isTyped = block.language === 'text' && !announcesOutput(introduction) && startsWithProgram(block.text);
+      return isTyped || isShellBlock(block, introduction) ? commandsInBlock(block.text) : [];
     }
 
     const commands = commandsInText(block.text.trim(), block.kind === 'item');
@@ -37,6 +35,15 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
   });
 }
 
+/** A block with no language is one, unless the text before it calls it output. */
+export function isShellBlock({ language }: { language: string }, introduction: Block | undefined): boolean {
+  return SHELL_LANGUAGES.test(language) && !(language === '' && announcesOutput(introduction));
+}
+
+function announcesOutput(block: Block | undefined): boolean {
+  return block?.kind !== 'code' && /\b(output|prints?):?\W*$/i.test(block?.text ?? '');
+}
+
 export function commandsInBlock(block: string): string[] {
   const script = withoutPrompts(block);
   const lines = splitScript(script).filter((line) => line.command !== '');
@@ -46,7 +53,7 @@ export function commandsInBlock(block: string): string[] {
 }
 
 /** In a transcript, the lines without a prompt are output, unless they continue a command. */
-function withoutPrompts(block: string): string {
+export function withoutPrompts(block: string): string {
   const lines = block.split('\n');
   if (!PROMPT.test(lines.find((line) => /^\s*[^\s#]/.test(line)) ?? '')) return block;
 

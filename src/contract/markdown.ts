@@ -6,7 +6,7 @@ export type SectionName = 'inScope' | 'outOfScope' | 'verification' | 'contextBo
 /** A piece of a section, as written. `line` counts from 0 at the start of the body. */
 export type Block = { text: string; line: number } & (
   | { kind: 'item' | 'paragraph' }
-  | { kind: 'code'; language: string }
+  | { kind: 'code'; language: string; isFenced: boolean }
 );
 
 export interface Outline {
@@ -31,7 +31,7 @@ export function outlineOf(body: string): Outline {
   const outline: Outline = { firstHeading: null, sections: new Map() };
   let open: { name: SectionName; depth: number } | undefined;
 
-  for (const block of blocksOf(withoutComments(withoutPasteMarks(body)))) {
+  for (const block of visibleBlocks(body)) {
     const name = block.kind === 'code' ? undefined : sectionNamed(block.text);
 
     if (block.kind === 'heading') {
@@ -50,6 +50,11 @@ export function outlineOf(body: string): Outline {
     if (open !== undefined && !outline.sections.has(open.name)) outline.sections.set(open.name, []);
   }
   return outline;
+}
+
+/** The headings and blocks that a reader of the rendered text would see. */
+export function visibleBlocks(body: string): Iterable<Block | Heading> {
+  return blocksOf(withoutComments(withoutPasteMarks(body)));
 }
 
 /** The indexes of the lines inside code fences, the fences included. */
@@ -81,7 +86,8 @@ function* blocksOf(text: string): Generator<Block | Heading> {
 
     const [grandparent, parent] = [tokens[index - 2]?.type, tokens[index - 1]];
     if (token.type === 'fence' || token.type === 'code_block') {
-      yield { kind: 'code', text: token.content, line, language: /\w*/.exec(token.info.trim())?.[0] ?? '' };
+      const language = /\w*/.exec(token.info.trim())?.[0] ?? '';
+      yield { kind: 'code', text: token.content, line, language, isFenced: token.type === 'fence' };
     } else if (parent?.type === 'heading_open') {
       yield { kind: 'heading', text: token.content.trim(), depth: Number(parent.tag.slice(1)) };
     } else if (parent?.type === 'paragraph_open' && grandparent !== 'list_item_open') {

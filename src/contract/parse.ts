@@ -77,12 +77,16 @@ function checksOf(values: Frontmatter, { sections }: Outline, bodyLine: number, 
     values.verify ??
     listedCommands(sections.get('verification') ?? [], bodyLine, diagnostics).map((command) => ({ command }));
 
-  return stated.map((check) => ({
+  return stated.map(checkFrom);
+}
+
+export function checkFrom(check: NonNullable<Frontmatter['verify']>[number]): Check {
+  return {
     command: check.command,
     cwd: check.cwd ?? '.',
     timeoutSeconds: check.timeout_seconds ?? null,
     junit: check.junit ?? [],
-  }));
+  };
 }
 
 function resolveWorkspace(typed: string, contractPath: string): string {

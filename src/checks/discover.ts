@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Check } from '../contract/contract.ts';
+import { isJsonObject, readUserJson } from '../system/user-json.ts';
+import { BUILD_SYSTEMS, type Commands } from './build-systems.ts';
+
+export interface ProjectChecks {
+  /** The file that they come from, or `none`. */
+  source: string;
+  checks: Check[];
+}
+
+const HARNESS_FILE = '.harness/config.json';
+
+/** The commands that validate a whole project. Of several build systems, the first that has tests is taken. */
+export function discoverChecks(root: string, platform = process.platform): ProjectChecks {
+  const configured = checksOf(harnessCommands(root));
+  if (configured.length > 0) return { source: HARNESS_FILE, checks: configured };
+
+  let withoutTests: ProjectChecks | undefined;
+  for (const { files, commands } of BUILD_SYSTEMS) {
+    const source = files.find((file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile());
+    if (source === undefined) continue;
+
+    const found = commands({ root, file: path.join(root, source), isWindows: platform === 'win32' });
+    if (found.test !== undefined) return { source, checks: checksOf(found) };
+    if (found.build !== undefined) withoutTests ??= { source, checks: checksOf(found) };
+  }
+  return withoutTests ?? { source: 'none', checks: [] };
+}
+
+export function checkAtRoot(command: string): Check {
+  return { command, cwd: '.', timeoutSeconds: null, junit: [] };
+}
+
+/** Other tools keep their own settings at this path. */
+function harnessCommands(root: string): Commands {
+  const file = path.join(root, HARNESS_FILE);
+  const settings = fs.existsSync(file) ? readUserJson(file)?.value : undefined;
+  return isJsonObject(settings) ? { build: commandIn(settings.build), test: commandIn(settings.test) } : {};
+}
+
+function commandIn(setting: unknown): string | undefined {
+  const command = isJsonObject(setting) ? setting.command : setting;
+  return typeof command === 'string' ? command.trim() || undefined : undefined;
+}
+
+function checksOf({ build, test }: Commands): Check[] {
+  return [...new Set([build, test])].filter((command) => command !== undefined).map(checkAtRoot);
+}
