@@ -5,7 +5,14 @@ import { sha256 } from '../../system/hash.ts';
 import { renderTemplate } from '../../system/package.ts';
 import type { FileEdit } from '../edits.ts';
 
-const PAGES = ['SKILL.md', 'contract-guide.md', 'contract-template.md', 'review-checklist.md', 'windows.md'];
+const PAGES = [
+  'SKILL.md',
+  'contract-guide.md',
+  'contract-template.md',
+  'phases.md',
+  'review-checklist.md',
+  'windows.md',
+];
 
 const STAMP = /\n<!-- agentctl [0-9a-f]{12} -->\n$/;
 

@@ -1,0 +1,162 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { AgentctlError, type Notice, refusal, usageError } from '../../system/errors.ts';
+import { copyAtomically, ifPresent, writeAtomically } from '../../system/files.ts';
+import { prepareHome } from '../../system/home.ts';
+import { displayPath, relativePath } from '../../system/paths.ts';
+import { listSome, plural, shellWord } from '../../system/text.ts';
+import { formatUserJson, isJsonObject, readUserJson, writeUserJson } from '../../system/user-json.ts';
+import {
+  digestOfDraft,
+  dirOf,
+  draftState,
+  findDraft,
+  nextNumberedPath,
+  planningPath,
+  recordApproval,
+} from './drafts.ts';
+import { describeFinding, errorsIn, lintDraft, noSuchPhase } from './lint.ts';
+import {
+  findPlan,
+  folderOf,
+  INDEX_FILE,
+  isEntryOf,
+  listingFile,
+  type PhasePlan,
+  staysInside,
+  stepKind,
+} from './plan-files.ts';
+import { isCompletedIn, isRevised, revisedCompletedSteps, revisedIndex, sameStepIn, stepBytes } from './revision.ts';
+import { stepFileName } from './step-file.ts';
+
+export interface Approved {
+  name: string;
+  outcome: 'approved' | 'already-approved';
+  /** From the project's root. */
+  written: string[];
+  /** Where the earlier versions of the replaced files are. */
+  backup: string | null;
+  warnings: Notice[];
+  next: string;
+}
+
+/** Turns a draft into a plan under `phases/`. It starts nothing and commits nothing. */
+export function approvePhase(root: string, typed: string): Approved {
+  refuseIfNested('approve a plan');
+  const name = dirOf(root, typed);
+  const next = `agentctl phase run ${shellWord(name)}`;
+
+  const plan = findPlan(root, name);
+  if (plan !== undefined && draftState(root, name) !== 'unapproved') {
+    return { name, outcome: 'already-approved', written: [], backup: null, warnings: [], next };
+  }
+
+  const digest = digestOfDraft(root, name);
+  const draft = findDraft(root, name);
+  if (draft === undefined) throw noSuchPhase(root, name);
+  refuseUnfit(draft, plan);
+  prepareHome();
+
+  const { written, backup } = writePlan(draft, plan);
+  const warnings = stoppedSteps(draft, plan);
+  try {
+    if (list(root, name)) written.push(listingFile(root));
+  } catch (error) {
+    if (!(error instanceof AgentctlError)) throw error;
+    warnings.push({ code: 'LISTING_UNCHANGED', message: `${error.message} The phase runs without an entry there.` });
+  }
+
+  recordApproval(root, name, digest);
+  return {
+    name,
+    outcome: 'approved',
+    written: written.map((file) => relativePath(root, file)),
+    backup,
+    warnings,
+    next,
+  };
+}
+
+function refuseUnfit(draft: PhasePlan, plan: PhasePlan | undefined): void {
+  const place = displayPath(draft.folder);
+  const completed = revisedCompletedSteps(draft, plan).map(({ step }) => `step ${step}`);
+  if (completed.length > 0) {
+    throw refusal(
+      'STEP_COMPLETED',
+      `The draft changes what is completed: ${listSome(completed)}. Nothing was written.`,
+      `Leave that out of ${path.join(place, INDEX_FILE)}, and put the change in a step with a new number.`,
+    );
+  }
+
+  const errors = errorsIn(lintDraft(draft, plan)).map(describeFinding);
+  for (const step of draft.steps) {
+    const file = stepFileName(step);
+    if (!staysInside(folderOf(draft.root, draft.dir), file)) errors.push(`${file} leads outside the plan's folder.`);
+  }
+  if (errors.length > 0) {
+    throw usageError(
+      'DRAFT_INVALID',
+      `The draft has ${plural(errors.length, 'error')}, and nothing was written:\n${errors.join('\n')}`,
+      `Correct the files in ${place}, and repeat the command.`,
+    );
+  }
+}
+
+/** The index goes last, so that it never names a file that is not there yet. The file of a dropped step stays. */
+function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: string[]; backup: string | null } {
+  const folder = folderOf(draft.root, draft.dir);
+  const indexFile = path.join(folder, INDEX_FILE);
+  const index = revisedIndex(draft, plan);
+  const style = readUserJson(indexFile)?.style;
+
+  const stepFiles = draft.steps
+    .filter((step) => !isCompletedIn(plan, step))
+    .map((step) => ({ file: path.join(folder, stepFileName(step)), bytes: stepBytes(draft, step) ?? Buffer.alloc(0) }));
+  const changes = [...stepFiles, { file: indexFile, bytes: formatUserJson(index, style) }].filter(
+    ({ file, bytes }) => !ifPresent(() => fs.readFileSync(file))?.equals(bytes),
+  );
+
+  const replaced = changes.filter(({ file }) => fs.existsSync(file));
+  const backup = replaced.length === 0 ? null : nextNumberedPath(planningPath(draft.root, draft.dir, 'replaced'));
+  if (backup !== null)
+    for (const { file } of replaced) copyAtomically(file, path.join(backup, path.relative(folder, file)));
+
+  for (const { file, bytes } of changes) {
+    if (file === indexFile) writeUserJson(file, index, style);
+    else writeAtomically(file, bytes);
+  }
+  return { written: changes.map(({ file }) => file), backup };
+}
+
+/** Adds the phase to the top index, or takes back its `completed` there. Returns whether that changed the file. */
+function list(root: string, dir: string): boolean {
+  const file = listingFile(root);
+  const { value = { phases: [] }, style } = readUserJson(file) ?? {};
+  if (!isJsonObject(value) || !Array.isArray(value.phases)) {
+    throw usageError('LISTING_INVALID', `${displayPath(file)} has no list of "phases".`, 'Add one.');
+  }
+
+  const entry = value.phases.filter(isJsonObject).find((candidate) => isEntryOf(dir, candidate));
+  const hasWork = findPlan(root, dir)?.steps.some((step) => stepKind(step) === 'pending');
+
+  if (entry === undefined) value.phases.push({ dir, status: 'pending' });
+  else if (!hasWork || stepKind({ status: String(entry.status) }) !== 'completed') return false;
+  else Object.assign(entry, { status: 'pending', completed_at: undefined });
+
+  writeUserJson(file, value, style);
+  return true;
+}
+
+/** Reopening a step is a decision of its own, on the record. */
+function stoppedSteps(draft: PhasePlan, plan: PhasePlan | undefined): Notice[] {
+  return draft.steps.flatMap((step) => {
+    const approved = sameStepIn(plan, step);
+    if (approved === undefined || stepKind(approved) === 'pending' || !isRevised(draft, plan, step)) return [];
+
+    const remedy = ['error', 'blocked'].includes(stepKind(approved))
+      ? `Reopen it with: agentctl phase retry ${shellWord(draft.dir)}`
+      : 'Set it to "pending" to have it run.';
+    return { code: 'STEP_NOT_PENDING', message: `Step ${step.step} keeps its status "${approved.status}". ${remedy}` };
+  });
+}

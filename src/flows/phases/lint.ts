@@ -1,0 +1,152 @@
+import path from 'node:path';
+import { InvalidFileError } from '../../contract/problems.ts';
+import { AgentctlError, type Notice, usageError } from '../../system/errors.ts';
+import { isFolder } from '../../system/paths.ts';
+import { oneLine, shellWord } from '../../system/text.ts';
+import { dirOf, draftFolder, draftState, findDraft, listDrafts, planFilesIn } from './drafts.ts';
+import { findPlan, folderOf, INDEX_FILE, listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { isCompletedIn, revisedCompletedSteps } from './revision.ts';
+import { adviceOn } from './step-advice.ts';
+import { findStepFile, readStepFile, stepFileName } from './step-file.ts';
+
+export interface LintFinding extends Notice {
+  severity: 'error' | 'warning';
+  /** From the plan's folder. */
+  file: string;
+  step: Step['step'] | null;
+}
+
+export interface Linted {
+  name: string;
+  kind: 'draft' | 'plan';
+  folder: string;
+  findings: LintFinding[];
+}
+
+/** One phase, or all: its plan, and its draft unless that has been approved as it is. */
+export function lintPhases(root: string, name?: string): Linted[] {
+  const listed = listPhaseDirs(root).map(({ dir }) => dir);
+  const names = name === undefined ? [...new Set([...listed, ...listDrafts(root)])] : [dirOf(root, name)];
+
+  return names.flatMap((dir) => {
+    const hasFolder = isFolder(folderOf(root, dir));
+    const state = draftState(root, dir);
+    const hasDraft = state === 'unapproved' || (state === 'approved' && !hasFolder);
+    if (name !== undefined && !hasFolder && !hasDraft) throw noSuchPhase(root, dir);
+
+    const linted: Linted[] = [];
+    if (hasFolder || !hasDraft) {
+      const findings = orError(() => lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'));
+      linted.push({ name: dir, kind: 'plan', folder: folderOf(root, dir), findings });
+    }
+    if (hasDraft) {
+      const findings = orError(() => lintDraft(findDraft(root, dir), findPlan(root, dir)));
+      linted.push({ name: dir, kind: 'draft', folder: draftFolder(root, dir), findings });
+    }
+    return linted;
+  });
+}
+
+/** `plan` is what the draft would revise. */
+export function lintDraft(draft: PhasePlan | undefined, plan: PhasePlan | undefined): LintFinding[] {
+  if (draft === undefined || draft.steps.length === 0) {
+    return [aboutIndex('error', 'NO_STEPS', 'The draft has no steps. Add one, or plan again.')];
+  }
+
+  const revised = revisedCompletedSteps(draft, plan).map((step) =>
+    aboutStep(draft, step, 'error', {
+      code: 'STEP_COMPLETED',
+      message:
+        'This step is completed, and cannot change. Leave it out, and put the change in a step with a new number.',
+    }),
+  );
+  const open = draft.steps.filter((step) => !isCompletedIn(plan, step));
+  return [...revised, ...open.flatMap((step) => lintStep(draft, step)), ...unlistedFiles(draft)];
+}
+
+export function errorsIn(findings: LintFinding[]): LintFinding[] {
+  return findings.filter(({ severity }) => severity === 'error');
+}
+
+export function describeFinding({ file, code, message }: LintFinding): string {
+  return `${oneLine(file)}: ${code}: ${oneLine(message, 1000)}`;
+}
+
+export function noSuchPhase(root: string, name: string): AgentctlError {
+  const known = new Set([
+    ...listPhaseDirs(root).flatMap(({ dir, hasFolder }) => (hasFolder ? dir : [])),
+    ...listDrafts(root),
+  ]);
+  known.delete(name);
+
+  return usageError(
+    'PHASE_NOT_FOUND',
+    `There is no plan or draft named "${oneLine(name)}".${known.size > 0 ? ` There are: ${oneLine([...known].join(', '))}.` : ''}`,
+    `Draft one with: agentctl phase plan ${shellWord(name)} "<goal>"`,
+  );
+}
+
+function lintPlan(plan: PhasePlan | undefined, ifMissing: LintFinding['severity']): LintFinding[] {
+  if (plan === undefined) {
+    return [
+      aboutIndex(ifMissing, 'NO_PLAN', 'It does not exist, so nothing can run. Draft it with `agentctl phase plan`.'),
+    ];
+  }
+  if (plan.steps.length === 0) return [aboutIndex('warning', 'NO_STEPS', 'The plan has no steps.')];
+
+  const ahead = plan.steps.filter((step) => !['completed', 'passed-over'].includes(stepKind(step)));
+  const unknown = ahead
+    .filter((step) => stepKind(step) === 'unknown')
+    .map(({ step, status }) => {
+      const message = `Step ${step} has the status "${oneLine(status, 40)}". Write pending, completed or skipped.`;
+      return { ...aboutIndex('warning', 'STATUS_UNKNOWN', message), step };
+    });
+  return [...unknown, ...ahead.flatMap((step) => lintStep(plan, step)), ...unlistedFiles(plan)];
+}
+
+function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
+  const error = (code: string, message: string) => aboutStep(plan, step, 'error', { code, message });
+
+  try {
+    const file = readStepFile(plan, step);
+    if (file === undefined) return [error('STEP_FILE_MISSING', 'It does not exist. Write it, or remove the step.')];
+
+    const advice = adviceOn(file).map((notice) => aboutStep(plan, step, 'warning', notice));
+    if (file.checks.length > 0) return advice;
+    return [error('NO_COMMANDS', 'No command proves the step. Add a shell code block under "## VERIFY".'), ...advice];
+  } catch (cause) {
+    if (cause instanceof InvalidFileError) {
+      return cause.problems.map(({ line, message, fix }) => error(cause.code, `Line ${line}: ${message} ${fix}`));
+    }
+    if (cause instanceof AgentctlError) return [error(cause.code, `${cause.message} ${cause.hint}`)];
+    throw cause;
+  }
+}
+
+function unlistedFiles(plan: PhasePlan): LintFinding[] {
+  const listed = new Set(plan.steps.map((step) => findStepFile(plan, step)));
+  const message = `${INDEX_FILE} has no step for this file, so it never runs.`;
+
+  return planFilesIn(plan.folder)
+    .filter((file) => /^step\d+\.md$/.test(file) && !listed.has(path.join(plan.folder, file)))
+    .map((file) => ({ ...aboutIndex('warning', 'STEP_NOT_LISTED', message), file }));
+}
+
+function orError(lint: () => LintFinding[]): LintFinding[] {
+  try {
+    return lint();
+  } catch (cause) {
+    if (cause instanceof AgentctlError) return [aboutIndex('error', cause.code, `${cause.message} ${cause.hint}`)];
+    throw cause;
+  }
+}
+
+function aboutIndex(severity: LintFinding['severity'], code: string, message: string): LintFinding {
+  return { severity, code, message, file: INDEX_FILE, step: null };
+}
+
+function aboutStep(plan: PhasePlan, step: Step, severity: LintFinding['severity'], notice: Notice): LintFinding {
+  const found = findStepFile(plan, step);
+  const file = found === undefined ? stepFileName(step) : path.relative(plan.folder, found);
+  return { severity, ...notice, file, step: step.step };
+}
