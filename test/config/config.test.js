@@ -36,6 +36,7 @@ describe('loading', () => {
         protected: [],
         ignore: [],
         guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
+        phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },
       },
     });
   });
