@@ -20,7 +20,8 @@ export function acceptanceScripts(body: string): string[] {
 
   const scripts = shell
     .filter(({ language }) => !(hasNative && other.test(language)))
-    .map(({ text }) => withoutPrompts(text).trim())
+    // A space that nobody can see would end a continuation.
+    .map(({ text }) => withoutPrompts(text.replace(/(?<= \\)[ \t]+$/gm, '')).trim())
     .filter((script) => splitScript(script).some(({ command }) => command !== ''));
   return [...new Set(scripts)];
 }

@@ -169,8 +169,9 @@ function stepOf(entry: unknown, position: number, indexFile: string): Step {
   return { ...entry, step, name, status: typeof entry.status === 'string' ? entry.status : '' };
 }
 
+/** On one printable line, since names go into commit subjects and onto terminals. */
 function textOf(value: unknown): string | undefined {
-  return typeof value === 'string' || typeof value === 'number' ? String(value).trim() || undefined : undefined;
+  return typeof value === 'string' || typeof value === 'number' ? oneLine(String(value), 500) || undefined : undefined;
 }
 
 function updateIndex(plan: PhasePlan, fields: Fields, pick: (index: Fields) => Fields): void {

@@ -51,6 +51,7 @@ const SHAPES = {
   'a byte order mark': [`\uFEFF${usual()}`, { steps: [step()] }],
   'Korean text': [usual({ name: '장바구니 합계' }), { steps: [{ name: '장바구니 합계' }] }],
   'escaped Korean text': [usual({ name: 'NAME' }).replace('NAME', '\\ud569\\uacc4'), { steps: [{ name: '합계' }] }],
+  'control characters in a name': [usual({ name: '\x1b[32mone\ntwo\0' }), { steps: [{ name: 'one two' }] }],
   'one line': [JSON.stringify({ steps: [step()] }), { steps: [step()] }],
 };
 

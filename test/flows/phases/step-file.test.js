@@ -42,6 +42,7 @@ test.each([
   ['a fence in a list', '1. Run:\n   ```sh\n   make test\n   ```\n', ['make test']],
   ['a fence behind four spaces', 'Run:\n    ```sh\n    # all\n    make test\n    ```\n', ['# all\nmake test']],
   ['a fence behind a tab', '\n\t```sh\n\tmake test\n\t```\n', ['make test']],
+  ['a space after a continuation', block('make \\ \n  test'), ['make \\\n  test']],
   ['other languages', block('{}', 'json') + block('make it so', 'text'), []],
   ['only comments', block('# look at the page'), []],
   ['expected output', `${block('make test')}Expected output:\n${block('ok', '')}`, ['make test']],
