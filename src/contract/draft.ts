@@ -22,6 +22,7 @@ export interface ContractFields extends ContractIds {
   sessionId?: string | null;
   sessionReason?: string | null;
   diffBase?: string | null;
+  expectRed?: boolean;
 }
 
 export interface DraftRequest extends ContractIds {
@@ -52,6 +53,7 @@ export function renderContract(fields: ContractFields, body: string): string {
     session_id: fields.sessionId,
     session_reason: fields.sessionReason,
     diff_base: fields.diffBase,
+    expect_red: fields.expectRed || null,
   });
 
   const document = new Document(frontmatter, { aliasDuplicateObjects: false });

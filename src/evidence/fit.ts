@@ -61,9 +61,22 @@ function shortenObservations(result: Result, { items, bytes }: Room): Result {
   const shortened = <Item extends { message: string }>(item: Item) => ({ ...item, message: cut(item.message, bytes) });
 
   const { head, status } = result.baseline;
-  const passed = result.commands.filter(({ failure }) => failure === null);
-  const failed = result.commands.filter(({ failure }) => failure !== null);
-  const keptCommands = new Set(some('commands', [...failed, ...passed]));
+  // Where not all checks fit, those that failed come first.
+  const someChecks = (name: string, checks: Result['commands']) => {
+    const kept = new Set(
+      some(
+        name,
+        checks.toSorted((one, other) => Number(one.failure === null) - Number(other.failure === null)),
+      ),
+    );
+    return checks
+      .filter((check) => kept.has(check))
+      .map((check) => ({
+        ...check,
+        command: cut(check.command, bytes),
+        outputTail: lastCharacters(check.outputTail, bytes),
+      }));
+  };
 
   return {
     ...result,
@@ -79,13 +92,12 @@ function shortenObservations(result: Result, { items, bytes }: Room): Result {
     checkModifiedFiles: some('checkModifiedFiles', result.checkModifiedFiles),
     violations: some('violations', result.violations),
     allowances: some('allowances', result.allowances).map((item) => ({ ...item, reason: cut(item.reason, bytes) })),
-    commands: result.commands
-      .filter((check) => keptCommands.has(check))
-      .map((check) => ({
-        ...check,
-        command: cut(check.command, bytes),
-        outputTail: lastCharacters(check.outputTail, bytes),
-      })),
+    commands: someChecks('commands', result.commands),
+    red: result.red && {
+      ...result.red,
+      commands: someChecks('red.commands', result.red.commands),
+      control: someChecks('red.control', result.red.control),
+    },
     discrepancies: some('discrepancies', result.discrepancies).map(shortened),
     warnings: some('warnings', result.warnings).map(shortened),
     omitted,

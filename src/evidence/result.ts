@@ -86,6 +86,10 @@ export const resultSchema = z
     allowances: z.array(allowance).describe('Violations that a recheck let stand'),
     commands: z.array(observedCommand).describe('Observed: the checks that agentctl ran'),
     tests,
+    red: z
+      .object({ proved: z.boolean(), commands: z.array(observedCommand), control: z.array(observedCommand) })
+      .nullable()
+      .describe("Observed, for expect_red: the checks in a scratch copy without the task's code, and then with it"),
 
     claimed: z.object({ modifiedFiles: z.array(z.string()), commands: z.array(claimedCommand), tests }),
     report: z.string().nullable(),

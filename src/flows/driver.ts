@@ -1,7 +1,7 @@
 import { fallbacksFor } from '../config/choose-worker.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { ErrorCode } from '../evidence/status.ts';
-import { getRun, type Purpose } from '../ledger/runs.ts';
+import { getRun } from '../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../runs/await.ts';
 import { dispatchFrozen } from '../runs/dispatch.ts';
 import { type Frozen, freeze } from '../runs/freeze.ts';
@@ -26,6 +26,9 @@ export interface FlowObserver {
   onResult?(result: SealedResult): void;
 }
 
+/** What only a flow can ask of a run. */
+export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow'>>;
+
 const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
 const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
 const MOST_REPEATS = 3;
@@ -43,13 +46,8 @@ export class Driver {
     this.#observer = observer;
   }
 
-  async run(
-    contract: Pick<Contract, 'path'>,
-    overrides: Overrides = {},
-    purpose: Purpose = 'work',
-  ): Promise<SealedResult> {
-    const { plan, contractBytes } = freeze(contract.path, overrides);
-    return this.follow(await this.#start({ plan: { ...plan, purpose }, contractBytes }));
+  async run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}, terms: Terms = {}): Promise<SealedResult> {
+    return this.follow(await this.#start(withTerms(freeze(contract.path, overrides), terms)));
   }
 
   /** Takes up a run in whatever state it is. One that failed for an outside cause is repeated. */
@@ -118,21 +116,27 @@ export class Driver {
   async #awaitEnd(runId: string): Promise<SealedResult> {
     const { signal, onProgress } = this.#observer;
     const awaited = await awaitRun(runId, { waitSeconds: Number.POSITIVE_INFINITY, signal, onProgress });
-    if (!awaited.finished) throw interrupted(`Run ${runId} goes on; \`agentctl cancel ${runId}\` stops it. `);
+    if (!awaited.finished) throw flowInterrupted(runId);
 
     this.#observer.onResult?.(awaited.result);
     return awaited.result;
   }
 
   #stopIfAsked(): void {
-    if (this.#observer.signal?.aborted) throw interrupted('');
+    if (this.#observer.signal?.aborted) throw flowInterrupted();
   }
 }
 
+function withTerms({ plan, contractBytes }: Frozen, { purpose = 'work', flow = null }: Terms): Frozen {
+  return {
+    plan: { ...plan, purpose, flow, config: { ...plan.config, guards: flow?.guards ?? plan.config.guards } },
+    contractBytes,
+  };
+}
+
 function frozenAgain(runId: string): Frozen {
-  const { overrides, purpose, workspace } = loadPlan(runId);
-  const { plan, contractBytes } = freeze(getRun(runId).contractPath, { ...overrides, workspace });
-  return { plan: { ...plan, purpose }, contractBytes };
+  const plan = loadPlan(runId);
+  return withTerms(freeze(getRun(runId).contractPath, { ...plan.overrides, workspace: plan.workspace }), plan);
 }
 
 /** A model's name and a conversation mean nothing to another agent. */
@@ -142,7 +146,9 @@ function handedTo(worker: Worker, { plan, contractBytes }: Frozen): Frozen {
   return { plan: { ...plan, worker, contract, overrides, sessionId: null }, contractBytes };
 }
 
-function interrupted(aboutRun: string): AgentctlError {
+export function flowInterrupted(liveRunId?: string): AgentctlError {
+  const aboutRun =
+    liveRunId === undefined ? '' : `Run ${liveRunId} goes on; \`agentctl cancel ${liveRunId}\` stops it. `;
   return new AgentctlError(
     EXIT.stillRunning,
     'FLOW_INTERRUPTED',

@@ -10,7 +10,7 @@ export interface Decision {
   by: string;
   /** The reason, or the note of an acceptance. */
   note: string | null;
-  /** The run that was accepted. */
+  /** The run that was accepted, or whose acceptance a reopening takes back. */
   runId: string | null;
   at: string;
   /** The sequence number of the last run dispatched before it. */

@@ -19,7 +19,7 @@ import { loadPlan, type RunPlan, taskNameOf } from './plan.ts';
 /** Holds a plan against its task's rules. Throws the refusal, or returns the plan with what the history adds to it. */
 export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
   const { contract, overrides, worker } = plan;
-  const founder = admissionOf(plan, history).checksLeadEdits ? foundingRun(history) : undefined;
+  const founder = admissionOf(plan, history).checksLeadEdits && plan.flow === null ? foundingRun(history) : undefined;
   const original = founder && loadPlan(founder.id).contract;
   const takeover = original === undefined ? null : { scope: original.scope, outOfScope: original.outOfScope };
   if (plan.purpose !== 'work') return { ...plan, takeover };

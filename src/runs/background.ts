@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { isMirrored, isReadOnly } from '../contract/contract.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
+import type { Decision } from '../ledger/decisions.ts';
 import { type RunRecord, runsInWorkspace, runsOfSession } from '../ledger/runs.ts';
 import { undosInWorkspace } from '../ledger/undos.ts';
 import { loadHistory } from '../tasks/history.ts';
@@ -35,9 +36,7 @@ export function backgroundOf(
   workspace: string,
   end = Number.POSITIVE_INFINITY,
 ): Background {
-  const acceptedUpTo =
-    decisions.findLast(({ kind, afterSequence }) => kind === 'accepted' && afterSequence + 0.5 < end)?.afterSequence ??
-    0;
+  const acceptedUpTo = lastAcceptance(decisions, end)?.afterSequence ?? 0;
   const own = runs
     .filter((run) => run.workspace === workspace && run.sequence > acceptedUpTo && run.sequence < end)
     .map(observed);
@@ -59,12 +58,26 @@ export function backgroundOf(
     lastSeen:
       last?.observations.snapshots.last === undefined
         ? null
-        : { snapshot: last.observations.snapshots.last, changesSince: since(last.run.sequence + 0.5) },
+        : { snapshot: last.observations.snapshots.last, changesSince: since(justAfter(last.run.sequence)) },
     violations:
       compared === undefined
         ? []
-        : notSeenReverted(compared.observations.violations, since(compared.run.sequence + 0.5)),
+        : notSeenReverted(compared.observations.violations, since(justAfter(compared.run.sequence))),
   };
+}
+
+/** A reopening that names the accepted run takes the acceptance back. */
+function lastAcceptance(decisions: Decision[], end: number): Decision | undefined {
+  const isTakenBack = (accepted: Decision) =>
+    decisions.some(({ kind, runId }) => kind === 'reopened' && runId === accepted.runId);
+  return decisions.findLast(
+    (decision) => decision.kind === 'accepted' && justAfter(decision.afterSequence) < end && !isTakenBack(decision),
+  );
+}
+
+/** The position of whatever happened between this run and the next. */
+export function justAfter(sequence: number): number {
+  return sequence + 0.5;
 }
 
 interface ObservedRun {
@@ -99,7 +112,7 @@ function timelineOf(
 ): (PastChange & { position: number })[] {
   const runs = runsInWorkspace(workspace, start).filter((run) => run.sequence < end && !isMirrored(run.taskType));
   const undos = undosInWorkspace(workspace).filter(
-    ({ afterSequence }) => afterSequence >= start && afterSequence + 0.5 < end,
+    ({ afterSequence }) => afterSequence >= start && justAfter(afterSequence) < end,
   );
 
   const byRuns = runs.map(observed).flatMap(({ run, observations: { leadEdits, changes, checkChanges } }) => [
@@ -113,7 +126,7 @@ function timelineOf(
   const byUndos = undos.flatMap((undo) =>
     (readReversal(undo.id)?.files ?? []).map((change) => ({
       ...change,
-      position: undo.afterSequence + 0.5,
+      position: justAfter(undo.afterSequence),
       isOwn: undo.taskRef === taskRef,
     })),
   );

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { CheckOutcome } from '../checks/outcome.ts';
 import { addTestCounts } from '../checks/test-counts.ts';
 import { fitResult } from '../evidence/fit.ts';
 import type { Result } from '../evidence/result.ts';
@@ -12,7 +13,7 @@ import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { findDiscrepancies } from './execution/discrepancies.ts';
 import type { Observations } from './execution/observations.ts';
 import { redactorFor } from './execution/redactor.ts';
-import { judge } from './execution/verdict.ts';
+import { judge, redOutcome } from './execution/verdict.ts';
 import type { RunPlan } from './plan.ts';
 import { repeatCommand } from './repeat-command.ts';
 
@@ -100,31 +101,34 @@ export function composeResult({ run, plan, observations, log, patch }: Ingredien
   });
 }
 
-function observedFields({
-  baseline,
-  changes,
-  recheckedChanges,
-  taskFiles,
-  checkChanges,
-  violations,
-  checks,
-}: Observations) {
+function observedFields(observations: Observations) {
+  const { baseline, changes, recheckedChanges, taskFiles, checkChanges, violations, checks, red } = observations;
+
   return {
     baseline,
     modifiedFiles: [...new Set(pathsOf([...recheckedChanges, ...changes]))],
     taskModifiedFiles: taskFiles,
     checkModifiedFiles: pathsOf(checkChanges),
     violations: violations.map(({ path: file, rule }) => ({ path: file, rule })),
-    commands: checks.map(({ command, cwd, exitCode, durationMs, outputTail, failure }) => ({
-      command,
-      cwd,
-      exitCode,
-      durationMs,
-      outputTail,
-      failure: failure?.reason ?? null,
-    })),
+    commands: checks.map(observedCommand),
+    red: red && {
+      proved: redOutcome(observations) === 'proved',
+      commands: red.withoutCode.map(observedCommand),
+      control: red.withCode.map(observedCommand),
+    },
     tests: addTestCounts(checks.map((check) => check.tests)),
   };
+}
+
+function observedCommand({
+  command,
+  cwd,
+  exitCode,
+  durationMs,
+  outputTail,
+  failure,
+}: CheckOutcome): Result['commands'][number] {
+  return { command, cwd, exitCode, durationMs, outputTail, failure: failure?.reason ?? null };
 }
 
 function answerFields(observations: Observations) {

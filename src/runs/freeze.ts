@@ -20,6 +20,7 @@ export interface Frozen {
 export function freeze(file: string, overrides: Overrides = {}): Frozen {
   const { contract: written, bytes } = readContract(file);
   const contract = withOverrides(written, overrides);
+  refuseRedWithoutChecks(contract);
   const workspace = chooseWorkspace(contract, overrides);
   const { tree, project } = locate(workspace);
   const { config, warnings } = loadConfig(configFoldersOf(workspace));
@@ -40,6 +41,7 @@ export function freeze(file: string, overrides: Overrides = {}): Frozen {
     sessionId: contract.sessionId,
     purpose: 'work',
     takeover: null,
+    flow: null,
     recheck: null,
     warnings: [...contract.warnings, ...warnings],
   };
@@ -79,6 +81,15 @@ function withOverrides(contract: Contract, { taskType, sessionId, sessionReason 
     sessionId: sessionId || contract.sessionId,
     sessionReason: sessionReason || contract.sessionReason,
   };
+}
+
+function refuseRedWithoutChecks({ expectRed, checks, path }: Contract): void {
+  if (!expectRed || checks.length > 0) return;
+  throw usageError(
+    'CONTRACT_INVALID',
+    `${path} has \`expect_red\`, but no check that could fail.`,
+    'Add one under `verify`.',
+  );
 }
 
 function chooseWorkspace(contract: Contract, overrides: Overrides): string {

@@ -23,6 +23,21 @@ export interface Overrides {
   taskType?: string | undefined;
 }
 
+/** Files that a flow keeps in the workspace. They are outside the scope, and are put back after every run. */
+export interface StateFiles {
+  patterns: string[];
+  /** Watched even where git ignores them. */
+  pinned: string[];
+  /** What the worker may write: these fields of the item in `list` whose `key` is `id`. */
+  entry: { file: string; list: string; key: string; id: string; fields: string[] };
+}
+
+export interface FlowTerms {
+  stateFiles: StateFiles;
+  /** In place of the configuration's. */
+  guards: Config['guards'];
+}
+
 /** Everything that decides how a run goes, frozen when it is dispatched. Plain data: it survives JSON. */
 export interface RunPlan {
   runId: string;
@@ -40,6 +55,8 @@ export interface RunPlan {
   purpose: Purpose;
   /** In a takeover: the task's original scope, within which the lead may edit. */
   takeover: ScopePatterns | null;
+  /** Set by a flow that does its own bookkeeping, and so takes the lead's place. */
+  flow: FlowTerms | null;
   recheck: { runId: string; allowances: Allowance[] } | null;
   warnings: Notice[];
 }

@@ -1,6 +1,6 @@
 import { hashesSealedAt } from '../ledger/artifacts.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { backgroundOf } from '../runs/background.ts';
+import { backgroundOf, justAfter } from '../runs/background.ts';
 import type { Background } from '../runs/execution/job.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { redactorFor } from '../runs/execution/redactor.ts';
@@ -45,7 +45,7 @@ export async function currentWork(run: RunRecord, history: TaskHistory): Promise
 /** The task's work as a run left it. Undefined if the run took no snapshot, or `gc` has freed it. */
 export function workLeftBy(run: RunRecord, history: TaskHistory): Work | undefined {
   const snapshot = lastSnapshotOf(run);
-  return snapshot && workIn(snapshot, run, backgroundOf(history, run.workspace, run.sequence + 0.5));
+  return snapshot && workIn(snapshot, run, backgroundOf(history, run.workspace, justAfter(run.sequence)));
 }
 
 export function lastSnapshotOf(run: RunRecord): Snapshot | undefined {

@@ -55,7 +55,7 @@ export async function deliveryOf(
   history: TaskHistory,
   concerns: Notice[],
 ): Promise<Delivery> {
-  const acceptance = history.decisions.findLast(({ runId }) => runId === run.id) ?? null;
+  const acceptance = history.decisions.findLast(({ kind, runId }) => kind === 'accepted' && runId === run.id) ?? null;
   const runs = history.runs.filter(
     ({ sequence }) => sequence <= (acceptance?.afterSequence ?? Number.POSITIVE_INFINITY),
   );

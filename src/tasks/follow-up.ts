@@ -53,6 +53,7 @@ export function renderFollowUp(
     checks,
     timeoutSeconds: overrides.timeoutSeconds ?? contract.timeoutSeconds,
     diffBase,
+    expectRed: contract.expectRed && (terms.checks ?? checks).length > 0,
   };
   return renderContract({ ...inherited, ...terms }, `${body.trim()}\n`);
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { chooseWorker } from '../config/choose-worker.ts';
-import { isMirrored } from '../contract/contract.ts';
+import { type Check, isMirrored } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
 import type { Allowance } from '../evidence/result.ts';
@@ -26,6 +26,8 @@ export interface RecheckOptions {
   allow?: string[] | undefined;
   reason?: string | undefined;
   by?: string | undefined;
+  /** For a flow: the checks to run, in place of the contract's. */
+  checks?: Check[] | undefined;
 }
 
 /** Judges the workspace again by a run's frozen contract. It is a run of its own, with no worker and no attempt used. */
@@ -56,6 +58,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
   const plan: RunPlan = {
     ...original,
     runId: newId(),
+    contract: { ...original.contract, checks: options.checks ?? original.contract.checks },
     worker: chooseWorker(original.config, { worker: NO_WORKER, model: null }),
     sessionId: null,
     purpose: 'recheck',

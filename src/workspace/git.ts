@@ -24,7 +24,7 @@ export const REPOSITORY_VARIABLES = [
   'GIT_PREFIX',
 ];
 
-const ENVIRONMENT = {
+export const GIT_ENVIRONMENT = {
   ...Object.fromEntries(REPOSITORY_VARIABLES.map((name) => [name, undefined])),
   // Otherwise even `git status` rewrites the user's index.
   GIT_OPTIONAL_LOCKS: '0',
@@ -52,7 +52,7 @@ export async function askGit(args: string[], options: GitOptions): Promise<strin
 async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }: GitOptions) {
   const result = await execa('git', ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args], {
     cwd,
-    env: { ...ENVIRONMENT, ...env },
+    env: { ...GIT_ENVIRONMENT, ...env },
     stdin: inputFile !== undefined ? { file: inputFile } : input !== undefined ? Buffer.from(input) : 'ignore',
     stdout: outputFile === undefined ? 'pipe' : { file: outputFile },
     buffer: { stdout: outputFile === undefined },

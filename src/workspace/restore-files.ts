@@ -15,6 +15,8 @@ import {
 } from './snapshot/snapshot.ts';
 import { lstatIfPresent } from './snapshot/walk.ts';
 
+type Place = Pick<Snapshot, 'workspace' | 'hooksFolder'>;
+
 const PERMISSION_BITS = 0o7777;
 
 /** Both sides must be in the store, whole: the one to bring back, and the one that would otherwise be gone for good. */
@@ -23,7 +25,7 @@ export function isRestorable({ before, after }: Change): boolean {
 }
 
 /** What stands where a file must go and is not itself being removed: a folder with other content, or a file or link above it. */
-export function obstaclesTo(now: Snapshot, changes: readonly Change[]): string[] {
+export function obstaclesTo(now: Place, changes: readonly Change[]): string[] {
   const removed = new Set(pathsOf(changes.filter(({ after }) => after === null)));
   const lookAt = (file: string) => lstatIfPresent(absolutePathIn(now, file));
 
@@ -43,7 +45,7 @@ export function obstaclesTo(now: Snapshot, changes: readonly Change[]): string[]
 }
 
 /** Brings each file to the state after its change, one atomic step at a time. */
-export function restoreFiles(now: Snapshot, changes: readonly Change[]): void {
+export function restoreFiles(now: Place, changes: readonly Change[]): void {
   for (const { path: file, after } of changes) {
     if (after !== null) continue;
 
@@ -75,7 +77,7 @@ function put(state: FileState, file: string): void {
   }
 }
 
-function removeEmptyFoldersAbove(now: Snapshot, file: string): void {
+function removeEmptyFoldersAbove(now: Place, file: string): void {
   try {
     for (const folder of foldersAbove(file)) fs.rmdirSync(onDisk(absolutePathIn(now, folder)));
   } catch {

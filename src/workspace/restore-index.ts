@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { waitUntil } from '../system/clock.ts';
 import { refusal } from '../system/errors.ts';
 import { git } from './git.ts';
 import { gitFoldersOf, locate } from './locate.ts';
@@ -14,6 +15,8 @@ import {
 } from './repository.ts';
 import { objectPath } from './snapshot/objects.ts';
 import type { RepositoryState, Snapshot } from './snapshot/snapshot.ts';
+
+const LOCK_WAIT_MS = 3000;
 
 /** A path's entries in the index of the repository in `folder`. Both are from the workspace root. */
 export interface IndexChange {
@@ -58,7 +61,7 @@ export async function currentEntries(
 /** Sets each path's entries to those after its change. Every other entry, and every ref, is left alone. */
 export async function restoreIndex({ workspace, prefix }: Snapshot, changes: readonly IndexChange[]): Promise<void> {
   const places = foldersOf(changes).map((folder) => ({ folder, ...locate(path.join(workspace, folder)) }));
-  for (const { git: folders } of places) refuseIfLocked(path.join(folders?.gitDir ?? '', 'index.lock'));
+  for (const { tree } of places) await waitForIndex(tree);
 
   for (const { folder, tree } of places) {
     const own = changes.filter((change) => change.folder === folder);
@@ -77,11 +80,14 @@ export async function restoreIndex({ workspace, prefix }: Snapshot, changes: rea
   }
 }
 
-function refuseIfLocked(lock: string): void {
-  if (!fs.existsSync(lock)) return;
+/** An editor's `git status` holds the lock for a moment. One that stays is somebody else's, and is never removed. */
+export async function waitForIndex(tree: string): Promise<void> {
+  const lock = path.join(locate(tree).git?.gitDir ?? tree, 'index.lock');
+  if (await waitUntil(() => !fs.existsSync(lock), LOCK_WAIT_MS, 50)) return;
+
   throw refusal(
     'INDEX_LOCKED',
-    `Another git process holds ${lock}. Nothing was changed.`,
+    `Another git process holds ${lock}. No work has been lost.`,
     'Let it finish, or remove the file if none is running, and repeat the command.',
   );
 }

@@ -1,11 +1,10 @@
-import { describeCost } from '../../evidence/describe.ts';
-import { formatDuration } from '../../system/clock.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import type { Spending } from '../../tasks/spending.ts';
 import { totalUsage, type Usage, type UsageRequest } from '../../tasks/usage.ts';
 import type { CommonInput } from '../define.ts';
 import { present } from '../output.ts';
+import { costCell, timeCell, tokensCell } from '../views/spending.ts';
 import { table } from '../views/style.ts';
 
 export async function run({ json, ...request }: CommonInput & UsageRequest): Promise<ExitCode> {
@@ -30,22 +29,6 @@ function usageView({ total, byTask, byWorker, byDay }: Usage): string {
   ].join('\n\n');
 }
 
-function row(
-  label: string,
-  { runs, tokenUsage, runsWithUnknownTokens, runsWithUnknownCost, durationMs }: Spending,
-): string[] {
-  const tokens = figure(tokenUsage.total, runsWithUnknownTokens, (count) => count.toLocaleString('en-US'));
-  return [
-    label,
-    String(runs),
-    tokens,
-    figure(tokenUsage.costUsd, runsWithUnknownCost, describeCost),
-    formatDuration(durationMs),
-  ];
-}
-
-/** With no figure and no run that should have had one, no model was called. */
-function figure(value: number | null, unknownRuns: number, format: (value: number) => string): string {
-  if (value === null) return unknownRuns > 0 ? 'unknown' : '-';
-  return `${unknownRuns > 0 ? '≥ ' : ''}${format(value)}`;
+function row(label: string, spending: Spending): string[] {
+  return [label, String(spending.runs), tokensCell(spending), costCell(spending), timeCell(spending)];
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { define } from '../define.ts';
 import { addPlanningCommands } from './phase-planning.ts';
 
 export function addPhaseCommands(program: Command): void {
@@ -8,4 +9,32 @@ export function addPhaseCommands(program: Command): void {
     .addHelpText('after', '\nExample:\n  agentctl phase plan 0-login --from plan.md');
 
   addPlanningCommands(phase);
+  const commands = () => import('../commands/phase.ts');
+
+  define(phase, {
+    usage: 'run <name>',
+    summary: "Run a plan's pending steps, each checked and then committed",
+    examples: ['phase run 0-login --worker codex', 'phase run 0-login --dry-run'],
+    load: commands,
+  })
+    .option('--worker <name>', 'the agent to use')
+    .option('--model <name>', 'the model for that agent')
+    .option('--push', 'push the branch to origin once the phase is complete')
+    .option('--dry-run', 'show the steps and their checks, and start nothing');
+
+  define(phase, {
+    usage: 'retry <name>',
+    summary: 'Reopen the step that failed or is blocked',
+    examples: ['phase retry 0-login --note "The key is in .env now."'],
+    load: async () => ({ run: (await commands()).retry }),
+  })
+    .option('--note <text>', 'what has changed, for the record and for the worker')
+    .option('--by <name>', 'who goes on the record (default: the user)');
+
+  define(phase, {
+    usage: 'status [name]',
+    summary: "Show a plan's steps with their attempts, time and cost, or list the plans",
+    examples: ['phase status', 'phase status 0-login --json'],
+    load: async () => ({ run: (await commands()).status }),
+  });
 }

@@ -21,6 +21,7 @@ export function verdictView(result: SealedResult): string {
     ['Earlier work', firstFew(earlierWork(result), 5, (file) => oneLine(file))],
     ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${path}: ${reason}`))],
     ['Checks', checks(result)],
+    ['RED', result.red && (result.red.proved ? 'proved: the checks fail without the new code' : 'not proved')],
     ['Tests', result.tests && describeTests(result.tests)],
     [
       'False claims',

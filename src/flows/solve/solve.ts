@@ -146,7 +146,7 @@ async function make(
     case 'review':
       return driver.run(writeReview(move.run, history, options.reviewer ?? ''));
     case 'lead':
-      return driver.run(await writeLeadContract(move.cause, history, options.lead ?? ''), {}, 'lead');
+      return driver.run(await writeLeadContract(move.cause, history, options.lead ?? ''), {}, { purpose: 'lead' });
     case 'dispatch-draft': {
       const { drafts } = await briefTakeover(getTask(history.runs[0]?.taskRef ?? 0), folder);
       const path = drafts[move.taskType === 'testing' ? 0 : 1];

@@ -1,22 +1,22 @@
 import fs from 'node:fs';
-import { runCheck } from '../../checks/run-check.ts';
 import { isMirrored } from '../../contract/contract.ts';
 import { messageOf, noticesFrom } from '../../system/errors.ts';
 import { removeTree } from '../../system/files.ts';
-import { listSome, oneLine } from '../../system/text.ts';
+import { listSome } from '../../system/text.ts';
 import { createMirror, type Mirror } from '../../workspace/mirror.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { RunConsole } from './console.ts';
 import { haveChecksRunEarly } from './early-checks.ts';
-import { environmentFor } from './environment.ts';
 import { recordBaseline, recordChanges, recordCheckChanges } from './inspect.ts';
 import type { Job } from './job.ts';
 import { type Journal, mirrorPath } from './observations.ts';
 import { buildPrompt } from './prompt.ts';
+import { proveRed } from './red.ts';
 import { diffUnderReview } from './review-diff.ts';
+import { runChecks } from './run-checks.ts';
 import { isEnvFile, pathKinds } from './sort-changes.ts';
-import { hasAlreadyFailed } from './verdict.ts';
+import { hasAlreadyFailed, needsRedProof } from './verdict.ts';
 import { work } from './work.ts';
 
 export interface Controls {
@@ -57,7 +57,12 @@ async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls
 
     onStage('checking');
     if (wasMirrorEdited) mirrorOf(job, before, root);
-    await runChecks(job, journal, runConsole, root, cancel);
+    for await (const outcome of runChecks(job, runConsole, { root, cancel })) {
+      journal.record({ checks: [...journal.observations.checks, outcome] });
+    }
+    if (needsRedProof(journal.observations, job.plan.contract) && !cancel.aborted) {
+      journal.record({ red: await proveRed(job, journal.observations, after, runConsole, cancel) });
+    }
     // A mirror's checks cannot have touched the workspace, and the verdict speaks of it as it was.
     if (mirror === undefined) await recordCheckChanges(job, journal, after);
     else journal.record({ snapshots: { last: after.id } });
@@ -93,31 +98,6 @@ export async function wrapUp(job: Job, journal: Journal): Promise<void> {
 async function endWithoutChecks(job: Job, journal: Journal, after: Snapshot): Promise<void> {
   if (haveChecksRunEarly(job.folder)) await recordCheckChanges(job, journal, after);
   else journal.record({ snapshots: { last: after.id } });
-}
-
-async function runChecks(
-  job: Job,
-  journal: Journal,
-  runConsole: RunConsole,
-  root: string,
-  cancel: AbortSignal,
-): Promise<void> {
-  const { contract, config } = job.plan;
-  const context = {
-    root,
-    env: environmentFor(job, root),
-    defaultTimeoutSeconds: config.checkTimeoutSeconds,
-    launch: runConsole.launch,
-  };
-
-  for (const check of contract.checks) {
-    if (cancel.aborted) return;
-
-    runConsole.announce(`Checking: ${oneLine(check.command)}`);
-    const outcome = await runCheck(check, context);
-    journal.record({ checks: [...journal.observations.checks, outcome] });
-    runConsole.announce(`The check ${outcome.failure?.reason ?? 'passed'}`);
-  }
 }
 
 /** Some agents resume a conversation only in the directory where it began, so that path is used again if it is free. */

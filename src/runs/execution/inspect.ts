@@ -2,6 +2,7 @@ import path from 'node:path';
 import { isMirrored, isReadOnly } from '../../contract/contract.ts';
 import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
+import { uncommittedPaths } from '../../workspace/commit.ts';
 import { readShortStatus } from '../../workspace/repository.ts';
 import {
   absolutePathIn,
@@ -22,19 +23,25 @@ import { ruleFinder } from './rules.ts';
 import { writeRunPatch } from './run-patch.ts';
 import { lostWorkWarning, sideEffects } from './side-effects.ts';
 import { isEnvFile, pathKinds, sortChanges } from './sort-changes.ts';
+import { settleStateFiles, withReport } from './state-files.ts';
 import { changesSinceOrigin, taskChanges } from './task-changes.ts';
 import { findViolations } from './violations.ts';
 import { weakenedTestsWarning } from './weakened-tests.ts';
 
 /** Step 4. */
 export async function recordBaseline({ plan, background }: Job, journal: Journal): Promise<Snapshot> {
-  const pinned = [relativePath(plan.workspace, plan.contract.path), ...pathsOf(background.violations)];
+  const pinned = [
+    relativePath(plan.workspace, plan.contract.path),
+    ...pathsOf(background.violations),
+    ...(plan.flow?.stateFiles.pinned ?? []),
+  ];
   const before = await takeSnapshot(plan.workspace, plan.config.ignore, pinned);
   const repository = ownRepository(before);
 
   journal.record({
     snapshots: { before: before.id },
     baseline: { head: repository?.head ?? null, status: repository ? await readShortStatus(plan.workspace) : null },
+    uncommitted: plan.flow && [...(await uncommittedPaths(plan.tree))],
     statusOutside: await readStatusOutside(before),
     envFiles: [...before.files.keys()].filter(isEnvFile),
   });
@@ -46,7 +53,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
   const { plan, background } = job;
   const { taskType } = plan.contract;
   const ruleAtStart = ruleFinder(plan, pathKinds(job, [before]).isProtected);
-  const now = await retakeSnapshot(before, (ruleFile) => ruleAtStart(ruleFile) === null);
+  const now = await lookAgain(job, journal, before, (ruleFile) => ruleAtStart(ruleFile) === null);
   const after = withoutEarlyWrites(job.folder, now);
 
   const { isProtected } = pathKinds(job, [before, after]);
@@ -81,7 +88,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
     recheckedChanges,
     hasPatch: patch.isWritten,
     taskFiles: pathsOf(wholeTask),
-    ignoredFiles: pathsOf(ignored),
+    ignoredFiles: [...journal.observations.ignoredFiles, ...pathsOf(ignored)],
     violations: [...violations, ...lostRepository(before, after)],
     warnings: [
       ...(await weakenedTestsWarning(
@@ -99,7 +106,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
 
 /** The last part of step 8. */
 export async function recordCheckChanges(job: Job, journal: Journal, after: Snapshot): Promise<void> {
-  const last = await retakeSnapshot(after);
+  const last = await lookAgain(job, journal, after);
   const { judged } = sortChanges(after, last, job);
   const { isProtected } = pathKinds(job, [after, last]);
 
@@ -110,6 +117,28 @@ export async function recordCheckChanges(job: Job, journal: Journal, after: Snap
     checkChanges: judged,
     warnings: rewritten.length > 0 ? [{ code: 'CHECK_CHANGED_FILES', message }] : [],
   });
+}
+
+/** A later snapshot, taken once a flow's state files are back as they were. */
+async function lookAgain(
+  { plan }: Job,
+  journal: Journal,
+  earlier: Snapshot,
+  mayChange?: (ruleFile: string) => boolean,
+): Promise<Snapshot> {
+  const now = await retakeSnapshot(earlier, mayChange);
+  if (plan.flow === null) return now;
+
+  const { touched, breach, report } = await settleStateFiles(plan.flow.stateFiles, earlier, now);
+  if (touched.length === 0) return now;
+
+  const { answer, stateBreach, ignoredFiles, snapshots } = journal.observations;
+  journal.record({
+    stateBreach: stateBreach ?? breach,
+    answer: snapshots.after === undefined ? withReport(answer, report) : answer,
+    ignoredFiles: [...ignoredFiles, ...touched],
+  });
+  return retakeSnapshot(earlier, mayChange);
 }
 
 async function readStatusOutside(snapshot: Snapshot): Promise<string | null> {

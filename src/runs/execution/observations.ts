@@ -30,6 +30,12 @@ export const INTERRUPTED: Interruption = {
   message: "agentctl's runner died before the run ended. The edits so far are kept.",
 };
 
+/** The checks in a scratch copy: on the task's tests alone, and, if they failed there, with its code as well. */
+export interface RedProof {
+  withoutCode: CheckOutcome[];
+  withCode: CheckOutcome[];
+}
+
 /** What agentctl has seen of a run so far. The verdict is a pure function of it. */
 export interface Observations {
   /** Before the worker, after it, and as the run left the workspace. */
@@ -38,6 +44,8 @@ export interface Observations {
   /** `git status` of the rest of the work tree, when the workspace is only a folder of it. */
   statusOutside: string | null;
   envFiles: string[];
+  /** For a flow that commits: what differed from HEAD before the run. */
+  uncommitted: string[] | null;
   /** Where a mirrored run worked. */
   mirror?: string;
   /** The worker or check that was started last. */
@@ -55,14 +63,17 @@ export interface Observations {
   /** In a recheck: the task's earlier work, which is what it judges. */
   recheckedChanges: Change[];
   hasPatch: boolean;
-  /** Ignored files that changed, which do not count. */
+  /** Ignored files and state files that changed, which do not count. */
   ignoredFiles: string[];
   violations: StandingViolation[];
+  /** How the rule of a flow's state files was broken. */
+  stateBreach: string | null;
   /** What the task as a whole has changed since its first run. */
   taskFiles: string[];
 
   checks: CheckOutcome[];
   checkChanges: Change[];
+  red: RedProof | null;
 
   warnings: Notice[];
   interruption: Interruption | null;
@@ -74,6 +85,7 @@ export const NOTHING_OBSERVED: Observations = {
   baseline: { head: null, status: null },
   statusOutside: null,
   envFiles: [],
+  uncommitted: null,
   sessionId: null,
   usage: UNKNOWN_USAGE,
   exitCode: null,
@@ -85,9 +97,11 @@ export const NOTHING_OBSERVED: Observations = {
   hasPatch: false,
   ignoredFiles: [],
   violations: [],
+  stateBreach: null,
   taskFiles: [],
   checks: [],
   checkChanges: [],
+  red: null,
   warnings: [],
   interruption: null,
   isComplete: false,

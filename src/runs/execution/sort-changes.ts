@@ -21,6 +21,7 @@ export function isEnvFile(file: string): boolean {
 export function pathKinds({ plan, hashesSealedAt }: Context, snapshots: readonly Snapshot[]) {
   const runningContract = relativePath(plan.workspace, plan.contract.path);
   const isListed = pathMatcher([CONFIG_FILE, HOOKS, ...plan.config.protected], { ignoreCase: true });
+  const isState = pathMatcher(plan.flow?.stateFiles.patterns ?? []);
   const sealedHashes = (file: string) =>
     contractOfArtifact(file) ? hashesSealedAt(path.join(plan.workspace, file)) : [];
 
@@ -32,8 +33,8 @@ export function pathKinds({ plan, hashesSealedAt }: Context, snapshots: readonly
   };
 
   return {
-    /** Contracts and results: about the work, not part of it. */
-    isPaperwork: (file: string) => isContractPath(file) || isArtifact(file),
+    /** Contracts, results and state files: about the work, not part of it. */
+    isPaperwork: (file: string) => isContractPath(file) || isArtifact(file) || isState(file),
     isProtected: (file: string) => isEnvFile(file) || file === runningContract || isListed(file) || isArtifact(file),
     isOwnWriting: ({ path: file, after }: Change) => after !== null && sealedHashes(file).includes(after.hash),
   };

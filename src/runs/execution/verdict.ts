@@ -1,9 +1,9 @@
-import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import { type Contract, isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import type { WorkerError } from '../../evidence/result.ts';
 import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../../evidence/status.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/text.ts';
-import type { Observations } from './observations.ts';
+import type { Observations, RedProof } from './observations.ts';
 
 export interface Verdict {
   status: FinalStatus;
@@ -16,6 +16,12 @@ export interface Verdict {
 }
 
 type Reasons = Partial<Record<ErrorCode, string | false | null | undefined>>;
+
+const NOT_RED =
+  "The checks also pass with the task's tests and none of its other changes, so those tests prove nothing (expect_red).";
+const RED_CANNOT_RUN =
+  'The checks cannot run in a scratch copy even with all of the work, so their failing there proves nothing (expect_red). ' +
+  'The copy has no git repository and no build output: have the checks build what they need.';
 
 /** Step 9. `wasAnswerCut` says that the answer does not fit into a result. */
 export function judge(observations: Observations, type: TaskType, wasAnswerCut = false): Verdict {
@@ -50,6 +56,24 @@ export function hasAlreadyFailed(observations: Observations, type: TaskType): bo
   return code !== undefined && code !== 'NO_CHANGE' && code !== 'SCHEMA_MISMATCH';
 }
 
+/** Only work that has passed is worth the proof that its tests can fail. */
+export function needsRedProof(observations: Observations, { expectRed, taskType }: Contract): boolean {
+  return (
+    expectRed &&
+    !isMirrored(taskType) &&
+    (firstFailure(observations, taskType)?.code ?? 'SCHEMA_MISMATCH') === 'SCHEMA_MISMATCH'
+  );
+}
+
+/** Null when no proof was attempted. */
+export function redOutcome({ red }: Observations): 'proved' | 'passes-without-code' | 'cannot-run' | null {
+  if (red === null) return null;
+
+  const fails = (checks: RedProof['withCode']) => checks.some(({ failure }) => failure !== null);
+  if (!fails(red.withoutCode)) return 'passes-without-code';
+  return fails(red.withCode) ? 'cannot-run' : 'proved';
+}
+
 function firstFailure(observations: Observations, type: TaskType): WorkerError | null {
   const reasons = reasonsToFail(observations, type);
 
@@ -69,16 +93,19 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
   return {
     ...(interruption && { [interruption.code]: interruption.message }),
     ...(workerFailure && { [workerFailure.code]: `${workerFailure.message} ${workerFailure.hint ?? ''}`.trim() }),
-    CHECK_SETUP: failedChecks(observations, 'CHECK_SETUP'),
+    CHECK_SETUP:
+      failedChecks(observations, 'CHECK_SETUP') || (redOutcome(observations) === 'cannot-run' && RED_CANNOT_RUN),
     WORKSPACE_CHANGED:
       isMirrored(type) &&
       changes.length > 0 &&
       `The workspace changed while its mirror was being read: ${listSome(changes.map(({ path }) => path))}. ` +
         'The report is kept, but may be out of date.',
     SCOPE_VIOLATION: violations.length > 0 && describeViolations(observations),
+    STATE_INVALID: observations.stateBreach,
     NEEDS_INPUT: answer?.status === 'blocked' && `The worker is blocked: ${explanation}`,
     WORKER_FAILED: answer?.status === 'failed' && `The worker gave up: ${explanation}`,
-    CHECK_FAILED: failedChecks(observations, 'CHECK_FAILED'),
+    CHECK_FAILED:
+      failedChecks(observations, 'CHECK_FAILED') || (redOutcome(observations) === 'passes-without-code' && NOT_RED),
     NO_CHANGE: !isReadOnly(type) && taskFiles.length === 0 && 'The task has changed no file since its first run.',
     SCHEMA_MISMATCH: reading?.mismatch,
   };

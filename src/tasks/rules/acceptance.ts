@@ -112,6 +112,7 @@ export function concernsOf(result: Result, contracts: Terms | undefined): Notice
   const dropped = first.checks
     .filter((check) => !kept.has(keyOf(check)))
     .map(({ command }) => `\`${oneLine(command, 80)}\``);
+  if (first.expectRed && !accepted.expectRed) dropped.push('expect_red');
   // Tests may be added anywhere. Rewriting those that the first contract kept out of reach is another matter.
   const widened = new Set([
     ...later.filter(({ taskType }) => taskType === 'implementation').flatMap((contract) => widenings(first, contract)),

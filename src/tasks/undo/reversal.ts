@@ -20,7 +20,3 @@ export function saveReversal(undoId: string, reversal: Reversal): void {
 export function readReversal(undoId: string): Reversal | undefined {
   return readOwnJson<Reversal>(reversalPath(undoId));
 }
-
-export function swapped<Item extends { before: unknown; after: unknown }>(item: Item): Item {
-  return { ...item, before: item.after, after: item.before };
-}

@@ -11,12 +11,12 @@ import { listSome } from '../../system/text.ts';
 import { fetchContents } from '../../workspace/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
 import { currentEntries, restoreIndex } from '../../workspace/restore-index.ts';
-import { type Change, isSameState, pathsOf, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { type Change, isSameState, pathsOf, reversed, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lastSnapshotOf } from '../current-work.ts';
 import { loadHistory } from '../history.ts';
 import { standingOf } from '../rules/standing.ts';
-import { type Reversal, readReversal, saveReversal, swapped } from './reversal.ts';
+import { type Reversal, readReversal, saveReversal } from './reversal.ts';
 import { type Wishes, wishesFor } from './wishes.ts';
 
 export interface UndoOptions {
@@ -100,7 +100,7 @@ async function findTarget(name: string, violationsOnly: boolean): Promise<{ run:
   const { files = [], index = [] } = readReversal(earlier.id) ?? {};
   return {
     run: getRun(earlier.runId),
-    wishes: { files: files.map(swapped), index: index.map(swapped), ifUntouched: [], formerHead: null },
+    wishes: { files: files.map(reversed), index: index.map(reversed), ifUntouched: [], formerHead: null },
   };
 }
 

@@ -6,8 +6,8 @@ import { loadPlan, runPath } from '../../runs/plan.ts';
 import { compareIndexes } from '../../workspace/restore-index.ts';
 import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
-import { type Change, isSameState, ownRepository, pathsOf } from '../../workspace/snapshot/snapshot.ts';
-import { type Reversal, swapped } from './reversal.ts';
+import { type Change, isSameState, ownRepository, pathsOf, reversed } from '../../workspace/snapshot/snapshot.ts';
+import type { Reversal } from './reversal.ts';
 
 /** What an undo sets out to do, before it has looked at the workspace. */
 export interface Wishes extends Reversal {
@@ -24,7 +24,7 @@ export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promis
     return { files: [], index: [], ifUntouched: [], formerHead: null };
 
   const [before, last] = [loadSnapshot(snapshots.before), loadSnapshot(snapshots.last)];
-  const index = (await compareIndexes(before, last)).map(swapped);
+  const index = (await compareIndexes(before, last)).map(reversed);
   const [was, is] = [ownRepository(before)?.head, ownRepository(last)?.head];
   const formerHead = was !== is ? (was ?? null) : null;
 
@@ -41,7 +41,7 @@ export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promis
 
   const { isPaperwork } = pathKinds({ plan: loadPlan(run.id), hashesSealedAt }, [before, last]);
   const byWorker = new Set(pathsOf(changes).filter((path) => !isPaperwork(path) || !before.files.has(path)));
-  const all = compareSnapshots(before, last).map(swapped);
+  const all = compareSnapshots(before, last).map(reversed);
 
   return {
     files: all.filter(({ path }) => byWorker.has(path)),

@@ -76,6 +76,10 @@ export function isSameState(first: FileState | null | undefined, second: FileSta
   return first?.hash === second?.hash && first?.mode === second?.mode;
 }
 
+export function reversed<Item extends { before: unknown; after: unknown }>(change: Item): Item {
+  return { ...change, before: change.after, after: change.before };
+}
+
 export function pathsOf(items: readonly { path: string }[]): string[] {
   return items.map((item) => item.path);
 }

@@ -1,0 +1,21 @@
+import { describeCost } from '../../evidence/describe.ts';
+import { formatDuration } from '../../system/clock.ts';
+import type { Spending } from '../../tasks/spending.ts';
+
+export function tokensCell({ tokenUsage, runsWithUnknownTokens }: Spending): string {
+  return figure(tokenUsage.total, runsWithUnknownTokens, (count) => count.toLocaleString('en-US'));
+}
+
+export function costCell({ tokenUsage, runsWithUnknownCost }: Spending): string {
+  return figure(tokenUsage.costUsd, runsWithUnknownCost, describeCost);
+}
+
+export function timeCell({ runs, durationMs }: Spending): string {
+  return runs === 0 ? '-' : formatDuration(durationMs);
+}
+
+/** With no figure and no run that should have had one, no model was called. */
+function figure(value: number | null, unknownRuns: number, format: (value: number) => string): string {
+  if (value === null) return unknownRuns > 0 ? 'unknown' : '-';
+  return `${unknownRuns > 0 ? '≥ ' : ''}${format(value)}`;
+}

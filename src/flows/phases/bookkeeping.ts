@@ -1,0 +1,107 @@
+import { pathMatcher } from '../../contract/scope.ts';
+import { withTreeAlone } from '../../runs/queue.ts';
+import { relativePath } from '../../system/paths.ts';
+import { oneLine } from '../../system/text.ts';
+import {
+  commitOnly,
+  committedFile,
+  differsFromHead,
+  matchIndexToHead,
+  uncommittedPaths,
+} from '../../workspace/commit.ts';
+import type { HookedGit } from '../../workspace/supervised-git.ts';
+import { commitMessages } from './phase.ts';
+import {
+  type PhasePlan,
+  parsePlan,
+  type Step,
+  stamp,
+  stepKind,
+  updateListing,
+  updatePlan,
+  updateStep,
+} from './plan-files.ts';
+import { STATE_PATTERNS } from './step-contract.ts';
+import { stepHistory } from './step-task.ts';
+
+/* The executor's fields in the two indexes, and the commits that hold them. */
+
+const NO_SETBACK = { error_message: undefined, blocked_reason: undefined, failed_at: undefined, blocked_at: undefined };
+
+/** Each write waits for the work tree, or a run that has it would be blamed for the change. */
+export function writing(plan: PhasePlan, write: () => void): Promise<void> {
+  return withTreeAlone(plan.root, async () => write());
+}
+
+export function markStarted(plan: PhasePlan, step: Step): void {
+  if (plan.index.created_at === undefined) updatePlan(plan, { created_at: stamp() });
+  if (step.started_at === undefined) updateStep(plan, step, { started_at: stamp() });
+}
+
+export function markCompleted(plan: PhasePlan, step: Step, summary: string): void {
+  updateStep(plan, step, { status: 'completed', summary: oneLine(summary, 300), completed_at: stamp(), ...NO_SETBACK });
+}
+
+export function markSetback(plan: PhasePlan, step: Step, status: 'error' | 'blocked', reason: string): void {
+  const [reasonField, timeField] =
+    status === 'error' ? ['error_message', 'failed_at'] : ['blocked_reason', 'blocked_at'];
+  const time = { [timeField]: stamp() };
+
+  updateStep(plan, step, { status, [reasonField]: oneLine(reason, 1500), ...time });
+  updateListing(plan.root, plan.dir, { status, ...time });
+}
+
+export function markPending(plan: PhasePlan, step: Step): void {
+  updateStep(plan, step, { status: 'pending', ...NO_SETBACK });
+  updateListing(plan.root, plan.dir, { status: 'pending', failed_at: undefined, blocked_at: undefined });
+}
+
+/** Makes the second commit of the step that agentctl completed last, unless it has been made. */
+export async function commitLastStep(plan: PhasePlan, options: HookedGit): Promise<void> {
+  const step = plan.steps.findLast(
+    (candidate) => stepKind(candidate) === 'completed' && stepHistory(plan, candidate).runs.length > 0,
+  );
+  if (step === undefined) return;
+
+  const bytes = await committedFile(plan.root, 'HEAD', relativePath(plan.root, plan.indexFile));
+  const committed =
+    bytes && parsePlan(plan.root, plan.dir, bytes).steps.find((other) => String(other.step) === String(step.step));
+  const isMade = committed !== undefined && stepKind(committed) === 'completed';
+  await commitState(plan, isMade ? null : commitMessages(plan, step).bookkeeping, options);
+}
+
+export async function completePhase(plan: PhasePlan, options: HookedGit): Promise<void> {
+  const isStamped =
+    plan.index.completed_at !== undefined &&
+    plan.steps.every(({ completed_at: at }) => String(at ?? '') <= String(plan.index.completed_at));
+  const completedAt = isStamped ? plan.index.completed_at : stamp();
+
+  await writing(plan, () => {
+    updatePlan(plan, { completed_at: completedAt });
+    updateListing(plan.root, plan.dir, {
+      status: 'completed',
+      completed_at: completedAt,
+      failed_at: undefined,
+      blocked_at: undefined,
+    });
+  });
+  await commitState(plan, `chore(${oneLine(plan.phase)}): mark phase completed`, options);
+}
+
+/** With no message, it only finishes a commit that was made just before agentctl was killed. */
+function commitState(plan: PhasePlan, message: string | null, options: HookedGit): Promise<void> {
+  const isState = pathMatcher(STATE_PATTERNS);
+  const isOwn = (file: string) =>
+    isState(file) && (file === 'phases/index.json' || file.startsWith(`phases/${plan.dir}/`));
+
+  return withTreeAlone(plan.root, async () => {
+    const paths = [...(await uncommittedPaths(plan.root))].filter(isOwn);
+    const edited = await differsFromHead(plan.root, paths);
+
+    await matchIndexToHead(
+      plan.root,
+      paths.filter((file) => !edited.includes(file)),
+    );
+    if (message !== null && edited.length > 0) await commitOnly({ ...options, message, paths: edited });
+  });
+}

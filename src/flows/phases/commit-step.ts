@@ -1,0 +1,98 @@
+import type { RunRecord } from '../../ledger/runs.ts';
+import { readObservations } from '../../runs/execution/observations.ts';
+import { runPath } from '../../runs/plan.ts';
+import { withTreeAlone } from '../../runs/queue.ts';
+import { AgentctlError, refusal } from '../../system/errors.ts';
+import { listSome } from '../../system/text.ts';
+import { findingsAbout } from '../../tasks/accept.ts';
+import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { currentBranch } from '../../workspace/branch.ts';
+import {
+  commitOnly,
+  differsFromHead,
+  findCommit,
+  matchIndexToHead,
+  pathsIn,
+  takeBackHead,
+} from '../../workspace/commit.ts';
+import { readHead } from '../../workspace/repository.ts';
+import type { HookedGit } from '../../workspace/supervised-git.ts';
+import { branchOf, commitMessages } from './phase.ts';
+import type { PhasePlan, Step } from './plan-files.ts';
+import { stepOwnership } from './step-task.ts';
+
+export type Committing =
+  | { outcome: 'committed' }
+  /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and agreed. */
+  | { outcome: 'unchecked'; passedHooks: boolean }
+  | { outcome: 'mixed'; paths: string[] };
+
+interface Checked {
+  plan: PhasePlan;
+  step: Step;
+  history: TaskHistory;
+  run: RunRecord;
+}
+
+/** One of the step's two commits, if it has been made since the step's current cycle began. */
+export async function stepCommit(
+  { plan, step, history }: Omit<Checked, 'run'>,
+  which: 'code' | 'bookkeeping',
+): Promise<string | null> {
+  const first = standingOf(history)
+    .runs.map(({ id }) => readObservations(runPath(id)))
+    .find(({ snapshots }) => snapshots.before !== undefined);
+  return first === undefined ? null : findCommit(plan.root, first.baseline.head, commitMessages(plan, step)[which]);
+}
+
+/** Commits exactly the files that the step changed and the checks passed. Safe to repeat from any point. */
+export function commitStep(checked: Checked, options: HookedGit & { skipHooks: boolean }): Promise<Committing> {
+  const { plan, step, history, run } = checked;
+  const { root } = plan;
+  const hasChanged = async () => (await findingsAbout(run, history)).changedSince.length > 0;
+
+  return withTreeAlone(root, async (): Promise<Committing> => {
+    if (currentBranch(root) !== branchOf(plan)) {
+      throw refusal(
+        'BRANCH_CHANGED',
+        `The work tree has left ${branchOf(plan)}, so the step was not committed.`,
+        'Repeat the command, which switches back.',
+      );
+    }
+
+    const made = await stepCommit(checked, 'code');
+    const isAtHead = made !== null && made === (await readHead(root));
+    if (isAtHead) await matchIndexToHead(root, await pathsIn(root, made));
+    if (made !== null && !isAtHead) return { outcome: 'committed' };
+
+    if (await hasChanged()) {
+      if (isAtHead) await takeBackHead(root);
+      return { outcome: 'unchecked', passedHooks: false };
+    }
+    if (isAtHead) return { outcome: 'committed' };
+
+    const { own, mixed } = await stepOwnership(plan, step);
+    if (mixed.length > 0) return { outcome: 'mixed', paths: mixed };
+
+    try {
+      await commitOnly({ ...options, message: commitMessages(plan, step).code, paths: own });
+    } catch (error) {
+      // Many hooks mend a file and then fail, so that somebody looks again.
+      if (error instanceof AgentctlError && error.code === 'COMMIT_FAILED' && (await hasChanged()))
+        return { outcome: 'unchecked', passedHooks: false };
+      throw error;
+    }
+
+    const wasRewritten = await hasChanged();
+    const unseen = await differsFromHead(root, own);
+    if (!wasRewritten && unseen.length === 0) return { outcome: 'committed' };
+
+    await takeBackHead(root);
+    if (wasRewritten) return { outcome: 'unchecked', passedHooks: true };
+    throw refusal(
+      'COMMIT_FAILED',
+      `A commit hook put other content into the commit than was checked: ${listSome(unseen)}.`,
+      'Mend the hook and repeat the command.',
+    );
+  });
+}

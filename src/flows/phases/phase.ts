@@ -1,0 +1,56 @@
+import type { Config } from '../../config/schema.ts';
+import { slugify } from '../../contract/draft.ts';
+import { flawOfId } from '../../contract/ids.ts';
+import type { TaskName } from '../../ledger/tasks.ts';
+import { refusal, usageError } from '../../system/errors.ts';
+import { sha256 } from '../../system/hash.ts';
+import { oneLine, shellWord } from '../../system/text.ts';
+import { locate } from '../../workspace/locate.ts';
+import type { HookedGit } from '../../workspace/supervised-git.ts';
+import { draftState } from './drafts.ts';
+import { findPlan, type PhasePlan, type Step } from './plan-files.ts';
+
+/** The plan that a command names. A draft is not one until it has been approved. */
+export function requirePlan(root: string, name: string): PhasePlan {
+  const plan = findPlan(root, name);
+  if (plan !== undefined) return plan;
+
+  throw draftState(root, name) === 'none'
+    ? usageError(
+        'PHASE_NOT_FOUND',
+        `There is no phases/${oneLine(name)}/index.json in ${root}.`,
+        'List the plans with `agentctl phase status`.',
+      )
+    : refusal(
+        'PHASE_NOT_APPROVED',
+        `The plan ${name} is only a draft.`,
+        `Once the user has approved it: agentctl phase approve ${shellWord(name)}`,
+      );
+}
+
+/** Each step is a task. Its id holds the plan's name, since every plan has a step 1. */
+export function taskOf({ root, dir }: Pick<PhasePlan, 'root' | 'dir'>, { step }: Step): TaskName {
+  const phaseId = asId(dir);
+  return { projectKey: locate(root).project.key, phaseId, taskId: `${phaseId}-step${asId(String(step))}` };
+}
+
+function asId(name: string): string {
+  return flawOfId(name) === null && Buffer.byteLength(name) <= 64
+    ? name
+    : `${slugify(name)}-${sha256(name).slice(0, 6)}`;
+}
+
+export function branchOf({ phase }: Pick<PhasePlan, 'phase'>): string {
+  return `feat-${phase.trim().replace(/\s+/g, '-')}`;
+}
+
+export function commitMessages({ phase }: PhasePlan, { step, name }: Step) {
+  return {
+    code: `feat(${oneLine(phase)}): step ${step} — ${oneLine(name)}`,
+    bookkeeping: `chore(${oneLine(phase)}): step ${step} output`,
+  };
+}
+
+export function gitOptions(root: string, config: Config, signal: AbortSignal | undefined): HookedGit {
+  return { cwd: root, timeoutSeconds: config.phases.commitTimeoutSeconds, signal };
+}

@@ -1,0 +1,83 @@
+import { chooseWorker } from '../../config/choose-worker.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Overrides } from '../../runs/plan.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { listSome, shellWord } from '../../system/text.ts';
+import { runsHooks } from '../../workers/agents/hook-flags.ts';
+import type { Worker } from '../../workers/worker.ts';
+import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { draftState } from './drafts.ts';
+import { branchOf, requirePlan } from './phase.ts';
+import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { checksOf } from './step-contract.ts';
+import { readStepFile } from './step-file.ts';
+
+export interface PhasePreview {
+  dryRun: true;
+  phase: string;
+  branch: string;
+  workerType: string;
+  /** The steps still to do. `checks` is null for one whose file is missing. */
+  steps: {
+    step: Step['step'];
+    name: string;
+    status: string;
+    scope: string[];
+    expectRed: boolean;
+    checks: string[] | null;
+  }[];
+  warnings: Notice[];
+}
+
+/** What `phase run` would do, going by the files as they are. Starts nothing and writes nothing. */
+export function previewPhase(folder: string, name: string, { worker: wanted }: Overrides): PhasePreview {
+  const plan = requirePlan(locate(folder).tree, name);
+  const { config } = loadConfig(configFoldersOf(plan.root));
+  const worker = chooseWorker(config, { worker: wanted ?? null, model: null });
+  const remaining = plan.steps.filter((step) => stepKind(step) !== 'completed' && stepKind(step) !== 'passed-over');
+
+  const steps = remaining.map((step) => {
+    const file = readStepFile(plan, step);
+    const checks = file === undefined ? null : checksOf({ plan, step, file, config }).map(({ command }) => command);
+    return {
+      step: step.step,
+      name: step.name,
+      status: step.status,
+      scope: file?.scope ?? [],
+      expectRed: file?.expectRed ?? false,
+      checks,
+    };
+  });
+
+  const warnings = [...planWarnings(plan, worker), ...remaining.flatMap((step) => stepWarnings(plan, step, config))];
+  return { dryRun: true, phase: plan.phase, branch: branchOf(plan), workerType: worker.name, steps, warnings };
+}
+
+export function planWarnings({ root, dir, steps }: PhasePlan, worker: Worker): Notice[] {
+  const passedOver = steps
+    .filter((step) => stepKind(step) === 'passed-over')
+    .map(({ step, status }) => `${step} (${status})`);
+
+  return noticesFrom({
+    DRAFT_NOT_APPROVED:
+      draftState(root, dir) === 'unapproved' &&
+      `A revised draft is not approved, so the approved plan runs. See \`agentctl phase approve ${shellWord(dir)}\`.`,
+    HOOKS_INACTIVE:
+      !runsHooks(worker) &&
+      `${worker.name} will not run agentctl's hooks. Nothing warns it early; every change is still judged afterwards.`,
+    STEPS_PASSED_OVER: passedOver.length > 0 && `These steps are not run: ${listSome(passedOver)}.`,
+  });
+}
+
+export function stepWarnings(plan: PhasePlan, step: Step, config: Config): Notice[] {
+  const file = readStepFile(plan, step);
+
+  return noticesFrom({
+    NOTHING_TO_CHECK:
+      file !== undefined &&
+      checksOf({ plan, step, file, config }).length === 0 &&
+      `STEP ${step.step} HAS NOTHING TO CHECK: it has no acceptance commands, and the project has no validation. ` +
+        "It will be committed on the worker's word alone.",
+  });
+}

@@ -1,0 +1,50 @@
+import { isLive } from '../../ledger/runs.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { currentUser } from '../../tasks/actor.ts';
+import { taskBusy } from '../../tasks/rules/acceptance.ts';
+import { standingOf } from '../../tasks/rules/standing.ts';
+import { locate } from '../../workspace/locate.ts';
+import { markPending, writing } from './bookkeeping.ts';
+import { requirePlan } from './phase.ts';
+import { type Step, stepKind } from './plan-files.ts';
+import { lockPhases } from './run.ts';
+import { nextStepOf } from './status.ts';
+import { decideOnStep, stepHistory } from './step-task.ts';
+
+export interface Reopened {
+  dir: string;
+  /** Null when no step had failed or was blocked. */
+  step: Pick<Step, 'step' | 'name'> | null;
+}
+
+/** Sets the step that stopped a phase back to pending, with fresh attempts. The note goes on the record, and to the worker. */
+export async function retryPhase(
+  folder: string,
+  name: string,
+  { note, by }: { note?: string | undefined; by?: string | undefined },
+): Promise<Reopened> {
+  refuseIfNested('reopen a step');
+  const { tree } = locate(folder);
+  const lock = lockPhases(tree);
+
+  try {
+    await settleAll();
+    const plan = requirePlan(tree, name);
+    const step = nextStepOf(plan);
+    if (step === undefined || (stepKind(step) !== 'error' && stepKind(step) !== 'blocked'))
+      return { dir: plan.dir, step: null };
+
+    const history = stepHistory(plan, step);
+    const live = history.runs.find(isLive);
+    if (live !== undefined) throw taskBusy(history, live);
+
+    // Work that the user has accepted meanwhile only needs committing.
+    if (standingOf(history).state !== 'accepted')
+      decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
+    await writing(plan, () => markPending(plan, step));
+    return { dir: plan.dir, step: { step: step.step, name: step.name } };
+  } finally {
+    lock.release();
+  }
+}

@@ -1,0 +1,149 @@
+import { chooseWorker } from '../../config/choose-worker.ts';
+import { loadConfig } from '../../config/load.ts';
+import { type Lock, tryLock } from '../../ledger/locks.ts';
+import { isLive } from '../../ledger/runs.ts';
+import { waitForEnd } from '../../runs/await.ts';
+import { refuseHomeInside } from '../../runs/freeze.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import type { Overrides } from '../../runs/plan.ts';
+import { withTreeAlone } from '../../runs/queue.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { EXIT, type ExitCode, refusal, usageError } from '../../system/errors.ts';
+import { sha256 } from '../../system/hash.ts';
+import { prepareHome } from '../../system/home.ts';
+import { oneLine, shellWord } from '../../system/text.ts';
+import { hasBranch, pushBranch, switchTo } from '../../workspace/branch.ts';
+import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
+import { Driver, type FlowObserver, flowInterrupted } from '../driver.ts';
+import { commitLastStep, completePhase } from './bookkeeping.ts';
+import { branchOf, gitOptions, requirePlan } from './phase.ts';
+import { findPlan, type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { planWarnings, stepWarnings } from './preview.ts';
+import { type Execution, runStep } from './run-step.ts';
+import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
+import { runsOfPlan } from './step-task.ts';
+
+export interface PhaseRunOptions {
+  overrides?: Overrides | undefined;
+  push?: boolean | undefined;
+}
+
+export interface PhaseRun extends PhaseStatus {
+  exitCode: ExitCode;
+  message: string;
+  next: string | null;
+}
+
+const PUSH_TIMEOUT_SECONDS = 600;
+
+/** Runs a plan's pending steps in order, on its branch, until it is complete or a step cannot be. */
+export async function runPhase(
+  folder: string,
+  name: string,
+  options: PhaseRunOptions,
+  observer: FlowObserver = {},
+): Promise<PhaseRun> {
+  refuseIfNested('run a phase');
+  const { tree: root, git } = locate(folder);
+  if (git === null)
+    throw usageError(
+      'NOT_A_REPOSITORY',
+      `${root} is not a git repository, and every step is committed.`,
+      'Run `git init` first.',
+    );
+  refuseHomeInside(root);
+
+  const lock = lockPhases(root);
+  try {
+    const execution = await prepare(root, name, options, observer);
+    const ending = await runSteps(root, name, execution);
+
+    const plan = requirePlan(root, name);
+    if (options.push && ending.exitCode === EXIT.ok)
+      await pushBranch(branchOf(plan), { cwd: root, timeoutSeconds: PUSH_TIMEOUT_SECONDS, signal: observer.signal });
+    return { ...describePhase(plan), ...ending };
+  } finally {
+    lock.release();
+  }
+}
+
+/** One executor for each work tree, since a phase takes its branch. */
+export function lockPhases(root: string): Lock {
+  prepareHome();
+  const lock = tryLock(`phases-${sha256(root).slice(0, 16)}`);
+  if (lock !== undefined) return lock;
+
+  throw refusal(
+    'PHASE_BUSY',
+    'A phase is already running in this work tree.',
+    'Follow it with `agentctl phase status`.',
+  );
+}
+
+async function prepare(
+  root: string,
+  name: string,
+  { overrides = {} }: PhaseRunOptions,
+  observer: FlowObserver,
+): Promise<Execution> {
+  const configOf = () => loadConfig(configFoldersOf(root)).config;
+  const worker = chooseWorker(configOf(), { worker: overrides.worker ?? null, model: null });
+  await stopAbandonedGit(root);
+  await settleAll();
+
+  // While a run lasts, the index may hold whatever its worker has written there.
+  for (const run of runsOfPlan({ root, dir: name }).filter(isLive)) {
+    observer.onNews?.(`Taking up run ${run.id}.`);
+    if (isLive(await waitForEnd(run, { ...observer, waitSeconds: Number.POSITIVE_INFINITY })))
+      throw flowInterrupted(run.id);
+  }
+
+  // A plan that was first committed on its own branch is not to be seen from any other.
+  const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
+  const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
+  await withTreeAlone(root, () => switchTo(branch, gitOptions(root, configOf(), observer.signal)));
+
+  for (const warning of planWarnings(requirePlan(root, name), worker)) observer.onWarning?.(warning);
+  return { config: configOf(), overrides, driver: new Driver(observer), observer };
+}
+
+type Ending = Pick<PhaseRun, 'exitCode' | 'message' | 'next'>;
+
+async function runSteps(root: string, name: string, execution: Execution): Promise<Ending> {
+  const { config, observer } = execution;
+  const git = gitOptions(root, config, observer.signal);
+
+  for (;;) {
+    const plan = requirePlan(root, name);
+    if (plan.steps.length === 0) return { exitCode: EXIT.ok, message: 'The plan has no steps.', next: null };
+    await commitLastStep(plan, git);
+
+    const step = nextStepOf(plan);
+    if (step === undefined) {
+      await completePhase(plan, git);
+      return { exitCode: EXIT.ok, message: `The phase is complete on ${branchOf(plan)}.`, next: null };
+    }
+    if (stepKind(step) !== 'pending') return stoppedAt(plan, step);
+
+    observer.onNews?.(oneLine(`Step ${step.step}: ${step.name}`));
+    for (const warning of stepWarnings(plan, step, config)) observer.onWarning?.(warning);
+    await runStep(plan, step, execution);
+  }
+}
+
+function stoppedAt({ dir }: PhasePlan, step: Step): Ending {
+  const subject = `Step ${step.step} (${step.name})`;
+  const next = `agentctl phase retry ${shellWord(dir)} --note "<what has changed>"`;
+
+  switch (stepKind(step)) {
+    case 'error':
+      return { exitCode: EXIT.failed, message: `${subject} failed. ${step.error_message ?? ''}`.trim(), next };
+    case 'blocked':
+      return { exitCode: EXIT.decision, message: `${subject} is blocked. ${step.blocked_reason ?? ''}`.trim(), next };
+    default: {
+      const message = `${subject} has the status "${step.status}", which may or may not mean done. Set it to pending, completed or skipped.`;
+      return { exitCode: EXIT.decision, message, next: null };
+    }
+  }
+}

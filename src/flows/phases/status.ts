@@ -1,0 +1,88 @@
+import { isLive } from '../../ledger/runs.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { toAgentctlError } from '../../system/errors.ts';
+import { type Spending, spendingOf } from '../../tasks/spending.ts';
+import { locate } from '../../workspace/locate.ts';
+import { branchOf, requirePlan, taskOf } from './phase.ts';
+import { listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { runsOfPlan } from './step-task.ts';
+
+export interface StepStatus extends Pick<Step, 'step' | 'name' | 'status'> {
+  /** Its summary, or why it failed or is blocked. */
+  detail: string | null;
+  /** Over all of its cycles. */
+  attempts: number;
+  runId: string | null;
+  isRunning: boolean;
+  spending: Spending;
+}
+
+export interface PhaseStatus {
+  dir: string;
+  phase: string;
+  branch: string;
+  /** Worked out from the steps: the top index is often stale. */
+  status: 'pending' | 'running' | 'completed' | 'error' | 'blocked';
+  steps: StepStatus[];
+  spending: Spending;
+}
+
+export type ListedPhase = PhaseStatus | { dir: string; status: 'missing' | 'unreadable'; problem: string };
+
+export async function phaseStatus(folder: string, name: string): Promise<PhaseStatus> {
+  await settleAll();
+  return describePhase(requirePlan(locate(folder).tree, name));
+}
+
+/** One plan that cannot be read does not hide the others. */
+export async function listPhases(folder: string): Promise<ListedPhase[]> {
+  await settleAll();
+  const { tree } = locate(folder);
+
+  return listPhaseDirs(tree).map(({ dir, hasFolder }) => {
+    try {
+      return describePhase(requirePlan(tree, dir));
+    } catch (error) {
+      return { dir, status: hasFolder ? 'unreadable' : 'missing', problem: toAgentctlError(error).message };
+    }
+  });
+}
+
+/** The first step that is neither done nor passed over. No later one may start. */
+export function nextStepOf({ steps }: PhasePlan): Step | undefined {
+  return steps.find((step) => stepKind(step) !== 'completed' && stepKind(step) !== 'passed-over');
+}
+
+export function describePhase(plan: PhasePlan): PhaseStatus {
+  const runs = runsOfPlan(plan);
+
+  const steps = plan.steps.map((step): StepStatus => {
+    const { taskId } = taskOf(plan, step);
+    const own = runs.filter((run) => run.taskId === taskId);
+    const isRunning = own.some(isLive);
+    const detail = step[{ error: 'error_message', blocked: 'blocked_reason' }[String(stepKind(step))] ?? 'summary'];
+
+    return {
+      step: step.step,
+      name: step.name,
+      // A worker may already have written that it is done.
+      status: isRunning ? 'pending' : step.status,
+      detail: typeof detail === 'string' && !isRunning ? detail : null,
+      attempts: own.filter(({ attemptCounted }) => attemptCounted).length,
+      runId: own.at(-1)?.id ?? null,
+      isRunning,
+      spending: spendingOf(own),
+    };
+  });
+
+  const status = runs.some(isLive) ? 'running' : statusOf(plan);
+  return { dir: plan.dir, phase: plan.phase, branch: branchOf(plan), status, steps, spending: spendingOf(runs) };
+}
+
+function statusOf(plan: PhasePlan): PhaseStatus['status'] {
+  const step = nextStepOf(plan);
+  if (step === undefined) return plan.steps.length > 0 ? 'completed' : 'pending';
+
+  const kind = stepKind(step);
+  return kind === 'error' || kind === 'blocked' ? kind : 'pending';
+}

@@ -1,0 +1,49 @@
+import { transaction } from '../../ledger/database.ts';
+import { type Decision, recordDecision } from '../../ledger/decisions.ts';
+import { type RunRecord, runsOfTask } from '../../ledger/runs.ts';
+import { findTask, tasksOfProject } from '../../ledger/tasks.ts';
+import { readObservations } from '../../runs/execution/observations.ts';
+import { runPath } from '../../runs/plan.ts';
+import { historyOf } from '../../tasks/history.ts';
+import type { TaskHistory } from '../../tasks/rules/standing.ts';
+import { uncommittedPaths } from '../../workspace/commit.ts';
+import { type Ownership, ownershipOf } from './ownership.ts';
+import { taskOf } from './phase.ts';
+import type { PhasePlan, Step } from './plan-files.ts';
+
+/* What the ledger knows of a step. */
+
+export const EXECUTOR = 'phase run';
+
+export function stepHistory(plan: PhasePlan, step: Step): TaskHistory {
+  return historyOf(taskOf(plan, step));
+}
+
+/** A step that has never run has no task to decide on. */
+export function decideOnStep(
+  plan: PhasePlan,
+  step: Step,
+  decision: Pick<Decision, 'kind' | 'note'> & Partial<Pick<Decision, 'by' | 'runId'>>,
+): void {
+  transaction(() => {
+    const task = findTask(taskOf(plan, step));
+    if (task !== undefined) recordDecision(task, { by: EXECUTOR, runId: null, ...decision });
+  });
+}
+
+/** Every run of the plan in this work tree, oldest first, also for steps that it no longer has. */
+export function runsOfPlan(plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
+  const { projectKey, phaseId } = taskOf(plan, { step: 0, name: '', status: '' });
+
+  return tasksOfProject(projectKey)
+    .filter((task) => task.phaseId === phaseId && task.taskId.startsWith(`${phaseId}-step`))
+    .flatMap(({ ref }) => runsOfTask(ref))
+    .filter(({ workspace }) => workspace === plan.root)
+    .sort((one, other) => one.sequence - other.sequence);
+}
+
+export async function stepOwnership(plan: PhasePlan, step: Step): Promise<Ownership> {
+  const { taskId } = taskOf(plan, step);
+  const runs = runsOfPlan(plan).map((run) => ({ ...readObservations(runPath(run.id)), isOwn: run.taskId === taskId }));
+  return ownershipOf(runs, await uncommittedPaths(plan.root));
+}

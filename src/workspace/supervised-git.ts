@@ -1,0 +1,51 @@
+import { sha256 } from '../system/hash.ts';
+import { homePath } from '../system/home.ts';
+import { stopFamily } from '../system/processes/family.ts';
+import { supervise } from '../system/processes/supervise.ts';
+import { lastCharacters, printable } from '../system/text.ts';
+import { GIT_ENVIRONMENT } from './git.ts';
+
+export interface HookedGit {
+  /** The root of the work tree. */
+  cwd: string;
+  timeoutSeconds: number;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal | undefined;
+}
+
+const OUTPUT_CHARACTERS = 2000;
+
+/**
+ * For git commands that run the user's hooks or reach a remote, and so may hang or leave processes behind. Returns what
+ * went wrong, with the end of the output, or null.
+ */
+export async function superviseGit(
+  args: string[],
+  { cwd, timeoutSeconds, env, signal }: HookedGit,
+): Promise<string | null> {
+  let output = '';
+  const onOutput = (_: unknown, text: string) => {
+    output = lastCharacters(output + text, OUTPUT_CHARACTERS);
+  };
+
+  const { stoppedBy, exitCode, startError } = await supervise(
+    { command: ['git', ...args], cwd, env: { ...process.env, ...GIT_ENVIRONMENT, ...env }, timeoutSeconds, onOutput },
+    { mark: markFor(cwd), graceSeconds: 2, spoolFolder: homePath(), cancel: signal ?? new AbortController().signal },
+  );
+  if (stoppedBy === null && exitCode === 0) return null;
+
+  const how =
+    stoppedBy === 'deadline'
+      ? `did not finish within ${timeoutSeconds} s`
+      : (startError ?? (stoppedBy === null ? `exited with ${exitCode}` : 'was interrupted'));
+  return `\`git ${args[0]}\` ${how}.\n${printable(output)}`.trim();
+}
+
+/** Stops what a killed agentctl left running in this work tree, before it can commit behind our back. */
+export async function stopAbandonedGit(tree: string): Promise<void> {
+  await stopFamily({ mark: markFor(tree), isFresh: false }, 0);
+}
+
+function markFor(tree: string): string {
+  return `AGENTCTL_MARK_${sha256(tree).slice(0, 16)}`;
+}
