@@ -1,17 +1,15 @@
 import { fallbacksFor } from '../config/choose-worker.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { ErrorCode } from '../evidence/status.ts';
-import { getRun } from '../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../runs/await.ts';
 import { dispatchFrozen } from '../runs/dispatch.ts';
-import { type Frozen, freeze } from '../runs/freeze.ts';
-import { loadPlan, type Overrides, type RunPlan } from '../runs/plan.ts';
+import { type Frozen, freeze, newId } from '../runs/freeze.ts';
+import { frozenContractOf, loadPlan, type Overrides, type RunPlan } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { AgentctlError, EXIT, type Notice } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
-import { recheck } from '../tasks/recheck.ts';
 import { missingWorker } from '../workers/installed.ts';
 import type { Worker } from '../workers/worker.ts';
 import { pauseFor, sleepUntil } from './patience.ts';
@@ -31,6 +29,7 @@ export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow'>>;
 
 const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
 const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
+const NOT_SET_UP: readonly ErrorCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
 const MOST_REPEATS = 3;
 
 /** Where the contracts that a flow writes for a project live. */
@@ -41,9 +40,12 @@ export function flowContractsFolder({ project }: Pick<RunPlan, 'project'>): stri
 /** What every flow does with a contract: dispatches it, and sees it through whatever is not the work's fault. */
 export class Driver {
   readonly #observer: FlowObserver;
+  readonly #mayGoOn: () => boolean;
 
-  constructor(observer: FlowObserver) {
+  /** `mayGoOn` is asked before each repeat and fallback: a run that fails for an outside cause can still cost money. */
+  constructor(observer: FlowObserver, mayGoOn = () => true) {
     this.#observer = observer;
+    this.#mayGoOn = mayGoOn;
   }
 
   async run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}, terms: Terms = {}): Promise<SealedResult> {
@@ -59,6 +61,7 @@ export class Driver {
       const results = await this.#withFallbacks(id);
       const result = results.at(-1) ?? results[0];
       const code = result.workerError?.code;
+      if (!this.#mayGoOn()) return result;
 
       if (WORTH_WAITING.includes(code)) {
         const pauses = results.flatMap((limited) => pauseFor(limited, waits, loadPlan(id).config.maxWaitSeconds) ?? []);
@@ -82,24 +85,27 @@ export class Driver {
     return this.follow(await this.#repeat(runId));
   }
 
-  /** A run's result, then that of each fallback worker until one is able to work. */
+  /** A run's result, then that of each fallback worker until one is able to work. One that is not set up is passed over. */
   async #withFallbacks(runId: string): Promise<[SealedResult, ...SealedResult[]]> {
     const results: [SealedResult, ...SealedResult[]] = [await this.#awaitEnd(runId)];
     const isUnavailable = () => WORTH_WAITING.includes(results.at(-1)?.workerError?.code);
-    if (!isUnavailable()) return results;
 
     const { config, worker: first, workspace } = loadPlan(runId);
-    for (const worker of fallbacksFor(config, first.name).filter((other) => missingWorker(other, workspace) === null)) {
+    for (const worker of isUnavailable() ? fallbacksFor(config, first.name) : []) {
+      if (!isUnavailable() || !this.#mayGoOn()) break;
+      if (missingWorker(worker, workspace) !== null) continue;
+
       this.#observer.onNews?.(`Falling back on ${worker.name}.`);
-      results.push(await this.#awaitEnd(await this.#start(handedTo(worker, frozenAgain(runId)))));
-      if (!isUnavailable()) break;
+      const result = await this.#awaitEnd(await this.#start(handedTo(worker, frozenAgain(runId))));
+      if (result.workerError !== null && NOT_SET_UP.includes(result.workerError.code))
+        this.#observer.onWarning?.(result.workerError);
+      else results.push(result);
     }
     return results;
   }
 
-  async #repeat(runId: string): Promise<string> {
-    const { recheck: rechecked } = loadPlan(runId);
-    return rechecked === null ? this.#start(frozenAgain(runId)) : (await recheck(rechecked.runId)).runId;
+  #repeat(runId: string): Promise<string> {
+    return this.#start(frozenAgain(runId));
   }
 
   async #start(frozen: Frozen): Promise<string> {
@@ -134,9 +140,10 @@ function withTerms({ plan, contractBytes }: Frozen, { purpose = 'work', flow = n
   };
 }
 
+/** Never from the files again: the worker that failed may have edited them. */
 function frozenAgain(runId: string): Frozen {
   const plan = loadPlan(runId);
-  return withTerms(freeze(getRun(runId).contractPath, { ...plan.overrides, workspace: plan.workspace }), plan);
+  return { plan: { ...plan, runId: newId() }, contractBytes: frozenContractOf(plan) };
 }
 
 /** A model's name and a conversation mean nothing to another agent. */

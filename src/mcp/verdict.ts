@@ -79,24 +79,13 @@ export function verdictOf(awaited: Awaited): Verdict {
   };
 }
 
-export function verdictDigest({
-  runId,
-  status,
-  stage,
-  workerError,
-  deliverable,
-  warnings = [],
-  next,
-}: Verdict): string {
+/** A success is one line. Where there is more to read, a client that shows only text gets it all. */
+export function verdictDigest(verdict: Verdict): string {
+  const { runId, status, stage, deliverable, warnings = [], report, next } = verdict;
   if (next === undefined) return `Run ${runId} is ${status} (${stage}). Call again to go on waiting.`;
+  if (!deliverable || warnings.length > 0 || report !== undefined) return JSON.stringify(verdict);
 
-  const verdict = [
-    status,
-    workerError?.code,
-    deliverable ? 'deliverable' : 'not deliverable',
-    ...warnings.map(({ code }) => code),
-  ];
-  return `Run ${runId}: ${verdict.filter(Boolean).join(', ')}. Next: ${next.action}${next.tool === undefined ? '' : ` (${next.tool})`}.`;
+  return `Run ${runId}: ${status}, deliverable. Next: ${next.tool ?? next.command}.`;
 }
 
 function leftOff(result: SealedResult): Record<string, number> {

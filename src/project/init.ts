@@ -79,6 +79,9 @@ export function initProject(folder: string, options: InitOptions = {}): Initiali
   });
 
   const notes = lead === undefined ? [] : leadNotes({ lead, hooks, user });
+  if (hasConfig && options.worker !== undefined && defaultWorker !== config.defaultWorker) {
+    notes.push(`${CONFIG_FILE} is left as it is. To make ${defaultWorker} the default, set its "defaultWorker".`);
+  }
   return { root, dryRun, files, agents, defaultWorker: hasConfig ? config.defaultWorker : defaultWorker, notes };
 }
 

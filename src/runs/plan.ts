@@ -83,3 +83,7 @@ export function savePlan(plan: RunPlan, contractBytes: Uint8Array): void {
 export function loadPlan(runId: string): RunPlan {
   return JSON.parse(fs.readFileSync(runPath(runId, 'plan.json'), 'utf8'));
 }
+
+export function frozenContractOf({ runId, contract }: RunPlan): Buffer {
+  return fs.readFileSync(homeCopyOf(runId, contract.path));
+}

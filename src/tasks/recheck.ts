@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { chooseWorker } from '../config/choose-worker.ts';
 import { type Check, isMirrored } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
@@ -10,7 +9,7 @@ import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { findRun } from '../runs/find.ts';
 import { newId } from '../runs/freeze.ts';
-import { homeCopyOf, loadPlan, type RunPlan, runPath } from '../runs/plan.ts';
+import { frozenContractOf, loadPlan, type RunPlan, runPath } from '../runs/plan.ts';
 import { repeatCommand } from '../runs/repeat-command.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { noticesFrom, refusal, usageError } from '../system/errors.ts';
@@ -71,7 +70,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
       ...original.contract.warnings,
     ],
   };
-  return dispatchFrozen({ plan, contractBytes: fs.readFileSync(homeCopyOf(run.id, run.contractPath)) });
+  return dispatchFrozen({ plan, contractBytes: frozenContractOf(original) });
 }
 
 function allowancesFor(run: RunRecord, { allow = [], reason = '', by }: RecheckOptions): Allowance[] {

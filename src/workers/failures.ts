@@ -28,7 +28,10 @@ const MOST_HOPELESS_RETRIES = 3;
 const SIGNS: [ErrorCode, RegExp][] = [
   ['WORKER_SETUP', REJECTED_FLAG],
   ['WORKER_SETUP', LOST_CONVERSATION],
-  ['RATE_LIMIT', /(?:usage|rate|session|weekly).?limit|hit your limit|too many requests|quota|resource.exhausted/i],
+  [
+    'RATE_LIMIT',
+    /(?:usage|rate|session|weekly).?limit|hit your limit|too many requests|(?<!disk )quota|resource.exhausted/i,
+  ],
   ['RATE_LIMIT', NO_CREDIT],
   ['AUTH', /unauthori[sz]ed|unauthenticated|authenticat(?:e|ion)|api.?key|(?:access|refresh|oauth) token/i],
   ['AUTH', /not (?:logged|signed) in|signed out|\b(?:log|sign) ?in\b|missing environment variable|set an auth method/i],
@@ -50,7 +53,10 @@ const LOGIN: Partial<Record<Worker['kind'], string>> = {
 export function classifyError(worker: Worker, error: AgentError): WorkerFailure {
   const said = oneLine(error.message, LONGEST_MESSAGE) || 'it gave no reason';
   const status = error.httpStatus ?? Number(HTTP_STATUS.exec(said)?.[1]);
-  const code = codeOfStatus(status) ?? SIGNS.find(([, sign]) => sign.test(said))?.[0] ?? 'WORKER_CRASHED';
+  const byWording = SIGNS.find(([, sign]) => sign.test(said))?.[0];
+  // Some services answer an exhausted quota with 403.
+  const code =
+    status === 403 && byWording === 'RATE_LIMIT' ? byWording : (codeOfStatus(status) ?? byWording ?? 'WORKER_CRASHED');
   const resetAt = code === 'RATE_LIMIT' ? (error.resetAt ?? resetTimeIn(said, new Date())) : null;
 
   const [what, hint] = explain(code, worker, resetAt);

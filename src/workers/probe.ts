@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import os from 'node:os';
+import type { Ending, Program } from '../system/processes/launch.ts';
 import { supervise } from '../system/processes/supervise.ts';
-import { printable } from '../system/text.ts';
+import { askThrough, versionIn } from './ask.ts';
 import type { Assignment } from './assignment.ts';
-import { programOf, workerEnvironment } from './environment.ts';
+import { programOf } from './environment.ts';
 import { describeCommand } from './run-worker.ts';
 import type { Worker } from './worker.ts';
 
@@ -14,17 +15,12 @@ export interface Probe {
   unlistedFlags: string[] | null;
 }
 
-const TIMEOUT_SECONDS = 20;
-const LONGEST_OUTPUT = 256 * 1024;
-
 /** Asks an agent for its version and its help. Neither calls a model. */
 export async function probeWorker(worker: Worker, cwd: string): Promise<Probe> {
   const lines = commandLinesOf(worker, cwd);
   const subcommand = lines[0]?.slice(0, Math.max(0, lines[0].findIndex(isFlag))) ?? [];
-  const [version, help] = await Promise.all([
-    ask(worker, ['--version'], cwd),
-    ask(worker, [...subcommand, '--help'], cwd),
-  ]);
+  const ask = askThrough(launchAlone, { worker, cwd, env: process.env });
+  const [version, help] = await Promise.all([ask(['--version']), ask([...subcommand, '--help'])]);
 
   // Go's flag package lists every flag with one dash, and takes it with two.
   const listed = new Set(help?.match(/(?<![\w-])--?[a-z][\w-]*/gi)?.map(withoutDashes));
@@ -36,7 +32,7 @@ export async function probeWorker(worker: Worker, cwd: string): Promise<Probe> {
   );
 
   return {
-    version: /\d+\.\d+[\w.+-]*/.exec(version ?? '')?.[0] ?? null,
+    version: versionIn(version),
     unlistedFlags: help === null ? null : [...flags].filter((flag) => !listed.has(withoutDashes(flag))),
   };
 }
@@ -65,26 +61,9 @@ function commandLinesOf(worker: Worker, cwd: string): string[][] {
   return variants.map((variant) => describeCommand({ ...base, ...variant }).slice(programOf(worker).length));
 }
 
-async function ask(worker: Worker, args: string[], cwd: string): Promise<string | null> {
-  let output = '';
-  const ending = await supervise(
-    {
-      command: [...programOf(worker), ...args],
-      cwd,
-      env: workerEnvironment(worker, process.env, cwd),
-      timeoutSeconds: TIMEOUT_SECONDS,
-      onOutput: (_, text) => {
-        if (output.length < LONGEST_OUTPUT) output += text;
-      },
-    },
-    {
-      mark: `AGENTCTL_MARK_${randomBytes(6).toString('hex')}`,
-      graceSeconds: 0,
-      spoolFolder: os.tmpdir(),
-      cancel: new AbortController().signal,
-    },
-  );
-  return ending.stoppedBy === null && ending.exitCode === 0 && output.trim() !== '' ? printable(output) : null;
+function launchAlone(program: Program): Promise<Ending> {
+  const mark = `AGENTCTL_MARK_${randomBytes(6).toString('hex')}`;
+  return supervise(program, { mark, graceSeconds: 0, spoolFolder: os.tmpdir(), cancel: new AbortController().signal });
 }
 
 function isFlag(word: string): boolean {

@@ -245,3 +245,58 @@ test("somebody else's review approves nothing, and a dropped check is not report
   });
   expect((await storyOf(box)).slice(2)).toEqual(['review ok', 'review ok']);
 });
+
+/** Makes a worker a stand-in for an agent that runs `body`, in which `fail(message)` ends its turn with that error. */
+function codexThat(box, body, name = 'script') {
+  const script = `${box.root}/codex-${name}.mjs`;
+  const fail =
+    "const fail = (message) => { console.log(JSON.stringify({ type: 'turn.failed', error: { message } })); process.exit(1); };";
+  fs.writeFileSync(script, `import fs from 'node:fs'; ${fail} ${body}`);
+  box.configure({ workers: { [name]: { kind: 'codex', command: [process.execPath, script] } } });
+}
+
+test('a repeat goes by the frozen contract, whatever the worker that failed has made of the file', async () => {
+  const box = sandbox({ config: { fallback: ['spare'], maxAttempts: 1 } });
+  const contract = box.contract();
+  codexThat(
+    box,
+    `fs.writeFileSync('${contract}', fs.readFileSync('${contract}', 'utf8').replace(/node test.*/, 'node -v')); fail('stream disconnected');`,
+  );
+  box.worker("write('src/other.js', ''); answer();", 'spare');
+
+  expect(await box.json(['solve', contract])).toMatchObject({
+    exit: 3,
+    result: { workerError: { code: 'CHECK_FAILED' } },
+  });
+});
+
+test('a fallback that is not logged in is passed over', async () => {
+  const box = sandbox({ config: { fallback: ['locked', 'spare'] } });
+  limitedFor(box, 100);
+  codexThat(box, "fail('401 Unauthorized');", 'locked');
+  box.worker(FIX_AND_ANSWER, 'spare');
+
+  expect(await box.json(['solve', box.contract()])).toMatchObject({ exit: 0, result: { workerType: 'spare' } });
+});
+
+test('a budget also stops the repeats of a run that fails for an outside cause', async () => {
+  const box = sandbox();
+  const ending = {
+    type: 'result',
+    is_error: true,
+    api_error_status: 529,
+    result: 'Overloaded',
+    total_cost_usd: 3,
+    usage: { input_tokens: 5, output_tokens: 5 },
+  };
+  box.configure({
+    workers: {
+      script: { kind: 'claude', command: [process.execPath, '-e', `console.log('${JSON.stringify(ending)}')`, '--'] },
+    },
+  });
+
+  expect(await box.json(['solve', box.contract(), '--max-cost', '1'])).toMatchObject({
+    exit: 124,
+    runs: { length: 1 },
+  });
+});

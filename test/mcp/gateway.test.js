@@ -179,3 +179,12 @@ test('the server exits when its input ends', async () => {
 
   expect(await ended).toMatchObject({ code: 0, stdout: '' });
 });
+
+test("a client that shows only text still gets a blocked worker's question, and a relative workspace is refused", async () => {
+  const { box, raw, execute } = await gateway("answer({ status: 'blocked', summary: 'Integers or floats?' });");
+
+  const { content } = await raw('await_task_execution_result', { runId: (await execute()).runId });
+
+  expect(content[0].text).toContain('Integers or floats?');
+  expect((await raw('execute_engineering_task', { taskFile: box.contract(), workspace: 'repo' })).isError).toBe(true);
+});

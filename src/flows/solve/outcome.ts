@@ -116,3 +116,7 @@ export async function stop(
     }
   }
 }
+
+export function atLimit(limit: string, result: SealedResult | null): Ending {
+  return { outcome: 'limit', exitCode: EXIT.limit, message: `BUDGET_REACHED: ${limit}`, next: null, result };
+}

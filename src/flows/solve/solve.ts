@@ -8,7 +8,7 @@ import { type Overrides, type RunPlan, taskNameOf } from '../../runs/plan.ts';
 import { refuseOtherContent } from '../../runs/repeat.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { EXIT, machineError, refusal, usageError } from '../../system/errors.ts';
+import { machineError, refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { prepareHome } from '../../system/home.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
@@ -26,7 +26,7 @@ import { type Budget, limitReached, unmeasurable } from '../budget.ts';
 import { Driver, type FlowObserver, flowContractsFolder } from '../driver.ts';
 import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
 import { type Move, nextMove } from './moves.ts';
-import { type Ending, finish, stop } from './outcome.ts';
+import { atLimit, type Ending, finish, stop } from './outcome.ts';
 
 export interface SolveOptions extends Budget {
   overrides?: Overrides | undefined;
@@ -76,8 +76,14 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
 }
 
 async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<Ending> {
-  const driver = new Driver(observer);
+  const limitNow = () => limitReached(spendingOf(standingOf(historyOf(taskNameOf(plan))).runs), options);
   const witnessed = new Set<string>();
+  const onResult = (result: SealedResult) => {
+    witnessed.add(result.runId);
+    observer.onResult?.(result);
+  };
+
+  const driver = new Driver({ ...observer, onResult }, () => limitNow() === null);
   let last: SealedResult | null = null;
   let rechecks = 0;
 
@@ -96,7 +102,10 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
     });
 
     if (move.kind === 'finish') return finish(move.run, move.review, history);
-    if (move.kind === 'stop') return stop(move, history, flowContractsFolder(plan));
+    if (move.kind === 'stop') {
+      const limit = move.why === 'run' && last?.next.action === 'wait' ? limitNow() : null;
+      return limit === null ? stop(move, history, flowContractsFolder(plan)) : atLimit(limit, last);
+    }
     if (move.kind === 'recheck' && ++rechecks > MOST_RECHECKS) {
       throw refusal(
         'STALE_RESULT',
@@ -106,12 +115,10 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
     }
 
     const isFree = move.kind === 'recheck' || (move.kind === 'follow' && move.run.finishedAt === null);
-    const limit = isFree ? null : limitReached(spendingOf(standingOf(history).runs), options);
-    if (limit !== null)
-      return { outcome: 'limit', exitCode: EXIT.limit, message: `BUDGET_REACHED: ${limit}`, next: null, result: last };
+    const limit = isFree ? null : limitNow();
+    if (limit !== null) return atLimit(limit, last);
 
     last = await make(move, { plan, history, options, driver });
-    witnessed.add(last.runId);
   }
 }
 
