@@ -3,7 +3,6 @@ import path from 'node:path';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { AgentctlError, type Notice, refusal, usageError } from '../../system/errors.ts';
 import { copyAtomically, ifPresent, writeAtomically } from '../../system/files.ts';
-import { prepareHome } from '../../system/home.ts';
 import { displayPath, relativePath } from '../../system/paths.ts';
 import { listSome, plural, shellWord } from '../../system/text.ts';
 import { formatUserJson, isJsonObject, readUserJson, writeUserJson } from '../../system/user-json.ts';
@@ -17,6 +16,7 @@ import {
   recordApproval,
 } from './drafts.ts';
 import { describeFinding, errorsIn, lintDraft, noSuchPhase } from './lint.ts';
+import { lockPhases } from './lock.ts';
 import {
   findPlan,
   folderOf,
@@ -44,7 +44,15 @@ export interface Approved {
 /** Turns a draft into a plan under `phases/`. It starts nothing and commits nothing. */
 export function approvePhase(root: string, typed: string): Approved {
   refuseIfNested('approve a plan');
-  const name = dirOf(root, typed);
+  const lock = lockPhases(root);
+  try {
+    return approve(root, dirOf(root, typed));
+  } finally {
+    lock.release();
+  }
+}
+
+function approve(root: string, name: string): Approved {
   const next = `agentctl phase run ${shellWord(name)}`;
 
   const plan = findPlan(root, name);
@@ -56,7 +64,6 @@ export function approvePhase(root: string, typed: string): Approved {
   const draft = findDraft(root, name);
   if (draft === undefined) throw noSuchPhase(root, name);
   refuseUnfit(draft, plan);
-  prepareHome();
 
   const { written, backup } = writePlan(draft, plan);
   const warnings = stoppedSteps(draft, plan);

@@ -6,9 +6,9 @@ import { taskBusy } from '../../tasks/rules/acceptance.ts';
 import { standingOf } from '../../tasks/rules/standing.ts';
 import { locate } from '../../workspace/locate.ts';
 import { markPending, writing } from './bookkeeping.ts';
+import { lockPhases } from './lock.ts';
 import { requirePlan } from './phase.ts';
 import { type Step, stepKind } from './plan-files.ts';
-import { lockPhases } from './run.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
 

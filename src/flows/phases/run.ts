@@ -1,6 +1,5 @@
 import { chooseWorker } from '../../config/choose-worker.ts';
 import { loadConfig } from '../../config/load.ts';
-import { type Lock, tryLock } from '../../ledger/locks.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { waitForEnd } from '../../runs/await.ts';
 import { refuseHomeInside } from '../../runs/freeze.ts';
@@ -8,15 +7,15 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import type { Overrides } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { EXIT, type ExitCode, refusal, usageError } from '../../system/errors.ts';
-import { sha256 } from '../../system/hash.ts';
-import { prepareHome } from '../../system/home.ts';
+import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import { hasBranch, pushBranch, switchTo } from '../../workspace/branch.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
 import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
 import { Driver, type FlowObserver, flowInterrupted } from '../driver.ts';
 import { commitLastStep, completePhase } from './bookkeeping.ts';
+import { dirOf } from './drafts.ts';
+import { lockPhases } from './lock.ts';
 import { branchOf, gitOptions, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
@@ -40,7 +39,7 @@ const PUSH_TIMEOUT_SECONDS = 600;
 /** Runs a plan's pending steps in order, on its branch, until it is complete or a step cannot be. */
 export async function runPhase(
   folder: string,
-  name: string,
+  typed: string,
   options: PhaseRunOptions,
   observer: FlowObserver = {},
 ): Promise<PhaseRun> {
@@ -53,6 +52,7 @@ export async function runPhase(
       'Run `git init` first.',
     );
   refuseHomeInside(root);
+  const name = dirOf(root, typed);
 
   const lock = lockPhases(root);
   try {
@@ -66,19 +66,6 @@ export async function runPhase(
   } finally {
     lock.release();
   }
-}
-
-/** One executor for each work tree, since a phase takes its branch. */
-export function lockPhases(root: string): Lock {
-  prepareHome();
-  const lock = tryLock(`phases-${sha256(root).slice(0, 16)}`);
-  if (lock !== undefined) return lock;
-
-  throw refusal(
-    'PHASE_BUSY',
-    'A phase is already running in this work tree.',
-    'Follow it with `agentctl phase status`.',
-  );
 }
 
 async function prepare(
