@@ -57,8 +57,6 @@ async function inWorker(call: HookCall, input: HookInput, runId: string): Promis
     return reason === null || input.toolName !== '' ? denial(reason) : JSON.stringify({ decision: 'block', reason });
   }
 
-  // If a stop hook was killed and the worker has gone on, what changes from here is the worker's doing again.
-  fs.rmSync(hookFile(run.folder, 'unfinishedChecks'), { force: true });
   return denial(await objectionToWorker(intentOf(input), run));
 }
 

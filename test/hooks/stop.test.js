@@ -1,5 +1,6 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { codesOf, FIX, SUM_CHECK, sandbox } from '../support/sandbox.js';
+import { BIN, codesOf, FIX, SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { STOP_HOOK } from './support.js';
 
 const DONE = "answer({ modifiedFiles: ['src/sum.js'] });";
@@ -38,25 +39,63 @@ test('a worker that gives up, or whose check needs a missing program, is let go'
   expect(missing.replies).toEqual([null]);
 });
 
-test("what the hook's checks write is listed as theirs, over several rounds", async () => {
-  const verify = [`echo ran >> report.txt; echo ran >> README.md; ${SUM_CHECK}`];
+test("what the hook's checks write is put back in each round, and the verdict's checks write it again", async () => {
+  const verify = [`printf x >> "$SIGNALS/rounds"; echo ran >> report.txt; echo ran >> README.md; ${SUM_CHECK}`];
   const box = sandbox();
   const { result } = await runWith(box, `await stop(); ${FIX} await stop(); await stop();`, { verify });
 
   expect(result).toMatchObject({ status: 'SUCCESS', modifiedFiles: ['src/sum.js'], violations: [] });
   expect(result.checkModifiedFiles).toEqual(['README.md', 'report.txt']);
   expect(codesOf(result.warnings)).toContain('CHECK_CHANGED_FILES');
+  expect(box.read('report.txt')).toBe('ran\n');
   // Twice for the hook, which does not check an unchanged workspace again, and once for the verdict.
-  expect(box.read('report.txt')).toBe('ran\n'.repeat(3));
+  expect(await box.signalled('rounds')).toBe('xxx');
 });
 
 test('a check that rewrites a file launders no edit by the worker, before it or after it', async () => {
   const verify = ['echo ran >> README.md; echo ran > report.txt; echo ran > other.txt'];
   const body = `${FIX} write('README.md', 'mine'); await stop(); write('report.txt', 'mine');`;
-  const { result } = await runWith(sandbox(), body, { verify });
+  const box = sandbox();
+  const { result } = await runWith(box, body, { verify });
 
   expect(result.violations.map(({ path }) => path)).toEqual(['README.md', 'report.txt']);
-  expect(result.checkModifiedFiles).toEqual(['README.md', 'other.txt']);
+  expect(box.read('README.md')).toBe('mine');
+  expect(box.has('other.txt')).toBe(false);
+});
+
+const WAITING_CHECK = 'touch "$SIGNALS/checking"; until test -f "$SIGNALS/written"; do sleep 0.05; done';
+const duringCheck = (script) =>
+  `spawn('sh', ['-c', ${JSON.stringify(`until test -f "$SIGNALS/checking"; do sleep 0.05; done; ${script}; touch "$SIGNALS/written"`)}]);`;
+
+test("what a worker's background process writes during the hook's check is put back or judged, and not lost", async () => {
+  const box = sandbox();
+  const readme = box.read('README.md');
+  const writes = 'mkdir docs; echo notes > docs/x.md; echo A=1 > .env; rm README.md; echo 1 > src/late.js';
+  const { result } = await runWith(box, `${FIX} ${duringCheck(writes)} await stop();`, { verify: [WAITING_CHECK] });
+
+  expect([box.has('docs'), box.has('.env'), box.read('README.md')]).toEqual([false, false, readme]);
+  expect(result).toMatchObject({ modifiedFiles: ['src/late.js', 'src/sum.js'], checkModifiedFiles: [] });
+
+  const { message } = result.warnings.find(({ code }) => code === 'HOOK_PUT_BACK');
+  const records = JSON.parse(fs.readFileSync(/\S+put-back\.json/.exec(message)[0], 'utf8'));
+  expect(records.map(({ path, keptIn }) => [path, keptIn && fs.readFileSync(keptIn, 'utf8')])).toEqual([
+    ['.env', 'A=1\n'],
+    ['README.md', null],
+    ['docs/x.md', 'notes\n'],
+  ]);
+});
+
+test('a hook that is killed during its check excuses nothing', async () => {
+  const body = `${FIX}
+    const hook = spawn(process.execPath, [${JSON.stringify(BIN)}, 'hook', 'stop']);
+    hook.stdin.end('{}');
+    await new Promise((resolve) => spawn('sh', ['-c', 'until test -f "$SIGNALS/checking"; do sleep 0.05; done']).on('exit', resolve));
+    hook.kill('SIGKILL');
+    write('stray.txt', 'mine');
+    signal('written', '');`;
+  const { result } = await runWith(sandbox(), body, { verify: [WAITING_CHECK] });
+
+  expect(result.violations.map(({ path }) => path)).toEqual(['stray.txt']);
 });
 
 test("a run that is cancelled during the hook's check does not blame the worker for it", async () => {
@@ -66,7 +105,8 @@ test("a run that is cancelled during the hook's check does not blame the worker 
   await box.signalled('checking');
   await box.cli(['cancel', runId]);
 
-  expect(await box.json(['await', runId])).toMatchObject({ violations: [], checkModifiedFiles: ['report.txt'] });
+  expect(await box.json(['await', runId])).toMatchObject({ violations: [], modifiedFiles: ['src/sum.js'] });
+  expect(box.has('report.txt')).toBe(false);
 });
 
 test('waiting for the hook is not idleness', async () => {

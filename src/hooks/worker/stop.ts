@@ -3,7 +3,7 @@ import type { CheckOutcome } from '../../checks/outcome.ts';
 import { runCheck } from '../../checks/run-check.ts';
 import { isReadOnly } from '../../contract/contract.ts';
 import type { Redactor } from '../../evidence/redact.ts';
-import { recordingWrites } from '../../runs/execution/early-checks.ts';
+import { putBackForbiddenWrites } from '../../runs/execution/early-checks.ts';
 import { hookFile } from '../../runs/execution/hook-files.ts';
 import { processMark } from '../../runs/execution/observations.ts';
 import { redactOutput, redactorFor } from '../../runs/execution/redactor.ts';
@@ -17,6 +17,7 @@ import { supervise } from '../../system/processes/supervise.ts';
 import { fenced, plural, printable } from '../../system/text.ts';
 import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
+import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot } from '../../workspace/snapshot/take.ts';
 import type { HookInput } from '../input.ts';
 import type { GuardedRun } from './run.ts';
@@ -30,6 +31,7 @@ interface Stops {
 const PULSE_MS = 200;
 /** The share of the worker's remaining time that the checks may take. The rest is for handing in its answer. */
 const TIME_SHARE = 0.8;
+const ENDING_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'];
 const GIVES_UP = /"status"\s*:\s*"(blocked|failed)"/;
 
 /** Runs the contract's checks, and returns what to send the worker back with, or null to let it go. */
@@ -67,10 +69,8 @@ async function judge(run: GuardedRun, givesUp: boolean): Promise<string | null> 
   if (stops.releasedAt !== null && compareSnapshots(loadSnapshot(stops.releasedAt), now).length === 0) return null;
 
   const redactor = redactorFor(plan, [...now.files.keys()].filter(isEnvFile));
-  const failures: CheckOutcome[] = [];
-  const left = givesUp ? now : await recordingWrites(folder, now, () => runChecks(run, redactor, failures));
+  const { failed, left } = givesUp ? { failed: undefined, left: now } : await checkAndTidy(run, redactor, now);
 
-  const [failed] = failures;
   remember(failed ? { timesSentBack: stops.timesSentBack + 1, releasedAt: null } : { releasedAt: left.id });
   if (failed === undefined) return null;
 
@@ -84,19 +84,38 @@ async function judge(run: GuardedRun, givesUp: boolean): Promise<string | null> 
   );
 }
 
-/** Up to the first failure. It is added to `failures` only if the worker can do something about it. */
-async function runChecks(run: GuardedRun, redactor: Redactor, failures: CheckOutcome[]): Promise<void> {
-  const { root, plan, deadline } = run;
-  const cancel = AbortSignal.timeout(Math.max(0, Math.round((deadline - Date.now()) * TIME_SHARE)));
+/** A run that is being ended gives its processes a grace period, which is used to put back what the checks wrote. */
+async function checkAndTidy(run: GuardedRun, redactor: Redactor, found: Snapshot) {
+  const cutShort = new AbortController();
+  const abort = () => cutShort.abort();
+  const timer = setTimeout(abort, Math.max(0, Math.round((run.deadline - Date.now()) * TIME_SHARE)));
+  for (const signal of ENDING_SIGNALS) process.on(signal, abort);
+
+  try {
+    const failed = await firstFailure(run, redactor, cutShort.signal);
+    return { failed, left: await putBackForbiddenWrites(run.plan, run.folder, found) };
+  } finally {
+    clearTimeout(timer);
+    for (const signal of ENDING_SIGNALS) process.off(signal, abort);
+  }
+}
+
+/** Returned only if the worker can do something about it. */
+async function firstFailure(
+  run: GuardedRun,
+  redactor: Redactor,
+  cancel: AbortSignal,
+): Promise<CheckOutcome | undefined> {
+  const { root, plan } = run;
   const launch = launcher(run, redactor, cancel);
   const context = { root, env: process.env, defaultTimeoutSeconds: plan.config.checkTimeoutSeconds, launch };
 
   for (const check of plan.contract.checks) {
     const outcome = await runCheck(check, context);
-    if (cancel.aborted) return;
-    if (outcome.failure?.code === 'CHECK_FAILED') failures.push(outcome);
-    if (outcome.failure !== null) return;
+    if (cancel.aborted) return undefined;
+    if (outcome.failure !== null) return outcome.failure.code === 'CHECK_FAILED' ? outcome : undefined;
   }
+  return undefined;
 }
 
 /** The checks also inherit the run's own mark, so they end with the run even if this process is killed. */

@@ -1,65 +1,64 @@
-import fs from 'node:fs';
-import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
-import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
-import { loadSnapshot, saveSnapshot } from '../../workspace/snapshot/manifests.ts';
-import { type Change, isSameState, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { hashesSealedAt } from '../../ledger/artifacts.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { readOwnJson, writeAtomically } from '../../system/files.ts';
+import { listSome } from '../../system/text.ts';
+import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
+import { fetchObjects, objectPath } from '../../workspace/snapshot/objects.ts';
+import type { Change, Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot } from '../../workspace/snapshot/take.ts';
+import type { RunPlan } from '../plan.ts';
 import { hookFile } from './hook-files.ts';
+import { ruleFinder } from './rules.ts';
+import { pathKinds, workChanges } from './sort-changes.ts';
 
-/* The stop hook runs the checks while the worker is still at work. What they write is no more its doing than in step 8. */
+/*
+ * The stop hook runs the checks while the worker's processes are alive, so nobody can tell who wrote what. The judge
+ * therefore excuses nothing: a forbidden write is put back here, or else held against the worker.
+ */
 
-/** Runs `checks` on the workspace as `now` shows it, and records what they wrote. Returns how they left it. */
-export async function recordingWrites(
-  runFolder: string,
-  now: Snapshot,
-  checks: () => Promise<void>,
-): Promise<Snapshot> {
-  writeAtomically(hookFile(runFolder, 'unfinishedChecks'), now.id);
-  await checks();
-
-  const afterwards = await retakeSnapshot(now);
-  const writes = chain(recordedWrites(runFolder), compareSnapshots(now, afterwards));
-  writeAtomically(hookFile(runFolder, 'checkWrites'), JSON.stringify(writes));
-  fs.rmSync(hookFile(runFolder, 'unfinishedChecks'), { force: true });
-  return afterwards;
+interface PutBack {
+  path: string;
+  /** The file in the object store with what had been written. Null for a removal. */
+  keptIn: string | null;
 }
 
-export function haveChecksRunEarly(runFolder: string): boolean {
-  return fs.existsSync(hookFile(runFolder, 'checkWrites')) || fs.existsSync(hookFile(runFolder, 'unfinishedChecks'));
+/** Puts back what the contract forbids among the changes since `found`. Returns the workspace as it is left. */
+export async function putBackForbiddenWrites(plan: RunPlan, runFolder: string, found: Snapshot): Promise<Snapshot> {
+  const now = await retakeSnapshot(found);
+  const context = { plan, hashesSealedAt };
+  const ruleBrokenBy = ruleFinder(plan, pathKinds(context, [found, now]).isProtected);
+  const forbidden = workChanges(found, now, context).filter(({ path }) => ruleBrokenBy(path) !== null);
+
+  const reversals = await reversalsOf(forbidden, now);
+  if (reversals.length === 0) return now;
+
+  const records = reversals.map(({ path, before }) => ({ path, keptIn: before && objectPath(before.hash) }));
+  writeAtomically(hookFile(runFolder, 'putBack'), JSON.stringify([...putBackIn(runFolder), ...records]));
+  restoreFiles(now, reversals);
+  return retakeSnapshot(found);
 }
 
-/** `now`, with each file that is exactly as those checks left it taken back to how they found it. */
-export function withoutEarlyWrites(runFolder: string, now: Snapshot): Snapshot {
-  // A run that is stopped in the middle of a check leaves no record, but the worker was only waiting by then.
-  const unfinished = ifPresent(() => fs.readFileSync(hookFile(runFolder, 'unfinishedChecks'), 'utf8'));
-  const latest = unfinished === undefined ? [] : compareSnapshots(loadSnapshot(unfinished), now);
-  const writes = chain(recordedWrites(runFolder), latest).filter(({ path, after }) =>
-    isSameState(now.files.get(path), after),
-  );
-  if (writes.length === 0) return now;
-
-  const { id: _, ...contents } = now;
-  const files = new Map(now.files);
-  for (const { path, before } of writes) {
-    if (before === null) files.delete(path);
-    else files.set(path, before);
-  }
-  return saveSnapshot({ ...contents, files });
+export function putBackWarning(runFolder: string): Notice[] {
+  const files = listSome([...new Set(putBackIn(runFolder).map(({ path }) => path))]);
+  return noticesFrom({
+    HOOK_PUT_BACK:
+      files !== '' &&
+      `Files that the contract forbids changed while the stop hook ran the checks, and were put back: ${files}. ${hookFile(runFolder, 'putBack')} says where their content is kept.`,
+  });
 }
 
-function recordedWrites(runFolder: string): Change[] {
-  return readOwnJson<Change[]>(hookFile(runFolder, 'checkWrites')) ?? [];
+/** Only those that lose nothing. */
+async function reversalsOf(changes: Change[], now: Snapshot): Promise<Change[]> {
+  const states = changes.flatMap(({ path, before, after }) => [before, after].map((state) => ({ path, state })));
+  await fetchObjects(now.repositories, states);
+
+  const reversals = changes
+    .filter(isRestorable)
+    .map(({ path, before, after }) => ({ path, before: after, after: before }));
+  if (obstaclesTo(now, reversals).length === 0) return reversals;
+  return reversals.filter((reversal) => obstaclesTo(now, [reversal]).length === 0);
 }
 
-/** Two writes to a file are one, unless the worker changed it in between. */
-function chain(earlier: Change[], later: Change[]): Change[] {
-  const writes = new Map(earlier.map((write) => [write.path, write]));
-  for (const write of later) {
-    const first = writes.get(write.path);
-    writes.set(
-      write.path,
-      first && isSameState(first.after, write.before) ? { ...write, before: first.before } : write,
-    );
-  }
-  return [...writes.values()];
+function putBackIn(runFolder: string): PutBack[] {
+  return readOwnJson<PutBack[]>(hookFile(runFolder, 'putBack')) ?? [];
 }

@@ -7,7 +7,6 @@ import { createMirror, type Mirror } from '../../workspace/mirror.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { RunConsole } from './console.ts';
-import { haveChecksRunEarly } from './early-checks.ts';
 import { recordBaseline, recordChanges, recordCheckChanges } from './inspect.ts';
 import type { Job } from './job.ts';
 import { type Journal, mirrorPath } from './observations.ts';
@@ -52,7 +51,7 @@ async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls
     const wasMirrorEdited = mirror !== undefined && noteMirrorEdits(mirror, journal);
     const after = await recordChanges(job, journal, before);
     if (checks.length === 0 || cancel.aborted || hasAlreadyFailed(journal.observations, taskType)) {
-      return await endWithoutChecks(job, journal, after);
+      return endWithoutChecks(journal, after);
     }
 
     onStage('checking');
@@ -77,7 +76,7 @@ export async function wrapUp(job: Job, journal: Journal): Promise<void> {
     const { before, after, last } = journal.observations.snapshots;
 
     if (before !== undefined && after === undefined) {
-      await endWithoutChecks(job, journal, await recordChanges(job, journal, loadSnapshot(before)));
+      endWithoutChecks(journal, await recordChanges(job, journal, loadSnapshot(before)));
     } else if (after !== undefined && last === undefined) {
       await recordCheckChanges(job, journal, loadSnapshot(after));
     }
@@ -95,9 +94,8 @@ export async function wrapUp(job: Job, journal: Journal): Promise<void> {
   }
 }
 
-async function endWithoutChecks(job: Job, journal: Journal, after: Snapshot): Promise<void> {
-  if (haveChecksRunEarly(job.folder)) await recordCheckChanges(job, journal, after);
-  else journal.record({ snapshots: { last: after.id } });
+function endWithoutChecks(journal: Journal, after: Snapshot): void {
+  journal.record({ snapshots: { last: after.id } });
 }
 
 /** Some agents resume a conversation only in the directory where it began, so that path is used again if it is free. */

@@ -21,9 +21,8 @@ const FILES = {
   activated: 'activated',
   /** Touched while the stop hook runs. */
   pulse: 'pulse',
-  /** The snapshot from before the checks that the stop hook has started and not finished. */
-  unfinishedChecks: 'unfinished-checks',
-  checkWrites: 'check-writes.json',
+  /** The forbidden writes that the stop hook has put back. */
+  putBack: 'put-back.json',
   stops: 'stops.json',
 };
 

@@ -14,7 +14,7 @@ import {
 } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lstatIfPresent } from '../../workspace/snapshot/walk.ts';
-import { withoutEarlyWrites } from './early-checks.ts';
+import { putBackWarning } from './early-checks.ts';
 import type { Job, StandingViolation } from './job.ts';
 import { leadEditsIn } from './lead-edits.ts';
 import { type Journal, PATCH_FILE } from './observations.ts';
@@ -53,8 +53,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
   const { plan, background } = job;
   const { taskType } = plan.contract;
   const ruleAtStart = ruleFinder(plan, pathKinds(job, [before]).isProtected);
-  const now = await lookAgain(job, journal, before, (ruleFile) => ruleAtStart(ruleFile) === null);
-  const after = withoutEarlyWrites(job.folder, now);
+  const after = await lookAgain(job, journal, before, (ruleFile) => ruleAtStart(ruleFile) === null);
 
   const { isProtected } = pathKinds(job, [before, after]);
   const { judged: differences, ignored } = sortChanges(before, after, job);
@@ -99,6 +98,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
       ...lostWorkWarning(blamed, { before, after }, background),
       ...sideEffects(before, after, ignored, await changesOutside(before, journal)),
       ...patch.warnings,
+      ...putBackWarning(job.folder),
     ],
   });
   return after;
