@@ -2,12 +2,18 @@ import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
 import { isFolder, realPath } from '../system/paths.ts';
 import { type Command, pathOf } from './shell/commands.ts';
+import { asGitCommand, pathsRewrittenBy } from './shell/git.ts';
 import { readArguments } from './shell/options.ts';
+import { alternativesOf, expandGlob, filesBelow, kindOf, nameMatcher } from './sweep.ts';
 
 export interface Edit {
   /** Absolute, with its links resolved. */
   file: string;
   isRemoval: boolean;
+  /** Found inside a folder that the command names. */
+  isSwept?: boolean;
+  /** Git brings back an earlier version. */
+  isRestoration?: boolean;
 }
 
 const PATCH_HEADER = /^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.*)/;
@@ -36,11 +42,12 @@ export function editsInPatch(patch: string, cwd: string | null): Edit[] {
 }
 
 /** The files that a command plainly names as written or removed. What a program writes by itself cannot be told. */
-export function editsByCommand({ program, args, redirections, input, cwd }: Command): Edit[] {
-  const named = (words: string[], isRemoval = false) =>
+export function editsByCommand(command: Command): Edit[] {
+  const { program, args, redirections, input, cwd } = command;
+  const named = (words: string[]) =>
     words
       .filter((word) => !hasWildcard(word) && !word.includes('{'))
-      .flatMap((word) => editOf(word, cwd, isRemoval))
+      .flatMap((word) => editOf(word, cwd))
       .filter(({ file }) => !isFolder(file));
 
   switch (program) {
@@ -53,10 +60,15 @@ export function editsByCommand({ program, args, redirections, input, cwd }: Comm
     case 'touch':
       return named(readArguments(args, { valued: '-d -r -t' }).operands);
     case 'rm':
+    case 'rimraf':
     case 'unlink': {
       const { operands, has } = readArguments(args);
-      return has('-r', '-R', '--recursive') ? [] : named(operands, true);
+      return removalsOf(operands, cwd, program === 'rimraf' || has('-r', '-R', '--recursive'));
     }
+    case 'find':
+      return removalsByFind(args, cwd);
+    case 'git':
+      return editsByGit(command);
     case 'sed': {
       const { operands, has } = readArguments(args.filter(Boolean), { valued: '-e -f --expression --file' });
       const isInPlace = args.some((word) => /^(-[nErsz]*i|--in-place)/.test(word));
@@ -65,11 +77,42 @@ export function editsByCommand({ program, args, redirections, input, cwd }: Comm
     case 'cp':
     case 'mv': {
       const { sources, copies } = readTransfer(args, cwd);
-      return [...named(copies), ...(program === 'mv' ? named(sources, true) : [])];
+      return [...named(copies), ...(program === 'mv' ? removalsOf(sources, cwd, true) : [])];
     }
     default:
       return [];
   }
+}
+
+function removalsOf(words: string[], cwd: string | null, takesFolders: boolean): Edit[] {
+  return words
+    .flatMap(alternativesOf)
+    .flatMap((word) => (word === '' || word.includes('{') ? [] : (pathOf(word, cwd) ?? [])))
+    .flatMap(expandGlob)
+    .flatMap((file) => editOf(file, null, true))
+    .flatMap((edit) => {
+      if (kindOf(edit.file) !== 'folder') return edit;
+      return takesFolders ? filesBelow(edit.file).map((file) => ({ file, isRemoval: true, isSwept: true })) : [];
+    });
+}
+
+/** Only for `find <folders> [-type f] -name <glob> -delete`: what other tests select cannot be told. */
+function removalsByFind(args: string[], cwd: string | null): Edit[] {
+  const tests = args.filter((word) => /^[-(!]/.test(word));
+  const isPlain = tests.filter((word) => word !== '-type').join(' ') === '-name -delete';
+  if (!isPlain || (tests.includes('-type') && args[args.indexOf('-type') + 1] !== 'f')) return [];
+
+  const starts = args.slice(0, args.indexOf(tests[0] ?? ''));
+  const matches = nameMatcher(args[args.indexOf('-name') + 1] ?? '');
+  return removalsOf(starts.length === 0 ? ['.'] : starts, cwd, true).filter(({ file }) => matches(path.basename(file)));
+}
+
+function editsByGit(command: Command): Edit[] {
+  const git = asGitCommand(command);
+  if (git === null) return [];
+
+  const edits = removalsOf(pathsRewrittenBy(git), git.cwd, git.has('-r'));
+  return git.subcommand === 'rm' ? edits : edits.map(({ file }) => ({ file, isRemoval: false, isRestoration: true }));
 }
 
 function readTransfer(args: string[], cwd: string | null): { sources: string[]; copies: string[] } {

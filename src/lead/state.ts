@@ -12,6 +12,7 @@ import { readGitSettings, readHead } from '../workspace/repository.ts';
 import { stateFileIn } from './state-file.ts';
 import { type LeadState, type SavedState, understandState } from './state-format.ts';
 import { withStateLock } from './state-lock.ts';
+import { isMalformed, setAside } from './state-malformed.ts';
 import { applyUpdate, type Position, type StateUpdate, stateAt } from './state-rules.ts';
 
 export interface StateReport {
@@ -34,18 +35,22 @@ export async function updateLeadState(folder: string, update: StateUpdate): Prom
   const stateFile = stateFileIn(position.workspace);
 
   const prepare = () => {
-    const { state, style } = load(position, update.reset);
-    return { state: applyUpdate(state, update, timestamp()), style };
+    const isAbandoned = update.reset === true && isMalformed(stateFile);
+    const { state, style } = isAbandoned
+      ? { state: stateAt({}, position), style: undefined }
+      : load(position, update.reset);
+    return { state: applyUpdate(state, update, timestamp()), style, isAbandoned };
   };
 
   // A refusal comes before the folder and its lock are made, so that it leaves no trace.
   prepare();
-  const state = withStateLock(position.workspace, () => {
+  const { state, notices } = withStateLock(position.workspace, () => {
     const next = prepare();
+    const notices = next.isAbandoned ? [setAside(stateFile)] : [];
     writeUserJson(stateFile, next.state, next.style);
-    return next.state;
+    return { state: next.state, notices };
   });
-  return { state, stateFile, warnings: await warningsAbout(state) };
+  return { state, stateFile, warnings: [...notices, ...(await warningsAbout(state))] };
 }
 
 async function positionOf(folder: string): Promise<Position> {

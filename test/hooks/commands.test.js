@@ -39,6 +39,15 @@ const DESTRUCTIVE = lines(String.raw`
   ls | xargs -I {} rm -rf {}
   find src -delete
   find . -type d -exec rm -rf {} +
+  find . -type f -name "*" -delete
+  function f { rm -rf docs; }; f
+  for d in dist src; do rm -rf "$d"; done
+  for a in dist; do for b in out; do ls; done; done; rm -rf src
+  for ((i=3; i>0; i--)) do rm -rf src; done
+  (( $(rm -rf src) > 1 ))
+  ((ls); (rm -rf src))
+  git stash drop
+  sqlite3 :memory: "attach 'app.db' as a; drop table a.t"
   git reset --hard
   git reset HEAD~1 --hard
   git -C web -c core.pager=cat reset --hard
@@ -69,6 +78,9 @@ const HARMLESS = lines(`
   sqlite3 app.db "select * from log where text = 'a; DROP TABLE x'"
   command -v rm -rf src
   rm src/old.js
+  for d in dist coverage; do rm -rf "$d"; done
+  rm -rf test-results playwright-report
+  sqlite3 :memory: "create table t(a); drop table t"
   rm -rf dist build/ node_modules web/.next cmake-build-debug
   rm -rf ./dist/* {coverage,out}
   rm -rf /tmp/scratch /tmp/run-$$ "$TMPDIR/x"

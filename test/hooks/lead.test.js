@@ -33,6 +33,14 @@ test('while a task is open, the lead runs no check, worker or git command that r
     [`node ${box.root}/worker-script.mjs`]: 'starts a worker',
     'git -C src commit -am done': 'git commit',
     'git restore src/sum.js': 'git restore',
+    'git commit -n': 'git commit',
+    'rm -rf src': "the worker's to edit",
+    'rm -r test': 'is a test',
+    'git rm src/sum.js': "the worker's to edit",
+    'git checkout src/sum.js': 'git checkout',
+    'git checkout HEAD src': 'git checkout',
+    'git switch -f docs': 'git switch',
+    'git stash': 'git stash',
     'sqlite3 "$AGENTCTL_HOME/ledger.sqlite" .dump': 'ledger',
   };
   for (const [command, reason] of Object.entries(denied)) expect(await ask(bash(command)), command).toContain(reason);
@@ -44,6 +52,8 @@ test('while a task is open, the lead runs no check, worker or git command that r
     'agentctl new "Fix it" --verify "npm test" --worker codex',
     'git diff && git status && cat test/sum.test.js',
     'grep -r "npm test" . | grep ledger.sqlite',
+    'git clean -n; git restore --help; git commit --dry-run; git stash list; git checkout -b fix; rm -rf dist',
+    'claude plugin list; codex features list',
     'codex --version; node tools/report.js',
     `git -C ${box.user} commit`,
   ];

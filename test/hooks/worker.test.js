@@ -112,3 +112,38 @@ test('the result says so when hooks were asked for and the worker ran none', asy
   box.configure({ guards: { worker: true } });
   expect(codesOf((await box.run()).warnings)).toContain('HOOKS_INACTIVE');
 });
+
+test('a command is judged by the files that it would really touch', async () => {
+  const files = { ...SUM_FILES, '.gitignore': 'dist/\n', 'docs/a.md': 'a', 'build/keep.sh': 'a', 'src/old/a.js': 'a' };
+  const box = sandbox({ files });
+  box.git('branch', 'docs');
+  box.write('dist/a.js', 'a');
+  const { ask } = await waitingRun(box);
+
+  const allowed = [
+    'for ((i=10; i>0; i--)); do echo $i; done; if (( n > 3 )); then ls; fi',
+    'if [[ -n $v && ( $v > 1.2 ) ]]; then ls; fi',
+    'git checkout docs',
+    'rm -rf src/sum.js; rm -f src/*.js; mv src/old src/new; find . -name "*.pyc" -delete',
+    'cd "$(git rev-parse --show-toplevel)" && rm -rf dist',
+    'git restore src/sum.js; git restore --staged README.md; git rm --cached README.md',
+  ];
+  for (const command of allowed) expect(await ask(bash(command)), command).toBe('allowed');
+
+  const denied = {
+    '[[ a > b ]] > README.md': 'README.md is outside',
+    'git restore README.md': 'README.md is outside',
+    'git checkout -- README.md': 'README.md is outside',
+    'git checkout -- docs': 'discards',
+    'git rm -rf docs': 'docs/a.md is outside',
+    'rm -f docs/*': 'docs/a.md is outside',
+    'mv docs /tmp/': 'docs/a.md is outside',
+    'find docs -name "*.md" -delete': 'docs/a.md is outside',
+    'rm -rf README.md': 'README.md is outside',
+    'rm -rf build': 'build/keep.sh is outside',
+  };
+  for (const [command, reason] of Object.entries(denied)) expect(await ask(bash(command)), command).toContain(reason);
+
+  box.write('README.md', 'spoilt');
+  expect(await ask(bash('git restore README.md'))).toBe('allowed');
+});

@@ -92,7 +92,7 @@ test.each([
   ['{"goal": "g", "decisions": [{"id": 1}]}', 'STATE_UNRECOGNIZED'],
   ['{"session": 4}', 'STATE_UNRECOGNIZED'],
   ['[]', 'STATE_UNRECOGNIZED'],
-  ['{"goal": "g",', 'JSON_INVALID'],
+  ['{"session": 4, "session": 5}', 'JSON_INVALID'],
 ])('%s is refused untouched, even by a reset', async (text, code) => {
   const box = sandbox();
   box.write(FILE, text);
@@ -116,4 +116,25 @@ test('a state that git already tracks gets a warning', async () => {
   const box = sandbox({ files: { [FILE]: '{"goal": "g"}' } });
 
   expect((await box.cli(['state', '--open', 'a'])).stderr).toMatch(/STATE_NOT_IGNORED.*git rm --cached/);
+});
+
+test('only a reset gets past a file that is not JSON, and it keeps every such file', async () => {
+  const box = sandbox();
+  const texts = ['{"goal": "g",', '<<<<<<< HEAD'];
+
+  for (const text of texts) {
+    box.write(FILE, text);
+    expect(await box.json(['state', '--goal', 'x'])).toMatchObject({ exit: 2, error: { code: 'JSON_INVALID' } });
+    expect((await box.cli(['state', '--reset'])).code).toBe(2);
+    expect(box.read(FILE)).toBe(text);
+
+    expect((await box.cli(['state', '--reset', '--goal', 'x'])).stderr).toMatch(
+      /STATE_SET_ASIDE.*state\.json\.invalid-/,
+    );
+    expect(saved(box).goal).toBe('x');
+  }
+
+  const kept = fs.readdirSync(box.path('.ai-session')).filter((name) => name.includes('.invalid-'));
+  expect(kept.map((name) => box.read(`.ai-session/${name}`)).sort()).toEqual(texts.toSorted());
+  expect(box.git('status', '--short')).toBe('');
 });

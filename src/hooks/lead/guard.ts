@@ -10,9 +10,11 @@ import { isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { LEAD_FOLDER } from '../../workspace/lead-files.ts';
 import { configFoldersOf } from '../../workspace/locate.ts';
+import type { Edit } from '../edits.ts';
 import type { Intent } from '../intent.ts';
 import { type Command, pathOf } from '../shell/commands.ts';
-import { asGitCommand } from '../shell/git.ts';
+import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../shell/git.ts';
+import { OUTPUT_FOLDER } from '../worker/disposable.ts';
 import type { OpenTask } from './open-tasks.ts';
 import { buildsOrTests, isAgentctl, startsWorker } from './programs.ts';
 
@@ -28,19 +30,20 @@ export function objectionToLead({ commands, edits, reads }: Intent, cwd: string,
   if (!config.guards.lead) return null;
 
   const objections = [
-    ...edits.map(({ file }) => objectionToEdit(file, tasks, config)),
     ...commands.map((command) => objectionToCommand(command, tasks, config)),
+    ...edits.map((edit) => objectionToEdit(edit, tasks, config)),
     reads.some(isLedger) ? READS_LEDGER : null,
   ];
   return objections.find((objection) => objection !== null) ?? null;
 }
 
-function objectionToEdit(absolute: string, tasks: OpenTask[], config: Config): string | null {
+function objectionToEdit({ file: absolute, isSwept }: Edit, tasks: OpenTask[], config: Config): string | null {
   const isOwn = pathMatcher([...LEADS_OWN, config.contractsDir].filter((entry) => entry !== '.'));
   const views = tasks
     .filter(({ workspace }) => isWithin(workspace, absolute))
     .map((task) => ({ task, file: relativePath(task.workspace, absolute) }))
-    .filter(({ file }) => !isOwn(file) && !isContractPath(file));
+    .filter(({ file }) => !isOwn(file) && !isContractPath(file))
+    .filter(({ file }) => !(isSwept && OUTPUT_FOLDER.test(file.split('/')[0] ?? '')));
 
   const test = views.find(({ file }) => testFileMatcher({ config })(file));
   if (test !== undefined) {
@@ -68,13 +71,22 @@ function objectionToCommand(command: Command, tasks: OpenTask[], config: Config)
   const here = tasks.filter(({ tree }) => cwd === null || isWithin(tree, realPath(cwd)));
 
   if (git !== null) {
-    const restores = git.subcommand === 'checkout' && (command.args.includes('--') || git.operands.includes('.'));
-    if (here[0] === undefined || !(restores || HISTORY_COMMANDS.includes(git.subcommand))) return null;
+    if (here[0] === undefined || !disturbsWork(git)) return null;
     return `\`git ${git.subcommand}\` would disturb work that is under review. \`agentctl undo <run>\` takes a run back. ${whileOpen(here[0])}`;
   }
 
   const task = here.find(({ contract }) => buildsOrTests(command, contract.checks));
   return task ? `The lead runs no build or test: dispatch a validation contract. ${whileOpen(task)}` : null;
+}
+
+function disturbsWork(git: GitCommand): boolean {
+  const { subcommand, has, operands } = git;
+  if (changesNothing(git)) return false;
+
+  if (subcommand === 'checkout') return has('-f', '--force') || pathsRewrittenBy(git).length > 0;
+  if (subcommand === 'switch') return has('-f', '--force', '--discard-changes');
+  if (subcommand === 'stash') return !/^(list|show|create)$/.test(operands[0] ?? '');
+  return HISTORY_COMMANDS.includes(subcommand);
 }
 
 function touchesLedger({ program, args, redirections, input, cwd }: Command): boolean {

@@ -16,7 +16,7 @@ const BUILDS_OR_TESTS = [
 ];
 
 const AGENT = /^(agy|codex|claude|claude-code|gemini|gemini-cli|opencode|opencode-ai)$/;
-const AGENT_HOUSEKEEPING = /^(login|logout|auth|mcp|doctor|help)$/;
+const AGENT_HOUSEKEEPING = /^(login|logout|auth|mcp|plugins?|extensions|features|models|completion|doctor|help)$/;
 const VALUED = '-C -w --prefix --workspace --filter --cwd --dir';
 
 /** Whether a command is one of these checks, or a usual way to build or test. */

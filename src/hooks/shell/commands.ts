@@ -1,5 +1,9 @@
 import os from 'node:os';
 import path from 'node:path';
+import { hasWildcard } from '../../contract/glob.ts';
+import { isFolder } from '../../system/paths.ts';
+import { locate } from '../../workspace/locate.ts';
+import { loopBodyAfter, loopHeadOf } from './loops.ts';
 import { programName } from './options.ts';
 import { DEEPEST_NESTING, parseScript, type Script, type Statement } from './syntax.ts';
 import { unwrap } from './wrappers.ts';
@@ -21,6 +25,7 @@ export const UNKNOWN = '…';
 
 const KEYWORDS = new Set(['if', 'then', 'elif', 'else', 'while', 'until', 'do', '!', '{', 'export', 'local']);
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const MOST_ROUNDS = 20;
 const LONGEST_PATH = 1024;
 
 /** Every command of a script, in order, without the `sudo`, `xargs` or `bash -c` around it. Nothing is run. */
@@ -51,12 +56,37 @@ class Tracer {
     this.#allowance = 16 * length + 100_000;
   }
 
-  follow(script: Script, start: string | null, depth: number): void {
+  /** Returns the folder that the script ends in. */
+  follow(script: Script, start: string | null, depth: number): string | null {
+    if (depth > 2 * DEEPEST_NESTING) throw new Error('the command is nested too deeply to be read');
+
     let cwd = start;
-    for (const item of script) {
+    for (let index = 0; index < script.length; index++) {
+      const item = script[index] ?? [];
+      const head = Array.isArray(item) ? null : loopHeadOf(item);
+
       if (Array.isArray(item)) this.follow(item, cwd, depth + 1);
-      else cwd = this.#statement(item, cwd, depth);
+      else if (head === null) cwd = this.#statement(item, cwd, depth);
+      else {
+        const body = loopBodyAfter(script, index);
+        cwd = this.#loop(head.name, head.values, body, cwd, depth);
+        index += body.length;
+      }
     }
+    return cwd;
+  }
+
+  /** Follows the body once for each value. */
+  #loop(name: string, words: string[], body: Script, start: string | null, depth: number): string | null {
+    const values = words.map((word) => this.#expand(word, start)).map((word) => (hasWildcard(word) ? UNKNOWN : word));
+
+    let cwd = start;
+    for (const value of values.length > MOST_ROUNDS || values.length === 0 ? [UNKNOWN] : values) {
+      this.#spend(body.length + 1);
+      this.#variables.set(name, value);
+      cwd = this.follow(body, cwd, depth + 1);
+    }
+    return cwd;
   }
 
   /** Returns the folder that the shell is in afterwards. */
@@ -97,6 +127,8 @@ class Tracer {
   /** Drops leading keywords and assignments, and remembers the latter. */
   #afterPreamble(words: string[]): string[] {
     for (const [index, word] of words.entries()) {
+      if (word === 'function' || words[index - 1] === 'function') continue;
+
       const [, name, value] = ASSIGNMENT.exec(word) ?? [];
       if (name !== undefined) this.#variables.set(name, value);
       else if (!KEYWORDS.has(word)) return words.slice(index);
@@ -106,10 +138,18 @@ class Tracer {
 
   #expand(word: string, cwd: string | null): string {
     return word.replace(/^~(?=\/|$)/, '\0HOME\0').replace(/\0([^\0]*)\0/g, (_, name: string) => {
-      const value = (name === 'PWD' || name === '(pwd' ? cwd : this.#variables.get(name)) ?? UNKNOWN;
+      const value = this.#valueOf(name, cwd) ?? UNKNOWN;
       this.#spend(value.length);
       return value;
     });
+  }
+
+  #valueOf(name: string, cwd: string | null): string | null | undefined {
+    if (name === 'PWD' || name === '(pwd') return cwd;
+    if (name !== '(work tree') return this.#variables.get(name);
+
+    const location = cwd !== null && isFolder(cwd) ? locate(cwd) : null;
+    return location?.git ? location.tree : null;
   }
 
   #spend(characters: number): void {
@@ -128,7 +168,9 @@ function outputOf([program, ...args]: string[], input: string | null): string | 
 /** What `find` runs. `-delete` takes whole trees only when no name narrows the search. */
 function* actionsOfFind(args: string[]): Generator<string[]> {
   const found = foundBy(args);
-  if (args.includes('-delete') && !args.some((word) => /^-(i?name|i?path|regex|empty)$/.test(word))) {
+  const narrows = (word: string, index: number) =>
+    word === '-empty' || (/^-(i?name|i?path|regex)$/.test(word) && !/^[.*/]*\*$/.test(args[index + 1] ?? ''));
+  if (args.includes('-delete') && !args.some(narrows)) {
     yield ['rm', '-r', ...found];
   }
 

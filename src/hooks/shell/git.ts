@@ -1,9 +1,14 @@
+import { spawnSync } from 'node:child_process';
+import { hasWildcard } from '../../contract/glob.ts';
+import { kindOf } from '../sweep.ts';
 import { type Command, pathOf } from './commands.ts';
 import { type Arguments, readArguments } from './options.ts';
 
 export interface GitCommand extends Arguments {
   subcommand: string;
   cwd: string | null;
+  /** The words after `--`, if there is one. */
+  separated: string[] | null;
 }
 
 const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env';
@@ -14,5 +19,39 @@ export function asGitCommand({ program, args, cwd }: Command): GitCommand | null
 
   const global = readArguments(args, { valued: GLOBAL_VALUED, stopsAtOperand: true });
   const [subcommand = '', ...rest] = global.operands;
-  return { ...readArguments(rest, { valued: VALUED }), subcommand, cwd: pathOf(global.options.get('-C') ?? '.', cwd) };
+  const separated = rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : null;
+  return {
+    ...readArguments(rest, { valued: VALUED }),
+    subcommand,
+    separated,
+    cwd: pathOf(global.options.get('-C') ?? '.', cwd),
+  };
+}
+
+/** Help, or a dry run. To `commit`, `-n` means something else. */
+export function changesNothing({ subcommand, has }: GitCommand): boolean {
+  return has('-h', '--help', '--dry-run') || (has('-n') && (subcommand === 'clean' || subcommand === 'rm'));
+}
+
+/** The words that name what `restore`, `checkout` or `rm` would overwrite or remove in the work tree. */
+export function pathsRewrittenBy(git: GitCommand): string[] {
+  const { subcommand, has, operands, separated, cwd } = git;
+  if (changesNothing(git)) return [];
+
+  if (subcommand === 'rm') return has('--cached') ? [] : operands;
+  if (subcommand === 'restore') return has('-S', '--staged') && !has('-W', '--worktree') ? [] : operands;
+  if (subcommand !== 'checkout' || has('-b', '-B', '--orphan', '--detach')) return [];
+  return separated ?? (operands[0] !== undefined && isPathspec(operands[0], cwd) ? operands : operands.slice(1));
+}
+
+/** As in git, a revision wins over a path of the same name. A word that cannot be told is more likely a branch. */
+function isPathspec(word: string, cwd: string | null): boolean {
+  if (hasWildcard(word) || /^(\.{1,2}\/?|:\/|:\(top\))$/.test(word)) return true;
+
+  const file = pathOf(word, cwd);
+  if (file === null || cwd === null) return false;
+
+  const succeeds = (...args: string[]) => spawnSync('git', args, { cwd, stdio: 'ignore', timeout: 5000 }).status === 0;
+  if (succeeds('rev-parse', '--verify', '--quiet', `${word}^{commit}`)) return false;
+  return kindOf(file) !== null || succeeds('ls-files', '--error-unmatch', '--', word);
 }

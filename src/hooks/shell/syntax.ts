@@ -3,6 +3,8 @@
  * one pass. shell-quote takes a newline for a space, and knows neither backticks nor here-documents.
  */
 
+import { withoutOpeningWords } from './loops.ts';
+
 export interface Statement {
   /** Without their quotes. `$NAME` reads as `\0NAME\0`, and the output of a program as `\0(program\0`. */
   words: string[];
@@ -25,6 +27,7 @@ export const DEEPEST_NESTING = 40;
 
 const BLANKS = /(?:[ \t\r]|\\\n){1,4096}|#[^\n]*/y;
 const REDIRECTION = /(?:\d{0,2}|&)(<<<|<<-|<<|>>|>\||>&|<&|<>|[<>](?!\())/y;
+const ARITHMETIC_COMMAND = /\(\(((?:[^()]|\([^()]{0,200}\)){0,500})\)\)/y;
 const SEPARATOR = /&&|\|\||\|&|[|;&\n()]/y;
 const PLAIN = /[^ \t\r\n|;&()<>'"`$\\]+/y;
 const PLAIN_IN_QUOTES = /[^"`$\\]+/y;
@@ -45,33 +48,49 @@ class Reader {
     this.#depth = depth;
   }
 
-  list(endsAtParenthesis: boolean): Script {
+  /** Between `[[` and `]]`, `<` and `>` compare. */
+  list(endsAtParenthesis: boolean, startsInTest = false): Script {
     if (++this.#depth > DEEPEST_NESTING) throw new Error('the command is nested too deeply to be read');
 
     const script: Script = [];
     let statement = emptyStatement(null);
+    let isInTest = startsInTest;
 
     while (this.#index < this.#text.length) {
-      if (this.#take(BLANKS) || this.#redirection(statement, script)) continue;
+      if (this.#take(BLANKS) || (isInTest && this.#take(/[<>](?!\()/y))) continue;
+      if (this.#redirection(statement, script)) continue;
 
-      const separator = this.#take(SEPARATOR)?.[0];
+      const separator = this.#arithmeticCommand(script) ?? this.#take(SEPARATOR)?.[0];
       if (separator === undefined) {
-        statement.words.push(this.#word(script));
+        const word = this.#word(script);
+        if (word === '[[' && withoutOpeningWords(statement.words.slice(0, 9)).length === 0) isInTest = true;
+        if (word === ']]') isInTest = false;
+        statement.words.push(word);
         continue;
       }
+      if (separator === ';') isInTest = false;
       if (separator === ')' && endsAtParenthesis) break;
 
       if (!isEmpty(statement)) {
         script.push(statement);
         statement = emptyStatement(separator === '|' || separator === '|&' ? statement : null);
       }
-      if (separator === '(') script.push(this.list(true));
+      if (separator === '(') script.push(this.list(true, isInTest));
       if (separator === '\n') this.#readHereDocuments(script);
     }
 
     this.#depth--;
     if (!isEmpty(statement)) script.push(statement);
     return script;
+  }
+
+  /** `(( … ))` runs only its substitutions, and ends a statement as `&&` does. */
+  #arithmeticCommand(script: Script): '&&' | null {
+    const expression = this.#take(ARITHMETIC_COMMAND)?.[1];
+    if (expression === undefined) return null;
+
+    new Reader(expression, this.#depth).#quoted(script, false);
+    return '&&';
   }
 
   #redirection(statement: Statement, script: Script): boolean {
@@ -173,7 +192,10 @@ class Reader {
 function substitute(inner: Script, script: Script): string {
   script.push(inner);
   const [only] = inner;
-  const program = inner.length === 1 && !Array.isArray(only) ? (only?.words[0] ?? '') : '';
+  const words = inner.length === 1 && !Array.isArray(only) ? (only?.words ?? []) : [];
+  if (words.join(' ') === 'git rev-parse --show-toplevel') return '\0(work tree\0';
+
+  const [program = ''] = words;
   return `\0(${/^\w+$/.test(program) ? program : ''}\0`;
 }
 

@@ -1,9 +1,9 @@
-import { expandBraces } from '../../contract/glob.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { type Command, pathOf } from '../shell/commands.ts';
-import { asGitCommand, type GitCommand } from '../shell/git.ts';
+import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../shell/git.ts';
 import { programName, readArguments } from '../shell/options.ts';
+import { alternativesOf, kindOf } from '../sweep.ts';
 import { isDisposable, type Places } from './disposable.ts';
 
 const DATABASE_CLIENT = /^(psql|pgcli|mysql|mariadb|sqlite3?|duckdb|sqlcmd|sqlplus|clickhouse(-client)?|cockroach)$/;
@@ -25,14 +25,17 @@ function removalDanger({ program, args, cwd }: Command, places: Places): string 
   const isRecursive = program === 'rimraf' || [...options.keys()].some((name) => /^(-[rR]$|--r)/.test(name));
   if (!isRecursive) return null;
 
-  const alternatives = (word: string) => (/^[^{]{0,200}\{[^{]{0,200}$/.test(word) && expandBraces(word)) || [word];
-  const kept = operands.flatMap(alternatives).find((word) => !isDisposable(word, cwd, places));
+  // One file is an edit like any other. A trailing slash makes `rm` go through a link.
+  const isOneFile = (word: string) => !word.endsWith('/') && kindOf(pathOf(word, cwd) ?? '') === 'file';
+  const kept = operands.flatMap(alternativesOf).find((word) => !isOneFile(word) && !isDisposable(word, cwd, places));
   return kept === undefined
     ? null
     : `\`rm -r\` is only for build output and temporary folders, and "${oneLine(kept)}" is not known to be either. Remove files by name.`;
 }
 
 function gitDanger(git: GitCommand): string | null {
+  if (changesNothing(git)) return null;
+
   const { subcommand, has, operands } = git;
   const isForced = has('-f', '--force');
   const discards = (what: string) =>
@@ -42,19 +45,19 @@ function gitDanger(git: GitCommand): string | null {
     case 'reset':
       return has('--hard') ? discards('reset --hard') : null;
     case 'clean':
-      return isForced && !has('-n', '--dry-run')
+      return isForced
         ? '`git clean -f` deletes untracked files, which may not be yours. Remove your own by name.'
         : null;
-    case 'restore': {
-      const isIndexOnly = has('-S', '--staged') && !has('-W', '--worktree');
-      return !isIndexOnly && namesTree(git) ? discards('restore <folder>') : null;
+    case 'restore':
+      return namesTree(git, pathsRewrittenBy(git)) ? discards('restore <folder>') : null;
+    case 'checkout': {
+      const paths = pathsRewrittenBy(git);
+      return namesTree(git, paths) || (isForced && paths.length === 0) ? discards('checkout') : null;
     }
-    case 'checkout':
-      return namesTree(git) || (isForced && operands.length < 2) ? discards('checkout') : null;
     case 'switch':
       return isForced || has('--discard-changes') ? discards('switch --force') : null;
     case 'stash':
-      return operands[0] === 'clear' ? discards('stash clear') : null;
+      return operands[0] === 'clear' || operands[0] === 'drop' ? discards(`stash ${operands[0]}`) : null;
     case 'push': {
       const rewrites = isForced || has('--force-with-lease', '--mirror', '--delete', '-d');
       return rewrites || operands.some((refspec) => /^[+:]./.test(refspec))
@@ -66,8 +69,8 @@ function gitDanger(git: GitCommand): string | null {
   }
 }
 
-function namesTree({ operands, cwd, subcommand }: GitCommand): boolean {
-  return operands.some((word) => {
+function namesTree({ cwd, subcommand }: GitCommand, paths: string[]): boolean {
+  return paths.some((word) => {
     if (/^(\.{1,2}\/?|:\/|:\(top\))$|\*/.test(word)) return true;
     const file = pathOf(word, cwd);
     // To `checkout`, a word that cannot be told is more likely a branch.
@@ -76,6 +79,9 @@ function namesTree({ operands, cwd, subcommand }: GitCommand): boolean {
 }
 
 function databaseDanger({ program, args, input }: Command): string | null {
+  const isInMemory = /^(sqlite3?|duckdb)$/.test(program) && args.includes(':memory:');
+  if (isInMemory && ![...args, input ?? ''].some((sql) => /\battach\b|\.open\b/i.test(sql))) return null;
+
   const isClient =
     DATABASE_CLIENT.test(program) ||
     (STARTS_ELSEWHERE.test(program) && args.some((word) => DATABASE_CLIENT.test(programName(word))));

@@ -13,8 +13,8 @@ export interface Places {
   holdsSource(folder: string): boolean;
 }
 
-const OUTPUT_FOLDER =
-  /^(dist|_?build|out|target|obj|coverage|htmlcov|CMakeFiles|\.?te?mp|\.(cache|next|nuxt|output|svelte-kit|vite)|(cmake-)?build-.*|.*\.egg-info)$/;
+export const OUTPUT_FOLDER =
+  /^(dist|_?build|out|target|obj|coverage|htmlcov|test-results|(playwright|blob)-report|CMakeFiles|\.?te?mp|\.(cache|next|nuxt|output|svelte-kit|vite)|(cmake-)?build-.*|.*\.egg-info)$/;
 
 /** Whether a word names only build output, a cache or something inside a temporary folder. */
 export function isDisposable(word: string, cwd: string | null, places: Places): boolean {

@@ -19,12 +19,12 @@ export function foreseeViolation(file: string, isRemoval: boolean, run: GuardedR
   const ruleBrokenBy = ruleFinder(plan, isProtected);
 
   const original = baseline.files.get(file);
-  const mayPutBack = original === undefined ? isRemoval : hasChanged(absolutePathIn(baseline, file), original);
-  if (mayPutBack || (original === undefined && isContractPath(file))) return null;
+  if (original === undefined && (isRemoval || isContractPath(file))) return null;
 
   const outlook = outlookOf(baseline, file, (ruleFile) => ruleBrokenBy(ruleFile) === null);
   const countsThoughIgnored = isProtected(file) || compileScope(plan.contract).namesLiterally(file);
-  return outlook === 'watched' || (outlook === 'ignored' && countsThoughIgnored) ? ruleBrokenBy(file) : null;
+  if (outlook === 'unseen' || (outlook === 'ignored' && !countsThoughIgnored)) return null;
+  return original !== undefined && hasChanged(absolutePathIn(baseline, file), original) ? null : ruleBrokenBy(file);
 }
 
 /** A command may already have changed it unseen, and the worker must be free to mend that. */

@@ -9,7 +9,7 @@ import { listSome, oneLine } from '../../system/text.ts';
 import type { Edit } from '../edits.ts';
 import type { Intent } from '../intent.ts';
 import { dangerOf } from './destructive.ts';
-import type { Places } from './disposable.ts';
+import { isDisposable, type Places } from './disposable.ts';
 import type { GuardedRun } from './run.ts';
 
 const RULES: Record<Violation['rule'], string> = {
@@ -49,7 +49,10 @@ async function objectionToEdits(edits: Edit[], run: GuardedRun): Promise<string 
     }
 
     const file = relativePath(folder, edit.file);
-    if (isMirrored(plan.contract.taskType)) return explain(file, 'read-only', run);
+    if (isMirrored(plan.contract.taskType)) {
+      if (edit.isSwept && isDisposable(edit.file, null, placesOf(run))) continue;
+      return explain(file, 'read-only', run);
+    }
     // Most edits end here, without the snapshot or the ledger having been read.
     if (standingViolations.includes(file) || (ruleBrokenBy(file) === null && !contractOfArtifact(file))) continue;
 

@@ -25,7 +25,7 @@ export function missingRelatedTest(edits: Edit[], run: GuardedRun): string | nul
   const { relatedTests } = plan.config.guards;
   const isTest = testFileMatcher(plan);
   const written = edits
-    .filter(({ file, isRemoval }) => !isRemoval && isWithin(root, file))
+    .filter(({ file, isRemoval, isRestoration }) => !isRemoval && !isRestoration && isWithin(root, file))
     .map(({ file }) => relativePath(root, file));
 
   const production = written.filter((file) => {

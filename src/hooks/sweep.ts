@@ -1,0 +1,60 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { compileGlob, expandBraces, hasWildcard } from '../contract/glob.ts';
+import { CACHE_FOLDERS } from '../workspace/snapshot/caches.ts';
+
+/* What a glob or a folder in a command stands for on the disk. A hook must answer quickly, so the search is bounded. */
+
+const MOST_ENTRIES = 5000;
+
+export function alternativesOf(word: string): string[] {
+  return (/^[^{]{0,200}\{[^{]{0,200}$/.test(word) && expandBraces(word)) || [word];
+}
+
+export function nameMatcher(glob: string): (name: string) => boolean {
+  const matches = compileGlob(glob, { bracketsAlwaysChoose: true });
+  return (name) => matches([name]);
+}
+
+/** As a shell expands an absolute path. */
+export function expandGlob(pattern: string): string[] {
+  if (!hasWildcard(pattern)) return [pattern];
+
+  const glob = path.basename(pattern);
+  const matches = nameMatcher(glob);
+  return expandGlob(path.dirname(pattern))
+    .flatMap((folder) => entriesOf(folder).map(({ name }) => ({ folder, name })))
+    .filter(({ name }) => matches(name) && (glob.startsWith('.') || !name.startsWith('.')))
+    .slice(0, MOST_ENTRIES)
+    .map(({ folder, name }) => path.join(folder, name));
+}
+
+/** The nearest first, without caches and repositories' own folders. */
+export function filesBelow(start: string): string[] {
+  const folders = [start];
+  const files: string[] = [];
+
+  for (const folder of folders) {
+    if (folders.length + files.length > MOST_ENTRIES) break;
+    if (CACHE_FOLDERS.has(path.basename(folder)) || path.basename(folder) === '.git') continue;
+    for (const entry of entriesOf(folder)) (entry.isDirectory() ? folders : files).push(path.join(folder, entry.name));
+  }
+  return files;
+}
+
+/** A link is a file, wherever it leads. */
+export function kindOf(file: string): 'file' | 'folder' | null {
+  try {
+    return fs.lstatSync(file).isDirectory() ? 'folder' : 'file';
+  } catch {
+    return null;
+  }
+}
+
+function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
