@@ -90,7 +90,7 @@ function removalsOf(words: string[], cwd: string | null, takesFolders: boolean):
     .flatMap((word) => (word === '' || word.includes('{') ? [] : (pathOf(word, cwd) ?? [])))
     .flatMap(expandGlob)
     .flatMap((file) => editOf(file, null, true))
-    .flatMap((edit) => {
+    .flatMap((edit): Edit | Edit[] => {
       if (kindOf(edit.file) !== 'folder') return edit;
       return takesFolders ? filesBelow(edit.file).map((file) => ({ file, isRemoval: true, isSwept: true })) : [];
     });

@@ -4,7 +4,7 @@ import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { listSome } from '../../system/text.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
 import { fetchObjects, objectPath } from '../../workspace/snapshot/objects.ts';
-import type { Change, Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { type Change, reversed, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot } from '../../workspace/snapshot/take.ts';
 import type { RunPlan } from '../plan.ts';
 import { hookFile } from './hook-files.ts';
@@ -52,9 +52,7 @@ async function reversalsOf(changes: Change[], now: Snapshot): Promise<Change[]> 
   const states = changes.flatMap(({ path, before, after }) => [before, after].map((state) => ({ path, state })));
   await fetchObjects(now.repositories, states);
 
-  const reversals = changes
-    .filter(isRestorable)
-    .map(({ path, before, after }) => ({ path, before: after, after: before }));
+  const reversals = changes.filter(isRestorable).map(reversed);
   if (obstaclesTo(now, reversals).length === 0) return reversals;
   return reversals.filter((reversal) => obstaclesTo(now, [reversal]).length === 0);
 }
