@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../config/schema.ts';
-import type { Contract, ScopePatterns } from '../contract/contract.ts';
+import type { Check, Contract, ScopePatterns } from '../contract/contract.ts';
 import type { Allowance } from '../evidence/result.ts';
 import type { Purpose } from '../ledger/runs.ts';
 import type { TaskName } from '../ledger/tasks.ts';
@@ -34,6 +34,8 @@ export interface StateFiles {
 
 export interface FlowTerms {
   stateFiles: StateFiles;
+  /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */
+  projectChecks: Check[];
   /** In place of the configuration's. */
   guards: Config['guards'];
 }

@@ -9,7 +9,7 @@ import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { findRun } from '../runs/find.ts';
 import { newId } from '../runs/freeze.ts';
-import { frozenContractOf, loadPlan, type RunPlan, runPath } from '../runs/plan.ts';
+import { type FlowTerms, frozenContractOf, loadPlan, type RunPlan, runPath } from '../runs/plan.ts';
 import { repeatCommand } from '../runs/repeat-command.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { noticesFrom, refusal, usageError } from '../system/errors.ts';
@@ -25,8 +25,8 @@ export interface RecheckOptions {
   allow?: string[] | undefined;
   reason?: string | undefined;
   by?: string | undefined;
-  /** For a flow: the checks to run, in place of the contract's. */
-  checks?: Check[] | undefined;
+  /** For a flow whose checks have grown since the run: all of them, and its terms as they are now. */
+  grown?: { checks: Check[]; flow: FlowTerms } | undefined;
 }
 
 /** Judges the workspace again by a run's frozen contract. It is a run of its own, with no worker and no attempt used. */
@@ -57,7 +57,8 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
   const plan: RunPlan = {
     ...original,
     runId: newId(),
-    contract: { ...original.contract, checks: options.checks ?? original.contract.checks },
+    contract: { ...original.contract, checks: options.grown?.checks ?? original.contract.checks },
+    flow: options.grown?.flow ?? original.flow,
     worker: chooseWorker(original.config, { worker: NO_WORKER, model: null }),
     sessionId: null,
     purpose: 'recheck',

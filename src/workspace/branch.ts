@@ -15,7 +15,10 @@ export async function hasBranch(tree: string, branch: string): Promise<boolean> 
   return (await resolveCommit(tree, `refs/heads/${branch}`)) !== null;
 }
 
-/** Switches to a branch, which is created here if need be. Uncommitted work comes along, or git refuses. */
+/**
+ * Switches to a branch, which is created here if need be, or brought up to here if it has been merged.
+ * Uncommitted work comes along, or git refuses.
+ */
 export async function switchTo(branch: string, options: HookedGit): Promise<void> {
   const { cwd } = options;
   if (currentBranch(cwd) === branch) return;
@@ -28,8 +31,9 @@ export async function switchTo(branch: string, options: HookedGit): Promise<void
   }
 
   await waitForIndex(cwd);
+  const isBehind = !(await hasBranch(cwd, branch)) || (await isAncestor(cwd, `refs/heads/${branch}`, 'HEAD'));
   const complaint = await superviseGit(
-    ['switch', '--no-overwrite-ignore', ...((await hasBranch(cwd, branch)) ? [] : ['--create']), branch],
+    ['switch', '--no-overwrite-ignore', ...(isBehind ? ['--force-create'] : []), branch],
     options,
   );
   // A post-checkout hook can fail when the switch itself has been made.
@@ -52,14 +56,31 @@ export async function pushBranch(branch: string, options: HookedGit): Promise<vo
     );
 }
 
-/**
- * Puts HEAD and the index back as they were before a run, and leaves the files alone: whatever the worker committed or
- * staged becomes an ordinary edit. Does nothing once anybody has committed since.
- */
-export async function foldBack(before: Snapshot, last: Snapshot): Promise<void> {
+export interface Folding {
+  /** The commits that were taken off the branch, as `<id> <subject>`. */
+  folded: string[];
+  /** Where the run left HEAD, if that was another branch, which is not ours to move. */
+  otherBranch: string | null;
+  /** The run's commits are still on the branch, because somebody has committed on top of them. */
+  isBuried: boolean;
+}
+
+/** Puts HEAD and the index back as they were before a run. The files stay: what it committed or staged becomes an edit. */
+export async function foldBack(before: Snapshot, last: Snapshot): Promise<Folding> {
   const [was, is] = [ownRepository(before), ownRepository(last)];
   const cwd = before.workspace;
-  if (was === undefined || is === undefined || (await readHead(cwd)) !== is.head) return;
+  const nothing: Folding = { folded: [], otherBranch: null, isBuried: false };
+  if (was === undefined || is === undefined) return nothing;
+  if ((await readHead(cwd)) !== is.head) {
+    return {
+      ...nothing,
+      isBuried:
+        was.head !== is.head &&
+        was.branch === is.branch &&
+        is.head !== null &&
+        (await isAncestor(cwd, is.head, 'HEAD')),
+    };
+  }
 
   const changes = (await compareIndexes(last, before)).filter(({ folder }) => folder === '');
   const entriesOf = await currentEntries(last, changes);
@@ -68,9 +89,21 @@ export async function foldBack(before: Snapshot, last: Snapshot): Promise<void> 
     changes.filter((change) => entriesOf(change).join() === change.before.join()),
   );
 
+  const otherBranch = currentBranch(cwd) === was.branch ? null : currentBranch(cwd);
   if (was.branch !== null && was.branch !== is.branch)
     await git(['symbolic-ref', 'HEAD', `refs/heads/${was.branch}`], { cwd });
-  if ((await readHead(cwd)) !== was.head) await moveHead(cwd, was.head, "agentctl: fold back a worker's commits");
+  if ((await readHead(cwd)) === was.head) return { ...nothing, otherBranch };
+
+  const log = await askGit(
+    ['log', '--format=%h %s', '--no-show-signature', was.head === null ? 'HEAD' : `${was.head}..HEAD`, '--'],
+    { cwd },
+  );
+  await moveHead(cwd, was.head, "agentctl: fold back a worker's commits");
+  return { ...nothing, otherBranch, folded: log ? log.split('\n') : [] };
+}
+
+export async function isAncestor(cwd: string, earlier: string, later: string): Promise<boolean> {
+  return (await askGit(['merge-base', '--is-ancestor', earlier, later], { cwd })) !== null;
 }
 
 /** Null leaves the branch with no commit. What it pointed at stays in the reflog. */

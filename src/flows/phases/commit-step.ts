@@ -22,7 +22,7 @@ import type { PhasePlan, Step } from './plan-files.ts';
 import { stepOwnership } from './step-task.ts';
 
 export type Committing =
-  | { outcome: 'committed' }
+  | { outcome: 'committed'; leftOut?: string[] }
   /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and agreed. */
   | { outcome: 'unchecked'; passedHooks: boolean }
   | { outcome: 'mixed'; paths: string[] };
@@ -71,7 +71,7 @@ export function commitStep(checked: Checked, options: HookedGit & { skipHooks: b
     }
     if (isAtHead) return { outcome: 'committed' };
 
-    const { own, mixed } = await stepOwnership(plan, step);
+    const { own, mixed, leftOut } = await stepOwnership(plan, step);
     if (mixed.length > 0) return { outcome: 'mixed', paths: mixed };
 
     try {
@@ -85,7 +85,7 @@ export function commitStep(checked: Checked, options: HookedGit & { skipHooks: b
 
     const wasRewritten = await hasChanged();
     const unseen = await differsFromHead(root, own);
-    if (!wasRewritten && unseen.length === 0) return { outcome: 'committed' };
+    if (!wasRewritten && unseen.length === 0) return { outcome: 'committed', leftOut };
 
     await takeBackHead(root);
     if (wasRewritten) return { outcome: 'unchecked', passedHooks: true };

@@ -1,43 +1,69 @@
 import type { Observations } from '../../runs/execution/observations.ts';
+import { type FileState, isSameState } from '../../workspace/snapshot/snapshot.ts';
 
 export interface PastRun extends Pick<Observations, 'changes' | 'checkChanges' | 'uncommitted'> {
   /** Whether it ran for the step in question. */
   isOwn: boolean;
+  cycle: number;
+}
+
+export interface Present {
+  uncommitted: Set<string>;
+  stateOf(path: string): FileState | undefined;
 }
 
 export interface Ownership {
   /** What the step changed, and may commit. */
   own: string[];
-  /** What it changed on top of somebody's uncommitted edits, which a commit would take along. */
+  /** Somebody's uncommitted work that it changed or wiped. */
   mixed: string[];
+  /** What has become uncommitted since the step began by another hand, or a check's. It passed with the rest, but stays out. */
+  leftOut: string[];
 }
 
-/** Whose are the files that are uncommitted `now`? `runs` are those of the whole phase, oldest first. */
-export function ownershipOf(runs: PastRun[], now: Set<string>): Ownership {
-  const owners = new Map<string, 'step' | 'mixed' | 'check'>();
+type Claim = { by: 'step' | 'check' } | { by: 'mixed'; theirs: FileState | null; wipedInCycle: number | null };
 
-  for (const { isOwn, changes, checkChanges, uncommitted } of runs) {
-    if (uncommitted === null) continue;
+/** Whose are the files that are uncommitted now? `runs` are those of the whole phase, oldest first. */
+export function ownershipOf(runs: PastRun[], present: Present): Ownership {
+  const claims = new Map<string, Claim>();
+  for (const run of runs) addClaims(claims, run);
 
-    // A file that was clean when a run began has no past.
-    const wasDirty = new Set(uncommitted);
-    for (const path of owners.keys()) if (!wasDirty.has(path)) owners.delete(path);
+  const own = runs.filter(({ isOwn, uncommitted }) => isOwn && uncommitted !== null);
+  const atFirst = new Set(own[0]?.uncommitted);
+  const isMixed = (path: string, claim: Claim) =>
+    claim.by === 'mixed' &&
+    !isSameState(present.stateOf(path), claim.theirs) &&
+    (present.uncommitted.has(path) || claim.wipedInCycle === own.at(-1)?.cycle);
 
-    for (const { path } of isOwn ? changes : []) {
-      if (!owners.has(path)) owners.set(path, wasDirty.has(path) ? 'mixed' : 'step');
-    }
-    // What a formatter rewrote is part of the tree that passed. A report that a check wrote is nobody's work.
-    for (const { path, before } of checkChanges) {
-      if (owners.has(path) || wasDirty.has(path)) continue;
-      if (before === null) owners.set(path, 'check');
-      else if (isOwn) owners.set(path, 'step');
-    }
+  return {
+    own: [...present.uncommitted].filter((path) => claims.get(path)?.by === 'step'),
+    mixed: [...claims].filter(([path, claim]) => isMixed(path, claim)).map(([path]) => path),
+    leftOut: [...present.uncommitted].filter((path) => !atFirst.has(path) && claims.get(path)?.by !== 'step'),
+  };
+}
+
+function addClaims(claims: Map<string, Claim>, { isOwn, cycle, changes, checkChanges, uncommitted }: PastRun): void {
+  if (uncommitted === null) return;
+
+  // A file that was clean when a run began has no past, unless it was wiped clean and nobody has been told yet.
+  const wasDirty = new Set(uncommitted);
+  for (const [path, claim] of claims) {
+    if (!wasDirty.has(path) && !(claim.by === 'mixed' && claim.wipedInCycle === cycle)) claims.delete(path);
   }
 
-  const ownedBy = (owner: string) =>
-    [...owners]
-      .filter(([path, its]) => its === owner && now.has(path))
-      .map(([path]) => path)
-      .sort();
-  return { own: ownedBy('step'), mixed: ownedBy('mixed') };
+  for (const { path, before, after } of isOwn ? changes : []) {
+    const claim = claims.get(path);
+    const theirs = claim?.by === 'mixed' ? claim.theirs : before;
+    const wipedInCycle = after === null || after.committed ? cycle : null;
+
+    if (claim === undefined && !wasDirty.has(path)) claims.set(path, { by: 'step' });
+    else if (claim === undefined || claim.by === 'mixed') claims.set(path, { by: 'mixed', theirs, wipedInCycle });
+  }
+
+  // What a formatter rewrote is part of the tree that passed. A report that a check wrote is nobody's work.
+  for (const { path, before } of checkChanges) {
+    if (claims.has(path) || wasDirty.has(path)) continue;
+    if (before === null) claims.set(path, { by: 'check' });
+    else if (isOwn) claims.set(path, { by: 'step' });
+  }
 }

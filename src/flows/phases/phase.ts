@@ -15,11 +15,11 @@ export function requirePlan(root: string, name: string): PhasePlan {
   const plan = findPlan(root, name);
   if (plan !== undefined) return plan;
 
-  throw draftState(root, name) === 'none'
+  throw draftState(root, name) !== 'unapproved'
     ? usageError(
         'PHASE_NOT_FOUND',
         `There is no phases/${oneLine(name)}/index.json in ${root}.`,
-        'List the plans with `agentctl phase status`.',
+        `List the plans with \`agentctl phase status\`. One that has run may be only on its branch, ${branchOf({ phase: oneLine(name) })}.`,
       )
     : refusal(
         'PHASE_NOT_APPROVED',

@@ -1,24 +1,19 @@
 import type { Config } from '../../config/schema.ts';
-import { exitCodeOf, TESTS_WEAKENED } from '../../evidence/status.ts';
-import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import { readObservations } from '../../runs/execution/observations.ts';
-import { loadPlan, type Overrides, runPath } from '../../runs/plan.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
+import { TESTS_WEAKENED } from '../../evidence/status.ts';
+import { isLive } from '../../ledger/runs.ts';
+import { loadPlan, type Overrides } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { AgentctlError, refusal } from '../../system/errors.ts';
-import { listSome } from '../../system/text.ts';
-import { concernsAbout } from '../../tasks/accept.ts';
+import { refusal } from '../../system/errors.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
 import { recheck } from '../../tasks/recheck.ts';
-import { checkResult } from '../../tasks/rules/acceptance.ts';
-import { isSpent, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import { foldBack } from '../../workspace/branch.ts';
-import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
+import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import type { Driver, FlowObserver } from '../driver.ts';
 import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';
 import { commitStep, stepCommit } from './commit-step.ts';
+import { foldBackWorkers } from './fold.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
+import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './setbacks.ts';
 import { checksOf, isSameCheck, type StepAtHand, termsOf, writeStepContract } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
 import { decideOnStep, EXECUTOR, stepHistory, stepOwnership } from './step-task.ts';
@@ -28,13 +23,6 @@ export interface Execution {
   overrides: Overrides;
   driver: Driver;
   observer: FlowObserver;
-}
-
-interface Setback {
-  status: 'error' | 'blocked';
-  reason: string;
-  /** Work that passed its checks stays open, to be accepted or committed. Otherwise the step's task is closed. */
-  hasPassed?: true;
 }
 
 const MOST_RECHECKS = 4;
@@ -79,7 +67,9 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
       justEnded = await driver.follow(run.id);
       continue;
     }
-    await foldBackWorkers(plan, history);
+
+    const buried = await foldBackWorkers(plan.root, history, observer);
+    if (buried !== undefined) return buriedCommits(buried);
 
     if (!run?.deliverable) {
       const setback = setbackOf(history, justEnded);
@@ -104,7 +94,10 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
         { plan, step, history, run },
         { ...gitOptions(plan.root, config, observer.signal), skipHooks },
       );
-      if (committing.outcome === 'committed') return result;
+      if (committing.outcome === 'committed') {
+        for (const warning of leftOutWarning(committing.leftOut)) observer.onWarning?.(warning);
+        return result;
+      }
       if (committing.outcome === 'mixed') return mixedWork(committing.paths, run);
       // A formatter is content the second time. A hook that rewrites every time has had its say.
       skipHooks = committing.passedHooks && rechecks > 0;
@@ -121,9 +114,8 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
         note: 'Its files changed before they were committed.',
         runId: run.id,
       });
-    justEnded = await driver.follow(
-      (await recheck(run.id, { checks: [...loadPlan(run.id).contract.checks, ...newChecks] })).runId,
-    );
+    const grown = { checks: [...loadPlan(run.id).contract.checks, ...newChecks], flow: termsOf(hand) };
+    justEnded = await driver.follow((await recheck(run.id, { grown })).runId);
     rechecks += 1;
   }
   throw refusal(
@@ -148,63 +140,6 @@ async function attempt(
     note: reopening?.by === EXECUTOR ? null : (reopening?.note ?? null),
   });
   return driver.run(contract, overrides, { flow: termsOf(hand) });
-}
-
-/** Whether a failure ends the step. An outside cause counts only if this command saw it: it may have been mended since. */
-function setbackOf(history: TaskHistory, justEnded: SealedResult | undefined): Setback | undefined {
-  const error = justEnded?.workerError;
-  if (justEnded?.status === 'ERROR' && error && error.code !== 'WORKER_CRASHED') {
-    throw new AgentctlError(
-      exitCodeOf(justEnded),
-      error.code,
-      error.message,
-      'The step is still pending. Repeat the command to go on.',
-    );
-  }
-
-  const standing = standingOf(history);
-  const last = standing.runs.at(-1);
-  if (last?.errorCode === 'NEEDS_INPUT') return { status: 'blocked', reason: readSealedResult(last).summary };
-  if (last === undefined || !isSpent(standing, 'implementation')) return undefined;
-
-  const { workerError, status } = readSealedResult(last);
-  return {
-    status: 'error',
-    reason: `After ${standing.used.implementation} attempts: ${workerError?.code ?? status}: ${workerError?.message ?? 'its answer was cut.'}`,
-  };
-}
-
-/** What `accept` would not let through unasked. A step with nothing to check has already been warned of. */
-function concernOf(run: RunRecord, result: SealedResult, history: TaskHistory): Setback | undefined {
-  if (run.checkCount > 0) checkResult(run, result, history);
-
-  const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
-  if (concerns.length === 0) return undefined;
-  return {
-    status: 'blocked',
-    hasPassed: true,
-    reason: `${concerns.join(' ')} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`,
-  };
-}
-
-function mixedWork(paths: string[], run: RunRecord): Setback {
-  const ways = `Commit them yourself, or take the step back with \`agentctl undo ${run.id}\` and set your edits aside.`;
-  return {
-    status: 'blocked',
-    hasPassed: true,
-    reason: `The step changed ${listSome(paths)}, which held your uncommitted edits, so nothing was committed. ${ways}`,
-  };
-}
-
-/** Newest first, since one run that is repeated for an outside cause may begin on another's commit. */
-function foldBackWorkers(plan: PhasePlan, history: TaskHistory): Promise<void> {
-  return withTreeAlone(plan.root, async () => {
-    for (const { id } of standingOf(history).runs.toReversed()) {
-      const { before = '', last = '' } = readObservations(runPath(id)).snapshots;
-      const [first, second] = [findSnapshot(before), findSnapshot(last)];
-      if (first !== undefined && second !== undefined) await foldBack(first, second);
-    }
-  });
 }
 
 /** People reset a step by writing `pending` over its status. Its task is then opened again, on the record. */

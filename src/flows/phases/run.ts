@@ -5,19 +5,19 @@ import { waitForEnd } from '../../runs/await.ts';
 import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import type { Overrides } from '../../runs/plan.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import { hasBranch, pushBranch, switchTo } from '../../workspace/branch.ts';
+import { pushBranch } from '../../workspace/branch.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
 import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
 import { Driver, type FlowObserver, flowInterrupted } from '../driver.ts';
 import { commitLastStep, completePhase } from './bookkeeping.ts';
 import { dirOf } from './drafts.ts';
+import { enterBranch } from './enter-branch.ts';
 import { lockPhases } from './lock.ts';
 import { branchOf, gitOptions, requirePlan } from './phase.ts';
-import { findPlan, type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
 import { type Execution, runStep } from './run-step.ts';
 import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
@@ -86,11 +86,7 @@ async function prepare(
       throw flowInterrupted(run.id);
   }
 
-  // A plan that was first committed on its own branch is not to be seen from any other.
-  const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
-  const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
-  await withTreeAlone(root, () => switchTo(branch, gitOptions(root, configOf(), observer.signal)));
-
+  await enterBranch(name, gitOptions(root, configOf(), observer.signal), observer);
   for (const warning of planWarnings(requirePlan(root, name), worker)) observer.onWarning?.(warning);
   return { config: configOf(), overrides, driver: new Driver(observer), observer };
 }

@@ -2,7 +2,7 @@ import type { Config } from '../../config/schema.ts';
 import { type Check, type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
 import { renderContract } from '../../contract/draft.ts';
 import { writeNextContract } from '../../project/new-contract.ts';
-import type { FlowTerms } from '../../runs/plan.ts';
+import { type FlowTerms, loadPlan } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
@@ -13,6 +13,7 @@ import { taskOf } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { projectChecks, requiredReading } from './project.ts';
 import type { StepFile } from './step-file.ts';
+import { runsOfPlan } from './step-task.ts';
 
 export const STATE_PATTERNS = ['phases/index.json', 'phases/*/index.json', 'phases/*/step*.md'];
 
@@ -25,10 +26,30 @@ export interface StepAtHand {
   config: Config;
 }
 
-/** The step's own commands, then the whole project's. Looked up afresh each time, since a step may add the first. */
-export function checksOf({ plan, file, config }: StepAtHand): Check[] {
-  const all = [...file.checks, ...projectChecks(plan.root, config).checks];
-  return all.filter((check, index) => all.findIndex((other) => isSameCheck(check, other)) === index);
+/** The step's own commands, then the whole project's. */
+export function checksOf(hand: StepAtHand): Check[] {
+  return distinct([...hand.file.checks, ...projectChecksOf(hand)]);
+}
+
+/**
+ * Discovery reads files that workers edit. So a step may add to the project's checks, but those that the phase has
+ * run before stay, unless the user has configured them.
+ */
+function projectChecksOf({ plan, config }: StepAtHand): Check[] {
+  const last = config.phases.validate === null ? runsOfPlan(plan).at(-1) : undefined;
+  const earlier = (last && loadPlan(last.id).flow?.projectChecks) ?? [];
+
+  try {
+    return distinct([...earlier, ...projectChecks(plan.root, config).checks]);
+  } catch (error) {
+    // A worker has broken the file, and those checks will tell its successor so.
+    if (earlier.length > 0) return earlier;
+    throw error;
+  }
+}
+
+function distinct(checks: Check[]): Check[] {
+  return checks.filter((check, index) => checks.findIndex((other) => isSameCheck(check, other)) === index);
 }
 
 export function isSameCheck(one: Check, other: Check): boolean {
@@ -85,7 +106,8 @@ export async function writeStepContract(hand: StepAtHand, { lastFailure, note }:
 }
 
 /** What a step's run has that an ordinary one has not: state files, and the hooks. */
-export function termsOf({ plan, step, file, config }: StepAtHand): FlowTerms {
+export function termsOf(hand: StepAtHand): FlowTerms {
+  const { plan, step, file, config } = hand;
   const [index, stepFile] = [relativePath(plan.root, plan.indexFile), relativePath(plan.root, file.path)];
 
   return {
@@ -94,6 +116,7 @@ export function termsOf({ plan, step, file, config }: StepAtHand): FlowTerms {
       pinned: [index, stepFile, 'phases/index.json'],
       entry: { file: index, list: 'steps', key: 'step', id: String(step.step), fields: WORKER_FIELDS },
     },
+    projectChecks: projectChecksOf(hand),
     guards: { ...config.guards, worker: true, relatedTests: config.guards.relatedTests ?? ['cpp'] },
   };
 }

@@ -7,6 +7,7 @@ import { runPath } from '../../runs/plan.ts';
 import { historyOf } from '../../tasks/history.ts';
 import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
+import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
 import { type Ownership, ownershipOf } from './ownership.ts';
 import { taskOf } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
@@ -44,6 +45,15 @@ export function runsOfPlan(plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
 
 export async function stepOwnership(plan: PhasePlan, step: Step): Promise<Ownership> {
   const { taskId } = taskOf(plan, step);
-  const runs = runsOfPlan(plan).map((run) => ({ ...readObservations(runPath(run.id)), isOwn: run.taskId === taskId }));
-  return ownershipOf(runs, await uncommittedPaths(plan.root));
+  const runs = runsOfPlan(plan).map((run) => ({
+    ...readObservations(runPath(run.id)),
+    isOwn: run.taskId === taskId,
+    cycle: run.cycle,
+  }));
+  const latest = findSnapshot(runs.findLast(({ isOwn }) => isOwn)?.snapshots.last ?? '');
+
+  return ownershipOf(runs, {
+    uncommitted: await uncommittedPaths(plan.root),
+    stateOf: (path) => latest?.files.get(path),
+  });
 }

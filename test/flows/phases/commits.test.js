@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { COMPLETED, commitsOf, planned } from '../../support/phases.js';
+import { COMPLETED, commitsOf, INDEX, planned, stepFile } from '../../support/phases.js';
 
 const WHOLE = [...commitsOf(0), COMPLETED];
 
@@ -131,4 +131,66 @@ describe('a tree that a commit hook has rewritten is checked again', () => {
     expect((await box.runPhase()).exit).toBe(1);
     expect([box.subjects(), box.statuses()]).toEqual([[], ['error']]);
   });
+});
+
+test("a step that wiped the user's work blocks, and after an undo goes on with that work intact", async () => {
+  const box = withUsersWork({
+    before: "if (!text.includes('Leave them')) { git('checkout', 'HEAD', 'README.md'); fs.rmSync('notes.txt'); }",
+  });
+
+  const { exit, message, steps } = await box.runPhase();
+  expect({ exit, message }).toEqual({
+    exit: 3,
+    message: expect.stringMatching(/README\.md, notes\.txt.*agentctl undo/),
+  });
+
+  await box.json(['undo', steps[0].runId]);
+  await box.json(['phase', 'retry', 'mvp', '--note', 'Leave them alone.']);
+  expect((await box.runPhase()).exit).toBe(0);
+  expectUsersWorkIntact(box);
+});
+
+test("a worker's commit that can no longer be folded back is not taken for the step's", async () => {
+  const box = planned({
+    steps: 1,
+    before: `git('commit', '--allow-empty', '-qm', '${WHOLE[0]}'); signal('working'); await waitFor('go');`,
+  });
+  const first = box.start(['phase', 'run', 'mvp']);
+  await box.signalled('working');
+  first.child.kill('SIGKILL');
+  box.signal('go');
+  await box.json(['await', (await box.json(['status'])).runs[0].runId]);
+  box.git('commit', '--quiet', '--allow-empty', '--message=Mine');
+
+  expect(await box.runPhase()).toMatchObject({ exit: 3, message: expect.stringContaining('nobody has checked') });
+});
+
+test('a file that was added by hand between runs is named as left out', async () => {
+  const box = planned({ steps: 1 });
+  box.hook('pre-commit', 'exit 1');
+  await box.runPhase();
+  box.hook('pre-commit', 'exit 0');
+  box.write('src/helper.txt', '');
+
+  expect(await box.cli(['phase', 'run', 'mvp'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/LEFT_UNCOMMITTED.*src\/helper\.txt/),
+  });
+});
+
+test.each([
+  ['is brought up to date if it was merged', ['merge', '--quiet'], { exit: 0, steps: [{}, { status: 'completed' }] }],
+  ['is refused if it has diverged', ['merge', '--quiet', '--squash'], { exit: 3, error: { code: 'BRANCH_STALE' } }],
+])('an old branch that lacks a new step %s', async (_, merge, outcome) => {
+  const box = planned({ steps: 1, files: { 'phases/mvp/step1.md': stepFile(1) } });
+  await box.runPhase();
+  box.git('switch', '--quiet', 'main');
+  box.git(...merge, 'feat-mvp');
+  box.write(
+    INDEX,
+    JSON.stringify({ ...box.index(), steps: [...box.index().steps, { step: 1, name: 'later', status: 'pending' }] }),
+  );
+  box.commit();
+
+  expect(await box.runPhase()).toMatchObject(outcome);
 });

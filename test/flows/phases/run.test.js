@@ -231,3 +231,14 @@ describe('killed and started again, it repeats no step and no commit', () => {
     ]);
   });
 });
+
+test("a worker cannot switch the project's validation off for a later step", async () => {
+  const box = planned({
+    config: { maxAttempts: 1 },
+    files: { '.harness/config.json': '{"test": "test ! -f bad.txt"}' },
+    before: "if (number === '0') write('.harness/config.json', '{}'); else write('bad.txt', '');",
+  });
+
+  expect((await box.runPhase()).exit).toBe(1);
+  expect(box.statuses()).toEqual(['completed', 'error']);
+});

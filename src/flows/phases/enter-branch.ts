@@ -1,0 +1,40 @@
+import { withTreeAlone } from '../../runs/queue.ts';
+import { refusal } from '../../system/errors.ts';
+import { relativePath } from '../../system/paths.ts';
+import { listSome } from '../../system/text.ts';
+import { currentBranch, hasBranch, isAncestor, switchTo } from '../../workspace/branch.ts';
+import { committedFile } from '../../workspace/commit.ts';
+import type { HookedGit } from '../../workspace/supervised-git.ts';
+import type { FlowObserver } from '../driver.ts';
+import { branchOf, requirePlan } from './phase.ts';
+import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
+
+export async function enterBranch(name: string, git: HookedGit, observer: FlowObserver): Promise<void> {
+  const root = git.cwd;
+  // A plan that was first committed on its own branch is not to be seen from any other.
+  const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
+  const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
+  if (currentBranch(root) !== branch) {
+    await refuseStaleBranch(findPlan(root, name), branch);
+    await withTreeAlone(root, () => switchTo(branch, git));
+    observer.onNews?.(`Switched to the branch ${branch}.`);
+  }
+}
+
+/** An old branch of the same name would call the phase complete without ever seeing the steps that were added here. */
+async function refuseStaleBranch(plan: PhasePlan | undefined, branch: string): Promise<void> {
+  if (plan === undefined || (await isAncestor(plan.root, `refs/heads/${branch}`, 'HEAD'))) return;
+
+  const bytes = await committedFile(plan.root, `refs/heads/${branch}`, relativePath(plan.root, plan.indexFile));
+  const known = bytes && parsePlan(plan.root, plan.dir, bytes).steps.map(({ step }) => String(step));
+  const added = plan.steps.filter(
+    (step) => stepKind(step) === 'pending' && known?.includes(String(step.step)) === false,
+  );
+  if (added.length === 0) return;
+
+  throw refusal(
+    'BRANCH_STALE',
+    `The branch ${branch} has a plan that lacks step ${listSome(added.map(({ step }) => String(step)))}.`,
+    'Merge this branch into it, or rename or delete it if its work has landed, and repeat the command.',
+  );
+}
