@@ -4,6 +4,7 @@ import { artifactName } from '../evidence/artifacts.ts';
 import { markCollected } from '../ledger/artifacts.ts';
 import { allRuns, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { allUndos } from '../ledger/undos.ts';
+import { putBackCopies } from '../runs/execution/early-checks.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { homeCopyOf, runPath } from '../runs/plan.ts';
 import { EVERY_TREE, withTreeAlone } from '../runs/queue.ts';
@@ -121,6 +122,7 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
   return new Set([
     ...[...snapshotIds].map(manifestPath),
     ...[...names].flatMap((name) => (name === undefined ? [] : objectPath(name))),
+    ...runs.flatMap(({ id }) => putBackCopies(runPath(id))),
   ]);
 }
 

@@ -77,6 +77,7 @@ test("what a worker's background process writes during the hook's check is put b
   expect(result).toMatchObject({ modifiedFiles: ['src/late.js', 'src/sum.js'], checkModifiedFiles: [] });
 
   const { message } = result.warnings.find(({ code }) => code === 'HOOK_PUT_BACK');
+  expect((await box.json(['gc'])).exit).toBe(0);
   const records = JSON.parse(fs.readFileSync(/\S+put-back\.json/.exec(message)[0], 'utf8'));
   expect(records.map(({ path, keptIn }) => [path, keptIn && fs.readFileSync(keptIn, 'utf8')])).toEqual([
     ['.env', 'A=1\n'],

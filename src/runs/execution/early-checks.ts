@@ -47,6 +47,11 @@ export function putBackWarning(runFolder: string): Notice[] {
   });
 }
 
+/** The files in the object store that hold the only copy of what was put back. */
+export function putBackCopies(runFolder: string): string[] {
+  return putBackIn(runFolder).flatMap(({ keptIn }) => keptIn ?? []);
+}
+
 /** Only those that lose nothing. */
 async function reversalsOf(changes: Change[], now: Snapshot): Promise<Change[]> {
   const states = changes.flatMap(({ path, before, after }) => [before, after].map((state) => ({ path, state })));
