@@ -6,7 +6,8 @@ import { BIN, codesOf } from '../support/sandbox.js';
 import { AGENTS } from './agents.js';
 import { createProject } from './project.js';
 
-const CONTRACT = { scope: ['src/**'], verify: ['echo ran >> checked.txt; node check.mjs'] };
+// The stop hook puts `checked.txt` back, so the rounds are counted beside the workspace.
+const CONTRACT = { scope: ['src/**'], verify: ['echo ran | tee -a ../rounds.txt >> checked.txt; node check.mjs'] };
 const ADD = { create: 'src/add.mjs', content: 'export const add = (a, b) => a + b;\n' };
 const ANSWER = {
   answer: { status: 'done', summary: 'Added.', modifiedFiles: ['src/add.mjs'], commands: [], limitations: [] },
@@ -22,7 +23,7 @@ async function guardedProject(agent, guards, workerSettings = {}) {
   const beside = (...parts) => path.join(project.workspace, '..', ...parts);
   return {
     ...project,
-    timesChecked: () => fs.readFileSync(path.join(project.workspace, 'checked.txt'), 'utf8').split('\n').length - 1,
+    timesChecked: () => fs.readFileSync(beside('rounds.txt'), 'utf8').split('\n').length - 1,
     heard: (turn) => JSON.stringify(project.model.turns[turn]),
 
     /** In a project that the agent trusts. */
@@ -57,6 +58,7 @@ describe.each([named('codex'), named('claude')])('$name', (agent) => {
       checkModifiedFiles: ['checked.txt'],
     });
     expect(codesOf(result.warnings)).not.toContain('HOOKS_INACTIVE');
+    expect(codesOf(result.warnings)).toContain('HOOK_PUT_BACK');
     expect(project.timesChecked()).toBe(3);
   });
 
