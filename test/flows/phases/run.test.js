@@ -123,6 +123,18 @@ test('a blocked step stops the phase at once; a retry goes on the record, and it
   );
 });
 
+test('a worker is told how to report a step that contradicts a contract, and its report blocks the phase', async () => {
+  const summary = 'needs-upstream-decision: the approved API has no such field.';
+  const box = planned({ work: `answer({ status: 'blocked', summary: '${summary}' });` });
+
+  expect((await box.runPhase()).exit).toBe(3);
+
+  expect(await box.signalled('prompt0')).toMatch(/contradicts an approved contract.*`needs-upstream-decision:`/s);
+  expect(box.index().steps[0].blocked_reason).toMatch(/^needs-upstream-decision: the approved API/);
+  expect(box.statuses()).toEqual(['blocked', 'pending']);
+  expect(box.starts()).toBe('0');
+});
+
 test('a missing step file needs an upstream decision', async () => {
   const box = planned();
   box.git('rm', '--quiet', 'phases/mvp/step0.md');
