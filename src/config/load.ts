@@ -8,6 +8,7 @@ import { userConfigFolder } from '../system/home.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { CONFIG_FILE } from './file.ts';
 import { readJson } from './json.ts';
+import { unstorable } from './notify.ts';
 import { CONFIG_KEYS, type Config, type ConfigFile, configSchema, defaultConfig } from './schema.ts';
 
 export interface LoadedConfig {
@@ -64,6 +65,7 @@ function overlay(base: Config, { $schema: _, workers = {}, guards, phases, ...se
     ...base,
     ...settings,
     workers: { ...base.workers, ...Object.fromEntries(merged) },
+    notify: unstorable(settings.notify ?? base.notify),
     guards: { ...base.guards, ...guards },
     phases: { ...base.phases, ...phases },
   };

@@ -4,6 +4,7 @@ import type { KeySet } from '../contract/keys.ts';
 import { listOf, oneOf, publishedSchema, text, toNumber, wholeNumber, workspacePath } from '../contract/values.ts';
 import { WORKER_KINDS } from '../workers/worker.ts';
 import { DEFAULT_GUARDS, GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
+import { type ChannelSettings, NOTIFY_KEYS, notifySchema } from './notify.ts';
 
 /** Plain data, with the defaults filled in. */
 export interface Config {
@@ -22,6 +23,8 @@ export interface Config {
   testPatterns: string[];
   protected: string[];
   ignore: string[];
+  /** Holds secrets, and so is empty in JSON. */
+  notify: ChannelSettings[];
   guards: Guards;
   phases: {
     /** Null when it is not configured, and empty when there is to be no validation. */
@@ -45,6 +48,7 @@ export function defaultConfig(): Config {
     testPatterns: [],
     protected: [],
     ignore: [],
+    notify: [],
     guards: { ...DEFAULT_GUARDS },
     phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },
   };
@@ -119,6 +123,7 @@ export const configSchema = z
     testPatterns: paths.describe('Files, folders or globs that are tests, besides the usual conventions.'),
     protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
     ignore: paths.describe('Paths whose changes are not judged.'),
+    notify: notifySchema.describe('Where to say that a flow has ended. A ServerChan key needs no entry.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
     phases: phasesSchema.describe('Settings for `agentctl phase`.'),
   })
@@ -139,6 +144,7 @@ const PHASES_KEYS: KeySet = {
 
 const SECTION_KEYS = new Map<string, KeySet>([
   ['workers', { ignoresCase: true, below: () => WORKER_KEYS }],
+  ['notify', NOTIFY_KEYS],
   ['guards', GUARD_KEYS],
   ['phases', PHASES_KEYS],
 ]);
@@ -151,6 +157,8 @@ export const CONFIG_KEYS: KeySet = {
     attempts: 'maxAttempts',
     maxRetries: 'maxAttempts',
     protect: 'protected',
+    notification: 'notify',
+    notifications: 'notify',
   },
   below: (key) => SECTION_KEYS.get(key),
 };

@@ -1,5 +1,6 @@
 import { timestamp } from '../system/clock.ts';
-import { execute, insert, select, transaction } from './database.ts';
+import { insert, select, transaction } from './database.ts';
+import { ensureProject } from './projects.ts';
 
 export interface TaskName {
   projectKey: string;
@@ -49,7 +50,7 @@ export function ensureTask(name: TaskName, title: string, projectRoot: string): 
     if (existing !== undefined) return existing;
 
     const { projectKey, phaseId, taskId } = name;
-    execute('INSERT OR IGNORE INTO projects VALUES (?, ?, ?)', projectKey, projectRoot, timestamp());
+    ensureProject({ key: projectKey, root: projectRoot });
     insert('tasks', { projectKey, phaseId, taskId, title, createdAt: timestamp() });
     return ensureTask(name, title, projectRoot);
   });

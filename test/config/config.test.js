@@ -35,6 +35,7 @@ describe('loading', () => {
         testPatterns: [],
         protected: [],
         ignore: [],
+        notify: [],
         guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
         phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },
       },

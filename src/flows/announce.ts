@@ -1,0 +1,73 @@
+import path from 'node:path';
+import type { Config } from '../config/schema.ts';
+import { recordNotification } from '../ledger/notifications.ts';
+import { channelsOf } from '../notify/channels.ts';
+import { compose } from '../notify/compose.ts';
+import { type Delivery, deliver } from '../notify/deliver.ts';
+import { redactorsFor } from '../notify/redaction.ts';
+import { type Location, locate } from '../workspace/locate.ts';
+
+export type { Delivery };
+
+export interface Announcement {
+  status: 'done' | 'blocked' | 'stopped';
+  /** Starts with the outcome and the project's name: ServerChan shows 32 characters. */
+  title: string;
+  /** Markdown; its first line serves as the short form. */
+  message: string;
+}
+
+export interface Where {
+  workspace: string;
+  /** As it was loaded. A copy that has been through JSON, such as a stored plan's, has no channels. */
+  config: Config;
+}
+
+export function hasChannel(config: Config): boolean {
+  return channelsOf(config.notify).length > 0;
+}
+
+/** Never throws. Channels are tried concurrently. With no channel both lists are empty. */
+export async function announce(announcement: Announcement, where: Where): Promise<Delivery> {
+  return announceUntil(undefined, announcement, where);
+}
+
+/** Like `announce`, and gives up on `signal`. */
+export async function announceUntil(
+  signal: AbortSignal | undefined,
+  announcement: Announcement,
+  { workspace, config }: Where,
+): Promise<Delivery> {
+  const { tree, project } = locateAnyway(workspace);
+  const channels = channelsOf(config.notify);
+  const redactors = redactorsFor(config, channels, [...new Set([workspace, tree, project.root])]);
+
+  const notification = compose({ ...announcement, project: projectName(workspace), workspace }, redactors.text);
+  const delivery = await deliver(notification, channels, {
+    cwd: workspace,
+    redactor: redactors.replies,
+    cancel: signal ?? new AbortController().signal,
+  });
+
+  try {
+    recordNotification(project, { status: notification.status, title: notification.title, ...delivery });
+  } catch {
+    // A ledger that cannot be written may be the very news, and the caller has the outcome anyway.
+  }
+  return delivery;
+}
+
+/** The name of the project's folder. */
+export function projectName(workspace: string): string {
+  const { root } = locateAnyway(workspace).project;
+  return path.basename(root) || root;
+}
+
+/** A worker may have left the workspace unreadable. */
+function locateAnyway(workspace: string): Location {
+  try {
+    return locate(workspace);
+  } catch {
+    return { tree: workspace, git: null, project: { key: `folder:${workspace}`, root: workspace } };
+  }
+}

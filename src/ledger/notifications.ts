@@ -1,0 +1,43 @@
+import { select, transaction } from './database.ts';
+import { recordEvent } from './events.ts';
+import { ensureProject } from './projects.ts';
+
+export interface NotificationRecord {
+  status: string;
+  title: string;
+  /** The channels that took it. With no failures either, none was set. */
+  delivered: string[];
+  failures: { channel: string; error: string }[];
+}
+
+export interface FailedNotification extends NotificationRecord {
+  id: number;
+  projectKey: string;
+  projectRoot: string;
+  createdAt: string;
+}
+
+export function recordNotification(project: { key: string; root: string }, record: NotificationRecord): void {
+  const hasFailed = record.delivered.length === 0 || record.failures.length > 0;
+
+  transaction(() => {
+    ensureProject(project);
+    recordEvent(hasFailed ? 'notify:failed' : 'notify:delivered', { projectKey: project.key, taskRef: null }, record);
+  });
+}
+
+/** The failures since each project's last delivery, oldest first. Without a key, those of every project. */
+export function failedNotifications(projectKey?: string): FailedNotification[] {
+  const rows = select<Omit<FailedNotification, keyof NotificationRecord> & { payload: string }>(
+    `SELECT id, projectKey, root AS projectRoot, failed.createdAt, payload
+     FROM events AS failed JOIN projects ON key = projectKey
+     WHERE taskRef IS NULL AND type = 'notify:failed' AND projectKey = coalesce(?, projectKey) AND NOT EXISTS (
+       SELECT 1 FROM events AS later
+       WHERE later.taskRef IS NULL AND later.type = 'notify:delivered'
+         AND later.projectKey = failed.projectKey AND later.id > failed.id
+     )
+     ORDER BY id`,
+    projectKey ?? null,
+  );
+  return rows.map(({ payload, ...row }) => ({ ...row, ...JSON.parse(payload) }));
+}

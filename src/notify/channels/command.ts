@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto';
+import os from 'node:os';
+import { shellCommand } from '../../checks/shell.ts';
+import { supervise } from '../../system/processes/supervise.ts';
+import { lastCharacters } from '../../system/text.ts';
+import type { Attempt, Notification, Setback, Transport } from '../channel.ts';
+
+const KEPT_CHARACTERS = 16 * 1024;
+
+/** A string is for the shell, and a list is a program with its arguments. The notification is never part of either. */
+export function command(configured: string | string[]): Transport {
+  return {
+    secrets: [configured].flat().flatMap((word) => word.match(/https?:\/\/[^\s'"]+/gi) ?? []),
+    send: (notification, attempt) => run(configured, notification, attempt),
+  };
+}
+
+async function run(
+  configured: string | string[],
+  notification: Notification,
+  { cwd, timeoutSeconds, cancel }: Attempt,
+): Promise<Setback | null> {
+  let output = '';
+  const onOutput = (_: unknown, text: string) => {
+    output = lastCharacters(output + text, KEPT_CHARACTERS);
+  };
+
+  const { stoppedBy, exitCode, signal, startError } = await supervise(
+    {
+      command: typeof configured === 'string' ? shellCommand(configured, cwd, process.env) : configured,
+      cwd,
+      env: { ...process.env, ...variablesOf(notification) },
+      input: `${JSON.stringify(notification)}\n`,
+      timeoutSeconds,
+      onOutput,
+    },
+    // Not in the home: a home that cannot be written may be the very news.
+    { mark: `AGENTCTL_MARK_${randomBytes(8).toString('hex')}`, graceSeconds: 1, spoolFolder: os.tmpdir(), cancel },
+  );
+
+  if (startError !== null) return { cause: 'the command could not be started', said: startError };
+  if (stoppedBy === null && exitCode === 0) return null;
+
+  const ending = exitCode === null ? `was ended by ${signal}` : `exited with ${exitCode}`;
+  const how = stoppedBy === null ? ending : `did not finish within ${timeoutSeconds} s`;
+  return { cause: `the command ${how}`, said: output.trimEnd().split('\n').slice(-3).join('\n') };
+}
+
+function variablesOf({ status, title, short, message, project }: Notification): NodeJS.ProcessEnv {
+  return {
+    AGENTCTL_NOTIFY_STATUS: status,
+    AGENTCTL_NOTIFY_TITLE: title,
+    AGENTCTL_NOTIFY_SHORT: short,
+    AGENTCTL_NOTIFY_MESSAGE: message,
+    AGENTCTL_NOTIFY_PROJECT: project,
+  };
+}

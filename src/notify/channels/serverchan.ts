@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { isWebAddress, KEY_PLACEHOLDER } from '../../config/notify.ts';
+import { oneLine } from '../../system/text.ts';
+import type { Notification, Setback, Transport, Unusable } from '../channel.ts';
+import { cutTo } from '../cut.ts';
+import { post } from '../http.ts';
+import { KEY_FILE, KEY_VARIABLE, type SendKey } from '../send-key.ts';
+
+const URL_VARIABLE = 'AGENTCTL_SERVERCHAN_URL';
+const TITLE_CHARACTERS = 32;
+const SHORT_CHARACTERS = 64;
+const MESSAGE_BYTES = 32_000;
+
+const replySchema = z.object({ code: z.number(), message: z.string().catch('') });
+
+export function serverChan(configuredUrl: string | undefined, key: SendKey | null): Transport | Unusable {
+  const value = key !== null && 'value' in key ? key.value : '';
+  const template = configuredUrl ?? (process.env[URL_VARIABLE]?.trim() || defaultServerChanUrl(value));
+  const url = template.replaceAll(KEY_PLACEHOLDER, value);
+
+  if (value === '' && template.includes(KEY_PLACEHOLDER)) {
+    const missing = `There is no ServerChan key. Set ${KEY_VARIABLE}, or save the key in ${KEY_FILE}.`;
+    return { secrets: [], problem: key !== null && 'problem' in key ? key.problem : missing };
+  }
+  // Whoever set the variable does not want the usual address, so a mistake in it never falls back on that.
+  if (!isWebAddress(url))
+    return { secrets: [value], problem: `${URL_VARIABLE} is not a web address. Start it with https:// or http://.` };
+
+  const headers = { 'content-type': 'application/x-www-form-urlencoded; charset=utf-8' };
+  return {
+    secrets: [url, value],
+    send: (notification, attempt) => post({ url, headers, body: formOf(notification), judge }, attempt),
+  };
+}
+
+/** ServerChan's own address for this key, with the placeholder where the key goes. */
+export function defaultServerChanUrl(key: string): string {
+  const account = /^sctp(\d+)t/.exec(key)?.[1];
+  if (account === undefined) return `https://sctapi.ftqq.com/${KEY_PLACEHOLDER}.send`;
+  return `https://${account}.push.ft07.com/send/${KEY_PLACEHOLDER}.send`;
+}
+
+function formOf({ title, short, message }: Notification): string {
+  const shownTitle = oneLine(title, TITLE_CHARACTERS);
+
+  return new URLSearchParams({
+    title: shownTitle,
+    short: oneLine(short, SHORT_CHARACTERS),
+    desp: cutTo(MESSAGE_BYTES, shownTitle === title ? message : `${title}\n\n${message}`),
+  }).toString();
+}
+
+function judge(status: number, body: string): Setback | null {
+  try {
+    const { code, message } = replySchema.parse(JSON.parse(body));
+    return code === 0 ? null : { cause: `HTTP ${status} with code ${code}`, said: message };
+  } catch {
+    return { cause: `HTTP ${status} without ServerChan's code`, said: body };
+  }
+}

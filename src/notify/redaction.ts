@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import querystring from 'node:querystring';
+import { isWebAddress } from '../config/notify.ts';
+import type { Config } from '../config/schema.ts';
+import { Redactor } from '../evidence/redact.ts';
+import { collectSecrets, isDistinctive } from '../evidence/secrets.ts';
+import type { Channel } from './channel.ts';
+import { basicCredentials } from './http.ts';
+
+export interface Redactors {
+  /** For the notification, in which an address's ordinary words, such as `services`, must survive. */
+  text: Redactor;
+  /** For what a server or a command said, which may repeat any part of an address. */
+  replies: Redactor;
+}
+
+const SHORTEST_PART = 4;
+const SHORTEST_TOKEN = 16;
+
+/** Know the secrets of the environment, of the workers, of the `.env` files in `folders`, and of the channels. */
+export function redactorsFor(config: Config, channels: readonly Channel[], folders: readonly string[]): Redactors {
+  const variables = [process.env, ...Object.values(config.workers).map(({ env = {} }) => env)];
+  const own = channels.flatMap(({ secrets }) => secrets).filter((secret) => secret !== '');
+  const whole = [...collectSecrets(variables, folders.flatMap(envFilesIn)), ...own];
+
+  const parts = own.filter(isWebAddress).flatMap(partsOf);
+  const tokens = parts.filter((part) => part.length >= SHORTEST_TOKEN && isDistinctive(part));
+  return { text: new Redactor([...whole, ...tokens]), replies: new Redactor([...whole, ...parts]) };
+}
+
+function partsOf(url: string): string[] {
+  const address = new URL(url);
+  const { href, hostname, username, password, pathname, searchParams } = address;
+
+  return [
+    href,
+    hostname,
+    username,
+    password,
+    basicCredentials(address),
+    ...pathname.split('/'),
+    ...searchParams.values(),
+  ]
+    .flatMap((part) => [part, querystring.unescape(part)])
+    .filter((part) => part.length >= SHORTEST_PART);
+}
+
+function envFilesIn(folder: string): string[] {
+  try {
+    const names = fs.readdirSync(folder).filter((name) => /^\.env($|\.)/.test(name));
+    return names.map((name) => path.join(folder, name));
+  } catch {
+    return [];
+  }
+}
