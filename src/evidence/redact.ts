@@ -10,6 +10,9 @@ const KNOWN_SHAPES = [
   /xox[abprs]-[A-Za-z0-9-]{20,200}/,
   /AKIA[A-Z0-9]{16}/,
   /AIza[\w-]{35}/,
+  /SCT\d{1,12}T[A-Za-z0-9]{20,64}/,
+  /sctp\d{1,12}t[A-Za-z0-9]{20,64}/,
+  /hooks\.slack\.com\/services\/T\w{5,20}\/B\w{5,20}\/\w{20,64}/,
 ];
 const LONGEST_KNOWN_SHAPE = 512;
 

@@ -2,6 +2,7 @@ import { chooseWorker, fallbacksFor, knownWorkers } from '../config/choose-worke
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { ledgerFaults, ledgerPath } from '../ledger/database.ts';
+import { channelsOf } from '../notify/channels.ts';
 import { refuseHomeInside } from '../runs/freeze.ts';
 import { machineError, toAgentctlError } from '../system/errors.ts';
 import { homePath, prepareHome } from '../system/home.ts';
@@ -16,7 +17,7 @@ import { configFoldersOf, locate } from '../workspace/locate.ts';
 
 export interface Finding {
   name: string;
-  /** `absent` is for an agent that is not installed and that nothing relies on. */
+  /** `absent` is for what is not installed or set, and that nothing relies on. */
   status: 'ok' | 'absent' | 'warning' | 'failed';
   detail: string;
   hint?: string;
@@ -52,6 +53,7 @@ export async function diagnose(folder: string): Promise<Diagnosis> {
       const warnings = loaded.warnings.map(({ message }) => message).join(' ');
       return { status: warnings ? 'warning' : 'ok', detail: warnings || (loaded.file ?? 'none in this project') };
     }),
+    ...(config === undefined ? [] : [{ name: 'notifications', ...examineChannels(config) }]),
     ...(config === undefined ? [] : await examineAgents(config, tree)),
   ];
   return { ok: checks.every(({ status }) => status !== 'failed'), checks };
@@ -87,6 +89,16 @@ function examineLedger(): Outcome {
     `${ledgerPath()} is damaged: ${fault}`,
     'Restore it from a backup, or move it aside to start a new one.',
   );
+}
+
+/** Nothing is sent. A channel that cannot work is only a warning, since it fails no run. */
+function examineChannels({ notify }: Config): Outcome {
+  const channels = channelsOf(notify);
+  if (channels.length === 0) return { status: 'absent', detail: 'no channel is set' };
+
+  const detail = `${channels.map(({ label }) => label).join(', ')} (nothing was sent)`;
+  const problems = channels.flatMap((channel) => ('problem' in channel ? `${channel.label}: ${channel.problem}` : []));
+  return problems.length === 0 ? { status: 'ok', detail } : { status: 'warning', detail, hint: problems.join(' ') };
 }
 
 async function examineAgents(config: Config, cwd: string): Promise<Finding[]> {

@@ -40,6 +40,16 @@ export function addProjectCommands(program: Command): void {
   });
 
   define(program, {
+    usage: 'notify',
+    summary: 'Send one notification through every channel that is set',
+    examples: ['notify --status done --title "Done: shop" --message "The migration has finished."'],
+    load: () => import('../commands/notify.ts'),
+  })
+    .requiredOption('--status <status>', 'done, blocked or stopped', oneOf(['done', 'blocked', 'stopped']))
+    .requiredOption('--title <text>', 'one line; ServerChan shows its first 32 characters')
+    .requiredOption('--message <text>', 'Markdown; its first line is the short form');
+
+  define(program, {
     usage: 'new <title>',
     summary: 'Write a contract from a template, and print its path',
     examples: ['new "Reject expired tokens" --scope src/auth test/auth --verify "npm test"'],

@@ -11,6 +11,7 @@ import { oneLine, shellWord } from '../../system/text.ts';
 import { pushBranch } from '../../workspace/branch.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
 import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
+import { type Announced, announcingEnding } from '../announce-ending.ts';
 import { Driver, type FlowObserver, flowInterrupted } from '../driver.ts';
 import { commitLastStep, completePhase } from './bookkeeping.ts';
 import { dirOf } from './drafts.ts';
@@ -42,7 +43,7 @@ export async function runPhase(
   typed: string,
   options: PhaseRunOptions,
   observer: FlowObserver = {},
-): Promise<PhaseRun> {
+): Promise<PhaseRun & Announced> {
   refuseIfNested('run a phase');
   const { tree: root, git } = locate(folder);
   if (git === null)
@@ -54,9 +55,27 @@ export async function runPhase(
   refuseHomeInside(root);
   const name = dirOf(root, typed);
 
+  const subject = {
+    name: `phase ${name}`,
+    workspace: root,
+    config: loadConfig(configFoldersOf(root)).config,
+    lookWith: `agentctl phase status ${shellWord(name)}`,
+    runs: () => runsOfPlan({ root, dir: name }),
+  };
+  return announcingEnding(subject, observer, (watching, begin) => runAlone({ root, name }, options, watching, begin));
+}
+
+async function runAlone(
+  { root, name }: { root: string; name: string },
+  options: PhaseRunOptions,
+  observer: FlowObserver,
+  begin: () => void,
+): Promise<PhaseRun> {
   const lock = lockPhases(root);
   try {
     const execution = await prepare(root, name, options, observer);
+
+    begin();
     const ending = await runSteps(root, name, execution);
 
     const plan = requirePlan(root, name);

@@ -12,6 +12,7 @@ import { machineError, refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { prepareHome } from '../../system/home.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
+import { shellWord } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { recheck } from '../../tasks/recheck.ts';
@@ -22,6 +23,7 @@ import { briefTakeover } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import { missingWorker } from '../../workers/installed.ts';
 import type { Worker } from '../../workers/worker.ts';
+import { type Announced, announcingEnding } from '../announce-ending.ts';
 import { type Budget, limitReached, unmeasurable } from '../budget.ts';
 import { Driver, type FlowObserver, flowContractsFolder } from '../driver.ts';
 import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
@@ -49,7 +51,11 @@ export interface Solved extends Ending {
 const MOST_RECHECKS = 3;
 
 /** Runs a contract's whole loop unattended: dispatch, rescue, retry, review, takeover. It reverts nothing. */
-export async function solve(file: string, options: SolveOptions, observer: FlowObserver = {}): Promise<Solved> {
+export async function solve(
+  file: string,
+  options: SolveOptions,
+  observer: FlowObserver = {},
+): Promise<Solved & Announced> {
   refuseIfNested('solve a contract');
   const { plan } = freeze(file, options.overrides);
   const workers = [plan.worker, ...helpersOf(plan, options)].flatMap((worker) => [
@@ -58,6 +64,23 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
   ]);
   for (const warning of unmeasurable(workers, options)) observer.onWarning?.(warning);
 
+  const task = `${plan.contract.phaseId}/${plan.contract.taskId}`;
+  const subject = {
+    name: `solve ${task}`,
+    workspace: plan.workspace,
+    config: plan.config,
+    lookWith: `agentctl task show ${shellWord(task)}`,
+    runs: () => standingOf(historyOf(taskNameOf(plan))).runs,
+  };
+  return announcingEnding(subject, observer, (watching, begin) => solveAlone(plan, options, watching, begin));
+}
+
+async function solveAlone(
+  plan: RunPlan,
+  options: SolveOptions,
+  observer: FlowObserver,
+  begin: () => void,
+): Promise<Solved> {
   const lock = lockTask(plan);
   try {
     await settleAll();
@@ -65,6 +88,8 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
       historyOf(taskNameOf(plan)).runs.findLast(({ dispatchId }) => dispatchId === plan.contract.dispatchId),
       plan,
     );
+
+    begin();
     const ending = await play(plan, options, observer);
 
     const { phaseId, taskId, title } = plan.contract;
