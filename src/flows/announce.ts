@@ -40,17 +40,24 @@ export async function announceUntil(
 ): Promise<Delivery> {
   const { tree, project } = locateAnyway(workspace);
   const channels = channelsOf(config.notify);
-  const redactors = redactorsFor(config, channels, [...new Set([workspace, tree, project.root])]);
+  const cancel = signal ?? new AbortController().signal;
 
-  const notification = compose({ ...announcement, project: projectName(workspace), workspace }, redactors.text);
-  const delivery = await deliver(notification, channels, {
-    cwd: workspace,
-    redactor: redactors.replies,
-    cancel: signal ?? new AbortController().signal,
-  });
+  // Until the title has been redacted, it is not fit to be stored.
+  let title = '';
+  let delivery: Delivery;
+  try {
+    const redactors = redactorsFor(config, channels, [...new Set([workspace, tree, project.root])]);
+    const notification = compose({ ...announcement, project: projectName(workspace), workspace }, redactors.text);
+    title = notification.title;
+    delivery = await deliver(notification, channels, { cwd: workspace, redactor: redactors.replies, cancel });
+  } catch {
+    // The error of a pattern that is too large quotes the secrets that it is made of.
+    const error = 'Its text could not be redacted. Look for a very long secret in the environment or a .env file.';
+    delivery = { delivered: [], failures: channels.map(({ label }) => ({ channel: label, error })) };
+  }
 
   try {
-    recordNotification(project, { status: notification.status, title: notification.title, ...delivery });
+    recordNotification(project, { status: announcement.status, title, ...delivery });
   } catch {
     // A ledger that cannot be written may be the very news, and the caller has the outcome anyway.
   }

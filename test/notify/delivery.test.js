@@ -100,6 +100,16 @@ test('secrets of the environment, of .env files and of the channels are redacted
   expect(notifyEvents(box)).toMatchObject([{ type: 'notify:delivered', title }]);
 });
 
+test('text that cannot be redacted is a failed delivery, and is not sent', async () => {
+  const { box, server } = await webhook();
+  box.write('.env', `HUGE_TOKEN=${'a1'.repeat(100_000)}\n`);
+
+  const { exit, failures } = await notify(box);
+
+  expect([exit, server.requests]).toEqual([4, []]);
+  expect(failures[0].error).toMatch(/^Its text could not be redacted\./);
+});
+
 test('a damaged ledger does not keep a notification from going out', async () => {
   const { box, server } = await webhook();
   box.write('../home/ledger.sqlite', 'not a database'.repeat(100));

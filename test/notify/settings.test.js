@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import fs from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createScratch } from '../../src/demo/scratch.ts';
 import { sandbox } from '../support/sandbox.js';
 import { KEY, KEY_FILE, notify, receiver } from './support.js';
 
@@ -38,6 +40,19 @@ test('a sandbox has no channel, and notify says how to set one', async () => {
     exit: 2,
     error: { code: 'NO_CHANNEL', hint: expect.stringContaining('SCT_SENDKEY') },
   });
+});
+
+test("neither a sandbox nor the demo inherits this machine's key or home", () => {
+  vi.stubEnv('SCT_SENDKEY', KEY);
+  const scratch = createScratch();
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    fs.rmSync(scratch.root, { recursive: true });
+  });
+  const box = sandbox();
+
+  expect({ ...process.env, ...scratch.env }).toMatchObject({ SCT_SENDKEY: undefined, HOME: scratch.root });
+  expect([box.env.SCT_SENDKEY, box.env.HOME]).toEqual([undefined, box.user]);
 });
 
 test('bad flags send nothing', async () => {
