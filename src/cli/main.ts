@@ -3,6 +3,7 @@ import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/error
 import { packageVersion } from '../system/package.ts';
 import { addHookCommand } from './groups/hooks.ts';
 import { addLeadCommands } from './groups/lead.ts';
+import { addLongrunCommands } from './groups/longrun.ts';
 import { addPhaseCommands } from './groups/phases.ts';
 import { addProjectCommands } from './groups/project.ts';
 import { addRunCommands } from './groups/runs.ts';
@@ -22,6 +23,7 @@ const program = new Command('agentctl')
 addRunCommands(program);
 addTaskCommands(program);
 addPhaseCommands(program);
+addLongrunCommands(program);
 addLeadCommands(program);
 addProjectCommands(program);
 addHookCommand(program);

@@ -8,15 +8,18 @@ import { describeStatus, runView } from './views/runs.ts';
 import { verdictView } from './views/verdict.ts';
 
 /** Ctrl-C ends a wait, never the run. */
-export async function untilInterrupted<Value>(wait: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+export async function untilInterrupted<Value>(
+  wait: (signal: AbortSignal) => Promise<Value>,
+  signals: NodeJS.Signals[] = ['SIGINT'],
+): Promise<Value> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
 
-  process.on('SIGINT', interrupt);
+  for (const signal of signals) process.on(signal, interrupt);
   try {
     return await wait(interruption.signal);
   } finally {
-    process.off('SIGINT', interrupt);
+    for (const signal of signals) process.off(signal, interrupt);
   }
 }
 
@@ -39,7 +42,10 @@ export async function showWhenEnded(runId: string, json: boolean | undefined): P
 }
 
 /** Runs a flow with its news on standard error, and a spinner in between. */
-export async function observeFlow<Value>(flow: (observer: FlowObserver) => Promise<Value>): Promise<Value> {
+export async function observeFlow<Value>(
+  flow: (observer: FlowObserver) => Promise<Value>,
+  signals?: NodeJS.Signals[],
+): Promise<Value> {
   const { onProgress, clear } = await createSpinner();
   const onNews = (message: string) => {
     clear();
@@ -54,7 +60,7 @@ export async function observeFlow<Value>(flow: (observer: FlowObserver) => Promi
       onNews(`  ${describeStatus({ status, errorCode: workerError?.code ?? null, deliverable })}`),
   };
   try {
-    return await untilInterrupted((signal) => flow({ ...observer, signal }));
+    return await untilInterrupted((signal) => flow({ ...observer, signal }), signals);
   } finally {
     clear();
   }

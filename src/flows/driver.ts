@@ -25,7 +25,7 @@ export interface FlowObserver {
 }
 
 /** What only a flow can ask of a run. */
-export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow'>>;
+export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow' | 'config'>>;
 
 const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
 const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
@@ -42,14 +42,14 @@ export class Driver {
   readonly #observer: FlowObserver;
   readonly #mayGoOn: () => boolean;
 
-  /** `mayGoOn` is asked before each repeat and fallback: a run that fails for an outside cause can still cost money. */
+  /** `mayGoOn` is asked before each repeat and fallback, and while waiting: a run that fails for an outside cause can still cost money. */
   constructor(observer: FlowObserver, mayGoOn = () => true) {
     this.#observer = observer;
     this.#mayGoOn = mayGoOn;
   }
 
   async run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}, terms: Terms = {}): Promise<SealedResult> {
-    return this.follow(await this.#start(withTerms(freeze(contract.path, overrides), terms)));
+    return this.follow(await this.#start(withTerms(freeze(contract.path, overrides, terms.config), terms)));
   }
 
   /** Takes up a run in whatever state it is. One that failed for an outside cause is repeated. */
@@ -71,7 +71,9 @@ export class Driver {
         this.#observer.onNews?.(
           `No worker is available for now (${code}). Trying again in ${formatDuration(pauseMs)}.`,
         );
-        await sleepUntil(Date.now() + pauseMs, this.#observer.signal);
+        await sleepUntil(Date.now() + pauseMs, () => this.#observer.signal?.aborted === true || !this.#mayGoOn());
+        if (!this.#mayGoOn()) return result;
+
         waits.count += 1;
         waits.totalMs += pauseMs;
       } else if (!WORTH_REPEATING.includes(code) || ++repeats > MOST_REPEATS) {

@@ -28,6 +28,6 @@ export function pauseFor(
 }
 
 /** By the wall clock: a limit resets whether or not this machine is awake. */
-export async function sleepUntil(time: number, signal?: AbortSignal): Promise<void> {
-  while (Date.now() < time && !signal?.aborted) await sleep(Math.min(250, time - Date.now()));
+export async function sleepUntil(time: number, isCalledOff: () => boolean): Promise<void> {
+  while (Date.now() < time && !isCalledOff()) await sleep(Math.min(250, time - Date.now()));
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { chooseWorker } from '../config/choose-worker.ts';
 import { loadConfig } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
 import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import { fitToWorkspace } from '../contract/lint.ts';
 import { readContract } from '../contract/read.ts';
@@ -16,14 +17,17 @@ export interface Frozen {
   contractBytes: Uint8Array;
 }
 
-/** Step 1: reads the contract and the configuration, once. Starts nothing and writes nothing. */
-export function freeze(file: string, overrides: Overrides = {}): Frozen {
+/**
+ * Step 1: reads the contract and the configuration, once. Starts nothing and writes nothing. A flow that runs for hours
+ * passes the configuration that it began with, since its workers can reach the file.
+ */
+export function freeze(file: string, overrides: Overrides = {}, settled?: Config): Frozen {
   const { contract: written, bytes } = readContract(file);
   const contract = withOverrides(written, overrides);
   refuseRedWithoutChecks(contract);
   const workspace = chooseWorkspace(contract, overrides);
   const { tree, project } = locate(workspace);
-  const { config, warnings } = loadConfig(configFoldersOf(workspace));
+  const { config, warnings } = settled ? { config: settled, warnings: [] } : loadConfig(configFoldersOf(workspace));
 
   const plan: RunPlan = {
     runId: newId(),

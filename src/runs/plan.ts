@@ -23,17 +23,30 @@ export interface Overrides {
   taskType?: string | undefined;
 }
 
-/** Files that a flow keeps in the workspace. They are outside the scope, and are put back after every run. */
-export interface StateFiles {
+/** The worker may write these fields of the item in `list` whose `key` is `id`. They are read, and all is put back. */
+export interface StateEntry {
+  file: string;
+  list: string;
+  key: string;
+  id: string;
+  fields: string[];
+}
+
+/** Files that a flow keeps in the workspace. They are outside the scope, under a rule of their own. */
+export type StateFiles = {
   patterns: string[];
   /** Watched even where git ignores them. */
   pinned: string[];
-  /** What the worker may write: these fields of the item in `list` whose `key` is `id`. */
-  entry: { file: string; list: string; key: string; id: string; fields: string[] };
-}
+} & (
+  | { entry: StateEntry }
+  /** The worker keeps a long run's notebook, which must stay valid and about this objective. */
+  | { notebook: { objective: string } }
+);
 
 export interface FlowTerms {
   stateFiles: StateFiles;
+  /** Further variables for the worker and the checks. */
+  env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */
   projectChecks: Check[];
   /** In place of the configuration's. */

@@ -1,13 +1,13 @@
-import { transaction } from '../../ledger/database.ts';
-import { type Decision, recordDecision } from '../../ledger/decisions.ts';
+import type { Decision } from '../../ledger/decisions.ts';
 import { type RunRecord, runsOfTask } from '../../ledger/runs.ts';
-import { findTask, tasksOfProject } from '../../ledger/tasks.ts';
+import { tasksOfProject } from '../../ledger/tasks.ts';
 import { readObservations } from '../../runs/execution/observations.ts';
 import { runPath } from '../../runs/plan.ts';
 import { historyOf } from '../../tasks/history.ts';
 import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
 import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
+import { decideOn } from '../cycles.ts';
 import { type Ownership, ownershipOf } from './ownership.ts';
 import { taskOf } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
@@ -20,16 +20,12 @@ export function stepHistory(plan: PhasePlan, step: Step): TaskHistory {
   return historyOf(taskOf(plan, step));
 }
 
-/** A step that has never run has no task to decide on. */
 export function decideOnStep(
   plan: PhasePlan,
   step: Step,
   decision: Pick<Decision, 'kind' | 'note'> & Partial<Pick<Decision, 'by' | 'runId'>>,
 ): void {
-  transaction(() => {
-    const task = findTask(taskOf(plan, step));
-    if (task !== undefined) recordDecision(task, { by: EXECUTOR, runId: null, ...decision });
-  });
+  decideOn(taskOf(plan, step), { by: EXECUTOR, ...decision });
 }
 
 /** Every run of the plan in this work tree, oldest first, also for steps that it no longer has. */

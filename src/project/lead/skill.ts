@@ -9,6 +9,7 @@ const PAGES = [
   'SKILL.md',
   'contract-guide.md',
   'contract-template.md',
+  'longrun.md',
   'phases.md',
   'review-checklist.md',
   'windows.md',

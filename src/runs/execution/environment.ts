@@ -11,6 +11,7 @@ export function environmentFor({ plan, attempt }: Pick<Job, 'plan' | 'attempt'>,
 
   return {
     ...Object.fromEntries(inherited),
+    ...plan.flow?.env,
     PWD: root,
     AGENTCTL_RUN_ID: plan.runId,
     AGENTCTL_TASK_ID: plan.contract.taskId,

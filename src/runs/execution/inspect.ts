@@ -41,7 +41,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   journal.record({
     snapshots: { before: before.id },
     baseline: { head: repository?.head ?? null, status: repository ? await readShortStatus(plan.workspace) : null },
-    uncommitted: plan.flow && [...(await uncommittedPaths(plan.tree))],
+    uncommitted: plan.flow && repository ? [...(await uncommittedPaths(plan.tree))] : null,
     statusOutside: await readStatusOutside(before),
     envFiles: [...before.files.keys()].filter(isEnvFile),
   });
@@ -119,7 +119,7 @@ export async function recordCheckChanges(job: Job, journal: Journal, after: Snap
   });
 }
 
-/** A later snapshot, taken once a flow's state files are back as they were. */
+/** A later snapshot, taken once the rule of a flow's state files has been applied. */
 async function lookAgain(
   { plan }: Job,
   journal: Journal,

@@ -15,10 +15,12 @@ export function ruleFinder(plan: RunPlan, isProtected: (path: string) => boolean
   const { mayChange } = TASK_TYPE_TRAITS[plan.contract.taskType];
   const scope = compileScope(plan.contract);
   const isTest = testFileMatcher(plan);
-  const isState = pathMatcher(plan.flow?.stateFiles.patterns ?? []);
+  const stateFiles = plan.flow?.stateFiles;
+  const isState = pathMatcher(stateFiles?.patterns ?? []);
 
   return (path) => {
-    if (isState(path)) return path === plan.flow?.stateFiles.entry.file ? null : 'protected';
+    if (stateFiles && isState(path))
+      return 'notebook' in stateFiles || path === stateFiles.entry.file ? null : 'protected';
     if (mayChange === 'nothing') return 'read-only';
     if (scope.denies(path)) return 'out-of-scope';
     if (isProtected(path) && !scope.namesLiterally(path)) return 'protected';

@@ -36,6 +36,8 @@ export function pathKinds({ plan, hashesSealedAt }: Context, snapshots: readonly
     /** Contracts, results and state files: about the work, not part of it. */
     isPaperwork: (file: string) => isContractPath(file) || isArtifact(file) || isState(file),
     isProtected: (file: string) => isEnvFile(file) || file === runningContract || isListed(file) || isArtifact(file),
+    /** What a worker keeps in a long run's notebook is neither work nor a violation. */
+    isNote: (file: string) => plan.flow !== null && 'notebook' in plan.flow.stateFiles && isState(file),
     isOwnWriting: ({ path: file, after }: Change) => after !== null && sealedHashes(file).includes(after.hash),
   };
 }
@@ -51,7 +53,7 @@ export function sortChanges(
 
   const isNewContract = (change: Change) => change.before === null && isContractPath(change.path);
   const changes = compareSnapshots(first, second).filter(
-    (change) => !isNewContract(change) && !kinds.isOwnWriting(change),
+    (change) => !isNewContract(change) && !kinds.isOwnWriting(change) && !kinds.isNote(change.path),
   );
 
   const counts = (change: Change) =>

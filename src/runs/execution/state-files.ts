@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { pathMatcher } from '../../contract/scope.ts';
+import { flawOfPage } from '../../notebook/format.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { isJsonObject, parseUserJson } from '../../system/user-json.ts';
 import { type Answer, type AnswerReading, emptyAnswer } from '../../workers/answer/answer.ts';
@@ -7,8 +8,15 @@ import { fetchContents } from '../../workspace/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
 import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
 import { readObject } from '../../workspace/snapshot/objects.ts';
-import { type Change, type FileState, pathsOf, reversed, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
-import type { StateFiles } from '../plan.ts';
+import {
+  type Change,
+  type FileState,
+  isLink,
+  pathsOf,
+  reversed,
+  type Snapshot,
+} from '../../workspace/snapshot/snapshot.ts';
+import type { StateEntry, StateFiles } from '../plan.ts';
 
 const LARGEST_READ = 8 * 1024 * 1024;
 
@@ -20,39 +28,53 @@ export interface StateOutcome {
   report: Record<string, unknown>;
 }
 
-/**
- * Applies a flow's rule to its state files, and puts all of them back. What the worker may write there is a claim like
- * any other, so it is taken as a report: only the flow writes it down, once it has been checked.
- */
-export async function settleStateFiles(
-  { patterns, entry }: StateFiles,
-  before: Snapshot,
-  now: Snapshot,
-): Promise<StateOutcome> {
-  const isState = pathMatcher(patterns);
+interface Ruling {
+  putBack: Change[];
+  breaches: string[];
+  report: StateOutcome['report'];
+}
+
+/** Applies a flow's rule to its state files, and puts back what may not stay. */
+export async function settleStateFiles(rule: StateFiles, before: Snapshot, now: Snapshot): Promise<StateOutcome> {
+  const isState = pathMatcher(rule.patterns);
   const changes = compareSnapshots(before, now).filter(({ path }) => isState(path));
   await fetchContents(changes, before);
 
-  const own = changes.find(({ path }) => path === entry.file);
-  const report = own === undefined ? {} : reportIn(own, entry);
-  const others = pathsOf(changes.filter((change) => change !== own));
-
-  const undoing = changes.map(reversed).filter(isRestorable);
+  const { putBack, breaches, report } =
+    'entry' in rule ? ruleOnEntry(changes, rule.entry) : ruleOnNotebook(changes, rule.notebook.objective);
+  const undoing = putBack.map(reversed).filter(isRestorable);
   restoreFiles(
     now,
     undoing.filter((change) => obstaclesTo(now, [change]).length === 0),
   );
 
+  const breach = breaches.length > 0 ? `${breaches.slice(0, 10).join(' ')} That has been put back.` : null;
+  return { touched: pathsOf(changes), breach, report };
+}
+
+/** What the worker may write is a claim like any other: only the flow writes it down, once it has been checked. */
+function ruleOnEntry(changes: Change[], entry: StateEntry): Ruling {
+  const own = changes.find(({ path }) => path === entry.file);
+  const report = own === undefined ? {} : reportIn(own, entry);
+  const others = pathsOf(changes.filter((change) => change !== own));
+
   const breaches = [
     others.length > 0 && `The worker changed ${listSome(others)}, which only agentctl may.`,
     report === null &&
       `In ${entry.file} the worker may set only ${entry.fields.join(', ')} of ${entry.key} ${entry.id}.`,
-  ].filter(Boolean);
-  return {
-    touched: pathsOf(changes),
-    breach: breaches.length > 0 ? `${breaches.join(' ')} That has been put back.` : null,
-    report: report ?? {},
-  };
+  ].filter((breach) => breach !== false);
+  return { putBack: changes, breaches, report: report ?? {} };
+}
+
+/** Good notes stay. Along with a broken page, whatever else was deleted from the folder comes back. */
+function ruleOnNotebook(changes: Change[], objective: string): Ruling {
+  const flawOf = ({ path, after }: Change) =>
+    flawOfPage(path, after === null || isLink(after) ? undefined : readObject(after, LARGEST_READ), objective);
+  const flaws = new Map(changes.map((change) => [change, change.before === null ? null : flawOf(change)]));
+
+  const breaches = [...flaws.values()].filter((flaw) => flaw !== null);
+  const putBack = changes.filter((change) => flaws.get(change) || (breaches.length > 0 && change.after === null));
+  return { putBack, breaches, report: {} };
 }
 
 /** The worse of what the worker said in its answer and in the state file. Either is enough by itself. */
@@ -77,7 +99,7 @@ export function withReport(reading: AnswerReading | null, report: StateOutcome['
 }
 
 /** Null if anything but those fields differs. Layout and key order are not held against the worker. */
-function reportIn({ before, after }: Change, entry: StateFiles['entry']): StateOutcome['report'] | null {
+function reportIn({ before, after }: Change, entry: StateEntry): StateOutcome['report'] | null {
   const [was, is] = [split(before, entry), split(after, entry)];
   if (was === null || is === null || !isDeepStrictEqual(was.rest, is.rest)) return null;
   return Object.fromEntries(
@@ -85,7 +107,7 @@ function reportIn({ before, after }: Change, entry: StateFiles['entry']): StateO
   );
 }
 
-function split(state: FileState | null, { file, list, key, id, fields }: StateFiles['entry']) {
+function split(state: FileState | null, { file, list, key, id, fields }: StateEntry) {
   const rest = parsed(state, file);
   const items = isJsonObject(rest) ? rest[list] : undefined;
   const item = Array.isArray(items)

@@ -7,12 +7,11 @@ import { strictAnswerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
 import { classifyError, isHopeless } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
+import { CODEX_SANDBOX_FLAGS } from '../sandbox.ts';
 import { shareOfRun, tokenUsage } from '../usage.ts';
 import { hasFlag, option } from './flags.ts';
 import { codexHookFlags } from './hook-flags.ts';
 import { remark, shownPath } from './wording.ts';
-
-const SANDBOX_FLAGS = ['-s', '--sandbox', '--dangerously-bypass-approvals-and-sandbox', '--yolo'];
 
 const Item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent_message'), text: looseText }),
@@ -47,7 +46,7 @@ export const codex: Adapter = {
     // A resumed conversation keeps its old directory but not its sandbox or model, and takes these only before `resume`.
     const args = [
       ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"', '-C', cwd],
-      ...(hasFlag(worker.args, ...SANDBOX_FLAGS) ? [] : ['-s', sandbox]),
+      ...(hasFlag(worker.args, ...CODEX_SANDBOX_FLAGS) ? [] : ['-s', sandbox]),
       ...option('-m', worker.model),
       ...codexHookFlags(hooks),
       ...worker.args,

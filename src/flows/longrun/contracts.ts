@@ -1,0 +1,104 @@
+import { chooseWorker } from '../../config/choose-worker.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Check, Contract } from '../../contract/contract.ts';
+import { type ContractFields, renderContract } from '../../contract/draft.ts';
+import { findRunById } from '../../ledger/runs.ts';
+import { NOTEBOOK } from '../../notebook/format.ts';
+import { filesOfNotebook } from '../../notebook/notebook.ts';
+import { writeNextContract } from '../../project/new-contract.ts';
+import { renderTemplate } from '../../system/package.ts';
+import { fenced, oneLine, printable } from '../../system/text.ts';
+import { END_OF_GOAL } from '../../tasks/goal.ts';
+import { inSandbox } from '../../workers/sandbox.ts';
+import { NO_WORKER } from '../../workers/worker.ts';
+import { locate } from '../../workspace/locate.ts';
+import { flowContractsFolder, type Terms } from '../driver.ts';
+import type { Session } from './session.ts';
+
+export const WORKER_VARIABLE = 'LONGRUN_SUPERVISOR_WORKER';
+export const SUPERVISOR = 'longrun';
+
+/** The checks that count. A check is excused only if it was failing before any worker had started. */
+export function checksOf({ checks, excused, failingAtStart }: Session): Check[] {
+  return checks.filter(({ command }) => !(excused.includes(command) && failingAtStart?.includes(command)));
+}
+
+/** Whether the next run is the checks alone: to learn how they stand at the start, or to judge a pending claim. */
+export function needsValidation(session: Session): boolean {
+  return (session.failingAtStart === null || session.hasPendingClaim) && checksOf(session).length > 0;
+}
+
+export function iterationCount({ iterations }: Session): number {
+  return iterations.filter(({ counts }) => counts).length;
+}
+
+export function writeIteration(session: Session): Contract {
+  const { objective, note, feedback, crew } = session;
+  const body = renderTemplate('longrun/iteration.md', {
+    title: titleOf(session),
+    objective,
+    endOfGoal: END_OF_GOAL,
+    number: String(iterationCount(session) + 1),
+    note: note === null ? '' : `## From the user\n\n${note}`,
+    feedback:
+      feedback.length === 0
+        ? ''
+        : renderTemplate('longrun/feedback.md', { account: fenced(printable(feedback.join('\n\n'))) }).trim(),
+  });
+
+  const last = findRunById(session.iterations.findLast(({ counts }) => counts)?.runId ?? '');
+  const sessionId = last?.status === 'TIMEOUT' && last.worker === crew.worker ? last.sessionId : null;
+  const resuming = { sessionId, sessionReason: sessionId && 'The last iteration ran out of time.' };
+
+  const fields = { worker: crew.worker, model: crew.model, checks: checksOf(session), ...resuming };
+  return write(session, { taskType: 'implementation', ...fields }, body);
+}
+
+export function writeValidation(session: Session): Contract {
+  const fields = { worker: NO_WORKER, checks: checksOf(session) };
+  return write(session, { taskType: 'validation', ...fields }, 'Run the checks on the project as it is.\n');
+}
+
+export function writeReview(session: Session, criteria: string[]): Contract {
+  const body = renderTemplate('longrun/review.md', {
+    title: titleOf(session),
+    objective: fenced(session.objective),
+    criteria: fenced(criteria.map((text, index) => `Criterion ${index + 1}: ${oneLine(text, 2000)}`).join('\n')),
+  });
+  return write(session, { taskType: 'review', worker: session.crew.reviewer, checks: [] }, body);
+}
+
+export function termsOf({ root, objective }: Session, config: Config): Terms {
+  return {
+    config,
+    flow: {
+      stateFiles: { patterns: [NOTEBOOK], pinned: filesOfNotebook(root), notebook: { objective } },
+      projectChecks: [],
+      guards: config.guards,
+      env: { [WORKER_VARIABLE]: '1' },
+    },
+  };
+}
+
+/** For iterations alone: a reviewer stays read-only, even if it is the same agent. */
+export function withSandbox(config: Config, { crew: { worker, sandbox } }: Session): Config {
+  if (sandbox === null) return config;
+
+  const { args } = inSandbox(chooseWorker(config, { worker, model: null }), sandbox);
+  return { ...config, workers: { ...config.workers, [worker]: { ...config.workers[worker], args } } };
+}
+
+function titleOf({ objective }: Session): string {
+  return oneLine(objective, 100);
+}
+
+function write(session: Session, fields: Pick<ContractFields, 'taskType'> & Partial<ContractFields>, body: string) {
+  const { root, task, stretch } = session;
+  // The scope is stated, so that no heading in the objective is read as one.
+  const common = { title: titleOf(session), workspace: root, scope: ['**'], outOfScope: [] };
+  const timeoutSeconds = Math.ceil(stretch.guards.perRunTimeoutSeconds);
+
+  return writeNextContract(flowContractsFolder(locate(root)), task, (dispatchId) =>
+    renderContract({ ...task, ...common, timeoutSeconds, ...fields, dispatchId }, body),
+  );
+}

@@ -1,0 +1,58 @@
+import { LONGEST_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import { describeCost } from '../../evidence/describe.ts';
+import { formatDuration } from '../../system/clock.ts';
+import { usageError } from '../../system/errors.ts';
+
+/** 0 lifts a guard. */
+export interface Guards {
+  maxIterations: number;
+  maxRuntimeSeconds: number;
+  perRunTimeoutSeconds: number;
+  maxStagnantRuns: number;
+  /** In US dollars. */
+  maxCost: number;
+}
+
+export type GuardOptions = { [Name in keyof Guards]?: number | undefined } & { untilDone?: boolean | undefined };
+
+export const DEFAULT_GUARDS: Guards = {
+  maxIterations: 50,
+  maxRuntimeSeconds: 8 * 60 * 60,
+  perRunTimeoutSeconds: 1800,
+  maxStagnantRuns: 3,
+  maxCost: 100,
+};
+
+/** A limit that is spelt out beats `untilDone`. */
+export function guardsFrom(options: GuardOptions, base: Guards): Guards {
+  const lifted = options.untilDone ? 0 : undefined;
+  const perRunTimeoutSeconds = options.perRunTimeoutSeconds ?? base.perRunTimeoutSeconds;
+  if (perRunTimeoutSeconds > LONGEST_TIMEOUT_SECONDS) {
+    throw usageError(
+      'USAGE',
+      `No run may last more than ${LONGEST_TIMEOUT_SECONDS} seconds.`,
+      'Lower --per-run-timeout-seconds. The next iteration resumes one that runs out of time.',
+    );
+  }
+
+  return {
+    maxIterations: options.maxIterations ?? lifted ?? base.maxIterations,
+    maxRuntimeSeconds: options.maxRuntimeSeconds ?? lifted ?? base.maxRuntimeSeconds,
+    perRunTimeoutSeconds: perRunTimeoutSeconds || LONGEST_TIMEOUT_SECONDS,
+    maxStagnantRuns: options.maxStagnantRuns ?? base.maxStagnantRuns,
+    maxCost: options.maxCost ?? base.maxCost,
+  };
+}
+
+export function describeGuards(guards: Guards): string {
+  const limit = (value: number, show: (value: number) => string = String) => (value === 0 ? 'no limit' : show(value));
+  const time = (seconds: number) => formatDuration(seconds * 1000);
+
+  return [
+    `iterations ${limit(guards.maxIterations)}`,
+    `runtime ${limit(guards.maxRuntimeSeconds, time)}`,
+    `each run ${limit(guards.perRunTimeoutSeconds, time)}`,
+    `stagnant runs ${limit(guards.maxStagnantRuns)}`,
+    `cost ${limit(guards.maxCost, describeCost)}`,
+  ].join(', ');
+}

@@ -1,0 +1,169 @@
+import { checkAtRoot, discoverChecks } from '../../checks/discover.ts';
+import { chooseWorker, fallbacksFor } from '../../config/choose-worker.ts';
+import type { Config } from '../../config/schema.ts';
+import { slugify } from '../../contract/draft.ts';
+import { lastSequence } from '../../ledger/runs.ts';
+import { saveGoodCopy } from '../../notebook/good-copy.ts';
+import { newId } from '../../runs/freeze.ts';
+import { timestamp } from '../../system/clock.ts';
+import { machineError, type Notice, noticesFrom, usageError } from '../../system/errors.ts';
+import { listSome } from '../../system/text.ts';
+import { missingWorker } from '../../workers/installed.ts';
+import { inSandbox, type SandboxMode } from '../../workers/sandbox.ts';
+import { NO_WORKER, type Worker } from '../../workers/worker.ts';
+import { locate } from '../../workspace/locate.ts';
+import { hasChannel } from '../announce.ts';
+import { unmeasurable } from '../budget.ts';
+import type { FlowObserver } from '../driver.ts';
+import { DEFAULT_GUARDS, type GuardOptions, guardsFrom } from './guards.ts';
+import { goodCopyPath } from './last-good.ts';
+import { type Opening, openNotebook, planOpening } from './opening.ts';
+import { type Crew, type Session, type Stretch, saveSession } from './session.ts';
+import { forgetStopRequest } from './stop-request.ts';
+
+export interface LongrunOptions extends GuardOptions {
+  objective?: string | undefined;
+  forceInit?: boolean | undefined;
+  /** The user's answer to a blocker, or any word for the next worker. */
+  note?: string | undefined;
+  worker?: string | undefined;
+  model?: string | undefined;
+  reviewer?: string | undefined;
+  verify?: string[] | undefined;
+  /** Checks that were already failing, and have nothing to do with the objective. */
+  excuse?: string[] | undefined;
+  sandbox?: SandboxMode | undefined;
+  fullAuto?: boolean | undefined;
+}
+
+export const NO_CHANNEL =
+  'No notification channel is set, so nobody will hear when this stops. Set SCT_SENDKEY, or `notify` in agentctl.config.json.';
+
+/**
+ * Settles what a supervisor is to do, and writes that down. All that can be refused is refused before a file changes.
+ * A session that comes back with an ending has nothing to do.
+ */
+export async function prepare(root: string, options: LongrunOptions, config: Config, observer: FlowObserver) {
+  const opening = await planOpening(root, options);
+  if (opening.kind === 'finished') return opening.session;
+
+  const { earlier } = opening;
+  const session: Session = {
+    ...(earlier ?? newSession(root, opening)),
+    crew: crewFrom(options, earlier?.crew, config),
+    ...checksFrom(root, options, earlier),
+    stretch: stretchFrom(options, earlier),
+  };
+  session.excused = excusesFrom(options, session);
+  const warnings = warningsAbout(session, options, config);
+
+  openNotebook(session, opening, options.note?.trim() || null, observer);
+  // A run that has not been assessed yet is still to be compared with the notebook that it began with.
+  if (opening.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
+  forgetStopRequest(root);
+  saveSession(session);
+
+  for (const warning of warnings) observer.onWarning?.(warning);
+  return session;
+}
+
+function newSession(root: string, { objective }: Exclude<Opening, { kind: 'finished' }>) {
+  const taskId = `${slugify(objective.slice(0, 200))}-${newId().slice(0, 4)}`;
+  return {
+    root,
+    objective,
+    task: { projectKey: locate(root).project.key, phaseId: 'longrun', taskId },
+    startedAt: timestamp(),
+    excused: [],
+    iterations: [],
+    hasPendingClaim: false,
+    note: null,
+    feedback: [],
+  };
+}
+
+function crewFrom(options: LongrunOptions, earlier: Crew | undefined, config: Config): Crew {
+  const agent = (name: string | null) => {
+    const worker = chooseWorker(config, { worker: name, model: null });
+    if (worker.kind !== NO_WORKER) return worker;
+    throw usageError('USAGE', 'The worker none can neither work nor review.', 'Name an agent.');
+  };
+
+  const worker = agent(options.worker ?? earlier?.worker ?? null);
+  const kept = earlier?.worker === worker.name ? earlier : undefined;
+  const reviewer = options.reviewer ?? earlier?.reviewer ?? null;
+  // Every agent already runs without asking. For codex, the flag also meant this sandbox.
+  const implied = options.fullAuto && worker.kind === 'codex' ? 'workspace-write' : undefined;
+
+  return {
+    worker: worker.name,
+    model: options.model ?? kept?.model ?? null,
+    reviewer: reviewer && agent(reviewer).name,
+    sandbox: options.sandbox ?? implied ?? kept?.sandbox ?? null,
+  };
+}
+
+/** Discovery reads files that workers edit, so what it has found is kept for the whole objective. */
+function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: Session | undefined) {
+  const commands = [...new Set(verify.map((command) => command.trim()))];
+  if (commands.includes('')) throw usageError('USAGE', 'A check is empty.', 'Give --verify a command.');
+
+  const isSame = commands.join('\0') === earlier?.checks.map(({ command }) => command).join('\0');
+  if (earlier !== undefined && (commands.length === 0 || isSame))
+    return { checks: earlier.checks, checkSource: earlier.checkSource, failingAtStart: earlier.failingAtStart };
+
+  const { checks, source } =
+    commands.length > 0 ? { checks: commands.map(checkAtRoot), source: '--verify' } : discoverChecks(root);
+  return { checks, checkSource: source, failingAtStart: earlier?.failingAtStart ?? null };
+}
+
+function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: Session): string[] {
+  const commands = checks.map(({ command }) => command);
+  const asked = excuse.map((command) => command.trim());
+  const unknown = asked.find((command) => !commands.includes(command));
+  if (unknown === undefined) return [...new Set([...excused, ...asked])].filter((one) => commands.includes(one));
+
+  throw usageError(
+    'USAGE',
+    `--excuse names "${unknown}", which is not one of the checks.`,
+    commands.length > 0 ? `They are: ${listSome(commands)}.` : 'There are none: leave it out.',
+  );
+}
+
+function stretchFrom(options: LongrunOptions, earlier: Session | undefined): Stretch {
+  if (earlier?.stretch.ending === null)
+    return { ...earlier.stretch, guards: guardsFrom(options, earlier.stretch.guards) };
+
+  return {
+    guards: guardsFrom(options, DEFAULT_GUARDS),
+    afterIteration: earlier?.iterations.length ?? 0,
+    afterSequence: lastSequence(),
+    elapsedMs: 0,
+    pid: null,
+    ending: null,
+  };
+}
+
+function warningsAbout({ crew, checks, root }: Session, { maxCost }: LongrunOptions, config: Config): Notice[] {
+  const named = (worker: string): Worker => chooseWorker(config, { worker, model: null });
+  const worker = named(crew.worker);
+  const reviewers = crew.reviewer === null ? [] : [named(crew.reviewer)];
+
+  // Finding out after hours of work that the reviewer is not installed would be too late.
+  const [absent] = reviewers.flatMap((reviewer) => missingWorker(reviewer, root) ?? []);
+  if (absent !== undefined) throw machineError(absent.code, absent.message, absent.hint ?? '');
+
+  const missing = missingWorker(worker, root);
+  const everyone = [worker, ...reviewers].flatMap((one) => [one, ...fallbacksFor(config, one.name)]);
+  return [
+    ...(crew.sandbox === null ? [] : inSandbox(worker, crew.sandbox).warnings),
+    ...unmeasurable(everyone, { maxCost }),
+    ...noticesFrom({
+      WORKER_NOT_FOUND: missing && `${missing.message} ${missing.hint ?? ''}`.trim(),
+      NO_CHECKS:
+        checks.length === 0 &&
+        'No checks were given or found. Unless the project gains some, `done` will be unverified. Add --verify "<command>".',
+      NO_CHANNEL: !hasChannel(config) && NO_CHANNEL,
+    }),
+  ];
+}

@@ -1,0 +1,78 @@
+import { describeTests, describeUsage } from '../../evidence/describe.ts';
+import { formatDuration } from '../../system/clock.ts';
+import { oneLine, plural } from '../../system/text.ts';
+import type { Report } from './report.ts';
+
+const MOST_LISTED = 30;
+
+const WHILE_NOT_STOPPED: Partial<Record<Report['status'], string>> = {
+  running: 'It has not: the supervisor is at work.',
+  interrupted: 'The supervisor was killed or interrupted before the end.',
+  'not-started': 'No supervisor has worked on this objective, so nothing in its state is verified.',
+};
+
+const CRITERIA: Record<Report['criteria'][number]['status'], string> = {
+  confirmed: 'Confirmed by review',
+  claimed: 'Only claimed',
+  unconfirmed: 'Not confirmed by review',
+  open: 'Open',
+};
+
+/** The morning digest. */
+export function reportMarkdown(report: Report): string {
+  const { status, message, history, changedFiles, checks, criteria, notebook, next } = report;
+  const work = history.map(({ runId, summary, madeProgress, checksPassed }, index) => {
+    const verdict = checksPassed === null ? 'no checks ran' : `checks ${checksPassed ? 'passed' : 'failed'}`;
+    return `Iteration ${index + 1} (run ${runId}, ${verdict}${madeProgress ? '' : ', no progress'}): ${summary}`;
+  });
+  const needs = [
+    ...(notebook?.blockers ?? []).map((blocker) => `Blocker: ${blocker}`),
+    ...(report.deliveryBlocker === null ? [] : [report.deliveryBlocker]),
+    ...(notebook?.knownBugs ?? []).map((bug) => `Known bug: ${bug}`),
+    ...(next === null ? [] : [`Next: \`${next}\``]),
+  ];
+  const lastRun = history.at(-1)?.runId;
+
+  return [
+    `# Long run: ${status}`,
+    `${oneLine(report.objective, 1000)}\n\nIn ${oneLine(report.project, 500)}`,
+    '## Why it stopped',
+    oneLine(message ?? WHILE_NOT_STOPPED[status] ?? '', 2000),
+    '## What changed',
+    changedFiles.length === 0
+      ? 'No file.'
+      : `${plural(changedFiles.length, 'file')} (\`agentctl diff ${lastRun} --task\`):\n\n${list(changedFiles)}`,
+    work.length > 0 && `In the workers' own words:\n\n${list(work.slice(-MOST_LISTED))}`,
+    '## What was verified',
+    `Checks: ${describeChecks(report)}.`,
+    list(checks.map(({ command, status: outcome }) => `${outcome}: \`${command}\``)),
+    criteria.length > 0 && `Criteria:\n\n${list(criteria.map((one) => `${CRITERIA[one.status]}: ${one.text}`))}`,
+    '## What it cost',
+    `${plural(report.iterations, 'iteration')}, ${describeSpending(report)}.`,
+    '## What needs you',
+    list(needs) || 'Nothing, but to read the diff.',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function describeChecks({ checks, tests }: Report): string {
+  if (checks.length === 0) return 'there were none, so nothing is verified';
+
+  const words = { passed: 'passed', failed: 'failed', 'not-run': 'not run on the latest work', excused: 'excused' };
+  const counts = Object.entries(words).flatMap(([status, word]) => {
+    const { length } = checks.filter((check) => check.status === status);
+    return length > 0 ? `${length} ${word}` : [];
+  });
+  return `${counts.join(', ')}${tests === null ? '' : ` (${describeTests(tests)})`}`;
+}
+
+export function describeSpending({ spending: { durationMs, tokenUsage, runsWithUnknownCost } }: Report): string {
+  const caveat = tokenUsage.costUsd !== null && runsWithUnknownCost > 0 ? ' or more' : '';
+  return `${formatDuration(durationMs)}, tokens ${describeUsage(tokenUsage)}${caveat}`;
+}
+
+function list(items: string[]): string {
+  const rest = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more`] : [];
+  return [...items.slice(0, MOST_LISTED), ...rest].map((item) => `- ${oneLine(item, 1000)}`).join('\n');
+}

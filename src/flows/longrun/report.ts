@@ -1,0 +1,189 @@
+import type { TestCounts } from '../../checks/test-counts.ts';
+import { addTestCounts } from '../../checks/test-counts.ts';
+import { findRunById, isLive } from '../../ledger/runs.ts';
+import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
+import { readState, requireState } from '../../notebook/notebook.ts';
+import { readObservations } from '../../runs/execution/observations.ts';
+import { runPath } from '../../runs/plan.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { AgentctlError, type ExitCode } from '../../system/errors.ts';
+import { historyOf, nameOf } from '../../tasks/history.ts';
+import { type Spending, spendingOf } from '../../tasks/spending.ts';
+import type { Delivery } from '../announce.ts';
+import { checksOf, iterationCount } from './contracts.ts';
+import { criteriaOf } from './criteria.ts';
+import type { Guards } from './guards.ts';
+import { madeProgress } from './progress.ts';
+import {
+  type Criterion,
+  commandFor,
+  isSupervised,
+  loadSession,
+  type Session,
+  type Stop,
+  sessionPath,
+} from './session.ts';
+
+/** Where a long run stands. `notebook` is what its workers say; the rest is what the supervisor saw. */
+export interface Report {
+  project: string;
+  objective: string;
+  status: Stop['outcome'] | 'running' | 'interrupted' | 'not-started';
+  /** Why it stopped. Null until it has. */
+  code: string | null;
+  message: string | null;
+  exitCode: ExitCode | null;
+  next: string | null;
+  /** Done, on the evidence of checks. */
+  verified: boolean;
+  task: string | null;
+  pid: number | null;
+  log: string | null;
+  liveRun: string | null;
+  startedAt: string | null;
+  finishedAt: string | null;
+  guards: Guards | null;
+  iterations: number;
+  history: { runId: string; summary: string; madeProgress: boolean; checksPassed: boolean | null }[];
+  changedFiles: string[];
+  /** As they stood after the latest iteration. */
+  checks: { command: string; status: 'passed' | 'failed' | 'excused' | 'not-run' }[];
+  tests: TestCounts | null;
+  criteria: (Omit<Criterion, 'status'> & { status: Criterion['status'] | 'open' })[];
+  spending: Spending;
+  notification: Delivery | null;
+  deliveryBlocker: string | null;
+  /** Null while the state file cannot be read. */
+  notebook: {
+    currentPhase: string;
+    phaseStatus: string;
+    lastVerifiedAt: string;
+    completedPhases: string[];
+    nextActions: string[];
+    knownBugs: string[];
+    blockers: string[];
+  } | null;
+}
+
+export async function reportLongrun(root: string): Promise<Report> {
+  await settleAll();
+  const session = loadSession(root);
+  const objective = stateIfReadable(root)?.objective;
+  const isCurrent =
+    session && (isSupervised(session) || isSameObjective(objective ?? session.objective, session.objective));
+  return isCurrent ? reportOf(session) : unsupervised(root, requireState(root));
+}
+
+export function reportOf(session: Session): Report {
+  const { root, objective, iterations, stretch } = session;
+  const { ending } = stretch;
+  const { runs, decisions } = historyOf(session.task);
+  const state = stateIfReadable(root);
+  const isRunning = isSupervised(session);
+
+  const last = iterations.findLast((iteration) => iteration.counts || iteration.checks !== null);
+  const observed = (runId: string) => readObservations(runPath(runId));
+  const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
+  const compared = iterations.findLast(({ runId }) => findRunById(runId)?.startedAt)?.runId;
+  const base = unsupervised(root, state);
+
+  return {
+    ...base,
+    objective,
+    status: ending?.outcome ?? (isRunning ? 'running' : 'interrupted'),
+    code: ending?.code ?? null,
+    message: ending?.message ?? null,
+    exitCode: ending?.exitCode ?? null,
+    next: isRunning ? null : ending === null ? base.next : ending.next,
+    verified: ending?.outcome === 'done' && checksOf(session).length > 0,
+    task: nameOf(session.task),
+    pid: isRunning ? stretch.pid : null,
+    log: sessionPath(root, 'supervisor.log'),
+    liveRun: runs.find(isLive)?.id ?? null,
+    startedAt: session.startedAt,
+    finishedAt: ending?.at ?? null,
+    guards: stretch.guards,
+    iterations: iterationCount(session),
+    history: iterations.flatMap((iteration, index) => {
+      const { runId, summary, counts, checks } = iteration;
+      const progress = madeProgress(iteration, iterations.slice(0, index));
+      return counts
+        ? { runId, summary, madeProgress: progress, checksPassed: checks && checks.failed.length === 0 }
+        : [];
+    }),
+    changedFiles: [
+      ...new Set([...accepted, ...(compared ? [compared] : [])].flatMap((id) => observed(id).taskFiles)),
+    ].sort(),
+    checks: session.checks.map(({ command }) => ({ command, status: checkStatus(command, session, last?.checks) })),
+    tests: last ? addTestCounts(observed(last.runId).checks.map(({ tests }) => tests)) : null,
+    criteria: last?.criteria.length ? last.criteria : base.criteria,
+    spending: spendingOf(runs),
+    notification: ending?.notification ?? null,
+    deliveryBlocker: ending && deliveryBlocker(ending.notification),
+  };
+}
+
+export function deliveryBlocker({ delivered, failures }: Delivery): string | null {
+  if (delivered.length > 0) return null;
+
+  const causes = failures.map(({ channel, error }) => `${channel}: ${error}`).join('; ');
+  const cause = causes || 'no channel is set. Set SCT_SENDKEY, or `notify` in agentctl.config.json';
+  return `Delivery blocker: the notification was not delivered (${cause}).`;
+}
+
+function checkStatus(command: string, session: Session, last: Session['iterations'][number]['checks'] | undefined) {
+  if (!checksOf(session).some((check) => check.command === command)) return 'excused';
+  if (last?.failed.includes(command)) return 'failed';
+  return last?.passed.includes(command) ? 'passed' : 'not-run';
+}
+
+function unsupervised(root: string, state: State | undefined): Report {
+  return {
+    project: root,
+    objective: state?.objective ?? '',
+    status: 'not-started',
+    code: null,
+    message: null,
+    exitCode: null,
+    next: commandFor('run', root),
+    verified: false,
+    task: null,
+    pid: null,
+    log: null,
+    liveRun: null,
+    startedAt: null,
+    finishedAt: null,
+    guards: null,
+    iterations: 0,
+    history: [],
+    changedFiles: [],
+    checks: [],
+    tests: null,
+    criteria: (state ? criteriaOf(state) : []).map((text) => ({ text, status: 'open' })),
+    spending: spendingOf([]),
+    notification: null,
+    deliveryBlocker: null,
+    notebook: state === undefined ? null : notebookOf(state),
+  };
+}
+
+function notebookOf(state: State): Report['notebook'] {
+  return {
+    currentPhase: state.current_phase,
+    phaseStatus: statusOf(state) ?? state.phase_status,
+    lastVerifiedAt: state.last_verified_at,
+    completedPhases: state.completed_phases.map(textOf),
+    nextActions: state.next_actions.map(textOf),
+    knownBugs: state.known_bugs.map(textOf),
+    blockers: state.blockers.map(textOf),
+  };
+}
+
+function stateIfReadable(root: string): State | undefined {
+  try {
+    return readState(root);
+  } catch (error) {
+    if (error instanceof AgentctlError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,169 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Check } from '../../contract/contract.ts';
+import { isLocked, type Lock, tryLock } from '../../ledger/locks.ts';
+import type { TaskName } from '../../ledger/tasks.ts';
+import { NOTEBOOK } from '../../notebook/format.ts';
+import { type ExitCode, machineError, refusal, usageError } from '../../system/errors.ts';
+import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
+import { sha256 } from '../../system/hash.ts';
+import { homePath, prepareHome } from '../../system/home.ts';
+import { isFolder, realPath } from '../../system/paths.ts';
+import { shellWord } from '../../system/text.ts';
+import type { SandboxMode } from '../../workers/sandbox.ts';
+import { locate } from '../../workspace/locate.ts';
+import type { Delivery } from '../announce.ts';
+import type { Guards } from './guards.ts';
+
+/* The supervisor's own record of an objective. It is in the home, where no worker's notes can be taken for it. */
+
+const FORMAT_VERSION = 1;
+
+export interface Session {
+  root: string;
+  objective: string;
+  /** Every run for the objective belongs to this one task, so violations and weakened tests stand throughout. */
+  task: TaskName;
+  startedAt: string;
+  crew: Crew;
+  /** Where the checks come from: `--verify`, a file of the project, or `none`. */
+  checkSource: string;
+  checks: Check[];
+  /** The commands that failed when the checks were first run. Null until they have been. */
+  failingAtStart: string[] | null;
+  excused: string[];
+  iterations: Iteration[];
+  /** A `done` that passed the checks and waits for a review or an acknowledgement. */
+  hasPendingClaim: boolean;
+  /** For the next worker: from the user, and from the supervisor. */
+  note: string | null;
+  feedback: string[];
+  stretch: Stretch;
+}
+
+export interface Crew {
+  worker: string;
+  model: string | null;
+  reviewer: string | null;
+  sandbox: SandboxMode | null;
+}
+
+/** From one `longrun run` to the next stop. A kill does not end it, so it lifts no guard. */
+export interface Stretch {
+  guards: Guards;
+  /** How many iterations, and which runs, came before it. */
+  afterIteration: number;
+  afterSequence: number;
+  elapsedMs: number;
+  pid: number | null;
+  ending: Ending | null;
+}
+
+/** What the supervisor made of one run. */
+export interface Iteration {
+  runId: string;
+  sequence: number;
+  /** False when it only verified an earlier claim, or the worker never got to work. */
+  counts: boolean;
+  summary: string;
+  /** A hash of everything that the task has changed so far. */
+  tree: string;
+  /** Null when the checks did not run. */
+  checks: { passed: string[]; failed: string[]; signature: string } | null;
+  /** Whether it set out to mend a failure, rather than to build on. */
+  isFix: boolean;
+  hasCrashed: boolean;
+  criteria: Criterion[];
+  /** Set when the run ends the stretch by itself. */
+  stop: Stop | null;
+}
+
+export interface Criterion {
+  text: string;
+  status: 'confirmed' | 'claimed' | 'unconfirmed';
+}
+
+export interface Stop {
+  outcome: 'done' | 'blocked' | 'limit' | 'stopped' | 'failed';
+  exitCode: ExitCode;
+  code: string;
+  message: string;
+  /** The command to type next, if there is one. */
+  next: string | null;
+}
+
+export interface Ending extends Stop {
+  at: string;
+  notification: Delivery;
+}
+
+/** The folder named, else the nearest one with a notebook, else the root of the work tree. */
+export function rootOf(project: string | undefined): string {
+  if (project !== undefined) {
+    if (isFolder(project)) return realPath(project);
+    throw usageError('USAGE', `--project ${project} is not a folder.`, 'Check the path.');
+  }
+
+  const { tree } = locate(process.cwd());
+  let folder = realPath(process.cwd());
+  while (folder !== tree && !isFolder(path.join(folder, NOTEBOOK))) folder = path.dirname(folder);
+  return folder;
+}
+
+export function sessionPath(root: string, ...parts: string[]): string {
+  return homePath('longruns', sha256(`${locate(root).project.key}\0${root}`).slice(0, 16), ...parts);
+}
+
+export function loadSession(root: string): Session | undefined {
+  return readSession(sessionPath(root, 'session.json'));
+}
+
+/** Those of every project that is still there. */
+export function allSessions(): Session[] {
+  const files = (ifPresent(() => fs.readdirSync(homePath('longruns'))) ?? []).map((folder) =>
+    homePath('longruns', folder, 'session.json'),
+  );
+  return files.flatMap((file) => {
+    const session = readSession(file);
+    return session && isFolder(session.root) && sessionPath(session.root, 'session.json') === file ? session : [];
+  });
+}
+
+function readSession(file: string): Session | undefined {
+  const session = readOwnJson<Session & { formatVersion: number }>(file);
+  if (session === undefined || session.formatVersion <= FORMAT_VERSION) return session;
+  throw machineError('LEDGER_TOO_NEW', `${file} was written by a newer agentctl.`, 'Upgrade agentctl.');
+}
+
+export function saveSession(session: Session): void {
+  const text = JSON.stringify({ ...session, formatVersion: FORMAT_VERSION });
+  writeAtomically(sessionPath(session.root, 'session.json'), text);
+}
+
+export function lockSupervisor(root: string): Lock {
+  prepareHome();
+  const lock = tryLock(lockName(root));
+  if (lock !== undefined) return lock;
+
+  const { key } = locate(root).project;
+  const other = allSessions().find(({ task, stretch }) => task.projectKey === key && stretch.ending === null);
+  const pid = other?.stretch.pid ? ` (pid ${other.stretch.pid})` : '';
+  throw refusal(
+    'SUPERVISOR_BUSY',
+    `A supervisor is already at work in this project${pid}.`,
+    `Follow it with \`${commandFor('status', other?.root ?? root)}\`, or end it with \`longrun stop\`.`,
+  );
+}
+
+export function isSupervised({ root, stretch }: Session): boolean {
+  return stretch.ending === null && isLocked(lockName(root));
+}
+
+function lockName(root: string): string {
+  return `longrun-${sha256(locate(root).project.key).slice(0, 16)}`;
+}
+
+/** A `longrun` command that works from any folder. */
+export function commandFor(words: string, root: string): string {
+  return `agentctl longrun ${words} --project ${shellWord(root)}`;
+}

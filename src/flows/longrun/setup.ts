@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import { discoverChecks } from '../../checks/discover.ts';
+import { NOTEBOOK, PAGES, STATE_PAGE, warningsAbout } from '../../notebook/format.ts';
+import { createNotebook, missingPages, notebookPath, readState, requireState } from '../../notebook/notebook.ts';
+import { type Diagnosis, diagnose, examine } from '../../project/doctor.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
+import { listSome } from '../../system/text.ts';
+import { checkObjective, refuseIfRunning, retireSession } from './opening.ts';
+import { commandFor, isSupervised, loadSession, lockSupervisor, sessionPath } from './session.ts';
+
+export interface Initialised {
+  folder: string;
+  objective: string;
+  /** Where the notebook that it replaced now is. */
+  archived: string | null;
+}
+
+export async function initLongrun(root: string, text: string, { force = false } = {}): Promise<Initialised> {
+  refuseIfNested('start a long run');
+  const objective = checkObjective(text);
+  const lock = lockSupervisor(root);
+
+  try {
+    if (!force && PAGES.some((page) => fs.existsSync(notebookPath(root, page)))) {
+      throw refusal(
+        'STATE_EXISTS',
+        `${notebookPath(root)} already holds a long run.`,
+        'Add --force to archive it and start again.',
+      );
+    }
+    await refuseIfRunning(root);
+
+    const archived = createNotebook(root, objective, []);
+    retireSession(root);
+    fs.rmSync(sessionPath(root, 'session.json'), { force: true });
+    return { folder: notebookPath(root), objective, archived };
+  } finally {
+    lock.release();
+  }
+}
+
+/** Throws for a state that no supervisor could go on from. */
+export function validateLongrun(root: string): { valid: true; file: string; warnings: Notice[] } {
+  const state = requireState(root);
+  const missing = missingPages(root);
+  const warnings = noticesFrom({
+    PAGES_MISSING:
+      missing.length > 0 && `${NOTEBOOK}/ lacks ${listSome(missing)}. \`longrun run\` adds what is missing.`,
+  });
+  return { valid: true, file: notebookPath(root, STATE_PAGE), warnings: [...warningsAbout(state), ...warnings] };
+}
+
+/** `agentctl doctor`, and what a night without anyone looking relies on besides. */
+export async function diagnoseLongrun(root: string): Promise<Diagnosis> {
+  const session = loadSession(root);
+  const checks = [
+    ...(await diagnose(root)).checks,
+    await examine('state', () => {
+      if (readState(root) === undefined)
+        return { status: 'absent', detail: 'none yet: `longrun run --objective` starts it' };
+      const detail = validateLongrun(root)
+        .warnings.map(({ message }) => message)
+        .join(' ');
+      return { status: detail ? 'warning' : 'ok', detail: detail || notebookPath(root, STATE_PAGE) };
+    }),
+    await examine('checks', () => {
+      const isOpen = session !== undefined && session.stretch.ending?.outcome !== 'done';
+      const commands = (isOpen ? session : discoverChecks(root)).checks.map(({ command }) => command);
+      if (commands.length > 0) return { status: 'ok', detail: listSome(commands) };
+      return { status: 'warning', detail: 'none found', hint: 'Pass --verify "<command>", or `done` is unverified.' };
+    }),
+    await examine('supervisor', () => {
+      if (session?.stretch.ending !== null) return { status: 'ok', detail: 'not running' };
+      if (isSupervised(session)) return { status: 'ok', detail: `running, pid ${session.stretch.pid}` };
+      return { status: 'warning', detail: 'interrupted', hint: `Go on with: ${commandFor('run', root)}` };
+    }),
+  ];
+  return { ok: checks.every(({ status }) => status !== 'failed'), checks };
+}

@@ -1,0 +1,62 @@
+import type { Config } from '../../config/schema.ts';
+import { isLive, requestCancel } from '../../ledger/runs.ts';
+import { wakingStopwatch } from '../../system/clock.ts';
+import { historyOf } from '../../tasks/history.ts';
+import { spendingOf } from '../../tasks/spending.ts';
+import { Driver, type FlowObserver } from '../driver.ts';
+import { type Session, saveSession } from './session.ts';
+import { requestedStop } from './stop-request.ts';
+import { type Circumstances, isOutOfTime, reasonNotToGoOn } from './stops.ts';
+
+const TICK_MS = 200;
+const SAVE_EVERY_MS = 30_000;
+
+/** A supervisor at work. It keeps the time, and cancels the live run when there is none left or it is told to. */
+export class Supervision {
+  readonly session: Session;
+  /** As it was when this process began. Workers can reach the file. */
+  readonly config: Config;
+  readonly observer: FlowObserver;
+  readonly driver: Driver;
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(session: Session, config: Config, observer: FlowObserver) {
+    this.session = session;
+    this.config = config;
+    this.observer = observer;
+    this.driver = new Driver(observer, () => this.mayGoOn());
+
+    const [earlierMs, elapsed] = [session.stretch.elapsedMs, wakingStopwatch()];
+    let savedAt = 0;
+    this.#timer = setInterval(() => {
+      session.stretch.elapsedMs = earlierMs + Math.round(elapsed());
+      try {
+        if (this.mustEndNow()) for (const run of historyOf(session.task).runs.filter(isLive)) requestCancel(run.id);
+        if (elapsed() - savedAt < SAVE_EVERY_MS) return;
+
+        savedAt = elapsed();
+        saveSession(session);
+      } catch {
+        // The loop meets the same fault at its next step, and reports it.
+      }
+    }, TICK_MS);
+  }
+
+  get circumstances(): Circumstances {
+    const { task, stretch, root } = this.session;
+    const runs = historyOf(task).runs.filter(({ sequence }) => sequence > stretch.afterSequence);
+    return { spending: spendingOf(runs), isStopRequested: requestedStop(root) !== null };
+  }
+
+  mayGoOn(): boolean {
+    return reasonNotToGoOn(this.session, this.circumstances) === null;
+  }
+
+  mustEndNow(): boolean {
+    return isOutOfTime(this.session) || requestedStop(this.session.root) === 'now';
+  }
+
+  end(): void {
+    clearInterval(this.#timer);
+  }
+}

@@ -1,0 +1,108 @@
+import { decodeAsSaved } from '../system/decode.ts';
+import { AgentctlError, type Notice, noticesFrom } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+import { isJsonObject, parseUserJson } from '../system/user-json.ts';
+
+/* A long run's notebook: the folder in which its workers, each with a fresh context, leave word for the next. */
+
+export const NOTEBOOK = '.codex-longrun';
+export const ARCHIVE = 'archive';
+export const STATE_PAGE = 'state.json';
+export const TEXT_PAGES = ['roadmap.md', 'progress.md', 'test-log.md', 'decisions.md', 'blockers.md'] as const;
+export const PAGES = [STATE_PAGE, ...TEXT_PAGES] as const;
+
+export type TextPage = (typeof TEXT_PAGES)[number];
+
+const STATUSES = [
+  'discovering',
+  'planning',
+  'implementing',
+  'testing',
+  'debugging',
+  'verifying',
+  'advancing',
+  'blocked',
+  'done',
+] as const;
+export type PhaseStatus = (typeof STATUSES)[number];
+
+const STRINGS = ['objective', 'current_phase', 'phase_status', 'last_verified_at'] as const;
+const LISTS = ['completed_phases', 'next_actions', 'tests_run', 'known_bugs', 'blockers', 'done_criteria'] as const;
+
+/** What agents have been seen to write for `done`. */
+const DONE_BY_ANOTHER_NAME = ['complete', 'completed'];
+
+/** A list's items are strings or objects of any shape. Unknown keys are kept. */
+export type State = Record<(typeof STRINGS)[number], string> &
+  Record<(typeof LISTS)[number], unknown[]> &
+  Record<string, unknown>;
+
+export function isState(value: unknown): value is State {
+  return problemsOf(value).length === 0;
+}
+
+export function problemsOf(value: unknown): string[] {
+  if (!isJsonObject(value)) return ['It must be one JSON object.'];
+
+  const wrong = (key: string, kind: string) => `"${key}" ${key in value ? `must be ${kind}` : 'is missing'}.`;
+  const { objective, phase_status: written, blockers } = value;
+  const status = typeof written === 'string' ? statusOf({ phase_status: written }) : null;
+
+  return [
+    ...STRINGS.map((key) => typeof value[key] !== 'string' && wrong(key, 'a string')),
+    ...LISTS.map((key) => !Array.isArray(value[key]) && wrong(key, 'a list')),
+    typeof objective === 'string' && objective.trim() === '' && '"objective" is empty.',
+    status === undefined &&
+      `"phase_status" is "${oneLine(String(written), 40)}", but must be one of: ${STATUSES.join(', ')}.`,
+    status === 'done' &&
+      Array.isArray(blockers) &&
+      blockers.length > 0 &&
+      '"phase_status" cannot be "done" while "blockers" has entries.',
+  ].filter((problem) => problem !== false);
+}
+
+export function warningsAbout(state: State): Notice[] {
+  const status = statusOf(state);
+  return noticesFrom({
+    STATUS_SPELLING: status !== state.phase_status && `"${oneLine(state.phase_status)}" is read as "${status}".`,
+  });
+}
+
+export function statusOf({ phase_status }: Pick<State, 'phase_status'>): PhaseStatus | undefined {
+  const word = phase_status.trim().toLowerCase();
+  return DONE_BY_ANOTHER_NAME.includes(word) ? 'done' : STATUSES.find((status) => status === word);
+}
+
+export function isSameObjective(one: string, other: string): boolean {
+  const gist = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
+  return gist(one) === gist(other);
+}
+
+/** An item of a list, for reading. */
+export function textOf(item: unknown): string {
+  if (typeof item === 'string') return item;
+  const words = isJsonObject(item) ? Object.values(item).filter((value) => typeof value === 'string') : [];
+  return words.length > 0 ? words.join(': ') : JSON.stringify(item);
+}
+
+/** Why this content, or the lack of any, cannot stand at `file`, a path from the project root. Null if it can. */
+export function flawOfPage(file: string, bytes: Buffer | undefined, objective: string): string | null {
+  const name = file.slice(NOTEBOOK.length + 1);
+  if (name.startsWith(`${ARCHIVE}/`)) return `${oneLine(file)} is part of the archive, which never changes.`;
+  if (!PAGES.some((page) => page === name)) return null;
+  if (bytes === undefined) return `${file} is gone, or is no longer a regular file of at most 8 MiB.`;
+
+  try {
+    if (name === STATE_PAGE) return flawOfState(parseUserJson(bytes, file)?.value, file, objective);
+    const isErased = decodeAsSaved(bytes, file).text.trim() === '' && name !== 'blockers.md';
+    return isErased ? `${file} has been emptied.` : null;
+  } catch (error) {
+    if (error instanceof AgentctlError) return error.message;
+    throw error;
+  }
+}
+
+function flawOfState(value: unknown, file: string, objective: string): string | null {
+  if (!isState(value)) return `${file} is invalid. ${problemsOf(value).join(' ')}`;
+  return isSameObjective(value.objective, objective) ? null : `In ${file}, "objective" may not be changed.`;
+}

@@ -1,0 +1,128 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { timestamp } from '../system/clock.ts';
+import { decodeAsSaved, encodeText } from '../system/decode.ts';
+import { usageError } from '../system/errors.ts';
+import { ifPresent, replaceAtomically, writeAtomically } from '../system/files.ts';
+import { renderTemplate } from '../system/package.ts';
+import { displayPath, realPath, relativePath } from '../system/paths.ts';
+import { readUserJson, writeUserJson } from '../system/user-json.ts';
+import {
+  ARCHIVE,
+  isState,
+  NOTEBOOK,
+  PAGES,
+  problemsOf,
+  STATE_PAGE,
+  type State,
+  TEXT_PAGES,
+  type TextPage,
+} from './format.ts';
+
+export function notebookPath(root: string, ...parts: string[]): string {
+  return path.join(root, NOTEBOOK, ...parts);
+}
+
+/** Undefined when there is no state file. Throws for one that is invalid, which is left as it is. */
+export function readState(root: string): State | undefined {
+  const file = notebookPath(root, STATE_PAGE);
+  const { value } = readUserJson(file) ?? {};
+  if (isState(value)) return value;
+  if (!fs.existsSync(file)) return undefined;
+
+  throw usageError(
+    'STATE_INVALID',
+    `${displayPath(file)} is invalid. ${problemsOf(value).join(' ')}`,
+    'Correct it, or have it archived and start again: agentctl longrun init --objective "<text>" --force',
+  );
+}
+
+export function requireState(root: string): State {
+  const state = readState(root);
+  if (state !== undefined) return state;
+
+  throw usageError(
+    'STATE_MISSING',
+    `There is no long run in ${root}: ${NOTEBOOK}/${STATE_PAGE} is missing.`,
+    'Start one with: agentctl longrun run --objective "<text>"',
+  );
+}
+
+/** Sets these keys, and leaves the rest of the file as it was written. */
+export function updateState(root: string, changes: Partial<State>): void {
+  writeUserJson(notebookPath(root, STATE_PAGE), { ...requireState(root), ...changes, updated_at: timestamp() });
+}
+
+/** Starts a notebook. Returns where the earlier one has been moved, if there was one. */
+export function createNotebook(root: string, objective: string, doneCriteria: unknown[]): string | null {
+  const archived = archive(root, [...PAGES]);
+  const now = timestamp();
+
+  addMissingPages(root, objective);
+  writeUserJson(notebookPath(root, STATE_PAGE), {
+    objective,
+    current_phase: 'Discovery',
+    phase_status: 'discovering',
+    completed_phases: [],
+    next_actions: ['Read the project, then write the roadmap and the criteria for being done.'],
+    tests_run: [],
+    known_bugs: [],
+    blockers: [],
+    done_criteria: doneCriteria,
+    last_verified_at: '',
+    created_at: now,
+    updated_at: now,
+  });
+  return archived;
+}
+
+export function missingPages(root: string): TextPage[] {
+  return TEXT_PAGES.filter((page) => !fs.existsSync(notebookPath(root, page)));
+}
+
+export function addMissingPages(root: string, objective: string): void {
+  for (const page of missingPages(root))
+    writeAtomically(notebookPath(root, page), renderTemplate(`longrun/pages/${page}`, { objective }));
+}
+
+/** Moves whichever of these pages exist into a new folder of the archive, and returns that. */
+export function archive(root: string, pages: string[]): string | null {
+  if (ifPresent(() => fs.statSync(notebookPath(root)))?.isDirectory() === false) {
+    throw usageError(
+      'NOT_A_FOLDER',
+      `${displayPath(notebookPath(root))} is not a folder.`,
+      'Move it out of the way, and repeat the command.',
+    );
+  }
+
+  const present = pages.filter((page) => ifPresent(() => fs.lstatSync(notebookPath(root, page))));
+  if (present.length === 0) return null;
+
+  fs.mkdirSync(notebookPath(root, ARCHIVE), { recursive: true });
+  const folder = fs.mkdtempSync(notebookPath(root, ARCHIVE, `${timestamp().replace(/[-:]|\.\d+/g, '')}-`));
+  fs.chmodSync(folder, fs.statSync(notebookPath(root)).mode);
+  for (const page of present) fs.renameSync(notebookPath(root, page), path.join(folder, page));
+  return folder;
+}
+
+/** Adds an entry in the page's own encoding and line endings. One whose first line is already there is not repeated. */
+export function appendEntry(root: string, page: TextPage, entry: string): void {
+  const file = realPath(notebookPath(root, page));
+  const { text, encoding } = decodeAsSaved(ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0), file);
+  const lines = entry.trim().split(/\r?\n/);
+  if (text.includes(lines[0] ?? '')) return;
+
+  const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
+  const gap = text === '' ? '' : newline.repeat(text.endsWith(newline) ? 1 : 2);
+  const bytes = encodeText(text + gap + lines.join(newline) + newline, encoding);
+  const mode = ifPresent(() => fs.statSync(file).mode);
+  replaceAtomically(file, (temporary) => fs.writeFileSync(temporary, bytes, { flush: true, mode }));
+}
+
+/** Every file in the notebook, from the project root. */
+export function filesOfNotebook(root: string): string[] {
+  const entries = ifPresent(() => fs.readdirSync(notebookPath(root), { recursive: true, withFileTypes: true })) ?? [];
+  return entries
+    .filter((entry) => !entry.isDirectory())
+    .map((entry) => relativePath(root, path.join(entry.parentPath, entry.name)));
+}
