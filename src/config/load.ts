@@ -59,7 +59,10 @@ function readLayer(diagnostics: Diagnostics): ConfigFile {
   return values;
 }
 
-function overlay(base: Config, { $schema: _, workers = {}, guards, phases, ...settings }: ConfigFile): Config {
+function overlay(
+  base: Config,
+  { $schema: _, workers = {}, guards, phases, pipeline, ...settings }: ConfigFile,
+): Config {
   const merged = Object.entries(workers).map(([name, worker]) => [name, { ...base.workers[name], ...worker }]);
   return {
     ...base,
@@ -67,6 +70,7 @@ function overlay(base: Config, { $schema: _, workers = {}, guards, phases, ...se
     workers: { ...base.workers, ...Object.fromEntries(merged) },
     notify: unstorable(settings.notify ?? base.notify),
     guards: { ...base.guards, ...guards },
+    pipeline: { ...base.pipeline, ...pipeline },
     phases: { ...base.phases, ...phases },
   };
 }

@@ -5,6 +5,7 @@ import { listOf, oneOf, publishedSchema, text, toNumber, wholeNumber, workspaceP
 import { WORKER_KINDS } from '../workers/worker.ts';
 import { DEFAULT_GUARDS, GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
 import { type ChannelSettings, NOTIFY_KEYS, notifySchema } from './notify.ts';
+import { defaultPipeline, PIPELINE_KEYS, type PipelineSettings, pipelineSchema } from './pipeline.ts';
 
 /** Plain data, with the defaults filled in. */
 export interface Config {
@@ -26,6 +27,7 @@ export interface Config {
   /** Holds secrets, and so is empty in JSON. */
   notify: ChannelSettings[];
   guards: Guards;
+  pipeline: PipelineSettings;
   phases: {
     /** Null when it is not configured, and empty when there is to be no validation. */
     validate: string[] | null;
@@ -50,6 +52,7 @@ export function defaultConfig(): Config {
     ignore: [],
     notify: [],
     guards: { ...DEFAULT_GUARDS },
+    pipeline: defaultPipeline(),
     phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },
   };
 }
@@ -125,6 +128,7 @@ export const configSchema = z
     ignore: paths.describe('Paths whose changes are not judged.'),
     notify: notifySchema.describe('Where to say that a flow has ended. A ServerChan key needs no entry.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
+    pipeline: pipelineSchema.describe('Settings for `agentctl pipeline`.'),
     phases: phasesSchema.describe('Settings for `agentctl phase`.'),
   })
   .partial()
@@ -147,6 +151,7 @@ const SECTION_KEYS = new Map<string, KeySet>([
   ['notify', NOTIFY_KEYS],
   ['guards', GUARD_KEYS],
   ['phases', PHASES_KEYS],
+  ['pipeline', PIPELINE_KEYS],
 ]);
 
 export const CONFIG_KEYS: KeySet = {

@@ -7,7 +7,7 @@ import { standingOf } from '../tasks/rules/standing.ts';
 /** Records a flow's decision. A task that has never run has nothing to decide on. */
 export function decideOn(
   name: TaskName,
-  decision: Pick<Decision, 'kind' | 'note' | 'by'> & Partial<Pick<Decision, 'runId'>>,
+  decision: Pick<Decision, 'kind' | 'note' | 'by'> & Partial<Pick<Decision, 'runId' | 'startsAfresh'>>,
 ): void {
   transaction(() => {
     const task = findTask(name);

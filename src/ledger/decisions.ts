@@ -12,6 +12,8 @@ export interface Decision {
   note: string | null;
   /** The run that was accepted, or whose acceptance a reopening takes back. */
   runId: string | null;
+  /** For a reopening: the earlier work has been set aside, so nothing of it stands for or against the task. */
+  startsAfresh?: true;
   at: string;
   /** The sequence number of the last run dispatched before it. */
   afterSequence: number;

@@ -89,4 +89,72 @@ export const MIGRATIONS = [
   ) STRICT;
   CREATE INDEX eventsByTask ON events (taskRef, type);
   `,
+  `
+  CREATE TABLE pipelineProjects (
+    id TEXT PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE REFERENCES projects,
+    name TEXT NOT NULL,
+    root TEXT NOT NULL,
+    capacity INTEGER,
+    schedulerPid INTEGER
+  ) STRICT;
+
+  CREATE TABLE plans (
+    id TEXT PRIMARY KEY,
+    projectId TEXT NOT NULL REFERENCES pipelineProjects,
+    title TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    state TEXT NOT NULL,
+    createdAt TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE planBranches (
+    planId TEXT NOT NULL REFERENCES plans,
+    projectId TEXT NOT NULL REFERENCES pipelineProjects,
+    name TEXT NOT NULL,
+    base TEXT NOT NULL,
+    checked TEXT,
+    failed TEXT,
+    problem TEXT,
+    pullRequest TEXT,
+    PRIMARY KEY (planId, projectId)
+  ) STRICT;
+
+  CREATE TABLE planTasks (
+    id TEXT PRIMARY KEY,
+    planId TEXT NOT NULL REFERENCES plans,
+    projectId TEXT NOT NULL REFERENCES pipelineProjects,
+    taskId TEXT NOT NULL,
+    title TEXT NOT NULL,
+    status TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    dependsOn TEXT NOT NULL,
+    spec TEXT NOT NULL,
+    progress TEXT NOT NULL,
+    createdAt TEXT NOT NULL,
+    updatedAt TEXT NOT NULL,
+    UNIQUE (planId, taskId)
+  ) STRICT;
+  CREATE INDEX planTasksByProject ON planTasks (projectId, taskId);
+
+  CREATE TABLE planNotes (
+    id INTEGER PRIMARY KEY,
+    taskId TEXT NOT NULL REFERENCES planTasks,
+    version INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    by TEXT NOT NULL,
+    via TEXT NOT NULL,
+    text TEXT,
+    createdAt TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX planNotesByTask ON planNotes (taskId);
+
+  CREATE TABLE planEvents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    type TEXT NOT NULL,
+    projectId TEXT REFERENCES pipelineProjects,
+    payload TEXT NOT NULL,
+    createdAt TEXT NOT NULL
+  ) STRICT;
+  `,
 ];

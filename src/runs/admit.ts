@@ -75,9 +75,10 @@ function admissionOf({ contract, purpose, worker }: RunPlan, history: TaskHistor
   return admission(history, { taskType: contract.taskType, purpose, hasWorker: worker.kind !== NO_WORKER });
 }
 
-function refuseForgery({ contract, project, purpose }: RunPlan, own: TaskHistory): void {
+function refuseForgery({ contract, project, purpose, flow }: RunPlan, own: TaskHistory): void {
   // A person who reopens a task has vouched for it.
-  if (contract.taskType !== 'implementation' || purpose !== 'work' || standingOf(own).cycle > 1) return;
+  if (contract.taskType !== 'implementation' || purpose !== 'work' || flow?.isVetted || standingOf(own).cycle > 1)
+    return;
 
   for (const history of tasksThatReachedCap(project.key).map(({ ref }) => loadHistory(ref))) {
     if (history.name === own.name || !isExhausted(history)) continue;

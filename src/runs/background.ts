@@ -29,16 +29,16 @@ export function jobFor(run: RunRecord, plan: RunPlan): Job {
 
 /**
  * What happened to a task's files in one workspace before the position `end`. A run's position is its sequence number,
- * and an undo's is half-way to the next. Work that has been accepted is no longer the task's.
+ * and an undo's is half-way to the next. Work that has been accepted or set aside is no longer the task's.
  */
 export function backgroundOf(
   { runs, decisions }: TaskHistory,
   workspace: string,
   end = Number.POSITIVE_INFINITY,
 ): Background {
-  const acceptedUpTo = lastAcceptance(decisions, end)?.afterSequence ?? 0;
+  const settledUpTo = lastCleanSlate(decisions, end)?.afterSequence ?? 0;
   const own = runs
-    .filter((run) => run.workspace === workspace && run.sequence > acceptedUpTo && run.sequence < end)
+    .filter((run) => run.workspace === workspace && run.sequence > settledUpTo && run.sequence < end)
     .map(observed);
   const [oldest] = own;
   if (oldest === undefined) return NO_BACKGROUND;
@@ -67,11 +67,13 @@ export function backgroundOf(
 }
 
 /** A reopening that names the accepted run takes the acceptance back. */
-function lastAcceptance(decisions: Decision[], end: number): Decision | undefined {
+function lastCleanSlate(decisions: Decision[], end: number): Decision | undefined {
   const isTakenBack = (accepted: Decision) =>
     decisions.some(({ kind, runId }) => kind === 'reopened' && runId === accepted.runId);
   return decisions.findLast(
-    (decision) => decision.kind === 'accepted' && justAfter(decision.afterSequence) < end && !isTakenBack(decision),
+    (decision) =>
+      justAfter(decision.afterSequence) < end &&
+      (decision.startsAfresh || (decision.kind === 'accepted' && !isTakenBack(decision))),
   );
 }
 

@@ -44,7 +44,9 @@ export type StateFiles = {
 );
 
 export interface FlowTerms {
-  stateFiles: StateFiles;
+  stateFiles?: StateFiles;
+  /** The flow held the task's own contract against the rule on forgery when it took it on. */
+  isVetted?: true;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */

@@ -33,7 +33,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   const pinned = [
     relativePath(plan.workspace, plan.contract.path),
     ...pathsOf(background.violations),
-    ...(plan.flow?.stateFiles.pinned ?? []),
+    ...(plan.flow?.stateFiles?.pinned ?? []),
   ];
   const before = await takeSnapshot(plan.workspace, plan.config.ignore, pinned);
   const repository = ownRepository(before);
@@ -41,7 +41,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   journal.record({
     snapshots: { before: before.id },
     baseline: { head: repository?.head ?? null, status: repository ? await readShortStatus(plan.workspace) : null },
-    uncommitted: plan.flow && repository ? [...(await uncommittedPaths(plan.tree))] : null,
+    uncommitted: plan.flow?.stateFiles && repository ? [...(await uncommittedPaths(plan.tree))] : null,
     statusOutside: await readStatusOutside(before),
     envFiles: [...before.files.keys()].filter(isEnvFile),
   });
@@ -127,7 +127,7 @@ async function lookAgain(
   mayChange?: (ruleFile: string) => boolean,
 ): Promise<Snapshot> {
   const now = await retakeSnapshot(earlier, mayChange);
-  if (plan.flow === null) return now;
+  if (plan.flow?.stateFiles === undefined) return now;
 
   const { touched, breach, report } = await settleStateFiles(plan.flow.stateFiles, earlier, now);
   if (touched.length === 0) return now;

@@ -21,7 +21,7 @@ export function isEnvFile(file: string): boolean {
 export function pathKinds({ plan, hashesSealedAt }: Context, snapshots: readonly Snapshot[]) {
   const runningContract = relativePath(plan.workspace, plan.contract.path);
   const isListed = pathMatcher([CONFIG_FILE, HOOKS, ...plan.config.protected], { ignoreCase: true });
-  const isState = pathMatcher(plan.flow?.stateFiles.patterns ?? []);
+  const isState = pathMatcher(plan.flow?.stateFiles?.patterns ?? []);
   const sealedHashes = (file: string) =>
     contractOfArtifact(file) ? hashesSealedAt(path.join(plan.workspace, file)) : [];
 
@@ -37,7 +37,7 @@ export function pathKinds({ plan, hashesSealedAt }: Context, snapshots: readonly
     isPaperwork: (file: string) => isContractPath(file) || isArtifact(file) || isState(file),
     isProtected: (file: string) => isEnvFile(file) || file === runningContract || isListed(file) || isArtifact(file),
     /** What a worker keeps in a long run's notebook is neither work nor a violation. */
-    isNote: (file: string) => plan.flow !== null && 'notebook' in plan.flow.stateFiles && isState(file),
+    isNote: (file: string) => 'notebook' in (plan.flow?.stateFiles ?? {}) && isState(file),
     isOwnWriting: ({ path: file, after }: Change) => after !== null && sealedHashes(file).includes(after.hash),
   };
 }

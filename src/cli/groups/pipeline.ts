@@ -1,0 +1,10 @@
+import type { Command } from 'commander';
+
+export function addPipelineCommands(program: Command): void {
+  const pipeline = program
+    .command('pipeline')
+    .description('Take a plan through execution, QA, review and merge, many tasks at once')
+    .addHelpText('after', '\nExample:\n  agentctl pipeline add contracts/ && agentctl pipeline run');
+
+  void pipeline;
+}

@@ -1,0 +1,46 @@
+import { allPlans, type Plan } from '../../ledger/pipeline/plans.ts';
+import type { PlanTask } from '../../ledger/pipeline/task.ts';
+import { tasksNamed, tasksWithPrefix } from '../../ledger/pipeline/tasks.ts';
+import { usageError } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
+import { labelOf, planLabelOf } from './names.ts';
+import { kindOf } from './states.ts';
+
+const SHORTEST_PREFIX = 4;
+
+/** By its id, or within a project by its `task_id`. Of several with one `task_id`, the one that has not ended, else the latest. */
+export function taskNamed(name: string, projectId?: string): PlanTask {
+  const named = projectId === undefined ? [] : tasksNamed(projectId, name);
+  const unended = named.filter((task) => kindOf(task) !== 'terminal');
+  const id = name.replace(/^task-/, '');
+
+  const byName = unended.length > 0 ? unended : named.slice(-1);
+  const matches = byName.length > 0 || id.length < SHORTEST_PREFIX ? byName : tasksWithPrefix(id);
+  return theOne(matches, 'task', name, labelOf);
+}
+
+export function planNamed(name: string): Plan {
+  const id = name.replace(/^plan-/, '');
+  const matches = allPlans().filter(
+    (plan) => (id.length >= SHORTEST_PREFIX && plan.id.startsWith(id)) || plan.title === name,
+  );
+  return theOne(matches, 'plan', name, planLabelOf);
+}
+
+function theOne<Item>(matches: Item[], kind: 'task' | 'plan', name: string, label: (item: Item) => string): Item {
+  const [first, second] = matches;
+  if (first !== undefined && second === undefined) return first;
+
+  const subject = `${kind} of the pipeline is named "${oneLine(name)}".`;
+  if (first === undefined)
+    throw usageError(
+      `${kind.toUpperCase()}_NOT_FOUND`,
+      `No ${subject}`,
+      'List them with: agentctl pipeline status --all',
+    );
+  throw usageError(
+    'USAGE',
+    `More than one ${subject}`,
+    `Use the id of one of: ${matches.slice(0, 10).map(label).join(', ')}.`,
+  );
+}

@@ -1,0 +1,45 @@
+import { slugify } from '../../contract/draft.ts';
+import { getBranch, type Plan } from '../../ledger/pipeline/plans.ts';
+import { getProject } from '../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../ledger/pipeline/task.ts';
+import type { TaskName } from '../../ledger/tasks.ts';
+import { homePath } from '../../system/home.ts';
+import { realPath } from '../../system/paths.ts';
+import { oneLine } from '../../system/text.ts';
+
+/** Who goes on the record for what the scheduler decides. */
+export const SCHEDULER = 'pipeline';
+
+/** An id never stands without its title. */
+export function labelOf({ id, title }: Pick<PlanTask, 'id' | 'title'>): string {
+  return `task-${id} (${oneLine(title, 100)})`;
+}
+
+export function planLabelOf({ id, title }: Pick<Plan, 'id' | 'title'>): string {
+  return `plan-${id} (${oneLine(title, 100)})`;
+}
+
+export function planBranchName({ id, title }: Pick<Plan, 'id' | 'title'>): string {
+  return `agentctl/${slugify(title)}-${id.slice(0, 6)}/plan`;
+}
+
+export function taskBranchOf(task: PlanTask): string {
+  return getBranch(task).name.replace(/plan$/, `${slugify(task.taskId)}-${task.id.slice(0, 6)}`);
+}
+
+/** The same for the task's whole life: some agents resume a conversation only where it began. */
+export function worktreeOf({ id }: Pick<PlanTask, 'id'>): string {
+  return realPath(homePath('worktrees', id));
+}
+
+/** What the task's runs are counted on. Its chores have names of their own, and so use none of its attempts. */
+export function runTaskOf({ projectId, spec, taskId }: PlanTask, chore?: Chore): TaskName {
+  return {
+    projectKey: getProject(projectId).key,
+    phaseId: spec.phaseId,
+    taskId: chore === undefined ? taskId : `${taskId}.${chore}`,
+  };
+}
+
+export const CHORES = ['setup', 'merge'] as const;
+export type Chore = (typeof CHORES)[number];

@@ -1,0 +1,86 @@
+import path from 'node:path';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import {
+  allProjects,
+  findProject,
+  getProject,
+  type PipelineProject,
+  saveProject,
+} from '../../ledger/pipeline/projects.ts';
+import { refuseHomeInside } from '../../runs/freeze.ts';
+import { usageError } from '../../system/errors.ts';
+import { sha256 } from '../../system/hash.ts';
+import { homePath } from '../../system/home.ts';
+import { isFolder, isWithin, realPath } from '../../system/paths.ts';
+import { oneLine } from '../../system/text.ts';
+import { configFoldersOf, locate } from '../../workspace/locate.ts';
+
+/** The project around a folder, whether or not it is registered. Writes nothing. */
+export function projectAt(folder: string): PipelineProject {
+  if (!isFolder(folder))
+    throw usageError('WORKSPACE_NOT_FOUND', `${oneLine(folder)} is not a folder.`, 'Check the path.');
+
+  const { tree, git, project } = locate(folder);
+  if (git === null) {
+    throw usageError(
+      'NOT_A_REPOSITORY',
+      `${tree} is not a git repository, and every task gets a worktree.`,
+      'Run `git init` and make a first commit.',
+    );
+  }
+
+  const id = sha256(project.key).slice(0, 12);
+  const known = findProject(id);
+  if (known !== undefined && isPresent(known)) return known;
+
+  const root = isTaskWorktree(tree) ? project.root : tree;
+  return {
+    name: path.basename(project.root),
+    capacity: null,
+    schedulerPid: null,
+    ...known,
+    id,
+    key: project.key,
+    root,
+  };
+}
+
+/** Can be repeated. */
+export function registerProject(folder: string, name?: string): PipelineProject {
+  const project = projectAt(folder);
+  refuseHomeInside(project.root);
+  saveProject({ ...project, name: oneLine(name ?? '', 100) || project.name });
+  return getProject(project.id);
+}
+
+/** By its id, or by a name that only one has. */
+export function projectNamed(name: string): PipelineProject {
+  const present = listProjects();
+  const matches = present.filter((project) => project.id === name || project.name === name);
+  if (matches.length === 1 && matches[0] !== undefined) return matches[0];
+
+  const known = present.map((project) => `${project.id} (${project.name})`).join(', ');
+  throw usageError(
+    'PROJECT_NOT_FOUND',
+    `${matches.length === 0 ? 'No' : 'More than one'} registered project is named "${oneLine(name)}".`,
+    known === '' ? 'Register it first: agentctl pipeline register' : `Use the id of one of: ${known}.`,
+  );
+}
+
+export function listProjects(): PipelineProject[] {
+  return allProjects().filter(isPresent);
+}
+
+export function configOf({ root }: PipelineProject): Config {
+  return loadConfig(configFoldersOf(root)).config;
+}
+
+export function isTaskWorktree(tree: string): boolean {
+  return isWithin(realPath(homePath('worktrees')), tree);
+}
+
+/** A new clone at an old path is another project. */
+export function isPresent({ root, key }: PipelineProject): boolean {
+  return isFolder(root) && locate(root).project.key === key;
+}

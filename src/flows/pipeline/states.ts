@@ -1,0 +1,59 @@
+import type { PlanTask, Status } from '../../ledger/pipeline/task.ts';
+
+export type Kind = 'idle' | 'active' | 'transient' | 'waiting' | 'suspended' | 'terminal';
+
+const AFTER_EXECUTION = ['qa_refining', 'pending_review', 'failed', 'blocked', 'merging'] as const;
+const AFTER_FAILED_MERGE = ['pending_merge', 'merged', 'revision_needed', 'pending_review'] as const;
+
+/**
+ * Every change of state but those of `mayMove`. From `review_passed` on, `pending_review` is for a change that is no
+ * longer the reviewed one.
+ */
+export const STATES: Record<Status, { kind: Kind; to: readonly Status[] }> = {
+  backlog: { kind: 'idle', to: ['ready'] },
+  ready: { kind: 'idle', to: ['executing', 'blocked'] },
+  blocked: { kind: 'idle', to: ['ready'] },
+
+  executing: { kind: 'active', to: AFTER_EXECUTION },
+  re_executing: { kind: 'active', to: AFTER_EXECUTION },
+  qa_refining: { kind: 'active', to: ['qa_testing', 'failed'] },
+  qa_testing: { kind: 'active', to: ['qa_passed', 'qa_failed'] },
+  reviewing: { kind: 'active', to: ['review_passed', 'revision_needed', 'escalated', 'merging'] },
+  merging: { kind: 'active', to: ['merged', 'merge_conflict', 'merge_incomplete', 'ready', 'pending_review'] },
+
+  qa_passed: { kind: 'transient', to: ['pending_review'] },
+  pending_review: { kind: 'transient', to: ['reviewing'] },
+  revision_needed: { kind: 'transient', to: ['re_executing', 'failed'] },
+  approved: { kind: 'transient', to: ['pending_merge', 'pending_review'] },
+  pending_merge: { kind: 'transient', to: ['merged', 'merging', 'merge_incomplete', 'pending_review'] },
+
+  review_passed: { kind: 'waiting', to: ['approved', 'revision_needed', 'pending_review'] },
+  escalated: { kind: 'waiting', to: ['approved', 'revision_needed', 'pending_review'] },
+  qa_failed: { kind: 'waiting', to: ['revision_needed', 'pending_review'] },
+  merge_conflict: { kind: 'waiting', to: AFTER_FAILED_MERGE },
+  merge_incomplete: { kind: 'waiting', to: AFTER_FAILED_MERGE },
+
+  paused: { kind: 'suspended', to: [] },
+
+  merged: { kind: 'terminal', to: [] },
+  failed: { kind: 'terminal', to: ['ready'] },
+  cancelled: { kind: 'terminal', to: ['ready'] },
+  stopped: { kind: 'terminal', to: ['ready'] },
+};
+
+export const MOST_REVISIONS = 5;
+export const MOST_FRESHNESS_CONFLICTS = 3;
+export const MOST_RETRIES = 3;
+
+export const kindOf = ({ status }: Pick<PlanTask, 'status'>): Kind => STATES[status].kind;
+
+/** It ended without being merged. */
+export const isDead = (task: Pick<PlanTask, 'status'>): boolean =>
+  kindOf(task) === 'terminal' && task.status !== 'merged';
+
+export function mayMove(task: Pick<PlanTask, 'status' | 'progress'>, to: Status): boolean {
+  if (to === 'cancelled') return kindOf(task) !== 'terminal';
+  if (to === 'paused' || to === 'stopped') return kindOf(task) === 'active';
+  if (task.status === 'paused') return to === task.progress.pausedFrom;
+  return STATES[task.status].to.includes(to);
+}
