@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import querystring from 'node:querystring';
-import { isWebAddress } from '../config/notify.ts';
+import { loadConfig } from '../config/load.ts';
+import { type ChannelSettings, isWebAddress } from '../config/notify.ts';
 import type { Config } from '../config/schema.ts';
 import { Redactor } from '../evidence/redact.ts';
 import { collectSecrets, isDistinctive } from '../evidence/secrets.ts';
 import type { Channel } from './channel.ts';
+import { channelsOf } from './channels.ts';
 import { basicCredentials } from './http.ts';
 
 export interface Redactors {
@@ -21,12 +23,33 @@ const SHORTEST_TOKEN = 16;
 /** Know the secrets of the environment, of the workers, of the `.env` files in `folders`, and of the channels. */
 export function redactorsFor(config: Config, channels: readonly Channel[], folders: readonly string[]): Redactors {
   const variables = [process.env, ...Object.values(config.workers).map(({ env = {} }) => env)];
-  const own = channels.flatMap(({ secrets }) => secrets).filter((secret) => secret !== '');
-  const whole = [...collectSecrets(variables, folders.flatMap(envFilesIn)), ...own];
+  const secrets = [...collectSecrets(variables, folders.flatMap(envFilesIn)), ...secretsOf(channels)];
+  return { text: new Redactor(secrets), replies: new Redactor([...secrets, ...addressPartsOf(channels)]) };
+}
 
-  const parts = own.filter(isWebAddress).flatMap(partsOf);
-  const tokens = parts.filter((part) => part.length >= SHORTEST_TOKEN && isDistinctive(part));
-  return { text: new Redactor([...whole, ...tokens]), replies: new Redactor([...whole, ...parts]) };
+/** Those of the user's channels and the project's, read from the files, since a run's stored plan holds none. */
+export function channelSecretsIn(configFolders: string[]): string[] {
+  return secretsOf(channelsOf([...settingsIn([]), ...settingsIn(configFolders)]));
+}
+
+function settingsIn(configFolders: string[]): ChannelSettings[] {
+  try {
+    return loadConfig(configFolders).config.notify;
+  } catch {
+    // A worker may have broken the file, and its run must still be judged.
+    return [];
+  }
+}
+
+/** Keys, addresses, and those parts of an address that can only be a token. */
+function secretsOf(channels: readonly Channel[]): string[] {
+  const whole = channels.flatMap(({ secrets }) => secrets).filter((secret) => secret !== '');
+  const tokens = addressPartsOf(channels).filter((part) => part.length >= SHORTEST_TOKEN && isDistinctive(part));
+  return [...whole, ...tokens];
+}
+
+function addressPartsOf(channels: readonly Channel[]): string[] {
+  return channels.flatMap(({ secrets }) => secrets.filter(isWebAddress).flatMap(partsOf));
 }
 
 function partsOf(url: string): string[] {
