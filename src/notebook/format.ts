@@ -10,6 +10,7 @@ export const ARCHIVE = 'archive';
 export const STATE_PAGE = 'state.json';
 export const TEXT_PAGES = ['roadmap.md', 'progress.md', 'test-log.md', 'decisions.md', 'blockers.md'] as const;
 export const PAGES = [STATE_PAGE, ...TEXT_PAGES] as const;
+export const LARGEST_PAGE_BYTES = 8 * 1024 * 1024;
 
 export type TextPage = (typeof TEXT_PAGES)[number];
 

@@ -1,10 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { copyAtomically, ifPresent } from '../system/files.ts';
-import { flawOfPage, NOTEBOOK, PAGES } from './format.ts';
+import { flawOfPage, LARGEST_PAGE_BYTES, NOTEBOOK, PAGES } from './format.ts';
 import { archive, notebookPath } from './notebook.ts';
-
-const LARGEST_PAGE_BYTES = 8 * 1024 * 1024;
 
 export function saveGoodCopy(root: string, copyFolder: string): void {
   for (const page of PAGES) copyAtomically(notebookPath(root, page), path.join(copyFolder, page));

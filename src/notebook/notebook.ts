@@ -10,6 +10,7 @@ import { readUserJson, writeUserJson } from '../system/user-json.ts';
 import {
   ARCHIVE,
   isState,
+  LARGEST_PAGE_BYTES,
   NOTEBOOK,
   PAGES,
   problemsOf,
@@ -78,6 +79,23 @@ export function createNotebook(root: string, objective: string, doneCriteria: un
 
 export function missingPages(root: string): TextPage[] {
   return TEXT_PAGES.filter((page) => !fs.existsSync(notebookPath(root, page)));
+}
+
+/** Throws for a page that every worker would be blamed for, or that the supervisor could not add to. */
+export function requireUsablePages(root: string): void {
+  for (const file of PAGES.map((page) => notebookPath(root, page))) {
+    const stats = ifPresent(() => fs.statSync(file));
+    if (stats === undefined) continue;
+
+    if (!stats.isFile() || stats.size > LARGEST_PAGE_BYTES) {
+      throw usageError(
+        'STATE_INVALID',
+        `${displayPath(file)} is not a regular file of at most 8 MiB.`,
+        'Shorten it or move it away, and repeat the command.',
+      );
+    }
+    decodeAsSaved(fs.readFileSync(file), file);
+  }
 }
 
 export function addMissingPages(root: string, objective: string): void {

@@ -2,10 +2,12 @@ import { chooseWorker } from '../../config/choose-worker.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
 import { type ContractFields, renderContract } from '../../contract/draft.ts';
+import type { Result } from '../../evidence/result.ts';
 import { findRunById } from '../../ledger/runs.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
 import { filesOfNotebook } from '../../notebook/notebook.ts';
 import { writeNextContract } from '../../project/new-contract.ts';
+import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
@@ -39,7 +41,7 @@ export function writeIteration(session: Session): Contract {
     objective,
     endOfGoal: END_OF_GOAL,
     number: String(iterationCount(session) + 1),
-    note: note === null ? '' : `## From the user\n\n${note}`,
+    note: note === null ? '' : noteSection(note),
     feedback:
       feedback.length === 0
         ? ''
@@ -52,6 +54,16 @@ export function writeIteration(session: Session): Contract {
 
   const fields = { worker: crew.worker, model: crew.model, checks: checksOf(session), ...resuming };
   return write(session, { taskType: 'implementation', ...fields }, body);
+}
+
+/** Whether the user's note came too late for this run. A repeat keeps its contract, so the run's age does not tell. */
+export function hasMissedNote({ runId, taskType }: Result, { note }: Session): boolean {
+  if (note === null || taskType !== 'implementation') return false;
+  return !frozenContractOf(loadPlan(runId)).includes(noteSection(note));
+}
+
+function noteSection(note: string): string {
+  return `## From the user\n\n${note}`;
 }
 
 export function writeValidation(session: Session): Contract {

@@ -50,6 +50,10 @@ export function blockerEntry(label: string, result: Result, { code, message, nex
   return [heading(label, result), message, ...evidence, `To go on: \`${next}\``].join('\n\n');
 }
 
+export function noteEntry(result: Result, note: string): string {
+  return `${heading('From the user', result)}\n\n${note}`;
+}
+
 function heading(label: string, { runId, finishedAt }: Result): string {
   return `## ${label}, run ${runId}, ${finishedAt}`;
 }

@@ -1,127 +1,107 @@
-import { isLive } from '../../ledger/runs.ts';
 import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
-import { restoreGoodCopy } from '../../notebook/good-copy.ts';
-import {
-  addMissingPages,
-  appendEntry,
-  createNotebook,
-  readState,
-  requireState,
-  updateState,
-} from '../../notebook/notebook.ts';
-import { settleAll } from '../../runs/settle.ts';
-import { timestamp } from '../../system/clock.ts';
+import { readState, requireState } from '../../notebook/notebook.ts';
 import { type AgentctlError, refusal, usageError } from '../../system/errors.ts';
-import { displayPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { historyOf } from '../../tasks/history.ts';
-import { concludeTask } from '../cycles.ts';
-import type { FlowObserver } from '../driver.ts';
-import { SUPERVISOR } from './contracts.ts';
-import { goodCopyPath } from './last-good.ts';
 import type { LongrunOptions } from './prepare.ts';
 import { commandFor, loadSession, type Session } from './session.ts';
+import { refuseIfRunning } from './succession.ts';
 
-/* What `longrun run` does with the notebook that it finds. */
+/* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */
 
-export type Opening =
-  | { kind: 'finished'; session: Session }
-  | {
-      kind: 'keep' | 'replace';
-      objective: string;
-      /** The session that goes on, if one does. */
-      earlier: Session | undefined;
-    };
+export interface Opening {
+  kind: 'keep' | 'replace';
+  objective: string;
+  /** The session that goes on, if one does. */
+  earlier: Session | undefined;
+}
 
-export async function planOpening(root: string, options: LongrunOptions): Promise<Opening> {
+interface Finished {
+  kind: 'finished';
+  session: Session;
+}
+
+interface Found {
+  root: string;
+  session: Session | undefined;
+  hasNote: boolean;
+}
+
+export async function planOpening(root: string, options: LongrunOptions): Promise<Opening | Finished> {
   const asked = options.objective === undefined ? undefined : checkObjective(options.objective);
   const session = loadSession(root);
-  const isOpen = session !== undefined && session.stretch.ending?.outcome !== 'done';
-  const isWanted = isOpen && isSameObjective(asked ?? session.objective, session.objective);
 
   // After a kill, the notebook holds a worker's last words, which nobody has checked yet.
-  if (isWanted && session.stretch.ending === null && !options.forceInit)
-    return { kind: 'keep', objective: session.objective, earlier: session };
+  if (wasKilled(session) && !options.forceInit && isSameObjective(asked ?? session.objective, session.objective))
+    return keep(session.objective, session);
+
   await refuseIfRunning(root);
+  if (options.forceInit) return replace(asked ?? requireState(root).objective, undefined);
 
-  if (options.forceInit)
-    return { kind: 'replace', objective: asked ?? requireState(root).objective, earlier: undefined };
-  if (isOpen && asked === undefined && readState(root) === undefined)
-    return { kind: 'keep', objective: session.objective, earlier: session };
+  const found = { root, session, hasNote: Boolean(options.note?.trim()) };
+  return asked === undefined ? withoutObjective(found) : withObjective(asked, found);
+}
 
-  const state = asked === undefined ? requireState(root) : readState(root);
-  const objective = asked ?? state?.objective ?? '';
-  const earlier = isOpen && isSameObjective(objective, session.objective) ? session : undefined;
-  const status = state && statusOf(state);
+function withObjective(objective: string, found: Found): Opening {
+  const { root, session } = found;
+  const state = readState(root);
+  const earlier = unfinished(session, objective);
 
-  if (asked === undefined && status === 'done' && session && !isOpen && isSameObjective(objective, session.objective))
-    return { kind: 'finished', session };
+  if (state !== undefined) {
+    const status = statusOf(state);
+    const isSame = isSameObjective(objective, state.objective);
 
-  const isAnswered = Boolean(options.note?.trim()) || earlier?.hasPendingClaim === true;
-  const isSame = state !== undefined && isSameObjective(objective, state.objective);
-  if (status === 'blocked' && isSame && isAnswered) return { kind: 'keep', objective, earlier };
-  if (asked !== undefined && (state === undefined || status === 'done' || status === 'blocked')) {
-    if (isOpen && session.stretch.ending === null) throw otherObjective(session.objective, root);
-    return { kind: 'replace', objective, earlier };
+    if (status === 'blocked' && isSame && isAnswered(found, earlier)) return keep(objective, earlier);
+    if (status !== 'blocked' && status !== 'done') {
+      if (isSame) return keep(objective, earlier);
+      throw otherObjective(state.objective, root);
+    }
   }
 
-  if (state !== undefined && !isSame) throw otherObjective(state.objective, root);
-  if (state !== undefined && status === 'blocked') throw stillBlocked(state, root);
+  // Missing, blocked or done. Under a supervisor that was killed, that is only a worker's word.
+  if (wasKilled(session)) throw otherObjective(session.objective, root);
+  return replace(objective, earlier);
+}
+
+function withoutObjective(found: Found): Opening | Finished {
+  const { root, session } = found;
+  if (session !== undefined && !isDone(session) && readState(root) === undefined)
+    return keep(session.objective, session);
+
+  const state = requireState(root);
+  const status = statusOf(state);
+  const earlier = unfinished(session, state.objective);
+
+  if (status === 'blocked' && !isAnswered(found, earlier)) throw stillBlocked(state, root);
+  if (status === 'done' && session && isDone(session) && isSameObjective(state.objective, session.objective)) {
+    if (found.hasNote) throw alreadyDone(root);
+    return { kind: 'finished', session };
+  }
+  return keep(state.objective, earlier);
+}
+
+function keep(objective: string, earlier: Session | undefined): Opening {
   return { kind: 'keep', objective, earlier };
 }
 
-export function openNotebook(
-  session: Session,
-  { kind, earlier }: Exclude<Opening, { kind: 'finished' }>,
-  note: string | null,
-  observer: FlowObserver,
-): void {
-  const { root, objective } = session;
-  if (earlier === undefined) retireSession(root);
-
-  if (kind === 'replace') {
-    const archived = createNotebook(root, objective, earlier ? (readState(root)?.done_criteria ?? []) : []);
-    if (archived !== null) observer.onNews?.(`The earlier state is archived in ${displayPath(archived)}.`);
-  }
-  // A live worker may be half-way through writing a page. Its run sees to the notebook.
-  if (kind === 'keep' && !historyOf(session.task).runs.some(isLive)) {
-    const flaws = earlier === undefined ? [] : restoreGoodCopy(root, goodCopyPath(root), objective);
-    for (const flaw of flaws) observer.onNews?.(`${flaw} The last good copy has been put back.`);
-    addMissingPages(root, objective);
-    if (earlier?.stretch.ending !== null) reopenState(session);
-    if (note !== null) appendEntry(root, 'decisions.md', `## From the user, ${timestamp()}\n\n${note}`);
-  }
-  if (note !== null) Object.assign(session, { note, hasPendingClaim: false });
+function replace(objective: string, earlier: Session | undefined): Opening {
+  return { kind: 'replace', objective, earlier };
 }
 
-/** A `done` that this supervisor did not verify counts for nothing, and a blocker has been answered. */
-function reopenState(session: Session): void {
-  const status = statusOf(requireState(session.root));
-  if (status === 'blocked') updateState(session.root, { phase_status: 'implementing', blockers: [] });
-  if (status !== 'done') return;
-
-  updateState(session.root, { phase_status: 'verifying' });
-  session.feedback = ['The state said "done", but no supervisor has verified that.'];
+function wasKilled(session: Session | undefined): session is Session & { stretch: { ending: null } } {
+  return session?.stretch.ending === null;
 }
 
-/** Closes the task of the long run that is being replaced. */
-export function retireSession(root: string): void {
-  const session = loadSession(root);
-  if (session !== undefined)
-    concludeTask(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
+function isDone({ stretch }: Session): boolean {
+  return stretch.ending?.outcome === 'done';
 }
 
-export async function refuseIfRunning(root: string): Promise<void> {
-  await settleAll();
-  const session = loadSession(root);
-  const live = session && historyOf(session.task).runs.find(isLive);
-  if (live === undefined) return;
+function unfinished(session: Session | undefined, objective: string): Session | undefined {
+  return session && !isDone(session) && isSameObjective(objective, session.objective) ? session : undefined;
+}
 
-  throw refusal(
-    'TASK_BUSY',
-    `Run ${live.id} is still at work on the earlier objective.`,
-    `End it first: ${commandFor('stop --now', root)}`,
-  );
+/** A pending claim is judged again, and blocks again if nobody has acknowledged it. */
+function isAnswered({ hasNote }: Found, earlier: Session | undefined): boolean {
+  return hasNote || earlier?.hasPendingClaim === true;
 }
 
 export function checkObjective(objective: string): string {
@@ -142,5 +122,13 @@ function stillBlocked({ blockers }: State, root: string): AgentctlError {
     'STILL_BLOCKED',
     `The long run is blocked: ${oneLine(blockers.map(textOf).join('; '), 1000) || 'see blockers.md'}`,
     `Once that is resolved: ${commandFor('run', root)} --note "<your answer>"`,
+  );
+}
+
+function alreadyDone(root: string): AgentctlError {
+  return refusal(
+    'ALREADY_DONE',
+    'The long run is done, so no worker would read this note.',
+    `Make it a new objective: ${commandFor('run', root)} --objective "<text>"`,
   );
 }

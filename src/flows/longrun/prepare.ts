@@ -4,6 +4,7 @@ import type { Config } from '../../config/schema.ts';
 import { slugify } from '../../contract/draft.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { saveGoodCopy } from '../../notebook/good-copy.ts';
+import { requireUsablePages } from '../../notebook/notebook.ts';
 import { newId } from '../../runs/freeze.ts';
 import { timestamp } from '../../system/clock.ts';
 import { machineError, type Notice, noticesFrom, usageError } from '../../system/errors.ts';
@@ -17,7 +18,8 @@ import { unmeasurable } from '../budget.ts';
 import type { FlowObserver } from '../driver.ts';
 import { DEFAULT_GUARDS, type GuardOptions, guardsFrom } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
-import { type Opening, openNotebook, planOpening } from './opening.ts';
+import { openNotebook } from './open-notebook.ts';
+import { type Opening, planOpening } from './opening.ts';
 import { type Crew, type Session, type Stretch, saveSession } from './session.ts';
 import { forgetStopRequest } from './stop-request.ts';
 
@@ -48,6 +50,9 @@ export async function prepare(root: string, options: LongrunOptions, config: Con
   if (opening.kind === 'finished') return opening.session;
 
   const { earlier } = opening;
+  // There is no good copy yet to put in a broken page's place.
+  if (opening.kind === 'keep' && earlier === undefined) requireUsablePages(root);
+
   const session: Session = {
     ...(earlier ?? newSession(root, opening)),
     crew: crewFrom(options, earlier?.crew, config),
@@ -67,7 +72,7 @@ export async function prepare(root: string, options: LongrunOptions, config: Con
   return session;
 }
 
-function newSession(root: string, { objective }: Exclude<Opening, { kind: 'finished' }>) {
+function newSession(root: string, { objective }: Opening) {
   const taskId = `${slugify(objective.slice(0, 200))}-${newId().slice(0, 4)}`;
   return {
     root,

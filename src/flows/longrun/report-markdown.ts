@@ -20,18 +20,18 @@ const CRITERIA: Record<Report['criteria'][number]['status'], string> = {
 
 /** The morning digest. */
 export function reportMarkdown(report: Report): string {
-  const { status, message, history, changedFiles, checks, criteria, notebook, next } = report;
+  const { status, message, history, changedFiles, lastRun, checks, criteria, notebook, next } = report;
   const work = history.map(({ runId, summary, madeProgress, checksPassed }, index) => {
     const verdict = checksPassed === null ? 'no checks ran' : `checks ${checksPassed ? 'passed' : 'failed'}`;
     return `Iteration ${index + 1} (run ${runId}, ${verdict}${madeProgress ? '' : ', no progress'}): ${summary}`;
   });
   const needs = [
     ...(notebook?.blockers ?? []).map((blocker) => `Blocker: ${blocker}`),
+    ...report.violations.map((file) => `Violation: ${file} was changed, and no \`done\` holds while that stands.`),
     ...(report.deliveryBlocker === null ? [] : [report.deliveryBlocker]),
     ...(notebook?.knownBugs ?? []).map((bug) => `Known bug: ${bug}`),
     ...(next === null ? [] : [`Next: \`${next}\``]),
   ];
-  const lastRun = history.at(-1)?.runId;
 
   return [
     `# Long run: ${status}`,

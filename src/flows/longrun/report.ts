@@ -1,6 +1,6 @@
 import type { TestCounts } from '../../checks/test-counts.ts';
 import { addTestCounts } from '../../checks/test-counts.ts';
-import { findRunById, isLive } from '../../ledger/runs.ts';
+import { isLive } from '../../ledger/runs.ts';
 import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
 import { readObservations } from '../../runs/execution/observations.ts';
@@ -46,6 +46,10 @@ export interface Report {
   iterations: number;
   history: { runId: string; summary: string; madeProgress: boolean; checksPassed: boolean | null }[];
   changedFiles: string[];
+  /** The run whose `diff --task` shows them. */
+  lastRun: string | null;
+  /** Protected files that stand changed. */
+  violations: string[];
   /** As they stood after the latest iteration. */
   checks: { command: string; status: 'passed' | 'failed' | 'excused' | 'not-run' }[];
   tests: TestCounts | null;
@@ -84,7 +88,8 @@ export function reportOf(session: Session): Report {
   const last = iterations.findLast((iteration) => iteration.counts || iteration.checks !== null);
   const observed = (runId: string) => readObservations(runPath(runId));
   const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
-  const compared = iterations.findLast(({ runId }) => findRunById(runId)?.startedAt)?.runId;
+  // From the ledger, since a supervisor that was killed has no record of its last iteration.
+  const compared = runs.findLast((run) => run.taskType !== 'review' && run.startedAt && !isLive(run))?.id;
   const base = unsupervised(root, state);
 
   return {
@@ -114,6 +119,8 @@ export function reportOf(session: Session): Report {
     changedFiles: [
       ...new Set([...accepted, ...(compared ? [compared] : [])].flatMap((id) => observed(id).taskFiles)),
     ].sort(),
+    lastRun: compared ?? null,
+    violations: compared ? observed(compared).violations.map(({ path }) => path) : [],
     checks: session.checks.map(({ command }) => ({ command, status: checkStatus(command, session, last?.checks) })),
     tests: last ? addTestCounts(observed(last.runId).checks.map(({ tests }) => tests)) : null,
     criteria: last?.criteria.length ? last.criteria : base.criteria,
@@ -157,6 +164,8 @@ function unsupervised(root: string, state: State | undefined): Report {
     iterations: 0,
     history: [],
     changedFiles: [],
+    lastRun: null,
+    violations: [],
     checks: [],
     tests: null,
     criteria: (state ? criteriaOf(state) : []).map((text) => ({ text, status: 'open' })),

@@ -15,7 +15,7 @@ import { configFoldersOf } from '../../workspace/locate.ts';
 import { openCycle } from '../cycles.ts';
 import { type Detached, detach } from '../detach.ts';
 import type { FlowObserver } from '../driver.ts';
-import { assess, failedOutside, outsideCause } from './assess.ts';
+import { assess } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './entries.ts';
 import { finish } from './finish.ts';
@@ -23,6 +23,7 @@ import { describeGuards } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
 import { type LongrunOptions, prepare } from './prepare.ts';
 import { type Report, reportOf } from './report.ts';
+import { failedOutside, outsideCause } from './run-stops.ts';
 import {
   commandFor,
   loadSession,
@@ -149,10 +150,13 @@ async function iterate(supervision: Supervision): Promise<void> {
 /** Runs the checks with no worker: before the first iteration, and for a claim that an earlier stretch left pending. */
 async function validate(supervision: Supervision): Promise<Stop | null> {
   const { session, driver, config, observer } = supervision;
+  const isBaseline = session.failingAtStart === null;
+  observer.onNews?.(isBaseline ? 'The checks, before any work' : 'The checks, for the claim that it is done');
+
   const result = await driver.run(contracts.writeValidation(session), {}, contracts.termsOf(session, config));
   if (failedOutside(result)) return outsideCause(result, supervision);
 
-  if (session.failingAtStart === null) recordBaseline(session, result, observer);
+  if (isBaseline) recordBaseline(session, result, observer);
   else await assess(result, supervision);
   return null;
 }

@@ -1,13 +1,21 @@
 import fs from 'node:fs';
 import { discoverChecks } from '../../checks/discover.ts';
 import { NOTEBOOK, PAGES, STATE_PAGE, warningsAbout } from '../../notebook/format.ts';
-import { createNotebook, missingPages, notebookPath, readState, requireState } from '../../notebook/notebook.ts';
+import {
+  createNotebook,
+  missingPages,
+  notebookPath,
+  readState,
+  requireState,
+  requireUsablePages,
+} from '../../notebook/notebook.ts';
 import { type Diagnosis, diagnose, examine } from '../../project/doctor.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
-import { checkObjective, refuseIfRunning, retireSession } from './opening.ts';
+import { checkObjective } from './opening.ts';
 import { commandFor, isSupervised, loadSession, lockSupervisor, sessionPath } from './session.ts';
+import { refuseIfRunning, retireSession } from './succession.ts';
 
 export interface Initialised {
   folder: string;
@@ -43,6 +51,8 @@ export async function initLongrun(root: string, text: string, { force = false } 
 /** Throws for a state that no supervisor could go on from. */
 export function validateLongrun(root: string): { valid: true; file: string; warnings: Notice[] } {
   const state = requireState(root);
+  requireUsablePages(root);
+
   const missing = missingPages(root);
   const warnings = noticesFrom({
     PAGES_MISSING:

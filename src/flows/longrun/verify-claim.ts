@@ -1,13 +1,16 @@
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { getRun, isLive } from '../../ledger/runs.ts';
-import type { State } from '../../notebook/format.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
+import type { Notice } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
+import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { openCycle } from '../cycles.ts';
+import type { Claims } from './claims.ts';
 import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';
 import { criteriaOf, judgeCriteria } from './criteria.ts';
-import { type Criterion, commandFor, type Stop } from './session.ts';
+import { fingerprintOf } from './progress.ts';
+import { type Criterion, commandFor, type Session, type Stop } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
 import type { Supervision } from './supervision.ts';
 
@@ -22,26 +25,63 @@ const MOST_REVIEWS = 3;
 /** A reviewer that gave no usable answer may do better next time. One that is not set up will not. */
 const WORTH_ANOTHER_REVIEW = ['FAILED', 'TIMEOUT', 'SUCCESS'];
 
-/** Judges a `done` whose checks have passed. Green checks alone are not enough. */
-export async function verifyClaim(result: SealedResult, state: State, supervision: Supervision): Promise<Finding> {
+const STILL_TO_CHECK: Finding = { claim: 'pending', criteria: [], stop: null };
+
+/** Judges a `done`. Green checks alone are not enough. */
+export async function verifyClaim(result: SealedResult, claims: Claims, supervision: Supervision): Promise<Finding> {
   const { session } = supervision;
-  const texts = criteriaOf(state);
-  const claimed = texts.map((text): Criterion => ({ text, status: 'claimed' }));
-
-  const hasAcceptedWork = historyOf(session.task).decisions.some(({ kind }) => kind === 'accepted');
-  if (result.taskModifiedFiles.length === 0 && !hasAcceptedWork)
-    return { claim: 'refuted', criteria: [], why: 'nothing in the project has changed since this long run began' };
-
+  const criteria = criteriaOf(claims.state).map((text): Criterion => ({ text, status: 'claimed' }));
   const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
-  if (weakened !== undefined) {
-    const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
-    const next = `agentctl accept ${result.runId} --note "<why the tests may change>" && ${commandFor('run', session.root)}`;
-    return { claim: 'pending', criteria: claimed, stop: { ...blocked(TESTS_WEAKENED, message, session.root), next } };
-  }
 
+  if (claims.hasMissedNote) return refuted('the user has left a note since this iteration began');
+  if (claims.gainedChecks !== null) return STILL_TO_CHECK;
+  if (claims.setback !== null) return refuted(claims.setback);
+  if (!hasChangedAnything(result, session))
+    return refuted('nothing in the project has changed since this long run began');
+  if (weakened !== undefined) return { claim: 'pending', criteria, stop: awaitingAPerson(result, weakened, session) };
+
+  const finding: Finding =
+    session.crew.reviewer === null
+      ? { claim: 'holds', criteria, stop: done(`Done: ${evidenceOf(session)}.`) }
+      : await judgeByReview(result, criteria, supervision);
+  return finding.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : finding;
+}
+
+function refuted(why: string): Finding {
+  return { claim: 'refuted', criteria: [], why };
+}
+
+function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: Session): boolean {
+  return taskModifiedFiles.length > 0 || historyOf(task).decisions.some(({ kind }) => kind === 'accepted');
+}
+
+function awaitingAPerson({ runId }: SealedResult, weakened: Notice, { root }: Session): Stop {
+  const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
+  const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${commandFor('run', root)}`;
+  return { ...blocked(TESTS_WEAKENED, message, root), next };
+}
+
+function evidenceOf(session: Session): string {
   const { length } = checksOf(session);
-  const evidence = length > 0 ? `${plural(length, 'check')} passed` : 'unverified, since there were no checks to run';
-  if (session.crew.reviewer === null) return { claim: 'holds', criteria: claimed, stop: done(`Done: ${evidence}.`) };
+  return length > 0 ? `${plural(length, 'check')} passed` : 'unverified, since there were no checks to run';
+}
+
+/**
+ * Whether the files have changed since an iteration's checks ran: while no supervisor was there, or during the review.
+ * The run that checks them again is not doubted in turn, or a file that is written all the time would never let it end.
+ */
+async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: Session): Promise<boolean> {
+  if (taskType !== 'implementation' || commands.length === 0) return false;
+
+  const [run, history] = [getRun(runId), historyOf(task)];
+  const checked = workLeftBy(run, history);
+  const now = await currentWork(run, history);
+  return checked === undefined || fingerprintOf(checked.changes) !== fingerprintOf(now.changes);
+}
+
+async function judgeByReview(result: SealedResult, claimed: Criterion[], supervision: Supervision): Promise<Finding> {
+  const { session } = supervision;
+  const texts = claimed.map(({ text }) => text);
 
   const review = await reviewOf(result, texts, supervision);
   if (!review?.deliverable) {
@@ -55,7 +95,7 @@ export async function verifyClaim(result: SealedResult, state: State, supervisio
     return {
       claim: 'holds',
       criteria,
-      stop: done(`Done: ${evidence}, and ${review.workerType} confirmed every criterion.`),
+      stop: done(`Done: ${evidenceOf(session)}, and ${review.workerType} confirmed every criterion.`),
     };
 
   const doubts = [...review.findings.map(({ severity, message }) => `[${severity}] ${message}`), ...review.limitations];

@@ -113,3 +113,16 @@ test("an existing folder keeps its keys, order, mark and line endings, and an ag
   ).toBe(true);
   for (const file of [STATE, '.codex-longrun/test-log.md']) expect(box.read(file)).not.toMatch(/[^\r]\n/);
 });
+
+test.each([
+  ['is in GBK', Buffer.from([0x23, 0x20, 0xc8, 0xd5, 0xd6, 0xbe]), /progress.md is not UTF-8/],
+  ['is over 8 MiB', Buffer.alloc(8 * 1024 * 1024 + 1, 'x'), /progress.md.*8 MiB/],
+])('a page that %s is refused before any worker starts', async (_, content, cause) => {
+  const box = await longrunBox('');
+  await box.longrun('init', '--objective', OBJECTIVE);
+  box.write('.codex-longrun/progress.md', content);
+
+  for (const outcome of [await box.longrun('validate'), await box.supervise('--max-iterations', '1')])
+    expect(outcome).toMatchObject({ exit: 2, error: { message: expect.stringMatching(cause) } });
+  expect(fs.readFileSync(box.path('.codex-longrun/progress.md')).equals(content)).toBe(true);
+});

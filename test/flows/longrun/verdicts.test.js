@@ -201,3 +201,10 @@ test.each([
   expect(box.prompt(2)).toContain('Euros.');
   expect(box.read('.codex-longrun/decisions.md')).toContain('Euros.');
 });
+
+test('the report names a protected file that still stands changed', async () => {
+  const box = await longrunBox(`${FIX} write('.env', 'MODE=loose');`);
+  await box.supervise('--max-iterations', '1');
+
+  expect((await box.cli(['longrun', 'report'])).stdout).toMatch(/What needs you[\s\S]*Violation: \.env/);
+});

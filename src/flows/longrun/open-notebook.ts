@@ -1,0 +1,69 @@
+import { isLive } from '../../ledger/runs.ts';
+import { statusOf } from '../../notebook/format.ts';
+import { restoreGoodCopy } from '../../notebook/good-copy.ts';
+import { addMissingPages, createNotebook, readState, requireState, updateState } from '../../notebook/notebook.ts';
+import { displayPath } from '../../system/paths.ts';
+import { historyOf } from '../../tasks/history.ts';
+import type { FlowObserver } from '../driver.ts';
+import { checksOf } from './contracts.ts';
+import { goodCopyPath } from './last-good.ts';
+import type { Opening } from './opening.ts';
+import type { Session } from './session.ts';
+import { retireSession } from './succession.ts';
+
+/** Carries an opening out, and hands the user's note to the session. */
+export function openNotebook(session: Session, opening: Opening, note: string | null, observer: FlowObserver): void {
+  const { kind, earlier } = opening;
+  if (earlier === undefined) retireSession(session.root);
+  if (note !== null) takeNote(session, note);
+
+  if (kind === 'replace') replaceNotebook(session, opening, observer);
+  // A live worker may be half-way through writing a page. Its run sees to the notebook.
+  else if (!historyOf(session.task).runs.some(isLive)) mendNotebook(session, opening, observer);
+}
+
+/** It joins one that no worker has read yet. The same command, repeated after a kill, adds nothing. */
+function takeNote(session: Session, note: string): void {
+  const unread = session.note;
+  session.note = unread === null || unread === note ? note : `${unread}\n\n${note}`;
+  session.hasPendingClaim = false;
+}
+
+function replaceNotebook({ root, objective }: Session, { earlier }: Opening, observer: FlowObserver): void {
+  const criteria = earlier && readState(root)?.done_criteria;
+  const archived = createNotebook(root, objective, criteria ?? []);
+  if (archived !== null) observer.onNews?.(`The earlier state is archived in ${displayPath(archived)}.`);
+}
+
+function mendNotebook(session: Session, { earlier }: Opening, observer: FlowObserver): void {
+  const { root, objective } = session;
+  const flaws = earlier === undefined ? [] : restoreGoodCopy(root, goodCopyPath(root), objective);
+  for (const flaw of flaws) observer.onNews?.(`${flaw} The last good copy has been put back.`);
+  addMissingPages(root, objective);
+
+  if (earlier?.stretch.ending === null) reconsiderStop(session);
+  else reopenState(session);
+}
+
+/** For a supervisor killed between its verdict and its ending. The files, the checks or the user's wishes may have changed. */
+function reconsiderStop(session: Session): void {
+  const last = session.iterations.slice(session.stretch.afterIteration).at(-1);
+  const outcome = last?.stop?.outcome;
+  const isOvertaken = session.note !== null && (outcome === 'done' || outcome === 'blocked');
+  const mustCheckAgain = session.note === null && outcome === 'done' && checksOf(session).length > 0;
+  if (last === undefined || !(isOvertaken || mustCheckAgain)) return;
+
+  last.stop = null;
+  session.hasPendingClaim = mustCheckAgain;
+  reopenState(session);
+}
+
+/** A `done` that this supervisor did not verify counts for nothing, and a blocker has been answered. */
+function reopenState(session: Session): void {
+  const status = statusOf(requireState(session.root));
+  if (status === 'blocked') updateState(session.root, { phase_status: 'implementing', blockers: [] });
+  if (status !== 'done') return;
+
+  updateState(session.root, { phase_status: 'verifying' });
+  session.feedback = ['The state said "done", but no supervisor has verified that.'];
+}

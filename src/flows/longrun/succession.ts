@@ -1,0 +1,29 @@
+import { isLive } from '../../ledger/runs.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { refusal } from '../../system/errors.ts';
+import { historyOf } from '../../tasks/history.ts';
+import { concludeTask } from '../cycles.ts';
+import { SUPERVISOR } from './contracts.ts';
+import { commandFor, loadSession } from './session.ts';
+
+/* What is owed to a long run before another takes its place. */
+
+/** Closes the task of the long run that is being replaced. */
+export function retireSession(root: string): void {
+  const session = loadSession(root);
+  if (session !== undefined)
+    concludeTask(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
+}
+
+export async function refuseIfRunning(root: string): Promise<void> {
+  await settleAll();
+  const session = loadSession(root);
+  const live = session && historyOf(session.task).runs.find(isLive);
+  if (live === undefined) return;
+
+  throw refusal(
+    'TASK_BUSY',
+    `Run ${live.id} is still at work on the earlier objective.`,
+    `End it first: ${commandFor('stop --now', root)}`,
+  );
+}
