@@ -1,6 +1,6 @@
 import type { TestCounts } from '../../checks/test-counts.ts';
 import { addTestCounts } from '../../checks/test-counts.ts';
-import { isLive } from '../../ledger/runs.ts';
+import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
 import { readObservations } from '../../runs/execution/observations.ts';
@@ -17,6 +17,7 @@ import { madeProgress } from './progress.ts';
 import {
   type Criterion,
   commandFor,
+  type Iteration,
   isSupervised,
   loadSession,
   type Session,
@@ -85,7 +86,7 @@ export function reportOf(session: Session): Report {
   const state = stateIfReadable(root);
   const isRunning = isSupervised(session);
 
-  const last = iterations.findLast((iteration) => iteration.counts || iteration.checks !== null);
+  const last = latestVerdict(session, runs);
   const observed = (runId: string) => readObservations(runPath(runId));
   const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
   // From the ledger, since a supervisor that was killed has no record of its last iteration.
@@ -130,6 +131,15 @@ export function reportOf(session: Session): Report {
   };
 }
 
+/** Undefined once a later worker has ended unjudged, since the files are no longer those that were checked. */
+function latestVerdict({ iterations }: Session, runs: readonly RunRecord[]): Iteration | undefined {
+  const judgedUpTo = iterations.at(-1)?.sequence ?? 0;
+  const isOvertaken = runs.some(
+    (run) => run.taskType === 'implementation' && run.sequence > judgedUpTo && !isLive(run),
+  );
+  return isOvertaken ? undefined : iterations.findLast(({ counts, checks }) => counts || checks !== null);
+}
+
 export function deliveryBlocker({ delivered, failures }: Delivery): string | null {
   if (delivered.length > 0) return null;
 
@@ -138,7 +148,7 @@ export function deliveryBlocker({ delivered, failures }: Delivery): string | nul
   return `Delivery blocker: the notification was not delivered (${cause}).`;
 }
 
-function checkStatus(command: string, session: Session, last: Session['iterations'][number]['checks'] | undefined) {
+function checkStatus(command: string, session: Session, last: Iteration['checks'] | undefined) {
   if (!checksOf(session).some((check) => check.command === command)) return 'excused';
   if (last?.failed.includes(command)) return 'failed';
   return last?.passed.includes(command) ? 'passed' : 'not-run';

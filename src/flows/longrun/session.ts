@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
-import { isLocked, type Lock, tryLock } from '../../ledger/locks.ts';
+import { isLocked, type Lock, takeLock, tryLock } from '../../ledger/locks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
-import { type ExitCode, machineError, refusal, usageError } from '../../system/errors.ts';
+import { type AgentctlError, type ExitCode, machineError, refusal, usageError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath, prepareHome } from '../../system/home.ts';
@@ -140,27 +140,38 @@ export function saveSession(session: Session): void {
   writeAtomically(sessionPath(session.root, 'session.json'), text);
 }
 
+/** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
 export function lockSupervisor(root: string): Lock {
   prepareHome();
-  const lock = tryLock(lockName(root));
-  if (lock !== undefined) return lock;
-
   const { key } = locate(root).project;
-  const other = allSessions().find(({ task, stretch }) => task.projectKey === key && stretch.ending === null);
+  const ofProject = tryLock(lockName(key));
+  if (ofProject === undefined) throw supervisorBusy(key, root);
+
+  const ofFolder = takeLock(lockName(key, root));
+  return {
+    release() {
+      ofFolder.release();
+      ofProject.release();
+    },
+  };
+}
+
+function supervisorBusy(projectKey: string, root: string): AgentctlError {
+  const other = allSessions().find((session) => session.task.projectKey === projectKey && isSupervised(session));
   const pid = other?.stretch.pid ? ` (pid ${other.stretch.pid})` : '';
-  throw refusal(
+  return refusal(
     'SUPERVISOR_BUSY',
     `A supervisor is already at work in this project${pid}.`,
     `Follow it with \`${commandFor('status', other?.root ?? root)}\`, or end it with \`longrun stop\`.`,
   );
 }
 
-export function isSupervised({ root, stretch }: Session): boolean {
-  return stretch.ending === null && isLocked(lockName(root));
+export function isSupervised({ root, task, stretch }: Session): boolean {
+  return stretch.ending === null && isLocked(lockName(task.projectKey, root));
 }
 
-function lockName(root: string): string {
-  return `longrun-${sha256(locate(root).project.key).slice(0, 16)}`;
+function lockName(...parts: string[]): string {
+  return `longrun-${sha256(parts.join('\0')).slice(0, 16)}`;
 }
 
 /** A `longrun` command that works from any folder. */

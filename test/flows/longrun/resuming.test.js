@@ -96,3 +96,31 @@ test('a note for a long run that is done is refused, not dropped', async () => {
     error: { code: 'ALREADY_DONE', hint: expect.stringContaining('--objective') },
   });
 });
+
+test('the checks of an earlier iteration are not shown for work that no supervisor has judged', async () => {
+  const box = await longrunBox(
+    `if (round === 1) { ${FIX} } else { write('src/sum.js', ''); signal('working'); await waitFor('go'); }`,
+  );
+  await killAt(box, 'working');
+  box.signal('go');
+  await until(async () => (await box.longrun('status')).liveRun === null);
+
+  expect(await box.longrun('status')).toMatchObject({ checks: [{ status: 'not-run' }], tests: null });
+});
+
+test("a killed supervisor is not taken for alive because another worktree's is", async () => {
+  const box = await killedAndLeftAlone(FIX, "signal('other'); await hang();");
+  box.git('worktree', 'add', '../other');
+  const other = box.start(box.runArgs('--project', '../other'));
+  await box.signalled('other');
+
+  const [status, refused] = [await box.longrun('status'), await box.supervise()];
+  await box.longrun('stop', '--now', '--project', '../other');
+  await other.ended;
+
+  expect(status).toMatchObject({ status: 'interrupted', pid: null });
+  expect(refused.error).toMatchObject({
+    code: 'SUPERVISOR_BUSY',
+    message: expect.stringContaining(`${other.child.pid}`),
+  });
+});
