@@ -157,4 +157,37 @@ export const MIGRATIONS = [
     createdAt TEXT NOT NULL
   ) STRICT;
   `,
+  `
+  CREATE TABLE webhooks (
+    id TEXT PRIMARY KEY,
+    url TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    types TEXT NOT NULL,
+    projectIds TEXT NOT NULL,
+    cursor INTEGER NOT NULL,
+    failedTries INTEGER NOT NULL,
+    failureCount INTEGER NOT NULL,
+    refused INTEGER NOT NULL,
+    nextTryAt INTEGER NOT NULL,
+    lastError TEXT,
+    lastDeliveredAt TEXT,
+    createdAt TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE chatMessages (
+    eventId INTEGER PRIMARY KEY REFERENCES planEvents,
+    projectId TEXT NOT NULL REFERENCES pipelineProjects,
+    news TEXT NOT NULL UNIQUE,
+    failureCount INTEGER NOT NULL DEFAULT 0,
+    nextTryAt INTEGER NOT NULL DEFAULT 0,
+    sentAt TEXT
+  ) STRICT;
+  CREATE INDEX unsentChatMessages ON chatMessages (projectId, eventId) WHERE sentAt IS NULL;
+
+  CREATE TABLE outbox (
+    chatCursor INTEGER NOT NULL,
+    noCourierUntil INTEGER NOT NULL
+  ) STRICT;
+  INSERT INTO outbox SELECT coalesce(max(id), 0), 0 FROM planEvents;
+  `,
 ];

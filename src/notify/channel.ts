@@ -29,6 +29,8 @@ export interface Transport {
 
 export interface Setback {
   cause: string;
+  /** The HTTP status, if that was the trouble. */
+  status?: number;
   /** What the other side said: untrusted, and not redacted yet. */
   said?: string;
 }

@@ -49,9 +49,9 @@ async function exchange({ url, headers, body, judge }: Post, signal: AbortSignal
 
   const { ok, status } = response;
   if (status >= 300 && status < 400)
-    return { cause: `HTTP ${status}, a redirect, which is not followed; set the url to the final address` };
+    return { cause: `HTTP ${status}, a redirect, which is not followed; set the url to the final address`, status };
   if (judge !== undefined) return judge(status, await startOfBody(response));
-  return ok ? null : { cause: `HTTP ${status}`, said: await startOfBody(response).catch(() => '') };
+  return ok ? null : { cause: `HTTP ${status}`, status, said: await startOfBody(response).catch(() => '') };
 }
 
 export function basicCredentials({ username, password }: URL): string {

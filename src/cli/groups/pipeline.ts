@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addEventCommands } from './pipeline-events.ts';
 
 export function addPipelineCommands(program: Command): void {
   const pipeline = program
@@ -6,5 +7,5 @@ export function addPipelineCommands(program: Command): void {
     .description('Take a plan through execution, QA, review and merge, many tasks at once')
     .addHelpText('after', '\nExample:\n  agentctl pipeline add contracts/ && agentctl pipeline run');
 
-  void pipeline;
+  addEventCommands(pipeline);
 }

@@ -1,0 +1,11 @@
+/** The next thing to send to one receiver. */
+export interface Errand {
+  /** Names the receiver. Each has one errand under way at a time, which keeps its order, and waits for no other. */
+  lane: string;
+  /** In milliseconds since the epoch. */
+  dueAt: number;
+  /** Whether the receiver seems to be up, so that a command may wait for it. */
+  isPromising: boolean;
+  /** Sends, and records how it went. Records nothing once it is cancelled. */
+  run(cancel: AbortSignal): Promise<void>;
+}

@@ -1,0 +1,46 @@
+import type { Webhook } from '../../../ledger/pipeline/webhooks.ts';
+import type { Setback } from '../../../notify/channel.ts';
+
+export const UNHEALTHY_AFTER = 10;
+
+const RETRY_DELAYS_MS = [1000, 2000, 4000, 8000];
+const TRIES_PER_DELIVERY = RETRY_DELAYS_MS.length + 1;
+const BETWEEN_DELIVERIES_MS = 8000;
+const JITTER_MS = 200;
+const FIRST_BACKOFF_MS = 5000;
+const LONGEST_BACKOFF_MS = 15 * 60_000;
+
+type Standing = Pick<Webhook, 'failedTries' | 'failureCount'>;
+
+export interface Outcome extends Standing {
+  event: 'delivered' | 'refused' | 'kept';
+  delayMs: number;
+}
+
+export const isHealthy = ({ failureCount }: Pick<Webhook, 'failureCount'>): boolean => failureCount < UNHEALTHY_AFTER;
+
+/** What one try means for a hook and its event. A delivery is five tries, or for an unhealthy hook one: a probe. */
+export function outcomeOf(hook: Standing, setback: Setback | null, random = Math.random): Outcome {
+  if (setback === null) return { event: 'delivered', failedTries: 0, failureCount: 0, delayMs: 0 };
+
+  const failureCount = hook.failureCount + 1;
+  const probeDelayMs = isHealthy({ failureCount }) ? undefined : backoffMs(failureCount - UNHEALTHY_AFTER);
+  if (!isRetryable(setback)) return { event: 'refused', failedTries: 0, failureCount, delayMs: probeDelayMs ?? 0 };
+
+  const failedTries = hook.failedTries + 1;
+  const retryDelayMs = isHealthy(hook) ? RETRY_DELAYS_MS[hook.failedTries % TRIES_PER_DELIVERY] : undefined;
+  if (retryDelayMs === undefined)
+    return { event: 'kept', failedTries, failureCount, delayMs: probeDelayMs ?? BETWEEN_DELIVERIES_MS };
+
+  const jitterMs = Math.round((random() * 2 - 1) * JITTER_MS);
+  return { event: 'kept', failedTries, failureCount: hook.failureCount, delayMs: retryDelayMs + jitterMs };
+}
+
+export function backoffMs(earlierWaits: number): number {
+  return Math.min(FIRST_BACKOFF_MS * 2 ** earlierWaits, LONGEST_BACKOFF_MS);
+}
+
+/** With no status, it was the network. */
+function isRetryable({ status }: Setback): boolean {
+  return status === undefined || status === 429 || status >= 500;
+}

@@ -1,0 +1,73 @@
+import { createHmac } from 'node:crypto';
+import { transaction } from '../../../ledger/database.ts';
+import { type PipelineEvent, selectedEvents } from '../../../ledger/pipeline/events.ts';
+import { allWebhooks, findWebhook, saveWebhook, type Webhook } from '../../../ledger/pipeline/webhooks.ts';
+import type { Setback } from '../../../notify/channel.ts';
+import { type Post, post } from '../../../notify/http.ts';
+import { timestamp } from '../../../system/clock.ts';
+import { homePath } from '../../../system/home.ts';
+import { emit } from '../events.ts';
+import type { Errand } from './errand.ts';
+import { isHealthy, outcomeOf } from './retries.ts';
+
+const TIMEOUT_SECONDS = 10;
+
+/** Enough to sit out a hiccup. An endpoint that fails more often is down, long before it counts as unhealthy. */
+const TRIES_WORTH_WAITING_FOR = 3;
+
+export function webhookErrands(): Errand[] {
+  return allWebhooks().flatMap((hook) =>
+    selectedEvents(hook, hook.cursor, 1).map((event) => ({
+      lane: `webhook ${hook.id}`,
+      dueAt: hook.nextTryAt,
+      isPromising: isHealthy(hook) && hook.failedTries < TRIES_WORTH_WAITING_FOR,
+      async run(cancel) {
+        const setback = await post(requestFor(hook, event), {
+          cwd: homePath(),
+          timeoutSeconds: TIMEOUT_SECONDS,
+          cancel,
+        });
+        if (!cancel.aborted) recordTry(hook.id, event, setback);
+      },
+    })),
+  );
+}
+
+/** Byte for byte the same on every try. */
+function requestFor({ id, url, secret }: Webhook, event: PipelineEvent): Post {
+  const { event_type, project_id } = event;
+  const body = JSON.stringify({ webhook_id: id, event_type, project_id, payload: event, timestamp: event.timestamp });
+
+  const headers = {
+    'Content-Type': 'application/json',
+    'X-Webhook-Id': id,
+    'X-Webhook-Event': event_type,
+    'X-Webhook-Delivery': `${id}-${event.id}`,
+    'X-Webhook-Signature': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
+  };
+  return { url, headers, body };
+}
+
+function recordTry(id: string, event: PipelineEvent, setback: Setback | null): void {
+  transaction(() => {
+    // It may have been changed or removed while the request was under way.
+    const hook = findWebhook(id);
+    if (hook === undefined) return;
+
+    const { event: fate, failedTries, failureCount, delayMs } = outcomeOf(hook, setback);
+    saveWebhook({
+      ...hook,
+      failedTries,
+      failureCount,
+      cursor: fate === 'kept' ? hook.cursor : Math.max(hook.cursor, event.id),
+      refused: hook.refused + (fate === 'refused' ? 1 : 0),
+      nextTryAt: delayMs === 0 ? 0 : Date.now() + delayMs,
+      // Never what the endpoint said, which may repeat its address.
+      lastError: setback?.cause ?? null,
+      lastDeliveredAt: fate === 'delivered' ? timestamp() : hook.lastDeliveredAt,
+    });
+
+    if (isHealthy(hook) && !isHealthy({ failureCount }))
+      emit('system:webhook_unhealthy', {}, { webhook_id: id, failure_count: failureCount });
+  });
+}
