@@ -156,8 +156,7 @@ export const MIGRATIONS = [
     payload TEXT NOT NULL,
     createdAt TEXT NOT NULL
   ) STRICT;
-  `,
-  `
+
   CREATE TABLE webhooks (
     id TEXT PRIMARY KEY,
     url TEXT NOT NULL,
@@ -188,6 +187,25 @@ export const MIGRATIONS = [
     chatCursor INTEGER NOT NULL,
     noCourierUntil INTEGER NOT NULL
   ) STRICT;
-  INSERT INTO outbox SELECT coalesce(max(id), 0), 0 FROM planEvents;
+  INSERT INTO outbox VALUES (0, 0);
+
+  CREATE TABLE ideations (
+    planId TEXT PRIMARY KEY REFERENCES plans,
+    projectId TEXT NOT NULL REFERENCES pipelineProjects,
+    idempotencyKey TEXT,
+    draft TEXT NOT NULL,
+    UNIQUE (projectId, idempotencyKey)
+  ) STRICT;
+
+  CREATE TABLE ideationMessages (
+    id INTEGER PRIMARY KEY,
+    planId TEXT NOT NULL REFERENCES ideations,
+    role TEXT NOT NULL,
+    by TEXT NOT NULL,
+    text TEXT NOT NULL,
+    status TEXT NOT NULL,
+    createdAt TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX ideationMessagesByPlan ON ideationMessages (planId);
   `,
 ];

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { addEventCommands } from './pipeline-events.ts';
 
+import { addIdeationCommands } from './pipeline-ideation.ts';
+
 export function addPipelineCommands(program: Command): void {
   const pipeline = program
     .command('pipeline')
@@ -8,4 +10,6 @@ export function addPipelineCommands(program: Command): void {
     .addHelpText('after', '\nExample:\n  agentctl pipeline add contracts/ && agentctl pipeline run');
 
   addEventCommands(pipeline);
+
+  addIdeationCommands(pipeline);
 }

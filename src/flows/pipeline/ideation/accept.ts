@@ -1,0 +1,69 @@
+import { findDraft, getDraft, updateDraft } from '../../../ledger/pipeline/ideation.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { refuseIfNested } from '../../../runs/nesting.ts';
+import { timestamp } from '../../../system/clock.ts';
+import { refusal } from '../../../system/errors.ts';
+import type { Actor } from '../actor.ts';
+import { emit } from '../events.ts';
+import { planNamed } from '../find.ts';
+import { planLabelOf } from '../names.ts';
+import { type Scheduled, schedule } from '../plans/schedule.ts';
+import { specFrom } from '../plans/spec.ts';
+import { isPresent } from '../projects.ts';
+import { needOf, notYet } from './attention.ts';
+import { wake } from './loop.ts';
+import { refuseUnlessDraft, type Session } from './session.ts';
+
+/** Turns a verified plan's proposals into tasks. For a plan that is scheduled already, it returns its tasks. */
+export async function acceptPlan(planId: string, actor: Actor): Promise<Scheduled> {
+  refuseIfNested('accept a plan');
+  const named = planNamed(planId);
+  const session = findDraft(named.id) && (await wake(named.id));
+  if (session === undefined || session.draft.acceptance !== null)
+    return { plan: session?.plan ?? named, tasks: tasksOfPlan(named.id), warnings: [] };
+
+  refuseUnlessDraft(session);
+  if (needOf(session)?.why !== 'ready') throw notYet(session, 'accepted');
+  refuseMissingProjects(session);
+
+  const { plan, draft } = session;
+  const wanted = draft.proposals.map((proposal) => {
+    const { projectId, taskId, title, dependsOn } = proposal;
+    return { projectId, taskId, title, dependsOn, spec: specFrom(plan, proposal) };
+  });
+  return schedule(plan, wanted, { alongside: () => recordAcceptance(session, actor) });
+}
+
+/** Scheduling first asks git, so the draft is looked at again in its transaction. Throwing takes the tasks back. */
+function recordAcceptance({ plan, draft: seen }: Session, { by, reason }: Actor): void {
+  const { acceptance, version, verification, proposals } = getDraft(plan.id);
+  if (acceptance !== null) return;
+
+  if (version !== seen.version || verification.status !== seen.verification.status) {
+    throw refusal(
+      'PLAN_BUSY',
+      `${planLabelOf(plan)} changed while it was being accepted, so nothing was scheduled.`,
+      `Look again: agentctl pipeline plan ${plan.id}`,
+    );
+  }
+
+  updateDraft(plan.id, { acceptance: { by, reason: reason ?? null, at: timestamp() } });
+  emit(
+    'ideation:session_accepted',
+    { plan },
+    { proposal_count: proposals.length, verification: verification.status, by },
+  );
+}
+
+function refuseMissingProjects({ plan, draft }: Session): void {
+  const projects = [...new Set(draft.proposals.map(({ projectId }) => projectId))].map(getProject);
+  const missing = projects.find((project) => !isPresent(project));
+  if (missing === undefined) return;
+
+  throw refusal(
+    'PROJECT_NOT_FOUND',
+    `${planLabelOf(plan)} has a task in ${missing.name}, which is no longer at ${missing.root}.`,
+    `Put it back, or have the plan revised: agentctl pipeline ideate --plan ${plan.id} "<what to change>"`,
+  );
+}

@@ -1,0 +1,138 @@
+import { transaction } from '../../../ledger/database.ts';
+import { type Lock, tryLock } from '../../../ledger/locks.ts';
+import { getDraft, type Turn, updateDraft } from '../../../ledger/pipeline/ideation.ts';
+import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
+import { refuseIfNested } from '../../../runs/nesting.ts';
+import { sleep } from '../../../system/clock.ts';
+import { AgentctlError, EXIT, toAgentctlError } from '../../../system/errors.ts';
+import { homePath } from '../../../system/home.ts';
+import { detach } from '../../detach.ts';
+import { Driver, type FlowObserver } from '../../driver.ts';
+import { planLabelOf } from '../names.ts';
+import { cancelStrayRuns, dismissAgents, runTurn } from './agents.ts';
+import { lockOf, MOST_ROUNDS, needsLoop, nextAgent, type Session, sessionOf } from './session.ts';
+import { beginTurn, endTurn, fail } from './turns.ts';
+
+const POLL_MS = 250;
+
+/** Works on a draft until it needs nobody or a person. If another process is at it, waits, and takes over should it die. */
+export async function attend(planId: string, observer: FlowObserver): Promise<Session> {
+  for (let hasSaid = false; ; hasSaid = true) {
+    const session = sessionOf(planId);
+    if (!needsLoop(session)) return session;
+    if (observer.signal?.aborted) throw interrupted(session.plan);
+    if (!session.isAttended && (await runLoop(planId, observer))) continue;
+
+    if (!hasSaid) observer.onNews?.('Another process is at work on this plan. Waiting for it.');
+    await sleep(POLL_MS);
+  }
+}
+
+/** Starts a loop in the background, if the draft needs one and has none. */
+export async function wake(planId: string): Promise<Session> {
+  const session = sessionOf(planId);
+  if (session.isAttended || !needsLoop(session)) return session;
+
+  await detach(['pipeline', 'ideation-loop', planId], logOf(planId), () => {
+    const now = sessionOf(planId);
+    return !needsLoop(now) || (now.isAttended && now.draft.loopPid !== null);
+  });
+  return sessionOf(planId);
+}
+
+export function logOf(planId: string): string {
+  return homePath('ideation', `${planId}.log`);
+}
+
+/** False if another process holds the plan's lock. */
+export async function runLoop(planId: string, observer: FlowObserver): Promise<boolean> {
+  refuseIfNested('work on a plan');
+  const lock = takeCharge(planId);
+  if (lock === undefined) return false;
+
+  try {
+    do {
+      await step(planId, observer);
+    } while (!cameToRest(planId, lock));
+    return true;
+  } finally {
+    lock.release();
+  }
+}
+
+/*
+ * The lock is taken and given up inside transactions. Whoever adds work therefore either finds the loop gone, and
+ * starts one, or is sure that it will see that work.
+ */
+
+function takeCharge(planId: string): Lock | undefined {
+  return transaction(() => {
+    const lock = tryLock(lockOf(planId));
+    if (lock !== undefined) updateDraft(planId, { loopPid: process.pid });
+    return lock;
+  });
+}
+
+function cameToRest(planId: string, lock: Lock): boolean {
+  return transaction(() => {
+    const session = sessionOf(planId);
+    if (nextAgent(session) !== null) return false;
+
+    dismissAgents(session.plan);
+    updateDraft(planId, { turn: null, loopPid: null });
+    lock.release();
+    return true;
+  });
+}
+
+async function step(planId: string, observer: FlowObserver): Promise<void> {
+  const [session, turn] = transaction(() => {
+    const now = sessionOf(planId);
+    const agent = nextAgent(now);
+    return [now, agent && (now.draft.turn ?? beginTurn(now, agent))] as const;
+  });
+
+  await cancelStrayRuns(session.plan, turn);
+  if (turn === null) return;
+
+  observer.onNews?.(newsOf(session, turn));
+  await playTurn(session.plan, turn, observer);
+  await cancelStrayRuns(session.plan, null);
+}
+
+/** A turn is withdrawn when its plan is closed, or is changed under it. Whatever it then comes to is dropped. */
+async function playTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise<void> {
+  const isWanted = () => getPlan(plan.id).state === 'draft' && getDraft(plan.id).turn?.dispatchId === turn.dispatchId;
+  const ifWanted = (record: (session: Session) => void) => transaction(() => isWanted() && record(sessionOf(plan.id)));
+
+  const stop = new AbortController();
+  const watch = setInterval(() => (observer.signal?.aborted || !isWanted()) && stop.abort(), POLL_MS);
+  try {
+    const result = await runTurn(plan, turn, new Driver({ ...observer, signal: stop.signal }, isWanted));
+    ifWanted((session) => endTurn(session, turn.agent, result));
+  } catch (cause) {
+    if (observer.signal?.aborted) throw interrupted(plan);
+
+    const { code, message, hint } = toAgentctlError(cause);
+    ifWanted((session) => fail(session, { agent: turn.agent, code, message: `${message} ${hint}`, runId: null }));
+  } finally {
+    clearInterval(watch);
+  }
+}
+
+function newsOf({ draft: { version, verification, rejected } }: Session, { agent }: Turn): string {
+  if (rejected !== null)
+    return `The ${agent}'s answer could not be used. Asking again.\n  ${rejected.faults.join('\n  ')}`;
+  if (agent === 'critic')
+    return `The critic verifies version ${version}: round ${verification.round + 1} of ${MOST_ROUNDS}.`;
+  return version === 0 ? 'The planner drafts the plan.' : `The planner revises version ${version}.`;
+}
+
+function interrupted(plan: Plan): AgentctlError {
+  return new AgentctlError(
+    EXIT.stillRunning,
+    'FLOW_INTERRUPTED',
+    `Stopped waiting for ${planLabelOf(plan)}. A run that has started goes on.`,
+    `Go on from here: agentctl pipeline ideate --plan ${plan.id}`,
+  );
+}

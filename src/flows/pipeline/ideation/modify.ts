@@ -1,0 +1,79 @@
+import { findDraft, type Proposal, updateDraft } from '../../../ledger/pipeline/ideation.ts';
+import { refuseIfNested } from '../../../runs/nesting.ts';
+import { usageError } from '../../../system/errors.ts';
+import { oneLine } from '../../../system/text.ts';
+import type { Actor } from '../actor.ts';
+import { emit } from '../events.ts';
+import { listProjects } from '../projects.ts';
+import { notYet } from './attention.ts';
+import { faultsOf, projectIdOf } from './proposals.ts';
+import { withDraft } from './requests.ts';
+import { withoutSecrets } from './secrets.ts';
+import { nextAgent, openMessages, type Session, voided } from './session.ts';
+
+/** A dependency is a proposal's id or its `taskId`, and a project its id or its name. */
+export type Changes = { [Field in Exclude<keyof Proposal, 'id' | 'taskId'>]?: Proposal[Field] | undefined };
+
+export function proposalNamed(id: string): { planId: string; proposal: Proposal } {
+  const [planId = ''] = id.split('-');
+  const proposal = findDraft(planId)?.proposals.find((candidate) => candidate.id === id);
+  if (proposal !== undefined) return { planId, proposal };
+
+  throw usageError(
+    'PROPOSAL_NOT_FOUND',
+    `No plan has a proposal "${oneLine(id)}". A revision may have removed it.`,
+    "List the plan's proposals again, and use one of their ids.",
+  );
+}
+
+/** Makes a new version of the plan, which is verified afresh. The critic's work on the old one is dropped. */
+export function modifyProposal(id: string, changes: Changes, actor: Actor): { planId: string; proposal: Proposal } {
+  refuseIfNested('change a proposal');
+  if (Object.values(changes).every((value) => value === undefined))
+    throw usageError('USAGE', 'No change was given.', 'Name at least one field, with its new value.');
+
+  return withDraft(proposalNamed(id).planId, (session) => {
+    const { plan, draft } = session;
+    // The planner's answer to a message would overwrite the edit.
+    if (openMessages(session).length > 0 && nextAgent(session) !== null) throw notYet(session, 'edited');
+
+    const { proposal: before } = proposalNamed(id);
+    const proposal = changed(before, changes, session);
+    if (JSON.stringify(proposal) === JSON.stringify(before)) return { planId: plan.id, proposal };
+
+    const proposals = draft.proposals.map((other) => (other.id === id ? proposal : other));
+    const faults = faultsOf(proposals, listProjects());
+    if (faults.length > 0)
+      throw usageError('PROPOSAL_INVALID', faults.join(' '), 'Nothing was changed. Correct that, and repeat it.');
+
+    const version = draft.version + 1;
+    const isPlannersMove = openMessages(session).length > 0 || draft.question !== null;
+    updateDraft(plan.id, {
+      proposals,
+      version,
+      verification: voided(draft),
+      turn: null,
+      rejected: null,
+      ...(!isPlannersMove && { due: 'critic', failure: null }),
+    });
+    emit('ideation:proposals_ready', { plan }, { proposal_count: proposals.length, version, by: actor.by });
+    return { planId: plan.id, proposal };
+  });
+}
+
+function changed(before: Proposal, changes: Changes, { plan, draft }: Session): Proposal {
+  const { title, projectId, dependsOn } = changes;
+  const taskIdOf = (name: string) => draft.proposals.find(({ id }) => id === name)?.taskId ?? name;
+
+  return {
+    ...before,
+    title: title === undefined ? before.title : oneLine(withoutSecrets(title, plan.projectId)),
+    description: changes.description ?? before.description,
+    scope: changes.scope ?? before.scope,
+    steps: changes.steps?.map((step) => withoutSecrets(step, plan.projectId)) ?? before.steps,
+    criteria: changes.criteria ?? before.criteria,
+    checks: changes.checks ?? before.checks,
+    projectId: projectId === undefined ? before.projectId : projectIdOf(projectId, listProjects()),
+    dependsOn: dependsOn === undefined ? before.dependsOn : [...new Set(dependsOn.map(taskIdOf))],
+  };
+}

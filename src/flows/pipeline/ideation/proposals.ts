@@ -1,0 +1,107 @@
+import { slugify } from '../../../contract/draft.ts';
+import { flawOfWorkspacePath } from '../../../contract/workspace-path.ts';
+import type { Draft, Proposal } from '../../../ledger/pipeline/ideation.ts';
+import type { PipelineProject } from '../../../ledger/pipeline/projects.ts';
+import { oneLine } from '../../../system/text.ts';
+import { overlapsOf, wavesOf } from '../plans/graph.ts';
+import type { ReportedPlan } from './report.ts';
+
+type Unnumbered = Omit<Proposal, 'id'>;
+type Project = Pick<PipelineProject, 'id' | 'name'>;
+
+/** No dots, which set a task's chores apart from it. */
+const PLAIN_ID = /^(?=.{1,48}$)[a-z\d]+(?:[-_][a-z\d]+)*$/i;
+
+/** What names no task or project is left as it is, for `faultsOf` to find. */
+export function proposalsFrom({ tasks }: ReportedPlan, homeId: string, projects: Project[]): Unnumbered[] {
+  const named = tasks.map((task) => {
+    const taskId = task.id !== undefined && PLAIN_ID.test(task.id) ? task.id : slugify(task.id ?? task.title);
+    return { ...task, taskId };
+  });
+  const taskNamed = (name: string) =>
+    (named.find(({ id, taskId }) => id === name || taskId === name) ?? named.find(({ title }) => title === name))
+      ?.taskId ?? name;
+
+  return named.map(({ id: _, dependencies, project, title, ...task }) => ({
+    ...task,
+    title: oneLine(title),
+    projectId: project === undefined ? homeId : projectIdOf(project, projects),
+    dependsOn: [...new Set(dependencies.map(taskNamed))],
+  }));
+}
+
+export function projectIdOf(name: string, projects: Project[]): string {
+  const [first, second] = projects.filter((project) => project.id === name || project.name === name);
+  return first !== undefined && second === undefined ? first.id : name;
+}
+
+/** All that would keep these from being scheduled or checked. */
+export function faultsOf(proposals: Unnumbered[], projects: Project[]): string[] {
+  const ids = proposals.map(({ taskId }) => taskId);
+  const known = projects.map(({ id, name }) => `${id} (${name})`).join(', ');
+
+  const faults = proposals.flatMap(({ taskId, title, projectId, scope, checks, dependsOn }, index) => {
+    const found = [
+      ids.slice(0, index).some((id) => id.toLowerCase() === taskId.toLowerCase()) && 'another task has this id.',
+      title === '' && 'it has no title.',
+      checks.length === 0 && 'it has no checks. Give it a command that fails until the task is done.',
+      !projects.some(({ id }) => id === projectId) &&
+        `"${oneLine(projectId)}" does not name one registered project. Use the id of one of: ${known}.`,
+      ...scope.map(flawOfWorkspacePath).map((flaw) => flaw !== null && `in its scope, ${flaw.message}. ${flaw.fix}`),
+      ...dependsOn.map((id) => !ids.includes(id) && `it depends on "${oneLine(id)}", which is no task of this plan.`),
+    ];
+    return found.flatMap((fault) => (fault ? `Task "${taskId}": ${fault}` : []));
+  });
+
+  const { cycle } = wavesOf(nodesOf(proposals));
+  return cycle === null ? faults : [...faults, `These tasks wait for each other in a cycle: ${cycle.join(' -> ')}.`];
+}
+
+/** A proposal keeps its id for as long as the planner keeps either its name or its title. */
+export function numbered(revised: Unnumbered[], draft: Draft): Pick<Draft, 'proposals' | 'proposalsMade'> {
+  const vanished = new Set(draft.proposals.filter(({ taskId }) => !revised.some((other) => other.taskId === taskId)));
+  let { proposalsMade } = draft;
+
+  const proposals = revised.map((proposal) => {
+    const earlier =
+      draft.proposals.find(({ taskId }) => taskId === proposal.taskId) ??
+      [...vanished].find(({ title }) => title === proposal.title);
+    if (earlier === undefined) proposalsMade += 1;
+    else vanished.delete(earlier);
+    return { ...proposal, id: earlier?.id ?? `${draft.planId}-${proposalsMade}` };
+  });
+  return { proposals, proposalsMade };
+}
+
+export interface Dependencies {
+  /** Each wave waits only for earlier ones. */
+  waves: Proposal[][];
+  /** A longest chain, which no concurrency can shorten. */
+  criticalPath: Proposal[];
+  /** Pairs that may change the same file at the same time. */
+  overlaps: Proposal[][];
+}
+
+export function dependenciesOf(proposals: Proposal[]): Dependencies {
+  const named = (names: string[]) => proposals.filter(({ taskId }) => names.includes(taskId));
+  const nodes = nodesOf(proposals);
+  const waves = wavesOf(nodes).waves.map(named);
+
+  const criticalPath: Proposal[] = [];
+  for (const wave of waves.toReversed())
+    criticalPath.unshift(
+      ...wave.filter(({ taskId }) => criticalPath[0]?.dependsOn.includes(taskId) ?? true).slice(0, 1),
+    );
+
+  return { waves, criticalPath, overlaps: overlapsOf(nodes).map(named) };
+}
+
+function nodesOf(proposals: Unnumbered[]) {
+  return proposals.map(({ taskId, dependsOn, projectId, scope }) => ({
+    name: taskId,
+    dependsOn,
+    projectId,
+    scope: scope.length > 0 ? scope : ['**'],
+    outOfScope: [],
+  }));
+}

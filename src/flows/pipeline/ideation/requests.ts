@@ -1,0 +1,148 @@
+/* What a person or a client asks of a draft. Each only records the request: the door then calls `attend` or `wake`. */
+import { transaction } from '../../../ledger/database.ts';
+import { findDraftByKey, insertDraft, insertMessage, updateDraft } from '../../../ledger/pipeline/ideation.ts';
+import { insertPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
+import type { PipelineProject } from '../../../ledger/pipeline/projects.ts';
+import { refuseIfNested } from '../../../runs/nesting.ts';
+import { timestamp } from '../../../system/clock.ts';
+import { refusal, usageError } from '../../../system/errors.ts';
+import { oneLine, plural } from '../../../system/text.ts';
+import type { Actor } from '../actor.ts';
+import { emit } from '../events.ts';
+import { planLabelOf } from '../names.ts';
+import { newPlan } from '../plans/schedule.ts';
+import { AGENTS, workerFor } from './agents.ts';
+import { notYet } from './attention.ts';
+import { withoutSecrets } from './secrets.ts';
+import {
+  nextAgent,
+  openMessages,
+  refuseUnlessDraft,
+  type Session,
+  sessionNamed,
+  sessionOf,
+  voided,
+} from './session.ts';
+
+const LONGEST_MESSAGE = 32_000;
+const TITLE_LENGTH = 80;
+
+export function startIdeation(
+  project: PipelineProject,
+  goal: string,
+  actor: Actor,
+  idempotencyKey?: string,
+): { plan: Plan; existing: boolean } {
+  refuseIfNested('start a plan');
+  refuseUnfitText(goal, 'goal');
+  for (const agent of AGENTS) workerFor(agent, project);
+
+  return transaction(() => {
+    const earlier = idempotencyKey ? findDraftByKey(project.id, idempotencyKey) : undefined;
+    if (earlier !== undefined) return { plan: planWithGoal(sessionOf(earlier.planId), goal), existing: true };
+
+    const title = oneLine(withoutSecrets(goal, project.id), TITLE_LENGTH);
+    const plan = insertPlan(newPlan({ projectId: project.id, title, origin: 'idea' }));
+    insertDraft(plan.id, project.id, goal, idempotencyKey || null);
+    insertMessage({ planId: plan.id, role: 'user', by: actor.by, text: goal, status: 'queued' });
+    emit('ideation:session_created', { plan });
+    return { plan, existing: false };
+  });
+}
+
+/** `queued` says that the planner has another turn to finish first. */
+export function sendMessage(name: string, text: string, actor: Actor): { plan: Plan; queued: boolean } {
+  refuseIfNested('write to a planner');
+  refuseUnfitText(text, 'message');
+
+  return withDraft(name, ({ plan, draft }) => {
+    const queued = draft.turn?.agent === 'planner';
+    insertMessage({ planId: plan.id, role: 'user', by: actor.by, text, status: 'queued' });
+    updateDraft(plan.id, { verification: voided(draft), ...(!queued && { turn: null, rejected: null }) });
+    return { plan, queued };
+  });
+}
+
+/** Gives an agent that failed another go. Otherwise it changes nothing. */
+export function tryAgain(name: string): Plan {
+  refuseIfNested('work on a plan');
+
+  return withDraft(name, ({ plan }) => {
+    updateDraft(plan.id, { failure: null });
+    return plan;
+  });
+}
+
+/** Starts a fresh set of rounds. While the planner or the critic is at work, verification is coming anyway. */
+export function triggerVerification(name: string): Plan {
+  refuseIfNested('verify a plan');
+
+  return withDraft(name, (session) => {
+    const { plan, draft } = session;
+    if (nextAgent(session) !== null) return plan;
+    if (openMessages(session).length > 0 || draft.question !== null) throw notYet(session, 'verified');
+
+    updateDraft(plan.id, { verification: voided(draft), due: 'critic', failure: null });
+    return plan;
+  });
+}
+
+/** A person vouches for this version, which ends the rounds. */
+export function skipVerification(name: string, { by, via, reason }: Actor): Plan {
+  refuseIfNested('skip verification');
+  if (via !== 'cli')
+    throw refusal(
+      'PERSON_REQUIRED',
+      'Only a person can skip verification.',
+      'Ask one to run: agentctl pipeline verify --skip --reason "<why>"',
+    );
+  if (!reason?.trim()) throw usageError('USAGE', 'Skipping verification needs a reason.', 'Add --reason "<why>".');
+
+  return withDraft(name, (session) => {
+    const { plan, draft } = session;
+    if (openMessages(session).length > 0) throw notYet(session, 'vouched for');
+
+    const skipped = { by, reason, at: timestamp() };
+    updateDraft(plan.id, {
+      verification: { ...draft.verification, status: 'skipped', unsettledSince: null, skipped },
+      due: null,
+      turn: null,
+      question: null,
+      failure: null,
+      rejected: null,
+    });
+    return plan;
+  });
+}
+
+export function withDraft<Value>(name: string, change: (session: Session) => Value): Value {
+  const { id } = sessionNamed(name).plan;
+
+  return transaction(() => {
+    const session = sessionOf(id);
+    refuseUnlessDraft(session);
+    return change(session);
+  });
+}
+
+function planWithGoal({ plan, draft }: Session, goal: string): Plan {
+  if (draft.goal === goal) return plan;
+
+  throw usageError(
+    'IDEMPOTENCY_KEY_REUSED',
+    `That idempotency key started ${planLabelOf(plan)}, which has another goal.`,
+    'Use a new key for a new plan, or send that plan a message.',
+  );
+}
+
+function refuseUnfitText(text: string, what: string): void {
+  if (oneLine(text.trim()) === '') throw usageError('USAGE', `The ${what} is empty.`, 'Say in words what you want.');
+  if (text.includes('\0')) throw usageError('USAGE', `The ${what} holds a NUL character.`, 'Send plain text.');
+  if (text.length <= LONGEST_MESSAGE) return;
+
+  throw usageError(
+    'USAGE',
+    `The ${what} has ${plural(text.length, 'character')}, and may have ${plural(LONGEST_MESSAGE, 'character')}.`,
+    'Put the long material in a file of the project, and name that file.',
+  );
+}

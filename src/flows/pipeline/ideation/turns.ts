@@ -1,0 +1,150 @@
+/* What begins and ends a turn. Each function is called inside the transaction that read its session. */
+import {
+  type Agent,
+  advanceMessages,
+  type Failure,
+  insertMessage,
+  type Turn,
+  updateDraft,
+} from '../../../ledger/pipeline/ideation.ts';
+import { getPlan, updatePlan } from '../../../ledger/pipeline/plans.ts';
+import type { SealedResult } from '../../../runs/sealed.ts';
+import { timestamp } from '../../../system/clock.ts';
+import { oneLine, plural } from '../../../system/text.ts';
+import { emit } from '../events.ts';
+import { listProjects } from '../projects.ts';
+import { briefFor } from './briefs.ts';
+import { blockingGaps, gapFrom } from './gaps.ts';
+import { faultsOf, numbered, proposalsFrom } from './proposals.ts';
+import { readReport } from './report.ts';
+import { withoutSecrets } from './secrets.ts';
+import { MOST_ROUNDS, type Session } from './session.ts';
+
+/** How many answers in a row may be of no use. */
+const MOST_TRIES = 3;
+const MOST_FAULTS = 30;
+const TOO_LONG = 'The answer was too long, and was cut. Write less.';
+
+export function beginTurn(session: Session, agent: Agent): Turn {
+  const { plan, draft } = session;
+  const turn = { agent, dispatchId: `t${draft.turnsMade + 1}`, brief: briefFor(agent, session) };
+  const status = agent === 'critic' ? 'reviewing' : draft.verification.status;
+
+  advanceMessages(plan.id, 'queued', 'taken');
+  updateDraft(plan.id, {
+    turn,
+    turnsMade: draft.turnsMade + 1,
+    due: agent,
+    question: null,
+    failure: null,
+    verification: { ...draft.verification, status },
+  });
+  if (agent === 'planner') emit('ideation:auto_propose_sent', { plan });
+  return turn;
+}
+
+export function endTurn(session: Session, agent: Agent, result: SealedResult): void {
+  const { workerError, summary, runId } = result;
+  const isBlocked = workerError?.code === 'NEEDS_INPUT';
+
+  if (isBlocked && agent === 'planner') ask(session, result);
+  else if (isBlocked) fail(session, { agent, code: workerError.code, message: `It asks: ${summary}`, runId });
+  else if (workerError !== null && workerError.code !== 'SCHEMA_MISMATCH')
+    fail(session, { agent, code: workerError.code, message: workerError.message, runId });
+  else if (result.outputTruncated) reject(session, agent, result, [TOO_LONG]);
+  else if (agent === 'planner') takePlan(session, result);
+  else takeCritique(session, result);
+}
+
+export function fail(session: Session, failure: Failure): void {
+  const { plan } = session;
+  const message = oneLine(withoutSecrets(failure.message, plan.projectId), 1500);
+
+  updateDraft(plan.id, { ...heldUp(session, failure.agent), failure: { ...failure, message } });
+  emit('ideation:auto_propose_failed', { plan }, { error: message, code: failure.code, agent: failure.agent });
+}
+
+function ask(session: Session, { summary, workerType }: SealedResult): void {
+  const planId = session.plan.id;
+  insertMessage({ planId, role: 'planner', by: workerType, text: summary, status: 'done' });
+  updateDraft(planId, { ...heldUp(session, 'planner'), question: summary });
+}
+
+/** Nobody is reviewing a plan that waits for a person. */
+function heldUp({ draft: { verification } }: Session, agent: Agent) {
+  const status = agent === 'planner' && verification.status === 'reviewing' ? 'needs_revision' : 'unverified';
+  return { turn: null, rejected: null, due: agent, verification: { ...verification, status } } as const;
+}
+
+function reject(session: Session, agent: Agent, { report, runId }: SealedResult, faults: string[]): void {
+  const count = (session.draft.rejected?.count ?? 0) + 1;
+  const rejected = { count, faults: faults.slice(0, MOST_FAULTS), report: report ?? '' };
+  const message = `${count} answers in a row could not be used. ${faults.join(' ')}`;
+
+  if (count < MOST_TRIES) updateDraft(session.plan.id, { turn: null, rejected });
+  else fail(session, { agent, code: agent === 'planner' ? 'PLAN_INVALID' : 'CRITIQUE_INVALID', message, runId });
+}
+
+function takePlan(session: Session, result: SealedResult): void {
+  const { id: planId, projectId } = session.plan;
+  const { draft } = session;
+
+  const projects = listProjects();
+  const read = readReport(result.report ?? '');
+  const proposals = 'faults' in read ? [] : proposalsFrom(read, projectId, projects);
+  const faults = 'faults' in read ? read.faults : faultsOf(proposals, projects);
+  if ('faults' in read || faults.length > 0) {
+    reject(session, 'planner', result, faults);
+    return;
+  }
+
+  const version = draft.version + 1;
+  updateDraft(planId, {
+    ...numbered(proposals, draft),
+    version,
+    overview: read.overview || result.summary,
+    verification: { ...draft.verification, unsettledSince: draft.verification.unsettledSince ?? timestamp() },
+    due: 'critic',
+    turn: null,
+    rejected: null,
+  });
+  const title = oneLine(read.title ?? '');
+  if (title !== '') updatePlan(planId, { title });
+
+  const text = `Version ${version}, with ${plural(proposals.length, 'task')}. ${result.summary}`;
+  advanceMessages(planId, 'taken', 'done');
+  insertMessage({ planId, role: 'planner', by: result.workerType, text, status: 'done' });
+
+  const plan = getPlan(planId);
+  if (version === 1) emit('ideation:plan_created', { plan });
+  emit('ideation:proposals_ready', { plan }, { proposal_count: proposals.length, version });
+}
+
+function takeCritique(session: Session, result: SealedResult): void {
+  const { plan, draft } = session;
+  const gaps = result.findings.map(gapFrom);
+  const passes = blockingGaps(gaps).length === 0;
+
+  // A malformed answer may have lost its findings, so it can speak against a plan but never for it.
+  if (passes && (result.workerError !== null || !result.deliverable)) {
+    reject(session, 'critic', result, [result.workerError?.message ?? 'The run is not deliverable.']);
+    return;
+  }
+
+  const round = draft.verification.round + 1;
+  const goesBack = !passes && round < MOST_ROUNDS;
+  const unsettled = goesBack ? 'reviewing' : 'needs_revision';
+  updateDraft(plan.id, {
+    turn: null,
+    rejected: null,
+    due: goesBack ? 'planner' : null,
+    verification: {
+      status: passes ? 'verified' : unsettled,
+      round,
+      gaps,
+      unsettledSince: passes ? null : draft.verification.unsettledSince,
+      skipped: null,
+    },
+  });
+  if (passes) emit('ideation:verified', { plan }, { version: draft.version, round });
+}
