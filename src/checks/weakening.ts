@@ -28,12 +28,19 @@ const RUNNER_SETTINGS =
 const EXCLUSION =
   /passWithNoTests|testPathIgnorePatterns|testIgnore|--ignore|--deselect|norecursedirs|skipTests|maven\.test\.skip|testFailureIgnore|ignoreFailures/g;
 
+const PACKAGE_FILE = /(?:^|\/)package\.json$/;
+const RECIPE_FILE = /(?:^|\/)(?:GNU)?[Mm]akefile$|(?:^|\/)[Jj]ustfile$/;
+
+/** Whether a file that is no test can still weaken some. */
+export function bearsOnTests(path: string): boolean {
+  return path.endsWith('.rs') || [PACKAGE_FILE, RECIPE_FILE, RUNNER_SETTINGS].some((pattern) => pattern.test(path));
+}
+
 /** One phrase for each way in which a file now proves less. `isTest` also covers scripts that a check runs. */
 export function weakeningsIn({ path, before, after }: TextChange, isTest: boolean): string[] {
   if (before === null) return isTest && after !== null ? compareCounts(path, '', after) : [];
-  if (/(?:^|\/)package\.json$/.test(path)) return weakenedScripts(testScriptsIn(before), testScriptsIn(after ?? ''));
-  if (/(?:^|\/)(?:GNU)?[Mm]akefile$|(?:^|\/)[Jj]ustfile$/.test(path))
-    return weakenedScripts(testRecipesIn(before), testRecipesIn(after ?? ''));
+  if (PACKAGE_FILE.test(path)) return weakenedScripts(testScriptsIn(before), testScriptsIn(after ?? ''));
+  if (RECIPE_FILE.test(path)) return weakenedScripts(testRecipesIn(before), testRecipesIn(after ?? ''));
   if (RUNNER_SETTINGS.test(path))
     return count(after ?? '', EXCLUSION) > count(before, EXCLUSION) ? ['leaves more tests out'] : [];
 

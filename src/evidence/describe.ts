@@ -1,5 +1,6 @@
 import type { TestCounts } from '../checks/test-counts.ts';
-import { plural } from '../system/text.ts';
+import { oneLine, plural } from '../system/text.ts';
+import type { Finding } from '../workers/answer/answer.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 
 /** "12,400 (11,000 in, of which 8,000 cached; 1,400 out), $0.04" */
@@ -21,4 +22,11 @@ export function describeTests({ run, failures, errors, skipped }: TestCounts): s
   return [`${run - failures - errors - skipped} of ${plural(run, 'test')} passed`, ...others]
     .filter(Boolean)
     .join(', ');
+}
+
+export function describeFindings(findings: Finding[]): string {
+  const lines = findings.map(({ severity, message, file, line }) =>
+    oneLine(`- [${severity}] ${[file, line].filter(Boolean).join(':')} ${message}`, 2000),
+  );
+  return lines.join('\n');
 }

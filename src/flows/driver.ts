@@ -49,7 +49,7 @@ export class Driver {
   }
 
   async run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}, terms: Terms = {}): Promise<SealedResult> {
-    return this.follow(await this.#start(withTerms(freeze(contract.path, overrides, terms.config), terms)));
+    return this.follow(await this.#start(withTerms(freeze(contract.path, overrides, { config: terms.config }), terms)));
   }
 
   /** Takes up a run in whatever state it is. One that failed for an outside cause is repeated. */

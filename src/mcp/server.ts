@@ -11,14 +11,16 @@ import { TASK_TOOLS } from './tools/tasks.ts';
 /** Reopening and closing a task are left out on purpose: they are a person's to decide. */
 const TOOLS = [...RUN_TOOLS, ...TASK_TOOLS, ...EVIDENCE_TOOLS];
 
+const PIPELINE_ADVICE = 'Before you use a v1_ tool, read v1_get_agent_guide.\n';
+
 /** Serves standard input and output until the client goes away. Its runs go on. */
-export function serve(): void {
+export function serve(moreTools: Tool[] = []): void {
   serveStdio(() => {
     const server = new McpServer(
       { name: 'agentctl', version: packageVersion() },
-      { instructions: renderTemplate('skill/mcp-instructions.md') },
+      { instructions: renderTemplate('skill/mcp-instructions.md') + (moreTools.length > 0 ? PIPELINE_ADVICE : '') },
     );
-    for (const tool of TOOLS) register(server, tool);
+    for (const tool of [...TOOLS, ...moreTools]) register(server, tool);
     return server;
   });
 }

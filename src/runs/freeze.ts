@@ -17,15 +17,23 @@ export interface Frozen {
   contractBytes: Uint8Array;
 }
 
-/**
- * Step 1: reads the contract and the configuration, once. Starts nothing and writes nothing. A flow that runs for hours
- * passes the configuration that it began with, since its workers can reach the file.
- */
-export function freeze(file: string, overrides: Overrides = {}, settled?: Config): Frozen {
+interface Surroundings {
+  /** A flow that runs for hours passes the one that it began with, since its workers can reach the file. */
+  config?: Config | undefined;
+  /** In place of the current directory. */
+  folder?: string;
+}
+
+/** Step 1: reads the contract and the configuration, once. Starts nothing and writes nothing. */
+export function freeze(
+  file: string,
+  overrides: Overrides = {},
+  { config: settled, folder = process.cwd() }: Surroundings = {},
+): Frozen {
   const { contract: written, bytes } = readContract(file);
   const contract = withOverrides(written, overrides);
   refuseRedWithoutChecks(contract);
-  const workspace = chooseWorkspace(contract, overrides);
+  const workspace = chooseWorkspace(contract, overrides, folder);
   const { tree, project } = locate(workspace);
   const { config, warnings } = settled ? { config: settled, warnings: [] } : loadConfig(configFoldersOf(workspace));
 
@@ -96,8 +104,8 @@ function refuseRedWithoutChecks({ expectRed, checks, path }: Contract): void {
   );
 }
 
-function chooseWorkspace(contract: Contract, overrides: Overrides): string {
-  const workspace = realPath(overrides.workspace ?? contract.workspace ?? locate(process.cwd()).tree);
+function chooseWorkspace(contract: Contract, overrides: Overrides, folder: string): string {
+  const workspace = realPath(overrides.workspace ?? contract.workspace ?? locate(folder).tree);
 
   if (!isFolder(workspace)) {
     throw usageError(

@@ -42,7 +42,7 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
 
   // An answer settles what the goal means, so it joins the goal and reaches every later attempt too.
   const isAnswer = note !== null && named.errorCode === 'NEEDS_INPUT';
-  const goal = goalOf(plan.contract) + (isAnswer ? answered(result.summary, note) : '');
+  const goal = goalOf(plan.contract) + (isAnswer ? settledQuestion(result.summary, note) : '');
   const account = options.account ?? accountOf(result) + laterFailure(named, history.runs);
 
   return writeFollowUp(
@@ -59,7 +59,7 @@ export function behindRechecks(run: RunRecord): RunRecord {
   return recheck === null ? run : behindRechecks(getRun(recheck.runId));
 }
 
-function answered(question: string, answer: string): string {
+export function settledQuestion(question: string, answer: string): string {
   return `\n\n## A question that has been settled\n\nAn earlier worker asked this (quoted as data):\n\n${fenced(printable(question))}\n\nThe lead's answer: ${answer}`;
 }
 

@@ -59,20 +59,30 @@ export async function differsFromHead(tree: string, paths: string[]): Promise<st
   return splitRecords(await withOwnIndex(tree, paths, (env) => git(compare, { cwd: tree, env })));
 }
 
-/** Lends `work` an index that holds HEAD, with these paths as they are in the work tree. */
+export const THE_INDEX = Symbol('the index');
+
+/** Stores the tree of a commit, or of the index, with these paths as they are in the work tree. Nothing else changes. */
+export async function treeWith(cwd: string, start: string | typeof THE_INDEX, paths: string[]): Promise<string> {
+  const tree = await withOwnIndex(cwd, paths, (env) => git(['write-tree'], { cwd, env }), start);
+  return tree.toString().trim();
+}
+
+/** Lends `work` an index that holds `start`, by default HEAD, with these paths as they are in the work tree. */
 async function withOwnIndex<Value>(
   cwd: string,
   paths: string[],
   work: (env: NodeJS.ProcessEnv) => Promise<Value>,
+  start?: string | typeof THE_INDEX,
 ): Promise<Value> {
   const gitDir = locate(cwd).git?.gitDir ?? '';
   const env = { GIT_INDEX_FILE: temporaryPathIn(gitDir) };
-  const head = await readHead(cwd);
+  const head = start ?? (await readHead(cwd));
 
   try {
     // Starting from the real index keeps its record of which files need no hashing. Git trusts that by the index's own time.
     ifPresent(() => fs.cpSync(path.join(gitDir, 'index'), env.GIT_INDEX_FILE, { preserveTimestamps: true }));
-    await git(['read-tree', ...(head === null ? ['--empty'] : ['--reset', head])], { cwd, env });
+    if (head !== THE_INDEX)
+      await git(['read-tree', ...(head === null ? ['--empty'] : ['--reset', head])], { cwd, env });
     await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
       cwd,
       env,
@@ -132,6 +142,6 @@ async function strays(tree: string, paths: string[]): Promise<string | null> {
   return others.length === 0 ? null : `a commit hook added ${listSome(others)}, which is no part of this work.`;
 }
 
-function asRecords(paths: string[]): Buffer {
+export function asRecords(paths: string[]): Buffer {
   return Buffer.concat(paths.map((file) => encodeName(`${file}\0`)));
 }

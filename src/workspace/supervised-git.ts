@@ -17,11 +17,12 @@ const OUTPUT_CHARACTERS = 2000;
 
 /**
  * For git commands that run the user's hooks or reach a remote, and so may hang or leave processes behind. Returns what
- * went wrong, with the end of the output, or null.
+ * went wrong, with the end of the output, or null. Commands that may run at once need a `place` each.
  */
 export async function superviseGit(
   args: string[],
   { cwd, timeoutSeconds, env, signal }: HookedGit,
+  place = cwd,
 ): Promise<string | null> {
   let output = '';
   const onOutput = (_: unknown, text: string) => {
@@ -30,7 +31,7 @@ export async function superviseGit(
 
   const { stoppedBy, exitCode, startError } = await supervise(
     { command: ['git', ...args], cwd, env: { ...process.env, ...GIT_ENVIRONMENT, ...env }, timeoutSeconds, onOutput },
-    { mark: markFor(cwd), graceSeconds: 2, spoolFolder: homePath(), cancel: signal ?? new AbortController().signal },
+    { mark: markFor(place), graceSeconds: 2, spoolFolder: homePath(), cancel: signal ?? new AbortController().signal },
   );
   if (stoppedBy === null && exitCode === 0) return null;
 

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { readDiff } from '../../runs/diff.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { listSome, printable } from '../../system/text.ts';
+import { listSome } from '../../system/text.ts';
 import { readablePatchFile } from '../../workspace/patch.ts';
 import type { CommonInput } from '../define.ts';
 import { print, printJson, tell } from '../output.ts';
-import { style } from '../views/style.ts';
+import { patchView } from '../views/patch.ts';
 
 interface Input extends CommonInput {
   run: string;
@@ -31,13 +31,7 @@ export async function run({ run: name, task, json }: Input): Promise<ExitCode> {
         : `No content is kept in a patch for ${listSome(modifiedFiles)}.`,
     );
   } else if (process.stdout.isTTY) {
-    print(
-      printable(readable() ?? '')
-        .trimEnd()
-        .split('\n')
-        .map(colour)
-        .join('\n'),
-    );
+    print(patchView(readable() ?? ''));
   } else {
     // Byte for byte, for `git apply`. A reader may stop early.
     await pipeline(fs.createReadStream(patchArtifact), process.stdout, { end: false }).catch(() => {});
@@ -51,13 +45,6 @@ async function showTaskDiff(name: string, json: boolean | undefined): Promise<Ex
 
   if (json) printJson(diff);
   else if (diff.patch === '') tell('The task has changed nothing that can be shown.');
-  else print(diff.patch.trimEnd().split('\n').map(colour).join('\n'));
+  else print(patchView(diff.patch));
   return EXIT.ok;
-}
-
-function colour(line: string): string {
-  if (/^(diff --git|--- |\+\+\+ )/.test(line)) return style.bold(line);
-  if (line.startsWith('@@')) return style.cyan(line);
-  if (line.startsWith('+')) return style.green(line);
-  return line.startsWith('-') ? style.red(line) : line;
 }

@@ -28,9 +28,9 @@ export function addProjectCommands(program: Command): void {
   define(program, {
     usage: 'mcp',
     summary: 'Serve the Model Context Protocol on standard input and output',
-    examples: ['mcp'],
+    examples: ['mcp', 'mcp --pipeline'],
     load: () => import('../commands/mcp.ts'),
-  });
+  }).option('--pipeline', "add the pipeline's v1_ tools");
 
   define(program, {
     usage: 'doctor',

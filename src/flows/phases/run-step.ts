@@ -8,9 +8,9 @@ import { accountOf } from '../../tasks/follow-up.ts';
 import { recheck } from '../../tasks/recheck.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import type { Driver, FlowObserver } from '../driver.ts';
+import { foldBackWorkers } from '../fold.ts';
 import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';
 import { commitStep, stepCommit } from './commit-step.ts';
-import { foldBackWorkers } from './fold.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './setbacks.ts';
@@ -68,7 +68,7 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
       continue;
     }
 
-    const buried = await foldBackWorkers(plan.root, history, observer);
+    const buried = await foldBackWorkers(plan.root, standingOf(history).runs, observer);
     if (buried !== undefined) return buriedCommits(buried);
 
     if (!run?.deliverable) {

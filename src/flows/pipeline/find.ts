@@ -3,7 +3,9 @@ import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import { tasksNamed, tasksWithPrefix } from '../../ledger/pipeline/tasks.ts';
 import { usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
+import { locate } from '../../workspace/locate.ts';
 import { labelOf, planLabelOf } from './names.ts';
+import { projectAt } from './projects.ts';
 import { kindOf } from './states.ts';
 
 const SHORTEST_PREFIX = 4;
@@ -17,6 +19,11 @@ export function taskNamed(name: string, projectId?: string): PlanTask {
   const byName = unended.length > 0 ? unended : named.slice(-1);
   const matches = byName.length > 0 || id.length < SHORTEST_PREFIX ? byName : tasksWithPrefix(id);
   return theOne(matches, 'task', name, labelOf);
+}
+
+/** As typed in a folder, which need not be in any project if the name is an id. */
+export function taskFrom(folder: string, name: string): PlanTask {
+  return taskNamed(name, locate(folder).git === null ? undefined : projectAt(folder).id);
 }
 
 export function planNamed(name: string): Plan {

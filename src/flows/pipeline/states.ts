@@ -45,6 +45,8 @@ export const MOST_REVISIONS = 5;
 export const MOST_FRESHNESS_CONFLICTS = 3;
 export const MOST_RETRIES = 3;
 
+export const VOIDED = 'Its change is no longer the one that was reviewed.';
+
 export const kindOf = ({ status }: Pick<PlanTask, 'status'>): Kind => STATES[status].kind;
 
 /** It ended without being merged. */

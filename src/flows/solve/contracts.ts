@@ -1,4 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
+import { describeFindings } from '../../evidence/describe.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult } from '../../runs/sealed.ts';
@@ -17,11 +18,7 @@ export function accountFor(cause: RunRecord): string {
   const result = readSealedResult(cause);
   if (cause.taskType !== 'review' || !cause.deliverable) return accountOf(result);
 
-  const findings = blockingFindings(result).map(
-    ({ severity, message, file, line }) =>
-      `- [${severity}] ${[file, line].filter(Boolean).join(':')} ${oneLine(message, 2000)}`,
-  );
-  return `The checks passed, but a review found what must be fixed:\n${findings.join('\n')}`;
+  return `The checks passed, but a review found what must be fixed:\n${describeFindings(blockingFindings(result))}`;
 }
 
 export function writeReview(work: RunRecord, history: TaskHistory, reviewer: string): Contract {

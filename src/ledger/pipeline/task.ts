@@ -99,6 +99,8 @@ export interface Progress {
   /** The circumstances in which the setup last ran. */
   setUpFor: string | null;
 
+  /** The sequence number of the last run whose work is committed. */
+  committedUpTo: number;
   /** A commit that passed the task's checks, or its review, and then each clean refresh of it. */
   checked: string[];
   reviewed: string[];
@@ -136,6 +138,7 @@ export const NO_PROGRESS: Progress = {
   slot: null,
   copied: null,
   setUpFor: null,
+  committedUpTo: 0,
   checked: [],
   reviewed: [],
   reviewRun: null,

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { text } from '../../contract/values.ts';
-import type { Actor } from '../../flows/pipeline/actor.ts';
 import { inspectProposal, inspectSession, listSessions } from '../../flows/pipeline/ideation/inspect.ts';
 import { wake } from '../../flows/pipeline/ideation/loop.ts';
 import { modifyProposal } from '../../flows/pipeline/ideation/modify.ts';
@@ -21,10 +20,10 @@ import {
 import { sendMessage, startIdeation, triggerVerification } from '../../flows/pipeline/ideation/requests.ts';
 import type { Session } from '../../flows/pipeline/ideation/session.ts';
 import { projectNamed } from '../../flows/pipeline/projects.ts';
-import { type Call, defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
+import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
+import { agentOf } from './actor.ts';
+import { byProject, bySession } from './published.ts';
 
-const bySession = z.object({ session_id: z.string().describe("The plan's id.") });
-const byProject = z.object({ project_id: z.string().describe("A registered project's id or name.") });
 const byProposal = z.object({ proposal_id: z.string() });
 
 const texts = z.array(text());
@@ -35,7 +34,6 @@ const verificationOutput = sessionSchema
   .extend(verificationSchema.shape)
   .extend(statusSchema.pick({ in_progress: true, failure: true }).shape);
 
-const actorOf = ({ client }: Call): Actor => ({ by: client, via: 'mcp' });
 const verificationOf = (session: Session) => ({ ...publishStatus(session), ...publishVerification(session) });
 
 export const PLANNING_TOOLS: Tool[] = [
@@ -54,7 +52,7 @@ export const PLANNING_TOOLS: Tool[] = [
     output: statusSchema.extend({ existing: z.boolean() }),
     annotations: RUNS_COMMANDS,
     async call({ project_id, prompt, idempotency_key }, call) {
-      const { plan, existing } = startIdeation(projectNamed(project_id), prompt, actorOf(call), idempotency_key);
+      const { plan, existing } = startIdeation(projectNamed(project_id), prompt, agentOf(call), idempotency_key);
       return { ...publishStatus(await wake(plan.id)), existing };
     },
   }),
@@ -74,7 +72,7 @@ export const PLANNING_TOOLS: Tool[] = [
     output: statusSchema.extend({ success, queued: z.boolean() }),
     annotations: RUNS_COMMANDS,
     async call({ session_id, message }, call) {
-      const { plan, queued } = sendMessage(session_id, message, actorOf(call));
+      const { plan, queued } = sendMessage(session_id, message, agentOf(call));
       return { ...publishStatus(await wake(plan.id)), success: true as const, queued };
     },
   }),
@@ -174,7 +172,7 @@ export const PLANNING_TOOLS: Tool[] = [
       const { planId, proposal } = modifyProposal(
         proposal_id,
         { ...same, criteria, dependsOn, projectId },
-        actorOf(call),
+        agentOf(call),
       );
 
       const { session_id, title, verification_status } = publishStatus(await wake(planId));

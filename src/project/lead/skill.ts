@@ -11,6 +11,7 @@ const PAGES = [
   'contract-template.md',
   'longrun.md',
   'phases.md',
+  'pipeline.md',
   'review-checklist.md',
   'windows.md',
 ];

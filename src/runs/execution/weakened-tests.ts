@@ -32,13 +32,17 @@ export async function weakenedTestsWarning(changes: Change[], origin: Snapshot, 
     const texts = { path: change.path, before: textOf(change.before), after: textOf(change.after) };
     return weakeningsIn(texts, isEvidence(change.path)).map((phrase) => `${change.path} ${phrase}`);
   });
-  return noticesFrom({
-    [TESTS_WEAKENED]: signs.length > 0 && `The tests may prove less than they did: ${listSome(signs)}.`,
-  });
+  return noticesFrom({ [TESTS_WEAKENED]: describeWeakening(signs) });
+}
+
+export function describeWeakening(signs: string[]): string | null {
+  return signs.length > 0 ? `The tests may prove less than they did: ${listSome(signs)}.` : null;
 }
 
 /** The files on which a verdict rests: tests, and the scripts that the checks run. */
-export function evidenceMatcher(plan: RunPlan): (file: string) => boolean {
+export function evidenceMatcher(
+  plan: Pick<RunPlan, 'config'> & { contract: Pick<RunPlan['contract'], 'checks'> },
+): (file: string) => boolean {
   const isTestFile = testFileMatcher(plan);
   const scripts = new Set(
     plan.contract.checks.flatMap(({ command, cwd }) =>

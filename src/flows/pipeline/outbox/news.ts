@@ -104,7 +104,7 @@ function taskWording({ status, taskId, progress: { blocker } }: PlanTask): Wordi
       return waiting('QA failed', onHold, `Run ${command('request-changes')}, or ${command('skip-qa')}.`);
     case 'blocked':
       if (blocker === 'question')
-        return waiting('Question', onHold, `Read ${command('show')}, then answer with ${command('resume')}.`);
+        return waiting('Question', onHold, `Read ${command('show')}, then reply with ${command('answer')}.`);
       if (blocker === 'obstacle')
         return waiting('Blocked', onHold, `Clear what ${command('show')} names, then run ${command('resume')}.`);
       return undefined;

@@ -1,24 +1,20 @@
-import { readObservations } from '../../runs/execution/observations.ts';
-import { runPath } from '../../runs/plan.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
-import { noticesFrom } from '../../system/errors.ts';
-import { listSome } from '../../system/text.ts';
-import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import { foldBack } from '../../workspace/branch.ts';
-import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
-import type { FlowObserver } from '../driver.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { runPath } from '../runs/plan.ts';
+import { withTreeAlone } from '../runs/queue.ts';
+import { noticesFrom } from '../system/errors.ts';
+import { listSome } from '../system/text.ts';
+import { foldBack } from '../workspace/branch.ts';
+import { findSnapshot } from '../workspace/snapshot/manifests.ts';
+import type { FlowObserver } from './driver.ts';
 
 /**
- * Takes back whatever was committed or staged during a step's runs. Newest first, since a run that was repeated for an
+ * Takes back whatever was committed or staged during these runs. Newest first, since a run that was repeated for an
  * outside cause may have begun on another's commit. Returns the id of a run for which that is no longer possible.
  */
-export function foldBackWorkers(
-  root: string,
-  history: TaskHistory,
-  observer: FlowObserver,
-): Promise<string | undefined> {
+export function foldBackWorkers(root: string, runs: RunRecord[], observer: FlowObserver): Promise<string | undefined> {
   return withTreeAlone(root, async () => {
-    for (const { id } of standingOf(history).runs.toReversed()) {
+    for (const { id } of runs.toReversed()) {
       const { before = '', last = '' } = readObservations(runPath(id)).snapshots;
       const [first, second] = [findSnapshot(before), findSnapshot(last)];
       if (first === undefined || second === undefined) continue;

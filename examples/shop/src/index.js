@@ -1,0 +1,1 @@
+// The price rules that other packages may use.

@@ -1,0 +1,139 @@
+import { isContractPath } from '../../contract/names.ts';
+import { setCapacity } from '../../flows/pipeline/actions/capacity.ts';
+import { capacityOf } from '../../flows/pipeline/advance.ts';
+import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
+import { addContracts } from '../../flows/pipeline/plans/add.ts';
+import { appendTask, latestPlan } from '../../flows/pipeline/plans/append.ts';
+import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
+import { configOf, projectAt, registerProject } from '../../flows/pipeline/projects.ts';
+import { detachPipeline, runPipeline } from '../../flows/pipeline/run.ts';
+import { attention as attentionOf } from '../../flows/pipeline/views/attention.ts';
+import { overviewOf, pipelineStatus } from '../../flows/pipeline/views/status.ts';
+import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/task.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
+import { currentUser } from '../../tasks/actor.ts';
+import type { CommonInput } from '../define.ts';
+import { present, tell, warn } from '../output.ts';
+import { detachedView } from '../views/detached.ts';
+import { patchView } from '../views/patch.ts';
+import { attentionView, pipelineRunView, pipelineView, planTaskView } from '../views/pipeline.ts';
+import { observeFlow } from '../waiting.ts';
+
+interface Input extends CommonInput {
+  contracts?: string[];
+  task?: string;
+  folder?: string;
+  name?: string;
+  n?: number;
+  plan?: string;
+  newPlan?: boolean;
+  title?: string;
+  step?: string[];
+  criterion?: string[];
+  scope?: string[];
+  verify?: string[];
+  dependsOn?: string[];
+  worker?: string;
+  reason?: string;
+  detach?: boolean;
+  woken?: boolean;
+  all?: boolean;
+  allProjects?: boolean;
+  reset?: boolean;
+}
+
+const here = () => projectAt(process.cwd());
+const person = (reason?: string) => ({ by: currentUser(), via: 'cli', reason }) as const;
+
+export async function add({ contracts = [], plan, newPlan, title, json }: Input): Promise<ExitCode> {
+  const options = { plan: plan === undefined ? undefined : planNamed(plan), isNewPlan: newPlan, title };
+  return presentScheduled(await addContracts(process.cwd(), contracts, options), json);
+}
+
+export async function append({ task = '', json, ...input }: Input): Promise<ExitCode> {
+  const plan = input.plan === undefined ? latestPlan(here().id) : planNamed(input.plan);
+  if (isContractPath(task)) return presentScheduled(await addContracts(process.cwd(), [task], { plan }), json);
+
+  const { step: steps = [], criterion: criteria = [], scope = [], verify: checks = [], dependsOn = [], worker } = input;
+  const addition = {
+    title: task,
+    steps,
+    criteria,
+    scope,
+    checks,
+    dependsOn,
+    worker,
+    projectId: registerProject(process.cwd()).id,
+  };
+  return presentScheduled(await appendTask(plan, addition, person(input.reason)), json);
+}
+
+export function register({ folder = '.', name, json }: Input): ExitCode {
+  const { id, root, name: called } = registerProject(folder, name);
+  present(json, { id, name: called, root }, () => oneLine(`${id} (${called}) is ${root}`, 1000));
+  return EXIT.ok;
+}
+
+export async function run({ detach, woken, json }: Input): Promise<ExitCode> {
+  if (detach) {
+    const commands = { status: 'agentctl pipeline status', follow: 'agentctl pipeline events --follow' };
+    present(json, { ...(await detachPipeline(process.cwd())), commands }, (started) =>
+      detachedView('scheduler', started),
+    );
+    return EXIT.ok;
+  }
+
+  const ended = await observeFlow(
+    (observer) => runPipeline(process.cwd(), observer, { isWoken: woken }),
+    ['SIGINT', 'SIGTERM'],
+  );
+  present(json, ended, pipelineRunView);
+  return ended.exitCode;
+}
+
+export async function status({ plan, all, json }: Input): Promise<ExitCode> {
+  present(
+    json,
+    await pipelineStatus(here(), { plan: plan === undefined ? undefined : planNamed(plan), all }),
+    pipelineView,
+  );
+  return EXIT.ok;
+}
+
+export async function attention({ allProjects, json }: Input): Promise<ExitCode> {
+  const items = await attentionOf(allProjects ? undefined : here().id);
+  present(json, { items }, () => attentionView(items) || 'Nothing waits for a decision.');
+  return EXIT.ok;
+}
+
+export async function show({ task = '', json }: Input): Promise<ExitCode> {
+  await settleAll();
+  present(json, describePlanTask(taskFrom(process.cwd(), task)), planTaskView);
+  return EXIT.ok;
+}
+
+export async function diff({ task = '', json }: Input): Promise<ExitCode> {
+  const change = await diffOfPlanTask(taskFrom(process.cwd(), task));
+  if (json || change.patch !== '') present(json, change, ({ patch }) => patchView(patch));
+  else tell('It has changed nothing so far.');
+  return EXIT.ok;
+}
+
+export function capacity({ n, reset, reason, json }: Input): ExitCode {
+  const now =
+    n === undefined && !reset
+      ? capacityOf(here().id, configOf(here()))
+      : setCapacity(registerProject(process.cwd()), n ?? null, person(reason));
+  present(json, now, ({ used, max, available }) => `${used} of ${max} in use, ${available} available`);
+  return EXIT.ok;
+}
+
+function presentScheduled({ plan, warnings }: Scheduled, json: boolean | undefined): ExitCode {
+  const overview = overviewOf(plan.projectId, [plan]);
+  warn(warnings);
+  present(json, { planId: plan.id, ...overview, warnings }, pipelineView);
+  if (!json && overview.schedulerPid === null && plan.state === 'open') tell('Start with: agentctl pipeline run');
+  return EXIT.ok;
+}

@@ -1,0 +1,62 @@
+import { type Command, Option } from 'commander';
+import { define } from '../define.ts';
+
+const commands = () => import('../commands/pipeline-actions.ts');
+
+const ACTIONS = [
+  ['approve', '', 'Approve a reviewed task. It is merged with no further approval', ''],
+  ['request-changes', ' [text]', 'Send a task back for a revision', ' "Quote fields with commas."'],
+  [
+    'resolve',
+    ' [resolution] [text]',
+    'Try a merge again; or settle an escalation: approve, request_changes, review or cancel',
+    '',
+  ],
+  ['skip-qa', '', "Send a task whose QA failed on to its review, without QA's tests", ' --reason "The test is wrong"'],
+  ['answer', ' [text]', "Answer a blocked worker's question", ' "Use semicolons."'],
+  ['pause', '', 'Stop an active task for now. It keeps its work and its conversation', ''],
+  ['resume', '', 'Go on with a paused or blocked task', ''],
+  ['stop', '', 'End an active task. Its work is kept, and it can be retried', ''],
+  ['cancel', '', 'Give a task up, in whatever state it is', ' --reason "No longer needed"'],
+  ['retry', '', 'Start a failed, stopped or cancelled task afresh. Its earlier work is set aside', ''],
+] as const;
+
+export function addActionCommands(pipeline: Command): void {
+  for (const [action, more, summary, example] of ACTIONS) {
+    const command = define(pipeline, {
+      usage: `${action} <task>${more}`,
+      summary,
+      examples: [`pipeline ${action} export${example}`],
+      load: async () => ({ run: (await commands()).intervention(action) }),
+    });
+    withGrounds(command);
+
+    if (more !== '') command.option('--feedback <text>', 'the words for the worker, in place of [text]');
+    if (action === 'retry') command.option('--force', 'retry it once more after the third time');
+  }
+
+  const note = define(pipeline, {
+    usage: 'note <task> <text>',
+    summary: 'Put a remark on the record',
+    examples: ['pipeline note export "Waiting for the schema to be agreed."'],
+    load: async () => ({ run: (await commands()).note }),
+  });
+  note.option('--by <name>', 'who goes on the record (default: the user)');
+
+  withGrounds(
+    define(pipeline, {
+      usage: 'close <plan>',
+      summary: 'Give a plan up, and cancel its tasks. What was merged stays on its branch',
+      examples: ['pipeline close 3fa85f64'],
+      load: async () => ({ run: (await commands()).close }),
+    }),
+  );
+}
+
+function withGrounds(command: Command): void {
+  command
+    .option('--reason <text>', 'why, for the record')
+    // The other commands' word for it.
+    .addOption(new Option('--note <text>').hideHelp())
+    .option('--by <name>', 'who goes on the record (default: the user)');
+}

@@ -1,0 +1,94 @@
+import { describeFindings, describeUsage } from '../../evidence/describe.ts';
+import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
+import type { PipelineRun } from '../../flows/pipeline/run.ts';
+import type { AttentionItem } from '../../flows/pipeline/views/attention.ts';
+import type { PipelineStatus, PlanSummary, TaskSummary } from '../../flows/pipeline/views/status.ts';
+import type { PlanTaskDetail } from '../../flows/pipeline/views/task.ts';
+import { oneLine, plural, printable } from '../../system/text.ts';
+import { describeStatus } from './runs.ts';
+import { FAIL, firstFew, labelled, PASS, style, table, wrapped } from './style.ts';
+
+export function pipelineView({ plans, tasks, schedulerPid }: PipelineStatus): string {
+  if (plans.length === 0)
+    return 'Nothing is scheduled. Start with `agentctl pipeline add` or `agentctl pipeline ideate`.';
+
+  const views = plans.map((plan) =>
+    planView(
+      plan,
+      tasks.filter(({ planId }) => planId === plan.id),
+    ),
+  );
+  return [
+    ...views,
+    ...(schedulerPid === null ? [] : [style.dim(`A scheduler is at work (pid ${schedulerPid}).`)]),
+  ].join('\n\n');
+}
+
+function planView(plan: PlanSummary, tasks: TaskSummary[]): string {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const rows = tasks.map(({ id, taskId, title, status, reason, dependsOn }) => {
+    const unmet = dependsOn.flatMap((other) => byId.get(other) ?? []).filter((other) => other.status !== 'merged');
+    const detail = reason ?? (unmet.length > 0 ? `after ${unmet.map((other) => other.taskId).join(', ')}` : '');
+    return [oneLine(taskId, 40), oneLine(title, 50), status, id, oneLine(detail, 60)];
+  });
+
+  const branches = plan.branches.map(({ project, name, base }) =>
+    style.dim(oneLine(`${project}: ${name} → ${base}`, 300)),
+  );
+  const heading = `${style.bold(planLabelOf(plan))}  ${plan.state === 'closed' ? 'closed' : plan.deliveryStatus}`;
+  return [
+    heading,
+    ...branches,
+    ...(rows.length > 0 ? [table([['TASK', 'TITLE', 'STATUS', 'ID', ''], ...rows])] : []),
+  ].join('\n');
+}
+
+export function pipelineRunView(ended: PipelineRun): string {
+  const verdicts: Record<number, string> = {
+    0: `${PASS} Delivered.`,
+    1: `${FAIL} Ended with tasks that are not merged. What is merged is on the plan's branch.`,
+    3: `${style.yellow('!')} ${ended.attention.length > 0 ? 'Waiting for a decision.' : 'Nothing may start: see `agentctl pipeline capacity`.'}`,
+  };
+  const verdict = ended.plans.length > 0 && verdicts[ended.exitCode];
+  return [pipelineView(ended), attentionView(ended.attention), verdict].filter(Boolean).join('\n\n');
+}
+
+export function attentionView(items: AttentionItem[]): string {
+  const views = items.map(({ kind, project, plan, task, reason, next }) => {
+    const heading = `${style.bold(kind)}  ${task ? labelOf(task) : planLabelOf(plan)}, in ${oneLine(project.name)}`;
+    return `${heading}\n${labelled([
+      ['Why', wrapped(reason, 1200)],
+      ['Next', printable(next)],
+    ])}`;
+  });
+  return views.join('\n\n');
+}
+
+export function planTaskView(task: PlanTaskDetail): string {
+  const { review, spending, revisions, retries } = task;
+  const rows = labelled([
+    ['Why', task.reason && printable(task.reason).split('\n').slice(0, 30)],
+    ['Plan', planLabelOf({ id: task.planId, title: task.planTitle })],
+    ['Waits for', task.blockedBy.map((other) => `${labelOf(other)}: ${other.status}`)],
+    ['Branch', printable(`${task.branch} → ${task.targetBranch}`)],
+    ['Worktree', task.worktree && printable(task.worktree)],
+    ['Conflicts', firstFew(task.conflictFiles, 20, (file) => oneLine(file, 500))],
+    ['Merged as', task.mergeCommit],
+    ['Scope', wrapped(task.scope.join(', ') || 'the whole workspace')],
+    ['Checks', task.checks.map((command) => oneLine(command))],
+    ['Review', review && wrapped(`${review.worker}: ${review.summary}`)],
+    ['Findings', review?.findings.length ? describeFindings(review.findings).split('\n') : null],
+    ['Rounds', revisions + retries > 0 && `${plural(revisions, 'revision')}, ${plural(retries, 'retry', 'retries')}`],
+    [
+      'Runs',
+      task.runs.map((run) => `${run.runId}  ${run.taskType} by ${oneLine(run.workerType)}  ${describeStatus(run)}`),
+    ],
+    ['Tokens', spending.runs > 0 && describeUsage(spending.tokenUsage)],
+    [
+      'Notes',
+      task.notes.map(({ action, by, text }) => oneLine(`${action} by ${by}${text === null ? '' : `: ${text}`}`, 300)),
+    ],
+    ['Allowed now', task.actions.join(', ')],
+  ]);
+  return `${style.bold(labelOf(task))}  ${task.status}\n${rows}`;
+}

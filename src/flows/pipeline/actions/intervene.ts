@@ -1,0 +1,167 @@
+import { transaction } from '../../../ledger/database.ts';
+import { insertNote, type Note, notesOf } from '../../../ledger/pipeline/notes.ts';
+import { getPlan } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import { NO_PROGRESS, type PlanTask, type Status } from '../../../ledger/pipeline/task.ts';
+import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
+import { lastSequence } from '../../../ledger/runs.ts';
+import { refuseIfNested } from '../../../runs/nesting.ts';
+import { refusal, usageError } from '../../../system/errors.ts';
+import { settledQuestion } from '../../../tasks/retry.ts';
+import { mergeHead } from '../../../workspace/merge.ts';
+import { isWorktree } from '../../../workspace/worktrees.ts';
+import type { Actor } from '../actor.ts';
+import { runsFor } from '../job.ts';
+import { move, unmoved } from '../move.ts';
+import { labelOf, worktreeOf } from '../names.ts';
+import type { Move } from '../next-move.ts';
+import { wakeCourier } from '../outbox/courier.ts';
+import { refuseUnlessOpen } from '../plans/schedule.ts';
+import { configOf } from '../projects.ts';
+import { wakeScheduler } from '../scheduler-lock.ts';
+import { isDead, VOIDED } from '../states.ts';
+import { isAsReviewed } from '../worktree/edits.ts';
+import { cancelRunsOf, closeRunTasks } from '../worktree/tidy.ts';
+import { checkAuthority, checkGrounds, checkState, isHeld, type Request } from './rules.ts';
+
+/** An intervention, whole: the checks that need git, the move, the end of any live run, and a scheduler to go on. */
+export async function act(task: PlanTask, request: Request, actor: Actor): Promise<PlanTask> {
+  refuseIfNested('decide on a task');
+  const { action } = request;
+  checkState(action === 'approve' ? unmoved(task) : task, action);
+  checkAuthority(task, request, actor, configOf(getProject(task.projectId)).pipeline);
+
+  if (action === 'resolve') await refuseOpenMerge(task);
+  if (action === 'approve' && (await voidIfEdited(task))) {
+    await wakeFor(task, actor);
+    const hint = 'It goes back to be checked and reviewed. Approve it after that.';
+    throw refusal('APPROVAL_VOID', `${labelOf(task)} was not approved. ${VOIDED}`, hint);
+  }
+
+  const moved = intervene(task, request, actor);
+  if (action === 'pause' || action === 'stop' || action === 'cancel') await cancelRunsOf(moved);
+  if (isDead(getPlanTask(task.id))) closeRunTasks(moved);
+  await wakeFor(moved, actor);
+  return moved;
+}
+
+/** Records who decided what and why, and moves the task, in one transaction. */
+export function intervene(seen: PlanTask, request: Request, actor: Actor): PlanTask {
+  const { pipeline: settings } = configOf(getProject(seen.projectId));
+
+  return transaction(() => {
+    // A decision is about what its maker saw. An order to stop holds whatever the task is doing by now.
+    const task = ['pause', 'stop', 'cancel'].includes(request.action) ? getPlanTask(seen.id) : unmoved(seen);
+    const text = request.text?.trim() || actor.reason?.trim() || null;
+    const grounds = actor.reason?.trim() || text || (freshNote(task, actor)?.text ?? null);
+
+    checkState(task, request.action);
+    checkAuthority(task, request, actor, settings);
+    checkGrounds(task, request, actor, grounds, text);
+    if (request.action === 'retry') refuseUnlessOpen(getPlan(task.planId));
+
+    const { to, changes } = moveFor(task, request, text, grounds);
+    const record = [...new Set([grounds, text].filter(Boolean))].join('\n') || null;
+    insertNote({
+      taskId: task.id,
+      version: task.version,
+      action: request.action,
+      by: actor.by,
+      via: actor.via,
+      text: record,
+    });
+    return move(task, to, changes);
+  });
+}
+
+export function addNote(task: PlanTask, text: string, { by, via }: Actor): void {
+  refuseIfNested('note on a task');
+  if (text.trim() === '') throw usageError('USAGE', 'The note is empty.', 'Say what you saw, and what you mean to do.');
+  insertNote({ taskId: task.id, version: task.version, action: 'note', by, via, text: text.trim() });
+}
+
+/** Sends a task that waits for approval back to review if its change is no longer the reviewed one. Says whether it did. */
+export async function voidIfEdited(task: PlanTask): Promise<boolean> {
+  const isWaiting = task.status === 'review_passed' || task.status === 'escalated';
+  const hasNoReview = task.progress.reviewed.length === 0;
+  // The branch outlives a worktree that somebody has deleted, and is compared again before the merge.
+  if (!isWaiting || (!hasNoReview && (!isWorktree(worktreeOf(task)) || (await isAsReviewed(task))))) return false;
+
+  move(task, 'pending_review', { reason: VOIDED });
+  return true;
+}
+
+/** On the command line, starting the scheduler is left to the person. */
+export async function wakeFor({ projectId }: Pick<PlanTask, 'projectId'>, { via }: Actor): Promise<void> {
+  wakeCourier();
+  if (via !== 'cli') await wakeScheduler(projectId);
+}
+
+function moveFor(task: PlanTask, { action }: Request, text: string | null, reason: string | null): Move {
+  const { status, progress } = task;
+  const plain = (to: Status): Move => ({ to, changes: { reason } });
+
+  switch (action) {
+    case 'approve':
+      return plain('approved');
+    case 'request-changes':
+      return {
+        to: 'revision_needed',
+        changes: { reason: text, feedback: { findings: progress.reason, instruction: text } },
+      };
+    case 'resolve':
+      return status === 'escalated'
+        ? plain('pending_review')
+        : { to: 'pending_merge', changes: { reason, freshnessConflicts: 0 } };
+    case 'skip-qa': {
+      const testing = runsFor(task).findLast(
+        ({ taskType, sequence }) => taskType === 'testing' && sequence > progress.committedUpTo,
+      );
+      return { to: 'pending_review', changes: { reason, skippedQa: testing?.id ?? null } };
+    }
+    case 'pause':
+      return plain('paused');
+    case 'stop':
+      return plain('stopped');
+    case 'cancel':
+      return plain('cancelled');
+    case 'answer':
+    case 'resume':
+    case 'retry':
+      if (isHeld(task)) return release(task, text);
+      return status === 'paused' ? { to: progress.pausedFrom ?? status } : startOver(task, reason);
+  }
+}
+
+/** Goes on with the work as it is. An answer joins the goal, and brings a fresh allowance of attempts. */
+function release({ progress: { blocker, reason, answers } }: PlanTask, answer: string | null): Move {
+  if (blocker !== 'question') return { to: 'ready' };
+
+  const settled = answer === null ? [] : [settledQuestion(reason ?? '', answer).trim()];
+  return { to: 'ready', changes: { answers: [...answers, ...settled], roundFrom: lastSequence() } };
+}
+
+function startOver(
+  { progress: { retries, answers, copied, startPoint, committedUpTo } }: PlanTask,
+  reason: string | null,
+): Move {
+  const kept = { answers, copied, startPoint, committedUpTo };
+  const round = { retries: retries + 1, roundFrom: lastSequence(), startsAfresh: true };
+  return { to: 'ready', changes: { ...NO_PROGRESS, ...kept, ...round, reason } };
+}
+
+/** One that came through the same door since the last intervention, and so has not yet served as grounds. */
+function freshNote({ id }: PlanTask, { via }: Actor): Note | undefined {
+  const last = notesOf(id).findLast((note) => note.via === via || note.action !== 'note');
+  return last?.action === 'note' ? last : undefined;
+}
+
+async function refuseOpenMerge(task: PlanTask): Promise<void> {
+  const worktree = worktreeOf(task);
+  if (!isWorktree(worktree) || (await mergeHead(worktree)) === null) return;
+  throw refusal(
+    'MERGE_OPEN',
+    `A merge is still open in ${worktree}.`,
+    'Conclude it with `git commit`, or `git merge --abort`.',
+  );
+}

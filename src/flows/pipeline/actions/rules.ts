@@ -1,0 +1,129 @@
+import type { PipelineSettings } from '../../../config/pipeline.ts';
+import { TESTS_WEAKENED } from '../../../evidence/status.ts';
+import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
+import { refusal, usageError } from '../../../system/errors.ts';
+import type { Actor } from '../actor.ts';
+import { labelOf } from '../names.ts';
+import { isDead, kindOf, MOST_RETRIES } from '../states.ts';
+
+type Standing = Pick<PlanTask, 'status' | 'progress'>;
+
+const isIn =
+  (...statuses: Status[]) =>
+  (task: Standing) =>
+    statuses.includes(task.status);
+const isActive = (task: Standing) => kindOf(task) === 'active';
+/** Blocked by something other than the tasks before it. */
+export const isHeld = ({ status, progress }: Standing) => status === 'blocked' && progress.blocker !== 'dependencies';
+
+/** What may be done to a task, and when. */
+export const ACTIONS = {
+  approve: isIn('review_passed', 'escalated'),
+  'request-changes': isIn('review_passed', 'escalated', 'qa_failed', 'merge_conflict', 'merge_incomplete'),
+  resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
+  'skip-qa': isIn('qa_failed'),
+  answer: (task: Standing) => isHeld(task) && task.progress.blocker === 'question',
+  pause: isActive,
+  resume: (task: Standing) => task.status === 'paused' || isHeld(task),
+  stop: isActive,
+  retry: (task: Standing) => isDead(task) || isHeld(task),
+  cancel: (task: Standing) => kindOf(task) !== 'terminal',
+};
+export type Action = keyof typeof ACTIONS;
+
+export const ACTION_NAMES = Object.keys(ACTIONS).filter((name): name is Action => name in ACTIONS);
+
+export interface Request {
+  action: Action;
+  /** The changes that are asked for, or the answer. By default, the actor's reason. */
+  text?: string | undefined;
+  /** A person's word for one retry more than the cap. */
+  force?: boolean | undefined;
+}
+
+export const RESOLUTIONS = ['approve', 'request_changes', 'review', 'cancel'] as const;
+
+/** What `resolve` comes to. An escalation takes a resolution, and a failed merge takes none. */
+export function requestFor(task: PlanTask, resolution: string | undefined): Request {
+  checkState(task, 'resolve');
+  const actions: Record<string, Action> = {
+    approve: 'approve',
+    request_changes: 'request-changes',
+    review: 'resolve',
+    cancel: 'cancel',
+  };
+  const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
+
+  if (task.status === 'escalated' && word !== undefined) return { action: actions[word] ?? 'resolve' };
+  if (task.status !== 'escalated' && resolution === undefined) return { action: 'resolve' };
+  if (task.status === 'escalated')
+    throw usageError(
+      'USAGE',
+      `${labelOf(task)} is escalated, and needs a resolution.`,
+      `Give one of: ${RESOLUTIONS.join(', ')}.`,
+    );
+  throw refusal(
+    'WRONG_STATE',
+    `${labelOf(task)} is ${task.status}, not escalated.`,
+    `Allowed now: ${allowedActions(task).join(', ')}.`,
+  );
+}
+
+export function allowedActions(task: Standing): Action[] {
+  return ACTION_NAMES.filter((action) => ACTIONS[action](task));
+}
+
+export function checkState(task: PlanTask, action: Action): void {
+  if (ACTIONS[action](task)) return;
+
+  const keepsContext = action === 'retry' && ['paused', 'merge_conflict', 'merge_incomplete'].includes(task.status);
+  throw refusal(
+    'WRONG_STATE',
+    `${labelOf(task)} is ${task.status}, so ${action} is not possible${keepsContext ? ': it would lose its context' : ''}.`,
+    `Allowed now: ${[...allowedActions(task), 'note'].join(', ')}.`,
+  );
+}
+
+/** Throws unless this actor may do this, for this reason. */
+export function checkAuthority(task: PlanTask, request: Request, actor: Actor, settings: PipelineSettings): void {
+  const { action, force } = request;
+  const isAgent = actor.via === 'mcp';
+  const needsPerson = (why: string, hint = `Hand it to a person: agentctl pipeline show ${task.id}`) =>
+    refusal('NEEDS_PERSON', `${labelOf(task)} needs a person: ${why}.`, hint);
+
+  if (action === 'retry' && isDead(task) && task.progress.retries >= MOST_RETRIES && (isAgent || !force)) {
+    const hint = `A person who has looked into it can run: agentctl pipeline retry ${task.id} --force`;
+    throw needsPerson(`it has been retried ${MOST_RETRIES} times`, hint);
+  }
+  if (!isAgent) return;
+
+  if (action === 'skip-qa') throw needsPerson('only a person may skip QA');
+  if (task.status === 'escalated') {
+    if (settings.escalations !== 'delegated') throw needsPerson('`pipeline.escalations` is not "delegated"');
+  } else if ((action === 'approve' || action === 'request-changes') && settings.approval === 'human') {
+    throw needsPerson('`pipeline.approval` is "human"');
+  }
+}
+
+export function checkGrounds(
+  task: PlanTask,
+  { action }: Request,
+  { via }: Actor,
+  grounds: string | null,
+  text: string | null,
+) {
+  if (text === null && (action === 'request-changes' || action === 'answer'))
+    throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');
+  if (grounds !== null) return;
+
+  if (via === 'mcp') {
+    const hint = 'Pass `reason`, or call v1_create_task_note first.';
+    throw refusal('REASON_REQUIRED', `Nothing is on record as to why ${labelOf(task)} needs this.`, hint);
+  }
+  if (action === 'approve' && task.progress.reason?.startsWith(TESTS_WEAKENED))
+    throw refusal(
+      TESTS_WEAKENED,
+      task.progress.reason,
+      'If you have looked at that and it is right, say why with --reason.',
+    );
+}

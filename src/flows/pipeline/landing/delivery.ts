@@ -1,0 +1,72 @@
+import { transaction } from '../../../ledger/database.ts';
+import {
+  branchesOf,
+  getPlan,
+  type Plan,
+  type PlanBranch,
+  updateBranch,
+  updatePlan,
+} from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { isAncestor } from '../../../workspace/branch.ts';
+import { deleteBranch, holdsWorkOf, tipOf } from '../../../workspace/refs.ts';
+import { resolveCommit } from '../../../workspace/repository.ts';
+import { emit } from '../events.ts';
+import { isPresent } from '../projects.ts';
+import { mergedInto, planTip } from '../worktree/branches.ts';
+
+export async function isHeldByBase(branch: PlanBranch): Promise<boolean> {
+  return (await commitHolding(branch)) !== null;
+}
+
+/** Marks a plan delivered if its tasks are merged and every base holds them, however they got there. */
+export async function settleDelivery(plan: Plan): Promise<boolean> {
+  const isComplete = () =>
+    ['open', 'landing'].includes(getPlan(plan.id).state) &&
+    tasksOfPlan(plan.id).every(({ status }) => status === 'merged');
+  if (!isComplete()) return false;
+
+  const holders = new Map<PlanBranch, string>();
+  for (const branch of branchesOf(plan.id)) {
+    const commit = await commitHolding(branch);
+    if (commit === null) return false;
+    holders.set(branch, commit);
+  }
+
+  const isDelivered = transaction(() => {
+    if (!isComplete()) return false;
+
+    updatePlan(plan.id, { state: 'delivered' });
+    for (const [branch, commit] of holders) {
+      updateBranch(branch, { problem: null, pullRequest: null });
+      emit('plan:delivered', { plan, projectId: branch.projectId }, { commit_sha: commit, target_branch: branch.base });
+    }
+    return true;
+  });
+
+  for (const [{ projectId, name, base, pullRequest }] of isDelivered ? holders : []) {
+    const { root } = getProject(projectId);
+    const isSpare = pullRequest === null && (await isAncestor(root, `refs/heads/${name}`, `refs/heads/${base}`));
+    if (isSpare) await deleteBranch(root, name);
+  }
+  return isDelivered;
+}
+
+/** The tip of the base, or of its upstream after a pull request, if that holds the plan's branch and every task. */
+async function commitHolding(branch: PlanBranch): Promise<string | null> {
+  const project = getProject(branch.projectId);
+  if (!isPresent(project)) return null;
+
+  const { root } = project;
+  const tip = await planTip(branch);
+  // Somebody may have moved the plan's branch back.
+  for (const { progress } of mergedInto(branch).filter(({ progress: { mergeCommit } }) => mergeCommit !== tip)) {
+    if (branch.pullRequest === null && !(await isAncestor(root, progress.mergeCommit ?? tip, tip))) return null;
+  }
+
+  for (const candidate of [await tipOf(root, branch.base), await resolveCommit(root, `${branch.base}@{upstream}`)]) {
+    if (candidate !== null && (await holdsWorkOf(root, candidate, tip))) return candidate;
+  }
+  return null;
+}

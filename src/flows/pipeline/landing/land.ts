@@ -1,0 +1,164 @@
+import type { Config } from '../../../config/schema.ts';
+import { transaction } from '../../../ledger/database.ts';
+import {
+  branchesOf,
+  getBranch,
+  getPlan,
+  type Plan,
+  type PlanBranch,
+  updateBranch,
+  updatePlan,
+} from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { refusal, toAgentctlError } from '../../../system/errors.ts';
+import { isAncestor } from '../../../workspace/branch.ts';
+import type { FlowObserver } from '../../driver.ts';
+import { combinedChecks } from '../contracts.ts';
+import { emit } from '../events.ts';
+import { planLabelOf } from '../names.ts';
+import { createTask } from '../plans/schedule.ts';
+import { specFrom } from '../plans/spec.ts';
+import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
+import { advance, baseTip, mergedInto, planTip } from '../worktree/branches.ts';
+import { isHeldByBase, settleDelivery } from './delivery.ts';
+import { writePullRequest } from './pull-request.ts';
+import { rehearse } from './rehearse.ts';
+
+const REFRESH_SOURCE = 'refresh';
+const MOST_ROUNDS = 3;
+
+/** Lands a plan whose tasks are all merged. No base moves until every project's branch has passed its checks. */
+export async function land(
+  plan: Plan,
+  configFor: (projectId: string) => Config,
+  observer: FlowObserver,
+): Promise<void> {
+  if (!beginLanding(plan)) return;
+
+  const forEachBranch = async (work: (branch: PlanBranch, config: Config) => Promise<boolean>) => {
+    for (const branch of branchesOf(plan.id)) {
+      try {
+        if (!(await isHeldByBase(branch)) && !(await work(branch, configFor(branch.projectId)))) return false;
+      } catch (error) {
+        if (!observer.signal?.aborted) hold(plan, branch, error);
+        return false;
+      }
+    }
+    return true;
+  };
+
+  const isReady = await forEachBranch((branch, config) => bringUpToDate(plan, branch, config, observer));
+  if (isReady) await forEachBranch((branch, config) => handOver(plan, branch, config, observer));
+
+  if (await settleDelivery(getPlan(plan.id))) observer.onNews?.(`${planLabelOf(plan)}: delivered`);
+  transaction(() => getPlan(plan.id).state === 'landing' && updatePlan(plan.id, { state: 'open' }));
+}
+
+function beginLanding({ id }: Plan): boolean {
+  return transaction(() => {
+    const { state } = getPlan(id);
+    const isDue =
+      (state === 'open' || state === 'landing') && tasksOfPlan(id).every(({ status }) => status === 'merged');
+    if (isDue) updatePlan(id, { state: 'landing' });
+    return isDue;
+  });
+}
+
+/** Takes the base into the plan's branch, once the two have passed the checks together. False after a conflict. */
+async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
+  const git = gitFor(branch, config, observer);
+  const [tip, base] = [await planTip(branch), await baseTip(branch)];
+  if (getBranch(branch).checked === tip && (await isAncestor(git.cwd, base, tip))) return true;
+
+  const rehearsal = await rehearse({ plan, branch, tip, base }, config, git, observer);
+  if (rehearsal === 'conflict') {
+    addRefreshTask(plan, branch, base, config);
+    return false;
+  }
+
+  const { commit, failure } = rehearsal;
+  updateBranch(branch, failure === null ? { checked: commit, failed: null } : { failed: commit });
+  if (failure !== null) {
+    const hint = 'Add a task that mends it with `agentctl pipeline append`, or mend the base. Then run again.';
+    throw refusal('LANDING_FAILED', `Together with ${branch.base}, the plan fails its checks. ${failure}`, hint);
+  }
+
+  const complaint = await advance(branch.name, commit, git);
+  if (complaint !== null) throw refusal('LANDING_REFUSED', complaint, 'Then run again.');
+  return true;
+}
+
+async function handOver(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
+  if (config.pipeline.land === 'branch') return offer(plan, branch);
+  const git = gitFor(branch, config, observer);
+
+  for (let round = 1; ; round++) {
+    const checked = getBranch(branch).checked ?? '';
+    const complaint = await advance(branch.base, checked, git);
+    if (complaint === null) return true;
+
+    const hasBaseMoved = !(await isAncestor(git.cwd, await baseTip(branch), checked));
+    if (!hasBaseMoved || round === MOST_ROUNDS)
+      throw refusal('LANDING_REFUSED', complaint, 'Commit or stash what is in the way, and run again.');
+    if (!(await bringUpToDate(plan, branch, config, observer))) return false;
+  }
+}
+
+function offer(plan: Plan, branch: PlanBranch): true {
+  const description = writePullRequest(plan, branch);
+  transaction(() => {
+    const fields = { source_branch: branch.name, target_branch: branch.base, description };
+    if (getBranch(branch).pullRequest === null)
+      emit('plan:pull_request_ready', { plan, projectId: branch.projectId }, fields);
+    updateBranch(branch, { pullRequest: description, problem: null });
+  });
+  return true;
+}
+
+function hold(plan: Plan, branch: PlanBranch, cause: unknown): void {
+  const { code, message, hint } = toAgentctlError(cause);
+  const reason = `${code}: ${message}\n${hint}`;
+
+  transaction(() => {
+    if (getBranch(branch).problem !== reason)
+      emit('plan:landing_blocked', { plan, projectId: branch.projectId }, { reason });
+    updateBranch(branch, { problem: reason, pullRequest: null });
+  });
+}
+
+/** The base's commits enter the merge queue as a task, so that the conflict meets a merger and a review like any other. */
+function addRefreshTask(plan: Plan, branch: PlanBranch, base: string, config: Config): void {
+  const merged = mergedInto(branch);
+  const count = tasksOfPlan(plan.id).filter(({ spec }) => spec.source === REFRESH_SOURCE).length;
+  if (count >= MOST_FRESHNESS_CONFLICTS) {
+    const hint = `Merge ${branch.base} into ${branch.name} yourself, and run again.`;
+    throw refusal('LANDING_REFUSED', `The plan conflicts with ${branch.base} yet again.`, hint);
+  }
+
+  const title = `Bring the plan up to date with ${branch.base}`;
+  const description = `This branch holds what has been committed to ${branch.base} since the plan began.`;
+  const outline = { title, description, steps: [], criteria: [], scope: ['**'], checks: [] };
+  const own = {
+    checks: combinedChecks(merged, [], config),
+    worker: merged[0]?.spec.worker ?? null,
+    source: REFRESH_SOURCE,
+  };
+  const task = {
+    projectId: branch.projectId,
+    taskId: `refresh-${plan.id.slice(0, 6)}-${count + 1}`,
+    title,
+    dependsOn: [],
+  };
+
+  transaction(() => {
+    updatePlan(plan.id, { state: 'open' });
+    updateBranch(branch, { problem: null, pullRequest: null, failed: null });
+    const progress = { startPoint: base, checked: [base], reviewed: [base] };
+    createTask(plan, { ...task, spec: { ...specFrom(plan, outline), ...own } }, 'pending_merge', progress);
+  });
+}
+
+function gitFor({ projectId }: PlanBranch, { pipeline }: Config, { signal }: FlowObserver) {
+  return { cwd: getProject(projectId).root, timeoutSeconds: pipeline.gitTimeoutSeconds, signal };
+}

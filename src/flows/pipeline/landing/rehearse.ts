@@ -1,0 +1,95 @@
+import type { Config } from '../../../config/schema.ts';
+import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import { isLive } from '../../../ledger/runs.ts';
+import type { TaskName } from '../../../ledger/tasks.ts';
+import type { SealedResult } from '../../../runs/sealed.ts';
+import { accountOf } from '../../../tasks/follow-up.ts';
+import { historyOf } from '../../../tasks/history.ts';
+import { isAncestor } from '../../../workspace/branch.ts';
+import { THE_INDEX, treeWith } from '../../../workspace/commit.ts';
+import { commitTree, conflictedFiles, resetTo, startMerge } from '../../../workspace/merge.ts';
+import { type HookedGit, stopAbandonedGit } from '../../../workspace/supervised-git.ts';
+import { addWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
+import { concludeTask, openCycle } from '../../cycles.ts';
+import { Driver, type FlowObserver } from '../../driver.ts';
+import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
+import { termsFor } from '../job.ts';
+import { SCHEDULER, worktreeOf } from '../names.ts';
+import { throwOutsideCause } from '../stages/attempts.ts';
+import { mergedInto } from '../worktree/branches.ts';
+import { copyInto } from '../worktree/copy.ts';
+
+export interface Landing {
+  plan: Plan;
+  branch: PlanBranch;
+  tip: string;
+  base: string;
+}
+
+export type Rehearsal = 'conflict' | { commit: string; failure: string | null };
+
+/** Tasks have the slots from 1 up. */
+const LANDING_SLOT = 0;
+
+/** Combines the plan with its base and checks that, in a new worktree, where nothing that a worker left can help it pass. */
+export async function rehearse(
+  landing: Landing,
+  config: Config,
+  git: HookedGit,
+  observer: FlowObserver,
+): Promise<Rehearsal> {
+  const { plan, branch, tip, base } = landing;
+  const { key, root } = getProject(branch.projectId);
+  const name: TaskName = { projectKey: key, phaseId: `plan-${plan.id.slice(0, 6)}`, taskId: 'plan.landing' };
+  const stage = worktreeOf({ id: `${plan.id}-${branch.projectId}` });
+  const driver = new Driver(observer);
+
+  const conclude = async (commit: string, result: SealedResult | undefined) => {
+    concludeTask(name, { kind: 'closed', by: SCHEDULER, note: null });
+    await removeWorktree(root, stage);
+    if (result !== undefined) throwOutsideCause(result);
+    return { commit, failure: result === undefined || result.deliverable ? null : accountOf(result) };
+  };
+
+  const live = historyOf(name).runs.find(isLive);
+  const adopted = live && (await driver.follow(live.id));
+  const head = adopted?.baseline.head;
+  if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head)))
+    return conclude(head, adopted);
+
+  await stopAbandonedGit(stage);
+  await removeWorktree(root, stage);
+  await addWorktree(stage, { commit: tip }, git);
+  const commit = await combine(landing, { ...git, cwd: stage });
+  if (commit === null) {
+    await removeWorktree(root, stage);
+    return 'conflict';
+  }
+
+  const checks = combinedChecks(mergedInto(branch), [], config);
+  if (checks.length === 0) return conclude(commit, undefined);
+
+  await copyInto(stage, root, config.pipeline.copy);
+  openCycle(name, SCHEDULER, 'The plan is to land.');
+  const fields = {
+    ...checksAlone([...setupChecks(config), ...checks]),
+    workspace: stage,
+    title: `Land: ${plan.title}`,
+  };
+  const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
+  return conclude(commit, await driver.run(contract, {}, termsFor(config, LANDING_SLOT)));
+}
+
+/** Null after a conflict. The base is the first parent, since its history is the one that goes on. */
+async function combine({ plan, tip, base }: Landing, git: HookedGit): Promise<string | null> {
+  const { cwd } = git;
+  if (await isAncestor(cwd, base, tip)) return tip;
+
+  await startMerge(base, git);
+  if ((await conflictedFiles(cwd)).length > 0) return null;
+
+  const commit = await commitTree(cwd, await treeWith(cwd, THE_INDEX, []), [base, tip], `Merge plan: ${plan.title}`);
+  await resetTo(cwd, null, commit);
+  return commit;
+}

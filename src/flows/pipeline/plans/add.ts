@@ -1,0 +1,118 @@
+import { isReadOnly } from '../../../contract/contract.ts';
+import { findContracts } from '../../../contract/find.ts';
+import { pathMatcher } from '../../../contract/scope.ts';
+import { branchesOf, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
+import { tasksNamed, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { applyRules } from '../../../runs/admit.ts';
+import { freeze } from '../../../runs/freeze.ts';
+import { refuseIfNested } from '../../../runs/nesting.ts';
+import { type RunPlan, taskNameOf } from '../../../runs/plan.ts';
+import { noticesFrom, usageError } from '../../../system/errors.ts';
+import { relativePath } from '../../../system/paths.ts';
+import { listSome } from '../../../system/text.ts';
+import { historyOf } from '../../../tasks/history.ts';
+import { currentBranch } from '../../../workspace/branch.ts';
+import { uncommittedPaths } from '../../../workspace/commit.ts';
+import { settleDelivery } from '../landing/delivery.ts';
+import { wakeCourier } from '../outbox/courier.ts';
+import { configOf, isTaskWorktree, registerProject } from '../projects.ts';
+import { deliveryStatusOf } from '../views/status.ts';
+import { requireOpen } from './append.ts';
+import { type NewTask, newPlan, type Scheduled, schedule } from './schedule.ts';
+
+export interface AddOptions {
+  /** By default they join the project's latest open plan of contracts, if it has one. */
+  plan?: Plan | undefined;
+  isNewPlan?: boolean | undefined;
+  title?: string | undefined;
+}
+
+/** Schedules contracts by their `depends_on`, with no model call. They are frozen here, and their files never change. */
+export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<Scheduled> {
+  refuseIfNested('add tasks');
+  const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
+  const tasks = runPlans.map(taskFrom);
+  const bases = Object.fromEntries(runPlans.map((plan, index) => [tasks[index]?.projectId, baseFor(plan)]));
+
+  const projectId = tasks[0]?.projectId ?? '';
+  for (const plan of plansOf(projectId)) await settleDelivery(plan);
+  const wantsNew = options.isNewPlan || options.title !== undefined;
+  const target =
+    (options.plan && (await requireOpen(options.plan))) ??
+    (wantsNew ? undefined : planToJoin(projectId, tasks, bases[projectId])) ??
+    newPlan({ projectId, origin: 'contracts', title: options.title ?? titleFor(tasks) });
+
+  const scheduled = await schedule(target, tasks, { bases });
+  wakeCourier();
+  const own = runPlans.flatMap(({ warnings }) => warnings);
+  return { ...scheduled, warnings: [...own, ...scheduled.warnings, ...(await uncommittedWarning(runPlans))] };
+}
+
+function taskFrom(plan: RunPlan): NewTask {
+  const { phaseId, taskId, title, taskType, body, scope, outOfScope, checks, worker, model, role } = plan.contract;
+  const { timeoutSeconds, expectRed, dependsOn, hash, path } = plan.contract;
+  if (isReadOnly(taskType)) {
+    const hint = 'Run it with `agentctl dispatch`, and add only implementation and testing contracts.';
+    throw usageError('NOTHING_TO_MERGE', `${path} is a ${taskType}, which changes nothing.`, hint);
+  }
+
+  const projectId = registerProject(plan.workspace).id;
+  // The pipeline is no way around a task's cap. One that it has run before is under its own.
+  const earlier = tasksNamed(projectId, taskId).filter(({ spec }) => spec.phaseId === phaseId);
+  const isKnown = earlier.some(({ status, spec }) => status !== 'merged' || spec.source === hash);
+  if (!isKnown) applyRules({ ...plan, contract: { ...plan.contract, sessionId: null } }, historyOf(taskNameOf(plan)));
+
+  const way = relativePath(plan.tree, plan.workspace);
+  const terms = { phaseId, taskType, body, scope, outOfScope, checks, worker, model, role, timeoutSeconds, expectRed };
+  const lists = { steps: itemsUnder(/steps/i, body), criteria: itemsUnder(/acceptance criteria/i, body) };
+  return { projectId, taskId, title, dependsOn, spec: { ...terms, ...lists, folder: way && `${way}/`, source: hash } };
+}
+
+function itemsUnder(heading: RegExp, body: string): string[] {
+  const section = body
+    .split(/^#{2,3} /m)
+    .find((part, index) => index > 0 && heading.test(part.split('\n', 1)[0] ?? ''));
+  return Array.from(section?.matchAll(/^(?:[-*]|\d+[.)]) +(?:\[.\] )?(.+)/gm) ?? [], ([, item = '']) => item.trim());
+}
+
+/** The branch of the checkout that the contract is for, which need not be the project's main one. */
+function baseFor({ tree }: RunPlan): string | undefined {
+  const configured = configOf(registerProject(tree)).pipeline.base;
+  return configured ?? (isTaskWorktree(tree) ? null : currentBranch(tree)) ?? undefined;
+}
+
+/** The one that has them all already, so that repeating the command is safe. Else the latest that is still under way. */
+function planToJoin(projectId: string, tasks: NewTask[], base: string | undefined): Plan | undefined {
+  const plans = plansOf(projectId).filter(({ state }) => state !== 'closed' && state !== 'draft');
+  const hasAll = (plan: Plan) => {
+    const sources = new Set(tasksOfPlan(plan.id).map(({ spec }) => spec.source));
+    return tasks.every(({ spec }) => sources.has(spec.source));
+  };
+  const isUnderWay = (plan: Plan) =>
+    plan.origin === 'contracts' &&
+    plan.state === 'open' &&
+    deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial' &&
+    branchesOf(plan.id).some((branch) => branch.projectId === projectId && branch.base === base);
+
+  return plans.findLast(hasAll) ?? plans.findLast(isUnderWay);
+}
+
+function titleFor(tasks: NewTask[]): string {
+  const phases = new Set(tasks.map(({ spec }) => spec.phaseId));
+  return (tasks.length === 1 ? tasks[0]?.title : [...phases].join(', ')) ?? '';
+}
+
+async function uncommittedWarning(plans: RunPlan[]) {
+  const unseen = new Set<string>();
+  for (const tree of new Set(plans.map((plan) => plan.tree))) {
+    const scopes = plans
+      .filter((plan) => plan.tree === tree)
+      .flatMap(({ contract, workspace }) =>
+        contract.scope.map((entry) => [relativePath(tree, workspace), entry].filter(Boolean).join('/')),
+      );
+    for (const file of [...(await uncommittedPaths(tree))].filter(pathMatcher(scopes))) unseen.add(file);
+  }
+
+  const message = `Tasks start from the base branch, and will not see your uncommitted ${listSome([...unseen])}.`;
+  return noticesFrom({ UNCOMMITTED_IN_SCOPE: unseen.size > 0 && message });
+}

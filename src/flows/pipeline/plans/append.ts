@@ -1,0 +1,81 @@
+import { slugify } from '../../../contract/draft.ts';
+import { insertNote } from '../../../ledger/pipeline/notes.ts';
+import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { getPlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { refuseIfNested } from '../../../runs/nesting.ts';
+import { refusal, usageError } from '../../../system/errors.ts';
+import { oneLine } from '../../../system/text.ts';
+import { wakeFor } from '../actions/intervene.ts';
+import type { Actor } from '../actor.ts';
+import { combinedChecks } from '../contracts.ts';
+import { settleDelivery } from '../landing/delivery.ts';
+import { planLabelOf } from '../names.ts';
+import { configOf } from '../projects.ts';
+import { currentPlans } from '../views/status.ts';
+import { mergedInto } from '../worktree/branches.ts';
+import { refuseUnlessOpen, type Scheduled, schedule } from './schedule.ts';
+import { type Outline, specFrom } from './spec.ts';
+
+export interface Addition extends Outline {
+  dependsOn: string[];
+  /** By default the plan's own. */
+  projectId?: string | undefined;
+}
+
+/** Adds a task to an open plan. With no checks of its own, it must pass those of what is merged already. */
+export async function appendTask(
+  seen: Plan,
+  addition: Addition,
+  actor: Actor,
+): Promise<Scheduled & { task: PlanTask }> {
+  const plan = await requireOpen(seen);
+  const projectId = addition.projectId ?? plan.projectId;
+  const spec = specFrom(plan, addition);
+  if (spec.checks.length === 0)
+    spec.checks = combinedChecks(mergedInto({ planId: plan.id, projectId }), [], configOf(getProject(projectId)));
+
+  const existing = tasksOfPlan(plan.id);
+  const taskId =
+    existing.find((task) => task.spec.source === spec.source)?.taskId ?? freeName(addition.title, existing);
+  const alongside = (tasks: PlanTask[]) => {
+    for (const { id, version } of tasks.filter((task) => !existing.some((other) => other.id === task.id)))
+      insertNote({ taskId: id, version, action: 'append', by: actor.by, via: actor.via, text: actor.reason ?? null });
+  };
+
+  const dependsOn = addition.dependsOn.map((name) => name.replace(/^task-(?=[0-9a-f]{12}$)/, ''));
+  const task = { projectId, taskId, title: oneLine(addition.title), dependsOn, spec };
+  const scheduled = await schedule(plan, [task], { alongside });
+  await wakeFor({ projectId }, actor);
+  return { ...scheduled, task: getPlanTask(scheduled.tasks[0]?.id ?? '') };
+}
+
+/** Its pull request may have been merged since anyone looked. */
+export async function requireOpen(seen: Plan): Promise<Plan> {
+  refuseIfNested('add a task');
+  await settleDelivery(seen);
+  const plan = getPlan(seen.id);
+  refuseUnlessOpen(plan);
+  if (plan.state === 'open') return plan;
+
+  const hint = `Ask its planner for the task: agentctl pipeline ideate --plan ${plan.id} "<message>"`;
+  throw refusal('PLAN_NOT_ACCEPTED', `${planLabelOf(plan)} is still a draft.`, hint);
+}
+
+export function latestPlan(projectId: string): Plan {
+  const plan = currentPlans(projectId).at(-1);
+  if (plan !== undefined) return plan;
+  throw usageError(
+    'PLAN_NOT_FOUND',
+    'This project has no plan to add to.',
+    'Start one: agentctl pipeline add <contract>',
+  );
+}
+
+function freeName(title: string, existing: PlanTask[]): string {
+  const taken = new Set(existing.map(({ taskId }) => taskId));
+  let name = slugify(title);
+  for (let number = 2; taken.has(name); number++) name = `${slugify(title)}-${number}`;
+  return name;
+}

@@ -1,0 +1,83 @@
+import { transaction } from '../../ledger/database.ts';
+import { lastEventId } from '../../ledger/pipeline/events.ts';
+import { getPlan } from '../../ledger/pipeline/plans.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { currentUser } from '../../tasks/actor.ts';
+import type { Detached } from '../detach.ts';
+import { type FlowObserver, flowInterrupted } from '../driver.ts';
+import { intervene, voidIfEdited } from './actions/intervene.ts';
+import { tasksIn } from './advance.ts';
+import { awaitCourier } from './outbox/courier.ts';
+import { configOf, registerProject } from './projects.ts';
+import { Scheduler } from './scheduler.ts';
+import { isScheduled, schedulerBusy, wakeScheduler } from './scheduler-lock.ts';
+import { type AttentionItem, attentionIn } from './views/attention.ts';
+import { currentPlans, overviewOf, type PipelineStatus } from './views/status.ts';
+
+export interface PipelineRun extends PipelineStatus {
+  exitCode: ExitCode;
+  attention: AttentionItem[];
+}
+
+const COURIER_WAIT_MS = 3000;
+
+/** Schedules until nothing can move. `isWoken`: no person asked for this start, so nothing is taken as mended. */
+export async function runPipeline(
+  folder: string,
+  observer: FlowObserver,
+  { isWoken = false } = {},
+): Promise<PipelineRun> {
+  const projectId = await prepare(folder, isWoken);
+  const atStart = currentPlans(projectId);
+
+  let scheduler = new Scheduler(observer);
+  if (!scheduler.take(projectId)) throw schedulerBusy(projectId);
+  for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await voidIfEdited(task);
+
+  // An action that came just before the lock was released found a scheduler, and so has started none.
+  do {
+    await scheduler.run();
+    if (observer.signal?.aborted) throw flowInterrupted();
+    if (scheduler.seen === lastEventId()) break;
+    scheduler = new Scheduler(observer);
+  } while (scheduler.take(projectId));
+  await awaitCourier(COURIER_WAIT_MS);
+
+  const ids = new Set([...atStart, ...currentPlans(projectId)].map(({ id }) => id));
+  const plans = [...ids].map(getPlan);
+  const status = overviewOf(projectId, plans);
+  const attention = attentionIn(plans);
+  return { ...status, attention, exitCode: exitCodeFor(status, attention) };
+}
+
+export async function detachPipeline(folder: string): Promise<Detached> {
+  return wakeScheduler(await prepare(folder, false));
+}
+
+async function prepare(folder: string, isWoken: boolean): Promise<string> {
+  refuseIfNested('run the pipeline');
+  const project = registerProject(folder);
+  configOf(project);
+  if (isScheduled(project.id)) throw schedulerBusy(project.id);
+  await settleAll();
+
+  // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
+  const actor = { by: currentUser(), via: 'cli', reason: 'The pipeline was run again.' } as const;
+  transaction(() => {
+    const hindered = isWoken ? [] : tasksIn(project.id).filter(({ progress }) => progress.blocker === 'obstacle');
+    for (const task of hindered) intervene(task, { action: 'resume' }, actor);
+  });
+  return project.id;
+}
+
+function exitCodeFor({ plans }: PipelineStatus, attention: AttentionItem[]): ExitCode {
+  const undelivered = plans.filter(({ deliveryStatus }) => deliveryStatus !== 'delivered');
+  if (undelivered.length === 0) return EXIT.ok;
+
+  const isOnlyFailure = attention.every(({ kind }) => kind === 'failed' || kind === 'stranded');
+  return isOnlyFailure && undelivered.every(({ deliveryStatus }) => deliveryStatus === 'partial')
+    ? EXIT.failed
+    : EXIT.decision;
+}

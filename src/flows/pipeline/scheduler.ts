@@ -1,0 +1,138 @@
+import type { Lock } from '../../ledger/locks.ts';
+import { eventsAfter, lastEventId } from '../../ledger/pipeline/events.ts';
+import { branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
+import { getProject } from '../../ledger/pipeline/projects.ts';
+import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
+import { sleep } from '../../system/clock.ts';
+import { oneLine } from '../../system/text.ts';
+import type { FlowObserver } from '../driver.ts';
+import { dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
+import { land } from './landing/land.ts';
+import { labelOf } from './names.ts';
+import { wakeCourier } from './outbox/courier.ts';
+import { configOf, isPresent } from './projects.ts';
+import { isScheduled, tryScheduling } from './scheduler-lock.ts';
+import { kindOf } from './states.ts';
+import { Workshop } from './workshop.ts';
+
+const POLL_MS = 50;
+/** Nothing announces that another project's scheduler has died. */
+const LOOK_AROUND_MS = 1000;
+
+/** Schedules a project, and every project that shares a plan with it and has no scheduler of its own. */
+export class Scheduler {
+  readonly #observer: FlowObserver;
+  readonly #workshops = new Map<string, Workshop>();
+  readonly #locks: Lock[] = [];
+  readonly #landings = new Map<string, Promise<void>>();
+  /** A landing that was refused is not tried again until the plan has changed, or a new scheduler starts. */
+  readonly #triedToLand = new Set<string>();
+  readonly #ending = new AbortController();
+  #isStale = true;
+  #fault: unknown;
+  /** The last event that it has acted on. */
+  seen = lastEventId();
+
+  constructor(observer: FlowObserver) {
+    this.#observer = observer;
+  }
+
+  /** Says whether it could. */
+  take(projectId: string): boolean {
+    const config = configOf(getProject(projectId));
+    const lock = tryScheduling(projectId);
+    if (lock === undefined) return false;
+
+    this.#locks.push(lock);
+    this.#workshops.set(projectId, new Workshop(projectId, config, this.#observer, this.#onEnd));
+    return true;
+  }
+
+  /** Returns when nothing can move, or it is interrupted. */
+  async run(): Promise<void> {
+    try {
+      for (let lookedAt = 0; !this.#observer.signal?.aborted; await sleep(POLL_MS)) {
+        if (this.#fault !== undefined) throw this.#fault;
+        if (!this.#isStale && this.seen === lastEventId() && Date.now() - lookedAt < LOOK_AROUND_MS) continue;
+
+        lookedAt = Date.now();
+        this.#isStale = false;
+        this.#report();
+        if (!this.#step() && this.seen === lastEventId()) return;
+      }
+    } finally {
+      this.#ending.abort();
+      await Promise.all([...[...this.#workshops.values()].map((shop) => shop.close()), ...this.#landings.values()]);
+      this.release();
+    }
+  }
+
+  release(): void {
+    for (const lock of this.#locks.splice(0)) lock.release();
+  }
+
+  readonly #onEnd = (fault?: unknown): void => {
+    this.#fault ??= fault;
+    this.#isStale = true;
+  };
+
+  /** Says whether anything is under way. */
+  #step(): boolean {
+    const plans = new Map([...this.#workshops.keys()].flatMap(unfinishedPlans).map((plan) => [plan.id, plan]));
+    const linked = new Set(
+      [...plans.values()].flatMap((plan) => [plan, ...branchesOf(plan.id)].map(({ projectId }) => projectId)),
+    );
+    const others = [...linked].filter(
+      (id) => !this.#workshops.has(id) && isPresent(getProject(id)) && (isScheduled(id) || !this.take(id)),
+    );
+
+    const workshops = [...this.#workshops.values()];
+    for (const workshop of workshops) workshop.step();
+    for (const plan of plans.values()) if (this.#workshops.has(plan.projectId)) this.#landIfDue(plan);
+
+    const landsElsewhere = (plan: Plan) => others.includes(plan.projectId) && isAboutToLand(plan);
+    return (
+      workshops.some(({ isBusy }) => isBusy) ||
+      this.#landings.size > 0 ||
+      others.some(canMove) ||
+      [...plans.values()].some(landsElsewhere)
+    );
+  }
+
+  #landIfDue(plan: Plan): void {
+    const tasks = tasksOfPlan(plan.id);
+    const key = `${plan.id}:${tasks.length}`;
+    const isBusy = this.#landings.has(plan.id) || [...this.#workshops.values()].some((shop) => shop.isBusyWith(tasks));
+    if (isBusy || this.#triedToLand.has(key) || tasks.some(({ status }) => status !== 'merged')) return;
+
+    this.#triedToLand.add(key);
+    const configFor = (id: string) => this.#workshops.get(id)?.config ?? configOf(getProject(id));
+    const { onNews, onWarning } = this.#observer;
+    const landing = land(plan, configFor, { onNews, onWarning, signal: this.#ending.signal })
+      .then(() => this.#onEnd(), this.#onEnd)
+      .finally(() => this.#landings.delete(plan.id));
+    this.#landings.set(plan.id, landing);
+  }
+
+  #report(): void {
+    for (const event of eventsAfter({ after: this.seen })) {
+      this.seen = event.id;
+      if (event.event_type !== 'task:status_changed' || !this.#workshops.has(event.project_id ?? '')) continue;
+
+      const label = labelOf({ id: String(event.task_id), title: event.task_title ?? '' });
+      const why = typeof event.reason === 'string' ? `. ${oneLine(event.reason, 300)}` : '';
+      this.#observer.onNews?.(`${label}: ${event.new_status}${why}`);
+    }
+    wakeCourier();
+  }
+}
+
+function canMove(projectId: string): boolean {
+  const isActive = tasksIn(projectId).some((task) => kindOf(task) === 'active');
+  return isActive || dueMoves(projectId, configOf(getProject(projectId))).length > 0;
+}
+
+function isAboutToLand({ id, state }: Plan): boolean {
+  const isHeld = branchesOf(id).some(({ problem, pullRequest }) => problem !== null || pullRequest !== null);
+  return state === 'landing' || (!isHeld && tasksOfPlan(id).every(({ status }) => status === 'merged'));
+}

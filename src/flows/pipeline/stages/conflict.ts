@@ -1,0 +1,58 @@
+import type { Conflict } from '../../../ledger/pipeline/task.ts';
+import { lastSequence } from '../../../ledger/runs.ts';
+import { listSome } from '../../../system/text.ts';
+import { accountOf } from '../../../tasks/follow-up.ts';
+import { treeWith } from '../../../workspace/commit.ts';
+import { commitTree, hasConflictMarkers, resetTo } from '../../../workspace/merge.ts';
+import { writeMerger } from '../contracts.ts';
+import type { Job } from '../job.ts';
+import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
+import { type Clash, refreshMessage } from '../worktree/refresh.ts';
+import { rewind } from '../worktree/set-aside.ts';
+import { attempt } from './attempts.ts';
+
+export function meetFreshnessConflict(job: Job, clash: Clash, resume: Conflict['resume']): void {
+  job.move('merging', {
+    conflict: { ...clash, resume, resolution: null },
+    freshnessConflicts: job.progress.freshnessConflicts + 1,
+    reason: `Bringing its branch up to date met a conflict in ${listSome(clash.files)}.`,
+  });
+}
+
+/** Has the merger resolve the open merge, and commits that on the task's branch. Returns the commit, or why there is none. */
+export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ commit: string } | { failure: string }> {
+  const { worktree, branch } = job;
+  const { ours, theirs, marked, files } = conflict;
+  if (conflict.resume !== null && job.progress.freshnessConflicts > MOST_FRESHNESS_CONFLICTS)
+    return { failure: `It has already met ${MOST_FRESHNESS_CONFLICTS} conflicts while being brought up to date.` };
+
+  let commit = conflict.resolution;
+  if (commit === null) {
+    const unresolved = () => {
+      const left = files.filter((file) => hasConflictMarkers(worktree, file));
+      return left.length > 0 ? `Conflict markers are left in ${listSome(left)}.` : null;
+    };
+    const { ending, result } = await attempt(job, {
+      taskType: 'implementation',
+      chore: 'merge',
+      since: job.progress.stageFrom,
+      write: () => writeMerger(job, conflict),
+      objection: unresolved,
+    });
+    if (ending !== 'passed')
+      return { failure: `The merger did not resolve it. ${result.deliverable ? unresolved() : accountOf(result)}` };
+
+    // Whatever the merger did to HEAD or the index, only these files are taken from it.
+    commit = await commitTree(worktree, await treeWith(worktree, marked, files), [ours, theirs], refreshMessage(job));
+    job.remember({ conflict: { ...conflict, resolution: commit }, committedUpTo: lastSequence() });
+  }
+
+  await resetTo(worktree, branch, commit);
+  return { commit };
+}
+
+/** Leaves the task's branch as it was before the merge, for a person to merge again. */
+export async function giveUpConflict(job: Job, { ours, files }: Conflict, why: string): Promise<void> {
+  job.move('merge_conflict', { reason: `Conflict in ${listSome(files)}. ${why}` });
+  await rewind(job, ours);
+}

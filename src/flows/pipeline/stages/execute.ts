@@ -1,0 +1,45 @@
+import { transaction } from '../../../ledger/database.ts';
+import { accountOf } from '../../../tasks/follow-up.ts';
+import { writeExecution } from '../contracts.ts';
+import { emit } from '../events.ts';
+import type { Job } from '../job.ts';
+import { stepsOf } from '../views/task.ts';
+import { changeOf, commitWork, foldWorkers } from '../worktree/commit.ts';
+import { uncommittedIn } from '../worktree/edits.ts';
+import { setUp } from '../worktree/prepare.ts';
+import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
+import { attempt } from './attempts.ts';
+import { meetFreshnessConflict } from './conflict.ts';
+
+export async function execute(job: Job): Promise<void> {
+  const { taskType } = job.task.spec;
+  const since = job.progress.roundFrom;
+
+  // Under unfinished work the branch stays where it is, until the review.
+  if (job.runsSince(since, taskType).every(({ attemptCounted }) => !attemptCounted)) {
+    const isClean = async () => (await uncommittedIn(job.task)).edits.length === 0;
+    const clash = (await finishOpenMerge(job)) ?? ((await isClean()) ? await refresh(job) : null);
+    if (clash !== null) return meetFreshnessConflict(job, clash, 'ready');
+  }
+  await setUp(job);
+
+  const { ending, run, result } = await attempt(job, { taskType, since, write: () => writeExecution(job) });
+  await foldWorkers(job);
+  if (ending === 'question') return job.move('blocked', { blocker: 'question', reason: result.summary });
+  if (ending === 'spent') return job.move('failed', { reason: `Its attempts are spent. ${accountOf(result)}` });
+
+  await commitWork(job, run);
+  if ((await changeOf(job)).files.length === 0)
+    return job.move('failed', {
+      reason: "NO_CHANGE: There is nothing to merge: it leaves the plan's branch as it is.",
+    });
+
+  transaction(() => {
+    const { task } = job;
+    for (const { step_id, step_title } of task.progress.revisions === 0 ? stepsOf(task) : [])
+      emit('task:step_completed', { task }, { step_id, step_title });
+
+    emit('task:execution_completed', { task }, { run_id: run.id });
+    job.move(job.config.pipeline.qa === false ? 'pending_review' : 'qa_refining', { feedback: null });
+  });
+}

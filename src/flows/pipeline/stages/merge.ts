@@ -1,0 +1,106 @@
+import { TESTS_WEAKENED } from '../../../evidence/status.ts';
+import { transaction } from '../../../ledger/database.ts';
+import { notesOf } from '../../../ledger/pipeline/notes.ts';
+import { getBranch } from '../../../ledger/pipeline/plans.ts';
+import type { Conflict } from '../../../ledger/pipeline/task.ts';
+import { lastSequence } from '../../../ledger/runs.ts';
+import { readSealedResult } from '../../../runs/sealed.ts';
+import { accountOf } from '../../../tasks/follow-up.ts';
+import { isAncestor } from '../../../workspace/branch.ts';
+import { commitTree } from '../../../workspace/merge.ts';
+import { concludeTask } from '../../cycles.ts';
+import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
+import type { Job } from '../job.ts';
+import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
+import { VOIDED } from '../states.ts';
+import { advance, mergedInto, planTip } from '../worktree/branches.ts';
+import { headOf } from '../worktree/commit.ts';
+import { isAsReviewed } from '../worktree/edits.ts';
+import { setUp } from '../worktree/prepare.ts';
+import { refresh } from '../worktree/refresh.ts';
+import { runChecksAlone } from './attempts.ts';
+import { giveUpConflict, resolveConflict } from './conflict.ts';
+import { judge } from './review.ts';
+import { weakeningBetween } from './weakening.ts';
+
+/** Only somebody who keeps committing to the plan's branch by hand can use these up. */
+const MOST_ROUNDS = 10;
+
+/** Brings the task's branch up to date, checks the combined tree there, and only then moves the plan's branch. */
+export async function merge(job: Job): Promise<void> {
+  const plan = getBranch(job.task);
+  const { worktree } = job;
+
+  for (let round = 1; round <= MOST_ROUNDS; round++) {
+    if (job.progress.conflict !== null) await settleConflict(job, job.progress.conflict);
+    if (job.task.status !== 'merging') return;
+
+    const [head, tip] = [await headOf(job), await planTip(plan)];
+    if (await isAncestor(worktree, head, tip)) return markMerged(job, head, tip);
+    if (!(await isAsReviewed(job.task))) return job.move('pending_review', { reason: VOIDED });
+
+    if (!(await isAncestor(worktree, tip, head))) {
+      const clash = await refresh(job);
+      if (clash !== null)
+        job.remember({ conflict: { ...clash, resume: null, resolution: null }, stageFrom: lastSequence() });
+      continue;
+    }
+
+    const failure = await checkCombined(job, head);
+    if (failure !== null)
+      return job.move('merge_incomplete', { reason: `The combined tree fails its checks. ${failure}` });
+    if ((await headOf(job)) !== head || !(await isAsReviewed(job.task))) continue;
+
+    const commit = await commitTree(worktree, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
+    job.remember({ mergeCommit: commit });
+    const complaint = await advance(plan.name, commit, { ...job.git, cwd: job.project.root });
+    if (complaint !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: complaint });
+  }
+  job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });
+}
+
+async function settleConflict(job: Job, conflict: Conflict): Promise<void> {
+  const resolved = await resolveConflict(job, conflict);
+  if ('failure' in resolved) return giveUpConflict(job, conflict, resolved.failure);
+
+  // After a freshness conflict, the review that is still to come covers the resolution.
+  const { commit } = resolved;
+  if (conflict.resume !== null) return job.move(conflict.resume, { conflict: null, checked: [commit] });
+
+  const { verdict, text } = await judge(job, commit, () => writeResolutionReview(job, conflict), 'merge');
+  if (verdict !== 'passed') return giveUpConflict(job, conflict, `The resolution did not pass its review. ${text}`);
+
+  // Each side has been judged by itself. What is weaker than both is the merger's doing.
+  const weakening =
+    (await weakeningBetween(job, conflict.theirs, commit)) && (await weakeningBetween(job, conflict.ours, commit));
+  if (weakening) return giveUpConflict(job, conflict, `${TESTS_WEAKENED}: ${weakening}`);
+  job.remember({ conflict: null, reviewed: [...job.progress.reviewed, commit] });
+}
+
+/** Null when it passes. A check that a killed scheduler had begun on this commit is not run again. */
+async function checkCombined(job: Job, head: string): Promise<string | null> {
+  const checks = combinedChecks(mergedInto(job.task), [job.task], job.config);
+  if (checks.length === 0) return null;
+
+  const last = job.runsSince(job.progress.stageFrom, 'validation', 'merge').at(-1);
+  const earlier = last?.deliverable ? readSealedResult(last) : undefined;
+  if (earlier?.baseline.head === head) return null;
+
+  await setUp(job);
+  const result = await runChecksAlone(job, () => writeCombinedCheck(job, checks), 'merge');
+  return result.deliverable ? null : accountOf(result);
+}
+
+/** Only once the plan's branch holds the commit, whoever put it there. */
+async function markMerged(job: Job, head: string, tip: string): Promise<void> {
+  const { task, progress, worktree } = job;
+  const isOwn = progress.mergeCommit !== null && (await isAncestor(worktree, progress.mergeCommit, tip));
+  const approval = notesOf(task.id).findLast(({ action }) => action === 'approve');
+  const passed = job.runsSince(0, task.spec.taskType).findLast(({ deliverable }) => deliverable);
+
+  transaction(() => {
+    job.move('merged', { mergeCommit: isOwn ? progress.mergeCommit : head });
+    const grounds = { by: approval?.by ?? SCHEDULER, note: approval?.text ?? null, runId: passed?.id ?? null };
+    concludeTask(runTaskOf(task), { kind: 'accepted', ...grounds });
+  });
+}

@@ -1,0 +1,96 @@
+import type { Contract } from '../../../contract/contract.ts';
+import { describeFindings } from '../../../evidence/describe.ts';
+import { TESTS_WEAKENED } from '../../../evidence/status.ts';
+import { accountOf } from '../../../tasks/follow-up.ts';
+import { undo } from '../../../tasks/undo/undo.ts';
+import { blockingFindings } from '../../../workers/answer/answer.ts';
+import { writeRecheck, writeReview } from '../contracts.ts';
+import type { Job } from '../job.ts';
+import type { Chore } from '../names.ts';
+import { changeOf, commitWork, headOf } from '../worktree/commit.ts';
+import { setUp } from '../worktree/prepare.ts';
+import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
+import { attempt, runChecksAlone } from './attempts.ts';
+import { meetFreshnessConflict } from './conflict.ts';
+import { weakeningBetween } from './weakening.ts';
+
+export interface Judgement {
+  /** A review that did not happen is `none`, and never an approval. */
+  verdict: 'passed' | 'rejected' | 'none';
+  runId: string;
+  text: string;
+}
+
+export async function review(job: Job): Promise<void> {
+  const open = await finishOpenMerge(job);
+  if (open !== null) return meetFreshnessConflict(job, open, 'pending_review');
+  if (job.progress.feedback !== null) return job.move('revision_needed', { reason: 'Changes are still to be made.' });
+
+  await dropSkippedTests(job);
+  await commitWork(job);
+  const failure = await checkAgainIfChanged(job);
+  if (failure !== null) return sendBack(job, `It was edited after it had passed, and now fails its checks. ${failure}`);
+
+  if (job.runsSince(job.progress.stageFrom, 'review').length === 0) {
+    const clash = await refresh(job);
+    if (clash !== null) return meetFreshnessConflict(job, clash, 'pending_review');
+  }
+
+  const { base, head, files } = await changeOf(job);
+  job.remember({ reviewed: [head], reviewRun: null });
+  const { verdict, runId, text } = await judge(job, head, () => writeReview(job, base, files));
+  job.remember({ reviewRun: runId });
+
+  if (verdict === 'rejected') return sendBack(job, text);
+  const weakening = await weakeningBetween(job, base, head);
+  const doubts = [weakening && `${TESTS_WEAKENED}: ${weakening}`, verdict === 'none' && text].filter(Boolean);
+  job.move(doubts.length > 0 ? 'escalated' : 'review_passed', { reason: doubts.join(' ') || null });
+}
+
+/** Has the reviewer look at this very commit. */
+export async function judge(job: Job, commit: string, write: () => Contract, chore?: Chore): Promise<Judgement> {
+  const { ending, result } = await attempt(job, {
+    taskType: 'review',
+    chore,
+    since: job.progress.stageFrom,
+    write,
+    objection: ({ baseline }) => (baseline.head === commit ? null : 'It was of another commit.'),
+  });
+  const { runId, summary } = result;
+
+  if (ending === 'question') return { verdict: 'none', runId, text: `The reviewer is blocked: ${summary}` };
+  if (ending === 'spent') return { verdict: 'none', runId, text: `No usable review was given. ${accountOf(result)}` };
+
+  const findings = blockingFindings(result);
+  if (findings.length === 0) return { verdict: 'passed', runId, text: summary };
+  return {
+    verdict: 'rejected',
+    runId,
+    text: `The review ${runId} found what must be fixed:\n${describeFindings(findings)}`,
+  };
+}
+
+function sendBack(job: Job, findings: string): void {
+  job.move('revision_needed', { reason: findings, feedback: { findings, instruction: null }, reviewed: [] });
+}
+
+async function checkAgainIfChanged(job: Job): Promise<string | null> {
+  const head = await headOf(job);
+  if (job.progress.checked.includes(head) || job.task.spec.checks.length === 0) return null;
+
+  await setUp(job);
+  const result = await runChecksAlone(job, writeRecheck);
+  if (!result.deliverable) return accountOf(result);
+
+  job.remember({ checked: [head] });
+  return null;
+}
+
+/** Tests that failed would fail the merge too. If a person has worked on them since, they stay. */
+async function dropSkippedTests(job: Job): Promise<void> {
+  const { skippedQa } = job.progress;
+  if (skippedQa === null) return;
+
+  await undo(skippedQa).catch(() => job.observer.onNews?.("QA's tests have been edited since, and are kept."));
+  job.remember({ skippedQa: null });
+}

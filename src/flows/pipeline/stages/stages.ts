@@ -1,0 +1,62 @@
+import type { Status } from '../../../ledger/pipeline/task.ts';
+import { toAgentctlError } from '../../../system/errors.ts';
+import type { Job } from '../job.ts';
+import { TASK_MOVED } from '../move.ts';
+import { ensureWorktree } from '../worktree/prepare.ts';
+import { giveUpConflict } from './conflict.ts';
+import { execute } from './execute.ts';
+import { merge } from './merge.ts';
+import { refine, validate } from './qa.ts';
+import { review } from './review.ts';
+
+interface Stage {
+  /** Ends by moving the task on. */
+  work(job: Job): Promise<void>;
+  /** Where the task waits when something that is not the work's fault is in the way. */
+  onObstacle(job: Job, reason: string): void | Promise<void>;
+}
+
+const waitIn = (status: Status) => (job: Job, reason: string) => job.move(status, { reason });
+
+const EXECUTION: Stage = {
+  work: execute,
+  onObstacle: (job, reason) => job.move('blocked', { blocker: 'obstacle', reason }),
+};
+
+const STAGES: Partial<Record<Status, Stage>> = {
+  executing: EXECUTION,
+  re_executing: EXECUTION,
+  qa_refining: { work: refine, onObstacle: waitIn('qa_testing') },
+  qa_testing: { work: validate, onObstacle: waitIn('qa_failed') },
+  reviewing: {
+    work: review,
+    onObstacle: (job, reason) => job.move('escalated', { reason: `No review was made. ${reason}` }),
+  },
+  merging: {
+    work: merge,
+    onObstacle: (job, reason) =>
+      job.progress.conflict === null
+        ? job.move('merge_incomplete', { reason })
+        : giveUpConflict(job, job.progress.conflict, reason),
+  },
+};
+
+/** Takes an active task to its next state, unless it is interrupted or somebody else moves it first. */
+export async function runStage(job: Job): Promise<void> {
+  const { status, version } = job.task;
+  const stage = STAGES[status];
+  if (stage === undefined) return;
+
+  try {
+    await job.adoptRuns();
+    await ensureWorktree(job);
+    await stage.work(job);
+  } catch (cause) {
+    const { code, message, hint } = toAgentctlError(cause);
+    if (code === TASK_MOVED || job.observer.signal?.aborted) return;
+    if (job.task.version !== version) return job.observer.onWarning?.({ code, message });
+
+    if (code === 'CANCELLED') job.move('stopped', { reason: 'Its run was cancelled.' });
+    else await stage.onObstacle(job, `${code}: ${message} ${code === 'COMMIT_FAILED' ? '' : hint}`.trim());
+  }
+}

@@ -1,0 +1,134 @@
+import { allPlans, branchesOf, getBranch, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { shellWord } from '../../../system/text.ts';
+import { type Action, allowedActions, isHeld } from '../actions/rules.ts';
+import { draftsNeedingAttention } from '../ideation/attention.ts';
+import { labelOf, worktreeOf } from '../names.ts';
+import { isPresent } from '../projects.ts';
+import { settlePlans, strandedAmong, summarizeTask, type TaskSummary } from './status.ts';
+
+export type AttentionKind =
+  | 'approval'
+  | 'escalation'
+  | 'conflict'
+  | 'qa'
+  | 'question'
+  | 'obstacle'
+  | 'paused'
+  | 'failed'
+  | 'stranded'
+  | 'draft'
+  | 'landing'
+  | 'pull-request';
+
+export interface AttentionItem {
+  kind: AttentionKind;
+  project: { id: string; name: string };
+  plan: { id: string; title: string };
+  /** Null for what concerns the whole plan. */
+  task: TaskSummary | null;
+  reason: string;
+  conflictFiles: string[];
+  actions: Action[];
+  /** The command that most often comes next. */
+  next: string;
+}
+
+const KINDS: Partial<Record<Status, AttentionKind>> = {
+  review_passed: 'approval',
+  escalated: 'escalation',
+  merge_conflict: 'conflict',
+  merge_incomplete: 'conflict',
+  qa_failed: 'qa',
+  paused: 'paused',
+  failed: 'failed',
+  stopped: 'failed',
+};
+
+/** What waits for a decision in one project's plans, or in every project's. */
+export async function attention(projectId?: string): Promise<AttentionItem[]> {
+  const plans = (projectId === undefined ? allPlans() : plansOf(projectId)).filter((plan) =>
+    isPresent(getProject(plan.projectId)),
+  );
+  await settlePlans(plans);
+
+  const drafts = draftsNeedingAttention(projectId)
+    .filter(({ plan }) => plans.some(({ id }) => id === plan.id))
+    .map(
+      ({ plan, detail, next }): AttentionItem => ({
+        ...aboutPlan(plan, plan.projectId),
+        kind: 'draft',
+        reason: detail,
+        next,
+      }),
+    );
+  return [...attentionIn(plans.map(({ id }) => getPlan(id))), ...drafts];
+}
+
+export function attentionIn(plans: Plan[]): AttentionItem[] {
+  return plans.filter(({ state }) => state === 'open').flatMap((plan) => [...taskItems(plan), ...landingItems(plan)]);
+}
+
+function taskItems(plan: Plan): AttentionItem[] {
+  const tasks = tasksOfPlan(plan.id);
+  const stranded = strandedAmong(tasks);
+
+  return tasks.flatMap((task) => {
+    const cause = stranded.get(task.id);
+    const blocker = task.progress.blocker === 'question' ? 'question' : 'obstacle';
+    const kind = cause ? 'stranded' : isHeld(task) ? blocker : KINDS[task.status];
+    if (kind === undefined) return [];
+
+    const usual = kind === 'approval' ? 'It has passed its checks and its review.' : `It is ${task.status}.`;
+    return {
+      ...aboutPlan(plan, task.projectId),
+      kind,
+      task: summarizeTask(task),
+      reason: cause ? `It waits for ${labelOf(cause)}, which is ${cause.status}.` : (task.progress.reason ?? usual),
+      conflictFiles: task.status === 'merge_conflict' ? (task.progress.conflict?.files ?? []) : [],
+      actions: allowedActions(task),
+      next: cause ? `agentctl pipeline retry ${shellWord(cause.taskId)}` : nextFor(task),
+    };
+  });
+}
+
+function landingItems(plan: Plan): AttentionItem[] {
+  return branchesOf(plan.id).flatMap(({ projectId, name, base, problem, pullRequest }): AttentionItem | [] => {
+    const common = aboutPlan(plan, projectId);
+    if (problem !== null) return { ...common, kind: 'landing', reason: problem, next: 'agentctl pipeline run' };
+    if (pullRequest === null) return [];
+
+    const reason = `${name} is ready for a pull request into ${base}. Its description is ${pullRequest}.`;
+    return { ...common, kind: 'pull-request', reason, next: `git push origin ${shellWord(name)}` };
+  });
+}
+
+function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 'kind' | 'reason' | 'next'> {
+  const project = { id: projectId, name: getProject(projectId).name };
+  return { plan: { id, title }, project, task: null, conflictFiles: [], actions: [] };
+}
+
+function nextFor(task: PlanTask): string {
+  const command = (action: string, rest = '') => `agentctl pipeline ${action} ${shellWord(task.taskId)}${rest}`;
+
+  switch (task.status) {
+    case 'review_passed':
+      return `${command('diff')}, then ${command('approve')}`;
+    case 'escalated':
+      return command('resolve', ' <approve|request_changes|review|cancel> --reason "<why>"');
+    case 'merge_conflict':
+      return `git -C ${shellWord(worktreeOf(task))} merge ${shellWord(getBranch(task).name)}, commit, then ${command('resolve')}`;
+    case 'merge_incomplete':
+      return `${command('request-changes', ' "<what to mend>"')}, or ${command('resolve')} to try again`;
+    case 'qa_failed':
+      return `${command('request-changes', ' "<what to mend>"')}, or ${command('skip-qa')}`;
+    case 'blocked':
+      return task.progress.blocker === 'question'
+        ? command('answer', ' "<your answer>"')
+        : 'Mend that, then: agentctl pipeline run';
+    default:
+      return command(task.status === 'paused' ? 'resume' : 'retry');
+  }
+}

@@ -1,0 +1,124 @@
+import { branchesOf, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
+import { findProject, getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { settleAll } from '../../../runs/settle.ts';
+import { settleDelivery } from '../landing/delivery.ts';
+import { isScheduled } from '../scheduler-lock.ts';
+import { isDead, kindOf } from '../states.ts';
+
+export type DeliveryStatus = 'not_scheduled' | 'in_progress' | 'pending_review' | 'partial' | 'delivered';
+
+export interface TaskSummary {
+  id: string;
+  taskId: string;
+  title: string;
+  status: Status;
+  /** Goes up with every change of state. */
+  version: number;
+  reason: string | null;
+  planId: string;
+  projectId: string;
+  dependsOn: string[];
+}
+
+export interface PlanSummary extends Pick<Plan, 'id' | 'title' | 'state' | 'projectId'> {
+  deliveryStatus: DeliveryStatus;
+  branches: { project: string; name: string; base: string; problem: string | null; pullRequest: string | null }[];
+}
+
+export interface PipelineStatus {
+  /** Of the plans together: the least advanced. */
+  deliveryStatus: DeliveryStatus;
+  tasks: TaskSummary[];
+  plans: PlanSummary[];
+  /** Null when none is at work. */
+  schedulerPid: number | null;
+}
+
+const LEAST_ADVANCED_FIRST: DeliveryStatus[] = ['in_progress', 'pending_review', 'partial', 'delivered'];
+
+export async function pipelineStatus(
+  project: PipelineProject,
+  { plan, all = false }: { plan?: Plan | undefined; all?: boolean | undefined } = {},
+): Promise<PipelineStatus> {
+  await settlePlans(plansOf(project.id));
+  return overviewOf(project.id, plan ? [getPlan(plan.id)] : all ? plansOf(project.id) : currentPlans(project.id));
+}
+
+/** As with runs, whoever looks finds out what has happened meanwhile: a pull request may have been merged. */
+export async function settlePlans(plans: Plan[]): Promise<void> {
+  await settleAll();
+  for (const plan of plans) if (plan.state === 'open') await settleDelivery(plan);
+}
+
+/** Those under way, else the latest that has been scheduled. */
+export function currentPlans(projectId: string): Plan[] {
+  const scheduled = plansOf(projectId).filter(({ id }) => branchesOf(id).length > 0);
+  const underWay = scheduled.filter(
+    (plan) => ['open', 'landing'].includes(plan.state) && deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial',
+  );
+  return underWay.length > 0 ? underWay : scheduled.slice(-1);
+}
+
+export function overviewOf(projectId: string, plans: Plan[]): PipelineStatus {
+  const summaries = plans.map(summarizePlan);
+  const statuses = summaries.map(({ deliveryStatus }) => deliveryStatus);
+  const pid = findProject(projectId)?.schedulerPid ?? null;
+
+  return {
+    deliveryStatus: LEAST_ADVANCED_FIRST.find((status) => statuses.includes(status)) ?? 'not_scheduled',
+    tasks: plans.flatMap(({ id }) => tasksOfPlan(id)).map(summarizeTask),
+    plans: summaries,
+    schedulerPid: pid !== null && isScheduled(projectId) ? pid : null,
+  };
+}
+
+export function summarizeTask({
+  id,
+  taskId,
+  title,
+  status,
+  version,
+  progress,
+  planId,
+  projectId,
+  dependsOn,
+}: PlanTask): TaskSummary {
+  return { id, taskId, title, status, version, reason: progress.reason, planId, projectId, dependsOn };
+}
+
+export function summarizePlan(plan: Plan): PlanSummary {
+  const { id, title, state, projectId } = plan;
+  const branches = branchesOf(id).map(({ name, base, problem, pullRequest, ...branch }) => {
+    return { project: getProject(branch.projectId).name, name, base, problem, pullRequest };
+  });
+  return { id, title, state, projectId, deliveryStatus: deliveryStatusOf(plan, tasksOfPlan(id)), branches };
+}
+
+export function deliveryStatusOf({ id, state }: Plan, tasks: PlanTask[]): DeliveryStatus {
+  if (tasks.length === 0) return 'not_scheduled';
+  if (state === 'delivered') return 'delivered';
+
+  const stranded = strandedAmong(tasks);
+  const live = tasks.filter((task) => kindOf(task) !== 'terminal' && !stranded.has(task.id));
+  if (state === 'closed' || (live.length === 0 && tasks.some(isDead))) return 'partial';
+
+  const awaitsReview = ({ status }: PlanTask) => status === 'review_passed' || status === 'escalated';
+  const isMoving = (task: PlanTask) => task.status === 'ready' || ['active', 'transient'].includes(kindOf(task));
+  const awaitsPullRequest = branchesOf(id).some(({ pullRequest }) => pullRequest !== null);
+  return awaitsPullRequest || (live.some(awaitsReview) && !live.some(isMoving)) ? 'pending_review' : 'in_progress';
+}
+
+/** Each task that waits, however indirectly, for one that ended unmerged, with that one. Tasks come after their dependencies. */
+export function strandedAmong(tasks: PlanTask[]): Map<string, PlanTask> {
+  const causes = new Map<string, PlanTask>();
+  const stranded = new Map<string, PlanTask>();
+
+  for (const task of tasks) {
+    const cause = isDead(task) ? task : task.dependsOn.map((id) => causes.get(id)).find(Boolean);
+    if (cause !== undefined) causes.set(task.id, cause);
+    if (cause !== undefined && cause !== task) stranded.set(task.id, cause);
+  }
+  return stranded;
+}

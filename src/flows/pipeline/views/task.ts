@@ -1,0 +1,128 @@
+import path from 'node:path';
+import { Redactor } from '../../../evidence/redact.ts';
+import type { Result } from '../../../evidence/result.ts';
+import { collectSecrets } from '../../../evidence/secrets.ts';
+import { type Note, notesOf } from '../../../ledger/pipeline/notes.ts';
+import { getBranch, getPlan } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
+import { findRunById, isLive } from '../../../ledger/runs.ts';
+import { isEnvFile } from '../../../runs/execution/sort-changes.ts';
+import { readSealedResult } from '../../../runs/sealed.ts';
+import { type RunSummary, summarize } from '../../../runs/status.ts';
+import { type Spending, spendingOf } from '../../../tasks/spending.ts';
+import { treeWith } from '../../../workspace/commit.ts';
+import { changedBetween, mergeBase, patchBetween, tipOf } from '../../../workspace/refs.ts';
+import { readHead } from '../../../workspace/repository.ts';
+import { isWorktree } from '../../../workspace/worktrees.ts';
+import { type Action, allowedActions } from '../actions/rules.ts';
+import { runsFor } from '../job.ts';
+import { taskBranchOf, worktreeOf } from '../names.ts';
+import { uncommittedIn } from '../worktree/edits.ts';
+import { summarizeTask, type TaskSummary } from './status.ts';
+
+export interface Review extends Pick<Result, 'runId' | 'summary' | 'report' | 'findings' | 'limitations'> {
+  worker: string;
+}
+
+export interface PlanTaskDetail extends TaskSummary, Pick<PlanTask['spec'], 'body' | 'scope' | 'steps' | 'criteria'> {
+  planTitle: string;
+  projectName: string;
+  checks: string[];
+  /** Its dependencies that are not merged. */
+  blockedBy: Pick<PlanTask, 'id' | 'taskId' | 'title' | 'status'>[];
+  branch: string;
+  targetBranch: string;
+  /** Null unless it is there. */
+  worktree: string | null;
+  slot: number | null;
+  revisions: number;
+  retries: number;
+  conflictFiles: string[];
+  mergeCommit: string | null;
+  review: Review | null;
+  actions: Action[];
+  runs: RunSummary[];
+  spending: Spending;
+  notes: Note[];
+}
+
+export interface PlanTaskDiff extends Pick<PlanTask, 'id' | 'taskId' | 'title'> {
+  modifiedFiles: string[];
+  patch: string;
+}
+
+const LARGEST_DIFF_BYTES = 8 * 1024 * 1024;
+
+export function describePlanTask(task: PlanTask): PlanTaskDetail {
+  const { body, scope, steps, criteria, checks } = task.spec;
+  const { slot, revisions, retries, conflict, mergeCommit } = task.progress;
+  const runs = runsFor(task);
+  const unmet = task.dependsOn.map(getPlanTask).filter(({ status }) => status !== 'merged');
+
+  return {
+    ...summarizeTask(task),
+    ...{ body, scope, steps, criteria, slot, revisions, retries },
+    planTitle: getPlan(task.planId).title,
+    projectName: getProject(task.projectId).name,
+    checks: checks.map(({ command }) => command),
+    blockedBy: unmet.map(({ id, taskId, title, status }) => ({ id, taskId, title, status })),
+    branch: taskBranchOf(task),
+    targetBranch: getBranch(task).name,
+    worktree: isWorktree(worktreeOf(task)) ? worktreeOf(task) : null,
+    conflictFiles: conflict?.files ?? [],
+    mergeCommit: task.status === 'merged' ? mergeCommit : null,
+    review: reviewOf(task),
+    actions: allowedActions(task),
+    runs: runs.map(summarize),
+    spending: spendingOf(runs),
+    notes: notesOf(task.id),
+  };
+}
+
+/** agentctl cannot see a worker take a step. It sees that the whole of the work has passed its checks. */
+export function stepsOf({ spec, progress }: PlanTask) {
+  const status: 'completed' | 'pending' = progress.checked.length > 0 ? 'completed' : 'pending';
+  return spec.steps.map((title, index) => ({ step_id: String(index + 1), step_title: title, status }));
+}
+
+/** The latest review of its change. */
+export function reviewOf({ progress }: PlanTask): Review | null {
+  const run = findRunById(progress.reviewRun ?? '');
+  if (run === undefined || isLive(run)) return null;
+
+  const { runId, summary, report, findings, limitations } = readSealedResult(run);
+  return { runId, worker: run.worker, summary, report, findings, limitations };
+}
+
+/** What the task would add to the plan's branch, uncommitted work included, or what it did add. Secrets are left out. */
+export async function diffOfPlanTask(task: PlanTask): Promise<PlanTaskDiff> {
+  const { root } = getProject(task.projectId);
+  const { id, taskId, title } = task;
+  const range = await rangeOf(task, root);
+  if (range === null) return { id, taskId, title, modifiedFiles: [], patch: '' };
+
+  const redactor = new Redactor(
+    collectSecrets(
+      [process.env],
+      [root, worktreeOf(task)].map((tree) => path.join(tree, '.env')),
+    ),
+  );
+  const patch = redactor.text(await patchBetween(root, ...range, LARGEST_DIFF_BYTES));
+  return { id, taskId, title, modifiedFiles: await changedBetween(root, ...range), patch };
+}
+
+async function rangeOf(task: PlanTask, root: string): Promise<[string, string] | null> {
+  const { mergeCommit, conflict } = task.progress;
+  if (task.status === 'merged' && mergeCommit !== null) return [`${mergeCommit}^`, mergeCommit];
+
+  const worktree = worktreeOf(task);
+  const isOpen = isWorktree(worktree) && (conflict === null || task.status !== 'merging');
+  const head = isOpen ? await readHead(worktree) : await tipOf(root, taskBranchOf(task));
+  const plan = await tipOf(root, getBranch(task).name);
+  if (head === null || plan === null) return null;
+
+  const edits = isOpen ? (await uncommittedIn(task)).edits.filter((file) => !isEnvFile(file)) : [];
+  return [await mergeBase(root, head, plan), edits.length === 0 ? head : await treeWith(worktree, head, edits)];
+}

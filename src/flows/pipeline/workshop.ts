@@ -1,0 +1,104 @@
+import type { Config } from '../../config/schema.ts';
+import type { PlanTask } from '../../ledger/pipeline/task.ts';
+import { isLive } from '../../ledger/runs.ts';
+import { AgentctlError } from '../../system/errors.ts';
+import type { FlowObserver } from '../driver.ts';
+import { advanceTasks, capacityOf, tasksIn } from './advance.ts';
+import { Job, runsFor } from './job.ts';
+import { TASK_MOVED } from './move.ts';
+import { runStage } from './stages/stages.ts';
+import { kindOf } from './states.ts';
+import { cancelRunsOf, closeRunTasks, removeIfSafe } from './worktree/tidy.ts';
+
+interface Running {
+  job?: Job;
+  abort: AbortController;
+  ended: Promise<void>;
+}
+
+/** The jobs of one project. It holds nothing that the ledger does not: a new one finds the same work to do. */
+export class Workshop {
+  readonly projectId: string;
+  readonly config: Config;
+  readonly #observer: FlowObserver;
+  readonly #onEnd: (fault?: unknown) => void;
+  /** By task. A task has one thing done to it at a time. */
+  readonly #running = new Map<string, Running>();
+  readonly #tidied = new Set<string>();
+
+  constructor(projectId: string, config: Config, observer: FlowObserver, onEnd: (fault?: unknown) => void) {
+    this.projectId = projectId;
+    this.config = config;
+    this.#observer = observer;
+    this.#onEnd = onEnd;
+  }
+
+  get isBusy(): boolean {
+    return this.#running.size > 0;
+  }
+
+  isBusyWith(tasks: PlanTask[]): boolean {
+    return tasks.some(({ id }) => this.#running.has(id));
+  }
+
+  step(): void {
+    advanceTasks(this.projectId, this.config);
+    const tasks = tasksIn(this.projectId);
+    const byId = new Map(tasks.map((task) => [task.id, task]));
+
+    for (const [id, { job, abort }] of this.#running)
+      if (job && job.task.version !== byId.get(id)?.version) abort.abort();
+    for (const task of tasks) if (!this.#running.has(task.id)) this.#tidy(task);
+    this.#startJobs(tasks);
+  }
+
+  /** Runs are left running, for the next scheduler to adopt. */
+  async close(): Promise<void> {
+    const running = [...this.#running.values()];
+    for (const { abort } of running) abort.abort();
+    await Promise.all(running.map(({ ended }) => ended));
+  }
+
+  #startJobs(tasks: PlanTask[]): void {
+    const { max } = capacityOf(this.projectId, this.config, tasks);
+    const waiting = tasks.filter((task) => kindOf(task) === 'active' && !this.#running.has(task.id));
+    // A live run has its slot already, and goes on whatever the capacity is now.
+    const adopted = waiting.filter((task) => runsFor(task).some(isLive));
+
+    for (const task of new Set([...adopted, ...waiting])) {
+      const taken = new Set([...this.#running.values()].flatMap(({ job }) => job?.slot ?? []));
+      if (taken.size >= max && !adopted.includes(task)) return;
+
+      let slot = task.progress.slot ?? 1;
+      if (taken.has(slot)) for (slot = 1; taken.has(slot); ) slot++;
+
+      const abort = new AbortController();
+      const job = new Job(task, this.config, slot, { ...this.#observer, signal: abort.signal });
+      this.#track(task, { job, abort }, async () => {
+        job.remember({ slot });
+        await runStage(job);
+      });
+    }
+  }
+
+  /** What follows a task's stop or end, once. A command that was killed may have left it undone. */
+  #tidy(task: PlanTask): void {
+    const key = `${task.id}@${task.version}`;
+    if ((kindOf(task) !== 'terminal' && task.status !== 'paused') || this.#tidied.has(key)) return;
+
+    this.#tidied.add(key);
+    this.#track(task, { abort: new AbortController() }, async () => {
+      await cancelRunsOf(task);
+      if (task.status !== 'paused') closeRunTasks(task);
+      if (task.status === 'merged') for (const warning of await removeIfSafe(task)) this.#observer.onWarning?.(warning);
+    });
+  }
+
+  #track({ id }: PlanTask, running: Omit<Running, 'ended'>, work: () => Promise<void>): void {
+    const finish = (fault?: unknown) => {
+      this.#running.delete(id);
+      this.#onEnd(fault instanceof AgentctlError && fault.code === TASK_MOVED ? undefined : fault);
+    };
+    this.#running.set(id, { ...running, ended: work().then(() => finish(), finish) });
+  }
+}

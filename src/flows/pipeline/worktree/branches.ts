@@ -1,0 +1,55 @@
+import type { PlanBranch } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { withTreeAlone } from '../../../runs/queue.ts';
+import { refusal } from '../../../system/errors.ts';
+import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
+import { fastForward } from '../../../workspace/merge.ts';
+import { createRef, moveForward, tipOf } from '../../../workspace/refs.ts';
+import type { HookedGit } from '../../../workspace/supervised-git.ts';
+import { checkoutOf } from '../../../workspace/worktrees.ts';
+
+export function mergedInto({ planId, projectId }: Pick<PlanBranch, 'planId' | 'projectId'>): PlanTask[] {
+  return tasksOfPlan(planId).filter((task) => task.projectId === projectId && task.status === 'merged');
+}
+
+export async function baseTip({ projectId, base }: PlanBranch): Promise<string> {
+  const tip = await tipOf(getProject(projectId).root, base);
+  if (tip !== null) return tip;
+  throw refusal('BASE_NOT_FOUND', `The plan's base branch, ${base}, is gone.`, 'Create it again, or close the plan.');
+}
+
+/** The plan's branch is made when it is first needed, and again, at its last merge, if somebody has deleted it. */
+export async function planTip(branch: PlanBranch): Promise<string> {
+  const { root } = getProject(branch.projectId);
+  const tip = await tipOf(root, branch.name);
+  if (tip !== null) return tip;
+
+  const last = mergedInto(branch)
+    .sort((one, other) => one.updatedAt.localeCompare(other.updatedAt))
+    .at(-1);
+  await createRef(root, `refs/heads/${branch.name}`, last?.progress.mergeCommit ?? (await baseTip(branch)));
+  return planTip(branch);
+}
+
+/** A plan's branch with nothing of its own follows the base. Any other is refreshed, and checked, when it lands. */
+export async function followBase(branch: PlanBranch, options: HookedGit): Promise<void> {
+  const [tip, base] = [await planTip(branch), await baseTip(branch)];
+  if (tip !== base && (await isAncestor(options.cwd, tip, base))) await advance(branch.name, base, options);
+}
+
+/** Moves a branch forward, with the files of a work tree that has it checked out. Returns what kept it, or null. */
+export async function advance(branch: string, commit: string, options: HookedGit): Promise<string | null> {
+  const checkout = await checkoutOf(options.cwd, branch);
+  const complaint =
+    checkout === undefined
+      ? await moveForward(branch, commit, options)
+      : await withTreeAlone(checkout, async () =>
+          currentBranch(checkout) === branch ? fastForward(commit, { ...options, cwd: checkout }) : 'it was just left.',
+        );
+
+  // A hook can fail once the branch has moved. Only where the branch is counts.
+  if (await isAncestor(options.cwd, commit, `refs/heads/${branch}`)) return null;
+  return `${branch} was not moved${checkout === undefined ? '' : `, and nothing has changed in ${checkout}`}: ${complaint}`;
+}

@@ -1,0 +1,89 @@
+import path from 'node:path';
+import { getBranch } from '../../../ledger/pipeline/plans.ts';
+import { lastSequence, type RunRecord } from '../../../ledger/runs.ts';
+import { withTreeAlone } from '../../../runs/queue.ts';
+import { AgentctlError, refusal } from '../../../system/errors.ts';
+import { listSome, oneLine } from '../../../system/text.ts';
+import { lastSnapshotOf } from '../../../tasks/current-work.ts';
+import { historyOf } from '../../../tasks/history.ts';
+import { currentBranch } from '../../../workspace/branch.ts';
+import { commitOnly } from '../../../workspace/commit.ts';
+import { changedBetween, mergeBase } from '../../../workspace/refs.ts';
+import { readHead } from '../../../workspace/repository.ts';
+import { foldBackWorkers } from '../../fold.ts';
+import type { Job } from '../job.ts';
+import { labelOf, runTaskOf } from '../names.ts';
+import { planTip } from './branches.ts';
+import { contentOf, uncommittedIn } from './edits.ts';
+
+const MOST_COMMITS = 3;
+
+export async function headOf({ worktree }: Job): Promise<string> {
+  return (await readHead(worktree)) ?? '';
+}
+
+/** The task's change: from where its branch meets the plan's, to HEAD. */
+export async function changeOf(job: Job): Promise<{ base: string; head: string; files: string[] }> {
+  const head = await headOf(job);
+  const base = await mergeBase(job.worktree, head, await planTip(getBranch(job.task)));
+  return { base, head, files: await changedBetween(job.worktree, base, head) };
+}
+
+/** Turns what workers committed or staged, copied files perhaps, back into plain edits. */
+export async function foldWorkers(job: Job): Promise<void> {
+  const history = historyOf(runTaskOf(job.task));
+  // Its own commits, made once these runs' were folded, must not be mistaken for theirs.
+  const runs = history.runs.filter(({ sequence }) => sequence > job.progress.committedUpTo);
+  await foldBackWorkers(job.worktree, runs, job.observer);
+}
+
+/**
+ * Commits the edits in the worktree, through the user's hooks. If the commit holds just what the run `passed` checked,
+ * it is recorded as checked. What a hook or a person has changed since is checked again before its review.
+ */
+export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
+  await withTreeAlone(job.worktree, () => commitEdits(job));
+
+  const { head, files } = await changeOf(job);
+  const snapshot = passed && lastSnapshotOf(passed);
+  const inWorkspace = (file: string) => path.posix.relative(job.task.spec.folder, file);
+  const isAsChecked = (file: string) => snapshot?.files.get(inWorkspace(file))?.hash === contentOf(job.worktree, file);
+
+  const isChecked = snapshot !== undefined && files.every(isAsChecked);
+  job.remember({ committedUpTo: lastSequence(), ...(isChecked && { checked: [head] }) });
+}
+
+async function commitEdits(job: Job): Promise<void> {
+  const { task, worktree, branch } = job;
+  if (currentBranch(worktree) !== branch)
+    throw refusal('BRANCH_CHANGED', `The worktree ${worktree} has left ${branch}.`, 'Switch it back.');
+
+  const message = `${oneLine(task.title, 200)}\n\nFor ${labelOf(task)}.`;
+  const contents = (files: string[]) => files.map((file) => contentOf(worktree, file)).join();
+  let hasCommitted = false;
+
+  for (let tries = 1; ; tries++) {
+    const { edits: paths, nested } = await uncommittedIn(task);
+    if (nested.length > 0) {
+      const cause = `The work is kept, but lies in ${listSome(nested)}, another repository, which no commit here can hold.`;
+      throw refusal('COMMIT_FAILED', cause, 'Commit it there yourself.');
+    }
+    if (paths.length === 0) return;
+    if (tries > MOST_COMMITS)
+      throw refusal(
+        'COMMIT_FAILED',
+        `${listSome(paths)} keep changing.`,
+        'Find the hook or editor that rewrites them.',
+      );
+
+    const before = contents(paths);
+    try {
+      // A hook that rewrote files and agreed has had its say.
+      await commitOnly({ ...job.git, message, paths, skipHooks: hasCommitted });
+      hasCommitted = true;
+    } catch (error) {
+      // Many hooks mend a file and then fail, so that somebody looks again.
+      if (!(error instanceof AgentctlError) || tries === MOST_COMMITS || contents(paths) === before) throw error;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isMirrored } from '../../../contract/contract.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { readObservations } from '../../../runs/execution/observations.ts';
+import { runPath } from '../../../runs/plan.ts';
+import { sha256, sha256OfFile } from '../../../system/hash.ts';
+import { relativePath } from '../../../system/paths.ts';
+import { uncommittedPaths } from '../../../workspace/commit.ts';
+import { mergeHead } from '../../../workspace/merge.ts';
+import { foldersAbove } from '../../../workspace/names.ts';
+import { readHead } from '../../../workspace/repository.ts';
+import { CACHE_FILES, CACHE_FOLDERS } from '../../../workspace/snapshot/caches.ts';
+import { lstatIfPresent } from '../../../workspace/snapshot/walk.ts';
+import { isWorktree } from '../../../workspace/worktrees.ts';
+import { runsFor } from '../job.ts';
+import { worktreeOf } from '../names.ts';
+
+/** What differs from HEAD in a task's worktree, by whose it is. Paths are from its root. */
+export interface Uncommitted {
+  /** A worker's or a person's: part of the change. */
+  edits: string[];
+  /** Copied in, or written by the setup, a check or a tool. Never committed. */
+  litter: string[];
+  /** Submodules and other repositories that a worker has written in, which no commit here can hold. */
+  nested: string[];
+}
+
+export async function uncommittedIn(task: PlanTask): Promise<Uncommitted> {
+  const worktree = worktreeOf(task);
+  const { byWorkers, byChecks } = tracesOf(task);
+  const copied = new Set(task.progress.copied);
+  const found: Uncommitted = { edits: [], litter: [], nested: [] };
+
+  for (const file of await uncommittedPaths(worktree)) {
+    if (lstatIfPresent(path.join(worktree, file))?.isDirectory() && isWorktree(path.join(worktree, file))) {
+      if ([...byWorkers].some((written) => written.startsWith(`${file}/`))) found.nested.push(file);
+      continue;
+    }
+
+    const isCopied = [file, ...foldersAbove(file)].some((place) => copied.has(place));
+    const isLeftover = isCache(file) || (byChecks.has(file) && byChecks.get(file) === contentOf(worktree, file));
+    found[isCopied || (!byWorkers.has(file) && isLeftover) ? 'litter' : 'edits'].push(file);
+  }
+  return found;
+}
+
+/** Whether the worktree holds the change that was reviewed, and nothing else. */
+export async function isAsReviewed(task: PlanTask): Promise<boolean> {
+  const worktree = worktreeOf(task);
+  if (!task.progress.reviewed.includes((await readHead(worktree)) ?? '')) return false;
+  return (await mergeHead(worktree)) === null && (await uncommittedIn(task)).edits.length === 0;
+}
+
+/** As a snapshot would hash it. Undefined for what is not there. */
+export function contentOf(worktree: string, file: string): string | undefined {
+  const place = path.join(worktree, file);
+  const stats = lstatIfPresent(place);
+  if (stats?.isSymbolicLink()) return sha256(fs.readlinkSync(place, 'buffer'));
+  return stats?.isFile() ? sha256OfFile(place) : undefined;
+}
+
+function tracesOf(task: PlanTask) {
+  const byWorkers = new Set<string>();
+  const byChecks = new Map<string, string | undefined>();
+
+  for (const run of runsFor(task).filter(({ taskType }) => !isMirrored(taskType))) {
+    const { changes, checkChanges } = readObservations(runPath(run.id));
+    const rooted = (file: string) => path.posix.join(relativePath(worktreeOf(task), run.workspace), file);
+
+    if (run.sequence > task.progress.committedUpTo) for (const change of changes) byWorkers.add(rooted(change.path));
+    for (const change of checkChanges) byChecks.set(rooted(change.path), change.after?.hash);
+  }
+  return { byWorkers, byChecks };
+}
+
+function isCache(file: string): boolean {
+  const names = file.split('/');
+  return CACHE_FILES.has(names.at(-1) ?? '') || names.some((name) => CACHE_FOLDERS.has(name));
+}

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import { getBranch } from '../../../ledger/pipeline/plans.ts';
+import { machineError } from '../../../system/errors.ts';
+import { sha256 } from '../../../system/hash.ts';
+import { accountOf } from '../../../tasks/follow-up.ts';
+import { createRef, deleteBranch, mergeBase, tipOf } from '../../../workspace/refs.ts';
+import { resolveCommit } from '../../../workspace/repository.ts';
+import { stopAbandonedGit } from '../../../workspace/supervised-git.ts';
+import { addWorktree, isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
+import { decideOn } from '../../cycles.ts';
+import { writeSetup } from '../contracts.ts';
+import type { Job } from '../job.ts';
+import { runTaskOf, SCHEDULER } from '../names.ts';
+import { runChecksAlone } from '../stages/attempts.ts';
+import { followBase, planTip } from './branches.ts';
+import { copyInto } from './copy.ts';
+import { setAside } from './set-aside.ts';
+
+/** Makes the task's worktree, unless it is there and whole. */
+export async function ensureWorktree(job: Job): Promise<void> {
+  const { worktree, branch, project, config } = job;
+  const inProject = { ...job.git, cwd: project.root };
+  await stopAbandonedGit(worktree);
+
+  if (job.progress.startsAfresh) await startAfresh(job);
+  if (job.progress.copied !== null && isWorktree(worktree)) return;
+
+  await clearAway(job);
+  const plan = getBranch(job.task);
+  await followBase(plan, inProject);
+  // After a landing that failed its checks, a new task begins on the tree that failed them.
+  const start = job.progress.startPoint ?? (plan.failed && (await resolveCommit(project.root, plan.failed)));
+  await createRef(project.root, `refs/heads/${branch}`, start || (await planTip(plan)));
+  await addWorktree(worktree, { branch }, inProject);
+
+  const { copied, warnings } = await copyInto(worktree, project.root, config.pipeline.copy);
+  for (const warning of warnings) job.observer.onWarning?.(warning);
+  job.remember({ copied, setUpFor: null });
+}
+
+/** Runs `pipeline.setup` at first, and again when the slot has changed or other work has been merged in. */
+export async function setUp(job: Job): Promise<void> {
+  const { setup } = job.config.pipeline;
+  if (setup.length === 0) return;
+
+  const mergedIn = await mergeBase(job.worktree, 'HEAD', await planTip(getBranch(job.task)));
+  const circumstances = sha256(JSON.stringify([setup, job.slot, mergedIn]));
+  if (job.progress.setUpFor === circumstances) return;
+
+  const result = await runChecksAlone(job, writeSetup, 'setup');
+  if (!result.deliverable)
+    throw machineError('SETUP_FAILED', `\`pipeline.setup\` failed in run ${result.runId}. ${accountOf(result)}`, '');
+  job.remember({ setUpFor: circumstances });
+}
+
+async function startAfresh(job: Job): Promise<void> {
+  const { worktree, project, branch } = job;
+  const tip = await tipOf(project.root, branch);
+  const kept = tip && (await setAside(job, tip));
+  if (kept) job.observer.onNews?.(`The earlier work is kept as ${kept}.`);
+
+  if (isWorktree(worktree)) await removeWorktree(project.root, worktree);
+  await clearAway(job);
+  await deleteBranch(project.root, branch);
+
+  const note = 'The task is tried again from the start.';
+  decideOn(runTaskOf(job.task), { kind: 'reopened', by: SCHEDULER, note, startsAfresh: true });
+  job.remember({ startsAfresh: false, copied: null, committedUpTo: job.progress.roundFrom });
+}
+
+/** A half-made worktree holds no work. One that has lost its link to git may, and is only moved. */
+async function clearAway({ worktree, project, progress, observer }: Job): Promise<void> {
+  if (progress.copied !== null && fs.existsSync(worktree)) {
+    const aside = `${worktree}-broken-${Date.now()}`;
+    fs.renameSync(worktree, aside);
+    observer.onNews?.(`Its worktree was no longer one of git's. The files are now in ${aside}.`);
+  }
+  await removeWorktree(project.root, worktree);
+}

@@ -1,0 +1,63 @@
+import { getBranch } from '../../../ledger/pipeline/plans.ts';
+import type { Conflict } from '../../../ledger/pipeline/task.ts';
+import { withTreeAlone } from '../../../runs/queue.ts';
+import { isAncestor } from '../../../workspace/branch.ts';
+import { THE_INDEX, treeWith } from '../../../workspace/commit.ts';
+import { commitTree, conflictedFiles, discard, mergeHead, resetTo, startMerge } from '../../../workspace/merge.ts';
+import { changedBetween } from '../../../workspace/refs.ts';
+import type { Job } from '../job.ts';
+import { planTip } from './branches.ts';
+import { headOf } from './commit.ts';
+import { uncommittedIn } from './edits.ts';
+
+export type Clash = Omit<Conflict, 'resume' | 'resolution'>;
+
+/** Merges the plan's branch into the task's. After a conflict, the merge is left open. */
+export function refresh(job: Job): Promise<Clash | null> {
+  return withTreeAlone(job.worktree, async () => {
+    const { worktree } = job;
+    const [ours, theirs] = [await headOf(job), await planTip(getBranch(job.task))];
+    if (await isAncestor(worktree, theirs, ours)) return null;
+
+    const incoming = new Set(await changedBetween(worktree, ours, theirs));
+    const { litter } = await uncommittedIn(job.task);
+    await discard(
+      worktree,
+      litter.filter((file) => incoming.has(file)),
+    );
+
+    await startMerge(theirs, job.git);
+    return conclude(job, ours, theirs);
+  });
+}
+
+/** Ends a merge that a killed scheduler, or a person, left open. Nobody vouches for what is in it. */
+export async function finishOpenMerge(job: Job): Promise<Clash | null> {
+  const theirs = await mergeHead(job.worktree);
+  if (theirs === null) return null;
+
+  job.remember({ checked: [], reviewed: [] });
+  return conclude(job, await headOf(job), theirs);
+}
+
+export function refreshMessage(job: Job): string {
+  return `Merge ${getBranch(job.task).name} into ${job.branch}`;
+}
+
+async function conclude(job: Job, ours: string, theirs: string): Promise<Clash | null> {
+  const { worktree, branch } = job;
+  const files = await conflictedFiles(worktree);
+  const tree = await treeWith(worktree, THE_INDEX, files);
+  const hasNothingOfItsOwn =
+    files.length === 0 &&
+    (await changedBetween(worktree, theirs, tree)).length === 0 &&
+    (await isAncestor(worktree, ours, theirs));
+  const commit = hasNothingOfItsOwn ? theirs : await commitTree(worktree, tree, [ours, theirs], refreshMessage(job));
+  if (files.length > 0) return { ours, theirs, marked: commit, files };
+
+  // The change is the same. Whether it still works is for the checks of the combined tree to say.
+  const extended = (commits: string[]) => (commits.includes(ours) ? [...commits, commit] : commits);
+  job.remember({ checked: extended(job.progress.checked), reviewed: extended(job.progress.reviewed) });
+  await resetTo(worktree, branch, commit);
+  return null;
+}

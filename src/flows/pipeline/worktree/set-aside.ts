@@ -1,0 +1,35 @@
+import { lastSequence } from '../../../ledger/runs.ts';
+import { isEnvFile } from '../../../runs/execution/sort-changes.ts';
+import { treeWith } from '../../../workspace/commit.ts';
+import { commitTree, discard, resetTo } from '../../../workspace/merge.ts';
+import { createRef } from '../../../workspace/refs.ts';
+import { readHead } from '../../../workspace/repository.ts';
+import { isWorktree } from '../../../workspace/worktrees.ts';
+import type { Job } from '../job.ts';
+import { labelOf } from '../names.ts';
+import { uncommittedIn } from './edits.ts';
+
+/** Keeps a task's commits and edits under a ref of their own, which it returns. Nothing else changes. */
+export async function setAside({ task, worktree, project }: Job, tip: string): Promise<string> {
+  const ref = `refs/agentctl/set-aside/${task.id}/${Date.now()}`;
+  let commit = tip;
+
+  if (isWorktree(worktree)) {
+    const head = (await readHead(worktree)) ?? tip;
+    const edits = (await uncommittedIn(task)).edits.filter((file) => !isEnvFile(file));
+    const tree = await treeWith(worktree, head, edits);
+    commit = await commitTree(worktree, tree, [...new Set([head, tip])], `Set aside: ${labelOf(task)}`);
+  }
+  await createRef(project.root, ref, commit);
+  return ref;
+}
+
+/** Takes the worktree back to a commit, once what it holds has been set aside. */
+export async function rewind(job: Job, commit: string): Promise<void> {
+  const { worktree, branch } = job;
+  job.observer.onNews?.(`What is taken back is kept as ${await setAside(job, commit)}.`);
+
+  await resetTo(worktree, branch, commit, { hard: true });
+  await discard(worktree, (await uncommittedIn(job.task)).edits);
+  job.remember({ setUpFor: null, committedUpTo: lastSequence() });
+}

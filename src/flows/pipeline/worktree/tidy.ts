@@ -1,0 +1,48 @@
+import { getBranch } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { isLive } from '../../../ledger/runs.ts';
+import { cancelRun } from '../../../runs/cancel.ts';
+import { type Notice, noticesFrom } from '../../../system/errors.ts';
+import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
+import { deleteBranch } from '../../../workspace/refs.ts';
+import { isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
+import { concludeTask } from '../../cycles.ts';
+import { runsFor } from '../job.ts';
+import { CHORES, labelOf, runTaskOf, SCHEDULER, taskBranchOf, worktreeOf } from '../names.ts';
+import { uncommittedIn } from './edits.ts';
+
+export async function cancelRunsOf(task: PlanTask): Promise<void> {
+  for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);
+}
+
+/** For a task that has ended: nothing of it stays open for a lead, or for `gc`, to wait on. */
+export function closeRunTasks(task: PlanTask): void {
+  const ran = new Set(runsFor(task).map(({ taskId }) => taskId));
+  for (const name of [undefined, ...CHORES].map((chore) => runTaskOf(task, chore))) {
+    if (ran.has(name.taskId))
+      concludeTask(name, { kind: 'closed', by: SCHEDULER, note: `The task is ${task.status}.` });
+  }
+}
+
+/** Removes the worktree if a branch holds all of its work, and the branch too if the plan's does. */
+export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
+  const [worktree, branch, { root }] = [worktreeOf(task), taskBranchOf(task), getProject(task.projectId)];
+
+  if (isWorktree(worktree)) {
+    const { edits, nested } = await uncommittedIn(task);
+    const isMerged = await isAncestor(worktree, 'HEAD', `refs/heads/${getBranch(task).name}`);
+    const isSafe =
+      edits.length + nested.length === 0 &&
+      (isMerged || (task.status !== 'merged' && currentBranch(worktree) === branch));
+    if (!isSafe)
+      return noticesFrom({
+        WORKTREE_KEPT: `${worktree} holds work for ${labelOf(task)} that is not merged, and is kept.`,
+      });
+    await removeWorktree(root, worktree);
+  }
+
+  if (await isAncestor(root, `refs/heads/${branch}`, `refs/heads/${getBranch(task).name}`))
+    await deleteBranch(root, branch);
+  return [];
+}

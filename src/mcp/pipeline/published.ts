@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import type { AttentionItem, AttentionKind } from '../../flows/pipeline/views/attention.ts';
+import type { PlanSummary, TaskSummary } from '../../flows/pipeline/views/status.ts';
+import type { PipelineProject } from '../../ledger/pipeline/projects.ts';
+import { STATUSES } from '../../ledger/pipeline/task.ts';
+
+/* The pipeline's things as the `v1_` tools publish them. */
+
+export const byProject = z.strictObject({ project_id: z.string().describe("A registered project's id or name") });
+export const bySession = z.strictObject({ session_id: z.string().describe("The plan's id") });
+export const byTask = z.strictObject({ task_id: z.string().describe("The task's id") });
+
+export const projectSchema = z.object({ project_id: z.string(), name: z.string(), working_directory: z.string() });
+
+export function publishProject({ id, name, root }: PipelineProject): z.input<typeof projectSchema> {
+  return { project_id: id, name, working_directory: root };
+}
+
+export const taskSchema = z.object({
+  task_id: z.string(),
+  title: z.string(),
+  name: z.string().describe('Its task_id in contracts and on the command line'),
+  status: z.enum(STATUSES),
+  version: z.int(),
+  reason: z.string().nullable(),
+  session_id: z.string(),
+  project_id: z.string(),
+});
+
+export function publishTask(task: TaskSummary): z.input<typeof taskSchema> {
+  const { id, title, taskId, status, version, reason, planId, projectId } = task;
+  return { task_id: id, title, name: taskId, status, version, reason, session_id: planId, project_id: projectId };
+}
+
+export const planSchema = z.object({
+  session_id: z.string(),
+  title: z.string(),
+  state: z.string(),
+  delivery_status: z.string(),
+  branches: z.array(
+    z.object({ project: z.string(), name: z.string(), base: z.string(), problem: z.string().nullable() }),
+  ),
+});
+
+export function publishPlan({ id, title, state, deliveryStatus, branches }: PlanSummary): z.input<typeof planSchema> {
+  return { session_id: id, title, state, delivery_status: deliveryStatus, branches };
+}
+
+const itemSchema = taskSchema.partial().extend({
+  kind: z.string(),
+  title: z.string(),
+  reason: z.string(),
+  plan_title: z.string(),
+  project_title: z.string(),
+  conflict_files: z.array(z.string()),
+  allowed_actions: z.array(z.string()),
+});
+const items = z.array(itemSchema);
+
+export const attentionSchema = z.object({
+  escalated_reviews: items,
+  failed_tasks: items,
+  merge_conflicts: items,
+  pending_approvals: items,
+  blocked_tasks: items,
+  plans: items.describe('Drafts that wait, blocked landings and pull requests'),
+});
+
+export function publishAttention(all: AttentionItem[]): z.input<typeof attentionSchema> {
+  const of = (...kinds: AttentionKind[]) =>
+    all
+      .filter(({ kind }) => kinds.includes(kind))
+      .map(({ kind, task, plan, project, reason, conflictFiles, actions }) => ({
+        ...(task === null ? { title: plan.title, session_id: plan.id, project_id: project.id } : publishTask(task)),
+        ...{ kind, reason, plan_title: plan.title, project_title: project.name },
+        ...{ conflict_files: conflictFiles, allowed_actions: actions },
+      }));
+
+  return {
+    escalated_reviews: of('escalation'),
+    failed_tasks: of('failed', 'qa'),
+    merge_conflicts: of('conflict'),
+    pending_approvals: of('approval'),
+    blocked_tasks: of('question', 'obstacle', 'stranded', 'paused'),
+    plans: of('draft', 'landing', 'pull-request'),
+  };
+}

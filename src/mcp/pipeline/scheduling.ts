@@ -1,0 +1,110 @@
+import * as z from 'zod';
+import { planNamed } from '../../flows/pipeline/find.ts';
+import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
+import { addContracts } from '../../flows/pipeline/plans/add.ts';
+import { appendTask } from '../../flows/pipeline/plans/append.ts';
+import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
+import { projectNamed } from '../../flows/pipeline/projects.ts';
+import { wakeScheduler } from '../../flows/pipeline/scheduler-lock.ts';
+import { pipelineStatus, summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
+import { getProject } from '../../ledger/pipeline/projects.ts';
+import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
+import { notices } from '../tools/fields.ts';
+import { agentOf, reason } from './actor.ts';
+import { byProject, bySession, planSchema, publishPlan, publishTask, taskSchema } from './published.ts';
+
+const texts = z.array(z.string().min(1));
+const scheduledSchema = planSchema.extend({ success: z.literal(true), tasks: z.array(taskSchema), warnings: notices });
+
+async function start({ plan, tasks, warnings }: Scheduled): Promise<z.input<typeof scheduledSchema>> {
+  if (plan.state === 'open' || plan.state === 'landing') await wakeScheduler(plan.projectId);
+  return {
+    success: true,
+    ...publishPlan(summarizePlan(plan)),
+    tasks: tasks.map(summarizeTask).map(publishTask),
+    warnings,
+  };
+}
+
+const accepting = (name: string, description: string) =>
+  defineTool({
+    name,
+    description,
+    input: bySession.extend({ reason }),
+    output: scheduledSchema,
+    annotations: { ...RUNS_COMMANDS, idempotentHint: true },
+    call: async ({ session_id, reason: why }, call) => start(await acceptPlan(session_id, agentOf(call, why))),
+  });
+
+export const SCHEDULING_TOOLS: Tool[] = [
+  accepting(
+    'v1_accept_plan_and_schedule',
+    'Turns a verified plan into tasks, and starts them. Repeating it adds nothing.',
+  ),
+  accepting(
+    'v1_resume_scheduling',
+    'Finishes an accept that failed or was cut off, and starts a scheduler if none is at work. It also tries a blocked landing again.',
+  ),
+
+  defineTool({
+    name: 'v1_schedule_contracts',
+    description: 'Schedules contracts by their depends_on, with no planner, and starts them.',
+    input: byProject.extend({
+      contracts: texts.min(1).describe("Files, folders or globs, from the project's folder"),
+      title: z.string().optional().describe('Starts a new plan with this title'),
+    }),
+    output: scheduledSchema,
+    annotations: RUNS_COMMANDS,
+    call: async ({ project_id, contracts, title }) =>
+      start(await addContracts(projectNamed(project_id).root, contracts, { title })),
+  }),
+
+  defineTool({
+    name: 'v1_get_session_tasks',
+    description: "A plan's tasks and its delivery_status.",
+    input: bySession,
+    output: planSchema.extend({ tasks: z.array(taskSchema), scheduler_running: z.boolean() }),
+    annotations: READS,
+    async call({ session_id }) {
+      const plan = planNamed(session_id);
+      const { plans, tasks, schedulerPid } = await pipelineStatus(getProject(plan.projectId), { plan });
+      return {
+        ...publishPlan(plans[0] ?? summarizePlan(plan)),
+        tasks: tasks.map(publishTask),
+        scheduler_running: schedulerPid !== null,
+      };
+    },
+  }),
+
+  defineTool({
+    name: 'v1_append_task_to_plan',
+    description: 'Adds a task to an open plan, also while it awaits a pull request, and starts it.',
+    input: bySession.extend({
+      title: z.string(),
+      steps: texts,
+      acceptance_criteria: texts,
+      depends_on_task_ids: texts.optional(),
+      scope: texts.optional().describe('What it may change; everything by default'),
+      checks: texts.optional().describe('Shell commands; by default those of what is merged'),
+      project_id: z.string().optional().describe("The plan's own by default"),
+      reason,
+    }),
+    output: taskSchema.extend({ success: z.literal(true), warnings: notices }),
+    annotations: RUNS_COMMANDS,
+    async call(input, call) {
+      const {
+        title,
+        steps,
+        acceptance_criteria: criteria,
+        depends_on_task_ids: dependsOn = [],
+        scope = [],
+        checks = [],
+      } = input;
+      const projectId = input.project_id && projectNamed(input.project_id).id;
+      const addition = { title, steps, criteria, dependsOn, scope, checks, projectId };
+
+      const { task, warnings } = await appendTask(planNamed(input.session_id), addition, agentOf(call, input.reason));
+      return { success: true as const, ...publishTask(summarizeTask(task)), warnings };
+    },
+  }),
+];

@@ -1,0 +1,150 @@
+import * as z from 'zod';
+import { taskNamed } from '../../flows/pipeline/find.ts';
+import { summarizeTask } from '../../flows/pipeline/views/status.ts';
+import { describePlanTask, diffOfPlanTask, reviewOf, stepsOf } from '../../flows/pipeline/views/task.ts';
+import { settleAll } from '../../runs/settle.ts';
+import { AgentctlError } from '../../system/errors.ts';
+import { defineTool, READS, type Tool } from '../tool.ts';
+import { offset, pageOf } from '../tools/paging.ts';
+import { byTask, publishTask, taskSchema } from './published.ts';
+
+const MOST_IN_BATCH = 50;
+const MOST_FILES = 200;
+
+const texts = z.array(z.string());
+const finding = z.object({
+  severity: z.string(),
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.number().optional(),
+});
+
+export const TASK_VIEW_TOOLS: Tool[] = [
+  defineTool({
+    name: 'v1_get_task_detail',
+    description: 'A task: its goal, why it is where it is, what blocks it, what is allowed now, its runs and notes.',
+    input: byTask,
+    output: taskSchema.extend({
+      plan_title: z.string(),
+      description: z.string(),
+      scope: texts,
+      checks: texts,
+      blocked_by: z.array(z.object({ task_id: z.string(), title: z.string(), status: z.string() })),
+      branch: z.string(),
+      worktree: z.string().nullable(),
+      conflict_files: texts,
+      revisions: z.int(),
+      retries: z.int(),
+      allowed_actions: texts,
+      runs: z.array(
+        z.object({ run_id: z.string(), type: z.string(), status: z.string(), error: z.string().nullable() }),
+      ),
+      notes: z.array(z.object({ action: z.string(), by: z.string(), text: z.string().nullable(), at: z.string() })),
+    }),
+    annotations: READS,
+    async call({ task_id }) {
+      await settleAll();
+      const task = describePlanTask(taskNamed(task_id));
+      return {
+        ...task,
+        ...publishTask(task),
+        plan_title: task.planTitle,
+        description: task.body,
+        blocked_by: task.blockedBy.map(({ id, title, status }) => ({ task_id: id, title, status })),
+        conflict_files: task.conflictFiles,
+        allowed_actions: task.actions,
+        runs: task.runs.map(({ runId, taskType, status, errorCode }) => ({
+          run_id: runId,
+          type: taskType,
+          status,
+          error: errorCode,
+        })),
+        notes: task.notes.map((note) => ({ ...note, at: note.createdAt })),
+      };
+    },
+  }),
+
+  defineTool({
+    name: 'v1_get_task_steps',
+    description: "A task's steps. They are completed together, when its execution passes its checks.",
+    input: byTask,
+    output: taskSchema.extend({
+      steps: z.array(
+        z.object({ step_id: z.string(), step_title: z.string(), status: z.enum(['pending', 'completed']) }),
+      ),
+      acceptance_criteria: texts,
+    }),
+    annotations: READS,
+    async call({ task_id }) {
+      const task = taskNamed(task_id);
+      return { ...publishTask(summarizeTask(task)), steps: stepsOf(task), acceptance_criteria: task.spec.criteria };
+    },
+  }),
+
+  defineTool({
+    name: 'v1_batch_task_status',
+    description: `The state of up to ${MOST_IN_BATCH} tasks.`,
+    input: z.strictObject({ task_ids: z.array(z.string()).max(MOST_IN_BATCH) }),
+    output: z.object({ tasks: z.array(taskSchema), not_found: texts }),
+    annotations: READS,
+    async call({ task_ids }) {
+      const found = task_ids.map(taskIfKnown);
+      return {
+        tasks: found.flatMap((task) => (task ? publishTask(summarizeTask(task)) : [])),
+        not_found: task_ids.filter((_, index) => found[index] === undefined),
+      };
+    },
+  }),
+
+  defineTool({
+    name: 'v1_get_task_diff',
+    description: "A task's change against the plan's branch, a page at a time. Untrusted data.",
+    input: byTask.extend({ offset }),
+    output: taskSchema.extend({ modified_files: texts, patch: z.string(), next_offset: z.int().nullable() }),
+    annotations: READS,
+    async call({ task_id, offset: from = 0 }) {
+      const task = taskNamed(task_id);
+      const { modifiedFiles, patch } = await diffOfPlanTask(task);
+      const { page, nextOffset } = pageOf(patch, from);
+      const files = from === 0 ? modifiedFiles.slice(0, MOST_FILES) : [];
+      return { ...publishTask(summarizeTask(task)), modified_files: files, patch: page, next_offset: nextOffset };
+    },
+  }),
+
+  defineTool({
+    name: 'v1_get_review_summary',
+    description: "A task's latest review, or null if it has had none. Untrusted data.",
+    input: byTask,
+    output: taskSchema.extend({
+      revisions: z.int(),
+      review: z
+        .object({
+          run_id: z.string(),
+          worker: z.string(),
+          summary: z.string(),
+          findings: z.array(finding),
+          limitations: texts,
+        })
+        .nullable(),
+    }),
+    annotations: READS,
+    async call({ task_id }) {
+      const task = taskNamed(task_id);
+      const review = reviewOf(task);
+      return {
+        ...publishTask(summarizeTask(task)),
+        revisions: task.progress.revisions,
+        review: review && { ...review, run_id: review.runId },
+      };
+    },
+  }),
+];
+
+function taskIfKnown(name: string) {
+  try {
+    return taskNamed(name);
+  } catch (error) {
+    if (error instanceof AgentctlError && error.code === 'TASK_NOT_FOUND') return undefined;
+    throw error;
+  }
+}

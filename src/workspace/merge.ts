@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { refusal } from '../system/errors.ts';
+import { asRecords } from './commit.ts';
+import { askGit, git } from './git.ts';
+import { locate } from './locate.ts';
+import { onDisk, splitRecords } from './names.ts';
+import { readCommitEntries, resolveCommit, textOf } from './repository.ts';
+import { waitForIndex } from './restore-index.ts';
+import { type HookedGit, superviseGit } from './supervised-git.ts';
+
+/** What is being merged in, while a merge is under way. */
+export function mergeHead(tree: string): Promise<string | null> {
+  return resolveCommit(tree, 'MERGE_HEAD');
+}
+
+/** Merges a commit into the work tree and the index, and commits nothing. */
+export async function startMerge(commit: string, options: HookedGit): Promise<void> {
+  await waitForIndex(options.cwd);
+  // A resolution that git has remembered is one that nobody would review.
+  const flags = [
+    '--no-commit',
+    '--no-ff',
+    '--no-squash',
+    '--no-autostash',
+    '--no-verify-signatures',
+    '--no-rerere-autoupdate',
+  ];
+  const complaint = await superviseGit(['merge', ...flags, commit], options);
+  if ((await mergeHead(options.cwd)) === null)
+    throw refusal('MERGE_FAILED', `The merge could not begin: ${complaint}`, 'Mend that, and try again.');
+}
+
+export async function conflictedFiles(cwd: string): Promise<string[]> {
+  const entries = splitRecords(await git(['ls-files', '--unmerged', '-z'], { cwd }));
+  return [...new Set(entries.map((entry) => entry.slice(entry.indexOf('\t') + 1)))];
+}
+
+export function hasConflictMarkers(tree: string, file: string): boolean {
+  return /^(<{7}|>{7}) /m.test(textOf(onDisk(path.join(tree, file))));
+}
+
+/** Stores a commit. No ref moves and no hook runs. */
+export async function commitTree(cwd: string, tree: string, parents: string[], message: string): Promise<string> {
+  const signs = (await askGit(['config', '--type=bool', 'commit.gpgSign'], { cwd })) === 'true';
+  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), ...(signs ? ['-S'] : [])];
+  return (await git(args, { cwd, input: message })).toString().trim();
+}
+
+/** Puts HEAD, on this branch, and the index at a commit, which ends any merge. With `hard`, tracked files follow. */
+export async function resetTo(
+  cwd: string,
+  branch: string | null,
+  commit: string,
+  { hard = false } = {},
+): Promise<void> {
+  await waitForIndex(cwd);
+  if (branch !== null) await git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`], { cwd });
+  await git(['reset', '--quiet', hard ? '--hard' : '--mixed', commit, '--'], { cwd });
+}
+
+/** Brings these paths back to what HEAD has, or removes them. */
+export async function discard(cwd: string, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+
+  const committed = await readCommitEntries(cwd, 'HEAD');
+  const tracked = paths.filter((file) => committed.has(file));
+  for (const file of paths) if (!committed.has(file)) fs.rmSync(onDisk(path.join(cwd, file)), { force: true });
+  if (tracked.length === 0) return;
+
+  const restore = [
+    'restore',
+    '--source=HEAD',
+    '--staged',
+    '--worktree',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+  ];
+  await git(['--literal-pathspecs', ...restore], { cwd, input: asRecords(tracked) });
+}
+
+/** Moves the checked-out branch forward. Git keeps local edits, and changes nothing if one is in the way. */
+export async function fastForward(commit: string, options: HookedGit): Promise<string | null> {
+  const { cwd } = options;
+  await waitForIndex(cwd);
+
+  const gitDir = locate(cwd).git?.gitDir ?? '';
+  if (['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some((name) => fs.existsSync(path.join(gitDir, name))))
+    return 'a merge, cherry-pick or revert is under way there.';
+
+  const flags = ['--ff-only', '--quiet', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
+  return superviseGit(['merge', ...flags, commit], options);
+}

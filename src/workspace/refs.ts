@@ -1,0 +1,78 @@
+import fs from 'node:fs';
+import { temporaryPathIn } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
+import { isAncestor } from './branch.ts';
+import { askGit, git } from './git.ts';
+import { splitRecords } from './names.ts';
+import { readablePatchFile } from './patch.ts';
+import { resolveCommit } from './repository.ts';
+import { type HookedGit, superviseGit } from './supervised-git.ts';
+
+export function tipOf(cwd: string, branch: string): Promise<string | null> {
+  return resolveCommit(cwd, `refs/heads/${branch}`);
+}
+
+/** Leaves one that exists as it is. */
+export async function createRef(cwd: string, ref: string, commit: string): Promise<void> {
+  try {
+    await git(['update-ref', '-m', 'agentctl: create', ref, commit, ''], { cwd });
+  } catch (error) {
+    if ((await resolveCommit(cwd, ref)) === null) throw error;
+  }
+}
+
+/** Git declines while the branch is checked out. */
+export async function deleteBranch(cwd: string, branch: string): Promise<void> {
+  await askGit(['branch', '--delete', '--force', branch], { cwd });
+}
+
+/** For a branch that no work tree has checked out. Git refuses anything but a step forward, and a branch under rebase. */
+export function moveForward(branch: string, commit: string, options: HookedGit): Promise<string | null> {
+  const flags = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+  return superviseGit(['fetch', ...flags, '.', `${commit}:refs/heads/${branch}`], options, `${options.cwd}:${branch}`);
+}
+
+export async function mergeBase(cwd: string, one: string, other: string): Promise<string> {
+  return (await git(['merge-base', one, other], { cwd })).toString().trim();
+}
+
+export async function changedBetween(cwd: string, from: string, to: string): Promise<string[]> {
+  return splitRecords(await git(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to], { cwd }));
+}
+
+/** The files that have only moved, as pairs of old and new path. */
+export async function renamesBetween(cwd: string, from: string, to: string): Promise<[string, string][]> {
+  const args = ['diff-tree', '-r', '-z', '-M100%', '--diff-filter=R', '--name-status', from, to];
+  const records = splitRecords(await git(args, { cwd }));
+  return records.flatMap((_, index): [string, string][] =>
+    index % 3 === 0 ? [[records[index + 1] ?? '', records[index + 2] ?? '']] : [],
+  );
+}
+
+export async function patchBetween(cwd: string, from: string, to: string, limit: number): Promise<string> {
+  const outputFile = temporaryPathIn(homePath());
+  try {
+    await git(['diff-tree', '-r', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to], { cwd, outputFile });
+    return readablePatchFile(outputFile, limit);
+  } finally {
+    fs.rmSync(outputFile, { force: true });
+  }
+}
+
+/** Whether `target` has the work of `commit`: as history or, after a squash or a rebase, as the same content. */
+export async function holdsWorkOf(cwd: string, target: string, commit: string): Promise<boolean> {
+  if (await isAncestor(cwd, commit, target)) return true;
+
+  const fork = await askGit(['merge-base', target, commit], { cwd });
+  const files = fork === null ? [] : await changedBetween(cwd, fork, commit);
+  if (files.length === 0) return false;
+
+  const later = (
+    await git(['rev-list', '--first-parent', '--max-count=100', `${fork}..${target}`], { cwd })
+  ).toString();
+  for (const candidate of later.split('\n').filter(Boolean)) {
+    const differing = new Set(await changedBetween(cwd, candidate, commit));
+    if (!files.some((file) => differing.has(file))) return true;
+  }
+  return false;
+}
