@@ -2,6 +2,7 @@ import type { Lock } from '../../ledger/locks.ts';
 import { eventsAfter, lastEventId } from '../../ledger/pipeline/events.ts';
 import { branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
+import { STATUSES } from '../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { sleep } from '../../system/clock.ts';
 import { oneLine } from '../../system/text.ts';
@@ -121,7 +122,9 @@ export class Scheduler {
 
       const label = labelOf({ id: String(event.task_id), title: event.task_title ?? '' });
       const why = typeof event.reason === 'string' ? `. ${oneLine(event.reason, 300)}` : '';
-      this.#observer.onNews?.(`${label}: ${event.new_status}${why}`);
+      const status = STATUSES.find((known) => known === event.new_status);
+      const isPassing = status === 'ready' || (status !== undefined && kindOf({ status }) === 'transient');
+      if (why !== '' || !isPassing) this.#observer.onNews?.(`${label}: ${status}${why}`);
     }
     wakeCourier();
   }

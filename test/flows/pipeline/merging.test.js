@@ -65,7 +65,7 @@ test('a conflict goes to a merger and a review, and needs no second approval', a
 });
 
 test.each([
-  ['leaves the markers', '', '', 'markers are left'],
+  ['leaves the markers', "fs.appendFileSync('src/list.txt', 'Done.');", '', 'markers are left'],
   ['edits another file', `${KEEP_BOTH} write('README.md', 'Mine');`, '', 'SCOPE_VIOLATION'],
   [
     'is faulted by the review',
