@@ -1,8 +1,9 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import { build } from 'esbuild';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { build, transform } from 'esbuild';
+import { bytecodeOf } from './support/bytecode.mjs';
 import { bundledLicences } from './support/licences.mjs';
 import { root } from './support/run.mjs';
+import { leaveOutUnused } from './support/unused.mjs';
 
 process.chdir(root);
 rmSync('dist', { recursive: true, force: true });
@@ -10,45 +11,60 @@ rmSync('dist', { recursive: true, force: true });
 const common = {
   absWorkingDir: root,
   bundle: true,
+  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
   logLevel: 'warning',
+  plugins: [leaveOutUnused],
 };
 
-// A hook runs before every tool call, so it is one small file. What it loads only at times joins the split bundle.
-const lazyParts = {};
-const leaveLazyParts = {
-  name: 'leave-lazy-parts',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\./ }, ({ kind, path: file, resolveDir }) => {
-      if (kind !== 'dynamic-import') return undefined;
-
-      const source = path.resolve(resolveDir, file);
-      const name = `lazy/${path.relative('src', source).replace(/\.ts$/, '').replaceAll(path.sep, '-')}`;
-      lazyParts[name] = source;
-      return { path: `./${name}.js`, external: true };
-    }),
-};
-await build({ ...common, entryPoints: ['src/hooks/entry.ts'], outfile: 'dist/hook.js', plugins: [leaveLazyParts] });
-
-const { metafile } = await build({
+// The library is ordinary modules. Its bundled CommonJS dependencies call require() for Node's own.
+await build({
   ...common,
-  entryPoints: {
-    cli: 'src/cli/main.ts',
-    ...lazyParts,
-    index: 'src/index.ts',
-    runner: 'src/runs/entries/runner.ts',
-    guardian: 'src/runs/entries/guardian.ts',
-  },
+  entryPoints: ['src/index.ts'],
   outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  splitting: true,
-  // Bundled CommonJS dependencies call require() for Node's own modules.
+  chunkNames: 'library/[name]-[hash]',
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
   },
-  metafile: true,
 });
 
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicences(metafile));
+const PROGRAMS = {
+  cli: 'src/cli/main.ts',
+  hook: 'src/hooks/entry.ts',
+  runner: 'src/runs/entries/runner.ts',
+  guardian: 'src/runs/entries/guardian.ts',
+};
+const inputs = await Promise.all(Object.entries(PROGRAMS).map(buildProgram));
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicences({ inputs: Object.assign({}, ...inputs) }));
+
+/**
+ * A program is split so that each command loads only its own code. esbuild splits only modules, and Node keeps no
+ * bytecode for those, so each part is then turned into a function for bin/load.js. Returns the files that went in.
+ */
+async function buildProgram([name, entry]) {
+  const { metafile, outputFiles } = await build({
+    ...common,
+    entryPoints: { main: entry },
+    outdir: `dist/${name}`,
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.filename': '__filename' },
+    metafile: true,
+    write: false,
+  });
+
+  mkdirSync(`dist/${name}`);
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, {
+      format: 'cjs',
+      supported: { 'dynamic-import': false },
+      banner: "(function (module, exports, require, __filename) {'use strict';",
+      footer: '})',
+    });
+    writeFileSync(path, code);
+    // Bytecode is larger than its source, and a recovery is in no hurry.
+    if (name !== 'guardian') writeFileSync(`${path}.bin`, bytecodeOf(code));
+  }
+  return metafile.inputs;
+}

@@ -36,11 +36,9 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 process.on('uncaughtException', (error) => process.exit(fail(error)));
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   process.exitCode = fail(error);
-}
+});
 
 function fail(cause: unknown): number {
   if (cause instanceof CommanderError && cause.exitCode === 0) return EXIT.ok;

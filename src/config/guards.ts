@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { KeySet } from '../contract/keys.ts';
 import { listOf, oneOf, wholeNumber, yesOrNo } from '../contract/values.ts';
 import { LANGUAGES, type Language, usualLanguageName } from './languages.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { KeySet } from '../contract/keys.ts';
 import type { Flaw } from '../contract/problems.ts';
 import { listOf, wholeNumber } from '../contract/values.ts';

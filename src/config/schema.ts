@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import type { KeySet } from '../contract/keys.ts';
 import { listOf, oneOf, publishedSchema, text, toNumber, wholeNumber, workspacePath } from '../contract/values.ts';

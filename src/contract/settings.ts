@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { oneLine } from '../system/text.ts';
 import { type KeySet, resolveKey, suggestKey } from './keys.ts';
 import { type Diagnostics, quoted } from './problems.ts';

@@ -1,5 +1,5 @@
 /* The kinds of value that contracts and the configuration share. Each `error` completes "Write ...". */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Flaw } from './problems.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
 

@@ -1,16 +1,15 @@
 import type { TestCounts } from '../checks/test-counts.ts';
-import { oneLine, plural } from '../system/text.ts';
+import { grouped, oneLine, plural } from '../system/text.ts';
 import type { Finding } from '../workers/answer/answer.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 
 /** "12,400 (11,000 in, of which 8,000 cached; 1,400 out), $0.04" */
 export function describeUsage({ input, cachedInput, output, total, costUsd }: TokenUsage): string {
-  const number = (value: number) => value.toLocaleString('en-US');
   if (total === null && costUsd === null) return 'unknown';
 
-  const cached = cachedInput ? `, of which ${number(cachedInput)} cached` : '';
-  const parts = input !== null && output !== null ? ` (${number(input)} in${cached}; ${number(output)} out)` : '';
-  return `${total === null ? 'unknown' : number(total)}${parts}, ${costUsd === null ? 'cost unknown' : describeCost(costUsd)}`;
+  const cached = cachedInput ? `, of which ${grouped(cachedInput)} cached` : '';
+  const parts = input !== null && output !== null ? ` (${grouped(input)} in${cached}; ${grouped(output)} out)` : '';
+  return `${total === null ? 'unknown' : grouped(total)}${parts}, ${costUsd === null ? 'cost unknown' : describeCost(costUsd)}`;
 }
 
 export function describeCost(costUsd: number): string {

@@ -24,4 +24,4 @@ const event = HOOK_EVENTS.find((candidate) => candidate === positionals[1]);
 if (event === undefined) throw new Error(`"${positionals[1]}" is not one of: ${HOOK_EVENTS.join(', ')}`);
 
 if (values.C !== undefined) process.chdir(values.C);
-await runHook({ event, home: values.home, run: values.run });
+void runHook({ event, home: values.home, run: values.run });

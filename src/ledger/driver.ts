@@ -31,7 +31,7 @@ export function isBusy(error: unknown): boolean {
 }
 
 function loadDriver(): Driver {
-  const load = createRequire(import.meta.url);
+  const load = createRequire(import.meta.filename);
   const { emitWarning } = process;
   // Node 22 announces that the module is experimental, which is nothing that a user can act on.
   process.emitWarning = () => {};

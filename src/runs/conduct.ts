@@ -33,7 +33,7 @@ export async function conduct(runId: string): Promise<void> {
       });
     }
   } catch (error) {
-    console.error(error);
+    console.error(runId, error);
     journal.record({ interruption: describeFault(error) });
   } finally {
     clearInterval(watch);

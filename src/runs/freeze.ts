@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { chooseWorker } from '../config/choose-worker.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
@@ -7,6 +6,7 @@ import { fitToWorkspace } from '../contract/lint.ts';
 import { readContract } from '../contract/read.ts';
 import { usageError } from '../system/errors.ts';
 import { homePath } from '../system/home.ts';
+import { newId } from '../system/id.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { configFoldersOf, locate } from '../workspace/locate.ts';
@@ -66,10 +66,6 @@ export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<v
 
   const { resolveDiffBase } = await import('./execution/review-diff.ts');
   await resolveDiffBase(workspace, contract.diffBase);
-}
-
-export function newId(): string {
-  return randomBytes(6).toString('hex');
 }
 
 function withOverrides(contract: Contract, { taskType, sessionId, sessionReason }: Overrides): Contract {

@@ -6,7 +6,7 @@ import { packagePath } from '../system/package.ts';
  * closes and the guardian recovers the run. Returns the function that sends it home.
  */
 export function postGuardian(runId: string): () => void {
-  const recovery = [process.execPath, packagePath('dist', 'guardian.js'), runId];
+  const recovery = [process.execPath, packagePath('bin', 'guardian.js'), runId];
   // A shell waits in one megabyte; Node would take forty.
   const [file = '', ...args] =
     process.platform === 'win32' ? recovery : ['/bin/sh', '-c', 'read -r _ || exec "$@"', 'sh', ...recovery];

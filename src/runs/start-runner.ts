@@ -1,22 +1,42 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { homePath } from '../system/home.ts';
+import { newId } from '../system/id.ts';
 import { packagePath } from '../system/package.ts';
-import { runPath } from './plan.ts';
 
 const START_LIMIT_MS = 60_000;
 
+let standby: { runId: string; process: ChildProcess } | undefined;
+
+/**
+ * Starts a runner before its contract has been read, so that the two load side by side. It does nothing until its
+ * standard input closes, and leaves if it then finds no run of that id.
+ */
+export function keepRunnerReady(): void {
+  try {
+    const runId = newId();
+    standby = { runId, process: spawnRunner(runId, 'pipe') };
+  } catch {
+    // A home that is not there yet, or cannot be written, is for the dispatch to deal with.
+  }
+}
+
+export function dismissReadyRunner(): void {
+  standby?.process.kill('SIGKILL');
+  standby = undefined;
+}
+
+/** The id under which the next run will have the runner that is ready. */
+export function readyRunId(): string | undefined {
+  return standby?.runId;
+}
+
 /** Starts a run's own detached process, and returns once it has taken charge or plainly never will. */
 export async function startRunner(runId: string): Promise<void> {
-  const complaints = fs.openSync(runPath(runId, 'runner.log'), 'a');
-  const runner = spawn(process.execPath, [packagePath('dist', 'runner.js'), runId], {
-    cwd: homePath(),
-    env: { ...process.env, AGENTCTL_HOME: homePath() },
-    stdio: ['ignore', 'pipe', complaints],
-    detached: true,
-    windowsHide: true,
-  });
-  fs.closeSync(complaints);
+  const isReady = standby?.runId === runId && standby.process.exitCode === null && standby.process.signalCode === null;
+  const runner = (isReady && standby?.process) || spawnRunner(runId, 'ignore');
+  if (isReady) standby = undefined;
+  runner.stdin?.on('error', () => {}).end();
 
   let timer: NodeJS.Timeout | undefined;
   await new Promise((resolve) => {
@@ -28,4 +48,20 @@ export async function startRunner(runId: string): Promise<void> {
   clearTimeout(timer);
   runner.stdout?.destroy();
   runner.unref();
+}
+
+function spawnRunner(runId: string, input: 'pipe' | 'ignore'): ChildProcess {
+  const complaints = fs.openSync(homePath('runners.log'), 'a');
+  try {
+    const args = [packagePath('bin', 'runner.js'), runId, ...(input === 'pipe' ? ['--standby'] : [])];
+    return spawn(process.execPath, args, {
+      cwd: homePath(),
+      env: { ...process.env, AGENTCTL_HOME: homePath() },
+      stdio: [input, 'pipe', complaints],
+      detached: true,
+      windowsHide: true,
+    }).on('error', () => {});
+  } finally {
+    fs.closeSync(complaints);
+  }
 }

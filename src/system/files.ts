@@ -1,7 +1,8 @@
-import { randomBytes } from 'node:crypto';
+import { isAscii } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasErrorCode } from './errors.ts';
+import { newId } from './id.ts';
 
 const TEMPORARY_NAME = /(^|\/)\.agentctl-[0-9a-f]{16}\.tmp$/;
 const CHUNK_BYTES = 1024 * 1024;
@@ -32,7 +33,7 @@ export function replaceAtomically(file: string, fill: (temporary: string) => voi
 }
 
 export function temporaryPathIn(folder: string): string {
-  return path.join(folder, `.agentctl-${randomBytes(8).toString('hex')}.tmp`);
+  return path.join(folder, `.agentctl-${(newId() + newId()).slice(0, 16)}.tmp`);
 }
 
 export function isTemporaryPath(file: string): boolean {
@@ -60,7 +61,16 @@ export function ifPresent<Value>(read: () => Value): Value | undefined {
 
 /** For files that agentctl wrote itself, in its home. Input from anyone else goes through a schema. */
 export function readOwnJson<Value>(file: string): Value | undefined {
-  return ifPresent((): Value => JSON.parse(fs.readFileSync(file, 'utf8')));
+  return ifPresent((): Value => {
+    const bytes = fs.readFileSync(file);
+    // Several times faster for a large manifest.
+    return JSON.parse(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
+  });
+}
+
+/** The text of a regular file, else nothing: reading a named pipe would never end. */
+export function textOf(file: string | Buffer): string {
+  return ifPresent(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '')) ?? '';
 }
 
 let sharedBuffer: Buffer | undefined;

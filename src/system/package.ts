@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 /** A path inside the installed package. This module sits at different depths in the source and in the bundle. */
 export function packagePath(...parts: string[]): string {
-  let folder = path.dirname(fileURLToPath(import.meta.url));
+  let folder = path.dirname(import.meta.filename);
   while (!fs.existsSync(path.join(folder, 'package.json')) && folder !== path.dirname(folder)) {
     folder = path.dirname(folder);
   }

@@ -28,8 +28,14 @@ export function lastCharacters(text: string, length: number): string {
   return text.slice(Math.max(0, text.length - length)).replace(/^[\uDC00-\uDFFF]/, '');
 }
 
+/** "12,400". Not by `toLocaleString`, whose first call takes as long as starting Node. */
+export function grouped(count: number): string {
+  const [whole = '', ...fraction] = String(count).split('.');
+  return [whole.replace(/\B(?=(\d{3})+$)/g, ','), ...fraction].join('.');
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
+  return `${grouped(count)} ${count === 1 ? noun : nouns}`;
 }
 
 /** "a, b, c and 4 more" */

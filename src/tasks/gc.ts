@@ -113,14 +113,16 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
     ]),
   ]);
 
+  const bases = new Set<string>();
   for (const id of snapshotIds) {
     const snapshot = findSnapshot(id);
+    bases.add(snapshot?.base.id ?? id);
     for (const { hash } of snapshot?.files.values() ?? []) names.add(hash);
     for (const [, entries] of snapshot?.repositories.flatMap(({ staged }) => staged) ?? [])
       for (const entry of entries) names.add(objectIdOf(entry));
   }
   return new Set([
-    ...[...snapshotIds].map(manifestPath),
+    ...[...snapshotIds, ...bases].map(manifestPath),
     ...[...names].flatMap((name) => (name === undefined ? [] : objectPath(name))),
     ...runs.flatMap(({ id }) => putBackCopies(runPath(id))),
   ]);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readLines } from '../system/lines.ts';
 import type { Ending } from '../system/processes/launch.ts';
 import { printable } from '../system/text.ts';

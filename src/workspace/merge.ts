@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { refusal } from '../system/errors.ts';
+import { textOf } from '../system/files.ts';
 import { asRecords } from './commit.ts';
 import { askGit, git } from './git.ts';
 import { locate } from './locate.ts';
 import { onDisk, splitRecords } from './names.ts';
-import { readCommitEntries, resolveCommit, textOf } from './repository.ts';
+import { readCommitEntries, resolveCommit } from './repository.ts';
 import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 

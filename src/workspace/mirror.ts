@@ -69,7 +69,7 @@ function stampsIn(root: string): Map<string, string> {
     isRepository: never,
   };
   const { found } = walk({ workspace: root, ...plan });
-  return new Map(found.map(({ path: file, stats }) => [file, `${stats.size}:${stats.ctimeMs}:${stats.ino}`]));
+  return new Map(found.map(({ path: file, size, ctimeMs, ino }) => [file, `${size}:${ctimeMs}:${ino}`]));
 }
 
 function differingKeys(first: Map<string, string>, second: Map<string, string>): string[] {

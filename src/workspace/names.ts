@@ -33,7 +33,7 @@ export function encodeName(name: string): Buffer {
 
 /** What to hand to `fs` for a path that may hold escaped bytes. */
 export function onDisk(file: string): string | Buffer {
-  return process.platform !== 'win32' && ESCAPED_BYTE.test(file) ? encodeName(file) : file;
+  return !file.isWellFormed() && process.platform !== 'win32' && ESCAPED_BYTE.test(file) ? encodeName(file) : file;
 }
 
 export function namesIn(folder: string): string[] {

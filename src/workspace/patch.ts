@@ -59,8 +59,23 @@ async function diffSides(
     const inputFile = path.join(scratch, 'import');
     writeImport([...included], origin.prefix, inputFile);
 
-    await git(['init', '--quiet', '--bare', '--template='], options);
-    await git(['--git-dir=.', '-c', 'core.ignoreCase=false', 'fast-import', '--quiet'], { ...options, inputFile });
+    // All that `git init --bare` would add to these is settings, which are not wanted.
+    for (const folder of ['objects', 'refs']) fs.mkdirSync(path.join(scratch, folder));
+    fs.writeFileSync(path.join(scratch, 'HEAD'), 'ref: refs/heads/after\n');
+    await git(
+      [
+        '--git-dir=.',
+        '-c',
+        'core.ignoreCase=false',
+        '-c',
+        'fastimport.unpackLimit=0',
+        '-c',
+        'core.fsync=none',
+        'fast-import',
+        '--quiet',
+      ],
+      { ...options, inputFile },
+    );
     const output = await git(['--git-dir=.', 'diff-tree', '--no-renames', ...format, 'before', 'after'], options);
     return { output, leftOut: pathsOf(changes.filter((change) => !included.has(change))) };
   } finally {

@@ -1,7 +1,6 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ifPresent } from '../system/files.ts';
+import { textOf } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { askGit, git } from './git.ts';
 import type { GitFolders } from './locate.ts';
@@ -10,7 +9,7 @@ import { splitRecords } from './names.ts';
 /** A path's entries in a tree or the index, each as `<mode> <object id> <stage>`. Only a conflict has several. */
 export type Entries = Map<string, string[]>;
 
-export const objectIdOf = (entry: string): string => entry.split(' ')[1] ?? '';
+export const objectIdOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1, entry.lastIndexOf(' '));
 export const isSubmoduleEntry = (entry: string): boolean => entry.startsWith('160000');
 
 /** Null before the first commit. */
@@ -27,7 +26,7 @@ export async function readCommitEntries(folder: string, commit: string | null): 
   if (commit === null) return new Map();
 
   const listing = await git(['ls-tree', '-r', '-z', commit], { cwd: folder });
-  return groupByPath(listing, (fields) => `${fields.replace(/ \w+ /, ' ')} 0`);
+  return groupByPath(listing, (fields) => `${fields.slice(0, 6)}${fields.slice(fields.lastIndexOf(' '))} 0`);
 }
 
 export async function readIndexEntries(folder: string): Promise<Entries> {
@@ -39,7 +38,8 @@ function groupByPath(listing: Buffer, toEntry: (fields: string) => string): Entr
   for (const record of splitRecords(listing)) {
     const tab = record.indexOf('\t');
     const file = record.slice(tab + 1);
-    entries.set(file, [...(entries.get(file) ?? []), toEntry(record.slice(0, tab))]);
+    const entry = toEntry(record.slice(0, tab));
+    entries.set(file, entries.get(file)?.concat(entry) ?? [entry]);
   }
   return entries;
 }
@@ -81,9 +81,4 @@ export function readGitSettings({ gitDir, commonDir }: GitFolders) {
     branch: /^ref: refs\/heads\/(.+)/.exec(textOf(path.join(gitDir, 'HEAD')))?.[1] ?? null,
     stashHash: sha256(textOf(path.join(commonDir, 'logs', 'refs', 'stash'))),
   };
-}
-
-/** The text of a regular file, else nothing: reading a named pipe would never end. */
-export function textOf(file: string | Buffer): string {
-  return ifPresent(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '')) ?? '';
 }

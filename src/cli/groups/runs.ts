@@ -4,11 +4,14 @@ import { define, nonNegativeNumber, positiveInteger } from '../define.ts';
 export function addRunCommands(program: Command): void {
   program.commandsGroup('Run a contract:');
 
-  const dispatch = define(program, {
+  const dispatch: Command = define(program, {
     usage: 'dispatch <contracts...>',
     summary: 'Start contracts (files, folders or globs) and return at once',
     examples: ['dispatch auth__token-expiry__d1.pending.md --worker codex --wait', 'dispatch contracts/ --dry-run'],
-    load: () => import('../commands/dispatch.ts'),
+    async load() {
+      if (!dispatch.opts().dryRun) (await import('../../runs/start-runner.ts')).keepRunnerReady();
+      return import('../commands/dispatch.ts');
+    },
   });
   withOverrides(dispatch)
     .option('--wait', 'wait for the verdict, as `await` does')

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isWebAddress, KEY_PLACEHOLDER } from '../../config/notify.ts';
 import { oneLine } from '../../system/text.ts';
 import type { Notification, Setback, Transport, Unusable } from '../channel.ts';

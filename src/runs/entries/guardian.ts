@@ -4,10 +4,12 @@ import { waitUntil } from '../../system/clock.ts';
 import { isAttended } from '../liveness.ts';
 import { settle } from '../settle.ts';
 
-const runId = process.argv[2] ?? '';
+void guard(process.argv[2] ?? '');
 
-const wasSentHome = (await text(process.stdin)) !== '';
-if (!wasSentHome) {
+async function guard(runId: string): Promise<void> {
+  const wasSentHome = (await text(process.stdin)) !== '';
+  if (wasSentHome) return;
+
   // The pipe can close a moment before the locks are released.
   await waitUntil(() => !isAttended(runId), 60_000);
   await settle(getRun(runId));

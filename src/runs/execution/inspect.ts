@@ -3,6 +3,7 @@ import { isMirrored, isReadOnly } from '../../contract/contract.ts';
 import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
+import { locate } from '../../workspace/locate.ts';
 import { readShortStatus } from '../../workspace/repository.ts';
 import {
   absolutePathIn,
@@ -35,12 +36,15 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
     ...pathsOf(background.violations),
     ...(plan.flow?.stateFiles?.pinned ?? []),
   ];
-  const before = await takeSnapshot(plan.workspace, plan.config.ignore, pinned);
+  const [status, before] = await Promise.all([
+    locate(plan.workspace).git && readShortStatus(plan.workspace),
+    takeSnapshot(plan.workspace, plan.config.ignore, pinned),
+  ]);
   const repository = ownRepository(before);
 
   journal.record({
     snapshots: { before: before.id },
-    baseline: { head: repository?.head ?? null, status: repository ? await readShortStatus(plan.workspace) : null },
+    baseline: { head: repository?.head ?? null, status },
     uncommitted: plan.flow?.stateFiles && repository ? [...(await uncommittedPaths(plan.tree))] : null,
     statusOutside: await readStatusOutside(before),
     envFiles: [...before.files.keys()].filter(isEnvFile),

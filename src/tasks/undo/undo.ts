@@ -1,12 +1,12 @@
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, undosWithPrefix } from '../../ledger/undos.ts';
 import { findRun } from '../../runs/find.ts';
-import { newId } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { type Notice, noticesFrom, refusal, usageError } from '../../system/errors.ts';
+import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
 import { fetchContents } from '../../workspace/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';

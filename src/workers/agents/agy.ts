@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMirrored } from '../../contract/contract.ts';
 import { readLines } from '../../system/lines.ts';
 import type { Adapter, Emit } from '../adapter.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Assignment } from '../assignment.ts';
 import { loose, looseCount } from '../json-lines.ts';
 import { addUsage, growth, sumKnown, tokenUsage } from '../usage.ts';

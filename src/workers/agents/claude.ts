@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import type { Adapter, Emit } from '../adapter.ts';
 import { answerJsonSchema } from '../answer/schema.ts';

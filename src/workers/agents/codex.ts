@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMirrored } from '../../contract/contract.ts';
 import { listSome } from '../../system/text.ts';
 import type { Adapter, WorkerEvent } from '../adapter.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import type { Adapter } from '../adapter.ts';
 import { classifyError } from '../failures.ts';

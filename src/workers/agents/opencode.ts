@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMirrored, isReadOnly } from '../../contract/contract.ts';
 import { realPath } from '../../system/paths.ts';
 import type { Adapter } from '../adapter.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Adapter, Emit } from '../adapter.ts';
 import { AnswerWindow } from '../answer-window.ts';
 import { looseCount, parseJsonLine } from '../json-lines.ts';

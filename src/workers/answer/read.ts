@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TaskType } from '../../contract/contract.ts';
 import { messageOf } from '../../system/errors.ts';
 import { lastCharacters, oneLine, printable } from '../../system/text.ts';

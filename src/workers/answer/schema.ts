@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import { ANSWER_STATUSES, SEVERITIES } from './answer.ts';
 

@@ -8,12 +8,16 @@ export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
   const secondSees = sightOf(second.lens);
   const changes: Change[] = [];
 
-  for (const [path, before] of first.files) {
-    const after = second.files.get(path) ?? null;
-    if (!isSameState(before, after) && (after !== null || secondSees(path))) changes.push({ path, before, after });
-  }
-  for (const [path, after] of second.files) {
-    if (!first.files.has(path) && firstSees(path)) changes.push({ path, before: null, after });
+  const candidates =
+    first.base.id === second.base.id
+      ? [...first.base.changed, ...second.base.changed]
+      : [...first.files.keys(), ...second.files.keys()];
+
+  for (const path of new Set(candidates)) {
+    const [before, after] = [first.files.get(path) ?? null, second.files.get(path) ?? null];
+    if (isSameState(before, after)) continue;
+    if ((before !== null || firstSees(path)) && (after !== null || secondSees(path)))
+      changes.push({ path, before, after });
   }
   return changes.sort((one, other) => (one.path < other.path ? -1 : 1));
 }

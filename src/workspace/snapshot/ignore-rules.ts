@@ -1,9 +1,4 @@
-import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { relativePath } from '../../system/paths.ts';
-import type { Location } from '../locate.ts';
-import { foldersAbove } from '../names.ts';
-import { readExcludes, textOf } from '../repository.ts';
 
 export const RULE_FILE = '.gitignore';
 
@@ -28,18 +23,4 @@ export function rootedPatterns(folder: string, text: string): string[] {
     const isAnchored = pattern.trimEnd().slice(0, -1).includes('/');
     return `${negation}/${literalFolder}${isAnchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
   });
-}
-
-/** The rules that reach a workspace from outside it. One that is itself ignored would have nothing left to judge. */
-export async function readOuterRules(workspace: string, { tree, git }: Location): Promise<string[]> {
-  if (git === null) return [];
-
-  const patterns = rootedPatterns('', await readExcludes(tree, git));
-  const way = relativePath(tree, workspace);
-  if (way === '') return patterns;
-
-  for (const folder of ['', ...[...foldersAbove(way)].reverse().map((above) => `${above}/`)]) {
-    patterns.push(...rootedPatterns(folder, textOf(path.join(tree, folder, RULE_FILE))));
-  }
-  return createRules(patterns).ignores(`${way}/`) ? [] : patterns;
 }

@@ -3,28 +3,47 @@ import { machineError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
-import type { FileState, Snapshot } from './snapshot.ts';
+import { type FileState, type Snapshot, withChanges } from './snapshot.ts';
 
-const FORMAT_VERSION = 1;
+/** Version 1 had no `base`, and reads as it is. */
+const FORMAT_VERSION = 2;
 
-interface Manifest extends Omit<Snapshot, 'id' | 'files'> {
+/** With more than this share of its files changed, a snapshot becomes the base for the next. */
+const LARGEST_SHARE_OF_BASE = 1 / 8;
+
+type Contents = Omit<Snapshot, 'id' | 'base'>;
+type Files = Snapshot['files'];
+
+interface Manifest extends Omit<Contents, 'files'> {
   formatVersion: number;
-  files: [string, FileState][];
+  /** A manifest that lists every file. This one then lists only what differs, with null for what is gone. */
+  base?: string | undefined;
+  files: [string, FileState | null][];
 }
+
+/** Reading a large base is much of a snapshot's cost, and a process mostly needs the same one again. */
+let lastBase: { id: string; files: Files } | undefined;
 
 export function manifestPath(id: string): string {
   return homePath('snapshots', `${id}.json`);
 }
 
 /** Stores a snapshot under the hash of its manifest, and makes it the workspace's stat cache. */
-export function saveSnapshot(contents: Omit<Snapshot, 'id'>): Snapshot {
-  const manifest: Manifest = { formatVersion: FORMAT_VERSION, ...contents, files: [...contents.files] };
-  const text = JSON.stringify(manifest);
-  const id = sha256(text);
+export function saveSnapshot(contents: Contents, previous: Snapshot | undefined, changedSince: string[]): Snapshot {
+  const { files, workspace } = contents;
+  const isBaseKept = previous !== undefined && fs.existsSync(manifestPath(previous.base.id));
+  const changed = [...new Set([...(previous?.base.changed ?? []), ...changedSince])];
+  const base =
+    isBaseKept && changed.length <= files.size * LARGEST_SHARE_OF_BASE ? { id: previous.base.id, changed } : null;
 
-  if (!fs.existsSync(manifestPath(id))) writeAtomically(manifestPath(id), text);
-  writeAtomically(latestPointer(contents.workspace), id, { durable: false });
-  return { id, ...contents };
+  const listed: Manifest['files'] = base ? changed.map((file) => [file, files.get(file) ?? null]) : [...files];
+  const manifest: Manifest = { formatVersion: FORMAT_VERSION, ...contents, base: base?.id, files: listed };
+  const bytes = Buffer.from(JSON.stringify(manifest));
+  const id = sha256(bytes);
+
+  if (!fs.existsSync(manifestPath(id))) writeAtomically(manifestPath(id), bytes);
+  writeAtomically(latestPointer(workspace), id, { durable: false });
+  return { ...contents, id, base: base ?? { id, changed: [] } };
 }
 
 export function loadSnapshot(id: string): Snapshot {
@@ -42,13 +61,27 @@ export function findSnapshot(id: string): Snapshot | undefined {
   const manifest = readOwnJson<Manifest>(manifestPath(id));
   if (manifest === undefined) return undefined;
 
-  const { formatVersion: _, files, ...rest } = manifest;
-  return { id, ...rest, files: new Map(files) };
+  const { formatVersion: _, base, files: listed, ...rest } = manifest;
+  const inherited = base === undefined ? new Map() : filesOfBase(base);
+  if (inherited === undefined) return undefined;
+
+  const files = withChanges(inherited, listed);
+  if (base === undefined) lastBase = { id, files };
+  return {
+    ...rest,
+    id,
+    files,
+    base: { id: base ?? id, changed: base === undefined ? [] : listed.map(([file]) => file) },
+  };
 }
 
 export function latestSnapshotOf(workspace: string): Snapshot | undefined {
   const id = ifPresent(() => fs.readFileSync(latestPointer(workspace), 'utf8'));
   return id ? findSnapshot(id) : undefined;
+}
+
+function filesOfBase(id: string): Files | undefined {
+  return lastBase?.id === id && fs.existsSync(manifestPath(id)) ? lastBase.files : findSnapshot(id)?.files;
 }
 
 function latestPointer(workspace: string): string {

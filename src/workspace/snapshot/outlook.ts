@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { textOf } from '../../system/files.ts';
 import { foldersAbove } from '../names.ts';
-import { textOf } from '../repository.ts';
 import { CACHE_FILES, CACHE_FOLDERS } from './caches.ts';
 import { sightOf } from './compare.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';

@@ -12,12 +12,12 @@ export interface FileState {
   /** The type and permission bits of `st_mode`. */
   mode: number;
   size: number;
-  /** SHA-256 of the content. For a file that could not or need not be read, of its stamp instead. */
+  /** SHA-256 of the content. For a file that could not or need not be read, of its size and times instead. */
   hash: string;
   /** The id that git gives the same bytes, by which they are found in a repository. */
   blob?: string;
-  /** Size, times and inode. While they stay the same, so does the content. Absent if too recent to tell. */
-  stamp?: string;
+  /** While these and the size stay the same, so does the content. Absent if too recent to tell. */
+  seen?: [mtimeMs: number, ctimeMs: number, inode: number];
   /** HEAD held the same bytes, so this was nobody's uncommitted work. */
   committed?: true;
   ignored?: true;
@@ -35,6 +35,10 @@ export interface RepositoryState {
   /** Null when HEAD is detached. */
   branch: string | null;
   stashHash: string;
+  /** With HEAD and the index as they were, a later snapshot can tell from these what git would list. */
+  indexHash?: string;
+  /** HEAD's files that the work tree did not hold byte for byte, with their object ids. */
+  unmatched?: [path: string, blob: string][];
 }
 
 /** What a snapshot looked at. A later one that follows it looks through the same lens, so the two compare. */
@@ -57,15 +61,31 @@ export interface Snapshot {
   prefix: string;
   hooksFolder: string | null;
   /** By path from the workspace root, with forward slashes. */
-  files: Map<string, FileState>;
+  files: ReadonlyMap<string, FileState>;
   repositories: RepositoryState[];
   lens: Lens;
+  /** The snapshot whose manifest is complete, which may be this one, and the paths at which this one may differ from it. */
+  base: { id: string; changed: string[] };
 }
 
 export interface Change {
   path: string;
   before: FileState | null;
   after: FileState | null;
+}
+
+/** A snapshot's files are never changed in place, so with no changes they are shared. Nothing stands for a removal. */
+export function withChanges(
+  files: Snapshot['files'],
+  changes: Iterable<[string, FileState | null | undefined]>,
+): Snapshot['files'] {
+  let changed: Map<string, FileState> | undefined;
+  for (const [file, state] of changes) {
+    changed ??= new Map(files);
+    if (state) changed.set(file, state);
+    else changed.delete(file);
+  }
+  return changed ?? files;
 }
 
 export function isLink({ mode }: Pick<FileState, 'mode'>): boolean {

@@ -1,25 +1,27 @@
 import path from 'node:path';
 import { pathMatcher } from '../../contract/scope.ts';
+import { textOf } from '../../system/files.ts';
 import { relativePath } from '../../system/paths.ts';
 import { isLeadFile } from '../lead-files.ts';
-import { gitFoldersOf, type Location, locate } from '../locate.ts';
+import { type Location, locate } from '../locate.ts';
 import { namesIn, onDisk } from '../names.ts';
-import { objectIdOf, textOf } from '../repository.ts';
-import { captureFile } from './capture.ts';
-import { isBelowAny } from './compare.ts';
-import { readOuterRules } from './ignore-rules.ts';
+import { readHead } from '../repository.ts';
+import { captureFile, isUntouched } from './capture.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
-import { type RepositoryView, viewRepository } from './repositories.ts';
+import { readOuterRules } from './outer-rules.ts';
+import type { RepositoryView } from './repositories.ts';
 import {
   absolutePathIn,
   type FileState,
   HOOKS,
   type Lens,
-  ownRepository,
+  pathsOf,
   repositoryOf,
   type Snapshot,
+  withChanges,
 } from './snapshot.ts';
-import { type FoundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
+import { pinnedIn, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
+import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
 /** Looks at a workspace afresh, by the ignore rules that it has now. `pinned` files are watched even in an ignored folder. */
 export async function takeSnapshot(workspace: string, unwatched: string[], pinned: string[] = []): Promise<Snapshot> {
@@ -32,7 +34,7 @@ export async function takeSnapshot(workspace: string, unwatched: string[], pinne
     hooksFolder: location.git && path.join(location.git.commonDir, 'hooks'),
     unwatched,
     pinned,
-    outerRules: await readOuterRules(workspace, location),
+    outerRules: readOuterRules(workspace, location),
     ruleText: (file, exists) => currentRuleText(workspace, file, exists),
     staysSkipped: () => false,
     isRepository: () => true,
@@ -57,7 +59,7 @@ export function retakeSnapshot(
     hooksFolder,
     earlier,
     unwatched: lens.unwatched,
-    pinned: [...earlier.files.keys(), ...lens.pinnedFiles],
+    pinned: [],
     outerRules: lens.outerRules,
     ruleText: (file, exists) =>
       (exists || frozenRules.has(file)) && mayChange(file)
@@ -68,7 +70,8 @@ export function retakeSnapshot(
   });
 }
 
-interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched'> {
+interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched' | 'outerRules'> {
+  outerRules: string[] | Promise<string[]>;
   hooksFolder: string | null;
   unwatched: string[];
   pinned: string[];
@@ -76,73 +79,72 @@ interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched'> {
 }
 
 async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot> {
-  const { workspace, prefix, hooksFolder, outerRules, unwatched, earlier } = plan;
+  const { workspace, prefix, hooksFolder, unwatched, earlier } = plan;
   const startedAt = Date.now();
-  const isListed = pathMatcher(unwatched);
-  const isUnwatched = (file: string) => isListed(file) || isLeadFile(file);
+  const isUnwatched = pathMatcher(unwatched);
 
-  const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, isUnwatched });
-  const views = await viewRepositories(location, plan, nestedRepositories);
-  const pinnedFiles = pinnedIn(new Set(skippedFolders), views, plan).filter((file) => !isUnwatched(file));
+  // Git answers while the walk goes on.
+  const readingHead = location.git && readHead(workspace);
+  const previous = earlier ?? latestSnapshotOf(workspace);
+  const outerRules = await plan.outerRules;
+  const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, outerRules, isUnwatched });
+
+  const views = [
+    ...(await viewOwnRepository(location, plan, await readingHead, previous)),
+    ...(await viewNestedRepositories(workspace, nestedRepositories)),
+  ];
+  const pinnedFiles = pinnedIn(skippedFolders, views, plan, previous).filter(
+    (file) => !isUnwatched(file) && !isLeadFile(file),
+  );
   const extraFiles = [...pinnedFiles, ...hookFiles(hooksFolder)].flatMap((file) => lookUp(plan, file));
 
-  const cache = (earlier ?? latestSnapshotOf(workspace))?.files;
-  const files = new Map<string, FileState>();
-  for (const file of [...found, ...extraFiles]) {
+  const place = (file: string) => absolutePathIn(plan, file);
+  const stateOf = (file: FoundFile, cached: FileState | undefined): FileState => {
     const view = repositoryOf(views, file.path);
-    const committed = view?.committed.get(file.path)?.[0];
+    // Nearly every file: it is as it was committed, and git has not moved on.
+    if (view?.isRecalled && cached?.committed && !cached.ignored && isUntouched(file, cached)) return cached;
 
-    const state = captureFile({
-      file: absolutePathIn(plan, file.path),
-      stats: file.stats,
-      ignored: isIgnoredFile(file, view, plan),
-      cached: cache?.get(file.path),
-      committedBlob: committed && objectIdOf(committed),
+    const ignored = earlier && cached ? cached.ignored === true : isIgnoredFile(file, view, prefix);
+    return captureFile({
+      found: file,
+      place,
+      ignored,
+      cached,
+      committedBlob: view?.committedBlob(file.path),
       startedAt,
     });
-    files.set(file.path, state);
-  }
+  };
+  const { files, changed } = filesAfter(previous?.files, found.concat(extraFiles), stateOf);
 
   const lens: Lens = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
-  return saveSnapshot({ workspace, prefix, hooksFolder, files, repositories: views.map((view) => view.state), lens });
+  const repositories = views.map((view) => view.stateWith(files, changed));
+  return saveSnapshot({ workspace, prefix, hooksFolder, files, repositories, lens }, previous, changed);
 }
 
-async function viewRepositories(location: Location, plan: SnapshotPlan, nested: string[]): Promise<RepositoryView[]> {
-  const { workspace, earlier } = plan;
-  const views: RepositoryView[] = [];
-  // A first snapshot must know what is tracked. A later one must be taken even if the worker has wrecked the repository.
-  const orNothing = (viewing: Promise<RepositoryView>) =>
-    viewing.then(
-      (view) => [view],
-      () => [],
-    );
+/** The states of the files that were found, and the paths at which they are not the earlier ones. Those are shared if all are. */
+function filesAfter(
+  earlier: Snapshot['files'] = new Map(),
+  found: FoundFile[],
+  stateOf: (file: FoundFile, cached: FileState | undefined) => FileState,
+): { files: Snapshot['files']; changed: string[] } {
+  const changes = new Map<string, FileState | undefined>();
+  let kept = 0;
 
-  if (location.git !== null) {
-    if (earlier === undefined) views.push(await viewRepository(workspace, '', location.git));
-    else if (ownRepository(earlier)) views.push(...(await orNothing(viewRepository(workspace, '', location.git))));
+  for (const file of found) {
+    const cached = earlier.get(file.path);
+    const state = stateOf(file, cached);
+    if (cached !== undefined) kept += 1;
+    if (state !== cached) changes.set(file.path, state);
   }
-  for (const folder of nested) {
-    const git = gitFoldersOf(path.join(workspace, folder));
-    if (git !== null) views.push(...(await orNothing(viewRepository(workspace, folder, git))));
+  if (kept !== earlier.size) {
+    const present = new Set(pathsOf(found));
+    for (const file of earlier.keys()) if (!present.has(file)) changes.set(file, undefined);
   }
-  return views;
+  return { files: withChanges(earlier, changes), changed: [...changes.keys()] };
 }
 
-function pinnedIn(skipped: Set<string>, views: RepositoryView[], { pinned, earlier }: SnapshotPlan): string[] {
-  if (skipped.size === 0) return [];
-
-  const tracked = earlier === undefined ? views.flatMap((view) => [...view.tracked.keys()]) : [];
-  return [...new Set([...pinned, ...tracked].filter((file) => isBelowAny(skipped, file)))];
-}
-
-function isIgnoredFile(
-  { path: file, rules }: FoundFile,
-  view: RepositoryView | undefined,
-  plan: SnapshotPlan,
-): boolean {
-  const known = plan.earlier?.files.get(file);
-  if (known !== undefined) return known.ignored === true;
-  return rules !== null && !view?.tracked.has(file) && rules.ignores(plan.prefix + file);
+function isIgnoredFile({ path: file, rules }: FoundFile, view: RepositoryView | undefined, prefix: string): boolean {
+  return rules !== null && !view?.isTracked(file) && rules.ignores(prefix + file);
 }
 
 function hookFiles(hooksFolder: string | null): string[] {
@@ -152,7 +154,7 @@ function hookFiles(hooksFolder: string | null): string[] {
 
 function lookUp(plan: SnapshotPlan, file: string): FoundFile[] {
   const stats = lstatIfPresent(absolutePathIn(plan, file));
-  return isRecordable(stats) ? [{ path: file, stats, rules: null }] : [];
+  return isRecordable(stats) ? [foundFile(file, stats, null)] : [];
 }
 
 function currentRuleText(workspace: string, file: string, exists: boolean): string | undefined {

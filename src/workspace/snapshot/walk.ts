@@ -2,9 +2,12 @@ import fs from 'node:fs';
 import type { Ignore } from 'ignore';
 import { hasErrorCode } from '../../system/errors.ts';
 import { isTemporaryPath } from '../../system/files.ts';
+import { isLeadFile, LEAD_FOLDER } from '../lead-files.ts';
 import { namesIn, onDisk } from '../names.ts';
 import { CACHE_FILES, CACHE_FOLDERS } from './caches.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
+
+const QUIETLY = { throwIfNoEntry: false } as const;
 
 export interface WalkPlan {
   workspace: string;
@@ -18,9 +21,9 @@ export interface WalkPlan {
   isRepository(folder: string): boolean;
 }
 
-export interface FoundFile {
+/** Only what is needed of its `fs.Stats`: holding on to those, with their four dates each, keeps the collector busy. */
+export interface FoundFile extends Pick<fs.Stats, 'mode' | 'size' | 'mtimeMs' | 'ctimeMs' | 'ino'> {
   path: string;
-  stats: fs.Stats;
   /** The ignore rules in force there. They are slow to apply, and only untracked files need them. */
   rules: Ignore | null;
 }
@@ -51,18 +54,19 @@ export function walk(plan: WalkPlan): Walk {
   const visit = (folder: string, inherited: Ignore): void => {
     const names = unlessGone(() => namesIn(`${plan.workspace}/${folder}`)) ?? [];
     const rules = rulesIn(folder, names, inherited);
+    const isLeads = folder.endsWith(`${LEAD_FOLDER}/`);
 
     for (const name of names) {
       const path = folder + name;
-      if (name === '.git' || plan.isUnwatched(path)) continue;
+      if (name === '.git' || plan.isUnwatched(path) || (isLeads && isLeadFile(path))) continue;
 
       const stats = lstatIfPresent(`${plan.workspace}/${path}`);
       if (stats?.isDirectory()) {
         const isSkipped = CACHE_FOLDERS.has(name) || plan.staysSkipped(path) || rules.ignores(`${plan.prefix}${path}/`);
         if (isSkipped) result.skippedFolders.push(path);
         else visit(`${path}/`, rules);
-      } else if (isRecordable(stats) && !CACHE_FILES.has(name) && !isTemporaryPath(name)) {
-        result.found.push({ path, stats, rules });
+      } else if (isRecordable(stats) && !CACHE_FILES.has(name) && !(name[0] === '.' && isTemporaryPath(name))) {
+        result.found.push(foundFile(path, stats, rules));
       }
     }
   };
@@ -71,13 +75,21 @@ export function walk(plan: WalkPlan): Walk {
   return result;
 }
 
+export function foundFile(
+  path: string,
+  { mode, size, mtimeMs, ctimeMs, ino }: fs.Stats,
+  rules: Ignore | null,
+): FoundFile {
+  return { path, mode, size, mtimeMs, ctimeMs, ino, rules };
+}
+
 /** Sockets, pipes and devices have no content to compare. */
 export function isRecordable(stats: fs.Stats | undefined): stats is fs.Stats {
   return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
 }
 
 export function lstatIfPresent(file: string): fs.Stats | undefined {
-  return unlessGone(() => fs.lstatSync(onDisk(file), { throwIfNoEntry: false }));
+  return unlessGone(() => fs.lstatSync(onDisk(file), QUIETLY));
 }
 
 /** The tree is live, and parts of it may belong to another user. What cannot be reached is not there. */

@@ -1,5 +1,5 @@
 /* A draft as programs see it, over MCP and with --json, and so in snake case. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Proposal, VERIFICATION_STATUSES } from '../../../ledger/pipeline/ideation.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { SEVERITIES } from '../../../workers/answer/answer.ts';

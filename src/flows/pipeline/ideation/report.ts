@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { listOf, text } from '../../../contract/values.ts';
 import { messageOf } from '../../../system/errors.ts';
 import { isJsonObject } from '../../../system/json/source.ts';

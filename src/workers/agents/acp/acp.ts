@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import type { AnyMessage } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Adapter } from '../../adapter.ts';
 import { listenToJsonLines } from '../../json-lines.ts';
 import { Updates } from './updates.ts';

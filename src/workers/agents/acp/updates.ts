@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Emit } from '../../adapter.ts';
 import { loose, looseCount, looseRecord, looseText } from '../../json-lines.ts';
 import { FinalMessage } from '../final-message.ts';

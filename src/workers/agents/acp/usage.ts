@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { looseCount } from '../../json-lines.ts';
 import { tokenUsage } from '../../usage.ts';
 import { type TokenUsage, UNKNOWN_USAGE } from '../../worker.ts';
