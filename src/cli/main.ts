@@ -23,6 +23,7 @@ const program = new Command('agentctl')
 
 addRunCommands(program);
 addTaskCommands(program);
+program.commandsGroup('Work for longer:');
 addPhaseCommands(program);
 addLongrunCommands(program);
 addPipelineCommands(program);
