@@ -93,7 +93,8 @@ function jsonSpans(report: string): string[] {
 
 function lengthOfValue(json: string): number {
   let depth = 0;
-  for (const { 0: token, index } of json.matchAll(/"(?:[^"\\\n]|\\.)*"|[[\]{}]/g)) {
+  // An escape is a token too, or each escaped quote in an unclosed string would start another search for its end.
+  for (const { 0: token, index } of json.matchAll(/"(?:[^"\\\n]|\\.)*"|\\["\\]|[[\]{}]/g)) {
     if (token === '{' || token === '[') depth += 1;
     if ((token === '}' || token === ']') && --depth === 0) return index + 1;
   }

@@ -68,7 +68,7 @@ function taskFrom(plan: RunPlan): NewTask {
   return { projectId, taskId, title, dependsOn, spec: { ...terms, ...lists, folder: way && `${way}/`, source: hash } };
 }
 
-function itemsUnder(heading: RegExp, body: string): string[] {
+export function itemsUnder(heading: RegExp, body: string): string[] {
   const section = body
     .split(/^#{2,3} /m)
     .find((part, index) => index > 0 && heading.test(part.split('\n', 1)[0] ?? ''));
