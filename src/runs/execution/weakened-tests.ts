@@ -55,7 +55,7 @@ export function evidenceMatcher(
 /** The files that a command runs as its test, as in `./check.sh` or `node verify.js`. */
 function scriptsRunBy(command: string): string[] {
   const words = command.split(/[\s;&|()'"]+/);
-  return words.filter((word) => /(?:test|spec|check|verify|validate)[^/]*$|\.sh$/i.test(word));
+  return words.filter((word) => /test|spec|check|verify|validate|\.sh$/i.test(word.slice(word.lastIndexOf('/') + 1)));
 }
 
 function textOf(state: FileState | null): string | null {
