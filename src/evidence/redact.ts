@@ -16,6 +16,9 @@ const KNOWN_SHAPES = [
 ];
 const LONGEST_KNOWN_SHAPE = 512;
 
+/** V8 refuses a pattern with 32,768 literal characters in a row, in an error that quotes the pattern. */
+const LONGEST_PIECE = 16 * 1024;
+
 /** A line that grows past this is passed on in parts, so that memory stays flat. */
 const LONGEST_HELD_LINE = 64 * 1024;
 
@@ -31,7 +34,8 @@ export class Redactor {
 
   constructor(secrets: readonly string[]) {
     // Agents print JSON, so a secret also turns up escaped. The longest spelling goes first, to win over its own prefix.
-    const spellings = [...new Set(secrets.flatMap(spellingsOf))].sort((one, other) => other.length - one.length);
+    const spellings = [...new Set(secrets.flatMap(spellingsOf).flatMap(piecesOf))];
+    spellings.sort((one, other) => other.length - one.length);
 
     this.secrets = secrets;
     this.#pattern = new RegExp(
@@ -84,6 +88,13 @@ export class Redactor {
 function spellingsOf(secret: string): string[] {
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
   return [secret, inJson(secret), inJson(inJson(secret)), encodeURIComponent(Buffer.from(secret).toString())];
+}
+
+/** Of about equal length, so that none is short enough to turn up by chance. */
+function piecesOf(spelling: string): string[] {
+  const count = Math.ceil(spelling.length / LONGEST_PIECE);
+  const length = Math.ceil(spelling.length / count);
+  return Array.from({ length: count }, (_, index) => spelling.slice(index * length, (index + 1) * length));
 }
 
 function escapeForPattern(text: string): string {
