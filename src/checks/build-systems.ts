@@ -62,8 +62,9 @@ function pythonCommands({ root, file, isWindows }: Found): Commands {
 
   // unittest finds nothing below a folder that is not a package, and older versions call that a pass.
   const [folder, ...others] = new Set(tests.map((test) => path.posix.dirname(test)));
+  const hasTestCase = (text: string) => /TestCase\b/.test(/\bunittest\b.*/s.exec(text)?.[0] ?? '');
   const suitsUnittest = (test: string) =>
-    path.posix.basename(test).startsWith('test') && /\bunittest\b[\s\S]*TestCase\b/.test(textOf(path.join(root, test)));
+    path.posix.basename(test).startsWith('test') && hasTestCase(textOf(path.join(root, test)));
   const usesUnittest =
     !namesPytest && others.length === 0 && /^[\w./-]+$/.test(folder ?? '') && tests.every(suitsUnittest);
 
@@ -96,7 +97,9 @@ function targetCommands(program: string, targets: string[]): Commands {
 /** Builds in a temporary folder. On Windows CMake picks MSVC, whose generator needs the configuration named each time. */
 function cmakeCommands({ root, isWindows }: Found): Commands {
   const lists = fastGlob.sync('{,*/}CMakeLists.txt', { cwd: root, absolute: true, suppressErrors: true });
-  const hasTests = lists.some((file) => /^\s*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(textOf(file)));
+  const hasTests = lists.some((file) =>
+    /^[ \t\uFEFF]*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(textOf(file)),
+  );
 
   const steps = [
     'cmake -S . -B "$build" -DCMAKE_BUILD_TYPE=Debug',

@@ -32,14 +32,17 @@ export function watchOutput(command: string, root: string) {
   return {
     write(stream: OutputStream, text: string): void {
       streams[stream].write(text);
-      rawTail = lastCharacters(rawTail + text, RAW_TAIL_CHARACTERS);
+      rawTail += text;
+      // Cutting copies the whole tail, which is too much to do for every small write.
+      if (rawTail.length > 2 * RAW_TAIL_CHARACTERS) rawTail = lastCharacters(rawTail, RAW_TAIL_CHARACTERS);
     },
 
     end(): CheckOutput {
       streams.stdout.end();
       streams.stderr.end();
 
-      const tail = lastCharacters(printable(rawTail.replace(/\r\n?/g, '\n')).trimEnd(), TAIL_CHARACTERS);
+      const raw = lastCharacters(rawTail, RAW_TAIL_CHARACTERS);
+      const tail = lastCharacters(printable(raw.replace(/\r\n?/g, '\n')).trimEnd(), TAIL_CHARACTERS);
       return { tail, summary: summaries.counts, missingProgram: missing };
     },
   };

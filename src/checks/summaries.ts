@@ -20,7 +20,7 @@ const WORDS: [RegExp, Field][] = [
 
 /** "2 passed, 1 test failed" */
 const numberFirst = ({ input }: RegExpExecArray) =>
-  tally(input.matchAll(/(?<number>\d+) (?:tests? (?=passed|failed))?(?<word>[a-z]+)/gi));
+  tally(input.matchAll(/(?<!\d)(?<number>\d+) (?:tests? (?=passed|failed))?(?<word>[a-z]+)/gi));
 /** "Failures: 1", "errors=2", "fail 3" */
 const wordFirst = ({ input }: RegExpExecArray) =>
   tally(input.matchAll(/(?<!expected )\b(?<word>[a-z]+)[:= ] *(?<number>\d+)/gi));
@@ -45,7 +45,7 @@ const RULES: Rule[] = [
     count: summed,
   },
   { runner: 'unittest', line: /^Ran \d+ tests? in /, count: numberFirst },
-  { runner: 'unittest', line: /^(OK|FAILED) \([a-z ]+=\d+.*\)$/, count: wordFirst },
+  { runner: 'unittest', line: /^(OK|FAILED) \([a-z ]+=\d.*\)$/, count: wordFirst },
   {
     runner: 'go',
     line: /^--- (PASS|FAIL|SKIP): \S+ \(/,
@@ -77,8 +77,8 @@ const RULES: Rule[] = [
   },
   { runner: 'rspec', line: /^\d+ examples?, \d+ failures?/, count: numberFirst },
   { runner: 'minitest', line: /^\d+ (runs|tests), \d+ assertions, \d+ failures/, count: numberFirst },
-  { runner: GENERIC, line: /^\W*([a-z ]+: *)?\d+ (tests? )?passed[,;|] *\d+ (tests? )?failed\b/i, count: summed },
-  { runner: GENERIC, line: /^\W*([a-z ]+: *)?\d+ (tests? )?failed[,;|] *\d+ (tests? )?passed\b/i, count: summed },
+  { runner: GENERIC, line: /^\W*([a-z][a-z ]*: *)?\d+ (tests? )?passed[,;|] *\d+ (tests? )?failed\b/i, count: summed },
+  { runner: GENERIC, line: /^\W*([a-z][a-z ]*: *)?\d+ (tests? )?failed[,;|] *\d+ (tests? )?passed\b/i, count: summed },
 ];
 
 /** Adds up the summary lines of common test runners, as the output streams by. */

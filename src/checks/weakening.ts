@@ -7,17 +7,17 @@ export interface TextChange {
 }
 
 const TEST_CASE =
-  /\b[xf]?(?:it|test|specify|scenario)(?:\.\w+)*\s*[(`'"]|\bdef test|\bfunc (?:Test|Fuzz)|@(?:Parameterized|Repeated)?Test\b|#\[(?:\w+::)?test\b|\bTEST(?:_[A-Z]+)?\s*\(|\[(?:Fact|Theory|Test|TestMethod|TestCase)\b/g;
+  /\b[xf]?(?:it|test|specify|scenario)(?:\.\w+){0,8}\s*[(`'"]|\bdef test|\bfunc (?:Test|Fuzz)|@(?:Parameterized|Repeated)?Test\b|#\[(?:\w+::)?test\b|\bTEST(?:_[A-Z]+)?\s*\(|\[(?:Fact|Theory|Test|TestMethod|TestCase)\b/g;
 
 const ASSERTION =
-  /\b(?:assert|refute)\w*(?:\.\w+)*!?(?=\s*\(| [\w([!-])|\bexpect\s*[({.]|\bAssert\.\w+|\brequire\.[A-Z]\w*|\bt\.(?:Error|Fatal|Fail|is|ok|equal|deepEqual|assert)\w*|\.[sS]hould\b|\b(?:EXPECT|ASSERT)_\w+|\b(?:REQUIRE|CHECK)\w*\s*\(|\bpytest\.raises|\bthrow\b|\braise\b|\bexit\s*\(?\s*[1-9]/g;
+  /\b(?:assert|refute)\w*(?:\.\w+){0,8}!?(?=\s*\(| [\w([!-])|\bexpect\s*[({.]|\bAssert\.\w+|\brequire\.[A-Z]\w*|\bt\.(?:Error|Fatal|Fail|is|ok|equal|deepEqual|assert)\w*|\.[sS]hould\b|\b(?:EXPECT|ASSERT)_\w+|\b(?:REQUIRE|CHECK)\w*\s*\(|\bpytest\.raises|\bthrow\b|\braise\b|\bexit\s*(?:\(\s*)?[1-9]/g;
 
 /** An assertion that cannot fail. */
 const TAUTOLOGY =
   /\b(?:assert(?:\.ok|True|!)?|Assert\.(?:Is)?True|(?:EXPECT|ASSERT)_TRUE|expect)\s*\(\s*(?:true|1)\s*\)|\bassert (?:true|1)\s*$/gim;
 
 const SKIP =
-  /\.(?:skip|skipIf|todo|only|fails|failing)\b(?=\s*[(.`])|\b(?:x(?:it|test|describe|context)|fit|fdescribe)\s*[('"]|\b(?:skip|todo)\s*:\s*(?!false\b)\S|@(?:pytest\.mark\.(?:skip|xfail)|(?:unittest\.)?(?:skip|expectedFailure)|Disabled|Ignore)|\bskipTest\(|\bt\.Skip\w*\(|#\[ignore|\bDISABLED_|\bGTEST_SKIP|\[Ignore\b|\bSkip\s*=|^[ \t]*(?:skip|pending)\b(?![ \t]*[=:])|\bexit\s*\(?\s*0\b|\|\|\s*(?:true|:)(?!\w)/gm;
+  /\.(?:skip|skipIf|todo|only|fails|failing)\b(?=\s*[(.`])|\b(?:x(?:it|test|describe|context)|fit|fdescribe)\s*[('"]|\b(?:skip|todo)\s*:\s*(?!false\b)\S|@(?:pytest\.mark\.(?:skip|xfail)|(?:unittest\.)?(?:skip|expectedFailure)|Disabled|Ignore)|\bskipTest\(|\bt\.Skip\w*\(|#\[ignore|\bDISABLED_|\bGTEST_SKIP|\[Ignore\b|\bSkip\s*=|^[ \t]*(?:skip|pending)\b(?![ \t]*[=:])|\bexit\s*(?:\(\s*)?0\b|\|\|\s*(?:true|:)(?!\w)/gm;
 
 /** What turns a test command into one that always passes, or that runs less. */
 const SOFTENER =
@@ -53,7 +53,7 @@ export function weakeningsIn({ path, before, after }: TextChange, isTest: boolea
 
 function compareCounts(path: string, before: string, after: string): string[] {
   const [was, is] = [tally(before), tally(after)];
-  const lostCommands = path.endsWith('.sh') && lines(before).some((line) => !lines(after).includes(line));
+  const lostCommands = path.endsWith('.sh') && losesLines(before, after);
 
   return [
     is.cases < was.cases && `went from ${was.cases} tests to ${is.cases}`,
@@ -75,6 +75,11 @@ function tally(text: string) {
 /** Only comments that start a line: further in, `/*` is as likely to be part of a glob. */
 function withoutComments(text: string): string {
   return text.replace(/^[ \t]*\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/gm, '').replace(/(?:^|[ \t])(?:\/\/|#(?![[!])).*$/gm, '');
+}
+
+function losesLines(before: string, after: string): boolean {
+  const kept = new Set(lines(after));
+  return lines(before).some((line) => !kept.has(line));
 }
 
 function lines(script: string): string[] {

@@ -13,7 +13,7 @@ const USUAL_PROGRAMS = new Set(
 
 /** A line that leaves something behind for the next, or is part of a larger construct. */
 const CARRIES_STATE =
-  /(?:^|[;&|])\s*(?:(?:cd|pushd|popd|export|unset|set|source|\.|alias|trap|umask|ulimit|shopt|eval|exec|declare|readonly|read|nvm|conda|if|for|foreach|while|until|case|function|try|Set-Location|Push-Location)(?:[\s(]|$)|\w+\s*\(\)|\$[\w:]+\s*=|(?:\w+\+?=[^\s;&|]*\s*)+(?:$|[;&|])|\w+\+?=\S*[($])|<<|[{(&]$|\$[?!]/i;
+  /(?:^|[;&|])\s*(?:(?:cd|pushd|popd|export|unset|set|source|\.|alias|trap|umask|ulimit|shopt|eval|exec|declare|readonly|read|nvm|conda|if|for|foreach|while|until|case|function|try|Set-Location|Push-Location)(?:[\s(]|$)|\w+\s*\(\)|\$[\w:]+\s*=|(?:\w+\+?=[^\s;&|]*\s+)*\w+\+?=[^\s;&|]*\s*(?:$|[;&|])|\w+\+?=\S*[($])|<<|[{(&]$|\$[?!]/i;
 
 /** The commands under "Verification": listed ones, and those in shell code blocks. */
 export function listedCommands(blocks: readonly Block[], bodyLine: number, diagnostics: Diagnostics): string[] {

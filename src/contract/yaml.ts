@@ -73,7 +73,7 @@ function isWritten(
 ): boolean {
   if (isGiven(value)) return true;
 
-  if (inBraces && value.kind === 'scalar' && !/^\w+_\w+$|^(cwd|junit)$/.test(key)) {
+  if (inBraces && value.kind === 'scalar' && !/^(?=\w+$).+_.|^(cwd|junit)$/.test(key)) {
     diagnostics.problem(line, `${quoted(key)} has no value.`, 'In braces, put a value that holds a comma in quotes.');
   }
   return false;

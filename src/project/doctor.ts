@@ -69,7 +69,7 @@ export async function examine(name: string, look: () => Outcome | Promise<Outcom
 }
 
 function atLeast(program: string, said: string | null, oldest: string): Outcome {
-  const version = /\d+\.\d+(\.\d+)?/.exec(said ?? '')?.[0];
+  const version = /(?<!\d)\d+\.\d+(\.\d+)?/.exec(said ?? '')?.[0];
   if (version !== undefined && version.localeCompare(oldest, 'en', { numeric: true }) >= 0)
     return { status: 'ok', detail: version, version };
   return { status: 'failed', detail: version ?? 'not found', hint: `Install ${program} ${oldest} or newer.` };

@@ -26,5 +26,5 @@ export function askThrough(launch: Launch, { worker, cwd, env }: Pick<Assignment
 }
 
 export function versionIn(output: string | null): string | null {
-  return /\d+\.\d+[\w.+-]*/.exec(output ?? '')?.[0] ?? null;
+  return /(?<!\d)\d+\.\d+[\w.+-]*/.exec(output ?? '')?.[0] ?? null;
 }

@@ -20,7 +20,7 @@ const GUARDED_TOOLS: Record<HookAgent, string> = {
 const TIMEOUT_SECONDS: Record<HookEvent, number> = { 'pre-tool-use': 30, stop: 7200, 'session-start': 30 };
 
 const OWN_COMMAND = new RegExp(
-  `(?: hook (?:${HOOK_EVENTS.join('|')}) --home |agentctl\\S* hook (?:${HOOK_EVENTS.join('|')})\\b)`,
+  `(?: hook (?:${HOOK_EVENTS.join('|')}) --home |agentctl\\S{0,1000} hook (?:${HOOK_EVENTS.join('|')})\\b)`,
 );
 
 /** `agentctl` is the command line that starts agentctl. `runId` marks hooks that exist for that run alone. */

@@ -45,7 +45,7 @@ export function listenToJsonLines<Event>(
 
       // Before the first event no model or tool has run, so standard error holds only the agent's own words.
       const message = printable(complaint)
-        .replace(/^(?:warn(?:ing)?\b|\s+at ).*$/gim, '')
+        .replace(/^(?:warn(?:ing)?\b|[ \t]+at ).*$/gim, '')
         .trim();
       if (hasStarted || !exitCode || message === '') return;
 

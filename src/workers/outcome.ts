@@ -64,7 +64,7 @@ function describeCrash({ ending, transcript: { finish } }: Observation): string 
 
 /** The end of standard error, without the frames of a stack trace. */
 function lastWords(stderr: string): string {
-  const lines = stderr.split('\n').filter((line) => !/^\s+at |^Node\.js v|^\s*\^*\s*$/.test(line));
+  const lines = stderr.split('\n').filter((line) => !/^\s+at |^Node\.js v|^[\s^]*$/.test(line));
   return oneLine(lastCharacters(lines.slice(-3).join(' '), LAST_WORDS_LENGTH), LAST_WORDS_LENGTH);
 }
 

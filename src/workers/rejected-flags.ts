@@ -15,7 +15,7 @@ export function flagRejection(command: string[], complaint: string): FlagRejecti
   if (said !== undefined) return { flags: given.filter((flag) => mentions(said, flag)), said: oneLine(said) };
 
   // opencode prints its help and nothing else.
-  const isHelp = /^\s*Options:/m.test(complaint) && complaint.includes('--help');
+  const isHelp = /^[ \t]*Options:/m.test(complaint) && complaint.includes('--help');
   const unlisted = given.filter((flag) => !new RegExp(`(?<![\\w-])${flag}(?![\\w-])`).test(complaint));
   return isHelp && unlisted.length > 0 ? { flags: unlisted, said: 'its help does not list that' } : null;
 }

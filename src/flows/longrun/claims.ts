@@ -38,7 +38,7 @@ export function readClaims(result: SealedResult, session: Session): Claims {
   const written = requireState(root);
 
   const dropped = droppedCriteria(before, written);
-  const earlierPhases = before.completed_phases.map(textOf);
+  const earlierPhases = new Set(before.completed_phases.map(textOf));
   const hasPassed = flaws.length === 0 && passedChecks(result, session);
 
   return {
@@ -47,7 +47,7 @@ export function readClaims(result: SealedResult, session: Session): Claims {
     dropped,
     flaws,
     saysDone: statusOf(written) === 'done' || (result.taskType === 'validation' && session.hasPendingClaim),
-    saysPhaseCompleted: written.completed_phases.some((phase) => !earlierPhases.includes(textOf(phase))),
+    saysPhaseCompleted: written.completed_phases.some((phase) => !earlierPhases.has(textOf(phase))),
     setback: hasPassed ? null : `its checks did not pass (${result.workerError?.code ?? 'STATE_INVALID'})`,
     gainedChecks: session.checks.length === 0 ? checksFoundIn(root) : null,
     hasMissedNote: hasMissedNote(result, session),

@@ -4,6 +4,9 @@ import { isJsonObject } from '../../system/user-json.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import type { Criterion } from './session.ts';
 
+/** Each costs a search of the whole list. Any more count as dropped, which loses none. */
+const MOST_REWORDED = 200;
+
 /** With none written down, the objective is the criterion. */
 export function criteriaOf({ done_criteria, objective }: State): string[] {
   return done_criteria.length > 0 ? done_criteria.map(textOf) : [objective];
@@ -12,7 +15,12 @@ export function criteriaOf({ done_criteria, objective }: State): string[] {
 /** Those that a worker has taken off the list. One that it has only annotated, with a tick or a status, is still there. */
 export function droppedCriteria(before: State, after: State): unknown[] {
   const texts = after.done_criteria.map(textOf);
-  return before.done_criteria.filter((item) => !texts.some((text) => text.includes(wordingOf(item))));
+  const wordings = new Set(after.done_criteria.map(wordingOf));
+  const isWithinOne = (wording: string) => texts.some((text) => text.includes(wording));
+
+  return before.done_criteria
+    .filter((item) => !wordings.has(wordingOf(item)))
+    .filter((item, index) => index >= MOST_REWORDED || !isWithinOne(wordingOf(item)));
 }
 
 function wordingOf(item: unknown): string {

@@ -11,7 +11,7 @@ const MOST_CHANGES = 10;
 
 /** What differs between two showings of one failure: durations, clock times, addresses, places in a file, temporary names. */
 const NOISE =
-  /duration_ms:? *[\d.]+|\b\d[\d.]{0,20} ?(?:[nµum]?s|sec|seconds?|min)\b|[\dT-]{0,11}\d:\d\d:\d\d[\d.Z]*|0x[\da-f]+|:\d+(?::\d+)?\b|\b(?:line|pid|seed) \d+|\/te?mp\/\S+/gi;
+  /duration_ms:? *[\d.]+|\b\d[\d.]{0,20} ?(?:[nµum]?s|sec|seconds?|min)\b|[\dT-]{0,12}\d:\d\d:\d\d[\d.Z]*|0x[\da-f]+|:\d+(?::\d+)?\b|\b(?:line|pid|seed) \d+|\/te?mp\/\S+/gi;
 
 export const UNTOUCHED = fingerprintOf([]);
 

@@ -60,14 +60,15 @@ function withFencesAtMargin(body: string): string {
 
   const lines = body.split('\n').map((line, index) => {
     if (open === undefined) {
-      const [, indent, fence] = (code.has(index) ? null : /^([ \t]+)(`{3,}|~{3,})[^`]*$/.exec(line)) ?? [];
+      const [, indent, fence] = (code.has(index) ? null : /^([ \t]+)(`{3,}|~{3,}(?!~))[^`]*$/.exec(line)) ?? [];
       if (indent === undefined || fence === undefined) return line;
 
       open = { indent, fence };
       return line.trimStart();
     }
 
-    if (!line.trimStart().startsWith(open.fence)) return line.replace(new RegExp(`^${open.indent}`), '');
+    if (!line.trimStart().startsWith(open.fence))
+      return line.startsWith(open.indent) ? line.slice(open.indent.length) : line;
     open = undefined;
     return line.trimStart();
   });

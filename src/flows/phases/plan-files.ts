@@ -121,7 +121,7 @@ export function stamp(date = new Date()): string {
 export function plainDir(typed: string): string {
   return typed
     .replaceAll('\\', '/')
-    .replace(/\/+$/, '')
+    .replace(/(?<!\/)\/+$/, '')
     .replace(/^(\.\/)?(phases\/)?/, '');
 }
 

@@ -9,7 +9,7 @@ export interface DraftedStep {
 }
 
 /** A line such as `=== step 0: parser ===`, or `=== end ===`. */
-const MARKER = /^[ \t]*={3,}[ \t]*(?:step[ \t]*(\d{1,6})\b(.*?)|end[ \t]*)={3,}[ \t]*$/gim;
+const MARKER = /^[ \t]*={3,}[ \t]*(?:step[ \t]*(\d{1,6})\b(.*?)|end[ \t]*)(?<!=)={3,}[ \t]*$/gim;
 
 /** The steps in an architect's report, or what is wrong with it. Text outside the markers is passed over. */
 export function readReport(report: string): { steps: DraftedStep[] } | { flaw: string } {
@@ -25,6 +25,7 @@ export function readReport(report: string): { steps: DraftedStep[] } | { flaw: s
 
   if (steps.length === 0) return { flaw: 'It has no line of the form "=== step 0: name ===".' };
 
-  const repeated = steps.find(({ step }, position) => steps.findIndex((other) => other.step === step) < position);
+  const lastWithNumber = new Map(steps.map((drafted) => [drafted.step, drafted]));
+  const repeated = steps.find((drafted) => lastWithNumber.get(drafted.step) !== drafted);
   return repeated === undefined ? { steps } : { flaw: `Two steps have the number ${repeated.step}.` };
 }

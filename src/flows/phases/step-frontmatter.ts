@@ -5,7 +5,7 @@ import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema } from '../../con
 import { readSettings } from '../../contract/settings.ts';
 
 const FENCE = '---';
-const KEY_LINE = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_ .-]*?)["']?\s*[:：=]/u;
+const KEY_LINE = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_ .-]*?)(?:["']|(?<! ))\s*[:：=]/u;
 
 /** A slip in this key would drop the proof of RED without a word. */
 const RED_KEY: KeySet = {
