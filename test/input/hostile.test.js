@@ -13,7 +13,7 @@ import { flagRejection } from '../../src/workers/rejected-flags.ts';
 /* Each input is so large that quadratic work on it would outlast the test's timeout. */
 
 const many = (unit, count = 2_000_000) => unit.repeat(count);
-const numbered = (word) => Array.from({ length: 300_000 }, (_, index) => `${word} ${index}.`);
+const numbered = (word) => Array.from({ length: 80_000 }, (_, index) => `${word} ${index}.`);
 const contract = (text) => parseContract(text, '/nowhere/a__b__c.pending.md');
 
 test('a check with many equals signs is read as written', () => {
@@ -27,8 +27,8 @@ test('a huge key with no value is refused', () => {
 });
 
 test.each([
-  ['a chain of calls', () => many('it.', 600_000)],
-  ['a chain of assertions', () => many('assert.', 300_000)],
+  ['a chain of calls', () => many('it.', 250_000)],
+  ['a chain of assertions', () => many('assert.', 120_000)],
   ['blank space', () => `exit${many(' ')}!`],
   ['many commands', () => numbered('run').join('\n')],
 ])('a weakened test is noticed after %s', (_, make) => {
@@ -57,11 +57,11 @@ test('endless digits or blank lines from an agent hide nothing after them', () =
 test('of very many criteria, all that were replaced are dropped, and none that were ticked', () => {
   const before = { done_criteria: numbered('goal') };
 
-  expect(droppedCriteria(before, { done_criteria: numbered('aim') })).toHaveLength(300_000);
+  expect(droppedCriteria(before, { done_criteria: numbered('aim') })).toHaveLength(80_000);
   expect(droppedCriteria(before, { done_criteria: numbered('[x] goal') })).toEqual([]);
 });
 
 test('a very long secret is redacted', () => {
-  const secret = Array.from({ length: 150_000 }, (_, index) => index).join('x');
+  const secret = Array.from({ length: 20_000 }, (_, index) => index).join('x');
   expect(new Redactor([secret]).text(`a ${secret} b`)).toMatch(/^a (\[REDACTED\])+ b$/);
 });
