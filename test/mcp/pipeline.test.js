@@ -122,7 +122,7 @@ test('approvals and escalations are delegated separately', async () => {
 
 test('the guide has every section, and names only tools that exist', async () => {
   const box = pipelineBox();
-  const { client, call } = await server(box);
+  const { client, call, refusal } = await server(box);
   const names = (await client.listTools()).tools.map(({ name }) => name);
   const { guide, sections } = await call('v1_get_agent_guide', {});
 
@@ -130,6 +130,9 @@ test('the guide has every section, and names only tools that exist', async () =>
     'quick-start state-machine decisions events recovery dos-donts cross-project pipeline',
   );
   expect(guide.match(/v1_\w+/g).filter((name) => !names.includes(name))).toEqual([]);
+  expect(await refusal('v1_get_task_detail', { task_id: 'nothing' })).toMatchObject({
+    tool: 'v1_get_pipeline_overview',
+  });
   expect((await (await connect(box)).client.listTools()).tools.filter(({ name }) => name.startsWith('v1_'))).toEqual(
     [],
   );

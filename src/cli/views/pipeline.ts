@@ -49,8 +49,9 @@ export function pipelineRunView(ended: PipelineRun): string {
     1: `${FAIL} Ended with tasks that are not merged. What is merged is on the plan's branch.`,
     3: `${style.yellow('!')} ${ended.attention.length > 0 ? 'Waiting for a decision.' : 'Nothing may start: see `agentctl pipeline capacity`.'}`,
   };
-  const verdict = ended.plans.length > 0 && verdicts[ended.exitCode];
-  return [pipelineView(ended), attentionView(ended.attention), verdict].filter(Boolean).join('\n\n');
+  if (ended.plans.length === 0) return attentionView(ended.attention) || pipelineView(ended);
+
+  return [pipelineView(ended), attentionView(ended.attention), verdicts[ended.exitCode]].filter(Boolean).join('\n\n');
 }
 
 export function attentionView(items: AttentionItem[]): string {

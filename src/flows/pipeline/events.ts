@@ -19,6 +19,8 @@ export const EVENT_TYPES = [
   'ideation:session_created',
   'ideation:plan_created',
   'ideation:verified',
+  'ideation:question',
+  'ideation:needs_revision',
   'ideation:auto_propose_sent',
   'ideation:auto_propose_failed',
   'ideation:proposals_ready',

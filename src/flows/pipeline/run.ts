@@ -13,7 +13,7 @@ import { awaitCourier } from './outbox/courier.ts';
 import { configOf, registerProject } from './projects.ts';
 import { Scheduler } from './scheduler.ts';
 import { isScheduled, schedulerBusy, wakeScheduler } from './scheduler-lock.ts';
-import { type AttentionItem, attentionIn } from './views/attention.ts';
+import { type AttentionItem, attentionIn, draftItems } from './views/attention.ts';
 import { currentPlans, overviewOf, type PipelineStatus } from './views/status.ts';
 
 export interface PipelineRun extends PipelineStatus {
@@ -49,7 +49,12 @@ export async function runPipeline(
   const plans = [...ids].map(getPlan);
   const status = overviewOf(projectId, plans);
   const attention = attentionIn(plans);
-  return { ...status, attention, exitCode: exitCodeFor(status, attention) };
+
+  // With nothing to run, whoever asked has most likely forgotten to accept a draft.
+  const hadWork = atStart.some(({ state }) => state === 'open' || state === 'landing');
+  const drafts = hadWork ? [] : draftItems(projectId);
+  const exitCode = drafts.length > 0 ? EXIT.decision : exitCodeFor(status, attention);
+  return { ...status, attention: [...attention, ...drafts], exitCode };
 }
 
 export async function detachPipeline(folder: string): Promise<Detached> {

@@ -36,7 +36,8 @@ test('each thing that matters is told in three lines at most, with titles and no
   ];
   for (const [index, [way, end, blocker = null]] of ends.entries())
     move(walk(tasks[index], ...way), end, { reason, blocker });
-  emit('ideation:proposals_ready', { plan: draft }, { proposal_count: 2 });
+  for (const type of ['question', 'proposals_ready', 'needs_revision', 'verified'])
+    emit(`ideation:${type}`, { plan: draft });
   emit('ideation:auto_propose_failed', { plan: draft }, { error: reason });
   emit('plan:landing_blocked', { plan }, { reason });
   emit('plan:pull_request_ready', { plan }, { source_branch: plan.id, target_branch: 'main', description: plan.id });
@@ -54,7 +55,9 @@ test('each thing that matters is told in three lines at most, with titles and no
     'QA failed: Shop, "Part G"',
     'Question: Shop, "Part H"',
     'Blocked: Shop, "Part I"',
-    'Plan proposed: Shop, "An idea"',
+    'The planner asks: Shop, "An idea"',
+    'Plan has gaps: Shop, "An idea"',
+    'Plan verified: Shop, "An idea"',
     'Planning failed: Shop, "An idea"',
     'Cannot land: Shop, "Arithmetic"',
     'Ready for a pull request: Shop, "Arithmetic"',

@@ -82,11 +82,13 @@ test('faults go back to the planner three times, and the plan can then be taken 
 });
 
 test('a question waits for its answer, which the planner then sees beside it', async () => {
-  const { box, pipeline } = planning({ planner: `if (turn === 1) ${BLOCK} else ${propose()}` });
+  const { box, pipeline, events } = planning({ planner: `if (turn === 1) ${BLOCK} else ${propose()}` });
 
   const asked = await pipeline('ideate', 'Fix the sum');
   expect(asked).toMatchObject({ exit: 3, agent_status: 'waiting_for_input', question: 'Integers or floats?' });
   expect(needs()).toEqual(['question']);
+  expect(events('ideation:question')).toMatchObject([{ session_id: asked.session_id }]);
+  expect(await pipeline('run')).toMatchObject({ exit: 3, attention: [{ kind: 'draft' }] });
   await expect(acceptPlan(asked.session_id, CLIENT)).rejects.toMatchObject({ code: 'PLAN_NOT_VERIFIED' });
 
   const answered = await pipeline('ideate', '--plan', asked.session_id, 'Only floats');
@@ -107,6 +109,7 @@ test('after five rounds of gaps the plan needs revision, and only a person with 
   expect(verification.unsettled_since <= events('ideation:plan_created')[0].timestamp).toBe(true);
   expect(await box.signalled('planner-2')).toContain('Negatives are left out.');
   expect(needs()).toEqual(['gaps']);
+  expect(events('ideation:needs_revision')).toMatchObject([{ round: 5 }]);
 
   expect(await pipeline('accept')).toMatchObject({ exit: 3, error: { code: 'PLAN_NOT_VERIFIED' } });
   expect(() => skipVerification(session_id, { ...CLIENT, reason: 'Fine' })).toThrow('Only a person');

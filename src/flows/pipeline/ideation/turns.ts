@@ -68,6 +68,7 @@ function ask(session: Session, { summary, workerType }: SealedResult): void {
   const planId = session.plan.id;
   insertMessage({ planId, role: 'planner', by: workerType, text: summary, status: 'done' });
   updateDraft(planId, { ...heldUp(session, 'planner'), question: summary });
+  emit('ideation:question', { plan: session.plan });
 }
 
 /** Nobody is reviewing a plan that waits for a person. */
@@ -147,4 +148,5 @@ function takeCritique(session: Session, result: SealedResult): void {
     },
   });
   if (passes) emit('ideation:verified', { plan }, { version: draft.version, round });
+  else if (!goesBack) emit('ideation:needs_revision', { plan }, { version: draft.version, round });
 }

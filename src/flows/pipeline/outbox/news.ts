@@ -1,4 +1,5 @@
 import type { PipelineEvent } from '../../../ledger/pipeline/events.ts';
+import { findDraft, messagesOf } from '../../../ledger/pipeline/ideation.ts';
 import { notesOf } from '../../../ledger/pipeline/notes.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
@@ -39,7 +40,9 @@ const PLAIN_STATES: Status[] = ['failed', 'qa_failed', 'merge_incomplete', 'bloc
 
 /** The states of its plan in which each event is still true. */
 const PLAN_EVENTS: Record<string, Plan['state'][] | undefined> = {
-  'ideation:proposals_ready': ['draft'],
+  'ideation:verified': ['draft'],
+  'ideation:question': ['draft'],
+  'ideation:needs_revision': ['draft'],
   'ideation:auto_propose_failed': ['draft'],
   'plan:delivered': ['open', 'landing', 'delivered', 'closed'],
   'plan:landing_blocked': ['open', 'landing'],
@@ -127,20 +130,40 @@ function planNews(event: PipelineEvent): News | undefined {
   if (states === undefined || typeof event.session_id !== 'string') return undefined;
 
   const plan = getPlan(event.session_id);
-  const wording = states.includes(plan.state) ? planWording(event) : undefined;
-  return wording && news(event, plan.title, wording, [plan.id, tasksOfPlan(plan.id).length]);
+  const wording = states.includes(plan.state) && !isAnswered(event, plan) ? planWording(event) : undefined;
+  // A draft that waits a second time has had somebody's word in between.
+  const round = plan.state === 'draft' ? { turn: findDraft(plan.id)?.turnsMade } : tasksOfPlan(plan.id).length;
+  return wording && news(event, plan.title, wording, [plan.id, round]);
+}
+
+function isAnswered({ timestamp }: PipelineEvent, { id, state }: Plan): boolean {
+  return state === 'draft' && messagesOf(id).some(({ role, createdAt }) => role !== 'planner' && createdAt > timestamp);
 }
 
 function planWording({ event_type: type, target_branch: branch }: PipelineEvent): Wording | undefined {
   const base = typeof branch === 'string' ? oneLine(branch, 100) : 'the base branch';
 
   switch (type) {
-    case 'ideation:proposals_ready':
+    case 'ideation:verified':
       return {
         status: 'blocked',
-        changed: 'Plan proposed',
-        next: 'Nothing starts until it is verified and accepted.',
+        changed: 'Plan verified',
+        next: 'Nothing starts until it is accepted.',
         todo: `Read it and decide: ${ATTENTION}.`,
+      };
+    case 'ideation:question':
+      return {
+        status: 'blocked',
+        changed: 'The planner asks',
+        next: 'Planning waits for your answer.',
+        todo: `Read the question: ${ATTENTION}.`,
+      };
+    case 'ideation:needs_revision':
+      return {
+        status: 'blocked',
+        changed: 'Plan has gaps',
+        next: 'Its rounds are spent, and it cannot be accepted as it is.',
+        todo: `Say what to change: ${ATTENTION}.`,
       };
     case 'ideation:auto_propose_failed':
       return {

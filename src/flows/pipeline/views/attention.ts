@@ -54,17 +54,17 @@ export async function attention(projectId?: string): Promise<AttentionItem[]> {
   );
   await settlePlans(plans);
 
-  const drafts = draftsNeedingAttention(projectId)
-    .filter(({ plan }) => plans.some(({ id }) => id === plan.id))
-    .map(
-      ({ plan, detail, next }): AttentionItem => ({
-        ...aboutPlan(plan, plan.projectId),
-        kind: 'draft',
-        reason: detail,
-        next,
-      }),
-    );
+  const drafts = draftItems(projectId).filter(({ plan }) => plans.some(({ id }) => id === plan.id));
   return [...attentionIn(plans.map(({ id }) => getPlan(id))), ...drafts];
+}
+
+export function draftItems(projectId?: string): AttentionItem[] {
+  return draftsNeedingAttention(projectId).map(({ plan, detail, next }) => ({
+    ...aboutPlan(plan, plan.projectId),
+    kind: 'draft',
+    reason: detail,
+    next,
+  }));
 }
 
 export function attentionIn(plans: Plan[]): AttentionItem[] {
