@@ -27,7 +27,7 @@ export async function startMerge(commit: string, options: HookedGit): Promise<vo
     '--no-verify-signatures',
     '--no-rerere-autoupdate',
   ];
-  const complaint = await superviseGit(['merge', ...flags, commit], options);
+  const complaint = await superviseGit(['merge', ...flags, commit], toTheEnd(options));
   if ((await mergeHead(options.cwd)) === null)
     throw refusal('MERGE_FAILED', `The merge could not begin: ${complaint}`, 'Mend that, and try again.');
 }
@@ -90,5 +90,10 @@ export async function fastForward(commit: string, options: HookedGit): Promise<s
     return 'a merge, cherry-pick or revert is under way there.';
 
   const flags = ['--ff-only', '--quiet', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
-  return superviseGit(['merge', ...flags, commit], options);
+  return superviseGit(['merge', ...flags, commit], toTheEnd(options));
+}
+
+/** A merge that is cut off leaves some of its files behind, looking like somebody's edits. Only its deadline stops it. */
+function toTheEnd(options: HookedGit): HookedGit {
+  return { ...options, signal: undefined };
 }

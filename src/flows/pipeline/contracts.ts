@@ -3,6 +3,7 @@ import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
 import { type ContractFields, renderContract } from '../../contract/draft.ts';
+import { flawOfWorkspacePath, normalizeWorkspacePath } from '../../contract/workspace-path.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { writeNextContract } from '../../project/new-contract.ts';
@@ -78,7 +79,7 @@ export function writeCombinedCheck(job: Job, checks: Check[]): Contract {
 
 export function writeMerger(job: Job, { files }: Conflict): Contract {
   const body = renderTemplate('pipeline/merger.md', { goal: fenced(goalIn(job), 'markdown'), files: fileList(files) });
-  const terms = { workspace: job.worktree, scope: files, checks: rootedChecks(job.task) };
+  const terms = { workspace: job.worktree, scope: files.map(asScopeEntry), checks: rootedChecks(job.task) };
   const title = `Resolve the conflict: ${job.task.title}`;
   return write(
     job,
@@ -149,7 +150,8 @@ function reviewOf(job: Job, diffBase: string, files: string[]): Fields {
 
 /** A name that would not read as itself in a scope is matched by `?` in those places. */
 function asScopeEntry(file: string): string {
-  return file.replace(/[^\p{L}\p{N}/._-]/gu, '?');
+  const readsAsItself = flawOfWorkspacePath(file) === null && normalizeWorkspacePath(file) === file;
+  return readsAsItself ? file : file.replace(/[^\p{L}\p{N}/._-]/gu, '?');
 }
 
 function workerFor({ task: { spec } }: Job, configured: string | boolean | null) {

@@ -26,6 +26,13 @@ export function taskFrom(folder: string, name: string): PlanTask {
   return taskNamed(name, locate(folder).git === null ? undefined : projectAt(folder).id);
 }
 
+/** Runs are counted by project, phase and `task_id`, so only one task of that name may be under way. */
+export function liveNamesakeOf({ projectId, taskId, spec }: Pick<PlanTask, 'projectId' | 'taskId' | 'spec'>) {
+  return tasksNamed(projectId, taskId).find(
+    (task) => task.projectId === projectId && task.spec.phaseId === spec.phaseId && kindOf(task) !== 'terminal',
+  );
+}
+
 export function planNamed(name: string): Plan {
   const id = name.replace(/^plan-/, '');
   const matches = allPlans().filter(

@@ -15,11 +15,16 @@ import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf, worktreeOf } from
 
 /** Every run that has been made for a task, its chores' too, oldest first. */
 export function runsFor(task: PlanTask): RunRecord[] {
-  const worktree = worktreeOf(task);
   return [undefined, ...CHORES]
-    .flatMap((chore) => historyOf(runTaskOf(task, chore)).runs)
-    .filter(({ workspace }) => workspace === worktree || workspace.startsWith(worktree + path.sep))
+    .flatMap((chore) => ownRuns(task, chore))
     .sort((one, other) => one.sequence - other.sequence);
+}
+
+/** Somebody may also have dispatched its contract elsewhere, under the same name. */
+export function ownRuns(task: PlanTask, chore?: Chore): RunRecord[] {
+  const worktree = worktreeOf(task);
+  const { runs } = historyOf(runTaskOf(task, chore));
+  return runs.filter(({ workspace }) => workspace === worktree || workspace.startsWith(worktree + path.sep));
 }
 
 export function termsFor(config: Config, slot: number): Terms {
@@ -93,7 +98,6 @@ export class Job {
   }
 
   runsSince(sequence: number, taskType: RunRecord['taskType'], chore?: Chore): RunRecord[] {
-    const { runs } = historyOf(runTaskOf(this.task, chore));
-    return runs.filter((run) => run.sequence > sequence && run.taskType === taskType);
+    return ownRuns(this.task, chore).filter((run) => run.sequence > sequence && run.taskType === taskType);
   }
 }

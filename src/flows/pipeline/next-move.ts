@@ -31,7 +31,7 @@ export function nextMove({ status, progress }: PlanTask, situation: Situation): 
     case 'qa_passed':
       return { to: 'pending_review' };
     case 'pending_review':
-      return hasCapacity ? { to: 'reviewing', changes: { reviewed: [], conflict: null } } : null;
+      return hasCapacity ? { to: 'reviewing', changes: { reviewed: [], conflict: null, weakening: null } } : null;
     case 'revision_needed': {
       if (progress.revisions >= MOST_REVISIONS)
         return {

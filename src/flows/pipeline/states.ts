@@ -43,6 +43,7 @@ export const STATES: Record<Status, { kind: Kind; to: readonly Status[] }> = {
 
 export const MOST_REVISIONS = 5;
 export const MOST_FRESHNESS_CONFLICTS = 3;
+export const MOST_VOIDS = 2;
 export const MOST_RETRIES = 3;
 
 export const VOIDED = 'Its change is no longer the one that was reviewed.';

@@ -86,8 +86,12 @@ export interface Progress {
   revisions: number;
   retries: number;
   freshnessConflicts: number;
+  /** How often the merge queue has sent it back, because its change was no longer the reviewed one. */
+  voids: number;
   /** Set by a retry, until the earlier work has been set aside. */
   startsAfresh: boolean;
+  /** Why QA's testing run came to nothing, so that there is nothing to validate. */
+  testingFailure: string | null;
   /** The testing run whose edits are to be taken back, since QA was skipped. */
   skippedQa: string | null;
 
@@ -105,6 +109,8 @@ export interface Progress {
   checked: string[];
   reviewed: string[];
   reviewRun: string | null;
+  /** How the change under review weakens the tests. */
+  weakening: string | null;
   conflict: Conflict | null;
   /** The commit that took it onto the plan's branch. */
   mergeCommit: string | null;
@@ -132,7 +138,9 @@ export const NO_PROGRESS: Progress = {
   revisions: 0,
   retries: 0,
   freshnessConflicts: 0,
+  voids: 0,
   startsAfresh: false,
+  testingFailure: null,
   skippedQa: null,
   startPoint: null,
   slot: null,
@@ -142,6 +150,7 @@ export const NO_PROGRESS: Progress = {
   checked: [],
   reviewed: [],
   reviewRun: null,
+  weakening: null,
   conflict: null,
   mergeCommit: null,
 };

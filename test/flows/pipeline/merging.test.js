@@ -102,6 +102,29 @@ test.each([
   expect([box.read('src/list.txt'), box.read('README.md')]).toEqual(['a and b\n', '# Sum\n']);
 });
 
+test('a conflict is resolved in files of any name', async () => {
+  const names = ['src/[id] (é).txt', 'src/back\\slash.txt', 'src/line\nbreak ', '!first', '~$x'];
+  const box = pipelineBox({
+    work: `for (const name of ${JSON.stringify(names)}) write(name, task + '\\n');`,
+    config: { maxAttempts: 1 },
+  });
+  const anywhere = { scope: ['**'], verify: ['true'] };
+
+  const { attention } = await approvedPair(box, ['a', anywhere], ['b', anywhere]);
+  expect(attention).toEqual([]);
+  expect(names.map((name) => box.read(name))).toEqual(names.map(() => 'b.merge\n'));
+});
+
+test('a conflict that has no markers is not settled by being left alone', async () => {
+  const box = pipelineBox({
+    work: `${listing(KEEP_BOTH)} if (!task.endsWith('.merge')) write('src/logo.png', '\\0' + task);`,
+  });
+  expect(await approvedPair(box, 'a', 'b')).toMatchObject({
+    states: { b: 'merge_conflict' },
+    attention: [{ reason: expect.stringMatching(/left src\/logo.png as/) }],
+  });
+});
+
 test('a branch is refreshed before its revision, through a conflict if need be', async () => {
   const box = pipelineBox({ pipeline: { approval: 'human' }, work: listing(KEEP_BOTH) });
   await box.add('a', 'b');

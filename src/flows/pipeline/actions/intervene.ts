@@ -11,6 +11,7 @@ import { settledQuestion } from '../../../tasks/retry.ts';
 import { mergeHead } from '../../../workspace/merge.ts';
 import { isWorktree } from '../../../workspace/worktrees.ts';
 import type { Actor } from '../actor.ts';
+import { liveNamesakeOf } from '../find.ts';
 import { runsFor } from '../job.ts';
 import { move, unmoved } from '../move.ts';
 import { labelOf, worktreeOf } from '../names.ts';
@@ -59,6 +60,7 @@ export function intervene(seen: PlanTask, request: Request, actor: Actor): PlanT
     checkAuthority(task, request, actor, settings);
     checkGrounds(task, request, actor, grounds, text);
     if (request.action === 'retry') refuseUnlessOpen(getPlan(task.planId));
+    if (isDead(task)) refuseBesideNamesake(task);
 
     const { to, changes } = moveFor(task, request, text, grounds);
     const record = [...new Set([grounds, text].filter(Boolean))].join('\n') || null;
@@ -103,7 +105,7 @@ function moveFor(task: PlanTask, { action }: Request, text: string | null, reaso
 
   switch (action) {
     case 'approve':
-      return plain('approved');
+      return { to: 'approved', changes: { reason, voids: 0 } };
     case 'request-changes':
       return {
         to: 'revision_needed',
@@ -112,7 +114,7 @@ function moveFor(task: PlanTask, { action }: Request, text: string | null, reaso
     case 'resolve':
       return status === 'escalated'
         ? plain('pending_review')
-        : { to: 'pending_merge', changes: { reason, freshnessConflicts: 0 } };
+        : { to: 'pending_merge', changes: { reason, freshnessConflicts: 0, voids: 0 } };
     case 'skip-qa': {
       const testing = runsFor(task).findLast(
         ({ taskType, sequence }) => taskType === 'testing' && sequence > progress.committedUpTo,
@@ -154,6 +156,16 @@ function startOver(
 function freshNote({ id }: PlanTask, { via }: Actor): Note | undefined {
   const last = notesOf(id).findLast((note) => note.via === via || note.action !== 'note');
   return last?.action === 'note' ? last : undefined;
+}
+
+function refuseBesideNamesake(task: PlanTask): void {
+  const namesake = liveNamesakeOf(task);
+  if (namesake === undefined) return;
+  throw refusal(
+    'TASK_DUPLICATE',
+    `${labelOf(task)} has been scheduled again, as ${labelOf(namesake)}.`,
+    'Go on with that one, or cancel it first.',
+  );
 }
 
 async function refuseOpenMerge(task: PlanTask): Promise<void> {

@@ -15,7 +15,7 @@ import { concludeTask, openCycle } from '../../cycles.ts';
 import { Driver, type FlowObserver } from '../../driver.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { termsFor } from '../job.ts';
-import { SCHEDULER, worktreeOf } from '../names.ts';
+import { planLabelOf, SCHEDULER, worktreeOf } from '../names.ts';
 import { throwOutsideCause } from '../stages/attempts.ts';
 import { mergedInto } from '../worktree/branches.ts';
 import { copyInto } from '../worktree/copy.ts';
@@ -70,6 +70,7 @@ export async function rehearse(
   const checks = combinedChecks(mergedInto(branch), [], config);
   if (checks.length === 0) return conclude(commit, undefined);
 
+  observer.onNews?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(stage, root, config.pipeline.copy);
   openCycle(name, SCHEDULER, 'The plan is to land.');
   const fields = {

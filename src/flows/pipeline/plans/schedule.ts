@@ -1,4 +1,3 @@
-import { chooseWorker } from '../../../config/choose-worker.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,
@@ -17,7 +16,9 @@ import { type Notice, noticesFrom, refusal, usageError } from '../../../system/e
 import { newId } from '../../../system/id.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
 import { currentBranch, hasBranch } from '../../../workspace/branch.ts';
+import { requireAgent } from '../agent.ts';
 import { emit } from '../events.ts';
+import { liveNamesakeOf } from '../find.ts';
 import { move } from '../move.ts';
 import { labelOf, planBranchName, planLabelOf } from '../names.ts';
 import { configOf } from '../projects.ts';
@@ -137,12 +138,7 @@ function inOrder(tasks: NewTask[]): NewTask[] {
 function isNew({ spec, taskId, projectId }: NewTask, namesake: PlanTask | undefined): boolean {
   if (namesake?.spec.source === spec.source) return false;
 
-  // Two that count on one task would share its attempts and its runs.
-  const rival =
-    namesake ??
-    tasksNamed(projectId, taskId).find(
-      (task) => task.projectId === projectId && task.spec.phaseId === spec.phaseId && kindOf(task) !== 'terminal',
-    );
+  const rival = namesake ?? liveNamesakeOf({ projectId, taskId, spec });
   if (rival === undefined) return true;
 
   throw usageError(
@@ -188,7 +184,7 @@ function refuseUnknownWorkers(projectId: string, tasks: NewTask[]): void {
   const own = tasks.filter((task) => task.projectId === projectId).map(({ spec }) => spec.worker);
 
   for (const worker of new Set([...own, ...[reviewer, merger, qa].filter((name) => typeof name === 'string')]))
-    chooseWorker(config, { worker, model: null });
+    requireAgent(config, worker);
 }
 
 function warningsAbout(fresh: NewTask[], all: PlanTask[]): Notice[] {

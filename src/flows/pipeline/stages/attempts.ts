@@ -9,6 +9,7 @@ import { draftRetry } from '../../../tasks/retry.ts';
 import { isSpent, standingOf } from '../../../tasks/rules/standing.ts';
 import { concludeTask, decideOn } from '../../cycles.ts';
 import { flowContractsFolder } from '../../driver.ts';
+import { requireAgent } from '../agent.ts';
 import type { Job } from '../job.ts';
 import { type Chore, runTaskOf, SCHEDULER } from '../names.ts';
 
@@ -41,8 +42,10 @@ export async function attempt(job: Job, assignment: Assignment): Promise<Outcome
     const runs = job.runsSince(since, taskType, chore);
     const run = runs.at(-1);
     if (run === undefined) {
+      const first = assignment.write();
+      requireAgent(job.config, first.worker);
       openCycleFor(job, assignment, true);
-      await job.run(assignment.write());
+      await job.run(first);
       continue;
     }
 
@@ -62,6 +65,7 @@ export async function attempt(job: Job, assignment: Assignment): Promise<Outcome
     const contract = isAfresh
       ? assignment.write()
       : await draftRetry(run.id, { folder, account: objection ?? undefined });
+    requireAgent(job.config, contract.worker);
     await job.run(contract, resumption(run));
   }
 }

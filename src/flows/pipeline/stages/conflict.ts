@@ -4,6 +4,8 @@ import { listSome } from '../../../system/text.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
 import { treeWith } from '../../../workspace/commit.ts';
 import { commitTree, hasConflictMarkers, resetTo } from '../../../workspace/merge.ts';
+import { changedBetween } from '../../../workspace/refs.ts';
+import { readCommitEntries } from '../../../workspace/repository.ts';
 import { writeMerger } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
@@ -44,11 +46,24 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
 
     // Whatever the merger did to HEAD or the index, only these files are taken from it.
     commit = await commitTree(worktree, await treeWith(worktree, marked, files), [ours, theirs], refreshMessage(job));
+    const undecided = await leftUndecided(worktree, conflict, commit);
+    if (undecided.length > 0)
+      return {
+        failure: `The merger left ${listSome(undecided)} as one side has it, which would drop the other's change.`,
+      };
+
     job.remember({ conflict: { ...conflict, resolution: commit }, committedUpTo: lastSequence() });
   }
 
   await resetTo(worktree, branch, commit);
   return { commit };
+}
+
+/** Where git can write no markers, as in a binary file, it leaves our side. No diff would show a reviewer that choice. */
+async function leftUndecided(worktree: string, { ours, theirs, marked, files }: Conflict, commit: string) {
+  const touched = new Set(await changedBetween(worktree, marked, commit));
+  const sides = [await readCommitEntries(worktree, ours), await readCommitEntries(worktree, theirs)];
+  return files.filter((file) => !touched.has(file) && sides.every((side) => side.has(file)));
 }
 
 /** Leaves the task's branch as it was before the merge, for a person to merge again. */

@@ -15,6 +15,9 @@ export async function execute(job: Job): Promise<void> {
   const { taskType } = job.task.spec;
   const since = job.progress.roundFrom;
 
+  // An obstacle may have come between a worker's own commit and its fold, and a refresh would bury that commit.
+  await foldWorkers(job);
+
   // Under unfinished work the branch stays where it is, until the review.
   if (job.runsSince(since, taskType).every(({ attemptCounted }) => !attemptCounted)) {
     const isClean = async () => (await uncommittedIn(job.task)).edits.length === 0;

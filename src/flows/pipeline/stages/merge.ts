@@ -12,7 +12,7 @@ import { concludeTask } from '../../cycles.ts';
 import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
-import { VOIDED } from '../states.ts';
+import { MOST_VOIDS, VOIDED } from '../states.ts';
 import { advance, mergedInto, planTip } from '../worktree/branches.ts';
 import { headOf } from '../worktree/commit.ts';
 import { isAsReviewed } from '../worktree/edits.ts';
@@ -36,8 +36,8 @@ export async function merge(job: Job): Promise<void> {
     if (job.task.status !== 'merging') return;
 
     const [head, tip] = [await headOf(job), await planTip(plan)];
-    if (await isAncestor(worktree, head, tip)) return markMerged(job, head, tip);
-    if (!(await isAsReviewed(job.task))) return job.move('pending_review', { reason: VOIDED });
+    if ((await isAncestor(worktree, head, tip)) && (await holdsReviewed(job, tip))) return markMerged(job, head, tip);
+    if (!(await isAsReviewed(job.task))) return reviewAgain(job);
 
     if (!(await isAncestor(worktree, tip, head))) {
       const clash = await refresh(job);
@@ -57,6 +57,21 @@ export async function merge(job: Job): Promise<void> {
     if (complaint !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: complaint });
   }
   job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });
+}
+
+/** That the plan's branch holds HEAD proves nothing by itself: it also holds a branch that has been reset. */
+async function holdsReviewed({ worktree, progress }: Job, tip: string): Promise<boolean> {
+  for (const commit of progress.reviewed) if (await isAncestor(worktree, commit, tip)) return true;
+  return false;
+}
+
+/** With automatic approval, nothing else would end a round of edits and paid reviews. */
+function reviewAgain(job: Job): void {
+  const { voids } = job.progress;
+  const reason = `${job.worktree} keeps changing after its review. Find the check, hook or program that writes there.`;
+
+  if (voids < MOST_VOIDS) job.move('pending_review', { reason: VOIDED, voids: voids + 1 });
+  else job.move('merge_incomplete', { reason });
 }
 
 async function settleConflict(job: Job, conflict: Conflict): Promise<void> {
@@ -87,6 +102,7 @@ async function checkCombined(job: Job, head: string): Promise<string | null> {
   if (earlier?.baseline.head === head) return null;
 
   await setUp(job);
+  job.observer.onNews?.('Checking the combined tree.');
   const result = await runChecksAlone(job, () => writeCombinedCheck(job, checks), 'merge');
   return result.deliverable ? null : accountOf(result);
 }

@@ -21,13 +21,15 @@ export async function refine(job: Job): Promise<void> {
   await foldWorkers(job);
 
   // Tests that fail are a finding, for the validation to confirm. A run that went wrong in another way leaves nothing.
-  if (ending === 'passed' || result.workerError?.code === 'CHECK_FAILED') return job.move('qa_testing');
+  if (ending === 'passed' || result.workerError?.code === 'CHECK_FAILED')
+    return job.move('qa_testing', { testingFailure: null });
   if (result.violations.length > 0) await rewind(job, await headOf(job));
-  job.move('qa_testing', { reason: `The testing run ${result.runId} failed. ${accountOf(result)}` });
+  job.move('qa_testing', { testingFailure: `The testing run ${result.runId} failed. ${accountOf(result)}` });
 }
 
 export async function validate(job: Job): Promise<void> {
-  if (job.progress.reason !== null) return job.move('qa_failed', { reason: job.progress.reason });
+  const { testingFailure } = job.progress;
+  if (testingFailure !== null) return job.move('qa_failed', { reason: testingFailure });
   if (job.task.spec.checks.length === 0)
     return job.move('qa_failed', { reason: 'The task has no checks, so there is nothing to validate it by.' });
 

@@ -37,14 +37,22 @@ export async function review(job: Job): Promise<void> {
   }
 
   const { base, head, files } = await changeOf(job);
-  job.remember({ reviewed: [head], reviewRun: null });
+  job.remember({ reviewed: [head], reviewRun: null, weakening: await weakeningBetween(job, base, head) });
   const { verdict, runId, text } = await judge(job, head, () => writeReview(job, base, files));
   job.remember({ reviewRun: runId });
 
   if (verdict === 'rejected') return sendBack(job, text);
-  const weakening = await weakeningBetween(job, base, head);
-  const doubts = [weakening && `${TESTS_WEAKENED}: ${weakening}`, verdict === 'none' && text].filter(Boolean);
-  job.move(doubts.length > 0 ? 'escalated' : 'review_passed', { reason: doubts.join(' ') || null });
+  concludeReview(job, [
+    verdict === 'none' && text,
+    base === head && 'Its branch has no commit of its own: it has been reset, or merged by hand.',
+  ]);
+}
+
+/** Any doubt escalates. Weakened tests are named first, where an approval looks for them. */
+export function concludeReview(job: Job, doubts: (string | false)[]): void {
+  const { weakening } = job.progress;
+  const reason = [weakening && `${TESTS_WEAKENED}: ${weakening}`, ...doubts].filter(Boolean).join(' ') || null;
+  job.move(reason === null ? 'review_passed' : 'escalated', { reason });
 }
 
 /** Has the reviewer look at this very commit. */
@@ -79,6 +87,7 @@ async function checkAgainIfChanged(job: Job): Promise<string | null> {
   if (job.progress.checked.includes(head) || job.task.spec.checks.length === 0) return null;
 
   await setUp(job);
+  job.observer.onNews?.('It has changed since its checks, which run again.');
   const result = await runChecksAlone(job, writeRecheck);
   if (!result.deliverable) return accountOf(result);
 

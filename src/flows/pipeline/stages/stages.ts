@@ -7,7 +7,7 @@ import { giveUpConflict } from './conflict.ts';
 import { execute } from './execute.ts';
 import { merge } from './merge.ts';
 import { refine, validate } from './qa.ts';
-import { review } from './review.ts';
+import { concludeReview, review } from './review.ts';
 
 interface Stage {
   /** Ends by moving the task on. */
@@ -15,8 +15,6 @@ interface Stage {
   /** Where the task waits when something that is not the work's fault is in the way. */
   onObstacle(job: Job, reason: string): void | Promise<void>;
 }
-
-const waitIn = (status: Status) => (job: Job, reason: string) => job.move(status, { reason });
 
 const EXECUTION: Stage = {
   work: execute,
@@ -26,11 +24,11 @@ const EXECUTION: Stage = {
 const STAGES: Partial<Record<Status, Stage>> = {
   executing: EXECUTION,
   re_executing: EXECUTION,
-  qa_refining: { work: refine, onObstacle: waitIn('qa_testing') },
-  qa_testing: { work: validate, onObstacle: waitIn('qa_failed') },
+  qa_refining: { work: refine, onObstacle: (job, testingFailure) => job.move('qa_testing', { testingFailure }) },
+  qa_testing: { work: validate, onObstacle: (job, reason) => job.move('qa_failed', { reason }) },
   reviewing: {
     work: review,
-    onObstacle: (job, reason) => job.move('escalated', { reason: `No review was made. ${reason}` }),
+    onObstacle: (job, reason) => concludeReview(job, [`No review was made. ${reason}`]),
   },
   merging: {
     work: merge,

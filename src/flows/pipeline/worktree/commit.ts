@@ -5,14 +5,13 @@ import { withTreeAlone } from '../../../runs/queue.ts';
 import { AgentctlError, refusal } from '../../../system/errors.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
 import { lastSnapshotOf } from '../../../tasks/current-work.ts';
-import { historyOf } from '../../../tasks/history.ts';
 import { currentBranch } from '../../../workspace/branch.ts';
 import { commitOnly } from '../../../workspace/commit.ts';
 import { changedBetween, mergeBase } from '../../../workspace/refs.ts';
 import { readHead } from '../../../workspace/repository.ts';
 import { foldBackWorkers } from '../../fold.ts';
-import type { Job } from '../job.ts';
-import { labelOf, runTaskOf } from '../names.ts';
+import { type Job, ownRuns } from '../job.ts';
+import { labelOf } from '../names.ts';
 import { planTip } from './branches.ts';
 import { contentOf, uncommittedIn } from './edits.ts';
 
@@ -31,9 +30,8 @@ export async function changeOf(job: Job): Promise<{ base: string; head: string; 
 
 /** Turns what workers committed or staged, copied files perhaps, back into plain edits. */
 export async function foldWorkers(job: Job): Promise<void> {
-  const history = historyOf(runTaskOf(job.task));
   // Its own commits, made once these runs' were folded, must not be mistaken for theirs.
-  const runs = history.runs.filter(({ sequence }) => sequence > job.progress.committedUpTo);
+  const runs = ownRuns(job.task).filter(({ sequence }) => sequence > job.progress.committedUpTo);
   await foldBackWorkers(job.worktree, runs, job.observer);
 }
 

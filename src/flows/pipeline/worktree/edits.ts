@@ -3,10 +3,11 @@ import path from 'node:path';
 import { isMirrored } from '../../../contract/contract.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { readObservations } from '../../../runs/execution/observations.ts';
+import { isEnvFile } from '../../../runs/execution/sort-changes.ts';
 import { runPath } from '../../../runs/plan.ts';
 import { sha256, sha256OfFile } from '../../../system/hash.ts';
 import { relativePath } from '../../../system/paths.ts';
-import { uncommittedPaths } from '../../../workspace/commit.ts';
+import { committedFile, uncommittedPaths } from '../../../workspace/commit.ts';
 import { mergeHead } from '../../../workspace/merge.ts';
 import { foldersAbove } from '../../../workspace/names.ts';
 import { readHead } from '../../../workspace/repository.ts';
@@ -20,7 +21,7 @@ import { worktreeOf } from '../names.ts';
 export interface Uncommitted {
   /** A worker's or a person's: part of the change. */
   edits: string[];
-  /** Copied in, or written by the setup, a check or a tool. Never committed. */
+  /** Copied in, written by the setup, a check or a tool, or a person's own `.env`. Never committed. */
   litter: string[];
   /** Submodules and other repositories that a worker has written in, which no commit here can hold. */
   nested: string[];
@@ -40,7 +41,8 @@ export async function uncommittedIn(task: PlanTask): Promise<Uncommitted> {
 
     const isCopied = [file, ...foldersAbove(file)].some((place) => copied.has(place));
     const isLeftover = isCache(file) || (byChecks.has(file) && byChecks.get(file) === contentOf(worktree, file));
-    found[isCopied || (!byWorkers.has(file) && isLeftover) ? 'litter' : 'edits'].push(file);
+    const isSecret = isEnvFile(file) && (await committedFile(worktree, 'HEAD', file)) === undefined;
+    found[isCopied || (!byWorkers.has(file) && (isLeftover || isSecret)) ? 'litter' : 'edits'].push(file);
   }
   return found;
 }

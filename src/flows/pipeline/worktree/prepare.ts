@@ -1,10 +1,11 @@
 import fs from 'node:fs';
-import { getBranch } from '../../../ledger/pipeline/plans.ts';
+import { getBranch, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { machineError } from '../../../system/errors.ts';
 import { sha256 } from '../../../system/hash.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
 import { createRef, deleteBranch, mergeBase, tipOf } from '../../../workspace/refs.ts';
-import { resolveCommit } from '../../../workspace/repository.ts';
+import { readHead, resolveCommit } from '../../../workspace/repository.ts';
+import { submodulesWithOwnWork } from '../../../workspace/submodules.ts';
 import { stopAbandonedGit } from '../../../workspace/supervised-git.ts';
 import { addWorktree, isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { decideOn } from '../../cycles.ts';
@@ -14,6 +15,7 @@ import { runTaskOf, SCHEDULER } from '../names.ts';
 import { runChecksAlone } from '../stages/attempts.ts';
 import { followBase, planTip } from './branches.ts';
 import { copyInto } from './copy.ts';
+import { uncommittedIn } from './edits.ts';
 import { setAside } from './set-aside.ts';
 
 /** Makes the task's worktree, unless it is there and whole. */
@@ -26,11 +28,10 @@ export async function ensureWorktree(job: Job): Promise<void> {
   if (job.progress.copied !== null && isWorktree(worktree)) return;
 
   await clearAway(job);
+  job.remember({ copied: null });
   const plan = getBranch(job.task);
   await followBase(plan, inProject);
-  // After a landing that failed its checks, a new task begins on the tree that failed them.
-  const start = job.progress.startPoint ?? (plan.failed && (await resolveCommit(project.root, plan.failed)));
-  await createRef(project.root, `refs/heads/${branch}`, start || (await planTip(plan)));
+  await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
   await addWorktree(worktree, { branch }, inProject);
 
   const { copied, warnings } = await copyInto(worktree, project.root, config.pipeline.copy);
@@ -47,19 +48,33 @@ export async function setUp(job: Job): Promise<void> {
   const circumstances = sha256(JSON.stringify([setup, job.slot, mergedIn]));
   if (job.progress.setUpFor === circumstances) return;
 
+  job.observer.onNews?.('Running `pipeline.setup`.');
   const result = await runChecksAlone(job, writeSetup, 'setup');
   if (!result.deliverable)
     throw machineError('SETUP_FAILED', `\`pipeline.setup\` failed in run ${result.runId}. ${accountOf(result)}`, '');
   job.remember({ setUpFor: circumstances });
 }
 
+/** A branch that somebody has deleted comes back with its work. After a failed landing, a new one begins on that tree. */
+async function startOf({ progress, project }: Job, plan: PlanBranch): Promise<string> {
+  for (const known of [progress.reviewed.at(-1), progress.checked.at(-1), progress.startPoint, plan.failed]) {
+    const commit = known && (await resolveCommit(project.root, known));
+    if (commit) return commit;
+  }
+  return planTip(plan);
+}
+
 async function startAfresh(job: Job): Promise<void> {
   const { worktree, project, branch } = job;
-  const tip = await tipOf(project.root, branch);
+  const tip = (await tipOf(project.root, branch)) ?? (isWorktree(worktree) ? await readHead(worktree) : null);
   const kept = tip && (await setAside(job, tip));
   if (kept) job.observer.onNews?.(`The earlier work is kept as ${kept}.`);
 
-  if (isWorktree(worktree)) await removeWorktree(project.root, worktree);
+  if (isWorktree(worktree)) {
+    const nested = [...(await uncommittedIn(job.task)).nested, ...(await submodulesWithOwnWork(worktree))];
+    if (nested.length > 0) moveAside(job, 'Its worktree holds work in another repository.');
+    await removeWorktree(project.root, worktree);
+  }
   await clearAway(job);
   await deleteBranch(project.root, branch);
 
@@ -69,11 +84,14 @@ async function startAfresh(job: Job): Promise<void> {
 }
 
 /** A half-made worktree holds no work. One that has lost its link to git may, and is only moved. */
-async function clearAway({ worktree, project, progress, observer }: Job): Promise<void> {
-  if (progress.copied !== null && fs.existsSync(worktree)) {
-    const aside = `${worktree}-broken-${Date.now()}`;
-    fs.renameSync(worktree, aside);
-    observer.onNews?.(`Its worktree was no longer one of git's. The files are now in ${aside}.`);
-  }
+async function clearAway(job: Job): Promise<void> {
+  const { worktree, project, progress } = job;
+  if (progress.copied !== null && fs.existsSync(worktree)) moveAside(job, "Its worktree was no longer one of git's.");
   await removeWorktree(project.root, worktree);
+}
+
+function moveAside({ worktree, observer }: Job, why: string): void {
+  const aside = `${worktree}-kept-${Date.now()}`;
+  fs.renameSync(worktree, aside);
+  observer.onNews?.(`${why} The files are now in ${aside}.`);
 }

@@ -4,10 +4,13 @@ import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { isLive } from '../../../ledger/runs.ts';
 import { cancelRun } from '../../../runs/cancel.ts';
 import { type Notice, noticesFrom } from '../../../system/errors.ts';
+import { listSome } from '../../../system/text.ts';
 import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
 import { deleteBranch } from '../../../workspace/refs.ts';
+import { submodulesWithOwnWork } from '../../../workspace/submodules.ts';
 import { isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { concludeTask } from '../../cycles.ts';
+import { liveNamesakeOf } from '../find.ts';
 import { runsFor } from '../job.ts';
 import { CHORES, labelOf, runTaskOf, SCHEDULER, taskBranchOf, worktreeOf } from '../names.ts';
 import { uncommittedIn } from './edits.ts';
@@ -18,6 +21,8 @@ export async function cancelRunsOf(task: PlanTask): Promise<void> {
 
 /** For a task that has ended: nothing of it stays open for a lead, or for `gc`, to wait on. */
 export function closeRunTasks(task: PlanTask): void {
+  if (liveNamesakeOf(task) !== undefined) return;
+
   const ran = new Set(runsFor(task).map(({ taskId }) => taskId));
   for (const name of [undefined, ...CHORES].map((chore) => runTaskOf(task, chore))) {
     if (ran.has(name.taskId))
@@ -38,6 +43,12 @@ export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
     if (!isSafe)
       return noticesFrom({
         WORKTREE_KEPT: `${worktree} holds work for ${labelOf(task)} that is not merged, and is kept.`,
+      });
+
+    const submodules = await submodulesWithOwnWork(worktree);
+    if (submodules.length > 0)
+      return noticesFrom({
+        WORKTREE_KEPT: `${worktree} is kept: it has the only copy of work in ${listSome(submodules)}. Push that first.`,
       });
     await removeWorktree(root, worktree);
   }
