@@ -4,10 +4,12 @@ import { branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { STATUSES } from '../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
+import { isLive } from '../../ledger/runs.ts';
 import { sleep } from '../../system/clock.ts';
 import { oneLine } from '../../system/text.ts';
 import type { FlowObserver } from '../driver.ts';
-import { dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
+import { capacityOf, dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
+import { runsFor } from './job.ts';
 import { land } from './landing/land.ts';
 import { labelOf } from './names.ts';
 import { wakeCourier } from './outbox/courier.ts';
@@ -19,6 +21,7 @@ import { Workshop } from './workshop.ts';
 const POLL_MS = 50;
 /** Nothing announces that another project's scheduler has died. */
 const LOOK_AROUND_MS = 1000;
+const OTHERS_TURN_MS = 10_000;
 
 /** Schedules a project, and every project that shares a plan with it and has no scheduler of its own. */
 export class Scheduler {
@@ -31,6 +34,7 @@ export class Scheduler {
   readonly #ending = new AbortController();
   #isStale = true;
   #fault: unknown;
+  #heardAt = Date.now();
   /** The last event that it has acted on. */
   seen = lastEventId();
 
@@ -95,7 +99,7 @@ export class Scheduler {
     return (
       workshops.some(({ isBusy }) => isBusy) ||
       this.#landings.size > 0 ||
-      others.some(canMove) ||
+      others.some((id) => canMove(id, Date.now() - this.#heardAt < OTHERS_TURN_MS)) ||
       [...plans.values()].some(landsElsewhere)
     );
   }
@@ -118,6 +122,7 @@ export class Scheduler {
   #report(): void {
     for (const event of eventsAfter({ after: this.seen })) {
       this.seen = event.id;
+      this.#heardAt = Date.now();
       if (event.event_type !== 'task:status_changed' || !this.#workshops.has(event.project_id ?? '')) continue;
 
       const label = labelOf({ id: String(event.task_id), title: event.task_title ?? '' });
@@ -130,9 +135,12 @@ export class Scheduler {
   }
 }
 
-function canMove(projectId: string): boolean {
-  const isActive = tasksIn(projectId).some((task) => kindOf(task) === 'active');
-  return isActive || dueMoves(projectId, configOf(getProject(projectId))).length > 0;
+/** Without a live run, another scheduler gets only a while: it may be waiting for this one, by a configuration of its own. */
+function canMove(projectId: string, isItsTurn: boolean): boolean {
+  const active = tasksIn(projectId).filter((task) => kindOf(task) === 'active');
+  const config = configOf(getProject(projectId));
+  if (active.length > 0 && (capacityOf(projectId, config).max > 0 || active.flatMap(runsFor).some(isLive))) return true;
+  return isItsTurn && dueMoves(projectId, config).length > 0;
 }
 
 function isAboutToLand({ id, state }: Plan): boolean {
