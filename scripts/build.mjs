@@ -56,12 +56,17 @@ async function buildProgram([name, entry]) {
 
   mkdirSync(`dist/${name}`);
   for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, {
+    const { code: converted } = await transform(text, {
       format: 'cjs',
       supported: { 'dynamic-import': false },
       banner: "(function (module, exports, require, __filename) {'use strict';",
       footer: '})',
     });
+    // esbuild would copy every property of a built-in module, for each part that imports it.
+    const code = converted.replace(
+      /__toESM\((require\("(?:node:)?[a-z_/]+"\))(?:, 1)?\)/g,
+      'Object.create($1, { default: { value: $1 } })',
+    );
     writeFileSync(path, code);
     // Bytecode is larger than its source, and a recovery is in no hurry.
     if (name !== 'guardian') writeFileSync(`${path}.bin`, bytecodeOf(code));

@@ -5,6 +5,9 @@ export { sleep };
 /** A longer gap between two readings means that the machine slept, or that this process was suspended. */
 const LONGEST_WAKING_GAP_MS = 1000;
 
+/** As `performance.now`, which takes several milliseconds to load. */
+export const monotonicMs = (): number => process.uptime() * 1000;
+
 export function timestamp(): string {
   return new Date().toISOString();
 }
@@ -13,7 +16,7 @@ export function timestamp(): string {
  * A stopwatch in milliseconds that leaves out the time asleep. Platforms disagree on whether their monotonic clock
  * runs during sleep, so it adds up the gaps between readings instead: read it several times a second.
  */
-export function wakingStopwatch(now: () => number = () => performance.now()): () => number {
+export function wakingStopwatch(now: () => number = monotonicMs): () => number {
   let last = now();
   let elapsed = 0;
 

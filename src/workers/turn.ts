@@ -1,3 +1,4 @@
+import { monotonicMs } from '../system/clock.ts';
 import { writeAtomically } from '../system/files.ts';
 import type { Launch } from '../system/processes/launch.ts';
 import type { Adapter } from './adapter.ts';
@@ -70,7 +71,7 @@ export async function observeTurn(
 class Dismissal {
   lastWordMs = Number.POSITIVE_INFINITY;
   readonly #controller = new AbortController();
-  readonly #startedAt = performance.now();
+  readonly #startedAt = monotonicMs();
   readonly #seconds: number;
   #timer: NodeJS.Timeout | undefined;
 
@@ -84,7 +85,7 @@ class Dismissal {
 
   schedule(): void {
     if (this.#timer !== undefined) return;
-    this.lastWordMs = performance.now() - this.#startedAt;
+    this.lastWordMs = monotonicMs() - this.#startedAt;
     this.#timer = setTimeout(() => this.#controller.abort(), this.#seconds * 1000);
   }
 

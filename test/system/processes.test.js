@@ -9,6 +9,7 @@ const row = (pid, parent, group, startTime = '5', marks = []) => ({
   group,
   startTime,
   carries: (mark) => marks.includes(mark),
+  isOlderThan: () => false,
 });
 const pidsOf = (family, table) =>
   findMembers({ mark: 'M', leader: { pid: 10, startTime: '5' }, ...family }, table)

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { loadDriver } from '../../ledger/driver.ts';
 import { claimForRunner, findRunById } from '../../ledger/runs.ts';
 import { postGuardian } from '../guardian.ts';
 import { forgetLocks, takeCharge } from '../liveness.ts';
@@ -11,6 +12,7 @@ void (mode === '--standby' ? standBy() : run());
 /** Loads while the dispatcher reads the contract. Its word to go is the end of standard input. */
 async function standBy(): Promise<void> {
   await loadConduct();
+  loadDriver();
   await text(process.stdin);
   if (findRunById(runId) !== undefined) await run();
 }

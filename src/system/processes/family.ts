@@ -44,13 +44,15 @@ export function findMembers(family: Family, table: ProcessRow[], seen = new Set<
   const holderOfPid = table.find((row) => row.pid === leader?.pid);
   const groupIsOurs = holderOfPid === undefined ? isFresh : holderOfPid.startTime === leader?.startTime;
 
+  // Reading every process's environment is most of the cost of a short program.
+  const isTooOld = (row: ProcessRow) => isFresh && leader !== undefined && row.isOlderThan(leader);
   const others = table.filter((row) => row.pid !== process.pid);
   const members = new Set(
     others.filter(
       (row) =>
         seen.has(keyOf(row)) ||
         (groupIsOurs && leader !== undefined && (row === holderOfPid || isInGroup(row, leader))) ||
-        row.carries(mark),
+        (!isTooOld(row) && row.carries(mark)),
     ),
   );
 

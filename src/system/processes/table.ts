@@ -13,6 +13,8 @@ export interface ProcessRow extends ProcessIdentity {
   group: number | null;
   /** Whether the process carries `mark` in its environment, or writes to a file named after it. */
   carries(mark: string): boolean;
+  /** False where the platform cannot tell. */
+  isOlderThan(other: ProcessIdentity): boolean;
 }
 
 const LISTING_TIMEOUT_MS = 15_000;
@@ -40,6 +42,8 @@ function listFromProc(pid?: number): ProcessRow[] {
       parent: Number(fields[1]),
       group: Number(fields[2]),
       startTime: `${bootId}:${fields[19]}`,
+      isOlderThan: ({ startTime }: ProcessIdentity) =>
+        startTime.startsWith(`${bootId}:`) && Number(fields[19]) < Number(startTime.slice(bootId.length + 1)),
       carries: (mark: string) =>
         orEmpty(() => fs.readFileSync(`/proc/${name}/environ`, 'latin1')).includes(`${mark}=`) ||
         [1, 2].some((descriptor) => orEmpty(() => fs.readlinkSync(`/proc/${name}/fd/${descriptor}`)).includes(mark)),
@@ -73,7 +77,14 @@ export async function listFromPs(): Promise<ProcessRow[]> {
     if (startTime === undefined || state?.startsWith('Z')) return [];
 
     const carries = (mark: string) => line.includes(`${mark}=`);
-    return { pid: Number(pid), parent: Number(parent), group: Number(group), startTime, carries };
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      startTime,
+      carries,
+      isOlderThan: () => false,
+    };
   });
 }
 
@@ -89,6 +100,13 @@ async function listFromWindows(): Promise<ProcessRow[]> {
   return stdout.split(/\r?\n/).flatMap((line) => {
     const [pid, parent, startTime] = line.trim().split(' ');
     if (startTime === undefined) return [];
-    return { pid: Number(pid), parent: Number(parent), group: null, startTime, carries: () => false };
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: null,
+      startTime,
+      carries: () => false,
+      isOlderThan: () => false,
+    };
   });
 }
