@@ -2,10 +2,16 @@ import { isAscii } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasErrorCode } from './errors.ts';
-import { newId } from './id.ts';
+import { homePath } from './home.ts';
+import { isWithin } from './paths.ts';
+import { sweepTemporaries, temporaryPathIn } from './temporary.ts';
 
-const TEMPORARY_NAME = /(^|\/)\.agentctl-[0-9a-f]{16}\.tmp$/;
+export { isTemporaryPath, temporaryPathIn } from './temporary.ts';
+
 const CHUNK_BYTES = 1024 * 1024;
+
+// Node ignores this signal, so that a write past `ulimit -f` is an error. execa's exit hook would make it fatal again.
+process.on('SIGXFSZ', () => {});
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(file: string, content: string | Uint8Array, options: { durable?: boolean } = {}): void {
@@ -23,6 +29,9 @@ export function copyAtomically(source: string, destination: string): void {
 export function replaceAtomically(file: string, fill: (temporary: string) => void): void {
   const temporary = temporaryPathIn(path.dirname(file));
   fs.mkdirSync(path.dirname(file), { recursive: true });
+  // The home's folders are too large to list on every write, and nobody commits them.
+  if (!isWithin(homePath(), file)) sweepTemporaries(path.dirname(file));
+
   try {
     fill(temporary);
     fs.renameSync(temporary, file);
@@ -30,14 +39,6 @@ export function replaceAtomically(file: string, fill: (temporary: string) => voi
     fs.rmSync(temporary, { force: true });
     throw error;
   }
-}
-
-export function temporaryPathIn(folder: string): string {
-  return path.join(folder, `.agentctl-${(newId() + newId()).slice(0, 16)}.tmp`);
-}
-
-export function isTemporaryPath(file: string): boolean {
-  return TEMPORARY_NAME.test(file);
 }
 
 export function flush(file: fs.PathLike): void {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { flush, temporaryPathIn } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
+import { sweepTemporaries } from '../system/temporary.ts';
 import { foldersAbove, namesIn, onDisk } from './names.ts';
 import { objectPath } from './snapshot/objects.ts';
 import {
@@ -46,6 +47,9 @@ export function obstaclesTo(now: Place, changes: readonly Change[]): string[] {
 
 /** Brings each file to the state after its change, one atomic step at a time. */
 export function restoreFiles(now: Place, changes: readonly Change[]): void {
+  const folders = new Set(pathsOf(changes).map((file) => path.dirname(absolutePathIn(now, file))));
+  for (const folder of folders) sweepTemporaries(folder);
+
   for (const { path: file, after } of changes) {
     if (after !== null) continue;
 

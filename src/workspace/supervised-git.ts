@@ -2,8 +2,10 @@ import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
 import { stopFamily } from '../system/processes/family.ts';
 import { supervise } from '../system/processes/supervise.ts';
+import { sweepTemporaries } from '../system/temporary.ts';
 import { lastCharacters, printable } from '../system/text.ts';
 import { GIT_ENVIRONMENT } from './git.ts';
+import { gitFoldersOf } from './locate.ts';
 
 export interface HookedGit {
   /** The root of the work tree. */
@@ -45,6 +47,10 @@ export async function superviseGit(
 /** Stops what a killed agentctl left running in this work tree, before it can commit behind our back. */
 export async function stopAbandonedGit(tree: string): Promise<void> {
   await stopFamily({ mark: markFor(tree), isFresh: false }, 0);
+
+  // No sooner: a commit whose index has vanished would hold no file.
+  const folders = gitFoldersOf(tree);
+  if (folders !== null) sweepTemporaries(folders.gitDir);
 }
 
 function markFor(tree: string): string {
