@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ARTIFACT_KINDS, type ArtifactKind, artifactBeside } from '../evidence/artifacts.ts';
+import { type ArtifactKind, artifactBeside } from '../evidence/artifacts.ts';
 import { formatChecksums } from '../evidence/checksums.ts';
 import { serializeResult } from '../evidence/fit.ts';
 import { assembleLog } from '../evidence/log.ts';
 import type { Result } from '../evidence/result.ts';
-import { type ArtifactRecord, hashesSealedAt, recordArtifacts } from '../ledger/artifacts.ts';
+import { type ArtifactRecord, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
 import { type RunRecord, recordEnding, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
@@ -16,13 +16,17 @@ import { sha256OfFile } from '../system/hash.ts';
 import { composeResult } from './compose-result.ts';
 import { LOG_FOLDER, type Observations, PATCH_FILE } from './execution/observations.ts';
 import { homeCopyOf, type RunPlan, runPath } from './plan.ts';
+import { publish } from './publish.ts';
 
 /**
  * Step 10. The files are written to the home and their hashes recorded before any of them appears beside the contract,
  * so that a run sharing the workspace knows them for agentctl's own. Safe to repeat after a crash at any point.
  */
 export function seal(run: RunRecord, plan: RunPlan, observations: Observations): void {
-  const isWritable = canWriteIn(path.dirname(run.contractPath));
+  sealWith(run, plan, observations, canWriteIn(path.dirname(run.contractPath)));
+}
+
+function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isWritable: boolean): void {
   // A run that never had its turn must not take files away from under the one that has it.
   const wouldIntrude =
     run.startedAt === null && runsOfContract(run.contractPath).some(({ sealedIn }) => sealedIn === 'contract-folder');
@@ -30,7 +34,8 @@ export function seal(run: RunRecord, plan: RunPlan, observations: Observations):
 
   const warnings = noticesFrom({
     SEALED_IN_HOME:
-      !isWritable && "The contract's folder is gone or cannot be written, so the result is kept in agentctl's home.",
+      !isWritable &&
+      "The contract's folder is gone, full or cannot be written, so the result is kept in agentctl's home.",
     CONTRACT_CHANGED:
       isWritable &&
       !isContractIntact(run) &&
@@ -47,6 +52,10 @@ export function seal(run: RunRecord, plan: RunPlan, observations: Observations):
     if (shouldPublish) supersedeRunsOf(run.contractPath);
   });
   const isPublished = shouldPublish && publish(run, artifacts);
+  if (shouldPublish && !isPublished) {
+    sealWith(run, plan, observations, false);
+    return;
+  }
 
   transaction(() => {
     const { status, attemptCounted, deliverable, sessionId, tokenUsage, finishedAt } = result;
@@ -115,29 +124,5 @@ function isContractIntact(run: RunRecord): boolean {
     return sha256OfFile(run.contractPath) === run.contractHash;
   } catch {
     return false;
-  }
-}
-
-/** Says whether the files are now beside the contract. If not, the home's copies stand for the run. */
-function publish(run: RunRecord, artifacts: ArtifactRecord[]): boolean {
-  try {
-    for (const kind of ARTIFACT_KINDS) {
-      const place = artifactBeside(run.contractPath, kind);
-      keepIfUnknown(place, run.id);
-
-      if (artifacts.some((artifact) => artifact.kind === kind)) copyAtomically(homeCopyOf(run.id, place), place);
-      else fs.rmSync(place, { force: true });
-    }
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** The home has a copy of whatever this ledger sealed. Anything else, such as a colleague's result, needs one first. */
-function keepIfUnknown(file: string, runId: string): void {
-  const hash = sha256OfFile(file);
-  if (hash !== undefined && !hashesSealedAt(file).includes(hash)) {
-    copyAtomically(file, runPath(runId, 'replaced', path.basename(file)));
   }
 }
