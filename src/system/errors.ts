@@ -60,6 +60,20 @@ export function toAgentctlError(error: unknown): AgentctlError {
       'Free some space and repeat the command.',
     );
   }
+  if (hasErrorCode(error, 'EFBIG')) {
+    return machineError(
+      'DISK_FULL',
+      `A file has reached the largest size that is allowed here: ${messageOf(error)}`,
+      'Free some space or raise the limit (`ulimit -f`), and repeat the command.',
+    );
+  }
+  if (hasErrorCode(error, 'ENOENT') && messageOf(error).includes('uv_cwd')) {
+    return machineError(
+      'FOLDER_GONE',
+      'The current folder has been deleted.',
+      'Go to one that exists with `cd`, and repeat the command.',
+    );
+  }
   if (hasErrorCode(error, 'EACCES', 'EPERM', 'EROFS')) {
     return machineError(
       'ACCESS_DENIED',

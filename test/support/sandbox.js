@@ -46,7 +46,7 @@ export function sandbox({ files = SUM_FILES, git = true, commit = true, config =
   return box;
 }
 
-class Sandbox {
+export class Sandbox {
   #config = { defaultWorker: 'script', graceSeconds: 1, workers: {} };
   #contracts = 0;
 
@@ -136,8 +136,9 @@ class Sandbox {
   }
 
   /** Starts the built command. Its standard input is a pipe that stays open, as an agent's shell leaves it. */
-  start(args, { env, cwd = this.repo } = {}) {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...this.env, ...env } });
+  start(args, { env, cwd = this.repo, through = [] } = {}) {
+    const [program, ...words] = [...through, process.execPath, BIN, ...args];
+    const child = spawn(program, words, { cwd, env: { ...this.env, ...env } });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {
       child[stream].setEncoding('utf8').on('data', (text) => {

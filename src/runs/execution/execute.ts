@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { isMirrored } from '../../contract/contract.ts';
-import { messageOf, noticesFrom } from '../../system/errors.ts';
+import { machineError, messageOf, noticesFrom } from '../../system/errors.ts';
 import { removeTree } from '../../system/files.ts';
+import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { createMirror, type Mirror } from '../../workspace/mirror.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
@@ -35,6 +36,7 @@ export async function execute(job: Job, journal: Journal, controls: Controls): P
 
 async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls): Promise<void> {
   const { taskType, checks } = job.plan.contract;
+  assertWorkspaceExists(job);
   const before = await recordBaseline(job, journal);
   const runConsole = new RunConsole(job, journal, cancel);
 
@@ -65,9 +67,20 @@ async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls
     // A mirror's checks cannot have touched the workspace, and the verdict speaks of it as it was.
     if (mirror === undefined) await recordCheckChanges(job, journal, after);
     else journal.record({ snapshots: { last: after.id } });
+    // Checks can pass in a folder that is deleted under them, and leave nothing to deliver.
+    if (mirror === undefined) assertWorkspaceExists(job);
   } finally {
     runConsole.close();
   }
+}
+
+function assertWorkspaceExists({ plan }: Job): void {
+  if (isFolder(plan.workspace)) return;
+  throw machineError(
+    'WORKSPACE_GONE',
+    `The workspace ${plan.workspace} is gone.`,
+    'Restore it, and dispatch the contract again.',
+  );
 }
 
 /** Takes whichever snapshots a run that was cut short still lacks, and removes its mirror. */
