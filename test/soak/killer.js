@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { query } from './ledger.js';
+import { kill, processesOf } from './processes.js';
+import { WORKER } from './world.js';
+
+/** Each target's share of the kills. */
+const SHARES = { cli: 20, runner: 28, worker: 18, guardian: 6, solve: 7, phase: 7, longrun: 7, pipeline: 7 };
+const KILLS_A_RUN = 1.5;
+const HEAD_START = 10;
+
+/** Deals `total` kills, and counts them in `tally` as they land. */
+export async function storm(world, total, random, tally) {
+  const quotas = quotasFor(total);
+  for (const target of Object.keys(quotas)) tally.targets[target] = 0;
+
+  for (let dealt = 0; dealt < total && !world.isAbandoned; ) {
+    await sleep(50 + random.below(300));
+    const runs = runsIn(world.box);
+
+    // Paced by progress: by the clock, a slow machine would have every process die while it starts.
+    const progress = (HEAD_START + runs.filter(({ stage }) => stage === 'sealed').length * KILLS_A_RUN) / total;
+    const due = Object.keys(quotas).filter((target) => tally.targets[target] < quotas[target] * Math.min(1, progress));
+    if (due.length === 0) continue;
+
+    const victims = victimsIn(world, runs, random);
+    for (const target of due) {
+      const victim = random.pick(victims[target] ?? []);
+      if (victim === undefined || !kill(world.box, victim.pid)) continue;
+
+      dealt += 1;
+      tally.targets[target] += 1;
+      if (target === 'runner') tally.stages[victim.stage] = (tally.stages[victim.stage] ?? 0) + 1;
+    }
+  }
+}
+
+function quotasFor(total) {
+  const quotas = Object.fromEntries(Object.keys(SHARES).map((target) => [target, 0]));
+  const filled = (target) => quotas[target] / SHARES[target];
+  for (let given = 0; given < total; given++) {
+    quotas[Object.keys(quotas).reduce((one, other) => (filled(other) < filled(one) ? other : one))] += 1;
+  }
+  return quotas;
+}
+
+function runsIn(box) {
+  try {
+    return query(box, 'SELECT stage, runnerPid FROM runs');
+  } catch {
+    // The first dispatch is still creating the tables.
+    return [];
+  }
+}
+
+function victimsIn({ box, commands }, runs, random) {
+  const processes = processesOf(box);
+  const running = (script) => processes.filter(({ words }) => words.some((word) => word.endsWith(script)));
+  const stageOf = (pid) => runs.findLast(({ runnerPid }) => runnerPid === pid)?.stage ?? 'starting';
+
+  // Most runners are queued at any moment, so the stage is drawn first. Likewise, most guardians only wait.
+  const runners = running('/runner.js').map(({ pid }) => ({ pid, stage: stageOf(pid) }));
+  const stage = random.pick([...new Set(runners.map((runner) => runner.stage))]);
+  const guardians = running('/guardian.js');
+  const recovering = guardians.filter(({ words }) => words[0] === process.execPath);
+
+  const victims = {
+    runner: runners.filter((runner) => runner.stage === stage),
+    worker: running(WORKER),
+    guardian: recovering.length > 0 ? recovering : guardians,
+  };
+  for (const [pid, target] of commands) victims[target] = [...(victims[target] ?? []), { pid }];
+  return victims;
+}
