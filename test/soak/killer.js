@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { query } from './ledger.js';
 import { kill, processesOf } from './processes.js';
@@ -11,6 +12,7 @@ const HEAD_START = 10;
 /** Deals `total` kills, and counts them in `tally` as they land. */
 export async function storm(world, total, random, tally) {
   const quotas = quotasFor(total);
+  const linger = `${world.box.signals}/linger`;
   for (const target of Object.keys(quotas)) tally.targets[target] = 0;
 
   for (let dealt = 0; dealt < total && !world.isAbandoned; ) {
@@ -20,6 +22,8 @@ export async function storm(world, total, random, tally) {
     // Paced by progress: by the clock, a slow machine would have every process die while it starts.
     const progress = (HEAD_START + runs.filter(({ stage }) => stage === 'sealed').length * KILLS_A_RUN) / total;
     const due = Object.keys(quotas).filter((target) => tally.targets[target] < quotas[target] * Math.min(1, progress));
+    if (due.includes('worker')) world.box.signal('linger');
+    else fs.rmSync(linger, { force: true });
     if (due.length === 0) continue;
 
     const victims = victimsIn(world, runs, random);
@@ -32,6 +36,7 @@ export async function storm(world, total, random, tally) {
       if (target === 'runner') tally.stages[victim.stage] = (tally.stages[victim.stage] ?? 0) + 1;
     }
   }
+  fs.rmSync(linger, { force: true });
 }
 
 function quotasFor(total) {

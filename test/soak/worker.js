@@ -14,17 +14,28 @@ spawn('sleep', ['3600'], { detached: true, stdio: 'ignore' }).unref();
 
 if (taskType === 'research' || taskType === 'review') {
   await sleep(300);
+  await linger();
   note('good');
   report();
 } else {
   const isBad = manner === 'bad' || (manner === 'learning' && attempt === 1);
+  const lingersAt = Number(milliseconds) % 3;
+
+  if (lingersAt === 0) await linger();
   write(file, `half of ${runId}\n`);
   await sleep(Number(milliseconds));
+  if (lingersAt === 1) await linger();
   write(file, `${isBad ? 'wrong' : 'done'} by ${runId}\n`);
 
   if (manner === 'long') advanceNotebook();
   note(isBad ? 'bad' : 'good');
   answer({ modifiedFiles: [file] });
+  if (lingersAt === 2) await linger();
+}
+
+/** On a busy machine a worker would be gone before the killer, which has asked for one, got to it. */
+async function linger() {
+  while (fs.existsSync(`${process.env.SIGNALS}/linger`)) await sleep(100);
 }
 
 /** Claims `done` in the second iteration that gets this far. */

@@ -33,7 +33,8 @@ export class World {
   async command(project, args, target) {
     if (this.isAbandoned) throw new Error(`${project.name} was still at \`${args.join(' ')}\``);
 
-    const { child, ended } = this.box.start([...args, '--json'], { cwd: project.root });
+    // Linux shares the processor out by session. In one with all its commands, the killer would starve.
+    const { child, ended } = this.box.start([...args, '--json'], { cwd: project.root, detached: true });
     if (target !== undefined) this.commands.set(child.pid, target);
     child.on('exit', () => this.commands.delete(child.pid));
 

@@ -136,9 +136,9 @@ export class Sandbox {
   }
 
   /** Starts the built command. Its standard input is a pipe that stays open, as an agent's shell leaves it. */
-  start(args, { env, cwd = this.repo, through = [] } = {}) {
+  start(args, { env, cwd = this.repo, through = [], detached = false } = {}) {
     const [program, ...words] = [...through, process.execPath, BIN, ...args];
-    const child = spawn(program, words, { cwd, env: { ...this.env, ...env } });
+    const child = spawn(program, words, { cwd, detached, env: { ...this.env, ...env } });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {
       child[stream].setEncoding('utf8').on('data', (text) => {
