@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasErrorCode } from './errors.ts';
+import { newId } from './id.ts';
 
 const TEMPORARY_NAME = /(^|\/)\.agentctl-[0-9a-f]{16}\.tmp$/;
 /** Git adds `.lock` to the name of an index while it writes it. */
@@ -10,7 +10,7 @@ const WRITER_IN_NAME = /^\.agentctl-([0-9a-f]{8})[0-9a-f]{8}\.tmp(?:\.lock)?$/;
 /** The name holds this process's id, so that others can tell when the file has been abandoned. */
 export function temporaryPathIn(folder: string): string {
   const writer = process.pid.toString(16).padStart(8, '0');
-  return path.join(folder, `.agentctl-${writer}${randomBytes(4).toString('hex')}.tmp`);
+  return path.join(folder, `.agentctl-${writer}${newId().slice(0, 8)}.tmp`);
 }
 
 export function isTemporaryPath(file: string): boolean {
