@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build, transform } from 'esbuild';
+import { buildPage } from './support/build-page.mjs';
 import { bytecodeOf } from './support/bytecode.mjs';
 import { bundledLicences } from './support/licences.mjs';
 import { root } from './support/run.mjs';
@@ -36,7 +37,7 @@ const PROGRAMS = {
   runner: 'src/runs/entries/runner.ts',
   guardian: 'src/runs/entries/guardian.ts',
 };
-const inputs = await Promise.all(Object.entries(PROGRAMS).map(buildProgram));
+const inputs = await Promise.all([...Object.entries(PROGRAMS).map(buildProgram), buildPage()]);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicences({ inputs: Object.assign({}, ...inputs) }));
 
 /**

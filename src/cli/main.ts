@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/errors.ts';
 import { packageVersion } from '../system/package.ts';
+import { addBoardCommand } from './groups/board.ts';
 import { addHookCommand } from './groups/hooks.ts';
 import { addLeadCommands } from './groups/lead.ts';
 import { addLongrunCommands } from './groups/longrun.ts';
@@ -28,6 +29,7 @@ addPhaseCommands(program);
 addLongrunCommands(program);
 addPipelineCommands(program);
 addLeadCommands(program);
+addBoardCommand(program);
 addProjectCommands(program);
 addHookCommand(program);
 

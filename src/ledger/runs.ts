@@ -175,7 +175,7 @@ function update(id: string, values: Record<string, SqlValue>): void {
   execute(`UPDATE runs SET ${assignments.join()} WHERE id = ?`, ...Object.values(values), id);
 }
 
-function selectRuns(condition: string, ...parameters: SqlValue[]): RunRecord[] {
+export function selectRuns(condition: string, ...parameters: SqlValue[]): RunRecord[] {
   const rows = select<RunRow>(
     `SELECT runs.*, projectKey, phaseId, taskId FROM runs JOIN tasks ON tasks.ref = taskRef WHERE ${condition}`,
     ...parameters,

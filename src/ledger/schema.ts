@@ -207,5 +207,7 @@ export const MIGRATIONS = [
     createdAt TEXT NOT NULL
   ) STRICT;
   CREATE INDEX ideationMessagesByPlan ON ideationMessages (planId);
+
+  CREATE INDEX runsByWorker ON runs (worker);
   `,
 ];

@@ -24,8 +24,12 @@ export function findTask({ projectKey, phaseId, taskId }: TaskName): TaskRecord 
   )[0];
 }
 
+export function findTaskByRef(ref: number): TaskRecord | undefined {
+  return select<TaskRecord>('SELECT * FROM tasks WHERE ref = ?', ref)[0];
+}
+
 export function getTask(ref: number): TaskRecord {
-  const [task] = select<TaskRecord>('SELECT * FROM tasks WHERE ref = ?', ref);
+  const task = findTaskByRef(ref);
   if (task === undefined) throw new Error(`task ${ref} is not in the ledger`);
   return task;
 }

@@ -1,3 +1,4 @@
+import { runsEndedSince } from '../ledger/run-search.ts';
 import { allRuns, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { settleAll } from '../runs/settle.ts';
 import { locate } from '../workspace/locate.ts';
@@ -39,6 +40,38 @@ export async function totalUsage(folder: string, { since = '', allProjects }: Us
   };
 }
 
+export interface DailyUsage {
+  /** Every local day of the period, oldest first, also those without a run. */
+  days: string[];
+  total: Spending;
+  byWorker: Usage['byWorker'];
+  byDayAndWorker: (Spending & { day: string; worker: string })[];
+}
+
+/** What the sealed runs of every project have used in the last `count` days, today included. */
+export function dailyUsage(count: number): DailyUsage {
+  const today = new Date();
+  const midnight = (daysAgo: number) => new Date(today.getFullYear(), today.getMonth(), today.getDate() - daysAgo);
+  const days = Array.from({ length: count }, (_, index) => localDay(midnight(count - 1 - index)));
+  const isInPeriod = new Set(days);
+  const runs = runsEndedSince(midnight(count - 1).toISOString()).filter((run) => isInPeriod.has(dayOf(run)));
+
+  return {
+    days,
+    total: spendingOf(runs),
+    byWorker: grouped(
+      runs,
+      (run) => run.worker,
+      ({ worker }) => ({ worker }),
+    ),
+    byDayAndWorker: grouped(
+      runs,
+      (run) => `${dayOf(run)} ${run.worker}`,
+      (run) => ({ day: dayOf(run), worker: run.worker }),
+    ),
+  };
+}
+
 function grouped<Label>(
   runs: RunRecord[],
   keyOf: (run: RunRecord) => unknown,
@@ -55,6 +88,9 @@ function grouped<Label>(
 }
 
 function dayOf({ startedAt, createdAt }: RunRecord): string {
-  const time = new Date(startedAt ?? createdAt);
+  return localDay(new Date(startedAt ?? createdAt));
+}
+
+function localDay(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

@@ -43,9 +43,13 @@ export function nextStep(
   if (isSpent(standing, budgetOf(run))) return run.taskType === 'implementation' ? takeover : halt;
   if (isBlocked) return { action: 'answer', command: `agentctl retry ${run.id} --note "<your answer>" --dispatch` };
 
-  // Validating the same tree again would only fail again. What needs another try is the work.
-  const work = run.taskType === 'validation' && run.errorCode === 'CHECK_FAILED' ? lastWork(standing.runs) : undefined;
-  return { action: 'retry', command: `agentctl retry ${(work ?? run).id} --dispatch` };
+  return { action: 'retry', command: `agentctl retry ${runToRetry(run, standing.runs).id} --dispatch` };
+}
+
+/** Validating the same tree again would only fail again. What needs another try is the work. */
+export function runToRetry(run: RunRecord, runs: RunRecord[]): RunRecord {
+  const work = run.taskType === 'validation' && run.errorCode === 'CHECK_FAILED' ? lastWork(runs) : undefined;
+  return work ?? run;
 }
 
 /** Work is accepted only through a run that passed checks, so any other run can only be reported. */

@@ -1,0 +1,81 @@
+import { detachLongrun } from '../flows/longrun/run.ts';
+import { allSessions } from '../flows/longrun/session.ts';
+import { type Offer, offersOnLongrun } from '../flows/overview/offers.ts';
+import { presentProjects } from '../flows/overview/projects.ts';
+import { listPhaseDirs } from '../flows/phases/plan-files.ts';
+import { retryPhase } from '../flows/phases/retry.ts';
+import { act } from '../flows/pipeline/actions/intervene.ts';
+import { refusal, usageError } from '../system/errors.ts';
+import { shellWord } from '../system/text.ts';
+import { currentUser } from '../tasks/actor.ts';
+import { nameOf } from '../tasks/history.ts';
+import { stepIn } from '../tasks/step-in.ts';
+import { notFound, planTaskWithId, runWithId } from './find.ts';
+
+export interface Outcome {
+  message: string;
+}
+
+type OfferOn<Kind> = Extract<Offer, { on: Kind }>;
+
+const underWay = new Set<string>();
+
+/** The same offer, sent twice at once from two tabs, is carried out once. */
+export async function carryOut(offer: Offer, note: string | null): Promise<Outcome> {
+  const key = JSON.stringify(offer);
+  if (underWay.has(key)) throw refusal('ACTION_UNDER_WAY', 'This is already being done.', 'Wait for it to end.');
+
+  underWay.add(key);
+  try {
+    return { message: await perform(offer, note) };
+  } finally {
+    underWay.delete(key);
+  }
+}
+
+function perform(offer: Offer, note: string | null): Promise<string> {
+  switch (offer.on) {
+    case 'run':
+      return onRun(offer, note);
+    case 'plan-task':
+      return onPlanTask(offer, note);
+    case 'phase':
+      return onPhase(offer, note);
+    case 'longrun':
+      return onLongrun(offer, note);
+  }
+}
+
+async function onRun({ action, runId }: OfferOn<'run'>, note: string | null): Promise<string> {
+  const run = runWithId(runId);
+  const started = await stepIn(run, action, { by: currentUser(), note });
+
+  if (started !== null) return `Run ${started} of “${run.title}” has started.`;
+  return action === 'accept' ? `“${run.title}” is accepted.` : `Run ${run.id} is cancelled. Its edits stay.`;
+}
+
+async function onPlanTask({ action, id, version }: OfferOn<'plan-task'>, note: string | null): Promise<string> {
+  const seen = { ...planTaskWithId(id), version };
+  const { title, status } = await act(seen, { action }, { by: currentUser(), via: 'board', reason: note ?? undefined });
+  return `“${title}” is now ${status}.`;
+}
+
+async function onPhase({ projectKey, dir }: OfferOn<'phase'>, note: string | null): Promise<string> {
+  const { root } = presentProjects().find(({ key }) => key === projectKey) ?? notFound('phase', dir);
+  if (!listPhaseDirs(root).some((phase) => phase.dir === dir)) notFound('phase', dir);
+
+  const { step } = await retryPhase(root, dir, { note: note ?? undefined });
+  const next = `Go on with: agentctl phase run ${shellWord(dir)}`;
+  return step === null ? `No step of ${dir} has stopped.` : `Step ${step.step} is pending again. ${next}`;
+}
+
+async function onLongrun({ projectKey, task }: OfferOn<'longrun'>, note: string | null): Promise<string> {
+  const session = allSessions().find((other) => other.task.projectKey === projectKey && nameOf(other.task) === task);
+  if (session === undefined) notFound('longrun', task);
+  if (offersOnLongrun(session).length === 0)
+    throw refusal('WRONG_STATE', 'The long run no longer waits for an answer.', 'Look at it again.');
+  if (note === null) throw usageError('USAGE', 'answer needs words for the worker.', 'Say what is to be done.');
+
+  const outcome = await detachLongrun(session.root, { note }, {});
+  return 'objective' in outcome ? `The long run is ${outcome.status}.` : 'The long run goes on with your answer.';
+}

@@ -1,0 +1,82 @@
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { streamSSE } from 'hono/streaming';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { needsOfPerson } from '../flows/overview/needs.ts';
+import { plansOfEveryProject } from '../flows/overview/plans.ts';
+import { readLog } from '../runs/logs.ts';
+import { type AgentctlError, EXIT, toAgentctlError, usageError } from '../system/errors.ts';
+import { dailyUsage } from '../tasks/usage.ts';
+import { carryOut } from './actions.ts';
+import type { Assets } from './assets.ts';
+import { planTaskDiff, runDiff, taskDiff } from './diffs.ts';
+import { planTaskWithId, runWithId, taskWithRef } from './find.ts';
+import { type Access, admitOnly, protectiveHeaders } from './guards.ts';
+import { costQuery, decision, parse, parseJson, runsQuery } from './input.ts';
+import { streamNews } from './news.ts';
+import { planTaskView, runsView, runView, taskView } from './views.ts';
+
+const LARGEST_BODY_BYTES = 64 * 1024;
+const LOG_LINES = 400;
+
+export function createApp(access: Access, assets: Assets): Hono {
+  const app = new Hono();
+  app.use(protectiveHeaders, admitOnly(access));
+
+  for (const [path, { type, text }] of Object.entries(assets)) {
+    app.get(path, (context) => context.body(text, 200, { 'Content-Type': `${type}; charset=utf-8` }));
+  }
+
+  const read = (path: string, view: (id: string, query: Record<string, string>) => object | Promise<object>) =>
+    app.get(`/api${path}`, async (context) =>
+      context.json(await view(context.req.param('id') ?? '', context.req.query())),
+    );
+
+  read('/needs', needsOfPerson);
+  read('/runs', (_, query) => runsView(parse(runsQuery, query)));
+  read('/runs/:id', (id) => runView(runWithId(id)));
+  read('/runs/:id/diff', (id) => runDiff(runWithId(id)));
+  read('/runs/:id/task-diff', (id) => taskDiff(runWithId(id)));
+  read('/runs/:id/log', (id) => readLog(runWithId(id).id, { tail: LOG_LINES, force: true }));
+  read('/tasks/:id', (id) => taskView(taskWithRef(id)));
+  read('/plans', plansOfEveryProject);
+  read('/plan-tasks/:id', (id) => planTaskView(planTaskWithId(id)));
+  read('/plan-tasks/:id/diff', (id) => planTaskDiff(planTaskWithId(id)));
+  read('/cost', (_, query) => dailyUsage(parse(costQuery, query).days));
+  app.get('/api/events', (context) => streamSSE(context, streamNews));
+
+  app.post('/api/actions', bodyLimit({ maxSize: LARGEST_BODY_BYTES, onError: refuseLargeBody }), async (context) => {
+    const { offer, note } = parse(decision, parseJson(await context.req.text()));
+    return context.json(await carryOut(offer, note.trim() || null));
+  });
+
+  app.notFound((context) => {
+    const error = usageError(
+      'NOT_FOUND',
+      'The board has nothing at this address.',
+      'Open the URL that `agentctl ui` printed.',
+    );
+    return context.json({ error }, 404);
+  });
+  app.onError((cause, context) => {
+    if (process.env.AGENTCTL_DEBUG) console.error(cause);
+    const error = toAgentctlError(cause);
+    return context.json({ error }, statusOf(error));
+  });
+  return app;
+}
+
+function refuseLargeBody(): never {
+  const message = `A request may hold at most ${LARGEST_BODY_BYTES / 1024} KiB.`;
+  throw usageError(
+    'BODY_TOO_LARGE',
+    message,
+    'Shorten the note, or put the text in a file of the project and name that.',
+  );
+}
+
+function statusOf({ code, exitCode }: AgentctlError): ContentfulStatusCode {
+  if (code === 'BODY_TOO_LARGE') return 413;
+  if (exitCode === EXIT.usage) return code.endsWith('NOT_FOUND') ? 404 : 400;
+  return exitCode === EXIT.machine ? 500 : 409;
+}

@@ -1,0 +1,116 @@
+import parseDiff from 'parse-diff';
+
+export interface DiffLine {
+  kind: 'add' | 'del' | 'same' | 'note';
+  before: number | null;
+  after: number | null;
+  text: string;
+}
+
+export interface DiffFile {
+  path: string;
+  isTest: boolean;
+  /** Such as `new file`. */
+  remark: string | null;
+  additions: number;
+  deletions: number;
+  lines: DiffLine[];
+}
+
+export interface Diff {
+  /** Tests come first: they say what the rest is held to. */
+  files: DiffFile[];
+  /** Changed, but not in the patch: ignored, protected, too large, or holding a secret. */
+  notShown: string[];
+  isCut: boolean;
+}
+
+export const LARGEST_PATCH_BYTES = 8 * 1024 * 1024;
+const MOST_LINES = 30_000;
+const LONGEST_LINE = 5000;
+
+export function layOutDiff(patch: string, modifiedFiles: string[], isTestFile: (file: string) => boolean): Diff {
+  const parsed = parseDiff(patch);
+  const nameOf = namesAmong(modifiedFiles);
+  const all = parsed
+    .map((file) => describeFile(file, nameOf, isTestFile))
+    .sort((one, other) => Number(other.isTest) - Number(one.isTest));
+
+  let room = MOST_LINES;
+  const files = all.map((file) => {
+    const lines = file.lines.slice(0, Math.max(0, room));
+    room -= file.lines.length;
+    return { ...file, lines };
+  });
+
+  const shown = new Set(parsed.flatMap(({ from = '', to = '' }) => [nameOf(from), nameOf(to)]));
+  const isCut = room < 0 || Buffer.byteLength(patch) >= LARGEST_PATCH_BYTES;
+  return { files, notShown: modifiedFiles.filter((file) => !shown.has(file)), isCut };
+}
+
+function describeFile(
+  file: parseDiff.File,
+  nameOf: (name: string) => string,
+  isTestFile: (file: string) => boolean,
+): DiffFile {
+  const { additions, deletions, chunks, from = '', to = '' } = file;
+  const path = nameOf(file.deleted ? from : to);
+  const lines = chunks.flatMap(({ content, changes }) => [note(content), ...changes.map(describeLine)]);
+  return { path: revealed(path), isTest: isTestFile(path), remark: remarkOn(file), additions, deletions, lines };
+}
+
+function remarkOn({ from, to, oldMode, newMode, ...file }: parseDiff.File): string | null {
+  if (file.new) return 'new file';
+  if (file.deleted) return 'deleted';
+  if (from !== to) return `was ${unescaped(from ?? '')}`;
+  return oldMode === newMode ? null : `mode ${oldMode} to ${newMode}`;
+}
+
+function describeLine(change: parseDiff.Change): DiffLine {
+  if (change.content.startsWith('\\')) return note(change.content.slice(2));
+
+  const whole = change.content.slice(1).replace(/\r$/, '');
+  const rest = whole.length > LONGEST_LINE ? ` … and ${whole.length - LONGEST_LINE} more characters` : '';
+  const text = revealed(whole.slice(0, LONGEST_LINE)) + rest;
+
+  if (change.type === 'normal') return { kind: 'same', before: change.ln1, after: change.ln2, text };
+  return change.type === 'add'
+    ? { kind: 'add', before: null, after: change.ln, text }
+    : { kind: 'del', before: change.ln, after: null, text };
+}
+
+function note(text: string): DiffLine {
+  return { kind: 'note', before: null, after: null, text: revealed(text) };
+}
+
+/** A patch names files from the repository's root, and a run from its workspace, which may be a folder of that. */
+function namesAmong(modifiedFiles: string[]): (name: string) => string {
+  const known = new Set(modifiedFiles);
+
+  return (name) => {
+    const parts = unescaped(name).split('/');
+    const tails = parts.map((_, index) => parts.slice(index).join('/'));
+    return tails.find((tail) => known.has(tail)) ?? parts.join('/');
+  };
+}
+
+/** git writes an unusual name as C does a string, with each byte beyond ASCII in octal. */
+function unescaped(name: string): string {
+  const letters: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
+
+  return name.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
+    if (octal === undefined) return letters[letter] ?? letter;
+    return Buffer.from(
+      octal
+        .split('\\')
+        .slice(1)
+        .map((digits) => Number.parseInt(digits, 8)),
+    ).toString();
+  });
+}
+
+/** Control characters, and the marks that reorder text on screen, are spelt out: a reviewer must see that they are there. */
+function revealed(text: string): string {
+  const spell = (character: string) => `⟨U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`;
+  return text.replace(/[^\P{Cc}\t]|[\u202A-\u202E\u2066-\u2069]/gu, spell);
+}

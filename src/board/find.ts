@@ -1,0 +1,25 @@
+import type { PlanTask } from '../ledger/pipeline/task.ts';
+import { findPlanTask } from '../ledger/pipeline/tasks.ts';
+import { findRunById, type RunRecord } from '../ledger/runs.ts';
+import { findTaskByRef, type TaskRecord } from '../ledger/tasks.ts';
+import { usageError } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+
+/* A request names things by their whole id alone. The command line's look-ups also take paths, and so are not used. */
+
+export function runWithId(id: string): RunRecord {
+  return findRunById(id) ?? notFound('run', id);
+}
+
+export function taskWithRef(ref: string): TaskRecord {
+  return (/^\d{1,15}$/.test(ref) ? findTaskByRef(Number(ref)) : undefined) ?? notFound('task', ref);
+}
+
+export function planTaskWithId(id: string): PlanTask {
+  return findPlanTask(id) ?? notFound('task', id);
+}
+
+export function notFound(kind: 'run' | 'task' | 'phase' | 'longrun', name: string): never {
+  const hint = 'Pick one from the lists. The board knows only the AGENTCTL_HOME that it was started with.';
+  throw usageError(`${kind.toUpperCase()}_NOT_FOUND`, `There is no ${kind} "${oneLine(name)}".`, hint);
+}

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { TASK_TYPES } from '../contract/contract.ts';
+import { FINAL_STATUSES } from '../evidence/status.ts';
+import { ACTION_NAMES } from '../flows/pipeline/actions/rules.ts';
+import { usageError } from '../system/errors.ts';
+import { TASK_ACTIONS } from '../tasks/rules/choices.ts';
+
+const HINT = 'Correct the request, or reload the page.';
+
+export const runsQuery = z.object({
+  projectKey: z.string().optional(),
+  status: z.enum(['live', 'QUEUED', 'RUNNING', ...FINAL_STATUSES]).optional(),
+  worker: z.string().optional(),
+  taskType: z.enum(TASK_TYPES).optional(),
+  text: z.string().trim().optional(),
+  page: z.coerce.number().int().min(1).default(1),
+});
+
+export const costQuery = z.object({ days: z.coerce.number().int().min(1).max(366).default(30) });
+
+export const decision = z.object({
+  offer: z.discriminatedUnion('on', [
+    z.object({ on: z.literal('run'), action: z.enum(TASK_ACTIONS), runId: z.string() }),
+    z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),
+    z.object({ on: z.literal('phase'), action: z.literal('retry'), projectKey: z.string(), dir: z.string() }),
+    z.object({ on: z.literal('longrun'), action: z.literal('answer'), projectKey: z.string(), task: z.string() }),
+  ]),
+  note: z.string().default(''),
+});
+
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+
+  const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'the request'}: ${message}`);
+  throw usageError('USAGE', `${problems.join('; ')}.`, HINT);
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw usageError('USAGE', 'The body of the request is not JSON.', HINT);
+  }
+}

@@ -1,0 +1,93 @@
+import { useEffect, useRef } from 'preact/hooks';
+import type { Needs } from '../../flows/overview/needs.ts';
+import { connection } from './live.ts';
+import { Empty } from './parts/basics.tsx';
+import { DecisionDialog, Toast } from './parts/decide.tsx';
+import { type Route, route } from './route.ts';
+import { useStore } from './store.ts';
+import { type Loading, useData } from './use-data.ts';
+import { CostPage } from './views/cost.tsx';
+import { NeedsPage } from './views/needs.tsx';
+import { PlanTaskPage } from './views/plan-task.tsx';
+import { PlansPage } from './views/plans.tsx';
+import { RunPage } from './views/run.tsx';
+import { RunsPage } from './views/runs.tsx';
+import { TaskPage } from './views/task.tsx';
+
+const TABS = [
+  { label: 'Needs you', sections: [''] },
+  { label: 'Runs', sections: ['runs', 'tasks'] },
+  { label: 'Plans', sections: ['plans', 'plan-tasks'] },
+  { label: 'Cost', sections: ['cost'] },
+];
+
+export function App() {
+  const current = useStore(route);
+  const needs = useData<Needs>('/needs');
+  const count = needs.data?.needs.length ?? 0;
+  const tab = TABS.find(({ sections }) => sections.includes(current.section));
+  const place = `${current.section}/${current.id}`;
+  const main = useRef<HTMLElement>(null);
+  const lastPlace = useRef(place);
+
+  useEffect(() => {
+    document.title = `${count > 0 ? `(${count}) ` : ''}${tab?.label ?? 'Not found'} · agentctl`;
+  }, [count, tab]);
+
+  // As after a real page load, the keyboard starts at the top of a new view.
+  useEffect(() => {
+    if (lastPlace.current === place) return;
+    lastPlace.current = place;
+    main.current?.focus({ preventScroll: true });
+    window.scrollTo(0, 0);
+  }, [place]);
+
+  return (
+    <>
+      <header class="top">
+        <div class="bar">
+          <span class="brand">agentctl</span>
+          <nav aria-label="Views">
+            {TABS.map((each) => (
+              <a key={each.label} href={`#/${each.sections[0]}`} aria-current={each === tab ? 'page' : undefined}>
+                {each.label}
+                {each === TABS[0] && count > 0 && <span class="count">{count}</span>}
+              </a>
+            ))}
+          </nav>
+          <Connection />
+        </div>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <View key={place} current={current} needs={needs} />
+      </main>
+      <DecisionDialog />
+      <Toast />
+    </>
+  );
+}
+
+function View({ current: { section, id, query }, needs }: { current: Route; needs: Loading<Needs> }) {
+  if (section === '') return <NeedsPage loading={needs} />;
+  if (section === 'runs') return id === '' ? <RunsPage query={query} /> : <RunPage id={id} />;
+  if (section === 'tasks') return <TaskPage id={id} />;
+  if (section === 'plans') return <PlansPage />;
+  if (section === 'plan-tasks') return <PlanTaskPage id={id} />;
+  if (section === 'cost') return <CostPage query={query} />;
+  return <Empty title="There is no such view">Choose one above.</Empty>;
+}
+
+function Connection() {
+  const state = useStore(connection);
+  const words = {
+    connecting: 'Connecting…',
+    live: 'Live',
+    lost: 'Reconnecting… What you see may be out of date.',
+    refused: 'The board was started anew. Open the URL that it printed.',
+  };
+  return (
+    <span class={`connection ${state}`} role="status">
+      {words[state]}
+    </span>
+  );
+}

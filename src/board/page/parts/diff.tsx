@@ -1,0 +1,87 @@
+import { useMemo } from 'preact/hooks';
+import type { Diff, DiffFile, DiffLine } from '../../diff-layout.ts';
+import { counted } from '../format.ts';
+import { useData } from '../use-data.ts';
+import { Badge } from './badge.tsx';
+import { Bullets, Fold, Loaded } from './basics.tsx';
+
+/** The browser lays out only the blocks that are in sight. */
+const LINES_PER_BLOCK = 100;
+const MOST_OPEN_FILES = 200;
+
+export function DiffOf({ path, isLive = false }: { path: string; isLive?: boolean }) {
+  const loading = useData<Diff>(path, { isLive });
+  // The view around it is drawn again at each change, and thousands of lines need not be.
+  return useMemo(() => <Loaded from={loading}>{(diff) => <Files {...diff} />}</Loaded>, [loading]);
+}
+
+function Files({ files, notShown, isCut }: Diff) {
+  if (files.length + notShown.length === 0) return <p class="muted">No file has changed.</p>;
+
+  const sum = (side: 'additions' | 'deletions') => files.reduce((total, file) => total + file[side], 0);
+  return (
+    <div class="diff">
+      <p class="muted">
+        {counted(files.length, 'file')} <Counts additions={sum('additions')} deletions={sum('deletions')} />
+        {files[0]?.isTest ? ' · tests first' : ' · no test among them'}
+      </p>
+      {isCut && <p class="notice warn">This diff is too long to show in full. Read the rest in a terminal.</p>}
+      {files.map((file, index) => (
+        <File key={file.path} file={file} startsOpen={index < MOST_OPEN_FILES} isCut={isCut} />
+      ))}
+      {notShown.length > 0 && (
+        <div class="notice warn">
+          <p>These changed too, but the patch leaves them out:</p>
+          <Bullets items={notShown} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function File({ file, startsOpen, isCut }: { file: DiffFile; startsOpen: boolean; isCut: boolean }) {
+  const { path, isTest, remark, lines } = file;
+  const starts = Array.from(
+    { length: Math.ceil(lines.length / LINES_PER_BLOCK) },
+    (_, index) => index * LINES_PER_BLOCK,
+  );
+  const summary = (
+    <>
+      <code class="path">{path}</code> {isTest && <Badge word="test" tone="busy" />} {remark && <Badge word={remark} />}{' '}
+      <Counts {...file} />
+    </>
+  );
+
+  return (
+    <Fold summary={summary} startsOpen={startsOpen}>
+      {starts.map((start) => (
+        <Block key={start} lines={lines.slice(start, start + LINES_PER_BLOCK)} />
+      ))}
+      {lines.length === 0 && (
+        <p class="muted no-lines">
+          {isCut ? 'Not shown.' : 'No lines to show: it is binary or empty, or its text is the same.'}
+        </p>
+      )}
+    </Fold>
+  );
+}
+
+function Block({ lines }: { lines: DiffLine[] }) {
+  return (
+    <div class="block" style={{ containIntrinsicHeight: `auto ${lines.length * 20}px` }}>
+      {lines.map(({ kind, before, after, text }, index) => (
+        <div key={index} class={`line ${kind}`} data-before={before} data-after={after}>
+          {kind === 'add' ? <ins>{text}</ins> : kind === 'del' ? <del>{text}</del> : <span>{text}</span>}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function Counts({ additions, deletions }: Pick<DiffFile, 'additions' | 'deletions'>) {
+  return (
+    <span class="counts">
+      <span class="good">+{additions}</span> <span class="bad">−{deletions}</span>
+    </span>
+  );
+}

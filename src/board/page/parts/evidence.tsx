@@ -1,0 +1,157 @@
+import type { Result } from '../../../evidence/result.ts';
+import type { Verification } from '../../../runs/verify.ts';
+import { counted, dotted, formatDuration } from '../format.ts';
+import { Badge } from './badge.tsx';
+import { Bullets, Fold } from './basics.tsx';
+
+export function ClaimedAndObserved({ result }: { result: Result }) {
+  const { claimed, workerError, modifiedFiles, omitted } = result;
+  const hasOwnSummary = result.summary !== '' && result.summary !== workerError?.message;
+  const verdict = workerError?.message ?? (result.deliverable ? 'Deliverable.' : 'Not deliverable.');
+  // A shortened list cannot show that a file is missing from it.
+  const isWhole = Object.keys(omitted).length === 0;
+
+  const rows = {
+    Outcome: [
+      hasOwnSummary ? (
+        <p key="said" class="prose">
+          {result.summary}
+        </p>
+      ) : (
+        <Nothing key="said" text="No summary" />
+      ),
+      <p key="seen" class="prose">
+        {verdict}
+      </p>,
+    ],
+    Files: [
+      <Files key="said" files={claimed.modifiedFiles} others={isWhole ? modifiedFiles : null} flag="not seen" />,
+      <Files key="seen" files={modifiedFiles} others={isWhole ? claimed.modifiedFiles : null} flag="not claimed" />,
+    ],
+    Commands: [<Commands key="said" commands={claimed.commands} />, <Commands key="seen" commands={result.commands} />],
+    Tests: [<Tests key="said" tests={claimed.tests} />, <Tests key="seen" tests={result.tests} />],
+  };
+
+  return (
+    <table class="compare">
+      <thead>
+        <tr>
+          <td />
+          <th scope="col">
+            Claimed <span class="muted">by the worker</span>
+          </th>
+          <th scope="col">
+            Observed <span class="muted">by agentctl</span>
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {Object.entries(rows).map(([label, [said, seen]]) => (
+          <tr key={label}>
+            <th scope="row">{label}</th>
+            <td>{said}</td>
+            <td>{seen}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Checks({ commands, opensFailures = true }: { commands: Result['commands']; opensFailures?: boolean }) {
+  return (
+    <div class="panels">
+      {commands.map(({ command, cwd, failure, durationMs, outputTail }, index) => (
+        <Fold
+          key={index}
+          startsOpen={opensFailures && failure !== null}
+          summary={
+            <>
+              <Badge word={failure === null ? 'passed' : 'failed'} /> <code>{command}</code>{' '}
+              <span class="muted">
+                {dotted(cwd !== '.' && cwd !== '' && `in ${cwd}`, failure, formatDuration(durationMs))}
+              </span>
+            </>
+          }
+        >
+          <pre class="output">{outputTail || 'It printed nothing.'}</pre>
+        </Fold>
+      ))}
+    </div>
+  );
+}
+
+export function Findings({ report, findings, limitations }: Pick<Result, 'report' | 'findings' | 'limitations'>) {
+  return (
+    <div class="card">
+      {report && <p class="prose">{report}</p>}
+      {findings.map(({ severity, message, file, line }, index) => (
+        <p key={index} class="prose">
+          <Badge word={severity} /> {file && <code>{line === undefined ? file : `${file}:${line}`}</code>} {message}
+        </p>
+      ))}
+      {limitations.length > 0 && <Bullets items={limitations.map((text) => `Limitation: ${text}`)} />}
+    </div>
+  );
+}
+
+export function Hashes({ files, notes }: Verification) {
+  return (
+    <div class="card">
+      {files.map(({ kind, state, expected, path }) => (
+        <p key={kind} class="hash" title={path}>
+          <Badge word={state} /> <span>{kind}</span> <code class="muted">{expected}</code>
+        </p>
+      ))}
+      {notes.length > 0 && <p class="muted">{notes.join(' ')}</p>}
+    </div>
+  );
+}
+
+function Files({ files, others, flag }: { files: string[]; others: string[] | null; flag: string }) {
+  if (files.length === 0) return <Nothing />;
+
+  return (
+    <ul class="files">
+      {files.map((file) => (
+        <li key={file}>
+          <code>{file}</code> {others !== null && !others.includes(file) && <Badge word={flag} tone="warn" />}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Commands({ commands }: { commands: { command: string; exitCode: number | null }[] }) {
+  if (commands.length === 0) return <Nothing />;
+
+  return (
+    <ul>
+      {commands.map(({ command, exitCode }, index) => (
+        <li key={index}>
+          <code>{command}</code>{' '}
+          <Badge
+            word={exitCode === null ? 'no exit code' : `exit ${exitCode}`}
+            tone={exitCode === 0 ? 'good' : 'bad'}
+          />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Tests({ tests }: Pick<Result, 'tests'>) {
+  if (tests === null) return <Nothing text="No count" />;
+
+  const failed = tests.failures + tests.errors;
+  return (
+    <p>
+      {dotted(counted(tests.run, 'test'), tests.skipped > 0 && `${tests.skipped} skipped`)}{' '}
+      <Badge word={failed > 0 ? `${failed} failed` : 'none failed'} tone={failed > 0 ? 'bad' : 'good'} />
+    </p>
+  );
+}
+
+function Nothing({ text = 'None' }: { text?: string }) {
+  return <span class="muted">{text}</span>;
+}

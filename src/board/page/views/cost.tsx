@@ -1,0 +1,95 @@
+import type { Spending } from '../../../tasks/spending.ts';
+import type { DailyUsage } from '../../../tasks/usage.ts';
+import { costOf, counted, formatCost, formatDay, formatDuration, formatTokens, tokensOf } from '../format.ts';
+import { Empty, Fold, Heading, Loaded, Section, Select } from '../parts/basics.tsx';
+import { Chart, seriesOf } from '../parts/chart.tsx';
+import { queryString, setQuery } from '../route.ts';
+import { useData } from '../use-data.ts';
+
+const PERIODS = ['7', '30', '90'].map((days) => [days, `Last ${days} days`]);
+
+export function CostPage({ query: { days = '30' } }: { query: Record<string, string> }) {
+  return (
+    <>
+      <Heading title="Cost" about="As the workers report it, in every project.">
+        <Select label="Period" value={days} options={PERIODS} onChoose={(value) => setQuery({ days: value })} />
+      </Heading>
+      <Loaded from={useData<DailyUsage>(`/cost${queryString({ days })}`)}>{(usage) => <Usage usage={usage} />}</Loaded>
+    </>
+  );
+}
+
+function Usage({ usage }: { usage: DailyUsage }) {
+  const { total, byWorker, byDayAndWorker } = usage;
+  if (total.runs === 0)
+    return <Empty title="No run has ended in this period">Tokens and cost appear here by day and worker.</Empty>;
+
+  const workers = byWorker.map(({ worker }) => worker).sort();
+  const chart = (title: string, figure: string, measure: 'total' | 'costUsd', format: (value: number) => string) => (
+    <section class="card" aria-label={title}>
+      <h2>
+        {title} <span class="figure">{figure}</span>
+      </h2>
+      <Chart usage={usage} workers={workers} measure={measure} format={format} />
+      <p class="legend">
+        {workers.map((worker, index) => (
+          <span key={worker}>
+            <span class={`swatch ${seriesOf(index)}`} /> {worker}
+          </span>
+        ))}
+      </p>
+    </section>
+  );
+
+  return (
+    <>
+      <div class="pair">
+        {chart('Cost', costOf(total), 'costUsd', formatCost)}
+        {chart('Tokens', tokensOf(total), 'total', formatTokens)}
+      </div>
+      {total.runsWithUnknownCost + total.runsWithUnknownTokens > 0 && (
+        <p class="muted">
+          Of {counted(total.runs, 'run')}, {total.runsWithUnknownCost} reported no cost and{' '}
+          {total.runsWithUnknownTokens} no tokens. The charts leave those out, and ≥ marks a total that lacks some.
+        </p>
+      )}
+      <Section title="By worker">
+        <Totals heading="Worker" rows={byWorker.map((row) => ({ ...row, label: row.worker }))} />
+        <Fold summary="By day and worker">
+          <Totals
+            heading="Day and worker"
+            rows={byDayAndWorker.toReversed().map((row) => ({ ...row, label: `${formatDay(row.day)}, ${row.worker}` }))}
+          />
+        </Fold>
+      </Section>
+    </>
+  );
+}
+
+function Totals({ heading, rows }: { heading: string; rows: (Spending & { label: string })[] }) {
+  return (
+    <table class="list">
+      <thead>
+        <tr>
+          <th>{heading}</th>
+          {['Runs', 'Time', 'Tokens', 'Cost'].map((name) => (
+            <th key={name} class="number">
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={row.label}>
+            <td>{row.label}</td>
+            <td class="number">{row.runs.toLocaleString('en')}</td>
+            <td class="number">{formatDuration(row.durationMs)}</td>
+            <td class="number">{tokensOf(row)}</td>
+            <td class="number">{costOf(row)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

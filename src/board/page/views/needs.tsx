@@ -1,0 +1,78 @@
+import type { Need, Needs } from '../../../flows/overview/needs.ts';
+import { counted } from '../format.ts';
+import { Badge } from '../parts/badge.tsx';
+import { Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
+import { Offers } from '../parts/decide.tsx';
+import type { Loading } from '../use-data.ts';
+
+export function NeedsPage({ loading }: { loading: Loading<Needs> }) {
+  return (
+    <>
+      <Heading title="Needs you" about="What cannot go on without a decision, in every project." />
+      <Loaded from={loading}>
+        {({ needs, unexamined }) => (
+          <>
+            {needs.length === 0 && (
+              <Empty title="Nothing needs you">
+                Approvals, questions, takeovers, conflicts and failed notifications appear here as they arise.
+                Meanwhile, see the <a href="#/runs">runs</a>.
+              </Empty>
+            )}
+            {needs.map((need) => (
+              <NeedCard key={need.key} need={need} />
+            ))}
+            {unexamined > 0 && (
+              <p class="muted">
+                {counted(unexamined, 'older task')} may be waiting too. They move up as you accept or close these, and
+                all are under <a href="#/runs">Runs</a>.
+              </p>
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function NeedCard({ need: { kind, project, title, reason, next, subject, offers } }: { need: Need }) {
+  const href = hrefOf(subject);
+  // Nobody is invited to approve a change from a page that does not show it.
+  const isForReview = offers.some(({ action }) => action === 'approve' || action === 'accept');
+
+  return (
+    <article class="card need">
+      <div>
+        <div class="titled">
+          <Badge word={kind} />
+          <h2>
+            {href === null ? (
+              title
+            ) : (
+              <a class="need-title" href={href}>
+                {title}
+              </a>
+            )}
+          </h2>
+          <span class="muted">{project}</span>
+        </div>
+        <p class="prose">{reason}</p>
+        {(offers.length === 0 || kind === 'conflict' || kind === 'stranded' || kind === 'obstacle') && (
+          <NextCommand command={next} />
+        )}
+      </div>
+      {isForReview && href !== null ? (
+        <a class="button primary" href={href}>
+          Review the diff
+        </a>
+      ) : (
+        <Offers offers={offers} title={title} />
+      )}
+    </article>
+  );
+}
+
+function hrefOf(subject: Need['subject']): string | null {
+  if (subject === null) return null;
+  if (subject.kind === 'plan') return '#/plans';
+  return subject.kind === 'task' ? `#/tasks/${subject.ref}` : `#/plan-tasks/${subject.id}`;
+}

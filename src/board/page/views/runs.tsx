@@ -1,0 +1,139 @@
+import type { RunsView } from '../../views.ts';
+import { counted, dotted, durationOf, formatCost, formatMoment } from '../format.ts';
+import { LatestActivity } from '../parts/activity.tsx';
+import { RunBadge } from '../parts/badge.tsx';
+import { Empty, Heading, Loaded, Select } from '../parts/basics.tsx';
+import { queryString, setQuery } from '../route.ts';
+import { useData } from '../use-data.ts';
+
+type Query = Record<string, string>;
+
+const STATUSES = [['live', 'Queued or running'], ['SUCCESS'], ['FAILED'], ['TIMEOUT'], ['ERROR']];
+const TYPES = [['implementation'], ['testing'], ['validation'], ['research'], ['review']];
+
+export function RunsPage({ query }: { query: Query }) {
+  const loading = useData<RunsView>(`/runs${queryString(query)}`);
+  const { projects = [], workers = [] } = loading.data ?? {};
+  const filterBy = (name: string, value: string) => setQuery({ ...query, [name]: value, page: '' });
+  const select = (label: string, name: string, options: string[][]) => (
+    <Select
+      label={label}
+      value={query[name] ?? ''}
+      options={[['', 'All'], ...options]}
+      onChoose={(value) => filterBy(name, value)}
+    />
+  );
+
+  return (
+    <>
+      <Heading title="Runs" />
+      <search class="filters">
+        <label class="field wide">
+          <span>Search</span>
+          <input
+            type="search"
+            placeholder="Title, task, run id or error code"
+            value={query.text ?? ''}
+            onInput={(event) => filterBy('text', event.currentTarget.value)}
+          />
+        </label>
+        {select(
+          'Project',
+          'projectKey',
+          projects.map(({ key, name }) => [key, name]),
+        )}
+        {select('Status', 'status', STATUSES)}
+        {select(
+          'Worker',
+          'worker',
+          workers.map((worker) => [worker]),
+        )}
+        {select('Type', 'taskType', TYPES)}
+      </search>
+      <Loaded from={loading}>
+        {(view) =>
+          view.total === 0 ? <NoRuns isFiltered={view.workers.length > 0} /> : <RunTable view={view} query={query} />
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function NoRuns({ isFiltered }: { isFiltered: boolean }) {
+  return isFiltered ? (
+    <Empty title="No run matches">
+      <a href="#/runs">Clear the filters</a>
+    </Empty>
+  ) : (
+    <Empty title="No runs yet" command="agentctl dispatch <contract>">
+      Start one in any project, and it appears here.
+    </Empty>
+  );
+}
+
+function RunTable({ view: { runs, projects, total, page, pages }, query }: { view: RunsView; query: Query }) {
+  const turn = (label: string, to: number) => {
+    const isThere = to >= 1 && to <= pages;
+    return (
+      <button
+        type="button"
+        aria-disabled={!isThere}
+        onClick={() => isThere && setQuery({ ...query, page: String(to) })}
+      >
+        {label}
+      </button>
+    );
+  };
+
+  return (
+    <>
+      <nav class="pager" aria-label="Pages">
+        <span class="muted">{dotted(counted(total, 'run'), pages > 1 && `page ${page} of ${pages}`)}</span>
+        {pages > 1 && (
+          <div class="buttons">
+            {turn('Newer', page - 1)}
+            {turn('Older', page + 1)}
+          </div>
+        )}
+      </nav>
+      <table class="list runs">
+        <thead>
+          <tr>
+            <th>Run</th>
+            <th>Status</th>
+            <th>Worker</th>
+            <th>Dispatched</th>
+            <th class="number">Took</th>
+            <th class="number">Cost</th>
+          </tr>
+        </thead>
+        <tbody>
+          {runs.map((run) => (
+            <tr key={run.runId}>
+              <td>
+                <a href={`#/runs/${run.runId}`}>{run.title}</a>
+                <p class="muted">
+                  {dotted(
+                    projects.find(({ key }) => key === run.projectKey)?.name,
+                    `${run.phaseId}/${run.taskId}`,
+                    `${run.taskType}, attempt ${run.attempt}`,
+                  )}
+                </p>
+                <LatestActivity run={run} />
+              </td>
+              <td>
+                <RunBadge run={run} />
+              </td>
+              <td>{run.workerType}</td>
+              <td>{formatMoment(run.createdAt)}</td>
+              <td class="number">{durationOf(run)}</td>
+              <td class="number">
+                {typeof run.tokenUsage?.costUsd === 'number' && formatCost(run.tokenUsage.costUsd)}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import type { TaskView } from '../../views.ts';
+import { dotted, spendingText } from '../format.ts';
+import { Badge } from '../parts/badge.tsx';
+import { Bullets, Heading, Loaded, NextCommand, Section } from '../parts/basics.tsx';
+import { Offers } from '../parts/decide.tsx';
+import { DiffOf } from '../parts/diff.tsx';
+import { Timeline } from '../parts/timeline.tsx';
+import { useData } from '../use-data.ts';
+
+export function TaskPage({ id }: { id: string }) {
+  return <Loaded from={useData<TaskView>(`/tasks/${id}`)}>{(task) => <Task {...task} />}</Loaded>;
+}
+
+function Task(task: TaskView) {
+  const { title, state, counts, maxAttempts, history, offers, planTaskId } = task;
+  const deeds = [...task.decisions.map((decision) => ({ ...decision, action: decision.kind })), ...task.remarks];
+  const latest = history.findLast(
+    ({ finishedAt, startedAt, taskType }) =>
+      finishedAt && startedAt && taskType !== 'review' && taskType !== 'research',
+  );
+  const about = dotted(
+    task.project,
+    `${task.phaseId}/${task.taskId}`,
+    counts.implementation > 0 && `${counts.implementation} of ${maxAttempts} attempts`,
+    counts.takeover > 0 && `${counts.takeover} of ${task.takeoverBudget} in the takeover`,
+    spendingText(task.spending),
+  );
+
+  return (
+    <>
+      <Heading title={title} badge={<Badge word={state} />} about={about}>
+        <Offers offers={offers} title={title} />
+      </Heading>
+      {task.isOwnedByFlow && (
+        <p class="notice">
+          This task is decided on in{' '}
+          <a href={planTaskId === null ? '#/plans' : `#/plan-tasks/${planTaskId}`}>its plan</a>.
+        </p>
+      )}
+      {task.blockers.length > 0 && (
+        <div class="notice bad">
+          <strong>What blocks it</strong>
+          <Bullets items={task.blockers} />
+        </div>
+      )}
+      {offers.length === 0 && <NextCommand command={task.next} />}
+      <Section title="Attempts">
+        <Timeline attempts={history} deeds={deeds} />
+      </Section>
+      {latest && (
+        <Section title="All that the task has changed">
+          <DiffOf key={latest.runId} path={`/runs/${latest.runId}/task-diff`} />
+        </Section>
+      )}
+    </>
+  );
+}

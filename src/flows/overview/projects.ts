@@ -1,0 +1,24 @@
+import path from 'node:path';
+import { allProjects } from '../../ledger/pipeline/projects.ts';
+import { knownProjects } from '../../ledger/projects.ts';
+import { isFolder } from '../../system/paths.ts';
+import { locate, type Project } from '../../workspace/locate.ts';
+
+export interface NamedProject extends Project {
+  name: string;
+}
+
+/** Every project in the ledger, under the name that the pipeline knows it by, else that of its folder. */
+export function namedProjects(): NamedProject[] {
+  const names = new Map(allProjects().map(({ key, name }) => [key, name]));
+  return knownProjects().map(({ key, root }) => ({ key, root, name: names.get(key) ?? path.basename(root) }));
+}
+
+/** Without those that were deleted, or replaced by a new clone. */
+export function presentProjects(): NamedProject[] {
+  return namedProjects().filter(({ key, root }) => isFolder(root) && locate(root).project.key === key);
+}
+
+export function projectNameOf(projectKey: string): string {
+  return namedProjects().find(({ key }) => key === projectKey)?.name ?? '';
+}

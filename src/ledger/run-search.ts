@@ -1,0 +1,85 @@
+import type { TaskType } from '../contract/contract.ts';
+import type { RunStatus } from '../evidence/status.ts';
+import { select } from './database.ts';
+import { type RunRecord, selectRuns } from './runs.ts';
+
+/* Questions about the runs of every project. */
+
+export interface RunFilter {
+  projectKey?: string | undefined;
+  /** `live` is queued or running. */
+  status?: RunStatus | 'live' | undefined;
+  worker?: string | undefined;
+  taskType?: TaskType | undefined;
+  /** Part of the title, the task's name, the error code or the run's id. */
+  text?: string | undefined;
+}
+
+/** Newest first. */
+export function searchRuns(filter: RunFilter, limit: number, offset: number): RunRecord[] {
+  const { condition, parameters } = conditionOf(filter);
+  return selectRuns(`${condition} ORDER BY sequence DESC LIMIT ? OFFSET ?`, ...parameters, limit, offset);
+}
+
+export function countRuns(filter: RunFilter): number {
+  const { condition, parameters } = conditionOf(filter);
+  const sql = `SELECT count(*) AS count FROM runs JOIN tasks ON ref = taskRef WHERE ${condition}`;
+  return select<{ count: number }>(sql, ...parameters)[0]?.count ?? 0;
+}
+
+export function workersOnRecord(): string[] {
+  return select<{ worker: string }>('SELECT DISTINCT worker FROM runs ORDER BY worker').map(({ worker }) => worker);
+}
+
+export function runsEndedSince(time: string): RunRecord[] {
+  return selectRuns('finishedAt >= ? ORDER BY sequence', time);
+}
+
+export interface UndecidedTask {
+  ref: number;
+  /** 1 if its last run is deliverable. */
+  deliverable: number;
+}
+
+/**
+ * A quick sieve, newest first: every task that is neither accepted nor closed, and has work to accept, a question or no
+ * attempts left, is among these. Tasks whose first contract lies under `flowFolder` are left out.
+ */
+export function undecidedTasks(flowFolder: string): UndecidedTask[] {
+  return select<UndecidedTask>(
+    `SELECT last.taskRef AS ref, last.deliverable
+     FROM (
+       SELECT min(sequence) AS firstRun, max(sequence) AS lastRun, sum(attemptCounted) >= min(maxAttempts) AS reachedCap,
+         sum(taskType IN ('implementation', 'testing')) AS workRuns
+       FROM runs GROUP BY taskRef
+     )
+     JOIN runs AS first ON first.sequence = firstRun
+     JOIN runs AS last ON last.sequence = lastRun
+     WHERE last.finishedAt IS NOT NULL AND instr(first.contractPath, ?) != 1
+       AND iif(last.deliverable, workRuns > 0, reachedCap OR last.errorCode = 'NEEDS_INPUT')
+       AND coalesce((
+         SELECT type FROM events
+         WHERE taskRef = last.taskRef AND type IN ('task:accepted', 'task:closed', 'task:reopened')
+         ORDER BY id DESC LIMIT 1
+       ), 'task:reopened') = 'task:reopened'
+     ORDER BY lastRun DESC`,
+    flowFolder,
+  );
+}
+
+function conditionOf({ projectKey, status, worker, taskType, text }: RunFilter) {
+  const words = "runs.title || ' ' || phaseId || '/' || taskId || ' ' || id || ' ' || coalesce(errorCode, '')";
+  const tests = Object.entries({
+    // The unary plus keeps SQLite walking the runs backwards, instead of sorting all of a project's.
+    '+projectKey = ?': projectKey,
+    'status = ?': status === 'live' ? undefined : status,
+    'worker = ?': worker,
+    'taskType = ?': taskType,
+    [`instr(lower(${words}), lower(?))`]: text,
+  }).flatMap(([sql, value]) => (value ? { sql, value } : []));
+
+  return {
+    condition: [status === 'live' ? 'finishedAt IS NULL' : 'true', ...tests.map(({ sql }) => sql)].join(' AND '),
+    parameters: tests.map(({ value }) => value),
+  };
+}
