@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -7,13 +8,14 @@ import { bareClone, npm, runIn } from './support.js';
 
 const INSTALLED = 'node_modules/@agentctl/cli';
 
-test('the tarball from `npm pack` gives the command, the typed library, the schemas and the licences', async () => {
+test('the tarball from `npm pack` gives the command, the board, the typed library, the schemas and the licences', async () => {
   const box = await bareClone();
   const { stdout } = await npm(box.repo, 'pack', '--json', '--pack-destination', box.root);
   const project = await installIntoProject(box, path.join(box.root, JSON.parse(stdout)[0].filename));
 
   await expectDemoToPass(box, path.join(project, 'node_modules/.bin/agentctl'));
   await expectLibraryToWork(box, project);
+  await expectBoardToBeServed(box, path.join(project, 'node_modules/.bin/agentctl'));
 
   const readSchema = "require('@agentctl/cli/schemas/config.schema.json').properties.maxAttempts.default";
   expect((await runIn(box, project, 'node', '--print', readSchema)).stdout).toBe('3');
@@ -71,4 +73,19 @@ async function expectLibraryToWork(box, project) {
 
   const { stdout } = await runIn(box, example, 'node', '../consumer.mjs');
   expect(JSON.parse(stdout)).toEqual({ scope: ['src/**'], status: 'FAILED', verified: true });
+}
+
+async function expectBoardToBeServed(box, command) {
+  const board = runIn(box, box.root, command, 'ui', '--json');
+  try {
+    const { url } = JSON.parse(await once(board.stdout, 'data'));
+    const addresses = (await (await fetch(url)).text()).match(/(?<=(?:src|href)=")[^"]+/g);
+    const responses = await Promise.all(addresses.map((address) => fetch(new URL(address, url))));
+
+    expect(responses.map(({ status }) => status)).toEqual([200, 200, 200]);
+    expect(await responses.at(-1).text()).toContain('Nothing needs you');
+  } finally {
+    board.kill('SIGINT');
+    await board;
+  }
 }

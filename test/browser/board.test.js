@@ -1,0 +1,196 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { openBoard } from '../support/board.js';
+import { launchChromium } from '../support/chromium.js';
+import { pipelineBox } from '../support/pipeline.js';
+import { FIX, FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
+
+let browser;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser?.close());
+
+/** A script error, or anything that the content security policy blocks, fails the test. */
+async function visit(url, options) {
+  const page = await browser.newPage(options);
+  const faults = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on(
+    'console',
+    (message) => /Content Security Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
+  );
+  onTestFinished(async () => {
+    await page.close();
+    expect(faults).toEqual([]);
+  });
+
+  page.setDefaultTimeout(60_000);
+  page.sees = (text, within = 'main') => page.locator(within).getByText(text).first().waitFor();
+  page.link = (name) => page.getByRole('link', { name }).first();
+  await page.goto(url);
+  return page;
+}
+
+async function tabTo(page, text) {
+  for (let presses = 0; presses < 30; presses++) {
+    await page.keyboard.press('Tab');
+    if ((await page.evaluate(() => document.activeElement.textContent)) === text) return;
+  }
+  throw new Error(`Tab never reached "${text}"`);
+}
+
+test('a run is followed live, from an empty board to its verdict', async () => {
+  const box = sandbox();
+  box.worker(`console.log('Reading the sum'); await waitFor('go'); console.log('Writing it'); await waitFor('end');
+    write('src/sum.js', 'export const sum = (a, b) => a * b;\\n'); write('test/new.test.js', '// more\\n');
+    answer({ summary: 'All is well.', modifiedFiles: ['src/sum.js'], commands: [{ command: 'node test/sum.test.js', exitCode: 0 }] });`);
+  const page = await visit((await openBoard(box)).url);
+  await page.sees('Nothing needs you');
+  await page.link('Runs').click();
+  await page.sees('No runs yet');
+
+  await box.dispatch({ scope: ['src/**', 'test/**'] });
+  await page.sees('Reading the sum');
+  await page.link('Fix the sum').click();
+  box.signal('go');
+  await page.sees('Writing it', '[role=log]');
+  box.signal('end');
+
+  await page.sees('FAILED · CHECK_FAILED');
+  await page.sees('hashes verified');
+  await page.sees('2 + 3 is not 5', '.panels');
+  await page.sees('a * b', '.diff');
+  const commands = page.getByRole('row', { name: /^Commands/ }).getByRole('cell');
+  expect(await commands.allTextContents()).toEqual(['node test/sum.test.js exit 0', 'node test/sum.test.js exit 1']);
+  expect(await page.locator('.diff .path').allTextContents()).toEqual(['test/new.test.js', 'src/sum.js']);
+});
+
+test('a task is approved through to merged, by keyboard alone', async () => {
+  const box = pipelineBox({ pipeline: { approval: 'human' } });
+  await box.add('a');
+  await box.go();
+  const page = await visit((await openBoard(box)).url);
+  await page.sees('Review the diff');
+
+  await tabTo(page, 'Review the diff');
+  await page.keyboard.press('Enter');
+  await page.sees('a1', '.diff');
+  await tabTo(page, 'Approve');
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').waitFor();
+  await page.keyboard.type('Looks right.');
+  await page.keyboard.press('Control+Enter');
+
+  await page.sees(/^merged$/, '.heading');
+  await page.sees('Looks right.', '.timeline');
+  await box.idle();
+  expect(box.read('src/a.txt')).toBe('a1');
+});
+
+test('a half-typed note and the focus outlast live updates, and what has changed meanwhile is not approved', async () => {
+  const box = pipelineBox({ pipeline: { approval: 'human' } });
+  await box.add('a');
+  await box.go();
+  const page = await visit(`${(await openBoard(box)).url}#/plan-tasks/${(await box.show('a')).id}`);
+  const approve = page.locator('main').getByRole('button', { name: 'Approve' });
+  await approve.click();
+  await page.getByRole('textbox').pressSequentially('Looks ');
+
+  await box.pipeline('request-changes', 'a', 'Again.');
+  await box.go();
+  await page.sees('a2', '.diff');
+  await page.keyboard.type('right.');
+  await page.keyboard.press('Control+Enter');
+  await page.sees('has moved on meanwhile', 'dialog');
+  expect((await box.show('a')).status).toBe('review_passed');
+
+  await page.keyboard.press('Escape');
+  await page.locator('dialog').waitFor({ state: 'detached' });
+  await approve.click();
+  expect(await page.getByRole('textbox').inputValue()).toBe('Looks right.');
+});
+
+test("markup in a worker's summary, file names, diff and output is inert", async () => {
+  const markup = '<img src=x onerror="window.hit=1"><script>window.hit=1</script>';
+  const box = sandbox();
+  box.worker(`const markup = ${JSON.stringify(markup)}; console.log(markup); ${FIX} write('src/<img src=y>.js', markup);
+    answer({ summary: markup, limitations: [markup] });`);
+  const { runId } = await box.run({ body: '# Fix it\n' });
+  const page = await visit(`${(await openBoard(box)).url}#/runs/${runId}`);
+  const expectInert = async () => {
+    expect(await page.locator('body img, body script').count()).toBe(0);
+    expect(await page.evaluate(() => window.hit)).toBeUndefined();
+  };
+
+  await page.getByText('The end of the log').click();
+  for (const part of ['.compare', '.diff', '.bullets', 'pre']) await page.sees(markup, part);
+  await page.sees('src/<img src=y>.js', '.diff');
+  await expectInert();
+
+  await page.link('core/sum').click();
+  await page.sees(markup, '.timeline');
+  await expectInert();
+});
+
+test('a request without the token is refused, also after a visit with it', async () => {
+  const board = await openBoard(sandbox());
+  const page = await visit(board.url);
+  await page.sees('Nothing needs you');
+
+  expect(await page.evaluate(async () => (await fetch('/api/runs')).status)).toBe(401);
+  expect((await page.goto(board.origin)).status()).toBe(401);
+  expect(await page.textContent('body')).toContain('TOKEN_REFUSED');
+  expect(await page.context().cookies()).toEqual([]);
+});
+
+test('the page says when it has lost the board, catches up by itself, and tells of a new start', async () => {
+  const box = sandbox();
+  box.worker(FIX_AND_ANSWER);
+  const board = await openBoard(box);
+  const page = await visit(`${board.url}#/runs`);
+  await page.sees('Live', 'header');
+
+  board.child.kill('SIGSTOP');
+  await box.run();
+  await page.sees('Reconnecting', 'header');
+  board.child.kill('SIGCONT');
+  await page.sees('Live', 'header');
+  await page.sees('SUCCESS', 'table');
+
+  board.child.kill('SIGINT');
+  await board.ended;
+  await openBoard(box, '--port', String(board.port));
+  await page.sees('The board was started anew', 'header');
+  await page.sees('SUCCESS', 'table');
+});
+
+test('no view is wider than a phone', async () => {
+  const long = 'long'.repeat(40);
+  const box = pipelineBox({
+    pipeline: { approval: 'human' },
+    work: `print({ event: 'usage', input: 9, output: 1, costUsd: 1 }); write('src/a.txt', '${long}'); write('src/${long}', '');`,
+  });
+  await box.add(['a', { title: long }], ['b', { depends_on: 'a' }], ['c', { depends_on: 'b' }]);
+  await box.go();
+  const board = await openBoard(box);
+  const { runId, taskRef } = (await board.ask('/runs?taskType=implementation')).runs[0];
+  const page = await visit(board.url, { viewport: { width: 360, height: 740 } });
+
+  const views = {
+    '': '.need',
+    runs: '.runs',
+    [`runs/${runId}`]: '.line',
+    plans: '.graph',
+    [`tasks/${taskRef}`]: '.line',
+    cost: '.chart',
+    [`plan-tasks/${(await box.show('a')).id}`]: '.line',
+  };
+  for (const [view, part] of Object.entries(views)) {
+    await page.goto(`${board.url}#/${view}`);
+    await page.locator(part).first().waitFor();
+    const excess = await page.evaluate(
+      () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
+    );
+    expect(excess, view).toBeLessThanOrEqual(0);
+  }
+});

@@ -1,0 +1,30 @@
+import { expect, onTestFinished } from 'vitest';
+import { until } from './sandbox.js';
+
+/** `agentctl ui` on a sandbox's home, for the length of one test. */
+export async function openBoard(box, ...flags) {
+  const { child, output, ended } = box.start(['ui', '--json', ...flags]);
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await ended;
+  });
+  await until(() => output.stdout.includes('\n'));
+
+  const { url, port } = JSON.parse(output.stdout);
+  const { origin, searchParams } = new URL(url);
+  const token = searchParams.get('token');
+
+  /** The answer's JSON, with the HTTP status as `http`. */
+  async function ask(path, options) {
+    const response = await fetch(`${origin}/api${path}`, { headers: { Authorization: `Bearer ${token}` }, ...options });
+    return { ...(await response.json()), http: response.status };
+  }
+
+  const act = (offer, note) => ask('/actions', { method: 'POST', body: JSON.stringify({ offer, note }) });
+  async function needs() {
+    const answer = await ask('/needs');
+    expect(answer.http).toBe(200);
+    return answer.needs;
+  }
+  return { url, port, origin, token, child, ended, ask, act, needs };
+}
