@@ -5,7 +5,7 @@ import { withStagedBoard } from './support/staged-board.mjs';
 
 await withStagedBoard(async ({ url, browser, example }) => {
   const { runId } = example('paginate')('dispatch', 'contracts/pages__last-page__d1.pending.md', '--wait');
-  const page = await browser.newPage({ viewport: { width: 1100, height: 800 }, locale: 'en-GB' });
+  const page = await browser.newPage({ viewport: { width: 1100, height: 840 }, locale: 'en-GB' });
 
   await page.goto(`${url}#/runs/${runId}`);
   await page.locator('.line').first().waitFor();

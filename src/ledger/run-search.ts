@@ -31,8 +31,17 @@ export function workersOnRecord(): string[] {
   return select<{ worker: string }>('SELECT DISTINCT worker FROM runs ORDER BY worker').map(({ worker }) => worker);
 }
 
-export function runsEndedSince(time: string): RunRecord[] {
-  return selectRuns('finishedAt >= ? ORDER BY sequence', time);
+export type RunUsage = Pick<
+  RunRecord,
+  'worker' | 'errorCode' | 'tokenUsage' | 'createdAt' | 'startedAt' | 'finishedAt'
+>;
+
+/** Oldest first. Only these columns are read, since there may be thousands of rows. */
+export function usageSince(time: string): RunUsage[] {
+  return select<Omit<RunUsage, 'tokenUsage'> & { tokenUsage: string | null }>(
+    'SELECT worker, errorCode, tokenUsage, createdAt, startedAt, finishedAt FROM runs WHERE finishedAt >= ? ORDER BY sequence',
+    time,
+  ).map((row) => ({ ...row, tokenUsage: JSON.parse(row.tokenUsage ?? 'null') }));
 }
 
 export interface UndecidedTask {

@@ -1,4 +1,4 @@
-import type { RunRecord } from '../ledger/runs.ts';
+import type { RunUsage } from '../ledger/run-search.ts';
 import { addUsage } from '../workers/usage.ts';
 import { NO_WORKER, type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
 
@@ -11,7 +11,7 @@ export interface Spending {
   durationMs: number;
 }
 
-export function spendingOf(runs: readonly RunRecord[]): Spending {
+export function spendingOf(runs: readonly RunUsage[]): Spending {
   const ended = runs.filter(({ finishedAt }) => finishedAt !== null);
   const byModels = ended.filter(
     ({ worker, errorCode, startedAt }) =>

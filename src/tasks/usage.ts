@@ -1,5 +1,5 @@
-import { runsEndedSince } from '../ledger/run-search.ts';
-import { allRuns, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
+import { type RunUsage, usageSince } from '../ledger/run-search.ts';
+import { allRuns, isLive, runsOfProject } from '../ledger/runs.ts';
 import { settleAll } from '../runs/settle.ts';
 import { locate } from '../workspace/locate.ts';
 import { nameOf } from './history.ts';
@@ -54,7 +54,9 @@ export function dailyUsage(count: number): DailyUsage {
   const midnight = (daysAgo: number) => new Date(today.getFullYear(), today.getMonth(), today.getDate() - daysAgo);
   const days = Array.from({ length: count }, (_, index) => localDay(midnight(count - 1 - index)));
   const isInPeriod = new Set(days);
-  const runs = runsEndedSince(midnight(count - 1).toISOString()).filter((run) => isInPeriod.has(dayOf(run)));
+  const runs = usageSince(midnight(count - 1).toISOString())
+    .map((run) => ({ ...run, day: dayOf(run) }))
+    .filter(({ day }) => isInPeriod.has(day));
 
   return {
     days,
@@ -66,18 +68,18 @@ export function dailyUsage(count: number): DailyUsage {
     ),
     byDayAndWorker: grouped(
       runs,
-      (run) => `${dayOf(run)} ${run.worker}`,
-      (run) => ({ day: dayOf(run), worker: run.worker }),
+      (run) => `${run.day} ${run.worker}`,
+      ({ day, worker }) => ({ day, worker }),
     ),
   };
 }
 
-function grouped<Label>(
-  runs: RunRecord[],
-  keyOf: (run: RunRecord) => unknown,
-  labelOf: (first: RunRecord) => Label,
+function grouped<Run extends RunUsage, Label>(
+  runs: Run[],
+  keyOf: (run: Run) => unknown,
+  labelOf: (first: Run) => Label,
 ): (Spending & Label)[] {
-  const groups = new Map<unknown, { label: Label; members: RunRecord[] }>();
+  const groups = new Map<unknown, { label: Label; members: Run[] }>();
 
   for (const run of runs) {
     const group = groups.get(keyOf(run)) ?? { label: labelOf(run), members: [] };
@@ -87,7 +89,7 @@ function grouped<Label>(
   return [...groups.values()].map(({ label, members }) => ({ ...label, ...spendingOf(members) }));
 }
 
-function dayOf({ startedAt, createdAt }: RunRecord): string {
+function dayOf({ startedAt, createdAt }: RunUsage): string {
   return localDay(new Date(startedAt ?? createdAt));
 }
 

@@ -24,7 +24,11 @@ function Usage({ usage }: { usage: DailyUsage }) {
   if (total.runs === 0)
     return <Empty title="No run has ended in this period">Tokens and cost appear here by day and worker.</Empty>;
 
-  const workers = byWorker.map(({ worker }) => worker).sort();
+  const largestFirst = byWorker.toSorted((one, other) => (other.tokenUsage.total ?? 0) - (one.tokenUsage.total ?? 0));
+  const workers = byWorker
+    .filter(({ tokenUsage }) => tokenUsage.total || tokenUsage.costUsd)
+    .map(({ worker }) => worker)
+    .sort();
   const chart = (title: string, figure: string, measure: 'total' | 'costUsd', format: (value: number) => string) => (
     <section class="card" aria-label={title}>
       <h2>
@@ -54,7 +58,7 @@ function Usage({ usage }: { usage: DailyUsage }) {
         </p>
       )}
       <Section title="By worker">
-        <Totals heading="Worker" rows={byWorker.map((row) => ({ ...row, label: row.worker }))} />
+        <Totals heading="Worker" rows={largestFirst.map((row) => ({ ...row, label: row.worker }))} />
         <Fold summary="By day and worker">
           <Totals
             heading="Day and worker"

@@ -43,7 +43,7 @@ export function Longrun({ project, report, offers }: Plans['longruns'][number]) 
                 title={words}
                 aria-label={words}
               >
-                {index + 1} {checksPassed ? 'passed' : madeProgress ? 'progress' : 'no progress'}
+                {index + 1}: {checksPassed ? 'passed' : madeProgress ? 'progress' : 'no progress'}
               </a>
             </li>
           );

@@ -44,7 +44,7 @@ function Step({ step, name, status, detail, attempts, runId, isRunning }: StepSt
       <Badge word={isRunning ? 'running' : String(status)} tone={status === 'blocked' ? 'warn' : undefined} />
       <span>
         {runId === null ? label : <a href={`#/runs/${runId}`}>{label}</a>}{' '}
-        <span class="muted">{dotted(attempts > 1 && counted(attempts, 'attempt'), detail)}</span>
+        <span class="muted detail">{dotted(attempts > 1 && counted(attempts, 'attempt'), detail)}</span>
       </span>
     </li>
   );
