@@ -23,6 +23,7 @@ export class LogWriter {
   #part = -1;
   #room = 0;
   #isMidLine = false;
+  #buffer = Buffer.alloc(0);
 
   constructor(folder: string, limits = LIMITS) {
     this.#folder = folder;
@@ -34,7 +35,7 @@ export class LogWriter {
     if (text === '') return;
     this.#isMidLine = !text.endsWith('\n');
 
-    for (let rest = Buffer.from(text); rest.length > 0; ) {
+    for (let rest = this.#encode(text); rest.length > 0; ) {
       const descriptor = this.#room > 0 && this.#descriptor !== undefined ? this.#descriptor : this.#startNextPart();
       const written = fs.writeSync(descriptor, rest, 0, Math.min(rest.length, this.#room));
       this.#room -= written;
@@ -50,6 +51,13 @@ export class LogWriter {
   close(): void {
     if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
     this.#descriptor = undefined;
+  }
+
+  /** Into one buffer again and again: new ones pile up by the tens of megabytes before they are collected. */
+  #encode(text: string): Buffer {
+    const mostBytes = text.length * 3;
+    if (this.#buffer.length < mostBytes) this.#buffer = Buffer.allocUnsafe(mostBytes);
+    return this.#buffer.subarray(0, this.#buffer.write(text));
   }
 
   #startNextPart(): number {
