@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent, readInChunks, replaceAtomically } from '../system/files.ts';
+import { keepHeapSmall } from '../system/memory.ts';
 
 export interface LogLimits {
   partBytes: number;
@@ -63,6 +64,7 @@ export class LogWriter {
   #startNextPart(): number {
     this.close();
     this.#part += 1;
+    if (this.#part === 1) keepHeapSmall();
     this.#room = this.#limits.partBytes;
 
     const expired = this.#part - this.#limits.tailParts;

@@ -10,10 +10,11 @@ const LONGEST_LINE = 8 * 1024 * 1024;
 const COMPLAINT_LENGTH = 32 * 1024;
 
 // Agents add and drop fields between versions. One that is missing or strange must not cost the whole event.
-export const looseText = z.string().catch('');
-export const looseCount = z.number().nonnegative().nullable().catch(null);
-export const looseRecord = z.record(z.string(), z.unknown()).catch({});
-export const loose = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().catch(null);
+// A default spares `catch` the making of an error for each missing field, which is most of the cost of a long stream.
+export const looseText = z.string().default('').catch('');
+export const looseCount = z.number().nonnegative().nullable().default(null).catch(null);
+export const looseRecord = z.record(z.string(), z.unknown()).default({}).catch({});
+export const loose = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().default(null).catch(null);
 
 /** Listens to an agent that prints one JSON event a line. Lines that `schema` does not know are passed over. */
 export function listenToJsonLines<Event>(
