@@ -8,8 +8,6 @@ import { frozenContractOf, loadPlan, type Overrides, type RunPlan } from '../run
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { AgentctlError, EXIT, type Notice } from '../system/errors.ts';
-import { sha256 } from '../system/hash.ts';
-import { homePath } from '../system/home.ts';
 import { newId } from '../system/id.ts';
 import { missingWorker } from '../workers/installed.ts';
 import type { Worker } from '../workers/worker.ts';
@@ -32,11 +30,6 @@ const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVID
 const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
 const NOT_SET_UP: readonly ErrorCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
 const MOST_REPEATS = 3;
-
-/** Where the contracts that a flow writes for a project live. */
-export function flowContractsFolder({ project }: Pick<RunPlan, 'project'>): string {
-  return homePath('contracts', sha256(project.key).slice(0, 16));
-}
 
 /** What every flow does with a contract: dispatches it, and sees it through whatever is not the work's fault. */
 export class Driver {

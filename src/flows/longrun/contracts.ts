@@ -1,20 +1,18 @@
-import { chooseWorker } from '../../config/choose-worker.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
-import { type ContractFields, renderContract } from '../../contract/draft.ts';
 import type { Result } from '../../evidence/result.ts';
 import { findRunById } from '../../ledger/runs.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
 import { filesOfNotebook } from '../../notebook/notebook.ts';
-import { writeNextContract } from '../../project/new-contract.ts';
 import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
 import { inSandbox } from '../../workers/sandbox.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { locate } from '../../workspace/locate.ts';
-import { flowContractsFolder, type Terms } from '../driver.ts';
+import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
+import type { Terms } from '../driver.ts';
+import { workerNamed } from '../workers.ts';
 import type { Session } from './session.ts';
 
 export const WORKER_VARIABLE = 'LONGRUN_SUPERVISOR_WORKER';
@@ -96,7 +94,7 @@ export function termsOf({ root, objective }: Session, config: Config): Terms {
 export function withSandbox(config: Config, { crew: { worker, sandbox } }: Session): Config {
   if (sandbox === null) return config;
 
-  const { args } = inSandbox(chooseWorker(config, { worker, model: null }), sandbox);
+  const { args } = inSandbox(workerNamed(config, worker), sandbox);
   return { ...config, workers: { ...config.workers, [worker]: { ...config.workers[worker], args } } };
 }
 
@@ -104,13 +102,11 @@ function titleOf({ objective }: Session): string {
   return oneLine(objective, 100);
 }
 
-function write(session: Session, fields: Pick<ContractFields, 'taskType'> & Partial<ContractFields>, body: string) {
+function write(session: Session, fields: FlowContractFields, body: string): Contract {
   const { root, task, stretch } = session;
   // The scope is stated, so that no heading in the objective is read as one.
   const common = { title: titleOf(session), workspace: root, scope: ['**'], outOfScope: [] };
   const timeoutSeconds = Math.ceil(stretch.guards.perRunTimeoutSeconds);
 
-  return writeNextContract(flowContractsFolder(locate(root)), task, (dispatchId) =>
-    renderContract({ ...task, ...common, timeoutSeconds, ...fields, dispatchId }, body),
-  );
+  return writeFlowContract(task, { ...common, timeoutSeconds, ...fields }, body);
 }

@@ -1,21 +1,21 @@
 import { checkAtRoot, discoverChecks } from '../../checks/discover.ts';
-import { chooseWorker, fallbacksFor } from '../../config/choose-worker.ts';
 import type { Config } from '../../config/schema.ts';
 import { slugify } from '../../contract/draft.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { saveGoodCopy } from '../../notebook/good-copy.ts';
 import { requireUsablePages } from '../../notebook/notebook.ts';
 import { timestamp } from '../../system/clock.ts';
-import { machineError, type Notice, noticesFrom, usageError } from '../../system/errors.ts';
+import { type Notice, noticesFrom, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
 import { missingWorker } from '../../workers/installed.ts';
 import { inSandbox, type SandboxMode } from '../../workers/sandbox.ts';
-import { NO_WORKER, type Worker } from '../../workers/worker.ts';
+import { NO_WORKER } from '../../workers/worker.ts';
 import { locate } from '../../workspace/locate.ts';
 import { hasChannel } from '../announce.ts';
 import { unmeasurable } from '../budget.ts';
 import type { FlowObserver } from '../driver.ts';
+import { requireInstalled, withFallbacks, workerNamed } from '../workers.ts';
 import { DEFAULT_GUARDS, type GuardOptions, guardsFrom } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
 import { openNotebook } from './open-notebook.ts';
@@ -89,7 +89,7 @@ function newSession(root: string, { objective }: Opening) {
 
 function crewFrom(options: LongrunOptions, earlier: Crew | undefined, config: Config): Crew {
   const agent = (name: string | null) => {
-    const worker = chooseWorker(config, { worker: name, model: null });
+    const worker = workerNamed(config, name);
     if (worker.kind !== NO_WORKER) return worker;
     throw usageError('USAGE', 'The worker none can neither work nor review.', 'Name an agent.');
   };
@@ -150,16 +150,13 @@ function stretchFrom(options: LongrunOptions, earlier: Session | undefined): Str
 }
 
 function warningsAbout({ crew, checks, root }: Session, { maxCost }: LongrunOptions, config: Config): Notice[] {
-  const named = (worker: string): Worker => chooseWorker(config, { worker, model: null });
-  const worker = named(crew.worker);
-  const reviewers = crew.reviewer === null ? [] : [named(crew.reviewer)];
+  const worker = workerNamed(config, crew.worker);
+  const reviewers = crew.reviewer === null ? [] : [workerNamed(config, crew.reviewer)];
 
-  // Finding out after hours of work that the reviewer is not installed would be too late.
-  const [absent] = reviewers.flatMap((reviewer) => missingWorker(reviewer, root) ?? []);
-  if (absent !== undefined) throw machineError(absent.code, absent.message, absent.hint ?? '');
+  for (const reviewer of reviewers) requireInstalled(reviewer, root);
 
   const missing = missingWorker(worker, root);
-  const everyone = [worker, ...reviewers].flatMap((one) => [one, ...fallbacksFor(config, one.name)]);
+  const everyone = withFallbacks(config, [worker, ...reviewers]);
   return [
     ...(crew.sandbox === null ? [] : inSandbox(worker, crew.sandbox).warnings),
     ...unmeasurable(everyone, { maxCost }),

@@ -2,6 +2,7 @@ import { exitCodeOf } from '../../evidence/status.ts';
 import { type State, statusOf, textOf } from '../../notebook/format.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
+import { hasOutsideCause } from '../outside-cause.ts';
 import { survivedFixes } from './progress.ts';
 import type { Iteration, Stop } from './session.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
@@ -10,8 +11,8 @@ import type { Supervision } from './supervision.ts';
 /* The ways in which one run ends a stretch, short of `done`. */
 
 /** What no further iteration can cure. A check whose program is missing is left to the worker, who may install it. */
-export function failedOutside({ status, workerError }: SealedResult): boolean {
-  return status === 'ERROR' && workerError?.code !== 'WORKER_CRASHED' && workerError?.code !== 'CHECK_SETUP';
+export function failedOutside(result: SealedResult): boolean {
+  return hasOutsideCause(result) && result.workerError?.code !== 'CHECK_SETUP';
 }
 
 export function outsideCause(result: SealedResult, supervision: Supervision): Stop | null {

@@ -1,4 +1,3 @@
-import { chooseWorker } from '../../config/choose-worker.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Result } from '../../evidence/result.ts';
@@ -15,6 +14,7 @@ import { configFoldersOf } from '../../workspace/locate.ts';
 import { openCycle } from '../cycles.ts';
 import { type Detached, detach } from '../detach.ts';
 import type { FlowObserver } from '../driver.ts';
+import { workerNamed } from '../workers.ts';
 import { assess } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './entries.ts';
@@ -104,7 +104,7 @@ function introduce(
   onNews?.(`Objective: ${oneLine(objective)}`);
   onNews?.(`Worker: ${crew.worker}${crew.reviewer === null ? '' : `, reviewed by ${crew.reviewer}`}`);
   onNews?.(`Checks: ${checks.length === 0 ? 'none' : `${listSome(commands)} (from ${checkSource})`}`);
-  const { cost } = traitsOf(chooseWorker(config, { worker: crew.worker, model: null })).reports;
+  const { cost } = traitsOf(workerNamed(config, crew.worker)).reports;
   onNews?.(`Guards: ${describeGuards(stretch.guards)}${cost === 'never' ? ` (${crew.worker} reports no cost)` : ''}`);
 }
 

@@ -1,18 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
-import { isLocked, type Lock, takeLock, tryLock } from '../../ledger/locks.ts';
+import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
 import { type AgentctlError, type ExitCode, machineError, refusal, usageError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
-import { homePath, prepareHome } from '../../system/home.ts';
+import { homePath } from '../../system/home.ts';
 import { isFolder, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import type { SandboxMode } from '../../workers/sandbox.ts';
 import { locate } from '../../workspace/locate.ts';
 import type { Delivery } from '../announce.ts';
+import { flowLockName, lockFlow } from '../lock.ts';
 import type { Guards } from './guards.ts';
 
 /* The supervisor's own record of an objective. It is in the home, where no worker's notes can be taken for it. */
@@ -142,12 +143,10 @@ export function saveSession(session: Session): void {
 
 /** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
 export function lockSupervisor(root: string): Lock {
-  prepareHome();
   const { key } = locate(root).project;
-  const ofProject = tryLock(lockName(key));
-  if (ofProject === undefined) throw supervisorBusy(key, root);
+  const ofProject = lockFlow('longrun', key, () => supervisorBusy(key, root));
 
-  const ofFolder = takeLock(lockName(key, root));
+  const ofFolder = takeLock(folderLockName(key, root));
   return {
     release() {
       ofFolder.release();
@@ -167,11 +166,11 @@ function supervisorBusy(projectKey: string, root: string): AgentctlError {
 }
 
 export function isSupervised({ root, task, stretch }: Session): boolean {
-  return stretch.ending === null && isLocked(lockName(task.projectKey, root));
+  return stretch.ending === null && isLocked(folderLockName(task.projectKey, root));
 }
 
-function lockName(...parts: string[]): string {
-  return `longrun-${sha256(parts.join('\0')).slice(0, 16)}`;
+function folderLockName(projectKey: string, root: string): string {
+  return flowLockName('longrun', `${projectKey}\0${root}`);
 }
 
 /** A `longrun` command that works from any folder. */

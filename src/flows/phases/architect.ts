@@ -1,13 +1,13 @@
 import fs from 'node:fs';
-import { renderContract, slugify } from '../../contract/draft.ts';
+import { slugify } from '../../contract/draft.ts';
 import { runsOfTask } from '../../ledger/runs.ts';
 import { findTask } from '../../ledger/tasks.ts';
-import { writeNextContract } from '../../project/new-contract.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { locate } from '../../workspace/locate.ts';
-import { Driver, type FlowObserver, flowContractsFolder } from '../driver.ts';
+import { writeFlowContract } from '../contracts.ts';
+import { Driver, type FlowObserver } from '../driver.ts';
 import { planningPath } from './drafts.ts';
 
 const PLANNING_PHASE = 'phase-planning';
@@ -46,9 +46,10 @@ export class Architect {
     const started = runs.findLast(({ dispatchId }) => dispatchId === unread?.dispatchId);
 
     const start = () => {
-      const fields = { ...task, taskType: 'research', role: 'architect', workspace: this.#root, checks: [] } as const;
-      const contract = writeNextContract(flowContractsFolder({ project }), task, (dispatchId) =>
-        renderContract({ ...fields, dispatchId, scope: [], outOfScope: [] }, `${this.#brief}\n${addition}`),
+      const contract = writeFlowContract(
+        task,
+        { taskType: 'research', role: 'architect', workspace: this.#root, scope: [], outOfScope: [], checks: [] },
+        `${this.#brief}\n${addition}`,
       );
       writeAtomically(note, JSON.stringify({ request, dispatchId: contract.dispatchId } satisfies Unread));
       return this.#driver.run(contract, { worker: this.#worker });

@@ -1,18 +1,17 @@
 import { flawOfId } from '../../contract/ids.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
-import { type Lock, tryLock } from '../../ledger/locks.ts';
+import type { Lock } from '../../ledger/locks.ts';
 import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError, EXIT, refusal, usageError } from '../../system/errors.ts';
 import { removeTree } from '../../system/files.ts';
-import { sha256 } from '../../system/hash.ts';
-import { prepareHome } from '../../system/home.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { isFolder } from '../../system/paths.ts';
 import { fenced, oneLine, shellWord } from '../../system/text.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import type { FlowObserver } from '../driver.ts';
+import { lockFlow } from '../lock.ts';
 import { Architect } from './architect.ts';
 import { dirOf, draftFolder, planningPath, saveDraft, writeSteps } from './drafts.ts';
 import { describeFinding, errorsIn, type LintFinding, lintDraft } from './lint.ts';
@@ -161,9 +160,7 @@ function refuseUnfit(root: string, name: string, { worker }: PlanOptions): void 
 }
 
 function lockPlanning(root: string, name: string): Lock {
-  prepareHome();
-  const lock = tryLock(`plan-${sha256(planningPath(root, name)).slice(0, 16)}`);
-  if (lock !== undefined) return lock;
-
-  throw refusal('TASK_BUSY', `Another command is planning ${oneLine(name)}.`, 'Follow it with: agentctl status');
+  return lockFlow('plan', planningPath(root, name), () =>
+    refusal('TASK_BUSY', `Another command is planning ${oneLine(name)}.`, 'Follow it with: agentctl status'),
+  );
 }

@@ -1,4 +1,3 @@
-import { chooseWorker } from '../../config/choose-worker.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Overrides } from '../../runs/plan.ts';
@@ -7,6 +6,7 @@ import { listSome, shellWord } from '../../system/text.ts';
 import { runsHooks } from '../../workers/agents/hook-flags.ts';
 import type { Worker } from '../../workers/worker.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { workerNamed } from '../workers.ts';
 import { draftState } from './drafts.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
@@ -34,7 +34,7 @@ export interface PhasePreview {
 export function previewPhase(folder: string, name: string, { worker: wanted }: Overrides): PhasePreview {
   const plan = requirePlan(locate(folder).tree, name);
   const { config } = loadConfig(configFoldersOf(plan.root));
-  const worker = chooseWorker(config, { worker: wanted ?? null, model: null });
+  const worker = workerNamed(config, wanted);
   const remaining = plan.steps.filter((step) => stepKind(step) !== 'completed' && stepKind(step) !== 'passed-over');
 
   const steps = remaining.map((step) => {

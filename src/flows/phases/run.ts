@@ -1,4 +1,3 @@
-import { chooseWorker } from '../../config/choose-worker.ts';
 import { loadConfig } from '../../config/load.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { waitForEnd } from '../../runs/await.ts';
@@ -13,6 +12,7 @@ import { configFoldersOf, locate } from '../../workspace/locate.ts';
 import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
 import { type Announced, announcingEnding } from '../announce-ending.ts';
 import { Driver, type FlowObserver, flowInterrupted } from '../driver.ts';
+import { workerNamed } from '../workers.ts';
 import { commitLastStep, completePhase } from './bookkeeping.ts';
 import { dirOf } from './drafts.ts';
 import { enterBranch } from './enter-branch.ts';
@@ -94,7 +94,7 @@ async function prepare(
   observer: FlowObserver,
 ): Promise<Execution> {
   const configOf = () => loadConfig(configFoldersOf(root)).config;
-  const worker = chooseWorker(configOf(), { worker: overrides.worker ?? null, model: null });
+  const worker = workerNamed(configOf(), overrides.worker);
   await stopAbandonedGit(root);
   await settleAll();
 

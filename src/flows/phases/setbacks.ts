@@ -1,11 +1,11 @@
-import { exitCodeOf } from '../../evidence/status.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { AgentctlError, type Notice, noticesFrom } from '../../system/errors.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { concernsAbout } from '../../tasks/accept.ts';
 import { checkResult } from '../../tasks/rules/acceptance.ts';
 import { isSpent, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { hasOutsideCause, throwErrorOf } from '../outside-cause.ts';
 
 /* The reasons for which a step stops short of completed. */
 
@@ -18,15 +18,8 @@ export interface Setback {
 
 /** Whether a failure ends the step. An outside cause counts only if this command saw it: it may have been mended since. */
 export function setbackOf(history: TaskHistory, justEnded: SealedResult | undefined): Setback | undefined {
-  const error = justEnded?.workerError;
-  if (justEnded?.status === 'ERROR' && error && error.code !== 'WORKER_CRASHED') {
-    throw new AgentctlError(
-      exitCodeOf(justEnded),
-      error.code,
-      error.message,
-      'The step is still pending. Repeat the command to go on.',
-    );
-  }
+  if (justEnded !== undefined && hasOutsideCause(justEnded))
+    throwErrorOf(justEnded, 'The step is still pending. Repeat the command to go on.');
 
   const standing = standingOf(history);
   const last = standing.runs.at(-1);

@@ -1,14 +1,11 @@
 import type { Config } from '../../config/schema.ts';
 import { type Check, type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
-import { renderContract } from '../../contract/draft.ts';
-import { writeNextContract } from '../../project/new-contract.ts';
 import { type FlowTerms, loadPlan } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
-import { locate } from '../../workspace/locate.ts';
-import { flowContractsFolder } from '../driver.ts';
+import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
 import { taskOf } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { projectChecks, requiredReading } from './project.ts';
@@ -88,21 +85,19 @@ export async function writeStepContract(hand: StepAtHand, { lastFailure, note }:
   });
 
   const { scope, outOfScope, expectRed } = file;
-  const task = taskOf(plan, step);
+
   // A stated timeout also keeps each attempt's context fresh: only a follow-up without one resumes a conversation.
-  const fields = {
-    ...task,
+  const fields: FlowContractFields = {
+    taskType: 'implementation',
+    title: oneLine(`Step ${step.step}: ${step.name}`),
+    workspace: plan.root,
     scope,
     outOfScope,
     expectRed,
     checks: checksOf(hand),
     timeoutSeconds: file.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
-  const title = oneLine(`Step ${step.step}: ${step.name}`);
-
-  return writeNextContract(flowContractsFolder(locate(plan.root)), task, (dispatchId) =>
-    renderContract({ ...fields, dispatchId, title, taskType: 'implementation', workspace: plan.root }, body),
-  );
+  return writeFlowContract(taskOf(plan, step), fields, body);
 }
 
 /** What a step's run has that an ordinary one has not: state files, and the hooks. */

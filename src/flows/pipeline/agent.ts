@@ -1,11 +1,11 @@
-import { chooseWorker } from '../../config/choose-worker.ts';
 import type { Config } from '../../config/schema.ts';
 import { usageError } from '../../system/errors.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
+import { workerNamed } from '../workers.ts';
 
 /** The worker that starts nothing finds no fault, and uses no attempt: it would pass every review, and never give up. */
 export function requireAgent(config: Config, worker: string | null): void {
-  if (chooseWorker(config, { worker, model: null }).kind !== NO_WORKER) return;
+  if (workerNamed(config, worker).kind !== NO_WORKER) return;
 
   throw usageError(
     'USAGE',

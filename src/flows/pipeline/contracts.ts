@@ -2,22 +2,18 @@ import path from 'node:path';
 import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
-import { type ContractFields, renderContract } from '../../contract/draft.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from '../../contract/workspace-path.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
-import { writeNextContract } from '../../project/new-contract.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL, goalOf } from '../../tasks/goal.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { flowContractsFolder } from '../driver.ts';
+import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
 import type { Job } from './job.ts';
 import { type Chore, runTaskOf } from './names.ts';
 
 /* The contracts that the pipeline writes. Only the first attempt at each is here: `draftRetry` writes the rest. */
-
-type Fields = Omit<ContractFields, 'phaseId' | 'taskId' | 'dispatchId'>;
 
 const MOST_NAMED_FILES = 200;
 
@@ -123,21 +119,18 @@ export function checksAlone(checks: Check[]) {
   return { taskType: 'validation', worker: NO_WORKER, checks } as const;
 }
 
-export function writeContract(name: TaskName, fields: Fields, body: string): Contract {
-  const folder = flowContractsFolder({ project: { key: name.projectKey, root: '' } });
+export function writeContract(name: TaskName, fields: FlowContractFields, body: string): Contract {
   // The lists are stated, so that no heading in the body is read as one.
   const lists = { scope: ['**'], outOfScope: [], checks: [] };
-  return writeNextContract(folder, name, (dispatchId) =>
-    renderContract({ ...name, ...lists, ...fields, dispatchId }, `${body.trim()}\n`),
-  );
+  return writeFlowContract(name, { ...lists, ...fields }, `${body.trim()}\n`);
 }
 
-function write({ task, worktree }: Job, fields: Fields, body: string, chore?: Chore): Contract {
+function write({ task, worktree }: Job, fields: FlowContractFields, body: string, chore?: Chore): Contract {
   const workspace = path.resolve(worktree, task.spec.folder);
   return writeContract(runTaskOf(task, chore), { title: task.title, workspace, ...fields }, body);
 }
 
-function reviewOf(job: Job, diffBase: string, files: string[]): Fields {
+function reviewOf(job: Job, diffBase: string, files: string[]): FlowContractFields {
   const scope = files.length > 0 && files.length <= MOST_NAMED_FILES ? files.map(asScopeEntry) : ['**'];
   return {
     taskType: 'review',

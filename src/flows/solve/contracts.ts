@@ -11,7 +11,7 @@ import { goalOf } from '../../tasks/goal.ts';
 import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import { flowContractsFolder } from '../driver.ts';
+import { flowContractsFolder } from '../contracts.ts';
 
 /** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
 export function accountFor(cause: RunRecord): string {
@@ -34,7 +34,7 @@ export function writeReview(work: RunRecord, history: TaskHistory, reviewer: str
     plan,
     { taskType: 'review', worker: reviewer, model: null, checks: [], diffBase: null },
     body,
-    flowContractsFolder(plan),
+    flowContractsFolder(plan.project.key),
   );
 }
 
@@ -45,5 +45,5 @@ export async function writeLeadContract(cause: RunRecord, history: TaskHistory, 
   const account = [...attempts, accountFor(cause)].join('\n\n');
 
   const body = await fixBody({ goal: goalOf(plan.contract), account, note: null, work }, 'follow-ups/lead.md');
-  return writeFollowUp(plan, { worker: lead, model: null, checks: [] }, body, flowContractsFolder(plan));
+  return writeFollowUp(plan, { worker: lead, model: null, checks: [] }, body, flowContractsFolder(plan.project.key));
 }

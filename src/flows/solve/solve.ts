@@ -1,6 +1,5 @@
-import { chooseWorker, fallbacksFor } from '../../config/choose-worker.ts';
 import { isMirrored } from '../../contract/contract.ts';
-import { type Lock, tryLock } from '../../ledger/locks.ts';
+import type { Lock } from '../../ledger/locks.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { freeze } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
@@ -8,9 +7,7 @@ import { type Overrides, type RunPlan, taskNameOf } from '../../runs/plan.ts';
 import { refuseOtherContent } from '../../runs/repeat.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { machineError, refusal, usageError } from '../../system/errors.ts';
-import { sha256 } from '../../system/hash.ts';
-import { prepareHome } from '../../system/home.ts';
+import { refusal, usageError } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
@@ -21,11 +18,13 @@ import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import { missingWorker } from '../../workers/installed.ts';
-import type { Worker } from '../../workers/worker.ts';
+import { NO_WORKER, type Worker } from '../../workers/worker.ts';
 import { type Announced, announcingEnding } from '../announce-ending.ts';
 import { type Budget, limitReached, unmeasurable } from '../budget.ts';
-import { Driver, type FlowObserver, flowContractsFolder } from '../driver.ts';
+import { flowContractsFolder } from '../contracts.ts';
+import { Driver, type FlowObserver } from '../driver.ts';
+import { lockFlow } from '../lock.ts';
+import { requireInstalled, withFallbacks, workerNamed } from '../workers.ts';
 import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
 import { type Move, nextMove } from './moves.ts';
 import { atLimit, type Ending, finish, stop } from './outcome.ts';
@@ -58,10 +57,7 @@ export async function solve(
 ): Promise<Solved & Announced> {
   refuseIfNested('solve a contract');
   const { plan } = freeze(file, options.overrides);
-  const workers = [plan.worker, ...helpersOf(plan, options)].flatMap((worker) => [
-    worker,
-    ...fallbacksFor(plan.config, worker.name),
-  ]);
+  const workers = withFallbacks(plan.config, [plan.worker, ...helpersOf(plan, options)]);
   for (const warning of unmeasurable(workers, options)) observer.onWarning?.(warning);
 
   const task = `${plan.contract.phaseId}/${plan.contract.taskId}`;
@@ -121,7 +117,7 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
       hasReviewer: options.reviewer !== undefined,
       hasLead: options.lead !== undefined,
       witnessed: ({ id }) => witnessed.has(id),
-      isOwnReview: ({ contractPath }) => isWithin(realPath(flowContractsFolder(plan)), contractPath),
+      isOwnReview: ({ contractPath }) => isWithin(realPath(flowContractsFolder(plan.project.key)), contractPath),
       hasBlockingFindings: (review) => blockingFindings(readSealedResult(review)).length > 0,
       isStale: async (run) => !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
     });
@@ -129,7 +125,7 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
     if (move.kind === 'finish') return finish(move.run, move.review, history);
     if (move.kind === 'stop') {
       const limit = move.why === 'run' && last?.next.action === 'wait' ? limitNow() : null;
-      return limit === null ? stop(move, history, flowContractsFolder(plan)) : atLimit(limit, last);
+      return limit === null ? stop(move, history, flowContractsFolder(plan.project.key)) : atLimit(limit, last);
     }
     if (move.kind === 'recheck' && ++rechecks > MOST_RECHECKS) {
       throw refusal(
@@ -158,7 +154,7 @@ async function make(
   move: Exclude<Move, { kind: 'finish' | 'stop' }>,
   { plan, history, options, driver }: Table,
 ): Promise<SealedResult> {
-  const folder = flowContractsFolder(plan);
+  const folder = flowContractsFolder(plan.project.key);
 
   switch (move.kind) {
     case 'start':
@@ -192,33 +188,29 @@ async function make(
   }
 }
 
-/** Finding out after three attempts that the reviewer is not installed would be too late. */
 function helpersOf({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
   return [reviewer, lead]
     .filter((name) => name !== undefined)
     .map((name) => {
-      const worker = chooseWorker(config, { worker: name, model: null });
-      if (worker.kind === 'none')
+      const worker = workerNamed(config, name);
+      if (worker.kind === NO_WORKER)
         throw usageError(
           'USAGE',
           'The worker none can neither review nor lead.',
           'Name an agent, or leave the flag out.',
         );
 
-      const missing = missingWorker(worker, workspace);
-      if (missing !== null) throw machineError(missing.code, missing.message, missing.hint ?? '');
+      requireInstalled(worker, workspace);
       return worker;
     });
 }
 
 function lockTask(plan: RunPlan): Lock {
-  prepareHome();
-  const lock = tryLock(`solve-${sha256(JSON.stringify(taskNameOf(plan))).slice(0, 16)}`);
-  if (lock !== undefined) return lock;
-
-  throw refusal(
-    'TASK_BUSY',
-    'Another solve is at work on this task.',
-    `Follow it with: agentctl task show ${plan.contract.phaseId}/${plan.contract.taskId}`,
+  return lockFlow('solve', JSON.stringify(taskNameOf(plan)), () =>
+    refusal(
+      'TASK_BUSY',
+      'Another solve is at work on this task.',
+      `Follow it with: agentctl task show ${plan.contract.phaseId}/${plan.contract.taskId}`,
+    ),
   );
 }

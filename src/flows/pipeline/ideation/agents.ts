@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { chooseWorker } from '../../../config/choose-worker.ts';
 import { CONFIG_FILE } from '../../../config/file.ts';
 import { renderContract } from '../../../contract/draft.ts';
 import { contractFileName } from '../../../contract/names.ts';
@@ -13,8 +12,10 @@ import type { SealedResult } from '../../../runs/sealed.ts';
 import { usageError } from '../../../system/errors.ts';
 import { writeAtomically } from '../../../system/files.ts';
 import { NO_WORKER, type Worker } from '../../../workers/worker.ts';
+import { flowContractsFolder } from '../../contracts.ts';
 import { concludeTask, openCycle } from '../../cycles.ts';
-import { type Driver, flowContractsFolder } from '../../driver.ts';
+import type { Driver } from '../../driver.ts';
+import { workerNamed } from '../../workers.ts';
 import { planLabelOf, SCHEDULER } from '../names.ts';
 import { configOf, isPresent } from '../projects.ts';
 
@@ -28,10 +29,7 @@ const KINDS = {
 export function workerFor(agent: Agent, project: PipelineProject): Worker {
   const config = configOf(project);
   const { planner, critic, reviewer } = config.pipeline;
-  const worker = chooseWorker(config, {
-    worker: agent === 'planner' ? planner : (critic ?? reviewer ?? planner),
-    model: null,
-  });
+  const worker = workerNamed(config, agent === 'planner' ? planner : (critic ?? reviewer ?? planner));
   if (worker.kind !== NO_WORKER) return worker;
 
   throw usageError(
@@ -57,7 +55,7 @@ export function runTurn(plan: Plan, { agent, dispatchId, brief }: Turn, driver: 
   const task = runTaskOf(plan, agent);
   const title = `${agent === 'planner' ? 'Plan' : 'Verify the plan'}: ${plan.title}`;
   const fields = { ...task, ...KINDS[agent], dispatchId, title, workspace: project.root };
-  const file = path.join(flowContractsFolder({ project }), contractFileName(fields));
+  const file = path.join(flowContractsFolder(project.key), contractFileName(fields));
   writeAtomically(file, renderContract({ ...fields, scope: [], outOfScope: [], checks: [] }, brief));
 
   // The turns are bounded by the rounds and the tries, not by the attempt cap.

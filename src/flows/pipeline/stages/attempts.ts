@@ -1,14 +1,13 @@
 import { type Contract, isReadOnly, type TaskType } from '../../../contract/contract.ts';
-import { exitCodeOf } from '../../../evidence/status.ts';
 import type { RunRecord } from '../../../ledger/runs.ts';
 import { loadPlan } from '../../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../../runs/sealed.ts';
-import { AgentctlError } from '../../../system/errors.ts';
 import { historyOf } from '../../../tasks/history.ts';
 import { draftRetry } from '../../../tasks/retry.ts';
 import { isSpent, standingOf } from '../../../tasks/rules/standing.ts';
+import { flowContractsFolder } from '../../contracts.ts';
 import { concludeTask, decideOn } from '../../cycles.ts';
-import { flowContractsFolder } from '../../driver.ts';
+import { hasOutsideCause, throwErrorOf } from '../../outside-cause.ts';
 import { requireAgent } from '../agent.ts';
 import type { Job } from '../job.ts';
 import { type Chore, runTaskOf, SCHEDULER } from '../names.ts';
@@ -60,7 +59,7 @@ export async function attempt(job: Job, assignment: Assignment): Promise<Outcome
     if (used.length >= most) return { ending: 'spent', run, result };
 
     openCycleFor(job, assignment, false);
-    const folder = flowContractsFolder(loadPlan(run.id));
+    const folder = flowContractsFolder(loadPlan(run.id).project.key);
     const isAfresh = isReadOnly(taskType) || !runs.some(({ attemptCounted }) => attemptCounted);
     const contract = isAfresh
       ? assignment.write()
@@ -80,10 +79,9 @@ export async function runChecksAlone(job: Job, write: (job: Job) => Contract, ch
   return result;
 }
 
+/** The driver has already repeated a run whose workspace changed under it, so something keeps writing there. */
 export function throwOutsideCause(result: SealedResult): void {
-  const { status, workerError: error } = result;
-  const isOutside = error?.code === 'WORKSPACE_CHANGED' || (status === 'ERROR' && error?.code !== 'WORKER_CRASHED');
-  if (error !== null && isOutside) throw new AgentctlError(exitCodeOf(result), error.code, error.message, '');
+  if (hasOutsideCause(result) || result.workerError?.code === 'WORKSPACE_CHANGED') throwErrorOf(result, '');
 }
 
 /** The pipeline's own caps bound these cycles. A chore begins anew each time: its last worktree state is gone. */
