@@ -8,6 +8,8 @@ export interface CommonInput {
   json?: boolean;
 }
 
+export const BY_OPTION = ['--by <name>', 'who goes on the record (default: the user)'] as const;
+
 interface Definition<Input> {
   /** As in `await <run>`. */
   usage: string;
@@ -37,6 +39,12 @@ export function define<Input extends CommonInput>(
       enter(directory);
       process.exitCode = await (await load()).run(input);
     });
+}
+
+/** For a module that exports several commands: gives the `load` of each by its name. */
+export function loaderOf<Module>(importModule: () => Promise<Module>) {
+  return <Name extends keyof Module>(name: Name) =>
+    async () => ({ run: (await importModule())[name] });
 }
 
 function enter(directory: string | undefined): void {

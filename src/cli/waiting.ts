@@ -3,25 +3,10 @@ import type { FlowObserver } from '../flows/driver.ts';
 import { type Awaited, awaitRun } from '../runs/await.ts';
 import { EXIT, type ExitCode } from '../system/errors.ts';
 import { present, tell } from './output.ts';
+import { untilInterrupted } from './signals.ts';
 import { createSpinner } from './spinner.ts';
 import { describeStatus, runView } from './views/runs.ts';
 import { verdictView } from './views/verdict.ts';
-
-/** Ctrl-C ends a wait, never the run. */
-export async function untilInterrupted<Value>(
-  wait: (signal: AbortSignal) => Promise<Value>,
-  signals: NodeJS.Signals[] = ['SIGINT'],
-): Promise<Value> {
-  const interruption = new AbortController();
-  const interrupt = () => interruption.abort();
-
-  for (const signal of signals) process.on(signal, interrupt);
-  try {
-    return await wait(interruption.signal);
-  } finally {
-    for (const signal of signals) process.off(signal, interrupt);
-  }
-}
 
 /** Waits for a run, with a spinner if a person is looking. */
 export async function awaitInView(

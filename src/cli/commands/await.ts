@@ -1,6 +1,7 @@
 import type { ExitCode } from '../../system/errors.ts';
 import type { CommonInput } from '../define.ts';
-import { awaitInView, presentAwaited, untilInterrupted } from '../waiting.ts';
+import { untilInterrupted } from '../signals.ts';
+import { awaitInView, presentAwaited } from '../waiting.ts';
 
 interface Input extends CommonInput {
   run: string;

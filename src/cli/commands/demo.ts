@@ -4,6 +4,7 @@ import type { DemoEvent } from '../../demo/stage.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import type { CommonInput } from '../define.ts';
 import { present, print, tell } from '../output.ts';
+import { stopRequests } from '../signals.ts';
 import { demoEndingView, demoEventView } from '../views/demo.ts';
 
 interface Input extends CommonInput {
@@ -24,11 +25,4 @@ export async function run({ json, keep = false }: Input): Promise<ExitCode> {
   } finally {
     if (keep) tell(`\nThe copy is kept. To look around:\n  cd "${project}"\n  AGENTCTL_HOME="${home}" agentctl status`);
   }
-}
-
-/** The listeners stay, since execa ends the process on a signal that nobody else is listening for. */
-function stopRequests(): AbortSignal {
-  const stop = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
-  return stop.signal;
 }

@@ -8,6 +8,7 @@ import { oneLine } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { isTerminal, present, print, printJson, reportError, tell, warn } from '../output.ts';
 import { type OverrideInput, overridesFrom } from '../overrides.ts';
+import { untilInterrupted } from '../signals.ts';
 
 interface Input extends CommonInput, OverrideInput {
   contracts: string[];
@@ -92,7 +93,7 @@ function handleRefusal(error: unknown, { plan }: Frozen, named: boolean, { json 
 }
 
 async function waitForAll(runIds: string[], { json }: Input): Promise<ExitCode[]> {
-  const { awaitInView, presentAwaited, untilInterrupted } = await import('../waiting.ts');
+  const { awaitInView, presentAwaited } = await import('../waiting.ts');
 
   return untilInterrupted(async (signal) => {
     const exitCodes: ExitCode[] = [];

@@ -10,6 +10,7 @@ import { displayPath } from '../../system/paths.ts';
 import { printable } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
+import { STOP_SIGNALS } from '../signals.ts';
 import { detachedView } from '../views/detached.ts';
 import { presentDiagnosis } from '../views/diagnosis.ts';
 import { longrunView } from '../views/longrun.ts';
@@ -27,7 +28,7 @@ export async function run({ project, detach, json, ...options }: Input): Promise
   const root = rootOf(project);
   const outcome = await observeFlow(
     (observer) => (detach ? detachLongrun : runLongrun)(root, options, observer),
-    ['SIGINT', 'SIGTERM', 'SIGHUP'],
+    STOP_SIGNALS,
   );
 
   if ('objective' in outcome) {

@@ -1,6 +1,6 @@
 import { act, addNote } from '../../flows/pipeline/actions/intervene.ts';
 import { type Action, requestFor } from '../../flows/pipeline/actions/rules.ts';
-import type { Actor } from '../../flows/pipeline/actor.ts';
+import { personAtTerminal } from '../../flows/pipeline/actor.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import { closePlan } from '../../flows/pipeline/plans/close.ts';
@@ -8,7 +8,6 @@ import { isScheduled } from '../../flows/pipeline/scheduler-lock.ts';
 import { kindOf } from '../../flows/pipeline/states.ts';
 import { summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { currentUser } from '../../tasks/actor.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
 
@@ -24,11 +23,7 @@ interface Input extends CommonInput {
   force?: boolean;
 }
 
-const actorOf = ({ by, reason, note: remark }: Input): Actor => ({
-  by: by ?? currentUser(),
-  via: 'cli',
-  reason: reason ?? remark,
-});
+const actorOf = ({ by, reason, note: remark }: Input) => personAtTerminal(reason ?? remark, by);
 
 export function intervention(action: Action) {
   return async (input: Input): Promise<ExitCode> => {

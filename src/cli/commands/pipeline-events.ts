@@ -9,8 +9,8 @@ import { projectAt } from '../../flows/pipeline/projects.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import type { CommonInput } from '../define.ts';
 import { present, print, printJson, tell } from '../output.ts';
+import { untilInterrupted } from '../signals.ts';
 import { eventLine, healthView, registeredView, webhooksView } from '../views/pipeline-events.ts';
-import { untilInterrupted } from '../waiting.ts';
 
 interface Input extends CommonInput {
   follow?: boolean;

@@ -1,4 +1,4 @@
-import type { Actor } from '../../flows/pipeline/actor.ts';
+import { personAtTerminal } from '../../flows/pipeline/actor.ts';
 import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
 import { needOf } from '../../flows/pipeline/ideation/attention.ts';
 import { inspectSession } from '../../flows/pipeline/ideation/inspect.ts';
@@ -17,9 +17,9 @@ import { projectAt, registerProject } from '../../flows/pipeline/projects.ts';
 import type { Plan } from '../../ledger/pipeline/plans.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
-import { currentUser } from '../../tasks/actor.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
+import { STOP_SIGNALS } from '../signals.ts';
 import { detachedView } from '../views/detached.ts';
 import { acceptedView, draftView } from '../views/ideation.ts';
 import { observeFlow } from '../waiting.ts';
@@ -34,9 +34,6 @@ interface Input extends CommonInput {
   reason?: string;
 }
 
-const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-
-const person = (reason?: string): Actor => ({ by: currentUser(), via: 'cli', reason });
 const orLatest = (id: string | undefined) => id ?? latestDraft(projectAt(process.cwd()).id).id;
 
 export function ideate(input: Input): Promise<ExitCode> {
@@ -56,11 +53,11 @@ export async function verify(input: Input): Promise<ExitCode> {
   if (!skip) return seeThrough(triggerVerification(orLatest(id)), input);
 
   const session = await inspectSession(orLatest(id));
-  return seeThrough(skipVerification(session.plan.id, person(reason)), input);
+  return seeThrough(skipVerification(session.plan.id, personAtTerminal(reason)), input);
 }
 
 export async function accept({ id, json }: Input): Promise<ExitCode> {
-  const scheduled = await acceptPlan(orLatest(id), person());
+  const scheduled = await acceptPlan(orLatest(id), personAtTerminal());
   const { plan: accepted, warnings } = scheduled;
   const tasks = scheduled.tasks.map(({ id, taskId, title, status, projectId }) => ({
     id,
@@ -76,7 +73,7 @@ export async function accept({ id, json }: Input): Promise<ExitCode> {
 }
 
 export async function loop({ id = '' }: Input): Promise<ExitCode> {
-  await observeFlow((observer) => runLoop(sessionNamed(id).plan.id, observer), SIGNALS);
+  await observeFlow((observer) => runLoop(sessionNamed(id).plan.id, observer), STOP_SIGNALS);
   return EXIT.ok;
 }
 
@@ -89,7 +86,7 @@ function start({ text, idempotencyKey }: Input): Plan {
       'Give one, or name a draft with --plan: agentctl pipeline ideate "<goal>"',
     );
 
-  return startIdeation(registerProject(process.cwd()), text, person(), idempotencyKey).plan;
+  return startIdeation(registerProject(process.cwd()), text, personAtTerminal(), idempotencyKey).plan;
 }
 
 function followUp(name: string, { text, idempotencyKey }: Input): Plan {
@@ -97,14 +94,14 @@ function followUp(name: string, { text, idempotencyKey }: Input): Plan {
     throw usageError('USAGE', '--idempotency-key is for a new plan.', 'Leave out either it or --plan.');
   if (text === undefined) return tryAgain(name);
 
-  const sent = sendMessage(name, text, person());
+  const sent = sendMessage(name, text, personAtTerminal());
   if (sent.queued) tell('The planner is at work, so the message is queued.');
   return sent.plan;
 }
 
 async function seeThrough(draft: Plan, { detach, json }: Input): Promise<ExitCode> {
   tell(planLabelOf(draft));
-  const session = await (detach ? wake(draft.id) : observeFlow((observer) => attend(draft.id, observer), SIGNALS));
+  const session = await (detach ? wake(draft.id) : observeFlow((observer) => attend(draft.id, observer), STOP_SIGNALS));
 
   const { loopPid: pid } = session.draft;
   if (detach && pid !== null) {

@@ -1,5 +1,6 @@
 import { isContractPath } from '../../contract/names.ts';
 import { setCapacity } from '../../flows/pipeline/actions/capacity.ts';
+import { personAtTerminal } from '../../flows/pipeline/actor.ts';
 import { capacityOf } from '../../flows/pipeline/advance.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';
@@ -13,7 +14,6 @@ import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/tas
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import { currentUser } from '../../tasks/actor.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
 import { detachedView } from '../views/detached.ts';
@@ -45,7 +45,6 @@ interface Input extends CommonInput {
 }
 
 const here = () => projectAt(process.cwd());
-const person = (reason?: string) => ({ by: currentUser(), via: 'cli', reason }) as const;
 
 export async function add({ contracts = [], plan, newPlan, title, json }: Input): Promise<ExitCode> {
   const options = { plan: plan === undefined ? undefined : planNamed(plan), isNewPlan: newPlan, title };
@@ -67,7 +66,7 @@ export async function append({ task = '', json, ...input }: Input): Promise<Exit
     worker,
     projectId: registerProject(process.cwd()).id,
   };
-  return presentScheduled(await appendTask(plan, addition, person(input.reason)), json);
+  return presentScheduled(await appendTask(plan, addition, personAtTerminal(input.reason)), json);
 }
 
 export function register({ folder = '.', name, json }: Input): ExitCode {
@@ -125,7 +124,7 @@ export function capacity({ n, reset, reason, json }: Input): ExitCode {
   const now =
     n === undefined && !reset
       ? capacityOf(here().id, configOf(here()))
-      : setCapacity(registerProject(process.cwd()), n ?? null, person(reason));
+      : setCapacity(registerProject(process.cwd()), n ?? null, personAtTerminal(reason));
   present(json, now, ({ used, max, available }) => `${used} of ${max} in use, ${available} available`);
   return EXIT.ok;
 }

@@ -5,9 +5,10 @@ import type { ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { print, tell } from '../output.ts';
+import { untilInterrupted } from '../signals.ts';
 import { describeStage } from '../views/runs.ts';
 import { style } from '../views/style.ts';
-import { presentAwaited, untilInterrupted } from '../waiting.ts';
+import { presentAwaited } from '../waiting.ts';
 
 interface Input extends CommonInput {
   run: string;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { SANDBOX_MODES } from '../../workers/sandbox.ts';
-import { define, nonNegativeNumber, oneOf, repeatable, wholeNumber } from '../define.ts';
+import { define, loaderOf, nonNegativeNumber, oneOf, repeatable, wholeNumber } from '../define.ts';
 
 export function addLongrunCommands(program: Command): void {
   const longrun = program
@@ -8,13 +8,13 @@ export function addLongrunCommands(program: Command): void {
     .description('Keep a worker on one objective until it is verifiably done or blocked')
     .addHelpText('after', '\nExample:\n  agentctl longrun run --objective "Make the importer stream" --detach');
 
-  type Commands = typeof import('../commands/longrun.ts');
-  const add = (name: keyof Commands, summary: string, ...examples: string[]) =>
+  const load = loaderOf(() => import('../commands/longrun.ts'));
+  const add = (name: Parameters<typeof load>[0], summary: string, ...examples: string[]) =>
     define(longrun, {
       usage: name,
       summary,
       examples: examples.map((example) => `longrun ${example}`),
-      load: async () => ({ run: (await import('../commands/longrun.ts'))[name] }),
+      load: load(name),
     }).option('--project <dir>', 'the folder of .codex-longrun/ (default: the nearest one, else the git root)');
 
   add(

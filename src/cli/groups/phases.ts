@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { define } from '../define.ts';
+import { BY_OPTION, define, loaderOf } from '../define.ts';
 import { addPlanningCommands } from './phase-planning.ts';
 
 export function addPhaseCommands(program: Command): void {
@@ -9,13 +9,13 @@ export function addPhaseCommands(program: Command): void {
     .addHelpText('after', '\nExample:\n  agentctl phase plan 0-login --from plan.md');
 
   addPlanningCommands(phase);
-  const commands = () => import('../commands/phase.ts');
+  const load = loaderOf(() => import('../commands/phase.ts'));
 
   define(phase, {
     usage: 'run <name>',
     summary: "Run a plan's pending steps, each checked and then committed",
     examples: ['phase run 0-login --worker codex', 'phase run 0-login --dry-run'],
-    load: commands,
+    load: load('run'),
   })
     .option('--worker <name>', 'the agent to use')
     .option('--model <name>', 'the model for that agent')
@@ -26,15 +26,15 @@ export function addPhaseCommands(program: Command): void {
     usage: 'retry <name>',
     summary: 'Reopen the step that failed or is blocked',
     examples: ['phase retry 0-login --note "The key is in .env now."'],
-    load: async () => ({ run: (await commands()).retry }),
+    load: load('retry'),
   })
     .option('--note <text>', 'what has changed, for the record and for the worker')
-    .option('--by <name>', 'who goes on the record (default: the user)');
+    .option(...BY_OPTION);
 
   define(phase, {
     usage: 'status [name]',
     summary: "Show a plan's steps with their attempts, time and cost, or list the plans",
     examples: ['phase status', 'phase status 0-login --json'],
-    load: async () => ({ run: (await commands()).status }),
+    load: load('status'),
   });
 }

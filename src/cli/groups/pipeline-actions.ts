@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
-import { define } from '../define.ts';
+import { BY_OPTION, define, loaderOf } from '../define.ts';
 
 const commands = () => import('../commands/pipeline-actions.ts');
+const load = loaderOf(commands);
 
 const ACTIONS = [
   ['approve', '', 'Approve a reviewed task. It is merged with no further approval', ''],
@@ -39,16 +40,16 @@ export function addActionCommands(pipeline: Command): void {
     usage: 'note <task> <text>',
     summary: 'Put a remark on the record',
     examples: ['pipeline note export "Waiting for the schema to be agreed."'],
-    load: async () => ({ run: (await commands()).note }),
+    load: load('note'),
   });
-  note.option('--by <name>', 'who goes on the record (default: the user)');
+  note.option(...BY_OPTION);
 
   withGrounds(
     define(pipeline, {
       usage: 'close <plan>',
       summary: 'Give a plan up, and cancel its tasks. What was merged stays on its branch',
       examples: ['pipeline close 3fa85f64'],
-      load: async () => ({ run: (await commands()).close }),
+      load: load('close'),
     }),
   );
 }
@@ -58,5 +59,5 @@ function withGrounds(command: Command): void {
     .option('--reason <text>', 'why, for the record')
     // The other commands' word for it.
     .addOption(new Option('--note <text>').hideHelp())
-    .option('--by <name>', 'who goes on the record (default: the user)');
+    .option(...BY_OPTION);
 }

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
-import { define, positiveInteger, repeatable, wholeNumber } from '../define.ts';
+import { define, loaderOf, positiveInteger, repeatable, wholeNumber } from '../define.ts';
 
-type Commands = typeof import('../commands/pipeline-events.ts');
-
-const load = (name: keyof Commands) => async () => ({ run: (await import('../commands/pipeline-events.ts'))[name] });
+const load = loaderOf(() => import('../commands/pipeline-events.ts'));
 
 export function addEventCommands(pipeline: Command): void {
   define(pipeline, {

@@ -1,12 +1,10 @@
 import { type Command, Option } from 'commander';
-import { define, repeatable, wholeNumber } from '../define.ts';
+import { define, loaderOf, repeatable, wholeNumber } from '../define.ts';
 import { addActionCommands } from './pipeline-actions.ts';
 import { addEventCommands } from './pipeline-events.ts';
 import { addIdeationCommands } from './pipeline-ideation.ts';
 
-type Commands = typeof import('../commands/pipeline.ts');
-
-const load = (name: keyof Commands) => async () => ({ run: (await import('../commands/pipeline.ts'))[name] });
+const load = loaderOf(() => import('../commands/pipeline.ts'));
 
 export function addPipelineCommands(program: Command): void {
   const pipeline = program

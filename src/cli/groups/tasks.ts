@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
-import { define, nonNegativeNumber, positiveInteger, repeatable } from '../define.ts';
+import { BY_OPTION, define, loaderOf, nonNegativeNumber, positiveInteger, repeatable } from '../define.ts';
 import { withOverrides } from './runs.ts';
-
-const BY = ['--by <name>', 'who goes on the record (default: the user)'] as const;
 
 export function addTaskCommands(program: Command): void {
   program.commandsGroup('See a task through:');
@@ -43,7 +41,7 @@ export function addTaskCommands(program: Command): void {
     load: () => import('../commands/accept.ts'),
   })
     .option('--note <text>', 'why weakened tests, a dropped check or a wider scope are right')
-    .option(...BY);
+    .option(...BY_OPTION);
 
   define(program, {
     usage: 'report <run>',
@@ -60,7 +58,7 @@ export function addTaskCommands(program: Command): void {
   })
     .option('--allow <path>', 'let a violation stand; repeat the flag for more', repeatable)
     .option('--reason <text>', 'why, for the record')
-    .option(...BY);
+    .option(...BY_OPTION);
 
   define(program, {
     usage: 'undo <run>',
@@ -88,37 +86,37 @@ function addTaskGroup(program: Command): void {
     .command('task')
     .description('List, show, reopen or close tasks')
     .addHelpText('after', '\nExample:\n  agentctl task show auth/token-expiry');
-  const commands = () => import('../commands/task.ts');
+  const load = loaderOf(() => import('../commands/task.ts'));
 
   define(task, {
     usage: 'list',
     summary: "List the project's tasks",
     examples: ['task list'],
-    load: async () => ({ run: (await commands()).list }),
+    load: load('list'),
   });
 
   define(task, {
     usage: 'show <task>',
     summary: "Show a task's state, counts and history",
     examples: ['task show token-expiry --json'],
-    load: async () => ({ run: (await commands()).show }),
+    load: load('show'),
   });
 
   define(task, {
     usage: 'reopen <task>',
     summary: 'Open a new cycle with fresh attempts. For a person to decide',
     examples: ['task reopen token-expiry --reason "The fixture was wrong"'],
-    load: async () => ({ run: (await commands()).reopen }),
+    load: load('reopen'),
   })
     .requiredOption('--reason <text>', 'why, for the record')
-    .option(...BY);
+    .option(...BY_OPTION);
 
   define(task, {
     usage: 'close <task>',
     summary: 'Give a task up. Its edits stay',
     examples: ['task close token-expiry --reason "No longer needed"'],
-    load: async () => ({ run: (await commands()).close }),
+    load: load('close'),
   })
     .option('--reason <text>', 'why, for the record')
-    .option(...BY);
+    .option(...BY_OPTION);
 }

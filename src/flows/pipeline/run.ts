@@ -4,10 +4,10 @@ import { getPlan } from '../../ledger/pipeline/plans.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { currentUser } from '../../tasks/actor.ts';
 import type { Detached } from '../detach.ts';
 import { type FlowObserver, flowInterrupted } from '../driver.ts';
 import { intervene, voidIfEdited } from './actions/intervene.ts';
+import { personAtTerminal } from './actor.ts';
 import { tasksIn } from './advance.ts';
 import { awaitCourier } from './outbox/courier.ts';
 import { configOf, registerProject } from './projects.ts';
@@ -69,7 +69,7 @@ async function prepare(folder: string, isWoken: boolean): Promise<string> {
   await settleAll();
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
-  const actor = { by: currentUser(), via: 'cli', reason: 'The pipeline was run again.' } as const;
+  const actor = personAtTerminal('The pipeline was run again.');
   transaction(() => {
     const hindered = isWoken ? [] : tasksIn(project.id).filter(({ progress }) => progress.blocker === 'obstacle');
     for (const task of hindered) intervene(task, { action: 'resume' }, actor);
