@@ -21,18 +21,11 @@ import { logChecks } from './entries.ts';
 import { finish } from './finish.ts';
 import { describeGuards } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
+import { lockSupervisor } from './lock.ts';
 import { type LongrunOptions, prepare } from './prepare.ts';
 import { type Report, reportOf } from './report.ts';
 import { failedOutside, outsideCause } from './run-stops.ts';
-import {
-  commandFor,
-  loadSession,
-  lockSupervisor,
-  type Session,
-  type Stop,
-  saveSession,
-  sessionPath,
-} from './session.ts';
+import { commandFor, loadSession, type Session, type Stop, saveSession, sessionPath } from './session.ts';
 import { failure, reasonToStop, stoppedByUser } from './stops.ts';
 import { Supervision } from './supervision.ts';
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
-import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
+import { isLocked } from '../../ledger/locks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
-import { type AgentctlError, type ExitCode, machineError, refusal, usageError } from '../../system/errors.ts';
+import { type ExitCode, machineError, usageError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
@@ -13,7 +13,7 @@ import { shellWord } from '../../system/text.ts';
 import type { SandboxMode } from '../../workers/sandbox.ts';
 import { locate } from '../../workspace/locate.ts';
 import type { Delivery } from '../announce.ts';
-import { flowLockName, lockFlow } from '../lock.ts';
+import { flowLockName } from '../lock.ts';
 import type { Guards } from './guards.ts';
 
 /* The supervisor's own record of an objective. It is in the home, where no worker's notes can be taken for it. */
@@ -141,35 +141,12 @@ export function saveSession(session: Session): void {
   writeAtomically(sessionPath(session.root, 'session.json'), text);
 }
 
-/** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
-export function lockSupervisor(root: string): Lock {
-  const { key } = locate(root).project;
-  const ofProject = lockFlow('longrun', key, () => supervisorBusy(key, root));
-
-  const ofFolder = takeLock(folderLockName(key, root));
-  return {
-    release() {
-      ofFolder.release();
-      ofProject.release();
-    },
-  };
-}
-
-function supervisorBusy(projectKey: string, root: string): AgentctlError {
-  const other = allSessions().find((session) => session.task.projectKey === projectKey && isSupervised(session));
-  const pid = other?.stretch.pid ? ` (pid ${other.stretch.pid})` : '';
-  return refusal(
-    'SUPERVISOR_BUSY',
-    `A supervisor is already at work in this project${pid}.`,
-    `Follow it with \`${commandFor('status', other?.root ?? root)}\`, or end it with \`longrun stop\`.`,
-  );
-}
-
 export function isSupervised({ root, task, stretch }: Session): boolean {
   return stretch.ending === null && isLocked(folderLockName(task.projectKey, root));
 }
 
-function folderLockName(projectKey: string, root: string): string {
+/** Held for as long as a supervisor is at work in this folder. */
+export function folderLockName(projectKey: string, root: string): string {
   return flowLockName('longrun', `${projectKey}\0${root}`);
 }
 

@@ -13,8 +13,9 @@ import { type Diagnosis, diagnose, examine } from '../../project/doctor.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
+import { lockSupervisor } from './lock.ts';
 import { checkObjective } from './opening.ts';
-import { commandFor, isSupervised, loadSession, lockSupervisor, sessionPath } from './session.ts';
+import { commandFor, isSupervised, loadSession, sessionPath } from './session.ts';
 import { refuseIfRunning, retireSession } from './succession.ts';
 
 export interface Initialised {

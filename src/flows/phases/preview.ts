@@ -10,7 +10,7 @@ import { workerNamed } from '../workers.ts';
 import { draftState } from './drafts.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
-import { checksOf } from './step-contract.ts';
+import { checksOf } from './step-checks.ts';
 import { readStepFile } from './step-file.ts';
 
 export interface PhasePreview {

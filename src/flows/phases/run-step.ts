@@ -14,7 +14,8 @@ import { commitStep, stepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './setbacks.ts';
-import { checksOf, isSameCheck, type StepAtHand, termsOf, writeStepContract } from './step-contract.ts';
+import { checksOf, isSameCheck, type StepAtHand } from './step-checks.ts';
+import { termsOf, writeStepContract } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
 import { decideOnStep, EXECUTOR, stepHistory, stepOwnership } from './step-task.ts';
 

@@ -2,20 +2,16 @@ import { transaction } from '../../../ledger/database.ts';
 import { insertNote, type Note, notesOf } from '../../../ledger/pipeline/notes.ts';
 import { getPlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import { NO_PROGRESS, type PlanTask, type Status } from '../../../ledger/pipeline/task.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
-import { lastSequence } from '../../../ledger/runs.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
-import { settledQuestion } from '../../../tasks/retry.ts';
 import { mergeHead } from '../../../workspace/merge.ts';
 import { isWorktree } from '../../../workspace/worktrees.ts';
 import type { Actor } from '../actor.ts';
 import { liveNamesakeOf } from '../find.ts';
-import { runsFor } from '../job.ts';
 import { move, unmoved } from '../move.ts';
 import { labelOf, worktreeOf } from '../names.ts';
-import type { Move } from '../next-move.ts';
 import { wakeCourier } from '../outbox/courier.ts';
 import { refuseUnlessOpen } from '../plans/schedule.ts';
 import { configOf } from '../projects.ts';
@@ -23,7 +19,8 @@ import { wakeScheduler } from '../scheduler-lock.ts';
 import { isDead, VOIDED } from '../states.ts';
 import { isAsReviewed } from '../worktree/edits.ts';
 import { cancelRunsOf, closeRunTasks } from '../worktree/tidy.ts';
-import { checkAuthority, checkGrounds, checkState, isHeld, type Request } from './rules.ts';
+import { moveFor } from './moves.ts';
+import { checkAuthority, checkGrounds, checkState, type Request } from './rules.ts';
 
 /** An intervention, whole: the checks that need git, the move, the end of any live run, and a scheduler to go on. */
 export async function act(task: PlanTask, request: Request, actor: Actor): Promise<PlanTask> {
@@ -97,59 +94,6 @@ export async function voidIfEdited(task: PlanTask): Promise<boolean> {
 export async function wakeFor({ projectId }: Pick<PlanTask, 'projectId'>, { via }: Actor): Promise<void> {
   wakeCourier();
   if (via !== 'cli') await wakeScheduler(projectId);
-}
-
-function moveFor(task: PlanTask, { action }: Request, text: string | null, reason: string | null): Move {
-  const { status, progress } = task;
-  const plain = (to: Status): Move => ({ to, changes: { reason } });
-
-  switch (action) {
-    case 'approve':
-      return { to: 'approved', changes: { reason, voids: 0 } };
-    case 'request-changes':
-      return {
-        to: 'revision_needed',
-        changes: { reason: text, feedback: { findings: progress.reason, instruction: text } },
-      };
-    case 'resolve':
-      return status === 'escalated'
-        ? plain('pending_review')
-        : { to: 'pending_merge', changes: { reason, freshnessConflicts: 0, voids: 0 } };
-    case 'skip-qa': {
-      const testing = runsFor(task).findLast(
-        ({ taskType, sequence }) => taskType === 'testing' && sequence > progress.committedUpTo,
-      );
-      return { to: 'pending_review', changes: { reason, skippedQa: testing?.id ?? null } };
-    }
-    case 'pause':
-      return plain('paused');
-    case 'stop':
-      return plain('stopped');
-    case 'cancel':
-      return plain('cancelled');
-    case 'answer':
-    case 'resume':
-    case 'retry':
-      if (isHeld(task)) return release(task, text);
-      return status === 'paused' ? { to: progress.pausedFrom ?? status } : startOver(task, reason);
-  }
-}
-
-/** Goes on with the work as it is. An answer joins the goal, and brings a fresh allowance of attempts. */
-function release({ progress: { blocker, reason, answers } }: PlanTask, answer: string | null): Move {
-  if (blocker !== 'question') return { to: 'ready' };
-
-  const settled = answer === null ? [] : [settledQuestion(reason ?? '', answer).trim()];
-  return { to: 'ready', changes: { answers: [...answers, ...settled], roundFrom: lastSequence() } };
-}
-
-function startOver(
-  { progress: { retries, answers, copied, startPoint, committedUpTo } }: PlanTask,
-  reason: string | null,
-): Move {
-  const kept = { answers, copied, startPoint, committedUpTo };
-  const round = { retries: retries + 1, roundFrom: lastSequence(), startsAfresh: true };
-  return { to: 'ready', changes: { ...NO_PROGRESS, ...kept, ...round, reason } };
 }
 
 /** One that came through the same door since the last intervention, and so has not yet served as grounds. */

@@ -1,0 +1,29 @@
+import { type Lock, takeLock } from '../../ledger/locks.ts';
+import { type AgentctlError, refusal } from '../../system/errors.ts';
+import { locate } from '../../workspace/locate.ts';
+import { lockFlow } from '../lock.ts';
+import { allSessions, commandFor, folderLockName, isSupervised } from './session.ts';
+
+/** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
+export function lockSupervisor(root: string): Lock {
+  const { key } = locate(root).project;
+  const ofProject = lockFlow('longrun', key, () => supervisorBusy(key, root));
+
+  const ofFolder = takeLock(folderLockName(key, root));
+  return {
+    release() {
+      ofFolder.release();
+      ofProject.release();
+    },
+  };
+}
+
+function supervisorBusy(projectKey: string, root: string): AgentctlError {
+  const other = allSessions().find((session) => session.task.projectKey === projectKey && isSupervised(session));
+  const pid = other?.stretch.pid ? ` (pid ${other.stretch.pid})` : '';
+  return refusal(
+    'SUPERVISOR_BUSY',
+    `A supervisor is already at work in this project${pid}.`,
+    `Follow it with \`${commandFor('status', other?.root ?? root)}\`, or end it with \`longrun stop\`.`,
+  );
+}
