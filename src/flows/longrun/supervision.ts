@@ -26,7 +26,8 @@ export class Supervision {
     this.observer = observer;
     this.driver = new Driver(observer, () => this.mayGoOn());
 
-    const [earlierMs, elapsed] = [session.stretch.elapsedMs, wakingStopwatch()];
+    const earlierMs = session.stretch.elapsedMs;
+    const elapsed = wakingStopwatch();
     let savedAt = 0;
     this.#timer = setInterval(() => {
       session.stretch.elapsedMs = earlierMs + Math.round(elapsed());

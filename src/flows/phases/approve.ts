@@ -68,7 +68,7 @@ function approve(root: string, name: string): Approved {
   const { written, backup } = writePlan(draft, plan);
   const warnings = stoppedSteps(draft, plan);
   try {
-    if (list(root, name)) written.push(listingFile(root));
+    if (addToListing(root, name)) written.push(listingFile(root));
   } catch (error) {
     if (!(error instanceof AgentctlError)) throw error;
     warnings.push({ code: 'LISTING_UNCHANGED', message: `${error.message} The phase runs without an entry there.` });
@@ -137,7 +137,7 @@ function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: st
 }
 
 /** Adds the phase to the top index, or takes back its `completed` there. Returns whether that changed the file. */
-function list(root: string, dir: string): boolean {
+function addToListing(root: string, dir: string): boolean {
   const file = listingFile(root);
   const { value = { phases: [] }, style } = readUserJson(file) ?? {};
   if (!isJsonObject(value) || !Array.isArray(value.phases)) {

@@ -118,7 +118,7 @@ export function stamp(date = new Date()): string {
 }
 
 /** A phase's name as a shell completes it, `phases/auth/`, is `auth`. */
-export function plainDir(typed: string): string {
+function plainDir(typed: string): string {
   return typed
     .replaceAll('\\', '/')
     .replace(/(?<!\/)\/+$/, '')

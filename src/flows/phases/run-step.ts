@@ -77,7 +77,8 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
       if (setback !== undefined) return setback;
 
       justEnded = await attempt(hand, history, execution);
-      [rechecks, skipHooks] = [0, false];
+      rechecks = 0;
+      skipHooks = false;
       continue;
     }
 

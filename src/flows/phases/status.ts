@@ -60,7 +60,7 @@ export function describePhase(plan: PhasePlan): PhaseStatus {
     const { taskId } = taskOf(plan, step);
     const own = runs.filter((run) => run.taskId === taskId);
     const isRunning = own.some(isLive);
-    const detail = step[{ error: 'error_message', blocked: 'blocked_reason' }[String(stepKind(step))] ?? 'summary'];
+    const detail = detailOf(step);
 
     return {
       step: step.step,
@@ -77,6 +77,12 @@ export function describePhase(plan: PhasePlan): PhaseStatus {
 
   const status = runs.some(isLive) ? 'running' : statusOf(plan);
   return { dir: plan.dir, phase: plan.phase, branch: branchOf(plan), status, steps, spending: spendingOf(runs) };
+}
+
+function detailOf(step: Step): unknown {
+  const kind = stepKind(step);
+  if (kind === 'error') return step.error_message;
+  return kind === 'blocked' ? step.blocked_reason : step.summary;
 }
 
 function statusOf(plan: PhasePlan): PhaseStatus['status'] {

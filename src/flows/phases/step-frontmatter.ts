@@ -42,7 +42,7 @@ export function splitStep(text: string, file: string): { values: Frontmatter; bo
   return { values, body };
 }
 
-export function isStepKey(key: string): boolean {
+function isStepKey(key: string): boolean {
   return resolveKey(key, STEP_KEYS) !== undefined || suggestKey(key, RED_KEY) !== undefined;
 }
 

@@ -63,23 +63,23 @@ export function dueMoves(projectId: string, config: Config): { task: PlanTask; m
 
 /** Makes every move that needs no run. */
 export function advanceTasks(projectId: string, config: Config): void {
-  const makeMoves = () =>
-    transaction(() => {
-      const due = dueMoves(projectId, config);
-      for (const { task, move: next } of due) {
-        const text = '`pipeline.approval` is auto.';
-        if (next.to === 'approved')
-          insertNote({
-            taskId: task.id,
-            version: task.version,
-            action: 'approve',
-            by: SCHEDULER,
-            via: 'scheduler',
-            text,
-          });
-        move(task, next.to, next.changes);
-      }
-      return due.length;
-    });
-  while (makeMoves() > 0);
+  let made: number;
+  do {
+    made = transaction(() => makeDueMoves(projectId, config));
+  } while (made > 0);
+}
+
+function makeDueMoves(projectId: string, config: Config): number {
+  const due = dueMoves(projectId, config);
+
+  for (const { task, move: next } of due) {
+    if (next.to === 'approved') noteAutomaticApproval(task);
+    move(task, next.to, next.changes);
+  }
+  return due.length;
+}
+
+function noteAutomaticApproval({ id, version }: PlanTask): void {
+  const text = '`pipeline.approval` is auto.';
+  insertNote({ taskId: id, version, action: 'approve', by: SCHEDULER, via: 'scheduler', text });
 }

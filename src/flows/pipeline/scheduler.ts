@@ -68,12 +68,8 @@ export class Scheduler {
     } finally {
       this.#ending.abort();
       await Promise.all([...[...this.#workshops.values()].map((shop) => shop.close()), ...this.#landings.values()]);
-      this.release();
+      for (const lock of this.#locks.splice(0)) lock.release();
     }
-  }
-
-  release(): void {
-    for (const lock of this.#locks.splice(0)) lock.release();
   }
 
   readonly #onEnd = (fault?: unknown): void => {

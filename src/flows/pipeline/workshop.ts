@@ -69,8 +69,7 @@ export class Workshop {
       const taken = new Set([...this.#running.values()].flatMap(({ job }) => job?.slot ?? []));
       if (taken.size >= max && !adopted.includes(task)) return;
 
-      let slot = task.progress.slot ?? 1;
-      if (taken.has(slot)) for (slot = 1; taken.has(slot); ) slot++;
+      const slot = freeSlot(taken, task.progress.slot);
 
       const abort = new AbortController();
       const job = new Job(task, this.config, slot, { ...this.#observer, signal: abort.signal });
@@ -101,4 +100,13 @@ export class Workshop {
     };
     this.#running.set(id, { ...running, ended: work().then(() => finish(), finish) });
   }
+}
+
+/** A task keeps its slot if it can, since a change of slot runs the setup again. */
+function freeSlot(taken: Set<number>, earlier: number | null): number {
+  if (earlier !== null && !taken.has(earlier)) return earlier;
+
+  let slot = 1;
+  while (taken.has(slot)) slot += 1;
+  return slot;
 }

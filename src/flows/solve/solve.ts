@@ -143,7 +143,7 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
   }
 }
 
-interface Table {
+interface Solving {
   plan: RunPlan;
   history: TaskHistory;
   options: SolveOptions;
@@ -152,7 +152,7 @@ interface Table {
 
 async function make(
   move: Exclude<Move, { kind: 'finish' | 'stop' }>,
-  { plan, history, options, driver }: Table,
+  { plan, history, options, driver }: Solving,
 ): Promise<SealedResult> {
   const folder = flowContractsFolder(plan.project.key);
 

@@ -103,10 +103,15 @@ async function step(planId: string, observer: FlowObserver): Promise<void> {
 /** A turn is withdrawn when its plan is closed, or is changed under it. Whatever it then comes to is dropped. */
 async function playTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise<void> {
   const isWanted = () => getPlan(plan.id).state === 'draft' && getDraft(plan.id).turn?.dispatchId === turn.dispatchId;
-  const ifWanted = (record: (session: Session) => void) => transaction(() => isWanted() && record(sessionOf(plan.id)));
+  const ifWanted = (record: (session: Session) => void) =>
+    transaction(() => {
+      if (isWanted()) record(sessionOf(plan.id));
+    });
 
   const stop = new AbortController();
-  const watch = setInterval(() => (observer.signal?.aborted || !isWanted()) && stop.abort(), POLL_MS);
+  const watch = setInterval(() => {
+    if (observer.signal?.aborted || !isWanted()) stop.abort();
+  }, POLL_MS);
   try {
     const result = await runTurn(plan, turn, new Driver({ ...observer, signal: stop.signal }, isWanted));
     ifWanted((session) => endTurn(session, turn.agent, result));

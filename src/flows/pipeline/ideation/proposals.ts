@@ -88,10 +88,11 @@ export function dependenciesOf(proposals: Proposal[]): Dependencies {
   const waves = wavesOf(nodes).waves.map(named);
 
   const criticalPath: Proposal[] = [];
-  for (const wave of waves.toReversed())
-    criticalPath.unshift(
-      ...wave.filter(({ taskId }) => criticalPath[0]?.dependsOn.includes(taskId) ?? true).slice(0, 1),
-    );
+  for (const wave of waves.toReversed()) {
+    const [later] = criticalPath;
+    const link = wave.find(({ taskId }) => later === undefined || later.dependsOn.includes(taskId));
+    if (link !== undefined) criticalPath.unshift(link);
+  }
 
   return { waves, criticalPath, overlaps: overlapsOf(nodes).map(named) };
 }

@@ -45,12 +45,14 @@ export async function settleDelivery(plan: Plan): Promise<boolean> {
     return true;
   });
 
-  for (const [{ projectId, name, base, pullRequest }] of isDelivered ? holders : []) {
+  if (!isDelivered) return false;
+
+  for (const { projectId, name, base, pullRequest } of holders.keys()) {
     const { root } = getProject(projectId);
     const isSpare = pullRequest === null && (await isAncestor(root, `refs/heads/${name}`, `refs/heads/${base}`));
     if (isSpare) await deleteBranch(root, name);
   }
-  return isDelivered;
+  return true;
 }
 
 /** The tip of the base, or of its upstream after a pull request, if that holds the plan's branch and every task. */

@@ -52,7 +52,10 @@ export async function land(
   if (isReady) await forEachBranch((branch, config) => handOver(plan, branch, config, observer));
 
   if (await settleDelivery(getPlan(plan.id))) observer.onNews?.(`${planLabelOf(plan)}: delivered`);
-  transaction(() => getPlan(plan.id).state === 'landing' && updatePlan(plan.id, { state: 'open' }));
+
+  transaction(() => {
+    if (getPlan(plan.id).state === 'landing') updatePlan(plan.id, { state: 'open' });
+  });
 }
 
 function beginLanding({ id }: Plan): boolean {

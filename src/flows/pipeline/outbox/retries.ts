@@ -1,7 +1,7 @@
 import type { Webhook } from '../../../ledger/pipeline/webhooks.ts';
 import type { Setback } from '../../../notify/channel.ts';
 
-export const UNHEALTHY_AFTER = 10;
+const UNHEALTHY_AFTER = 10;
 
 const RETRY_DELAYS_MS = [1000, 2000, 4000, 8000];
 const TRIES_PER_DELIVERY = RETRY_DELAYS_MS.length + 1;

@@ -30,10 +30,17 @@ export function wavesOf(nodes: Node[]): { waves: string[][]; cycle: string[] | n
 }
 
 function cycleIn(unmet: Map<string, Set<string>>): string[] | null {
-  const trail = new Set<string>();
+  // Each node that is left waits for another that is left, so following them must come back to one.
+  const trail: string[] = [];
+  const visited = new Set<string>();
   let [name] = unmet.keys();
-  for (; name !== undefined && !trail.has(name); [name] = unmet.get(name) ?? []) trail.add(name);
-  return name === undefined ? null : [...[...trail].slice([...trail].indexOf(name)), name];
+
+  while (name !== undefined && !visited.has(name)) {
+    trail.push(name);
+    visited.add(name);
+    [name] = unmet.get(name) ?? [];
+  }
+  return name === undefined ? null : [...trail.slice(trail.indexOf(name)), name];
 }
 
 /** The first pairs that may change the same file at the same time, since neither waits for the other. */

@@ -79,7 +79,7 @@ export async function runChecksAlone(job: Job, write: (job: Job) => Contract, ch
   return result;
 }
 
-/** The driver has already repeated a run whose workspace changed under it, so something keeps writing there. */
+/** A changed workspace counts too: the driver has repeated that run already, so something keeps writing there. */
 export function throwOutsideCause(result: SealedResult): void {
   if (hasOutsideCause(result) || result.workerError?.code === 'WORKSPACE_CHANGED') throwErrorOf(result, '');
 }

@@ -77,8 +77,7 @@ function taskItems(plan: Plan): AttentionItem[] {
 
   return tasks.flatMap((task) => {
     const cause = stranded.get(task.id);
-    const blocker = task.progress.blocker === 'question' ? 'question' : 'obstacle';
-    const kind = cause ? 'stranded' : isHeld(task) ? blocker : KINDS[task.status];
+    const kind = cause ? 'stranded' : attentionKindOf(task);
     if (kind === undefined) return [];
 
     const usual = kind === 'approval' ? 'It has passed its checks and its review.' : `It is ${task.status}.`;
@@ -92,6 +91,11 @@ function taskItems(plan: Plan): AttentionItem[] {
       next: cause ? `agentctl pipeline retry ${shellWord(cause.taskId)}` : nextFor(task),
     };
   });
+}
+
+function attentionKindOf(task: PlanTask): AttentionKind | undefined {
+  if (!isHeld(task)) return KINDS[task.status];
+  return task.progress.blocker === 'question' ? 'question' : 'obstacle';
 }
 
 function landingItems(plan: Plan): AttentionItem[] {

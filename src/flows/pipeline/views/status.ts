@@ -74,17 +74,8 @@ export function overviewOf(projectId: string, plans: Plan[]): PipelineStatus {
   };
 }
 
-export function summarizeTask({
-  id,
-  taskId,
-  title,
-  status,
-  version,
-  progress,
-  planId,
-  projectId,
-  dependsOn,
-}: PlanTask): TaskSummary {
+export function summarizeTask(task: PlanTask): TaskSummary {
+  const { id, taskId, title, status, version, progress, planId, projectId, dependsOn } = task;
   return { id, taskId, title, status, version, reason: progress.reason, planId, projectId, dependsOn };
 }
 

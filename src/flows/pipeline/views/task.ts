@@ -63,7 +63,13 @@ export function describePlanTask(task: PlanTask): PlanTaskDetail {
 
   return {
     ...summarizeTask(task),
-    ...{ body, scope, steps, criteria, slot, revisions, retries },
+    body,
+    scope,
+    steps,
+    criteria,
+    slot,
+    revisions,
+    retries,
     planTitle: getPlan(task.planId).title,
     projectName: getProject(task.projectId).name,
     checks: checks.map(({ command }) => command),

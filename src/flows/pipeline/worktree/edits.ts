@@ -42,7 +42,10 @@ export async function uncommittedIn(task: PlanTask): Promise<Uncommitted> {
     const isCopied = [file, ...foldersAbove(file)].some((place) => copied.has(place));
     const isLeftover = isCache(file) || (byChecks.has(file) && byChecks.get(file) === contentOf(worktree, file));
     const isSecret = isEnvFile(file) && (await committedFile(worktree, 'HEAD', file)) === undefined;
-    found[isCopied || (!byWorkers.has(file) && (isLeftover || isSecret)) ? 'litter' : 'edits'].push(file);
+    const isLitter = isCopied || (!byWorkers.has(file) && (isLeftover || isSecret));
+
+    if (isLitter) found.litter.push(file);
+    else found.edits.push(file);
   }
   return found;
 }

@@ -32,7 +32,9 @@ export function closeRunTasks(task: PlanTask): void {
 
 /** Removes the worktree if a branch holds all of its work, and the branch too if the plan's does. */
 export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
-  const [worktree, branch, { root }] = [worktreeOf(task), taskBranchOf(task), getProject(task.projectId)];
+  const worktree = worktreeOf(task);
+  const branch = taskBranchOf(task);
+  const { root } = getProject(task.projectId);
 
   if (isWorktree(worktree)) {
     const { edits, nested } = await uncommittedIn(task);
