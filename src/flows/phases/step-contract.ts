@@ -6,8 +6,8 @@ import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
 import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
 import { taskOf } from './phase.ts';
-import { type Step, stepKind } from './plan-files.ts';
-import { projectChecks, requiredReading } from './project.ts';
+import { stepKind } from './plan-files.ts';
+import { requiredReading } from './project.ts';
 import { checksOf, projectChecksOf, type StepAtHand } from './step-checks.ts';
 
 export const STATE_PATTERNS = ['phases/index.json', 'phases/*/index.json', 'phases/*/step*.md'];

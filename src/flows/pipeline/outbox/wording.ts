@@ -1,5 +1,4 @@
 import type { PipelineEvent } from '../../../ledger/pipeline/events.ts';
-import type { Plan } from '../../../ledger/pipeline/plans.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { oneLine, shellWord } from '../../../system/text.ts';
 import type { Announcement } from '../../announce.ts';
