@@ -120,3 +120,19 @@ test('a worktree that somebody has deleted is made again from its branch', async
   expect(await box.go()).toMatchObject({ exit: 0 });
   expect(box.read('src/a.txt')).toBe('a1');
 });
+
+test("a worker's edit to a copied file stays out of the commit, with one warning", async () => {
+  const box = pipelineBox({
+    work: `${OWN_FILE} write('src/local/port.txt', 'theirs');`,
+    pipeline: { copy: 'src/local' },
+  });
+  box.write('src/local/port.txt', 'mine');
+  box.write('src/local/untouched.txt', 'mine');
+  await box.add('a');
+
+  const { code, stderr } = await box.cli(['pipeline', 'run']);
+
+  expect(code).toBe(0);
+  expect(stderr.match(/warning COPY_EDITED.*/g)).toEqual([expect.stringContaining('changed src/local/port.txt, but')]);
+  expect([box.git('ls-files', 'src/local'), box.read('src/local/port.txt')]).toEqual(['', 'mine']);
+});

@@ -13,7 +13,7 @@ import { foldBackWorkers } from '../../fold.ts';
 import { type Job, ownRuns } from '../job.ts';
 import { labelOf } from '../names.ts';
 import { planTip } from './branches.ts';
-import { contentOf, uncommittedIn } from './edits.ts';
+import { contentOf, editedCopies, uncommittedIn } from './edits.ts';
 
 const MOST_COMMITS = 3;
 
@@ -41,6 +41,7 @@ export async function foldWorkers(job: Job): Promise<void> {
  */
 export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
   await withTreeAlone(job.worktree, () => commitEdits(job));
+  warnOfEditedCopies(job);
 
   const { head, files } = await changeOf(job);
   const snapshot = passed && lastSnapshotOf(passed);
@@ -49,6 +50,16 @@ export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
 
   const isChecked = snapshot !== undefined && files.every(isAsChecked);
   job.remember({ committedUpTo: lastSequence(), ...(isChecked && { checked: [head] }) });
+}
+
+function warnOfEditedCopies({ task, worktree, observer }: Job): void {
+  const files = editedCopies(task);
+  if (files.length === 0) return;
+
+  observer.onWarning?.({
+    code: 'COPY_EDITED',
+    message: `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed. If the work needs that change, take it from ${worktree} before the task merges, or make it again in your checkout.`,
+  });
 }
 
 async function commitEdits(job: Job): Promise<void> {

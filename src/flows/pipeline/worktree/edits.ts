@@ -30,7 +30,7 @@ export interface Uncommitted {
 export async function uncommittedIn(task: PlanTask): Promise<Uncommitted> {
   const worktree = worktreeOf(task);
   const { byWorkers, byChecks } = tracesOf(task);
-  const copied = new Set(task.progress.copied);
+  const isCopied = copyMatcher(task);
   const found: Uncommitted = { edits: [], litter: [], nested: [] };
 
   for (const file of await uncommittedPaths(worktree)) {
@@ -39,15 +39,19 @@ export async function uncommittedIn(task: PlanTask): Promise<Uncommitted> {
       continue;
     }
 
-    const isCopied = [file, ...foldersAbove(file)].some((place) => copied.has(place));
     const isLeftover = isCache(file) || (byChecks.has(file) && byChecks.get(file) === contentOf(worktree, file));
     const isSecret = isEnvFile(file) && (await committedFile(worktree, 'HEAD', file)) === undefined;
-    const isLitter = isCopied || (!byWorkers.has(file) && (isLeftover || isSecret));
+    const isLitter = isCopied(file) || (!byWorkers.has(file) && (isLeftover || isSecret));
 
     if (isLitter) found.litter.push(file);
     else found.edits.push(file);
   }
   return found;
+}
+
+/** What workers have changed, since the last commit, in the files that `pipeline.copy` brought. */
+export function editedCopies(task: PlanTask): string[] {
+  return [...tracesOf(task).byWorkers].filter(copyMatcher(task));
 }
 
 /** Whether the worktree holds the change that was reviewed, and nothing else. */
@@ -77,6 +81,11 @@ function tracesOf(task: PlanTask) {
     for (const change of checkChanges) byChecks.set(rooted(change.path), change.after?.hash);
   }
   return { byWorkers, byChecks };
+}
+
+function copyMatcher({ progress }: PlanTask): (file: string) => boolean {
+  const copied = new Set(progress.copied);
+  return (file) => [file, ...foldersAbove(file)].some((place) => copied.has(place));
 }
 
 function isCache(file: string): boolean {
