@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { hookSettings, isOwnHook } from '../../src/workers/hook-settings.ts';
+import { pipelineBox } from '../support/pipeline.js';
 import { SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { exhausted } from '../support/tasks.js';
 import { bash, callHook, guardIn, patch, writing } from './support.js';
@@ -117,4 +118,18 @@ test("agentctl knows its own registered hooks from anybody else's", () => {
   expect(groups.map(({ hooks }) => isOwnHook(hooks[0].command))).toEqual([true, true, true, true]);
   expect(isOwnHook('agentctl hook stop')).toBe(true);
   expect(isOwnHook('lefthook hook stop')).toBe(false);
+});
+
+test("in a pipeline task's worktree, a denial names the pipeline's commands", async () => {
+  const box = pipelineBox({ pipeline: { approval: 'human' } });
+  box.configure({ guards: { lead: true } });
+  await box.add('a');
+  await box.go();
+  const { id, worktree } = await box.show('a');
+  const ask = (command) => guardIn(box)({ ...bash(command), cwd: worktree });
+
+  expect(await ask('echo x > src/a.txt')).toContain(`agentctl pipeline request-changes ${id}`);
+  expect(await ask('echo x > test/sum.test.js')).toContain(`agentctl pipeline request-changes ${id}`);
+  expect(await ask('npm test')).toContain(`agentctl pipeline show ${id}`);
+  expect(await ask('git commit')).toContain(`agentctl pipeline cancel ${id}`);
 });

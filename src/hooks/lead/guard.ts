@@ -15,6 +15,7 @@ import type { Intent } from '../intent.ts';
 import { type Command, pathOf } from '../shell/commands.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../shell/git.ts';
 import { OUTPUT_FOLDER } from '../worker/disposable.ts';
+import { adviceFor } from './advice.ts';
 import type { OpenTask } from './open-tasks.ts';
 import { buildsOrTests, isAgentctl, startsWorker } from './programs.ts';
 
@@ -47,13 +48,16 @@ function objectionToEdit({ file: absolute, isSwept }: Edit, tasks: OpenTask[], c
 
   const test = views.find(({ file }) => testFileMatcher({ config })(file));
   if (test !== undefined) {
-    return `${oneLine(test.file)} is a test, and the lead writes none: dispatch a testing contract. ${whileOpen(test.task)}`;
+    const advice = adviceFor(test.task);
+    return `${oneLine(test.file)} is a test, and the lead writes none: ${advice.test} ${advice.until}`;
   }
 
   const owners = views.filter(({ task, file }) => isSourceOf(task, file));
   const [first] = owners;
   if (first === undefined || owners.some(({ task }) => task.state === 'takeover')) return null;
-  return `${oneLine(first.file)} is the worker's to edit, except in a takeover: use \`agentctl retry\` with a --note. ${whileOpen(first.task)}`;
+
+  const advice = adviceFor(first.task);
+  return `${oneLine(first.file)} is the worker's to edit, ${advice.source} ${advice.until}`;
 }
 
 /** A task with no scope holds the whole workspace, which must leave the lead somewhere to write a report. */
@@ -72,11 +76,16 @@ function objectionToCommand(command: Command, tasks: OpenTask[], config: Config)
 
   if (git !== null) {
     if (here[0] === undefined || !disturbsWork(git)) return null;
-    return `\`git ${git.subcommand}\` would disturb work that is under review. \`agentctl undo <run>\` takes a run back. ${whileOpen(here[0])}`;
+
+    const advice = adviceFor(here[0]);
+    return `\`git ${git.subcommand}\` would disturb work that is under review. ${advice.git} ${advice.until}`;
   }
 
   const task = here.find(({ contract }) => buildsOrTests(command, contract.checks));
-  return task ? `The lead runs no build or test: dispatch a validation contract. ${whileOpen(task)}` : null;
+  if (task === undefined) return null;
+
+  const advice = adviceFor(task);
+  return `The lead runs no build or test: ${advice.check} ${advice.until}`;
 }
 
 function disturbsWork(git: GitCommand): boolean {
@@ -103,8 +112,4 @@ function isLedger(file: string): boolean {
   return (
     path.basename(file).startsWith('ledger') && realPath(path.dirname(file)) === realPath(path.dirname(ledgerPath()))
   );
-}
-
-function whileOpen({ name }: OpenTask): string {
-  return `This holds until the task ${name} is accepted or closed.`;
 }
