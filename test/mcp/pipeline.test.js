@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { connect } from '../support/mcp.js';
 import { OWN_FILE, pipelineBox } from '../support/pipeline.js';
@@ -136,4 +137,24 @@ test('the guide has every section, and names only tools that exist', async () =>
   expect((await (await connect(box)).client.listTools()).tools.filter(({ name }) => name.startsWith('v1_'))).toEqual(
     [],
   );
+});
+
+test('resuming tries a blocked landing again while the scheduler is busy with another plan', async () => {
+  const box = pipelineBox({ work: `if (task === 'slow') await waitFor('go'); ${OWN_FILE}` });
+  const { planId: session_id } = await box.add('a');
+  await box.pipeline('add', box.task('slow'), '--new-plan');
+  box.write('src/a.txt', 'in the way');
+  const { call } = await server(box);
+  const { pid } = await box.pipeline('run', '--detach');
+  await until(async () => (await box.pipeline('attention')).items.some(({ kind }) => kind === 'landing'));
+
+  fs.rmSync(box.path('src/a.txt'));
+  await call('v1_resume_scheduling', { session_id });
+
+  await until(async () => (await call('v1_get_session_tasks', { session_id })).delivery_status === 'delivered');
+  expect(box.read('src/a.txt')).toBe('a1');
+  expect(await box.pipeline('status')).toMatchObject({ schedulerPid: pid, tasks: [{ status: 'executing' }] });
+
+  box.signal('go');
+  await box.idle();
 });

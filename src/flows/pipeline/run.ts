@@ -1,5 +1,4 @@
 import { transaction } from '../../ledger/database.ts';
-import { lastEventId } from '../../ledger/pipeline/events.ts';
 import { getPlan } from '../../ledger/pipeline/plans.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { settleAll } from '../../runs/settle.ts';
@@ -40,7 +39,7 @@ export async function runPipeline(
   do {
     await scheduler.run();
     if (observer.signal?.aborted) throw flowInterrupted();
-    if (scheduler.seen === lastEventId()) break;
+    if (!scheduler.isBehind) break;
     scheduler = new Scheduler(observer);
   } while (scheduler.take(projectId));
   await awaitCourier(COURIER_WAIT_MS);

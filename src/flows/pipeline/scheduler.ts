@@ -29,14 +29,16 @@ export class Scheduler {
   readonly #workshops = new Map<string, Workshop>();
   readonly #locks: Lock[] = [];
   readonly #landings = new Map<string, Promise<void>>();
-  /** A landing that was refused is not tried again until the plan has changed, or a new scheduler starts. */
+  /** A landing is not tried again until the plan has changed, its problem has been cleared, or a new scheduler starts. */
   readonly #triedToLand = new Set<string>();
+  /** The plans whose latest landing recorded a problem. */
+  readonly #blocked = new Set<string>();
   readonly #ending = new AbortController();
   #isStale = true;
   #fault: unknown;
   #heardAt = Date.now();
   /** The last event that it has acted on. */
-  seen = lastEventId();
+  #seen = lastEventId();
 
   constructor(observer: FlowObserver) {
     this.#observer = observer;
@@ -53,17 +55,22 @@ export class Scheduler {
     return true;
   }
 
+  /** Whether something has been asked of it since it last looked. */
+  get isBehind(): boolean {
+    return this.#seen !== lastEventId() || [...this.#blocked].some((planId) => !hasProblem(planId));
+  }
+
   /** Returns when nothing can move, or it is interrupted. */
   async run(): Promise<void> {
     try {
       for (let lookedAt = 0; !this.#observer.signal?.aborted; await sleep(POLL_MS)) {
         if (this.#fault !== undefined) throw this.#fault;
-        if (!this.#isStale && this.seen === lastEventId() && Date.now() - lookedAt < LOOK_AROUND_MS) continue;
+        if (!this.#isStale && this.#seen === lastEventId() && Date.now() - lookedAt < LOOK_AROUND_MS) continue;
 
         lookedAt = Date.now();
         this.#isStale = false;
         this.#report();
-        if (!this.#step() && this.seen === lastEventId()) return;
+        if (!this.#step() && this.#seen === lastEventId()) return;
       }
     } finally {
       this.#ending.abort();
@@ -104,20 +111,28 @@ export class Scheduler {
     const tasks = tasksOfPlan(plan.id);
     const key = `${plan.id}:${tasks.length}`;
     const isBusy = this.#landings.has(plan.id) || [...this.#workshops.values()].some((shop) => shop.isBusyWith(tasks));
+    if (this.#blocked.has(plan.id) && !hasProblem(plan.id)) {
+      this.#blocked.delete(plan.id);
+      this.#triedToLand.delete(key);
+    }
+
     if (isBusy || this.#triedToLand.has(key) || tasks.some(({ status }) => status !== 'merged')) return;
 
     this.#triedToLand.add(key);
     const configFor = (id: string) => this.#workshops.get(id)?.config ?? configOf(getProject(id));
     const { onNews, onWarning } = this.#observer;
     const landing = land(plan, configFor, { onNews, onWarning, signal: this.#ending.signal })
-      .then(() => this.#onEnd(), this.#onEnd)
+      .then(({ isBlocked }) => {
+        if (isBlocked) this.#blocked.add(plan.id);
+        this.#onEnd();
+      }, this.#onEnd)
       .finally(() => this.#landings.delete(plan.id));
     this.#landings.set(plan.id, landing);
   }
 
   #report(): void {
-    for (const event of eventsAfter({ after: this.seen })) {
-      this.seen = event.id;
+    for (const event of eventsAfter({ after: this.#seen })) {
+      this.#seen = event.id;
       this.#heardAt = Date.now();
       if (event.event_type !== 'task:status_changed' || !this.#workshops.has(event.project_id ?? '')) continue;
 
@@ -137,6 +152,10 @@ function canMove(projectId: string, isItsTurn: boolean): boolean {
   const config = configOf(getProject(projectId));
   if (active.length > 0 && (capacityOf(projectId, config).max > 0 || active.flatMap(runsFor).some(isLive))) return true;
   return isItsTurn && dueMoves(projectId, config).length > 0;
+}
+
+function hasProblem(planId: string): boolean {
+  return branchesOf(planId).some(({ problem }) => problem !== null);
 }
 
 function isAboutToLand({ id, state }: Plan): boolean {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { planNamed } from '../../flows/pipeline/find.ts';
 import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
+import { retryLanding } from '../../flows/pipeline/landing/land.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';
 import { appendTask } from '../../flows/pipeline/plans/append.ts';
 import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
@@ -26,14 +27,18 @@ async function start({ plan, tasks, warnings }: Scheduled): Promise<z.input<type
   };
 }
 
-const accepting = (name: string, description: string) =>
+const accepting = (name: string, description: string, { retriesLanding = false } = {}) =>
   defineTool({
     name,
     description,
     input: bySession.extend({ reason }),
     output: scheduledSchema,
     annotations: { ...RUNS_COMMANDS, idempotentHint: true },
-    call: async ({ session_id, reason: why }, call) => start(await acceptPlan(session_id, agentOf(call, why))),
+    async call({ session_id, reason: why }, call) {
+      const scheduled = await acceptPlan(session_id, agentOf(call, why));
+      if (retriesLanding) retryLanding(scheduled.plan);
+      return start(scheduled);
+    },
   });
 
 export const SCHEDULING_TOOLS: Tool[] = [
@@ -44,6 +49,7 @@ export const SCHEDULING_TOOLS: Tool[] = [
   accepting(
     'v1_resume_scheduling',
     'Finishes an accept that failed or was cut off, and starts a scheduler if none is at work. It also tries a blocked landing again.',
+    { retriesLanding: true },
   ),
 
   defineTool({

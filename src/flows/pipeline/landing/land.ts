@@ -19,6 +19,7 @@ import { emit } from '../events.ts';
 import { planLabelOf } from '../names.ts';
 import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
+import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { advance, baseTip, mergedInto, planTip } from '../worktree/branches.ts';
 import { isHeldByBase, settleDelivery } from './delivery.ts';
@@ -28,20 +29,25 @@ import { rehearse } from './rehearse.ts';
 const REFRESH_SOURCE = 'refresh';
 const MOST_ROUNDS = 3;
 
-/** Lands a plan whose tasks are all merged. No base moves until every project's branch has passed its checks. */
+/**
+ * Lands a plan whose tasks are all merged. No base moves until every project's branch has passed its checks. `isBlocked`
+ * says that it has recorded a problem on a branch.
+ */
 export async function land(
   plan: Plan,
   configFor: (projectId: string) => Config,
   observer: FlowObserver,
-): Promise<void> {
-  if (!beginLanding(plan)) return;
+): Promise<{ isBlocked: boolean }> {
+  let isBlocked = false;
+  if (!beginLanding(plan)) return { isBlocked };
 
   const forEachBranch = async (work: (branch: PlanBranch, config: Config) => Promise<boolean>) => {
     for (const branch of branchesOf(plan.id)) {
       try {
         if (!(await isHeldByBase(branch)) && !(await work(branch, configFor(branch.projectId)))) return false;
       } catch (error) {
-        if (!observer.signal?.aborted) hold(plan, branch, error);
+        isBlocked = !observer.signal?.aborted;
+        if (isBlocked) hold(plan, branch, error);
         return false;
       }
     }
@@ -55,6 +61,16 @@ export async function land(
 
   transaction(() => {
     if (getPlan(plan.id).state === 'landing') updatePlan(plan.id, { state: 'open' });
+  });
+  return { isBlocked };
+}
+
+/** A new scheduler tries every landing anyway. One that is at work waits for the problem to be taken off the record. */
+export function retryLanding({ id, projectId }: Plan): void {
+  if (!isScheduled(projectId)) return;
+
+  transaction(() => {
+    for (const branch of branchesOf(id)) updateBranch(branch, { problem: null });
   });
 }
 
