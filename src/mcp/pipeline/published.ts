@@ -72,8 +72,12 @@ export function publishAttention(all: AttentionItem[]): z.input<typeof attention
       .filter(({ kind }) => kinds.includes(kind))
       .map(({ kind, task, plan, project, reason, conflictFiles, actions }) => ({
         ...(task === null ? { title: plan.title, session_id: plan.id, project_id: project.id } : publishTask(task)),
-        ...{ kind, reason, plan_title: plan.title, project_title: project.name },
-        ...{ conflict_files: conflictFiles, allowed_actions: actions },
+        kind,
+        reason,
+        plan_title: plan.title,
+        project_title: project.name,
+        conflict_files: conflictFiles,
+        allowed_actions: actions,
       }));
 
   return {

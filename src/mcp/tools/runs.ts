@@ -97,11 +97,8 @@ export async function awaitVerdict(name: string, { signal, progress }: Call, wai
         at: performance.now(),
         message: stage === 'working' || stage === 'checking' ? `${stage}: ${doing}` : stage,
       };
-      if (
-        stage === 'sealed' ||
-        now.at - reported.at < (now.message === reported.message ? QUIET_PROGRESS_MS : BUSY_PROGRESS_MS)
-      )
-        return;
+      const gapMs = now.message === reported.message ? QUIET_PROGRESS_MS : BUSY_PROGRESS_MS;
+      if (stage === 'sealed' || now.at - reported.at < gapMs) return;
 
       reported = now;
       progress(Math.round((now.at - startedAt) / 1000), now.message);
