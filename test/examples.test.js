@@ -82,9 +82,3 @@ test.each(['implementation', 'research'])('the scripted worker says that it cann
   expect(result).toMatchObject({ exit: 3, workerError: { code: 'NEEDS_INPUT' }, modifiedFiles: [] });
   expect(result.summary).toContain('--worker');
 });
-
-test("the README shows the example's contract as it is", () => {
-  const readme = fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8');
-
-  expect(readme).toContain(fs.readFileSync(path.join(EXAMPLE, FIRST_FIX), 'utf8'));
-});

@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { block } from '../../docs/markdown.js';
+import { copyOfExample, runShell } from '../../docs/shell.js';
 import { journeysIn } from '../../support/pipeline.js';
 import { ROOT, sandbox } from '../../support/sandbox.js';
 
@@ -36,7 +38,9 @@ async function expectDelivered(box) {
 }
 
 test('the diamond is delivered, through one revision and one conflict', { timeout: 240_000 }, async () => {
-  const box = await shop();
+  const box = copyOfExample('shop');
+  box.git('config', '--global', 'init.defaultBranch', 'main');
+  await runShell(box, block('examples/README.md#a-pipeline sh'));
   expect(await box.json(['pipeline', 'run'])).toMatchObject({ exit: 0, attention: [] });
   await expectDelivered(box);
 

@@ -1,0 +1,127 @@
+// Single runs, the lead's commands and the library.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import { expect } from 'vitest';
+import { FIX_AND_ANSWER, ROOT, SUM_CHECK, SUM_FILES, sandbox, until } from '../../support/sandbox.js';
+import { textOf } from '../markdown.js';
+import { copyOfExample, fillIn, runConsole, runShell, startShell } from '../shell.js';
+
+const withoutIdsAndTimes = (text) =>
+  text.replace(/\b[0-9a-f]{12}\b/g, '<id>').replace(/\b\d+(\.\d+)? (ms|s)\b/g, '<time>');
+
+export const WITH_NPM_TEST = {
+  ...SUM_FILES,
+  'package.json': JSON.stringify({ type: 'module', scripts: { test: SUM_CHECK } }),
+};
+
+export const COMMANDS = [
+  [
+    'README.md#a-contract-and-its-verdict markdown',
+    'README.md#a-contract-and-its-verdict console',
+    async (contract, session) => {
+      expect(contract).toBe(textOf('examples/paginate/contracts/pages__last-page__d1.pending.md'));
+      const box = copyOfExample('paginate');
+      box.git('init');
+      box.commit();
+      // The page quotes TAP, which newer versions of Node print only when asked.
+      box.env.NODE_OPTIONS = '--test-reporter=tap';
+
+      const { shown, printed } = await runConsole(box, session, [1]);
+      expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
+    },
+  ],
+  [
+    'README.md#install sh-1',
+    async (script) => {
+      const box = sandbox({ files: WITH_NPM_TEST });
+      box.worker(FIX_AND_ANSWER, 'codex');
+
+      expect(await runShell(box, script)).toMatch(/SUCCESS +Reject expired tokens.*codex.*npm test/s);
+    },
+  ],
+  [
+    'examples/README.md#examples sh',
+    'examples/README.md#examples sh-1',
+    async (start, retry) => {
+      const box = sandbox({ files: {}, git: false });
+      fs.cpSync(`${ROOT}/examples`, box.path('examples'), { recursive: true });
+
+      // The table between the two blocks has the first attempt.
+      const output = await runShell(box, `${start}npm run agent:fix\n${retry}`, [0, 0, 0, 1, 0]);
+      expect(output).toMatch(/SUCCESS.*research.*CHECK_FAILED.*SUCCESS.*attempt 2/s);
+    },
+  ],
+  [
+    'docs/commands.md#library js',
+    async (program) => {
+      const box = sandbox();
+      box.worker(FIX_AND_ANSWER, 'codex');
+      box.contract({ name: 'auth__token-expiry__d1', folder: box.repo });
+      box.write('../program.mjs', program);
+      fs.mkdirSync(box.path('../node_modules/@agentctl'), { recursive: true });
+      fs.symlinkSync(ROOT, box.path('../node_modules/@agentctl/cli'));
+
+      expect(await runShell(box, 'node ../program.mjs')).toContain('ok: true');
+    },
+  ],
+  [
+    'docs/hooks.md#the-command console',
+    async (session) => {
+      const box = sandbox({ config: { guards: { lead: true } } });
+      box.worker(FIX_AND_ANSWER);
+      await box.run();
+
+      const { shown, printed } = await runConsole(box, session);
+      expect(printed.replace(/(?<="agentctl: ).+(?="\}\})/, '...').trim()).toBe(shown.trim());
+    },
+  ],
+  [
+    'docs/lead.md#an-agent-as-the-lead sh',
+    async (script) => {
+      const box = sandbox();
+      await runShell(box, script);
+
+      const files = ['.codex/config.toml', '.agents/skills/agentctl/SKILL.md', '.codex/hooks.json'];
+      expect(files.filter((file) => box.has(file))).toEqual(files);
+    },
+  ],
+  [
+    'docs/lead-state.md#state sh',
+    async (script) => {
+      const box = sandbox();
+      const [set, update, ...reset] = script.split('\n');
+
+      await runShell(box, `${set}\n${update}`);
+      expect(await box.json(['state'])).toMatchObject({ verified: ['npm test'], open: [] });
+      await runShell(box, reset.join('\n'));
+      expect(await box.json(['state'])).toMatchObject({ goal: 'Rotate keys', verified: [] });
+    },
+  ],
+  [
+    'docs/board.md#the-board sh',
+    async (script) => {
+      const box = sandbox();
+      const port = await freePort();
+      const urls = [];
+
+      for (const line of fillIn(script, '4400', port).trim().split('\n')) {
+        const shell = startShell(box, line);
+        const [url] = await until(() => /http:\/\/127\.0\.0\.1:[^\s"]+(?=[\s"])/.exec(shell.output));
+        expect((await fetch(url)).status).toBe(200);
+        urls.push(url);
+        shell.pressCtrlC();
+        await shell.ended();
+      }
+      expect(urls.map((url) => new URL(url).port)).toContain(port);
+    },
+  ],
+];
+
+async function freePort() {
+  const server = net.createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return String(port);
+}

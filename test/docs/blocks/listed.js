@@ -1,0 +1,11 @@
+export const NOT_RUN = {
+  'README.md#agentctl sh': 'It installs a clone and starts this very suite. test/demo.test.js runs the demo',
+  'README.md#install sh': 'A global install needs a registry. test/package/ installs from git',
+  'docs/reliability.md#the-soak sh': 'The soak takes minutes. .ci/run has its short form',
+  'docs/tasks.md#tasks-attempts-takeover-and-delivery mermaid': 'It is a diagram',
+};
+
+/** These are too slow to run twice, so the test that is named takes them from the page. */
+export const RUN_ELSEWHERE = {
+  'examples/README.md#a-pipeline sh': 'test/flows/pipeline/example.test.js',
+};
