@@ -1,4 +1,5 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import { build, transform } from 'esbuild';
 import { buildPage } from './support/build-page.mjs';
 import { bytecodeOf } from './support/bytecode.mjs';
@@ -70,7 +71,7 @@ async function buildProgram([name, entry]) {
     );
     writeFileSync(path, code);
     // Bytecode is larger than its source, and a recovery is in no hurry.
-    if (name !== 'guardian') writeFileSync(`${path}.bin`, bytecodeOf(code));
+    if (name !== 'guardian') writeFileSync(`${path}.bin`, bytecodeOf(code, relative(root, path)));
   }
   return metafile.inputs;
 }

@@ -51,8 +51,8 @@ export async function announceUntil(
     title = notification.title;
     delivery = await deliver(notification, channels, { cwd: workspace, redactor: redactors.replies, cancel });
   } catch {
-    // The error of a pattern that is too large quotes the secrets that it is made of.
-    const error = 'Its text could not be redacted. Look for a very long secret in the environment or a .env file.';
+    // Not the error itself, which may quote a secret.
+    const error = 'Its text could not be redacted. Check that the .env files can be read.';
     delivery = { delivered: [], failures: channels.map(({ label }) => ({ channel: label, error })) };
   }
 

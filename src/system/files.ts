@@ -10,9 +10,6 @@ export { isTemporaryPath, temporaryPathIn } from './temporary.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 
-// Node ignores this signal, so that a write past `ulimit -f` is an error. execa's exit hook would make it fatal again.
-process.on('SIGXFSZ', () => {});
-
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(file: string, content: string | Uint8Array, options: { durable?: boolean } = {}): void {
   replaceAtomically(file, (temporary) => fs.writeFileSync(temporary, content, { flush: options.durable ?? true }));

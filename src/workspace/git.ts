@@ -61,6 +61,8 @@ async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }
     maxBuffer: LARGEST_OUTPUT_BYTES,
     timeout: TIMEOUT_MS,
     reject: false,
+    // Its exit hook would make a write past `ulimit -f` fatal, where Node makes it an error.
+    cleanup: false,
   });
 
   return {

@@ -100,14 +100,13 @@ test('secrets of the environment, of .env files and of the channels are redacted
   expect(notifyEvents(box)).toMatchObject([{ type: 'notify:delivered', title }]);
 });
 
-test('text that cannot be redacted is a failed delivery, and is not sent', async () => {
+test('a secret of any length is redacted, and keeps nothing from being sent', async () => {
   const { box, server } = await webhook();
-  box.write('.env', `HUGE_TOKEN=${'a1'.repeat(100_000)}\n`);
+  const secret = 'a1'.repeat(50_000);
+  box.write('.env', `HUGE_TOKEN=${secret}\n`);
 
-  const { exit, failures } = await notify(box);
-
-  expect([exit, server.requests]).toEqual([4, []]);
-  expect(failures[0].error).toMatch(/^Its text could not be redacted\./);
+  expect(await notify(box, { message: `It printed ${secret}.` })).toMatchObject({ exit: 0 });
+  expect(server.json()[0].message).toMatch(/^It printed (\[REDACTED\])+\.$/);
 });
 
 test('a damaged ledger does not keep a notification from going out', async () => {
