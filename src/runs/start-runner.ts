@@ -33,9 +33,7 @@ export function readyRunId(): string | undefined {
 
 /** Starts a run's own detached process, and returns once it has taken charge or plainly never will. */
 export async function startRunner(runId: string): Promise<void> {
-  const isReady = standby?.runId === runId && standby.process.exitCode === null && standby.process.signalCode === null;
-  const runner = (isReady && standby?.process) || spawnRunner(runId, 'ignore');
-  if (isReady) standby = undefined;
+  const runner = takeReadyRunner(runId) ?? spawnRunner(runId, 'ignore');
   runner.stdin?.on('error', () => {}).end();
 
   let timer: NodeJS.Timeout | undefined;
@@ -48,6 +46,15 @@ export async function startRunner(runId: string): Promise<void> {
   clearTimeout(timer);
   runner.stdout?.destroy();
   runner.unref();
+}
+
+/** Dead or alive, it is used up: a second run under its id would overwrite the first. */
+function takeReadyRunner(runId: string): ChildProcess | undefined {
+  if (standby?.runId !== runId) return undefined;
+
+  const runner = standby.process;
+  standby = undefined;
+  return runner.exitCode === null && runner.signalCode === null ? runner : undefined;
 }
 
 function spawnRunner(runId: string, input: 'pipe' | 'ignore'): ChildProcess {
