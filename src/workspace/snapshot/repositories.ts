@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { sha256OfFile } from '../../system/hash.ts';
 import { isWithin } from '../../system/paths.ts';
@@ -34,8 +35,10 @@ export async function viewRepository(
   head: string | null,
 ): Promise<RepositoryView> {
   const root = path.join(workspace, folder);
-  const indexHash = indexHashOf(git);
+  const hashAtFirst = indexHashOf(git);
   const [inHead, inIndex] = await Promise.all([readCommitEntries(root, head), readIndexEntries(root)]);
+  // If the index was rewritten meanwhile, nobody knows which one git listed, and the view must not be recalled.
+  const indexHash = indexHashOf(git) === hashAtFirst ? hashAtFirst : undefined;
 
   const staged = [...differingEntries(inHead, inIndex)];
   const stagedFiles = staged.flatMap(([, entries]) => entries).filter((entry) => !isSubmoduleEntry(entry));
@@ -67,8 +70,9 @@ export function recallRepository(earlier: Snapshot, git: GitFolders, head: strin
   // What is staged needs its copies kept, and a nested repository's files would pass for this one's.
   const isSimple = was?.staged.length === 0 && earlier.repositories.length === 1;
   if (!isSimple || was.unmatched === undefined || was.head !== head || was.gitDir !== git.commonDir) return undefined;
-  if (was.indexHash !== indexHashOf(git)) return undefined;
+  if (was.indexHash === undefined || was.indexHash !== indexHashOf(git)) return undefined;
 
+  const settings = readGitSettings(git);
   const unmatched = new Map(was.unmatched);
   const committedBlob = (file: string) => {
     const state = earlier.files.get(file);
@@ -87,7 +91,7 @@ export function recallRepository(earlier: Snapshot, git: GitFolders, head: strin
     committedBlob,
     stateWith(files, changed) {
       const inDoubt = new Set([...unmatched.keys(), ...changed.filter(committedBlob)]);
-      return { ...was, ...readGitSettings(git), unmatched: unmatchedIn(files, inDoubt, committedBlob) };
+      return { ...was, ...settings, unmatched: unmatchedIn(files, inDoubt, committedBlob) };
     },
   };
 }
@@ -98,8 +102,12 @@ function unmatchedIn(files: Snapshot['files'], inHead: Iterable<string>, blobOf:
   return unmatched.sort(([one], [other]) => (one < other ? -1 : 1));
 }
 
-function indexHashOf({ gitDir }: GitFolders): string {
-  return sha256OfFile(path.join(gitDir, 'index')) ?? '';
+/** Empty when there is no index yet. Undefined for a pipe or a device in its place, which may have no end. */
+function indexHashOf({ gitDir }: GitFolders): string | undefined {
+  const index = path.join(gitDir, 'index');
+  const stats = fs.statSync(index, { throwIfNoEntry: false });
+  if (stats === undefined) return '';
+  return stats.isFile() ? sha256OfFile(index) : undefined;
 }
 
 function below(folder: string, entries: Entries): Entries {

@@ -5,6 +5,7 @@ import { readHead } from '../repository.ts';
 import { isBelowAny } from './compare.ts';
 import { type RepositoryView, recallRepository, viewRepository } from './repositories.ts';
 import { ownRepository, type Snapshot } from './snapshot.ts';
+import { unlessGone } from './walk.ts';
 
 /* What a snapshot needs to know of git: which repositories there are, and which files they keep in view. */
 
@@ -25,7 +26,7 @@ export async function viewOwnRepository(
 ): Promise<RepositoryView[]> {
   if (git === null || (earlier && !ownRepository(earlier))) return [];
 
-  const recalled = previous && recallRepository(previous, git, head);
+  const recalled = previous && unlessGone(() => recallRepository(previous, git, head));
   if (recalled !== undefined) return [recalled];
 
   const viewing = viewRepository(workspace, '', git, head);
