@@ -11,8 +11,6 @@ export interface Guards {
   stopRetries: number;
 }
 
-export const DEFAULT_GUARDS: Guards = { worker: false, lead: false, relatedTests: null, stopRetries: 2 };
-
 /** claude gives up on an answer that is refused five times. */
 const MOST_STOP_RETRIES = 4;
 

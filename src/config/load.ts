@@ -6,10 +6,11 @@ import { decodeText } from '../system/decode.ts';
 import type { Notice } from '../system/errors.ts';
 import { userConfigFolder } from '../system/home.ts';
 import { NO_WORKER } from '../workers/worker.ts';
+import { defaultConfig } from './defaults.ts';
 import { CONFIG_FILE } from './file.ts';
 import { readJson } from './json.ts';
 import { unstorable } from './notify.ts';
-import { CONFIG_KEYS, type Config, type ConfigFile, configSchema, defaultConfig } from './schema.ts';
+import { CONFIG_KEYS, type Config, type ConfigFile, configSchema } from './schema.ts';
 
 export interface LoadedConfig {
   config: Config;

@@ -25,25 +25,6 @@ export interface PipelineSettings {
   gitTimeoutSeconds: number;
 }
 
-export function defaultPipeline(): PipelineSettings {
-  return {
-    concurrency: 2,
-    copy: [],
-    setup: [],
-    verify: [],
-    qa: false,
-    reviewer: null,
-    merger: null,
-    planner: null,
-    critic: null,
-    approval: 'human',
-    escalations: 'human',
-    land: 'merge',
-    base: null,
-    gitTimeoutSeconds: 120,
-  };
-}
-
 const agent = text("a worker's name")
   .trim()
   .toLowerCase()

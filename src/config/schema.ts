@@ -3,9 +3,10 @@ import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import type { KeySet } from '../contract/keys.ts';
 import { listOf, oneOf, publishedSchema, text, toNumber, wholeNumber, workspacePath } from '../contract/values.ts';
 import { WORKER_KINDS } from '../workers/worker.ts';
-import { DEFAULT_GUARDS, GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
+import { defaultConfig } from './defaults.ts';
+import { GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
 import { type ChannelSettings, NOTIFY_KEYS, notifySchema } from './notify.ts';
-import { defaultPipeline, PIPELINE_KEYS, type PipelineSettings, pipelineSchema } from './pipeline.ts';
+import { PIPELINE_KEYS, type PipelineSettings, pipelineSchema } from './pipeline.ts';
 
 /** Plain data, with the defaults filled in. */
 export interface Config {
@@ -33,27 +34,6 @@ export interface Config {
     validate: string[] | null;
     reading: string[];
     commitTimeoutSeconds: number;
-  };
-}
-
-export function defaultConfig(): Config {
-  return {
-    defaultWorker: 'agy',
-    workers: {},
-    contractsDir: 'docs/software-engineering-agent/agent_prompt',
-    maxAttempts: 3,
-    graceSeconds: 15,
-    idleSeconds: null,
-    checkTimeoutSeconds: 900,
-    maxWaitSeconds: 6 * 60 * 60,
-    fallback: [],
-    testPatterns: [],
-    protected: [],
-    ignore: [],
-    notify: [],
-    guards: { ...DEFAULT_GUARDS },
-    pipeline: defaultPipeline(),
-    phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },
   };
 }
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { defaultConfig } from '../config/defaults.ts';
 import type { Config } from '../config/schema.ts';
 import type { Check, Contract, ScopePatterns } from '../contract/contract.ts';
 import type { Allowance } from '../evidence/result.ts';
@@ -97,8 +98,10 @@ export function savePlan(plan: RunPlan, contractBytes: Uint8Array): void {
   writeAtomically(runPath(plan.runId, 'plan.json'), JSON.stringify(plan));
 }
 
+/** A plan that an earlier version stored lacks the settings that have been added since. */
 export function loadPlan(runId: string): RunPlan {
-  return JSON.parse(fs.readFileSync(runPath(runId, 'plan.json'), 'utf8'));
+  const stored: RunPlan = JSON.parse(fs.readFileSync(runPath(runId, 'plan.json'), 'utf8'));
+  return { ...stored, config: { ...defaultConfig(), ...stored.config } };
 }
 
 export function frozenContractOf({ runId, contract }: RunPlan): Buffer {

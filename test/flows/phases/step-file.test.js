@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { defaultConfig } from '../../../src/config/schema.ts';
+import { defaultConfig } from '../../../src/config/defaults.ts';
 import { requiredReading } from '../../../src/flows/phases/project.ts';
 import { readStepFile } from '../../../src/flows/phases/step-file.ts';
 import { sandbox } from '../../support/sandbox.js';
