@@ -4,7 +4,7 @@ import { runPath } from '../runs/plan.ts';
 import { withTreeAlone } from '../runs/queue.ts';
 import { noticesFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
-import { foldBack } from '../workspace/branch.ts';
+import { foldBack } from '../workspace/fold-back.ts';
 import { findSnapshot } from '../workspace/snapshot/manifests.ts';
 import type { FlowObserver } from './driver.ts';
 

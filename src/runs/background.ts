@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import { isMirrored, isReadOnly } from '../contract/contract.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
 import type { Decision } from '../ledger/decisions.ts';
-import { type RunRecord, runsInWorkspace, runsOfSession } from '../ledger/runs.ts';
+import { type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { undosInWorkspace } from '../ledger/undos.ts';
 import { loadHistory } from '../tasks/history.ts';
 import type { TaskHistory } from '../tasks/rules/standing.ts';
 import { readReversal } from '../tasks/undo/reversal.ts';
-import { type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
 import { manifestPath } from '../workspace/snapshot/manifests.ts';
 import { isSameState } from '../workspace/snapshot/snapshot.ts';
 import { type Background, type Job, NO_BACKGROUND, type PastChange, type StandingViolation } from './execution/job.ts';
 import { type Observations, readObservations } from './execution/observations.ts';
 import { loadPlan, type RunPlan, runPath } from './plan.ts';
+import { mirrorOfSession, usageOfSession } from './session.ts';
 
 /** Hands steps 4 to 9 what they need of the ledger, as data. */
 export function jobFor(run: RunRecord, plan: RunPlan): Job {
@@ -141,30 +141,4 @@ function notSeenReverted(violations: StandingViolation[], later: PastChange[]): 
   return violations.filter(
     ({ path, original }) => !byOthers.some((change) => change.path === path && isSameState(change.before, original)),
   );
-}
-
-function mirrorOfSession(sessionId: string): string | undefined {
-  const [first] = runsOfSession(sessionId);
-  return first && observed(first).observations.mirror;
-}
-
-/** Some agents report a resumed conversation's whole usage, from which this is taken away. */
-function usageOfSession(sessionId: string): TokenUsage | null {
-  const usages = runsOfSession(sessionId)
-    .filter(({ purpose }) => purpose !== 'recheck')
-    .map((run) => run.tokenUsage ?? UNKNOWN_USAGE);
-  if (usages.length === 0) return null;
-
-  const sum = (field: keyof TokenUsage) =>
-    usages.reduce<number | null>(
-      (total, { [field]: value }) => (total === null || value === null ? null : total + value),
-      0,
-    );
-  return {
-    input: sum('input'),
-    cachedInput: sum('cachedInput'),
-    output: sum('output'),
-    total: sum('total'),
-    costUsd: sum('costUsd'),
-  };
 }

@@ -1,9 +1,8 @@
 import { machineError, refusal, usageError } from '../system/errors.ts';
 import { askGit, git } from './git.ts';
 import { locate } from './locate.ts';
-import { readGitSettings, readHead, resolveCommit } from './repository.ts';
-import { compareIndexes, currentEntries, restoreIndex, waitForIndex } from './restore-index.ts';
-import { ownRepository, type Snapshot } from './snapshot/snapshot.ts';
+import { readGitSettings, resolveCommit } from './repository.ts';
+import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
 export function currentBranch(tree: string): string | null {
@@ -54,52 +53,6 @@ export async function pushBranch(branch: string, options: HookedGit): Promise<vo
       `The commits are made, but ${complaint}`,
       'Mend that and repeat the command, which then only pushes.',
     );
-}
-
-export interface Folding {
-  /** The commits that were taken off the branch, as `<id> <subject>`. */
-  folded: string[];
-  /** Where the run left HEAD, if that was another branch, which is not ours to move. */
-  otherBranch: string | null;
-  /** The run's commits are still on the branch, because somebody has committed on top of them. */
-  isBuried: boolean;
-}
-
-/** Puts HEAD and the index back as they were before a run. The files stay: what it committed or staged becomes an edit. */
-export async function foldBack(before: Snapshot, last: Snapshot): Promise<Folding> {
-  const [was, is] = [ownRepository(before), ownRepository(last)];
-  const cwd = before.workspace;
-  const nothing: Folding = { folded: [], otherBranch: null, isBuried: false };
-  if (was === undefined || is === undefined) return nothing;
-  if ((await readHead(cwd)) !== is.head) {
-    return {
-      ...nothing,
-      isBuried:
-        was.head !== is.head &&
-        was.branch === is.branch &&
-        is.head !== null &&
-        (await isAncestor(cwd, is.head, 'HEAD')),
-    };
-  }
-
-  const changes = (await compareIndexes(last, before)).filter(({ folder }) => folder === '');
-  const entriesOf = await currentEntries(last, changes);
-  await restoreIndex(
-    last,
-    changes.filter((change) => entriesOf(change).join() === change.before.join()),
-  );
-
-  const otherBranch = currentBranch(cwd) === was.branch ? null : currentBranch(cwd);
-  if (was.branch !== null && was.branch !== is.branch)
-    await git(['symbolic-ref', 'HEAD', `refs/heads/${was.branch}`], { cwd });
-  if ((await readHead(cwd)) === was.head) return { ...nothing, otherBranch };
-
-  const log = await askGit(
-    ['log', '--format=%h %s', '--no-show-signature', was.head === null ? 'HEAD' : `${was.head}..HEAD`, '--'],
-    { cwd },
-  );
-  await moveHead(cwd, was.head, "agentctl: fold back a worker's commits");
-  return { ...nothing, otherBranch, folded: log ? log.split('\n') : [] };
 }
 
 export async function isAncestor(cwd: string, earlier: string, later: string): Promise<boolean> {
