@@ -2,6 +2,7 @@ import { parse, type ValueNode } from '@humanwhocodes/momoa';
 import type { Diagnostics } from '../contract/problems.ts';
 import type { SourceEntry, SourceNode } from '../contract/settings.ts';
 import { messageOf } from '../system/errors.ts';
+import { keyOf } from '../system/json/source.ts';
 import { oneLine } from '../system/text.ts';
 
 /** The entries of a JSON object that may have comments and trailing commas. None when it has a problem. */
@@ -29,10 +30,10 @@ function convert(node: ValueNode): SourceNode {
   if (node.type === 'Array') return { kind: 'list', line, items: node.elements.map(({ value }) => convert(value)) };
   if (node.type !== 'Object') return { kind: 'scalar', line, value: 'value' in node ? node.value : null };
 
-  const entries = node.members.map(({ name, value }) => ({
-    key: name.type === 'String' ? name.value : name.name,
-    line: name.loc.start.line,
-    value: convert(value),
+  const entries = node.members.map((member) => ({
+    key: keyOf(member),
+    line: member.name.loc.start.line,
+    value: convert(member.value),
   }));
   return { kind: 'mapping', line, entries };
 }

@@ -25,7 +25,14 @@ export function checkFile(kind: FileCheck['kind'], file: string, expected: strin
 }
 
 export function describeProblem({ kind, path: file, state }: FileCheck): string {
-  return `the ${kind === 'checksums' ? 'checksum file' : kind} ${displayPath(file)} ${state === 'missing' ? 'is missing' : 'does not match its hash'}`;
+  const noun = kind === 'checksums' ? 'checksum file' : kind;
+  const problem = state === 'missing' ? 'is missing' : 'does not match its hash';
+  return `the ${noun} ${displayPath(file)} ${problem}`;
+}
+
+/** An altered file is graver than a missing one. */
+export function integrityCodeOf(broken: readonly FileCheck[]): string {
+  return broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING';
 }
 
 /** A string field of the result beside a contract, which nothing has vouched for yet. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type ArtifactKind, artifactName } from '../evidence/artifacts.ts';
 import type { Result } from '../evidence/result.ts';
-import { checkFile, describeProblem, type FileCheck } from '../evidence/verification.ts';
+import { checkFile, describeProblem, type FileCheck, integrityCodeOf } from '../evidence/verification.ts';
 import { artifactsOf } from '../ledger/artifacts.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
@@ -69,7 +69,7 @@ export function assertIntact(run: RunRecord, files: FileCheck[]): FileCheck[] {
   if (broken.length === 0) return files;
 
   throw integrityError(
-    broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING',
+    integrityCodeOf(broken),
     `Run ${run.id} cannot be trusted: ${broken.map(describeProblem).join('; ')}.`,
     run.sealedIn === 'home'
       ? 'Restore the home from a backup, or dispatch the work again under a new dispatch id.'

@@ -6,6 +6,7 @@ import {
   checkFile,
   describeProblem,
   type FileCheck,
+  integrityCodeOf,
   unverifiedResult,
 } from '../evidence/verification.ts';
 import { artifactsOf } from '../ledger/artifacts.ts';
@@ -67,7 +68,7 @@ export function verificationError(verifications: Verification[]): AgentctlError 
   if (broken.length === 0) return undefined;
 
   return integrityError(
-    broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING',
+    integrityCodeOf(broken),
     `Verification failed: ${listSome(broken.map(describeProblem), 5)}.`,
     'Do not rely on this result. Restore the files as they were sealed, or dispatch the work again under a new dispatch id.',
   );

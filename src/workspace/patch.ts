@@ -17,6 +17,8 @@ const NEUTRAL_GIT = {
   GIT_DIFF_OPTS: undefined,
 };
 
+const IMPORT_SETTINGS = ['-c', 'core.ignoreCase=false', '-c', 'fastimport.unpackLimit=0', '-c', 'core.fsync=none'];
+
 type Origin = Pick<Snapshot, 'prefix' | 'repositories'>;
 
 /**
@@ -62,20 +64,7 @@ async function diffSides(
     // All that `git init --bare` would add to these is settings, which are not wanted.
     for (const folder of ['objects', 'refs']) fs.mkdirSync(path.join(scratch, folder));
     fs.writeFileSync(path.join(scratch, 'HEAD'), 'ref: refs/heads/after\n');
-    await git(
-      [
-        '--git-dir=.',
-        '-c',
-        'core.ignoreCase=false',
-        '-c',
-        'fastimport.unpackLimit=0',
-        '-c',
-        'core.fsync=none',
-        'fast-import',
-        '--quiet',
-      ],
-      { ...options, inputFile },
-    );
+    await git(['--git-dir=.', ...IMPORT_SETTINGS, 'fast-import', '--quiet'], { ...options, inputFile });
     const output = await git(['--git-dir=.', 'diff-tree', '--no-renames', ...format, 'before', 'after'], options);
     return { output, leftOut: pathsOf(changes.filter((change) => !included.has(change))) };
   } finally {
@@ -87,10 +76,24 @@ async function diffSides(
 export async function readablePatch(changes: readonly Change[], origin: Origin, limit: number): Promise<string> {
   if (changes.length === 0) return '';
 
-  const file = temporaryPathIn(homePath());
-  try {
+  return withScratchFile(async (file) => {
     const leftOut = await writePatch(changes, origin, file);
     return leftOut.map((name) => `[not shown: ${name}]\n`).join('') + readablePatchFile(file, limit);
+  });
+}
+
+/** The same for a patch that a git command prints. */
+export function readablePatchFromGit(args: string[], cwd: string, limit: number): Promise<string> {
+  return withScratchFile(async (outputFile) => {
+    await git(args, { cwd, outputFile });
+    return readablePatchFile(outputFile, limit);
+  });
+}
+
+async function withScratchFile<Value>(work: (file: string) => Promise<Value>): Promise<Value> {
+  const file = temporaryPathIn(homePath());
+  try {
+    return await work(file);
   } finally {
     fs.rmSync(file, { force: true });
   }

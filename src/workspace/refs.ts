@@ -1,10 +1,7 @@
-import fs from 'node:fs';
-import { temporaryPathIn } from '../system/files.ts';
-import { homePath } from '../system/home.ts';
 import { isAncestor } from './branch.ts';
 import { askGit, git } from './git.ts';
 import { splitRecords } from './names.ts';
-import { readablePatchFile } from './patch.ts';
+import { readablePatchFromGit } from './patch.ts';
 import { resolveCommit } from './repository.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
@@ -49,14 +46,8 @@ export async function renamesBetween(cwd: string, from: string, to: string): Pro
   );
 }
 
-export async function patchBetween(cwd: string, from: string, to: string, limit: number): Promise<string> {
-  const outputFile = temporaryPathIn(homePath());
-  try {
-    await git(['diff-tree', '-r', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to], { cwd, outputFile });
-    return readablePatchFile(outputFile, limit);
-  } finally {
-    fs.rmSync(outputFile, { force: true });
-  }
+export function patchBetween(cwd: string, from: string, to: string, limit: number): Promise<string> {
+  return readablePatchFromGit(['diff-tree', '-r', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to], cwd, limit);
 }
 
 /** Whether `target` has the work of `commit`: as history or, after a squash or a rebase, as the same content. */
@@ -67,10 +58,8 @@ export async function holdsWorkOf(cwd: string, target: string, commit: string): 
   const files = fork === null ? [] : await changedBetween(cwd, fork, commit);
   if (files.length === 0) return false;
 
-  const later = (
-    await git(['rev-list', '--first-parent', '--max-count=100', `${fork}..${target}`], { cwd })
-  ).toString();
-  for (const candidate of later.split('\n').filter(Boolean)) {
+  const later = await git(['rev-list', '--first-parent', '--max-count=100', `${fork}..${target}`], { cwd });
+  for (const candidate of later.toString().split('\n').filter(Boolean)) {
     const differing = new Set(await changedBetween(cwd, candidate, commit));
     if (!files.some((file) => differing.has(file))) return true;
   }

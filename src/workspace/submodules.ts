@@ -1,15 +1,13 @@
 import path from 'node:path';
 import { askGit } from './git.ts';
-import { readIndexEntries } from './repository.ts';
+import { isSubmoduleEntry, readIndexEntries } from './repository.ts';
 import { isWorktree } from './worktrees.ts';
-
-const SUBMODULE_MODE = '160000';
 
 /** Those with an edited file, or a commit that no remote has. A worktree's submodules are clones that go with it. */
 export async function submodulesWithOwnWork(tree: string): Promise<string[]> {
   const found: string[] = [];
   for (const [file, entries] of await readIndexEntries(tree)) {
-    const isSubmodule = entries.some((entry) => entry.startsWith(SUBMODULE_MODE));
+    const isSubmodule = entries.some(isSubmoduleEntry);
     if (isSubmodule && isWorktree(path.join(tree, file)) && (await hasOwnWork(path.join(tree, file)))) found.push(file);
   }
   return found;

@@ -1,9 +1,6 @@
-import fs from 'node:fs';
-import { temporaryPathIn } from '../system/files.ts';
-import { homePath } from '../system/home.ts';
 import { git } from './git.ts';
 import { splitRecords } from './names.ts';
-import { readablePatch, readablePatchFile } from './patch.ts';
+import { readablePatch, readablePatchFromGit } from './patch.ts';
 import { readCommitEntries } from './repository.ts';
 import { type Change, HOOKS, ownRepository, repositoryOf, type Snapshot } from './snapshot/snapshot.ts';
 
@@ -42,13 +39,8 @@ async function diffEditedFiles(
   const files = counts.map((record) => record.replace(/^[-\d]+\t[-\d]+\t/, '')).filter(isWanted);
   if (files.length === 0) return '';
 
-  const outputFile = temporaryPathIn(homePath());
-  try {
-    await git([...diff, '-p', commit, '--', ...files.slice(0, MOST_NAMED_FILES)], { cwd, outputFile });
-    const unnamed =
-      files.length > MOST_NAMED_FILES ? `[${files.length - MOST_NAMED_FILES} more files not shown]\n` : '';
-    return readablePatchFile(outputFile, limit) + unnamed;
-  } finally {
-    fs.rmSync(outputFile, { force: true });
-  }
+  const named = files.slice(0, MOST_NAMED_FILES);
+  const patch = await readablePatchFromGit([...diff, '-p', commit, '--', ...named], cwd, limit);
+  const unnamed = files.length - named.length;
+  return unnamed > 0 ? `${patch}[${unnamed} more files not shown]\n` : patch;
 }
