@@ -64,7 +64,7 @@ function needsGuard({ syntax }: ScriptLine, next: ScriptLine | undefined): boole
 }
 
 /** PowerShell goes on after a program fails, and exits with 0 or 1 whatever the program's code was. */
-export function powerShellScript(command: string): string {
+function powerShellScript(command: string): string {
   const lines = command.split('\n').filter((line, index, all) => index < all.length - 1 || line !== '');
   let depth = 0;
 

@@ -44,11 +44,14 @@ export function weakeningsIn({ path, before, after }: TextChange, isTest: boolea
   if (RUNNER_SETTINGS.test(path))
     return count(after ?? '', EXCLUSION) > count(before, EXCLUSION) ? ['leaves more tests out'] : [];
 
-  // Rust keeps its unit tests at the end of the file that they test.
-  const testsIn = (text: string) =>
-    isTest ? text : path.endsWith('.rs') ? text.split('#[cfg(test)]').slice(1).join('') : '';
+  const testsIn = (text: string) => (isTest ? text : inlineTestsIn(path, text));
   if (after === null) return testsIn(before).trim() === '' ? [] : ['was deleted'];
   return compareCounts(path, testsIn(before), testsIn(after));
+}
+
+/** Rust keeps its unit tests at the end of the file that they test. */
+function inlineTestsIn(path: string, text: string): string {
+  return path.endsWith('.rs') ? text.split('#[cfg(test)]').slice(1).join('') : '';
 }
 
 function compareCounts(path: string, before: string, after: string): string[] {

@@ -2,7 +2,7 @@ import { usageError } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
 
-export const MOST_CONTRACT_BYTES = 1024 * 1024;
+const MOST_CONTRACT_BYTES = 1024 * 1024;
 
 export function refuseLargeContract(bytes: number, file: string): void {
   if (bytes <= MOST_CONTRACT_BYTES) return;

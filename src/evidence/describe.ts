@@ -9,7 +9,9 @@ export function describeUsage({ input, cachedInput, output, total, costUsd }: To
 
   const cached = cachedInput ? `, of which ${grouped(cachedInput)} cached` : '';
   const parts = input !== null && output !== null ? ` (${grouped(input)} in${cached}; ${grouped(output)} out)` : '';
-  return `${total === null ? 'unknown' : grouped(total)}${parts}, ${costUsd === null ? 'cost unknown' : describeCost(costUsd)}`;
+  const tokens = total === null ? 'unknown' : grouped(total);
+  const cost = costUsd === null ? 'cost unknown' : describeCost(costUsd);
+  return `${tokens}${parts}, ${cost}`;
 }
 
 export function describeCost(costUsd: number): string {

@@ -1,8 +1,8 @@
 import { firstBytes, lastCharacters } from '../system/text.ts';
 import type { Result } from './result.ts';
 
-export const LARGEST_RESULT_BYTES = 65_536;
-export const LARGEST_REPORT_BYTES = 32 * 1024;
+const LARGEST_RESULT_BYTES = 65_536;
+const LARGEST_REPORT_BYTES = 32 * 1024;
 
 interface Room {
   items: number;

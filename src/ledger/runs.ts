@@ -125,21 +125,14 @@ export function recordProgress(id: string, progress: Progress): void {
 
 /** Fails if recovery got there first. */
 export function claimForRunner(id: string, runnerPid: number): boolean {
-  return (
-    execute("UPDATE runs SET runnerPid = ? WHERE id = ? AND stage = 'queued' AND runnerPid IS NULL", runnerPid, id) ===
-    1
-  );
+  const claim = "UPDATE runs SET runnerPid = ? WHERE id = ? AND stage = 'queued' AND runnerPid IS NULL";
+  return execute(claim, runnerPid, id) === 1;
 }
 
 /** Fails if the run has ended, or a runner has claimed it, since `run` was read. */
 export function claimForRecovery({ id, runnerPid }: RunRecord): boolean {
-  return (
-    execute(
-      "UPDATE runs SET stage = 'recovering' WHERE id = ? AND finishedAt IS NULL AND runnerPid IS ?",
-      id,
-      runnerPid,
-    ) === 1
-  );
+  const claim = "UPDATE runs SET stage = 'recovering' WHERE id = ? AND finishedAt IS NULL AND runnerPid IS ?";
+  return execute(claim, id, runnerPid) === 1;
 }
 
 export function requestCancel(id: string): void {

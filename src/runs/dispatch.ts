@@ -42,11 +42,9 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
     const history = historyOf(taskNameOf(asked));
     const earlier =
       asked.recheck === null ? history.runs.findLast((run) => run.dispatchId === asked.contract.dispatchId) : undefined;
-    if (
-      earlier !== undefined &&
-      (await decideRepeat(earlier, asked, standingOf(history).cycle, () => hasWorkspaceChanged(earlier))) === 'same-run'
-    ) {
-      return describe(earlier, true, ignoredOverrides(earlier, asked));
+    if (earlier !== undefined) {
+      const repeat = await decideRepeat(earlier, asked, standingOf(history).cycle, () => hasWorkspaceChanged(earlier));
+      if (repeat === 'same-run') return describe(earlier, true, ignoredOverrides(earlier, asked));
     }
 
     const plan = applyRules(asked, history);

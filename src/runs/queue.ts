@@ -13,7 +13,7 @@ const POLL_MS = 50;
 const FAR_BACK_POLL_MS = 250;
 
 /** The earlier turns that must end before this holder's begins. A tree inside another is part of it. */
-export function turnsAhead(turns: readonly Turn[], holder: string): Turn[] {
+function turnsAhead(turns: readonly Turn[], holder: string): Turn[] {
   const position = turns.findIndex((turn) => turn.holder === holder);
   const own = turns[position];
   if (own === undefined) return [];

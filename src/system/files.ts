@@ -79,11 +79,9 @@ export function readInChunks(file: fs.PathLike, onChunk: (chunk: Buffer) => void
   // Without O_NONBLOCK, a named pipe put in the file's place would block the open for good.
   const descriptor = fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
   try {
-    for (
-      let length = fs.readSync(descriptor, sharedBuffer);
-      length > 0;
-      length = fs.readSync(descriptor, sharedBuffer)
-    ) {
+    for (;;) {
+      const length = fs.readSync(descriptor, sharedBuffer);
+      if (length === 0) return;
       onChunk(sharedBuffer.subarray(0, length));
     }
   } finally {

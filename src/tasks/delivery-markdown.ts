@@ -61,8 +61,12 @@ function statusLine(
   { deliverable, status, workerError }: SealedResult,
 ): string {
   const task = `Task ${code(`${phaseId}/${taskId}`)}.`;
-  if (acceptance === null)
-    return `${task} **Not accepted**: ${deliverable ? 'deliverable, and waiting for review' : `not deliverable (${workerError?.code ?? status})`}.`;
+  if (acceptance === null) {
+    const why = deliverable
+      ? 'deliverable, and waiting for review'
+      : `not deliverable (${workerError?.code ?? status})`;
+    return `${task} **Not accepted**: ${why}.`;
+  }
 
   const note = acceptance.note === null ? '' : `\n\n> ${plain(acceptance.note)}`;
   return `${task} **Accepted** by ${plain(acceptance.by)} on ${acceptance.at.slice(0, 10)}.${note}`;
@@ -111,7 +115,8 @@ function describeSpending({ spending }: DeliveryFacts): string {
   const isPartial =
     (tokenUsage.total !== null && runsWithUnknownTokens > 0) ||
     (tokenUsage.costUsd !== null && runsWithUnknownCost > 0);
-  return `Used: ${describeUsage(tokenUsage)}, over ${plural(runs, 'run')} and ${formatDuration(durationMs)}.${isPartial ? ' Some runs reported none, so this is a lower bound.' : ''}`;
+  const caveat = isPartial ? ' Some runs reported none, so this is a lower bound.' : '';
+  return `Used: ${describeUsage(tokenUsage)}, over ${plural(runs, 'run')} and ${formatDuration(durationMs)}.${caveat}`;
 }
 
 function section(heading: string, body: string): string {

@@ -115,10 +115,7 @@ function describeFiles({ changes, plan }: Work): string {
   const files = pathsOf(changes).map((file) => oneLine(file, 500));
   if (files.length === 0)
     return `None has changed yet. The scope is: ${listSome(plan.contract.scope) || 'the whole workspace'}.`;
-  return fenced(
-    [
-      ...files.slice(0, MOST_FILES),
-      ...(files.length > MOST_FILES ? [`and ${files.length - MOST_FILES} more`] : []),
-    ].join('\n'),
-  );
+
+  const rest = files.length > MOST_FILES ? [`and ${files.length - MOST_FILES} more`] : [];
+  return fenced([...files.slice(0, MOST_FILES), ...rest].join('\n'));
 }

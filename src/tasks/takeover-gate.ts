@@ -1,6 +1,6 @@
 import { isMirrored } from '../contract/contract.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
-import { liveRuns } from '../ledger/runs.ts';
+import { isLive, liveRuns } from '../ledger/runs.ts';
 import { backgroundOf } from '../runs/background.ts';
 import { leadEditsIn } from '../runs/execution/lead-edits.ts';
 import { readObservations } from '../runs/execution/observations.ts';
@@ -29,11 +29,8 @@ export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promi
 
   const working = liveRuns().find((run) => run.workspace === plan.workspace && !isMirrored(run.taskType));
   const background = backgroundOf(history, plan.workspace, working?.sequence);
-  if (
-    background.lastSeen === null ||
-    history.runs.some(({ finishedAt, taskType }) => finishedAt === null && !isMirrored(taskType))
-  )
-    return;
+  const isTaskAtWork = history.runs.some((run) => isLive(run) && !isMirrored(run.taskType));
+  if (background.lastSeen === null || isTaskAtWork) return;
 
   const beforeWorker = working && readObservations(runPath(working.id)).snapshots.before;
   const now =
@@ -43,12 +40,10 @@ export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promi
   const { edits, violations } = leadEditsIn(now, { plan, background, hashesSealedAt });
 
   if (violations.length > 0) {
+    const named = violations.map(({ path, rule }) => `${path} (${rule})`);
     throw refusal(
       'TAKEOVER_VIOLATION',
-      `In a takeover the lead may edit only business source within the original scope. These break that: ${listSome(
-        violations.map(({ path, rule }) => `${path} (${rule})`),
-        30,
-      )}.`,
+      `In a takeover the lead may edit only business source within the original scope. These break that: ${listSome(named, 30)}.`,
       `Put them back and dispatch again; tests are changed by the testing contract of \`agentctl takeover ${name}\`. ` +
         'If they must stay, a person can reopen the task.',
     );

@@ -115,12 +115,8 @@ export async function matchIndexToHead(tree: string, paths: string[]): Promise<v
 /** The newest commit after `since` whose message has this line. A hook may have put something before or after it. */
 export async function findCommit(tree: string, since: string | null, line: string): Promise<string | null> {
   const range = since === null ? 'HEAD' : `${since}..HEAD`;
-  return (
-    (await askGit(
-      ['log', '-1', '--format=%H', '--no-show-signature', '--fixed-strings', `--grep=${line}`, range, '--'],
-      { cwd: tree },
-    )) || null
-  );
+  const search = ['log', '-1', '--format=%H', '--no-show-signature', '--fixed-strings', `--grep=${line}`];
+  return (await askGit([...search, range, '--'], { cwd: tree })) || null;
 }
 
 export async function pathsIn(tree: string, commit: string): Promise<string[]> {

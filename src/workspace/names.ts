@@ -9,7 +9,7 @@ const ESCAPED_BYTE = /[\uDC80-\uDCFF]/u;
 const ESCAPE_BASE = 0xdc00;
 const NUL = 0;
 
-export function decodeName(bytes: Buffer): string {
+function decodeName(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
 
   const decodeSegment = (segment: string) => {

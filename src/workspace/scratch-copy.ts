@@ -17,26 +17,22 @@ export function createScratchCopy(snapshot: Snapshot, root: string): void {
   createMirror(snapshot, root, () => true);
 
   const ignored = [...files].filter(([, state]) => state.ignored).map(([file]) => file);
-  for (const file of [
-    ...ignored,
-    ...lens.skippedFolders.filter((folder) => !BUILD_OUTPUT.test(path.basename(folder))),
-  ]) {
+  const dependencies = lens.skippedFolders.filter((folder) => !BUILD_OUTPUT.test(path.basename(folder)));
+
+  for (const file of [...ignored, ...dependencies]) {
     const [source, copy] = [path.join(workspace, file), path.join(root, file)];
     const name = path.basename(file);
     fs.mkdirSync(onDisk(path.dirname(copy)), { recursive: true });
 
     if (name === 'node_modules') linkPackages(source, copy, workspace, root);
     else if (PYTHON_ENVIRONMENT.test(name)) fs.symlinkSync(source, copy, 'junction');
-    else
-      unlessGone(() =>
-        fs.cpSync(source, copy, {
-          recursive: true,
-          verbatimSymlinks: true,
-          mode: fs.constants.COPYFILE_FICLONE,
-          filter: isCopyable,
-        }),
-      );
+    else copyTree(source, copy);
   }
+}
+
+function copyTree(source: string, copy: string): void {
+  const options = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE, filter: isCopyable };
+  unlessGone(() => fs.cpSync(source, copy, options));
 }
 
 /** Packages are linked, being large. One that is itself a link into the workspace is pointed at the copy instead. */

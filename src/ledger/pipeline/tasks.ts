@@ -6,16 +6,11 @@ import { NO_PROGRESS, type PlanTask, type Progress, type Status } from './task.t
 type Json = 'dependsOn' | 'spec' | 'progress';
 
 export function insertPlanTask(task: Omit<PlanTask, 'version' | 'createdAt' | 'updatedAt'>): PlanTask {
-  const [dependsOn, spec, progress] = [
-    JSON.stringify(task.dependsOn),
-    JSON.stringify(task.spec),
-    JSON.stringify(task.progress),
-  ];
   insert('planTasks', {
     ...task,
-    dependsOn,
-    spec,
-    progress,
+    dependsOn: JSON.stringify(task.dependsOn),
+    spec: JSON.stringify(task.spec),
+    progress: JSON.stringify(task.progress),
     version: 0,
     createdAt: timestamp(),
     updatedAt: timestamp(),

@@ -21,16 +21,21 @@ const TOOL_TIMEOUT_SECONDS = 7300;
 
 /** Codex starts a server with almost no environment. These are the names, never the values, that a worker needs of it. */
 const PASSED_VARIABLES = [
-  ...['AGENTCTL_RUN_ID', 'XDG_CONFIG_HOME', 'CODEX_HOME', 'CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_OAUTH_TOKEN'],
-  ...[
-    'ANTHROPIC_API_KEY',
-    'ANTHROPIC_AUTH_TOKEN',
-    'ANTHROPIC_BASE_URL',
-    'OPENAI_API_KEY',
-    'CODEX_API_KEY',
-    'GEMINI_API_KEY',
-  ],
-  ...['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY', 'NODE_EXTRA_CA_CERTS'],
+  'AGENTCTL_RUN_ID',
+  'XDG_CONFIG_HOME',
+  'CODEX_HOME',
+  'CLAUDE_CONFIG_DIR',
+  'CLAUDE_CODE_OAUTH_TOKEN',
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_BASE_URL',
+  'OPENAI_API_KEY',
+  'CODEX_API_KEY',
+  'GEMINI_API_KEY',
+  'HTTPS_PROXY',
+  'HTTP_PROXY',
+  'NO_PROXY',
+  'NODE_EXTRA_CA_CERTS',
 ];
 
 /** The edits that make an agent a lead in the project at `root`: the MCP server, the skill, and perhaps the hooks. */

@@ -37,10 +37,7 @@ export function checkNotForged(
 }
 
 /** The words that say what the job is: not those of a template, a section's heading, the scope or the checks. */
-export function ownWords(
-  { title, body, scope, outOfScope, checks, taskId }: Contract,
-  templates: string[],
-): Set<string> {
+function ownWords({ title, body, scope, outOfScope, checks, taskId }: Contract, templates: string[]): Set<string> {
   const templateText = templates
     .flatMap((template) => template.split(/\n|\{\{\w+\}\}/))
     .filter((piece) => /\p{L}/u.test(piece));

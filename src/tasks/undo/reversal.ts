@@ -9,7 +9,7 @@ export interface Reversal {
   index: IndexChange[];
 }
 
-export function reversalPath(undoId: string): string {
+function reversalPath(undoId: string): string {
   return homePath('undos', `${undoId}.json`);
 }
 

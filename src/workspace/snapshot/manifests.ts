@@ -67,12 +67,8 @@ export function findSnapshot(id: string): Snapshot | undefined {
 
   const files = withChanges(inherited, listed);
   if (base === undefined) lastBase = { id, files };
-  return {
-    ...rest,
-    id,
-    files,
-    base: { id: base ?? id, changed: base === undefined ? [] : listed.map(([file]) => file) },
-  };
+  const changed = base === undefined ? [] : listed.map(([file]) => file);
+  return { ...rest, id, files, base: { id: base ?? id, changed } };
 }
 
 export function latestSnapshotOf(workspace: string): Snapshot | undefined {

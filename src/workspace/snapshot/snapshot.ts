@@ -74,7 +74,7 @@ export interface Change {
   after: FileState | null;
 }
 
-/** A snapshot's files are never changed in place, so with no changes they are shared. Nothing stands for a removal. */
+/** A snapshot's files are never changed in place, so with no changes they are shared. A missing state is a removal. */
 export function withChanges(
   files: Snapshot['files'],
   changes: Iterable<[string, FileState | null | undefined]>,

@@ -121,7 +121,7 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
   return saveSnapshot({ workspace, prefix, hooksFolder, files, repositories, lens }, previous, changed);
 }
 
-/** The states of the files that were found, and the paths at which they are not the earlier ones. Those are shared if all are. */
+/** The states of the files that were found, and the paths at which they differ from the earlier ones. */
 function filesAfter(
   earlier: Snapshot['files'] = new Map(),
   found: FoundFile[],
