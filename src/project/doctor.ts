@@ -6,31 +6,16 @@ import { channelsOf } from '../notify/channels.ts';
 import { refuseHomeInside } from '../runs/freeze.ts';
 import { machineError, toAgentctlError } from '../system/errors.ts';
 import { homePath, prepareHome } from '../system/home.ts';
-import { findProgram } from '../system/processes/find-program.ts';
-import { programOf, workerEnvironment } from '../workers/environment.ts';
-import { missingWorker } from '../workers/installed.ts';
-import { probeWorker } from '../workers/probe.ts';
-import { traitsOf } from '../workers/traits.ts';
-import { NO_WORKER, type Worker } from '../workers/worker.ts';
+import { NO_WORKER } from '../workers/worker.ts';
 import { askGit } from '../workspace/git.ts';
 import { configFoldersOf, locate } from '../workspace/locate.ts';
-
-export interface Finding {
-  name: string;
-  /** `absent` is for what is not installed or set, and that nothing relies on. */
-  status: 'ok' | 'absent' | 'warning' | 'failed';
-  detail: string;
-  hint?: string;
-  path?: string;
-  version?: string | null;
-}
+import { examineAgent } from './doctor-agent.ts';
+import type { Finding, Outcome } from './finding.ts';
 
 export interface Diagnosis {
   ok: boolean;
   checks: Finding[];
 }
-
-type Outcome = Omit<Finding, 'name'>;
 
 const OLDEST_NODE = '20.19';
 const OLDEST_GIT = '2.32';
@@ -109,43 +94,4 @@ async function examineAgents(config: Config, cwd: string): Promise<Finding[]> {
     );
   }
   return findings;
-}
-
-/** Only the default worker's faults fail the check: the others are in nobody's way until they are chosen. */
-async function examineAgent(worker: Worker, config: Config, cwd: string): Promise<Outcome> {
-  const broken = worker.name === config.defaultWorker ? 'failed' : 'warning';
-  const isWanted =
-    broken === 'failed' || Object.hasOwn(config.workers, worker.name) || config.fallback.includes(worker.name);
-
-  const missing = missingWorker(worker, cwd);
-  if (missing !== null)
-    return isWanted
-      ? { status: broken, detail: missing.message, hint: missing.hint ?? '' }
-      : { status: 'absent', detail: 'not installed' };
-
-  const env = workerEnvironment(worker, process.env, cwd);
-  const path = findProgram(programOf(worker)[0] ?? '', cwd, env) ?? '';
-  const { answersHelp, billingKeys } = traitsOf(worker);
-  if (!answersHelp) return { status: 'ok', detail: `${path} (kind ${worker.kind}: not started)`, path };
-
-  const { version, unlistedFlags } = await probeWorker(worker, cwd);
-  const found = { path, version };
-  const where = `${version ?? 'unknown version'} at ${path}`;
-  const tested = 'Install the version that docs/workers.md lists as tested.';
-
-  if (unlistedFlags === null)
-    return { ...found, status: broken, detail: `${where} does not answer --help.`, hint: 'Run it by hand to see why.' };
-  if (unlistedFlags.length > 0)
-    return { ...found, status: broken, detail: `${where} does not list ${unlistedFlags.join(', ')}.`, hint: tested };
-
-  // A key that the worker's own settings give it is there on purpose.
-  const keys = billingKeys.filter((key) => env[key] && !Object.hasOwn(worker.env, key));
-  if (keys.length === 0) return { ...found, status: 'ok', detail: `${where} accepts agentctl's flags` };
-
-  return {
-    ...found,
-    status: 'warning',
-    detail: `${where} accepts agentctl's flags, but ${keys.join(' and ')} in the environment may be billed instead of your subscription.`,
-    hint: `Unless that is what you want, set workers.${worker.name}.unsetEnv to ${JSON.stringify(keys)}.`,
-  };
 }

@@ -1,4 +1,5 @@
-import type { Diagnosis, Finding } from '../../project/doctor.ts';
+import type { Diagnosis } from '../../project/doctor.ts';
+import type { Finding } from '../../project/finding.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import { present } from '../output.ts';
