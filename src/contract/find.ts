@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { usageError } from '../system/errors.ts';
-import { isFolder, realPath } from '../system/paths.ts';
+import { inRealFolder, isFolder } from '../system/paths.ts';
 import { CONTRACT_SUFFIX } from './contract.ts';
 import { isContractPath } from './names.ts';
 
@@ -27,7 +27,7 @@ export async function findContracts(args: string[], cwd: string): Promise<FoundC
     }
 
     for (const file of files) {
-      const resolved = path.join(realPath(path.dirname(file)), path.basename(file));
+      const resolved = inRealFolder(file);
       found.set(resolved, named || found.get(resolved) === true);
     }
   }

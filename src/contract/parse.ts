@@ -2,7 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { decodeText, normalizeText } from '../system/decode.ts';
 import { sha256 } from '../system/hash.ts';
-import { realPath } from '../system/paths.ts';
+import { inRealFolder } from '../system/paths.ts';
 import { type Check, type Contract, isReadOnly, TASK_TYPE_TRAITS } from './contract.ts';
 import { splitContract } from './frontmatter.ts';
 import { resolveIds } from './ids.ts';
@@ -16,7 +16,7 @@ import { readSettings, type Settings } from './settings.ts';
 
 /** `file` need not exist: it gives the ids that the frontmatter leaves out, and the start of a relative workspace. */
 export function parseContract(source: string | Uint8Array, file: string): Contract {
-  const contractPath = path.join(realPath(path.dirname(file)), path.basename(file));
+  const contractPath = inRealFolder(file);
   refuseLargeContract(Buffer.byteLength(source), contractPath);
 
   const text = typeof source === 'string' ? normalizeText(source) : decodeText(Buffer.from(source), contractPath);

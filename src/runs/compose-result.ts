@@ -11,7 +11,7 @@ import { loadHistory } from '../tasks/history.ts';
 import { nextStep } from '../tasks/rules/next-step.ts';
 import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { findDiscrepancies } from './execution/discrepancies.ts';
-import type { Observations } from './execution/observations.ts';
+import { modifiedFilesOf, type Observations } from './execution/observations.ts';
 import { redactorFor } from './execution/redactor.ts';
 import { judge, redOutcome } from './execution/verdict.ts';
 import type { RunPlan } from './plan.ts';
@@ -102,11 +102,11 @@ export function composeResult({ run, plan, observations, log, patch }: Ingredien
 }
 
 function observedFields(observations: Observations) {
-  const { baseline, changes, recheckedChanges, taskFiles, checkChanges, violations, checks, red } = observations;
+  const { baseline, taskFiles, checkChanges, violations, checks, red } = observations;
 
   return {
     baseline,
-    modifiedFiles: [...new Set(pathsOf([...recheckedChanges, ...changes]))],
+    modifiedFiles: modifiedFilesOf(observations),
     taskModifiedFiles: taskFiles,
     checkModifiedFiles: pathsOf(checkChanges),
     violations: violations.map(({ path: file, rule }) => ({ path: file, rule })),

@@ -1,5 +1,4 @@
-import { pathsOf } from '../workspace/snapshot/snapshot.ts';
-import { readObservations } from './execution/observations.ts';
+import { modifiedFilesOf, readObservations } from './execution/observations.ts';
 import { findRun } from './find.ts';
 import { runPath } from './plan.ts';
 import { verifiedFile } from './sealed.ts';
@@ -15,10 +14,6 @@ export interface RunDiff {
 export async function readDiff(name: string): Promise<RunDiff> {
   const run = await findRun(name);
   const patchArtifact = verifiedFile(run, 'patch') ?? null;
-  const { changes, recheckedChanges } = readObservations(runPath(run.id));
-  return {
-    runId: run.id,
-    modifiedFiles: [...new Set(pathsOf([...recheckedChanges, ...changes]))],
-    patchArtifact,
-  };
+  const modifiedFiles = modifiedFilesOf(readObservations(runPath(run.id)));
+  return { runId: run.id, modifiedFiles, patchArtifact };
 }

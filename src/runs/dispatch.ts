@@ -6,6 +6,7 @@ import { prepareHome } from '../system/home.ts';
 import { historyOf } from '../tasks/history.ts';
 import { standingOf, type TaskHistory } from '../tasks/rules/standing.ts';
 import { missingWorker } from '../workers/installed.ts';
+import { describeFailure } from '../workers/worker.ts';
 import { admit, applyRules } from './admit.ts';
 import { followMove } from './find.ts';
 import { checkDiffBase, type Frozen, freeze } from './freeze.ts';
@@ -99,5 +100,5 @@ function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): N
 /** The run will say the same, but someone who does not wait for it should hear now. */
 function absentWorker({ worker, workspace }: RunPlan): Notice[] {
   const failure = missingWorker(worker, workspace);
-  return failure === null ? [] : [{ code: failure.code, message: `${failure.message} ${failure.hint ?? ''}`.trim() }];
+  return failure === null ? [] : [{ code: failure.code, message: describeFailure(failure) }];
 }

@@ -7,7 +7,7 @@ import { artifactsOf, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { findRunById, type RunRecord, recordMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
 import { usageError } from '../system/errors.ts';
-import { isFolder, realPath } from '../system/paths.ts';
+import { inRealFolder, isFolder } from '../system/paths.ts';
 import { locate } from '../workspace/locate.ts';
 import { settle } from './settle.ts';
 
@@ -32,7 +32,7 @@ export async function findRun(name: string): Promise<RunRecord> {
 
 export function contractNamedBy(name: string): string | undefined {
   const file = isContractPath(name) ? name : contractOfArtifact(name);
-  return file && path.join(realPath(path.dirname(file)), path.basename(file));
+  return file && inRealFolder(file);
 }
 
 export function latestRunOf(contractPath: string): RunRecord | undefined {

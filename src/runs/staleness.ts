@@ -9,7 +9,7 @@ import { sortChanges, workChanges } from './execution/sort-changes.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { checkSealedFiles } from './sealed.ts';
 
-/** Whether a sealed run's verdict no longer speaks of the workspace. When in doubt, it does not. */
+/** Whether a sealed run's verdict no longer speaks of the workspace. In doubt, the answer is yes. */
 export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
   const { snapshots } = readObservations(runPath(run.id));
   const left = snapshots.last === undefined ? undefined : findSnapshot(snapshots.last);

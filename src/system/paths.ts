@@ -23,6 +23,11 @@ export function realPath(file: string): string {
   }
 }
 
+/** Like `realPath`, but a file that is itself a link keeps its own name and place. */
+export function inRealFolder(file: string): string {
+  return path.join(realPath(path.dirname(file)), path.basename(file));
+}
+
 /** The shorter of the absolute path and the way from the current directory, for people to read and type. */
 export function displayPath(file: string): string {
   const relative = path.relative(process.cwd(), file) || '.';

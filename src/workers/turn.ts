@@ -67,7 +67,7 @@ export async function observeTurn(
   }
 }
 
-/** It comes before the idle limit, so that an agent that has finished is never taken for one that is stuck. */
+/** Stops an agent that lingers after its last word, and before the idle limit could take it for one that is stuck. */
 class Dismissal {
   lastWordMs = Number.POSITIVE_INFINITY;
   readonly #controller = new AbortController();

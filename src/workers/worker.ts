@@ -1,7 +1,7 @@
 export const WORKER_KINDS = ['agy', 'codex', 'claude', 'gemini', 'opencode', 'acp', 'plain'] as const;
 export type WorkerKind = (typeof WORKER_KINDS)[number];
 
-/** The other kinds are ways to talk to a program, and have no program of their own. */
+/** The kinds that name an agent. `plain` and `acp` are ways to talk to a program, and have no program of their own. */
 export const AGENT_KINDS: readonly string[] = WORKER_KINDS.filter((kind) => kind !== 'plain' && kind !== 'acp');
 
 /** The built-in worker that starts nothing, so that only the checks run. */
@@ -49,4 +49,9 @@ export interface WorkerFailure {
   hint: string | null;
   /** For `RATE_LIMIT`, when known: an ISO timestamp. */
   resetAt: string | null;
+}
+
+/** What happened and how to fix it, as one text. */
+export function describeFailure({ message, hint }: WorkerFailure): string {
+  return `${message} ${hint ?? ''}`.trim();
 }

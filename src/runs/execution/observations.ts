@@ -111,6 +111,11 @@ export function readObservations(folder: string): Observations {
   return { ...NOTHING_OBSERVED, ...readOwnJson<Observations>(path.join(folder, JOURNAL_FILE)) };
 }
 
+/** The files that a run answers for: those it changed and, in a recheck, the earlier work that it judges. */
+export function modifiedFilesOf({ changes, recheckedChanges }: Observations): string[] {
+  return [...new Set([...recheckedChanges, ...changes].map((change) => change.path))];
+}
+
 /** Keeps the observations on disk as they are made, so that another process can finish the run if this one dies. */
 export class Journal {
   readonly #folder: string;

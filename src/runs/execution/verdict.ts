@@ -3,6 +3,7 @@ import type { WorkerError } from '../../evidence/result.ts';
 import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../../evidence/status.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/text.ts';
+import { describeFailure } from '../../workers/worker.ts';
 import type { Observations, RedProof } from './observations.ts';
 
 export interface Verdict {
@@ -92,7 +93,7 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
 
   return {
     ...(interruption && { [interruption.code]: interruption.message }),
-    ...(workerFailure && { [workerFailure.code]: `${workerFailure.message} ${workerFailure.hint ?? ''}`.trim() }),
+    ...(workerFailure && { [workerFailure.code]: describeFailure(workerFailure) }),
     CHECK_SETUP:
       failedChecks(observations, 'CHECK_SETUP') || (redOutcome(observations) === 'cannot-run' && RED_CANNOT_RUN),
     WORKSPACE_CHANGED:
