@@ -17,6 +17,12 @@ export function readHead(folder: string): Promise<string | null> {
   return resolveCommit(folder, 'HEAD');
 }
 
+/** HEAD, if git can still read every folder of it. Far quicker than listing its files. */
+export async function readIntactHead(folder: string): Promise<string | null> {
+  const trees = ['rev-list', '--objects', '--no-walk', '--no-object-names', '--filter=blob:none', 'HEAD', '--'];
+  return (await askGit(trees, { cwd: folder }))?.split('\n', 1)[0] || null;
+}
+
 export function resolveCommit(folder: string, revision: string): Promise<string | null> {
   return askGit(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], { cwd: folder });
 }

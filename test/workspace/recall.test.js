@@ -69,3 +69,12 @@ test('what git listed while the index was being replaced is not recalled for the
 
   expect(ownRepository(await takeSnapshot(box.repo, [])).staged).toEqual([['README.md', [expect.any(String)]]]);
 });
+
+test('a repository that has lost a folder of HEAD is not recalled as whole', async () => {
+  const box = project();
+  const before = await takeSnapshot(box.repo, []);
+  const tree = box.git('rev-parse', 'HEAD:src');
+
+  fs.rmSync(box.path(`.git/objects/${tree.slice(0, 2)}/${tree.slice(2)}`));
+  expect(ownRepository(await retakeSnapshot(before))).toBeUndefined();
+});

@@ -5,7 +5,7 @@ import { relativePath } from '../../system/paths.ts';
 import { isLeadFile } from '../lead-files.ts';
 import { type Location, locate } from '../locate.ts';
 import { namesIn, onDisk } from '../names.ts';
-import { readHead } from '../repository.ts';
+import { readIntactHead } from '../repository.ts';
 import { captureFile, isUntouched } from './capture.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
 import { readOuterRules } from './outer-rules.ts';
@@ -84,7 +84,7 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
   const isUnwatched = pathMatcher(unwatched);
 
   // Git answers while the walk goes on.
-  const readingHead = location.git && readHead(workspace);
+  const readingHead = location.git && readIntactHead(workspace);
   const previous = earlier ?? latestSnapshotOf(workspace);
   const outerRules = await plan.outerRules;
   const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, outerRules, isUnwatched });

@@ -21,15 +21,16 @@ interface Request {
 export async function viewOwnRepository(
   { git }: Location,
   { workspace, earlier }: Request,
-  head: string | null,
+  intactHead: string | null,
   previous: Snapshot | undefined,
 ): Promise<RepositoryView[]> {
   if (git === null || (earlier && !ownRepository(earlier))) return [];
 
-  const recalled = previous && unlessGone(() => recallRepository(previous, git, head));
+  const recalled =
+    previous && intactHead !== null ? unlessGone(() => recallRepository(previous, git, intactHead)) : undefined;
   if (recalled !== undefined) return [recalled];
 
-  const viewing = viewRepository(workspace, '', git, head);
+  const viewing = viewRepository(workspace, '', git, intactHead ?? (await readHead(workspace)));
   return earlier === undefined ? [await viewing] : orNothing(viewing);
 }
 
