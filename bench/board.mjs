@@ -1,8 +1,8 @@
 // Times the board's views with 10,000 runs in the ledger, and a diff of 5,000 lines. Build first.
 import fs from 'node:fs';
 import path from 'node:path';
-import { seedRuns } from './support/seed-runs.mjs';
-import { withStagedBoard } from './support/staged-board.mjs';
+import { seedRuns } from '../scripts/support/seed-runs.mjs';
+import { withStagedBoard } from '../scripts/support/staged-board.mjs';
 
 const ROUNDS = 5;
 const WORKER = `import fs from 'node:fs';
