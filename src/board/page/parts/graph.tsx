@@ -22,8 +22,8 @@ export function DependencyGraph({ tasks }: { tasks: Task[] }) {
         {tasks.flatMap(({ id, dependsOn }) =>
           dependsOn.map((other) => <path key={id + other} class="edge" d={edgeBetween(placeOf(other), placeOf(id))} />),
         )}
-        {tasks.map(({ id, taskId, title, status, dependsOn }) => (
-          <a key={id} href={`#/plan-tasks/${id}`} class={toneOf(status)}>
+        {tasks.map(({ id, taskId, title, status, dependsOn, isHeld }) => (
+          <a key={id} href={`#/plan-tasks/${id}`} class={isHeld ? 'warn' : toneOf(status)}>
             <title>{`${title}: ${status}${dependsOn.length > 0 ? `, after ${namesOf(dependsOn).join(', ')}` : ''}`}</title>
             <g transform={`translate(${placeOf(id).x} ${placeOf(id).y})`}>
               <rect {...BOX} rx={7} />
