@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { detachLongrun } from '../flows/longrun/run.ts';
 import { allSessions } from '../flows/longrun/session.ts';
-import { type Offer, offersOnLongrun } from '../flows/overview/offers.ts';
+import { type Offer, offersOnLongrun, offersOnPhase } from '../flows/overview/offers.ts';
 import { presentProjects } from '../flows/overview/projects.ts';
-import { listPhaseDirs } from '../flows/phases/plan-files.ts';
 import { retryPhase } from '../flows/phases/retry.ts';
+import { listPhases } from '../flows/phases/status.ts';
 import { act } from '../flows/pipeline/actions/intervene.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { shellWord } from '../system/text.ts';
@@ -60,22 +61,29 @@ async function onPlanTask({ action, id, version }: OfferOn<'plan-task'>, note: s
   return `“${title}” is now ${status}.`;
 }
 
-async function onPhase({ projectKey, dir }: OfferOn<'phase'>, note: string | null): Promise<string> {
-  const { root } = presentProjects().find(({ key }) => key === projectKey) ?? notFound('phase', dir);
-  if (!listPhaseDirs(root).some((phase) => phase.dir === dir)) notFound('phase', dir);
+async function onPhase(offer: OfferOn<'phase'>, note: string | null): Promise<string> {
+  const { projectKey, dir } = offer;
+  const { root } = (await presentProjects()).find(({ key }) => key === projectKey) ?? notFound('phase', dir);
+  const phase = (await listPhases(root)).find((listed) => listed.dir === dir) ?? notFound('phase', dir);
+  refuseUnlessAmong(offersOnPhase(projectKey, phase), offer, 'The phase no longer stands at that stop.');
 
   const { step } = await retryPhase(root, dir, { note: note ?? undefined });
   const next = `Go on with: agentctl phase run ${shellWord(dir)}`;
   return step === null ? `No step of ${dir} has stopped.` : `Step ${step.step} is pending again. ${next}`;
 }
 
-async function onLongrun({ projectKey, task }: OfferOn<'longrun'>, note: string | null): Promise<string> {
+async function onLongrun(offer: OfferOn<'longrun'>, note: string | null): Promise<string> {
+  const { projectKey, task } = offer;
   const session = allSessions().find((other) => other.task.projectKey === projectKey && nameOf(other.task) === task);
   if (session === undefined) notFound('longrun', task);
-  if (offersOnLongrun(session).length === 0)
-    throw refusal('WRONG_STATE', 'The long run no longer waits for an answer.', 'Look at it again.');
+  refuseUnlessAmong(offersOnLongrun(session), offer, 'The long run no longer waits for an answer to that question.');
   if (note === null) throw usageError('USAGE', 'answer needs words for the worker.', 'Say what is to be done.');
 
   const outcome = await detachLongrun(session.root, { note }, {});
   return 'objective' in outcome ? `The long run is ${outcome.status}.` : 'The long run goes on with your answer.';
+}
+
+function refuseUnlessAmong(current: Offer[], offer: Offer, message: string): void {
+  if (!current.some((other) => isDeepStrictEqual(other, offer)))
+    throw refusal('WRONG_STATE', message, 'Look at it again.');
 }

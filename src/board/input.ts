@@ -22,8 +22,20 @@ export const decision = z.object({
   offer: z.discriminatedUnion('on', [
     z.object({ on: z.literal('run'), action: z.enum(TASK_ACTIONS), runId: z.string() }),
     z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),
-    z.object({ on: z.literal('phase'), action: z.literal('retry'), projectKey: z.string(), dir: z.string() }),
-    z.object({ on: z.literal('longrun'), action: z.literal('answer'), projectKey: z.string(), task: z.string() }),
+    z.object({
+      on: z.literal('phase'),
+      action: z.literal('retry'),
+      projectKey: z.string(),
+      dir: z.string(),
+      version: z.string(),
+    }),
+    z.object({
+      on: z.literal('longrun'),
+      action: z.literal('answer'),
+      projectKey: z.string(),
+      task: z.string(),
+      version: z.string(),
+    }),
   ]),
   note: z.string().default(''),
 });

@@ -1,6 +1,7 @@
 import { type Offer, offersOnPlanTask, offersOnTask } from '../flows/overview/offers.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { type NamedProject, namedProjects, projectNameOf } from '../flows/overview/projects.ts';
+import { type Marked, markIfAltered } from '../flows/overview/seals.ts';
 import { runsFor } from '../flows/pipeline/job.ts';
 import { describePlanTask, type PlanTaskDetail } from '../flows/pipeline/views/task.ts';
 import type { PlanTask } from '../ledger/pipeline/task.ts';
@@ -25,21 +26,25 @@ import { type Spending, spendingOf } from '../tasks/spending.ts';
 export type Problem = ReturnType<AgentctlError['toJSON']>;
 
 export interface RunsView extends RunsPage {
+  runs: Marked<ListedRun>[];
   projects: NamedProject[];
 }
 
 export interface RunView {
-  run: ListedRun;
+  run: Marked<ListedRun>;
   project: string;
   planTaskId: string | null;
   /** Null while it runs, and when the sealed files do not verify: `problem` then says why. */
   result: SealedResult | null;
   problem: Problem | null;
   verification: Verification | null;
+  /** It can be accepted, but with it the work of other runs, which only the task's page shows. */
+  isAcceptedOnTask: boolean;
   offers: Offer[];
 }
 
 export interface TaskView extends TaskDetail {
+  history: Marked<Attempt>[];
   project: string;
   planTaskId: string | null;
   isOwnedByFlow: boolean;
@@ -50,26 +55,30 @@ export interface TaskView extends TaskDetail {
 }
 
 export interface PlanTaskView extends PlanTaskDetail {
-  history: Attempt[];
+  history: Marked<Attempt>[];
   offers: Offer[];
 }
 
 export async function runsView({ page, ...filter }: RunFilter & { page: number }): Promise<RunsView> {
-  return { ...(await pageOfRuns(filter, page)), projects: namedProjects() };
+  const found = await pageOfRuns(filter, page);
+  return { ...found, runs: found.runs.map(markIfAltered), projects: namedProjects() };
 }
 
 export async function runView(found: RunRecord): Promise<RunView> {
   const run = await settle(found);
   const verification = isLive(run) ? null : await verifyHash(run.id);
-  const offers = offersOnTask(loadHistory(run.taskRef)).filter((offer) => offer.on === 'run' && offer.runId === run.id);
+  const history = loadHistory(run.taskRef);
+  const offers = offersOnTask(history).filter((offer) => offer.on === 'run' && offer.runId === run.id);
+  const shown = offers.filter(({ action }) => action !== 'accept' || history.runs.length === 1);
 
   return {
-    run: listRun(run),
+    run: markIfAltered(listRun(run)),
     project: projectNameOf(run.projectKey),
     planTaskId: planTaskOf(run)?.id ?? null,
     ...resultOf(run),
     verification,
-    offers,
+    isAcceptedOnTask: shown.length < offers.length,
+    offers: shown,
   };
 }
 
@@ -78,9 +87,11 @@ export async function taskView(task: TaskRecord): Promise<TaskView> {
   const history = loadHistory(task.ref);
   const last = history.runs.at(-1);
   const isOwned = isOwnedByFlow(history);
+  const detail = describeTask(task);
 
   return {
-    ...describeTask(task),
+    ...detail,
+    history: detail.history.map(markIfAltered),
     project: projectNameOf(task.projectKey),
     planTaskId: (last && planTaskOf(last)?.id) ?? null,
     isOwnedByFlow: isOwned,
@@ -95,7 +106,11 @@ export async function planTaskView({ id }: PlanTask): Promise<PlanTaskView> {
   await settleAll();
   const task = getPlanTask(id);
   const detail = describePlanTask(task);
-  return { ...detail, history: runsFor(task).map(describeAttempt), offers: offersOnPlanTask(task, detail.actions) };
+  return {
+    ...detail,
+    history: runsFor(task).map(describeAttempt).map(markIfAltered),
+    offers: offersOnPlanTask(task, detail.actions),
+  };
 }
 
 function resultOf(run: RunRecord): Pick<RunView, 'result' | 'problem'> {

@@ -127,6 +127,41 @@ test('a blocked long run is answered, and goes on to its end', async () => {
   expect(await board.act(needs[0].offers[0], 'Again.')).toMatchObject({ error: { code: 'WRONG_STATE' } });
 });
 
+test('an answer to a question of a long run is refused once it asks another', async () => {
+  const box = await longrunBox("setState({ phase_status: 'blocked', blockers: ['Question ' + round] });");
+  await box.supervise();
+  const board = await openBoard(box);
+  const [first] = await board.needs();
+
+  await box.longrun('run', '--note', 'Upwards.');
+  expect(await board.needs()).toMatchObject([{ reason: expect.stringContaining('Question 2') }]);
+  expect(await board.act(first.offers[0], 'Downwards.')).toMatchObject({ http: 409, error: { code: 'WRONG_STATE' } });
+});
+
+test('a step is not reopened from a page that showed an earlier stop', async () => {
+  const box = planned({ work: ASK });
+  await box.runPhase();
+  const board = await openBoard(box);
+  const [{ offers }] = (await board.ask('/plans')).phases;
+
+  await board.act(offers[0], 'Upwards.');
+  await box.runPhase();
+  expect(await board.act(offers[0], 'Upwards.')).toMatchObject({ http: 409, error: { code: 'WRONG_STATE' } });
+});
+
+test("work of several runs is accepted on the task's page, since no one run's diff shows it all", async () => {
+  const box = sandbox();
+  box.worker("write('src/other.js', ''); answer();");
+  await box.run();
+  box.worker(FIX_AND_ANSWER);
+  const { runId } = await box.run({ name: 'core__sum__d2' });
+  const board = await openBoard(box);
+
+  const view = await board.ask(`/runs/${runId}`);
+  expect([actionsOf(view), view.isAcceptedOnTask]).toEqual([['request-changes'], true]);
+  expect(actionsOf(await board.ask(`/tasks/${view.run.taskRef}`))).toContain('accept');
+});
+
 test("a project's failed notifications are one need, until one is delivered", async () => {
   const box = sandbox({ config: { notify: [{ kind: 'command', command: ['sh', '-c', 'test -f "$SIGNALS/up"'] }] } });
   const notify = (title) => box.cli(['notify', '--status', 'done', '--title', title, '--message', 'Text']);

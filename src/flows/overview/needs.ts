@@ -3,23 +3,24 @@ import { failedNotifications } from '../../ledger/notifications.ts';
 import { undecidedTasks } from '../../ledger/run-search.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { toAgentctlError } from '../../system/errors.ts';
 import { plural, shellWord } from '../../system/text.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
 import { loadHistory } from '../../tasks/history.ts';
 import { flowContractsPrefix, isOwnedByFlow } from '../../tasks/ownership.ts';
-import { awaitedStep } from '../../tasks/rules/choices.ts';
+import { awaitedStep, choicesOf } from '../../tasks/rules/choices.ts';
 import { deliveryBlocker } from '../longrun/report.ts';
 import { allSessions, commandFor, isSupervised } from '../longrun/session.ts';
 import { listPhases } from '../phases/status.ts';
 import { type AttentionKind, attention } from '../pipeline/views/attention.ts';
 import { type Offer, offersOnLongrun, offersOnPhase, offersOnPlanTask, offersOnTask } from './offers.ts';
 import { type NamedProject, presentProjects, projectNameOf } from './projects.ts';
+import { Reading, type Unread } from './reading.ts';
+import { sealProblemOf } from './seals.ts';
 
 export interface Need {
   /** The same for as long as it is about the same thing. */
   key: string;
-  kind: AttentionKind | 'takeover' | 'halted' | 'notification';
+  kind: AttentionKind | 'takeover' | 'halted' | 'unverified' | 'notification';
   project: string;
   title: string;
   /** May hold a worker's words: untrusted. */
@@ -49,32 +50,28 @@ const KINDS: Partial<Record<NextStep['action'], Need['kind']>> = {
 /** Everything that waits for a person, in every project. A flow speaks for its own tasks, so nothing is listed twice. */
 export async function needsOfPerson(): Promise<Needs> {
   await settleAll();
-  const projects = presentProjects();
+  const reading = new Reading();
+  const projects = await presentProjects(reading);
   const candidates = undecidedTasks(flowContractsPrefix());
   const examined = [0, 1].flatMap((flag) =>
     candidates.filter((task) => task.deliverable === flag).slice(0, MOST_TASKS),
   );
 
-  const needs = [
-    ...(await isolated('the pipeline', pipelineNeeds)),
-    ...(await isolated('the tasks', () => examined.flatMap(({ ref }) => taskNeed(ref, projects)))),
-    ...(await isolated('the long runs', longrunNeeds)),
-  ];
-  for (const project of projects) {
-    needs.push(...(await isolated(`the phases of ${project.root}`, () => phaseNeeds(project))));
+  const needs = await reading.from('the pipeline', pipelineNeeds);
+  for (const { ref } of examined) {
+    needs.push(...(await reading.from(`the task “${getTask(ref).title}”`, () => taskNeeds(ref, projects))));
   }
-  return { needs: [...needs, ...notificationNeeds(projects)], unexamined: candidates.length - examined.length };
+  needs.push(...(await reading.from('the long runs', longrunNeeds)));
+  for (const project of projects) {
+    needs.push(...(await reading.from(`the phases of ${project.root}`, () => phaseNeeds(project))));
+  }
+  needs.push(...notificationNeeds(projects), ...reading.unread.map(unreadNeed));
+  return { needs, unexamined: candidates.length - examined.length };
 }
 
-/** One source that cannot be read does not hide the others. */
-async function isolated(source: string, read: () => Need[] | Promise<Need[]>): Promise<Need[]> {
-  try {
-    return await read();
-  } catch (error) {
-    const { message, hint } = toAgentctlError(error);
-    const about = { key: `unread:${source}`, project: '', title: `Cannot read ${source}`, subject: null };
-    return [{ ...about, kind: 'obstacle', reason: `${message} ${hint}`, next: null, offers: [] }];
-  }
+function unreadNeed({ source, reason }: Unread, index: number): Need {
+  const about = { key: `unread:${index}`, project: '', title: `Cannot read ${source}`, subject: null };
+  return { ...about, kind: 'obstacle', reason, next: null, offers: [] };
 }
 
 async function pipelineNeeds(): Promise<Need[]> {
@@ -90,7 +87,7 @@ async function pipelineNeeds(): Promise<Need[]> {
   }));
 }
 
-function taskNeed(ref: number, projects: NamedProject[]): Need | [] {
+function taskNeeds(ref: number, projects: NamedProject[]): Need[] {
   const { projectKey, title } = getTask(ref);
   const project = projects.find(({ key }) => key === projectKey);
   const history = loadHistory(ref);
@@ -99,21 +96,24 @@ function taskNeed(ref: number, projects: NamedProject[]): Need | [] {
   const last = history.runs.at(-1);
   if (!project || !last || !step || !kind || isOwnedByFlow(history)) return [];
 
+  const about: Pick<Need, 'key' | 'project' | 'title' | 'subject'> = {
+    key: `task:${ref}`,
+    project: project.name,
+    title,
+    subject: { kind: 'task', ref },
+  };
+  const proof = choicesOf(history).find(({ action }) => action === 'accept')?.run;
+  const problem = proof && sealProblemOf(proof);
+  if (problem)
+    return [{ ...about, kind: 'unverified', reason: problem, next: `agentctl verify-hash ${proof.id}`, offers: [] }];
+
   const { summary, reason } = describeAttempt(last);
   const reasons: Partial<Record<Need['kind'], string | null>> = {
     approval: 'Its work is deliverable, and waits for your review.',
     question: summary ?? reason,
   };
-  return {
-    key: `task:${ref}`,
-    kind,
-    project: project.name,
-    title,
-    reason: reasons[kind] ?? `Its attempts are spent. ${reason ?? ''}`.trim(),
-    next: step.command,
-    subject: { kind: 'task', ref },
-    offers: offersOnTask(history),
-  };
+  const why = reasons[kind] ?? `Its attempts are spent. ${reason ?? ''}`.trim();
+  return [{ ...about, kind, reason: why, next: step.command, offers: offersOnTask(history) }];
 }
 
 function longrunNeeds(): Need[] {

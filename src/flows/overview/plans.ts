@@ -5,7 +5,7 @@ import { tasksNamed, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isWithin } from '../../system/paths.ts';
 import { type Report, reportOf } from '../longrun/report.ts';
-import { allSessions } from '../longrun/session.ts';
+import { allSessions, type Session } from '../longrun/session.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
 import { isHeld } from '../pipeline/actions/rules.ts';
 import { worktreeOf } from '../pipeline/names.ts';
@@ -20,6 +20,7 @@ import {
 } from '../pipeline/views/status.ts';
 import { type Offer, offersOnLongrun, offersOnPhase } from './offers.ts';
 import { presentProjects, projectNameOf } from './projects.ts';
+import { Reading, type Unread } from './reading.ts';
 
 export interface PipelinePlan extends PlanSummary {
   project: string;
@@ -32,36 +33,46 @@ export interface Plans {
   pipeline: PipelinePlan[];
   phases: { project: string; projectKey: string; phase: ListedPhase; offers: Offer[] }[];
   longruns: { project: string; report: Report; offers: Offer[] }[];
+  unread: Unread[];
 }
 
 const MOST_ENDED_PLANS = 5;
 
 /** What the flows are working through, in every project. */
 export async function plansOfEveryProject(): Promise<Plans> {
+  const reading = new Reading();
+  const plans: Plans = { pipeline: [], phases: [], longruns: [], unread: reading.unread };
+
+  for (const plan of await reading.from('the pipeline', plansToShow)) {
+    plans.pipeline.push(...(await reading.from(`the plan “${plan.title}”`, () => [describePlan(plan)])));
+  }
+  for (const { key, root, name } of await presentProjects(reading)) {
+    for (const phase of await reading.from(`the phases of ${root}`, () => listPhases(root))) {
+      plans.phases.push({ project: name, projectKey: key, phase, offers: offersOnPhase(key, phase) });
+    }
+  }
+  for (const session of await reading.from('the long runs', allSessions)) {
+    plans.longruns.push(...(await reading.from(`the long run of ${session.root}`, () => [describeLongrun(session)])));
+  }
+  return plans;
+}
+
+async function plansToShow(): Promise<Plan[]> {
   const scheduled = () =>
     allPlans().filter(({ id, projectId }) => branchesOf(id).length > 0 && isPresent(getProject(projectId)));
   await settlePlans(scheduled());
 
   const newestFirst = scheduled().reverse();
   const hasEnded = ({ state }: Plan) => state === 'delivered' || state === 'closed';
-  const shown = [
-    ...newestFirst.filter((plan) => !hasEnded(plan)),
-    ...newestFirst.filter(hasEnded).slice(0, MOST_ENDED_PLANS),
-  ];
+  return [...newestFirst.filter((plan) => !hasEnded(plan)), ...newestFirst.filter(hasEnded).slice(0, MOST_ENDED_PLANS)];
+}
 
-  const phases: Plans['phases'] = [];
-  for (const { key, root, name } of presentProjects()) {
-    for (const phase of await listPhases(root)) {
-      phases.push({ project: name, projectKey: key, phase, offers: 'steps' in phase ? offersOnPhase(key, phase) : [] });
-    }
-  }
-
-  const longruns = allSessions().map((session) => ({
+function describeLongrun(session: Session): Plans['longruns'][number] {
+  return {
     project: projectNameOf(session.task.projectKey),
     report: reportOf(session),
     offers: offersOnLongrun(session),
-  }));
-  return { pipeline: shown.map(describePlan), phases, longruns };
+  };
 }
 
 /** The task of the pipeline that a run was made for, be it for its work or for a chore such as `<task_id>.merge`. */

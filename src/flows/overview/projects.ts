@@ -3,6 +3,7 @@ import { allProjects } from '../../ledger/pipeline/projects.ts';
 import { knownProjects } from '../../ledger/projects.ts';
 import { isFolder } from '../../system/paths.ts';
 import { locate, type Project } from '../../workspace/locate.ts';
+import { Reading } from './reading.ts';
 
 export interface NamedProject extends Project {
   name: string;
@@ -15,8 +16,10 @@ export function namedProjects(): NamedProject[] {
 }
 
 /** Without those that were deleted, or replaced by a new clone. */
-export function presentProjects(): NamedProject[] {
-  return namedProjects().filter(({ key, root }) => isFolder(root) && locate(root).project.key === key);
+export async function presentProjects(reading = new Reading()): Promise<NamedProject[]> {
+  const isPresent = ({ key, root }: Project) => isFolder(root) && locate(root).project.key === key;
+  const found = namedProjects().map((project) => reading.from(project.root, () => [project].filter(isPresent)));
+  return (await Promise.all(found)).flat();
 }
 
 export function projectNameOf(projectKey: string): string {

@@ -1,3 +1,4 @@
+import type { Marked } from '../../../flows/overview/seals.ts';
 import type { RunSummary } from '../../../runs/status.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
@@ -5,7 +6,7 @@ export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 const WORDS: [Tone, string][] = [
   ['good', 'SUCCESS merged delivered accepted completed done passed intact confirmed'],
   ['bad', 'FAILED TIMEOUT ERROR failed error halted altered missing unreadable unconfirmed critical high conflict'],
-  ['bad', 'merge_conflict merge_incomplete qa_failed'],
+  ['bad', 'merge_conflict merge_incomplete qa_failed unverified'],
   ['warn', 'review_passed escalated paused takeover limit interrupted partial medium approval escalation question'],
   ['warn', 'obstacle qa stranded draft landing pull-request notification'],
   ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
@@ -19,7 +20,9 @@ export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone
   return <span class={`badge ${tone}`}>{word}</span>;
 }
 
-export function RunBadge({ run: { status, errorCode, deliverable } }: { run: RunSummary }) {
+export function RunBadge({ run: { status, errorCode, deliverable, isAltered } }: { run: Marked<RunSummary> }) {
+  if (isAltered) return <Badge word="result altered" tone="bad" />;
+
   const tone = errorCode === 'NEEDS_INPUT' || (errorCode !== null && deliverable) ? 'warn' : toneOf(status);
   return <Badge word={errorCode === null ? status : `${status} · ${errorCode}`} tone={tone} />;
 }

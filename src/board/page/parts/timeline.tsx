@@ -1,3 +1,4 @@
+import type { Marked } from '../../../flows/overview/seals.ts';
 import type { Attempt } from '../../../tasks/describe.ts';
 import { counted, dotted, durationOf, formatMoment } from '../format.ts';
 import { LatestActivity } from './activity.tsx';
@@ -13,7 +14,7 @@ export interface Deed {
   note: string | null;
 }
 
-export function Timeline({ attempts, deeds }: { attempts: Attempt[]; deeds: Deed[] }) {
+export function Timeline({ attempts, deeds }: { attempts: Marked<Attempt>[]; deeds: Deed[] }) {
   const entries = [
     ...deeds.map((deed) => ({ at: deed.at, item: <DeedEntry key={deed.at + deed.action} {...deed} /> })),
     ...attempts.map((run) => ({ at: run.createdAt, item: <AttemptEntry key={run.runId} run={run} /> })),
@@ -23,12 +24,12 @@ export function Timeline({ attempts, deeds }: { attempts: Attempt[]; deeds: Deed
   return <ol class="timeline">{entries.map(({ item }) => item)}</ol>;
 }
 
-function AttemptEntry({ run }: { run: Attempt }) {
+function AttemptEntry({ run }: { run: Marked<Attempt> }) {
   const { runId, taskType, purpose, attempt, cycle, modifiedFiles } = run;
   const hasEnded = run.finishedAt !== null;
 
   return (
-    <li class={toneOf(run.status)}>
+    <li class={run.isAltered ? 'bad' : toneOf(run.status)}>
       <div class="titled">
         <a href={`#/runs/${runId}`}>
           <strong>{`${purpose === 'work' ? taskType : purpose}, attempt ${attempt}`}</strong>

@@ -14,8 +14,8 @@ export function PlansPage() {
   );
 }
 
-function AllPlans({ pipeline, phases, longruns }: Plans) {
-  if (pipeline.length + phases.length + longruns.length === 0) {
+function AllPlans({ pipeline, phases, longruns, unread }: Plans) {
+  if (pipeline.length + phases.length + longruns.length + unread.length === 0) {
     return (
       <Empty title="No plans yet" command="agentctl pipeline add <contracts>">
         The pipeline's plans, phases and long runs appear here once they have begun.
@@ -25,6 +25,9 @@ function AllPlans({ pipeline, phases, longruns }: Plans) {
 
   return (
     <>
+      {unread.map(({ source, reason }) => (
+        <p key={source} class="notice bad prose">{`Cannot read ${source}. ${reason}`}</p>
+      ))}
       {pipeline.length > 0 && (
         <Section title="Pipeline">
           {pipeline.map((plan) => (

@@ -14,11 +14,11 @@ export function RunPage({ id }: { id: string }) {
   return <Loaded from={useData<RunView>(`/runs/${id}`)}>{(view) => <Run {...view} />}</Loaded>;
 }
 
-function Run({ run, project, planTaskId, result, problem, verification, offers }: RunView) {
+function Run({ run, project, planTaskId, result, problem, verification, isAcceptedOnTask, offers }: RunView) {
   const { total = null, costUsd = null } = run.tokenUsage ?? {};
   const badges = (
     <>
-      <RunBadge run={run} />
+      {(problem === null || run.isAltered) && <RunBadge run={run} />}
       {verification && (
         <Badge
           word={verification.ok ? 'hashes verified' : 'hashes do not match'}
@@ -51,6 +51,12 @@ function Run({ run, project, planTaskId, result, problem, verification, offers }
       <Heading title={run.title} badge={badges} about={about}>
         <Offers offers={offers} title={run.title} />
       </Heading>
+      {isAcceptedOnTask && (
+        <p class="notice">
+          This run is only part of the work. To accept it,{' '}
+          <a href={`#/tasks/${run.taskRef}`}>review all that the task has changed</a>.
+        </p>
+      )}
       {problem && <ProblemNote problem={problem} />}
       {run.finishedAt === null && (
         <Section title={`Activity: ${run.stage}`}>
