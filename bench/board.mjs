@@ -19,7 +19,7 @@ await withStagedBoard(async ({ url, browser, example, home }) => {
   seedRuns(home, runId, 9999);
 
   const views = {
-    'Needs you, with 5,000 tasks to accept': ['', '.need'],
+    'Needs you, with 5,000 finished tasks': ['', '.need'],
     'Runs, first page': ['runs', '.runs'],
     'Runs, last page': ['runs?page=200', '.runs'],
     'Runs, searched': ['runs?text=copy-4321', '.runs'],
