@@ -135,6 +135,11 @@ export function claimForRecovery({ id, runnerPid }: RunRecord): boolean {
   return execute(claim, id, runnerPid) === 1;
 }
 
+/** A waiting runner asks this five times a second, so it reads nothing else. */
+export function isCancelRequested(id: string): boolean {
+  return select('SELECT 1 FROM runs WHERE id = ? AND cancelRequested', id).length > 0;
+}
+
 export function requestCancel(id: string): void {
   execute('UPDATE runs SET cancelRequested = 1 WHERE id = ? AND finishedAt IS NULL', id);
 }

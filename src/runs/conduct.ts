@@ -1,4 +1,4 @@
-import { getRun, recordProgress } from '../ledger/runs.ts';
+import { getRun, isCancelRequested, recordProgress } from '../ledger/runs.ts';
 import { timestamp } from '../system/clock.ts';
 import { loadHistory } from '../tasks/history.ts';
 import { attemptNumber } from '../tasks/rules/standing.ts';
@@ -19,7 +19,7 @@ export async function conduct(runId: string): Promise<void> {
   const journal = new Journal(runPath(runId));
 
   const cancellation = new AbortController();
-  const watch = setInterval(() => getRun(runId).cancelRequested && cancellation.abort(), CANCEL_POLL_MS);
+  const watch = setInterval(() => isCancelRequested(runId) && cancellation.abort(), CANCEL_POLL_MS);
   const pulse = setInterval(() => giveSignOfLife(runId), PULSE_MS);
 
   try {
