@@ -161,6 +161,8 @@ export const PARSERS = [
         '{"status":"done",',
       ]),
       ...runs([...JSON_RUNS, "'", ',', '1,', '"a" ', '/*'], '{"status":"done","findings":['),
+      ...runs(['{a:1 b:2},', `${'{'.repeat(500)}},{a:`, '} ', '},'], '{"status":"done","findings":[{a:1},'),
+      ...runs(['"a" "b",', '" ', '",'], '{"status":"done","limitations":['),
       ...runs([...' "\\\n', '",', '" "'], '{"status":"done","report":"'),
       ...runs([';', '1', 'a', ';a'], '\x1b]'),
       nested('[', ']', '{"status":"done","findings":', '}'),

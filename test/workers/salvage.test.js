@@ -109,6 +109,33 @@ describe('a report', () => {
     expect(readAnswer(output, 'review').reportIsWhole).toBe(isWhole);
   });
 
+  describe('with a long list that is malformed', () => {
+    const findings = Array.from({ length: 300 }, (_, line) => ({
+      ...FINDING,
+      message: `Not [{}, {}], ${line}.`,
+      line,
+    }));
+    const limitations = findings.map(({ line }) => `I did not try "a", "b" or ${line}.`);
+    const withTrailingCommas = (review) => JSON.stringify(review, null, 2).replaceAll('\n  ]', ',\n  ]');
+
+    test('keeps every item', () => {
+      const reading = readAnswer(withTrailingCommas({ ...REVIEW, findings, limitations }), 'review');
+
+      expect(reading).toMatchObject({ answer: { findings, limitations }, reportIsWhole: true });
+      expect(reading.mismatch).toContain('not valid JSON');
+    });
+
+    test.each([
+      ['the list is', [...findings, ...findings, ...findings]],
+      ['its damaged item is', [FINDING, { ...FINDING, message: 'word '.repeat(1000) }]],
+    ])('is not whole when %s too long to repair', (_what, tooLong) => {
+      const reading = readAnswer(withTrailingCommas({ ...REVIEW, findings: tooLong }), 'review');
+
+      expect(reading.answer.findings[0]).toEqual(tooLong[0]);
+      expect(reading.reportIsWhole).toBe(false);
+    });
+  });
+
   test('over 32 KiB is kept for the result to cut', () => {
     const report = 'x'.repeat(100_000);
 

@@ -51,12 +51,13 @@ function eventReader(emit: Emit): (text: string) => void {
   let openLine = '';
 
   return (piece) => {
-    const text = openLine + piece;
-    const end = text.lastIndexOf('\n') + 1;
-    openLine = text.slice(end, end + LONGEST_EVENT + 1);
-    if (end === 0 || !text.includes('"event"')) return;
+    const end = piece.lastIndexOf('\n') + 1;
+    const lines = end === 0 ? '' : openLine + piece.slice(0, end);
+    if (end > 0) openLine = '';
+    openLine += piece.slice(end, end + LONGEST_EVENT + 1 - openLine.length);
+    if (!lines.includes('"event"')) return;
 
-    for (const line of text.slice(0, end).split('\n')) {
+    for (const line of lines.split('\n')) {
       const mayBeEvent = line.length <= LONGEST_EVENT && /"(?:session|usage)"/.test(line);
       const event = mayBeEvent ? parseJsonLine(line.trim(), Event) : undefined;
 

@@ -2,8 +2,13 @@ import { jsonrepair } from 'jsonrepair';
 import type { Field } from './fields.ts';
 import type { ObjectSpan } from './scan.ts';
 
-/** jsonrepair takes quadratic time on some input, so it sees no more than this of one value. */
 const LONGEST_REPAIR = 64 * 1024;
+
+/** jsonrepair copies its output for each fault, which takes quadratic time, so it sees no more than this at once. */
+const LONGEST_PIECE = 4096;
+
+const BETWEEN_OBJECTS = /,(?<=\}\s*,)(?=\s*\{\s*["']?\w+["']?\s*:)/;
+const BETWEEN_STRINGS = /,(?<=[^\\]["']\s*,)(?=\s*["'])/;
 
 export interface Repair {
   fields: Partial<Record<Field, unknown>>;
@@ -15,7 +20,8 @@ export interface Repair {
 export function repairFields(text: string, span: ObjectSpan): Repair {
   const sources = new Map(span.members.map(({ field, start, end }) => [field, text.slice(start, end ?? span.end)]));
   const fields: Repair['fields'] = {};
-  for (const [field, source] of sources) fields[field] = repairValue(source.trim());
+  const shortened = new Set<Field>();
+  for (const [field, source] of sources) fields[field] = repairValue(source.trim(), () => shortened.add(field));
 
   // A stray quote or brace can hide the status inside another value.
   fields.status ??= /"status"\s*:\s*"((?:fail|block)\w*)/i.exec(text.slice(span.start, span.end))?.[1];
@@ -23,23 +29,47 @@ export function repairFields(text: string, span: ObjectSpan): Repair {
 
   const written = text.slice(span.start, span.end).match(/[{,]\s*["']?severity["']?\s*:/g)?.length ?? 0;
   const read = Array.isArray(fields.findings) ? fields.findings.length : 0;
-  const wasTooLong = (sources.get('findings')?.length ?? 0) > LONGEST_REPAIR;
-  return { fields, lostFindings: read < written || wasTooLong };
+  return { fields, lostFindings: read < written || shortened.has('findings') };
 }
 
-function repairValue(source: string): unknown {
-  const attempt = (repair: () => string): unknown => {
-    try {
-      return JSON.parse(repair());
-    } catch {
-      return undefined;
-    }
-  };
+function repairValue(source: string, onLoss: () => void): unknown {
+  const value = parsed(() => source);
+  if (value !== undefined) return value;
+  if (/^["']/.test(source)) return parsed(() => requote(source));
+  if (!source.startsWith('[')) return repairPiece(source, onLoss);
 
-  return (
-    attempt(() => source) ??
-    attempt(() => (/^["']/.test(source) ? requote(source) : jsonrepair(source.slice(0, LONGEST_REPAIR))))
+  if (source.length > LONGEST_REPAIR) onLoss();
+  return shorterLists(source.slice(0, LONGEST_REPAIR)).flatMap(
+    (list) => parsed(() => list) ?? repairPiece(list, onLoss) ?? [],
   );
+}
+
+function repairPiece(source: string, onLoss: () => void): unknown {
+  const value = parsed(() => jsonrepair(source.slice(0, LONGEST_PIECE)));
+  if (value === undefined || source.length > LONGEST_PIECE) onLoss();
+  return value;
+}
+
+/** Cuts a list between its items, into lists that each fit a piece unless one item is longer. */
+function shorterLists(list: string): string[] {
+  const [first = '', ...others] = list.split(/^\[\s*\{/.test(list) ? BETWEEN_OBJECTS : BETWEEN_STRINGS);
+  const lists: string[] = [];
+  let open = first;
+
+  for (const item of others) {
+    const fits = `${open},${item}]`.length <= LONGEST_PIECE;
+    if (!fits) lists.push(`${open}]`);
+    open = fits ? `${open},${item}` : `[${item}`;
+  }
+  return [...lists, open];
+}
+
+function parsed(write: () => string): unknown {
+  try {
+    return JSON.parse(write());
+  } catch {
+    return undefined;
+  }
 }
 
 /** jsonrepair ends a damaged string at its first comma or brace, which would lose most of a report. */
