@@ -55,7 +55,7 @@ export function dispatch() {
 }
 
 export function hook() {
-  return withProject({}, async (project) => {
+  return withProject({ config: { guards: { lead: true } } }, async (project) => {
     const { runId, release } = project.quietRun();
     while (project.agentctl('status', runId).stage !== 'working') await sleep(50);
     await sleep(500);
@@ -72,6 +72,8 @@ export function hook() {
     if (!project.run(command, calls.denied).stdout.includes('deny')) throw new Error('The hook denied nothing.');
 
     const lead = { input: calls.command.input };
+    if (!project.run(command, lead).stdout.includes('deny')) throw new Error("The lead's hook denied nothing.");
+
     const { row } = await againstNode(project, { command, denied: command, lead: command }, { ...calls, lead });
     release();
     project.agentctl('await', runId);
@@ -79,7 +81,7 @@ export function hook() {
     return [
       row('`hook pre-tool-use`, allowing a command', 'command', 2.5),
       row('… denying an edit', 'denied', 2.5),
-      row('… in a lead', 'lead', 2.5),
+      row('… denying a command in a lead', 'lead', 2.5),
     ];
   });
 }

@@ -36,9 +36,11 @@ export function pathMatcher(
 
 function matcherFor(patterns: readonly string[], options: GlobOptions & { ignoreCase: boolean }) {
   const comparable = (text: string) => (options.ignoreCase ? text.toLowerCase() : text).normalize('NFC');
-  const globs = patterns.filter((pattern) => pattern !== '').map((glob) => compileGlob(comparable(glob), options));
+  let globs: ReturnType<typeof compileGlob>[] | undefined;
 
   return (path: string): boolean => {
+    // Many matchers are never asked, and the usual test patterns take milliseconds to compile.
+    globs ??= patterns.filter((pattern) => pattern !== '').map((glob) => compileGlob(comparable(glob), options));
     if (globs.length === 0) return false;
     const names = comparable(path).split('/');
     return globs.some((matches) => matches(names));

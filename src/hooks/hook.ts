@@ -65,9 +65,9 @@ async function inLead({ event }: HookCall, input: HookInput): Promise<string | n
   if (event === 'session-start') return (await import('../lead/state-file.ts')).statePointer(input.cwd);
 
   const { locate } = await import('../workspace/locate.ts');
-  const tasks = (await import('./lead/open-tasks.ts')).openTasks(locate(input.cwd).project.key);
-  if (tasks.length === 0) return null;
-  return denial((await import('./lead/guard.ts')).objectionToLead(intentOf(input), input.cwd, tasks));
+  const undecided = (await import('../ledger/decisions.ts')).undecidedTaskRefs(locate(input.cwd).project.key);
+  if (undecided.length === 0) return null;
+  return denial((await import('./lead/guard.ts')).objectionToLead(intentOf(input), input.cwd, undecided));
 }
 
 function denial(reason: string | null): string | null {

@@ -19,6 +19,8 @@ export interface Decision {
   afterSequence: number;
 }
 
+const IS_DECISION = "type IN ('task:accepted', 'task:closed', 'task:reopened')";
+
 export function recordDecision(task: TaskRecord, decision: Omit<Decision, 'at' | 'afterSequence'>): void {
   const payload: Decision = { ...decision, at: timestamp(), afterSequence: lastSequence() };
   recordEvent(`task:${decision.kind}`, { projectKey: task.projectKey, taskRef: task.ref }, payload);
@@ -26,7 +28,21 @@ export function recordDecision(task: TaskRecord, decision: Omit<Decision, 'at' |
 
 export function decisionsOf(taskRef: number): Decision[] {
   return select<{ payload: string }>(
-    "SELECT payload FROM events WHERE taskRef = ? AND type IN ('task:accepted', 'task:closed', 'task:reopened') ORDER BY id",
+    `SELECT payload FROM events WHERE taskRef = ? AND ${IS_DECISION} ORDER BY id`,
     taskRef,
   ).map(({ payload }) => JSON.parse(payload));
+}
+
+/** SQL: the task whose ref is in `column` is neither accepted nor closed. */
+export function isUndecided(column: string): string {
+  const lastDecision = `SELECT type FROM events WHERE taskRef = ${column} AND ${IS_DECISION} ORDER BY id DESC LIMIT 1`;
+  return `coalesce((${lastDecision}), 'task:reopened') = 'task:reopened'`;
+}
+
+/** Oldest first. */
+export function undecidedTaskRefs(projectKey: string): number[] {
+  return select<{ ref: number }>(
+    `SELECT ref FROM tasks WHERE projectKey = ? AND ${isUndecided('ref')} ORDER BY ref`,
+    projectKey,
+  ).map(({ ref }) => ref);
 }

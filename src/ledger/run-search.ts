@@ -1,6 +1,7 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { RunStatus } from '../evidence/status.ts';
 import { select } from './database.ts';
+import { isUndecided } from './decisions.ts';
 import { type RunRecord, selectRuns } from './runs.ts';
 
 /* Questions about the runs of every project. */
@@ -66,11 +67,7 @@ export function undecidedTasks(flowFolder: string): UndecidedTask[] {
      JOIN runs AS last ON last.sequence = lastRun
      WHERE last.finishedAt IS NOT NULL AND instr(first.contractPath, ?) != 1
        AND iif(last.deliverable, workRuns > 0, reachedCap OR last.errorCode = 'NEEDS_INPUT')
-       AND coalesce((
-         SELECT type FROM events
-         WHERE taskRef = last.taskRef AND type IN ('task:accepted', 'task:closed', 'task:reopened')
-         ORDER BY id DESC LIMIT 1
-       ), 'task:reopened') = 'task:reopened'
+       AND ${isUndecided('last.taskRef')}
      ORDER BY lastRun DESC`,
     flowFolder,
   );

@@ -59,7 +59,7 @@ export async function diffOf(work: Work, limit: number): Promise<string> {
 }
 
 export function redact(text: string, { plan, snapshot }: Work): string {
-  return redactorFor(plan, [...snapshot.files.keys()].filter(isEnvFile)).text(text);
+  return redactorFor(plan, snapshot.files.keys().filter(isEnvFile)).text(text);
 }
 
 function workIn(snapshot: Snapshot, run: RunRecord, background: Background): Work {

@@ -117,7 +117,7 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
   for (const id of snapshotIds) {
     const snapshot = findSnapshot(id);
     bases.add(snapshot?.base.id ?? id);
-    for (const { hash } of snapshot?.files.values() ?? []) names.add(hash);
+    for (const [, { hash }] of snapshot?.files ?? []) names.add(hash);
     for (const [, entries] of snapshot?.repositories.flatMap(({ staged }) => staged) ?? [])
       for (const entry of entries) names.add(objectIdOf(entry));
   }

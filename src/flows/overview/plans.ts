@@ -8,7 +8,6 @@ import { type Report, reportOf } from '../longrun/report.ts';
 import { allSessions, type Session } from '../longrun/session.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
 import { isHeld } from '../pipeline/actions/rules.ts';
-import { worktreeOf } from '../pipeline/names.ts';
 import { isPresent } from '../pipeline/projects.ts';
 import { isScheduled } from '../pipeline/scheduler-lock.ts';
 import {
@@ -18,6 +17,7 @@ import {
   summarizeTask,
   type TaskSummary,
 } from '../pipeline/views/status.ts';
+import { worktreeOf } from '../pipeline/worktree/place.ts';
 import { type Offer, offersOnLongrun, offersOnPhase } from './offers.ts';
 import { presentProjects, projectNameOf } from './projects.ts';
 import { Reading, type Unread } from './reading.ts';

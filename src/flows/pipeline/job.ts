@@ -11,7 +11,8 @@ import type { HookedGit } from '../../workspace/supervised-git.ts';
 import { Driver, type FlowObserver, type Terms } from '../driver.ts';
 import { emit } from './events.ts';
 import { move, remember, unmoved } from './move.ts';
-import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf, worktreeOf } from './names.ts';
+import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf } from './names.ts';
+import { worktreeOf } from './worktree/place.ts';
 
 /** Every run that has been made for a task, its chores' too, oldest first. */
 export function runsFor(task: PlanTask): RunRecord[] {

@@ -3,8 +3,6 @@ import { getBranch, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
-import { homePath } from '../../system/home.ts';
-import { realPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 
 /** Who goes on the record for what the scheduler decides. */
@@ -25,11 +23,6 @@ export function planBranchName({ id, title }: Pick<Plan, 'id' | 'title'>): strin
 
 export function taskBranchOf(task: PlanTask): string {
   return getBranch(task).name.replace(/plan$/, `${slugify(task.taskId)}-${task.id.slice(0, 6)}`);
-}
-
-/** The same for the task's whole life: some agents resume a conversation only where it began. */
-export function worktreeOf({ id }: Pick<PlanTask, 'id'>): string {
-  return realPath(homePath('worktrees', id));
 }
 
 /** What the task's runs are counted on. Its chores have names of their own, and so use none of its attempts. */

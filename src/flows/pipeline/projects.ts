@@ -11,10 +11,10 @@ import {
 import { refuseHomeInside } from '../../runs/freeze.ts';
 import { usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
-import { homePath } from '../../system/home.ts';
-import { isFolder, isWithin, realPath } from '../../system/paths.ts';
+import { isFolder } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { isTaskWorktree } from './worktree/place.ts';
 
 /** The project around a folder, whether or not it is registered. Writes nothing. */
 export function projectAt(folder: string): PipelineProject {
@@ -74,10 +74,6 @@ export function listProjects(): PipelineProject[] {
 
 export function configOf({ root }: PipelineProject): Config {
   return loadConfig(configFoldersOf(root)).config;
-}
-
-export function isTaskWorktree(tree: string): boolean {
-  return isWithin(realPath(homePath('worktrees')), tree);
 }
 
 /** A new clone at an old path is another project. */

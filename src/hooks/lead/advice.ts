@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isTaskWorktree } from '../../flows/pipeline/projects.ts';
+import { isTaskWorktree } from '../../flows/pipeline/worktree/place.ts';
 import type { OpenTask } from './open-tasks.ts';
 
 /** What the lead is to do instead of each thing that it is denied, and for how long. */

@@ -16,7 +16,7 @@ import { type Command, pathOf } from '../shell/commands.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../shell/git.ts';
 import { OUTPUT_FOLDER } from '../worker/disposable.ts';
 import { adviceFor } from './advice.ts';
-import type { OpenTask } from './open-tasks.ts';
+import { type OpenTask, openTasksAmong } from './open-tasks.ts';
 import { buildsOrTests, isAgentctl, startsWorker } from './programs.ts';
 
 const LEADS_OWN = [CONFIG_FILE, LEAD_FOLDER, '.claude', '.codex', '.agents', '.mcp.json'];
@@ -25,10 +25,11 @@ const ONLY_MENTIONS = /^(echo|printf|ls)$/;
 
 const READS_LEDGER = "The ledger is agentctl's own. Use `agentctl status` or `agentctl task show <task>`.";
 
-/** Why the lead may not do this while these tasks are open, or null. */
-export function objectionToLead({ commands, edits, reads }: Intent, cwd: string, tasks: OpenTask[]): string | null {
+/** Why the lead may not do this while the tasks with these refs are undecided, or null. */
+export function objectionToLead({ commands, edits, reads }: Intent, cwd: string, undecided: number[]): string | null {
   const { config } = loadConfig(configFoldersOf(cwd));
-  if (!config.guards.lead) return null;
+  const tasks = config.guards.lead ? openTasksAmong(undecided) : [];
+  if (tasks.length === 0) return null;
 
   const objections = [
     ...commands.map((command) => objectionToCommand(command, tasks, config)),
@@ -46,7 +47,8 @@ function objectionToEdit({ file: absolute, isSwept }: Edit, tasks: OpenTask[], c
     .filter(({ file }) => !isOwn(file) && !isContractPath(file))
     .filter(({ file }) => !(isSwept && OUTPUT_FOLDER.test(file.split('/')[0] ?? '')));
 
-  const test = views.find(({ file }) => testFileMatcher({ config })(file));
+  const isTest = testFileMatcher({ config });
+  const test = views.find(({ file }) => isTest(file));
   if (test !== undefined) {
     const advice = adviceFor(test.task);
     return `${oneLine(test.file)} is a test, and the lead writes none: ${advice.test} ${advice.until}`;

@@ -1,5 +1,4 @@
 import type { Contract } from '../../contract/contract.ts';
-import { tasksOfProject } from '../../ledger/tasks.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { loadHistory } from '../../tasks/history.ts';
 import { foundingRun, standingOf, type TaskState } from '../../tasks/rules/standing.ts';
@@ -14,14 +13,13 @@ export interface OpenTask {
   contract: Contract;
 }
 
-export function openTasks(projectKey: string): OpenTask[] {
-  return tasksOfProject(projectKey).flatMap(({ ref }) => {
+export function openTasksAmong(undecided: number[]): OpenTask[] {
+  return undecided.flatMap((ref) => {
     const history = loadHistory(ref);
-    const { state } = standingOf(history);
     const run = foundingRun(history);
-    if (run === undefined || state === 'accepted' || state === 'closed') return [];
+    if (run === undefined) return [];
 
     const { workspace, tree, contract } = loadPlan(run.id);
-    return { name: history.name, state, workspace, tree, contract };
+    return { name: history.name, state: standingOf(history).state, workspace, tree, contract };
   });
 }

@@ -68,7 +68,7 @@ async function judge(run: GuardedRun, givesUp: boolean): Promise<string | null> 
   const now = await retakeSnapshot(run.baseline(), (ruleFile) => ruleBrokenBy(ruleFile) === null);
   if (stops.releasedAt !== null && compareSnapshots(loadSnapshot(stops.releasedAt), now).length === 0) return null;
 
-  const redactor = redactorFor(plan, [...now.files.keys()].filter(isEnvFile));
+  const redactor = redactorFor(plan, now.files.keys().filter(isEnvFile));
   const { failed, left } = givesUp ? { failed: undefined, left: now } : await checkAndTidy(run, redactor, now);
 
   remember(failed ? { timesSentBack: stops.timesSentBack + 1, releasedAt: null } : { releasedAt: left.id });

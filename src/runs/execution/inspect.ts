@@ -47,7 +47,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
     baseline: { head: repository?.head ?? null, status },
     uncommitted: plan.flow?.stateFiles && repository ? [...(await uncommittedPaths(plan.tree))] : null,
     statusOutside: await readStatusOutside(before),
-    envFiles: [...before.files.keys()].filter(isEnvFile),
+    envFiles: before.files.keys().filter(isEnvFile),
   });
   return before;
 }

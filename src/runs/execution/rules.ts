@@ -6,8 +6,11 @@ import type { RunPlan } from '../plan.ts';
 
 export type RuleFinder = (path: string) => Violation['rule'] | null;
 
+const isUsualTest = pathMatcher(DEFAULT_TEST_PATTERNS);
+
 export function testFileMatcher({ config }: Pick<RunPlan, 'config'>): (path: string) => boolean {
-  return pathMatcher([...DEFAULT_TEST_PATTERNS, ...config.testPatterns]);
+  const isOwnTest = pathMatcher(config.testPatterns);
+  return (path) => isUsualTest(path) || isOwnTest(path);
 }
 
 /** Which rule a change to a path would break, if any. */

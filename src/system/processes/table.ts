@@ -32,7 +32,7 @@ function listFromProc(pid?: number): ProcessRow[] {
   const names = pid === undefined ? fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name)) : [String(pid)];
 
   return names.flatMap((name) => {
-    const stat = orEmpty(() => fs.readFileSync(`/proc/${name}/stat`, 'latin1'));
+    const stat = orEmpty(() => fs.readFileSync(`/proc/${name}/stat`, 'utf8'));
     // The command's name, in parentheses, may itself hold spaces and parentheses.
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (stat === '' || fields[0] === 'Z' || fields[0] === 'X') return [];

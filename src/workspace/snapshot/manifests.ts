@@ -3,7 +3,8 @@ import { machineError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
-import { type FileState, type Snapshot, withChanges } from './snapshot.ts';
+import { LayeredMap } from './layered-map.ts';
+import type { FileState, Snapshot } from './snapshot.ts';
 
 /** Version 1 had no `base`, and reads as it is. */
 const FORMAT_VERSION = 2;
@@ -62,10 +63,10 @@ export function findSnapshot(id: string): Snapshot | undefined {
   if (manifest === undefined) return undefined;
 
   const { formatVersion: _, base, files: listed, ...rest } = manifest;
-  const inherited = base === undefined ? new Map() : filesOfBase(base);
+  const inherited = base === undefined ? new LayeredMap<FileState>() : filesOfBase(base);
   if (inherited === undefined) return undefined;
 
-  const files = withChanges(inherited, listed);
+  const files = inherited.with(listed);
   if (base === undefined) lastBase = { id, files };
   const changed = base === undefined ? [] : listed.map(([file]) => file);
   return { ...rest, id, files, base: { id: base ?? id, changed } };

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { foldersAbove } from '../names.ts';
+import type { LayeredMap } from './layered-map.ts';
 
 /** Hooks are recorded under this path wherever they really are, as in a linked worktree. */
 export const HOOKS = '.git/hooks';
@@ -61,7 +62,7 @@ export interface Snapshot {
   prefix: string;
   hooksFolder: string | null;
   /** By path from the workspace root, with forward slashes. */
-  files: ReadonlyMap<string, FileState>;
+  files: LayeredMap<FileState>;
   repositories: RepositoryState[];
   lens: Lens;
   /** The snapshot whose manifest is complete, which may be this one, and the paths at which this one may differ from it. */
@@ -72,20 +73,6 @@ export interface Change {
   path: string;
   before: FileState | null;
   after: FileState | null;
-}
-
-/** A snapshot's files are never changed in place, so with no changes they are shared. A missing state is a removal. */
-export function withChanges(
-  files: Snapshot['files'],
-  changes: Iterable<[string, FileState | null | undefined]>,
-): Snapshot['files'] {
-  let changed: Map<string, FileState> | undefined;
-  for (const [file, state] of changes) {
-    changed ??= new Map(files);
-    if (state) changed.set(file, state);
-    else changed.delete(file);
-  }
-  return changed ?? files;
 }
 
 export function isLink({ mode }: Pick<FileState, 'mode'>): boolean {

@@ -7,19 +7,11 @@ import { type Location, locate } from '../locate.ts';
 import { namesIn, onDisk } from '../names.ts';
 import { readIntactHead } from '../repository.ts';
 import { captureFile, isUntouched } from './capture.ts';
+import { LayeredMap } from './layered-map.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
 import { readOuterRules } from './outer-rules.ts';
 import type { RepositoryView } from './repositories.ts';
-import {
-  absolutePathIn,
-  type FileState,
-  HOOKS,
-  type Lens,
-  pathsOf,
-  repositoryOf,
-  type Snapshot,
-  withChanges,
-} from './snapshot.ts';
+import { absolutePathIn, type FileState, HOOKS, type Lens, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
 import { pinnedIn, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
@@ -123,7 +115,7 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
 
 /** The states of the files that were found, and the paths at which they differ from the earlier ones. */
 function filesAfter(
-  earlier: Snapshot['files'] = new Map(),
+  earlier: Snapshot['files'] = new LayeredMap(),
   found: FoundFile[],
   stateOf: (file: FoundFile, cached: FileState | undefined) => FileState,
 ): { files: Snapshot['files']; changed: string[] } {
@@ -140,7 +132,7 @@ function filesAfter(
     const present = new Set(pathsOf(found));
     for (const file of earlier.keys()) if (!present.has(file)) changes.set(file, undefined);
   }
-  return { files: withChanges(earlier, changes), changed: [...changes.keys()] };
+  return { files: earlier.with(changes), changed: [...changes.keys()] };
 }
 
 function isIgnoredFile({ path: file, rules }: FoundFile, view: RepositoryView | undefined, prefix: string): boolean {

@@ -15,10 +15,11 @@ import { concludeTask, openCycle } from '../../cycles.ts';
 import { Driver, type FlowObserver } from '../../driver.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { termsFor } from '../job.ts';
-import { planLabelOf, SCHEDULER, worktreeOf } from '../names.ts';
+import { planLabelOf, SCHEDULER } from '../names.ts';
 import { throwOutsideCause } from '../stages/attempts.ts';
 import { mergedInto } from '../worktree/branches.ts';
 import { copyInto } from '../worktree/copy.ts';
+import { worktreeOf } from '../worktree/place.ts';
 
 export interface Landing {
   plan: Plan;

@@ -15,8 +15,9 @@ import { currentBranch } from '../../../workspace/branch.ts';
 import { uncommittedPaths } from '../../../workspace/commit.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { wakeCourier } from '../outbox/courier.ts';
-import { configOf, isTaskWorktree, registerProject } from '../projects.ts';
+import { configOf, registerProject } from '../projects.ts';
 import { deliveryStatusOf } from '../views/status.ts';
+import { isTaskWorktree } from '../worktree/place.ts';
 import { requireOpen } from './append.ts';
 import { type NewTask, newPlan, type Scheduled, schedule } from './schedule.ts';
 

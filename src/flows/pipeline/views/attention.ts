@@ -5,8 +5,9 @@ import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
 import { type Action, allowedActions, isHeld } from '../actions/rules.ts';
 import { draftsNeedingAttention } from '../ideation/attention.ts';
-import { labelOf, worktreeOf } from '../names.ts';
+import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
+import { worktreeOf } from '../worktree/place.ts';
 import { settlePlans, strandedAmong, summarizeTask, type TaskSummary } from './status.ts';
 
 export type AttentionKind =

@@ -18,8 +18,9 @@ import { readHead } from '../../../workspace/repository.ts';
 import { isWorktree } from '../../../workspace/worktrees.ts';
 import { type Action, allowedActions } from '../actions/rules.ts';
 import { runsFor } from '../job.ts';
-import { taskBranchOf, worktreeOf } from '../names.ts';
+import { taskBranchOf } from '../names.ts';
 import { uncommittedIn } from '../worktree/edits.ts';
+import { worktreeOf } from '../worktree/place.ts';
 import { summarizeTask, type TaskSummary } from './status.ts';
 
 export interface Review extends Pick<Result, 'runId' | 'summary' | 'report' | 'findings' | 'limitations'> {

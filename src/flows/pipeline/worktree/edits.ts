@@ -15,7 +15,7 @@ import { CACHE_FILES, CACHE_FOLDERS } from '../../../workspace/snapshot/caches.t
 import { lstatIfPresent } from '../../../workspace/snapshot/walk.ts';
 import { isWorktree } from '../../../workspace/worktrees.ts';
 import { runsFor } from '../job.ts';
-import { worktreeOf } from '../names.ts';
+import { worktreeOf } from './place.ts';
 
 /** What differs from HEAD in a task's worktree, by whose it is. Paths are from its root. */
 export interface Uncommitted {

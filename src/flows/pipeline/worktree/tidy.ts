@@ -12,8 +12,9 @@ import { isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { concludeTask } from '../../cycles.ts';
 import { liveNamesakeOf } from '../find.ts';
 import { runsFor } from '../job.ts';
-import { CHORES, labelOf, runTaskOf, SCHEDULER, taskBranchOf, worktreeOf } from '../names.ts';
+import { CHORES, labelOf, runTaskOf, SCHEDULER, taskBranchOf } from '../names.ts';
 import { uncommittedIn } from './edits.ts';
+import { worktreeOf } from './place.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {
   for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);
