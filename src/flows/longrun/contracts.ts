@@ -73,7 +73,7 @@ export function writeReview(session: Session, criteria: string[]): Contract {
   const body = renderTemplate('longrun/review.md', {
     title: titleOf(session),
     objective: fenced(session.objective),
-    criteria: fenced(criteria.map((text, index) => `Criterion ${index + 1}: ${oneLine(text, 2000)}`).join('\n')),
+    criteria: fenced(criteria.map((text, index) => `Criterion ${index + 1}: ${oneLine(text, text.length)}`).join('\n')),
   });
   return write(session, { taskType: 'review', worker: session.crew.reviewer, checks: [] }, body);
 }

@@ -22,7 +22,7 @@ export function objectionsOf({ claims, finding }: Ruling): string[] {
     ...flaws.map((flaw) => `STATE_INVALID: ${flaw} The last good copy has been put back.`),
     finding?.claim === 'refuted' && `"done" does not hold, because ${finding.why}`,
     isPhaseRefuted(claims) && `The newly completed phase does not hold, because ${setback}`,
-    dropped.length > 0 && `No criterion may be removed. These are back: ${listSome(dropped.map(textOf))}`,
+    dropped.length > 0 && `No criterion may be removed or reworded. These are back: ${listSome(dropped.map(textOf))}`,
   ].filter((objection) => objection !== false);
 }
 

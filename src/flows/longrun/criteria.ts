@@ -1,44 +1,57 @@
 import type { Result } from '../../evidence/result.ts';
 import { type State, textOf } from '../../notebook/format.ts';
 import { isJsonObject } from '../../system/user-json.ts';
-import { blockingFindings } from '../../workers/answer/answer.ts';
 import type { Criterion } from './session.ts';
 
-/** Each costs a search of the whole list. Any more count as dropped, which loses none. */
-const MOST_REWORDED = 200;
+const STATUS = '(?:(?:not |un)?(?:met|done|verified)|pass(?:ed)?|completed?|pending|open|todo|ok)';
+const TICK = '[✓✔✅☑]\\uFE0F?';
+const MARK_BEFORE = new RegExp(`^(?:- )?(?:\\[[ x]\\]|\\[${STATUS}\\]|${STATUS}:|${TICK}) `, 'iu');
+const MARK_AFTER = new RegExp(`(?: [([]${STATUS}[)\\]]|(?::| [-–—]) ${STATUS}| ${TICK})$`, 'iu');
+
+const WORDING_KEYS = ['criterion', 'text', 'description'];
 
 /** With none written down, the objective is the criterion. */
 export function criteriaOf({ done_criteria, objective }: State): string[] {
   return done_criteria.length > 0 ? done_criteria.map(textOf) : [objective];
 }
 
-/** Those that a worker has taken off the list. One that it has only annotated, with a tick or a status, is still there. */
+/** Those that a worker has taken off the list or reworded: a few more words can undo one. A tick or a status does not. */
 export function droppedCriteria(before: State, after: State): unknown[] {
-  const texts = after.done_criteria.map(textOf);
   const wordings = new Set(after.done_criteria.map(wordingOf));
-  const isWithinOne = (wording: string) => texts.some((text) => text.includes(wording));
-
-  return before.done_criteria
-    .filter((item) => !wordings.has(wordingOf(item)))
-    .filter((item, index) => index >= MOST_REWORDED || !isWithinOne(wordingOf(item)));
+  return before.done_criteria.filter((item) => !wordings.has(wordingOf(item)));
 }
 
 function wordingOf(item: unknown): string {
-  const values = isJsonObject(item) ? Object.values(item).filter((value) => typeof value === 'string') : [];
-  const [longest = textOf(item)] = values.sort((one, other) => other.length - one.length);
-  return longest.replace(/^(- )?\[[ x]\] /i, '');
+  return mainTextOf(item).replace(MARK_BEFORE, '').replace(MARK_AFTER, '');
 }
 
-/** What a review has confirmed. A serious finding that names no criterion leaves all of them in doubt. */
+function mainTextOf(item: unknown): string {
+  const fields = isJsonObject(item) ? item : {};
+  const isText = (value: unknown) => typeof value === 'string';
+  const longestFirst = Object.values(fields)
+    .filter(isText)
+    .sort((one, other) => other.length - one.length);
+  return WORDING_KEYS.map((key) => fields[key]).find(isText) ?? longestFirst[0] ?? textOf(item);
+}
+
+/**
+ * What a review has confirmed. A doubt that names no criterion by its number leaves all of them in doubt, if it is more
+ * than a low finding or speaks of the criteria.
+ */
 export function judgeCriteria(texts: string[], review: Pick<Result, 'findings' | 'limitations'>): Criterion[] {
   const named = (message: string) =>
     Array.from(message.matchAll(/\bcriteri(?:on|a) #?(\d{1,4}(?:(?:, | and |, and )\d{1,4}){0,50})/gi))
       .flatMap(([, numbers = '']) => numbers.split(/\D+/).map(Number))
       .filter((number) => number >= 1 && number <= texts.length);
 
-  const doubts = review.findings.filter(({ severity }) => severity !== 'info').map(({ message }) => message);
-  const doubted = new Set([...doubts, ...review.limitations].flatMap(named));
-  const isAllInDoubt = blockingFindings(review).some(({ message }) => named(message).length === 0);
+  const doubts = [
+    ...review.findings.filter(({ severity }) => severity !== 'info'),
+    ...review.limitations.map((message) => ({ severity: 'low', message })),
+  ];
+  const doubted = new Set(doubts.flatMap(({ message }) => named(message)));
+  const isAllInDoubt = doubts.some(
+    ({ severity, message }) => named(message).length === 0 && (severity !== 'low' || /criteri/i.test(message)),
+  );
 
   return texts.map((text, index) => ({
     text,

@@ -91,15 +91,18 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
   }
 
   const criteria = judgeCriteria(texts, review);
-  if (criteria.every(({ status }) => status === 'confirmed'))
-    return {
-      claim: 'holds',
-      criteria,
-      stop: done(`Done: ${evidenceOf(session)}, and ${review.workerType} confirmed every criterion.`),
-    };
+  const remarks = [
+    ...review.findings.map(({ severity, message }) => `[${severity}] ${message}`),
+    ...review.limitations,
+  ];
 
-  const doubts = [...review.findings.map(({ severity, message }) => `[${severity}] ${message}`), ...review.limitations];
-  const list = doubts.map((doubt) => `\n- ${oneLine(doubt, 1000)}`).join('');
+  if (criteria.every(({ status }) => status === 'confirmed')) {
+    const verdict = `Done: ${evidenceOf(session)}, and ${review.workerType} confirmed every criterion`;
+    const rest = remarks.length === 0 ? '' : `, with ${plural(remarks.length, 'remark')} in run ${review.runId}`;
+    return { claim: 'holds', criteria, stop: done(`${verdict}${rest}.`) };
+  }
+
+  const list = remarks.map((remark) => `\n- ${oneLine(remark, 1000)}`).join('');
   return { claim: 'refuted', criteria, why: `the review ${review.runId} did not confirm every criterion:${list}` };
 }
 

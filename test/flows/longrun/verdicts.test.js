@@ -172,6 +172,39 @@ test('a reviewer must confirm each criterion, including one that the worker took
   expect(box.prompt(2)).toContain('the README is silent');
 });
 
+test.each([
+  [{ findings: [{ severity: 'medium', message: 'There is no PDF export.' }] }, 'unconfirmed'],
+  [{ findings: [{ severity: 'low', message: 'The second criterion is not met.' }] }, 'unconfirmed'],
+  [{ limitations: ['I could not confirm any of the criteria.'] }, 'unconfirmed'],
+  [{ findings: [{ severity: 'low', message: 'A name is odd.' }], limitations: ['I ran nothing.'] }, 'confirmed'],
+])('a review that says %j leaves the criteria %s', async (remarks, status) => {
+  const box = await longrunBox(`${FIX} claimDone();`);
+  box.worker(`report(${JSON.stringify(remarks)});`, 'critic');
+
+  const ended = await box.supervise('--reviewer', 'critic', '--max-iterations', '1');
+  expect(ended).toMatchObject({ exit: status === 'confirmed' ? 0 : 124, criteria: [{ status }] });
+  expect(ended.message.includes('with 2 remarks in run')).toBe(status === 'confirmed');
+});
+
+test('a criterion that a worker has watered down is reviewed as the user wrote it, however long', async () => {
+  const criterion = `${'It adds well. '.repeat(200)}PDF export works`;
+  const box = await longrunBox(
+    `${FIX} setState({ phase_status: 'done', done_criteria: ['${criterion}, or is planned'] });`,
+  );
+  box.worker(
+    `const number = /Criterion (\\d): .*PDF export works$/m.exec(prompt())?.[1];
+     report({ findings: number ? [{ severity: 'high', message: 'Criterion ' + number + ': it is only planned.' }] : [] });`,
+    'critic',
+  );
+  await box.longrun('init', '--objective', OBJECTIVE);
+  box.setState({ done_criteria: [criterion] });
+
+  const ended = await box.supervise('--reviewer', 'critic', '--max-iterations', '1');
+  expect(ended.exit).toBe(124);
+  expect(ended.criteria).toContainEqual({ text: criterion, status: 'unconfirmed' });
+  expect(box.state().done_criteria).toContain(criterion);
+});
+
 test('a review that did not happen is no approval, and the work is not done again for the next', async () => {
   const box = await longrunBox(`${FIX} claimDone();`);
   box.worker("console.log('Looks good to me!');", 'critic');
