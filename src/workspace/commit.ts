@@ -25,6 +25,17 @@ export async function uncommittedPaths(tree: string): Promise<Set<string>> {
   return new Set(splitRecords(status).map((record) => record.slice(3).replace(/\/$/, '')));
 }
 
+/** The files that git ignores, outside the folders that it ignores. */
+export async function ignoredPaths(tree: string): Promise<string[]> {
+  const status = await git(
+    ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'],
+    { cwd: tree },
+  );
+  return splitRecords(status).flatMap((record) =>
+    record.startsWith('!!') && !record.endsWith('/') ? record.slice(3) : [],
+  );
+}
+
 /**
  * Commits these paths as they are in the work tree, and nothing else. It goes through an index of its own, so that
  * neither what the user has staged nor a hook's `git add` can sweep other work in. On any failure the branch stays put.

@@ -41,11 +41,37 @@ export function hasConflictMarkers(tree: string, file: string): boolean {
   return /^(<{7}|>{7}) /m.test(textOf(onDisk(path.join(tree, file))));
 }
 
-/** Stores a commit. No ref moves and no hook runs. */
-export async function commitTree(cwd: string, tree: string, parents: string[], message: string): Promise<string> {
-  const signs = (await askGit(['config', '--type=bool', 'commit.gpgSign'], { cwd })) === 'true';
-  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), ...(signs ? ['-S'] : [])];
-  return (await git(args, { cwd, input: message })).toString().trim();
+/** Stores a commit, signed if the user's are. No ref moves and no hook runs. */
+export async function commitTree(
+  options: HookedGit,
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
+  const { cwd } = options;
+  if ((await askGit(['config', '--type=bool', 'commit.gpgSign'], { cwd })) !== 'true')
+    return commitTreeUnsigned(cwd, tree, parents, message);
+
+  let commit = '';
+  const onStdout = (text: string) => {
+    commit += text;
+  };
+  const complaint = await superviseGit([...commitArguments(tree, parents, message), '-S'], { ...options, onStdout });
+  if (complaint === null) return commit.trim();
+  throw refusal('COMMIT_FAILED', `A merge commit could not be signed: ${complaint}`, 'Unlock the key, and try again.');
+}
+
+export async function commitTreeUnsigned(
+  cwd: string,
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
+  return (await git(commitArguments(tree, parents, message), { cwd })).toString().trim();
+}
+
+function commitArguments(tree: string, parents: string[], message: string): string[] {
+  return ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', message];
 }
 
 /** Puts HEAD, on this branch, and the index at a commit, which ends any merge. With `hard`, tracked files follow. */

@@ -13,7 +13,7 @@ export async function submodulesWithOwnWork(tree: string): Promise<string[]> {
   return found;
 }
 
-async function hasOwnWork(cwd: string): Promise<boolean> {
+export async function hasOwnWork(cwd: string): Promise<boolean> {
   const edits = await askGit(['status', '--porcelain', '--untracked-files=no'], { cwd });
   const commits = await askGit(['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes', '--tags'], { cwd });
   return edits !== '' || commits !== '' || (await submodulesWithOwnWork(cwd)).length > 0;

@@ -1,6 +1,7 @@
 import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
 import { stopFamily } from '../system/processes/family.ts';
+import type { OutputStream } from '../system/processes/launch.ts';
 import { supervise } from '../system/processes/supervise.ts';
 import { sweepTemporaries } from '../system/temporary.ts';
 import { lastCharacters, printable } from '../system/text.ts';
@@ -13,22 +14,24 @@ export interface HookedGit {
   timeoutSeconds: number;
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal | undefined;
+  onStdout?(text: string): void;
 }
 
 const OUTPUT_CHARACTERS = 2000;
 
 /**
- * For git commands that run the user's hooks or reach a remote, and so may hang or leave processes behind. Returns what
- * went wrong, with the end of the output, or null. Commands that may run at once need a `place` each.
+ * For git commands that run the user's hooks or signer, or reach a remote, and so may hang or leave processes behind.
+ * Returns what went wrong, with the end of the output, or null. Commands that may run at once need a `place` each.
  */
 export async function superviseGit(
   args: string[],
-  { cwd, timeoutSeconds, env, signal }: HookedGit,
+  { cwd, timeoutSeconds, env, signal, onStdout }: HookedGit,
   place = cwd,
 ): Promise<string | null> {
   let output = '';
-  const onOutput = (_: unknown, text: string) => {
+  const onOutput = (stream: OutputStream, text: string) => {
     output = lastCharacters(output + text, OUTPUT_CHARACTERS);
+    if (stream === 'stdout') onStdout?.(text);
   };
 
   const { stoppedBy, exitCode, startError } = await supervise(

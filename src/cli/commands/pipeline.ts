@@ -16,6 +16,7 @@ import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
+import { STOP_SIGNALS } from '../signals.ts';
 import { detachedView } from '../views/detached.ts';
 import { patchView } from '../views/patch.ts';
 import { attentionView, pipelineRunView, pipelineView, planTaskView } from '../views/pipeline.ts';
@@ -84,10 +85,7 @@ export async function run({ detach, woken, json }: Input): Promise<ExitCode> {
     return EXIT.ok;
   }
 
-  const ended = await observeFlow(
-    (observer) => runPipeline(process.cwd(), observer, { isWoken: woken }),
-    ['SIGINT', 'SIGTERM'],
-  );
+  const ended = await observeFlow((observer) => runPipeline(process.cwd(), observer, { isWoken: woken }), STOP_SIGNALS);
   present(json, ended, pipelineRunView);
   return ended.exitCode;
 }

@@ -194,3 +194,37 @@ test('weakened tests need a reason also when no reviewer could be started', asyn
   expect((await box.go()).tasks).toMatchObject([{ status: 'escalated', reason: expect.stringContaining('No review') }]);
   expect(await box.pipeline('approve', 'a')).toMatchObject({ exit: 3, error: { code: 'TESTS_WEAKENED' } });
 });
+
+test('a signer that never answers holds a merge only for its time limit, and one that answers signs it', async () => {
+  const box = pipelineBox({ pipeline: { gitTimeoutSeconds: 1 } });
+  await reviewed(box);
+  await box.pipeline('approve', 'a');
+  box.git('config', 'commit.gpgSign', 'true');
+  box.git('config', 'gpg.program', box.path('.git/hooks/signer'));
+
+  box.hook('signer', 'sleep 600');
+  expect(await box.go()).toMatchObject({
+    exit: 3,
+    attention: [{ reason: expect.stringMatching(/signed.*within 1 s/) }],
+  });
+
+  const signature = ['BEGIN', 'END'].map((word) => `echo '-----${word} PGP SIGNATURE-----'`).join('\n');
+  box.hook('signer', `cat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\n${signature}`);
+  box.settings({ gitTimeoutSeconds: 60 });
+  await box.pipeline('resolve', 'a');
+  expect(await box.go()).toMatchObject({ exit: 0 });
+  expect(box.git('cat-file', 'commit', 'main')).toContain('gpgsig -----BEGIN');
+});
+
+test('a closed terminal ends the scheduler as Ctrl-C does, and the next one adopts the run', async () => {
+  const box = pipelineBox({ work: `signal('working'); await waitFor('go'); ${OWN_FILE}` });
+  await box.add('a');
+  const { child, ended } = box.start(['pipeline', 'run']);
+  await box.signalled('working');
+  child.kill('SIGHUP');
+  expect(await ended).toMatchObject({ code: 5 });
+
+  box.signal('go');
+  expect(await box.go()).toMatchObject({ exit: 0 });
+  expect(box.hasRun('a', 'implementation', 2)).toBe(false);
+});

@@ -4,6 +4,7 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { isLive } from '../../../ledger/runs.ts';
 import type { TaskName } from '../../../ledger/tasks.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
+import { oneLine } from '../../../system/text.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
 import { historyOf } from '../../../tasks/history.ts';
 import { isAncestor } from '../../../workspace/branch.ts';
@@ -91,7 +92,12 @@ async function combine({ plan, tip, base }: Landing, git: HookedGit): Promise<st
   await startMerge(base, git);
   if ((await conflictedFiles(cwd)).length > 0) return null;
 
-  const commit = await commitTree(cwd, await treeWith(cwd, THE_INDEX, []), [base, tip], `Merge plan: ${plan.title}`);
+  const commit = await commitTree(
+    git,
+    await treeWith(cwd, THE_INDEX, []),
+    [base, tip],
+    `Merge plan: ${oneLine(plan.title)}`,
+  );
   await resetTo(cwd, null, commit);
   return commit;
 }

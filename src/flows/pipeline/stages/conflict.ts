@@ -45,7 +45,7 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
       return { failure: `The merger did not resolve it. ${result.deliverable ? unresolved() : accountOf(result)}` };
 
     // Whatever the merger did to HEAD or the index, only these files are taken from it.
-    commit = await commitTree(worktree, await treeWith(worktree, marked, files), [ours, theirs], refreshMessage(job));
+    commit = await commitTree(job.git, await treeWith(worktree, marked, files), [ours, theirs], refreshMessage(job));
     const undecided = await leftUndecided(worktree, conflict, commit);
     if (undecided.length > 0)
       return {

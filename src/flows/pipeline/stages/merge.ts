@@ -51,7 +51,7 @@ export async function merge(job: Job): Promise<void> {
       return job.move('merge_incomplete', { reason: `The combined tree fails its checks. ${failure}` });
     if ((await headOf(job)) !== head || !(await isAsReviewed(job.task))) continue;
 
-    const commit = await commitTree(worktree, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
+    const commit = await commitTree(job.git, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
     job.remember({ mergeCommit: commit });
     const complaint = await advance(plan.name, commit, { ...job.git, cwd: job.project.root });
     if (complaint !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: complaint });

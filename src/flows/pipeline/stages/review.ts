@@ -21,6 +21,9 @@ export interface Judgement {
   text: string;
 }
 
+const FAILS_AS_COMMITTED =
+  'It had passed, and now fails its checks: it has been edited since, or needs a file that git ignores.';
+
 export async function review(job: Job): Promise<void> {
   const open = await finishOpenMerge(job);
   if (open !== null) return meetFreshnessConflict(job, open, 'pending_review');
@@ -29,7 +32,7 @@ export async function review(job: Job): Promise<void> {
   await dropSkippedTests(job);
   await commitWork(job);
   const failure = await checkAgainIfChanged(job);
-  if (failure !== null) return sendBack(job, `It was edited after it had passed, and now fails its checks. ${failure}`);
+  if (failure !== null) return sendBack(job, `${FAILS_AS_COMMITTED} ${failure}`);
 
   if (job.runsSince(job.progress.stageFrom, 'review').length === 0) {
     const clash = await refresh(job);

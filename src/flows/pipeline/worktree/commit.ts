@@ -13,7 +13,8 @@ import { foldBackWorkers } from '../../fold.ts';
 import { type Job, ownRuns } from '../job.ts';
 import { labelOf } from '../names.ts';
 import { planTip } from './branches.ts';
-import { contentOf, editedCopies, uncommittedIn } from './edits.ts';
+import { contentOf, copyMatcher, editedCopies, uncommittedIn } from './edits.ts';
+import { madeByWorkers, shelveIgnored } from './shelf.ts';
 
 const MOST_COMMITS = 3;
 
@@ -32,23 +33,36 @@ export async function changeOf(job: Job): Promise<{ base: string; head: string; 
 export async function foldWorkers(job: Job): Promise<void> {
   // Its own commits, made once these runs' were folded, must not be mistaken for theirs.
   const runs = ownRuns(job.task).filter(({ sequence }) => sequence > job.progress.committedUpTo);
-  await foldBackWorkers(job.worktree, runs, job.observer);
+  const buried = await foldBackWorkers(job.worktree, runs, job.observer);
+  const copies = buried === undefined ? [] : (await changeOf(job)).files.filter(copyMatcher(job.task));
+  if (copies.length === 0) return;
+
+  throw refusal(
+    'COMMIT_FAILED',
+    `Run ${buried} committed ${listSome(copies)}, which \`pipeline.copy\` brought, and somebody has committed on top.`,
+    `Take that out of the history of ${job.branch}, in ${job.worktree}.`,
+  );
 }
 
 /**
  * Commits the edits in the worktree, through the user's hooks. If the commit holds just what the run `passed` checked,
- * it is recorded as checked. What a hook or a person has changed since is checked again before its review.
+ * it is recorded as checked. If a hook or a person has changed that since, or the commit lacks a worker's file, it is
+ * checked again before its review.
  */
 export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
   await withTreeAlone(job.worktree, () => commitEdits(job));
   warnOfEditedCopies(job);
 
   const { head, files } = await changeOf(job);
+  const committed = new Set(files);
+  const leftOut = madeByWorkers(job).filter((file) => !committed.has(file));
+  await shelveIgnored(job, leftOut);
+
   const snapshot = passed && lastSnapshotOf(passed);
   const inWorkspace = (file: string) => path.posix.relative(job.task.spec.folder, file);
   const isAsChecked = (file: string) => snapshot?.files.get(inWorkspace(file))?.hash === contentOf(job.worktree, file);
 
-  const isChecked = snapshot !== undefined && files.every(isAsChecked);
+  const isChecked = snapshot !== undefined && leftOut.length === 0 && files.every(isAsChecked);
   job.remember({ committedUpTo: lastSequence(), ...(isChecked && { checked: [head] }) });
 }
 
@@ -58,7 +72,7 @@ function warnOfEditedCopies({ task, worktree, observer }: Job): void {
 
   observer.onWarning?.({
     code: 'COPY_EDITED',
-    message: `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed. If the work needs that change, take it from ${worktree} before the task merges, or make it again in your checkout.`,
+    message: `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed. If the work needs that change, take it from ${worktree}, or make it again in your checkout.`,
   });
 }
 

@@ -13,6 +13,7 @@ import { foldersAbove } from '../../../workspace/names.ts';
 import { readHead } from '../../../workspace/repository.ts';
 import { CACHE_FILES, CACHE_FOLDERS } from '../../../workspace/snapshot/caches.ts';
 import { lstatIfPresent } from '../../../workspace/snapshot/walk.ts';
+import { hasOwnWork, submodulesWithOwnWork } from '../../../workspace/submodules.ts';
 import { isWorktree } from '../../../workspace/worktrees.ts';
 import { runsFor } from '../job.ts';
 import { worktreeOf } from './place.ts';
@@ -25,17 +26,20 @@ export interface Uncommitted {
   litter: string[];
   /** Submodules and other repositories that a worker has written in, which no commit here can hold. */
   nested: string[];
+  /** Any others that differ from HEAD, or are not in it. */
+  repositories: string[];
 }
 
 export async function uncommittedIn(task: PlanTask): Promise<Uncommitted> {
   const worktree = worktreeOf(task);
   const { byWorkers, byChecks } = tracesOf(task);
   const isCopied = copyMatcher(task);
-  const found: Uncommitted = { edits: [], litter: [], nested: [] };
+  const found: Uncommitted = { edits: [], litter: [], nested: [], repositories: [] };
 
   for (const file of await uncommittedPaths(worktree)) {
     if (lstatIfPresent(path.join(worktree, file))?.isDirectory() && isWorktree(path.join(worktree, file))) {
       if ([...byWorkers].some((written) => written.startsWith(`${file}/`))) found.nested.push(file);
+      else if (!isCopied(file)) found.repositories.push(file);
       continue;
     }
 
@@ -47,6 +51,16 @@ export async function uncommittedIn(task: PlanTask): Promise<Uncommitted> {
     else found.edits.push(file);
   }
   return found;
+}
+
+/** The repositories in the worktree whose work would be gone with it. */
+export async function repositoriesWithOwnWork(task: PlanTask): Promise<string[]> {
+  const worktree = worktreeOf(task);
+  const { nested, repositories } = await uncommittedIn(task);
+  const found = new Set([...nested, ...(await submodulesWithOwnWork(worktree))]);
+
+  for (const folder of repositories) if (await hasOwnWork(path.join(worktree, folder))) found.add(folder);
+  return [...found];
 }
 
 /** What workers have changed, since the last commit, in the files that `pipeline.copy` brought. */
@@ -83,12 +97,12 @@ function tracesOf(task: PlanTask) {
   return { byWorkers, byChecks };
 }
 
-function copyMatcher({ progress }: PlanTask): (file: string) => boolean {
+export function copyMatcher({ progress }: PlanTask): (file: string) => boolean {
   const copied = new Set(progress.copied);
   return (file) => [file, ...foldersAbove(file)].some((place) => copied.has(place));
 }
 
-function isCache(file: string): boolean {
+export function isCache(file: string): boolean {
   const names = file.split('/');
   return CACHE_FILES.has(names.at(-1) ?? '') || names.some((name) => CACHE_FOLDERS.has(name));
 }

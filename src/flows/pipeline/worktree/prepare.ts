@@ -5,7 +5,6 @@ import { sha256 } from '../../../system/hash.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
 import { createRef, deleteBranch, mergeBase, tipOf } from '../../../workspace/refs.ts';
 import { readHead, resolveCommit } from '../../../workspace/repository.ts';
-import { submodulesWithOwnWork } from '../../../workspace/submodules.ts';
 import { stopAbandonedGit } from '../../../workspace/supervised-git.ts';
 import { addWorktree, isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { decideOn } from '../../cycles.ts';
@@ -15,8 +14,9 @@ import { runTaskOf, SCHEDULER } from '../names.ts';
 import { runChecksAlone } from '../stages/attempts.ts';
 import { followBase, planTip } from './branches.ts';
 import { copyInto } from './copy.ts';
-import { uncommittedIn } from './edits.ts';
+import { repositoriesWithOwnWork } from './edits.ts';
 import { setAside } from './set-aside.ts';
+import { shelveLeftovers } from './shelf.ts';
 
 /** Makes the task's worktree, unless it is there and whole. */
 export async function ensureWorktree(job: Job): Promise<void> {
@@ -71,8 +71,9 @@ async function startAfresh(job: Job): Promise<void> {
   if (kept) job.observer.onNews?.(`The earlier work is kept as ${kept}.`);
 
   if (isWorktree(worktree)) {
-    const nested = [...(await uncommittedIn(job.task)).nested, ...(await submodulesWithOwnWork(worktree))];
-    if (nested.length > 0) moveAside(job, 'Its worktree holds work in another repository.');
+    const repositories = await repositoriesWithOwnWork(job.task);
+    if (repositories.length > 0) moveAside(job, 'Its worktree holds work in another repository.');
+    else for (const warning of await shelveLeftovers(job.task)) job.observer.onWarning?.(warning);
     await removeWorktree(project.root, worktree);
   }
   await clearAway(job);

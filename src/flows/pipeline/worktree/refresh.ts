@@ -52,7 +52,7 @@ async function conclude(job: Job, ours: string, theirs: string): Promise<Clash |
     files.length === 0 &&
     (await changedBetween(worktree, theirs, tree)).length === 0 &&
     (await isAncestor(worktree, ours, theirs));
-  const commit = hasNothingOfItsOwn ? theirs : await commitTree(worktree, tree, [ours, theirs], refreshMessage(job));
+  const commit = hasNothingOfItsOwn ? theirs : await commitTree(job.git, tree, [ours, theirs], refreshMessage(job));
   if (files.length > 0) return { ours, theirs, marked: commit, files };
 
   // The change is the same. Whether it still works is for the checks of the combined tree to say.

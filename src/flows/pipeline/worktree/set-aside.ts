@@ -1,7 +1,7 @@
 import { lastSequence } from '../../../ledger/runs.ts';
 import { isEnvFile } from '../../../runs/execution/sort-changes.ts';
 import { treeWith } from '../../../workspace/commit.ts';
-import { commitTree, discard, resetTo } from '../../../workspace/merge.ts';
+import { commitTreeUnsigned, discard, resetTo } from '../../../workspace/merge.ts';
 import { createRef } from '../../../workspace/refs.ts';
 import { readHead } from '../../../workspace/repository.ts';
 import { isWorktree } from '../../../workspace/worktrees.ts';
@@ -18,7 +18,7 @@ export async function setAside({ task, worktree, project }: Job, tip: string): P
     const head = (await readHead(worktree)) ?? tip;
     const edits = (await uncommittedIn(task)).edits.filter((file) => !isEnvFile(file));
     const tree = await treeWith(worktree, head, edits);
-    commit = await commitTree(worktree, tree, [...new Set([head, tip])], `Set aside: ${labelOf(task)}`);
+    commit = await commitTreeUnsigned(worktree, tree, [...new Set([head, tip])], `Set aside: ${labelOf(task)}`);
   }
   await createRef(project.root, ref, commit);
   return ref;

@@ -7,14 +7,14 @@ import { type Notice, noticesFrom } from '../../../system/errors.ts';
 import { listSome } from '../../../system/text.ts';
 import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
 import { deleteBranch } from '../../../workspace/refs.ts';
-import { submodulesWithOwnWork } from '../../../workspace/submodules.ts';
 import { isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { concludeTask } from '../../cycles.ts';
 import { liveNamesakeOf } from '../find.ts';
 import { runsFor } from '../job.ts';
 import { CHORES, labelOf, runTaskOf, SCHEDULER, taskBranchOf } from '../names.ts';
-import { uncommittedIn } from './edits.ts';
+import { repositoriesWithOwnWork, uncommittedIn } from './edits.ts';
 import { worktreeOf } from './place.ts';
+import { shelveLeftovers } from './shelf.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {
   for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);
@@ -36,6 +36,7 @@ export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
   const worktree = worktreeOf(task);
   const branch = taskBranchOf(task);
   const { root } = getProject(task.projectId);
+  const warnings: Notice[] = [];
 
   if (isWorktree(worktree)) {
     const { edits, nested } = await uncommittedIn(task);
@@ -48,15 +49,16 @@ export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
         WORKTREE_KEPT: `${worktree} holds work for ${labelOf(task)} that is not merged, and is kept.`,
       });
 
-    const submodules = await submodulesWithOwnWork(worktree);
-    if (submodules.length > 0)
+    const repositories = await repositoriesWithOwnWork(task);
+    if (repositories.length > 0)
       return noticesFrom({
-        WORKTREE_KEPT: `${worktree} is kept: it has the only copy of work in ${listSome(submodules)}. Push that first.`,
+        WORKTREE_KEPT: `${worktree} is kept: it has the only copy of work in ${listSome(repositories)}. Push or move that first.`,
       });
+    warnings.push(...(await shelveLeftovers(task)));
     await removeWorktree(root, worktree);
   }
 
   if (await isAncestor(root, `refs/heads/${branch}`, `refs/heads/${getBranch(task).name}`))
     await deleteBranch(root, branch);
-  return [];
+  return warnings;
 }

@@ -1,0 +1,110 @@
+import { expect, test } from 'vitest';
+import { OWN_FILE, pipelineBox } from '../../support/pipeline.js';
+
+const IGNORING = { '.gitignore': '*.local\n' };
+
+async function reviewed(box, task = 'a') {
+  box.settings({ approval: 'human' });
+  await box.add(task);
+  expect((await box.go()).states).toEqual({ a: 'review_passed' });
+  return (await box.show('a')).worktree;
+}
+
+function startRepository(box, folder) {
+  box.write(`${folder}/idea.txt`, 'Mine.');
+  for (const command of ['init', 'add .', 'commit -m idea']) box.git('-C', folder, ...command.split(' '));
+}
+
+test("a person's own repository keeps the worktree that it is in", async () => {
+  const box = pipelineBox();
+  const worktree = await reviewed(box);
+  startRepository(box, `${worktree}/spike`);
+  await box.pipeline('approve', 'a');
+
+  const { code, stderr } = await box.cli(['pipeline', 'run']);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/WORKTREE_KEPT.*spike/);
+  expect(box.git('-C', `${worktree}/spike`, 'show', 'HEAD:idea.txt')).toBe('Mine.');
+});
+
+test('a clone that the setup made does not', async () => {
+  const box = pipelineBox({ pipeline: { setup: 'test -d vendor || git clone --quiet "$SIGNALS/../lib" vendor' } });
+  startRepository(box, '../lib');
+  const worktree = await reviewed(box);
+  expect(box.read(`${worktree}/vendor/idea.txt`)).toBe('Mine.');
+  await box.pipeline('approve', 'a');
+
+  expect(await box.go()).toMatchObject({ exit: 0 });
+  expect(box.has(worktree)).toBe(false);
+});
+
+test("a retry keeps a person's own repository", async () => {
+  const box = pipelineBox();
+  startRepository(box, `${await reviewed(box)}/spike`);
+  await box.pipeline('cancel', 'a');
+  await box.pipeline('retry', 'a');
+
+  const { stderr } = await box.cli(['pipeline', 'run']);
+  expect(box.git('-C', `${/files are now in (\S+)\./.exec(stderr)?.[1]}/spike`, 'show', 'HEAD:idea.txt')).toBe('Mine.');
+});
+
+test.each([
+  ['the merge', ['approve']],
+  ['a retry', ['cancel', 'retry']],
+])("a person's ignored files outlive %s, and those of a check or a copy do not", async (_, actions) => {
+  const box = pipelineBox({ files: IGNORING, pipeline: { copy: ['copied.local'] } });
+  box.write('copied.local', 'From the checkout.');
+  const worktree = await reviewed(box, ['a', { verify: ['echo built > built.local'] }]);
+  box.write(`${worktree}/src/notes.local`, 'Mine.');
+  box.write(`${worktree}/.env`, 'MODE=mine');
+  for (const action of actions) await box.pipeline(action, 'a');
+
+  const { stderr } = await box.cli(['pipeline', 'run']);
+  const shelf = /FILES_KEPT.* kept in (\S+)\.$/m.exec(stderr)?.[1];
+  expect([box.read(`${shelf}/src/notes.local`), box.read(`${shelf}/.env`)]).toEqual(['Mine.', 'MODE=mine']);
+  expect(['built.local', 'copied.local'].filter((file) => box.has(`${shelf}/${file}`))).toEqual([]);
+});
+
+test.each([
+  ['', ''],
+  [', even if the worker staged it', "execFileSync('git', ['add', '--force', 'src/needed.local']);"],
+])('work that passes only with an ignored file goes back%s', async (_, staging) => {
+  const box = pipelineBox({
+    files: IGNORING,
+    pipeline: { verify: ['test -d src'] },
+    work: `${OWN_FILE}
+      const { execFileSync } = await import('node:child_process');
+      if (round === 1) { write('src/needed.local', 'Needed.'); ${staging} } else write('src/needed.txt', 'Needed.');`,
+  });
+  await box.add(['a', { verify: ['grep Needed src/needed.*'] }]);
+
+  const { code, stderr } = await box.cli(['pipeline', 'run']);
+  expect(code, stderr).toBe(0);
+  expect(box.heard('a', 'implementation', 2)).toContain('needs a file that git ignores');
+  expect(box.git('show', 'main:src/needed.txt')).toBe('Needed.');
+  expect(box.read(`${/IGNORED_NOT_MERGED.* now in (\S+)\.$/m.exec(stderr)?.[1]}/src/needed.local`)).toBe('Needed.');
+});
+
+test("a copied file that a worker committed is not merged, even under a person's commit", async () => {
+  const box = pipelineBox({
+    pipeline: { copy: ['src/key.txt'] },
+    work: `${OWN_FILE}
+      if (round === 1) {
+        (await import('node:child_process')).execSync('git add --all && git commit --message=All');
+        signal('committed');
+        await hang();
+      }`,
+  });
+  box.write('src/key.txt', 'Secret.');
+  await box.add('a');
+  const { ended } = box.start(['pipeline', 'run']);
+  await box.signalled('committed');
+  await box.pipeline('pause', 'a');
+  await ended;
+  box.git('-C', (await box.show('a')).worktree, 'commit', '--allow-empty', '--message=Mine');
+  await box.pipeline('resume', 'a');
+
+  const { states, attention } = await box.go();
+  expect(states).toEqual({ a: 'blocked' });
+  expect(attention).toMatchObject([{ reason: expect.stringContaining('committed src/key.txt') }]);
+});
