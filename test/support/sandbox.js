@@ -184,7 +184,8 @@ export class Sandbox {
     const locks = path.join(this.home, 'locks');
     const live = fs.existsSync(locks) ? fs.readdirSync(locks).filter((name) => name.endsWith('.runner')) : [];
     await Promise.all(live.map((name) => this.start(['cancel', name.split('.')[0]], { cwd: this.root }).ended));
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A killed runner's guardian may still be writing. `rmSync` would retry without listing the folder again.
+    await fs.promises.rm(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
