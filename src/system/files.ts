@@ -1,7 +1,7 @@
 import { isAscii } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
-import { hasErrorCode } from './errors.ts';
+import { hasErrorCode, machineError, messageOf } from './errors.ts';
 import { homePath } from './home.ts';
 import { isWithin } from './paths.ts';
 import { sweepTemporaries, temporaryPathIn } from './temporary.ts';
@@ -59,11 +59,17 @@ export function ifPresent<Value>(read: () => Value): Value | undefined {
 
 /** For files that agentctl wrote itself, in its home. Input from anyone else goes through a schema. */
 export function readOwnJson<Value>(file: string): Value | undefined {
-  return ifPresent((): Value => {
-    const bytes = fs.readFileSync(file);
+  const bytes = ifPresent(() => fs.readFileSync(file));
+  try {
     // Several times faster for a large manifest.
-    return JSON.parse(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
-  });
+    return bytes && JSON.parse(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
+  } catch (error) {
+    throw machineError(
+      'HOME_DAMAGED',
+      `${file} is damaged (${messageOf(error)}). It was not changed.`,
+      'Restore it from a backup, or move it aside.',
+    );
+  }
 }
 
 /** The text of a regular file, else nothing: reading a named pipe would never end. */

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { openBoard } from '../support/board.js';
+import { longrunBox, OBJECTIVE } from '../support/longrun.js';
 import { planned } from '../support/phases.js';
 import { FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
 
@@ -35,6 +36,20 @@ test("a long run's record that cannot be read is named, and the other plans are 
     phases: [{ phase: { status: 'completed' } }],
     unread: [{ source: 'the long runs', reason: expect.stringContaining('session.json') }],
   });
+});
+
+test("a long run's damaged record hides no other long run", async () => {
+  const box = await longrunBox("setState({ phase_status: 'blocked', blockers: ['Which currency?'] });");
+  await box.supervise();
+  fs.mkdirSync(path.join(box.home, 'longruns/other'));
+  fs.writeFileSync(path.join(box.home, 'longruns/other/session.json'), '{"root":');
+  const board = await openBoard(box);
+
+  expect(await board.needs()).toMatchObject([
+    { kind: 'question', title: OBJECTIVE },
+    { kind: 'obstacle', reason: expect.stringContaining('longruns/other/session.json') },
+  ]);
+  expect(await board.ask('/plans')).toMatchObject({ longruns: [{ report: { objective: OBJECTIVE } }] });
 });
 
 test('a project that cannot be read is named, and does not hide what the others need', async () => {

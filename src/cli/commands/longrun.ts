@@ -1,8 +1,8 @@
 import type { LongrunOptions } from '../../flows/longrun/prepare.ts';
 import { reportLongrun } from '../../flows/longrun/report.ts';
 import { reportMarkdown } from '../../flows/longrun/report-markdown.ts';
+import { commandFor, rootOf } from '../../flows/longrun/root.ts';
 import { detachLongrun, runLongrun } from '../../flows/longrun/run.ts';
-import { commandFor, rootOf } from '../../flows/longrun/session.ts';
 import { diagnoseLongrun, initLongrun, validateLongrun } from '../../flows/longrun/setup.ts';
 import { stopLongrun } from '../../flows/longrun/stop-request.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';

@@ -11,7 +11,8 @@ import { SUPERVISOR } from './contracts.ts';
 import { goodCopyPath } from './last-good.ts';
 import { deliveryBlocker, type Report, reportOf } from './report.ts';
 import { describeChecks, describeSpending } from './report-markdown.ts';
-import { commandFor, type Session, type Stop, saveSession } from './session.ts';
+import { commandFor } from './root.ts';
+import { type Session, type Stop, saveSession } from './session.ts';
 
 const HEADLINES: Record<Stop['outcome'], string> = {
   done: 'Done',

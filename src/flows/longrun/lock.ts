@@ -1,8 +1,9 @@
-import { type Lock, takeLock } from '../../ledger/locks.ts';
+import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
 import { type AgentctlError, refusal } from '../../system/errors.ts';
 import { locate } from '../../workspace/locate.ts';
-import { lockFlow } from '../lock.ts';
-import { allSessions, commandFor, folderLockName, isSupervised } from './session.ts';
+import { flowLockName, lockFlow } from '../lock.ts';
+import { commandFor } from './root.ts';
+import { allSessions, type Session } from './session.ts';
 
 /** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
 export function lockSupervisor(root: string): Lock {
@@ -26,4 +27,13 @@ function supervisorBusy(projectKey: string, root: string): AgentctlError {
     `A supervisor is already at work in this project${pid}.`,
     `Follow it with \`${commandFor('status', other?.root ?? root)}\`, or end it with \`longrun stop\`.`,
   );
+}
+
+export function isSupervised({ root, task, stretch }: Session): boolean {
+  return stretch.ending === null && isLocked(folderLockName(task.projectKey, root));
+}
+
+/** Held for as long as a supervisor is at work in this folder. */
+function folderLockName(projectKey: string, root: string): string {
+  return flowLockName('longrun', `${projectKey}\0${root}`);
 }

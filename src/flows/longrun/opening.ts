@@ -3,7 +3,8 @@ import { readState, requireState } from '../../notebook/notebook.ts';
 import { type AgentctlError, refusal, usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import type { LongrunOptions } from './prepare.ts';
-import { commandFor, loadSession, type Session } from './session.ts';
+import { commandFor } from './root.ts';
+import { loadSession, type Session } from './session.ts';
 import { refuseIfRunning } from './succession.ts';
 
 /* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */

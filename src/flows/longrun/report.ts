@@ -13,17 +13,10 @@ import type { Delivery } from '../announce.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
 import type { Guards } from './guards.ts';
+import { isSupervised } from './lock.ts';
 import { madeProgress } from './progress.ts';
-import {
-  type Criterion,
-  commandFor,
-  type Iteration,
-  isSupervised,
-  loadSession,
-  type Session,
-  type Stop,
-  sessionPath,
-} from './session.ts';
+import { commandFor } from './root.ts';
+import { type Criterion, type Iteration, loadSession, type Session, type Stop, sessionPath } from './session.ts';
 
 /** Where a long run stands. `notebook` is what its workers say; the rest is what the supervisor saw. */
 export interface Report {

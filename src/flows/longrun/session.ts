@@ -1,19 +1,14 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
-import { isLocked } from '../../ledger/locks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
-import { NOTEBOOK } from '../../notebook/format.ts';
-import { type ExitCode, machineError, usageError } from '../../system/errors.ts';
+import { type ExitCode, machineError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
-import { isFolder, realPath } from '../../system/paths.ts';
-import { shellWord } from '../../system/text.ts';
+import { isFolder } from '../../system/paths.ts';
 import type { SandboxMode } from '../../workers/sandbox.ts';
 import { locate } from '../../workspace/locate.ts';
 import type { Delivery } from '../announce.ts';
-import { flowLockName } from '../lock.ts';
 import type { Guards } from './guards.ts';
 
 /* The supervisor's own record of an objective. It is in the home, where no worker's notes can be taken for it. */
@@ -98,19 +93,6 @@ export interface Ending extends Stop {
   notification: Delivery;
 }
 
-/** The folder named, else the nearest one with a notebook, else the root of the work tree. */
-export function rootOf(project: string | undefined): string {
-  if (project !== undefined) {
-    if (isFolder(project)) return realPath(project);
-    throw usageError('USAGE', `--project ${project} is not a folder.`, 'Check the path.');
-  }
-
-  const { tree } = locate(process.cwd());
-  let folder = realPath(process.cwd());
-  while (folder !== tree && !isFolder(path.join(folder, NOTEBOOK))) folder = path.dirname(folder);
-  return folder;
-}
-
 export function sessionPath(root: string, ...parts: string[]): string {
   return homePath('longruns', sha256(`${locate(root).project.key}\0${root}`).slice(0, 16), ...parts);
 }
@@ -119,14 +101,19 @@ export function loadSession(root: string): Session | undefined {
   return readSession(sessionPath(root, 'session.json'));
 }
 
-/** Those of every project that is still there. */
-export function allSessions(): Session[] {
+/** Those of every project that is still there. One that cannot be read hides no other. */
+export function allSessions(onUnreadable?: (error: unknown) => void): Session[] {
   const files = (ifPresent(() => fs.readdirSync(homePath('longruns'))) ?? []).map((folder) =>
     homePath('longruns', folder, 'session.json'),
   );
   return files.flatMap((file) => {
-    const session = readSession(file);
-    return session && isFolder(session.root) && sessionPath(session.root, 'session.json') === file ? session : [];
+    try {
+      const session = readSession(file);
+      return session && isFolder(session.root) && sessionPath(session.root, 'session.json') === file ? session : [];
+    } catch (error) {
+      onUnreadable?.(error);
+      return [];
+    }
   });
 }
 
@@ -139,18 +126,4 @@ function readSession(file: string): Session | undefined {
 export function saveSession(session: Session): void {
   const text = JSON.stringify({ ...session, formatVersion: FORMAT_VERSION });
   writeAtomically(sessionPath(session.root, 'session.json'), text);
-}
-
-export function isSupervised({ root, task, stretch }: Session): boolean {
-  return stretch.ending === null && isLocked(folderLockName(task.projectKey, root));
-}
-
-/** Held for as long as a supervisor is at work in this folder. */
-export function folderLockName(projectKey: string, root: string): string {
-  return flowLockName('longrun', `${projectKey}\0${root}`);
-}
-
-/** A `longrun` command that works from any folder. */
-export function commandFor(words: string, root: string): string {
-  return `agentctl longrun ${words} --project ${shellWord(root)}`;
 }

@@ -13,9 +13,10 @@ import { type Diagnosis, diagnose, examine } from '../../project/doctor.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
-import { lockSupervisor } from './lock.ts';
+import { isSupervised, lockSupervisor } from './lock.ts';
 import { checkObjective } from './opening.ts';
-import { commandFor, isSupervised, loadSession, sessionPath } from './session.ts';
+import { commandFor } from './root.ts';
+import { loadSession, sessionPath } from './session.ts';
 import { refuseIfRunning, retireSession } from './succession.ts';
 
 export interface Initialised {

@@ -5,7 +5,8 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { waitUntil } from '../../system/clock.ts';
 import { ifPresent, writeAtomically } from '../../system/files.ts';
 import { historyOf } from '../../tasks/history.ts';
-import { isSupervised, loadSession, sessionPath } from './session.ts';
+import { isSupervised } from './lock.ts';
+import { loadSession, sessionPath } from './session.ts';
 
 export type Urgency = 'now' | 'after-iteration';
 

@@ -5,7 +5,8 @@ import type { Spending } from '../../tasks/spending.ts';
 import { limitReached } from '../budget.ts';
 import { needsValidation } from './contracts.ts';
 import { stagnantTail } from './progress.ts';
-import { commandFor, type Session, type Stop } from './session.ts';
+import { commandFor } from './root.ts';
+import type { Session, Stop } from './session.ts';
 
 /** Even with the guard on stagnation lifted, a worker that only ever crashes must not be started for ever. */
 const MOST_CRASHES = 3;

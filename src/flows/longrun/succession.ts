@@ -4,7 +4,8 @@ import { refusal } from '../../system/errors.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { concludeTask } from '../cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
-import { commandFor, loadSession } from './session.ts';
+import { commandFor } from './root.ts';
+import { loadSession } from './session.ts';
 
 /* What is owed to a long run before another takes its place. */
 

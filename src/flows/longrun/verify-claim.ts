@@ -10,7 +10,8 @@ import type { Claims } from './claims.ts';
 import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';
 import { criteriaOf, judgeCriteria } from './criteria.ts';
 import { fingerprintOf } from './progress.ts';
-import { type Criterion, commandFor, type Session, type Stop } from './session.ts';
+import { commandFor } from './root.ts';
+import type { Criterion, Session, Stop } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
 import type { Supervision } from './supervision.ts';
 

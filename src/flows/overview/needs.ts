@@ -8,12 +8,14 @@ import { describeAttempt } from '../../tasks/describe.ts';
 import { loadHistory } from '../../tasks/history.ts';
 import { flowContractsPrefix, isOwnedByFlow } from '../../tasks/ownership.ts';
 import { awaitedStep, choicesOf } from '../../tasks/rules/choices.ts';
+import { isSupervised } from '../longrun/lock.ts';
 import { deliveryBlocker } from '../longrun/report.ts';
-import { allSessions, commandFor, isSupervised } from '../longrun/session.ts';
+import { commandFor } from '../longrun/root.ts';
+import type { Session } from '../longrun/session.ts';
 import { listPhases } from '../phases/status.ts';
 import { type AttentionKind, attention } from '../pipeline/views/attention.ts';
 import { type Offer, offersOnLongrun, offersOnPhase, offersOnPlanTask, offersOnTask } from './offers.ts';
-import { type NamedProject, presentProjects, projectNameOf } from './projects.ts';
+import { type NamedProject, presentProjects, projectNameOf, readableSessions } from './projects.ts';
 import { Reading, type Unread } from './reading.ts';
 import { sealProblemOf } from './seals.ts';
 
@@ -61,7 +63,9 @@ export async function needsOfPerson(): Promise<Needs> {
   for (const { ref } of examined) {
     needs.push(...(await reading.from(`the task “${getTask(ref).title}”`, () => taskNeeds(ref, projects))));
   }
-  needs.push(...(await reading.from('the long runs', longrunNeeds)));
+  for (const session of await readableSessions(reading)) {
+    needs.push(...(await reading.from(`the long run of ${session.root}`, () => longrunNeeds(session))));
+  }
   for (const project of projects) {
     needs.push(...(await reading.from(`the phases of ${project.root}`, () => phaseNeeds(project))));
   }
@@ -116,13 +120,13 @@ function taskNeeds(ref: number, projects: NamedProject[]): Need[] {
   return [{ ...about, kind, reason: why, next: step.command, offers: offersOnTask(history) }];
 }
 
-function longrunNeeds(): Need[] {
-  return allSessions().flatMap((session): Need | [] => {
-    const { root, objective, task, stretch } = session;
-    const outcome = stretch.ending?.outcome;
-    if (outcome === 'done' || outcome === 'stopped' || isSupervised(session)) return [];
+function longrunNeeds(session: Session): Need[] {
+  const { root, objective, task, stretch } = session;
+  const outcome = stretch.ending?.outcome;
+  if (outcome === 'done' || outcome === 'stopped' || isSupervised(session)) return [];
 
-    return {
+  return [
+    {
       key: `longrun:${root}`,
       kind: outcome === 'blocked' ? 'question' : 'halted',
       project: projectNameOf(task.projectKey),
@@ -131,8 +135,8 @@ function longrunNeeds(): Need[] {
       next: stretch.ending === null ? commandFor('run', root) : stretch.ending.next,
       subject: { kind: 'plan' },
       offers: offersOnLongrun(session),
-    };
-  });
+    },
+  ];
 }
 
 async function phaseNeeds({ key, root, name }: NamedProject): Promise<Need[]> {

@@ -5,7 +5,7 @@ import { tasksNamed, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isWithin } from '../../system/paths.ts';
 import { type Report, reportOf } from '../longrun/report.ts';
-import { allSessions, type Session } from '../longrun/session.ts';
+import type { Session } from '../longrun/session.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
 import { isHeld } from '../pipeline/actions/rules.ts';
 import { isPresent } from '../pipeline/projects.ts';
@@ -19,7 +19,7 @@ import {
 } from '../pipeline/views/status.ts';
 import { worktreeOf } from '../pipeline/worktree/place.ts';
 import { type Offer, offersOnLongrun, offersOnPhase } from './offers.ts';
-import { presentProjects, projectNameOf } from './projects.ts';
+import { presentProjects, projectNameOf, readableSessions } from './projects.ts';
 import { Reading, type Unread } from './reading.ts';
 
 export interface PipelinePlan extends PlanSummary {
@@ -51,7 +51,7 @@ export async function plansOfEveryProject(): Promise<Plans> {
       plans.phases.push({ project: name, projectKey: key, phase, offers: offersOnPhase(key, phase) });
     }
   }
-  for (const session of await reading.from('the long runs', allSessions)) {
+  for (const session of await readableSessions(reading)) {
     plans.longruns.push(...(await reading.from(`the long run of ${session.root}`, () => [describeLongrun(session)])));
   }
   return plans;

@@ -3,6 +3,7 @@ import { allProjects } from '../../ledger/pipeline/projects.ts';
 import { knownProjects } from '../../ledger/projects.ts';
 import { isFolder } from '../../system/paths.ts';
 import { locate, type Project } from '../../workspace/locate.ts';
+import { allSessions, type Session } from '../longrun/session.ts';
 import { Reading } from './reading.ts';
 
 export interface NamedProject extends Project {
@@ -24,4 +25,8 @@ export async function presentProjects(reading = new Reading()): Promise<NamedPro
 
 export function projectNameOf(projectKey: string): string {
   return namedProjects().find(({ key }) => key === projectKey)?.name ?? '';
+}
+
+export function readableSessions(reading: Reading): Promise<Session[]> {
+  return reading.from('the long runs', () => allSessions((error) => reading.note('the long runs', error)));
 }

@@ -13,9 +13,13 @@ export class Reading {
     try {
       return await read();
     } catch (error) {
-      const { message, hint } = toAgentctlError(error);
-      this.unread.push({ source, reason: `${message} ${hint}` });
+      this.note(source, error);
       return [];
     }
+  }
+
+  note(source: string, error: unknown): void {
+    const { message, hint } = toAgentctlError(error);
+    this.unread.push({ source, reason: `${message} ${hint}` });
   }
 }

@@ -9,7 +9,7 @@ import { lastSequence } from '../../ledger/runs.ts';
 import { move } from './move.ts';
 import { SCHEDULER } from './names.ts';
 import { holdsMergeQueue, inOrderOfUrgency, type Move, nextMove } from './next-move.ts';
-import { kindOf } from './states.ts';
+import { isUnderWay, kindOf } from './states.ts';
 
 export interface Capacity {
   used: number;
@@ -18,7 +18,7 @@ export interface Capacity {
 }
 
 export function unfinishedPlans(projectId: string): Plan[] {
-  return plansOf(projectId).filter(({ state }) => state === 'open' || state === 'landing');
+  return plansOf(projectId).filter(isUnderWay);
 }
 
 /** The project's own, of every unfinished plan. */

@@ -12,6 +12,7 @@ import { awaitCourier } from './outbox/courier.ts';
 import { configOf, registerProject } from './projects.ts';
 import { Scheduler } from './scheduler.ts';
 import { isScheduled, schedulerBusy, wakeScheduler } from './scheduler-lock.ts';
+import { isUnderWay } from './states.ts';
 import { type AttentionItem, attentionIn, draftItems } from './views/attention.ts';
 import { currentPlans, overviewOf, type PipelineStatus } from './views/status.ts';
 
@@ -50,7 +51,7 @@ export async function runPipeline(
   const attention = attentionIn(plans);
 
   // With nothing to run, whoever asked has most likely forgotten to accept a draft.
-  const hadWork = atStart.some(({ state }) => state === 'open' || state === 'landing');
+  const hadWork = atStart.some(isUnderWay);
   const drafts = hadWork ? [] : draftItems(projectId);
   const exitCode = drafts.length > 0 ? EXIT.decision : exitCodeFor(status, attention);
   return { ...status, attention: [...attention, ...drafts], exitCode };

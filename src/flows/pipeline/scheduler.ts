@@ -15,7 +15,7 @@ import { labelOf } from './names.ts';
 import { wakeCourier } from './outbox/courier.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
-import { kindOf } from './states.ts';
+import { areAllMerged, kindOf } from './states.ts';
 import { Workshop } from './workshop.ts';
 
 const POLL_MS = 50;
@@ -116,7 +116,7 @@ export class Scheduler {
       this.#triedToLand.delete(key);
     }
 
-    if (isBusy || this.#triedToLand.has(key) || tasks.some(({ status }) => status !== 'merged')) return;
+    if (isBusy || this.#triedToLand.has(key) || !areAllMerged(tasks)) return;
 
     this.#triedToLand.add(key);
     const configFor = (id: string) => this.#workshops.get(id)?.config ?? configOf(getProject(id));
@@ -160,5 +160,5 @@ function hasProblem(planId: string): boolean {
 
 function isAboutToLand({ id, state }: Plan): boolean {
   const isHeld = branchesOf(id).some(({ problem, pullRequest }) => problem !== null || pullRequest !== null);
-  return state === 'landing' || (!isHeld && tasksOfPlan(id).every(({ status }) => status === 'merged'));
+  return state === 'landing' || (!isHeld && areAllMerged(tasksOfPlan(id)));
 }

@@ -1,3 +1,4 @@
+import type { Plan } from '../../ledger/pipeline/plans.ts';
 import type { PlanTask, Status } from '../../ledger/pipeline/task.ts';
 
 export type Kind = 'idle' | 'active' | 'transient' | 'waiting' | 'suspended' | 'terminal';
@@ -53,6 +54,12 @@ export const kindOf = ({ status }: Pick<PlanTask, 'status'>): Kind => STATES[sta
 /** It ended without being merged. */
 export const isDead = (task: Pick<PlanTask, 'status'>): boolean =>
   kindOf(task) === 'terminal' && task.status !== 'merged';
+
+export const areAllMerged = (tasks: Pick<PlanTask, 'status'>[]): boolean =>
+  tasks.every(({ status }) => status === 'merged');
+
+/** It has tasks, and has been neither delivered nor closed. */
+export const isUnderWay = ({ state }: Pick<Plan, 'state'>): boolean => state === 'open' || state === 'landing';
 
 export function mayMove(task: Pick<PlanTask, 'status' | 'progress'>, to: Status): boolean {
   if (to === 'cancelled') return kindOf(task) !== 'terminal';

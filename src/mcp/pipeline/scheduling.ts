@@ -7,6 +7,7 @@ import { appendTask } from '../../flows/pipeline/plans/append.ts';
 import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
 import { projectNamed } from '../../flows/pipeline/projects.ts';
 import { wakeScheduler } from '../../flows/pipeline/scheduler-lock.ts';
+import { isUnderWay } from '../../flows/pipeline/states.ts';
 import { pipelineStatus, summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
@@ -18,7 +19,7 @@ const texts = z.array(z.string().min(1));
 const scheduledSchema = planSchema.extend({ success: z.literal(true), tasks: z.array(taskSchema), warnings: notices });
 
 async function start({ plan, tasks, warnings }: Scheduled): Promise<z.input<typeof scheduledSchema>> {
-  if (plan.state === 'open' || plan.state === 'landing') await wakeScheduler(plan.projectId);
+  if (isUnderWay(plan)) await wakeScheduler(plan.projectId);
   return {
     success: true,
     ...publishPlan(summarizePlan(plan)),

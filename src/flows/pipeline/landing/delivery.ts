@@ -14,7 +14,12 @@ import { deleteBranch, holdsWorkOf, tipOf } from '../../../workspace/refs.ts';
 import { resolveCommit } from '../../../workspace/repository.ts';
 import { emit } from '../events.ts';
 import { isPresent } from '../projects.ts';
+import { areAllMerged, isUnderWay } from '../states.ts';
 import { mergedInto, planTip } from '../worktree/branches.ts';
+
+export function isReadyToLand(planId: string): boolean {
+  return isUnderWay(getPlan(planId)) && areAllMerged(tasksOfPlan(planId));
+}
 
 export async function isHeldByBase(branch: PlanBranch): Promise<boolean> {
   return (await commitHolding(branch)) !== null;
@@ -22,10 +27,7 @@ export async function isHeldByBase(branch: PlanBranch): Promise<boolean> {
 
 /** Marks a plan delivered if its tasks are merged and every base holds them, however they got there. */
 export async function settleDelivery(plan: Plan): Promise<boolean> {
-  const isComplete = () =>
-    ['open', 'landing'].includes(getPlan(plan.id).state) &&
-    tasksOfPlan(plan.id).every(({ status }) => status === 'merged');
-  if (!isComplete()) return false;
+  if (!isReadyToLand(plan.id)) return false;
 
   const holders = new Map<PlanBranch, string>();
   for (const branch of branchesOf(plan.id)) {
@@ -35,7 +37,7 @@ export async function settleDelivery(plan: Plan): Promise<boolean> {
   }
 
   const isDelivered = transaction(() => {
-    if (!isComplete()) return false;
+    if (!isReadyToLand(plan.id)) return false;
 
     updatePlan(plan.id, { state: 'delivered' });
     for (const [branch, commit] of holders) {

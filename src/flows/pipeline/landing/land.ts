@@ -22,7 +22,7 @@ import { specFrom } from '../plans/spec.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { advance, baseTip, mergedInto, planTip } from '../worktree/branches.ts';
-import { isHeldByBase, settleDelivery } from './delivery.ts';
+import { isHeldByBase, isReadyToLand, settleDelivery } from './delivery.ts';
 import { writePullRequest } from './pull-request.ts';
 import { rehearse } from './rehearse.ts';
 
@@ -76,9 +76,7 @@ export function retryLanding({ id, projectId }: Plan): void {
 
 function beginLanding({ id }: Plan): boolean {
   return transaction(() => {
-    const { state } = getPlan(id);
-    const isDue =
-      (state === 'open' || state === 'landing') && tasksOfPlan(id).every(({ status }) => status === 'merged');
+    const isDue = isReadyToLand(id);
     if (isDue) updatePlan(id, { state: 'landing' });
     return isDue;
   });

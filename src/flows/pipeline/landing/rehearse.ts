@@ -14,10 +14,10 @@ import { type HookedGit, stopAbandonedGit } from '../../../workspace/supervised-
 import { addWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { concludeTask, openCycle } from '../../cycles.ts';
 import { Driver, type FlowObserver } from '../../driver.ts';
+import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { termsFor } from '../job.ts';
 import { planLabelOf, SCHEDULER } from '../names.ts';
-import { throwOutsideCause } from '../stages/attempts.ts';
 import { mergedInto } from '../worktree/branches.ts';
 import { copyInto } from '../worktree/copy.ts';
 import { worktreeOf } from '../worktree/place.ts';

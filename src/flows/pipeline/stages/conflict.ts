@@ -6,12 +6,12 @@ import { treeWith } from '../../../workspace/commit.ts';
 import { commitTree, hasConflictMarkers, resetTo } from '../../../workspace/merge.ts';
 import { changedBetween } from '../../../workspace/refs.ts';
 import { readCommitEntries } from '../../../workspace/repository.ts';
+import { attempt } from '../attempts.ts';
 import { writeMerger } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { type Clash, refreshMessage } from '../worktree/refresh.ts';
 import { rewind } from '../worktree/set-aside.ts';
-import { attempt } from './attempts.ts';
 
 export function meetFreshnessConflict(job: Job, clash: Clash, resume: Conflict['resume']): void {
   job.move('merging', {

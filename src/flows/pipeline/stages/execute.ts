@@ -1,5 +1,6 @@
 import { transaction } from '../../../ledger/database.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
+import { attempt } from '../attempts.ts';
 import { writeExecution } from '../contracts.ts';
 import { emit } from '../events.ts';
 import type { Job } from '../job.ts';
@@ -8,7 +9,6 @@ import { changeOf, commitWork, foldWorkers } from '../worktree/commit.ts';
 import { uncommittedIn } from '../worktree/edits.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
-import { attempt } from './attempts.ts';
 import { meetFreshnessConflict } from './conflict.ts';
 
 export async function execute(job: Job): Promise<void> {

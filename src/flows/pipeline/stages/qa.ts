@@ -1,11 +1,11 @@
 import { accountOf } from '../../../tasks/follow-up.ts';
+import { attempt } from '../attempts.ts';
 import { writeQaValidation, writeTesting } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { changeOf, commitWork, foldWorkers, headOf } from '../worktree/commit.ts';
 import { uncommittedIn } from '../worktree/edits.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { rewind } from '../worktree/set-aside.ts';
-import { attempt } from './attempts.ts';
 
 /* QA gets one try of each kind. Its tests are committed only once they pass. */
 

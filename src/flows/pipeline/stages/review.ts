@@ -4,13 +4,13 @@ import { TESTS_WEAKENED } from '../../../evidence/status.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
 import { undo } from '../../../tasks/undo/undo.ts';
 import { blockingFindings } from '../../../workers/answer/answer.ts';
+import { attempt, runChecksAlone } from '../attempts.ts';
 import { writeRecheck, writeReview } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import type { Chore } from '../names.ts';
 import { changeOf, commitWork, headOf } from '../worktree/commit.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
-import { attempt, runChecksAlone } from './attempts.ts';
 import { meetFreshnessConflict } from './conflict.ts';
 import { weakeningBetween } from './weakening.ts';
 

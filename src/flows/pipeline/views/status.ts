@@ -5,7 +5,7 @@ import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { settleAll } from '../../../runs/settle.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { isScheduled } from '../scheduler-lock.ts';
-import { isDead, kindOf } from '../states.ts';
+import { isDead, isUnderWay, kindOf } from '../states.ts';
 
 export type DeliveryStatus = 'not_scheduled' | 'in_progress' | 'pending_review' | 'partial' | 'delivered';
 
@@ -56,7 +56,7 @@ export async function settlePlans(plans: Plan[]): Promise<void> {
 export function currentPlans(projectId: string): Plan[] {
   const scheduled = plansOf(projectId).filter(({ id }) => branchesOf(id).length > 0);
   const underWay = scheduled.filter(
-    (plan) => ['open', 'landing'].includes(plan.state) && deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial',
+    (plan) => isUnderWay(plan) && deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial',
   );
   return underWay.length > 0 ? underWay : scheduled.slice(-1);
 }

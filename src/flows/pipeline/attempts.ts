@@ -1,16 +1,16 @@
-import { type Contract, isReadOnly, type TaskType } from '../../../contract/contract.ts';
-import type { RunRecord } from '../../../ledger/runs.ts';
-import { loadPlan } from '../../../runs/plan.ts';
-import { readSealedResult, type SealedResult } from '../../../runs/sealed.ts';
-import { historyOf } from '../../../tasks/history.ts';
-import { draftRetry } from '../../../tasks/retry.ts';
-import { isSpent, standingOf } from '../../../tasks/rules/standing.ts';
-import { flowContractsFolder } from '../../contracts.ts';
-import { concludeTask, decideOn } from '../../cycles.ts';
-import { hasOutsideCause, throwErrorOf } from '../../outside-cause.ts';
-import { requireAgent } from '../agent.ts';
-import type { Job } from '../job.ts';
-import { type Chore, runTaskOf, SCHEDULER } from '../names.ts';
+import { type Contract, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import { loadPlan } from '../../runs/plan.ts';
+import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { historyOf } from '../../tasks/history.ts';
+import { draftRetry } from '../../tasks/retry.ts';
+import { isSpent, standingOf } from '../../tasks/rules/standing.ts';
+import { flowContractsFolder } from '../contracts.ts';
+import { concludeTask, decideOn } from '../cycles.ts';
+import { hasOutsideCause, throwErrorOf } from '../outside-cause.ts';
+import { requireAgent } from './agent.ts';
+import type { Job } from './job.ts';
+import { type Chore, runTaskOf, SCHEDULER } from './names.ts';
 
 export interface Assignment {
   taskType: TaskType;

@@ -1,0 +1,24 @@
+import path from 'node:path';
+import { NOTEBOOK } from '../../notebook/format.ts';
+import { usageError } from '../../system/errors.ts';
+import { isFolder, realPath } from '../../system/paths.ts';
+import { shellWord } from '../../system/text.ts';
+import { locate } from '../../workspace/locate.ts';
+
+/** The folder named, else the nearest one with a notebook, else the root of the work tree. */
+export function rootOf(project: string | undefined): string {
+  if (project !== undefined) {
+    if (isFolder(project)) return realPath(project);
+    throw usageError('USAGE', `--project ${project} is not a folder.`, 'Check the path.');
+  }
+
+  const { tree } = locate(process.cwd());
+  let folder = realPath(process.cwd());
+  while (folder !== tree && !isFolder(path.join(folder, NOTEBOOK))) folder = path.dirname(folder);
+  return folder;
+}
+
+/** A `longrun` command that works from any folder. */
+export function commandFor(words: string, root: string): string {
+  return `agentctl longrun ${words} --project ${shellWord(root)}`;
+}
