@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { query } from './ledger.js';
-import { kill, processesOf } from './processes.js';
+import { isFork, kill, processesOf, variableOf } from './processes.js';
 import { WORKER } from './world.js';
 
 /** Each target's share of the kills. */
@@ -9,19 +9,19 @@ const SHARES = { cli: 20, runner: 28, worker: 18, guardian: 6, solve: 7, phase: 
 const KILLS_A_RUN = 1.5;
 const HEAD_START = 10;
 
-/** Deals `total` kills, and counts them in `tally` as they land. */
-export async function storm(world, total, random, tally) {
+/** Deals `total` kills, and records them in the world as they land. */
+export async function storm(world, total, random) {
   const quotas = quotasFor(total);
   const linger = `${world.box.signals}/linger`;
-  for (const target of Object.keys(quotas)) tally.targets[target] = 0;
+  const dealtTo = (target) => world.kills.filter((victim) => victim.target === target).length;
 
-  for (let dealt = 0; dealt < total && !world.isAbandoned; ) {
+  while (world.kills.length < total && !world.isAbandoned) {
     await sleep(50 + random.below(300));
-    const runs = runsIn(world.box);
+    const runs = stagesIn(world.box);
 
     // Paced by progress: by the clock, a slow machine would have every process die while it starts.
     const progress = (HEAD_START + runs.filter(({ stage }) => stage === 'sealed').length * KILLS_A_RUN) / total;
-    const due = Object.keys(quotas).filter((target) => tally.targets[target] < quotas[target] * Math.min(1, progress));
+    const due = Object.keys(quotas).filter((target) => dealtTo(target) < quotas[target] * Math.min(1, progress));
     if (due.includes('worker')) world.box.signal('linger');
     else fs.rmSync(linger, { force: true });
     if (due.length === 0) continue;
@@ -31,9 +31,7 @@ export async function storm(world, total, random, tally) {
       const victim = random.pick(victims[target] ?? []);
       if (victim === undefined || !kill(world.box, victim.pid)) continue;
 
-      dealt += 1;
-      tally.targets[target] += 1;
-      if (target === 'runner') tally.stages[victim.stage] = (tally.stages[victim.stage] ?? 0) + 1;
+      world.kills.push({ ...victim, target, killedAt: new Date().toISOString() });
     }
   }
   fs.rmSync(linger, { force: true });
@@ -48,7 +46,7 @@ function quotasFor(total) {
   return quotas;
 }
 
-function runsIn(box) {
+function stagesIn(box) {
   try {
     return query(box, 'SELECT stage, runnerPid FROM runs');
   } catch {
@@ -59,20 +57,23 @@ function runsIn(box) {
 
 function victimsIn({ box, commands }, runs, random) {
   const processes = processesOf(box);
-  const running = (script) => processes.filter(({ words }) => words.some((word) => word.endsWith(script)));
+  const running = (script) =>
+    processes.filter((found) => found.words.some((word) => word.endsWith(script)) && !isFork(found));
   const stageOf = (pid) => runs.findLast(({ runnerPid }) => runnerPid === pid)?.stage ?? 'starting';
 
   // Most runners are queued at any moment, so the stage is drawn first. Likewise, most guardians only wait.
-  const runners = running('/runner.js').map(({ pid }) => ({ pid, stage: stageOf(pid) }));
+  const runners = running('/runner.js').map(({ pid, words }) => ({ pid, runId: words[2], stage: stageOf(pid) }));
   const stage = random.pick([...new Set(runners.map((runner) => runner.stage))]);
   const guardians = running('/guardian.js');
   const recovering = guardians.filter(({ words }) => words[0] === process.execPath);
 
   const victims = {
     runner: runners.filter((runner) => runner.stage === stage),
-    worker: running(WORKER),
+    worker: running(WORKER).map(({ pid }) => ({ pid, runId: variableOf(pid, 'AGENTCTL_RUN_ID') })),
     guardian: recovering.length > 0 ? recovering : guardians,
   };
-  for (const [pid, target] of commands) victims[target] = [...(victims[target] ?? []), { pid }];
+  for (const [pid, command] of commands) {
+    victims[command.target] = [...(victims[command.target] ?? []), { pid, ...command }];
+  }
   return victims;
 }

@@ -8,6 +8,17 @@ export function processesOf(box) {
     .map((pid) => ({ pid: Number(pid), words: read(pid, 'cmdline').split('\0') }));
 }
 
+/** A child bears its parent's command line until it starts its own program. */
+export function isFork({ pid, words }) {
+  const parent = /^PPid:\s+(\d+)/m.exec(read(pid, 'status'))?.[1];
+  return read(parent, 'cmdline') === words.join('\0');
+}
+
+export function variableOf(pid, name) {
+  const variables = read(pid, 'environ').split('\0');
+  return variables.find((variable) => variable.startsWith(`${name}=`))?.slice(name.length + 1);
+}
+
 /** Says whether the signal met a live process of the sandbox. */
 export function kill(box, pid) {
   try {
@@ -19,7 +30,7 @@ export function kill(box, pid) {
 
 /** A process that has ended has no environment, even before its parent has reaped it. */
 function belongsTo(box, pid) {
-  return read(pid, 'environ').split('\0').includes(`AGENTCTL_HOME=${box.home}`);
+  return variableOf(pid, 'AGENTCTL_HOME') === box.home;
 }
 
 function read(pid, file) {

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Sandbox } from '../support/sandbox.js';
 import { audit } from './audit/audit.js';
 import { dispatchLane } from './dispatches.js';
+import { printFigures } from './figures.js';
 import { FLOWS, flowLane } from './flows.js';
 import { storm } from './killer.js';
-import { query } from './ledger.js';
 import { readOptions } from './options.js';
 import { kill, processesOf } from './processes.js';
 import { randomStream } from './random.js';
@@ -19,7 +19,7 @@ const EXIT_ALLOWANCE_MS = 15_000;
 const { kills, seed, minutes, lanesAFlow } = readOptions();
 const box = new Sandbox();
 const world = new World(box);
-const tally = { targets: {}, stages: {}, flows: {} };
+const flowsEnded = {};
 console.log(`Soak: ${kills} kills, seed ${seed}, at most ${minutes} minutes`);
 
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => abandon(`Stopped by ${signal}`));
@@ -42,10 +42,10 @@ async function play() {
   const flows = Object.keys(FLOWS).flatMap((name) =>
     Array.from({ length: lanesAFlow }, async (_, lane) => {
       const ended = await flowLane(world, name, randomStream(seed, `${name} ${lane}`));
-      tally.flows[name] = (tally.flows[name] ?? 0) + ended;
+      flowsEnded[name] = (flowsEnded[name] ?? 0) + ended;
     }),
   );
-  const killer = storm(world, kills, randomStream(seed, 'killer'), tally).finally(() => {
+  const killer = storm(world, kills, randomStream(seed, 'killer')).finally(() => {
     world.isStormy = false;
   });
 
@@ -62,7 +62,7 @@ async function abandon(reason) {
   if (world.isAbandoned) return;
 
   world.isAbandoned = true;
-  const running = [...world.commands].map(([pid, target]) => `${target} ${pid}`);
+  const running = [...world.commands].map(([pid, { target }]) => `${target} ${pid}`);
   world.problems.push(`${reason}. Still running: ${running.join(', ')}`);
   await killAll();
 }
@@ -73,14 +73,7 @@ async function killAll() {
 }
 
 function report() {
-  const list = (counts) => Object.entries(counts).map(([name, count]) => `${name} ${count}`);
-  const endings = query(box, 'SELECT coalesce(errorCode, status) AS name, count(*) AS count FROM runs GROUP BY 1');
-  const dealt = Object.values(tally.targets).reduce((sum, count) => sum + count, 0);
-
-  console.log(`Kills: ${dealt} (${list(tally.targets).join(', ')})`);
-  console.log(`Runners killed while: ${list(tally.stages).join(', ')}`);
-  console.log(`Runs: ${endings.map(({ name, count }) => `${name} ${count}`).join(', ')}`);
-  console.log(`Flows driven to their end: ${list(tally.flows).join(', ')}`);
+  printFigures(world, flowsEnded);
   for (const problem of world.problems) console.log(`PROBLEM: ${problem}`);
   console.log(
     `${world.problems.length === 0 ? 'Passed' : 'Failed'} in ${Math.round(process.uptime())} s, seed ${seed}`,

@@ -43,5 +43,6 @@ function advanceNotebook() {
   const state = JSON.parse(fs.readFileSync(NOTEBOOK, 'utf8'));
   const status = fs.existsSync('src/halfway.txt') ? 'done' : 'implementing';
   write('src/halfway.txt', '');
+  note('notebook');
   write(NOTEBOOK, JSON.stringify({ ...state, phase_status: status }, null, 2));
 }

@@ -7,8 +7,10 @@ export const WORKER = fileURLToPath(new URL('./worker.js', import.meta.url));
 export class World {
   projects = [];
   problems = [];
-  /** The target that each running command is, by pid. */
+  /** The running commands that may be killed, by pid. */
   commands = new Map();
+  /** Every victim so far: a runner or a worker with its `runId`, a command with its `root`, `args` and `startedAt`. */
+  kills = [];
   isStormy = true;
   isAbandoned = false;
 
@@ -33,9 +35,10 @@ export class World {
   async command(project, args, target) {
     if (this.isAbandoned) throw new Error(`${project.name} was still at \`${args.join(' ')}\``);
 
+    const startedAt = new Date().toISOString();
     // Linux shares the processor out by session. In one with all its commands, the killer would starve.
     const { child, ended } = this.box.start([...args, '--json'], { cwd: project.root, detached: true });
-    if (target !== undefined) this.commands.set(child.pid, target);
+    if (target !== undefined) this.commands.set(child.pid, { target, root: project.root, args, startedAt });
     child.on('exit', () => this.commands.delete(child.pid));
 
     const { code, stdout, stderr } = await ended;

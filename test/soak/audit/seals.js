@@ -3,9 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { query } from '../ledger.js';
 
-/** All that kills and the soak's own bad work can explain. A worker killed amid a write leaves the notebook invalid. */
-const EXPLICABLE = [undefined, 'INTERRUPTED', 'WORKER_CRASHED', 'CHECK_FAILED', 'STATE_INVALID'];
-
 const homeCopyOf = (box, run, file) => path.join(box.home, 'runs', run.id, 'sealed', path.basename(file));
 const readIfPresent = (file) => (fs.existsSync(file) ? fs.readFileSync(file) : undefined);
 
@@ -33,20 +30,4 @@ export async function auditSeals(world, runs) {
     if (code !== 0) problems.push(`verify-hash fails in ${project.name}: ${stderr}`);
   }
   return problems;
-}
-
-/** Holds each verdict against what its worker noted of itself, outside the workspace. */
-export function auditVerdicts(box, runs) {
-  return runs.flatMap(({ id, worker, status, result }) => {
-    const notes = String(readIfPresent(path.join(box.signals, id)) ?? '').split('\n');
-    const { code, message } = result.workerError ?? {};
-
-    return [
-      status !== result.status && `Run ${id} is ${status} in the ledger and ${result.status} in its result`,
-      notes.filter((note) => note === 'started').length > 1 && `Run ${id} started its worker twice`,
-      result.deliverable && worker !== 'none' && !notes.includes('good') && `Run ${id} calls bad work good`,
-      code === 'CHECK_FAILED' && notes.includes('good') && `Run ${id} calls good work bad: ${message}`,
-      !EXPLICABLE.includes(code) && `Run ${id} ended as no kill explains: ${code}, ${message}`,
-    ].filter(Boolean);
-  });
 }
