@@ -19,7 +19,7 @@ function sleeper(env) {
 onLinux("the soak's audit passes a sound home, and names each kind of damage that is planted in it", async () => {
   const world = new World(sandbox());
   const { box } = world;
-  const project = world.addProject('planted');
+  const project = world.addProject('lead');
   const run = (task) => {
     const contract = contractIn(project, task, { manner: 'good', random: randomStream(1, task) });
     return world.command(project, ['dispatch', contract, '--wait']);
@@ -28,6 +28,7 @@ onLinux("the soak's audit passes a sound home, and names each kind of damage tha
   await until(() => processesOf(box).length === 0);
   expect(await audit(world)).toEqual([]);
 
+  await world.command(project, ['task', 'reopen', 'first', '--note', 'Planted']);
   const ledger = connect(`${box.home}/ledger.sqlite`);
   ledger.exec(`
     UPDATE runs SET status = 'RUNNING' WHERE id = '${first.runId}';
@@ -39,6 +40,7 @@ onLinux("the soak's audit passes a sound home, and names each kind of damage tha
   fs.appendFileSync(first.logArtifact, 'More.');
   box.write(`${box.signals}/${second.runId}`, 'started\nstarted\nbad\n');
   project.write('src/.agentctl-0123456789abcdef.tmp', '');
+  project.write('src/second.txt', 'done by another');
   project.write('mine/untracked.txt', 'Other bytes.');
   project.git('reset', '--quiet', 'HEAD^');
   project.git('commit', '--quiet', '--message=Swept in', '--only', 'mine/dirty.txt');
@@ -54,12 +56,14 @@ onLinux("the soak's audit passes a sound home, and names each kind of damage tha
       'lost the staged version of mine/staged.txt',
       `lost the commit ${project.commits[1]}`,
       "has the user's uncommitted work",
+      `Run ${second.runId} delivered src/second.txt, which reads "done by another"`,
       'is RUNNING in the ledger and SUCCESS in its result',
       'started its worker twice',
       'calls bad work good',
       `Wrong hash: ${first.logArtifact}`,
       'verify-hash fails',
       `Run ${second.runId} is miscounted`,
+      'first shows cycle 2',
       'second shows 0 implementation attempts, not 1',
     ].map((words) => expect.stringContaining(words)),
   );

@@ -11,6 +11,9 @@ export function runsIn(box) {
   );
 }
 
+/** Whether a lead dispatched the run, and not a flow. Each has projects of its own. */
+export const isByLead = ({ root }) => path.basename(root).startsWith('lead-');
+
 /** Reads the ledger directly: a command would first mend what it found. */
 export function query(box, sql, ...parameters) {
   const file = path.join(box.home, 'ledger.sqlite');

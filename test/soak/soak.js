@@ -35,7 +35,7 @@ try {
 report();
 
 async function play() {
-  const projects = Array.from({ length: REPOSITORIES }, () => world.addProject('dispatch'));
+  const projects = Array.from({ length: REPOSITORIES }, () => world.addProject('lead'));
   const dispatches = Array.from({ length: DISPATCHES }, (_, lane) =>
     dispatchLane(world, projects[lane % REPOSITORIES], lane, randomStream(seed, `dispatch ${lane}`)),
   );

@@ -1,5 +1,6 @@
 import { runsIn } from '../ledger.js';
 import { auditCounts } from './counts.js';
+import { auditDeliveries } from './deliveries.js';
 import { auditLeftovers } from './leftovers.js';
 import { auditSeals, sealedResultOf } from './seals.js';
 import { auditUserWork } from './user-work.js';
@@ -18,6 +19,7 @@ export async function audit(world) {
       .map(({ id, status }) => `Run ${id} still reads as ${status}`),
     ...auditLeftovers(world),
     ...projects.flatMap(auditUserWork),
+    ...auditDeliveries(world, sealed),
     ...auditVerdicts(world, sealed),
     ...(await auditSeals(world, runs)),
     ...(await auditCounts(world, sealed)),
