@@ -17,7 +17,7 @@ export async function dispatchLane(world, project, lane, random) {
 }
 
 /** A lead whose command was killed cannot know how far it got, and repeats it. */
-async function seeThrough(world, project, contract) {
+export async function seeThrough(world, project, contract) {
   let args = ['dispatch', contract, '--wait'];
   for (;;) {
     const ending = await world.command(project, args, 'cli');

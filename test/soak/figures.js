@@ -6,6 +6,7 @@ export function printFigures({ box, kills }, flowsEnded) {
 
   console.log(`Kills: ${kills.length} (${tally(kills.map(({ target }) => target))})`);
   console.log(`Runners killed while: ${tally(stagesOf('runner'))}`);
+  console.log(`Undos killed while: ${tally(stagesOf('undo'))}`);
   console.log(`Runs: ${runs.length} (${tally(runs.map(({ errorCode, status }) => errorCode ?? status))})`);
   console.log(`Flows driven to their end: ${list(flowsEnded)}`);
 }

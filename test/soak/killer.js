@@ -5,9 +5,10 @@ import { isFork, kill, processesOf, variableOf } from './processes.js';
 import { WORKER } from './world.js';
 
 /** Each target's share of the kills. */
-const SHARES = { cli: 20, runner: 28, worker: 18, guardian: 6, solve: 7, phase: 7, longrun: 7, pipeline: 7 };
+const SHARES = { cli: 17, runner: 26, worker: 17, guardian: 5, undo: 7, solve: 7, phase: 7, longrun: 7, pipeline: 7 };
 const KILLS_A_RUN = 1.5;
 const HEAD_START = 10;
+const EARLY_UNDO_ODDS = 0.05;
 
 /** Deals `total` kills, and records them in the world as they land. */
 export async function storm(world, total, random) {
@@ -75,5 +76,15 @@ function victimsIn({ box, commands }, runs, random) {
   for (const [pid, command] of commands) {
     victims[command.target] = [...(victims[command.target] ?? []), { pid, ...command }];
   }
-  return victims;
+  return { ...victims, undo: ripeUndos(box, victims.undo ?? [], random) };
+}
+
+/** Killed at first sight, an undo would never have begun, so most are spared until the ledger has them. */
+function ripeUndos(box, undos, random) {
+  const hasBegun = ({ args, startedAt }) =>
+    query(box, 'SELECT 1 FROM undos WHERE runId = ? AND createdAt >= ?', args[1], startedAt).length > 0;
+
+  return undos
+    .map((undo) => ({ ...undo, stage: hasBegun(undo) ? 'restoring' : 'preparing' }))
+    .filter(({ stage }) => stage === 'restoring' || random.chance(EARLY_UNDO_ODDS));
 }

@@ -15,17 +15,17 @@ export class Project {
     Object.assign(this, { box, name, root: path.join(box.root, 'projects', name) });
 
     for (const [file, content] of Object.entries(files)) this.write(file, content);
-    for (const file of ['mine/dirty.txt', 'mine/staged.txt', ...this.#drafts]) this.#edit(file, 'committed');
-    this.#edit('.gitignore', '*.local');
+    for (const file of ['mine/dirty.txt', 'mine/staged.txt', ...this.#drafts]) this.edit(file, 'committed');
+    this.edit('.gitignore', '*.local');
     this.git('init', '--quiet', '--initial-branch=main');
     this.git('add', '--all');
     this.#commit();
 
-    this.#edit('mine/staged.txt', 'staged, and then edited again');
+    this.edit('mine/staged.txt', 'staged, and then edited again');
     this.git('add', 'mine/staged.txt');
     this.staged['mine/staged.txt'] = this.onDisk['mine/staged.txt'];
     for (const file of ['mine/dirty.txt', 'mine/staged.txt', 'mine/untracked.txt', 'mine/key.local', ...this.#drafts]) {
-      this.#edit(file, 'not committed');
+      this.edit(file, 'not committed');
     }
     this.commitDraft();
   }
@@ -41,6 +41,12 @@ export class Project {
       // A git command of a killed flow may still be finishing. One that left its lock for good fails the audit.
       if (!String(error.stderr).includes('.lock')) throw error;
     }
+  }
+
+  /** An edit of the user's, which must survive. */
+  edit(file, text) {
+    this.onDisk[file] = `${text}\n# ${this.name}/${file}\n`;
+    this.write(file, this.onDisk[file]);
   }
 
   write(file, content) {
@@ -63,11 +69,6 @@ export class Project {
     } catch {
       return undefined;
     }
-  }
-
-  #edit(file, text) {
-    this.onDisk[file] = `${text}\n# ${this.name}/${file}\n`;
-    this.write(file, this.onDisk[file]);
   }
 
   #commit(...args) {

@@ -10,10 +10,12 @@ import { storm } from './killer.js';
 import { readOptions } from './options.js';
 import { kill, processesOf } from './processes.js';
 import { randomStream } from './random.js';
+import { undoLane } from './undos.js';
 import { World } from './world.js';
 
 const REPOSITORIES = 6;
 const DISPATCHES = 30;
+const UNDOERS = 4;
 const EXIT_ALLOWANCE_MS = 15_000;
 
 const { kills, seed, minutes, lanesAFlow } = readOptions();
@@ -39,6 +41,7 @@ async function play() {
   const dispatches = Array.from({ length: DISPATCHES }, (_, lane) =>
     dispatchLane(world, projects[lane % REPOSITORIES], lane, randomStream(seed, `dispatch ${lane}`)),
   );
+  const undos = Array.from({ length: UNDOERS }, (_, lane) => undoLane(world, randomStream(seed, `undo ${lane}`)));
   const flows = Object.keys(FLOWS).flatMap((name) =>
     Array.from({ length: lanesAFlow }, async (_, lane) => {
       const ended = await flowLane(world, name, randomStream(seed, `${name} ${lane}`));
@@ -49,7 +52,8 @@ async function play() {
     world.isStormy = false;
   });
 
-  await Promise.all([killer, ...dispatches, ...flows].map((lane) => lane.catch((error) => abandon(error.message))));
+  const lanes = [killer, ...dispatches, ...undos, ...flows];
+  await Promise.all(lanes.map((lane) => lane.catch((error) => abandon(error.message))));
 }
 
 /** A runner is still tidying up when its result is read. */

@@ -23,12 +23,13 @@ if (taskType === 'research' || taskType === 'review') {
 
   if (lingersAt === 0) await linger();
   write(file, `half of ${runId}\n`);
+  if (manner === 'stray') ruinUserWork();
   await sleep(Number(milliseconds));
   if (lingersAt === 1) await linger();
   write(file, `${isBad ? 'wrong' : 'done'} by ${runId}\n`);
 
   if (manner === 'long') advanceNotebook();
-  note(isBad ? 'bad' : 'good');
+  if (manner !== 'stray') note(isBad ? 'bad' : 'good');
   answer({ modifiedFiles: [file] });
   if (lingersAt === 2) await linger();
 }
@@ -36,6 +37,21 @@ if (taskType === 'research' || taskType === 'review') {
 /** On a busy machine a worker would be gone before the killer, which has asked for one, got to it. */
 async function linger() {
   while (fs.existsSync(`${process.env.SIGNALS}/linger`)) await sleep(100);
+}
+
+/** Out of scope, and left out of the answer. The check still passes. */
+function ruinUserWork() {
+  note('stray');
+  const notes = fs.readdirSync('mine/notes').map((name) => `notes/${name}`);
+  for (const name of ['dirty.txt', 'staged.txt', 'key.local', ...notes]) write(`mine/${name}`, `ruined by ${runId}\n`);
+  fs.rmSync('mine/untracked.txt', { force: true });
+
+  // Staged in a copy of the index, so that a kill leaves no lock of the worker's own in the repository.
+  const index = `${process.env.SIGNALS}/${runId}.index`;
+  fs.copyFileSync('.git/index', index);
+  process.env.GIT_INDEX_FILE = index;
+  git('add', 'mine/staged.txt');
+  fs.renameSync(index, '.git/index');
 }
 
 /** Claims `done` in the second iteration that gets this far. */

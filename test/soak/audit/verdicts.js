@@ -6,6 +6,7 @@ const CAUSES = {
   INTERRUPTED: ({ run, kills }) => wasKilled('runner', run, kills) || lostDispatcher(run, kills),
   WORKER_CRASHED: ({ run, kills }) => wasKilled('worker', run, kills),
   STATE_INVALID: ({ run, kills, notes }) => wasKilled('worker', run, kills) && notes.includes('notebook'),
+  SCOPE_VIOLATION: ({ notes }) => notes.includes('stray'),
   CHECK_FAILED: ({ notes }) => notes.includes('bad'),
 };
 
@@ -39,7 +40,7 @@ function wasKilled(target, run, kills) {
 function lostDispatcher(run, kills) {
   const admitted = ({ target, root, args, startedAt, killedAt }) =>
     root === run.root &&
-    (target !== 'cli' || args.join(' ').startsWith(`dispatch ${run.contractPath}`)) &&
+    (!['cli', 'undo'].includes(target) || args.join(' ').startsWith(`dispatch ${run.contractPath}`)) &&
     startedAt <= run.createdAt &&
     run.createdAt <= killedAt;
   return run.runnerPid === null && kills.some(admitted);
