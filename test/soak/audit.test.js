@@ -26,7 +26,8 @@ onLinux("the soak's audit passes a sound home, and names each kind of damage tha
   };
   const [first, second] = [await run('first'), await run('second')];
   await until(() => processesOf(box).length === 0);
-  expect(await audit(world)).toEqual([]);
+  expect(await audit(world, 1)).toEqual([]);
+  expect(await audit(world, 2)).toEqual(['The peak of live dispatches is 1, short of 2']);
 
   await world.command(project, ['task', 'reopen', 'first', '--note', 'Planted']);
   const ledger = connect(`${box.home}/ledger.sqlite`);

@@ -18,7 +18,7 @@ const DISPATCHES = 30;
 const UNDOERS = 4;
 const EXIT_ALLOWANCE_MS = 15_000;
 
-const { kills, seed, minutes, lanesAFlow } = readOptions();
+const { kills, seed, minutes, lanesAFlow, leastLive } = readOptions();
 const box = new Sandbox();
 const world = new World(box);
 const flowsEnded = {};
@@ -30,7 +30,7 @@ setTimeout(() => abandon(`Not finished after ${minutes} minutes`), minutes * 60_
 try {
   await play();
   await letProcessesExit();
-  if (!world.isAbandoned) world.problems.push(...(await audit(world)));
+  if (!world.isAbandoned) world.problems.push(...(await audit(world, leastLive)));
 } finally {
   await killAll();
 }
