@@ -29,7 +29,7 @@ onLinux("the soak's audit passes a sound home, and names each kind of damage tha
   expect(await audit(world, 1)).toEqual([]);
   expect(await audit(world, 2)).toEqual(['The peak of live dispatches is 1, short of 2']);
 
-  await world.command(project, ['task', 'reopen', 'first', '--note', 'Planted']);
+  await world.command(project, ['task', 'reopen', 'first', '--reason', 'Planted']);
   const ledger = connect(`${box.home}/ledger.sqlite`);
   ledger.exec(`
     UPDATE runs SET status = 'RUNNING' WHERE id = '${first.runId}';

@@ -8,7 +8,6 @@ import { WORKER } from './world.js';
 const SHARES = { cli: 17, runner: 26, worker: 17, guardian: 5, undo: 7, solve: 7, phase: 7, longrun: 7, pipeline: 7 };
 const KILLS_A_RUN = 1.5;
 const HEAD_START = 10;
-const EARLY_UNDO_ODDS = 0.05;
 
 /** Deals `total` kills, and records them in the world as they land. */
 export async function storm(world, total, random) {
@@ -56,8 +55,8 @@ function stagesIn(box) {
   }
 }
 
-function victimsIn({ box, commands }, runs, random) {
-  const processes = processesOf(box);
+function victimsIn(world, runs, random) {
+  const processes = processesOf(world.box);
   const running = (script) =>
     processes.filter((found) => found.words.some((word) => word.endsWith(script)) && !isFork(found));
   const stageOf = (pid) => runs.findLast(({ runnerPid }) => runnerPid === pid)?.stage ?? 'starting';
@@ -73,18 +72,19 @@ function victimsIn({ box, commands }, runs, random) {
     worker: running(WORKER).map(({ pid }) => ({ pid, runId: variableOf(pid, 'AGENTCTL_RUN_ID') })),
     guardian: recovering.length > 0 ? recovering : guardians,
   };
-  for (const [pid, command] of commands) {
+  for (const [pid, command] of world.commands) {
     victims[command.target] = [...(victims[command.target] ?? []), { pid, ...command }];
   }
-  return { ...victims, undo: ripeUndos(box, victims.undo ?? [], random) };
+  return { ...victims, undo: ripeUndos(world, victims.undo ?? []) };
 }
 
-/** Killed at first sight, an undo would never have begun, so most are spared until the ledger has them. */
-function ripeUndos(box, undos, random) {
+/** Killed at first sight, an undo would never have begun. So for two kills in three, it must be in the ledger. */
+function ripeUndos({ box, kills }, undos) {
+  const mayBeEarly = kills.filter(({ target }) => target === 'undo').length % 3 === 2;
   const hasBegun = ({ args, startedAt }) =>
     query(box, 'SELECT 1 FROM undos WHERE runId = ? AND createdAt >= ?', args[1], startedAt).length > 0;
 
   return undos
     .map((undo) => ({ ...undo, stage: hasBegun(undo) ? 'restoring' : 'preparing' }))
-    .filter(({ stage }) => stage === 'restoring' || random.chance(EARLY_UNDO_ODDS));
+    .filter(({ stage }) => stage === 'restoring' || mayBeEarly);
 }

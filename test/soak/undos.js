@@ -12,7 +12,9 @@ export async function undoLane(world, random) {
   const project = world.addProject('lead');
   for (let number = 0; number < NOTES; number++) project.edit(`mine/notes/${number}.txt`, 'not committed');
 
-  for (let number = 0; world.isStormy; number++) {
+  // The last round comes after the storm, so that at least one run is judged on its work and not on a kill.
+  for (let number = 0, isLast = false; !isLast; number++) {
+    isLast = !world.isStormy;
     const task = `stray-${number}`;
     await seeThrough(world, project, contractIn(project, task, { manner: 'stray', random }));
 

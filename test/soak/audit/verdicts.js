@@ -7,7 +7,7 @@ const CAUSES = {
   WORKER_CRASHED: ({ run, kills }) => wasKilled('worker', run, kills),
   STATE_INVALID: ({ run, kills, notes }) => wasKilled('worker', run, kills) && notes.includes('notebook'),
   SCOPE_VIOLATION: ({ notes }) => notes.includes('stray'),
-  CHECK_FAILED: ({ notes }) => notes.includes('bad'),
+  CHECK_FAILED: ({ run, runs, notes }) => notes.includes('bad') || precedesAllWork(run, runs),
 };
 
 /** Holds each verdict against the kills, and against what its worker noted of itself outside the workspace. */
@@ -16,7 +16,7 @@ export function auditVerdicts({ box, kills }, runs) {
     const { id, worker, status, result } = run;
     const notes = notesOf(box, id);
     const { code, message } = result.workerError ?? {};
-    const isExplained = code === undefined || CAUSES[code]?.({ run, kills, notes });
+    const isExplained = code === undefined || CAUSES[code]?.({ run, runs, kills, notes });
 
     return [
       status !== result.status && `Run ${id} is ${status} in the ledger and ${result.status} in its result`,
@@ -44,4 +44,9 @@ function lostDispatcher(run, kills) {
     startedAt <= run.createdAt &&
     run.createdAt <= killedAt;
   return run.runnerPid === null && kills.some(admitted);
+}
+
+/** A long run tries its checks before any worker has started. */
+function precedesAllWork({ root, sequence }, runs) {
+  return runs.every((run) => run.root !== root || run.sequence > sequence || run.worker === 'none');
 }
