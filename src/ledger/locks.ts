@@ -55,6 +55,9 @@ export function takeLock(name: string): Lock {
 
 /** Probes with a read: two probes that each asked for the exclusive lock would take each other for the holder. */
 export function isLocked(name: string): boolean {
+  // Asked only after a failure to open it, a file that had just been created would pass for one that cannot be opened.
+  if (!fs.existsSync(lockPath(name))) return false;
+
   let connection: Connection | undefined;
   try {
     connection = connect(lockPath(name), { readOnly: true });
