@@ -10,7 +10,7 @@ import { loadPlan, runPath } from './plan.ts';
 import { waitForTurn } from './queue.ts';
 import { seal } from './seal.ts';
 
-const CANCEL_POLL_MS = 200;
+const CANCEL_POLL_MS = 250;
 const PULSE_MS = 5000;
 
 /** Steps 3 to 10, in the run's own process. */

@@ -25,7 +25,7 @@ const READ_STEP_BYTES = 4 * 1024 * 1024;
 const SPOOL_LIMIT_BYTES = 256 * 1024 * 1024;
 const DISMISSAL_GRACE_SECONDS = 2;
 const SHORTEST_PAUSE_MS = 5;
-const LONGEST_PAUSE_MS = 150;
+const LONGEST_PAUSE_MS = 250;
 
 /** Runs a program within its limits, delivers all of its output, and leaves none of its processes behind. */
 export async function supervise(program: Program, supervision: Supervision): Promise<SupervisedEnding> {
