@@ -133,6 +133,25 @@ test('a turn over ACP gives its answer however the messages and the stream are c
   await fc.assert(property, { ...SEEDED, numRuns: 30 });
 });
 
+test('no slip of one character drops a high finding from a review that counts as whole', () => {
+  const slip = fc.record({ where: fc.nat(), put: fc.constantFrom('', ',', '"', '}', ']', '{', '\n') });
+
+  const property = fc.property(fc.nat(4), fc.nat(2), fc.nat(2), slip, (before, after, indent, { where, put }) => {
+    const low = (count) => Array(count).fill({ severity: 'low', message: 'Use {a: 1}, not "b".' });
+    const findings = [...low(before), { severity: 'high', message: 'It loses data.' }, ...low(after)];
+    const text = JSON.stringify({ report: 'See.', examinedFiles: [], findings, limitations: [] }, null, indent);
+    const marks = [...text.matchAll(/[{}[\],":]/g)].filter(({ index }) => index > text.indexOf('findings'));
+    const { index } = marks[where % marks.length];
+
+    const { answer, reportIsWhole } = readAnswer(
+      text.slice(0, index) + put + text.slice(index + (put ? 0 : 1)),
+      'review',
+    );
+    if (reportIsWhole) expect(answer.findings.map(({ severity }) => severity)).toContain('high');
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 2000 });
+});
+
 test('broken JSON is always faulted, and never lends anything to a sound answer after it', () => {
   const field = fc.constantFrom('{"status":"done","findings":[', '{"report":"', "{'commands':[{", '');
 

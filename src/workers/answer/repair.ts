@@ -8,6 +8,7 @@ const LONGEST_REPAIR = 64 * 1024;
 const LONGEST_PIECE = 4096;
 
 const BETWEEN_OBJECTS = /,(?<=\}\s*,)(?=\s*\{\s*["']?\w+["']?\s*:)/;
+const SEVERITY_KEY = /["']severity["']|[{,]\s*["']?severity["']?\s*:/g;
 const BETWEEN_STRINGS = /,(?<=[^\\]["']\s*,)(?=\s*["'])/;
 
 export interface Repair {
@@ -27,7 +28,8 @@ export function repairFields(text: string, span: ObjectSpan): Repair {
   fields.status ??= /"status"\s*:\s*"((?:fail|block)\w*)/i.exec(text.slice(span.start, span.end))?.[1];
   if (sources.has('status')) fields.status ??= sources.get('status')?.trim() === 'null' ? null : '';
 
-  const written = text.slice(span.start, span.end).match(/[{,]\s*["']?severity["']?\s*:/g)?.length ?? 0;
+  // To the end of the text, since one brace too many ends the object before its findings do.
+  const written = text.slice(span.start).match(SEVERITY_KEY)?.length ?? 0;
   const read = Array.isArray(fields.findings) ? fields.findings.length : 0;
   return { fields, lostFindings: read < written || shortened.has('findings') };
 }
