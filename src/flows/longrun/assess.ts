@@ -35,7 +35,7 @@ export async function assess(
     blockerIn(result, claims, observed, session);
 
   const ruling = { claims, finding, stop };
-  const iteration = { ...observed, criteria: finding?.criteria ?? [], stop };
+  const iteration = { ...observed, criteria: finding?.criteria ?? [], review: finding?.review ?? null, stop };
   writeInNotebook(result, ruling, iteration, session);
   for (const objection of objectionsOf(ruling)) observer.onNews?.(`  ${oneLine(objection, 400)}`);
   record(result, ruling, iteration, session);

@@ -10,6 +10,13 @@ const MARK_AFTER = new RegExp(`(?: [([]${STATUS}[)\\]]|(?::| [-–—]) ${STATUS
 
 const WORDING_KEYS = ['criterion', 'text', 'description'];
 
+const NAMED = /\bcriteri(?:on|a) #?(\d{1,4}(?:(?:, | and |, and )\d{1,4}){0,50})/gi;
+const DENIED = new RegExp(`${NAMED.source}[ :*–—-]{1,6}(?:is |are |was |were )?(?:not |un)(?:met|confirmed)\\b`, 'gi');
+const ALL_CONFIRMED =
+  /(?<!not )\b(?:all(?: of)?(?: the)?|both|each|every) criteri(?:a|on) (?:is|are|was|were) (?:confirmed|met)\b(?!.{0,40}\b(?:except|but|apart|save)\b)/gi;
+
+type Review = Pick<Result, 'findings' | 'limitations' | 'summary' | 'report'>;
+
 /** With none written down, the objective is the criterion. */
 export function criteriaOf({ done_criteria, objective }: State): string[] {
   return done_criteria.length > 0 ? done_criteria.map(textOf) : [objective];
@@ -38,23 +45,35 @@ function mainTextOf(item: unknown): string {
  * What a review has confirmed. A doubt that names no criterion by its number leaves all of them in doubt, if it is more
  * than a low finding or speaks of the criteria.
  */
-export function judgeCriteria(texts: string[], review: Pick<Result, 'findings' | 'limitations'>): Criterion[] {
+export function judgeCriteria(texts: string[], review: Review): Criterion[] {
   const named = (message: string) =>
-    Array.from(message.matchAll(/\bcriteri(?:on|a) #?(\d{1,4}(?:(?:, | and |, and )\d{1,4}){0,50})/gi))
+    Array.from(message.matchAll(NAMED))
       .flatMap(([, numbers = '']) => numbers.split(/\D+/).map(Number))
       .filter((number) => number >= 1 && number <= texts.length);
 
   const doubts = [
     ...review.findings.filter(({ severity }) => severity !== 'info'),
-    ...review.limitations.map((message) => ({ severity: 'low', message })),
+    ...[...review.limitations, ...denialsIn(review)].map((message) => ({ severity: 'low', message })),
   ];
   const doubted = new Set(doubts.flatMap(({ message }) => named(message)));
   const isAllInDoubt = doubts.some(
-    ({ severity, message }) => named(message).length === 0 && (severity !== 'low' || /criteri/i.test(message)),
+    ({ severity, message }) =>
+      named(message).length === 0 && (severity !== 'low' || /criteri/i.test(message.replace(ALL_CONFIRMED, ''))),
   );
 
   return texts.map((text, index) => ({
     text,
     status: isAllInDoubt || doubted.has(index + 1) ? 'unconfirmed' : 'confirmed',
   }));
+}
+
+/** All that a reviewer has to say against the work, or beside it. */
+export function remarksOf(review: Review): string[] {
+  const findings = review.findings.map(({ severity, message }) => `[${severity}] ${message}`);
+  return [...findings, ...review.limitations, ...denialsIn(review)];
+}
+
+/** Where a reviewer's prose says that a criterion is not met, though it was to raise a finding. */
+function denialsIn({ summary, report }: Review): string[] {
+  return [...new Set(`${summary}\n${report ?? ''}`.match(DENIED))];
 }

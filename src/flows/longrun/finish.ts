@@ -10,7 +10,7 @@ import { concludeTask } from '../cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
 import { goodCopyPath } from './last-good.ts';
 import { deliveryBlocker, type Report, reportOf } from './report.ts';
-import { describeChecks, describeSpending } from './report-markdown.ts';
+import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
 import { commandFor } from './root.ts';
 import { type Session, type Stop, saveSession } from './session.ts';
 
@@ -55,6 +55,7 @@ function messageFor(report: Report, { message, next }: Stop): string {
     `Project: ${project}`,
     `Objective: ${oneLine(objective, 300)}`,
     `Checks: ${describeChecks(report)}`,
+    ...describeRefusal(report),
     `Work: ${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed, ${describeSpending(report)}`,
     `Report: \`${commandFor('report', project)}\``,
     `Notes: ${path.join(project, NOTEBOOK)}`,

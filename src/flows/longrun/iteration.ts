@@ -28,6 +28,7 @@ export function iterationOf(result: SealedResult, session: Session, isMending: b
     isFix: isMending || failed.some(hasEverPassed),
     hasCrashed: run.errorCode === 'WORKER_CRASHED',
     criteria: [],
+    review: null,
     stop: null,
   };
 }

@@ -39,7 +39,7 @@ export async function planOpening(root: string, options: LongrunOptions): Promis
   if (options.forceInit) return replace(asked ?? requireState(root).objective, undefined);
 
   const found = { root, session, hasNote: Boolean(options.note?.trim()) };
-  return asked === undefined ? withoutObjective(found) : withObjective(asked, found);
+  return asked === undefined ? withoutObjective(found, options) : withObjective(asked, found);
 }
 
 function withObjective(objective: string, found: Found): Opening {
@@ -63,7 +63,7 @@ function withObjective(objective: string, found: Found): Opening {
   return replace(objective, earlier);
 }
 
-function withoutObjective(found: Found): Opening | Finished {
+function withoutObjective(found: Found, options: LongrunOptions): Opening | Finished {
   const { root, session } = found;
   if (session !== undefined && !isDone(session) && readState(root) === undefined)
     return keep(session.objective, session);
@@ -74,7 +74,8 @@ function withoutObjective(found: Found): Opening | Finished {
 
   if (status === 'blocked' && !isAnswered(found, earlier)) throw stillBlocked(state, root);
   if (status === 'done' && session && isDone(session) && isSameObjective(state.objective, session.objective)) {
-    if (found.hasNote) throw alreadyDone(root);
+    if (found.hasNote) throw alreadyDone('no worker would read this note', root);
+    if (setsOtherTerms(options, session)) throw alreadyDone('no other check or reviewer would judge it', root);
     return { kind: 'finished', session };
   }
   return keep(state.objective, earlier);
@@ -98,6 +99,13 @@ function isDone({ stretch }: Session): boolean {
 
 function unfinished(session: Session | undefined, objective: string): Session | undefined {
   return session && !isDone(session) && isSameObjective(objective, session.objective) ? session : undefined;
+}
+
+/** The old verdict must not pass for one that was reached on these. */
+function setsOtherTerms({ verify = [], reviewer }: LongrunOptions, session: Session): boolean {
+  const known = session.checks.map(({ command }) => command);
+  const isOtherReviewer = reviewer !== undefined && reviewer.toLowerCase() !== session.crew.reviewer?.toLowerCase();
+  return isOtherReviewer || !verify.every((command) => known.includes(command.trim()));
 }
 
 /** A pending claim is judged again, and blocks again if nobody has acknowledged it. */
@@ -126,10 +134,10 @@ function stillBlocked({ blockers }: State, root: string): AgentctlError {
   );
 }
 
-function alreadyDone(root: string): AgentctlError {
+function alreadyDone(consequence: string, root: string): AgentctlError {
   return refusal(
     'ALREADY_DONE',
-    'The long run is done, so no worker would read this note.',
+    `The long run is done, so ${consequence}.`,
     `Make it a new objective: ${commandFor('run', root)} --objective "<text>"`,
   );
 }

@@ -20,13 +20,14 @@ const CRITERIA: Record<Report['criteria'][number]['status'], string> = {
 
 /** The morning digest. */
 export function reportMarkdown(report: Report): string {
-  const { status, message, history, changedFiles, lastRun, checks, criteria, notebook, next } = report;
+  const { status, message, history, changedFiles, lastRun, checks, criteria, review, notebook, next } = report;
   const work = history.map(({ runId, summary, madeProgress, checksPassed }, index) => {
     const verdict = checksPassed === null ? 'no checks ran' : `checks ${checksPassed ? 'passed' : 'failed'}`;
     return `Iteration ${index + 1} (run ${runId}, ${verdict}${madeProgress ? '' : ', no progress'}): ${summary}`;
   });
   const needs = [
     ...(notebook?.blockers ?? []).map((blocker) => `Blocker: ${blocker}`),
+    ...describeRefusal(report),
     ...report.violations.map((file) => `Violation: ${file} was changed, and no \`done\` holds while that stands.`),
     ...(report.deliveryBlocker === null ? [] : [report.deliveryBlocker]),
     ...(notebook?.knownBugs ?? []).map((bug) => `Known bug: ${bug}`),
@@ -47,6 +48,7 @@ export function reportMarkdown(report: Report): string {
     `Checks: ${describeChecks(report)}.`,
     list(checks.map(({ command, status: outcome }) => `${outcome}: \`${command}\``)),
     criteria.length > 0 && `Criteria:\n\n${list(criteria.map((one) => `${CRITERIA[one.status]}: ${one.text}`))}`,
+    review?.remarks.length && `The latest review (run ${review.runId}) remarks:\n\n${list(review.remarks)}`,
     '## What it cost',
     `${plural(report.iterations, 'iteration')}, ${describeSpending(report)}.`,
     '## What needs you',
@@ -65,6 +67,17 @@ export function describeChecks({ checks, tests }: Report): string {
     return length > 0 ? `${length} ${word}` : [];
   });
   return `${counts.join(', ')}${tests === null ? '' : ` (${describeTests(tests)})`}`;
+}
+
+/** Nothing, unless the latest work was refused by a review. */
+export function describeRefusal({ criteria, review }: Report): string[] {
+  const { length } = criteria.filter(({ status }) => status === 'unconfirmed');
+  if (length === 0 || review === null) return [];
+
+  const remarks = oneLine(review.remarks.join('; '), 300);
+  return [
+    `Review: run ${review.runId} did not confirm ${length} of ${plural(criteria.length, 'criterion', 'criteria')}. ${remarks}`,
+  ];
 }
 
 export function describeSpending({ spending: { durationMs, tokenUsage, runsWithUnknownCost } }: Report): string {

@@ -16,7 +16,15 @@ import type { Guards } from './guards.ts';
 import { isSupervised } from './lock.ts';
 import { madeProgress } from './progress.ts';
 import { commandFor } from './root.ts';
-import { type Criterion, type Iteration, loadSession, type Session, type Stop, sessionPath } from './session.ts';
+import {
+  type Criterion,
+  type Iteration,
+  loadSession,
+  type Remarks,
+  type Session,
+  type Stop,
+  sessionPath,
+} from './session.ts';
 
 /** Where a long run stands. `notebook` is what its workers say; the rest is what the supervisor saw. */
 export interface Report {
@@ -48,6 +56,8 @@ export interface Report {
   checks: { command: string; status: 'passed' | 'failed' | 'excused' | 'not-run' }[];
   tests: TestCounts | null;
   criteria: (Omit<Criterion, 'status'> & { status: Criterion['status'] | 'open' })[];
+  /** The latest one. */
+  review: Remarks | null;
   spending: Spending;
   notification: Delivery | null;
   deliveryBlocker: string | null;
@@ -118,6 +128,7 @@ export function reportOf(session: Session): Report {
     checks: session.checks.map(({ command }) => ({ command, status: checkStatus(command, session, last?.checks) })),
     tests: last ? addTestCounts(observed(last.runId).checks.map(({ tests }) => tests)) : null,
     criteria: last?.criteria.length ? last.criteria : base.criteria,
+    review: iterations.findLast(({ review }) => review)?.review ?? null,
     spending: spendingOf(runs),
     notification: ending?.notification ?? null,
     deliveryBlocker: ending && deliveryBlocker(ending.notification),
@@ -172,6 +183,7 @@ function unsupervised(root: string, state: State | undefined): Report {
     checks: [],
     tests: null,
     criteria: (state ? criteriaOf(state) : []).map((text) => ({ text, status: 'open' })),
+    review: null,
     spending: spendingOf([]),
     notification: null,
     deliveryBlocker: null,

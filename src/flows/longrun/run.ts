@@ -62,7 +62,9 @@ async function withSession<Value>(
   const lock = lockSupervisor(root);
   try {
     const session = await prepare(root, options, config, observer);
-    if (session.stretch.ending === null) introduce(session, config, observer);
+    const { ending } = session.stretch;
+    if (ending === null) introduce(session, config, observer);
+    else observer.onNews?.(`Nothing is run or checked: this long run ended at ${ending.at}.`);
     return await work(session, config);
   } finally {
     lock.release();

@@ -70,6 +70,7 @@ export interface Iteration {
   isFix: boolean;
   hasCrashed: boolean;
   criteria: Criterion[];
+  review: Remarks | null;
   /** Set when the run ends the stretch by itself. */
   stop: Stop | null;
 }
@@ -77,6 +78,12 @@ export interface Iteration {
 export interface Criterion {
   text: string;
   status: 'confirmed' | 'claimed' | 'unconfirmed';
+}
+
+/** What a review said of a `done`. */
+export interface Remarks {
+  runId: string;
+  remarks: string[];
 }
 
 export interface Stop {

@@ -8,14 +8,14 @@ import { historyOf } from '../../tasks/history.ts';
 import { openCycle } from '../cycles.ts';
 import type { Claims } from './claims.ts';
 import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';
-import { criteriaOf, judgeCriteria } from './criteria.ts';
+import { criteriaOf, judgeCriteria, remarksOf } from './criteria.ts';
 import { fingerprintOf } from './progress.ts';
 import { commandFor } from './root.ts';
-import type { Criterion, Session, Stop } from './session.ts';
+import type { Criterion, Remarks, Session, Stop } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
 import type { Supervision } from './supervision.ts';
 
-export type Finding = { criteria: Criterion[] } & (
+export type Finding = { criteria: Criterion[]; review?: Remarks } & (
   | { claim: 'holds'; stop: Stop }
   | { claim: 'refuted'; why: string }
   /** With no stop of its own, it is judged again as soon as the supervisor may. */
@@ -92,19 +92,17 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
   }
 
   const criteria = judgeCriteria(texts, review);
-  const remarks = [
-    ...review.findings.map(({ severity, message }) => `[${severity}] ${message}`),
-    ...review.limitations,
-  ];
+  const remarks = remarksOf(review).map((remark) => oneLine(remark, 1000));
+  const judged = { criteria, review: { runId: review.runId, remarks } };
 
   if (criteria.every(({ status }) => status === 'confirmed')) {
     const verdict = `Done: ${evidenceOf(session)}, and ${review.workerType} confirmed every criterion`;
     const rest = remarks.length === 0 ? '' : `, with ${plural(remarks.length, 'remark')} in run ${review.runId}`;
-    return { claim: 'holds', criteria, stop: done(`${verdict}${rest}.`) };
+    return { claim: 'holds', ...judged, stop: done(`${verdict}${rest}.`) };
   }
 
-  const list = remarks.map((remark) => `\n- ${oneLine(remark, 1000)}`).join('');
-  return { claim: 'refuted', criteria, why: `the review ${review.runId} did not confirm every criterion:${list}` };
+  const list = remarks.map((remark) => `\n- ${remark}`).join('');
+  return { claim: 'refuted', ...judged, why: `the review ${review.runId} did not confirm every criterion:${list}` };
 }
 
 /** A review that a killed supervisor had started is taken up. It is owed even when a limit on cost has just been reached. */

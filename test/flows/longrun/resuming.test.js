@@ -97,6 +97,22 @@ test('a note for a long run that is done is refused, not dropped', async () => {
   });
 });
 
+test('an old verdict is not passed off as that of another check or reviewer', async () => {
+  const box = await longrunBox(`${FIX} claimDone();`);
+  const { checks } = await box.supervise();
+  box.worker('report();', 'critic');
+
+  for (const flags of [
+    ['--verify', 'false'],
+    ['--reviewer', 'critic'],
+  ])
+    expect(await box.longrun('run', ...flags)).toMatchObject({ exit: 3, error: { code: 'ALREADY_DONE' } });
+
+  const { code, stdout, stderr } = await box.cli(['longrun', 'run', '--verify', checks[0].command]);
+  expect(code).toBe(0);
+  expect(stdout + stderr).toContain('Nothing is run or checked');
+});
+
 test('the checks of an earlier iteration are not shown for work that no supervisor has judged', async () => {
   const box = await longrunBox(
     `if (round === 1) { ${FIX} } else { write('src/sum.js', ''); signal('working'); await waitFor('go'); }`,

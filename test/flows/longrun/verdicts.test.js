@@ -165,6 +165,9 @@ test('a reviewer must confirm each criterion, including one that the worker took
 
   const first = await box.supervise('--reviewer', 'critic', '--max-iterations', '1');
   expect(first).toMatchObject({ exit: 124, criteria: [{ status: 'confirmed' }, { status: 'unconfirmed' }] });
+  expect(box.inbox.requests[0].body).toMatch(/did not confirm 1 of 2 criteria.*the README is silent/);
+  const { stdout } = await box.cli(['longrun', 'report']);
+  expect(stdout).toContain(`(run ${first.review.runId}) remarks:\n\n- [medium] Criterion 2: the README is silent.`);
   expect(await box.signalled('review')).toMatch(/Criterion 2: It is documented[\s\S]*a \+ b/);
 
   const second = await box.longrun('run');
@@ -176,6 +179,11 @@ test.each([
   [{ findings: [{ severity: 'medium', message: 'There is no PDF export.' }] }, 'unconfirmed'],
   [{ findings: [{ severity: 'low', message: 'The second criterion is not met.' }] }, 'unconfirmed'],
   [{ limitations: ['I could not confirm any of the criteria.'] }, 'unconfirmed'],
+  [{ limitations: ['Not all criteria were confirmed.'] }, 'unconfirmed'],
+  [{ limitations: ['All criteria are met, except the export.'] }, 'unconfirmed'],
+  [{ summary: 'Criterion 1 is NOT met.' }, 'unconfirmed'],
+  [{ report: '**Criterion 1**: not met. It subtracts.' }, 'unconfirmed'],
+  [{ limitations: ['I ran nothing.', 'All criteria were confirmed by reading the code.'] }, 'confirmed'],
   [{ findings: [{ severity: 'low', message: 'A name is odd.' }], limitations: ['I ran nothing.'] }, 'confirmed'],
 ])('a review that says %j leaves the criteria %s', async (remarks, status) => {
   const box = await longrunBox(`${FIX} claimDone();`);
