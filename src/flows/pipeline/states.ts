@@ -1,5 +1,7 @@
 import type { Plan } from '../../ledger/pipeline/plans.ts';
 import type { PlanTask, Status } from '../../ledger/pipeline/task.ts';
+import { refusal } from '../../system/errors.ts';
+import { planLabelOf } from './names.ts';
 
 export type Kind = 'idle' | 'active' | 'transient' | 'waiting' | 'suspended' | 'terminal';
 
@@ -60,6 +62,16 @@ export const areAllMerged = (tasks: Pick<PlanTask, 'status'>[]): boolean =>
 
 /** It has tasks, and has been neither delivered nor closed. */
 export const isUnderWay = ({ state }: Pick<Plan, 'state'>): boolean => state === 'open' || state === 'landing';
+
+export function refuseUnlessOpen(plan: Plan): void {
+  if (plan.state === 'draft' || plan.state === 'open') return;
+
+  throw refusal(
+    'PLAN_CLOSED',
+    `${planLabelOf(plan)} is ${plan.state}, and can no longer be changed.`,
+    'Start a new plan: agentctl pipeline add <contract> --new-plan, or agentctl pipeline ideate "<goal>"',
+  );
+}
 
 export function mayMove(task: Pick<PlanTask, 'status' | 'progress'>, to: Status): boolean {
   if (to === 'cancelled') return kindOf(task) !== 'terminal';

@@ -56,6 +56,13 @@ export function recordTaskProgress(id: string, progress: Progress): void {
   execute('UPDATE planTasks SET progress = ? WHERE id = ?', JSON.stringify(progress), id);
 }
 
+export function recordTerms(id: string, terms: Pick<PlanTask, 'title' | 'spec' | 'dependsOn'>): void {
+  execute(
+    'UPDATE planTasks SET title = ?, spec = ?, dependsOn = ? WHERE id = ?',
+    ...[terms.title, JSON.stringify(terms.spec), JSON.stringify(terms.dependsOn), id],
+  );
+}
+
 function selectTasks(condition: string, ...parameters: SqlValue[]): PlanTask[] {
   const rows = select<Omit<PlanTask, Json> & Record<Json, string>>(
     `SELECT * FROM planTasks WHERE ${condition} ORDER BY rowid`,

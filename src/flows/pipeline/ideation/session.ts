@@ -14,7 +14,7 @@ import { timestamp } from '../../../system/clock.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { planNamed } from '../find.ts';
 import { planLabelOf } from '../names.ts';
-import { refuseUnlessOpen } from '../plans/schedule.ts';
+import { refuseUnlessOpen } from '../states.ts';
 
 export const MOST_ROUNDS = 5;
 export const AGENT_STATUSES = ['idle', 'generating', 'waiting_for_input'] as const;

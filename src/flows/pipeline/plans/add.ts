@@ -18,6 +18,7 @@ import { wakeCourier } from '../outbox/courier.ts';
 import { configOf, registerProject } from '../projects.ts';
 import { deliveryStatusOf } from '../views/status.ts';
 import { isTaskWorktree } from '../worktree/place.ts';
+import { amends } from './amend.ts';
 import { requireOpen } from './append.ts';
 import { type NewTask, newPlan, type Scheduled, schedule } from './schedule.ts';
 
@@ -82,7 +83,7 @@ function baseFor({ tree }: RunPlan): string | undefined {
   return configured ?? (isTaskWorktree(tree) ? null : currentBranch(tree)) ?? undefined;
 }
 
-/** The one that has them all already, so that repeating the command is safe. Else the latest that is still under way. */
+/** The one that has them all already, so that repeating the command is safe. Else one that they amend, or that is under way. */
 function planToJoin(projectId: string, tasks: NewTask[], base: string | undefined): Plan | undefined {
   const plans = plansOf(projectId).filter(({ state }) => state !== 'closed' && state !== 'draft');
   const hasAll = (plan: Plan) => {
@@ -95,7 +96,10 @@ function planToJoin(projectId: string, tasks: NewTask[], base: string | undefine
     deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial' &&
     branchesOf(plan.id).some((branch) => branch.projectId === projectId && branch.base === base);
 
-  return plans.findLast(hasAll) ?? plans.findLast(isUnderWay);
+  const isAmended = ({ id, state }: Plan) =>
+    state === 'open' && tasksOfPlan(id).some((known) => tasks.some((task) => amends(task, known)));
+
+  return plans.findLast(hasAll) ?? plans.findLast(isAmended) ?? plans.findLast(isUnderWay);
 }
 
 function titleFor(tasks: NewTask[]): string {

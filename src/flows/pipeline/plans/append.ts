@@ -13,9 +13,10 @@ import { combinedChecks } from '../contracts.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { planLabelOf } from '../names.ts';
 import { configOf } from '../projects.ts';
+import { refuseUnlessOpen } from '../states.ts';
 import { currentPlans } from '../views/status.ts';
 import { mergedInto } from '../worktree/branches.ts';
-import { refuseUnlessOpen, type Scheduled, schedule } from './schedule.ts';
+import { type Scheduled, schedule } from './schedule.ts';
 import { type Outline, specFrom } from './spec.ts';
 
 export interface Addition extends Outline {

@@ -8,9 +8,8 @@ import type { Actor } from '../actor.ts';
 import { emit } from '../events.ts';
 import { wake } from '../ideation/loop.ts';
 import { wakeCourier } from '../outbox/courier.ts';
-import { kindOf } from '../states.ts';
+import { kindOf, refuseUnlessOpen } from '../states.ts';
 import { cancelRunsOf, closeRunTasks, removeIfSafe } from '../worktree/tidy.ts';
-import { refuseUnlessOpen } from './schedule.ts';
 
 /** Gives a plan up. What was merged stays on its branch, and a worktree with uncommitted work stays too. */
 export async function closePlan({ id }: Plan, actor: Actor): Promise<{ plan: Plan; warnings: Notice[] }> {

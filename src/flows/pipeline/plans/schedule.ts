@@ -12,7 +12,7 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { NO_PROGRESS, type PlanTask, type Progress, type TaskSpec } from '../../../ledger/pipeline/task.ts';
 import { getPlanTask, insertPlanTask, tasksNamed, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
-import { type Notice, noticesFrom, refusal, usageError } from '../../../system/errors.ts';
+import { type Notice, noticesFrom, usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
 import { currentBranch, hasBranch } from '../../../workspace/branch.ts';
@@ -20,9 +20,10 @@ import { requireAgent } from '../agent.ts';
 import { emit } from '../events.ts';
 import { liveNamesakeOf } from '../find.ts';
 import { move } from '../move.ts';
-import { labelOf, planBranchName, planLabelOf } from '../names.ts';
+import { labelOf, planBranchName } from '../names.ts';
 import { configOf } from '../projects.ts';
-import { kindOf } from '../states.ts';
+import { kindOf, refuseUnlessOpen } from '../states.ts';
+import { amend, amends } from './amend.ts';
 import { overlapsOf, wavesOf } from './graph.ts';
 
 export interface NewTask {
@@ -47,8 +48,8 @@ export function newPlan(fields: Pick<Plan, 'projectId' | 'title' | 'origin'>): O
 }
 
 /**
- * Adds tasks to a plan, all or none, and opens it. Repeating it adds nothing. `bases` names, by project, where a new
- * branch of the plan is to land. `alongside` runs in the same transaction.
+ * Adds tasks to a plan, all or none, and opens it. Repeating it adds nothing, and one that `amends` a task takes its
+ * place. `bases` names, by project, where a new branch of the plan is to land. `alongside` runs in the same transaction.
  */
 export async function schedule(
   target: Plan | Omit<Plan, 'createdAt'>,
@@ -76,22 +77,15 @@ export async function schedule(
         insertBranch({ planId: plan.id, projectId, base, name: planBranchName(plan) });
     }
     if (fresh.length > 0) reopen(plan);
-    for (const task of fresh) existing.set(task.taskId, enlist(plan, task, dependenciesOf(task, existing)));
+    for (const task of fresh) {
+      const [namesake, dependsOn] = [existing.get(task.taskId), dependenciesOf(task, existing)];
+      existing.set(task.taskId, namesake ? amend(namesake, task, dependsOn) : enlist(plan, task, dependsOn));
+    }
 
     const tasks = wanted.flatMap(({ taskId }) => existing.get(taskId) ?? []);
     alongside?.(tasks);
     return { plan: getPlan(plan.id), tasks, warnings: warningsAbout(fresh, [...existing.values()]) };
   });
-}
-
-export function refuseUnlessOpen(plan: Plan): void {
-  if (plan.state === 'draft' || plan.state === 'open') return;
-
-  throw refusal(
-    'PLAN_CLOSED',
-    `${planLabelOf(plan)} is ${plan.state}, and can no longer be changed.`,
-    'Start a new plan: agentctl pipeline add <contract> --new-plan, or agentctl pipeline ideate "<goal>"',
-  );
 }
 
 /** Stores a task that waits for nothing but its dependencies. */
@@ -135,16 +129,17 @@ function inOrder(tasks: NewTask[]): NewTask[] {
   );
 }
 
-function isNew({ spec, taskId, projectId }: NewTask, namesake: PlanTask | undefined): boolean {
-  if (namesake?.spec.source === spec.source) return false;
+function isNew(task: NewTask, namesake: PlanTask | undefined): boolean {
+  if (namesake?.spec.source === task.spec.source) return false;
+  if (namesake !== undefined && amends(task, namesake)) return true;
 
-  const rival = namesake ?? liveNamesakeOf({ projectId, taskId, spec });
+  const rival = namesake ?? liveNamesakeOf(task);
   if (rival === undefined) return true;
 
   throw usageError(
     'TASK_DUPLICATE',
-    `"${taskId}" is already scheduled, with other content or in another plan, as ${labelOf(rival)}.`,
-    'Give the new work a task_id of its own. To change that task, use `agentctl pipeline request-changes` at its review.',
+    `"${task.taskId}" is already scheduled, with other content or in another plan, as ${labelOf(rival)}.`,
+    `Give new work a task_id of its own.${rival.status === 'merged' ? '' : ` To replace that task's contract, first: agentctl pipeline cancel ${rival.id}`}`,
   );
 }
 

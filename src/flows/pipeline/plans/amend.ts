@@ -1,0 +1,29 @@
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { getPlanTask, recordTerms, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { usageError } from '../../../system/errors.ts';
+import { intervene } from '../actions/intervene.ts';
+import { personAtTerminal } from '../actor.ts';
+import { labelOf } from '../names.ts';
+import { isDead } from '../states.ts';
+import type { NewTask } from './schedule.ts';
+
+/** Whether this is a corrected contract for a task that ended unmerged. */
+export function amends({ taskId, projectId, spec }: NewTask, task: PlanTask): boolean {
+  const isNamesake = task.taskId === taskId && task.projectId === projectId && task.spec.phaseId === spec.phaseId;
+  return isNamesake && isDead(task) && task.spec.source !== spec.source;
+}
+
+/** A retry on new terms. The task keeps its id, so its dependants wait for it as before. */
+export function amend(task: PlanTask, { title, spec }: NewTask, dependsOn: string[]): PlanTask {
+  const inPlan = tasksOfPlan(task.planId).map(({ id }) => id);
+  const later = dependsOn.find((id) => inPlan.indexOf(id) >= inPlan.indexOf(task.id));
+  if (later !== undefined)
+    throw usageError(
+      'DEPENDENCY_UNKNOWN',
+      `${labelOf(task)} cannot come to depend on ${labelOf(getPlanTask(later))}, which was scheduled after it.`,
+      'Take that out of `depends_on`, or start again with --new-plan.',
+    );
+
+  recordTerms(task.id, { title, spec, dependsOn });
+  return intervene(task, { action: 'retry', force: true }, personAtTerminal('Its contract was corrected.'));
+}
