@@ -25,15 +25,13 @@ export async function uncommittedPaths(tree: string): Promise<Set<string>> {
   return new Set(splitRecords(status).map((record) => record.slice(3).replace(/\/$/, '')));
 }
 
-/** The files that git ignores, outside the folders that it ignores. */
+/** What git ignores. A folder ends in a slash, and stands for all that is in it. */
 export async function ignoredPaths(tree: string): Promise<string[]> {
   const status = await git(
     ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'],
     { cwd: tree },
   );
-  return splitRecords(status).flatMap((record) =>
-    record.startsWith('!!') && !record.endsWith('/') ? record.slice(3) : [],
-  );
+  return splitRecords(status).flatMap((record) => (record.startsWith('!!') ? record.slice(3) : []));
 }
 
 /**

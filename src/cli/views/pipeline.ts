@@ -46,7 +46,7 @@ function planView(plan: PlanSummary, tasks: TaskSummary[]): string {
 export function pipelineRunView(ended: PipelineRun): string {
   const verdicts: Record<number, string> = {
     0: `${PASS} Delivered.`,
-    1: `${FAIL} Ended with tasks that are not merged. What is merged is on the plan's branch.`,
+    1: `${FAIL} Ended with tasks that are not merged. A plan lands only whole: \`retry\` them, or merge the plan's branch yourself and \`close\` it.`,
     3: `${style.yellow('!')} ${ended.attention.length > 0 ? 'Waiting for a decision.' : 'Nothing may start: see `agentctl pipeline capacity`.'}`,
   };
   if (ended.plans.length === 0) return attentionView(ended.attention) || pipelineView(ended);
@@ -79,6 +79,7 @@ export function planTaskView(task: PlanTaskDetail): string {
     ['Checks', task.checks.map((command) => oneLine(command))],
     ['Review', review && wrapped(`${review.worker}: ${review.summary}`)],
     ['Findings', review?.findings.length ? describeFindings(review.findings).split('\n') : null],
+    ['Warnings', task.warnings.flatMap(({ message }) => wrapped(message, 1200))],
     ['Rounds', revisions + retries > 0 && `${plural(revisions, 'revision')}, ${plural(retries, 'retry', 'retries')}`],
     [
       'Runs',

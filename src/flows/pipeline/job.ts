@@ -6,11 +6,12 @@ import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import type { Overrides } from '../../runs/plan.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
+import type { Notice } from '../../system/errors.ts';
 import { historyOf } from '../../tasks/history.ts';
 import type { HookedGit } from '../../workspace/supervised-git.ts';
 import { Driver, type FlowObserver, type Terms } from '../driver.ts';
 import { emit } from './events.ts';
-import { move, remember, unmoved } from './move.ts';
+import { move, remember, rememberWarnings, unmoved } from './move.ts';
 import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf } from './names.ts';
 import { worktreeOf } from './worktree/place.ts';
 
@@ -81,6 +82,11 @@ export class Job {
 
   remember(changes: Partial<Progress>): void {
     this.task = remember(this.task, changes);
+  }
+
+  warn(...warnings: Notice[]): void {
+    rememberWarnings(this.task, warnings);
+    for (const warning of warnings) this.observer.onWarning?.(warning);
   }
 
   run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}): Promise<SealedResult> {

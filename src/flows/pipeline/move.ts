@@ -3,12 +3,14 @@ import { getBranch } from '../../ledger/pipeline/plans.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { getPlanTask, recordStatus, recordTaskProgress } from '../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../ledger/runs.ts';
-import { refusal } from '../../system/errors.ts';
+import { type Notice, refusal } from '../../system/errors.ts';
 import { type EventType, emit } from './events.ts';
 import { labelOf, taskBranchOf } from './names.ts';
 import { mayMove } from './states.ts';
 
 export const TASK_MOVED = 'TASK_MOVED';
+
+const MOST_WARNINGS = 10;
 
 const EVENT_ON_ENTERING: Partial<Record<Status, EventType>> = {
   executing: 'task:execution_started',
@@ -50,6 +52,17 @@ export function remember(task: PlanTask, changes: Partial<Progress>): PlanTask {
   return transaction(() => {
     recordTaskProgress(task.id, { ...unmoved(task).progress, ...changes });
     return getPlanTask(task.id);
+  });
+}
+
+/** For whoever looks later, since a scheduler may have no terminal. They hold whatever state the task is in by now. */
+export function rememberWarnings({ id }: PlanTask, fresh: Notice[]): void {
+  if (fresh.length === 0) return;
+
+  transaction(() => {
+    const { progress } = getPlanTask(id);
+    const earlier = progress.warnings.filter((one) => !fresh.some(({ message }) => message === one.message));
+    recordTaskProgress(id, { ...progress, warnings: [...earlier, ...fresh].slice(-MOST_WARNINGS) });
   });
 }
 

@@ -5,7 +5,7 @@ import { AgentctlError } from '../../system/errors.ts';
 import type { FlowObserver } from '../driver.ts';
 import { advanceTasks, capacityOf, tasksIn } from './advance.ts';
 import { Job, runsFor } from './job.ts';
-import { TASK_MOVED } from './move.ts';
+import { rememberWarnings, TASK_MOVED } from './move.ts';
 import { runStage } from './stages/stages.ts';
 import { kindOf } from './states.ts';
 import { cancelRunsOf, closeRunTasks, removeIfSafe } from './worktree/tidy.ts';
@@ -89,7 +89,10 @@ export class Workshop {
     this.#track(task, { abort: new AbortController() }, async () => {
       await cancelRunsOf(task);
       if (task.status !== 'paused') closeRunTasks(task);
-      if (task.status === 'merged') for (const warning of await removeIfSafe(task)) this.#observer.onWarning?.(warning);
+
+      const warnings = task.status === 'merged' ? await removeIfSafe(task) : [];
+      rememberWarnings(task, warnings);
+      for (const warning of warnings) this.#observer.onWarning?.(warning);
     });
   }
 

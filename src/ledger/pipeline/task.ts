@@ -1,4 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
+import type { Notice } from '../../system/errors.ts';
 
 export const STATUSES = [
   'backlog',
@@ -46,7 +47,7 @@ export interface PlanTask {
   updatedAt: string;
 }
 
-/** What the task is, frozen when it is scheduled. */
+/** What the task is, frozen from when it is scheduled until it ends. */
 export interface TaskSpec
   extends Pick<
     Contract,
@@ -83,6 +84,8 @@ export interface Progress {
   feedback: { findings: string | null; instruction: string | null } | null;
   /** Settled questions, which join the goal. */
   answers: string[];
+  /** The latest, about its worktree. */
+  warnings: Notice[];
   revisions: number;
   retries: number;
   freshnessConflicts: number;
@@ -135,6 +138,7 @@ export const NO_PROGRESS: Progress = {
   stageFrom: 0,
   feedback: null,
   answers: [],
+  warnings: [],
   revisions: 0,
   retries: 0,
   freshnessConflicts: 0,

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { OWN_FILE, pipelineBox } from '../../support/pipeline.js';
 
@@ -83,6 +84,65 @@ test.each([
   expect(box.heard('a', 'implementation', 2)).toContain('needs a file that git ignores');
   expect(box.git('show', 'main:src/needed.txt')).toBe('Needed.');
   expect(box.read(`${/IGNORED_NOT_MERGED.* now in (\S+)\.$/m.exec(stderr)?.[1]}/src/needed.local`)).toBe('Needed.');
+});
+
+test('work that passes only with an ignored folder of its own goes back, and the folder is kept', async () => {
+  const box = pipelineBox({
+    files: { '.gitignore': 'lib/\n' },
+    pipeline: { verify: ['test -d src'] },
+    work: `${OWN_FILE} write(round < 3 ? 'src/lib/needed.txt' : 'src/util/needed.txt', 'Needed ' + round);`,
+  });
+  await box.add(['a', { verify: ['grep Needed src/*/needed.txt'] }]);
+
+  expect(await box.go()).toMatchObject({ exit: 0 });
+  expect(box.git('show', 'main:src/util/needed.txt')).toBe('Needed 3');
+  const shelves = (await box.show('a')).warnings.map(({ message }) => /now in (\S+)\.$/.exec(message)[1]);
+  expect(shelves.map((shelf) => box.read(`${shelf}/src/lib/needed.txt`))).toEqual(['Needed 1', 'Needed 2']);
+});
+
+test('work that passes only with an edit to a copied file goes back, and whoever approves is told', async () => {
+  const box = pipelineBox({
+    files: IGNORING,
+    pipeline: { copy: ['src/mode.local'], approval: 'human' },
+    work: `${OWN_FILE} write(round === 1 ? 'src/mode.local' : 'src/mode.txt', 'new');`,
+  });
+  box.write('src/mode.local', 'old');
+  await box.add(['a', { verify: ['grep new src/mode.*'] }]);
+
+  const { attention } = await box.go();
+  const { worktree, revisions, warnings } = await box.show('a');
+  expect([revisions, box.read(`${worktree}/src/mode.local`)]).toEqual([1, 'old']);
+  expect(warnings).toMatchObject([{ code: 'COPY_EDITED' }]);
+  expect(attention).toMatchObject([{ kind: 'approval', reason: expect.stringContaining(warnings[0].message) }]);
+  expect(box.read(`${/now in (\S+)\.$/.exec(warnings[0].message)[1]}/src/mode.local`)).toBe('new');
+});
+
+test("in ignored folders, a person's files outlive the merge, and what the setup or a check made does not", async () => {
+  const box = pipelineBox({
+    files: { '.gitignore': 'local/\nnotes/\ndeps/\nbuilt/\n' },
+    pipeline: { copy: ['local'], setup: 'mkdir -p deps && echo x > deps/x' },
+  });
+  for (const file of ['local/edited.json', 'local/untouched.json']) box.write(file, 'From the checkout.');
+  const worktree = await reviewed(box, ['a', { verify: ['mkdir -p built && echo x > built/x'] }]);
+  for (const file of ['local/edited.json', 'notes/idea.md']) box.write(`${worktree}/${file}`, 'Mine.');
+  await box.pipeline('approve', 'a');
+  await box.go();
+
+  const { warnings } = await box.show('a');
+  const shelf = /kept in (\S+)\.$/.exec(warnings[0].message)[1];
+  const kept = fs.readdirSync(shelf, { recursive: true }).sort();
+  expect(kept).toEqual(['local', 'local/edited.json', 'notes', 'notes/idea.md']);
+  expect(box.read(`${shelf}/local/edited.json`)).toBe('Mine.');
+});
+
+test("a retry keeps a person's edit to a tracked env file, though in no commit", async () => {
+  const box = pipelineBox({ files: { '.env.test': 'MODE=committed' } });
+  box.write(`${await reviewed(box)}/.env.test`, 'MODE=mine');
+  for (const action of ['cancel', 'retry']) await box.pipeline(action, 'a');
+
+  const { stderr } = await box.cli(['pipeline', 'run']);
+  expect(box.read(`${/FILES_KEPT.* kept in (\S+)\.$/m.exec(stderr)?.[1]}/.env.test`)).toBe('MODE=mine');
+  expect(box.git('log', '--all', '--patch')).not.toContain('MODE=mine');
 });
 
 test("a copied file that a worker committed is not merged, even under a person's commit", async () => {

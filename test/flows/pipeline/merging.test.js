@@ -189,11 +189,15 @@ test('a plan is checked together with what the base has gained, and a task can m
   expect(['src/a.txt', 'NEWS.md', 'src/trap'].map((file) => box.has(file))).toEqual([true, true, false]);
 });
 
-test('a file that only the worktree has cannot carry a plan onto the base', async () => {
-  const box = pipelineBox({ files: { '.gitignore': '*.local\n' }, work: `${OWN_FILE} write('src/secret.local', '');` });
-  await box.add(['a', { verify: ['test -f src/secret.local'] }]);
+test.each([
+  ['src/secret.local', { exit: 1, attention: [{ kind: 'failed' }] }],
+  ['node_modules/patch.js', { exit: 3, attention: [{ kind: 'landing' }] }],
+])('a file that only the worktree has cannot carry a plan onto the base: %s', async (file, ending) => {
+  const files = { '.gitignore': '*.local\nnode_modules/\n' };
+  const box = pipelineBox({ files, work: `${OWN_FILE} write('${file}', '');` });
+  await box.add(['a', { verify: [`test -f ${file}`] }]);
 
-  expect(await box.go()).toMatchObject({ exit: 3, attention: [{ kind: 'landing' }] });
+  expect(await box.go()).toMatchObject(ending);
   expect(box.has('src/a.txt')).toBe(false);
 });
 

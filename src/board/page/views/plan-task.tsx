@@ -34,6 +34,11 @@ function PlanTask(task: PlanTaskView) {
         <Offers offers={task.offers} title={title} />
       </Heading>
       {reason && <p class="notice prose">{reason}</p>}
+      {task.warnings.map(({ message }) => (
+        <p key={message} class="notice warn">
+          {message}
+        </p>
+      ))}
       {conflictFiles.length > 0 && (
         <div class="notice warn">
           <strong>In conflict</strong>

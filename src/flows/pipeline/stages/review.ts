@@ -22,7 +22,7 @@ export interface Judgement {
 }
 
 const FAILS_AS_COMMITTED =
-  'It had passed, and now fails its checks: it has been edited since, or needs a file that git ignores.';
+  'It had passed, and now fails its checks: it has been edited since, or needs a file that git ignores or an edit to a copied one.';
 
 export async function review(job: Job): Promise<void> {
   const open = await finishOpenMerge(job);

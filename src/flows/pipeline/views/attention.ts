@@ -81,7 +81,11 @@ function taskItems(plan: Plan): AttentionItem[] {
     const kind = cause ? 'stranded' : attentionKindOf(task);
     if (kind === undefined) return [];
 
-    const usual = kind === 'approval' ? 'It has passed its checks and its review.' : `It is ${task.status}.`;
+    const passed = [
+      'It has passed its checks and its review.',
+      ...task.progress.warnings.map(({ message }) => message),
+    ];
+    const usual = kind === 'approval' ? passed.join(' ') : `It is ${task.status}.`;
     return {
       ...aboutPlan(plan, task.projectId),
       kind,
@@ -133,7 +137,9 @@ function nextFor(task: PlanTask): string {
       return task.progress.blocker === 'question'
         ? command('answer', ' "<your answer>"')
         : 'Mend that, then: agentctl pipeline run';
+    case 'paused':
+      return command('resume');
     default:
-      return command(task.status === 'paused' ? 'resume' : 'retry');
+      return `${command('retry')}, or correct its contract and add that again`;
   }
 }

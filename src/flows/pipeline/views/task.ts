@@ -11,6 +11,7 @@ import { findRunById, isLive } from '../../../ledger/runs.ts';
 import { isEnvFile } from '../../../runs/execution/sort-changes.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
 import { type RunSummary, summarize } from '../../../runs/status.ts';
+import type { Notice } from '../../../system/errors.ts';
 import { type Spending, spendingOf } from '../../../tasks/spending.ts';
 import { treeWith } from '../../../workspace/commit.ts';
 import { changedBetween, mergeBase, patchBetween, tipOf } from '../../../workspace/refs.ts';
@@ -43,6 +44,7 @@ export interface PlanTaskDetail extends TaskSummary, Pick<PlanTask['spec'], 'bod
   conflictFiles: string[];
   mergeCommit: string | null;
   review: Review | null;
+  warnings: Notice[];
   actions: Action[];
   runs: RunSummary[];
   spending: Spending;
@@ -58,7 +60,7 @@ const LARGEST_DIFF_BYTES = 8 * 1024 * 1024;
 
 export function describePlanTask(task: PlanTask): PlanTaskDetail {
   const { body, scope, steps, criteria, checks } = task.spec;
-  const { slot, revisions, retries, conflict, mergeCommit } = task.progress;
+  const { slot, revisions, retries, conflict, mergeCommit, warnings } = task.progress;
   const runs = runsFor(task);
   const unmet = task.dependsOn.map(getPlanTask).filter(({ status }) => status !== 'merged');
 
@@ -81,6 +83,7 @@ export function describePlanTask(task: PlanTask): PlanTaskDetail {
     conflictFiles: conflict?.files ?? [],
     mergeCommit: task.status === 'merged' ? mergeCommit : null,
     review: reviewOf(task),
+    warnings,
     actions: allowedActions(task),
     runs: runs.map(summarize),
     spending: spendingOf(runs),

@@ -13,8 +13,8 @@ import { foldBackWorkers } from '../../fold.ts';
 import { type Job, ownRuns } from '../job.ts';
 import { labelOf } from '../names.ts';
 import { planTip } from './branches.ts';
-import { contentOf, copyMatcher, editedCopies, uncommittedIn } from './edits.ts';
-import { madeByWorkers, shelveIgnored } from './shelf.ts';
+import { contentOf, copyMatcher, uncommittedIn } from './edits.ts';
+import { madeByWorkers, shelveEditedCopies, shelveIgnored } from './unmerged.ts';
 
 const MOST_COMMITS = 3;
 
@@ -51,12 +51,12 @@ export async function foldWorkers(job: Job): Promise<void> {
  */
 export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
   await withTreeAlone(job.worktree, () => commitEdits(job));
-  warnOfEditedCopies(job);
 
   const { head, files } = await changeOf(job);
   const committed = new Set(files);
-  const leftOut = madeByWorkers(job).filter((file) => !committed.has(file));
-  await shelveIgnored(job, leftOut);
+  const made = madeByWorkers(job).filter((file) => !committed.has(file));
+  const leftOut = [...made, ...(await shelveEditedCopies(job))];
+  await shelveIgnored(job, made);
 
   const snapshot = passed && lastSnapshotOf(passed);
   const inWorkspace = (file: string) => path.posix.relative(job.task.spec.folder, file);
@@ -64,16 +64,6 @@ export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
 
   const isChecked = snapshot !== undefined && leftOut.length === 0 && files.every(isAsChecked);
   job.remember({ committedUpTo: lastSequence(), ...(isChecked && { checked: [head] }) });
-}
-
-function warnOfEditedCopies({ task, worktree, observer }: Job): void {
-  const files = editedCopies(task);
-  if (files.length === 0) return;
-
-  observer.onWarning?.({
-    code: 'COPY_EDITED',
-    message: `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed. If the work needs that change, take it from ${worktree}, or make it again in your checkout.`,
-  });
 }
 
 async function commitEdits(job: Job): Promise<void> {

@@ -63,11 +63,6 @@ export async function repositoriesWithOwnWork(task: PlanTask): Promise<string[]>
   return [...found];
 }
 
-/** What workers have changed, since the last commit, in the files that `pipeline.copy` brought. */
-export function editedCopies(task: PlanTask): string[] {
-  return [...tracesOf(task).byWorkers].filter(copyMatcher(task));
-}
-
 /** Whether the worktree holds the change that was reviewed, and nothing else. */
 export async function isAsReviewed(task: PlanTask): Promise<boolean> {
   const worktree = worktreeOf(task);

@@ -16,7 +16,7 @@ import { followBase, planTip } from './branches.ts';
 import { copyInto } from './copy.ts';
 import { repositoriesWithOwnWork } from './edits.ts';
 import { setAside } from './set-aside.ts';
-import { shelveLeftovers } from './shelf.ts';
+import { shelveLeftovers } from './unmerged.ts';
 
 /** Makes the task's worktree, unless it is there and whole. */
 export async function ensureWorktree(job: Job): Promise<void> {
@@ -35,7 +35,7 @@ export async function ensureWorktree(job: Job): Promise<void> {
   await addWorktree(worktree, { branch }, inProject);
 
   const { copied, warnings } = await copyInto(worktree, project.root, config.pipeline.copy);
-  for (const warning of warnings) job.observer.onWarning?.(warning);
+  job.warn(...warnings);
   job.remember({ copied, setUpFor: null });
 }
 
@@ -73,7 +73,7 @@ async function startAfresh(job: Job): Promise<void> {
   if (isWorktree(worktree)) {
     const repositories = await repositoriesWithOwnWork(job.task);
     if (repositories.length > 0) moveAside(job, 'Its worktree holds work in another repository.');
-    else for (const warning of await shelveLeftovers(job.task)) job.observer.onWarning?.(warning);
+    else job.warn(...(await shelveLeftovers(job.task)));
     await removeWorktree(project.root, worktree);
   }
   await clearAway(job);

@@ -8,8 +8,9 @@ import { isWorktree } from '../../../workspace/worktrees.ts';
 import type { Job } from '../job.ts';
 import { labelOf } from '../names.ts';
 import { uncommittedIn } from './edits.ts';
+import { keepFiles } from './shelf.ts';
 
-/** Keeps a task's commits and edits under a ref of their own, which it returns. Nothing else changes. */
+/** Keeps a task's commits and edits under a ref of their own, which it returns. No `.env` goes in, and nothing else changes. */
 export async function setAside({ task, worktree, project }: Job, tip: string): Promise<string> {
   const ref = `refs/agentctl/set-aside/${task.id}/${Date.now()}`;
   let commit = tip;
@@ -28,6 +29,7 @@ export async function setAside({ task, worktree, project }: Job, tip: string): P
 export async function rewind(job: Job, commit: string): Promise<void> {
   const { worktree, branch } = job;
   job.observer.onNews?.(`What is taken back is kept as ${await setAside(job, commit)}.`);
+  job.warn(...keepFiles(job.task, (await uncommittedIn(job.task)).edits.filter(isEnvFile)));
 
   await resetTo(worktree, branch, commit, { hard: true });
   await discard(worktree, (await uncommittedIn(job.task)).edits);

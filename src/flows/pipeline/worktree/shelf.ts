@@ -1,82 +1,54 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import type { RunRecord } from '../../../ledger/runs.ts';
-import { readObservations } from '../../../runs/execution/observations.ts';
-import { isEnvFile } from '../../../runs/execution/sort-changes.ts';
-import { runPath } from '../../../runs/plan.ts';
 import type { Notice } from '../../../system/errors.ts';
 import { homePath } from '../../../system/home.ts';
-import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
-import { ignoredPaths } from '../../../workspace/commit.ts';
-import { isLeadFile } from '../../../workspace/lead-files.ts';
-import { onDisk } from '../../../workspace/names.ts';
-import { compareSnapshots } from '../../../workspace/snapshot/compare.ts';
-import { findSnapshot } from '../../../workspace/snapshot/manifests.ts';
-import { type Change, pathsOf } from '../../../workspace/snapshot/snapshot.ts';
-import { type Job, ownRuns, runsFor } from '../job.ts';
-import { contentOf, copyMatcher, isCache, uncommittedIn } from './edits.ts';
+import { namesIn, onDisk } from '../../../workspace/names.ts';
+import { lstatIfPresent, unlessGone } from '../../../workspace/snapshot/walk.ts';
+import { isCache } from './edits.ts';
 import { worktreeOf } from './place.ts';
 
 /* Files that no commit holds are moved to the home, where they outlive the worktree. */
 
-/** The files that workers have made since the last commit. */
-export function madeByWorkers({ task, progress }: Job): string[] {
-  const changes = ownRuns(task)
-    .filter(({ sequence }) => sequence > progress.committedUpTo)
-    .flatMap((run) => changesBetween(task, run, 'before', 'after'));
-  return [...new Set(pathsOf(changes.filter(({ before }) => before === null)))];
+/** A folder with more is taken for a build's output or for dependencies. */
+const MOST_FILES = 1000;
+
+/** Moves files and folders out of the worktree, and returns where they are now. */
+export function shelve(task: PlanTask, entries: string[]): string {
+  const shelves = homePath('pipeline', 'kept');
+  fs.mkdirSync(shelves, { recursive: true });
+  const shelf = fs.mkdtempSync(path.join(shelves, `${task.id}-`));
+
+  for (const entry of entries) {
+    const [source, destination] = [path.resolve(worktreeOf(task), entry), path.resolve(shelf, entry)];
+    if (lstatIfPresent(source) === undefined) continue;
+
+    fs.mkdirSync(onDisk(path.dirname(destination)), { recursive: true });
+    fs.renameSync(onDisk(source), onDisk(destination));
+  }
+  return shelf;
 }
 
-/** Takes away those of a worker's files that git ignores: no merge will bring them along. */
-export async function shelveIgnored({ task, worktree, observer }: Job, made: string[]): Promise<void> {
-  const ignored = new Set(made.length === 0 ? [] : await ignoredPaths(worktree));
-  const files = made.filter((file) => ignored.has(file) && !isEnvFile(file));
-  if (files.length === 0) return;
-
-  const message = `Git ignores ${listSome(files)}, so the work must pass its checks without that. It is now in ${shelve(task, files)}.`;
-  observer.onWarning?.({ code: 'IGNORED_NOT_MERGED', message });
-}
-
-/** Before a worktree is removed: saves the ignored, copied and `.env` files that neither a check nor the checkout explains. */
-export async function shelveLeftovers(task: PlanTask): Promise<Notice[]> {
-  const worktree = worktreeOf(task);
-  const { root } = getProject(task.projectId);
-  const byChecks = runsFor(task).flatMap((run) => changesBetween(task, run, 'after', 'last'));
-  const checkMade = new Map(byChecks.map((change) => [change.path, change.after?.hash]));
-  const isCopied = copyMatcher(task);
-
-  const unmerged = (await uncommittedIn(task)).litter.filter((file) => isEnvFile(file) || isCopied(file));
-  const files = [...(await ignoredPaths(worktree)), ...unmerged].filter((file) => {
-    if (isCache(file) || isLeadFile(file)) return false;
-    const content = contentOf(worktree, file);
-    return content !== undefined && content !== checkMade.get(file) && content !== contentOf(root, file);
-  });
+export function keepFiles(task: PlanTask, files: string[]): Notice[] {
   if (files.length === 0) return [];
 
-  const message = `No commit holds ${listSome(files)} from ${worktree}. That is kept in ${shelve(task, files)}.`;
+  const message = `No commit holds ${listSome(files)} from ${worktreeOf(task)}. That is kept in ${shelve(task, files)}.`;
   return [{ code: 'FILES_KEPT', message }];
 }
 
-type Moment = 'before' | 'after' | 'last';
+/** The file itself, or those in a folder. None, if they are too many to be anyone's work. */
+export function filesWorthKeeping(task: PlanTask, entry: string): string[] {
+  const files: string[] = [];
+  const pending = [entry.replace(/\/$/, '')];
 
-/** With paths from the worktree's root. */
-function changesBetween(task: PlanTask, { id, workspace }: RunRecord, from: Moment, to: Moment): Change[] {
-  const { snapshots } = readObservations(runPath(id));
-  const [first, second] = [findSnapshot(snapshots[from] ?? ''), findSnapshot(snapshots[to] ?? '')];
-  if (first === undefined || second === undefined) return [];
-
-  const folder = relativePath(worktreeOf(task), workspace);
-  return compareSnapshots(first, second).map((change) => ({ ...change, path: path.posix.join(folder, change.path) }));
-}
-
-function shelve(task: PlanTask, files: string[]): string {
-  const shelf = homePath('pipeline', 'kept', `${task.id}-${Date.now()}`);
-  for (const file of files) {
-    fs.mkdirSync(onDisk(path.dirname(path.join(shelf, file))), { recursive: true });
-    fs.renameSync(onDisk(path.join(worktreeOf(task), file)), onDisk(path.join(shelf, file)));
+  for (const file of pending) {
+    const place = path.join(worktreeOf(task), file);
+    const stats = isCache(file) ? undefined : lstatIfPresent(place);
+    if (stats?.isDirectory())
+      for (const name of unlessGone(() => namesIn(place)) ?? []) pending.push(`${file}/${name}`);
+    else if (stats !== undefined) files.push(file);
+    if (files.length > MOST_FILES) return [];
   }
-  return shelf;
+  return files;
 }

@@ -14,7 +14,7 @@ import { runsFor } from '../job.ts';
 import { CHORES, labelOf, runTaskOf, SCHEDULER, taskBranchOf } from '../names.ts';
 import { repositoriesWithOwnWork, uncommittedIn } from './edits.ts';
 import { worktreeOf } from './place.ts';
-import { shelveLeftovers } from './shelf.ts';
+import { shelveLeftovers } from './unmerged.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {
   for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);
