@@ -11,9 +11,12 @@ const MARK_AFTER = new RegExp(`(?: [([]${STATUS}[)\\]]|(?::| [-–—]) ${STATUS
 const WORDING_KEYS = ['criterion', 'text', 'description'];
 
 const NAMED = /\bcriteri(?:on|a) #?(\d{1,4}(?:(?:, | and |, and )\d{1,4}){0,50})/gi;
-const DENIED = new RegExp(`${NAMED.source}[ :*–—-]{1,6}(?:is |are |was |were )?(?:not |un)(?:met|confirmed)\\b`, 'gi');
+const DENIAL = /(?: \([^)\n]{0,200}\))?[ :*–—-]{1,6}(?:is |are )?(?:not |un)(?:met|confirmed)\b/;
+const DENIED = new RegExp(NAMED.source + DENIAL.source, 'gi');
+
+/** Only as a clause of its own with no reservation after it: "I doubt that all criteria are met" has the same words. */
 const ALL_CONFIRMED =
-  /(?<!not )\b(?:all(?: of)?(?: the)?|both|each|every) criteri(?:a|on) (?:is|are|was|were) (?:confirmed|met)\b(?!.{0,40}\b(?:except|but|apart|save)\b)/gi;
+  /(?:^|[.;] )(?:all(?: of)?(?: the)?|both|each|every) criteri(?:a|on) (?:is|are|was|were) (?:confirmed|met)\b(?!.{0,200}\b(?:except|but|apart|save|not|only|if)\b)/gi;
 
 type Review = Pick<Result, 'findings' | 'limitations' | 'summary' | 'report'>;
 
