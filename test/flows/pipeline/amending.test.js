@@ -40,3 +40,31 @@ test('a correction cannot make a task wait for its own dependant', async () => {
   expect(refused).toMatchObject({ exit: 2, error: { message: expect.stringContaining('scheduled after it') } });
   expect(await box.show('a')).toMatchObject({ status: 'cancelled', dependsOn: [] });
 });
+
+test('it can make it wait for a later task that is merged', async () => {
+  const box = pipelineBox();
+  await box.add('a', 'b');
+  await box.pipeline('cancel', 'a');
+  await box.go();
+
+  await box.add(['a', { depends_on: ['b'] }]);
+
+  expect(await box.go()).toMatchObject({ exit: 0, states: { a: 'merged', b: 'merged' } });
+});
+
+test('a correction joins no plan for another base, and none that a later one has replaced', async () => {
+  const box = pipelineBox();
+  const { planId: first } = await box.add('a');
+  await box.pipeline('cancel', 'a');
+  const corrected = ['a', { body: '# Better\nDo it better.\n' }];
+
+  box.git('switch', '--create', 'feature');
+  const { plans } = await box.add(corrected);
+  expect(plans).toMatchObject([{ branches: [{ base: 'feature' }] }]);
+
+  await box.pipeline('cancel', 'a');
+  box.git('switch', 'main');
+  const { planId: later } = await box.pipeline('add', '--new-plan', box.task(...corrected));
+  expect(later).not.toBe(first);
+  expect(await box.add(corrected, 'b')).toMatchObject({ planId: later });
+});

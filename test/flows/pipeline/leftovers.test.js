@@ -100,6 +100,18 @@ test('work that passes only with an ignored folder of its own goes back, and the
   expect(shelves.map((shelf) => box.read(`${shelf}/src/lib/needed.txt`))).toEqual(['Needed 1', 'Needed 2']);
 });
 
+test("a worker's ignored build is made again by the setup, and costs no revision", async () => {
+  const box = pipelineBox({
+    files: { '.gitignore': 'dist/\n' },
+    pipeline: { setup: 'test ! -f src/a.txt || { mkdir -p dist && cp src/a.txt dist; }' },
+    work: `${OWN_FILE} write('dist/a.txt', 'Built.');`,
+  });
+  await box.add(['a', { verify: ['test -f dist/a.txt'] }]);
+
+  expect(await box.go()).toMatchObject({ exit: 0 });
+  expect(await box.show('a')).toMatchObject({ revisions: 0, warnings: [{ code: 'IGNORED_NOT_MERGED' }] });
+});
+
 test('work that passes only with an edit to a copied file goes back, and whoever approves is told', async () => {
   const box = pipelineBox({
     files: IGNORING,

@@ -90,16 +90,19 @@ function planToJoin(projectId: string, tasks: NewTask[], base: string | undefine
     const sources = new Set(tasksOfPlan(plan.id).map(({ spec }) => spec.source));
     return tasks.every(({ spec }) => sources.has(spec.source));
   };
-  const isUnderWay = (plan: Plan) =>
-    plan.origin === 'contracts' &&
-    plan.state === 'open' &&
-    deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial' &&
-    branchesOf(plan.id).some((branch) => branch.projectId === projectId && branch.base === base);
+  const amended = tasks.flatMap((task) => {
+    const latest = tasksNamed(task.projectId, task.taskId).at(-1);
+    return latest && amends(task, latest) ? latest.planId : [];
+  });
+  const joinable = plans.filter(
+    ({ id, origin, state }) =>
+      origin === 'contracts' &&
+      state === 'open' &&
+      branchesOf(id).some((branch) => branch.projectId === projectId && branch.base === base),
+  );
+  const isUnderWay = (plan: Plan) => deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial';
 
-  const isAmended = ({ id, state }: Plan) =>
-    state === 'open' && tasksOfPlan(id).some((known) => tasks.some((task) => amends(task, known)));
-
-  return plans.findLast(hasAll) ?? plans.findLast(isAmended) ?? plans.findLast(isUnderWay);
+  return plans.findLast(hasAll) ?? joinable.findLast(({ id }) => amended.includes(id)) ?? joinable.findLast(isUnderWay);
 }
 
 function titleFor(tasks: NewTask[]): string {

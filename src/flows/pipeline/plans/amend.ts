@@ -15,13 +15,16 @@ export function amends({ taskId, projectId, spec }: NewTask, task: PlanTask): bo
 
 /** A retry on new terms. The task keeps its id, so its dependants wait for it as before. */
 export function amend(task: PlanTask, { title, spec }: NewTask, dependsOn: string[]): PlanTask {
-  const inPlan = tasksOfPlan(task.planId).map(({ id }) => id);
-  const later = dependsOn.find((id) => inPlan.indexOf(id) >= inPlan.indexOf(task.id));
+  // Tasks stay behind whatever they wait for, which also rules out a cycle.
+  const order = tasksOfPlan(task.planId).map(({ id }) => id);
+  const later = dependsOn
+    .map(getPlanTask)
+    .find(({ id, status }) => status !== 'merged' && order.indexOf(id) >= order.indexOf(task.id));
   if (later !== undefined)
     throw usageError(
       'DEPENDENCY_UNKNOWN',
-      `${labelOf(task)} cannot come to depend on ${labelOf(getPlanTask(later))}, which was scheduled after it.`,
-      'Take that out of `depends_on`, or start again with --new-plan.',
+      `${labelOf(task)} cannot come to depend on ${labelOf(later)}, which was scheduled after it and is not merged.`,
+      'Take that out of `depends_on`, or add this contract again once that task is merged.',
     );
 
   recordTerms(task.id, { title, spec, dependsOn });

@@ -81,16 +81,13 @@ function taskItems(plan: Plan): AttentionItem[] {
     const kind = cause ? 'stranded' : attentionKindOf(task);
     if (kind === undefined) return [];
 
-    const passed = [
-      'It has passed its checks and its review.',
-      ...task.progress.warnings.map(({ message }) => message),
-    ];
-    const usual = kind === 'approval' ? passed.join(' ') : `It is ${task.status}.`;
+    const usual = kind === 'approval' ? 'It has passed its checks and its review.' : `It is ${task.status}.`;
+    const why = cause ? `It waits for ${labelOf(cause)}, which is ${cause.status}.` : (task.progress.reason ?? usual);
     return {
       ...aboutPlan(plan, task.projectId),
       kind,
       task: summarizeTask(task),
-      reason: cause ? `It waits for ${labelOf(cause)}, which is ${cause.status}.` : (task.progress.reason ?? usual),
+      reason: [why, ...task.progress.warnings.map(({ message }) => message)].join(' '),
       conflictFiles: task.status === 'merge_conflict' ? (task.progress.conflict?.files ?? []) : [],
       actions: allowedActions(task),
       next: cause ? `agentctl pipeline retry ${shellWord(cause.taskId)}` : nextFor(task),

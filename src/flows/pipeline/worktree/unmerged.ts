@@ -6,7 +6,7 @@ import { readObservations } from '../../../runs/execution/observations.ts';
 import { isEnvFile } from '../../../runs/execution/sort-changes.ts';
 import { runPath } from '../../../runs/plan.ts';
 import type { Notice } from '../../../system/errors.ts';
-import { relativePath } from '../../../system/paths.ts';
+import { isFolder, relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
 import { ignoredPaths } from '../../../workspace/commit.ts';
 import { isLeadFile } from '../../../workspace/lead-files.ts';
@@ -22,11 +22,14 @@ import { filesWorthKeeping, keepFiles, shelve } from './shelf.ts';
 /* What no merge brings along must neither help a task to pass, nor be lost with its worktree. Folders end in a slash. */
 
 /** The files, and the ignored folders, that workers have made since the last commit. */
-export function madeByWorkers({ task }: Job): string[] {
+export function madeByWorkers({ task, worktree }: Job): string[] {
   const traces = tracesOfWorkers(task);
   const files = pathsOf(traces.flatMap(({ changes }) => changes).filter(({ before }) => before === null));
   const folders = traces.flatMap(({ newFolders }) => newFolders);
-  return [...new Set([...files, ...folders.filter((folder) => filesWorthKeeping(task, folder).length > 0)])];
+  // One that is gone may have been shelved just before a pause or a kill, and the checks are still owed.
+  const counts = (folder: string) =>
+    !isFolder(path.join(worktree, folder)) || filesWorthKeeping(task, folder).length > 0;
+  return [...new Set([...files, ...folders.filter(counts)])];
 }
 
 /** Takes away those of a worker's files and folders that git ignores. */
@@ -35,7 +38,7 @@ export async function shelveIgnored(job: Job, made: string[]): Promise<void> {
   const entries = made.filter((entry) => ignored.has(entry) && !isEnvFile(entry));
   if (entries.length === 0) return;
 
-  const message = `Git ignores ${listSome(entries)}, so the work must pass its checks without that. It is now in ${shelve(job.task, entries)}.`;
+  const message = `Git ignores ${listSome(entries)}, so the work must pass its checks without that. It is now in ${takeAway(job, entries)}.`;
   job.warn({ code: 'IGNORED_NOT_MERGED', message });
 }
 
@@ -45,12 +48,16 @@ export async function shelveEditedCopies(job: Job): Promise<string[]> {
   const files = [...new Set(edited)].filter(copyMatcher(job.task));
   if (files.length === 0) return [];
 
-  const message = `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${shelve(job.task, files)}.`;
+  const message = `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${takeAway(job, files)}.`;
   await copyInto(job.worktree, job.project.root, files);
-  // The setup may have written in them too.
-  job.remember({ setUpFor: null });
   job.warn({ code: 'COPY_EDITED', message });
   return files;
+}
+
+/** The setup is owed again, since it may be what provides them. */
+function takeAway(job: Job, entries: string[]): string {
+  job.remember({ setUpFor: null });
+  return shelve(job.task, entries);
 }
 
 /** Before a worktree is removed: saves the ignored, copied and `.env` files that neither a check nor the checkout explains. */
