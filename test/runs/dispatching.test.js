@@ -64,6 +64,8 @@ describe('dispatching a contract again', () => {
 
     expect(await box.run(contract)).toMatchObject({ exit: 3, error: { code: 'STALE_RESULT' } });
 
+    // The fresh task mends `sum.js` at once, so that alone would not keep the old result stale.
+    box.write('src/more.js', '');
     box.contract({ task: 'fresh' });
     const folder = await box.cli(['dispatch', box.contracts, '--wait', '--json']);
     expect(folder).toMatchObject({ code: 0, stderr: expect.stringContaining('Skipped') });
