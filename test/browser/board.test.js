@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openBoard } from '../support/board.js';
 import { launchChromium } from '../support/chromium.js';
-import { pipelineBox } from '../support/pipeline.js';
+import { OWN_FILE, pipelineBox } from '../support/pipeline.js';
 import { FIX, FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
 
 let browser;
@@ -85,6 +85,18 @@ test('a task is approved through to merged, by keyboard alone', async () => {
   await page.sees('Looks right.', '.timeline');
   await box.idle();
   expect(box.read('src/a.txt')).toBe('a1');
+});
+
+test("a task's page warns of what its worktree held and the merge will not", async () => {
+  const work = `${OWN_FILE} write('src/notes.local', '');`;
+  const box = pipelineBox({ files: { '.gitignore': '*.local\n' }, pipeline: { approval: 'human' }, work });
+  await box.add('a');
+  await box.go();
+
+  const page = await visit(`${(await openBoard(box)).url}#/plan-tasks/${(await box.show('a')).id}`);
+
+  await page.sees('a1', '.diff');
+  expect(await page.locator('.notice.warn').textContent()).toContain('Git ignores src/notes.local');
 });
 
 test('a half-typed note and the focus outlast live updates, and what has changed meanwhile is not approved', async () => {

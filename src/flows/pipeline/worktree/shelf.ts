@@ -33,7 +33,8 @@ export function shelve(task: PlanTask, entries: string[]): string {
 export function keepFiles(task: PlanTask, files: string[]): Notice[] {
   if (files.length === 0) return [];
 
-  const message = `No commit holds ${listSome(files)} from ${worktreeOf(task)}. That is kept in ${shelve(task, files)}.`;
+  const shelf = shelve(task, files);
+  const message = `No commit holds ${listSome(files)} from ${worktreeOf(task)}. That is kept in ${shelf}.`;
   return [{ code: 'FILES_KEPT', message }];
 }
 

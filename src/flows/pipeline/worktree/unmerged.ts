@@ -38,7 +38,8 @@ export async function shelveIgnored(job: Job, made: string[]): Promise<void> {
   const entries = made.filter((entry) => ignored.has(entry) && !isEnvFile(entry));
   if (entries.length === 0) return;
 
-  const message = `Git ignores ${listSome(entries)}, so the work must pass its checks without that. It is now in ${takeAway(job, entries)}.`;
+  const shelf = takeAway(job, entries);
+  const message = `Git ignores ${listSome(entries)}, so the work must pass its checks without that. It is now in ${shelf}.`;
   job.warn({ code: 'IGNORED_NOT_MERGED', message });
 }
 
@@ -48,8 +49,9 @@ export async function shelveEditedCopies(job: Job): Promise<string[]> {
   const files = [...new Set(edited)].filter(copyMatcher(job.task));
   if (files.length === 0) return [];
 
-  const message = `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${takeAway(job, files)}.`;
+  const shelf = takeAway(job, files);
   await copyInto(job.worktree, job.project.root, files);
+  const message = `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${shelf}.`;
   job.warn({ code: 'COPY_EDITED', message });
   return files;
 }
