@@ -7,7 +7,8 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const BIN = path.join(ROOT, 'bin', 'agentctl.js');
+/** `AGENTCTL_TEST_BIN` runs the tests on another build, for instance to see a new test fail on the last release. */
+export const BIN = process.env.AGENTCTL_TEST_BIN ?? path.join(ROOT, 'bin', 'agentctl.js');
 const WORKER_KIT = new URL('./worker-kit.js', import.meta.url).href;
 
 /** The only programs on a sandbox's PATH, so that no test can reach an agent installed on the machine. */
