@@ -8,7 +8,7 @@ import { type JsonStyle, readUserJson, writeUserJson } from '../system/user-json
 import { keepOutOfCommits } from '../workspace/keep-out.ts';
 import { LEAD_FILES, LEAD_FOLDER } from '../workspace/lead-files.ts';
 import { locate } from '../workspace/locate.ts';
-import { readGitSettings, readHead } from '../workspace/repository.ts';
+import { readBranch, readHead } from '../workspace/repository.ts';
 import { stateFileIn } from './state-file.ts';
 import { type LeadState, type SavedState, understandState } from './state-format.ts';
 import { withStateLock } from './state-lock.ts';
@@ -56,7 +56,7 @@ export async function updateLeadState(folder: string, update: StateUpdate): Prom
 async function positionOf(folder: string): Promise<Position> {
   const workspace = realPath(folder);
   const { git } = locate(workspace);
-  return { workspace, git: git && { branch: readGitSettings(git).branch, head: await readHead(workspace) } };
+  return { workspace, git: git && { branch: await readBranch(workspace), head: await readHead(workspace) } };
 }
 
 function load(position: Position, isReset = false): { state: LeadState; style: JsonStyle | undefined } {

@@ -1,13 +1,12 @@
 import { machineError, refusal, usageError } from '../system/errors.ts';
 import { askGit, git } from './git.ts';
 import { locate } from './locate.ts';
-import { readGitSettings, resolveCommit } from './repository.ts';
+import { readBranch, resolveCommit } from './repository.ts';
 import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
-export function currentBranch(tree: string): string | null {
-  const folders = locate(tree).git;
-  return folders && readGitSettings(folders).branch;
+export async function currentBranch(tree: string): Promise<string | null> {
+  return locate(tree).git && readBranch(tree);
 }
 
 export async function hasBranch(tree: string, branch: string): Promise<boolean> {
@@ -20,7 +19,7 @@ export async function hasBranch(tree: string, branch: string): Promise<boolean> 
  */
 export async function switchTo(branch: string, options: HookedGit): Promise<void> {
   const { cwd } = options;
-  if (currentBranch(cwd) === branch) return;
+  if ((await currentBranch(cwd)) === branch) return;
   if ((await askGit(['check-ref-format', `refs/heads/${branch}`], { cwd })) === null) {
     throw usageError(
       'BRANCH_INVALID',
@@ -36,7 +35,7 @@ export async function switchTo(branch: string, options: HookedGit): Promise<void
     options,
   );
   // A post-checkout hook can fail when the switch itself has been made.
-  if (complaint !== null && currentBranch(cwd) !== branch) {
+  if (complaint !== null && (await currentBranch(cwd)) !== branch) {
     throw refusal(
       'CHECKOUT_FAILED',
       `Cannot switch to ${branch}: ${complaint}`,

@@ -32,7 +32,8 @@ export async function foldBack(before: Snapshot, last: Snapshot): Promise<Foldin
     changes.filter((change) => entriesOf(change).join() === change.before.join()),
   );
 
-  const otherBranch = currentBranch(cwd) === was.branch ? null : currentBranch(cwd);
+  const branch = await currentBranch(cwd);
+  const otherBranch = branch === was.branch ? null : branch;
   if (was.branch !== null && was.branch !== is.branch)
     await git(['symbolic-ref', 'HEAD', `refs/heads/${was.branch}`], { cwd });
   if ((await readHead(cwd)) === was.head) return { ...nothing, otherBranch };

@@ -73,8 +73,24 @@ export async function readExcludes(folder: string, { commonDir }: GitFolders): P
   return [path.resolve(folder, configured ?? usual), path.join(commonDir, 'info', 'exclude')].map(textOf).join('\n');
 }
 
+/** The branch that HEAD names, which may have no commit yet. Null when HEAD is detached. */
+export async function readBranch(folder: string): Promise<string | null> {
+  const ref = await askGit(['symbolic-ref', '--quiet', 'HEAD'], { cwd: folder });
+  return ref?.startsWith('refs/heads/') ? ref.slice('refs/heads/'.length) : null;
+}
+
+export interface GitSettings {
+  configurationHash: string;
+  branch: string | null;
+  stashListHash: string;
+}
+
 /** Enough to tell later whether the configuration, the branch or the stash has changed. */
-export function readGitSettings({ gitDir, commonDir }: GitFolders) {
+export async function readGitSettings(folder: string, { gitDir, commonDir }: GitFolders): Promise<GitSettings> {
+  const [branch, stashes] = await Promise.all([
+    readBranch(folder),
+    askGit(['rev-list', '--walk-reflogs', '--ignore-missing', 'refs/stash', '--'], { cwd: folder }),
+  ]);
   const files = [
     path.join(commonDir, 'config'),
     path.join(commonDir, 'info', 'exclude'),
@@ -82,9 +98,5 @@ export function readGitSettings({ gitDir, commonDir }: GitFolders) {
     path.join(gitDir, 'config.worktree'),
   ];
 
-  return {
-    configurationHash: sha256(files.map(textOf).join('\0')),
-    branch: /^ref: refs\/heads\/(.+)/.exec(textOf(path.join(gitDir, 'HEAD')))?.[1] ?? null,
-    stashHash: sha256(textOf(path.join(commonDir, 'logs', 'refs', 'stash'))),
-  };
+  return { configurationHash: sha256(files.map(textOf).join('\0')), branch, stashListHash: sha256(stashes ?? '') };
 }

@@ -52,7 +52,7 @@ export function commitStep(checked: Checked, options: HookedGit & { skipHooks: b
   const hasChanged = async () => (await findingsAbout(run, history)).changedSince.length > 0;
 
   return withTreeAlone(root, async (): Promise<Committing> => {
-    if (currentBranch(root) !== branchOf(plan)) {
+    if ((await currentBranch(root)) !== branchOf(plan)) {
       throw refusal(
         'BRANCH_CHANGED',
         `The work tree has left ${branchOf(plan)}, so the step was not committed.`,

@@ -14,7 +14,7 @@ export async function enterBranch(name: string, git: HookedGit, observer: FlowOb
   // A plan that was first committed on its own branch is not to be seen from any other.
   const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
   const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
-  if (currentBranch(root) !== branch) {
+  if ((await currentBranch(root)) !== branch) {
     await refuseStaleBranch(findPlan(root, name), branch);
     await withTreeAlone(root, () => switchTo(branch, git));
     observer.onNews?.(`Switched to the branch ${branch}.`);

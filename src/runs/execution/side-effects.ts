@@ -38,9 +38,10 @@ function repositoryChanges(was: RepositoryState | undefined, is: RepositoryState
   if (was === undefined || is === undefined) return [];
 
   const place = ({ head, branch }: RepositoryState) => `${head?.slice(0, 12) ?? 'no commit'} (${branch ?? 'detached'})`;
+  const hasStashChanged = was.stashListHash !== undefined && was.stashListHash !== is.stashListHash;
   return noticesFrom({
     HEAD_MOVED: place(was) !== place(is) && `HEAD moved from ${place(was)} to ${place(is)}.`,
-    STASH_CHANGED: was.stashHash !== is.stashHash && 'The stash changed. See `git stash list`.',
+    STASH_CHANGED: hasStashChanged && 'The stash changed. See `git stash list`.',
     GIT_CONFIG_CHANGED: was.configurationHash !== is.configurationHash && "The repository's git configuration changed.",
   });
 }

@@ -6,10 +6,10 @@ import type { GitFolders } from '../locate.ts';
 import {
   differingEntries,
   type Entries,
+  type GitSettings,
   isSubmoduleEntry,
   objectIdOf,
   readCommitEntries,
-  readGitSettings,
   readIndexEntries,
 } from '../repository.ts';
 import { storeStagedBlobs } from './objects.ts';
@@ -27,12 +27,17 @@ export interface RepositoryView {
   stateWith(files: Snapshot['files'], changed: string[]): RepositoryState;
 }
 
+export interface GitPosition {
+  head: string | null;
+  settings: GitSettings;
+}
+
 /** Reads a repository's HEAD and index, and keeps a copy of what is staged. */
 export async function viewRepository(
   workspace: string,
   folder: string,
   git: GitFolders,
-  head: string | null,
+  { head, settings }: GitPosition,
 ): Promise<RepositoryView> {
   const root = path.join(workspace, folder);
   const hashAtFirst = indexHashOf(git);
@@ -52,7 +57,7 @@ export async function viewRepository(
     return entry && objectIdOf(entry);
   };
 
-  const state = { folder, gitDir: git.commonDir, head, staged, ...readGitSettings(git) };
+  const state = { folder, gitDir: git.commonDir, head, staged, ...settings };
   return {
     folder,
     isRecalled: false,
@@ -65,14 +70,17 @@ export async function viewRepository(
 }
 
 /** The same view without asking git, if HEAD and the index are as an earlier snapshot found them. */
-export function recallRepository(earlier: Snapshot, git: GitFolders, head: string | null): RepositoryView | undefined {
+export function recallRepository(
+  earlier: Snapshot,
+  git: GitFolders,
+  { head, settings }: GitPosition,
+): RepositoryView | undefined {
   const was = ownRepository(earlier);
   // What is staged needs its copies kept, and a nested repository's files would pass for this one's.
   const isSimple = was?.staged.length === 0 && earlier.repositories.length === 1;
   if (!isSimple || was.unmatched === undefined || was.head !== head || was.gitDir !== git.commonDir) return undefined;
   if (was.indexHash === undefined || was.indexHash !== indexHashOf(git)) return undefined;
 
-  const settings = readGitSettings(git);
   const unmatched = new Map(was.unmatched);
   const committedBlob = (file: string) => {
     const state = earlier.files.get(file);

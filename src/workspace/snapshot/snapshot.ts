@@ -35,7 +35,8 @@ export interface RepositoryState {
   configurationHash: string;
   /** Null when HEAD is detached. */
   branch: string | null;
-  stashHash: string;
+  /** Of the stash's commits. Older manifests have a `stashHash` of git's log file instead, which does not compare. */
+  stashListHash?: string;
   /** With HEAD and the index as they were, a later snapshot can tell from these what git would list. */
   indexHash?: string;
   /** HEAD's files that the work tree did not hold byte for byte, with their object ids. */

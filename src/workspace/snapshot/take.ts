@@ -5,14 +5,13 @@ import { relativePath } from '../../system/paths.ts';
 import { isLeadFile } from '../lead-files.ts';
 import { type Location, locate } from '../locate.ts';
 import { namesIn, onDisk } from '../names.ts';
-import { readIntactHead } from '../repository.ts';
 import { captureFile, isUntouched } from './capture.ts';
 import { LayeredMap } from './layered-map.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
 import { readOuterRules } from './outer-rules.ts';
 import type { RepositoryView } from './repositories.ts';
 import { absolutePathIn, type FileState, HOOKS, type Lens, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
-import { pinnedIn, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
+import { pinnedIn, startReading, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
 /** Looks at a workspace afresh, by the ignore rules that it has now. `pinned` files are watched even in an ignored folder. */
@@ -76,13 +75,13 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
   const isUnwatched = pathMatcher(unwatched);
 
   // Git answers while the walk goes on.
-  const readingHead = location.git && readIntactHead(workspace);
+  const reading = location.git && startReading(workspace, location.git);
   const previous = earlier ?? latestSnapshotOf(workspace);
   const outerRules = await plan.outerRules;
   const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, outerRules, isUnwatched });
 
   const views = [
-    ...(await viewOwnRepository(location, plan, await readingHead, previous)),
+    ...(await viewOwnRepository(location, plan, await reading, previous)),
     ...(await viewNestedRepositories(workspace, nestedRepositories)),
   ];
   const pinnedFiles = pinnedIn(skippedFolders, views, plan, previous).filter(

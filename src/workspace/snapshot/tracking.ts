@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { gitFoldersOf, type Location } from '../locate.ts';
-import { readHead } from '../repository.ts';
+import { type GitFolders, gitFoldersOf, type Location } from '../locate.ts';
+import { readGitSettings, readHead, readIntactHead } from '../repository.ts';
 import { isBelowAny } from './compare.ts';
-import { type RepositoryView, recallRepository, viewRepository } from './repositories.ts';
+import { type GitPosition, type RepositoryView, recallRepository, viewRepository } from './repositories.ts';
 import { ownRepository, type Snapshot } from './snapshot.ts';
 import { unlessGone } from './walk.ts';
 
@@ -17,31 +17,45 @@ interface Request {
   earlier?: Snapshot;
 }
 
+/** What every snapshot asks git. HEAD is null here unless it is intact. */
+export async function startReading(workspace: string, git: GitFolders): Promise<GitPosition> {
+  const [head, settings] = await Promise.all([readIntactHead(workspace), readGitSettings(workspace, git)]);
+  return { head, settings };
+}
+
 /** A first snapshot must know what is tracked. A later one must be taken even if the worker has wrecked the repository. */
 export async function viewOwnRepository(
   { git }: Location,
   { workspace, earlier }: Request,
-  intactHead: string | null,
+  position: GitPosition | null,
   previous: Snapshot | undefined,
 ): Promise<RepositoryView[]> {
-  if (git === null || (earlier && !ownRepository(earlier))) return [];
+  if (git === null || position === null || (earlier && !ownRepository(earlier))) return [];
 
   const recalled =
-    previous && intactHead !== null ? unlessGone(() => recallRepository(previous, git, intactHead)) : undefined;
+    previous && position.head !== null ? unlessGone(() => recallRepository(previous, git, position)) : undefined;
   if (recalled !== undefined) return [recalled];
 
-  const viewing = viewRepository(workspace, '', git, intactHead ?? (await readHead(workspace)));
+  const viewing = viewRepository(workspace, '', git, {
+    ...position,
+    head: position.head ?? (await readHead(workspace)),
+  });
   return earlier === undefined ? [await viewing] : orNothing(viewing);
 }
 
 export async function viewNestedRepositories(workspace: string, folders: string[]): Promise<RepositoryView[]> {
   const views: RepositoryView[] = [];
   for (const folder of folders) {
-    const root = path.join(workspace, folder);
-    const git = gitFoldersOf(root);
-    if (git !== null) views.push(...(await orNothing(viewRepository(workspace, folder, git, await readHead(root)))));
+    const git = gitFoldersOf(path.join(workspace, folder));
+    if (git !== null) views.push(...(await orNothing(viewNested(workspace, folder, git))));
   }
   return views;
+}
+
+async function viewNested(workspace: string, folder: string, git: GitFolders): Promise<RepositoryView> {
+  const root = path.join(workspace, folder);
+  const [head, settings] = await Promise.all([readHead(root), readGitSettings(root, git)]);
+  return viewRepository(workspace, folder, git, { head, settings });
 }
 
 function orNothing(viewing: Promise<RepositoryView>): Promise<RepositoryView[]> {

@@ -34,7 +34,8 @@ export async function addContracts(folder: string, names: string[], options: Add
   refuseIfNested('add tasks');
   const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
   const tasks = runPlans.map(taskFrom);
-  const bases = Object.fromEntries(runPlans.map((plan, index) => [tasks[index]?.projectId, baseFor(plan)]));
+  const bases: Record<string, string | undefined> = {};
+  for (const [index, plan] of runPlans.entries()) bases[tasks[index]?.projectId ?? ''] = await baseFor(plan);
 
   const projectId = tasks[0]?.projectId ?? '';
   for (const plan of plansOf(projectId)) await settleDelivery(plan);
@@ -78,9 +79,9 @@ export function itemsUnder(heading: RegExp, body: string): string[] {
 }
 
 /** The branch of the checkout that the contract is for, which need not be the project's main one. */
-function baseFor({ tree }: RunPlan): string | undefined {
+async function baseFor({ tree }: RunPlan): Promise<string | undefined> {
   const configured = configOf(registerProject(tree)).pipeline.base;
-  return configured ?? (isTaskWorktree(tree) ? null : currentBranch(tree)) ?? undefined;
+  return configured ?? (isTaskWorktree(tree) ? null : await currentBranch(tree)) ?? undefined;
 }
 
 /** The one that has them all already, so that repeating the command is safe. Else one that they amend, or that is under way. */

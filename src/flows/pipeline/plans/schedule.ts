@@ -161,7 +161,7 @@ function dependenciesOf({ taskId, projectId, dependsOn }: NewTask, plan: Map<str
 
 async function baseIn(projectId: string, asked: string | undefined): Promise<string> {
   const project = getProject(projectId);
-  const base = asked ?? configOf(project).pipeline.base ?? currentBranch(project.root);
+  const base = asked ?? configOf(project).pipeline.base ?? (await currentBranch(project.root));
   if (base !== null && (await hasBranch(project.root, base))) return base;
 
   const cause = base === null ? 'is on no branch' : `has no commit on a branch "${oneLine(base)}"`;

@@ -46,7 +46,9 @@ export async function advance(branch: string, commit: string, options: HookedGit
     checkout === undefined
       ? await moveForward(branch, commit, options)
       : await withTreeAlone(checkout, async () =>
-          currentBranch(checkout) === branch ? fastForward(commit, { ...options, cwd: checkout }) : 'it was just left.',
+          (await currentBranch(checkout)) === branch
+            ? fastForward(commit, { ...options, cwd: checkout })
+            : 'it was just left.',
         );
 
   // A hook can fail once the branch has moved. Only where the branch is counts.

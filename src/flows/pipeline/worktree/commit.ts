@@ -68,7 +68,7 @@ export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
 
 async function commitEdits(job: Job): Promise<void> {
   const { task, worktree, branch } = job;
-  if (currentBranch(worktree) !== branch)
+  if ((await currentBranch(worktree)) !== branch)
     throw refusal('BRANCH_CHANGED', `The worktree ${worktree} has left ${branch}.`, 'Switch it back.');
 
   const message = `${oneLine(task.title, 200)}\n\nFor ${labelOf(task)}.`;

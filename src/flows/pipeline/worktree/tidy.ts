@@ -43,7 +43,7 @@ export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
     const isMerged = await isAncestor(worktree, 'HEAD', `refs/heads/${getBranch(task).name}`);
     const isSafe =
       edits.length + nested.length === 0 &&
-      (isMerged || (task.status !== 'merged' && currentBranch(worktree) === branch));
+      (isMerged || (task.status !== 'merged' && (await currentBranch(worktree)) === branch));
     if (!isSafe)
       return noticesFrom({
         WORKTREE_KEPT: `${worktree} holds work for ${labelOf(task)} that is not merged, and is kept.`,
