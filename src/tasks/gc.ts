@@ -13,6 +13,7 @@ import { refusal } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
 import { objectIdOf } from '../workspace/repository.ts';
+import type { GitState } from '../workspace/snapshot/git-state.ts';
 import { findSnapshot, manifestPath } from '../workspace/snapshot/manifests.ts';
 import { objectPath } from '../workspace/snapshot/objects.ts';
 import type { Change } from '../workspace/snapshot/snapshot.ts';
@@ -98,7 +99,7 @@ function wasFinishedBy(taskRef: number, time: number): boolean {
 /** The manifests and objects that these runs and undos rest on. */
 function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
   const observations = runs.map(({ id }) => readObservations(runPath(id)));
-  const reversals = undoIds.flatMap((id) => readReversal(id) ?? []);
+  const reversals = undoIds.map(readReversal);
   const snapshotIds = new Set(observations.flatMap(({ snapshots }) => Object.values(snapshots)));
 
   const hashesOf = ({ before, after }: Change) => [before?.hash, after?.hash];
@@ -107,7 +108,8 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
       ...leadEdits.flatMap(hashesOf),
       ...violations.map(({ original }) => original?.hash),
     ]),
-    ...reversals.flatMap(({ files, index }) => [
+    ...reversals.flatMap(({ files, index, repositories }) => [
+      ...repositories.flatMap(({ before, after }) => [before, after].flatMap(copiesIn)),
       ...files.flatMap(hashesOf),
       ...index.flatMap(({ before, after }) => [...before, ...after].map(objectIdOf)),
     ]),
@@ -118,6 +120,7 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
     const snapshot = findSnapshot(id);
     bases.add(snapshot?.base.id ?? id);
     for (const [, { hash }] of snapshot?.files ?? []) names.add(hash);
+    for (const hash of snapshot?.repositories.flatMap(({ gitState }) => copiesIn(gitState)) ?? []) names.add(hash);
     for (const [, entries] of snapshot?.repositories.flatMap(({ staged }) => staged) ?? [])
       for (const entry of entries) names.add(objectIdOf(entry));
   }
@@ -126,6 +129,10 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
     ...[...names].flatMap((name) => (name === undefined ? [] : objectPath(name))),
     ...runs.flatMap(({ id }) => putBackCopies(runPath(id))),
   ]);
+}
+
+function copiesIn(state: GitState | undefined): string[] {
+  return [...(state?.operationFiles ?? []), ...(state?.settingFiles ?? [])].map(([, { hash }]) => hash);
 }
 
 function homeLogOf({ id, contractPath }: RunRecord): string {

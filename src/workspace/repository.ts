@@ -12,6 +12,13 @@ export type Entries = Map<string, string[]>;
 export const objectIdOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1, entry.lastIndexOf(' '));
 export const isSubmoduleEntry = (entry: string): boolean => entry.startsWith('160000');
 
+/** The ids of the empty file, in a SHA-1 and in a SHA-256 repository. */
+const EMPTY_BLOBS = [
+  'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391',
+  '473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813',
+];
+export const isEmptyEntry = (entry: string): boolean => EMPTY_BLOBS.includes(objectIdOf(entry));
+
 /** Null before the first commit. */
 export function readHead(folder: string): Promise<string | null> {
   return resolveCommit(folder, 'HEAD');
@@ -79,24 +86,13 @@ export async function readBranch(folder: string): Promise<string | null> {
   return ref?.startsWith('refs/heads/') ? ref.slice('refs/heads/'.length) : null;
 }
 
-export interface GitSettings {
-  configurationHash: string;
-  branch: string | null;
-  stashListHash: string;
-}
-
-/** Enough to tell later whether the configuration, the branch or the stash has changed. */
-export async function readGitSettings(folder: string, { gitDir, commonDir }: GitFolders): Promise<GitSettings> {
-  const [branch, stashes] = await Promise.all([
-    readBranch(folder),
-    askGit(['rev-list', '--walk-reflogs', '--ignore-missing', 'refs/stash', '--'], { cwd: folder }),
-  ]);
+/** Enough to tell later whether git's configuration has changed. */
+export function hashConfiguration({ gitDir, commonDir }: GitFolders): string {
   const files = [
     path.join(commonDir, 'config'),
     path.join(commonDir, 'info', 'exclude'),
     path.join(commonDir, 'info', 'attributes'),
     path.join(gitDir, 'config.worktree'),
   ];
-
-  return { configurationHash: sha256(files.map(textOf).join('\0')), branch, stashListHash: sha256(stashes ?? '') };
+  return sha256(files.map(textOf).join('\0'));
 }

@@ -20,12 +20,13 @@ export async function run({
   return undone.lost.length === 0 ? EXIT.ok : EXIT.failed;
 }
 
-function undoView({ undoId, dryRun, restored, removed, indexEntries }: Undone): string {
+function undoView({ undoId, dryRun, restored, removed, indexEntries, gitState }: Undone): string {
   const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => oneLine(file));
   const details = labelled([
     [dryRun ? 'To restore' : 'Restored', list(restored)],
     [dryRun ? 'To remove' : 'Removed', list(removed)],
     ['In the index', list(indexEntries)],
+    ['In git', list(gitState)],
   ]);
 
   if (details === '') return 'There is nothing to put back.';

@@ -97,6 +97,7 @@ export const TASK_TOOLS = [
       undoId: z.string().nullable(),
       restored: paths,
       removed: paths,
+      gitState: z.array(z.string()),
       lost: paths,
       warnings: notices,
     }),

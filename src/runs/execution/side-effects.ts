@@ -1,7 +1,10 @@
 import { posix } from 'node:path';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
+import { OPERATIONS } from '../../workspace/operation.ts';
+import { settingChanges } from '../../workspace/restore-git-state.ts';
 import { CACHE_FOLDERS } from '../../workspace/snapshot/caches.ts';
+import type { GitState } from '../../workspace/snapshot/git-state.ts';
 import {
   type Change,
   ownRepository,
@@ -38,12 +41,25 @@ function repositoryChanges(was: RepositoryState | undefined, is: RepositoryState
   if (was === undefined || is === undefined) return [];
 
   const place = ({ head, branch }: RepositoryState) => `${head?.slice(0, 12) ?? 'no commit'} (${branch ?? 'detached'})`;
-  const hasStashChanged = was.stashListHash !== undefined && was.stashListHash !== is.stashListHash;
+  const [before, after] = [was.gitState, is.gitState];
+  const haveSettingsChanged = before && after && settingChanges({ before, after }).length > 0;
   return noticesFrom({
     HEAD_MOVED: place(was) !== place(is) && `HEAD moved from ${place(was)} to ${place(is)}.`,
-    STASH_CHANGED: hasStashChanged && 'The stash changed. See `git stash list`.',
-    GIT_CONFIG_CHANGED: was.configurationHash !== is.configurationHash && "The repository's git configuration changed.",
+    GIT_OPERATION_CHANGED: before && after && operationChange(before, after),
+    STASH_CHANGED:
+      before && after && before.stashes.join() !== after.stashes.join() && 'The stash changed. See `git stash list`.',
+    GIT_CONFIG_CHANGED:
+      (haveSettingsChanged || was.configurationHash !== is.configurationHash) &&
+      "The repository's git configuration changed.",
   });
+}
+
+function operationChange({ operation: was }: GitState, { operation: is }: GitState): string | undefined {
+  if (was === is) return undefined;
+
+  const ended = was && `ended ${OPERATIONS[was].name} that was under way`;
+  const begun = is && `left ${OPERATIONS[is].name} under way`;
+  return `The run ${[ended, begun].filter(Boolean).join(', and ')}. \`agentctl undo\` with this run's id takes that back.`;
 }
 
 /** Somebody's uncommitted work that a run deleted, reset or unstaged. Being in scope does not make that harmless. */

@@ -1,5 +1,6 @@
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { homePath } from '../../system/home.ts';
+import type { GitStateChange } from '../../workspace/restore-git-state.ts';
 import type { IndexChange } from '../../workspace/restore-index.ts';
 import type { Change } from '../../workspace/snapshot/snapshot.ts';
 
@@ -7,6 +8,7 @@ import type { Change } from '../../workspace/snapshot/snapshot.ts';
 export interface Reversal {
   files: Change[];
   index: IndexChange[];
+  repositories: GitStateChange[];
 }
 
 function reversalPath(undoId: string): string {
@@ -17,6 +19,7 @@ export function saveReversal(undoId: string, reversal: Reversal): void {
   writeAtomically(reversalPath(undoId), JSON.stringify(reversal));
 }
 
-export function readReversal(undoId: string): Reversal | undefined {
-  return readOwnJson<Reversal>(reversalPath(undoId));
+/** Older releases recorded no repositories. */
+export function readReversal(undoId: string): Reversal {
+  return { files: [], index: [], repositories: [], ...readOwnJson<Reversal>(reversalPath(undoId)) };
 }

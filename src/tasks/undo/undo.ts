@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, undosWithPrefix } from '../../ledger/undos.ts';
 import { findRun } from '../../runs/find.ts';
@@ -7,17 +8,22 @@ import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { type Notice, noticesFrom, refusal, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
+import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
+import { setIndexFlags } from '../../workspace/index-flags.ts';
 import { fetchContents } from '../../workspace/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
-import { currentEntries, restoreIndex } from '../../workspace/restore-index.ts';
-import { type Change, isSameState, pathsOf, reversed, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { restoreGitState } from '../../workspace/restore-git-state.ts';
+import { currentEntries, restoreIndex, waitForIndex } from '../../workspace/restore-index.ts';
+import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lastSnapshotOf } from '../current-work.ts';
 import { loadHistory } from '../history.ts';
 import { standingOf } from '../rules/standing.ts';
+import { headAdvice } from './git-messages.ts';
+import { type GitUndo, planGitUndo } from './git-undo.ts';
 import { type Reversal, readReversal, saveReversal } from './reversal.ts';
-import { type Wishes, wishesFor } from './wishes.ts';
+import { type Wishes, wishesAgainst, wishesFor } from './wishes.ts';
 
 export interface UndoOptions {
   /** Reverts only the violations that stood when the run ended. */
@@ -33,6 +39,8 @@ export interface Undone {
   restored: string[];
   removed: string[];
   indexEntries: string[];
+  /** What else was put back in the repository, in words: HEAD, a merge or the like, settings, index flags, stashes. */
+  gitState: string[];
   /** Files of which there is no copy. */
   lost: string[];
   warnings: Notice[];
@@ -47,15 +55,18 @@ export async function undo(name: string, { violations = false, dryRun = false }:
   return withTreeAlone(plan.tree, async (afterSequence) => {
     const last = lastSnapshotOf(run);
     const now = await (last === undefined ? takeSnapshot(run.workspace, plan.config.ignore) : retakeSnapshot(last));
-    const { lost, ...reversal } = await planReversal(wishes, now, name);
+    const { reversal, lost, git } = await planReversal(wishes, now, name);
 
-    const undoId = dryRun || reversal.files.length + reversal.index.length === 0 ? null : newId();
+    const isEmpty = reversal.files.length + reversal.index.length + reversal.repositories.length === 0;
+    const undoId = dryRun || isEmpty ? null : newId();
     if (undoId !== null) {
       // The index goes first: if somebody holds its lock, nothing has changed yet.
       saveReversal(undoId, reversal);
+      for (const { after } of reversal.repositories) await waitForIndex(path.join(now.workspace, after.folder));
       await restoreIndex(now, reversal.index);
       insertUndo({ id: undoId, runId: run.id, afterSequence });
       restoreFiles(now, reversal.files);
+      await restoreRepositories(now, reversal);
     }
 
     const history = loadHistory(run.taskRef);
@@ -66,19 +77,18 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       restored: pathsOf(reversal.files.filter(({ after }) => after !== null)),
       removed: pathsOf(reversal.files.filter(({ after }) => after === null)),
       indexEntries: pathsOf(reversal.index),
+      gitState: git.descriptions,
       lost,
       warnings: noticesFrom({
         TASK_ACCEPTED:
           undoId !== null &&
           standingOf(history).state === 'accepted' &&
           `The task ${history.name} stays accepted on the record, though its work has changed.`,
-        HEAD_MOVED:
-          wishes.formerHead &&
-          `The run moved HEAD, and undo moves no branch. To go back: git reset --soft ${wishes.formerHead}`,
+        HEAD_MOVED: wishes.heads && headAdvice({ ...wishes.heads, now: ownRepository(now) ?? wishes.heads.left }),
         CONTENT_LOST:
           lost.length > 0 &&
           `There is no copy of ${listSome(lost)}: ignored and too large, or gone from the repository.`,
-      }),
+      }).concat(git.warnings),
     };
   });
 }
@@ -97,15 +107,15 @@ async function findTarget(name: string, violationsOnly: boolean): Promise<{ run:
   if (violationsOnly)
     throw usageError('USAGE', `${earlier.id} is an undo, which has no violations.`, 'Leave out --violations.');
 
-  const { files = [], index = [] } = readReversal(earlier.id) ?? {};
-  return {
-    run: getRun(earlier.runId),
-    wishes: { files: files.map(reversed), index: index.map(reversed), ifUntouched: [], formerHead: null },
-  };
+  return { run: getRun(earlier.runId), wishes: wishesAgainst(readReversal(earlier.id)) };
 }
 
 /** What is already as it should be needs nothing, so an undo that was cut short can simply be repeated. */
-async function planReversal(wishes: Wishes, now: Snapshot, name: string): Promise<Reversal & { lost: string[] }> {
+async function planReversal(
+  wishes: Wishes,
+  now: Snapshot,
+  name: string,
+): Promise<{ reversal: Reversal; lost: string[]; git: GitUndo }> {
   const current = (change: Change) => now.files.get(change.path) ?? null;
   const isDue = (change: Change) => !isSameState(current(change), change.after);
   const isUntouched = (change: Change) => isSameState(current(change), change.before);
@@ -114,12 +124,13 @@ async function planReversal(wishes: Wishes, now: Snapshot, name: string): Promis
   const files = due.map((change) => ({ ...change, before: current(change) }));
   const entryOf = await currentEntries(now, wishes.index);
   const index = wishes.index.filter((change) => entryOf(change).join() !== change.after.join());
+  const git = await planGitUndo(wishes, now, { hasFiles: files.length > 0, index });
 
   const conflicts = new Set([
     ...pathsOf(due.filter((change) => !isUntouched(change))),
     ...obstaclesTo(now, files),
     ...pathsOf(index.filter((change) => entryOf(change).join() !== change.before.join())).map(
-      (path) => `${path} (in the index)`,
+      (file) => `${file} (in the index)`,
     ),
   ]);
   if (conflicts.size > 0) {
@@ -131,5 +142,21 @@ async function planReversal(wishes: Wishes, now: Snapshot, name: string): Promis
   }
 
   await fetchContents(files, now);
-  return { files: files.filter(isRestorable), index, lost: pathsOf(files.filter((change) => !isRestorable(change))) };
+  return {
+    reversal: { files: files.filter(isRestorable), index, repositories: git.changes },
+    lost: pathsOf(files.filter((change) => !isRestorable(change))),
+    git,
+  };
+}
+
+/** An index entry loses its flags when it is restored, so those are set wherever the index has changed. */
+async function restoreRepositories(now: Snapshot, { index, repositories }: Reversal): Promise<void> {
+  for (const { folder, flags = [] } of now.repositories) {
+    const change = repositories.find(({ after }) => after.folder === folder);
+    if (change !== undefined) await restoreGitState(now.workspace, change);
+
+    const isDue = change !== undefined || (flags.length > 0 && index.some((entry) => entry.folder === folder));
+    const root = path.join(now.workspace, folder);
+    if (isDue && isFolder(root)) await setIndexFlags(root, change?.after.flags ?? flags);
+  }
 }

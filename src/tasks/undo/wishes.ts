@@ -3,30 +3,53 @@ import type { RunRecord } from '../../ledger/runs.ts';
 import { readObservations } from '../../runs/execution/observations.ts';
 import { pathKinds } from '../../runs/execution/sort-changes.ts';
 import { loadPlan, runPath } from '../../runs/plan.ts';
+import { type GitStateChange, restorableStateOf } from '../../workspace/restore-git-state.ts';
 import { compareIndexes } from '../../workspace/restore-index.ts';
 import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
-import { type Change, isSameState, ownRepository, pathsOf, reversed } from '../../workspace/snapshot/snapshot.ts';
+import {
+  type Change,
+  isSameState,
+  ownRepository,
+  pathsOf,
+  reversed,
+  type Snapshot,
+} from '../../workspace/snapshot/snapshot.ts';
+import type { HeadPosition } from './git-plan.ts';
 import type { Reversal } from './reversal.ts';
 
 /** What an undo sets out to do, before it has looked at the workspace. */
 export interface Wishes extends Reversal {
   /** Brought back if nobody has touched them since, and otherwise passed over without refusing the rest. */
   ifUntouched: Change[];
-  /** The commit that HEAD was on before the run, if the run moved it. */
-  formerHead: string | null;
+  /** With `--violations`: the only paths that go back. */
+  onlyPaths: string[] | null;
+  /** Of a run whose snapshots are too old to hold more of git's state. */
+  heads?: { original: HeadPosition; left: HeadPosition } | undefined;
+}
+
+/** An undo is taken back by doing the opposite of all that it did. */
+export function wishesAgainst({ files, index, repositories }: Reversal): Wishes {
+  return {
+    files: files.map(reversed),
+    index: index.map(reversed),
+    repositories: repositories.map(reversed),
+    ifUntouched: [],
+    onlyPaths: null,
+  };
 }
 
 /** Everything that the worker changed, and whatever else existed before the run and was rewritten or lost in it. */
 export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promise<Wishes> {
   const { snapshots, changes, violations } = readObservations(runPath(run.id));
   if (snapshots.before === undefined || snapshots.last === undefined)
-    return { files: [], index: [], ifUntouched: [], formerHead: null };
+    return wishesAgainst({ files: [], index: [], repositories: [] });
 
   const [before, last] = [loadSnapshot(snapshots.before), loadSnapshot(snapshots.last)];
   const index = (await compareIndexes(before, last)).map(reversed);
-  const [was, is] = [ownRepository(before)?.head, ownRepository(last)?.head];
-  const formerHead = was !== is ? (was ?? null) : null;
+  const repositories = gitStateChanges(last, before);
+  const [original, left] = [ownRepository(before), ownRepository(last)];
+  const heads = original && left && original.gitState === undefined ? { original, left } : undefined;
 
   if (violationsOnly) {
     const files = violations.map(({ path, original, left }) => ({ path, before: left, after: original }));
@@ -34,8 +57,10 @@ export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promis
     return {
       files: files.filter((change) => !isSameState(change.before, change.after)),
       index: index.filter(({ path }) => paths.has(path)),
+      repositories,
       ifUntouched: [],
-      formerHead,
+      onlyPaths: [...paths],
+      heads,
     };
   }
 
@@ -46,7 +71,17 @@ export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promis
   return {
     files: all.filter(({ path }) => byWorker.has(path)),
     index,
+    repositories,
     ifUntouched: all.filter(({ path, after }) => !byWorker.has(path) && after !== null),
-    formerHead,
+    onlyPaths: null,
+    heads,
   };
+}
+
+function gitStateChanges(from: Snapshot, to: Snapshot): GitStateChange[] {
+  return from.repositories.flatMap((repository) => {
+    const before = restorableStateOf(repository);
+    const after = restorableStateOf(to.repositories.find(({ folder }) => folder === repository.folder));
+    return before && after ? { before, after } : [];
+  });
 }

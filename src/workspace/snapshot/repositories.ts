@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256OfFile } from '../../system/hash.ts';
 import { isWithin } from '../../system/paths.ts';
+import { readIndexFlags } from '../index-flags.ts';
 import type { GitFolders } from '../locate.ts';
 import {
   differingEntries,
   type Entries,
-  type GitSettings,
+  isEmptyEntry,
   isSubmoduleEntry,
   objectIdOf,
   readCommitEntries,
@@ -29,7 +30,7 @@ export interface RepositoryView {
 
 export interface GitPosition {
   head: string | null;
-  settings: GitSettings;
+  settings: Pick<RepositoryState, 'configurationHash' | 'branch' | 'gitState'>;
 }
 
 /** Reads a repository's HEAD and index, and keeps a copy of what is staged. */
@@ -42,10 +43,14 @@ export async function viewRepository(
   const root = path.join(workspace, folder);
   const hashAtFirst = indexHashOf(git);
   const [inHead, inIndex] = await Promise.all([readCommitEntries(root, head), readIndexEntries(root)]);
+  const staged = [...differingEntries(inHead, inIndex)];
+  const flags = await readIndexFlags(
+    root,
+    staged.some(([, entries]) => entries.some(isEmptyEntry)),
+  );
   // If the index was rewritten meanwhile, nobody knows which one git listed, and the view must not be recalled.
   const indexHash = indexHashOf(git) === hashAtFirst ? hashAtFirst : undefined;
 
-  const staged = [...differingEntries(inHead, inIndex)];
   const stagedFiles = staged.flatMap(([, entries]) => entries).filter((entry) => !isSubmoduleEntry(entry));
   await storeStagedBlobs(git.gitDir, stagedFiles.map(objectIdOf));
 
@@ -57,7 +62,7 @@ export async function viewRepository(
     return entry && objectIdOf(entry);
   };
 
-  const state = { folder, gitDir: git.commonDir, head, staged, ...settings };
+  const state = { folder, gitDir: git.commonDir, head, staged, flags, ...settings };
   return {
     folder,
     isRecalled: false,
@@ -77,7 +82,7 @@ export function recallRepository(
 ): RepositoryView | undefined {
   const was = ownRepository(earlier);
   // What is staged needs its copies kept, and a nested repository's files would pass for this one's.
-  const isSimple = was?.staged.length === 0 && earlier.repositories.length === 1;
+  const isSimple = was?.staged.length === 0 && earlier.repositories.length === 1 && was.flags !== undefined;
   if (!isSimple || was.unmatched === undefined || was.head !== head || was.gitDir !== git.commonDir) return undefined;
   if (was.indexHash === undefined || was.indexHash !== indexHashOf(git)) return undefined;
 

@@ -1,5 +1,7 @@
 import path from 'node:path';
+import type { IndexFlags } from '../index-flags.ts';
 import { foldersAbove } from '../names.ts';
+import type { GitState } from './git-state.ts';
 import type { LayeredMap } from './layered-map.ts';
 
 /** Hooks are recorded under this path wherever they really are, as in a linked worktree. */
@@ -35,8 +37,9 @@ export interface RepositoryState {
   configurationHash: string;
   /** Null when HEAD is detached. */
   branch: string | null;
-  /** Of the stash's commits. Older manifests have a `stashHash` of git's log file instead, which does not compare. */
-  stashListHash?: string;
+  /** These two are absent from the manifests of older releases. */
+  gitState?: GitState;
+  flags?: IndexFlags;
   /** With HEAD and the index as they were, a later snapshot can tell from these what git would list. */
   indexHash?: string;
   /** HEAD's files that the work tree did not hold byte for byte, with their object ids. */

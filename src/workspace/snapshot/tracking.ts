@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type GitFolders, gitFoldersOf, type Location } from '../locate.ts';
-import { readGitSettings, readHead, readIntactHead } from '../repository.ts';
+import { hashConfiguration, readHead, readIntactHead } from '../repository.ts';
 import { isBelowAny } from './compare.ts';
+import { readGitState } from './git-state.ts';
 import { type GitPosition, type RepositoryView, recallRepository, viewRepository } from './repositories.ts';
 import { ownRepository, type Snapshot } from './snapshot.ts';
 import { unlessGone } from './walk.ts';
@@ -19,7 +20,7 @@ interface Request {
 
 /** What every snapshot asks git. HEAD is null here unless it is intact. */
 export async function startReading(workspace: string, git: GitFolders): Promise<GitPosition> {
-  const [head, settings] = await Promise.all([readIntactHead(workspace), readGitSettings(workspace, git)]);
+  const [head, settings] = await Promise.all([readIntactHead(workspace), readSettings(workspace, git)]);
   return { head, settings };
 }
 
@@ -54,8 +55,12 @@ export async function viewNestedRepositories(workspace: string, folders: string[
 
 async function viewNested(workspace: string, folder: string, git: GitFolders): Promise<RepositoryView> {
   const root = path.join(workspace, folder);
-  const [head, settings] = await Promise.all([readHead(root), readGitSettings(root, git)]);
+  const [head, settings] = await Promise.all([readHead(root), readSettings(root, git)]);
   return viewRepository(workspace, folder, git, { head, settings });
+}
+
+async function readSettings(folder: string, git: GitFolders): Promise<GitPosition['settings']> {
+  return { configurationHash: hashConfiguration(git), ...(await readGitState(folder, git)) };
 }
 
 function orNothing(viewing: Promise<RepositoryView>): Promise<RepositoryView[]> {

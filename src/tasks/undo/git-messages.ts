@@ -1,0 +1,118 @@
+import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { listSome, plural, shellWord } from '../../system/text.ts';
+import { OPERATIONS } from '../../workspace/operation.ts';
+import {
+  differences,
+  droppedStashes,
+  type GitStateChange,
+  operationDifferences,
+  settingChanges,
+} from '../../workspace/restore-git-state.ts';
+import { objectPath } from '../../workspace/snapshot/objects.ts';
+import { pathsOf } from '../../workspace/snapshot/snapshot.ts';
+import { type GitStates, type GitUndoLimits, type HeadPosition, isSameHead } from './git-plan.ts';
+
+const short = (commit: string) => commit.slice(0, 12);
+
+/** One phrase for each part of a repository's state that an undo changes. */
+export function describeChange(change: GitStateChange): string[] {
+  const { before, after } = change;
+  const flags = differences(before.flags, after.flags);
+
+  return [
+    ...(isSameHead(before, after) ? [] : [`HEAD is on ${placeOf(after)} again`]),
+    ...(operationDifferences(before, after).length > 0 ? [describeOperation(change)] : []),
+    ...settingChanges(change).map(({ path }) => `.git/${path}`),
+    ...(flags.length > 0 ? [`the index flags of ${plural(flags.length, 'file')}`] : []),
+    ...droppedStashes(after, before).map((commit) => `the stash ${short(commit)}`),
+  ].map((phrase) => (after.folder === '' ? phrase : `${after.folder}: ${phrase}`));
+}
+
+/** What the run did to a repository that still stands after the undo, which leaves it as `now`. */
+export function whatRemains(states: GitStates, limits: GitUndoLimits): Notice[] {
+  const { original, left, now } = states;
+  const notices = noticesFrom({
+    HEAD_MOVED: headAdvice(states, now.operation !== null || original.operation !== null),
+    GIT_OPERATION_CHANGED: operationAdvice(states, limits),
+    BRANCH_CHANGED: branchAdvice(states),
+    STASH_CHANGED: stashAdvice(states),
+    GIT_CONFIG_CHANGED: settingAdvice(states),
+  });
+  const where = left.folder === '' ? '' : `In ${left.folder}: `;
+  return notices.map(({ code, message }) => ({ code, message: where + message }));
+}
+
+/** `git reset --soft` would move whichever branch is checked out, and git refuses it while there are conflicts. */
+export function headAdvice(
+  { original, left, now }: Record<keyof GitStates, HeadPosition>,
+  mayHaveConflicts = false,
+): string | undefined {
+  if (isSameHead(original, left) || isSameHead(original, now) || original.head === null) return undefined;
+
+  const moved = 'The run moved HEAD, and undo moves no branch.';
+  const isOnlyByRun = isSameHead(left, now) || now.branch !== left.branch;
+  if (!isOnlyByRun || now.branch !== original.branch)
+    return `${moved} Before the run it was at ${original.head} (${original.branch ?? 'detached'}).`;
+  return `${moved} To go back: git ${mayHaveConflicts ? 'update-ref HEAD' : 'reset --soft'} ${original.head}`;
+}
+
+function placeOf({ head, branch }: HeadPosition): string {
+  return branch ?? short(head ?? '');
+}
+
+function describeOperation({ before, after }: GitStateChange): string {
+  if (after.operation !== null) return `${OPERATIONS[after.operation].name} is under way again`;
+  return before.operation === null
+    ? "git's files for the next commit"
+    : `${OPERATIONS[before.operation].name} is no longer under way`;
+}
+
+function operationAdvice({ original, left, now }: GitStates, limits: GitUndoLimits): string | undefined {
+  const isUnchanged = operationDifferences(original, left).length === 0;
+  if (isUnchanged || now.operation === original.operation) return undefined;
+
+  if (original.operation === null) {
+    const { name, finish, abort = finish } = OPERATIONS[now.operation ?? 'merge'];
+    return now.operation === left.operation ? `The run left ${name} under way. To end it: ${abort}` : undefined;
+  }
+
+  const ended = `The run ended ${OPERATIONS[original.operation].name} that was under way, and this undo did not resume it.`;
+  if (!limits.isWholeTree) return `${ended} The workspace is only a part of the work tree, so begin it again.`;
+  if (limits.onlyPaths !== null) return `${ended} An undo without --violations does.`;
+  return `${ended} To resume it, put HEAD back on ${short(original.head ?? '')} and repeat the undo.`;
+}
+
+/** The branch that HEAD was on, and is on now, is spoken of with HEAD. */
+function branchAdvice({ original, left, now }: GitStates): string | undefined {
+  const tips = new Map(now.branches);
+  const commands = differences(original.branches, left.branches)
+    .filter(({ path: branch }) => branch !== original.branch || branch !== now.branch)
+    .flatMap(({ path: branch, before, after }) =>
+      before !== null && (tips.get(branch) ?? null) === after ? `git branch -f ${shellWord(branch)} ${before}` : [],
+    );
+  if (commands.length === 0) return undefined;
+  return `Branches were moved or deleted during the run, and undo moves no branch. To go back: ${listSome(commands)}`;
+}
+
+function stashAdvice({ original, left, now }: GitStates): string | undefined {
+  const dropped = droppedStashes(original, left).filter((commit) => !now.stashes.includes(commit));
+  const added = droppedStashes(left, original).filter((commit) => now.stashes.includes(commit));
+
+  return [
+    dropped.length > 0 &&
+      `Stashes were dropped during the run: ${listSome(dropped)}. Unless git has pruned one, \`git stash store <id>\` brings it back.`,
+    added.length > 0 && `Stashes made during the run are kept: ${listSome(added.map(short))}. See \`git stash list\`.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function settingAdvice({ original, left, now }: GitStates): string | undefined {
+  const byRun = new Set(pathsOf(settingChanges({ before: original, after: left })));
+  const remaining = settingChanges({ before: original, after: now })
+    .filter(({ path }) => byRun.has(path))
+    .map(({ path, before }) => `.git/${path} (${before === null ? 'new' : `as it was: ${objectPath(before.hash)}`})`);
+  return remaining.length > 0
+    ? `These changed during the run, and were not put back: ${listSome(remaining)}.`
+    : undefined;
+}

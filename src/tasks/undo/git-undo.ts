@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { type Notice, refusal } from '../../system/errors.ts';
+import { homePath } from '../../system/home.ts';
+import { isWithin, realPath } from '../../system/paths.ts';
+import { howToEnd, OPERATIONS } from '../../workspace/operation.ts';
+import { type GitStateChange, type RestorableState, restorableStateOf } from '../../workspace/restore-git-state.ts';
+import type { IndexChange } from '../../workspace/restore-index.ts';
+import { resolveNames } from '../../workspace/snapshot/git-state.ts';
+import { hasObject, readObject } from '../../workspace/snapshot/objects.ts';
+import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
+import { describeChange, whatRemains } from './git-messages.ts';
+import { type GitStates, gitStateAfterUndo, hasOperationChangedSince } from './git-plan.ts';
+import type { Wishes } from './wishes.ts';
+
+const LARGEST_CONFIG_BYTES = 1024 * 1024;
+
+/** Lines of git's configuration that say how the repository is stored. With older ones, git could not read it. */
+const STORAGE_SETTING = /^\s*(refstorage|objectformat|partialclone)\b.*/gim;
+
+export interface GitUndo {
+  changes: GitStateChange[];
+  /** The same, in words. */
+  descriptions: string[];
+  warnings: Notice[];
+}
+
+/** What an undo puts back in each repository, given the files and index entries that it is about to restore. */
+export async function planGitUndo(
+  wishes: Wishes,
+  now: Snapshot,
+  due: { hasFiles: boolean; index: IndexChange[] },
+): Promise<GitUndo> {
+  const undo: GitUndo = { changes: [], descriptions: [], warnings: [] };
+
+  for (const { before: left, after: recorded } of wishes.repositories) {
+    const { folder } = left;
+    const current = restorableStateOf(now.repositories.find((repository) => repository.folder === folder));
+    if (current === undefined) continue;
+
+    const original = await withoutWhatIsGone(recorded, left, path.join(now.workspace, folder));
+    const states = { original, left, now: current };
+    const limits = {
+      onlyPaths: wishes.onlyPaths && new Set(wishes.onlyPaths.map((file) => path.posix.relative(folder, file))),
+      isWholeTree: folder !== '' || now.prefix === '',
+      sparesShared: isWithin(realPath(homePath()), now.workspace),
+    };
+    const change = { before: current, after: gitStateAfterUndo(states, limits) };
+    const descriptions = describeChange(change);
+
+    const hasIndexChanges = due.index.some((entry) => entry.folder === folder);
+    if (hasIndexChanges || descriptions.length > 0 || (folder === '' && due.hasFiles))
+      refuseIfOperationChanged(states, hasIndexChanges);
+
+    if (descriptions.length > 0) undo.changes.push(change);
+    undo.descriptions.push(...descriptions);
+    undo.warnings.push(...whatRemains({ original: recorded, left, now: change.after }, limits));
+  }
+  return undo;
+}
+
+function refuseIfOperationChanged(states: GitStates, hasIndexChanges: boolean): void {
+  if (!hasOperationChangedSince(states)) return;
+
+  const { original, left, now } = states;
+  const where = now.folder === '' ? '' : ` in ${now.folder}`;
+  if (now.operation !== null) {
+    throw refusal(
+      'GIT_OPERATION_UNDER_WAY',
+      `Since the run, ${OPERATIONS[now.operation].name} has begun or gone on${where}, and an undo would become part of it. Nothing was changed.`,
+      `${howToEnd(now.operation)}. Then repeat the undo.`,
+    );
+  }
+  if (hasIndexChanges && original.operation !== null && left.operation !== null) {
+    throw refusal(
+      'UNDO_CONFLICT',
+      `The run worked during ${OPERATIONS[original.operation].name}${where} that has since ended, so the index cannot go back. Nothing was changed.`,
+      'Take the work back with git, as by `git revert`. `agentctl diff` shows what the run changed.',
+    );
+  }
+}
+
+/** Git prunes the commits that nothing refers to. A setting that cannot come back is taken to have been as it was left. */
+async function withoutWhatIsGone(state: RestorableState, left: RestorableState, cwd: string): Promise<RestorableState> {
+  const objects = [...state.stashes, ...state.operationRefs.map(([, object]) => object)];
+  const present = new Map(await resolveNames(cwd, objects));
+  const asLeft = new Map(left.settingFiles);
+
+  return {
+    ...state,
+    stashes: state.stashes.filter((commit) => present.has(commit)),
+    operationRefs: state.operationRefs.filter(([, object]) => present.has(object)),
+    settingFiles: state.settingFiles.map(([name, file]) => {
+      const canRestore = hasObject(file) && (name !== 'config' || storageOf(state) === storageOf(left));
+      return [name, canRestore ? file : (asLeft.get(name) ?? file)];
+    }),
+  };
+}
+
+function storageOf({ settingFiles }: RestorableState): string {
+  const config = readObject(new Map(settingFiles).get('config') ?? null, LARGEST_CONFIG_BYTES);
+  return String(config?.toString().match(STORAGE_SETTING));
+}
