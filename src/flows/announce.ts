@@ -5,6 +5,7 @@ import { channelsOf } from '../notify/channels.ts';
 import { compose } from '../notify/compose.ts';
 import { type Delivery, deliver } from '../notify/deliver.ts';
 import { redactorsFor } from '../notify/redaction.ts';
+import { rememberProject } from '../project/identity.ts';
 import { type Location, locate } from '../workspace/locate.ts';
 
 export type { Delivery };
@@ -38,7 +39,7 @@ export async function announceUntil(
   announcement: Announcement,
   { workspace, config }: Where,
 ): Promise<Delivery> {
-  const { tree, project } = locateAnyway(workspace);
+  const { tree, root } = locateAnyway(workspace);
   const channels = channelsOf(config.notify);
   const cancel = signal ?? new AbortController().signal;
 
@@ -46,7 +47,7 @@ export async function announceUntil(
   let title = '';
   let delivery: Delivery;
   try {
-    const redactors = redactorsFor(config, channels, [...new Set([workspace, tree, project.root])]);
+    const redactors = redactorsFor(config, channels, [...new Set([workspace, tree, root])]);
     const notification = compose({ ...announcement, project: projectName(workspace), workspace }, redactors.text);
     title = notification.title;
     delivery = await deliver(notification, channels, { cwd: workspace, redactor: redactors.replies, cancel });
@@ -57,7 +58,7 @@ export async function announceUntil(
   }
 
   try {
-    recordNotification(project, { status: announcement.status, title, ...delivery });
+    recordNotification(rememberProject(workspace), { status: announcement.status, title, ...delivery });
   } catch {
     // A ledger that cannot be written may be the very news, and the caller has the outcome anyway.
   }
@@ -66,7 +67,7 @@ export async function announceUntil(
 
 /** The name of the project's folder. */
 export function projectName(workspace: string): string {
-  const { root } = locateAnyway(workspace).project;
+  const { root } = locateAnyway(workspace);
   return path.basename(root) || root;
 }
 
@@ -75,6 +76,6 @@ function locateAnyway(workspace: string): Location {
   try {
     return locate(workspace);
   } catch {
-    return { tree: workspace, git: null, project: { key: `folder:${workspace}`, root: workspace } };
+    return { tree: workspace, git: null, root: workspace };
   }
 }

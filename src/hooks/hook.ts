@@ -64,8 +64,8 @@ async function inLead({ event }: HookCall, input: HookInput): Promise<string | n
   if (event === 'stop') return null;
   if (event === 'session-start') return (await import('../lead/state-file.ts')).statePointer(input.cwd);
 
-  const { locate } = await import('../workspace/locate.ts');
-  const undecided = (await import('../ledger/decisions.ts')).undecidedTaskRefs(locate(input.cwd).project.key);
+  const { key } = (await import('../project/identity.ts')).projectOf(input.cwd);
+  const undecided = (await import('../ledger/decisions.ts')).undecidedTaskRefs(key);
   if (undecided.length === 0) return null;
   return denial((await import('./lead/guard.ts')).objectionToLead(intentOf(input), input.cwd, undecided));
 }

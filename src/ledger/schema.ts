@@ -210,4 +210,14 @@ export const MIGRATIONS = [
 
   CREATE INDEX runsByWorker ON runs (worker);
   `,
+  `
+  CREATE TABLE folders (
+    projectKey TEXT NOT NULL REFERENCES projects,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL,
+    firstPath TEXT NOT NULL,
+    marks TEXT NOT NULL,
+    UNIQUE (projectKey, kind, firstPath)
+  ) STRICT;
+  `,
 ];

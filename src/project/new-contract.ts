@@ -7,8 +7,8 @@ import { parseContract } from '../contract/parse.ts';
 import { runsOfTask } from '../ledger/runs.ts';
 import { findTask, type TaskName } from '../ledger/tasks.ts';
 import { hasErrorCode } from '../system/errors.ts';
-import { locate } from '../workspace/locate.ts';
 import { contractsFolderOf } from './contracts-folder.ts';
+import { projectOf } from './identity.ts';
 
 export interface ContractRequest {
   title: string;
@@ -23,7 +23,7 @@ export interface ContractRequest {
 /** Writes a valid contract from the template for its type. */
 export function newContract(folder: string, request: ContractRequest): Contract {
   const task = {
-    projectKey: locate(folder).project.key,
+    projectKey: projectOf(folder).key,
     phaseId: request.phaseId,
     taskId: request.taskId ?? slugify(request.title),
   };

@@ -5,6 +5,7 @@ import { recordEvent } from '../ledger/events.ts';
 import { getRun, insertRun, type RunRecord, runsOfSession } from '../ledger/runs.ts';
 import { ensureTask, tasksThatReachedCap } from '../ledger/tasks.ts';
 import { joinQueue } from '../ledger/turns.ts';
+import { rememberProject } from '../project/identity.ts';
 import { ifPresent } from '../system/files.ts';
 import { packagePath } from '../system/package.ts';
 import { goalOf } from '../tasks/goal.ts';
@@ -45,6 +46,7 @@ export function admit(plan: RunPlan, judgedBy: TaskHistory): RunRecord | undefin
     refuseForgery(plan, history);
 
     const terms = admissionOf(plan, history);
+    rememberProject(plan.workspace);
     const run = insertRun({
       id: plan.runId,
       taskRef: ensureTask(taskNameOf(plan), contract.title, project.root).ref,

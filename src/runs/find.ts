@@ -6,6 +6,7 @@ import { unverifiedResult } from '../evidence/verification.ts';
 import { artifactsOf, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { findRunById, type RunRecord, recordMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
+import { isFolderOf, noticeMove, projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { inRealFolder, isFolder } from '../system/paths.ts';
 import { locate } from '../workspace/locate.ts';
@@ -13,6 +14,7 @@ import { settle } from './settle.ts';
 
 /** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */
 export async function findRun(name: string): Promise<RunRecord> {
+  noticeMove();
   const contractPath = contractNamedBy(name);
   const run = contractPath === undefined ? runWithPrefix(name) : latestRunOf(contractPath);
   if (run !== undefined) return settle(run);
@@ -36,6 +38,8 @@ export function contractNamedBy(name: string): string | undefined {
 }
 
 export function latestRunOf(contractPath: string): RunRecord | undefined {
+  // The whole project may have moved, or the contract alone.
+  projectOf(path.dirname(contractPath));
   followMove(contractPath);
   return runsOfContract(contractPath).findLast(isOfTodaysProject);
 }
@@ -46,7 +50,7 @@ export function followMove(contractPath: string): void {
   const run = runId === undefined ? undefined : findRunById(runId);
   const isElsewhere = run?.sealedIn === 'contract-folder' && run.contractPath !== contractPath;
   if (!isElsewhere || path.basename(run.contractPath) !== path.basename(contractPath) || !isWhollyGone(run)) return;
-  if (locate(path.dirname(contractPath)).project.key !== run.projectKey) return;
+  if (projectOf(path.dirname(contractPath)).key !== run.projectKey) return;
 
   transaction(() => {
     recordMove(run.id, contractPath);
@@ -64,10 +68,7 @@ export function isWhollyGone({ contractPath }: RunRecord): boolean {
 
 /** A new clone at the path of an old one does not inherit its runs. */
 function isOfTodaysProject(run: RunRecord): boolean {
-  if (!isFolder(run.workspace)) return true;
-
-  const { git, project } = locate(run.workspace);
-  return git === null || run.projectKey.startsWith('folder:') || project.key === run.projectKey;
+  return !isFolder(run.workspace) || locate(run.workspace).git === null || isFolderOf(run.projectKey, run.workspace);
 }
 
 function runWithPrefix(prefix: string): RunRecord | undefined {

@@ -4,6 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import { fitToWorkspace } from '../contract/lint.ts';
 import { readContract } from '../contract/read.ts';
+import { projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { homePath } from '../system/home.ts';
 import { newId } from '../system/id.ts';
@@ -34,7 +35,8 @@ export function freeze(
   const contract = withOverrides(written, overrides);
   refuseRedWithoutChecks(contract);
   const workspace = chooseWorkspace(contract, overrides, folder);
-  const { tree, project } = locate(workspace);
+  const { tree } = locate(workspace);
+  const project = projectOf(workspace);
   const { config, warnings } = settled ? { config: settled, warnings: [] } : loadConfig(configFoldersOf(workspace));
 
   const plan: RunPlan = {

@@ -4,13 +4,13 @@ import { defaultConfig } from '../config/defaults.ts';
 import type { Config } from '../config/schema.ts';
 import type { Check, Contract, ScopePatterns } from '../contract/contract.ts';
 import type { Allowance } from '../evidence/result.ts';
+import type { Project } from '../ledger/projects.ts';
 import type { Purpose } from '../ledger/runs.ts';
 import type { TaskName } from '../ledger/tasks.ts';
 import type { Notice } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
 import type { Worker } from '../workers/worker.ts';
-import type { Project } from '../workspace/locate.ts';
 
 /** What a dispatch may set over the contract. */
 export interface Overrides {

@@ -1,7 +1,7 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { ErrorCode, RunStatus } from '../evidence/status.ts';
 import { isLive, type RunRecord, runsOfProject, type Stage } from '../ledger/runs.ts';
-import { locate } from '../workspace/locate.ts';
+import { projectOf } from '../project/identity.ts';
 import { settleAll } from './settle.ts';
 
 export interface RunSummary {
@@ -55,5 +55,5 @@ export function summarize(run: RunRecord): RunSummary {
 /** The runs of the project around `folder`, newest first. */
 export async function listRuns(folder: string, limit?: number): Promise<RunSummary[]> {
   await settleAll();
-  return runsOfProject(locate(folder).project.key, limit).map(summarize);
+  return runsOfProject(projectOf(folder).key, limit).map(summarize);
 }

@@ -11,6 +11,7 @@ import {
 } from '../evidence/verification.ts';
 import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
+import { projectOf } from '../project/identity.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { locate } from '../workspace/locate.ts';
@@ -49,7 +50,8 @@ export async function verifyHash(
 /** Checks every run that the ledger knows in the project around `folder`, and every other result that lies there. */
 export async function verifyProject(folder: string): Promise<Verification[]> {
   await settleAll();
-  const { project, tree } = locate(folder);
+  const { tree } = locate(folder);
+  const project = projectOf(folder);
   const contracts = await sealedContractsIn(tree);
   for (const contract of contracts) followMove(contract);
 

@@ -9,8 +9,7 @@ import { type Context, isEnvFile } from '../runs/execution/sort-changes.ts';
 import { taskChanges } from '../runs/execution/task-changes.ts';
 import { stillStanding } from '../runs/execution/violations.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
-import { usageError } from '../system/errors.ts';
-import { isFolder } from '../system/paths.ts';
+import { requireWorkspace } from '../runs/workspace-check.ts';
 import { printable } from '../system/text.ts';
 import { findSnapshot } from '../workspace/snapshot/manifests.ts';
 import type { Change, Snapshot } from '../workspace/snapshot/snapshot.ts';
@@ -27,13 +26,7 @@ export interface Work extends Context {
 
 /** The task's work as the workspace holds it now, seen by the rules of one of its runs. */
 export async function currentWork(run: RunRecord, history: TaskHistory): Promise<Work> {
-  if (!isFolder(run.workspace)) {
-    throw usageError(
-      'WORKSPACE_NOT_FOUND',
-      `The workspace of run ${run.id}, ${run.workspace}, is gone.`,
-      'Put the folder back, or close the task.',
-    );
-  }
+  requireWorkspace(run);
 
   const last = lastSnapshotOf(run);
   const snapshot = await (last === undefined

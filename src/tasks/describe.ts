@@ -1,13 +1,13 @@
 import type { Decision } from '../ledger/decisions.ts';
 import { isLive, type Purpose, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
+import { projectOf } from '../project/identity.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { judge } from '../runs/execution/verdict.ts';
 import { runPath } from '../runs/plan.ts';
 import { settleAll } from '../runs/settle.ts';
 import { type RunSummary, summarize } from '../runs/status.ts';
 import { oneLine } from '../system/text.ts';
-import { locate } from '../workspace/locate.ts';
 import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { findTaskNamed } from './find-task.ts';
 import { loadHistory } from './history.ts';
@@ -49,7 +49,7 @@ const MOST_FILES = 50;
 
 export async function listTasks(folder: string): Promise<TaskSummary[]> {
   await settleAll();
-  return tasksOfProject(locate(folder).project.key).map((task) => summarizeTask(task, loadHistory(task.ref)));
+  return tasksOfProject(projectOf(folder).key).map((task) => summarizeTask(task, loadHistory(task.ref)));
 }
 
 export async function showTask(folder: string, name: string): Promise<TaskDetail> {

@@ -1,13 +1,13 @@
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
+import { projectOf } from '../project/identity.ts';
 import { settleAll } from '../runs/settle.ts';
 import { usageError } from '../system/errors.ts';
-import { locate } from '../workspace/locate.ts';
 import { nameOf } from './history.ts';
 
 /** The task that a user means by `<task_id>` or `<phase_id>/<task_id>`, in the project around `folder`. */
 export async function findTaskNamed(folder: string, name: string): Promise<TaskRecord> {
   await settleAll();
-  const { project } = locate(folder);
+  const project = projectOf(folder);
   const [task, ...others] = tasksOfProject(project.key).filter(
     (candidate) => candidate.taskId === name || nameOf(candidate) === name,
   );

@@ -11,6 +11,7 @@ import { findRun } from '../runs/find.ts';
 import { type FlowTerms, frozenContractOf, loadPlan, type RunPlan, runPath } from '../runs/plan.ts';
 import { repeatCommand } from '../runs/repeat-command.ts';
 import { assertEnded } from '../runs/sealed.ts';
+import { requireWorkspace } from '../runs/workspace-check.ts';
 import { noticesFrom, refusal, usageError } from '../system/errors.ts';
 import { newId } from '../system/id.ts';
 import { listSome } from '../system/text.ts';
@@ -44,6 +45,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
     );
   }
 
+  requireWorkspace(run);
   const { workerFailure, answer } = readObservations(runPath(run.id));
   const isUnfinished = run.worker !== NO_WORKER && (workerFailure !== null || answer === null);
   if (isUnfinished && run.checkCount === 0) {

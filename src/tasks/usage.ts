@@ -1,7 +1,7 @@
 import { type RunUsage, usageSince } from '../ledger/run-search.ts';
 import { allRuns, isLive, runsOfProject } from '../ledger/runs.ts';
+import { projectOf } from '../project/identity.ts';
 import { settleAll } from '../runs/settle.ts';
-import { locate } from '../workspace/locate.ts';
 import { nameOf } from './history.ts';
 import { type Spending, spendingOf } from './spending.ts';
 
@@ -21,7 +21,7 @@ export interface Usage {
 /** What the sealed runs have used. Groups are in the order of their first run. */
 export async function totalUsage(folder: string, { since = '', allProjects }: UsageRequest = {}): Promise<Usage> {
   await settleAll();
-  const known = allProjects ? allRuns() : runsOfProject(locate(folder).project.key).reverse();
+  const known = allProjects ? allRuns() : runsOfProject(projectOf(folder).key).reverse();
   const runs = known.filter((run) => !isLive(run) && dayOf(run) >= since);
 
   return {

@@ -10,17 +10,13 @@ export interface GitFolders {
   commonDir: string;
 }
 
-export interface Project {
-  key: string;
-  root: string;
-}
-
 /** Where a folder stands. Found without starting git, since every command needs it. */
 export interface Location {
   /** The root of the git work tree around the folder, else the folder itself. */
   tree: string;
   git: GitFolders | null;
-  project: Project;
+  /** The project's own folder: that of the main work tree, or of a bare repository. */
+  root: string;
 }
 
 export function locate(folder: string): Location {
@@ -28,9 +24,8 @@ export function locate(folder: string): Location {
 
   for (let tree = start; ; tree = path.dirname(tree)) {
     const git = gitFoldersOf(tree);
-    if (git !== null) return { tree, git, project: projectOf(git) };
-    if (tree === path.dirname(tree))
-      return { tree: start, git: null, project: { key: `folder:${start}`, root: start } };
+    if (git !== null) return { tree, git, root: rootOf(git) };
+    if (tree === path.dirname(tree)) return { tree: start, git: null, root: start };
   }
 }
 
@@ -49,22 +44,12 @@ function followPointer(file: string, prefix: string): string | undefined {
   return realPath(path.resolve(path.dirname(file), text.slice(prefix.length).trim()));
 }
 
-/**
- * A new clone at an old path is a new project, so the key holds the repository's time of creation. Inodes are reused
- * and birth times are not kept everywhere, but git writes `description` once and never again.
- */
-function projectOf({ commonDir }: GitFolders): Project {
-  const description = ifPresent(() => fs.statSync(path.join(commonDir, 'description')));
-  const createdAt = description?.mtimeMs ?? fs.statSync(commonDir).birthtimeMs;
-
-  return {
-    key: `git:${commonDir}:${Math.floor(createdAt)}`,
-    root: path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir,
-  };
+function rootOf({ commonDir }: GitFolders): string {
+  return path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir;
 }
 
 /** Where a workspace's configuration may be, nearest first. A linked worktree falls back on the main one. */
 export function configFoldersOf(workspace: string): string[] {
-  const { tree, project } = locate(workspace);
-  return [...new Set([realPath(workspace), tree, project.root])];
+  const { tree, root } = locate(workspace);
+  return [...new Set([realPath(workspace), tree, root])];
 }

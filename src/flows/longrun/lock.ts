@@ -1,13 +1,13 @@
 import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
+import { projectOf } from '../../project/identity.ts';
 import { type AgentctlError, refusal } from '../../system/errors.ts';
-import { locate } from '../../workspace/locate.ts';
 import { flowLockName, lockFlow } from '../lock.ts';
 import { commandFor } from './root.ts';
 import { allSessions, type Session } from './session.ts';
 
 /** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
 export function lockSupervisor(root: string): Lock {
-  const { key } = locate(root).project;
+  const { key } = projectOf(root);
   const ofProject = lockFlow('longrun', key, () => supervisorBusy(key, root));
 
   const ofFolder = takeLock(folderLockName(key, root));

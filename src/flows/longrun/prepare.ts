@@ -4,6 +4,7 @@ import { slugify } from '../../contract/draft.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { saveGoodCopy } from '../../notebook/good-copy.ts';
 import { requireUsablePages } from '../../notebook/notebook.ts';
+import { projectOf } from '../../project/identity.ts';
 import { timestamp } from '../../system/clock.ts';
 import { type Notice, noticesFrom, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
@@ -11,7 +12,6 @@ import { listSome } from '../../system/text.ts';
 import { missingWorker } from '../../workers/installed.ts';
 import { inSandbox, type SandboxMode } from '../../workers/sandbox.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { locate } from '../../workspace/locate.ts';
 import { hasChannel } from '../announce.ts';
 import { unmeasurable } from '../budget.ts';
 import type { FlowObserver } from '../driver.ts';
@@ -77,7 +77,7 @@ function newSession(root: string, { objective }: Opening) {
   return {
     root,
     objective,
-    task: { projectKey: locate(root).project.key, phaseId: 'longrun', taskId },
+    task: { projectKey: projectOf(root).key, phaseId: 'longrun', taskId },
     startedAt: timestamp(),
     excused: [],
     iterations: [],

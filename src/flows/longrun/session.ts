@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import type { Check } from '../../contract/contract.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
+import { currentPathOf, firstPathOf, projectOf } from '../../project/identity.ts';
 import { type ExitCode, machineError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
 import type { SandboxMode } from '../../workers/sandbox.ts';
-import { locate } from '../../workspace/locate.ts';
 import type { Delivery } from '../announce.ts';
 import type { Guards } from './guards.ts';
 
@@ -101,7 +101,8 @@ export interface Ending extends Stop {
 }
 
 export function sessionPath(root: string, ...parts: string[]): string {
-  return homePath('longruns', sha256(`${locate(root).project.key}\0${root}`).slice(0, 16), ...parts);
+  const { key } = projectOf(root);
+  return homePath('longruns', sha256(`${key}\0${firstPathOf(key, root)}`).slice(0, 16), ...parts);
 }
 
 export function loadSession(root: string): Session | undefined {
@@ -126,11 +127,14 @@ export function allSessions(onUnreadable?: (error: unknown) => void): Session[] 
 
 function readSession(file: string): Session | undefined {
   const session = readOwnJson<Session & { formatVersion: number }>(file);
-  if (session === undefined || session.formatVersion <= FORMAT_VERSION) return session;
+  if (session === undefined) return undefined;
+  if (session.formatVersion <= FORMAT_VERSION)
+    return { ...session, root: currentPathOf(session.task.projectKey, session.root) };
   throw machineError('LEDGER_TOO_NEW', `${file} was written by a newer agentctl.`, 'Upgrade agentctl.');
 }
 
 export function saveSession(session: Session): void {
-  const text = JSON.stringify({ ...session, formatVersion: FORMAT_VERSION });
+  const root = firstPathOf(session.task.projectKey, session.root);
+  const text = JSON.stringify({ ...session, root, formatVersion: FORMAT_VERSION });
   writeAtomically(sessionPath(session.root, 'session.json'), text);
 }

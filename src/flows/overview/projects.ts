@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { allProjects } from '../../ledger/pipeline/projects.ts';
+import type { Project } from '../../ledger/projects.ts';
 import { knownProjects } from '../../ledger/projects.ts';
+import { noticeMove, projectOf } from '../../project/identity.ts';
 import { isFolder } from '../../system/paths.ts';
-import { locate, type Project } from '../../workspace/locate.ts';
 import { allSessions, type Session } from '../longrun/session.ts';
 import { Reading } from './reading.ts';
 
@@ -18,7 +19,8 @@ export function namedProjects(): NamedProject[] {
 
 /** Without those that were deleted, or replaced by a new clone. */
 export async function presentProjects(reading = new Reading()): Promise<NamedProject[]> {
-  const isPresent = ({ key, root }: Project) => isFolder(root) && locate(root).project.key === key;
+  noticeMove();
+  const isPresent = ({ key, root }: Project) => isFolder(root) && projectOf(root).key === key;
   const found = namedProjects().map((project) => reading.from(project.root, () => [project].filter(isPresent)));
   return (await Promise.all(found)).flat();
 }

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { slugify } from '../../contract/draft.ts';
 import { runsOfTask } from '../../ledger/runs.ts';
 import { findTask } from '../../ledger/tasks.ts';
+import { projectOf } from '../../project/identity.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
-import { locate } from '../../workspace/locate.ts';
 import { writeFlowContract } from '../contracts.ts';
 import { Driver, type FlowObserver } from '../driver.ts';
 import { planningPath } from './drafts.ts';
@@ -36,7 +36,7 @@ export class Architect {
 
   /** Takes up the run of an interrupted command that asked the same, and otherwise starts one. */
   async ask(addition = ''): Promise<SealedResult> {
-    const { project } = locate(this.#root);
+    const project = projectOf(this.#root);
     const task = { projectKey: project.key, phaseId: PLANNING_PHASE, taskId: slugify(this.#name) };
     const note = planningPath(this.#root, this.#name, 'unread.json');
     const request = sha256(JSON.stringify([this.#brief, this.#worker]));

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { firstPathOf, projectOf, rememberProject } from '../../project/identity.ts';
 import { ifPresent, removeTree, writeAtomically } from '../../system/files.ts';
 import { sha256, sha256OfFile } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
@@ -24,6 +25,7 @@ export function draftState(root: string, name: string): DraftState {
 }
 
 export function recordApproval(root: string, name: string, digest: string): void {
+  rememberProject(root);
   writeAtomically(planningPath(root, name, 'approved'), digest);
 }
 
@@ -53,7 +55,8 @@ export function dirOf(root: string, name: string): string {
 
 /** What is remembered about a phase's planning lives in the home, where a worker's edits do not reach. */
 export function planningPath(root: string, name: string, ...parts: string[]): string {
-  const identity = JSON.stringify([locate(root).project.key, realPath(root), dirOf(root, name)]);
+  const { key } = projectOf(root);
+  const identity = JSON.stringify([key, firstPathOf(key, realPath(root)), dirOf(root, name)]);
   return homePath('planning', sha256(identity).slice(0, 16), ...parts);
 }
 
@@ -68,7 +71,7 @@ export function planFilesIn(folder: string): string[] {
 /** Writes the steps in the layout of a plan. */
 export function writeSteps(folder: string, root: string, name: string, steps: DraftedStep[]): void {
   const index = {
-    project: path.basename(locate(root).project.root),
+    project: path.basename(locate(root).root),
     phase: name,
     steps: steps.map(({ step, name }) => ({ step, name, status: 'pending' })),
   };

@@ -2,10 +2,10 @@ import type { Config } from '../../config/schema.ts';
 import { slugify } from '../../contract/draft.ts';
 import { flawOfId } from '../../contract/ids.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
+import { projectOf } from '../../project/identity.ts';
 import { refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import { locate } from '../../workspace/locate.ts';
 import type { HookedGit } from '../../workspace/supervised-git.ts';
 import { draftState } from './drafts.ts';
 import { findPlan, type PhasePlan, type Step } from './plan-files.ts';
@@ -31,7 +31,7 @@ export function requirePlan(root: string, name: string): PhasePlan {
 /** Each step is a task. Its id holds the plan's name, since every plan has a step 1. */
 export function taskOf({ root, dir }: Pick<PhasePlan, 'root' | 'dir'>, { step }: Step): TaskName {
   const phaseId = asId(dir);
-  return { projectKey: locate(root).project.key, phaseId, taskId: `${phaseId}-step${asId(String(step))}` };
+  return { projectKey: projectOf(root).key, phaseId, taskId: `${phaseId}-step${asId(String(step))}` };
 }
 
 function asId(name: string): string {

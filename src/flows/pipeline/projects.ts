@@ -8,6 +8,7 @@ import {
   type PipelineProject,
   saveProject,
 } from '../../ledger/pipeline/projects.ts';
+import { noticeMove, projectOf, rememberProject } from '../../project/identity.ts';
 import { refuseHomeInside } from '../../runs/freeze.ts';
 import { usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
@@ -21,7 +22,7 @@ export function projectAt(folder: string): PipelineProject {
   if (!isFolder(folder))
     throw usageError('WORKSPACE_NOT_FOUND', `${oneLine(folder)} is not a folder.`, 'Check the path.');
 
-  const { tree, git, project } = locate(folder);
+  const { tree, git } = locate(folder);
   if (git === null) {
     throw usageError(
       'NOT_A_REPOSITORY',
@@ -30,6 +31,7 @@ export function projectAt(folder: string): PipelineProject {
     );
   }
 
+  const project = projectOf(folder);
   const id = sha256(project.key).slice(0, 12);
   const known = findProject(id);
   if (known !== undefined && isPresent(known)) return known;
@@ -50,6 +52,7 @@ export function projectAt(folder: string): PipelineProject {
 export function registerProject(folder: string, name?: string): PipelineProject {
   const project = projectAt(folder);
   refuseHomeInside(project.root);
+  rememberProject(project.root);
   saveProject({ ...project, name: oneLine(name ?? '', 100) || project.name });
   return getProject(project.id);
 }
@@ -69,6 +72,7 @@ export function projectNamed(name: string): PipelineProject {
 }
 
 export function listProjects(): PipelineProject[] {
+  noticeMove();
   return allProjects().filter(isPresent);
 }
 
@@ -78,5 +82,5 @@ export function configOf({ root }: PipelineProject): Config {
 
 /** A new clone at an old path is another project. */
 export function isPresent({ root, key }: PipelineProject): boolean {
-  return isFolder(root) && locate(root).project.key === key;
+  return isFolder(root) && projectOf(root).key === key;
 }

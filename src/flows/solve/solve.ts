@@ -14,7 +14,7 @@ import { findingsAbout } from '../../tasks/accept.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { recheck } from '../../tasks/recheck.ts';
 import { draftRetry } from '../../tasks/retry.ts';
-import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
@@ -178,7 +178,8 @@ async function make(
     case 'dispatch-draft': {
       const { drafts } = await briefTakeover(getTask(history.runs[0]?.taskRef ?? 0), folder);
       const path = drafts[move.taskType === 'testing' ? 0 : 1];
-      if (path !== undefined) return driver.run({ path });
+      // A draft names its workspace, which may have moved since.
+      if (path !== undefined) return driver.run({ path }, { workspace: foundingRun(history)?.workspace });
       throw refusal(
         'CHECK_EVIDENCE_MISSING',
         'The first contract has no checks with which to validate the takeover.',

@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, undosWithPrefix } from '../../ledger/undos.ts';
+import { readObservations } from '../../runs/execution/observations.ts';
 import { findRun } from '../../runs/find.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { loadPlan } from '../../runs/plan.ts';
+import { loadPlan, runPath } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
+import { requireWorkspace } from '../../runs/workspace-check.ts';
 import { type Notice, noticesFrom, refusal, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { isFolder } from '../../system/paths.ts';
@@ -54,6 +56,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
 
   return withTreeAlone(plan.tree, async (afterSequence) => {
     const last = lastSnapshotOf(run);
+    if (!destroyedWorkspace(run, last)) requireWorkspace(run);
     const now = await (last === undefined ? takeSnapshot(run.workspace, plan.config.ignore) : retakeSnapshot(last));
     const { reversal, lost, git } = await planReversal(wishes, now, name);
 
@@ -91,6 +94,11 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       }).concat(git.warnings),
     };
   });
+}
+
+/** The run left no file, or no repository. Its workspace cannot be recognised then, and bringing the files back is the point. */
+function destroyedWorkspace(run: RunRecord, last: Snapshot | undefined): boolean {
+  return last?.files.size === 0 || pathsOf(readObservations(runPath(run.id)).violations).includes('.git');
 }
 
 async function findTarget(name: string, violationsOnly: boolean): Promise<{ run: RunRecord; wishes: Wishes }> {

@@ -39,12 +39,27 @@ export function saveSnapshot(contents: Contents, previous: Snapshot | undefined,
 
   const listed: Manifest['files'] = base ? changed.map((file) => [file, files.get(file) ?? null]) : [...files];
   const manifest: Manifest = { formatVersion: FORMAT_VERSION, ...contents, base: base?.id, files: listed };
-  const bytes = Buffer.from(JSON.stringify(manifest));
-  const id = sha256(bytes);
+  const id = storeManifest(manifest);
 
-  if (!fs.existsSync(manifestPath(id))) writeAtomically(manifestPath(id), bytes);
   writeAtomically(latestPointer(workspace), id, { durable: false });
   return { ...contents, id, base: base ?? { id, changed: [] } };
+}
+
+/** The id of the same snapshot, of a workspace that has moved. One that `gc` has freed keeps its id. */
+export function movedSnapshot(id: string, newPath: (file: string) => string): string {
+  const manifest = readOwnJson<Manifest>(manifestPath(id));
+  if (manifest === undefined) return id;
+
+  const { workspace, hooksFolder, repositories, base, files } = manifest;
+  return storeManifest({
+    ...manifest,
+    formatVersion: FORMAT_VERSION,
+    workspace: newPath(workspace),
+    hooksFolder: hooksFolder && newPath(hooksFolder),
+    repositories: repositories.map((repository) => ({ ...repository, gitDir: newPath(repository.gitDir) })),
+    base: base ?? id,
+    files: base === undefined ? [] : files,
+  });
 }
 
 export function loadSnapshot(id: string): Snapshot {
@@ -75,6 +90,13 @@ export function findSnapshot(id: string): Snapshot | undefined {
 export function latestSnapshotOf(workspace: string): Snapshot | undefined {
   const id = ifPresent(() => fs.readFileSync(latestPointer(workspace), 'utf8'));
   return id ? findSnapshot(id) : undefined;
+}
+
+function storeManifest(manifest: Manifest): string {
+  const bytes = Buffer.from(JSON.stringify(manifest));
+  const id = sha256(bytes);
+  if (!fs.existsSync(manifestPath(id))) writeAtomically(manifestPath(id), bytes);
+  return id;
 }
 
 function filesOfBase(id: string): Files | undefined {

@@ -1,0 +1,134 @@
+import path from 'node:path';
+import { transaction } from '../ledger/database.ts';
+import { type KnownFolder, knownFolders, projectKeyAt, saveFolder } from '../ledger/folders.ts';
+import { ensureProject, knownProjects, type Project } from '../ledger/projects.ts';
+import { ifPresent } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
+import { isFolder, isWithin, realPath } from '../system/paths.ts';
+import { isSameFolder, marksOfProject, marksOfWorktree } from '../workspace/folder-marks.ts';
+import { type Location, locate } from '../workspace/locate.ts';
+import { moveHistory } from './move.ts';
+import { fitsAtSamePath, folderFromKey, isSameOnDisk, recognize, type Sighting } from './recognize.ts';
+
+/** The project around a folder. If it has moved, its history moves with it now. Of a new project, nothing is written. */
+export function projectOf(folder: string): Project {
+  const location = locate(folder);
+  const seen = { path: location.root, marks: marksOfProject(location) };
+  const key = projectKeyAt(seen.path, seen.marks) ?? findKnown(seen) ?? newKey(location, seen);
+
+  followWorktree(key, location);
+  return { key, root: location.root };
+}
+
+/** For commands that name a run or a plan, and so have no other reason to look at the folder where they were typed. */
+export function noticeMove(): void {
+  ifPresent(() => projectOf(process.cwd()));
+}
+
+/** Records the project around a folder, so that it is recognised after a move. */
+export function rememberProject(folder: string): Project {
+  return transaction(() => {
+    const project = projectOf(folder);
+    const { key: projectKey, root } = project;
+    const location = locate(folder);
+    const known = knownFolders(projectKey);
+
+    ensureProject(project);
+    if (!known.some(({ kind }) => kind === 'project'))
+      saveFolder({ projectKey, kind: 'project', path: root, firstPath: root, marks: marksOfProject(location) });
+
+    const { tree } = location;
+    const marks = isWithin(realPath(homePath()), tree) ? null : marksOfWorktree(location);
+    if (marks !== null)
+      saveFolder({ projectKey, kind: 'worktree', path: tree, firstPath: firstPathOf(projectKey, tree), marks });
+    return project;
+  });
+}
+
+/** False if the folder is gone, or is another project now. */
+export function isFolderOf(projectKey: string, folder: string): boolean {
+  if (!isFolder(folder)) return false;
+  if (projectOf(folder).key === projectKey) return true;
+
+  // An older release began a new project at `git init`, or when `.git/description` was edited. Both are this folder's.
+  const location = locate(folder);
+  const isRecorded = knownFolders(projectKey).length > 0;
+  const { marks } = folderFromKey({ key: projectKey, root: location.root });
+  return !isRecorded && (marks.git === null || fitsAtSamePath(marks, marksOfProject(location)));
+}
+
+/** The path that a folder of a project had before any move. */
+export function firstPathOf(projectKey: string, folder: string): string {
+  return translate(folder, knownFolders(projectKey), 'path', 'firstPath');
+}
+
+export function currentPathOf(projectKey: string, firstPath: string): string {
+  return translate(firstPath, knownFolders(projectKey), 'firstPath', 'path');
+}
+
+function translate(file: string, known: KnownFolder[], from: 'path' | 'firstPath', to: 'path' | 'firstPath'): string {
+  const [innermost] = known
+    .filter((folder) => isWithin(folder[from], file))
+    .sort((one, other) => other[from].length - one[from].length);
+  return innermost === undefined ? file : path.join(innermost[to], path.relative(innermost[from], file));
+}
+
+function findKnown(seen: Sighting): string | undefined {
+  const look = () => recognize(seen, projectFolders(), (folder) => fitsAtSamePath(folder.marks, marksAt(folder)));
+  const known = look();
+  // One folder can be mounted in two places.
+  if (known === undefined || (known.path !== seen.path && isSameOnDisk(seen.marks, marksAt(known))))
+    return known?.projectKey;
+
+  // Another process may have got there first.
+  return transaction(() => {
+    const folder = look() ?? known;
+    follow(folder, seen);
+    return folder.projectKey;
+  });
+}
+
+function followWorktree(projectKey: string, location: Location): void {
+  const marks = marksOfWorktree(location);
+  if (marks === null) return;
+
+  const known = knownFolders(projectKey).find(
+    (folder) => folder.kind === 'worktree' && isSameFolder(folder.marks.folder, marks.folder),
+  );
+  const isLeftBehind = known !== undefined && locate(known.path).git?.gitDir !== location.git?.gitDir;
+  if (isLeftBehind) transaction(() => follow(known, { path: location.tree, marks }));
+}
+
+/** The old path stays on record until all of the history has moved, so a move that was cut short is finished later. */
+function follow(known: KnownFolder, seen: Sighting): void {
+  if (known.path === seen.path || moveHistory(known.projectKey, known.path, seen.path))
+    saveFolder({ ...known, ...seen });
+  else saveFolder({ ...known, marks: seen.marks });
+}
+
+/** Newest first. */
+function projectFolders(): KnownFolder[] {
+  const recorded = knownFolders().filter(({ kind }) => kind === 'project');
+  const keys = new Set(recorded.map(({ projectKey }) => projectKey));
+  const older = knownProjects().filter(({ key }) => !keys.has(key));
+  return [...recorded, ...older.reverse().map(folderFromKey)];
+}
+
+/** The marks of whatever is at a project's last path now. */
+function marksAt({ path: root }: KnownFolder) {
+  const location = locate(root);
+  // The folder of a bare repository is its git folder.
+  const isBare = isFolder(path.join(root, 'objects')) && isFolder(path.join(root, 'refs'));
+  const git = location.root === root ? location.git : null;
+  return marksOfProject({ tree: root, root, git: git ?? (isBare ? { gitDir: root, commonDir: root } : null) });
+}
+
+/** A key is never changed. It says where the project was first seen, which another project may have left. */
+function newKey({ git, root }: Location, { marks }: Sighting): string {
+  const usual = git === null ? `folder:${root}` : `git:${git.commonDir}:${marks.createdFiles[0] ?? marks.git?.bornAt}`;
+  const taken = new Set(knownProjects().map(({ key }) => key));
+
+  let key = usual;
+  for (let count = 2; taken.has(key); count++) key = `${usual}#${count}`;
+  return key;
+}

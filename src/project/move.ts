@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { rewritePaths } from '../ledger/folders.ts';
+import { runsOfProject } from '../ledger/runs.ts';
+import { Journal } from '../runs/execution/observations.ts';
+import { type RunPlan, runPath } from '../runs/plan.ts';
+import { readOwnJson, writeAtomically } from '../system/files.ts';
+import { isWithin } from '../system/paths.ts';
+import { reconnectWorktrees } from '../workspace/reconnect-worktrees.ts';
+import { movedSnapshot } from '../workspace/snapshot/manifests.ts';
+
+type NewPath = (file: string) => string;
+
+/**
+ * Rewrites the paths that the home holds for a project, after one of its folders has moved. Sealed files stay as they
+ * are. It can be repeated, and returns false if it must be: a run that began at the old path is still live.
+ */
+export function moveHistory(projectKey: string, from: string, to: string): boolean {
+  const newPath = pathAfterMove(from, to);
+  let isComplete = true;
+
+  for (const { id, finishedAt } of runsOfProject(projectKey)) {
+    const planFile = runPath(id, 'plan.json');
+    const plan = readOwnJson<RunPlan>(planFile);
+    const moved = plan && JSON.stringify(movedPlan(plan, newPath));
+    if (moved === undefined || moved === JSON.stringify(plan)) continue;
+
+    if (finishedAt === null) {
+      isComplete = false;
+    } else {
+      moveSnapshots(id, newPath);
+      writeAtomically(planFile, moved);
+    }
+  }
+
+  rewritePaths(projectKey, newPath);
+  reconnectWorktrees(from, to, newPath);
+  return isComplete;
+}
+
+/** If the folder above has gone too, and the name is the same, it was that one which moved, with the contracts in it. */
+function pathAfterMove(from: string, to: string): NewPath {
+  const [above, nowAbove] = [path.dirname(from), path.dirname(to)];
+  if (path.basename(from) === path.basename(to) && !fs.existsSync(above)) return pathAfterMove(above, nowAbove);
+
+  const isMovedAlready = (file: string) => isWithin(from, to) && isWithin(to, file);
+  return (file) => (isWithin(from, file) && !isMovedAlready(file) ? path.join(to, path.relative(from, file)) : file);
+}
+
+function movedPlan(plan: RunPlan, newPath: NewPath): RunPlan {
+  const { contract, overrides, project } = plan;
+  return {
+    ...plan,
+    contract: {
+      ...contract,
+      path: newPath(contract.path),
+      workspace: contract.workspace && newPath(contract.workspace),
+    },
+    overrides: { ...overrides, workspace: overrides.workspace && newPath(overrides.workspace) },
+    workspace: newPath(plan.workspace),
+    tree: newPath(plan.tree),
+    project: { ...project, root: newPath(project.root) },
+  };
+}
+
+function moveSnapshots(runId: string, newPath: NewPath): void {
+  const journal = new Journal(runPath(runId));
+  const snapshots = Object.entries(journal.observations.snapshots).map(([when, id]) => [
+    when,
+    movedSnapshot(id, newPath),
+  ]);
+  if (snapshots.length > 0) journal.record({ snapshots: Object.fromEntries(snapshots) });
+}

@@ -1,0 +1,66 @@
+import type { KnownFolder } from '../ledger/folders.ts';
+import { type FolderMarks, isSameFolder } from '../workspace/folder-marks.ts';
+
+/* Which known project a folder is. A moved project is the same one. A copy, or a new clone at an old path, is not. */
+
+/** Git writes its template files within this time of making the git folder. */
+const CREATION_MS = 2000;
+
+export interface Sighting {
+  path: string;
+  marks: FolderMarks;
+}
+
+/** `isStillThere` says whether a known project is still at its own path. */
+export function recognize(
+  seen: Sighting,
+  known: KnownFolder[],
+  isStillThere: (folder: KnownFolder) => boolean,
+): KnownFolder | undefined {
+  const here = known.filter(({ path }) => path === seen.path);
+  return (
+    known.find(({ marks }) => isSameOnDisk(marks, seen.marks)) ??
+    here.find(({ marks }) => sharedTimes(marks, seen.marks).length > 0) ??
+    here.find(({ marks }) => fitsAtSamePath(marks, seen.marks)) ??
+    known.find((folder) => sharedTimes(folder.marks, seen.marks).some(isDistinctive) && !isStillThere(folder))
+  );
+}
+
+/** `git init` in a folder, or deleting its `.git`, makes no new project. Replacing one `.git` by another does. */
+export function isSameOnDisk(one: FolderMarks, other: FolderMarks): boolean {
+  return one.git !== null && other.git !== null
+    ? isSameFolder(one.git, other.git)
+    : isSameFolder(one.folder, other.folder);
+}
+
+/** Whether a folder at a project's last path is still that project. */
+export function fitsAtSamePath(known: FolderMarks, seen: FolderMarks): boolean {
+  if (isSameOnDisk(known, seen) || sharedTimes(known, seen).length > 0) return true;
+  if (known.git === null || seen.git === null) return known.git === seen.git;
+
+  // An older release kept only the time of `description`, which may have been edited since.
+  const [createdAt] = known.createdFiles;
+  const sinceBirth = (createdAt ?? Number.NaN) - seen.git.bornAt;
+  if (known.git.inode === '') return sinceBirth >= 0 && sinceBirth < CREATION_MS;
+  return createdAt === undefined && seen.createdFiles.length === 0 && known.git.bornAt === seen.git.bornAt;
+}
+
+/** Releases before ledger 3 kept no marks but the path and the time in the key. */
+export function folderFromKey({ key, root }: { key: string; root: string }): KnownFolder {
+  const unknown = { inode: '', bornAt: 0 };
+  const [, createdAt] = /^git:.*:(\d+)$/s.exec(key) ?? [];
+  const marks =
+    createdAt === undefined
+      ? { git: null, folder: unknown, createdFiles: [] }
+      : { git: unknown, folder: unknown, createdFiles: [Number(createdAt)] };
+  return { projectKey: key, kind: 'project', path: root, firstPath: root, marks };
+}
+
+function sharedTimes(one: FolderMarks, other: FolderMarks): number[] {
+  return one.createdFiles.filter((time) => other.createdFiles.includes(time));
+}
+
+/** Archives and container images round times to the second, and many repositories then share one. */
+function isDistinctive(time: number): boolean {
+  return time % 1000 !== 0;
+}

@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ifPresent } from '../system/files.ts';
+import type { Location } from './locate.ts';
+
+/** What a project is recognised by, wherever it lies. Nothing is written into it for this. */
+export interface FolderMarks {
+  /** The inode and birth time of the git folder, which a rename keeps and a copy does not. Null without git. */
+  git: FolderId | null;
+  /** The same of the project's own folder, or of a linked worktree's folder within `.git`. */
+  folder: FolderId;
+  /** The times of files that git writes once. A move to another disk keeps these, and so does `cp -a`. */
+  createdFiles: number[];
+}
+
+/** The birth time is 0 where the file system keeps none. Inodes are reused, so the inode alone then says nothing. */
+export interface FolderId {
+  inode: string;
+  bornAt: number;
+}
+
+const WRITTEN_ONCE = ['description', 'hooks/applypatch-msg.sample'];
+
+export function marksOfProject({ git, root }: Location): FolderMarks {
+  const timeOf = (file: string) => ifPresent(() => Math.floor(fs.statSync(file).mtimeMs)) ?? [];
+  return {
+    git: git && idOf(git.commonDir),
+    folder: idOf(root),
+    createdFiles: git === null ? [] : WRITTEN_ONCE.flatMap((name) => timeOf(path.join(git.commonDir, name))),
+  };
+}
+
+/** Null unless the work tree lies apart from its project's folder, as a linked worktree does. */
+export function marksOfWorktree({ git, root, tree }: Location): FolderMarks | null {
+  return git === null || tree === root ? null : { git: null, folder: idOf(git.gitDir), createdFiles: [] };
+}
+
+export function isSameFolder(one: FolderId | null, other: FolderId | null): boolean {
+  return one !== null && one.bornAt !== 0 && one.bornAt === other?.bornAt && one.inode === other.inode;
+}
+
+function idOf(folder: string): FolderId {
+  const stats = ifPresent(() => fs.statSync(folder, { bigint: true }));
+  return { inode: String(stats?.ino ?? ''), bornAt: Number(stats?.birthtimeMs ?? 0) };
+}
