@@ -1,16 +1,21 @@
 import { fallbacksFor } from '../config/choose-worker.ts';
 import type { Contract } from '../contract/contract.ts';
+import { isMirrored } from '../contract/contract.ts';
 import type { ErrorCode } from '../evidence/status.ts';
 import { type AwaitOptions, awaitRun } from '../runs/await.ts';
 import { dispatchFrozen } from '../runs/dispatch.ts';
 import { type Frozen, freeze } from '../runs/freeze.ts';
-import { frozenContractOf, loadPlan, type Overrides, type RunPlan } from '../runs/plan.ts';
+import { frozenContractOf, loadPlan, type Overrides, type RunPlan, taskNameOf } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { AgentctlError, EXIT, type Notice } from '../system/errors.ts';
+import { isInHome } from '../system/home.ts';
 import { newId } from '../system/id.ts';
+import { historyOf } from '../tasks/history.ts';
+import { refuseUnexplainedChanges } from '../tasks/unexplained.ts';
 import { missingWorker } from '../workers/installed.ts';
 import type { Worker } from '../workers/worker.ts';
+import { NO_WORKER } from '../workers/worker.ts';
 import { pauseFor, sleepUntil } from './patience.ts';
 
 /** How a flow tells its door what is going on. */
@@ -106,6 +111,8 @@ export class Driver {
 
   async #start(frozen: Frozen): Promise<string> {
     this.#stopIfAsked();
+    if (mayRevertUsersEdits(frozen.plan))
+      await refuseUnexplainedChanges(historyOf(taskNameOf(frozen.plan)), frozen.plan.workspace);
     const { runId, attempt } = await dispatchFrozen(frozen);
 
     const { purpose, contract, worker } = frozen.plan;
@@ -127,6 +134,11 @@ export class Driver {
   #stopIfAsked(): void {
     if (this.#observer.signal?.aborted) throw flowInterrupted();
   }
+}
+
+/** A worker in the user's own checkout. Nobody else works in a mirror, or in a worktree in the home. */
+function mayRevertUsersEdits({ worker, contract, workspace }: RunPlan): boolean {
+  return worker.kind !== NO_WORKER && !isMirrored(contract.taskType) && !isInHome(workspace);
 }
 
 function withTerms({ plan, contractBytes }: Frozen, { purpose = 'work', flow = null }: Terms): Frozen {

@@ -1,7 +1,7 @@
+import { type Command, commandsIn, pathOf } from '../shell/commands.ts';
+import { type Edit, editOf, editsByCommand, editsInPatch } from '../shell/edits.ts';
 import { shellWord } from '../system/text.ts';
-import { type Edit, editOf, editsByCommand, editsInPatch } from './edits.ts';
 import { type HookInput, textOf } from './input.ts';
-import { type Command, commandsIn, pathOf } from './shell/commands.ts';
 
 /** What a tool call is about to do, whichever agent makes it. */
 export interface Intent {

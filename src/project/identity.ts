@@ -3,8 +3,8 @@ import { transaction } from '../ledger/database.ts';
 import { type KnownFolder, knownFolders, projectKeyAt, saveFolder } from '../ledger/folders.ts';
 import { ensureProject, knownProjects, type Project } from '../ledger/projects.ts';
 import { ifPresent } from '../system/files.ts';
-import { homePath } from '../system/home.ts';
-import { isFolder, isWithin, realPath } from '../system/paths.ts';
+import { isInHome } from '../system/home.ts';
+import { isFolder, isWithin } from '../system/paths.ts';
 import { isSameFolder, marksOfProject, marksOfWorktree } from '../workspace/folder-marks.ts';
 import { type Location, locate } from '../workspace/locate.ts';
 import { moveHistory } from './move.ts';
@@ -38,7 +38,7 @@ export function rememberProject(folder: string): Project {
       saveFolder({ projectKey, kind: 'project', path: root, firstPath: root, marks: marksOfProject(location) });
 
     const { tree } = location;
-    const marks = isWithin(realPath(homePath()), tree) ? null : marksOfWorktree(location);
+    const marks = isInHome(tree) ? null : marksOfWorktree(location);
     if (marks !== null)
       saveFolder({ projectKey, kind: 'worktree', path: tree, firstPath: firstPathOf(projectKey, tree), marks });
     return project;

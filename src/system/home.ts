@@ -2,10 +2,16 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { type AgentctlError, machineError, messageOf } from './errors.ts';
+import { isWithin, realPath } from './paths.ts';
 
 /** Where agentctl keeps the ledger, snapshots and its own copy of every run. */
 export function homePath(...parts: string[]): string {
   return path.resolve(process.env.AGENTCTL_HOME || path.join(stateFolder(), 'agentctl'), ...parts);
+}
+
+/** For a path with its links resolved. */
+export function isInHome(file: string): boolean {
+  return isWithin(realPath(homePath()), file);
 }
 
 export function userConfigFolder(): string {

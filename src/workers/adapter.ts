@@ -41,7 +41,8 @@ export type Emit = (event: WorkerEvent) => void;
 /** Of each type the latest counts, except that warnings add up. */
 export type WorkerEvent =
   | { type: 'session'; id: string }
-  | { type: 'activity'; text: string }
+  /** `edits` are the files that a tool call writes, and `command` is the shell command that it runs. */
+  | { type: 'activity'; text: string; edits?: string[] | undefined; command?: string | undefined }
   /** The total of this run so far. */
   | { type: 'usage'; usage: TokenUsage }
   /** `isExcerpt`: the output was too long to keep whole. */

@@ -40,5 +40,7 @@ export interface WorkerOutcome {
   failure: WorkerFailure | null;
   /** Null after a cancellation, after a failure with no answer, and for the worker `none`. */
   answer: AnswerReading | null;
+  /** The files that its events name as written or removed, from its folder. */
+  writtenFiles: string[];
   warnings: Notice[];
 }

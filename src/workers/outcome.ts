@@ -23,13 +23,14 @@ export function outcomeOf(assignment: Assignment, observation: Observation): Wor
   const { ending, transcript } = observation;
   const { sessionId, usage, warnings } = transcript;
   const exitCode = ending.stoppedBy === 'request' ? null : ending.exitCode;
-  if (ending.stoppedBy === 'cancel') return { exitCode, sessionId, usage, failure: null, answer: null, warnings };
+  const facts = { exitCode, sessionId, usage, writtenFiles: transcript.written.list(assignment.cwd) };
+  if (ending.stoppedBy === 'cancel') return { ...facts, failure: null, answer: null, warnings };
 
   const failure = failureOf(assignment, observation);
   const { output, isExcerpt } = transcript.answer;
   const answer = (failure ? findAnswer : readAnswer)(output, assignment.taskType, isExcerpt);
   const denials = failure?.code === 'PERMISSION_DENIED' ? [] : denialWarnings(transcript.deniedTools);
-  return { exitCode, sessionId, usage, failure, answer, warnings: [...warnings, ...denials] };
+  return { ...facts, failure, answer, warnings: [...warnings, ...denials] };
 }
 
 /** The first that applies decides. */

@@ -64,5 +64,13 @@ export function describeCommand(assignment: Assignment): string[] {
 }
 
 function notStarted(failure: WorkerFailure | null): WorkerOutcome {
-  return { exitCode: null, sessionId: null, usage: UNKNOWN_USAGE, failure, answer: null, warnings: [] };
+  return {
+    exitCode: null,
+    sessionId: null,
+    usage: UNKNOWN_USAGE,
+    failure,
+    answer: null,
+    writtenFiles: [],
+    warnings: [],
+  };
 }

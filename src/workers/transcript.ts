@@ -3,6 +3,7 @@ import { oneLine } from '../system/text.ts';
 import type { WorkerEvent } from './adapter.ts';
 import type { WorkerProgress } from './assignment.ts';
 import { type TokenUsage, UNKNOWN_USAGE, type WorkerFailure } from './worker.ts';
+import { WrittenFiles } from './written-files.ts';
 
 const REPORT_INTERVAL_MS = 200;
 const ACTIVITY_LENGTH = 120;
@@ -22,6 +23,7 @@ export class Transcript {
   complaint = '';
   deniedTools: string[] = [];
   readonly warnings: Notice[] = [];
+  readonly written = new WrittenFiles();
 
   readonly #onProgress: (progress: WorkerProgress) => void;
   #activity: string | null = null;
@@ -46,6 +48,7 @@ export class Transcript {
         break;
       case 'activity':
         this.#activity = event.text;
+        this.written.add(event);
         this.#report({ activity: event.text });
         break;
       case 'usage':

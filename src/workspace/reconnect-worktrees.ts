@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent, textOf, writeAtomically } from '../system/files.ts';
-import { homePath } from '../system/home.ts';
-import { isWithin, realPath } from '../system/paths.ts';
+import { isInHome } from '../system/home.ts';
 import { gitFoldersOf } from './locate.ts';
 
 /**
@@ -18,7 +17,7 @@ export function reconnectWorktrees(from: string, to: string, newPath: (file: str
     // With `worktree.useRelativePaths`, the way leads from where the record used to be.
     const formerRecord = path.join(from, path.relative(to, record));
     const dotGit = newPath(path.resolve(formerRecord, textOf(path.join(record, 'gitdir')).trim()));
-    if (!isWithin(realPath(homePath()), dotGit) || textOf(dotGit) === '') continue;
+    if (!isInHome(dotGit) || textOf(dotGit) === '') continue;
 
     writeAtomically(dotGit, `gitdir: ${record}\n`);
     writeAtomically(path.join(record, 'gitdir'), `${dotGit}\n`);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandsIn } from '../../src/hooks/shell/commands.ts';
+import { commandsIn } from '../../src/shell/commands.ts';
 import { dangerOf } from '../../src/hooks/worker/destructive.ts';
 
 // These commands are only ever read. Nothing here runs them.

@@ -76,16 +76,16 @@ describe('a moved project keeps its history', () => {
     expect([box.read('../aside/src/sum.js'), box.has('../side')]).toEqual([SUM_FILES['src/sum.js'], false]);
   });
 
-  test('a phase goes on with its attempts counted', async () => {
-    const box = planned({ before: "if (number === '1' && attempt === 1) { answer(); process.exit(); }" });
-    box.configure({ maxAttempts: 1 });
+  test("a phase goes on, and knows its step's uncommitted work", async () => {
+    const asks = "write('src/1.txt', 'half'); answer({ status: 'blocked', summary: 'Which?' }); process.exit();";
+    const box = planned({ before: `if (number === '1' && process.cwd().endsWith('repo')) { ${asks} }` });
     await box.runPhase();
-    const tasks = (await box.json(['task', 'list'])).tasks;
     move(box);
 
-    expect(tasks).toHaveLength(2);
-    expect((await box.json(['task', 'list'])).tasks).toEqual(tasks);
-    expect(await box.json(['phase', 'retry', 'mvp'])).toMatchObject({ exit: 0 });
+    expect((await box.json(['task', 'list'])).tasks).toHaveLength(2);
+    await box.json(['phase', 'retry', 'mvp']);
+    expect(await box.runPhase()).toMatchObject({ exit: 0 });
+    expect([box.starts(), box.git('show', 'HEAD:src/1.txt')]).toEqual(['011', 'done']);
   });
 
   test('a long run goes on from its record', async () => {

@@ -4,6 +4,7 @@ import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/text.ts';
+import { UNEXPLAINED_CHANGE } from '../../tasks/unexplained.ts';
 import { traitsOf } from '../../workers/traits.ts';
 import { configFoldersOf } from '../../workspace/locate.ts';
 import { type Detached, detach } from '../detach.ts';
@@ -97,7 +98,8 @@ function introduce(
 
 function stopFor(cause: unknown, root: string): Stop {
   const { code, message, hint, exitCode } = toAgentctlError(cause);
-  if (code !== 'FLOW_INTERRUPTED') return { ...failure(code, `${message} ${hint}`, root), exitCode };
+  const outcome = code === UNEXPLAINED_CHANGE ? 'blocked' : 'failed';
+  if (code !== 'FLOW_INTERRUPTED') return { ...failure(code, `${message} ${hint}`, root), outcome, exitCode };
 
   const left = `Interrupted. A live iteration goes on to its end, unless you run: ${commandFor('stop --now', root)}`;
   return { ...stoppedByUser(left, root), code, exitCode: EXIT.stillRunning };

@@ -1,12 +1,14 @@
 import type { Decision } from '../../ledger/decisions.ts';
 import { type RunRecord, runsOfTask } from '../../ledger/runs.ts';
 import { tasksOfProject } from '../../ledger/tasks.ts';
-import { readObservations } from '../../runs/execution/observations.ts';
+import { type Observations, readObservations } from '../../runs/execution/observations.ts';
 import { runPath } from '../../runs/plan.ts';
 import { historyOf } from '../../tasks/history.ts';
 import type { TaskHistory } from '../../tasks/rules/standing.ts';
+import { namedByWorker } from '../../tasks/unexplained.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
 import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
+import { pathsOf } from '../../workspace/snapshot/snapshot.ts';
 import { decideOn } from '../cycles.ts';
 import { type Ownership, ownershipOf } from './ownership.ts';
 import { taskOf } from './phase.ts';
@@ -42,7 +44,7 @@ export function runsOfPlan(plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
 export async function stepOwnership(plan: PhasePlan, step: Step): Promise<Ownership> {
   const { taskId } = taskOf(plan, step);
   const runs = runsOfPlan(plan).map((run) => ({
-    ...readObservations(runPath(run.id)),
+    ...withoutUsersEdits(readObservations(runPath(run.id)), plan.root),
     isOwn: run.taskId === taskId,
     cycle: run.cycle,
   }));
@@ -52,4 +54,14 @@ export async function stepOwnership(plan: PhasePlan, step: Step): Promise<Owners
     uncommitted: await uncommittedPaths(plan.root),
     stateOf: (path) => latest?.files.get(path),
   });
+}
+
+/** A violation that the worker did not name may be the user's edit. Once allowed it stays, but is not the step's to commit. */
+function withoutUsersEdits(observations: Observations, root: string): Observations {
+  const violations = new Set(pathsOf(observations.violations));
+  if (violations.size === 0) return observations;
+
+  const isNamed = namedByWorker(observations, root);
+  const changes = observations.changes.filter((change) => !violations.has(change.path) || isNamed(change));
+  return { ...observations, changes };
 }

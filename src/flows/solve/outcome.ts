@@ -117,6 +117,13 @@ export async function stop(
   }
 }
 
+/** Either answer may be right, so no single command is next. */
+export function askUser({ code, message, hint, exitCode }: AgentctlError, history: TaskHistory): Ending {
+  const run = history.runs.findLast(({ finishedAt }) => finishedAt !== null);
+  const result = run === undefined ? null : readSealedResult(run);
+  return { outcome: 'needs-decision', exitCode, message: `${code}: ${message} ${hint}`, next: null, result };
+}
+
 export function atLimit(limit: string, result: SealedResult | null): Ending {
   return { outcome: 'limit', exitCode: EXIT.limit, message: `BUDGET_REACHED: ${limit}`, next: null, result };
 }

@@ -7,7 +7,7 @@ import { type Overrides, type RunPlan, taskNameOf } from '../../runs/plan.ts';
 import { refuseOtherContent } from '../../runs/repeat.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { refusal, usageError } from '../../system/errors.ts';
+import { AgentctlError, refusal, usageError } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
@@ -17,6 +17,7 @@ import { draftRetry } from '../../tasks/retry.ts';
 import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
+import { UNEXPLAINED_CHANGE } from '../../tasks/unexplained.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import { NO_WORKER, type Worker } from '../../workers/worker.ts';
 import { type Announced, announcingEnding } from '../announce-ending.ts';
@@ -27,7 +28,7 @@ import { lockFlow } from '../lock.ts';
 import { requireInstalled, withFallbacks, workerNamed } from '../workers.ts';
 import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
 import { type Move, nextMove } from './moves.ts';
-import { atLimit, type Ending, finish, stop } from './outcome.ts';
+import { askUser, atLimit, type Ending, finish, stop } from './outcome.ts';
 
 export interface SolveOptions extends Budget {
   overrides?: Overrides | undefined;
@@ -139,7 +140,12 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
     const limit = isFree ? null : limitNow();
     if (limit !== null) return atLimit(limit, last);
 
-    last = await make(move, { plan, history, options, driver });
+    try {
+      last = await make(move, { plan, history, options, driver });
+    } catch (error) {
+      if (error instanceof AgentctlError && error.code === UNEXPLAINED_CHANGE) return askUser(error, history);
+      throw error;
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Config } from '../../config/schema.ts';
 import type { Check } from '../../contract/contract.ts';
-import { type Command, commandsIn } from '../shell/commands.ts';
-import { programName, readArguments } from '../shell/options.ts';
+import { type Command, commandsIn } from '../../shell/commands.ts';
+import { programName, readArguments } from '../../shell/options.ts';
 
 /** A check may use these, but to run one is not to run the check. */
 const EVERYDAY =

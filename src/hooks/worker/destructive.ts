@@ -1,9 +1,9 @@
+import { type Command, pathOf } from '../../shell/commands.ts';
+import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../../shell/git.ts';
+import { programName, readArguments } from '../../shell/options.ts';
+import { alternativesOf, kindOf } from '../../shell/sweep.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { type Command, pathOf } from '../shell/commands.ts';
-import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../shell/git.ts';
-import { programName, readArguments } from '../shell/options.ts';
-import { alternativesOf, kindOf } from '../sweep.ts';
 import { isDisposable, type Places } from './disposable.ts';
 
 const DATABASE_CLIENT = /^(psql|pgcli|mysql|mariadb|sqlite3?|duckdb|sqlcmd|sqlplus|clickhouse(-client)?|cockroach)$/;

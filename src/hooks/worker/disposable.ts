@@ -1,8 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
+import { pathOf, UNKNOWN } from '../../shell/commands.ts';
 import { isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { CACHE_FOLDERS } from '../../workspace/snapshot/caches.ts';
-import { pathOf, UNKNOWN } from '../shell/commands.ts';
 
 export interface Places {
   /** Where the worker works. */

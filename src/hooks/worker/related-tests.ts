@@ -3,13 +3,13 @@ import path from 'node:path';
 import { languageOf } from '../../config/languages.ts';
 import { pathMatcher } from '../../contract/scope.ts';
 import { testFileMatcher } from '../../runs/execution/rules.ts';
+import type { Edit } from '../../shell/edits.ts';
 import { ifPresent } from '../../system/files.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { outlookOf } from '../../workspace/snapshot/outlook.ts';
 import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { walk } from '../../workspace/snapshot/walk.ts';
-import type { Edit } from '../edits.ts';
 import type { GuardedRun } from './run.ts';
 
 const NOT_PRODUCTION = /(\.d\.[cm]?ts|\.config\.\w+|(^|\/)(__init__\.py|setup\.py|build\.rs|\.[^/]*))$/;

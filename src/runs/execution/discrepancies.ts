@@ -53,6 +53,11 @@ function testClaims({ tests: claimed }: Answer, checks: CheckOutcome[]): Notice[
   });
 }
 
+/** The files that a worker listed, as paths from the workspace root. */
+export function claimedPaths(files: string[], workspace: string): string[] {
+  return files.map((file) => relativePath(workspace, path.resolve(workspace, file.replaceAll('\\', '/'))));
+}
+
 /** A claim may name a folder for everything below it. */
 function fileClaims(
   { modifiedFiles }: Answer,
@@ -61,9 +66,7 @@ function fileClaims(
 ): Notice[] {
   if (modifiedFiles === null) return [];
 
-  const claims = new Set(
-    modifiedFiles.map((file) => relativePath(workspace, path.resolve(workspace, file.replaceAll('\\', '/')))),
-  );
+  const claims = new Set(claimedPaths(modifiedFiles, workspace));
   const changed = changes.map((change) => change.path);
   const withFolders = (file: string) => [file, ...foldersAbove(file)];
   const real = new Set([...changed, ...ignoredFiles, ...taskFiles].flatMap(withFolders));

@@ -56,6 +56,8 @@ export interface Observations {
   exitCode: number | null;
   workerFailure: WorkerFailure | null;
   answer: AnswerReading | null;
+  /** The files that the worker's events name as written or removed. */
+  writtenFiles: string[];
 
   /** In a takeover: what the lead had edited since the task's last run. */
   leadEdits: Change[];
@@ -91,6 +93,7 @@ export const NOTHING_OBSERVED: Observations = {
   exitCode: null,
   workerFailure: null,
   answer: null,
+  writtenFiles: [],
   leadEdits: [],
   changes: [],
   recheckedChanges: [],

@@ -51,9 +51,9 @@ export async function work(
     await whileBriefed(job.folder, briefingFor(job, journal, root), () => runWorker(assignment, launch, onProgress)),
   );
 
-  const { exitCode, sessionId, usage, failure, answer } = outcome;
+  const { exitCode, sessionId, usage, failure, answer, writtenFiles } = outcome;
   const warnings = [...outcome.warnings, ...inactiveHooksWarning(job, failure !== null || answer === null)];
-  journal.record({ exitCode, sessionId, usage, workerFailure: failure, answer, warnings });
+  journal.record({ exitCode, sessionId, usage, workerFailure: failure, answer, writtenFiles, warnings });
   if (exitCode !== null) runConsole.announce(`The worker exited with ${exitCode}`);
 }
 

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { type Notice, refusal } from '../../system/errors.ts';
-import { homePath } from '../../system/home.ts';
-import { isWithin, realPath } from '../../system/paths.ts';
+import { isInHome } from '../../system/home.ts';
 import { howToEnd, OPERATIONS } from '../../workspace/operation.ts';
 import { type GitStateChange, type RestorableState, restorableStateOf } from '../../workspace/restore-git-state.ts';
 import type { IndexChange } from '../../workspace/restore-index.ts';
@@ -42,7 +41,7 @@ export async function planGitUndo(
     const limits = {
       onlyPaths: wishes.onlyPaths && new Set(wishes.onlyPaths.map((file) => path.posix.relative(folder, file))),
       isWholeTree: folder !== '' || now.prefix === '',
-      sparesShared: isWithin(realPath(homePath()), now.workspace),
+      sparesShared: isInHome(now.workspace),
     };
     const change = { before: current, after: gitStateAfterUndo(states, limits) };
     const descriptions = describeChange(change);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { isMirrored } from '../../contract/contract.ts';
 import { readLines } from '../../system/lines.ts';
-import type { Adapter, Emit } from '../adapter.ts';
+import type { Adapter, Emit, WorkerEvent } from '../adapter.ts';
 import { LONGEST_OUTPUT } from '../answer/read.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
@@ -32,7 +32,7 @@ const Result = z.object({
 
 const Step = z.object({
   tool_name: looseText,
-  tool_info: loose(z.object({ parameters: z.object({ CommandLine: z.string() }) })),
+  tool_info: loose(z.object({ parameters: z.object({ CommandLine: looseText, TargetFile: looseText }) })),
 });
 
 const Event = z.union([
@@ -79,7 +79,7 @@ export const agy: Adapter = {
 
     const take = (event: z.infer<typeof Event> | undefined) => {
       if (event === undefined) return;
-      if (event.event === 'step_update') return emit({ type: 'activity', text: describe(event.step_update) });
+      if (event.event === 'step_update') return emit(activityOf(event.step_update));
 
       conversationId = (event.event === 'init' ? event : event.result).conversation_id || conversationId;
       emit({ type: 'session', id: conversationId });
@@ -142,7 +142,8 @@ function nameOfAction(action: unknown): string {
   return values.filter((value) => typeof value === 'string').join(' ') || 'an action';
 }
 
-function describe({ tool_name: tool, tool_info: info }: z.infer<typeof Step>): string {
-  if (info) return `Running ${info.parameters.CommandLine}`;
-  return tool ? `Using ${tool}` : 'Thinking';
+function activityOf({ tool_name: tool, tool_info: info }: z.infer<typeof Step>): WorkerEvent {
+  const { CommandLine: command, TargetFile: file } = info?.parameters ?? {};
+  if (command) return { type: 'activity', text: `Running ${command}`, command };
+  return { type: 'activity', text: tool ? `Using ${tool}` : 'Thinking', edits: file ? [file] : [] };
 }

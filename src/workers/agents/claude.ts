@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
-import type { Adapter, Emit } from '../adapter.ts';
+import type { Adapter, Emit, WorkerEvent } from '../adapter.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
 import { classifyError, isHopeless } from '../failures.ts';
@@ -115,7 +115,7 @@ function takeMessage({ error, message }: z.infer<typeof Assistant>, turn: Turn, 
   turn.errorKind = error;
   for (const block of message.content) {
     if (block.type === 'tool_use') turn.draft = block.name === ANSWER_TOOL ? block.input : null;
-    emit({ type: 'activity', text: describe(block, given.cwd) });
+    emit(activityOf(block, given.cwd));
   }
 
   const said = `${message.content.map(({ text }) => text).join(' ')} (${error})`;
@@ -144,8 +144,8 @@ function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assi
   emit({ type: 'finished', exitsWithError: gaveUpOnSchema });
 }
 
-function describe({ type, text, name, input }: z.infer<typeof Block>, cwd: string): string {
-  if (type === 'text') return remark(text);
-  if (type !== 'tool_use') return 'Thinking';
-  return name === ANSWER_TOOL ? 'Answering' : toolActivity(name, input, cwd);
+function activityOf({ type, text, name, input }: z.infer<typeof Block>, cwd: string): WorkerEvent {
+  if (type === 'text') return { type: 'activity', text: remark(text) };
+  if (type !== 'tool_use') return { type: 'activity', text: 'Thinking' };
+  return name === ANSWER_TOOL ? { type: 'activity', text: 'Answering' } : toolActivity(name, input, cwd);
 }

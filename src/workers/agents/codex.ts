@@ -100,8 +100,8 @@ function translate(event: z.infer<typeof Event>, turn: Turn, { worker, cwd, resu
 
 function translateItem(item: z.infer<typeof Item>, isStart: boolean, cwd: string): WorkerEvent[] {
   // A message that more work follows was a progress note, even if it has the shape of an answer.
-  const working = (text: string): WorkerEvent[] => [
-    { type: 'activity', text },
+  const working = (text: string, action?: { edits: string[] } | { command: string }): WorkerEvent[] => [
+    { type: 'activity', text, ...action },
     { type: 'answer', output: '' },
   ];
 
@@ -113,10 +113,12 @@ function translateItem(item: z.infer<typeof Item>, isStart: boolean, cwd: string
       ];
     case 'reasoning':
       return [{ type: 'activity', text: 'Thinking' }];
-    case 'file_change':
-      return working(`Editing ${listSome(item.changes.map((change) => shownPath(cwd, change.path)))}`);
+    case 'file_change': {
+      const edits = item.changes.map((change) => change.path);
+      return working(`Editing ${listSome(edits.map((file) => shownPath(cwd, file)))}`, { edits });
+    }
     case 'command_execution':
-      return isStart ? working(`Running ${withoutShell(item.command)}`) : [];
+      return isStart ? working(`Running ${withoutShell(item.command)}`, { command: item.command }) : [];
     case 'mcp_tool_call':
       return isStart ? working(`Using ${item.tool}`) : [];
     case 'web_search':

@@ -61,7 +61,7 @@ export const gemini: Adapter = {
           return message.add(event.content);
         case 'tool_use':
           message.discard();
-          return emit({ type: 'activity', text: toolActivity(event.tool_name, event.parameters, cwd) });
+          return emit(toolActivity(event.tool_name, event.parameters, cwd));
         case 'tool_result':
           if (REFUSALS.includes(event.error?.type ?? '')) denied.add(event.tool_id.replace(/__.*/s, ''));
           return emit({ type: 'denied', tools: [...denied] });

@@ -94,7 +94,7 @@ export const opencode: Adapter = {
           hasDelegated ||= tool === 'task';
           wasLastToolDenied ||= REFUSAL.test(state.error);
           if (REFUSAL.test(state.error)) emit({ type: 'denied', tools: [...denied.add(tool)] });
-          return emit({ type: 'activity', text: toolActivity(tool, state.input, cwd) });
+          return emit(toolActivity(tool, state.input, cwd));
         }
         case 'step_finish':
           isMidStep = false;

@@ -6,6 +6,7 @@ import { shownPath } from '../wording.ts';
 
 const MOST_CALLS_KEPT = 1000;
 const VERBS: Partial<Record<string, string>> = { execute: 'Running', read: 'Reading', edit: 'Editing' };
+const WRITING_KINDS = ['edit', 'delete', 'move'];
 
 const Places = z.array(z.object({ path: looseText })).catch([]);
 
@@ -114,7 +115,9 @@ export class Updates {
     this.#calls.set(toolCallId, call);
 
     if (known === undefined) this.message.discard();
-    this.#emit({ type: 'activity', text: this.describe(call) });
+    const edits = call.hasDiff || WRITING_KINDS.includes(call.kind) ? call.paths : [];
+    const command = typeof rawInput.command === 'string' ? rawInput.command : undefined;
+    this.#emit({ type: 'activity', text: this.describe(call), edits, command });
     return call;
   }
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
 import { isFolder, realPath } from '../system/paths.ts';
-import { type Command, pathOf } from './shell/commands.ts';
-import { asGitCommand, pathsRewrittenBy } from './shell/git.ts';
-import { readArguments } from './shell/options.ts';
+import { type Command, pathOf } from './commands.ts';
+import { asGitCommand, pathsRewrittenBy } from './git.ts';
+import { readArguments } from './options.ts';
 import { alternativesOf, expandGlob, filesBelow, kindOf, nameMatcher } from './sweep.ts';
 
 export interface Edit {
