@@ -34,6 +34,8 @@ export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow' | 'config'>>;
 const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
 const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
 const NOT_SET_UP: readonly ErrorCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
+/** Warnings that may concern the user's own work. A later run that passes must not hide them. */
+const ABOUT_USERS_WORK = ['UNCOMMITTED_WORK_LOST', 'GIT_OPERATION_CHANGED', 'HOOK_PUT_BACK', 'STATE_PUT_BACK'];
 const MOST_REPEATS = 3;
 
 /** What every flow does with a contract: dispatches it, and sees it through whatever is not the work's fault. */
@@ -127,8 +129,12 @@ export class Driver {
     const awaited = await awaitRun(runId, { waitSeconds: Number.POSITIVE_INFINITY, signal, onProgress });
     if (!awaited.finished) throw flowInterrupted(runId);
 
-    this.#observer.onResult?.(awaited.result);
-    return awaited.result;
+    const { result } = awaited;
+    this.#observer.onResult?.(result);
+    if (!isInHome(loadPlan(runId).workspace))
+      for (const warning of result.warnings)
+        if (ABOUT_USERS_WORK.includes(warning.code)) this.#observer.onWarning?.(warning);
+    return result;
   }
 
   #stopIfAsked(): void {

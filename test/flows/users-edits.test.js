@@ -76,6 +76,15 @@ describe('an edit that the user makes during a run is not reverted', () => {
   });
 });
 
+test("an edit to a phase's plan is put back, but kept, and the user is told where", async () => {
+  const box = planned({ before: PAUSES });
+
+  const { stderr } = await editingMeanwhile(box, box.cli(['phase', 'run', 'mvp']), 'phases/mvp/step1.md');
+
+  const [, folder] = /a copy is in (\S+put-back)/.exec(stderr);
+  expect(box.read(`${folder}/phases/mvp/step1.md`)).toBe('My own words.\n');
+});
+
 test('a violation that the worker kept quiet about is taken back with the other command', async () => {
   const box = sandbox();
   box.worker(`if (attempt === 1) write('README.md', 'The worker.'); ${FIXES}`);

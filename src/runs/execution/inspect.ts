@@ -125,7 +125,7 @@ export async function recordCheckChanges(job: Job, journal: Journal, after: Snap
 
 /** A later snapshot, taken once the rule of a flow's state files has been applied. */
 async function lookAgain(
-  { plan }: Job,
+  { plan, folder }: Job,
   journal: Journal,
   earlier: Snapshot,
   mayChange?: (ruleFile: string) => boolean,
@@ -133,7 +133,12 @@ async function lookAgain(
   const now = await retakeSnapshot(earlier, mayChange);
   if (plan.flow?.stateFiles === undefined) return now;
 
-  const { touched, breach, report } = await settleStateFiles(plan.flow.stateFiles, earlier, now);
+  const { touched, breach, report, warnings } = await settleStateFiles(
+    plan.flow.stateFiles,
+    earlier,
+    now,
+    path.join(folder, 'put-back'),
+  );
   if (touched.length === 0) return now;
 
   const { answer, stateBreach, ignoredFiles, snapshots } = journal.observations;
@@ -141,6 +146,7 @@ async function lookAgain(
     stateBreach: stateBreach ?? breach,
     answer: snapshots.after === undefined ? withReport(answer, report) : answer,
     ignoredFiles: [...ignoredFiles, ...touched],
+    warnings,
   });
   return retakeSnapshot(earlier, mayChange);
 }

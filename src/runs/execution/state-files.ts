@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { pathMatcher } from '../../contract/scope.ts';
 import { flawOfPage } from '../../notebook/format.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { isJsonObject, parseUserJson } from '../../system/user-json.ts';
 import { type Answer, type AnswerReading, emptyAnswer } from '../../workers/answer/answer.ts';
@@ -26,6 +27,7 @@ export interface StateOutcome {
   breach: string | null;
   /** Those of its own fields that it changed. */
   report: Record<string, unknown>;
+  warnings: Notice[];
 }
 
 interface Ruling {
@@ -34,8 +36,13 @@ interface Ruling {
   report: StateOutcome['report'];
 }
 
-/** Applies a flow's rule to its state files, and puts back what may not stay. */
-export async function settleStateFiles(rule: StateFiles, before: Snapshot, now: Snapshot): Promise<StateOutcome> {
+/** Applies a flow's rule to its state files, and puts back what may not stay. `copies` is a folder for what that was. */
+export async function settleStateFiles(
+  rule: StateFiles,
+  before: Snapshot,
+  now: Snapshot,
+  copies: string,
+): Promise<StateOutcome> {
   const isState = pathMatcher(rule.patterns);
   const changes = compareSnapshots(before, now).filter(({ path }) => isState(path));
   await fetchContents(changes, before);
@@ -43,13 +50,21 @@ export async function settleStateFiles(rule: StateFiles, before: Snapshot, now: 
   const { putBack, breaches, report } =
     'entry' in rule ? ruleOnEntry(changes, rule.entry) : ruleOnNotebook(changes, rule.notebook.objective);
   const undoing = putBack.map(reversed).filter(isRestorable);
+  // The edit may have been a person's.
+  const kept = breaches.length > 0 ? undoing.map(reversed).filter(({ after }) => after !== null) : [];
+  restoreFiles({ workspace: copies, hooksFolder: null }, kept);
   restoreFiles(
     now,
     undoing.filter((change) => obstaclesTo(now, [change]).length === 0),
   );
 
   const breach = breaches.length > 0 ? `${breaches.slice(0, 10).join(' ')} That has been put back.` : null;
-  return { touched: pathsOf(changes), breach, report };
+  const warnings = noticesFrom({
+    STATE_PUT_BACK:
+      kept.length > 0 &&
+      `These changed during the run, and were put back: ${listSome(pathsOf(kept))}. If the edit was yours, a copy is in ${copies}`,
+  });
+  return { touched: pathsOf(changes), breach, report, warnings };
 }
 
 /** What the worker may write is a claim like any other: only the flow writes it down, once it has been checked. */
