@@ -1,12 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { MIGRATIONS } from '../../src/ledger/schema.ts';
 import { sandbox } from '../support/sandbox.js';
-import { versionOne, withLedger } from './unpack.js';
+import { rowsOf, schemaOf, versionOf } from './ledger.js';
+import { unpack } from './unpack.js';
 
-const rowsOf = (box, sql) => withLedger(box, (ledger) => ledger.prepare(sql).all());
-const versionOf = (box) => rowsOf(box, 'PRAGMA user_version')[0].user_version;
-const schemaOf = (box) => rowsOf(box, 'SELECT sql FROM sqlite_master ORDER BY name');
+const versionOne = () => unpack('v1');
 const MINE = ['dirty.txt', 'untracked.txt', 'staged.txt', 'key.local'];
 
 test('several commands at once migrate the ledger to the schema of a new one, and keep its runs', async () => {
@@ -28,7 +26,7 @@ test('several commands at once migrate the ledger to the schema of a new one, an
       'wreck SCOPE_VIOLATION',
     ]);
   }
-  expect(versionOf(box)).toBe(MIGRATIONS.length);
+  expect(versionOf(box)).toBe(versionOf(fresh));
   expect(schemaOf(box)).toEqual(schemaOf(fresh));
   expect(sealedRuns()).toMatchObject(before);
 });
