@@ -9,7 +9,8 @@ import { onlyCodes, schemaOf, wordsOfBuild } from './package.js';
 import * as scenarios from './scenarios.js';
 
 const IS_PINNING = process.env.AGENTCTL_TEST_PIN === '1';
-const SCENARIOS_TIMEOUT_MS = 600_000;
+/** For a test that starts about a hundred commands. */
+const LONG = { timeout: 600_000 };
 
 /** Holds a build's facts against `released/<list>.txt`. Pinning adds to that list, and never takes from it. */
 function expectKept(list, current, worthPinning = (facts) => facts) {
@@ -25,15 +26,12 @@ function expectKept(list, current, worthPinning = (facts) => facts) {
   expect.soft(breaks.length, `Programs rely on released/${list}.txt:\n${breaks.join('\n')}\n`).toBe(0);
 }
 
-test('every released command, flag, argument and choice is there', async () => {
+test('every released command, flag, argument and choice is there', LONG, async () => {
   expectKept('commands', await commandFacts(sandbox()));
 });
 
-test('commands and the board answer with every released field, exit code and error code', {
-  timeout: SCENARIOS_TIMEOUT_MS,
-}, async () => {
-  const recordings = [];
-  for (const scenario of Object.values(scenarios)) recordings.push(await scenario());
+test('commands and the board answer with every released field, exit code and error code', LONG, async () => {
+  const recordings = await Promise.all(Object.values(scenarios).map((scenario) => scenario()));
   const all = (kind) => recordings.flatMap((recording) => recording[kind]);
 
   expectKept('json-fields', all('fields'));
