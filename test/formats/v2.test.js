@@ -185,3 +185,23 @@ test('a waiting task is approved, a conflict is resolved in its worktree, and th
   expect(fs.readdirSync(`${box.home}/worktrees`)).toEqual([]);
   await expectIntact(box);
 });
+
+test('projects that were moved before the upgrade keep their history', async () => {
+  const box = unpack('v2');
+  const enter = (project) => {
+    box.repo = `${box.root}/${project}-moved`;
+    fs.renameSync(`${box.root}/${project}`, box.repo);
+  };
+
+  enter('project');
+  expect(await box.json(['undo', box.named('wreck')])).toMatchObject({ exit: 0, lost: [] });
+  expect([box.read('dirty.txt'), box.has('../project')]).toEqual(['My own dirty.txt\n', false]);
+  await expectIntact(box);
+
+  enter('longrun');
+  expect(await box.json(['longrun', 'status'])).toMatchObject({ status: 'limit', iterations: 2 });
+
+  enter('pipeline');
+  expect(statesOf(await box.json(['pipeline', 'status']))).toMatchObject({ waiting: 'review_passed' });
+  expect((await box.cli(['pipeline', 'diff', 'waiting'])).stdout).toContain('+');
+});
