@@ -1,5 +1,7 @@
 #!/usr/bin/env node
+import '../dist/compile-cache.js';
+
 const [command, ...args] = process.argv.slice(2);
 const isHookCall = command === 'hook' && args.length > 0 && !args.includes('--help') && !args.includes('-h');
 
-require('./load.js')(isHookCall ? 'hook' : 'cli');
+await import(isHookCall ? '../dist/hook.js' : '../dist/cli.js');

@@ -1,1 +1,3 @@
-require('./load.js')('guardian');
+import '../dist/compile-cache.js';
+
+await import('../dist/guardian.js');

@@ -1,1 +1,3 @@
-require('./load.js')('runner');
+import '../dist/compile-cache.js';
+
+await import('../dist/runner.js');

@@ -14,11 +14,13 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+      # Each Node stays on PATH, where the package test finds it. The last one runs everything else.
       - uses: actions/setup-node@v4
         with:
           node-version: 24
-      - name: Keep Node 24 for the last step
-        run: echo "NODE24=$(command -v node)" >> "$GITHUB_ENV"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - uses: actions/setup-node@v4
         with:
           node-version: 20

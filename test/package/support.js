@@ -7,6 +7,11 @@ import { ROOT, sandbox } from '../support/sandbox.js';
 /** A sandbox whose repository is a bare clone of the checkout as it stands: no dependencies and no build output. */
 export async function bareClone() {
   const box = sandbox({ files: {}, commit: false });
+  await copyCheckoutInto(box);
+  return box;
+}
+
+export async function copyCheckoutInto(box) {
   const { stdout } = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
     cwd: ROOT,
   });
@@ -17,7 +22,6 @@ export async function bareClone() {
   box.commit();
 
   expect([box.has('dist'), box.has('node_modules')]).toEqual([false, false]);
-  return box;
 }
 
 /** npm with this machine's settings, but without the checkout's tools on PATH. Rejects if it fails. */

@@ -5,5 +5,6 @@ export default defineConfig({
     root: import.meta.dirname,
     include: ['*.test.js'],
     testTimeout: 900_000,
+    hookTimeout: 900_000,
   },
 });
