@@ -1,4 +1,6 @@
 import parseDiff from 'parse-diff';
+import { escapeHidden } from '../system/escapes.ts';
+import { isCutPatch } from '../workspace/patch-text.ts';
 
 export interface DiffLine {
   kind: 'add' | 'del' | 'same' | 'note';
@@ -29,6 +31,7 @@ export const LARGEST_PATCH_BYTES = 8 * 1024 * 1024;
 const MOST_LINES = 30_000;
 const LONGEST_LINE = 5000;
 
+/** Takes the text that `escapePatch` gave. */
 export function layOutDiff(patch: string, modifiedFiles: string[], isTestFile: (file: string) => boolean): Diff {
   const parsed = parseDiff(patch);
   const nameOf = namesAmong(modifiedFiles);
@@ -44,8 +47,8 @@ export function layOutDiff(patch: string, modifiedFiles: string[], isTestFile: (
   });
 
   const shown = new Set(parsed.flatMap(({ from = '', to = '' }) => [nameOf(from), nameOf(to)]));
-  const isCut = room < 0 || Buffer.byteLength(patch) >= LARGEST_PATCH_BYTES;
-  return { files, notShown: modifiedFiles.filter((file) => !shown.has(file)), isCut };
+  const isCut = room < 0 || isCutPatch(patch);
+  return { files, notShown: modifiedFiles.filter((file) => !shown.has(file)).map(escapeHidden), isCut };
 }
 
 function describeFile(
@@ -56,13 +59,13 @@ function describeFile(
   const { additions, deletions, chunks, from = '', to = '' } = file;
   const path = nameOf(file.deleted ? from : to);
   const lines = chunks.flatMap(({ content, changes }) => [note(content), ...changes.map(describeLine)]);
-  return { path: revealed(path), isTest: isTestFile(path), remark: remarkOn(file), additions, deletions, lines };
+  return { path: escapeHidden(path), isTest: isTestFile(path), remark: remarkOn(file), additions, deletions, lines };
 }
 
 function remarkOn({ from, to, oldMode, newMode, ...file }: parseDiff.File): string | null {
   if (file.new) return 'new file';
   if (file.deleted) return 'deleted';
-  if (from !== to) return `was ${unescaped(from ?? '')}`;
+  if (from !== to) return `was ${escapeHidden(unescaped(from ?? ''))}`;
   return oldMode === newMode ? null : `mode ${oldMode} to ${newMode}`;
 }
 
@@ -71,7 +74,7 @@ function describeLine(change: parseDiff.Change): DiffLine {
 
   const whole = change.content.slice(1).replace(/\r$/, '');
   const rest = whole.length > LONGEST_LINE ? ` … and ${whole.length - LONGEST_LINE} more characters` : '';
-  const text = revealed(whole.slice(0, LONGEST_LINE)) + rest;
+  const text = whole.slice(0, LONGEST_LINE) + rest;
 
   if (change.type === 'normal') return { kind: 'same', before: change.ln1, after: change.ln2, text };
   return change.type === 'add'
@@ -80,23 +83,23 @@ function describeLine(change: parseDiff.Change): DiffLine {
 }
 
 function note(text: string): DiffLine {
-  return { kind: 'note', before: null, after: null, text: revealed(text) };
+  return { kind: 'note', before: null, after: null, text };
 }
 
 /** A patch names files from the repository's root, and a run from its workspace, which may be a folder of that. */
 function namesAmong(modifiedFiles: string[]): (name: string) => string {
-  const known = new Set(modifiedFiles);
+  const known = new Map(modifiedFiles.map((file) => [escapeHidden(file), file]));
 
   return (name) => {
-    const parts = unescaped(name).split('/');
+    const parts = escapeHidden(unescaped(name)).split('/');
     const tails = parts.map((_, index) => parts.slice(index).join('/'));
-    return tails.find((tail) => known.has(tail)) ?? parts.join('/');
+    return tails.map((tail) => known.get(tail)).find(Boolean) ?? parts.join('/');
   };
 }
 
 /** git writes an unusual name as C does a string, with each byte beyond ASCII in octal. */
 function unescaped(name: string): string {
-  const letters: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
+  const letters: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
   return name.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
     if (octal === undefined) return letters[letter] ?? letter;
@@ -107,10 +110,4 @@ function unescaped(name: string): string {
         .map((digits) => Number.parseInt(digits, 8)),
     ).toString();
   });
-}
-
-/** Control characters, and the marks that reorder text on screen, are spelt out: a reviewer must see that they are there. */
-function revealed(text: string): string {
-  const spell = (character: string) => `⟨U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`;
-  return text.replace(/[^\P{Cc}\t]|[\u202A-\u202E\u2066-\u2069]/gu, spell);
 }

@@ -6,14 +6,15 @@ import type { RunRecord } from '../ledger/runs.ts';
 import { readDiff } from '../runs/diff.ts';
 import { testFileMatcher } from '../runs/execution/rules.ts';
 import { loadPlan } from '../runs/plan.ts';
-import { readInChunks } from '../system/files.ts';
 import { readTaskDiff } from '../tasks/task-diff.ts';
+import { escapePatch, readablePatchFile } from '../workspace/patch-text.ts';
 import { type Diff, LARGEST_PATCH_BYTES, layOutDiff } from './diff-layout.ts';
 
 /** The sealed patch, verified. */
 export async function runDiff({ id }: RunRecord): Promise<Diff> {
   const { modifiedFiles, patchArtifact } = await readDiff(id);
-  return layOutDiff(patchArtifact === null ? '' : startOf(patchArtifact), modifiedFiles, testFileMatcher(loadPlan(id)));
+  const patch = patchArtifact === null ? '' : readablePatchFile(patchArtifact, LARGEST_PATCH_BYTES);
+  return layOutDiff(escapePatch(patch), modifiedFiles, testFileMatcher(loadPlan(id)));
 }
 
 export async function taskDiff({ id }: RunRecord): Promise<Diff> {
@@ -23,16 +24,9 @@ export async function taskDiff({ id }: RunRecord): Promise<Diff> {
 
 export async function planTaskDiff(task: PlanTask): Promise<Diff> {
   const { modifiedFiles, patch } = await diffOfPlanTask(task);
-  return layOutDiff(patch, modifiedFiles, testFileMatcher({ config: configOf(getProject(task.projectId)) }));
-}
-
-function startOf(file: string): string {
-  const chunks: Buffer[] = [];
-  let size = 0;
-
-  readInChunks(file, (chunk) => {
-    if (size < LARGEST_PATCH_BYTES) chunks.push(Buffer.from(chunk));
-    size += chunk.length;
-  });
-  return Buffer.concat(chunks).toString();
+  return layOutDiff(
+    escapePatch(patch),
+    modifiedFiles,
+    testFileMatcher({ config: configOf(getProject(task.projectId)) }),
+  );
 }

@@ -1,4 +1,5 @@
 import type { AgentctlError, Notice } from '../system/errors.ts';
+import { escapeHiddenInJson } from '../system/escapes.ts';
 import { printable } from '../system/text.ts';
 
 /* Results go to standard output. Progress, warnings and hints go to standard error. */
@@ -8,11 +9,9 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-/** One line. JSON leaves the upper control characters raw, and a terminal would obey them. */
+/** One line. JSON leaves the upper control characters and the bidirectional ones raw, and a terminal would obey them. */
 export function printJson(value: unknown): void {
-  print(
-    JSON.stringify(value).replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`),
-  );
+  print(escapeHiddenInJson(JSON.stringify(value)));
 }
 
 /** Prints a command's outcome for a program or for a person. */

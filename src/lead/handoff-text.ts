@@ -1,7 +1,7 @@
 import { describeTests } from '../evidence/describe.ts';
 import type { Result } from '../evidence/result.ts';
 import type { SealedResult } from '../runs/sealed.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, shownName } from '../system/text.ts';
 import { SEVERITIES } from '../workers/answer/answer.ts';
 
 const HEADINGS = ['result', 'evidence', 'changes', 'risks', 'next'] as const;
@@ -60,14 +60,14 @@ function evidence({ commands, tests, omitted, resultArtifact, resultHash }: Seal
 }
 
 function changes({ modifiedFiles, taskModifiedFiles, omitted }: Result): Line[] {
-  const own = modifiedFiles.map((file) => `Changed: ${oneLine(file)}`);
+  const own = modifiedFiles.map((file) => `Changed: ${shownName(file)}`);
   // With a shortened list there is no telling whose the task's other files are.
   const earlier = omitted.modifiedFiles ? [] : taskModifiedFiles.filter((file) => !modifiedFiles.includes(file));
 
   return [
     ...firstOf(own, 20, 'files', omitted.modifiedFiles),
     ...firstOf(
-      earlier.map((file) => `Changed earlier in the task: ${oneLine(file)}`),
+      earlier.map((file) => `Changed earlier in the task: ${shownName(file)}`),
       10,
       'earlier files',
       omitted.taskModifiedFiles,
@@ -78,8 +78,10 @@ function changes({ modifiedFiles, taskModifiedFiles, omitted }: Result): Line[] 
 function risks(result: Result): Line[] {
   const gravity = ({ severity }: Result['findings'][number]) => SEVERITIES.indexOf(severity);
   const lists = {
-    violations: result.violations.map(({ path, rule }) => `Violation: ${oneLine(path)} (${rule})`),
-    allowances: result.allowances.map(({ path, reason }) => `Allowed violation: ${oneLine(`${path}: ${reason}`, 300)}`),
+    violations: result.violations.map(({ path, rule }) => `Violation: ${shownName(path)} (${rule})`),
+    allowances: result.allowances.map(
+      ({ path, reason }) => `Allowed violation: ${oneLine(`${shownName(path)}: ${reason}`, 300)}`,
+    ),
     discrepancies: result.discrepancies.map(({ message }) => `False claim: ${oneLine(message, 300)}`),
     warnings: result.warnings.map(({ code, message }) => `Warning ${code}: ${oneLine(message, 300)}`),
     findings: result.findings.toSorted((one, other) => gravity(one) - gravity(other)).map(describeFinding),

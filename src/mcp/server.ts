@@ -1,6 +1,7 @@
 import { McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { toAgentctlError } from '../system/errors.ts';
+import { escapeHiddenInJson } from '../system/escapes.ts';
 import { packageVersion, renderTemplate } from '../system/package.ts';
 import { toolFor } from './next-tool.ts';
 import type { Call, Tool } from './tool.ts';
@@ -36,7 +37,12 @@ function register(server: McpServer, tool: Tool): void {
         const structuredContent = output.parse(await tool.call(values, callFrom(server, context)));
         return {
           structuredContent,
-          content: [{ type: 'text', text: tool.digest?.(structuredContent) ?? JSON.stringify(structuredContent) }],
+          content: [
+            {
+              type: 'text',
+              text: tool.digest?.(structuredContent) ?? escapeHiddenInJson(JSON.stringify(structuredContent)),
+            },
+          ],
         };
       } catch (cause) {
         // As text only: some clients hold even an error's structured content to the tool's output schema.

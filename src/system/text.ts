@@ -1,3 +1,5 @@
+import { escapeHidden } from './escapes.ts';
+
 // Colour and cursor sequences, and window titles. Node's own stripVTControlCharacters can eat the text between two.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const ESCAPE_SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
@@ -16,6 +18,11 @@ export function oneLine(text: string, length = 200): string {
     .replace(/\s+/g, ' ')
     .trim();
   return line.length > length ? `${line.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…` : line;
+}
+
+/** A file's name for a reader: like `oneLine`, but what that would drop is shown as escapes. */
+export function shownName(name: string, length = 200): string {
+  return oneLine(escapeHidden(name), length);
 }
 
 /** The longest start of `text` that fits `bytes` of UTF-8. */
@@ -38,9 +45,9 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${grouped(count)} ${count === 1 ? noun : nouns}`;
 }
 
-/** "a, b, c and 4 more" */
+/** "a, b, c and 4 more". The items are mostly file names, so their hidden characters are shown. */
 export function listSome(items: readonly string[], most = 10): string {
-  const shown = items.slice(0, most).join(', ');
+  const shown = items.slice(0, most).map(escapeHidden).join(', ');
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 

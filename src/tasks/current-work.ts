@@ -11,7 +11,7 @@ import { stillStanding } from '../runs/execution/violations.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
 import { usageError } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
-import { printable } from '../system/text.ts';
+import { escapePatch } from '../workspace/patch-text.ts';
 import { findSnapshot } from '../workspace/snapshot/manifests.ts';
 import type { Change, Snapshot } from '../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../workspace/snapshot/take.ts';
@@ -53,9 +53,9 @@ export function lastSnapshotOf(run: RunRecord): Snapshot | undefined {
   return last === undefined ? undefined : findSnapshot(last);
 }
 
-/** The work's diff for a reader or a prompt: bounded, printable and without secrets. */
+/** The work's diff for a reader or a prompt: bounded, without secrets, and with hidden characters as escapes. */
 export async function diffOf(work: Work, limit: number): Promise<string> {
-  return printable(redact(await shownDiff(work.changes, work.snapshot, work, limit), work));
+  return escapePatch(redact(await shownDiff(work.changes, work.snapshot, work, limit), work), limit);
 }
 
 export function redact(text: string, { plan, snapshot }: Work): string {

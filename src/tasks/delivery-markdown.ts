@@ -1,7 +1,7 @@
 import { describeTests, describeUsage } from '../evidence/describe.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
-import { listSome, oneLine, plural } from '../system/text.ts';
+import { listSome, oneLine, plural, shownName } from '../system/text.ts';
 import type { DeliveredFile, DeliveryFacts } from './delivery.ts';
 import type { Attempt } from './describe.ts';
 
@@ -94,7 +94,7 @@ function describeChecks({ commands, tests }: SealedResult): string {
   if (commands.length === 0) return 'None.';
 
   const rows = commands.map(({ command, failure, durationMs }) => [
-    code(command),
+    code(oneLine(command, 300)),
     failure === null ? 'passed' : plain(failure),
     formatDuration(durationMs),
   ]);
@@ -143,5 +143,5 @@ function plain(text: string): string {
 }
 
 function code(text: string): string {
-  return `\`${oneLine(text, 300).replaceAll('`', "'")}\``;
+  return `\`${shownName(text, 300).replaceAll('`', "'")}\``;
 }

@@ -7,7 +7,7 @@ import { writeNextContract } from '../project/new-contract.ts';
 import { type RunPlan, taskNameOf } from '../runs/plan.ts';
 import { renderTemplate } from '../system/package.ts';
 import { isFolder, isWithin, realPath, relativePath } from '../system/paths.ts';
-import { fenced, lastCharacters, listSome, oneLine, printable } from '../system/text.ts';
+import { fenced, lastCharacters, listSome, oneLine, printable, shownName } from '../system/text.ts';
 import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { diffOf, redact, type Work } from './current-work.ts';
 import { END_OF_GOAL } from './goal.ts';
@@ -112,7 +112,7 @@ export function accountOf({ status, workerError, commands, discrepancies, warnin
 }
 
 function describeFiles({ changes, plan }: Work): string {
-  const files = pathsOf(changes).map((file) => oneLine(file, 500));
+  const files = pathsOf(changes).map((file) => shownName(file, 500));
   if (files.length === 0)
     return `None has changed yet. The scope is: ${listSome(plan.contract.scope) || 'the whole workspace'}.`;
 

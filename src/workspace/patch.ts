@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { escapeHidden } from '../system/escapes.ts';
 import { readInChunks, removeTree, temporaryPathIn } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
 import { git } from './git.ts';
 import { encodeName, splitRecords } from './names.ts';
+import { readablePatchFile } from './patch-text.ts';
 import { fetchObjects, hasObject, objectPath } from './snapshot/objects.ts';
 import { type Change, type FileState, isLink, pathsOf, type Snapshot } from './snapshot/snapshot.ts';
 
@@ -78,7 +80,7 @@ export async function readablePatch(changes: readonly Change[], origin: Origin, 
 
   return withScratchFile(async (file) => {
     const leftOut = await writePatch(changes, origin, file);
-    return leftOut.map((name) => `[not shown: ${name}]\n`).join('') + readablePatchFile(file, limit);
+    return leftOut.map((name) => `[not shown: ${escapeHidden(name)}]\n`).join('') + readablePatchFile(file, limit);
   });
 }
 
@@ -97,20 +99,6 @@ async function withScratchFile<Value>(work: (file: string) => Promise<Value>): P
   } finally {
     fs.rmSync(file, { force: true });
   }
-}
-
-export function readablePatchFile(file: string, limit: number): string {
-  const { size } = fs.statSync(file);
-  const start = Buffer.alloc(Math.min(size, limit));
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    fs.readSync(descriptor, start);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-
-  const text = start.toString().replace(/^GIT binary patch\n(?:(?!diff --git ).*\n?)*/gm, '[binary content]\n');
-  return size > limit ? `${text.slice(0, text.lastIndexOf('\n') + 1)}[${size - limit} more bytes not shown]\n` : text;
 }
 
 /** Makes both sides of each change readable from the object store, as far as they still exist. */

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { readDiff } from '../../runs/diff.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { hasEscapes } from '../../system/escapes.ts';
 import { listSome } from '../../system/text.ts';
-import { readablePatchFile } from '../../workspace/patch.ts';
+import { escapePatch, readablePatchFile } from '../../workspace/patch-text.ts';
 import type { CommonInput } from '../define.ts';
-import { print, printJson, tell } from '../output.ts';
-import { patchView } from '../views/patch.ts';
+import { printJson, tell, warn } from '../output.ts';
+import { printPatch } from '../views/patch.ts';
 
 interface Input extends CommonInput {
   run: string;
@@ -31,10 +32,14 @@ export async function run({ run: name, task, json }: Input): Promise<ExitCode> {
         : `No content is kept in a patch for ${listSome(modifiedFiles)}.`,
     );
   } else if (process.stdout.isTTY) {
-    print(patchView(readable() ?? ''));
+    printPatch(escapePatch(readable() ?? ''));
   } else {
     // Byte for byte, for `git apply`. A reader may stop early.
     await pipeline(fs.createReadStream(patchArtifact), process.stdout, { end: false }).catch(() => {});
+    if (hasEscapes(escapePatch(readable() ?? ''))) {
+      const message = `This patch has hidden characters. To see them: agentctl diff ${diff.runId} --task`;
+      warn([{ code: 'HIDDEN_CHARACTERS', message }]);
+    }
   }
   return EXIT.ok;
 }
@@ -45,6 +50,6 @@ async function showTaskDiff(name: string, json: boolean | undefined): Promise<Ex
 
   if (json) printJson(diff);
   else if (diff.patch === '') tell('The task has changed nothing that can be shown.');
-  else print(patchView(diff.patch));
+  else printPatch(diff.patch);
   return EXIT.ok;
 }

@@ -14,11 +14,12 @@ import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/tas
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
+import { escapePatch } from '../../workspace/patch-text.ts';
 import type { CommonInput } from '../define.ts';
-import { present, tell, warn } from '../output.ts';
+import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
 import { detachedView } from '../views/detached.ts';
-import { patchView } from '../views/patch.ts';
+import { printPatch } from '../views/patch.ts';
 import { attentionView, pipelineRunView, pipelineView, planTaskView } from '../views/pipeline.ts';
 import { observeFlow } from '../waiting.ts';
 
@@ -113,7 +114,8 @@ export async function show({ task = '', json }: Input): Promise<ExitCode> {
 
 export async function diff({ task = '', json }: Input): Promise<ExitCode> {
   const change = await diffOfPlanTask(taskFrom(process.cwd(), task));
-  if (json || change.patch !== '') present(json, change, ({ patch }) => patchView(patch));
+  if (json) printJson(change);
+  else if (change.patch !== '') printPatch(escapePatch(change.patch));
   else tell('It has changed nothing so far.');
   return EXIT.ok;
 }

@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { oneLine } from '../../system/text.ts';
+import { shownName } from '../../system/text.ts';
 import { type Undone, type UndoOptions, undo } from '../../tasks/undo/undo.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
@@ -21,7 +21,7 @@ export async function run({
 }
 
 function undoView({ undoId, dryRun, restored, removed, indexEntries }: Undone): string {
-  const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => oneLine(file));
+  const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => shownName(file));
   const details = labelled([
     [dryRun ? 'To restore' : 'Restored', list(restored)],
     [dryRun ? 'To remove' : 'Removed', list(removed)],

@@ -1,8 +1,14 @@
-import { printable } from '../../system/text.ts';
+import { hasEscapes } from '../../system/escapes.ts';
+import { print, warn } from '../output.ts';
 import { style } from './style.ts';
 
-export function patchView(patch: string): string {
-  return printable(patch).trimEnd().split('\n').map(colour).join('\n');
+/** Takes the text that `escapePatch` gave. */
+export function printPatch(escaped: string): void {
+  print(escaped.replace(/\n$/, '').split('\n').map(colour).join('\n'));
+  if (!hasEscapes(escaped)) return;
+
+  const message = 'This diff shows hidden characters as escapes, so it is for reading and not for `git apply`.';
+  warn([{ code: 'HIDDEN_CHARACTERS', message }]);
 }
 
 function colour(line: string): string {

@@ -3,7 +3,7 @@ import type { Result } from '../../evidence/result.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { displayPath } from '../../system/paths.ts';
-import { oneLine, printable } from '../../system/text.ts';
+import { oneLine, printable, shownName } from '../../system/text.ts';
 import { FAIL, firstFew, labelled, PASS, style, wrapped } from './style.ts';
 
 const TAIL_LINES = 6;
@@ -18,8 +18,8 @@ export function verdictView(result: SealedResult): string {
     ['Reason', workerError && wrapped(workerError.message, 900)],
     ['Warnings', firstFew(result.warnings, 5, notice, omitted.warnings).map((line) => style.yellow(line))],
     ['Changed', changedFiles(result)],
-    ['Earlier work', firstFew(earlierWork(result), 5, (file) => oneLine(file))],
-    ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${path}: ${reason}`))],
+    ['Earlier work', firstFew(earlierWork(result), 5, (file) => shownName(file))],
+    ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${shownName(path)}: ${reason}`))],
     ['Checks', checks(result)],
     ['RED', result.red && (result.red.proved ? 'proved: the checks fail without the new code' : 'not proved')],
     ['Tests', result.tests && describeTests(result.tests)],
@@ -62,7 +62,7 @@ function changedFiles({ modifiedFiles, violations, omitted }: Result): string[] 
   const rules = new Map(violations.map(({ path, rule }) => [path, rule]));
   const files = [...new Set([...rules.keys(), ...modifiedFiles])];
   const describe = (file: string) =>
-    rules.has(file) ? style.red(`${oneLine(file)}  (${rules.get(file)})`) : oneLine(file);
+    rules.has(file) ? style.red(`${shownName(file)}  (${rules.get(file)})`) : shownName(file);
 
   return files.length === 0 ? ['nothing'] : firstFew(files, 10, describe, omitted.modifiedFiles);
 }

@@ -1,5 +1,6 @@
 import { describeTests, describeUsage } from '../../evidence/describe.ts';
 import { formatDuration } from '../../system/clock.ts';
+import { escapeHidden } from '../../system/escapes.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import type { Report } from './report.ts';
 
@@ -28,7 +29,9 @@ export function reportMarkdown(report: Report): string {
   const needs = [
     ...(notebook?.blockers ?? []).map((blocker) => `Blocker: ${blocker}`),
     ...describeRefusal(report),
-    ...report.violations.map((file) => `Violation: ${file} was changed, and no \`done\` holds while that stands.`),
+    ...report.violations.map(
+      (file) => `Violation: ${escapeHidden(file)} was changed, and no \`done\` holds while that stands.`,
+    ),
     ...(report.deliveryBlocker === null ? [] : [report.deliveryBlocker]),
     ...(notebook?.knownBugs ?? []).map((bug) => `Known bug: ${bug}`),
     ...(next === null ? [] : [`Next: \`${next}\``]),
@@ -42,7 +45,7 @@ export function reportMarkdown(report: Report): string {
     '## What changed',
     changedFiles.length === 0
       ? 'No file.'
-      : `${plural(changedFiles.length, 'file')} (\`agentctl diff ${lastRun} --task\`):\n\n${list(changedFiles)}`,
+      : `${plural(changedFiles.length, 'file')} (\`agentctl diff ${lastRun} --task\`):\n\n${list(changedFiles.map(escapeHidden))}`,
     work.length > 0 && `In the workers' own words:\n\n${list(work.slice(-MOST_LISTED))}`,
     '## What was verified',
     `Checks: ${describeChecks(report)}.`,

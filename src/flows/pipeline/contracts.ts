@@ -6,7 +6,7 @@ import { flawOfWorkspacePath, normalizeWorkspacePath } from '../../contract/work
 import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { renderTemplate } from '../../system/package.ts';
-import { fenced, oneLine, printable } from '../../system/text.ts';
+import { fenced, oneLine, printable, shownName } from '../../system/text.ts';
 import { END_OF_GOAL, goalOf } from '../../tasks/goal.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
@@ -164,7 +164,7 @@ function fileList(files: string[]): string {
   return fenced(
     files
       .slice(0, MOST_NAMED_FILES)
-      .map((file) => oneLine(file, 500))
+      .map((file) => shownName(file, 500))
       .join('\n'),
   );
 }

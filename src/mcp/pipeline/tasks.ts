@@ -4,6 +4,8 @@ import { summarizeTask } from '../../flows/pipeline/views/status.ts';
 import { describePlanTask, diffOfPlanTask, reviewOf, stepsOf } from '../../flows/pipeline/views/task.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { AgentctlError } from '../../system/errors.ts';
+import { escapeHidden } from '../../system/escapes.ts';
+import { escapePatch } from '../../workspace/patch-text.ts';
 import { defineTool, READS, type Tool } from '../tool.ts';
 import { offset, pageOf } from '../tools/paging.ts';
 import { byTask, publishTask, taskSchema } from './published.ts';
@@ -105,8 +107,8 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     async call({ task_id, offset: from = 0 }) {
       const task = taskNamed(task_id);
       const { modifiedFiles, patch } = await diffOfPlanTask(task);
-      const { page, nextOffset } = pageOf(patch, from);
-      const files = from === 0 ? modifiedFiles.slice(0, MOST_FILES) : [];
+      const { page, nextOffset } = pageOf(escapePatch(patch), from);
+      const files = from === 0 ? modifiedFiles.slice(0, MOST_FILES).map(escapeHidden) : [];
       return { ...publishTask(summarizeTask(task)), modified_files: files, patch: page, next_offset: nextOffset };
     },
   }),

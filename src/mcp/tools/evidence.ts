@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { readLog } from '../../runs/logs.ts';
 import { verificationError, verifyHash } from '../../runs/verify.ts';
+import { escapeHidden } from '../../system/escapes.ts';
 import { readTaskDiff } from '../../tasks/task-diff.ts';
 import { defineTool, READS } from '../tool.ts';
 import { paths, runId } from './fields.ts';
@@ -21,7 +22,7 @@ export const EVIDENCE_TOOLS = [
       const { modifiedFiles, patch } = await readTaskDiff(name, LARGEST_DIFF_BYTES);
       const { page, nextOffset } = pageOf(patch, from);
       return {
-        modifiedFiles: from === 0 ? modifiedFiles.slice(0, MOST_FILES) : [],
+        modifiedFiles: from === 0 ? modifiedFiles.slice(0, MOST_FILES).map(escapeHidden) : [],
         patch: page,
         nextOffset,
       };

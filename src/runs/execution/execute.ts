@@ -43,7 +43,7 @@ async function observe(job: Job, journal: Journal, { cancel, onStage }: Controls
   try {
     const root = isMirrored(taskType) ? claimMirrorPath(job, journal) : job.plan.workspace;
     const mirror = isMirrored(taskType) ? mirrorOf(job, before, root) : undefined;
-    const diff = taskType === 'review' ? runConsole.redactor.text(await diffUnderReview(job, before)) : null;
+    const diff = taskType === 'review' ? await diffUnderReview(job, before, runConsole.redactor) : null;
     if (cancel.aborted) return;
 
     onStage('working');

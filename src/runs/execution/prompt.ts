@@ -1,5 +1,6 @@
 import { type Check, isMirrored, TASK_TYPE_TRAITS } from '../../contract/contract.ts';
 import { formatDuration } from '../../system/clock.ts';
+import { escapeHidden } from '../../system/escapes.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced } from '../../system/text.ts';
 import type { RunPlan } from '../plan.ts';
@@ -45,7 +46,9 @@ function describeScope({ contract: { scope, outOfScope } }: RunPlan): string {
 
 function describeViolations(paths: string[]): string {
   if (paths.length === 0) return '';
-  return renderTemplate('prompts/violations.md', { paths: fenced(paths.slice(0, 100).join('\n')) }).trim();
+  return renderTemplate('prompts/violations.md', {
+    paths: fenced(paths.slice(0, 100).map(escapeHidden).join('\n')),
+  }).trim();
 }
 
 function describeChecks(checks: Check[]): string {

@@ -1,6 +1,8 @@
 import { compileScope } from '../../contract/scope.ts';
+import type { Redactor } from '../../evidence/redact.ts';
 import { usageError } from '../../system/errors.ts';
 import { readablePatch } from '../../workspace/patch.ts';
+import { escapePatch } from '../../workspace/patch-text.ts';
 import { resolveCommit } from '../../workspace/repository.ts';
 import { type Change, isIgnored, ownRepository, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { diffAgainstCommit } from '../../workspace/uncommitted.ts';
@@ -11,11 +13,15 @@ import { taskChanges } from './task-changes.ts';
 /** Leaves room for a contract within the smallest prompt limit of any agent. */
 const LARGEST_DIFF_BYTES = 120_000;
 
+export async function diffUnderReview(job: Job, now: Snapshot, redactor: Redactor): Promise<string> {
+  return escapePatch(redactor.text(await changesUnderReview(job, now)), LARGEST_DIFF_BYTES);
+}
+
 /**
  * What a review is to look at, since its mirror has no git: the changes since `diff_base` if the contract names one,
  * else the task's own work, else whatever is uncommitted within the scope.
  */
-export async function diffUnderReview(job: Job, now: Snapshot): Promise<string> {
+async function changesUnderReview(job: Job, now: Snapshot): Promise<string> {
   const { contract } = job.plan;
   const { isProtected, isPaperwork } = pathKinds(job, [now]);
   const isShown = (path: string) => !isProtected(path) && !isPaperwork(path);

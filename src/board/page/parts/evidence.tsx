@@ -1,5 +1,6 @@
 import type { Result } from '../../../evidence/result.ts';
 import type { Verification } from '../../../runs/verify.ts';
+import { escapeHidden } from '../../../system/escapes.ts';
 import { counted, dotted, formatDuration } from '../format.ts';
 import { Badge } from './badge.tsx';
 import { Bullets, Fold } from './basics.tsx';
@@ -115,7 +116,8 @@ function Files({ files, others, flag }: { files: string[]; others: string[] | nu
     <ul class="files">
       {files.map((file) => (
         <li key={file}>
-          <code>{file}</code> {others !== null && !others.includes(file) && <Badge word={flag} tone="warn" />}
+          <code>{escapeHidden(file)}</code>{' '}
+          {others !== null && !others.includes(file) && <Badge word={flag} tone="warn" />}
         </li>
       ))}
     </ul>

@@ -1,4 +1,5 @@
 import type { Marked } from '../../../flows/overview/seals.ts';
+import { escapeHidden } from '../../../system/escapes.ts';
 import type { Attempt } from '../../../tasks/describe.ts';
 import { counted, dotted, durationOf, formatMoment } from '../format.ts';
 import { LatestActivity } from './activity.tsx';
@@ -53,8 +54,8 @@ function AttemptEntry({ run }: { run: Marked<Attempt> }) {
         <Fold
           summary={
             modifiedFiles.length > 3
-              ? `Changed ${modifiedFiles[0]} and others`
-              : `Changed ${counted(modifiedFiles.length, 'file')}: ${modifiedFiles.join(', ')}`
+              ? `Changed ${escapeHidden(modifiedFiles[0] ?? '')} and others`
+              : `Changed ${counted(modifiedFiles.length, 'file')}: ${modifiedFiles.map(escapeHidden).join(', ')}`
           }
         >
           <DiffOf path={`/runs/${runId}/diff`} />

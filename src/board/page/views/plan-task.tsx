@@ -1,3 +1,4 @@
+import { escapeHidden } from '../../../system/escapes.ts';
 import type { PlanTaskView } from '../../views.ts';
 import { counted, dotted, spendingText } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
@@ -42,7 +43,7 @@ function PlanTask(task: PlanTaskView) {
       {conflictFiles.length > 0 && (
         <div class="notice warn">
           <strong>In conflict</strong>
-          <Bullets items={conflictFiles} />
+          <Bullets items={conflictFiles.map(escapeHidden)} />
         </div>
       )}
       {task.blockedBy.map((other) => (

@@ -1,5 +1,6 @@
 import type { Result } from '../../../evidence/result.ts';
 import type { RunLog } from '../../../runs/logs.ts';
+import { escapeHidden } from '../../../system/escapes.ts';
 import type { RunView } from '../../views.ts';
 import { dotted, durationOf, formatCost, formatMoment, formatTokens } from '../format.ts';
 import { ActivityFeed } from '../parts/activity.tsx';
@@ -81,7 +82,11 @@ function Verdict({ result }: { result: Result }) {
 
   return (
     <>
-      <Notices title="Violations" tone="bad" items={result.violations.map(({ path, rule }) => `${path} (${rule})`)} />
+      <Notices
+        title="Violations"
+        tone="bad"
+        items={result.violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`)}
+      />
       <Notices title="Claims that do not hold" tone="bad" items={result.discrepancies.map(({ message }) => message)} />
       <Notices title="Warnings" tone="warn" items={result.warnings.map(({ code, message }) => `${code}: ${message}`)} />
       <Notices

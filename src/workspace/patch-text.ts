@@ -1,0 +1,81 @@
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+import { escapeByte, escapeHidden } from '../system/escapes.ts';
+import { firstBytes } from '../system/text.ts';
+
+/* No pattern here has the `m` flag, with which a carriage return in a worker's code would start a line of the patch. */
+
+const BINARY_CONTENT = /(?<=\n)GIT binary patch\n(?:(?!diff --git )[^\n]*\n)*/g;
+const BYTE_ORDER_MARK = '\uFEFF';
+
+/** A patch file as text, of at most about `limit` bytes and without binary content. To show it, use `escapePatch`. */
+export function readablePatchFile(file: string, limit: number): string {
+  const { size } = fs.statSync(file);
+  const start = Buffer.alloc(Math.min(size, limit));
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    fs.readSync(descriptor, start);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+
+  const wholeLines = start.subarray(0, start.lastIndexOf('\n') + 1);
+  const text = decode(wholeLines).replace(BINARY_CONTENT, '[binary content]\n');
+  return size > limit ? text + cutNote(size - wholeLines.length) : text;
+}
+
+/**
+ * A patch for a person or a reviewing agent, with its hidden characters as escapes. Redact it first: an escape inside a
+ * secret would keep it from being found. If the escapes take it past `limit` bytes, it is cut.
+ */
+export function escapePatch(patch: string, limit = Number.POSITIVE_INFINITY): string {
+  const escaped = patch
+    .split(/(?<=\n)(?=diff --git )/)
+    .map(escapeFile)
+    .join('');
+  if (escaped === patch || Buffer.byteLength(escaped) <= limit) return escaped;
+
+  const start = escaped.slice(0, firstBytes(escaped, limit).lastIndexOf('\n') + 1);
+  return start + cutNote(Buffer.byteLength(escaped) - Buffer.byteLength(start));
+}
+
+export function isCutPatch(patch: string): boolean {
+  return /(^|\n)\[\d+ more bytes not shown\]\n/.test(patch);
+}
+
+function cutNote(bytes: number): string {
+  return `[${bytes} more bytes not shown]\n`;
+}
+
+/** CRLF line endings and a byte order mark are how a file is saved. They are escaped only where they differ within its diff. */
+function escapeFile(patch: string): string {
+  const lines = patch.split('\n');
+  const hunk = lines.findIndex((line) => line.startsWith('@@ '));
+  const isCode = (line: string, index: number) => hunk !== -1 && index > hunk && /^[ +-]/.test(line);
+  const hasEnding = (line: string, index: number) => isCode(line, index) && !lines[index + 1]?.startsWith('\\');
+
+  const isCrlf = lines.filter(hasEnding).every((line) => line.endsWith('\r'));
+  const firstLines = /^@@ -[01]\b\S* \+[01]\b/.test(lines[hunk] ?? '')
+    ? [/^[ -]/, /^[ +]/].map((side) => lines.findIndex((line, index) => isCode(line, index) && side.test(line)))
+    : [];
+  const hasMark = firstLines.every((index) => index === -1 || lines[index]?.[1] === BYTE_ORDER_MARK);
+
+  return lines
+    .map((line, index) => {
+      const start = hasMark && firstLines.includes(index) ? 2 : 0;
+      const end = isCrlf && hasEnding(line, index) ? -1 : line.length;
+      return line.slice(0, start) + escapeHidden(line.slice(start, end)) + line.slice(end);
+    })
+    .join('\n');
+}
+
+/** `toString` alone would give the same U+FFFD for every byte that is not UTF-8. */
+function decode(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+
+  const characterOrByte = /[\xC2-\xDF][\x80-\xBF]|[\xE0-\xEF][\x80-\xBF]{2}|[\xF0-\xF4][\x80-\xBF]{3}|[\x80-\xFF]/g;
+  return bytes.toString('latin1').replace(characterOrByte, (match) => {
+    const sequence = Buffer.from(match, 'latin1');
+    return isUtf8(sequence) ? sequence.toString() : [...sequence].map(escapeByte).join('');
+  });
+}
