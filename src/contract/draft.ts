@@ -4,7 +4,7 @@ import { renderTemplate } from '../system/package.ts';
 import { firstBytes, oneLine } from '../system/text.ts';
 import type { Check, Role, TaskType } from './contract.ts';
 import { flawOfId } from './ids.ts';
-import type { ContractIds } from './names.ts';
+import { areIdsTooLong, type ContractIds, MOST_ID_BYTES } from './names.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
 
 /** What is null or absent is left out. An empty list is written, and so overrides the body's section. */
@@ -46,8 +46,8 @@ export function renderContract(fields: ContractFields, body: string): string {
     model: fields.model,
     worker_role: fields.role,
     workspace: fields.workspace,
-    scope: fields.scope,
-    out_of_scope: fields.outOfScope,
+    scope: fields.scope?.map(pathAsWritten),
+    out_of_scope: fields.outOfScope?.map(pathAsWritten),
     verify: fields.checks?.map(checkAsWritten),
     timeout_seconds: fields.timeoutSeconds,
     session_id: fields.sessionId,
@@ -112,6 +112,8 @@ function refuseUnfitRequest({ title, taskType, phaseId, taskId, dispatchId, scop
   const flaw = flaws.find((found) => found !== null);
   if (flaw !== undefined) throw refuse(`${flaw.message}.`, flaw.fix);
 
+  if (areIdsTooLong({ phaseId, taskId, dispatchId }))
+    throw refuse(`Together the ids are over ${MOST_ID_BYTES} bytes long.`, 'Shorten them.');
   if (oneLine(title) === '') throw refuse('The title is empty.', 'Say in a few words what the task is.');
   if (verify.some((command) => command.trim() === '')) throw refuse('A check is empty.', 'Give --verify a command.');
   if (taskType === 'validation' && verify.length === 0) {
@@ -119,11 +121,25 @@ function refuseUnfitRequest({ title, taskType, phaseId, taskId, dispatchId, scop
   }
 }
 
+/** Whether a contract can name this very path. */
+export function canWritePath(file: string): boolean {
+  return readsAs(pathAsWritten(file), file);
+}
+
+/** Without `./`, a name such as `!draft` or `c:notes` would read as a negation or a drive. */
+function pathAsWritten(file: string): string {
+  return !readsAs(file, file) && readsAs(`./${file}`, file) ? `./${file}` : file;
+}
+
+function readsAs(written: string, file: string): boolean {
+  return flawOfWorkspacePath(written) === null && normalizeWorkspacePath(written) === file;
+}
+
 function checkAsWritten({ command, cwd, timeoutSeconds, junit }: Check): string | object {
   const options = withoutGaps({
-    cwd: cwd === '.' ? null : cwd,
+    cwd: cwd === '.' ? null : pathAsWritten(cwd),
     timeout_seconds: timeoutSeconds,
-    junit: junit.length === 0 ? null : junit,
+    junit: junit.length === 0 ? null : junit.map(pathAsWritten),
   });
   return Object.keys(options).length === 0 ? command : { command, ...options };
 }

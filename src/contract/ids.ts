@@ -1,13 +1,10 @@
 import { CONTRACT_SUFFIX } from './contract.ts';
-import { type ContractIds, ID_SEPARATOR, stemOf } from './names.ts';
+import { areIdsTooLong, type ContractIds, contractFileName, ID_SEPARATOR, MOST_ID_BYTES, stemOf } from './names.ts';
 import { type Diagnostics, type Flaw, quoted } from './problems.ts';
 import type { Settings } from './settings.ts';
 
 const ID_KEYS = ['phase_id', 'task_id', 'dispatch_id'] as const;
 type IdKey = (typeof ID_KEYS)[number];
-
-/** Leaves room for the separators and the longest suffix in a file name of 255 bytes. */
-const MOST_ID_BYTES = 230;
 
 export function flawOfId(id: string): Flaw | null {
   if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u.test(id) && !/__|\.\.|[._]$/.test(id)) return null;
@@ -49,8 +46,9 @@ export function resolveIds(
     );
   }
 
-  if (Buffer.byteLength(phaseId + taskId + dispatchId) > MOST_ID_BYTES) {
+  const ids = { phaseId, taskId, dispatchId };
+  if (areIdsTooLong(ids) && stemOf(diagnostics.file) !== stemOf(contractFileName(ids))) {
     diagnostics.problem(lineOf('task_id'), `Together the ids are over ${MOST_ID_BYTES} bytes long.`, 'Shorten them.');
   }
-  return { phaseId, taskId, dispatchId };
+  return ids;
 }

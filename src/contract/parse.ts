@@ -2,7 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { decodeText, normalizeText } from '../system/decode.ts';
 import { sha256 } from '../system/hash.ts';
-import { inRealFolder } from '../system/paths.ts';
+import { inRealFolder, isFolder } from '../system/paths.ts';
 import { type Check, type Contract, isReadOnly, TASK_TYPE_TRAITS } from './contract.ts';
 import { splitContract } from './frontmatter.ts';
 import { resolveIds } from './ids.ts';
@@ -90,6 +90,10 @@ export function checkFrom(check: NonNullable<Frontmatter['verify']>[number]): Ch
 }
 
 function resolveWorkspace(typed: string, contractPath: string): string {
+  // On Linux and macOS, a folder's name may hold a backslash.
+  const literal = path.resolve(path.dirname(contractPath), typed);
+  if (typed.includes('\\') && isFolder(literal)) return literal;
+
   const folder = typed.replaceAll('\\', '/').replace(/^~(?=\/|$)/, () => os.homedir());
   return path.resolve(path.dirname(contractPath), folder);
 }

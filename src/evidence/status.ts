@@ -16,6 +16,7 @@ export const FAILURES = {
   CANCELLED: { status: 'ERROR', usesAttempt: 'if-it-changed-files', exit: EXIT.machine },
   INTERRUPTED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
   INTERNAL: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
+  PATH_TOO_LONG: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
   DEADLINE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
   IDLE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
   WORKER_NOT_FOUND: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Lock, tryLockAt } from '../ledger/locks.ts';
-import { hasErrorCode, machineError, messageOf } from '../system/errors.ts';
+import { AgentctlError, hasErrorCode, machineError, messageOf } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
 import { LEAD_FILES, LEAD_FOLDER } from '../workspace/lead-files.ts';
 
@@ -38,6 +38,7 @@ function takeStateLock(file: string): Lock {
   try {
     lock = tryLockAt(file, WAIT_SECONDS * 1000);
   } catch (error) {
+    if (error instanceof AgentctlError) throw error;
     throw machineError(
       'STATE_UNWRITABLE',
       `Cannot lock ${displayPath(file)}: ${messageOf(error)}.`,

@@ -1,4 +1,6 @@
 import { createRequire } from 'node:module';
+import { pathTooLong } from '../system/errors.ts';
+import { realPath } from '../system/paths.ts';
 
 export type SqlValue = string | number | null;
 
@@ -16,14 +18,22 @@ interface Driver {
   DatabaseSync: new (file: string, options: { readOnly: boolean }) => Connection;
 }
 
+/** SQLite's limit of 512 bytes, less the suffix of its journal. */
+const LONGEST_PATH_BYTES = 504;
+
 let driver: Driver | undefined;
 
 export function connect(file: string, { readOnly = false, busyTimeoutMs = 0 } = {}): Connection {
   driver ??= loadDriver();
 
-  const connection = new driver.DatabaseSync(file, { readOnly });
-  connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
-  return connection;
+  try {
+    const connection = new driver.DatabaseSync(file, { readOnly });
+    connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
+    return connection;
+  } catch (error) {
+    if (Buffer.byteLength(realPath(file)) <= LONGEST_PATH_BYTES) throw error;
+    throw pathTooLong(realPath(file), `SQLite allows ${LONGEST_PATH_BYTES} bytes`);
+  }
 }
 
 export function isBusy(error: unknown): boolean {

@@ -9,6 +9,7 @@ import type { TaskName } from '../ledger/tasks.ts';
 import type { Notice } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
+import { LONGEST_NAME_BYTES } from '../system/paths.ts';
 import type { Worker } from '../workers/worker.ts';
 import type { Project } from '../workspace/locate.ts';
 
@@ -90,7 +91,10 @@ export function runPath(runId: string, ...parts: string[]): string {
 
 /** The home's copy of a file that is sealed beside the contract, or of the contract itself. */
 export function homeCopyOf(runId: string, file: string): string {
-  return runPath(runId, 'sealed', path.basename(file));
+  const name = path.basename(file);
+  // A contract's name may fit where its result's, which is longer, does not.
+  const fits = Buffer.byteLength(name) <= LONGEST_NAME_BYTES;
+  return runPath(runId, 'sealed', fits ? name : `${runId}${path.extname(name)}`);
 }
 
 export function savePlan(plan: RunPlan, contractBytes: Uint8Array): void {

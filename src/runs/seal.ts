@@ -35,7 +35,7 @@ function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isW
   const warnings = noticesFrom({
     SEALED_IN_HOME:
       !isWritable &&
-      "The contract's folder is gone, full or cannot be written, so the result is kept in agentctl's home.",
+      "The contract's folder is gone, full or cannot be written, or its path is too long, so the result is kept in agentctl's home.",
     CONTRACT_CHANGED:
       isWritable &&
       !isContractIntact(run) &&

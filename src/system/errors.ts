@@ -67,6 +67,7 @@ export function toAgentctlError(error: unknown): AgentctlError {
       'Free some space or raise the limit (`ulimit -f`), and repeat the command.',
     );
   }
+  if (hasErrorCode(error, 'ENAMETOOLONG')) return pathTooLong(messageOf(error).replace(/^ENAMETOOLONG[^']*/, ''));
   if (hasErrorCode(error, 'ENOENT') && messageOf(error).includes('uv_cwd')) {
     return machineError(
       'FOLDER_GONE',
@@ -85,6 +86,19 @@ export function toAgentctlError(error: unknown): AgentctlError {
     'INTERNAL',
     `Unexpected failure: ${messageOf(error)}`,
     'Repeat the command. If it fails again, report it with the output of the same command under AGENTCTL_DEBUG=1.',
+  );
+}
+
+/** `subject` names the path. Its middle is left out if it is long, so that the hint is never cut off. */
+export function pathTooLong(
+  subject: string,
+  limit = 'Linux allows 255 bytes in a name and 4,095 in a path',
+): AgentctlError {
+  const shown = subject.length > 400 ? `${subject.slice(0, 340)}…${subject.slice(-59)}`.toWellFormed() : subject;
+  return machineError(
+    'PATH_TOO_LONG',
+    `A path is too long (${limit}): ${shown}`,
+    "Give it or its folders shorter names, or remove it if a worker made it, and repeat the command. To move agentctl's home, set AGENTCTL_HOME.",
   );
 }
 

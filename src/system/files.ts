@@ -9,6 +9,8 @@ import { sweepTemporaries, temporaryPathIn } from './temporary.ts';
 export { isTemporaryPath, temporaryPathIn } from './temporary.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
+/** With one more name, such a path is still within the limit of macOS, 1,024 bytes. */
+const DEEP_PATH_BYTES = 750;
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(file: string, content: string | Uint8Array, options: { durable?: boolean } = {}): void {
@@ -99,15 +101,20 @@ export function removeTree(folder: string): void {
   try {
     fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   } catch {
-    // Tools such as Go leave read-only folders behind.
-    makeFoldersWritable(folder);
+    // Tools such as Go leave read-only folders behind, and a worker may nest folders too deep for the system to name.
+    makeRemovable(folder, folder);
     fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
-function makeFoldersWritable(folder: string): void {
+/** Makes every folder writable, and moves the deep ones up into `root`. */
+function makeRemovable(folder: string, root: string): void {
   fs.chmodSync(folder, 0o700);
-  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) makeFoldersWritable(path.join(folder, entry.name));
+  const isDeep = Buffer.byteLength(folder) > DEEP_PATH_BYTES && folder !== root;
+  const place = isDeep ? temporaryPathIn(root) : folder;
+  if (isDeep) fs.renameSync(folder, place);
+
+  for (const entry of fs.readdirSync(place, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeRemovable(path.join(place, entry.name), root);
   }
 }

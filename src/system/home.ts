@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { type AgentctlError, machineError, messageOf } from './errors.ts';
+import { type AgentctlError, hasErrorCode, machineError, messageOf, toAgentctlError } from './errors.ts';
 
 /** Where agentctl keeps the ledger, snapshots and its own copy of every run. */
 export function homePath(...parts: string[]): string {
@@ -22,7 +22,7 @@ export function prepareHome(): void {
     fs.accessSync(home, fs.constants.W_OK);
     if (process.platform !== 'win32' && isOpenToOthers(fs.statSync(home))) fs.chmodSync(home, 0o700);
   } catch (error) {
-    throw homeUnwritable(error);
+    throw hasErrorCode(error, 'ENAMETOOLONG') ? toAgentctlError(error) : homeUnwritable(error);
   }
 }
 

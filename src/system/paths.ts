@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
+/** The usual limit of a file system on one name. */
+export const LONGEST_NAME_BYTES = 255;
+
 /** Whether `inner` is `outer` or lies below it. Both are absolute. */
 export function isWithin(outer: string, inner: string): boolean {
   const relative = path.relative(outer, inner);

@@ -1,4 +1,6 @@
 import { machineError, refusal, usageError } from '../system/errors.ts';
+import { LONGEST_NAME_BYTES } from '../system/paths.ts';
+import { oneLine } from '../system/text.ts';
 import { askGit, git } from './git.ts';
 import { locate } from './locate.ts';
 import { readGitSettings, resolveCommit } from './repository.ts';
@@ -26,6 +28,14 @@ export async function switchTo(branch: string, options: HookedGit): Promise<void
       'BRANCH_INVALID',
       `"${branch}" cannot be the name of a git branch.`,
       'Give the plan a simpler `phase` name.',
+    );
+  }
+
+  if (branch.split('/').some((name) => Buffer.byteLength(`${name}.lock`) > LONGEST_NAME_BYTES)) {
+    throw usageError(
+      'BRANCH_INVALID',
+      `"${oneLine(branch)}" is too long for the name of a git branch.`,
+      'Give the plan a shorter `phase` name.',
     );
   }
 

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { machineError } from '../system/errors.ts';
+import { machineError, pathTooLong } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 
 export interface GitOptions {
@@ -35,6 +35,7 @@ export const GIT_ENVIRONMENT = {
 export async function git(args: string[], options: GitOptions): Promise<Buffer> {
   const result = await runGit(args, options);
   if (!result.failed) return result.output;
+  if (/file ?name too long/i.test(result.complaint)) throw pathTooLong(oneLine(result.complaint, 5000));
 
   throw machineError(
     'GIT_FAILED',

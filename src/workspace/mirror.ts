@@ -67,6 +67,7 @@ function stampsIn(root: string): Map<string, string> {
     isUnwatched: never,
     staysSkipped: never,
     isRepository: never,
+    skipsLongPaths: true,
   };
   const { found } = walk({ workspace: root, ...plan });
   return new Map(found.map(({ path: file, size, ctimeMs, ino }) => [file, `${size}:${ctimeMs}:${ino}`]));

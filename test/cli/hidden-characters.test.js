@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { openBoard } from '../support/board.js';
 import { connect } from '../support/mcp.js';
 import { OWN_FILE, pipelineBox } from '../support/pipeline.js';
-import { sandbox } from '../support/sandbox.js';
+import { BIN, sandbox } from '../support/sandbox.js';
 
 const NAME = 'src/a\u202Eb\u200B.txt';
 const SHOWN_NAME = 'src/a⟨U+202E⟩b⟨U+200B⟩.txt';
@@ -74,7 +74,8 @@ test("the pipeline's reviewer and its diffs show hidden characters as escapes", 
 
   expectEscapes(box.heard('a', 'review', 1));
   expectEscapes((await box.cli(['pipeline', 'diff', 'a'])).stdout);
-  expectEscapes((await (await connect(box)).call('v1_get_task_diff', { task_id: id })).patch);
+  const mcp = await connect(box, { command: process.execPath, args: [BIN, 'mcp', '--pipeline'], env: box.env });
+  expectEscapes((await mcp.call('v1_get_task_diff', { task_id: id })).patch);
   expectEscapesOnBoard(await (await openBoard(box)).ask(`/plan-tasks/${id}/diff`));
 });
 

@@ -2,7 +2,6 @@ import path from 'node:path';
 import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
-import { flawOfWorkspacePath, normalizeWorkspacePath } from '../../contract/workspace-path.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { renderTemplate } from '../../system/package.ts';
@@ -10,6 +9,7 @@ import { fenced, oneLine, printable, shownName } from '../../system/text.ts';
 import { END_OF_GOAL, goalOf } from '../../tasks/goal.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
+import { rootedChecks, scopeAround } from './contract-paths.ts';
 import type { Job } from './job.ts';
 import { type Chore, runTaskOf } from './names.ts';
 
@@ -75,7 +75,7 @@ export function writeCombinedCheck(job: Job, checks: Check[]): Contract {
 
 export function writeMerger(job: Job, { files }: Conflict): Contract {
   const body = renderTemplate('pipeline/merger.md', { goal: fenced(goalIn(job), 'markdown'), files: fileList(files) });
-  const terms = { workspace: job.worktree, scope: files.map(asScopeEntry), checks: rootedChecks(job.task) };
+  const terms = { workspace: job.worktree, scope: scopeAround(files), checks: rootedChecks(job.task) };
   const title = `Resolve the conflict: ${job.task.title}`;
   return write(
     job,
@@ -131,7 +131,7 @@ function write({ task, worktree }: Job, fields: FlowContractFields, body: string
 }
 
 function reviewOf(job: Job, diffBase: string, files: string[]): FlowContractFields {
-  const scope = files.length > 0 && files.length <= MOST_NAMED_FILES ? files.map(asScopeEntry) : ['**'];
+  const scope = files.length <= MOST_NAMED_FILES ? scopeAround(files) : ['**'];
   return {
     taskType: 'review',
     ...workerFor(job, job.config.pipeline.reviewer),
@@ -141,23 +141,12 @@ function reviewOf(job: Job, diffBase: string, files: string[]): FlowContractFiel
   };
 }
 
-/** A name that would not read as itself in a scope is matched by `?` in those places. */
-function asScopeEntry(file: string): string {
-  const readsAsItself = flawOfWorkspacePath(file) === null && normalizeWorkspacePath(file) === file;
-  return readsAsItself ? file : file.replace(/[^\p{L}\p{N}/._-]/gu, '?');
-}
-
 function workerFor({ task: { spec } }: Job, configured: string | boolean | null) {
   return typeof configured === 'string' ? { worker: configured } : { worker: spec.worker, model: spec.model };
 }
 
 function goalIn({ task, progress }: Job): string {
   return [goalOf(task.spec), ...progress.answers].join('\n\n');
-}
-
-function rootedChecks({ spec: { checks, folder } }: PlanTask): Check[] {
-  const rooted = (file: string) => path.posix.join(folder, file).replace(/\/$/, '');
-  return checks.map((check) => ({ ...check, cwd: rooted(check.cwd), junit: check.junit.map(rooted) }));
 }
 
 function fileList(files: string[]): string {

@@ -87,11 +87,12 @@ function assertWorkspaceExists({ plan }: Job): void {
 export async function wrapUp(job: Job, journal: Journal): Promise<void> {
   try {
     const { before, after, last } = journal.observations.snapshots;
+    const failed = { ...job, skipsLongPaths: true };
 
     if (before !== undefined && after === undefined) {
-      endWithoutChecks(journal, await recordChanges(job, journal, loadSnapshot(before)));
+      endWithoutChecks(journal, await recordChanges(failed, journal, loadSnapshot(before)));
     } else if (after !== undefined && last === undefined) {
-      await recordCheckChanges(job, journal, loadSnapshot(after));
+      await recordCheckChanges(failed, journal, loadSnapshot(after));
     }
   } catch (error) {
     const message = `The workspace could not be compared, so changes may be missing from this result: ${messageOf(error)}`;

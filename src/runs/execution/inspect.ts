@@ -125,12 +125,12 @@ export async function recordCheckChanges(job: Job, journal: Journal, after: Snap
 
 /** A later snapshot, taken once the rule of a flow's state files has been applied. */
 async function lookAgain(
-  { plan }: Job,
+  { plan, skipsLongPaths }: Job,
   journal: Journal,
   earlier: Snapshot,
   mayChange?: (ruleFile: string) => boolean,
 ): Promise<Snapshot> {
-  const now = await retakeSnapshot(earlier, mayChange);
+  const now = await retakeSnapshot(earlier, mayChange, { skipsLongPaths });
   if (plan.flow?.stateFiles === undefined) return now;
 
   const { touched, breach, report } = await settleStateFiles(plan.flow.stateFiles, earlier, now);
@@ -142,7 +142,7 @@ async function lookAgain(
     answer: snapshots.after === undefined ? withReport(answer, report) : answer,
     ignoredFiles: [...ignoredFiles, ...touched],
   });
-  return retakeSnapshot(earlier, mayChange);
+  return retakeSnapshot(earlier, mayChange, { skipsLongPaths });
 }
 
 async function readStatusOutside(snapshot: Snapshot): Promise<string | null> {

@@ -17,6 +17,8 @@ export interface Job {
   sessionMirror?: string | undefined;
   /** In a recovery: a time by which the worker is known to have been dead. */
   workerGoneAt?: number | undefined;
+  /** For a run that has already failed: a path that is too long must not keep its other changes from being recorded. */
+  skipsLongPaths?: boolean;
   /** Tells agentctl's own files from forgeries. A function, since a run that shares the workspace may seal at any time. */
   hashesSealedAt(path: string): string[];
 }

@@ -17,7 +17,7 @@ export const processMark = (runId: string): string => `AGENTCTL_MARK_${runId}`;
 export const mirrorPath = (runId: string): string => homePath('mirrors', runId);
 
 export interface Interruption {
-  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL';
+  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG';
   message: string;
 }
 
@@ -144,6 +144,6 @@ export class Journal {
 }
 
 export function describeFault(error: unknown): Interruption {
-  const { message, hint } = toAgentctlError(error);
-  return { code: 'INTERNAL', message: `${message} ${hint}` };
+  const { code, message, hint } = toAgentctlError(error);
+  return { code: code === 'PATH_TOO_LONG' ? code : 'INTERNAL', message: `${message} ${hint}` };
 }

@@ -15,6 +15,7 @@ const OUTSIDE_CAUSES: Partial<Record<ErrorCode, NextStep['action']>> = {
   PERMISSION_DENIED: 'fix-setup',
   CHECK_SETUP: 'fix-setup',
   INTERNAL: 'fix-setup',
+  PATH_TOO_LONG: 'fix-setup',
   INTERRUPTED: 'retry',
   WORKSPACE_CHANGED: 'retry',
 };

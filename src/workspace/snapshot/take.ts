@@ -40,6 +40,7 @@ export async function takeSnapshot(workspace: string, unwatched: string[], pinne
 export function retakeSnapshot(
   earlier: Snapshot,
   mayChange: (ruleFile: string) => boolean = () => false,
+  { skipsLongPaths }: Pick<WalkPlan, 'skipsLongPaths'> = {},
 ): Promise<Snapshot> {
   const { workspace, prefix, hooksFolder, lens } = earlier;
   const frozenRules = new Map(lens.ruleFiles);
@@ -50,6 +51,7 @@ export function retakeSnapshot(
     prefix,
     hooksFolder,
     earlier,
+    skipsLongPaths,
     unwatched: lens.unwatched,
     pinned: [],
     outerRules: lens.outerRules,

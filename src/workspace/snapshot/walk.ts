@@ -19,6 +19,8 @@ export interface WalkPlan {
   isUnwatched(path: string): boolean;
   staysSkipped(folder: string): boolean;
   isRepository(folder: string): boolean;
+  /** Leaves out what is too deep for the system to name. By default that is an error, since it cannot be judged. */
+  skipsLongPaths?: boolean | undefined;
 }
 
 /** Only what is needed of its `fs.Stats`: holding on to those, with their four dates each, keeps the collector busy. */
@@ -51,8 +53,17 @@ export function walk(plan: WalkPlan): Walk {
     return createRules(rootedPatterns(plan.prefix + folder, text), outer);
   };
 
+  const reach = <Value>(read: () => Value): Value | undefined => {
+    try {
+      return unlessGone(read);
+    } catch (error) {
+      if (plan.skipsLongPaths && hasErrorCode(error, 'ENAMETOOLONG')) return undefined;
+      throw error;
+    }
+  };
+
   const visit = (folder: string, inherited: Ignore): void => {
-    const names = unlessGone(() => namesIn(`${plan.workspace}/${folder}`)) ?? [];
+    const names = reach(() => namesIn(`${plan.workspace}/${folder}`)) ?? [];
     const rules = rulesIn(folder, names, inherited);
     const isLeads = folder.endsWith(`${LEAD_FOLDER}/`);
 
@@ -60,7 +71,7 @@ export function walk(plan: WalkPlan): Walk {
       const path = folder + name;
       if (name === '.git' || plan.isUnwatched(path) || (isLeads && isLeadFile(path))) continue;
 
-      const stats = lstatIfPresent(`${plan.workspace}/${path}`);
+      const stats = reach(() => fs.lstatSync(onDisk(`${plan.workspace}/${path}`), QUIETLY));
       if (stats?.isDirectory()) {
         const isSkipped = CACHE_FOLDERS.has(name) || plan.staysSkipped(path) || rules.ignores(`${plan.prefix}${path}/`);
         if (isSkipped) result.skippedFolders.push(path);
