@@ -7,7 +7,8 @@ import { readDiff } from '../runs/diff.ts';
 import { testFileMatcher } from '../runs/execution/rules.ts';
 import { loadPlan } from '../runs/plan.ts';
 import { readTaskDiff } from '../tasks/task-diff.ts';
-import { escapePatch, readablePatchFile } from '../workspace/patch-text.ts';
+import { escapePatch } from '../workspace/patch-escapes.ts';
+import { readablePatchFile } from '../workspace/patch-text.ts';
 import { type Diff, LARGEST_PATCH_BYTES, layOutDiff } from './diff-layout.ts';
 
 /** The sealed patch, verified. */

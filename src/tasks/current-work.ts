@@ -11,7 +11,7 @@ import { stillStanding } from '../runs/execution/violations.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
 import { usageError } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
-import { escapePatch } from '../workspace/patch-text.ts';
+import { escapePatch } from '../workspace/patch-escapes.ts';
 import { findSnapshot } from '../workspace/snapshot/manifests.ts';
 import type { Change, Snapshot } from '../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../workspace/snapshot/take.ts';

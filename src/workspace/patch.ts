@@ -5,7 +5,7 @@ import { readInChunks, removeTree, temporaryPathIn } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
 import { git } from './git.ts';
 import { encodeName, splitRecords } from './names.ts';
-import { readablePatchFile } from './patch-text.ts';
+import { hasBinaryFile, readablePatchFile, withTextFrom } from './patch-text.ts';
 import { fetchObjects, hasObject, objectPath } from './snapshot/objects.ts';
 import { type Change, type FileState, isLink, pathsOf, type Snapshot } from './snapshot/snapshot.ts';
 
@@ -78,17 +78,32 @@ async function diffSides(
 export async function readablePatch(changes: readonly Change[], origin: Origin, limit: number): Promise<string> {
   if (changes.length === 0) return '';
 
-  return withScratchFile(async (file) => {
-    const leftOut = await writePatch(changes, origin, file);
-    return leftOut.map((name) => `[not shown: ${escapeHidden(name)}]\n`).join('') + readablePatchFile(file, limit);
+  let leftOut: string[] = [];
+  const patch = await readableOutput(limit, async (file, flags) => {
+    ({ leftOut } = await diffSides(changes, origin, ['-p', '--binary', ...flags, `--output=${file}`]));
   });
+  return leftOut.map((name) => `[not shown: ${escapeHidden(name)}]\n`).join('') + patch;
 }
 
-/** The same for a patch that a git command prints. */
+/** The same for a patch that a git command prints. Its arguments hold `-p`. */
 export function readablePatchFromGit(args: string[], cwd: string, limit: number): Promise<string> {
-  return withScratchFile(async (outputFile) => {
-    await git(args, { cwd, outputFile });
-    return readablePatchFile(outputFile, limit);
+  return readableOutput(limit, (outputFile, flags) =>
+    git(args.toSpliced(args.indexOf('-p'), 0, ...flags), { cwd, outputFile }),
+  );
+}
+
+/** One NUL byte makes git call a source file binary, which would hide its code. So git is asked for those as text too. */
+function readableOutput(
+  limit: number,
+  writeDiff: (file: string, flags: string[]) => Promise<unknown>,
+): Promise<string> {
+  return withScratchFile(async (file) => {
+    await writeDiff(file, []);
+    const patch = readablePatchFile(file, limit);
+    if (!hasBinaryFile(patch)) return patch;
+
+    await writeDiff(file, ['--text']);
+    return withTextFrom(file, patch, limit);
   });
 }
 

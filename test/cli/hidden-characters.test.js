@@ -21,11 +21,13 @@ const CONTENT = Buffer.concat([
   Buffer.from([...LINES.map(([line]) => line), ORDINARY, 'é'].join('\n')),
   Buffer.from([0xe9, 0x0a]),
 ]);
-const WRITE = `write(${JSON.stringify(NAME)}, Buffer.from('${CONTENT.toString('hex')}', 'hex'));`;
+const WRITE = `write('src/nul.js', '// \\0\\nhidden();\\n'); write('src/z.bin', Buffer.from([0, 255])); write(${JSON.stringify(NAME)}, Buffer.from('${CONTENT.toString('hex')}', 'hex'));`;
 
 function expectEscapes(text) {
   expect(text).toContain(`+++ b/${SHOWN_NAME}`);
   expect(text).toContain(SHOWN_LINES.map((line) => `+${line}\n`).join(''));
+  expect(text).toContain('+// ⟨U+0000⟩\n+hidden();\n');
+  expect(text).toMatch(/z\.bin\n.*\n.*\n.*binary/i);
   expect(text).not.toContain('\u202E');
 }
 
@@ -52,11 +54,14 @@ test("every view of a task's diff shows hidden characters as escapes, and the se
 
   const { stdout: json } = await box.cli(['diff', runId, '--json']);
   expect(json).not.toMatch(/[\u202E\u200B]/);
-  expect(JSON.parse(json)).toMatchObject({ modifiedFiles: [NAME], patch: expect.stringContaining(LINES[1][0]) });
+  expect(JSON.parse(json)).toMatchObject({
+    modifiedFiles: expect.arrayContaining([NAME]),
+    patch: expect.stringContaining(LINES[1][0]),
+  });
 
   const overMcp = await (await connect(box)).call('read_diff', { runId });
   expectEscapes(overMcp.patch);
-  expect(overMcp.modifiedFiles).toEqual([SHOWN_NAME]);
+  expect(overMcp.modifiedFiles).toContain(SHOWN_NAME);
 
   const board = await openBoard(box);
   for (const kind of ['diff', 'task-diff']) expectEscapesOnBoard(await board.ask(`/runs/${runId}/${kind}`));

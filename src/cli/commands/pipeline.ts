@@ -14,7 +14,7 @@ import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/tas
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import { escapePatch } from '../../workspace/patch-text.ts';
+import { escapePatch } from '../../workspace/patch-escapes.ts';
 import type { CommonInput } from '../define.ts';
 import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';

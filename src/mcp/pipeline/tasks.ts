@@ -5,7 +5,7 @@ import { describePlanTask, diffOfPlanTask, reviewOf, stepsOf } from '../../flows
 import { settleAll } from '../../runs/settle.ts';
 import { AgentctlError } from '../../system/errors.ts';
 import { escapeHidden } from '../../system/escapes.ts';
-import { escapePatch } from '../../workspace/patch-text.ts';
+import { escapePatch } from '../../workspace/patch-escapes.ts';
 import { defineTool, READS, type Tool } from '../tool.ts';
 import { offset, pageOf } from '../tools/paging.ts';
 import { byTask, publishTask, taskSchema } from './published.ts';

@@ -2,7 +2,7 @@ import { compileScope } from '../../contract/scope.ts';
 import type { Redactor } from '../../evidence/redact.ts';
 import { usageError } from '../../system/errors.ts';
 import { readablePatch } from '../../workspace/patch.ts';
-import { escapePatch } from '../../workspace/patch-text.ts';
+import { escapePatch } from '../../workspace/patch-escapes.ts';
 import { resolveCommit } from '../../workspace/repository.ts';
 import { type Change, isIgnored, ownRepository, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { diffAgainstCommit } from '../../workspace/uncommitted.ts';
