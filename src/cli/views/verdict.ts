@@ -62,9 +62,15 @@ function changedFiles({ modifiedFiles, violations, omitted }: Result): string[] 
   const rules = new Map(violations.map(({ path, rule }) => [path, rule]));
   const files = [...new Set([...rules.keys(), ...modifiedFiles])];
   const describe = (file: string) =>
-    rules.has(file) ? style.red(`${shownName(file)}  (${rules.get(file)})`) : shownName(file);
+    rules.has(file) ? style.red(`${changedName(file)}  (${rules.get(file)})`) : changedName(file);
 
   return files.length === 0 ? ['nothing'] : firstFew(files, 10, describe, omitted.modifiedFiles);
+}
+
+/** A name with control characters is given twice: as it would look in a terminal, and as it is. */
+function changedName(file: string): string {
+  const [apparent, actual] = [shownName(printable(file)), shownName(file)];
+  return apparent === actual ? actual : `${apparent}  (on disk: ${actual})`;
 }
 
 /** What the task's other runs changed, which is part of what this verdict speaks of. */
