@@ -125,12 +125,12 @@ export async function recordCheckChanges(job: Job, journal: Journal, after: Snap
 
 /** A later snapshot, taken once the rule of a flow's state files has been applied. */
 async function lookAgain(
-  { plan, folder }: Job,
+  { plan, folder, skipsLongPaths }: Job,
   journal: Journal,
   earlier: Snapshot,
   mayChange?: (ruleFile: string) => boolean,
 ): Promise<Snapshot> {
-  const now = await retakeSnapshot(earlier, mayChange);
+  const now = await retakeSnapshot(earlier, mayChange, { skipsLongPaths });
   if (plan.flow?.stateFiles === undefined) return now;
 
   const { touched, breach, report, warnings } = await settleStateFiles(
@@ -148,7 +148,7 @@ async function lookAgain(
     ignoredFiles: [...ignoredFiles, ...touched],
     warnings,
   });
-  return retakeSnapshot(earlier, mayChange);
+  return retakeSnapshot(earlier, mayChange, { skipsLongPaths });
 }
 
 async function readStatusOutside(snapshot: Snapshot): Promise<string | null> {
