@@ -2,19 +2,24 @@ import path from 'node:path';
 import { transaction } from '../ledger/database.ts';
 import { type KnownFolder, knownFolders, projectKeyAt, saveFolder } from '../ledger/folders.ts';
 import { ensureProject, knownProjects, type Project } from '../ledger/projects.ts';
+import { runsOfProject } from '../ledger/runs.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { runPath } from '../runs/plan.ts';
 import { ifPresent } from '../system/files.ts';
 import { isInHome } from '../system/home.ts';
 import { isFolder, isWithin } from '../system/paths.ts';
-import { isSameFolder, marksOfProject, marksOfWorktree } from '../workspace/folder-marks.ts';
+import { hasAnyCommit, isSameFolder, marksOfProject, marksOfWorktree } from '../workspace/folder-marks.ts';
 import { type Location, locate } from '../workspace/locate.ts';
 import { moveHistory } from './move.ts';
 import { fitsAtSamePath, folderFromKey, isSameOnDisk, recognize, type Sighting } from './recognize.ts';
+
+const RUNS_COMPARED = 20;
 
 /** The project around a folder. If it has moved, its history moves with it now. Of a new project, nothing is written. */
 export function projectOf(folder: string): Project {
   const location = locate(folder);
   const seen = { path: location.root, marks: marksOfProject(location) };
-  const key = projectKeyAt(seen.path, seen.marks) ?? findKnown(seen) ?? newKey(location, seen);
+  const key = projectKeyAt(seen.path, seen.marks) ?? findKnown(seen, location) ?? newKey(location, seen);
 
   followWorktree(key, location);
   return { key, root: location.root };
@@ -73,8 +78,12 @@ function translate(file: string, known: KnownFolder[], from: 'path' | 'firstPath
   return innermost === undefined ? file : path.join(innermost[to], path.relative(innermost[from], file));
 }
 
-function findKnown(seen: Sighting): string | undefined {
-  const look = () => recognize(seen, projectFolders(), (folder) => fitsAtSamePath(folder.marks, marksAt(folder)));
+function findKnown(seen: Sighting, { tree }: Location): string | undefined {
+  const look = () =>
+    recognize(seen, projectFolders(), {
+      isStillAtItsPath: (folder) => fitsAtSamePath(folder.marks, marksAt(folder)),
+      sharesCommits: ({ projectKey }) => hasCommitOfRuns(tree, projectKey),
+    });
   const known = look();
   // One folder can be mounted in two places.
   if (known === undefined || (known.path !== seen.path && isSameOnDisk(seen.marks, marksAt(known))))
@@ -86,6 +95,14 @@ function findKnown(seen: Sighting): string | undefined {
     follow(folder, seen);
     return folder.projectKey;
   });
+}
+
+/** With no run that began on a commit, nothing speaks against it. */
+function hasCommitOfRuns(tree: string, projectKey: string): boolean {
+  const heads = runsOfProject(projectKey, RUNS_COMPARED).flatMap(
+    ({ id }) => readObservations(runPath(id)).baseline.head ?? [],
+  );
+  return heads.length === 0 || hasAnyCommit(tree, heads);
 }
 
 function followWorktree(projectKey: string, location: Location): void {

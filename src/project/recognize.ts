@@ -11,18 +11,23 @@ export interface Sighting {
   marks: FolderMarks;
 }
 
-/** `isStillThere` says whether a known project is still at its own path. */
-export function recognize(
-  seen: Sighting,
-  known: KnownFolder[],
-  isStillThere: (folder: KnownFolder) => boolean,
-): KnownFolder | undefined {
+/** What only the disk can tell of a known project. */
+export interface Inquiry {
+  isStillAtItsPath(folder: KnownFolder): boolean;
+  /** Whether the repository that was seen has a commit on which the project's runs began. */
+  sharesCommits(folder: KnownFolder): boolean;
+}
+
+export function recognize(seen: Sighting, known: KnownFolder[], ask: Inquiry): KnownFolder | undefined {
   const here = known.filter(({ path }) => path === seen.path);
+  const hasMovedHere = (folder: KnownFolder) =>
+    wasCreatedTogether(folder.marks, seen.marks) && !ask.isStillAtItsPath(folder) && ask.sharesCommits(folder);
+
   return (
     known.find(({ marks }) => isSameOnDisk(marks, seen.marks)) ??
     here.find(({ marks }) => sharedTimes(marks, seen.marks).length > 0) ??
     here.find(({ marks }) => fitsAtSamePath(marks, seen.marks)) ??
-    known.find((folder) => sharedTimes(folder.marks, seen.marks).some(isDistinctive) && !isStillThere(folder))
+    known.find(hasMovedHere)
   );
 }
 
@@ -60,7 +65,9 @@ function sharedTimes(one: FolderMarks, other: FolderMarks): number[] {
   return one.createdFiles.filter((time) => other.createdFiles.includes(time));
 }
 
-/** Archives and container images round times to the second, and many repositories then share one. */
-function isDistinctive(time: number): boolean {
-  return time % 1000 !== 0;
+/** An archive keeps times only to the second. Unrelated repositories may share one, so this alone proves nothing. */
+function wasCreatedTogether(known: FolderMarks, seen: FolderMarks): boolean {
+  return known.createdFiles.some((time) =>
+    [time, time - (time % 1000)].some((kept) => seen.createdFiles.includes(kept)),
+  );
 }

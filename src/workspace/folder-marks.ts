@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent } from '../system/files.ts';
@@ -37,6 +38,13 @@ export function marksOfWorktree({ git, root, tree }: Location): FolderMarks | nu
 
 export function isSameFolder(one: FolderId | null, other: FolderId | null): boolean {
   return one !== null && one.bornAt !== 0 && one.bornAt === other?.bornAt && one.inode === other.inode;
+}
+
+/** Synchronous, like all that finds a project. It is asked only when one seems to have come from another disk. */
+export function hasAnyCommit(tree: string, commits: string[]): boolean {
+  const args = ['--git-dir', path.join(tree, '.git'), 'cat-file', '--batch-check=%(objecttype)'];
+  const { stdout } = spawnSync('git', args, { input: `${commits.join('\n')}\n`, encoding: 'utf8', timeout: 60_000 });
+  return /^commit$/m.test(stdout ?? '');
 }
 
 function idOf(folder: string): FolderId {

@@ -16,6 +16,13 @@ function toAnotherDisk(from, to) {
   fs.rmSync(from, { recursive: true });
 }
 
+/** `tar` keeps times only to the second. */
+function throughArchive(from, to) {
+  fs.mkdirSync(to);
+  execFileSync('tar', ['-xpC', to], { input: execFileSync('tar', ['-cC', from, '.']) });
+  fs.rmSync(from, { recursive: true });
+}
+
 /** Returns the old path. */
 function move(box, how = fs.renameSync, name = 'moved') {
   const old = box.repo;
@@ -30,6 +37,7 @@ describe('a moved project keeps its history', () => {
   test.each([
     ['a renamed repository', true, fs.renameSync],
     ['a repository on another disk', true, toAnotherDisk],
+    ['a repository that went through an archive', true, throughArchive],
     ['a renamed folder with no repository', false, fs.renameSync],
   ])('%s: its runs verify, are undone in the new place and go on', async (_, git, how) => {
     const box = sandbox({ git });
@@ -130,6 +138,15 @@ describe('nothing is done at the old path', () => {
     }
     expect(box.has(path.join(old, 'README.md'))).toBe(false);
     expect(await box.json(['undo', runId])).toMatchObject({ restored: ['README.md', 'src/sum.js'] });
+  });
+
+  test("an unrelated repository whose files have the same times does not inherit a deleted one's runs", async () => {
+    const [box, other] = [sandbox(), sandbox({ files: { 'other.txt': 'Other' } })];
+    for (const each of [box, other]) fs.utimesSync(each.path('.git/description'), 1000, 1000);
+    await box.run();
+    fs.rmSync(box.repo, { recursive: true });
+
+    expect(await runsIn(box, other.repo)).toEqual([]);
   });
 
   test('a copy is a project of its own, and takes nothing from the original', async () => {
