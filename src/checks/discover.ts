@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { Check } from '../contract/contract.ts';
+import { InvalidFileError } from '../contract/problems.ts';
+import { lineOfKey } from '../system/json/source.ts';
 import { isJsonObject, readUserJson } from '../system/user-json.ts';
 import { BUILD_SYSTEMS, type Commands } from './build-systems.ts';
 
@@ -36,8 +39,18 @@ export function checkAtRoot(command: string): Check {
 /** Other tools keep their own settings at this path. */
 function harnessCommands(root: string): Commands {
   const file = path.join(root, HARNESS_FILE);
-  const settings = fs.existsSync(file) ? readUserJson(file)?.value : undefined;
-  return isJsonObject(settings) ? { build: commandIn(settings.build), test: commandIn(settings.test) } : {};
+  const { value: settings, style } = (fs.existsSync(file) ? readUserJson(file) : undefined) ?? {};
+  if (!isJsonObject(settings)) return {};
+
+  const commands = { build: commandIn(settings.build), test: commandIn(settings.test) };
+  const problems = Object.entries(commands).flatMap(([key, command = '']) => {
+    const flaw = flawOfEscapedCommand(command);
+    return flaw
+      ? { file, line: lineOfKey(style?.source, key), message: `${key}: ${flaw.message}.`, fix: flaw.fix }
+      : [];
+  });
+  if (problems.length > 0) throw new InvalidFileError('CONFIG_INVALID', problems);
+  return commands;
 }
 
 function commandIn(setting: unknown): string | undefined {

@@ -8,6 +8,7 @@ import { userConfigFolder } from '../system/home.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { defaultConfig } from './defaults.ts';
 import { CONFIG_FILE } from './file.ts';
+import { fitConfig } from './fit.ts';
 import { readJson } from './json.ts';
 import { unstorable } from './notify.ts';
 import { CONFIG_KEYS, type Config, type ConfigFile, configSchema } from './schema.ts';
@@ -33,7 +34,7 @@ export function loadConfig(folders: string[]): LoadedConfig {
   if (problems.length > 0) throw new InvalidFileError('CONFIG_INVALID', problems);
 
   const warnings = reports.flatMap((report) => report.warnings);
-  return { config: layers.reduce(overlay, defaultConfig()), file, warnings };
+  return fitConfig({ config: layers.reduce(overlay, defaultConfig()), file, warnings }, folders[0]);
 }
 
 function findFile(folders: string[]): string | null {

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { KeySet } from '../contract/keys.ts';
 import type { Flaw } from '../contract/problems.ts';
 import { listOf, wholeNumber } from '../contract/values.ts';
+import { flawOfWord } from './values.ts';
 
 const CHANNEL_KINDS = ['serverchan', 'webhook', 'slack', 'ntfy', 'command'];
 const LONGEST_TRY_SECONDS = 120;
@@ -107,7 +109,10 @@ function flawOfCommand({ kind, command }: Entry): Flaw | null {
 
   const words: unknown[] = Array.isArray(command) ? command : [command];
   const isText = words.every((word) => typeof word === 'string' && !word.includes('\0'));
-  if (isText && String(words[0] ?? '').trim() !== '') return null;
+  if (isText && String(words[0] ?? '').trim() !== '') {
+    if (typeof command === 'string') return flawOfEscapedCommand(command);
+    return words.map((word) => flawOfWord(String(word))).find((flaw) => flaw !== null) ?? null;
+  }
 
   return {
     message: 'a command channel needs a command',

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import type { KeySet } from '../contract/keys.ts';
 import { listOf, oneOf, text, wholeNumber, workspacePath, yesOrNo } from '../contract/values.ts';
+import { shellCommands } from './values.ts';
 
 export const MOST_CONCURRENCY = 64;
 
@@ -29,15 +30,16 @@ const agent = text("a worker's name")
   .trim()
   .toLowerCase()
   .refine((name) => name !== 'none', { error: 'the name of an agent, which none is not' });
-const commands = listOf(text('a shell command'));
 
 export const pipelineSchema = z
   .object(
     {
       concurrency: wholeNumber(0, MOST_CONCURRENCY).describe('How many tasks may be active at once.'),
       copy: listOf(workspacePath).describe('Untracked files, folders or globs to copy into each worktree.'),
-      setup: commands.describe('Commands that prepare a worktree, such as installing dependencies.'),
-      verify: commands.describe("The whole project's checks for a combined tree, in place of every merged task's."),
+      setup: shellCommands.describe('Commands that prepare a worktree, such as installing dependencies.'),
+      verify: shellCommands.describe(
+        "The whole project's checks for a combined tree, in place of every merged task's.",
+      ),
       qa: z
         .union([yesOrNo, agent], { error: "true, false or a worker's name" })
         .describe('Has a testing run and a validation run follow each execution.'),

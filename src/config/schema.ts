@@ -1,12 +1,22 @@
 import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import type { KeySet } from '../contract/keys.ts';
-import { listOf, oneOf, publishedSchema, text, toNumber, wholeNumber, workspacePath } from '../contract/values.ts';
+import {
+  listOf,
+  oneOf,
+  publishedSchema,
+  separatedListOf,
+  text,
+  toNumber,
+  wholeNumber,
+  workspacePath,
+} from '../contract/values.ts';
 import { WORKER_KINDS } from '../workers/worker.ts';
 import { defaultConfig } from './defaults.ts';
 import { GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
 import { type ChannelSettings, NOTIFY_KEYS, notifySchema } from './notify.ts';
 import { PIPELINE_KEYS, type PipelineSettings, pipelineSchema } from './pipeline.ts';
+import { folder, programArguments, shellCommands, variableNames, word } from './values.ts';
 
 /** Plain data, with the defaults filled in. */
 export interface Config {
@@ -37,27 +47,22 @@ export interface Config {
   };
 }
 
-const word = z.preprocess(
-  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-  z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' }),
-);
-
 function seconds(least: number) {
   const error = `a number of seconds from ${least} to ${LONGEST_TIMEOUT_SECONDS}`;
   return z.preprocess(toNumber, z.number({ error }).min(least, { error }).max(LONGEST_TIMEOUT_SECONDS, { error }));
 }
 
-const workerNames = listOf(text("a worker's name").trim().toLowerCase());
+const workerNames = separatedListOf(text("a worker's name").trim().toLowerCase());
 
 const workerSchema = z
   .object(
     {
       kind: oneOf(WORKER_KINDS).describe("How agentctl talks to it. Default: the worker's name, if that is built in."),
       command: listOf(word).describe('The program, or a list of it and its leading arguments. Never split at spaces.'),
-      args: listOf(word).describe('Further arguments for the program.'),
+      args: programArguments.describe('Further arguments for the program.'),
       model: text("a model's name").nullable().describe('The model, unless the contract or a flag names one.'),
       env: z.record(z.string(), word, { error: 'an object of names and values' }).describe('Variables to set.'),
-      unsetEnv: listOf(text("a variable's name")).describe('Variables to remove.'),
+      unsetEnv: variableNames.describe('Variables to remove.'),
       fallback: workerNames.describe('The workers to turn to from this one, in place of the top-level list.'),
     },
     { error: 'an object, such as { "kind": "plain", "command": ["node", "agent.mjs"] }' },
@@ -71,7 +76,7 @@ const paths = listOf(workspacePath);
 const phasesSchema = z
   .object(
     {
-      validate: listOf(text('a shell command'))
+      validate: shellCommands
         .nullable()
         .describe('The commands that validate the whole project after each step. Null discovers them; [] runs none.'),
       reading: paths.describe('Files, folders or globs that every step reads, besides the usual ones.'),
@@ -89,9 +94,7 @@ export const configSchema = z
     workers: z
       .record(z.string(), workerSchema, { error: 'an object with one entry for each worker' })
       .describe('Settings for built-in workers, and your own workers, by name.'),
-    contractsDir: text("a folder's path")
-      .overwrite((folder) => folder.trim().replaceAll('\\', '/'))
-      .describe('Where `agentctl new` puts contracts, from the project root.'),
+    contractsDir: folder.describe('Where `agentctl new` puts contracts, from the project root.'),
     maxAttempts: wholeNumber(1, 100).describe('Attempts for each type of a task.'),
     graceSeconds: seconds(0).describe('The time between asking a process to stop and killing it.'),
     idleSeconds: seconds(0)
@@ -126,8 +129,13 @@ const PHASES_KEYS: KeySet = {
   guesses: { validation: 'validate', verify: 'validate', checks: 'validate', requiredReading: 'reading' },
 };
 
+/** One misplaced brace puts these into the section before them. */
+const TOP_LEVEL: KeySet = {
+  misplaced: { keys: ['protected', 'ignore', 'testPatterns'], fix: 'Move it to the top level of the file.' },
+};
+
 const SECTION_KEYS = new Map<string, KeySet>([
-  ['workers', { ignoresCase: true, below: () => WORKER_KEYS }],
+  ['workers', { ignoresCase: true, below: () => ({ ...WORKER_KEYS, ...TOP_LEVEL }) }],
   ['notify', NOTIFY_KEYS],
   ['guards', GUARD_KEYS],
   ['phases', PHASES_KEYS],
@@ -145,7 +153,8 @@ export const CONFIG_KEYS: KeySet = {
     notification: 'notify',
     notifications: 'notify',
   },
-  below: (key) => SECTION_KEYS.get(key),
+  vital: ['protected'],
+  below: (key) => ({ ...SECTION_KEYS.get(key), ...TOP_LEVEL }),
 };
 
 export function configJsonSchema(): object {

@@ -57,6 +57,8 @@ export interface Contract {
   /** Files, folders or globs from the workspace root, with forward slashes. Empty means the whole workspace. */
   scope: string[];
   outOfScope: string[];
+  /** Those entries of the two lists that are written with a `\u` escape, and so have no other reading. */
+  exactPaths?: string[];
   checks: Check[];
   timeoutSeconds: number | null;
   sessionId: string | null;

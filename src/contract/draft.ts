@@ -2,9 +2,13 @@ import { Document, Scalar, visit } from 'yaml';
 import { usageError } from '../system/errors.ts';
 import { renderTemplate } from '../system/package.ts';
 import { firstBytes, oneLine } from '../system/text.ts';
+import { flawOfEscapedCommand, refuseFlawedChecks } from './command-flaws.ts';
 import type { Check, Role, TaskType } from './contract.ts';
+import { flawOfPathEscapes } from './escapes.ts';
+import { EXACT_TEXT, type ExactText, exactIf } from './exact-text.ts';
 import { flawOfId } from './ids.ts';
 import type { ContractIds } from './names.ts';
+import { flawOfQuotedPath, isUnusualPath } from './path-readings.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
 
 /** What is null or absent is left out. An empty list is written, and so overrides the body's section. */
@@ -45,9 +49,9 @@ export function renderContract(fields: ContractFields, body: string): string {
     worker: fields.worker,
     model: fields.model,
     worker_role: fields.role,
-    workspace: fields.workspace,
-    scope: fields.scope,
-    out_of_scope: fields.outOfScope,
+    workspace: fields.workspace && exactIf(flawOfPathEscapes, fields.workspace),
+    scope: fields.scope?.map((entry) => exactIf(hasUnusualName, entry)),
+    out_of_scope: fields.outOfScope?.map(pathAsWritten),
     verify: fields.checks?.map(checkAsWritten),
     timeout_seconds: fields.timeoutSeconds,
     session_id: fields.sessionId,
@@ -56,7 +60,7 @@ export function renderContract(fields: ContractFields, body: string): string {
     expect_red: fields.expectRed || null,
   });
 
-  const document = new Document(frontmatter, { aliasDuplicateObjects: false });
+  const document = new Document(frontmatter, { aliasDuplicateObjects: false, customTags: [EXACT_TEXT] });
   visit(document, {
     // Reading trims and mends what is not in quotes. In them, any text stays as it is, on one line.
     Scalar(_, node) {
@@ -114,16 +118,27 @@ function refuseUnfitRequest({ title, taskType, phaseId, taskId, dispatchId, scop
 
   if (oneLine(title) === '') throw refuse('The title is empty.', 'Say in a few words what the task is.');
   if (verify.some((command) => command.trim() === '')) throw refuse('A check is empty.', 'Give --verify a command.');
+  refuseFlawedChecks(verify, 'CONTRACT_INVALID');
   if (taskType === 'validation' && verify.length === 0) {
     throw refuse('A validation contract needs at least one check.', 'Add --verify "<command>".');
   }
 }
 
-function checkAsWritten({ command, cwd, timeoutSeconds, junit }: Check): string | object {
+/** It must stay that name even once the file is gone, as when the task deletes it. Spaces and brackets are no risk. */
+function hasUnusualName(entry: string): boolean {
+  return isUnusualPath(entry.replace(/[ ()]/g, ''));
+}
+
+function pathAsWritten(entry: string): string | ExactText {
+  return exactIf(flawOfQuotedPath, entry);
+}
+
+function checkAsWritten({ command: text, cwd, timeoutSeconds, junit }: Check): string | object {
+  const command = exactIf(flawOfEscapedCommand, text);
   const options = withoutGaps({
-    cwd: cwd === '.' ? null : cwd,
+    cwd: cwd === '.' ? null : pathAsWritten(cwd),
     timeout_seconds: timeoutSeconds,
-    junit: junit.length === 0 ? null : junit,
+    junit: junit.length === 0 ? null : junit.map(pathAsWritten),
   });
   return Object.keys(options).length === 0 ? command : { command, ...options };
 }

@@ -10,6 +10,10 @@ export interface KeySet {
   aliases?: Readonly<Record<string, string>>;
   /** Names that people guess, each with the key that they meant. */
   guesses?: Readonly<Record<string, string>>;
+  /** Keys that belong elsewhere in the file, where it matters too much to pass over them with a warning. */
+  misplaced?: { keys: readonly string[]; fix: string };
+  /** Keys that are refused when they stand under an unknown one. */
+  vital?: readonly string[];
   /** The user's own keys, taken as typed. */
   own?: RegExp;
   /** The keys of the mappings below `key`. */

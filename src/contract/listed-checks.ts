@@ -1,15 +1,12 @@
 import { splitScript } from '../checks/script.ts';
+import { flawOfCommand } from './command-flaws.ts';
+import { flawOfFoldedCommand } from './folded-lines.ts';
 import type { Block } from './markdown.ts';
 import { type Diagnostics, quoted } from './problems.ts';
+import { startsWithProgram } from './programs.ts';
 
 const SHELL_LANGUAGES = /^(|sh|bash|zsh|shell|shellsession|console|terminal|powershell|pwsh|ps1?|cmd|bat)$/i;
 const PROMPT = /^\s*(?:\$|PS(?: [^>]*)?>) +/;
-
-const USUAL_PROGRAMS = new Set(
-  `npm npx pnpm yarn bun deno node tsc jest vitest mocha eslint biome python python3 py pytest tox uv poetry ruff mypy
-   go cargo mvn mvnw gradle gradlew java make just cmake ctest bazel dotnet ruby bundle rake rspec php composer swift
-   mix sh bash pwsh powershell git grep test diff cd echo exit true false docker curl`.split(/\s+/),
-);
 
 /** A line that leaves something behind for the next, or is part of a larger construct. */
 const CARRIES_STATE =
@@ -19,7 +16,7 @@ const CARRIES_STATE =
 export function listedCommands(blocks: readonly Block[], bodyLine: number, diagnostics: Diagnostics): string[] {
   const hasCode = blocks.some((block) => block.kind === 'code');
 
-  return blocks.flatMap((block, index) => {
+  const commandsOf = (block: Block, index: number): string[] => {
     if (block.kind === 'code') {
       const introduction = blocks[index - 1];
       const isTyped = block.language === 'text' && !announcesOutput(introduction) && startsWithProgram(block.text);
@@ -32,7 +29,33 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
       diagnostics.warn('CHECK_NOT_UNDERSTOOD', `${message} If it is a command, list it alone, in backticks.`);
     }
     return commands;
-  });
+  };
+
+  return blocks.flatMap((block, index) =>
+    commandsOf(block, index).map((command) => {
+      // Markdown joins the lines of an item, and those of a span in backticks.
+      const lines =
+        block.kind === 'code' ? [] : command.split('\n').map((text) => ({ text: text.trim(), endColumn: text.length }));
+      const joined = block.kind === 'code' ? command : command.replaceAll('\n', ' ');
+
+      const flaw = flawOfFoldedCommand(lines) ?? flawOfCommand(joined);
+      if (flaw !== null)
+        diagnostics.problem(
+          bodyLine + lineOfCommand(block, command),
+          `Under "Verification": ${flaw.message}.`,
+          flaw.fix,
+        );
+      return joined;
+    }),
+  );
+}
+
+/** The line of the body on which the faulty part of a command stands, or else the one on which it starts. */
+export function lineOfCommand(block: Block, command: string): number {
+  const faulty = splitScript(command).find((line) => line.command !== '' && flawOfCommand(line.command) !== null);
+  const [start = ''] = (faulty?.command ?? command).split('\n');
+  const offset = block.text.split('\n').findIndex((line) => line.includes(start));
+  return block.line + (block.kind === 'code' && block.isFenced ? 1 : 0) + Math.max(0, offset);
 }
 
 /** A block with no language is one, unless the text before it calls it output. */
@@ -68,7 +91,7 @@ export function withoutPrompts(block: string): string {
 
 function commandsInText(text: string, isItem: boolean): string[] {
   const bare = text.replace(PROMPT, '');
-  if (isItem && !bare.includes('`')) return startsWithProgram(bare) ? [bare.replaceAll('\n', ' ')] : [];
+  if (isItem && !bare.includes('`')) return startsWithProgram(bare) ? [bare] : [];
 
   const leadIn = /^(?:(?:then |first )?(?:run|execute):?\s+|运行\s*|执行\s*|[^`:：\n]{1,40}[:：]\**\s*)?(?=`)/i.exec(
     text,
@@ -81,22 +104,13 @@ function commandsInText(text: string, isItem: boolean): string[] {
   span.lastIndex = leadIn.length;
 
   for (let match = span.exec(text); match !== null; match = span.exec(text)) {
-    const command = (match[2] ?? '').replaceAll('\n', ' ').trim().replace(PROMPT, '');
+    const command = (match[2] ?? '').trim().replace(PROMPT, '');
     const standsAlone = /^\s*(?:$|[-–—(（.。])/.test(text.slice(span.lastIndex, span.lastIndex + 10));
-    const isCommand = standsAlone || /^(run|execute)/i.test(leadIn) || /^[a-z][\w-]* +[\w-]/.test(command);
+    const isCommand = standsAlone || /^(run|execute)/i.test(leadIn) || /^[a-z][\w-]*\s+[\w-]/.test(command);
 
     if (command !== '' && (startsWithProgram(command) || (isCommand && !/^[\w.]+\(/.test(command)))) {
       commands.push(command);
     }
   }
   return commands;
-}
-
-function startsWithProgram(text: string): boolean {
-  if (/^(make sure|go (to|through|over)|test (that|the|it|with|coverage|manually)|just (check|run))\b/.test(text)) {
-    return false;
-  }
-
-  const [word = ''] = text.trim().split(/\s/, 1);
-  return USUAL_PROGRAMS.has(word) || /^(\.{1,2}[\\/]|[A-Z_]+=)/.test(word) || /^[a-z][\w./-]* +--?[a-z]/.test(text);
 }

@@ -51,7 +51,7 @@ function plain(text: string): string {
     .trim()
     .replace(/^\[([^\]]+)\]\([^)]*\)/, '$1')
     .replace(/^\*\*([\w`][^*]*)\*\*(?=$|[\s:,])/, '$1')
-    .replace(/^["'“‘]([^"'”’]+)["'”’]/, '`$1`');
+    .replace(/(?<=^|[,;，、]\s?|\band )["'“‘„«「]([^"'“”’»」`]{1,1024})["'“”’»」]/g, '`$1`');
 }
 
 function leadingPaths(text: string, leadIn: RegExp): string[] {
@@ -65,16 +65,22 @@ function leadingPaths(text: string, leadIn: RegExp): string[] {
     const path = code?.trim() ?? bare.replace(/(?<=[\p{L}\d*/}])[.:。]$/u, '');
     rest = rest.slice(whole.length);
 
-    const standsAlone = STARTS_A_REMARK.test(rest) || (code === undefined && path !== bare);
+    const standsAlone =
+      STARTS_A_REMARK.test(rest) || (isOnlyPaths(rest) && isEvidentPath(path)) || (code === undefined && path !== bare);
     if (!(code === undefined ? isBarePath(path, standsAlone, inSentence) : isCodePath(path, standsAlone))) break;
     paths.push(path);
 
-    const joiner = JOINER.exec(rest);
+    const joiner = JOINER.exec(rest) ?? (isOnlyPaths(rest) ? /^\s+/.exec(rest) : null);
     if (joiner === null) break;
     rest = rest.slice(joiner[0].length);
     inSentence ||= code !== undefined;
   }
   return paths;
+}
+
+/** As in `src/a.ts src/b.ts`, where nothing but spaces separates them. */
+function isOnlyPaths(text: string): boolean {
+  return /^\s/.test(text) && text.length < 2000 && text.trim().split(/\s+/).every(isEvidentPath);
 }
 
 function isCodePath(path: string, standsAlone: boolean): boolean {

@@ -98,9 +98,11 @@ function* blocksOf(text: string): Generator<Block | Heading> {
   }
 }
 
-/** Text copied from a terminal or a web page brings colour codes and other kinds of space along. */
+/** Text copied from a terminal or a web page brings colour codes and other kinds of space along, some of no width. */
 function withoutPasteMarks(text: string): string {
-  return printable(text).replace(/\u00A0|(?<=[#*+-])\u3000/g, ' ');
+  return printable(text)
+    .replace(/^([ #*+-]*)[\u200B\u2060\uFEFF]+|[\u200B\u2060\uFEFF](?=$|[\s,])/gm, '$1')
+    .replace(/\u00A0|(?<=[#*+-])\u3000/g, ' ');
 }
 
 /** Keeps every line where it was. */

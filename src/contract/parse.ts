@@ -6,13 +6,15 @@ import { inRealFolder } from '../system/paths.ts';
 import { type Check, type Contract, isReadOnly, TASK_TYPE_TRAITS } from './contract.ts';
 import { splitContract } from './frontmatter.ts';
 import { resolveIds } from './ids.ts';
+import { resolveKey } from './keys.ts';
 import { refuseLargeContract } from './limit.ts';
 import { listedCommands } from './listed-checks.ts';
 import { listedPaths } from './listed-paths.ts';
 import { type Outline, outlineOf } from './markdown.ts';
 import { Diagnostics, InvalidFileError } from './problems.ts';
 import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, OWN_KEY } from './schema.ts';
-import { readSettings, type Settings } from './settings.ts';
+import { readSettings, type Settings, type SourceEntry } from './settings.ts';
+import { normalizeWorkspacePath } from './workspace-path.ts';
 
 /** `file` need not exist: it gives the ids that the frontmatter leaves out, and the start of a relative workspace. */
 export function parseContract(source: string | Uint8Array, file: string): Contract {
@@ -43,7 +45,8 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     model: values.model ?? null,
     workspace: values.workspace === undefined ? null : resolveWorkspace(values.workspace, contractPath),
     ...scopeOf(values, outline, split.bodyLine, diagnostics),
-    checks: checksOf(values, outline, split.bodyLine, diagnostics),
+    ...exactPathsIn(split.entries),
+    checks: checksOf(settings, outline, split.bodyLine, diagnostics),
     timeoutSeconds: values.timeout_seconds ?? null,
     sessionId: values.session_id ?? null,
     sessionReason: values.session_reason ?? null,
@@ -72,12 +75,31 @@ function scopeOf(values: Frontmatter, { sections }: Outline, bodyLine: number, d
   return { scope: [...new Set(scope)], outOfScope: [...new Set(outOfScope)] };
 }
 
-function checksOf(values: Frontmatter, { sections }: Outline, bodyLine: number, diagnostics: Diagnostics): Check[] {
-  const stated: NonNullable<Frontmatter['verify']> =
-    values.verify ??
-    listedCommands(sections.get('verification') ?? [], bodyLine, diagnostics).map((command) => ({ command }));
+function exactPathsIn(entries: SourceEntry[]): Pick<Contract, 'exactPaths'> {
+  const exactPaths = entries
+    .filter(({ key }) => resolveKey(key, { known: ['scope', 'out_of_scope'] }) !== undefined)
+    .flatMap(({ value }) => (value.kind === 'list' ? value.items : [value]))
+    .flatMap((node) => (node.kind === 'scalar' && node.isExact ? normalizeWorkspacePath(String(node.value)) : []));
+  return exactPaths.length > 0 ? { exactPaths } : {};
+}
 
-  return stated.map(checkFrom);
+function checksOf(
+  { values, lineOf }: Settings<Frontmatter>,
+  { sections }: Outline,
+  bodyLine: number,
+  diagnostics: Diagnostics,
+): Check[] {
+  const listed = (report: Diagnostics) => listedCommands(sections.get('verification') ?? [], bodyLine, report);
+  if (values.verify === undefined) return listed(diagnostics).map((command) => checkFrom({ command }));
+
+  // A list's item has a line of its own, so this is `verify: true`, and not `- true`.
+  const isSwitch = values.verify[0]?.command === 'true' && lineOf('verify', 0) === lineOf('verify');
+  if (isSwitch && values.verify.length === 1 && listed(new Diagnostics(diagnostics.file)).length > 0) {
+    const message =
+      'verify: "true" is a command that always passes, and would be run in place of those under "Verification".';
+    diagnostics.problem(lineOf('verify'), message, 'Remove this line.');
+  }
+  return values.verify.map(checkFrom);
 }
 
 export function checkFrom(check: NonNullable<Frontmatter['verify']>[number]): Check {

@@ -72,6 +72,10 @@ export const OWN_KEY = /^x[-_]/i;
 const CHECK_KEYS: KeySet = {
   known: Object.keys(checkFields.shape),
   guesses: { run: 'command', cmd: 'command', dir: 'cwd', working_directory: 'cwd', timeout: 'timeout_seconds' },
+  misplaced: {
+    keys: ['scope', 'out_of_scope', 'verify', 'expect_red', 'task_type', 'depends_on', 'workspace', 'worker', 'model'],
+    fix: 'It is a key of the contract, not of a check. Start it at the beginning of its line.',
+  },
   own: OWN_KEY,
 };
 
@@ -95,6 +99,8 @@ export const FRONTMATTER_KEYS: KeySet = {
     verification: 'verify',
     depends: 'depends_on',
   },
+  misplaced: { keys: ['cwd', 'junit'], fix: 'It is a key of a check. Indent it as far as that check\'s "command:".' },
+  vital: ['out_of_scope', 'verify', 'expect_red'],
   own: OWN_KEY,
   below: (key) => (key === 'verify' ? CHECK_KEYS : undefined),
 };

@@ -8,7 +8,7 @@ import { type Diagnostics, quoted } from './problems.ts';
 export type SourceNode = { line: number } & (
   | { kind: 'mapping'; entries: SourceEntry[] }
   | { kind: 'list'; items: SourceNode[] }
-  | { kind: 'scalar'; value: string | number | boolean | null }
+  | { kind: 'scalar'; value: string | number | boolean | null; isExact?: boolean }
 );
 
 export interface SourceEntry {
@@ -97,8 +97,19 @@ function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], readin
   return Object.fromEntries(data);
 }
 
-function reportUnknown({ key, line }: SourceEntry, keys: KeySet, place: string[], reading: Reading): void {
+function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: string[], reading: Reading): void {
   const { diagnostics, rejected } = reading;
+  if (keys.misplaced !== undefined && resolveKey(key, { known: keys.misplaced.keys }) !== undefined) {
+    diagnostics.problem(line, `${quoted(key)} has no effect in this place.`, keys.misplaced.fix);
+    return;
+  }
+
+  for (const inner of value.kind === 'mapping' ? value.entries : []) {
+    if (resolveKey(inner.key, { known: keys.vital ?? [] }) === undefined) continue;
+    const message = `${quoted(inner.key)} has no effect under the unknown key ${quoted(key)}.`;
+    diagnostics.problem(inner.line, message, 'Move it to the top level.');
+  }
+
   const suggestion = suggestKey(key, keys);
 
   if (suggestion === undefined) {

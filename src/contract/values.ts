@@ -12,7 +12,12 @@ export function text(error = 'some text'): z.ZodString {
 
 /** Text that `findFlaw` has nothing against. */
 export function checkedText(error: string, findFlaw: (value: string) => Flaw | null): z.ZodString {
-  return z.string({ error }).superRefine((value, context) => {
+  return without(findFlaw, z.string({ error }));
+}
+
+/** Adds to a schema for text that `findFlaw` must have nothing against it. */
+export function without(findFlaw: (value: string) => Flaw | null, schema: z.ZodString): z.ZodString {
+  return schema.superRefine((value, context) => {
     const flaw = findFlaw(value);
     if (flaw !== null) context.addIssue({ code: 'custom', message: flaw.message, params: { fix: flaw.fix } });
   });

@@ -1,15 +1,46 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, type YAMLError } from 'yaml';
 import { oneLine } from '../system/text.ts';
+import { resolveKey } from './keys.ts';
 import { type Diagnostics, quoted } from './problems.ts';
+import { OWN_KEY } from './schema.ts';
 import type { SourceEntry, SourceNode } from './settings.ts';
+import { flawOfValue, isExact, type ValueKind, type WrittenValue } from './yaml-values.ts';
 
 /** What YAML would take for an alias, a tag or a collection, where a contract means a glob or a shell's `!`. */
 const GLOB_SYNTAX = /[*!]|(?<=[\w./*-])\{[^\s{}]*\}|\{[^\s{}:"']*\}(?=\/)|(?<=[./])(?:\[\[[\w.-]+\]\]|\[[\w.-]+\])/g;
 const SYNTAX_CHARACTERS = [...'*!{}[],'];
 
+const VALUE_KINDS: Record<string, ValueKind> = {
+  verify: 'command',
+  command: 'command',
+  scope: 'path',
+  out_of_scope: 'path',
+  cwd: 'path',
+  junit: 'path',
+  workspace: 'folder',
+};
+
+const STYLES: Record<Scalar.Type, WrittenValue['style']> = {
+  PLAIN: 'plain',
+  QUOTE_SINGLE: 'single',
+  QUOTE_DOUBLE: 'double',
+  BLOCK_FOLDED: 'folded',
+  BLOCK_LITERAL: 'literal',
+};
+
+/** Where a node stands: under which key, and how. */
+interface Position {
+  line: number;
+  key: string | null;
+  kind: ValueKind | null;
+  place: WrittenValue['place'];
+}
+
 const QUOTE_IT = "Put the value in single quotes, and check the line's indentation and brackets.";
 const FIXES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
+  BAD_SCALAR_START:
+    'Remove any backticks around the value. If it does start with that character, put it in single quotes.',
   BAD_DQ_ESCAPE: 'Use single quotes or forward slashes: in double quotes, a backslash starts an escape.',
   BLOCK_AS_IMPLICIT_KEY: 'Put a value that holds ": " in single quotes, and start every key in the same column.',
   MULTILINE_IMPLICIT_KEY: 'Write each line as "key: value", with an ASCII colon and a space after it.',
@@ -34,30 +65,84 @@ export function readYaml(source: string, firstLine: number, diagnostics: Diagnos
   }
   if (errors.length > 0) return null;
 
-  const convert = (node: unknown, parentLine: number): SourceNode => {
-    const line = isNode(node) && node.range ? lineAt(node.range[0]) : parentLine;
+  const convertScalar = (node: Scalar, { line, key, kind, place }: Position): SourceNode => {
+    const written = { ...writtenValueOf(node, masked, unmask, lineCounter), place };
+    const flaw = kind && flawOfValue(kind, written);
+    if (flaw) {
+      const flawLine = flaw.line === undefined ? line : firstLine + flaw.line - 1;
+      diagnostics.problem(flawLine, `${oneLine(key ?? '', 100)}: ${flaw.message}.`, flaw.fix);
+    }
+    return { kind: 'scalar', line, value: textOf(node, unmask), isExact: isExact(written) };
+  };
+
+  const convert = (node: unknown, parent: Position): SourceNode => {
+    const line = isNode(node) && node.range ? lineAt(node.range[0]) : parent.line;
     if (isNode(node) && node.anchor !== undefined) {
       const message = `${quoted(`&${unmask(node.anchor)}`)} is a YAML anchor, which a contract cannot use.`;
       diagnostics.problem(line, message, 'Write the value out, in single quotes if it starts with "&".');
     }
 
-    if (isSeq(node))
-      return { kind: 'list', line, items: node.items.map((item) => convert(item, line)).filter(isGiven) };
-    if (!isMap(node)) return { kind: 'scalar', line, value: isScalar(node) ? textOf(node, unmask) : null };
+    if (isSeq(node)) {
+      const inList: Position = { ...parent, line, place: node.flow ? 'brackets' : 'list' };
+      return { kind: 'list', line, items: node.items.map((item) => convert(item, inList)).filter(isGiven) };
+    }
+    if (isScalar(node)) return convertScalar(node, { ...parent, line });
+    if (!isMap(node)) return { kind: 'scalar', line, value: null };
 
     const entries = node.items.map((pair) => {
-      const keyLine = convert(pair.key, line).line;
-      return { key: unmask(String(pair.key)), line: keyLine, value: convert(pair.value, keyLine) };
+      const key = unmask(String(pair.key));
+      const keyLine = convert(pair.key, { ...parent, line, kind: null }).line;
+      const value = convert(pair.value, { line: keyLine, key, kind: kindOf(key, parent), place: 'key' });
+      return { key, line: keyLine, value };
     });
     return { kind: 'mapping', line, entries: entries.filter((entry) => isWritten(entry, node.flow, diagnostics)) };
   };
 
-  const root = convert(document.contents, firstLine);
+  const root = convert(document.contents, { line: firstLine, key: null, kind: null, place: 'key' });
   if (root.kind === 'mapping') return root.entries;
   if (!isGiven(root)) return [];
 
   diagnostics.problem(root.line, 'The frontmatter has no keys.', 'Write each line as "key: value", with the space.');
   return null;
+}
+
+/** Null for what agentctl does not read: the user's own keys, and all that is below unknown ones. */
+function kindOf(key: string, parent: Position): ValueKind | null {
+  const isTop = parent.key === null;
+  if ((!isTop && parent.kind !== 'command') || OWN_KEY.test(key)) return null;
+
+  const known = isTop ? ['verify', 'scope', 'out_of_scope', 'workspace'] : ['command', 'cwd', 'junit'];
+  return VALUE_KINDS[resolveKey(key, { known }) ?? ''] ?? 'prose';
+}
+
+function writtenValueOf(
+  node: Scalar,
+  source: string,
+  unmask: (text: string) => string,
+  lineCounter: LineCounter,
+): Omit<WrittenValue, 'place'> {
+  const [start = 0, end = 0] = node.range ?? [];
+  const style = STYLES[node.type ?? Scalar.PLAIN];
+  const inner = style === 'single' || style === 'double' ? source.slice(start + 1, end - 1) : source.slice(start, end);
+  const { line, col } = lineCounter.linePos(start);
+
+  const lines = unmask(inner)
+    .split('\n')
+    .map((text, index) => ({
+      text: text.trim(),
+      number: line + index,
+      indent: text.length - text.trimStart().length,
+      endColumn: text.length + (index === 0 ? col : 0),
+    }));
+  const comment = /^[ \t]*#(.*)/.exec(source.slice(end, end + 2000))?.[1];
+
+  return {
+    text: unmask(String(node.value ?? '')),
+    style,
+    lines: style === 'folded' || style === 'literal' ? lines.slice(1) : lines,
+    comment: comment && unmask(comment).trimEnd(),
+    followsComma: source[start - 1] === ',',
+  };
 }
 
 /** Text pasted from a web page has no-break spaces where YAML needs plain ones. */

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract, TaskType } from '../contract/contract.ts';
 import { draftContract, slugify } from '../contract/draft.ts';
+import { fitScope } from '../contract/fit.ts';
 import { contractFileName } from '../contract/names.ts';
 import { parseContract } from '../contract/parse.ts';
 import { runsOfTask } from '../ledger/runs.ts';
@@ -27,8 +28,9 @@ export function newContract(folder: string, request: ContractRequest): Contract 
     phaseId: request.phaseId,
     taskId: request.taskId ?? slugify(request.title),
   };
+  const scope = fitScope(request.scope, locate(folder).tree);
   return writeNextContract(contractsFolderOf(folder), task, (dispatchId) =>
-    draftContract({ ...request, ...task, dispatchId }),
+    draftContract({ ...request, ...task, scope, dispatchId }),
   );
 }
 

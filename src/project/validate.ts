@@ -1,4 +1,4 @@
-import { lintContract } from '../contract/lint.ts';
+import { lintContract, lintProtection } from '../contract/lint.ts';
 import { checkDiffBase, freeze } from '../runs/freeze.ts';
 import type { Overrides } from '../runs/plan.ts';
 import { AgentctlError, type Notice } from '../system/errors.ts';
@@ -17,14 +17,14 @@ export async function validateContract(file: string, overrides: Overrides = {}):
     const { plan } = freeze(file, overrides);
     await checkDiffBase(plan);
 
-    const { contract, workspace, warnings } = plan;
+    const { contract, config, workspace, warnings } = plan;
     const advice = await lintContract(contract, workspace);
     return {
       contract: contract.path,
       valid: true,
       title: contract.title,
       error: null,
-      warnings: [...warnings, ...advice],
+      warnings: [...warnings, ...advice, ...lintProtection('"protected"', config.protected, workspace)],
     };
   } catch (error) {
     if (!(error instanceof AgentctlError)) throw error;

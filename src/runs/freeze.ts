@@ -2,7 +2,7 @@ import { chooseWorker } from '../config/choose-worker.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
-import { fitToWorkspace } from '../contract/lint.ts';
+import { fitToWorkspace } from '../contract/fit.ts';
 import { readContract } from '../contract/read.ts';
 import { usageError } from '../system/errors.ts';
 import { homePath } from '../system/home.ts';
@@ -36,10 +36,11 @@ export function freeze(
   const workspace = chooseWorkspace(contract, overrides, folder);
   const { tree, project } = locate(workspace);
   const { config, warnings } = settled ? { config: settled, warnings: [] } : loadConfig(configFoldersOf(workspace));
+  const fitted = fitToWorkspace(contract, workspace);
 
   const plan: RunPlan = {
     runId: newId(),
-    contract: fitToWorkspace(contract, workspace),
+    contract: fitted,
     config,
     overrides: { ...overrides, workspace: overrides.workspace && workspace },
     worker: chooseWorker(config, {
@@ -55,7 +56,7 @@ export function freeze(
     takeover: null,
     flow: null,
     recheck: null,
-    warnings: [...contract.warnings, ...warnings],
+    warnings: [...fitted.warnings, ...warnings],
   };
   return { plan, contractBytes: bytes };
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TASK_TYPES } from '../../src/contract/contract.ts';
@@ -12,6 +13,7 @@ const FILE = 'null__01__d1.pending.md';
 const REQUEST = { ...IDS, title: 'Fix: the "parser"', taskType: 'implementation', scope: [], verify: [] };
 
 const awkward = [...'\n\t\r *!&#:-\'"\\{}[],|>~\u00A0\uE000\uFEFF\u2028中a', '---', '\n---\n', 'null', 'a/[b]'];
+awkward.push(...'`“”–\u200B\b', ', npm ', 'b.js');
 const anyText = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...awkward) }));
 
 test('whatever is rendered reads back the same', () => {
@@ -26,8 +28,9 @@ test('whatever is rendered reads back the same', () => {
       model: title,
       sessionReason: command,
       timeoutSeconds: 60,
-      scope: ['**/*.{a,b}', 'a, b'],
-      outOfScope: [],
+      workspace: path.resolve('/a\tb'),
+      scope: ['**/*.{a,b}', 'a, b', '“a”', '-a', '`/a`'],
+      outOfScope: ['`/a`'],
       checks: [
         { command, cwd: '.', timeoutSeconds: null, junit: [] },
         { command, cwd: 'web', timeoutSeconds: 5, junit: ['*.xml'] },

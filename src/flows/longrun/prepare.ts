@@ -1,5 +1,6 @@
 import { checkAtRoot, discoverChecks } from '../../checks/discover.ts';
 import type { Config } from '../../config/schema.ts';
+import { refuseFlawedChecks } from '../../contract/command-flaws.ts';
 import { slugify } from '../../contract/draft.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { saveGoodCopy } from '../../notebook/good-copy.ts';
@@ -117,6 +118,7 @@ function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: Sess
   if (earlier !== undefined && (commands.length === 0 || isSame))
     return { checks: earlier.checks, checkSource: earlier.checkSource, failingAtStart: earlier.failingAtStart };
 
+  refuseFlawedChecks(commands);
   const { checks, source } =
     commands.length > 0 ? { checks: commands.map(checkAtRoot), source: '--verify' } : discoverChecks(root);
   return { checks, checkSource: source, failingAtStart: earlier?.failingAtStart ?? null };

@@ -1,13 +1,15 @@
 import { splitScript } from '../../checks/script.ts';
-import { isShellBlock, withoutPrompts } from '../../contract/listed-checks.ts';
+import { flawOfCommand } from '../../contract/command-flaws.ts';
+import { isShellBlock, lineOfCommand, withoutPrompts } from '../../contract/listed-checks.ts';
 import { type Block, codeLines, visibleBlocks } from '../../contract/markdown.ts';
+import type { Flaw } from '../../contract/problems.ts';
 
 const ACCEPTANCE_HEADING = /^(acceptancecriteria|ac|acacceptancecriteria|verify|verification(commands?|steps)?)$/;
 const WINDOWS_LANGUAGE = /^(powershell|pwsh|ps1?|cmd|bat)$/i;
 const POSIX_LANGUAGE = /^(sh|bash|zsh)$/i;
 
-/** Each shell block under a step's acceptance headings, as one script. */
-export function acceptanceScripts(body: string): string[] {
+/** Each shell block under a step's acceptance headings, as one script. `report` hears of a flaw, and its line from 0. */
+export function acceptanceScripts(body: string, report: (line: number, flaw: Flaw) => void = () => {}): string[] {
   const blocks = acceptanceBlocks(body);
   const shell = blocks.flatMap((block, index) =>
     block.kind === 'code' && block.isFenced && isShellBlock(block, blocks[index - 1]) ? block : [],
@@ -20,9 +22,15 @@ export function acceptanceScripts(body: string): string[] {
 
   const scripts = shell
     .filter(({ language }) => !(hasNative && other.test(language)))
-    // A space that nobody can see would end a continuation.
-    .map(({ text }) => withoutPrompts(text.replace(/(?<= \\)[ \t]+$/gm, '')).trim())
-    .filter((script) => splitScript(script).some(({ command }) => command !== ''));
+    .flatMap((block) => {
+      // A space that nobody can see would end a continuation.
+      const script = withoutPrompts(block.text.replace(/(?<= \\)[ \t]+$/gm, '')).trim();
+      if (splitScript(script).every(({ command }) => command === '')) return [];
+
+      const flaw = flawOfCommand(script);
+      if (flaw !== null) report(lineOfCommand(block, script), flaw);
+      return script;
+    });
   return [...new Set(scripts)];
 }
 

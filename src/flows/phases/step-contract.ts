@@ -1,4 +1,5 @@
 import { type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import { fitScope } from '../../contract/fit.ts';
 import type { FlowTerms } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
@@ -52,7 +53,7 @@ export async function writeStepContract(hand: StepAtHand, { lastFailure, note }:
     taskType: 'implementation',
     title: oneLine(`Step ${step.step}: ${step.name}`),
     workspace: plan.root,
-    scope,
+    scope: fitScope(scope, plan.root),
     outOfScope,
     expectRed,
     checks: checksOf(hand),

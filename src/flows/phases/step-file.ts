@@ -3,6 +3,7 @@ import path from 'node:path';
 import { type Check, LONGEST_TIMEOUT_SECONDS } from '../../contract/contract.ts';
 import { refuseLargeContract } from '../../contract/limit.ts';
 import { checkFrom } from '../../contract/parse.ts';
+import { Diagnostics, InvalidFileError } from '../../contract/problems.ts';
 import { toNumber } from '../../contract/values.ts';
 import { decodeText } from '../../system/decode.ts';
 import { ifPresent } from '../../system/files.ts';
@@ -22,16 +23,17 @@ export interface StepFile {
   timeoutSeconds: number | null;
 }
 
-/** Undefined when the step has no file. Throws only for a file that is not text, or a flaw in agentctl's own keys. */
+/** Undefined when the step has no file. Throws only for a file that is not text, or a flaw in its keys or commands. */
 export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepFile | undefined {
   const file = findStepFile(plan, step);
   if (file === undefined) return undefined;
 
   refuseLargeContract(fs.statSync(file).size, file);
-  const { values, body } = splitStep(decodeText(fs.readFileSync(file), file), file);
+  const text = decodeText(fs.readFileSync(file), file);
+  const { values, body } = splitStep(text, file);
 
   const stated = (values.verify ?? []).map(checkFrom);
-  const scripts = acceptanceScripts(body).filter(
+  const scripts = checkedScripts(text, body, file).filter(
     (script) => !stated.some(({ command, cwd }) => command === script && cwd === '.'),
   );
   return {
@@ -43,6 +45,17 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
     expectRed: values.expect_red ?? false,
     timeoutSeconds: values.timeout_seconds ?? timeoutOf(step),
   };
+}
+
+function checkedScripts(text: string, body: string, file: string): string[] {
+  const diagnostics = new Diagnostics(file);
+  const bodyLine = text.slice(0, text.length - body.length).split('\n').length;
+  const scripts = acceptanceScripts(body, (line, { message, fix }) =>
+    diagnostics.problem(bodyLine + line, `In this check, ${message}.`, fix),
+  );
+
+  if (diagnostics.problems.length > 0) throw new InvalidFileError('STEP_INVALID', diagnostics.problems);
+  return scripts;
 }
 
 export function stepFileName({ step }: Pick<Step, 'step'>): string {

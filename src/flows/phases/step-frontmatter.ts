@@ -7,15 +7,15 @@ import { readSettings } from '../../contract/settings.ts';
 const FENCE = '---';
 const KEY_LINE = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_ .-]*?)(?:["']|(?<! ))\s*[:：=]/u;
 
-/** A slip in this key would drop the proof of RED without a word. */
-const RED_KEY: KeySet = {
-  known: ['expect_red'],
+/** A slip in these keys would drop a protection, a check or the proof of RED without a word. */
+const VITAL_KEYS: KeySet = {
+  known: ['expect_red', 'out_of_scope', 'verify'],
   guesses: { expect_fail: 'expect_red', expect_failure: 'expect_red', require_red: 'expect_red' },
 };
 
 const STEP_KEYS: KeySet = {
   known: ['scope', 'out_of_scope', 'verify', 'expect_red', 'timeout_seconds'],
-  guesses: RED_KEY.guesses,
+  guesses: VITAL_KEYS.guesses,
   below: FRONTMATTER_KEYS.below,
 };
 
@@ -43,19 +43,25 @@ export function splitStep(text: string, file: string): { values: Frontmatter; bo
 }
 
 function isStepKey(key: string): boolean {
-  return resolveKey(key, STEP_KEYS) !== undefined || suggestKey(key, RED_KEY) !== undefined;
+  return resolveKey(key, STEP_KEYS) !== undefined || suggestKey(key, VITAL_KEYS) !== undefined;
 }
 
 /** Blanks them, so that every line keeps its number. */
 function withoutForeignKeys(lines: string[]): string[] {
   let margin = Number.POSITIVE_INFINITY;
   let isOwn = false;
+  let hasOneLineValue = false;
 
   return lines.map((line) => {
     const [, indent, key] = KEY_LINE.exec(line) ?? [];
     if (indent !== undefined && key !== undefined && indent.length <= margin) {
       margin = indent.length;
       isOwn = isStepKey(key);
+      hasOneLineValue = /:\s+[^\s|>{[#&]/.test(line);
+    } else if (!isOwn && hasOneLineValue && STEP_KEYS.known?.includes(key ?? '')) {
+      // Nothing can stand under a key that has its value, so this one was indented by mistake.
+      isOwn = true;
+      return ' '.repeat(margin) + line.trimStart();
     }
     return isOwn ? line : '';
   });

@@ -21,6 +21,12 @@ export function keyOf({ name }: MemberNode): string {
   return name.type === 'String' ? name.value : name.name;
 }
 
+/** The line of a top-level key, or 1. */
+export function lineOfKey(source: JsonSource | null | undefined, key: string): number {
+  const members = source?.root.type === 'Object' ? source.root.members : [];
+  return members.find((member) => keyOf(member) === key)?.loc.start.line ?? 1;
+}
+
 /** Strict JSON only: a comment or a repeated key would be lost on writing. */
 export function parseSource(text: string, file: string): { value: unknown; source: JsonSource } {
   const { root, value } = parseStrictly(text, file);

@@ -1,3 +1,4 @@
+import { fitScope } from '../../../contract/fit.ts';
 import { findDraft, getDraft, updateDraft } from '../../../ledger/pipeline/ideation.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
@@ -30,7 +31,8 @@ export async function acceptPlan(planId: string, actor: Actor): Promise<Schedule
   const { plan, draft } = session;
   const wanted = draft.proposals.map((proposal) => {
     const { projectId, taskId, title, dependsOn } = proposal;
-    return { projectId, taskId, title, dependsOn, spec: specFrom(plan, proposal) };
+    const scope = fitScope(proposal.scope, getProject(projectId).root);
+    return { projectId, taskId, title, dependsOn, spec: specFrom(plan, { ...proposal, scope }) };
   });
   return schedule(plan, wanted, { alongside: () => recordAcceptance(session, actor) });
 }

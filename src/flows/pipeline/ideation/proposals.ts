@@ -1,3 +1,4 @@
+import { flawOfEscapedCommand } from '../../../contract/command-flaws.ts';
 import { slugify } from '../../../contract/draft.ts';
 import { flawOfWorkspacePath } from '../../../contract/workspace-path.ts';
 import type { Draft, Proposal } from '../../../ledger/pipeline/ideation.ts';
@@ -48,6 +49,7 @@ export function faultsOf(proposals: Unnumbered[], projects: Project[]): string[]
       !projects.some(({ id }) => id === projectId) &&
         `"${oneLine(projectId)}" does not name one registered project. Use the id of one of: ${known}.`,
       ...scope.map(flawOfWorkspacePath).map((flaw) => flaw !== null && `in its scope, ${flaw.message}. ${flaw.fix}`),
+      ...checks.map(flawOfEscapedCommand).map((flaw) => flaw !== null && `in a check, ${flaw.message}. ${flaw.fix}`),
       ...dependsOn.map((id) => !ids.includes(id) && `it depends on "${oneLine(id)}", which is no task of this plan.`),
     ];
     return found.flatMap((fault) => (fault ? `Task "${taskId}": ${fault}` : []));

@@ -1,4 +1,6 @@
+import { refuseFlawedChecks } from '../../../contract/command-flaws.ts';
 import { slugify } from '../../../contract/draft.ts';
+import { fitScope } from '../../../contract/fit.ts';
 import { insertNote } from '../../../ledger/pipeline/notes.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
@@ -33,7 +35,9 @@ export async function appendTask(
 ): Promise<Scheduled & { task: PlanTask }> {
   const plan = await requireOpen(seen);
   const projectId = addition.projectId ?? plan.projectId;
+  refuseFlawedChecks(addition.checks);
   const spec = specFrom(plan, addition);
+  spec.scope = fitScope(spec.scope, getProject(projectId).root);
   if (spec.checks.length === 0)
     spec.checks = combinedChecks(mergedInto({ planId: plan.id, projectId }), [], configOf(getProject(projectId)));
 

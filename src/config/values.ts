@@ -1,0 +1,57 @@
+/* The kinds of value that only the configuration has. JSON has read the backslashes in each of them. */
+import os from 'node:os';
+import * as z from 'zod';
+import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
+import { flawOfEscapes, flawOfPathEscapes } from '../contract/escapes.ts';
+import { spelledOut } from '../contract/fit.ts';
+import { withoutQuotes } from '../contract/path-readings.ts';
+import { type Flaw, quoted } from '../contract/problems.ts';
+import { listOf, separatedListOf, text, without } from '../contract/values.ts';
+
+export const shellCommands = listOf(without(flawOfEscapedCommand, text('a shell command')));
+
+export const folder = without(flawOfFolder, text("a folder's path")).overwrite((typed) =>
+  typed
+    .trim()
+    .replace(/^~(?=[\\/]|$)/, () => os.homedir())
+    .replaceAll('\\', '/'),
+);
+
+/** A program, one of its arguments, or the value of a variable. */
+export const word = z.preprocess(
+  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+  without(flawOfWord, z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' })),
+);
+
+export const programArguments = z.preprocess((value, context) => {
+  if (typeof value === 'string' && /^--?[\w-]+ +\S/.test(value)) {
+    const fix = 'Write a list, such as ["--model", "small"].';
+    context.addIssue({
+      code: 'custom',
+      message: 'a string is one argument, and is not split at spaces',
+      params: { fix },
+    });
+  }
+  return value;
+}, listOf(word));
+
+export const variableNames = separatedListOf(without(flawOfVariableName, text("a variable's name")));
+
+export function flawOfWord(typed: string): Flaw | null {
+  if (!/^-?[\u2010-\u2015\u2212\uFF0D]-?[a-z][\w-]*(=|$)/i.test(typed)) return flawOfEscapes(typed);
+  return { message: 'an option starts with a typographic dash', fix: 'Type "-" or "--".' };
+}
+
+function flawOfFolder(typed: string): Flaw | null {
+  const bare = withoutQuotes(typed.slice(0, 4096));
+  if (bare === typed.slice(0, 4096).trim()) return flawOfPathEscapes(typed);
+  return {
+    message: `${spelledOut(typed)} has quotes or invisible characters in its name`,
+    fix: `Write ${quoted(bare)}.`,
+  };
+}
+
+function flawOfVariableName(name: string): Flaw | null {
+  if (!/[\s$;“”‘’\p{Cf}]/u.test(name)) return null;
+  return { message: `${spelledOut(name)} is not a variable's name`, fix: 'Write a list of names, such as ["A", "B"].' };
+}
