@@ -1,5 +1,5 @@
 /* Commands that a shell would run as something other than what was typed. No flaw quotes one: it may hold a secret. */
-import { splitScript } from '../checks/script.ts';
+import { type ScriptLine, splitScript } from '../checks/script.ts';
 import { usageError } from '../system/errors.ts';
 import { flawOfEscapes } from './escapes.ts';
 import { type Flaw, quoted } from './problems.ts';
@@ -54,6 +54,7 @@ export function flawOfCommand(command: string): Flaw | null {
 
   const flaws = [
     flawOfStart(first.command),
+    ...lines.slice(0, -1).map(flawOfContinuation),
     ...lines.flatMap(({ syntax }) => [flawOfLookalikes(syntax), flawOfCommaList(syntax)]),
   ];
   return flaws.find((flaw) => flaw !== null) ?? null;
@@ -93,6 +94,11 @@ function flawOfStart(command: string): Flaw | null {
   }
   if (/^![\w.]/.test(command)) return { message: '"!" is joined to the program', fix: 'Put a space after the "!".' };
   return null;
+}
+
+function flawOfContinuation({ source }: ScriptLine): Flaw | null {
+  if (!/ \\[ \t]+\n$/.test(source) || source.includes(' #')) return null;
+  return { message: 'a space follows the "\\" that ends a line, so the next line would run alone', fix: 'Remove it.' };
 }
 
 function flawOfLookalikes(syntax: string): Flaw | null {

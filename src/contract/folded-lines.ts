@@ -24,9 +24,11 @@ const LONGEST_JOINED = 4000;
 
 const ENDS_UNFINISHED = /(?:[;&|({<>!]|(?:^|\s)(?:if|then|else|elif|do|in|while|until))$/;
 const STARTS_WITH_OPERATOR = /^(?:[;&|)}<>\]]|\d>)/;
-const TAKES_PROGRAM = /(?:^|\s)(?:run|exec|npm|npx|pnpm|yarn|bun|deno|go|cargo|mvn|dotnet|git|sh|bash|-m|--)$/;
-const WRAPS_PROGRAM =
-  /^(?:(?:docker|podman|kubectl)\b.* (?:run|exec)|env|cross-env|timeout|time|xargs|sudo|\w+=\S*)(?: |$)/;
+const TAKES_PROGRAM = /^(?:npm|pnpm|yarn|bun|deno|uv|poetry|pipenv|bundle) (?:\S+ )*(?:run|exec)$| (?:-m|--)$/;
+const LAUNCHERS = /^(?:npm|npx|pnpm|yarn|bun|deno|go|cargo|mvn|dotnet|git|sh|bash)$/;
+const RUNS_CONTAINER = /^(?:docker|podman|kubectl) .*\b(?:run|exec)\b/;
+/** What may stand before the program itself, as in `CI=1 timeout 60`. */
+const PRELUDE = /^(?:(?:env|cross-env|timeout|time|xargs|sudo|\w+=\S*|-\S+|\d+[sm]?)(?: |$))+/;
 const IGNORES_ARGUMENTS = /^(?:echo|printf|true|exit|cd|:)(?: |$)/;
 const FILE_OR_TEXT =
   /^["'$]|[*=]|\/(?:\.\.\.)?$|\.[a-z]\w*(?:::\S+)?$|^[\d.]+$|^(?:src|lib|app|tests?|spec|docs)(?:\/|$)/i;
@@ -72,8 +74,10 @@ export function flawOfFoldedPath(lines: readonly FoldedLine[], isList: boolean):
   };
 }
 
-function wasWrapped(previous: FoldedLine, { text }: FoldedLine): boolean {
-  return previous.endColumn + 1 + firstWord(text).length >= WRAP_COLUMN;
+/** Whether the next word did not fit, and the one before it was begun in time. */
+function wasWrapped({ text, endColumn }: FoldedLine, next: FoldedLine): boolean {
+  const lastWord = text.slice(text.lastIndexOf(' ') + 1);
+  return endColumn + 1 + firstWord(next.text).length >= WRAP_COLUMN && endColumn - lastWord.length <= WRAP_COLUMN + 2;
 }
 
 function continuesCommand(joined: string, next: string, isWrapped: boolean): boolean {
@@ -89,10 +93,14 @@ function continuesCommand(joined: string, next: string, isWrapped: boolean): boo
   const isListItem = word === '-' || (word.startsWith('-') && isProgram(word.slice(1)) && word !== next);
   if (isListItem) return false;
 
-  // Alone, `test` is a folder or a target.
-  const isCommand = isProgram(word) && next !== 'test' && !(word.endsWith('.sh') && TAKES_SCRIPTS.test(current));
+  // Without a condition after it, `test` is a folder or a target.
+  const isName =
+    word === 'test'
+      ? !/^test +(-[a-zA-Z] |[!"'$])/.test(next)
+      : word.endsWith('.sh') && (isWrapped || TAKES_SCRIPTS.test(current));
+  const isCommand = isProgram(word) && !isName;
   if (IGNORES_ARGUMENTS.test(current)) return isWrapped && !isCommand;
-  if (isCommand || (/^[A-Z_]+=\S* /.test(next) && !isWrapped)) return awaitsProgram(current);
+  if (isCommand || (/^[A-Z_]+=\S* /.test(next) && !isWrapped)) return word !== current && awaitsProgram(current);
   return isWrapped || word.startsWith('-') || isArgument(word, current);
 }
 
@@ -107,6 +115,8 @@ function isArgument(word: string, command: string): boolean {
 }
 
 /** As `npm run` does, or `docker run --rm app`. */
-function awaitsProgram(command: string): boolean {
-  return TAKES_PROGRAM.test(command) || (WRAPS_PROGRAM.test(command) && !command.split(' ').slice(1).some(isProgram));
+function awaitsProgram(typed: string): boolean {
+  const command = typed.replace(PRELUDE, '');
+  if (RUNS_CONTAINER.test(command)) return !command.split(' ').slice(1).some(isProgram);
+  return command === '' || LAUNCHERS.test(command) || TAKES_PROGRAM.test(command);
 }

@@ -8,7 +8,7 @@ export type Exists = (entry: string) => boolean;
 const UNUSUAL = /[^\p{L}\p{M}\p{N}_./*?@+{}[\]-]|[\uFF01-\uFF5E]|^-|\.\.\.|[^./]\.$/u;
 const INVISIBLE = /[\u00AD\u200B\u200E\u200F\u202A-\u202E\u2060\u2066-\u2069\uFEFF]|(?<=^|[ -~])[\u200C\u200D]/g;
 const QUOTE = '["\'`“”„‘’‚«»‹›「」『』＂＇]';
-const IN_QUOTES = new RegExp(`^${QUOTE}+\\s*((?:(?!${QUOTE}\\s*[,;，；、\\s]).)+?)\\s*${QUOTE}+$`);
+const IN_QUOTES = new RegExp(`^${QUOTE}{1,3}\\s*((?:(?!${QUOTE}\\s*[,;，；、\\s]).)+?)\\s*${QUOTE}{1,3}$`);
 const BEFORE_PATH = new RegExp(`^(?:[-–—•·]\\s*|[*+]\\s+|\\d+[.)]\\s+|${QUOTE}|[[［【])+`);
 const AFTER_PATH = new RegExp(`(?:${QUOTE}|[,;.、\\]】])+$`);
 /** As in `src/a.ts (generated)`, `src/ - all of it` and `src/a.ts:12`. */

@@ -52,6 +52,9 @@ describe('a contract', () => {
     ['verify: [npm test\n  npm run lint]', 3, /joined/],
     ['verify:\n  -npm test', 3, /with the space/],
     ['verify: |\n  - npm test\n  - npm run lint', 2, /list mark/],
+    ['verify: |\n  echo a \\ \n  true', 2, /a space follows/],
+    ['verify:\n  npx vitest run\n  npx tsc', 4, /joined/],
+    ['verify:\n  CI=1 mytool\n  grep -q a b', 4, /joined/],
     ['verify: [ ! -f src/a.txt ]', 2, /test -f/],
     ['verify: !grep -q TODO src/a.txt', 2, /space after/],
     ['verify: "# npm test"', 2, /only a comment/],
@@ -112,7 +115,7 @@ describe('a contract', () => {
   });
 
   test('keeps the commands that only look like those', async () => {
-    const long = `node test/run.js ${'with-a-word '.repeat(12)}&& npm run test`;
+    const long = `node test/run.js ${'with-a-word '.repeat(12)}&& ./gradlew ${'test '.repeat(20)}&& true`;
     const meant = {
       'verify: npm test --\n  --coverage': ['npm test -- --coverage'],
       'verify:\n  npm test &&\n  npm run lint': ['npm test && npm run lint'],
@@ -237,11 +240,13 @@ test('a step is held to the same rules', async () => {
     '---\nscope: src\n---\n# T\n## VERIFY\n```sh\ntrue\n! grep “TODO” src/a.txt\n```\n',
     '---\nverify: npm test\nout_of_scpoe: src/b.txt\n---\n',
     '---\nverify: npm test\nname: a\n  out_of_scope: ../b.txt\n---\n',
+    '---\nverify: npm test\nout_of_scope: src/bb.txt\n---\n',
   ];
   box.write('phases/a/index.json', JSON.stringify({ steps: steps.map((_, step) => ({ step, status: 'pending' })) }));
   for (const [step, text] of steps.entries()) box.write(`phases/a/step${step}.md`, text);
 
   const { stdout, stderr } = await box.cli(['phase', 'lint', 'a']);
+  expect(stdout + stderr).toMatch(/step4\.md.*PROTECTS_NOTHING/);
   const places = Array.from((stdout + stderr).matchAll(/(step\d)\.md.*STEP_INVALID.*?(Line \d)/g), (found) =>
     found.slice(1),
   );

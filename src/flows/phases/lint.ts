@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { PathFitter } from '../../contract/fit.ts';
+import { lintProtection } from '../../contract/lint.ts';
 import { InvalidFileError } from '../../contract/problems.ts';
 import { AgentctlError, type Notice, usageError } from '../../system/errors.ts';
 import { isFolder } from '../../system/paths.ts';
@@ -7,7 +9,7 @@ import { dirOf, draftFolder, draftState, findDraft, listDrafts, planFilesIn } fr
 import { findPlan, folderOf, INDEX_FILE, listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { isCompletedIn, revisedCompletedSteps } from './revision.ts';
 import { adviceOn } from './step-advice.ts';
-import { findStepFile, readStepFile, stepFileName } from './step-file.ts';
+import { findStepFile, readStepFile, type StepFile, stepFileName } from './step-file.ts';
 
 export interface LintFinding extends Notice {
   severity: 'error' | 'warning';
@@ -111,7 +113,9 @@ function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
     const file = readStepFile(plan, step);
     if (file === undefined) return [error('STEP_FILE_MISSING', 'It does not exist. Write it, or remove the step.')];
 
-    const advice = adviceOn(file).map((notice) => aboutStep(plan, step, 'warning', notice));
+    const advice = [...adviceOn(file), ...pathAdvice(file, plan.root)].map((notice) =>
+      aboutStep(plan, step, 'warning', notice),
+    );
     if (file.checks.length > 0) return advice;
     return [error('NO_COMMANDS', 'No command proves the step. Add a shell code block under "## VERIFY".'), ...advice];
   } catch (cause) {
@@ -121,6 +125,13 @@ function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
     if (cause instanceof AgentctlError) return [error(cause.code, `${cause.message} ${cause.hint}`)];
     throw cause;
   }
+}
+
+function pathAdvice({ scope, outOfScope }: StepFile, root: string): Notice[] {
+  const paths = new PathFitter(root);
+  paths.fit('scope', scope);
+  const denied = paths.fit('out_of_scope', outOfScope, { protects: true });
+  return [...paths.warnings, ...lintProtection('out_of_scope', denied, root)];
 }
 
 function unlistedFiles(plan: PhasePlan): LintFinding[] {
