@@ -19,6 +19,8 @@ export type FoldFlaw = Flaw & { index: number };
 
 /** Where YAML writers and formatters wrap a long value, at whatever space comes. */
 const WRAP_COLUMN = 80;
+/** Some do not count the key or the indentation. */
+const LATEST_WRAP_COLUMN = 92;
 /** Of a longer command only the end is looked at, which keeps the time linear. */
 const LONGEST_JOINED = 4000;
 
@@ -77,7 +79,9 @@ export function flawOfFoldedPath(lines: readonly FoldedLine[], isList: boolean):
 /** Whether the next word did not fit, and the one before it was begun in time. */
 function wasWrapped({ text, endColumn }: FoldedLine, next: FoldedLine): boolean {
   const lastWord = text.slice(text.lastIndexOf(' ') + 1);
-  return endColumn + 1 + firstWord(next.text).length >= WRAP_COLUMN && endColumn - lastWord.length <= WRAP_COLUMN + 2;
+  return (
+    endColumn + 1 + firstWord(next.text).length >= WRAP_COLUMN && endColumn - lastWord.length <= LATEST_WRAP_COLUMN
+  );
 }
 
 function continuesCommand(joined: string, next: string, isWrapped: boolean): boolean {

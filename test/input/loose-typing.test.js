@@ -258,7 +258,7 @@ test('a step is held to the same rules', async () => {
   ]);
 });
 
-test('so are the flags that give a scope or a check', async () => {
+test('a scope or a check that a flag gives is held to the same rules', async () => {
   const box = project();
   const { contract } = await box.json(['new', 'A task', '--scope', '“src/a.txt”,src/b.txt', '--verify', 'true']);
   expect(box.read(contract)).toContain('scope:\n  - src/a.txt\n  - src/b.txt\n');
@@ -270,4 +270,15 @@ test('so are the flags that give a scope or a check', async () => {
     const { error } = await box.json([...command, '--verify', '! grep “TODO” src/a.txt']);
     expect(error?.message).toMatch(/curly quote/);
   }
+});
+
+test("an appended task's check and a discovered one are held to the same rules", async () => {
+  const box = project();
+  await box.json(['pipeline', 'add', box.contract({ verify: ['true'] })]);
+  const appended = await box.json(['pipeline', 'append', 'More', '--verify', '`npm test`']);
+  expect(appended.error?.message).toMatch(/backticks/);
+
+  box.write('.harness/config.json', `{\n${String.raw`"test": "node scripts\test.js"`} }`);
+  const { error } = await box.json(['longrun', 'run', '--objective', 'Fix it', '--max-iterations', '1']);
+  expect(error?.problems).toMatchObject([{ line: 2 }]);
 });
