@@ -7,8 +7,9 @@ import { refuseHomeInside } from '../runs/freeze.ts';
 import { machineError, toAgentctlError } from '../system/errors.ts';
 import { homePath, prepareHome } from '../system/home.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { askGit } from '../workspace/git.ts';
+import { tryGit } from '../workspace/git.ts';
 import { configFoldersOf, locate } from '../workspace/locate.ts';
+import { requireWorkingGit } from '../workspace/repository.ts';
 import { examineAgent } from './doctor-agent.ts';
 import type { Finding, Outcome } from './finding.ts';
 
@@ -27,7 +28,7 @@ export async function diagnose(folder: string): Promise<Diagnosis> {
 
   const checks = [
     await examine('node', () => atLeast('Node', process.versions.node, OLDEST_NODE)),
-    await examine('git', async () => atLeast('git', await askGit(['--version'], { cwd: tree }), OLDEST_GIT)),
+    await examine('git', () => examineGit(tree)),
     await examine('home', () => examineHome(tree)),
     await examine('ledger', examineLedger),
     await examine('configuration', () => {
@@ -58,6 +59,12 @@ function atLeast(program: string, said: string | null, oldest: string): Outcome 
   if (version !== undefined && version.localeCompare(oldest, 'en', { numeric: true }) >= 0)
     return { status: 'ok', detail: version, version };
   return { status: 'failed', detail: version ?? 'not found', hint: `Install ${program} ${oldest} or newer.` };
+}
+
+async function examineGit(tree: string): Promise<Outcome> {
+  const outcome = atLeast('git', await tryGit(['--version'], { cwd: tree }), OLDEST_GIT);
+  if (outcome.status === 'ok') await requireWorkingGit(tree);
+  return outcome;
 }
 
 function examineHome(tree: string): Outcome {

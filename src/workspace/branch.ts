@@ -1,7 +1,7 @@
 import { machineError, refusal, usageError } from '../system/errors.ts';
 import { askGit, git } from './git.ts';
 import { locate } from './locate.ts';
-import { readBranch, resolveCommit } from './repository.ts';
+import { readBranch, resolveCommit, resolveRef } from './repository.ts';
 import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
@@ -10,7 +10,7 @@ export async function currentBranch(tree: string): Promise<string | null> {
 }
 
 export async function hasBranch(tree: string, branch: string): Promise<boolean> {
-  return (await resolveCommit(tree, `refs/heads/${branch}`)) !== null;
+  return (await resolveRef(tree, `refs/heads/${branch}`)) !== null;
 }
 
 /**
@@ -54,8 +54,14 @@ export async function pushBranch(branch: string, options: HookedGit): Promise<vo
     );
 }
 
+/** False too if either is not there, such as a deleted branch, or a commit that git has since pruned. */
 export async function isAncestor(cwd: string, earlier: string, later: string): Promise<boolean> {
-  return (await askGit(['merge-base', '--is-ancestor', earlier, later], { cwd })) !== null;
+  try {
+    return (await askGit(['merge-base', '--is-ancestor', earlier, later], { cwd })) !== null;
+  } catch (error) {
+    if ((await resolveCommit(cwd, earlier)) === null || (await resolveCommit(cwd, later)) === null) return false;
+    throw error;
+  }
 }
 
 /** Null leaves the branch with no commit. What it pointed at stays in the reflog. */

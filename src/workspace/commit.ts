@@ -123,9 +123,9 @@ export async function matchIndexToHead(tree: string, paths: string[]): Promise<v
 
 /** The newest commit after `since` whose message has this line. A hook may have put something before or after it. */
 export async function findCommit(tree: string, since: string | null, line: string): Promise<string | null> {
-  const range = since === null ? 'HEAD' : `${since}..HEAD`;
-  const search = ['log', '-1', '--format=%H', '--no-show-signature', '--fixed-strings', `--grep=${line}`];
-  return (await askGit([...search, range, '--'], { cwd: tree })) || null;
+  const range = since === null ? ['HEAD'] : ['HEAD', `^${since}`];
+  const search = ['rev-list', '-1', '--ignore-missing', '--fixed-strings', `--grep=${line}`];
+  return (await askGit([...search, ...range, '--'], { cwd: tree })) || null;
 }
 
 export async function pathsIn(tree: string, commit: string): Promise<string[]> {
@@ -137,8 +137,15 @@ export async function pathsIn(tree: string, commit: string): Promise<string[]> {
 }
 
 /** A file's bytes in a commit, if it is there. */
-export function committedFile(tree: string, commit: string, file: string): Promise<Buffer | undefined> {
-  return git(['cat-file', 'blob', `${commit}:${file}`], { cwd: tree }).catch(() => undefined);
+export async function committedFile(cwd: string, commit: string, file: string): Promise<Buffer | undefined> {
+  try {
+    return await git(['cat-file', 'blob', `${commit}:${file}`], { cwd });
+  } catch (error) {
+    if ((await resolveCommit(cwd, commit)) === null) return undefined;
+    const entry = await git(['--literal-pathspecs', 'ls-tree', '--full-tree', commit, '--', file], { cwd });
+    if (!/^\d+ blob /.test(entry.toString())) return undefined;
+    throw error;
+  }
 }
 
 async function strays(tree: string, paths: string[]): Promise<string | null> {

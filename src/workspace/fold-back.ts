@@ -39,7 +39,14 @@ export async function foldBack(before: Snapshot, last: Snapshot): Promise<Foldin
   if ((await readHead(cwd)) === was.head) return { ...nothing, otherBranch };
 
   const log = await askGit(
-    ['log', '--format=%h %s', '--no-show-signature', was.head === null ? 'HEAD' : `${was.head}..HEAD`, '--'],
+    [
+      'log',
+      '--format=%h %s',
+      '--no-show-signature',
+      '--ignore-missing',
+      was.head === null ? 'HEAD' : `${was.head}..HEAD`,
+      '--',
+    ],
     { cwd },
   );
   await moveHead(cwd, was.head, "agentctl: fold back a worker's commits");

@@ -1,6 +1,5 @@
 import { execa } from 'execa';
-import { machineError } from '../system/errors.ts';
-import { oneLine } from '../system/text.ts';
+import { gitFailure } from './git-failure.ts';
 
 export interface GitOptions {
   cwd: string;
@@ -32,27 +31,34 @@ export const GIT_ENVIRONMENT = {
   GIT_NO_REPLACE_OBJECTS: '1',
 };
 
-export async function git(args: string[], options: GitOptions): Promise<Buffer> {
-  const result = await runGit(args, options);
-  if (!result.failed) return result.output;
+/** Git also exits with 1 when, for instance, it cannot read a commit on its way to an answer. */
+const TROUBLE = /^(error|fatal):|^warning: ignoring broken ref/m;
 
-  throw machineError(
-    'GIT_FAILED',
-    `\`git ${args[0]}\` failed in ${options.cwd}: ${oneLine(result.complaint, 500)}`,
-    'Make sure that git is installed and that `git status` works there, then repeat the command.',
-  );
+export async function git(args: string[], options: GitOptions): Promise<Buffer> {
+  const { failed, output, complaint } = await runGit(args, options);
+  if (failed) throw gitFailure(args, options.cwd, complaint);
+  return output;
 }
 
-/** For questions that git answers with a failure: the trimmed output, or null. */
+/** For a question to which git says "no" by exiting with 1: the trimmed output, or null. Any other failure is thrown. */
 export async function askGit(args: string[], options: GitOptions): Promise<string | null> {
-  const result = await runGit(args, options);
-  return result.failed ? null : result.output.toString().trim();
+  const { failed, exitCode, output, complaint } = await runGit(args, options);
+  if (!failed) return output.toString().trim();
+  if (exitCode === 1 && !TROUBLE.test(complaint)) return null;
+  throw gitFailure(args, options.cwd, complaint);
+}
+
+/** For what may fail without harm, such as tidying up: the trimmed output, or null. Never read that null as "no". */
+export async function tryGit(args: string[], options: GitOptions): Promise<string | null> {
+  const { failed, output } = await runGit(args, options);
+  return failed ? null : output.toString().trim();
 }
 
 async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }: GitOptions) {
   const result = await execa('git', ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args], {
     cwd,
-    env: { ...GIT_ENVIRONMENT, ...env },
+    // Failures are told apart by git's English words.
+    env: { ...GIT_ENVIRONMENT, LANGUAGE: 'en', ...env },
     stdin: inputFile !== undefined ? { file: inputFile } : input !== undefined ? Buffer.from(input) : 'ignore',
     stdout: outputFile === undefined ? 'pipe' : { file: outputFile },
     buffer: { stdout: outputFile === undefined },
@@ -67,6 +73,7 @@ async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }
 
   return {
     failed: result.failed,
+    exitCode: result.exitCode,
     output: toBuffer(result.stdout),
     complaint: toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? ''),
   };

@@ -1,12 +1,18 @@
 import { isAncestor } from './branch.ts';
-import { askGit, git } from './git.ts';
+import { askGit, git, tryGit } from './git.ts';
 import { splitRecords } from './names.ts';
 import { readablePatchFromGit } from './patch.ts';
-import { resolveCommit } from './repository.ts';
+import { resolveCommit, resolveRef } from './repository.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
 export function tipOf(cwd: string, branch: string): Promise<string | null> {
-  return resolveCommit(cwd, `refs/heads/${branch}`);
+  return resolveRef(cwd, `refs/heads/${branch}`);
+}
+
+/** The tip of the branch that this one tracks, if it tracks one. */
+export async function upstreamTipOf(cwd: string, branch: string): Promise<string | null> {
+  const upstream = await askGit(['for-each-ref', '--format=%(upstream)', `refs/heads/${branch}`], { cwd });
+  return upstream ? resolveCommit(cwd, upstream) : null;
 }
 
 /** Leaves one that exists as it is. */
@@ -20,7 +26,7 @@ export async function createRef(cwd: string, ref: string, commit: string): Promi
 
 /** Git declines while the branch is checked out. */
 export async function deleteBranch(cwd: string, branch: string): Promise<void> {
-  await askGit(['branch', '--delete', '--force', branch], { cwd });
+  await tryGit(['branch', '--delete', '--force', branch], { cwd });
 }
 
 /** For a branch that no work tree has checked out. Git refuses anything but a step forward, and a branch under rebase. */

@@ -1,9 +1,11 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { textOf } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
-import { askGit, git } from './git.ts';
-import type { GitFolders } from './locate.ts';
+import { isFolder } from '../system/paths.ts';
+import { askGit, git, tryGit } from './git.ts';
+import { type GitFolders, locate } from './locate.ts';
 import { splitRecords } from './names.ts';
 
 /** A path's entries in a tree or the index, each as `<mode> <object id> <stage>`. Only a conflict has several. */
@@ -13,18 +15,47 @@ export const objectIdOf = (entry: string): string => entry.slice(entry.indexOf('
 export const isSubmoduleEntry = (entry: string): boolean => entry.startsWith('160000');
 
 /** Null before the first commit. */
-export function readHead(folder: string): Promise<string | null> {
-  return resolveCommit(folder, 'HEAD');
+export async function readHead(folder: string): Promise<string | null> {
+  const head = await resolveRef(folder, 'HEAD');
+  // A branch whose ref is damaged looks like one with no commit, until git is asked for its name.
+  if (head === null) await readBranch(folder);
+  return head;
+}
+
+/** Null if there is no such ref. One whose commit is missing is a failure. */
+export async function resolveRef(cwd: string, ref: string): Promise<string | null> {
+  const commit = await resolveCommit(cwd, ref);
+  if (commit !== null) return commit;
+
+  const target = await askGit(['rev-parse', '--quiet', '--verify', ref], { cwd });
+  if (target !== null) await git(['cat-file', '-t', target], { cwd });
+  return target;
 }
 
 /** HEAD, if git can still read every folder of it. Far quicker than listing its files. */
 export async function readIntactHead(folder: string): Promise<string | null> {
   const trees = ['rev-list', '--objects', '--no-walk', '--no-object-names', '--filter=blob:none', 'HEAD', '--'];
-  return (await askGit(trees, { cwd: folder }))?.split('\n', 1)[0] || null;
+  return (await tryGit(trees, { cwd: folder }))?.split('\n', 1)[0] || null;
 }
 
 export function resolveCommit(folder: string, revision: string): Promise<string | null> {
   return askGit(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], { cwd: folder });
+}
+
+/** Throws git's own reason if the folder is in a repository that git cannot use. */
+export async function requireWorkingGit(folder: string): Promise<void> {
+  const { tree, git: folders } = locate(folder);
+  await (folders === null ? refuseDamagedRepository(tree) : readHead(tree));
+}
+
+/** For a folder in which no repository was found: throws git's reason if there is one, but it is damaged. */
+export async function refuseDamagedRepository(folder: string): Promise<void> {
+  const dotGit = path.join(folder, '.git');
+  // Some agents' sandboxes leave an empty `.git` behind.
+  const isEmpty = () => (isFolder(dotGit) ? fs.readdirSync(dotGit).length === 0 : textOf(dotGit) === '');
+
+  if (fs.existsSync(dotGit) && !isEmpty()) await git(['rev-parse', '--git-dir'], { cwd: folder });
+  else if (path.dirname(folder) !== folder) await refuseDamagedRepository(path.dirname(folder));
 }
 
 /** The files of a commit below `folder`, by their path from there. */

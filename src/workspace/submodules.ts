@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { askGit } from './git.ts';
+import { tryGit } from './git.ts';
 import { isSubmoduleEntry, readIndexEntries } from './repository.ts';
 import { isWorktree } from './worktrees.ts';
 
@@ -13,8 +13,9 @@ export async function submodulesWithOwnWork(tree: string): Promise<string[]> {
   return found;
 }
 
+/** A repository that git cannot read may hold anything, and so counts. */
 export async function hasOwnWork(cwd: string): Promise<boolean> {
-  const edits = await askGit(['status', '--porcelain', '--untracked-files=no'], { cwd });
-  const commits = await askGit(['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes', '--tags'], { cwd });
+  const edits = await tryGit(['status', '--porcelain', '--untracked-files=no'], { cwd });
+  const commits = await tryGit(['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes', '--tags'], { cwd });
   return edits !== '' || commits !== '' || (await submodulesWithOwnWork(cwd)).length > 0;
 }

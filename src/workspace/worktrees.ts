@@ -3,7 +3,7 @@ import path from 'node:path';
 import { machineError } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { realPath } from '../system/paths.ts';
-import { askGit, git } from './git.ts';
+import { git, tryGit } from './git.ts';
 import { gitFoldersOf } from './locate.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
@@ -35,7 +35,7 @@ export function addWorktree(folder: string, at: { branch: string } | { commit: s
 export function removeWorktree(cwd: string, folder: string): Promise<void> {
   return oneAtATime(async () => {
     if (fs.existsSync(folder)) removeTree(folder);
-    await askGit(['worktree', 'remove', '--force', '--force', folder], { cwd });
+    await tryGit(['worktree', 'remove', '--force', '--force', folder], { cwd });
   });
 }
 

@@ -37,7 +37,7 @@ test.each(['index', 'info/attributes'])('a later snapshot is taken though .git/%
 test('a named pipe in the place of the index is not read', async () => {
   const box = project();
   const before = await takeSnapshot(box.repo, []);
-  const recall = () => recallRepository(before, locate(box.repo).git, ownRepository(before).head);
+  const recall = () => recallRepository(before, locate(box.repo).git, { head: ownRepository(before).head });
   expect(recall()).toBeDefined();
 
   fs.rmSync(box.path('.git/index'));

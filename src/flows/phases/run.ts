@@ -9,6 +9,7 @@ import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import { pushBranch } from '../../workspace/branch.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { requireWorkingGit } from '../../workspace/repository.ts';
 import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
 import { type Announced, announcingEnding } from '../announce-ending.ts';
 import { Driver, type FlowObserver, flowInterrupted } from '../driver.ts';
@@ -46,6 +47,7 @@ export async function runPhase(
 ): Promise<PhaseRun & Announced> {
   refuseIfNested('run a phase');
   const { tree: root, git } = locate(folder);
+  await requireWorkingGit(root);
   if (git === null)
     throw usageError(
       'NOT_A_REPOSITORY',

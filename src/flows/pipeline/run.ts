@@ -3,6 +3,7 @@ import { getPlan } from '../../ledger/pipeline/plans.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { requireWorkingGit } from '../../workspace/repository.ts';
 import type { Detached } from '../detach.ts';
 import { type FlowObserver, flowInterrupted } from '../driver.ts';
 import { intervene, voidIfEdited } from './actions/intervene.ts';
@@ -63,6 +64,7 @@ export async function detachPipeline(folder: string): Promise<Detached> {
 
 async function prepare(folder: string, isWoken: boolean): Promise<string> {
   refuseIfNested('run the pipeline');
+  await requireWorkingGit(folder);
   const project = registerProject(folder);
   configOf(project);
   if (isScheduled(project.id)) throw schedulerBusy(project.id);

@@ -65,7 +65,9 @@ async function judge(run: GuardedRun, givesUp: boolean): Promise<string | null> 
   if (retriesLeft <= 0) return null;
 
   const ruleBrokenBy = ruleFinder(plan, pathKinds({ plan, hashesSealedAt: () => [] }, []).isProtected);
-  const now = await retakeSnapshot(run.baseline(), (ruleFile) => ruleBrokenBy(ruleFile) === null);
+  const now = await retakeSnapshot(run.baseline(), (ruleFile) => ruleBrokenBy(ruleFile) === null, {
+    mayBeWrecked: true,
+  });
   if (stops.releasedAt !== null && compareSnapshots(loadSnapshot(stops.releasedAt), now).length === 0) return null;
 
   const redactor = redactorFor(plan, now.files.keys().filter(isEnvFile));

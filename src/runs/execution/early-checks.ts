@@ -24,7 +24,7 @@ interface PutBack {
 
 /** Puts back what the contract forbids among the changes since `found`. Returns the workspace as it is left. */
 export async function putBackForbiddenWrites(plan: RunPlan, runFolder: string, found: Snapshot): Promise<Snapshot> {
-  const now = await retakeSnapshot(found);
+  const now = await retakeSnapshot(found, undefined, { mayBeWrecked: true });
   const context = { plan, hashesSealedAt };
   const ruleBrokenBy = ruleFinder(plan, pathKinds(context, [found, now]).isProtected);
   const forbidden = workChanges(found, now, context).filter(({ path }) => ruleBrokenBy(path) !== null);
@@ -35,7 +35,7 @@ export async function putBackForbiddenWrites(plan: RunPlan, runFolder: string, f
   const records = reversals.map(({ path, before }) => ({ path, keptIn: before && objectPath(before.hash) }));
   writeAtomically(hookFile(runFolder, 'putBack'), JSON.stringify([...putBackIn(runFolder), ...records]));
   restoreFiles(now, reversals);
-  return retakeSnapshot(found);
+  return retakeSnapshot(found, undefined, { mayBeWrecked: true });
 }
 
 export function putBackWarning(runFolder: string): Notice[] {

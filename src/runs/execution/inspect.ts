@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { isMirrored, isReadOnly } from '../../contract/contract.ts';
+import { type Notice, toAgentctlError } from '../../system/errors.ts';
 import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
@@ -101,6 +102,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
       )),
       ...lostWorkWarning(blamed, { before, after }, background),
       ...sideEffects(before, after, ignored, await changesOutside(before, journal)),
+      ...(await gitFailureWarning(before, after)),
       ...patch.warnings,
       ...putBackWarning(job.folder),
     ],
@@ -130,7 +132,7 @@ async function lookAgain(
   earlier: Snapshot,
   mayChange?: (ruleFile: string) => boolean,
 ): Promise<Snapshot> {
-  const now = await retakeSnapshot(earlier, mayChange);
+  const now = await retakeSnapshot(earlier, mayChange, { mayBeWrecked: true });
   if (plan.flow?.stateFiles === undefined) return now;
 
   const { touched, breach, report } = await settleStateFiles(plan.flow.stateFiles, earlier, now);
@@ -142,7 +144,7 @@ async function lookAgain(
     answer: snapshots.after === undefined ? withReport(answer, report) : answer,
     ignoredFiles: [...ignoredFiles, ...touched],
   });
-  return retakeSnapshot(earlier, mayChange);
+  return retakeSnapshot(earlier, mayChange, { mayBeWrecked: true });
 }
 
 async function readStatusOutside(snapshot: Snapshot): Promise<string | null> {
@@ -165,4 +167,17 @@ function lostRepository(before: Snapshot, after: Snapshot): StandingViolation[] 
   return ownRepository(before) && !ownRepository(after)
     ? [{ path: '.git', rule: 'protected', original: null, left: null }]
     : [];
+}
+
+/** Git's own reason for a repository that the run has lost. */
+async function gitFailureWarning(before: Snapshot, after: Snapshot): Promise<Notice[]> {
+  if (lostRepository(before, after).length === 0 || locate(after.workspace).git === null) return [];
+
+  return readShortStatus(after.workspace).then(
+    () => [],
+    (error) => {
+      const { code, message, hint } = toAgentctlError(error);
+      return [{ code, message: `${message} ${hint}` }];
+    },
+  );
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { replaceAtomically, temporaryPathIn, writeAtomically } from '../../system/files.ts';
 import { sha256, sha256OfFile } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
-import { askGit, git } from '../git.ts';
+import { git, tryGit } from '../git.ts';
 import { type FileState, type RepositoryState, repositoryOf } from './snapshot.ts';
 
 /* The object store: file contents in the home, named by their SHA-256. Staged versions are named by git's id. */
@@ -81,7 +81,7 @@ interface WantedBlob {
 async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
   if (wanted.length === 0) return;
 
-  const listing = await askGit(catFile(gitDir, '--batch-check=%(objectsize)'), {
+  const listing = await tryGit(catFile(gitDir, '--batch-check=%(objectsize)'), {
     cwd: homePath(),
     input: requestFor(wanted),
   });

@@ -5,6 +5,7 @@ import { relativePath } from '../../system/paths.ts';
 import { isLeadFile } from '../lead-files.ts';
 import { type Location, locate } from '../locate.ts';
 import { namesIn, onDisk } from '../names.ts';
+import { refuseDamagedRepository } from '../repository.ts';
 import { captureFile, isUntouched } from './capture.ts';
 import { LayeredMap } from './layered-map.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
@@ -18,6 +19,7 @@ import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, ty
 export async function takeSnapshot(workspace: string, unwatched: string[], pinned: string[] = []): Promise<Snapshot> {
   const location = locate(workspace);
   const way = relativePath(location.tree, workspace);
+  if (location.git === null) await refuseDamagedRepository(workspace);
 
   return record(location, {
     workspace,
@@ -35,10 +37,12 @@ export async function takeSnapshot(workspace: string, unwatched: string[], pinne
 /**
  * Looks again through the lens of an earlier snapshot, so that nobody can hide a change by editing the ignore rules.
  * Only the rule files that `mayChange` allows are read anew, and they never hide a file that was watched before.
+ * It fails if git will not work in the repository, unless that `mayBeWrecked` by a worker: then the snapshot lacks it.
  */
 export function retakeSnapshot(
   earlier: Snapshot,
   mayChange: (ruleFile: string) => boolean = () => false,
+  { mayBeWrecked = false } = {},
 ): Promise<Snapshot> {
   const { workspace, prefix, hooksFolder, lens } = earlier;
   const frozenRules = new Map(lens.ruleFiles);
@@ -49,6 +53,7 @@ export function retakeSnapshot(
     prefix,
     hooksFolder,
     earlier,
+    mayBeWrecked,
     unwatched: lens.unwatched,
     pinned: [],
     outerRules: lens.outerRules,
@@ -67,6 +72,7 @@ interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched' | 'outerRules'> {
   unwatched: string[];
   pinned: string[];
   earlier?: Snapshot;
+  mayBeWrecked?: boolean;
 }
 
 async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot> {
@@ -76,12 +82,14 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
 
   // Git answers while the walk goes on.
   const reading = location.git && startReading(workspace, location.git);
+  // Its failure is dealt with where it is awaited.
+  reading?.catch(() => {});
   const previous = earlier ?? latestSnapshotOf(workspace);
   const outerRules = await plan.outerRules;
   const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, outerRules, isUnwatched });
 
   const views = [
-    ...(await viewOwnRepository(location, plan, await reading, previous)),
+    ...(await viewOwnRepository(location, plan, reading, previous)),
     ...(await viewNestedRepositories(workspace, nestedRepositories)),
   ];
   const pinnedFiles = pinnedIn(skippedFolders, views, plan, previous).filter(

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type GitFolders, gitFoldersOf, type Location } from '../locate.ts';
-import { readGitSettings, readHead, readIntactHead } from '../repository.ts';
+import { readGitSettings, readHead, readIntactHead, requireWorkingGit } from '../repository.ts';
 import { isBelowAny } from './compare.ts';
 import { type GitPosition, type RepositoryView, recallRepository, viewRepository } from './repositories.ts';
 import { ownRepository, type Snapshot } from './snapshot.ts';
@@ -15,6 +15,7 @@ interface Request {
   pinned: string[];
   /** The snapshot whose lens this one looks through. `previous` is merely the last that was taken. */
   earlier?: Snapshot;
+  mayBeWrecked?: boolean;
 }
 
 /** What every snapshot asks git. HEAD is null here unless it is intact. */
@@ -26,21 +27,25 @@ export async function startReading(workspace: string, git: GitFolders): Promise<
 /** A first snapshot must know what is tracked. A later one must be taken even if the worker has wrecked the repository. */
 export async function viewOwnRepository(
   { git }: Location,
-  { workspace, earlier }: Request,
-  position: GitPosition | null,
+  { workspace, earlier, mayBeWrecked }: Request,
+  reading: Promise<GitPosition> | null,
   previous: Snapshot | undefined,
 ): Promise<RepositoryView[]> {
-  if (git === null || position === null || (earlier && !ownRepository(earlier))) return [];
+  if (git === null || reading === null || (earlier && !ownRepository(earlier))) return [];
 
-  const recalled =
-    previous && position.head !== null ? unlessGone(() => recallRepository(previous, git, position)) : undefined;
-  if (recalled !== undefined) return [recalled];
-
-  const viewing = viewRepository(workspace, '', git, {
-    ...position,
-    head: position.head ?? (await readHead(workspace)),
+  const viewing = reading.then(async (position) => {
+    const recalled =
+      previous && position.head !== null ? unlessGone(() => recallRepository(previous, git, position)) : undefined;
+    return (
+      recalled ??
+      viewRepository(workspace, '', git, { ...position, head: position.head ?? (await readHead(workspace)) })
+    );
   });
-  return earlier === undefined ? [await viewing] : orNothing(viewing);
+  if (earlier === undefined) return [await viewing];
+
+  const views = await orNothing(viewing);
+  if (views.length === 0 && !mayBeWrecked) await requireWorkingGit(workspace);
+  return views;
 }
 
 export async function viewNestedRepositories(workspace: string, folders: string[]): Promise<RepositoryView[]> {

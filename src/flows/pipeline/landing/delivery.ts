@@ -10,8 +10,7 @@ import {
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { isAncestor } from '../../../workspace/branch.ts';
-import { deleteBranch, holdsWorkOf, tipOf } from '../../../workspace/refs.ts';
-import { resolveCommit } from '../../../workspace/repository.ts';
+import { deleteBranch, holdsWorkOf, tipOf, upstreamTipOf } from '../../../workspace/refs.ts';
 import { emit } from '../events.ts';
 import { isPresent } from '../projects.ts';
 import { areAllMerged, isUnderWay } from '../states.ts';
@@ -69,7 +68,7 @@ async function commitHolding(branch: PlanBranch): Promise<string | null> {
     if (branch.pullRequest === null && !(await isAncestor(root, progress.mergeCommit ?? tip, tip))) return null;
   }
 
-  for (const candidate of [await tipOf(root, branch.base), await resolveCommit(root, `${branch.base}@{upstream}`)]) {
+  for (const candidate of [await tipOf(root, branch.base), await upstreamTipOf(root, branch.base)]) {
     if (candidate !== null && (await holdsWorkOf(root, candidate, tip))) return candidate;
   }
   return null;

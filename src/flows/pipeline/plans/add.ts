@@ -13,6 +13,7 @@ import { listSome } from '../../../system/text.ts';
 import { historyOf } from '../../../tasks/history.ts';
 import { currentBranch } from '../../../workspace/branch.ts';
 import { uncommittedPaths } from '../../../workspace/commit.ts';
+import { requireWorkingGit } from '../../../workspace/repository.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { wakeCourier } from '../outbox/courier.ts';
 import { configOf, registerProject } from '../projects.ts';
@@ -33,6 +34,7 @@ export interface AddOptions {
 export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<Scheduled> {
   refuseIfNested('add tasks');
   const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
+  for (const tree of new Set(runPlans.map((plan) => plan.tree))) await requireWorkingGit(tree);
   const tasks = runPlans.map(taskFrom);
   const bases: Record<string, string | undefined> = {};
   for (const [index, plan] of runPlans.entries()) bases[tasks[index]?.projectId ?? ''] = await baseFor(plan);
