@@ -2,6 +2,7 @@ import { machineError, refusal, usageError } from '../system/errors.ts';
 import { askGit, git } from './git.ts';
 import { locate } from './locate.ts';
 import { readBranch, resolveCommit, resolveRef } from './repository.ts';
+import { requireIdleBranch, requireIdleTree } from './require-idle.ts';
 import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
@@ -29,6 +30,8 @@ export async function switchTo(branch: string, options: HookedGit): Promise<void
   }
 
   await waitForIndex(cwd);
+  await requireIdleTree(cwd);
+  await requireIdleBranch(cwd, branch);
   const isBehind = !(await hasBranch(cwd, branch)) || (await isAncestor(cwd, `refs/heads/${branch}`, 'HEAD'));
   const complaint = await superviseGit(
     ['switch', '--no-overwrite-ignore', ...(isBehind ? ['--force-create'] : []), branch],

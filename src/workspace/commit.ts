@@ -3,11 +3,12 @@ import path from 'node:path';
 import { refusal } from '../system/errors.ts';
 import { ifPresent, temporaryPathIn } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
-import { moveHead } from './branch.ts';
-import { askGit, git } from './git.ts';
+import { isAncestor, moveHead } from './branch.ts';
+import { git } from './git.ts';
 import { locate } from './locate.ts';
 import { encodeName, splitRecords } from './names.ts';
 import { readHead, resolveCommit } from './repository.ts';
+import { requireIdleTree } from './require-idle.ts';
 import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
@@ -41,6 +42,7 @@ export async function ignoredPaths(tree: string): Promise<string[]> {
 export async function commitOnly({ message, paths, skipHooks, ...options }: CommitRequest): Promise<void> {
   const { cwd } = options;
   await waitForIndex(cwd);
+  await requireIdleTree(cwd);
 
   const parent = await readHead(cwd);
   await withOwnIndex(cwd, paths, async (env) => {
@@ -121,11 +123,28 @@ export async function matchIndexToHead(tree: string, paths: string[]): Promise<v
   });
 }
 
-/** The newest commit after `since` whose message has this line. A hook may have put something before or after it. */
-export async function findCommit(tree: string, since: string | null, line: string): Promise<string | null> {
-  const range = since === null ? ['HEAD'] : ['HEAD', `^${since}`];
-  const search = ['rev-list', '-1', '--ignore-missing', '--fixed-strings', `--grep=${line}`];
-  return (await askGit([...search, ...range, '--'], { cwd: tree })) || null;
+/**
+ * The newest commit after `since` whose message has this line. A hook may have put something before or after it. Once
+ * history has been rewritten, older commits seem to come after `since` too, and only their authors' dates tell.
+ */
+export async function findCommit(
+  tree: string,
+  since: { commit: string | null; time: number },
+  line: string,
+): Promise<string | null> {
+  const range = since.commit === null ? ['HEAD'] : ['HEAD', `^${since.commit}`];
+  const search = ['rev-list', '-1', '--format=%H %at', '--ignore-missing', '--fixed-strings', `--grep=${line}`];
+  const found = await git([...search, ...range, '--'], { cwd: tree });
+  const [, commit, seconds] = /^(\w+) (\d+)$/.exec(found.toString().split('\n')[1] ?? '') ?? [];
+  if (commit === undefined) return null;
+
+  const isNew = (Number(seconds) + 1) * 1000 > since.time;
+  return isNew || since.commit === null || (await isAncestor(tree, since.commit, commit)) ? commit : null;
+}
+
+/** The paths at which the index differs from HEAD. */
+export async function stagedPaths(cwd: string): Promise<string[]> {
+  return splitRecords(await git(['diff-index', '--cached', '--name-only', '--no-renames', '-z', 'HEAD'], { cwd }));
 }
 
 export async function pathsIn(tree: string, commit: string): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { currentBranch, isAncestor, moveHead } from './branch.ts';
 import { askGit, git } from './git.ts';
 import { readHead } from './repository.ts';
+import { requireIdleTree } from './require-idle.ts';
 import { compareIndexes, currentEntries, restoreIndex } from './restore-index.ts';
 import { ownRepository, type Snapshot } from './snapshot/snapshot.ts';
 
@@ -27,10 +28,9 @@ export async function foldBack(before: Snapshot, last: Snapshot): Promise<Foldin
 
   const changes = (await compareIndexes(last, before)).filter(({ folder }) => folder === '');
   const entriesOf = await currentEntries(last, changes);
-  await restoreIndex(
-    last,
-    changes.filter((change) => entriesOf(change).join() === change.before.join()),
-  );
+  const staged = changes.filter((change) => entriesOf(change).join() === change.before.join());
+  if (staged.length > 0 || was.head !== is.head || was.branch !== is.branch) await requireIdleTree(cwd);
+  await restoreIndex(last, staged);
 
   const branch = await currentBranch(cwd);
   const otherBranch = branch === was.branch ? null : branch;

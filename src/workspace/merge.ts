@@ -4,9 +4,9 @@ import { refusal } from '../system/errors.ts';
 import { textOf } from '../system/files.ts';
 import { asRecords } from './commit.ts';
 import { askGit, git } from './git.ts';
-import { locate } from './locate.ts';
-import { onDisk, splitRecords } from './names.ts';
+import { onDisk } from './names.ts';
 import { readCommitEntries, resolveCommit } from './repository.ts';
+import { requireIdleTree } from './require-idle.ts';
 import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
@@ -18,6 +18,7 @@ export function mergeHead(tree: string): Promise<string | null> {
 /** Merges a commit into the work tree and the index, and commits nothing. */
 export async function startMerge(commit: string, options: HookedGit): Promise<void> {
   await waitForIndex(options.cwd);
+  await requireIdleTree(options.cwd);
   // A resolution that git has remembered is one that nobody would review.
   const flags = [
     '--no-commit',
@@ -32,11 +33,6 @@ export async function startMerge(commit: string, options: HookedGit): Promise<vo
     throw refusal('MERGE_FAILED', `The merge could not begin: ${complaint}`, 'Mend that, and try again.');
 }
 
-export async function conflictedFiles(cwd: string): Promise<string[]> {
-  const entries = splitRecords(await git(['ls-files', '--unmerged', '-z'], { cwd }));
-  return [...new Set(entries.map((entry) => entry.slice(entry.indexOf('\t') + 1)))];
-}
-
 export function hasConflictMarkers(tree: string, file: string): boolean {
   return /^(<{7}|>{7}) /m.test(textOf(onDisk(path.join(tree, file))));
 }
@@ -48,9 +44,9 @@ export async function commitTree(
   parents: string[],
   message: string,
 ): Promise<string> {
-  const { cwd } = options;
+  const { cwd, env } = options;
   if ((await askGit(['config', '--type=bool', 'commit.gpgSign'], { cwd })) !== 'true')
-    return commitTreeUnsigned(cwd, tree, parents, message);
+    return commitTreeUnsigned(cwd, tree, parents, message, env);
 
   let commit = '';
   const onStdout = (text: string) => {
@@ -66,8 +62,9 @@ export async function commitTreeUnsigned(
   tree: string,
   parents: string[],
   message: string,
+  env: NodeJS.ProcessEnv = {},
 ): Promise<string> {
-  return (await git(commitArguments(tree, parents, message), { cwd })).toString().trim();
+  return (await git(commitArguments(tree, parents, message), { cwd, env })).toString().trim();
 }
 
 function commitArguments(tree: string, parents: string[], message: string): string[] {
@@ -108,13 +105,7 @@ export async function discard(cwd: string, paths: string[]): Promise<void> {
 
 /** Moves the checked-out branch forward. Git keeps local edits, and changes nothing if one is in the way. */
 export async function fastForward(commit: string, options: HookedGit): Promise<string | null> {
-  const { cwd } = options;
-  await waitForIndex(cwd);
-
-  const gitDir = locate(cwd).git?.gitDir ?? '';
-  if (['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some((name) => fs.existsSync(path.join(gitDir, name))))
-    return 'a merge, cherry-pick or revert is under way there.';
-
+  await waitForIndex(options.cwd);
   const flags = ['--ff-only', '--quiet', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
   return superviseGit(['merge', ...flags, commit], toTheEnd(options));
 }

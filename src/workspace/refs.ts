@@ -1,4 +1,4 @@
-import { isAncestor } from './branch.ts';
+import { currentBranch, isAncestor } from './branch.ts';
 import { askGit, git, tryGit } from './git.ts';
 import { splitRecords } from './names.ts';
 import { readablePatchFromGit } from './patch.ts';
@@ -33,6 +33,13 @@ export async function deleteBranch(cwd: string, branch: string): Promise<void> {
 export function moveForward(branch: string, commit: string, options: HookedGit): Promise<string | null> {
   const flags = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
   return superviseGit(['fetch', ...flags, '.', `${commit}:refs/heads/${branch}`], options, `${options.cwd}:${branch}`);
+}
+
+/** Moves a branch to other history, if it is still at `from`. Where `cwd` has it checked out, local edits are kept. */
+export async function replaceTip(cwd: string, branch: string, from: string, to: string): Promise<void> {
+  const isCheckedOut = (await currentBranch(cwd)) === branch && (await tipOf(cwd, branch)) === from;
+  const update = ['update-ref', '-m', 'agentctl: rebuild', `refs/heads/${branch}`, to, from];
+  await git(isCheckedOut ? ['reset', '--quiet', '--keep', to, '--'] : update, { cwd });
 }
 
 export async function mergeBase(cwd: string, one: string, other: string): Promise<string> {

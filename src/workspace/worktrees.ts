@@ -40,13 +40,18 @@ export function removeWorktree(cwd: string, folder: string): Promise<void> {
 }
 
 /** The work tree that has this branch checked out, if one has. */
-export function checkoutOf(cwd: string, branch: string): Promise<string | undefined> {
+export async function checkoutOf(cwd: string, branch: string): Promise<string | undefined> {
+  return (await listWorktrees(cwd)).find((worktree) => worktree.branch === branch)?.folder;
+}
+
+/** Those that are still there, the main one included. */
+export function listWorktrees(cwd: string): Promise<{ folder: string; branch: string | undefined }[]> {
   return oneAtATime(async () => {
     const entries = (await git(['worktree', 'list', '--porcelain'], { cwd })).toString().split('\n\n');
-    const lines = entries
-      .map((entry) => entry.split('\n'))
-      .find((entry) => entry.includes(`branch refs/heads/${branch}`));
-    const folder = lines?.[0]?.replace(/^worktree /, '');
-    return folder !== undefined && isWorktree(folder) ? realPath(folder) : undefined;
+    return entries.flatMap((entry) => {
+      const folder = /^worktree (.+)/.exec(entry)?.[1];
+      const branch = /^branch refs\/heads\/(.+)/m.exec(entry)?.[1];
+      return folder !== undefined && isWorktree(folder) ? { folder: realPath(folder), branch } : [];
+    });
   });
 }

@@ -35,14 +35,14 @@ export function isAlive(pid) {
 }
 
 /** A project, a home and a folder for contracts of its own, which last for one test. */
-export function sandbox({ files = SUM_FILES, git = true, commit = true, config = {} } = {}) {
+export function sandbox({ files = SUM_FILES, git = true, commit = true, config = {}, initFlags = [] } = {}) {
   const box = new Sandbox();
   onTestFinished(() => box.dispose());
 
   box.worker('');
   box.configure(config);
   for (const [file, content] of Object.entries(files)) box.write(file, content);
-  if (git) box.git('init', '--quiet', '--initial-branch=main');
+  if (git) box.git('init', '--quiet', '--initial-branch=main', ...initFlags);
   if (git && commit) box.commit();
   return box;
 }

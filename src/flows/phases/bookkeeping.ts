@@ -10,6 +10,7 @@ import {
   uncommittedPaths,
 } from '../../workspace/commit.ts';
 import type { HookedGit } from '../../workspace/supervised-git.ts';
+import { requireOnBranch } from './enter-branch.ts';
 import { commitMessages } from './phase.ts';
 import {
   type PhasePlan,
@@ -95,6 +96,7 @@ function commitState(plan: PhasePlan, message: string | null, options: HookedGit
     isState(file) && (file === 'phases/index.json' || file.startsWith(`phases/${plan.dir}/`));
 
   return withTreeAlone(plan.root, async () => {
+    await requireOnBranch(plan);
     const paths = [...(await uncommittedPaths(plan.root))].filter(isOwn);
     const edited = await differsFromHead(plan.root, paths);
 

@@ -6,7 +6,6 @@ import { AgentctlError, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import { currentBranch } from '../../workspace/branch.ts';
 import {
   commitOnly,
   differsFromHead,
@@ -17,7 +16,8 @@ import {
 } from '../../workspace/commit.ts';
 import { readHead } from '../../workspace/repository.ts';
 import type { HookedGit } from '../../workspace/supervised-git.ts';
-import { branchOf, commitMessages } from './phase.ts';
+import { requireOnBranch } from './enter-branch.ts';
+import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { stepOwnership } from './step-task.ts';
 
@@ -40,9 +40,12 @@ export async function stepCommit(
   which: 'code' | 'bookkeeping',
 ): Promise<string | null> {
   const first = standingOf(history)
-    .runs.map(({ id }) => readObservations(runPath(id)))
+    .runs.map(({ id, createdAt }) => ({ ...readObservations(runPath(id)), createdAt }))
     .find(({ snapshots }) => snapshots.before !== undefined);
-  return first === undefined ? null : findCommit(plan.root, first.baseline.head, commitMessages(plan, step)[which]);
+  if (first === undefined) return null;
+
+  const since = { commit: first.baseline.head, time: Date.parse(first.createdAt) };
+  return findCommit(plan.root, since, commitMessages(plan, step)[which]);
 }
 
 /** Commits exactly the files that the step changed and the checks passed. Safe to repeat from any point. */
@@ -52,13 +55,7 @@ export function commitStep(checked: Checked, options: HookedGit & { skipHooks: b
   const hasChanged = async () => (await findingsAbout(run, history)).changedSince.length > 0;
 
   return withTreeAlone(root, async (): Promise<Committing> => {
-    if ((await currentBranch(root)) !== branchOf(plan)) {
-      throw refusal(
-        'BRANCH_CHANGED',
-        `The work tree has left ${branchOf(plan)}, so the step was not committed.`,
-        'Repeat the command, which switches back.',
-      );
-    }
+    await requireOnBranch(plan);
 
     const made = await stepCommit(checked, 'code');
     const isAtHead = made !== null && made === (await readHead(root));

@@ -4,10 +4,12 @@ import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { currentBranch, hasBranch, isAncestor, switchTo } from '../../workspace/branch.ts';
 import { committedFile } from '../../workspace/commit.ts';
+import { requireIdleTree } from '../../workspace/require-idle.ts';
 import type { HookedGit } from '../../workspace/supervised-git.ts';
 import type { FlowObserver } from '../driver.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
+import { refuseRewrittenBase } from './rewritten.ts';
 
 export async function enterBranch(name: string, git: HookedGit, observer: FlowObserver): Promise<void> {
   const root = git.cwd;
@@ -16,9 +18,22 @@ export async function enterBranch(name: string, git: HookedGit, observer: FlowOb
   const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
   if ((await currentBranch(root)) !== branch) {
     await refuseStaleBranch(findPlan(root, name), branch);
+    await refuseRewrittenBase(root, branch);
     await withTreeAlone(root, () => switchTo(branch, git));
     observer.onNews?.(`Switched to the branch ${branch}.`);
   }
+}
+
+/** Before each commit: somebody may have begun a git operation since the phase started, or switched branches. */
+export async function requireOnBranch(plan: PhasePlan): Promise<void> {
+  await requireIdleTree(plan.root);
+  if ((await currentBranch(plan.root)) === branchOf(plan)) return;
+
+  throw refusal(
+    'BRANCH_CHANGED',
+    `The work tree has left ${branchOf(plan)}, so the step was not committed.`,
+    'Repeat the command, which switches back.',
+  );
 }
 
 /** An old branch of the same name would call the phase complete without ever seeing the steps that were added here. */

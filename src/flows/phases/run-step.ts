@@ -7,12 +7,14 @@ import { refusal } from '../../system/errors.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
 import { recheck } from '../../tasks/recheck.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { requireIdleTree } from '../../workspace/require-idle.ts';
 import type { Driver, FlowObserver } from '../driver.ts';
 import { foldBackWorkers } from '../fold.ts';
 import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';
 import { commitStep, stepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
+import { rewriteDuring } from './rewritten.ts';
 import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './setbacks.ts';
 import { checksOf, isSameCheck, type StepAtHand } from './step-checks.ts';
 import { termsOf, writeStepContract } from './step-contract.ts';
@@ -68,6 +70,10 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
       justEnded = await driver.follow(run.id);
       continue;
     }
+
+    await requireIdleTree(plan.root);
+    const rewrite = await rewriteDuring(plan, standingOf(history).runs);
+    if (rewrite !== undefined) return rewrite;
 
     const buried = await foldBackWorkers(plan.root, standingOf(history).runs, observer);
     if (buried !== undefined) return buriedCommits(buried);

@@ -10,6 +10,7 @@ import { oneLine, shellWord } from '../../system/text.ts';
 import { pushBranch } from '../../workspace/branch.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
 import { requireWorkingGit } from '../../workspace/repository.ts';
+import { requireIdleTree } from '../../workspace/require-idle.ts';
 import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
 import { type Announced, announcingEnding } from '../announce-ending.ts';
 import { Driver, type FlowObserver, flowInterrupted } from '../driver.ts';
@@ -21,6 +22,7 @@ import { lockPhases } from './lock.ts';
 import { branchOf, gitOptions, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
+import { refuseMissingWork } from './rewritten.ts';
 import { type Execution, runStep } from './run-step.ts';
 import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
 import { runsOfPlan } from './step-task.ts';
@@ -107,7 +109,9 @@ async function prepare(
       throw flowInterrupted(run.id);
   }
 
+  await requireIdleTree(root);
   await enterBranch(name, gitOptions(root, configOf(), observer.signal), observer);
+  await refuseMissingWork(requirePlan(root, name));
   for (const warning of planWarnings(requirePlan(root, name), worker)) observer.onWarning?.(warning);
   return { config: configOf(), overrides, driver: new Driver(observer), observer };
 }

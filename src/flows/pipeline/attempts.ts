@@ -1,10 +1,11 @@
 import { type Contract, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { loadPlan } from '../../runs/plan.ts';
+import { loadPlan, type Overrides } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { isSpent, standingOf } from '../../tasks/rules/standing.ts';
+import { requireIdleTree } from '../../workspace/require-idle.ts';
 import { flowContractsFolder } from '../contracts.ts';
 import { concludeTask, decideOn } from '../cycles.ts';
 import { hasOutsideCause, throwErrorOf } from '../outside-cause.ts';
@@ -36,6 +37,11 @@ export interface Outcome {
  */
 export async function attempt(job: Job, assignment: Assignment): Promise<Outcome> {
   const { taskType, chore, since, most = job.config.maxAttempts } = assignment;
+  const runWorker = async (contract: Contract, overrides?: Overrides) => {
+    // The merger's work is an open merge.
+    if (chore !== 'merge') await requireIdleTree(job.worktree);
+    await job.run(contract, overrides);
+  };
 
   for (;;) {
     const runs = job.runsSince(since, taskType, chore);
@@ -44,7 +50,7 @@ export async function attempt(job: Job, assignment: Assignment): Promise<Outcome
       const first = assignment.write();
       requireAgent(job.config, first.worker);
       openCycleFor(job, assignment, true);
-      await job.run(first);
+      await runWorker(first);
       continue;
     }
 
@@ -65,7 +71,7 @@ export async function attempt(job: Job, assignment: Assignment): Promise<Outcome
       ? assignment.write()
       : await draftRetry(run.id, { folder, account: objection ?? undefined });
     requireAgent(job.config, contract.worker);
-    await job.run(contract, resumption(run));
+    await runWorker(contract, resumption(run));
   }
 }
 

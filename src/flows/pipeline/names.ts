@@ -13,6 +13,14 @@ export function labelOf({ id, title }: Pick<PlanTask, 'id' | 'title'>): string {
   return `task-${id} (${oneLine(title, 100)})`;
 }
 
+/** What the message of every commit made for the task contains. */
+export function commitMarkOf({ id }: Pick<PlanTask, 'id'>): string {
+  return `task-${id} (`;
+}
+
+/** How the message begins of the commit that combines a plan with its base, which is its first parent. */
+export const LANDING_SUBJECT = 'Merge plan: ';
+
 export function planLabelOf({ id, title }: Pick<Plan, 'id' | 'title'>): string {
   return `plan-${id} (${oneLine(title, 100)})`;
 }

@@ -100,6 +100,8 @@ export interface Progress {
 
   /** Where its branch begins, if not at the plan's. */
   startPoint: string | null;
+  /** Where the plan's base was each time the worktree was made. It shows what a later rewrite has removed. */
+  baseTips: string[];
   slot: number | null;
   /** What was copied into the worktree. Null until the worktree is whole. */
   copied: string[] | null;
@@ -147,6 +149,7 @@ export const NO_PROGRESS: Progress = {
   testingFailure: null,
   skippedQa: null,
   startPoint: null,
+  baseTips: [],
   slot: null,
   copied: null,
   setUpFor: null,

@@ -7,6 +7,7 @@ import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { mergeHead } from '../../../workspace/merge.ts';
+import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import { isWorktree } from '../../../workspace/worktrees.ts';
 import type { Actor } from '../actor.ts';
 import { liveNamesakeOf } from '../find.ts';
@@ -29,7 +30,7 @@ export async function act(task: PlanTask, request: Request, actor: Actor): Promi
   checkState(action === 'approve' ? unmoved(task) : task, action);
   checkAuthority(task, request, actor, configOf(getProject(task.projectId)).pipeline);
 
-  if (action === 'resolve') await refuseOpenMerge(task);
+  if (action === 'resolve') await refuseOpenOperation(task);
   if (action === 'approve' && (await voidIfEdited(task))) {
     await wakeFor(task, actor);
     const hint = 'It goes back to be checked and reviewed. Approve it after that.';
@@ -112,9 +113,11 @@ function refuseBesideNamesake(task: PlanTask): void {
   );
 }
 
-async function refuseOpenMerge(task: PlanTask): Promise<void> {
+async function refuseOpenOperation(task: PlanTask): Promise<void> {
   const worktree = worktreeOf(task);
-  if (!isWorktree(worktree) || (await mergeHead(worktree)) === null) return;
+  if (!isWorktree(worktree)) return;
+  if ((await mergeHead(worktree)) === null) return requireIdleTree(worktree);
+
   throw refusal(
     'MERGE_OPEN',
     `A merge is still open in ${worktree}.`,

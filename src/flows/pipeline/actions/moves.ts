@@ -51,10 +51,10 @@ function release({ progress: { blocker, reason, answers } }: PlanTask, answer: s
 }
 
 function startOver(
-  { progress: { retries, answers, copied, startPoint, committedUpTo } }: PlanTask,
+  { progress: { retries, answers, copied, startPoint, baseTips, committedUpTo } }: PlanTask,
   reason: string | null,
 ): Move {
-  const kept = { answers, copied, startPoint, committedUpTo };
+  const kept = { answers, copied, startPoint, baseTips, committedUpTo };
   const round = { retries: retries + 1, roundFrom: lastSequence(), startsAfresh: true };
   return { to: 'ready', changes: { ...NO_PROGRESS, ...kept, ...round, reason } };
 }

@@ -8,10 +8,13 @@ import {
   updatePlan,
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { isAncestor } from '../../../workspace/branch.ts';
+import { mentions } from '../../../workspace/history.ts';
 import { deleteBranch, holdsWorkOf, tipOf, upstreamTipOf } from '../../../workspace/refs.ts';
 import { emit } from '../events.ts';
+import { commitMarkOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
 import { areAllMerged, isUnderWay } from '../states.ts';
 import { mergedInto, planTip } from '../worktree/branches.ts';
@@ -64,12 +67,19 @@ async function commitHolding(branch: PlanBranch): Promise<string | null> {
   const { root } = project;
   const tip = await planTip(branch);
   // Somebody may have moved the plan's branch back.
-  for (const { progress } of mergedInto(branch).filter(({ progress: { mergeCommit } }) => mergeCommit !== tip)) {
-    if (branch.pullRequest === null && !(await isAncestor(root, progress.mergeCommit ?? tip, tip))) return null;
+  for (const task of branch.pullRequest === null ? mergedInto(branch) : []) {
+    if (!(await holdsTask(root, tip, task))) return null;
   }
 
   for (const candidate of [await tipOf(root, branch.base), await upstreamTipOf(root, branch.base)]) {
     if (candidate !== null && (await holdsWorkOf(root, candidate, tip))) return candidate;
   }
   return null;
+}
+
+/** After a rebase or a filter of the plan's branch, only a commit's message shows it. A refresh has no work to look for. */
+async function holdsTask(root: string, tip: string, task: PlanTask): Promise<boolean> {
+  const { mergeCommit, startPoint } = task.progress;
+  if (mergeCommit === null || mergeCommit === tip || (await isAncestor(root, mergeCommit, tip))) return true;
+  return startPoint !== null || (await mentions(root, tip, commitMarkOf(task)));
 }

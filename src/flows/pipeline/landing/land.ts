@@ -21,13 +21,16 @@ import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { advance, baseTip, mergedInto, planTip } from '../worktree/branches.ts';
+import { advance, baseTip, mergedInto, planTip, requireMovable } from '../worktree/branches.ts';
 import { isHeldByBase, isReadyToLand, settleDelivery } from './delivery.ts';
 import { writePullRequest } from './pull-request.ts';
 import { rehearse } from './rehearse.ts';
+import { removedFromBase } from './removed-commits.ts';
+import { dropRemovedCommits } from './rewritten-base.ts';
 
 const REFRESH_SOURCE = 'refresh';
 const MOST_ROUNDS = 3;
+const LANDING_REFUSED = 'LANDING_REFUSED';
 
 /**
  * Lands a plan whose tasks are all merged. No base moves until every project's branch has passed its checks. `isBlocked`
@@ -85,7 +88,12 @@ function beginLanding({ id }: Plan): boolean {
 /** Takes the base into the plan's branch, once the two have passed the checks together. False after a conflict. */
 async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
   const git = gitFor(branch, config, observer);
-  const [tip, base] = [await planTip(branch), await baseTip(branch)];
+  if (config.pipeline.land === 'merge') await requireMovable(git.cwd, branch.base, LANDING_REFUSED);
+  await requireMovable(git.cwd, branch.name, LANDING_REFUSED);
+
+  const base = await baseTip(branch);
+  await dropRemovedCommits(branch, base, git, observer);
+  const tip = await planTip(branch);
   if (getBranch(branch).checked === tip && (await isAncestor(git.cwd, base, tip))) return true;
 
   const rehearsal = await rehearse({ plan, branch, tip, base }, config, git, observer);
@@ -102,22 +110,27 @@ async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, obs
   }
 
   const complaint = await advance(branch.name, commit, git);
-  if (complaint !== null) throw refusal('LANDING_REFUSED', complaint, 'Then run again.');
+  if (complaint !== null) throw refusal(LANDING_REFUSED, complaint, 'Then run again.');
   return true;
 }
 
 async function handOver(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
-  if (config.pipeline.land === 'branch') return offer(plan, branch);
   const git = gitFor(branch, config, observer);
 
   for (let round = 1; ; round++) {
-    const checked = getBranch(branch).checked ?? '';
-    const complaint = await advance(branch.base, checked, git);
+    const [checked, base] = [getBranch(branch).checked ?? '', await baseTip(branch)];
+    // A base that was reset during the checks would still fast-forward, over the very commits that were removed.
+    const isRewritten = (await removedFromBase(branch, checked, base)).removed.length > 0;
+    if (!isRewritten && config.pipeline.land === 'branch') return offer(plan, branch);
+
+    const complaint = isRewritten
+      ? `${branch.base} keeps being rewritten.`
+      : await advance(branch.base, checked, git, { from: base, code: LANDING_REFUSED });
     if (complaint === null) return true;
 
-    const hasBaseMoved = !(await isAncestor(git.cwd, await baseTip(branch), checked));
+    const hasBaseMoved = isRewritten || (await baseTip(branch)) !== base || !(await isAncestor(git.cwd, base, checked));
     if (!hasBaseMoved || round === MOST_ROUNDS)
-      throw refusal('LANDING_REFUSED', complaint, 'Commit or stash what is in the way, and run again.');
+      throw refusal(LANDING_REFUSED, complaint, 'Commit or stash what is in the way, and run again.');
     if (!(await bringUpToDate(plan, branch, config, observer))) return false;
   }
 }
@@ -150,7 +163,7 @@ function addRefreshTask(plan: Plan, branch: PlanBranch, base: string, config: Co
   const count = tasksOfPlan(plan.id).filter(({ spec }) => spec.source === REFRESH_SOURCE).length;
   if (count >= MOST_FRESHNESS_CONFLICTS) {
     const hint = `Merge ${branch.base} into ${branch.name} yourself, and run again.`;
-    throw refusal('LANDING_REFUSED', `The plan conflicts with ${branch.base} yet again.`, hint);
+    throw refusal(LANDING_REFUSED, `The plan conflicts with ${branch.base} yet again.`, hint);
   }
 
   const title = `Bring the plan up to date with ${branch.base}`;

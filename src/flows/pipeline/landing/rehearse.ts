@@ -9,7 +9,8 @@ import { accountOf } from '../../../tasks/follow-up.ts';
 import { historyOf } from '../../../tasks/history.ts';
 import { isAncestor } from '../../../workspace/branch.ts';
 import { THE_INDEX, treeWith } from '../../../workspace/commit.ts';
-import { commitTree, conflictedFiles, resetTo, startMerge } from '../../../workspace/merge.ts';
+import { commitTree, resetTo, startMerge } from '../../../workspace/merge.ts';
+import { conflictedFiles } from '../../../workspace/require-idle.ts';
 import { type HookedGit, stopAbandonedGit } from '../../../workspace/supervised-git.ts';
 import { addWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { concludeTask, openCycle } from '../../cycles.ts';
@@ -17,7 +18,7 @@ import { Driver, type FlowObserver } from '../../driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { termsFor } from '../job.ts';
-import { planLabelOf, SCHEDULER } from '../names.ts';
+import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedInto } from '../worktree/branches.ts';
 import { copyInto } from '../worktree/copy.ts';
 import { worktreeOf } from '../worktree/place.ts';
@@ -96,7 +97,7 @@ async function combine({ plan, tip, base }: Landing, git: HookedGit): Promise<st
     git,
     await treeWith(cwd, THE_INDEX, []),
     [base, tip],
-    `Merge plan: ${oneLine(plan.title)}`,
+    LANDING_SUBJECT + oneLine(plan.title),
   );
   await resetTo(cwd, null, commit);
   return commit;

@@ -14,6 +14,7 @@ import { historyOf } from '../../../tasks/history.ts';
 import { currentBranch } from '../../../workspace/branch.ts';
 import { uncommittedPaths } from '../../../workspace/commit.ts';
 import { requireWorkingGit } from '../../../workspace/repository.ts';
+import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { wakeCourier } from '../outbox/courier.ts';
 import { configOf, registerProject } from '../projects.ts';
@@ -83,7 +84,12 @@ export function itemsUnder(heading: RegExp, body: string): string[] {
 /** The branch of the checkout that the contract is for, which need not be the project's main one. */
 async function baseFor({ tree }: RunPlan): Promise<string | undefined> {
   const configured = configOf(registerProject(tree)).pipeline.base;
-  return configured ?? (isTaskWorktree(tree) ? null : await currentBranch(tree)) ?? undefined;
+  if (configured || isTaskWorktree(tree)) return configured ?? undefined;
+
+  const branch = await currentBranch(tree);
+  // A rebase or a bisect detaches HEAD from the branch that is meant.
+  if (branch === null) await requireIdleTree(tree);
+  return branch ?? undefined;
 }
 
 /** The one that has them all already, so that repeating the command is safe. Else one that they amend, or that is under way. */

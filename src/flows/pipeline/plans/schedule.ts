@@ -16,6 +16,7 @@ import { type Notice, noticesFrom, usageError } from '../../../system/errors.ts'
 import { newId } from '../../../system/id.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
 import { currentBranch, hasBranch } from '../../../workspace/branch.ts';
+import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import { requireAgent } from '../agent.ts';
 import { emit } from '../events.ts';
 import { liveNamesakeOf } from '../find.ts';
@@ -163,6 +164,7 @@ async function baseIn(projectId: string, asked: string | undefined): Promise<str
   const project = getProject(projectId);
   const base = asked ?? configOf(project).pipeline.base ?? (await currentBranch(project.root));
   if (base !== null && (await hasBranch(project.root, base))) return base;
+  if (base === null) await requireIdleTree(project.root);
 
   const cause = base === null ? 'is on no branch' : `has no commit on a branch "${oneLine(base)}"`;
   throw usageError(

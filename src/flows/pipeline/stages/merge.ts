@@ -8,6 +8,7 @@ import { readSealedResult } from '../../../runs/sealed.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
 import { isAncestor } from '../../../workspace/branch.ts';
 import { commitTree } from '../../../workspace/merge.ts';
+import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import { concludeTask } from '../../cycles.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
@@ -51,6 +52,7 @@ export async function merge(job: Job): Promise<void> {
       return job.move('merge_incomplete', { reason: `The combined tree fails its checks. ${failure}` });
     if ((await headOf(job)) !== head || !(await isAsReviewed(job.task))) continue;
 
+    await requireIdleTree(worktree);
     const commit = await commitTree(job.git, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
     job.remember({ mergeCommit: commit });
     const complaint = await advance(plan.name, commit, { ...job.git, cwd: job.project.root });

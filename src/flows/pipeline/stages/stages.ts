@@ -2,6 +2,7 @@ import type { Status } from '../../../ledger/pipeline/task.ts';
 import { toAgentctlError } from '../../../system/errors.ts';
 import type { Job } from '../job.ts';
 import { TASK_MOVED } from '../move.ts';
+import { requireNoForeignOperation } from '../worktree/idle.ts';
 import { ensureWorktree } from '../worktree/prepare.ts';
 import { giveUpConflict } from './conflict.ts';
 import { execute } from './execute.ts';
@@ -48,6 +49,7 @@ export async function runStage(job: Job): Promise<void> {
   try {
     await job.adoptRuns();
     await ensureWorktree(job);
+    await requireNoForeignOperation(job);
     await stage.work(job);
   } catch (cause) {
     const { code, message, hint } = toAgentctlError(cause);

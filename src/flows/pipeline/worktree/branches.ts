@@ -7,6 +7,7 @@ import { refusal } from '../../../system/errors.ts';
 import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
 import { fastForward } from '../../../workspace/merge.ts';
 import { createRef, moveForward, tipOf } from '../../../workspace/refs.ts';
+import { requireIdleBranch, requireIdleTree } from '../../../workspace/require-idle.ts';
 import type { HookedGit } from '../../../workspace/supervised-git.ts';
 import { checkoutOf } from '../../../workspace/worktrees.ts';
 
@@ -34,22 +35,42 @@ export async function planTip(branch: PlanBranch): Promise<string> {
 }
 
 /** A plan's branch with nothing of its own follows the base. Any other is refreshed, and checked, when it lands. */
-export async function followBase(branch: PlanBranch, options: HookedGit): Promise<void> {
-  const [tip, base] = [await planTip(branch), await baseTip(branch)];
+export async function followBase(branch: PlanBranch, base: string, options: HookedGit): Promise<void> {
+  const tip = await planTip(branch);
   if (tip !== base && (await isAncestor(options.cwd, tip, base))) await advance(branch.name, base, options);
 }
 
+/** Refuses while a git operation is under way on the branch, or in the work tree that has it checked out. */
+export async function requireMovable(cwd: string, branch: string, code?: string): Promise<void> {
+  await requireIdleBranch(cwd, branch, code);
+  const checkout = await checkoutOf(cwd, branch);
+  if (checkout !== undefined) await requireIdleTree(checkout, code);
+}
+
+interface Conditions {
+  /** The branch is moved only if it is still at this commit. */
+  from?: string;
+  /** For the refusal while a git operation is under way. */
+  code?: string;
+}
+
 /** Moves a branch forward, with the files of a work tree that has it checked out. Returns what kept it, or null. */
-export async function advance(branch: string, commit: string, options: HookedGit): Promise<string | null> {
+export async function advance(
+  branch: string,
+  commit: string,
+  options: HookedGit,
+  { from, code }: Conditions = {},
+): Promise<string | null> {
   const checkout = await checkoutOf(options.cwd, branch);
-  const complaint =
-    checkout === undefined
-      ? await moveForward(branch, commit, options)
-      : await withTreeAlone(checkout, async () =>
-          (await currentBranch(checkout)) === branch
-            ? fastForward(commit, { ...options, cwd: checkout })
-            : 'it was just left.',
-        );
+  const move = async () => {
+    await requireMovable(options.cwd, branch, code);
+    if (checkout !== undefined && (await currentBranch(checkout)) !== branch) return 'it was just left.';
+    if (from !== undefined && (await tipOf(options.cwd, branch)) !== from) return 'it keeps moving.';
+    return checkout === undefined
+      ? moveForward(branch, commit, options)
+      : fastForward(commit, { ...options, cwd: checkout });
+  };
+  const complaint = await (checkout === undefined ? move() : withTreeAlone(checkout, move));
 
   // A hook can fail once the branch has moved. Only where the branch is counts.
   if (await isAncestor(options.cwd, commit, `refs/heads/${branch}`)) return null;

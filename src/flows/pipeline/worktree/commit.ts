@@ -1,14 +1,17 @@
 import path from 'node:path';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import { lastSequence, type RunRecord } from '../../../ledger/runs.ts';
+import { readObservations } from '../../../runs/execution/observations.ts';
+import { runPath } from '../../../runs/plan.ts';
 import { withTreeAlone } from '../../../runs/queue.ts';
 import { AgentctlError, refusal } from '../../../system/errors.ts';
-import { listSome, oneLine } from '../../../system/text.ts';
+import { listSome, oneLine, shellWord } from '../../../system/text.ts';
 import { lastSnapshotOf } from '../../../tasks/current-work.ts';
-import { currentBranch } from '../../../workspace/branch.ts';
-import { commitOnly } from '../../../workspace/commit.ts';
+import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
+import { commitOnly, stagedPaths } from '../../../workspace/commit.ts';
 import { changedBetween, mergeBase } from '../../../workspace/refs.ts';
 import { readHead } from '../../../workspace/repository.ts';
+import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import { foldBackWorkers } from '../../fold.ts';
 import { type Job, ownRuns } from '../job.ts';
 import { labelOf } from '../names.ts';
@@ -68,8 +71,11 @@ export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
 
 async function commitEdits(job: Job): Promise<void> {
   const { task, worktree, branch } = job;
+  await requireIdleTree(worktree);
   if ((await currentBranch(worktree)) !== branch)
     throw refusal('BRANCH_CHANGED', `The worktree ${worktree} has left ${branch}.`, 'Switch it back.');
+
+  await refuseStaleIndex(job);
 
   const message = `${oneLine(task.title, 200)}\n\nFor ${labelOf(task)}.`;
   const contents = (files: string[]) => files.map((file) => contentOf(worktree, file)).join();
@@ -99,4 +105,17 @@ async function commitEdits(job: Job): Promise<void> {
       if (!(error instanceof AgentctlError) || tries === MOST_COMMITS || contents(paths) === before) throw error;
     }
   }
+}
+
+/** A filter of all branches leaves worktrees as they were, so what it removed looks like somebody's staged edit. */
+async function refuseStaleIndex({ task, worktree, branch }: Job): Promise<void> {
+  const staged = await stagedPaths(worktree);
+  const start = staged.length > 0 && ownRuns(task).map(({ id }) => readObservations(runPath(id)).baseline.head)[0];
+  if (!start || (await isAncestor(worktree, start, 'HEAD'))) return;
+
+  throw refusal(
+    'BASE_REWRITTEN',
+    `The history of ${branch} was rewritten, and its worktree still has what was removed, in ${listSome(staged)}.`,
+    `Drop that with \`git -C ${shellWord(worktree)} restore --staged --worktree <file>...\`, or commit it there.`,
+  );
 }

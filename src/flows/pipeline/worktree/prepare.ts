@@ -5,6 +5,7 @@ import { sha256 } from '../../../system/hash.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
 import { createRef, deleteBranch, mergeBase, tipOf } from '../../../workspace/refs.ts';
 import { readHead, resolveCommit } from '../../../workspace/repository.ts';
+import { requireIdleBranch } from '../../../workspace/require-idle.ts';
 import { stopAbandonedGit } from '../../../workspace/supervised-git.ts';
 import { addWorktree, isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { decideOn } from '../../cycles.ts';
@@ -12,7 +13,7 @@ import { runChecksAlone } from '../attempts.ts';
 import { writeSetup } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { runTaskOf, SCHEDULER } from '../names.ts';
-import { followBase, planTip } from './branches.ts';
+import { baseTip, followBase, planTip } from './branches.ts';
 import { copyInto } from './copy.ts';
 import { repositoriesWithOwnWork } from './edits.ts';
 import { setAside } from './set-aside.ts';
@@ -30,7 +31,11 @@ export async function ensureWorktree(job: Job): Promise<void> {
   await clearAway(job);
   job.remember({ copied: null });
   const plan = getBranch(job.task);
-  await followBase(plan, inProject);
+  if ((await tipOf(project.root, plan.name)) === null) await requireIdleBranch(project.root, plan.base);
+
+  const base = await baseTip(plan);
+  job.remember({ baseTips: [...new Set([...job.progress.baseTips, base])] });
+  await followBase(plan, base, inProject);
   await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
   await addWorktree(worktree, { branch }, inProject);
 

@@ -6,6 +6,7 @@ import { cancelRun } from '../../../runs/cancel.ts';
 import { type Notice, noticesFrom } from '../../../system/errors.ts';
 import { listSome } from '../../../system/text.ts';
 import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
+import { operationUnderWay } from '../../../workspace/operation.ts';
 import { deleteBranch } from '../../../workspace/refs.ts';
 import { isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { concludeTask } from '../../cycles.ts';
@@ -43,6 +44,7 @@ export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
     const isMerged = await isAncestor(worktree, 'HEAD', `refs/heads/${getBranch(task).name}`);
     const isSafe =
       edits.length + nested.length === 0 &&
+      (await operationUnderWay(worktree)) === null &&
       (isMerged || (task.status !== 'merged' && (await currentBranch(worktree)) === branch));
     if (!isSafe)
       return noticesFrom({

@@ -1,0 +1,3 @@
+import { testRepositoryFormat } from '../support/repository-format.js';
+
+testRepositoryFormat(['--object-format=sha256']);
