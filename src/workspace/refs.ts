@@ -24,8 +24,12 @@ export async function createRef(cwd: string, ref: string, commit: string): Promi
   }
 }
 
-/** Git declines while the branch is checked out. */
 export async function deleteBranch(cwd: string, branch: string): Promise<void> {
+  if ((await tipOf(cwd, branch)) !== null) await git(['branch', '--delete', '--force', branch], { cwd });
+}
+
+/** For tidying up. Git declines while the branch is checked out. */
+export async function tryDeleteBranch(cwd: string, branch: string): Promise<void> {
   await tryGit(['branch', '--delete', '--force', branch], { cwd });
 }
 

@@ -51,10 +51,12 @@ export async function requireWorkingGit(folder: string): Promise<void> {
 /** For a folder in which no repository was found: throws git's reason if there is one, but it is damaged. */
 export async function refuseDamagedRepository(folder: string): Promise<void> {
   const dotGit = path.join(folder, '.git');
-  // Some agents' sandboxes leave an empty `.git` behind.
-  const isEmpty = () => (isFolder(dotGit) ? fs.readdirSync(dotGit).length === 0 : textOf(dotGit) === '');
+  // Agents' sandboxes and hook installers leave a `.git` behind that never was a repository.
+  const wasRepository = isFolder(dotGit)
+    ? fs.readdirSync(dotGit).includes('objects')
+    : textOf(dotGit).startsWith('gitdir:');
 
-  if (fs.existsSync(dotGit) && !isEmpty()) await git(['rev-parse', '--git-dir'], { cwd: folder });
+  if (wasRepository) await git(['rev-parse', '--git-dir'], { cwd: folder });
   else if (path.dirname(folder) !== folder) await refuseDamagedRepository(path.dirname(folder));
 }
 

@@ -1,3 +1,4 @@
+import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { commitFile, diverge, everHad, OPERATIONS } from '../../support/git-states.js';
 import { OWN_FILE, pipelineBox } from '../../support/pipeline.js';
@@ -42,6 +43,17 @@ describe("only a plan's own commits land", () => {
     expect(box.git('log', '--format=%s', `${base}..main`)).toMatch(/^Merge task-\w+ \(a\)\na$/);
     expect((await box.pipeline('diff', 'a')).modifiedFiles).toEqual(['src/a.txt']);
     expect(box.git('log', '--all', '--oneline', '--', 'secret.txt')).toBe('');
+  });
+
+  test('in a plan that was stored with no record of its base, when the reflog is gone too', async () => {
+    const box = await awaitingApproval();
+    const ledger = new DatabaseSync(`${box.home}/ledger.sqlite`);
+    ledger.exec("UPDATE planTasks SET progress = json_remove(progress, '$.baseTips')");
+    ledger.close();
+    amendAway(box);
+    box.git('reflog', 'expire', '--expire=now', '--all');
+
+    expectLandedWithoutSecret(box, await approveAndRun(box));
   });
 
   test("after a reset during the landing's checks", async () => {

@@ -12,7 +12,7 @@ import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { isAncestor } from '../../../workspace/branch.ts';
 import { mentions } from '../../../workspace/history.ts';
-import { deleteBranch, holdsWorkOf, tipOf, upstreamTipOf } from '../../../workspace/refs.ts';
+import { holdsWorkOf, tipOf, tryDeleteBranch, upstreamTipOf } from '../../../workspace/refs.ts';
 import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
@@ -54,7 +54,7 @@ export async function settleDelivery(plan: Plan): Promise<boolean> {
   for (const { projectId, name, base, pullRequest } of holders.keys()) {
     const { root } = getProject(projectId);
     const isSpare = pullRequest === null && (await isAncestor(root, `refs/heads/${name}`, `refs/heads/${base}`));
-    if (isSpare) await deleteBranch(root, name);
+    if (isSpare) await tryDeleteBranch(root, name);
   }
   return true;
 }

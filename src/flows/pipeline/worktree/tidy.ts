@@ -7,7 +7,7 @@ import { type Notice, noticesFrom } from '../../../system/errors.ts';
 import { listSome } from '../../../system/text.ts';
 import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
 import { operationUnderWay } from '../../../workspace/operation.ts';
-import { deleteBranch } from '../../../workspace/refs.ts';
+import { tryDeleteBranch } from '../../../workspace/refs.ts';
 import { isWorktree, removeWorktree } from '../../../workspace/worktrees.ts';
 import { concludeTask } from '../../cycles.ts';
 import { liveNamesakeOf } from '../find.ts';
@@ -61,6 +61,6 @@ export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
   }
 
   if (await isAncestor(root, `refs/heads/${branch}`, `refs/heads/${getBranch(task).name}`))
-    await deleteBranch(root, branch);
+    await tryDeleteBranch(root, branch);
   return warnings;
 }
