@@ -3,7 +3,8 @@ import { LONGEST_NAME_BYTES } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { askGit, git } from './git.ts';
 import { locate } from './locate.ts';
-import { readBranch, resolveCommit } from './repository.ts';
+import { readBranch, resolveCommit, resolveRef } from './repository.ts';
+import { requireIdleBranch, requireIdleTree } from './require-idle.ts';
 import { waitForIndex } from './restore-index.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
@@ -12,7 +13,7 @@ export async function currentBranch(tree: string): Promise<string | null> {
 }
 
 export async function hasBranch(tree: string, branch: string): Promise<boolean> {
-  return (await resolveCommit(tree, `refs/heads/${branch}`)) !== null;
+  return (await resolveRef(tree, `refs/heads/${branch}`)) !== null;
 }
 
 /**
@@ -39,6 +40,8 @@ export async function switchTo(branch: string, options: HookedGit): Promise<void
   }
 
   await waitForIndex(cwd);
+  await requireIdleTree(cwd);
+  await requireIdleBranch(cwd, branch);
   const isBehind = !(await hasBranch(cwd, branch)) || (await isAncestor(cwd, `refs/heads/${branch}`, 'HEAD'));
   const complaint = await superviseGit(
     ['switch', '--no-overwrite-ignore', ...(isBehind ? ['--force-create'] : []), branch],
@@ -64,8 +67,14 @@ export async function pushBranch(branch: string, options: HookedGit): Promise<vo
     );
 }
 
+/** False too if either is not there, such as a deleted branch, or a commit that git has since pruned. */
 export async function isAncestor(cwd: string, earlier: string, later: string): Promise<boolean> {
-  return (await askGit(['merge-base', '--is-ancestor', earlier, later], { cwd })) !== null;
+  try {
+    return (await askGit(['merge-base', '--is-ancestor', earlier, later], { cwd })) !== null;
+  } catch (error) {
+    if ((await resolveCommit(cwd, earlier)) === null || (await resolveCommit(cwd, later)) === null) return false;
+    throw error;
+  }
 }
 
 /** Null leaves the branch with no commit. What it pointed at stays in the reflog. */

@@ -1,12 +1,18 @@
-import { isAncestor } from './branch.ts';
-import { askGit, git } from './git.ts';
+import { currentBranch, isAncestor } from './branch.ts';
+import { askGit, git, tryGit } from './git.ts';
 import { splitRecords } from './names.ts';
 import { readablePatchFromGit } from './patch.ts';
-import { resolveCommit } from './repository.ts';
+import { resolveCommit, resolveRef } from './repository.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
 export function tipOf(cwd: string, branch: string): Promise<string | null> {
-  return resolveCommit(cwd, `refs/heads/${branch}`);
+  return resolveRef(cwd, `refs/heads/${branch}`);
+}
+
+/** The tip of the branch that this one tracks, if it tracks one. */
+export async function upstreamTipOf(cwd: string, branch: string): Promise<string | null> {
+  const upstream = await askGit(['for-each-ref', '--format=%(upstream)', `refs/heads/${branch}`], { cwd });
+  return upstream ? resolveCommit(cwd, upstream) : null;
 }
 
 /** Leaves one that exists as it is. */
@@ -18,15 +24,26 @@ export async function createRef(cwd: string, ref: string, commit: string): Promi
   }
 }
 
-/** Git declines while the branch is checked out. */
 export async function deleteBranch(cwd: string, branch: string): Promise<void> {
-  await askGit(['branch', '--delete', '--force', branch], { cwd });
+  if ((await tipOf(cwd, branch)) !== null) await git(['branch', '--delete', '--force', branch], { cwd });
+}
+
+/** For tidying up. Git declines while the branch is checked out. */
+export async function tryDeleteBranch(cwd: string, branch: string): Promise<void> {
+  await tryGit(['branch', '--delete', '--force', branch], { cwd });
 }
 
 /** For a branch that no work tree has checked out. Git refuses anything but a step forward, and a branch under rebase. */
 export function moveForward(branch: string, commit: string, options: HookedGit): Promise<string | null> {
   const flags = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
   return superviseGit(['fetch', ...flags, '.', `${commit}:refs/heads/${branch}`], options, `${options.cwd}:${branch}`);
+}
+
+/** Moves a branch to other history, if it is still at `from`. Where `cwd` has it checked out, local edits are kept. */
+export async function replaceTip(cwd: string, branch: string, from: string, to: string): Promise<void> {
+  const isCheckedOut = (await currentBranch(cwd)) === branch && (await tipOf(cwd, branch)) === from;
+  const update = ['update-ref', '-m', 'agentctl: rebuild', `refs/heads/${branch}`, to, from];
+  await git(isCheckedOut ? ['reset', '--quiet', '--keep', to, '--'] : update, { cwd });
 }
 
 export async function mergeBase(cwd: string, one: string, other: string): Promise<string> {

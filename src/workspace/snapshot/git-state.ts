@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { askGit } from '../git.ts';
+import { tryGit } from '../git.ts';
 import type { GitFolders } from '../locate.ts';
 import { namesIn } from '../names.ts';
 import { type Operation, operationUnderWay } from '../operation.ts';
@@ -78,7 +78,7 @@ export async function resolveNames(cwd: string, names: string[]): Promise<[name:
   if (names.length === 0) return [];
 
   const input = `${names.join('\n')}\n`;
-  const answers = (await askGit(['cat-file', '--batch-check=%(objectname)'], { cwd, input }))?.split('\n') ?? [];
+  const answers = (await tryGit(['cat-file', '--batch-check=%(objectname)'], { cwd, input }))?.split('\n') ?? [];
   return names.flatMap((name, index): [string, string][] => {
     const answer = answers[index] ?? '';
     return /^[0-9a-f]+$/.test(answer) ? [[name, answer]] : [];
@@ -99,7 +99,7 @@ function copyFiles(git: GitFolders, name: string): [string, FileState][] {
 
 async function listRefs(cwd: string): Promise<{ refs: [string, string][]; current: string | undefined }> {
   const format = '--format=%(refname) %(objectname) %(HEAD)';
-  const listing = await askGit(['for-each-ref', format, BRANCHES, STASH, ...OPERATION_REF_FOLDERS], { cwd });
+  const listing = await tryGit(['for-each-ref', format, BRANCHES, STASH, ...OPERATION_REF_FOLDERS], { cwd });
   const rows = listing ? listing.split('\n').map((line) => line.split(' ')) : [];
   return {
     refs: rows.map(([name = '', object = '']) => [name, object]),
@@ -108,6 +108,6 @@ async function listRefs(cwd: string): Promise<{ refs: [string, string][]; curren
 }
 
 async function listStashes(cwd: string): Promise<string[]> {
-  const listing = await askGit(['rev-list', '--walk-reflogs', '--ignore-missing', STASH, '--'], { cwd });
+  const listing = await tryGit(['rev-list', '--walk-reflogs', '--ignore-missing', STASH, '--'], { cwd });
   return listing ? listing.split('\n') : [];
 }

@@ -13,6 +13,8 @@ import { listSome } from '../../../system/text.ts';
 import { historyOf } from '../../../tasks/history.ts';
 import { currentBranch } from '../../../workspace/branch.ts';
 import { uncommittedPaths } from '../../../workspace/commit.ts';
+import { requireWorkingGit } from '../../../workspace/repository.ts';
+import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { wakeCourier } from '../outbox/courier.ts';
 import { configOf, registerProject } from '../projects.ts';
@@ -33,6 +35,7 @@ export interface AddOptions {
 export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<Scheduled> {
   refuseIfNested('add tasks');
   const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
+  for (const tree of new Set(runPlans.map((plan) => plan.tree))) await requireWorkingGit(tree);
   const tasks = runPlans.map(taskFrom);
   const bases: Record<string, string | undefined> = {};
   for (const [index, plan] of runPlans.entries()) bases[tasks[index]?.projectId ?? ''] = await baseFor(plan);
@@ -81,7 +84,12 @@ export function itemsUnder(heading: RegExp, body: string): string[] {
 /** The branch of the checkout that the contract is for, which need not be the project's main one. */
 async function baseFor({ tree }: RunPlan): Promise<string | undefined> {
   const configured = configOf(registerProject(tree)).pipeline.base;
-  return configured ?? (isTaskWorktree(tree) ? null : await currentBranch(tree)) ?? undefined;
+  if (configured || isTaskWorktree(tree)) return configured ?? undefined;
+
+  const branch = await currentBranch(tree);
+  // A rebase or a bisect detaches HEAD from the branch that is meant.
+  if (branch === null) await requireIdleTree(tree);
+  return branch ?? undefined;
 }
 
 /** The one that has them all already, so that repeating the command is safe. Else one that they amend, or that is under way. */
