@@ -207,6 +207,17 @@ test('what an undo leaves in the repository, it names with the way back', async 
   expect([box.read('README.md'), box.git('config', 'c.d')]).toEqual(['unsaved\n', 'user']);
 });
 
+test('committed files come back once the git configuration that the worker broke is mended', async () => {
+  const box = sandbox();
+  const config = box.read('.git/config');
+  box.worker(`write('.git/config', '[broken'); ${FIX_AND_ANSWER}`);
+  const { runId } = await box.run();
+  expect(messageOf(await box.json(['undo', runId]), 'CONTENT_LOST')).toContain('bad config');
+  box.write('.git/config', config);
+
+  expect(await box.json(['undo', runId])).toMatchObject({ exit: 0, restored: ['src/sum.js'] });
+});
+
 test('no reset is advised that would drop a commit made after the run', async () => {
   const box = sandbox();
   box.worker(`${FIX} git('commit', '-am', 'Fix'); answer({ modifiedFiles: ['src/sum.js'] });`);

@@ -8,12 +8,13 @@ import { loadPlan, runPath } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { requireWorkspace } from '../../runs/workspace-check.ts';
-import { type Notice, noticesFrom, refusal, usageError } from '../../system/errors.ts';
+import { type Notice, noticesFrom, refusal, toAgentctlError, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { setIndexFlags } from '../../workspace/index-flags.ts';
 import { fetchContents } from '../../workspace/patch.ts';
+import { requireWorkingGit } from '../../workspace/repository.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
 import { restoreGitState } from '../../workspace/restore-git-state.ts';
 import { currentEntries, restoreIndex, waitForIndex } from '../../workspace/restore-index.ts';
@@ -88,12 +89,20 @@ export async function undo(name: string, { violations = false, dryRun = false }:
           standingOf(history).state === 'accepted' &&
           `The task ${history.name} stays accepted on the record, though its work has changed.`,
         HEAD_MOVED: wishes.heads && headAdvice({ ...wishes.heads, now: ownRepository(now) ?? wishes.heads.left }),
-        CONTENT_LOST:
-          lost.length > 0 &&
-          `There is no copy of ${listSome(lost)}: ignored and too large, or gone from the repository.`,
+        CONTENT_LOST: lost.length > 0 && (await whyLost(lost, run.workspace)),
       }).concat(git.warnings),
     };
   });
+}
+
+async function whyLost(files: string[], workspace: string): Promise<string> {
+  try {
+    await requireWorkingGit(workspace);
+    return `There is no copy of ${listSome(files)}: ignored and too large, or gone from the repository.`;
+  } catch (error) {
+    const { message, hint } = toAgentctlError(error);
+    return `${listSome(files)} could not be fetched from the repository. ${message} ${hint}`;
+  }
 }
 
 /** The run left no file, or no repository. Its workspace cannot be recognised then, and bringing the files back is the point. */
@@ -149,7 +158,7 @@ async function planReversal(
     );
   }
 
-  await fetchContents(files, now);
+  for (const source of [now, wishes.sources]) if (source !== undefined) await fetchContents(files, source);
   return {
     reversal: { files: files.filter(isRestorable), index, repositories: git.changes },
     lost: pathsOf(files.filter((change) => !isRestorable(change))),

@@ -24,6 +24,8 @@ export interface Wishes extends Reversal {
   ifUntouched: Change[];
   /** With `--violations`: the only paths that go back. */
   onlyPaths: string[] | null;
+  /** The repositories as the run found them. Committed content is fetched from there, also if the run broke one. */
+  sources?: Pick<Snapshot, 'repositories'>;
   /** Of a run whose snapshots are too old to hold more of git's state. */
   heads?: { original: HeadPosition; left: HeadPosition } | undefined;
 }
@@ -60,6 +62,7 @@ export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promis
       repositories,
       ifUntouched: [],
       onlyPaths: [...paths],
+      sources: before,
       heads,
     };
   }
@@ -74,6 +77,7 @@ export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promis
     repositories,
     ifUntouched: all.filter(({ path, after }) => !byWorker.has(path) && after !== null),
     onlyPaths: null,
+    sources: before,
     heads,
   };
 }
