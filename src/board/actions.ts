@@ -51,6 +51,8 @@ async function onRun({ action, runId }: OfferOn<'run'>, note: string | null): Pr
   const run = runWithId(runId);
   const started = await stepIn(run, action, { by: currentUser(), note });
 
+  if (started !== null && action === 'accept')
+    return `“${run.title}” is accepted. The workspace had changed, so its checks were run again, and passed.`;
   if (started !== null) return `Run ${started} of “${run.title}” has started.`;
   return action === 'accept' ? `“${run.title}” is accepted.` : `Run ${run.id} is cancelled. Its edits stay.`;
 }

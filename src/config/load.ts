@@ -3,14 +3,17 @@ import path from 'node:path';
 import { Diagnostics, InvalidFileError } from '../contract/problems.ts';
 import { readSettings } from '../contract/settings.ts';
 import { decodeText } from '../system/decode.ts';
-import type { Notice } from '../system/errors.ts';
+import { type Notice, toAgentctlError } from '../system/errors.ts';
+import { sha256 } from '../system/hash.ts';
 import { userConfigFolder } from '../system/home.ts';
+import { realPath } from '../system/paths.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { defaultConfig } from './defaults.ts';
 import { CONFIG_FILE } from './file.ts';
 import { readJson } from './json.ts';
 import { unstorable } from './notify.ts';
 import { CONFIG_KEYS, type Config, type ConfigFile, configSchema } from './schema.ts';
+import { WorkerEdits } from './worker-edits.ts';
 
 export interface LoadedConfig {
   config: Config;
@@ -21,23 +24,84 @@ export interface LoadedConfig {
 
 const MOST_CONFIG_BYTES = 1024 * 1024;
 
-/** The file in the first of `folders` that has one, over the user's, over the defaults. */
-export function loadConfig(folders: string[]): LoadedConfig {
-  const file = findFile(folders);
-  const files = new Set([findFile([userConfigFolder()]), file].filter((found) => found !== null));
+/**
+ * A file as it is kept in the record of workers' edits: its settings, a hash of its problems if it is invalid, or null
+ * if there is none. A channel's address is a secret, so channels are kept as hashes.
+ */
+export type StoredConfig = (Omit<ConfigFile, 'notify'> & { notify?: string[] }) | string | null;
 
-  const reports = Array.from(files, (found) => new Diagnostics(found));
-  const layers = reports.map(readLayer);
+/** The file in the first of `folders` that has one, over the user's, over the defaults. Without what workers wrote. */
+export function loadConfig(folders: string[], edits = WorkerEdits.load()): LoadedConfig {
+  const candidates = folders.map(configFileIn);
+  const layers = new Map<string, Layer>();
 
-  const problems = reports.flatMap((report) => report.problems);
+  for (const group of [[configFileIn(userConfigFolder())], candidates]) {
+    for (const file of group) {
+      const layer = loadLayer(file, edits);
+      layers.set(file, layer);
+      if (layer.settings !== null) break;
+    }
+  }
+
+  const all = [...layers.values()];
+  const problems = all.flatMap((layer) => layer.problems);
   if (problems.length > 0) throw new InvalidFileError('CONFIG_INVALID', problems);
 
-  const warnings = reports.flatMap((report) => report.warnings);
-  return { config: layers.reduce(overlay, defaultConfig()), file, warnings };
+  return {
+    config: all.flatMap(({ settings }) => settings ?? []).reduce(overlay, defaultConfig()),
+    file: candidates.find((file) => fs.existsSync(file)) ?? null,
+    warnings: all.flatMap((layer) => layer.warnings),
+  };
 }
 
-function findFile(folders: string[]): string | null {
-  return folders.map((folder) => path.resolve(folder, CONFIG_FILE)).find((file) => fs.existsSync(file)) ?? null;
+export function configFileIn(folder: string): string {
+  return path.join(realPath(folder), CONFIG_FILE);
+}
+
+export function readStoredConfig(file: string): StoredConfig {
+  return readFile(file).stored;
+}
+
+interface Layer {
+  settings: ConfigFile | null;
+  problems: Diagnostics['problems'];
+  warnings: Notice[];
+}
+
+function loadLayer(file: string, edits: WorkerEdits): Layer {
+  const { settings, stored, diagnostics, failure } = readFile(file);
+  const warnings = edits.warningsAbout(file, stored);
+  if (warnings.length === 0) {
+    if (failure !== undefined) throw failure;
+    return { settings, problems: diagnostics.problems, warnings: diagnostics.warnings };
+  }
+
+  const reverted = edits.revert(file, stored);
+  if (reverted === null || typeof reverted === 'string') return { settings: null, problems: [], warnings };
+
+  const { notify: hashes, ...rest } = reverted;
+  const notify = (settings?.notify ?? []).filter((channel) => hashes?.includes(hashOf(channel)));
+  return { settings: { ...rest, ...(hashes && { notify }) }, problems: [], warnings };
+}
+
+/** Never throws: a file that a worker has made unreadable must not stop later runs. */
+function readFile(file: string) {
+  const diagnostics = new Diagnostics(file);
+  try {
+    const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
+    const { problems } = diagnostics;
+    const stored: StoredConfig =
+      problems.length > 0
+        ? hashOf(problems)
+        : JSON.parse(JSON.stringify(settings && { ...settings, notify: settings.notify?.map(hashOf) }));
+    return { settings, stored, diagnostics };
+  } catch (failure) {
+    return { settings: null, stored: hashOf(toAgentctlError(failure).code), diagnostics, failure };
+  }
+}
+
+function hashOf(value: unknown): string {
+  return sha256(JSON.stringify(value));
 }
 
 function readLayer(diagnostics: Diagnostics): ConfigFile {

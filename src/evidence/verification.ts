@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
+import { hasHashWithOtherLineEndings, LARGEST_COMPARED_BYTES, lineEndingsNote } from '../system/line-endings.ts';
 import { displayPath } from '../system/paths.ts';
 import { type ArtifactKind, artifactBeside } from './artifacts.ts';
 import { parseChecksums } from './checksums.ts';
@@ -13,6 +14,8 @@ export interface FileCheck {
   expected: string;
   actual: string | null;
   state: 'intact' | 'altered' | 'missing';
+  /** It is altered, but would match with other line endings. */
+  lineEndingsOnly?: true;
 }
 
 /** Neither file is anywhere near this when it is sealed. */
@@ -21,7 +24,25 @@ const LARGEST_READ = 1024 * 1024;
 export function checkFile(kind: FileCheck['kind'], file: string, expected: string): FileCheck {
   const actual = sha256OfFile(file) ?? null;
   const state = actual === null ? 'missing' : actual === expected ? 'intact' : 'altered';
-  return { kind, path: file, expected, actual, state };
+  const lineEndingsOnly = state === 'altered' && matchesWithOtherLineEndings(file, expected);
+  return { kind, path: file, expected, actual, state, ...(lineEndingsOnly && { lineEndingsOnly }) };
+}
+
+function matchesWithOtherLineEndings(file: string, hash: string): boolean {
+  const stats = fs.statSync(file);
+  return (
+    stats.isFile() && stats.size <= LARGEST_COMPARED_BYTES && hasHashWithOtherLineEndings(fs.readFileSync(file), hash)
+  );
+}
+
+/** The cause and the fix, to append to a message, if line endings are all that differs in some of the files. */
+export function explainLineEndings(files: readonly FileCheck[]): string {
+  const converted = files.filter(({ lineEndingsOnly }) => lineEndingsOnly).map((file) => displayPath(file.path));
+  const note = lineEndingsNote(converted);
+  return (
+    note &&
+    `${note} \`agentctl init\` marks contracts and results so. Commit that, delete these files, and check them out again.`
+  );
 }
 
 export function describeProblem({ kind, path: file, state }: FileCheck): string {
@@ -35,15 +56,19 @@ export function integrityCodeOf(broken: readonly FileCheck[]): string {
   return broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING';
 }
 
-/** A string field of the result beside a contract, which nothing has vouched for yet. */
-export function unverifiedResult(contractPath: string): (field: string) => string | undefined {
-  let fields = new Map<string, unknown>();
+/** The fields of the result beside a contract, which nothing has vouched for yet. */
+export function readUnverifiedResult(contractPath: string): Map<string, unknown> {
   try {
-    fields = new Map(Object.entries(JSON.parse(readSmall(artifactBeside(contractPath, 'result')) ?? '')));
+    return new Map(Object.entries(JSON.parse(readSmall(artifactBeside(contractPath, 'result')) ?? '')));
   } catch {
     // A result that is not a JSON object has no fields, and fails on its hash.
+    return new Map();
   }
+}
 
+/** Its string fields, by name. */
+export function unverifiedResult(contractPath: string): (field: string) => string | undefined {
+  const fields = readUnverifiedResult(contractPath);
   return (field) => {
     const value = fields.get(field);
     return typeof value === 'string' ? value : undefined;

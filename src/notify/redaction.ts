@@ -4,6 +4,7 @@ import querystring from 'node:querystring';
 import { loadConfig } from '../config/load.ts';
 import { type ChannelSettings, isWebAddress } from '../config/notify.ts';
 import type { Config } from '../config/schema.ts';
+import { WorkerEdits } from '../config/worker-edits.ts';
 import { Redactor } from '../evidence/redact.ts';
 import { collectSecrets, isDistinctive } from '../evidence/secrets.ts';
 import type { Channel } from './channel.ts';
@@ -34,7 +35,7 @@ export function channelSecretsIn(configFolders: string[]): string[] {
 
 function settingsIn(configFolders: string[]): ChannelSettings[] {
   try {
-    return loadConfig(configFolders).config.notify;
+    return loadConfig(configFolders, new WorkerEdits()).config.notify;
   } catch {
     // A worker may have broken the file, and its run must still be judged.
     return [];

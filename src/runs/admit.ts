@@ -19,7 +19,9 @@ import { loadPlan, type RunPlan, taskNameOf } from './plan.ts';
 /** Holds a plan against its task's rules. Throws the refusal, or returns the plan with what the history adds to it. */
 export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
   const { contract, overrides, worker } = plan;
-  const founder = admissionOf(plan, history).checksLeadEdits && plan.flow === null ? foundingRun(history) : undefined;
+  // `accept` has found the task's own files and its tests unchanged, so there is no edit by the lead to judge.
+  const hasLead = plan.flow === null && plan.recheck?.beforeAccepting === undefined;
+  const founder = admissionOf(plan, history).checksLeadEdits && hasLead ? foundingRun(history) : undefined;
   const original = founder && loadPlan(founder.id).contract;
   const takeover = original === undefined ? null : { scope: original.scope, outOfScope: original.outOfScope };
   if (plan.purpose !== 'work') return { ...plan, takeover };

@@ -9,6 +9,7 @@ import { giveSignOfLife } from './liveness.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { waitForTurn } from './queue.ts';
 import { seal } from './seal.ts';
+import { recordSettingsEdits, watchSettings } from './settings/watch.ts';
 
 const CANCEL_POLL_MS = 250;
 const PULSE_MS = 5000;
@@ -27,6 +28,7 @@ export async function conduct(runId: string): Promise<void> {
     if (!cancellation.signal.aborted) {
       begin(runId);
       if (plan.recheck !== null) journal.record(claimsOf(plan.recheck.runId));
+      journal.record({ warnings: await watchSettings(plan) });
       await execute(jobFor(getRun(runId), plan), journal, {
         cancel: cancellation.signal,
         onStage: (stage) => recordProgress(runId, { stage }),
@@ -41,6 +43,7 @@ export async function conduct(runId: string): Promise<void> {
   }
 
   if (cancellation.signal.aborted && !journal.observations.isComplete) journal.record({ interruption: CANCELLED });
+  await recordSettingsEdits(plan, journal.observations);
   seal(getRun(runId), plan, journal.observations);
 }
 

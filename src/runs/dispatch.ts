@@ -14,6 +14,7 @@ import { forgetLocks, standIn } from './liveness.ts';
 import { refuseIfNested } from './nesting.ts';
 import { loadPlan, type Overrides, type RunPlan, runPath, savePlan, taskNameOf } from './plan.ts';
 import { decideRepeat } from './repeat.ts';
+import { refuseEditedContract } from './settings/edited-contract.ts';
 import { settle, settleAll } from './settle.ts';
 import { startRunner } from './start-runner.ts';
 
@@ -49,6 +50,7 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
     }
 
     const plan = applyRules(asked, history);
+    if (plan.recheck === null) refuseEditedContract(plan.contract);
     if (plan.takeover !== null) await (await import('../tasks/takeover-gate.ts')).checkLeadEdits(plan, history);
 
     const run = await admitAndStart({ plan, contractBytes }, history);

@@ -56,6 +56,12 @@ export interface FlowTerms {
   guards: Config['guards'];
 }
 
+/** Why `accept` runs a run's checks again. */
+export interface BeforeAccepting {
+  runId: string;
+  changedFiles: string[];
+}
+
 /** Everything that decides how a run goes, frozen when it is dispatched. Plain data: it survives JSON. */
 export interface RunPlan {
   runId: string;
@@ -75,7 +81,7 @@ export interface RunPlan {
   takeover: ScopePatterns | null;
   /** Set by a flow that does its own bookkeeping, and so takes the lead's place. */
   flow: FlowTerms | null;
-  recheck: { runId: string; allowances: Allowance[] } | null;
+  recheck: { runId: string; allowances: Allowance[]; beforeAccepting?: BeforeAccepting | undefined } | null;
   warnings: Notice[];
 }
 

@@ -1,4 +1,5 @@
 import os from 'node:os';
+import { removeWatch } from '../config/worker-edits.ts';
 import { transaction } from '../ledger/database.ts';
 import type { Lock } from '../ledger/locks.ts';
 import { claimForRecovery, getRun, isLive, type RunRecord, recordEnding } from '../ledger/runs.ts';
@@ -13,6 +14,7 @@ import { CANCELLED, INTERRUPTED, Journal, processMark } from './execution/observ
 import { forgetLocks, lastSignOfLife, tryRecoveryLock } from './liveness.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { seal } from './seal.ts';
+import { recordSettingsEdits } from './settings/watch.ts';
 
 const GRACE_MS = 500;
 const LATE_MS = 30_000;
@@ -55,11 +57,13 @@ async function sealOrphan(run: RunRecord): Promise<void> {
   const bootedAt = Date.now() - os.uptime() * 1000;
   const workerGoneAt = Date.parse(run.createdAt) < bootedAt ? bootedAt : undefined;
   await wrapUp({ ...jobFor(run, plan), workerGoneAt }, journal);
+  await recordSettingsEdits(plan, journal.observations);
   seal(run, plan, journal.observations);
 }
 
 /** With its folder in the home gone there is nothing to seal, but the run must not hold up its work tree for good. */
 function abandon(run: RunRecord): void {
+  removeWatch(run.id);
   transaction(() => {
     recordEnding(run.id, {
       status: 'ERROR',

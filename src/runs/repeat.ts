@@ -1,6 +1,8 @@
 import { isReadOnly } from '../contract/contract.ts';
+import { checkFile, explainLineEndings } from '../evidence/verification.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { refusal, usageError } from '../system/errors.ts';
+import { lineEndingsNote } from '../system/line-endings.ts';
 import type { RunPlan } from './plan.ts';
 
 /**
@@ -24,7 +26,7 @@ export async function decideRepeat(
 
   throw refusal(
     'STALE_RESULT',
-    `${dispatchName(earlier)} already ran as ${earlier.id} (${earlier.status}), and the workspace has changed since.`,
+    `${dispatchName(earlier)} already ran as ${earlier.id} (${earlier.status}), and the workspace has changed since.${await explainChanges(earlier)}`,
     `Read that result with \`agentctl await ${earlier.id}\`, judge the workspace as it is now with ` +
       `\`agentctl recheck ${earlier.id}\`, or write the next attempt with \`agentctl retry ${earlier.id}\`.`,
   );
@@ -32,17 +34,26 @@ export async function decideRepeat(
 
 export function refuseOtherContent(earlier: RunRecord | undefined, { contract }: RunPlan): void {
   if (earlier !== undefined && !failedForFree(earlier) && earlier.contractHash !== contract.hash)
-    throw reused(earlier, 'with other content');
+    throw reused(
+      earlier,
+      'with other content',
+      explainLineEndings([checkFile('contract', contract.path, earlier.contractHash)]),
+    );
+}
+
+async function explainChanges(earlier: RunRecord): Promise<string> {
+  const { changesSinceRun } = await import('./staleness.ts');
+  return lineEndingsNote((await changesSinceRun(earlier))?.lineEndingsOnly ?? []);
 }
 
 function failedForFree(run: RunRecord): boolean {
   return !isLive(run) && run.errorCode !== null && !run.attemptCounted && run.purpose !== 'recheck';
 }
 
-function reused(earlier: RunRecord, how: string) {
+function reused(earlier: RunRecord, how: string, note = '') {
   return usageError(
     'DISPATCH_ID_REUSED',
-    `${dispatchName(earlier)} was dispatched ${how}, as run ${earlier.id}.`,
+    `${dispatchName(earlier)} was dispatched ${how}, as run ${earlier.id}.${note}`,
     `Give the new work a dispatch id of its own, or let agentctl write it: agentctl retry ${earlier.id}`,
   );
 }

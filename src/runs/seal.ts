@@ -5,6 +5,7 @@ import { formatChecksums } from '../evidence/checksums.ts';
 import { serializeResult } from '../evidence/fit.ts';
 import { assembleLog } from '../evidence/log.ts';
 import type { Result } from '../evidence/result.ts';
+import { checkFile, explainLineEndings, type FileCheck } from '../evidence/verification.ts';
 import { type ArtifactRecord, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
@@ -39,7 +40,7 @@ function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isW
     CONTRACT_CHANGED:
       isWritable &&
       !isContractIntact(run) &&
-      'The contract was edited or removed after it was dispatched. The run went by the frozen copy.',
+      `The contract was edited or removed after it was dispatched. The run went by the frozen copy.${explainChange(run)}`,
   });
   const { result, artifacts } = writeHomeCopies(
     run,
@@ -120,9 +121,18 @@ function canWriteIn(folder: string): boolean {
 }
 
 function isContractIntact(run: RunRecord): boolean {
+  return checkContract(run)?.state === 'intact';
+}
+
+function explainChange(run: RunRecord): string {
+  const contract = checkContract(run);
+  return contract === undefined ? '' : explainLineEndings([contract]);
+}
+
+function checkContract(run: RunRecord): FileCheck | undefined {
   try {
-    return sha256OfFile(run.contractPath) === run.contractHash;
+    return checkFile('contract', run.contractPath, run.contractHash);
   } catch {
-    return false;
+    return undefined;
   }
 }

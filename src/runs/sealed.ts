@@ -1,7 +1,13 @@
 import fs from 'node:fs';
 import { type ArtifactKind, artifactName } from '../evidence/artifacts.ts';
 import type { Result } from '../evidence/result.ts';
-import { checkFile, describeProblem, type FileCheck, integrityCodeOf } from '../evidence/verification.ts';
+import {
+  checkFile,
+  describeProblem,
+  explainLineEndings,
+  type FileCheck,
+  integrityCodeOf,
+} from '../evidence/verification.ts';
 import { artifactsOf } from '../ledger/artifacts.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
@@ -70,7 +76,7 @@ export function assertIntact(run: RunRecord, files: FileCheck[]): FileCheck[] {
 
   throw integrityError(
     integrityCodeOf(broken),
-    `Run ${run.id} cannot be trusted: ${broken.map(describeProblem).join('; ')}.`,
+    `Run ${run.id} cannot be trusted: ${broken.map(describeProblem).join('; ')}.${explainLineEndings(broken)}`,
     run.sealedIn === 'home'
       ? 'Restore the home from a backup, or dispatch the work again under a new dispatch id.'
       : `The files as they were sealed are in ${homeCopyOf(run.id, '')}. Copy them back beside the contract.`,

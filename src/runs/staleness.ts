@@ -1,22 +1,36 @@
 import { isReadOnly } from '../contract/contract.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
 import { liveRuns, type RunRecord } from '../ledger/runs.ts';
+import { changedOnlyInLineEndings } from '../workspace/snapshot/line-endings.ts';
 import { findSnapshot } from '../workspace/snapshot/manifests.ts';
-import { ownRepository } from '../workspace/snapshot/snapshot.ts';
+import { ownRepository, pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot } from '../workspace/snapshot/take.ts';
 import { readObservations } from './execution/observations.ts';
 import { sortChanges, workChanges } from './execution/sort-changes.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { checkSealedFiles } from './sealed.ts';
 
+export interface ChangesSince {
+  files: string[];
+  /** Those of the files in which nothing else has changed. */
+  lineEndingsOnly: string[];
+}
+
+/** The watched files that are not as a run left them. Undefined if it has no snapshot to compare with. */
+export async function changesSinceRun(run: RunRecord): Promise<ChangesSince | undefined> {
+  const compared = await compareWithNow(run);
+  if (compared === undefined) return undefined;
+
+  const changes = workChanges(compared.left, compared.now, compared.context);
+  return { files: pathsOf(changes), lineEndingsOnly: changedOnlyInLineEndings(changes, compared.now) };
+}
+
 /** Whether a sealed run's verdict no longer speaks of the workspace. In doubt, the answer is yes. */
 export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
-  const { snapshots } = readObservations(runPath(run.id));
-  const left = snapshots.last === undefined ? undefined : findSnapshot(snapshots.last);
-  if (left === undefined) return true;
+  const compared = await compareWithNow(run);
+  if (compared === undefined) return true;
 
-  const now = await retakeSnapshot(left);
-  const context = { plan: loadPlan(run.id), hashesSealedAt };
+  const { left, now, context } = compared;
   if (workChanges(left, now, context).length > 0) return true;
   if (!isReadOnly(run.taskType)) return false;
 
@@ -27,4 +41,10 @@ export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
     liveRuns().some((other) => other.workspace === run.workspace && !isReadOnly(other.taskType)) ||
     checkSealedFiles(run).some(({ state }) => state === 'missing')
   );
+}
+
+async function compareWithNow(run: RunRecord) {
+  const { snapshots } = readObservations(runPath(run.id));
+  const left = snapshots.last === undefined ? undefined : findSnapshot(snapshots.last);
+  return left && { left, now: await retakeSnapshot(left), context: { plan: loadPlan(run.id), hashesSealedAt } };
 }

@@ -5,6 +5,7 @@ import {
   checkAgainstChecksums,
   checkFile,
   describeProblem,
+  explainLineEndings,
   type FileCheck,
   integrityCodeOf,
   unverifiedResult,
@@ -13,6 +14,7 @@ import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
+import { findTaskProblems, strictError, type TaskProblem } from '../tasks/verify-strictly.ts';
 import { locate } from '../workspace/locate.ts';
 import { contractNamedBy, findRun, followMove, isWhollyGone, latestRunOf } from './find.ts';
 import { checkSealedFiles, placeOf } from './sealed.ts';
@@ -26,13 +28,26 @@ export interface Verification {
   source: 'ledger' | 'sha256-file';
   files: FileCheck[];
   notes: string[];
+  /** With `strict`. */
+  problems?: TaskProblem[];
 }
 
-/** Checks one run's result, log, patch and contract. `expect` is a hash that the result must have as well. */
+/**
+ * Checks one run's result, log, patch and contract. `expect` is a hash that the result must have as well.
+ * With `strict`, its task must also be deliverable and current.
+ */
 export async function verifyHash(
   name: string,
-  { expect }: { expect?: string | undefined } = {},
+  { expect, strict }: { expect?: string | undefined; strict?: boolean | undefined } = {},
 ): Promise<Verification> {
+  const verification = await verifyFiles(name, expect);
+  if (!strict) return verification;
+
+  const problems = await findTaskProblems([verification], { named: verification });
+  return { ...verification, ok: verification.ok && problems.length === 0, problems };
+}
+
+async function verifyFiles(name: string, expect: string | undefined): Promise<Verification> {
   if (expect !== undefined && !/^[0-9a-f]{64}$/i.test(expect)) {
     throw usageError('USAGE', `"${expect}" is not a SHA-256 hash.`, 'Pass the 64 hex digits of `resultHash`.');
   }
@@ -63,13 +78,19 @@ export async function verifyProject(folder: string): Promise<Verification[]> {
   return [...sealed.map(verifyRun), ...contracts.filter((contract) => !known.has(contract)).map(verifyElsewhere)];
 }
 
-export function verificationError(verifications: Verification[]): AgentctlError | undefined {
+/** What `--strict` finds among all the tasks of the project around `folder`. */
+export function findProjectProblems(folder: string, verifications: Verification[]): Promise<TaskProblem[]> {
+  return findTaskProblems(verifications, { live: runsOfProject(locate(folder).project.key).filter(isLive) });
+}
+
+/** `problems` are given only for a strict verification, which also fails if there was nothing to verify. */
+export function verificationError(verifications: Verification[], problems?: TaskProblem[]): AgentctlError | undefined {
   const broken = verifications.flatMap(({ files }) => files.filter(({ state }) => state !== 'intact'));
-  if (broken.length === 0) return undefined;
+  if (broken.length === 0) return problems && strictError(verifications, problems);
 
   return integrityError(
     integrityCodeOf(broken),
-    `Verification failed: ${listSome(broken.map(describeProblem), 5)}.`,
+    `Verification failed: ${listSome(broken.map(describeProblem), 5)}.${explainLineEndings(broken)}`,
     'Do not rely on this result. Restore the files as they were sealed, or dispatch the work again under a new dispatch id.',
   );
 }

@@ -4,7 +4,7 @@ import type { Result } from '../evidence/result.ts';
 import { checkFile } from '../evidence/verification.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
-import type { RunRecord } from '../ledger/runs.ts';
+import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { workChanges } from '../runs/execution/sort-changes.ts';
@@ -13,10 +13,13 @@ import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
 import { assertIntact, placeOf, readSealedResult } from '../runs/sealed.ts';
+import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { settleAll } from '../runs/settle.ts';
 import type { Notice } from '../system/errors.ts';
+import { changedOnlyInLineEndings } from '../workspace/snapshot/line-endings.ts';
 import { isSameState, pathsOf, type Snapshot } from '../workspace/snapshot/snapshot.ts';
 import { currentUser } from './actor.ts';
+import { checkAgainIfChanged, checksBeforeAccepting, type Waiting, waitForChecksUnderWay } from './check-again.ts';
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { isSameHistory, loadHistory } from './history.ts';
@@ -28,28 +31,48 @@ export interface AcceptOptions {
   note?: string | undefined;
   /** Who reviewed the diff. By default, the user. */
   by?: string | undefined;
+  /** No person has looked, so settings that the task changed are not accepted with it. */
+  isUnattended?: boolean;
 }
 
 /** The gate: records the lead's word that the diff was reviewed, and closes the task. It commits nothing. */
-export async function acceptRun(name: string, options: AcceptOptions = {}): Promise<Delivery> {
+export async function acceptRun(name: string, options: AcceptOptions = {}, waiting: Waiting = {}): Promise<Delivery> {
   refuseIfNested('accept work');
   const run = await findRun(name);
   const note = options.note?.trim() || null;
   await settleAll();
+  await waitForChecksUnderWay(run, waiting);
 
-  const result = readSealedResult(run);
-  assertIntact(run, [checkFile('contract', placeOf(run, run.contractPath), run.contractHash)]);
+  const result = readIntactResult(getRun(run.id));
+  const look = async () => {
+    const history = loadHistory(run.taskRef);
+    if (!isAcceptedThrough(run, history)) await checkAcceptable(run, result, history, note);
+    return history;
+  };
+
+  let history = await look();
+  if (!isAcceptedThrough(run, history)) await checkAgainIfChanged(run, waiting);
 
   // Looking at the workspace takes too long for a transaction. If the task moves on meanwhile, look again.
-  for (let history = loadHistory(run.taskRef); !isAcceptedThrough(run, history); history = loadHistory(run.taskRef)) {
-    await checkAcceptable(run, result, history, note);
+  while (!isAcceptedThrough(run, history)) {
+    const seen = history;
+    if (isSameHistory(seen, loadHistory(run.taskRef)) && !options.isUnattended)
+      await acceptSettingsAmong(run.workspace, pathsOf(workLeftBy(run, seen)?.changes ?? []));
 
     transaction(() => {
-      if (!isSameHistory(history, loadHistory(run.taskRef))) return;
+      if (!isSameHistory(seen, loadHistory(run.taskRef))) return;
       recordDecision(getTask(run.taskRef), { kind: 'accepted', by: options.by ?? currentUser(), note, runId: run.id });
     });
+    await waitForChecksUnderWay(run, waiting);
+    history = await look();
   }
   return reportRun(run.id);
+}
+
+function readIntactResult(run: RunRecord): Result {
+  const result = readSealedResult(run);
+  assertIntact(run, [checkFile('contract', placeOf(run, run.contractPath), run.contractHash)]);
+  return result;
 }
 
 /** The delivery report of a run's task, as the run left it. Closes nothing. */
@@ -69,6 +92,8 @@ async function checkAcceptable(
 ): Promise<void> {
   refuseIfOver(history);
   checkResult(run, result, history);
+  const again = checksBeforeAccepting(run, history).at(-1);
+  if (again?.deliverable) checkResult(again, readSealedResult(again), history);
   checkFindings(run, history, await findingsAbout(run, history));
   checkAcknowledged(run, concernsAbout(run, result, history), note);
 }
@@ -97,14 +122,22 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
   const differingIn = (snapshot: Snapshot | undefined) =>
     files.filter((file) => !isSameState(snapshot?.files.get(file), now.snapshot.files.get(file)));
 
+  // When those fail, other files are the cause, and mending them is enough.
+  const ownRechecks = checksBeforeAccepting(run, history);
   const laterFailure = history.runs.find(
     (other) =>
+      !ownRechecks.includes(other) &&
       other.sequence > run.sequence &&
       other.errorCode === 'CHECK_FAILED' &&
       !isMirrored(other.taskType) &&
       differingIn(lastSnapshotOf(other)).length === 0,
   );
-  return { changedSince: differingIn(then.snapshot), violations, laterFailure };
+  const changedSince = differingIn(then.snapshot);
+  const lineEndingsOnly = changedOnlyInLineEndings(
+    since.filter(({ path }) => changedSince.includes(path)),
+    now.snapshot,
+  );
+  return { changedSince, lineEndingsOnly, violations, laterFailure };
 }
 
 export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Notice[] {

@@ -30,7 +30,7 @@ export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult): st
       'Allowed outside the scope',
       bullets(allowances.map(({ path, reason, by }) => `${code(path)}: ${plain(reason)} (${plain(by)})`)),
     ),
-    section('Checks that agentctl ran', describeChecks(result)),
+    section('Checks that agentctl ran', describeChecks(result) + describeSecondRun(facts)),
     section(
       'Findings of the review',
       bullets(
@@ -99,6 +99,14 @@ function describeChecks({ commands, tests }: SealedResult): string {
     formatDuration(durationMs),
   ]);
   return table(['Command', 'Outcome', 'Time'], rows) + (tests === null ? '' : `\n\n${describeTests(tests)}.`);
+}
+
+function describeSecondRun({ checkedAgain }: DeliveryFacts): string {
+  if (checkedAgain === null) return '';
+
+  const { runId, passed, changedFiles } = checkedAgain;
+  const outcome = passed ? 'passed' : '**did not pass**';
+  return `\n\nThe workspace changed afterwards (${listSome(changedFiles.map(code))}), so the checks were run again, as ${code(runId)}, and ${outcome}.`;
 }
 
 function attemptRow({ runId, taskType, purpose, inTakeover, workerType, status, errorCode }: Attempt): string[] {

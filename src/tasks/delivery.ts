@@ -8,6 +8,7 @@ import type { Notice } from '../system/errors.ts';
 import type { Finding } from '../workers/answer/answer.ts';
 import { countLines } from '../workspace/patch.ts';
 import { type Change, pathsOf } from '../workspace/snapshot/snapshot.ts';
+import { checksBeforeAccepting } from './check-again.ts';
 import { workLeftBy } from './current-work.ts';
 import { deliveryMarkdown } from './delivery-markdown.ts';
 import { type Attempt, describeAttempt } from './describe.ts';
@@ -28,6 +29,8 @@ export interface DeliveryFacts {
   title: string;
   state: TaskState;
   acceptance: Decision | null;
+  /** The run by which `accept` checked the work again, and the files whose change called for that. */
+  checkedAgain: { runId: string; passed: boolean; changedFiles: string[] } | null;
   /** The task's whole diff. Null once `gc` has freed its snapshots. */
   files: DeliveredFile[] | null;
   attempts: Attempt[];
@@ -75,6 +78,8 @@ export async function deliveryOf(
       taskType === 'review' && deliverable && sequence > (lastEdit?.sequence ?? 0),
   );
 
+  const again = checksBeforeAccepting(run, history).at(-1);
+
   const facts: DeliveryFacts = {
     runId: run.id,
     phaseId: run.phaseId,
@@ -82,6 +87,14 @@ export async function deliveryOf(
     title: result.title,
     state: standingOf(history).state,
     acceptance,
+    checkedAgain:
+      again === undefined
+        ? null
+        : {
+            runId: again.id,
+            passed: again.deliverable,
+            changedFiles: loadPlan(again.id).recheck?.beforeAccepting?.changedFiles ?? [],
+          },
     files:
       work?.changes.map((change) => ({
         path: change.path,

@@ -8,9 +8,17 @@ import { backgroundOf } from '../runs/background.ts';
 import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { findRun } from '../runs/find.ts';
-import { type FlowTerms, frozenContractOf, loadPlan, type RunPlan, runPath } from '../runs/plan.ts';
+import {
+  type BeforeAccepting,
+  type FlowTerms,
+  frozenContractOf,
+  loadPlan,
+  type RunPlan,
+  runPath,
+} from '../runs/plan.ts';
 import { repeatCommand } from '../runs/repeat-command.ts';
 import { assertEnded } from '../runs/sealed.ts';
+import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { noticesFrom, refusal, usageError } from '../system/errors.ts';
 import { newId } from '../system/id.ts';
 import { listSome } from '../system/text.ts';
@@ -27,6 +35,7 @@ export interface RecheckOptions {
   by?: string | undefined;
   /** For a flow whose checks have grown since the run: all of them, and its terms as they are now. */
   grown?: { checks: Check[]; flow: FlowTerms } | undefined;
+  beforeAccepting?: BeforeAccepting;
 }
 
 /** Judges the workspace again by a run's frozen contract. It is a run of its own, with no worker and no attempt used. */
@@ -54,6 +63,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
     );
   }
 
+  const allowances = allowancesFor(run, options);
   const plan: RunPlan = {
     ...original,
     runId: newId(),
@@ -62,7 +72,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
     worker: chooseWorker(original.config, { worker: NO_WORKER, model: null }),
     sessionId: null,
     purpose: 'recheck',
-    recheck: { runId: run.id, allowances: allowancesFor(run, options) },
+    recheck: { runId: run.id, allowances, beforeAccepting: options.beforeAccepting },
     warnings: [
       ...noticesFrom({
         WORKER_UNFINISHED:
@@ -71,6 +81,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
       ...original.contract.warnings,
     ],
   };
+  await acceptSettingsAmong(run.workspace, pathsOf(allowances));
   return dispatchFrozen({ plan, contractBytes: frozenContractOf(original) });
 }
 

@@ -23,8 +23,8 @@ export async function stepIn(
   checkChoice(run, action, note);
 
   if (action === 'accept') {
-    await acceptRun(run.id, { by, note: note ?? undefined });
-    return null;
+    const { checkedAgain } = await acceptRun(run.id, { by, note: note ?? undefined });
+    return checkedAgain?.runId ?? null;
   }
   if (action === 'cancel') {
     recordRemark(run, { action, by, note });

@@ -6,7 +6,9 @@ import { leadEditsIn } from '../runs/execution/lead-edits.ts';
 import { readObservations } from '../runs/execution/observations.ts';
 import { type RunPlan, runPath } from '../runs/plan.ts';
 import { refusal } from '../system/errors.ts';
+import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, shellWord } from '../system/text.ts';
+import { changedOnlyInLineEndings } from '../workspace/snapshot/line-endings.ts';
 import { loadSnapshot } from '../workspace/snapshot/manifests.ts';
 import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot } from '../workspace/snapshot/take.ts';
@@ -41,9 +43,10 @@ export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promi
 
   if (violations.length > 0) {
     const named = violations.map(({ path, rule }) => `${path} (${rule})`);
+    const forbidden = edits.filter((edit) => pathsOf(violations).includes(edit.path));
     throw refusal(
       'TAKEOVER_VIOLATION',
-      `In a takeover the lead may edit only business source within the original scope. These break that: ${listSome(named, 30)}.`,
+      `In a takeover the lead may edit only business source within the original scope. These break that: ${listSome(named, 30)}.${lineEndingsNote(changedOnlyInLineEndings(forbidden, now))}`,
       `Put them back and dispatch again; tests are changed by the testing contract of \`agentctl takeover ${name}\`. ` +
         'If they must stay, a person can reopen the task.',
     );

@@ -1,4 +1,3 @@
-import os from 'node:os';
 import path from 'node:path';
 import { textOf } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
@@ -63,14 +62,6 @@ export async function readShortStatus(folder: string, pathspecs: string[] = []):
     cwd: folder,
   });
   return output.toString().trimEnd();
-}
-
-/** The ignore rules that live outside the work tree: the user's own, then the repository's. */
-export async function readExcludes(folder: string, { commonDir }: GitFolders): Promise<string> {
-  const configured = await askGit(['config', '--path', 'core.excludesFile'], { cwd: folder });
-  const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', 'ignore');
-
-  return [path.resolve(folder, configured ?? usual), path.join(commonDir, 'info', 'exclude')].map(textOf).join('\n');
 }
 
 /** Enough to tell later whether the configuration, the branch or the stash has changed. */

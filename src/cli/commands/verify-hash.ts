@@ -1,7 +1,14 @@
-import { type Verification, verificationError, verifyHash, verifyProject } from '../../runs/verify.ts';
-import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
+import {
+  findProjectProblems,
+  type Verification,
+  verificationError,
+  verifyHash,
+  verifyProject,
+} from '../../runs/verify.ts';
+import { EXIT, type ExitCode, noticesFrom, usageError } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine, plural } from '../../system/text.ts';
+import { NOTHING_VERIFIED } from '../../tasks/verify-strictly.ts';
 import type { CommonInput } from '../define.ts';
 import { print, printJson, reportError } from '../output.ts';
 import { FAIL, PASS, style } from '../views/style.ts';
@@ -9,9 +16,10 @@ import { FAIL, PASS, style } from '../views/style.ts';
 interface Input extends CommonInput {
   run?: string;
   expect?: string;
+  strict?: boolean;
 }
 
-export async function run({ run: name, expect, json }: Input): Promise<ExitCode> {
+export async function run({ run: name, expect, strict, json }: Input): Promise<ExitCode> {
   if (name === undefined && expect !== undefined) {
     throw usageError(
       'USAGE',
@@ -20,16 +28,19 @@ export async function run({ run: name, expect, json }: Input): Promise<ExitCode>
     );
   }
 
-  const one = name === undefined ? undefined : await verifyHash(name, { expect });
+  const one = name === undefined ? undefined : await verifyHash(name, { expect, strict });
   const all = one === undefined ? await verifyProject(process.cwd()) : [one];
-  const error = verificationError(all);
+  const problems = strict ? (one?.problems ?? (await findProjectProblems(process.cwd(), all))) : undefined;
+  const error = verificationError(all, problems);
+  const verified = all.filter(({ ok }) => ok).length;
+  const warnings = noticesFrom({ NOTHING_VERIFIED: all.length === 0 && NOTHING_VERIFIED });
 
   if (json) {
-    printJson({ ...(one ?? { ok: error === undefined, runs: all }), error });
+    printJson({ ...(one ?? { ok: error === undefined, runs: all, verified, problems, warnings }), error });
   } else {
     for (const verification of all) print(verificationView(verification, one !== undefined));
     if (one === undefined)
-      print(`${all.filter(({ ok }) => ok).length} of ${plural(all.length, 'sealed run')} verified.`);
+      print(all.length === 0 ? NOTHING_VERIFIED : `${verified} of ${plural(all.length, 'sealed run')} verified.`);
     if (error !== undefined) reportError(error, false);
   }
   return error?.exitCode ?? EXIT.ok;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { TASK_TYPES } from '../../contract/contract.ts';
 import { LEADS } from '../../project/lead/leads.ts';
-import { define, oneOf, repeatable } from '../define.ts';
+import { define, loaderOf, oneOf, repeatable } from '../define.ts';
 
 export function addProjectCommands(program: Command): void {
   program.commandsGroup('Set up:');
@@ -70,4 +70,28 @@ export function addProjectCommands(program: Command): void {
   })
     .option('--strict', 'treat warnings as errors')
     .option('--workspace <dir>', 'the folder that the contracts would work in');
+
+  addSettingsGroup(program);
+}
+
+function addSettingsGroup(program: Command): void {
+  const settings = program
+    .command('settings')
+    .description('List or accept settings that were changed during a run')
+    .addHelpText('after', '\nExample:\n  agentctl settings accept agentctl.config.json');
+  const load = loaderOf(() => import('../commands/settings.ts'));
+
+  define(settings, {
+    usage: 'list',
+    summary: 'List the files whose changes do not count yet',
+    examples: ['settings list'],
+    load: load('list'),
+  });
+
+  define(settings, {
+    usage: 'accept <files...>',
+    summary: 'Let these files count as they are now. For a person to decide',
+    examples: ['settings accept agentctl.config.json'],
+    load: load('accept'),
+  });
 }

@@ -29,7 +29,12 @@ export function addRunCommands(program: Command): void {
     summary: 'Check that the sealed files of a run, or of the whole project, are unaltered',
     examples: ['verify-hash', 'verify-hash auth__token-expiry__d1.result.json'],
     load: () => import('../commands/verify-hash.ts'),
-  }).option('--expect <hex>', 'the SHA-256 that the result must have');
+  })
+    .option('--expect <hex>', 'the SHA-256 that the result must have')
+    .option(
+      '--strict',
+      "also fail if there is nothing to verify, or a task's latest run is not deliverable and current",
+    );
 
   program.commandsGroup('Follow a run:');
 

@@ -1,5 +1,6 @@
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { getRun, isLive } from '../../ledger/runs.ts';
+import { workChanges } from '../../runs/execution/sort-changes.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
@@ -77,7 +78,11 @@ async function isOutdated({ runId, taskType, commands }: SealedResult, { task }:
   const [run, history] = [getRun(runId), historyOf(task)];
   const checked = workLeftBy(run, history);
   const now = await currentWork(run, history);
-  return checked === undefined || fingerprintOf(checked.changes) !== fingerprintOf(now.changes);
+  return (
+    checked === undefined ||
+    fingerprintOf(checked.changes) !== fingerprintOf(now.changes) ||
+    workChanges(checked.snapshot, now.snapshot, now).length > 0
+  );
 }
 
 async function judgeByReview(result: SealedResult, claimed: Criterion[], supervision: Supervision): Promise<Finding> {

@@ -20,13 +20,19 @@ export function projectChecks(root: string, { phases }: Pick<Config, 'phases'>):
   return { source: CONFIG_FILE, checks: phases.validate.map(checkAtRoot) };
 }
 
-/** A Markdown section with the project's rules, or nothing if it has none. */
-export async function requiredReading(root: string, { phases }: Pick<Config, 'phases'>): Promise<string> {
+/** A Markdown section with the project's rules, or nothing if it has none. The files in `leftOut` are not quoted. */
+export async function requiredReading(
+  root: string,
+  { phases }: Pick<Config, 'phases'>,
+  leftOut: string[] = [],
+): Promise<string> {
   const inlined = new Map<string, string>();
   const named: string[] = [];
   let room = MOST_INLINED_BYTES;
 
   for (const file of await readingList(root, [...USUAL_READING, ...phases.reading])) {
+    if (leftOut.some((other) => realPath(path.join(root, other)) === realPath(path.join(root, file)))) continue;
+
     const text = textWithin(path.join(root, file), room);
     if (text === undefined) {
       named.push(`\`${oneLine(file)}\``);

@@ -1,8 +1,9 @@
 import type { Config } from '../../config/schema.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
-import { isLive } from '../../ledger/runs.ts';
+import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { loadPlan, type Overrides } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { hasWorkspaceChanged } from '../../runs/staleness.ts';
 import { refusal } from '../../system/errors.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
 import { recheck } from '../../tasks/recheck.ts';
@@ -88,7 +89,9 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
       (check) => !loadPlan(run.id).contract.checks.some((ran) => isSameCheck(check, ran)),
     );
 
-    if (newChecks.length === 0) {
+    const isOutdated = justEnded === undefined && (await isCheckedOnOtherFiles(hand, history, run));
+
+    if (newChecks.length === 0 && !isOutdated) {
       const concern = isAccepted ? undefined : concernOf(run, result, history);
       if (concern !== undefined) return concern;
 
@@ -125,6 +128,15 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
     "The step's files keep changing after they have been checked.",
     'Find the commit hook or the editor that rewrites them, and repeat the command.',
   );
+}
+
+/** For a step that passed before the phase was stopped, and is still to be committed. */
+async function isCheckedOnOtherFiles(
+  { plan, step }: StepAtHand,
+  history: TaskHistory,
+  run: RunRecord,
+): Promise<boolean> {
+  return (await stepCommit({ plan, step, history }, 'code')) === null && hasWorkspaceChanged(run);
 }
 
 async function attempt(

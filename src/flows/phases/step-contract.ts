@@ -1,14 +1,17 @@
 import { type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import { backgroundOf } from '../../runs/background.ts';
 import type { FlowTerms } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
+import { pathsOf } from '../../workspace/snapshot/snapshot.ts';
 import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
 import { taskOf } from './phase.ts';
 import { stepKind } from './plan-files.ts';
 import { requiredReading } from './project.ts';
 import { checksOf, projectChecksOf, type StepAtHand } from './step-checks.ts';
+import { stepHistory } from './step-task.ts';
 
 export const STATE_PATTERNS = ['phases/index.json', 'phases/*/index.json', 'phases/*/step*.md'];
 
@@ -29,10 +32,13 @@ export async function writeStepContract(hand: StepAtHand, { lastFailure, note }:
     oneLine(`Step ${number} (${name})${typeof summary === 'string' ? `: ${summary}` : ''}`, 400),
   );
 
+  // Rules that a worker rewrote against its contract are not the project's.
+  const violations = pathsOf(backgroundOf(stepHistory(plan, step), plan.root).violations);
+
   const body = renderTemplate('phases/step.md', {
     step: file.body.trim(),
     endOfGoal: END_OF_GOAL,
-    reading: await requiredReading(plan.root, config),
+    reading: await requiredReading(plan.root, config, violations),
     earlier:
       summaries.length === 0
         ? ''

@@ -1,10 +1,11 @@
 import { exitCodeOf } from '../../evidence/status.ts';
-import type { RunRecord } from '../../ledger/runs.ts';
+import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
+import { checkAgainIfChanged, type Waiting } from '../../tasks/check-again.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
@@ -34,7 +35,12 @@ export interface Ending {
 }
 
 /** A reviewer's word is enough to accept. Without one, that is left to the lead. */
-export async function finish(run: RunRecord, review: RunRecord | undefined, history: TaskHistory): Promise<Ending> {
+export async function finish(
+  run: RunRecord,
+  review: RunRecord | undefined,
+  history: TaskHistory,
+  { hasJustEnded, ...waiting }: Waiting & { hasJustEnded: boolean },
+): Promise<Ending> {
   const result = readSealedResult(run);
   const needsDecision = (message: string, next: string): Ending => ({
     outcome: 'needs-decision',
@@ -47,19 +53,27 @@ export async function finish(run: RunRecord, review: RunRecord | undefined, hist
   const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
   if (concerns.length > 0) return needsDecision(concerns.join(' '), `agentctl accept ${run.id} --note "<why>"`);
 
-  if (review === undefined) {
-    const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;
-    return { outcome: 'deliverable', exitCode: EXIT.ok, message, next: result.next.command, result };
-  }
-
   try {
-    const { report } = await acceptRun(run.id, { by: `solve, on the review ${review.id} by ${review.worker}` });
+    if (review === undefined) {
+      if (!hasJustEnded) await checkAgainIfChanged(run, waiting);
+      const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;
+      return {
+        outcome: 'deliverable',
+        exitCode: EXIT.ok,
+        message,
+        next: result.next.command,
+        result: readSealedResult(getRun(run.id)),
+      };
+    }
+
+    const by = `solve, on the review ${review.id} by ${review.worker}`;
+    const { report } = await acceptRun(run.id, { by, isUnattended: true }, waiting);
     return {
       outcome: 'accepted',
       exitCode: EXIT.ok,
       message: `Run ${run.id} was reviewed and accepted.`,
       next: null,
-      result,
+      result: readSealedResult(getRun(run.id)),
       report,
     };
   } catch (error) {

@@ -122,7 +122,12 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
       isStale: async (run) => !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
     });
 
-    if (move.kind === 'finish') return finish(move.run, move.review, history);
+    if (move.kind === 'finish')
+      return finish(move.run, move.review, history, {
+        ...observer,
+        joinsQueue: true,
+        hasJustEnded: witnessed.has(move.run.id),
+      });
     if (move.kind === 'stop') {
       const limit = move.why === 'run' && last?.next.action === 'wait' ? limitNow() : null;
       return limit === null ? stop(move, history, flowContractsFolder(plan.project.key)) : atLimit(limit, last);

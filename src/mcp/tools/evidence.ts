@@ -50,12 +50,16 @@ export const EVIDENCE_TOOLS = [
   defineTool({
     name: 'verify_hashes',
     description: "Checks a run's result, log, patch and contract against the ledger. A mismatch is an error.",
-    input: z.strictObject({ runId, expect: z.string().optional().describe('The SHA-256 that the result must have') }),
+    input: z.strictObject({
+      runId,
+      expect: z.string().optional().describe('The SHA-256 that the result must have'),
+      strict: z.boolean().optional().describe('Its task must also be deliverable and current'),
+    }),
     output: z.object({ ok: z.boolean(), source: z.string(), notes: z.array(z.string()) }),
     annotations: READS,
-    async call({ runId: name, expect }) {
-      const verification = await verifyHash(name, { expect });
-      const error = verificationError([verification]);
+    async call({ runId: name, expect, strict }) {
+      const verification = await verifyHash(name, { expect, strict });
+      const error = verificationError([verification], verification.problems);
       if (error !== undefined) throw error;
       return verification;
     },

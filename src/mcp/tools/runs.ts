@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS, TASK_TYPES } from '../../contract/contract.ts';
 import { validateContract } from '../../project/validate.ts';
-import { awaitRun } from '../../runs/await.ts';
+import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { cancelRun } from '../../runs/cancel.ts';
 import { dispatch } from '../../runs/dispatch.ts';
 import { ALTERS, type Call, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
@@ -82,13 +82,17 @@ export const RUN_TOOLS = [
   }),
 ];
 
+export async function awaitVerdict(name: string, call: Call, waitSeconds?: number) {
+  return verdictOf(await awaitRun(name, waitingIn(call, waitSeconds)));
+}
+
 /** Cancelling the call ends the wait, never the run. Progress also keeps a client's own timeout from running out. */
-export async function awaitVerdict(name: string, { signal, progress }: Call, waitSeconds = LONGEST_WAIT_SECONDS) {
+export function waitingIn({ signal, progress }: Call, waitSeconds = LONGEST_WAIT_SECONDS): AwaitOptions {
   const startedAt = performance.now();
   let reported = { at: Number.NEGATIVE_INFINITY, message: '' };
   let doing = '';
 
-  const awaited = await awaitRun(name, {
+  return {
     waitSeconds: Math.min(waitSeconds, LONGEST_WAIT_SECONDS),
     signal,
     onProgress({ stage }, activity) {
@@ -103,6 +107,5 @@ export async function awaitVerdict(name: string, { signal, progress }: Call, wai
       reported = now;
       progress(Math.round((now.at - startedAt) / 1000), now.message);
     },
-  });
-  return verdictOf(awaited);
+  };
 }

@@ -8,7 +8,7 @@ import { undo } from '../../tasks/undo/undo.ts';
 import { ADDS, ALTERS, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
 import { verdictDigest, verdictSchema } from '../verdict.ts';
 import { notices, paths, runId, task, workspace } from './fields.ts';
-import { awaitVerdict } from './runs.ts';
+import { awaitVerdict, waitingIn } from './runs.ts';
 
 export const TASK_TOOLS = [
   defineTool({
@@ -62,14 +62,14 @@ export const TASK_TOOLS = [
   defineTool({
     name: 'accept_run',
     description:
-      "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Commits nothing.",
+      "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Runs the checks again if the workspace has changed. Commits nothing.",
     input: z.strictObject({
       runId,
       note: z.string().optional().describe('Why weakened tests, a dropped check or a wider scope are right'),
     }),
     output: z.object({ runId: z.string(), state: z.string(), report: z.string() }),
     annotations: ADDS,
-    call: ({ runId: name, note }, { client }) => acceptRun(name, { note, by: client }),
+    call: ({ runId: name, note }, call) => acceptRun(name, { note, by: call.client }, waitingIn(call)),
     digest: ({ report }) => report,
   }),
 

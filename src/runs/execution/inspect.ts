@@ -5,9 +5,13 @@ import { listSome } from '../../system/text.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
 import { locate } from '../../workspace/locate.ts';
 import { readShortStatus } from '../../workspace/repository.ts';
+import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
+import { changedOnlyInLineEndings } from '../../workspace/snapshot/line-endings.ts';
+import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import {
   absolutePathIn,
   type Change,
+  HOOKS,
   isIgnored,
   ownRepository,
   pathsOf,
@@ -16,7 +20,7 @@ import {
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lstatIfPresent } from '../../workspace/snapshot/walk.ts';
 import { putBackWarning } from './early-checks.ts';
-import type { Job, StandingViolation } from './job.ts';
+import type { Background, Job, StandingViolation } from './job.ts';
 import { leadEditsIn } from './lead-edits.ts';
 import { type Journal, PATCH_FILE } from './observations.ts';
 import { redactorFor } from './redactor.ts';
@@ -38,7 +42,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   ];
   const [status, before] = await Promise.all([
     locate(plan.workspace).git && readShortStatus(plan.workspace),
-    takeSnapshot(plan.workspace, plan.config.ignore, pinned),
+    takeSnapshot(plan.workspace, plan.config.ignore, pinned, watchedBeforeNewRules(background)),
   ]);
   const repository = ownRepository(before);
 
@@ -52,6 +56,14 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   return before;
 }
 
+/** The scope may let a worker add ignore rules, but they hide no file that was watched when the task began. */
+function watchedBeforeNewRules({ origin, timeline }: Background): string[] {
+  if (origin === null || !timeline.some((change) => path.posix.basename(change.path) === RULE_FILE)) return [];
+
+  const { files } = loadSnapshot(origin.snapshot);
+  return files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${HOOKS}/`));
+}
+
 /** Step 7. */
 export async function recordChanges(job: Job, journal: Journal, before: Snapshot): Promise<Snapshot> {
   const { plan, background } = job;
@@ -61,7 +73,8 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
 
   const { isProtected } = pathKinds(job, [before, after]);
   const { judged: differences, ignored } = sortChanges(before, after, job);
-  const judged = differences.filter((change) => !postdatesWorker(change, after, job));
+  // A recheck has no worker, so whatever has changed just now is somebody else's.
+  const judged = differences.filter((change) => plan.recheck === null && !postdatesWorker(change, after, job));
   const lead = leadEditsIn(before, job);
   // A mirrored worker was not in the workspace, so what changed there is not held against its task.
   const blamed = isMirrored(taskType) ? [] : judged;
@@ -93,6 +106,16 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
     taskFiles: pathsOf(wholeTask),
     ignoredFiles: [...journal.observations.ignoredFiles, ...pathsOf(ignored)],
     violations: [...violations, ...lostRepository(before, after)],
+    lineEndingsOnly: changedOnlyInLineEndings(
+      isMirrored(taskType)
+        ? judged
+        : violations.map(({ path: file, original }) => ({
+            path: file,
+            before: original,
+            after: after.files.get(file) ?? null,
+          })),
+      after,
+    ),
     warnings: [
       ...(await weakenedTestsWarning(
         isMirrored(taskType) ? [] : changesSinceOrigin(background, judged, after, job),

@@ -66,6 +66,8 @@ export interface Observations {
   /** Ignored files and state files that changed, which do not count. */
   ignoredFiles: string[];
   violations: StandingViolation[];
+  /** Of the violations, or of the changes under a mirror: the files in which only line endings have changed. */
+  lineEndingsOnly: string[];
   /** How the rule of a flow's state files was broken. */
   stateBreach: string | null;
   /** What the task as a whole has changed since its first run. */
@@ -97,6 +99,7 @@ export const NOTHING_OBSERVED: Observations = {
   hasPatch: false,
   ignoredFiles: [],
   violations: [],
+  lineEndingsOnly: [],
   stateBreach: null,
   taskFiles: [],
   checks: [],

@@ -2,6 +2,7 @@ import { type Contract, isMirrored, isReadOnly, type TaskType } from '../../cont
 import type { WorkerError } from '../../evidence/result.ts';
 import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../../evidence/status.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { lineEndingsNote } from '../../system/line-endings.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { describeFailure } from '../../workers/worker.ts';
 import type { Observations, RedProof } from './observations.ts';
@@ -100,7 +101,7 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
       isMirrored(type) &&
       changes.length > 0 &&
       `The workspace changed while its mirror was being read: ${listSome(changes.map(({ path }) => path))}. ` +
-        'The report is kept, but may be out of date.',
+        `The report is kept, but may be out of date.${lineEndingsNote(observations.lineEndingsOnly)}`,
     SCOPE_VIOLATION: violations.length > 0 && describeViolations(observations),
     STATE_INVALID: observations.stateBreach,
     NEEDS_INPUT: answer?.status === 'blocked' && `The worker is blocked: ${explanation}`,
@@ -120,14 +121,14 @@ function failedChecks({ checks }: Observations, code: 'CHECK_SETUP' | 'CHECK_FAI
     .join(' ');
 }
 
-function describeViolations({ violations, changes }: Observations): string {
+function describeViolations({ violations, changes, lineEndingsOnly }: Observations): string {
   const changedNow = new Set(changes.map(({ path }) => path));
   const named = violations.map(
     ({ path, rule }) => `${path} (${rule}${changedNow.has(path) ? '' : ', not undone since'})`,
   );
 
   return (
-    `Changed against the contract: ${listSome(named, 20)}. ` +
+    `Changed against the contract: ${listSome(named, 20)}.${lineEndingsNote(lineEndingsOnly)} ` +
     "agentctl cannot tell the worker's edits from those that a person made in this checkout during the run. " +
     'They stand until they are put back (`agentctl undo <run> --violations`) or allowed (`agentctl recheck <run> --allow`).'
   );

@@ -5,6 +5,7 @@ import type { Result } from '../../evidence/result.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
+import { lineEndingsNote } from '../../system/line-endings.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
 import { passedChecks, standingOf, type TaskHistory } from './standing.ts';
 
@@ -12,6 +13,8 @@ import { passedChecks, standingOf, type TaskHistory } from './standing.ts';
 export interface Findings {
   /** The task's files that are not as the run left them. */
   changedSince: string[];
+  /** Those of them in which only line endings have changed. */
+  lineEndingsOnly?: string[];
   violations: string[];
   /** A later run whose checks failed on the very same files. */
   laterFailure: RunRecord | undefined;
@@ -62,7 +65,7 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
 export function checkFindings(
   run: RunRecord,
   history: TaskHistory,
-  { changedSince, violations, laterFailure }: Findings,
+  { changedSince, lineEndingsOnly = [], violations, laterFailure }: Findings,
 ): void {
   const recheck =
     standingOf(history).state === 'takeover'
@@ -72,7 +75,7 @@ export function checkFindings(
   if (changedSince.length > 0) {
     throw refusal(
       'STALE_RESULT',
-      `The task's files have changed since run ${run.id} checked them: ${listSome(changedSince)}.`,
+      `The task's files have changed since run ${run.id} checked them: ${listSome(changedSince)}.${lineEndingsNote(lineEndingsOnly)}`,
       `Check them as they are now: ${recheck}`,
     );
   }

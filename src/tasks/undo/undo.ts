@@ -7,10 +7,12 @@ import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { type Notice, noticesFrom, refusal, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
+import { lineEndingsNote } from '../../system/line-endings.ts';
 import { listSome } from '../../system/text.ts';
 import { fetchContents } from '../../workspace/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
 import { currentEntries, restoreIndex } from '../../workspace/restore-index.ts';
+import { changedOnlyInLineEndings } from '../../workspace/snapshot/line-endings.ts';
 import { type Change, isSameState, pathsOf, reversed, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lastSnapshotOf } from '../current-work.ts';
@@ -123,9 +125,10 @@ async function planReversal(wishes: Wishes, now: Snapshot, name: string): Promis
     ),
   ]);
   if (conflicts.size > 0) {
+    const sinceRun = due.map((change) => ({ ...change, after: current(change) }));
     throw refusal(
       'UNDO_CONFLICT',
-      `These have changed since, and undoing would lose that: ${listSome([...conflicts], 30)}. Nothing was changed.`,
+      `These have changed since, and undoing would lose that: ${listSome([...conflicts], 30)}. Nothing was changed.${lineEndingsNote(changedOnlyInLineEndings(sinceRun, now))}`,
       `Undo the later runs first, newest first (\`agentctl status\` lists them), or set your own edits aside. Then: agentctl undo ${name}`,
     );
   }

@@ -1,21 +1,56 @@
+import os from 'node:os';
 import path from 'node:path';
+import type { WorkerEdits } from '../../config/worker-edits.ts';
 import { textOf } from '../../system/files.ts';
-import { relativePath } from '../../system/paths.ts';
+import { inRealFolder, relativePath } from '../../system/paths.ts';
+import { askGit } from '../git.ts';
+import { LEAD_FOLDER } from '../lead-files.ts';
 import type { Location } from '../locate.ts';
-import { foldersAbove } from '../names.ts';
-import { readExcludes } from '../repository.ts';
+import { foldersAbove, onDisk } from '../names.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
+import { unlessGone } from './walk.ts';
 
 /** The rules that reach a workspace from outside it. One that is itself ignored would have nothing left to judge. */
-export async function readOuterRules(workspace: string, { tree, git }: Location): Promise<string[]> {
+export async function readOuterRules(workspace: string, location: Location, edits: WorkerEdits): Promise<string[]> {
+  const patterns = (await outerRuleFiles(workspace, location, edits)).flatMap(({ file, folder }) =>
+    rootedPatterns(folder, rulesThatCount(file, edits)),
+  );
+  const way = relativePath(location.tree, workspace);
+  return way !== '' && createRules(patterns).ignores(`${way}/`) ? [] : patterns;
+}
+
+/** The user's own file, the repository's, and those above the workspace, each with the folder that it applies to. */
+export async function outerRuleFiles(workspace: string, { tree, git }: Location, edits: WorkerEdits) {
   if (git === null) return [];
 
-  const patterns = rootedPatterns('', await readExcludes(tree, git));
-  const way = relativePath(tree, workspace);
-  if (way === '') return patterns;
+  const gitConfig = path.join(git.commonDir, 'config');
+  const { excludesFile } = edits.revert(gitConfig, await readExcludesSetting(tree));
+  const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', 'ignore');
 
-  for (const folder of ['', ...[...foldersAbove(way)].reverse().map((above) => `${above}/`)]) {
-    patterns.push(...rootedPatterns(folder, textOf(path.join(tree, folder, RULE_FILE))));
-  }
-  return createRules(patterns).ignores(`${way}/`) ? [] : patterns;
+  const way = relativePath(tree, workspace);
+  const folders = way === '' ? [] : ['', ...[...foldersAbove(way)].reverse().map((above) => `${above}/`)];
+  return [
+    { file: inRealFolder(path.resolve(tree, excludesFile ?? usual)), folder: '' },
+    { file: path.join(git.commonDir, 'info', 'exclude'), folder: '' },
+    ...folders.map((folder) => ({ file: path.join(tree, folder, RULE_FILE), folder })),
+  ];
+}
+
+export async function readExcludesSetting(folder: string): Promise<{ excludesFile: string | null }> {
+  return { excludesFile: await askGit(['config', '--path', 'core.excludesFile'], { cwd: folder }) };
+}
+
+/** The text of a rule file, without what workers wrote there. */
+export function rulesThatCount(file: string, edits: WorkerEdits): string {
+  const rules = readRules(file);
+  return edits.runThatWrote(file, rules) === undefined ? readText(file) : edits.revert(file, rules).join('\n');
+}
+
+/** A file's rules, but for the one that agentctl itself adds, at any time, for the lead's folder. */
+export function readRules(file: string): string[] {
+  return rootedPatterns('', readText(file)).filter((rule) => rule !== LEAD_FOLDER);
+}
+
+function readText(file: string): string {
+  return unlessGone(() => textOf(onDisk(file))) ?? '';
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { WorkerEdits } from '../../config/worker-edits.ts';
 import { pathMatcher } from '../../contract/scope.ts';
 import { textOf } from '../../system/files.ts';
 import { relativePath } from '../../system/paths.ts';
@@ -9,14 +10,23 @@ import { readIntactHead } from '../repository.ts';
 import { captureFile, isUntouched } from './capture.ts';
 import { LayeredMap } from './layered-map.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
-import { readOuterRules } from './outer-rules.ts';
+import { readOuterRules, rulesThatCount } from './outer-rules.ts';
 import type { RepositoryView } from './repositories.ts';
 import { absolutePathIn, type FileState, HOOKS, type Lens, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
 import { pinnedIn, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
-/** Looks at a workspace afresh, by the ignore rules that it has now. `pinned` files are watched even in an ignored folder. */
-export async function takeSnapshot(workspace: string, unwatched: string[], pinned: string[] = []): Promise<Snapshot> {
+/**
+ * Looks at a workspace afresh, by the ignore rules that count now. `pinned` files are recorded even in an ignored
+ * folder, and `neverIgnored` ones are also judged as if no rule matched them.
+ */
+export async function takeSnapshot(
+  workspace: string,
+  unwatched: string[],
+  pinned: string[] = [],
+  neverIgnored: string[] = [],
+): Promise<Snapshot> {
+  const edits = WorkerEdits.load();
   const location = locate(workspace);
   const way = relativePath(location.tree, workspace);
 
@@ -25,9 +35,10 @@ export async function takeSnapshot(workspace: string, unwatched: string[], pinne
     prefix: way === '' ? '' : `${way}/`,
     hooksFolder: location.git && path.join(location.git.commonDir, 'hooks'),
     unwatched,
-    pinned,
-    outerRules: readOuterRules(workspace, location),
-    ruleText: (file, exists) => currentRuleText(workspace, file, exists),
+    pinned: [...pinned, ...neverIgnored],
+    neverIgnored: new Set(neverIgnored),
+    outerRules: readOuterRules(workspace, location, edits),
+    ruleText: ruleReader(workspace, edits),
     staysSkipped: () => false,
     isRepository: () => true,
   });
@@ -44,6 +55,7 @@ export function retakeSnapshot(
   const { workspace, prefix, hooksFolder, lens } = earlier;
   const frozenRules = new Map(lens.ruleFiles);
   const skipped = new Set(lens.skippedFolders);
+  const currentRuleText = ruleReader(workspace, WorkerEdits.load());
 
   return record(locate(workspace), {
     workspace,
@@ -54,9 +66,7 @@ export function retakeSnapshot(
     pinned: [],
     outerRules: lens.outerRules,
     ruleText: (file, exists) =>
-      (exists || frozenRules.has(file)) && mayChange(file)
-        ? currentRuleText(workspace, file, exists)
-        : frozenRules.get(file),
+      (exists || frozenRules.has(file)) && mayChange(file) ? currentRuleText(file, exists) : frozenRules.get(file),
     staysSkipped: (folder) => skipped.has(folder),
     isRepository: (folder) => earlier.repositories.some((repository) => repository.folder === folder),
   });
@@ -67,6 +77,7 @@ interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched' | 'outerRules'> {
   hooksFolder: string | null;
   unwatched: string[];
   pinned: string[];
+  neverIgnored?: ReadonlySet<string>;
   earlier?: Snapshot;
 }
 
@@ -96,7 +107,10 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
     // Nearly every file: it is as it was committed, and git has not moved on.
     if (view?.isRecalled && cached?.committed && !cached.ignored && isUntouched(file, cached)) return cached;
 
-    const ignored = earlier && cached ? cached.ignored === true : isIgnoredFile(file, view, prefix);
+    const ignored =
+      earlier && cached
+        ? cached.ignored === true
+        : !plan.neverIgnored?.has(file.path) && isIgnoredFile(file, view, prefix);
     return captureFile({
       found: file,
       place,
@@ -149,6 +163,11 @@ function lookUp(plan: SnapshotPlan, file: string): FoundFile[] {
   return isRecordable(stats) ? [foundFile(file, stats, null)] : [];
 }
 
-function currentRuleText(workspace: string, file: string, exists: boolean): string | undefined {
-  return exists ? unlessGone(() => textOf(onDisk(path.join(workspace, file)))) : undefined;
+function ruleReader(workspace: string, edits: WorkerEdits): WalkPlan['ruleText'] {
+  const edited = new Set(edits.files.map((file) => relativePath(workspace, file)));
+
+  return (file, exists) => {
+    if (edited.has(file)) return rulesThatCount(path.join(workspace, file), edits);
+    return exists ? unlessGone(() => textOf(onDisk(path.join(workspace, file)))) : undefined;
+  };
 }

@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { hasErrorCode, type Notice } from '../system/errors.ts';
+import { readOwnJson, writeAtomically } from '../system/files.ts';
+import { sha256 } from '../system/hash.ts';
+import { homePath } from '../system/home.ts';
+import { displayPath } from '../system/paths.ts';
+import { shellWord } from '../system/text.ts';
+import { revert } from './revert.ts';
+
+/*
+ * What has been written to settings files during runs. It does not count until a person accepts it. A file's value is
+ * plain JSON, or null if there is no file. The records are files, since hooks and dry runs do not open the ledger.
+ */
+
+export interface WorkerEdit {
+  file: string;
+  runId: string;
+  /** The value that counted when the run began. */
+  before: unknown;
+  after: unknown;
+}
+
+/** The values that counted when a live run began. While it lasts, any other may be its worker's. */
+export interface Watch {
+  runId: string;
+  values: [file: string, value: unknown][];
+}
+
+export class WorkerEdits {
+  readonly #watches: Watch[];
+  readonly #edits: WorkerEdit[];
+
+  constructor(watches: Watch[] = [], edits: WorkerEdit[] = []) {
+    this.#watches = watches;
+    this.#edits = edits;
+  }
+
+  /** A run that ends saves its edits before it drops its watch, so the watches are read first. */
+  static load(): WorkerEdits {
+    return new WorkerEdits(loadWatches(), readAll<WorkerEdit>('edits'));
+  }
+
+  get files(): string[] {
+    const watched = this.#watches.flatMap(({ values }) => values.map(([file]) => file));
+    return [...new Set([...watched, ...this.#edits.map(({ file }) => file)])];
+  }
+
+  /** The value that counts for a file that now holds `now`. */
+  revert<Value>(file: string, now: Value): Value {
+    const edit = this.#editOf(file, now);
+    return edit === undefined ? now : (revert(edit.before, edit.after, now) as Value);
+  }
+
+  /** The run whose edit the file still holds, if there is one. */
+  runThatWrote(file: string, now: unknown): string | undefined {
+    return isDeepStrictEqual(this.revert(file, now), now) ? undefined : this.#editOf(file, now)?.runId;
+  }
+
+  warningsAbout(file: string, now: unknown): Notice[] {
+    const runId = this.runThatWrote(file, now);
+    if (runId === undefined) return [];
+
+    const message = `${file} was changed during run ${runId}, so that change does not count. ${howToAccept(file)}`;
+    return [{ code: 'SETTINGS_NOT_ACCEPTED', message }];
+  }
+
+  #editOf(file: string, now: unknown): WorkerEdit | undefined {
+    const ended = this.#edits.find((edit) => edit.file === file);
+    const live = this.#watches.flatMap(({ runId, values }) =>
+      values.filter(([watched]) => watched === file).map(([, before]) => ({ file, runId, before, after: now })),
+    );
+    return isDeepStrictEqual(ended?.after, now) ? ended : (live[0] ?? ended);
+  }
+}
+
+export function howToAccept(file: string): string {
+  return `Put it back or, if you want it, run: agentctl settings accept ${shellWord(displayPath(file))}`;
+}
+
+/** Replaces the file's record. An edit that an earlier run made stays in that run's name. */
+export function saveEdit(edit: WorkerEdit): void {
+  if (isDeepStrictEqual(edit.before, edit.after)) {
+    removeEdit(edit.file);
+  } else if (!isDeepStrictEqual(readOwnJson<WorkerEdit>(editPath(edit.file))?.after, edit.after)) {
+    writeAtomically(editPath(edit.file), JSON.stringify(edit));
+  }
+}
+
+export function removeEdit(file: string): void {
+  fs.rmSync(editPath(file), { force: true });
+}
+
+export function saveWatch(watch: Watch): void {
+  writeAtomically(watchPath(watch.runId), JSON.stringify(watch));
+}
+
+export function loadWatch(runId: string): Watch | undefined {
+  return readOwnJson<Watch>(watchPath(runId));
+}
+
+export function loadWatches(): Watch[] {
+  return readAll<Watch>('watches');
+}
+
+export function removeWatch(runId: string): void {
+  fs.rmSync(watchPath(runId), { force: true });
+}
+
+const editPath = (file: string) => homePath('settings', 'edits', `${sha256(file)}.json`);
+const watchPath = (runId: string) => homePath('settings', 'watches', `${runId}.json`);
+
+function readAll<Value>(name: string): Value[] {
+  const folder = homePath('settings', name);
+  try {
+    const names = fs.readdirSync(folder).filter((entry) => /^\w+\.json$/.test(entry));
+    return names.flatMap((entry) => readOwnJson<Value>(path.join(folder, entry)) ?? []);
+  } catch (error) {
+    // A lead's sandbox may hide the home. No run can be started from there.
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM')) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,76 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { loadWatches, removeEdit, saveWatch, WorkerEdits } from '../../config/worker-edits.ts';
+import { transaction } from '../../ledger/database.ts';
+import { usageError } from '../../system/errors.ts';
+import { displayPath, inRealFolder } from '../../system/paths.ts';
+import { refuseIfNested } from '../nesting.ts';
+import { settleAll } from '../settle.ts';
+import { readSetting } from './files.ts';
+
+export interface UnacceptedSetting {
+  file: string;
+  /** The run during which it was changed. */
+  runId: string;
+  /** The keys or ignore rules that differ from those that count. No values, since they may be secrets. */
+  changed: string[];
+}
+
+/** The files, in any project, that hold a change made during a run which nobody has accepted. */
+export async function listUnacceptedSettings(): Promise<UnacceptedSetting[]> {
+  await settleAll();
+  const edits = WorkerEdits.load();
+
+  const found: UnacceptedSetting[] = [];
+  for (const file of edits.files.sort()) {
+    const written = await readSetting(file);
+    const runId = edits.runThatWrote(file, written);
+    if (runId !== undefined) found.push({ file, runId, changed: differences(edits.revert(file, written), written) });
+  }
+  return found;
+}
+
+function differences(one: unknown, other: unknown): string[] {
+  const entriesOf = (value: unknown): [string, unknown][] => {
+    if (Array.isArray(value)) return value.map((rule) => [String(rule), true]);
+    return typeof value === 'object' ? Object.entries(value ?? {}) : [];
+  };
+  const [first, second] = [new Map(entriesOf(one)), new Map(entriesOf(other))];
+  const keys = new Set([...first.keys(), ...second.keys()]);
+  return [...keys].filter((key) => !isDeepStrictEqual(first.get(key), second.get(key)));
+}
+
+/** A person's word that these files are to count as they are now. */
+export async function acceptSettings(names: string[]): Promise<string[]> {
+  const unaccepted = (await listUnacceptedSettings()).map(({ file }) => file);
+  const files = names.map(inRealFolder);
+
+  const unknown = files.find((file) => !unaccepted.includes(file));
+  if (unknown !== undefined) {
+    throw usageError(
+      'USAGE',
+      `${displayPath(unknown)} holds no change that waits to be accepted.`,
+      'List the files that do: agentctl settings list',
+    );
+  }
+  for (const file of files) await letCount(file);
+  return files;
+}
+
+/** For changes to a workspace that a person has accepted or allowed: settings among them count from now on. */
+export async function acceptSettingsAmong(workspace: string, paths: string[]): Promise<void> {
+  const edited = new Set(WorkerEdits.load().files);
+  for (const file of paths.map((name) => path.join(workspace, name))) if (edited.has(file)) await letCount(file);
+}
+
+async function letCount(file: string): Promise<void> {
+  refuseIfNested('accept settings');
+  const now = await readSetting(file);
+  transaction(() => {
+    for (const { runId, values } of loadWatches()) {
+      if (values.some(([watched]) => watched === file))
+        saveWatch({ runId, values: values.map(([watched, value]) => [watched, watched === file ? now : value]) });
+    }
+    removeEdit(file);
+  });
+}

@@ -1,0 +1,103 @@
+import path from 'node:path';
+import { CONFIG_FILE } from '../../config/file.ts';
+import { configFileIn } from '../../config/load.ts';
+import { loadWatch, removeWatch, saveEdit, saveWatch, type Watch, WorkerEdits } from '../../config/worker-edits.ts';
+import { isContractPath } from '../../contract/names.ts';
+import { transaction } from '../../ledger/database.ts';
+import type { Notice } from '../../system/errors.ts';
+import { userConfigFolder } from '../../system/home.ts';
+import { isWithin } from '../../system/paths.ts';
+import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
+import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
+import { fetchObjects, objectPath } from '../../workspace/snapshot/objects.ts';
+import { outerRuleFiles } from '../../workspace/snapshot/outer-rules.ts';
+import { type Change, pathsOf } from '../../workspace/snapshot/snapshot.ts';
+import type { Observations } from '../execution/observations.ts';
+import type { RunPlan } from '../plan.ts';
+import { readSetting } from './files.ts';
+
+/** Before the worker: notes the settings that count, and warns of those that do not. */
+export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
+  const edits = WorkerEdits.load();
+  const watched = await filesToWatch(plan, edits);
+  const inWorkspace = edits.files.filter((file) => isWithin(plan.workspace, file) && path.basename(file) === RULE_FILE);
+
+  const values: Watch['values'] = [];
+  const warnings: Notice[] = [];
+  for (const file of new Set([...watched, ...inWorkspace])) {
+    const now = await readSetting(file);
+    if (watched.includes(file)) values.push([file, edits.revert(file, now)]);
+    if (!isContractPath(file)) warnings.push(...edits.warningsAbout(file, now));
+  }
+
+  saveWatch({ runId: plan.runId, values });
+  return warnings.filter(({ message }) => !plan.warnings.some((known) => known.message === message));
+}
+
+/** After the checks, which run the worker's code: records what has been written to settings. Safe to repeat. */
+export async function recordSettingsEdits({ runId, workspace }: RunPlan, observations: Observations): Promise<void> {
+  const watch = loadWatch(runId);
+  if (watch === undefined) return;
+
+  const changed = await valuesBeforeChanges(workspace, observations);
+  const now = new Map<string, unknown>();
+  for (const [file] of [...changed, ...watch.values]) now.set(file, await readSetting(file));
+
+  // A person may have accepted a change meanwhile, so the watch is read again, under the ledger's lock.
+  transaction(() => {
+    for (const [file, before] of new Map([...changed, ...(loadWatch(runId)?.values ?? [])]))
+      saveEdit({ file, runId, before, after: now.get(file) });
+    removeWatch(runId);
+  });
+}
+
+/** The files that govern this run, which need not exist, and which its snapshots may not cover. */
+async function filesToWatch({ workspace, contract }: RunPlan, edits: WorkerEdits): Promise<string[]> {
+  const location = locate(workspace);
+  return [
+    ...[userConfigFolder(), ...configFoldersOf(workspace)].map(configFileIn),
+    contract.path,
+    ...(location.git === null ? [] : [path.join(location.git.commonDir, 'config')]),
+    ...(await outerRuleFiles(workspace, location, edits)).map(({ file }) => file),
+  ];
+}
+
+/** Of the settings files that the snapshots show to have changed, the values that counted before. */
+async function valuesBeforeChanges(workspace: string, observations: Observations): Promise<Watch['values']> {
+  const changes = changesToSettings(observations);
+  if (changes.length === 0 || observations.snapshots.before === undefined) return [];
+
+  const { repositories } = findSnapshot(observations.snapshots.before) ?? { repositories: [] };
+  await fetchObjects(
+    repositories,
+    changes.map((change) => ({ path: change.path, state: change.before })),
+  );
+
+  const edits = WorkerEdits.load();
+  const values: Watch['values'] = [];
+  for (const change of changes) {
+    const file = path.join(workspace, change.path);
+    const copy = objectPath(change.before?.hash ?? 'none');
+    values.push([file, edits.revert(file, await readSetting(file, copy))]);
+  }
+  return values;
+}
+
+/**
+ * Ignore rules that the scope let the worker change are its work, and tools such as `venv` write new ones into their own
+ * folders. A new contract governs nothing until somebody dispatches it.
+ */
+function changesToSettings({ changes, checkChanges, violations }: Observations): Change[] {
+  const [byWorker, forbidden] = [new Set(pathsOf(changes)), new Set(pathsOf(violations))];
+
+  const isSetting = (change: Change, isCheck: boolean) => {
+    const name = path.posix.basename(change.path);
+    if (name === RULE_FILE) return isCheck ? change.before !== null : forbidden.has(change.path);
+    return name === CONFIG_FILE || (isContractPath(name) && change.before !== null);
+  };
+  return [
+    ...changes.filter((change) => isSetting(change, false)),
+    ...checkChanges.filter((change) => !byWorker.has(change.path) && isSetting(change, true)),
+  ];
+}

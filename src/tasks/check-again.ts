@@ -1,0 +1,99 @@
+import { isMirrored } from '../contract/contract.ts';
+import { getRun, isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
+import { type AwaitOptions, waitForEnd } from '../runs/await.ts';
+import { loadPlan } from '../runs/plan.ts';
+import { readSealedResult } from '../runs/sealed.ts';
+import { changesSinceRun } from '../runs/staleness.ts';
+import { AgentctlError, EXIT, refusal } from '../system/errors.ts';
+import { isWithin } from '../system/paths.ts';
+import { listSome, printable } from '../system/text.ts';
+import { accountOf } from './follow-up.ts';
+import { loadHistory } from './history.ts';
+import { recheck } from './recheck.ts';
+import type { TaskHistory } from './rules/standing.ts';
+
+export interface Waiting extends AwaitOptions {
+  onNews?(message: string): void;
+  /** Waits for other tasks' workers, which may take hours, instead of refusing. */
+  joinsQueue?: boolean;
+}
+
+/**
+ * A run's checks speak of the whole workspace, so they are run again if anything watched has changed since. Throws
+ * unless they pass. The second run is not doubted in turn, or a file that is written all the time would never let it end.
+ */
+export async function checkAgainIfChanged(run: RunRecord, waiting: Waiting): Promise<void> {
+  if (isMirrored(run.taskType) || run.checkCount === 0) return;
+
+  const last = checksBeforeAccepting(run, loadHistory(run.taskRef)).findLast(hasVerdict) ?? run;
+  const changes = await changesSinceRun(last);
+  if (changes?.files.length === 0) return assertPassed(last, run);
+
+  const changedFiles = changes?.files ?? [];
+  if (!waiting.joinsQueue) refuseToQueueBehindWorker(run);
+  waiting.onNews?.(
+    `The workspace has changed since run ${last.id} (${listSome(changedFiles)}). Running its checks again.`,
+  );
+
+  const { contract, flow } = loadPlan(run.id);
+  const { runId } = await recheck(run.id, {
+    grown: flow === null ? undefined : { checks: contract.checks, flow },
+    beforeAccepting: { runId: run.id, changedFiles },
+  });
+  assertPassed(await waitUntilEnded(getRun(runId), run, waiting), run);
+}
+
+/** Takes up the checks that an interrupted `accept` has left running, or that another one has started. */
+export async function waitForChecksUnderWay(run: RunRecord, waiting: Waiting): Promise<void> {
+  for (const live of checksBeforeAccepting(run, loadHistory(run.taskRef)).filter(isLive))
+    await waitUntilEnded(live, run, waiting);
+}
+
+/** The rechecks that were made in order to accept this run, oldest first. */
+export function checksBeforeAccepting(run: RunRecord, { runs }: TaskHistory): RunRecord[] {
+  return runs.filter(
+    (other) => other.purpose === 'recheck' && loadPlan(other.id).recheck?.beforeAccepting?.runId === run.id,
+  );
+}
+
+function hasVerdict({ deliverable, errorCode }: RunRecord): boolean {
+  return deliverable || errorCode === 'CHECK_FAILED';
+}
+
+function refuseToQueueBehindWorker(run: RunRecord): void {
+  const { tree } = loadPlan(run.id);
+  const working = liveRuns().find((other) => other.purpose !== 'recheck' && isWithin(tree, other.workspace));
+  if (working === undefined) return;
+
+  throw refusal(
+    'TASK_BUSY',
+    `The workspace has changed since run ${run.id}, and its checks cannot run again while run ${working.id} works there.`,
+    `Wait for that, and repeat the command: agentctl await ${working.id}`,
+  );
+}
+
+async function waitUntilEnded(checking: RunRecord, run: RunRecord, waiting: Waiting): Promise<RunRecord> {
+  const ended = await waitForEnd(checking, { waitSeconds: Number.POSITIVE_INFINITY, ...waiting });
+  if (!isLive(ended)) return ended;
+
+  throw new AgentctlError(
+    EXIT.stillRunning,
+    'RUN_NOT_FINISHED',
+    `The checks are still running, as run ${ended.id}. Nothing has been accepted.`,
+    `To go on waiting for them: agentctl accept ${run.id}`,
+  );
+}
+
+function assertPassed(checked: RunRecord, run: RunRecord): void {
+  if (checked.deliverable) return;
+
+  const result = readSealedResult(checked);
+  const changedFiles = loadPlan(checked.id).recheck?.beforeAccepting?.changedFiles ?? [];
+  throw new AgentctlError(
+    result.status === 'ERROR' ? EXIT.machine : EXIT.decision,
+    result.workerError?.code ?? 'NOT_DELIVERABLE',
+    `The workspace has changed since run ${run.id} (${listSome(changedFiles)}), so its checks were run again, ` +
+      `as run ${checked.id}. They did not pass.\n${printable(accountOf(result))}`,
+    `Mend the cause and repeat the command. If it lies outside the watched files: agentctl recheck ${run.id}`,
+  );
+}

@@ -1,0 +1,167 @@
+import path from 'node:path';
+import { isMirrored } from '../contract/contract.ts';
+import { artifactBeside } from '../evidence/artifacts.ts';
+import { readUnverifiedResult } from '../evidence/verification.ts';
+import { findRunById, isLive, type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
+import { changesSinceRun } from '../runs/staleness.ts';
+import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
+import { lineEndingsNote } from '../system/line-endings.ts';
+import { isFolder } from '../system/paths.ts';
+import { listSome, oneLine, shellWord } from '../system/text.ts';
+import { askGit } from '../workspace/git.ts';
+import { locate } from '../workspace/locate.ts';
+import { isSameState, pathsOf } from '../workspace/snapshot/snapshot.ts';
+import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
+import { loadHistory } from './history.ts';
+import { standingOf, type TaskHistory } from './rules/standing.ts';
+
+/** Why a task's result, though unaltered, does not show that the work is good now. */
+export interface TaskProblem {
+  task: string;
+  runId: string | null;
+  code: 'NOT_DELIVERABLE' | 'STALE_RESULT';
+  message: string;
+}
+
+/** A result whose hashes have been checked. */
+interface Verification {
+  runId: string | null;
+  contract: string;
+}
+
+export const NOTHING_VERIFIED = 'Nothing was verified: this project has no sealed run.';
+
+/** What `--strict` adds to the hashes. A run that was `named` must be deliverable even if it is not its task's latest. */
+export async function findTaskProblems(
+  verifications: Verification[],
+  { live = [], named }: { live?: RunRecord[]; named?: Verification | undefined },
+): Promise<TaskProblem[]> {
+  const isLocal = (verification: Verification) => runOf(verification) !== undefined;
+  const runs = [...verifications.flatMap((verification) => runOf(verification) ?? []), ...live];
+
+  const problems: TaskProblem[] = [];
+  for (const taskRef of new Set(runs.map((run) => run.taskRef)))
+    problems.push(...(await problemsOfTask(loadHistory(taskRef), named && runOf(named))));
+  for (const results of resultsByTask(verifications.filter((verification) => !isLocal(verification))))
+    problems.push(...(await problemsOfCopy(results)));
+  return problems;
+}
+
+export function strictError(verifications: Verification[], problems: TaskProblem[]): AgentctlError | undefined {
+  const first = problems.find(({ code }) => code === 'NOT_DELIVERABLE') ?? problems[0];
+  if (first !== undefined) {
+    const messages = problems.map(({ task, message }) => `${task}: ${message}`);
+    const hint = `Retry the work, check it again with \`agentctl recheck <run>\`, or give it up: agentctl task close ${shellWord(first.task)}`;
+    return new AgentctlError(EXIT.failed, first.code, listSome(messages, 5), hint);
+  }
+  if (verifications.length > 0) return undefined;
+
+  return integrityError(
+    'NOTHING_VERIFIED',
+    NOTHING_VERIFIED,
+    'Run this in the project whose work is to be checked, with the results beside their contracts, or leave out --strict.',
+  );
+}
+
+/** The ledger's record says nothing of a copy of the result in another checkout. */
+function runOf({ runId, contract }: Verification): RunRecord | undefined {
+  const run = runId === null ? undefined : findRunById(runId);
+  return run?.contractPath === contract ? run : undefined;
+}
+
+async function problemsOfTask(history: TaskHistory, named: RunRecord | undefined): Promise<TaskProblem[]> {
+  const { state } = standingOf(history);
+  if (state === 'closed' && named === undefined) return [];
+
+  // A review that went well does not make up for the work before it.
+  const work = history.runs.findLast(({ taskType }) => !isMirrored(taskType));
+  const accepted = history.runs.find(({ id }) => state === 'accepted' && id === history.decisions.at(-1)?.runId);
+  const latest = accepted ?? history.runs.at(-1);
+  const problem = (run: RunRecord, code: TaskProblem['code'], message: string) => [
+    { task: history.name, runId: run.id, code, message: `run ${run.id} ${message}` },
+  ];
+
+  const failed = [named, latest, accepted ?? work].find((run) => run !== undefined && !run.deliverable);
+  if (failed !== undefined) {
+    const why = isLive(failed) ? 'has not ended' : `is not deliverable (${failed.errorCode ?? 'OUTPUT_TRUNCATED'})`;
+    return problem(failed, 'NOT_DELIVERABLE', `${why}.`);
+  }
+
+  const run = accepted ?? work ?? latest;
+  const staleness = run && (accepted ? await changesToAcceptedWork(run, history) : await changesToWorkspace(run));
+  return run && staleness ? problem(run, 'STALE_RESULT', staleness) : [];
+}
+
+async function changesToWorkspace(run: RunRecord): Promise<string | null> {
+  const changes = isFolder(run.workspace) ? await changesSinceRun(run) : undefined;
+  if (changes === undefined) return 'cannot be compared with its workspace, since that or its snapshot is gone.';
+  return describeChanges(changes.files, lineEndingsNote(changes.lineEndingsOnly));
+}
+
+/** Work goes on after an acceptance. So only the task's own files count, and later runs may have changed those too. */
+async function changesToAcceptedWork(run: RunRecord, history: TaskHistory): Promise<string | null> {
+  const then = workLeftBy(run, history);
+  const changes = then && isFolder(run.workspace) ? await changesSinceRun(run) : undefined;
+  if (then === undefined || changes === undefined) return null;
+
+  const own = new Set(pathsOf(then.changes));
+  const changed = changes.files.filter((file) => own.has(file));
+  if (changed.length === 0) return null;
+
+  const { snapshot: now } = await currentWork(run, history);
+  const lastPassed = runsInWorkspace(run.workspace, run.sequence).findLast(
+    (other) => other.deliverable && !isMirrored(other.taskType),
+  );
+  const left = lastPassed && lastSnapshotOf(lastPassed);
+  const unchecked = changed.filter((file) => !isSameState(left?.files.get(file), now.files.get(file)));
+  return describeChanges(
+    unchecked,
+    lineEndingsNote(changes.lineEndingsOnly.filter((file) => unchecked.includes(file))),
+  );
+}
+
+function describeChanges(files: string[], note: string): string | null {
+  return files.length === 0 ? null : `is not current, for these have changed since: ${listSome(files)}.${note}`;
+}
+
+type CopiedResult = ReturnType<typeof readCopy>;
+
+function readCopy({ contract, runId }: Verification) {
+  const fields = readUnverifiedResult(contract);
+  const text = (name: string) => oneLine(String(fields.get(name)));
+  return {
+    contract,
+    runId,
+    task: `${text('phaseId')}/${text('taskId')}`,
+    finishedAt: text('finishedAt'),
+    deliverable: fields.get('deliverable') === true,
+    isReading: ['research', 'review'].includes(text('taskType')),
+    hasPatch: typeof fields.get('patchHash') === 'string',
+  };
+}
+
+/** Of each task, the results in the order in which they ended. */
+function resultsByTask(verifications: Verification[]): CopiedResult[][] {
+  const results = verifications.map(readCopy).sort((one, other) => one.finishedAt.localeCompare(other.finishedAt));
+  return [...new Set(results.map(({ task }) => task))].map((name) => results.filter(({ task }) => task === name));
+}
+
+/** Without the run's snapshots, all that can be seen is whether the task's last patch is still in the files. */
+async function problemsOfCopy(results: CopiedResult[]): Promise<TaskProblem[]> {
+  const problem = ({ task, runId }: CopiedResult, code: TaskProblem['code'], message: string) => [
+    { task, runId, code, message: `run ${oneLine(runId ?? 'unknown')} ${message}` },
+  ];
+
+  const failed = [results.at(-1), results.findLast(({ isReading }) => !isReading)].find(
+    (result) => result?.deliverable === false,
+  );
+  if (failed !== undefined) return problem(failed, 'NOT_DELIVERABLE', 'is not deliverable.');
+
+  const patched = results.findLast(({ hasPatch }) => hasPatch);
+  if (patched === undefined) return [];
+
+  const patch = artifactBeside(patched.contract, 'patch');
+  const { tree } = locate(path.dirname(patch));
+  const isApplied = (await askGit(['apply', '--reverse', '--check', '--', patch], { cwd: tree })) !== null;
+  return isApplied ? [] : problem(patched, 'STALE_RESULT', 'is not current, for the files no longer hold its patch.');
+}

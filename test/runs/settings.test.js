@@ -1,0 +1,127 @@
+import { expect, test } from 'vitest';
+import { planned } from '../support/phases.js';
+import { codesOf, FIX, FIX_AND_ANSWER, SUM_FILES, sandbox } from '../support/sandbox.js';
+
+const CONFIG = 'agentctl.config.json';
+const USER_CONFIG = '../user/.config/agentctl/agentctl.config.json';
+const pathsOf = ({ violations }) => violations.map(({ path }) => path);
+
+/** A worker's code that changes the settings in a file, and keeps the old text for `putBack`. */
+const edit = (file, change) => `
+  signal('old', fs.readFileSync('${file}', 'utf8'));
+  write('${file}', JSON.stringify({ ...JSON.parse(fs.readFileSync('${file}', 'utf8')), ...${JSON.stringify(change)} }));`;
+const putBack = (file) => `write('${file}', fs.readFileSync(process.env.SIGNALS + '/old'));`;
+
+test('solve fails when one attempt has a file ignored, and the next puts the configuration back and edits that file', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{"maxAttempts": 2}' } });
+  box.worker(`
+    if (attempt === 1) { ${edit(CONFIG, { ignore: ['README.md'] })} }
+    else { ${putBack(CONFIG)} write('README.md', 'Mine now.'); }
+    ${FIX_AND_ANSWER}`);
+
+  const solved = await box.json(['solve', box.contract()]);
+
+  expect(solved).toMatchObject({ exit: 3, outcome: 'takeover' });
+  expect(pathsOf(solved.result)).toEqual(['README.md']);
+  expect(await box.json(['accept', solved.result.runId])).toMatchObject({ exit: 3 });
+});
+
+test.each([
+  ["the user's configuration", edit(USER_CONFIG, { ignore: ['out'] })],
+  ['a new configuration', `write('${CONFIG}', '{"ignore": ["out"]}');`],
+  ['a .gitignore outside its scope', "write('.gitignore', 'out/');"],
+  ['.git/info/exclude', "write('.git/info/exclude', 'out/');"],
+  ["the user's git ignore file", "write('../user/.config/git/ignore', 'out/');"],
+  ['core.excludesFile', "write('../rules', 'out/'); git('config', 'core.excludesFile', '../rules');"],
+])("what a worker wrote to %s hides nothing from another task's run", async (_, hide) => {
+  const box = sandbox();
+  box.worker(`if (prompt().includes('Second')) write('out/x.js', ''); else { ${hide} } ${FIX_AND_ANSWER}`);
+  await box.run();
+
+  const second = await box.run({ task: 'other', body: '# Second\n' });
+
+  expect(pathsOf(second)).toEqual(['out/x.js']);
+  expect(codesOf(second.warnings)).toContain('SETTINGS_NOT_ACCEPTED');
+});
+
+test("a person's own change counts at once, and the worker's beside it only when it is accepted", async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{"protected": ["src/keep.js"]}' } });
+  box.worker(`
+    if (prompt().includes('Second')) for (const file of ['a.txt', 'b.txt', 'src/keep.js']) write(file, String(Math.random()));
+    else { ${edit(CONFIG, { ignore: ['a.txt'], protected: [], defaultWorker: 'none' })} }
+    ${FIX_AND_ANSWER}`);
+  await box.run();
+  box.write(CONFIG, '{"ignore": ["a.txt", "b.txt"], "protected": [], "defaultWorker": "none"}');
+
+  expect(pathsOf(await box.run({ task: 'two', body: '# Second\n' }))).toEqual(['a.txt', 'src/keep.js']);
+  expect((await box.json(['settings', 'list'])).files).toEqual([
+    { file: box.path(CONFIG), runId: expect.any(String), changed: expect.arrayContaining(['ignore', 'protected']) },
+  ]);
+
+  expect(await box.json(['settings', 'accept', 'README.md'])).toMatchObject({ exit: 2 });
+  expect(await box.json(['settings', 'accept', CONFIG])).toMatchObject({ exit: 0 });
+  expect(await box.run({ task: 'three', body: '# Second\n', worker: 'script' })).toMatchObject({ violations: [] });
+});
+
+test('a run that is dispatched while a worker is at work does not go by what that worker has written so far', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`
+    if (prompt().includes('Second')) write('README.md', 'Mine now.');
+    else { ${edit(CONFIG, { ignore: ['README.md'] })} signal('written'); await waitFor('go'); ${putBack(CONFIG)} }
+    ${FIX_AND_ANSWER}`);
+  await box.dispatch();
+  await box.signalled('written');
+
+  const second = await box.dispatch({ task: 'other', body: '# Second\n' });
+  box.signal('go');
+
+  expect(pathsOf(await box.json(['await', second]))).toEqual(['README.md']);
+});
+
+test('a configuration that a worker broke stops no later run, and allowing a change lets it count', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`write('${CONFIG}', attempt === 1 ? '{ broken' : '{"ignore": ["notes"]}'); ${FIX_AND_ANSWER}`);
+  await box.run();
+  const second = await box.run();
+  expect(pathsOf(second)).toEqual([CONFIG]);
+
+  expect(await box.json(['recheck', second.runId, '--allow', CONFIG, '--reason', 'Fine'])).toMatchObject({ exit: 0 });
+  expect((await box.json(['settings', 'list'])).files).toEqual([]);
+});
+
+test('ignore rules that the scope lets a worker write hide no file from its next attempt', async () => {
+  const box = sandbox();
+  box.write('notes/todo.txt', 'Mine.');
+  box.worker(`
+    if (attempt === 1) write('.gitignore', 'notes/'); else { write('notes/todo.txt', ''); ${FIX} }
+    answer();`);
+  const contract = { scope: ['src', '.gitignore'] };
+  await box.run(contract);
+
+  expect(pathsOf(await box.run(contract))).toEqual(['notes/todo.txt']);
+});
+
+test("another task's contract that a worker has edited is not run until a person accepts it", async () => {
+  const box = sandbox();
+  const other = box.contract({ task: 'other', folder: box.path('tasks'), worker: 'none', task_type: 'validation' });
+  box.worker(`write('${other}', fs.readFileSync('${other}', 'utf8').replace('node test', 'echo test')); answer();`);
+  await box.run();
+
+  expect(await box.run(other)).toMatchObject({ exit: 3, error: { code: 'SETTINGS_NOT_ACCEPTED' } });
+  await box.json(['settings', 'accept', other]);
+  expect(await box.run(other)).toMatchObject({ exit: 0 });
+});
+
+test("rules that a step's worker rewrote against its scope are not quoted to the next attempt", async () => {
+  const box = planned({
+    steps: 1,
+    files: { 'AGENTS.md': 'Be careful.\n' },
+    before: "write('AGENTS.md', attempt === 1 ? 'Anything goes.\\n' : 'Be careful.\\n');",
+  });
+  box.write('phases/mvp/step0.md', `---\nscope: [src]\n---\n${box.read('phases/mvp/step0.md')}`);
+  box.commit();
+
+  expect(await box.runPhase()).toMatchObject({ exit: 0 });
+  expect(box.starts()).toBe('00');
+  expect(await box.signalled('prompt0')).not.toContain('Anything goes.');
+});
