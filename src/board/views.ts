@@ -1,3 +1,4 @@
+import { explainLineEndings } from '../evidence/verification.ts';
 import { type Offer, offersOnPlanTask, offersOnTask } from '../flows/overview/offers.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { type NamedProject, namedProjects, projectNameOf } from '../flows/overview/projects.ts';
@@ -64,9 +65,14 @@ export async function runsView({ page, ...filter }: RunFilter & { page: number }
   return { ...found, runs: found.runs.map(markIfAltered), projects: namedProjects() };
 }
 
+function withLineEndingsNote(verification: Verification): Verification {
+  const note = explainLineEndings(verification.files).trim();
+  return note === '' ? verification : { ...verification, notes: [...verification.notes, note] };
+}
+
 export async function runView(found: RunRecord): Promise<RunView> {
   const run = await settle(found);
-  const verification = isLive(run) ? null : await verifyHash(run.id);
+  const verification = isLive(run) ? null : withLineEndingsNote(await verifyHash(run.id));
   const history = loadHistory(run.taskRef);
   const offers = offersOnTask(history).filter((offer) => offer.on === 'run' && offer.runId === run.id);
   const shown = offers.filter(({ action }) => action !== 'accept' || history.runs.length === 1);

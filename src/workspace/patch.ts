@@ -82,12 +82,28 @@ export async function readablePatch(changes: readonly Change[], origin: Origin, 
   });
 }
 
-/** The same for a patch that a git command prints. */
+const LARGEST_REREAD_BYTES = 64 * 1024 * 1024;
+
+/** The same for a patch that a git command prints with `-p`. */
 export function readablePatchFromGit(args: string[], cwd: string, limit: number): Promise<string> {
   return withScratchFile(async (outputFile) => {
     await git(args, { cwd, outputFile });
+    const patch = readablePatchFile(outputFile, limit);
+    if (!/^Binary files /m.test(patch)) return patch;
+
+    // Git also takes the word of attributes such as `-diff`, by which a worker could hide code from its reviewer.
+    await git(args.toSpliced(args.indexOf('-p'), 0, '--text'), { cwd, outputFile });
+    if (fs.statSync(outputFile).size > LARGEST_REREAD_BYTES) return patch;
+
+    fs.writeFileSync(outputFile, withoutBinaryContent(fs.readFileSync(outputFile, 'latin1')), 'latin1');
     return readablePatchFile(outputFile, limit);
   });
+}
+
+function withoutBinaryContent(patch: string): string {
+  const shorten = (part: string) => `${part.slice(0, part.indexOf('\n--- '))}\nBinary files differ\n`;
+  const parts = patch.split(/(?<=\n)(?=diff --git )/);
+  return parts.map((part) => (part.includes('\0') ? shorten(part) : part)).join('');
 }
 
 async function withScratchFile<Value>(work: (file: string) => Promise<Value>): Promise<Value> {

@@ -125,3 +125,16 @@ test("rules that a step's worker rewrote against its scope are not quoted to the
   expect(box.starts()).toBe('00');
   expect(await box.signalled('prompt0')).not.toContain('Anything goes.');
 });
+
+test('attributes that a worker wrote hide no code from a reviewer', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, 'src/logo.png': '\0old' } });
+  box.worker(`
+    if (taskType === 'review') { signal('prompt', prompt()); report(); }
+    else { write('.git/info/attributes', '*.js -diff'); write('src/logo.png', '\\0picture'); ${FIX_AND_ANSWER} }`);
+  await box.run();
+  await box.run({ task: 'other', task_type: 'review', diff_base: 'HEAD' });
+
+  const prompt = await box.signalled('prompt');
+  expect(prompt).toContain('+export const sum = (a, b) => a + b;');
+  expect(prompt).not.toContain('picture');
+});

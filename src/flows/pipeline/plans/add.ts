@@ -7,6 +7,7 @@ import { applyRules } from '../../../runs/admit.ts';
 import { freeze } from '../../../runs/freeze.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { type RunPlan, taskNameOf } from '../../../runs/plan.ts';
+import { refuseEditedContract } from '../../../runs/settings/edited-contract.ts';
 import { noticesFrom, usageError } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
@@ -33,6 +34,7 @@ export interface AddOptions {
 export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<Scheduled> {
   refuseIfNested('add tasks');
   const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
+  for (const { contract } of runPlans) refuseEditedContract(contract);
   const tasks = runPlans.map(taskFrom);
   const bases = Object.fromEntries(runPlans.map((plan, index) => [tasks[index]?.projectId, baseFor(plan)]));
 
