@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Diagnostics, InvalidFileError } from '../contract/problems.ts';
 import { readSettings } from '../contract/settings.ts';
 import { decodeText } from '../system/decode.ts';
-import { type Notice, toAgentctlError } from '../system/errors.ts';
+import type { Notice } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
 import { userConfigFolder } from '../system/home.ts';
 import { realPath } from '../system/paths.ts';
@@ -25,10 +25,10 @@ export interface LoadedConfig {
 const MOST_CONFIG_BYTES = 1024 * 1024;
 
 /**
- * A file as it is kept in the record of workers' edits: its settings, a hash of its problems if it is invalid, or null
- * if there is none. A channel's address is a secret, so channels are kept as hashes.
+ * A file as it is kept in the record of workers' edits: null if there is none.
+ * A channel's address is a secret, so channels are kept as hashes.
  */
-export type StoredConfig = (Omit<ConfigFile, 'notify'> & { notify?: string[] }) | string | null;
+export type StoredConfig = (Omit<ConfigFile, 'notify'> & { notify?: string[] }) | 'invalid' | null;
 
 /** The file in the first of `folders` that has one, over the user's, over the defaults. Without what workers wrote. */
 export function loadConfig(folders: string[], edits = WorkerEdits.load()): LoadedConfig {
@@ -58,8 +58,15 @@ export function configFileIn(folder: string): string {
   return path.join(realPath(folder), CONFIG_FILE);
 }
 
+/** Never throws, for a run must be sealed whatever its worker has left there. */
 export function readStoredConfig(file: string): StoredConfig {
-  return readFile(file).stored;
+  const diagnostics = new Diagnostics(file);
+  try {
+    const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
+    return diagnostics.problems.length > 0 ? 'invalid' : toStored(settings);
+  } catch {
+    return 'invalid';
+  }
 }
 
 interface Layer {
@@ -68,36 +75,27 @@ interface Layer {
   warnings: Notice[];
 }
 
+/** An invalid file is reported, whoever wrote it. */
 function loadLayer(file: string, edits: WorkerEdits): Layer {
-  const { settings, stored, diagnostics, failure } = readFile(file);
+  const diagnostics = new Diagnostics(file);
+  const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
+  const { problems } = diagnostics;
+
+  const stored = toStored(settings);
   const warnings = edits.warningsAbout(file, stored);
-  if (warnings.length === 0) {
-    if (failure !== undefined) throw failure;
-    return { settings, problems: diagnostics.problems, warnings: diagnostics.warnings };
-  }
+  if (problems.length > 0 || warnings.length === 0) return { settings, problems, warnings: diagnostics.warnings };
 
   const reverted = edits.revert(file, stored);
-  if (reverted === null || typeof reverted === 'string') return { settings: null, problems: [], warnings };
+  if (reverted === null || reverted === 'invalid') return { settings: null, problems, warnings };
 
   const { notify: hashes, ...rest } = reverted;
   const notify = (settings?.notify ?? []).filter((channel) => hashes?.includes(hashOf(channel)));
-  return { settings: { ...rest, ...(hashes && { notify }) }, problems: [], warnings };
+  return { settings: { ...rest, ...(hashes && { notify }) }, problems, warnings };
 }
 
-/** Never throws: a file that a worker has made unreadable must not stop later runs. */
-function readFile(file: string) {
-  const diagnostics = new Diagnostics(file);
-  try {
-    const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
-    const { problems } = diagnostics;
-    const stored: StoredConfig =
-      problems.length > 0
-        ? hashOf(problems)
-        : JSON.parse(JSON.stringify(settings && { ...settings, notify: settings.notify?.map(hashOf) }));
-    return { settings, stored, diagnostics };
-  } catch (failure) {
-    return { settings: null, stored: hashOf(toAgentctlError(failure).code), diagnostics, failure };
-  }
+/** By way of JSON, so that it equals what is read back from a record. */
+function toStored(settings: ConfigFile | null): StoredConfig {
+  return JSON.parse(JSON.stringify(settings && { ...settings, notify: settings.notify?.map(hashOf) }));
 }
 
 function hashOf(value: unknown): string {

@@ -78,14 +78,13 @@ test('a run that is dispatched while a worker is at work does not go by what tha
   expect(pathsOf(await box.json(['await', second]))).toEqual(['README.md']);
 });
 
-test('a configuration that a worker broke stops no later run, and allowing a change lets it count', async () => {
+test('allowing a change to the configuration lets it count', async () => {
   const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
-  box.worker(`write('${CONFIG}', attempt === 1 ? '{ broken' : '{"ignore": ["notes"]}'); ${FIX_AND_ANSWER}`);
-  await box.run();
-  const second = await box.run();
-  expect(pathsOf(second)).toEqual([CONFIG]);
+  box.worker(`write('${CONFIG}', '{"ignore": ["notes"]}'); ${FIX_AND_ANSWER}`);
+  const { runId } = await box.run();
+  expect((await box.json(['settings', 'list'])).files).toMatchObject([{ runId, changed: ['ignore'] }]);
 
-  expect(await box.json(['recheck', second.runId, '--allow', CONFIG, '--reason', 'Fine'])).toMatchObject({ exit: 0 });
+  expect(await box.json(['recheck', runId, '--allow', CONFIG, '--reason', 'Fine'])).toMatchObject({ exit: 0 });
   expect((await box.json(['settings', 'list'])).files).toEqual([]);
 });
 
