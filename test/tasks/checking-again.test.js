@@ -78,6 +78,8 @@ test("accept does not wait behind another task's worker", async () => {
 
 test('a phase that goes on later does not commit a step on checks that no longer hold', async () => {
   const box = planned({ steps: 1, config: { maxAttempts: 1, phases: { validate: ['grep Demo README.md'] } } });
+  box.write('phases/mvp/step0.md', `---\nscope: [src]\n---\n${box.read('phases/mvp/step0.md')}`);
+  box.commit();
   box.hook('pre-commit', 'git diff --cached --name-only | grep -q src/ && exit 1; exit 0');
   expect(await box.runPhase()).toMatchObject({ error: { code: 'COMMIT_FAILED' } });
 
