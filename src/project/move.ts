@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { moveEdits } from '../config/worker-edits.ts';
 import { rewritePaths } from '../ledger/folders.ts';
 import { runsOfProject } from '../ledger/runs.ts';
 import { Journal } from '../runs/execution/observations.ts';
@@ -17,9 +18,10 @@ type NewPath = (file: string) => string;
  */
 export function moveHistory(projectKey: string, from: string, to: string): boolean {
   const newPath = pathAfterMove(from, to);
+  const runs = runsOfProject(projectKey);
   let isComplete = true;
 
-  for (const { id, finishedAt } of runsOfProject(projectKey)) {
+  for (const { id, finishedAt } of runs) {
     const planFile = runPath(id, 'plan.json');
     const plan = readOwnJson<RunPlan>(planFile);
     const moved = plan && JSON.stringify(movedPlan(plan, newPath));
@@ -33,6 +35,7 @@ export function moveHistory(projectKey: string, from: string, to: string): boole
     }
   }
 
+  moveEdits(new Set(runs.map(({ id }) => id)), newPath);
   rewritePaths(projectKey, newPath);
   reconnectWorktrees(from, to, newPath);
   return isComplete;

@@ -92,7 +92,7 @@ export function readablePatchFromGit(args: string[], cwd: string, limit: number)
   );
 }
 
-/** One NUL byte makes git call a source file binary, which would hide its code. So git is asked for those as text too. */
+/** One NUL byte or a `-diff` attribute makes git call a source file binary, which hides its code. So git is asked for text too. */
 function readableOutput(
   limit: number,
   writeDiff: (file: string, flags: string[]) => Promise<unknown>,

@@ -171,6 +171,16 @@ test.each([
   expect(await box.run()).toMatchObject({ exit: 3, error: { code: 'TAKEOVER_REQUIRED' } });
 });
 
+test('a move does not make a setting count that a worker wrote', async () => {
+  const box = sandbox();
+  box.worker(`write('agentctl.config.json', '{ "ignore": ["README.md"] }'); answer();`);
+  await box.run();
+  move(box);
+  box.worker(`write('README.md', 'Changed'); ${FIX_AND_ANSWER}`);
+
+  expect(await box.run({ task: 'other' })).toMatchObject({ violations: [{ path: 'README.md' }] });
+});
+
 test('git init does not lift the attempt cap', async () => {
   const box = sandbox({ git: false, config: { maxAttempts: 1 } });
   box.worker(KEEPS_FAILING);

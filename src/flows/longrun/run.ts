@@ -1,12 +1,11 @@
-import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
+import { loadProjectConfig } from '../../project/config.ts';
 import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { UNEXPLAINED_CHANGE } from '../../tasks/unexplained.ts';
 import { traitsOf } from '../../workers/traits.ts';
-import { configFoldersOf } from '../../workspace/locate.ts';
 import { type Detached, detach } from '../detach.ts';
 import type { FlowObserver } from '../driver.ts';
 import { workerNamed } from '../workers.ts';
@@ -57,7 +56,7 @@ async function withSession<Value>(
 ): Promise<Value> {
   refuseIfWorker();
   refuseHomeInside(root);
-  const { config, warnings } = loadConfig(configFoldersOf(root));
+  const { config, warnings } = loadProjectConfig(root);
   for (const warning of warnings) observer.onWarning?.(warning);
 
   const lock = lockSupervisor(root);

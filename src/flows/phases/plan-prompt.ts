@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { loadConfig } from '../../config/load.ts';
+import { loadProjectConfig } from '../../project/config.ts';
 import { decodeText } from '../../system/decode.ts';
 import { usageError } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { displayPath } from '../../system/paths.ts';
 import { fenced, oneLine, shellWord } from '../../system/text.ts';
-import { configFoldersOf } from '../../workspace/locate.ts';
 import { draftFolder, draftState, planFilesIn } from './drafts.ts';
 import { type PhasePlan, stepKind } from './plan-files.ts';
 import { projectChecks, requiredReading } from './project.ts';
@@ -38,7 +37,7 @@ export async function architectBrief(
     );
   }
 
-  const { config } = loadConfig(configFoldersOf(root));
+  const { config } = loadProjectConfig(root);
   const validation = projectChecks(root, config).checks.map(({ command }) => command);
   const isDraftNewer = plan === undefined || draftState(root, name) === 'unapproved';
 

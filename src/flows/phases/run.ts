@@ -1,5 +1,5 @@
-import { loadConfig } from '../../config/load.ts';
 import { isLive } from '../../ledger/runs.ts';
+import { loadProjectConfig } from '../../project/config.ts';
 import { waitForEnd } from '../../runs/await.ts';
 import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
@@ -8,7 +8,7 @@ import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import { pushBranch } from '../../workspace/branch.ts';
-import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { locate } from '../../workspace/locate.ts';
 import { requireWorkingGit } from '../../workspace/repository.ts';
 import { requireIdleTree } from '../../workspace/require-idle.ts';
 import { stopAbandonedGit } from '../../workspace/supervised-git.ts';
@@ -62,7 +62,7 @@ export async function runPhase(
   const subject = {
     name: `phase ${name}`,
     workspace: root,
-    config: loadConfig(configFoldersOf(root)).config,
+    config: loadProjectConfig(root).config,
     lookWith: `agentctl phase status ${shellWord(name)}`,
     runs: () => runsOfPlan({ root, dir: name }),
   };
@@ -97,7 +97,7 @@ async function prepare(
   { overrides = {} }: PhaseRunOptions,
   observer: FlowObserver,
 ): Promise<Execution> {
-  const configOf = () => loadConfig(configFoldersOf(root)).config;
+  const configOf = () => loadProjectConfig(root).config;
   const worker = workerNamed(configOf(), overrides.worker);
   await stopAbandonedGit(root);
   await settleAll();

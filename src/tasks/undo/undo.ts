@@ -10,6 +10,7 @@ import { assertEnded } from '../../runs/sealed.ts';
 import { requireWorkspace } from '../../runs/workspace-check.ts';
 import { type Notice, noticesFrom, refusal, toAgentctlError, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
+import { lineEndingsNote } from '../../system/line-endings.ts';
 import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { setIndexFlags } from '../../workspace/index-flags.ts';
@@ -18,6 +19,7 @@ import { requireWorkingGit } from '../../workspace/repository.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../workspace/restore-files.ts';
 import { restoreGitState } from '../../workspace/restore-git-state.ts';
 import { currentEntries, restoreIndex, waitForIndex } from '../../workspace/restore-index.ts';
+import { changedOnlyInLineEndings } from '../../workspace/snapshot/line-endings.ts';
 import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lastSnapshotOf } from '../current-work.ts';
@@ -151,9 +153,10 @@ async function planReversal(
     ),
   ]);
   if (conflicts.size > 0) {
+    const sinceRun = due.map((change) => ({ ...change, after: current(change) }));
     throw refusal(
       'UNDO_CONFLICT',
-      `These have changed since, and undoing would lose that: ${listSome([...conflicts], 30)}. Nothing was changed.`,
+      `These have changed since, and undoing would lose that: ${listSome([...conflicts], 30)}. Nothing was changed.${lineEndingsNote(changedOnlyInLineEndings(sinceRun, now))}`,
       `Undo the later runs first, newest first (\`agentctl status\` lists them), or set your own edits aside. Then: agentctl undo ${name}`,
     );
   }

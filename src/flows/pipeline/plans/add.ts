@@ -7,6 +7,7 @@ import { applyRules } from '../../../runs/admit.ts';
 import { freeze } from '../../../runs/freeze.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { type RunPlan, taskNameOf } from '../../../runs/plan.ts';
+import { refuseEditedContract } from '../../../runs/settings/edited-contract.ts';
 import { noticesFrom, usageError } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
@@ -36,6 +37,7 @@ export async function addContracts(folder: string, names: string[], options: Add
   refuseIfNested('add tasks');
   const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
   for (const tree of new Set(runPlans.map((plan) => plan.tree))) await requireWorkingGit(tree);
+  for (const { contract } of runPlans) refuseEditedContract(contract);
   const tasks = runPlans.map(taskFrom);
   const bases: Record<string, string | undefined> = {};
   for (const [index, plan] of runPlans.entries()) bases[tasks[index]?.projectId ?? ''] = await baseFor(plan);
