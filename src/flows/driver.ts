@@ -1,22 +1,19 @@
 import { fallbacksFor } from '../config/choose-worker.ts';
 import type { Contract } from '../contract/contract.ts';
-import { isMirrored } from '../contract/contract.ts';
 import type { ErrorCode } from '../evidence/status.ts';
+import { getRun } from '../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../runs/await.ts';
 import { dispatchFrozen } from '../runs/dispatch.ts';
 import { type Frozen, freeze } from '../runs/freeze.ts';
-import { frozenContractOf, loadPlan, type Overrides, type RunPlan, taskNameOf } from '../runs/plan.ts';
+import { frozenContractOf, loadPlan, type Overrides, type RunPlan } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { AgentctlError, EXIT, type Notice } from '../system/errors.ts';
-import { isInHome } from '../system/home.ts';
 import { newId } from '../system/id.ts';
-import { historyOf } from '../tasks/history.ts';
-import { refuseUnexplainedChanges } from '../tasks/unexplained.ts';
 import { missingWorker } from '../workers/installed.ts';
 import type { Worker } from '../workers/worker.ts';
-import { NO_WORKER } from '../workers/worker.ts';
 import { pauseFor, sleepUntil } from './patience.ts';
+import { askAfterRun, askBeforeRun, warningsForUser } from './users-work.ts';
 
 /** How a flow tells its door what is going on. */
 export interface FlowObserver {
@@ -34,14 +31,13 @@ export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow' | 'config'>>;
 const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
 const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
 const NOT_SET_UP: readonly ErrorCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
-/** Warnings that may concern the user's own work. A later run that passes must not hide them. */
-const ABOUT_USERS_WORK = ['UNCOMMITTED_WORK_LOST', 'GIT_OPERATION_CHANGED', 'HOOK_PUT_BACK', 'STATE_PUT_BACK'];
 const MOST_REPEATS = 3;
 
 /** What every flow does with a contract: dispatches it, and sees it through whatever is not the work's fault. */
 export class Driver {
   readonly #observer: FlowObserver;
   readonly #mayGoOn: () => boolean;
+  readonly #started = new Set<string>();
 
   /** `mayGoOn` is asked before each repeat and fallback, and while waiting: a run that fails for an outside cause can still cost money. */
   constructor(observer: FlowObserver, mayGoOn = () => true) {
@@ -113,9 +109,9 @@ export class Driver {
 
   async #start(frozen: Frozen): Promise<string> {
     this.#stopIfAsked();
-    if (mayRevertUsersEdits(frozen.plan))
-      await refuseUnexplainedChanges(historyOf(taskNameOf(frozen.plan)), frozen.plan.workspace);
+    await askBeforeRun(frozen.plan);
     const { runId, attempt } = await dispatchFrozen(frozen);
+    this.#started.add(runId);
 
     const { purpose, contract, worker } = frozen.plan;
     this.#observer.onNews?.(
@@ -126,25 +122,22 @@ export class Driver {
 
   async #awaitEnd(runId: string): Promise<SealedResult> {
     const { signal, onProgress } = this.#observer;
+    const isNews = this.#started.has(runId) || getRun(runId).finishedAt === null;
     const awaited = await awaitRun(runId, { waitSeconds: Number.POSITIVE_INFINITY, signal, onProgress });
     if (!awaited.finished) throw flowInterrupted(runId);
 
     const { result } = awaited;
     this.#observer.onResult?.(result);
-    if (!isInHome(loadPlan(runId).workspace))
-      for (const warning of result.warnings)
-        if (ABOUT_USERS_WORK.includes(warning.code)) this.#observer.onWarning?.(warning);
+    const plan = loadPlan(runId);
+    for (const warning of warningsForUser(plan, result.warnings)) this.#observer.onWarning?.(warning);
+    // The user is asked once. Repeating the command is the answer.
+    if (isNews) askAfterRun(plan);
     return result;
   }
 
   #stopIfAsked(): void {
     if (this.#observer.signal?.aborted) throw flowInterrupted();
   }
-}
-
-/** A worker in the user's own checkout. Nobody else works in a mirror, or in a worktree in the home. */
-function mayRevertUsersEdits({ worker, contract, workspace }: RunPlan): boolean {
-  return worker.kind !== NO_WORKER && !isMirrored(contract.taskType) && !isInHome(workspace);
 }
 
 function withTerms({ plan, contractBytes }: Frozen, { purpose = 'work', flow = null }: Terms): Frozen {

@@ -8,7 +8,13 @@ import { runPath } from '../runs/plan.ts';
 import { ifPresent } from '../system/files.ts';
 import { isInHome } from '../system/home.ts';
 import { isFolder, isWithin } from '../system/paths.ts';
-import { hasAnyCommit, isSameFolder, marksOfProject, marksOfWorktree } from '../workspace/folder-marks.ts';
+import {
+  hasAnyCommit,
+  hasFilesOlderThanGit,
+  isSameFolder,
+  marksOfProject,
+  marksOfWorktree,
+} from '../workspace/folder-marks.ts';
 import { type Location, locate } from '../workspace/locate.ts';
 import { moveHistory } from './move.ts';
 import { fitsAtSamePath, folderFromKey, isSameOnDisk, recognize, type Sighting } from './recognize.ts';
@@ -83,6 +89,7 @@ function findKnown(seen: Sighting, { tree }: Location): string | undefined {
     recognize(seen, projectFolders(), {
       isStillAtItsPath: (folder) => fitsAtSamePath(folder.marks, marksAt(folder)),
       sharesCommits: ({ projectKey }) => hasCommitOfRuns(tree, projectKey),
+      hasKeptItsFiles: () => hasFilesOlderThanGit(seen.path),
     });
   const known = look();
   // One folder can be mounted in two places.

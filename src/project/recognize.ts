@@ -1,5 +1,5 @@
 import type { KnownFolder } from '../ledger/folders.ts';
-import { type FolderMarks, isSameFolder } from '../workspace/folder-marks.ts';
+import { type FolderMarks, hasSameFileTimes, isSameFolder } from '../workspace/folder-marks.ts';
 
 /* Which known project a folder is. A moved project is the same one. A copy, or a new clone at an old path, is not. */
 
@@ -16,6 +16,8 @@ export interface Inquiry {
   isStillAtItsPath(folder: KnownFolder): boolean;
   /** Whether the repository that was seen has a commit on which the project's runs began. */
   sharesCommits(folder: KnownFolder): boolean;
+  /** Whether the folder that was seen has files from before its `.git`, which a new clone has not. */
+  hasKeptItsFiles(): boolean;
 }
 
 export function recognize(seen: Sighting, known: KnownFolder[], ask: Inquiry): KnownFolder | undefined {
@@ -25,13 +27,14 @@ export function recognize(seen: Sighting, known: KnownFolder[], ask: Inquiry): K
 
   return (
     known.find(({ marks }) => isSameOnDisk(marks, seen.marks)) ??
-    here.find(({ marks }) => sharedTimes(marks, seen.marks).length > 0) ??
+    here.find(({ marks }) => hasSameFileTimes(marks, seen.marks)) ??
     here.find(({ marks }) => fitsAtSamePath(marks, seen.marks)) ??
+    here.find(({ marks }) => isSameFolder(marks.folder, seen.marks.folder) && ask.hasKeptItsFiles()) ??
     known.find(hasMovedHere)
   );
 }
 
-/** `git init` in a folder, or deleting its `.git`, makes no new project. Replacing one `.git` by another does. */
+/** `git init` in a folder, or deleting its `.git`, makes no new project. */
 export function isSameOnDisk(one: FolderMarks, other: FolderMarks): boolean {
   return one.git !== null && other.git !== null
     ? isSameFolder(one.git, other.git)
@@ -40,7 +43,7 @@ export function isSameOnDisk(one: FolderMarks, other: FolderMarks): boolean {
 
 /** Whether a folder at a project's last path is still that project. */
 export function fitsAtSamePath(known: FolderMarks, seen: FolderMarks): boolean {
-  if (isSameOnDisk(known, seen) || sharedTimes(known, seen).length > 0) return true;
+  if (isSameOnDisk(known, seen) || hasSameFileTimes(known, seen)) return true;
   if (known.git === null || seen.git === null) return known.git === seen.git;
 
   // An older release kept only the time of `description`, which may have been edited since.
@@ -59,10 +62,6 @@ export function folderFromKey({ key, root }: { key: string; root: string }): Kno
       ? { git: null, folder: unknown, createdFiles: [] }
       : { git: unknown, folder: unknown, createdFiles: [Number(createdAt)] };
   return { projectKey: key, kind: 'project', path: root, firstPath: root, marks };
-}
-
-function sharedTimes(one: FolderMarks, other: FolderMarks): number[] {
-  return one.createdFiles.filter((time) => other.createdFiles.includes(time));
 }
 
 /** An archive keeps times only to the second. Unrelated repositories may share one, so this alone proves nothing. */

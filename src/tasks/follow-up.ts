@@ -72,7 +72,12 @@ interface Fix {
 }
 
 /** The goal, a short account of the failure, the target files and the current diff. The checks are in the frontmatter. */
-export async function fixBody({ goal, account, note, work }: Fix, template = 'follow-ups/fix.md'): Promise<string> {
+export async function fixBody(
+  { goal, account, note, work: all }: Fix,
+  template = 'follow-ups/fix.md',
+): Promise<string> {
+  const { usersFiles } = all;
+  const work = { ...all, changes: all.changes.filter((change) => !usersFiles.includes(change.path)) };
   const diff = await diffOf(work, LARGEST_DIFF_BYTES);
 
   const body = renderTemplate(template, {
@@ -80,7 +85,7 @@ export async function fixBody({ goal, account, note, work }: Fix, template = 'fo
     endOfGoal: END_OF_GOAL,
     account: fenced(printable(account)),
     note: note === null ? '' : `## From the lead\n\n${note}`,
-    files: describeFiles(work),
+    files: describeFiles(work) + describeUsersFiles(usersFiles),
     diff:
       diff === ''
         ? ''
@@ -118,4 +123,15 @@ function describeFiles({ changes, plan }: Work): string {
 
   const rest = files.length > MOST_FILES ? [`and ${files.length - MOST_FILES} more`] : [];
   return fenced([...files.slice(0, MOST_FILES), ...rest].join('\n'));
+}
+
+function describeUsersFiles(files: string[]): string {
+  if (files.length === 0) return '';
+  const list = fenced(
+    files
+      .slice(0, MOST_FILES)
+      .map((file) => shownName(file))
+      .join('\n'),
+  );
+  return `\n\nThe edits to these files are the user's own, and no part of the task. Leave them as they are.\n\n${list}`;
 }

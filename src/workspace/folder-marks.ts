@@ -40,6 +40,16 @@ export function isSameFolder(one: FolderId | null, other: FolderId | null): bool
   return one !== null && one.bornAt !== 0 && one.bornAt === other?.bornAt && one.inode === other.inode;
 }
 
+export function hasSameFileTimes(one: FolderMarks, other: FolderMarks): boolean {
+  return one.createdFiles.some((time) => other.createdFiles.includes(time));
+}
+
+/** A clone begins in an empty folder. So if anything there is older than `.git`, only `.git` has been replaced. */
+export function hasFilesOlderThanGit(root: string): boolean {
+  const { bornAt } = idOf(path.join(root, '.git'));
+  return fs.readdirSync(root).some((name) => fs.lstatSync(path.join(root, name)).birthtimeMs < bornAt);
+}
+
 /** Synchronous, like all that finds a project. It is asked only when one seems to have come from another disk. */
 export function hasAnyCommit(tree: string, commits: string[]): boolean {
   const args = ['--git-dir', path.join(tree, '.git'), 'cat-file', '--batch-check=%(objecttype)'];

@@ -60,3 +60,9 @@ export function newestOf(commits: Commit[]): string[] {
   const parents = new Set(commits.flatMap((commit) => commit.parents));
   return commits.map(({ id }) => id).filter((id) => !parents.has(id));
 }
+
+/** The commits of `tip` whose very changes `other` has under another id, as after a rebase. */
+export async function commitsAlsoIn(cwd: string, tip: string, other: string): Promise<Set<string>> {
+  const marked = await git(['rev-list', '--cherry-mark', '--right-only', `${other}...${tip}`, '--'], { cwd });
+  return new Set(marked.toString().match(/(?<=^=)\w+/gm));
+}

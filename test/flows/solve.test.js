@@ -74,7 +74,7 @@ test('without a lead it stops with the brief; started again with one, it takes o
 test('a lead that edits a test gets nowhere', async () => {
   const box = sandbox({ config: { maxAttempts: 1 } });
   box.worker(KEEPS_FAILING);
-  box.worker("write('test/sum.test.js', ''); answer();", 'senior');
+  box.worker("write('test/sum.test.js', ''); answer({ modifiedFiles: ['test/sum.test.js'] });", 'senior');
 
   const solved = await box.json(['solve', box.contract({ scope: ['src', 'test'] }), '--lead', 'senior']);
 

@@ -38,6 +38,18 @@ describe('an edit that the user makes during a run is not reverted', () => {
     expect(box.read('README.md')).toBe('My own words.\n');
   });
 
+  test("the next worker is told that an allowed edit is the user's, and is not shown it as the task's", async () => {
+    const box = sandbox();
+    box.worker(`${PAUSES} signal('prompt', prompt()); if (attempt === 1) answer(); else { ${FIXES} }`);
+    const solve = ['solve', box.contract()];
+    const stopped = await editingMeanwhile(box, box.json(solve));
+    await box.json(commandIn(stopped.message, 'recheck'));
+
+    expect(await box.json(solve)).toMatchObject({ exit: 0 });
+    expect(await box.signalled('prompt')).toMatch(/the user's own[^`]*```text\nREADME\.md/);
+    expect(await box.signalled('prompt')).not.toContain('My own words');
+  });
+
   test('nor is an edit on top of what the worker changed', async () => {
     const box = sandbox();
     box.worker(
@@ -83,6 +95,22 @@ test("an edit to a phase's plan is put back, but kept, and the user is told wher
 
   const [, folder] = /a copy is in (\S+put-back)/.exec(stderr);
   expect(box.read(`${folder}/phases/mvp/step1.md`)).toBe('My own words.\n');
+});
+
+test("solve stops when a worker has ended the user's merge, while undo can still resume it", async () => {
+  const box = sandbox();
+  box.git('switch', '--quiet', '--create', 'other');
+  box.write('src/other.js', '');
+  box.commit();
+  box.git('switch', '--quiet', 'main');
+  box.git('merge', '--no-commit', '--no-ff', 'other');
+  box.worker(`git('reset', '--hard'); ${FIXES}`);
+
+  const stopped = await box.json(['solve', box.contract()]);
+  await box.json(commandIn(stopped.message, 'undo'));
+
+  expect(stopped).toMatchObject({ exit: 3, outcome: 'needs-decision' });
+  expect(box.git('status')).toMatch(/still merging.*new file: +src\/other\.js/s);
 });
 
 test('a violation that the worker kept quiet about is taken back with the other command', async () => {

@@ -14,12 +14,15 @@ const claimDone = () => setState({ phase_status: 'done' });
 `;
 
 /** A project whose worker runs `script` and then answers, and whose notifications go to `box.inbox`. */
-export async function longrunBox(script, options) {
+export async function longrunBox(script, { modifiedFiles = [], ...options } = {}) {
   const box = sandbox(options);
   box.inbox = await receiver();
   box.configure({ notify: [{ kind: 'webhook', url: box.inbox.url }] });
 
-  box.script = (body) => box.worker(`${KIT}${body}\nanswer({ summary: 'Round ' + round });`);
+  box.script = (body) =>
+    box.worker(
+      `${KIT}${body}\nanswer({ summary: 'Round ' + round, modifiedFiles: ${JSON.stringify(modifiedFiles)} });`,
+    );
   box.script(script);
   box.longrun = (...args) => box.json(['longrun', ...args]);
   box.runArgs = (...flags) => ['longrun', 'run', '--objective', OBJECTIVE, '--verify', SUM_CHECK, ...flags];

@@ -156,6 +156,8 @@ describe('nothing is done at the old path', () => {
     const original = move(box, copy);
 
     expect([await runsIn(box), await runsIn(box, original)]).toEqual([[], [runId]]);
+    expect((await box.json(['undo', runId])).error.message).toContain('is a copy of that project');
+    expect(box.read(path.join(original, 'src/sum.js'))).toBe(GOOD_SUM);
   });
 });
 
@@ -163,12 +165,22 @@ test.each([
   ['editing .git/description', (box) => box.write('.git/description', 'Mine\n')],
   ['deleting all that git made from its templates', (box) => ['description', 'hooks'].map((name) => remove(box, name))],
   ['deleting .git', (box) => remove(box, '')],
+  ['replacing .git', (box) => [remove(box, ''), box.git('init', '--quiet')]],
   ['a move', (box) => move(box)],
 ])('%s does not lift the attempt cap', async (_, change) => {
   const { box } = await exhausted();
   change(box);
 
   expect(await box.run()).toMatchObject({ exit: 3, error: { code: 'TAKEOVER_REQUIRED' } });
+});
+
+test('a new clone in the emptied folder is a new project', async () => {
+  const { box } = await exhausted();
+  box.git('clone', '--quiet', '--bare', '.', '../origin');
+  for (const name of fs.readdirSync(box.repo)) fs.rmSync(box.path(name), { recursive: true });
+  box.git('clone', '--quiet', '../origin', '.');
+
+  expect(await runsIn(box)).toEqual([]);
 });
 
 test('a move does not make a setting count that a worker wrote', async () => {

@@ -195,15 +195,18 @@ describe('what the worker did to the repository is taken back', () => {
 test('what an undo leaves in the repository, it names with the way back', async () => {
   const box = diverged();
   const other = box.git('rev-parse', 'other');
+  box.git('tag', 'v1', 'other');
   box.write('README.md', 'unsaved\n');
-  box.worker(`git('stash'); git('branch', '-D', 'other'); git('config', 'a.b', 'worker'); ${FIX_AND_ANSWER}`);
+  box.worker(
+    `git('stash'); git('branch', '-D', 'other'); git('tag', '-d', 'v1'); git('config', 'a.b', 'worker'); ${FIX_AND_ANSWER}`,
+  );
   const { runId } = await box.run(ANYWHERE);
   box.git('config', 'c.d', 'user');
 
   const undone = await box.json(['undo', runId]);
 
   expect(codesOf(undone.warnings)).toEqual(['BRANCH_CHANGED', 'STASH_CHANGED', 'GIT_CONFIG_CHANGED']);
-  expect(messageOf(undone, 'BRANCH_CHANGED')).toContain(`git branch -f other ${other}`);
+  expect(messageOf(undone, 'BRANCH_CHANGED')).toContain(`git branch -f other ${other}, git tag -f v1 ${other}`);
   expect([box.read('README.md'), box.git('config', 'c.d')]).toEqual(['unsaved\n', 'user']);
 });
 
@@ -212,7 +215,7 @@ test('committed files come back once the git configuration that the worker broke
   const config = box.read('.git/config');
   box.worker(`write('.git/config', '[broken'); ${FIX_AND_ANSWER}`);
   const { runId } = await box.run();
-  expect(messageOf(await box.json(['undo', runId]), 'CONTENT_LOST')).toContain('bad config');
+  expect((await box.json(['undo', runId])).error).toMatchObject({ message: expect.stringContaining('bad config') });
   box.write('.git/config', config);
 
   expect(await box.json(['undo', runId])).toMatchObject({ exit: 0, restored: ['src/sum.js'] });

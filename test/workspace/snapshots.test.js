@@ -32,11 +32,13 @@ async function earlierContent({ before, changes }, file) {
   return fs.readFileSync(objectPath(before.files.get(file).hash), 'utf8');
 }
 
+/** Without the copies of git's own settings, which every snapshot keeps. */
 const storedContents = (box) =>
   fs
     .readdirSync(path.join(box.home, 'objects'), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), 'utf8'))
+    .filter((content) => !/^(\[core\]|# git ls-files --others)/.test(content))
     .sort();
 
 describe('a change is seen, and the earlier bytes can be had, in', () => {
@@ -79,7 +81,7 @@ function withSubmodule() {
 test("a submodule's files are watched from the project around it, without being copied", async () => {
   const box = withSubmodule();
   await takeSnapshot(box.repo, []);
-  expect(box.has(`${box.home}/objects`)).toBe(false);
+  expect(storedContents(box)).toEqual([]);
 
   const observed = await observe(box.repo, () => fs.rmSync(box.path('lib'), { recursive: true }));
 

@@ -1,4 +1,5 @@
 import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { isWithin } from '../../system/paths.ts';
 import { shownName } from '../../system/text.ts';
 import { type Undone, type UndoOptions, undo } from '../../tasks/undo/undo.ts';
 import type { CommonInput } from '../define.ts';
@@ -20,7 +21,7 @@ export async function run({
   return undone.lost.length === 0 ? EXIT.ok : EXIT.failed;
 }
 
-function undoView({ undoId, dryRun, restored, removed, indexEntries, gitState }: Undone): string {
+function undoView({ undoId, workspace, dryRun, restored, removed, indexEntries, gitState }: Undone): string {
   const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => shownName(file));
   const details = labelled([
     [dryRun ? 'To restore' : 'Restored', list(restored)],
@@ -30,5 +31,6 @@ function undoView({ undoId, dryRun, restored, removed, indexEntries, gitState }:
   ]);
 
   if (details === '') return 'There is nothing to put back.';
-  return `${dryRun ? 'Dry run: nothing was changed.' : `Undo ${undoId}`}\n${details}`;
+  const where = isWithin(workspace, process.cwd()) ? '' : ` in ${shownName(workspace)}`;
+  return `${dryRun ? `Dry run: nothing was changed${where}.` : `Undo ${undoId}${where}`}\n${details}`;
 }

@@ -4,10 +4,10 @@ import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/text.ts';
-import { UNEXPLAINED_CHANGE } from '../../tasks/unexplained.ts';
 import { traitsOf } from '../../workers/traits.ts';
 import { type Detached, detach } from '../detach.ts';
 import type { FlowObserver } from '../driver.ts';
+import { isQuestionForUser } from '../users-work.ts';
 import { workerNamed } from '../workers.ts';
 import * as contracts from './contracts.ts';
 import { finish } from './finish.ts';
@@ -97,7 +97,7 @@ function introduce(
 
 function stopFor(cause: unknown, root: string): Stop {
   const { code, message, hint, exitCode } = toAgentctlError(cause);
-  const outcome = code === UNEXPLAINED_CHANGE ? 'blocked' : 'failed';
+  const outcome = isQuestionForUser(cause) ? 'blocked' : 'failed';
   if (code !== 'FLOW_INTERRUPTED') return { ...failure(code, `${message} ${hint}`, root), outcome, exitCode };
 
   const left = `Interrupted. A live iteration goes on to its end, unless you run: ${commandFor('stop --now', root)}`;

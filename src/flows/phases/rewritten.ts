@@ -9,6 +9,7 @@ import { currentBranch, hasBranch } from '../../workspace/branch.ts';
 import { committedFile, pathsIn } from '../../workspace/commit.ts';
 import {
   type Commit,
+  commitsAlsoIn,
   commitsOnlyIn,
   describeCommit,
   formerTipsOf,
@@ -44,7 +45,8 @@ export async function refuseRewrittenBase(root: string, branch: string): Promise
   });
   for (const { id } of neverOnBase) own.add(id);
 
-  const removed = commits.filter(({ id }) => !own.has(id));
+  const rebased = await commitsAlsoIn(root, tip, 'HEAD');
+  const removed = commits.filter(({ id }) => !own.has(id) && !rebased.has(id));
   if (removed.length === 0) return;
 
   const rebase = `git rebase --onto ${shellWord(base)} ${newestOf(removed).at(-1)?.slice(0, 12)} ${shellWord(branch)}`;

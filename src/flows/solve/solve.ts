@@ -7,7 +7,7 @@ import { type Overrides, type RunPlan, taskNameOf } from '../../runs/plan.ts';
 import { refuseOtherContent } from '../../runs/repeat.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { AgentctlError, refusal, usageError } from '../../system/errors.ts';
+import { refusal, usageError } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
@@ -17,7 +17,6 @@ import { draftRetry } from '../../tasks/retry.ts';
 import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
-import { UNEXPLAINED_CHANGE } from '../../tasks/unexplained.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import { NO_WORKER, type Worker } from '../../workers/worker.ts';
 import { type Announced, announcingEnding } from '../announce-ending.ts';
@@ -25,6 +24,7 @@ import { type Budget, limitReached, unmeasurable } from '../budget.ts';
 import { flowContractsFolder } from '../contracts.ts';
 import { Driver, type FlowObserver } from '../driver.ts';
 import { lockFlow } from '../lock.ts';
+import { isQuestionForUser } from '../users-work.ts';
 import { requireInstalled, withFallbacks, workerNamed } from '../workers.ts';
 import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
 import { type Move, nextMove } from './moves.ts';
@@ -148,7 +148,7 @@ async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver
     try {
       last = await make(move, { plan, history, options, driver });
     } catch (error) {
-      if (error instanceof AgentctlError && error.code === UNEXPLAINED_CHANGE) return askUser(error, history);
+      if (isQuestionForUser(error)) return askUser(error, historyOf(taskNameOf(plan)));
       throw error;
     }
   }

@@ -83,15 +83,23 @@ function operationAdvice({ original, left, now }: GitStates, limits: GitUndoLimi
 }
 
 /** The branch that HEAD was on, and is on now, is spoken of with HEAD. */
-function branchAdvice({ original, left, now }: GitStates): string | undefined {
-  const tips = new Map(now.branches);
-  const commands = differences(original.branches, left.branches)
-    .filter(({ path: branch }) => branch !== original.branch || branch !== now.branch)
-    .flatMap(({ path: branch, before, after }) =>
-      before !== null && (tips.get(branch) ?? null) === after ? `git branch -f ${shellWord(branch)} ${before}` : [],
-    );
+function branchAdvice(states: GitStates): string | undefined {
+  const { original, now } = states;
+  const branches = lostRefs(states, 'branches').filter(([name]) => name !== original.branch || name !== now.branch);
+  const commands = [
+    ...branches.map(([name, commit]) => `git branch -f ${shellWord(name)} ${commit}`),
+    ...lostRefs(states, 'tags').map(([name, object]) => `git tag -f ${shellWord(name)} ${object}`),
+  ];
   if (commands.length === 0) return undefined;
-  return `Branches were moved or deleted during the run, and undo moves no branch. To go back: ${listSome(commands)}`;
+  return `Branches or tags were moved or deleted during the run, and undo moves none. To go back: ${listSome(commands)}`;
+}
+
+/** Those that are still as the run left them, each with what it named before. */
+function lostRefs({ original, left, now }: GitStates, kind: 'branches' | 'tags'): [string, string][] {
+  const current = new Map(now[kind]);
+  return differences(original[kind], left[kind]).flatMap(({ path: name, before, after }): [string, string][] =>
+    before !== null && (current.get(name) ?? null) === after ? [[name, before]] : [],
+  );
 }
 
 function stashAdvice({ original, left, now }: GitStates): string | undefined {

@@ -7,7 +7,7 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { loadPlan, runPath } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
-import { requireWorkspace } from '../../runs/workspace-check.ts';
+import { refuseFromCopy, requireWorkspace } from '../../runs/workspace-check.ts';
 import { type Notice, noticesFrom, refusal, toAgentctlError, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { lineEndingsNote } from '../../system/line-endings.ts';
@@ -22,6 +22,7 @@ import { currentEntries, restoreIndex, waitForIndex } from '../../workspace/rest
 import { changedOnlyInLineEndings } from '../../workspace/snapshot/line-endings.ts';
 import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
+import { usersFilesIn } from '../authorship.ts';
 import { lastSnapshotOf } from '../current-work.ts';
 import { loadHistory } from '../history.ts';
 import { standingOf } from '../rules/standing.ts';
@@ -40,6 +41,7 @@ export interface Undone {
   /** Undo this in turn to get back what was there. Null if nothing was changed. */
   undoId: string | null;
   runId: string;
+  workspace: string;
   dryRun: boolean;
   restored: string[];
   removed: string[];
@@ -55,6 +57,7 @@ export interface Undone {
 export async function undo(name: string, { violations = false, dryRun = false }: UndoOptions = {}): Promise<Undone> {
   refuseIfNested('undo a run');
   const { run, wishes } = await findTarget(name, violations);
+  refuseFromCopy(run);
   const plan = loadPlan(run.id);
 
   return withTreeAlone(plan.tree, async (afterSequence) => {
@@ -76,9 +79,11 @@ export async function undo(name: string, { violations = false, dryRun = false }:
     }
 
     const history = loadHistory(run.taskRef);
+    const usersFiles = usersFilesIn(history).filter((file) => pathsOf(reversal.files).includes(file));
     return {
       undoId,
       runId: run.id,
+      workspace: run.workspace,
       dryRun,
       restored: pathsOf(reversal.files.filter(({ after }) => after !== null)),
       removed: pathsOf(reversal.files.filter(({ after }) => after === null)),
@@ -90,6 +95,9 @@ export async function undo(name: string, { violations = false, dryRun = false }:
           undoId !== null &&
           standingOf(history).state === 'accepted' &&
           `The task ${history.name} stays accepted on the record, though its work has changed.`,
+        ALLOWED_EDIT_UNDONE:
+          usersFiles.length > 0 &&
+          `This includes edits that you allowed, which may be your own: ${listSome(usersFiles)}.`,
         HEAD_MOVED: wishes.heads && headAdvice({ ...wishes.heads, now: ownRepository(now) ?? wishes.heads.left }),
         CONTENT_LOST: lost.length > 0 && (await whyLost(lost, run.workspace)),
       }).concat(git.warnings),

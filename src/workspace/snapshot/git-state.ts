@@ -15,6 +15,7 @@ export interface GitState {
   operationRefs: [name: string, object: string][];
   settingFiles: [name: string, state: FileState][];
   branches: [name: string, commit: string][];
+  tags: [name: string, object: string][];
   /** Newest first. */
   stashes: string[];
 }
@@ -39,6 +40,7 @@ const OPERATION_REFS = [
 ];
 const OPERATION_REF_FOLDERS = ['refs/bisect/', 'refs/rewritten/'];
 const BRANCHES = 'refs/heads/';
+const TAGS = 'refs/tags/';
 const STASH = 'refs/stash';
 
 /** Keeps a copy of each file. With no operation and no stash, it starts git once. The branch is null when HEAD is detached. */
@@ -63,6 +65,7 @@ export async function readGitState(
       operationRefs: [...namedRefs, ...OPERATION_REF_FOLDERS.flatMap(below)],
       settingFiles: SETTING_FILES.flatMap((name) => copyFiles(git, name)),
       branches: below(BRANCHES).map(([name, commit]) => [name.slice(BRANCHES.length), commit]),
+      tags: below(TAGS).map(([name, object]) => [name.slice(TAGS.length), object]),
       stashes: below(STASH).length > 0 ? await listStashes(folder) : [],
     },
   };
@@ -99,7 +102,7 @@ function copyFiles(git: GitFolders, name: string): [string, FileState][] {
 
 async function listRefs(cwd: string): Promise<{ refs: [string, string][]; current: string | undefined }> {
   const format = '--format=%(refname) %(objectname) %(HEAD)';
-  const listing = await tryGit(['for-each-ref', format, BRANCHES, STASH, ...OPERATION_REF_FOLDERS], { cwd });
+  const listing = await tryGit(['for-each-ref', format, BRANCHES, TAGS, STASH, ...OPERATION_REF_FOLDERS], { cwd });
   const rows = listing ? listing.split('\n').map((line) => line.split(' ')) : [];
   return {
     refs: rows.map(([name = '', object = '']) => [name, object]),

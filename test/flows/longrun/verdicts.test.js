@@ -143,7 +143,9 @@ test('weakened tests hold done back until a person acknowledges them, whatever i
 });
 
 test('a protected file that a worker changed stands against every later done', async () => {
-  const box = await longrunBox(`${FIX} if (round === 1) write('agentctl.config.json', '{ broken'); claimDone();`);
+  const box = await longrunBox(`${FIX} if (round === 1) write('agentctl.config.json', '{ broken'); claimDone();`, {
+    modifiedFiles: ['agentctl.config.json'],
+  });
 
   expect(await box.supervise('--max-iterations', '2')).toMatchObject({ exit: 124, iterations: 2 });
   expect(box.prompt(2)).toContain('SCOPE_VIOLATION');

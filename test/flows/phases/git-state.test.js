@@ -79,6 +79,20 @@ describe('what was removed from history stays out', () => {
   });
 });
 
+test('a base that was only rebased, and has lost nothing, does not hold the phase up', async () => {
+  const box = planned({ steps: 1 });
+  box.git('branch', 'upstream');
+  box.write('mine.txt', 'Mine');
+  box.commit();
+  box.git('branch', 'feat-mvp');
+  box.git('switch', '--quiet', 'upstream');
+  box.write('theirs.txt', 'Theirs');
+  box.commit();
+  box.git('rebase', '--quiet', 'upstream', 'main');
+
+  expect(await box.runPhase()).toMatchObject({ exit: 0 });
+});
+
 test("a worker's amend that only adds to the user's commit is folded back", async () => {
   const box = planned({
     steps: 1,

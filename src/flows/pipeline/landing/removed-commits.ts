@@ -34,9 +34,10 @@ export async function removedFromBase(branch: PlanBranch, tip: string, base: str
   const neverOnBase = new Set((await commitsOnlyIn(root, tip, [base, ...formerTips])).map(({ id }) => id));
 
   // Somebody may have merged the plan's work by hand to try it, and reset the base again. That work is still to land.
-  const isRemoved = (commit: Commit) =>
-    !neverOnBase.has(commit.id) &&
-    (!onTopOfTasks.has(commit.id) || (recorded.includes(commit.id) && !isOfTask(commit)));
+  const isPlansWork = (commit: Commit) =>
+    isOfTask(commit) || (onTopOfTasks.has(commit.id) && !recorded.includes(commit.id));
+  const wasOnBase = (commit: Commit) => !neverOnBase.has(commit.id);
+  const isRemoved = (commit: Commit) => wasOnBase(commit) && !isPlansWork(commit);
   return { own: incoming.filter((commit) => !isRemoved(commit)), removed: incoming.filter(isRemoved) };
 }
 

@@ -1,0 +1,50 @@
+import { isMirrored } from '../contract/contract.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { type RunPlan, runPath, taskNameOf } from '../runs/plan.ts';
+import { AgentctlError, type Notice, refusal } from '../system/errors.ts';
+import { isInHome } from '../system/home.ts';
+import { historyOf } from '../tasks/history.ts';
+import { refuseUnexplainedChanges } from '../tasks/unexplained.ts';
+import { NO_WORKER } from '../workers/worker.ts';
+import { OPERATIONS } from '../workspace/operation.ts';
+import { findSnapshot } from '../workspace/snapshot/manifests.ts';
+import { ownRepository } from '../workspace/snapshot/snapshot.ts';
+
+/* Nobody watches a flow. In the user's own checkout it stops and asks where going on could bury the user's work. */
+
+const QUESTIONS = ['UNEXPLAINED_CHANGE', 'GIT_OPERATION_CHANGED'];
+const WARNINGS = ['UNCOMMITTED_WORK_LOST', 'GIT_OPERATION_CHANGED', 'HOOK_PUT_BACK', 'STATE_PUT_BACK'];
+
+export function isQuestionForUser(error: unknown): error is AgentctlError {
+  return error instanceof AgentctlError && QUESTIONS.includes(error.code);
+}
+
+export async function askBeforeRun(plan: RunPlan): Promise<void> {
+  if (worksInUsersCheckout(plan)) await refuseUnexplainedChanges(historyOf(taskNameOf(plan)), plan.workspace);
+}
+
+/** `undo` can resume an operation only until the next worker has changed the same files. */
+export function askAfterRun(plan: RunPlan): void {
+  const { snapshots, warnings } = readObservations(runPath(plan.runId));
+  if (!worksInUsersCheckout(plan) || !warnings.some(({ code }) => code === 'GIT_OPERATION_CHANGED')) return;
+
+  const before = findSnapshot(snapshots.before ?? '');
+  const operation = before && ownRepository(before)?.gitState?.operation;
+  if (!operation) return;
+
+  throw refusal(
+    'GIT_OPERATION_CHANGED',
+    `When run ${plan.runId} began, ${OPERATIONS[operation].name} was under way. It has been ended.`,
+    `Unless you did that yourself, bring it back with \`agentctl undo ${plan.runId}\`, and finish it. Then repeat the command.`,
+  );
+}
+
+/** Those of a run's warnings that a later run, which passes, must not hide. */
+export function warningsForUser(plan: RunPlan, warnings: Notice[]): Notice[] {
+  return worksInUsersCheckout(plan) ? warnings.filter(({ code }) => WARNINGS.includes(code)) : [];
+}
+
+/** Nobody else works in a mirror, or in a worktree in the home. */
+function worksInUsersCheckout({ worker, contract, workspace }: RunPlan): boolean {
+  return worker.kind !== NO_WORKER && !isMirrored(contract.taskType) && !isInHome(workspace);
+}
