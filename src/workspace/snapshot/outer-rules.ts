@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { WorkerEdits } from '../../config/worker-edits.ts';
 import { textOf } from '../../system/files.ts';
 import { inRealFolder, relativePath } from '../../system/paths.ts';
-import { askGit } from '../git.ts';
+import { tryGit } from '../git.ts';
 import { LEAD_FOLDER } from '../lead-files.ts';
 import type { Location } from '../locate.ts';
 import { foldersAbove, onDisk } from '../names.ts';
@@ -36,8 +36,9 @@ export async function outerRuleFiles(workspace: string, { tree, git }: Location,
   ];
 }
 
+/** A run must be sealed even if its worker has broken git's configuration. Snapshots report that. */
 export async function readExcludesSetting(folder: string): Promise<{ excludesFile: string | null }> {
-  return { excludesFile: await askGit(['config', '--path', 'core.excludesFile'], { cwd: folder }) };
+  return { excludesFile: await tryGit(['config', '--path', 'core.excludesFile'], { cwd: folder }) };
 }
 
 /** The text of a rule file, without what workers wrote there. */
