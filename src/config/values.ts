@@ -2,7 +2,7 @@
 import os from 'node:os';
 import * as z from 'zod';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
-import { flawOfEscapes, flawOfPathEscapes } from '../contract/escapes.ts';
+import { flawOfArgumentEscapes, flawOfPathEscapes } from '../contract/escapes.ts';
 import { spelledOut } from '../contract/fit.ts';
 import { withoutQuotes } from '../contract/path-readings.ts';
 import { type Flaw, quoted } from '../contract/problems.ts';
@@ -38,7 +38,7 @@ export const programArguments = z.preprocess((value, context) => {
 export const variableNames = separatedListOf(without(flawOfVariableName, text("a variable's name")));
 
 export function flawOfWord(typed: string): Flaw | null {
-  if (!/^-?[\u2010-\u2015\u2212\uFF0D]-?[a-z][\w-]*(=|$)/i.test(typed)) return flawOfEscapes(typed);
+  if (!/^-?[\u2010-\u2015\u2212\uFF0D]-?[a-z][\w-]*(=|$)/i.test(typed)) return flawOfArgumentEscapes(typed);
   return { message: 'an option starts with a typographic dash', fix: 'Type "-" or "--".' };
 }
 

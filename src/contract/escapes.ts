@@ -31,7 +31,7 @@ export function flawOfPathEscapes(path: string): Flaw | null {
   return escapeFlaw(/[\p{Cc}\u2028\u2029]/u.exec(path.replace(/\r?\n$/, ''))?.[0]);
 }
 
-/** For a command or an argument, where `\n` and `\t` can be meant: only those that split the names of a path are not. */
+/** For a command, where `\n` and `\t` can be meant: only those that split the names of a path are not. */
 export function flawOfEscapes(text: string): Flaw | null {
   const splitting = Array.from(text.matchAll(WITHIN_WORD)).find(({ 1: control = '', 2: rest = '', index }) => {
     if (control === '\n' && isProgram(rest.replace(/\.\w+$/, ''))) return false;
@@ -46,6 +46,11 @@ export function flawOfEscapes(text: string): Flaw | null {
     );
   });
   return escapeFlaw(NEVER_MEANT.exec(text)?.[0] ?? splitting?.[1]);
+}
+
+/** For one argument of a program. With spaces in it, it is text, in which only `C:\new` is no line break. */
+export function flawOfArgumentEscapes(argument: string): Flaw | null {
+  return flawOfEscapes(argument.includes(' ') ? argument.replace(/(?<!(?:^|=)[A-Za-z]:)\n/g, '\n ') : argument);
 }
 
 /** `written` is the escape as it stands in the file, such as `\t`. */

@@ -1,12 +1,11 @@
 /*
  * YAML and Markdown join the lines of a value with spaces. That is right for one long command, and turns two commands
- * into one whose arguments are the second. So a line is joined to the one before only where something shows that it
- * continues it.
+ * into one whose arguments are the second. `continuesCommand` has the rules that tell them apart.
  */
 import { splitScript } from '../checks/script.ts';
 import { hasOpenQuote } from './command-flaws.ts';
 import { type Flaw, quoted } from './problems.ts';
-import { firstWord, isProgram } from './programs.ts';
+import { awaitsProgram, commandsIn, firstWord, isProgram, looksLikeCommand } from './programs.ts';
 
 /** A line of a value, and the column in which it ends in the file. */
 export interface FoldedLine {
@@ -14,40 +13,31 @@ export interface FoldedLine {
   endColumn: number;
 }
 
+/** Why a value has several lines: joining was asked for, as with `>`; a library may have wrapped it; or neither. */
+export type Folding = 'requested' | 'maybeWrapped' | 'typed';
+
 /** `index` is that of the line which should not have been joined. */
 export type FoldFlaw = Flaw & { index: number };
 
-/** Where YAML writers and formatters wrap a long value, at whatever space comes. */
-const WRAP_COLUMN = 80;
-/** Some do not count the key or the indentation. */
-const LATEST_WRAP_COLUMN = 92;
-/** Of a longer command only the end is looked at, which keeps the time linear. */
+/** Libraries wrap at 80 columns, and differ in whether they count the indentation. */
+const WRAP_COLUMNS = { earliest: 78, latest: 86 };
+/** Of a longer command only the start is looked at, which keeps the time linear. */
 const LONGEST_JOINED = 4000;
 
-const ENDS_UNFINISHED = /(?:[;&|({<>!]|(?:^|\s)(?:if|then|else|elif|do|in|while|until))$/;
+/** As in `echo let's check`, where no quotation is meant. */
+const APOSTROPHE = /(?<=[a-z]{2})'(?=(?:s|t|d|re|ll|ve)(?: |$))/gi;
+const ENDS_IN_REDIRECTION = / [\d&]?(?:<|>>?)$/;
 const STARTS_WITH_OPERATOR = /^(?:[;&|)}<>\]]|\d>)/;
-const TAKES_PROGRAM = /^(?:npm|pnpm|yarn|bun|deno|uv|poetry|pipenv|bundle) (?:\S+ )*(?:run|exec)$| (?:-m|--)$/;
-const LAUNCHERS = /^(?:npm|npx|pnpm|yarn|bun|deno|go|cargo|mvn|dotnet|git|sh|bash)$/;
-const RUNS_CONTAINER = /^(?:docker|podman|kubectl) .*\b(?:run|exec)\b/;
-/** What may stand before the program itself, as in `CI=1 timeout 60`. */
-const PRELUDE = /^(?:(?:env|cross-env|timeout|time|xargs|sudo|\w+=\S*|-\S+|\d+[sm]?)(?: |$))+/;
-const IGNORES_ARGUMENTS = /^(?:echo|printf|true|exit|cd|:)(?: |$)/;
-const FILE_OR_TEXT =
-  /^["'$]|[*=]|\/(?:\.\.\.)?$|\.[a-z]\w*(?:::\S+)?$|^[\d.]+$|^(?:src|lib|app|tests?|spec|docs)(?:\/|$)/i;
-const PROJECT_SCRIPT = /^\.\/[^/]*[^/.]$|^(?:\.\/)?(?:scripts?|bin|tools)\//;
-const ENDS_IN_SWITCH = / --(?:silent|verbose|noEmit|check|fix|all|coverage)$/;
-const TAKES_FILES =
-  /(?:^| )(?:eslint|prettier|biome|pytest|ruff|mypy|flake8|black|grep|cat|diff|--test|--check)(?: |$)/;
-const TAKES_SCRIPTS = /^(?:shellcheck|shfmt|sh|bash|chmod)(?: |$)/;
-/** These fail on a word that they do not know. */
-const TAKES_TARGETS = /^(?:\.\/)?(?:make|mvnw?|gradlew?|rake|just) /;
+/** These succeed whatever follows them. */
+const IGNORES_ARGUMENTS = /^(?:echo|printf|true|exit|cd|pwd|:)(?: |$)/;
 
-export function flawOfFoldedCommand(lines: readonly FoldedLine[]): FoldFlaw | null {
+export function flawOfFoldedCommand(lines: readonly FoldedLine[], folding: Folding): FoldFlaw | null {
   let joined = '';
 
   for (const [index, line] of lines.entries()) {
     const previous = lines[index - 1];
-    if (previous !== undefined && !continuesCommand(joined, line.text, wasWrapped(previous, line))) {
+    const isWrapped = previous !== undefined && folding !== 'typed' && wasWrapped(previous, line);
+    if (previous !== undefined && !continuesCommand(joined, line.text, folding, isWrapped)) {
       return {
         index,
         message: `${quoted(line.text)} would be joined to the line before it, and the two run as one command`,
@@ -76,51 +66,35 @@ export function flawOfFoldedPath(lines: readonly FoldedLine[], isList: boolean):
   };
 }
 
-/** Whether the next word did not fit, and the one before it was begun in time. */
-function wasWrapped({ text, endColumn }: FoldedLine, next: FoldedLine): boolean {
-  const lastWord = text.slice(text.lastIndexOf(' ') + 1);
-  return (
-    endColumn + 1 + firstWord(next.text).length >= WRAP_COLUMN && endColumn - lastWord.length <= LATEST_WRAP_COLUMN
-  );
-}
-
-function continuesCommand(joined: string, next: string, isWrapped: boolean): boolean {
-  if (hasOpenQuote(joined)) return true;
+/** The first rule that applies decides. */
+function continuesCommand(joined: string, next: string, folding: Folding, isWrapped: boolean): boolean {
+  if (hasOpenQuote(joined) && hasOpenQuote(joined.replace(APOSTROPHE, ''))) return true;
 
   // After a comment the next line is lost, and after a backslash its first word starts with a space.
   const { command = '', syntax = '' } = splitScript(joined).at(-1) ?? {};
   if (command === '' || !joined.endsWith(command) || joined.endsWith('\\')) return false;
-  if (ENDS_UNFINISHED.test(syntax) || STARTS_WITH_OPERATOR.test(next)) return true;
 
-  const current = (syntax.split(/[;&|] /).at(-1) ?? '').trim();
-  const word = firstWord(next);
-  const isListItem = word === '-' || (word.startsWith('-') && isProgram(word.slice(1)) && word !== next);
-  if (isListItem) return false;
+  // An operator on either side of the break shows how the lines belong together.
+  const current = commandsIn(syntax).at(-1) ?? '';
+  if (current === '' || ENDS_IN_REDIRECTION.test(syntax) || STARTS_WITH_OPERATOR.test(next)) return true;
 
-  // Without a condition after it, `test` is a folder or a target.
-  const isName =
-    word === 'test'
-      ? !/^test +(-[a-zA-Z] |[!"'$])/.test(next)
-      : word.endsWith('.sh') && (isWrapped || TAKES_SCRIPTS.test(current));
-  const isCommand = isProgram(word) && !isName;
-  if (IGNORES_ARGUMENTS.test(current)) return isWrapped && !isCommand;
-  if (isCommand || (/^[A-Z_]+=\S* /.test(next) && !isWrapped)) return word !== current && awaitsProgram(current);
-  return isWrapped || word.startsWith('-') || isArgument(word, current);
+  // `echo` would hide the next command. A library may still wrap between `echo` or `cd` and its first argument.
+  if (IGNORES_ARGUMENTS.test(current)) return isWrapped && !current.includes(' ') && !looksLikeCommand(next);
+
+  if (next.startsWith('-')) return !isListItem(next);
+
+  // Other words are joined only on request or where a library wraps, and only if they start no second command.
+  return (folding === 'requested' || isWrapped) && (!looksLikeCommand(next) || awaitsProgram(current, firstWord(next)));
 }
 
-/** Whether a word that is no well-known program is more likely an argument of `command` than a program of the project. */
-function isArgument(word: string, command: string): boolean {
-  if (awaitsProgram(command)) return true;
-  if (/^\.\/[\w-]+$/.test(word)) return FILE_OR_TEXT.test(word.slice(2));
-
-  const awaitsArgument = /^[\w-]+$/.test(command) || (/ -[\w-]+$/.test(command) && !ENDS_IN_SWITCH.test(command));
-  if (awaitsArgument) return true;
-  return PROJECT_SCRIPT.test(word) ? TAKES_FILES.test(command) : TAKES_TARGETS.test(command) || FILE_OR_TEXT.test(word);
+/** Such as `- npm test` or `-npm test`. */
+function isListItem(line: string): boolean {
+  return line.startsWith('- ') || (line.includes(' ') && isProgram(firstWord(line).slice(1)));
 }
 
-/** As `npm run` does, or `docker run --rm app`. */
-function awaitsProgram(typed: string): boolean {
-  const command = typed.replace(PRELUDE, '');
-  if (RUNS_CONTAINER.test(command)) return !command.split(' ').slice(1).some(isProgram);
-  return command === '' || LAUNCHERS.test(command) || TAKES_PROGRAM.test(command);
+/** Some libraries break before the word that would cross the column, and some after it. */
+function wasWrapped({ text, endColumn }: FoldedLine, next: FoldedLine): boolean {
+  const lastWordStart = endColumn - (text.length - text.lastIndexOf(' ') - 1);
+  const nextWordEnd = endColumn + 1 + firstWord(next.text).length;
+  return lastWordStart <= WRAP_COLUMNS.latest && nextWordEnd >= WRAP_COLUMNS.earliest;
 }

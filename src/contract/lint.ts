@@ -1,13 +1,12 @@
 import path from 'node:path';
-import { splitScript } from '../checks/script.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import type { Notice } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
 import { entriesOf, fitToWorkspace, matchesSomething, spelledOut } from './fit.ts';
+import { hiddenFailureAdvice } from './hidden-failures.ts';
 import { suggestKey } from './keys.ts';
 import { outlineOf } from './markdown.ts';
 import { isUnusualPath } from './path-readings.ts';
 import { powerShellAdvice } from './powershell-advice.ts';
-import { quoted } from './problems.ts';
 
 /** What `validate` has to say beyond the contract's own warnings. */
 export async function lintContract(contract: Contract, workspace: string): Promise<Notice[]> {
@@ -27,7 +26,7 @@ export async function lintContract(contract: Contract, workspace: string): Promi
         'The contract sets no context boundaries. Say what to read, and what not, under "## Context Boundaries".',
     });
   }
-  return [...notices, ...checkAdvice(contract), ...powerShellAdvice(contract)];
+  return [...notices, ...hiddenFailureAdvice(contract), ...powerShellAdvice(contract)];
 }
 
 /** The entries of a protecting list that match nothing, and look like a slip rather than like `dist` before a build. */
@@ -46,30 +45,21 @@ function looksLikeSlip(entry: string, workspace: string): boolean {
 
   const names = entry.split('/');
   const missing = names.findIndex((_, index) => !matchesSomething(names.slice(0, index + 1).join('/'), workspace));
-  const known = entriesOf(path.join(workspace, ...names.slice(0, missing))).map(({ name }) => name);
-  return suggestKey(names[missing] ?? '', { known }) !== undefined || /(^|\/)\.\*/.test(entry);
+  const name = names[missing] ?? '';
+  const parent = path.join(workspace, ...names.slice(0, missing));
+  const known = entriesOf(parent).map((child) => child.name);
+  if (isFile(parent) || known.some((file) => isStemOf(file, name))) return true;
+
+  return suggestKey(name, { known }) !== undefined || /(^|\/)\.\*/.test(entry);
 }
 
-function checkAdvice({ checks }: Contract): Notice[] {
-  const piped = checks.find(
-    ({ command }) => /[^|]\|\s*(?:tail|head|tee|cat)\b/.test(command) && !command.includes('pipefail'),
-  );
-  const chained = checks.find(({ command }) => losesStatusAtSemicolon(command));
-
-  return noticesFrom({
-    CHECK_HIDES_FAILURE: piped
-      ? `The check ${quoted(piped.command)} passes or fails by the last command of its pipe. Drop the pipe: agentctl keeps the output.`
-      : chained &&
-        `The check ${quoted(chained.command)} passes or fails by what follows its last ";". Join the commands with "&&", or list each.`,
-  });
+/** As `src/b` is for `src/b.txt`. `build` beside `build.gradle` and `.env` beside `.env.example` are meant. */
+function isStemOf(file: string, name: string): boolean {
+  return path.parse(file).name === name && !/^(\..*|build|dist|coverage)$/.test(name);
 }
 
-/** A script of several lines stops at its first failure, but a single line is run as it is. */
-function losesStatusAtSemicolon(command: string): boolean {
-  const [line, ...others] = splitScript(command).filter(({ syntax }) => syntax !== '');
-  if (line === undefined || others.length > 0 || /\$\?|[{(]|\b(set|if|for|while|until|case)\b/.test(command))
-    return false;
-
-  const earlier = line.syntax.replace(/;$/, '').split(';').slice(0, -1);
-  return earlier.some((part) => !/^\s*(?:(?:cd|echo|printf|export|source|\.|rm|mkdir|sleep)\s|\w+=\S*$)/.test(part));
+/** In a linked worktree, `.git` is a file. */
+function isFile(target: string): boolean {
+  const name = path.basename(target);
+  return name !== '.git' && entriesOf(path.dirname(target)).some((entry) => entry.name === name && entry.isFile());
 }

@@ -35,10 +35,13 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
     commandsOf(block, index).map((command) => {
       // Markdown joins the lines of an item, and those of a span in backticks.
       const lines =
-        block.kind === 'code' ? [] : command.split('\n').map((text) => ({ text: text.trim(), endColumn: text.length }));
+        block.kind === 'code'
+          ? []
+          : command.split('\n').map((text) => ({ text: text.trim(), endColumn: '- '.length + text.length }));
       const joined = block.kind === 'code' ? command : command.replaceAll('\n', ' ');
 
-      const flaw = flawOfFoldedCommand(lines) ?? flawOfCommand(joined);
+      const folding = block.text.includes('`') ? 'requested' : 'maybeWrapped';
+      const flaw = flawOfFoldedCommand(lines, folding) ?? flawOfCommand(joined);
       if (flaw !== null)
         diagnostics.problem(
           bodyLine + lineOfCommand(block, command),

@@ -1,4 +1,4 @@
-/* Tells a command from other text by its first word. */
+/* Tells a command from other text by its first words. */
 
 const USUAL_PROGRAMS = new Set(
   `npm npx pnpm yarn bun deno node tsc jest vitest mocha eslint biome python python3 py pytest tox uv poetry ruff mypy
@@ -9,8 +9,19 @@ const USUAL_PROGRAMS = new Set(
 /** Many of these also start a sentence, so they count only where a command is expected. */
 const OTHER_PROGRAMS = new Set(
   `cat ls cmp sed awk find rg jq cp mv rm mkdir touch printf sleep export set source ! [ [[ pip flake8 black pylint
-   pyright prettier shellcheck rubocop phpunit golangci-lint gofmt terraform`.split(/\s+/),
+   pyright prettier shellcheck rubocop phpunit golangci-lint gofmt terraform playwright cypress ava xo tap tsx
+   vite webpack turbo nx stylelint markdownlint`.split(/\s+/),
 );
+
+/** Keywords, brackets and assignments, as in `then CI=1 npm test`. */
+const BEFORE_PROGRAM = /^(?:(?:if|then|else|elif|do|while|until|for \w+ in|[!{]|\w+=\S*)(?: +|$)|\( *)+/;
+/** Without a condition after it, `test` is a folder or a subcommand. */
+const TEST_CONDITION = /^test +(?:-[defLnrsxz] |[!"'$]|\S+ +(?:!?==?|-(?:eq|ne|[lg][te]|[no]t)) )/;
+/** These run the program that one of their later words names. */
+const WRAPPER =
+  /^(?:npx|(?:docker|npm|pnpm|yarn) (?:\S+ )*?exec|(?:docker|uv|poetry|bundle) (?:\S+ )*?(?:run|exec))(?: |$)/;
+/** These still lack their script, subcommand or pattern, which may have a program's name. */
+const INCOMPLETE = /^(?:npm|pnpm|yarn|bun|git|grep|sh|bash)(?: run| -\S+)*$| (?:-m|--)$/;
 
 /** For text that may be prose. */
 export function startsWithProgram(text: string): boolean {
@@ -22,14 +33,39 @@ export function startsWithProgram(text: string): boolean {
   return USUAL_PROGRAMS.has(word) || /^(\.{1,2}[\\/]|[A-Z_]+=)/.test(word) || /^[a-z][\w./-]* +--?[a-z]/.test(text);
 }
 
-/** For a word of a command: a well-known program, an installed one, or a shell script. */
+/** For a word of a command: a well-known program, an installed one, or a script. */
 export function isProgram(word: string): boolean {
   return (
     USUAL_PROGRAMS.has(word) ||
     OTHER_PROGRAMS.has(word) ||
-    /^[\w./-]*\/\.?bin\/[\w-]+$/.test(word) ||
+    /^python[\d.]+$/.test(word) ||
+    /^[\w./-]*\/\.?bin\/[\w-]+$|^\.\/(scripts?\/[\w-]+|gradlew|mvnw)$/.test(word) ||
     /^[\w./\\-]+\.(sh|bat|cmd|ps1|exe)$/.test(word)
   );
+}
+
+/** For a part of a command, which is either more arguments or another command. */
+export function looksLikeCommand(text: string): boolean {
+  const command = text.replace(/^(?:(?:\w+=\S*|env|cross-env|timeout \d+\w?) +)+/, '');
+  const word = firstWord(command);
+  return word === 'test' ? TEST_CONDITION.test(command) : isProgram(word) || /^\S+ -m pytest\b/.test(command);
+}
+
+/** Whether `program` can be an argument of `command`, as after `npx c8` or `python -m`. An unknown command may take any. */
+export function awaitsProgram(command: string, program: string): boolean {
+  const words = command.split(' ');
+  const start = words.findIndex((word, index) => (word === 'test' ? index === 0 : isProgram(word)));
+  if (start === -1) return true;
+  if (words[start] === program) return false;
+
+  const known = words.slice(start).join(' ');
+  if (WRAPPER.test(known)) return awaitsProgram(known.replace(WRAPPER, ''), program);
+  return words[start] === 'shellcheck' || INCOMPLETE.test(known);
+}
+
+/** The commands between the operators of a line's `syntax`, each from its program on. One that is still to come is empty. */
+export function commandsIn(syntax: string): string[] {
+  return syntax.split(/&&|\|\||[;|]|(?<![<>])&(?!>)/).map((part) => part.trim().replace(BEFORE_PROGRAM, ''));
 }
 
 export function firstWord(text: string): string {

@@ -2,7 +2,7 @@
 import { splitScript } from '../checks/script.ts';
 import { flawOfCommand, flawOfEscapedCommand, hasOpenQuote } from './command-flaws.ts';
 import { flawOfEscape, flawOfPathEscapes } from './escapes.ts';
-import { type FoldedLine, flawOfFoldedCommand, flawOfFoldedPath } from './folded-lines.ts';
+import { type FoldedLine, type Folding, flawOfFoldedCommand, flawOfFoldedPath } from './folded-lines.ts';
 import { flawOfQuotedPath } from './path-readings.ts';
 import { type Flaw, quoted } from './problems.ts';
 import { firstWord, isProgram, startsWithProgram } from './programs.ts';
@@ -21,6 +21,8 @@ export interface WrittenValue {
   place: 'key' | 'list' | 'brackets';
   /** Whether a comma comes directly before it, with no space. */
   followsComma: boolean;
+  /** Whether nothing stands before it on its first line. */
+  startsLine: boolean;
 }
 
 /** Without a line, the flaw is where the value starts. */
@@ -52,9 +54,15 @@ function flawOfCommandValue(value: WrittenValue): PlacedFlaw | null {
   return (
     flawOfSwallowedKey(value, (_, line) => startsCommand(line)) ??
     flawOfCutCommand(value) ??
-    flawOfFolding(value, flawOfFoldedCommand) ??
+    flawOfFolding(value, (lines) => flawOfFoldedCommand(lines, foldingOf(value))) ??
     (style === 'double' ? flawOfEscapedCommand(text) : flawOfCommand(text))
   );
+}
+
+/** A library starts a value on the line of its key. */
+function foldingOf({ style, place, startsLine }: WrittenValue): Folding {
+  if (style === 'folded') return 'requested';
+  return place === 'key' && startsLine ? 'typed' : 'maybeWrapped';
 }
 
 function flawOfPathValue(kind: ValueKind, value: WrittenValue): PlacedFlaw | null {
@@ -64,7 +72,7 @@ function flawOfPathValue(kind: ValueKind, value: WrittenValue): PlacedFlaw | nul
   }
 
   const isComplete = /\*|\/$|\.\w+$/.test(text);
-  const endsPath = /^(\S*| ?\d.*)(\.[a-z]\w*|\/\S*)$/i.test(comment.slice(0, 1024));
+  const endsPath = /^(\S*|\d.*| \d\S*)(\.[a-z]\w*|\/\S*)$/i.test(comment.slice(0, 1024));
   if (style === 'plain' && !isComplete && endsPath) return cutByComment(comment);
 
   return (
@@ -103,7 +111,10 @@ function flawOfCutCommand({ text, style, place, comment, followsComma }: Written
 
   const startsCommand = isProgram(firstWord(text)) || startsWithProgram(text) || /^[a-z][\w-]*$/.test(text);
   if (place === 'brackets' && (hasOpenQuote(text) || (followsComma && text !== '' && !startsCommand))) {
-    return { message: `in brackets, a comma ends a command, and so leaves ${quoted(text)}`, fix: QUOTE_IT };
+    return {
+      message: `in brackets, a comma ends a command, and so leaves ${quoted(text)}`,
+      fix: 'Between two commands, put a space after the comma. Put a command that holds a comma in single quotes.',
+    };
   }
   return null;
 }

@@ -142,6 +142,7 @@ function writtenValueOf(
     lines: style === 'folded' || style === 'literal' ? lines.slice(1) : lines,
     comment: comment && unmask(comment).trimEnd(),
     followsComma: source[start - 1] === ',',
+    startsLine: source.slice(start - col + 1, start).trim() === '',
   };
 }
 

@@ -63,6 +63,8 @@ describe('a contract', () => {
     ['verify: grep -q "a #b" src/a.txt', 2, /for a comment/],
     ['verify: grep -q #include src/a.txt', 2, /for a comment/],
     ['verify: [eslint --ext .js,.ts src]', 2, /comma ends a command/],
+    ['verify: [npm test,mytool check]', 2, /space after the comma/],
+    ['verify: echo checking,grep -q fixed src/a.txt', 2, /comma does not separate/],
     ['verify: [grep -q "a, b" src/a.txt]', 2, /comma ends a command/],
     ['verify: echo checking, grep -q fixed src/a.txt', 2, /comma does not separate/],
     ['verify: "`npm test`"', 2, /backticks/],
@@ -133,6 +135,9 @@ describe('a contract', () => {
       'verify: [npm test,npm run lint, true]': ['npm test', 'npm run lint', 'true'],
       'verify: npm test #fast': ['npm test'],
       'verify: npm test # && npm run lint': ['npm test'],
+      'verify: [npm test,playwright test]': ['npm test', 'playwright test'],
+      'verify: echo Running lint, test and build && npm test': ['echo Running lint, test and build && npm test'],
+      'verify: echo Running tsc, jest && npm test': ['echo Running tsc, jest && npm test'],
       'verify: true': ['true'],
       'verify: echo “done” && test -f lib/x–y': ['echo “done” && test -f lib/x–y'],
       'verify: test -f "“odd”" -a -f 文档（一）.md': ['test -f "“odd”" -a -f 文档（一）.md'],
@@ -155,6 +160,7 @@ describe('a contract', () => {
       'out_of_scope: src/a.txt,\n  src/b.txt': both,
       '# T\n## Out of Scope\n- “src/a.txt”, “src/b.txt”': both,
       '# T\n## Out of Scope\n- src/a.txt src/b.txt': both,
+      'out_of_scope:\n  - lib # 2 files in lib/deep': ['lib'],
       'out_of_scope:\n  -src/b.txt': ['src/b.txt'],
       'out_of_scope: [src／b．txt, src/my–file.txt, my\u00A0docs]': ['src/b.txt', 'src/my-file.txt', 'my docs'],
       'out_of_scope: [lib/…, src/＊.txt]': ['lib/**', 'src/*.txt'],
@@ -178,8 +184,16 @@ describe('a contract', () => {
       'out_of_scope: [dist/**, .env, src/b.txt]': [],
       'verify: npm test; echo done': ['CHECK_HIDES_FAILURE'],
       'verify: cd lib; npm test': [],
+      'out_of_scope: [src/b, lib/deep/c, "src/b.txt/*", src/b.txt/old]': Array(4).fill('PROTECTS_NOTHING'),
+      'out_of_scope: [build, .env]': [],
+      'verify: npm test & npm run lint': ['CHECK_HIDES_FAILURE'],
+      'verify: npm run lint & npm test & wait': ['CHECK_HIDES_FAILURE'],
+      'verify: npm run lint & npm test && wait $!': [],
+      'verify: npm run build && node test/app.js & sleep 1 && npm test 2>&1': [],
+      'verify: npm run test:server & npm test': [],
     };
     const box = project();
+    for (const file of ['build.gradle', '.env.example']) box.write(file, '');
     const complete = (text) => `scope: src\n${text}${text.startsWith('verify') ? '' : '\nverify: npm test'}`;
     const files = writeContracts(box, Object.keys(warned).map(complete));
     const { contracts, exit } = await box.json(['validate', '--strict', ...files]);
@@ -231,6 +245,17 @@ test('a configuration that would mean something else is refused with each line',
   expect(error.problems[0].fix).toMatch(/forward slashes/);
   expect(error.message).not.toContain('secret');
   expect(box.has('docs\tasks')).toBe(false);
+});
+
+test('a line break in an argument that is a sentence is no backslash of a path', async () => {
+  const box = project();
+  const errorWith = async (argument) => {
+    box.configure({ workers: { claude: { args: ['--append-system-prompt', argument] } } });
+    return (await box.json(['new', 'A task'])).error?.code;
+  };
+
+  expect(await errorWith('Be brief.\nREADME.md is binding')).toBeUndefined();
+  expect(await errorWith('C:\new folder')).toBe('CONFIG_INVALID');
 });
 
 test('a step is held to the same rules', async () => {
