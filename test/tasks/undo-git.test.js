@@ -215,7 +215,7 @@ test('committed files come back once the git configuration that the worker broke
   const config = box.read('.git/config');
   box.worker(`write('.git/config', '[broken'); ${FIX_AND_ANSWER}`);
   const { runId } = await box.run();
-  expect((await box.json(['undo', runId])).error).toMatchObject({ message: expect.stringContaining('bad config') });
+  expect(messageOf(await box.json(['undo', runId]), 'CONTENT_LOST')).toContain('bad config');
   box.write('.git/config', config);
 
   expect(await box.json(['undo', runId])).toMatchObject({ exit: 0, restored: ['src/sum.js'] });
