@@ -14,7 +14,7 @@ import { fitConfig } from './fit.ts';
 import { readJson } from './json.ts';
 import { unstorable } from './notify.ts';
 import { CONFIG_KEYS, type Config, type ConfigFile, configSchema } from './schema.ts';
-import { WorkerEdits } from './worker-edits.ts';
+import { acceptCommand, WorkerEdits } from './worker-edits.ts';
 
 export interface LoadedConfig {
   config: Config;
@@ -46,7 +46,10 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
 
   const all = [...layers.values()];
   const problems = all.flatMap((layer) => layer.problems);
-  if (problems.length > 0) throw new InvalidFileError('CONFIG_INVALID', problems);
+  if (problems.length > 0) {
+    const notes = [...new Set(problems.map(({ file }) => file))].flatMap((file) => brokenDuringRun(file, edits));
+    throw new InvalidFileError('CONFIG_INVALID', problems, notes);
+  }
 
   const loaded = {
     config: all.flatMap(({ settings }) => settings ?? []).reduce(overlay, defaultConfig()),
@@ -69,6 +72,16 @@ export function readStoredConfig(file: string): StoredConfig {
   } catch {
     return 'invalid';
   }
+}
+
+function brokenDuringRun(file: string, edits: WorkerEdits): string[] {
+  const runId = edits.runThatWrote(file, 'invalid');
+  if (runId === undefined) return [];
+
+  return [
+    `${file} was changed during run ${runId}, perhaps by its worker. Put it back. Or correct it, read all of it, ` +
+      `and let it count with: ${acceptCommand(file)}`,
+  ];
 }
 
 interface Layer {

@@ -50,7 +50,7 @@ export class WorkerEdits {
   /** The value that counts for a file that now holds `now`. */
   revert<Value>(file: string, now: Value): Value {
     const edit = this.#editOf(file, now);
-    return edit === undefined ? now : (revert(edit.before, edit.after, now) as Value);
+    return edit === undefined ? now : (withoutEdit(edit, now) as Value);
   }
 
   /** The run whose edit the file still holds, if there is one. */
@@ -75,16 +75,31 @@ export class WorkerEdits {
   }
 }
 
+/**
+ * An invalid configuration and a contract's hash are recorded as one string, which does not tell what was changed. So
+ * the earlier value counts whatever is written to the file later, since the edit may still be in it.
+ */
+function withoutEdit({ before, after }: WorkerEdit, now: unknown): unknown {
+  return typeof after === 'string' && now !== null ? before : revert(before, after, now);
+}
+
 export function howToAccept(file: string): string {
-  return `Put it back or, if you want it, run: agentctl settings accept ${shellWord(displayPath(file))}`;
+  return `Put it back or, if you want it, run: ${acceptCommand(file)}`;
+}
+
+export function acceptCommand(file: string): string {
+  return `agentctl settings accept ${shellWord(displayPath(file))}`;
 }
 
 /** Replaces the file's record. An edit that an earlier run made stays in that run's name. */
 export function saveEdit(edit: WorkerEdit): void {
+  const earlier = readOwnJson<WorkerEdit>(editPath(edit.file));
+
   if (isDeepStrictEqual(edit.before, edit.after)) {
     removeEdit(edit.file);
-  } else if (!isDeepStrictEqual(readOwnJson<WorkerEdit>(editPath(edit.file))?.after, edit.after)) {
-    writeAtomically(editPath(edit.file), JSON.stringify(edit));
+  } else if (!isDeepStrictEqual(earlier?.after, edit.after)) {
+    const isEarlierEdit = earlier !== undefined && isDeepStrictEqual(withoutEdit(earlier, edit.after), edit.before);
+    writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, runId: (isEarlierEdit ? earlier : edit).runId }));
   }
 }
 

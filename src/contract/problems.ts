@@ -18,9 +18,9 @@ const MOST_SHOWN = 50;
 export class InvalidFileError extends AgentctlError {
   readonly problems: Problem[];
 
-  constructor(code: string, problems: Problem[]) {
+  constructor(code: string, problems: Problem[], notes: string[] = []) {
     const hint = problems.length === 1 ? 'Correct that line' : `Correct these ${plural(problems.length, 'problem')}`;
-    super(EXIT.usage, code, describe(problems), `${hint} and repeat the command.`);
+    super(EXIT.usage, code, [describe(problems), ...notes].join('\n'), `${hint} and repeat the command.`);
     this.problems = problems;
   }
 

@@ -137,3 +137,25 @@ test('attributes that a worker wrote hide no code from a reviewer', async () => 
   expect(prompt).toContain('+export const sum = (a, b) => a + b;');
   expect(prompt).not.toContain('picture');
 });
+
+test('a configuration that a run left invalid does not count once it is corrected, until it is accepted', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`
+    if (prompt().includes('Second')) write('README.md', String(Math.random()));
+    else write('${CONFIG}', '{"ignore": ["README.md"], "maxAttempts": "many"}');
+    ${FIX_AND_ANSWER}`);
+  const { runId } = await box.run();
+
+  const { error } = await box.json(['retry', runId, '--dispatch']);
+  expect(error.code).toBe('CONFIG_INVALID');
+  expect(error.message).toMatch(new RegExp(`changed during run ${runId}.*settings accept`));
+
+  box.write(CONFIG, '{"ignore": ["README.md"], "maxAttempts": 3}');
+  expect(pathsOf(await box.run({ task: 'two', body: '# Second\n' }))).toEqual(['README.md']);
+  expect((await box.json(['settings', 'list'])).files).toMatchObject([
+    { runId, changed: expect.arrayContaining(['ignore']) },
+  ]);
+
+  await box.json(['settings', 'accept', CONFIG]);
+  expect(pathsOf(await box.run({ task: 'three', body: '# Second\n' }))).toEqual([]);
+});
