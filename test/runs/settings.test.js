@@ -159,3 +159,18 @@ test('a configuration that a run left invalid does not count once it is correcte
   await box.json(['settings', 'accept', CONFIG]);
   expect(pathsOf(await box.run({ task: 'three', body: '# Second\n' }))).toEqual([]);
 });
+
+test.each(['prod.env', 'out/kept.js'])(
+  'untracking the ignored %s does not hide it from the next attempt',
+  async (file) => {
+    const box = sandbox({ files: { ...SUM_FILES, [file]: 'Mine.' } });
+    box.write('.gitignore', '*.env\nout/\n');
+    box.commit();
+    box.worker(`
+    if (attempt === 1) git('rm', '--cached', '${file}'); else { write('${file}', ''); ${FIX} }
+    answer();`);
+    await box.run();
+
+    expect(pathsOf(await box.run())).toEqual([file]);
+  },
+);

@@ -6,7 +6,6 @@ import { listSome } from '../../system/text.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
 import { locate } from '../../workspace/locate.ts';
 import { readShortStatus } from '../../workspace/repository.ts';
-import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
 import { changedOnlyInLineEndings } from '../../workspace/snapshot/line-endings.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import {
@@ -43,7 +42,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   ];
   const [status, before] = await Promise.all([
     locate(plan.workspace).git && readShortStatus(plan.workspace),
-    takeSnapshot(plan.workspace, plan.config.ignore, pinned, watchedBeforeNewRules(background)),
+    takeSnapshot(plan.workspace, plan.config.ignore, pinned, judgedWhenTaskBegan(background)),
   ]);
   const repository = ownRepository(before);
 
@@ -57,9 +56,9 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   return before;
 }
 
-/** The scope may let a worker add ignore rules, but they hide no file that was watched when the task began. */
-function watchedBeforeNewRules({ origin, timeline }: Background): string[] {
-  if (origin === null || !timeline.some((change) => path.posix.basename(change.path) === RULE_FILE)) return [];
+/** These stay judged, though a worker may since have added an ignore rule, or untracked a file that a rule matches. */
+function judgedWhenTaskBegan({ origin }: Background): string[] {
+  if (origin === null) return [];
 
   const { files } = loadSnapshot(origin.snapshot);
   return files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${HOOKS}/`));
