@@ -2,6 +2,7 @@ import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { AGENT_KINDS, NO_WORKER, WORKER_KINDS, type Worker } from '../workers/worker.ts';
 import { CONFIG_FILE } from './file.ts';
+import { settingHint } from './hint.ts';
 import type { Config } from './schema.ts';
 
 /** `wanted` is what a flag or the contract asks for. Null leaves the choice to the configuration. */
@@ -14,28 +15,28 @@ export function chooseWorker(config: Config, wanted: { worker: string | null; mo
     throw usageError(
       'WORKER_UNKNOWN',
       `There is no worker named "${oneLine(name)}". The known ones are: ${[...knownWorkers(config), NO_WORKER].join(', ')}.`,
-      `Choose one with --worker, or add it under "workers" in ${CONFIG_FILE}.`,
+      settingHint(config, `Choose one with --worker, or add it under "workers" in ${CONFIG_FILE}.`),
     );
   }
 
   const settings = config.workers[name] ?? {};
   const kind = settings.kind ?? WORKER_KINDS.find((candidate) => candidate === name);
-  if (kind === undefined) throw incomplete(name, 'kind', `one of: ${WORKER_KINDS.join(', ')}`);
+  if (kind === undefined) throw incomplete(config, name, 'kind', `one of: ${WORKER_KINDS.join(', ')}`);
 
   const command = settings.command ?? null;
   if (command === null ? !AGENT_KINDS.includes(kind) : !command[0]?.trim()) {
-    throw incomplete(name, 'command', 'the program to start, such as ["node", "tools/my-agent.mjs"]');
+    throw incomplete(config, name, 'command', 'the program to start, such as ["node", "tools/my-agent.mjs"]');
   }
 
   const { args = [], env = {}, unsetEnv = [] } = settings;
   return { name, kind, command, args, model: wanted.model ?? settings.model ?? null, env, unsetEnv };
 }
 
-function incomplete(name: string, key: string, expected: string) {
+function incomplete(config: Config, name: string, key: string, expected: string) {
   return usageError(
     'CONFIG_INVALID',
     `The worker "${name}" has no ${key}.`,
-    `In ${CONFIG_FILE}, set workers.${name}.${key} to ${expected}.`,
+    settingHint(config, `In ${CONFIG_FILE}, set workers.${name}.${key} to ${expected}.`),
   );
 }
 

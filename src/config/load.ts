@@ -51,10 +51,14 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
     throw new InvalidFileError('CONFIG_INVALID', problems, notes);
   }
 
+  const config = all.flatMap(({ settings }) => settings ?? []).reduce(overlay, defaultConfig());
+  const warnings = all.flatMap((layer) => layer.warnings);
+  const notAccepted = warnings.filter(({ code }) => code === 'SETTINGS_NOT_ACCEPTED').map(({ message }) => message);
+
   const loaded = {
-    config: all.flatMap(({ settings }) => settings ?? []).reduce(overlay, defaultConfig()),
+    config: notAccepted.length > 0 ? { ...config, notAccepted } : config,
     file: candidates.find((file) => fs.existsSync(file)) ?? null,
-    warnings: all.flatMap((layer) => layer.warnings),
+    warnings,
   };
   return fitConfig(loaded, folders[0]);
 }

@@ -45,6 +45,8 @@ export interface Config {
     reading: string[];
     commitTimeoutSeconds: number;
   };
+  /** Present if changes made during runs were left out: a sentence about each file. */
+  notAccepted?: string[];
 }
 
 function seconds(least: number) {

@@ -60,10 +60,7 @@ export class WorkerEdits {
 
   warningsAbout(file: string, now: unknown): Notice[] {
     const runId = this.runThatWrote(file, now);
-    if (runId === undefined) return [];
-
-    const message = `${file} was changed during run ${runId}, so that change does not count. ${howToAccept(file)}`;
-    return [{ code: 'SETTINGS_NOT_ACCEPTED', message }];
+    return runId === undefined ? [] : [notAcceptedWarning(file, runId)];
   }
 
   #editOf(file: string, now: unknown): WorkerEdit | undefined {
@@ -83,6 +80,11 @@ function withoutEdit({ before, after }: WorkerEdit, now: unknown): unknown {
   return typeof after === 'string' && now !== null ? before : revert(before, after, now);
 }
 
+export function notAcceptedWarning(file: string, runId: string): Notice {
+  const message = `${file} was changed during run ${runId}, so that change does not count. ${howToAccept(file)}`;
+  return { code: 'SETTINGS_NOT_ACCEPTED', message };
+}
+
 export function howToAccept(file: string): string {
   return `Put it back or, if you want it, run: ${acceptCommand(file)}`;
 }
@@ -93,7 +95,7 @@ export function acceptCommand(file: string): string {
 
 /** Replaces the file's record. An edit that an earlier run made stays in that run's name. */
 export function saveEdit(edit: WorkerEdit): void {
-  const earlier = readOwnJson<WorkerEdit>(editPath(edit.file));
+  const earlier = loadEdit(edit.file);
 
   if (isDeepStrictEqual(edit.before, edit.after)) {
     removeEdit(edit.file);
@@ -110,6 +112,10 @@ export function moveEdits(runIds: ReadonlySet<string>, newPath: (file: string) =
     saveEdit({ ...edit, file: newPath(edit.file) });
     removeEdit(edit.file);
   }
+}
+
+export function loadEdit(file: string): WorkerEdit | undefined {
+  return readOwnJson<WorkerEdit>(editPath(file));
 }
 
 export function removeEdit(file: string): void {

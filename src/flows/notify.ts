@@ -1,4 +1,5 @@
 import { CONFIG_FILE } from '../config/file.ts';
+import { settingHint } from '../config/hint.ts';
 import { loadConfig } from '../config/load.ts';
 import { KEY_VARIABLE } from '../notify/send-key.ts';
 import { usageError } from '../system/errors.ts';
@@ -21,7 +22,7 @@ export async function notify(folder: string, announcement: Announcement, observe
     throw usageError(
       'NO_CHANNEL',
       'No notification channel is set, so nothing was sent.',
-      `Add one to "notify" in ${CONFIG_FILE}, or set ${KEY_VARIABLE}. See docs/notifications.md.`,
+      settingHint(config, `Add one to "notify" in ${CONFIG_FILE}, or set ${KEY_VARIABLE}. See docs/notifications.md.`),
     );
   }
   return announceUntil(observer.signal, announcement, { workspace, config });

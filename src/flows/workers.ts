@@ -1,4 +1,5 @@
 import { chooseWorker, fallbacksFor } from '../config/choose-worker.ts';
+import { settingHint } from '../config/hint.ts';
 import type { Config } from '../config/schema.ts';
 import { machineError } from '../system/errors.ts';
 import { missingWorker } from '../workers/installed.ts';
@@ -10,9 +11,9 @@ export function workerNamed(config: Config, name: string | null | undefined): Wo
 }
 
 /** For a worker whose turn comes late, such as a reviewer: to find it missing then would waste the work before it. */
-export function requireInstalled(worker: Worker, workspace: string): void {
+export function requireInstalled(config: Config, worker: Worker, workspace: string): void {
   const missing = missingWorker(worker, workspace);
-  if (missing !== null) throw machineError(missing.code, missing.message, missing.hint ?? '');
+  if (missing !== null) throw machineError(missing.code, missing.message, settingHint(config, missing.hint ?? ''));
 }
 
 /** Everyone who may end up doing the work of these. */

@@ -43,7 +43,7 @@ export async function conduct(runId: string): Promise<void> {
   }
 
   if (cancellation.signal.aborted && !journal.observations.isComplete) journal.record({ interruption: CANCELLED });
-  await recordSettingsEdits(plan, journal.observations);
+  await recordSettingsEdits(plan, journal);
   seal(getRun(runId), plan, journal.observations);
 }
 

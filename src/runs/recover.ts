@@ -57,7 +57,7 @@ async function sealOrphan(run: RunRecord): Promise<void> {
   const bootedAt = Date.now() - os.uptime() * 1000;
   const workerGoneAt = Date.parse(run.createdAt) < bootedAt ? bootedAt : undefined;
   await wrapUp({ ...jobFor(run, plan), workerGoneAt }, journal);
-  await recordSettingsEdits(plan, journal.observations);
+  await recordSettingsEdits(plan, journal);
   seal(run, plan, journal.observations);
 }
 

@@ -174,3 +174,19 @@ test.each(['prod.env', 'out/kept.js'])(
     expect(pathsOf(await box.run())).toEqual([file]);
   },
 );
+
+test("a person who adds a worker during a run is told by that run, and by another project's error, how to accept it", async () => {
+  const box = sandbox();
+  box.worker(`signal('working'); await waitFor('go'); ${FIX_AND_ANSWER}`);
+  const runId = await box.dispatch();
+  await box.signalled('working');
+  box.worker('answer();', 'mine');
+  box.signal('go');
+
+  const sentence = expect.stringMatching(new RegExp(`changed during run ${runId}.*settings accept`));
+  expect((await box.json(['await', runId])).warnings).toEqual([{ code: 'SETTINGS_NOT_ACCEPTED', message: sentence }]);
+
+  box.write('../elsewhere/README.md', '');
+  const refused = await box.run({}, ['--worker', 'mine'], { cwd: box.path('../elsewhere') });
+  expect(refused.error).toMatchObject({ code: 'WORKER_UNKNOWN', hint: sentence });
+});

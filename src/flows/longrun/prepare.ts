@@ -155,7 +155,7 @@ function warningsAbout({ crew, checks, root }: Session, { maxCost }: LongrunOpti
   const worker = workerNamed(config, crew.worker);
   const reviewers = crew.reviewer === null ? [] : [workerNamed(config, crew.reviewer)];
 
-  for (const reviewer of reviewers) requireInstalled(reviewer, root);
+  for (const reviewer of reviewers) requireInstalled(config, reviewer, root);
 
   const missing = missingWorker(worker, root);
   const everyone = withFallbacks(config, [worker, ...reviewers]);

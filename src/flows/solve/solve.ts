@@ -212,7 +212,7 @@ function helpersOf({ config, workspace }: RunPlan, { reviewer, lead }: SolveOpti
           'Name an agent, or leave the flag out.',
         );
 
-      requireInstalled(worker, workspace);
+      requireInstalled(config, worker, workspace);
       return worker;
     });
 }

@@ -1,7 +1,16 @@
 import path from 'node:path';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { configFileIn } from '../../config/load.ts';
-import { loadWatch, removeWatch, saveEdit, saveWatch, type Watch, WorkerEdits } from '../../config/worker-edits.ts';
+import {
+  loadEdit,
+  loadWatch,
+  notAcceptedWarning,
+  removeWatch,
+  saveEdit,
+  saveWatch,
+  type Watch,
+  WorkerEdits,
+} from '../../config/worker-edits.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { transaction } from '../../ledger/database.ts';
 import type { Notice } from '../../system/errors.ts';
@@ -13,7 +22,7 @@ import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
 import { fetchObjects, objectPath } from '../../workspace/snapshot/objects.ts';
 import { outerRuleFiles } from '../../workspace/snapshot/outer-rules.ts';
 import { type Change, pathsOf } from '../../workspace/snapshot/snapshot.ts';
-import type { Observations } from '../execution/observations.ts';
+import type { Journal, Observations } from '../execution/observations.ts';
 import type { RunPlan } from '../plan.ts';
 import { readSetting } from './files.ts';
 
@@ -35,12 +44,12 @@ export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
   return warnings.filter(({ message }) => !plan.warnings.some((known) => known.message === message));
 }
 
-/** After the checks, which run the worker's code: records what has been written to settings. Safe to repeat. */
-export async function recordSettingsEdits({ runId, workspace }: RunPlan, observations: Observations): Promise<void> {
+/** After the checks, which run the worker's code: records and warns of what was written to settings. Safe to repeat. */
+export async function recordSettingsEdits({ runId, workspace }: RunPlan, journal: Journal): Promise<void> {
   const watch = loadWatch(runId);
   if (watch === undefined) return;
 
-  const changed = await valuesBeforeChanges(workspace, observations);
+  const changed = await valuesBeforeChanges(workspace, journal.observations);
   const now = new Map<string, unknown>();
   for (const [file] of [...changed, ...watch.values]) now.set(file, await readSetting(file));
 
@@ -50,6 +59,9 @@ export async function recordSettingsEdits({ runId, workspace }: RunPlan, observa
       saveEdit({ file, runId, before, after: now.get(file) });
     removeWatch(runId);
   });
+
+  const edited = [...now.keys()].filter((file) => loadEdit(file)?.runId === runId);
+  if (edited.length > 0) journal.record({ warnings: edited.map((file) => notAcceptedWarning(file, runId)) });
 }
 
 /** The files that govern this run, which need not exist, and which its snapshots may not cover. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { CONFIG_FILE } from '../../../config/file.ts';
+import { settingHint } from '../../../config/hint.ts';
 import { renderContract } from '../../../contract/draft.ts';
 import { contractFileName } from '../../../contract/names.ts';
 import type { Agent, Turn } from '../../../ledger/pipeline/ideation.ts';
@@ -35,7 +36,7 @@ export function workerFor(agent: Agent, project: PipelineProject): Worker {
   throw usageError(
     'USAGE',
     `The worker none cannot be the ${agent}.`,
-    `Name an agent as pipeline.${agent} in ${CONFIG_FILE}.`,
+    settingHint(config, `Name an agent as pipeline.${agent} in ${CONFIG_FILE}.`),
   );
 }
 
