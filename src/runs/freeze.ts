@@ -12,6 +12,7 @@ import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { configFoldersOf, locate } from '../workspace/locate.ts';
 import type { Overrides, RunPlan } from './plan.ts';
+import { newContractWarning } from './settings/new-contracts.ts';
 
 export interface Frozen {
   plan: RunPlan;
@@ -58,7 +59,7 @@ export function freeze(
     takeover: null,
     flow: null,
     recheck: null,
-    warnings: [...fitted.warnings, ...warnings],
+    warnings: [...fitted.warnings, ...newContractWarning(contract.path), ...warnings],
   };
   return { plan, contractBytes: bytes };
 }

@@ -107,9 +107,32 @@ test("another task's contract that a worker has edited is not run until a person
   await box.run();
 
   expect(await box.run(other)).toMatchObject({ exit: 3, error: { code: 'SETTINGS_NOT_ACCEPTED' } });
+  box.write(other, `${box.read(other)}Please.\n`);
+  expect(await box.run(other)).toMatchObject({ exit: 3, error: { code: 'SETTINGS_NOT_ACCEPTED' } });
   await box.json(['settings', 'accept', other]);
   expect(await box.run(other)).toMatchObject({ exit: 0 });
 });
+
+test.each(['after', 'before'])(
+  'a contract that a worker created, dispatched %s its run ends, runs with a warning that names the run',
+  async (when) => {
+    const box = sandbox();
+    const model = box.contract({ worker: 'none', task_type: 'validation' });
+    box.worker(`
+      write('tasks/core__new__d1.pending.md', fs.readFileSync('${model}'));
+      signal('written'); await waitFor('go'); ${FIX_AND_ANSWER}`);
+    const first = await box.dispatch();
+    await box.signalled('written');
+
+    const queued = when === 'before' ? await box.dispatch('tasks') : undefined;
+    box.signal('go');
+    await box.json(['await', first]);
+    const { exit, warnings } = await box.json(['await', queued ?? (await box.dispatch('tasks'))]);
+
+    expect(exit).toBe(0);
+    expect(warnings).toEqual([{ code: 'CONTRACT_CREATED_DURING_RUN', message: expect.stringContaining(first) }]);
+  },
+);
 
 test("rules that a step's worker rewrote against its scope are not quoted to the next attempt", async () => {
   const box = planned({

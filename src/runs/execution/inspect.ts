@@ -72,7 +72,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
   const after = await lookAgain(job, journal, before, (ruleFile) => ruleAtStart(ruleFile) === null);
 
   const { isProtected } = pathKinds(job, [before, after]);
-  const { judged: differences, ignored } = sortChanges(before, after, job);
+  const { judged: differences, ignored, newContracts } = sortChanges(before, after, job);
   // A recheck has no worker, so whatever has changed just now is somebody else's.
   const judged = differences.filter((change) => plan.recheck === null && !postdatesWorker(change, after, job));
   const lead = leadEditsIn(before, job);
@@ -101,6 +101,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
     envFiles,
     leadEdits: lead.edits,
     changes: judged,
+    newContracts: pathsOf(newContracts),
     recheckedChanges,
     hasPatch: patch.isWritten,
     taskFiles: pathsOf(wholeTask),
@@ -135,7 +136,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
 /** The last part of step 8. */
 export async function recordCheckChanges(job: Job, journal: Journal, after: Snapshot): Promise<void> {
   const last = await lookAgain(job, journal, after);
-  const { judged } = sortChanges(after, last, job);
+  const { judged, newContracts } = sortChanges(after, last, job);
   const { isProtected } = pathKinds(job, [after, last]);
 
   const rewritten = pathsOf(judged.filter((change) => change.before !== null || isProtected(change.path)));
@@ -143,6 +144,7 @@ export async function recordCheckChanges(job: Job, journal: Journal, after: Snap
   journal.record({
     snapshots: { last: last.id },
     checkChanges: judged,
+    newContracts: [...journal.observations.newContracts, ...pathsOf(newContracts)],
     warnings: rewritten.length > 0 ? [{ code: 'CHECK_CHANGED_FILES', message }] : [],
   });
 }

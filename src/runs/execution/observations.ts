@@ -62,6 +62,8 @@ export interface Observations {
   /** In a takeover: what the lead had edited since the task's last run. */
   leadEdits: Change[];
   changes: Change[];
+  /** Contracts that appeared during the run, which are not among its changes. */
+  newContracts: string[];
   /** In a recheck: the task's earlier work, which is what it judges. */
   recheckedChanges: Change[];
   hasPatch: boolean;
@@ -98,6 +100,7 @@ export const NOTHING_OBSERVED: Observations = {
   writtenFiles: [],
   leadEdits: [],
   changes: [],
+  newContracts: [],
   recheckedChanges: [],
   hasPatch: false,
   ignoredFiles: [],

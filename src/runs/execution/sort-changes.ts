@@ -47,18 +47,23 @@ export function sortChanges(
   first: Snapshot,
   second: Snapshot,
   context: Context,
-): { judged: Change[]; ignored: Change[] } {
+): { judged: Change[]; ignored: Change[]; newContracts: Change[] } {
   const kinds = pathKinds(context, [first, second]);
   const scope = compileScope(context.plan.contract);
 
   const isNewContract = (change: Change) => change.before === null && isContractPath(change.path);
-  const changes = compareSnapshots(first, second).filter(
+  const differences = compareSnapshots(first, second);
+  const changes = differences.filter(
     (change) => !isNewContract(change) && !kinds.isOwnWriting(change) && !kinds.isNote(change.path),
   );
 
   const counts = (change: Change) =>
     !isIgnored(change) || kinds.isProtected(change.path) || scope.namesLiterally(change.path);
-  return { judged: changes.filter(counts), ignored: changes.filter((change) => !counts(change)) };
+  return {
+    judged: changes.filter(counts),
+    ignored: changes.filter((change) => !counts(change)),
+    newContracts: differences.filter(isNewContract),
+  };
 }
 
 /** The changes that count, without the paperwork that a lead is free to tidy between runs. */

@@ -25,6 +25,7 @@ import { type Change, pathsOf } from '../../workspace/snapshot/snapshot.ts';
 import type { Journal, Observations } from '../execution/observations.ts';
 import type { RunPlan } from '../plan.ts';
 import { readSetting } from './files.ts';
+import { forgetNewContract, newContractWarning, rememberNewContract } from './new-contracts.ts';
 
 /** Before the worker: notes the settings that count, and warns of those that do not. */
 export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
@@ -33,7 +34,8 @@ export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
   const inWorkspace = edits.files.filter((file) => isWithin(plan.workspace, file) && path.basename(file) === RULE_FILE);
 
   const values: Watch['values'] = [];
-  const warnings: Notice[] = [];
+  // The run ahead in the queue may have created the contract, and had not ended when it was dispatched.
+  const warnings = newContractWarning(plan.contract.path);
   for (const file of new Set([...watched, ...inWorkspace])) {
     const now = await readSetting(file);
     if (watched.includes(file)) values.push([file, edits.revert(file, now)]);
@@ -41,6 +43,7 @@ export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
   }
 
   saveWatch({ runId: plan.runId, values });
+  forgetNewContract(plan.contract.path);
   return warnings.filter(({ message }) => !plan.warnings.some((known) => known.message === message));
 }
 
@@ -48,6 +51,8 @@ export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
 export async function recordSettingsEdits({ runId, workspace }: RunPlan, journal: Journal): Promise<void> {
   const watch = loadWatch(runId);
   if (watch === undefined) return;
+
+  for (const file of journal.observations.newContracts) rememberNewContract(path.join(workspace, file), runId);
 
   const changed = await valuesBeforeChanges(workspace, journal.observations);
   const now = new Map<string, unknown>();
@@ -98,7 +103,7 @@ async function valuesBeforeChanges(workspace: string, observations: Observations
 
 /**
  * Ignore rules that the scope let the worker change are its work, and tools such as `venv` write new ones into their own
- * folders. A new contract governs nothing until somebody dispatches it.
+ * folders.
  */
 function changesToSettings({ changes, checkChanges, violations }: Observations): Change[] {
   const [byWorker, forbidden] = [new Set(pathsOf(changes)), new Set(pathsOf(violations))];
