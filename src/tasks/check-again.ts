@@ -1,12 +1,16 @@
 import { isMirrored } from '../contract/contract.ts';
+import { hashesSealedAt } from '../ledger/artifacts.ts';
 import { getRun, isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { type AwaitOptions, waitForEnd } from '../runs/await.ts';
-import { loadPlan } from '../runs/plan.ts';
+import { readObservations } from '../runs/execution/observations.ts';
+import { pathKinds } from '../runs/execution/sort-changes.ts';
+import { loadPlan, runPath } from '../runs/plan.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { changesSinceRun } from '../runs/staleness.ts';
 import { AgentctlError, EXIT, refusal } from '../system/errors.ts';
 import { isWithin } from '../system/paths.ts';
 import { listSome, printable } from '../system/text.ts';
+import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { accountOf } from './follow-up.ts';
 import { loadHistory } from './history.ts';
 import { recheck } from './recheck.ts';
@@ -20,16 +24,50 @@ export interface Waiting extends AwaitOptions {
 
 /**
  * A run's checks speak of the whole workspace, so they are run again if anything watched has changed since. Throws
- * unless they pass. The second run is not doubted in turn, or a file that is written all the time would never let it end.
+ * unless they pass. If files change under them too, they get one more run and no third, since a file may be written
+ * all the time.
  */
 export async function checkAgainIfChanged(run: RunRecord, waiting: Waiting): Promise<void> {
   if (isMirrored(run.taskType) || run.checkCount === 0) return;
 
   const last = checksBeforeAccepting(run, loadHistory(run.taskRef)).findLast(hasVerdict) ?? run;
   const changes = await changesSinceRun(last);
-  if (changes?.files.length === 0) return assertPassed(last, run);
+  let checked = changes?.files.length === 0 ? last : await checkAgain(run, last, changes?.files ?? [], waiting);
+  assertPassed(checked, run);
 
-  const changedFiles = changes?.files ?? [];
+  const changedMeanwhile = changedDuringChecks(checked, run);
+  if (changedMeanwhile.length === 0) return;
+
+  checked = await checkAgain(run, checked, changedMeanwhile, waiting);
+  assertPassed(checked, run);
+  assertUndisturbed(checked, run);
+}
+
+/** The files that changed while a recheck's checks ran, but for those that the checks of `run` changed as well. */
+function changedDuringChecks(checked: RunRecord, run: RunRecord): string[] {
+  const changedIn = ({ id }: RunRecord) => pathsOf(readObservations(runPath(id)).checkChanges);
+  const usual = new Set(changedIn(run));
+  const { isPaperwork } = pathKinds({ plan: loadPlan(checked.id), hashesSealedAt }, []);
+  return changedIn(checked).filter((file) => !usual.has(file) && !isPaperwork(file));
+}
+
+function assertUndisturbed(checked: RunRecord, run: RunRecord): void {
+  const files = changedDuringChecks(checked, run);
+  if (files.length === 0) return;
+
+  throw refusal(
+    'WORKSPACE_CHANGED',
+    `Files changed again while the checks ran, as run ${checked.id} (${listSome(files)}), so their pass may not hold.`,
+    `Stop what writes them, and repeat the command. If the checks themselves do, accept the run that this makes: agentctl recheck ${run.id}`,
+  );
+}
+
+async function checkAgain(
+  run: RunRecord,
+  last: RunRecord,
+  changedFiles: string[],
+  waiting: Waiting,
+): Promise<RunRecord> {
   if (!waiting.joinsQueue) refuseToQueueBehindWorker(run);
   waiting.onNews?.(
     `The workspace has changed since run ${last.id} (${listSome(changedFiles)}). Running its checks again.`,
@@ -40,7 +78,7 @@ export async function checkAgainIfChanged(run: RunRecord, waiting: Waiting): Pro
     grown: flow === null ? undefined : { checks: contract.checks, flow },
     beforeAccepting: { runId: run.id, changedFiles },
   });
-  assertPassed(await waitUntilEnded(getRun(runId), run, waiting), run);
+  return waitUntilEnded(getRun(runId), run, waiting);
 }
 
 /** Takes up the checks that an interrupted `accept` has left running, or that another one has started. */

@@ -89,3 +89,29 @@ test('a phase that goes on later does not commit a step on checks that no longer
   expect((await box.runPhase()).exit).not.toBe(0);
   expect(box.git('ls-files', 'src')).toBe('');
 });
+
+/** A last check that stands in for somebody who edits while the checks run: it does what `meanwhile` says. */
+const MEANWHILE = 'sh -c "$(cat "$SIGNALS/meanwhile" 2>/dev/null)"';
+
+test('accept does not pass a file that broke while the checks were running again', async () => {
+  const { box, runId, checks } = await succeeded({ verify: [MEANWHILE] });
+  box.write('README.md', '# Edited\n');
+  box.write('../signals/meanwhile', `echo '${BROKEN}' > lib/add.js`);
+
+  expect(await box.json(['accept', runId])).toMatchObject({ exit: 3, error: { code: 'CHECK_FAILED' } });
+  expect(checks()).toBe(3);
+});
+
+test("accept names a file that keeps changing under the checks, but not one that the first run's checks wrote too", async () => {
+  const { box, runId, checks } = await succeeded({ verify: ['echo >> check.log', MEANWHILE] });
+  box.write('README.md', '# Edited\n');
+  box.write('../signals/meanwhile', 'echo >> lib/add.js');
+
+  const refused = { exit: 3, error: { code: 'WORKSPACE_CHANGED', message: expect.stringContaining('(lib/add.js)') } };
+  expect(await box.json(['accept', runId])).toMatchObject(refused);
+  expect(checks()).toBe(3);
+
+  box.write('../signals/meanwhile', '');
+  expect(await box.json(['accept', runId])).toMatchObject({ exit: 0 });
+  expect(checks()).toBe(4);
+});
