@@ -17,6 +17,7 @@ export const FAILURES = {
   INTERRUPTED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
   INTERNAL: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
   PATH_TOO_LONG: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
+  GIT_FAILED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
   DEADLINE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
   IDLE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
   WORKER_NOT_FOUND: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },

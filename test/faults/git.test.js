@@ -48,6 +48,7 @@ test.each(Object.keys(FAULTS))(
 
     const { exit, workerError } = await box.run();
     expect(exit).toBe(4);
+    expect(workerError.code).toBe('GIT_FAILED');
     expect(workerError.message).toMatch(message);
     expect(workerError.message).toMatch(hint);
     expect(box.starts()).toBe('');

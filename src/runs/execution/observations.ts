@@ -17,7 +17,7 @@ export const processMark = (runId: string): string => `AGENTCTL_MARK_${runId}`;
 export const mirrorPath = (runId: string): string => homePath('mirrors', runId);
 
 export interface Interruption {
-  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG';
+  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG' | 'GIT_FAILED';
   message: string;
 }
 
@@ -154,5 +154,5 @@ export class Journal {
 
 export function describeFault(error: unknown): Interruption {
   const { code, message, hint } = toAgentctlError(error);
-  return { code: code === 'PATH_TOO_LONG' ? code : 'INTERNAL', message: `${message} ${hint}` };
+  return { code: code === 'PATH_TOO_LONG' || code === 'GIT_FAILED' ? code : 'INTERNAL', message: `${message} ${hint}` };
 }

@@ -16,6 +16,7 @@ const OUTSIDE_CAUSES: Partial<Record<ErrorCode, NextStep['action']>> = {
   CHECK_SETUP: 'fix-setup',
   INTERNAL: 'fix-setup',
   PATH_TOO_LONG: 'fix-setup',
+  GIT_FAILED: 'fix-setup',
   INTERRUPTED: 'retry',
   WORKSPACE_CHANGED: 'retry',
 };
