@@ -5,7 +5,6 @@ import { hasErrorCode, type Notice } from '../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
-import { displayPath } from '../system/paths.ts';
 import { shellWord } from '../system/text.ts';
 import { revert } from './revert.ts';
 
@@ -89,8 +88,9 @@ export function howToAccept(file: string): string {
   return `Put it back or, if you want it, run: ${acceptCommand(file)}`;
 }
 
+/** With the whole path, since a result that quotes it is read from any folder. */
 export function acceptCommand(file: string): string {
-  return `agentctl settings accept ${shellWord(displayPath(file))}`;
+  return `agentctl settings accept ${shellWord(file)}`;
 }
 
 /** Replaces the file's record. An edit that an earlier run made stays in that run's name. */

@@ -213,3 +213,30 @@ test("a person who adds a worker during a run is told by that run, and by anothe
   const refused = await box.run({}, ['--worker', 'mine'], { cwd: box.path('../elsewhere') });
   expect(refused.error).toMatchObject({ code: 'WORKER_UNKNOWN', hint: sentence });
 });
+
+test("a change to the user's git configuration is taken back, and the warning names that file", async () => {
+  const box = sandbox();
+  box.worker(`
+    if (prompt().includes('Second')) write('out/x.js', String(Math.random()));
+    else { write('../rules', 'out/'); git('config', '--global', 'core.excludesFile', '../rules'); }
+    ${FIX_AND_ANSWER}`);
+  await box.run();
+  const file = box.path('../user/.gitconfig');
+
+  const second = await box.run({ task: 'two', body: '# Second\n' });
+  expect(pathsOf(second)).toEqual(['out/x.js']);
+  expect(second.warnings).toEqual([{ code: 'SETTINGS_NOT_ACCEPTED', message: expect.stringContaining(file) }]);
+
+  await box.json(['settings', 'accept', file]);
+  expect(pathsOf(await box.run({ task: 'three', body: '# Second\n' }))).toEqual([]);
+});
+
+test('a retry warns once of a setting that is not accepted', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`write('${CONFIG}', '{"ignore": ["notes"]}'); answer();`);
+  const { runId } = await box.run();
+
+  const { warnings } = await box.json(['retry', runId, '--wait']);
+
+  expect(codesOf(warnings).filter((code) => code === 'SETTINGS_NOT_ACCEPTED')).toHaveLength(1);
+});

@@ -1,20 +1,16 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { readStoredConfig } from '../../config/load.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { sha256OfFile } from '../../system/hash.ts';
-import { readExcludesSetting, readRules } from '../../workspace/snapshot/outer-rules.ts';
+import { isGitConfig, readExcludesSetting } from '../../workspace/snapshot/excludes-setting.ts';
+import { readRules } from '../../workspace/snapshot/outer-rules.ts';
 import { unlessGone } from '../../workspace/snapshot/walk.ts';
 
 /** What a settings file says, in the form in which edits to it are recorded. `source` may be a copy of it. */
 export async function readSetting(file: string, source = file): Promise<unknown> {
   if (path.basename(file) === CONFIG_FILE) return readStoredConfig(source);
   if (isContractPath(file)) return unlessGone(() => sha256OfFile(source)) ?? null;
-  if (isGitConfig(file)) return readExcludesSetting(path.dirname(file));
+  if (isGitConfig(file)) return readExcludesSetting(file);
   return readRules(source);
-}
-
-function isGitConfig(file: string): boolean {
-  return path.basename(file) === 'config' && fs.existsSync(path.join(path.dirname(file), 'HEAD'));
 }

@@ -17,6 +17,7 @@ import type { Notice } from '../../system/errors.ts';
 import { userConfigFolder } from '../../system/home.ts';
 import { isWithin } from '../../system/paths.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { gitConfigFiles } from '../../workspace/snapshot/excludes-setting.ts';
 import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
 import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
 import { fetchObjects, objectPath } from '../../workspace/snapshot/objects.ts';
@@ -75,7 +76,7 @@ async function filesToWatch({ workspace, contract }: RunPlan, edits: WorkerEdits
   return [
     ...[userConfigFolder(), ...configFoldersOf(workspace)].map(configFileIn),
     contract.path,
-    ...(location.git === null ? [] : [path.join(location.git.commonDir, 'config')]),
+    ...(location.git === null ? [] : gitConfigFiles(location.git.commonDir)),
     ...(await outerRuleFiles(workspace, location, edits)).map(({ file }) => file),
   ];
 }

@@ -1,12 +1,11 @@
-import os from 'node:os';
 import path from 'node:path';
 import type { WorkerEdits } from '../../config/worker-edits.ts';
 import { textOf } from '../../system/files.ts';
-import { inRealFolder, relativePath } from '../../system/paths.ts';
-import { askGit } from '../git.ts';
+import { relativePath } from '../../system/paths.ts';
 import { LEAD_FOLDER } from '../lead-files.ts';
 import type { Location } from '../locate.ts';
 import { foldersAbove, onDisk } from '../names.ts';
+import { excludesFileThatCounts } from './excludes-setting.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { unlessGone } from './walk.ts';
 
@@ -23,21 +22,13 @@ export async function readOuterRules(workspace: string, location: Location, edit
 export async function outerRuleFiles(workspace: string, { tree, git }: Location, edits: WorkerEdits) {
   if (git === null) return [];
 
-  const gitConfig = path.join(git.commonDir, 'config');
-  const { excludesFile } = edits.revert(gitConfig, await readExcludesSetting(tree));
-  const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', 'ignore');
-
   const way = relativePath(tree, workspace);
   const folders = way === '' ? [] : ['', ...[...foldersAbove(way)].reverse().map((above) => `${above}/`)];
   return [
-    { file: inRealFolder(path.resolve(tree, excludesFile ?? usual)), folder: '' },
+    { file: await excludesFileThatCounts(tree, git.commonDir, edits), folder: '' },
     { file: path.join(git.commonDir, 'info', 'exclude'), folder: '' },
     ...folders.map((folder) => ({ file: path.join(tree, folder, RULE_FILE), folder })),
   ];
-}
-
-export async function readExcludesSetting(folder: string): Promise<{ excludesFile: string | null }> {
-  return { excludesFile: await askGit(['config', '--path', 'core.excludesFile'], { cwd: folder }) };
 }
 
 /** The text of a rule file, without what workers wrote there. */
