@@ -72,8 +72,8 @@ export class WorkerEdits {
 }
 
 /**
- * An invalid configuration and a contract's hash are recorded as one string, which does not tell what was changed. So
- * the earlier value counts whatever is written to the file later, since the edit may still be in it.
+ * A contract, by its hash, and an invalid or unreadable file are recorded as one string, which does not tell what was
+ * changed. So the earlier value counts whatever is written to the file later, since the edit may still be in it.
  */
 function withoutEdit({ before, after }: WorkerEdit, now: unknown): unknown {
   return typeof after === 'string' && now !== null ? before : revert(before, after, now);

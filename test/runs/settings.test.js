@@ -240,3 +240,18 @@ test('a retry warns once of a setting that is not accepted', async () => {
 
   expect(codesOf(warnings).filter((code) => code === 'SETTINGS_NOT_ACCEPTED')).toHaveLength(1);
 });
+
+test.each(['.git/config', '../user/.gitconfig'])(
+  'a rule in a %s that the worker left unreadable does not count once the file is mended',
+  async (file) => {
+    const box = sandbox();
+    box.worker(`
+      if (prompt().includes('Second')) write('out/x.js', '');
+      else { write('../rules', 'out/'); fs.appendFileSync('${file}', '[core]\\nexcludesFile = ../rules\\n[broken\\n'); }
+      ${FIX_AND_ANSWER}`);
+    expect(await box.run()).toMatchObject({ workerError: { code: 'SCOPE_VIOLATION' } });
+    box.write(file, box.read(file).replace('[broken', ''));
+
+    expect(pathsOf(await box.run({ task: 'other', body: '# Second\n' }))).toEqual(['out/x.js']);
+  },
+);

@@ -9,8 +9,8 @@ const BROKEN = 'export const add = () => 0;\n';
 const WORK = `write('src/sum.js', "export { add as sum } from '../lib/add.js';"); answer();`;
 
 /** A success whose changed code imports lib/add.js. `checks()` counts how often its checks have run. */
-async function succeeded({ config, verify = [] } = {}) {
-  const box = sandbox({ files: { ...SUM_FILES, 'lib/add.js': ADD }, config });
+async function succeeded({ config, files, verify = [] } = {}) {
+  const box = sandbox({ files: { ...SUM_FILES, 'lib/add.js': ADD, ...files }, config });
   box.worker(WORK);
   const contract = box.contract({ verify: ['echo >> "$SIGNALS/checks"', SUM_CHECK, ...verify] });
   const { runId } = await box.run(contract);
@@ -103,7 +103,10 @@ test('accept does not pass a file that broke while the checks were running again
 });
 
 test("accept names a file that keeps changing under the checks, but not one that the first run's checks wrote too", async () => {
-  const { box, runId, checks } = await succeeded({ verify: ['echo >> check.log', MEANWHILE] });
+  const { box, runId, checks } = await succeeded({
+    files: { 'log.sh': 'echo >> check.log' },
+    verify: ['sh log.sh', MEANWHILE],
+  });
   box.write('README.md', '# Edited\n');
   box.write('../signals/meanwhile', 'echo >> lib/add.js');
 

@@ -28,6 +28,12 @@ import type { RunPlan } from '../plan.ts';
 import { readSetting } from './files.ts';
 import { forgetNewContract, newContractWarning, rememberNewContract } from './new-contracts.ts';
 
+/**
+ * Recorded for a file that cannot be read, since the run must be sealed all the same. It need not have changed: one
+ * broken configuration stops git from reading any.
+ */
+const UNREADABLE = 'unreadable';
+
 /** Before the worker: notes the settings that count, and warns of those that do not. */
 export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
   const edits = WorkerEdits.load();
@@ -57,7 +63,7 @@ export async function recordSettingsEdits({ runId, workspace }: RunPlan, journal
 
   const changed = await valuesBeforeChanges(workspace, journal.observations);
   const now = new Map<string, unknown>();
-  for (const [file] of [...changed, ...watch.values]) now.set(file, await readSetting(file));
+  for (const [file] of [...changed, ...watch.values]) now.set(file, await readSetting(file).catch(() => UNREADABLE));
 
   // A person may have accepted a change meanwhile, so the watch is read again, under the ledger's lock.
   transaction(() => {
@@ -66,7 +72,7 @@ export async function recordSettingsEdits({ runId, workspace }: RunPlan, journal
     removeWatch(runId);
   });
 
-  const edited = [...now.keys()].filter((file) => loadEdit(file)?.runId === runId);
+  const edited = [...now.keys()].filter((file) => now.get(file) !== UNREADABLE && loadEdit(file)?.runId === runId);
   if (edited.length > 0) journal.record({ warnings: edited.map((file) => notAcceptedWarning(file, runId)) });
 }
 
