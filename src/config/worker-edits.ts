@@ -5,7 +5,6 @@ import { hasErrorCode, type Notice } from '../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
-import { displayPath } from '../system/paths.ts';
 import { shellWord } from '../system/text.ts';
 import { revert } from './revert.ts';
 
@@ -50,7 +49,7 @@ export class WorkerEdits {
   /** The value that counts for a file that now holds `now`. */
   revert<Value>(file: string, now: Value): Value {
     const edit = this.#editOf(file, now);
-    return edit === undefined ? now : (revert(edit.before, edit.after, now) as Value);
+    return edit === undefined ? now : (withoutEdit(edit, now) as Value);
   }
 
   /** The run whose edit the file still holds, if there is one. */
@@ -60,10 +59,7 @@ export class WorkerEdits {
 
   warningsAbout(file: string, now: unknown): Notice[] {
     const runId = this.runThatWrote(file, now);
-    if (runId === undefined) return [];
-
-    const message = `${file} was changed during run ${runId}, so that change does not count. ${howToAccept(file)}`;
-    return [{ code: 'SETTINGS_NOT_ACCEPTED', message }];
+    return runId === undefined ? [] : [notAcceptedWarning(file, runId)];
   }
 
   #editOf(file: string, now: unknown): WorkerEdit | undefined {
@@ -75,16 +71,37 @@ export class WorkerEdits {
   }
 }
 
+/**
+ * A contract, by its hash, and an invalid or unreadable file are recorded as one string, which does not tell what was
+ * changed. So the earlier value counts whatever is written to the file later, since the edit may still be in it.
+ */
+function withoutEdit({ before, after }: WorkerEdit, now: unknown): unknown {
+  return typeof after === 'string' && now !== null ? before : revert(before, after, now);
+}
+
+export function notAcceptedWarning(file: string, runId: string): Notice {
+  const message = `${file} was changed during run ${runId}, so that change does not count. ${howToAccept(file)}`;
+  return { code: 'SETTINGS_NOT_ACCEPTED', message };
+}
+
 export function howToAccept(file: string): string {
-  return `Put it back or, if you want it, run: agentctl settings accept ${shellWord(displayPath(file))}`;
+  return `Put it back or, if you want it, run: ${acceptCommand(file)}`;
+}
+
+/** With the whole path, since a result that quotes it is read from any folder. */
+export function acceptCommand(file: string): string {
+  return `agentctl settings accept ${shellWord(file)}`;
 }
 
 /** Replaces the file's record. An edit that an earlier run made stays in that run's name. */
 export function saveEdit(edit: WorkerEdit): void {
+  const earlier = loadEdit(edit.file);
+
   if (isDeepStrictEqual(edit.before, edit.after)) {
     removeEdit(edit.file);
-  } else if (!isDeepStrictEqual(readOwnJson<WorkerEdit>(editPath(edit.file))?.after, edit.after)) {
-    writeAtomically(editPath(edit.file), JSON.stringify(edit));
+  } else if (!isDeepStrictEqual(earlier?.after, edit.after)) {
+    const isEarlierEdit = earlier !== undefined && isDeepStrictEqual(withoutEdit(earlier, edit.after), edit.before);
+    writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, runId: (isEarlierEdit ? earlier : edit).runId }));
   }
 }
 
@@ -95,6 +112,10 @@ export function moveEdits(runIds: ReadonlySet<string>, newPath: (file: string) =
     saveEdit({ ...edit, file: newPath(edit.file) });
     removeEdit(edit.file);
   }
+}
+
+export function loadEdit(file: string): WorkerEdit | undefined {
+  return readOwnJson<WorkerEdit>(editPath(file));
 }
 
 export function removeEdit(file: string): void {

@@ -107,9 +107,32 @@ test("another task's contract that a worker has edited is not run until a person
   await box.run();
 
   expect(await box.run(other)).toMatchObject({ exit: 3, error: { code: 'SETTINGS_NOT_ACCEPTED' } });
+  box.write(other, `${box.read(other)}Please.\n`);
+  expect(await box.run(other)).toMatchObject({ exit: 3, error: { code: 'SETTINGS_NOT_ACCEPTED' } });
   await box.json(['settings', 'accept', other]);
   expect(await box.run(other)).toMatchObject({ exit: 0 });
 });
+
+test.each(['after', 'before'])(
+  'a contract that a worker created, dispatched %s its run ends, runs with a warning that names the run',
+  async (when) => {
+    const box = sandbox();
+    const model = box.contract({ worker: 'none', task_type: 'validation' });
+    box.worker(`
+      write('tasks/core__new__d1.pending.md', fs.readFileSync('${model}'));
+      signal('written'); await waitFor('go'); ${FIX_AND_ANSWER}`);
+    const first = await box.dispatch();
+    await box.signalled('written');
+
+    const queued = when === 'before' ? await box.dispatch('tasks') : undefined;
+    box.signal('go');
+    await box.json(['await', first]);
+    const { exit, warnings } = await box.json(['await', queued ?? (await box.dispatch('tasks'))]);
+
+    expect(exit).toBe(0);
+    expect(warnings).toEqual([{ code: 'CONTRACT_CREATED_DURING_RUN', message: expect.stringContaining(first) }]);
+  },
+);
 
 test("rules that a step's worker rewrote against its scope are not quoted to the next attempt", async () => {
   const box = planned({
@@ -137,3 +160,98 @@ test('attributes that a worker wrote hide no code from a reviewer', async () => 
   expect(prompt).toContain('+export const sum = (a, b) => a + b;');
   expect(prompt).not.toContain('picture');
 });
+
+test('a configuration that a run left invalid does not count once it is corrected, until it is accepted', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`
+    if (prompt().includes('Second')) write('README.md', String(Math.random()));
+    else write('${CONFIG}', '{"ignore": ["README.md"], "maxAttempts": "many"}');
+    ${FIX_AND_ANSWER}`);
+  const { runId } = await box.run();
+
+  const { error } = await box.json(['retry', runId, '--dispatch']);
+  expect(error.code).toBe('CONFIG_INVALID');
+  expect(error.message).toMatch(new RegExp(`changed during run ${runId}.*settings accept`));
+
+  box.write(CONFIG, '{"ignore": ["README.md"], "maxAttempts": 3}');
+  expect(pathsOf(await box.run({ task: 'two', body: '# Second\n' }))).toEqual(['README.md']);
+  expect((await box.json(['settings', 'list'])).files).toMatchObject([
+    { runId, changed: expect.arrayContaining(['ignore']) },
+  ]);
+
+  await box.json(['settings', 'accept', CONFIG]);
+  expect(pathsOf(await box.run({ task: 'three', body: '# Second\n' }))).toEqual([]);
+});
+
+test.each(['prod.env', 'out/kept.js'])(
+  'untracking the ignored %s does not hide it from the next attempt',
+  async (file) => {
+    const box = sandbox({ files: { ...SUM_FILES, [file]: 'Mine.' } });
+    box.write('.gitignore', '*.env\nout/\n');
+    box.commit();
+    box.worker(`
+    if (attempt === 1) git('rm', '--cached', '${file}'); else { write('${file}', ''); ${FIX} }
+    answer();`);
+    await box.run();
+
+    expect(pathsOf(await box.run())).toEqual([file]);
+  },
+);
+
+test("a person who adds a worker during a run is told by that run, and by another project's error, how to accept it", async () => {
+  const box = sandbox();
+  box.worker(`signal('working'); await waitFor('go'); ${FIX_AND_ANSWER}`);
+  const runId = await box.dispatch();
+  await box.signalled('working');
+  box.worker('answer();', 'mine');
+  box.signal('go');
+
+  const sentence = expect.stringMatching(new RegExp(`changed during run ${runId}.*settings accept`));
+  expect((await box.json(['await', runId])).warnings).toEqual([{ code: 'SETTINGS_NOT_ACCEPTED', message: sentence }]);
+
+  box.write('../elsewhere/README.md', '');
+  const refused = await box.run({}, ['--worker', 'mine'], { cwd: box.path('../elsewhere') });
+  expect(refused.error).toMatchObject({ code: 'WORKER_UNKNOWN', hint: sentence });
+});
+
+test("a change to the user's git configuration is taken back, and the warning names that file", async () => {
+  const box = sandbox();
+  box.worker(`
+    if (prompt().includes('Second')) write('out/x.js', String(Math.random()));
+    else { write('../rules', 'out/'); git('config', '--global', 'core.excludesFile', '../rules'); }
+    ${FIX_AND_ANSWER}`);
+  await box.run();
+  const file = box.path('../user/.gitconfig');
+
+  const second = await box.run({ task: 'two', body: '# Second\n' });
+  expect(pathsOf(second)).toEqual(['out/x.js']);
+  expect(second.warnings).toEqual([{ code: 'SETTINGS_NOT_ACCEPTED', message: expect.stringContaining(file) }]);
+
+  await box.json(['settings', 'accept', file]);
+  expect(pathsOf(await box.run({ task: 'three', body: '# Second\n' }))).toEqual([]);
+});
+
+test('a retry warns once of a setting that is not accepted', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`write('${CONFIG}', '{"ignore": ["notes"]}'); answer();`);
+  const { runId } = await box.run();
+
+  const { warnings } = await box.json(['retry', runId, '--wait']);
+
+  expect(codesOf(warnings).filter((code) => code === 'SETTINGS_NOT_ACCEPTED')).toHaveLength(1);
+});
+
+test.each(['.git/config', '../user/.gitconfig'])(
+  'a rule in a %s that the worker left unreadable does not count once the file is mended',
+  async (file) => {
+    const box = sandbox();
+    box.worker(`
+      if (prompt().includes('Second')) write('out/x.js', '');
+      else { write('../rules', 'out/'); fs.appendFileSync('${file}', '[core]\\nexcludesFile = ../rules\\n[broken\\n'); }
+      ${FIX_AND_ANSWER}`);
+    expect(await box.run()).toMatchObject({ workerError: { code: 'SCOPE_VIOLATION' } });
+    box.write(file, box.read(file).replace('[broken', ''));
+
+    expect(pathsOf(await box.run({ task: 'other', body: '# Second\n' }))).toEqual(['out/x.js']);
+  },
+);

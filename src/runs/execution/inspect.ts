@@ -6,7 +6,6 @@ import { listSome } from '../../system/text.ts';
 import { uncommittedPaths } from '../../workspace/commit.ts';
 import { locate } from '../../workspace/locate.ts';
 import { readShortStatus } from '../../workspace/repository.ts';
-import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
 import { changedOnlyInLineEndings } from '../../workspace/snapshot/line-endings.ts';
 import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import {
@@ -43,7 +42,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   ];
   const [status, before] = await Promise.all([
     locate(plan.workspace).git && readShortStatus(plan.workspace),
-    takeSnapshot(plan.workspace, plan.config.ignore, pinned, watchedBeforeNewRules(background)),
+    takeSnapshot(plan.workspace, plan.config.ignore, pinned, judgedWhenTaskBegan(background)),
   ]);
   const repository = ownRepository(before);
 
@@ -57,9 +56,9 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   return before;
 }
 
-/** The scope may let a worker add ignore rules, but they hide no file that was watched when the task began. */
-function watchedBeforeNewRules({ origin, timeline }: Background): string[] {
-  if (origin === null || !timeline.some((change) => path.posix.basename(change.path) === RULE_FILE)) return [];
+/** These stay judged, though a worker may since have added an ignore rule, or untracked a file that a rule matches. */
+function judgedWhenTaskBegan({ origin }: Background): string[] {
+  if (origin === null) return [];
 
   const { files } = loadSnapshot(origin.snapshot);
   return files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${HOOKS}/`));
@@ -73,7 +72,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
   const after = await lookAgain(job, journal, before, (ruleFile) => ruleAtStart(ruleFile) === null);
 
   const { isProtected } = pathKinds(job, [before, after]);
-  const { judged: differences, ignored } = sortChanges(before, after, job);
+  const { judged: differences, ignored, newContracts } = sortChanges(before, after, job);
   // A recheck has no worker, so whatever has changed just now is somebody else's.
   const judged = differences.filter((change) => plan.recheck === null && !postdatesWorker(change, after, job));
   const lead = leadEditsIn(before, job);
@@ -102,6 +101,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
     envFiles,
     leadEdits: lead.edits,
     changes: judged,
+    newContracts: pathsOf(newContracts),
     recheckedChanges,
     hasPatch: patch.isWritten,
     taskFiles: pathsOf(wholeTask),
@@ -136,7 +136,7 @@ export async function recordChanges(job: Job, journal: Journal, before: Snapshot
 /** The last part of step 8. */
 export async function recordCheckChanges(job: Job, journal: Journal, after: Snapshot): Promise<void> {
   const last = await lookAgain(job, journal, after);
-  const { judged } = sortChanges(after, last, job);
+  const { judged, newContracts } = sortChanges(after, last, job);
   const { isProtected } = pathKinds(job, [after, last]);
 
   const rewritten = pathsOf(judged.filter((change) => change.before !== null || isProtected(change.path)));
@@ -144,6 +144,7 @@ export async function recordCheckChanges(job: Job, journal: Journal, after: Snap
   journal.record({
     snapshots: { last: last.id },
     checkChanges: judged,
+    newContracts: [...journal.observations.newContracts, ...pathsOf(newContracts)],
     warnings: rewritten.length > 0 ? [{ code: 'CHECK_CHANGED_FILES', message }] : [],
   });
 }

@@ -17,7 +17,7 @@ export const processMark = (runId: string): string => `AGENTCTL_MARK_${runId}`;
 export const mirrorPath = (runId: string): string => homePath('mirrors', runId);
 
 export interface Interruption {
-  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG';
+  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG' | 'GIT_FAILED';
   message: string;
 }
 
@@ -62,6 +62,8 @@ export interface Observations {
   /** In a takeover: what the lead had edited since the task's last run. */
   leadEdits: Change[];
   changes: Change[];
+  /** Contracts that appeared during the run, which are not among its changes. */
+  newContracts: string[];
   /** In a recheck: the task's earlier work, which is what it judges. */
   recheckedChanges: Change[];
   hasPatch: boolean;
@@ -98,6 +100,7 @@ export const NOTHING_OBSERVED: Observations = {
   writtenFiles: [],
   leadEdits: [],
   changes: [],
+  newContracts: [],
   recheckedChanges: [],
   hasPatch: false,
   ignoredFiles: [],
@@ -151,5 +154,5 @@ export class Journal {
 
 export function describeFault(error: unknown): Interruption {
   const { code, message, hint } = toAgentctlError(error);
-  return { code: code === 'PATH_TOO_LONG' ? code : 'INTERNAL', message: `${message} ${hint}` };
+  return { code: code === 'PATH_TOO_LONG' || code === 'GIT_FAILED' ? code : 'INTERNAL', message: `${message} ${hint}` };
 }

@@ -1,21 +1,38 @@
 import path from 'node:path';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { configFileIn } from '../../config/load.ts';
-import { loadWatch, removeWatch, saveEdit, saveWatch, type Watch, WorkerEdits } from '../../config/worker-edits.ts';
+import {
+  loadEdit,
+  loadWatch,
+  notAcceptedWarning,
+  removeWatch,
+  saveEdit,
+  saveWatch,
+  type Watch,
+  WorkerEdits,
+} from '../../config/worker-edits.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { transaction } from '../../ledger/database.ts';
 import type { Notice } from '../../system/errors.ts';
 import { userConfigFolder } from '../../system/home.ts';
 import { isWithin } from '../../system/paths.ts';
 import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { gitConfigFiles } from '../../workspace/snapshot/excludes-setting.ts';
 import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
 import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
 import { fetchObjects, objectPath } from '../../workspace/snapshot/objects.ts';
 import { outerRuleFiles } from '../../workspace/snapshot/outer-rules.ts';
 import { type Change, pathsOf } from '../../workspace/snapshot/snapshot.ts';
-import type { Observations } from '../execution/observations.ts';
+import type { Journal, Observations } from '../execution/observations.ts';
 import type { RunPlan } from '../plan.ts';
 import { readSetting } from './files.ts';
+import { forgetNewContract, newContractWarning, rememberNewContract } from './new-contracts.ts';
+
+/**
+ * Recorded for a file that cannot be read, since the run must be sealed all the same. It need not have changed: one
+ * broken configuration stops git from reading any.
+ */
+const UNREADABLE = 'unreadable';
 
 /** Before the worker: notes the settings that count, and warns of those that do not. */
 export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
@@ -24,7 +41,8 @@ export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
   const inWorkspace = edits.files.filter((file) => isWithin(plan.workspace, file) && path.basename(file) === RULE_FILE);
 
   const values: Watch['values'] = [];
-  const warnings: Notice[] = [];
+  // The run ahead in the queue may have created the contract, and had not ended when it was dispatched.
+  const warnings = newContractWarning(plan.contract.path);
   for (const file of new Set([...watched, ...inWorkspace])) {
     const now = await readSetting(file);
     if (watched.includes(file)) values.push([file, edits.revert(file, now)]);
@@ -32,17 +50,20 @@ export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
   }
 
   saveWatch({ runId: plan.runId, values });
+  forgetNewContract(plan.contract.path);
   return warnings.filter(({ message }) => !plan.warnings.some((known) => known.message === message));
 }
 
-/** After the checks, which run the worker's code: records what has been written to settings. Safe to repeat. */
-export async function recordSettingsEdits({ runId, workspace }: RunPlan, observations: Observations): Promise<void> {
+/** After the checks, which run the worker's code: records and warns of what was written to settings. Safe to repeat. */
+export async function recordSettingsEdits({ runId, workspace }: RunPlan, journal: Journal): Promise<void> {
   const watch = loadWatch(runId);
   if (watch === undefined) return;
 
-  const changed = await valuesBeforeChanges(workspace, observations);
+  for (const file of journal.observations.newContracts) rememberNewContract(path.join(workspace, file), runId);
+
+  const changed = await valuesBeforeChanges(workspace, journal.observations);
   const now = new Map<string, unknown>();
-  for (const [file] of [...changed, ...watch.values]) now.set(file, await readSetting(file));
+  for (const [file] of [...changed, ...watch.values]) now.set(file, await readSetting(file).catch(() => UNREADABLE));
 
   // A person may have accepted a change meanwhile, so the watch is read again, under the ledger's lock.
   transaction(() => {
@@ -50,6 +71,9 @@ export async function recordSettingsEdits({ runId, workspace }: RunPlan, observa
       saveEdit({ file, runId, before, after: now.get(file) });
     removeWatch(runId);
   });
+
+  const edited = [...now.keys()].filter((file) => now.get(file) !== UNREADABLE && loadEdit(file)?.runId === runId);
+  if (edited.length > 0) journal.record({ warnings: edited.map((file) => notAcceptedWarning(file, runId)) });
 }
 
 /** The files that govern this run, which need not exist, and which its snapshots may not cover. */
@@ -58,7 +82,7 @@ async function filesToWatch({ workspace, contract }: RunPlan, edits: WorkerEdits
   return [
     ...[userConfigFolder(), ...configFoldersOf(workspace)].map(configFileIn),
     contract.path,
-    ...(location.git === null ? [] : [path.join(location.git.commonDir, 'config')]),
+    ...(location.git === null ? [] : gitConfigFiles(location.git.commonDir)),
     ...(await outerRuleFiles(workspace, location, edits)).map(({ file }) => file),
   ];
 }
@@ -86,7 +110,7 @@ async function valuesBeforeChanges(workspace: string, observations: Observations
 
 /**
  * Ignore rules that the scope let the worker change are its work, and tools such as `venv` write new ones into their own
- * folders. A new contract governs nothing until somebody dispatches it.
+ * folders.
  */
 function changesToSettings({ changes, checkChanges, violations }: Observations): Change[] {
   const [byWorker, forbidden] = [new Set(pathsOf(changes)), new Set(pathsOf(violations))];
