@@ -15,9 +15,9 @@ import { readReport as readPhaseReport } from '../../src/flows/phases/plan-repor
 import { splitStep } from '../../src/flows/phases/step-frontmatter.ts';
 import { readReport } from '../../src/flows/pipeline/ideation/report.ts';
 import { itemsUnder } from '../../src/flows/pipeline/plans/add.ts';
-import { commandsIn } from '../../src/shell/commands.ts';
 import { dangerOf } from '../../src/hooks/worker/destructive.ts';
 import { flawOfPage } from '../../src/notebook/format.ts';
+import { commandsIn } from '../../src/shell/commands.ts';
 import { AgentctlError } from '../../src/system/errors.ts';
 import { Updates } from '../../src/workers/agents/acp/updates.ts';
 import { agy } from '../../src/workers/agents/agy.ts';

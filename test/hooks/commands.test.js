@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandsIn } from '../../src/shell/commands.ts';
 import { dangerOf } from '../../src/hooks/worker/destructive.ts';
+import { commandsIn } from '../../src/shell/commands.ts';
 
 // These commands are only ever read. Nothing here runs them.
 const ROOT = '/tmp/projects/shop';
