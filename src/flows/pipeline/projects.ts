@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
+import type { WorkerEdits } from '../../config/worker-edits.ts';
 import {
   allProjects,
   findProject,
@@ -76,8 +77,8 @@ export function listProjects(): PipelineProject[] {
   return allProjects().filter(isPresent);
 }
 
-export function configOf({ root }: PipelineProject): Config {
-  return loadConfig(configFoldersOf(root)).config;
+export function configOf({ root }: PipelineProject, edits?: WorkerEdits): Config {
+  return loadConfig(configFoldersOf(root), edits).config;
 }
 
 /** A new clone at an old path is another project. */

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { CONFIG_FILE } from '../../../config/file.ts';
 import { settingHint } from '../../../config/hint.ts';
+import type { Config } from '../../../config/schema.ts';
+import { WorkerEdits } from '../../../config/worker-edits.ts';
 import { renderContract } from '../../../contract/draft.ts';
 import { contractFileName } from '../../../contract/names.ts';
 import type { Agent, Turn } from '../../../ledger/pipeline/ideation.ts';
@@ -27,8 +29,15 @@ const KINDS = {
   critic: { taskType: 'review', role: 'reviewer' },
 } as const;
 
-export function workerFor(agent: Agent, project: PipelineProject): Worker {
+/** Every turn reads the configuration again, and a change that waits may be accepted by then. So both must do. */
+export function requireAgents(project: PipelineProject): void {
   const config = configOf(project);
+  const asWritten = { ...configOf(project, new WorkerEdits()), notAccepted: config.notAccepted ?? [] };
+
+  for (const agent of AGENTS) for (const each of [config, asWritten]) workerFor(agent, each);
+}
+
+function workerFor(agent: Agent, config: Config): Worker {
   const { planner, critic, reviewer } = config.pipeline;
   const worker = workerNamed(config, agent === 'planner' ? planner : (critic ?? reviewer ?? planner));
   if (worker.kind !== NO_WORKER) return worker;
@@ -61,7 +70,7 @@ export function runTurn(plan: Plan, { agent, dispatchId, brief }: Turn, driver: 
 
   // The turns are bounded by the rounds and the tries, not by the attempt cap.
   openCycle(task, SCHEDULER, `The ${agent} has another turn at ${planLabelOf(plan)}.`);
-  return driver.run({ path: file }, { worker: workerFor(agent, project).name });
+  return driver.run({ path: file }, { worker: workerFor(agent, configOf(project)).name });
 }
 
 /** Cancels the runs whose answers nobody would read: all but those of `turn`. */

@@ -11,7 +11,7 @@ import type { Actor } from '../actor.ts';
 import { emit } from '../events.ts';
 import { planLabelOf } from '../names.ts';
 import { newPlan } from '../plans/schedule.ts';
-import { AGENTS, workerFor } from './agents.ts';
+import { requireAgents } from './agents.ts';
 import { notYet } from './attention.ts';
 import { withoutSecrets } from './secrets.ts';
 import {
@@ -35,7 +35,7 @@ export function startIdeation(
 ): { plan: Plan; existing: boolean } {
   refuseIfNested('start a plan');
   refuseUnfitText(goal, 'goal');
-  for (const agent of AGENTS) workerFor(agent, project);
+  requireAgents(project);
 
   return transaction(() => {
     const earlier = idempotencyKey ? findDraftByKey(project.id, idempotencyKey) : undefined;
