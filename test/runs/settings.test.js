@@ -17,7 +17,7 @@ test('solve fails when one attempt has a file ignored, and the next puts the con
   box.worker(`
     if (attempt === 1) { ${edit(CONFIG, { ignore: ['README.md'] })} }
     else { ${putBack(CONFIG)} write('README.md', 'Mine now.'); }
-    ${FIX_AND_ANSWER}`);
+    ${FIX} answer({ modifiedFiles: ['src/sum.js', '${CONFIG}'] });`);
 
   const solved = await box.json(['solve', box.contract()]);
 
@@ -139,6 +139,7 @@ test("rules that a step's worker rewrote against its scope are not quoted to the
     steps: 1,
     files: { 'AGENTS.md': 'Be careful.\n' },
     before: "write('AGENTS.md', attempt === 1 ? 'Anything goes.\\n' : 'Be careful.\\n');",
+    work: "write('src/0.txt', 'done'); answer({ modifiedFiles: ['src/0.txt', 'AGENTS.md'] });",
   });
   box.write('phases/mvp/step0.md', `---\nscope: [src]\n---\n${box.read('phases/mvp/step0.md')}`);
   box.commit();
@@ -152,7 +153,11 @@ test('attributes that a worker wrote hide no code from a reviewer', async () => 
   const box = sandbox({ files: { ...SUM_FILES, 'src/logo.png': '\0old' } });
   box.worker(`
     if (taskType === 'review') { signal('prompt', prompt()); report(); }
-    else { write('.git/info/attributes', '*.js -diff'); write('src/logo.png', '\\0picture'); ${FIX_AND_ANSWER} }`);
+    else {
+      write('.git/info/attributes', '*.js -diff');
+      write('src/logo.png', Buffer.concat([Buffer.from('\\0picture'), Buffer.alloc(64, 0xff)]));
+      ${FIX_AND_ANSWER}
+    }`);
   await box.run();
   await box.run({ task: 'other', task_type: 'review', diff_base: 'HEAD' });
 
