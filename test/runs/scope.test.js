@@ -130,7 +130,7 @@ test('new ignore rules hide nothing, unless the scope allows the worker to write
 
   expect(Object.keys(rulesOf(await forbidden.run()))).toEqual(['.gitignore', 'out/built.js', 'x.txt']);
   expect(Object.keys(rulesOf(result))).toEqual(['x.txt']);
-  expect(codesOf(result.warnings)).toEqual(['GIT_CONFIG_CHANGED', 'NEWLY_IGNORED']);
+  expect(codesOf(result.warnings)).toEqual(['GIT_CONFIG_CHANGED', 'NEWLY_IGNORED', 'SETTINGS_NOT_ACCEPTED']);
 });
 
 test('a changed ignored file and a vanished ignored folder are warnings only', async () => {
@@ -197,7 +197,10 @@ test('the running contract is protected in an ignored folder too, and an edit to
   );
 
   expect(rulesOf(await box.run(inside))).toEqual({ 'tasks/core__sum__d1.pending.md': 'protected' });
-  expect(codesOf((await box.run(outside)).warnings)).toEqual(['CONTRACT_CHANGED']);
+  expect((await box.run(outside)).warnings).toMatchObject([
+    { code: 'SETTINGS_NOT_ACCEPTED', message: expect.stringContaining(outside) },
+    { code: 'CONTRACT_CHANGED' },
+  ]);
 });
 
 test('a new branch, a dropped stash and a hook that a check installs are warned of', async () => {
