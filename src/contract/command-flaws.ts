@@ -3,7 +3,7 @@ import { type ScriptLine, splitScript } from '../checks/script.ts';
 import { usageError } from '../system/errors.ts';
 import { flawOfEscapes } from './escapes.ts';
 import { type Flaw, quoted } from './problems.ts';
-import { commandsIn, firstWord, looksLikeCommand } from './programs.ts';
+import { commandsIn, firstWord, looksLikeCommand, startsWithProjectScript } from './programs.ts';
 
 interface Lookalike {
   /** Tried on what stands outside the shell's quotes. */
@@ -118,18 +118,19 @@ function flawOfLookalikes(syntax: string): Flaw | null {
 }
 
 function flawOfCommaList(syntax: string): Flaw | null {
-  const second = commandsIn(syntax).flatMap(partsAfterCommas).find(looksLikeCommand);
+  const parts = commandsIn(syntax).flatMap(laterItems);
+  const second = parts.find((part) => looksLikeCommand(part) || startsWithProjectScript(part, syntax));
   if (second === undefined) return null;
 
   return {
-    message: `a comma does not separate commands, so ${quoted(firstWord(second))} would be an argument and never run`,
+    message: `a comma does not separate commands, nor does "and" or "then", so ${quoted(firstWord(second))} would be an argument and never run`,
     fix: 'Give each command an entry of its own in a list. If it is an argument, put it in quotes.',
   };
 }
 
 /** Without the items of a sentence that is printed, as in `echo Running tsc, jest and eslint`. */
-function partsAfterCommas(command: string): string[] {
-  if (!/^(echo|printf) /.test(command)) return command.split(/, +|[，、]/).slice(1);
+function laterItems(command: string): string[] {
+  if (!/^(echo|printf) /.test(command)) return command.split(/,? (?:and then|and|then) +|, +|[，、]/).slice(1);
 
   const parts = command.split(/[,，、] */).slice(1);
   return parts.filter((part) => /^\S+ +(?!(and|or|then) )\S/.test(part));

@@ -48,9 +48,12 @@ export function flawOfEscapes(text: string): Flaw | null {
   return escapeFlaw(NEVER_MEANT.exec(text)?.[0] ?? splitting?.[1]);
 }
 
-/** For one argument of a program. With spaces in it, it is text, in which only `C:\new` is no line break. */
+/** A line break that is neither in `C:\new`, nor before the rest of a path, as in `my tools\new.js`. */
+const LINE_BREAK_IN_TEXT = /(?<!(?:^|=)[A-Za-z]:)\n(?![\w.-]+\\|[\w-]+\.[a-z]\w{0,4}$)/g;
+
+/** For one argument of a program. With spaces in it, it may be text of several lines. */
 export function flawOfArgumentEscapes(argument: string): Flaw | null {
-  return flawOfEscapes(argument.includes(' ') ? argument.replace(/(?<!(?:^|=)[A-Za-z]:)\n/g, '\n ') : argument);
+  return flawOfEscapes(argument.includes(' ') ? argument.replace(LINE_BREAK_IN_TEXT, '\n ') : argument);
 }
 
 /** `written` is the escape as it stands in the file, such as `\t`. */

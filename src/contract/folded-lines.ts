@@ -5,7 +5,16 @@
 import { splitScript } from '../checks/script.ts';
 import { hasOpenQuote } from './command-flaws.ts';
 import { type Flaw, quoted } from './problems.ts';
-import { awaitsProgram, commandsIn, firstWord, isProgram, looksLikeCommand } from './programs.ts';
+import {
+  awaitsProgram,
+  commandsIn,
+  firstWord,
+  isFileFor,
+  isProgram,
+  looksLikeCommand,
+  mayHideProgram,
+  startsWithProjectScript,
+} from './programs.ts';
 
 /** A line of a value, and the column in which it ends in the file. */
 export interface FoldedLine {
@@ -29,7 +38,7 @@ const APOSTROPHE = /(?<=[a-z]{2})'(?=(?:s|t|d|re|ll|ve)(?: |$))/gi;
 const ENDS_IN_REDIRECTION = / [\d&]?(?:<|>>?)$/;
 const STARTS_WITH_OPERATOR = /^(?:[;&|)}<>\]]|\d>)/;
 /** These succeed whatever follows them. */
-const IGNORES_ARGUMENTS = /^(?:echo|printf|true|exit|cd|pwd|:)(?: |$)/;
+const IGNORES_ARGUMENTS = /^(?:echo|printf|true|exit|cd|pwd|set|:)(?: |$)/;
 
 export function flawOfFoldedCommand(lines: readonly FoldedLine[], folding: Folding): FoldFlaw | null {
   let joined = '';
@@ -83,8 +92,13 @@ function continuesCommand(joined: string, next: string, folding: Folding, isWrap
 
   if (next.startsWith('-')) return !isListItem(next);
 
+  if (isFileFor(next, current)) return true;
+
   // Other words are joined only on request or where a library wraps, and only if they start no second command.
-  return (folding === 'requested' || isWrapped) && (!looksLikeCommand(next) || awaitsProgram(current, firstWord(next)));
+  if (folding !== 'requested' && !isWrapped) return false;
+  if (awaitsProgram(current)) return true;
+  if (looksLikeCommand(next) || startsWithProjectScript(next, current)) return false;
+  return isWrapped || !mayHideProgram(next, current);
 }
 
 /** Such as `- npm test` or `-npm test`. */

@@ -49,6 +49,20 @@ test.for([
   ['test -f src/a.txt', GREP],
   ['npx mytool', 'npx tsc'],
   ['uv run pytest', 'ruff check'],
+  ['./build', 'npm test'],
+  ['date', 'npm test'],
+  ['nvm use', 'npm test'],
+  ['npx rimraf dist', 'npm test'],
+  ['npx prisma generate --schema prisma/schema.prisma --generator client --no-hints', 'npm test'],
+  ['docker run --rm app npm run build', 'npm test'],
+  ['set -e', 'mytool'],
+  ['export CI=1', 'nyc mocha'],
+  ['rm -rf dist', 'mytool check'],
+  ['source venv/bin/activate', 'coverage run -m pytest'],
+  ['node --check src/a.js', './check'],
+  ['node build.js', 'scripts/check'],
+  ['npm run build', 'mytool check'],
+  ['npx eslint src', 'check.sh'],
 ])('%s is never joined to %s', (lines) => expectRefused(lines, [below, beside, listed, block]));
 
 test.for([
@@ -66,6 +80,12 @@ test.for([
   ['git --no-pager', 'diff --exit-code'],
   ['shellcheck a.sh', 'b.sh'],
   ['make all', 'CC=gcc test'],
+  ['node --import', 'tsx', '--test'],
+  ['npx jest --env', 'node'],
+  ['node --test --test-reporter', 'tap'],
+  ['node build.js --mode', 'production'],
+  ['timeout 60 npx nyc', 'mocha'],
+  ['go test', './parser'],
 ])('%s is joined to %s only in a > block', (lines) => {
   expectJoined(lines, [block]);
   expectRefused(lines, [below, beside, listed]);
@@ -77,6 +97,8 @@ test.for([
   ['echo fixed >', 'out.txt'],
   ['echo "one', 'two" | grep two'],
   ['npm test', '--coverage'],
+  ['npx eslint', 'src/a.js', 'src/b.js'],
+  ['pytest -q', 'tests/test_a.py'],
   ['CI=1', 'npm test'],
   ['if true; then', 'npm test;', 'fi'],
   ['for name in', 'a b; do', 'test -f $name; done'],

@@ -67,6 +67,9 @@ describe('a contract', () => {
     ['verify: echo checking,grep -q fixed src/a.txt', 2, /comma does not separate/],
     ['verify: [grep -q "a, b" src/a.txt]', 2, /comma ends a command/],
     ['verify: echo checking, grep -q fixed src/a.txt', 2, /comma does not separate/],
+    ['verify: node build.js, ./check', 2, /comma does not separate/],
+    ['verify: node build.js and npm test', 2, /nor does "and"/],
+    ['verify: node build.js, then npm test', 2, /nor does "and" or "then"/],
     ['verify: "`npm test`"', 2, /backticks/],
     ['verify: `npm test`', 2, /backticks/],
     ['verify: “npm test”', 2, /curly quote/],
@@ -256,6 +259,7 @@ test('a line break in an argument that is a sentence is no backslash of a path',
 
   expect(await errorWith('Be brief.\nREADME.md is binding')).toBeUndefined();
   expect(await errorWith('C:\new folder')).toBe('CONFIG_INVALID');
+  expect(await errorWith('my tools\new.js')).toBe('CONFIG_INVALID');
 });
 
 test('a step is held to the same rules', async () => {
