@@ -116,7 +116,7 @@ test('without git, or without a temporary folder, the demo says what it needs', 
   fs.rmSync(path.join(box.bin, 'git'));
   expect(await box.json(['demo'])).toMatchObject({
     exit: 4,
-    error: { hint: expect.stringContaining('git is installed') },
+    error: { hint: expect.stringContaining('Install git') },
   });
   expect(leftovers()).toEqual([]);
 });

@@ -8,8 +8,9 @@ import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { isFolder } from '../system/paths.ts';
 import { listSome, oneLine, shellWord } from '../system/text.ts';
-import { askGit } from '../workspace/git.ts';
+import { tryGit } from '../workspace/git.ts';
 import { locate } from '../workspace/locate.ts';
+import { requireWorkingGit } from '../workspace/repository.ts';
 import { isSameState, pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { loadHistory } from './history.ts';
@@ -162,6 +163,8 @@ async function problemsOfCopy(results: CopiedResult[]): Promise<TaskProblem[]> {
 
   const patch = artifactBeside(patched.contract, 'patch');
   const { tree } = locate(path.dirname(patch));
-  const isApplied = (await askGit(['apply', '--reverse', '--check', '--', patch], { cwd: tree })) !== null;
+  // `git apply` words its "no" like any other failure, so those are ruled out first.
+  await requireWorkingGit(tree);
+  const isApplied = (await tryGit(['apply', '--reverse', '--check', '--', patch], { cwd: tree })) !== null;
   return isApplied ? [] : problem(patched, 'STALE_RESULT', 'is not current, for the files no longer hold its patch.');
 }
