@@ -63,6 +63,20 @@ export function newestOf(commits: Commit[]): string[] {
 
 /** The commits of `tip` whose very changes `other` has under another id, as after a rebase. */
 export async function commitsAlsoIn(cwd: string, tip: string, other: string): Promise<Set<string>> {
+  const theirs = new Set((await changesOfLookalikes(cwd, other, tip)).values());
+  const ours = [...(await changesOfLookalikes(cwd, tip, other))];
+  return new Set(ours.filter(([, lines]) => theirs.has(lines)).map(([id]) => id));
+}
+
+/** The changed lines of each commit of `tip` that git takes for one of `other`. It ignores white space in that. */
+async function changesOfLookalikes(cwd: string, tip: string, other: string): Promise<Map<string, string>> {
   const marked = await git(['rev-list', '--cherry-mark', '--right-only', `${other}...${tip}`, '--'], { cwd });
-  return new Set(marked.toString().match(/(?<=^=)\w+/gm));
+  const input = (marked.toString().match(/(?<=^=)\w+\n/gm) ?? []).join('');
+  const diffs = await git(['diff-tree', '--stdin', '--always', '--root', '-r', '-p', '-U0'], { cwd, input });
+
+  const commits = diffs
+    .toString('latin1')
+    .split(/(?<=\n)(?=[0-9a-f]{40,64}\n)/)
+    .map((diff) => diff.split('\n'));
+  return new Map(commits.map(([id = '', ...lines]) => [id, lines.filter((line) => /^[+-]/.test(line)).join('\n')]));
 }

@@ -79,6 +79,17 @@ describe('what was removed from history stays out', () => {
   });
 });
 
+test('an amend that changes only indentation counts as a rewritten base', async () => {
+  const box = planned({ steps: 1 });
+  box.write('run.py', 'if ready:\n    start()\n    wipe()\n');
+  box.commit();
+  box.git('branch', 'feat-mvp');
+  box.write('run.py', 'if ready:\n    start()\nwipe()\n');
+  box.git('commit', '--quiet', '--all', '--amend', '--no-edit');
+
+  expect(await box.runPhase()).toMatchObject({ exit: 3, error: { code: 'BASE_REWRITTEN' } });
+});
+
 test('a base that was only rebased, and has lost nothing, does not hold the phase up', async () => {
   const box = planned({ steps: 1 });
   box.git('branch', 'upstream');
