@@ -7,6 +7,7 @@ import { usageError } from '../system/errors.ts';
 import { isFolder, isWithin } from '../system/paths.ts';
 import { hasSameFileTimes, marksOfProject } from '../workspace/folder-marks.ts';
 import { locate } from '../workspace/locate.ts';
+import { findRun } from './find.ts';
 
 /** Throws unless the folder where a run worked is still there, and still its project's. */
 export function requireWorkspace({ id, workspace, projectKey }: RunRecord): void {
@@ -34,4 +35,8 @@ export function refuseFromCopy({ id, workspace, projectKey, contractPath }: RunR
     `Run ${id} worked in ${workspace}, and ${here.tree} is a copy of that project. Nothing was changed.`,
     `To change the original, repeat the command there. To take the work out of this copy: agentctl diff ${id} | git apply --reverse`,
   );
+}
+
+export async function refuseNamedRunFromCopy(name: string): Promise<void> {
+  refuseFromCopy(await findRun(name));
 }

@@ -156,7 +156,8 @@ describe('nothing is done at the old path', () => {
     const original = move(box, copy);
 
     expect([await runsIn(box), await runsIn(box, original)]).toEqual([[], [runId]]);
-    expect((await box.json(['undo', runId])).error.message).toContain('is a copy of that project');
+    for (const command of ['undo', 'retry', 'recheck', 'accept'])
+      expect((await box.json([command, runId])).error.message, command).toContain('is a copy of that project');
     expect(box.read(path.join(original, 'src/sum.js'))).toBe(GOOD_SUM);
   });
 });

@@ -1,3 +1,4 @@
+import { refuseNamedRunFromCopy } from '../../runs/workspace-check.ts';
 import type { ExitCode } from '../../system/errors.ts';
 import { type RecheckOptions, recheck } from '../../tasks/recheck.ts';
 import type { CommonInput } from '../define.ts';
@@ -8,6 +9,7 @@ export async function run({
   json,
   ...options
 }: CommonInput & RecheckOptions & { run: string }): Promise<ExitCode> {
+  await refuseNamedRunFromCopy(name);
   const { runId } = await recheck(name, options);
   return showWhenEnded(runId, json);
 }

@@ -1,4 +1,5 @@
 import { dispatch } from '../../runs/dispatch.ts';
+import { refuseNamedRunFromCopy } from '../../runs/workspace-check.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
@@ -15,6 +16,7 @@ interface Input extends CommonInput {
 }
 
 export async function run({ run: name, note, dispatch: shouldStart, wait, json }: Input): Promise<ExitCode> {
+  await refuseNamedRunFromCopy(name);
   const { path: contract } = await draftRetry(name, { note });
 
   if (!shouldStart && !wait) {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { refuseNamedRunFromCopy } from '../../runs/workspace-check.ts';
 import { acceptRun } from '../../tasks/accept.ts';
 import { showTask } from '../../tasks/describe.ts';
 import { recheck } from '../../tasks/recheck.ts';
@@ -45,7 +46,10 @@ export const TASK_TOOLS = [
     }),
     output: z.object({ contract: z.string() }),
     annotations: { ...ADDS, idempotentHint: false },
-    call: async ({ runId: name, note }) => ({ contract: (await draftRetry(name, { note })).path }),
+    call: async ({ runId: name, note }) => {
+      await refuseNamedRunFromCopy(name);
+      return { contract: (await draftRetry(name, { note })).path };
+    },
   }),
 
   defineTool({
@@ -69,7 +73,10 @@ export const TASK_TOOLS = [
     }),
     output: z.object({ runId: z.string(), state: z.string(), report: z.string() }),
     annotations: ADDS,
-    call: ({ runId: name, note }, call) => acceptRun(name, { note, by: call.client }, waitingIn(call)),
+    call: async ({ runId: name, note }, call) => {
+      await refuseNamedRunFromCopy(name);
+      return acceptRun(name, { note, by: call.client }, waitingIn(call));
+    },
     digest: ({ report }) => report,
   }),
 
@@ -84,8 +91,10 @@ export const TASK_TOOLS = [
     }),
     output: verdictSchema,
     annotations: RUNS_COMMANDS,
-    call: async ({ runId: name, ...options }, call) =>
-      awaitVerdict((await recheck(name, { ...options, by: call.client })).runId, call),
+    call: async ({ runId: name, ...options }, call) => {
+      await refuseNamedRunFromCopy(name);
+      return awaitVerdict((await recheck(name, { ...options, by: call.client })).runId, call);
+    },
     digest: verdictDigest,
   }),
 
