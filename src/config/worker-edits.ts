@@ -19,6 +19,8 @@ export interface WorkerEdit {
   /** The value that counted when the run began. */
   before: unknown;
   after: unknown;
+  /** The file has since been seen as it was before. The record stays in case the edit is brought back. */
+  isPutBack?: true;
 }
 
 /** The values that counted when a live run began. While it lasts, any other may be its worker's. */
@@ -75,7 +77,8 @@ export class WorkerEdits {
  * A contract, by its hash, and an invalid or unreadable file are recorded as one string, which does not tell what was
  * changed. So the earlier value counts whatever is written to the file later, since the edit may still be in it.
  */
-function withoutEdit({ before, after }: WorkerEdit, now: unknown): unknown {
+function withoutEdit({ before, after, isPutBack }: WorkerEdit, now: unknown): unknown {
+  if (isPutBack) return isDeepStrictEqual(now, after) ? before : now;
   return typeof after === 'string' && now !== null ? before : revert(before, after, now);
 }
 
@@ -99,10 +102,15 @@ export function saveEdit(edit: WorkerEdit): void {
 
   if (isDeepStrictEqual(edit.before, edit.after)) {
     removeEdit(edit.file);
-  } else if (!isDeepStrictEqual(earlier?.after, edit.after)) {
+  } else if (earlier?.isPutBack || !isDeepStrictEqual(earlier?.after, edit.after)) {
     const isEarlierEdit = earlier !== undefined && isDeepStrictEqual(withoutEdit(earlier, edit.after), edit.before);
     writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, runId: (isEarlierEdit ? earlier : edit).runId }));
   }
+}
+
+/** From now on, whatever else a person writes to the file counts. */
+export function markPutBack(edit: WorkerEdit): void {
+  writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, isPutBack: true }));
 }
 
 /** After a project has moved: the records of these runs' edits follow their files. */

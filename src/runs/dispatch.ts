@@ -14,7 +14,7 @@ import { forgetLocks, standIn } from './liveness.ts';
 import { refuseIfNested } from './nesting.ts';
 import { loadPlan, type Overrides, type RunPlan, runPath, savePlan, taskNameOf } from './plan.ts';
 import { decideRepeat } from './repeat.ts';
-import { refuseEditedContract } from './settings/edited-contract.ts';
+import { refuseCorrectedConfig, refuseEditedContract } from './settings/refuse.ts';
 import { settle, settleAll } from './settle.ts';
 import { startRunner } from './start-runner.ts';
 
@@ -50,7 +50,10 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
     }
 
     const plan = applyRules(asked, history);
-    if (plan.recheck === null) refuseEditedContract(plan.contract);
+    if (plan.recheck === null) {
+      refuseEditedContract(plan.contract);
+      refuseCorrectedConfig(plan.workspace);
+    }
     if (plan.takeover !== null) await (await import('../tasks/takeover-gate.ts')).checkLeadEdits(plan, history);
 
     const run = await admitAndStart({ plan, contractBytes }, history);

@@ -166,7 +166,7 @@ test('attributes that a worker wrote hide no code from a reviewer', async () => 
   expect(prompt).not.toContain('picture');
 });
 
-test('a configuration that a run left invalid does not count once it is corrected, until it is accepted', async () => {
+test('a configuration that a run left invalid governs no run once it is corrected, until it is accepted', async () => {
   const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
   box.worker(`
     if (prompt().includes('Second')) write('README.md', String(Math.random()));
@@ -179,7 +179,10 @@ test('a configuration that a run left invalid does not count once it is correcte
   expect(error.message).toMatch(new RegExp(`changed during run ${runId}.*settings accept`));
 
   box.write(CONFIG, '{"ignore": ["README.md"], "maxAttempts": 3}');
-  expect(pathsOf(await box.run({ task: 'two', body: '# Second\n' }))).toEqual(['README.md']);
+  expect(await box.run({ task: 'two', body: '# Second\n' })).toMatchObject({
+    exit: 3,
+    error: { code: 'SETTINGS_NOT_ACCEPTED' },
+  });
   expect((await box.json(['settings', 'list'])).files).toMatchObject([
     { runId, changed: expect.arrayContaining(['ignore']) },
   ]);
@@ -260,3 +263,39 @@ test.each(['.git/config', '../user/.gitconfig'])(
     expect(pathsOf(await box.run({ task: 'other', body: '# Second\n' }))).toEqual(['out/x.js']);
   },
 );
+
+test('once undo has put a configuration back, what the user then writes to it counts', async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`write(prompt().includes('Second') ? 'src/keep.js' : '${CONFIG}', '{oops'); ${FIX_AND_ANSWER}`);
+  await box.json(['undo', (await box.run()).runId]);
+  box.write(CONFIG, '{"protected": ["src/keep.js"]}');
+
+  const second = await box.run({ task: 'two', body: '# Second\n' });
+
+  expect([pathsOf(second), second.warnings]).toEqual([['src/keep.js'], []]);
+});
+
+test("taking an undo back does not make the worker's settings count", async () => {
+  const box = sandbox({ files: { ...SUM_FILES, [CONFIG]: '{}' } });
+  box.worker(`
+    if (prompt().includes('Second')) write('README.md', ''); else write('${CONFIG}', '{"ignore": ["README.md"]}');
+    ${FIX_AND_ANSWER}`);
+  const { undoId } = await box.json(['undo', (await box.run()).runId]);
+  await box.json(['undo', undoId]);
+
+  expect(pathsOf(await box.run({ task: 'two', body: '# Second\n' }))).toEqual(['README.md']);
+});
+
+test('a contract that a run has found as it was before is free to edit again', async () => {
+  const box = sandbox();
+  const other = box.contract({ task: 'other', folder: box.path('tasks'), worker: 'none', task_type: 'validation' });
+  const original = box.read(other);
+  box.worker(`if (attempt === 1) write('${other}', 'Mine.'); ${FIX_AND_ANSWER}`);
+  await box.run();
+  box.write(other, original);
+  await box.run();
+
+  box.write(other, `${original}Please.\n`);
+
+  expect(await box.run(other)).toMatchObject({ exit: 0 });
+});

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { CONFIG_FILE } from '../../config/file.ts';
-import { readStoredConfig } from '../../config/load.ts';
+import { configFileIn, readStoredConfig } from '../../config/load.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { sha256OfFile } from '../../system/hash.ts';
+import { userConfigFolder } from '../../system/home.ts';
+import { configFoldersOf } from '../../workspace/locate.ts';
 import { isGitConfig, readExcludesSetting } from '../../workspace/snapshot/excludes-setting.ts';
 import { readRules } from '../../workspace/snapshot/outer-rules.ts';
 import { unlessGone } from '../../workspace/snapshot/walk.ts';
@@ -13,4 +15,9 @@ export async function readSetting(file: string, source = file): Promise<unknown>
   if (isContractPath(file)) return unlessGone(() => sha256OfFile(source)) ?? null;
   if (isGitConfig(file)) return readExcludesSetting(file);
   return readRules(source);
+}
+
+/** Each place where a configuration for the workspace may lie, the user's included. */
+export function configFilesOf(workspace: string): string[] {
+  return [userConfigFolder(), ...configFoldersOf(workspace)].map(configFileIn);
 }

@@ -1,7 +1,9 @@
-import { howToAccept, WorkerEdits } from '../../config/worker-edits.ts';
+import { readStoredConfig } from '../../config/load.ts';
+import { howToAccept, loadEdit, WorkerEdits } from '../../config/worker-edits.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { refusal } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
+import { configFilesOf } from './files.ts';
 
 /** A contract is one whole, so one that a worker has edited is not run at all. */
 export function refuseEditedContract({ path, hash }: Contract): void {
@@ -13,4 +15,18 @@ export function refuseEditedContract({ path, hash }: Contract): void {
     `The contract ${displayPath(path)} was changed during run ${runId}, perhaps by its worker.`,
     howToAccept(path),
   );
+}
+
+/** A configuration that a run left invalid has been corrected since. Nothing tells the person's settings from the worker's. */
+export function refuseCorrectedConfig(workspace: string): void {
+  for (const file of configFilesOf(workspace).filter((name) => loadEdit(name)?.after === 'invalid')) {
+    const runId = WorkerEdits.load().runThatWrote(file, readStoredConfig(file));
+    if (runId === undefined) continue;
+
+    throw refusal(
+      'SETTINGS_NOT_ACCEPTED',
+      `${displayPath(file)} was left invalid by run ${runId}, and may still hold settings that its worker wrote.`,
+      howToAccept(file),
+    );
+  }
 }

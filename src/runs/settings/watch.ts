@@ -1,9 +1,10 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { CONFIG_FILE } from '../../config/file.ts';
-import { configFileIn } from '../../config/load.ts';
 import {
   loadEdit,
   loadWatch,
+  markPutBack,
   notAcceptedWarning,
   removeWatch,
   saveEdit,
@@ -14,9 +15,8 @@ import {
 import { isContractPath } from '../../contract/names.ts';
 import { transaction } from '../../ledger/database.ts';
 import type { Notice } from '../../system/errors.ts';
-import { userConfigFolder } from '../../system/home.ts';
 import { isWithin } from '../../system/paths.ts';
-import { configFoldersOf, locate } from '../../workspace/locate.ts';
+import { locate } from '../../workspace/locate.ts';
 import { gitConfigFiles } from '../../workspace/snapshot/excludes-setting.ts';
 import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
 import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
@@ -25,7 +25,7 @@ import { outerRuleFiles } from '../../workspace/snapshot/outer-rules.ts';
 import { type Change, pathsOf } from '../../workspace/snapshot/snapshot.ts';
 import type { Journal, Observations } from '../execution/observations.ts';
 import type { RunPlan } from '../plan.ts';
-import { readSetting } from './files.ts';
+import { configFilesOf, readSetting } from './files.ts';
 import { forgetNewContract, newContractWarning, rememberNewContract } from './new-contracts.ts';
 
 /**
@@ -36,6 +36,7 @@ const UNREADABLE = 'unreadable';
 
 /** Before the worker: notes the settings that count, and warns of those that do not. */
 export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
+  await noteSettingsPutBack(plan.workspace);
   const edits = WorkerEdits.load();
   const watched = await filesToWatch(plan, edits);
   const inWorkspace = edits.files.filter((file) => isWithin(plan.workspace, file) && path.basename(file) === RULE_FILE);
@@ -76,11 +77,20 @@ export async function recordSettingsEdits({ runId, workspace }: RunPlan, journal
   if (edited.length > 0) journal.record({ warnings: edited.map((file) => notAcceptedWarning(file, runId)) });
 }
 
+/** Call it while no worker can write to the workspace. */
+export async function noteSettingsPutBack(workspace: string): Promise<void> {
+  for (const file of WorkerEdits.load().files.filter((name) => isWithin(workspace, name))) {
+    const edit = loadEdit(file);
+    if (edit === undefined || edit.isPutBack) continue;
+    if (isDeepStrictEqual(await readSetting(file).catch(() => UNREADABLE), edit.before)) markPutBack(edit);
+  }
+}
+
 /** The files that govern this run, which need not exist, and which its snapshots may not cover. */
 async function filesToWatch({ workspace, contract }: RunPlan, edits: WorkerEdits): Promise<string[]> {
   const location = locate(workspace);
   return [
-    ...[userConfigFolder(), ...configFoldersOf(workspace)].map(configFileIn),
+    ...configFilesOf(workspace),
     contract.path,
     ...(location.git === null ? [] : gitConfigFiles(location.git.commonDir)),
     ...(await outerRuleFiles(workspace, location, edits)).map(({ file }) => file),

@@ -7,6 +7,7 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { loadPlan, runPath } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
+import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
 import { refuseFromCopy, requireWorkspace } from '../../runs/workspace-check.ts';
 import { type Notice, noticesFrom, refusal, toAgentctlError, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
@@ -76,6 +77,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       insertUndo({ id: undoId, runId: run.id, afterSequence });
       restoreFiles(now, reversal.files);
       await restoreRepositories(now, reversal);
+      await noteSettingsPutBack(run.workspace);
     }
 
     const history = loadHistory(run.taskRef);

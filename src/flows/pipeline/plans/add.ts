@@ -7,7 +7,7 @@ import { applyRules } from '../../../runs/admit.ts';
 import { freeze } from '../../../runs/freeze.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { type RunPlan, taskNameOf } from '../../../runs/plan.ts';
-import { refuseEditedContract } from '../../../runs/settings/edited-contract.ts';
+import { refuseEditedContract } from '../../../runs/settings/refuse.ts';
 import { noticesFrom, usageError } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
