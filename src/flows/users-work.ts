@@ -1,18 +1,21 @@
 import { isMirrored } from '../contract/contract.ts';
-import { readObservations } from '../runs/execution/observations.ts';
+import { type Observations, readObservations } from '../runs/execution/observations.ts';
+import { mayLoseWork } from '../runs/execution/side-effects.ts';
 import { type RunPlan, runPath, taskNameOf } from '../runs/plan.ts';
 import { AgentctlError, type Notice, refusal } from '../system/errors.ts';
 import { isInHome } from '../system/home.ts';
+import { listSome } from '../system/text.ts';
+import { namedByWorker } from '../tasks/authorship.ts';
 import { historyOf } from '../tasks/history.ts';
 import { refuseUnexplainedChanges } from '../tasks/unexplained.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { OPERATIONS } from '../workspace/operation.ts';
 import { findSnapshot } from '../workspace/snapshot/manifests.ts';
-import { ownRepository } from '../workspace/snapshot/snapshot.ts';
+import { ownRepository, pathsOf } from '../workspace/snapshot/snapshot.ts';
 
 /* Nobody watches a flow. In the user's own checkout it stops and asks where going on could bury the user's work. */
 
-const QUESTIONS = ['UNEXPLAINED_CHANGE', 'GIT_OPERATION_CHANGED'];
+const QUESTIONS = ['UNEXPLAINED_CHANGE', 'GIT_OPERATION_CHANGED', 'UNCOMMITTED_WORK_LOST'];
 const WARNINGS = ['UNCOMMITTED_WORK_LOST', 'GIT_OPERATION_CHANGED', 'HOOK_PUT_BACK', 'STATE_PUT_BACK'];
 
 export function isQuestionForUser(error: unknown): error is AgentctlError {
@@ -23,10 +26,32 @@ export async function askBeforeRun(plan: RunPlan): Promise<void> {
   if (worksInUsersCheckout(plan)) await refuseUnexplainedChanges(historyOf(taskNameOf(plan)), plan.workspace);
 }
 
-/** `undo` can resume an operation only until the next worker has changed the same files. */
+/** `undo` can bring the user's work back only until the next worker has changed the same files. */
 export function askAfterRun(plan: RunPlan): void {
-  const { snapshots, warnings } = readObservations(runPath(plan.runId));
-  if (!worksInUsersCheckout(plan) || !warnings.some(({ code }) => code === 'GIT_OPERATION_CHANGED')) return;
+  if (!worksInUsersCheckout(plan)) return;
+
+  const observations = readObservations(runPath(plan.runId));
+  refuseEndedOperation(plan, observations);
+  if (!plan.flow?.stopsOnLostWork) refuseLostWork(plan, observations);
+}
+
+/** A worker that names a file which it deleted has done so on purpose. */
+function refuseLostWork({ runId, workspace }: RunPlan, observations: Observations): void {
+  if (!observations.warnings.some(({ code }) => code === 'UNCOMMITTED_WORK_LOST')) return;
+
+  const isNamed = namedByWorker(observations, workspace);
+  const lost = pathsOf(observations.changes.filter((change) => mayLoseWork(change) && !isNamed(change)));
+  if (lost.length === 0) return;
+
+  throw refusal(
+    'UNCOMMITTED_WORK_LOST',
+    `Work that was not committed has been lost during run ${runId}, and its worker did not say so: ${listSome(lost)}.`,
+    `If you want it, bring it back with \`agentctl undo ${runId}\`, and commit or stash it. Then repeat the command.`,
+  );
+}
+
+function refuseEndedOperation(plan: RunPlan, { snapshots, warnings }: Observations): void {
+  if (!warnings.some(({ code }) => code === 'GIT_OPERATION_CHANGED')) return;
 
   const before = findSnapshot(snapshots.before ?? '');
   const operation = before && ownRepository(before)?.gitState?.operation;

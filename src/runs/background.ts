@@ -4,6 +4,7 @@ import { hashesSealedAt } from '../ledger/artifacts.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import { type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { undosInWorkspace } from '../ledger/undos.ts';
+import { usersFilesIn } from '../tasks/authorship.ts';
 import { loadHistory } from '../tasks/history.ts';
 import type { TaskHistory } from '../tasks/rules/standing.ts';
 import { readReversal } from '../tasks/undo/reversal.ts';
@@ -31,11 +32,8 @@ export function jobFor(run: RunRecord, plan: RunPlan): Job {
  * What happened to a task's files in one workspace before the position `end`. A run's position is its sequence number,
  * and an undo's is half-way to the next. Work that has been accepted or set aside is no longer the task's.
  */
-export function backgroundOf(
-  { runs, decisions }: TaskHistory,
-  workspace: string,
-  end = Number.POSITIVE_INFINITY,
-): Background {
+export function backgroundOf(history: TaskHistory, workspace: string, end = Number.POSITIVE_INFINITY): Background {
+  const { runs, decisions } = history;
   const settledUpTo = lastCleanSlate(decisions, end)?.afterSequence ?? 0;
   const own = runs
     .filter((run) => run.workspace === workspace && run.sequence > settledUpTo && run.sequence < end)
@@ -63,6 +61,7 @@ export function backgroundOf(
       compared === undefined
         ? []
         : notSeenReverted(compared.observations.violations, since(justAfter(compared.run.sequence))),
+    usersFiles: usersFilesIn(history),
   };
 }
 

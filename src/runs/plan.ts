@@ -49,6 +49,8 @@ export interface FlowTerms {
   stateFiles?: StateFiles;
   /** The flow held the task's own contract against the rule on forgery when it took it on. */
   isVetted?: true;
+  /** The flow has its own way to stop when a run has wiped uncommitted work. */
+  stopsOnLostWork?: true;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */

@@ -14,7 +14,6 @@ import { escapePatch } from '../workspace/patch-escapes.ts';
 import { findSnapshot } from '../workspace/snapshot/manifests.ts';
 import type { Change, Snapshot } from '../workspace/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../workspace/snapshot/take.ts';
-import { usersFilesIn } from './authorship.ts';
 import type { TaskHistory } from './rules/standing.ts';
 
 /** A task's work at one moment. */
@@ -35,13 +34,13 @@ export async function currentWork(run: RunRecord, history: TaskHistory): Promise
   const snapshot = await (last === undefined
     ? takeSnapshot(run.workspace, loadPlan(run.id).config.ignore)
     : retakeSnapshot(last));
-  return workIn(snapshot, run, history, backgroundOf(history, run.workspace));
+  return workIn(snapshot, run, backgroundOf(history, run.workspace));
 }
 
 /** The task's work as a run left it. Undefined if the run took no snapshot, or `gc` has freed it. */
 export function workLeftBy(run: RunRecord, history: TaskHistory): Work | undefined {
   const snapshot = lastSnapshotOf(run);
-  return snapshot && workIn(snapshot, run, history, backgroundOf(history, run.workspace, justAfter(run.sequence)));
+  return snapshot && workIn(snapshot, run, backgroundOf(history, run.workspace, justAfter(run.sequence)));
 }
 
 export function lastSnapshotOf(run: RunRecord): Snapshot | undefined {
@@ -58,13 +57,13 @@ export function redact(text: string, { plan, snapshot }: Work): string {
   return redactorFor(plan, snapshot.files.keys().filter(isEnvFile)).text(text);
 }
 
-function workIn(snapshot: Snapshot, run: RunRecord, history: TaskHistory, background: Background): Work {
+function workIn(snapshot: Snapshot, run: RunRecord, background: Background): Work {
   const context = { plan: loadPlan(run.id), hashesSealedAt };
   return {
     ...context,
     snapshot,
     changes: taskChanges(background, [], snapshot, context),
     violations: stillStanding(background.violations, snapshot),
-    usersFiles: usersFilesIn(history),
+    usersFiles: background.usersFiles,
   };
 }

@@ -26,12 +26,14 @@ export async function refuseUnexplainedChanges(history: TaskHistory, workspace: 
   if (files.length === 0) return;
 
   // `--violations` would bring back a merge's files without the merge.
-  const hasChangedOperation = past.at(-1)?.observations.warnings.some(({ code }) => code === 'GIT_OPERATION_CHANGED');
+  const warnings = past.at(-1)?.observations.warnings ?? [];
+  const hasChangedOperation = warnings.some(({ code }) => code === 'GIT_OPERATION_CHANGED');
+  const lost = warnings.find(({ code }) => code === 'UNCOMMITTED_WORK_LOST')?.message;
   const allowances = files.length > MOST_IN_COMMAND ? ['<path or glob>'] : files.map(shellWord);
   throw refusal(
     'UNEXPLAINED_CHANGE',
-    `The task may not change these files. They have changed, and no worker said that it did so, so the edits may be yours: ${listSome(files)}. Nothing has been reverted.`,
-    `To keep them: \`agentctl recheck ${last.id} ${allowances.map((file) => `--allow ${file}`).join(' ')} --reason "My own edit"\`. ` +
+    `The task may not change these files. They have changed, and no worker said that it did so, so the edits may be yours: ${listSome(files)}. ${lost ?? 'Nothing has been reverted.'}`,
+    `To keep them as they are now: \`agentctl recheck ${last.id} ${allowances.map((file) => `--allow ${file}`).join(' ')} --reason "My own edit"\`. ` +
       `If they are the worker's: \`agentctl undo ${last.id}${hasChangedOperation ? '' : ' --violations'}\`. Then repeat the command.`,
   );
 }

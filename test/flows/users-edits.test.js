@@ -148,3 +148,41 @@ describe('what the worker named is put back by the next one, unasked', () => {
     expect(await box.json(['solve', box.contract()])).toMatchObject({ exit });
   });
 });
+
+describe('uncommitted work that a worker wipes', () => {
+  test('stops solve, though it is within the scope, and undo brings it back', async () => {
+    const box = sandbox();
+    box.write('src/mine.js', 'Half done.');
+    box.worker(`git('clean', '-fdq'); ${FIXES}`);
+
+    const stopped = await box.json(['solve', box.contract()]);
+    await box.json(commandIn(stopped.message, 'undo'));
+
+    expect(stopped).toMatchObject({ exit: 3, message: expect.stringMatching(/^UNCOMMITTED_WORK_LOST.*mine\.js/) });
+    expect(box.read('src/mine.js')).toBe('Half done.');
+  });
+
+  test('is only a warning if the worker names the file', async () => {
+    const box = sandbox();
+    box.write('src/old.js', 'Unused.');
+    box.worker(`fs.rmSync('src/old.js'); ${FIX} answer({ modifiedFiles: ['src/sum.js', 'src/old.js'] });`);
+
+    const { code, stderr } = await box.cli(['solve', box.contract()]);
+
+    expect([code, stderr]).toEqual([0, expect.stringContaining('UNCOMMITTED_WORK_LOST')]);
+  });
+
+  test('includes an edit that the user made during an earlier attempt', async () => {
+    const box = sandbox();
+    box.worker(`${PAUSES} if (attempt === 1) answer(); else { git('checkout', '.'); ${FIXES} }`);
+    const solve = ['solve', box.contract()];
+    await box.json(commandIn((await editingMeanwhile(box, box.json(solve))).message, 'recheck'));
+
+    const stopped = await box.json(solve);
+    expect(stopped.message).toMatch(/^UNCOMMITTED_WORK_LOST.*README\.md/);
+    expect((await box.json(solve)).message).toMatch(/^UNEXPLAINED_CHANGE.*has been lost/);
+
+    await box.json(commandIn(stopped.message, 'undo'));
+    expect(box.read('README.md')).toBe('My own words.\n');
+  });
+});

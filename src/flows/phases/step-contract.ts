@@ -80,6 +80,7 @@ export function termsOf(hand: StepAtHand): FlowTerms {
       entry: { file: index, list: 'steps', key: 'step', id: String(step.step), fields: WORKER_FIELDS },
     },
     projectChecks: projectChecksOf(hand),
+    stopsOnLostWork: true,
     guards: { ...config.guards, worker: true, relatedTests: config.guards.relatedTests ?? ['cpp'] },
   };
 }

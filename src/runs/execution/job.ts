@@ -33,6 +33,8 @@ export interface Background {
   lastSeen: { snapshot: string; changesSince: Change[] } | null;
   /** Those that stood when its last run ended. */
   violations: StandingViolation[];
+  /** Files that changed during its runs, and that a person has since said are their own edits. */
+  usersFiles: string[];
 }
 
 export interface PastChange extends Change {
@@ -47,4 +49,4 @@ export interface StandingViolation extends Violation {
   left: FileState | null;
 }
 
-export const NO_BACKGROUND: Background = { origin: null, timeline: [], lastSeen: null, violations: [] };
+export const NO_BACKGROUND: Background = { origin: null, timeline: [], lastSeen: null, violations: [], usersFiles: [] };

@@ -66,16 +66,14 @@ function operationChange({ operation: was }: GitState, { operation: is }: GitSta
 export function lostWorkWarning(
   changes: Change[],
   snapshots: { before: Snapshot; after: Snapshot },
-  { timeline }: Background,
+  { timeline, usersFiles }: Background,
 ): Notice[] {
   const [was, is] = [ownRepository(snapshots.before), ownRepository(snapshots.after)];
   if (was === undefined) return [];
 
   const hasCommitted = was.head !== is?.head;
-  const ownWork = new Set(pathsOf(timeline.filter(({ isOwn }) => isOwn)));
-  const wiped = changes.filter(
-    ({ before, after }) => before && !before.committed && (!after || (after.committed && !hasCommitted)),
-  );
+  const ownWork = new Set(pathsOf(timeline.filter(({ isOwn, path }) => isOwn && !usersFiles.includes(path))));
+  const wiped = changes.filter((change) => mayLoseWork(change) && (change.after === null || !hasCommitted));
 
   const stillStaged = new Set(is?.staged.map(([path]) => path));
   const unstaged = hasCommitted ? [] : was.staged.map(([path]) => path).filter((path) => !stillStaged.has(path));
@@ -86,4 +84,9 @@ export function lostWorkWarning(
       lost.length > 0 &&
       `Work that was not committed has been lost: ${listSome(lost)}. \`agentctl undo\` with this run's id brings it back.`,
   });
+}
+
+/** The file held something that no commit has, and is now gone or as committed. */
+export function mayLoseWork({ before, after }: Change): boolean {
+  return before !== null && !before.committed && (after === null || Boolean(after.committed));
 }
