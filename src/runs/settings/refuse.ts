@@ -20,8 +20,10 @@ export function refuseEditedContract({ path, hash }: Contract): void {
 /** A configuration that a run left invalid has been corrected since. Nothing tells the person's settings from the worker's. */
 export function refuseCorrectedConfig(workspace: string): void {
   for (const file of configFilesOf(workspace).filter((name) => loadEdit(name)?.after === 'invalid')) {
-    const runId = WorkerEdits.load().runThatWrote(file, readStoredConfig(file));
-    if (runId === undefined) continue;
+    const now = readStoredConfig(file);
+    const runId = WorkerEdits.load().runThatWrote(file, now);
+    // While it is invalid, only a flow that froze its settings earlier gets this far. Its next worker may put the file back.
+    if (runId === undefined || now === 'invalid') continue;
 
     throw refusal(
       'SETTINGS_NOT_ACCEPTED',
