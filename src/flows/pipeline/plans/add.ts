@@ -40,7 +40,8 @@ export async function addContracts(folder: string, names: string[], options: Add
   for (const { contract } of runPlans) refuseEditedContract(contract);
   const tasks = runPlans.map(taskFrom);
   const bases: Record<string, string | undefined> = {};
-  for (const [index, plan] of runPlans.entries()) bases[tasks[index]?.projectId ?? ''] = await baseFor(plan);
+  const projectOfTree = new Map(runPlans.map(({ tree }, index) => [tree, tasks[index]?.projectId ?? '']));
+  for (const [tree, id] of projectOfTree) bases[id] = await baseFor(tree);
 
   const projectId = tasks[0]?.projectId ?? '';
   for (const plan of plansOf(projectId)) await settleDelivery(plan);
@@ -84,7 +85,7 @@ export function itemsUnder(heading: RegExp, body: string): string[] {
 }
 
 /** The branch of the checkout that the contract is for, which need not be the project's main one. */
-async function baseFor({ tree }: RunPlan): Promise<string | undefined> {
+async function baseFor(tree: string): Promise<string | undefined> {
   const configured = configOf(registerProject(tree)).pipeline.base;
   if (configured || isTaskWorktree(tree)) return configured ?? undefined;
 
