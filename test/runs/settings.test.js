@@ -100,6 +100,29 @@ test('ignore rules that the scope lets a worker write hide no file from its next
   expect(pathsOf(await box.run(contract))).toEqual(['notes/todo.txt']);
 });
 
+test('nor do rules that ignore their own file', async () => {
+  const box = sandbox();
+  box.write('src/notes/todo.txt', 'Mine.');
+  box.worker(`
+    if (attempt === 1) write('src/notes/.gitignore', '*'); else { write('src/notes/todo.txt', ''); ${FIX} }
+    answer();`);
+  const contract = { out_of_scope: ['src/notes/todo.txt'] };
+  await box.run(contract);
+
+  expect(pathsOf(await box.run(contract))).toEqual(['src/notes/todo.txt']);
+});
+
+test('a rule that the user adds between attempts hides an untracked file', async () => {
+  const box = sandbox();
+  box.write('dev.log', 'Started.');
+  box.worker(`fs.appendFileSync('dev.log', 'More.'); ${FIX_AND_ANSWER}`);
+  const first = await box.run();
+  await box.json(['undo', first.runId, '--violations']);
+  box.write('.gitignore', 'dev.log\n');
+
+  expect([pathsOf(first), pathsOf(await box.run())]).toEqual([['dev.log'], []]);
+});
+
 test("another task's contract that a worker has edited is not run until a person accepts it", async () => {
   const box = sandbox();
   const other = box.contract({ task: 'other', folder: box.path('tasks'), worker: 'none', task_type: 'validation' });
@@ -191,20 +214,22 @@ test('a configuration that a run left invalid governs no run once it is correcte
   expect(pathsOf(await box.run({ task: 'three', body: '# Second\n' }))).toEqual([]);
 });
 
-test.each(['prod.env', 'out/kept.js'])(
-  'untracking the ignored %s does not hide it from the next attempt',
-  async (file) => {
-    const box = sandbox({ files: { ...SUM_FILES, [file]: 'Mine.' } });
-    box.write('.gitignore', '*.env\nout/\n');
-    box.commit();
-    box.worker(`
+test.each([
+  ['prod.env', 'Mine.'],
+  ['out/kept.js', 'Mine.'],
+  ['prod.env', 'Not committed.'],
+])('untracking the ignored %s, which holds %j, does not hide it from the next attempt', async (file, text) => {
+  const box = sandbox({ files: { ...SUM_FILES, [file]: 'Mine.' } });
+  box.write('.gitignore', '*.env\nout/\n');
+  box.commit();
+  box.write(file, text);
+  box.worker(`
     if (attempt === 1) git('rm', '--cached', '${file}'); else { write('${file}', ''); ${FIX} }
     answer();`);
-    await box.run();
+  await box.run();
 
-    expect(pathsOf(await box.run())).toEqual([file]);
-  },
-);
+  expect(pathsOf(await box.run())).toEqual([file]);
+});
 
 test("a person who adds a worker during a run is told by that run, and by another project's error, how to accept it", async () => {
   const box = sandbox();

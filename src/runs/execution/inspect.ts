@@ -7,11 +7,9 @@ import { uncommittedPaths } from '../../workspace/commit.ts';
 import { locate } from '../../workspace/locate.ts';
 import { readShortStatus } from '../../workspace/repository.ts';
 import { changedOnlyInLineEndings } from '../../workspace/snapshot/line-endings.ts';
-import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
 import {
   absolutePathIn,
   type Change,
-  HOOKS,
   isIgnored,
   ownRepository,
   pathsOf,
@@ -20,7 +18,7 @@ import {
 import { retakeSnapshot, takeSnapshot } from '../../workspace/snapshot/take.ts';
 import { lstatIfPresent } from '../../workspace/snapshot/walk.ts';
 import { putBackWarning } from './early-checks.ts';
-import type { Background, Job, StandingViolation } from './job.ts';
+import type { Job, StandingViolation } from './job.ts';
 import { leadEditsIn } from './lead-edits.ts';
 import { type Journal, PATCH_FILE } from './observations.ts';
 import { redactorFor } from './redactor.ts';
@@ -29,6 +27,7 @@ import { writeRunPatch } from './run-patch.ts';
 import { lostWorkWarning, sideEffects } from './side-effects.ts';
 import { isEnvFile, pathKinds, sortChanges } from './sort-changes.ts';
 import { settleStateFiles, withReport } from './state-files.ts';
+import { filesThatStayJudged } from './stay-judged.ts';
 import { changesSinceOrigin, taskChanges } from './task-changes.ts';
 import { findViolations } from './violations.ts';
 import { weakenedTestsWarning } from './weakened-tests.ts';
@@ -42,7 +41,7 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
   ];
   const [status, before] = await Promise.all([
     locate(plan.workspace).git && readShortStatus(plan.workspace),
-    takeSnapshot(plan.workspace, plan.config.ignore, pinned, judgedWhenTaskBegan(background)),
+    takeSnapshot(plan.workspace, plan.config.ignore, pinned, filesThatStayJudged(background)),
   ]);
   const repository = ownRepository(before);
 
@@ -54,14 +53,6 @@ export async function recordBaseline({ plan, background }: Job, journal: Journal
     envFiles: before.files.keys().filter(isEnvFile),
   });
   return before;
-}
-
-/** These stay judged, though a worker may since have added an ignore rule, or untracked a file that a rule matches. */
-function judgedWhenTaskBegan({ origin }: Background): string[] {
-  if (origin === null) return [];
-
-  const { files } = loadSnapshot(origin.snapshot);
-  return files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${HOOKS}/`));
 }
 
 /** Step 7. */
