@@ -2,8 +2,9 @@
 import { type ScriptLine, splitScript } from '../checks/script.ts';
 import { usageError } from '../system/errors.ts';
 import { flawOfEscapes } from './escapes.ts';
+import { startsWithProjectScript } from './next-argument.ts';
 import { type Flaw, quoted } from './problems.ts';
-import { commandsIn, firstWord, looksLikeCommand, startsWithProjectScript } from './programs.ts';
+import { commandsIn, firstWord, looksLikeCommand } from './programs.ts';
 
 interface Lookalike {
   /** Tried on what stands outside the shell's quotes. */
@@ -55,7 +56,7 @@ export function flawOfCommand(command: string): Flaw | null {
   const flaws = [
     flawOfStart(first.command),
     ...lines.slice(0, -1).map(flawOfContinuation),
-    ...lines.flatMap(({ syntax }) => [flawOfLookalikes(syntax), flawOfCommaList(syntax)]),
+    ...lines.flatMap(({ syntax }) => [flawOfLookalikes(syntax), flawOfCommandList(syntax)]),
   ];
   return flaws.find((flaw) => flaw !== null) ?? null;
 }
@@ -117,7 +118,7 @@ function flawOfLookalikes(syntax: string): Flaw | null {
   return null;
 }
 
-function flawOfCommaList(syntax: string): Flaw | null {
+function flawOfCommandList(syntax: string): Flaw | null {
   const parts = commandsIn(syntax).flatMap(laterItems);
   const second = parts.find((part) => looksLikeCommand(part) || startsWithProjectScript(part, syntax));
   if (second === undefined) return null;

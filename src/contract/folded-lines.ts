@@ -4,17 +4,9 @@
  */
 import { splitScript } from '../checks/script.ts';
 import { hasOpenQuote } from './command-flaws.ts';
+import { awaitsProgram, isFileFor, mayHideProgram, startsWithProjectScript } from './next-argument.ts';
 import { type Flaw, quoted } from './problems.ts';
-import {
-  awaitsProgram,
-  commandsIn,
-  firstWord,
-  isFileFor,
-  isProgram,
-  looksLikeCommand,
-  mayHideProgram,
-  startsWithProjectScript,
-} from './programs.ts';
+import { commandsIn, firstWord, isProgram, looksLikeCommand } from './programs.ts';
 
 /** A line of a value, and the column in which it ends in the file. */
 export interface FoldedLine {

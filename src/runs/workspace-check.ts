@@ -37,6 +37,7 @@ export function refuseFromCopy({ id, workspace, projectKey, contractPath }: RunR
   );
 }
 
+/** For commands and MCP tools. A flow makes the same calls from any folder, so they cannot check this themselves. */
 export async function refuseNamedRunFromCopy(name: string): Promise<void> {
   refuseFromCopy(await findRun(name));
 }

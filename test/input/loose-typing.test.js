@@ -90,7 +90,7 @@ describe('a contract', () => {
     ['out_of_scope:\n  src/a.txt\n  src/b.txt', 4, /one path/],
     ['out_of_scope: >\n  src/a.txt\n  src/b.txt', 4, /one path/],
     ['out_of_scope: [src/a.txt\n  src/b.txt]', 3, /one path/],
-    ['out_of_scope:\n  - docs/issue #12.md', 3, /for a comment/],
+    ['out_of_scope:\n  - docs/draft #2.md', 3, /for a comment/],
     ['out_of_scope:\n  - #notes.txt', 3, /for a comment/],
     ['out_of_scope: [null]', 2, /no value/],
     ['out_of_scope: [“/src/b.txt”]', 2, /absolute/],
