@@ -15,7 +15,7 @@ import { readReport as readPhaseReport } from '../../src/flows/phases/plan-repor
 import { splitStep } from '../../src/flows/phases/step-frontmatter.ts';
 import { readReport } from '../../src/flows/pipeline/ideation/report.ts';
 import { itemsUnder } from '../../src/flows/pipeline/plans/add.ts';
-import { dangerOf } from '../../src/hooks/worker/destructive.ts';
+import { dangerOf } from '../../src/guards/worker/destructive.ts';
 import { flawOfPage } from '../../src/notebook/format.ts';
 import { commandsIn } from '../../src/shell/commands.ts';
 import { AgentctlError } from '../../src/system/errors.ts';

@@ -1,6 +1,6 @@
 import parseDiff from 'parse-diff';
+import { isCutPatch } from '../snapshot/patch-text.ts';
 import { escapeHidden } from '../system/escapes.ts';
-import { isCutPatch } from '../workspace/patch-text.ts';
 
 export interface DiffLine {
   kind: 'add' | 'del' | 'same' | 'note';

@@ -1,5 +1,5 @@
 import { exitCodeOf } from '../evidence/status.ts';
-import type { FlowObserver } from '../flows/driver.ts';
+import type { FlowObserver } from '../flows/runtime/driver.ts';
 import { type Awaited, awaitRun } from '../runs/await.ts';
 import { EXIT, type ExitCode } from '../system/errors.ts';
 import { present, tell } from './output.ts';

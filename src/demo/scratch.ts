@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { git } from '../git/git.ts';
 import { machineError, messageOf } from '../system/errors.ts';
 import { packagePath } from '../system/package.ts';
 import { findProgram } from '../system/processes/find-program.ts';
-import { git } from '../workspace/git.ts';
 
 /** A temporary folder that holds everything the demo writes. */
 export interface Scratch {

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
-import { hookFile } from '../runs/execution/hook-files.ts';
+import { hookFile } from '../execution/hook-files.ts';
+import { intentOf } from '../guards/intent.ts';
+import { objectionToWorker } from '../guards/worker/guard.ts';
+import { guardedRun, isRunOfThisHome } from '../guards/worker/run.ts';
 import { messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import type { HookEvent } from '../workers/hook-settings.ts';
 import { type HookInput, readHookInput } from './input.ts';
-import { intentOf } from './intent.ts';
-import { objectionToWorker } from './worker/guard.ts';
-import { guardedRun, isRunOfThisHome } from './worker/run.ts';
 
 export interface HookCall {
   event: HookEvent;
@@ -53,7 +53,7 @@ async function inWorker(call: HookCall, input: HookInput, runId: string): Promis
 
   if (call.event === 'session-start') return null;
   if (call.event === 'stop') {
-    const reason = await (await import('./worker/stop.ts')).objectionToStopping(input, run);
+    const reason = await (await import('../guards/worker/stop.ts')).objectionToStopping(input, run);
     return reason === null || input.toolName !== '' ? denial(reason) : JSON.stringify({ decision: 'block', reason });
   }
 
@@ -67,7 +67,7 @@ async function inLead({ event }: HookCall, input: HookInput): Promise<string | n
   const { key } = (await import('../project/identity.ts')).projectOf(input.cwd);
   const undecided = (await import('../ledger/decisions.ts')).undecidedTaskRefs(key);
   if (undecided.length === 0) return null;
-  return denial((await import('./lead/guard.ts')).objectionToLead(intentOf(input), input.cwd, undecided));
+  return denial((await import('../guards/lead/guard.ts')).objectionToLead(intentOf(input), input.cwd, undecided));
 }
 
 function denial(reason: string | null): string | null {

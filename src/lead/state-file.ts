@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { locate } from '../git/locate.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
 import { realPath } from '../system/paths.ts';
-import { LEAD_FILES, LEAD_FOLDER } from '../workspace/lead-files.ts';
-import { locate } from '../workspace/locate.ts';
 
 /* Hooks load this file at the start of every conversation, so it imports nothing heavy. */
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Lock, tryLockAt } from '../ledger/locks.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
 import { AgentctlError, hasErrorCode, machineError, messageOf } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
-import { LEAD_FILES, LEAD_FOLDER } from '../workspace/lead-files.ts';
 
 const WAIT_SECONDS = 30;
 

@@ -1,14 +1,14 @@
 import path from 'node:path';
+import { keepOutOfCommits } from '../git/keep-out.ts';
+import { locate } from '../git/locate.ts';
+import { readBranch, readHead } from '../git/repository.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
 import { timestamp } from '../system/clock.ts';
 import { type Notice, noticesFrom, refusal } from '../system/errors.ts';
 import { displayPath, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { type JsonStyle, readUserJson, writeUserJson } from '../system/user-json.ts';
-import { keepOutOfCommits } from '../workspace/keep-out.ts';
-import { LEAD_FILES, LEAD_FOLDER } from '../workspace/lead-files.ts';
-import { locate } from '../workspace/locate.ts';
-import { readBranch, readHead } from '../workspace/repository.ts';
 import { stateFileIn } from './state-file.ts';
 import { type LeadState, type SavedState, understandState } from './state-format.ts';
 import { withStateLock } from './state-lock.ts';

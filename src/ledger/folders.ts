@@ -1,4 +1,4 @@
-import type { FolderMarks } from '../workspace/folder-marks.ts';
+import type { FolderMarks } from '../git/folder-marks.ts';
 import { execute, select, transaction } from './database.ts';
 
 /** Where a project, or a linked worktree of it, was last seen. */

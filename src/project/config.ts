@@ -1,5 +1,5 @@
 import { type LoadedConfig, loadConfig } from '../config/load.ts';
-import { configFoldersOf } from '../workspace/locate.ts';
+import { configFoldersOf } from '../git/locate.ts';
 import { projectOf } from './identity.ts';
 
 /** The configuration for a run. What workers wrote is recorded by path, so a project that has moved is followed first. */

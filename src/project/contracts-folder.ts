@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { loadConfig } from '../config/load.ts';
-import { configFoldersOf, locate } from '../workspace/locate.ts';
+import { configFoldersOf, locate } from '../git/locate.ts';
 
 /** Where the project around `folder` keeps the contracts that agentctl writes. */
 export function contractsFolderOf(folder: string): string {

@@ -1,15 +1,15 @@
 import { chooseWorker, fallbacksFor, knownWorkers } from '../config/choose-worker.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
+import { tryGit } from '../git/git.ts';
+import { configFoldersOf, locate } from '../git/locate.ts';
+import { requireWorkingGit } from '../git/repository.ts';
 import { ledgerFaults, ledgerPath } from '../ledger/database.ts';
 import { channelsOf } from '../notify/channels.ts';
 import { refuseHomeInside } from '../runs/freeze.ts';
 import { machineError, toAgentctlError } from '../system/errors.ts';
 import { homePath, prepareHome } from '../system/home.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { tryGit } from '../workspace/git.ts';
-import { configFoldersOf, locate } from '../workspace/locate.ts';
-import { requireWorkingGit } from '../workspace/repository.ts';
 import { examineAgent } from './doctor-agent.ts';
 import type { Finding, Outcome } from './finding.ts';
 

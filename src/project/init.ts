@@ -5,10 +5,10 @@ import { CONFIG_FILE } from '../config/file.ts';
 import { loadConfig } from '../config/load.ts';
 import { CONTRACT_SUFFIX } from '../contract/contract.ts';
 import { ARTIFACT_SUFFIXES } from '../evidence/artifacts.ts';
+import { locate } from '../git/locate.ts';
 import { usageError } from '../system/errors.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { installedAgents, missingWorker } from '../workers/installed.ts';
-import { locate } from '../workspace/locate.ts';
 import { actionOf, applyEdit, type EditAction, type FileEdit, withLines } from './edits.ts';
 import { type LeadSetup, leadEdits, leadNotes } from './lead/setup.ts';
 

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { reconnectWorktrees } from '../checkout/reconnect-worktrees.ts';
 import { moveEdits } from '../config/worker-edits.ts';
+import { Journal } from '../execution/observations.ts';
 import { rewritePaths } from '../ledger/folders.ts';
 import { runsOfProject } from '../ledger/runs.ts';
-import { Journal } from '../runs/execution/observations.ts';
 import { type RunPlan, runPath } from '../runs/plan.ts';
+import { movedSnapshot } from '../snapshot/manifests.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
-import { reconnectWorktrees } from '../workspace/reconnect-worktrees.ts';
-import { movedSnapshot } from '../workspace/snapshot/manifests.ts';
 
 type NewPath = (file: string) => string;
 

@@ -5,10 +5,10 @@ import { draftContract, slugify } from '../contract/draft.ts';
 import { fitScope } from '../contract/fit.ts';
 import { contractFileName } from '../contract/names.ts';
 import { parseContract } from '../contract/parse.ts';
+import { locate } from '../git/locate.ts';
 import { runsOfTask } from '../ledger/runs.ts';
 import { findTask, type TaskName } from '../ledger/tasks.ts';
 import { hasErrorCode } from '../system/errors.ts';
-import { locate } from '../workspace/locate.ts';
 import { contractsFolderOf } from './contracts-folder.ts';
 import { projectOf } from './identity.ts';
 

@@ -1,5 +1,5 @@
+import { type FolderMarks, hasSameFileTimes, isSameFolder } from '../git/folder-marks.ts';
 import type { KnownFolder } from '../ledger/folders.ts';
-import { type FolderMarks, hasSameFileTimes, isSameFolder } from '../workspace/folder-marks.ts';
 
 /* Which known project a folder is. A moved project is the same one. A copy, or a new clone at an old path, is not. */
 

@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import { isMirrored, isReadOnly } from '../contract/contract.ts';
+import { type Background, type Job, NO_BACKGROUND, type PastChange, type StandingViolation } from '../execution/job.ts';
+import { type Observations, readObservations } from '../execution/observations.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import { type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { undosInWorkspace } from '../ledger/undos.ts';
+import { manifestPath } from '../snapshot/manifests.ts';
+import { isSameState } from '../snapshot/snapshot.ts';
 import { usersFilesIn } from '../tasks/authorship.ts';
 import { loadHistory } from '../tasks/history.ts';
 import type { TaskHistory } from '../tasks/rules/standing.ts';
 import { readReversal } from '../tasks/undo/reversal.ts';
-import { manifestPath } from '../workspace/snapshot/manifests.ts';
-import { isSameState } from '../workspace/snapshot/snapshot.ts';
-import { type Background, type Job, NO_BACKGROUND, type PastChange, type StandingViolation } from './execution/job.ts';
-import { type Observations, readObservations } from './execution/observations.ts';
 import { loadPlan, type RunPlan, runPath } from './plan.ts';
 import { mirrorOfSession, usageOfSession } from './session.ts';
 

@@ -1,10 +1,10 @@
+import { execute } from '../execution/execute.ts';
+import { CANCELLED, describeFault, Journal, type Observations, readObservations } from '../execution/observations.ts';
 import { getRun, isCancelRequested, recordProgress } from '../ledger/runs.ts';
 import { timestamp } from '../system/clock.ts';
 import { loadHistory } from '../tasks/history.ts';
 import { attemptNumber } from '../tasks/rules/standing.ts';
 import { jobFor } from './background.ts';
-import { execute } from './execution/execute.ts';
-import { CANCELLED, describeFault, Journal, type Observations, readObservations } from './execution/observations.ts';
 import { giveSignOfLife } from './liveness.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { waitForTurn } from './queue.ts';

@@ -1,4 +1,4 @@
-import { modifiedFilesOf, readObservations } from './execution/observations.ts';
+import { modifiedFilesOf, readObservations } from '../execution/observations.ts';
 import { findRun } from './find.ts';
 import { runPath } from './plan.ts';
 import { verifiedFile } from './sealed.ts';

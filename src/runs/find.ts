@@ -3,13 +3,13 @@ import path from 'node:path';
 import { isContractPath } from '../contract/names.ts';
 import { artifactBeside, contractOfArtifact } from '../evidence/artifacts.ts';
 import { unverifiedResult } from '../evidence/verification.ts';
+import { locate } from '../git/locate.ts';
 import { artifactsOf, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { findRunById, type RunRecord, recordMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
 import { isFolderOf, noticeMove, projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { inRealFolder, isFolder } from '../system/paths.ts';
-import { locate } from '../workspace/locate.ts';
 import { settle } from './settle.ts';
 
 /** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */

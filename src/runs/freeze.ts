@@ -4,13 +4,13 @@ import type { Config } from '../config/schema.ts';
 import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import { fitToWorkspace } from '../contract/fit.ts';
 import { readContract } from '../contract/read.ts';
+import { configFoldersOf, locate } from '../git/locate.ts';
 import { projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { homePath } from '../system/home.ts';
 import { newId } from '../system/id.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
-import { configFoldersOf, locate } from '../workspace/locate.ts';
 import type { Overrides, RunPlan } from './plan.ts';
 import { newContractWarning } from './settings/new-contracts.ts';
 
@@ -68,7 +68,7 @@ export function freeze(
 export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<void> {
   if (contract.diffBase === null) return;
 
-  const { resolveDiffBase } = await import('./execution/review-diff.ts');
+  const { resolveDiffBase } = await import('../execution/review-diff.ts');
   await resolveDiffBase(workspace, contract.diffBase);
 }
 

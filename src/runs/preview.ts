@@ -1,14 +1,14 @@
 import { type Check, isMirrored, type TaskType } from '../contract/contract.ts';
+import type { Job } from '../execution/job.ts';
+import { mirrorPath } from '../execution/observations.ts';
+import { buildPrompt } from '../execution/prompt.ts';
+import { redactorFor } from '../execution/redactor.ts';
+import { assignmentFor } from '../execution/work.ts';
 import { AgentctlError, type Notice } from '../system/errors.ts';
 import { historyOf } from '../tasks/history.ts';
 import { describeCommand } from '../workers/run-worker.ts';
 import { applyRules } from './admit.ts';
 import { backgroundOf } from './background.ts';
-import type { Job } from './execution/job.ts';
-import { mirrorPath } from './execution/observations.ts';
-import { buildPrompt } from './execution/prompt.ts';
-import { redactorFor } from './execution/redactor.ts';
-import { assignmentFor } from './execution/work.ts';
 import { type RunPlan, runPath, taskNameOf } from './plan.ts';
 
 export interface Preview {

@@ -1,5 +1,7 @@
 import os from 'node:os';
 import { removeWatch } from '../config/worker-edits.ts';
+import { wrapUp } from '../execution/execute.ts';
+import { CANCELLED, INTERRUPTED, Journal, processMark } from '../execution/observations.ts';
 import { transaction } from '../ledger/database.ts';
 import type { Lock } from '../ledger/locks.ts';
 import { claimForRecovery, getRun, isLive, type RunRecord, recordEnding } from '../ledger/runs.ts';
@@ -9,8 +11,6 @@ import { machineError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { stopFamily } from '../system/processes/family.ts';
 import { jobFor } from './background.ts';
-import { wrapUp } from './execution/execute.ts';
-import { CANCELLED, INTERRUPTED, Journal, processMark } from './execution/observations.ts';
 import { forgetLocks, lastSignOfLife, tryRecoveryLock } from './liveness.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { seal } from './seal.ts';

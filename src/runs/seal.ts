@@ -6,6 +6,7 @@ import { serializeResult } from '../evidence/fit.ts';
 import { assembleLog } from '../evidence/log.ts';
 import type { Result } from '../evidence/result.ts';
 import { checkFile, explainLineEndings, type FileCheck } from '../evidence/verification.ts';
+import { LOG_FOLDER, type Observations, PATCH_FILE } from '../execution/observations.ts';
 import { type ArtifactRecord, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
@@ -15,7 +16,6 @@ import { noticesFrom } from '../system/errors.ts';
 import { copyAtomically, removeTree, writeAtomically } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
 import { composeResult } from './compose-result.ts';
-import { LOG_FOLDER, type Observations, PATCH_FILE } from './execution/observations.ts';
 import { homeCopyOf, type RunPlan, runPath } from './plan.ts';
 import { publish } from './publish.ts';
 

@@ -1,6 +1,6 @@
+import { readObservations } from '../execution/observations.ts';
 import { runsOfSession } from '../ledger/runs.ts';
 import { type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
-import { readObservations } from './execution/observations.ts';
 import { runPath } from './plan.ts';
 
 /* What a run that resumes a conversation needs to know of the runs that had it before. */

@@ -1,12 +1,12 @@
 import { isReadOnly } from '../contract/contract.ts';
+import { readObservations } from '../execution/observations.ts';
+import { sortChanges, workChanges } from '../execution/sort-changes.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
 import { liveRuns, type RunRecord } from '../ledger/runs.ts';
-import { changedOnlyInLineEndings } from '../workspace/snapshot/line-endings.ts';
-import { findSnapshot } from '../workspace/snapshot/manifests.ts';
-import { ownRepository, pathsOf } from '../workspace/snapshot/snapshot.ts';
-import { retakeSnapshot } from '../workspace/snapshot/take.ts';
-import { readObservations } from './execution/observations.ts';
-import { sortChanges, workChanges } from './execution/sort-changes.ts';
+import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
+import { findSnapshot } from '../snapshot/manifests.ts';
+import { ownRepository, pathsOf } from '../snapshot/snapshot.ts';
+import { retakeSnapshot } from '../snapshot/take.ts';
 import { loadPlan, runPath } from './plan.ts';
 import { checkSealedFiles } from './sealed.ts';
 

@@ -10,13 +10,13 @@ import {
   integrityCodeOf,
   unverifiedResult,
 } from '../evidence/verification.ts';
+import { locate } from '../git/locate.ts';
 import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { findTaskProblems, strictError, type TaskProblem } from '../tasks/verify-strictly.ts';
-import { locate } from '../workspace/locate.ts';
 import { contractNamedBy, findRun, followMove, isWhollyGone, latestRunOf } from './find.ts';
 import { checkSealedFiles, placeOf } from './sealed.ts';
 import { settle, settleAll } from './settle.ts';

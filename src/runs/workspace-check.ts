@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { artifactBeside } from '../evidence/artifacts.ts';
+import { hasSameFileTimes, marksOfProject } from '../git/folder-marks.ts';
+import { locate } from '../git/locate.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { isFolderOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { isFolder, isWithin } from '../system/paths.ts';
-import { hasSameFileTimes, marksOfProject } from '../workspace/folder-marks.ts';
-import { locate } from '../workspace/locate.ts';
 import { findRun } from './find.ts';
 
 /** Throws unless the folder where a run worked is still there, and still its project's. */

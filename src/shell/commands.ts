@@ -1,8 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
+import { locate } from '../git/locate.ts';
 import { isFolder } from '../system/paths.ts';
-import { locate } from '../workspace/locate.ts';
 import { loopBodyAfter, loopHeadOf } from './loops.ts';
 import { programName } from './options.ts';
 import { DEEPEST_NESTING, parseScript, type Script, type Statement } from './syntax.ts';

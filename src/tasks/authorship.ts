@@ -1,9 +1,9 @@
-import { claimedPaths } from '../runs/execution/discrepancies.ts';
-import { type Observations, readObservations } from '../runs/execution/observations.ts';
+import { claimedPaths } from '../execution/discrepancies.ts';
+import { type Observations, readObservations } from '../execution/observations.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
+import { type Change, pathsOf } from '../snapshot/snapshot.ts';
+import { foldersAbove } from '../system/file-names.ts';
 import { WrittenFiles } from '../workers/written-files.ts';
-import { foldersAbove } from '../workspace/names.ts';
-import { type Change, pathsOf } from '../workspace/snapshot/snapshot.ts';
 import type { TaskHistory } from './rules/standing.ts';
 
 /* A snapshot shows that a file changed during a run, and not who changed it. A person may have been at work too. */

@@ -1,19 +1,19 @@
+import type { Background } from '../execution/job.ts';
+import { readObservations } from '../execution/observations.ts';
+import { redactorFor } from '../execution/redactor.ts';
+import { shownDiff } from '../execution/review-diff.ts';
+import { type Context, isEnvFile } from '../execution/sort-changes.ts';
+import { taskChanges } from '../execution/task-changes.ts';
+import { stillStanding } from '../execution/violations.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { backgroundOf, justAfter } from '../runs/background.ts';
-import type { Background } from '../runs/execution/job.ts';
-import { readObservations } from '../runs/execution/observations.ts';
-import { redactorFor } from '../runs/execution/redactor.ts';
-import { shownDiff } from '../runs/execution/review-diff.ts';
-import { type Context, isEnvFile } from '../runs/execution/sort-changes.ts';
-import { taskChanges } from '../runs/execution/task-changes.ts';
-import { stillStanding } from '../runs/execution/violations.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
 import { requireWorkspace } from '../runs/workspace-check.ts';
-import { escapePatch } from '../workspace/patch-escapes.ts';
-import { findSnapshot } from '../workspace/snapshot/manifests.ts';
-import type { Change, Snapshot } from '../workspace/snapshot/snapshot.ts';
-import { retakeSnapshot, takeSnapshot } from '../workspace/snapshot/take.ts';
+import { findSnapshot } from '../snapshot/manifests.ts';
+import { escapePatch } from '../snapshot/patch-escapes.ts';
+import type { Change, Snapshot } from '../snapshot/snapshot.ts';
+import { retakeSnapshot, takeSnapshot } from '../snapshot/take.ts';
 import type { TaskHistory } from './rules/standing.ts';
 
 /** A task's work at one moment. */

@@ -1,13 +1,13 @@
 import type { Allowance } from '../evidence/result.ts';
+import { readObservations } from '../execution/observations.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { readObservations } from '../runs/execution/observations.ts';
 import { loadPlan, runPath } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
+import { countLines } from '../snapshot/patch.ts';
+import { type Change, pathsOf } from '../snapshot/snapshot.ts';
 import type { Notice } from '../system/errors.ts';
 import type { Finding } from '../workers/answer/answer.ts';
-import { countLines } from '../workspace/patch.ts';
-import { type Change, pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { checksBeforeAccepting } from './check-again.ts';
 import { workLeftBy } from './current-work.ts';
 import { deliveryMarkdown } from './delivery-markdown.ts';

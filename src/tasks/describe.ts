@@ -1,14 +1,14 @@
+import { readObservations } from '../execution/observations.ts';
+import { judge } from '../execution/verdict.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import { isLive, type Purpose, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
-import { readObservations } from '../runs/execution/observations.ts';
-import { judge } from '../runs/execution/verdict.ts';
 import { runPath } from '../runs/plan.ts';
 import { settleAll } from '../runs/settle.ts';
 import { type RunSummary, summarize } from '../runs/status.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { oneLine } from '../system/text.ts';
-import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { findTaskNamed } from './find-task.ts';
 import { loadHistory } from './history.ts';
 import { type Budget, standingOf, TAKEOVER_BUDGET, type TaskHistory, type TaskState } from './rules/standing.ts';

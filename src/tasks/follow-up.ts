@@ -5,10 +5,10 @@ import type { Result } from '../evidence/result.ts';
 import { contractsFolderOf } from '../project/contracts-folder.ts';
 import { writeNextContract } from '../project/new-contract.ts';
 import { type RunPlan, taskNameOf } from '../runs/plan.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { renderTemplate } from '../system/package.ts';
 import { isFolder, isWithin, realPath, relativePath } from '../system/paths.ts';
 import { fenced, lastCharacters, listSome, oneLine, printable, shownName } from '../system/text.ts';
-import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { diffOf, redact, type Work } from './current-work.ts';
 import { END_OF_GOAL } from './goal.ts';
 

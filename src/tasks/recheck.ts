@@ -3,10 +3,10 @@ import { type Check, isMirrored } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
 import type { Allowance } from '../evidence/result.ts';
+import { readObservations } from '../execution/observations.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { backgroundOf } from '../runs/background.ts';
 import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
-import { readObservations } from '../runs/execution/observations.ts';
 import { findRun } from '../runs/find.ts';
 import {
   type BeforeAccepting,
@@ -20,11 +20,11 @@ import { repeatCommand } from '../runs/repeat-command.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { requireWorkspace } from '../runs/workspace-check.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { noticesFrom, refusal, usageError } from '../system/errors.ts';
 import { newId } from '../system/id.ts';
 import { listSome } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { currentUser } from './actor.ts';
 import { loadHistory } from './history.ts';
 import { behindRechecks } from './retry.ts';

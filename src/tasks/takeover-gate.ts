@@ -1,17 +1,17 @@
 import { isMirrored } from '../contract/contract.ts';
+import { leadEditsIn } from '../execution/lead-edits.ts';
+import { readObservations } from '../execution/observations.ts';
 import { hashesSealedAt } from '../ledger/artifacts.ts';
 import { isLive, liveRuns } from '../ledger/runs.ts';
 import { backgroundOf } from '../runs/background.ts';
-import { leadEditsIn } from '../runs/execution/lead-edits.ts';
-import { readObservations } from '../runs/execution/observations.ts';
 import { type RunPlan, runPath } from '../runs/plan.ts';
+import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
+import { loadSnapshot } from '../snapshot/manifests.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
+import { retakeSnapshot } from '../snapshot/take.ts';
 import { refusal } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, shellWord } from '../system/text.ts';
-import { changedOnlyInLineEndings } from '../workspace/snapshot/line-endings.ts';
-import { loadSnapshot } from '../workspace/snapshot/manifests.ts';
-import { pathsOf } from '../workspace/snapshot/snapshot.ts';
-import { retakeSnapshot } from '../workspace/snapshot/take.ts';
 import { foundingRun, type TaskHistory } from './rules/standing.ts';
 
 /**

@@ -1,7 +1,7 @@
 import { findRun } from '../runs/find.ts';
 import { assertEnded } from '../runs/sealed.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { usageError } from '../system/errors.ts';
-import { pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { diffOf, workLeftBy } from './current-work.ts';
 import { loadHistory } from './history.ts';
 

@@ -1,10 +1,10 @@
+import type { StandingViolation } from '../execution/job.ts';
+import { type Observations, readObservations } from '../execution/observations.ts';
 import { backgroundOf } from '../runs/background.ts';
-import type { StandingViolation } from '../runs/execution/job.ts';
-import { type Observations, readObservations } from '../runs/execution/observations.ts';
 import { runPath } from '../runs/plan.ts';
+import { type Change, type FileState, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { refusal } from '../system/errors.ts';
 import { listSome, shellWord } from '../system/text.ts';
-import { type Change, type FileState, isSameState, pathsOf } from '../workspace/snapshot/snapshot.ts';
 import { namedByWorker } from './authorship.ts';
 import { currentWork } from './current-work.ts';
 import type { TaskHistory } from './rules/standing.ts';

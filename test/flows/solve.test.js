@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { pauseFor } from '../../src/flows/patience.ts';
+import { pauseFor } from '../../src/flows/runtime/wait-for-limit.ts';
 import { FIX, FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
 import { KEEPS_FAILING, refusedWith } from '../support/tasks.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { dangerOf } from '../../src/hooks/worker/destructive.ts';
+import { dangerOf } from '../../src/guards/worker/destructive.ts';
 import { commandsIn } from '../../src/shell/commands.ts';
 
 // These commands are only ever read. Nothing here runs them.

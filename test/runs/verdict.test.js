@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { exitCodeOf } from '../../src/evidence/status.ts';
-import { NOTHING_OBSERVED } from '../../src/runs/execution/observations.ts';
-import { judge } from '../../src/runs/execution/verdict.ts';
+import { NOTHING_OBSERVED } from '../../src/execution/observations.ts';
+import { judge } from '../../src/execution/verdict.ts';
 
 const answer = (status, mismatch = null) => ({
   answer: { answer: { status, summary: 'x', limitations: [] }, mismatch, truncated: false },

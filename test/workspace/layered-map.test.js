@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LayeredMap } from '../../src/workspace/snapshot/layered-map.ts';
+import { LayeredMap } from '../../src/snapshot/layered-map.ts';
 
 const KEYS = [...'abcde'];
 const changes = fc.dictionary(fc.constantFrom(...KEYS), fc.option(fc.record({ size: fc.nat() }), { freq: 2 }));

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { locate } from '../../src/workspace/locate.ts';
-import { compareSnapshots } from '../../src/workspace/snapshot/compare.ts';
-import { recallRepository } from '../../src/workspace/snapshot/repositories.ts';
-import { ownRepository, pathsOf } from '../../src/workspace/snapshot/snapshot.ts';
-import { retakeSnapshot, takeSnapshot } from '../../src/workspace/snapshot/take.ts';
+import { locate } from '../../src/git/locate.ts';
+import { compareSnapshots } from '../../src/snapshot/compare.ts';
+import { recallRepository } from '../../src/snapshot/repositories.ts';
+import { ownRepository, pathsOf } from '../../src/snapshot/snapshot.ts';
+import { retakeSnapshot, takeSnapshot } from '../../src/snapshot/take.ts';
 import { sandbox } from '../support/sandbox.js';
 
 function project() {

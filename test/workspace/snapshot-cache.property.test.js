@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
-import { compareSnapshots } from '../../src/workspace/snapshot/compare.ts';
-import { findSnapshot, manifestPath } from '../../src/workspace/snapshot/manifests.ts';
-import { retakeSnapshot, takeSnapshot } from '../../src/workspace/snapshot/take.ts';
+import { compareSnapshots } from '../../src/snapshot/compare.ts';
+import { findSnapshot, manifestPath } from '../../src/snapshot/manifests.ts';
+import { retakeSnapshot, takeSnapshot } from '../../src/snapshot/take.ts';
 import { FIX_AND_ANSWER, SUM_FILES, sandbox } from '../support/sandbox.js';
 
 const PATHS = ['a.txt', 'b.log', 'src/c.js', 'build/d.js', 'node_modules/e.js'];

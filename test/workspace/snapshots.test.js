@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { fetchContents, writePatch } from '../../src/workspace/patch.ts';
-import { compareSnapshots } from '../../src/workspace/snapshot/compare.ts';
-import { objectPath } from '../../src/workspace/snapshot/objects.ts';
-import { retakeSnapshot, takeSnapshot } from '../../src/workspace/snapshot/take.ts';
+import { compareSnapshots } from '../../src/snapshot/compare.ts';
+import { objectPath } from '../../src/snapshot/objects.ts';
+import { fetchContents, writePatch } from '../../src/snapshot/patch.ts';
+import { retakeSnapshot, takeSnapshot } from '../../src/snapshot/take.ts';
 import { SUM_FILES, sandbox } from '../support/sandbox.js';
 
 function project(options) {

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { readDiff } from '../../runs/diff.ts';
+import { escapePatch } from '../../snapshot/patch-escapes.ts';
+import { readablePatchFile } from '../../snapshot/patch-text.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { hasEscapes } from '../../system/escapes.ts';
 import { listSome } from '../../system/text.ts';
-import { escapePatch } from '../../workspace/patch-escapes.ts';
-import { readablePatchFile } from '../../workspace/patch-text.ts';
 import type { CommonInput } from '../define.ts';
 import { printJson, tell, warn } from '../output.ts';
 import { printPatch } from '../views/patch.ts';

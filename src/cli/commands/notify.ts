@@ -1,5 +1,5 @@
-import type { Announcement, Delivery } from '../../flows/announce.ts';
-import { notify } from '../../flows/notify.ts';
+import type { Announcement, Delivery } from '../../flows/runtime/announce.ts';
+import { notify } from '../../flows/runtime/notify.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell } from '../output.ts';

@@ -1,10 +1,10 @@
 import { type Approved, approvePhase } from '../../flows/phases/approve.ts';
 import { describeFinding, errorsIn, type Linted, type LintFinding, lintPhases } from '../../flows/phases/lint.ts';
 import { type Planned, type PlanOptions, planPhase } from '../../flows/phases/plan.ts';
+import { locate } from '../../git/locate.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine, plural, printable } from '../../system/text.ts';
-import { locate } from '../../workspace/locate.ts';
 import type { CommonInput } from '../define.ts';
 import { present, reportError, warn } from '../output.ts';
 import { FAIL, firstFew, labelled, PASS, style, wrapped } from '../views/style.ts';

@@ -12,9 +12,9 @@ import { attention as attentionOf } from '../../flows/pipeline/views/attention.t
 import { overviewOf, pipelineStatus } from '../../flows/pipeline/views/status.ts';
 import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/task.ts';
 import { settleAll } from '../../runs/settle.ts';
+import { escapePatch } from '../../snapshot/patch-escapes.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import { escapePatch } from '../../workspace/patch-escapes.ts';
 import type { CommonInput } from '../define.ts';
 import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';

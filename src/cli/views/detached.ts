@@ -1,4 +1,4 @@
-import type { Detached } from '../../flows/detach.ts';
+import type { Detached } from '../../flows/runtime/detach.ts';
 import { printable } from '../../system/text.ts';
 import { labelled } from './style.ts';
 

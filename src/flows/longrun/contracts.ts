@@ -10,9 +10,9 @@ import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
 import { inSandbox } from '../../workers/sandbox.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
-import type { Terms } from '../driver.ts';
-import { workerNamed } from '../workers.ts';
+import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
+import type { Terms } from '../runtime/driver.ts';
+import { workerNamed } from '../runtime/workers.ts';
 import type { Session } from './session.ts';
 
 export const WORKER_VARIABLE = 'LONGRUN_SUPERVISOR_WORKER';

@@ -1,7 +1,7 @@
 import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
 import { projectOf } from '../../project/identity.ts';
 import { type AgentctlError, refusal } from '../../system/errors.ts';
-import { flowLockName, lockFlow } from '../lock.ts';
+import { flowLockName, lockFlow } from '../runtime/lock.ts';
 import { commandFor } from './root.ts';
 import { allSessions, type Session } from './session.ts';
 

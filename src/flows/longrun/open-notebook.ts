@@ -4,7 +4,7 @@ import { restoreGoodCopy } from '../../notebook/good-copy.ts';
 import { addMissingPages, createNotebook, readState, requireState, updateState } from '../../notebook/notebook.ts';
 import { displayPath } from '../../system/paths.ts';
 import { historyOf } from '../../tasks/history.ts';
-import type { FlowObserver } from '../driver.ts';
+import type { FlowObserver } from '../runtime/driver.ts';
 import { checksOf } from './contracts.ts';
 import { goodCopyPath } from './last-good.ts';
 import type { Opening } from './opening.ts';

@@ -1,6 +1,6 @@
 import type { Result } from '../../evidence/result.ts';
+import type { Change } from '../../snapshot/snapshot.ts';
 import { sha256 } from '../../system/hash.ts';
-import type { Change } from '../../workspace/snapshot/snapshot.ts';
 import type { Iteration } from './session.ts';
 
 /* Whether a long run is getting anywhere, judged by the tree and the checks alone. */

@@ -1,15 +1,14 @@
-import type { TestCounts } from '../../checks/test-counts.ts';
-import { addTestCounts } from '../../checks/test-counts.ts';
+import { addTestCounts, type TestCounts } from '../../checks/test-counts.ts';
+import { readObservations } from '../../execution/observations.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
-import { readObservations } from '../../runs/execution/observations.ts';
 import { runPath } from '../../runs/plan.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { AgentctlError, type ExitCode } from '../../system/errors.ts';
 import { historyOf, nameOf } from '../../tasks/history.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
-import type { Delivery } from '../announce.ts';
+import type { Delivery } from '../runtime/announce.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
 import type { Guards } from './guards.ts';

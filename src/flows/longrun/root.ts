@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { locate } from '../../git/locate.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
 import { usageError } from '../../system/errors.ts';
 import { isFolder, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
-import { locate } from '../../workspace/locate.ts';
 
 /** The folder named, else the nearest one with a notebook, else the root of the work tree. */
 export function rootOf(project: string | undefined): string {

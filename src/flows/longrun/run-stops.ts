@@ -2,7 +2,7 @@ import { exitCodeOf } from '../../evidence/status.ts';
 import { type State, statusOf, textOf } from '../../notebook/format.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
-import { hasOutsideCause } from '../outside-cause.ts';
+import { hasOutsideCause } from '../runtime/outside-cause.ts';
 import { survivedFixes } from './progress.ts';
 import type { Iteration, Stop } from './session.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';

@@ -8,7 +8,7 @@ import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
 import type { SandboxMode } from '../../workers/sandbox.ts';
-import type { Delivery } from '../announce.ts';
+import type { Delivery } from '../runtime/announce.ts';
 import type { Guards } from './guards.ts';
 
 /* The supervisor's own record of an objective. It is in the home, where no worker's notes can be taken for it. */

@@ -2,7 +2,7 @@ import { formatDuration } from '../../system/clock.ts';
 import { EXIT } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
 import type { Spending } from '../../tasks/spending.ts';
-import { limitReached } from '../budget.ts';
+import { limitReached } from '../runtime/budget.ts';
 import { needsValidation } from './contracts.ts';
 import { stagnantTail } from './progress.ts';
 import { commandFor } from './root.ts';

@@ -2,7 +2,7 @@ import { isLive } from '../../ledger/runs.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { refusal } from '../../system/errors.ts';
 import { historyOf } from '../../tasks/history.ts';
-import { concludeTask } from '../cycles.ts';
+import { concludeTask } from '../runtime/cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
 import { commandFor } from './root.ts';
 import { loadSession } from './session.ts';

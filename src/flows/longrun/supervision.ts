@@ -3,7 +3,7 @@ import { isLive, requestCancel } from '../../ledger/runs.ts';
 import { wakingStopwatch } from '../../system/clock.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { spendingOf } from '../../tasks/spending.ts';
-import { Driver, type FlowObserver } from '../driver.ts';
+import { Driver, type FlowObserver } from '../runtime/driver.ts';
 import { type Session, saveSession } from './session.ts';
 import { requestedStop } from './stop-request.ts';
 import { type Circumstances, isOutOfTime, reasonNotToGoOn } from './stops.ts';

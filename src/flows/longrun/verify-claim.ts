@@ -1,12 +1,12 @@
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
+import { workChanges } from '../../execution/sort-changes.ts';
 import { getRun, isLive } from '../../ledger/runs.ts';
-import { workChanges } from '../../runs/execution/sort-changes.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
 import { historyOf } from '../../tasks/history.ts';
-import { openCycle } from '../cycles.ts';
+import { openCycle } from '../runtime/cycles.ts';
 import type { Claims } from './claims.ts';
 import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';
 import { criteriaOf, judgeCriteria, remarksOf } from './criteria.ts';

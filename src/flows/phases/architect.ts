@@ -6,8 +6,8 @@ import { projectOf } from '../../project/identity.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
-import { writeFlowContract } from '../contracts.ts';
-import { Driver, type FlowObserver } from '../driver.ts';
+import { writeFlowContract } from '../runtime/contracts.ts';
+import { Driver, type FlowObserver } from '../runtime/driver.ts';
 import { planningPath } from './drafts.ts';
 
 const PLANNING_PHASE = 'phase-planning';

@@ -1,15 +1,9 @@
 import { pathMatcher } from '../../contract/scope.ts';
+import { commitOnly, committedFile, differsFromHead, matchIndexToHead, uncommittedPaths } from '../../git/commit.ts';
+import type { HookedGit } from '../../git/supervised-git.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import {
-  commitOnly,
-  committedFile,
-  differsFromHead,
-  matchIndexToHead,
-  uncommittedPaths,
-} from '../../workspace/commit.ts';
-import type { HookedGit } from '../../workspace/supervised-git.ts';
 import { requireOnBranch } from './enter-branch.ts';
 import { commitMessages } from './phase.ts';
 import {

@@ -1,21 +1,14 @@
+import { readObservations } from '../../execution/observations.ts';
+import { commitOnly, differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } from '../../git/commit.ts';
+import { readHead } from '../../git/repository.ts';
+import type { HookedGit } from '../../git/supervised-git.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { readObservations } from '../../runs/execution/observations.ts';
 import { runPath } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { AgentctlError, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import {
-  commitOnly,
-  differsFromHead,
-  findCommit,
-  matchIndexToHead,
-  pathsIn,
-  takeBackHead,
-} from '../../workspace/commit.ts';
-import { readHead } from '../../workspace/repository.ts';
-import type { HookedGit } from '../../workspace/supervised-git.ts';
 import { requireOnBranch } from './enter-branch.ts';
 import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';

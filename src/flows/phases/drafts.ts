@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { locate } from '../../git/locate.ts';
 import { firstPathOf, projectOf, rememberProject } from '../../project/identity.ts';
 import { ifPresent, removeTree, writeAtomically } from '../../system/files.ts';
 import { sha256, sha256OfFile } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
 import { isFolder, realPath, relativePath } from '../../system/paths.ts';
 import { formatUserJson } from '../../system/user-json.ts';
-import { locate } from '../../workspace/locate.ts';
 import { folderOf, INDEX_FILE, PHASES_FOLDER, type PhasePlan, readPlanIn } from './plan-files.ts';
 import type { DraftedStep } from './plan-report.ts';
 import { stepFileName } from './step-file.ts';

@@ -1,12 +1,12 @@
+import { currentBranch, hasBranch, isAncestor, switchTo } from '../../git/branch.ts';
+import { committedFile } from '../../git/commit.ts';
+import { requireIdleTree } from '../../git/require-idle.ts';
+import type { HookedGit } from '../../git/supervised-git.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { refusal } from '../../system/errors.ts';
 import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
-import { currentBranch, hasBranch, isAncestor, switchTo } from '../../workspace/branch.ts';
-import { committedFile } from '../../workspace/commit.ts';
-import { requireIdleTree } from '../../workspace/require-idle.ts';
-import type { HookedGit } from '../../workspace/supervised-git.ts';
-import type { FlowObserver } from '../driver.ts';
+import type { FlowObserver } from '../runtime/driver.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
 import { refuseRewrittenBase } from './rewritten.ts';

@@ -1,6 +1,6 @@
 import type { Lock } from '../../ledger/locks.ts';
 import { refusal } from '../../system/errors.ts';
-import { lockFlow } from '../lock.ts';
+import { lockFlow } from '../runtime/lock.ts';
 
 /** One command at a time changes a work tree's plans, since a running phase takes its branch. */
 export function lockPhases(root: string): Lock {

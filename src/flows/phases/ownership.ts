@@ -1,5 +1,5 @@
-import type { Observations } from '../../runs/execution/observations.ts';
-import { type FileState, isSameState } from '../../workspace/snapshot/snapshot.ts';
+import type { Observations } from '../../execution/observations.ts';
+import { type FileState, isSameState } from '../../snapshot/snapshot.ts';
 
 export interface PastRun extends Pick<Observations, 'changes' | 'checkChanges' | 'uncommitted'> {
   /** Whether it ran for the step in question. */

@@ -1,12 +1,12 @@
 import type { Config } from '../../config/schema.ts';
 import { slugify } from '../../contract/draft.ts';
 import { flawOfId } from '../../contract/ids.ts';
+import type { HookedGit } from '../../git/supervised-git.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { projectOf } from '../../project/identity.ts';
 import { refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import type { HookedGit } from '../../workspace/supervised-git.ts';
 import { draftState } from './drafts.ts';
 import { findPlan, type PhasePlan, type Step } from './plan-files.ts';
 

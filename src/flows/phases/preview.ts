@@ -1,12 +1,12 @@
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
+import { configFoldersOf, locate } from '../../git/locate.ts';
 import type { Overrides } from '../../runs/plan.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome, shellWord } from '../../system/text.ts';
 import { runsHooks } from '../../workers/agents/hook-flags.ts';
 import type { Worker } from '../../workers/worker.ts';
-import { configFoldersOf, locate } from '../../workspace/locate.ts';
-import { workerNamed } from '../workers.ts';
+import { workerNamed } from '../runtime/workers.ts';
 import { draftState } from './drafts.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';

@@ -1,12 +1,6 @@
-import type { RunRecord } from '../../ledger/runs.ts';
-import { readObservations } from '../../runs/execution/observations.ts';
-import { runPath } from '../../runs/plan.ts';
-import { refusal } from '../../system/errors.ts';
-import { sha256 } from '../../system/hash.ts';
-import { listSome, oneLine, shellWord } from '../../system/text.ts';
-import { standingOf } from '../../tasks/rules/standing.ts';
-import { currentBranch, hasBranch } from '../../workspace/branch.ts';
-import { committedFile, pathsIn } from '../../workspace/commit.ts';
+import { readObservations } from '../../execution/observations.ts';
+import { currentBranch, hasBranch } from '../../git/branch.ts';
+import { committedFile, pathsIn } from '../../git/commit.ts';
 import {
   type Commit,
   commitsAlsoIn,
@@ -16,11 +10,17 @@ import {
   mentions,
   newestOf,
   withDescendants,
-} from '../../workspace/history.ts';
-import { changedBetween, tipOf } from '../../workspace/refs.ts';
-import { readHead } from '../../workspace/repository.ts';
-import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
-import { type Change, isIgnored, ownRepository } from '../../workspace/snapshot/snapshot.ts';
+} from '../../git/history.ts';
+import { changedBetween, tipOf } from '../../git/refs.ts';
+import { readHead } from '../../git/repository.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import { runPath } from '../../runs/plan.ts';
+import { findSnapshot } from '../../snapshot/manifests.ts';
+import { type Change, isIgnored, ownRepository } from '../../snapshot/snapshot.ts';
+import { refusal } from '../../system/errors.ts';
+import { sha256 } from '../../system/hash.ts';
+import { listSome, oneLine, shellWord } from '../../system/text.ts';
+import { standingOf } from '../../tasks/rules/standing.ts';
 import { branchOf, commitMessages } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import type { Setback } from './setbacks.ts';

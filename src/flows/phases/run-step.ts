@@ -1,5 +1,6 @@
 import type { Config } from '../../config/schema.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
+import { requireIdleTree } from '../../git/require-idle.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { loadPlan, type Overrides } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
@@ -8,9 +9,8 @@ import { refusal } from '../../system/errors.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
 import { recheck } from '../../tasks/recheck.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import { requireIdleTree } from '../../workspace/require-idle.ts';
-import type { Driver, FlowObserver } from '../driver.ts';
-import { foldBackWorkers } from '../fold.ts';
+import type { Driver, FlowObserver } from '../runtime/driver.ts';
+import { foldBackWorkers } from '../runtime/fold.ts';
 import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';
 import { commitStep, stepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';

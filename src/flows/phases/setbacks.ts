@@ -5,7 +5,7 @@ import { listSome } from '../../system/text.ts';
 import { concernsAbout } from '../../tasks/accept.ts';
 import { checkResult } from '../../tasks/rules/acceptance.ts';
 import { isSpent, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import { hasOutsideCause, throwErrorOf } from '../outside-cause.ts';
+import { hasOutsideCause, throwErrorOf } from '../runtime/outside-cause.ts';
 
 /* The reasons for which a step stops short of completed. */
 

@@ -1,8 +1,8 @@
+import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
-import { locate } from '../../workspace/locate.ts';
 import { branchOf, requirePlan, taskOf } from './phase.ts';
 import { listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { runsOfPlan } from './step-task.ts';

@@ -2,12 +2,12 @@ import { type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.
 import { fitScope } from '../../contract/fit.ts';
 import { backgroundOf } from '../../runs/background.ts';
 import type { FlowTerms } from '../../runs/plan.ts';
+import { pathsOf } from '../../snapshot/snapshot.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
-import { pathsOf } from '../../workspace/snapshot/snapshot.ts';
-import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
+import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
 import { taskOf } from './phase.ts';
 import { stepKind } from './plan-files.ts';
 import { requiredReading } from './project.ts';

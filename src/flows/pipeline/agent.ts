@@ -1,7 +1,7 @@
 import type { Config } from '../../config/schema.ts';
 import { usageError } from '../../system/errors.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { workerNamed } from '../workers.ts';
+import { workerNamed } from '../runtime/workers.ts';
 
 /** The worker that starts nothing finds no fault, and uses no attempt: it would pass every review, and never give up. */
 export function requireAgent(config: Config, worker: string | null): void {

@@ -1,14 +1,14 @@
 import { type Contract, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import { requireIdleTree } from '../../git/require-idle.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { loadPlan, type Overrides } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { isSpent, standingOf } from '../../tasks/rules/standing.ts';
-import { requireIdleTree } from '../../workspace/require-idle.ts';
-import { flowContractsFolder } from '../contracts.ts';
-import { concludeTask, decideOn } from '../cycles.ts';
-import { hasOutsideCause, throwErrorOf } from '../outside-cause.ts';
+import { flowContractsFolder } from '../runtime/contracts.ts';
+import { concludeTask, decideOn } from '../runtime/cycles.ts';
+import { hasOutsideCause, throwErrorOf } from '../runtime/outside-cause.ts';
 import { requireAgent } from './agent.ts';
 import type { Job } from './job.ts';
 import { type Chore, runTaskOf, SCHEDULER } from './names.ts';

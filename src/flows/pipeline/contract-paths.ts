@@ -2,8 +2,8 @@ import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
 import type { PlanTask } from '../../ledger/pipeline/task.ts';
+import { foldersAbove } from '../../system/file-names.ts';
 import { shellWord } from '../../system/text.ts';
-import { foldersAbove } from '../../workspace/names.ts';
 
 /* The pipeline's contracts name real files and folders, whose names need not keep to a contract's syntax or limits. */
 

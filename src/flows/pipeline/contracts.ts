@@ -8,7 +8,7 @@ import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable, shownName } from '../../system/text.ts';
 import { END_OF_GOAL, goalOf } from '../../tasks/goal.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { type FlowContractFields, writeFlowContract } from '../contracts.ts';
+import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
 import { rootedChecks, scopeAround } from './contract-paths.ts';
 import type { Job } from './job.ts';
 import { type Chore, runTaskOf } from './names.ts';

@@ -1,9 +1,9 @@
+import { locate } from '../../git/locate.ts';
 import { allPlans, type Plan } from '../../ledger/pipeline/plans.ts';
 import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import { tasksNamed, tasksWithPrefix } from '../../ledger/pipeline/tasks.ts';
 import { usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import { locate } from '../../workspace/locate.ts';
 import { labelOf, planLabelOf } from './names.ts';
 import { projectAt } from './projects.ts';
 import { kindOf } from './states.ts';

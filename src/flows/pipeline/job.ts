@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Config } from '../../config/schema.ts';
 import type { Contract } from '../../contract/contract.ts';
+import type { HookedGit } from '../../git/supervised-git.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
@@ -8,8 +9,7 @@ import type { Overrides } from '../../runs/plan.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
 import { historyOf } from '../../tasks/history.ts';
-import type { HookedGit } from '../../workspace/supervised-git.ts';
-import { Driver, type FlowObserver, type Terms } from '../driver.ts';
+import { Driver, type FlowObserver, type Terms } from '../runtime/driver.ts';
 import { emit } from './events.ts';
 import { move, remember, rememberWarnings, unmoved } from './move.ts';
 import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf } from './names.ts';

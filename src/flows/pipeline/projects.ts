@@ -2,6 +2,7 @@ import path from 'node:path';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import type { WorkerEdits } from '../../config/worker-edits.ts';
+import { configFoldersOf, locate } from '../../git/locate.ts';
 import {
   allProjects,
   findProject,
@@ -15,7 +16,6 @@ import { usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { configFoldersOf, locate } from '../../workspace/locate.ts';
 import { isTaskWorktree } from './worktree/place.ts';
 
 /** The project around a folder, whether or not it is registered. Writes nothing. */

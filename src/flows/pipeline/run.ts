@@ -1,11 +1,11 @@
+import { requireWorkingGit } from '../../git/repository.ts';
 import { transaction } from '../../ledger/database.ts';
 import { getPlan } from '../../ledger/pipeline/plans.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { requireWorkingGit } from '../../workspace/repository.ts';
-import type { Detached } from '../detach.ts';
-import { type FlowObserver, flowInterrupted } from '../driver.ts';
+import type { Detached } from '../runtime/detach.ts';
+import { type FlowObserver, flowInterrupted } from '../runtime/driver.ts';
 import { intervene, voidIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actor.ts';
 import { tasksIn } from './advance.ts';

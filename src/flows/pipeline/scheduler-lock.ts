@@ -3,7 +3,7 @@ import { getProject, recordScheduler } from '../../ledger/pipeline/projects.ts';
 import { waitUntil } from '../../system/clock.ts';
 import { type AgentctlError, refusal } from '../../system/errors.ts';
 import { homePath } from '../../system/home.ts';
-import { type Detached, detach } from '../detach.ts';
+import { type Detached, detach } from '../runtime/detach.ts';
 
 const PID_WAIT_MS = 5000;
 

@@ -7,7 +7,7 @@ import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { sleep } from '../../system/clock.ts';
 import { oneLine } from '../../system/text.ts';
-import type { FlowObserver } from '../driver.ts';
+import type { FlowObserver } from '../runtime/driver.ts';
 import { capacityOf, dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
 import { runsFor } from './job.ts';
 import { land } from './landing/land.ts';

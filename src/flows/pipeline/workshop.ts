@@ -2,7 +2,7 @@ import type { Config } from '../../config/schema.ts';
 import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { AgentctlError } from '../../system/errors.ts';
-import type { FlowObserver } from '../driver.ts';
+import type { FlowObserver } from '../runtime/driver.ts';
 import { advanceTasks, capacityOf, tasksIn } from './advance.ts';
 import { Job, runsFor } from './job.ts';
 import { rememberWarnings, TASK_MOVED } from './move.ts';

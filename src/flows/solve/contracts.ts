@@ -11,7 +11,7 @@ import { goalOf } from '../../tasks/goal.ts';
 import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import { flowContractsFolder } from '../contracts.ts';
+import { flowContractsFolder } from '../runtime/contracts.ts';
 
 /** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
 export function accountFor(cause: RunRecord): string {

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { CONFIG_FILE } from '../../config/file.ts';
 import { configFileIn, readStoredConfig } from '../../config/load.ts';
 import { isContractPath } from '../../contract/names.ts';
+import { configFoldersOf } from '../../git/locate.ts';
+import { isGitConfig, readExcludesSetting } from '../../snapshot/excludes-setting.ts';
+import { readRules } from '../../snapshot/outer-rules.ts';
+import { unlessGone } from '../../snapshot/walk.ts';
 import { sha256OfFile } from '../../system/hash.ts';
 import { userConfigFolder } from '../../system/home.ts';
-import { configFoldersOf } from '../../workspace/locate.ts';
-import { isGitConfig, readExcludesSetting } from '../../workspace/snapshot/excludes-setting.ts';
-import { readRules } from '../../workspace/snapshot/outer-rules.ts';
-import { unlessGone } from '../../workspace/snapshot/walk.ts';
 
 /** What a settings file says, in the form in which edits to it are recorded. `source` may be a copy of it. */
 export async function readSetting(file: string, source = file): Promise<unknown> {

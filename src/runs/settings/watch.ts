@@ -13,17 +13,17 @@ import {
   WorkerEdits,
 } from '../../config/worker-edits.ts';
 import { isContractPath } from '../../contract/names.ts';
+import type { Journal, Observations } from '../../execution/observations.ts';
+import { locate } from '../../git/locate.ts';
 import { transaction } from '../../ledger/database.ts';
+import { gitConfigFiles } from '../../snapshot/excludes-setting.ts';
+import { RULE_FILE } from '../../snapshot/ignore-rules.ts';
+import { findSnapshot } from '../../snapshot/manifests.ts';
+import { fetchObjects, objectPath } from '../../snapshot/objects.ts';
+import { outerRuleFiles } from '../../snapshot/outer-rules.ts';
+import { type Change, pathsOf } from '../../snapshot/snapshot.ts';
 import type { Notice } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
-import { locate } from '../../workspace/locate.ts';
-import { gitConfigFiles } from '../../workspace/snapshot/excludes-setting.ts';
-import { RULE_FILE } from '../../workspace/snapshot/ignore-rules.ts';
-import { findSnapshot } from '../../workspace/snapshot/manifests.ts';
-import { fetchObjects, objectPath } from '../../workspace/snapshot/objects.ts';
-import { outerRuleFiles } from '../../workspace/snapshot/outer-rules.ts';
-import { type Change, pathsOf } from '../../workspace/snapshot/snapshot.ts';
-import type { Journal, Observations } from '../execution/observations.ts';
 import type { RunPlan } from '../plan.ts';
 import { configFilesOf, readSetting } from './files.ts';
 import { forgetNewContract, newContractWarning, rememberNewContract } from './new-contracts.ts';

@@ -1,15 +1,15 @@
-import { type Notice, noticesFrom } from '../../system/errors.ts';
-import { listSome, plural, shellWord } from '../../system/text.ts';
-import { OPERATIONS } from '../../workspace/operation.ts';
+import { OPERATIONS } from '../../git/operation.ts';
+import { objectPath } from '../../snapshot/objects.ts';
 import {
   differences,
   droppedStashes,
   type GitStateChange,
   operationDifferences,
   settingChanges,
-} from '../../workspace/restore-git-state.ts';
-import { objectPath } from '../../workspace/snapshot/objects.ts';
-import { pathsOf } from '../../workspace/snapshot/snapshot.ts';
+} from '../../snapshot/restore-git-state.ts';
+import { pathsOf } from '../../snapshot/snapshot.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { listSome, plural, shellWord } from '../../system/text.ts';
 import { type GitStates, type GitUndoLimits, type HeadPosition, isSameHead } from './git-plan.ts';
 
 const short = (commit: string) => commit.slice(0, 12);

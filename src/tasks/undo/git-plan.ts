@@ -1,12 +1,12 @@
+import { SHARED_SETTING_FILES } from '../../snapshot/git-state.ts';
 import {
   differences,
   droppedStashes,
   operationDifferences,
   type RestorableState,
   settingChanges,
-} from '../../workspace/restore-git-state.ts';
-import { SHARED_SETTING_FILES } from '../../workspace/snapshot/git-state.ts';
-import { isSameState } from '../../workspace/snapshot/snapshot.ts';
+} from '../../snapshot/restore-git-state.ts';
+import { isSameState } from '../../snapshot/snapshot.ts';
 
 /* Which of a repository's state an undo puts back. Like a file, each part comes back only if nobody has changed it since. */
 

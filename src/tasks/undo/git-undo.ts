@@ -1,12 +1,12 @@
 import path from 'node:path';
+import { howToEnd, OPERATIONS } from '../../git/operation.ts';
+import type { IndexChange } from '../../git/restore-index.ts';
+import { resolveNames } from '../../snapshot/git-state.ts';
+import { hasObject, readObject } from '../../snapshot/objects.ts';
+import { type GitStateChange, type RestorableState, restorableStateOf } from '../../snapshot/restore-git-state.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { type Notice, refusal } from '../../system/errors.ts';
 import { isInHome } from '../../system/home.ts';
-import { howToEnd, OPERATIONS } from '../../workspace/operation.ts';
-import { type GitStateChange, type RestorableState, restorableStateOf } from '../../workspace/restore-git-state.ts';
-import type { IndexChange } from '../../workspace/restore-index.ts';
-import { resolveNames } from '../../workspace/snapshot/git-state.ts';
-import { hasObject, readObject } from '../../workspace/snapshot/objects.ts';
-import type { Snapshot } from '../../workspace/snapshot/snapshot.ts';
 import { describeChange, whatRemains } from './git-messages.ts';
 import { type GitStates, gitStateAfterUndo, hasOperationChangedSince } from './git-plan.ts';
 import type { Wishes } from './wishes.ts';

@@ -1,8 +1,8 @@
+import type { IndexChange } from '../../git/restore-index.ts';
+import type { GitStateChange } from '../../snapshot/restore-git-state.ts';
+import type { Change } from '../../snapshot/snapshot.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { homePath } from '../../system/home.ts';
-import type { GitStateChange } from '../../workspace/restore-git-state.ts';
-import type { IndexChange } from '../../workspace/restore-index.ts';
-import type { Change } from '../../workspace/snapshot/snapshot.ts';
 
 /** What an undo does: each change leads from what it found to what it leaves. Swapped, it undoes the undo. */
 export interface Reversal {

@@ -1,20 +1,13 @@
+import { readObservations } from '../../execution/observations.ts';
+import { pathKinds } from '../../execution/sort-changes.ts';
+import { compareIndexes } from '../../git/restore-index.ts';
 import { hashesSealedAt } from '../../ledger/artifacts.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { readObservations } from '../../runs/execution/observations.ts';
-import { pathKinds } from '../../runs/execution/sort-changes.ts';
 import { loadPlan, runPath } from '../../runs/plan.ts';
-import { type GitStateChange, restorableStateOf } from '../../workspace/restore-git-state.ts';
-import { compareIndexes } from '../../workspace/restore-index.ts';
-import { compareSnapshots } from '../../workspace/snapshot/compare.ts';
-import { loadSnapshot } from '../../workspace/snapshot/manifests.ts';
-import {
-  type Change,
-  isSameState,
-  ownRepository,
-  pathsOf,
-  reversed,
-  type Snapshot,
-} from '../../workspace/snapshot/snapshot.ts';
+import { compareSnapshots } from '../../snapshot/compare.ts';
+import { loadSnapshot } from '../../snapshot/manifests.ts';
+import { type GitStateChange, restorableStateOf } from '../../snapshot/restore-git-state.ts';
+import { type Change, isSameState, ownRepository, pathsOf, reversed, type Snapshot } from '../../snapshot/snapshot.ts';
 import type { HeadPosition } from './git-plan.ts';
 import type { Reversal } from './reversal.ts';
 

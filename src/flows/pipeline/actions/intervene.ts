@@ -1,3 +1,6 @@
+import { mergeHead } from '../../../git/merge.ts';
+import { requireIdleTree } from '../../../git/require-idle.ts';
+import { isWorktree } from '../../../git/worktrees.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { insertNote, type Note, notesOf } from '../../../ledger/pipeline/notes.ts';
 import { getPlan } from '../../../ledger/pipeline/plans.ts';
@@ -6,9 +9,6 @@ import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
-import { mergeHead } from '../../../workspace/merge.ts';
-import { requireIdleTree } from '../../../workspace/require-idle.ts';
-import { isWorktree } from '../../../workspace/worktrees.ts';
 import type { Actor } from '../actor.ts';
 import { liveNamesakeOf } from '../find.ts';
 import { move, unmoved } from '../move.ts';

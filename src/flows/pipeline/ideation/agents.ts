@@ -15,10 +15,10 @@ import type { SealedResult } from '../../../runs/sealed.ts';
 import { usageError } from '../../../system/errors.ts';
 import { writeAtomically } from '../../../system/files.ts';
 import { NO_WORKER, type Worker } from '../../../workers/worker.ts';
-import { flowContractsFolder } from '../../contracts.ts';
-import { concludeTask, openCycle } from '../../cycles.ts';
-import type { Driver } from '../../driver.ts';
-import { workerNamed } from '../../workers.ts';
+import { flowContractsFolder } from '../../runtime/contracts.ts';
+import { concludeTask, openCycle } from '../../runtime/cycles.ts';
+import type { Driver } from '../../runtime/driver.ts';
+import { workerNamed } from '../../runtime/workers.ts';
 import { planLabelOf, SCHEDULER } from '../names.ts';
 import { configOf, isPresent } from '../projects.ts';
 

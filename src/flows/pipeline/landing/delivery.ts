@@ -1,3 +1,6 @@
+import { isAncestor } from '../../../git/branch.ts';
+import { mentions } from '../../../git/history.ts';
+import { holdsWorkOf, tipOf, tryDeleteBranch, upstreamTipOf } from '../../../git/refs.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,
@@ -10,9 +13,6 @@ import {
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
-import { isAncestor } from '../../../workspace/branch.ts';
-import { mentions } from '../../../workspace/history.ts';
-import { holdsWorkOf, tipOf, tryDeleteBranch, upstreamTipOf } from '../../../workspace/refs.ts';
 import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { isPresent } from '../projects.ts';

@@ -1,4 +1,5 @@
 import type { Config } from '../../../config/schema.ts';
+import { isAncestor } from '../../../git/branch.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,
@@ -12,8 +13,7 @@ import {
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, toAgentctlError } from '../../../system/errors.ts';
-import { isAncestor } from '../../../workspace/branch.ts';
-import type { FlowObserver } from '../../driver.ts';
+import type { FlowObserver } from '../../runtime/driver.ts';
 import { combinedChecks } from '../contracts.ts';
 import { emit } from '../events.ts';
 import { planLabelOf } from '../names.ts';

@@ -1,10 +1,10 @@
+import { readObservations } from '../../../execution/observations.ts';
+import { type Commit, commitsOnlyIn, formerTipsOf, withDescendants } from '../../../git/history.ts';
 import { getPlan, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
-import { readObservations } from '../../../runs/execution/observations.ts';
 import { runPath } from '../../../runs/plan.ts';
-import { type Commit, commitsOnlyIn, formerTipsOf, withDescendants } from '../../../workspace/history.ts';
 import { runsFor } from '../job.ts';
 import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 

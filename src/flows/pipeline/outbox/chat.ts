@@ -12,7 +12,7 @@ import {
 } from '../../../ledger/pipeline/chat.ts';
 import { eventsAfter, getEvent, type PipelineEvent } from '../../../ledger/pipeline/events.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import { announceUntil, hasChannel } from '../../announce.ts';
+import { announceUntil, hasChannel } from '../../runtime/announce.ts';
 import { configOf } from '../projects.ts';
 import type { Errand } from './errand.ts';
 import { type News, newsOf } from './news.ts';

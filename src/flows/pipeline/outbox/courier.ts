@@ -4,7 +4,7 @@ import { isLocked, tryLock } from '../../../ledger/locks.ts';
 import { claimCourierStart, liftCourierClaim } from '../../../ledger/pipeline/courier.ts';
 import { sleep, waitUntil } from '../../../system/clock.ts';
 import { homePath } from '../../../system/home.ts';
-import { detach } from '../../detach.ts';
+import { detach } from '../../runtime/detach.ts';
 import { chatErrands, queueNews } from './chat.ts';
 import type { Errand } from './errand.ts';
 import { webhookErrands } from './webhook-delivery.ts';

@@ -5,7 +5,7 @@ import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { getPlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { sha256 } from '../../../system/hash.ts';
-import type { Announcement } from '../../announce.ts';
+import type { Announcement } from '../../runtime/announce.ts';
 import type { EventType } from '../events.ts';
 import { planWording, taskWording, type Wording } from './wording.ts';
 

@@ -1,7 +1,7 @@
 import type { PipelineEvent } from '../../../ledger/pipeline/events.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { oneLine, shellWord } from '../../../system/text.ts';
-import type { Announcement } from '../../announce.ts';
+import type { Announcement } from '../../runtime/announce.ts';
 
 /*
  * News in three lines: what changed, what happens next, and what to do. No `reason` or `error` is quoted, since they

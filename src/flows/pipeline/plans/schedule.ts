@@ -1,3 +1,5 @@
+import { currentBranch, hasBranch } from '../../../git/branch.ts';
+import { requireIdleTree } from '../../../git/require-idle.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,
@@ -15,8 +17,6 @@ import { lastSequence } from '../../../ledger/runs.ts';
 import { type Notice, noticesFrom, usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
-import { currentBranch, hasBranch } from '../../../workspace/branch.ts';
-import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import { requireAgent } from '../agent.ts';
 import { emit } from '../events.ts';
 import { liveNamesakeOf } from '../find.ts';

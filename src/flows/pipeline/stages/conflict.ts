@@ -1,11 +1,11 @@
+import { treeWith } from '../../../git/commit.ts';
+import { commitTree, hasConflictMarkers, resetTo } from '../../../git/merge.ts';
+import { changedBetween } from '../../../git/refs.ts';
+import { readCommitEntries } from '../../../git/repository.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { listSome } from '../../../system/text.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
-import { treeWith } from '../../../workspace/commit.ts';
-import { commitTree, hasConflictMarkers, resetTo } from '../../../workspace/merge.ts';
-import { changedBetween } from '../../../workspace/refs.ts';
-import { readCommitEntries } from '../../../workspace/repository.ts';
 import { attempt } from '../attempts.ts';
 import { writeMerger } from '../contracts.ts';
 import type { Job } from '../job.ts';

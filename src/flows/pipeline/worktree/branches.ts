@@ -1,15 +1,15 @@
+import { currentBranch, isAncestor } from '../../../git/branch.ts';
+import { fastForward } from '../../../git/merge.ts';
+import { createRef, moveForward, tipOf } from '../../../git/refs.ts';
+import { requireIdleBranch, requireIdleTree } from '../../../git/require-idle.ts';
+import type { HookedGit } from '../../../git/supervised-git.ts';
+import { checkoutOf } from '../../../git/worktrees.ts';
 import type { PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { withTreeAlone } from '../../../runs/queue.ts';
 import { refusal } from '../../../system/errors.ts';
-import { currentBranch, isAncestor } from '../../../workspace/branch.ts';
-import { fastForward } from '../../../workspace/merge.ts';
-import { createRef, moveForward, tipOf } from '../../../workspace/refs.ts';
-import { requireIdleBranch, requireIdleTree } from '../../../workspace/require-idle.ts';
-import type { HookedGit } from '../../../workspace/supervised-git.ts';
-import { checkoutOf } from '../../../workspace/worktrees.ts';
 
 export function mergedInto({ planId, projectId }: Pick<PlanBranch, 'planId' | 'projectId'>): PlanTask[] {
   return tasksOfPlan(planId).filter((task) => task.projectId === projectId && task.status === 'merged');

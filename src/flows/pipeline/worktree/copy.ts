@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fastGlob from 'fast-glob';
+import { lstatIfPresent } from '../../../snapshot/walk.ts';
 import { type Notice, noticesFrom } from '../../../system/errors.ts';
 import { isFolder, realPath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
-import { lstatIfPresent } from '../../../workspace/snapshot/walk.ts';
 
 /** Copies what the patterns match in the user's checkout and a new worktree lacks. Tracked files stay as committed. */
 export async function copyInto(

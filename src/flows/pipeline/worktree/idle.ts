@@ -1,8 +1,8 @@
+import { isAncestor } from '../../../git/branch.ts';
+import { mergeHead } from '../../../git/merge.ts';
+import { operationUnderWay } from '../../../git/operation.ts';
+import { requireIdleTree } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
-import { isAncestor } from '../../../workspace/branch.ts';
-import { mergeHead } from '../../../workspace/merge.ts';
-import { operationUnderWay } from '../../../workspace/operation.ts';
-import { requireIdleTree } from '../../../workspace/require-idle.ts';
 import type { Job } from '../job.ts';
 import { planTip } from './branches.ts';
 

@@ -1,11 +1,11 @@
+import { isAncestor } from '../../../git/branch.ts';
+import { THE_INDEX, treeWith } from '../../../git/commit.ts';
+import { commitTree, discard, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
+import { changedBetween } from '../../../git/refs.ts';
+import { conflictedFiles } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
 import { withTreeAlone } from '../../../runs/queue.ts';
-import { isAncestor } from '../../../workspace/branch.ts';
-import { THE_INDEX, treeWith } from '../../../workspace/commit.ts';
-import { commitTree, discard, mergeHead, resetTo, startMerge } from '../../../workspace/merge.ts';
-import { changedBetween } from '../../../workspace/refs.ts';
-import { conflictedFiles } from '../../../workspace/require-idle.ts';
 import type { Job } from '../job.ts';
 import { planTip } from './branches.ts';
 import { headOf } from './commit.ts';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { lstatIfPresent, unlessGone } from '../../../snapshot/walk.ts';
 import type { Notice } from '../../../system/errors.ts';
+import { namesIn, onDisk } from '../../../system/file-names.ts';
 import { homePath } from '../../../system/home.ts';
 import { listSome } from '../../../system/text.ts';
-import { namesIn, onDisk } from '../../../workspace/names.ts';
-import { lstatIfPresent, unlessGone } from '../../../workspace/snapshot/walk.ts';
 import { isCache } from './edits.ts';
 import { worktreeOf } from './place.ts';
 

@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { Redactor } from '../evidence/redact.ts';
+import { collectSecrets } from '../evidence/secrets.ts';
+import { channelSecretsIn } from '../notify/redaction.ts';
+import type { RunPlan } from '../runs/plan.ts';
+import type { OutputStream, Program } from '../system/processes/launch.ts';
+
+/** Knows every secret within the worker's easy reach. `envFiles` are paths from the workspace root. */
+export function redactorFor({ worker, workspace, tree, project }: RunPlan, envFiles: readonly string[]): Redactor {
+  const files = [path.join(tree, '.env'), ...envFiles.map((file) => path.join(workspace, file))];
+  const ofChannels = channelSecretsIn([workspace, tree, project.root]);
+  return new Redactor([...collectSecrets([process.env, worker.env], files), ...ofChannels]);
+}
+
+/** Passes a program's output on without its secrets. `end` delivers what was held back. */
+export function redactOutput(redactor: Redactor, deliver: Program['onOutput']) {
+  const streamTo = (stream: OutputStream) => redactor.stream((text) => deliver(stream, text));
+  const streams = { stdout: streamTo('stdout'), stderr: streamTo('stderr') };
+
+  return {
+    onOutput: (stream: OutputStream, text: string) => streams[stream].write(text),
+    end() {
+      streams.stderr.end();
+      streams.stdout.end();
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { describeCost } from '../../evidence/describe.ts';
+import { type Notice, noticesFrom } from '../../system/errors.ts';
+import type { Spending } from '../../tasks/spending.ts';
+import { type Reporting, traitsOf } from '../../workers/traits.ts';
+import type { Worker } from '../../workers/worker.ts';
+
+export interface Budget {
+  /** In US dollars. */
+  maxCost?: number | undefined;
+  maxTokens?: number | undefined;
+}
+
+/** Says which limit has been reached, if any. A limit of 0 is none. */
+export function limitReached(
+  { tokenUsage: { costUsd, total } }: Spending,
+  { maxCost, maxTokens }: Budget,
+): string | null {
+  if (maxCost && costUsd !== null && costUsd >= maxCost)
+    return `${describeCost(costUsd)} spent, of at most ${describeCost(maxCost)}.`;
+  if (maxTokens && total !== null && total >= maxTokens) return `${total} tokens used, of at most ${maxTokens}.`;
+  return null;
+}
+
+/** A limit on a figure that a worker never reports would hold nothing back, which the user must hear at the start. */
+export function unmeasurable(workers: Worker[], { maxCost, maxTokens }: Budget): Notice[] {
+  const caveat = (figure: 'cost' | 'tokens', flag: string) => {
+    const named = (reports: Reporting) => [
+      ...new Set(workers.filter((worker) => traitsOf(worker).reports[figure] === reports).map(({ name }) => name)),
+    ];
+    const [never, maybe] = [named('never'), named('maybe')];
+
+    return [
+      never.length > 0 &&
+        `${flag} cannot be measured for ${never.join(' or ')}, which reports no ${figure}. Those runs count as nothing.`,
+      maybe.length > 0 && `${flag} counts the runs of ${maybe.join(' and ')} only if they report their ${figure}.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+  };
+
+  return noticesFrom({
+    COST_UNMEASURABLE: maxCost ? caveat('cost', '--max-cost') : null,
+    TOKENS_UNMEASURABLE: maxTokens ? caveat('tokens', '--max-tokens') : null,
+  });
+}

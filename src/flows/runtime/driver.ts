@@ -1,0 +1,172 @@
+import { fallbacksFor } from '../../config/choose-worker.ts';
+import type { Contract } from '../../contract/contract.ts';
+import type { ErrorCode } from '../../evidence/status.ts';
+import { getRun } from '../../ledger/runs.ts';
+import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
+import { dispatchFrozen } from '../../runs/dispatch.ts';
+import { type Frozen, freeze } from '../../runs/freeze.ts';
+import { frozenContractOf, loadPlan, type Overrides, type RunPlan } from '../../runs/plan.ts';
+import type { SealedResult } from '../../runs/sealed.ts';
+import { formatDuration } from '../../system/clock.ts';
+import { AgentctlError, EXIT, type Notice } from '../../system/errors.ts';
+import { newId } from '../../system/id.ts';
+import { missingWorker } from '../../workers/installed.ts';
+import type { Worker } from '../../workers/worker.ts';
+import { askAfterRun, askBeforeRun, warningsForUser } from './users-work.ts';
+import { pauseFor, sleepUntil } from './wait-for-limit.ts';
+
+/** How a flow tells its door what is going on. */
+export interface FlowObserver {
+  /** Ends the flow, but not a run that it has started. */
+  signal?: AbortSignal | undefined;
+  onNews?(message: string): void;
+  onWarning?(notice: Notice): void;
+  onProgress?: AwaitOptions['onProgress'];
+  onResult?(result: SealedResult): void;
+}
+
+/** What only a flow can ask of a run. */
+export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow' | 'config'>>;
+
+const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
+const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
+const NOT_SET_UP: readonly ErrorCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
+const MOST_REPEATS = 3;
+
+/** What every flow does with a contract: dispatches it, and sees it through whatever is not the work's fault. */
+export class Driver {
+  readonly #observer: FlowObserver;
+  readonly #mayGoOn: () => boolean;
+  readonly #started = new Set<string>();
+
+  /** `mayGoOn` is asked before each repeat and fallback, and while waiting: a run that fails for an outside cause can still cost money. */
+  constructor(observer: FlowObserver, mayGoOn = () => true) {
+    this.#observer = observer;
+    this.#mayGoOn = mayGoOn;
+  }
+
+  async run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}, terms: Terms = {}): Promise<SealedResult> {
+    return this.follow(await this.#start(withTerms(freeze(contract.path, overrides, { config: terms.config }), terms)));
+  }
+
+  /** Takes up a run in whatever state it is. One that failed for an outside cause is repeated. */
+  async follow(runId: string): Promise<SealedResult> {
+    const waits = { count: 0, totalMs: 0 };
+    let repeats = 0;
+
+    for (let id = runId; ; id = await this.#repeat(runId)) {
+      const results = await this.#withFallbacks(id);
+      const result = results.at(-1) ?? results[0];
+      const code = result.workerError?.code;
+      if (!this.#mayGoOn()) return result;
+
+      if (WORTH_WAITING.includes(code)) {
+        const pauses = results.flatMap((limited) => pauseFor(limited, waits, loadPlan(id).config.maxWaitSeconds) ?? []);
+        if (pauses.length === 0) return result;
+
+        const pauseMs = Math.min(...pauses);
+        this.#observer.onNews?.(
+          `No worker is available for now (${code}). Trying again in ${formatDuration(pauseMs)}.`,
+        );
+        await sleepUntil(Date.now() + pauseMs, () => this.#observer.signal?.aborted === true || !this.#mayGoOn());
+        if (!this.#mayGoOn()) return result;
+
+        waits.count += 1;
+        waits.totalMs += pauseMs;
+      } else if (!WORTH_REPEATING.includes(code) || ++repeats > MOST_REPEATS) {
+        return result;
+      }
+    }
+  }
+
+  /** Starts a run's contract afresh, after a failure that used no attempt. */
+  async again(runId: string): Promise<SealedResult> {
+    return this.follow(await this.#repeat(runId));
+  }
+
+  /** A run's result, then that of each fallback worker until one is able to work. One that is not set up is passed over. */
+  async #withFallbacks(runId: string): Promise<[SealedResult, ...SealedResult[]]> {
+    const results: [SealedResult, ...SealedResult[]] = [await this.#awaitEnd(runId)];
+    const isUnavailable = () => WORTH_WAITING.includes(results.at(-1)?.workerError?.code);
+
+    const { config, worker: first, workspace } = loadPlan(runId);
+    for (const worker of isUnavailable() ? fallbacksFor(config, first.name) : []) {
+      if (!isUnavailable() || !this.#mayGoOn()) break;
+      if (missingWorker(worker, workspace) !== null) continue;
+
+      this.#observer.onNews?.(`Falling back on ${worker.name}.`);
+      const result = await this.#awaitEnd(await this.#start(handedTo(worker, frozenAgain(runId))));
+      if (result.workerError !== null && NOT_SET_UP.includes(result.workerError.code))
+        this.#observer.onWarning?.(result.workerError);
+      else results.push(result);
+    }
+    return results;
+  }
+
+  #repeat(runId: string): Promise<string> {
+    return this.#start(frozenAgain(runId));
+  }
+
+  async #start(frozen: Frozen): Promise<string> {
+    this.#stopIfAsked();
+    await askBeforeRun(frozen.plan);
+    const { runId, attempt } = await dispatchFrozen(frozen);
+    this.#started.add(runId);
+
+    const { purpose, contract, worker } = frozen.plan;
+    this.#observer.onNews?.(
+      `Run ${runId}: ${purpose === 'lead' ? "the lead's edits" : contract.taskType}, attempt ${attempt}, on ${worker.name}`,
+    );
+    return runId;
+  }
+
+  async #awaitEnd(runId: string): Promise<SealedResult> {
+    const { signal, onProgress } = this.#observer;
+    const isNews = this.#started.has(runId) || getRun(runId).finishedAt === null;
+    const awaited = await awaitRun(runId, { waitSeconds: Number.POSITIVE_INFINITY, signal, onProgress });
+    if (!awaited.finished) throw flowInterrupted(runId);
+
+    const { result } = awaited;
+    this.#observer.onResult?.(result);
+    const plan = loadPlan(runId);
+    for (const warning of warningsForUser(plan, result.warnings)) this.#observer.onWarning?.(warning);
+    // The user is asked once. Repeating the command is the answer.
+    if (isNews) askAfterRun(plan);
+    return result;
+  }
+
+  #stopIfAsked(): void {
+    if (this.#observer.signal?.aborted) throw flowInterrupted();
+  }
+}
+
+function withTerms({ plan, contractBytes }: Frozen, { purpose = 'work', flow = null }: Terms): Frozen {
+  return {
+    plan: { ...plan, purpose, flow, config: { ...plan.config, guards: flow?.guards ?? plan.config.guards } },
+    contractBytes,
+  };
+}
+
+/** Never from the files again: the worker that failed may have edited them. */
+function frozenAgain(runId: string): Frozen {
+  const plan = loadPlan(runId);
+  return { plan: { ...plan, runId: newId() }, contractBytes: frozenContractOf(plan) };
+}
+
+/** A model's name and a conversation mean nothing to another agent. */
+function handedTo(worker: Worker, { plan, contractBytes }: Frozen): Frozen {
+  const contract = { ...plan.contract, model: null, sessionId: null };
+  const overrides = { ...plan.overrides, worker: worker.name, model: undefined };
+  return { plan: { ...plan, worker, contract, overrides, sessionId: null }, contractBytes };
+}
+
+export function flowInterrupted(liveRunId?: string): AgentctlError {
+  const aboutRun =
+    liveRunId === undefined ? '' : `Run ${liveRunId} goes on; \`agentctl cancel ${liveRunId}\` stops it. `;
+  return new AgentctlError(
+    EXIT.stillRunning,
+    'FLOW_INTERRUPTED',
+    'Stopped before the end.',
+    `${aboutRun}The same command goes on from here.`,
+  );
+}

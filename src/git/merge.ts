@@ -1,0 +1,116 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { refusal } from '../system/errors.ts';
+import { onDisk } from '../system/file-names.ts';
+import { textOf } from '../system/files.ts';
+import { asRecords } from './commit.ts';
+import { askGit, git } from './git.ts';
+import { readCommitEntries, resolveCommit } from './repository.ts';
+import { requireIdleTree } from './require-idle.ts';
+import { waitForIndex } from './restore-index.ts';
+import { type HookedGit, superviseGit } from './supervised-git.ts';
+
+/** What is being merged in, while a merge is under way. */
+export function mergeHead(tree: string): Promise<string | null> {
+  return resolveCommit(tree, 'MERGE_HEAD');
+}
+
+/** Merges a commit into the work tree and the index, and commits nothing. */
+export async function startMerge(commit: string, options: HookedGit): Promise<void> {
+  await waitForIndex(options.cwd);
+  await requireIdleTree(options.cwd);
+  // A resolution that git has remembered is one that nobody would review.
+  const flags = [
+    '--no-commit',
+    '--no-ff',
+    '--no-squash',
+    '--no-autostash',
+    '--no-verify-signatures',
+    '--no-rerere-autoupdate',
+  ];
+  const complaint = await superviseGit(['merge', ...flags, commit], toTheEnd(options));
+  if ((await mergeHead(options.cwd)) === null)
+    throw refusal('MERGE_FAILED', `The merge could not begin: ${complaint}`, 'Mend that, and try again.');
+}
+
+export function hasConflictMarkers(tree: string, file: string): boolean {
+  return /^(<{7}|>{7}) /m.test(textOf(onDisk(path.join(tree, file))));
+}
+
+/** Stores a commit, signed if the user's are. No ref moves and no hook runs. */
+export async function commitTree(
+  options: HookedGit,
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
+  const { cwd, env } = options;
+  if ((await askGit(['config', '--type=bool', 'commit.gpgSign'], { cwd })) !== 'true')
+    return commitTreeUnsigned(cwd, tree, parents, message, env);
+
+  let commit = '';
+  const onStdout = (text: string) => {
+    commit += text;
+  };
+  const complaint = await superviseGit([...commitArguments(tree, parents, message), '-S'], { ...options, onStdout });
+  if (complaint === null) return commit.trim();
+  throw refusal('COMMIT_FAILED', `A merge commit could not be signed: ${complaint}`, 'Unlock the key, and try again.');
+}
+
+export async function commitTreeUnsigned(
+  cwd: string,
+  tree: string,
+  parents: string[],
+  message: string,
+  env: NodeJS.ProcessEnv = {},
+): Promise<string> {
+  return (await git(commitArguments(tree, parents, message), { cwd, env })).toString().trim();
+}
+
+function commitArguments(tree: string, parents: string[], message: string): string[] {
+  return ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', message];
+}
+
+/** Puts HEAD, on this branch, and the index at a commit, which ends any merge. With `hard`, tracked files follow. */
+export async function resetTo(
+  cwd: string,
+  branch: string | null,
+  commit: string,
+  { hard = false } = {},
+): Promise<void> {
+  await waitForIndex(cwd);
+  if (branch !== null) await git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`], { cwd });
+  await git(['reset', '--quiet', hard ? '--hard' : '--mixed', commit, '--'], { cwd });
+}
+
+/** Brings these paths back to what HEAD has, or removes them. */
+export async function discard(cwd: string, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+
+  const committed = await readCommitEntries(cwd, 'HEAD');
+  const tracked = paths.filter((file) => committed.has(file));
+  for (const file of paths) if (!committed.has(file)) fs.rmSync(onDisk(path.join(cwd, file)), { force: true });
+  if (tracked.length === 0) return;
+
+  const restore = [
+    'restore',
+    '--source=HEAD',
+    '--staged',
+    '--worktree',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+  ];
+  await git(['--literal-pathspecs', ...restore], { cwd, input: asRecords(tracked) });
+}
+
+/** Moves the checked-out branch forward. Git keeps local edits, and changes nothing if one is in the way. */
+export async function fastForward(commit: string, options: HookedGit): Promise<string | null> {
+  await waitForIndex(options.cwd);
+  const flags = ['--ff-only', '--quiet', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
+  return superviseGit(['merge', ...flags, commit], toTheEnd(options));
+}
+
+/** A merge that is cut off leaves some of its files behind, looking like somebody's edits. Only its deadline stops it. */
+function toTheEnd(options: HookedGit): HookedGit {
+  return { ...options, signal: undefined };
+}

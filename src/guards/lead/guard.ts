@@ -1,0 +1,117 @@
+import path from 'node:path';
+import { CONFIG_FILE } from '../../config/file.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { isContractPath } from '../../contract/names.ts';
+import { compileScope, pathMatcher } from '../../contract/scope.ts';
+import { testFileMatcher } from '../../execution/rules.ts';
+import { configFoldersOf } from '../../git/locate.ts';
+import { ledgerPath } from '../../ledger/database.ts';
+import { type Command, pathOf } from '../../shell/commands.ts';
+import type { Edit } from '../../shell/edits.ts';
+import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../../shell/git.ts';
+import { LEAD_FOLDER } from '../../snapshot/lead-files.ts';
+import { isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { oneLine } from '../../system/text.ts';
+import type { Intent } from '../intent.ts';
+import { OUTPUT_FOLDER } from '../worker/disposable.ts';
+import { adviceFor } from './advice.ts';
+import { type OpenTask, openTasksAmong } from './open-tasks.ts';
+import { buildsOrTests, isAgentctl, startsWorker } from './programs.ts';
+
+const LEADS_OWN = [CONFIG_FILE, LEAD_FOLDER, '.claude', '.codex', '.agents', '.mcp.json'];
+const HISTORY_COMMANDS = ['commit', 'reset', 'clean', 'restore'];
+const ONLY_MENTIONS = /^(echo|printf|ls)$/;
+
+const READS_LEDGER = "The ledger is agentctl's own. Use `agentctl status` or `agentctl task show <task>`.";
+
+/** Why the lead may not do this while the tasks with these refs are undecided, or null. */
+export function objectionToLead({ commands, edits, reads }: Intent, cwd: string, undecided: number[]): string | null {
+  const { config } = loadConfig(configFoldersOf(cwd));
+  const tasks = config.guards.lead ? openTasksAmong(undecided) : [];
+  if (tasks.length === 0) return null;
+
+  const objections = [
+    ...commands.map((command) => objectionToCommand(command, tasks, config)),
+    ...edits.map((edit) => objectionToEdit(edit, tasks, config)),
+    reads.some(isLedger) ? READS_LEDGER : null,
+  ];
+  return objections.find((objection) => objection !== null) ?? null;
+}
+
+function objectionToEdit({ file: absolute, isSwept }: Edit, tasks: OpenTask[], config: Config): string | null {
+  const isOwn = pathMatcher([...LEADS_OWN, config.contractsDir].filter((entry) => entry !== '.'));
+  const views = tasks
+    .filter(({ workspace }) => isWithin(workspace, absolute))
+    .map((task) => ({ task, file: relativePath(task.workspace, absolute) }))
+    .filter(({ file }) => !isOwn(file) && !isContractPath(file))
+    .filter(({ file }) => !(isSwept && OUTPUT_FOLDER.test(file.split('/')[0] ?? '')));
+
+  const isTest = testFileMatcher({ config });
+  const test = views.find(({ file }) => isTest(file));
+  if (test !== undefined) {
+    const advice = adviceFor(test.task);
+    return `${oneLine(test.file)} is a test, and the lead writes none: ${advice.test} ${advice.until}`;
+  }
+
+  const owners = views.filter(({ task, file }) => isSourceOf(task, file));
+  const [first] = owners;
+  if (first === undefined || owners.some(({ task }) => task.state === 'takeover')) return null;
+
+  const advice = adviceFor(first.task);
+  return `${oneLine(first.file)} is the worker's to edit, ${advice.source} ${advice.until}`;
+}
+
+/** A task with no scope holds the whole workspace, which must leave the lead somewhere to write a report. */
+function isSourceOf({ contract }: OpenTask, file: string): boolean {
+  return compileScope(contract).allows(file) && (contract.scope.length > 0 || !/\.md$/i.test(file));
+}
+
+function objectionToCommand(command: Command, tasks: OpenTask[], config: Config): string | null {
+  if (isAgentctl(command)) return null;
+  if (touchesLedger(command)) return READS_LEDGER;
+  if (startsWorker(command, config)) return 'Only agentctl starts a worker. Write a contract, and dispatch it.';
+
+  const git = asGitCommand(command);
+  const { cwd } = git ?? command;
+  const here = tasks.filter(({ tree }) => cwd === null || isWithin(tree, realPath(cwd)));
+
+  if (git !== null) {
+    if (here[0] === undefined || !disturbsWork(git)) return null;
+
+    const advice = adviceFor(here[0]);
+    return `\`git ${git.subcommand}\` would disturb work that is under review. ${advice.git} ${advice.until}`;
+  }
+
+  const task = here.find(({ contract }) => buildsOrTests(command, contract.checks));
+  if (task === undefined) return null;
+
+  const advice = adviceFor(task);
+  return `The lead runs no build or test: ${advice.check} ${advice.until}`;
+}
+
+function disturbsWork(git: GitCommand): boolean {
+  const { subcommand, has, operands } = git;
+  if (changesNothing(git)) return false;
+
+  if (subcommand === 'checkout') return has('-f', '--force') || pathsRewrittenBy(git).length > 0;
+  if (subcommand === 'switch') return has('-f', '--force', '--discard-changes');
+  if (subcommand === 'stash') return !/^(list|show|create)$/.test(operands[0] ?? '');
+  return HISTORY_COMMANDS.includes(subcommand);
+}
+
+function touchesLedger({ program, args, redirections, input, cwd }: Command): boolean {
+  if (ONLY_MENTIONS.test(program)) return false;
+
+  const words = [...args, ...redirections.map(({ target }) => target)];
+  const named = words.filter((word) => word.includes('ledger')).map((word) => pathOf(word, cwd));
+  const isInScript = program !== 'cat' && [...args, input ?? ''].some((text) => text.includes(ledgerPath()));
+  return isInScript || named.some((file) => file !== null && isLedger(file));
+}
+
+/** With its journal files, and a glob such as `ledger.*`. */
+function isLedger(file: string): boolean {
+  return (
+    path.basename(file).startsWith('ledger') && realPath(path.dirname(file)) === realPath(path.dirname(ledgerPath()))
+  );
+}

@@ -1,0 +1,74 @@
+import { isMirrored } from '../../contract/contract.ts';
+import { contractOfArtifact } from '../../evidence/artifacts.ts';
+import type { Violation } from '../../evidence/result.ts';
+import { ruleFinder } from '../../execution/rules.ts';
+import { pathKinds } from '../../execution/sort-changes.ts';
+import type { Edit } from '../../shell/edits.ts';
+import { homePath } from '../../system/home.ts';
+import { isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { listSome, oneLine } from '../../system/text.ts';
+import type { Intent } from '../intent.ts';
+import { dangerOf } from './destructive.ts';
+import { isDisposable, type Places } from './disposable.ts';
+import type { GuardedRun } from './run.ts';
+
+const RULES: Record<Violation['rule'], string> = {
+  'outside-scope': "is outside the contract's scope",
+  'out-of-scope': 'is named as out of scope by the contract',
+  protected: 'is protected',
+  'read-only': 'may not change, since this task is read-only',
+  'not-a-test': 'is not a test file, and this task may change only tests',
+  'test-in-takeover': 'is a test file, which may not change in a takeover',
+};
+
+const WAY_OUT = 'If the task cannot be done without it, stop and answer with the status "blocked".';
+
+/** Why a worker may not do this, or null. */
+export async function objectionToWorker({ commands, edits }: Intent, run: GuardedRun): Promise<string | null> {
+  const places = placesOf(run);
+  for (const command of commands) {
+    const danger = dangerOf(command, places);
+    if (danger !== null) return danger;
+  }
+
+  const objection = await objectionToEdits(edits, run);
+  if (objection !== null || edits.length === 0 || !run.plan.config.guards.relatedTests) return objection;
+  return (await import('./related-tests.ts')).missingRelatedTest(edits, run);
+}
+
+async function objectionToEdits(edits: Edit[], run: GuardedRun): Promise<string | null> {
+  const { plan, root, standingViolations } = run;
+  const ruleBrokenBy = ruleFinder(plan, pathKinds({ plan, hashesSealedAt: () => [] }, []).isProtected);
+
+  for (const edit of edits) {
+    const folder = [root, plan.workspace].find((candidate) => isWithin(candidate, edit.file));
+    if (folder === undefined) {
+      if (isWithin(realPath(homePath()), edit.file))
+        return "agentctl's home holds the evidence, and is not yours to edit.";
+      continue;
+    }
+
+    const file = relativePath(folder, edit.file);
+    if (isMirrored(plan.contract.taskType)) {
+      if (edit.isSwept && isDisposable(edit.file, null, placesOf(run))) continue;
+      return explain(file, 'read-only', run);
+    }
+    // Most edits end here, without the snapshot or the ledger having been read.
+    if (standingViolations.includes(file) || (ruleBrokenBy(file) === null && !contractOfArtifact(file))) continue;
+
+    const rule = (await import('./foresee.ts')).foreseeViolation(file, edit.isRemoval, run);
+    if (rule !== null) return explain(file, rule, run);
+  }
+  return null;
+}
+
+function explain(file: string, rule: Violation['rule'], { plan }: GuardedRun): string {
+  const scope = rule === 'outside-scope' ? ` (${listSome(plan.contract.scope)})` : '';
+  return `${oneLine(file)} ${RULES[rule]}${scope}. ${WAY_OUT}`;
+}
+
+function placesOf({ root, plan, baseline }: GuardedRun): Places {
+  const holdsSource = (folder: string) =>
+    [...baseline().files].some(([file, state]) => !state.ignored && file.startsWith(`${folder}/`));
+  return { root, kept: [plan.tree, realPath(homePath())], holdsSource };
+}

@@ -1,0 +1,132 @@
+import fs from 'node:fs';
+import type { CheckOutcome } from '../../checks/outcome.ts';
+import { runCheck } from '../../checks/run-check.ts';
+import { isReadOnly } from '../../contract/contract.ts';
+import type { Redactor } from '../../evidence/redact.ts';
+import { putBackForbiddenWrites } from '../../execution/early-checks.ts';
+import { hookFile } from '../../execution/hook-files.ts';
+import { processMark } from '../../execution/observations.ts';
+import { redactOutput, redactorFor } from '../../execution/redactor.ts';
+import { ruleFinder } from '../../execution/rules.ts';
+import { isEnvFile, pathKinds } from '../../execution/sort-changes.ts';
+import type { HookInput } from '../../hooks/input.ts';
+import { tryStopHookLock } from '../../runs/liveness.ts';
+import { compareSnapshots } from '../../snapshot/compare.ts';
+import { loadSnapshot } from '../../snapshot/manifests.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { retakeSnapshot } from '../../snapshot/take.ts';
+import { readOwnJson, writeAtomically } from '../../system/files.ts';
+import { renderTemplate } from '../../system/package.ts';
+import type { Launch } from '../../system/processes/launch.ts';
+import { supervise } from '../../system/processes/supervise.ts';
+import { fenced, plural, printable } from '../../system/text.ts';
+import type { GuardedRun } from './run.ts';
+
+interface Stops {
+  timesSentBack: number;
+  /** The workspace as it was when the worker was last let go. An agent may ask twice. */
+  releasedAt: string | null;
+}
+
+const PULSE_MS = 200;
+/** The share of the worker's remaining time that the checks may take. The rest is for handing in its answer. */
+const TIME_SHARE = 0.8;
+const ENDING_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'];
+const GIVES_UP = /"status"\s*:\s*"(blocked|failed)"/;
+
+/** Runs the contract's checks, and returns what to send the worker back with, or null to let it go. */
+export async function objectionToStopping(input: HookInput, run: GuardedRun): Promise<string | null> {
+  const { contract, runId } = run.plan;
+  // A worker that may change nothing could not mend a failure.
+  if (contract.checks.length === 0 || isReadOnly(contract.taskType)) return null;
+
+  // A hook that is registered twice runs twice at once, and one objection is enough.
+  const lock = tryStopHookLock(runId);
+  if (lock === undefined) return null;
+
+  const beat = () => fs.writeFileSync(hookFile(run.folder, 'pulse'), '.');
+  const pulse = setInterval(beat, PULSE_MS);
+  try {
+    beat();
+    return await judge(run, GIVES_UP.test(input.lastMessage || JSON.stringify(input.toolInput)));
+  } finally {
+    clearInterval(pulse);
+    lock.release();
+  }
+}
+
+async function judge(run: GuardedRun, givesUp: boolean): Promise<string | null> {
+  const { plan, folder } = run;
+  const file = hookFile(folder, 'stops');
+  const stops = readOwnJson<Stops>(file) ?? { timesSentBack: 0, releasedAt: null };
+  const remember = (news: Partial<Stops>) => writeAtomically(file, JSON.stringify({ ...stops, ...news }));
+
+  const retriesLeft = plan.config.guards.stopRetries - stops.timesSentBack;
+  if (retriesLeft <= 0) return null;
+
+  const ruleBrokenBy = ruleFinder(plan, pathKinds({ plan, hashesSealedAt: () => [] }, []).isProtected);
+  const now = await retakeSnapshot(run.baseline(), (ruleFile) => ruleBrokenBy(ruleFile) === null, {
+    mayBeWrecked: true,
+  });
+  if (stops.releasedAt !== null && compareSnapshots(loadSnapshot(stops.releasedAt), now).length === 0) return null;
+
+  const redactor = redactorFor(plan, now.files.keys().filter(isEnvFile));
+  const { failed, left } = givesUp ? { failed: undefined, left: now } : await checkAndTidy(run, redactor, now);
+
+  remember(failed ? { timesSentBack: stops.timesSentBack + 1, releasedAt: null } : { releasedAt: left.id });
+  if (failed === undefined) return null;
+
+  return redactor.text(
+    renderTemplate('prompts/sent-back.md', {
+      reason: failed.failure?.reason ?? '',
+      command: fenced(failed.cwd === '.' ? failed.command : `# in ${failed.cwd}\n${failed.command}`, 'sh'),
+      output: fenced(printable(failed.outputTail)),
+      retries: plural(retriesLeft - 1, 'more time'),
+    }),
+  );
+}
+
+/** A run that is being ended gives its processes a grace period, which is used to put back what the checks wrote. */
+async function checkAndTidy(run: GuardedRun, redactor: Redactor, found: Snapshot) {
+  const cutShort = new AbortController();
+  const abort = () => cutShort.abort();
+  const timer = setTimeout(abort, Math.max(0, Math.round((run.deadline - Date.now()) * TIME_SHARE)));
+  for (const signal of ENDING_SIGNALS) process.on(signal, abort);
+
+  try {
+    const failed = await firstFailure(run, redactor, cutShort.signal);
+    return { failed, left: await putBackForbiddenWrites(run.plan, run.folder, found) };
+  } finally {
+    clearTimeout(timer);
+    for (const signal of ENDING_SIGNALS) process.off(signal, abort);
+  }
+}
+
+/** Returned only if the worker can do something about it. */
+async function firstFailure(
+  run: GuardedRun,
+  redactor: Redactor,
+  cancel: AbortSignal,
+): Promise<CheckOutcome | undefined> {
+  const { root, plan } = run;
+  const launch = launcher(run, redactor, cancel);
+  const context = { root, env: process.env, defaultTimeoutSeconds: plan.config.checkTimeoutSeconds, launch };
+
+  for (const check of plan.contract.checks) {
+    const outcome = await runCheck(check, context);
+    if (cancel.aborted) return undefined;
+    if (outcome.failure !== null) return outcome.failure.code === 'CHECK_FAILED' ? outcome : undefined;
+  }
+  return undefined;
+}
+
+/** The checks also inherit the run's own mark, so they end with the run even if this process is killed. */
+function launcher({ plan, folder }: GuardedRun, redactor: Redactor, cancel: AbortSignal): Launch {
+  return async (program) => {
+    const { onOutput, end } = redactOutput(redactor, program.onOutput);
+    const mark = `${processMark(plan.runId)}_STOP`;
+    const ending = await supervise({ ...program, onOutput }, { mark, graceSeconds: 0, spoolFolder: folder, cancel });
+    end();
+    return ending;
+  };
+}

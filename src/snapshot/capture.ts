@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { onDisk } from '../system/file-names.ts';
+import { readInChunks } from '../system/files.ts';
+import { sha256 } from '../system/hash.ts';
+import { hasObject, storeObject } from './objects.ts';
+import { type FileState, isLink, isSameState } from './snapshot.ts';
+import { type FoundFile, unlessGone } from './walk.ts';
+
+export interface Capture {
+  found: FoundFile;
+  /** Its absolute path, which most files never need. */
+  place(path: string): string;
+  ignored: boolean;
+  /** This file in the workspace's last snapshot. */
+  cached: FileState | undefined;
+  /** This file's object id in HEAD, if that can be relied on to bring it back. */
+  committedBlob: string | undefined;
+  startedAt: number;
+}
+
+/** File times are coarse (2 s on FAT), so a file written this recently could change again and keep its times. */
+const SETTLING_MS = 2000;
+
+/** Ignored files only ever cause a warning, and include databases and model weights. */
+const LARGEST_IGNORED_HASHED = 128 * 1024 * 1024;
+const LARGEST_IGNORED_KEPT = 16 * 1024 * 1024;
+
+const SHA256_ID_LENGTH = 64;
+const TYPE_AND_PERMISSION_BITS = 0o177777;
+
+type Content = Pick<FileState, 'hash' | 'size' | 'blob'>;
+
+/**
+ * Records one file's state, and keeps a copy of its content unless HEAD or the store already has it. A state that has
+ * not changed is the cached object itself, by which a snapshot knows it.
+ */
+export function captureFile(capture: Capture): FileState {
+  const { found, ignored, cached, committedBlob, startedAt } = capture;
+  const { mtimeMs, ctimeMs, ino } = found;
+  const mode = found.mode & TYPE_AND_PERMISSION_BITS;
+
+  const isWorthReading = !ignored || found.size <= LARGEST_IGNORED_HASHED;
+  const content = isWorthReading ? unlessGone(() => secureContent(capture)) : undefined;
+  const { hash, size, blob } = content ?? {
+    hash: sha256(`${found.size}:${mtimeMs}:${ctimeMs}:${ino}`),
+    size: found.size,
+  };
+
+  const state: FileState = { mode, size, hash };
+  if (blob !== undefined) state.blob = blob;
+  if (content !== undefined && Math.max(ctimeMs, mtimeMs) < startedAt - SETTLING_MS)
+    state.seen = [mtimeMs, ctimeMs, ino];
+  if (blob !== undefined && blob === committedBlob) state.committed = true;
+  if (ignored) state.ignored = true;
+  return cached !== undefined && isSameRecord(state, cached) ? cached : state;
+}
+
+/** A process can set the modification time back, but not the change time. */
+export function isUntouched({ mode, size, mtimeMs, ctimeMs, ino }: FoundFile, cached: FileState): boolean {
+  const { seen } = cached;
+  return (
+    seen !== undefined &&
+    cached.size === size &&
+    cached.mode === (mode & TYPE_AND_PERMISSION_BITS) &&
+    seen[0] === mtimeMs &&
+    seen[1] === ctimeMs &&
+    seen[2] === ino
+  );
+}
+
+function isSameRecord(one: FileState, other: FileState): boolean {
+  const isSameSighting = [0, 1, 2].every((index) => one.seen?.[index] === other.seen?.[index]);
+  const isSameStanding = one.blob === other.blob && one.committed === other.committed && one.ignored === other.ignored;
+  return isSameState(one, other) && isSameSighting && isSameStanding;
+}
+
+function secureContent(capture: Capture): Content {
+  const { cached, committedBlob, ignored } = capture;
+  const canReuse =
+    cached && isUntouched(capture.found, cached) && (committedBlob === undefined || cached.blob !== undefined);
+  let content = canReuse ? cached : readContent(capture);
+
+  const isCommitted = committedBlob !== undefined && content.blob === committedBlob;
+  if (isCommitted || (ignored && content.size > LARGEST_IGNORED_KEPT) || hasObject(content)) return content;
+
+  // The file may have changed since it was hashed, so the copy's own hash is the one that counts.
+  storeObject((write) => {
+    content = readContent(capture, write);
+    return content.hash;
+  });
+  return content;
+}
+
+function readContent({ found, place, committedBlob }: Capture, onChunk?: (chunk: Buffer) => void): Content {
+  const hash = createHash('sha256');
+  const blob =
+    committedBlob === undefined
+      ? undefined
+      : createHash(committedBlob.length === SHA256_ID_LENGTH ? 'sha256' : 'sha1').update(`blob ${found.size}\0`);
+  let size = 0;
+
+  const take = (chunk: Buffer) => {
+    hash.update(chunk);
+    blob?.update(chunk);
+    onChunk?.(chunk);
+    size += chunk.length;
+  };
+
+  if (isLink(found)) take(fs.readlinkSync(onDisk(place(found.path)), { encoding: 'buffer' }));
+  else readInChunks(onDisk(place(found.path)), take);
+
+  return { hash: hash.digest('hex'), size, ...(blob && { blob: blob.digest('hex') }) };
+}

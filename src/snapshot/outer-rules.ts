@@ -1,0 +1,47 @@
+import path from 'node:path';
+import type { WorkerEdits } from '../config/worker-edits.ts';
+import type { Location } from '../git/locate.ts';
+import { foldersAbove, onDisk } from '../system/file-names.ts';
+import { textOf } from '../system/files.ts';
+import { relativePath } from '../system/paths.ts';
+import { excludesFileThatCounts } from './excludes-setting.ts';
+import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
+import { LEAD_FOLDER } from './lead-files.ts';
+import { unlessGone } from './walk.ts';
+
+/** The rules that reach a workspace from outside it. One that is itself ignored would have nothing left to judge. */
+export async function readOuterRules(workspace: string, location: Location, edits: WorkerEdits): Promise<string[]> {
+  const patterns = (await outerRuleFiles(workspace, location, edits)).flatMap(({ file, folder }) =>
+    rootedPatterns(folder, rulesThatCount(file, edits)),
+  );
+  const way = relativePath(location.tree, workspace);
+  return way !== '' && createRules(patterns).ignores(`${way}/`) ? [] : patterns;
+}
+
+/** The user's own file, the repository's, and those above the workspace, each with the folder that it applies to. */
+export async function outerRuleFiles(workspace: string, { tree, git }: Location, edits: WorkerEdits) {
+  if (git === null) return [];
+
+  const way = relativePath(tree, workspace);
+  const folders = way === '' ? [] : ['', ...[...foldersAbove(way)].reverse().map((above) => `${above}/`)];
+  return [
+    { file: await excludesFileThatCounts(tree, git.commonDir, edits), folder: '' },
+    { file: path.join(git.commonDir, 'info', 'exclude'), folder: '' },
+    ...folders.map((folder) => ({ file: path.join(tree, folder, RULE_FILE), folder })),
+  ];
+}
+
+/** The text of a rule file, without what workers wrote there. */
+export function rulesThatCount(file: string, edits: WorkerEdits): string {
+  const rules = readRules(file);
+  return edits.runThatWrote(file, rules) === undefined ? readText(file) : edits.revert(file, rules).join('\n');
+}
+
+/** A file's rules, but for the one that agentctl itself adds, at any time, for the lead's folder. */
+export function readRules(file: string): string[] {
+  return rootedPatterns('', readText(file)).filter((rule) => rule !== LEAD_FOLDER);
+}
+
+function readText(file: string): string {
+  return unlessGone(() => textOf(onDisk(file))) ?? '';
+}

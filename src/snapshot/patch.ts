@@ -1,0 +1,160 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { git } from '../git/git.ts';
+import { escapeHidden } from '../system/escapes.ts';
+import { encodeName, splitRecords } from '../system/file-names.ts';
+import { readInChunks, removeTree, temporaryPathIn } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
+import { fetchObjects, hasObject, objectPath } from './objects.ts';
+import { hasBinaryFile, readablePatchFile, withTextFrom } from './patch-text.ts';
+import { type Change, type FileState, isLink, pathsOf, type Snapshot } from './snapshot.ts';
+
+export const LARGEST_PATCHED_FILE = 50 * 1024 * 1024;
+
+/** Git's output must not depend on the user's diff settings. */
+const NEUTRAL_GIT = {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_DEFAULT_HASH: 'sha1',
+  GIT_DIFF_OPTS: undefined,
+};
+
+const IMPORT_SETTINGS = ['-c', 'core.ignoreCase=false', '-c', 'fastimport.unpackLimit=0', '-c', 'core.fsync=none'];
+
+type Origin = Pick<Snapshot, 'prefix' | 'repositories'>;
+
+/**
+ * Writes the changes as a patch for `git apply`, with paths from the work tree's root. Returns the paths that had to
+ * be left out, being too large or lost.
+ */
+export async function writePatch(changes: readonly Change[], origin: Origin, destination: string): Promise<string[]> {
+  return (await diffSides(changes, origin, ['-p', '--binary', `--output=${destination}`])).leftOut;
+}
+
+/** The lines added and removed in each file. Binary files, and those left out of a patch, are absent. */
+export async function countLines(
+  changes: readonly Change[],
+  { repositories }: Origin,
+): Promise<Map<string, { added: number; removed: number }>> {
+  const { output } = await diffSides(changes, { prefix: '', repositories }, ['-r', '--numstat', '-z']);
+
+  return new Map(
+    splitRecords(output).flatMap((record) => {
+      const [, added, removed, file] = /^(\d+)\t(\d+)\t(.*)$/s.exec(record) ?? [];
+      return file === undefined ? [] : [[file, { added: Number(added), removed: Number(removed) }] as const];
+    }),
+  );
+}
+
+/** The two sides are built as commits in a scratch repository, so the user's own is never written to. */
+async function diffSides(
+  changes: readonly Change[],
+  origin: Origin,
+  format: string[],
+): Promise<{ output: Buffer; leftOut: string[] }> {
+  const small = changes.filter((change) => sidesOf(change).every(({ size }) => size <= LARGEST_PATCHED_FILE));
+  await fetchContents(small, origin);
+
+  const included = new Set(small.filter((change) => sidesOf(change).every(hasObject)));
+  const scratch = temporaryPathIn(homePath());
+  fs.mkdirSync(scratch);
+  try {
+    const options = { cwd: scratch, env: NEUTRAL_GIT };
+    const inputFile = path.join(scratch, 'import');
+    writeImport([...included], origin.prefix, inputFile);
+
+    // All that `git init --bare` would add to these is settings, which are not wanted.
+    for (const folder of ['objects', 'refs']) fs.mkdirSync(path.join(scratch, folder));
+    fs.writeFileSync(path.join(scratch, 'HEAD'), 'ref: refs/heads/after\n');
+    await git(['--git-dir=.', ...IMPORT_SETTINGS, 'fast-import', '--quiet'], { ...options, inputFile });
+    const output = await git(['--git-dir=.', 'diff-tree', '--no-renames', ...format, 'before', 'after'], options);
+    return { output, leftOut: pathsOf(changes.filter((change) => !included.has(change))) };
+  } finally {
+    removeTree(scratch);
+  }
+}
+
+/** The patch as text for a reader, of at most about `limit` bytes. */
+export async function readablePatch(changes: readonly Change[], origin: Origin, limit: number): Promise<string> {
+  if (changes.length === 0) return '';
+
+  let leftOut: string[] = [];
+  const patch = await readableOutput(limit, async (file, flags) => {
+    ({ leftOut } = await diffSides(changes, origin, ['-p', '--binary', ...flags, `--output=${file}`]));
+  });
+  return leftOut.map((name) => `[not shown: ${escapeHidden(name)}]\n`).join('') + patch;
+}
+
+/** The same for a patch that a git command prints. Its arguments hold `-p`. */
+export function readablePatchFromGit(args: string[], cwd: string, limit: number): Promise<string> {
+  return readableOutput(limit, (outputFile, flags) =>
+    git(args.toSpliced(args.indexOf('-p'), 0, ...flags), { cwd, outputFile }),
+  );
+}
+
+/** One NUL byte or a `-diff` attribute makes git call a source file binary, which hides its code. So git is asked for text too. */
+function readableOutput(
+  limit: number,
+  writeDiff: (file: string, flags: string[]) => Promise<unknown>,
+): Promise<string> {
+  return withScratchFile(async (file) => {
+    await writeDiff(file, []);
+    const patch = readablePatchFile(file, limit);
+    if (!hasBinaryFile(patch)) return patch;
+
+    await writeDiff(file, ['--text']);
+    return withTextFrom(file, patch, limit);
+  });
+}
+
+async function withScratchFile<Value>(work: (file: string) => Promise<Value>): Promise<Value> {
+  const file = temporaryPathIn(homePath());
+  try {
+    return await work(file);
+  } finally {
+    fs.rmSync(file, { force: true });
+  }
+}
+
+/** Makes both sides of each change readable from the object store, as far as they still exist. */
+export function fetchContents(
+  changes: readonly Change[],
+  { repositories }: Pick<Snapshot, 'repositories'>,
+): Promise<void> {
+  return fetchObjects(
+    repositories,
+    changes.flatMap((change) => sidesOf(change).map((state) => ({ path: change.path, state }))),
+  );
+}
+
+function sidesOf({ before, after }: Change): FileState[] {
+  return [before, after].filter((state) => state !== null);
+}
+
+function writeImport(changes: readonly Change[], prefix: string, file: string): void {
+  const descriptor = fs.openSync(file, 'w');
+  const write = (data: string | Buffer) => fs.writeFileSync(descriptor, data);
+  try {
+    for (const side of ['before', 'after'] as const) {
+      write(`commit refs/heads/${side}\ncommitter agentctl <> 0 +0000\ndata 0\n`);
+
+      for (const { path: name, [side]: state } of changes) {
+        if (state === null) continue;
+        write(`M ${gitMode(state)} inline ${quoted(prefix + name)}\ndata ${state.size}\n`);
+        readInChunks(objectPath(state.hash), write);
+        write('\n');
+      }
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function gitMode(state: FileState): string {
+  if (isLink(state)) return '120000';
+  return state.mode & 0o100 ? '100755' : '100644';
+}
+
+function quoted(name: string): string {
+  return `"${[...encodeName(name)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;
+}

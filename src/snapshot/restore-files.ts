@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { foldersAbove, namesIn, onDisk } from '../system/file-names.ts';
+import { flush, temporaryPathIn } from '../system/files.ts';
+import { sha256OfFile } from '../system/hash.ts';
+import { sweepTemporaries } from '../system/temporary.ts';
+import { objectPath } from './objects.ts';
+import { absolutePathIn, type Change, type FileState, HOOKS, isLink, pathsOf, type Snapshot } from './snapshot.ts';
+import { lstatIfPresent } from './walk.ts';
+
+type Place = Pick<Snapshot, 'workspace' | 'hooksFolder'>;
+
+const PERMISSION_BITS = 0o7777;
+
+/** Both sides must be in the store, whole: the one to bring back, and the one that would otherwise be gone for good. */
+export function isRestorable({ before, after }: Change): boolean {
+  return [before, after].every((state) => state === null || sha256OfFile(objectPath(state.hash)) === state.hash);
+}
+
+/** What stands where a file must go and is not itself being removed: a folder with other content, or a file or link above it. */
+export function obstaclesTo(now: Place, changes: readonly Change[]): string[] {
+  const removed = new Set(pathsOf(changes.filter(({ after }) => after === null)));
+  const lookAt = (file: string) => lstatIfPresent(absolutePathIn(now, file));
+
+  const remainsIn = (file: string): string[] => {
+    if (lookAt(file)?.isDirectory())
+      return namesIn(absolutePathIn(now, file)).flatMap((name) => remainsIn(`${file}/${name}`));
+    return lookAt(file) === undefined || removed.has(file) ? [] : [file];
+  };
+
+  return changes.flatMap(({ path: file, before, after }) => {
+    if (after === null || file.startsWith(`${HOOKS}/`)) return [];
+
+    const blocker = [...foldersAbove(file)].findLast((folder) => lookAt(folder)?.isDirectory() === false);
+    if (blocker !== undefined) return removed.has(blocker) ? [] : [blocker];
+    return before === null ? remainsIn(file) : [];
+  });
+}
+
+/** Brings each file to the state after its change, one atomic step at a time. */
+export function restoreFiles(now: Place, changes: readonly Change[]): void {
+  const folders = new Set(pathsOf(changes).map((file) => path.dirname(absolutePathIn(now, file))));
+  for (const folder of folders) sweepTemporaries(folder);
+
+  for (const { path: file, after } of changes) {
+    if (after !== null) continue;
+
+    fs.rmSync(onDisk(absolutePathIn(now, file)), { force: true });
+    if (!file.startsWith(`${HOOKS}/`)) removeEmptyFoldersAbove(now, file);
+  }
+
+  for (const { path: file, after } of changes) if (after !== null) put(after, absolutePathIn(now, file));
+}
+
+function put(state: FileState, file: string): void {
+  const temporary = onDisk(temporaryPathIn(path.dirname(file)));
+  fs.mkdirSync(onDisk(path.dirname(file)), { recursive: true });
+
+  try {
+    if (isLink(state)) {
+      fs.symlinkSync(fs.readFileSync(objectPath(state.hash)), temporary);
+    } else {
+      fs.copyFileSync(objectPath(state.hash), temporary, fs.constants.COPYFILE_FICLONE);
+      flush(temporary);
+      fs.chmodSync(temporary, state.mode & PERMISSION_BITS);
+    }
+
+    // `obstaclesTo` has made sure that such a folder holds no file.
+    if (lstatIfPresent(file)?.isDirectory()) fs.rmSync(onDisk(file), { recursive: true });
+    fs.renameSync(temporary, onDisk(file));
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+function removeEmptyFoldersAbove(now: Place, file: string): void {
+  try {
+    for (const folder of foldersAbove(file)) fs.rmdirSync(onDisk(absolutePathIn(now, folder)));
+  } catch {
+    // The first folder that still holds something ends the climb.
+  }
+}

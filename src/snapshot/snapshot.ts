@@ -1,0 +1,126 @@
+import path from 'node:path';
+import type { IndexFlags } from '../git/index-flags.ts';
+import { foldersAbove } from '../system/file-names.ts';
+import type { GitState } from './git-state.ts';
+import type { LayeredMap } from './layered-map.ts';
+
+/** Hooks are recorded under this path wherever they really are, as in a linked worktree. */
+export const HOOKS = '.git/hooks';
+
+const TYPE_BITS = 0o170000;
+const LINK_TYPE = 0o120000;
+
+/** One file or symbolic link. A link's content is its target. */
+export interface FileState {
+  /** The type and permission bits of `st_mode`. */
+  mode: number;
+  size: number;
+  /** SHA-256 of the content. For a file that could not or need not be read, of its size and times instead. */
+  hash: string;
+  /** The id that git gives the same bytes, by which they are found in a repository. */
+  blob?: string;
+  /** While these and the size stay the same, so does the content. Absent if too recent to tell. */
+  seen?: [mtimeMs: number, ctimeMs: number, inode: number];
+  /** HEAD held the same bytes, so this was nobody's uncommitted work. */
+  committed?: true;
+  ignored?: true;
+}
+
+/** The workspace's own repository, or one nested in it. */
+export interface RepositoryState {
+  /** From the workspace root; empty for its own. */
+  folder: string;
+  gitDir: string;
+  head: string | null;
+  /** Where the index differs from HEAD. */
+  staged: [path: string, entries: string[]][];
+  configurationHash: string;
+  /** Null when HEAD is detached. */
+  branch: string | null;
+  /** These two are absent from the manifests of older releases. */
+  gitState?: GitState;
+  flags?: IndexFlags;
+  /** With HEAD and the index as they were, a later snapshot can tell from these what git would list. */
+  indexHash?: string;
+  /** HEAD's files that the work tree did not hold byte for byte, with their object ids. */
+  unmatched?: [path: string, blob: string][];
+}
+
+/** What a snapshot looked at. A later one that follows it looks through the same lens, so the two compare. */
+export interface Lens {
+  /** Ignore rules from above the workspace and from git's configuration, as patterns from the work tree's root. */
+  outerRules: string[];
+  ruleFiles: [path: string, text: string][];
+  /** The configuration's `ignore` patterns. */
+  unwatched: string[];
+  /** Ignored folders and caches, which were not entered. */
+  skippedFolders: string[];
+  /** The tracked or pinned files inside those, which were recorded all the same. */
+  pinnedFiles: string[];
+}
+
+export interface Snapshot {
+  id: string;
+  workspace: string;
+  /** The way from the work tree's root to the workspace: empty, or ending in a slash. */
+  prefix: string;
+  hooksFolder: string | null;
+  /** By path from the workspace root, with forward slashes. */
+  files: LayeredMap<FileState>;
+  repositories: RepositoryState[];
+  lens: Lens;
+  /** The snapshot whose manifest is complete, which may be this one, and the paths at which this one may differ from it. */
+  base: { id: string; changed: string[] };
+}
+
+export interface Change {
+  path: string;
+  before: FileState | null;
+  after: FileState | null;
+}
+
+export function isLink({ mode }: Pick<FileState, 'mode'>): boolean {
+  return (mode & TYPE_BITS) === LINK_TYPE;
+}
+
+export function isSameState(first: FileState | null | undefined, second: FileState | null | undefined): boolean {
+  return first?.hash === second?.hash && first?.mode === second?.mode;
+}
+
+export function reversed<Item extends { before: unknown; after: unknown }>(change: Item): Item {
+  return { ...change, before: change.after, after: change.before };
+}
+
+export function pathsOf(items: readonly { path: string }[]): string[] {
+  return items.map((item) => item.path);
+}
+
+export function isIgnored({ before, after }: Change): boolean {
+  return (before ?? after)?.ignored === true;
+}
+
+export function absolutePathIn(
+  { workspace, hooksFolder }: Pick<Snapshot, 'workspace' | 'hooksFolder'>,
+  file: string,
+): string {
+  const isHook = hooksFolder !== null && file.startsWith(`${HOOKS}/`);
+  return isHook ? path.join(hooksFolder, file.slice(HOOKS.length)) : path.join(workspace, file);
+}
+
+export function ownRepository(snapshot: Snapshot): RepositoryState | undefined {
+  return snapshot.repositories.find(({ folder }) => folder === '');
+}
+
+/** The innermost repository that holds `file`. */
+export function repositoryOf<Repository extends { folder: string }>(
+  repositories: readonly Repository[],
+  file: string,
+): Repository | undefined {
+  if (repositories.length === 1 && repositories[0]?.folder === '') return repositories[0];
+
+  for (const folder of [...foldersAbove(file), '']) {
+    const repository = repositories.find((candidate) => candidate.folder === folder);
+    if (repository !== undefined) return repository;
+  }
+  return undefined;
+}

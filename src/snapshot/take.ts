@@ -1,0 +1,181 @@
+import path from 'node:path';
+import { WorkerEdits } from '../config/worker-edits.ts';
+import { pathMatcher } from '../contract/scope.ts';
+import { type Location, locate } from '../git/locate.ts';
+import { refuseDamagedRepository } from '../git/repository.ts';
+import { namesIn, onDisk } from '../system/file-names.ts';
+import { textOf } from '../system/files.ts';
+import { relativePath } from '../system/paths.ts';
+import { captureFile, isUntouched } from './capture.ts';
+import { LayeredMap } from './layered-map.ts';
+import { isLeadFile } from './lead-files.ts';
+import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
+import { readOuterRules, rulesThatCount } from './outer-rules.ts';
+import type { RepositoryView } from './repositories.ts';
+import { absolutePathIn, type FileState, HOOKS, type Lens, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
+import { pinnedIn, startReading, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
+import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
+
+/**
+ * Looks at a workspace afresh, by the ignore rules that count now. `pinned` files are recorded even in an ignored
+ * folder, and `neverIgnored` ones are also judged as if no rule matched them.
+ */
+export async function takeSnapshot(
+  workspace: string,
+  unwatched: string[],
+  pinned: string[] = [],
+  neverIgnored: string[] = [],
+): Promise<Snapshot> {
+  const edits = WorkerEdits.load();
+  const location = locate(workspace);
+  const way = relativePath(location.tree, workspace);
+  if (location.git === null) await refuseDamagedRepository(workspace);
+
+  return record(location, {
+    workspace,
+    prefix: way === '' ? '' : `${way}/`,
+    hooksFolder: location.git && path.join(location.git.commonDir, 'hooks'),
+    unwatched,
+    pinned: [...pinned, ...neverIgnored],
+    neverIgnored: new Set(neverIgnored),
+    outerRules: readOuterRules(workspace, location, edits),
+    ruleText: ruleReader(workspace, edits),
+    staysSkipped: () => false,
+    isRepository: () => true,
+  });
+}
+
+/**
+ * Looks again through the lens of an earlier snapshot, so that nobody can hide a change by editing the ignore rules.
+ * Only the rule files that `mayChange` allows are read anew, and they never hide a file that was watched before.
+ * It fails if git will not work in the repository, unless that `mayBeWrecked` by a worker: then the snapshot lacks it.
+ */
+export function retakeSnapshot(
+  earlier: Snapshot,
+  mayChange: (ruleFile: string) => boolean = () => false,
+  { mayBeWrecked = false, skipsLongPaths }: Pick<SnapshotPlan, 'mayBeWrecked' | 'skipsLongPaths'> = {},
+): Promise<Snapshot> {
+  const { workspace, prefix, hooksFolder, lens } = earlier;
+  const frozenRules = new Map(lens.ruleFiles);
+  const skipped = new Set(lens.skippedFolders);
+  const currentRuleText = ruleReader(workspace, WorkerEdits.load());
+
+  return record(locate(workspace), {
+    workspace,
+    prefix,
+    hooksFolder,
+    earlier,
+    skipsLongPaths,
+    mayBeWrecked,
+    unwatched: lens.unwatched,
+    pinned: [],
+    outerRules: lens.outerRules,
+    ruleText: (file, exists) =>
+      (exists || frozenRules.has(file)) && mayChange(file) ? currentRuleText(file, exists) : frozenRules.get(file),
+    staysSkipped: (folder) => skipped.has(folder),
+    isRepository: (folder) => earlier.repositories.some((repository) => repository.folder === folder),
+  });
+}
+
+interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched' | 'outerRules'> {
+  outerRules: string[] | Promise<string[]>;
+  hooksFolder: string | null;
+  unwatched: string[];
+  pinned: string[];
+  neverIgnored?: ReadonlySet<string>;
+  earlier?: Snapshot;
+  mayBeWrecked?: boolean;
+}
+
+async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot> {
+  const { workspace, prefix, hooksFolder, unwatched, earlier } = plan;
+  const startedAt = Date.now();
+  const isUnwatched = pathMatcher(unwatched);
+
+  // Git answers while the walk goes on.
+  const reading = location.git && startReading(workspace, location.git);
+  // Its failure is dealt with where it is awaited.
+  reading?.catch(() => {});
+  const previous = earlier ?? latestSnapshotOf(workspace);
+  const outerRules = await plan.outerRules;
+  const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, outerRules, isUnwatched });
+
+  const views = [
+    ...(await viewOwnRepository(location, plan, reading, previous)),
+    ...(await viewNestedRepositories(workspace, nestedRepositories)),
+  ];
+  const pinnedFiles = pinnedIn(skippedFolders, views, plan, previous).filter(
+    (file) => !isUnwatched(file) && !isLeadFile(file),
+  );
+  const extraFiles = [...pinnedFiles, ...hookFiles(hooksFolder)].flatMap((file) => lookUp(plan, file));
+
+  const place = (file: string) => absolutePathIn(plan, file);
+  const stateOf = (file: FoundFile, cached: FileState | undefined): FileState => {
+    const view = repositoryOf(views, file.path);
+    // Nearly every file: it is as it was committed, and git has not moved on.
+    if (view?.isRecalled && cached?.committed && !cached.ignored && isUntouched(file, cached)) return cached;
+
+    const ignored =
+      earlier && cached
+        ? cached.ignored === true
+        : !plan.neverIgnored?.has(file.path) && isIgnoredFile(file, view, prefix);
+    return captureFile({
+      found: file,
+      place,
+      ignored,
+      cached,
+      committedBlob: view?.committedBlob(file.path),
+      startedAt,
+    });
+  };
+  const { files, changed } = filesAfter(previous?.files, found.concat(extraFiles), stateOf);
+
+  const lens: Lens = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
+  const repositories = views.map((view) => view.stateWith(files, changed));
+  return saveSnapshot({ workspace, prefix, hooksFolder, files, repositories, lens }, previous, changed);
+}
+
+/** The states of the files that were found, and the paths at which they differ from the earlier ones. */
+function filesAfter(
+  earlier: Snapshot['files'] = new LayeredMap(),
+  found: FoundFile[],
+  stateOf: (file: FoundFile, cached: FileState | undefined) => FileState,
+): { files: Snapshot['files']; changed: string[] } {
+  const changes = new Map<string, FileState | undefined>();
+  let kept = 0;
+
+  for (const file of found) {
+    const cached = earlier.get(file.path);
+    const state = stateOf(file, cached);
+    if (cached !== undefined) kept += 1;
+    if (state !== cached) changes.set(file.path, state);
+  }
+  if (kept !== earlier.size) {
+    const present = new Set(pathsOf(found));
+    for (const file of earlier.keys()) if (!present.has(file)) changes.set(file, undefined);
+  }
+  return { files: earlier.with(changes), changed: [...changes.keys()] };
+}
+
+function isIgnoredFile({ path: file, rules }: FoundFile, view: RepositoryView | undefined, prefix: string): boolean {
+  return rules !== null && !view?.isTracked(file) && rules.ignores(prefix + file);
+}
+
+function hookFiles(hooksFolder: string | null): string[] {
+  const names = hooksFolder === null ? [] : (unlessGone(() => namesIn(hooksFolder)) ?? []);
+  return names.filter((name) => !name.endsWith('.sample')).map((name) => `${HOOKS}/${name}`);
+}
+
+function lookUp(plan: SnapshotPlan, file: string): FoundFile[] {
+  const stats = lstatIfPresent(absolutePathIn(plan, file));
+  return isRecordable(stats) ? [foundFile(file, stats, null)] : [];
+}
+
+function ruleReader(workspace: string, edits: WorkerEdits): WalkPlan['ruleText'] {
+  const edited = new Set(edits.files.map((file) => relativePath(workspace, file)));
+
+  return (file, exists) => {
+    if (edited.has(file)) return rulesThatCount(path.join(workspace, file), edits);
+    return exists ? unlessGone(() => textOf(onDisk(path.join(workspace, file)))) : undefined;
+  };
+}
