@@ -10,18 +10,22 @@ export const CONTRACT_SUFFIX = '.pending.md';
 export const DEFAULT_TIMEOUT_SECONDS = 2400;
 export const LONGEST_TIMEOUT_SECONDS = 7200;
 
+/** What a worker may do: edit files and run commands, only run commands, or only read. */
+export type Access = 'write' | 'no-edits' | 'read-only';
+
 interface TaskTypeTraits {
+  access: Access;
   runsIn: 'workspace' | 'mirror';
   mayChange: 'scope' | 'tests' | 'nothing';
   role: Role;
 }
 
 export const TASK_TYPE_TRAITS: Record<TaskType, TaskTypeTraits> = {
-  implementation: { runsIn: 'workspace', mayChange: 'scope', role: 'implementer' },
-  testing: { runsIn: 'workspace', mayChange: 'tests', role: 'implementer' },
-  validation: { runsIn: 'workspace', mayChange: 'nothing', role: 'verifier' },
-  research: { runsIn: 'mirror', mayChange: 'nothing', role: 'researcher' },
-  review: { runsIn: 'mirror', mayChange: 'nothing', role: 'reviewer' },
+  implementation: { access: 'write', runsIn: 'workspace', mayChange: 'scope', role: 'implementer' },
+  testing: { access: 'write', runsIn: 'workspace', mayChange: 'tests', role: 'implementer' },
+  validation: { access: 'no-edits', runsIn: 'workspace', mayChange: 'nothing', role: 'verifier' },
+  research: { access: 'read-only', runsIn: 'mirror', mayChange: 'nothing', role: 'researcher' },
+  review: { access: 'read-only', runsIn: 'mirror', mayChange: 'nothing', role: 'reviewer' },
 };
 
 export const isMirrored = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].runsIn === 'mirror';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isReadOnly } from '../contract/contract.ts';
+import { isReadOnly, TASK_TYPE_TRAITS } from '../contract/contract.ts';
 import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { realPath } from '../system/paths.ts';
 import type { Launch } from '../system/processes/launch.ts';
@@ -74,6 +74,7 @@ export function assignmentFor(job: Job, root: string, prompt: string, snapshots:
   return {
     worker,
     taskType: contract.taskType,
+    access: TASK_TYPE_TRAITS[contract.taskType].access,
     prompt,
     cwd: root,
     env: environmentFor(job, root),

@@ -1,4 +1,4 @@
-import type { TaskType } from '../contract/contract.ts';
+import type { Access, TaskType } from '../contract/contract.ts';
 import type { Notice } from '../system/errors.ts';
 import type { AnswerReading } from './answer/answer.ts';
 import type { HookSettings } from './hook-settings.ts';
@@ -7,7 +7,9 @@ import type { TokenUsage, Worker, WorkerFailure } from './worker.ts';
 /** One piece of work for one worker. */
 export interface Assignment {
   worker: Worker;
+  /** Decides the form of the answer. */
   taskType: TaskType;
+  access: Access;
   prompt: string;
   cwd: string;
   /** The runner's, with the `AGENTCTL_*` variables set. The worker's own settings are applied on top. */

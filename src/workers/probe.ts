@@ -42,6 +42,7 @@ function commandLinesOf(worker: Worker, cwd: string): string[][] {
   const base: Assignment = {
     worker: { ...worker, args: [], model: 'model' },
     taskType: 'implementation',
+    access: 'write',
     prompt: '',
     cwd,
     env: {},
