@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Notice } from '../system/errors.ts';
+import { CleanCopy, ReadOnlyCopy } from './copies.ts';
+
+/**
+ * - `shared`: the user's own workspace.
+ * - `worktree`: a workspace in a git worktree that outlives the run. Its owner makes and removes it with `worktree.ts`.
+ * - `read-only`: a copy of the project's files for a worker to read. Edits to it are thrown away.
+ * - `clean`: the project's files and dependencies, which no worker has touched, for checks to run in.
+ */
+export type CheckoutKind = 'shared' | 'worktree' | 'read-only' | 'clean';
+
+/** Plain JSON, so that it can be part of a job. */
+export interface CheckoutSpec {
+  kind: CheckoutKind;
+  /** An absolute path. Whatever is there is replaced, if the checkout is a copy. */
+  folder: string;
+  /** For a copy: where the conversation that is being resumed began. Some agents can resume only in that folder. */
+  preferredFolder?: string | undefined;
+}
+
+/** A folder in which a worker or a check runs. Code that is handed one does not ask which kind it is. */
+export interface Checkout {
+  readonly root: string;
+  /** Whether what happens in it happens in the workspace. If not, it is a copy. */
+  readonly isWorkspace: boolean;
+  /** Makes a copy afresh, from the files of a snapshot that `isWanted` allows. The workspace has its files already. */
+  fill(snapshot: Snapshot, isWanted?: (file: string) => boolean): void;
+  /** The variables that programs in it need, on top of those that they inherit. */
+  environment(inherited: Readonly<Record<string, string | undefined>>): Record<string, string>;
+  /** For after the worker: which of its edits will be thrown away, and which files it could not see. */
+  warnings(): Notice[];
+  /** Brings a copy back to how it was filled. In the workspace the edits are the work, and stay. */
+  discardEdits(): void;
+  /** For the end of the run: removes a copy, and returns a warning if it cannot. The workspace stays. */
+  remove(): Notice[];
+}
+
+/**
+ * Takes `preferredFolder` by creating it, unless another run has it. Record `root` before filling the checkout: after a
+ * crash, `openCheckout({ kind, folder: root }).remove()` clears it away.
+ */
+export function openCheckout({ kind, folder, preferredFolder }: CheckoutSpec): Checkout {
+  if (kind === 'shared' || kind === 'worktree') return workspaceAt(folder);
+
+  // `mkdirSync` gives undefined when the folder was there already.
+  const isClaimed = preferredFolder !== undefined && fs.mkdirSync(preferredFolder, { recursive: true }) !== undefined;
+  const root = isClaimed ? preferredFolder : folder;
+  return kind === 'clean' ? new CleanCopy(root) : new ReadOnlyCopy(root);
+}
+
+function workspaceAt(root: string): Checkout {
+  return {
+    root,
+    isWorkspace: true,
+    fill: () => {},
+    environment: () => ({}),
+    warnings: () => [],
+    discardEdits: () => {},
+    remove: () => [],
+  };
+}
