@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { nameOf } from '../attempts/history.ts';
 import { detachLongrun } from '../flows/longrun/run.ts';
 import { allSessions } from '../flows/longrun/session.ts';
 import { type Offer, offersOnLongrun, offersOnPhase } from '../flows/overview/offers.ts';
@@ -7,10 +8,9 @@ import { retryPhase } from '../flows/phases/retry.ts';
 import { listPhases } from '../flows/phases/status.ts';
 import { act } from '../flows/pipeline/actions/intervene.ts';
 import { refusal, usageError } from '../system/errors.ts';
+import { currentUser } from '../system/home.ts';
 import { shellWord } from '../system/text.ts';
-import { currentUser } from '../tasks/actor.ts';
-import { nameOf } from '../tasks/history.ts';
-import { stepIn } from '../tasks/step-in.ts';
+import { stepIn } from '../tasks/carry-out-choice.ts';
 import { notFound, planTaskWithId, runWithId } from './find.ts';
 
 export interface Outcome {

@@ -4,7 +4,7 @@ import { streamSSE } from 'hono/streaming';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { needsOfPerson } from '../flows/overview/needs.ts';
 import { plansOfEveryProject } from '../flows/overview/plans.ts';
-import { readLog } from '../runs/logs.ts';
+import { readLog } from '../runs/log-and-diff.ts';
 import { type AgentctlError, EXIT, toAgentctlError, usageError } from '../system/errors.ts';
 import { dailyUsage } from '../tasks/usage.ts';
 import { carryOut } from './actions.ts';

@@ -1,14 +1,14 @@
-import { testFileMatcher } from '../execution/rules.ts';
 import { configOf } from '../flows/pipeline/projects.ts';
 import { diffOfPlanTask } from '../flows/pipeline/views/task.ts';
 import { getProject } from '../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../ledger/pipeline/task.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { readDiff } from '../runs/diff.ts';
+import { readDiff } from '../runs/log-and-diff.ts';
 import { loadPlan } from '../runs/plan.ts';
 import { escapePatch } from '../snapshot/patch-escapes.ts';
 import { readablePatchFile } from '../snapshot/patch-text.ts';
-import { readTaskDiff } from '../tasks/task-diff.ts';
+import { readTaskDiff } from '../tasks/current-work.ts';
+import { testFileMatcher } from '../verdict/path-rules.ts';
 import { type Diff, LARGEST_PATCH_BYTES, layOutDiff } from './diff-layout.ts';
 
 /** The sealed patch, verified. */

@@ -3,7 +3,7 @@ import { TASK_TYPES } from '../contract/contract.ts';
 import { FINAL_STATUSES } from '../evidence/status.ts';
 import { ACTION_NAMES } from '../flows/pipeline/actions/rules.ts';
 import { usageError } from '../system/errors.ts';
-import { TASK_ACTIONS } from '../tasks/rules/choices.ts';
+import { TASK_ACTIONS } from '../tasks/choices.ts';
 
 const HINT = 'Correct the request, or reload the page.';
 

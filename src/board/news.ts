@@ -1,8 +1,8 @@
 import type { SSEStreamingApi } from 'hono/streaming';
+import { type Activity, followActivity } from '../job/activity.ts';
 import { ledgerRevision } from '../ledger/revision.ts';
 import { liveRuns } from '../ledger/runs.ts';
-import { type Activity, followActivity } from '../runs/activity.ts';
-import { runPath } from '../runs/plan.ts';
+import { runPath } from '../system/home.ts';
 
 /** `change` carries nothing: the page asks again for what it shows, so a missed event loses nothing. */
 export type News = { type: 'change' } | { type: 'beat' } | { type: 'activity'; runId: string; lines: Activity[] };

@@ -1,3 +1,4 @@
+import { loadHistory } from '../attempts/history.ts';
 import { explainLineEndings } from '../evidence/verification.ts';
 import { type Offer, offersOnPlanTask, offersOnTask } from '../flows/overview/offers.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
@@ -11,16 +12,15 @@ import { type Remark, remarksOf } from '../ledger/remarks.ts';
 import type { RunFilter } from '../ledger/run-search.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
+import { settle, settleAll } from '../runs/abandoned.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
-import { type ListedRun, listRun, pageOfRuns, type RunsPage } from '../runs/search.ts';
-import { settle, settleAll } from '../runs/settle.ts';
-import { type Verification, verifyHash } from '../runs/verify.ts';
+import { type ListedRun, listRun, pageOfRuns, type RunsPage } from '../runs/status.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
+import { awaitedStep } from '../tasks/choices.ts';
 import { type Attempt, describeAttempt, describeTask, type TaskDetail } from '../tasks/describe.ts';
-import { loadHistory } from '../tasks/history.ts';
 import { isOwnedByFlow } from '../tasks/ownership.ts';
-import { awaitedStep } from '../tasks/rules/choices.ts';
 import { type Spending, spendingOf } from '../tasks/spending.ts';
+import { type Verification, verifyHash } from '../tasks/verify.ts';
 
 /* What each view of the page is sent: the answers of several operations, side by side. */
 

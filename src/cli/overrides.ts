@@ -1,4 +1,4 @@
-import type { Overrides } from '../runs/plan.ts';
+import type { Overrides } from '../job/plan.ts';
 
 /** The flags that `withOverrides` adds to a command. */
 export interface OverrideInput {

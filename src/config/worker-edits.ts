@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { hasErrorCode, type Notice } from '../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
-import { homePath } from '../system/home.ts';
+import { storePath } from '../system/store.ts';
 import { shellWord } from '../system/text.ts';
 import { revert } from './revert.ts';
 
@@ -146,11 +146,11 @@ export function removeWatch(runId: string): void {
   fs.rmSync(watchPath(runId), { force: true });
 }
 
-const editPath = (file: string) => homePath('settings', 'edits', `${sha256(file)}.json`);
-const watchPath = (runId: string) => homePath('settings', 'watches', `${runId}.json`);
+const editPath = (file: string) => storePath('settings', 'edits', `${sha256(file)}.json`);
+const watchPath = (runId: string) => storePath('settings', 'watches', `${runId}.json`);
 
 function readAll<Value>(name: string): Value[] {
-  const folder = homePath('settings', name);
+  const folder = storePath('settings', name);
   try {
     const names = fs.readdirSync(folder).filter((entry) => /^\w+\.json$/.test(entry));
     return names.flatMap((entry) => readOwnJson<Value>(path.join(folder, entry)) ?? []);

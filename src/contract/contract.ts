@@ -15,20 +15,21 @@ export type Access = 'write' | 'no-edits' | 'read-only';
 
 interface TaskTypeTraits {
   access: Access;
-  runsIn: 'workspace' | 'mirror';
+  /** Where its runs work. In a read-only checkout, all that a run delivers is its report. */
+  checkout: 'workspace' | 'read-only';
   mayChange: 'scope' | 'tests' | 'nothing';
   role: Role;
 }
 
 export const TASK_TYPE_TRAITS: Record<TaskType, TaskTypeTraits> = {
-  implementation: { access: 'write', runsIn: 'workspace', mayChange: 'scope', role: 'implementer' },
-  testing: { access: 'write', runsIn: 'workspace', mayChange: 'tests', role: 'implementer' },
-  validation: { access: 'no-edits', runsIn: 'workspace', mayChange: 'nothing', role: 'verifier' },
-  research: { access: 'read-only', runsIn: 'mirror', mayChange: 'nothing', role: 'researcher' },
-  review: { access: 'read-only', runsIn: 'mirror', mayChange: 'nothing', role: 'reviewer' },
+  implementation: { access: 'write', checkout: 'workspace', mayChange: 'scope', role: 'implementer' },
+  testing: { access: 'write', checkout: 'workspace', mayChange: 'tests', role: 'implementer' },
+  validation: { access: 'no-edits', checkout: 'workspace', mayChange: 'nothing', role: 'verifier' },
+  research: { access: 'read-only', checkout: 'read-only', mayChange: 'nothing', role: 'researcher' },
+  review: { access: 'read-only', checkout: 'read-only', mayChange: 'nothing', role: 'reviewer' },
 };
 
-export const isMirrored = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].runsIn === 'mirror';
+export const isMirrored = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].checkout === 'read-only';
 export const isReadOnly = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].mayChange === 'nothing';
 
 export interface Check {

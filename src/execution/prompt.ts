@@ -1,34 +1,44 @@
-import { type Check, isMirrored, TASK_TYPE_TRAITS } from '../contract/contract.ts';
-import type { RunPlan } from '../runs/plan.ts';
+import { type Check, TASK_TYPE_TRAITS } from '../contract/contract.ts';
+import { compileScope } from '../contract/scope.ts';
+import type { Redactor } from '../evidence/redact.ts';
+import type { Job } from '../job/job.ts';
+import type { RunPlan } from '../job/plan.ts';
+import { escapePatch } from '../snapshot/patch-escapes.ts';
+import { ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
+import { diffAgainstCommit } from '../snapshot/uncommitted.ts';
 import { formatDuration } from '../system/clock.ts';
 import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
 import { fenced } from '../system/text.ts';
-import type { Job } from './job.ts';
+import { resolveDiffBase, shownDiff, taskChanges } from '../verdict/changes.ts';
+import { pathRules } from '../verdict/path-rules.ts';
+
+/** Leaves room for a contract within the smallest prompt limit of any agent. */
+const LARGEST_DIFF_BYTES = 120_000;
 
 /** The whole of what a worker is told. `root` is where it works; `diff` is what a review is to look at. */
 export function buildPrompt(
-  { plan, background }: Pick<Job, 'plan' | 'background'>,
+  { plan, earlierWork }: Pick<Job, 'plan' | 'earlierWork'>,
   root: string,
   diff: string | null,
 ): string {
   const { contract } = plan;
-  const { mayChange, runsIn } = TASK_TYPE_TRAITS[contract.taskType];
-  // A contract that names the workspace would send a mirrored worker straight back to the original.
-  const relocated = (text: string) => (isMirrored(contract.taskType) ? relocate(text, plan.workspace, root) : text);
+  const { mayChange, checkout } = TASK_TYPE_TRAITS[contract.taskType];
+  // A contract that names the workspace would send a worker out of its checkout, and back to the original.
+  const relocated = (text: string) => relocate(text, plan.workspace, root);
 
   return renderTemplate('prompts/run.md', {
     role: renderTemplate(`roles/${contract.role}.md`).trim(),
     title: contract.title,
     task: relocated(contract.body.trim()),
-    place: renderTemplate(`prompts/place-${runsIn}.md`, { root }).trim(),
+    place: renderTemplate(`prompts/place-${checkout}.md`, { root }).trim(),
     limit: formatDuration(plan.timeoutSeconds * 1000),
     permission: renderTemplate(`prompts/may-change-${mayChange}.md`).trim(),
     scope: describeScope(plan),
-    violations: describeViolations(background.violations.map(({ path }) => path)),
+    violations: describeViolations(earlierWork.violations.map(({ path }) => path)),
     checks: relocated(describeChecks(contract.checks)),
     diff: diff === null ? '' : describeDiff(diff),
-    answer: renderTemplate(`prompts/answer-${runsIn}.md`).trim(),
+    answer: renderTemplate(`prompts/answer-${checkout}.md`).trim(),
   });
 }
 
@@ -61,4 +71,28 @@ function describeChecks(checks: Check[]): string {
 function describeDiff(diff: string): string {
   const name = diff === '' ? 'prompts/no-diff.md' : 'prompts/diff.md';
   return renderTemplate(name, { diff: fenced(diff, 'diff') }).trim();
+}
+
+export async function diffUnderReview(job: Job, now: Snapshot, redactor: Redactor): Promise<string> {
+  return escapePatch(redactor.text(await changesUnderReview(job, now)), LARGEST_DIFF_BYTES);
+}
+
+/**
+ * What a review is to look at, since its checkout has no git: the changes since `diff_base` if the contract names one,
+ * else the task's own work, else whatever is uncommitted within the scope.
+ */
+async function changesUnderReview(job: Job, now: Snapshot): Promise<string> {
+  const { contract } = job.plan;
+  const { isProtected, isAgentctlFile } = pathRules(job, [now]);
+  const isShown = (path: string) => !isProtected(path) && !isAgentctlFile(path);
+
+  const own = contract.diffBase === null ? taskChanges(job.earlierWork, [], now, job) : [];
+  if (own.length > 0) return shownDiff(own, now, job, LARGEST_DIFF_BYTES);
+
+  const repository = ownRepository(now);
+  if (repository === undefined) return '';
+
+  const scope = compileScope(contract);
+  const base = contract.diffBase === null ? repository.head : await resolveDiffBase(now.workspace, contract.diffBase);
+  return diffAgainstCommit(now, base, (path) => scope.allows(path) && isShown(path), LARGEST_DIFF_BYTES);
 }

@@ -1,12 +1,12 @@
 import { parseArgs } from 'node:util';
 import { HOOK_EVENTS } from '../workers/hook-settings.ts';
-import { excuse, runHook } from './hook.ts';
+import { reportHookError, runHook } from './hook.ts';
 
 /* `agentctl hook <event>` starts here: it runs before every tool call, and an agent takes the exit code 2 for a denial. */
 
 process.stdout.on('error', () => {});
 process.on('uncaughtException', (error) => {
-  excuse(error);
+  reportHookError(error);
   process.exit(0);
 });
 

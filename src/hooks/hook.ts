@@ -1,9 +1,13 @@
 import fs from 'node:fs';
-import { hookFile } from '../execution/hook-files.ts';
-import { intentOf } from '../guards/intent.ts';
-import { objectionToWorker } from '../guards/worker/guard.ts';
-import { guardedRun, isRunOfThisHome } from '../guards/worker/run.ts';
+import { type GuardedRun, guardLead, guardStop, guardWorker } from '../guards/index.ts';
+import { type HookContext, hookFile } from '../job/hook-files.ts';
+import { loadPlan } from '../runs/plan.ts';
+import { loadSnapshot } from '../snapshot/manifests.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import { messageOf } from '../system/errors.ts';
+import { readOwnJson } from '../system/files.ts';
+import { homePath, runPath } from '../system/home.ts';
+import { realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import type { HookEvent } from '../workers/hook-settings.ts';
 import { type HookInput, readHookInput } from './input.ts';
@@ -21,11 +25,11 @@ export async function runHook(call: HookCall): Promise<void> {
     const reply = await replyTo(call, await readHookInput());
     if (reply !== null) process.stdout.write(`${reply}\n`);
   } catch (error) {
-    excuse(error);
+    reportHookError(error);
   }
 }
 
-export function excuse(error: unknown): void {
+export function reportHookError(error: unknown): void {
   if (process.env.AGENTCTL_DEBUG) console.error(error);
   process.stderr.write(
     `agentctl: the hook checked nothing, and lets the agent go on: ${oneLine(messageOf(error), 600)}\n`,
@@ -52,12 +56,40 @@ async function inWorker(call: HookCall, input: HookInput, runId: string): Promis
   else if (fs.existsSync(activated)) return null;
 
   if (call.event === 'session-start') return null;
-  if (call.event === 'stop') {
-    const reason = await (await import('../guards/worker/stop.ts')).objectionToStopping(input, run);
-    return reason === null || input.toolName !== '' ? denial(reason) : JSON.stringify({ decision: 'block', reason });
-  }
+  if (call.event === 'pre-tool-use') return denial(await guardWorker(input, run));
 
-  return denial(await objectionToWorker(intentOf(input), run));
+  // A hook that is registered twice runs twice at once, and one objection is enough.
+  const lock = (await import('../runs/locks.ts')).tryStopHookLock(runId);
+  if (lock === undefined) return null;
+
+  const reason = await guardStop(input.lastMessage || JSON.stringify(input.toolInput), run).finally(() =>
+    lock.release(),
+  );
+  return reason === null || input.toolName !== '' ? denial(reason) : JSON.stringify({ decision: 'block', reason });
+}
+
+function isRunOfThisHome(runId: string): boolean {
+  return /^\w+$/.test(runId) && fs.existsSync(runPath(runId, 'plan.json'));
+}
+
+/** Null before its worker has started, and after it has ended. */
+function guardedRun(runId: string): GuardedRun | null {
+  const folder = runPath(runId);
+  const context = readOwnJson<HookContext>(hookFile(folder, 'context'));
+  if (context === undefined) return null;
+
+  const plan = loadPlan(runId);
+  let snapshot: Snapshot | undefined;
+  return {
+    ...context,
+    plan,
+    folder,
+    home: realPath(homePath()),
+    env: process.env,
+    baseline: () => (snapshot ??= loadSnapshot(context.snapshot)),
+    sealedFiles: async () => (await import('../ledger/artifacts.ts')).sealedFilesIn(plan.workspace),
+    secrets: async () => (await import('../runs/secrets.ts')).localSecrets(plan),
+  };
 }
 
 async function inLead({ event }: HookCall, input: HookInput): Promise<string | null> {
@@ -66,8 +98,8 @@ async function inLead({ event }: HookCall, input: HookInput): Promise<string | n
 
   const { key } = (await import('../project/identity.ts')).projectOf(input.cwd);
   const undecided = (await import('../ledger/decisions.ts')).undecidedTaskRefs(key);
-  if (undecided.length === 0) return null;
-  return denial((await import('../guards/lead/guard.ts')).objectionToLead(intentOf(input), input.cwd, undecided));
+  const context = undecided.length === 0 ? null : (await import('./lead-context.ts')).leadContext(input.cwd, undecided);
+  return context && denial(await guardLead(input, context));
 }
 
 function denial(reason: string | null): string | null {

@@ -1,11 +1,11 @@
 import path from 'node:path';
+import type { ToolCall } from '../guards/index.ts';
 
-/** What the agent sent. Read by hand, since loading a schema library would double the time of every tool call. */
-export interface HookInput {
-  cwd: string;
-  /** Empty unless a tool is about to be used. */
-  toolName: string;
-  toolInput: Record<string, unknown>;
+/**
+ * What the agent sent. `toolName` is empty unless a tool is about to be used. It is read by hand, since loading a schema
+ * library would double the time of every tool call.
+ */
+export interface HookInput extends ToolCall {
   lastMessage: string;
 }
 
@@ -24,7 +24,7 @@ export async function readHookInput(): Promise<HookInput> {
   };
 }
 
-export function textOf(value: unknown): string {
+function textOf(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 

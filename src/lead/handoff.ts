@@ -1,10 +1,10 @@
+import { loadHistory } from '../attempts/history.ts';
+import { standingOf } from '../attempts/task-state.ts';
 import type { NextStep } from '../evidence/result.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { shellWord } from '../system/text.ts';
-import { loadHistory } from '../tasks/history.ts';
-import { standingOf } from '../tasks/rules/standing.ts';
 import { type HandoffSections, handoffSections, handoffText } from './handoff-text.ts';
 
 export interface Handoff

@@ -1,4 +1,7 @@
+import path from 'node:path';
 import type { ArtifactKind } from '../evidence/artifacts.ts';
+import type { SealedFiles } from '../job/job.ts';
+import { relativePath } from '../system/paths.ts';
 import { execute, insert, select, transaction } from './database.ts';
 
 export interface ArtifactRecord {
@@ -30,4 +33,15 @@ export function markCollected(runId: string, kind: ArtifactKind): void {
 /** The hashes of everything that agentctl has ever sealed at this path. */
 export function hashesSealedAt(path: string): string[] {
   return select<{ hash: string }>('SELECT hash FROM artifacts WHERE path = ?', path).map(({ hash }) => hash);
+}
+
+export function sealedFilesIn(workspace: string): SealedFiles {
+  const prefix = path.join(workspace, path.sep);
+  const sql = 'SELECT path, hash FROM artifacts WHERE path > ? AND path < ?';
+  const files: SealedFiles = {};
+  for (const { path: file, hash } of select<ArtifactRecord>(sql, prefix, `${prefix}\u{10FFFF}`)) {
+    const name = relativePath(workspace, file);
+    files[name] = [...(files[name] ?? []), hash];
+  }
+  return files;
 }

@@ -1,5 +1,6 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { ErrorCode, RunStatus } from '../evidence/status.ts';
+import type { Purpose } from '../job/plan.ts';
 import { timestamp } from '../system/clock.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import { execute, insert, select } from './database.ts';
@@ -7,9 +8,6 @@ import type { SqlValue } from './driver.ts';
 import type { TaskName } from './tasks.ts';
 
 export type Stage = 'queued' | 'snapshot' | 'working' | 'comparing' | 'checking' | 'recovering' | 'sealed';
-
-/** `lead`: an agent makes the lead's edits in a takeover. `recheck`: an earlier run's contract is judged again. */
-export type Purpose = 'work' | 'lead' | 'recheck';
 
 export interface NewRun {
   id: string;

@@ -1,4 +1,9 @@
+import type { IndexChange } from '../git/restore-index.ts';
+import type { GitStateChange } from '../snapshot/restore-git-state.ts';
+import type { Change } from '../snapshot/snapshot.ts';
 import { timestamp } from '../system/clock.ts';
+import { readOwnJson, writeAtomically } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
 import { insert, select } from './database.ts';
 
 export interface UndoRecord {
@@ -29,4 +34,24 @@ export function undosInWorkspace(workspace: string): UndoRecord[] {
 
 export function allUndos(): UndoRecord[] {
   return select<UndoRecord>(UNDOS);
+}
+
+/** What an undo does: each change leads from what it found to what it leaves. Swapped, it undoes the undo. */
+export interface Reversal {
+  files: Change[];
+  index: IndexChange[];
+  repositories: GitStateChange[];
+}
+
+function reversalPath(undoId: string): string {
+  return homePath('undos', `${undoId}.json`);
+}
+
+export function saveReversal(undoId: string, reversal: Reversal): void {
+  writeAtomically(reversalPath(undoId), JSON.stringify(reversal));
+}
+
+/** Older releases recorded no repositories. */
+export function readReversal(undoId: string): Reversal {
+  return { files: [], index: [], repositories: [], ...readOwnJson<Reversal>(reversalPath(undoId)) };
 }

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { readObservations } from '../execution/observations.ts';
 import {
   hasAnyCommit,
   hasFilesOlderThanGit,
@@ -8,13 +7,13 @@ import {
   marksOfWorktree,
 } from '../git/folder-marks.ts';
 import { type Location, locate } from '../git/locate.ts';
+import { readObservations } from '../job/observations.ts';
 import { transaction } from '../ledger/database.ts';
 import { type KnownFolder, knownFolders, projectKeyAt, saveFolder } from '../ledger/folders.ts';
 import { ensureProject, knownProjects, type Project } from '../ledger/projects.ts';
 import { runsOfProject } from '../ledger/runs.ts';
-import { runPath } from '../runs/plan.ts';
 import { ifPresent } from '../system/files.ts';
-import { isInHome } from '../system/home.ts';
+import { isInHome, runPath } from '../system/home.ts';
 import { isFolder, isWithin } from '../system/paths.ts';
 import { moveHistory } from './move.ts';
 import { fitsAtSamePath, folderFromKey, isSameOnDisk, recognize, type Sighting } from './recognize.ts';

@@ -2,12 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { reconnectWorktrees } from '../checkout/reconnect-worktrees.ts';
 import { moveEdits } from '../config/worker-edits.ts';
-import { Journal } from '../execution/observations.ts';
+import { Journal } from '../job/observations.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { rewritePaths } from '../ledger/folders.ts';
 import { runsOfProject } from '../ledger/runs.ts';
-import { type RunPlan, runPath } from '../runs/plan.ts';
 import { movedSnapshot } from '../snapshot/manifests.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
+import { runPath } from '../system/home.ts';
 import { isWithin } from '../system/paths.ts';
 
 type NewPath = (file: string) => string;

@@ -1,5 +1,11 @@
 import fs from 'node:fs';
+import { type Admission, admission } from '../attempts/admission.ts';
+import { checkSession, continuationOf } from '../attempts/continuation.ts';
+import { checkNotForged, goalOf, isExhausted } from '../attempts/forgery.ts';
+import { historyOf, isSameHistory, loadHistory } from '../attempts/history.ts';
+import { attemptNumber, foundingRun, standingOf, type TaskHistory } from '../attempts/task-state.ts';
 import { isMirrored } from '../contract/contract.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
 import { getRun, insertRun, type RunRecord, runsOfSession } from '../ledger/runs.ts';
@@ -8,22 +14,16 @@ import { joinQueue } from '../ledger/turns.ts';
 import { rememberProject } from '../project/identity.ts';
 import { ifPresent } from '../system/files.ts';
 import { packagePath } from '../system/package.ts';
-import { goalOf } from '../tasks/goal.ts';
-import { historyOf, isSameHistory, loadHistory } from '../tasks/history.ts';
-import { type Admission, admission } from '../tasks/rules/admission.ts';
-import { checkSession, continuationOf } from '../tasks/rules/continuation.ts';
-import { checkNotForged, isExhausted } from '../tasks/rules/forgery.ts';
-import { attemptNumber, foundingRun, standingOf, type TaskHistory } from '../tasks/rules/standing.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { loadPlan, type RunPlan, taskNameOf } from './plan.ts';
+import { loadPlan, taskNameOf } from './plan.ts';
 
-/** Holds a plan against its task's rules. Throws the refusal, or returns the plan with what the history adds to it. */
+/** Checks a plan against its task's rules. Throws the refusal, or returns the plan with what the history adds to it. */
 export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
   const { contract, overrides, worker } = plan;
   // `accept` has found the task's own files and its tests unchanged, so there is no edit by the lead to judge.
   const hasLead = plan.flow === null && plan.recheck?.beforeAccepting === undefined;
-  const founder = admissionOf(plan, history).checksLeadEdits && hasLead ? foundingRun(history) : undefined;
-  const original = founder && loadPlan(founder.id).contract;
+  const firstRun = admissionOf(plan, history).checksLeadEdits && hasLead ? foundingRun(history) : undefined;
+  const original = firstRun && loadPlan(firstRun.id).contract;
   const takeover = original === undefined ? null : { scope: original.scope, outOfScope: original.outOfScope };
   if (plan.purpose !== 'work') return { ...plan, takeover };
 
@@ -38,16 +38,16 @@ export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
   return { ...plan, takeover, timeoutSeconds, sessionId: contract.sessionId ?? continuation.sessionId };
 }
 
-/** Step 2. Admits nothing if the task has moved on from the history by which the plan was judged. */
-export function admit(plan: RunPlan, judgedBy: TaskHistory): RunRecord | undefined {
+/** Records the run and puts it in the queue. Returns undefined if the task's history has changed since `checkedAgainst`. */
+export function admit(plan: RunPlan, checkedAgainst: TaskHistory): RunRecord | undefined {
   const { contract, project } = plan;
 
   return transaction(() => {
     const history = historyOf(taskNameOf(plan));
-    if (!isSameHistory(history, judgedBy)) return undefined;
+    if (!isSameHistory(history, checkedAgainst)) return undefined;
     refuseForgery(plan, history);
 
-    const terms = admissionOf(plan, history);
+    const admitted = admissionOf(plan, history);
     rememberProject(plan.workspace);
     const run = insertRun({
       id: plan.runId,
@@ -62,11 +62,11 @@ export function admit(plan: RunPlan, judgedBy: TaskHistory): RunRecord | undefin
       timeoutSeconds: plan.timeoutSeconds,
       checkCount: contract.checks.length,
       purpose: plan.purpose,
-      inTakeover: terms.inTakeover,
+      inTakeover: admitted.inTakeover,
       maxAttempts: plan.config.maxAttempts,
-      cycle: terms.cycle,
-      attempt: plan.recheck === null ? attemptNumber(history, terms) : getRun(plan.recheck.runId).attempt,
-      attemptCounted: terms.mayUseAttempt,
+      cycle: admitted.cycle,
+      attempt: plan.recheck === null ? attemptNumber(history, admitted) : getRun(plan.recheck.runId).attempt,
+      attemptCounted: admitted.mayUseAttempt,
     });
 
     joinQueue({ holder: run.id, tree: plan.tree, shared: isMirrored(contract.taskType) });
@@ -80,7 +80,7 @@ function admissionOf({ contract, purpose, worker }: RunPlan, history: TaskHistor
 }
 
 function refuseForgery({ contract, project, purpose, flow }: RunPlan, own: TaskHistory): void {
-  // A person who reopens a task has vouched for it.
+  // A task that a person has reopened is known to be wanted.
   if (contract.taskType !== 'implementation' || purpose !== 'work' || flow?.isVetted || standingOf(own).cycle > 1)
     return;
 

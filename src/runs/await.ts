@@ -1,10 +1,10 @@
+import { type Activity, followActivity } from '../job/activity.ts';
 import { getRun, isLive, type RunRecord } from '../ledger/runs.ts';
 import { sleep, wakingStopwatch } from '../system/clock.ts';
-import { type Activity, followActivity } from './activity.ts';
+import { runPath } from '../system/home.ts';
+import { settle } from './abandoned.ts';
 import { findRun } from './find.ts';
-import { runPath } from './plan.ts';
 import { readSealedResult, type SealedResult } from './sealed.ts';
-import { settle } from './settle.ts';
 import { type RunSummary, summarize } from './status.ts';
 
 export interface AwaitOptions {
@@ -28,7 +28,7 @@ export async function awaitRun(name: string, options: AwaitOptions = {}): Promis
   return isLive(run) ? { finished: false, run: summarize(run) } : { finished: true, result: readSealedResult(run) };
 }
 
-/** Returns the run as it stands when it ends, or when the wait does. */
+/** Returns the run's record when the run ends or the wait is over, whichever comes first. */
 export async function waitForEnd(
   start: RunRecord,
   { waitSeconds, signal, onProgress }: AwaitOptions,

@@ -1,23 +1,23 @@
 import path from 'node:path';
+import { loadHistory } from '../attempts/history.ts';
+import { nextStep } from '../attempts/next-step.ts';
 import type { CheckOutcome } from '../checks/outcome.ts';
 import { addTestCounts } from '../checks/test-counts.ts';
 import { fitResult } from '../evidence/fit.ts';
 import type { Result } from '../evidence/result.ts';
 import { TESTS_WEAKENED } from '../evidence/status.ts';
-import { findDiscrepancies } from '../execution/discrepancies.ts';
-import { modifiedFilesOf, type Observations } from '../execution/observations.ts';
-import { redactorFor } from '../execution/redactor.ts';
-import { judge, redOutcome } from '../execution/verdict.ts';
+import { modifiedFilesOf, type Observations } from '../job/observations.ts';
+import type { RunPlan } from '../job/plan.ts';
 import type { ArtifactRecord } from '../ledger/artifacts.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { timestamp } from '../system/clock.ts';
-import { loadHistory } from '../tasks/history.ts';
-import { nextStep } from '../tasks/rules/next-step.ts';
-import type { RunPlan } from './plan.ts';
-import { repeatCommand } from './repeat-command.ts';
+import { findDiscrepancies } from '../verdict/claims.ts';
+import { judge, redOutcome } from '../verdict/verdict.ts';
+import { repeatCommand } from './plan.ts';
+import { localRedactor } from './secrets.ts';
 
-interface Ingredients {
+interface ResultSources {
   run: RunRecord;
   plan: RunPlan;
   observations: Observations;
@@ -25,8 +25,8 @@ interface Ingredients {
   patch: ArtifactRecord | null;
 }
 
-export function composeResult({ run, plan, observations, log, patch }: Ingredients): Result {
-  const redactor = redactorFor(plan, observations.envFiles);
+export function composeResult({ run, plan, observations, log, patch }: ResultSources): Result {
+  const redactor = localRedactor(plan, observations.envFiles);
   const finishedAt = timestamp();
   const history = loadHistory(run.taskRef);
 

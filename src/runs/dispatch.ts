@@ -1,21 +1,22 @@
+import { historyOf } from '../attempts/history.ts';
+import { standingOf, type TaskHistory } from '../attempts/task-state.ts';
 import type { RunStatus } from '../evidence/status.ts';
+import type { Overrides, RunPlan } from '../job/plan.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { type Notice, noticesFrom } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
-import { prepareHome } from '../system/home.ts';
-import { historyOf } from '../tasks/history.ts';
-import { standingOf, type TaskHistory } from '../tasks/rules/standing.ts';
+import { prepareHome, runPath } from '../system/home.ts';
 import { missingWorker } from '../workers/installed.ts';
 import { describeFailure } from '../workers/worker.ts';
+import { settle, settleAll } from './abandoned.ts';
 import { admit, applyRules } from './admit.ts';
 import { followMove } from './find.ts';
 import { checkDiffBase, type Frozen, freeze } from './freeze.ts';
-import { forgetLocks, standIn } from './liveness.ts';
+import { forgetLocks, standIn } from './locks.ts';
 import { refuseIfNested } from './nesting.ts';
-import { loadPlan, type Overrides, type RunPlan, runPath, savePlan, taskNameOf } from './plan.ts';
+import { loadPlan, savePlan, taskNameOf } from './plan.ts';
 import { decideRepeat } from './repeat.ts';
 import { refuseCorrectedConfig, refuseEditedContract } from './settings/refuse.ts';
-import { settle, settleAll } from './settle.ts';
 import { startRunner } from './start-runner.ts';
 
 export interface Dispatched {
@@ -39,7 +40,7 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
   await settleAll();
   followMove(asked.contract.path);
 
-  // Looking at the workspace takes too long for a transaction. If the task moves on meanwhile, look again.
+  // Comparing the workspace takes too long for a transaction, so this is repeated if the task changes meanwhile.
   for (;;) {
     const history = historyOf(taskNameOf(asked));
     const earlier =
@@ -54,7 +55,7 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
       refuseEditedContract(plan.contract);
       refuseCorrectedConfig(plan.workspace);
     }
-    if (plan.takeover !== null) await (await import('../tasks/takeover-gate.ts')).checkLeadEdits(plan, history);
+    if (plan.takeover !== null) await (await import('./check-lead-edits.ts')).checkLeadEdits(plan, history);
 
     const run = await admitAndStart({ plan, contractBytes }, history);
     if (run !== undefined) return describe(run, false, [...plan.warnings, ...absentWorker(plan)]);
@@ -102,7 +103,7 @@ function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): N
   });
 }
 
-/** The run will say the same, but someone who does not wait for it should hear now. */
+/** The run's result will say the same, but a caller that does not wait for it should be told now. */
 function absentWorker({ worker, workspace }: RunPlan): Notice[] {
   const failure = missingWorker(worker, workspace);
   return failure === null ? [] : [{ code: failure.code, message: describeFailure(failure) }];

@@ -10,7 +10,7 @@ import { findRunById, type RunRecord, recordMove, runsOfContract, runsWithPrefix
 import { isFolderOf, noticeMove, projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { inRealFolder, isFolder } from '../system/paths.ts';
-import { settle } from './settle.ts';
+import { settle } from './abandoned.ts';
 
 /** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */
 export async function findRun(name: string): Promise<RunRecord> {
@@ -44,7 +44,7 @@ export function latestRunOf(contractPath: string): RunRecord | undefined {
   return runsOfContract(contractPath).findLast(isOfTodaysProject);
 }
 
-/** People archive a contract together with its result. When the ledger first meets them in their new place, it follows. */
+/** Updates the ledger's paths if this contract and its result have been moved here, as people do to archive them. */
 export function followMove(contractPath: string): void {
   const runId = unverifiedResult(contractPath)('runId');
   const run = runId === undefined ? undefined : findRunById(runId);

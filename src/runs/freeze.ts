@@ -5,32 +5,33 @@ import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from 
 import { fitToWorkspace } from '../contract/fit.ts';
 import { readContract } from '../contract/read.ts';
 import { configFoldersOf, locate } from '../git/locate.ts';
+import type { Overrides, RunPlan } from '../job/plan.ts';
 import { projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
-import { homePath } from '../system/home.ts';
+import { refuseHomeInside } from '../system/home.ts';
 import { newId } from '../system/id.ts';
-import { isFolder, isWithin, realPath } from '../system/paths.ts';
+import { isFolder, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
-import type { Overrides, RunPlan } from './plan.ts';
 import { newContractWarning } from './settings/new-contracts.ts';
 
+/** A run's plan and its contract as they were read. Later edits to the files change neither. */
 export interface Frozen {
   plan: RunPlan;
   contractBytes: Uint8Array;
 }
 
-interface Surroundings {
+interface FreezeOptions {
   /** A flow that runs for hours passes the one that it began with, since its workers can reach the file. */
   config?: Config | undefined;
   /** In place of the current directory. */
   folder?: string;
 }
 
-/** Step 1: reads the contract and the configuration, once. Starts nothing and writes nothing. */
+/** Reads the contract and the configuration, once. Starts nothing and writes nothing. */
 export function freeze(
   file: string,
   overrides: Overrides = {},
-  { config: settled, folder = process.cwd() }: Surroundings = {},
+  { config: given, folder = process.cwd() }: FreezeOptions = {},
 ): Frozen {
   const { contract: written, bytes } = readContract(file);
   const contract = withOverrides(written, overrides);
@@ -38,7 +39,7 @@ export function freeze(
   const workspace = chooseWorkspace(contract, overrides, folder);
   const { tree } = locate(workspace);
   const project = projectOf(workspace);
-  const { config, warnings } = settled ? { config: settled, warnings: [] } : loadConfig(configFoldersOf(workspace));
+  const { config, warnings } = given ? { config: given, warnings: [] } : loadConfig(configFoldersOf(workspace));
   const fitted = fitToWorkspace(contract, workspace);
 
   const plan: RunPlan = {
@@ -64,11 +65,11 @@ export function freeze(
   return { plan, contractBytes: bytes };
 }
 
-/** The one part of a contract that only git can vouch for. */
+/** Apart from `freeze`, because it has to start git. */
 export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<void> {
   if (contract.diffBase === null) return;
 
-  const { resolveDiffBase } = await import('../execution/review-diff.ts');
+  const { resolveDiffBase } = await import('../verdict/changes.ts');
   await resolveDiffBase(workspace, contract.diffBase);
 }
 
@@ -116,16 +117,6 @@ function chooseWorkspace(contract: Contract, overrides: Overrides, folder: strin
   }
   refuseHomeInside(workspace);
   return workspace;
-}
-
-export function refuseHomeInside(workspace: string): void {
-  if (isWithin(workspace, realPath(homePath()))) {
-    throw usageError(
-      'HOME_IN_WORKSPACE',
-      `agentctl's home, ${homePath()}, lies inside the workspace ${workspace}, where a worker could erase the evidence.`,
-      "Run this in your project's folder, name it with --workspace, or set AGENTCTL_HOME to a folder outside it.",
-    );
-  }
 }
 
 function checkTimeout(seconds: number | undefined): number | undefined {

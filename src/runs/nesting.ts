@@ -2,11 +2,12 @@ import { findRunById, isLive } from '../ledger/runs.ts';
 import { refusal } from '../system/errors.ts';
 
 /**
- * A worker or a check has none of the lead's powers, and would wait for ever on its own run's turn. Only this ledger's
+ * A worker or a check may not do what the lead does. A run that it dispatched would also queue behind its own for ever.
+ * Only this ledger's
  * runs count, so a project whose tests run agentctl in another home is not affected.
  */
 export function refuseIfNested(action: string): void {
-  // Outside a run the ledger stays shut, since a sandboxed lead cannot open it.
+  // Outside a run the ledger is not opened, since a sandboxed lead cannot open it.
   const runId = process.env.AGENTCTL_RUN_ID;
   const run = runId ? findRunById(runId) : undefined;
   if (run === undefined || !isLive(run)) return;

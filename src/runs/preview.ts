@@ -1,15 +1,12 @@
-import { type Check, isMirrored, type TaskType } from '../contract/contract.ts';
-import type { Job } from '../execution/job.ts';
-import { mirrorPath } from '../execution/observations.ts';
-import { buildPrompt } from '../execution/prompt.ts';
-import { redactorFor } from '../execution/redactor.ts';
-import { assignmentFor } from '../execution/work.ts';
+import { historyOf } from '../attempts/history.ts';
+import type { Check, TaskType } from '../contract/contract.ts';
+import { describeJob } from '../execution/index.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { AgentctlError, type Notice } from '../system/errors.ts';
-import { historyOf } from '../tasks/history.ts';
-import { describeCommand } from '../workers/run-worker.ts';
 import { applyRules } from './admit.ts';
-import { backgroundOf } from './background.ts';
-import { type RunPlan, runPath, taskNameOf } from './plan.ts';
+import { jobFor, localHost } from './job.ts';
+import { taskNameOf } from './plan.ts';
+import { localRedactor } from './secrets.ts';
 
 export interface Preview {
   dryRun: true;
@@ -27,26 +24,13 @@ export interface Preview {
   warnings: Notice[];
 }
 
-const DIFF_TO_COME = '[The diff under review is taken when the run starts.]';
-
 /** What a dispatch would do. Starts nothing and writes nothing. */
 export function preview(asked: RunPlan): Preview {
   const { plan, refusals } = tryRules(asked);
   const { contract, workspace } = plan;
-  const background = backgroundOf(historyOf(taskNameOf(plan)), workspace);
-  const job: Job = {
-    plan,
-    attempt: 1,
-    folder: runPath('RUN'),
-    background,
-    sessionUsage: null,
-    hashesSealedAt: () => [],
-  };
+  const { prompt, command } = describeJob(jobFor(plan), localHost(plan));
 
-  const root = isMirrored(contract.taskType) ? mirrorPath('RUN') : workspace;
-  const prompt = buildPrompt(job, root, contract.taskType === 'review' ? DIFF_TO_COME : null);
-
-  return redactorFor(plan, []).data({
+  return localRedactor(plan, []).data({
     dryRun: true,
     contract: contract.path,
     title: contract.title,
@@ -54,7 +38,7 @@ export function preview(asked: RunPlan): Preview {
     workerType: plan.worker.name,
     workspace,
     timeoutSeconds: plan.timeoutSeconds,
-    command: describeCommand(assignmentFor(job, root, prompt)),
+    command,
     scope: contract.scope,
     outOfScope: contract.outOfScope,
     checks: contract.checks,

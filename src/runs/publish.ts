@@ -5,8 +5,9 @@ import { type ArtifactRecord, hashesSealedAt } from '../ledger/artifacts.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { copyAtomically, flush } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
+import { runPath } from '../system/home.ts';
 import { sweepTemporaries, temporaryPathIn } from '../system/temporary.ts';
-import { homeCopyOf, runPath } from './plan.ts';
+import { homeCopyOf } from './plan.ts';
 
 /**
  * Puts a run's sealed files beside its contract, and says whether they are there. All are copied before any takes its
@@ -37,7 +38,7 @@ export function publish(run: RunRecord, artifacts: ArtifactRecord[]): boolean {
   }
 }
 
-/** The home has a copy of whatever this ledger sealed. Anything else, such as a colleague's result, needs one first. */
+/** Before a file is replaced, it is copied to the home, unless it was sealed here and so has a copy there already. */
 function keepIfUnknown(file: string, runId: string): void {
   const hash = sha256OfFile(file);
   if (hash !== undefined && !hashesSealedAt(file).includes(hash)) {

@@ -4,8 +4,8 @@ import { findRunById, isLive, lastSequence } from '../ledger/runs.ts';
 import { allTurns, joinQueue, leaveQueue, type Turn } from '../ledger/turns.ts';
 import { sleep } from '../system/clock.ts';
 import { isWithin } from '../system/paths.ts';
-import { forgetLocks, isAttended, takeCharge } from './liveness.ts';
-import { settle } from './settle.ts';
+import { settle } from './abandoned.ts';
+import { forgetLocks, isAttended, takeCharge } from './locks.ts';
 
 export const EVERY_TREE = '*';
 
@@ -49,7 +49,7 @@ export async function withTreeAlone<Value>(
   }
 }
 
-/** Step 3. Returns early if `giveUp` fires. */
+/** Waits until no earlier run or undo needs the same work tree. Returns early if `giveUp` fires. */
 export async function waitForTurn(holder: string, giveUp?: AbortSignal): Promise<void> {
   while (!giveUp?.aborted) {
     const ahead = turnsAhead(allTurns(), holder);

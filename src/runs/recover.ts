@@ -1,7 +1,7 @@
 import os from 'node:os';
 import { removeWatch } from '../config/worker-edits.ts';
-import { wrapUp } from '../execution/execute.ts';
-import { CANCELLED, INTERRUPTED, Journal, processMark } from '../execution/observations.ts';
+import { cleanUp } from '../execution/index.ts';
+import { CANCELLED, INTERRUPTED, Journal, processMark } from '../job/observations.ts';
 import { transaction } from '../ledger/database.ts';
 import type { Lock } from '../ledger/locks.ts';
 import { claimForRecovery, getRun, isLive, type RunRecord, recordEnding } from '../ledger/runs.ts';
@@ -9,16 +9,17 @@ import { leaveQueue } from '../ledger/turns.ts';
 import { timestamp, waitUntil } from '../system/clock.ts';
 import { machineError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
+import { runPath } from '../system/home.ts';
 import { stopFamily } from '../system/processes/family.ts';
-import { jobFor } from './background.ts';
-import { forgetLocks, lastSignOfLife, tryRecoveryLock } from './liveness.ts';
-import { loadPlan, runPath } from './plan.ts';
+import { jobFor, localHost } from './job.ts';
+import { forgetLocks, lastSignOfLife, tryRecoveryLock } from './locks.ts';
+import { loadPlan } from './plan.ts';
 import { seal } from './seal.ts';
 import { recordSettingsEdits } from './settings/watch.ts';
 
 const GRACE_MS = 500;
 const LATE_MS = 30_000;
-const RIVAL_LIMIT_MS = 5 * 60 * 1000;
+const OTHER_RECOVERY_LIMIT_MS = 5 * 60 * 1000;
 
 const RECOVERED_LATE = {
   code: 'RECOVERED_LATE',
@@ -30,7 +31,7 @@ const RECOVERED_LATE = {
 export async function recover(run: RunRecord): Promise<RunRecord> {
   const lock = await waitForRecoveryLock(run.id);
   try {
-    if (claimForRecovery(run)) await sealOrphan(getRun(run.id));
+    if (claimForRecovery(run)) await sealAbandoned(getRun(run.id));
   } finally {
     lock.release();
   }
@@ -40,29 +41,29 @@ export async function recover(run: RunRecord): Promise<RunRecord> {
   return current;
 }
 
-async function sealOrphan(run: RunRecord): Promise<void> {
+async function sealAbandoned(run: RunRecord): Promise<void> {
   const isLate = Date.now() - lastSignOfLife(run.id) > LATE_MS;
   const journal = new Journal(runPath(run.id));
   const { leader, isComplete, interruption } = journal.observations;
   await stopFamily({ mark: processMark(run.id), leader, isFresh: false }, GRACE_MS);
 
   const plan = ifPresent(() => loadPlan(run.id));
-  if (plan === undefined) return abandon(run);
+  if (plan === undefined) return endWithoutResult(run);
 
-  // A runner that died while sealing had seen everything, and its verdict stands.
+  // A runner that died while sealing had seen everything, so the run is judged as usual.
   if (!isComplete && interruption === null)
     journal.record({ interruption: run.cancelRequested ? CANCELLED : INTERRUPTED });
   if (isLate && !isComplete) journal.record({ warnings: [RECOVERED_LATE] });
 
   const bootedAt = Date.now() - os.uptime() * 1000;
   const workerGoneAt = Date.parse(run.createdAt) < bootedAt ? bootedAt : undefined;
-  await wrapUp({ ...jobFor(run, plan), workerGoneAt }, journal);
+  await cleanUp(jobFor(plan, run), localHost(plan), journal, workerGoneAt);
   await recordSettingsEdits(plan, journal);
   seal(run, plan, journal.observations);
 }
 
-/** With its folder in the home gone there is nothing to seal, but the run must not hold up its work tree for good. */
-function abandon(run: RunRecord): void {
+/** With its folder in the home gone there is nothing to seal, but the run must not block its work tree's queue for ever. */
+function endWithoutResult(run: RunRecord): void {
   removeWatch(run.id);
   transaction(() => {
     recordEnding(run.id, {
@@ -84,7 +85,7 @@ async function waitForRecoveryLock(runId: string): Promise<Lock> {
   await waitUntil(() => {
     lock = tryRecoveryLock(runId);
     return lock !== undefined;
-  }, RIVAL_LIMIT_MS);
+  }, OTHER_RECOVERY_LIMIT_MS);
   if (lock !== undefined) return lock;
 
   throw machineError(

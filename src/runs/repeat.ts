@@ -1,13 +1,13 @@
 import { isReadOnly } from '../contract/contract.ts';
 import { checkFile, explainLineEndings } from '../evidence/verification.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
-import type { RunPlan } from './plan.ts';
 
 /**
  * What to do with a dispatch id that has been seen before: hand out the earlier run, start afresh, or refuse.
- * `hasWorkspaceChanged` is costly, and is asked only when the answer hangs on it.
+ * `hasWorkspaceChanged` is costly, and is called only when the decision depends on it.
  */
 export async function decideRepeat(
   earlier: RunRecord,
@@ -15,7 +15,7 @@ export async function decideRepeat(
   cycle: number,
   hasWorkspaceChanged: () => Promise<boolean>,
 ): Promise<'same-run' | 'afresh'> {
-  if (failedForFree(earlier)) return 'afresh';
+  if (failedWithoutUsingAttempt(earlier)) return 'afresh';
   refuseOtherContent(earlier, plan);
   if (earlier.cycle < cycle) return 'afresh';
 
@@ -33,7 +33,7 @@ export async function decideRepeat(
 }
 
 export function refuseOtherContent(earlier: RunRecord | undefined, { contract }: RunPlan): void {
-  if (earlier !== undefined && !failedForFree(earlier) && earlier.contractHash !== contract.hash)
+  if (earlier !== undefined && !failedWithoutUsingAttempt(earlier) && earlier.contractHash !== contract.hash)
     throw reused(
       earlier,
       'with other content',
@@ -46,7 +46,7 @@ async function explainChanges(earlier: RunRecord): Promise<string> {
   return lineEndingsNote((await changesSinceRun(earlier))?.lineEndingsOnly ?? []);
 }
 
-function failedForFree(run: RunRecord): boolean {
+function failedWithoutUsingAttempt(run: RunRecord): boolean {
   return !isLive(run) && run.errorCode !== null && !run.attemptCounted && run.purpose !== 'recheck';
 }
 

@@ -6,7 +6,8 @@ import { serializeResult } from '../evidence/fit.ts';
 import { assembleLog } from '../evidence/log.ts';
 import type { Result } from '../evidence/result.ts';
 import { checkFile, explainLineEndings, type FileCheck } from '../evidence/verification.ts';
-import { LOG_FOLDER, type Observations, PATCH_FILE } from '../execution/observations.ts';
+import { LOG_FOLDER, type Observations, PATCH_FILE } from '../job/observations.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { type ArtifactRecord, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
@@ -15,23 +16,26 @@ import { leaveQueue } from '../ledger/turns.ts';
 import { noticesFrom } from '../system/errors.ts';
 import { copyAtomically, removeTree, writeAtomically } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
+import { runPath } from '../system/home.ts';
 import { composeResult } from './compose-result.ts';
-import { homeCopyOf, type RunPlan, runPath } from './plan.ts';
+import { homeCopyOf } from './plan.ts';
 import { publish } from './publish.ts';
 
 /**
- * Step 10. The files are written to the home and their hashes recorded before any of them appears beside the contract,
- * so that a run sharing the workspace knows them for agentctl's own. Safe to repeat after a crash at any point.
+ * Writes a run's result, log, patch and checksums, and records the run's end in the ledger.
+ *
+ * The files are written to the home and their hashes recorded before any of them appears beside the contract,
+ * so that a run sharing the workspace can tell them from forgeries. Safe to repeat after a crash at any point.
  */
 export function seal(run: RunRecord, plan: RunPlan, observations: Observations): void {
   sealWith(run, plan, observations, canWriteIn(path.dirname(run.contractPath)));
 }
 
 function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isWritable: boolean): void {
-  // A run that never had its turn must not take files away from under the one that has it.
-  const wouldIntrude =
+  // A run that was cancelled in the queue must not replace files that the run ahead of it has sealed.
+  const wouldReplace =
     run.startedAt === null && runsOfContract(run.contractPath).some(({ sealedIn }) => sealedIn === 'contract-folder');
-  const shouldPublish = isWritable && !wouldIntrude;
+  const shouldPublish = isWritable && !wouldReplace;
 
   const warnings = noticesFrom({
     SEALED_IN_HOME:

@@ -19,7 +19,7 @@ export interface SealedResult extends Result {
   resultHash: string;
 }
 
-/** Where one of a run's sealed files stands today. */
+/** Where one of a run's sealed files is now: beside the contract, or in the home. */
 export function placeOf(run: RunRecord, fileBesideContract: string): string {
   return run.sealedIn === 'home' ? homeCopyOf(run.id, fileBesideContract) : fileBesideContract;
 }

@@ -1,13 +1,12 @@
 import { isReadOnly } from '../contract/contract.ts';
-import { readObservations } from '../execution/observations.ts';
-import { sortChanges, workChanges } from '../execution/sort-changes.ts';
-import { hashesSealedAt } from '../ledger/artifacts.ts';
 import { liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { findSnapshot } from '../snapshot/manifests.ts';
 import { ownRepository, pathsOf } from '../snapshot/snapshot.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
-import { loadPlan, runPath } from './plan.ts';
+import { sortChanges, workChanges } from '../verdict/changes.ts';
+import { ruleContextOf } from './earlier-work.ts';
+import { loadPlan, observationsOf } from './plan.ts';
 import { checkSealedFiles } from './sealed.ts';
 
 export interface ChangesSince {
@@ -25,7 +24,7 @@ export async function changesSinceRun(run: RunRecord): Promise<ChangesSince | un
   return { files: pathsOf(changes), lineEndingsOnly: changedOnlyInLineEndings(changes, compared.now) };
 }
 
-/** Whether a sealed run's verdict no longer speaks of the workspace. In doubt, the answer is yes. */
+/** Whether the workspace has changed since a sealed run judged it. In doubt, the answer is yes. */
 export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
   const compared = await compareWithNow(run);
   if (compared === undefined) return true;
@@ -34,7 +33,7 @@ export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
   if (workChanges(left, now, context).length > 0) return true;
   if (!isReadOnly(run.taskType)) return false;
 
-  // These run afresh instead of being refused, so any reason at all will do.
+  // A stale read-only run is repeated, not refused, so even a slight reason is enough.
   return (
     sortChanges(left, now, context).ignored.length > 0 ||
     (run.taskType === 'review' && ownRepository(left)?.head !== ownRepository(now)?.head) ||
@@ -44,7 +43,7 @@ export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
 }
 
 async function compareWithNow(run: RunRecord) {
-  const { snapshots } = readObservations(runPath(run.id));
+  const { snapshots } = observationsOf(run.id);
   const left = snapshots.last === undefined ? undefined : findSnapshot(snapshots.last);
-  return left && { left, now: await retakeSnapshot(left), context: { plan: loadPlan(run.id), hashesSealedAt } };
+  return left && { left, now: await retakeSnapshot(left), context: ruleContextOf(loadPlan(run.id)) };
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { machineError } from '../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
-import { homePath } from '../system/home.ts';
+import { storePath } from '../system/store.ts';
 import { LayeredMap } from './layered-map.ts';
 import type { FileState, Snapshot } from './snapshot.ts';
 
@@ -26,7 +26,7 @@ interface Manifest extends Omit<Contents, 'files'> {
 let lastBase: { id: string; files: Files } | undefined;
 
 export function manifestPath(id: string): string {
-  return homePath('snapshots', `${id}.json`);
+  return storePath('snapshots', `${id}.json`);
 }
 
 /** Stores a snapshot under the hash of its manifest, and makes it the workspace's stat cache. */
@@ -104,5 +104,5 @@ function filesOfBase(id: string): Files | undefined {
 }
 
 function latestPointer(workspace: string): string {
-  return homePath('snapshots', 'latest', sha256(workspace));
+  return storePath('snapshots', 'latest', sha256(workspace));
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { git, tryGit } from '../git/git.ts';
 import { replaceAtomically, temporaryPathIn, writeAtomically } from '../system/files.ts';
 import { sha256, sha256OfFile } from '../system/hash.ts';
-import { homePath } from '../system/home.ts';
+import { storePath } from '../system/store.ts';
 import { type FileState, type RepositoryState, repositoryOf } from './snapshot.ts';
 
 /* The object store: file contents in the home, named by their SHA-256. Staged versions are named by git's id. */
@@ -11,7 +11,7 @@ import { type FileState, type RepositoryState, repositoryOf } from './snapshot.t
 const BATCH_BYTES = 16 * 1024 * 1024;
 
 export function objectPath(name: string): string {
-  return homePath('objects', name.slice(0, 2), name.slice(2));
+  return storePath('objects', name.slice(0, 2), name.slice(2));
 }
 
 /** The size also tells a whole object from one that a power cut left empty. */
@@ -28,7 +28,7 @@ export function readObject(state: FileState | null, limit: number): Buffer | und
 
 /** Stores what `produce` writes, under the name that it returns. */
 export function storeObject(produce: (write: (chunk: Buffer) => void) => string): void {
-  const temporary = temporaryPathIn(homePath('objects'));
+  const temporary = temporaryPathIn(storePath('objects'));
   fs.mkdirSync(path.dirname(temporary), { recursive: true });
 
   const descriptor = fs.openSync(temporary, 'wx', 0o600);
@@ -82,7 +82,7 @@ async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
   if (wanted.length === 0) return;
 
   const listing = await tryGit(catFile(gitDir, '--batch-check=%(objectsize)'), {
-    cwd: homePath(),
+    cwd: storePath(),
     input: requestFor(wanted),
   });
   const sizes = listing?.split('\n').map(Number) ?? [];
@@ -106,7 +106,7 @@ async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
 
 async function copyBatch(gitDir: string, batch: WantedBlob[]): Promise<void> {
   const output = await git(catFile(gitDir, '--batch=%(objectsize)'), {
-    cwd: homePath(),
+    cwd: storePath(),
     input: requestFor(batch),
   });
 
@@ -120,9 +120,9 @@ async function copyBatch(gitDir: string, batch: WantedBlob[]): Promise<void> {
 }
 
 async function copyLargeBlob(gitDir: string, { blob, name, hash }: WantedBlob): Promise<void> {
-  const download = temporaryPathIn(homePath());
+  const download = temporaryPathIn(storePath());
   try {
-    await git(catFile(gitDir, 'blob', blob), { cwd: homePath(), outputFile: download });
+    await git(catFile(gitDir, 'blob', blob), { cwd: storePath(), outputFile: download });
     if (hash === undefined || sha256OfFile(download) === hash) {
       replaceAtomically(objectPath(name), (temporary) => fs.renameSync(download, temporary));
     }

@@ -4,7 +4,7 @@ import { git } from '../git/git.ts';
 import { escapeHidden } from '../system/escapes.ts';
 import { encodeName, splitRecords } from '../system/file-names.ts';
 import { readInChunks, removeTree, temporaryPathIn } from '../system/files.ts';
-import { homePath } from '../system/home.ts';
+import { storePath } from '../system/store.ts';
 import { fetchObjects, hasObject, objectPath } from './objects.ts';
 import { hasBinaryFile, readablePatchFile, withTextFrom } from './patch-text.ts';
 import { type Change, type FileState, isLink, pathsOf, type Snapshot } from './snapshot.ts';
@@ -56,7 +56,7 @@ async function diffSides(
   await fetchContents(small, origin);
 
   const included = new Set(small.filter((change) => sidesOf(change).every(hasObject)));
-  const scratch = temporaryPathIn(homePath());
+  const scratch = temporaryPathIn(storePath());
   fs.mkdirSync(scratch);
   try {
     const options = { cwd: scratch, env: NEUTRAL_GIT };
@@ -108,7 +108,7 @@ function readableOutput(
 }
 
 async function withScratchFile<Value>(work: (file: string) => Promise<Value>): Promise<Value> {
-  const file = temporaryPathIn(homePath());
+  const file = temporaryPathIn(storePath());
   try {
     return await work(file);
   } finally {

@@ -2,8 +2,8 @@ import { isAscii } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasErrorCode, machineError, messageOf } from './errors.ts';
-import { homePath } from './home.ts';
 import { isWithin } from './paths.ts';
+import { storePath } from './store.ts';
 import { sweepTemporaries, temporaryPathIn } from './temporary.ts';
 
 export { isTemporaryPath, temporaryPathIn } from './temporary.ts';
@@ -29,7 +29,7 @@ export function replaceAtomically(file: string, fill: (temporary: string) => voi
   const temporary = temporaryPathIn(path.dirname(file));
   fs.mkdirSync(path.dirname(file), { recursive: true });
   // The home's folders are too large to list on every write, and nobody commits them.
-  if (!isWithin(homePath(), file)) sweepTemporaries(path.dirname(file));
+  if (!isWithin(storePath(), file)) sweepTemporaries(path.dirname(file));
 
   try {
     fill(temporary);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { type AgentctlError, hasErrorCode, machineError, messageOf, toAgentctlError } from './errors.ts';
+import { type AgentctlError, hasErrorCode, machineError, messageOf, toAgentctlError, usageError } from './errors.ts';
 import { isWithin, realPath } from './paths.ts';
 
 /** Where agentctl keeps the ledger, snapshots and its own copy of every run. */
@@ -52,4 +52,29 @@ function stateFolder(): string {
   if (XDG_STATE_HOME) return XDG_STATE_HOME;
   if (process.platform === 'darwin') return path.join(os.homedir(), 'Library', 'Application Support');
   return path.join(os.homedir(), '.local', 'state');
+}
+
+/** Who goes on the record when a command is not told. */
+export function currentUser(): string {
+  try {
+    return os.userInfo().username;
+  } catch {
+    // In a container, the user may have no entry in the password file.
+    return process.env.USER || 'unknown';
+  }
+}
+
+/** A run's own folder in the home. */
+export function runPath(runId: string, ...parts: string[]): string {
+  return homePath('runs', runId, ...parts);
+}
+
+export function refuseHomeInside(workspace: string): void {
+  if (isWithin(workspace, realPath(homePath()))) {
+    throw usageError(
+      'HOME_IN_WORKSPACE',
+      `agentctl's home, ${homePath()}, lies inside the workspace ${workspace}, where a worker could erase the evidence.`,
+      "Run this in your project's folder, name it with --workspace, or set AGENTCTL_HOME to a folder outside it.",
+    );
+  }
 }

@@ -1,31 +1,30 @@
+import { refuseIfOver } from '../attempts/admission.ts';
+import { isSameHistory, loadHistory } from '../attempts/history.ts';
+import { foundingRun, type TaskHistory } from '../attempts/task-state.ts';
 import { isMirrored } from '../contract/contract.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
 import { checkFile } from '../evidence/verification.ts';
-import { readObservations } from '../execution/observations.ts';
-import { workChanges } from '../execution/sort-changes.ts';
-import { evidenceMatcher } from '../execution/weakened-tests.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
+import { settleAll } from '../runs/abandoned.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
-import { loadPlan, runPath } from '../runs/plan.ts';
+import { loadPlan, observationsOf } from '../runs/plan.ts';
 import { assertIntact, placeOf, readSealedResult } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
-import { settleAll } from '../runs/settle.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import type { Notice } from '../system/errors.ts';
-import { currentUser } from './actor.ts';
+import { currentUser } from '../system/home.ts';
+import { workChanges } from '../verdict/changes.ts';
+import { evidenceMatcher } from '../verdict/weakened-tests.ts';
+import { checkAcknowledged, checkFindings, checkResult, concernsOf, type Findings } from './acceptance-rules.ts';
 import { checkAgainIfChanged, checksBeforeAccepting, type Waiting, waitForChecksUnderWay } from './check-again.ts';
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
-import { isSameHistory, loadHistory } from './history.ts';
-import { checkAcknowledged, checkFindings, checkResult, concernsOf, type Findings } from './rules/acceptance.ts';
-import { refuseIfOver } from './rules/admission.ts';
-import { foundingRun, type TaskHistory } from './rules/standing.ts';
 
 export interface AcceptOptions {
   note?: string | undefined;
@@ -35,7 +34,7 @@ export interface AcceptOptions {
   isUnattended?: boolean;
 }
 
-/** The gate: records the lead's word that the diff was reviewed, and closes the task. It commits nothing. */
+/** Records that the lead has reviewed the diff, and closes the task. Refuses work that is not checked as it is now. Commits nothing. */
 export async function acceptRun(name: string, options: AcceptOptions = {}, waiting: Waiting = {}): Promise<Delivery> {
   refuseIfNested('accept work');
   const run = await findRun(name);
@@ -44,16 +43,16 @@ export async function acceptRun(name: string, options: AcceptOptions = {}, waiti
   await waitForChecksUnderWay(run, waiting);
 
   const result = readIntactResult(getRun(run.id));
-  const look = async () => {
+  const checkAndReadHistory = async () => {
     const history = loadHistory(run.taskRef);
     if (!isAcceptedThrough(run, history)) await checkAcceptable(run, result, history, note);
     return history;
   };
 
-  let history = await look();
+  let history = await checkAndReadHistory();
   if (!isAcceptedThrough(run, history)) await checkAgainIfChanged(run, waiting);
 
-  // Looking at the workspace takes too long for a transaction. If the task moves on meanwhile, look again.
+  // Comparing the workspace takes too long for a transaction, so this is repeated if the task changes meanwhile.
   while (!isAcceptedThrough(run, history)) {
     const seen = history;
     if (isSameHistory(seen, loadHistory(run.taskRef)) && !options.isUnattended)
@@ -64,7 +63,7 @@ export async function acceptRun(name: string, options: AcceptOptions = {}, waiti
       recordDecision(getTask(run.taskRef), { kind: 'accepted', by: options.by ?? currentUser(), note, runId: run.id });
     });
     await waitForChecksUnderWay(run, waiting);
-    history = await look();
+    history = await checkAndReadHistory();
   }
   return reportRun(run.id);
 }
@@ -112,7 +111,7 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
   if (then === undefined)
     return { changedSince: ['all of them, for its snapshot is gone'], violations, laterFailure: undefined };
 
-  // A task that changed nothing itself, such as a lone validation, speaks of its scope.
+  // For a task that changed nothing itself, such as a lone validation, every file in its scope counts.
   const own = pathsOf([...then.changes, ...now.changes]);
   const since = workChanges(then.snapshot, now.snapshot, now);
   const tests = pathsOf(since.filter(({ before }) => before !== null)).filter(evidenceMatcher(now.plan));
@@ -122,7 +121,7 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
   const differingIn = (snapshot: Snapshot | undefined) =>
     files.filter((file) => !isSameState(snapshot?.files.get(file), now.snapshot.files.get(file)));
 
-  // When those fail, other files are the cause, and mending them is enough.
+  // If the rechecks made by `accept` failed, other files were the cause, so that is not held against this run.
   const ownRechecks = checksBeforeAccepting(run, history);
   const laterFailure = history.runs.find(
     (other) =>
@@ -141,17 +140,17 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
 }
 
 export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Notice[] {
-  const founder = foundingRun(history);
-  if (founder === undefined || isMirrored(run.taskType)) return concernsOf(result, undefined);
+  const firstRun = foundingRun(history);
+  if (firstRun === undefined || isMirrored(run.taskType)) return concernsOf(result, undefined);
 
   const contractOf = ({ id }: RunRecord) => loadPlan(id).contract;
-  const later = history.runs.filter(({ sequence }) => sequence > founder.sequence && sequence <= run.sequence);
+  const later = history.runs.filter(({ sequence }) => sequence > firstRun.sequence && sequence <= run.sequence);
   const testsRewritten = later
     .filter(({ taskType }) => taskType === 'testing')
-    .flatMap(({ id }) => pathsOf(readObservations(runPath(id)).changes.filter(({ before }) => before !== null)));
+    .flatMap(({ id }) => pathsOf(observationsOf(id).changes.filter(({ before }) => before !== null)));
 
   return concernsOf(result, {
-    first: contractOf(founder),
+    first: contractOf(firstRun),
     accepted: contractOf(run),
     later: later.map(contractOf),
     testsRewritten,

@@ -1,20 +1,19 @@
+import { loadHistory } from '../attempts/history.ts';
+import type { TaskHistory } from '../attempts/task-state.ts';
 import { isMirrored } from '../contract/contract.ts';
-import { readObservations } from '../execution/observations.ts';
-import { pathKinds } from '../execution/sort-changes.ts';
-import { hashesSealedAt } from '../ledger/artifacts.ts';
 import { getRun, isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { type AwaitOptions, waitForEnd } from '../runs/await.ts';
-import { loadPlan, runPath } from '../runs/plan.ts';
+import { ruleContextOf } from '../runs/earlier-work.ts';
+import { loadPlan, observationsOf } from '../runs/plan.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { changesSinceRun } from '../runs/staleness.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { AgentctlError, EXIT, refusal } from '../system/errors.ts';
 import { isWithin } from '../system/paths.ts';
 import { listSome, printable } from '../system/text.ts';
+import { pathRules } from '../verdict/path-rules.ts';
 import { accountOf } from './follow-up.ts';
-import { loadHistory } from './history.ts';
 import { recheck } from './recheck.ts';
-import type { TaskHistory } from './rules/standing.ts';
 
 export interface Waiting extends AwaitOptions {
   onNews?(message: string): void;
@@ -23,7 +22,7 @@ export interface Waiting extends AwaitOptions {
 }
 
 /**
- * A run's checks speak of the whole workspace, so they are run again if anything watched has changed since. Throws
+ * Any file can affect a run's checks, so they are run again if anything watched has changed since. Throws
  * unless they pass. If files change under them too, they get one more run and no third, since a file may be written
  * all the time.
  */
@@ -45,10 +44,10 @@ export async function checkAgainIfChanged(run: RunRecord, waiting: Waiting): Pro
 
 /** The files that changed while a recheck's checks ran, but for those that the checks of `run` changed as well. */
 function changedDuringChecks(checked: RunRecord, run: RunRecord): string[] {
-  const changedIn = ({ id }: RunRecord) => pathsOf(readObservations(runPath(id)).checkChanges);
+  const changedIn = ({ id }: RunRecord) => pathsOf(observationsOf(id).checkChanges);
   const usual = new Set(changedIn(run));
-  const { isPaperwork } = pathKinds({ plan: loadPlan(checked.id), hashesSealedAt }, []);
-  return changedIn(checked).filter((file) => !usual.has(file) && !isPaperwork(file));
+  const { isAgentctlFile } = pathRules(ruleContextOf(loadPlan(checked.id)), []);
+  return changedIn(checked).filter((file) => !usual.has(file) && !isAgentctlFile(file));
 }
 
 function assertUndisturbed(checked: RunRecord, run: RunRecord): void {
@@ -81,7 +80,7 @@ async function checkAgain(
   return waitUntilEnded(getRun(runId), run, waiting);
 }
 
-/** Takes up the checks that an interrupted `accept` has left running, or that another one has started. */
+/** Waits for the checks that an interrupted `accept` has left running, or that another one has started. */
 export async function waitForChecksUnderWay(run: RunRecord, waiting: Waiting): Promise<void> {
   for (const live of checksBeforeAccepting(run, loadHistory(run.taskRef)).filter(isLive))
     await waitUntilEnded(live, run, waiting);

@@ -1,32 +1,33 @@
-import type { Background } from '../execution/job.ts';
-import { readObservations } from '../execution/observations.ts';
-import { redactorFor } from '../execution/redactor.ts';
-import { shownDiff } from '../execution/review-diff.ts';
-import { type Context, isEnvFile } from '../execution/sort-changes.ts';
-import { taskChanges } from '../execution/task-changes.ts';
-import { stillStanding } from '../execution/violations.ts';
-import { hashesSealedAt } from '../ledger/artifacts.ts';
+import { loadHistory } from '../attempts/history.ts';
+import type { TaskHistory } from '../attempts/task-state.ts';
+import type { EarlierWork } from '../job/job.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { backgroundOf, justAfter } from '../runs/background.ts';
-import { loadPlan, runPath } from '../runs/plan.ts';
+import { backgroundOf, justAfter, ruleContextOf } from '../runs/earlier-work.ts';
+import { findRun } from '../runs/find.ts';
+import { loadPlan, observationsOf } from '../runs/plan.ts';
+import { assertEnded } from '../runs/sealed.ts';
+import { localRedactor } from '../runs/secrets.ts';
 import { requireWorkspace } from '../runs/workspace-check.ts';
 import { findSnapshot } from '../snapshot/manifests.ts';
 import { escapePatch } from '../snapshot/patch-escapes.ts';
-import type { Change, Snapshot } from '../snapshot/snapshot.ts';
+import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../snapshot/take.ts';
-import type { TaskHistory } from './rules/standing.ts';
+import { usageError } from '../system/errors.ts';
+import { shownDiff, taskChanges } from '../verdict/changes.ts';
+import { isEnvFile, type RuleContext } from '../verdict/path-rules.ts';
+import { stillStanding } from '../verdict/violations.ts';
 
 /** A task's work at one moment. */
-export interface Work extends Context {
+export interface Work extends RuleContext {
   snapshot: Snapshot;
   /** Its whole diff, from its first snapshot. */
   changes: Change[];
-  violations: Background['violations'];
+  violations: EarlierWork['violations'];
   /** Those of the changed files that hold the user's own edits. */
   usersFiles: string[];
 }
 
-/** The task's work as the workspace holds it now, seen by the rules of one of its runs. */
+/** The task's work as the workspace holds it now, judged by the contract and configuration of one of its runs. */
 export async function currentWork(run: RunRecord, history: TaskHistory): Promise<Work> {
   requireWorkspace(run);
 
@@ -44,7 +45,7 @@ export function workLeftBy(run: RunRecord, history: TaskHistory): Work | undefin
 }
 
 export function lastSnapshotOf(run: RunRecord): Snapshot | undefined {
-  const { last } = readObservations(runPath(run.id)).snapshots;
+  const { last } = observationsOf(run.id).snapshots;
   return last === undefined ? undefined : findSnapshot(last);
 }
 
@@ -54,16 +55,35 @@ export async function diffOf(work: Work, limit: number): Promise<string> {
 }
 
 export function redact(text: string, { plan, snapshot }: Work): string {
-  return redactorFor(plan, snapshot.files.keys().filter(isEnvFile)).text(text);
+  return localRedactor(plan, snapshot.files.keys().filter(isEnvFile)).text(text);
 }
 
-function workIn(snapshot: Snapshot, run: RunRecord, background: Background): Work {
-  const context = { plan: loadPlan(run.id), hashesSealedAt };
+function workIn(snapshot: Snapshot, run: RunRecord, earlierWork: EarlierWork): Work {
+  const context = ruleContextOf(loadPlan(run.id));
   return {
     ...context,
     snapshot,
-    changes: taskChanges(background, [], snapshot, context),
-    violations: stillStanding(background.violations, snapshot),
-    usersFiles: background.usersFiles,
+    changes: taskChanges(earlierWork, [], snapshot, context),
+    violations: stillStanding(earlierWork.violations, snapshot),
+    usersFiles: earlierWork.usersFiles,
   };
+}
+
+/** A task's whole diff as one of its runs left it, for reading: binary content and secrets are left out. */
+export async function readTaskDiff(
+  name: string,
+  limit: number,
+): Promise<{ runId: string; modifiedFiles: string[]; patch: string }> {
+  const run = await findRun(name);
+  assertEnded(run);
+
+  const work = workLeftBy(run, loadHistory(run.taskRef));
+  if (work === undefined) {
+    throw usageError(
+      'SNAPSHOT_MISSING',
+      `Run ${run.id} took no snapshot, or \`agentctl gc\` has freed it.`,
+      'Name another run of the task.',
+    );
+  }
+  return { runId: run.id, modifiedFiles: pathsOf(work.changes), patch: await diffOf(work, limit) };
 }

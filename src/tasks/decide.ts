@@ -1,14 +1,13 @@
+import { loadHistory } from '../attempts/history.ts';
+import { standingOf } from '../attempts/task-state.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
 import { isLive } from '../ledger/runs.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { usageError } from '../system/errors.ts';
-import { currentUser } from './actor.ts';
-import { describeTask, type TaskDetail } from './describe.ts';
-import { findTaskNamed } from './find-task.ts';
-import { loadHistory } from './history.ts';
-import { taskBusy } from './rules/acceptance.ts';
-import { standingOf } from './rules/standing.ts';
+import { currentUser } from '../system/home.ts';
+import { taskBusy } from './acceptance-rules.ts';
+import { describeTask, findTaskNamed, type TaskDetail } from './describe.ts';
 
 export interface Grounds {
   reason?: string | undefined;

@@ -1,11 +1,48 @@
+import type { TaskState } from '../attempts/task-state.ts';
 import { describeTests, describeUsage } from '../evidence/describe.ts';
+import type { Allowance } from '../evidence/result.ts';
+import type { Decision } from '../ledger/decisions.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
+import type { Notice } from '../system/errors.ts';
 import { listSome, oneLine, plural, shownName } from '../system/text.ts';
-import type { DeliveredFile, DeliveryFacts } from './delivery.ts';
+import type { Finding } from '../workers/answer/answer.ts';
 import type { Attempt } from './describe.ts';
+import type { Spending } from './spending.ts';
 
 const MOST_ROWS = 100;
+
+export interface DeliveredFile {
+  path: string;
+  change: 'added' | 'modified' | 'deleted';
+  /** Null for a binary file. */
+  lines: { added: number; removed: number } | null;
+}
+
+export interface DeliveryFacts {
+  runId: string;
+  phaseId: string;
+  taskId: string;
+  title: string;
+  state: TaskState;
+  acceptance: Decision | null;
+  /** The run by which `accept` checked the work again, and the files whose change called for that. */
+  checkedAgain: { runId: string; passed: boolean; changedFiles: string[] } | null;
+  /** The task's whole diff. Null once `gc` has freed its snapshots. */
+  files: DeliveredFile[] | null;
+  attempts: Attempt[];
+  concerns: Notice[];
+  allowances: Allowance[];
+  /** The words of the worker that last changed the code. */
+  summary: string | null;
+  /** The files that the lead edited in a takeover. */
+  leadEdits: string[];
+  /** Those of the reviews since the code last changed. */
+  findings: Finding[];
+  /** From this run, and from the last one that changed anything. */
+  limitations: string[];
+  spending: Spending;
+}
 
 /** What a worker or a file name contributes stays text: it can add no link, image, mention or HTML to a pull request. */
 export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult): string {

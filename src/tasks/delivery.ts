@@ -1,51 +1,15 @@
-import type { Allowance } from '../evidence/result.ts';
-import { readObservations } from '../execution/observations.ts';
-import type { Decision } from '../ledger/decisions.ts';
+import { standingOf, type TaskHistory } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { loadPlan, runPath } from '../runs/plan.ts';
+import { loadPlan, observationsOf } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
 import type { Notice } from '../system/errors.ts';
-import type { Finding } from '../workers/answer/answer.ts';
 import { checksBeforeAccepting } from './check-again.ts';
 import { workLeftBy } from './current-work.ts';
-import { deliveryMarkdown } from './delivery-markdown.ts';
-import { type Attempt, describeAttempt } from './describe.ts';
-import { standingOf, type TaskHistory, type TaskState } from './rules/standing.ts';
-import { type Spending, spendingOf } from './spending.ts';
-
-export interface DeliveredFile {
-  path: string;
-  change: 'added' | 'modified' | 'deleted';
-  /** Null for a binary file. */
-  lines: { added: number; removed: number } | null;
-}
-
-export interface DeliveryFacts {
-  runId: string;
-  phaseId: string;
-  taskId: string;
-  title: string;
-  state: TaskState;
-  acceptance: Decision | null;
-  /** The run by which `accept` checked the work again, and the files whose change called for that. */
-  checkedAgain: { runId: string; passed: boolean; changedFiles: string[] } | null;
-  /** The task's whole diff. Null once `gc` has freed its snapshots. */
-  files: DeliveredFile[] | null;
-  attempts: Attempt[];
-  concerns: Notice[];
-  allowances: Allowance[];
-  /** The words of the worker that last changed the code. */
-  summary: string | null;
-  /** The files that the lead edited in a takeover. */
-  leadEdits: string[];
-  /** Those of the reviews since the code last changed. */
-  findings: Finding[];
-  /** From this run, and from the last one that changed anything. */
-  limitations: string[];
-  spending: Spending;
-}
+import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
+import { describeAttempt } from './describe.ts';
+import { spendingOf } from './spending.ts';
 
 export interface Delivery extends DeliveryFacts {
   /** Markdown, fit for a pull request. */
@@ -66,7 +30,7 @@ export async function deliveryOf(
   const lines =
     work !== undefined && work.changes.length > 0 ? await countLines(work.changes, work.snapshot) : undefined;
 
-  const observed = runs.map((other) => ({ ...other, ...readObservations(runPath(other.id)) }));
+  const observed = runs.map((other) => ({ ...other, ...observationsOf(other.id) }));
   const upToRun = observed.filter(({ sequence }) => sequence <= run.sequence);
   const lastEdit = upToRun.findLast(
     ({ taskType, changes, leadEdits }) => leadEdits.length > 0 || (taskType === 'implementation' && changes.length > 0),

@@ -1,17 +1,17 @@
-import { readObservations } from '../execution/observations.ts';
-import { judge } from '../execution/verdict.ts';
+import { loadHistory, nameOf } from '../attempts/history.ts';
+import { type Budget, standingOf, TAKEOVER_BUDGET, type TaskHistory, type TaskState } from '../attempts/task-state.ts';
+import type { Purpose } from '../job/plan.ts';
 import type { Decision } from '../ledger/decisions.ts';
-import { isLive, type Purpose, type RunRecord } from '../ledger/runs.ts';
+import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
-import { runPath } from '../runs/plan.ts';
-import { settleAll } from '../runs/settle.ts';
+import { settleAll } from '../runs/abandoned.ts';
+import { observationsOf } from '../runs/plan.ts';
 import { type RunSummary, summarize } from '../runs/status.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
+import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
-import { findTaskNamed } from './find-task.ts';
-import { loadHistory } from './history.ts';
-import { type Budget, standingOf, TAKEOVER_BUDGET, type TaskHistory, type TaskState } from './rules/standing.ts';
+import { judge } from '../verdict/verdict.ts';
 
 export interface TaskSummary {
   phaseId: string;
@@ -86,7 +86,7 @@ function summarizeTask({ phaseId, taskId, title }: TaskRecord, history: TaskHist
 }
 
 export function describeAttempt(run: RunRecord): Attempt {
-  const observations = readObservations(runPath(run.id));
+  const observations = observationsOf(run.id);
   const { cycle, purpose, inTakeover, attemptCounted } = run;
   const reason = isLive(run) || run.errorCode === null ? undefined : judge(observations, run.taskType).error?.message;
   const summary = observations.answer?.answer.summary;
@@ -110,11 +110,34 @@ function blockersOf(runs: RunRecord[]): string[] {
     (run) => describeAttempt(run).reason ?? (run.checkCount === 0 ? `Run ${run.id} had no checks.` : null),
   );
 
-  const failed = tries
-    .flatMap((run) => readObservations(runPath(run.id)).checks)
-    .findLast(({ failure }) => failure !== null);
+  const failed = tries.flatMap((run) => observationsOf(run.id).checks).findLast(({ failure }) => failure !== null);
   const output = failed?.outputTail.trim()
     ? `Its output ended with: ${oneLine(failed.outputTail.slice(-500), 500)}`
     : null;
   return [...new Set([...reasons, output])].filter((blocker) => blocker !== null);
+}
+
+/** The task that a user means by `<task_id>` or `<phase_id>/<task_id>`, in the project around `folder`. */
+export async function findTaskNamed(folder: string, name: string): Promise<TaskRecord> {
+  await settleAll();
+  const project = projectOf(folder);
+  const [task, ...others] = tasksOfProject(project.key).filter(
+    (candidate) => candidate.taskId === name || nameOf(candidate) === name,
+  );
+
+  if (task === undefined) {
+    throw usageError(
+      'TASK_NOT_FOUND',
+      `There is no task "${name}" in ${project.root}.`,
+      'List them with `agentctl task list`, or name the project with -C.',
+    );
+  }
+  if (others.length > 0) {
+    throw usageError(
+      'TASK_AMBIGUOUS',
+      `Several phases have a task "${name}".`,
+      `Name one of: ${[task, ...others].map(nameOf).join(', ')}.`,
+    );
+  }
+  return task;
 }

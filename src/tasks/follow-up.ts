@@ -1,16 +1,17 @@
 import path from 'node:path';
+import { END_OF_GOAL } from '../attempts/forgery.ts';
 import type { Contract } from '../contract/contract.ts';
 import { type ContractFields, renderContract } from '../contract/draft.ts';
 import type { Result } from '../evidence/result.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { contractsFolderOf } from '../project/contracts-folder.ts';
 import { writeNextContract } from '../project/new-contract.ts';
-import { type RunPlan, taskNameOf } from '../runs/plan.ts';
+import { taskNameOf } from '../runs/plan.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { renderTemplate } from '../system/package.ts';
 import { isFolder, isWithin, realPath, relativePath } from '../system/paths.ts';
 import { fenced, lastCharacters, listSome, oneLine, printable, shownName } from '../system/text.ts';
 import { diffOf, redact, type Work } from './current-work.ts';
-import { END_OF_GOAL } from './goal.ts';
 
 /* The contracts that agentctl writes for a task's next run. */
 
@@ -21,22 +22,22 @@ const MOST_FILES = 100;
 
 export type Terms = Partial<Omit<ContractFields, 'phaseId' | 'taskId' | 'dispatchId'>>;
 
-/** Writes the task's next contract on the terms of an earlier run's plan, changed by `terms`. Beside that one by default. */
-export function writeFollowUp(plan: RunPlan, terms: Terms, body: string, folder = folderFor(plan)): Contract {
+/** Writes the task's next contract: an earlier run's, with `fields` changed. By default it goes beside that one. */
+export function writeFollowUp(plan: RunPlan, fields: Terms, body: string, folder = folderFor(plan)): Contract {
   return writeNextContract(folder, taskNameOf(plan), (dispatchId) =>
-    renderFollowUp(plan, terms, body, folder, dispatchId),
+    renderFollowUp(plan, fields, body, folder, dispatchId),
   );
 }
 
 export function renderFollowUp(
   { contract, overrides, workspace, tree }: RunPlan,
-  terms: Terms,
+  fields: Terms,
   body: string,
   folder: string,
   dispatchId: string,
 ): string {
   const { phaseId, taskId, taskType, title, scope, outOfScope, checks, diffBase, role } = contract;
-  const isSameKind = terms.taskType === undefined || terms.taskType === taskType;
+  const isSameKind = fields.taskType === undefined || fields.taskType === taskType;
 
   const inherited: ContractFields = {
     phaseId,
@@ -53,9 +54,9 @@ export function renderFollowUp(
     checks,
     timeoutSeconds: overrides.timeoutSeconds ?? contract.timeoutSeconds,
     diffBase,
-    expectRed: contract.expectRed && (terms.checks ?? checks).length > 0,
+    expectRed: contract.expectRed && (fields.checks ?? checks).length > 0,
   };
-  return renderContract({ ...inherited, ...terms }, `${body.trim()}\n`);
+  return renderContract({ ...inherited, ...fields }, `${body.trim()}\n`);
 }
 
 export function folderFor({ contract, workspace }: RunPlan): string {
@@ -71,7 +72,7 @@ interface Fix {
   work: Work;
 }
 
-/** The goal, a short account of the failure, the target files and the current diff. The checks are in the frontmatter. */
+/** The goal, a summary of the failure, the target files and the current diff. The checks are in the frontmatter. */
 export async function fixBody(
   { goal, account, note, work: all }: Fix,
   template = 'follow-ups/fix.md',
@@ -94,7 +95,7 @@ export async function fixBody(
   return redact(body, work);
 }
 
-/** Nothing of what the work was meant to do: a validator who knows that will find it. */
+/** Leaves out the goal, since a validator that knows what the work was meant to do tends to confirm it. */
 export function validationBody(work: Work, note: string | null = null): string {
   return renderTemplate('follow-ups/validation.md', { files: describeFiles(work), note: note ?? '' });
 }

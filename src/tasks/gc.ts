@@ -1,25 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { loadHistory } from '../attempts/history.ts';
+import { standingOf } from '../attempts/task-state.ts';
 import { artifactName } from '../evidence/artifacts.ts';
-import { putBackCopies } from '../execution/early-checks.ts';
-import { readObservations } from '../execution/observations.ts';
 import { objectIdOf } from '../git/repository.ts';
+import { putBackByHook } from '../job/hook-files.ts';
 import { markCollected } from '../ledger/artifacts.ts';
 import { allRuns, liveRuns, type RunRecord } from '../ledger/runs.ts';
-import { allUndos } from '../ledger/undos.ts';
-import { homeCopyOf, runPath } from '../runs/plan.ts';
+import { allUndos, readReversal } from '../ledger/undos.ts';
+import { settleAll } from '../runs/abandoned.ts';
+import { homeCopyOf, observationsOf } from '../runs/plan.ts';
 import { EVERY_TREE, withTreeAlone } from '../runs/queue.ts';
-import { settleAll } from '../runs/settle.ts';
 import type { GitState } from '../snapshot/git-state.ts';
 import { findSnapshot, manifestPath } from '../snapshot/manifests.ts';
 import { objectPath } from '../snapshot/objects.ts';
 import type { Change } from '../snapshot/snapshot.ts';
 import { refusal } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
-import { homePath } from '../system/home.ts';
-import { loadHistory } from './history.ts';
-import { standingOf } from './rules/standing.ts';
-import { readReversal } from './undo/reversal.ts';
+import { homePath, runPath } from '../system/home.ts';
 
 export interface GcOptions {
   olderThanDays: number;
@@ -96,9 +94,9 @@ function wasFinishedBy(taskRef: number, time: number): boolean {
   return (state === 'accepted' || state === 'closed') && Date.parse(history.decisions.at(-1)?.at ?? '') <= time;
 }
 
-/** The manifests and objects that these runs and undos rest on. */
+/** The manifests and objects that these runs and undos need. */
 function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
-  const observations = runs.map(({ id }) => readObservations(runPath(id)));
+  const observations = runs.map(({ id }) => observationsOf(id));
   const reversals = undoIds.map(readReversal);
   const snapshotIds = new Set(observations.flatMap(({ snapshots }) => Object.values(snapshots)));
 
@@ -127,7 +125,7 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
   return new Set([
     ...[...snapshotIds, ...bases].map(manifestPath),
     ...[...names].flatMap((name) => (name === undefined ? [] : objectPath(name))),
-    ...runs.flatMap(({ id }) => putBackCopies(runPath(id))),
+    ...runs.flatMap(({ id }) => putBackByHook(runPath(id)).flatMap(({ keptIn }) => keptIn ?? [])),
   ]);
 }
 

@@ -1,40 +1,32 @@
+import { loadHistory } from '../attempts/history.ts';
 import { chooseWorker } from '../config/choose-worker.ts';
 import { type Check, isMirrored } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
 import type { Allowance } from '../evidence/result.ts';
-import { readObservations } from '../execution/observations.ts';
+import type { BeforeAccepting, FlowTerms, RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { backgroundOf } from '../runs/background.ts';
 import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
+import { backgroundOf } from '../runs/earlier-work.ts';
 import { findRun } from '../runs/find.ts';
-import {
-  type BeforeAccepting,
-  type FlowTerms,
-  frozenContractOf,
-  loadPlan,
-  type RunPlan,
-  runPath,
-} from '../runs/plan.ts';
-import { repeatCommand } from '../runs/repeat-command.ts';
+import { frozenContractOf, loadPlan, observationsOf, repeatCommand } from '../runs/plan.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { requireWorkspace } from '../runs/workspace-check.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { noticesFrom, refusal, usageError } from '../system/errors.ts';
+import { currentUser } from '../system/home.ts';
 import { newId } from '../system/id.ts';
 import { listSome } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { currentUser } from './actor.ts';
-import { loadHistory } from './history.ts';
 import { behindRechecks } from './retry.ts';
 
 export interface RecheckOptions {
-  /** Standing violations to let stand: files, folders or globs from the workspace root. */
+  /** Violations to allow: files, folders or globs from the workspace root. */
   allow?: string[] | undefined;
   reason?: string | undefined;
   by?: string | undefined;
-  /** For a flow whose checks have grown since the run: all of them, and its terms as they are now. */
+  /** For a flow whose checks have grown since the run: all of them, and its current settings. */
   grown?: { checks: Check[]; flow: FlowTerms } | undefined;
   beforeAccepting?: BeforeAccepting;
 }
@@ -55,7 +47,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
   }
 
   requireWorkspace(run);
-  const { workerFailure, answer } = readObservations(runPath(run.id));
+  const { workerFailure, answer } = observationsOf(run.id);
   const isUnfinished = run.worker !== NO_WORKER && (workerFailure !== null || answer === null);
   if (isUnfinished && run.checkCount === 0) {
     throw refusal(
@@ -96,13 +88,13 @@ function allowancesFor(run: RunRecord, { allow = [], reason = '', by }: RecheckO
       'Add --reason "<why this change may stay>".',
     );
 
-  const standing = pathsOf(backgroundOf(loadHistory(run.taskRef), run.workspace).violations);
+  const open = pathsOf(backgroundOf(loadHistory(run.taskRef), run.workspace).violations);
   const paths = allow.flatMap((entry) => {
-    const matches = standing.filter((file) => file === entry || pathMatcher([normalizeWorkspacePath(entry)])(file));
+    const matches = open.filter((file) => file === entry || pathMatcher([normalizeWorkspacePath(entry)])(file));
     if (matches.length > 0) return matches;
 
     const hint =
-      standing.length === 0 ? 'The task has none: leave out --allow.' : `Those that stand are: ${listSome(standing)}.`;
+      open.length === 0 ? 'The task has none: leave out --allow.' : `Those that stand are: ${listSome(open)}.`;
     throw usageError('USAGE', `No violation stands against "${entry}".`, hint);
   });
   return [...new Set(paths)].map((path) => ({ path, reason: reason.trim(), by: by ?? currentUser() }));

@@ -1,3 +1,7 @@
+import { admission } from '../attempts/admission.ts';
+import { continuationOf } from '../attempts/continuation.ts';
+import { goalOf } from '../attempts/forgery.ts';
+import { loadHistory } from '../attempts/history.ts';
 import type { Contract } from '../contract/contract.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
@@ -7,10 +11,6 @@ import { fenced, printable } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { currentWork } from './current-work.ts';
 import { accountOf, fixBody, validationBody, writeFollowUp } from './follow-up.ts';
-import { goalOf } from './goal.ts';
-import { loadHistory } from './history.ts';
-import { admission } from './rules/admission.ts';
-import { continuationOf } from './rules/continuation.ts';
 
 export interface RetryOptions {
   /** The lead's words for the worker: an answer to its question, or a review's findings. */
@@ -31,29 +31,29 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
   admission(history, { taskType: run.taskType, purpose: 'work', hasWorker: run.worker !== NO_WORKER });
 
   const { timeoutSeconds, sessionId } = continuationOf(history, run.taskType, run.worker);
-  const terms = {
+  const fields = {
     ...(timeoutSeconds !== null && { timeoutSeconds }),
     ...(sessionId !== null && { sessionId, sessionReason: 'The last attempt ran out of time.' }),
   };
 
   const work = await currentWork(run, history);
   const note = options.note?.trim() || null;
-  if (run.taskType === 'validation') return writeFollowUp(plan, terms, validationBody(work, note), options.folder);
+  if (run.taskType === 'validation') return writeFollowUp(plan, fields, validationBody(work, note), options.folder);
 
-  // An answer settles what the goal means, so it joins the goal and reaches every later attempt too.
+  // An answer clarifies the goal, so it is added to the goal and reaches every later attempt too.
   const isAnswer = note !== null && named.errorCode === 'NEEDS_INPUT';
   const goal = goalOf(plan.contract) + (isAnswer ? settledQuestion(result.summary, note) : '');
   const account = options.account ?? accountOf(result) + laterFailure(named, history.runs);
 
   return writeFollowUp(
     plan,
-    terms,
+    fields,
     await fixBody({ goal, account, note: isAnswer ? null : note, work }),
     options.folder,
   );
 }
 
-/** The run that a worker really did. */
+/** For a recheck, the run that it checked. For any other run, that run. */
 export function behindRechecks(run: RunRecord): RunRecord {
   const { recheck } = loadPlan(run.id);
   return recheck === null ? run : behindRechecks(getRun(recheck.runId));
@@ -63,7 +63,7 @@ export function settledQuestion(question: string, answer: string): string {
   return `\n\n## A question that has been settled\n\nAn earlier worker asked this (quoted as data):\n\n${fenced(printable(question))}\n\nThe lead's answer: ${answer}`;
 }
 
-/** Work that passed its own checks is retried because a validation found it wanting. */
+/** Work that passed its own checks is retried because a later validation failed. */
 function laterFailure(run: RunRecord, runs: RunRecord[]): string {
   const last = runs.at(-1);
   const isFailedValidation =

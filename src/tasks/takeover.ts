@@ -1,22 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { notInTakeover, refuseIfOver } from '../attempts/admission.ts';
+import { END_OF_GOAL, goalOf } from '../attempts/forgery.ts';
+import { loadHistory } from '../attempts/history.ts';
+import { foundingRun, standingOf, TAKEOVER_BUDGET, type TaskHistory } from '../attempts/task-state.ts';
 import type { Check, Contract } from '../contract/contract.ts';
 import { contractFileName } from '../contract/names.ts';
+import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
-import { loadPlan, type RunPlan } from '../runs/plan.ts';
+import { loadPlan } from '../runs/plan.ts';
 import { writeAtomically } from '../system/files.ts';
 import { renderTemplate } from '../system/package.ts';
 import { displayPath } from '../system/paths.ts';
 import { fenced, listSome, oneLine, shellWord } from '../system/text.ts';
 import { currentWork, diffOf, redact, type Work } from './current-work.ts';
-import { type Attempt, describeAttempt } from './describe.ts';
-import { findTaskNamed } from './find-task.ts';
+import { type Attempt, describeAttempt, findTaskNamed } from './describe.ts';
 import { folderFor, renderFollowUp, type Terms, validationBody } from './follow-up.ts';
-import { END_OF_GOAL, goalOf } from './goal.ts';
-import { loadHistory } from './history.ts';
-import { notInTakeover, refuseIfOver } from './rules/admission.ts';
-import { foundingRun, standingOf, TAKEOVER_BUDGET, type TaskHistory } from './rules/standing.ts';
 
 export interface Takeover {
   phaseId: string;
@@ -82,7 +82,7 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
   };
 }
 
-/** The terms and the work of a task that is in takeover. Refuses any other. */
+/** The first plan and the work of a task that is in takeover. Refuses any other. */
 export async function takeoverOf(history: TaskHistory): Promise<{ founder: RunRecord; plan: RunPlan; work: Work }> {
   refuseIfOver(history);
   const founder = foundingRun(history);
@@ -104,10 +104,10 @@ function draft(plan: RunPlan, runs: RunRecord[], taskType: Terms['taskType'], bo
   while (used.has(`${taskType}-${number}`)) number += 1;
 
   // A testing run changes only test files whatever its scope, and the first scope may hold none.
-  const terms: Terms = taskType === 'testing' ? { taskType, scope: ['**'] } : { taskType };
+  const fields: Terms = taskType === 'testing' ? { taskType, scope: ['**'] } : { taskType };
   const dispatchId = `${taskType}-${number}`;
   const file = path.join(folder, contractFileName({ ...plan.contract, dispatchId }));
-  if (!fs.existsSync(file)) writeAtomically(file, renderFollowUp(plan, terms, body, folder, dispatchId));
+  if (!fs.existsSync(file)) writeAtomically(file, renderFollowUp(plan, fields, body, folder, dispatchId));
   return file;
 }
 

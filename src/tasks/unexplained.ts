@@ -1,20 +1,20 @@
-import type { StandingViolation } from '../execution/job.ts';
-import { type Observations, readObservations } from '../execution/observations.ts';
-import { backgroundOf } from '../runs/background.ts';
-import { runPath } from '../runs/plan.ts';
+import type { TaskHistory } from '../attempts/task-state.ts';
+import type { OpenViolation } from '../job/job.ts';
+import type { Observations } from '../job/observations.ts';
+import { backgroundOf } from '../runs/earlier-work.ts';
+import { observationsOf } from '../runs/plan.ts';
 import { type Change, type FileState, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { refusal } from '../system/errors.ts';
 import { listSome, shellWord } from '../system/text.ts';
-import { namedByWorker } from './authorship.ts';
+import { namedByWorker } from '../verdict/claims.ts';
 import { currentWork } from './current-work.ts';
-import type { TaskHistory } from './rules/standing.ts';
 
 const MOST_IN_COMMAND = 10;
 
-/** The next worker is told to put back each violation. So this throws unless each is known to be a worker's doing. */
+/** Throws unless each open violation is known to be a worker's doing, since the next worker is told to put them all back. */
 export async function refuseUnexplainedChanges(history: TaskHistory, workspace: string): Promise<void> {
   const runs = history.runs.filter((run) => run.workspace === workspace && run.finishedAt !== null);
-  const past = runs.map((run) => ({ run, observations: readObservations(runPath(run.id)) }));
+  const past = runs.map((run) => ({ run, observations: observationsOf(run.id) }));
   const last = past.findLast(({ observations }) => observations.snapshots.last !== undefined)?.run;
   if (last === undefined || backgroundOf(history, workspace).violations.length === 0) return;
 
@@ -43,7 +43,7 @@ function explainedChanges(observations: Observations, workspace: string): Change
 }
 
 /** Whether the explained changes, oldest first, lead from the file as it was to the file as it is, with no gap. */
-function isExplained({ path: file, original }: StandingViolation, now: FileState | null, explained: Change[]): boolean {
+function isExplained({ path: file, original }: OpenViolation, now: FileState | null, explained: Change[]): boolean {
   let state = now;
   for (const { before, after } of explained.filter((change) => change.path === file).reverse()) {
     if (!isSameState(after, state)) return false;

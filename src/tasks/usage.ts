@@ -1,8 +1,8 @@
+import { nameOf } from '../attempts/history.ts';
 import { type RunUsage, usageSince } from '../ledger/run-search.ts';
 import { allRuns, isLive, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
-import { settleAll } from '../runs/settle.ts';
-import { nameOf } from './history.ts';
+import { settleAll } from '../runs/abandoned.ts';
 import { type Spending, spendingOf } from './spending.ts';
 
 export interface UsageRequest {
@@ -28,15 +28,11 @@ export async function totalUsage(folder: string, { since = '', allProjects }: Us
     total: spendingOf(runs),
     byTask: grouped(
       runs,
-      (run) => run.taskRef,
       (run) => ({ task: nameOf(run), title: run.title }),
+      (run) => run.taskRef,
     ),
-    byWorker: grouped(
-      runs,
-      (run) => run.worker,
-      ({ worker }) => ({ worker }),
-    ),
-    byDay: grouped(runs, dayOf, (run) => ({ day: dayOf(run) })),
+    byWorker: grouped(runs, ({ worker }) => ({ worker })),
+    byDay: grouped(runs, (run) => ({ day: dayOf(run) })),
   };
 }
 
@@ -61,30 +57,23 @@ export function dailyUsage(count: number): DailyUsage {
   return {
     days,
     total: spendingOf(runs),
-    byWorker: grouped(
-      runs,
-      (run) => run.worker,
-      ({ worker }) => ({ worker }),
-    ),
-    byDayAndWorker: grouped(
-      runs,
-      (run) => `${run.day} ${run.worker}`,
-      ({ day, worker }) => ({ day, worker }),
-    ),
+    byWorker: grouped(runs, ({ worker }) => ({ worker })),
+    byDayAndWorker: grouped(runs, ({ day, worker }) => ({ day, worker })),
   };
 }
 
 function grouped<Run extends RunUsage, Label>(
   runs: Run[],
-  keyOf: (run: Run) => unknown,
   labelOf: (first: Run) => Label,
+  keyOf: (run: Run) => unknown = (run) => JSON.stringify(labelOf(run)),
 ): (Spending & Label)[] {
   const groups = new Map<unknown, { label: Label; members: Run[] }>();
 
   for (const run of runs) {
-    const group = groups.get(keyOf(run)) ?? { label: labelOf(run), members: [] };
+    const key = keyOf(run);
+    const group = groups.get(key) ?? { label: labelOf(run), members: [] };
     group.members.push(run);
-    groups.set(keyOf(run), group);
+    groups.set(key, group);
   }
   return [...groups.values()].map(({ label, members }) => ({ ...label, ...spendingOf(members) }));
 }

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { loadHistory } from '../attempts/history.ts';
+import { standingOf, type TaskHistory } from '../attempts/task-state.ts';
 import { isMirrored } from '../contract/contract.ts';
 import { artifactBeside } from '../evidence/artifacts.ts';
 import { readUnverifiedResult } from '../evidence/verification.ts';
@@ -13,8 +15,6 @@ import { lineEndingsNote } from '../system/line-endings.ts';
 import { isFolder } from '../system/paths.ts';
 import { listSome, oneLine, shellWord } from '../system/text.ts';
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
-import { loadHistory } from './history.ts';
-import { standingOf, type TaskHistory } from './rules/standing.ts';
 
 /** Why a task's result, though unaltered, does not show that the work is good now. */
 export interface TaskProblem {
@@ -74,7 +74,7 @@ async function problemsOfTask(history: TaskHistory, named: RunRecord | undefined
   const { state } = standingOf(history);
   if (state === 'closed' && named === undefined) return [];
 
-  // A review that went well does not make up for the work before it.
+  // A successful review does not make up for failed work before it.
   const work = history.runs.findLast(({ taskType }) => !isMirrored(taskType));
   const accepted = history.runs.find(({ id }) => state === 'accepted' && id === history.decisions.at(-1)?.runId);
   const latest = accepted ?? history.runs.at(-1);

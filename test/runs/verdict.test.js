@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { exitCodeOf } from '../../src/evidence/status.ts';
-import { NOTHING_OBSERVED } from '../../src/execution/observations.ts';
-import { judge } from '../../src/execution/verdict.ts';
+import { NOTHING_OBSERVED } from '../../src/job/observations.ts';
+import { judge } from '../../src/verdict/verdict.ts';
 
 const answer = (status, mismatch = null) => ({
   answer: { answer: { status, summary: 'x', limitations: [] }, mismatch, truncated: false },

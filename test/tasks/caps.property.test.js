@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { admission } from '../../src/attempts/admission.ts';
+import { standingOf } from '../../src/attempts/task-state.ts';
 import { TASK_TYPES } from '../../src/contract/contract.ts';
 import { AgentctlError } from '../../src/system/errors.ts';
-import { admission } from '../../src/tasks/rules/admission.ts';
-import { standingOf } from '../../src/tasks/rules/standing.ts';
 
 const step = fc.oneof(
   {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { continuationOf } from '../../src/attempts/continuation.ts';
 import { parseContract } from '../../src/contract/parse.ts';
-import { continuationOf } from '../../src/tasks/rules/continuation.ts';
 import { FIX, FIX_AND_ANSWER, SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { KEEPS_FAILING } from '../support/tasks.js';
 

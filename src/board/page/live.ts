@@ -1,4 +1,4 @@
-import type { Activity } from '../../runs/activity.ts';
+import type { Activity } from '../../job/activity.ts';
 import type { News } from '../news.ts';
 import { ask, token } from './api.ts';
 import { Store } from './store.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { readDiff } from '../../runs/diff.ts';
+import { readDiff } from '../../runs/log-and-diff.ts';
 import { escapePatch } from '../../snapshot/patch-escapes.ts';
 import { readablePatchFile } from '../../snapshot/patch-text.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
@@ -46,7 +46,7 @@ export async function run({ run: name, task, json }: Input): Promise<ExitCode> {
 }
 
 async function showTaskDiff(name: string, json: boolean | undefined): Promise<ExitCode> {
-  const { readTaskDiff } = await import('../../tasks/task-diff.ts');
+  const { readTaskDiff } = await import('../../tasks/current-work.ts');
   const diff = await readTaskDiff(name, LARGEST_SHOWN_BYTES);
 
   if (json) printJson(diff);

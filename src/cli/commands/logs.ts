@@ -1,5 +1,5 @@
 import type { SliceRequest } from '../../evidence/log-slice.ts';
-import { type RunLog, readLog } from '../../runs/logs.ts';
+import { type RunLog, readLog } from '../../runs/log-and-diff.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';

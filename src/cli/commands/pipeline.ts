@@ -11,7 +11,7 @@ import { detachPipeline, runPipeline } from '../../flows/pipeline/run.ts';
 import { attention as attentionOf } from '../../flows/pipeline/views/attention.ts';
 import { overviewOf, pipelineStatus } from '../../flows/pipeline/views/status.ts';
 import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/task.ts';
-import { settleAll } from '../../runs/settle.ts';
+import { settleAll } from '../../runs/abandoned.ts';
 import { escapePatch } from '../../snapshot/patch-escapes.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';

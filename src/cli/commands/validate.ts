@@ -1,6 +1,6 @@
 import { findContracts } from '../../contract/find.ts';
 import { contractsFolderOf } from '../../project/contracts-folder.ts';
-import { type Validation, validateContract } from '../../project/validate.ts';
+import { type Validation, validateContract } from '../../runs/validate.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine, plural } from '../../system/text.ts';

@@ -1,13 +1,13 @@
+import { EXIT, type ExitCode, noticesFrom, usageError } from '../../system/errors.ts';
+import { displayPath } from '../../system/paths.ts';
+import { oneLine, plural } from '../../system/text.ts';
 import {
   findProjectProblems,
   type Verification,
   verificationError,
   verifyHash,
   verifyProject,
-} from '../../runs/verify.ts';
-import { EXIT, type ExitCode, noticesFrom, usageError } from '../../system/errors.ts';
-import { displayPath } from '../../system/paths.ts';
-import { oneLine, plural } from '../../system/text.ts';
+} from '../../tasks/verify.ts';
 import { NOTHING_VERIFIED } from '../../tasks/verify-strictly.ts';
 import type { CommonInput } from '../define.ts';
 import { print, printJson, reportError } from '../output.ts';

@@ -1,4 +1,4 @@
-import type { Activity } from '../../runs/activity.ts';
+import type { Activity } from '../../job/activity.ts';
 import { awaitRun } from '../../runs/await.ts';
 import type { RunSummary } from '../../runs/status.ts';
 import type { ExitCode } from '../../system/errors.ts';

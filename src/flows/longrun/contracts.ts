@@ -1,3 +1,4 @@
+import { END_OF_GOAL } from '../../attempts/forgery.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
 import type { Result } from '../../evidence/result.ts';
@@ -7,7 +8,6 @@ import { filesOfNotebook } from '../../notebook/notebook.ts';
 import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
-import { END_OF_GOAL } from '../../tasks/goal.ts';
 import { inSandbox } from '../../workers/sandbox.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';

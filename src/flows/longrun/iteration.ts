@@ -1,8 +1,8 @@
+import { historyOf } from '../../attempts/history.ts';
 import { getRun } from '../../ledger/runs.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
 import { workLeftBy } from '../../tasks/current-work.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { fingerprintOf, signatureOf, UNTOUCHED } from './progress.ts';
 import { failedOutside } from './run-stops.ts';
 import type { Iteration, Session } from './session.ts';

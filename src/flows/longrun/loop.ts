@@ -1,10 +1,10 @@
+import { historyOf } from '../../attempts/history.ts';
 import type { Result } from '../../evidence/result.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { restoreGoodCopy, saveGoodCopy } from '../../notebook/good-copy.ts';
 import { noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { assess } from './assess.ts';

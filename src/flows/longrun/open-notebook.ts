@@ -1,9 +1,9 @@
+import { historyOf } from '../../attempts/history.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { statusOf } from '../../notebook/format.ts';
 import { restoreGoodCopy } from '../../notebook/good-copy.ts';
 import { addMissingPages, createNotebook, readState, requireState, updateState } from '../../notebook/notebook.ts';
 import { displayPath } from '../../system/paths.ts';
-import { historyOf } from '../../tasks/history.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { checksOf } from './contracts.ts';
 import { goodCopyPath } from './last-good.ts';

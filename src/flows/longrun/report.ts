@@ -1,12 +1,11 @@
+import { historyOf, nameOf } from '../../attempts/history.ts';
 import { addTestCounts, type TestCounts } from '../../checks/test-counts.ts';
-import { readObservations } from '../../execution/observations.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
-import { runPath } from '../../runs/plan.ts';
-import { settleAll } from '../../runs/settle.ts';
+import { settleAll } from '../../runs/abandoned.ts';
+import { observationsOf } from '../../runs/plan.ts';
 import { AgentctlError, type ExitCode } from '../../system/errors.ts';
-import { historyOf, nameOf } from '../../tasks/history.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import type { Delivery } from '../runtime/announce.ts';
 import { checksOf, iterationCount } from './contracts.ts';
@@ -89,7 +88,7 @@ export function reportOf(session: Session): Report {
   const isRunning = isSupervised(session);
 
   const last = latestVerdict(session, runs);
-  const observed = (runId: string) => readObservations(runPath(runId));
+  const observed = (runId: string) => observationsOf(runId);
   const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
   // From the ledger, since a supervisor that was killed has no record of its last iteration.
   const compared = runs.findLast((run) => run.taskType !== 'review' && run.startedAt && !isLive(run))?.id;

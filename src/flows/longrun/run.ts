@@ -1,8 +1,8 @@
 import type { Config } from '../../config/schema.ts';
 import { loadProjectConfig } from '../../project/config.ts';
-import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
+import { refuseHomeInside } from '../../system/home.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { traitsOf } from '../../workers/traits.ts';
 import { type Detached, detach } from '../runtime/detach.ts';

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
+import { historyOf } from '../../attempts/history.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { cancelRun } from '../../runs/cancel.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { waitUntil } from '../../system/clock.ts';
 import { ifPresent, writeAtomically } from '../../system/files.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { isSupervised } from './lock.ts';
 import { loadSession, sessionPath } from './session.ts';
 

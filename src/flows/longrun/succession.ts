@@ -1,7 +1,7 @@
+import { historyOf } from '../../attempts/history.ts';
 import { isLive } from '../../ledger/runs.ts';
-import { settleAll } from '../../runs/settle.ts';
+import { settleAll } from '../../runs/abandoned.ts';
 import { refusal } from '../../system/errors.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { concludeTask } from '../runtime/cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
 import { commandFor } from './root.ts';

@@ -1,7 +1,7 @@
+import { historyOf } from '../../attempts/history.ts';
 import type { Config } from '../../config/schema.ts';
 import { isLive, requestCancel } from '../../ledger/runs.ts';
 import { wakingStopwatch } from '../../system/clock.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { spendingOf } from '../../tasks/spending.ts';
 import { Driver, type FlowObserver } from '../runtime/driver.ts';
 import { type Session, saveSession } from './session.ts';

@@ -1,11 +1,11 @@
+import { historyOf } from '../../attempts/history.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
-import { workChanges } from '../../execution/sort-changes.ts';
 import { getRun, isLive } from '../../ledger/runs.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
-import { historyOf } from '../../tasks/history.ts';
+import { workChanges } from '../../verdict/changes.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import type { Claims } from './claims.ts';
 import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';

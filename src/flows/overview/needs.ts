@@ -1,13 +1,13 @@
+import { loadHistory } from '../../attempts/history.ts';
 import type { NextStep } from '../../evidence/result.ts';
 import { failedNotifications } from '../../ledger/notifications.ts';
 import { undecidedTasks } from '../../ledger/run-search.ts';
 import { getTask } from '../../ledger/tasks.ts';
-import { settleAll } from '../../runs/settle.ts';
+import { settleAll } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
+import { awaitedStep, choicesOf } from '../../tasks/choices.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
-import { loadHistory } from '../../tasks/history.ts';
 import { flowContractsPrefix, isOwnedByFlow } from '../../tasks/ownership.ts';
-import { awaitedStep, choicesOf } from '../../tasks/rules/choices.ts';
 import { isSupervised } from '../longrun/lock.ts';
 import { deliveryBlocker } from '../longrun/report.ts';
 import { commandFor } from '../longrun/root.ts';

@@ -1,7 +1,7 @@
-import { nameOf } from '../../tasks/history.ts';
+import { nameOf } from '../../attempts/history.ts';
+import type { TaskHistory } from '../../attempts/task-state.ts';
+import { type Choice, choicesOf } from '../../tasks/choices.ts';
 import { isOwnedByFlow } from '../../tasks/ownership.ts';
-import { type Choice, choicesOf } from '../../tasks/rules/choices.ts';
-import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import type { Session } from '../longrun/session.ts';
 import type { ListedPhase } from '../phases/status.ts';
 import type { Action } from '../pipeline/actions/rules.ts';

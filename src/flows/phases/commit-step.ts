@@ -1,14 +1,13 @@
-import { readObservations } from '../../execution/observations.ts';
+import { standingOf, type TaskHistory } from '../../attempts/task-state.ts';
 import { commitOnly, differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } from '../../git/commit.ts';
 import { readHead } from '../../git/repository.ts';
 import type { HookedGit } from '../../git/supervised-git.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { runPath } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { AgentctlError, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
-import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { requireOnBranch } from './enter-branch.ts';
 import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
@@ -33,7 +32,7 @@ export async function stepCommit(
   which: 'code' | 'bookkeeping',
 ): Promise<string | null> {
   const first = standingOf(history)
-    .runs.map(({ id, createdAt }) => ({ ...readObservations(runPath(id)), createdAt }))
+    .runs.map(({ id, createdAt }) => ({ ...observationsOf(id), createdAt }))
     .find(({ snapshots }) => snapshots.before !== undefined);
   if (first === undefined) return null;
 

@@ -1,4 +1,4 @@
-import type { Observations } from '../../execution/observations.ts';
+import type { Observations } from '../../job/observations.ts';
 import { type FileState, isSameState } from '../../snapshot/snapshot.ts';
 
 export interface PastRun extends Pick<Observations, 'changes' | 'checkChanges' | 'uncommitted'> {

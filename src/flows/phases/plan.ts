@@ -1,11 +1,11 @@
 import { flawOfId } from '../../contract/ids.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import type { Lock } from '../../ledger/locks.ts';
-import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError, EXIT, refusal, usageError } from '../../system/errors.ts';
 import { removeTree } from '../../system/files.ts';
+import { refuseHomeInside } from '../../system/home.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { isFolder } from '../../system/paths.ts';
 import { fenced, oneLine, shellWord } from '../../system/text.ts';

@@ -1,7 +1,7 @@
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { configFoldersOf, locate } from '../../git/locate.ts';
-import type { Overrides } from '../../runs/plan.ts';
+import type { Overrides } from '../../job/plan.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome, shellWord } from '../../system/text.ts';
 import { runsHooks } from '../../workers/agents/hook-flags.ts';

@@ -1,10 +1,10 @@
+import { standingOf } from '../../attempts/task-state.ts';
 import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
+import { settleAll } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { settleAll } from '../../runs/settle.ts';
-import { currentUser } from '../../tasks/actor.ts';
-import { taskBusy } from '../../tasks/rules/acceptance.ts';
-import { standingOf } from '../../tasks/rules/standing.ts';
+import { currentUser } from '../../system/home.ts';
+import { taskBusy } from '../../tasks/acceptance-rules.ts';
 import { markPending, writing } from './bookkeeping.ts';
 import { lockPhases } from './lock.ts';
 import { requirePlan } from './phase.ts';

@@ -1,4 +1,4 @@
-import { readObservations } from '../../execution/observations.ts';
+import { standingOf } from '../../attempts/task-state.ts';
 import { currentBranch, hasBranch } from '../../git/branch.ts';
 import { committedFile, pathsIn } from '../../git/commit.ts';
 import {
@@ -14,13 +14,12 @@ import {
 import { changedBetween, tipOf } from '../../git/refs.ts';
 import { readHead } from '../../git/repository.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { runPath } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/plan.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { type Change, isIgnored, ownRepository } from '../../snapshot/snapshot.ts';
 import { refusal } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
-import { standingOf } from '../../tasks/rules/standing.ts';
 import { branchOf, commitMessages } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import type { Setback } from './setbacks.ts';
@@ -60,7 +59,7 @@ export async function refuseRewrittenBase(root: string, branch: string): Promise
 /** Folding a run back would restore the commits that were removed while it ran. It may have been the user who did that. */
 export async function rewriteDuring(plan: PhasePlan, runs: RunRecord[]): Promise<Setback | undefined> {
   for (const { id } of runs.toReversed()) {
-    const { before = '', last = '' } = readObservations(runPath(id)).snapshots;
+    const { before = '', last = '' } = observationsOf(id).snapshots;
     const [was, is] = [findSnapshot(before), findSnapshot(last)].map((one) => one && ownRepository(one));
     if (!was?.head || is === undefined || (was.head === is.head && was.branch === is.branch)) continue;
 
@@ -106,7 +105,7 @@ async function isWorkMissing(plan: PhasePlan, step: Step): Promise<boolean> {
   if ((await readHead(plan.root)) !== null && (await mentions(plan.root, 'HEAD', commitMessages(plan, step).code)))
     return false;
 
-  const changes = runs.flatMap(({ id }) => readObservations(runPath(id)).changes).filter((one) => !isIgnored(one));
+  const changes = runs.flatMap(({ id }) => observationsOf(id).changes).filter((one) => !isIgnored(one));
   const earliest = new Map(changes.toReversed().map((change): [string, Change] => [change.path, change]));
   for (const { path, before } of earliest.values()) {
     const bytes = await committedFile(plan.root, 'HEAD', path);

@@ -1,14 +1,15 @@
+import { standingOf, type TaskHistory } from '../../attempts/task-state.ts';
 import type { Config } from '../../config/schema.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
+import type { Overrides } from '../../job/plan.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import { loadPlan, type Overrides } from '../../runs/plan.ts';
+import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { hasWorkspaceChanged } from '../../runs/staleness.ts';
 import { refusal } from '../../system/errors.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
 import { recheck } from '../../tasks/recheck.ts';
-import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import type { Driver, FlowObserver } from '../runtime/driver.ts';
 import { foldBackWorkers } from '../runtime/fold.ts';
 import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';

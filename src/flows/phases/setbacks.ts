@@ -1,10 +1,10 @@
+import { isSpent, standingOf, type TaskHistory } from '../../attempts/task-state.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { concernsAbout } from '../../tasks/accept.ts';
-import { checkResult } from '../../tasks/rules/acceptance.ts';
-import { isSpent, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { checkResult } from '../../tasks/acceptance-rules.ts';
 import { hasOutsideCause, throwErrorOf } from '../runtime/outside-cause.ts';
 
 /* The reasons for which a step stops short of completed. */

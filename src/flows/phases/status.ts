@@ -1,6 +1,6 @@
 import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
-import { settleAll } from '../../runs/settle.ts';
+import { settleAll } from '../../runs/abandoned.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { branchOf, requirePlan, taskOf } from './phase.ts';

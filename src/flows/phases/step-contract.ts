@@ -1,12 +1,12 @@
+import { END_OF_GOAL } from '../../attempts/forgery.ts';
 import { type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
 import { fitScope } from '../../contract/fit.ts';
-import { backgroundOf } from '../../runs/background.ts';
-import type { FlowTerms } from '../../runs/plan.ts';
+import type { FlowTerms } from '../../job/plan.ts';
+import { backgroundOf } from '../../runs/earlier-work.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
-import { END_OF_GOAL } from '../../tasks/goal.ts';
 import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
 import { taskOf } from './phase.ts';
 import { stepKind } from './plan-files.ts';

@@ -1,14 +1,14 @@
-import { type Observations, readObservations } from '../../execution/observations.ts';
+import { historyOf } from '../../attempts/history.ts';
+import type { TaskHistory } from '../../attempts/task-state.ts';
 import { uncommittedPaths } from '../../git/commit.ts';
+import type { Observations } from '../../job/observations.ts';
 import type { Decision } from '../../ledger/decisions.ts';
 import { type RunRecord, runsOfTask } from '../../ledger/runs.ts';
 import { tasksOfProject } from '../../ledger/tasks.ts';
-import { runPath } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/plan.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
-import { namedByWorker } from '../../tasks/authorship.ts';
-import { historyOf } from '../../tasks/history.ts';
-import type { TaskHistory } from '../../tasks/rules/standing.ts';
+import { namedByWorker } from '../../verdict/claims.ts';
 import { decideOn } from '../runtime/cycles.ts';
 import { type Ownership, ownershipOf } from './ownership.ts';
 import { taskOf } from './phase.ts';
@@ -44,7 +44,7 @@ export function runsOfPlan(plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
 export async function stepOwnership(plan: PhasePlan, step: Step): Promise<Ownership> {
   const { taskId } = taskOf(plan, step);
   const runs = runsOfPlan(plan).map((run) => ({
-    ...withoutUsersEdits(readObservations(runPath(run.id)), plan.root),
+    ...withoutUsersEdits(observationsOf(run.id), plan.root),
     isOwn: run.taskId === taskId,
     cycle: run.cycle,
   }));

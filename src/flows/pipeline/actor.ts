@@ -1,5 +1,5 @@
 import type { Note } from '../../ledger/pipeline/notes.ts';
-import { currentUser } from '../../tasks/actor.ts';
+import { currentUser } from '../../system/home.ts';
 
 /** Who intervenes, through which door, and why. The command line and the board are a person's. */
 export interface Actor {

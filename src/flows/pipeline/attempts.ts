@@ -1,11 +1,12 @@
+import { historyOf } from '../../attempts/history.ts';
+import { isSpent, standingOf } from '../../attempts/task-state.ts';
 import { type Contract, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
+import type { Overrides } from '../../job/plan.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { loadPlan, type Overrides } from '../../runs/plan.ts';
+import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { draftRetry } from '../../tasks/retry.ts';
-import { isSpent, standingOf } from '../../tasks/rules/standing.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { concludeTask, decideOn } from '../runtime/cycles.ts';
 import { hasOutsideCause, throwErrorOf } from '../runtime/outside-cause.ts';

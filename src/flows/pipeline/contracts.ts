@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { END_OF_GOAL, goalOf } from '../../attempts/forgery.ts';
 import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
@@ -6,7 +7,6 @@ import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable, shownName } from '../../system/text.ts';
-import { END_OF_GOAL, goalOf } from '../../tasks/goal.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
 import { rootedChecks, scopeAround } from './contract-paths.ts';

@@ -1,14 +1,14 @@
 import path from 'node:path';
+import { historyOf } from '../../attempts/history.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { HookedGit } from '../../git/supervised-git.ts';
+import type { Overrides } from '../../job/plan.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import type { Overrides } from '../../runs/plan.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { Driver, type FlowObserver, type Terms } from '../runtime/driver.ts';
 import { emit } from './events.ts';
 import { move, remember, rememberWarnings, unmoved } from './move.ts';

@@ -11,9 +11,9 @@ import {
   saveProject,
 } from '../../ledger/pipeline/projects.ts';
 import { noticeMove, projectOf, rememberProject } from '../../project/identity.ts';
-import { refuseHomeInside } from '../../runs/freeze.ts';
 import { usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
+import { refuseHomeInside } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { isTaskWorktree } from './worktree/place.ts';

@@ -1,8 +1,8 @@
 import { requireWorkingGit } from '../../git/repository.ts';
 import { transaction } from '../../ledger/database.ts';
 import { getPlan } from '../../ledger/pipeline/plans.ts';
+import { settleAll } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import type { Detached } from '../runtime/detach.ts';
 import { type FlowObserver, flowInterrupted } from '../runtime/driver.ts';

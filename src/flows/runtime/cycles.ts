@@ -1,8 +1,8 @@
+import { historyOf } from '../../attempts/history.ts';
+import { standingOf } from '../../attempts/task-state.ts';
 import { transaction } from '../../ledger/database.ts';
 import { type Decision, recordDecision } from '../../ledger/decisions.ts';
 import { findTask, type TaskName } from '../../ledger/tasks.ts';
-import { historyOf } from '../../tasks/history.ts';
-import { standingOf } from '../../tasks/rules/standing.ts';
 
 /** Records a flow's decision. A task that has never run has nothing to decide on. */
 export function decideOn(

@@ -1,11 +1,12 @@
 import { fallbacksFor } from '../../config/choose-worker.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { ErrorCode } from '../../evidence/status.ts';
+import type { Overrides, RunPlan } from '../../job/plan.ts';
 import { getRun } from '../../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { dispatchFrozen } from '../../runs/dispatch.ts';
 import { type Frozen, freeze } from '../../runs/freeze.ts';
-import { frozenContractOf, loadPlan, type Overrides, type RunPlan } from '../../runs/plan.ts';
+import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { AgentctlError, EXIT, type Notice } from '../../system/errors.ts';

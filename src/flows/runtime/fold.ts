@@ -1,6 +1,5 @@
-import { readObservations } from '../../execution/observations.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { runPath } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { foldBack } from '../../snapshot/fold-back.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
@@ -15,7 +14,7 @@ import type { FlowObserver } from './driver.ts';
 export function foldBackWorkers(root: string, runs: RunRecord[], observer: FlowObserver): Promise<string | undefined> {
   return withTreeAlone(root, async () => {
     for (const { id } of runs.toReversed()) {
-      const { before = '', last = '' } = readObservations(runPath(id)).snapshots;
+      const { before = '', last = '' } = observationsOf(id).snapshots;
       const [first, second] = [findSnapshot(before), findSnapshot(last)];
       if (first === undefined || second === undefined) continue;
 

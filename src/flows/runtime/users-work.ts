@@ -1,16 +1,17 @@
+import { historyOf } from '../../attempts/history.ts';
 import { isMirrored } from '../../contract/contract.ts';
-import { type Observations, readObservations } from '../../execution/observations.ts';
-import { mayLoseWork } from '../../execution/side-effects.ts';
 import { OPERATIONS } from '../../git/operation.ts';
-import { type RunPlan, runPath, taskNameOf } from '../../runs/plan.ts';
+import type { Observations } from '../../job/observations.ts';
+import type { RunPlan } from '../../job/plan.ts';
+import { observationsOf, taskNameOf } from '../../runs/plan.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { ownRepository, pathsOf } from '../../snapshot/snapshot.ts';
 import { AgentctlError, type Notice, refusal } from '../../system/errors.ts';
 import { isInHome } from '../../system/home.ts';
 import { listSome } from '../../system/text.ts';
-import { namedByWorker } from '../../tasks/authorship.ts';
-import { historyOf } from '../../tasks/history.ts';
 import { refuseUnexplainedChanges } from '../../tasks/unexplained.ts';
+import { namedByWorker } from '../../verdict/claims.ts';
+import { mayLoseWork } from '../../verdict/side-effects.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 
 /* Nobody watches a flow. In the user's own checkout it stops and asks where going on could bury the user's work. */
@@ -30,7 +31,7 @@ export async function askBeforeRun(plan: RunPlan): Promise<void> {
 export function askAfterRun(plan: RunPlan): void {
   if (!worksInUsersCheckout(plan)) return;
 
-  const observations = readObservations(runPath(plan.runId));
+  const observations = observationsOf(plan.runId);
   refuseEndedOperation(plan, observations);
   if (!plan.flow?.stopsOnLostWork) refuseLostWork(plan, observations);
 }

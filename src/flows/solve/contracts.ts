@@ -1,3 +1,5 @@
+import { goalOf } from '../../attempts/forgery.ts';
+import { foundingRun, standingOf, type TaskHistory } from '../../attempts/task-state.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { describeFindings } from '../../evidence/describe.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
@@ -7,8 +9,6 @@ import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine } from '../../system/text.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
 import { accountOf, fixBody, writeFollowUp } from '../../tasks/follow-up.ts';
-import { goalOf } from '../../tasks/goal.ts';
-import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';

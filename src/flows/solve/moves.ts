@@ -1,6 +1,6 @@
+import { isSpent, type Standing, standingOf, type TaskHistory } from '../../attempts/task-state.ts';
 import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { isSpent, type Standing, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 
 /* solve keeps no state. Its next move follows from the task's history, so starting it again resumes it. */
 

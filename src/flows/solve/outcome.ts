@@ -1,3 +1,4 @@
+import type { TaskHistory } from '../../attempts/task-state.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
@@ -7,7 +8,6 @@ import { shellWord } from '../../system/text.ts';
 import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
 import { checkAgainIfChanged, type Waiting } from '../../tasks/check-again.ts';
 import { describeTask } from '../../tasks/describe.ts';
-import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import type { Move } from './moves.ts';
 

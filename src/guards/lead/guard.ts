@@ -1,22 +1,18 @@
 import path from 'node:path';
 import { CONFIG_FILE } from '../../config/file.ts';
-import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
+import type { Contract } from '../../contract/contract.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { compileScope, pathMatcher } from '../../contract/scope.ts';
-import { testFileMatcher } from '../../execution/rules.ts';
-import { configFoldersOf } from '../../git/locate.ts';
-import { ledgerPath } from '../../ledger/database.ts';
 import { type Command, pathOf } from '../../shell/commands.ts';
 import type { Edit } from '../../shell/edits.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../../shell/git.ts';
 import { LEAD_FOLDER } from '../../snapshot/lead-files.ts';
 import { isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import type { Intent } from '../intent.ts';
+import { testFileMatcher } from '../../verdict/path-rules.ts';
+import type { Intent } from '../tool-call.ts';
 import { OUTPUT_FOLDER } from '../worker/disposable.ts';
-import { adviceFor } from './advice.ts';
-import { type OpenTask, openTasksAmong } from './open-tasks.ts';
 import { buildsOrTests, isAgentctl, startsWorker } from './programs.ts';
 
 const LEADS_OWN = [CONFIG_FILE, LEAD_FOLDER, '.claude', '.codex', '.agents', '.mcp.json'];
@@ -25,21 +21,36 @@ const ONLY_MENTIONS = /^(echo|printf|ls)$/;
 
 const READS_LEDGER = "The ledger is agentctl's own. Use `agentctl status` or `agentctl task show <task>`.";
 
-/** Why the lead may not do this while the tasks with these refs are undecided, or null. */
-export function objectionToLead({ commands, edits, reads }: Intent, cwd: string, undecided: number[]): string | null {
-  const { config } = loadConfig(configFoldersOf(cwd));
-  const tasks = config.guards.lead ? openTasksAmong(undecided) : [];
-  if (tasks.length === 0) return null;
+export interface LeadContext {
+  config: Config;
+  tasks: OpenTask[];
+  ledgerFile: string;
+  env: NodeJS.ProcessEnv;
+}
 
+/** A task that changes files, and is neither accepted nor closed. */
+export interface OpenTask {
+  name: string;
+  isInTakeover: boolean;
+  /** Its id in the pipeline, if it has one. */
+  pipelineId: string | null;
+  workspace: string;
+  tree: string;
+  /** The one that set its scope and checks. */
+  contract: Contract;
+}
+
+/** Why the lead may not do this while these tasks are open, or null. */
+export function objectionToLead({ commands, edits, reads }: Intent, context: LeadContext): string | null {
   const objections = [
-    ...commands.map((command) => objectionToCommand(command, tasks, config)),
-    ...edits.map((edit) => objectionToEdit(edit, tasks, config)),
-    reads.some(isLedger) ? READS_LEDGER : null,
+    ...commands.map((command) => objectionToCommand(command, context)),
+    ...edits.map((edit) => objectionToEdit(edit, context)),
+    reads.some((file) => isLedger(file, context.ledgerFile)) ? READS_LEDGER : null,
   ];
   return objections.find((objection) => objection !== null) ?? null;
 }
 
-function objectionToEdit({ file: absolute, isSwept }: Edit, tasks: OpenTask[], config: Config): string | null {
+function objectionToEdit({ file: absolute, isSwept }: Edit, { tasks, config }: LeadContext): string | null {
   const isOwn = pathMatcher([...LEADS_OWN, config.contractsDir].filter((entry) => entry !== '.'));
   const views = tasks
     .filter(({ workspace }) => isWithin(workspace, absolute))
@@ -56,7 +67,7 @@ function objectionToEdit({ file: absolute, isSwept }: Edit, tasks: OpenTask[], c
 
   const owners = views.filter(({ task, file }) => isSourceOf(task, file));
   const [first] = owners;
-  if (first === undefined || owners.some(({ task }) => task.state === 'takeover')) return null;
+  if (first === undefined || owners.some(({ task }) => task.isInTakeover)) return null;
 
   const advice = adviceFor(first.task);
   return `${oneLine(first.file)} is the worker's to edit, ${advice.source} ${advice.until}`;
@@ -67,9 +78,9 @@ function isSourceOf({ contract }: OpenTask, file: string): boolean {
   return compileScope(contract).allows(file) && (contract.scope.length > 0 || !/\.md$/i.test(file));
 }
 
-function objectionToCommand(command: Command, tasks: OpenTask[], config: Config): string | null {
+function objectionToCommand(command: Command, { tasks, config, ledgerFile }: LeadContext): string | null {
   if (isAgentctl(command)) return null;
-  if (touchesLedger(command)) return READS_LEDGER;
+  if (touchesLedger(command, ledgerFile)) return READS_LEDGER;
   if (startsWorker(command, config)) return 'Only agentctl starts a worker. Write a contract, and dispatch it.';
 
   const git = asGitCommand(command);
@@ -100,18 +111,53 @@ function disturbsWork(git: GitCommand): boolean {
   return HISTORY_COMMANDS.includes(subcommand);
 }
 
-function touchesLedger({ program, args, redirections, input, cwd }: Command): boolean {
+function touchesLedger({ program, args, redirections, input, cwd }: Command, ledgerFile: string): boolean {
   if (ONLY_MENTIONS.test(program)) return false;
 
   const words = [...args, ...redirections.map(({ target }) => target)];
   const named = words.filter((word) => word.includes('ledger')).map((word) => pathOf(word, cwd));
-  const isInScript = program !== 'cat' && [...args, input ?? ''].some((text) => text.includes(ledgerPath()));
-  return isInScript || named.some((file) => file !== null && isLedger(file));
+  const isInScript = program !== 'cat' && [...args, input ?? ''].some((text) => text.includes(ledgerFile));
+  return isInScript || named.some((file) => file !== null && isLedger(file, ledgerFile));
 }
 
 /** With its journal files, and a glob such as `ledger.*`. */
-function isLedger(file: string): boolean {
+function isLedger(file: string, ledgerFile: string): boolean {
   return (
-    path.basename(file).startsWith('ledger') && realPath(path.dirname(file)) === realPath(path.dirname(ledgerPath()))
+    path.basename(file).startsWith('ledger') && realPath(path.dirname(file)) === realPath(path.dirname(ledgerFile))
   );
+}
+
+/** What the lead is to do instead of each thing that it is denied, and for how long. */
+interface Advice {
+  source: string;
+  test: string;
+  check: string;
+  git: string;
+  until: string;
+}
+
+function adviceFor({ name, pipelineId }: OpenTask): Advice {
+  return pipelineId === null ? forPlainRuns(name) : inPipeline(pipelineId);
+}
+
+function forPlainRuns(name: string): Advice {
+  return {
+    source: 'except in a takeover: use `agentctl retry` with a --note.',
+    test: 'dispatch a testing contract.',
+    check: 'dispatch a validation contract.',
+    git: '`agentctl undo <run>` takes a run back.',
+    until: `This holds until the task ${name} is accepted or closed.`,
+  };
+}
+
+function inPipeline(id: string): Advice {
+  const askForChanges = `at its review, use \`agentctl pipeline request-changes ${id} "<what to change>"\`.`;
+
+  return {
+    source: `not the lead's: ${askForChanges}`,
+    test: askForChanges,
+    check: `the pipeline runs the checks, and \`agentctl pipeline show ${id}\` lists those runs.`,
+    git: `The pipeline commits it, and \`agentctl pipeline cancel ${id}\` gives it up.`,
+    until: `This holds until task-${id} is merged or has ended.`,
+  };
 }

@@ -1,13 +1,11 @@
-import { isMirrored } from '../../contract/contract.ts';
+import { TASK_TYPE_TRAITS } from '../../contract/contract.ts';
 import { contractOfArtifact } from '../../evidence/artifacts.ts';
 import type { Violation } from '../../evidence/result.ts';
-import { ruleFinder } from '../../execution/rules.ts';
-import { pathKinds } from '../../execution/sort-changes.ts';
 import type { Edit } from '../../shell/edits.ts';
-import { homePath } from '../../system/home.ts';
-import { isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { isWithin, relativePath } from '../../system/paths.ts';
 import { listSome, oneLine } from '../../system/text.ts';
-import type { Intent } from '../intent.ts';
+import { pathRules } from '../../verdict/path-rules.ts';
+import type { Intent } from '../tool-call.ts';
 import { dangerOf } from './destructive.ts';
 import { isDisposable, type Places } from './disposable.ts';
 import type { GuardedRun } from './run.ts';
@@ -21,7 +19,7 @@ const RULES: Record<Violation['rule'], string> = {
   'test-in-takeover': 'is a test file, which may not change in a takeover',
 };
 
-const WAY_OUT = 'If the task cannot be done without it, stop and answer with the status "blocked".';
+const WHAT_TO_DO = 'If the task cannot be done without it, stop and answer with the status "blocked".';
 
 /** Why a worker may not do this, or null. */
 export async function objectionToWorker({ commands, edits }: Intent, run: GuardedRun): Promise<string | null> {
@@ -38,25 +36,24 @@ export async function objectionToWorker({ commands, edits }: Intent, run: Guarde
 
 async function objectionToEdits(edits: Edit[], run: GuardedRun): Promise<string | null> {
   const { plan, root, standingViolations } = run;
-  const ruleBrokenBy = ruleFinder(plan, pathKinds({ plan, hashesSealedAt: () => [] }, []).isProtected);
+  const { mayChange } = pathRules({ plan, sealedFiles: {} });
 
   for (const edit of edits) {
     const folder = [root, plan.workspace].find((candidate) => isWithin(candidate, edit.file));
     if (folder === undefined) {
-      if (isWithin(realPath(homePath()), edit.file))
-        return "agentctl's home holds the evidence, and is not yours to edit.";
+      if (isWithin(run.home, edit.file)) return "agentctl's home holds the evidence, and is not yours to edit.";
       continue;
     }
 
     const file = relativePath(folder, edit.file);
-    if (isMirrored(plan.contract.taskType)) {
+    if (TASK_TYPE_TRAITS[plan.contract.taskType].access === 'read-only') {
       if (edit.isSwept && isDisposable(edit.file, null, placesOf(run))) continue;
       return explain(file, 'read-only', run);
     }
     // Most edits end here, without the snapshot or the ledger having been read.
-    if (standingViolations.includes(file) || (ruleBrokenBy(file) === null && !contractOfArtifact(file))) continue;
+    if (standingViolations.includes(file) || (mayChange(file) && !contractOfArtifact(file))) continue;
 
-    const rule = (await import('./foresee.ts')).foreseeViolation(file, edit.isRemoval, run);
+    const rule = await (await import('./predict-violation.ts')).predictViolation(file, edit.isRemoval, run);
     if (rule !== null) return explain(file, rule, run);
   }
   return null;
@@ -64,11 +61,11 @@ async function objectionToEdits(edits: Edit[], run: GuardedRun): Promise<string 
 
 function explain(file: string, rule: Violation['rule'], { plan }: GuardedRun): string {
   const scope = rule === 'outside-scope' ? ` (${listSome(plan.contract.scope)})` : '';
-  return `${oneLine(file)} ${RULES[rule]}${scope}. ${WAY_OUT}`;
+  return `${oneLine(file)} ${RULES[rule]}${scope}. ${WHAT_TO_DO}`;
 }
 
-function placesOf({ root, plan, baseline }: GuardedRun): Places {
+function placesOf({ root, plan, home, baseline }: GuardedRun): Places {
   const holdsSource = (folder: string) =>
     [...baseline().files].some(([file, state]) => !state.ignored && file.startsWith(`${folder}/`));
-  return { root, kept: [plan.tree, realPath(homePath())], holdsSource };
+  return { root, kept: [plan.tree, home], holdsSource };
 }

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { languageOf } from '../../config/languages.ts';
 import { pathMatcher } from '../../contract/scope.ts';
-import { testFileMatcher } from '../../execution/rules.ts';
 import type { Edit } from '../../shell/edits.ts';
 import { outlookOf } from '../../snapshot/outlook.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
@@ -10,6 +9,7 @@ import { walk } from '../../snapshot/walk.ts';
 import { ifPresent } from '../../system/files.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
+import { testFileMatcher } from '../../verdict/path-rules.ts';
 import type { GuardedRun } from './run.ts';
 
 const NOT_PRODUCTION = /(\.d\.[cm]?ts|\.config\.\w+|(^|\/)(__init__\.py|setup\.py|build\.rs|\.[^/]*))$/;

@@ -1,27 +1,17 @@
-import fs from 'node:fs';
-import { type Briefing, readBriefing } from '../../execution/hook-files.ts';
-import { loadPlan, type RunPlan, runPath } from '../../runs/plan.ts';
-import { loadSnapshot } from '../../snapshot/manifests.ts';
+import type { HookContext } from '../../job/hook-files.ts';
+import type { SealedFiles } from '../../job/job.ts';
+import type { RunPlan } from '../../job/plan.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 
-/** A run whose worker is at work. */
-export interface GuardedRun extends Briefing {
+/** A run whose worker is at work. What is costly to read is a function, since most tool calls do not need it. */
+export interface GuardedRun extends HookContext {
   plan: RunPlan;
   folder: string;
-  /** The workspace as the run found it. Read when first asked for, since it can be large. */
+  /** agentctl's home, with links resolved, which the worker may not touch. */
+  home: string;
+  env: NodeJS.ProcessEnv;
+  /** The workspace as the run found it. */
   baseline(): Snapshot;
-}
-
-export function isRunOfThisHome(runId: string): boolean {
-  return /^\w+$/.test(runId) && fs.existsSync(runPath(runId, 'plan.json'));
-}
-
-/** Null before its worker has started, and after it has ended. */
-export function guardedRun(runId: string): GuardedRun | null {
-  const folder = runPath(runId);
-  const briefing = readBriefing(folder);
-  if (briefing === undefined) return null;
-
-  let snapshot: Snapshot | undefined;
-  return { ...briefing, plan: loadPlan(runId), folder, baseline: () => (snapshot ??= loadSnapshot(briefing.snapshot)) };
+  sealedFiles(): Promise<SealedFiles>;
+  secrets(): Promise<string[]>;
 }

@@ -3,14 +3,9 @@ import type { CheckOutcome } from '../../checks/outcome.ts';
 import { runCheck } from '../../checks/run-check.ts';
 import { isReadOnly } from '../../contract/contract.ts';
 import type { Redactor } from '../../evidence/redact.ts';
-import { putBackForbiddenWrites } from '../../execution/early-checks.ts';
-import { hookFile } from '../../execution/hook-files.ts';
-import { processMark } from '../../execution/observations.ts';
-import { redactOutput, redactorFor } from '../../execution/redactor.ts';
-import { ruleFinder } from '../../execution/rules.ts';
-import { isEnvFile, pathKinds } from '../../execution/sort-changes.ts';
-import type { HookInput } from '../../hooks/input.ts';
-import { tryStopHookLock } from '../../runs/liveness.ts';
+import { hookFile } from '../../job/hook-files.ts';
+import { processMark } from '../../job/observations.ts';
+import { redactOutput, redactorFor } from '../../job/redactor.ts';
 import { compareSnapshots } from '../../snapshot/compare.ts';
 import { loadSnapshot } from '../../snapshot/manifests.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
@@ -20,6 +15,8 @@ import { renderTemplate } from '../../system/package.ts';
 import type { Launch } from '../../system/processes/launch.ts';
 import { supervise } from '../../system/processes/supervise.ts';
 import { fenced, plural, printable } from '../../system/text.ts';
+import { isEnvFile, pathRules } from '../../verdict/path-rules.ts';
+import { putBackForbiddenWrites } from './put-back.ts';
 import type { GuardedRun } from './run.ts';
 
 interface Stops {
@@ -28,49 +25,42 @@ interface Stops {
   releasedAt: string | null;
 }
 
-const PULSE_MS = 200;
+const HEARTBEAT_MS = 200;
 /** The share of the worker's remaining time that the checks may take. The rest is for handing in its answer. */
 const TIME_SHARE = 0.8;
 const ENDING_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'];
 const GIVES_UP = /"status"\s*:\s*"(blocked|failed)"/;
 
 /** Runs the contract's checks, and returns what to send the worker back with, or null to let it go. */
-export async function objectionToStopping(input: HookInput, run: GuardedRun): Promise<string | null> {
-  const { contract, runId } = run.plan;
+export async function objectionToStopping(lastWords: string, run: GuardedRun): Promise<string | null> {
+  const { contract } = run.plan;
   // A worker that may change nothing could not mend a failure.
   if (contract.checks.length === 0 || isReadOnly(contract.taskType)) return null;
 
-  // A hook that is registered twice runs twice at once, and one objection is enough.
-  const lock = tryStopHookLock(runId);
-  if (lock === undefined) return null;
-
-  const beat = () => fs.writeFileSync(hookFile(run.folder, 'pulse'), '.');
-  const pulse = setInterval(beat, PULSE_MS);
+  const beat = () => fs.writeFileSync(hookFile(run.folder, 'heartbeat'), '.');
+  const heartbeat = setInterval(beat, HEARTBEAT_MS);
   try {
     beat();
-    return await judge(run, GIVES_UP.test(input.lastMessage || JSON.stringify(input.toolInput)));
+    return await checkBeforeStopping(run, GIVES_UP.test(lastWords));
   } finally {
-    clearInterval(pulse);
-    lock.release();
+    clearInterval(heartbeat);
   }
 }
 
-async function judge(run: GuardedRun, givesUp: boolean): Promise<string | null> {
+async function checkBeforeStopping(run: GuardedRun, givesUp: boolean): Promise<string | null> {
   const { plan, folder } = run;
   const file = hookFile(folder, 'stops');
   const stops = readOwnJson<Stops>(file) ?? { timesSentBack: 0, releasedAt: null };
-  const remember = (news: Partial<Stops>) => writeAtomically(file, JSON.stringify({ ...stops, ...news }));
+  const remember = (changed: Partial<Stops>) => writeAtomically(file, JSON.stringify({ ...stops, ...changed }));
 
   const retriesLeft = plan.config.guards.stopRetries - stops.timesSentBack;
   if (retriesLeft <= 0) return null;
 
-  const ruleBrokenBy = ruleFinder(plan, pathKinds({ plan, hashesSealedAt: () => [] }, []).isProtected);
-  const now = await retakeSnapshot(run.baseline(), (ruleFile) => ruleBrokenBy(ruleFile) === null, {
-    mayBeWrecked: true,
-  });
+  const { mayChange } = pathRules({ plan, sealedFiles: {} });
+  const now = await retakeSnapshot(run.baseline(), mayChange, { mayBeWrecked: true });
   if (stops.releasedAt !== null && compareSnapshots(loadSnapshot(stops.releasedAt), now).length === 0) return null;
 
-  const redactor = redactorFor(plan, now.files.keys().filter(isEnvFile));
+  const redactor = redactorFor(plan, now.files.keys().filter(isEnvFile), await run.secrets());
   const { failed, left } = givesUp ? { failed: undefined, left: now } : await checkAndTidy(run, redactor, now);
 
   remember(failed ? { timesSentBack: stops.timesSentBack + 1, releasedAt: null } : { releasedAt: left.id });
@@ -95,7 +85,7 @@ async function checkAndTidy(run: GuardedRun, redactor: Redactor, found: Snapshot
 
   try {
     const failed = await firstFailure(run, redactor, cutShort.signal);
-    return { failed, left: await putBackForbiddenWrites(run.plan, run.folder, found) };
+    return { failed, left: await putBackForbiddenWrites(run, found) };
   } finally {
     clearTimeout(timer);
     for (const signal of ENDING_SIGNALS) process.off(signal, abort);
@@ -108,9 +98,9 @@ async function firstFailure(
   redactor: Redactor,
   cancel: AbortSignal,
 ): Promise<CheckOutcome | undefined> {
-  const { root, plan } = run;
+  const { root, plan, env } = run;
   const launch = launcher(run, redactor, cancel);
-  const context = { root, env: process.env, defaultTimeoutSeconds: plan.config.checkTimeoutSeconds, launch };
+  const context = { root, env, defaultTimeoutSeconds: plan.config.checkTimeoutSeconds, launch };
 
   for (const check of plan.contract.checks) {
     const outcome = await runCheck(check, context);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { taskNamed } from '../../flows/pipeline/find.ts';
 import { summarizeTask } from '../../flows/pipeline/views/status.ts';
 import { describePlanTask, diffOfPlanTask, reviewOf, stepsOf } from '../../flows/pipeline/views/task.ts';
-import { settleAll } from '../../runs/settle.ts';
+import { settleAll } from '../../runs/abandoned.ts';
 import { escapePatch } from '../../snapshot/patch-escapes.ts';
 import { AgentctlError } from '../../system/errors.ts';
 import { escapeHidden } from '../../system/escapes.ts';

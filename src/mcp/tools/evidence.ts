@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { readLog } from '../../runs/logs.ts';
-import { verificationError, verifyHash } from '../../runs/verify.ts';
+import { readLog } from '../../runs/log-and-diff.ts';
 import { escapeHidden } from '../../system/escapes.ts';
-import { readTaskDiff } from '../../tasks/task-diff.ts';
+import { readTaskDiff } from '../../tasks/current-work.ts';
+import { verificationError, verifyHash } from '../../tasks/verify.ts';
 import { defineTool, READS } from '../tool.ts';
 import { paths, runId } from './fields.ts';
 import { offset, pageOf } from './paging.ts';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS, TASK_TYPES } from '../../contract/contract.ts';
-import { validateContract } from '../../project/validate.ts';
 import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { cancelRun } from '../../runs/cancel.ts';
 import { dispatch } from '../../runs/dispatch.ts';
+import { validateContract } from '../../runs/validate.ts';
 import { ALTERS, type Call, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
 import { verdictDigest, verdictOf, verdictSchema } from '../verdict.ts';
 import { notices, runId, workspace } from './fields.ts';

@@ -1,11 +1,12 @@
+import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import { loadDriver } from '../../ledger/driver.ts';
 import { claimForRunner, findRunById } from '../../ledger/runs.ts';
-import { postGuardian } from '../guardian.ts';
-import { forgetLocks, takeCharge } from '../liveness.ts';
+import { packagePath } from '../../system/package.ts';
+import { forgetLocks, takeCharge } from '../locks.ts';
 
 const [runId = '', mode] = process.argv.slice(2);
-const loadConduct = () => import('../conduct.ts');
+const loadConduct = () => import('../run-to-completion.ts');
 
 void (mode === '--standby' ? standBy() : run());
 
@@ -18,9 +19,9 @@ async function standBy(): Promise<void> {
 }
 
 async function run(): Promise<void> {
-  // The lock is never released: the run is attended for exactly as long as this process lives.
+  // The lock is never released: it shows that this process is alive.
   takeCharge(runId);
-  const sendGuardianHome = postGuardian(runId);
+  const stopGuardian = startGuardian(runId);
 
   if (claimForRunner(runId, process.pid)) {
     // The dispatcher waits for this line, unless it has been killed.
@@ -35,6 +36,25 @@ async function run(): Promise<void> {
     }
   }
 
-  sendGuardianHome();
+  stopGuardian();
   forgetLocks(runId);
+}
+
+/**
+ * Starts the guardian: a process that only holds the other end of a pipe. If the runner dies, however it dies, the pipe
+ * closes and the guardian recovers the run. Returns a function that tells the guardian to exit.
+ */
+function startGuardian(runId: string): () => void {
+  const recovery = [process.execPath, packagePath('bin', 'guardian.js'), runId];
+  // A shell waits in one megabyte; Node would take forty.
+  const [file = '', ...args] =
+    process.platform === 'win32' ? recovery : ['/bin/sh', '-c', 'read -r _ || exec "$@"', 'sh', ...recovery];
+
+  const guardian = spawn(file, args, { stdio: ['pipe', 'ignore', 'inherit'], detached: true, windowsHide: true });
+  // Without a guardian, the next command that looks at the run recovers it.
+  guardian.on('error', () => {});
+  guardian.stdin.on('error', () => {});
+  guardian.unref();
+
+  return () => guardian.stdin.end('\n');
 }

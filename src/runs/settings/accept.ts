@@ -4,8 +4,8 @@ import { loadWatches, removeEdit, saveWatch, WorkerEdits } from '../../config/wo
 import { transaction } from '../../ledger/database.ts';
 import { usageError } from '../../system/errors.ts';
 import { displayPath, inRealFolder } from '../../system/paths.ts';
+import { settleAll } from '../abandoned.ts';
 import { refuseIfNested } from '../nesting.ts';
-import { settleAll } from '../settle.ts';
 import { readSetting } from './files.ts';
 
 export interface UnacceptedSetting {
@@ -40,7 +40,7 @@ function differences(one: unknown, other: unknown): string[] {
   return [...keys].filter((key) => !isDeepStrictEqual(first.get(key), second.get(key)));
 }
 
-/** A person's word that these files are to count as they are now. */
+/** Records that a person wants these files to count as they are now. */
 export async function acceptSettings(names: string[]): Promise<string[]> {
   const unaccepted = (await listUnacceptedSettings()).map(({ file }) => file);
   const files = names.map(inRealFolder);
@@ -53,17 +53,17 @@ export async function acceptSettings(names: string[]): Promise<string[]> {
       'List the files that do: agentctl settings list',
     );
   }
-  for (const file of files) await letCount(file);
+  for (const file of files) await acceptSetting(file);
   return files;
 }
 
 /** For changes to a workspace that a person has accepted or allowed: settings among them count from now on. */
 export async function acceptSettingsAmong(workspace: string, paths: string[]): Promise<void> {
   const edited = new Set(WorkerEdits.load().files);
-  for (const file of paths.map((name) => path.join(workspace, name))) if (edited.has(file)) await letCount(file);
+  for (const file of paths.map((name) => path.join(workspace, name))) if (edited.has(file)) await acceptSetting(file);
 }
 
-async function letCount(file: string): Promise<void> {
+async function acceptSetting(file: string): Promise<void> {
   refuseIfNested('accept settings');
   const now = await readSetting(file);
   transaction(() => {

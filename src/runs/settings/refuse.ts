@@ -5,7 +5,7 @@ import { refusal } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { configFilesOf } from './files.ts';
 
-/** A contract is one whole, so one that a worker has edited is not run at all. */
+/** A worker's edit cannot be left out of a contract as a key can of a configuration, so such a contract is not run. */
 export function refuseEditedContract({ path, hash }: Contract): void {
   const runId = WorkerEdits.load().runThatWrote(path, hash);
   if (runId === undefined) return;
@@ -17,7 +17,7 @@ export function refuseEditedContract({ path, hash }: Contract): void {
   );
 }
 
-/** A configuration that a run left invalid has been corrected since. Nothing tells the person's settings from the worker's. */
+/** Refuses a configuration that a run left invalid and somebody has corrected, since it may still hold the worker's settings. */
 export function refuseCorrectedConfig(workspace: string): void {
   for (const file of configFilesOf(workspace).filter((name) => loadEdit(name)?.after === 'invalid')) {
     const now = readStoredConfig(file);

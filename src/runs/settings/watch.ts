@@ -13,8 +13,9 @@ import {
   WorkerEdits,
 } from '../../config/worker-edits.ts';
 import { isContractPath } from '../../contract/names.ts';
-import type { Journal, Observations } from '../../execution/observations.ts';
 import { locate } from '../../git/locate.ts';
+import type { Journal, Observations } from '../../job/observations.ts';
+import type { RunPlan } from '../../job/plan.ts';
 import { transaction } from '../../ledger/database.ts';
 import { gitConfigFiles } from '../../snapshot/excludes-setting.ts';
 import { RULE_FILE } from '../../snapshot/ignore-rules.ts';
@@ -24,7 +25,6 @@ import { outerRuleFiles } from '../../snapshot/outer-rules.ts';
 import { type Change, pathsOf } from '../../snapshot/snapshot.ts';
 import type { Notice } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
-import type { RunPlan } from '../plan.ts';
 import { configFilesOf, readSetting } from './files.ts';
 import { forgetNewContract, newContractWarning, rememberNewContract } from './new-contracts.ts';
 

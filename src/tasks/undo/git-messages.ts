@@ -28,7 +28,7 @@ export function describeChange(change: GitStateChange): string[] {
   ].map((phrase) => (after.folder === '' ? phrase : `${after.folder}: ${phrase}`));
 }
 
-/** What the run did to a repository that still stands after the undo, which leaves it as `now`. */
+/** What the run did to a repository that remains after the undo, which leaves it as `now`. */
 export function whatRemains(states: GitStates, limits: GitUndoLimits): Notice[] {
   const { original, left, now } = states;
   const notices = noticesFrom({
@@ -82,7 +82,7 @@ function operationAdvice({ original, left, now }: GitStates, limits: GitUndoLimi
   return `${ended} To resume it, put HEAD back on ${short(original.head ?? '')} and repeat the undo.`;
 }
 
-/** The branch that HEAD was on, and is on now, is spoken of with HEAD. */
+/** Leaves out the branch that HEAD was on and is still on, which `headAdvice` covers. */
 function branchAdvice(states: GitStates): string | undefined {
   const { original, now } = states;
   const branches = lostRefs(states, 'branches').filter(([name]) => name !== original.branch || name !== now.branch);

@@ -9,7 +9,7 @@ import { type Notice, refusal } from '../../system/errors.ts';
 import { isInHome } from '../../system/home.ts';
 import { describeChange, whatRemains } from './git-messages.ts';
 import { type GitStates, gitStateAfterUndo, hasOperationChangedSince } from './git-plan.ts';
-import type { Wishes } from './wishes.ts';
+import type { Wishes } from './plan.ts';
 
 const LARGEST_CONFIG_BYTES = 1024 * 1024;
 
@@ -25,13 +25,13 @@ export interface GitUndo {
 
 /** What an undo puts back in each repository, given the files and index entries that it is about to restore. */
 export async function planGitUndo(
-  wishes: Wishes,
+  intended: Wishes,
   now: Snapshot,
   due: { hasFiles: boolean; index: IndexChange[] },
 ): Promise<GitUndo> {
   const undo: GitUndo = { changes: [], descriptions: [], warnings: [] };
 
-  for (const { before: left, after: recorded } of wishes.repositories) {
+  for (const { before: left, after: recorded } of intended.repositories) {
     const { folder } = left;
     const current = restorableStateOf(now.repositories.find((repository) => repository.folder === folder));
     if (current === undefined) continue;
@@ -39,7 +39,7 @@ export async function planGitUndo(
     const original = await withoutWhatIsGone(recorded, left, path.join(now.workspace, folder));
     const states = { original, left, now: current };
     const limits = {
-      onlyPaths: wishes.onlyPaths && new Set(wishes.onlyPaths.map((file) => path.posix.relative(folder, file))),
+      onlyPaths: intended.onlyPaths && new Set(intended.onlyPaths.map((file) => path.posix.relative(folder, file))),
       isWholeTree: folder !== '' || now.prefix === '',
       sparesShared: isInHome(now.workspace),
     };

@@ -1,13 +1,15 @@
 import path from 'node:path';
-import { readObservations } from '../../execution/observations.ts';
+import { loadHistory } from '../../attempts/history.ts';
+import { standingOf } from '../../attempts/task-state.ts';
 import { setIndexFlags } from '../../git/index-flags.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
 import { currentEntries, restoreIndex, waitForIndex } from '../../git/restore-index.ts';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
-import { insertUndo, undosWithPrefix } from '../../ledger/undos.ts';
+import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix } from '../../ledger/undos.ts';
+import { usersFilesIn } from '../../runs/earlier-work.ts';
 import { findRun } from '../../runs/find.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { loadPlan, runPath } from '../../runs/plan.ts';
+import { loadPlan, observationsOf } from '../../runs/plan.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
@@ -23,14 +25,10 @@ import { newId } from '../../system/id.ts';
 import { lineEndingsNote } from '../../system/line-endings.ts';
 import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
-import { usersFilesIn } from '../authorship.ts';
 import { lastSnapshotOf } from '../current-work.ts';
-import { loadHistory } from '../history.ts';
-import { standingOf } from '../rules/standing.ts';
 import { headAdvice } from './git-messages.ts';
 import { type GitUndo, planGitUndo } from './git-undo.ts';
-import { type Reversal, readReversal, saveReversal } from './reversal.ts';
-import { type Wishes, wishesAgainst, wishesFor } from './wishes.ts';
+import { type Wishes, wishesAgainst, wishesFor } from './plan.ts';
 
 export interface UndoOptions {
   /** Reverts only the violations that stood when the run ended. */
@@ -57,7 +55,7 @@ export interface Undone {
 /** Puts back what a run, or an earlier undo, changed: all of it, or nothing if any of it has been edited since. */
 export async function undo(name: string, { violations = false, dryRun = false }: UndoOptions = {}): Promise<Undone> {
   refuseIfNested('undo a run');
-  const { run, wishes } = await findTarget(name, violations);
+  const { run, intended } = await findTarget(name, violations);
   refuseFromCopy(run);
   const plan = loadPlan(run.id);
 
@@ -65,7 +63,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
     const last = lastSnapshotOf(run);
     if (!destroyedWorkspace(run, last)) requireWorkspace(run);
     const now = await (last === undefined ? takeSnapshot(run.workspace, plan.config.ignore) : retakeSnapshot(last));
-    const { reversal, lost, git } = await planReversal(wishes, now, name);
+    const { reversal, lost, git } = await planReversal(intended, now, name);
 
     const isEmpty = reversal.files.length + reversal.index.length + reversal.repositories.length === 0;
     const undoId = dryRun || isEmpty ? null : newId();
@@ -100,7 +98,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
         ALLOWED_EDIT_UNDONE:
           usersFiles.length > 0 &&
           `This includes edits that you allowed, which may be your own: ${listSome(usersFiles)}.`,
-        HEAD_MOVED: wishes.heads && headAdvice({ ...wishes.heads, now: ownRepository(now) ?? wishes.heads.left }),
+        HEAD_MOVED: intended.heads && headAdvice({ ...intended.heads, now: ownRepository(now) ?? intended.heads.left }),
         CONTENT_LOST: lost.length > 0 && (await whyLost(lost, run.workspace)),
       }).concat(git.warnings),
     };
@@ -117,17 +115,17 @@ async function whyLost(files: string[], workspace: string): Promise<string> {
   }
 }
 
-/** The run left no file, or no repository. Its workspace cannot be recognised then, and bringing the files back is the point. */
+/** The run left no file, or no repository. Such a workspace cannot be recognised, and is restored without that check. */
 function destroyedWorkspace(run: RunRecord, last: Snapshot | undefined): boolean {
-  return last?.files.size === 0 || pathsOf(readObservations(runPath(run.id)).violations).includes('.git');
+  return last?.files.size === 0 || pathsOf(observationsOf(run.id).violations).includes('.git');
 }
 
-async function findTarget(name: string, violationsOnly: boolean): Promise<{ run: RunRecord; wishes: Wishes }> {
+async function findTarget(name: string, violationsOnly: boolean): Promise<{ run: RunRecord; intended: Wishes }> {
   const [earlier, ...others] = name.trim() === '' ? [] : undosWithPrefix(name.trim().toLowerCase());
   if (earlier === undefined) {
     const run = await findRun(name);
     assertEnded(run);
-    return { run, wishes: await wishesFor(run, violationsOnly) };
+    return { run, intended: await wishesFor(run, violationsOnly) };
   }
 
   if (others.length + runsWithPrefix(name).length > 0) {
@@ -136,12 +134,12 @@ async function findTarget(name: string, violationsOnly: boolean): Promise<{ run:
   if (violationsOnly)
     throw usageError('USAGE', `${earlier.id} is an undo, which has no violations.`, 'Leave out --violations.');
 
-  return { run: getRun(earlier.runId), wishes: wishesAgainst(readReversal(earlier.id)) };
+  return { run: getRun(earlier.runId), intended: wishesAgainst(readReversal(earlier.id)) };
 }
 
 /** What is already as it should be needs nothing, so an undo that was cut short can simply be repeated. */
 async function planReversal(
-  wishes: Wishes,
+  intended: Wishes,
   now: Snapshot,
   name: string,
 ): Promise<{ reversal: Reversal; lost: string[]; git: GitUndo }> {
@@ -149,11 +147,11 @@ async function planReversal(
   const isDue = (change: Change) => !isSameState(current(change), change.after);
   const isUntouched = (change: Change) => isSameState(current(change), change.before);
 
-  const due = [...wishes.files, ...wishes.ifUntouched.filter(isUntouched)].filter(isDue);
+  const due = [...intended.files, ...intended.ifUntouched.filter(isUntouched)].filter(isDue);
   const files = due.map((change) => ({ ...change, before: current(change) }));
-  const entryOf = await currentEntries(now, wishes.index);
-  const index = wishes.index.filter((change) => entryOf(change).join() !== change.after.join());
-  const git = await planGitUndo(wishes, now, { hasFiles: files.length > 0, index });
+  const entryOf = await currentEntries(now, intended.index);
+  const index = intended.index.filter((change) => entryOf(change).join() !== change.after.join());
+  const git = await planGitUndo(intended, now, { hasFiles: files.length > 0, index });
 
   const conflicts = new Set([
     ...pathsOf(due.filter((change) => !isUntouched(change))),
@@ -171,7 +169,7 @@ async function planReversal(
     );
   }
 
-  for (const source of [now, wishes.sources]) if (source !== undefined) await fetchContents(files, source);
+  for (const source of [now, intended.sources]) if (source !== undefined) await fetchContents(files, source);
   return {
     reversal: { files: files.filter(isRestorable), index, repositories: git.changes },
     lost: pathsOf(files.filter((change) => !isRestorable(change))),

@@ -1,4 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { historyOf } from '../../../src/attempts/history.ts';
+import { standingOf } from '../../../src/attempts/task-state.ts';
 import { acceptPlan } from '../../../src/flows/pipeline/ideation/accept.ts';
 import { draftsNeedingAttention } from '../../../src/flows/pipeline/ideation/attention.ts';
 import { sendMessage, skipVerification } from '../../../src/flows/pipeline/ideation/requests.ts';
@@ -8,8 +10,6 @@ import { getDraft } from '../../../src/ledger/pipeline/ideation.ts';
 import { branchesOf, getPlan, updatePlan } from '../../../src/ledger/pipeline/plans.ts';
 import { tasksOfPlan } from '../../../src/ledger/pipeline/tasks.ts';
 import { allRuns } from '../../../src/ledger/runs.ts';
-import { historyOf } from '../../../src/tasks/history.ts';
-import { standingOf } from '../../../src/tasks/rules/standing.ts';
 import { BIN, sandbox, until } from '../../support/sandbox.js';
 import { BLOCK, OBJECT, PASS, planning, propose, TASKS, task } from './ideation-support.js';
 

@@ -1,6 +1,6 @@
 import type { Result } from '../../../evidence/result.ts';
-import type { Verification } from '../../../runs/verify.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
+import type { Verification } from '../../../tasks/verify.ts';
 import { counted, dotted, formatDuration } from '../format.ts';
 import { Badge } from './badge.tsx';
 import { Bullets, Fold } from './basics.tsx';

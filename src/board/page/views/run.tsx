@@ -1,5 +1,5 @@
 import type { Result } from '../../../evidence/result.ts';
-import type { RunLog } from '../../../runs/logs.ts';
+import type { RunLog } from '../../../runs/log-and-diff.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
 import type { RunView } from '../../views.ts';
 import { dotted, durationOf, formatCost, formatMoment, formatTokens } from '../format.ts';

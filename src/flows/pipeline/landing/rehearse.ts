@@ -1,3 +1,4 @@
+import { historyOf } from '../../../attempts/history.ts';
 import type { Config } from '../../../config/schema.ts';
 import { isAncestor } from '../../../git/branch.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
@@ -12,7 +13,6 @@ import type { TaskName } from '../../../ledger/tasks.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { oneLine } from '../../../system/text.ts';
 import { accountOf } from '../../../tasks/follow-up.ts';
-import { historyOf } from '../../../tasks/history.ts';
 import { concludeTask, openCycle } from '../../runtime/cycles.ts';
 import { Driver, type FlowObserver } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';

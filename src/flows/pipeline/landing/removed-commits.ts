@@ -1,10 +1,9 @@
-import { readObservations } from '../../../execution/observations.ts';
 import { type Commit, commitsOnlyIn, formerTipsOf, withDescendants } from '../../../git/history.ts';
 import { getPlan, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
-import { runPath } from '../../../runs/plan.ts';
+import { observationsOf } from '../../../runs/plan.ts';
 import { runsFor } from '../job.ts';
 import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 
@@ -50,6 +49,6 @@ function unrecordedStarts(tasks: PlanTask[], reflog: string[]): string[] {
     .filter(({ progress }) => progress.baseTips.length === 0)
     .flatMap((task) => runsFor(task).slice(0, 1))
     .sort((one, other) => one.sequence - other.sequence)
-    .flatMap(({ id }) => readObservations(runPath(id)).baseline.head ?? []);
+    .flatMap(({ id }) => observationsOf(id).baseline.head ?? []);
   return reflog.includes(starts[0] ?? '') ? [] : starts;
 }

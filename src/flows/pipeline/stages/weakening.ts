@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { bearsOnTests, weakeningsIn } from '../../../checks/weakening.ts';
-import { testFileMatcher } from '../../../execution/rules.ts';
-import { describeWeakening, evidenceMatcher } from '../../../execution/weakened-tests.ts';
 import { committedFile } from '../../../git/commit.ts';
 import { changedBetween, renamesBetween } from '../../../git/refs.ts';
+import { testFileMatcher } from '../../../verdict/path-rules.ts';
+import { describeWeakening, evidenceMatcher } from '../../../verdict/weakened-tests.ts';
 import type { Job } from '../job.ts';
 
 /**

@@ -2,7 +2,7 @@ import { branchesOf, getPlan, type Plan, plansOf } from '../../../ledger/pipelin
 import { findProject, getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
-import { settleAll } from '../../../runs/settle.ts';
+import { settleAll } from '../../../runs/abandoned.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { isDead, isUnderWay, kindOf } from '../states.ts';

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { readObservations } from '../../../execution/observations.ts';
 import { currentBranch, isAncestor } from '../../../git/branch.ts';
 import { commitOnly, stagedPaths } from '../../../git/commit.ts';
 import { changedBetween, mergeBase } from '../../../git/refs.ts';
@@ -7,7 +6,7 @@ import { readHead } from '../../../git/repository.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import { lastSequence, type RunRecord } from '../../../ledger/runs.ts';
-import { runPath } from '../../../runs/plan.ts';
+import { observationsOf } from '../../../runs/plan.ts';
 import { withTreeAlone } from '../../../runs/queue.ts';
 import { AgentctlError, refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
@@ -110,7 +109,7 @@ async function commitEdits(job: Job): Promise<void> {
 /** A filter of all branches leaves worktrees as they were, so what it removed looks like somebody's staged edit. */
 async function refuseStaleIndex({ task, worktree, branch }: Job): Promise<void> {
   const staged = await stagedPaths(worktree);
-  const start = staged.length > 0 && ownRuns(task).map(({ id }) => readObservations(runPath(id)).baseline.head)[0];
+  const start = staged.length > 0 && ownRuns(task).map(({ id }) => observationsOf(id).baseline.head)[0];
   if (!start || (await isAncestor(worktree, start, 'HEAD'))) return;
 
   throw refusal(

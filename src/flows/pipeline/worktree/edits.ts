@@ -1,20 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isMirrored } from '../../../contract/contract.ts';
-import { readObservations } from '../../../execution/observations.ts';
-import { isEnvFile } from '../../../execution/sort-changes.ts';
 import { committedFile, uncommittedPaths } from '../../../git/commit.ts';
 import { mergeHead } from '../../../git/merge.ts';
 import { readHead } from '../../../git/repository.ts';
 import { hasOwnWork, submodulesWithOwnWork } from '../../../git/submodules.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { runPath } from '../../../runs/plan.ts';
+import { observationsOf } from '../../../runs/plan.ts';
 import { CACHE_FILES, CACHE_FOLDERS } from '../../../snapshot/caches.ts';
 import { lstatIfPresent } from '../../../snapshot/walk.ts';
 import { foldersAbove } from '../../../system/file-names.ts';
 import { sha256, sha256OfFile } from '../../../system/hash.ts';
 import { relativePath } from '../../../system/paths.ts';
+import { isEnvFile } from '../../../verdict/path-rules.ts';
 import { runsFor } from '../job.ts';
 import { worktreeOf } from './place.ts';
 
@@ -83,7 +82,7 @@ function tracesOf(task: PlanTask) {
   const byChecks = new Map<string, string | undefined>();
 
   for (const run of runsFor(task).filter(({ taskType }) => !isMirrored(taskType))) {
-    const { changes, checkChanges } = readObservations(runPath(run.id));
+    const { changes, checkChanges } = observationsOf(run.id);
     const rooted = (file: string) => path.posix.join(relativePath(worktreeOf(task), run.workspace), file);
 
     if (run.sequence > task.progress.committedUpTo) for (const change of changes) byWorkers.add(rooted(change.path));

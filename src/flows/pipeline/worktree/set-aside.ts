@@ -1,10 +1,10 @@
-import { isEnvFile } from '../../../execution/sort-changes.ts';
 import { treeWith } from '../../../git/commit.ts';
 import { commitTreeUnsigned, discard, resetTo } from '../../../git/merge.ts';
 import { createRef } from '../../../git/refs.ts';
 import { readHead } from '../../../git/repository.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
+import { isEnvFile } from '../../../verdict/path-rules.ts';
 import type { Job } from '../job.ts';
 import { labelOf } from '../names.ts';
 import { uncommittedIn } from './edits.ts';

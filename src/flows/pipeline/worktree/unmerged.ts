@@ -1,11 +1,9 @@
 import path from 'node:path';
-import { readObservations } from '../../../execution/observations.ts';
-import { isEnvFile } from '../../../execution/sort-changes.ts';
 import { ignoredPaths } from '../../../git/commit.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import type { RunRecord } from '../../../ledger/runs.ts';
-import { runPath } from '../../../runs/plan.ts';
+import { observationsOf } from '../../../runs/plan.ts';
 import { compareSnapshots } from '../../../snapshot/compare.ts';
 import { isLeadFile } from '../../../snapshot/lead-files.ts';
 import { findSnapshot } from '../../../snapshot/manifests.ts';
@@ -13,6 +11,7 @@ import { type Change, pathsOf } from '../../../snapshot/snapshot.ts';
 import type { Notice } from '../../../system/errors.ts';
 import { isFolder, relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
+import { isEnvFile } from '../../../verdict/path-rules.ts';
 import { type Job, ownRuns, runsFor } from '../job.ts';
 import { copyInto } from './copy.ts';
 import { contentOf, copyMatcher, uncommittedIn } from './edits.ts';
@@ -101,7 +100,7 @@ function tracesOfWorkers(task: PlanTask): Traces[] {
 }
 
 function tracesBetween(task: PlanTask, { id, workspace }: RunRecord, from: Moment, to: Moment): Traces {
-  const { snapshots } = readObservations(runPath(id));
+  const { snapshots } = observationsOf(id);
   const [first, second] = [findSnapshot(snapshots[from] ?? ''), findSnapshot(snapshots[to] ?? '')];
   if (first === undefined || second === undefined) return { changes: [], newFolders: [] };
 

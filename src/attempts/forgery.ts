@@ -1,0 +1,81 @@
+import type { Contract } from '../contract/contract.ts';
+import { scopesOverlap } from '../contract/scope-relations.ts';
+import { refusal } from '../system/errors.ts';
+import { shellWord } from '../system/text.ts';
+import { isSpent, standingOf, type TaskHistory } from './task-state.ts';
+
+const SAME_TEXT_SHARE = 0.8;
+
+/** Scripts that put no spaces between words are compared by pairs of characters. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}])+/gu;
+const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/u;
+
+export function isExhausted(history: TaskHistory): boolean {
+  const standing = standingOf(history);
+  return standing.state !== 'accepted' && standing.state !== 'closed' && isSpent(standing, 'implementation');
+}
+
+/**
+ * Throws if an implementation contract is a task that has run out of attempts, under a new name. Text from `templates`
+ * is in many contracts, and is left out of the comparison.
+ */
+export function checkNotForged(
+  contract: Contract,
+  exhausted: { name: string; contracts: Contract[] },
+  templates: string[],
+): void {
+  const hasSameId = exhausted.contracts.some(({ taskId }) => taskId.toLowerCase() === contract.taskId.toLowerCase());
+  const isSameJob = (earlier: Contract) =>
+    scopesOverlap(contract, earlier) &&
+    shareFoundIn(ownWords(contract, templates), ownWords(earlier, templates)) >= SAME_TEXT_SHARE;
+  if (!hasSameId && !exhausted.contracts.some(isSameJob)) return;
+
+  const name = shellWord(exhausted.name);
+  throw refusal(
+    'TASK_FORGED',
+    `This contract ${hasSameId ? 'reuses the id' : 'has the scope and mostly the text'} of the task ${name}, whose attempts are spent.`,
+    `Go on with that task: agentctl task show ${name}. A person can also use \`agentctl task reopen\` or \`agentctl task close\`.`,
+  );
+}
+
+/** The words that say what the job is: not those of a template, a section's heading, the scope or the checks. */
+function ownWords({ title, body, scope, outOfScope, checks, taskId }: Contract, templates: string[]): Set<string> {
+  const templateText = templates
+    .flatMap((template) => template.split(/\n|\{\{\w+\}\}/))
+    .filter((piece) => /\p{L}/u.test(piece));
+  const shared = [
+    ...templateText,
+    ...checks.map(({ command }) => command),
+    ...[...scope, ...outOfScope].filter((entry) => /[/.*]/.test(entry)),
+  ];
+
+  let text = `${title === taskId ? '' : title}\n${body}`;
+  for (const piece of shared.sort((one, other) => other.length - one.length)) text = text.replaceAll(piece.trim(), ' ');
+
+  const words =
+    text
+      .replace(/^#{2,6} .{0,30}$/gm, '')
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(WORD) ?? [];
+  return new Set(words.flatMap((word) => (UNSPACED.test(word) ? pairsIn([...word]) : word)));
+}
+
+function pairsIn(characters: string[]): string[] {
+  return characters.slice(1).map((character, index) => characters[index] + character);
+}
+
+function shareFoundIn(words: Set<string>, others: Set<string>): number {
+  if (words.size === 0) return others.size === 0 ? 1 : 0;
+  return [...words].filter((word) => others.has(word)).length / words.size;
+}
+
+/** In a contract that agentctl wrote, what follows this line concerns one attempt only. */
+export const END_OF_GOAL = '<!-- agentctl: the goal ends here -->';
+
+/** What a contract asks for, without the text about earlier attempts, so that retries do not pile that up. */
+export function goalOf({ body }: Pick<Contract, 'body'>): string {
+  const end = body.indexOf(END_OF_GOAL);
+  return (end === -1 ? body : body.slice(0, end)).trim();
+}

@@ -1,0 +1,66 @@
+import { isMirrored, isReadOnly } from '../contract/contract.ts';
+import type { NextStep } from '../evidence/result.ts';
+import type { ErrorCode } from '../evidence/status.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { shellWord } from '../system/text.ts';
+import { budgetOf, isSpent, passedChecks, standingOf, type TaskHistory } from './task-state.ts';
+
+/** Failures that are not the work's. Once the cause is gone, the same command starts afresh. */
+const OUTSIDE_CAUSES: Partial<Record<ErrorCode, NextStep['action']>> = {
+  RATE_LIMIT: 'wait',
+  PROVIDER_DOWN: 'wait',
+  WORKER_NOT_FOUND: 'fix-setup',
+  WORKER_SETUP: 'fix-setup',
+  AUTH: 'fix-setup',
+  PERMISSION_DENIED: 'fix-setup',
+  CHECK_SETUP: 'fix-setup',
+  INTERNAL: 'fix-setup',
+  PATH_TOO_LONG: 'fix-setup',
+  GIT_FAILED: 'fix-setup',
+  INTERRUPTED: 'retry',
+  WORKSPACE_CHANGED: 'retry',
+};
+
+/** What to do about a run that has just ended. `repeat` is the command that started it. */
+export function nextStep(
+  run: RunRecord,
+  before: TaskHistory,
+  { repeat, needsNote }: { repeat: string; needsNote: boolean },
+): NextStep {
+  const history = { ...before, runs: before.runs.map((other) => (other.id === run.id ? run : other)) };
+  const standing = standingOf(history);
+  const name = shellWord(history.name);
+  const halt: NextStep = { action: 'halt', command: `agentctl task show ${name}` };
+  const takeover: NextStep = { action: 'takeover', command: `agentctl takeover ${name}` };
+
+  if (standing.state === 'halted') return halt;
+  if (run.deliverable)
+    return run.purpose === 'lead' ? takeover : { action: 'deliver', command: deliveryCommand(run, history, needsNote) };
+
+  const outsideCause = run.errorCode === null ? undefined : OUTSIDE_CAUSES[run.errorCode];
+  if (outsideCause !== undefined) return { action: outsideCause, command: repeat };
+
+  const isBlocked = run.errorCode === 'NEEDS_INPUT';
+  if (standing.state === 'takeover' && !isMirrored(run.taskType) && !(isBlocked && run.inTakeover)) return takeover;
+  if (isSpent(standing, budgetOf(run))) return run.taskType === 'implementation' ? takeover : halt;
+  if (isBlocked) return { action: 'answer', command: `agentctl retry ${run.id} --note "<your answer>" --dispatch` };
+
+  return { action: 'retry', command: `agentctl retry ${runToRetry(run, standing.runs).id} --dispatch` };
+}
+
+/** Validating the same tree again would only fail again. What needs another try is the work. */
+export function runToRetry(run: RunRecord, runs: RunRecord[]): RunRecord {
+  const work = run.taskType === 'validation' && run.errorCode === 'CHECK_FAILED' ? lastWork(runs) : undefined;
+  return work ?? run;
+}
+
+/** Work is accepted only through a run that passed checks, so any other run can only be reported. */
+function deliveryCommand(run: RunRecord, { runs }: TaskHistory, needsNote: boolean): string {
+  const isAcceptable = passedChecks(run) || !runs.some(({ taskType }) => taskType === 'implementation');
+  if (!isAcceptable) return `agentctl report ${run.id}`;
+  return `agentctl accept ${run.id}${needsNote ? ' --note "<why the tests may change>"' : ''}`;
+}
+
+function lastWork(runs: RunRecord[]): RunRecord | undefined {
+  return runs.findLast((run) => !isReadOnly(run.taskType));
+}

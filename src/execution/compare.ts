@@ -1,0 +1,157 @@
+import path from 'node:path';
+import { isReadOnly } from '../contract/contract.ts';
+import { locate } from '../git/locate.ts';
+import { readShortStatus } from '../git/repository.ts';
+import { hookFile, putBackByHook } from '../job/hook-files.ts';
+import type { Job, OpenViolation } from '../job/job.ts';
+import { type Journal, PATCH_FILE } from '../job/observations.ts';
+import { redactorFor } from '../job/redactor.ts';
+import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
+import { absolutePathIn, type Change, isIgnored, ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { retakeSnapshot } from '../snapshot/take.ts';
+import { lstatIfPresent } from '../snapshot/walk.ts';
+import { type Notice, noticesFrom, toAgentctlError } from '../system/errors.ts';
+import { listSome } from '../system/text.ts';
+import { changesSinceOrigin, sortChanges, taskChanges } from '../verdict/changes.ts';
+import { isEnvFile, pathRules } from '../verdict/path-rules.ts';
+import { lostWorkWarning, sideEffects } from '../verdict/side-effects.ts';
+import { findViolations, leadEditsIn } from '../verdict/violations.ts';
+import { weakenedTestsWarning } from '../verdict/weakened-tests.ts';
+import { readStatusOutside } from './baseline.ts';
+import type { Execution } from './launcher.ts';
+import { writeRunPatch } from './patch.ts';
+import { enforceStateFiles } from './state-files.ts';
+
+/** Compares the workspace with the baseline, and records the changes, the violations and the patch. */
+export async function recordChanges(execution: Execution, before: Snapshot): Promise<Snapshot> {
+  const { after, job } = await retake(execution, before, pathRules(execution.job, [before]).mayChange);
+  const { journal, host, afterFailure } = execution;
+  const { plan, earlierWork } = job;
+  const { taskType } = plan.contract;
+
+  const { isProtected, ruleBrokenBy } = pathRules(job, [before, after]);
+  const { judged: differences, ignored, newContracts } = sortChanges(before, after, job);
+  // A recheck has no worker, so whatever has changed just now is somebody else's.
+  const judged = differences.filter(
+    (change) => plan.recheck === null && !isNewerThan(afterFailure?.workerGoneAt, change, after),
+  );
+  const lead = leadEditsIn(before, job);
+  // A worker in a copy was not in the workspace, so what changed there is not held against its task.
+  const wasInWorkspace = job.checkout.folder === plan.workspace;
+  const blamed = wasInWorkspace ? judged : [];
+  const wholeTask = wasInWorkspace ? taskChanges(earlierWork, [...lead.edits, ...judged], after, job) : [];
+  const sinceOrigin = wasInWorkspace ? changesSinceOrigin(earlierWork, judged, after, job) : [];
+  const recheckedChanges = plan.recheck === null || isReadOnly(taskType) ? [] : wholeTask;
+
+  const allowed = new Set(plan.recheck?.allowances.map((allowance) => allowance.path));
+  const earlier = [...earlierWork.violations.filter((violation) => !allowed.has(violation.path)), ...lead.violations];
+  const violations = findViolations(earlier, blamed, { before, after }, ruleBrokenBy);
+  const forbidden = violations.map(({ path: file, original }) => ({
+    path: file,
+    before: original,
+    after: after.files.get(file) ?? null,
+  }));
+
+  const envFiles = [...new Set([...journal.observations.envFiles, ...pathsOf(judged).filter(isEnvFile)])];
+  const patch = await writeRunPatch(
+    recheckedChanges.length > 0 ? recheckedChanges : judged,
+    before,
+    path.join(job.folder, PATCH_FILE),
+    {
+      isWithheld: (change) => isIgnored(change) || isProtected(change.path),
+      secrets: redactorFor(plan, envFiles, host.secrets).secrets,
+    },
+  );
+
+  journal.record({
+    snapshots: { after: after.id },
+    envFiles,
+    leadEdits: lead.edits,
+    changes: judged,
+    newContracts: pathsOf(newContracts),
+    recheckedChanges,
+    hasPatch: patch.isWritten,
+    taskFiles: pathsOf(wholeTask),
+    ignoredFiles: [...journal.observations.ignoredFiles, ...pathsOf(ignored)],
+    violations: [...violations, ...lostRepository(before, after)],
+    lineEndingsOnly: changedOnlyInLineEndings(wasInWorkspace ? forbidden : judged, after),
+    warnings: [
+      ...(await weakenedTestsWarning(sinceOrigin, before, plan)),
+      ...lostWorkWarning(blamed, { before, after }, earlierWork),
+      ...sideEffects(before, after, ignored, await changesOutside(before, journal)),
+      ...(await gitFailureWarning(before, after)),
+      ...patch.warnings,
+      ...putBackWarning(job),
+    ],
+  });
+  return after;
+}
+
+/** Records what the checks changed. */
+export async function recordCheckChanges(execution: Execution, after: Snapshot): Promise<void> {
+  const { journal } = execution;
+  const { after: last, job } = await retake(execution, after);
+  const { judged, newContracts } = sortChanges(after, last, job);
+  const { isProtected } = pathRules(job, [after, last]);
+
+  const rewritten = pathsOf(judged.filter((change) => change.before !== null || isProtected(change.path)));
+  const message = `The checks changed files that are protected or were already there: ${listSome(rewritten)}. The patch does not show this.`;
+  journal.record({
+    snapshots: { last: last.id },
+    checkChanges: judged,
+    newContracts: [...journal.observations.newContracts, ...pathsOf(newContracts)],
+    warnings: rewritten.length > 0 ? [{ code: 'CHECK_CHANGED_FILES', message }] : [],
+  });
+}
+
+/** Takes a later snapshot, after a flow's state files have been put back. The job it returns knows all that is sealed by now. */
+async function retake(execution: Execution, earlier: Snapshot, mayChange?: (ruleFile: string) => boolean) {
+  const { job, host, afterFailure } = execution;
+  // In a run that has failed already, a path that is too long must not keep the other changes from being recorded.
+  const take = () =>
+    retakeSnapshot(earlier, mayChange, { mayBeWrecked: true, skipsLongPaths: afterFailure !== undefined });
+
+  const now = await take();
+  const after = (await enforceStateFiles(execution, earlier, now)) ? await take() : now;
+  return { after, job: { ...job, sealedFiles: host.sealedFilesNow?.() ?? job.sealedFiles } };
+}
+
+function putBackWarning({ folder }: Job): Notice[] {
+  const files = listSome([...new Set(pathsOf(putBackByHook(folder)))]);
+  return noticesFrom({
+    HOOK_PUT_BACK:
+      files !== '' &&
+      `Files that the contract forbids changed while the stop hook ran the checks, and were put back: ${files}. ${hookFile(folder, 'putBack')} says where their content is kept.`,
+  });
+}
+
+async function changesOutside(snapshot: Snapshot, { observations }: Journal): Promise<string[]> {
+  const was = observations.statusOutside?.split('\n') ?? [];
+  const is = (await readStatusOutside(snapshot).catch(() => null))?.split('\n') ?? [];
+  const lines = [...is.filter((line) => !was.includes(line)), ...was.filter((line) => !is.includes(line))];
+  return [...new Set(lines.map((line) => line.slice(3)))].filter((file) => file !== '');
+}
+
+/** When a run is recovered after a reboot, what was written since the boot is somebody else's work. */
+function isNewerThan(time: number | undefined, change: Change, now: Snapshot): boolean {
+  return time !== undefined && (lstatIfPresent(absolutePathIn(now, change.path))?.ctimeMs ?? 0) > time;
+}
+
+function lostRepository(before: Snapshot, after: Snapshot): OpenViolation[] {
+  return ownRepository(before) && !ownRepository(after)
+    ? [{ path: '.git', rule: 'protected', original: null, left: null }]
+    : [];
+}
+
+/** Git's own reason for a repository that the run has lost. */
+async function gitFailureWarning(before: Snapshot, after: Snapshot): Promise<Notice[]> {
+  if (lostRepository(before, after).length === 0 || locate(after.workspace).git === null) return [];
+
+  return readShortStatus(after.workspace).then(
+    () => [],
+    (error) => {
+      const { code, message, hint } = toAgentctlError(error);
+      return [{ code, message: `${message} ${hint}` }];
+    },
+  );
+}

@@ -1,0 +1,119 @@
+import { openCheckout } from '../checkout/checkout.ts';
+import type { Host, Job } from '../job/job.ts';
+import { Journal } from '../job/observations.ts';
+import { loadSnapshot } from '../snapshot/manifests.ts';
+import { machineError, messageOf } from '../system/errors.ts';
+import { isFolder } from '../system/paths.ts';
+import { withStore } from '../system/store.ts';
+import { isEnvFile, pathRules } from '../verdict/path-rules.ts';
+import { hasAlreadyFailed } from '../verdict/verdict.ts';
+import { describeCommand } from '../workers/run-worker.ts';
+import { recordBaseline } from './baseline.ts';
+import { recordChecks } from './checks.ts';
+import { recordChanges, recordCheckChanges } from './compare.ts';
+import { type Execution, Launcher } from './launcher.ts';
+import { buildPrompt, diffUnderReview } from './prompt.ts';
+import { assignmentFor, work } from './worker.ts';
+
+/* The only module of this folder that others import. A job goes in, and observations come out. */
+
+/**
+ * Takes a snapshot, runs the worker, compares, and runs the checks. Each observation is written to the journal in the
+ * job's folder as it is made, so it is there even if this throws.
+ */
+export function execute(job: Job, host: Host, journal = new Journal(job.folder)): Promise<void> {
+  return withStore(job.store, async () => {
+    try {
+      await runSteps({ job, host, journal });
+      if (!host.cancel?.aborted) journal.record({ isComplete: true });
+    } finally {
+      await cleanUp(job, host, journal);
+    }
+  });
+}
+
+async function runSteps(execution: Execution): Promise<void> {
+  const { job, host, journal } = execution;
+  const { contract } = job.plan;
+  requireWorkspace(job);
+  const before = await recordBaseline(execution);
+  const launcher = new Launcher(execution);
+
+  try {
+    const checkout = openCheckout(job.checkout);
+    if (!checkout.isWorkspace) journal.record({ mirror: checkout.root });
+    const { isAgentctlFile } = pathRules(job, [before]);
+    checkout.fill(before, (file) => !isAgentctlFile(file) && !isEnvFile(file));
+
+    const diff = contract.taskType === 'review' ? await diffUnderReview(job, before, launcher.redactor) : null;
+    if (host.cancel?.aborted) return;
+
+    host.onStage?.('working');
+    await work(execution, launcher, checkout, buildPrompt(job, checkout.root, diff), before);
+
+    host.onStage?.('comparing');
+    journal.record({ warnings: checkout.warnings() });
+    const after = await recordChanges(execution, before);
+    if (
+      contract.checks.length === 0 ||
+      host.cancel?.aborted ||
+      hasAlreadyFailed(journal.observations, contract.taskType)
+    )
+      return journal.record({ snapshots: { last: after.id } });
+
+    host.onStage?.('checking');
+    checkout.discardEdits();
+    await recordChecks(execution, launcher, checkout, after);
+
+    // Checks in a copy cannot have touched the workspace, so the verdict is about the workspace as it was before them.
+    if (!checkout.isWorkspace) return journal.record({ snapshots: { last: after.id } });
+    await recordCheckChanges(execution, after);
+    // Checks can pass in a folder that is deleted under them, and leave nothing to deliver.
+    requireWorkspace(job);
+  } finally {
+    launcher.close();
+  }
+}
+
+/**
+ * Takes whichever snapshots a run that was cut short still lacks, and removes its copies of the workspace. Call it
+ * directly only for a job whose process has died. `workerGoneAt` is a time by which its worker is known to have been dead.
+ */
+export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: number): Promise<void> {
+  return withStore(job.store, async () => {
+    try {
+      const execution = { job, host, journal, afterFailure: { workerGoneAt } };
+      const { before, after, last } = journal.observations.snapshots;
+
+      if (before !== undefined && after === undefined) {
+        journal.record({ snapshots: { last: (await recordChanges(execution, loadSnapshot(before))).id } });
+      } else if (after !== undefined && last === undefined) {
+        await recordCheckChanges(execution, loadSnapshot(after));
+      }
+    } catch (error) {
+      const message = `The workspace could not be compared, so changes may be missing from this result: ${messageOf(error)}`;
+      journal.record({ warnings: [{ code: 'CHANGES_UNKNOWN', message }] });
+    }
+
+    const used = { kind: job.checkout.kind, folder: journal.observations.mirror ?? job.checkout.folder };
+    const warnings = [used, job.cleanCheckout].flatMap((spec) => openCheckout(spec).remove());
+    if (warnings.length > 0) journal.record({ warnings });
+  });
+}
+
+/** The prompt and the command line that the job's worker would get. Starts nothing and writes nothing. */
+export function describeJob(job: Job, host: Host): { prompt: string; command: string[] } {
+  const checkout = openCheckout({ ...job.checkout, preferredFolder: undefined });
+  const diff = job.plan.contract.taskType === 'review' ? '[The diff under review is taken when the run starts.]' : null;
+  const prompt = buildPrompt(job, checkout.root, diff);
+  return { prompt, command: describeCommand(assignmentFor({ job, host }, checkout, prompt)) };
+}
+
+function requireWorkspace({ plan }: Job): void {
+  if (isFolder(plan.workspace)) return;
+  throw machineError(
+    'WORKSPACE_GONE',
+    `The workspace ${plan.workspace} is gone.`,
+    'Restore it, and dispatch the contract again.',
+  );
+}

@@ -1,0 +1,99 @@
+import path from 'node:path';
+import type { Checkout } from '../checkout/checkout.ts';
+import { LogWriter } from '../evidence/log.ts';
+import type { Redactor } from '../evidence/redact.ts';
+import { REPOSITORY_VARIABLES } from '../git/git.ts';
+import { ActivityWriter } from '../job/activity.ts';
+import type { Host, Job } from '../job/job.ts';
+import { type Journal, LOG_FOLDER, processMark } from '../job/observations.ts';
+import { redactOutput, redactorFor } from '../job/redactor.ts';
+import type { Launch } from '../system/processes/launch.ts';
+import { supervise } from '../system/processes/supervise.ts';
+import { plural } from '../system/text.ts';
+
+/** Inherited from whoever dispatched, these would point a worker at that caller's directory or run. */
+const CALLER_VARIABLES = [...REPOSITORY_VARIABLES, 'OLDPWD', 'INIT_CWD', 'AGENTCTL_SESSION_ID'];
+
+/** A job that is being executed. */
+export interface Execution {
+  job: Job;
+  host: Host;
+  journal: Journal;
+  /** Set while the changes of a run that was cut short are recorded. */
+  afterFailure?: { workerGoneAt: number | undefined };
+}
+
+/** Starts a run's worker and checks. They share one log, one live feed, one set of secrets and one cancel signal. */
+export class Launcher {
+  readonly redactor: Redactor;
+  readonly #execution: Execution;
+  readonly #log: LogWriter;
+  readonly #activity: ActivityWriter;
+
+  constructor(execution: Execution) {
+    const { job, host, journal } = execution;
+    this.redactor = redactorFor(job.plan, journal.observations.envFiles, host.secrets);
+    this.#execution = execution;
+    this.#log = new LogWriter(path.join(job.folder, LOG_FOLDER));
+    this.#activity = new ActivityWriter(job.folder);
+  }
+
+  /** Output is redacted before anyone sees it, the adapters included. */
+  readonly launch: Launch = async (program) => {
+    const { job, host, journal } = this.#execution;
+    const output = redactOutput(this.redactor, (stream, text) => {
+      this.#log.write(text);
+      program.onOutput(stream, text);
+    });
+
+    const ending = await supervise(
+      { ...program, onOutput: output.onOutput },
+      {
+        mark: processMark(job.plan.runId),
+        graceSeconds: job.plan.config.graceSeconds,
+        spoolFolder: job.folder,
+        cancel: host.cancel ?? new AbortController().signal,
+        onStart: (leader) => journal.record({ leader }),
+      },
+    );
+    output.end();
+
+    if (ending.stoppedBy !== null) this.announce(`Stopped by agentctl (${ending.stoppedBy})`);
+    if (ending.leftovers > 0)
+      this.announce(`Stopped ${plural(ending.leftovers, 'leftover process', 'leftover processes')}`);
+    return ending;
+  };
+
+  /** For the log and the live feed. */
+  announce(message: string): void {
+    this.#log.note(this.redactor.text(message));
+    this.showActivity(message);
+  }
+
+  /** For the live feed alone. */
+  showActivity(text: string): void {
+    this.#activity.write(this.redactor.text(text));
+  }
+
+  close(): void {
+    this.#log.close();
+  }
+}
+
+/** The environment of a run's worker and checks. */
+export function environmentFor({ job, host }: Pick<Execution, 'job' | 'host'>, checkout: Checkout): NodeJS.ProcessEnv {
+  const { plan, attempt } = job;
+  const inherited = Object.entries(host.env).filter(([name]) => !CALLER_VARIABLES.includes(name));
+
+  return {
+    ...Object.fromEntries(inherited),
+    ...plan.flow?.env,
+    PWD: checkout.root,
+    AGENTCTL_RUN_ID: plan.runId,
+    AGENTCTL_TASK_ID: plan.contract.taskId,
+    AGENTCTL_TASK_TYPE: plan.contract.taskType,
+    AGENTCTL_ATTEMPT: String(attempt),
+    ...(plan.sessionId !== null && { AGENTCTL_SESSION_ID: plan.sessionId }),
+    ...checkout.environment(host.env),
+  };
+}

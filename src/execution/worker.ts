@@ -1,0 +1,113 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Checkout } from '../checkout/checkout.ts';
+import { TASK_TYPE_TRAITS } from '../contract/contract.ts';
+import { type HookContext, hookFile } from '../job/hook-files.ts';
+import type { Job } from '../job/job.ts';
+import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { type Notice, noticesFrom } from '../system/errors.ts';
+import { writeAtomically } from '../system/files.ts';
+import { realPath } from '../system/paths.ts';
+import { pathRules } from '../verdict/path-rules.ts';
+import { stillStanding } from '../verdict/violations.ts';
+import type { Assignment, WorkerProgress } from '../workers/assignment.ts';
+import { runWorker } from '../workers/run-worker.ts';
+import { NO_WORKER } from '../workers/worker.ts';
+import { type Execution, environmentFor, type Launcher } from './launcher.ts';
+
+/** A worker that reports its usage with every line must not cost a write each time. */
+const USAGE_INTERVAL_MS = 1000;
+
+/** Runs the worker until it and every process that it started have ended, and records its answer. */
+export async function work(
+  execution: Execution,
+  launcher: Launcher,
+  checkout: Checkout,
+  prompt: string,
+  before: Snapshot,
+): Promise<void> {
+  const { job, journal } = execution;
+  const { worker, timeoutSeconds } = job.plan;
+  if (worker.kind === NO_WORKER) return launcher.announce('No worker: only the checks run');
+
+  const assignment = assignmentFor(execution, checkout, prompt, [before]);
+  fs.mkdirSync(assignment.scratchFolder, { recursive: true });
+
+  let usageRecordedAt = 0;
+  const onProgress = ({ sessionId, usage, activity }: WorkerProgress) => {
+    if (activity !== undefined) launcher.showActivity(activity);
+    if (sessionId !== undefined && sessionId !== journal.observations.sessionId) journal.record({ sessionId });
+    if (usage !== undefined && Date.now() - usageRecordedAt > USAGE_INTERVAL_MS) {
+      journal.record({ usage });
+      usageRecordedAt = Date.now();
+    }
+  };
+  const msSinceBusy = () =>
+    Date.now() - (fs.statSync(hookFile(job.folder, 'heartbeat'), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+
+  launcher.announce(`Started the worker ${worker.name}`);
+  const forHooks: HookContext = {
+    root: realPath(checkout.root),
+    snapshot: before.id,
+    standingViolations: pathsOf(job.earlierWork.violations),
+    deadline: Date.now() + timeoutSeconds * 1000,
+  };
+  writeAtomically(hookFile(job.folder, 'context'), JSON.stringify(forHooks), { durable: false });
+  const outcome = await runWorker(
+    assignment,
+    (program) => launcher.launch({ ...program, msSinceBusy }),
+    onProgress,
+  ).finally(() => fs.rmSync(hookFile(job.folder, 'context'), { force: true }));
+
+  const { exitCode, sessionId, usage, failure, answer, writtenFiles, warnings } = launcher.redactor.data(outcome);
+  journal.record({
+    exitCode,
+    sessionId,
+    usage,
+    workerFailure: failure,
+    answer,
+    writtenFiles,
+    warnings: [...warnings, ...inactiveHooksWarning(job, failure !== null || answer === null)],
+  });
+  if (exitCode !== null) launcher.announce(`The worker exited with ${exitCode}`);
+}
+
+export function assignmentFor(
+  { job, host }: Pick<Execution, 'job' | 'host'>,
+  checkout: Checkout,
+  prompt: string,
+  snapshots: Snapshot[] = [],
+): Assignment {
+  const { worker, contract, config, timeoutSeconds, sessionId } = job.plan;
+  const { access } = TASK_TYPE_TRAITS[contract.taskType];
+  const { mayChange } = pathRules(job, snapshots);
+  // To put an earlier violation back, the worker has to write the file.
+  const toPutBack = pathsOf(snapshots.reduce(stillStanding, job.earlierWork.violations));
+
+  return {
+    worker,
+    taskType: contract.taskType,
+    access,
+    prompt,
+    cwd: checkout.root,
+    env: environmentFor({ job, host }, checkout),
+    timeoutSeconds,
+    graceSeconds: config.graceSeconds,
+    idleSeconds: config.idleSeconds,
+    resume: sessionId === null ? null : { sessionId, usageSoFar: job.sessionUsage },
+    mayWrite: (file) => access === 'write' && (mayChange(file) || toPutBack.includes(file)),
+    scratchFolder: path.join(job.folder, 'scratch'),
+    hooks: job.hooks ?? undefined,
+  };
+}
+
+/** An agent can skip hooks without saying so. What counts is whether one was called. */
+function inactiveHooksWarning({ plan: { config, worker }, folder, hooks }: Job, hasFailed: boolean): Notice[] {
+  if (!config.guards.worker || fs.existsSync(hookFile(folder, 'activated'))) return [];
+
+  const cause =
+    hooks !== null
+      ? !hasFailed && `${worker.name} never called agentctl's hooks: its settings or its version may rule them out`
+      : `agentctl cannot activate its hooks in ${worker.name}, only in codex, and in claude without --bare or --settings`;
+  return noticesFrom({ HOOKS_INACTIVE: cause && `${cause}. The snapshot and the checks judged the run as always.` });
+}

@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import { isContractPath } from '../../contract/names.ts';
+import type { Violation } from '../../evidence/result.ts';
+import { outlookOf } from '../../snapshot/outlook.ts';
+import { absolutePathIn, type FileState } from '../../snapshot/snapshot.ts';
+import { lstatIfPresent } from '../../snapshot/walk.ts';
+import { sha256 } from '../../system/hash.ts';
+import { pathRules } from '../../verdict/path-rules.ts';
+import type { GuardedRun } from './run.ts';
+
+/** The rule that this edit would be found to break when the run is judged. `file` is from the workspace root. */
+export async function predictViolation(
+  file: string,
+  isRemoval: boolean,
+  run: GuardedRun,
+): Promise<Violation['rule'] | null> {
+  const baseline = run.baseline();
+  const rules = pathRules({ plan: run.plan, sealedFiles: await run.sealedFiles() }, [baseline]);
+
+  const original = baseline.files.get(file);
+  if (original === undefined && (isRemoval || isContractPath(file))) return null;
+
+  const outlook = outlookOf(baseline, file, rules.mayChange);
+  if (outlook === 'unseen' || (outlook === 'ignored' && !rules.countsThoughIgnored(file))) return null;
+  return original !== undefined && hasChanged(absolutePathIn(baseline, file), original)
+    ? null
+    : rules.ruleBrokenBy(file);
+}
+
+/** A command may already have changed it unseen, and the worker must be free to mend that. */
+function hasChanged(file: string, original: FileState): boolean {
+  const stats = lstatIfPresent(file);
+  if (stats === undefined || stats.size !== original.size) return true;
+  return stats.isFile() && sha256(fs.readFileSync(file)) !== original.hash;
+}

@@ -1,0 +1,81 @@
+import type { CheckoutSpec } from '../checkout/checkout.ts';
+import type { ScopePatterns } from '../contract/contract.ts';
+import type { Violation } from '../evidence/result.ts';
+import type { Change, FileState } from '../snapshot/snapshot.ts';
+import type { AnswerReading } from '../workers/answer/answer.ts';
+import type { HookSettings } from '../workers/hook-settings.ts';
+import type { TokenUsage } from '../workers/worker.ts';
+import type { RunPlan } from './plan.ts';
+
+/** Everything that `execute` is told about a run. It is plain JSON, so it can be sent to another process or machine. */
+export interface Job {
+  plan: RunPlan;
+  attempt: number;
+  /** Where the observations, the log and the patch are written. */
+  folder: string;
+  /** The folder that holds snapshots and file contents. */
+  store: string;
+  /** Where the worker and the checks run. */
+  checkout: CheckoutSpec;
+  /** Where the checks run without the new code, for `expect_red`. */
+  cleanCheckout: CheckoutSpec;
+  earlierWork: EarlierWork;
+  sealedFiles: SealedFiles;
+  /** What the conversation being resumed had used before this run. */
+  sessionUsage: TokenUsage | null;
+  /** The hooks to activate in the worker. Null if the guards are off, or the agent has no hooks. */
+  hooks: HookSettings | null;
+}
+
+/** What the machine that executes a job adds to it: whatever is secret, or is not data. */
+export interface Host {
+  /** The variables that the worker and the checks inherit. */
+  env: NodeJS.ProcessEnv;
+  /** Kept out of logs and patches, as are the secrets in the workspace's `.env` files. */
+  secrets: string[];
+  cancel?: AbortSignal;
+  onStage?(stage: 'working' | 'comparing' | 'checking'): void;
+  /** Replaces the job's list after each snapshot. Needed only where other runs seal files in the same workspace. */
+  sealedFilesNow?(): SealedFiles;
+  /** Needed only if the plan names state files, whose format belongs to the flow. */
+  judgeStateFiles?(changes: Change[]): StateFileRuling;
+}
+
+/** The hashes of all that agentctl has sealed in a workspace, by path from its root. A forged result has another hash. */
+export type SealedFiles = Record<string, string[]>;
+
+/** What is to be done about the changes to a flow's state files. */
+export interface StateFileRuling {
+  putBack: Change[];
+  /** Each way in which the flow's rule was broken, as a sentence. */
+  breaches: string[];
+  /** Adds to the worker's answer what it reported in a state file. */
+  completeAnswer?(reading: AnswerReading): AnswerReading;
+}
+
+/** What has happened to the task's files in this workspace before this run. */
+export interface EarlierWork {
+  /** Where the task began: its first snapshot, and its first contract's scope. */
+  origin: (ScopePatterns & { snapshot: string }) | null;
+  /** What runs and undos have changed since then, oldest first. */
+  timeline: PastChange[];
+  /** How its last run left the workspace, and what runs and undos have changed since. */
+  lastSeen: { snapshot: string; changesSince: Change[] } | null;
+  /** Those that were unresolved when its last run ended. */
+  violations: OpenViolation[];
+  /** Files that changed during its runs, and that a person has since said are their own edits. */
+  usersFiles: string[];
+}
+
+export interface PastChange extends Change {
+  /** Made for this task, rather than by another task or by a check. */
+  isOwn: boolean;
+}
+
+/** A forbidden change that has been neither put back nor allowed. */
+export interface OpenViolation extends Violation {
+  /** The state to which the file must return. */
+  original: FileState | null;
+  /** As the task's runs last left it. Anything else is a person's edit on top. */
+  left: FileState | null;
+}

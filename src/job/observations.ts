@@ -1,0 +1,158 @@
+import path from 'node:path';
+import type { CheckOutcome } from '../checks/outcome.ts';
+import type { Change } from '../snapshot/snapshot.ts';
+import { type Notice, toAgentctlError } from '../system/errors.ts';
+import { readOwnJson, writeAtomically } from '../system/files.ts';
+import type { ProcessIdentity } from '../system/processes/table.ts';
+import type { AnswerReading } from '../workers/answer/answer.ts';
+import { type TokenUsage, UNKNOWN_USAGE, type WorkerFailure } from '../workers/worker.ts';
+import type { OpenViolation } from './job.ts';
+
+export const LOG_FOLDER = 'log';
+export const PATCH_FILE = 'changes.patch';
+const JOURNAL_FILE = 'observations.json';
+
+/** The name of a variable that every process of a run inherits, by which they are found and stopped. */
+export const processMark = (runId: string): string => `AGENTCTL_MARK_${runId}`;
+
+/** Why a run ended early, when that was not the worker's doing. */
+export interface Interruption {
+  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG' | 'GIT_FAILED';
+  message: string;
+}
+
+export const CANCELLED: Interruption = {
+  code: 'CANCELLED',
+  message: 'The run was cancelled. Its edits so far are kept.',
+};
+export const INTERRUPTED: Interruption = {
+  code: 'INTERRUPTED',
+  message: "agentctl's runner died before the run ended. The edits so far are kept.",
+};
+
+/** The checks in a clean checkout: on the task's tests alone, and, if they failed there, with its code as well. */
+export interface RedProof {
+  withoutCode: CheckOutcome[];
+  withCode: CheckOutcome[];
+}
+
+/** What agentctl has seen of a run so far. The verdict is a pure function of it. */
+export interface Observations {
+  /** Before the worker, after it, and as the run left the workspace. */
+  snapshots: { before?: string; after?: string; last?: string };
+  baseline: { head: string | null; status: string | null };
+  /** `git status` of the rest of the work tree, when the workspace is only a folder of it. */
+  statusOutside: string | null;
+  envFiles: string[];
+  /** For a flow that commits: what differed from HEAD before the run. */
+  uncommitted: string[] | null;
+  /** The checkout's folder, if it is a copy that has to be removed. */
+  mirror?: string;
+  /** The worker or check that was started last. */
+  leader?: ProcessIdentity;
+
+  sessionId: string | null;
+  usage: TokenUsage;
+  exitCode: number | null;
+  workerFailure: WorkerFailure | null;
+  answer: AnswerReading | null;
+  /** The files that the worker's events name as written or removed. */
+  writtenFiles: string[];
+
+  /** In a takeover: what the lead had edited since the task's last run. */
+  leadEdits: Change[];
+  changes: Change[];
+  /** Contracts that appeared during the run, which are not among its changes. */
+  newContracts: string[];
+  /** In a recheck: the task's earlier work, which is what it judges. */
+  recheckedChanges: Change[];
+  hasPatch: boolean;
+  /** Ignored files and state files that changed, which do not count. */
+  ignoredFiles: string[];
+  violations: OpenViolation[];
+  /** Of the violations, or of the changes to the workspace during a read-only run: the files in which only line endings have changed. */
+  lineEndingsOnly: string[];
+  /** How the rule of a flow's state files was broken. */
+  stateBreach: string | null;
+  /** What the task as a whole has changed since its first run. */
+  taskFiles: string[];
+
+  checks: CheckOutcome[];
+  checkChanges: Change[];
+  red: RedProof | null;
+
+  warnings: Notice[];
+  interruption: Interruption | null;
+  isComplete: boolean;
+}
+
+export const NOTHING_OBSERVED: Observations = {
+  snapshots: {},
+  baseline: { head: null, status: null },
+  statusOutside: null,
+  envFiles: [],
+  uncommitted: null,
+  sessionId: null,
+  usage: UNKNOWN_USAGE,
+  exitCode: null,
+  workerFailure: null,
+  answer: null,
+  writtenFiles: [],
+  leadEdits: [],
+  changes: [],
+  newContracts: [],
+  recheckedChanges: [],
+  hasPatch: false,
+  ignoredFiles: [],
+  violations: [],
+  lineEndingsOnly: [],
+  stateBreach: null,
+  taskFiles: [],
+  checks: [],
+  checkChanges: [],
+  red: null,
+  warnings: [],
+  interruption: null,
+  isComplete: false,
+};
+
+export function readObservations(folder: string): Observations {
+  return { ...NOTHING_OBSERVED, ...readOwnJson<Observations>(path.join(folder, JOURNAL_FILE)) };
+}
+
+/** The files that a run answers for: those it changed and, in a recheck, the earlier work that it judges. */
+export function modifiedFilesOf({ changes, recheckedChanges }: Observations): string[] {
+  return [...new Set([...recheckedChanges, ...changes].map((change) => change.path))];
+}
+
+/** Keeps the observations on disk as they are made, so that another process can finish the run if this one dies. */
+export class Journal {
+  readonly #folder: string;
+  #observations: Observations;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+    this.#observations = readObservations(folder);
+  }
+
+  get observations(): Observations {
+    return this.#observations;
+  }
+
+  /** Warnings and snapshots are added to those so far. Every other field is replaced. */
+  record({ warnings = [], snapshots, ...rest }: Partial<Observations>): void {
+    const sofar = this.#observations;
+    this.#observations = {
+      ...sofar,
+      ...rest,
+      snapshots: { ...sofar.snapshots, ...snapshots },
+      warnings: [...sofar.warnings, ...warnings],
+    };
+    writeAtomically(path.join(this.#folder, JOURNAL_FILE), JSON.stringify(this.#observations));
+  }
+}
+
+export function describeFault(error: unknown): Interruption {
+  const { code, message, hint } = toAgentctlError(error);
+  return { code: code === 'PATH_TOO_LONG' || code === 'GIT_FAILED' ? code : 'INTERNAL', message: `${message} ${hint}` };
+}

@@ -1,0 +1,87 @@
+import type { Config } from '../config/schema.ts';
+import type { Check, Contract, ScopePatterns } from '../contract/contract.ts';
+import type { Allowance } from '../evidence/result.ts';
+import type { Notice } from '../system/errors.ts';
+import type { Worker } from '../workers/worker.ts';
+
+/** What a dispatch may set over the contract. */
+export interface Overrides {
+  worker?: string | undefined;
+  model?: string | undefined;
+  workspace?: string | undefined;
+  timeoutSeconds?: number | undefined;
+  sessionId?: string | undefined;
+  sessionReason?: string | undefined;
+  /** Overrides nothing: the dispatch is refused unless this is the contract's type. */
+  taskType?: string | undefined;
+}
+
+/**
+ * The worker may write these fields of the item in `list` whose `key` is `id`. What it writes is read as part of its
+ * answer, and the file is then put back.
+ */
+export interface StateEntry {
+  file: string;
+  list: string;
+  key: string;
+  id: string;
+  fields: string[];
+}
+
+/** Files that a flow keeps in the workspace. They are outside the scope, under a rule of their own. */
+export type StateFiles = {
+  patterns: string[];
+  /** Watched even where git ignores them. */
+  pinned: string[];
+} & (
+  | { entry: StateEntry }
+  /** The worker keeps a long run's notebook, which must stay valid and about this objective. */
+  | { notebook: { objective: string } }
+);
+
+/** What a flow adds to the plan of each of its runs. */
+export interface FlowTerms {
+  stateFiles?: StateFiles;
+  /** The flow checked, when it took the task on, that this is no exhausted task under a new name. */
+  isVetted?: true;
+  /** The flow has its own way to stop when a run has wiped uncommitted work. */
+  stopsOnLostWork?: true;
+  /** Further variables for the worker and the checks. */
+  env?: Record<string, string>;
+  /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */
+  projectChecks: Check[];
+  /** In place of the configuration's. */
+  guards: Config['guards'];
+}
+
+/** Why `accept` runs a run's checks again. */
+export interface BeforeAccepting {
+  runId: string;
+  changedFiles: string[];
+}
+
+/** Why a run was made: a worker's attempt, a lead agent's edits in a takeover, or the checks of an earlier run again. */
+export type Purpose = 'work' | 'lead' | 'recheck';
+
+/** Everything that decides how a run goes, frozen when it is dispatched. Plain data: it survives JSON. */
+export interface RunPlan {
+  runId: string;
+  contract: Contract;
+  config: Config;
+  overrides: Overrides;
+  worker: Worker;
+  workspace: string;
+  /** The work tree around the workspace: what the run queues for. */
+  tree: string;
+  project: { key: string; root: string };
+  timeoutSeconds: number;
+  /** The conversation to resume. */
+  sessionId: string | null;
+  purpose: Purpose;
+  /** In a takeover: the task's original scope, within which the lead may edit. */
+  takeover: ScopePatterns | null;
+  /** Set by a flow that decides on the task's runs itself, in place of a lead. */
+  flow: FlowTerms | null;
+  recheck: { runId: string; allowances: Allowance[]; beforeAccepting?: BeforeAccepting | undefined } | null;
+  warnings: Notice[];
+}

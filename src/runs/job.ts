@@ -1,0 +1,78 @@
+import { historyOf, loadHistory } from '../attempts/history.ts';
+import { isMirrored } from '../contract/contract.ts';
+import type { Host, Job } from '../job/job.ts';
+import type { RunPlan } from '../job/plan.ts';
+import { sealedFilesIn } from '../ledger/artifacts.ts';
+import { type RunRecord, runsOfSession } from '../ledger/runs.ts';
+import { homePath, isInHome, runPath } from '../system/home.ts';
+import { packagePath } from '../system/package.ts';
+import { runsHooks } from '../workers/agents/hook-flags.ts';
+import { hookSettings } from '../workers/hook-settings.ts';
+import { type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
+import { backgroundOf } from './earlier-work.ts';
+import { observationsOf, taskNameOf } from './plan.ts';
+import { localSecrets } from './secrets.ts';
+import { judgeStateFiles } from './state-file-rules.ts';
+
+/** Gathers from the ledger and the home all that a run's execution needs. `run` is left out for a dry run. */
+export function jobFor(plan: RunPlan, run?: RunRecord): Job {
+  const { workspace, contract, sessionId, config, worker } = plan;
+  const id = run?.id ?? 'RUN';
+  const sessionRuns = run === undefined || sessionId === null ? [] : runsOfSession(sessionId);
+  const copy = homePath('mirrors', id);
+  const agentctl = [process.execPath, packagePath('bin', 'agentctl.js')];
+
+  return {
+    plan,
+    attempt: run?.attempt ?? 1,
+    folder: runPath(id),
+    store: homePath(),
+    checkout: isMirrored(contract.taskType)
+      ? { kind: 'read-only', folder: copy, preferredFolder: sessionRuns[0] && observationsOf(sessionRuns[0].id).mirror }
+      : { kind: isInHome(workspace) ? 'worktree' : 'shared', folder: workspace },
+    cleanCheckout: { kind: 'clean', folder: copy },
+    earlierWork: backgroundOf(
+      run ? loadHistory(run.taskRef) : historyOf(taskNameOf(plan)),
+      run?.workspace ?? workspace,
+      run?.sequence,
+    ),
+    sealedFiles: sealedFilesIn(workspace),
+    sessionUsage: totalUsageOf(sessionRuns),
+    hooks:
+      config.guards.worker && runsHooks(worker)
+        ? hookSettings(worker.kind === 'codex' ? 'codex' : 'claude', agentctl, homePath(), plan.runId)
+        : null,
+  };
+}
+
+/** This machine, as the host of a run. */
+export function localHost(plan: RunPlan): Host {
+  const stateFiles = plan.flow?.stateFiles;
+  return {
+    env: process.env,
+    secrets: localSecrets(plan),
+    sealedFilesNow: () => sealedFilesIn(plan.workspace),
+    ...(stateFiles && { judgeStateFiles: (changes) => judgeStateFiles(stateFiles, changes) }),
+  };
+}
+
+/** Some agents report a resumed conversation's whole usage, from which this is taken away. */
+function totalUsageOf(sessionRuns: RunRecord[]): TokenUsage | null {
+  const usages = sessionRuns
+    .filter(({ purpose }) => purpose !== 'recheck')
+    .map((run) => run.tokenUsage ?? UNKNOWN_USAGE);
+  if (usages.length === 0) return null;
+
+  const sum = (field: keyof TokenUsage) =>
+    usages.reduce<number | null>(
+      (total, { [field]: value }) => (total === null || value === null ? null : total + value),
+      0,
+    );
+  return {
+    input: sum('input'),
+    cachedInput: sum('cachedInput'),
+    output: sum('output'),
+    total: sum('total'),
+    costUsd: sum('costUsd'),
+  };
+}

@@ -1,0 +1,72 @@
+import { loadHistory } from '../attempts/history.ts';
+import { attemptNumber } from '../attempts/task-state.ts';
+import { execute } from '../execution/index.ts';
+import type { Host } from '../job/job.ts';
+import { CANCELLED, describeFault, Journal, type Observations } from '../job/observations.ts';
+import { getRun, isCancelRequested, recordProgress } from '../ledger/runs.ts';
+import { timestamp } from '../system/clock.ts';
+import { runPath } from '../system/home.ts';
+import { jobFor, localHost } from './job.ts';
+import { giveSignOfLife } from './locks.ts';
+import { loadPlan, observationsOf } from './plan.ts';
+import { waitForTurn } from './queue.ts';
+import { seal } from './seal.ts';
+import { recordSettingsEdits, watchSettings } from './settings/watch.ts';
+
+const CANCEL_POLL_MS = 250;
+const HEARTBEAT_MS = 5000;
+
+/** What a runner does: waits in the queue, executes the job, and seals the result. */
+export async function conduct(runId: string): Promise<void> {
+  const plan = loadPlan(runId);
+  const journal = new Journal(runPath(runId));
+
+  const cancellation = new AbortController();
+  const watch = setInterval(() => isCancelRequested(runId) && cancellation.abort(), CANCEL_POLL_MS);
+  const heartbeat = setInterval(() => giveSignOfLife(runId), HEARTBEAT_MS);
+
+  try {
+    await waitForTurn(runId, cancellation.signal);
+    if (!cancellation.signal.aborted) {
+      begin(runId);
+      if (plan.recheck !== null) journal.record(claimsOf(plan.recheck.runId));
+      journal.record({ warnings: await watchSettings(plan) });
+      const host: Host = {
+        ...localHost(plan),
+        cancel: cancellation.signal,
+        onStage: (stage) => recordProgress(runId, { stage }),
+      };
+      await execute(jobFor(plan, getRun(runId)), host, journal);
+    }
+  } catch (error) {
+    console.error(runId, error);
+    journal.record({ interruption: describeFault(error) });
+  } finally {
+    clearInterval(watch);
+    clearInterval(heartbeat);
+  }
+
+  if (cancellation.signal.aborted && !journal.observations.isComplete) journal.record({ interruption: CANCELLED });
+  await recordSettingsEdits(plan, journal);
+  seal(getRun(runId), plan, journal.observations);
+}
+
+function begin(runId: string): void {
+  const run = getRun(runId);
+  // A run ahead in the queue may have ended without using the attempt that it held.
+  const history = loadHistory(run.taskRef);
+  const runs = history.runs.filter(({ sequence }) => sequence < run.sequence);
+
+  recordProgress(runId, {
+    status: 'RUNNING',
+    stage: 'snapshot',
+    startedAt: timestamp(),
+    attempt: run.purpose === 'recheck' ? run.attempt : attemptNumber({ ...history, runs }, run),
+  });
+}
+
+/** A recheck observes afresh, but keeps the answer of the run that it checks. */
+function claimsOf(runId: string): Partial<Observations> {
+  const { answer, sessionId, exitCode } = observationsOf(runId);
+  return { answer, sessionId, exitCode };
+}

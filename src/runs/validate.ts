@@ -1,0 +1,33 @@
+import { lintContract, lintProtection } from '../contract/lint.ts';
+import type { Overrides } from '../job/plan.ts';
+import { AgentctlError, type Notice } from '../system/errors.ts';
+import { checkDiffBase, freeze } from './freeze.ts';
+
+export interface Validation {
+  contract: string;
+  valid: boolean;
+  title: string | null;
+  error: AgentctlError | null;
+  warnings: Notice[];
+}
+
+/** Everything that a dispatch would object to in a contract, and what is merely unwise. Starts nothing. */
+export async function validateContract(file: string, overrides: Overrides = {}): Promise<Validation> {
+  try {
+    const { plan } = freeze(file, overrides);
+    await checkDiffBase(plan);
+
+    const { contract, config, workspace, warnings } = plan;
+    const advice = await lintContract(contract, workspace);
+    return {
+      contract: contract.path,
+      valid: true,
+      title: contract.title,
+      error: null,
+      warnings: [...warnings, ...advice, ...lintProtection('"protected"', config.protected, workspace)],
+    };
+  } catch (error) {
+    if (!(error instanceof AgentctlError)) throw error;
+    return { contract: file, valid: false, title: null, error, warnings: [] };
+  }
+}

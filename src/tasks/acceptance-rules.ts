@@ -1,0 +1,152 @@
+import { passedChecks, standingOf, type TaskHistory } from '../attempts/task-state.ts';
+import type { Contract } from '../contract/contract.ts';
+import { compileScope } from '../contract/scope.ts';
+import { widenings } from '../contract/scope-relations.ts';
+import type { Result } from '../evidence/result.ts';
+import { TESTS_WEAKENED } from '../evidence/status.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { type Notice, noticesFrom, refusal } from '../system/errors.ts';
+import { lineEndingsNote } from '../system/line-endings.ts';
+import { listSome, oneLine, shellWord } from '../system/text.ts';
+
+/** How the workspace differs from what a run checked. */
+export interface Findings {
+  /** The task's files that are not as the run left them. */
+  changedSince: string[];
+  /** Those of them in which only line endings have changed. */
+  lineEndingsOnly?: string[];
+  violations: string[];
+  /** A later run whose checks failed on the very same files. */
+  laterFailure: RunRecord | undefined;
+}
+
+/** Throws unless a result is, by itself, fit to be accepted. */
+export function checkResult(run: RunRecord, result: Result, history: TaskHistory): void {
+  const live = history.runs.find(({ finishedAt }) => finishedAt === null);
+  if (live !== undefined) throw taskBusy(history, live);
+
+  if (result.outputTruncated) {
+    throw refusal(
+      'OUTPUT_TRUNCATED',
+      `The answer of run ${run.id} was cut, so part of it is unread.`,
+      result.next.command,
+    );
+  }
+  if (!result.deliverable) {
+    throw refusal(
+      'NOT_DELIVERABLE',
+      `Run ${run.id} is not deliverable: ${result.workerError?.code ?? result.status}.`,
+      result.next.command,
+    );
+  }
+
+  const withChecks = history.runs.findLast((other) => other.id !== run.id && passedChecks(other));
+  if (history.runs.some(({ taskType }) => taskType === 'implementation') && !passedChecks(run)) {
+    throw refusal(
+      'CHECK_EVIDENCE_MISSING',
+      `Work is accepted only through a run that passed checks in the workspace, and the ${run.taskType} run ${run.id} is not one.`,
+      withChecks === undefined
+        ? `Dispatch a validation: agentctl new "Validate" --type validation --phase ${run.phaseId} --task ${run.taskId} --worker none --verify "<command>"`
+        : `agentctl accept ${withChecks.id}`,
+    );
+  }
+
+  const missingReport = result.warnings.find(({ code }) => code === 'JUNIT_MISSING');
+  if (missingReport !== undefined) {
+    throw refusal(
+      'CHECK_EVIDENCE_MISSING',
+      missingReport.message,
+      `Make the check write its report, then: agentctl recheck ${run.id}`,
+    );
+  }
+}
+
+/** Throws unless the result still holds for the workspace as it is now. */
+export function checkFindings(
+  run: RunRecord,
+  history: TaskHistory,
+  { changedSince, lineEndingsOnly = [], violations, laterFailure }: Findings,
+): void {
+  const recheck =
+    standingOf(history).state === 'takeover'
+      ? `agentctl takeover ${shellWord(history.name)}`
+      : `agentctl recheck ${run.id}`;
+
+  if (changedSince.length > 0) {
+    throw refusal(
+      'STALE_RESULT',
+      `The task's files have changed since run ${run.id} checked them: ${listSome(changedSince)}.${lineEndingsNote(lineEndingsOnly)}`,
+      `Check them as they are now: ${recheck}`,
+    );
+  }
+  if (violations.length > 0) {
+    throw refusal(
+      'NOT_DELIVERABLE',
+      `A violation by a later run stands against the task: ${listSome(violations)}.`,
+      `Take it back with \`agentctl undo <run> --violations\`, or allow it: agentctl recheck ${run.id} --allow <path> --reason "<why>"`,
+    );
+  }
+  if (laterFailure !== undefined) {
+    throw refusal(
+      'NOT_DELIVERABLE',
+      `The same files failed the checks of a later run, ${laterFailure.id}.`,
+      `agentctl await ${laterFailure.id}`,
+    );
+  }
+}
+
+interface TaskContracts {
+  first: Contract;
+  accepted: Contract;
+  /** The contracts of the task's runs since the first. */
+  later: Contract[];
+  /** The existing files that its testing runs changed. */
+  testsRewritten: string[];
+}
+
+/** What the lead must acknowledge with a note. */
+export function concernsOf(result: Result, contracts: TaskContracts | undefined): Notice[] {
+  const weakened = result.warnings.filter(({ code }) => code === TESTS_WEAKENED);
+  if (contracts === undefined) return weakened;
+
+  const { first, accepted, later, testsRewritten } = contracts;
+  const keyOf = ({ command, cwd, junit }: Contract['checks'][number]) => JSON.stringify([command.trim(), cwd, junit]);
+  const kept = new Set(accepted.checks.map(keyOf));
+  const dropped = first.checks
+    .filter((check) => !kept.has(keyOf(check)))
+    .map(({ command }) => `\`${oneLine(command, 80)}\``);
+  if (first.expectRed && !accepted.expectRed) dropped.push('expect_red');
+  // Tests may be added anywhere. Rewriting those that the first contract kept out of reach is another matter.
+  const widened = new Set([
+    ...later.filter(({ taskType }) => taskType === 'implementation').flatMap((contract) => widenings(first, contract)),
+    ...testsRewritten.filter((file) => !compileScope(first).allows(file)),
+  ]);
+
+  return [
+    ...weakened,
+    ...noticesFrom({
+      CHECK_DROPPED: dropped.length > 0 && `This run left out checks of the first contract: ${listSome(dropped)}.`,
+      SCOPE_WIDENED: widened.size > 0 && `A later contract widened the first one's scope by ${listSome([...widened])}.`,
+    }),
+  ];
+}
+
+export function checkAcknowledged(run: RunRecord, concerns: Notice[], note: string | null): void {
+  const [first] = concerns;
+  if (first === undefined || note !== null) return;
+
+  const message = concerns.map(({ message }) => message).join(' ');
+  throw refusal(
+    first.code,
+    message,
+    `If you have looked at that and it is right, say why: agentctl accept ${run.id} --note "<why>"`,
+  );
+}
+
+export function taskBusy({ name }: TaskHistory, live: RunRecord) {
+  return refusal(
+    'TASK_BUSY',
+    `The task ${name} has a run that has not ended.`,
+    `Wait for it, or cancel it: agentctl await ${live.id}`,
+  );
+}

@@ -1,0 +1,61 @@
+import { loadHistory } from '../attempts/history.ts';
+import { recordRemark } from '../ledger/remarks.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { settleAll } from '../runs/abandoned.ts';
+import { cancelRun } from '../runs/cancel.ts';
+import { dispatch } from '../runs/dispatch.ts';
+import { refuseIfNested } from '../runs/nesting.ts';
+import { timestamp } from '../system/clock.ts';
+import { refusal, usageError } from '../system/errors.ts';
+import { acceptRun } from './accept.ts';
+import { type Choice, choicesOf } from './choices.ts';
+import { isOwnedByFlow } from './ownership.ts';
+import { draftRetry } from './retry.ts';
+
+/** Carries out one of a task's choices, if it still is one. Returns the id of the run that it started, if any. */
+export async function stepIn(
+  run: RunRecord,
+  action: Choice['action'],
+  { by, note }: { by: string; note: string | null },
+): Promise<string | null> {
+  refuseIfNested('decide on a task');
+  await settleAll();
+  checkChoice(run, action, note);
+
+  if (action === 'accept') {
+    const { checkedAgain } = await acceptRun(run.id, { by, note: note ?? undefined });
+    return checkedAgain?.runId ?? null;
+  }
+  if (action === 'cancel') {
+    recordRemark(run, { action, by, note });
+    await cancelRun(run.id);
+    return null;
+  }
+
+  const decidedAt = timestamp();
+  const contract = await draftRetry(run.id, { note: note ?? undefined });
+  const { runId } = await dispatch(contract.path);
+  recordRemark(run, { action, by, note }, decidedAt);
+  return runId;
+}
+
+function checkChoice(run: RunRecord, action: Choice['action'], note: string | null): void {
+  const history = loadHistory(run.taskRef);
+
+  if (isOwnedByFlow(history)) {
+    throw refusal(
+      'OWNED_BY_FLOW',
+      `${history.name} belongs to a plan or a long run, which decides on its runs.`,
+      'Act on that plan or long run instead.',
+    );
+  }
+  if (!choicesOf(history).some((choice) => choice.action === action && choice.run.id === run.id)) {
+    throw refusal(
+      'WRONG_STATE',
+      `As ${history.name} now stands, ${action} is not possible for run ${run.id}.`,
+      'Look at the task again: it may have moved on.',
+    );
+  }
+  if (note === null && (action === 'answer' || action === 'request-changes'))
+    throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');
+}

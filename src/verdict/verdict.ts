@@ -1,0 +1,146 @@
+import { type Contract, isMirrored, isReadOnly, type TaskType } from '../contract/contract.ts';
+import type { WorkerError } from '../evidence/result.ts';
+import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../evidence/status.ts';
+import type { Observations, RedProof } from '../job/observations.ts';
+import { type Notice, noticesFrom } from '../system/errors.ts';
+import { lineEndingsNote } from '../system/line-endings.ts';
+import { listSome, oneLine } from '../system/text.ts';
+import { describeFailure } from '../workers/worker.ts';
+
+export interface Verdict {
+  status: FinalStatus;
+  error: WorkerError | null;
+  usesAttempt: boolean;
+  rescued: boolean;
+  outputTruncated: boolean;
+  deliverable: boolean;
+  warnings: Notice[];
+}
+
+type Reasons = Partial<Record<ErrorCode, string | false | null | undefined>>;
+
+const NOT_RED =
+  "The checks also pass with the task's tests and none of its other changes, so those tests prove nothing (expect_red).";
+const RED_CANNOT_RUN =
+  'The checks cannot run in a scratch copy even with all of the work, so their failing there proves nothing (expect_red). ' +
+  'The copy has no git repository and no build output: have the checks build what they need.';
+
+/** Decides how a run went, from what was observed. `wasAnswerCut` says that the answer does not fit into a result. */
+export function judge(observations: Observations, type: TaskType, wasAnswerCut = false): Verdict {
+  const error = firstFailure(observations, type);
+  const rescued = error?.code === 'SCHEMA_MISMATCH';
+  const outputTruncated = wasAnswerCut || observations.answer?.truncated === true;
+
+  return {
+    status: error === null ? 'SUCCESS' : FAILURES[error.code].status,
+    error,
+    usesAttempt: usesAttempt(error, !isMirrored(type) && observations.changes.length > 0),
+    rescued,
+    outputTruncated,
+    deliverable: !outputTruncated && (error === null || (rescued && isDeliverableWithoutAnswer(observations, type))),
+    warnings: noticesFrom({
+      ANSWER_MALFORMED: !rescued && observations.answer?.mismatch,
+      NOTHING_NEW:
+        error === null &&
+        !isReadOnly(type) &&
+        observations.answer !== null &&
+        [...observations.changes, ...observations.recheckedChanges].length === 0 &&
+        'This run changed nothing. What passed is earlier work on the task.',
+      OUTPUT_TRUNCATED:
+        outputTruncated && 'The answer was too long for the result and was cut. The log has more of it.',
+    }),
+  };
+}
+
+/** Whether the run has failed in a way that makes its checks pointless. */
+export function hasAlreadyFailed(observations: Observations, type: TaskType): boolean {
+  const code = firstFailure(observations, type)?.code;
+  return code !== undefined && code !== 'NO_CHANGE' && code !== 'SCHEMA_MISMATCH';
+}
+
+/** Only work that has passed is worth the proof that its tests can fail. */
+export function needsRedProof(observations: Observations, { expectRed, taskType }: Contract): boolean {
+  return (
+    expectRed &&
+    !isMirrored(taskType) &&
+    (firstFailure(observations, taskType)?.code ?? 'SCHEMA_MISMATCH') === 'SCHEMA_MISMATCH'
+  );
+}
+
+/** Null when no proof was attempted. */
+export function redOutcome({ red }: Observations): 'proved' | 'passes-without-code' | 'cannot-run' | null {
+  if (red === null) return null;
+
+  const fails = (checks: RedProof['withCode']) => checks.some(({ failure }) => failure !== null);
+  if (!fails(red.withoutCode)) return 'passes-without-code';
+  return fails(red.withCode) ? 'cannot-run' : 'proved';
+}
+
+function firstFailure(observations: Observations, type: TaskType): WorkerError | null {
+  const reasons = reasonsToFail(observations, type);
+
+  for (const code of ERROR_CODES) {
+    const message = reasons[code];
+    const resetAt = code === 'RATE_LIMIT' && observations.workerFailure?.resetAt;
+    if (message) return { code, message, ...(resetAt && { resetAt }) };
+  }
+  return null;
+}
+
+/** A message for each way in which the run failed. The order of `ERROR_CODES` decides which one is reported. */
+function reasonsToFail(observations: Observations, type: TaskType): Reasons {
+  const { interruption, workerFailure, changes, violations, answer: reading, taskFiles } = observations;
+  const answer = reading?.answer;
+  const explanation = answer?.summary || answer?.limitations.join(' ') || 'It gave no reason.';
+
+  return {
+    ...(interruption && { [interruption.code]: interruption.message }),
+    ...(workerFailure && { [workerFailure.code]: describeFailure(workerFailure) }),
+    CHECK_SETUP:
+      failedChecks(observations, 'CHECK_SETUP') || (redOutcome(observations) === 'cannot-run' && RED_CANNOT_RUN),
+    WORKSPACE_CHANGED:
+      isMirrored(type) &&
+      changes.length > 0 &&
+      `The workspace changed while its mirror was being read: ${listSome(changes.map(({ path }) => path))}. ` +
+        `The report is kept, but may be out of date.${lineEndingsNote(observations.lineEndingsOnly)}`,
+    SCOPE_VIOLATION: violations.length > 0 && describeViolations(observations),
+    STATE_INVALID: observations.stateBreach,
+    NEEDS_INPUT: answer?.status === 'blocked' && `The worker is blocked: ${explanation}`,
+    WORKER_FAILED: answer?.status === 'failed' && `The worker gave up: ${explanation}`,
+    CHECK_FAILED:
+      failedChecks(observations, 'CHECK_FAILED') || (redOutcome(observations) === 'passes-without-code' && NOT_RED),
+    NO_CHANGE: !isReadOnly(type) && taskFiles.length === 0 && 'The task has changed no file since its first run.',
+    SCHEMA_MISMATCH: reading?.mismatch,
+  };
+}
+
+function failedChecks({ checks }: Observations, code: 'CHECK_SETUP' | 'CHECK_FAILED'): string {
+  return checks
+    .flatMap(({ command, failure }) =>
+      failure?.code === code ? `\`${oneLine(command, 120)}\` ${failure.reason}.` : [],
+    )
+    .join(' ');
+}
+
+function describeViolations({ violations, changes, lineEndingsOnly }: Observations): string {
+  const changedNow = new Set(changes.map(({ path }) => path));
+  const named = violations.map(
+    ({ path, rule }) => `${path} (${rule}${changedNow.has(path) ? '' : ', not undone since'})`,
+  );
+
+  return (
+    `Changed against the contract: ${listSome(named, 20)}.${lineEndingsNote(lineEndingsOnly)} ` +
+    "agentctl cannot tell the worker's edits from those that a person made in this checkout during the run. " +
+    'They stand until they are put back (`agentctl undo <run> --violations`) or allowed (`agentctl recheck <run> --allow`).'
+  );
+}
+
+function usesAttempt(error: WorkerError | null, changedFiles: boolean): boolean {
+  const rule = error === null ? 'yes' : FAILURES[error.code].usesAttempt;
+  return rule === 'yes' || (rule === 'if-it-changed-files' && changedFiles);
+}
+
+/** A malformed answer costs nothing where agentctl has its own evidence, or where the whole report was salvaged. */
+function isDeliverableWithoutAnswer({ answer, checks }: Observations, type: TaskType): boolean {
+  return isMirrored(type) ? answer?.reportIsWhole === true : checks.length > 0;
+}

@@ -1,0 +1,81 @@
+import { CONFIG_FILE } from '../config/file.ts';
+import { pathMatcher } from '../contract/scope.ts';
+import type { Job, OpenViolation } from '../job/job.ts';
+import type { RunPlan } from '../job/plan.ts';
+import { sightOf } from '../snapshot/compare.ts';
+import { loadSnapshot } from '../snapshot/manifests.ts';
+import { absolutePathIn, type Change, isSameState, type Snapshot } from '../snapshot/snapshot.ts';
+import { lstatIfPresent } from '../snapshot/walk.ts';
+import { workChanges } from './changes.ts';
+import { pathRules, type RuleContext, type RuleFinder } from './path-rules.ts';
+
+/** The violations that are open after these changes: the earlier ones that were not put back, and the new ones. */
+export function findViolations(
+  earlier: readonly OpenViolation[],
+  changes: readonly Change[],
+  snapshots: { before: Snapshot; after: Snapshot },
+  ruleBrokenBy: RuleFinder,
+): OpenViolation[] {
+  const inherited = stillStanding(earlier, snapshots.before);
+  // Putting such a file back means touching it, which must not be a violation in turn.
+  const inheritedPaths = new Set(inherited.map(({ path }) => path));
+
+  const added = violationsAmong(changes, (path) => (inheritedPaths.has(path) ? null : ruleBrokenBy(path)));
+  const touched = new Map(changes.map(({ path, after }) => [path, { left: after }]));
+  return [
+    ...stillStanding(inherited, snapshots.after).map((violation) => ({ ...violation, ...touched.get(violation.path) })),
+    ...added,
+  ];
+}
+
+/** Those whose file is not back as it was. */
+export function stillStanding(violations: readonly OpenViolation[], snapshot: Snapshot): OpenViolation[] {
+  const sees = sightOf(snapshot.lens);
+
+  return violations.filter(({ path, original }) => {
+    if (sees(path)) return !isSameState(snapshot.files.get(path), original);
+    // Ignoring the folder around a forbidden file does not make it go away.
+    return original !== null || lstatIfPresent(absolutePathIn(snapshot, path)) !== undefined;
+  });
+}
+
+export interface LeadEdits {
+  edits: Change[];
+  /** Those of the edits that break the takeover's rule: business source inside the original scope, and no test. */
+  violations: OpenViolation[];
+}
+
+/** What the lead has edited since the task's last run, leaving out what other runs changed. Nothing, outside a takeover. */
+export function leadEditsIn(now: Snapshot, context: RuleContext & Pick<Job, 'earlierWork'>): LeadEdits {
+  const { plan, earlierWork } = context;
+  if (plan.takeover === null || earlierWork.lastSeen === null) return { edits: [], violations: [] };
+
+  const last = loadSnapshot(earlierWork.lastSeen.snapshot);
+  const leftByRuns = new Map(earlierWork.lastSeen.changesSince.map(({ path, after }) => [path, after]));
+  const forbidden = new Set(earlierWork.violations.map(({ path }) => path));
+  const isLeadsOwn = pathMatcher([CONFIG_FILE, plan.config.contractsDir].filter((entry) => entry !== '.'));
+
+  const edits = workChanges(last, now, context)
+    .map((change) =>
+      leftByRuns.has(change.path) ? { ...change, before: leftByRuns.get(change.path) ?? null } : change,
+    )
+    // A file with an open violation is judged by whether it is back as it was, whoever touches it.
+    .filter(({ path, before, after }) => !isSameState(before, after) && !forbidden.has(path) && !isLeadsOwn(path));
+
+  const asLead: RunPlan = {
+    ...plan,
+    purpose: 'lead',
+    contract: { ...plan.contract, ...plan.takeover, taskType: 'implementation' },
+  };
+  return {
+    edits,
+    violations: violationsAmong(edits, pathRules({ ...context, plan: asLead }, [last, now]).ruleBrokenBy),
+  };
+}
+
+function violationsAmong(changes: readonly Change[], ruleBrokenBy: RuleFinder): OpenViolation[] {
+  return changes.flatMap(({ path, before, after }) => {
+    const rule = ruleBrokenBy(path);
+    return rule === null ? [] : { path, rule, original: before, left: after };
+  });
+}

@@ -1,0 +1,63 @@
+import path from 'node:path';
+import { weakeningsIn } from '../checks/weakening.ts';
+import { TESTS_WEAKENED } from '../evidence/status.ts';
+import type { RunPlan } from '../job/plan.ts';
+import { readObject } from '../snapshot/objects.ts';
+import { fetchContents } from '../snapshot/patch.ts';
+import type { Change, FileState, Snapshot } from '../snapshot/snapshot.ts';
+import { type Notice, noticesFrom } from '../system/errors.ts';
+import { listSome } from '../system/text.ts';
+import { testFileMatcher } from './path-rules.ts';
+
+const LARGEST_READ = 2 * 1024 * 1024;
+
+/** Judged on all that has changed since the task began, so neither a later attempt nor another hand gets it past. */
+export async function weakenedTestsWarning(changes: Change[], origin: Snapshot, plan: RunPlan): Promise<Notice[]> {
+  await fetchContents(changes, origin);
+  const isTestFile = testFileMatcher(plan);
+  const isEvidence = evidenceMatcher(plan);
+
+  // A test that has only moved to another test file's place is whole.
+  const moved = (side: 'before' | 'after', other: 'before' | 'after') =>
+    new Set(
+      changes.filter((change) => change[other] === null && isTestFile(change.path)).map((change) => change[side]?.hash),
+    );
+  const [left, arrived] = [moved('before', 'after'), moved('after', 'before')];
+  const hasMoved = ({ before, after }: Change) =>
+    (after === null && arrived.has(before?.hash)) || (before === null && left.has(after?.hash));
+
+  const signs = changes.flatMap((change) => {
+    if (hasMoved(change)) return [];
+
+    const texts = { path: change.path, before: textOf(change.before), after: textOf(change.after) };
+    return weakeningsIn(texts, isEvidence(change.path)).map((phrase) => `${change.path} ${phrase}`);
+  });
+  return noticesFrom({ [TESTS_WEAKENED]: describeWeakening(signs) });
+}
+
+export function describeWeakening(signs: string[]): string | null {
+  return signs.length > 0 ? `The tests may prove less than they did: ${listSome(signs)}.` : null;
+}
+
+/** The files on which a verdict rests: tests, and the scripts that the checks run. */
+export function evidenceMatcher(
+  plan: Pick<RunPlan, 'config'> & { contract: Pick<RunPlan['contract'], 'checks'> },
+): (file: string) => boolean {
+  const isTestFile = testFileMatcher(plan);
+  const scripts = new Set(
+    plan.contract.checks.flatMap(({ command, cwd }) =>
+      scriptsRunBy(command).map((script) => path.posix.join(cwd, script)),
+    ),
+  );
+  return (file) => isTestFile(file) || scripts.has(file);
+}
+
+/** The files that a command runs as its test, as in `./check.sh` or `node verify.js`. */
+function scriptsRunBy(command: string): string[] {
+  const words = command.split(/[\s;&|()'"]+/);
+  return words.filter((word) => /test|spec|check|verify|validate|\.sh$/i.test(word.slice(word.lastIndexOf('/') + 1)));
+}
+
+function textOf(state: FileState | null): string | null {
+  return state === null ? null : (readObject(state, LARGEST_READ)?.toString() ?? '[unread]');
+}
