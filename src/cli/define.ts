@@ -1,11 +1,16 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { type ExitCode, usageError } from '../system/errors.ts';
+import { EXIT, type ExitCode, usageError } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
 
 /** What every command receives, beside its own arguments and options under their camel-case names. */
 export interface CommonInput {
   json?: boolean;
+}
+
+/** The input of a command whose argument is `<run>`. */
+export interface RunInput extends CommonInput {
+  run: string;
 }
 
 export const BY_OPTION = ['--by <name>', 'who goes on the record (default: the user)'] as const;
@@ -15,8 +20,8 @@ interface Definition<Input> {
   usage: string;
   summary: string;
   examples: string[];
-  /** A command's code is loaded only when it runs. */
-  load(): Promise<{ run(input: Input): Promise<ExitCode> | ExitCode }>;
+  /** Loads the command's code, which happens only when it runs. A `run` that returns no exit code has succeeded. */
+  load(): Promise<{ run(input: Input): Promise<ExitCode> | Promise<void> | ExitCode | void }>;
 }
 
 /** Adds a command, and returns it for its options to be added. */
@@ -36,8 +41,8 @@ export function define<Input extends CommonInput>(
       ]);
       const { C: directory, ...input } = { ...command.optsWithGlobals(), ...Object.fromEntries(named) };
 
-      enter(directory);
-      process.exitCode = await (await load()).run(input);
+      changeDirectory(directory);
+      process.exitCode = (await (await load()).run(input)) ?? EXIT.ok;
     });
 }
 
@@ -47,7 +52,8 @@ export function loaderOf<Module>(importModule: () => Promise<Module>) {
     async () => ({ run: (await importModule())[name] });
 }
 
-function enter(directory: string | undefined): void {
+/** Carries out `-C`. A relative AGENTCTL_HOME is resolved first, since it starts at the folder that the user is in. */
+function changeDirectory(directory: string | undefined): void {
   if (process.env.AGENTCTL_HOME) process.env.AGENTCTL_HOME = path.resolve(process.env.AGENTCTL_HOME);
   if (directory === undefined) return;
 

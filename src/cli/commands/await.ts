@@ -1,13 +1,9 @@
 import type { ExitCode } from '../../system/errors.ts';
-import type { CommonInput } from '../define.ts';
+import type { RunInput } from '../define.ts';
 import { untilInterrupted } from '../signals.ts';
 import { awaitInView, presentAwaited } from '../waiting.ts';
 
-interface Input extends CommonInput {
-  run: string;
-  waitSeconds?: number;
-}
-
-export async function run({ run: name, waitSeconds, json }: Input): Promise<ExitCode> {
+/** In a file of its own, like `dispatch` and `status`: a lead calls these all the time, so they load nothing else. */
+export async function run({ run: name, waitSeconds, json }: RunInput & { waitSeconds?: number }): Promise<ExitCode> {
   return presentAwaited(await untilInterrupted((signal) => awaitInView(name, { waitSeconds, signal })), json);
 }

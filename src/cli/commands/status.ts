@@ -1,23 +1,15 @@
 import { findRun } from '../../runs/find.ts';
 import { listRuns, summarize } from '../../runs/status.ts';
-import { EXIT, type ExitCode } from '../../system/errors.ts';
-import type { CommonInput } from '../define.ts';
+import type { RunInput } from '../define.ts';
 import { present, print, printJson, tell } from '../output.ts';
 import { runListView, runView } from '../views/runs.ts';
 
-interface Input extends CommonInput {
-  run?: string;
-  limit?: number;
-  all?: boolean;
-}
+type Input = Partial<RunInput> & { limit?: number; all?: boolean };
 
 const DEFAULT_LIMIT = 50;
 
-export async function run({ run: name, limit = DEFAULT_LIMIT, all, json }: Input): Promise<ExitCode> {
-  if (name !== undefined) {
-    present(json, summarize(await findRun(name)), runView);
-    return EXIT.ok;
-  }
+export async function run({ run: name, limit = DEFAULT_LIMIT, all, json }: Input): Promise<void> {
+  if (name !== undefined) return present(json, summarize(await findRun(name)), runView);
 
   const found = await listRuns(process.cwd(), all ? undefined : limit + 1);
   const runs = all ? found : found.slice(0, limit);
@@ -27,5 +19,4 @@ export async function run({ run: name, limit = DEFAULT_LIMIT, all, json }: Input
   else tell('No runs in this project yet. Write a contract with `agentctl new "<title>"`, and dispatch it.');
 
   if (found.length > runs.length) tell(`These are the latest ${limit}. Use --all for every run.`);
-  return EXIT.ok;
 }

@@ -1,12 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { define } from '../define.ts';
+import { define, loaderOf } from '../define.ts';
+
+const load = loaderOf(() => import('../commands/lead.ts'));
 
 export function addBoardCommand(program: Command): void {
   define(program, {
     usage: 'ui',
     summary: 'Serve the live board on this machine, and print its URL',
     examples: ['ui', 'ui --port 4400'],
-    load: () => import('../commands/ui.ts'),
+    load: load('ui'),
   }).option('--port <n>', 'the port on 127.0.0.1 (default: any free one)', port);
 }
 

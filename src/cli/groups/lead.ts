@@ -1,5 +1,9 @@
 import { type Command, Option } from 'commander';
-import { define } from '../define.ts';
+import { define, loaderOf } from '../define.ts';
+
+const STATE_UPDATES = ['goal', 'decisions', 'changed', 'verified', 'open', 'risks', 'reset'];
+
+const load = loaderOf(() => import('../commands/lead.ts'));
 
 export function addLeadCommands(program: Command): void {
   program.commandsGroup('Lead:');
@@ -12,7 +16,7 @@ export function addLeadCommands(program: Command): void {
       'state --goal "Reject expired tokens" --open "write the contract" "review the diff"',
       'state --verified "npm test" --open',
     ],
-    load: () => import('../commands/state.ts'),
+    load: load('state'),
   })
     .option('--goal <text>', 'what the work is for; a different goal needs --reset')
     .option('--decisions [items...]', 'what has been settled')
@@ -22,22 +26,12 @@ export function addLeadCommands(program: Command): void {
     .option('--risks [items...]', 'what could go wrong')
     .option('--reset', 'start again with empty lists; needs --goal')
     .option('--workspace <dir>', 'the folder that the state belongs to')
-    .addOption(
-      new Option('--pointer', 'print only the path of the state, if there is one').conflicts([
-        'goal',
-        'decisions',
-        'changed',
-        'verified',
-        'open',
-        'risks',
-        'reset',
-      ]),
-    );
+    .addOption(new Option('--pointer', 'print only the path of the state, if there is one').conflicts(STATE_UPDATES));
 
   define(program, {
     usage: 'handoff <run>',
     summary: "Print a run's verified conclusions as RESULT, EVIDENCE, CHANGES, RISKS and NEXT",
     examples: ['handoff 3f9a'],
-    load: () => import('../commands/handoff.ts'),
+    load: load('handoff'),
   });
 }

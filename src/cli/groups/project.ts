@@ -3,6 +3,8 @@ import { TASK_TYPES } from '../../contract/contract.ts';
 import { LEADS } from '../../project/lead/leads.ts';
 import { define, loaderOf, oneOf, repeatable } from '../define.ts';
 
+const load = loaderOf(() => import('../commands/project.ts'));
+
 export function addProjectCommands(program: Command): void {
   program.commandsGroup('Set up:');
 
@@ -17,7 +19,7 @@ export function addProjectCommands(program: Command): void {
     usage: 'init',
     summary: 'Write the configuration and git rules, and say which agents are installed',
     examples: ['init', 'init --lead codex --hooks --worker claude'],
-    load: () => import('../commands/init.ts'),
+    load: load('init'),
   })
     .option('--worker <name>', 'the default worker of a new configuration')
     .option('--lead <agent>', `register the MCP server and install the skill for ${LEADS.join(' or ')}`, oneOf(LEADS))
@@ -29,21 +31,21 @@ export function addProjectCommands(program: Command): void {
     usage: 'mcp',
     summary: 'Serve the Model Context Protocol on standard input and output',
     examples: ['mcp', 'mcp --pipeline'],
-    load: () => import('../commands/mcp.ts'),
+    load: load('mcp'),
   }).option('--pipeline', "add the pipeline's v1_ tools");
 
   define(program, {
     usage: 'doctor',
     summary: 'Check the machine, the configuration and each agent, without a model call',
     examples: ['doctor'],
-    load: () => import('../commands/doctor.ts'),
+    load: load('doctor'),
   });
 
   define(program, {
     usage: 'notify',
     summary: 'Send one notification through every channel that is set',
     examples: ['notify --status done --title "Done: shop" --message "The migration has finished."'],
-    load: () => import('../commands/notify.ts'),
+    load: load('notify'),
   })
     .requiredOption('--status <status>', 'done, blocked or stopped', oneOf(['done', 'blocked', 'stopped']))
     .requiredOption('--title <text>', 'one line; ServerChan shows its first 32 characters')
@@ -53,7 +55,7 @@ export function addProjectCommands(program: Command): void {
     usage: 'new <title>',
     summary: 'Write a contract from a template, and print its path',
     examples: ['new "Reject expired tokens" --scope src/auth test/auth --verify "npm test"'],
-    load: () => import('../commands/new.ts'),
+    load: load('newContract'),
   })
     .option('--type <type>', TASK_TYPES.join(', '), oneOf(TASK_TYPES), 'implementation')
     .option('--scope <paths...>', 'files, folders or globs that may change')
@@ -66,7 +68,7 @@ export function addProjectCommands(program: Command): void {
     usage: 'validate [contracts...]',
     summary: "Check contracts without starting them (default: the project's own)",
     examples: ['validate', 'validate contracts/ --strict'],
-    load: () => import('../commands/validate.ts'),
+    load: load('validate'),
   })
     .option('--strict', 'treat warnings as errors')
     .option('--workspace <dir>', 'the folder that the contracts would work in');
@@ -79,19 +81,18 @@ function addSettingsGroup(program: Command): void {
     .command('settings')
     .description('List or accept settings that were changed during a run')
     .addHelpText('after', '\nExample:\n  agentctl settings accept agentctl.config.json');
-  const load = loaderOf(() => import('../commands/settings.ts'));
 
   define(settings, {
     usage: 'list',
     summary: 'List the files whose changes do not count yet',
     examples: ['settings list'],
-    load: load('list'),
+    load: load('settingsList'),
   });
 
   define(settings, {
     usage: 'accept <files...>',
     summary: 'Let these files count as they are now. For a person to decide',
     examples: ['settings accept agentctl.config.json'],
-    load: load('accept'),
+    load: load('settingsAccept'),
   });
 }

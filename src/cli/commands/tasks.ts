@@ -1,0 +1,178 @@
+import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { displayPath, isWithin } from '../../system/paths.ts';
+import { oneLine, plural, printable, shellWord, shownName } from '../../system/text.ts';
+import type { AcceptOptions } from '../../tasks/accept.ts';
+import type { Grounds } from '../../tasks/decide.ts';
+import type { TaskDetail, TaskSummary } from '../../tasks/describe.ts';
+import type { Collected } from '../../tasks/gc.ts';
+import type { RecheckOptions } from '../../tasks/recheck.ts';
+import type { Undone, UndoOptions } from '../../tasks/undo/undo.ts';
+import type { CommonInput, RunInput } from '../define.ts';
+import { present, tell, warn } from '../output.ts';
+import { describeStatus } from '../views/runs.ts';
+import { firstFew, labelled, style, table, wrapped } from '../views/style.ts';
+
+/* The commands of groups/tasks.ts. Each imports its operation when it runs, so that it does not load the others' code. */
+
+type TaskInput = CommonInput & { task: string };
+
+const MOST_LISTED = 40;
+
+async function refuseFromCopy(run: string): Promise<void> {
+  const { refuseNamedRunFromCopy } = await import('../../runs/workspace-check.ts');
+  await refuseNamedRunFromCopy(run);
+}
+
+export async function retry(
+  input: RunInput & { note?: string; dispatch?: boolean; wait?: boolean },
+): Promise<ExitCode> {
+  const { run, note, wait, json } = input;
+  const { draftRetry } = await import('../../tasks/retry.ts');
+  await refuseFromCopy(run);
+  const { path: contract } = await draftRetry(run, { note });
+
+  if (!input.dispatch && !wait) {
+    present(json, { contract }, () => contract);
+    if (!json) tell(`Start it with: agentctl dispatch ${shellWord(displayPath(contract))} --wait`);
+    return EXIT.ok;
+  }
+
+  const { dispatch } = await import('../../runs/dispatch.ts');
+  const { showWhenEnded } = await import('../waiting.ts');
+  const { runId, status, attempt, warnings } = await dispatch(contract);
+  if (!json) tell(`Started attempt ${attempt} from ${displayPath(contract)}`);
+  if (wait) return showWhenEnded(runId, json);
+
+  warn(warnings);
+  present(json, { contract, runId, status, attempt }, () => runId);
+  if (!json) tell(`Wait for it with: agentctl await ${runId}`);
+  return EXIT.ok;
+}
+
+export async function takeover({ task, json }: TaskInput): Promise<void> {
+  const { takeOver } = await import('../../tasks/takeover.ts');
+  present(json, await takeOver(process.cwd(), task), ({ brief }) => printable(brief).trimEnd());
+}
+
+export async function accept({ run, json, ...options }: RunInput & AcceptOptions): Promise<void> {
+  const { acceptRun } = await import('../../tasks/accept.ts');
+  const { observeFlow } = await import('../waiting.ts');
+  await refuseFromCopy(run);
+  present(json, await observeFlow((observer) => acceptRun(run, options, observer)), ({ report }) => report);
+}
+
+export async function report({ run, json }: RunInput): Promise<void> {
+  const { reportRun } = await import('../../tasks/accept.ts');
+  present(json, await reportRun(run), ({ report }) => report);
+}
+
+export async function recheck({ run, json, ...options }: RunInput & RecheckOptions): Promise<ExitCode> {
+  const { recheck } = await import('../../tasks/recheck.ts');
+  const { showWhenEnded } = await import('../waiting.ts');
+  await refuseFromCopy(run);
+  return showWhenEnded((await recheck(run, options)).runId, json);
+}
+
+export async function undo({ run, json, ...options }: RunInput & UndoOptions): Promise<ExitCode> {
+  const { undo } = await import('../../tasks/undo/undo.ts');
+  const undone = await undo(run, options);
+
+  present(json, undone, undoView);
+  warn(undone.warnings);
+  if (!json && undone.undoId !== null) tell(`To take this back: agentctl undo ${undone.undoId}`);
+  return undone.lost.length === 0 ? EXIT.ok : EXIT.failed;
+}
+
+function undoView({ undoId, workspace, dryRun, restored, removed, indexEntries, gitState }: Undone): string {
+  const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => shownName(file));
+  const details = labelled([
+    [dryRun ? 'To restore' : 'Restored', list(restored)],
+    [dryRun ? 'To remove' : 'Removed', list(removed)],
+    ['In the index', list(indexEntries)],
+    ['In git', list(gitState)],
+  ]);
+
+  if (details === '') return 'There is nothing to put back.';
+  const where = isWithin(workspace, process.cwd()) ? '' : ` in ${shownName(workspace)}`;
+  return `${dryRun ? `Dry run: nothing was changed${where}.` : `Undo ${undoId}${where}`}\n${details}`;
+}
+
+export async function taskList({ json }: CommonInput): Promise<void> {
+  const { listTasks } = await import('../../tasks/describe.ts');
+  const tasks = await listTasks(process.cwd());
+  if (json || tasks.length > 0) present(json, { tasks }, () => taskListView(tasks));
+  else tell('No tasks in this project yet. A task begins when its first contract is dispatched.');
+}
+
+export async function taskShow({ task, json }: TaskInput): Promise<void> {
+  const { showTask } = await import('../../tasks/describe.ts');
+  present(json, await showTask(process.cwd(), task), taskView);
+}
+
+export async function taskReopen({ task, json, ...options }: TaskInput & Grounds): Promise<void> {
+  const { reopenTask } = await import('../../tasks/decide.ts');
+  present(json, await reopenTask(process.cwd(), task, options), taskView);
+}
+
+export async function taskClose({ task, json, ...options }: TaskInput & Grounds): Promise<void> {
+  const { closeTask } = await import('../../tasks/decide.ts');
+  present(json, await closeTask(process.cwd(), task, options), taskView);
+}
+
+function taskListView(tasks: TaskSummary[]): string {
+  return table([
+    ['TASK', 'STATE', 'ATTEMPTS', 'LAST RUN'],
+    ...tasks.map((task) => [
+      oneLine(`${task.phaseId}/${task.taskId} (${task.title})`, 80),
+      task.state,
+      describeCounts(task),
+      task.lastRun === null ? '' : `${task.lastRun.runId} ${describeStatus(task.lastRun)}`,
+    ]),
+  ]);
+}
+
+function taskView(task: TaskDetail): string {
+  const runs = task.history.flatMap((run) => [
+    `${run.runId}  ${run.purpose === 'work' ? run.taskType : run.purpose}${run.inTakeover ? ' (takeover)' : ''}  ${describeStatus(run)}`,
+    ...(run.reason === null ? [] : [style.dim(`  ${oneLine(run.reason, 140)}`)]),
+  ]);
+
+  const details = labelled([
+    ['Task', oneLine(`${task.phaseId}/${task.taskId}, cycle ${task.cycle}`)],
+    ['Attempts', describeCounts(task)],
+    ['Blockers', task.blockers.flatMap((blocker) => wrapped(blocker))],
+    ['Runs', runs],
+    [
+      'Decisions',
+      task.decisions.flatMap(({ kind, by, at, note }) =>
+        wrapped(`${at.slice(0, 10)} ${kind} by ${by}${note === null ? '' : `: ${note}`}`),
+      ),
+    ],
+  ]);
+  return `${style.bold(task.state.toUpperCase())}  ${oneLine(task.title)}\n${details}`;
+}
+
+function describeCounts({ counts, maxAttempts, takeoverBudget }: TaskSummary): string {
+  const capOf = (budget: string) => (budget === 'takeover' || budget === 'lead' ? takeoverBudget : maxAttempts);
+  const used = Object.entries(counts).filter(([, count]) => count > 0);
+  return used.map(([budget, count]) => `${budget} ${count} of ${capOf(budget)}`).join(', ') || 'none used';
+}
+
+export async function gc({
+  olderThan,
+  dryRun,
+  json,
+}: CommonInput & { olderThan: number; dryRun?: boolean }): Promise<void> {
+  const { collectGarbage } = await import('../../tasks/gc.ts');
+  const collected = await collectGarbage({ olderThanDays: olderThan, dryRun });
+  const kept = collected.keptForOpenTasks;
+
+  present(json, collected, collectedView);
+  if (!json && kept > 0)
+    tell(`Kept ${plural(kept, 'old run')} of tasks that are still open or were only just finished.`);
+}
+
+function collectedView({ dryRun, snapshots, objects, logs, bytes }: Collected): string {
+  const parts = [plural(snapshots, 'snapshot'), plural(objects, 'stored file'), plural(logs, 'log')];
+  return `${dryRun ? 'Would free' : 'Freed'} ${(bytes / 1024 / 1024).toFixed(1)} MiB: ${parts.join(', ')}.`;
+}
