@@ -1,6 +1,7 @@
 import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
-import { AGENT_KINDS, NO_WORKER, WORKER_KINDS, type Worker } from '../workers/worker.ts';
+import { AGENT_KINDS, WORKER_KINDS } from '../workers/kinds.ts';
+import { NO_WORKER, type Worker } from '../workers/worker.ts';
 import { CONFIG_FILE } from './file.ts';
 import { settingHint } from './hint.ts';
 import type { Config } from './schema.ts';

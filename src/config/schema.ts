@@ -11,7 +11,7 @@ import {
   wholeNumber,
   workspacePath,
 } from '../contract/values.ts';
-import { WORKER_KINDS } from '../workers/worker.ts';
+import { WORKER_KINDS } from '../workers/kinds.ts';
 import { defaultConfig } from './defaults.ts';
 import { GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
 import { type ChannelSettings, NOTIFY_KEYS, notifySchema } from './notify.ts';

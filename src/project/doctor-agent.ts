@@ -1,9 +1,9 @@
 import type { Config } from '../config/schema.ts';
 import { findProgram } from '../system/processes/find-program.ts';
-import { programOf, workerEnvironment } from '../workers/environment.ts';
+import { programOf, workerEnvironment } from '../workers/command-line.ts';
 import { missingWorker } from '../workers/installed.ts';
+import { traitsOf } from '../workers/kinds.ts';
 import { probeWorker } from '../workers/probe.ts';
-import { traitsOf } from '../workers/traits.ts';
 import type { Worker } from '../workers/worker.ts';
 import type { Outcome } from './finding.ts';
 
@@ -13,7 +13,7 @@ export async function examineAgent(worker: Worker, config: Config, cwd: string):
   const isWanted =
     broken === 'failed' || Object.hasOwn(config.workers, worker.name) || config.fallback.includes(worker.name);
 
-  const missing = missingWorker(worker, cwd);
+  const missing = missingWorker(worker, cwd, process.env);
   if (missing !== null)
     return isWanted
       ? { status: broken, detail: missing.message, hint: missing.hint ?? '' }
@@ -21,10 +21,10 @@ export async function examineAgent(worker: Worker, config: Config, cwd: string):
 
   const env = workerEnvironment(worker, process.env, cwd);
   const path = findProgram(programOf(worker)[0] ?? '', cwd, env) ?? '';
-  const { answersHelp, billingKeys } = traitsOf(worker);
-  if (!answersHelp) return { status: 'ok', detail: `${path} (kind ${worker.kind}: not started)`, path };
+  const { agent } = traitsOf(worker);
+  if (agent === undefined) return { status: 'ok', detail: `${path} (kind ${worker.kind}: not started)`, path };
 
-  const { version, unlistedFlags } = await probeWorker(worker, cwd);
+  const { version, unlistedFlags } = await probeWorker(worker, cwd, process.env);
   const found = { path, version };
   const where = `${version ?? 'unknown version'} at ${path}`;
   const tested = 'Install the version that docs/workers.md lists as tested.';
@@ -35,7 +35,7 @@ export async function examineAgent(worker: Worker, config: Config, cwd: string):
     return { ...found, status: broken, detail: `${where} does not list ${unlistedFlags.join(', ')}.`, hint: tested };
 
   // A key that the worker's own settings give it is there on purpose.
-  const keys = billingKeys.filter((key) => env[key] && !Object.hasOwn(worker.env, key));
+  const keys = agent.billingKeys.filter((key) => env[key] && !Object.hasOwn(worker.env, key));
   if (keys.length === 0) return { ...found, status: 'ok', detail: `${where} accepts agentctl's flags` };
 
   return {

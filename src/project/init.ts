@@ -41,10 +41,10 @@ export function initProject(folder: string, options: InitOptions = {}): Initiali
 
   const root = locate(folder).tree;
   const { config, file } = loadConfig([root]);
-  const agents = installedAgents();
+  const agents = installedAgents(process.env);
 
   const preferred = chooseWorker(config, { worker: options.worker ?? null, model: null });
-  const keepsPreferred = options.worker !== undefined || missingWorker(preferred, root) === null;
+  const keepsPreferred = options.worker !== undefined || missingWorker(preferred, root, process.env) === null;
   const defaultWorker = keepsPreferred ? preferred.name : (agents[0]?.name ?? preferred.name);
 
   const configFile = path.join(root, CONFIG_FILE);

@@ -5,7 +5,7 @@ export { sleep };
 /** A longer gap between two readings means that the machine slept, or that this process was suspended. */
 const LONGEST_WAKING_GAP_MS = 1000;
 
-/** As `performance.now`, which takes several milliseconds to load. */
+/** Used instead of `performance.now`, which takes several milliseconds to load. */
 export const monotonicMs = (): number => process.uptime() * 1000;
 
 export function timestamp(): string {

@@ -12,13 +12,13 @@ export const EXIT = {
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
-/** Something worth a look that stops nothing. */
+/** A message for the user that does not stop the command. */
 export interface Notice {
   code: string;
   message: string;
 }
 
-/** The notices of a table from code to message, in which a message is only present when it applies. */
+/** Turns `{ CODE: condition && 'message' }` into a list of the warnings whose condition holds. */
 export function noticesFrom(messages: Record<string, string | false | null | undefined>): Notice[] {
   return Object.entries(messages).flatMap(([code, message]) => (message ? { code, message } : []));
 }
@@ -50,41 +50,30 @@ export const refusal = errorsExitingWith(EXIT.decision);
 export const machineError = errorsExitingWith(EXIT.machine);
 export const integrityError = errorsExitingWith(EXIT.integrity);
 
+/** Gives an error from Node or a dependency the code, the message and the hint that a user should see. */
 export function toAgentctlError(error: unknown): AgentctlError {
   if (error instanceof AgentctlError) return error;
 
-  if (hasErrorCode(error, 'ENOSPC', 'EDQUOT')) {
-    return machineError(
-      'DISK_FULL',
-      `The disk is full: ${messageOf(error)}`,
-      'Free some space and repeat the command.',
-    );
-  }
+  const message = messageOf(error);
+  if (hasErrorCode(error, 'ENOSPC', 'EDQUOT'))
+    return machineError('DISK_FULL', `The disk is full: ${message}`, 'Free some space and repeat the command.');
   if (hasErrorCode(error, 'EFBIG')) {
     return machineError(
       'DISK_FULL',
-      `A file has reached the largest size that is allowed here: ${messageOf(error)}`,
+      `A file has reached the largest size that is allowed here: ${message}`,
       'Free some space or raise the limit (`ulimit -f`), and repeat the command.',
     );
   }
-  if (hasErrorCode(error, 'ENAMETOOLONG')) return pathTooLong(messageOf(error).replace(/^ENAMETOOLONG[^']*/, ''));
-  if (hasErrorCode(error, 'ENOENT') && messageOf(error).includes('uv_cwd')) {
-    return machineError(
-      'FOLDER_GONE',
-      'The current folder has been deleted.',
-      'Go to one that exists with `cd`, and repeat the command.',
-    );
+  if (hasErrorCode(error, 'ENAMETOOLONG')) return pathTooLong(message.replace(/^ENAMETOOLONG[^']*/, ''));
+  if (hasErrorCode(error, 'ENOENT') && message.includes('uv_cwd')) {
+    const hint = 'Go to one that exists with `cd`, and repeat the command.';
+    return machineError('FOLDER_GONE', 'The current folder has been deleted.', hint);
   }
-  if (hasErrorCode(error, 'EACCES', 'EPERM', 'EROFS')) {
-    return machineError(
-      'ACCESS_DENIED',
-      messageOf(error),
-      'Check the permissions of that path and repeat the command.',
-    );
-  }
+  if (hasErrorCode(error, 'EACCES', 'EPERM', 'EROFS'))
+    return machineError('ACCESS_DENIED', message, 'Check the permissions of that path and repeat the command.');
   return machineError(
     'INTERNAL',
-    `Unexpected failure: ${messageOf(error)}`,
+    `Unexpected failure: ${message}`,
     'Repeat the command. If it fails again, report it with the output of the same command under AGENTCTL_DEBUG=1.',
   );
 }
@@ -108,4 +97,13 @@ export function messageOf(error: unknown): string {
 
 export function hasErrorCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+/** What `action` returns, or undefined if it throws. Only for a failure whose cause makes no difference. */
+export function orUndefined<Value>(action: () => Value): Value | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
 }

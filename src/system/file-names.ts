@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 
 /*
- * A file name on Linux is bytes, and need not be UTF-8. Each byte above ASCII in such a name is carried as a lone
+ * A file name on Linux is bytes, and need not be UTF-8. Each byte above ASCII in such a name is represented by a lone
  * surrogate (U+DC80 to U+DCFF), which survives strings and JSON and turns back into the same byte.
  */
 const ESCAPED_BYTE = /[\uDC80-\uDCFF]/u;
@@ -36,6 +36,7 @@ export function onDisk(file: string): string | Buffer {
   return !file.isWellFormed() && process.platform !== 'win32' && ESCAPED_BYTE.test(file) ? encodeName(file) : file;
 }
 
+/** Like `fs.readdirSync`, and keeps the bytes of a name that is not UTF-8. */
 export function namesIn(folder: string): string[] {
   const names = fs.readdirSync(onDisk(folder));
   if (!names.some((name) => name.includes('\uFFFD'))) return names;

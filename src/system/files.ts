@@ -9,10 +9,10 @@ import { sweepTemporaries, temporaryPathIn } from './temporary.ts';
 export { isTemporaryPath, temporaryPathIn } from './temporary.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
-/** With one more name, such a path is still within the limit of macOS, 1,024 bytes. */
+/** A path of this length plus one more file name still fits the limit of macOS, 1,024 bytes. */
 const DEEP_PATH_BYTES = 750;
 
-/** A reader sees the old content or the new, never a part. */
+/** A reader sees the old content or the new, never half of it. `durable: false` skips the flush to disk. */
 export function writeAtomically(file: string, content: string | Uint8Array, options: { durable?: boolean } = {}): void {
   replaceAtomically(file, (temporary) => fs.writeFileSync(temporary, content, { flush: options.durable ?? true }));
 }
@@ -24,7 +24,7 @@ export function copyAtomically(source: string, destination: string): void {
   });
 }
 
-/** Lets `fill` create a neighbour of `file`, which then takes its place. */
+/** Has `fill` write a temporary file in the same folder, and then renames that to `file`. */
 export function replaceAtomically(file: string, fill: (temporary: string) => void): void {
   const temporary = temporaryPathIn(path.dirname(file));
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -63,7 +63,7 @@ export function ifPresent<Value>(read: () => Value): Value | undefined {
 export function readOwnJson<Value>(file: string): Value | undefined {
   const bytes = ifPresent(() => fs.readFileSync(file));
   try {
-    // Several times faster for a large manifest.
+    // Decoding ASCII as latin1 is several times faster, which matters for a large manifest.
     return bytes && JSON.parse(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
   } catch (error) {
     throw machineError(
@@ -74,14 +74,24 @@ export function readOwnJson<Value>(file: string): Value | undefined {
   }
 }
 
-/** The text of a regular file, else nothing: reading a named pipe would never end. */
+export function isJsonObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Undefined for a file over `mostBytes`, and for anything but a regular file. Throws if there is no such file. */
+export function readSmallFile(file: string, mostBytes: number): Buffer | undefined {
+  const stats = fs.statSync(file);
+  return stats.isFile() && stats.size <= mostBytes ? fs.readFileSync(file) : undefined;
+}
+
+/** Empty for anything but a regular file, because reading a named pipe would never end. */
 export function textOf(file: string | Buffer): string {
   return ifPresent(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '')) ?? '';
 }
 
 let sharedBuffer: Buffer | undefined;
 
-/** Reads a file of any size in flat memory. A chunk is valid only until `onChunk` returns. */
+/** Reads a file of any size in constant memory. A chunk is valid only until `onChunk` returns. */
 export function readInChunks(file: fs.PathLike, onChunk: (chunk: Buffer) => void): void {
   sharedBuffer ??= Buffer.allocUnsafe(CHUNK_BYTES);
   // Without O_NONBLOCK, a named pipe put in the file's place would block the open for good.

@@ -1,4 +1,4 @@
-/** Ids need only differ, and `node:crypto` takes a while to load. */
+/** Twelve hex digits. Ids need not be secret, so this avoids `node:crypto`, which is slow to load. */
 export function newId(): string {
   const half = () =>
     Math.floor(Math.random() * 2 ** 24)

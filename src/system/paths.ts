@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from './errors.ts';
 
 /** The usual limit of a file system on one name. */
 export const LONGEST_NAME_BYTES = 255;
@@ -10,7 +11,7 @@ export function isWithin(outer: string, inner: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
-/** The way from `root` to `file`, with forward slashes on every platform. */
+/** The path of `file` relative to `root`, with forward slashes on every platform. */
 export function relativePath(root: string, file: string): string {
   return path.relative(root, file).split(path.sep).join('/');
 }
@@ -31,16 +32,16 @@ export function inRealFolder(file: string): string {
   return path.join(realPath(path.dirname(file)), path.basename(file));
 }
 
-/** The shorter of the absolute path and the way from the current directory, for people to read and type. */
+/** The shorter of the absolute path and the relative one, for people to read and type. */
 export function displayPath(file: string): string {
   const relative = path.relative(process.cwd(), file) || '.';
   return relative.length < file.length ? relative : file;
 }
 
 export function isFolder(file: string): boolean {
-  try {
-    return fs.statSync(file).isDirectory();
-  } catch {
-    return false;
-  }
+  return orUndefined(() => fs.statSync(file).isDirectory()) ?? false;
+}
+
+export function isFile(file: string): boolean {
+  return orUndefined(() => fs.statSync(file).isFile()) ?? false;
 }

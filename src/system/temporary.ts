@@ -25,14 +25,14 @@ export function sweepTemporaries(folder: string): void {
       if (writer !== undefined && hasEnded(Number.parseInt(writer, 16))) fs.unlinkSync(path.join(folder, name));
     }
   } catch {
-    // Tidying must not stop the write that it comes before.
+    // A failed clean-up must not stop the write that follows it.
   }
 }
 
 function hasEnded(pid: number): boolean {
   try {
     process.kill(pid, 0);
-    // In a container without an init process, the dead are never reaped.
+    // A zombie has ended too. In a container without an init process, zombies are never reaped.
     return process.platform === 'linux' && /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch (error) {
     return hasErrorCode(error, 'ESRCH');

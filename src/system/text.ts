@@ -20,7 +20,7 @@ export function oneLine(text: string, length = 200): string {
   return line.length > length ? `${line.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…` : line;
 }
 
-/** A file's name for a reader: like `oneLine`, but what that would drop is shown as escapes. */
+/** Like `oneLine`, for a file name: hidden characters are shown as escapes instead of being dropped. */
 export function shownName(name: string, length = 200): string {
   return oneLine(escapeHidden(name), length);
 }
@@ -35,7 +35,7 @@ export function lastCharacters(text: string, length: number): string {
   return text.slice(Math.max(0, text.length - length)).replace(/^[\uDC00-\uDFFF]/, '');
 }
 
-/** "12,400". Not by `toLocaleString`, whose first call takes as long as starting Node. */
+/** "12,400". Avoids `toLocaleString`, whose first call takes as long as starting Node. */
 export function grouped(count: number): string {
   const [whole = '', ...fraction] = String(count).split('.');
   return [whole.replace(/\B(?=(\d{3})+$)/g, ','), ...fraction].join('.');

@@ -1,14 +1,13 @@
 import type { Readable } from 'node:stream';
-import type { Notice } from '../system/errors.ts';
 import type { Ending, OutputStream } from '../system/processes/launch.ts';
 import type { Assignment } from './assignment.ts';
 import type { TokenUsage, WorkerFailure } from './worker.ts';
 
-/** All that agentctl knows about one kind of agent. It starts nothing and judges nothing. */
+/** Builds the command line for one kind of worker, and turns its output into events. It starts and judges nothing. */
 export interface Adapter {
   invoke(assignment: Assignment): Invocation;
   listen(assignment: Assignment, emit: Emit): Listener;
-  /** For an agent that does not itself refuse a conversation that it cannot go on with. */
+  /** Only for an agent that reports no error when it is told to resume a conversation and cannot. */
   canResume?(sessionId: string, assignment: Assignment, ask: Ask): Promise<boolean>;
 }
 
@@ -30,7 +29,7 @@ export interface Invocation {
 export interface Listener {
   write(stream: OutputStream, text: string): void;
   end(ending: Ending): void | Promise<void>;
-  /** These three are as in `Program`. */
+  /** These three are passed on as the fields of the same name in `Program`. */
   input?: Readable;
   askToStop?(): void;
   isKilledAtLimit?(): boolean;
@@ -38,7 +37,7 @@ export interface Listener {
 
 export type Emit = (event: WorkerEvent) => void;
 
-/** Of each type the latest counts, except that warnings add up. */
+/** An event replaces the earlier one of its type. */
 export type WorkerEvent =
   | { type: 'session'; id: string }
   /** `edits` are the files that a tool call writes, and `command` is the shell command that it runs. */
@@ -49,12 +48,11 @@ export type WorkerEvent =
   | { type: 'answer'; output: string | object; isExcerpt?: boolean }
   /** Tools that the agent was not allowed to use. */
   | { type: 'denied'; tools: string[] }
-  | { type: 'warning'; notice: Notice }
   /** The agent has failed or has no hope of succeeding, and need not be waited for. */
   | { type: 'failure'; failure: WorkerFailure }
   /** What it wrote to standard error when it refused to start. */
-  | { type: 'complaint'; text: string }
-  /** It works on after what looked like its failure or its last word. */
+  | { type: 'startup-error'; text: string }
+  /** The agent goes on working after a `failure` or `finished` event, which then no longer counts. */
   | { type: 'continued' }
-  /** The agent has said its last word. `exitsWithError`: a non-zero exit is to be expected, and is no crash. */
+  /** The agent has finished its turn. `exitsWithError`: a non-zero exit is to be expected, and is no crash. */
   | { type: 'finished'; exitsWithError?: boolean };

@@ -2,12 +2,13 @@ import type { Launch } from '../system/processes/launch.ts';
 import { printable } from '../system/text.ts';
 import type { Ask } from './adapter.ts';
 import type { Assignment } from './assignment.ts';
-import { programOf, workerEnvironment } from './environment.ts';
+import { programOf, workerEnvironment } from './command-line.ts';
 
 const TIMEOUT_SECONDS = 20;
 const LONGEST_OUTPUT = 4 * 1024 * 1024;
 
-export function askThrough(launch: Launch, { worker, cwd, env }: Pick<Assignment, 'worker' | 'cwd' | 'env'>): Ask {
+/** Makes the function that asks the worker's program for its version, its help or its sessions. */
+export function askerFor(launch: Launch, { worker, cwd, env }: Pick<Assignment, 'worker' | 'cwd' | 'env'>): Ask {
   return async (args) => {
     const output = { stdout: '', stderr: '' };
     const { stoppedBy, exitCode } = await launch({

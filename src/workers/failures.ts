@@ -1,9 +1,10 @@
 import { formatDuration } from '../system/clock.ts';
 import { listSome, oneLine } from '../system/text.ts';
+import { traitsOf } from './kinds.ts';
 import { resetTimeIn } from './reset-time.ts';
 import type { Worker, WorkerFailure, WorkerFailureCode } from './worker.ts';
 
-type ErrorCode = Exclude<WorkerFailureCode, 'DEADLINE' | 'IDLE' | 'WORKER_NOT_FOUND' | 'PERMISSION_DENIED'>;
+type ReportedCode = Exclude<WorkerFailureCode, 'DEADLINE' | 'IDLE' | 'WORKER_NOT_FOUND' | 'PERMISSION_DENIED'>;
 
 /** What an agent said about its own failure. Never the model's words or a tool's output: those can quote anything. */
 export interface AgentError {
@@ -21,11 +22,11 @@ export const LOST_CONVERSATION =
   /\bno (?:\w+ )?(?:conversation|rollout|session|thread)s? found|(?:conversation|session|thread):? (?:\S+ ){0,2}(?:not found|does not exist)|unknown (?:conversation|session|thread)\b|invalid session id/i;
 const NO_CREDIT = /credit balance|insufficient.(?:balance|credit|funds|quota)|out of credits|billing.error/i;
 
-/** An agent would go on for minutes. One or two retries can still succeed, after it has refreshed its token. */
-const MOST_HOPELESS_RETRIES = 3;
+/** An agent retries a failed login for minutes. The first retries can succeed, once it has refreshed its token. */
+const MOST_AUTH_RETRIES = 3;
 
 /** The first that matches decides. */
-const SIGNS: [ErrorCode, RegExp][] = [
+const CODE_BY_WORDING: [ReportedCode, RegExp][] = [
   ['WORKER_SETUP', REJECTED_FLAG],
   ['WORKER_SETUP', LOST_CONVERSATION],
   [
@@ -42,18 +43,10 @@ const SIGNS: [ErrorCode, RegExp][] = [
   ['PROVIDER_DOWN', /\bE(?:CONNRESET|CONNREFUSED|NOTFOUND|TIMEDOUT|AI_AGAIN)\b/],
 ];
 
-const LOGIN: Partial<Record<Worker['kind'], string>> = {
-  agy: 'Start `agy` and sign in',
-  codex: 'Run `codex login`',
-  claude: 'Start `claude` and type /login',
-  gemini: 'Start `gemini` and type /auth',
-  opencode: 'Run `opencode auth login`',
-};
-
 export function classifyError(worker: Worker, error: AgentError): WorkerFailure {
   const said = oneLine(error.message, LONGEST_MESSAGE) || 'it gave no reason';
   const status = error.httpStatus ?? Number(HTTP_STATUS.exec(said)?.[1]);
-  const byWording = SIGNS.find(([, sign]) => sign.test(said))?.[0];
+  const byWording = CODE_BY_WORDING.find(([, pattern]) => pattern.test(said))?.[0];
   // Some services answer an exhausted quota with 403.
   const code =
     status === 403 && byWording === 'RATE_LIMIT' ? byWording : (codeOfStatus(status) ?? byWording ?? 'WORKER_CRASHED');
@@ -63,25 +56,25 @@ export function classifyError(worker: Worker, error: AgentError): WorkerFailure 
   return { code, message: `${worker.name} ${what}: ${said}`, hint, resetAt };
 }
 
-/** Whether to stop an agent that has met this error `times` in a row, and has not given up. */
+/** Whether to stop an agent that keeps retrying, after it has had this error `times` in a row. */
 export function isHopeless({ code, message }: WorkerFailure, times: number): boolean {
-  if (code === 'AUTH') return times >= MOST_HOPELESS_RETRIES;
+  if (code === 'AUTH') return times >= MOST_AUTH_RETRIES;
   return code === 'RATE_LIMIT' && (NO_CREDIT.test(message) || /hit your (?:\w+ )?limit|check your plan/i.test(message));
 }
 
-function codeOfStatus(status: number): ErrorCode | undefined {
+function codeOfStatus(status: number): ReportedCode | undefined {
   if (status === 401 || status === 403) return 'AUTH';
   if (status === 402 || status === 429) return 'RATE_LIMIT';
   if (status === 404) return 'WORKER_SETUP';
   return status >= 500 ? 'PROVIDER_DOWN' : undefined;
 }
 
-function explain(code: ErrorCode, worker: Worker, resetAt: string | null): [what: string, hint: string] {
+function explain(code: ReportedCode, worker: Worker, resetAt: string | null): [what: string, hint: string] {
   switch (code) {
     case 'AUTH':
       return [
         'could not log in',
-        `${LOGIN[worker.kind] ?? 'Log in'}, or correct its API key. Then repeat the command.`,
+        `${traitsOf(worker).agent?.login ?? 'Log in'}, or correct its API key. Then repeat the command.`,
       ];
     case 'RATE_LIMIT':
       return [
@@ -104,30 +97,27 @@ function setupHint({ name }: Worker): string {
   return `Check the agent's version, the model, any session_id, and workers.${name} in agentctl.config.json.`;
 }
 
-const failure = (code: WorkerFailureCode, message: string, hint: string): WorkerFailure => ({
-  code,
-  message,
-  hint,
-  resetAt: null,
-});
+export function workerFailure(code: WorkerFailureCode, message: string, hint: string): WorkerFailure {
+  return { code, message, hint, resetAt: null };
+}
 
 export function startFailure(worker: Worker, cause: string): WorkerFailure {
-  return failure('WORKER_SETUP', `${worker.name} could not be started: ${oneLine(cause)}`, setupHint(worker));
+  return workerFailure('WORKER_SETUP', `${worker.name} could not be started: ${oneLine(cause)}`, setupHint(worker));
 }
 
 export function setupFailure(worker: Worker, reason: string): WorkerFailure {
   const [what, hint] = explain('WORKER_SETUP', worker, null);
-  return failure('WORKER_SETUP', `${worker.name} ${what}: ${reason}.`, hint);
+  return workerFailure('WORKER_SETUP', `${worker.name} ${what}: ${reason}.`, hint);
 }
 
 /** `how` completes a sentence that starts with the worker: "exited with 3". */
-export function crashFailure(worker: Worker, how: string, lastWords: string): WorkerFailure {
-  const ending = lastWords === '' ? '.' : `: ${lastWords}`;
-  return failure('WORKER_CRASHED', `${worker.name} ${how}${ending}`, CRASH_HINT);
+export function crashFailure(worker: Worker, how: string, stderr: string): WorkerFailure {
+  const ending = stderr === '' ? '.' : `: ${stderr}`;
+  return workerFailure('WORKER_CRASHED', `${worker.name} ${how}${ending}`, CRASH_HINT);
 }
 
 export function deadlineFailure(worker: Worker, seconds: number, activity: string | null = null): WorkerFailure {
-  return failure(
+  return workerFailure(
     'DEADLINE',
     `${worker.name} did not finish within ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`,
     'Its edits are kept, and `agentctl retry <run> --dispatch` goes on from there with more time.',
@@ -135,7 +125,7 @@ export function deadlineFailure(worker: Worker, seconds: number, activity: strin
 }
 
 export function idleFailure(worker: Worker, seconds: number, activity: string | null): WorkerFailure {
-  return failure(
+  return workerFailure(
     'IDLE',
     `${worker.name} printed nothing for ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`,
     'It may be waiting for a permission or for input. If it is only slow, raise idleSeconds in agentctl.config.json.',
@@ -143,7 +133,7 @@ export function idleFailure(worker: Worker, seconds: number, activity: string | 
 }
 
 export function deniedFailure(worker: Worker, tools: string[]): WorkerFailure {
-  return failure(
+  return workerFailure(
     'PERMISSION_DENIED',
     `${worker.name} gave no answer after it was denied ${listSome(tools)}.`,
     `Allow that in the agent's own settings, or with workers.${worker.name}.args in agentctl.config.json.`,

@@ -8,7 +8,7 @@ export interface HookGroup {
   hooks: { type: 'command'; command: string; timeout: number }[];
 }
 
-/** By the agent's name for the event. It is the value of `hooks` in `.claude/settings.json` and `.codex/hooks.json`. */
+/** The keys are the agent's names for the events. This is the value of `hooks` in `.claude/settings.json` and `.codex/hooks.json`. */
 export type HookSettings = Record<string, HookGroup[]>;
 
 const GUARDED_TOOLS: Record<HookAgent, string> = {
@@ -31,7 +31,7 @@ export function hookSettings(agent: HookAgent, agentctl: string[], home: string,
     return { ...(matcher && { matcher }), hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS[event] }] };
   };
 
-  // Once claude has handed in a structured answer it ignores a Stop hook's objection, so the answer itself is held up.
+  // Once claude has handed in a structured answer it ignores a Stop hook, so the same hook runs before the answer.
   const beforeAnswer = agent === 'claude' ? [group('stop', 'StructuredOutput')] : [];
   return {
     PreToolUse: [group('pre-tool-use', GUARDED_TOOLS[agent]), ...beforeAnswer],

@@ -1,11 +1,13 @@
 import { findProgram } from '../system/processes/find-program.ts';
-import { programOf, workerEnvironment } from './environment.ts';
-import { AGENT_KINDS, NO_WORKER, type Worker, type WorkerFailure } from './worker.ts';
+import { programOf, workerEnvironment } from './command-line.ts';
+import { workerFailure } from './failures.ts';
+import { AGENT_KINDS } from './kinds.ts';
+import { NO_WORKER, type Worker, type WorkerFailure } from './worker.ts';
 
 /** The known agents on the PATH. Starts nothing. */
-export function installedAgents(env = process.env): { name: string; path: string }[] {
+export function installedAgents(env: NodeJS.ProcessEnv): { name: string; path: string }[] {
   return AGENT_KINDS.flatMap((name) => {
-    const path = findProgram(name, process.cwd(), env);
+    const path = findProgram(name, '.', env);
     return path === undefined ? [] : { name, path };
   });
 }
@@ -16,12 +18,8 @@ export function missingWorker(worker: Worker, cwd: string, env = process.env): W
 
   const [program] = programOf(worker);
   if (program === undefined) {
-    return {
-      code: 'WORKER_SETUP',
-      message: `The worker "${worker.name}" has no command.`,
-      hint: `Set workers.${worker.name}.command in agentctl.config.json.`,
-      resetAt: null,
-    };
+    const hint = `Set workers.${worker.name}.command in agentctl.config.json.`;
+    return workerFailure('WORKER_SETUP', `The worker "${worker.name}" has no command.`, hint);
   }
   if (findProgram(program, cwd, workerEnvironment(worker, env, cwd)) !== undefined) return null;
 
@@ -31,12 +29,10 @@ export function missingWorker(worker: Worker, cwd: string, env = process.env): W
   const example = others.find((name) => name !== worker.name) ?? '<name>';
   const repair = worker.command ? `Correct workers.${worker.name}.command` : `Install ${program}`;
 
-  return {
-    code: 'WORKER_NOT_FOUND',
-    message: `The worker "${worker.name}" cannot start: ${program} ${problem}. ${installed}`,
-    hint:
-      `${repair}, or choose another worker with --worker ${example}, with "worker: ${example}" in the contract, ` +
+  return workerFailure(
+    'WORKER_NOT_FOUND',
+    `The worker "${worker.name}" cannot start: ${program} ${problem}. ${installed}`,
+    `${repair}, or choose another worker with --worker ${example}, with "worker: ${example}" in the contract, ` +
       'or with "defaultWorker" in agentctl.config.json.',
-    resetAt: null,
-  };
+  );
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { orUndefined } from '../system/errors.ts';
 import { readLines } from '../system/lines.ts';
 import type { Ending } from '../system/processes/launch.ts';
 import { printable } from '../system/text.ts';
@@ -7,16 +8,16 @@ import { classifyError } from './failures.ts';
 import type { Worker } from './worker.ts';
 
 const LONGEST_LINE = 8 * 1024 * 1024;
-const COMPLAINT_LENGTH = 32 * 1024;
+const KEPT_STDERR_LENGTH = 32 * 1024;
 
 // Agents add and drop fields between versions. One that is missing or strange must not cost the whole event.
-// A default spares `catch` the making of an error for each missing field, which is most of the cost of a long stream.
+// Without the default, `catch` would build an error for each missing field, which is most of the cost of a long stream.
 export const looseText = z.string().default('').catch('');
 export const looseCount = z.number().nonnegative().nullable().default(null).catch(null);
 export const looseRecord = z.record(z.string(), z.unknown()).default({}).catch({});
 export const loose = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().default(null).catch(null);
 
-/** Listens to an agent that prints one JSON event a line. Lines that `schema` does not know are passed over. */
+/** Listens to an agent that prints one JSON event a line. Lines that `schema` does not know are skipped. */
 export function listenToJsonLines<Event>(
   worker: Worker,
   emit: Emit,
@@ -24,7 +25,7 @@ export function listenToJsonLines<Event>(
   onEvent: (event: Event) => void,
 ): Pick<Listener, 'write'> & { end(ending: Ending): void } {
   let hasStarted = false;
-  let complaint = '';
+  let stderr = '';
 
   const lines = readLines(LONGEST_LINE, (line, wasCut) => {
     // It may have been the final message, and an earlier one must not count in its place.
@@ -39,18 +40,18 @@ export function listenToJsonLines<Event>(
   return {
     write(stream, text) {
       if (stream === 'stdout') lines.write(text);
-      else if (complaint.length < COMPLAINT_LENGTH) complaint += text.slice(0, COMPLAINT_LENGTH);
+      else if (stderr.length < KEPT_STDERR_LENGTH) stderr += text.slice(0, KEPT_STDERR_LENGTH);
     },
     end({ exitCode }) {
       lines.end();
 
       // Before the first event no model or tool has run, so standard error holds only the agent's own words.
-      const message = printable(complaint)
+      const message = printable(stderr)
         .replace(/^(?:warn(?:ing)?\b|[ \t]+at ).*$/gim, '')
         .trim();
       if (hasStarted || !exitCode || message === '') return;
 
-      emit({ type: 'complaint', text: message });
+      emit({ type: 'startup-error', text: message });
       emit({ type: 'failure', failure: classifyError(worker, { message }) });
     },
   };
@@ -61,9 +62,5 @@ export function parseJsonLine<Event>(line: string, schema: z.ZodType<Event>): Ev
 }
 
 export function parseJson<Value>(text: string, schema: z.ZodType<Value>): Value | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => schema.safeParse(JSON.parse(text)).data);
 }

@@ -1,4 +1,4 @@
-import type { Notice } from '../system/errors.ts';
+import { noticesFrom } from '../system/errors.ts';
 import type { Ending } from '../system/processes/launch.ts';
 import { lastCharacters, listSome, oneLine } from '../system/text.ts';
 import { findAnswer, readAnswer } from './answer/read.ts';
@@ -7,39 +7,41 @@ import { crashFailure, deadlineFailure, deniedFailure, idleFailure, startFailure
 import type { Transcript } from './transcript.ts';
 import type { WorkerFailure } from './worker.ts';
 
-const LAST_WORDS_LENGTH = 400;
+const QUOTED_STDERR_LENGTH = 400;
 
-export interface Observation {
+export interface ObservedTurn {
   ending: Ending;
   transcript: Transcript;
   stderrTail: string;
-  /** See `Invocation`. */
+  /** The agent was told the time limit: see `Invocation.keepsDeadline`. */
   keptDeadline: boolean;
-  /** How long after its start the agent finished or failed by its own account. Infinite if it did not. */
-  lastWordMs: number;
+  /** How long after its start the agent reported that it had finished or failed. Infinite if it did not. */
+  turnEndedMs: number;
 }
 
-export function outcomeOf(assignment: Assignment, observation: Observation): WorkerOutcome {
-  const { ending, transcript } = observation;
-  const { sessionId, usage, warnings } = transcript;
+export function outcomeOf(assignment: Assignment, turn: ObservedTurn): WorkerOutcome {
+  const { ending, transcript } = turn;
+  const { sessionId, usage } = transcript;
   const exitCode = ending.stoppedBy === 'request' ? null : ending.exitCode;
   const facts = { exitCode, sessionId, usage, writtenFiles: transcript.written.list(assignment.cwd) };
-  if (ending.stoppedBy === 'cancel') return { ...facts, failure: null, answer: null, warnings };
+  if (ending.stoppedBy === 'cancel') return { ...facts, failure: null, answer: null, warnings: [] };
 
-  const failure = failureOf(assignment, observation);
+  const failure = failureOf(assignment, turn);
   const { output, isExcerpt } = transcript.answer;
   const answer = (failure ? findAnswer : readAnswer)(output, assignment.taskType, isExcerpt);
-  const denials = failure?.code === 'PERMISSION_DENIED' ? [] : denialWarnings(transcript.deniedTools);
-  return { ...facts, failure, answer, warnings: [...warnings, ...denials] };
+  const { deniedTools } = transcript;
+  const isWarned = deniedTools.length > 0 && failure?.code !== 'PERMISSION_DENIED';
+  const warnings = noticesFrom({ TOOLS_DENIED: isWarned && `The worker was denied ${listSome(deniedTools)}.` });
+  return { ...facts, failure, answer, warnings };
 }
 
 /** The first that applies decides. */
-function failureOf(assignment: Assignment, observation: Observation): WorkerFailure | null {
+function failureOf(assignment: Assignment, turn: ObservedTurn): WorkerFailure | null {
   const { worker, timeoutSeconds, idleSeconds } = assignment;
-  const { ending, transcript, keptDeadline, lastWordMs } = observation;
+  const { ending, transcript, keptDeadline, turnEndedMs } = turn;
 
   // An agent that stops itself at the deadline may call that an error, or a success.
-  const stoppedItself = keptDeadline && Math.min(lastWordMs, ending.durationMs) >= timeoutSeconds * 1000;
+  const stoppedItself = keptDeadline && Math.min(turnEndedMs, ending.durationMs) >= timeoutSeconds * 1000;
 
   if (ending.startError !== null) return startFailure(worker, ending.startError);
   if (ending.stoppedBy === 'deadline' || stoppedItself) {
@@ -48,15 +50,15 @@ function failureOf(assignment: Assignment, observation: Observation): WorkerFail
   if (ending.stoppedBy === 'idle') return idleFailure(worker, idleSeconds ?? 0, transcript.activity);
   if (transcript.failure) return transcript.failure;
 
-  const crash = describeCrash(observation);
-  if (crash !== null) return crashFailure(worker, crash, lastWords(observation.stderrTail));
+  const crash = describeCrash(turn);
+  if (crash !== null) return crashFailure(worker, crash, endOfStderr(turn.stderrTail));
 
   const { output } = transcript.answer;
   const isSilent = typeof output === 'string' && output.trim() === '';
   return isSilent && transcript.deniedTools.length > 0 ? deniedFailure(worker, transcript.deniedTools) : null;
 }
 
-function describeCrash({ ending, transcript: { finish } }: Observation): string | null {
+function describeCrash({ ending, transcript: { finish } }: ObservedTurn): string | null {
   if (finish && (finish.exitsWithError || ending.stoppedBy === 'request')) return null;
   if (ending.exitCode === null) return `was killed by ${ending.signal ?? 'a signal'}`;
   if (ending.exitCode !== 0) return `exited with ${ending.exitCode}`;
@@ -64,11 +66,7 @@ function describeCrash({ ending, transcript: { finish } }: Observation): string 
 }
 
 /** The end of standard error, without the frames of a stack trace. */
-function lastWords(stderr: string): string {
+function endOfStderr(stderr: string): string {
   const lines = stderr.split('\n').filter((line) => !/^\s+at |^Node\.js v|^[\s^]*$/.test(line));
-  return oneLine(lastCharacters(lines.slice(-3).join(' '), LAST_WORDS_LENGTH), LAST_WORDS_LENGTH);
-}
-
-function denialWarnings(tools: string[]): Notice[] {
-  return tools.length === 0 ? [] : [{ code: 'TOOLS_DENIED', message: `The worker was denied ${listSome(tools)}.` }];
+  return oneLine(lastCharacters(lines.slice(-3).join(' '), QUOTED_STDERR_LENGTH), QUOTED_STDERR_LENGTH);
 }

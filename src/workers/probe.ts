@@ -1,10 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import os from 'node:os';
-import type { Ending, Program } from '../system/processes/launch.ts';
-import { supervise } from '../system/processes/supervise.ts';
-import { askThrough, versionIn } from './ask.ts';
+import { superviseOutsideRun } from '../system/processes/supervise.ts';
+import { askerFor, versionIn } from './ask.ts';
 import type { Assignment } from './assignment.ts';
-import { programOf } from './environment.ts';
+import { programOf } from './command-line.ts';
 import { describeCommand } from './run-worker.ts';
 import type { Worker } from './worker.ts';
 
@@ -16,20 +14,16 @@ export interface Probe {
 }
 
 /** Asks an agent for its version and its help. Neither calls a model. */
-export async function probeWorker(worker: Worker, cwd: string): Promise<Probe> {
+export async function probeWorker(worker: Worker, cwd: string, env: NodeJS.ProcessEnv): Promise<Probe> {
   const lines = commandLinesOf(worker, cwd);
   const subcommand = lines[0]?.slice(0, Math.max(0, lines[0].findIndex(isFlag))) ?? [];
-  const ask = askThrough(launchAlone, { worker, cwd, env: process.env });
+  const ask = askerFor((program) => superviseOutsideRun(program, 0), { worker, cwd, env });
   const [version, help] = await Promise.all([ask(['--version']), ask([...subcommand, '--help'])]);
 
   // Go's flag package lists every flag with one dash, and takes it with two.
   const listed = new Set(help?.match(/(?<![\w-])--?[a-z][\w-]*/gi)?.map(withoutDashes));
-  const flags = new Set(
-    lines
-      .flat()
-      .filter(isFlag)
-      .map((flag) => flag.replace(/=.*/s, '')),
-  );
+  const passed = lines.flat().filter(isFlag);
+  const flags = new Set(passed.map((flag) => flag.replace(/=.*/s, '')));
 
   return {
     version: versionIn(version),
@@ -37,7 +31,7 @@ export async function probeWorker(worker: Worker, cwd: string): Promise<Probe> {
   };
 }
 
-/** What follows the program when it writes, reads, validates and resumes. The user's own `args` are their affair. */
+/** The arguments that agentctl passes for each kind of access, and to resume. The user's own `args` are not checked. */
 function commandLinesOf(worker: Worker, cwd: string): string[][] {
   const base: Assignment = {
     worker: { ...worker, args: [], model: 'model' },
@@ -55,16 +49,11 @@ function commandLinesOf(worker: Worker, cwd: string): string[][] {
   };
   const variants: Partial<Assignment>[] = [
     {},
-    { taskType: 'review' },
-    { taskType: 'validation' },
+    { access: 'read-only' },
+    { access: 'no-edits' },
     { resume: { sessionId: 'id', usageSoFar: null } },
   ];
   return variants.map((variant) => describeCommand({ ...base, ...variant }).slice(programOf(worker).length));
-}
-
-function launchAlone(program: Program): Promise<Ending> {
-  const mark = `AGENTCTL_MARK_${randomBytes(6).toString('hex')}`;
-  return supervise(program, { mark, graceSeconds: 0, spoolFolder: os.tmpdir(), cancel: new AbortController().signal });
 }
 
 function isFlag(word: string): boolean {

@@ -1,36 +1,36 @@
 import { listSome, oneLine } from '../system/text.ts';
-import { REJECTED_FLAG } from './failures.ts';
+import { REJECTED_FLAG, workerFailure } from './failures.ts';
 import type { Worker, WorkerFailure } from './worker.ts';
 
 export interface FlagRejection {
-  /** Empty when the agent's words do not show which it was. */
+  /** Empty when the agent's message does not name the flag. */
   flags: string[];
   said: string;
 }
 
 /** Whether an agent that refused to start did so over its command line. */
-export function flagRejection(command: string[], complaint: string): FlagRejection | null {
+export function flagRejection(command: string[], stderr: string): FlagRejection | null {
   const given = [...new Set(command.flatMap((word) => /^--?[a-z][\w-]*/i.exec(word) ?? []))];
-  const said = complaint.split('\n').find((line) => REJECTED_FLAG.test(line));
+  const said = stderr.split('\n').find((line) => REJECTED_FLAG.test(line));
   if (said !== undefined) return { flags: given.filter((flag) => mentions(said, flag)), said: oneLine(said) };
 
   // opencode prints its help and nothing else.
-  const isHelp = /^[ \t]*Options:/m.test(complaint) && complaint.includes('--help');
-  const unlisted = given.filter((flag) => !new RegExp(`(?<![\\w-])${flag}(?![\\w-])`).test(complaint));
+  const isHelp = /^[ \t]*Options:/m.test(stderr) && stderr.includes('--help');
+  const unlisted = given.filter((flag) => !new RegExp(`(?<![\\w-])${flag}(?![\\w-])`).test(stderr));
   return isHelp && unlisted.length > 0 ? { flags: unlisted, said: 'its help does not list that' } : null;
 }
 
 export function flagFailure(worker: Worker, { flags, said }: FlagRejection, version: string | null): WorkerFailure {
-  const isUsers = flags.some((flag) => worker.args.some((word) => word.split('=')[0] === flag));
+  const isUsersOwnFlag = flags.some((flag) => worker.args.some((word) => word.split('=')[0] === flag));
+  const rejected = listSome(flags) || 'its arguments';
 
-  return {
-    code: 'WORKER_SETUP',
-    message: `${worker.name} ${version ?? '(version unknown)'} does not accept ${listSome(flags) || 'its arguments'}: ${said}`,
-    hint: isUsers
+  return workerFailure(
+    'WORKER_SETUP',
+    `${worker.name} ${version ?? '(version unknown)'} does not accept ${rejected}: ${said}`,
+    isUsersOwnFlag
       ? `Correct workers.${worker.name}.args in agentctl.config.json.`
       : 'Update agentctl, or install the version of the agent that docs/workers.md lists. `agentctl doctor` checks every flag.',
-    resetAt: null,
-  };
+  );
 }
 
 /** Parsers name a flag with two dashes, one or none. */

@@ -7,17 +7,18 @@ import { codex } from './agents/codex.ts';
 import { gemini } from './agents/gemini.ts';
 import { opencode } from './agents/opencode.ts';
 import { plain } from './agents/plain.ts';
-import { askThrough, versionIn } from './ask.ts';
+import { askerFor, versionIn } from './ask.ts';
 import type { Assignment, WorkerOutcome, WorkerProgress } from './assignment.ts';
-import { programOf } from './environment.ts';
+import { programOf } from './command-line.ts';
+import { LOST_CONVERSATION } from './failures.ts';
 import { missingWorker } from './installed.ts';
+import type { WorkerKind } from './kinds.ts';
 import { outcomeOf } from './outcome.ts';
 import { flagFailure, flagRejection } from './rejected-flags.ts';
-import { afresh, lostConversation, withResumeDisclosed } from './resume.ts';
 import { observeTurn } from './turn.ts';
-import { NO_WORKER, UNKNOWN_USAGE, type WorkerFailure, type WorkerKind } from './worker.ts';
+import { NO_WORKER, UNKNOWN_USAGE, type WorkerFailure } from './worker.ts';
 
-export type { Assignment, WorkerOutcome, WorkerProgress };
+export type { WorkerProgress };
 
 const ADAPTERS: Record<WorkerKind, Adapter> = { agy, codex, claude, gemini, opencode, acp, plain };
 
@@ -34,16 +35,15 @@ export async function runWorker(
   if (missing) return notStarted(missing);
 
   const adapter = ADAPTERS[worker.kind];
-  const ask = askThrough(launch, assignment);
+  const ask = askerFor(launch, assignment);
   let spentMs = 0;
 
   const takeTurn = async (given: Assignment) => {
-    const observation = await observeTurn(adapter, given, launch, onProgress);
-    const outcome = outcomeOf(given, observation);
-    spentMs += observation.ending.durationMs;
+    const turn = await observeTurn(adapter, given, launch, onProgress);
+    const outcome = outcomeOf(given, turn);
+    spentMs += turn.ending.durationMs;
 
-    const { complaint } = observation.transcript;
-    const rejection = outcome.failure && flagRejection(describeCommand(given), complaint);
+    const rejection = outcome.failure && flagRejection(describeCommand(given), turn.transcript.startupError);
     if (!rejection) return outcome;
     return { ...outcome, failure: flagFailure(worker, rejection, versionIn(await ask(['--version']))) };
   };
@@ -52,9 +52,9 @@ export async function runWorker(
 
   if ((await adapter.canResume?.(resume.sessionId, assignment, ask)) !== false) {
     const outcome = await takeTurn(assignment);
-    if (!lostConversation(outcome)) return withResumeDisclosed(outcome, resume.sessionId);
+    if (!lostConversation(outcome)) return warnIfNotResumed(outcome, resume.sessionId);
   }
-  return withResumeDisclosed(await takeTurn(afresh(assignment, spentMs)), resume.sessionId, true);
+  return warnIfNotResumed(await takeTurn(inNewConversation(assignment, spentMs)), resume.sessionId, true);
 }
 
 /** The command line that `runWorker` would start. Writes nothing. */
@@ -64,13 +64,29 @@ export function describeCommand(assignment: Assignment): string[] {
 }
 
 function notStarted(failure: WorkerFailure | null): WorkerOutcome {
-  return {
-    exitCode: null,
-    sessionId: null,
-    usage: UNKNOWN_USAGE,
-    failure,
-    answer: null,
-    writtenFiles: [],
-    warnings: [],
-  };
+  const usage = UNKNOWN_USAGE;
+  return { exitCode: null, sessionId: null, usage, failure, answer: null, writtenFiles: [], warnings: [] };
+}
+
+/** Whether the worker stopped because it could not find the conversation to resume. */
+function lostConversation({ failure, sessionId }: WorkerOutcome): boolean {
+  // The standard error of a crash may come from a tool, unless the worker crashed before it had a conversation.
+  const isOwnError = failure?.code === 'WORKER_SETUP' || (failure?.code === 'WORKER_CRASHED' && sessionId === null);
+  return isOwnError && LOST_CONVERSATION.test(failure.message);
+}
+
+/** The same work in a new conversation, in the time that is left. */
+function inNewConversation(assignment: Assignment, spentMs: number): Assignment {
+  const { AGENTCTL_SESSION_ID: _lost, ...env } = assignment.env;
+  const timeoutSeconds = Math.max(1, Math.round(assignment.timeoutSeconds - spentMs / 1000));
+  return { ...assignment, env, timeoutSeconds, resume: null };
+}
+
+/** Given an id that they do not know, some agents start a new conversation without saying so. */
+function warnIfNotResumed(outcome: WorkerOutcome, wantedId: string, wasRestarted = false): WorkerOutcome {
+  const isSame = !wasRestarted && (outcome.sessionId === null || outcome.sessionId === wantedId);
+  if (isSame) return outcome;
+
+  const message = `The conversation ${wantedId} could not be resumed, so the worker started a new one.`;
+  return { ...outcome, warnings: [{ code: 'SESSION_NOT_RESUMED', message }, ...outcome.warnings] };
 }

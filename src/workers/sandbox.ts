@@ -1,22 +1,26 @@
 import { type Notice, noticesFrom, usageError } from '../system/errors.ts';
+import { withoutFlags } from './command-line.ts';
 import type { Worker } from './worker.ts';
 
-/** In codex's words, which long-run scripts already use. */
+/** These are codex's names, which scripts for long runs already use. */
 export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const;
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
 export const CODEX_SANDBOX_FLAGS = ['-s', '--sandbox', '--dangerously-bypass-approvals-and-sandbox', '--yolo'];
 
-/** The worker's arguments under this mode, as near as its agent can come. */
+/** The worker's arguments under this mode, as far as its agent supports it. */
 export function inSandbox({ kind, name, args }: Worker, mode: SandboxMode): { args: string[]; warnings: Notice[] } {
   if (kind === 'codex') {
     return {
-      args: [...without(args, CODEX_SANDBOX_FLAGS), '-s', mode],
+      args: [...withoutFlags(args, CODEX_SANDBOX_FLAGS), '-s', mode],
       warnings: noticesFrom({ SANDBOX_READ_ONLY: mode === 'read-only' && `${name} will be able to change nothing.` }),
     };
   }
   if (kind === 'claude' && mode === 'danger-full-access')
-    return { args: [...without(args, ['--permission-mode']), '--permission-mode', 'bypassPermissions'], warnings: [] };
+    return {
+      args: [...withoutFlags(args, ['--permission-mode']), '--permission-mode', 'bypassPermissions'],
+      warnings: [],
+    };
 
   if (mode === 'read-only') {
     throw usageError(
@@ -27,10 +31,4 @@ export function inSandbox({ kind, name, args }: Worker, mode: SandboxMode): { ar
   }
   const caveat = `${name} has no sandbox that agentctl can set, and runs with its usual permissions.`;
   return { args, warnings: noticesFrom({ SANDBOX_UNSUPPORTED: mode === 'workspace-write' && caveat }) };
-}
-
-function without(args: string[], flags: string[]): string[] {
-  const isFlag = (word = '') => flags.includes(word.split('=')[0] ?? '');
-  const isValue = (word: string, before = '') => flags.includes(before) && !word.startsWith('-');
-  return args.filter((word, index) => !isFlag(word) && !isValue(word, args[index - 1]));
 }

@@ -1,4 +1,3 @@
-import type { Notice } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import type { WorkerEvent } from './adapter.ts';
 import type { WorkerProgress } from './assignment.ts';
@@ -20,9 +19,8 @@ export class Transcript {
   answer: EventOf<'answer'> = { type: 'answer', output: '' };
   finish: EventOf<'finished'> | null = null;
   failure: WorkerFailure | null = null;
-  complaint = '';
+  startupError = '';
   deniedTools: string[] = [];
-  readonly warnings: Notice[] = [];
   readonly written = new WrittenFiles();
 
   readonly #onProgress: (progress: WorkerProgress) => void;
@@ -61,14 +59,11 @@ export class Transcript {
       case 'denied':
         this.deniedTools = [...new Set(event.tools.map((tool) => oneLine(tool, ACTIVITY_LENGTH)))];
         break;
-      case 'warning':
-        if (!this.warnings.some(({ code }) => code === event.notice.code)) this.warnings.push(event.notice);
-        break;
       case 'failure':
         this.failure = event.failure;
         break;
-      case 'complaint':
-        this.complaint = event.text;
+      case 'startup-error':
+        this.startupError = event.text;
         break;
       case 'continued':
         this.finish = null;

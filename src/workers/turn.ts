@@ -1,15 +1,15 @@
 import { monotonicMs } from '../system/clock.ts';
 import { writeAtomically } from '../system/files.ts';
+import { Tail } from '../system/lines.ts';
 import type { Launch } from '../system/processes/launch.ts';
 import type { Adapter } from './adapter.ts';
 import type { Assignment, WorkerProgress } from './assignment.ts';
-import { programOf, workerEnvironment } from './environment.ts';
-import type { Observation } from './outcome.ts';
-import { Tail } from './tail.ts';
+import { programOf, workerEnvironment } from './command-line.ts';
+import type { ObservedTurn } from './outcome.ts';
 import { Transcript } from './transcript.ts';
 
-/** How long an agent may take to exit after its last word. It saves its conversation in that time. */
-const LINGER_SECONDS = 3;
+/** How long an agent may take to exit after its turn has ended. It saves its conversation in that time. */
+const EXIT_SECONDS = 3;
 const STDERR_TAIL_LENGTH = 8192;
 
 /** Starts the agent once, and listens until no process of it is left. */
@@ -18,19 +18,19 @@ export async function observeTurn(
   assignment: Assignment,
   launch: Launch,
   onProgress: (progress: WorkerProgress) => void,
-): Promise<Observation> {
+): Promise<ObservedTurn> {
   const { worker, cwd, idleSeconds } = assignment;
   const { args, input = '', env, files = {}, keepsDeadline = false } = adapter.invoke(assignment);
   for (const [file, content] of Object.entries(files)) writeAtomically(file, content, { durable: false });
 
   const timeoutSeconds = assignment.timeoutSeconds + (keepsDeadline ? assignment.graceSeconds : 0);
   const transcript = new Transcript(onProgress);
-  const dismissal = new Dismissal(idleSeconds);
+  const exitTimer = new ExitTimer(idleSeconds);
   const stderr = new Tail(STDERR_TAIL_LENGTH);
   const listener = adapter.listen(assignment, (event) => {
     transcript.record(event);
-    if (event.type === 'finished' || event.type === 'failure') dismissal.schedule();
-    if (event.type === 'continued') dismissal.cancel();
+    if (event.type === 'finished' || event.type === 'failure') exitTimer.schedule();
+    if (event.type === 'continued') exitTimer.cancel();
   });
 
   try {
@@ -41,7 +41,7 @@ export async function observeTurn(
       input: listener.input ?? input,
       timeoutSeconds,
       idleSeconds: idleSeconds ?? undefined,
-      stop: dismissal.signal,
+      stop: exitTimer.signal,
       askToStop: listener.askToStop,
       isKilledAtLimit: listener.isKilledAtLimit,
       onOutput(stream, text) {
@@ -49,34 +49,34 @@ export async function observeTurn(
         listener.write(stream, text);
       },
     });
-    const { lastWordMs } = dismissal;
+    const { turnEndedMs } = exitTimer;
     await listener.end(ending);
 
-    // The deadline came while an agent that had finished in time was being waited for.
-    const wasInTime = ending.stoppedBy === 'deadline' && lastWordMs < timeoutSeconds * 1000;
+    // The agent finished its turn in time, and the deadline passed while it was exiting.
+    const wasInTime = ending.stoppedBy === 'deadline' && turnEndedMs < timeoutSeconds * 1000;
     return {
       ending: wasInTime ? { ...ending, stoppedBy: 'request' } : ending,
       transcript,
       stderrTail: stderr.text(),
       keptDeadline: keepsDeadline,
-      lastWordMs,
+      turnEndedMs,
     };
   } finally {
-    dismissal.cancel();
+    exitTimer.cancel();
     transcript.close();
   }
 }
 
-/** Stops an agent that lingers after its last word, and before the idle limit could take it for one that is stuck. */
-class Dismissal {
-  lastWordMs = Number.POSITIVE_INFINITY;
+/** Stops an agent that does not exit after its turn, early enough that the idle limit does not report it as stuck. */
+class ExitTimer {
+  turnEndedMs = Number.POSITIVE_INFINITY;
   readonly #controller = new AbortController();
   readonly #startedAt = monotonicMs();
   readonly #seconds: number;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(idleSeconds: number | null) {
-    this.#seconds = idleSeconds ? Math.min(LINGER_SECONDS, idleSeconds / 2) : LINGER_SECONDS;
+    this.#seconds = idleSeconds ? Math.min(EXIT_SECONDS, idleSeconds / 2) : EXIT_SECONDS;
   }
 
   get signal(): AbortSignal {
@@ -85,13 +85,13 @@ class Dismissal {
 
   schedule(): void {
     if (this.#timer !== undefined) return;
-    this.lastWordMs = monotonicMs() - this.#startedAt;
+    this.turnEndedMs = monotonicMs() - this.#startedAt;
     this.#timer = setTimeout(() => this.#controller.abort(), this.#seconds * 1000);
   }
 
   cancel(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.lastWordMs = Number.POSITIVE_INFINITY;
+    this.turnEndedMs = Number.POSITIVE_INFINITY;
   }
 }

@@ -3,14 +3,15 @@ import { type TokenUsage, UNKNOWN_USAGE } from './worker.ts';
 
 type Count = number | null;
 
-export function tokenUsage(counts: Omit<TokenUsage, 'total'>): TokenUsage {
-  const { input, cachedInput, output, costUsd } = counts;
+/** Works out the total. A count that is left out is unknown. */
+export function tokenUsage(counts: Partial<Omit<TokenUsage, 'total'>>): TokenUsage {
+  const { input = null, cachedInput = null, output = null, costUsd = null } = counts;
   return { input, cachedInput, output, total: input === null || output === null ? null : input + output, costUsd };
 }
 
 /** Null when none of them is known. */
-export function sumKnown(...counts: Count[]): Count {
-  const known = counts.filter((count) => count !== null);
+export function sumKnown(...counts: (Count | undefined)[]): Count {
+  const known = counts.filter((count) => typeof count === 'number');
   return known.length === 0 ? null : withoutFloatNoise(known.reduce((sum, count) => sum + count, 0));
 }
 
@@ -18,7 +19,7 @@ export function addUsage(first: TokenUsage, second: TokenUsage): TokenUsage {
   return combine(first, second, sumKnown);
 }
 
-/** This run's share of the whole usage of the conversation `id`. It is unknown where the earlier share is. */
+/** Subtracts what earlier runs used from the total of the conversation `id`. If that is unknown, so is the result. */
 export function shareOfRun(whole: TokenUsage, id: string, resume: Assignment['resume']): TokenUsage {
   const isResumed = resume !== null && (id === '' || id === resume.sessionId);
   return isResumed ? combine(whole, resume.usageSoFar ?? UNKNOWN_USAGE, growth) : whole;

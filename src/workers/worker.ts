@@ -1,8 +1,4 @@
-export const WORKER_KINDS = ['agy', 'codex', 'claude', 'gemini', 'opencode', 'acp', 'plain'] as const;
-export type WorkerKind = (typeof WORKER_KINDS)[number];
-
-/** The kinds that name an agent. `plain` and `acp` are ways to talk to a program, and have no program of their own. */
-export const AGENT_KINDS: readonly string[] = WORKER_KINDS.filter((kind) => kind !== 'plain' && kind !== 'acp');
+import type { WorkerKind } from './kinds.ts';
 
 /** The built-in worker that starts nothing, so that only the checks run. */
 export const NO_WORKER = 'none';
@@ -19,7 +15,7 @@ export interface Worker {
   unsetEnv: string[];
 }
 
-/** Of one run alone. Unknown is null, never zero. `input` includes `cachedInput`, and `output` includes reasoning. */
+/** What one run used. Unknown is null, never zero. `input` includes `cachedInput`, and `output` includes reasoning. */
 export interface TokenUsage {
   input: number | null;
   cachedInput: number | null;

@@ -8,7 +8,7 @@ const row = (pid, parent, group, startTime = '5', marks = []) => ({
   parent,
   group,
   startTime,
-  carries: (mark) => marks.includes(mark),
+  hasMark: (mark) => marks.includes(mark),
   isOlderThan: () => false,
 });
 const pidsOf = (family, table) =>
@@ -16,7 +16,7 @@ const pidsOf = (family, table) =>
     .map(({ pid }) => pid)
     .sort();
 
-test('a family is the leader, its group, the carriers of the mark, and their descendants', () => {
+test('a process tree is the leader, its group, the processes with the mark, and their descendants', () => {
   const table = [
     row(10, 1, 10),
     row(11, 1, 10),
@@ -47,7 +47,7 @@ test('ps stands in for /proc', async () => {
   });
   onTestFinished(() => child.kill('SIGKILL'));
 
-  const carriers = (await listFromPs()).filter((candidate) => candidate.carries('OUR_MARK'));
+  const carriers = (await listFromPs()).filter((candidate) => candidate.hasMark('OUR_MARK'));
 
   expect(carriers).toMatchObject([{ pid: child.pid, parent: process.pid, group: child.pid }]);
 });

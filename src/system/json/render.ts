@@ -1,5 +1,6 @@
 import type { ArrayNode, ObjectNode, ValueNode } from '@humanwhocodes/momoa';
-import { isJsonObject, type JsonSource, keyOf } from './source.ts';
+import { isJsonObject } from '../files.ts';
+import { type JsonSource, keyOf } from './source.ts';
 
 export interface Layout {
   newline: string;
@@ -9,7 +10,7 @@ export interface Layout {
 }
 
 /** The white space of an object or array: after its opening bracket, around each comma, and before its closing one. */
-interface Gaps {
+interface Spacing {
   open: string;
   comma: string;
   close: string;
@@ -20,9 +21,9 @@ export function renderJson(value: unknown, layout: Layout): string {
   return render(value, layout.source?.root, '', layout);
 }
 
-function render(value: unknown, inItsPlace: ValueNode | undefined, margin: string, layout: Layout): string {
-  const node = originOf(value, layout) ?? inItsPlace;
-  if (node !== undefined && isUnchanged(value, node)) return between(startOf(node), endOf(node), layout);
+function render(value: unknown, nodeAtSamePlace: ValueNode | undefined, margin: string, layout: Layout): string {
+  const node = originOf(value, layout) ?? nodeAtSamePlace;
+  if (node !== undefined && isUnchanged(value, node)) return sourceText(startOf(node), endOf(node), layout);
 
   if (Array.isArray(value)) return renderArray(value, node?.type === 'Array' ? node : undefined, margin, layout);
   if (isJsonObject(value) && typeof value.toJSON !== 'function')
@@ -33,10 +34,10 @@ function render(value: unknown, inItsPlace: ValueNode | undefined, margin: strin
 function renderArray(items: unknown[], node: ArrayNode | undefined, margin: string, layout: Layout): string {
   if (items.length === 0) return '[]';
 
-  const gaps = gapsOf(node, margin, layout);
-  const places = placesOf(items, node?.elements.map(({ value }) => value) ?? [], layout);
-  const parts = Array.from(items, (item, index) => render(item, places[index], marginIn(gaps, margin), layout));
-  return `[${gaps.open}${parts.join(gaps.comma)}${gaps.close}]`;
+  const spacing = spacingOf(node, margin, layout);
+  const matches = matchItemsToNodes(items, node?.elements.map(({ value }) => value) ?? [], layout);
+  const parts = Array.from(items, (item, index) => render(item, matches[index], marginIn(spacing, margin), layout));
+  return `[${spacing.open}${parts.join(spacing.comma)}${spacing.close}]`;
 }
 
 function renderObject(
@@ -49,16 +50,16 @@ function renderObject(
   const keys = orderKeys(keysOf(object), [...members.keys()]);
   if (keys.length === 0) return '{}';
 
-  const gaps = gapsOf(node, margin, layout);
+  const spacing = spacingOf(node, margin, layout);
   const first = node?.members[0];
-  const colon = first ? between(endOf(first.name), startOf(first.value), layout) : layout.indent ? ': ' : ':';
+  const colon = first ? sourceText(endOf(first.name), startOf(first.value), layout) : layout.indent ? ': ' : ':';
 
   const parts = keys.map((key) => {
     const member = members.get(key);
-    const label = member ? between(startOf(member), startOf(member.value), layout) : JSON.stringify(key) + colon;
-    return label + render(object[key], member?.value, marginIn(gaps, margin), layout);
+    const label = member ? sourceText(startOf(member), startOf(member.value), layout) : JSON.stringify(key) + colon;
+    return label + render(object[key], member?.value, marginIn(spacing, margin), layout);
   });
-  return `{${gaps.open}${parts.join(gaps.comma)}${gaps.close}}`;
+  return `{${spacing.open}${parts.join(spacing.comma)}${spacing.close}}`;
 }
 
 /** Old keys keep the file's order, which JavaScript forgets for integer-like ones. A new key stays before the old key that follows it. */
@@ -79,14 +80,14 @@ function orderKeys(keys: string[], inFile: string[]): string[] {
   return [...inFile.flatMap((key) => groups.get(key) ?? []), ...waiting, ...last];
 }
 
-/** The node that each item stands for: the one that it came from, else an equal one, else the next that is left. */
-function placesOf(items: unknown[], nodes: ValueNode[], layout: Layout): (ValueNode | undefined)[] {
+/** The source node of each item: the one that it was parsed from, else an equal one, else the next unused one. */
+function matchItemsToNodes(items: unknown[], nodes: ValueNode[], layout: Layout): (ValueNode | undefined)[] {
   const origins = items.map((item) => originOf(item, layout));
   const taken = new Set(origins);
 
   const byContent = new Map<string, ValueNode[]>();
   for (const node of nodes.filter((candidate) => !taken.has(candidate)).reverse()) {
-    const content = JSON.stringify(JSON.parse(between(startOf(node), endOf(node), layout)));
+    const content = JSON.stringify(JSON.parse(sourceText(startOf(node), endOf(node), layout)));
     const equals = byContent.get(content) ?? [];
     equals.push(node);
     byContent.set(content, equals);
@@ -116,7 +117,7 @@ function isUnchanged(value: unknown, node: ValueNode): boolean {
   return value === ('value' in node ? node.value : null);
 }
 
-function gapsOf(node: ArrayNode | ObjectNode | undefined, margin: string, layout: Layout): Gaps {
+function spacingOf(node: ArrayNode | ObjectNode | undefined, margin: string, layout: Layout): Spacing {
   const children = node?.type === 'Array' ? node.elements.map(({ value }) => value) : (node?.members ?? []);
   const [first, second] = children;
 
@@ -125,15 +126,15 @@ function gapsOf(node: ArrayNode | ObjectNode | undefined, margin: string, layout
     return { open: lineAt(margin + layout.indent), comma: `,${lineAt(margin + layout.indent)}`, close: lineAt(margin) };
   }
 
-  const open = between(startOf(node) + 1, startOf(first), layout);
+  const open = sourceText(startOf(node) + 1, startOf(first), layout);
   return {
     open,
-    comma: second ? between(endOf(first), startOf(second), layout) : `,${open || (layout.indent && ' ')}`,
-    close: between(endOf(children.at(-1) ?? first), endOf(node) - 1, layout),
+    comma: second ? sourceText(endOf(first), startOf(second), layout) : `,${open || (layout.indent && ' ')}`,
+    close: sourceText(endOf(children.at(-1) ?? first), endOf(node) - 1, layout),
   };
 }
 
-function marginIn({ open }: Gaps, outerMargin: string): string {
+function marginIn({ open }: Spacing, outerMargin: string): string {
   return /[\r\n]([ \t]*)$/.exec(open)?.[1] ?? outerMargin;
 }
 
@@ -145,7 +146,7 @@ function originOf(value: unknown, { source }: Layout): ValueNode | undefined {
   return typeof value === 'object' && value !== null ? source?.origins.get(value) : undefined;
 }
 
-function between(start: number, end: number, { source }: Layout): string {
+function sourceText(start: number, end: number, { source }: Layout): string {
   return source?.text.slice(start, end) ?? '';
 }
 

@@ -1,5 +1,6 @@
 import { type MemberNode, parse, type ValueNode } from '@humanwhocodes/momoa';
 import { type AgentctlError, messageOf, usageError } from '../errors.ts';
+import { isJsonObject } from '../files.ts';
 import { displayPath } from '../paths.ts';
 import { oneLine } from '../text.ts';
 
@@ -13,9 +14,7 @@ export interface JsonSource {
 
 const DEEPEST_NESTING = 200;
 
-export function isJsonObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export { isJsonObject };
 
 export function keyOf({ name }: MemberNode): string {
   return name.type === 'String' ? name.value : name.name;
@@ -55,7 +54,7 @@ function parseStrictly(text: string, file: string): { root: ValueNode; value: un
   } catch (error) {
     if (error instanceof RangeError) throw tooDeep(file, 1);
 
-    throw notUnderstood(
+    throw invalidJson(
       file,
       lineOfError(error, text),
       `This is not valid JSON: ${oneLine(messageOf(error)).replace(/ \(\d+:\d+\)$/, '')}`,
@@ -80,17 +79,17 @@ function refuseRepeatedKeys(members: MemberNode[], file: string): void {
     const { line } = member.loc.start;
     if (lines.has(key)) {
       const message = `The key "${oneLine(key, 100)}" is already on line ${lines.get(key)}.`;
-      throw notUnderstood(file, line, message, 'Keep one of the two');
+      throw invalidJson(file, line, message, 'Keep one of the two');
     }
     lines.set(key, line);
   }
 }
 
 function tooDeep(file: string, line: number): AgentctlError {
-  return notUnderstood(file, line, `Values are nested more than ${DEEPEST_NESTING} deep.`, 'Flatten them');
+  return invalidJson(file, line, `Values are nested more than ${DEEPEST_NESTING} deep.`, 'Flatten them');
 }
 
-function notUnderstood(file: string, line: number, message: string, fix: string): AgentctlError {
+function invalidJson(file: string, line: number, message: string, fix: string): AgentctlError {
   return usageError(
     'JSON_INVALID',
     `${displayPath(file)}:${line}: ${message}`,

@@ -1,15 +1,17 @@
 import { waitUntil } from '../clock.ts';
+import { orUndefined } from '../errors.ts';
 import { listProcesses, type ProcessIdentity, type ProcessRow } from './table.ts';
 
 /**
- * Everything that one program started. Agents run each shell command in a new session, so a process group alone
- * misses most of it: a member is the leader, in its group, a carrier of the mark, or a descendant of any of these.
+ * Every process that one program started. Agents run each shell command in a new session, so a process group alone
+ * misses most of them. A member is the leader, a process in its group, one that has the mark, or a descendant of these.
  */
 export interface Family {
-  /** The name of an environment variable that only this family has. */
+  /** The name of an environment variable that only these processes have. */
   mark: string;
+  /** The program's own process. */
   leader?: ProcessIdentity | undefined;
-  /** The leader ran a moment ago, so its pid cannot have come to name somebody else's group. */
+  /** The leader ran a moment ago, so its pid cannot have been reused for another process group yet. */
   isFresh: boolean;
 }
 
@@ -18,10 +20,10 @@ const KILL_LIMIT_MS = 5000;
 
 /**
  * Asks every member to stop, gives the leader's group `graceMs` to do so, then kills what is left. Returns how many
- * members there were. With `killsGroup`, the leader's group is not asked.
+ * members there were. With `killsGroup`, the leader's group is killed at once.
  */
 export async function stopFamily(family: Family, graceMs: number, killsGroup = false): Promise<number> {
-  // A member whose parent dies may have nothing else to show that it belongs, so whoever was seen once is remembered.
+  // Once its parent has died, nothing may link a process to the tree, so every member that was seen is remembered.
   const seen = new Set<string>();
   const members = async () => findMembers(family, await listProcesses(), seen);
 
@@ -52,7 +54,7 @@ export function findMembers(family: Family, table: ProcessRow[], seen = new Set<
       (row) =>
         seen.has(keyOf(row)) ||
         (groupIsOurs && leader !== undefined && (row === holderOfPid || isInGroup(row, leader))) ||
-        (!isTooOld(row) && row.carries(mark)),
+        (!isTooOld(row) && row.hasMark(mark)),
     ),
   );
 
@@ -89,9 +91,5 @@ function signalAll(rows: ProcessRow[], signal: NodeJS.Signals): number {
 }
 
 export function trySignal(pid: number, signal: NodeJS.Signals): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
+  return orUndefined(() => process.kill(pid, signal)) ?? false;
 }

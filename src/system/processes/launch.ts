@@ -10,13 +10,13 @@ export interface Program {
   env: NodeJS.ProcessEnv;
   /** Standard input, which is closed afterwards. Without it there is none. */
   input?: string | Readable;
-  /** Limits count waking time only. */
+  /** Time during which the machine sleeps does not count, here or in `idleSeconds`. */
   timeoutSeconds: number;
   /** How long it may go without output. */
   idleSeconds?: number;
-  /** Work that is done on its behalf, and that it waits for in silence, counts as output. */
+  /** How long ago something else, such as a hook, last worked for the program. Waiting for that is not being idle. */
   msSinceBusy?(): number;
-  /** Dismisses a program that has nothing more to give, with a short grace. It then reads as stopped by `request`. */
+  /** Stops a program whose work is done, with a short grace period. Its `stoppedBy` is then `request`. */
   stop?: AbortSignal;
   /** Asks it to stop in its own protocol. It has a moment to exit before the first signal. */
   askToStop?: (() => void) | undefined;

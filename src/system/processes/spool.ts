@@ -4,7 +4,7 @@ import { StringDecoder } from 'node:string_decoder';
 const CHUNK_BYTES = 64 * 1024;
 
 /**
- * A nameless file that takes a child's output while we read behind it. Unlike a pipe, it cannot fill up and deadlock,
+ * An unlinked file that a child writes its output to while agentctl reads it. Unlike a pipe, it cannot fill up and deadlock,
  * cannot be held open by a leftover process, and loses nothing when a Node child exits with writes pending.
  */
 export class Spool {

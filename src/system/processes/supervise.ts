@@ -1,43 +1,44 @@
+import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { execa } from 'execa';
 import { sleep, waitUntil, wakingStopwatch } from '../clock.ts';
+import { newId } from '../id.ts';
 import { type Family, stopFamily, trySignal } from './family.ts';
 import type { Ending, Program } from './launch.ts';
 import { Spool } from './spool.ts';
 import { listProcesses, type ProcessIdentity } from './table.ts';
 
-export interface Supervision {
-  /** See `Family`. */
+export interface SuperviseOptions {
+  /** The environment variable by which the program's processes are found: see `ProcessTree`. */
   mark: string;
   graceSeconds: number;
+  /** Where the files that take the program's output are created. */
   spoolFolder: string;
   cancel: AbortSignal;
   onStart?(leader: ProcessIdentity): void;
 }
 
-export interface SupervisedEnding extends Ending {
+export interface SupervisedExit extends Ending {
   /** How many processes outlived a program that ended by itself. */
   leftovers: number;
 }
 
 const READ_STEP_BYTES = 4 * 1024 * 1024;
 const SPOOL_LIMIT_BYTES = 256 * 1024 * 1024;
-const DISMISSAL_GRACE_SECONDS = 2;
+const REQUESTED_STOP_GRACE_SECONDS = 2;
 const SHORTEST_PAUSE_MS = 5;
 const LONGEST_PAUSE_MS = 250;
 
 /** Runs a program within its limits, delivers all of its output, and leaves none of its processes behind. */
-export async function supervise(program: Program, supervision: Supervision): Promise<SupervisedEnding> {
+export async function supervise(program: Program, options: SuperviseOptions): Promise<SupervisedExit> {
   const spoolFor = (stream: 'stdout' | 'stderr') =>
-    new Spool(path.join(supervision.spoolFolder, `${supervision.mark}.${stream}`), (text) =>
-      program.onOutput(stream, text),
-    );
+    new Spool(path.join(options.spoolFolder, `${options.mark}.${stream}`), (text) => program.onOutput(stream, text));
   const spools = [spoolFor('stdout'), spoolFor('stderr')] as const;
 
   try {
-    const child = start(program, supervision.mark, spools);
-    const ending = await follow(child, program, supervision, spools);
+    const child = start(program, options.mark, spools);
+    const ending = await waitForEnd(child, program, options, spools);
 
     for (const spool of spools) {
       spool.read(spool.size);
@@ -47,6 +48,15 @@ export async function supervise(program: Program, supervision: Supervision): Pro
   } finally {
     for (const spool of spools) spool.close();
   }
+}
+
+/** `supervise` for a program that is no part of a run. It does not use the home, which may be unwritable. */
+export function superviseOutsideRun(
+  program: Program,
+  graceSeconds: number,
+  cancel: AbortSignal = new AbortController().signal,
+): Promise<Ending> {
+  return supervise(program, { mark: `AGENTCTL_MARK_${newId()}`, graceSeconds, spoolFolder: os.tmpdir(), cancel });
 }
 
 type Exit = Pick<Ending, 'exitCode' | 'signal' | 'startError'>;
@@ -72,17 +82,17 @@ function start(program: Program, mark: string, [stdout, stderr]: readonly [Spool
 
   const exited = new AbortController();
   const child: Child = { pid: subprocess.pid, exit: undefined, exited: exited.signal };
-  const settle = (exit: Exit) => {
+  const recordExit = (exit: Exit) => {
     child.exit ??= exit;
     subprocess.stdin?.destroy();
     exited.abort();
   };
 
   // execa's promise also waits for the streams, and a leftover process can hold standard input open.
-  subprocess.once('exit', (exitCode, signal) => settle({ exitCode, signal, startError: null }));
+  subprocess.once('exit', (exitCode, signal) => recordExit({ exitCode, signal, startError: null }));
   if (subprocess.pid === undefined) {
     void subprocess.then((result) =>
-      settle({ exitCode: null, signal: null, startError: result.originalMessage ?? 'unknown cause' }),
+      recordExit({ exitCode: null, signal: null, startError: result.originalMessage ?? 'unknown cause' }),
     );
   }
 
@@ -98,40 +108,40 @@ function asStdio(descriptor: number): 9 {
   return descriptor as 9;
 }
 
-async function follow(
+async function waitForEnd(
   child: Child,
   program: Program,
-  supervision: Supervision,
+  options: SuperviseOptions,
   spools: readonly Spool[],
-): Promise<SupervisedEnding> {
+): Promise<SupervisedExit> {
   const elapsed = wakingStopwatch();
-  const family: Family = { mark: supervision.mark, isFresh: true };
+  const tree: Family = { mark: options.mark, isFresh: true };
 
   try {
     if (child.pid !== undefined) {
       const [row] = await listProcesses(child.pid);
-      family.leader = { pid: child.pid, startTime: row?.startTime ?? '' };
-      supervision.onStart?.(family.leader);
+      tree.leader = { pid: child.pid, startTime: row?.startTime ?? '' };
+      options.onStart?.(tree.leader);
     }
 
-    const stoppedBy = await readUntilEnd(child, program, supervision.cancel, spools, elapsed);
+    const stoppedBy = await readUntilEnd(child, program, options.cancel, spools, elapsed);
     const durationMs = Math.round(elapsed());
     const isAtLimit = stoppedBy === 'deadline' || stoppedBy === 'idle';
     const isKilled = isAtLimit && program.isKilledAtLimit?.() === true;
-    if ((isAtLimit || stoppedBy === 'cancel') && !isKilled) await askToStop(child, program, supervision, spools);
+    if ((isAtLimit || stoppedBy === 'cancel') && !isKilled) await askToStop(child, program, options, spools);
 
-    const members = await stopFamily(family, graceFor(stoppedBy, supervision) * 1000, isKilled);
+    const members = await stopFamily(tree, graceFor(stoppedBy, options) * 1000, isKilled);
     if (child.exit === undefined) await pause(1000, child);
 
     const exit = child.exit ?? { exitCode: null, signal: 'SIGKILL', startError: null };
     return { ...exit, stoppedBy, durationMs, leftovers: stoppedBy === null ? members : 0 };
   } catch (error) {
-    await stopFamily(family, 0);
+    await stopFamily(tree, 0);
     throw error;
   }
 }
 
-async function askToStop(child: Child, program: Program, supervision: Supervision, spools: readonly Spool[]) {
+async function askToStop(child: Child, program: Program, options: SuperviseOptions, spools: readonly Spool[]) {
   if (program.askToStop === undefined) return;
 
   program.askToStop();
@@ -139,12 +149,12 @@ async function askToStop(child: Child, program: Program, supervision: Supervisio
     for (const spool of spools) spool.read(READ_STEP_BYTES);
     return child.exit !== undefined;
   };
-  await waitUntil(hasExited, graceFor('request', supervision) * 1000);
+  await waitUntil(hasExited, graceFor('request', options) * 1000);
 }
 
-function graceFor(stoppedBy: Ending['stoppedBy'], { graceSeconds }: Supervision): number {
+function graceFor(stoppedBy: Ending['stoppedBy'], { graceSeconds }: SuperviseOptions): number {
   if (stoppedBy === null) return 0;
-  return stoppedBy === 'request' ? Math.min(graceSeconds, DISMISSAL_GRACE_SECONDS) : graceSeconds;
+  return stoppedBy === 'request' ? Math.min(graceSeconds, REQUESTED_STOP_GRACE_SECONDS) : graceSeconds;
 }
 
 /** Returns why the program must be stopped, or null once it has ended by itself. */
@@ -181,16 +191,16 @@ function isIdle({ idleSeconds, msSinceBusy }: Program, silentMs: number): boolea
   return msSinceBusy === undefined || msSinceBusy() >= idleSeconds * 1000;
 }
 
-/** The back pressure that a pipe would give: holds the writer while its output is read, so that it cannot fill the disk. */
+/** Pauses the writer while its output is read, as a full pipe would, so that it cannot fill the disk. */
 function catchUp(spool: Spool, { pid }: Child, tick: () => void): void {
-  const canHold = pid !== undefined && process.platform !== 'win32';
-  if (canHold) trySignal(-pid, 'SIGSTOP');
+  const canPause = pid !== undefined && process.platform !== 'win32';
+  if (canPause) trySignal(-pid, 'SIGSTOP');
   try {
-    // Bounded, since a writer in another session is not held.
+    // Bounded, since a writer in another session is not paused.
     for (let steps = spool.size / READ_STEP_BYTES + 2; steps > 0 && spool.read(READ_STEP_BYTES); steps--) tick();
     spool.rewind();
   } finally {
-    if (canHold) trySignal(-pid, 'SIGCONT');
+    if (canPause) trySignal(-pid, 'SIGCONT');
   }
 }
 

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { execa } from 'execa';
+import { orUndefined } from '../errors.ts';
 
-/** A pid alone can come to mean another process. With the start time it cannot. */
+/** The system reuses pids, so a process is identified by its pid together with its start time. */
 export interface ProcessIdentity {
   pid: number;
   startTime: string;
@@ -11,8 +12,8 @@ export interface ProcessRow extends ProcessIdentity {
   parent: number;
   /** Null where the platform has no process groups. */
   group: number | null;
-  /** Whether the process carries `mark` in its environment, or writes to a file named after it. */
-  carries(mark: string): boolean;
+  /** Whether the process has a variable named `mark` in its environment, or writes to a file named after it. */
+  hasMark(mark: string): boolean;
   /** False where the platform cannot tell. */
   isOlderThan(other: ProcessIdentity): boolean;
 }
@@ -44,7 +45,7 @@ function listFromProc(pid?: number): ProcessRow[] {
       startTime: `${bootId}:${fields[19]}`,
       isOlderThan: ({ startTime }: ProcessIdentity) =>
         startTime.startsWith(`${bootId}:`) && Number(fields[19]) < Number(startTime.slice(bootId.length + 1)),
-      carries: (mark: string) =>
+      hasMark: (mark: string) =>
         orEmpty(() => fs.readFileSync(`/proc/${name}/environ`, 'latin1')).includes(`${mark}=`) ||
         [1, 2].some((descriptor) => orEmpty(() => fs.readlinkSync(`/proc/${name}/fd/${descriptor}`)).includes(mark)),
     };
@@ -53,11 +54,7 @@ function listFromProc(pid?: number): ProcessRow[] {
 
 /** A process may end, or belong to someone else, at any point of a listing. */
 function orEmpty(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return '';
-  }
+  return orUndefined(read) ?? '';
 }
 
 export async function listFromPs(): Promise<ProcessRow[]> {
@@ -76,19 +73,19 @@ export async function listFromPs(): Promise<ProcessRow[]> {
     const [, pid, parent, group, state, startTime] = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})/.exec(line) ?? [];
     if (startTime === undefined || state?.startsWith('Z')) return [];
 
-    const carries = (mark: string) => line.includes(`${mark}=`);
+    const hasMark = (mark: string) => line.includes(`${mark}=`);
     return {
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
       startTime,
-      carries,
+      hasMark,
       isOlderThan: () => false,
     };
   });
 }
 
-/** Windows shows no other process's environment, but keeps an orphan's parent id, which stands in for the group. */
+/** Windows shows no other process's environment, but keeps an orphan's parent id, which is used instead of the group. */
 async function listFromWindows(): Promise<ProcessRow[]> {
   const script =
     'Get-CimInstance Win32_Process | ForEach-Object { "$($_.ProcessId) $($_.ParentProcessId) $($_.CreationDate.Ticks)" }';
@@ -105,7 +102,7 @@ async function listFromWindows(): Promise<ProcessRow[]> {
       parent: Number(parent),
       group: null,
       startTime,
-      carries: () => false,
+      hasMark: () => false,
       isOlderThan: () => false,
     };
   });

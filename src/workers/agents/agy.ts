@@ -1,25 +1,23 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { isMirrored } from '../../contract/contract.ts';
-import { readLines } from '../../system/lines.ts';
+import { readLines, Tail } from '../../system/lines.ts';
 import type { Adapter, Emit, WorkerEvent } from '../adapter.ts';
 import { LONGEST_OUTPUT } from '../answer/read.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
+import { hasFlag, option } from '../command-line.ts';
 import { classifyError, deadlineFailure } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText, parseJsonLine } from '../json-lines.ts';
-import { Tail } from '../tail.ts';
 import { shareOfRun, sumKnown, tokenUsage } from '../usage.ts';
 import type { TokenUsage, WorkerFailure } from '../worker.ts';
-import { hasFlag, option } from './flags.ts';
 
-/** It cuts a message of about 192,000 bytes without a word. */
+/** agy silently cuts a message at about 192,000 bytes. */
 const LONGEST_MESSAGE_BYTES = 180_000;
 const ERROR_PREFIX = 'AGY_ERROR:';
-/** Its versions label their own time limit differently. The flag's name in a usage text is no sign. */
+/** How the versions of agy say that their time limit was reached. `--print-timeout` in a usage text must not match. */
 const OWN_TIMEOUT = /(?<!-)print.?timeout|time(?:d )?out waiting for (?:a |the )?response|^status (?:time|deadline)/i;
 
-const Result = z.object({
+const ResultEvent = z.object({
   status: z.string(),
   conversation_id: looseText,
   response: looseText,
@@ -38,16 +36,16 @@ const Step = z.object({
 const Event = z.union([
   z.object({ event: z.literal('init'), conversation_id: looseText }),
   z.object({ event: z.literal('step_update'), step_update: Step }),
-  z.object({ event: z.literal('result'), result: Result }),
-  // Its single-object output is a bare result.
-  Result.extend({ conversation_id: z.string(), event: z.undefined().optional() }).transform((result) => ({
+  z.object({ event: z.literal('result'), result: ResultEvent }),
+  // When agy prints one JSON object instead of a stream, that object is the result.
+  ResultEvent.extend({ conversation_id: z.string(), event: z.undefined().optional() }).transform((result) => ({
     event: 'result' as const,
     result,
   })),
 ]);
 
 export const agy: Adapter = {
-  invoke({ worker, taskType, prompt, cwd, timeoutSeconds, resume, scratchFolder }) {
+  invoke({ worker, taskType, access, prompt, cwd, timeoutSeconds, resume, scratchFolder }) {
     const schemaFile = path.join(scratchFolder, 'answer.schema.json');
     const promptFile = path.join(scratchFolder, 'prompt', 'task.md');
     const fits = Buffer.byteLength(prompt) <= LONGEST_MESSAGE_BYTES;
@@ -55,7 +53,7 @@ export const agy: Adapter = {
 
     const args = [
       ...['--input-format', 'stream-json', '--output-format', 'stream-json', '--dangerously-skip-permissions'],
-      ...(isMirrored(taskType) && !hasFlag(worker.args, '--mode') ? ['--mode', 'accept-edits'] : []),
+      ...(access === 'read-only' && !hasFlag(worker.args, '--mode') ? ['--mode', 'accept-edits'] : []),
       ...['--add-dir', cwd, ...(fits ? [] : ['--add-dir', path.dirname(promptFile)])],
       ...['--print-timeout', `${timeoutSeconds}s`, '--json-schema', schemaFile],
       ...option('--model', worker.model),
@@ -112,7 +110,7 @@ export const agy: Adapter = {
   },
 };
 
-function takeResult(result: z.infer<typeof Result>, conversationId: string, assignment: Assignment, emit: Emit) {
+function takeResult(result: z.infer<typeof ResultEvent>, conversationId: string, assignment: Assignment, emit: Emit) {
   emit({ type: 'usage', usage: shareOfRun(usageOf(result), conversationId, assignment.resume) });
   emit({ type: 'denied', tools: result.denied_actions.map(nameOfAction) });
   emit({ type: 'answer', output: result.structured_output ?? result.response });
@@ -128,13 +126,9 @@ function classify(message: string, { worker, timeoutSeconds }: Assignment): Work
   return OWN_TIMEOUT.test(message) ? deadlineFailure(worker, timeoutSeconds) : classifyError(worker, { message });
 }
 
-function usageOf({ usage }: z.infer<typeof Result>): TokenUsage {
-  return tokenUsage({
-    input: usage && sumKnown(usage.input_tokens, usage.cache_read_tokens),
-    cachedInput: usage?.cache_read_tokens ?? null,
-    output: usage?.output_tokens ?? null,
-    costUsd: null,
-  });
+function usageOf({ usage }: z.infer<typeof ResultEvent>): TokenUsage {
+  const { input_tokens: uncached, cache_read_tokens: cachedInput, output_tokens: output } = usage ?? {};
+  return tokenUsage({ input: sumKnown(uncached, cachedInput), cachedInput, output });
 }
 
 function nameOfAction(action: unknown): string {

@@ -1,21 +1,43 @@
 import * as z from 'zod';
-import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import type { Access } from '../../contract/contract.ts';
 import type { Adapter, Emit, WorkerEvent } from '../adapter.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
+import { hasFlag, option } from '../command-line.ts';
 import { classifyError, isHopeless } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '../json-lines.ts';
 import { toTimestamp } from '../reset-time.ts';
-import { ClaudeUsage, usageOf } from './claude-usage.ts';
-import { hasFlag, option } from './flags.ts';
-import { claudeHookFlags } from './hook-flags.ts';
-import { remark, toolActivity } from './wording.ts';
+import { addUsage, growth, sumKnown, tokenUsage } from '../usage.ts';
+import type { TokenUsage } from '../worker.ts';
+import { messageActivity, toolActivity } from './messages.ts';
 
 const ANSWER_TOOL = 'StructuredOutput';
 
+const ModelUsage = z.object({
+  inputTokens: z.number(),
+  cacheReadInputTokens: looseCount,
+  cacheCreationInputTokens: looseCount,
+  outputTokens: z.number(),
+  costUSD: looseCount,
+});
+
+/** The fields of Claude Code's final event that count tokens. */
+const ClaudeUsage = z.object({
+  model_usage_since_last_result: z.record(z.string(), ModelUsage).catch({}),
+  total_cost_usd: looseCount,
+  usage: loose(
+    z.object({
+      input_tokens: looseCount,
+      cache_read_input_tokens: looseCount,
+      cache_creation_input_tokens: looseCount,
+      output_tokens: looseCount,
+    }),
+  ),
+});
+
 const Block = z.object({ type: looseText, text: looseText, name: looseText, input: looseRecord });
 
-const Result = z.object({
+const ResultEvent = z.object({
   type: z.literal('result'),
   subtype: looseText,
   session_id: looseText,
@@ -28,7 +50,7 @@ const Result = z.object({
   ...ClaudeUsage.shape,
 });
 
-const System = z.object({
+const SystemEvent = z.object({
   type: z.literal('system'),
   subtype: looseText,
   session_id: looseText,
@@ -37,25 +59,25 @@ const System = z.object({
   error: looseText,
 });
 
-const Assistant = z.object({
+const AssistantEvent = z.object({
   type: z.literal('assistant'),
-  /** Set when the message is Claude Code's own account of a failed request, not the model's. */
+  /** Set when the message is Claude Code's own report of a failed request, and not from the model. */
   error: looseText,
   message: z.object({ content: z.array(Block) }),
 });
 
 const Event = z.discriminatedUnion('type', [
-  System,
-  Result,
-  Assistant,
+  SystemEvent,
+  ResultEvent,
+  AssistantEvent,
   z.object({
     type: z.literal('rate_limit_event'),
     rate_limit_info: z.object({ status: looseText, resetsAt: looseCount }),
   }),
 ]);
 
-/** What earlier events add to the final one. */
-interface Turn {
+/** What is remembered from earlier events, to interpret the final one. */
+interface StreamState {
   /** The last answer that it tried to give, valid or not. */
   draft: object | null;
   errorKind: string;
@@ -63,44 +85,44 @@ interface Turn {
 }
 
 export const claude: Adapter = {
-  invoke({ worker, taskType, prompt, resume, hooks }) {
+  invoke({ worker, taskType, access, prompt, resume, hooks }) {
     const args = [
       ...['-p', '--output-format', 'stream-json', '--verbose'],
-      ...permissions(taskType, worker.args),
+      ...permissions(access, worker.args),
       ...option('--model', worker.model),
       ...option('--resume', resume?.sessionId),
       ...['--json-schema', JSON.stringify(answerJsonSchema(taskType))],
-      ...claudeHookFlags(hooks),
+      ...option('--settings', hooks && JSON.stringify({ hooks })),
       ...worker.args,
     ];
     return { args, input: prompt };
   },
 
   listen(assignment, emit) {
-    const turn: Turn = { draft: null, errorKind: '', resetAt: null };
+    const state: StreamState = { draft: null, errorKind: '', resetAt: null };
 
     return listenToJsonLines(assignment.worker, emit, Event, (event) => {
       if (event.type === 'system') takeSystem(event, assignment, emit);
-      else if (event.type === 'result') takeResult(event, turn, assignment, emit);
+      else if (event.type === 'result') takeResult(event, state, assignment, emit);
       else if (event.type === 'rate_limit_event') {
         const { status, resetsAt } = event.rate_limit_info;
-        turn.resetAt = status === 'rejected' && resetsAt ? toTimestamp(resetsAt * 1000) : null;
-      } else takeMessage(event, turn, assignment, emit);
+        state.resetAt = status === 'rejected' && resetsAt ? toTimestamp(resetsAt * 1000) : null;
+      } else takeMessage(event, state, assignment, emit);
     });
   },
 };
 
 /** Bypassing permissions is refused for root, so the tools that are needed are allowed by name instead. */
-function permissions(taskType: TaskType, ownArgs: string[]): string[] {
+function permissions(access: Access, ownArgs: string[]): string[] {
   const mode = (name: string) =>
     hasFlag(ownArgs, '--permission-mode', '--dangerously-skip-permissions') ? [] : ['--permission-mode', name];
 
-  if (isMirrored(taskType)) return [...mode('dontAsk'), '--tools', 'Read,Grep,Glob'];
-  const forbidden = isReadOnly(taskType) ? ['--disallowedTools', 'Edit,Write,NotebookEdit'] : [];
+  if (access === 'read-only') return [...mode('dontAsk'), '--tools', 'Read,Grep,Glob'];
+  const forbidden = access === 'no-edits' ? ['--disallowedTools', 'Edit,Write,NotebookEdit'] : [];
   return [...mode('acceptEdits'), '--allowedTools', 'Bash', ...forbidden];
 }
 
-function takeSystem(event: z.infer<typeof System>, { worker }: Assignment, emit: Emit): void {
+function takeSystem(event: z.infer<typeof SystemEvent>, { worker }: Assignment, emit: Emit): void {
   if (event.subtype === 'init') emit({ type: 'session', id: event.session_id });
   if (event.subtype !== 'api_retry') return;
 
@@ -111,20 +133,25 @@ function takeSystem(event: z.infer<typeof System>, { worker }: Assignment, emit:
   if (isHopeless(failure, event.attempt ?? 0)) emit({ type: 'failure', failure });
 }
 
-function takeMessage({ error, message }: z.infer<typeof Assistant>, turn: Turn, given: Assignment, emit: Emit): void {
-  turn.errorKind = error;
+function takeMessage(
+  { error, message }: z.infer<typeof AssistantEvent>,
+  state: StreamState,
+  given: Assignment,
+  emit: Emit,
+): void {
+  state.errorKind = error;
   for (const block of message.content) {
-    if (block.type === 'tool_use') turn.draft = block.name === ANSWER_TOOL ? block.input : null;
+    if (block.type === 'tool_use') state.draft = block.name === ANSWER_TOOL ? block.input : null;
     emit(activityOf(block, given.cwd));
   }
 
   const said = `${message.content.map(({ text }) => text).join(' ')} (${error})`;
-  const failure = error ? classifyError(given.worker, { message: said, resetAt: turn.resetAt }) : null;
+  const failure = error ? classifyError(given.worker, { message: said, resetAt: state.resetAt }) : null;
   if (failure === null) emit({ type: 'continued' });
   else if (isHopeless(failure, 1)) emit({ type: 'failure', failure });
 }
 
-function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assignment, emit: Emit): void {
+function takeResult(result: z.infer<typeof ResultEvent>, state: StreamState, assignment: Assignment, emit: Emit): void {
   emit({ type: 'usage', usage: usageOf(result, assignment.resume) });
   emit({ type: 'denied', tools: result.permission_denials.map((denial) => denial.tool_name) });
 
@@ -132,20 +159,43 @@ function takeResult(result: z.infer<typeof Result>, turn: Turn, assignment: Assi
   const gaveUpOnSchema = result.subtype === 'error_max_structured_output_retries';
   if (result.is_error && !gaveUpOnSchema) {
     const said = result.errors.join(' ') || result.result || result.subtype;
-    const message = turn.errorKind ? `${said} (${turn.errorKind})` : said;
-    const error = { message, httpStatus: result.api_error_status, resetAt: turn.resetAt };
+    const message = state.errorKind ? `${said} (${state.errorKind})` : said;
+    const error = { message, httpStatus: result.api_error_status, resetAt: state.resetAt };
     emit({ type: 'failure', failure: classifyError(assignment.worker, error) });
     return;
   }
 
-  const draft = result.result.includes('{') ? null : turn.draft;
+  const draft = result.result.includes('{') ? null : state.draft;
   emit({ type: 'session', id: result.session_id });
   emit({ type: 'answer', output: result.structured_output ?? draft ?? result.result });
   emit({ type: 'finished', exitsWithError: gaveUpOnSchema });
 }
 
 function activityOf({ type, text, name, input }: z.infer<typeof Block>, cwd: string): WorkerEvent {
-  if (type === 'text') return { type: 'activity', text: remark(text) };
+  if (type === 'text') return { type: 'activity', text: messageActivity(text) };
   if (type !== 'tool_use') return { type: 'activity', text: 'Thinking' };
   return name === ANSWER_TOOL ? { type: 'activity', text: 'Answering' } : toolActivity(name, input, cwd);
+}
+
+/** Prefers the counts by model, which are complete: `usage` can leave out a reply, and the cost is the whole conversation's. */
+function usageOf(result: z.infer<typeof ClaudeUsage>, resume: Assignment['resume']): TokenUsage {
+  const byModel = Object.values(result.model_usage_since_last_result).map(usageOfModel);
+  if (byModel.length > 0) return byModel.reduce(addUsage);
+
+  const { usage, total_cost_usd: cost } = result;
+  return tokenUsage({
+    input: sumKnown(usage?.input_tokens, usage?.cache_read_input_tokens, usage?.cache_creation_input_tokens),
+    cachedInput: usage?.cache_read_input_tokens,
+    output: usage?.output_tokens,
+    costUsd: growth(cost, resume ? (resume.usageSoFar?.costUsd ?? null) : 0),
+  });
+}
+
+function usageOfModel(model: z.infer<typeof ModelUsage>): TokenUsage {
+  return tokenUsage({
+    input: sumKnown(model.inputTokens, model.cacheReadInputTokens, model.cacheCreationInputTokens),
+    cachedInput: model.cacheReadInputTokens,
+    output: model.outputTokens,
+    costUsd: sumKnown(model.costUSD),
+  });
 }

@@ -1,17 +1,17 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { isMirrored } from '../../contract/contract.ts';
+import { sha256 } from '../../system/hash.ts';
 import { listSome } from '../../system/text.ts';
 import type { Adapter, WorkerEvent } from '../adapter.ts';
 import { strictAnswerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
+import { hasFlag, option } from '../command-line.ts';
 import { classifyError, isHopeless } from '../failures.ts';
+import type { HookGroup, HookSettings } from '../hook-settings.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
 import { CODEX_SANDBOX_FLAGS } from '../sandbox.ts';
 import { shareOfRun, tokenUsage } from '../usage.ts';
-import { hasFlag, option } from './flags.ts';
-import { codexHookFlags } from './hook-flags.ts';
-import { remark, shownPath } from './wording.ts';
+import { messageActivity, shownPath } from './messages.ts';
 
 const Item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent_message'), text: looseText }),
@@ -33,22 +33,22 @@ const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('error'), message: looseText }),
 ]);
 
-interface Turn {
+interface StreamState {
   threadId: string;
   errorsInARow: number;
 }
 
 export const codex: Adapter = {
-  invoke({ worker, taskType, prompt, cwd, resume, scratchFolder, hooks }) {
+  invoke({ worker, taskType, access, prompt, cwd, resume, scratchFolder, hooks }) {
     const schemaFile = path.join(scratchFolder, 'answer.schema.json');
-    const sandbox = isMirrored(taskType) ? 'read-only' : 'workspace-write';
+    const sandbox = access === 'read-only' ? 'read-only' : 'workspace-write';
 
     // A resumed conversation keeps its old directory but not its sandbox or model, and takes these only before `resume`.
     const args = [
       ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"', '-C', cwd],
       ...(hasFlag(worker.args, ...CODEX_SANDBOX_FLAGS) ? [] : ['-s', sandbox]),
       ...option('-m', worker.model),
-      ...codexHookFlags(hooks),
+      ...hookFlags(hooks),
       ...worker.args,
       ...['--output-schema', schemaFile],
       ...option('resume', resume?.sessionId),
@@ -58,19 +58,23 @@ export const codex: Adapter = {
   },
 
   listen(assignment, emit) {
-    const turn: Turn = { threadId: '', errorsInARow: 0 };
+    const state: StreamState = { threadId: '', errorsInARow: 0 };
 
     return listenToJsonLines(assignment.worker, emit, Event, (event) => {
-      if (event.type === 'thread.started') turn.threadId = event.thread_id;
-      if (event.type.startsWith('item.') && turn.errorsInARow > 0) emit({ type: 'continued' });
-      turn.errorsInARow = event.type === 'error' ? turn.errorsInARow + 1 : 0;
+      if (event.type === 'thread.started') state.threadId = event.thread_id;
+      if (event.type.startsWith('item.') && state.errorsInARow > 0) emit({ type: 'continued' });
+      state.errorsInARow = event.type === 'error' ? state.errorsInARow + 1 : 0;
 
-      translate(event, turn, assignment).forEach(emit);
+      translate(event, state, assignment).forEach(emit);
     });
   },
 };
 
-function translate(event: z.infer<typeof Event>, turn: Turn, { worker, cwd, resume }: Assignment): WorkerEvent[] {
+function translate(
+  event: z.infer<typeof Event>,
+  state: StreamState,
+  { worker, cwd, resume }: Assignment,
+): WorkerEvent[] {
   switch (event.type) {
     case 'thread.started':
       return [{ type: 'session', id: event.thread_id }];
@@ -78,28 +82,24 @@ function translate(event: z.infer<typeof Event>, turn: Turn, { worker, cwd, resu
     case 'item.completed':
       return translateItem(event.item, event.type === 'item.started', cwd);
     case 'error': {
-      // Mostly a mere warning, such as a reconnect.
+      // Usually only a warning, such as a reconnect.
       const activity: WorkerEvent = { type: 'activity', text: event.message };
       const failure = classifyError(worker, { message: event.message });
-      return isHopeless(failure, turn.errorsInARow) ? [activity, { type: 'failure', failure }] : [activity];
+      return isHopeless(failure, state.errorsInARow) ? [activity, { type: 'failure', failure }] : [activity];
     }
     case 'turn.failed':
       return [{ type: 'failure', failure: classifyError(worker, { message: event.error?.message ?? '' }) }];
     case 'turn.completed': {
-      const conversation = tokenUsage({
-        input: event.usage?.input_tokens ?? null,
-        cachedInput: event.usage?.cached_input_tokens ?? null,
-        output: event.usage?.output_tokens ?? null,
-        costUsd: null,
-      });
-      const usage = shareOfRun(conversation, turn.threadId, resume);
+      const { input_tokens: input, cached_input_tokens: cachedInput, output_tokens: output } = event.usage ?? {};
+      // codex counts the whole conversation.
+      const usage = shareOfRun(tokenUsage({ input, cachedInput, output }), state.threadId, resume);
       return [{ type: 'usage', usage }, { type: 'finished' }];
     }
   }
 }
 
 function translateItem(item: z.infer<typeof Item>, isStart: boolean, cwd: string): WorkerEvent[] {
-  // A message that more work follows was a progress note, even if it has the shape of an answer.
+  // If more work follows a message, that message was no answer, even if it looked like one.
   const working = (text: string, action?: { edits: string[] } | { command: string }): WorkerEvent[] => [
     { type: 'activity', text, ...action },
     { type: 'answer', output: '' },
@@ -108,7 +108,7 @@ function translateItem(item: z.infer<typeof Item>, isStart: boolean, cwd: string
   switch (item.type) {
     case 'agent_message':
       return [
-        { type: 'activity', text: remark(item.text) },
+        { type: 'activity', text: messageActivity(item.text) },
         { type: 'answer', output: item.text },
       ];
     case 'reasoning':
@@ -128,4 +128,36 @@ function translateItem(item: z.infer<typeof Item>, isStart: boolean, cwd: string
 
 function withoutShell(command: string): string {
   return /^\S*sh -l?c (["']?)(.*)\1$/s.exec(command)?.[2] ?? command;
+}
+
+/**
+ * codex runs a hook only if it is trusted. Its flag that bypasses trust would also run the repository's own hooks, which
+ * the user may never have seen. So exactly these are trusted, by the hashes that codex would save, for this call alone.
+ */
+function hookFlags(hooks: HookSettings | undefined): string[] {
+  if (hooks === undefined) return [];
+
+  const source = process.platform === 'win32' ? 'C:\\<session-flags>\\config.toml' : '/<session-flags>/config.toml';
+  const trust = Object.entries(hooks).flatMap(([event, groups]) => {
+    const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+    return groups.map((group, index) => [`${source}:${name}:${index}:0`, { trusted_hash: trustHash(name, group) }]);
+  });
+
+  const settings = { ...hooks, state: Object.fromEntries(trust) };
+  return Object.entries(settings).flatMap(([key, value]) => ['-c', `hooks.${key}=${inlineToml(value)}`]);
+}
+
+/** codex hashes a hook as JSON with its keys in alphabetical order. */
+function trustHash(event: string, { matcher, hooks }: HookGroup): string {
+  const handlers = hooks.map(({ command, timeout, type }) => ({ async: false, command, timeout, type }));
+  return `sha256:${sha256(JSON.stringify({ event_name: event, hooks: handlers, matcher }))}`;
+}
+
+/** TOML libraries write documents, and `-c` takes one inline value. */
+function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+
+  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`);
+  return `{${pairs.join(',')}}`;
 }

@@ -1,50 +1,49 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import type { Access } from '../../contract/contract.ts';
 import type { Adapter } from '../adapter.ts';
+import { hasFlag, option } from '../command-line.ts';
 import { classifyError } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '../json-lines.ts';
 import { growth, tokenUsage } from '../usage.ts';
 import type { TokenUsage } from '../worker.ts';
-import { FinalMessage } from './final-message.ts';
-import { hasFlag, option } from './flags.ts';
-import { toolActivity } from './wording.ts';
+import { FinalMessage, toolActivity } from './messages.ts';
 
 /** Leaving plan mode is approved without asking and switches every approval off, so entering it is as good as writing. */
 const WRITING_TOOLS = ['write_file', 'replace', 'enter_plan_mode', 'exit_plan_mode'];
 const REFUSALS = ['tool_not_registered', 'policy_violation'];
 
-/** Its message often leaves the HTTP status out, but its exit code is that status modulo 256. */
-const TELLING_STATUSES = [401, 402, 403, 404, 429, 500, 502, 503, 504];
+/** Gemini's error message often leaves the HTTP status out, but its exit code is that status modulo 256. */
+const KNOWN_HTTP_STATUSES = [401, 402, 403, 404, 429, 500, 502, 503, 504];
 
 const Stats = z.object({ input_tokens: looseCount, cached: looseCount, total_tokens: looseCount });
-const Fault = loose(z.object({ type: looseText, message: looseText }));
+const ErrorFields = loose(z.object({ type: looseText, message: looseText }));
 
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('init'), session_id: looseText }),
   z.object({ type: z.literal('message'), role: z.literal('assistant'), content: looseText }),
   z.object({ type: z.literal('tool_use'), tool_name: looseText, parameters: looseRecord }),
-  z.object({ type: z.literal('tool_result'), tool_id: looseText, error: Fault }),
+  z.object({ type: z.literal('tool_result'), tool_id: looseText, error: ErrorFields }),
   z.object({ type: z.literal('error'), message: looseText }),
-  z.object({ type: z.literal('result'), status: looseText, error: Fault, stats: loose(Stats) }),
+  z.object({ type: z.literal('result'), status: looseText, error: ErrorFields, stats: loose(Stats) }),
 ]);
 
 export const gemini: Adapter = {
-  invoke({ worker, taskType, prompt, resume, scratchFolder }) {
+  invoke({ worker, access, prompt, resume, scratchFolder }) {
     const policyFile = path.join(scratchFolder, 'read-only.toml');
     const hasOwnMode = hasFlag(worker.args, '--approval-mode', '--yolo', '-y');
-    const isRestricted = isReadOnly(taskType) && !hasOwnMode;
+    const isRestricted = access !== 'write' && !hasOwnMode;
 
     const args = [
       ...['--skip-trust', '-o', 'stream-json'],
-      ...(hasOwnMode ? [] : ['--approval-mode', isMirrored(taskType) ? 'default' : 'yolo']),
+      ...(hasOwnMode ? [] : ['--approval-mode', access === 'read-only' ? 'default' : 'yolo']),
       // Unlike --policy, this adds to the user's own rules.
       ...(isRestricted ? ['--admin-policy', policyFile] : []),
       ...option('-m', worker.model),
       ...option('--resume', resume?.sessionId),
       ...worker.args,
     ];
-    return { args, input: prompt, files: isRestricted ? { [policyFile]: readOnlyPolicy(taskType) } : {} };
+    return { args, input: prompt, files: isRestricted ? { [policyFile]: readOnlyPolicy(access) } : {} };
   },
 
   listen({ worker, cwd }, emit) {
@@ -80,12 +79,13 @@ export const gemini: Adapter = {
 
     return {
       write: events.write,
-      // Asked to stop while it waits for the model, it erases the whole turn, and a retry would have nothing to resume.
+      // If Gemini is asked to stop while it waits for the model, it erases the whole turn.
+      // A retry would then have nothing to resume.
       isKilledAtLimit: () => true,
       end(ending) {
         events.end(ending);
 
-        const httpStatus = TELLING_STATUSES.find((status) => status % 256 === ending.exitCode);
+        const httpStatus = KNOWN_HTTP_STATUSES.find((status) => status % 256 === ending.exitCode);
         if (reason === null || httpStatus === undefined) return;
         emit({ type: 'failure', failure: classifyError(worker, { message: reason, httpStatus }) });
       },
@@ -93,12 +93,12 @@ export const gemini: Adapter = {
   },
 };
 
-function readOnlyPolicy(taskType: TaskType): string {
-  const tools = isMirrored(taskType) ? [...WRITING_TOOLS, 'run_shell_command'] : WRITING_TOOLS;
+function readOnlyPolicy(access: Access): string {
+  const tools = access === 'read-only' ? [...WRITING_TOOLS, 'run_shell_command'] : WRITING_TOOLS;
   return `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "deny"\npriority = 999\n`;
 }
 
-/** Its `output_tokens` leaves reasoning out. */
+/** Gemini's `output_tokens` leaves reasoning out. */
 function usageOf({ input_tokens: input, cached, total_tokens: total }: z.infer<typeof Stats>): TokenUsage {
-  return tokenUsage({ input, cachedInput: cached, output: growth(total, input), costUsd: null });
+  return tokenUsage({ input, cachedInput: cached, output: growth(total, input) });
 }

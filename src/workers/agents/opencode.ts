@@ -1,17 +1,14 @@
 import * as z from 'zod';
-import { isMirrored, isReadOnly } from '../../contract/contract.ts';
 import { realPath } from '../../system/paths.ts';
 import type { Adapter } from '../adapter.ts';
 import type { Assignment } from '../assignment.ts';
-import { workerEnvironment } from '../environment.ts';
+import { hasFlag, option, workerEnvironment } from '../command-line.ts';
 import { classifyError } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText, parseJson } from '../json-lines.ts';
 import { resetTimeIn } from '../reset-time.ts';
 import { addUsage, sumKnown, tokenUsage } from '../usage.ts';
 import { type TokenUsage, UNKNOWN_USAGE, type Worker, type WorkerFailure } from '../worker.ts';
-import { FinalMessage } from './final-message.ts';
-import { hasFlag, option } from './flags.ts';
-import { toolActivity } from './wording.ts';
+import { FinalMessage, toolActivity } from './messages.ts';
 
 const REFUSAL = /^The user (?:rejected permission|has specified a rule)/;
 
@@ -28,7 +25,7 @@ const Step = z.object({
   ),
 });
 
-const Fault = z.object({
+const ErrorFields = z.object({
   name: looseText,
   data: loose(z.object({ message: looseText, statusCode: looseCount, responseHeaders: looseRecord })),
 });
@@ -41,7 +38,7 @@ const Event = z
     z.object({ type: z.literal('text'), part: z.object({ text: looseText }) }),
     z.object({ type: z.literal('tool_use'), part: Tool }),
     z.object({ type: z.literal('step_finish'), part: Step }),
-    z.object({ type: z.literal('error'), error: Fault }),
+    z.object({ type: z.literal('error'), error: ErrorFields }),
   ])
   .and(z.object({ sessionID: looseText }));
 
@@ -49,20 +46,21 @@ const Sessions = z.array(z.object({ id: looseText, directory: looseText }));
 
 export const opencode: Adapter = {
   invoke(assignment) {
-    const { worker, taskType, prompt, cwd, resume } = assignment;
+    const { worker, access, prompt, cwd, resume } = assignment;
     const args = [
       ...['run', '--format', 'json', '--pure', '--dir', cwd],
-      ...(isMirrored(taskType) ? [] : ['--auto']),
+      ...(access === 'read-only' ? [] : ['--auto']),
       // Without a title it spends a model call on making one up.
       ...(resume || hasFlag(worker.args, '--title') ? [] : ['--title', 'agentctl']),
       ...option('-m', worker.model),
       ...option('--session', resume?.sessionId),
       ...worker.args,
     ];
-    return { args, input: prompt, ...(isReadOnly(taskType) && { env: { OPENCODE_PERMISSION: readOnly(assignment) } }) };
+    const env = access === 'write' ? undefined : { OPENCODE_PERMISSION: permissionRules(assignment) };
+    return { args, input: prompt, env };
   },
 
-  /** Asked to resume in any other directory, it prints nothing, calls the model and never ends. */
+  /** If opencode is told to resume a session of another directory, it prints nothing, calls the model and never ends. */
   async canResume(sessionId, { cwd }, ask) {
     const listing = await ask(['session', 'list', '--format', 'json', '--pure', '--max-count', '1000']);
     const sessions = parseJson(listing ?? '', Sessions) ?? [];
@@ -100,12 +98,12 @@ export const opencode: Adapter = {
           isMidStep = false;
           usage = addUsage(usage, usageOf(event.part));
           emit({ type: 'usage', usage });
-          // It has no final event: a step that asks for no tool is the last.
+          // opencode has no final event: a step that asks for no tool is the last.
           if (['tool-calls', 'unknown'].includes(event.part.reason)) return;
           message.deliver();
           return emit({ type: 'finished' });
         case 'error':
-          // It shortens a conversation that has grown too long, and goes on.
+          // opencode shortens a conversation that has grown too long, and goes on.
           if (event.error.name === 'ContextOverflowError') return emit({ type: 'activity', text: 'Compacting' });
           wasLastToolDenied = false;
           return emit({ type: 'failure', failure: failureOf(event.error, worker) });
@@ -127,8 +125,8 @@ export const opencode: Adapter = {
 };
 
 /** The user's own rules, and ours after them: the last that matches decides. */
-function readOnly({ worker, env, cwd, taskType }: Assignment): string {
-  const denied = isMirrored(taskType) ? ['edit', 'bash', 'external_directory'] : ['edit'];
+function permissionRules({ worker, env, cwd, access }: Assignment): string {
+  const denied = access === 'read-only' ? ['edit', 'bash', 'external_directory'] : ['edit'];
   const own = parseJson(workerEnvironment(worker, env, cwd).OPENCODE_PERMISSION ?? '', looseRecord) ?? {};
 
   const kept = Object.entries(own).filter(([name]) => !denied.includes(name));
@@ -137,15 +135,15 @@ function readOnly({ worker, env, cwd, taskType }: Assignment): string {
 
 function usageOf({ tokens, cost }: z.infer<typeof Step>): TokenUsage {
   return tokenUsage({
-    input: tokens && sumKnown(tokens.input, tokens.cache?.read ?? null, tokens.cache?.write ?? null),
-    cachedInput: tokens?.cache?.read ?? null,
-    output: tokens && sumKnown(tokens.output, tokens.reasoning),
-    // A model whose price it does not know costs 0.
+    input: sumKnown(tokens?.input, tokens?.cache?.read, tokens?.cache?.write),
+    cachedInput: tokens?.cache?.read,
+    output: sumKnown(tokens?.output, tokens?.reasoning),
+    // opencode reports 0 for a model whose price it does not know.
     costUsd: cost || null,
   });
 }
 
-function failureOf({ name, data }: z.infer<typeof Fault>, worker: Worker): WorkerFailure {
+function failureOf({ name, data }: z.infer<typeof ErrorFields>, worker: Worker): WorkerFailure {
   const seconds = data?.responseHeaders['retry-after'];
   return classifyError(worker, {
     message: data?.message || name,

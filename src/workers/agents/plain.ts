@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { Tail } from '../../system/lines.ts';
 import type { Adapter, Emit } from '../adapter.ts';
-import { AnswerWindow } from '../answer-window.ts';
+import { mentionsField } from '../answer/answer.ts';
+import { LONGEST_OUTPUT } from '../answer/read.ts';
 import { looseCount, parseJsonLine } from '../json-lines.ts';
 import { addUsage, tokenUsage } from '../usage.ts';
 import { UNKNOWN_USAGE } from '../worker.ts';
@@ -23,21 +25,21 @@ export const plain: Adapter = {
   invoke: ({ worker, prompt }) => ({ args: worker.args, input: prompt }),
 
   listen(_assignment, emit) {
-    const window = new AnswerWindow();
+    const buffer = new AnswerBuffer();
     const readEvents = eventReader(emit);
 
     return {
       write(stream, text) {
         if (stream === 'stdout') {
-          window.write(text);
+          buffer.write(text);
           readEvents(text);
         }
-        const activity = lastRemark(text);
+        const activity = lastPlainLine(text);
         if (activity !== undefined) emit({ type: 'activity', text: activity });
       },
       end() {
         readEvents('\n');
-        const { text, isExcerpt } = window.read();
+        const { text, isExcerpt } = buffer.read();
         emit({ type: 'answer', output: text.replace(/^\{ ?"event": ?"(?:session|usage)".*\n?/gm, ''), isExcerpt });
         emit({ type: 'finished' });
       },
@@ -71,7 +73,42 @@ function eventReader(emit: Emit): (text: string) => void {
 }
 
 /** The last of the final few lines that is not JSON. */
-function lastRemark(text: string): string | undefined {
+function lastPlainLine(text: string): string | undefined {
   const lines = text.slice(-500).split(/[\r\n]/);
   return lines.findLast((line) => /^\s*[^\s{}[\]"`]|^\[\w/.test(line));
+}
+
+/** Enough to see a field's name that is split between two pieces. */
+const OVERLAP = 32;
+
+/** Keeps the part of a long output that holds the answer: the end, or the last place that names a field of an answer. */
+class AnswerBuffer {
+  readonly #tail = new Tail(LONGEST_OUTPUT);
+  #overlap = '';
+  /** How many characters have come since the last field's name. Undefined once the text around it has been saved. */
+  #distance: number | undefined;
+  #saved: string | undefined;
+
+  write(text: string): void {
+    this.#tail.write(text);
+
+    const boundary = this.#overlap + text.slice(0, OVERLAP);
+    this.#overlap = (text.length < OVERLAP ? boundary : text).slice(-OVERLAP);
+
+    if (mentionsField(text) || mentionsField(boundary)) {
+      this.#distance = 0;
+      this.#saved = undefined;
+    } else if (this.#distance !== undefined) {
+      this.#distance += text.length;
+      if (this.#distance < LONGEST_OUTPUT / 2) return;
+
+      this.#saved = this.#tail.text();
+      this.#distance = undefined;
+    }
+  }
+
+  read(): { text: string; isExcerpt: boolean } {
+    if (this.#tail.isWhole) return { text: this.#tail.text(), isExcerpt: false };
+    return { text: this.#saved ?? this.#tail.text(), isExcerpt: true };
+  }
 }

@@ -1,12 +1,12 @@
-import { type Field, startsFieldName } from './fields.ts';
+import { type Field, startsFieldName } from './answer.ts';
 import { type ObjectSpan, scanObjects, startsLine } from './scan.ts';
 
 /** Names that any JSON might use, so they say little by themselves. */
 const COMMON_FIELDS: readonly Field[] = ['status', 'summary', 'tests'];
 
-export interface Extraction {
+interface Extraction {
   span: ObjectSpan;
-  /** It is plainly meant as an answer, rather than being the best of the other objects. */
+  /** True if the object is clearly meant as an answer. False if it is only the best guess among the other objects. */
   isAnswerLike: boolean;
 }
 
@@ -32,7 +32,7 @@ function isAnswerLike(span: ObjectSpan, text: string): boolean {
   if (members.length >= 2 && (hasOwnField || isMostlyFields)) return true;
   if (!span.isClosed && isMostlyFields) return true;
 
-  return standsAlone && (hasOwnField || givesUp(span, text));
+  return standsAlone && (hasOwnField || reportsFailure(span, text));
 }
 
 function breaksOffInFirstKey({ start, end }: ObjectSpan, text: string): boolean {
@@ -40,7 +40,7 @@ function breaksOffInFirstKey({ start, end }: ObjectSpan, text: string): boolean 
   return key !== undefined && startsFieldName(key);
 }
 
-function givesUp({ members, end }: ObjectSpan, text: string): boolean {
+function reportsFailure({ members, end }: ObjectSpan, text: string): boolean {
   const status = members.findLast(({ field }) => field === 'status');
   return status !== undefined && /^\s*["']?(?:fail|block)/i.test(text.slice(status.start, status.end ?? end));
 }

@@ -3,13 +3,12 @@ import * as z from 'zod';
 import type { TaskType } from '../../contract/contract.ts';
 import { messageOf } from '../../system/errors.ts';
 import { lastCharacters, oneLine, printable } from '../../system/text.ts';
-import { type AnswerReading, emptyAnswer } from './answer.ts';
+import { type AnswerReading, emptyAnswer, mentionsField } from './answer.ts';
 import { extractAnswer } from './extract.ts';
-import { mentionsField } from './fields.ts';
 import { repairFields } from './repair.ts';
 import { salvage } from './salvage.ts';
 import type { ObjectSpan } from './scan.ts';
-import { answerSchema } from './schema.ts';
+import { ANSWER_SCHEMAS } from './schema.ts';
 
 /** In characters. A result holds 64 KiB, so an answer of this size is already far too long. */
 export const LONGEST_OUTPUT = 2 * 1024 * 1024;
@@ -59,7 +58,7 @@ function readSpan(text: string, span: ObjectSpan, taskType: TaskType): AnswerRea
 }
 
 function readValue(value: object, taskType: TaskType): AnswerReading {
-  const { error } = answerSchema(taskType).safeParse(value);
+  const { error } = ANSWER_SCHEMAS[taskType].safeParse(value);
   const mismatch = error ? describeIssues(error.issues) : null;
   return { ...salvage(value), mismatch, truncated: false };
 }

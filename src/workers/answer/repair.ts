@@ -1,5 +1,6 @@
 import { jsonrepair } from 'jsonrepair';
-import type { Field } from './fields.ts';
+import { orUndefined } from '../../system/errors.ts';
+import type { Field } from './answer.ts';
 import type { ObjectSpan } from './scan.ts';
 
 const LONGEST_REPAIR = 64 * 1024;
@@ -11,13 +12,13 @@ const BETWEEN_OBJECTS = /,(?<=\}\s*,)(?=\s*\{\s*["']?\w+["']?\s*:)/;
 const SEVERITY_KEY = /["']severity["']|[{,]\s*["']?severity["']?\s*:/g;
 const BETWEEN_STRINGS = /,(?<=[^\\]["']\s*,)(?=\s*["'])/;
 
-export interface Repair {
+interface Repair {
   fields: Partial<Record<Field, unknown>>;
   /** Fewer findings came out than the text holds. */
   lostFindings: boolean;
 }
 
-/** Reads a malformed object field by field, so that damage to one costs no other. */
+/** Reads a malformed object field by field, so that a damaged field does not spoil the others. */
 export function repairFields(text: string, span: ObjectSpan): Repair {
   const sources = new Map(span.members.map(({ field, start, end }) => [field, text.slice(start, end ?? span.end)]));
   const fields: Repair['fields'] = {};
@@ -35,19 +36,19 @@ export function repairFields(text: string, span: ObjectSpan): Repair {
 }
 
 function repairValue(source: string, onLoss: () => void): unknown {
-  const value = parsed(() => source);
+  const value = parsed(source);
   if (value !== undefined) return value;
-  if (/^["']/.test(source)) return parsed(() => requote(source));
+  if (/^["']/.test(source)) return parsed(requote(source));
   if (!source.startsWith('[')) return repairPiece(source, onLoss);
 
   if (source.length > LONGEST_REPAIR) onLoss();
   return shorterLists(source.slice(0, LONGEST_REPAIR)).flatMap(
-    (list) => parsed(() => list) ?? repairPiece(list, onLoss) ?? [],
+    (list) => parsed(list) ?? repairPiece(list, onLoss) ?? [],
   );
 }
 
 function repairPiece(source: string, onLoss: () => void): unknown {
-  const value = parsed(() => jsonrepair(source.slice(0, LONGEST_PIECE)));
+  const value = orUndefined(() => JSON.parse(jsonrepair(source.slice(0, LONGEST_PIECE))));
   if (value === undefined || source.length > LONGEST_PIECE) onLoss();
   return value;
 }
@@ -66,12 +67,8 @@ function shorterLists(list: string): string[] {
   return [...lists, open];
 }
 
-function parsed(write: () => string): unknown {
-  try {
-    return JSON.parse(write());
-  } catch {
-    return undefined;
-  }
+function parsed(json: string): unknown {
+  return orUndefined(() => JSON.parse(json));
 }
 
 /** jsonrepair ends a damaged string at its first comma or brace, which would lose most of a report. */

@@ -1,17 +1,21 @@
 import type { TestCounts } from '../../checks/test-counts.ts';
-import { type Answer, type AnswerStatus, type ClaimedCommand, type Finding, SEVERITIES } from './answer.ts';
-import { type Field, fieldNamed } from './fields.ts';
+import { orUndefined } from '../../system/errors.ts';
+import {
+  type Answer,
+  type AnswerReading,
+  type AnswerStatus,
+  type ClaimedCommand,
+  type Field,
+  type Finding,
+  fieldNamed,
+  SEVERITIES,
+} from './answer.ts';
 
 const SUCCESS = /^(?:d|do|don|done|ok|success|successful|succeeded|completed?|finished|pass|passed)$/;
 const BLOCKED = /^(?:b|bl|blo|bloc|block.*|needs?[ _-]?input)$/;
 
-export interface Salvage {
-  answer: Answer;
-  reportIsWhole: boolean;
-}
-
-/** Keeps whatever a value holds of an answer. Where the meaning is unclear, it takes the less favourable one. */
-export function salvage(value: object): Salvage {
+/** Reads as much of an answer as a value holds, valid or not. An unclear status is `failed`, an unclear severity `high`. */
+export function salvage(value: object): Pick<AnswerReading, 'answer' | 'reportIsWhole'> {
   const fields: Partial<Record<Field, unknown>> = {};
   for (const [key, content] of Object.entries(value)) {
     const field = fieldNamed(key);
@@ -86,13 +90,8 @@ function toProse(value: unknown): string | null {
   if (isAbsent(value)) return null;
   if (typeof value === 'string') return value;
   if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value.join('\n');
-
-  try {
-    return JSON.stringify(value);
-  } catch {
-    // Nested too deeply to write out.
-    return null;
-  }
+  // A value can be nested too deeply to be written out.
+  return orUndefined(() => JSON.stringify(value)) ?? null;
 }
 
 function toInteger(value: unknown): number | undefined {

@@ -1,4 +1,4 @@
-import { type Field, fieldNamed } from './fields.ts';
+import { type Field, fieldNamed } from './answer.ts';
 
 /** Where the value of one of an answer's fields lies. Without `end`, the text broke off inside it. */
 export interface Member {

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import type { TaskType } from '../../contract/contract.ts';
 import { ANSWER_STATUSES, SEVERITIES } from './answer.ts';
 
 // Optional fields also take null, because a strict schema cannot leave a key out.
 
 const count = z.int().nonnegative();
 
-const opening = {
+const firstFields = {
   status: z
     .enum(ANSWER_STATUSES)
     .nullish()
@@ -14,7 +14,7 @@ const opening = {
   summary: z.string().nullish().describe('The outcome in a few sentences. When blocked, your question'),
 };
 
-const closing = {
+const lastFields = {
   tests: z
     .strictObject({ run: count, failures: count, errors: count, skipped: count })
     .nullish()
@@ -38,10 +38,10 @@ const finding = z.strictObject({
 
 const answerWithFiles = (modifiedFiles: z.ZodArray<z.ZodString>) =>
   z.strictObject({
-    ...opening,
+    ...firstFields,
     modifiedFiles,
     commands: z.array(command).describe('The builds and tests that you ran, each with its real exit code'),
-    ...closing,
+    ...lastFields,
   });
 
 const changeAnswer = answerWithFiles(
@@ -53,17 +53,20 @@ const validationAnswer = answerWithFiles(
 );
 
 const reportAnswer = z.strictObject({
-  ...opening,
+  ...firstFields,
   report: z.string().describe('Your report in Markdown, 32 KiB at most'),
   examinedFiles: z.array(z.string()).describe('The files that you read, from the workspace root'),
   findings: z.array(finding),
-  ...closing,
+  ...lastFields,
 });
 
-export function answerSchema(taskType: TaskType): z.ZodType {
-  if (isMirrored(taskType)) return reportAnswer;
-  return isReadOnly(taskType) ? validationAnswer : changeAnswer;
-}
+export const ANSWER_SCHEMAS: Record<TaskType, z.ZodType> = {
+  implementation: changeAnswer,
+  testing: changeAnswer,
+  validation: validationAnswer,
+  research: reportAnswer,
+  review: reportAnswer,
+};
 
 /** As JSON Schema draft-07, the newest that every agent accepts. */
 export function answerJsonSchema(taskType: TaskType): Record<string, unknown> {
@@ -77,7 +80,7 @@ export function strictAnswerJsonSchema(taskType: TaskType): Record<string, unkno
 }
 
 function toJsonSchema(taskType: TaskType, requireAll: boolean): Record<string, unknown> {
-  return z.toJSONSchema(answerSchema(taskType), {
+  return z.toJSONSchema(ANSWER_SCHEMAS[taskType], {
     target: 'draft-7',
     override({ jsonSchema }) {
       if (requireAll && jsonSchema.properties) jsonSchema.required = Object.keys(jsonSchema.properties);

@@ -3,10 +3,9 @@ import type { AnyMessage } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { Adapter } from '../../adapter.ts';
 import { listenToJsonLines } from '../../json-lines.ts';
-import { Updates } from './updates.ts';
-import { GEMINI } from './usage.ts';
+import { GEMINI, Updates } from './updates.ts';
 
-/** The SDK checks the rest. A line of anything else is passed over, since agents do print banners. */
+/** The SDK checks the rest. A line of anything else is skipped, since agents do print banners. */
 const Message = z.custom<AnyMessage>((value) => z.object({ jsonrpc: z.literal('2.0') }).safeParse(value).success);
 
 /** Any agent that speaks the Agent Client Protocol on its standard streams. */
@@ -21,17 +20,17 @@ export const acp: Adapter = {
     const peer = { name: '' };
 
     const messages = listenToJsonLines(assignment.worker, emit, Message, (message) => {
-      // Taken here and now, so that every update is in before the response that followed it.
+      // Handled here and not by the SDK, so that every update is recorded before the response that follows it.
       if ('method' in message && message.method === 'session/update') updates.take(message.params);
       else received.write(message);
     });
 
-    const line = { received, send: (message: AnyMessage) => void input.write(`${JSON.stringify(message)}\n`) };
-    const talk = import('./conversation.ts')
-      .then(({ converse }) => converse(line, { assignment, emit, updates, peer, stop: stop.signal }))
+    const streams = { received, send: (message: AnyMessage) => void input.write(`${JSON.stringify(message)}\n`) };
+    const conversation = import('./conversation.ts')
+      .then(({ runConversation }) => runConversation(streams, { assignment, emit, updates, peer, stop: stop.signal }))
       .finally(() => input.end());
-    // It is awaited only once the agent has ended.
-    talk.catch(() => {});
+    // The promise is awaited only in `end`. Until then, a failure must not count as an unhandled rejection.
+    conversation.catch(() => {});
 
     return {
       input,
@@ -42,7 +41,7 @@ export const acp: Adapter = {
       async end(ending) {
         messages.end(ending);
         received.end();
-        await talk;
+        await conversation;
       },
     };
   },

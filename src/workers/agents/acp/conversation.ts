@@ -1,23 +1,32 @@
+import path from 'node:path';
 import { Readable } from 'node:stream';
-import { type AnyMessage, type ClientContext, client, RequestError } from '@agentclientprotocol/sdk';
+import {
+  type AnyMessage,
+  type ClientContext,
+  client,
+  type PermissionOption,
+  PROTOCOL_VERSION,
+  RequestError,
+  type RequestPermissionOutcome,
+  type SessionConfigOption,
+} from '@agentclientprotocol/sdk';
+import { sleep } from '../../../system/clock.ts';
 import { messageOf } from '../../../system/errors.ts';
+import { isWithin, realPath, relativePath } from '../../../system/paths.ts';
 import { oneLine } from '../../../system/text.ts';
 import type { Emit } from '../../adapter.ts';
 import type { Assignment } from '../../assignment.ts';
 import { type AgentError, classifyError, crashFailure, setupFailure } from '../../failures.ts';
-import { shareOfRun } from '../../usage.ts';
-import { UNKNOWN_USAGE, type Worker, type WorkerFailure } from '../../worker.ts';
-import { choose, permits } from './permissions.ts';
-import { AUTH_REQUIRED, openSession, SetupError } from './session.ts';
-import type { Updates } from './updates.ts';
-import { tokensOf } from './usage.ts';
+import { shareOfRun, tokenUsage } from '../../usage.ts';
+import type { Worker, WorkerFailure } from '../../worker.ts';
+import { type ToolCall, tokensOf, type Updates } from './updates.ts';
 
-export interface Line {
+interface Streams {
   received: Readable;
   send(message: AnyMessage): void;
 }
 
-export interface Context {
+interface Conversation {
   assignment: Assignment;
   emit: Emit;
   updates: Updates;
@@ -26,18 +35,18 @@ export interface Context {
   stop: AbortSignal;
 }
 
-/** Holds one turn with the agent. If the agent goes away in the middle, the way in which it ended says why. */
-export async function converse({ received, send }: Line, context: Context): Promise<void> {
-  const { assignment, emit, updates, stop } = context;
+/** Runs one turn. If the agent exits in the middle, no failure is emitted here: its exit code says what happened. */
+export async function runConversation({ received, send }: Streams, conversation: Conversation): Promise<void> {
+  const { assignment, emit, updates, stop } = conversation;
   const denied = new Set<string>();
 
   const app = client({ name: 'agentctl' }).onRequest('session/request_permission', ({ params }) => {
     if (stop.aborted) return { outcome: { outcome: 'cancelled' } };
 
     const call = updates.toolCall(params.toolCall);
-    const isPermitted = permits(call, assignment);
-    const outcome = choose(params.options, isPermitted);
-    if (!isPermitted || outcome.outcome === 'cancelled') {
+    const allows = isPermitted(call, assignment);
+    const outcome = chooseOption(params.options, allows);
+    if (!allows || outcome.outcome === 'cancelled') {
       emit({ type: 'denied', tools: [...denied.add(`"${updates.describe(call)}"`)] });
     }
     return { outcome };
@@ -45,7 +54,7 @@ export async function converse({ received, send }: Line, context: Context): Prom
   const connection = app.connect({ readable: Readable.toWeb(received), writable: new WritableStream({ write: send }) });
 
   try {
-    await takeTurn(connection.agent, context);
+    await takeTurn(connection.agent, conversation);
   } catch (error) {
     const wentAway = connection.signal.aborted && !(error instanceof RequestError || error instanceof SetupError);
     if (!wentAway) emit({ type: 'failure', failure: failureOf(error, assignment.worker) });
@@ -54,7 +63,7 @@ export async function converse({ received, send }: Line, context: Context): Prom
   }
 }
 
-async function takeTurn(agent: ClientContext, { assignment, emit, updates, peer, stop }: Context): Promise<void> {
+async function takeTurn(agent: ClientContext, { assignment, emit, updates, peer, stop }: Conversation): Promise<void> {
   const { worker, prompt, resume } = assignment;
   const { sessionId, agentName } = await openSession(agent, assignment, updates, emit);
   peer.name = agentName;
@@ -65,8 +74,8 @@ async function takeTurn(agent: ClientContext, { assignment, emit, updates, peer,
   const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
   if (stop.aborted) return;
 
-  const tokens = tokensOf(response, { agentName, isResumed: resume !== null, usedTools: updates.usedTools });
-  const { costUsd } = shareOfRun({ ...UNKNOWN_USAGE, costUsd: updates.costUsd || null }, sessionId, resume);
+  const tokens = tokensOf(response, agentName, resume !== null, updates.usedTools);
+  const { costUsd } = shareOfRun(tokenUsage({ costUsd: updates.costUsd || null }), sessionId, resume);
   emit({ type: 'usage', usage: { ...tokens, costUsd } });
   updates.message.deliver();
 
@@ -87,4 +96,81 @@ function agentErrorOf({ code, message, data }: RequestError): AgentError {
     message: data === undefined ? message : `${message} ${JSON.stringify(data)}`,
     httpStatus: code === AUTH_REQUIRED ? 401 : code >= 400 ? code : null,
   };
+}
+
+const AUTH_REQUIRED = -32000;
+
+/** History should all come before the answer to `session/load`, but some agents send it afterwards. */
+const REPLAY_PAUSE_MS = 200;
+
+/** The agent cannot do what this run needs. */
+class SetupError extends Error {}
+
+/** Initializes the connection, starts or loads the conversation, and sets its model. */
+async function openSession(agent: ClientContext, assignment: Assignment, updates: Updates, emit: Emit) {
+  const { worker, cwd, resume } = assignment;
+  const initialized = await agent.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+  if (initialized.protocolVersion !== PROTOCOL_VERSION) {
+    throw new SetupError(`it speaks version ${initialized.protocolVersion} of ACP, and agentctl ${PROTOCOL_VERSION}`);
+  }
+  if (resume && !initialized.agentCapabilities?.loadSession) throw cannotResume('it cannot load conversations');
+
+  const { sessionId, configOptions } = resume
+    ? await loadSession(agent, resume.sessionId, cwd, updates)
+    : await agent.request('session/new', { cwd, mcpServers: [] });
+  if (typeof sessionId !== 'string') throw new Error('it has no sessionId');
+  emit({ type: 'session', id: sessionId });
+
+  if (worker.model) await setModel(agent, sessionId, worker.model, configOptions ?? []);
+  return { sessionId, agentName: initialized.agentInfo?.name ?? '' };
+}
+
+async function loadSession(agent: ClientContext, sessionId: string, cwd: string, updates: Updates) {
+  const loaded = await agent.request('session/load', { sessionId, cwd, mcpServers: [] }).catch((error) => {
+    // The protocol has no one error for a conversation that is gone. Any other cause will show again in a new one.
+    throw error instanceof RequestError && error.code !== AUTH_REQUIRED ? cannotResume(error.message) : error;
+  });
+
+  for (let seen = -1; seen !== updates.count; ) {
+    seen = updates.count;
+    await sleep(REPLAY_PAUSE_MS);
+  }
+  return { sessionId, configOptions: loaded?.configOptions };
+}
+
+function cannotResume(reason: string): SetupError {
+  return new SetupError(`conversation not found (${oneLine(reason)})`);
+}
+
+async function setModel(agent: ClientContext, sessionId: string, model: string, options: SessionConfigOption[]) {
+  const option = options.find(({ category }) => category === 'model');
+  try {
+    if (option) await agent.request('session/set_config_option', { sessionId, configId: option.id, value: model });
+    // The older way, which Gemini still uses.
+    else await agent.request('session/set_model', { sessionId, modelId: model });
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    throw new SetupError(`it does not take the model ${model} (${oneLine(error.message)})`);
+  }
+}
+
+const READING_KINDS = ['read', 'search', 'think', 'fetch'];
+
+/** The contract's answer to a permission request. What a command writes cannot be known here, and is judged afterwards. */
+function isPermitted({ kind, paths, isWrite }: ToolCall, assignment: Assignment): boolean {
+  if (isWrite) return paths.length > 0 && paths.every((file) => isWritable(file, assignment));
+  // In another mode the agent might stop asking.
+  if (kind === 'switch_mode') return false;
+  return READING_KINDS.includes(kind) || assignment.access !== 'read-only';
+}
+
+/** An answer holds for this one call. "Always" would also cover later files, and the agent may save it. */
+function chooseOption(options: PermissionOption[], allows: boolean): RequestPermissionOutcome {
+  const option = options.find(({ kind }) => kind === (allows ? 'allow_once' : 'reject_once'));
+  return option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' };
+}
+
+function isWritable(file: string, { cwd, mayWrite }: Assignment): boolean {
+  const [root, target] = [realPath(cwd), realPath(path.resolve(cwd, file))];
+  return isWithin(root, target) && mayWrite(relativePath(root, target));
 }

@@ -1,22 +1,23 @@
 import * as z from 'zod';
 import type { Emit } from '../../adapter.ts';
 import { loose, looseCount, looseRecord, looseText } from '../../json-lines.ts';
-import { FinalMessage } from '../final-message.ts';
-import { shownPath } from '../wording.ts';
+import { tokenUsage } from '../../usage.ts';
+import { type TokenUsage, UNKNOWN_USAGE } from '../../worker.ts';
+import { FinalMessage, shownPath } from '../messages.ts';
 
 const MOST_CALLS_KEPT = 1000;
 const VERBS: Partial<Record<string, string>> = { execute: 'Running', read: 'Reading', edit: 'Editing' };
 const WRITING_KINDS = ['edit', 'delete', 'move'];
 
-const Places = z.array(z.object({ path: looseText })).catch([]);
+const PathList = z.array(z.object({ path: looseText })).catch([]);
 
 const CallFields = z.object({
   toolCallId: looseText,
   kind: looseText,
   title: looseText,
-  locations: Places,
-  /** Of its kinds, only a diff has a path. */
-  content: Places,
+  locations: PathList,
+  /** Among the kinds of content, only a diff has a path. */
+  content: PathList,
   rawInput: looseRecord,
 });
 
@@ -36,20 +37,22 @@ const Notification = z.object({
   ]),
 });
 
-/** All that has been said of one tool call. */
+/** What the agent has reported about one tool call so far. */
 export interface ToolCall {
   kind: string;
   title: string;
   paths: string[];
   hasDiff: boolean;
+  /** It writes, moves or deletes its `paths`. */
+  isWrite: boolean;
 }
 
 /** What an agent reports while it works. Until `begin`, that is a loaded conversation's history, and does not count. */
 export class Updates {
   readonly message: FinalMessage;
-  /** How many have come, history included. */
+  /** How many updates have come, history included. */
   count = 0;
-  /** Of the whole conversation. */
+  /** The cost of the whole conversation. */
   costUsd: number | null = null;
 
   readonly #cwd: string;
@@ -105,19 +108,19 @@ export class Updates {
     const named = [rawInput.path, rawInput.file_path, rawInput.filePath].filter((path) => typeof path === 'string');
     const paths = [...[...locations, ...content].map(({ path }) => path), ...named].filter(Boolean);
 
-    const call = {
+    const merged = {
       kind: kind || known?.kind || 'other',
       title: title || known?.title || 'a tool',
       paths: [...new Set([...(known?.paths ?? []), ...paths])],
       hasDiff: known?.hasDiff || content.some(({ path }) => path !== ''),
     };
+    const call = { ...merged, isWrite: merged.hasDiff || WRITING_KINDS.includes(merged.kind) };
     if (this.#calls.size >= MOST_CALLS_KEPT) this.#calls.clear();
     this.#calls.set(toolCallId, call);
 
     if (known === undefined) this.message.discard();
-    const edits = call.hasDiff || WRITING_KINDS.includes(call.kind) ? call.paths : [];
     const command = typeof rawInput.command === 'string' ? rawInput.command : undefined;
-    this.#emit({ type: 'activity', text: this.describe(call), edits, command });
+    this.#emit({ type: 'activity', text: this.describe(call), edits: call.isWrite ? call.paths : [], command });
     return call;
   }
 
@@ -126,4 +129,40 @@ export class Updates {
     if (verb === undefined) return title;
     return `${verb} ${kind === 'execute' || file === undefined ? title : shownPath(this.#cwd, file)}`;
   }
+}
+
+/** The name that Gemini CLI gives in its response to `initialize`. */
+export const GEMINI = 'gemini-cli';
+
+const countOrZero = looseCount.transform((tokens) => tokens ?? 0);
+
+const Response = z.object({
+  usage: z.object({
+    totalTokens: z.number(),
+    inputTokens: z.number(),
+    outputTokens: z.number(),
+    thoughtTokens: countOrZero,
+    cachedReadTokens: looseCount,
+    cachedWriteTokens: countOrZero,
+  }),
+});
+
+/** Token counts are not yet a stable part of the protocol, and agents differ on what they cover. */
+export function tokensOf(response: unknown, agentName: string, isResumed: boolean, usedTools: boolean): TokenUsage {
+  const usage = Response.safeParse(response).data?.usage;
+  const isGemini = agentName === GEMINI;
+  const isOpencode = agentName === 'OpenCode';
+
+  // opencode counts its last model call alone. Other agents may or may not count the loaded history.
+  const isDoubtful = isOpencode ? usedTools : isResumed && !isGemini;
+  if (usage === undefined || isDoubtful) return UNKNOWN_USAGE;
+
+  const { totalTokens, inputTokens, outputTokens, thoughtTokens, cachedReadTokens, cachedWriteTokens } = usage;
+  const cached = (cachedReadTokens ?? 0) + cachedWriteTokens;
+  const isCacheApart = [cached, cached + thoughtTokens].includes(totalTokens - inputTokens - outputTokens);
+  const input = inputTokens + (isCacheApart ? cached : 0);
+
+  // Gemini's total leaves reasoning out.
+  const output = isGemini ? outputTokens + thoughtTokens : Math.max(outputTokens, totalTokens - input);
+  return tokenUsage({ input, cachedInput: cachedReadTokens, output });
 }

@@ -1,6 +1,8 @@
 import path from 'node:path';
+import { Tail } from '../../system/lines.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
-import type { WorkerEvent } from '../adapter.ts';
+import type { Emit, WorkerEvent } from '../adapter.ts';
+import { LONGEST_OUTPUT } from '../answer/read.ts';
 
 /** A file as the activity line shows it: from the workspace root, when it lies there. */
 export function shownPath(cwd: string, file: string): string {
@@ -12,7 +14,6 @@ export function shownPath(cwd: string, file: string): string {
 export function toolActivity(name: string, input: Record<string, unknown>, cwd: string): WorkerEvent {
   const { command, pattern } = input;
   const file = input.file_path ?? input.filePath ?? input.notebook_path;
-
   const type = 'activity';
 
   if (typeof command === 'string') return { type, text: `Running ${command}`, command };
@@ -23,7 +24,37 @@ export function toolActivity(name: string, input: Record<string, unknown>, cwd: 
     : { type, text: `Editing ${shownPath(cwd, file)}`, edits: /write|edit|replace|patch/i.test(name) ? [file] : [] };
 }
 
-/** What a message between tool calls adds to the activity line. An answer adds nothing. */
-export function remark(text: string): string {
+/** The activity line for a message: its own text, or "Answering" if it looks like the answer. */
+export function messageActivity(text: string): string {
   return /^\s*(?:\{|```|$)/.test(text) ? 'Answering' : text;
+}
+
+const OPENING_LENGTH = 200;
+
+/** Joins a message that arrives in pieces. If more work follows it, it was no answer, and the adapter discards it. */
+export class FinalMessage {
+  readonly #emit: Emit;
+  #text = new Tail(LONGEST_OUTPUT);
+  #opening = '';
+
+  constructor(emit: Emit) {
+    this.#emit = emit;
+  }
+
+  add(piece: string): void {
+    this.#text.write(piece);
+    if (this.#opening.length >= OPENING_LENGTH) return;
+
+    this.#opening += piece.slice(0, OPENING_LENGTH);
+    this.#emit({ type: 'activity', text: messageActivity(this.#opening) });
+  }
+
+  discard(): void {
+    this.#text = new Tail(LONGEST_OUTPUT);
+    this.#opening = '';
+  }
+
+  deliver(): void {
+    this.#emit({ type: 'answer', output: this.#text.text(), isExcerpt: !this.#text.isWhole });
+  }
 }
