@@ -2,9 +2,9 @@ import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { AGENT_KINDS, WORKER_KINDS } from '../workers/kinds.ts';
 import { NO_WORKER, type Worker } from '../workers/worker.ts';
-import { CONFIG_FILE } from './file.ts';
-import { settingHint } from './hint.ts';
-import type { Config } from './schema.ts';
+import type { Config } from './config.ts';
+import { CONFIG_FILE } from './config.ts';
+import { settingHint } from './worker-edits.ts';
 
 /** `wanted` is what a flag or the contract asks for. Null leaves the choice to the configuration. */
 export function chooseWorker(config: Config, wanted: { worker: string | null; model: string | null }): Worker {
@@ -22,18 +22,18 @@ export function chooseWorker(config: Config, wanted: { worker: string | null; mo
 
   const settings = config.workers[name] ?? {};
   const kind = settings.kind ?? WORKER_KINDS.find((candidate) => candidate === name);
-  if (kind === undefined) throw incomplete(config, name, 'kind', `one of: ${WORKER_KINDS.join(', ')}`);
+  if (kind === undefined) throw missingSetting(config, name, 'kind', `one of: ${WORKER_KINDS.join(', ')}`);
 
   const command = settings.command ?? null;
   if (command === null ? !AGENT_KINDS.includes(kind) : !command[0]?.trim()) {
-    throw incomplete(config, name, 'command', 'the program to start, such as ["node", "tools/my-agent.mjs"]');
+    throw missingSetting(config, name, 'command', 'the program to start, such as ["node", "tools/my-agent.mjs"]');
   }
 
   const { args = [], env = {}, unsetEnv = [] } = settings;
   return { name, kind, command, args, model: wanted.model ?? settings.model ?? null, env, unsetEnv };
 }
 
-function incomplete(config: Config, name: string, key: string, expected: string) {
+function missingSetting(config: Config, name: string, key: string, expected: string) {
   return usageError(
     'CONFIG_INVALID',
     `The worker "${name}" has no ${key}.`,
@@ -41,7 +41,7 @@ function incomplete(config: Config, name: string, key: string, expected: string)
   );
 }
 
-/** The workers that the user allows a flow to turn to when this one cannot work. */
+/** The workers that a flow may use instead of this one, in order, at a usage limit or an outage. */
 export function fallbacksFor(config: Config, name: string): Worker[] {
   const names = config.workers[name]?.fallback ?? config.fallback;
   return [...new Set(names)]

@@ -1,1 +1,1 @@
-export const CONFIG_FILE = 'agentctl.config.json';
+export * from './config.ts';

@@ -5,7 +5,7 @@ import { messageOf } from '../system/errors.ts';
 import { keyOf } from '../system/json/source.ts';
 import { oneLine } from '../system/text.ts';
 
-/** The entries of a JSON object that may have comments and trailing commas. None when it has a problem. */
+/** The entries of a JSON object that may have comments and trailing commas. Empty if a problem was reported. */
 export function readJson(text: string, diagnostics: Diagnostics): SourceEntry[] {
   if (text.trim() === '') return [];
 

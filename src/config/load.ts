@@ -1,20 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { PathFitter } from '../contract/fit.ts';
 import { Diagnostics, InvalidFileError } from '../contract/problems.ts';
 import { readSettings } from '../contract/settings.ts';
 import { decodeText } from '../system/decode.ts';
 import type { Notice } from '../system/errors.ts';
+import { readSmallFile } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { userConfigFolder } from '../system/home.ts';
-import { realPath } from '../system/paths.ts';
+import { isFile, realPath } from '../system/paths.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { defaultConfig } from './defaults.ts';
-import { CONFIG_FILE } from './file.ts';
-import { fitConfig } from './fit.ts';
+import { CONFIG_FILE, type Config, defaultConfig } from './config.ts';
 import { readJson } from './json.ts';
-import { unstorable } from './notify.ts';
-import { CONFIG_KEYS, type Config, type ConfigFile, configSchema } from './schema.ts';
-import { acceptCommand, WorkerEdits } from './worker-edits.ts';
+import { emptyInJson } from './notify.ts';
+import { CONFIG_KEYS, type ConfigFile, configSchema } from './schema.ts';
+import { acceptCommand, notAcceptedWarning, type UnacceptedEdit, WorkerEdits } from './worker-edits.ts';
 
 export interface LoadedConfig {
   config: Config;
@@ -31,7 +31,10 @@ const MOST_CONFIG_BYTES = 1024 * 1024;
  */
 export type StoredConfig = (Omit<ConfigFile, 'notify'> & { notify?: string[] }) | 'invalid' | null;
 
-/** The file in the first of `folders` that has one, over the user's, over the defaults. Without what workers wrote. */
+/**
+ * Merges the defaults, the user's file, and the file in the first of `folders` that has one. Later ones win. Changes
+ * that were made during a run and have not been accepted are left out.
+ */
 export function loadConfig(folders: string[], edits = WorkerEdits.load()): LoadedConfig {
   const candidates = folders.map(configFileIn);
   const layers = new Map<string, Layer>();
@@ -47,27 +50,35 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
   const all = [...layers.values()];
   const problems = all.flatMap((layer) => layer.problems);
   if (problems.length > 0) {
-    const notes = [...new Set(problems.map(({ file }) => file))].flatMap((file) => brokenDuringRun(file, edits));
+    const notes = [...new Set(problems.map(({ file }) => file))].flatMap((file) => noteIfBrokenDuringRun(file, edits));
     throw new InvalidFileError('CONFIG_INVALID', problems, notes);
   }
 
   const config = all.flatMap(({ settings }) => settings ?? []).reduce(overlay, defaultConfig());
   const warnings = all.flatMap((layer) => layer.warnings);
-  const notAccepted = warnings.filter(({ code }) => code === 'SETTINGS_NOT_ACCEPTED').map(({ message }) => message);
+  const notAccepted = all.flatMap((layer) => layer.notAccepted ?? []);
+  if (notAccepted.length > 0) config.notAccepted = notAccepted;
+  if (folders[0] !== undefined) warnings.push(...fitPaths(config, folders[0]));
 
-  const loaded = {
-    config: notAccepted.length > 0 ? { ...config, notAccepted } : config,
-    file: candidates.find((file) => fs.existsSync(file)) ?? null,
-    warnings,
-  };
-  return fitConfig(loaded, folders[0]);
+  return { config, file: candidates.find((file) => fs.existsSync(file)) ?? null, warnings };
+}
+
+/** Interprets the configuration's paths like a contract's, by what exists in the workspace. Returns the warnings. */
+function fitPaths(config: Config, workspace: string): Notice[] {
+  const paths = new PathFitter(workspace);
+  config.protected = paths.fit('"protected"', config.protected, { protects: true });
+  config.ignore = paths.fit('"ignore"', config.ignore);
+  config.testPatterns = paths.fit('"testPatterns"', config.testPatterns);
+  config.pipeline.copy = paths.fit('"pipeline.copy"', config.pipeline.copy);
+  config.phases.reading = paths.fit('"phases.reading"', config.phases.reading);
+  return paths.warnings;
 }
 
 export function configFileIn(folder: string): string {
   return path.join(realPath(folder), CONFIG_FILE);
 }
 
-/** Never throws, for a run must be sealed whatever its worker has left there. */
+/** Never throws, because a run must be sealed whatever its worker has left in the file. */
 export function readStoredConfig(file: string): StoredConfig {
   const diagnostics = new Diagnostics(file);
   try {
@@ -78,7 +89,7 @@ export function readStoredConfig(file: string): StoredConfig {
   }
 }
 
-function brokenDuringRun(file: string, edits: WorkerEdits): string[] {
+function noteIfBrokenDuringRun(file: string, edits: WorkerEdits): string[] {
   const runId = edits.runThatWrote(file, 'invalid');
   if (runId === undefined) return [];
 
@@ -88,10 +99,12 @@ function brokenDuringRun(file: string, edits: WorkerEdits): string[] {
   ];
 }
 
+/** What one file adds to the configuration. */
 interface Layer {
   settings: ConfigFile | null;
   problems: Diagnostics['problems'];
   warnings: Notice[];
+  notAccepted?: UnacceptedEdit;
 }
 
 /** An invalid file is reported, whoever wrote it. */
@@ -101,18 +114,19 @@ function loadLayer(file: string, edits: WorkerEdits): Layer {
   const { problems } = diagnostics;
 
   const stored = toStored(settings);
-  const warnings = edits.warningsAbout(file, stored);
-  if (problems.length > 0 || warnings.length === 0) return { settings, problems, warnings: diagnostics.warnings };
+  const runId = edits.runThatWrote(file, stored);
+  if (problems.length > 0 || runId === undefined) return { settings, problems, warnings: diagnostics.warnings };
 
+  const layer = { problems, warnings: [notAcceptedWarning(file, runId)], notAccepted: { file, runId } };
   const reverted = edits.revert(file, stored);
-  if (reverted === null || reverted === 'invalid') return { settings: null, problems, warnings };
+  if (reverted === null || reverted === 'invalid') return { ...layer, settings: null };
 
   const { notify: hashes, ...rest } = reverted;
   const notify = (settings?.notify ?? []).filter((channel) => hashes?.includes(hashOf(channel)));
-  return { settings: { ...rest, ...(hashes && { notify }) }, problems, warnings };
+  return { ...layer, settings: { ...rest, ...(hashes && { notify }) } };
 }
 
-/** By way of JSON, so that it equals what is read back from a record. */
+/** Goes through JSON, so that the value equals one that is read back from a record. */
 function toStored(settings: ConfigFile | null): StoredConfig {
   return JSON.parse(JSON.stringify(settings && { ...settings, notify: settings.notify?.map(hashOf) }));
 }
@@ -123,15 +137,15 @@ function hashOf(value: unknown): string {
 
 function readLayer(diagnostics: Diagnostics): ConfigFile {
   const { file } = diagnostics;
-  const stats = fs.statSync(file);
+  const bytes = readSmallFile(file, MOST_CONFIG_BYTES);
 
-  if (!stats.isFile() || stats.size > MOST_CONFIG_BYTES) {
-    const message = stats.isFile() ? 'The configuration is over 1 MiB.' : 'The configuration is not a regular file.';
+  if (bytes === undefined) {
+    const message = isFile(file) ? 'The configuration is over 1 MiB.' : 'The configuration is not a regular file.';
     diagnostics.problem(1, message, 'Move it away, and write a new one with `agentctl init`.');
     return {};
   }
 
-  const entries = readJson(decodeText(fs.readFileSync(file), file), diagnostics);
+  const entries = readJson(decodeText(bytes, file), diagnostics);
   const { values, lineOf } = readSettings(entries, CONFIG_KEYS, configSchema, diagnostics);
 
   if (values.workers?.[NO_WORKER] !== undefined) {
@@ -150,7 +164,7 @@ function overlay(
     ...base,
     ...settings,
     workers: { ...base.workers, ...Object.fromEntries(merged) },
-    notify: unstorable(settings.notify ?? base.notify),
+    notify: emptyInJson(settings.notify ?? base.notify),
     guards: { ...base.guards, ...guards },
     pipeline: { ...base.pipeline, ...pipeline },
     phases: { ...base.phases, ...phases },

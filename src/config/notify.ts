@@ -3,6 +3,7 @@ import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { KeySet } from '../contract/keys.ts';
 import type { Flaw } from '../contract/problems.ts';
 import { listOf, wholeNumber } from '../contract/values.ts';
+import { isJsonObject } from '../system/files.ts';
 import { flawOfWord } from './values.ts';
 
 const CHANNEL_KINDS = ['serverchan', 'webhook', 'slack', 'ntfy', 'command'];
@@ -37,15 +38,15 @@ const channelSchema = z.discriminatedUnion('kind', [
 
 export type ChannelSettings = z.output<typeof channelSchema>;
 
-export const notifySchema = listOf(z.preprocess(screen, channelSchema));
+export const notifySchema = listOf(z.preprocess(checkChannel, channelSchema));
 
 export const NOTIFY_KEYS: KeySet = {
   known: ['kind', 'url', 'command', 'timeoutSeconds'],
   guesses: { type: 'kind', channel: 'kind', endpoint: 'url', topic: 'url', cmd: 'command', timeout: 'timeoutSeconds' },
 };
 
-/** A run's plan stores the configuration as JSON. These addresses are secrets, so there the list is empty. */
-export function unstorable(channels: ChannelSettings[]): ChannelSettings[] {
+/** A run's plan stores the configuration as JSON. A channel's address is a secret, so this list turns into `[]`. */
+export function emptyInJson(channels: ChannelSettings[]): ChannelSettings[] {
   return Object.defineProperty([...channels], 'toJSON', { value: () => [] });
 }
 
@@ -55,12 +56,12 @@ export function isWebAddress(value: unknown): value is string {
 
 type Entry = Record<string, unknown>;
 
-/** Finds an entry's flaws before the schema does, since the schema's messages would quote a secret. */
-function screen(value: unknown, context: z.RefinementCtx): unknown {
+/** Reports what is wrong with a channel before the schema does, because the schema's messages would quote a secret. */
+function checkChannel(value: unknown, context: z.RefinementCtx): unknown {
   const report = (path: string[], { message, fix }: Flaw) =>
     context.addIssue({ code: 'custom', path, message, params: { fix } });
 
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+  if (!isJsonObject(value)) {
     const fix = 'Write a list such as [{ "kind": "slack", "url": "https://..." }].';
     report([], { message: 'a channel is not an object', fix });
     return value;

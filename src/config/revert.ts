@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isJsonObject } from '../system/files.ts';
 
-/** Lists that are one value, and cannot be mixed item by item. */
+/** Under these keys a list is one command line, so it is reverted as a whole or not at all. */
 const COMMAND_LINES = ['command', 'args'];
 
 /**
- * Takes the change from `before` to `after` out of `now`, key by key and item by item. What somebody has changed since
- * stays, so editing one setting in a file does not accept the others.
+ * Undoes the change from `before` to `after` in `now`, key by key and item by item. Later changes by somebody else
+ * stay, so editing one setting in a file does not accept the others.
  */
 export function revert(before: unknown, after: unknown, now: unknown, key = ''): unknown {
   if (isDeepStrictEqual(before, after)) return now;
@@ -13,8 +14,8 @@ export function revert(before: unknown, after: unknown, now: unknown, key = ''):
 
   if (Array.isArray(now) && (after === undefined || Array.isArray(after)) && !COMMAND_LINES.includes(key))
     return revertList(Array.isArray(before) ? before : [], after ?? [], now);
-  if (isObject(now) && (after === undefined || isObject(after)))
-    return revertObject(isObject(before) ? before : {}, after ?? {}, now);
+  if (isJsonObject(now) && (after === undefined || isJsonObject(after)))
+    return revertObject(isJsonObject(before) ? before : {}, after ?? {}, now);
   return now;
 }
 
@@ -32,8 +33,4 @@ function revertObject(before: Table, after: Table, now: Table): Table {
     revert(before[key], after[key], now[key], key),
   ]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-}
-
-function isObject(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,98 +1,27 @@
 import * as z from 'zod';
-import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import type { KeySet } from '../contract/keys.ts';
+import { publishedSchema, text, wholeNumber } from '../contract/values.ts';
+import { defaultConfig } from './config.ts';
+import { NOTIFY_KEYS, notifySchema } from './notify.ts';
 import {
-  listOf,
-  oneOf,
-  publishedSchema,
-  separatedListOf,
-  text,
-  toNumber,
-  wholeNumber,
-  workspacePath,
-} from '../contract/values.ts';
-import { WORKER_KINDS } from '../workers/kinds.ts';
-import { defaultConfig } from './defaults.ts';
-import { GUARD_KEYS, type Guards, guardsSchema } from './guards.ts';
-import { type ChannelSettings, NOTIFY_KEYS, notifySchema } from './notify.ts';
-import { PIPELINE_KEYS, type PipelineSettings, pipelineSchema } from './pipeline.ts';
-import { folder, programArguments, shellCommands, variableNames, word } from './values.ts';
+  GUARD_KEYS,
+  guardsSchema,
+  PHASES_KEYS,
+  PIPELINE_KEYS,
+  phasesSchema,
+  pipelineSchema,
+  WORKER_KEYS,
+  workerSchema,
+} from './pipeline.ts';
+import { folder, paths, seconds, workerName, workerNames } from './values.ts';
 
-/** Plain data, with the defaults filled in. */
-export interface Config {
-  /** In lower case, as the names in `workers` are. */
-  defaultWorker: string;
-  workers: Record<string, WorkerSettings>;
-  /** With forward slashes. A relative path starts at the project root. */
-  contractsDir: string;
-  maxAttempts: number;
-  graceSeconds: number;
-  idleSeconds: number | null;
-  checkTimeoutSeconds: number;
-  maxWaitSeconds: number;
-  fallback: string[];
-  /** The user's own, which add to `DEFAULT_TEST_PATTERNS`. */
-  testPatterns: string[];
-  protected: string[];
-  ignore: string[];
-  /** Holds secrets, and so is empty in JSON. */
-  notify: ChannelSettings[];
-  guards: Guards;
-  pipeline: PipelineSettings;
-  phases: {
-    /** Null when it is not configured, and empty when there is to be no validation. */
-    validate: string[] | null;
-    reading: string[];
-    commitTimeoutSeconds: number;
-  };
-  /** Present if changes made during runs were left out: a sentence about each file. */
-  notAccepted?: string[];
-}
+export type { Config } from './config.ts';
 
-function seconds(least: number) {
-  const error = `a number of seconds from ${least} to ${LONGEST_TIMEOUT_SECONDS}`;
-  return z.preprocess(toNumber, z.number({ error }).min(least, { error }).max(LONGEST_TIMEOUT_SECONDS, { error }));
-}
-
-const workerNames = separatedListOf(text("a worker's name").trim().toLowerCase());
-
-const workerSchema = z
-  .object(
-    {
-      kind: oneOf(WORKER_KINDS).describe("How agentctl talks to it. Default: the worker's name, if that is built in."),
-      command: listOf(word).describe('The program, or a list of it and its leading arguments. Never split at spaces.'),
-      args: programArguments.describe('Further arguments for the program.'),
-      model: text("a model's name").nullable().describe('The model, unless the contract or a flag names one.'),
-      env: z.record(z.string(), word, { error: 'an object of names and values' }).describe('Variables to set.'),
-      unsetEnv: variableNames.describe('Variables to remove.'),
-      fallback: workerNames.describe('The workers to turn to from this one, in place of the top-level list.'),
-    },
-    { error: 'an object, such as { "kind": "plain", "command": ["node", "agent.mjs"] }' },
-  )
-  .partial();
-
-export type WorkerSettings = z.output<typeof workerSchema>;
-
-const paths = listOf(workspacePath);
-
-const phasesSchema = z
-  .object(
-    {
-      validate: shellCommands
-        .nullable()
-        .describe('The commands that validate the whole project after each step. Null discovers them; [] runs none.'),
-      reading: paths.describe('Files, folders or globs that every step reads, besides the usual ones.'),
-      commitTimeoutSeconds: seconds(1).describe('The time limit of one commit, with its git hooks.'),
-    },
-    { error: 'an object, such as { "validate": ["npm test"] }' },
-  )
-  .partial();
-
-/** One file, which says only what it changes. */
+/** The content of one file. Every key is optional: a file holds only what differs from the defaults. */
 export const configSchema = z
   .object({
     $schema: text().describe("This schema's path or address, for editors."),
-    defaultWorker: text("a worker's name").trim().toLowerCase().describe('The worker for contracts that name none.'),
+    defaultWorker: workerName.describe('The worker for contracts that name none.'),
     workers: z
       .record(z.string(), workerSchema, { error: 'an object with one entry for each worker' })
       .describe('Settings for built-in workers, and your own workers, by name.'),
@@ -121,17 +50,7 @@ export const configSchema = z
 
 export type ConfigFile = z.output<typeof configSchema>;
 
-const WORKER_KEYS: KeySet = {
-  known: Object.keys(workerSchema.shape),
-  guesses: { type: 'kind', cmd: 'command', program: 'command', arguments: 'args', environment: 'env' },
-};
-
-const PHASES_KEYS: KeySet = {
-  known: Object.keys(phasesSchema.shape),
-  guesses: { validation: 'validate', verify: 'validate', checks: 'validate', requiredReading: 'reading' },
-};
-
-/** One misplaced brace puts these into the section before them. */
+/** One misplaced brace puts these keys into the section before them, so they get an error of their own there. */
 const TOP_LEVEL: KeySet = {
   misplaced: { keys: ['protected', 'ignore', 'testPatterns'], fix: 'Move it to the top level of the file.' },
 };

@@ -1,12 +1,14 @@
-/* The kinds of value that only the configuration has. JSON has read the backslashes in each of them. */
+/* Schemas for the values that only the configuration has. JSON has already turned their backslashes into escapes. */
+
 import os from 'node:os';
 import * as z from 'zod';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
+import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import { flawOfArgumentEscapes, flawOfPathEscapes } from '../contract/escapes.ts';
 import { spelledOut } from '../contract/fit.ts';
 import { withoutQuotes } from '../contract/path-readings.ts';
 import { type Flaw, quoted } from '../contract/problems.ts';
-import { listOf, separatedListOf, text, without } from '../contract/values.ts';
+import { listOf, separatedListOf, text, toNumber, without, workspacePath } from '../contract/values.ts';
 
 export const shellCommands = listOf(without(flawOfEscapedCommand, text('a shell command')));
 
@@ -55,3 +57,13 @@ function flawOfVariableName(name: string): Flaw | null {
   if (!/[\s$;“”‘’\p{Cf}]/u.test(name)) return null;
   return { message: `${spelledOut(name)} is not a variable's name`, fix: 'Write a list of names, such as ["A", "B"].' };
 }
+
+export function seconds(least: number) {
+  const error = `a number of seconds from ${least} to ${LONGEST_TIMEOUT_SECONDS}`;
+  return z.preprocess(toNumber, z.number({ error }).min(least, { error }).max(LONGEST_TIMEOUT_SECONDS, { error }));
+}
+
+export const workerName = text("a worker's name").trim().toLowerCase();
+export const workerNames = separatedListOf(workerName);
+
+export const paths = listOf(workspacePath);

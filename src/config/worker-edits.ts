@@ -29,6 +29,12 @@ export interface Watch {
   values: [file: string, value: unknown][];
 }
 
+/** A file that holds a change which was made during a run, and which nobody has accepted. */
+export interface UnacceptedEdit {
+  file: string;
+  runId: string;
+}
+
 export class WorkerEdits {
   readonly #watches: Watch[];
   readonly #edits: WorkerEdit[];
@@ -85,6 +91,11 @@ function withoutEdit({ before, after, isPutBack }: WorkerEdit, now: unknown): un
 export function notAcceptedWarning(file: string, runId: string): Notice {
   const message = `${file} was changed during run ${runId}, so that change does not count. ${howToAccept(file)}`;
   return { code: 'SETTINGS_NOT_ACCEPTED', message };
+}
+
+/** The hint for an error that a setting would fix. That setting may be in a file already, and wait to be accepted. */
+export function settingHint({ notAccepted = [] }: { notAccepted?: UnacceptedEdit[] }, hint: string): string {
+  return [...notAccepted.map(({ file, runId }) => notAcceptedWarning(file, runId).message), hint].join('\n');
 }
 
 export function howToAccept(file: string): string {

@@ -31,3 +31,8 @@ export function describeFindings(findings: Finding[]): string {
   );
   return lines.join('\n');
 }
+
+/** For a list of checks that may be shortened: those that failed must not be the ones left out. */
+export function failedFirst<Check extends { failure: string | null }>(checks: readonly Check[]): Check[] {
+  return checks.toSorted((one, other) => Number(one.failure === null) - Number(other.failure === null));
+}

@@ -1,22 +1,24 @@
 import { firstBytes, lastCharacters } from '../system/text.ts';
+import { failedFirst } from './describe.ts';
 import type { Result } from './result.ts';
 
 const LARGEST_RESULT_BYTES = 65_536;
 const LARGEST_REPORT_BYTES = 32 * 1024;
 
-interface Room {
+/** The most items in a list, and the most bytes in a text. */
+interface SizeLimit {
   items: number;
   bytes: number;
 }
 
 /** Tried in turn. The last of each is small enough to fit whatever the input. */
-const OBSERVATION_ROOMS: Room[] = [
+const OBSERVATION_LIMITS: SizeLimit[] = [
   { items: 500, bytes: 4000 },
   { items: 100, bytes: 2000 },
   { items: 25, bytes: 600 },
   { items: 5, bytes: 200 },
 ];
-const ANSWER_ROOMS: Room[] = [
+const ANSWER_LIMITS: SizeLimit[] = [
   { items: 200, bytes: LARGEST_REPORT_BYTES },
   { items: 100, bytes: 24_000 },
   { items: 50, bytes: 16_000 },
@@ -29,8 +31,8 @@ export function serializeResult(result: Result): string {
 }
 
 /**
- * Makes a result fit its size limit. agentctl's own lists give way first, which blocks nothing. Only then is the
- * answer cut, and since that changes the verdict, `build` is asked for the result either way.
+ * Makes a result fit its size limit. agentctl's own lists are shortened first, which does not change the verdict.
+ * Cutting the worker's answer does change it, so in that case `build` is called again, with `outputTruncated` set.
  */
 export function fitResult(build: (outputTruncated: boolean) => Result): Result {
   const whole = build(false);
@@ -40,35 +42,29 @@ export function fitResult(build: (outputTruncated: boolean) => Result): Result {
   }
 
   const truncated = build(true);
-  for (const room of ANSWER_ROOMS) {
-    const fitting = fitObservations(cutAnswer(truncated, room));
+  for (const limit of ANSWER_LIMITS) {
+    const fitting = fitObservations(cutAnswer(truncated, limit));
     if (fitting !== undefined) return fitting;
   }
   return shortenObservations(cutAnswer(truncated, { items: 0, bytes: 200 }), { items: 0, bytes: 200 });
 }
 
 function fitObservations(result: Result): Result | undefined {
-  for (const room of OBSERVATION_ROOMS) {
-    const shortened = shortenObservations(result, room);
+  for (const limit of OBSERVATION_LIMITS) {
+    const shortened = shortenObservations(result, limit);
     if (Buffer.byteLength(serializeResult(shortened)) <= LARGEST_RESULT_BYTES) return shortened;
   }
   return undefined;
 }
 
-function shortenObservations(result: Result, { items, bytes }: Room): Result {
+function shortenObservations(result: Result, { items, bytes }: SizeLimit): Result {
   const omitted = { ...result.omitted };
-  const some = listShortener(items, omitted);
-  const shortened = <Item extends { message: string }>(item: Item) => ({ ...item, message: cut(item.message, bytes) });
+  const shorten = listShortener(items, omitted);
+  const cutMessage = <Item extends { message: string }>(item: Item) => ({ ...item, message: cut(item.message, bytes) });
 
   const { head, status } = result.baseline;
-  // Where not all checks fit, those that failed come first.
-  const someChecks = (name: string, checks: Result['commands']) => {
-    const kept = new Set(
-      some(
-        name,
-        checks.toSorted((one, other) => Number(one.failure === null) - Number(other.failure === null)),
-      ),
-    );
+  const shortenChecks = (name: string, checks: Result['commands']) => {
+    const kept = new Set(shorten(name, failedFirst(checks)));
     return checks
       .filter((check) => kept.has(check))
       .map((check) => ({
@@ -86,28 +82,28 @@ function shortenObservations(result: Result, { items, bytes }: Room): Result {
       ...result.workerError,
       message: cut(result.workerError.message, Math.max(bytes, 2000)),
     },
-    baseline: { head, status: status && some('baseline.status', status.split('\n')).join('\n') },
-    modifiedFiles: some('modifiedFiles', result.modifiedFiles),
-    taskModifiedFiles: some('taskModifiedFiles', result.taskModifiedFiles),
-    checkModifiedFiles: some('checkModifiedFiles', result.checkModifiedFiles),
-    violations: some('violations', result.violations),
-    allowances: some('allowances', result.allowances).map((item) => ({ ...item, reason: cut(item.reason, bytes) })),
-    commands: someChecks('commands', result.commands),
+    baseline: { head, status: status && shorten('baseline.status', status.split('\n')).join('\n') },
+    modifiedFiles: shorten('modifiedFiles', result.modifiedFiles),
+    taskModifiedFiles: shorten('taskModifiedFiles', result.taskModifiedFiles),
+    checkModifiedFiles: shorten('checkModifiedFiles', result.checkModifiedFiles),
+    violations: shorten('violations', result.violations),
+    allowances: shorten('allowances', result.allowances).map((item) => ({ ...item, reason: cut(item.reason, bytes) })),
+    commands: shortenChecks('commands', result.commands),
     red: result.red && {
       ...result.red,
-      commands: someChecks('red.commands', result.red.commands),
-      control: someChecks('red.control', result.red.control),
+      commands: shortenChecks('red.commands', result.red.commands),
+      control: shortenChecks('red.control', result.red.control),
     },
-    discrepancies: some('discrepancies', result.discrepancies).map(shortened),
-    warnings: some('warnings', result.warnings).map(shortened),
+    discrepancies: shorten('discrepancies', result.discrepancies).map(cutMessage),
+    warnings: shorten('warnings', result.warnings).map(cutMessage),
     omitted,
   };
 }
 
-function cutAnswer(result: Result, { items, bytes }: Room): Result {
+function cutAnswer(result: Result, { items, bytes }: SizeLimit): Result {
   const omitted = { ...result.omitted };
-  const some = listShortener(items, omitted);
-  const brief = (text: string) => cut(text, Math.max(100, bytes / 16));
+  const shorten = listShortener(items, omitted);
+  const cutItem = (text: string) => cut(text, Math.max(100, bytes / 16));
 
   return {
     ...result,
@@ -115,19 +111,19 @@ function cutAnswer(result: Result, { items, bytes }: Room): Result {
     report: result.report && cut(result.report, bytes),
     claimed: {
       ...result.claimed,
-      modifiedFiles: some('claimed.modifiedFiles', result.claimed.modifiedFiles).map(brief),
-      commands: some('claimed.commands', result.claimed.commands).map(({ command, exitCode }) => ({
-        command: brief(command),
+      modifiedFiles: shorten('claimed.modifiedFiles', result.claimed.modifiedFiles).map(cutItem),
+      commands: shorten('claimed.commands', result.claimed.commands).map(({ command, exitCode }) => ({
+        command: cutItem(command),
         exitCode,
       })),
     },
-    examinedFiles: some('examinedFiles', result.examinedFiles).map(brief),
-    findings: some('findings', result.findings).map((finding) => ({
+    examinedFiles: shorten('examinedFiles', result.examinedFiles).map(cutItem),
+    findings: shorten('findings', result.findings).map((finding) => ({
       ...finding,
-      message: brief(finding.message),
-      ...(finding.file !== undefined && { file: brief(finding.file) }),
+      message: cutItem(finding.message),
+      ...(finding.file !== undefined && { file: cutItem(finding.file) }),
     })),
-    limitations: some('limitations', result.limitations).map(brief),
+    limitations: shorten('limitations', result.limitations).map(cutItem),
     omitted,
   };
 }

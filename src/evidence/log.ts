@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { ifPresent, readInChunks, replaceAtomically } from '../system/files.ts';
 
-export interface LogLimits {
+interface LogLimits {
   partBytes: number;
   /** How many parts are kept from the start, and how many from the end. */
   headParts: number;
@@ -14,8 +14,8 @@ export interface LogLimits {
 const LIMITS: LogLimits = { partBytes: 4 * 1024 * 1024 - 64, headParts: 8, tailParts: 8 };
 
 /**
- * Writes a log as numbered parts, and deletes those in the middle as it grows. Nothing is held in memory, so whoever
- * finds the folder after a crash can still put the log together.
+ * Writes a log as numbered parts, and deletes those in the middle as it grows. Nothing is held in memory, so the log
+ * can still be assembled after a crash.
  */
 export class LogWriter {
   readonly #folder: string;
@@ -44,7 +44,7 @@ export class LogWriter {
     }
   }
 
-  /** A line in agentctl's own voice. */
+  /** Writes a line from agentctl itself, as opposed to a program's output. */
   note(message: string): void {
     this.write(`${this.#isMidLine ? '\n' : ''}[agentctl] ${message}\n`);
   }
@@ -54,7 +54,7 @@ export class LogWriter {
     this.#descriptor = undefined;
   }
 
-  /** Into one buffer again and again: new ones pile up by the tens of megabytes before they are collected. */
+  /** Reuses one buffer, because new ones pile up by the tens of megabytes before they are collected. */
   #encode(text: string): Buffer {
     const mostBytes = text.length * 3;
     if (this.#buffer.length < mostBytes) this.#buffer = Buffer.allocUnsafe(mostBytes);
@@ -84,11 +84,8 @@ export function assembleLog(folder: string, destination: string, limits = LIMITS
     try {
       for (const [index, part] of parts.entries()) {
         const missing = part - (parts[index - 1] ?? -1) - 1;
-        if (missing > 0)
-          fs.writeFileSync(
-            descriptor,
-            `\n[agentctl] log truncated: ${missing * limits.partBytes} bytes omitted here\n`,
-          );
+        const gap = `\n[agentctl] log truncated: ${missing * limits.partBytes} bytes omitted here\n`;
+        if (missing > 0) fs.writeFileSync(descriptor, gap);
         readInChunks(path.join(folder, String(part)), (chunk) => fs.writeFileSync(descriptor, chunk));
       }
       fs.fsyncSync(descriptor);
@@ -99,10 +96,10 @@ export function assembleLog(folder: string, destination: string, limits = LIMITS
 }
 
 /**
- * For a process that has begun to stream a flood of text. V8 would give the short-lived strings ever more room, which
- * gains nothing here. Not done from the start: with any flag set, V8 rejects Node's compile cache.
+ * With a very long log, V8 would keep growing the heap for short-lived strings, which gains nothing here. This is not
+ * done at start-up, because V8 rejects Node's compile cache once any flag is set.
  */
-export function keepHeapSmall(): void {
+function keepHeapSmall(): void {
   const v8: typeof import('node:v8') = createRequire(import.meta.filename)('node:v8');
   v8.setFlagsFromString('--semi-space-growth-factor=1');
   v8.setFlagsFromString('--heap-growing-percent=30');

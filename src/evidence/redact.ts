@@ -1,6 +1,8 @@
+import type { TextSink } from '../system/lines.ts';
+
 const REDACTED = '[REDACTED]';
 
-/** Tokens that announce themselves, wherever they came from. */
+/** Tokens that can be recognised by their form alone. */
 const KNOWN_SHAPES = [
   /sk-(?<=(?:^|\W|\\[nrt])sk-)(?=[\w-]{0,200}\d)[\w-]{20,400}/,
   /gh[pousr]_[A-Za-z0-9]{30,255}/,
@@ -19,13 +21,8 @@ const LONGEST_KNOWN_SHAPE = 512;
 /** V8 refuses a pattern with 32,768 literal characters in a row, in an error that quotes the pattern. */
 const LONGEST_PIECE = 16 * 1024;
 
-/** A line that grows past this is passed on in parts, so that memory stays flat. */
+/** A line that grows past this is passed on in parts, so that memory use stays constant. */
 const LONGEST_HELD_LINE = 64 * 1024;
-
-export interface RedactingStream {
-  write(text: string): void;
-  end(): void;
-}
 
 export class Redactor {
   readonly secrets: readonly string[];
@@ -55,7 +52,7 @@ export class Redactor {
   }
 
   /** Holds back the end of the text until it is clear that no secret starts there and continues in the next write. */
-  stream(onText: (text: string) => void): RedactingStream {
+  stream(onText: (text: string) => void): TextSink {
     let pending = '';
 
     const release = (length: number) => {
@@ -90,7 +87,7 @@ function spellingsOf(secret: string): string[] {
   return [secret, inJson(secret), inJson(inJson(secret)), encodeURIComponent(Buffer.from(secret).toString())];
 }
 
-/** Of about equal length, so that none is short enough to turn up by chance. */
+/** Splits a very long secret into pieces of about equal length, so that none is short enough to match by chance. */
 function piecesOf(spelling: string): string[] {
   const count = Math.ceil(spelling.length / LONGEST_PIECE);
   const length = Math.ceil(spelling.length / count);

@@ -2,14 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseEnvFile } from 'dotenv';
 import { decodeText } from '../system/decode.ts';
+import { orUndefined } from '../system/errors.ts';
+import { readSmallFile } from '../system/files.ts';
 
 const SECRET_NAME =
   /(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL)S?(?:_|\d|$)|(?:^|_)(?:PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(?:_|$)/i;
 /** `AUTH_URL` and `TOKEN_HEADER` are about a secret, and are not one. */
 const SETTING_NAME =
   /(?<!WEBHOOK)_(?:URL|URI|ENDPOINT|HOST|DOMAIN|PROVIDER|PREFIX|NAME|TYPE|HEADER|METHOD|MODE|FIELD|ALGORITHM)$/i;
-/** Of all the things called a key, such as `SORT_KEY=created_at`, only some unlock anything. */
-const MERE_KEY_NAME = /^(?!.*(?:API|ACCESS|PRIVATE|SECRET|TOKEN|PASS|SIGN|CRYPT|MASTER|LICEN|SEND|AUTH)).*KEY/i;
+/** A name with KEY in it that does not suggest a credential, such as `SORT_KEY`. */
+const PLAIN_KEY_NAME = /^(?!.*(?:API|ACCESS|PRIVATE|SECRET|TOKEN|PASS|SIGN|CRYPT|MASTER|LICEN|SEND|AUTH)).*KEY/i;
 const WORDS = /^[a-z_.-]{0,19}$/i;
 const PASSWORD_IN_URL = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 const TOKEN_SHAPE = /^(?=.*\d)(?=.*[a-z])[\w+/=-]{16,}$/i;
@@ -32,13 +34,13 @@ export function collectSecrets(variables: readonly NodeJS.ProcessEnv[], envFiles
   return [...new Set(lines)].filter((line) => line.length >= SHORTEST_SECRET && !NO_SECRET.test(line));
 }
 
-/** Whether finding this value in a file can hardly be chance. */
+/** Whether the value is unusual enough that it would not appear in a file by chance. */
 export function isDistinctive(secret: string): boolean {
   return !WORDS.test(secret);
 }
 
 function isNamedAsSecret(name: string, value: string): boolean {
-  return SECRET_NAME.test(name) && !SETTING_NAME.test(name) && !(MERE_KEY_NAME.test(name) && WORDS.test(value));
+  return SECRET_NAME.test(name) && !SETTING_NAME.test(name) && !(PLAIN_KEY_NAME.test(name) && WORDS.test(value));
 }
 
 function secretsIn(variables: NodeJS.ProcessEnv, isSecret: (name: string, value: string) => boolean): string[] {
@@ -50,14 +52,8 @@ function secretsIn(variables: NodeJS.ProcessEnv, isSecret: (name: string, value:
 }
 
 function readEnvFile(file: string): Record<string, string> {
-  let bytes: Buffer;
-  try {
-    const stats = fs.statSync(file);
-    if (!stats.isFile() || stats.size > LARGEST_ENV_FILE) return {};
-    bytes = fs.readFileSync(file);
-  } catch {
-    return {};
-  }
+  const bytes = orUndefined(() => readSmallFile(file, LARGEST_ENV_FILE));
+  if (bytes === undefined) return {};
 
   try {
     return parseEnvFile(decodeText(bytes, file));

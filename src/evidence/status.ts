@@ -4,14 +4,14 @@ export const FINAL_STATUSES = ['SUCCESS', 'FAILED', 'TIMEOUT', 'ERROR'] as const
 export type FinalStatus = (typeof FINAL_STATUSES)[number];
 export type RunStatus = 'QUEUED' | 'RUNNING' | FinalStatus;
 
-interface Consequence {
+interface FailureRule {
   status: FinalStatus;
   usesAttempt: 'yes' | 'no' | 'if-it-changed-files';
   /** Unless the run is deliverable, which always exits 0. */
   exit: ExitCode;
 }
 
-/** Every way in which a run can fall short. Where several apply, the first one here decides. */
+/** Every way in which a run can fail. Where several apply, the first one here decides. */
 export const FAILURES = {
   CANCELLED: { status: 'ERROR', usesAttempt: 'if-it-changed-files', exit: EXIT.machine },
   INTERRUPTED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
@@ -36,21 +36,15 @@ export const FAILURES = {
   CHECK_FAILED: { status: 'FAILED', usesAttempt: 'yes', exit: EXIT.failed },
   NO_CHANGE: { status: 'FAILED', usesAttempt: 'yes', exit: EXIT.failed },
   SCHEMA_MISMATCH: { status: 'FAILED', usesAttempt: 'yes', exit: EXIT.failed },
-} as const satisfies Record<string, Consequence>;
+} as const satisfies Record<string, FailureRule>;
 
 export type ErrorCode = keyof typeof FAILURES;
 
 export const ERROR_CODES = Object.keys(FAILURES).filter((code): code is ErrorCode => code in FAILURES);
 
-export function exitCodeOf({
-  deliverable,
-  workerError,
-}: {
-  deliverable: boolean;
-  workerError: { code: ErrorCode } | null;
-}): ExitCode {
-  if (deliverable) return EXIT.ok;
-  return workerError === null ? EXIT.failed : FAILURES[workerError.code].exit;
+export function exitCodeOf(result: { deliverable: boolean; workerError: { code: ErrorCode } | null }): ExitCode {
+  if (result.deliverable) return EXIT.ok;
+  return result.workerError === null ? EXIT.failed : FAILURES[result.workerError.code].exit;
 }
 
 /** The one warning that holds work back until somebody has acknowledged it. */

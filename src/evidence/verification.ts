@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent } from '../system/files.ts';
+import { orUndefined } from '../system/errors.ts';
+import { ifPresent, readSmallFile } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
 import { hasHashWithOtherLineEndings, LARGEST_COMPARED_BYTES, lineEndingsNote } from '../system/line-endings.ts';
 import { displayPath } from '../system/paths.ts';
@@ -10,7 +10,7 @@ import { parseChecksums } from './checksums.ts';
 export interface FileCheck {
   kind: ArtifactKind | 'contract';
   path: string;
-  /** Empty when nothing vouches for the file. */
+  /** The recorded hash. Empty when there is none. */
   expected: string;
   actual: string | null;
   state: 'intact' | 'altered' | 'missing';
@@ -18,7 +18,7 @@ export interface FileCheck {
   lineEndingsOnly?: true;
 }
 
-/** Neither file is anywhere near this when it is sealed. */
+/** A sealed result or checksum file is far smaller than this. */
 const LARGEST_READ = 1024 * 1024;
 
 export function checkFile(kind: FileCheck['kind'], file: string, expected: string): FileCheck {
@@ -29,10 +29,8 @@ export function checkFile(kind: FileCheck['kind'], file: string, expected: strin
 }
 
 function matchesWithOtherLineEndings(file: string, hash: string): boolean {
-  const stats = fs.statSync(file);
-  return (
-    stats.isFile() && stats.size <= LARGEST_COMPARED_BYTES && hasHashWithOtherLineEndings(fs.readFileSync(file), hash)
-  );
+  const content = readSmallFile(file, LARGEST_COMPARED_BYTES);
+  return content !== undefined && hasHashWithOtherLineEndings(content, hash);
 }
 
 /** The cause and the fix, to append to a message, if line endings are all that differs in some of the files. */
@@ -51,22 +49,19 @@ export function describeProblem({ kind, path: file, state }: FileCheck): string 
   return `the ${noun} ${displayPath(file)} ${problem}`;
 }
 
-/** An altered file is graver than a missing one. */
+/** An altered file is more serious than a missing one. */
 export function integrityCodeOf(broken: readonly FileCheck[]): string {
   return broken.some(({ state }) => state === 'altered') ? 'HASH_MISMATCH' : 'ARTIFACT_MISSING';
 }
 
-/** The fields of the result beside a contract, which nothing has vouched for yet. */
+/** The fields of the result beside a contract, before its hash has been checked. */
 export function readUnverifiedResult(contractPath: string): Map<string, unknown> {
-  try {
-    return new Map(Object.entries(JSON.parse(readSmall(artifactBeside(contractPath, 'result')) ?? '')));
-  } catch {
-    // A result that is not a JSON object has no fields, and fails on its hash.
-    return new Map();
-  }
+  const read = () => Object.entries(JSON.parse(readSmall(artifactBeside(contractPath, 'result')) ?? ''));
+  // A result that is not a JSON object has no fields, and fails on its hash.
+  return new Map(orUndefined(read));
 }
 
-/** Its string fields, by name. */
+/** Looks up the string fields of that result by name. */
 export function unverifiedResult(contractPath: string): (field: string) => string | undefined {
   const fields = readUnverifiedResult(contractPath);
   return (field) => {
@@ -76,8 +71,8 @@ export function unverifiedResult(contractPath: string): (field: string) => strin
 }
 
 /**
- * Checks the files beside a contract without a ledger. The `.sha256` file vouches for the result, and the result for
- * the rest, so dropping a line from the one does not get a file past the other.
+ * Checks the files beside a contract without a ledger. The `.sha256` file holds the result's hash, and the result holds
+ * the hashes of the other files. So a changed file is noticed even if its line is removed from the `.sha256` file.
  */
 export function checkAgainstChecksums(contractPath: string): FileCheck[] {
   const checksumsFile = artifactBeside(contractPath, 'checksums');
@@ -104,8 +99,5 @@ export function checkAgainstChecksums(contractPath: string): FileCheck[] {
 }
 
 function readSmall(file: string): string | undefined {
-  return ifPresent(() => {
-    const stats = fs.statSync(file);
-    return stats.isFile() && stats.size <= LARGEST_READ ? fs.readFileSync(file, 'utf8') : '';
-  });
+  return ifPresent(() => readSmallFile(file, LARGEST_READ)?.toString() ?? '');
 }

@@ -1,11 +1,12 @@
-import type { NextStep } from '../evidence/result.ts';
+import { describeTests, failedFirst } from '../evidence/describe.ts';
+import type { NextStep, Result } from '../evidence/result.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
-import { shellWord } from '../system/text.ts';
+import { oneLine, shellWord, shownName } from '../system/text.ts';
 import { loadHistory } from '../tasks/history.ts';
 import { standingOf } from '../tasks/rules/standing.ts';
-import { type HandoffSections, handoffSections, handoffText } from './handoff-text.ts';
+import { SEVERITIES } from '../workers/answer/answer.ts';
 
 export interface Handoff
   extends Pick<SealedResult, 'runId' | 'status' | 'deliverable' | 'resultArtifact' | 'resultHash'> {
@@ -13,18 +14,18 @@ export interface Handoff
   text: string;
 }
 
-/** A run's conclusions for whoever goes on from it, once its sealed files have been verified. */
+/** Verifies a run's sealed files, and summarises the run for the lead who continues the work. */
 export async function handoffOf(name: string): Promise<Handoff> {
   const run = await findRun(name);
   const result = readSealedResult(run);
   const { runId, status, deliverable, resultArtifact, resultHash } = result;
-  const sections = handoffSections(result, whatIsLeft(run, result));
+  const sections = handoffSections(result, nextStepOf(run, result));
 
   return { runId, status, deliverable, resultArtifact, resultHash, sections, text: handoffText(sections) };
 }
 
-/** The sealed next step holds only until the task moves on. */
-function whatIsLeft(run: RunRecord, { next }: SealedResult): string | null {
+/** The next step in the result is out of date once the task has a later run, or has ended. */
+function nextStepOf(run: RunRecord, { next }: SealedResult): string | null {
   const history = loadHistory(run.taskRef);
   const { state } = standingOf(history);
   if (state === 'accepted' || state === 'closed') return null;
@@ -43,3 +44,103 @@ const ADVICE: Record<NextStep['action'], string> = {
   'fix-setup': 'Fix the set-up, then',
   halt: 'Stop, and tell the user',
 };
+
+const HEADINGS = ['result', 'evidence', 'changes', 'risks', 'next'] as const;
+
+/** The lines under each heading. Each is one printable line. */
+type HandoffSections = Record<(typeof HEADINGS)[number], string[]>;
+
+type Line = string | false | null;
+
+const LONGEST_LINE = 1500;
+const LONGEST_REPORT = 1200;
+
+function handoffSections(result: SealedResult, next: string | null): HandoffSections {
+  return {
+    result: printableLines(conclusions(result)),
+    evidence: printableLines(evidence(result)),
+    changes: printableLines(changes(result), 'No file changed.'),
+    risks: printableLines(risks(result), 'None observed or claimed.'),
+    next: printableLines([next]),
+  };
+}
+
+/** Every line but a heading starts with a dash, so nothing that a worker wrote can pass for one. */
+function handoffText(sections: HandoffSections): string {
+  return HEADINGS.filter((heading) => sections[heading].length > 0)
+    .map((heading) => [heading.toUpperCase(), ...sections[heading].map((line) => `- ${line}`)].join('\n'))
+    .join('\n\n');
+}
+
+function conclusions(result: Result): Line[] {
+  const { status, workerError, deliverable, rescued, summary, report } = result;
+  const verdict = [status, workerError?.code, rescued && 'rescued', deliverable ? 'deliverable' : 'not deliverable'];
+  const isWorkersOwn = result.workerType !== 'none' && summary !== '' && !workerError?.message.includes(summary);
+
+  return [
+    `${verdict.filter(Boolean).join(', ')}: ${oneLine(result.title)}`,
+    `Run ${result.runId}, ${result.taskType} of ${result.phaseId}/${result.taskId} by ${result.workerType}`,
+    workerError && `Reason: ${oneLine(workerError.message, 500)}`,
+    isWorkersOwn && `Claimed summary: ${oneLine(summary, 500)}`,
+    report && `Claimed report: ${oneLine(report, LONGEST_REPORT)}`,
+  ];
+}
+
+function evidence({ commands, tests, omitted, resultArtifact, resultHash }: SealedResult): Line[] {
+  const checks = failedFirst(commands).map(
+    ({ command, failure }) => `Observed: \`${oneLine(command, 150)}\` ${oneLine(failure ?? 'passed')}`,
+  );
+
+  return [
+    commands.length === 0 && 'Observed: no check ran',
+    ...firstLines(checks, 8, 'checks', omitted.commands),
+    tests && `Observed: ${describeTests(tests)}`,
+    `Verified: ${resultArtifact} (sha256 ${resultHash})`,
+  ];
+}
+
+function changes({ modifiedFiles, taskModifiedFiles, omitted }: Result): Line[] {
+  const own = modifiedFiles.map((file) => `Changed: ${shownName(file)}`);
+  // If this run's list was shortened, the task's other files may be from this run too.
+  const others = omitted.modifiedFiles ? [] : taskModifiedFiles.filter((file) => !modifiedFiles.includes(file));
+  const earlier = others.map((file) => `Changed earlier in the task: ${shownName(file)}`);
+
+  return [
+    ...firstLines(own, 20, 'files', omitted.modifiedFiles),
+    ...firstLines(earlier, 10, 'earlier files', omitted.taskModifiedFiles),
+  ];
+}
+
+function risks(result: Result): Line[] {
+  const rank = ({ severity }: Result['findings'][number]) => SEVERITIES.indexOf(severity);
+  const lists = {
+    violations: result.violations.map(({ path, rule }) => `Violation: ${shownName(path)} (${rule})`),
+    allowances: result.allowances.map(
+      ({ path, reason }) => `Allowed violation: ${oneLine(`${shownName(path)}: ${reason}`, 300)}`,
+    ),
+    discrepancies: result.discrepancies.map(({ message }) => `False claim: ${oneLine(message, 300)}`),
+    warnings: result.warnings.map(({ code, message }) => `Warning ${code}: ${oneLine(message, 300)}`),
+    findings: result.findings.toSorted((one, other) => rank(one) - rank(other)).map(describeFinding),
+    limitations: result.limitations.map((limitation) => `Claimed limitation: ${oneLine(limitation, 300)}`),
+  };
+
+  return [
+    result.outputTruncated && "The worker's answer was cut to fit the result.",
+    ...Object.entries(lists).flatMap(([name, lines]) => firstLines(lines, 5, name, result.omitted[name])),
+  ];
+}
+
+function describeFinding({ severity, message, file, line }: Result['findings'][number]): string {
+  const place = [file, line].filter((part) => part !== undefined).join(':');
+  return `Claimed finding (${severity}): ${place && `${oneLine(place)} `}${oneLine(message, 300)}`;
+}
+
+function firstLines(lines: string[], most: number, nouns: string, omitted = 0): Line[] {
+  const rest = Math.max(0, lines.length - most) + omitted;
+  return [...lines.slice(0, most), rest > 0 && `More ${nouns}: ${rest}`];
+}
+
+function printableLines(lines: Line[], ifEmpty?: string): string[] {
+  const present = lines.flatMap((line) => (line ? oneLine(line, LONGEST_LINE) : []));
+  return present.length === 0 && ifEmpty !== undefined ? [ifEmpty] : present;
+}

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { locate } from '../git/locate.ts';
 import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
-import { realPath } from '../system/paths.ts';
+import { isFile, realPath } from '../system/paths.ts';
 
 /* Hooks load this file at the start of every conversation, so it imports nothing heavy. */
 
@@ -27,12 +26,4 @@ export function statePointer(folder: string): string | null {
 /** Like `statePointer`, without looking above `workspace`. */
 export function statePointerIn(workspace: string): string | null {
   return isFile(stateFileIn(workspace)) ? stateFileIn(workspace) : null;
-}
-
-function isFile(file: string): boolean {
-  try {
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }

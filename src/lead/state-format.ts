@@ -1,11 +1,11 @@
 import { usageError } from '../system/errors.ts';
+import { isJsonObject } from '../system/files.ts';
 import { displayPath } from '../system/paths.ts';
-import { isJsonObject } from '../system/user-json.ts';
 
 export const STATE_LISTS = ['decisions', 'changed', 'verified', 'open', 'risks'] as const;
 export type StateList = (typeof STATE_LISTS)[number];
 
-/** Beside these, a state has whatever other keys its file has. */
+/** Any other keys that its file has are kept too. */
 export interface LeadState extends Record<StateList, string[]> {
   workspace: string;
   /** Empty until one is set. */
@@ -21,26 +21,27 @@ export interface LeadState extends Record<StateList, string[]> {
 /** Older files lack some keys. */
 export type SavedState = Partial<LeadState>;
 
+/** Keys that older files have under another name. */
 const NEW_NAMES = new Map([
   ['changedFiles', 'changed'],
   ['pending', 'open'],
   ['importantFindings', 'decisions'],
 ]);
 
-interface Kind {
+interface ValueType {
   name: string;
   fits(value: unknown): boolean;
 }
 
 const isText = (value: unknown) => typeof value === 'string';
-const TEXT: Kind = { name: 'a string', fits: isText };
-const TEXT_OR_NULL: Kind = { name: 'a string', fits: (value) => value === null || isText(value) };
-const LIST: Kind = { name: 'a list of strings', fits: (value) => Array.isArray(value) && value.every(isText) };
+const TEXT: ValueType = { name: 'a string', fits: isText };
+const TEXT_OR_NULL: ValueType = { name: 'a string', fits: (value) => value === null || isText(value) };
+const LIST: ValueType = { name: 'a list of strings', fits: (value) => Array.isArray(value) && value.every(isText) };
 
-const KINDS = new Map<string, Kind>([
+const VALUE_TYPES = new Map<string, ValueType>([
   ['workspace', TEXT],
   ['goal', TEXT],
-  ...STATE_LISTS.map((list): [string, Kind] => [list, LIST]),
+  ...STATE_LISTS.map((list): [string, ValueType] => [list, LIST]),
   ['updatedAt', TEXT_OR_NULL],
   ['branch', TEXT_OR_NULL],
   ['head', TEXT_OR_NULL],
@@ -48,23 +49,24 @@ const KINDS = new Map<string, Kind>([
 ]);
 
 /** The state in a file's JSON, under today's names. Other tools keep unrelated JSON at the same path, which is refused. */
-export function understandState(value: unknown, file: string): SavedState {
-  if (!isJsonObject(value)) throw unrelated(file, 'it is not a JSON object');
+export function parseState(value: unknown, file: string): SavedState {
+  if (!isJsonObject(value)) throw notAState(file, 'it is not a JSON object');
 
   const entries = Object.entries(value).flatMap(([key, item]): [string, unknown][] => {
     const name = NEW_NAMES.get(key) ?? key;
     if (name !== key && Object.hasOwn(value, name)) return [];
 
-    const kind = KINDS.get(name);
-    if (kind !== undefined && !kind.fits(item)) throw unrelated(file, `"${key}" is not ${kind.name}`);
+    const type = VALUE_TYPES.get(name);
+    if (type !== undefined && !type.fits(item)) throw notAState(file, `"${key}" is not ${type.name}`);
     return [[name, item]];
   });
 
-  if (value.goal === undefined && entries.some(([name]) => !KINDS.has(name))) throw unrelated(file, 'it has no "goal"');
+  if (value.goal === undefined && entries.some(([name]) => !VALUE_TYPES.has(name)))
+    throw notAState(file, 'it has no "goal"');
   return Object.fromEntries(entries);
 }
 
-function unrelated(file: string, reason: string) {
+function notAState(file: string, reason: string) {
   return usageError(
     'STATE_UNRECOGNIZED',
     `${displayPath(file)} is not a lead state: ${reason}. It may belong to another tool, and was not changed.`,

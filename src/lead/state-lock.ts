@@ -8,7 +8,7 @@ import { displayPath } from '../system/paths.ts';
 const WAIT_SECONDS = 30;
 
 /**
- * Runs `work` with the workspace's state to itself. The lock lies beside the state, because leads need not share a home
+ * Runs `work` while the workspace's state is locked. The lock lies beside the state, because leads need not share a home
  * or be able to write to one. `work` is synchronous: a second caller in this process would block the first for good.
  */
 export function withStateLock<Value>(workspace: string, work: () => Value): Value {
@@ -23,7 +23,7 @@ export function withStateLock<Value>(workspace: string, work: () => Value): Valu
   }
 }
 
-/** The folder ignores itself, so none of the project's files needs an edit. */
+/** The folder gets a `.gitignore` of its own, so that none of the project's files needs an edit. */
 function prepareFolder(folder: string): void {
   fs.mkdirSync(folder, { recursive: true });
   try {

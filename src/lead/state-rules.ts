@@ -9,14 +9,14 @@ export interface StateUpdate extends Partial<Record<StateList, string[]>> {
   reset?: boolean;
 }
 
-/** Where the workspace stands now. `git` is null outside a repository. */
-export interface Position {
+/** The workspace's path, branch and commit as they are now. `git` is null outside a repository. */
+export interface WorkspaceStatus {
   workspace: string;
   git: { branch: string | null; head: string | null } | null;
 }
 
-/** The saved state as it stands at `position`, with every key present and in the order of its file. */
-export function stateAt(saved: SavedState, { workspace, git }: Position): LeadState {
+/** The saved state, brought up to date with the workspace. Every key is present, in the order of the file. */
+export function currentState(saved: SavedState, { workspace, git }: WorkspaceStatus): LeadState {
   const { goal = '', decisions = [], changed = [], verified = [], open = [], risks = [], updatedAt = null } = saved;
   const hasMoved = git !== null && saved.head !== undefined && !isSameCommit(saved.head, git.head);
 

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { keepOutOfCommits } from '../git/keep-out.ts';
 import { locate } from '../git/locate.ts';
@@ -5,15 +6,16 @@ import { readBranch, readHead } from '../git/repository.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
 import { timestamp } from '../system/clock.ts';
-import { type Notice, noticesFrom, refusal } from '../system/errors.ts';
+import { decodeAsSaved } from '../system/decode.ts';
+import { AgentctlError, type Notice, noticesFrom, orUndefined, refusal } from '../system/errors.ts';
+import { newId } from '../system/id.ts';
 import { displayPath, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { type JsonStyle, readUserJson, writeUserJson } from '../system/user-json.ts';
 import { stateFileIn } from './state-file.ts';
-import { type LeadState, type SavedState, understandState } from './state-format.ts';
+import { type LeadState, parseState, type SavedState } from './state-format.ts';
 import { withStateLock } from './state-lock.ts';
-import { isMalformed, setAside } from './state-malformed.ts';
-import { applyUpdate, type Position, type StateUpdate, stateAt } from './state-rules.ts';
+import { applyUpdate, currentState, type StateUpdate, type WorkspaceStatus } from './state-rules.ts';
 
 export interface StateReport {
   state: LeadState;
@@ -24,51 +26,51 @@ export interface StateReport {
 
 /** Writes nothing, not even to migrate an old file. */
 export async function readLeadState(folder: string): Promise<StateReport> {
-  const position = await positionOf(folder);
-  const { state, style } = load(position);
-  return { state, stateFile: style === undefined ? null : stateFileIn(position.workspace), warnings: [] };
+  const status = await statusOf(folder);
+  const { state, style } = load(status);
+  return { state, stateFile: style === undefined ? null : stateFileIn(status.workspace), warnings: [] };
 }
 
 export async function updateLeadState(folder: string, update: StateUpdate): Promise<StateReport> {
   refuseIfNested("write the lead's state");
-  const position = await positionOf(folder);
-  const stateFile = stateFileIn(position.workspace);
+  const status = await statusOf(folder);
+  const stateFile = stateFileIn(status.workspace);
 
   const prepare = () => {
-    const isAbandoned = update.reset === true && isMalformed(stateFile);
-    const { state, style } = isAbandoned
-      ? { state: stateAt({}, position), style: undefined }
-      : load(position, update.reset);
-    return { state: applyUpdate(state, update, timestamp()), style, isAbandoned };
+    const replacesMalformed = update.reset === true && isMalformed(stateFile);
+    const { state, style } = replacesMalformed
+      ? { state: currentState({}, status), style: undefined }
+      : load(status, update.reset);
+    return { state: applyUpdate(state, update, timestamp()), style, replacesMalformed };
   };
 
   // A refusal comes before the folder and its lock are made, so that it leaves no trace.
   prepare();
-  const { state, notices } = withStateLock(position.workspace, () => {
+  const { state, warnings } = withStateLock(status.workspace, () => {
     const next = prepare();
-    const notices = next.isAbandoned ? [setAside(stateFile)] : [];
+    const warnings = next.replacesMalformed ? [moveAside(stateFile)] : [];
     writeUserJson(stateFile, next.state, next.style);
-    return { state: next.state, notices };
+    return { state: next.state, warnings };
   });
-  return { state, stateFile, warnings: [...notices, ...(await warningsAbout(state))] };
+  return { state, stateFile, warnings: [...warnings, ...(await warningsAbout(state))] };
 }
 
-async function positionOf(folder: string): Promise<Position> {
+async function statusOf(folder: string): Promise<WorkspaceStatus> {
   const workspace = realPath(folder);
   const { git } = locate(workspace);
   return { workspace, git: git && { branch: await readBranch(workspace), head: await readHead(workspace) } };
 }
 
-function load(position: Position, isReset = false): { state: LeadState; style: JsonStyle | undefined } {
-  const file = stateFileIn(position.workspace);
+function load(status: WorkspaceStatus, isReset = false): { state: LeadState; style: JsonStyle | undefined } {
+  const file = stateFileIn(status.workspace);
   const json = readUserJson(file);
-  const saved = json === undefined ? {} : understandState(json.value, file);
+  const saved = json === undefined ? {} : parseState(json.value, file);
 
-  if (!isReset) refuseIfForeign(saved, position.workspace);
-  return { state: stateAt(saved, position), style: json?.style };
+  if (!isReset) refuseOtherWorkspace(saved, status.workspace);
+  return { state: currentState(saved, status), style: json?.style };
 }
 
-function refuseIfForeign({ workspace: saved }: SavedState, workspace: string): void {
+function refuseOtherWorkspace({ workspace: saved }: SavedState, workspace: string): void {
   if (saved === undefined || (path.isAbsolute(saved) && realPath(saved) === workspace)) return;
 
   throw refusal(
@@ -89,4 +91,27 @@ async function warningsAbout({ workspace, goal }: LeadState): Promise<Notice[]> 
       exposed.includes(file) &&
       `Git would commit ${file}. Run \`git rm --cached ${file}\` if it is tracked, and have git ignore it.`,
   });
+}
+
+/** Whether the file is no JSON at all. Valid JSON that is refused, as for a repeated key, may be another tool's. */
+function isMalformed(file: string): boolean {
+  try {
+    readUserJson(file);
+    return false;
+  } catch (error) {
+    if (!(error instanceof AgentctlError) || error.code !== 'JSON_INVALID') throw error;
+    const { text } = decodeAsSaved(fs.readFileSync(file), file);
+    return orUndefined(() => JSON.parse(text.trim())) === undefined;
+  }
+}
+
+/** If the file is a symbolic link, its target is moved and the link stays. */
+function moveAside(file: string): Notice {
+  const target = realPath(file);
+  const aside = `${target}.invalid-${newId().slice(0, 8)}`;
+  fs.renameSync(target, aside);
+  return {
+    code: 'STATE_SET_ASIDE',
+    message: `${displayPath(file)} was not valid JSON, and is kept as ${displayPath(aside)}.`,
+  };
 }

@@ -1,17 +1,4 @@
-/** What is sent. Its text is printable and redacted already; a channel cuts it to its own limits. */
-export interface Notification {
-  status: 'done' | 'blocked' | 'stopped';
-  title: string;
-  /** Markdown. */
-  message: string;
-  /** The message's first line. */
-  short: string;
-  /** The name of the project's folder. */
-  project: string;
-  workspace: string;
-  /** The same for every try, so that a receiver can tell a repeat. */
-  sentAt: string;
-}
+import type { Notification } from './compose.ts';
 
 export interface Attempt {
   cwd: string;
@@ -29,13 +16,13 @@ export interface Transport {
 
 export interface Setback {
   cause: string;
-  /** The HTTP status, if that was the trouble. */
+  /** The HTTP status, if that is why it failed. */
   status?: number;
-  /** What the other side said: untrusted, and not redacted yet. */
+  /** What the server or the command said: untrusted, and not redacted yet. */
   said?: string;
 }
 
-/** A channel that is asked for, and that no try could make work. */
+/** A channel that is configured in a way that cannot work, so that nothing is tried. */
 export interface Unusable {
   secrets: string[];
   /** The cause and the next step, free of secrets. */

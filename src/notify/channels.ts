@@ -1,22 +1,20 @@
 import type { ChannelSettings } from '../config/notify.ts';
 import type { Channel, Transport, Unusable } from './channel.ts';
 import { command } from './channels/command.ts';
-import { ntfy } from './channels/ntfy.ts';
 import { serverChan } from './channels/serverchan.ts';
-import { slack } from './channels/slack.ts';
-import { webhook } from './channels/webhook.ts';
+import { ntfy, slack, webhook } from './channels/webhooks.ts';
 import { findSendKey } from './send-key.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
 
 /** The configured channels, and ServerChan if there is a key for it. Sends nothing. */
-export function channelsOf(configured: readonly ChannelSettings[]): Channel[] {
-  const key = findSendKey();
+export function channelsOf(configured: readonly ChannelSettings[], env = process.env): Channel[] {
+  const key = findSendKey(env);
   const isImplied = key !== null && !configured.some(({ kind }) => kind === 'serverchan');
   const all: readonly ChannelSettings[] = isImplied ? [...configured, { kind: 'serverchan' }] : configured;
 
   const transportOf = (settings: ChannelSettings): Transport | Unusable => {
-    if (settings.kind === 'serverchan') return serverChan(settings.url, key);
+    if (settings.kind === 'serverchan') return serverChan(settings.url, key, env);
     if (settings.kind === 'command') return command(settings.command);
     return { webhook, slack, ntfy }[settings.kind](settings.url);
   };

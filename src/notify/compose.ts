@@ -1,8 +1,21 @@
 import type { Redactor } from '../evidence/redact.ts';
 import { timestamp } from '../system/clock.ts';
-import { oneLine, printable } from '../system/text.ts';
-import type { Notification } from './channel.ts';
-import { cutTo } from './cut.ts';
+import { firstBytes, oneLine, printable } from '../system/text.ts';
+
+/** What is sent. Its text is printable and redacted already; a channel cuts it to its own limits. */
+export interface Notification {
+  status: 'done' | 'blocked' | 'stopped';
+  title: string;
+  /** Markdown. */
+  message: string;
+  /** The message's first line. */
+  short: string;
+  /** The name of the project's folder. */
+  project: string;
+  workspace: string;
+  /** The same for every try, so that a receiver can tell a repeat. */
+  sentAt: string;
+}
 
 /** Also within what one environment variable can hold, on every platform. */
 const MESSAGE_BYTES = 32_000;
@@ -22,4 +35,11 @@ export function compose(draft: Omit<Notification, 'short' | 'sentAt'>, redactor:
     workspace: clean(draft.workspace),
     sentAt: timestamp(),
   };
+}
+
+const CUT_MARK = '\n[cut]';
+
+/** At most `bytes` of UTF-8, ending in `[cut]` if the text was longer. */
+export function cutTo(bytes: number, text: string): string {
+  return Buffer.byteLength(text) <= bytes ? text : `${firstBytes(text, bytes - CUT_MARK.length)}${CUT_MARK}`;
 }

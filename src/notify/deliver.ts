@@ -2,17 +2,18 @@ import type { Redactor } from '../evidence/redact.ts';
 import { sleep } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { oneLine, printable } from '../system/text.ts';
-import type { Channel, Notification, Setback } from './channel.ts';
+import type { Channel, Setback } from './channel.ts';
+import type { Notification } from './compose.ts';
 
 export interface Delivery {
-  /** Channel labels, secret-free. */
+  /** The labels of the channels that took it. */
   delivered: string[];
   failures: { channel: string; error: string }[];
 }
 
-export interface Circumstances {
+interface DeliverOptions {
   cwd: string;
-  /** For whatever goes into an error. */
+  /** Applied to what a server or a command said, before that goes into an error. */
   redactor: Redactor;
   cancel: AbortSignal;
 }
@@ -24,12 +25,12 @@ const DELAY_MS = 1000;
 export async function deliver(
   notification: Notification,
   channels: readonly Channel[],
-  circumstances: Circumstances,
+  options: DeliverOptions,
 ): Promise<Delivery> {
   const outcomes = await Promise.all(
     channels.map(async (channel) => ({
       channel: channel.label,
-      error: await persist(notification, channel, circumstances),
+      error: await sendWithRetries(notification, channel, options),
     })),
   );
 
@@ -40,22 +41,22 @@ export async function deliver(
 }
 
 /** Returns the last try's error, or null. */
-async function persist(
+async function sendWithRetries(
   notification: Notification,
   channel: Channel,
-  { cwd, redactor, cancel }: Circumstances,
+  { cwd, redactor, cancel }: DeliverOptions,
 ): Promise<string | null> {
   if ('problem' in channel) return channel.problem;
 
   for (let tries = 1; !cancel.aborted; tries++) {
-    const setback = await channel
+    const failure = await channel
       .send(notification, { cwd, timeoutSeconds: channel.timeoutSeconds, cancel })
       .catch((error): Setback => ({ cause: 'it could not be sent', said: messageOf(error) }));
-    if (setback === null) return null;
+    if (failure === null) return null;
 
     if (tries === TRIES && !cancel.aborted) {
-      const said = oneLine(redactor.text(printable(setback.said ?? '')));
-      return `After ${TRIES} tries, ${setback.cause}${said === '' ? '.' : `: ${said}`}`;
+      const said = oneLine(redactor.text(printable(failure.said ?? '')));
+      return `After ${TRIES} tries, ${failure.cause}${said === '' ? '.' : `: ${said}`}`;
     }
     await sleep(DELAY_MS, undefined, { signal: cancel }).catch(() => {});
   }

@@ -5,7 +5,7 @@ export interface Post {
   url: string;
   headers: Record<string, string>;
   body: string;
-  /** For a service that gives its verdict in the body. Without it, any 2xx status is success. */
+  /** For a service that reports failure in the body. Without it, any 2xx status is success. */
   judge?(status: number, body: string): Setback | null;
 }
 

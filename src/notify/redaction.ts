@@ -1,17 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import querystring from 'node:querystring';
+import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
 import { type ChannelSettings, isWebAddress } from '../config/notify.ts';
-import type { Config } from '../config/schema.ts';
 import { WorkerEdits } from '../config/worker-edits.ts';
 import { Redactor } from '../evidence/redact.ts';
 import { collectSecrets, isDistinctive } from '../evidence/secrets.ts';
+import { orUndefined } from '../system/errors.ts';
 import type { Channel } from './channel.ts';
 import { channelsOf } from './channels.ts';
 import { basicCredentials } from './http.ts';
 
-export interface Redactors {
+interface Redactors {
   /** For the notification, in which an address's ordinary words, such as `services`, must survive. */
   text: Redactor;
   /** For what a server or a command said, which may repeat any part of an address. */
@@ -21,25 +22,21 @@ export interface Redactors {
 const SHORTEST_PART = 4;
 const SHORTEST_TOKEN = 16;
 
-/** Know the secrets of the environment, of the workers, of the `.env` files in `folders`, and of the channels. */
+/** Both redactors know the secrets of the environment, of the workers, of the `.env` files in `folders`, and of the channels. */
 export function redactorsFor(config: Config, channels: readonly Channel[], folders: readonly string[]): Redactors {
   const variables = [process.env, ...Object.values(config.workers).map(({ env = {} }) => env)];
   const secrets = [...collectSecrets(variables, folders.flatMap(envFilesIn)), ...secretsOf(channels)];
   return { text: new Redactor(secrets), replies: new Redactor([...secrets, ...addressPartsOf(channels)]) };
 }
 
-/** Those of the user's channels and the project's, read from the files, since a run's stored plan holds none. */
-export function channelSecretsIn(configFolders: string[]): string[] {
-  return secretsOf(channelsOf([...settingsIn([]), ...settingsIn(configFolders)]));
+/** The secrets of the user's and the project's channels. They are read from the files: a run's stored plan has none. */
+export function channelSecretsIn(configFolders: string[], env = process.env): string[] {
+  return secretsOf(channelsOf([...settingsIn([]), ...settingsIn(configFolders)], env));
 }
 
 function settingsIn(configFolders: string[]): ChannelSettings[] {
-  try {
-    return loadConfig(configFolders, new WorkerEdits()).config.notify;
-  } catch {
-    // A worker may have broken the file, and its run must still be judged.
-    return [];
-  }
+  // A worker may have broken the file, and its run must still be judged.
+  return orUndefined(() => loadConfig(configFolders, new WorkerEdits()).config.notify) ?? [];
 }
 
 /** Keys, addresses, and those parts of an address that can only be a token. */
@@ -57,24 +54,13 @@ function partsOf(url: string): string[] {
   const address = new URL(url);
   const { href, hostname, username, password, pathname, searchParams } = address;
 
-  return [
-    href,
-    hostname,
-    username,
-    password,
-    basicCredentials(address),
-    ...pathname.split('/'),
-    ...searchParams.values(),
-  ]
+  const parts = [href, hostname, username, password, basicCredentials(address)];
+  return [...parts, ...pathname.split('/'), ...searchParams.values()]
     .flatMap((part) => [part, querystring.unescape(part)])
     .filter((part) => part.length >= SHORTEST_PART);
 }
 
 function envFilesIn(folder: string): string[] {
-  try {
-    const names = fs.readdirSync(folder).filter((name) => /^\.env($|\.)/.test(name));
-    return names.map((name) => path.join(folder, name));
-  } catch {
-    return [];
-  }
+  const names = orUndefined(() => fs.readdirSync(folder)) ?? [];
+  return names.filter((name) => /^\.env($|\.)/.test(name)).map((name) => path.join(folder, name));
 }

@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { decodeText } from '../system/decode.ts';
 import { hasErrorCode } from '../system/errors.ts';
+import { readSmallFile } from '../system/files.ts';
 
 export const KEY_VARIABLE = 'SCT_SENDKEY';
 export const KEY_FILE = '~/.codex/secrets/serverchan_sendkey.txt';
@@ -12,8 +12,8 @@ export type SendKey = { value: string } | { problem: string };
 const LARGEST_KEY_FILE = 4096;
 
 /** The user's ServerChan key, or null if they have none. */
-export function findSendKey(): SendKey | null {
-  return keyIn(process.env[KEY_VARIABLE] ?? '', KEY_VARIABLE) ?? readKeyFile();
+export function findSendKey(env: NodeJS.ProcessEnv): SendKey | null {
+  return keyIn(env[KEY_VARIABLE] ?? '', KEY_VARIABLE) ?? readKeyFile();
 }
 
 function readKeyFile(): SendKey | null {
@@ -21,9 +21,8 @@ function readKeyFile(): SendKey | null {
 
   try {
     const file = path.join(os.homedir(), KEY_FILE.slice('~/'.length));
-    const stats = fs.statSync(file);
-    if (!stats.isFile() || stats.size > LARGEST_KEY_FILE) return unreadable;
-    return keyIn(decodeText(fs.readFileSync(file), file), KEY_FILE);
+    const bytes = readSmallFile(file, LARGEST_KEY_FILE);
+    return bytes === undefined ? unreadable : keyIn(decodeText(bytes, file), KEY_FILE);
   } catch (error) {
     return hasErrorCode(error, 'ENOENT', 'ENOTDIR') ? null : unreadable;
   }

@@ -1,6 +1,6 @@
 import { chooseWorker, fallbacksFor, knownWorkers } from '../config/choose-worker.ts';
+import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import type { Config } from '../config/schema.ts';
 import { tryGit } from '../git/git.ts';
 import { configFoldersOf, locate } from '../git/locate.ts';
 import { requireWorkingGit } from '../git/repository.ts';
@@ -9,9 +9,25 @@ import { channelsOf } from '../notify/channels.ts';
 import { refuseHomeInside } from '../runs/freeze.ts';
 import { machineError, toAgentctlError } from '../system/errors.ts';
 import { homePath, prepareHome } from '../system/home.ts';
-import { NO_WORKER } from '../workers/worker.ts';
-import { examineAgent } from './doctor-agent.ts';
-import type { Finding, Outcome } from './finding.ts';
+import { findProgram } from '../system/processes/find-program.ts';
+import { programOf, workerEnvironment } from '../workers/command-line.ts';
+import { missingWorker } from '../workers/installed.ts';
+import { traitsOf } from '../workers/kinds.ts';
+import { probeWorker } from '../workers/probe.ts';
+import { NO_WORKER, type Worker } from '../workers/worker.ts';
+
+/** One line of `agentctl doctor`. */
+export interface Finding {
+  name: string;
+  /** `absent` is for something that is not installed or set, and that nothing relies on. */
+  status: 'ok' | 'absent' | 'warning' | 'failed';
+  detail: string;
+  hint?: string;
+  path?: string;
+  version?: string | null;
+}
+
+type CheckStatus = Omit<Finding, 'name'>;
 
 export interface Diagnosis {
   ok: boolean;
@@ -45,7 +61,7 @@ export async function diagnose(folder: string): Promise<Diagnosis> {
   return { ok: checks.every(({ status }) => status !== 'failed'), checks };
 }
 
-export async function examine(name: string, look: () => Outcome | Promise<Outcome>): Promise<Finding> {
+export async function examine(name: string, look: () => CheckStatus | Promise<CheckStatus>): Promise<Finding> {
   try {
     return { name, ...(await look()) };
   } catch (error) {
@@ -54,26 +70,26 @@ export async function examine(name: string, look: () => Outcome | Promise<Outcom
   }
 }
 
-function atLeast(program: string, said: string | null, oldest: string): Outcome {
+function atLeast(program: string, said: string | null, oldest: string): CheckStatus {
   const version = /(?<!\d)\d+\.\d+(\.\d+)?/.exec(said ?? '')?.[0];
   if (version !== undefined && version.localeCompare(oldest, 'en', { numeric: true }) >= 0)
     return { status: 'ok', detail: version, version };
   return { status: 'failed', detail: version ?? 'not found', hint: `Install ${program} ${oldest} or newer.` };
 }
 
-async function examineGit(tree: string): Promise<Outcome> {
-  const outcome = atLeast('git', await tryGit(['--version'], { cwd: tree }), OLDEST_GIT);
-  if (outcome.status === 'ok') await requireWorkingGit(tree);
-  return outcome;
+async function examineGit(tree: string): Promise<CheckStatus> {
+  const version = atLeast('git', await tryGit(['--version'], { cwd: tree }), OLDEST_GIT);
+  if (version.status === 'ok') await requireWorkingGit(tree);
+  return version;
 }
 
-function examineHome(tree: string): Outcome {
+function examineHome(tree: string): CheckStatus {
   refuseHomeInside(tree);
   prepareHome();
   return { status: 'ok', detail: homePath() };
 }
 
-function examineLedger(): Outcome {
+function examineLedger(): CheckStatus {
   const [fault] = ledgerFaults();
   if (fault === undefined) return { status: 'ok', detail: ledgerPath() };
   throw machineError(
@@ -84,7 +100,7 @@ function examineLedger(): Outcome {
 }
 
 /** Nothing is sent. A channel that cannot work is only a warning, since it fails no run. */
-function examineChannels({ notify }: Config): Outcome {
+function examineChannels({ notify }: Config): CheckStatus {
   const channels = channelsOf(notify);
   if (channels.length === 0) return { status: 'absent', detail: 'no channel is set' };
 
@@ -94,11 +110,50 @@ function examineChannels({ notify }: Config): Outcome {
 }
 
 async function examineAgents(config: Config, cwd: string): Promise<Finding[]> {
-  const findings: Finding[] = [];
+  const checks: Finding[] = [];
   for (const name of knownWorkers(config).filter((known) => known !== NO_WORKER)) {
-    findings.push(
+    checks.push(
       await examine(name, () => examineAgent(chooseWorker(config, { worker: name, model: null }), config, cwd)),
     );
   }
-  return findings;
+  return checks;
+}
+
+/** Only a problem with the default worker fails the check. Another worker matters only once it is chosen. */
+async function examineAgent(worker: Worker, config: Config, cwd: string): Promise<CheckStatus> {
+  const broken = worker.name === config.defaultWorker ? 'failed' : 'warning';
+  const isWanted =
+    broken === 'failed' || Object.hasOwn(config.workers, worker.name) || config.fallback.includes(worker.name);
+
+  const missing = missingWorker(worker, cwd, process.env);
+  if (missing !== null)
+    return isWanted
+      ? { status: broken, detail: missing.message, hint: missing.hint ?? '' }
+      : { status: 'absent', detail: 'not installed' };
+
+  const env = workerEnvironment(worker, process.env, cwd);
+  const path = findProgram(programOf(worker)[0] ?? '', cwd, env) ?? '';
+  const { agent } = traitsOf(worker);
+  if (agent === undefined) return { status: 'ok', detail: `${path} (kind ${worker.kind}: not started)`, path };
+
+  const { version, unlistedFlags } = await probeWorker(worker, cwd, process.env);
+  const found = { path, version };
+  const where = `${version ?? 'unknown version'} at ${path}`;
+  const tested = 'Install the version that docs/workers.md lists as tested.';
+
+  if (unlistedFlags === null)
+    return { ...found, status: broken, detail: `${where} does not answer --help.`, hint: 'Run it by hand to see why.' };
+  if (unlistedFlags.length > 0)
+    return { ...found, status: broken, detail: `${where} does not list ${unlistedFlags.join(', ')}.`, hint: tested };
+
+  // A key that the worker's own settings give it is there on purpose.
+  const keys = agent.billingKeys.filter((key) => env[key] && !Object.hasOwn(worker.env, key));
+  if (keys.length === 0) return { ...found, status: 'ok', detail: `${where} accepts agentctl's flags` };
+
+  return {
+    ...found,
+    status: 'warning',
+    detail: `${where} accepts agentctl's flags, but ${keys.join(' and ')} in the environment may be billed instead of your subscription.`,
+    hint: `Unless that is what you want, set workers.${worker.name}.unsetEnv to ${JSON.stringify(keys)}.`,
+  };
 }

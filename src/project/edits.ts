@@ -7,8 +7,8 @@ import { realPath } from '../system/paths.ts';
 export interface FileEdit {
   path: string;
   content: Buffer;
-  /** The user has made it their own, so it stays as it is. */
-  isUsersOwn?: boolean;
+  /** The user has edited the file, so it stays as it is. */
+  isEditedByUser?: boolean;
 }
 
 export type EditAction = 'created' | 'updated' | 'unchanged' | 'kept';
@@ -36,10 +36,10 @@ export function withLines(file: string, comment: string, lines: string[]): FileE
   return { path: file, content: Buffer.concat([content, Buffer.from(addition)]) };
 }
 
-export function actionOf({ path, content, isUsersOwn }: FileEdit): EditAction {
+export function actionOf({ path, content, isEditedByUser }: FileEdit): EditAction {
   const current = ifPresent(() => fs.readFileSync(path));
   if (current === undefined) return 'created';
-  if (isUsersOwn) return 'kept';
+  if (isEditedByUser) return 'kept';
   return current.equals(content) ? 'unchanged' : 'updated';
 }
 

@@ -17,21 +17,21 @@ import { ifPresent } from '../system/files.ts';
 import { isInHome } from '../system/home.ts';
 import { isFolder, isWithin } from '../system/paths.ts';
 import { moveHistory } from './move.ts';
-import { fitsAtSamePath, folderFromKey, isSameOnDisk, recognize, type Sighting } from './recognize.ts';
+import { fitsAtSamePath, folderFromKey, isSameOnDisk, recognize, type SeenFolder } from './recognize.ts';
 
 const RUNS_COMPARED = 20;
 
-/** The project around a folder. If it has moved, its history moves with it now. Of a new project, nothing is written. */
+/** The project around a folder. If it has moved, its history moves with it now. Nothing is written for a new project. */
 export function projectOf(folder: string): Project {
   const location = locate(folder);
   const seen = { path: location.root, marks: marksOfProject(location) };
   const key = projectKeyAt(seen.path, seen.marks) ?? findKnown(seen, location) ?? newKey(location, seen);
 
-  followWorktree(key, location);
+  recordWorktreeMove(key, location);
   return { key, root: location.root };
 }
 
-/** For commands that name a run or a plan, and so have no other reason to look at the folder where they were typed. */
+/** Records a move of the current folder's project. For commands that name a run or a plan, and need no folder. */
 export function noticeMove(): void {
   ifPresent(() => projectOf(process.cwd()));
 }
@@ -70,21 +70,21 @@ export function isFolderOf(projectKey: string, folder: string): boolean {
 
 /** The path that a folder of a project had before any move. */
 export function firstPathOf(projectKey: string, folder: string): string {
-  return translate(folder, knownFolders(projectKey), 'path', 'firstPath');
+  return mapPath(folder, knownFolders(projectKey), 'path', 'firstPath');
 }
 
 export function currentPathOf(projectKey: string, firstPath: string): string {
-  return translate(firstPath, knownFolders(projectKey), 'firstPath', 'path');
+  return mapPath(firstPath, knownFolders(projectKey), 'firstPath', 'path');
 }
 
-function translate(file: string, known: KnownFolder[], from: 'path' | 'firstPath', to: 'path' | 'firstPath'): string {
+function mapPath(file: string, known: KnownFolder[], from: 'path' | 'firstPath', to: 'path' | 'firstPath'): string {
   const [innermost] = known
     .filter((folder) => isWithin(folder[from], file))
     .sort((one, other) => other[from].length - one[from].length);
   return innermost === undefined ? file : path.join(innermost[to], path.relative(innermost[from], file));
 }
 
-function findKnown(seen: Sighting, { tree }: Location): string | undefined {
+function findKnown(seen: SeenFolder, { tree }: Location): string | undefined {
   const look = () =>
     recognize(seen, projectFolders(), {
       isStillAtItsPath: (folder) => fitsAtSamePath(folder.marks, marksAt(folder)),
@@ -99,12 +99,12 @@ function findKnown(seen: Sighting, { tree }: Location): string | undefined {
   // Another process may have got there first.
   return transaction(() => {
     const folder = look() ?? known;
-    follow(folder, seen);
+    recordMove(folder, seen);
     return folder.projectKey;
   });
 }
 
-/** With no run that began on a commit, nothing speaks against it. */
+/** Also true if no run of the project began on a commit, because there is then nothing to compare. */
 function hasCommitOfRuns(tree: string, projectKey: string): boolean {
   const heads = runsOfProject(projectKey, RUNS_COMPARED).flatMap(
     ({ id }) => readObservations(runPath(id)).baseline.head ?? [],
@@ -112,19 +112,19 @@ function hasCommitOfRuns(tree: string, projectKey: string): boolean {
   return heads.length === 0 || hasAnyCommit(tree, heads);
 }
 
-function followWorktree(projectKey: string, location: Location): void {
+function recordWorktreeMove(projectKey: string, location: Location): void {
   const marks = marksOfWorktree(location);
   if (marks === null) return;
 
   const known = knownFolders(projectKey).find(
     (folder) => folder.kind === 'worktree' && isSameFolder(folder.marks.folder, marks.folder),
   );
-  const isLeftBehind = known !== undefined && locate(known.path).git?.gitDir !== location.git?.gitDir;
-  if (isLeftBehind) transaction(() => follow(known, { path: location.tree, marks }));
+  const hasMoved = known !== undefined && locate(known.path).git?.gitDir !== location.git?.gitDir;
+  if (hasMoved) transaction(() => recordMove(known, { path: location.tree, marks }));
 }
 
 /** The old path stays on record until all of the history has moved, so a move that was cut short is finished later. */
-function follow(known: KnownFolder, seen: Sighting): void {
+function recordMove(known: KnownFolder, seen: SeenFolder): void {
   if (known.path === seen.path || moveHistory(known.projectKey, known.path, seen.path))
     saveFolder({ ...known, ...seen });
   else saveFolder({ ...known, marks: seen.marks });
@@ -147,8 +147,8 @@ function marksAt({ path: root }: KnownFolder) {
   return marksOfProject({ tree: root, root, git: git ?? (isBare ? { gitDir: root, commonDir: root } : null) });
 }
 
-/** A key is never changed. It says where the project was first seen, which another project may have left. */
-function newKey({ git, root }: Location, { marks }: Sighting): string {
+/** A key is never changed. It holds the project's first path, so it gets a number if another project had that path. */
+function newKey({ git, root }: Location, { marks }: SeenFolder): string {
   const usual = git === null ? `folder:${root}` : `git:${git.commonDir}:${marks.createdFiles[0] ?? marks.git?.bornAt}`;
   const taken = new Set(knownProjects().map(({ key }) => key));
 

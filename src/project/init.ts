@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { chooseWorker } from '../config/choose-worker.ts';
-import { CONFIG_FILE } from '../config/file.ts';
+import { CONFIG_FILE } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
 import { CONTRACT_SUFFIX } from '../contract/contract.ts';
 import { ARTIFACT_SUFFIXES } from '../evidence/artifacts.ts';

@@ -41,7 +41,7 @@ export function moveHistory(projectKey: string, from: string, to: string): boole
   return isComplete;
 }
 
-/** If the folder above has gone too, and the name is the same, it was that one which moved, with the contracts in it. */
+/** If the name is the same and the old parent folder is gone too, the parent was moved, and contracts in it with it. */
 function pathAfterMove(from: string, to: string): NewPath {
   const [above, nowAbove] = [path.dirname(from), path.dirname(to)];
   if (path.basename(from) === path.basename(to) && !fs.existsSync(above)) return pathAfterMove(above, nowAbove);

@@ -1,18 +1,18 @@
 import { type FolderMarks, hasSameFileTimes, isSameFolder } from '../git/folder-marks.ts';
 import type { KnownFolder } from '../ledger/folders.ts';
 
-/* Which known project a folder is. A moved project is the same one. A copy, or a new clone at an old path, is not. */
+/* Decides which known project a folder is. A moved project is the same one. A copy, or a new clone at an old path, is not. */
 
 /** Git writes its template files within this time of making the git folder. */
 const CREATION_MS = 2000;
 
-export interface Sighting {
+export interface SeenFolder {
   path: string;
   marks: FolderMarks;
 }
 
-/** What only the disk can tell of a known project. */
-export interface Inquiry {
+/** The questions that need the file system. They are passed in, so that these rules stay pure. */
+interface DiskChecks {
   isStillAtItsPath(folder: KnownFolder): boolean;
   /** Whether the repository that was seen has a commit on which the project's runs began. */
   sharesCommits(folder: KnownFolder): boolean;
@@ -20,16 +20,17 @@ export interface Inquiry {
   hasKeptItsFiles(): boolean;
 }
 
-export function recognize(seen: Sighting, known: KnownFolder[], ask: Inquiry): KnownFolder | undefined {
+/** The first rule that matches decides. They go from the strongest evidence to the weakest. */
+export function recognize(seen: SeenFolder, known: KnownFolder[], disk: DiskChecks): KnownFolder | undefined {
   const here = known.filter(({ path }) => path === seen.path);
   const hasMovedHere = (folder: KnownFolder) =>
-    wasCreatedTogether(folder.marks, seen.marks) && !ask.isStillAtItsPath(folder) && ask.sharesCommits(folder);
+    wasCreatedTogether(folder.marks, seen.marks) && !disk.isStillAtItsPath(folder) && disk.sharesCommits(folder);
 
   return (
     known.find(({ marks }) => isSameOnDisk(marks, seen.marks)) ??
     here.find(({ marks }) => hasSameFileTimes(marks, seen.marks)) ??
     here.find(({ marks }) => fitsAtSamePath(marks, seen.marks)) ??
-    here.find(({ marks }) => isSameFolder(marks.folder, seen.marks.folder) && ask.hasKeptItsFiles()) ??
+    here.find(({ marks }) => isSameFolder(marks.folder, seen.marks.folder) && disk.hasKeptItsFiles()) ??
     known.find(hasMovedHere)
   );
 }

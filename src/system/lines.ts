@@ -1,12 +1,13 @@
 import { lastCharacters } from './text.ts';
 
-export interface LineReader {
+/** Takes a stream of text in pieces of any size. */
+export interface TextSink {
   write(text: string): void;
   end(): void;
 }
 
 /** Cuts a stream of text into lines in bounded memory. Of a line longer than `longest`, only the start is passed on. */
-export function readLines(longest: number, onLine: (line: string, wasCut: boolean) => void): LineReader {
+export function readLines(longest: number, onLine: (line: string, wasCut: boolean) => void): TextSink {
   let pending = '';
   let wasCut = false;
 

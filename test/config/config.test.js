@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { chooseWorker } from '../../src/config/choose-worker.ts';
-import { CONFIG_FILE } from '../../src/config/file.ts';
+import { CONFIG_FILE } from '../../src/config/config.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { configJsonSchema } from '../../src/config/schema.ts';
 import { codesOf, scratch, thrownBy } from '../contract/scratch.js';

@@ -1,11 +1,11 @@
-import { randomBytes } from 'node:crypto';
-import os from 'node:os';
 import { shellCommand } from '../../checks/shell.ts';
-import { supervise } from '../../system/processes/supervise.ts';
-import { lastCharacters } from '../../system/text.ts';
-import type { Attempt, Notification, Setback, Transport } from '../channel.ts';
+import { Tail } from '../../system/lines.ts';
+import { superviseOutsideRun } from '../../system/processes/supervise.ts';
+import type { Attempt, Setback, Transport } from '../channel.ts';
+import type { Notification } from '../compose.ts';
 
 const KEPT_CHARACTERS = 16 * 1024;
+const GRACE_SECONDS = 1;
 
 /** A string is for the shell, and a list is a program with its arguments. The notification is never part of either. */
 export function command(configured: string | string[]): Transport {
@@ -20,22 +20,18 @@ async function run(
   notification: Notification,
   { cwd, timeoutSeconds, cancel }: Attempt,
 ): Promise<Setback | null> {
-  let output = '';
-  const onOutput = (_: unknown, text: string) => {
-    output = lastCharacters(output + text, KEPT_CHARACTERS);
-  };
-
-  const { stoppedBy, exitCode, signal, startError } = await supervise(
+  const output = new Tail(KEPT_CHARACTERS);
+  const { stoppedBy, exitCode, signal, startError } = await superviseOutsideRun(
     {
       command: typeof configured === 'string' ? shellCommand(configured, cwd, process.env) : configured,
       cwd,
       env: { ...process.env, ...variablesOf(notification) },
       input: `${JSON.stringify(notification)}\n`,
       timeoutSeconds,
-      onOutput,
+      onOutput: (_stream, text) => output.write(text),
     },
-    // Not in the home: a home that cannot be written may be the very news.
-    { mark: `AGENTCTL_MARK_${randomBytes(8).toString('hex')}`, graceSeconds: 1, spoolFolder: os.tmpdir(), cancel },
+    GRACE_SECONDS,
+    cancel,
   );
 
   if (startError !== null) return { cause: 'the command could not be started', said: startError };
@@ -43,7 +39,7 @@ async function run(
 
   const ending = exitCode === null ? `was ended by ${signal}` : `exited with ${exitCode}`;
   const how = stoppedBy === null ? ending : `did not finish within ${timeoutSeconds} s`;
-  return { cause: `the command ${how}`, said: output.trimEnd().split('\n').slice(-3).join('\n') };
+  return { cause: `the command ${how}`, said: output.text().trimEnd().split('\n').slice(-3).join('\n') };
 }
 
 function variablesOf({ status, title, short, message, project }: Notification): NodeJS.ProcessEnv {

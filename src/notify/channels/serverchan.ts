@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { isWebAddress, KEY_PLACEHOLDER } from '../../config/notify.ts';
 import { oneLine } from '../../system/text.ts';
-import type { Notification, Setback, Transport, Unusable } from '../channel.ts';
-import { cutTo } from '../cut.ts';
+import type { Setback, Transport, Unusable } from '../channel.ts';
+import { cutTo, type Notification } from '../compose.ts';
 import { post } from '../http.ts';
 import { KEY_FILE, KEY_VARIABLE, type SendKey } from '../send-key.ts';
 
@@ -13,9 +13,13 @@ const MESSAGE_BYTES = 32_000;
 
 const replySchema = z.object({ code: z.number(), message: z.string().catch('') });
 
-export function serverChan(configuredUrl: string | undefined, key: SendKey | null): Transport | Unusable {
+export function serverChan(
+  configuredUrl: string | undefined,
+  key: SendKey | null,
+  env: NodeJS.ProcessEnv,
+): Transport | Unusable {
   const value = key !== null && 'value' in key ? key.value : '';
-  const template = configuredUrl ?? (process.env[URL_VARIABLE]?.trim() || defaultServerChanUrl(value));
+  const template = configuredUrl ?? (env[URL_VARIABLE]?.trim() || defaultServerChanUrl(value));
   const url = template.replaceAll(KEY_PLACEHOLDER, value);
 
   if (value === '' && template.includes(KEY_PLACEHOLDER)) {
@@ -29,7 +33,7 @@ export function serverChan(configuredUrl: string | undefined, key: SendKey | nul
   const headers = { 'content-type': 'application/x-www-form-urlencoded; charset=utf-8' };
   return {
     secrets: [url, value],
-    send: (notification, attempt) => post({ url, headers, body: formOf(notification), judge }, attempt),
+    send: (notification, attempt) => post({ url, headers, body: formOf(notification), judge: failureInReply }, attempt),
   };
 }
 
@@ -50,7 +54,7 @@ function formOf({ title, short, message }: Notification): string {
   }).toString();
 }
 
-function judge(status: number, body: string): Setback | null {
+function failureInReply(status: number, body: string): Setback | null {
   try {
     const { code, message } = replySchema.parse(JSON.parse(body));
     return code === 0 ? null : { cause: `HTTP ${status} with code ${code}`, said: message };

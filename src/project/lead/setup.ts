@@ -1,12 +1,14 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { ifPresent } from '../../system/files.ts';
+import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
-import { packagePath } from '../../system/package.ts';
+import { packagePath, renderTemplate } from '../../system/package.ts';
 import { hookSettings } from '../../workers/hook-settings.ts';
 import type { FileEdit } from '../edits.ts';
-import { withHooks, withJsonServer } from './json-settings.ts';
 import type { Lead } from './leads.ts';
-import { skillFiles } from './skill.ts';
+import { withHooks, withJsonServer } from './settings.ts';
 import { withTomlServer } from './toml-settings.ts';
 
 export interface LeadSetup {
@@ -40,7 +42,7 @@ const PASSED_VARIABLES = [
 
 /** The edits that make an agent a lead in the project at `root`: the MCP server, the skill, and perhaps the hooks. */
 export function leadEdits(root: string, { lead, hooks, user }: LeadSetup): FileEdit[] {
-  const places = user ? userPlaces()[lead] : projectPlaces(root)[lead];
+  const places = placesOf(lead, user ? null : root);
   // Absolute, since an agent started from a desktop has neither the PATH nor the AGENTCTL_HOME of a shell.
   const bin = packagePath('bin', 'agentctl.js');
   const server = { command: process.execPath, args: [bin, 'mcp'], env: { AGENTCTL_HOME: homePath() } };
@@ -73,30 +75,49 @@ export function leadNotes({ lead, hooks, user }: LeadSetup): string[] {
   ].filter((note) => typeof note === 'string');
 }
 
-type Places = Record<Lead, { server: string; hooks: string; skills: string }>;
+/** Where the agent keeps its MCP servers, hooks and skills: for the project at `root`, or for the user if that is null. */
+function placesOf(lead: Lead, root: string | null) {
+  const base = root ?? os.homedir();
+  const { CODEX_HOME, CLAUDE_CONFIG_DIR }: NodeJS.ProcessEnv = root === null ? process.env : {};
 
-function projectPlaces(root: string): Places {
-  return placesBy(root, path.join(root, '.codex'), path.join(root, '.claude'), path.join(root, '.mcp.json'));
+  if (lead === 'codex') {
+    const folder = CODEX_HOME || path.join(base, '.codex');
+    const skills = path.join(base, '.agents', 'skills');
+    return { server: path.join(folder, 'config.toml'), hooks: path.join(folder, 'hooks.json'), skills };
+  }
+  const folder = CLAUDE_CONFIG_DIR || path.join(base, '.claude');
+  const server = root === null ? path.join(CLAUDE_CONFIG_DIR || base, '.claude.json') : path.join(root, '.mcp.json');
+  return { server, hooks: path.join(folder, 'settings.json'), skills: path.join(folder, 'skills') };
 }
 
-function userPlaces(): Places {
-  const { CODEX_HOME, CLAUDE_CONFIG_DIR } = process.env;
-  const home = os.homedir();
-  return placesBy(
-    home,
-    CODEX_HOME || path.join(home, '.codex'),
-    CLAUDE_CONFIG_DIR || path.join(home, '.claude'),
-    path.join(CLAUDE_CONFIG_DIR || home, '.claude.json'),
-  );
+const SKILL_PAGES = [
+  'SKILL.md',
+  'contract-guide.md',
+  'contract-template.md',
+  'longrun.md',
+  'phases.md',
+  'pipeline.md',
+  'review-checklist.md',
+  'windows.md',
+];
+
+const HASH_LINE = /\n<!-- agentctl [0-9a-f]{12} -->\n$/;
+
+/** Each page ends with a hash of its own text. If the two no longer match, the user has edited it, and it is kept. */
+function skillFiles(folder: string): FileEdit[] {
+  return SKILL_PAGES.map((page) => {
+    const file = path.join(folder, page);
+    const existing = ifPresent(() => fs.readFileSync(file));
+    const current = withHashLine(renderTemplate(`skill/${page}`));
+    const text = existing?.toString().replaceAll('\r\n', '\n');
+
+    if (existing === undefined || text === undefined) return { path: file, content: Buffer.from(current) };
+    if (text !== withHashLine(text.replace(HASH_LINE, '')))
+      return { path: file, content: existing, isEditedByUser: true };
+    return { path: file, content: text === current ? existing : Buffer.from(current) };
+  });
 }
 
-function placesBy(base: string, codex: string, claude: string, claudeServers: string): Places {
-  return {
-    codex: {
-      server: path.join(codex, 'config.toml'),
-      hooks: path.join(codex, 'hooks.json'),
-      skills: path.join(base, '.agents', 'skills'),
-    },
-    claude: { server: claudeServers, hooks: path.join(claude, 'settings.json'), skills: path.join(claude, 'skills') },
-  };
+function withHashLine(text: string): string {
+  return `${text}\n<!-- agentctl ${sha256(text).slice(0, 12)} -->\n`;
 }

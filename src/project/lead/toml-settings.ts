@@ -2,22 +2,22 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
-import { messageOf } from '../../system/errors.ts';
+import { messageOf, orUndefined } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import type { FileEdit } from '../edits.ts';
-import { mergedServer, notUnderstood, SERVER_NAME, type Server, type Table, tableAt } from './settings.ts';
+import { cannotMerge, mergedServer, SERVER_NAME, type Server, type Table, tableAt } from './settings.ts';
 
 const HEADER = /^\s*\[\[?[^\],]+\]\]?\s*(?:#.*)?$/;
 const OWN_HEADER = new RegExp(`^\\s*\\[\\s*mcp_servers\\s*\\.\\s*["']?${SERVER_NAME}["']?\\s*[.\\]]`);
 
 /**
- * Only our own table is rewritten, so the rest keeps its comments and layout. The outcome is parsed again, and refused
- * unless it means exactly the old settings plus ours. `defaults` give way to what the user has set.
+ * Only our own table is rewritten, so the rest keeps its comments and layout. The new text is parsed again, and refused
+ * unless it holds exactly the old settings plus ours. What the user has set wins over `defaults`.
  */
 export function withTomlServer(file: string, server: Server, defaults: Table): FileEdit {
   const content = ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
-  if (!isUtf8(content) || content.includes(0)) throw notUnderstood(file, 'it is not UTF-8');
+  if (!isUtf8(content) || content.includes(0)) throw cannotMerge(file, 'it is not UTF-8');
 
   const text = content.toString();
   const settings = parsed(file, text);
@@ -32,8 +32,9 @@ export function withTomlServer(file: string, server: Server, defaults: Table): F
   const merged =
     [withoutOwnTable(text).trimEnd(), table].filter((part) => part !== '').join(newline + newline) + newline;
 
-  if (!means(merged, { ...settings, mcp_servers: { ...servers, [SERVER_NAME]: entry } })) {
-    throw notUnderstood(file, `its servers are not written as [mcp_servers.<name>] tables`);
+  const reparsed = orUndefined(() => parsed(file, merged));
+  if (!isDeepStrictEqual(reparsed, { ...settings, mcp_servers: { ...servers, [SERVER_NAME]: entry } })) {
+    throw cannotMerge(file, `its servers are not written as [mcp_servers.<name>] tables`);
   }
   return { path: file, content: Buffer.from(merged) };
 }
@@ -50,19 +51,11 @@ function withoutOwnTable(text: string): string {
     .join('');
 }
 
-function means(text: string, settings: Table): boolean {
-  try {
-    return isDeepStrictEqual(parsed('', text), settings);
-  } catch {
-    return false;
-  }
-}
-
 function parsed(file: string, text: string): Table {
   try {
     // The clone gives every table an ordinary prototype, so that it compares with ours.
     return structuredClone(parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' }));
   } catch (error) {
-    throw notUnderstood(file, oneLine(messageOf(error)));
+    throw cannotMerge(file, oneLine(messageOf(error)));
   }
 }

@@ -1,0 +1,70 @@
+import type { ChannelSettings } from './notify.ts';
+import type { GuardSettings, PhasesSettings, PipelineSettings, WorkerSettings } from './pipeline.ts';
+import type { UnacceptedEdit } from './worker-edits.ts';
+
+/* Every hook loads this file, so it imports only types: zod would slow each tool call down. */
+
+export const CONFIG_FILE = 'agentctl.config.json';
+
+/** The loaded configuration: plain data, with the defaults filled in. The schemas describe each key. */
+export interface Config {
+  /** In lower case, as the names in `workers` are. */
+  defaultWorker: string;
+  workers: Record<string, WorkerSettings>;
+  /** With forward slashes. A relative path starts at the project root. */
+  contractsDir: string;
+  maxAttempts: number;
+  graceSeconds: number;
+  idleSeconds: number | null;
+  checkTimeoutSeconds: number;
+  maxWaitSeconds: number;
+  fallback: string[];
+  /** The user's own, which add to `DEFAULT_TEST_PATTERNS`. */
+  testPatterns: string[];
+  protected: string[];
+  ignore: string[];
+  /** Holds secrets, and so is empty in JSON. */
+  notify: ChannelSettings[];
+  /** `relatedTests` is null when the user has not set it. It is then off, unless a flow has a default of its own. */
+  guards: GuardSettings;
+  pipeline: PipelineSettings;
+  phases: PhasesSettings;
+  /** The files that were changed during a run, and whose changes are therefore left out. Absent if there are none. */
+  notAccepted?: UnacceptedEdit[];
+}
+
+export function defaultConfig(): Config {
+  return {
+    defaultWorker: 'agy',
+    workers: {},
+    contractsDir: 'docs/software-engineering-agent/agent_prompt',
+    maxAttempts: 3,
+    graceSeconds: 15,
+    idleSeconds: null,
+    checkTimeoutSeconds: 900,
+    maxWaitSeconds: 6 * 60 * 60,
+    fallback: [],
+    testPatterns: [],
+    protected: [],
+    ignore: [],
+    notify: [],
+    guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
+    pipeline: {
+      concurrency: 2,
+      copy: [],
+      setup: [],
+      verify: [],
+      qa: false,
+      reviewer: null,
+      merger: null,
+      planner: null,
+      critic: null,
+      approval: 'human',
+      escalations: 'human',
+      land: 'merge',
+      base: null,
+      gitTimeoutSeconds: 120,
+    },
+    phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },
+  };
+}

@@ -1,0 +1,59 @@
+import type { Transport } from '../channel.ts';
+import { cutTo, type Notification } from '../compose.ts';
+import { post, postJson } from '../http.ts';
+
+export function webhook(url: string): Transport {
+  return { secrets: [url], send: (notification, attempt) => postJson(url, notification, attempt) };
+}
+
+/** Escaping can make a message five times as long, and Slack drops what is past 40,000 characters. */
+const SLACK_MESSAGE_BYTES = 3500;
+
+export function slack(url: string): Transport {
+  return {
+    secrets: [url],
+    send({ title, message }, attempt) {
+      const text = escapeForSlack(`*${title}*\n${cutTo(SLACK_MESSAGE_BYTES, message)}`);
+      return postJson(url, { text, unfurl_links: false, unfurl_media: false }, attempt);
+    },
+  };
+}
+
+/** In Slack, mentions and disguised links need angle brackets. Services that copy its format also act on a bare `@channel`. */
+function escapeForSlack(text: string): string {
+  return text
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replace(/@(?=(?:channel|here|everyone|all)\b)/gi, '@\u200B');
+}
+
+/** ntfy turns a body of 4,096 bytes or more into an attachment. */
+const NTFY_MESSAGE_BYTES = 4000;
+
+const NTFY_TAGS: Record<Notification['status'], string> = {
+  done: 'white_check_mark',
+  blocked: 'warning',
+  stopped: 'stop_sign',
+};
+
+export function ntfy(url: string): Transport {
+  return {
+    secrets: [url],
+    send({ status, title, message }, attempt) {
+      const headers = {
+        'content-type': 'text/plain; charset=utf-8',
+        title: headerValue(title),
+        tags: NTFY_TAGS[status],
+        markdown: 'yes',
+      };
+      return post({ url, headers, body: cutTo(NTFY_MESSAGE_BYTES, message) }, attempt);
+    },
+  };
+}
+
+/** A header holds ASCII only. ntfy decodes RFC 2047, so text that looks encoded is encoded as well. */
+function headerValue(text: string): string {
+  const isPlain = /^[ -~]*$/.test(text) && !text.includes('=?');
+  return isPlain ? text : `=?UTF-8?B?${Buffer.from(text).toString('base64')}?=`;
+}
