@@ -1,9 +1,9 @@
 import type { ArtifactKind } from '../evidence/artifacts.ts';
-import { execute, insert, select, transaction } from './database.ts';
+import { execute, insert, select, selectValues, transaction, update } from './database.ts';
 
 export interface ArtifactRecord {
   kind: ArtifactKind;
-  /** Its place beside the contract, whether or not it is there now. */
+  /** The file's path beside the contract. The file may since have been removed. */
   path: string;
   hash: string;
 }
@@ -15,19 +15,16 @@ export function recordArtifacts(runId: string, artifacts: readonly ArtifactRecor
   });
 }
 
-/** Without those whose only copy `gc` has freed. */
+/** Leaves out the files whose only copy `gc` has deleted. */
 export function artifactsOf(runId: string): ArtifactRecord[] {
-  return select<ArtifactRecord>(
-    'SELECT kind, path, hash FROM artifacts WHERE runId = ? AND NOT collected ORDER BY rowid',
-    runId,
-  );
+  return select('SELECT kind, path, hash FROM artifacts WHERE runId = ? AND NOT collected ORDER BY rowid', runId);
 }
 
 export function markCollected(runId: string, kind: ArtifactKind): void {
-  execute('UPDATE artifacts SET collected = 1 WHERE runId = ? AND kind = ?', runId, kind);
+  update('artifacts', { runId, kind }, { collected: true });
 }
 
 /** The hashes of everything that agentctl has ever sealed at this path. */
 export function hashesSealedAt(path: string): string[] {
-  return select<{ hash: string }>('SELECT hash FROM artifacts WHERE path = ?', path).map(({ hash }) => hash);
+  return selectValues('SELECT hash FROM artifacts WHERE path = ?', path);
 }

@@ -4,6 +4,9 @@ import { homePath, homeUnwritable, prepareHome } from '../system/home.ts';
 import { type Connection, connect, isBusy, type SqlValue } from './driver.ts';
 import { MIGRATIONS } from './schema.ts';
 
+/** Values by column name. A boolean is stored as 0 or 1, and an object or a list as JSON. */
+type Columns = Record<string, SqlValue | boolean | object>;
+
 const BUSY_TIMEOUT_MS = 30_000;
 const WAL_SWITCH_TRIES = 100;
 
@@ -14,16 +17,21 @@ export function ledgerPath(): string {
   return homePath('ledger.sqlite');
 }
 
-/** Where there is no ledger there are no rows, and asking creates nothing. */
+/** Returns no rows if the ledger does not exist yet: reading never creates it. */
 export function select<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
   if (!connections.has(ledgerPath()) && !fs.existsSync(ledgerPath())) return [];
   return withLedger((ledger) => ledger.prepare(sql).all<Row>(...parameters));
 }
 
-/** Opens the ledger and has SQLite look it over. Returns its complaints. */
-export function ledgerFaults(): string[] {
-  const findings = withLedger((ledger) => ledger.prepare('PRAGMA quick_check').all<{ quick_check: string }>());
-  return findings.map((row) => row.quick_check).filter((finding) => finding !== 'ok');
+/** The first column of each row. */
+export function selectValues<Value>(sql: string, ...parameters: SqlValue[]): Value[] {
+  return select<Record<string, Value>>(sql, ...parameters).flatMap((row) => Object.values(row).slice(0, 1));
+}
+
+/** For a row that another row refers to, so that its absence is a bug. */
+export function required<Row>(row: Row | undefined, name: string): Row {
+  if (row === undefined) throw new Error(`${name} is not in the ledger`);
+  return row;
 }
 
 /** Returns the number of rows changed. */
@@ -31,12 +39,37 @@ export function execute(sql: string, ...parameters: SqlValue[]): number {
   return withLedger((ledger) => Number(ledger.prepare(sql).run(...parameters).changes));
 }
 
-export function insert(table: string, row: Record<string, SqlValue>): void {
-  const columns = Object.keys(row);
-  execute(`INSERT INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()})`, ...Object.values(row));
+export function insert(table: string, row: Columns, verb: 'INSERT' | 'INSERT OR IGNORE' | 'REPLACE' = 'INSERT'): void {
+  const names = Object.keys(row);
+  execute(`${verb} INTO ${table} (${names.join()}) VALUES (${names.map(() => '?').join()})`, ...valuesOf(row));
 }
 
-/** Runs `work` with the ledger to itself. An inner transaction joins the outer one. */
+/** Sets `changes` in the rows whose columns equal those of `where`. */
+export function update(table: string, where: Columns, changes: Columns): void {
+  const equals = (columns: Columns) => Object.keys(columns).map((name) => `${name} = ?`);
+  const sql = `UPDATE ${table} SET ${equals(changes).join()} WHERE ${equals(where).join(' AND ')}`;
+  execute(sql, ...valuesOf(changes), ...valuesOf(where));
+}
+
+function valuesOf(columns: Columns): SqlValue[] {
+  return Object.values(columns).map((value) => {
+    if (typeof value === 'boolean') return Number(value);
+    return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
+  });
+}
+
+/** Changes whenever any process writes to the ledger. It reads no table, so it is cheap to poll. */
+export function ledgerRevision(): string {
+  return selectValues<string>("SELECT data_version || '.' || total_changes() FROM pragma_data_version")[0] ?? 'none';
+}
+
+/** Opens the ledger, runs SQLite's integrity check and returns the problems that it reports. */
+export function ledgerFaults(): string[] {
+  const rows = withLedger((ledger) => ledger.prepare('PRAGMA quick_check').all<{ quick_check: string }>());
+  return rows.map((row) => row.quick_check).filter((line) => line !== 'ok');
+}
+
+/** Runs `work` while no other process can write. An inner transaction joins the outer one. */
 export function transaction<Value>(work: () => Value): Value {
   return isInTransaction ? work() : withLedger((ledger) => inTransaction(ledger, work));
 }
@@ -70,7 +103,7 @@ function withLedger<Value>(work: (ledger: Connection) => Value): Value {
     connections.set(ledgerPath(), ledger);
     return work(ledger);
   } catch (error) {
-    throw explain(error);
+    throw toLedgerError(error);
   }
 }
 
@@ -120,7 +153,7 @@ function switchToWal(ledger: Connection): void {
   }
 }
 
-function explain(error: unknown): unknown {
+function toLedgerError(error: unknown): unknown {
   if (error instanceof AgentctlError) return error;
 
   const message = messageOf(error);

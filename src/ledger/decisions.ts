@@ -1,10 +1,10 @@
 import { timestamp } from '../system/clock.ts';
-import { select } from './database.ts';
-import { recordEvent } from './events.ts';
+import { selectValues } from './database.ts';
+import { payloadsOf, recordEvent } from './events.ts';
 import { lastSequence } from './runs.ts';
 import type { TaskRecord } from './tasks.ts';
 
-/** What somebody decided about a task. Decisions are events: they are added to the record, and never changed. */
+/** What somebody decided about a task. It is stored as an event, so it never changes. */
 export interface Decision {
   kind: 'accepted' | 'closed' | 'reopened';
   by: string;
@@ -12,7 +12,7 @@ export interface Decision {
   note: string | null;
   /** The run that was accepted, or whose acceptance a reopening takes back. */
   runId: string | null;
-  /** For a reopening: the earlier work has been set aside, so nothing of it stands for or against the task. */
+  /** For a reopening: the earlier work has been set aside, so its runs no longer count for or against the task. */
   startsAfresh?: true;
   at: string;
   /** The sequence number of the last run dispatched before it. */
@@ -27,13 +27,10 @@ export function recordDecision(task: TaskRecord, decision: Omit<Decision, 'at' |
 }
 
 export function decisionsOf(taskRef: number): Decision[] {
-  return select<{ payload: string }>(
-    `SELECT payload FROM events WHERE taskRef = ? AND ${IS_DECISION} ORDER BY id`,
-    taskRef,
-  ).map(({ payload }) => JSON.parse(payload));
+  return payloadsOf(taskRef, IS_DECISION);
 }
 
-/** SQL: the task whose ref is in `column` is neither accepted nor closed. */
+/** An SQL condition: the task whose ref is in `column` is neither accepted nor closed. */
 export function isUndecided(column: string): string {
   const lastDecision = `SELECT type FROM events WHERE taskRef = ${column} AND ${IS_DECISION} ORDER BY id DESC LIMIT 1`;
   return `coalesce((${lastDecision}), 'task:reopened') = 'task:reopened'`;
@@ -41,8 +38,5 @@ export function isUndecided(column: string): string {
 
 /** Oldest first. */
 export function undecidedTaskRefs(projectKey: string): number[] {
-  return select<{ ref: number }>(
-    `SELECT ref FROM tasks WHERE projectKey = ? AND ${isUndecided('ref')} ORDER BY ref`,
-    projectKey,
-  ).map(({ ref }) => ref);
+  return selectValues(`SELECT ref FROM tasks WHERE projectKey = ? AND ${isUndecided('ref')} ORDER BY ref`, projectKey);
 }

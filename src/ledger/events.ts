@@ -1,12 +1,36 @@
 import { timestamp } from '../system/clock.ts';
-import { insert } from './database.ts';
+import { insert, selectValues } from './database.ts';
+import type { RunRecord } from './runs.ts';
 
-/** Appends to the record of what happened. Call it inside the transaction that makes it happen. */
-export function recordEvent(
-  type: string,
-  subject: { projectKey: string; taskRef: number | null },
-  payload: object,
-): void {
-  const { projectKey, taskRef } = subject;
-  insert('events', { type, projectKey, taskRef, payload: JSON.stringify(payload), createdAt: timestamp() });
+interface EventSubject {
+  projectKey: string;
+  taskRef: number | null;
+}
+
+/** Events are only ever appended. Call this inside the transaction that makes the change. */
+export function recordEvent(type: string, { projectKey, taskRef }: EventSubject, payload: object): void {
+  insert('events', { type, projectKey, taskRef, payload, createdAt: timestamp() });
+}
+
+/** The payloads of a task's events that meet the SQL `condition`, oldest first. */
+export function payloadsOf<Payload>(taskRef: number, condition: string): Payload[] {
+  const sql = `SELECT payload FROM events WHERE taskRef = ? AND ${condition} ORDER BY id`;
+  return selectValues<string>(sql, taskRef).map((payload) => JSON.parse(payload));
+}
+
+/** Who intervened during or after a run, and why. It is only shown: no rule depends on it. */
+export interface Remark {
+  action: string;
+  runId: string;
+  by: string;
+  note: string | null;
+  at: string;
+}
+
+export function recordRemark(run: RunRecord, remark: Pick<Remark, 'action' | 'by' | 'note'>, at = timestamp()): void {
+  recordEvent('task:remark', run, { ...remark, runId: run.id, at } satisfies Remark);
+}
+
+export function remarksOf(taskRef: number): Remark[] {
+  return payloadsOf(taskRef, "type = 'task:remark'");
 }

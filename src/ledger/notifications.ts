@@ -1,23 +1,23 @@
 import { select, transaction } from './database.ts';
 import { recordEvent } from './events.ts';
-import { ensureProject } from './projects.ts';
+import { ensureProject, type Project } from './projects.ts';
 
-export interface NotificationRecord {
+interface NotificationRecord {
   status: string;
   title: string;
-  /** The channels that took it. With no failures either, none was set. */
+  /** The channels that accepted it. If `failures` is empty too, no channel was configured. */
   delivered: string[];
   failures: { channel: string; error: string }[];
 }
 
-export interface FailedNotification extends NotificationRecord {
+type FailedNotification = NotificationRecord & {
   id: number;
   projectKey: string;
   projectRoot: string;
   createdAt: string;
-}
+};
 
-export function recordNotification(project: { key: string; root: string }, record: NotificationRecord): void {
+export function recordNotification(project: Project, record: NotificationRecord): void {
   const hasFailed = record.delivered.length === 0 || record.failures.length > 0;
 
   transaction(() => {

@@ -1,10 +1,10 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { RunStatus } from '../evidence/status.ts';
-import { select } from './database.ts';
+import { select, selectValues } from './database.ts';
 import { isUndecided } from './decisions.ts';
 import { type RunRecord, selectRuns } from './runs.ts';
 
-/* Questions about the runs of every project. */
+/* Queries over the runs of every project. */
 
 export interface RunFilter {
   projectKey?: string | undefined;
@@ -24,12 +24,12 @@ export function searchRuns(filter: RunFilter, limit: number, offset: number): Ru
 
 export function countRuns(filter: RunFilter): number {
   const { condition, parameters } = conditionOf(filter);
-  const sql = `SELECT count(*) AS count FROM runs JOIN tasks ON ref = taskRef WHERE ${condition}`;
-  return select<{ count: number }>(sql, ...parameters)[0]?.count ?? 0;
+  const sql = `SELECT count(*) FROM runs JOIN tasks ON ref = taskRef WHERE ${condition}`;
+  return selectValues<number>(sql, ...parameters)[0] ?? 0;
 }
 
 export function workersOnRecord(): string[] {
-  return select<{ worker: string }>('SELECT DISTINCT worker FROM runs ORDER BY worker').map(({ worker }) => worker);
+  return selectValues('SELECT DISTINCT worker FROM runs ORDER BY worker');
 }
 
 export type RunUsage = Pick<
@@ -45,15 +45,16 @@ export function usageSince(time: string): RunUsage[] {
   ).map((row) => ({ ...row, tokenUsage: JSON.parse(row.tokenUsage ?? 'null') }));
 }
 
-export interface UndecidedTask {
+interface UndecidedTask {
   ref: number;
   /** 1 if its last run is deliverable. */
   deliverable: number;
 }
 
 /**
- * A quick sieve, newest first: every task that is neither accepted nor closed, and has work to accept, a question or no
- * attempts left, is among these. Tasks whose first contract lies under `flowFolder` are left out.
+ * The tasks that may be waiting for a person, newest first. It includes every task that is neither accepted nor closed
+ * and has work to accept, a question or no attempts left, and may include others. Tasks whose first contract lies
+ * under `flowFolder` are left out.
  */
 export function undecidedTasks(flowFolder: string): UndecidedTask[] {
   return select<UndecidedTask>(

@@ -2,7 +2,7 @@ import type { TaskType } from '../contract/contract.ts';
 import type { ErrorCode, RunStatus } from '../evidence/status.ts';
 import { timestamp } from '../system/clock.ts';
 import type { TokenUsage } from '../workers/worker.ts';
-import { execute, insert, select } from './database.ts';
+import { execute, insert, required, select, selectValues, update } from './database.ts';
 import type { SqlValue } from './driver.ts';
 import type { TaskName } from './tasks.ts';
 
@@ -24,13 +24,13 @@ export interface NewRun {
   timeoutSeconds: number;
   checkCount: number;
   purpose: Purpose;
-  /** Whether it draws on the takeover's budget instead of its type's own. */
+  /** Whether it counts against the takeover's attempts instead of those of its task type. */
   inTakeover: boolean;
   /** As configured when it was dispatched. */
   maxAttempts: number;
   cycle: number;
   attempt: number;
-  /** Until the run is sealed: whether it may yet use an attempt. */
+  /** Whether it used an attempt. Until the run is sealed: whether it may use one. */
   attemptCounted: boolean;
 }
 
@@ -44,7 +44,7 @@ export interface RunRecord extends NewRun, TaskName {
   deliverable: boolean;
   sessionId: string | null;
   tokenUsage: TokenUsage | null;
-  /** Which copy of the sealed files stands for the run: the one beside the contract, until a later run replaces it. */
+  /** Which copy of the sealed files is read: the one beside the contract, until a later run replaces it. */
   sealedIn: 'contract-folder' | 'home' | null;
   createdAt: string;
   startedAt: string | null;
@@ -59,19 +59,12 @@ export function isLive(run: Pick<RunRecord, 'finishedAt'>): boolean {
 }
 
 export function insertRun(run: NewRun): RunRecord {
-  insert('runs', {
-    ...run,
-    inTakeover: Number(run.inTakeover),
-    attemptCounted: Number(run.attemptCounted),
-    createdAt: timestamp(),
-  });
+  insert('runs', { ...run, createdAt: timestamp() });
   return getRun(run.id);
 }
 
 export function getRun(id: string): RunRecord {
-  const run = findRunById(id);
-  if (run === undefined) throw new Error(`run ${id} is not in the ledger`);
-  return run;
+  return required(findRunById(id), `run ${id}`);
 }
 
 export function findRunById(id: string): RunRecord | undefined {
@@ -108,28 +101,28 @@ export function allRuns(): RunRecord[] {
 }
 
 export function lastSequence(): number {
-  return select<{ last: number | null }>('SELECT max(sequence) AS last FROM runs')[0]?.last ?? 0;
+  return selectValues<number | null>('SELECT max(sequence) FROM runs')[0] ?? 0;
 }
 
-/** Newest first. A negative limit is none. */
+/** Newest first. A negative limit means no limit. */
 export function runsOfProject(projectKey: string, limit = -1): RunRecord[] {
   // The unary plus keeps SQLite walking the runs backwards, instead of sorting all of a project's.
   return selectRuns('+projectKey = ? ORDER BY sequence DESC LIMIT ?', projectKey, limit);
 }
 
-type Progress = Partial<Pick<RunRecord, 'status' | 'stage' | 'attempt' | 'startedAt'>>;
+type RunProgress = Partial<Pick<RunRecord, 'status' | 'stage' | 'attempt' | 'startedAt'>>;
 
-export function recordProgress(id: string, progress: Progress): void {
-  update(id, progress);
+export function recordProgress(id: string, progress: RunProgress): void {
+  update('runs', { id }, progress);
 }
 
-/** Fails if recovery got there first. */
+/** False if recovery has claimed the run first. */
 export function claimForRunner(id: string, runnerPid: number): boolean {
   const claim = "UPDATE runs SET runnerPid = ? WHERE id = ? AND stage = 'queued' AND runnerPid IS NULL";
   return execute(claim, runnerPid, id) === 1;
 }
 
-/** Fails if the run has ended, or a runner has claimed it, since `run` was read. */
+/** False if the run has ended, or a runner has claimed it, since `run` was read. */
 export function claimForRecovery({ id, runnerPid }: RunRecord): boolean {
   const claim = "UPDATE runs SET stage = 'recovering' WHERE id = ? AND finishedAt IS NULL AND runnerPid IS ?";
   return execute(claim, id, runnerPid) === 1;
@@ -144,42 +137,27 @@ export function requestCancel(id: string): void {
   execute('UPDATE runs SET cancelRequested = 1 WHERE id = ? AND finishedAt IS NULL', id);
 }
 
-/** Before a new run's files take the place beside a contract, the earlier ones are handed over to their home copies. */
+/** Call it before a new run's files replace those beside a contract. Earlier runs are then read from the home. */
 export function supersedeRunsOf(contractPath: string): void {
-  execute("UPDATE runs SET sealedIn = 'home' WHERE contractPath = ? AND sealedIn = 'contract-folder'", contractPath);
+  update('runs', { contractPath, sealedIn: 'contract-folder' }, { sealedIn: 'home' });
 }
 
 export function recordMove(id: string, contractPath: string): void {
-  update(id, { contractPath });
+  update('runs', { id }, { contractPath });
 }
 
-type Ending = Pick<
+type SealedColumns = Pick<
   RunRecord,
   'status' | 'errorCode' | 'attemptCounted' | 'deliverable' | 'sessionId' | 'tokenUsage' | 'sealedIn' | 'finishedAt'
 >;
 
-export function recordEnding(id: string, ending: Ending): void {
-  update(id, {
-    ...ending,
-    stage: 'sealed',
-    attemptCounted: Number(ending.attemptCounted),
-    deliverable: Number(ending.deliverable),
-    tokenUsage: JSON.stringify(ending.tokenUsage),
-  });
-}
-
-function update(id: string, values: Record<string, SqlValue>): void {
-  const assignments = Object.keys(values).map((column) => `${column} = ?`);
-  execute(`UPDATE runs SET ${assignments.join()} WHERE id = ?`, ...Object.values(values), id);
+export function recordEnding(id: string, result: SealedColumns): void {
+  update('runs', { id }, { ...result, stage: 'sealed', tokenUsage: JSON.stringify(result.tokenUsage) });
 }
 
 export function selectRuns(condition: string, ...parameters: SqlValue[]): RunRecord[] {
-  const rows = select<RunRow>(
-    `SELECT runs.*, projectKey, phaseId, taskId FROM runs JOIN tasks ON tasks.ref = taskRef WHERE ${condition}`,
-    ...parameters,
-  );
-
-  return rows.map((row) => ({
+  const sql = `SELECT runs.*, projectKey, phaseId, taskId FROM runs JOIN tasks ON tasks.ref = taskRef WHERE ${condition}`;
+  return select<RunRow>(sql, ...parameters).map((row) => ({
     ...row,
     inTakeover: row.inTakeover === 1,
     attemptCounted: row.attemptCounted === 1,

@@ -1,5 +1,5 @@
 import { timestamp } from '../system/clock.ts';
-import { insert, select, transaction } from './database.ts';
+import { insert, required, select, transaction } from './database.ts';
 import { ensureProject } from './projects.ts';
 
 export interface TaskName {
@@ -10,18 +10,14 @@ export interface TaskName {
 
 export interface TaskRecord extends TaskName {
   ref: number;
-  /** That of its first contract. */
+  /** The title of its first contract. */
   title: string;
   createdAt: string;
 }
 
 export function findTask({ projectKey, phaseId, taskId }: TaskName): TaskRecord | undefined {
-  return select<TaskRecord>(
-    'SELECT * FROM tasks WHERE projectKey = ? AND phaseId = ? AND taskId = ?',
-    projectKey,
-    phaseId,
-    taskId,
-  )[0];
+  const sql = 'SELECT * FROM tasks WHERE projectKey = ? AND phaseId = ? AND taskId = ?';
+  return select<TaskRecord>(sql, projectKey, phaseId, taskId)[0];
 }
 
 export function findTaskByRef(ref: number): TaskRecord | undefined {
@@ -29,12 +25,10 @@ export function findTaskByRef(ref: number): TaskRecord | undefined {
 }
 
 export function getTask(ref: number): TaskRecord {
-  const task = findTaskByRef(ref);
-  if (task === undefined) throw new Error(`task ${ref} is not in the ledger`);
-  return task;
+  return required(findTaskByRef(ref), `task ${ref}`);
 }
 
-/** A quick sieve: every task that has spent its implementation attempts is among these. */
+/** Includes every task that has used up its implementation attempts. It ignores cycles, so it may include others. */
 export function tasksThatReachedCap(projectKey: string): TaskRecord[] {
   return select<TaskRecord>(
     `SELECT tasks.* FROM tasks JOIN runs ON taskRef = ref

@@ -8,17 +8,15 @@ export interface Turn {
 }
 
 export function joinQueue({ holder, tree, shared }: Turn): void {
-  insert('turns', { holder, tree, shared: Number(shared) });
+  insert('turns', { holder, tree, shared });
 }
 
 export function leaveQueue(holder: string): void {
   execute('DELETE FROM turns WHERE holder = ?', holder);
 }
 
-/** The turns of every work tree, oldest first. */
+/** The entries of every work tree's queue, oldest first. */
 export function allTurns(): Turn[] {
-  const rows = select<Omit<Turn, 'shared'> & { shared: number }>(
-    'SELECT holder, tree, shared FROM turns ORDER BY sequence',
-  );
-  return rows.map((row) => ({ ...row, shared: row.shared === 1 }));
+  const sql = 'SELECT holder, tree, shared FROM turns ORDER BY sequence';
+  return select<Omit<Turn, 'shared'> & { shared: number }>(sql).map((row) => ({ ...row, shared: row.shared === 1 }));
 }

@@ -7,7 +7,7 @@ export interface UndoRecord {
   runId: string;
   taskRef: number;
   workspace: string;
-  /** The sequence number of the last run that had its turn before it. */
+  /** The sequence number of the last run that left the queue before it. */
   afterSequence: number;
   createdAt: string;
 }

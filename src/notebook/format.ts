@@ -3,7 +3,7 @@ import { AgentctlError, type Notice, noticesFrom } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { isJsonObject, parseUserJson } from '../system/user-json.ts';
 
-/* A long run's notebook: the folder in which its workers, each with a fresh context, leave word for the next. */
+/* A long run's notebook: the folder in which each worker, which starts with a fresh context, leaves notes for the next. */
 
 export const NOTEBOOK = '.codex-longrun';
 export const ARCHIVE = 'archive';
@@ -25,13 +25,12 @@ const STATUSES = [
   'blocked',
   'done',
 ] as const;
-export type PhaseStatus = (typeof STATUSES)[number];
 
 const STRINGS = ['objective', 'current_phase', 'phase_status', 'last_verified_at'] as const;
 const LISTS = ['completed_phases', 'next_actions', 'tests_run', 'known_bugs', 'blockers', 'done_criteria'] as const;
 
 /** What agents have been seen to write for `done`. */
-const DONE_BY_ANOTHER_NAME = ['complete', 'completed'];
+const DONE_SYNONYMS = ['complete', 'completed'];
 
 /** A list's items are strings or objects of any shape. Unknown keys are kept. */
 export type State = Record<(typeof STRINGS)[number], string> &
@@ -69,24 +68,24 @@ export function warningsAbout(state: State): Notice[] {
   });
 }
 
-export function statusOf({ phase_status }: Pick<State, 'phase_status'>): PhaseStatus | undefined {
+export function statusOf({ phase_status }: Pick<State, 'phase_status'>): (typeof STATUSES)[number] | undefined {
   const word = phase_status.trim().toLowerCase();
-  return DONE_BY_ANOTHER_NAME.includes(word) ? 'done' : STATUSES.find((status) => status === word);
+  return DONE_SYNONYMS.includes(word) ? 'done' : STATUSES.find((status) => status === word);
 }
 
 export function isSameObjective(one: string, other: string): boolean {
-  const gist = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
-  return gist(one) === gist(other);
+  const normalized = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
+  return normalized(one) === normalized(other);
 }
 
-/** An item of a list, for reading. */
+/** An item of one of the state's lists, as text for a person. */
 export function textOf(item: unknown): string {
   if (typeof item === 'string') return item;
   const words = isJsonObject(item) ? Object.values(item).filter((value) => typeof value === 'string') : [];
   return words.length > 0 ? words.join(': ') : JSON.stringify(item);
 }
 
-/** Why this content, or the lack of any, cannot stand at `file`, a path from the project root. Null if it can. */
+/** What is wrong with `bytes` as the new content of `file`, a path from the project root. Null if nothing is. */
 export function flawOfPage(file: string, bytes: Buffer | undefined, objective: string): string | null {
   const name = file.slice(NOTEBOOK.length + 1);
   if (name.startsWith(`${ARCHIVE}/`)) return `${oneLine(file)} is part of the archive, which never changes.`;

@@ -3,12 +3,13 @@ import path from 'node:path';
 import { timestamp } from '../system/clock.ts';
 import { decodeAsSaved, encodeText } from '../system/decode.ts';
 import { usageError } from '../system/errors.ts';
-import { ifPresent, replaceAtomically, writeAtomically } from '../system/files.ts';
+import { copyAtomically, ifPresent, replaceAtomically, writeAtomically } from '../system/files.ts';
 import { renderTemplate } from '../system/package.ts';
 import { displayPath, realPath, relativePath } from '../system/paths.ts';
 import { readUserJson, writeUserJson } from '../system/user-json.ts';
 import {
   ARCHIVE,
+  flawOfPage,
   isState,
   LARGEST_PAGE_BYTES,
   NOTEBOOK,
@@ -56,7 +57,7 @@ export function updateState(root: string, changes: Partial<State>): void {
 
 /** Starts a notebook. Returns where the earlier one has been moved, if there was one. */
 export function createNotebook(root: string, objective: string, doneCriteria: unknown[]): string | null {
-  const archived = archive(root, [...PAGES]);
+  const archived = archivePages(root, [...PAGES]);
   const now = timestamp();
 
   addMissingPages(root, objective);
@@ -81,13 +82,13 @@ export function missingPages(root: string): TextPage[] {
   return TEXT_PAGES.filter((page) => !fs.existsSync(notebookPath(root, page)));
 }
 
-/** Throws for a page that every worker would be blamed for, or that the supervisor could not add to. */
+/** Throws for a page that is broken already. Otherwise each worker would be blamed for it, and appending would fail. */
 export function requireUsablePages(root: string): void {
   for (const file of PAGES.map((page) => notebookPath(root, page))) {
     const stats = ifPresent(() => fs.statSync(file));
     if (stats === undefined) continue;
 
-    if (!stats.isFile() || stats.size > LARGEST_PAGE_BYTES) {
+    if (!isUsablePage(stats)) {
       throw usageError(
         'STATE_INVALID',
         `${displayPath(file)} is not a regular file of at most 8 MiB.`,
@@ -104,7 +105,7 @@ export function addMissingPages(root: string, objective: string): void {
 }
 
 /** Moves whichever of these pages exist into a new folder of the archive, and returns that. */
-export function archive(root: string, pages: string[]): string | null {
+function archivePages(root: string, pages: string[]): string | null {
   if (ifPresent(() => fs.statSync(notebookPath(root)))?.isDirectory() === false) {
     throw usageError(
       'NOT_A_FOLDER',
@@ -131,16 +132,52 @@ export function appendEntry(root: string, page: TextPage, entry: string): void {
   if (text.includes(lines[0] ?? '')) return;
 
   const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
-  const gap = text === '' ? '' : newline.repeat(text.endsWith(newline) ? 1 : 2);
-  const bytes = encodeText(text + gap + lines.join(newline) + newline, encoding);
+  const separator = text === '' ? '' : newline.repeat(text.endsWith(newline) ? 1 : 2);
+  const bytes = encodeText(text + separator + lines.join(newline) + newline, encoding);
   const mode = ifPresent(() => fs.statSync(file).mode);
   replaceAtomically(file, (temporary) => fs.writeFileSync(temporary, bytes, { flush: true, mode }));
 }
 
-/** Every file in the notebook, from the project root. */
+/** Every file in the notebook, as a path from the project root. */
 export function filesOfNotebook(root: string): string[] {
   const entries = ifPresent(() => fs.readdirSync(notebookPath(root), { recursive: true, withFileTypes: true })) ?? [];
   return entries
     .filter((entry) => !entry.isDirectory())
     .map((entry) => relativePath(root, path.join(entry.parentPath, entry.name)));
+}
+
+/** Keeps a copy of the pages outside the project, for `restoreGoodCopy` to use if a worker breaks them. */
+export function saveGoodCopy(root: string, copyFolder: string): void {
+  for (const page of PAGES) copyAtomically(notebookPath(root, page), path.join(copyFolder, page));
+}
+
+/** Puts back the pages that are missing or broken, and says what was wrong. What they held is archived. */
+export function restoreGoodCopy(root: string, copyFolder: string, objective: string): string[] {
+  const broken = PAGES.flatMap((page) => {
+    const [bytes, good] = [readPage(notebookPath(root, page)), readPage(path.join(copyFolder, page))];
+    if (good === undefined || bytes?.equals(good)) return [];
+
+    const flaw = flawOfPage(`${NOTEBOOK}/${page}`, bytes, objective);
+    return flaw === null ? [] : { page, flaw };
+  });
+  if (broken.length === 0) return [];
+
+  // A worker may have put a file, or a link to nowhere, in the folder's place.
+  const folder = notebookPath(root);
+  if (ifPresent(() => fs.lstatSync(folder)) && !ifPresent(() => fs.statSync(folder))?.isDirectory())
+    fs.renameSync(folder, path.join(fs.mkdtempSync(`${copyFolder}-displaced-`), NOTEBOOK));
+
+  const pages = broken.map(({ page }) => page);
+  archivePages(root, pages);
+  for (const page of pages) copyAtomically(path.join(copyFolder, page), notebookPath(root, page));
+  return broken.map(({ flaw }) => flaw);
+}
+
+function readPage(file: string): Buffer | undefined {
+  const stats = ifPresent(() => fs.statSync(file));
+  return stats && isUsablePage(stats) ? fs.readFileSync(file) : undefined;
+}
+
+function isUsablePage(stats: fs.Stats): boolean {
+  return stats.isFile() && stats.size <= LARGEST_PAGE_BYTES;
 }

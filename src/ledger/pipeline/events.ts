@@ -1,11 +1,11 @@
 import { timestamp } from '../../system/clock.ts';
-import { insert, select } from '../database.ts';
+import { insert, required, select, selectValues } from '../database.ts';
 
-/** As it is published, and so in snake case. */
+/** In snake case, because webhooks and `pipeline events` publish it as it is. */
 export interface PipelineEvent {
   id: number;
   event_type: string;
-  /** Null for what concerns no one project. */
+  /** Null for an event about the whole system. */
   project_id: string | null;
   timestamp: string;
   project_title: string | null;
@@ -14,15 +14,7 @@ export interface PipelineEvent {
   [field: string]: unknown;
 }
 
-export interface EventFilter {
-  /** Only events with a higher id. */
-  after?: number | undefined;
-  limit?: number | undefined;
-  projectId?: string | undefined;
-  type?: string | undefined;
-}
-
-/** An empty list selects all. An event that concerns no one project concerns each. */
+/** An empty list selects everything. An event about the whole system matches every project. */
 export interface Selection {
   types: string[];
   projectIds: string[];
@@ -39,42 +31,36 @@ interface Row {
 const IS_SELECTED = `id > ?1
   AND (?2 = '[]' OR type IN (SELECT value FROM json_each(?2)))
   AND (?3 = '[]' OR projectId IS NULL OR projectId IN (SELECT value FROM json_each(?3)))`;
+const parametersOf = ({ types, projectIds }: Selection, after: number) => [
+  after,
+  JSON.stringify(types),
+  JSON.stringify(projectIds),
+];
 
 export function insertEvent(type: string, projectId: string | null, payload: object): void {
-  insert('planEvents', { type, projectId, payload: JSON.stringify(payload), createdAt: timestamp() });
+  insert('planEvents', { type, projectId, payload, createdAt: timestamp() });
 }
 
-export function eventsAfter({ after = 0, limit = -1, projectId, type }: EventFilter): PipelineEvent[] {
-  const rows = select<Row>(
-    'SELECT * FROM planEvents WHERE id > ?1 AND (?2 IS NULL OR projectId = ?2) AND (?3 IS NULL OR type = ?3) ORDER BY id LIMIT ?4',
-    ...[after, projectId ?? null, type ?? null, limit],
-  );
-  return rows.map(eventFrom);
+export function eventsAfter({ after = 0, type }: { after?: number; type?: string }): PipelineEvent[] {
+  return selectedEvents({ types: type === undefined ? [] : [type], projectIds: [] }, after);
 }
 
-export function selectedEvents({ types, projectIds }: Selection, after: number, limit = -1): PipelineEvent[] {
-  const parameters = [after, JSON.stringify(types), JSON.stringify(projectIds), limit];
-  return select<Row>(`SELECT * FROM planEvents WHERE ${IS_SELECTED} ORDER BY id LIMIT ?4`, ...parameters).map(
-    eventFrom,
-  );
+export function selectedEvents(selection: Selection, after: number, limit = -1): PipelineEvent[] {
+  const sql = `SELECT * FROM planEvents WHERE ${IS_SELECTED} ORDER BY id LIMIT ?4`;
+  return select<Row>(sql, ...parametersOf(selection, after), limit).map(eventFrom);
 }
 
-export function countSelectedEvents({ types, projectIds }: Selection, after: number): number {
-  const parameters = [after, JSON.stringify(types), JSON.stringify(projectIds)];
-  return (
-    select<{ count: number }>(`SELECT count(*) AS count FROM planEvents WHERE ${IS_SELECTED}`, ...parameters)[0]
-      ?.count ?? 0
-  );
+export function countSelectedEvents(selection: Selection, after: number): number {
+  const sql = `SELECT count(*) FROM planEvents WHERE ${IS_SELECTED}`;
+  return selectValues<number>(sql, ...parametersOf(selection, after))[0] ?? 0;
 }
 
 export function getEvent(id: number): PipelineEvent {
-  const [row] = select<Row>('SELECT * FROM planEvents WHERE id = ?', id);
-  if (row === undefined) throw new Error(`event ${id} is not in the ledger`);
-  return eventFrom(row);
+  return eventFrom(required(select<Row>('SELECT * FROM planEvents WHERE id = ?', id)[0], `event ${id}`));
 }
 
 export function lastEventId(): number {
-  return select<{ last: number | null }>('SELECT max(id) AS last FROM planEvents')[0]?.last ?? 0;
+  return selectValues<number | null>('SELECT max(id) FROM planEvents')[0] ?? 0;
 }
 
 function eventFrom({ id, type, projectId, createdAt, payload }: Row): PipelineEvent {

@@ -1,6 +1,6 @@
 import { timestamp } from '../../system/clock.ts';
 import type { Severity } from '../../workers/answer/answer.ts';
-import { execute, insert, select, transaction } from '../database.ts';
+import { insert, required, select, selectValues, transaction, update } from '../database.ts';
 
 export const VERIFICATION_STATUSES = ['unverified', 'reviewing', 'verified', 'needs_revision', 'skipped'] as const;
 
@@ -10,7 +10,7 @@ export type Agent = 'planner' | 'critic';
 export interface Proposal {
   /** The plan's id and a number that is never used again. */
   id: string;
-  /** The planner's name for it, and its `task_id` to be. */
+  /** The planner's name for it, which becomes the task's `task_id`. */
   taskId: string;
   projectId: string;
   title: string;
@@ -19,17 +19,19 @@ export interface Proposal {
   steps: string[];
   criteria: string[];
   checks: string[];
-  /** The `taskId` of each. */
+  /** The `taskId` of each proposal that it waits for. */
   dependsOn: string[];
 }
 
+/** A problem that the critic found in a plan. */
 export interface Gap {
   severity: Severity;
   category: string;
   description: string;
 }
 
-export interface Signature {
+/** Who accepted a plan or skipped its verification. */
+interface SignOff {
   by: string;
   reason: string | null;
   at: string;
@@ -37,13 +39,13 @@ export interface Signature {
 
 export interface Verification {
   status: (typeof VERIFICATION_STATUSES)[number];
-  /** The critiques since someone last spoke, edited or asked for one. */
+  /** How often the critic has reviewed the plan since the last message, edit or request to verify. */
   round: number;
-  /** From the latest critique. */
+  /** From the critic's latest review. */
   gaps: Gap[];
   /** Null before the first version, and while verified or skipped. */
   unsettledSince: string | null;
-  skipped: Signature | null;
+  skipped: SignOff | null;
 }
 
 /** One request to the planner or the critic. It is stored before its run starts, so that a later loop finds the run. */
@@ -60,7 +62,7 @@ export interface Failure {
   runId: string | null;
 }
 
-/** All that is known of a plan from an idea. */
+/** The state of a plan that the planner writes from a goal. It is stored as JSON. */
 export interface Draft {
   planId: string;
   goal: string;
@@ -70,9 +72,9 @@ export interface Draft {
   proposals: Proposal[];
   proposalsMade: number;
   verification: Verification;
-  acceptance: Signature | null;
+  acceptance: SignOff | null;
 
-  /** Whose move it is. A question or a failure holds it up. */
+  /** The agent that runs next, once there is no `question` or `failure`. */
   due: Agent | null;
   question: string | null;
   failure: Failure | null;
@@ -80,7 +82,7 @@ export interface Draft {
   rejected: { count: number; faults: string[]; report: string } | null;
   turn: Turn | null;
   turnsMade: number;
-  /** Null once the loop has tidied up. Only its lock says whether it is alive. */
+  /** The process that runs the agents, until it has finished. Only its lock tells whether it is alive. */
   loopPid: number | null;
 }
 
@@ -90,7 +92,7 @@ export interface Message {
   role: 'user' | 'planner';
   by: string;
   text: string;
-  /** A user's is `taken` when the planner is shown it, and `done` once a version of the plan has come of it. */
+  /** A user's message is `taken` once the planner is shown it, and `done` once it has led to a new version. */
   status: 'queued' | 'taken' | 'done';
   createdAt: string;
 }
@@ -113,7 +115,7 @@ export function insertDraft(planId: string, projectId: string, goal: string, ide
     turnsMade: 0,
     loopPid: null,
   };
-  insert('ideations', { planId, projectId, idempotencyKey, draft: JSON.stringify(draft) });
+  insert('ideations', { planId, projectId, idempotencyKey, draft });
 }
 
 export function findDraft(planId: string): Draft | undefined {
@@ -125,19 +127,11 @@ export function findDraftByKey(projectId: string, idempotencyKey: string): Draft
 }
 
 export function getDraft(planId: string): Draft {
-  const draft = findDraft(planId);
-  if (draft === undefined) throw new Error(`plan ${planId} has no draft in the ledger`);
-  return draft;
+  return required(findDraft(planId), `the draft of plan ${planId}`);
 }
 
 export function updateDraft(planId: string, changes: Partial<Draft>): void {
-  transaction(() => {
-    execute(
-      'UPDATE ideations SET draft = ? WHERE planId = ?',
-      JSON.stringify({ ...getDraft(planId), ...changes }),
-      planId,
-    );
-  });
+  transaction(() => update('ideations', { planId }, { draft: { ...getDraft(planId), ...changes } }));
 }
 
 export function insertMessage(message: Omit<Message, 'id' | 'createdAt'>): void {
@@ -149,10 +143,10 @@ export function messagesOf(planId: string): Message[] {
 }
 
 export function advanceMessages(planId: string, from: Message['status'], to: Message['status']): void {
-  execute('UPDATE ideationMessages SET status = ? WHERE planId = ? AND status = ?', to, planId, from);
+  update('ideationMessages', { planId, status: from }, { status: to });
 }
 
 function selectDraft(condition: string, ...parameters: string[]): Draft | undefined {
-  const [row] = select<{ draft: string }>(`SELECT draft FROM ideations WHERE ${condition}`, ...parameters);
-  return row && JSON.parse(row.draft);
+  const [json] = selectValues<string>(`SELECT draft FROM ideations WHERE ${condition}`, ...parameters);
+  return json === undefined ? undefined : JSON.parse(json);
 }

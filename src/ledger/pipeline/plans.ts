@@ -1,9 +1,9 @@
 import { timestamp } from '../../system/clock.ts';
-import { execute, insert, select } from '../database.ts';
+import { insert, required, select, update } from '../database.ts';
 
 export interface Plan {
   id: string;
-  /** Where it was made. Its tasks may be in other projects too. */
+  /** The project in which it was made. Its tasks may be in other projects too. */
   projectId: string;
   title: string;
   origin: 'contracts' | 'idea';
@@ -23,7 +23,7 @@ export interface PlanBranch {
   failed: string | null;
   /** Why it has not landed. */
   problem: string | null;
-  /** The path of its description, while it awaits a pull request. */
+  /** The path of the pull request's description, while the branch waits for someone to open one. */
   pullRequest: string | null;
 }
 
@@ -33,9 +33,7 @@ export function insertPlan(plan: Omit<Plan, 'createdAt'>): Plan {
 }
 
 export function getPlan(id: string): Plan {
-  const [plan] = select<Plan>('SELECT * FROM plans WHERE id = ?', id);
-  if (plan === undefined) throw new Error(`plan ${id} is not in the ledger`);
-  return plan;
+  return required(select<Plan>('SELECT * FROM plans WHERE id = ?', id)[0], `plan ${id}`);
 }
 
 /** Oldest first, as are all lists of the pipeline. */
@@ -43,18 +41,14 @@ export function allPlans(): Plan[] {
   return select<Plan>('SELECT * FROM plans ORDER BY rowid');
 }
 
-/** Those made in the project, and those with a branch in it. */
+/** The plans that were made in the project or have a branch in it. */
 export function plansOf(projectId: string): Plan[] {
-  return select<Plan>(
-    'SELECT * FROM plans WHERE projectId = ? OR id IN (SELECT planId FROM planBranches WHERE projectId = ?) ORDER BY rowid',
-    projectId,
-    projectId,
-  );
+  const withBranch = 'SELECT planId FROM planBranches WHERE projectId = ?1';
+  return select(`SELECT * FROM plans WHERE projectId = ?1 OR id IN (${withBranch}) ORDER BY rowid`, projectId);
 }
 
 export function updatePlan(id: string, changes: Partial<Pick<Plan, 'state' | 'title'>>): void {
-  const { state, title } = { ...getPlan(id), ...changes };
-  execute('UPDATE plans SET state = ?, title = ? WHERE id = ?', state, title, id);
+  update('plans', { id }, changes);
 }
 
 export function insertBranch(branch: Pick<PlanBranch, 'planId' | 'projectId' | 'name' | 'base'>): void {
@@ -65,18 +59,16 @@ export function branchesOf(planId: string): PlanBranch[] {
   return select<PlanBranch>('SELECT * FROM planBranches WHERE planId = ? ORDER BY rowid', planId);
 }
 
-export function getBranch({ planId, projectId }: Pick<PlanBranch, 'planId' | 'projectId'>): PlanBranch {
+type BranchKey = Pick<PlanBranch, 'planId' | 'projectId'>;
+
+export function getBranch({ planId, projectId }: BranchKey): PlanBranch {
   const branch = branchesOf(planId).find((candidate) => candidate.projectId === projectId);
-  if (branch === undefined) throw new Error(`plan ${planId} has no branch in project ${projectId}`);
-  return branch;
+  return required(branch, `the branch of plan ${planId} in project ${projectId}`);
 }
 
-type Landing = Pick<PlanBranch, 'checked' | 'failed' | 'problem' | 'pullRequest'>;
-
-export function updateBranch(key: Pick<PlanBranch, 'planId' | 'projectId'>, changes: Partial<Landing>): void {
-  const { checked, failed, problem, pullRequest } = { ...getBranch(key), ...changes };
-  execute(
-    'UPDATE planBranches SET checked = ?, failed = ?, problem = ?, pullRequest = ? WHERE planId = ? AND projectId = ?',
-    ...[checked, failed, problem, pullRequest, key.planId, key.projectId],
-  );
+export function updateBranch(
+  { planId, projectId }: BranchKey,
+  changes: Partial<Pick<PlanBranch, 'checked' | 'failed' | 'problem' | 'pullRequest'>>,
+): void {
+  update('planBranches', { planId, projectId }, changes);
 }

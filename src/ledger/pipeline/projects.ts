@@ -1,4 +1,4 @@
-import { execute, select, transaction } from '../database.ts';
+import { execute, required, select, transaction, update } from '../database.ts';
 import { ensureProject } from '../projects.ts';
 
 /** A project that is registered with the pipeline. */
@@ -8,9 +8,9 @@ export interface PipelineProject {
   name: string;
   /** The work tree that its configuration, and the files to copy, come from. */
   root: string;
-  /** Set by hand, over the configuration's. */
+  /** How many tasks may run at once, if a person has overridden `pipeline.concurrency`. */
   capacity: number | null;
-  /** Of the last scheduler. Only its lock says whether it is alive. */
+  /** The last scheduler that started. Only its lock tells whether it is alive. */
   schedulerPid: number | null;
 }
 
@@ -34,15 +34,13 @@ export function findProject(id: string): PipelineProject | undefined {
 }
 
 export function getProject(id: string): PipelineProject {
-  const project = findProject(id);
-  if (project === undefined) throw new Error(`project ${id} is not in the ledger`);
-  return project;
+  return required(findProject(id), `project ${id}`);
 }
 
 export function recordCapacity(id: string, capacity: number | null): void {
-  execute('UPDATE pipelineProjects SET capacity = ? WHERE id = ?', capacity, id);
+  update('pipelineProjects', { id }, { capacity });
 }
 
 export function recordScheduler(id: string, pid: number): void {
-  execute('UPDATE pipelineProjects SET schedulerPid = ? WHERE id = ?', pid, id);
+  update('pipelineProjects', { id }, { schedulerPid: pid });
 }

@@ -1,20 +1,12 @@
 import { timestamp } from '../../system/clock.ts';
-import { execute, insert, select } from '../database.ts';
+import { execute, insert, required, select, update } from '../database.ts';
 import type { SqlValue } from '../driver.ts';
 import { NO_PROGRESS, type PlanTask, type Progress, type Status } from './task.ts';
 
-type Json = 'dependsOn' | 'spec' | 'progress';
+type JsonColumn = 'dependsOn' | 'spec' | 'progress';
 
 export function insertPlanTask(task: Omit<PlanTask, 'version' | 'createdAt' | 'updatedAt'>): PlanTask {
-  insert('planTasks', {
-    ...task,
-    dependsOn: JSON.stringify(task.dependsOn),
-    spec: JSON.stringify(task.spec),
-    progress: JSON.stringify(task.progress),
-    version: 0,
-    createdAt: timestamp(),
-    updatedAt: timestamp(),
-  });
+  insert('planTasks', { ...task, version: 0, createdAt: timestamp(), updatedAt: timestamp() });
   return getPlanTask(task.id);
 }
 
@@ -23,9 +15,7 @@ export function findPlanTask(id: string): PlanTask | undefined {
 }
 
 export function getPlanTask(id: string): PlanTask {
-  const task = findPlanTask(id);
-  if (task === undefined) throw new Error(`task ${id} is not in the ledger`);
-  return task;
+  return required(findPlanTask(id), `task ${id}`);
 }
 
 export function tasksOfPlan(planId: string): PlanTask[] {
@@ -34,11 +24,8 @@ export function tasksOfPlan(planId: string): PlanTask[] {
 
 /** By `task_id`, in every plan that touches the project. */
 export function tasksNamed(projectId: string, taskId: string): PlanTask[] {
-  return selectTasks(
-    'taskId = ? AND planId IN (SELECT planId FROM planBranches WHERE projectId = ?)',
-    taskId,
-    projectId,
-  );
+  const ofProject = 'planId IN (SELECT planId FROM planBranches WHERE projectId = ?)';
+  return selectTasks(`taskId = ? AND ${ofProject}`, taskId, projectId);
 }
 
 export function tasksWithPrefix(prefix: string): PlanTask[] {
@@ -53,25 +40,42 @@ export function recordStatus(id: string, status: Status, progress: Progress): vo
 }
 
 export function recordTaskProgress(id: string, progress: Progress): void {
-  execute('UPDATE planTasks SET progress = ? WHERE id = ?', JSON.stringify(progress), id);
+  update('planTasks', { id }, { progress });
 }
 
-export function recordTerms(id: string, terms: Pick<PlanTask, 'title' | 'spec' | 'dependsOn'>): void {
-  execute(
-    'UPDATE planTasks SET title = ?, spec = ?, dependsOn = ? WHERE id = ?',
-    ...[terms.title, JSON.stringify(terms.spec), JSON.stringify(terms.dependsOn), id],
-  );
+export function recordTerms(id: string, definition: Pick<PlanTask, 'title' | 'spec' | 'dependsOn'>): void {
+  update('planTasks', { id }, definition);
 }
 
 function selectTasks(condition: string, ...parameters: SqlValue[]): PlanTask[] {
-  const rows = select<Omit<PlanTask, Json> & Record<Json, string>>(
-    `SELECT * FROM planTasks WHERE ${condition} ORDER BY rowid`,
-    ...parameters,
-  );
+  const sql = `SELECT * FROM planTasks WHERE ${condition} ORDER BY rowid`;
+  const rows = select<Omit<PlanTask, JsonColumn> & Record<JsonColumn, string>>(sql, ...parameters);
   return rows.map((row) => ({
     ...row,
     dependsOn: JSON.parse(row.dependsOn),
     spec: JSON.parse(row.spec),
     progress: { ...NO_PROGRESS, ...JSON.parse(row.progress) },
   }));
+}
+
+/** A comment on a task, or the record of an action on it: who did what, and why. */
+export interface Note {
+  taskId: string;
+  /** The task's version when the note was made. */
+  version: number;
+  /** `note` for a plain comment. */
+  action: string;
+  by: string;
+  via: 'cli' | 'mcp' | 'board' | 'scheduler';
+  text: string | null;
+  createdAt: string;
+}
+
+export function insertNote(note: Omit<Note, 'createdAt'>): void {
+  insert('planNotes', { ...note, createdAt: timestamp() });
+}
+
+export function notesOf(taskId: string): Note[] {
+  const sql = 'SELECT taskId, version, action, by, via, text, createdAt FROM planNotes WHERE taskId = ? ORDER BY id';
+  return select(sql, taskId);
 }

@@ -38,7 +38,7 @@ export function queueNews(): void {
   });
 
   transaction(() => {
-    for (const message of messages) queueChatMessage(message);
+    for (const message of messages) queueChatMessage(message.eventId, message.projectId, message.news);
     recordChatCursor(last.id);
   });
 }
@@ -63,7 +63,7 @@ async function send({ eventId, projectId, failureCount }: ChatMessage, cancel: A
 
   // One channel is enough: to try the others again would repeat it on that one.
   if (delivery !== undefined && delivery.delivered.length > 0) recordChatSent(eventId);
-  else recordChatFailure(eventId, Date.now() + backoffMs(failureCount));
+  else recordChatFailure({ eventId, projectId, failureCount, nextTryAt: 0 }, Date.now() + backoffMs(failureCount));
 }
 
 function freshNewsOf(event: PipelineEvent): News | undefined {
