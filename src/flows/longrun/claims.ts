@@ -9,26 +9,27 @@ import { droppedCriteria } from './criteria.ts';
 import { goodCopyPath, stateBefore } from './last-good.ts';
 import type { Session } from './session.ts';
 
-/** What a worker wrote in the notebook, beside what there is to judge it by. */
+/** What a worker wrote in the notebook, with the facts against which it is judged. */
 export interface Claims {
+  /** The state before the worker ran. */
   before: State;
-  /** With its `dropped` criteria back. */
+  /** The state as the worker left it, with the `dropped` criteria put back. */
   state: State;
   dropped: unknown[];
   /** What was wrong with the pages that have been put back. */
   flaws: string[];
   saysDone: boolean;
   saysPhaseCompleted: boolean;
-  /** Why the checks do not speak for the work. Null if they do. */
+  /** Why the run's checks are no evidence for the work. Null if they are. */
   setback: string | null;
-  /** A project that began with no checks is held to the first that it gains. */
+  /** In a project that began with no checks, those that have been found since. They apply from now on. */
   gainedChecks: ProjectChecks | null;
   /** The user's note came after this worker had started. */
   hasMissedNote: boolean;
 }
 
-/** With any other code, passing checks do not speak for the work. */
-const HARMLESS = [undefined, 'SCHEMA_MISMATCH', 'NO_CHANGE'];
+/** With any other error code, passing checks are no evidence for the work. */
+const HARMLESS_CODES = [undefined, 'SCHEMA_MISMATCH', 'NO_CHANGE'];
 
 /** Puts back the pages that cannot be read, and reads the rest. */
 export function readClaims(result: SealedResult, session: Session): Claims {
@@ -60,7 +61,7 @@ export function isPhaseRefuted({ saysPhaseCompleted, setback }: Claims): boolean
 
 function passedChecks({ workerError, commands }: SealedResult, session: Session): boolean {
   const hasRun = ({ command }: { command: string }) => commands.some((ran) => ran.command === command);
-  return HARMLESS.includes(workerError?.code) && checksOf(session).every(hasRun);
+  return HARMLESS_CODES.includes(workerError?.code) && checksOf(session).every(hasRun);
 }
 
 function checksFoundIn(root: string): ProjectChecks | null {

@@ -1,21 +1,27 @@
+import type { Result } from '../../evidence/result.ts';
 import { type State, statusOf, textOf } from '../../notebook/format.ts';
+import { appendEntry } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import { listSome } from '../../system/text.ts';
+import { fenced, lastCharacters, listSome, oneLine, printable } from '../../system/text.ts';
+import { isJsonObject } from '../../system/user-json.ts';
+import { accountOf } from '../../tasks/follow-up.ts';
 import { type Claims, isPhaseRefuted } from './claims.ts';
-import { testRecords } from './entries.ts';
 import type { Stop } from './session.ts';
 import type { Finding } from './verify-claim.ts';
 
-/* Where the supervisor overrules what a worker wrote in the state. */
+/* What the supervisor writes into the notebook: its corrections to the state, and its entries in the text pages. */
 
+const ERROR_CHARACTERS = 600;
+
+/** What the supervisor has concluded about one run. */
 export interface Ruling {
   claims: Claims;
-  /** On `done`. Null if that was not claimed. */
+  /** Whether the worker's `done` holds. Null if it did not claim that. */
   finding: Finding | null;
   stop: Stop | null;
 }
 
-/** For the test log and the next worker. */
+/** Where the supervisor disagrees with the worker. They go into the test log and the next worker's contract. */
 export function objectionsOf({ claims, finding }: Ruling): string[] {
   const { flaws, setback, dropped } = claims;
   return [
@@ -52,4 +58,58 @@ function statusAfter({ claims, finding, stop }: Ruling): Partial<State> {
   if (saysBlocked && claims.hasMissedNote) return { phase_status: 'implementing', blockers: [] };
   if (finding?.claim === 'pending') return { phase_status: 'verifying' };
   return finding !== null || isPhaseRefuted(claims) ? { phase_status: 'debugging' } : {};
+}
+
+export function logChecks(root: string, label: string, result: Result, objections: string[]): void {
+  const { commands, taskType, summary, workerError } = result;
+  const firstFailed = commands.find(({ failure }) => failure !== null);
+
+  const checks = commands.flatMap(({ command, failure, outputTail }) => [
+    `- Command: \`${oneLine(command, 300)}\``,
+    `  - Result: ${failure === null ? 'passed' : `failed: ${failure}`}`,
+    `  - Error summary: ${failure === null ? 'none' : errorSummary(outputTail) || 'no output'}`,
+  ]);
+  const unchecked =
+    workerError === null ? 'there are none' : `${workerError.code}: ${oneLine(workerError.message, 500)}`;
+
+  const lines = [
+    heading(label, result),
+    '',
+    ...(commands.length > 0 ? checks : [`- Result: no checks ran (${unchecked})`]),
+    `- Fix tried: ${taskType === 'validation' ? 'none' : oneLine(summary, 500)}`,
+    ...objections.map((objection) => `- Supervisor: ${oneLine(objection, 1000)}`),
+    `- Next command: ${firstFailed ? `\`${oneLine(firstFailed.command, 300)}\`` : 'none'}`,
+  ];
+  appendEntry(root, 'test-log.md', lines.join('\n'));
+}
+
+/** The state's `tests_run` with this run's checks added. Repeating it after a kill adds nothing. */
+function testRecords({ tests_run }: State, { commands, runId, finishedAt }: Result): unknown[] {
+  const own = commands.map(({ command, failure }) => ({
+    command,
+    result: failure === null ? 'passed' : 'failed',
+    summary: `${failure ?? 'passed'} when agentctl ran it (run ${runId})`,
+    timestamp: finishedAt,
+  }));
+  const isOwn = (test: unknown) => isJsonObject(test) && own.some(({ summary }) => summary === test.summary);
+  return [...tests_run.filter((test) => !isOwn(test)), ...own];
+}
+
+export function blockerEntry(label: string, result: Result, { code, message, next }: Stop): string {
+  const evidence = code === 'SAME_FAILURE' ? [fenced(printable(accountOf(result)))] : [];
+  return [heading(label, result), message, ...evidence, `To go on: \`${next}\``].join('\n\n');
+}
+
+export function noteEntry(result: Result, note: string): string {
+  return `${heading('From the user', result)}\n\n${note}`;
+}
+
+function heading(label: string, { runId, finishedAt }: Result): string {
+  return `## ${label}, run ${runId}, ${finishedAt}`;
+}
+
+/** The lines of `output` that name an error, or else its end. */
+function errorSummary(output: string): string {
+  const errorLines = output.split('\n').filter((line) => /error|fail|not ok|assert|expected/i.test(line));
+  return oneLine(errorLines.join(' ') || lastCharacters(output, ERROR_CHARACTERS), ERROR_CHARACTERS);
 }

@@ -14,7 +14,7 @@ const NAMED = /\bcriteri(?:on|a) #?(\d{1,4}(?:(?:, | and |, and )\d{1,4}){0,50})
 const DENIAL = /(?: \([^)\n]{0,200}\))?[ :*–—-]{1,6}(?:is |are )?(?:not |un)(?:met|confirmed)\b/;
 const DENIED = new RegExp(NAMED.source + DENIAL.source, 'gi');
 
-/** Only as a clause of its own with no reservation after it: "I doubt that all criteria are met" has the same words. */
+/** Matches only a whole clause with no reservation after it, since "I doubt that all criteria are met" has these words. */
 const ALL_CONFIRMED =
   /(?:^|[.;] )(?:all(?: of)?(?: the)?|both|each|every) criteri(?:a|on) (?:is|are|was|were) (?:confirmed|met)\b(?!.{0,200}\b(?:except|but|apart|save|not|only|if)\b)/gi;
 
@@ -25,7 +25,7 @@ export function criteriaOf({ done_criteria, objective }: State): string[] {
   return done_criteria.length > 0 ? done_criteria.map(textOf) : [objective];
 }
 
-/** Those that a worker has taken off the list or reworded: a few more words can undo one. A tick or a status does not. */
+/** The criteria that a worker removed or reworded: a few added words can defeat one. Adding a tick or a status is allowed. */
 export function droppedCriteria(before: State, after: State): unknown[] {
   const wordings = new Set(after.done_criteria.map(wordingOf));
   return before.done_criteria.filter((item) => !wordings.has(wordingOf(item)));
@@ -45,8 +45,8 @@ function mainTextOf(item: unknown): string {
 }
 
 /**
- * What a review has confirmed. A doubt that names no criterion by its number leaves all of them in doubt, if it is more
- * than a low finding or speaks of the criteria.
+ * Which criteria a review has confirmed. A remark that names a criterion by its number leaves that one unconfirmed. One
+ * that names none leaves all unconfirmed, if its severity is above `low` or it mentions the criteria.
  */
 export function judgeCriteria(texts: string[], review: Review): Criterion[] {
   const named = (message: string) =>
@@ -70,13 +70,13 @@ export function judgeCriteria(texts: string[], review: Review): Criterion[] {
   }));
 }
 
-/** All that a reviewer has to say against the work, or beside it. */
+/** A review's findings and limitations, as text. */
 export function remarksOf(review: Review): string[] {
   const findings = review.findings.map(({ severity, message }) => `[${severity}] ${message}`);
   return [...findings, ...review.limitations, ...denialsIn(review)];
 }
 
-/** Where a reviewer's prose says that a criterion is not met, though it was to raise a finding. */
+/** The passages that call a criterion unmet. A reviewer is asked to raise a finding for that, but may only write it. */
 function denialsIn({ summary, report }: Review): string[] {
   return [...new Set(`${summary}\n${report ?? ''}`.match(DENIED))];
 }

@@ -3,13 +3,14 @@ import type { Change } from '../../snapshot/snapshot.ts';
 import { sha256 } from '../../system/hash.ts';
 import type { Iteration } from './session.ts';
 
-/* Whether a long run is getting anywhere, judged by the tree and the checks alone. */
+/* Whether a long run makes progress, judged by the files and the checks alone. */
 
+/** How many attempted fixes the same failure may survive. */
 const MOST_FIXES = 5;
-/** A check for the whole objective fails alike until the end, so work that claims to mend nothing gets longer. */
+/** A check of the whole objective fails in the same way until the end, so work that claims no fix gets a higher limit. */
 const MOST_CHANGES = 10;
 
-/** What differs between two showings of one failure: durations, clock times, addresses, places in a file, temporary names. */
+/** What differs between two occurrences of one failure: durations, clock times, addresses, places in a file, temporary names. */
 const NOISE =
   /duration_ms:? *[\d.]+|\b\d[\d.]{0,20} ?(?:[nµum]?s|sec|seconds?|min)\b|[\dT-]{0,12}\d:\d\d:\d\d[\d.Z]*|0x[\da-f]+|:\d+(?::\d+)?\b|\b(?:line|pid|seed) \d+|\/te?mp\/\S+/gi;
 
@@ -19,6 +20,7 @@ export function fingerprintOf(changes: Change[]): string {
   return sha256(JSON.stringify(changes.map(({ path, after }) => [path, after?.hash, after?.mode]))).slice(0, 16);
 }
 
+/** A hash that is the same whenever the same checks fail in the same way. */
 export function signatureOf(commands: Result['commands']): string {
   const failures = commands
     .filter(({ failure }) => failure !== null)
@@ -30,7 +32,7 @@ export function signatureOf(commands: Result['commands']): string {
   return sha256(JSON.stringify(failures)).slice(0, 16);
 }
 
-/** A tree that has not been seen before, or more checks passing on one that has. */
+/** True if the files are in a state not seen before, or if more checks pass than last time they were in this state. */
 export function madeProgress({ tree, checks }: Iteration, earlier: Iteration[]): boolean {
   const alike = earlier.filter((other) => other.tree === tree);
   if (alike.length === 0) return tree !== UNTOUCHED;
@@ -45,7 +47,7 @@ export function stagnantTail(iterations: Iteration[], from: number): Iteration[]
   return iterations.slice(Math.max(from, last + 1)).filter(({ counts }) => counts);
 }
 
-/** The different trees on which the latest failure has shown itself unchanged, once they are too many. */
+/** The iterations that changed the files without changing the latest failure. Null until there are too many of them. */
 export function survivedFixes(iterations: Iteration[]): Iteration[] | null {
   const checked = iterations.filter(({ checks, counts }) => counts && checks !== null);
   const latest = checked.at(-1)?.checks;

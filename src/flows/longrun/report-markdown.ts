@@ -19,7 +19,7 @@ const CRITERIA: Record<Report['criteria'][number]['status'], string> = {
   open: 'Open',
 };
 
-/** The morning digest. */
+/** The report that a person reads after leaving a long run alone. */
 export function reportMarkdown(report: Report): string {
   const { status, message, history, changedFiles, lastRun, checks, criteria, review, notebook, next } = report;
   const work = history.map(({ runId, summary, madeProgress, checksPassed }, index) => {
@@ -72,7 +72,7 @@ export function describeChecks({ checks, tests }: Report): string {
   return `${counts.join(', ')}${tests === null ? '' : ` (${describeTests(tests)})`}`;
 }
 
-/** Nothing, unless the latest work was refused by a review. */
+/** One line if a review refused the latest work, otherwise none. */
 export function describeRefusal({ criteria, review }: Report): string[] {
   const { length } = criteria.filter(({ status }) => status === 'unconfirmed');
   if (length === 0 || review === null) return [];

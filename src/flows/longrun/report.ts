@@ -25,7 +25,7 @@ import {
   sessionPath,
 } from './session.ts';
 
-/** Where a long run stands. `notebook` is what its workers say; the rest is what the supervisor saw. */
+/** The status of a long run. `notebook` is what its workers say; the rest is what the supervisor saw. */
 export interface Report {
   project: string;
   objective: string;
@@ -35,7 +35,7 @@ export interface Report {
   message: string | null;
   exitCode: ExitCode | null;
   next: string | null;
-  /** Done, on the evidence of checks. */
+  /** It is done, and checks showed that. */
   verified: boolean;
   task: string | null;
   pid: number | null;
@@ -49,27 +49,19 @@ export interface Report {
   changedFiles: string[];
   /** The run whose `diff --task` shows them. */
   lastRun: string | null;
-  /** Protected files that stand changed. */
+  /** Protected files that are still changed. */
   violations: string[];
-  /** As they stood after the latest iteration. */
+  /** As of the latest iteration. */
   checks: { command: string; status: 'passed' | 'failed' | 'excused' | 'not-run' }[];
   tests: TestCounts | null;
   criteria: (Omit<Criterion, 'status'> & { status: Criterion['status'] | 'open' })[];
-  /** The latest one. */
+  /** The latest review. */
   review: Remarks | null;
   spending: Spending;
   notification: Delivery | null;
   deliveryBlocker: string | null;
   /** Null while the state file cannot be read. */
-  notebook: {
-    currentPhase: string;
-    phaseStatus: string;
-    lastVerifiedAt: string;
-    completedPhases: string[];
-    nextActions: string[];
-    knownBugs: string[];
-    blockers: string[];
-  } | null;
+  notebook: ReturnType<typeof notebookOf> | null;
 }
 
 export async function reportLongrun(root: string): Promise<Report> {
@@ -78,7 +70,7 @@ export async function reportLongrun(root: string): Promise<Report> {
   const objective = stateIfReadable(root)?.objective;
   const isCurrent =
     session && (isSupervised(session) || isSameObjective(objective ?? session.objective, session.objective));
-  return isCurrent ? reportOf(session) : unsupervised(root, requireState(root));
+  return isCurrent ? reportOf(session) : reportWithoutSession(root, requireState(root));
 }
 
 export function reportOf(session: Session): Report {
@@ -93,7 +85,7 @@ export function reportOf(session: Session): Report {
   const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
   // From the ledger, since a supervisor that was killed has no record of its last iteration.
   const compared = runs.findLast((run) => run.taskType !== 'review' && run.startedAt && !isLive(run))?.id;
-  const base = unsupervised(root, state);
+  const base = reportWithoutSession(root, state);
 
   return {
     ...base,
@@ -134,21 +126,23 @@ export function reportOf(session: Session): Report {
   };
 }
 
-/** Undefined once a later worker has ended unjudged, since the files are no longer those that were checked. */
+/** Undefined if a later worker has ended and not been judged yet, since the files are no longer those that were checked. */
 function latestVerdict({ iterations }: Session, runs: readonly RunRecord[]): Iteration | undefined {
   const judgedUpTo = iterations.at(-1)?.sequence ?? 0;
-  const isOvertaken = runs.some(
-    (run) => run.taskType === 'implementation' && run.sequence > judgedUpTo && !isLive(run),
-  );
-  return isOvertaken ? undefined : iterations.findLast(({ counts, checks }) => counts || checks !== null);
+  const isOutdated = runs.some((run) => run.taskType === 'implementation' && run.sequence > judgedUpTo && !isLive(run));
+  return isOutdated ? undefined : iterations.findLast(({ counts, checks }) => counts || checks !== null);
 }
 
+/** Null if any channel accepted the notification. */
 export function deliveryBlocker({ delivered, failures }: Delivery): string | null {
   if (delivered.length > 0) return null;
 
-  const causes = failures.map(({ channel, error }) => `${channel}: ${error}`).join('; ');
-  const cause = causes || 'no channel is set. Set SCT_SENDKEY, or `notify` in agentctl.config.json';
+  const cause = describeFailures(failures) || 'no channel is set. Set SCT_SENDKEY, or `notify` in agentctl.config.json';
   return `Delivery blocker: the notification was not delivered (${cause}).`;
+}
+
+export function describeFailures(failures: Delivery['failures']): string {
+  return failures.map(({ channel, error }) => `${channel}: ${error}`).join('; ');
 }
 
 function checkStatus(command: string, session: Session, last: Iteration['checks'] | undefined) {
@@ -157,7 +151,7 @@ function checkStatus(command: string, session: Session, last: Iteration['checks'
   return last?.passed.includes(command) ? 'passed' : 'not-run';
 }
 
-function unsupervised(root: string, state: State | undefined): Report {
+function reportWithoutSession(root: string, state: State | undefined): Report {
   return {
     project: root,
     objective: state?.objective ?? '',
@@ -190,7 +184,7 @@ function unsupervised(root: string, state: State | undefined): Report {
   };
 }
 
-function notebookOf(state: State): Report['notebook'] {
+function notebookOf(state: State) {
   return {
     currentPhase: state.current_phase,
     phaseStatus: statusOf(state) ?? state.phase_status,

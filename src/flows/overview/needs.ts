@@ -1,7 +1,7 @@
 import type { NextStep } from '../../evidence/result.ts';
 import { failedNotifications } from '../../ledger/notifications.ts';
 import { undecidedTasks } from '../../ledger/run-search.ts';
-import { getTask } from '../../ledger/tasks.ts';
+import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { plural, shellWord } from '../../system/text.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
@@ -9,18 +9,18 @@ import { loadHistory } from '../../tasks/history.ts';
 import { flowContractsPrefix, isOwnedByFlow } from '../../tasks/ownership.ts';
 import { awaitedStep, choicesOf } from '../../tasks/rules/choices.ts';
 import { isSupervised } from '../longrun/lock.ts';
-import { deliveryBlocker } from '../longrun/report.ts';
+import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
 import { commandFor } from '../longrun/root.ts';
 import type { Session } from '../longrun/session.ts';
 import { listPhases } from '../phases/status.ts';
 import { type AttentionKind, attention } from '../pipeline/views/attention.ts';
 import { type Offer, offersOnLongrun, offersOnPhase, offersOnPlanTask, offersOnTask } from './offers.ts';
-import { type NamedProject, presentProjects, projectNameOf, readableSessions } from './projects.ts';
-import { Reading, type Unread } from './reading.ts';
+import { type NamedProject, presentProjects, projectNameOf, SourceReader, type Unread } from './projects.ts';
 import { sealProblemOf } from './seals.ts';
 
+/** One thing that waits for a person. */
 export interface Need {
-  /** The same for as long as it is about the same thing. */
+  /** Identifies it from one listing to the next. */
   key: string;
   kind: AttentionKind | 'takeover' | 'halted' | 'unverified' | 'notification';
   project: string;
@@ -39,7 +39,7 @@ export interface Needs {
   unexamined: number;
 }
 
-/** Of finished work, and of stuck work. Each look reads files, so a long backlog is taken from its newest end. */
+/** Examining a task reads files, so only this many of the newest finished tasks are, and as many that are stuck. */
 const MOST_TASKS = 50;
 
 const KINDS: Partial<Record<NextStep['action'], Need['kind']>> = {
@@ -49,36 +49,35 @@ const KINDS: Partial<Record<NextStep['action'], Need['kind']>> = {
   halt: 'halted',
 };
 
-/** Everything that waits for a person, in every project. A flow speaks for its own tasks, so nothing is listed twice. */
+/** Everything that waits for a person, in every project. A flow's tasks are listed only as that flow, not one by one. */
 export async function needsOfPerson(): Promise<Needs> {
   await settleAll();
-  const reading = new Reading();
-  const projects = await presentProjects(reading);
+  const reader = new SourceReader();
+  const projects = await presentProjects(reader);
   const candidates = undecidedTasks(flowContractsPrefix());
   const examined = [0, 1].flatMap((flag) =>
     candidates.filter((task) => task.deliverable === flag).slice(0, MOST_TASKS),
   );
+  const tasks = examined.map(({ ref }) => getTask(ref));
+  const nameOfTask = ({ title }: TaskRecord) => `the task “${title}”`;
 
-  const needs = await reading.from('the pipeline', pipelineNeeds);
-  for (const { ref } of examined) {
-    needs.push(...(await reading.from(`the task “${getTask(ref).title}”`, () => taskNeeds(ref, projects))));
-  }
-  for (const session of await readableSessions(reading)) {
-    needs.push(...(await reading.from(`the long run of ${session.root}`, () => longrunNeeds(session))));
-  }
-  for (const project of projects) {
-    needs.push(...(await reading.from(`the phases of ${project.root}`, () => phaseNeeds(project))));
-  }
-  needs.push(...notificationNeeds(projects), ...reading.unread.map(unreadNeed));
+  const needs = [
+    ...(await reader.read('the pipeline', pipelineItems)),
+    ...(await reader.readEach(tasks, nameOfTask, (task) => taskItems(task, projects))),
+    ...(await reader.readLongruns<Need>(longrunItems)),
+    ...(await reader.readEach(projects, ({ root }) => `the phases of ${root}`, phaseItems)),
+    ...notificationItems(projects),
+    ...reader.unread.map(unreadableItem),
+  ];
   return { needs, unexamined: candidates.length - examined.length };
 }
 
-function unreadNeed({ source, reason }: Unread, index: number): Need {
+function unreadableItem({ source, reason }: Unread, index: number): Need {
   const about = { key: `unread:${index}`, project: '', title: `Cannot read ${source}`, subject: null };
   return { ...about, kind: 'obstacle', reason, next: null, offers: [] };
 }
 
-async function pipelineNeeds(): Promise<Need[]> {
+async function pipelineItems(): Promise<Need[]> {
   return (await attention()).map(({ kind, project, plan, task, reason, actions, next }) => ({
     key: task?.id ?? `${plan.id}:${project.id}`,
     kind,
@@ -91,8 +90,7 @@ async function pipelineNeeds(): Promise<Need[]> {
   }));
 }
 
-function taskNeeds(ref: number, projects: NamedProject[]): Need[] {
-  const { projectKey, title } = getTask(ref);
+function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProject[]): Need[] {
   const project = projects.find(({ key }) => key === projectKey);
   const history = loadHistory(ref);
   const step = awaitedStep(history);
@@ -100,16 +98,13 @@ function taskNeeds(ref: number, projects: NamedProject[]): Need[] {
   const last = history.runs.at(-1);
   if (!project || !last || !step || !kind || isOwnedByFlow(history)) return [];
 
-  const about: Pick<Need, 'key' | 'project' | 'title' | 'subject'> = {
-    key: `task:${ref}`,
-    project: project.name,
-    title,
-    subject: { kind: 'task', ref },
-  };
-  const proof = choicesOf(history).find(({ action }) => action === 'accept')?.run;
-  const problem = proof && sealProblemOf(proof);
+  const about = { key: `task:${ref}`, project: project.name, title, subject: { kind: 'task', ref } } as const;
+  const runToAccept = choicesOf(history).find(({ action }) => action === 'accept')?.run;
+  const problem = runToAccept && sealProblemOf(runToAccept);
   if (problem)
-    return [{ ...about, kind: 'unverified', reason: problem, next: `agentctl verify-hash ${proof.id}`, offers: [] }];
+    return [
+      { ...about, kind: 'unverified', reason: problem, next: `agentctl verify-hash ${runToAccept.id}`, offers: [] },
+    ];
 
   const { summary, reason } = describeAttempt(last);
   const reasons: Partial<Record<Need['kind'], string | null>> = {
@@ -120,26 +115,24 @@ function taskNeeds(ref: number, projects: NamedProject[]): Need[] {
   return [{ ...about, kind, reason: why, next: step.command, offers: offersOnTask(history) }];
 }
 
-function longrunNeeds(session: Session): Need[] {
+function longrunItems(session: Session): Need | [] {
   const { root, objective, task, stretch } = session;
   const outcome = stretch.ending?.outcome;
   if (outcome === 'done' || outcome === 'stopped' || isSupervised(session)) return [];
 
-  return [
-    {
-      key: `longrun:${root}`,
-      kind: outcome === 'blocked' ? 'question' : 'halted',
-      project: projectNameOf(task.projectKey),
-      title: objective,
-      reason: stretch.ending?.message ?? 'Its supervisor was interrupted.',
-      next: stretch.ending === null ? commandFor('run', root) : stretch.ending.next,
-      subject: { kind: 'plan' },
-      offers: offersOnLongrun(session),
-    },
-  ];
+  return {
+    key: `longrun:${root}`,
+    kind: outcome === 'blocked' ? 'question' : 'halted',
+    project: projectNameOf(task.projectKey),
+    title: objective,
+    reason: stretch.ending?.message ?? 'Its supervisor was interrupted.',
+    next: stretch.ending === null ? commandFor('run', root) : stretch.ending.next,
+    subject: { kind: 'plan' },
+    offers: offersOnLongrun(session),
+  };
 }
 
-async function phaseNeeds({ key, root, name }: NamedProject): Promise<Need[]> {
+async function phaseItems({ key, root, name }: NamedProject): Promise<Need[]> {
   return (await listPhases(root)).flatMap((phase): Need | [] => {
     if (phase.status !== 'error' && phase.status !== 'blocked') return [];
 
@@ -158,7 +151,7 @@ async function phaseNeeds({ key, root, name }: NamedProject): Promise<Need[]> {
 }
 
 /** One for each project: its failures mostly share a cause, and one delivery clears them all. */
-function notificationNeeds(projects: NamedProject[]): Need[] {
+function notificationItems(projects: NamedProject[]): Need[] {
   const failed = failedNotifications();
 
   return projects.flatMap(({ key, root, name }): Need | [] => {
@@ -166,7 +159,7 @@ function notificationNeeds(projects: NamedProject[]): Need[] {
     const latest = own.at(-1);
     if (latest === undefined) return [];
 
-    const causes = latest.failures.map(({ channel, error }) => `${channel}: ${error}`).join('; ');
+    const causes = describeFailures(latest.failures);
     const earlier = own.length > 1 ? ` ${plural(own.length - 1, 'earlier one')} failed too.` : '';
     return {
       key: `notification:${key}`,

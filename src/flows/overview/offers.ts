@@ -7,7 +7,7 @@ import type { ListedPhase } from '../phases/status.ts';
 import type { Action } from '../pipeline/actions/rules.ts';
 import { sealProblemOf } from './seals.ts';
 
-/** Something that a person may do, with all that names it and the state in which it was offered. */
+/** An action that the board shows as a button. `version` lets it be refused if its subject has changed since. */
 export type Offer =
   | { on: 'run'; action: Choice['action']; runId: string }
   | { on: 'plan-task'; action: Action; id: string; version: number }

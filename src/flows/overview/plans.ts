@@ -19,8 +19,7 @@ import {
 } from '../pipeline/views/status.ts';
 import { worktreeOf } from '../pipeline/worktree/place.ts';
 import { type Offer, offersOnLongrun, offersOnPhase } from './offers.ts';
-import { presentProjects, projectNameOf, readableSessions } from './projects.ts';
-import { Reading, type Unread } from './reading.ts';
+import { type NamedProject, presentProjects, projectNameOf, SourceReader, type Unread } from './projects.ts';
 
 export interface PipelinePlan extends PlanSummary {
   project: string;
@@ -40,21 +39,14 @@ const MOST_ENDED_PLANS = 5;
 
 /** What the flows are working through, in every project. */
 export async function plansOfEveryProject(): Promise<Plans> {
-  const reading = new Reading();
-  const plans: Plans = { pipeline: [], phases: [], longruns: [], unread: reading.unread };
-
-  for (const plan of await reading.from('the pipeline', plansToShow)) {
-    plans.pipeline.push(...(await reading.from(`the plan “${plan.title}”`, () => [describePlan(plan)])));
-  }
-  for (const { key, root, name } of await presentProjects(reading)) {
-    for (const phase of await reading.from(`the phases of ${root}`, () => listPhases(root))) {
-      plans.phases.push({ project: name, projectKey: key, phase, offers: offersOnPhase(key, phase) });
-    }
-  }
-  for (const session of await readableSessions(reading)) {
-    plans.longruns.push(...(await reading.from(`the long run of ${session.root}`, () => [describeLongrun(session)])));
-  }
-  return plans;
+  const reader = new SourceReader();
+  const shown = await reader.read('the pipeline', plansToShow);
+  return {
+    pipeline: await reader.readEach(shown, ({ title }) => `the plan “${title}”`, describePlan),
+    phases: await reader.readEach(await presentProjects(reader), ({ root }) => `the phases of ${root}`, describePhases),
+    longruns: await reader.readLongruns(describeLongrun),
+    unread: reader.unread,
+  };
 }
 
 async function plansToShow(): Promise<Plan[]> {
@@ -67,24 +59,6 @@ async function plansToShow(): Promise<Plan[]> {
   return [...newestFirst.filter((plan) => !hasEnded(plan)), ...newestFirst.filter(hasEnded).slice(0, MOST_ENDED_PLANS)];
 }
 
-function describeLongrun(session: Session): Plans['longruns'][number] {
-  return {
-    project: projectNameOf(session.task.projectKey),
-    report: reportOf(session),
-    offers: offersOnLongrun(session),
-  };
-}
-
-/** The task of the pipeline that a run was made for, be it for its work or for a chore such as `<task_id>.merge`. */
-export function planTaskOf({ projectKey, taskId, workspace }: RunRecord): PlanTask | undefined {
-  const project = allProjects().find(({ key }) => key === projectKey);
-  if (project === undefined) return undefined;
-
-  return [taskId, taskId.replace(/\.[^.]+$/, '')]
-    .flatMap((name) => tasksNamed(project.id, name))
-    .find((task) => isWithin(worktreeOf(task), workspace));
-}
-
 function describePlan(plan: Plan): PipelinePlan {
   return {
     ...summarizePlan(plan),
@@ -92,4 +66,24 @@ function describePlan(plan: Plan): PipelinePlan {
     hasScheduler: branchesOf(plan.id).some(({ projectId }) => isScheduled(projectId)),
     tasks: tasksOfPlan(plan.id).map((task) => ({ ...summarizeTask(task), isHeld: isHeld(task) })),
   };
+}
+
+async function describePhases({ key, root, name }: NamedProject): Promise<Plans['phases']> {
+  const phases = await listPhases(root);
+  return phases.map((phase) => ({ project: name, projectKey: key, phase, offers: offersOnPhase(key, phase) }));
+}
+
+function describeLongrun(session: Session): Plans['longruns'][number] {
+  const project = projectNameOf(session.task.projectKey);
+  return { project, report: reportOf(session), offers: offersOnLongrun(session) };
+}
+
+/** The task of the pipeline that a run was made for, whether for its work or for a helper run such as `<task_id>.merge`. */
+export function planTaskOf({ projectKey, taskId, workspace }: RunRecord): PlanTask | undefined {
+  const project = allProjects().find(({ key }) => key === projectKey);
+  if (project === undefined) return undefined;
+
+  return [taskId, taskId.replace(/\.[^.]+$/, '')]
+    .flatMap((name) => tasksNamed(project.id, name))
+    .find((task) => isWithin(worktreeOf(task), workspace));
 }

@@ -1,11 +1,54 @@
 import path from 'node:path';
 import { allProjects } from '../../ledger/pipeline/projects.ts';
-import type { Project } from '../../ledger/projects.ts';
-import { knownProjects } from '../../ledger/projects.ts';
+import { knownProjects, type Project } from '../../ledger/projects.ts';
 import { noticeMove, projectOf } from '../../project/identity.ts';
+import { toAgentctlError } from '../../system/errors.ts';
 import { isFolder } from '../../system/paths.ts';
 import { allSessions, type Session } from '../longrun/session.ts';
-import { Reading } from './reading.ts';
+
+export interface Unread {
+  source: string;
+  reason: string;
+}
+
+type Found<Item> = Item | Item[] | Promise<Item[]>;
+
+/** Reads many sources. One that cannot be read is listed in `unread`, and does not hide the others. */
+export class SourceReader {
+  readonly unread: Unread[] = [];
+
+  async read<Item>(source: string, read: () => Found<Item>): Promise<Item[]> {
+    try {
+      const found = await read();
+      return Array.isArray(found) ? found : [found];
+    } catch (error) {
+      this.#recordFailure(source, error);
+      return [];
+    }
+  }
+
+  /** Reads each source in turn, and joins their items. */
+  async readEach<Source, Item>(
+    sources: Source[],
+    nameOf: (source: Source) => string,
+    read: (source: Source) => Found<Item>,
+  ): Promise<Item[]> {
+    const items: Item[] = [];
+    for (const source of sources) items.push(...(await this.read(nameOf(source), () => read(source))));
+    return items;
+  }
+
+  async readLongruns<Item>(read: (session: Session) => Found<Item>): Promise<Item[]> {
+    const source = 'the long runs';
+    const sessions = await this.read(source, () => allSessions((error) => this.#recordFailure(source, error)));
+    return this.readEach(sessions, ({ root }) => `the long run of ${root}`, read);
+  }
+
+  #recordFailure(source: string, error: unknown): void {
+    const { message, hint } = toAgentctlError(error);
+    this.unread.push({ source, reason: `${message} ${hint}` });
+  }
+}
 
 export interface NamedProject extends Project {
   name: string;
@@ -17,18 +60,14 @@ export function namedProjects(): NamedProject[] {
   return knownProjects().map(({ key, root }) => ({ key, root, name: names.get(key) ?? path.basename(root) }));
 }
 
-/** Without those that were deleted, or replaced by a new clone. */
-export async function presentProjects(reading = new Reading()): Promise<NamedProject[]> {
+/** Leaves out the projects that were deleted, or replaced by a new clone. */
+export async function presentProjects(reader = new SourceReader()): Promise<NamedProject[]> {
   noticeMove();
   const isPresent = ({ key, root }: Project) => isFolder(root) && projectOf(root).key === key;
-  const found = namedProjects().map((project) => reading.from(project.root, () => [project].filter(isPresent)));
-  return (await Promise.all(found)).flat();
+  const rootOf = ({ root }: Project) => root;
+  return reader.readEach(namedProjects(), rootOf, (project) => [project].filter(isPresent));
 }
 
 export function projectNameOf(projectKey: string): string {
   return namedProjects().find(({ key }) => key === projectKey)?.name ?? '';
-}
-
-export function readableSessions(reading: Reading): Promise<Session[]> {
-  return reading.from('the long runs', () => allSessions((error) => reading.note('the long runs', error)));
 }

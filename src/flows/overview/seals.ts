@@ -5,7 +5,7 @@ import { toAgentctlError } from '../../system/errors.ts';
 
 export type Marked<Run> = Run & { isAltered: boolean };
 
-/** For lists, so only the result is hashed: it is small. One that was tidied away is not altered. */
+/** Hashes only the result, to keep a list of runs fast. A result that has been deleted does not count as altered. */
 export function markIfAltered<Run extends { runId: string }>(listed: Run): Marked<Run> {
   const run = getRun(listed.runId);
   const isAltered = !isLive(run) && checkSealedFiles(run, ['result']).some(({ state }) => state === 'altered');

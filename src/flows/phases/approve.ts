@@ -33,7 +33,7 @@ import { stepFileName } from './step-file.ts';
 export interface Approved {
   name: string;
   outcome: 'approved' | 'already-approved';
-  /** From the project's root. */
+  /** The files that changed, from the project's root. */
   written: string[];
   /** Where the earlier versions of the replaced files are. */
   backup: string | null;
@@ -63,10 +63,10 @@ function approve(root: string, name: string): Approved {
   const digest = digestOfDraft(root, name);
   const draft = findDraft(root, name);
   if (draft === undefined) throw noSuchPhase(root, name);
-  refuseUnfit(draft, plan);
+  refuseInvalidDraft(draft, plan);
 
   const { written, backup } = writePlan(draft, plan);
-  const warnings = stoppedSteps(draft, plan);
+  const warnings = notPendingWarnings(draft, plan);
   try {
     if (addToListing(root, name)) written.push(listingFile(root));
   } catch (error) {
@@ -85,7 +85,7 @@ function approve(root: string, name: string): Approved {
   };
 }
 
-function refuseUnfit(draft: PhasePlan, plan: PhasePlan | undefined): void {
+function refuseInvalidDraft(draft: PhasePlan, plan: PhasePlan | undefined): void {
   const place = displayPath(draft.folder);
   const completed = revisedCompletedSteps(draft, plan).map(({ step }) => `step ${step}`);
   if (completed.length > 0) {
@@ -136,7 +136,7 @@ function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: st
   return { written: changes.map(({ file }) => file), backup };
 }
 
-/** Adds the phase to the top index, or takes back its `completed` there. Returns whether that changed the file. */
+/** Adds the phase to `phases/index.json`, or makes it `pending` there again. Returns whether that changed the file. */
 function addToListing(root: string, dir: string): boolean {
   const file = listingFile(root);
   const { value = { phases: [] }, style } = readUserJson(file) ?? {};
@@ -155,8 +155,8 @@ function addToListing(root: string, dir: string): boolean {
   return true;
 }
 
-/** Reopening a step is a decision of its own, on the record. */
-function stoppedSteps(draft: PhasePlan, plan: PhasePlan | undefined): Notice[] {
+/** Approving a revised step does not reopen it. That takes `phase retry`, which records who decided it. */
+function notPendingWarnings(draft: PhasePlan, plan: PhasePlan | undefined): Notice[] {
   return draft.steps.flatMap((step) => {
     const approved = sameStepIn(plan, step);
     if (approved === undefined || stepKind(approved) === 'pending' || !isRevised(draft, plan, step)) return [];

@@ -1,62 +1,165 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { slugify } from '../../contract/draft.ts';
-import { runsOfTask } from '../../ledger/runs.ts';
-import { findTask } from '../../ledger/tasks.ts';
+import { loadProjectConfig } from '../../project/config.ts';
 import { projectOf } from '../../project/identity.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import { readOwnJson, writeAtomically } from '../../system/files.ts';
+import { decodeText, normalizeText } from '../../system/decode.ts';
+import { usageError } from '../../system/errors.ts';
+import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
+import { renderTemplate } from '../../system/package.ts';
+import { displayPath } from '../../system/paths.ts';
+import { fenced, oneLine, shellWord } from '../../system/text.ts';
+import { historyOf } from '../../tasks/history.ts';
 import { writeFlowContract } from '../runtime/contracts.ts';
 import { Driver, type FlowObserver } from '../runtime/driver.ts';
-import { planningPath } from './drafts.ts';
+import { type DraftedStep, draftFolder, draftState, planFilesIn, planningPath } from './drafts.ts';
+import { type PhasePlan, stepKind } from './plan-files.ts';
+import { projectChecks, requiredReading } from './project.ts';
+
+/* The architect is the agent that drafts a phase's steps. Here it is given its brief, is run, and has its report read. */
 
 const PLANNING_PHASE = 'phase-planning';
+const LARGEST_SOURCE_KIB = 256;
 
-/** A run whose result has not been read yet. */
-interface Unread {
+/** A line such as `=== step 0: parser ===`, or `=== end ===`. */
+const MARKER = /^[ \t]*={3,}[ \t]*(?:step[ \t]*(\d{1,6})\b(.*?)|end[ \t]*)(?<!=)={3,}[ \t]*$/gim;
+
+/** Saved while a run's result has not been read, so that an interrupted command can find the run again. */
+interface PendingRun {
+  /** A hash of what was asked. */
   request: string;
   dispatchId: string;
 }
 
-/** The read-only research runs of one `phase plan`. */
-export class Architect {
-  readonly #root: string;
-  readonly #name: string;
-  readonly #brief: string;
-  readonly #worker: string | undefined;
-  readonly #driver: Driver;
+export interface ArchitectRequest {
+  root: string;
+  name: string;
+  brief: string;
+  worker: string | undefined;
+}
 
-  constructor(root: string, name: string, brief: string, worker: string | undefined, observer: FlowObserver) {
-    this.#root = root;
-    this.#name = name;
-    this.#brief = brief;
-    this.#worker = worker;
-    this.#driver = new Driver(observer);
+export interface PlanSource {
+  goal?: string | undefined;
+  /** A file that holds the broad plan. */
+  from?: string | undefined;
+}
+
+/** The body of the architect's contract. `plan` is the approved plan that it revises. */
+export async function architectBrief(
+  root: string,
+  name: string,
+  source: PlanSource,
+  plan: PhasePlan | undefined,
+): Promise<string> {
+  const goals = [source.goal ?? '', source.from === undefined ? '' : readSource(source.from)].filter((text) =>
+    /\S/.test(text),
+  );
+  if (goals.length === 0) {
+    throw usageError(
+      'USAGE',
+      source.from === undefined ? 'There is nothing to plan from.' : `${source.from} is empty.`,
+      `Give a goal, or a file that holds one: agentctl phase plan ${shellWord(name)} --from plan.md`,
+    );
   }
 
-  /** Takes up the run of an interrupted command that asked the same, and otherwise starts one. */
-  async ask(addition = ''): Promise<SealedResult> {
-    const project = projectOf(this.#root);
-    const task = { projectKey: project.key, phaseId: PLANNING_PHASE, taskId: slugify(this.#name) };
-    const note = planningPath(this.#root, this.#name, 'unread.json');
-    const request = sha256(JSON.stringify([this.#brief, this.#worker]));
+  const { config } = loadProjectConfig(root);
+  const validation = projectChecks(root, config).checks.map(({ command }) => command);
+  const isDraftNewer = plan === undefined || draftState(root, name) === 'unapproved';
 
-    const [unread, record] = [readOwnJson<Unread>(note), findTask(task)];
-    const runs = record !== undefined && unread?.request === request ? runsOfTask(record.ref) : [];
-    const started = runs.findLast(({ dispatchId }) => dispatchId === unread?.dispatchId);
+  return renderTemplate('phases/plan.md', {
+    name: oneLine(name),
+    goal: goals.map((text) => fenced(text, 'markdown')).join('\n\n'),
+    validation:
+      validation.length === 0
+        ? "The project has no validation of its own, so a step's commands are its only proof."
+        : `After each step's own commands, agentctl validates the whole project with:\n\n${fenced(validation.join('\n'))}`,
+    earlier: earlierVersion(isDraftNewer ? draftFolder(root, name) : plan.folder),
+    completed: completedSteps(plan),
+    reading: await requiredReading(root, config),
+  });
+}
 
-    const start = () => {
-      const contract = writeFlowContract(
-        task,
-        { taskType: 'research', role: 'architect', workspace: this.#root, scope: [], outOfScope: [], checks: [] },
-        `${this.#brief}\n${addition}`,
-      );
-      writeAtomically(note, JSON.stringify({ request, dispatchId: contract.dispatchId } satisfies Unread));
-      return this.#driver.run(contract, { worker: this.#worker });
-    };
+function readSource(file: string): string {
+  const bytes = ifPresent(() => fs.readFileSync(file));
+  if (bytes === undefined) throw usageError('NOT_A_FILE', `--from ${file} is not a file.`, 'Check the path.');
 
-    const result = await (started === undefined ? start() : this.#driver.follow(started.id));
-    fs.rmSync(note, { force: true });
-    return result;
+  if (bytes.length > LARGEST_SOURCE_KIB * 1024) {
+    throw usageError(
+      'PLAN_TOO_LARGE',
+      `${displayPath(path.resolve(file))} is over ${LARGEST_SOURCE_KIB} KiB.`,
+      'Split it into several phases, or name the file in a goal for the architect to read.',
+    );
   }
+  return decodeText(bytes, path.resolve(file));
+}
+
+/** File by file, so that a draft whose index is broken is shown too. */
+function earlierVersion(folder: string): string {
+  const files = planFilesIn(folder).map((name) => {
+    const file = path.join(folder, name);
+    return `### ${oneLine(name)}\n\n${fenced(decodeText(fs.readFileSync(file), file))}`;
+  });
+  return files.length === 0 ? '' : renderTemplate('phases/plan-earlier.md', { files: files.join('\n\n') }).trim();
+}
+
+function completedSteps(plan: PhasePlan | undefined): string {
+  const lines = (plan?.steps ?? [])
+    .filter((step) => stepKind(step) === 'completed')
+    .map(({ step, name, summary }) =>
+      oneLine(`${step} ${name}: ${typeof summary === 'string' ? summary : 'done'}`, 400),
+    );
+  return lines.length === 0
+    ? ''
+    : renderTemplate('phases/plan-completed.md', { steps: fenced(lines.join('\n')) }).trim();
+}
+
+/** Runs the architect, read-only. If an interrupted command asked the same, it waits for that command's run instead. */
+export async function askArchitect(
+  { root, name, brief, worker }: ArchitectRequest,
+  observer: FlowObserver,
+  addition = '',
+): Promise<SealedResult> {
+  const task = { projectKey: projectOf(root).key, phaseId: PLANNING_PHASE, taskId: slugify(name) };
+  const pendingFile = planningPath(root, name, 'unread.json');
+  const request = sha256(JSON.stringify([brief, worker]));
+  const driver = new Driver(observer);
+
+  const pending = readOwnJson<PendingRun>(pendingFile);
+  const runs = pending?.request === request ? historyOf(task).runs : [];
+  const started = runs.findLast(({ dispatchId }) => dispatchId === pending?.dispatchId);
+
+  const start = () => {
+    const contract = writeFlowContract(
+      task,
+      { taskType: 'research', role: 'architect', workspace: root, scope: [], outOfScope: [], checks: [] },
+      `${brief}\n${addition}`,
+    );
+    writeAtomically(pendingFile, JSON.stringify({ request, dispatchId: contract.dispatchId } satisfies PendingRun));
+    return driver.run(contract, { worker });
+  };
+
+  const result = await (started === undefined ? start() : driver.follow(started.id));
+  fs.rmSync(pendingFile, { force: true });
+  return result;
+}
+
+/** The steps in an architect's report, or what is wrong with it. Text outside the markers is ignored. */
+export function readReport(report: string): { steps: DraftedStep[] } | { flaw: string } {
+  const text = normalizeText(report);
+  const markers = [...text.matchAll(MARKER)];
+
+  const steps = markers.flatMap(({ 0: line, 1: number, 2: title = '', index }, position) => {
+    if (number === undefined) return [];
+
+    const content = text.slice(index + line.length, markers[position + 1]?.index).trim();
+    return { step: Number(number), name: slugify(title), text: `${content}\n` };
+  });
+
+  if (steps.length === 0) return { flaw: 'It has no line of the form "=== step 0: name ===".' };
+
+  const lastWithNumber = new Map(steps.map((drafted) => [drafted.step, drafted]));
+  const repeated = steps.find((drafted) => lastWithNumber.get(drafted.step) !== drafted);
+  return repeated === undefined ? { steps } : { flaw: `Two steps have the number ${repeated.step}.` };
 }

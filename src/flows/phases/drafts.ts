@@ -7,17 +7,21 @@ import { sha256, sha256OfFile } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
 import { isFolder, realPath, relativePath } from '../../system/paths.ts';
 import { formatUserJson } from '../../system/user-json.ts';
-import { folderOf, INDEX_FILE, PHASES_FOLDER, type PhasePlan, readPlanIn } from './plan-files.ts';
-import type { DraftedStep } from './plan-report.ts';
+import { folderOf, INDEX_FILE, inNumericOrder, PHASES_FOLDER, type PhasePlan, readPlanIn } from './plan-files.ts';
 import { stepFileName } from './step-file.ts';
 
-export type DraftState = 'none' | 'approved' | 'unapproved';
+export interface DraftedStep {
+  step: number;
+  name: string;
+  /** The whole step file. */
+  text: string;
+}
 
 const DRAFTS_FOLDER = '.agentctl/drafts';
 const EARLIER_FOLDER = '.earlier';
 
 /** `unapproved`: there is a draft, and it differs from what was last approved from it. */
-export function draftState(root: string, name: string): DraftState {
+export function draftState(root: string, name: string): 'none' | 'approved' | 'unapproved' {
   if (!fs.existsSync(path.join(draftFolder(root, name), INDEX_FILE))) return 'none';
 
   const approved = ifPresent(() => fs.readFileSync(planningPath(root, name, 'approved'), 'utf8'));
@@ -53,7 +57,7 @@ export function dirOf(root: string, name: string): string {
   return relativePath(path.resolve(root, PHASES_FOLDER), folderOf(root, name));
 }
 
-/** What is remembered about a phase's planning lives in the home, where a worker's edits do not reach. */
+/** A path for the records of a phase's planning. They are kept in the home, where a worker cannot edit them. */
 export function planningPath(root: string, name: string, ...parts: string[]): string {
   const { key } = projectOf(root);
   const identity = JSON.stringify([key, firstPathOf(key, realPath(root)), dirOf(root, name)]);
@@ -65,7 +69,7 @@ export function planFilesIn(folder: string): string[] {
   return (ifPresent(() => fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? [])
     .filter((file) => file === INDEX_FILE || (file.endsWith('.md') && !path.basename(file).startsWith('.')))
     .filter((file) => ifPresent(() => fs.statSync(path.join(folder, file)))?.isFile())
-    .sort((first, second) => first.localeCompare(second, 'en', { numeric: true }));
+    .sort(inNumericOrder);
 }
 
 /** Writes the steps in the layout of a plan. */

@@ -13,7 +13,7 @@ import { findStepFile, readStepFile, type StepFile, stepFileName } from './step-
 
 export interface LintFinding extends Notice {
   severity: 'error' | 'warning';
-  /** From the plan's folder. */
+  /** A path from the plan's folder. */
   file: string;
   step: Step['step'] | null;
 }
@@ -25,7 +25,7 @@ export interface Linted {
   findings: LintFinding[];
 }
 
-/** One phase, or all: its plan, and its draft unless that has been approved as it is. */
+/** Lints one phase, or all: its plan, and its draft unless that has been approved as it is. */
 export function lintPhases(root: string, name?: string): Linted[] {
   const listed = listPhaseDirs(root).map(({ dir }) => dir);
   const names = name === undefined ? [...new Set([...listed, ...listDrafts(root)])] : [dirOf(root, name)];
@@ -38,11 +38,13 @@ export function lintPhases(root: string, name?: string): Linted[] {
 
     const linted: Linted[] = [];
     if (hasFolder || !hasDraft) {
-      const findings = orError(() => lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'));
+      const findings = withErrorAsFinding(() =>
+        lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'),
+      );
       linted.push({ name: dir, kind: 'plan', folder: folderOf(root, dir), findings });
     }
     if (hasDraft) {
-      const findings = orError(() => lintDraft(findDraft(root, dir), findPlan(root, dir)));
+      const findings = withErrorAsFinding(() => lintDraft(findDraft(root, dir), findPlan(root, dir)));
       linted.push({ name: dir, kind: 'draft', folder: draftFolder(root, dir), findings });
     }
     return linted;
@@ -96,14 +98,14 @@ function lintPlan(plan: PhasePlan | undefined, ifMissing: LintFinding['severity'
   }
   if (plan.steps.length === 0) return [aboutIndex('warning', 'NO_STEPS', 'The plan has no steps.')];
 
-  const ahead = plan.steps.filter((step) => !['completed', 'passed-over'].includes(stepKind(step)));
-  const unknown = ahead
+  const unfinished = plan.steps.filter((step) => !['completed', 'passed-over'].includes(stepKind(step)));
+  const unknown = unfinished
     .filter((step) => stepKind(step) === 'unknown')
     .map(({ step, status }) => {
       const message = `Step ${step} has the status "${oneLine(status, 40)}". Write pending, completed or skipped.`;
       return { ...aboutIndex('warning', 'STATUS_UNKNOWN', message), step };
     });
-  return [...unknown, ...ahead.flatMap((step) => lintStep(plan, step)), ...unlistedFiles(plan)];
+  return [...unknown, ...unfinished.flatMap((step) => lintStep(plan, step)), ...unlistedFiles(plan)];
 }
 
 function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
@@ -143,7 +145,7 @@ function unlistedFiles(plan: PhasePlan): LintFinding[] {
     .map((file) => ({ ...aboutIndex('warning', 'STEP_NOT_LISTED', message), file }));
 }
 
-function orError(lint: () => LintFinding[]): LintFinding[] {
+function withErrorAsFinding(lint: () => LintFinding[]): LintFinding[] {
   try {
     return lint();
   } catch (cause) {

@@ -28,9 +28,9 @@ export interface PhasePlan {
   index: Record<string, unknown>;
 }
 
-export type StepKind = 'pending' | 'completed' | 'error' | 'blocked' | 'passed-over' | 'unknown';
+type StepKind = 'pending' | 'completed' | 'error' | 'blocked' | 'passed-over' | 'unknown';
 
-type Fields = Record<string, unknown>;
+export type Fields = Record<string, unknown>;
 
 export const PHASES_FOLDER = 'phases';
 export const INDEX_FILE = 'index.json';
@@ -61,18 +61,21 @@ export function parsePlan(root: string, dir: string, bytes: Buffer): PhasePlan {
   return planOf(root, dir, folder, parseUserJson(bytes, path.join(folder, INDEX_FILE))?.value);
 }
 
-/** The top index's entries in their order, then the folders that it does not list. */
+/** The entries of `phases/index.json` in their order, then the folders that it does not list. */
 export function listPhaseDirs(root: string): { dir: string; hasFolder: boolean }[] {
   const phases = path.resolve(root, PHASES_FOLDER);
   const listed = readListing(root)?.entries.flatMap(({ dir }) => (typeof dir === 'string' ? plainDir(dir) : [])) ?? [];
   const folders = (ifPresent(() => fs.readdirSync(phases)) ?? [])
     .filter((name) => !name.startsWith('.') && isFolder(path.join(phases, name)))
-    .sort((first, second) => first.localeCompare(second, 'en', { numeric: true }));
+    .sort(inNumericOrder);
 
   return [...new Set([...listed, ...folders])]
     .filter((dir) => staysInside(phases, dir))
     .map((dir) => ({ dir, hasFolder: isFolder(path.join(phases, dir)) }));
 }
+
+/** Sorts `step2` before `step10`. */
+export const inNumericOrder = (one: string, other: string): number => one.localeCompare(other, 'en', { numeric: true });
 
 export function stepKind({ status }: Pick<Step, 'status'>): StepKind {
   return STEP_KINDS.find(([pattern]) => pattern.test(status.trim()))?.[1] ?? 'unknown';
@@ -82,7 +85,7 @@ export function stepKind({ status }: Pick<Step, 'status'>): StepKind {
 export function updateStep(plan: PhasePlan, { step }: Pick<Step, 'step'>, fields: Fields): void {
   updateIndex(plan, fields, (index) => {
     const entry = objectsIn(index.steps).find((candidate) => String(candidate.step) === String(step));
-    if (entry === undefined) throw notUnderstood(plan.indexFile, `it no longer has a step ${oneLine(String(step))}`);
+    if (entry === undefined) throw invalidPlanError(plan.indexFile, `it no longer has a step ${oneLine(String(step))}`);
     return entry;
   });
 }
@@ -92,13 +95,13 @@ export function updatePlan(plan: PhasePlan, fields: Fields): void {
   updateIndex(plan, fields, (index) => index);
 }
 
-/** The top index is only a hint: one that is missing, unreadable, read-only or without the entry is left alone. */
+/** `phases/index.json` is only a hint: if it is missing, unreadable, read-only or lacks the entry, it is left alone. */
 export function updateListing(root: string, dir: string, fields: Fields): void {
   const listing = readListing(root);
   const entry = listing?.entries.find((candidate) => isEntryOf(dir, candidate));
   if (listing === undefined || entry === undefined || !assign(entry, fields)) return;
 
-  unlessUnusable(() => writeUserJson(listingFile(root), listing.value, listing.style));
+  ignoringFileErrors(() => writeUserJson(listingFile(root), listing.value, listing.style));
 }
 
 export function listingFile(root: string): string {
@@ -147,13 +150,13 @@ export function staysInside(folder: string, name: string): boolean {
 function planOf(root: string, dir: string, folder: string, index: unknown): PhasePlan {
   const indexFile = path.join(folder, INDEX_FILE);
   if (!isJsonObject(index) || !Array.isArray(index.steps)) {
-    throw notUnderstood(indexFile, index === undefined ? 'it is empty' : 'it has no list of "steps"');
+    throw invalidPlanError(indexFile, index === undefined ? 'it is empty' : 'it has no list of "steps"');
   }
 
   const steps = index.steps.map((entry, position) => stepOf(entry, position, indexFile));
   const seen = new Set<string>();
   for (const { step } of steps) {
-    if (seen.has(String(step))) throw notUnderstood(indexFile, `two steps have the number ${oneLine(String(step))}`);
+    if (seen.has(String(step))) throw invalidPlanError(indexFile, `two steps have the number ${oneLine(String(step))}`);
     seen.add(String(step));
   }
   return { root, dir, folder, indexFile, phase: textOf(index.phase) ?? dir, steps, index };
@@ -162,7 +165,7 @@ function planOf(root: string, dir: string, folder: string, index: unknown): Phas
 function stepOf(entry: unknown, position: number, indexFile: string): Step {
   const step = isJsonObject(entry) ? entry.step : undefined;
   if (!isJsonObject(entry) || (typeof step !== 'number' && typeof step !== 'string') || textOf(step) === undefined) {
-    throw notUnderstood(indexFile, `entry ${position + 1} of "steps" has no "step" number`);
+    throw invalidPlanError(indexFile, `entry ${position + 1} of "steps" has no "step" number`);
   }
 
   const name = textOf(entry.name) ?? textOf(entry.title) ?? `step${step}`;
@@ -176,7 +179,7 @@ function textOf(value: unknown): string | undefined {
 
 function updateIndex(plan: PhasePlan, fields: Fields, pick: (index: Fields) => Fields): void {
   const json = readUserJson(plan.indexFile);
-  if (json === undefined) throw notUnderstood(plan.indexFile, 'it is now missing or empty');
+  if (json === undefined) throw invalidPlanError(plan.indexFile, 'it is now missing or empty');
 
   const { index } = planOf(plan.root, plan.dir, plan.folder, json.value);
   if (assign(pick(index), fields)) writeUserJson(plan.indexFile, index, json.style);
@@ -193,13 +196,13 @@ function assign(target: Fields, fields: Fields): boolean {
 }
 
 function readListing(root: string) {
-  const json = unlessUnusable(() => readUserJson(listingFile(root)));
+  const json = ignoringFileErrors(() => readUserJson(listingFile(root)));
   return json !== undefined && isJsonObject(json.value)
     ? { ...json, entries: objectsIn(json.value.phases) }
     : undefined;
 }
 
-function unlessUnusable<Value>(use: () => Value): Value | undefined {
+function ignoringFileErrors<Value>(use: () => Value): Value | undefined {
   try {
     return use();
   } catch (error) {
@@ -208,11 +211,11 @@ function unlessUnusable<Value>(use: () => Value): Value | undefined {
   }
 }
 
-function objectsIn(list: unknown): Fields[] {
+export function objectsIn(list: unknown): Fields[] {
   return Array.isArray(list) ? list.filter(isJsonObject) : [];
 }
 
-function notUnderstood(indexFile: string, reason: string): AgentctlError {
+function invalidPlanError(indexFile: string, reason: string): AgentctlError {
   return usageError(
     'PLAN_INVALID',
     `${displayPath(indexFile)} is not a plan that agentctl understands: ${reason}.`,

@@ -12,12 +12,10 @@ import { fenced, oneLine, shellWord } from '../../system/text.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { lockFlow } from '../runtime/lock.ts';
-import { Architect } from './architect.ts';
-import { dirOf, draftFolder, planningPath, saveDraft, writeSteps } from './drafts.ts';
+import { type ArchitectRequest, architectBrief, askArchitect, type PlanSource, readReport } from './architect.ts';
+import { type DraftedStep, dirOf, draftFolder, planningPath, saveDraft, writeSteps } from './drafts.ts';
 import { describeFinding, errorsIn, type LintFinding, lintDraft } from './lint.ts';
 import { findPlan, folderOf, INDEX_FILE, readPlanIn } from './plan-files.ts';
-import { architectBrief, type PlanSource } from './plan-prompt.ts';
-import { type DraftedStep, readReport } from './plan-report.ts';
 
 export interface PlanOptions extends PlanSource {
   worker?: string | undefined;
@@ -38,7 +36,7 @@ export interface Planned {
 }
 
 /** What one run gave. There are no steps if its report could not be read. */
-interface Proposal {
+interface ArchitectAnswer {
   result: SealedResult;
   steps: DraftedStep[];
   findings: LintFinding[];
@@ -54,14 +52,14 @@ export async function planPhase(
 ): Promise<Planned> {
   refuseIfNested('plan a phase');
   const name = dirOf(root, typed);
-  refuseUnfit(root, name, options);
+  refuseInvalidRequest(root, name, options);
   const brief = await architectBrief(root, name, options, findPlan(root, name));
 
   const lock = lockPlanning(root, name);
   try {
-    const proposals = await propose(new Architect(root, name, brief, options.worker, observer), root, name, observer);
-    const chosen = proposals.findLast(({ steps }) => steps.length > 0);
-    if (chosen === undefined) throw noDraft(proposals.at(-1) ?? proposals[0]);
+    const answers = await askForSteps({ root, name, brief, worker: options.worker }, observer);
+    const chosen = answers.findLast(({ steps }) => steps.length > 0);
+    if (chosen === undefined) throw noDraftError(answers.at(-1) ?? answers[0]);
 
     const { steps, findings, result } = chosen;
     return {
@@ -72,7 +70,7 @@ export async function planPhase(
       summary: result.summary,
       limitations: result.limitations,
       earlierDraft: saveDraft(root, name, steps),
-      runs: proposals.map((proposal) => proposal.result.runId),
+      runs: answers.map((answer) => answer.result.runId),
       next: `agentctl phase ${errorsIn(findings).length > 0 ? 'lint' : 'approve'} ${shellWord(name)}`,
     };
   } finally {
@@ -80,13 +78,12 @@ export async function planPhase(
   }
 }
 
-async function propose(
-  architect: Architect,
-  root: string,
-  name: string,
+/** Asks the architect, and once more if its steps cannot be used. */
+async function askForSteps(
+  request: ArchitectRequest,
   observer: FlowObserver,
-): Promise<[Proposal, ...Proposal[]]> {
-  const first = proposalIn(await architect.ask(), root, name);
+): Promise<[ArchitectAnswer, ...ArchitectAnswer[]]> {
+  const first = readAnswer(await askArchitect(request, observer), request);
   if (first.flaws.length === 0 || hasFailed(first.result)) return [first];
 
   observer.onNews?.(`The steps cannot be used as they are. Asking once more.\n  ${first.flaws.join('\n  ')}`);
@@ -94,10 +91,10 @@ async function propose(
     flaws: fenced(first.flaws.join('\n')),
     report: fenced(first.result.report ?? ''),
   });
-  return [first, proposalIn(await architect.ask(addition), root, name)];
+  return [first, readAnswer(await askArchitect(request, observer, addition), request)];
 }
 
-function proposalIn(result: SealedResult, root: string, name: string): Proposal {
+function readAnswer(result: SealedResult, { root, name }: ArchitectRequest): ArchitectAnswer {
   const unusable = (flaw: string) => ({ result, steps: [], findings: [], flaws: [flaw] });
   if (hasFailed(result)) return unusable('The run failed.');
   if (result.outputTruncated) return unusable('The answer was too long, and was cut. Write fewer or shorter steps.');
@@ -121,18 +118,14 @@ function hasFailed({ workerError }: SealedResult): boolean {
   return workerError !== null && workerError.code !== 'SCHEMA_MISMATCH';
 }
 
-function noDraft({ result, flaws }: Proposal): AgentctlError {
+function noDraftError({ result, flaws }: ArchitectAnswer): AgentctlError {
   const { workerError, runId, summary } = result;
   const see = `See \`agentctl await ${runId}\`.`;
 
   if (workerError === null || !hasFailed(result)) {
     const message = `No draft was written, since the architect's report could not be read. ${flaws.join(' ')}`;
-    return new AgentctlError(
-      EXIT.failed,
-      'PLAN_UNREADABLE',
-      message,
-      `${see} Try a narrower goal or another --worker.`,
-    );
+    const hint = `${see} Try a narrower goal or another --worker.`;
+    return new AgentctlError(EXIT.failed, 'PLAN_UNREADABLE', message, hint);
   }
 
   const [message, hint] =
@@ -142,7 +135,7 @@ function noDraft({ result, flaws }: Proposal): AgentctlError {
   return new AgentctlError(exitCodeOf(result), workerError.code, `No draft was written. ${message}`, hint);
 }
 
-function refuseUnfit(root: string, name: string, { worker }: PlanOptions): void {
+function refuseInvalidRequest(root: string, name: string, { worker }: PlanOptions): void {
   refuseHomeInside(root);
 
   // A new name becomes a folder and a branch.

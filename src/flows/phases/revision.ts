@@ -1,20 +1,17 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { normalizeText } from '../../system/decode.ts';
-import { isJsonObject } from '../../system/user-json.ts';
-import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { type Fields, objectsIn, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { findStepFile } from './step-file.ts';
 
-type Entry = Record<string, unknown>;
-
-/** How a step went is for its worker and the executor to write, never for a draft. */
+/** The keys that record how a step went. Only a run of the step writes them, never a draft. */
 const OUTCOME_KEY = /^(status|summary|error_message|blocked_reason|(started|completed|failed|blocked)_at)$/;
 
-export function sameStepIn(plan: PhasePlan | undefined, { step }: Entry): Step | undefined {
-  return plan?.steps.find((candidate) => String(candidate.step) === String(step));
+export function sameStepIn(plan: PhasePlan | undefined, step: Fields): Step | undefined {
+  return plan?.steps.find((candidate) => isSame(candidate, step));
 }
 
-export function isCompletedIn(plan: PhasePlan | undefined, step: Entry): boolean {
+export function isCompletedIn(plan: PhasePlan | undefined, step: Fields): boolean {
   const approved = sameStepIn(plan, step);
   return approved !== undefined && stepKind(approved) === 'completed';
 }
@@ -36,9 +33,9 @@ export function revisedCompletedSteps(draft: PhasePlan, plan: PhasePlan | undefi
 }
 
 /** The plan's index once the draft is approved. Completed steps stay, whether or not the draft has them. */
-export function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): Entry {
-  const before = entriesOf(plan);
-  const steps = entriesOf(draft).map((drafted) => {
+export function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): Fields {
+  const before = objectsIn(plan?.index.steps);
+  const steps = objectsIn(draft.index.steps).map((drafted) => {
     const approved = before.find((entry) => isSame(entry, drafted));
     if (approved !== undefined && isCompletedIn(plan, approved)) return approved;
 
@@ -61,14 +58,10 @@ export function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): Ent
   return { ...plan.index, steps, ...(isReopened && { completed_at: undefined }) };
 }
 
-function entriesOf(plan: PhasePlan | undefined): Entry[] {
-  return Array.isArray(plan?.index.steps) ? plan.index.steps.filter(isJsonObject) : [];
-}
-
-function isSame(first: Entry, second: Entry): boolean {
+function isSame(first: Fields, second: Fields): boolean {
   return String(first.step) === String(second.step);
 }
 
-function withoutOutcome(entry: Entry): Entry {
+function withoutOutcome(entry: Fields): Fields {
   return Object.fromEntries(Object.entries(entry).filter(([key]) => !OUTCOME_KEY.test(key)));
 }

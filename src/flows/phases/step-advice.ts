@@ -1,10 +1,7 @@
-import fs from 'node:fs';
 import { codeLines, visibleBlocks } from '../../contract/markdown.ts';
-import { decodeText } from '../../system/decode.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import type { StepFile } from './step-file.ts';
-import { splitStep } from './step-frontmatter.ts';
 
 /** What headings and labels call the parts of a step, in English, Korean, Chinese and Japanese. */
 const PARTS = {
@@ -16,26 +13,28 @@ const PARTS = {
     /\b(forbidden|prohibit\w*|do not|don['’]ts?|must not|never|constraints?|out of scope)\b|금지|하지 ?[마말]|주의|禁止|不要/i,
 };
 
-const LEANS_ON_OTHER_TEXT =
+const REFERS_TO_OTHER_TEXT =
   /\bas (we )?(discussed|agreed)\b|\b(see|in|from) the (overall|broad|main) plan\b|\b(previous|earlier) conversation\b|이전 대화|앞서 논의/i;
 
 const NOT_BEHAVIOUR = /(^|\/)(docs?|tests?|specs?|__tests__)(\/|$)|\.(md|txt|rst)$|[._-](test|spec)\.|(^|\/)test_/i;
 const HOLDS_MODULES = /^(src|lib|app|apps|packages|crates|internal|pkg|cmd|include)$/;
 
-/** What a step that can run still leaves its worker to guess. */
-export function adviceOn({ path, body, scope, expectRed }: StepFile): Notice[] {
+/** Warnings about a valid step that leaves its worker to guess something. */
+export function adviceOn({ body, scope, expectRed, declinesRed }: StepFile): Notice[] {
   const labels = labelsOf(body);
   const lacks = (part: keyof typeof PARTS) => !labels.some((label) => PARTS[part].test(label));
 
   const source = scope.filter((pattern) => !NOT_BEHAVIOUR.test(pattern));
-  const declinesRed = splitStep(decodeText(fs.readFileSync(path), path), path).values.expect_red === false;
   const changesBehaviour = expectRed || (!declinesRed && (scope.length === 0 || source.length > 0));
   const modules = [...new Set(source.flatMap(moduleOf))];
 
   const code = codeLines(body);
-  const prose = body.split('\n').filter((_, index) => !code.has(index));
-  const strayKey = /^(expect_red|out_of_scope|scope|verify|timeout_seconds):/m.exec(prose.join('\n'))?.[1];
-  const leaning = LEANS_ON_OTHER_TEXT.exec(prose.join('\n'))?.[0];
+  const prose = body
+    .split('\n')
+    .filter((_, index) => !code.has(index))
+    .join('\n');
+  const strayKey = /^(expect_red|out_of_scope|scope|verify|timeout_seconds):/m.exec(prose)?.[1];
+  const reference = REFERS_TO_OTHER_TEXT.exec(prose)?.[0];
 
   return noticesFrom({
     STRAY_KEY:
@@ -52,7 +51,7 @@ export function adviceOn({ path, body, scope, expectRed }: StepFile): Notice[] {
     // Older steps have the worker write its status into the index, under whatever heading.
     NO_REPORT: lacks('report') && !body.includes('index.json') && 'It does not say how to report. Add "## Report".',
     NO_FORBIDDEN: lacks('forbidden') && 'It does not say what is forbidden. Add "## Forbidden".',
-    NOT_STANDALONE: leaning && `"${leaning}" points to something that the worker never sees. Say it in the step.`,
+    NOT_STANDALONE: reference && `"${reference}" points to something that the worker never sees. Say it in the step.`,
   });
 }
 

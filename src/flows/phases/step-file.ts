@@ -1,15 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Check, LONGEST_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import { splitContract } from '../../contract/frontmatter.ts';
+import { type KeySet, resolveKey, suggestKey } from '../../contract/keys.ts';
 import { refuseLargeContract } from '../../contract/limit.ts';
 import { checkFrom } from '../../contract/parse.ts';
 import { Diagnostics, InvalidFileError } from '../../contract/problems.ts';
+import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema } from '../../contract/schema.ts';
+import { readSettings } from '../../contract/settings.ts';
 import { toNumber } from '../../contract/values.ts';
 import { decodeText } from '../../system/decode.ts';
 import { ifPresent } from '../../system/files.ts';
 import { acceptanceScripts } from './acceptance.ts';
 import { type PhasePlan, type Step, staysInside } from './plan-files.ts';
-import { splitStep } from './step-frontmatter.ts';
 
 export interface StepFile {
   /** Absolute. */
@@ -20,8 +23,25 @@ export interface StepFile {
   outOfScope: string[];
   checks: Check[];
   expectRed: boolean;
+  /** Whether the file says `expect_red: false`, which is not the same as leaving it out. */
+  declinesRed: boolean;
   timeoutSeconds: number | null;
 }
+
+const FENCE = '---';
+const KEY_LINE = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_ .-]*?)(?:["']|(?<! ))\s*[:：=]/u;
+
+/** A misspelling of these keys would silently drop a protection, a check or the proof that the test fails first. */
+const CRITICAL_KEYS: KeySet = {
+  known: ['expect_red', 'out_of_scope', 'verify'],
+  guesses: { expect_fail: 'expect_red', expect_failure: 'expect_red', require_red: 'expect_red' },
+};
+
+const STEP_KEYS: KeySet = {
+  known: ['scope', 'out_of_scope', 'verify', 'expect_red', 'timeout_seconds'],
+  guesses: CRITICAL_KEYS.guesses,
+  below: FRONTMATTER_KEYS.below,
+};
 
 /** Undefined when the step has no file. Throws only for a file that is not text, or a flaw in its keys or commands. */
 export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepFile | undefined {
@@ -43,6 +63,7 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
     outOfScope: [...new Set(values.out_of_scope)],
     checks: [...stated, ...scripts.map((command) => checkFrom({ command }))],
     expectRed: values.expect_red ?? false,
+    declinesRed: values.expect_red === false,
     timeoutSeconds: values.timeout_seconds ?? timeoutOf(step),
   };
 }
@@ -76,4 +97,52 @@ export function findStepFile({ folder }: Pick<PhasePlan, 'folder'>, step: Step):
 function timeoutOf(step: Step): number | null {
   const seconds = toNumber(step.timeout_sec);
   return typeof seconds === 'number' && seconds > 0 ? Math.min(Math.ceil(seconds), LONGEST_TIMEOUT_SECONDS) : null;
+}
+
+/** A step file is free Markdown: it may start with a rule, or with another tool's frontmatter that is not even YAML. */
+export function splitStep(text: string, file: string): { values: Frontmatter; body: string } {
+  const lines = text.split('\n');
+  const opening = lines.findIndex((line) => line.trim() !== '');
+  if (lines[opening]?.trim() !== FENCE) return { values: {}, body: text };
+
+  const closing = lines.findIndex((line, index) => index > opening && line.trimEnd() === FENCE);
+  const inside = lines.slice(opening + 1, closing === -1 ? undefined : closing);
+  if (!KEY_LINE.test(inside.find((line) => /^\s*[^\s#]/.test(line)) ?? '')) return { values: {}, body: text };
+
+  const own = withoutForeignKeys(inside);
+  const body = closing === -1 ? text : lines.slice(closing + 1).join('\n');
+  if (own.every((line) => line === '')) return { values: {}, body: /^\s*(#|$)/.test(inside[0] ?? '') ? text : body };
+
+  const diagnostics = new Diagnostics(file);
+  const frontmatter = [...lines.slice(0, opening + 1), ...own, closing === -1 ? '' : FENCE, ''].join('\n');
+  const entries = splitContract(frontmatter, diagnostics)?.entries ?? [];
+  const { values } = readSettings(entries, STEP_KEYS, frontmatterSchema, diagnostics);
+
+  if (diagnostics.problems.length > 0) throw new InvalidFileError('STEP_INVALID', diagnostics.problems);
+  return { values, body };
+}
+
+function isStepKey(key: string): boolean {
+  return resolveKey(key, STEP_KEYS) !== undefined || suggestKey(key, CRITICAL_KEYS) !== undefined;
+}
+
+/** Replaces another tool's keys with blank lines, so that every line keeps its number. */
+function withoutForeignKeys(lines: string[]): string[] {
+  let margin = Number.POSITIVE_INFINITY;
+  let isOwn = false;
+  let hasOneLineValue = false;
+
+  return lines.map((line) => {
+    const [, indent, key] = KEY_LINE.exec(line) ?? [];
+    if (indent !== undefined && key !== undefined && indent.length <= margin) {
+      margin = indent.length;
+      isOwn = isStepKey(key);
+      hasOneLineValue = /:\s+[^\s|>{[#&]/.test(line);
+    } else if (!isOwn && hasOneLineValue && STEP_KEYS.known?.includes(key ?? '')) {
+      // Nothing can be nested under a key that has its value, so this one was indented by mistake.
+      isOwn = true;
+      return ' '.repeat(margin) + line.trimStart();
+    }
+    return isOwn ? line : '';
+  });
 }

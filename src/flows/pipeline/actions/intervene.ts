@@ -5,14 +5,18 @@ import { transaction } from '../../../ledger/database.ts';
 import { insertNote, type Note, notesOf } from '../../../ledger/pipeline/notes.ts';
 import { getPlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { NO_PROGRESS, type PlanTask, type Status } from '../../../ledger/pipeline/task.ts';
 import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
+import { lastSequence } from '../../../ledger/runs.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
+import { settledQuestion } from '../../../tasks/retry.ts';
 import type { Actor } from '../actor.ts';
 import { liveNamesakeOf } from '../find.ts';
+import { runsFor } from '../job.ts';
 import { move, unmoved } from '../move.ts';
 import { labelOf } from '../names.ts';
+import type { Move } from '../next-move.ts';
 import { wakeCourier } from '../outbox/courier.ts';
 import { configOf } from '../projects.ts';
 import { wakeScheduler } from '../scheduler-lock.ts';
@@ -20,10 +24,11 @@ import { isDead, refuseUnlessOpen, VOIDED } from '../states.ts';
 import { isAsReviewed } from '../worktree/edits.ts';
 import { worktreeOf } from '../worktree/place.ts';
 import { cancelRunsOf, closeRunTasks } from '../worktree/tidy.ts';
-import { moveFor } from './moves.ts';
-import { checkAuthority, checkGrounds, checkState, type Request } from './rules.ts';
+import { type Action, checkAuthority, checkGrounds, checkState, isHeld, type Request } from './rules.ts';
 
-/** An intervention, whole: the checks that need git, the move, the end of any live run, and a scheduler to go on. */
+const STOPPING: Action[] = ['pause', 'stop', 'cancel'];
+
+/** Carries out an action: does the checks that need git, moves the task, cancels its live run and wakes the scheduler. */
 export async function act(task: PlanTask, request: Request, actor: Actor): Promise<PlanTask> {
   refuseIfNested('decide on a task');
   const { action } = request;
@@ -38,7 +43,7 @@ export async function act(task: PlanTask, request: Request, actor: Actor): Promi
   }
 
   const moved = intervene(task, request, actor);
-  if (action === 'pause' || action === 'stop' || action === 'cancel') await cancelRunsOf(moved);
+  if (STOPPING.includes(action)) await cancelRunsOf(moved);
   if (isDead(getPlanTask(task.id))) closeRunTasks(moved);
   await wakeFor(moved, actor);
   return moved;
@@ -49,35 +54,32 @@ export function intervene(seen: PlanTask, request: Request, actor: Actor): PlanT
   const { pipeline: settings } = configOf(getProject(seen.projectId));
 
   return transaction(() => {
-    // A decision is about what its maker saw. An order to stop holds whatever the task is doing by now.
-    const task = ['pause', 'stop', 'cancel'].includes(request.action) ? getPlanTask(seen.id) : unmoved(seen);
+    // A decision is refused if the task has moved since the actor saw it. An order to stop applies in any case.
+    const task = STOPPING.includes(request.action) ? getPlanTask(seen.id) : unmoved(seen);
     const text = request.text?.trim() || actor.reason?.trim() || null;
-    const grounds = actor.reason?.trim() || text || (freshNote(task, actor)?.text ?? null);
+    const reason = actor.reason?.trim() || text || (unusedNote(task, actor)?.text ?? null);
 
     checkState(task, request.action);
     checkAuthority(task, request, actor, settings);
-    checkGrounds(task, request, actor, grounds, text);
+    checkGrounds(task, request, actor, reason, text);
     if (request.action === 'retry') refuseUnlessOpen(getPlan(task.planId));
-    if (isDead(task)) refuseBesideNamesake(task);
+    if (isDead(task)) refuseIfScheduledAgain(task);
 
-    const { to, changes } = moveFor(task, request, text, grounds);
-    const record = [...new Set([grounds, text].filter(Boolean))].join('\n') || null;
-    insertNote({
-      taskId: task.id,
-      version: task.version,
-      action: request.action,
-      by: actor.by,
-      via: actor.via,
-      text: record,
-    });
+    const { to, changes } = moveFor(task, request, text, reason);
+    const noteText = [...new Set([reason, text].filter(Boolean))].join('\n') || null;
+    recordNote(task, request.action, actor, noteText);
     return move(task, to, changes);
   });
 }
 
-export function addNote(task: PlanTask, text: string, { by, via }: Actor): void {
+export function addNote(task: PlanTask, text: string, actor: Actor): void {
   refuseIfNested('note on a task');
   if (text.trim() === '') throw usageError('USAGE', 'The note is empty.', 'Say what you saw, and what you mean to do.');
-  insertNote({ taskId: task.id, version: task.version, action: 'note', by, via, text: text.trim() });
+  recordNote(task, 'note', actor, text.trim());
+}
+
+export function recordNote({ id, version }: PlanTask, action: string, { by, via }: Actor, text: string | null): void {
+  insertNote({ taskId: id, version, action, by, via, text });
 }
 
 /** Sends a task that waits for approval back to review if its change is no longer the reviewed one. Says whether it did. */
@@ -97,18 +99,18 @@ export async function wakeFor({ projectId }: Pick<PlanTask, 'projectId'>, { via 
   if (via !== 'cli') await wakeScheduler(projectId);
 }
 
-/** One that came through the same door since the last intervention, and so has not yet served as grounds. */
-function freshNote({ id }: PlanTask, { via }: Actor): Note | undefined {
+/** The actor's note since the last action, if any. It can serve as the reason for the next action. */
+function unusedNote({ id }: PlanTask, { via }: Actor): Note | undefined {
   const last = notesOf(id).findLast((note) => note.via === via || note.action !== 'note');
   return last?.action === 'note' ? last : undefined;
 }
 
-function refuseBesideNamesake(task: PlanTask): void {
-  const namesake = liveNamesakeOf(task);
-  if (namesake === undefined) return;
+function refuseIfScheduledAgain(task: PlanTask): void {
+  const duplicate = liveNamesakeOf(task);
+  if (duplicate === undefined) return;
   throw refusal(
     'TASK_DUPLICATE',
-    `${labelOf(task)} has been scheduled again, as ${labelOf(namesake)}.`,
+    `${labelOf(task)} has been scheduled again, as ${labelOf(duplicate)}.`,
     'Go on with that one, or cancel it first.',
   );
 }
@@ -123,4 +125,56 @@ async function refuseOpenOperation(task: PlanTask): Promise<void> {
     `A merge is still open in ${worktree}.`,
     'Conclude it with `git commit`, or `git merge --abort`.',
   );
+}
+
+/** Where an action takes a task. The rules in `rules.ts` have allowed it already. */
+function moveFor(task: PlanTask, { action }: Request, text: string | null, reason: string | null): Move {
+  const { status, progress } = task;
+  const plain = (to: Status): Move => ({ to, changes: { reason } });
+
+  switch (action) {
+    case 'approve':
+      return { to: 'approved', changes: { reason, voids: 0 } };
+    case 'request-changes':
+      return {
+        to: 'revision_needed',
+        changes: { reason: text, feedback: { findings: progress.reason, instruction: text } },
+      };
+    case 'resolve':
+      return status === 'escalated'
+        ? plain('pending_review')
+        : { to: 'pending_merge', changes: { reason, freshnessConflicts: 0, voids: 0 } };
+    case 'skip-qa': {
+      const testing = runsFor(task).findLast(
+        ({ taskType, sequence }) => taskType === 'testing' && sequence > progress.committedUpTo,
+      );
+      return { to: 'pending_review', changes: { reason, skippedQa: testing?.id ?? null } };
+    }
+    case 'pause':
+      return plain('paused');
+    case 'stop':
+      return plain('stopped');
+    case 'cancel':
+      return plain('cancelled');
+    case 'answer':
+    case 'resume':
+    case 'retry':
+      if (isHeld(task)) return unblock(task, text);
+      return status === 'paused' ? { to: progress.pausedFrom ?? status } : startOver(task, reason);
+  }
+}
+
+/** Keeps the work so far. The answer is added to the goal, and the task gets a new cycle of attempts. */
+function unblock({ progress: { blocker, reason, answers } }: PlanTask, answer: string | null): Move {
+  if (blocker !== 'question') return { to: 'ready' };
+
+  const settled = answer === null ? [] : [settledQuestion(reason ?? '', answer).trim()];
+  return { to: 'ready', changes: { answers: [...answers, ...settled], roundFrom: lastSequence() } };
+}
+
+function startOver({ progress }: PlanTask, reason: string | null): Move {
+  const { retries, answers, copied, startPoint, baseTips, committedUpTo } = progress;
+  const kept = { answers, copied, startPoint, baseTips, committedUpTo };
+  const round = { retries: retries + 1, roundFrom: lastSequence(), startsAfresh: true };
+  return { to: 'ready', changes: { ...NO_PROGRESS, ...kept, ...round, reason } };
 }

@@ -6,28 +6,28 @@ import type { Actor } from '../actor.ts';
 import { labelOf } from '../names.ts';
 import { isDead, kindOf, MOST_RETRIES } from '../states.ts';
 
-type Standing = Pick<PlanTask, 'status' | 'progress'>;
+type TaskState = Pick<PlanTask, 'status' | 'progress'>;
 
 const isIn =
   (...statuses: Status[]) =>
-  (task: Standing) =>
+  (task: TaskState) =>
     statuses.includes(task.status);
-const isActive = (task: Standing) => kindOf(task) === 'active';
+const isActive = (task: TaskState) => kindOf(task) === 'active';
 /** Blocked by something other than the tasks before it. */
-export const isHeld = ({ status, progress }: Standing) => status === 'blocked' && progress.blocker !== 'dependencies';
+export const isHeld = ({ status, progress }: TaskState) => status === 'blocked' && progress.blocker !== 'dependencies';
 
 /** What may be done to a task, and when. */
-export const ACTIONS = {
+const ACTIONS = {
   approve: isIn('review_passed', 'escalated'),
   'request-changes': isIn('review_passed', 'escalated', 'qa_failed', 'merge_conflict', 'merge_incomplete'),
   resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
   'skip-qa': isIn('qa_failed'),
-  answer: (task: Standing) => isHeld(task) && task.progress.blocker === 'question',
+  answer: (task: TaskState) => isHeld(task) && task.progress.blocker === 'question',
   pause: isActive,
-  resume: (task: Standing) => task.status === 'paused' || isHeld(task),
+  resume: (task: TaskState) => task.status === 'paused' || isHeld(task),
   stop: isActive,
-  retry: (task: Standing) => isDead(task) || isHeld(task),
-  cancel: (task: Standing) => kindOf(task) !== 'terminal',
+  retry: (task: TaskState) => isDead(task) || isHeld(task),
+  cancel: (task: TaskState) => kindOf(task) !== 'terminal',
 };
 export type Action = keyof typeof ACTIONS;
 
@@ -37,24 +37,24 @@ export interface Request {
   action: Action;
   /** The changes that are asked for, or the answer. By default, the actor's reason. */
   text?: string | undefined;
-  /** A person's word for one retry more than the cap. */
+  /** Lets a person retry once more than the cap allows. */
   force?: boolean | undefined;
 }
 
 export const RESOLUTIONS = ['approve', 'request_changes', 'review', 'cancel'] as const;
 
-/** What `resolve` comes to. An escalation takes a resolution, and a failed merge takes none. */
+/** The action that `pipeline resolve` stands for. An escalated task needs a resolution, and a failed merge takes none. */
 export function requestFor(task: PlanTask, resolution: string | undefined): Request {
   checkState(task, 'resolve');
-  const actions: Record<string, Action> = {
+  const actions = {
     approve: 'approve',
     request_changes: 'request-changes',
     review: 'resolve',
     cancel: 'cancel',
-  };
+  } as const;
   const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
 
-  if (task.status === 'escalated' && word !== undefined) return { action: actions[word] ?? 'resolve' };
+  if (task.status === 'escalated' && word !== undefined) return { action: actions[word] };
   if (task.status !== 'escalated' && resolution === undefined) return { action: 'resolve' };
   if (task.status === 'escalated')
     throw usageError(
@@ -69,7 +69,7 @@ export function requestFor(task: PlanTask, resolution: string | undefined): Requ
   );
 }
 
-export function allowedActions(task: Standing): Action[] {
+export function allowedActions(task: TaskState): Action[] {
   return ACTION_NAMES.filter((action) => ACTIONS[action](task));
 }
 
@@ -84,7 +84,7 @@ export function checkState(task: PlanTask, action: Action): void {
   );
 }
 
-/** Throws unless this actor may do this, for this reason. */
+/** Throws if only a person may do this and the actor is an agent, or if a retry needs `force`. */
 export function checkAuthority(task: PlanTask, request: Request, actor: Actor, settings: PipelineSettings): void {
   const { action, force } = request;
   const isAgent = actor.via === 'mcp';
@@ -105,16 +105,17 @@ export function checkAuthority(task: PlanTask, request: Request, actor: Actor, s
   }
 }
 
+/** Throws if the action needs words for the worker or a reason, and has none. */
 export function checkGrounds(
   task: PlanTask,
   { action }: Request,
   { via }: Actor,
-  grounds: string | null,
+  reason: string | null,
   text: string | null,
 ) {
   if (text === null && (action === 'request-changes' || action === 'answer'))
     throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');
-  if (grounds !== null) return;
+  if (reason !== null) return;
 
   if (via === 'mcp') {
     const hint = 'Pass `reason`, or call v1_create_task_note first.';

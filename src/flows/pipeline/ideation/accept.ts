@@ -34,10 +34,10 @@ export async function acceptPlan(planId: string, actor: Actor): Promise<Schedule
     const scope = fitScope(proposal.scope, getProject(projectId).root);
     return { projectId, taskId, title, dependsOn, spec: specFrom(plan, { ...proposal, scope }) };
   });
-  return schedule(plan, wanted, { alongside: () => recordAcceptance(session, actor) });
+  return schedule(plan, wanted, { inTransaction: () => recordAcceptance(session, actor) });
 }
 
-/** Scheduling first asks git, so the draft is looked at again in its transaction. Throwing takes the tasks back. */
+/** The draft can change while scheduling waits for git, so it is read again here. Throwing rolls the new tasks back. */
 function recordAcceptance({ plan, draft: seen }: Session, { by, reason }: Actor): void {
   const { acceptance, version, verification, proposals } = getDraft(plan.id);
   if (acceptance !== null) return;

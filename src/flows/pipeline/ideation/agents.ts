@@ -5,31 +5,39 @@ import type { Config } from '../../../config/schema.ts';
 import { WorkerEdits } from '../../../config/worker-edits.ts';
 import { renderContract } from '../../../contract/draft.ts';
 import { contractFileName } from '../../../contract/names.ts';
-import type { Agent, Turn } from '../../../ledger/pipeline/ideation.ts';
+import type { Agent, Message, Turn } from '../../../ledger/pipeline/ideation.ts';
 import type { Plan } from '../../../ledger/pipeline/plans.ts';
 import { getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
-import { isLive, type RunRecord, runsOfTask } from '../../../ledger/runs.ts';
-import { findTask, type TaskName } from '../../../ledger/tasks.ts';
+import { isLive, type RunRecord } from '../../../ledger/runs.ts';
+import type { TaskName } from '../../../ledger/tasks.ts';
 import { cancelRun } from '../../../runs/cancel.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { usageError } from '../../../system/errors.ts';
 import { writeAtomically } from '../../../system/files.ts';
+import { renderTemplate } from '../../../system/package.ts';
+import { fenced } from '../../../system/text.ts';
+import { historyOf } from '../../../tasks/history.ts';
 import { NO_WORKER, type Worker } from '../../../workers/worker.ts';
 import { flowContractsFolder } from '../../runtime/contracts.ts';
 import { concludeTask, openCycle } from '../../runtime/cycles.ts';
 import type { Driver } from '../../runtime/driver.ts';
 import { workerNamed } from '../../runtime/workers.ts';
 import { planLabelOf, SCHEDULER } from '../names.ts';
-import { configOf, isPresent } from '../projects.ts';
+import { configOf, isPresent, listProjects } from '../projects.ts';
+import { describeGap } from './gaps.ts';
+import { openMessages, type Session } from './session.ts';
 
-export const AGENTS = ['planner', 'critic'] as const;
+const AGENTS = ['planner', 'critic'] as const;
 
 const KINDS = {
   planner: { taskType: 'research', role: 'architect' },
   critic: { taskType: 'review', role: 'reviewer' },
 } as const;
 
-/** Every turn reads the configuration again, and a change that waits may be accepted by then. So both must do. */
+/** In characters. Older messages are left out: the plan reflects them already. */
+const LONGEST_HISTORY = 32_000;
+
+/** Checks the configuration both with and without a worker's pending edits, which may be accepted before a later turn. */
 export function requireAgents(project: PipelineProject): void {
   const config = configOf(project);
   const asWritten = { ...configOf(project, new WorkerEdits()), notAccepted: config.notAccepted ?? [] };
@@ -49,7 +57,7 @@ function workerFor(agent: Agent, config: Config): Worker {
   );
 }
 
-/** Adopts the turn's run if it has one, and otherwise starts it. */
+/** Waits for the turn's run if it has been started, and otherwise starts it. */
 export function runTurn(plan: Plan, { agent, dispatchId, brief }: Turn, driver: Driver): Promise<SealedResult> {
   const started = runsOf(plan, agent).findLast((run) => run.dispatchId === dispatchId);
   if (started !== undefined) return driver.follow(started.id);
@@ -68,7 +76,7 @@ export function runTurn(plan: Plan, { agent, dispatchId, brief }: Turn, driver: 
   const file = path.join(flowContractsFolder(project.key), contractFileName(fields));
   writeAtomically(file, renderContract({ ...fields, scope: [], outOfScope: [], checks: [] }, brief));
 
-  // The turns are bounded by the rounds and the tries, not by the attempt cap.
+  // The limits on rounds and on unusable answers bound the turns, so the attempt cap must not.
   openCycle(task, SCHEDULER, `The ${agent} has another turn at ${planLabelOf(plan)}.`);
   return driver.run({ path: file }, { worker: workerFor(agent, configOf(project)).name });
 }
@@ -79,16 +87,68 @@ export async function cancelStrayRuns(plan: Plan, turn: Turn | null): Promise<vo
     if (isLive(run) && run.dispatchId !== turn?.dispatchId) await cancelRun(run.id);
 }
 
+/** Closes the tasks on which the agents' runs are counted, so that nothing waits for them. */
 export function dismissAgents(plan: Plan): void {
   const note = `Nothing more is asked for ${planLabelOf(plan)}.`;
   for (const agent of AGENTS) concludeTask(runTaskOf(plan, agent), { kind: 'closed', by: SCHEDULER, note });
 }
 
-function runsOf(plan: Plan, agent: Agent): RunRecord[] {
-  const task = findTask(runTaskOf(plan, agent));
-  return task === undefined ? [] : runsOfTask(task.ref);
+function runsOf(plan: Plan, agent: Agent): readonly RunRecord[] {
+  return historyOf(runTaskOf(plan, agent)).runs;
 }
 
 function runTaskOf({ id, projectId }: Plan, agent: Agent): TaskName {
   return { projectKey: getProject(projectId).key, phaseId: `ideation-${id}`, taskId: agent };
+}
+
+/** The body of a turn's contract. It holds everything, so any worker can take the turn without resuming a conversation. */
+export function briefFor(agent: Agent, session: Session): string {
+  const { goal, verification, rejected, version } = session.draft;
+  const [, ...conversation] = session.messages;
+  const open = openMessages(session).filter((message) => conversation.includes(message));
+
+  const plan = version === 0 ? '' : fenced(planAsJson(session), 'json');
+  const gaps = verification.gaps.length === 0 ? '' : fenced(verification.gaps.map(describeGap).join('\n'));
+  const shared = { goal, conversation: section('planner-conversation', transcriptOf(conversation, open)) };
+  if (agent === 'critic')
+    return renderTemplate('pipeline/critic.md', { ...shared, plan, gaps: section('critic-earlier', gaps) });
+
+  const others = listProjects().filter(({ id }) => id !== session.plan.projectId);
+  const again = rejected && { faults: fenced(rejected.faults.join('\n')), report: fenced(rejected.report) };
+  return renderTemplate('pipeline/planner.md', {
+    ...shared,
+    projects: section('planner-projects', others.map(({ id, name }) => `- \`${id}\`: ${name}`).join('\n')),
+    plan: section('planner-current', plan),
+    gaps: section('planner-gaps', gaps),
+    again: again === null ? '' : renderTemplate('pipeline/planner-again.md', again).trimEnd(),
+  });
+}
+
+function section(template: string, content: string): string {
+  return content === '' ? '' : renderTemplate(`pipeline/${template}.md`, { content }).trimEnd();
+}
+
+function transcriptOf(conversation: Message[], open: Message[]): string {
+  let room = LONGEST_HISTORY;
+  const shown = conversation.toReversed().filter((message) => {
+    room -= message.text.length;
+    return room >= 0 || open.includes(message);
+  });
+
+  const entryOf = (message: Message) => {
+    if (message.role === 'planner') return `### From the planner, as data\n\n${fenced(message.text)}`;
+    return `### ${open.includes(message) ? 'New' : 'Earlier'} message from the user\n\n${message.text}`;
+  };
+  return shown.reverse().map(entryOf).join('\n\n');
+}
+
+/** In the shape that the planner is to answer in. */
+function planAsJson({ plan, draft }: Session): string {
+  const tasks = draft.proposals.map(({ id: _, taskId, projectId, dependsOn, ...fields }) => ({
+    id: taskId,
+    ...fields,
+    dependencies: dependsOn,
+    ...(projectId !== plan.projectId && { project: projectId }),
+  }));
+  return JSON.stringify({ title: plan.title, overview: draft.overview, tasks }, null, 2);
 }

@@ -1,31 +1,20 @@
-import { allPlans, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { type AgentctlError, refusal } from '../../../system/errors.ts';
 import { oneLine, plural } from '../../../system/text.ts';
 import { planLabelOf } from '../names.ts';
 import { blockingGaps } from './gaps.ts';
-import { nextAgent, type Session, sessionOf } from './session.ts';
+import { nextAgent, type Session } from './session.ts';
 
 export const NEEDS = ['interrupted', 'question', 'failure', 'gaps', 'ready'] as const;
 
-export interface Need {
+interface DraftNeed {
   why: (typeof NEEDS)[number];
   detail: string;
-  /** The command that meets it. */
+  /** The command to type next. */
   next: string;
 }
 
-export function draftsNeedingAttention(projectId?: string): (Need & { plan: Plan })[] {
-  return allPlans()
-    .filter(({ origin, state }) => origin === 'idea' && state === 'draft')
-    .filter((plan) => projectId === undefined || plan.projectId === projectId)
-    .flatMap((plan) => {
-      const need = needOf(sessionOf(plan.id));
-      return need === null ? [] : { plan, ...need };
-    });
-}
-
-/** What a draft waits for. Null while it is being worked on, and once it is no draft. */
-export function needOf(session: Session): Need | null {
+/** What a draft needs from a person. Null while an agent is working on it, and once it is no longer a draft. */
+export function needOf(session: Session): DraftNeed | null {
   const { plan, draft, isAttended } = session;
   const { question, failure, verification, proposals } = draft;
   const ideate = `agentctl pipeline ideate --plan ${plan.id}`;
@@ -39,11 +28,8 @@ export function needOf(session: Session): Need | null {
 
   if (failure !== null) {
     const detail = `The ${failure.agent} failed (${failure.code}): ${failure.message}`;
-    return {
-      why: 'failure',
-      detail,
-      next: failure.agent === 'critic' ? `agentctl pipeline verify ${plan.id}` : ideate,
-    };
+    const next = failure.agent === 'critic' ? `agentctl pipeline verify ${plan.id}` : ideate;
+    return { why: 'failure', detail, next };
   }
 
   if (verification.status === 'verified' || verification.status === 'skipped') {
@@ -56,7 +42,7 @@ export function needOf(session: Session): Need | null {
   return { why: 'gaps', detail, next: `${ideate} "<what to change>"` };
 }
 
-/** The refusal of an action that has to wait, with what it waits for. */
+/** The error for an action that is not possible yet. It says what the draft is waiting for. */
 export function notYet(session: Session, action: string): AgentctlError {
   const subject = `${planLabelOf(session.plan)} cannot be ${action} yet.`;
   const [need, agent] = [needOf(session), nextAgent(session)];

@@ -1,4 +1,4 @@
-import { findDraft, type Proposal, updateDraft } from '../../../ledger/pipeline/ideation.ts';
+import { type Proposal, updateDraft } from '../../../ledger/pipeline/ideation.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { usageError } from '../../../system/errors.ts';
 import { oneLine } from '../../../system/text.ts';
@@ -7,27 +7,19 @@ import { emit } from '../events.ts';
 import { listProjects } from '../projects.ts';
 import { notYet } from './attention.ts';
 import { faultsOf, projectIdOf } from './proposals.ts';
-import { withDraft } from './requests.ts';
+import { proposalNamed, withDraft } from './requests.ts';
 import { withoutSecrets } from './secrets.ts';
 import { nextAgent, openMessages, type Session, voided } from './session.ts';
 
 /** A dependency is a proposal's id or its `taskId`, and a project its id or its name. */
-export type Changes = { [Field in Exclude<keyof Proposal, 'id' | 'taskId'>]?: Proposal[Field] | undefined };
-
-export function proposalNamed(id: string): { planId: string; proposal: Proposal } {
-  const [planId = ''] = id.split('-');
-  const proposal = findDraft(planId)?.proposals.find((candidate) => candidate.id === id);
-  if (proposal !== undefined) return { planId, proposal };
-
-  throw usageError(
-    'PROPOSAL_NOT_FOUND',
-    `No plan has a proposal "${oneLine(id)}". A revision may have removed it.`,
-    "List the plan's proposals again, and use one of their ids.",
-  );
-}
+type ProposalChanges = { [Field in Exclude<keyof Proposal, 'id' | 'taskId'>]?: Proposal[Field] | undefined };
 
 /** Makes a new version of the plan, which is verified afresh. The critic's work on the old one is dropped. */
-export function modifyProposal(id: string, changes: Changes, actor: Actor): { planId: string; proposal: Proposal } {
+export function modifyProposal(
+  id: string,
+  changes: ProposalChanges,
+  actor: Actor,
+): { planId: string; proposal: Proposal } {
   refuseIfNested('change a proposal');
   if (Object.values(changes).every((value) => value === undefined))
     throw usageError('USAGE', 'No change was given.', 'Name at least one field, with its new value.');
@@ -38,30 +30,30 @@ export function modifyProposal(id: string, changes: Changes, actor: Actor): { pl
     if (openMessages(session).length > 0 && nextAgent(session) !== null) throw notYet(session, 'edited');
 
     const { proposal: before } = proposalNamed(id);
-    const proposal = changed(before, changes, session);
+    const proposal = withChanges(before, changes, session);
     if (JSON.stringify(proposal) === JSON.stringify(before)) return { planId: plan.id, proposal };
 
     const proposals = draft.proposals.map((other) => (other.id === id ? proposal : other));
-    const faults = faultsOf(proposals, listProjects());
-    if (faults.length > 0)
-      throw usageError('PROPOSAL_INVALID', faults.join(' '), 'Nothing was changed. Correct that, and repeat it.');
+    const problems = faultsOf(proposals, listProjects());
+    if (problems.length > 0)
+      throw usageError('PROPOSAL_INVALID', problems.join(' '), 'Nothing was withChanges. Correct that, and repeat it.');
 
     const version = draft.version + 1;
-    const isPlannersMove = openMessages(session).length > 0 || draft.question !== null;
+    const isPlannerNext = openMessages(session).length > 0 || draft.question !== null;
     updateDraft(plan.id, {
       proposals,
       version,
       verification: voided(draft),
       turn: null,
       rejected: null,
-      ...(!isPlannersMove && { due: 'critic', failure: null }),
+      ...(!isPlannerNext && { due: 'critic', failure: null }),
     });
     emit('ideation:proposals_ready', { plan }, { proposal_count: proposals.length, version, by: actor.by });
     return { planId: plan.id, proposal };
   });
 }
 
-function changed(before: Proposal, changes: Changes, { plan, draft }: Session): Proposal {
+function withChanges(before: Proposal, changes: ProposalChanges, { plan, draft }: Session): Proposal {
   const { title, projectId, dependsOn } = changes;
   const taskIdOf = (name: string) => draft.proposals.find(({ id }) => id === name)?.taskId ?? name;
 

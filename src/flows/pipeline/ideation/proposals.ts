@@ -4,17 +4,17 @@ import { flawOfWorkspacePath } from '../../../contract/workspace-path.ts';
 import type { Draft, Proposal } from '../../../ledger/pipeline/ideation.ts';
 import type { PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import { oneLine } from '../../../system/text.ts';
-import { overlapsOf, wavesOf } from '../plans/graph.ts';
+import { describeCycle, overlapsOf, wavesOf } from '../plans/graph.ts';
 import type { ReportedPlan } from './report.ts';
 
 type Unnumbered = Omit<Proposal, 'id'>;
 type Project = Pick<PipelineProject, 'id' | 'name'>;
 
-/** No dots, which set a task's chores apart from it. */
+/** It has no dots, because names such as `<task_id>.merge` are kept for the pipeline's own runs. */
 const PLAIN_ID = /^(?=.{1,48}$)[a-z\d]+(?:[-_][a-z\d]+)*$/i;
 
-/** What names no task or project is left as it is, for `faultsOf` to find. */
-export function proposalsFrom({ tasks }: ReportedPlan, homeId: string, projects: Project[]): Unnumbered[] {
+/** An unknown dependency or project is left as it is, for `proposalProblems` to report. */
+export function proposalsFrom({ tasks }: ReportedPlan, defaultProjectId: string, projects: Project[]): Unnumbered[] {
   const named = tasks.map((task) => {
     const taskId = task.id !== undefined && PLAIN_ID.test(task.id) ? task.id : slugify(task.id ?? task.title);
     return { ...task, taskId };
@@ -26,7 +26,7 @@ export function proposalsFrom({ tasks }: ReportedPlan, homeId: string, projects:
   return named.map(({ id: _, dependencies, project, title, ...task }) => ({
     ...task,
     title: oneLine(title),
-    projectId: project === undefined ? homeId : projectIdOf(project, projects),
+    projectId: project === undefined ? defaultProjectId : projectIdOf(project, projects),
     dependsOn: [...new Set(dependencies.map(taskNamed))],
   }));
 }
@@ -36,12 +36,12 @@ export function projectIdOf(name: string, projects: Project[]): string {
   return first !== undefined && second === undefined ? first.id : name;
 }
 
-/** All that would keep these from being scheduled or checked. */
+/** Everything that would keep these proposals from being scheduled or checked. */
 export function faultsOf(proposals: Unnumbered[], projects: Project[]): string[] {
   const ids = proposals.map(({ taskId }) => taskId);
   const known = projects.map(({ id, name }) => `${id} (${name})`).join(', ');
 
-  const faults = proposals.flatMap(({ taskId, title, projectId, scope, checks, dependsOn }, index) => {
+  const problems = proposals.flatMap(({ taskId, title, projectId, scope, checks, dependsOn }, index) => {
     const found = [
       ids.slice(0, index).some((id) => id.toLowerCase() === taskId.toLowerCase()) && 'another task has this id.',
       title === '' && 'it has no title.',
@@ -52,14 +52,14 @@ export function faultsOf(proposals: Unnumbered[], projects: Project[]): string[]
       ...checks.map(flawOfEscapedCommand).map((flaw) => flaw !== null && `in a check, ${flaw.message}. ${flaw.fix}`),
       ...dependsOn.map((id) => !ids.includes(id) && `it depends on "${oneLine(id)}", which is no task of this plan.`),
     ];
-    return found.flatMap((fault) => (fault ? `Task "${taskId}": ${fault}` : []));
+    return found.flatMap((problem) => (problem ? `Task "${taskId}": ${problem}` : []));
   });
 
-  const { cycle } = wavesOf(nodesOf(proposals));
-  return cycle === null ? faults : [...faults, `These tasks wait for each other in a cycle: ${cycle.join(' -> ')}.`];
+  const { cycle } = wavesOf(proposals);
+  return cycle === null ? problems : [...problems, describeCycle(cycle)];
 }
 
-/** A proposal keeps its id for as long as the planner keeps either its name or its title. */
+/** Gives each proposal an id. It keeps its earlier one for as long as the planner keeps either its name or its title. */
 export function numbered(revised: Unnumbered[], draft: Draft): Pick<Draft, 'proposals' | 'proposalsMade'> {
   const vanished = new Set(draft.proposals.filter(({ taskId }) => !revised.some((other) => other.taskId === taskId)));
   let { proposalsMade } = draft;
@@ -75,7 +75,7 @@ export function numbered(revised: Unnumbered[], draft: Draft): Pick<Draft, 'prop
   return { proposals, proposalsMade };
 }
 
-export interface Dependencies {
+interface Dependencies {
   /** Each wave waits only for earlier ones. */
   waves: Proposal[][];
   /** A longest chain, which no concurrency can shorten. */
@@ -86,8 +86,7 @@ export interface Dependencies {
 
 export function dependenciesOf(proposals: Proposal[]): Dependencies {
   const named = (names: string[]) => proposals.filter(({ taskId }) => names.includes(taskId));
-  const nodes = nodesOf(proposals);
-  const waves = wavesOf(nodes).waves.map(named);
+  const waves = wavesOf(proposals).waves.map(named);
 
   const criticalPath: Proposal[] = [];
   for (const wave of waves.toReversed()) {
@@ -96,15 +95,5 @@ export function dependenciesOf(proposals: Proposal[]): Dependencies {
     if (link !== undefined) criticalPath.unshift(link);
   }
 
-  return { waves, criticalPath, overlaps: overlapsOf(nodes).map(named) };
-}
-
-function nodesOf(proposals: Unnumbered[]) {
-  return proposals.map(({ taskId, dependsOn, projectId, scope }) => ({
-    name: taskId,
-    dependsOn,
-    projectId,
-    scope: scope.length > 0 ? scope : ['**'],
-    outOfScope: [],
-  }));
+  return { waves, criticalPath, overlaps: overlapsOf(proposals).map(named) };
 }

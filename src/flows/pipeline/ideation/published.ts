@@ -1,10 +1,11 @@
-/* A draft as programs see it, over MCP and with --json, and so in snake case. */
 import * as z from 'zod';
 import { type Proposal, VERIFICATION_STATUSES } from '../../../ledger/pipeline/ideation.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { SEVERITIES } from '../../../workers/answer/answer.ts';
 import { NEEDS, needOf } from './attention.ts';
 import { AGENT_STATUSES, agentStatusOf, MOST_ROUNDS, nextAgent, type Session } from './session.ts';
+
+/* A draft as programs see it over MCP and with --json, in snake case. */
 
 const texts = z.array(z.string());
 
@@ -85,7 +86,7 @@ export function publishVerification(session: Session): z.output<typeof verificat
   const { status: stored, round, gaps, unsettledSince, skipped } = session.draft.verification;
   const agent = session.isAttended ? nextAgent(session) : null;
 
-  // Under way from when the critic is due, and only for as long as somebody is at work.
+  // It shows as `reviewing` from when the critic is due, and only while a process is running the agents.
   const isAbandoned = stored === 'reviewing' && agent === null;
   const status = agent === 'critic' ? 'reviewing' : isAbandoned ? 'unverified' : stored;
   return { status, round, max_rounds: MOST_ROUNDS, gaps, unsettled_since: unsettledSince, skipped };

@@ -1,10 +1,17 @@
 import * as z from 'zod';
 import { listOf, text } from '../../../contract/values.ts';
+import type { Gap } from '../../../ledger/pipeline/ideation.ts';
 import { messageOf } from '../../../system/errors.ts';
 import { isJsonObject } from '../../../system/json/source.ts';
 import { oneLine } from '../../../system/text.ts';
+import type { Finding } from '../../../workers/answer/answer.ts';
+
+/* Reads what the agents answer: the plan in a planner's report, and the gaps in a critic's findings. */
 
 const MOST_TASKS = 100;
+
+/** A finding has no field for a category, so the critic is asked to start its message with one, in brackets. */
+const CATEGORY = /^\s*\[([a-z][\w -]{0,39})\]:?\s*(?=\S)/i;
 
 /** The other names of each field, as `fieldsOf` spells them. */
 const PLAN_FIELDS = { title: ['name'], overview: ['summary', 'description'], tasks: ['proposals'] };
@@ -59,7 +66,7 @@ export function readReport(report: string): ReportedPlan | { faults: string[] } 
     try {
       value = JSON.parse(span);
     } catch (error) {
-      // Mending it could lose a task or change a command without anyone's noticing.
+      // Repairing it could lose a task or change a command without anyone's noticing.
       if (/"(?:tasks|proposals|title)"/i.test(span))
         return { faults: [`The JSON is not valid: ${oneLine(messageOf(error))}`] };
       continue;
@@ -118,11 +125,25 @@ function fieldsOf(value: unknown, names: Record<string, string[]>): unknown {
   );
 }
 
-/** `{"command": "npm test"}` serves for its text, unless it says more, which would be lost. */
+/** Reads `{"command": "npm test"}` as its text. An object with other keys is left as it is, since they would be lost. */
 function unwrapped(item: unknown, keys: string[]): unknown {
   if (!isJsonObject(item)) return item;
 
   const parts = Object.entries(item).filter(([key, part]) => key !== 'id' && part !== null);
   const isPlain = parts.every(([key, part]) => keys.includes(key) && typeof part === 'string');
   return isPlain ? parts.map(([, part]) => part).join(': ') : item;
+}
+
+export function gapFrom({ severity, message, file, line }: Finding): Gap {
+  const place = file ? ` (${file}${line ? `:${line}` : ''})` : '';
+  const category = CATEGORY.exec(message)?.[1]?.trim().toLowerCase() ?? 'general';
+  return { severity, category, description: message.replace(CATEGORY, '') + place };
+}
+
+export function blockingGaps(gaps: Gap[]): Gap[] {
+  return gaps.filter(({ severity }) => severity === 'critical' || severity === 'high');
+}
+
+export function describeGap({ severity, category, description }: Gap): string {
+  return `${severity} [${category}] ${description}`;
 }

@@ -1,7 +1,13 @@
-/* What a person or a client asks of a draft. Each only records the request: the door then calls `attend` or `wake`. */
 import { transaction } from '../../../ledger/database.ts';
-import { findDraftByKey, insertDraft, insertMessage, updateDraft } from '../../../ledger/pipeline/ideation.ts';
-import { insertPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
+import {
+  findDraft,
+  findDraftByKey,
+  insertDraft,
+  insertMessage,
+  type Proposal,
+  updateDraft,
+} from '../../../ledger/pipeline/ideation.ts';
+import { insertPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import type { PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { timestamp } from '../../../system/clock.ts';
@@ -13,6 +19,7 @@ import { planLabelOf } from '../names.ts';
 import { newPlan } from '../plans/schedule.ts';
 import { requireAgents } from './agents.ts';
 import { notYet } from './attention.ts';
+import { wake } from './loop.ts';
 import { withoutSecrets } from './secrets.ts';
 import {
   nextAgent,
@@ -24,6 +31,8 @@ import {
   voided,
 } from './session.ts';
 
+/* What a person or a client asks of a draft. A change is only recorded here: the caller then starts the loop in `loop.ts`. */
+
 const LONGEST_MESSAGE = 32_000;
 const TITLE_LENGTH = 80;
 
@@ -34,7 +43,7 @@ export function startIdeation(
   idempotencyKey?: string,
 ): { plan: Plan; existing: boolean } {
   refuseIfNested('start a plan');
-  refuseUnfitText(goal, 'goal');
+  refuseInvalidText(goal, 'goal');
   requireAgents(project);
 
   return transaction(() => {
@@ -53,7 +62,7 @@ export function startIdeation(
 /** `queued` says that the planner has another turn to finish first. */
 export function sendMessage(name: string, text: string, actor: Actor): { plan: Plan; queued: boolean } {
   refuseIfNested('write to a planner');
-  refuseUnfitText(text, 'message');
+  refuseInvalidText(text, 'message');
 
   return withDraft(name, ({ plan, draft }) => {
     const queued = draft.turn?.agent === 'planner';
@@ -63,7 +72,7 @@ export function sendMessage(name: string, text: string, actor: Actor): { plan: P
   });
 }
 
-/** Gives an agent that failed another go. Otherwise it changes nothing. */
+/** Lets an agent that failed run again. Otherwise it changes nothing. */
 export function tryAgain(name: string): Plan {
   refuseIfNested('work on a plan');
 
@@ -87,7 +96,7 @@ export function triggerVerification(name: string): Plan {
   });
 }
 
-/** A person vouches for this version, which ends the rounds. */
+/** A person accepts this version without the critic's approval, which ends the rounds. */
 export function skipVerification(name: string, { by, via, reason }: Actor): Plan {
   refuseIfNested('skip verification');
   if (via !== 'cli')
@@ -115,6 +124,36 @@ export function skipVerification(name: string, { by, via, reason }: Actor): Plan
   });
 }
 
+/** Reading a draft also restarts its loop, if that has died. So do the two functions below. */
+export async function inspectSession(name: string): Promise<Session> {
+  refuseIfNested('look into a plan');
+  return wake(sessionNamed(name).plan.id);
+}
+
+export async function inspectProposal(id: string): Promise<{ session: Session; proposal: Proposal }> {
+  const { planId, proposal } = proposalNamed(id);
+  return { session: await inspectSession(planId), proposal };
+}
+
+export async function listSessions(projectId: string): Promise<Session[]> {
+  refuseIfNested('list plans');
+  const plans = plansOf(projectId).filter(({ origin }) => origin === 'idea');
+  return Promise.all(plans.map(({ id }) => wake(id)));
+}
+
+export function proposalNamed(id: string): { planId: string; proposal: Proposal } {
+  const [planId = ''] = id.split('-');
+  const proposal = findDraft(planId)?.proposals.find((candidate) => candidate.id === id);
+  if (proposal !== undefined) return { planId, proposal };
+
+  throw usageError(
+    'PROPOSAL_NOT_FOUND',
+    `No plan has a proposal "${oneLine(id)}". A revision may have removed it.`,
+    "List the plan's proposals again, and use one of their ids.",
+  );
+}
+
+/** Runs `change` in a transaction, unless the plan is no longer a draft. */
 export function withDraft<Value>(name: string, change: (session: Session) => Value): Value {
   const { id } = sessionNamed(name).plan;
 
@@ -135,7 +174,7 @@ function planWithGoal({ plan, draft }: Session, goal: string): Plan {
   );
 }
 
-function refuseUnfitText(text: string, what: string): void {
+function refuseInvalidText(text: string, what: string): void {
   if (oneLine(text.trim()) === '') throw usageError('USAGE', `The ${what} is empty.`, 'Say in words what you want.');
   if (text.includes('\0')) throw usageError('USAGE', `The ${what} holds a NUL character.`, 'Send plain text.');
   if (text.length <= LONGEST_MESSAGE) return;

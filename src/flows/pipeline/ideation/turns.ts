@@ -1,4 +1,3 @@
-/* What begins and ends a turn. Each function is called inside the transaction that read its session. */
 import {
   type Agent,
   advanceMessages,
@@ -20,10 +19,11 @@ import { readReport } from './report.ts';
 import { withoutSecrets } from './secrets.ts';
 import { MOST_ROUNDS, type Session } from './session.ts';
 
-/** How many answers in a row may be of no use. */
+/* What is recorded when an agent's turn begins and ends. Call each function in the transaction that read its session. */
+
+/** An agent has failed after this many unusable answers in a row. */
 const MOST_TRIES = 3;
-const MOST_FAULTS = 30;
-const TOO_LONG = 'The answer was too long, and was cut. Write less.';
+const MOST_PROBLEMS = 30;
 
 export function beginTurn(session: Session, agent: Agent): Turn {
   const { plan, draft } = session;
@@ -47,57 +47,63 @@ export function endTurn(session: Session, agent: Agent, result: SealedResult): v
   const { workerError, summary, runId } = result;
   const isBlocked = workerError?.code === 'NEEDS_INPUT';
 
-  if (isBlocked && agent === 'planner') ask(session, result);
+  if (isBlocked && agent === 'planner') recordQuestion(session, result);
   else if (isBlocked) fail(session, { agent, code: workerError.code, message: `It asks: ${summary}`, runId });
   else if (workerError !== null && workerError.code !== 'SCHEMA_MISMATCH')
     fail(session, { agent, code: workerError.code, message: workerError.message, runId });
-  else if (result.outputTruncated) reject(session, agent, result, [TOO_LONG]);
-  else if (agent === 'planner') takePlan(session, result);
-  else takeCritique(session, result);
+  else {
+    const problems = recordAnswer(session, agent, result);
+    if (problems.length > 0) rejectAnswer(session, agent, result, problems);
+  }
 }
 
 export function fail(session: Session, failure: Failure): void {
   const { plan } = session;
   const message = oneLine(withoutSecrets(failure.message, plan.projectId), 1500);
 
-  updateDraft(plan.id, { ...heldUp(session, failure.agent), failure: { ...failure, message } });
+  updateDraft(plan.id, { ...waitingForPerson(session, failure.agent), failure: { ...failure, message } });
   emit('ideation:auto_propose_failed', { plan }, { error: message, code: failure.code, agent: failure.agent });
 }
 
-function ask(session: Session, { summary, workerType }: SealedResult): void {
+function recordQuestion(session: Session, { summary, workerType }: SealedResult): void {
   const planId = session.plan.id;
   insertMessage({ planId, role: 'planner', by: workerType, text: summary, status: 'done' });
-  updateDraft(planId, { ...heldUp(session, 'planner'), question: summary });
+  updateDraft(planId, { ...waitingForPerson(session, 'planner'), question: summary });
   emit('ideation:question', { plan: session.plan });
 }
 
-/** Nobody is reviewing a plan that waits for a person. */
-function heldUp({ draft: { verification } }: Session, agent: Agent) {
+/** The changes for a draft that stops for a person. Its verification is no longer `reviewing`. */
+function waitingForPerson({ draft: { verification } }: Session, agent: Agent) {
   const status = agent === 'planner' && verification.status === 'reviewing' ? 'needs_revision' : 'unverified';
   return { turn: null, rejected: null, due: agent, verification: { ...verification, status } } as const;
 }
 
-function reject(session: Session, agent: Agent, { report, runId }: SealedResult, faults: string[]): void {
+function rejectAnswer(session: Session, agent: Agent, { report, runId }: SealedResult, problems: string[]): void {
   const count = (session.draft.rejected?.count ?? 0) + 1;
-  const rejected = { count, faults: faults.slice(0, MOST_FAULTS), report: report ?? '' };
-  const message = `${count} answers in a row could not be used. ${faults.join(' ')}`;
+  const rejected = { count, faults: problems.slice(0, MOST_PROBLEMS), report: report ?? '' };
+  const message = `${count} answers in a row could not be used. ${problems.join(' ')}`;
 
   if (count < MOST_TRIES) updateDraft(session.plan.id, { turn: null, rejected });
   else fail(session, { agent, code: agent === 'planner' ? 'PLAN_INVALID' : 'CRITIQUE_INVALID', message, runId });
 }
 
-function takePlan(session: Session, result: SealedResult): void {
+/** Returns why the answer cannot be used. If there is such a reason, nothing is recorded. */
+function recordAnswer(session: Session, agent: Agent, result: SealedResult): string[] {
+  if (result.outputTruncated) return ['The answer was too long, and was cut. Write less.'];
+  return agent === 'planner' ? recordPlan(session, result) : recordCriticReview(session, result);
+}
+
+function recordPlan(session: Session, result: SealedResult): string[] {
   const { id: planId, projectId } = session.plan;
   const { draft } = session;
 
   const projects = listProjects();
   const read = readReport(result.report ?? '');
-  const proposals = 'faults' in read ? [] : proposalsFrom(read, projectId, projects);
-  const faults = 'faults' in read ? read.faults : faultsOf(proposals, projects);
-  if ('faults' in read || faults.length > 0) {
-    reject(session, 'planner', result, faults);
-    return;
-  }
+  if ('faults' in read) return read.faults;
+
+  const proposals = proposalsFrom(read, projectId, projects);
+  const problems = faultsOf(proposals, projects);
+  if (problems.length > 0) return problems;
 
   const version = draft.version + 1;
   updateDraft(planId, {
@@ -119,28 +125,27 @@ function takePlan(session: Session, result: SealedResult): void {
   const plan = getPlan(planId);
   if (version === 1) emit('ideation:plan_created', { plan });
   emit('ideation:proposals_ready', { plan }, { proposal_count: proposals.length, version });
+  return [];
 }
 
-function takeCritique(session: Session, result: SealedResult): void {
+function recordCriticReview(session: Session, result: SealedResult): string[] {
   const { plan, draft } = session;
   const gaps = result.findings.map(gapFrom);
   const passes = blockingGaps(gaps).length === 0;
 
-  // A malformed answer may have lost its findings, so it can speak against a plan but never for it.
-  if (passes && (result.workerError !== null || !result.deliverable)) {
-    reject(session, 'critic', result, [result.workerError?.message ?? 'The run is not deliverable.']);
-    return;
-  }
+  // A malformed answer may have lost its findings, so it may fail a plan but never pass one.
+  if (passes && (result.workerError !== null || !result.deliverable))
+    return [result.workerError?.message ?? 'The run is not deliverable.'];
 
   const round = draft.verification.round + 1;
-  const goesBack = !passes && round < MOST_ROUNDS;
-  const unsettled = goesBack ? 'reviewing' : 'needs_revision';
+  const returnsToPlanner = !passes && round < MOST_ROUNDS;
+  const statusIfFailed = returnsToPlanner ? 'reviewing' : 'needs_revision';
   updateDraft(plan.id, {
     turn: null,
     rejected: null,
-    due: goesBack ? 'planner' : null,
+    due: returnsToPlanner ? 'planner' : null,
     verification: {
-      status: passes ? 'verified' : unsettled,
+      status: passes ? 'verified' : statusIfFailed,
       round,
       gaps,
       unsettledSince: passes ? null : draft.verification.unsettledSince,
@@ -148,5 +153,6 @@ function takeCritique(session: Session, result: SealedResult): void {
     },
   });
   if (passes) emit('ideation:verified', { plan }, { version: draft.version, round });
-  else if (!goesBack) emit('ideation:needs_revision', { plan }, { version: draft.version, round });
+  else if (!returnsToPlanner) emit('ideation:needs_revision', { plan }, { version: draft.version, round });
+  return [];
 }

@@ -1,5 +1,6 @@
 import type { Config } from '../../../config/schema.ts';
 import { transaction } from '../../../ledger/database.ts';
+import { eventsAfter, getEvent, type PipelineEvent } from '../../../ledger/pipeline/events.ts';
 import {
   type ChatMessage,
   chatCursor,
@@ -9,20 +10,20 @@ import {
   recordChatCursor,
   recordChatFailure,
   recordChatSent,
-} from '../../../ledger/pipeline/chat.ts';
-import { eventsAfter, getEvent, type PipelineEvent } from '../../../ledger/pipeline/events.ts';
+} from '../../../ledger/pipeline/outbox.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { announceUntil, hasChannel } from '../../runtime/announce.ts';
 import { configOf } from '../projects.ts';
+import { type ChatText, chatTextOf } from './chat-text.ts';
 import type { Errand } from './errand.ts';
-import { type News, newsOf } from './news.ts';
 import { backoffMs } from './retries.ts';
 
-const OLDEST_NEWS_MS = 24 * 60 * 60_000;
+const OLDEST_EVENT_MS = 24 * 60 * 60_000;
 
 /**
- * Queues the news among the latest events, and passes over that of a project without a channel for good. It is for
- * whoever made the events to call: a channel can come from the environment, and the courier's may be another.
+ * Queues a message for each new event that a person should hear of. Events of a project with no channel are skipped for
+ * good. The process that made the events must call this, because a channel can come from an environment variable that
+ * the webhook sender does not have.
  */
 export function queueNews(): void {
   const events = eventsAfter({ after: chatCursor() });
@@ -31,14 +32,12 @@ export function queueNews(): void {
 
   const messages = events.flatMap((event) => {
     const { id: eventId, project_id: projectId } = event;
-    const news = freshNewsOf(event);
-    return news && projectId !== null && isWanted(event, configIfValid(projectId))
-      ? { eventId, projectId, news: news.key }
-      : [];
+    const text = textIfRecent(event);
+    return text && projectId !== null && isWanted(event, configIfValid(projectId)) ? { eventId, projectId, text } : [];
   });
 
   transaction(() => {
-    for (const message of messages) queueChatMessage(message.eventId, message.projectId, message.news);
+    for (const { eventId, projectId, text } of messages) queueChatMessage(eventId, projectId, text.duplicateKey);
     recordChatCursor(last.id);
   });
 }
@@ -52,25 +51,26 @@ export function chatErrands(): Errand[] {
   }));
 }
 
-async function send({ eventId, projectId, failureCount }: ChatMessage, cancel: AbortSignal): Promise<void> {
-  const news = freshNewsOf(getEvent(eventId));
-  if (news === undefined) return deleteChatMessage(eventId);
+async function send(message: ChatMessage, cancel: AbortSignal): Promise<void> {
+  const { eventId, projectId, failureCount } = message;
+  const text = textIfRecent(getEvent(eventId));
+  if (text === undefined) return deleteChatMessage(eventId);
 
   const config = configIfValid(projectId);
   const workspace = getProject(projectId).root;
-  const delivery = config && (await announceUntil(cancel, news.announcement, { workspace, config }));
+  const delivery = config && (await announceUntil(cancel, text.announcement, { workspace, config }));
   if (cancel.aborted) return;
 
-  // One channel is enough: to try the others again would repeat it on that one.
+  // One channel is enough: a retry for the others would send it to that one twice.
   if (delivery !== undefined && delivery.delivered.length > 0) recordChatSent(eventId);
-  else recordChatFailure({ eventId, projectId, failureCount, nextTryAt: 0 }, Date.now() + backoffMs(failureCount));
+  else recordChatFailure(message, Date.now() + backoffMs(failureCount));
 }
 
-function freshNewsOf(event: PipelineEvent): News | undefined {
-  return Date.now() - Date.parse(event.timestamp) < OLDEST_NEWS_MS ? newsOf(event) : undefined;
+function textIfRecent(event: PipelineEvent): ChatText | undefined {
+  return Date.now() - Date.parse(event.timestamp) < OLDEST_EVENT_MS ? chatTextOf(event) : undefined;
 }
 
-/** While the configuration is broken, news is kept for when it is mended. */
+/** While the configuration is broken, messages are kept until it is corrected. */
 function isWanted({ event_type: type }: PipelineEvent, config: Config | undefined): boolean {
   if (config === undefined) return true;
   return hasChannel(config) && !(type === 'review:ready' && config.pipeline.approval === 'auto');

@@ -1,10 +1,13 @@
+import { closest } from 'fastest-levenshtein';
 import { type PipelineEvent, selectedEvents } from '../../../ledger/pipeline/events.ts';
 import { sleep } from '../../../system/clock.ts';
+import { usageError } from '../../../system/errors.ts';
+import { oneLine } from '../../../system/text.ts';
+import { EVENT_TYPES } from '../events.ts';
 import { resumeDeliveries } from './courier.ts';
-import { knownTypes } from './event-types.ts';
 
-export interface EventQuery {
-  /** Without it, every project. */
+interface EventQuery {
+  /** By default, every project. */
   projectId?: string | undefined;
   types?: string[] | undefined;
   /** Only events after this one. */
@@ -12,7 +15,7 @@ export interface EventQuery {
   limit?: number | undefined;
 }
 
-export interface EventPage {
+interface EventPage {
   events: PipelineEvent[];
   next_cursor: number;
   has_more: boolean;
@@ -30,7 +33,7 @@ export function readEvents({ projectId, types = [], cursor = 0, limit }: EventQu
   return { events, next_cursor: events.at(-1)?.id ?? cursor, has_more: found.length > events.length };
 }
 
-/** What there is, and then each event as it happens, until the limit or the signal. */
+/** Yields the stored events and then each new one, until the limit is reached or `signal` aborts. */
 export async function* followEvents(query: EventQuery, signal: AbortSignal): AsyncGenerator<PipelineEvent> {
   let { cursor, limit = Number.POSITIVE_INFINITY } = query;
 
@@ -43,4 +46,17 @@ export async function* followEvents(query: EventQuery, signal: AbortSignal): Asy
     if (limit === 0) return;
     await sleep(POLL_MS, undefined, { signal }).catch(() => {});
   }
+}
+
+/** Refuses a misspelt type, since a filter with one would never match. */
+export function knownTypes(names: readonly string[]): string[] {
+  const unknown = names.find((name) => !EVENT_TYPES.some((type) => type === name));
+  if (unknown === undefined) return [...new Set(names)];
+
+  const name = oneLine(unknown, 60);
+  throw usageError(
+    'USAGE',
+    `"${name}" is not a type of event.`,
+    `Did you mean ${closest(name, EVENT_TYPES)}? The types are: ${EVENT_TYPES.join(', ')}.`,
+  );
 }

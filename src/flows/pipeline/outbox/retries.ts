@@ -10,22 +10,23 @@ const JITTER_MS = 200;
 const FIRST_BACKOFF_MS = 5000;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
 
-type Standing = Pick<Webhook, 'failedTries' | 'failureCount'>;
+type FailureCounts = Pick<Webhook, 'failedTries' | 'failureCount'>;
 
-export interface Outcome extends Standing {
+interface RetryDecision extends FailureCounts {
+  /** A `kept` event is tried again. */
   event: 'delivered' | 'refused' | 'kept';
   delayMs: number;
 }
 
 export const isHealthy = ({ failureCount }: Pick<Webhook, 'failureCount'>): boolean => failureCount < UNHEALTHY_AFTER;
 
-/** What one try means for a hook and its event. A delivery is five tries, or for an unhealthy hook one: a probe. */
-export function outcomeOf(hook: Standing, setback: Setback | null, random = Math.random): Outcome {
-  if (setback === null) return { event: 'delivered', failedTries: 0, failureCount: 0, delayMs: 0 };
+/** What follows from one try. A delivery has failed after five tries, or after one if the webhook is unhealthy. */
+export function outcomeOf(hook: FailureCounts, failure: Setback | null, random = Math.random): RetryDecision {
+  if (failure === null) return { event: 'delivered', failedTries: 0, failureCount: 0, delayMs: 0 };
 
   const failureCount = hook.failureCount + 1;
   const probeDelayMs = isHealthy({ failureCount }) ? undefined : backoffMs(failureCount - UNHEALTHY_AFTER);
-  if (!isRetryable(setback)) return { event: 'refused', failedTries: 0, failureCount, delayMs: probeDelayMs ?? 0 };
+  if (!isRetryable(failure)) return { event: 'refused', failedTries: 0, failureCount, delayMs: probeDelayMs ?? 0 };
 
   const failedTries = hook.failedTries + 1;
   const retryDelayMs = isHealthy(hook) ? RETRY_DELAYS_MS[hook.failedTries % TRIES_PER_DELIVERY] : undefined;
@@ -40,7 +41,7 @@ export function backoffMs(earlierWaits: number): number {
   return Math.min(FIRST_BACKOFF_MS * 2 ** earlierWaits, LONGEST_BACKOFF_MS);
 }
 
-/** With no status, it was the network. */
+/** A failure with no HTTP status is a network failure. */
 function isRetryable({ status }: Setback): boolean {
   return status === undefined || status === 429 || status >= 500;
 }

@@ -12,7 +12,7 @@ import { isHealthy, outcomeOf } from './retries.ts';
 
 const TIMEOUT_SECONDS = 10;
 
-/** Enough to sit out a hiccup. An endpoint that fails more often is down, long before it counts as unhealthy. */
+/** A command waits through this many failed tries. After that the endpoint is probably down, though not yet unhealthy. */
 const TRIES_WORTH_WAITING_FOR = 3;
 
 export function webhookErrands(): Errand[] {
@@ -22,18 +22,18 @@ export function webhookErrands(): Errand[] {
       dueAt: hook.nextTryAt,
       isPromising: isHealthy(hook) && hook.failedTries < TRIES_WORTH_WAITING_FOR,
       async run(cancel) {
-        const setback = await post(requestFor(hook, event), {
+        const failure = await post(requestFor(hook, event), {
           cwd: homePath(),
           timeoutSeconds: TIMEOUT_SECONDS,
           cancel,
         });
-        if (!cancel.aborted) recordTry(hook.id, event, setback);
+        if (!cancel.aborted) recordTry(hook.id, event, failure);
       },
     })),
   );
 }
 
-/** Byte for byte the same on every try. */
+/** The request is byte for byte the same on every try. */
 function requestFor({ id, url, secret }: Webhook, event: PipelineEvent): Post {
   const { event_type, project_id } = event;
   const body = JSON.stringify({ webhook_id: id, event_type, project_id, payload: event, timestamp: event.timestamp });
@@ -48,23 +48,23 @@ function requestFor({ id, url, secret }: Webhook, event: PipelineEvent): Post {
   return { url, headers, body };
 }
 
-function recordTry(id: string, event: PipelineEvent, setback: Setback | null): void {
+function recordTry(id: string, event: PipelineEvent, failure: Setback | null): void {
   transaction(() => {
     // It may have been changed or removed while the request was under way.
     const hook = findWebhook(id);
     if (hook === undefined) return;
 
-    const { event: fate, failedTries, failureCount, delayMs } = outcomeOf(hook, setback);
+    const { event: eventState, failedTries, failureCount, delayMs } = outcomeOf(hook, failure);
     saveWebhook({
       ...hook,
       failedTries,
       failureCount,
-      cursor: fate === 'kept' ? hook.cursor : Math.max(hook.cursor, event.id),
-      refused: hook.refused + (fate === 'refused' ? 1 : 0),
+      cursor: eventState === 'kept' ? hook.cursor : Math.max(hook.cursor, event.id),
+      refused: hook.refused + (eventState === 'refused' ? 1 : 0),
       nextTryAt: delayMs === 0 ? 0 : Date.now() + delayMs,
-      // Never what the endpoint said, which may repeat its address.
-      lastError: setback?.cause ?? null,
-      lastDeliveredAt: fate === 'delivered' ? timestamp() : hook.lastDeliveredAt,
+      // The endpoint's reply is not stored, since it may repeat the secret parts of its address.
+      lastError: failure?.cause ?? null,
+      lastDeliveredAt: eventState === 'delivered' ? timestamp() : hook.lastDeliveredAt,
     });
 
     if (isHealthy(hook) && !isHealthy({ failureCount }))

@@ -8,14 +8,16 @@ import { usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { oneLine } from '../../../system/text.ts';
 import { projectNamed } from '../projects.ts';
-import { isSameEndpoint, parseAddress, shownAddress } from './address.ts';
 import { resumeDeliveries } from './courier.ts';
-import { knownTypes } from './event-types.ts';
+import { knownTypes } from './feed.ts';
 import { isHealthy } from './retries.ts';
 
-export interface Registration {
+const HIDDEN = '***';
+const TOKEN = /^(?=.*[\dA-Z]).{16,}$/;
+
+interface Registration {
   url: string;
-  /** With none, every type; and likewise every project. */
+  /** An empty list means every type. So it does for `projects`. */
   types?: string[] | undefined;
   /** Ids or names. */
   projects?: string[] | undefined;
@@ -67,14 +69,14 @@ export function registerWebhook({ url: given, types = [], projects = [], secret 
       ...selection,
       url,
       secret: secret ?? known?.secret ?? randomBytes(32).toString('hex'),
-      cursor: startFor(known),
+      cursor: firstCursorOf(known),
       failedTries: 0,
       failureCount: 0,
       nextTryAt: 0,
       lastError: null,
     };
     saveWebhook(hook);
-    return { ...listed(hook), secret: hook.secret, created: known === undefined };
+    return { ...toListed(hook), secret: hook.secret, created: known === undefined };
   });
 
   resumeDeliveries();
@@ -95,11 +97,11 @@ export function unregisterWebhook(name: string): { success: true; webhook_id: st
   }
 
   deleteWebhook(hook.id);
-  return { success: true, webhook_id: hook.id, url: shownAddress(hook.url) };
+  return { success: true, webhook_id: hook.id, url: maskedAddress(hook.url) };
 }
 
 export function listWebhooks(): { webhooks: ListedWebhook[] } {
-  return { webhooks: allWebhooks().map(listed) };
+  return { webhooks: allWebhooks().map(toListed) };
 }
 
 export function webhookHealth(): { webhooks: WebhookHealth[] } {
@@ -107,16 +109,16 @@ export function webhookHealth(): { webhooks: WebhookHealth[] } {
   return { webhooks: allWebhooks().map(healthOf) };
 }
 
-/** The present, or just before the first event that is still owed: a wider filter is no request for the past. */
-function startFor(known: Webhook | undefined): number {
-  const [owed] = known === undefined ? [] : selectedEvents(known, known.cursor, 1);
-  return owed === undefined ? lastEventId() : owed.id - 1;
+/** Just before the first undelivered event, else now. Widening a webhook's filter does not send it past events. */
+function firstCursorOf(known: Webhook | undefined): number {
+  const [undelivered] = known === undefined ? [] : selectedEvents(known, known.cursor, 1);
+  return undelivered === undefined ? lastEventId() : undelivered.id - 1;
 }
 
-function listed(hook: Webhook): ListedWebhook {
+function toListed(hook: Webhook): ListedWebhook {
   return {
     webhook_id: hook.id,
-    url: shownAddress(hook.url),
+    url: maskedAddress(hook.url),
     event_types: hook.types,
     project_ids: hook.projectIds,
     healthy: isHealthy(hook),
@@ -128,7 +130,7 @@ function healthOf(hook: Webhook): WebhookHealth {
   const pending = countSelectedEvents(hook, hook.cursor);
   return {
     webhook_id: hook.id,
-    url: shownAddress(hook.url),
+    url: maskedAddress(hook.url),
     healthy: isHealthy(hook),
     failure_count: hook.failureCount,
     pending_events: pending,
@@ -137,4 +139,32 @@ function healthOf(hook: Webhook): WebhookHealth {
     last_delivered_at: hook.lastDeliveredAt,
     next_try_at: pending > 0 && hook.nextTryAt > 0 ? new Date(hook.nextTryAt).toISOString() : null,
   };
+}
+
+/** The error does not quote the URL, since it may hold credentials. */
+function parseAddress(text: string): string {
+  if (!isWebAddress(text.trim())) {
+    throw usageError(
+      'USAGE',
+      "The webhook's URL is not a web address.",
+      'Write the whole address, starting with https:// or http://.',
+    );
+  }
+
+  const address = new URL(text.trim());
+  address.hash = '';
+  return address.href;
+}
+
+/** A new password does not make it another endpoint. */
+function isSameEndpoint(one: string, other: string): boolean {
+  const endpointOf = ({ origin, pathname, search }: URL) => origin + pathname + search;
+  return endpointOf(new URL(one)) === endpointOf(new URL(other));
+}
+
+/** The URL without its user, its password, its query, and any part of its path that looks like a token. */
+function maskedAddress(url: string): string {
+  const { protocol, username, password, host, pathname, search } = new URL(url);
+  const path = pathname.split('/').map((part) => (TOKEN.test(part) ? HIDDEN : part));
+  return `${protocol}//${username || password ? `${HIDDEN}@` : ''}${host}${path.join('/')}${search && `?${HIDDEN}`}`;
 }

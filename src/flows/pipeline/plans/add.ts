@@ -21,18 +21,17 @@ import { wakeCourier } from '../outbox/courier.ts';
 import { configOf, registerProject } from '../projects.ts';
 import { deliveryStatusOf } from '../views/status.ts';
 import { isTaskWorktree } from '../worktree/place.ts';
-import { amends } from './amend.ts';
 import { requireOpen } from './append.ts';
-import { type NewTask, newPlan, type Scheduled, schedule } from './schedule.ts';
+import { amends, type NewTask, newPlan, type Scheduled, schedule } from './schedule.ts';
 
-export interface AddOptions {
+interface AddOptions {
   /** By default they join the project's latest open plan of contracts, if it has one. */
   plan?: Plan | undefined;
   isNewPlan?: boolean | undefined;
   title?: string | undefined;
 }
 
-/** Schedules contracts by their `depends_on`, with no model call. They are frozen here, and their files never change. */
+/** Schedules contracts by their `depends_on`, with no model call. Their content is copied now, and their files are not touched. */
 export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<Scheduled> {
   refuseIfNested('add tasks');
   const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
@@ -66,15 +65,21 @@ function taskFrom(plan: RunPlan): NewTask {
   }
 
   const projectId = registerProject(plan.workspace).id;
-  // The pipeline is no way around a task's cap. One that it has run before is under its own.
+  // Adding a task must not get around its attempt cap. One that the pipeline has run before has the pipeline's caps.
   const earlier = tasksNamed(projectId, taskId).filter(({ spec }) => spec.phaseId === phaseId);
   const isKnown = earlier.some(({ status, spec }) => status !== 'merged' || spec.source === hash);
   if (!isKnown) applyRules({ ...plan, contract: { ...plan.contract, sessionId: null } }, historyOf(taskNameOf(plan)));
 
-  const way = relativePath(plan.tree, plan.workspace);
-  const terms = { phaseId, taskType, body, scope, outOfScope, checks, worker, model, role, timeoutSeconds, expectRed };
+  const folder = relativePath(plan.tree, plan.workspace);
+  const fields = { phaseId, taskType, body, scope, outOfScope, checks, worker, model, role, timeoutSeconds, expectRed };
   const lists = { steps: itemsUnder(/steps/i, body), criteria: itemsUnder(/acceptance criteria/i, body) };
-  return { projectId, taskId, title, dependsOn, spec: { ...terms, ...lists, folder: way && `${way}/`, source: hash } };
+  return {
+    projectId,
+    taskId,
+    title,
+    dependsOn,
+    spec: { ...fields, ...lists, folder: folder && `${folder}/`, source: hash },
+  };
 }
 
 export function itemsUnder(heading: RegExp, body: string): string[] {
@@ -95,7 +100,7 @@ async function baseFor(tree: string): Promise<string | undefined> {
   return branch ?? undefined;
 }
 
-/** The one that has them all already, so that repeating the command is safe. Else one that they amend, or that is under way. */
+/** The plan that has all these tasks already, so that repeating the command is safe. Else one that they amend, or one under folder. */
 function planToJoin(projectId: string, tasks: NewTask[], base: string | undefined): Plan | undefined {
   const plans = plansOf(projectId).filter(({ state }) => state !== 'closed' && state !== 'draft');
   const hasAll = (plan: Plan) => {
@@ -112,9 +117,9 @@ function planToJoin(projectId: string, tasks: NewTask[], base: string | undefine
       state === 'open' &&
       branchesOf(id).some((branch) => branch.projectId === projectId && branch.base === base),
   );
-  const isUnderWay = (plan: Plan) => deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial';
+  const canFinish = (plan: Plan) => deliveryStatusOf(plan) !== 'partial';
 
-  return plans.findLast(hasAll) ?? joinable.findLast(({ id }) => amended.includes(id)) ?? joinable.findLast(isUnderWay);
+  return plans.findLast(hasAll) ?? joinable.findLast(({ id }) => amended.includes(id)) ?? joinable.findLast(canFinish);
 }
 
 function titleFor(tasks: NewTask[]): string {

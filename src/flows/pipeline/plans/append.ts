@@ -1,7 +1,6 @@
 import { refuseFlawedChecks } from '../../../contract/command-flaws.ts';
 import { slugify } from '../../../contract/draft.ts';
 import { fitScope } from '../../../contract/fit.ts';
-import { insertNote } from '../../../ledger/pipeline/notes.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
@@ -9,7 +8,7 @@ import { getPlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { oneLine } from '../../../system/text.ts';
-import { wakeFor } from '../actions/intervene.ts';
+import { recordNote, wakeFor } from '../actions/intervene.ts';
 import type { Actor } from '../actor.ts';
 import { combinedChecks } from '../contracts.ts';
 import { settleDelivery } from '../landing/delivery.ts';
@@ -21,7 +20,7 @@ import { mergedInto } from '../worktree/branches.ts';
 import { type Scheduled, schedule } from './schedule.ts';
 import { type Outline, specFrom } from './spec.ts';
 
-export interface Addition extends Outline {
+interface AppendedTask extends Outline {
   dependsOn: string[];
   /** By default the plan's own. */
   projectId?: string | undefined;
@@ -30,33 +29,33 @@ export interface Addition extends Outline {
 /** Adds a task to an open plan. With no checks of its own, it must pass those of what is merged already. */
 export async function appendTask(
   seen: Plan,
-  addition: Addition,
+  appended: AppendedTask,
   actor: Actor,
 ): Promise<Scheduled & { task: PlanTask }> {
   const plan = await requireOpen(seen);
-  const projectId = addition.projectId ?? plan.projectId;
-  refuseFlawedChecks(addition.checks);
-  const spec = specFrom(plan, addition);
+  const projectId = appended.projectId ?? plan.projectId;
+  refuseFlawedChecks(appended.checks);
+  const spec = specFrom(plan, appended);
   spec.scope = fitScope(spec.scope, getProject(projectId).root);
   if (spec.checks.length === 0)
     spec.checks = combinedChecks(mergedInto({ planId: plan.id, projectId }), [], configOf(getProject(projectId)));
 
   const existing = tasksOfPlan(plan.id);
   const taskId =
-    existing.find((task) => task.spec.source === spec.source)?.taskId ?? freeName(addition.title, existing);
-  const alongside = (tasks: PlanTask[]) => {
-    for (const { id, version } of tasks.filter((task) => !existing.some((other) => other.id === task.id)))
-      insertNote({ taskId: id, version, action: 'append', by: actor.by, via: actor.via, text: actor.reason ?? null });
+    existing.find((task) => task.spec.source === spec.source)?.taskId ?? unusedTaskId(appended.title, existing);
+  const inTransaction = (tasks: PlanTask[]) => {
+    for (const task of tasks)
+      if (!existing.some(({ id }) => id === task.id)) recordNote(task, 'append', actor, actor.reason ?? null);
   };
 
-  const dependsOn = addition.dependsOn.map((name) => name.replace(/^task-(?=[0-9a-f]{12}$)/, ''));
-  const task = { projectId, taskId, title: oneLine(addition.title), dependsOn, spec };
-  const scheduled = await schedule(plan, [task], { alongside });
+  const dependsOn = appended.dependsOn.map((name) => name.replace(/^task-(?=[0-9a-f]{12}$)/, ''));
+  const task = { projectId, taskId, title: oneLine(appended.title), dependsOn, spec };
+  const scheduled = await schedule(plan, [task], { inTransaction });
   await wakeFor({ projectId }, actor);
   return { ...scheduled, task: getPlanTask(scheduled.tasks[0]?.id ?? '') };
 }
 
-/** Its pull request may have been merged since anyone looked. */
+/** Refuses a plan that takes no new tasks. It first checks whether the plan's pull request has been merged. */
 export async function requireOpen(seen: Plan): Promise<Plan> {
   refuseIfNested('add a task');
   await settleDelivery(seen);
@@ -78,7 +77,7 @@ export function latestPlan(projectId: string): Plan {
   );
 }
 
-function freeName(title: string, existing: PlanTask[]): string {
+function unusedTaskId(title: string, existing: PlanTask[]): string {
   const taken = new Set(existing.map(({ taskId }) => taskId));
   let name = slugify(title);
   for (let number = 2; taken.has(name); number++) name = `${slugify(title)}-${number}`;

@@ -20,8 +20,9 @@ export async function closePlan({ id }: Plan, actor: Actor): Promise<{ plan: Pla
     if (plan.state === 'closed') return;
     refuseUnlessOpen(plan);
 
-    const grounds = { ...actor, reason: actor.reason ?? 'The plan was closed.' };
-    for (const task of tasksOfPlan(id)) if (kindOf(task) !== 'terminal') intervene(task, { action: 'cancel' }, grounds);
+    const withReason = { ...actor, reason: actor.reason ?? 'The plan was closed.' };
+    for (const task of tasksOfPlan(id))
+      if (kindOf(task) !== 'terminal') intervene(task, { action: 'cancel' }, withReason);
     updatePlan(id, { state: 'closed' });
     emit('plan:closed', { plan }, { by: actor.by, reason: actor.reason ?? null });
   });

@@ -1,19 +1,26 @@
-import type { ScopePatterns } from '../../../contract/contract.ts';
 import { scopesOverlap } from '../../../contract/scope-relations.ts';
 
-export interface Node {
-  name: string;
-  /** Names outside the graph are taken as met. */
+interface GraphNode {
+  taskId: string;
+  /** A task that is not in the graph counts as done. */
   dependsOn: string[];
 }
 
-/** The nodes in waves, each of which depends only on earlier ones. What is left over lies on or behind a cycle. */
-export function wavesOf(nodes: Node[]): { waves: string[][]; cycle: string[] | null } {
-  const known = new Set(nodes.map(({ name }) => name));
+interface ScopedNode extends GraphNode {
+  projectId: string;
+  /** Empty for every file. */
+  scope: string[];
+  /** What the scope is relative to, from the root of the work tree: empty, or ending in a slash. */
+  folder?: string;
+}
+
+/** Sorts tasks into waves, each of which depends only on earlier ones. Tasks in or behind a cycle are in no wave. */
+export function wavesOf(nodes: GraphNode[]): { waves: string[][]; cycle: string[] | null } {
+  const known = new Set(nodes.map(({ taskId }) => taskId));
   const unmet = new Map(
-    nodes.map(({ name, dependsOn }) => [name, new Set(dependsOn.filter((other) => known.has(other)))]),
+    nodes.map(({ taskId, dependsOn }) => [taskId, new Set(dependsOn.filter((other) => known.has(other)))]),
   );
-  const dependants = new Map(nodes.map(({ name }): [string, string[]] => [name, []]));
+  const dependants = new Map(nodes.map(({ taskId }): [string, string[]] => [taskId, []]));
   for (const [name, others] of unmet) for (const other of others) dependants.get(other)?.push(name);
 
   const waves: string[][] = [];
@@ -27,6 +34,10 @@ export function wavesOf(nodes: Node[]): { waves: string[][]; cycle: string[] | n
     });
   }
   return { waves, cycle: cycleIn(unmet) };
+}
+
+export function describeCycle(cycle: string[]): string {
+  return `These tasks wait for each other in a cycle: ${cycle.join(' -> ')}.`;
 }
 
 function cycleIn(unmet: Map<string, Set<string>>): string[] | null {
@@ -44,9 +55,12 @@ function cycleIn(unmet: Map<string, Set<string>>): string[] | null {
 }
 
 /** The first pairs that may change the same file at the same time, since neither waits for the other. */
-export function overlapsOf(nodes: (Node & ScopePatterns & { projectId: string })[], most = 20): [string, string][] {
-  const byName = new Map(nodes.map((node) => [node.name, node]));
-  const waitsFor = (start: Node, name: string) => {
+export function overlapsOf(tasks: ScopedNode[], most = 20): [string, string][] {
+  const nodes = tasks.map(({ scope, folder = '', ...task }) => {
+    return { ...task, scope: (scope.length > 0 ? scope : ['**']).map((entry) => folder + entry), outOfScope: [] };
+  });
+  const byName = new Map(nodes.map((node) => [node.taskId, node]));
+  const waitsFor = (start: GraphNode, name: string) => {
     const reached = new Set(start.dependsOn);
     for (const other of reached) for (const further of byName.get(other)?.dependsOn ?? []) reached.add(further);
     return reached.has(name);
@@ -56,7 +70,7 @@ export function overlapsOf(nodes: (Node & ScopePatterns & { projectId: string })
   for (const [index, one] of nodes.entries()) {
     for (const other of nodes.slice(0, index)) {
       if (one.projectId !== other.projectId || !scopesOverlap(one, other)) continue;
-      if (!waitsFor(one, other.name) && !waitsFor(other, one.name)) pairs.push([other.name, one.name]);
+      if (!waitsFor(one, other.taskId) && !waitsFor(other, one.taskId)) pairs.push([other.taskId, one.taskId]);
       if (pairs.length === most) return pairs;
     }
   }

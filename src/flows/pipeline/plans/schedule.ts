@@ -12,20 +12,21 @@ import {
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { NO_PROGRESS, type PlanTask, type Progress, type TaskSpec } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask, insertPlanTask, tasksNamed, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, insertPlanTask, recordTerms, tasksNamed, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { type Notice, noticesFrom, usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
+import { intervene } from '../actions/intervene.ts';
+import { personAtTerminal } from '../actor.ts';
 import { requireAgent } from '../agent.ts';
 import { emit } from '../events.ts';
 import { liveNamesakeOf } from '../find.ts';
 import { move } from '../move.ts';
 import { labelOf, planBranchName } from '../names.ts';
 import { configOf } from '../projects.ts';
-import { kindOf, refuseUnlessOpen } from '../states.ts';
-import { amend, amends } from './amend.ts';
-import { overlapsOf, wavesOf } from './graph.ts';
+import { isDead, kindOf, refuseUnlessOpen } from '../states.ts';
+import { describeCycle, overlapsOf, wavesOf } from './graph.ts';
 
 export interface NewTask {
   projectId: string;
@@ -43,22 +44,23 @@ export interface Scheduled {
   warnings: Notice[];
 }
 
-/** A plan that is stored when its first tasks are. */
+interface ScheduleOptions {
+  /** By project id, the branch on which a new branch of the plan is to land. */
+  bases?: Record<string, string | undefined>;
+  /** Runs in the transaction that stores the tasks. */
+  inTransaction?: (tasks: PlanTask[]) => void;
+}
+
+/** A plan that is not stored yet. `schedule` stores it with its first tasks. */
 export function newPlan(fields: Pick<Plan, 'projectId' | 'title' | 'origin'>): Omit<Plan, 'createdAt'> {
   return { ...fields, id: newId(), title: oneLine(fields.title, 200), state: 'draft' };
 }
 
-/**
- * Adds tasks to a plan, all or none, and opens it. Repeating it adds nothing, and one that `amends` a task takes its
- * place. `bases` names, by project, where a new branch of the plan is to land. `alongside` runs in the same transaction.
- */
+/** Adds tasks to a plan, all or none, and opens it. Repeating it adds nothing. A task that `amends` another replaces it. */
 export async function schedule(
   target: Plan | Omit<Plan, 'createdAt'>,
   wanted: NewTask[],
-  {
-    bases = {},
-    alongside,
-  }: { bases?: Record<string, string | undefined>; alongside?: (tasks: PlanTask[]) => void } = {},
+  { bases = {}, inTransaction }: ScheduleOptions = {},
 ): Promise<Scheduled> {
   const projectIds = [...new Set(wanted.map(({ projectId }) => projectId))];
   const newBases = new Map<string, string>();
@@ -70,7 +72,7 @@ export async function schedule(
   return transaction(() => {
     const plan = 'createdAt' in target ? getPlan(target.id) : insertPlan(target);
     const existing = new Map(tasksOfPlan(plan.id).map((task) => [task.taskId, task]));
-    const fresh = inOrder(wanted).filter((task) => isNew(task, existing.get(task.taskId)));
+    const fresh = inDependencyOrder(wanted).filter((task) => isNew(task, existing.get(task.taskId)));
     if (fresh.length > 0) refuseUnlessOpen(plan);
 
     for (const [projectId, base] of newBases) {
@@ -79,21 +81,45 @@ export async function schedule(
     }
     if (fresh.length > 0) reopen(plan);
     for (const task of fresh) {
-      const [namesake, dependsOn] = [existing.get(task.taskId), dependenciesOf(task, existing)];
-      existing.set(task.taskId, namesake ? amend(namesake, task, dependsOn) : enlist(plan, task, dependsOn));
+      const [sameName, dependsOn] = [existing.get(task.taskId), dependencyIdsOf(task, existing)];
+      existing.set(task.taskId, sameName ? amend(sameName, task, dependsOn) : addTask(plan, task, dependsOn));
     }
 
     const tasks = wanted.flatMap(({ taskId }) => existing.get(taskId) ?? []);
-    alongside?.(tasks);
+    inTransaction?.(tasks);
     return { plan: getPlan(plan.id), tasks, warnings: warningsAbout(fresh, [...existing.values()]) };
   });
 }
 
-/** Stores a task that waits for nothing but its dependencies. */
-function enlist(plan: Plan, task: NewTask, dependsOn: string[]): PlanTask {
+/** Stores a task as ready, or as blocked if a dependency is not merged yet. */
+function addTask(plan: Plan, task: NewTask, dependsOn: string[]): PlanTask {
   const ready = move(createTask(plan, { ...task, dependsOn }, 'backlog'), 'ready');
   const isMet = dependsOn.every((id) => getPlanTask(id).status === 'merged');
   return isMet ? ready : move(ready, 'blocked', { blocker: 'dependencies' });
+}
+
+/** Whether this is a corrected contract for a task that ended unmerged. */
+export function amends({ taskId, projectId, spec }: NewTask, task: PlanTask): boolean {
+  const hasSameName = task.taskId === taskId && task.projectId === projectId && task.spec.phaseId === spec.phaseId;
+  return hasSameName && isDead(task) && task.spec.source !== spec.source;
+}
+
+/** Retries the task with its corrected contract. The task keeps its id, so its dependants wait for it as before. */
+function amend(task: PlanTask, { title, spec }: NewTask, dependsOn: string[]): PlanTask {
+  // A plan's tasks must stay in the order of their dependencies, which also rules out a cycle.
+  const order = tasksOfPlan(task.planId).map(({ id }) => id);
+  const later = dependsOn
+    .map(getPlanTask)
+    .find(({ id, status }) => status !== 'merged' && order.indexOf(id) >= order.indexOf(task.id));
+  if (later !== undefined)
+    throw usageError(
+      'DEPENDENCY_UNKNOWN',
+      `${labelOf(task)} cannot come to depend on ${labelOf(later)}, which was scheduled after it and is not merged.`,
+      'Take that out of `depends_on`, or add this contract again once that task is merged.',
+    );
+
+  recordTerms(task.id, { title, spec, dependsOn });
+  return intervene(task, { action: 'retry', force: true }, personAtTerminal('Its contract was corrected.'));
 }
 
 export function createTask(plan: Plan, task: NewTask, status: PlanTask['status'], progress: Partial<Progress> = {}) {
@@ -103,13 +129,13 @@ export function createTask(plan: Plan, task: NewTask, status: PlanTask['status']
   return created;
 }
 
-/** With more to come, a description for a pull request is out of date, and so is whatever kept the plan from landing. */
+/** New tasks make the pull request's description out of date, and the reason why the plan could not land too. */
 function reopen(plan: Plan): void {
   updatePlan(plan.id, { state: 'open' });
   for (const branch of branchesOf(plan.id)) updateBranch(branch, { pullRequest: null, problem: null });
 }
 
-function inOrder(tasks: NewTask[]): NewTask[] {
+function inDependencyOrder(tasks: NewTask[]): NewTask[] {
   const byName = new Map<string, NewTask>();
   for (const task of tasks) {
     if (byName.has(task.taskId))
@@ -121,30 +147,26 @@ function inOrder(tasks: NewTask[]): NewTask[] {
     byName.set(task.taskId, task);
   }
 
-  const { waves, cycle } = wavesOf(tasks.map(({ taskId, dependsOn }) => ({ name: taskId, dependsOn })));
+  const { waves, cycle } = wavesOf(tasks);
   if (cycle === null) return waves.flat().flatMap((name) => byName.get(name) ?? []);
-  throw usageError(
-    'DEPENDENCY_CYCLE',
-    `These tasks wait for each other in a cycle: ${cycle.join(' -> ')}.`,
-    'Take one of them out of `depends_on`.',
-  );
+  throw usageError('DEPENDENCY_CYCLE', describeCycle(cycle), 'Take one of them out of `depends_on`.');
 }
 
-function isNew(task: NewTask, namesake: PlanTask | undefined): boolean {
-  if (namesake?.spec.source === task.spec.source) return false;
-  if (namesake !== undefined && amends(task, namesake)) return true;
+function isNew(task: NewTask, sameName: PlanTask | undefined): boolean {
+  if (sameName?.spec.source === task.spec.source) return false;
+  if (sameName !== undefined && amends(task, sameName)) return true;
 
-  const rival = namesake ?? liveNamesakeOf(task);
-  if (rival === undefined) return true;
+  const duplicate = sameName ?? liveNamesakeOf(task);
+  if (duplicate === undefined) return true;
 
   throw usageError(
     'TASK_DUPLICATE',
-    `"${task.taskId}" is already scheduled, with other content or in another plan, as ${labelOf(rival)}.`,
-    `Give new work a task_id of its own.${rival.status === 'merged' ? '' : ` To replace that task's contract, first: agentctl pipeline cancel ${rival.id}`}`,
+    `"${task.taskId}" is already scheduled, with other content or in another plan, as ${labelOf(duplicate)}.`,
+    `Give new work a task_id of its own.${duplicate.status === 'merged' ? '' : ` To replace that task's contract, first: agentctl pipeline cancel ${duplicate.id}`}`,
   );
 }
 
-function dependenciesOf({ taskId, projectId, dependsOn }: NewTask, plan: Map<string, PlanTask>): string[] {
+function dependencyIdsOf({ taskId, projectId, dependsOn }: NewTask, plan: Map<string, PlanTask>): string[] {
   const delivered = (name: string) =>
     tasksNamed(projectId, name).find((task) => getPlan(task.planId).state === 'delivered');
 
@@ -188,10 +210,13 @@ function warningsAbout(fresh: NewTask[], all: PlanTask[]): Notice[] {
   const names = new Map(all.map(({ id, taskId }) => [id, taskId]));
   const nodes = all
     .filter((task) => kindOf(task) !== 'terminal')
-    .map(({ id, dependsOn, projectId, spec: { folder, scope } }) => {
-      const paths = (scope.length > 0 ? scope : ['**']).map((entry) => folder + entry);
-      return { name: id, dependsOn, projectId, scope: paths, outOfScope: [] };
-    });
+    .map(({ id, dependsOn, projectId, spec: { folder, scope } }) => ({
+      taskId: id,
+      dependsOn,
+      projectId,
+      folder,
+      scope,
+    }));
 
   const pairs =
     fresh.length === 0 ? [] : overlapsOf(nodes).map((pair) => pair.map((id) => names.get(id)).join(' and '));

@@ -17,8 +17,8 @@ export interface Outline {
   worker?: string | undefined;
 }
 
-export function specFrom(plan: Pick<Plan, 'id'>, outline: Outline): TaskSpec {
-  const { title, description = '', steps, criteria, scope, checks, worker = null } = outline;
+export function specFrom(plan: Pick<Plan, 'id'>, fields: Outline): TaskSpec {
+  const { title, description = '', steps, criteria, scope, checks, worker = null } = fields;
   const flaw = scope.map(flawOfWorkspacePath).find((found) => found !== null);
   if (flaw !== undefined) throw usageError('USAGE', `${flaw.message}.`, flaw.fix);
   if (oneLine(title) === '') throw usageError('USAGE', 'The title is empty.', 'Say in a few words what the task is.');
@@ -26,17 +26,13 @@ export function specFrom(plan: Pick<Plan, 'id'>, outline: Outline): TaskSpec {
     throw usageError('USAGE', 'A check is empty.', 'Give it a command, or leave it out.');
 
   const section = (heading: string, items: string[]) => items.length > 0 && `## ${heading}\n\n${items.join('\n')}`;
+  const numbered = steps.map((step, index) => `${index + 1}. ${step}`);
+  const bullets = criteria.map((criterion) => `- ${criterion}`);
   const parts = [
     `# ${oneLine(title)}`,
     description.trim(),
-    section(
-      'Steps',
-      steps.map((step, index) => `${index + 1}. ${step}`),
-    ),
-    section(
-      'Acceptance criteria',
-      criteria.map((criterion) => `- ${criterion}`),
-    ),
+    section('Steps', numbered),
+    section('Acceptance criteria', bullets),
   ];
 
   return {

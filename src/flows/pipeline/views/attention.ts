@@ -4,7 +4,8 @@ import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
 import { type Action, allowedActions, isHeld } from '../actions/rules.ts';
-import { draftsNeedingAttention } from '../ideation/attention.ts';
+import { needOf } from '../ideation/attention.ts';
+import { sessionOf } from '../ideation/session.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
 import { worktreeOf } from '../worktree/place.ts';
@@ -28,7 +29,7 @@ export interface AttentionItem {
   kind: AttentionKind;
   project: { id: string; name: string };
   plan: { id: string; title: string };
-  /** Null for what concerns the whole plan. */
+  /** Null for an item about the whole plan. */
   task: TaskSummary | null;
   reason: string;
   conflictFiles: string[];
@@ -60,12 +61,13 @@ export async function attention(projectId?: string): Promise<AttentionItem[]> {
 }
 
 export function draftItems(projectId?: string): AttentionItem[] {
-  return draftsNeedingAttention(projectId).map(({ plan, detail, next }) => ({
-    ...aboutPlan(plan, plan.projectId),
-    kind: 'draft',
-    reason: detail,
-    next,
-  }));
+  return allPlans()
+    .filter(({ origin, state }) => origin === 'idea' && state === 'draft')
+    .filter((plan) => projectId === undefined || plan.projectId === projectId)
+    .flatMap((plan) => {
+      const need = needOf(sessionOf(plan.id));
+      return need ? { ...aboutPlan(plan, plan.projectId), kind: 'draft', reason: need.detail, next: need.next } : [];
+    });
 }
 
 export function attentionIn(plans: Plan[]): AttentionItem[] {

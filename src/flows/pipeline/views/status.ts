@@ -1,25 +1,17 @@
 import { branchesOf, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { findProject, getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { settleAll } from '../../../runs/settle.ts';
 import { settleDelivery } from '../landing/delivery.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { isDead, isUnderWay, kindOf } from '../states.ts';
 
-export type DeliveryStatus = 'not_scheduled' | 'in_progress' | 'pending_review' | 'partial' | 'delivered';
+type DeliveryStatus = 'not_scheduled' | 'in_progress' | 'pending_review' | 'partial' | 'delivered';
 
-export interface TaskSummary {
-  id: string;
-  taskId: string;
-  title: string;
-  status: Status;
-  /** Goes up with every change of state. */
-  version: number;
+export interface TaskSummary
+  extends Pick<PlanTask, 'id' | 'taskId' | 'title' | 'status' | 'version' | 'planId' | 'projectId' | 'dependsOn'> {
   reason: string | null;
-  planId: string;
-  projectId: string;
-  dependsOn: string[];
 }
 
 export interface PlanSummary extends Pick<Plan, 'id' | 'title' | 'state' | 'projectId'> {
@@ -28,11 +20,11 @@ export interface PlanSummary extends Pick<Plan, 'id' | 'title' | 'state' | 'proj
 }
 
 export interface PipelineStatus {
-  /** Of the plans together: the least advanced. */
+  /** That of the least advanced plan. */
   deliveryStatus: DeliveryStatus;
   tasks: TaskSummary[];
   plans: PlanSummary[];
-  /** Null when none is at work. */
+  /** Null when no scheduler is running. */
   schedulerPid: number | null;
 }
 
@@ -46,18 +38,16 @@ export async function pipelineStatus(
   return overviewOf(project.id, plan ? [getPlan(plan.id)] : all ? plansOf(project.id) : currentPlans(project.id));
 }
 
-/** As with runs, whoever looks finds out what has happened meanwhile: a pull request may have been merged. */
+/** Brings the ledger up to date before plans are shown: a runner may have died, or a pull request been merged. */
 export async function settlePlans(plans: Plan[]): Promise<void> {
   await settleAll();
   for (const plan of plans) if (plan.state === 'open') await settleDelivery(plan);
 }
 
-/** Those under way, else the latest that has been scheduled. */
+/** The plans under way, else the latest that has been scheduled. */
 export function currentPlans(projectId: string): Plan[] {
   const scheduled = plansOf(projectId).filter(({ id }) => branchesOf(id).length > 0);
-  const underWay = scheduled.filter(
-    (plan) => isUnderWay(plan) && deliveryStatusOf(plan, tasksOfPlan(plan.id)) !== 'partial',
-  );
+  const underWay = scheduled.filter((plan) => isUnderWay(plan) && deliveryStatusOf(plan) !== 'partial');
   return underWay.length > 0 ? underWay : scheduled.slice(-1);
 }
 
@@ -84,10 +74,11 @@ export function summarizePlan(plan: Plan): PlanSummary {
   const branches = branchesOf(id).map(({ name, base, problem, pullRequest, ...branch }) => {
     return { project: getProject(branch.projectId).name, name, base, problem, pullRequest };
   });
-  return { id, title, state, projectId, deliveryStatus: deliveryStatusOf(plan, tasksOfPlan(id)), branches };
+  return { id, title, state, projectId, deliveryStatus: deliveryStatusOf(plan), branches };
 }
 
-export function deliveryStatusOf({ id, state }: Plan, tasks: PlanTask[]): DeliveryStatus {
+export function deliveryStatusOf({ id, state }: Plan): DeliveryStatus {
+  const tasks = tasksOfPlan(id);
   if (tasks.length === 0) return 'not_scheduled';
   if (state === 'delivered') return 'delivered';
 
@@ -101,7 +92,7 @@ export function deliveryStatusOf({ id, state }: Plan, tasks: PlanTask[]): Delive
   return awaitsPullRequest || (live.some(awaitsReview) && !live.some(isMoving)) ? 'pending_review' : 'in_progress';
 }
 
-/** Each task that waits, however indirectly, for one that ended unmerged, with that one. Tasks come after their dependencies. */
+/** Maps each task that waits, even indirectly, for one that ended unmerged to that one. `tasks` are in dependency order. */
 export function strandedAmong(tasks: PlanTask[]): Map<string, PlanTask> {
   const causes = new Map<string, PlanTask>();
   const stranded = new Map<string, PlanTask>();

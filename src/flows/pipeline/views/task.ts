@@ -24,7 +24,7 @@ import { uncommittedIn } from '../worktree/edits.ts';
 import { worktreeOf } from '../worktree/place.ts';
 import { summarizeTask, type TaskSummary } from './status.ts';
 
-export interface Review extends Pick<Result, 'runId' | 'summary' | 'report' | 'findings' | 'limitations'> {
+interface PlanTaskReview extends Pick<Result, 'runId' | 'summary' | 'report' | 'findings' | 'limitations'> {
   worker: string;
 }
 
@@ -36,14 +36,14 @@ export interface PlanTaskDetail extends TaskSummary, Pick<PlanTask['spec'], 'bod
   blockedBy: Pick<PlanTask, 'id' | 'taskId' | 'title' | 'status'>[];
   branch: string;
   targetBranch: string;
-  /** Null unless it is there. */
+  /** Null if it does not exist now. */
   worktree: string | null;
   slot: number | null;
   revisions: number;
   retries: number;
   conflictFiles: string[];
   mergeCommit: string | null;
-  review: Review | null;
+  review: PlanTaskReview | null;
   warnings: Notice[];
   actions: Action[];
   runs: RunSummary[];
@@ -91,14 +91,14 @@ export function describePlanTask(task: PlanTask): PlanTaskDetail {
   };
 }
 
-/** agentctl cannot see a worker take a step. It sees that the whole of the work has passed its checks. */
+/** agentctl cannot see a worker take a step, so all steps count as completed once the work has passed its checks. */
 export function stepsOf({ spec, progress }: PlanTask) {
   const status: 'completed' | 'pending' = progress.checked.length > 0 ? 'completed' : 'pending';
   return spec.steps.map((title, index) => ({ step_id: String(index + 1), step_title: title, status }));
 }
 
 /** The latest review of its change. */
-export function reviewOf({ progress }: PlanTask): Review | null {
+export function reviewOf({ progress }: PlanTask): PlanTaskReview | null {
   const run = findRunById(progress.reviewRun ?? '');
   if (run === undefined || isLive(run)) return null;
 
@@ -113,12 +113,8 @@ export async function diffOfPlanTask(task: PlanTask): Promise<PlanTaskDiff> {
   const range = await rangeOf(task, root);
   if (range === null) return { id, taskId, title, modifiedFiles: [], patch: '' };
 
-  const redactor = new Redactor(
-    collectSecrets(
-      [process.env],
-      [root, worktreeOf(task)].map((tree) => path.join(tree, '.env')),
-    ),
-  );
+  const envFiles = [root, worktreeOf(task)].map((tree) => path.join(tree, '.env'));
+  const redactor = new Redactor(collectSecrets([process.env], envFiles));
   const patch = redactor.text(await patchBetween(root, ...range, LARGEST_DIFF_BYTES));
   return { id, taskId, title, modifiedFiles: await changedBetween(root, ...range), patch };
 }
