@@ -37,11 +37,11 @@ export type State = Record<(typeof STRINGS)[number], string> &
   Record<(typeof LISTS)[number], unknown[]> &
   Record<string, unknown>;
 
-export function isState(value: unknown): value is State {
-  return problemsOf(value).length === 0;
+export function isNotebookState(value: unknown): value is State {
+  return stateProblems(value).length === 0;
 }
 
-export function problemsOf(value: unknown): string[] {
+export function stateProblems(value: unknown): string[] {
   if (!isJsonObject(value)) return ['It must be one JSON object.'];
 
   const wrong = (key: string, kind: string) => `"${key}" ${key in value ? `must be ${kind}` : 'is missing'}.`;
@@ -103,6 +103,6 @@ export function flawOfPage(file: string, bytes: Buffer | undefined, objective: s
 }
 
 function flawOfState(value: unknown, file: string, objective: string): string | null {
-  if (!isState(value)) return `${file} is invalid. ${problemsOf(value).join(' ')}`;
+  if (!isNotebookState(value)) return `${file} is invalid. ${stateProblems(value).join(' ')}`;
   return isSameObjective(value.objective, objective) ? null : `In ${file}, "objective" may not be changed.`;
 }

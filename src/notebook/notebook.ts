@@ -10,13 +10,13 @@ import { readUserJson, writeUserJson } from '../system/user-json.ts';
 import {
   ARCHIVE,
   flawOfPage,
-  isState,
+  isNotebookState,
   LARGEST_PAGE_BYTES,
   NOTEBOOK,
   PAGES,
-  problemsOf,
   STATE_PAGE,
   type State,
+  stateProblems,
   TEXT_PAGES,
   type TextPage,
 } from './format.ts';
@@ -29,12 +29,12 @@ export function notebookPath(root: string, ...parts: string[]): string {
 export function readState(root: string): State | undefined {
   const file = notebookPath(root, STATE_PAGE);
   const { value } = readUserJson(file) ?? {};
-  if (isState(value)) return value;
+  if (isNotebookState(value)) return value;
   if (!fs.existsSync(file)) return undefined;
 
   throw usageError(
     'STATE_INVALID',
-    `${displayPath(file)} is invalid. ${problemsOf(value).join(' ')}`,
+    `${displayPath(file)} is invalid. ${stateProblems(value).join(' ')}`,
     'Correct it, or have it archived and start again: agentctl longrun init --objective "<text>" --force',
   );
 }

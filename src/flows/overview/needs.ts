@@ -15,7 +15,7 @@ import type { Session } from '../longrun/session.ts';
 import { listPhases } from '../phases/status.ts';
 import { type AttentionKind, attention } from '../pipeline/views/attention.ts';
 import { type Offer, offersOnLongrun, offersOnPhase, offersOnPlanTask, offersOnTask } from './offers.ts';
-import { type NamedProject, presentProjects, projectNameOf, SourceReader, type Unread } from './projects.ts';
+import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './projects.ts';
 import { sealProblemOf } from './seals.ts';
 
 /** One thing that waits for a person. */
@@ -72,7 +72,7 @@ export async function needsOfPerson(): Promise<Needs> {
   return { needs, unexamined: candidates.length - examined.length };
 }
 
-function unreadableItem({ source, reason }: Unread, index: number): Need {
+function unreadableItem({ source, reason }: UnreadableSource, index: number): Need {
   const about = { key: `unread:${index}`, project: '', title: `Cannot read ${source}`, subject: null };
   return { ...about, kind: 'obstacle', reason, next: null, offers: [] };
 }

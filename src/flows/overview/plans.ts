@@ -7,19 +7,19 @@ import { isWithin } from '../../system/paths.ts';
 import { type Report, reportOf } from '../longrun/report.ts';
 import type { Session } from '../longrun/session.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
-import { isHeld } from '../pipeline/actions/rules.ts';
+import { isBlockedOnPerson } from '../pipeline/actions/rules.ts';
 import { isPresent } from '../pipeline/projects.ts';
 import { isScheduled } from '../pipeline/scheduler-lock.ts';
 import {
   type PlanSummary,
-  settlePlans,
+  refreshPlans,
   summarizePlan,
   summarizeTask,
   type TaskSummary,
 } from '../pipeline/views/status.ts';
 import { worktreeOf } from '../pipeline/worktree/place.ts';
 import { type Offer, offersOnLongrun, offersOnPhase } from './offers.ts';
-import { type NamedProject, presentProjects, projectNameOf, SourceReader, type Unread } from './projects.ts';
+import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './projects.ts';
 
 export interface PipelinePlan extends PlanSummary {
   project: string;
@@ -32,7 +32,7 @@ export interface Plans {
   pipeline: PipelinePlan[];
   phases: { project: string; projectKey: string; phase: ListedPhase; offers: Offer[] }[];
   longruns: { project: string; report: Report; offers: Offer[] }[];
-  unread: Unread[];
+  unread: UnreadableSource[];
 }
 
 const MOST_ENDED_PLANS = 5;
@@ -52,7 +52,7 @@ export async function plansOfEveryProject(): Promise<Plans> {
 async function plansToShow(): Promise<Plan[]> {
   const scheduled = () =>
     allPlans().filter(({ id, projectId }) => branchesOf(id).length > 0 && isPresent(getProject(projectId)));
-  await settlePlans(scheduled());
+  await refreshPlans(scheduled());
 
   const newestFirst = scheduled().reverse();
   const hasEnded = ({ state }: Plan) => state === 'delivered' || state === 'closed';
@@ -64,7 +64,7 @@ function describePlan(plan: Plan): PipelinePlan {
     ...summarizePlan(plan),
     project: getProject(plan.projectId).name,
     hasScheduler: branchesOf(plan.id).some(({ projectId }) => isScheduled(projectId)),
-    tasks: tasksOfPlan(plan.id).map((task) => ({ ...summarizeTask(task), isHeld: isHeld(task) })),
+    tasks: tasksOfPlan(plan.id).map((task) => ({ ...summarizeTask(task), isHeld: isBlockedOnPerson(task) })),
   };
 }
 

@@ -6,7 +6,7 @@ import { toAgentctlError } from '../../system/errors.ts';
 import { isFolder } from '../../system/paths.ts';
 import { allSessions, type Session } from '../longrun/session.ts';
 
-export interface Unread {
+export interface UnreadableSource {
   source: string;
   reason: string;
 }
@@ -15,7 +15,7 @@ type Found<Item> = Item | Item[] | Promise<Item[]>;
 
 /** Reads many sources. One that cannot be read is listed in `unread`, and does not hide the others. */
 export class SourceReader {
-  readonly unread: Unread[] = [];
+  readonly unread: UnreadableSource[] = [];
 
   async read<Item>(source: string, read: () => Found<Item>): Promise<Item[]> {
     try {

@@ -10,7 +10,7 @@ import {
   digestOfDraft,
   dirOf,
   draftState,
-  findDraft,
+  findPhaseDraft,
   nextNumberedPath,
   planningPath,
   recordApproval,
@@ -19,11 +19,11 @@ import { describeFinding, errorsIn, lintDraft, noSuchPhase } from './lint.ts';
 import { lockPhases } from './lock.ts';
 import {
   findPlan,
-  folderOf,
   INDEX_FILE,
   isEntryOf,
   listingFile,
   type PhasePlan,
+  phaseFolder,
   staysInside,
   stepKind,
 } from './plan-files.ts';
@@ -61,7 +61,7 @@ function approve(root: string, name: string): Approved {
   }
 
   const digest = digestOfDraft(root, name);
-  const draft = findDraft(root, name);
+  const draft = findPhaseDraft(root, name);
   if (draft === undefined) throw noSuchPhase(root, name);
   refuseInvalidDraft(draft, plan);
 
@@ -99,7 +99,7 @@ function refuseInvalidDraft(draft: PhasePlan, plan: PhasePlan | undefined): void
   const errors = errorsIn(lintDraft(draft, plan)).map(describeFinding);
   for (const step of draft.steps) {
     const file = stepFileName(step);
-    if (!staysInside(folderOf(draft.root, draft.dir), file)) errors.push(`${file} leads outside the plan's folder.`);
+    if (!staysInside(phaseFolder(draft.root, draft.dir), file)) errors.push(`${file} leads outside the plan's folder.`);
   }
   if (errors.length > 0) {
     throw usageError(
@@ -112,7 +112,7 @@ function refuseInvalidDraft(draft: PhasePlan, plan: PhasePlan | undefined): void
 
 /** The index goes last, so that it never names a file that is not there yet. The file of a dropped step stays. */
 function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: string[]; backup: string | null } {
-  const folder = folderOf(draft.root, draft.dir);
+  const folder = phaseFolder(draft.root, draft.dir);
   const indexFile = path.join(folder, INDEX_FILE);
   const index = revisedIndex(draft, plan);
   const style = readUserJson(indexFile)?.style;

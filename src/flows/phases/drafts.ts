@@ -7,7 +7,7 @@ import { sha256, sha256OfFile } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
 import { isFolder, realPath, relativePath } from '../../system/paths.ts';
 import { formatUserJson } from '../../system/user-json.ts';
-import { folderOf, INDEX_FILE, inNumericOrder, PHASES_FOLDER, type PhasePlan, readPlanIn } from './plan-files.ts';
+import { INDEX_FILE, inNumericOrder, PHASES_FOLDER, type PhasePlan, phaseFolder, readPlanIn } from './plan-files.ts';
 import { stepFileName } from './step-file.ts';
 
 export interface DraftedStep {
@@ -38,7 +38,7 @@ export function digestOfDraft(root: string, name: string): string {
   return sha256(JSON.stringify(planFilesIn(folder).map((file) => [file, sha256OfFile(path.join(folder, file))])));
 }
 
-export function findDraft(root: string, name: string): PhasePlan | undefined {
+export function findPhaseDraft(root: string, name: string): PhasePlan | undefined {
   return readPlanIn(root, dirOf(root, name), draftFolder(root, name));
 }
 
@@ -54,7 +54,7 @@ export function draftFolder(root: string, name: string): string {
 
 /** The folder's name for a phase as it was typed. Refuses one that leads outside `phases/`. */
 export function dirOf(root: string, name: string): string {
-  return relativePath(path.resolve(root, PHASES_FOLDER), folderOf(root, name));
+  return relativePath(path.resolve(root, PHASES_FOLDER), phaseFolder(root, name));
 }
 
 /** A path for the records of a phase's planning. They are kept in the home, where a worker cannot edit them. */

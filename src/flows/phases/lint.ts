@@ -5,10 +5,10 @@ import { InvalidFileError } from '../../contract/problems.ts';
 import { AgentctlError, type Notice, usageError } from '../../system/errors.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import { dirOf, draftFolder, draftState, findDraft, listDrafts, planFilesIn } from './drafts.ts';
-import { findPlan, folderOf, INDEX_FILE, listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { dirOf, draftFolder, draftState, findPhaseDraft, listDrafts, planFilesIn } from './drafts.ts';
+import { findPlan, INDEX_FILE, listPhaseDirs, type PhasePlan, phaseFolder, type Step, stepKind } from './plan-files.ts';
 import { isCompletedIn, revisedCompletedSteps } from './revision.ts';
-import { adviceOn } from './step-advice.ts';
+import { stepWarnings } from './step-advice.ts';
 import { findStepFile, readStepFile, type StepFile, stepFileName } from './step-file.ts';
 
 export interface LintFinding extends Notice {
@@ -31,7 +31,7 @@ export function lintPhases(root: string, name?: string): Linted[] {
   const names = name === undefined ? [...new Set([...listed, ...listDrafts(root)])] : [dirOf(root, name)];
 
   return names.flatMap((dir) => {
-    const hasFolder = isFolder(folderOf(root, dir));
+    const hasFolder = isFolder(phaseFolder(root, dir));
     const state = draftState(root, dir);
     const hasDraft = state === 'unapproved' || (state === 'approved' && !hasFolder);
     if (name !== undefined && !hasFolder && !hasDraft) throw noSuchPhase(root, dir);
@@ -41,10 +41,10 @@ export function lintPhases(root: string, name?: string): Linted[] {
       const findings = withErrorAsFinding(() =>
         lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'),
       );
-      linted.push({ name: dir, kind: 'plan', folder: folderOf(root, dir), findings });
+      linted.push({ name: dir, kind: 'plan', folder: phaseFolder(root, dir), findings });
     }
     if (hasDraft) {
-      const findings = withErrorAsFinding(() => lintDraft(findDraft(root, dir), findPlan(root, dir)));
+      const findings = withErrorAsFinding(() => lintDraft(findPhaseDraft(root, dir), findPlan(root, dir)));
       linted.push({ name: dir, kind: 'draft', folder: draftFolder(root, dir), findings });
     }
     return linted;
@@ -115,7 +115,7 @@ function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
     const file = readStepFile(plan, step);
     if (file === undefined) return [error('STEP_FILE_MISSING', 'It does not exist. Write it, or remove the step.')];
 
-    const advice = [...adviceOn(file), ...pathAdvice(file, plan.root)].map((notice) =>
+    const advice = [...stepWarnings(file), ...pathAdvice(file, plan.root)].map((notice) =>
       aboutStep(plan, step, 'warning', notice),
     );
     if (file.checks.length > 0) return advice;

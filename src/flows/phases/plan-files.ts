@@ -30,7 +30,7 @@ export interface PhasePlan {
 
 type StepKind = 'pending' | 'completed' | 'error' | 'blocked' | 'passed-over' | 'unknown';
 
-export type Fields = Record<string, unknown>;
+export type IndexEntry = Record<string, unknown>;
 
 export const PHASES_FOLDER = 'phases';
 export const INDEX_FILE = 'index.json';
@@ -45,7 +45,7 @@ const STEP_KINDS: [RegExp, StepKind][] = [
 
 /** Undefined when `phases/<dir>/index.json` does not exist. */
 export function findPlan(root: string, dir: string): PhasePlan | undefined {
-  const folder = folderOf(root, dir);
+  const folder = phaseFolder(root, dir);
   return readPlanIn(root, relativePath(path.resolve(root, PHASES_FOLDER), folder), folder);
 }
 
@@ -57,7 +57,7 @@ export function readPlanIn(root: string, dir: string, folder: string): PhasePlan
 
 /** The plan that `bytes` would be as the index of `dir`. */
 export function parsePlan(root: string, dir: string, bytes: Buffer): PhasePlan {
-  const folder = folderOf(root, dir);
+  const folder = phaseFolder(root, dir);
   return planOf(root, dir, folder, parseUserJson(bytes, path.join(folder, INDEX_FILE))?.value);
 }
 
@@ -82,7 +82,7 @@ export function stepKind({ status }: Pick<Step, 'status'>): StepKind {
 }
 
 /** Changes only these keys of the step, in the file as it is now. An undefined value removes its key. */
-export function updateStep(plan: PhasePlan, { step }: Pick<Step, 'step'>, fields: Fields): void {
+export function updateStep(plan: PhasePlan, { step }: Pick<Step, 'step'>, fields: IndexEntry): void {
   updateIndex(plan, fields, (index) => {
     const entry = objectsIn(index.steps).find((candidate) => String(candidate.step) === String(step));
     if (entry === undefined) throw invalidPlanError(plan.indexFile, `it no longer has a step ${oneLine(String(step))}`);
@@ -91,12 +91,12 @@ export function updateStep(plan: PhasePlan, { step }: Pick<Step, 'step'>, fields
 }
 
 /** Like `updateStep`, for the index's own keys. */
-export function updatePlan(plan: PhasePlan, fields: Fields): void {
+export function updatePlan(plan: PhasePlan, fields: IndexEntry): void {
   updateIndex(plan, fields, (index) => index);
 }
 
 /** `phases/index.json` is only a hint: if it is missing, unreadable, read-only or lacks the entry, it is left alone. */
-export function updateListing(root: string, dir: string, fields: Fields): void {
+export function updateListing(root: string, dir: string, fields: IndexEntry): void {
   const listing = readListing(root);
   const entry = listing?.entries.find((candidate) => isEntryOf(dir, candidate));
   if (listing === undefined || entry === undefined || !assign(entry, fields)) return;
@@ -128,7 +128,7 @@ function plainDir(typed: string): string {
     .replace(/^(\.\/)?(phases\/)?/, '');
 }
 
-export function folderOf(root: string, dir: string): string {
+export function phaseFolder(root: string, dir: string): string {
   const phases = path.resolve(root, PHASES_FOLDER);
   if (staysInside(phases, plainDir(dir))) return path.resolve(phases, plainDir(dir));
 
@@ -177,7 +177,7 @@ function textOf(value: unknown): string | undefined {
   return typeof value === 'string' || typeof value === 'number' ? oneLine(String(value), 500) || undefined : undefined;
 }
 
-function updateIndex(plan: PhasePlan, fields: Fields, pick: (index: Fields) => Fields): void {
+function updateIndex(plan: PhasePlan, fields: IndexEntry, pick: (index: IndexEntry) => IndexEntry): void {
   const json = readUserJson(plan.indexFile);
   if (json === undefined) throw invalidPlanError(plan.indexFile, 'it is now missing or empty');
 
@@ -186,7 +186,7 @@ function updateIndex(plan: PhasePlan, fields: Fields, pick: (index: Fields) => F
 }
 
 /** Returns whether anything changed. */
-function assign(target: Fields, fields: Fields): boolean {
+function assign(target: IndexEntry, fields: IndexEntry): boolean {
   const changes = Object.entries(fields).filter(([key, value]) => !isDeepStrictEqual(target[key], value));
   for (const [key, value] of changes) {
     if (value === undefined) delete target[key];
@@ -211,7 +211,7 @@ function ignoringFileErrors<Value>(use: () => Value): Value | undefined {
   }
 }
 
-export function objectsIn(list: unknown): Fields[] {
+export function objectsIn(list: unknown): IndexEntry[] {
   return Array.isArray(list) ? list.filter(isJsonObject) : [];
 }
 

@@ -15,7 +15,7 @@ import { lockFlow } from '../runtime/lock.ts';
 import { type ArchitectRequest, architectBrief, askArchitect, type PlanSource, readReport } from './architect.ts';
 import { type DraftedStep, dirOf, draftFolder, planningPath, saveDraft, writeSteps } from './drafts.ts';
 import { describeFinding, errorsIn, type LintFinding, lintDraft } from './lint.ts';
-import { findPlan, folderOf, INDEX_FILE, readPlanIn } from './plan-files.ts';
+import { findPlan, INDEX_FILE, phaseFolder, readPlanIn } from './plan-files.ts';
 
 export interface PlanOptions extends PlanSource {
   worker?: string | undefined;
@@ -140,7 +140,7 @@ function refuseInvalidRequest(root: string, name: string, { worker }: PlanOption
 
   // A new name becomes a folder and a branch.
   const isUsable = flawOfId(name) === null && name.length <= 64 && name !== INDEX_FILE && !name.endsWith('.lock');
-  if (!isUsable && !isFolder(folderOf(root, name))) {
+  if (!isUsable && !isFolder(phaseFolder(root, name))) {
     throw usageError(
       'PHASE_NAME_INVALID',
       `"${oneLine(name)}" cannot be the name of a phase.`,

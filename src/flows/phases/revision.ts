@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { normalizeText } from '../../system/decode.ts';
-import { type Fields, objectsIn, type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { type IndexEntry, objectsIn, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { findStepFile } from './step-file.ts';
 
 /** The keys that record how a step went. Only a run of the step writes them, never a draft. */
 const OUTCOME_KEY = /^(status|summary|error_message|blocked_reason|(started|completed|failed|blocked)_at)$/;
 
-export function sameStepIn(plan: PhasePlan | undefined, step: Fields): Step | undefined {
+export function sameStepIn(plan: PhasePlan | undefined, step: IndexEntry): Step | undefined {
   return plan?.steps.find((candidate) => isSame(candidate, step));
 }
 
-export function isCompletedIn(plan: PhasePlan | undefined, step: Fields): boolean {
+export function isCompletedIn(plan: PhasePlan | undefined, step: IndexEntry): boolean {
   const approved = sameStepIn(plan, step);
   return approved !== undefined && stepKind(approved) === 'completed';
 }
@@ -33,7 +33,7 @@ export function revisedCompletedSteps(draft: PhasePlan, plan: PhasePlan | undefi
 }
 
 /** The plan's index once the draft is approved. Completed steps stay, whether or not the draft has them. */
-export function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): Fields {
+export function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): IndexEntry {
   const before = objectsIn(plan?.index.steps);
   const steps = objectsIn(draft.index.steps).map((drafted) => {
     const approved = before.find((entry) => isSame(entry, drafted));
@@ -58,10 +58,10 @@ export function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): Fie
   return { ...plan.index, steps, ...(isReopened && { completed_at: undefined }) };
 }
 
-function isSame(first: Fields, second: Fields): boolean {
+function isSame(first: IndexEntry, second: IndexEntry): boolean {
   return String(first.step) === String(second.step);
 }
 
-function withoutOutcome(entry: Fields): Fields {
+function withoutOutcome(entry: IndexEntry): IndexEntry {
   return Object.fromEntries(Object.entries(entry).filter(([key]) => !OUTCOME_KEY.test(key)));
 }

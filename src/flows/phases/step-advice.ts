@@ -20,7 +20,7 @@ const NOT_BEHAVIOUR = /(^|\/)(docs?|tests?|specs?|__tests__)(\/|$)|\.(md|txt|rst
 const HOLDS_MODULES = /^(src|lib|app|apps|packages|crates|internal|pkg|cmd|include)$/;
 
 /** Warnings about a valid step that leaves its worker to guess something. */
-export function adviceOn({ body, scope, expectRed, declinesRed }: StepFile): Notice[] {
+export function stepWarnings({ body, scope, expectRed, declinesRed }: StepFile): Notice[] {
   const labels = labelsOf(body);
   const lacks = (part: keyof typeof PARTS) => !labels.some((label) => PARTS[part].test(label));
 

@@ -15,7 +15,7 @@ export interface PipelineEvent {
 }
 
 /** An empty list selects everything. An event about the whole system matches every project. */
-export interface Selection {
+export interface EventSelection {
   types: string[];
   projectIds: string[];
 }
@@ -31,7 +31,7 @@ interface Row {
 const IS_SELECTED = `id > ?1
   AND (?2 = '[]' OR type IN (SELECT value FROM json_each(?2)))
   AND (?3 = '[]' OR projectId IS NULL OR projectId IN (SELECT value FROM json_each(?3)))`;
-const parametersOf = ({ types, projectIds }: Selection, after: number) => [
+const parametersOf = ({ types, projectIds }: EventSelection, after: number) => [
   after,
   JSON.stringify(types),
   JSON.stringify(projectIds),
@@ -45,12 +45,12 @@ export function eventsAfter({ after = 0, type }: { after?: number; type?: string
   return selectedEvents({ types: type === undefined ? [] : [type], projectIds: [] }, after);
 }
 
-export function selectedEvents(selection: Selection, after: number, limit = -1): PipelineEvent[] {
+export function selectedEvents(selection: EventSelection, after: number, limit = -1): PipelineEvent[] {
   const sql = `SELECT * FROM planEvents WHERE ${IS_SELECTED} ORDER BY id LIMIT ?4`;
   return select<Row>(sql, ...parametersOf(selection, after), limit).map(eventFrom);
 }
 
-export function countSelectedEvents(selection: Selection, after: number): number {
+export function countSelectedEvents(selection: EventSelection, after: number): number {
   const sql = `SELECT count(*) FROM planEvents WHERE ${IS_SELECTED}`;
   return selectValues<number>(sql, ...parametersOf(selection, after))[0] ?? 0;
 }

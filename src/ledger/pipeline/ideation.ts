@@ -24,7 +24,7 @@ export interface Proposal {
 }
 
 /** A problem that the critic found in a plan. */
-export interface Gap {
+export interface PlanGap {
   severity: Severity;
   category: string;
   description: string;
@@ -42,7 +42,7 @@ export interface Verification {
   /** How often the critic has reviewed the plan since the last message, edit or request to verify. */
   round: number;
   /** From the critic's latest review. */
-  gaps: Gap[];
+  gaps: PlanGap[];
   /** Null before the first version, and while verified or skipped. */
   unsettledSince: string | null;
   skipped: SignOff | null;
@@ -55,7 +55,7 @@ export interface Turn {
   brief: string;
 }
 
-export interface Failure {
+export interface AgentFailure {
   agent: Agent;
   code: string;
   message: string;
@@ -77,7 +77,7 @@ export interface Draft {
   /** The agent that runs next, once there is no `question` or `failure`. */
   due: Agent | null;
   question: string | null;
-  failure: Failure | null;
+  failure: AgentFailure | null;
   /** The last of `count` answers in a row that could not be used. */
   rejected: { count: number; faults: string[]; report: string } | null;
   turn: Turn | null;
@@ -142,7 +142,7 @@ export function messagesOf(planId: string): Message[] {
   return select<Message>('SELECT * FROM ideationMessages WHERE planId = ? ORDER BY id', planId);
 }
 
-export function advanceMessages(planId: string, from: Message['status'], to: Message['status']): void {
+export function setMessagesStatus(planId: string, from: Message['status'], to: Message['status']): void {
   update('ideationMessages', { planId, status: from }, { status: to });
 }
 

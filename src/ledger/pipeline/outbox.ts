@@ -1,10 +1,10 @@
 import { timestamp } from '../../system/clock.ts';
 import { execute, insert, select, selectValues, update } from '../database.ts';
-import type { Selection } from './events.ts';
+import type { EventSelection } from './events.ts';
 
 /* What is still to be sent about the pipeline's events: to webhooks, and to people through the notification channels. */
 
-export interface Webhook extends Selection {
+export interface Webhook extends EventSelection {
   id: string;
   /** May hold credentials. */
   url: string;
@@ -26,7 +26,7 @@ export interface Webhook extends Selection {
 
 export function allWebhooks(): Webhook[] {
   const sql = 'SELECT * FROM webhooks ORDER BY createdAt, id';
-  const rows = select<Omit<Webhook, keyof Selection> & Record<keyof Selection, string>>(sql);
+  const rows = select<Omit<Webhook, keyof EventSelection> & Record<keyof EventSelection, string>>(sql);
   return rows.map((row) => ({ ...row, types: JSON.parse(row.types), projectIds: JSON.parse(row.projectIds) }));
 }
 

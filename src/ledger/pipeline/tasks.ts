@@ -43,7 +43,7 @@ export function recordTaskProgress(id: string, progress: Progress): void {
   update('planTasks', { id }, { progress });
 }
 
-export function recordTerms(id: string, definition: Pick<PlanTask, 'title' | 'spec' | 'dependsOn'>): void {
+export function redefinePlanTask(id: string, definition: Pick<PlanTask, 'title' | 'spec' | 'dependsOn'>): void {
   update('planTasks', { id }, definition);
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { faultsOf, proposalsFrom } from '../../../src/flows/pipeline/ideation/proposals.ts';
+import { proposalProblems, proposalsFrom } from '../../../src/flows/pipeline/ideation/proposals.ts';
 import { readReport } from '../../../src/flows/pipeline/ideation/report.ts';
 
 const PROJECTS = [{ id: 'home', name: 'api' }];
@@ -47,7 +47,7 @@ test('ids are made fit for a task, and dependencies follow them', () => {
 
 test('a repeated id and an unknown project are faults', () => {
   const task = { title: 'A', checks: 'make' };
-  expect(faultsOf(proposalsIn([task, { ...task, project: 'web' }]), PROJECTS)).toEqual([
+  expect(proposalProblems(proposalsIn([task, { ...task, project: 'web' }]), PROJECTS)).toEqual([
     expect.stringContaining('another task has this id'),
     expect.stringContaining('home (api)'),
   ]);

@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { emit } from '../../../src/flows/pipeline/events.ts';
 import { awaitCourier, wakeCourier } from '../../../src/flows/pipeline/outbox/courier.ts';
-import { outcomeOf } from '../../../src/flows/pipeline/outbox/retries.ts';
+import { decideRetry } from '../../../src/flows/pipeline/outbox/retries.ts';
 import { registerWebhook, webhookHealth } from '../../../src/flows/pipeline/outbox/webhooks.ts';
 import { eventsAfter, lastEventId } from '../../../src/ledger/pipeline/events.ts';
-import { findWebhook, saveWebhook } from '../../../src/ledger/pipeline/webhooks.ts';
+import { findWebhook, saveWebhook } from '../../../src/ledger/pipeline/outbox.ts';
 import { EVENT_TOOLS } from '../../../src/mcp/pipeline/events.ts';
 import { receiver, replying } from '../../notify/support.js';
 import { BIN, isAlive, until } from '../../support/sandbox.js';
@@ -173,7 +173,7 @@ describe('the retry rules', () => {
   test('wait 1, 2, 4 and 8 seconds in each of ten deliveries, and then probe with backoff', () => {
     const outcomes = [];
     for (let hook = fresh; outcomes.length < 70; outcomes.push(hook))
-      hook = outcomeOf(hook, { cause: 'down' }, () => 0.5);
+      hook = decideRetry(hook, { cause: 'down' }, () => 0.5);
     const seconds = outcomes.map(({ delayMs }) => delayMs / 1000);
 
     expect(seconds.slice(0, 9)).toEqual([1, 2, 4, 8, 8, 1, 2, 4, 8]);
@@ -183,11 +183,11 @@ describe('the retry rules', () => {
   });
 
   test('vary a delay by 200 ms either way', () => {
-    expect([0, 1].map((draw) => outcomeOf(fresh, { cause: 'down' }, () => draw).delayMs)).toEqual([800, 1200]);
+    expect([0, 1].map((draw) => decideRetry(fresh, { cause: 'down' }, () => draw).delayMs)).toEqual([800, 1200]);
   });
 
   test('keep an event after 429 and 5xx alone', () => {
-    const kept = (status) => outcomeOf(fresh, { cause: 'status', status }).event === 'kept';
+    const kept = (status) => decideRetry(fresh, { cause: 'status', status }).event === 'kept';
     expect([301, 400, 401, 408, 429, 500, 503].filter(kept)).toEqual([429, 500, 503]);
   });
 });

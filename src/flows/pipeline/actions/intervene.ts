@@ -24,7 +24,14 @@ import { isDead, refuseUnlessOpen, VOIDED } from '../states.ts';
 import { isAsReviewed } from '../worktree/edits.ts';
 import { worktreeOf } from '../worktree/place.ts';
 import { cancelRunsOf, closeRunTasks } from '../worktree/tidy.ts';
-import { type Action, checkAuthority, checkGrounds, checkState, isHeld, type Request } from './rules.ts';
+import {
+  type Action,
+  isBlockedOnPerson,
+  type Request,
+  requireAllowedState,
+  requireAuthority,
+  requireReason,
+} from './rules.ts';
 
 const STOPPING: Action[] = ['pause', 'stop', 'cancel'];
 
@@ -32,12 +39,12 @@ const STOPPING: Action[] = ['pause', 'stop', 'cancel'];
 export async function act(task: PlanTask, request: Request, actor: Actor): Promise<PlanTask> {
   refuseIfNested('decide on a task');
   const { action } = request;
-  checkState(action === 'approve' ? unmoved(task) : task, action);
-  checkAuthority(task, request, actor, configOf(getProject(task.projectId)).pipeline);
+  requireAllowedState(action === 'approve' ? unmoved(task) : task, action);
+  requireAuthority(task, request, actor, configOf(getProject(task.projectId)).pipeline);
 
   if (action === 'resolve') await refuseOpenOperation(task);
   if (action === 'approve' && (await voidIfEdited(task))) {
-    await wakeFor(task, actor);
+    await wakeAfterAction(task, actor);
     const hint = 'It goes back to be checked and reviewed. Approve it after that.';
     throw refusal('APPROVAL_VOID', `${labelOf(task)} was not approved. ${VOIDED}`, hint);
   }
@@ -45,7 +52,7 @@ export async function act(task: PlanTask, request: Request, actor: Actor): Promi
   const moved = intervene(task, request, actor);
   if (STOPPING.includes(action)) await cancelRunsOf(moved);
   if (isDead(getPlanTask(task.id))) closeRunTasks(moved);
-  await wakeFor(moved, actor);
+  await wakeAfterAction(moved, actor);
   return moved;
 }
 
@@ -59,9 +66,9 @@ export function intervene(seen: PlanTask, request: Request, actor: Actor): PlanT
     const text = request.text?.trim() || actor.reason?.trim() || null;
     const reason = actor.reason?.trim() || text || (unusedNote(task, actor)?.text ?? null);
 
-    checkState(task, request.action);
-    checkAuthority(task, request, actor, settings);
-    checkGrounds(task, request, actor, reason, text);
+    requireAllowedState(task, request.action);
+    requireAuthority(task, request, actor, settings);
+    requireReason(task, request, actor, reason, text);
     if (request.action === 'retry') refuseUnlessOpen(getPlan(task.planId));
     if (isDead(task)) refuseIfScheduledAgain(task);
 
@@ -94,7 +101,7 @@ export async function voidIfEdited(task: PlanTask): Promise<boolean> {
 }
 
 /** On the command line, starting the scheduler is left to the person. */
-export async function wakeFor({ projectId }: Pick<PlanTask, 'projectId'>, { via }: Actor): Promise<void> {
+export async function wakeAfterAction({ projectId }: Pick<PlanTask, 'projectId'>, { via }: Actor): Promise<void> {
   wakeCourier();
   if (via !== 'cli') await wakeScheduler(projectId);
 }
@@ -159,7 +166,7 @@ function moveFor(task: PlanTask, { action }: Request, text: string | null, reaso
     case 'answer':
     case 'resume':
     case 'retry':
-      if (isHeld(task)) return unblock(task, text);
+      if (isBlockedOnPerson(task)) return unblock(task, text);
       return status === 'paused' ? { to: progress.pausedFrom ?? status } : startOver(task, reason);
   }
 }

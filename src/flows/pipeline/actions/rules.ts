@@ -14,7 +14,8 @@ const isIn =
     statuses.includes(task.status);
 const isActive = (task: TaskState) => kindOf(task) === 'active';
 /** Blocked by something other than the tasks before it. */
-export const isHeld = ({ status, progress }: TaskState) => status === 'blocked' && progress.blocker !== 'dependencies';
+export const isBlockedOnPerson = ({ status, progress }: TaskState) =>
+  status === 'blocked' && progress.blocker !== 'dependencies';
 
 /** What may be done to a task, and when. */
 const ACTIONS = {
@@ -22,11 +23,11 @@ const ACTIONS = {
   'request-changes': isIn('review_passed', 'escalated', 'qa_failed', 'merge_conflict', 'merge_incomplete'),
   resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
   'skip-qa': isIn('qa_failed'),
-  answer: (task: TaskState) => isHeld(task) && task.progress.blocker === 'question',
+  answer: (task: TaskState) => isBlockedOnPerson(task) && task.progress.blocker === 'question',
   pause: isActive,
-  resume: (task: TaskState) => task.status === 'paused' || isHeld(task),
+  resume: (task: TaskState) => task.status === 'paused' || isBlockedOnPerson(task),
   stop: isActive,
-  retry: (task: TaskState) => isDead(task) || isHeld(task),
+  retry: (task: TaskState) => isDead(task) || isBlockedOnPerson(task),
   cancel: (task: TaskState) => kindOf(task) !== 'terminal',
 };
 export type Action = keyof typeof ACTIONS;
@@ -45,7 +46,7 @@ export const RESOLUTIONS = ['approve', 'request_changes', 'review', 'cancel'] as
 
 /** The action that `pipeline resolve` stands for. An escalated task needs a resolution, and a failed merge takes none. */
 export function requestFor(task: PlanTask, resolution: string | undefined): Request {
-  checkState(task, 'resolve');
+  requireAllowedState(task, 'resolve');
   const actions = {
     approve: 'approve',
     request_changes: 'request-changes',
@@ -73,7 +74,7 @@ export function allowedActions(task: TaskState): Action[] {
   return ACTION_NAMES.filter((action) => ACTIONS[action](task));
 }
 
-export function checkState(task: PlanTask, action: Action): void {
+export function requireAllowedState(task: PlanTask, action: Action): void {
   if (ACTIONS[action](task)) return;
 
   const keepsContext = action === 'retry' && ['paused', 'merge_conflict', 'merge_incomplete'].includes(task.status);
@@ -85,7 +86,7 @@ export function checkState(task: PlanTask, action: Action): void {
 }
 
 /** Throws if only a person may do this and the actor is an agent, or if a retry needs `force`. */
-export function checkAuthority(task: PlanTask, request: Request, actor: Actor, settings: PipelineSettings): void {
+export function requireAuthority(task: PlanTask, request: Request, actor: Actor, settings: PipelineSettings): void {
   const { action, force } = request;
   const isAgent = actor.via === 'mcp';
   const needsPerson = (why: string, hint = `Hand it to a person: agentctl pipeline show ${task.id}`) =>
@@ -106,7 +107,7 @@ export function checkAuthority(task: PlanTask, request: Request, actor: Actor, s
 }
 
 /** Throws if the action needs words for the worker or a reason, and has none. */
-export function checkGrounds(
+export function requireReason(
   task: PlanTask,
   { action }: Request,
   { via }: Actor,

@@ -12,7 +12,7 @@ import { planLabelOf } from '../names.ts';
 import { type Scheduled, schedule } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isPresent } from '../projects.ts';
-import { needOf, notYet } from './attention.ts';
+import { needOf, notYetError } from './attention.ts';
 import { wake } from './loop.ts';
 import { refuseUnlessDraft, type Session } from './session.ts';
 
@@ -25,7 +25,7 @@ export async function acceptPlan(planId: string, actor: Actor): Promise<Schedule
     return { plan: session?.plan ?? named, tasks: tasksOfPlan(named.id), warnings: [] };
 
   refuseUnlessDraft(session);
-  if (needOf(session)?.why !== 'ready') throw notYet(session, 'accepted');
+  if (needOf(session)?.why !== 'ready') throw notYetError(session, 'accepted');
   refuseMissingProjects(session);
 
   const { plan, draft } = session;

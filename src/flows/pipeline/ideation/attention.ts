@@ -4,10 +4,10 @@ import { planLabelOf } from '../names.ts';
 import { blockingGaps } from './gaps.ts';
 import { nextAgent, type Session } from './session.ts';
 
-export const NEEDS = ['interrupted', 'question', 'failure', 'gaps', 'ready'] as const;
+export const DRAFT_NEEDS = ['interrupted', 'question', 'failure', 'gaps', 'ready'] as const;
 
 interface DraftNeed {
-  why: (typeof NEEDS)[number];
+  why: (typeof DRAFT_NEEDS)[number];
   detail: string;
   /** The command to type next. */
   next: string;
@@ -43,7 +43,7 @@ export function needOf(session: Session): DraftNeed | null {
 }
 
 /** The error for an action that is not possible yet. It says what the draft is waiting for. */
-export function notYet(session: Session, action: string): AgentctlError {
+export function notYetError(session: Session, action: string): AgentctlError {
   const subject = `${planLabelOf(session.plan)} cannot be ${action} yet.`;
   const [need, agent] = [needOf(session), nextAgent(session)];
   if (agent === null && need !== null)

@@ -5,8 +5,8 @@ import { oneLine } from '../../../system/text.ts';
 import type { Actor } from '../actor.ts';
 import { emit } from '../events.ts';
 import { listProjects } from '../projects.ts';
-import { notYet } from './attention.ts';
-import { faultsOf, projectIdOf } from './proposals.ts';
+import { notYetError } from './attention.ts';
+import { projectIdOf, proposalProblems } from './proposals.ts';
 import { proposalNamed, withDraft } from './requests.ts';
 import { withoutSecrets } from './secrets.ts';
 import { nextAgent, openMessages, type Session, voided } from './session.ts';
@@ -27,14 +27,14 @@ export function modifyProposal(
   return withDraft(proposalNamed(id).planId, (session) => {
     const { plan, draft } = session;
     // The planner's answer to a message would overwrite the edit.
-    if (openMessages(session).length > 0 && nextAgent(session) !== null) throw notYet(session, 'edited');
+    if (openMessages(session).length > 0 && nextAgent(session) !== null) throw notYetError(session, 'edited');
 
     const { proposal: before } = proposalNamed(id);
     const proposal = withChanges(before, changes, session);
     if (JSON.stringify(proposal) === JSON.stringify(before)) return { planId: plan.id, proposal };
 
     const proposals = draft.proposals.map((other) => (other.id === id ? proposal : other));
-    const problems = faultsOf(proposals, listProjects());
+    const problems = proposalProblems(proposals, listProjects());
     if (problems.length > 0)
       throw usageError('PROPOSAL_INVALID', problems.join(' '), 'Nothing was withChanges. Correct that, and repeat it.');
 

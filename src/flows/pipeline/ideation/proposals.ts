@@ -37,7 +37,7 @@ export function projectIdOf(name: string, projects: Project[]): string {
 }
 
 /** Everything that would keep these proposals from being scheduled or checked. */
-export function faultsOf(proposals: Unnumbered[], projects: Project[]): string[] {
+export function proposalProblems(proposals: Unnumbered[], projects: Project[]): string[] {
   const ids = proposals.map(({ taskId }) => taskId);
   const known = projects.map(({ id, name }) => `${id} (${name})`).join(', ');
 
@@ -60,7 +60,7 @@ export function faultsOf(proposals: Unnumbered[], projects: Project[]): string[]
 }
 
 /** Gives each proposal an id. It keeps its earlier one for as long as the planner keeps either its name or its title. */
-export function numbered(revised: Unnumbered[], draft: Draft): Pick<Draft, 'proposals' | 'proposalsMade'> {
+export function assignProposalIds(revised: Unnumbered[], draft: Draft): Pick<Draft, 'proposals' | 'proposalsMade'> {
   const vanished = new Set(draft.proposals.filter(({ taskId }) => !revised.some((other) => other.taskId === taskId)));
   let { proposalsMade } = draft;
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Proposal, VERIFICATION_STATUSES } from '../../../ledger/pipeline/ideation.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { SEVERITIES } from '../../../workers/answer/answer.ts';
-import { NEEDS, needOf } from './attention.ts';
+import { DRAFT_NEEDS, needOf } from './attention.ts';
 import { AGENT_STATUSES, agentStatusOf, MOST_ROUNDS, nextAgent, type Session } from './session.ts';
 
 /* A draft as programs see it over MCP and with --json, in snake case. */
@@ -25,7 +25,7 @@ export const statusSchema = sessionSchema.extend({
   failure: z
     .object({ agent: z.string(), code: z.string(), message: z.string(), run_id: z.string().nullable() })
     .nullable(),
-  attention: z.object({ why: z.enum(NEEDS), detail: z.string() }).nullable(),
+  attention: z.object({ why: z.enum(DRAFT_NEEDS), detail: z.string() }).nullable(),
   created_at: z.string(),
 });
 

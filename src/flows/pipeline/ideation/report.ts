@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { listOf, text } from '../../../contract/values.ts';
-import type { Gap } from '../../../ledger/pipeline/ideation.ts';
+import type { PlanGap } from '../../../ledger/pipeline/ideation.ts';
 import { messageOf } from '../../../system/errors.ts';
 import { isJsonObject } from '../../../system/json/source.ts';
 import { oneLine } from '../../../system/text.ts';
@@ -134,16 +134,16 @@ function unwrapped(item: unknown, keys: string[]): unknown {
   return isPlain ? parts.map(([, part]) => part).join(': ') : item;
 }
 
-export function gapFrom({ severity, message, file, line }: Finding): Gap {
+export function gapFrom({ severity, message, file, line }: Finding): PlanGap {
   const place = file ? ` (${file}${line ? `:${line}` : ''})` : '';
   const category = CATEGORY.exec(message)?.[1]?.trim().toLowerCase() ?? 'general';
   return { severity, category, description: message.replace(CATEGORY, '') + place };
 }
 
-export function blockingGaps(gaps: Gap[]): Gap[] {
+export function blockingGaps(gaps: PlanGap[]): PlanGap[] {
   return gaps.filter(({ severity }) => severity === 'critical' || severity === 'high');
 }
 
-export function describeGap({ severity, category, description }: Gap): string {
+export function describeGap({ severity, category, description }: PlanGap): string {
   return `${severity} [${category}] ${description}`;
 }

@@ -18,7 +18,7 @@ import { emit } from '../events.ts';
 import { planLabelOf } from '../names.ts';
 import { newPlan } from '../plans/schedule.ts';
 import { requireAgents } from './agents.ts';
-import { notYet } from './attention.ts';
+import { notYetError } from './attention.ts';
 import { wake } from './loop.ts';
 import { withoutSecrets } from './secrets.ts';
 import {
@@ -89,7 +89,7 @@ export function triggerVerification(name: string): Plan {
   return withDraft(name, (session) => {
     const { plan, draft } = session;
     if (nextAgent(session) !== null) return plan;
-    if (openMessages(session).length > 0 || draft.question !== null) throw notYet(session, 'verified');
+    if (openMessages(session).length > 0 || draft.question !== null) throw notYetError(session, 'verified');
 
     updateDraft(plan.id, { verification: voided(draft), due: 'critic', failure: null });
     return plan;
@@ -109,7 +109,7 @@ export function skipVerification(name: string, { by, via, reason }: Actor): Plan
 
   return withDraft(name, (session) => {
     const { plan, draft } = session;
-    if (openMessages(session).length > 0) throw notYet(session, 'vouched for');
+    if (openMessages(session).length > 0) throw notYetError(session, 'vouched for');
 
     const skipped = { by, reason, at: timestamp() };
     updateDraft(plan.id, {

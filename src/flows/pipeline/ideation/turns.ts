@@ -1,8 +1,8 @@
 import {
   type Agent,
-  advanceMessages,
-  type Failure,
+  type AgentFailure,
   insertMessage,
+  setMessagesStatus,
   type Turn,
   updateDraft,
 } from '../../../ledger/pipeline/ideation.ts';
@@ -12,9 +12,9 @@ import { timestamp } from '../../../system/clock.ts';
 import { oneLine, plural } from '../../../system/text.ts';
 import { emit } from '../events.ts';
 import { listProjects } from '../projects.ts';
-import { briefFor } from './briefs.ts';
+import { briefFor } from './agents.ts';
 import { blockingGaps, gapFrom } from './gaps.ts';
-import { faultsOf, numbered, proposalsFrom } from './proposals.ts';
+import { assignProposalIds, proposalProblems, proposalsFrom } from './proposals.ts';
 import { readReport } from './report.ts';
 import { withoutSecrets } from './secrets.ts';
 import { MOST_ROUNDS, type Session } from './session.ts';
@@ -30,7 +30,7 @@ export function beginTurn(session: Session, agent: Agent): Turn {
   const turn = { agent, dispatchId: `t${draft.turnsMade + 1}`, brief: briefFor(agent, session) };
   const status = agent === 'critic' ? 'reviewing' : draft.verification.status;
 
-  advanceMessages(plan.id, 'queued', 'taken');
+  setMessagesStatus(plan.id, 'queued', 'taken');
   updateDraft(plan.id, {
     turn,
     turnsMade: draft.turnsMade + 1,
@@ -57,7 +57,7 @@ export function endTurn(session: Session, agent: Agent, result: SealedResult): v
   }
 }
 
-export function fail(session: Session, failure: Failure): void {
+export function fail(session: Session, failure: AgentFailure): void {
   const { plan } = session;
   const message = oneLine(withoutSecrets(failure.message, plan.projectId), 1500);
 
@@ -102,12 +102,12 @@ function recordPlan(session: Session, result: SealedResult): string[] {
   if ('faults' in read) return read.faults;
 
   const proposals = proposalsFrom(read, projectId, projects);
-  const problems = faultsOf(proposals, projects);
+  const problems = proposalProblems(proposals, projects);
   if (problems.length > 0) return problems;
 
   const version = draft.version + 1;
   updateDraft(planId, {
-    ...numbered(proposals, draft),
+    ...assignProposalIds(proposals, draft),
     version,
     overview: read.overview || result.summary,
     verification: { ...draft.verification, unsettledSince: draft.verification.unsettledSince ?? timestamp() },
@@ -119,7 +119,7 @@ function recordPlan(session: Session, result: SealedResult): string[] {
   if (title !== '') updatePlan(planId, { title });
 
   const text = `Version ${version}, with ${plural(proposals.length, 'task')}. ${result.summary}`;
-  advanceMessages(planId, 'taken', 'done');
+  setMessagesStatus(planId, 'taken', 'done');
   insertMessage({ planId, role: 'planner', by: result.workerType, text, status: 'done' });
 
   const plan = getPlan(planId);

@@ -25,7 +25,7 @@ const POLL_MS = 200;
 
 /** Oldest first. */
 export function readEvents({ projectId, types = [], cursor = 0, limit }: EventQuery): EventPage {
-  const selection = { types: knownTypes(types), projectIds: projectId === undefined ? [] : [projectId] };
+  const selection = { types: parseEventTypes(types), projectIds: projectId === undefined ? [] : [projectId] };
   const found = selectedEvents(selection, cursor, Number.isSafeInteger(limit) ? Number(limit) + 1 : undefined);
   const events = found.slice(0, limit);
 
@@ -49,7 +49,7 @@ export async function* followEvents(query: EventQuery, signal: AbortSignal): Asy
 }
 
 /** Refuses a misspelt type, since a filter with one would never match. */
-export function knownTypes(names: readonly string[]): string[] {
+export function parseEventTypes(names: readonly string[]): string[] {
   const unknown = names.find((name) => !EVENT_TYPES.some((type) => type === name));
   if (unknown === undefined) return [...new Set(names)];
 

@@ -1,4 +1,4 @@
-import type { Webhook } from '../../../ledger/pipeline/webhooks.ts';
+import type { Webhook } from '../../../ledger/pipeline/outbox.ts';
 import type { Setback } from '../../../notify/channel.ts';
 
 const UNHEALTHY_AFTER = 10;
@@ -21,7 +21,7 @@ interface RetryDecision extends FailureCounts {
 export const isHealthy = ({ failureCount }: Pick<Webhook, 'failureCount'>): boolean => failureCount < UNHEALTHY_AFTER;
 
 /** What follows from one try. A delivery has failed after five tries, or after one if the webhook is unhealthy. */
-export function outcomeOf(hook: FailureCounts, failure: Setback | null, random = Math.random): RetryDecision {
+export function decideRetry(hook: FailureCounts, failure: Setback | null, random = Math.random): RetryDecision {
   if (failure === null) return { event: 'delivered', failedTries: 0, failureCount: 0, delayMs: 0 };
 
   const failureCount = hook.failureCount + 1;

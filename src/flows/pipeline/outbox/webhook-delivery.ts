@@ -1,14 +1,14 @@
 import { createHmac } from 'node:crypto';
 import { transaction } from '../../../ledger/database.ts';
 import { type PipelineEvent, selectedEvents } from '../../../ledger/pipeline/events.ts';
-import { allWebhooks, findWebhook, saveWebhook, type Webhook } from '../../../ledger/pipeline/webhooks.ts';
+import { allWebhooks, findWebhook, saveWebhook, type Webhook } from '../../../ledger/pipeline/outbox.ts';
 import type { Setback } from '../../../notify/channel.ts';
 import { type Post, post } from '../../../notify/http.ts';
 import { timestamp } from '../../../system/clock.ts';
 import { homePath } from '../../../system/home.ts';
 import { emit } from '../events.ts';
 import type { Errand } from './errand.ts';
-import { isHealthy, outcomeOf } from './retries.ts';
+import { decideRetry, isHealthy } from './retries.ts';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -54,7 +54,7 @@ function recordTry(id: string, event: PipelineEvent, failure: Setback | null): v
     const hook = findWebhook(id);
     if (hook === undefined) return;
 
-    const { event: eventState, failedTries, failureCount, delayMs } = outcomeOf(hook, failure);
+    const { event: eventState, failedTries, failureCount, delayMs } = decideRetry(hook, failure);
     saveWebhook({
       ...hook,
       failedTries,

@@ -2,14 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { isWebAddress } from '../../../config/notify.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { countSelectedEvents, lastEventId, selectedEvents } from '../../../ledger/pipeline/events.ts';
-import { allWebhooks, deleteWebhook, saveWebhook, type Webhook } from '../../../ledger/pipeline/webhooks.ts';
+import { allWebhooks, deleteWebhook, saveWebhook, type Webhook } from '../../../ledger/pipeline/outbox.ts';
 import { timestamp } from '../../../system/clock.ts';
 import { usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { oneLine } from '../../../system/text.ts';
 import { projectNamed } from '../projects.ts';
 import { resumeDeliveries } from './courier.ts';
-import { knownTypes } from './feed.ts';
+import { parseEventTypes } from './feed.ts';
 import { isHealthy } from './retries.ts';
 
 const HIDDEN = '***';
@@ -53,7 +53,7 @@ export interface WebhookHealth extends Pick<ListedWebhook, 'webhook_id' | 'url' 
 export function registerWebhook({ url: given, types = [], projects = [], secret }: Registration): RegisteredWebhook {
   const url = parseAddress(given);
   const selection = {
-    types: knownTypes(types),
+    types: parseEventTypes(types),
     projectIds: [...new Set(projects.map((name) => projectNamed(name).id))],
   };
   if (secret?.trim() === '') throw usageError('USAGE', 'The secret is empty.', 'Leave it out to have one generated.');

@@ -8,7 +8,7 @@ import { getPlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { oneLine } from '../../../system/text.ts';
-import { recordNote, wakeFor } from '../actions/intervene.ts';
+import { recordNote, wakeAfterAction } from '../actions/intervene.ts';
 import type { Actor } from '../actor.ts';
 import { combinedChecks } from '../contracts.ts';
 import { settleDelivery } from '../landing/delivery.ts';
@@ -18,9 +18,9 @@ import { refuseUnlessOpen } from '../states.ts';
 import { currentPlans } from '../views/status.ts';
 import { mergedInto } from '../worktree/branches.ts';
 import { type Scheduled, schedule } from './schedule.ts';
-import { type Outline, specFrom } from './spec.ts';
+import { specFrom, type TaskFields } from './spec.ts';
 
-interface AppendedTask extends Outline {
+interface AppendedTask extends TaskFields {
   dependsOn: string[];
   /** By default the plan's own. */
   projectId?: string | undefined;
@@ -51,7 +51,7 @@ export async function appendTask(
   const dependsOn = appended.dependsOn.map((name) => name.replace(/^task-(?=[0-9a-f]{12}$)/, ''));
   const task = { projectId, taskId, title: oneLine(appended.title), dependsOn, spec };
   const scheduled = await schedule(plan, [task], { inTransaction });
-  await wakeFor({ projectId }, actor);
+  await wakeAfterAction({ projectId }, actor);
   return { ...scheduled, task: getPlanTask(scheduled.tasks[0]?.id ?? '') };
 }
 

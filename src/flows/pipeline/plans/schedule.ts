@@ -12,7 +12,13 @@ import {
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { NO_PROGRESS, type PlanTask, type Progress, type TaskSpec } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask, insertPlanTask, recordTerms, tasksNamed, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import {
+  getPlanTask,
+  insertPlanTask,
+  redefinePlanTask,
+  tasksNamed,
+  tasksOfPlan,
+} from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { type Notice, noticesFrom, usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
@@ -118,7 +124,7 @@ function amend(task: PlanTask, { title, spec }: NewTask, dependsOn: string[]): P
       'Take that out of `depends_on`, or add this contract again once that task is merged.',
     );
 
-  recordTerms(task.id, { title, spec, dependsOn });
+  redefinePlanTask(task.id, { title, spec, dependsOn });
   return intervene(task, { action: 'retry', force: true }, personAtTerminal('Its contract was corrected.'));
 }
 

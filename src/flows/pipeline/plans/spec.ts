@@ -7,7 +7,7 @@ import { sha256 } from '../../../system/hash.ts';
 import { oneLine } from '../../../system/text.ts';
 
 /** A task that was given in fields rather than as a contract. */
-export interface Outline {
+export interface TaskFields {
   title: string;
   description?: string | undefined;
   steps: string[];
@@ -17,7 +17,7 @@ export interface Outline {
   worker?: string | undefined;
 }
 
-export function specFrom(plan: Pick<Plan, 'id'>, fields: Outline): TaskSpec {
+export function specFrom(plan: Pick<Plan, 'id'>, fields: TaskFields): TaskSpec {
   const { title, description = '', steps, criteria, scope, checks, worker = null } = fields;
   const flaw = scope.map(flawOfWorkspacePath).find((found) => found !== null);
   if (flaw !== undefined) throw usageError('USAGE', `${flaw.message}.`, flaw.fix);

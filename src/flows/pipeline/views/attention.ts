@@ -3,13 +3,13 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
-import { type Action, allowedActions, isHeld } from '../actions/rules.ts';
+import { type Action, allowedActions, isBlockedOnPerson } from '../actions/rules.ts';
 import { needOf } from '../ideation/attention.ts';
 import { sessionOf } from '../ideation/session.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
 import { worktreeOf } from '../worktree/place.ts';
-import { settlePlans, strandedAmong, summarizeTask, type TaskSummary } from './status.ts';
+import { refreshPlans, strandedTasks, summarizeTask, type TaskSummary } from './status.ts';
 
 export type AttentionKind =
   | 'approval'
@@ -54,7 +54,7 @@ export async function attention(projectId?: string): Promise<AttentionItem[]> {
   const plans = (projectId === undefined ? allPlans() : plansOf(projectId)).filter((plan) =>
     isPresent(getProject(plan.projectId)),
   );
-  await settlePlans(plans);
+  await refreshPlans(plans);
 
   const drafts = draftItems(projectId).filter(({ plan }) => plans.some(({ id }) => id === plan.id));
   return [...attentionIn(plans.map(({ id }) => getPlan(id))), ...drafts];
@@ -76,7 +76,7 @@ export function attentionIn(plans: Plan[]): AttentionItem[] {
 
 function taskItems(plan: Plan): AttentionItem[] {
   const tasks = tasksOfPlan(plan.id);
-  const stranded = strandedAmong(tasks);
+  const stranded = strandedTasks(tasks);
 
   return tasks.flatMap((task) => {
     const cause = stranded.get(task.id);
@@ -98,7 +98,7 @@ function taskItems(plan: Plan): AttentionItem[] {
 }
 
 function attentionKindOf(task: PlanTask): AttentionKind | undefined {
-  if (!isHeld(task)) return KINDS[task.status];
+  if (!isBlockedOnPerson(task)) return KINDS[task.status];
   return task.progress.blocker === 'question' ? 'question' : 'obstacle';
 }
 

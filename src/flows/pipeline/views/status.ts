@@ -34,12 +34,12 @@ export async function pipelineStatus(
   project: PipelineProject,
   { plan, all = false }: { plan?: Plan | undefined; all?: boolean | undefined } = {},
 ): Promise<PipelineStatus> {
-  await settlePlans(plansOf(project.id));
+  await refreshPlans(plansOf(project.id));
   return overviewOf(project.id, plan ? [getPlan(plan.id)] : all ? plansOf(project.id) : currentPlans(project.id));
 }
 
 /** Brings the ledger up to date before plans are shown: a runner may have died, or a pull request been merged. */
-export async function settlePlans(plans: Plan[]): Promise<void> {
+export async function refreshPlans(plans: Plan[]): Promise<void> {
   await settleAll();
   for (const plan of plans) if (plan.state === 'open') await settleDelivery(plan);
 }
@@ -82,7 +82,7 @@ export function deliveryStatusOf({ id, state }: Plan): DeliveryStatus {
   if (tasks.length === 0) return 'not_scheduled';
   if (state === 'delivered') return 'delivered';
 
-  const stranded = strandedAmong(tasks);
+  const stranded = strandedTasks(tasks);
   const live = tasks.filter((task) => kindOf(task) !== 'terminal' && !stranded.has(task.id));
   if (state === 'closed' || (live.length === 0 && tasks.some(isDead))) return 'partial';
 
@@ -93,7 +93,7 @@ export function deliveryStatusOf({ id, state }: Plan): DeliveryStatus {
 }
 
 /** Maps each task that waits, even indirectly, for one that ended unmerged to that one. `tasks` are in dependency order. */
-export function strandedAmong(tasks: PlanTask[]): Map<string, PlanTask> {
+export function strandedTasks(tasks: PlanTask[]): Map<string, PlanTask> {
   const causes = new Map<string, PlanTask>();
   const stranded = new Map<string, PlanTask>();
 
