@@ -11,6 +11,7 @@ import { userConfigFolder } from '../system/home.ts';
 import { isFile, realPath } from '../system/paths.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from './config.ts';
+import { type FileContent, toStored } from './file-content.ts';
 import { readJson } from './json.ts';
 import { emptyInJson } from './notify.ts';
 import { CONFIG_KEYS, type ConfigFile, configSchema } from './schema.ts';
@@ -25,11 +26,8 @@ export interface LoadedConfig {
 
 const MOST_CONFIG_BYTES = 1024 * 1024;
 
-/**
- * A file as it is kept in the record of workers' edits: null if there is none.
- * A channel's address is a secret, so channels are kept as hashes.
- */
-export type StoredConfig = (Omit<ConfigFile, 'notify'> & { notify?: string[] }) | 'invalid' | null;
+/** A file as it is compared and recorded. A channel's address is a secret, so channels are kept as hashes. */
+type ConfigContent = FileContent<Omit<ConfigFile, 'notify'> & { notify?: string[] }>;
 
 /**
  * Merges the defaults, the user's file, and the file in the first of `folders` that has one. Later ones win. Changes
@@ -79,22 +77,24 @@ export function configFileIn(folder: string): string {
 }
 
 /** Never throws, because a run must be sealed whatever its worker has left in the file. */
-export function readStoredConfig(file: string): StoredConfig {
+export function readConfigContent(file: string): ConfigContent {
   const diagnostics = new Diagnostics(file);
   try {
     const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
-    return diagnostics.problems.length > 0 ? 'invalid' : toStored(settings);
+    return diagnostics.problems.length > 0 ? { kind: 'invalid' } : contentOf(settings);
   } catch {
-    return 'invalid';
+    return { kind: 'invalid' };
   }
 }
 
+export const readStoredConfig = (file: string): unknown => toStored(readConfigContent(file));
+
 function noteIfBrokenDuringRun(file: string, edits: WorkerEdits): string[] {
-  const runId = edits.runThatWrote(file, 'invalid');
-  if (runId === undefined) return [];
+  const edit = edits.unacceptedEdit(file, { kind: 'invalid' });
+  if (edit === undefined) return [];
 
   return [
-    `${file} was changed during run ${runId}, perhaps by its worker. Put it back. Or correct it, read all of it, ` +
+    `${file} was changed during run ${edit.runId}, perhaps by its worker. Put it back. Or correct it, read all of it, ` +
       `and let it count with: ${acceptCommand(file)}`,
   ];
 }
@@ -113,22 +113,23 @@ function loadLayer(file: string, edits: WorkerEdits): Layer {
   const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
   const { problems } = diagnostics;
 
-  const stored = toStored(settings);
-  const runId = edits.runThatWrote(file, stored);
-  if (problems.length > 0 || runId === undefined) return { settings, problems, warnings: diagnostics.warnings };
+  const content = contentOf(settings);
+  const notAccepted = edits.unacceptedEdit(file, content);
+  if (problems.length > 0 || notAccepted === undefined) return { settings, problems, warnings: diagnostics.warnings };
 
-  const layer = { problems, warnings: [notAcceptedWarning(file, runId)], notAccepted: { file, runId } };
-  const reverted = edits.revert(file, stored);
-  if (reverted === null || reverted === 'invalid') return { ...layer, settings: null };
+  const layer = { problems, warnings: [notAcceptedWarning(file, notAccepted.runId)], notAccepted };
+  const accepted = edits.acceptedContent(file, content);
+  if (accepted.kind !== 'parsed') return { ...layer, settings: null };
 
-  const { notify: hashes, ...rest } = reverted;
+  const { notify: hashes, ...rest } = accepted.value;
   const notify = (settings?.notify ?? []).filter((channel) => hashes?.includes(hashOf(channel)));
   return { ...layer, settings: { ...rest, ...(hashes && { notify }) } };
 }
 
 /** Goes through JSON, so that the value equals one that is read back from a record. */
-function toStored(settings: ConfigFile | null): StoredConfig {
-  return JSON.parse(JSON.stringify(settings && { ...settings, notify: settings.notify?.map(hashOf) }));
+function contentOf(settings: ConfigFile | null): ConfigContent {
+  if (settings === null) return { kind: 'missing' };
+  return { kind: 'parsed', value: JSON.parse(JSON.stringify({ ...settings, notify: settings.notify?.map(hashOf) })) };
 }
 
 function hashOf(value: unknown): string {

@@ -6,24 +6,25 @@ import { readOwnJson, writeAtomically } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
 import { shellWord } from '../system/text.ts';
-import { revert } from './revert.ts';
+import { type FileContent, fromStored, toStored, withoutChange } from './file-content.ts';
 
 /*
- * What has been written to settings files during runs. It does not count until a person accepts it. A file's value is
- * plain JSON, or null if there is no file. The records are files, since hooks and dry runs do not open the ledger.
+ * A worker could loosen its own rules by editing the configuration, a contract or an ignore file. So a change that is
+ * made to such a settings file during a run is recorded, and does not count until a person accepts it. The records are
+ * files in the home, because hooks and dry runs do not open the ledger.
  */
 
 export interface WorkerEdit {
   file: string;
   runId: string;
-  /** The value that counted when the run began. */
+  /** What counted when the run began. */
   before: unknown;
   after: unknown;
-  /** The file has since been seen as it was before. The record stays in case the edit is brought back. */
+  /** Somebody has undone the edit. The record stays in case the edit comes back. */
   isPutBack?: true;
 }
 
-/** The values that counted when a live run began. While it lasts, any other may be its worker's. */
+/** What counted in each settings file when a live run began. Until the run ends, any change may be its worker's. */
 export interface Watch {
   runId: string;
   values: [file: string, value: unknown][];
@@ -54,15 +55,27 @@ export class WorkerEdits {
     return [...new Set([...watched, ...this.#edits.map(({ file }) => file)])];
   }
 
-  /** The value that counts for a file that now holds `now`. */
-  revert<Value>(file: string, now: Value): Value {
+  /** What counts of a file that now holds `now`. */
+  acceptedContent<Value extends object>(file: string, now: FileContent<Value>): FileContent<Value> {
     const edit = this.#editOf(file, now);
-    return edit === undefined ? now : (withoutEdit(edit, now) as Value);
+    // Every record of one file holds the same type of value.
+    return edit === undefined ? now : (withoutEdit(edit, now) as FileContent<Value>);
   }
 
-  /** The run whose edit the file still holds, if there is one. */
+  /** The edit that the file still holds, if there is one. */
+  unacceptedEdit(file: string, now: FileContent): UnacceptedEdit | undefined {
+    const edit = this.#editOf(file, now);
+    return edit && !isDeepStrictEqual(withoutEdit(edit, now), now) ? { file, runId: edit.runId } : undefined;
+  }
+
+  /** `acceptedContent` for a value in its stored form. */
+  revert<Value>(file: string, now: Value): Value {
+    return toStored(this.acceptedContent(file, fromStored(now))) as Value;
+  }
+
+  /** `unacceptedEdit` for a value in its stored form. */
   runThatWrote(file: string, now: unknown): string | undefined {
-    return isDeepStrictEqual(this.revert(file, now), now) ? undefined : this.#editOf(file, now)?.runId;
+    return this.unacceptedEdit(file, fromStored(now))?.runId;
   }
 
   warningsAbout(file: string, now: unknown): Notice[] {
@@ -70,22 +83,20 @@ export class WorkerEdits {
     return runId === undefined ? [] : [notAcceptedWarning(file, runId)];
   }
 
-  #editOf(file: string, now: unknown): WorkerEdit | undefined {
+  #editOf(file: string, now: FileContent): WorkerEdit | undefined {
+    const after = toStored(now);
     const ended = this.#edits.find((edit) => edit.file === file);
     const live = this.#watches.flatMap(({ runId, values }) =>
-      values.filter(([watched]) => watched === file).map(([, before]) => ({ file, runId, before, after: now })),
+      values.filter(([watched]) => watched === file).map(([, before]) => ({ file, runId, before, after })),
     );
-    return isDeepStrictEqual(ended?.after, now) ? ended : (live[0] ?? ended);
+    return isDeepStrictEqual(ended?.after, after) ? ended : (live[0] ?? ended);
   }
 }
 
-/**
- * A contract, by its hash, and an invalid or unreadable file are recorded as one string, which does not tell what was
- * changed. So the earlier value counts whatever is written to the file later, since the edit may still be in it.
- */
-function withoutEdit({ before, after, isPutBack }: WorkerEdit, now: unknown): unknown {
-  if (isPutBack) return isDeepStrictEqual(now, after) ? before : now;
-  return typeof after === 'string' && now !== null ? before : revert(before, after, now);
+function withoutEdit(edit: WorkerEdit, now: FileContent): FileContent {
+  const [before, after] = [fromStored(edit.before), fromStored(edit.after)];
+  if (edit.isPutBack) return isDeepStrictEqual(now, after) ? before : now;
+  return withoutChange(before, after, now);
 }
 
 export function notAcceptedWarning(file: string, runId: string): Notice {
@@ -102,19 +113,20 @@ export function howToAccept(file: string): string {
   return `Put it back or, if you want it, run: ${acceptCommand(file)}`;
 }
 
-/** With the whole path, since a result that quotes it is read from any folder. */
+/** Names the absolute path, because a result that quotes this command may be read in any folder. */
 export function acceptCommand(file: string): string {
   return `agentctl settings accept ${shellWord(file)}`;
 }
 
-/** Replaces the file's record. An edit that an earlier run made stays in that run's name. */
+/** Replaces the file's record. An edit that an earlier run made keeps that run's id. */
 export function saveEdit(edit: WorkerEdit): void {
   const earlier = loadEdit(edit.file);
 
   if (isDeepStrictEqual(edit.before, edit.after)) {
     removeEdit(edit.file);
   } else if (earlier?.isPutBack || !isDeepStrictEqual(earlier?.after, edit.after)) {
-    const isEarlierEdit = earlier !== undefined && isDeepStrictEqual(withoutEdit(earlier, edit.after), edit.before);
+    const isEarlierEdit =
+      earlier !== undefined && isDeepStrictEqual(withoutEdit(earlier, fromStored(edit.after)), fromStored(edit.before));
     writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, runId: (isEarlierEdit ? earlier : edit).runId }));
   }
 }
@@ -124,7 +136,7 @@ export function markPutBack(edit: WorkerEdit): void {
   writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, isPutBack: true }));
 }
 
-/** After a project has moved: the records of these runs' edits follow their files. */
+/** After a project has moved: gives the records of these runs' edits their files' new paths. */
 export function moveEdits(runIds: ReadonlySet<string>, newPath: (file: string) => string): void {
   for (const edit of readAll<WorkerEdit>('edits')) {
     if (!runIds.has(edit.runId) || newPath(edit.file) === edit.file) continue;
