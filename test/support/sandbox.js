@@ -83,9 +83,13 @@ export class Sandbox {
 
   /** Makes `body` a plain worker. It may use everything in worker-kit.js. */
   worker(body, name = 'script') {
-    const script = path.join(this.root, `worker-${name}.mjs`);
+    const script = this.workerScript(name);
     fs.writeFileSync(script, `import '${WORKER_KIT}';\n${body}\n`);
     this.configure({ workers: { [name]: { kind: 'plain', command: [process.execPath, script] } } });
+  }
+
+  workerScript(name = 'script') {
+    return path.join(this.root, `worker-${name}.mjs`);
   }
 
   /** Writes a contract and returns its path. Each gets a new dispatch id unless `name` is given. */
