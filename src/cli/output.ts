@@ -4,12 +4,12 @@ import { printable } from '../system/text.ts';
 
 /* Results go to standard output. Progress, warnings and hints go to standard error. */
 
-/** For text that is already fit for a terminal: see `views/`. */
+/** Prints text as it is. Untrusted text must go through `printable` or `oneLine` first. */
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-/** One line. JSON leaves the upper control characters and the bidirectional ones raw, and a terminal would obey them. */
+/** One line of JSON. `JSON.stringify` leaves some control characters as they are, and a terminal would obey them. */
 export function printJson(value: unknown): void {
   print(escapeHiddenInJson(JSON.stringify(value)));
 }
@@ -20,6 +20,7 @@ export function present<Value>(json: boolean | undefined, value: Value, view: (v
   else print(view(value));
 }
 
+/** Prints progress or a hint, on standard error. */
 export function tell(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }

@@ -1,7 +1,7 @@
 /** Ctrl-C, `kill`, and a terminal that is closed. */
 export const STOP_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
-/** Ctrl-C ends a wait, never the run. */
+/** Ctrl-C aborts the signal that `wait` is given. That ends the waiting, and the run goes on. */
 export async function untilInterrupted<Value>(
   wait: (signal: AbortSignal) => Promise<Value>,
   signals: NodeJS.Signals[] = ['SIGINT'],
@@ -17,8 +17,8 @@ export async function untilInterrupted<Value>(
   }
 }
 
-/** The listeners stay, since execa ends the process on a signal that nobody else is listening for. */
-export function stopRequests(): AbortSignal {
+/** Aborted by any stop signal. The listeners are never removed: execa ends the process on a signal that only it listens for. */
+export function abortOnStopSignals(): AbortSignal {
   const stop = new AbortController();
   for (const name of STOP_SIGNALS) process.on(name, () => stop.abort());
   return stop.signal;

@@ -1,11 +1,12 @@
 import { exitCodeOf } from '../evidence/status.ts';
 import type { FlowObserver } from '../flows/runtime/driver.ts';
-import { type Awaited, awaitRun } from '../runs/await.ts';
+import { type Awaited, type AwaitOptions, awaitRun } from '../runs/await.ts';
+import { formatDuration } from '../system/clock.ts';
 import { EXIT, type ExitCode } from '../system/errors.ts';
-import { present, tell } from './output.ts';
+import { oneLine } from '../system/text.ts';
+import { hasColour, isTerminal, present, tell } from './output.ts';
 import { untilInterrupted } from './signals.ts';
-import { createSpinner } from './spinner.ts';
-import { describeStatus, runView } from './views/runs.ts';
+import { describeStage, describeStatus, runView } from './views/runs.ts';
 import { verdictView } from './views/verdict.ts';
 
 /** Waits for a run, with a spinner if a person is looking. */
@@ -26,7 +27,7 @@ export async function showWhenEnded(runId: string, json: boolean | undefined): P
   return presentAwaited(await untilInterrupted((signal) => awaitInView(runId, { signal })), json);
 }
 
-/** Runs a flow with its news on standard error, and a spinner in between. */
+/** Runs a flow with its progress messages on standard error, and a spinner in between. */
 export async function observeFlow<Value>(
   flow: (observer: FlowObserver) => Promise<Value>,
   signals?: NodeJS.Signals[],
@@ -60,4 +61,31 @@ export function presentAwaited(awaited: Awaited, json: boolean | undefined): Exi
   present(json, awaited.run, runView);
   tell(`The run goes on. Wait again with: agentctl await ${awaited.run.runId}`);
   return EXIT.stillRunning;
+}
+
+/** Shows a live run's elapsed time and what it is doing. Off a terminal it shows nothing. */
+async function createSpinner(): Promise<{ onProgress: AwaitOptions['onProgress']; clear(): void }> {
+  if (!isTerminal(process.stderr)) return { onProgress: undefined, clear: () => {} };
+
+  const { default: ora } = await import('ora');
+  const spinner = ora({ discardStdin: false, color: hasColour(process.stderr) && 'cyan' });
+  let doing: string | undefined;
+
+  return {
+    onProgress(run, activity) {
+      doing = activity.at(-1)?.text ?? doing;
+      const elapsed = formatDuration(Math.max(1000, Date.now() - Date.parse(run.startedAt ?? run.createdAt)));
+      const isBusy = run.stage === 'working' || run.stage === 'checking';
+
+      spinner.text = oneLine(
+        `${elapsed} · ${(isBusy && doing) || describeStage(run)}`,
+        (process.stderr.columns || 80) - 4,
+      );
+      if (!spinner.isSpinning && run.finishedAt === null) spinner.start();
+    },
+    clear() {
+      spinner.stop();
+      doing = undefined;
+    },
+  };
 }

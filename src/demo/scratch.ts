@@ -11,7 +11,7 @@ export interface Scratch {
   root: string;
   project: string;
   home: string;
-  /** To lay over this process's environment: it also unsets every variable that is not needed. */
+  /** Merged into this process's environment. Every variable that the demo does not need is set to undefined. */
   env: NodeJS.ProcessEnv;
 }
 
@@ -45,7 +45,7 @@ export async function copyExample({ project, env }: Scratch): Promise<void> {
   await git(['commit', '--message=Split a list into pages'], { cwd: project, env });
 }
 
-/** A version manager's `node` shim would look for its settings in the real home, so this very Node goes before it. */
+/** A version manager's `node` shim would look for its settings in the real home, so the running Node goes first on PATH. */
 function pathWithThisNode(): string | undefined {
   const found = findProgram('node');
   if (found !== undefined && fs.realpathSync(found) === process.execPath) return process.env.PATH;

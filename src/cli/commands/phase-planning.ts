@@ -14,12 +14,10 @@ const projectRoot = () => locate(process.cwd()).tree;
 
 export async function plan({
   name,
-  goal,
-  from,
-  worker,
   json,
+  ...options
 }: CommonInput & PlanOptions & { name: string }): Promise<ExitCode> {
-  const planned = await observeFlow((observer) => planPhase(projectRoot(), name, { goal, from, worker }, observer));
+  const planned = await observeFlow((observer) => planPhase(projectRoot(), name, options, observer));
 
   present(json, planned, plannedView);
   return errorsIn(planned.findings).length > 0 ? EXIT.failed : EXIT.ok;
@@ -40,12 +38,11 @@ export function lint({ name, strict, json }: CommonInput & { name?: string; stri
   return error?.exitCode ?? EXIT.ok;
 }
 
-export function approve({ name, json }: CommonInput & { name: string }): ExitCode {
+export function approve({ name, json }: CommonInput & { name: string }): void {
   const approved = approvePhase(projectRoot(), name);
 
   warn(approved.warnings);
   present(json, approved, approvedView);
-  return EXIT.ok;
 }
 
 function plannedView({ name, folder, steps, findings, summary, limitations, earlierDraft, next }: Planned): string {
@@ -54,8 +51,8 @@ function plannedView({ name, folder, steps, findings, summary, limitations, earl
     ['Steps', steps.map((step) => `${step.step}  ${step.name}`)],
     ['Not settled', firstFew(limitations, 10, (limitation) => wrapped(limitation))],
     ['Lint', findings.map(findingView)],
-    ['Draft', shown(folder)],
-    ['Earlier draft', earlierDraft && shown(earlierDraft)],
+    ['Draft', shownPath(folder)],
+    ['Earlier draft', earlierDraft && shownPath(earlierDraft)],
     ['Next', `Read and edit the draft, then: ${style.bold(printable(next))}`],
   ]);
   return `${markOf(findings)} ${style.bold(`Drafted ${oneLine(name)}`)}\n${rows}`;
@@ -63,7 +60,7 @@ function plannedView({ name, folder, steps, findings, summary, limitations, earl
 
 function lintedView({ kind, folder, findings }: Linted): string {
   return [
-    `${markOf(findings)} ${kind} ${shown(folder)}`,
+    `${markOf(findings)} ${kind} ${shownPath(folder)}`,
     ...findings.map((finding) => `  ${findingView(finding)}`),
   ].join('\n');
 }
@@ -72,7 +69,7 @@ function approvedView({ name, outcome, written, backup, next }: Approved): strin
   const heading = outcome === 'approved' ? `Approved ${oneLine(name)}` : `${oneLine(name)} is already approved`;
   const rows = labelled([
     ['Wrote', written.map(printable)],
-    ['Earlier files', backup && shown(backup)],
+    ['Earlier files', backup && shownPath(backup)],
     ['Next', `Nothing was started. To run it: ${style.bold(printable(next))}`],
   ]);
   return `${PASS} ${style.bold(heading)}\n${rows}`;
@@ -86,6 +83,6 @@ function markOf(findings: LintFinding[]): string {
   return errorsIn(findings).length > 0 ? FAIL : PASS;
 }
 
-function shown(file: string): string {
+function shownPath(file: string): string {
   return printable(displayPath(file));
 }

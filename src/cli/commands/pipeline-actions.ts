@@ -7,48 +7,35 @@ import { closePlan } from '../../flows/pipeline/plans/close.ts';
 import { isScheduled } from '../../flows/pipeline/scheduler-lock.ts';
 import { kindOf } from '../../flows/pipeline/states.ts';
 import { summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
-import { EXIT, type ExitCode } from '../../system/errors.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
 
-interface Input extends CommonInput {
-  task?: string;
-  plan?: string;
-  text?: string;
-  feedback?: string;
-  resolution?: string;
-  reason?: string;
-  note?: string;
-  by?: string;
-  force?: boolean;
-}
+type Input = CommonInput & { reason?: string; note?: string; by?: string };
+type ActionInput = Input & { task: string; text?: string; feedback?: string; resolution?: string; force?: boolean };
 
 const actorOf = ({ by, reason, note: remark }: Input) => personAtTerminal(reason ?? remark, by);
 
-export function intervention(action: Action) {
-  return async (input: Input): Promise<ExitCode> => {
+export function taskAction(action: Action) {
+  return async (input: ActionInput): Promise<void> => {
     const { resolution, text, feedback, force, json } = input;
-    const task = taskFrom(process.cwd(), input.task ?? '');
+    const task = taskFrom(process.cwd(), input.task);
     const request = action === 'resolve' ? requestFor(task, resolution) : { action };
     const moved = await act(task, { ...request, text: text ?? feedback, force }, actorOf(input));
 
     present(json, { success: true, ...summarizeTask(moved) }, () => `${labelOf(moved)} is now ${moved.status}.`);
     const goesOn = kindOf(moved) !== 'terminal' && moved.status !== 'paused';
     if (!json && goesOn && !isScheduled(moved.projectId)) tell('Go on with: agentctl pipeline run');
-    return EXIT.ok;
   };
 }
 
-export function note(input: Input): ExitCode {
-  const task = taskFrom(process.cwd(), input.task ?? '');
-  addNote(task, input.text ?? '', actorOf(input));
+export function note(input: Input & { task: string; text: string }): void {
+  const task = taskFrom(process.cwd(), input.task);
+  addNote(task, input.text, actorOf(input));
   present(input.json, { success: true, ...summarizeTask(task) }, () => `Noted on ${labelOf(task)}.`);
-  return EXIT.ok;
 }
 
-export async function close(input: Input): Promise<ExitCode> {
-  const { plan, warnings } = await closePlan(planNamed(input.plan ?? ''), actorOf(input));
+export async function close(input: Input & { plan: string }): Promise<void> {
+  const { plan, warnings } = await closePlan(planNamed(input.plan), actorOf(input));
   warn(warnings);
   present(input.json, { ...summarizePlan(plan), warnings }, () => `${planLabelOf(plan)} is closed.`);
-  return EXIT.ok;
 }

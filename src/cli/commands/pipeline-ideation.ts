@@ -1,9 +1,10 @@
 import { personAtTerminal } from '../../flows/pipeline/actor.ts';
 import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
 import { needOf } from '../../flows/pipeline/ideation/attention.ts';
+import { describeGap } from '../../flows/pipeline/ideation/gaps.ts';
 import { inspectSession } from '../../flows/pipeline/ideation/inspect.ts';
 import { attend, logOf, runLoop, wake } from '../../flows/pipeline/ideation/loop.ts';
-import { publishPlan, publishStatus } from '../../flows/pipeline/ideation/published.ts';
+import { publishPlan, publishStatus, publishVerification } from '../../flows/pipeline/ideation/published.ts';
 import {
   sendMessage,
   skipVerification,
@@ -11,18 +12,31 @@ import {
   triggerVerification,
   tryAgain,
 } from '../../flows/pipeline/ideation/requests.ts';
-import { latestDraft, type Session, sessionNamed } from '../../flows/pipeline/ideation/session.ts';
-import { planLabelOf } from '../../flows/pipeline/names.ts';
+import {
+  latestDraft,
+  nextAgent,
+  openMessages,
+  type Session,
+  sessionNamed,
+} from '../../flows/pipeline/ideation/session.ts';
+import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
+import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
 import { projectAt, registerProject } from '../../flows/pipeline/projects.ts';
+import type { Proposal } from '../../ledger/pipeline/ideation.ts';
 import type { Plan } from '../../ledger/pipeline/plans.ts';
+import { getProject } from '../../ledger/pipeline/projects.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { formatDuration } from '../../system/clock.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
+import { oneLine, plural, printable } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
 import { detachedView } from '../views/detached.ts';
-import { acceptedView, draftView } from '../views/ideation.ts';
+import { labelled, PASS, style, wrapped } from '../views/style.ts';
 import { observeFlow } from '../waiting.ts';
+
+const LONGEST_TEXT = 4000;
 
 interface Input extends CommonInput {
   id?: string;
@@ -34,15 +48,14 @@ interface Input extends CommonInput {
   reason?: string;
 }
 
-const orLatest = (id: string | undefined) => id ?? latestDraft(projectAt(process.cwd()).id).id;
+const idOrLatest = (id: string | undefined) => id ?? latestDraft(projectAt(process.cwd()).id).id;
 
 export function ideate(input: Input): Promise<ExitCode> {
-  return seeThrough(input.plan === undefined ? start(input) : followUp(input.plan, input), input);
+  return runPlanning(input.plan === undefined ? start(input) : followUp(input.plan, input), input);
 }
 
-export async function plan({ id, json }: Input): Promise<ExitCode> {
-  show(await inspectSession(orLatest(id)), json);
-  return EXIT.ok;
+export async function plan({ id, json }: Input): Promise<void> {
+  presentDraft(await inspectSession(idOrLatest(id)), json);
 }
 
 export async function verify(input: Input): Promise<ExitCode> {
@@ -50,14 +63,14 @@ export async function verify(input: Input): Promise<ExitCode> {
   if (!skip && reason !== undefined)
     throw usageError('USAGE', '--reason goes with --skip.', 'Add --skip, or leave it out.');
 
-  if (!skip) return seeThrough(triggerVerification(orLatest(id)), input);
+  if (!skip) return runPlanning(triggerVerification(idOrLatest(id)), input);
 
-  const session = await inspectSession(orLatest(id));
-  return seeThrough(skipVerification(session.plan.id, personAtTerminal(reason)), input);
+  const session = await inspectSession(idOrLatest(id));
+  return runPlanning(skipVerification(session.plan.id, personAtTerminal(reason)), input);
 }
 
-export async function accept({ id, json }: Input): Promise<ExitCode> {
-  const scheduled = await acceptPlan(orLatest(id), personAtTerminal());
+export async function accept({ id, json }: Input): Promise<void> {
+  const scheduled = await acceptPlan(idOrLatest(id), personAtTerminal());
   const { plan: accepted, warnings } = scheduled;
   const tasks = scheduled.tasks.map(({ id, taskId, title, status, projectId }) => ({
     id,
@@ -69,22 +82,16 @@ export async function accept({ id, json }: Input): Promise<ExitCode> {
 
   warn(warnings);
   present(json, { plan: accepted, tasks, warnings }, () => acceptedView(scheduled));
-  return EXIT.ok;
 }
 
-export async function loop({ id = '' }: Input): Promise<ExitCode> {
+export async function loop({ id }: CommonInput & { id: string }): Promise<void> {
   await observeFlow((observer) => runLoop(sessionNamed(id).plan.id, observer), STOP_SIGNALS);
-  return EXIT.ok;
 }
 
 function start({ text, idempotencyKey }: Input): Plan {
   refuseIfNested('start a plan');
-  if (text === undefined)
-    throw usageError(
-      'USAGE',
-      'There is no goal.',
-      'Give one, or name a draft with --plan: agentctl pipeline ideate "<goal>"',
-    );
+  const hint = 'Give one, or name a draft with --plan: agentctl pipeline ideate "<goal>"';
+  if (text === undefined) throw usageError('USAGE', 'There is no goal.', hint);
 
   return startIdeation(registerProject(process.cwd()), text, personAtTerminal(), idempotencyKey).plan;
 }
@@ -99,7 +106,8 @@ function followUp(name: string, { text, idempotencyKey }: Input): Plan {
   return sent.plan;
 }
 
-async function seeThrough(draft: Plan, { detach, json }: Input): Promise<ExitCode> {
+/** Has the planner and the critic work on the draft, here or in the background, and shows where that leaves it. */
+async function runPlanning(draft: Plan, { detach, json }: Input): Promise<ExitCode> {
   tell(planLabelOf(draft));
   const session = await (detach ? wake(draft.id) : observeFlow((observer) => attend(draft.id, observer), STOP_SIGNALS));
 
@@ -114,10 +122,67 @@ async function seeThrough(draft: Plan, { detach, json }: Input): Promise<ExitCod
     return EXIT.ok;
   }
 
-  show(session, json);
+  presentDraft(session, json);
   return needOf(session)?.why === 'ready' || session.draft.acceptance !== null ? EXIT.ok : EXIT.decision;
 }
 
-function show(session: Session, json: boolean | undefined): void {
+function presentDraft(session: Session, json: boolean | undefined): void {
   present(json, { ...publishPlan(session), next: needOf(session)?.next ?? null }, () => draftView(session));
+}
+
+function draftView(session: Session): string {
+  const { plan, draft } = session;
+  const [need, agent] = [needOf(session), nextAgent(session)];
+  const busy = agent && `The ${agent} is at work.`;
+
+  const heading = labelled([
+    ['Goal', wrapped(draft.goal)],
+    ['Overview', wrapped(draft.overview, LONGEST_TEXT)],
+  ]);
+  const status = labelled([
+    ['Verification', draft.version > 0 && wrapped(verificationText(session))],
+    ['Gaps', draft.verification.gaps.flatMap((gap) => wrapped(describeGap(gap), LONGEST_TEXT))],
+    [
+      'Not taken in',
+      openMessages(session).flatMap((message) => (message === session.messages[0] ? [] : wrapped(message.text))),
+    ],
+    ['Status', wrapped(need?.detail ?? busy ?? `The plan is ${plan.state}.`, LONGEST_TEXT)],
+    ['Run', need?.why === 'failure' && draft.failure?.runId && `agentctl await ${draft.failure.runId}`],
+    ['Next', need && style.bold(need.next)],
+  ]);
+
+  const proposals = draft.proposals.map((proposal) => proposalView(proposal, session));
+  return [`${style.bold(planLabelOf(plan))}\n${heading}`, ...proposals, status].join('\n\n');
+}
+
+function acceptedView({ plan, tasks }: Scheduled): string {
+  const rows = labelled([
+    ...tasks.map((task): [string, string] => [task.status, `${task.taskId}: ${labelOf(task)}`]),
+    ['Next', plan.state === 'open' && style.bold('agentctl pipeline run')],
+  ]);
+  return `${PASS} ${style.bold(`${planLabelOf(plan)} is ${plan.state}, with ${plural(tasks.length, 'task')}`)}\n${rows}`;
+}
+
+function proposalView(proposal: Proposal, { plan, draft }: Session): string {
+  const nameOf = ({ taskId, title }: Proposal) => `${taskId} (${oneLine(title)})`;
+  const rows = labelled([
+    ['Project', proposal.projectId !== plan.projectId && oneLine(getProject(proposal.projectId).name)],
+    ['Description', wrapped(proposal.description, LONGEST_TEXT)],
+    ['After', draft.proposals.filter(({ taskId }) => proposal.dependsOn.includes(taskId)).map(nameOf)],
+    ['Scope', printable(proposal.scope.join(', ')) || 'the whole project'],
+    ['Steps', proposal.steps.flatMap((step, index) => wrapped(`${index + 1}. ${step}`, LONGEST_TEXT))],
+    ['Criteria', proposal.criteria.flatMap((criterion) => wrapped(`- ${criterion}`, LONGEST_TEXT))],
+    // Never shortened: accepting the plan runs them.
+    ['Checks', proposal.checks.flatMap((check) => printable(check).split('\n'))],
+  ]);
+  return `${style.bold(nameOf(proposal))}\n${rows}`;
+}
+
+function verificationText(session: Session): string {
+  const { status, round, max_rounds, unsettled_since, skipped } = publishVerification(session);
+  if (skipped !== null) return `skipped by ${skipped.by}: ${skipped.reason}`;
+
+  const wait = unsettled_since && formatDuration(Math.max(0, Date.now() - Date.parse(unsettled_since)));
+  const since = wait === null ? '' : `, unsettled since ${unsettled_since} (${wait})`;
+  return `${status} (version ${session.draft.version}, ${round} of at most ${max_rounds} rounds)${since}`;
 }

@@ -4,6 +4,7 @@ import { BY_OPTION, define, loaderOf } from '../define.ts';
 const commands = () => import('../commands/pipeline-actions.ts');
 const load = loaderOf(commands);
 
+/** Each row: the action, its arguments after `<task>`, its summary, and the end of its example. */
 const ACTIONS = [
   ['approve', '', 'Approve a reviewed task. It is merged with no further approval', ''],
   ['request-changes', ' [text]', 'Send a task back for a revision', ' "Quote fields with commas."'],
@@ -23,28 +24,27 @@ const ACTIONS = [
 ] as const;
 
 export function addActionCommands(pipeline: Command): void {
-  for (const [action, more, summary, example] of ACTIONS) {
+  for (const [action, moreArguments, summary, example] of ACTIONS) {
     const command = define(pipeline, {
-      usage: `${action} <task>${more}`,
+      usage: `${action} <task>${moreArguments}`,
       summary,
       examples: [`pipeline ${action} export${example}`],
-      load: async () => ({ run: (await commands()).intervention(action) }),
+      load: async () => ({ run: (await commands()).taskAction(action) }),
     });
-    withGrounds(command);
+    withReasonOptions(command);
 
-    if (more !== '') command.option('--feedback <text>', 'the words for the worker, in place of [text]');
+    if (moreArguments !== '') command.option('--feedback <text>', 'the words for the worker, in place of [text]');
     if (action === 'retry') command.option('--force', 'retry it once more after the third time');
   }
 
-  const note = define(pipeline, {
+  define(pipeline, {
     usage: 'note <task> <text>',
     summary: 'Put a remark on the record',
     examples: ['pipeline note export "Waiting for the schema to be agreed."'],
     load: load('note'),
-  });
-  note.option(...BY_OPTION);
+  }).option(...BY_OPTION);
 
-  withGrounds(
+  withReasonOptions(
     define(pipeline, {
       usage: 'close <plan>',
       summary: 'Give a plan up, and cancel its tasks. What was merged stays on its branch',
@@ -54,10 +54,10 @@ export function addActionCommands(pipeline: Command): void {
   );
 }
 
-function withGrounds(command: Command): void {
+function withReasonOptions(command: Command): void {
   command
     .option('--reason <text>', 'why, for the record')
-    // The other commands' word for it.
+    // Accepted for --reason, because other commands call it --note.
     .addOption(new Option('--note <text>').hideHelp())
     .option(...BY_OPTION);
 }

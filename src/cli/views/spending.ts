@@ -15,7 +15,7 @@ export function timeCell({ runs, durationMs }: Spending): string {
   return runs === 0 ? '-' : formatDuration(durationMs);
 }
 
-/** With no figure and no run that should have had one, no model was called. */
+/** `-` if no model was called, `unknown` if no run reported the figure, and `≥ 5` if only some did. */
 function figure(value: number | null, unknownRuns: number, format: (value: number) => string): string {
   if (value === null) return unknownRuns > 0 ? 'unknown' : '-';
   return `${unknownRuns > 0 ? '≥ ' : ''}${format(value)}`;

@@ -35,7 +35,7 @@ export function verdictView(result: SealedResult): string {
     ['Result', `${printable(displayPath(result.resultArtifact))} ${style.dim('(hashes verified)')}`],
     ['Next', style.bold(printable(result.next.command))],
   ]);
-  return `${headline(result)}\n${style.dim(circumstances(result))}\n\n${details}`;
+  return `${headline(result)}\n${style.dim(runFacts(result))}\n\n${details}`;
 }
 
 function headline({ status, workerError, deliverable, rescued, title }: Result): string {
@@ -44,7 +44,7 @@ function headline({ status, workerError, deliverable, rescued, title }: Result):
   return `${deliverable ? PASS : FAIL} ${style.bold[deliverable ? 'green' : 'red'](verdict)}  ${style.bold(oneLine(title))}`;
 }
 
-function circumstances(result: Result): string {
+function runFacts(result: Result): string {
   const duration = formatDuration(Math.max(0, Date.parse(result.finishedAt) - Date.parse(result.startedAt)));
   const attempt = result.attemptCounted ? `attempt ${result.attempt}` : 'no attempt used';
   const parts = [
@@ -73,13 +73,13 @@ function changedName(file: string): string {
   return apparent === actual ? actual : `${apparent}  (on disk: ${actual})`;
 }
 
-/** What the task's other runs changed, which is part of what this verdict speaks of. */
+/** The files that only the task's earlier runs changed. The verdict covers those too. */
 function earlierWork({ taskModifiedFiles, modifiedFiles, omitted }: Result): string[] {
   return omitted.modifiedFiles ? [] : taskModifiedFiles.filter((file) => !modifiedFiles.includes(file));
 }
 
-/** Test runners end with totals, so the lines that name a failure come first. */
-function tellingLines(output: string): string[] {
+/** The last lines that name a failure, since a test runner's output ends with totals. If none does, the last lines. */
+function failureLines(output: string): string[] {
   const lines = linesOf(output);
   const failures = lines.filter((line) => /^(not ok|✖|FAIL|--- FAIL|E )|Error\b.*:/.test(line));
   return [...new Set(failures.length > 0 ? failures : lines)].slice(-TAIL_LINES);
@@ -92,7 +92,7 @@ function checks({ commands, omitted }: Result): string[] {
   const describe = (check: Result['commands'][number]) => [
     `${check.failure === null ? PASS : FAIL} ${oneLine(check.command, 100)}  ` +
       style.dim([check.failure && oneLine(check.failure), formatDuration(check.durationMs)].filter(Boolean).join(', ')),
-    ...(check === firstFailed ? tellingLines(check.outputTail) : []).map((line) => style.dim(`  │ ${line}`)),
+    ...(check === firstFailed ? failureLines(check.outputTail) : []).map((line) => style.dim(`  │ ${line}`)),
   ];
   return firstFew(commands, 8, describe, omitted.commands);
 }

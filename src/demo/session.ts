@@ -6,12 +6,6 @@ import { packagePath } from '../system/package.ts';
 import { oneLine } from '../system/text.ts';
 import type { Scratch } from './scratch.ts';
 
-/** One part of the story. It finds the project as the scene before it left it. */
-export interface Scene {
-  title: string;
-  play(stage: Stage): Promise<void>;
-}
-
 export type DemoEvent =
   | { type: 'scene'; number: number; title: string }
   | { type: 'narration'; text: string }
@@ -30,8 +24,8 @@ interface Expectation {
 
 const COMMAND_LIMIT_MS = 5 * 60 * 1000;
 
-/** What a scene can do. Paths start at the copy of the example. */
-export class Stage {
+/** What a scene can do: narrate, edit files and run commands. Paths start at the copy of the example. */
+export class DemoSession {
   readonly #scratch: Scratch;
   readonly #signal: AbortSignal;
   readonly #emit: (event: DemoEvent) => void;
@@ -58,7 +52,7 @@ export class Stage {
     fs.writeFileSync(path.join(this.#scratch.project, file), content);
   }
 
-  /** Replaces a piece of a file, in view. */
+  /** Replaces a piece of a file, and shows the edit. */
   edit(file: string, before: string, after: string): void {
     const content = this.read(file);
     if (!content.includes(before)) throw demoFailed(`${file} does not hold "${before}".`);
@@ -67,7 +61,7 @@ export class Stage {
     this.#emit({ type: 'edit', path: file, before, after });
   }
 
-  /** Runs the real command in view, and ends the demo unless it does what the story says. */
+  /** Runs the real command and shows its output. The demo fails unless the command does what is expected. */
   async agentctl(args: string[], { exit, shows, headLines }: Expectation): Promise<string> {
     const command = ['agentctl', ...args.map((word) => (word.includes(' ') ? JSON.stringify(word) : word))].join(' ');
     this.#signal.throwIfAborted();
