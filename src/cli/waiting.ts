@@ -23,7 +23,7 @@ export async function awaitInView(
 }
 
 /** Waits for a run that a command has just started, and shows how it ended. */
-export async function showWhenEnded(runId: string, json: boolean | undefined): Promise<ExitCode> {
+export async function awaitAndPresent(runId: string, json: boolean | undefined): Promise<ExitCode> {
   return presentAwaited(await untilInterrupted((signal) => awaitInView(runId, { signal })), json);
 }
 

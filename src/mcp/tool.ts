@@ -1,7 +1,8 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import type * as z from 'zod';
 
-export interface Call {
+/** What a tool knows of the request that it is answering. */
+export interface ToolCall {
   /** Fires when the client cancels the call or goes away. */
   signal: AbortSignal;
   /** Does nothing unless the client has asked for progress. */
@@ -14,12 +15,12 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   name: string;
   description: string;
   input: Input;
-  /** Also the filter: what an operation returns beyond this is not sent, for the lead pays for every byte. */
+  /** Fields that `call` returns beyond this schema are dropped, since each costs the lead tokens. */
   output: Output;
   annotations: ToolAnnotations;
-  call(input: z.output<Input>, call: Call): Promise<z.input<Output>>;
+  call(input: z.output<Input>, call: ToolCall): Promise<z.input<Output>>;
   /** The text beside the structured result, for clients that show only text. By default, the same as JSON. */
-  digest?(output: z.output<Output>): string;
+  toText?(output: z.output<Output>): string;
 }
 
 export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(tool: Tool<Input, Output>): Tool {
@@ -44,9 +45,41 @@ export const RUNS_COMMANDS: ToolAnnotations = {
   openWorldHint: true,
 };
 
+/** Changes or ends something that exists, and starts no command. */
 export const ALTERS: ToolAnnotations = {
   readOnlyHint: false,
   destructiveHint: true,
   idempotentHint: true,
   openWorldHint: false,
 };
+
+const TOOLS_BY_COMMAND: Record<string, string> = {
+  dispatch: 'execute_engineering_task',
+  await: 'await_task_execution_result',
+  validate: 'validate_contract',
+  retry: 'draft_retry',
+  takeover: 'draft_takeover',
+  recheck: 'recheck_run',
+  accept: 'accept_run',
+  cancel: 'cancel_run',
+  undo: 'undo_run',
+  diff: 'read_diff',
+  report: 'read_diff',
+  logs: 'read_log',
+  'task show': 'show_task',
+  'verify-hash': 'verify_hashes',
+  'pipeline accept': 'v1_accept_plan_and_schedule',
+  'pipeline add': 'v1_schedule_contracts',
+  'pipeline append': 'v1_append_task_to_plan',
+  'pipeline events': 'v1_get_recent_events',
+  'pipeline register': 'v1_register_project',
+  'pipeline show': 'v1_get_task_detail',
+  'pipeline status': 'v1_get_pipeline_overview',
+  'pipeline verify': 'v1_trigger_plan_verification',
+};
+
+/** The tool that does what the first command in a hint does, if there is one. A sandboxed lead cannot run the command itself. */
+export function toolForHint(hint: string): string | undefined {
+  const [, command = ''] = /agentctl ((?:task |pipeline )?[a-z-]+)/.exec(hint) ?? [];
+  return Object.hasOwn(TOOLS_BY_COMMAND, command) ? TOOLS_BY_COMMAND[command] : undefined;
+}

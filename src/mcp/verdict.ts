@@ -4,7 +4,7 @@ import { FINAL_STATUSES } from '../evidence/status.ts';
 import type { Awaited } from '../runs/await.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { lastCharacters, oneLine } from '../system/text.ts';
-import { toolFor } from './next-tool.ts';
+import { toolForHint } from './tool.ts';
 
 const MOST_FILES = 10;
 const MOST_NOTICES = 10;
@@ -58,7 +58,7 @@ export function verdictOf(awaited: Awaited): Verdict {
   const { result } = awaited;
   const { report, findings, omitted, taskModifiedFiles, ...rest } = result;
   const earlierWork = taskModifiedFiles.some((file) => !result.modifiedFiles.includes(file));
-  const left = leftOff(result);
+  const left = omittedCounts(result);
 
   return {
     ...rest,
@@ -72,15 +72,15 @@ export function verdictOf(awaited: Awaited): Verdict {
       exitCode,
       ...(failure !== null && { outputTail: lastCharacters(outputTail, OUTPUT_TAIL_LENGTH) }),
     })),
-    next: { ...result.next, tool: toolFor(result.next.command) },
+    next: { ...result.next, tool: toolForHint(result.next.command) },
     ...(earlierWork && { taskModifiedFiles: taskModifiedFiles.slice(0, MOST_FILES) }),
     ...(report !== null && { report, findings }),
     ...(Object.keys(left).length > 0 && { omitted: left }),
   };
 }
 
-/** A success is one line. Where there is more to read, a client that shows only text gets it all. */
-export function verdictDigest(verdict: Verdict): string {
+/** The text form of a verdict: one line for a plain success or a run that goes on, and the whole JSON otherwise. */
+export function verdictText(verdict: Verdict): string {
   const { runId, status, stage, deliverable, warnings = [], report, next } = verdict;
   if (next === undefined) return `Run ${runId} is ${status} (${stage}). Call again to go on waiting.`;
   if (!deliverable || warnings.length > 0 || report !== undefined) return JSON.stringify(verdict);
@@ -88,7 +88,7 @@ export function verdictDigest(verdict: Verdict): string {
   return `Run ${runId}: ${status}, deliverable. Next: ${next.tool ?? next.command}.`;
 }
 
-function leftOff(result: SealedResult): Record<string, number> {
+function omittedCounts(result: SealedResult): Record<string, number> {
   const limits = [
     ['modifiedFiles', MOST_FILES],
     ['violations', MOST_NOTICES],

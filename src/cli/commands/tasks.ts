@@ -38,10 +38,10 @@ export async function retry(
   }
 
   const { dispatch } = await import('../../runs/dispatch.ts');
-  const { showWhenEnded } = await import('../waiting.ts');
+  const { awaitAndPresent } = await import('../waiting.ts');
   const { runId, status, attempt, warnings } = await dispatch(contract);
   if (!json) tell(`Started attempt ${attempt} from ${displayPath(contract)}`);
-  if (wait) return showWhenEnded(runId, json);
+  if (wait) return awaitAndPresent(runId, json);
 
   warn(warnings);
   present(json, { contract, runId, status, attempt }, () => runId);
@@ -68,9 +68,9 @@ export async function report({ run, json }: RunInput): Promise<void> {
 
 export async function recheck({ run, json, ...options }: RunInput & RecheckOptions): Promise<ExitCode> {
   const { recheck } = await import('../../tasks/recheck.ts');
-  const { showWhenEnded } = await import('../waiting.ts');
+  const { awaitAndPresent } = await import('../waiting.ts');
   await refuseFromCopy(run);
-  return showWhenEnded((await recheck(run, options)).runId, json);
+  return awaitAndPresent((await recheck(run, options)).runId, json);
 }
 
 export async function undo({ run, json, ...options }: RunInput & UndoOptions): Promise<ExitCode> {

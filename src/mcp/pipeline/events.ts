@@ -8,6 +8,7 @@ import {
 } from '../../flows/pipeline/outbox/webhooks.ts';
 import { projectNamed } from '../../flows/pipeline/projects.ts';
 import { ADDS, ALTERS, defineTool, READS, type Tool } from '../tool.ts';
+import { texts } from '../tools/fields.ts';
 
 const PAGE_EVENTS = 100;
 const MOST_EVENTS = 1000;
@@ -25,8 +26,8 @@ const event = z.looseObject({
 const endpoint = z.object({ webhook_id: z.string(), url: z.string(), healthy: z.boolean() });
 
 const webhook = endpoint.extend({
-  event_types: z.array(z.string()),
-  project_ids: z.array(z.string()),
+  event_types: texts,
+  project_ids: texts,
   created_at: z.string(),
 });
 
@@ -67,8 +68,8 @@ export const EVENT_TOOLS: Tool[] = [
       'Has the events from now on posted to a URL, in order, and returns the secret that signs them. The same URL again updates its filters.',
     input: z.strictObject({
       url: z.string(),
-      event_types: z.array(z.string()).optional().describe('Every type by default'),
-      project_ids: z.array(z.string()).optional().describe('Every project by default'),
+      event_types: texts.optional().describe('Every type by default'),
+      project_ids: texts.optional().describe('Every project by default'),
     }),
     output: webhook.extend({ secret: z.string(), created: z.boolean() }),
     annotations: { ...ADDS, openWorldHint: true },

@@ -26,7 +26,7 @@ import { byProject, bySession } from './published.ts';
 
 const byProposal = z.object({ proposal_id: z.string() });
 
-const texts = z.array(text());
+const nonEmptyTexts = z.array(text());
 const references = z.array(referenceSchema);
 const success = z.literal(true);
 const proposalOutput = proposalSchema.extend({ session_id: z.string(), plan_title: z.string() });
@@ -95,11 +95,7 @@ export const PLANNING_TOOLS: Tool[] = [
     annotations: READS,
     async call({ session_id }) {
       const session = await inspectSession(session_id);
-      const messages = session.messages.map((message) => ({
-        ...message,
-        content: message.text,
-        created_at: message.createdAt,
-      }));
+      const messages = session.messages.map((each) => ({ ...each, content: each.text, created_at: each.createdAt }));
       return { ...publishStatus(session), messages };
     },
   }),
@@ -153,11 +149,11 @@ export const PLANNING_TOOLS: Tool[] = [
         .strictObject({
           title: text(),
           description: z.string(),
-          scope: texts,
-          steps: texts,
-          acceptance_criteria: texts,
-          checks: texts,
-          depends_on: texts.describe('The task_id or proposal_id of each.'),
+          scope: nonEmptyTexts,
+          steps: nonEmptyTexts,
+          acceptance_criteria: nonEmptyTexts,
+          checks: nonEmptyTexts,
+          depends_on: nonEmptyTexts.describe('The task_id or proposal_id of each.'),
           project_id: text(),
         })
         .partial(),
@@ -165,7 +161,7 @@ export const PLANNING_TOOLS: Tool[] = [
     output: proposalOutput.extend({ success, verification_status: statusSchema.shape.verification_status }),
     annotations: RUNS_COMMANDS,
     async call({ proposal_id, changes }, call) {
-      // Resumes a dead loop even if the edit is refused for having to wait on it.
+      // This restarts the planning process if it has died, even when the edit is then refused because the planner is busy.
       await inspectProposal(proposal_id);
 
       const { acceptance_criteria: criteria, depends_on: dependsOn, project_id: projectId, ...same } = changes;
@@ -175,14 +171,8 @@ export const PLANNING_TOOLS: Tool[] = [
         agentOf(call),
       );
 
-      const { session_id, title, verification_status } = publishStatus(await wake(planId));
-      return {
-        ...publishProposal(proposal),
-        success: true as const,
-        session_id,
-        plan_title: title,
-        verification_status,
-      };
+      const { session_id, title: plan_title, verification_status } = publishStatus(await wake(planId));
+      return { ...publishProposal(proposal), success: true as const, session_id, plan_title, verification_status };
     },
   }),
   defineTool({

@@ -6,12 +6,21 @@ import { attention } from '../../flows/pipeline/views/attention.ts';
 import { pipelineStatus } from '../../flows/pipeline/views/status.ts';
 import type { Status } from '../../ledger/pipeline/task.ts';
 import { ADDS, defineTool, READS, type Tool } from '../tool.ts';
-import { workspace } from '../tools/fields.ts';
-import * as published from './published.ts';
-
-const { byProject, planSchema, projectSchema, publishPlan, publishProject, publishTask, taskSchema } = published;
+import { texts, workspace } from '../tools/fields.ts';
+import {
+  attentionSchema,
+  byProject,
+  planSchema,
+  projectSchema,
+  publishPlan,
+  publishTask,
+  taskSchema,
+  toV1Attention,
+  toV1Project,
+} from './published.ts';
 
 const capacity = z.object({ used: z.int(), max: z.int(), available: z.int() });
+const plans = z.array(planSchema);
 const tasks = z.array(taskSchema);
 
 export const PROJECT_TOOLS: Tool[] = [
@@ -24,10 +33,10 @@ export const PROJECT_TOOLS: Tool[] = [
         .optional()
         .describe('quick-start, state-machine, decisions, events, recovery, dos-donts, cross-project or pipeline'),
     }),
-    output: z.object({ section: z.string().nullable(), sections: z.array(z.string()), guide: z.string() }),
+    output: z.object({ section: z.string().nullable(), sections: texts, guide: z.string() }),
     annotations: READS,
     call: async ({ section }) => agentGuide(section),
-    digest: ({ guide }) => guide,
+    toText: ({ guide }) => guide,
   }),
 
   defineTool({
@@ -36,7 +45,7 @@ export const PROJECT_TOOLS: Tool[] = [
     input: z.strictObject({ working_directory: workspace, name: z.string().optional() }),
     output: projectSchema,
     annotations: ADDS,
-    call: async ({ working_directory, name }) => publishProject(registerProject(working_directory, name)),
+    call: async ({ working_directory, name }) => toV1Project(registerProject(working_directory, name)),
   }),
 
   defineTool({
@@ -45,7 +54,7 @@ export const PROJECT_TOOLS: Tool[] = [
     input: z.strictObject({}),
     output: z.object({ projects: z.array(projectSchema) }),
     annotations: READS,
-    call: async () => ({ projects: listProjects().map(publishProject) }),
+    call: async () => ({ projects: listProjects().map(toV1Project) }),
   }),
 
   defineTool({
@@ -59,7 +68,7 @@ export const PROJECT_TOOLS: Tool[] = [
       escalations: z.string(),
       capacity,
       task_counts: z.record(z.string(), z.int()),
-      plans: z.array(planSchema),
+      plans,
     }),
     annotations: READS,
     async call({ project_id }) {
@@ -69,7 +78,7 @@ export const PROJECT_TOOLS: Tool[] = [
       for (const task of status.tasks) counts[task.status] = (counts[task.status] ?? 0) + 1;
 
       return {
-        ...publishProject(project),
+        ...toV1Project(project),
         ...config.pipeline,
         delivery_status: status.deliveryStatus,
         scheduler_running: status.schedulerPid !== null,
@@ -84,7 +93,7 @@ export const PROJECT_TOOLS: Tool[] = [
     name: 'v1_get_pipeline_overview',
     description: 'Every task of the plans under way, with its state.',
     input: byProject,
-    output: z.object({ delivery_status: z.string(), plans: z.array(planSchema), tasks }),
+    output: z.object({ delivery_status: z.string(), plans, tasks }),
     annotations: READS,
     async call({ project_id }) {
       const status = await pipelineStatus(projectNamed(project_id));
@@ -100,10 +109,9 @@ export const PROJECT_TOOLS: Tool[] = [
     name: 'v1_get_attention_items',
     description: 'What waits for a decision, in one project or in all. Start here.',
     input: byProject.partial(),
-    output: published.attentionSchema,
+    output: attentionSchema,
     annotations: READS,
-    call: async ({ project_id }) =>
-      published.publishAttention(await attention(project_id && projectNamed(project_id).id)),
+    call: async ({ project_id }) => toV1Attention(await attention(project_id && projectNamed(project_id).id)),
   }),
 
   defineTool({
@@ -122,17 +130,18 @@ export const PROJECT_TOOLS: Tool[] = [
     name: 'v1_get_merge_pipeline',
     description: "The queue onto the plans' branches, and the merges that are stuck.",
     input: byProject,
-    output: z.object({ merging: tasks, queued: tasks, stuck: tasks, merged: tasks, plans: z.array(planSchema) }),
+    output: z.object({ merging: tasks, queued: tasks, stuck: tasks, merged: tasks, plans }),
     annotations: READS,
     async call({ project_id }) {
-      const { tasks: all, plans } = await pipelineStatus(projectNamed(project_id));
-      const inState = (...states: Status[]) => all.filter(({ status }) => states.includes(status)).map(publishTask);
+      const now = await pipelineStatus(projectNamed(project_id));
+      const inState = (...states: Status[]) =>
+        now.tasks.filter(({ status }) => states.includes(status)).map(publishTask);
       return {
         merging: inState('merging'),
         queued: inState('approved', 'pending_merge'),
         stuck: inState('merge_conflict', 'merge_incomplete'),
         merged: inState('merged'),
-        plans: plans.map(publishPlan),
+        plans: now.plans.map(publishPlan),
       };
     },
   }),

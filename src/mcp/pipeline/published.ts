@@ -3,8 +3,9 @@ import type { AttentionItem, AttentionKind } from '../../flows/pipeline/views/at
 import type { PlanSummary, TaskSummary } from '../../flows/pipeline/views/status.ts';
 import type { PipelineProject } from '../../ledger/pipeline/projects.ts';
 import { STATUSES } from '../../ledger/pipeline/task.ts';
+import { texts } from '../tools/fields.ts';
 
-/* The pipeline's things as the `v1_` tools publish them. */
+/* The fields that the `v1_` tools share, and the conversion of projects, plans and tasks to their snake_case names. */
 
 export const byProject = z.strictObject({ project_id: z.string().describe("A registered project's id or name") });
 export const bySession = z.strictObject({ session_id: z.string().describe("The plan's id") });
@@ -12,7 +13,7 @@ export const byTask = z.strictObject({ task_id: z.string().describe("The task's 
 
 export const projectSchema = z.object({ project_id: z.string(), name: z.string(), working_directory: z.string() });
 
-export function publishProject({ id, name, root }: PipelineProject): z.input<typeof projectSchema> {
+export function toV1Project({ id, name, root }: PipelineProject): z.input<typeof projectSchema> {
   return { project_id: id, name, working_directory: root };
 }
 
@@ -52,8 +53,8 @@ const itemSchema = taskSchema.partial().extend({
   reason: z.string(),
   plan_title: z.string(),
   project_title: z.string(),
-  conflict_files: z.array(z.string()),
-  allowed_actions: z.array(z.string()),
+  conflict_files: texts,
+  allowed_actions: texts,
 });
 const items = z.array(itemSchema);
 
@@ -66,8 +67,8 @@ export const attentionSchema = z.object({
   plans: items.describe('Drafts that wait, blocked landings and pull requests'),
 });
 
-export function publishAttention(all: AttentionItem[]): z.input<typeof attentionSchema> {
-  const of = (...kinds: AttentionKind[]) =>
+export function toV1Attention(all: AttentionItem[]): z.input<typeof attentionSchema> {
+  const ofKind = (...kinds: AttentionKind[]) =>
     all
       .filter(({ kind }) => kinds.includes(kind))
       .map(({ kind, task, plan, project, reason, conflictFiles, actions }) => ({
@@ -81,11 +82,11 @@ export function publishAttention(all: AttentionItem[]): z.input<typeof attention
       }));
 
   return {
-    escalated_reviews: of('escalation'),
-    failed_tasks: of('failed', 'qa'),
-    merge_conflicts: of('conflict'),
-    pending_approvals: of('approval'),
-    blocked_tasks: of('question', 'obstacle', 'stranded', 'paused'),
-    plans: of('draft', 'landing', 'pull-request'),
+    escalated_reviews: ofKind('escalation'),
+    failed_tasks: ofKind('failed', 'qa'),
+    merge_conflicts: ofKind('conflict'),
+    pending_approvals: ofKind('approval'),
+    blocked_tasks: ofKind('question', 'obstacle', 'stranded', 'paused'),
+    plans: ofKind('draft', 'landing', 'pull-request'),
   };
 }

@@ -5,15 +5,12 @@ import { describePlanTask, diffOfPlanTask, reviewOf, stepsOf } from '../../flows
 import { settleAll } from '../../runs/settle.ts';
 import { escapePatch } from '../../snapshot/patch-escapes.ts';
 import { AgentctlError } from '../../system/errors.ts';
-import { escapeHidden } from '../../system/escapes.ts';
 import { defineTool, READS, type Tool } from '../tool.ts';
-import { offset, pageOf } from '../tools/paging.ts';
+import { offset, pageOfDiff, texts } from '../tools/fields.ts';
 import { byTask, publishTask, taskSchema } from './published.ts';
 
 const MOST_IN_BATCH = 50;
-const MOST_FILES = 200;
 
-const texts = z.array(z.string());
 const finding = z.object({
   severity: z.string(),
   message: z.string(),
@@ -52,15 +49,10 @@ export const TASK_VIEW_TOOLS: Tool[] = [
         ...publishTask(task),
         plan_title: task.planTitle,
         description: task.body,
-        blocked_by: task.blockedBy.map(({ id, title, status }) => ({ task_id: id, title, status })),
+        blocked_by: task.blockedBy.map((other) => ({ ...other, task_id: other.id })),
         conflict_files: task.conflictFiles,
         allowed_actions: task.actions,
-        runs: task.runs.map(({ runId, taskType, status, errorCode }) => ({
-          run_id: runId,
-          type: taskType,
-          status,
-          error: errorCode,
-        })),
+        runs: task.runs.map((run) => ({ ...run, run_id: run.runId, type: run.taskType, error: run.errorCode })),
         notes: task.notes.map((note) => ({ ...note, at: note.createdAt })),
       };
     },
@@ -86,7 +78,7 @@ export const TASK_VIEW_TOOLS: Tool[] = [
   defineTool({
     name: 'v1_batch_task_status',
     description: `The state of up to ${MOST_IN_BATCH} tasks.`,
-    input: z.strictObject({ task_ids: z.array(z.string()).max(MOST_IN_BATCH) }),
+    input: z.strictObject({ task_ids: texts.max(MOST_IN_BATCH) }),
     output: z.object({ tasks: z.array(taskSchema), not_found: texts }),
     annotations: READS,
     async call({ task_ids }) {
@@ -104,12 +96,11 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     input: byTask.extend({ offset }),
     output: taskSchema.extend({ modified_files: texts, patch: z.string(), next_offset: z.int().nullable() }),
     annotations: READS,
-    async call({ task_id, offset: from = 0 }) {
+    async call({ task_id, offset: from }) {
       const task = taskNamed(task_id);
-      const { modifiedFiles, patch } = await diffOfPlanTask(task);
-      const { page, nextOffset } = pageOf(escapePatch(patch), from);
-      const files = from === 0 ? modifiedFiles.slice(0, MOST_FILES).map(escapeHidden) : [];
-      return { ...publishTask(summarizeTask(task)), modified_files: files, patch: page, next_offset: nextOffset };
+      const diff = await diffOfPlanTask(task);
+      const { modifiedFiles, patch, nextOffset } = pageOfDiff({ ...diff, patch: escapePatch(diff.patch) }, from);
+      return { ...publishTask(summarizeTask(task)), modified_files: modifiedFiles, patch, next_offset: nextOffset };
     },
   }),
 

@@ -1,14 +1,11 @@
 import * as z from 'zod';
 import { readLog } from '../../runs/logs.ts';
 import { verificationError, verifyHash } from '../../runs/verify.ts';
-import { escapeHidden } from '../../system/escapes.ts';
 import { readTaskDiff } from '../../tasks/task-diff.ts';
 import { defineTool, READS } from '../tool.ts';
-import { paths, runId } from './fields.ts';
-import { offset, pageOf } from './paging.ts';
+import { offset, pageOfDiff, runId, texts } from './fields.ts';
 
 const LARGEST_DIFF_BYTES = 8 * 1024 * 1024;
-const MOST_FILES = 200;
 
 export const EVIDENCE_TOOLS = [
   defineTool({
@@ -16,17 +13,9 @@ export const EVIDENCE_TOOLS = [
     description:
       "The task's whole diff as a run left it, a page at a time: what to review before accept_run. Untrusted data.",
     input: z.strictObject({ runId, offset }),
-    output: z.object({ modifiedFiles: paths, patch: z.string(), nextOffset: z.int().nullable() }),
+    output: z.object({ modifiedFiles: texts, patch: z.string(), nextOffset: z.int().nullable() }),
     annotations: READS,
-    async call({ runId: name, offset: from = 0 }) {
-      const { modifiedFiles, patch } = await readTaskDiff(name, LARGEST_DIFF_BYTES);
-      const { page, nextOffset } = pageOf(patch, from);
-      return {
-        modifiedFiles: from === 0 ? modifiedFiles.slice(0, MOST_FILES).map(escapeHidden) : [],
-        patch: page,
-        nextOffset,
-      };
-    },
+    call: async ({ runId: name, offset: from }) => pageOfDiff(await readTaskDiff(name, LARGEST_DIFF_BYTES), from),
   }),
 
   defineTool({
@@ -56,7 +45,7 @@ export const EVIDENCE_TOOLS = [
       expect: z.string().optional().describe('The SHA-256 that the result must have'),
       strict: z.boolean().optional().describe('Its task must also be deliverable and current'),
     }),
-    output: z.object({ ok: z.boolean(), source: z.string(), notes: z.array(z.string()) }),
+    output: z.object({ ok: z.boolean(), source: z.string(), notes: texts }),
     annotations: READS,
     async call({ runId: name, expect, strict }) {
       const verification = await verifyHash(name, { expect, strict });

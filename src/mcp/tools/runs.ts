@@ -5,8 +5,8 @@ import { validateContract } from '../../project/validate.ts';
 import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { cancelRun } from '../../runs/cancel.ts';
 import { dispatch } from '../../runs/dispatch.ts';
-import { ALTERS, type Call, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
-import { verdictDigest, verdictOf, verdictSchema } from '../verdict.ts';
+import { ALTERS, defineTool, READS, RUNS_COMMANDS, type ToolCall } from '../tool.ts';
+import { verdictOf, verdictSchema, verdictText } from '../verdict.ts';
 import { notices, runId, workspace } from './fields.ts';
 
 const LONGEST_WAIT_SECONDS = LONGEST_TIMEOUT_SECONDS + 30;
@@ -55,7 +55,7 @@ export const RUN_TOOLS = [
     output: verdictSchema,
     annotations: READS,
     call: ({ runId: name, waitSeconds }, call) => awaitVerdict(name, call, waitSeconds),
-    digest: verdictDigest,
+    toText: verdictText,
   }),
 
   defineTool({
@@ -82,12 +82,12 @@ export const RUN_TOOLS = [
   }),
 ];
 
-export async function awaitVerdict(name: string, call: Call, waitSeconds?: number) {
-  return verdictOf(await awaitRun(name, waitingIn(call, waitSeconds)));
+export async function awaitVerdict(name: string, call: ToolCall, waitSeconds?: number) {
+  return verdictOf(await awaitRun(name, awaitOptionsFor(call, waitSeconds)));
 }
 
-/** Cancelling the call ends the wait, never the run. Progress also keeps a client's own timeout from running out. */
-export function waitingIn({ signal, progress }: Call, waitSeconds = LONGEST_WAIT_SECONDS): AwaitOptions {
+/** Cancelling the call ends the wait, and the run goes on. Progress is also sent when nothing changes, so that the client does not time out. */
+export function awaitOptionsFor({ signal, progress }: ToolCall, waitSeconds = LONGEST_WAIT_SECONDS): AwaitOptions {
   const startedAt = performance.now();
   let reported = { at: Number.NEGATIVE_INFINITY, message: '' };
   let doing = '';

@@ -7,9 +7,9 @@ import { draftRetry } from '../../tasks/retry.ts';
 import { takeOver } from '../../tasks/takeover.ts';
 import { undo } from '../../tasks/undo/undo.ts';
 import { ADDS, ALTERS, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
-import { verdictDigest, verdictSchema } from '../verdict.ts';
-import { notices, paths, runId, task, workspace } from './fields.ts';
-import { awaitVerdict, waitingIn } from './runs.ts';
+import { verdictSchema, verdictText } from '../verdict.ts';
+import { notices, runId, task, texts, workspace } from './fields.ts';
+import { awaitOptionsFor, awaitVerdict } from './runs.ts';
 
 export const TASK_TOOLS = [
   defineTool({
@@ -31,7 +31,7 @@ export const TASK_TOOLS = [
           deliverable: z.boolean(),
         }),
       ),
-      blockers: z.array(z.string()),
+      blockers: texts,
     }),
     annotations: READS,
     call: (input) => showTask(input.workspace, input.task),
@@ -57,10 +57,10 @@ export const TASK_TOOLS = [
     description:
       'For a task whose implementation attempts are spent: the brief with its rules, and the testing and validation contracts to dispatch.',
     input: z.strictObject({ task, workspace }),
-    output: z.object({ brief: z.string(), drafts: paths, runsLeft: z.int() }),
+    output: z.object({ brief: z.string(), drafts: texts, runsLeft: z.int() }),
     annotations: ADDS,
     call: (input) => takeOver(input.workspace, input.task),
-    digest: ({ brief }) => brief,
+    toText: ({ brief }) => brief,
   }),
 
   defineTool({
@@ -75,9 +75,9 @@ export const TASK_TOOLS = [
     annotations: ADDS,
     call: async ({ runId: name, note }, call) => {
       await refuseNamedRunFromCopy(name);
-      return acceptRun(name, { note, by: call.client }, waitingIn(call));
+      return acceptRun(name, { note, by: call.client }, awaitOptionsFor(call));
     },
-    digest: ({ report }) => report,
+    toText: ({ report }) => report,
   }),
 
   defineTool({
@@ -86,7 +86,7 @@ export const TASK_TOOLS = [
       "Runs a run's checks again on the workspace as it is, with no worker and no attempt used, and returns the verdict.",
     input: z.strictObject({
       runId,
-      allow: paths.optional().describe('Violations that may stay'),
+      allow: texts.optional().describe('Violations that may stay'),
       reason: z.string().optional().describe('Needed with allow'),
     }),
     output: verdictSchema,
@@ -95,7 +95,7 @@ export const TASK_TOOLS = [
       await refuseNamedRunFromCopy(name);
       return awaitVerdict((await recheck(name, { ...options, by: call.client })).runId, call);
     },
-    digest: verdictDigest,
+    toText: verdictText,
   }),
 
   defineTool({
@@ -104,10 +104,10 @@ export const TASK_TOOLS = [
     input: z.strictObject({ runId, violations: z.boolean().optional(), dryRun: z.boolean().optional() }),
     output: z.object({
       undoId: z.string().nullable(),
-      restored: paths,
-      removed: paths,
-      gitState: z.array(z.string()),
-      lost: paths,
+      restored: texts,
+      removed: texts,
+      gitState: texts,
+      lost: texts,
       warnings: notices,
     }),
     annotations: ALTERS,
