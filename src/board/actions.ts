@@ -13,28 +13,28 @@ import { nameOf } from '../tasks/history.ts';
 import { stepIn } from '../tasks/step-in.ts';
 import { notFound, planTaskWithId, runWithId } from './find.ts';
 
-export interface Outcome {
+export interface ActionReply {
   message: string;
 }
 
 type OfferOn<Kind> = Extract<Offer, { on: Kind }>;
 
-const underWay = new Set<string>();
+const inProgress = new Set<string>();
 
-/** The same offer, sent twice at once from two tabs, is carried out once. */
-export async function carryOut(offer: Offer, note: string | null): Promise<Outcome> {
+/** Does what a button of the page offers. If two tabs send the same action at once, the second is refused. */
+export async function performAction(offer: Offer, note: string | null): Promise<ActionReply> {
   const key = JSON.stringify(offer);
-  if (underWay.has(key)) throw refusal('ACTION_UNDER_WAY', 'This is already being done.', 'Wait for it to end.');
+  if (inProgress.has(key)) throw refusal('ACTION_UNDER_WAY', 'This is already being done.', 'Wait for it to end.');
 
-  underWay.add(key);
+  inProgress.add(key);
   try {
-    return { message: await perform(offer, note) };
+    return { message: await performOn(offer, note) };
   } finally {
-    underWay.delete(key);
+    inProgress.delete(key);
   }
 }
 
-function perform(offer: Offer, note: string | null): Promise<string> {
+function performOn(offer: Offer, note: string | null): Promise<string> {
   switch (offer.on) {
     case 'run':
       return onRun(offer, note);
@@ -67,7 +67,7 @@ async function onPhase(offer: OfferOn<'phase'>, note: string | null): Promise<st
   const { projectKey, dir } = offer;
   const { root } = (await presentProjects()).find(({ key }) => key === projectKey) ?? notFound('phase', dir);
   const phase = (await listPhases(root)).find((listed) => listed.dir === dir) ?? notFound('phase', dir);
-  refuseUnlessAmong(offersOnPhase(projectKey, phase), offer, 'The phase no longer stands at that stop.');
+  refuseUnlessOffered(offersOnPhase(projectKey, phase), offer, 'The phase no longer stands at that stop.');
 
   const { step } = await retryPhase(root, dir, { note: note ?? undefined });
   const next = `Go on with: agentctl phase run ${shellWord(dir)}`;
@@ -78,14 +78,14 @@ async function onLongrun(offer: OfferOn<'longrun'>, note: string | null): Promis
   const { projectKey, task } = offer;
   const session = allSessions().find((other) => other.task.projectKey === projectKey && nameOf(other.task) === task);
   if (session === undefined) notFound('longrun', task);
-  refuseUnlessAmong(offersOnLongrun(session), offer, 'The long run no longer waits for an answer to that question.');
+  refuseUnlessOffered(offersOnLongrun(session), offer, 'The long run no longer waits for an answer to that question.');
   if (note === null) throw usageError('USAGE', 'answer needs words for the worker.', 'Say what is to be done.');
 
   const outcome = await detachLongrun(session.root, { note }, {});
   return 'objective' in outcome ? `The long run is ${outcome.status}.` : 'The long run goes on with your answer.';
 }
 
-function refuseUnlessAmong(current: Offer[], offer: Offer, message: string): void {
+function refuseUnlessOffered(current: Offer[], offer: Offer, message: string): void {
   if (!current.some((other) => isDeepStrictEqual(other, offer)))
     throw refusal('WRONG_STATE', message, 'Look at it again.');
 }

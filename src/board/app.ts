@@ -7,13 +7,13 @@ import { plansOfEveryProject } from '../flows/overview/plans.ts';
 import { readLog } from '../runs/logs.ts';
 import { type AgentctlError, EXIT, toAgentctlError, usageError } from '../system/errors.ts';
 import { dailyUsage } from '../tasks/usage.ts';
-import { carryOut } from './actions.ts';
+import { type Access, requireAccess, securityHeaders } from './access.ts';
+import { performAction } from './actions.ts';
 import type { Assets } from './assets.ts';
 import { planTaskDiff, runDiff, taskDiff } from './diffs.ts';
+import { streamEvents } from './events.ts';
 import { planTaskWithId, runWithId, taskWithRef } from './find.ts';
-import { type Access, admitOnly, protectiveHeaders } from './guards.ts';
-import { costQuery, decision, parse, parseJson, runsQuery } from './input.ts';
-import { streamNews } from './news.ts';
+import { actionRequest, costQuery, parse, parseJson, runsQuery } from './input.ts';
 import { planTaskView, runsView, runView, taskView } from './views.ts';
 
 const LARGEST_BODY_BYTES = 64 * 1024;
@@ -21,7 +21,7 @@ const LOG_LINES = 400;
 
 export function createApp(access: Access, assets: Assets): Hono {
   const app = new Hono();
-  app.use(protectiveHeaders, admitOnly(access));
+  app.use(securityHeaders, requireAccess(access));
 
   for (const [path, { type, text }] of Object.entries(assets)) {
     app.get(path, (context) => context.body(text, 200, { 'Content-Type': `${type}; charset=utf-8` }));
@@ -43,20 +43,16 @@ export function createApp(access: Access, assets: Assets): Hono {
   read('/plan-tasks/:id', (id) => planTaskView(planTaskWithId(id)));
   read('/plan-tasks/:id/diff', (id) => planTaskDiff(planTaskWithId(id)));
   read('/cost', (_, query) => dailyUsage(parse(costQuery, query).days));
-  app.get('/api/events', (context) => streamSSE(context, streamNews));
+  app.get('/api/events', (context) => streamSSE(context, streamEvents));
 
   app.post('/api/actions', bodyLimit({ maxSize: LARGEST_BODY_BYTES, onError: refuseLargeBody }), async (context) => {
-    const { offer, note } = parse(decision, parseJson(await context.req.text()));
-    return context.json(await carryOut(offer, note.trim() || null));
+    const { offer, note } = parse(actionRequest, parseJson(await context.req.text()));
+    return context.json(await performAction(offer, note.trim() || null));
   });
 
   app.notFound((context) => {
-    const error = usageError(
-      'NOT_FOUND',
-      'The board has nothing at this address.',
-      'Open the URL that `agentctl ui` printed.',
-    );
-    return context.json({ error }, 404);
+    const hint = 'Open the URL that `agentctl ui` printed.';
+    return context.json({ error: usageError('NOT_FOUND', 'The board has nothing at this address.', hint) }, 404);
   });
   app.onError((cause, context) => {
     if (process.env.AGENTCTL_DEBUG) console.error(cause);
@@ -67,12 +63,8 @@ export function createApp(access: Access, assets: Assets): Hono {
 }
 
 function refuseLargeBody(): never {
-  const message = `A request may hold at most ${LARGEST_BODY_BYTES / 1024} KiB.`;
-  throw usageError(
-    'BODY_TOO_LARGE',
-    message,
-    'Shorten the note, or put the text in a file of the project and name that.',
-  );
+  const hint = 'Shorten the note, or put the text in a file of the project and name that.';
+  throw usageError('BODY_TOO_LARGE', `A request may hold at most ${LARGEST_BODY_BYTES / 1024} KiB.`, hint);
 }
 
 function statusOf({ code, exitCode }: AgentctlError): ContentfulStatusCode {

@@ -20,21 +20,20 @@ export interface DiffFile {
 }
 
 export interface Diff {
-  /** Tests come first: they say what the rest is held to. */
+  /** Tests come first, because they say what the rest must do. */
   files: DiffFile[];
   /** Changed, but not in the patch: ignored, protected, too large, or holding a secret. */
   notShown: string[];
   isCut: boolean;
 }
 
-export const LARGEST_PATCH_BYTES = 8 * 1024 * 1024;
 const MOST_LINES = 30_000;
 const LONGEST_LINE = 5000;
 
 /** Takes the text that `escapePatch` gave. */
 export function layOutDiff(patch: string, modifiedFiles: string[], isTestFile: (file: string) => boolean): Diff {
   const parsed = parseDiff(patch);
-  const nameOf = namesAmong(modifiedFiles);
+  const nameOf = workspaceNames(modifiedFiles);
   const all = parsed
     .map((file) => describeFile(file, nameOf, isTestFile))
     .sort((one, other) => Number(other.isTest) - Number(one.isTest));
@@ -59,10 +58,17 @@ function describeFile(
   const { additions, deletions, chunks, from = '', to = '' } = file;
   const path = nameOf(file.deleted ? from : to);
   const lines = chunks.flatMap(({ content, changes }) => [note(content), ...changes.map(describeLine)]);
-  return { path: escapeHidden(path), isTest: isTestFile(path), remark: remarkOn(file), additions, deletions, lines };
+  return {
+    path: escapeHidden(path),
+    isTest: isTestFile(path),
+    remark: describeChange(file),
+    additions,
+    deletions,
+    lines,
+  };
 }
 
-function remarkOn({ from, to, oldMode, newMode, ...file }: parseDiff.File): string | null {
+function describeChange({ from, to, oldMode, newMode, ...file }: parseDiff.File): string | null {
   if (file.new) return 'new file';
   if (file.deleted) return 'deleted';
   if (from !== to) return `was ${escapeHidden(unescaped(from ?? ''))}`;
@@ -86,8 +92,8 @@ function note(text: string): DiffLine {
   return { kind: 'note', before: null, after: null, text };
 }
 
-/** A patch names files from the repository's root, and a run from its workspace, which may be a folder of that. */
-function namesAmong(modifiedFiles: string[]): (name: string) => string {
+/** Turns a name in the patch, which starts at the repository's root, into the run's name for it, which starts at the workspace. */
+function workspaceNames(modifiedFiles: string[]): (name: string) => string {
   const known = new Map(modifiedFiles.map((file) => [escapeHidden(file), file]));
 
   return (name) => {
@@ -103,11 +109,7 @@ function unescaped(name: string): string {
 
   return name.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
     if (octal === undefined) return letters[letter] ?? letter;
-    return Buffer.from(
-      octal
-        .split('\\')
-        .slice(1)
-        .map((digits) => Number.parseInt(digits, 8)),
-    ).toString();
+    const bytes = octal.match(/[0-7]{3}/g) ?? [];
+    return Buffer.from(bytes.map((digits) => Number.parseInt(digits, 8))).toString();
   });
 }

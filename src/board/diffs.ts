@@ -9,7 +9,9 @@ import { loadPlan } from '../runs/plan.ts';
 import { escapePatch } from '../snapshot/patch-escapes.ts';
 import { readablePatchFile } from '../snapshot/patch-text.ts';
 import { readTaskDiff } from '../tasks/task-diff.ts';
-import { type Diff, LARGEST_PATCH_BYTES, layOutDiff } from './diff-layout.ts';
+import { type Diff, layOutDiff } from './diff-layout.ts';
+
+const LARGEST_PATCH_BYTES = 8 * 1024 * 1024;
 
 /** The sealed patch, verified. */
 export async function runDiff({ id }: RunRecord): Promise<Diff> {
@@ -25,9 +27,6 @@ export async function taskDiff({ id }: RunRecord): Promise<Diff> {
 
 export async function planTaskDiff(task: PlanTask): Promise<Diff> {
   const { modifiedFiles, patch } = await diffOfPlanTask(task);
-  return layOutDiff(
-    escapePatch(patch),
-    modifiedFiles,
-    testFileMatcher({ config: configOf(getProject(task.projectId)) }),
-  );
+  const config = configOf(getProject(task.projectId));
+  return layOutDiff(escapePatch(patch), modifiedFiles, testFileMatcher({ config }));
 }

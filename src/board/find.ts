@@ -5,7 +5,7 @@ import { findTaskByRef, type TaskRecord } from '../ledger/tasks.ts';
 import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 
-/* A request names things by their whole id alone. The command line's look-ups also take paths, and so are not used. */
+/* A request names a run or a task by its whole id. The command line's look-ups are not used, because they also take file paths. */
 
 export function runWithId(id: string): RunRecord {
   return findRunById(id) ?? notFound('run', id);

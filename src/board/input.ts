@@ -18,7 +18,7 @@ export const runsQuery = z.object({
 
 export const costQuery = z.object({ days: z.coerce.number().int().min(1).max(366).default(30) });
 
-export const decision = z.object({
+export const actionRequest = z.object({
   offer: z.discriminatedUnion('on', [
     z.object({ on: z.literal('run'), action: z.enum(TASK_ACTIONS), runId: z.string() }),
     z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),

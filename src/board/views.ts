@@ -22,9 +22,9 @@ import { isOwnedByFlow } from '../tasks/ownership.ts';
 import { awaitedStep } from '../tasks/rules/choices.ts';
 import { type Spending, spendingOf } from '../tasks/spending.ts';
 
-/* What each view of the page is sent: the answers of several operations, side by side. */
+/* The JSON that each view of the page is sent. Each combines the results of several operations. */
 
-export type Problem = ReturnType<AgentctlError['toJSON']>;
+export type ErrorJson = ReturnType<AgentctlError['toJSON']>;
 
 export interface RunsView extends RunsPage {
   runs: Marked<ListedRun>[];
@@ -37,9 +37,9 @@ export interface RunView {
   planTaskId: string | null;
   /** Null while it runs, and when the sealed files do not verify: `problem` then says why. */
   result: SealedResult | null;
-  problem: Problem | null;
+  problem: ErrorJson | null;
   verification: Verification | null;
-  /** It can be accepted, but with it the work of other runs, which only the task's page shows. */
+  /** Accepting this run would also accept the work of other runs, so the button is on the task's page, which shows it all. */
   isAcceptedOnTask: boolean;
   offers: Offer[];
 }

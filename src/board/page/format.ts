@@ -1,19 +1,14 @@
+import { plural } from '../../system/text.ts';
 import type { Spending } from '../../tasks/spending.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-const moment = new Intl.DateTimeFormat(undefined, {
-  month: 'short',
-  day: 'numeric',
-  hour: '2-digit',
-  minute: '2-digit',
-});
-const day = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+const DATE = { month: 'short', day: 'numeric' } as const;
+const day = new Intl.DateTimeFormat(undefined, DATE);
+const moment = new Intl.DateTimeFormat(undefined, { ...DATE, hour: '2-digit', minute: '2-digit' });
 
 export const formatTokens = (count: number | null) => (count === null ? 'unknown' : compact.format(count));
 export const formatMoment = (time: string) => moment.format(new Date(time));
 export const formatDay = (localDay: string) => day.format(new Date(`${localDay}T00:00`));
-export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 export function formatCost(usd: number | null): string {
   if (usd === null) return 'unknown';
@@ -33,7 +28,7 @@ export function durationOf({ startedAt, finishedAt }: { startedAt: string | null
   return startedAt && finishedAt ? formatDuration(Date.parse(finishedAt) - Date.parse(startedAt)) : '';
 }
 
-/** A total that some runs are missing from is a lower bound. */
+/** With `≥` if some runs reported no cost. */
 export function costOf({ tokenUsage: { costUsd }, runsWithUnknownCost }: Spending): string {
   return (costUsd !== null && runsWithUnknownCost > 0 ? '≥ ' : '') + formatCost(costUsd);
 }
@@ -45,12 +40,13 @@ export function tokensOf({ tokenUsage: { total }, runsWithUnknownTokens }: Spend
 export function spendingText(spending: Spending): string {
   const { total, costUsd } = spending.tokenUsage;
   return dotted(
-    counted(spending.runs, 'run'),
+    plural(spending.runs, 'run'),
     total !== null && `${tokensOf(spending)} tokens`,
     costUsd !== null && costOf(spending),
   );
 }
 
+/** Joins the parts that are there with ` · `. */
 export function dotted(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');
 }

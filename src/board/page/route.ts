@@ -6,7 +6,7 @@ export interface Route {
   query: Record<string, string>;
 }
 
-/** The view is named after the `#`, which leaves the token in place for a reload. */
+/** The route is the part of the URL after `#`, so that the token before it is still there on a reload. */
 export const route = new Store(currentRoute());
 window.addEventListener('hashchange', () => route.set(currentRoute()));
 

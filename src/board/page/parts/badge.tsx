@@ -3,7 +3,7 @@ import type { RunSummary } from '../../../runs/status.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
-const WORDS: [Tone, string][] = [
+const WORDS_BY_TONE: [Tone, string][] = [
   ['good', 'SUCCESS merged delivered accepted completed done passed intact confirmed'],
   ['bad', 'FAILED TIMEOUT ERROR failed error halted altered missing unreadable unconfirmed critical high conflict'],
   ['bad', 'merge_conflict merge_incomplete qa_failed unverified'],
@@ -11,7 +11,7 @@ const WORDS: [Tone, string][] = [
   ['warn', 'obstacle qa stranded draft landing pull-request notification'],
   ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
 ];
-const TONES = new Map(WORDS.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));
+const TONES = new Map(WORDS_BY_TONE.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));
 
 export const toneOf = (word: string): Tone => TONES.get(word) ?? 'plain';
 

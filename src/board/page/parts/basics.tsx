@@ -1,18 +1,19 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Problem } from '../../views.ts';
-import type { Loading } from '../use-data.ts';
+import type { ErrorJson } from '../../views.ts';
+import type { Fetched } from '../live.ts';
+import type { Tone } from './badge.tsx';
 
 interface Parent {
   children?: ComponentChildren;
 }
 
-export function Loaded<Data>({ from, children }: { from: Loading<Data>; children(data: Data): ComponentChildren }) {
-  if (from.problem !== undefined) return <ProblemNote problem={from.problem} />;
+export function Loaded<Data>({ from, children }: { from: Fetched<Data>; children(data: Data): ComponentChildren }) {
+  if (from.problem !== undefined) return <ErrorNotice problem={from.problem} />;
   return from.data === undefined ? <p class="muted loading">Loading…</p> : children(from.data);
 }
 
-export function ProblemNote({ problem: { code, message, hint } }: { problem: Problem }) {
+export function ErrorNotice({ problem: { code, message, hint } }: { problem: ErrorJson }) {
   return (
     <div class="notice bad" role="alert">
       <p class="prose">
@@ -23,12 +24,9 @@ export function ProblemNote({ problem: { code, message, hint } }: { problem: Pro
   );
 }
 
-export function Heading({
-  title,
-  badge,
-  about,
-  children,
-}: Parent & { title: string; badge?: ComponentChildren; about?: ComponentChildren }) {
+type HeadingProps = Parent & { title: string; badge?: ComponentChildren; about?: ComponentChildren };
+
+export function Heading({ title, badge, about, children }: HeadingProps) {
   return (
     <div class="heading">
       <div>
@@ -71,12 +69,10 @@ export function NextCommand({ command }: { command: string | null }) {
   );
 }
 
+type CollapsibleProps = Parent & { summary: ComponentChildren; startsOpen?: boolean };
+
 /** Its content is neither drawn nor fetched until it is opened. */
-export function Fold({
-  summary,
-  startsOpen = false,
-  children,
-}: Parent & { summary: ComponentChildren; startsOpen?: boolean }) {
+export function Collapsible({ summary, startsOpen = false, children }: CollapsibleProps) {
   const [isOpen, setOpen] = useState(startsOpen);
   return (
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -96,17 +92,22 @@ export function Bullets({ items }: { items: string[] }) {
   );
 }
 
-export function Select({
-  label,
-  value,
-  options,
-  onChoose,
-}: {
-  label: string;
-  value: string;
-  options: string[][];
-  onChoose(value: string): void;
-}) {
+/** A coloured box with a list. With no items it is left out. */
+export function Notices({ title, tone, items }: { title: string; tone: Tone; items: string[] }) {
+  if (items.length === 0) return null;
+
+  return (
+    <div class={`notice ${tone}`}>
+      <strong>{title}</strong>
+      <Bullets items={items} />
+    </div>
+  );
+}
+
+/** Each option is `[value]` or `[value, text]`. */
+type SelectProps = { label: string; value: string; options: string[][]; onChoose(value: string): void };
+
+export function Select({ label, value, options, onChoose }: SelectProps) {
   return (
     <label class="field">
       <span>{label}</span>

@@ -1,9 +1,9 @@
 import { useMemo } from 'preact/hooks';
+import { plural } from '../../../system/text.ts';
 import type { Diff, DiffFile, DiffLine } from '../../diff-layout.ts';
-import { counted } from '../format.ts';
-import { useData } from '../use-data.ts';
+import { useData } from '../live.ts';
 import { Badge } from './badge.tsx';
-import { Bullets, Fold, Loaded } from './basics.tsx';
+import { Collapsible, Loaded, Notices } from './basics.tsx';
 
 /** The browser lays out only the blocks that are in sight. */
 const LINES_PER_BLOCK = 100;
@@ -11,7 +11,7 @@ const MOST_OPEN_FILES = 200;
 
 export function DiffOf({ path, isLive = false }: { path: string; isLive?: boolean }) {
   const loading = useData<Diff>(path, { isLive });
-  // The view around it is drawn again at each change, and thousands of lines need not be.
+  // The surrounding view is drawn again at each change. `useMemo` spares it redrawing thousands of lines.
   return useMemo(() => <Loaded from={loading}>{(diff) => <Files {...diff} />}</Loaded>, [loading]);
 }
 
@@ -22,29 +22,21 @@ function Files({ files, notShown, isCut }: Diff) {
   return (
     <div class="diff">
       <p class="muted">
-        {counted(files.length, 'file')} <Counts additions={sum('additions')} deletions={sum('deletions')} />
+        {plural(files.length, 'file')} <Counts additions={sum('additions')} deletions={sum('deletions')} />
         {files[0]?.isTest ? ' · tests first' : ' · no test among them'}
       </p>
       {isCut && <p class="notice warn">This diff is too long to show in full. Read the rest in a terminal.</p>}
       {files.map((file, index) => (
         <File key={file.path} file={file} startsOpen={index < MOST_OPEN_FILES} isCut={isCut} />
       ))}
-      {notShown.length > 0 && (
-        <div class="notice warn">
-          <p>These changed too, but the patch leaves them out:</p>
-          <Bullets items={notShown} />
-        </div>
-      )}
+      <Notices title="These changed too, but the patch leaves them out:" tone="warn" items={notShown} />
     </div>
   );
 }
 
 function File({ file, startsOpen, isCut }: { file: DiffFile; startsOpen: boolean; isCut: boolean }) {
   const { path, isTest, remark, lines } = file;
-  const starts = Array.from(
-    { length: Math.ceil(lines.length / LINES_PER_BLOCK) },
-    (_, index) => index * LINES_PER_BLOCK,
-  );
+  const starts = [...lines.keys()].filter((index) => index % LINES_PER_BLOCK === 0);
   const summary = (
     <>
       <code class="path">{path}</code> {isTest && <Badge word="test" tone="busy" />} {remark && <Badge word={remark} />}{' '}
@@ -53,7 +45,7 @@ function File({ file, startsOpen, isCut }: { file: DiffFile; startsOpen: boolean
   );
 
   return (
-    <Fold summary={summary} startsOpen={startsOpen}>
+    <Collapsible summary={summary} startsOpen={startsOpen}>
       {starts.map((start) => (
         <Block key={start} lines={lines.slice(start, start + LINES_PER_BLOCK)} />
       ))}
@@ -62,7 +54,7 @@ function File({ file, startsOpen, isCut }: { file: DiffFile; startsOpen: boolean
           {isCut ? 'Not shown.' : 'No lines to show: it is binary or empty, or its text is the same.'}
         </p>
       )}
-    </Fold>
+    </Collapsible>
   );
 }
 

@@ -1,37 +1,26 @@
+import type { ComponentChildren } from 'preact';
 import type { Result } from '../../../evidence/result.ts';
 import type { Verification } from '../../../runs/verify.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
-import { counted, dotted, formatDuration } from '../format.ts';
+import { plural } from '../../../system/text.ts';
+import { dotted, formatDuration } from '../format.ts';
 import { Badge } from './badge.tsx';
-import { Bullets, Fold } from './basics.tsx';
+import { Bullets, Collapsible } from './basics.tsx';
 
 export function ClaimedAndObserved({ result }: { result: Result }) {
   const { claimed, workerError, modifiedFiles, omitted } = result;
   const hasOwnSummary = result.summary !== '' && result.summary !== workerError?.message;
+  const summary = hasOwnSummary ? <p class="prose">{result.summary}</p> : <Nothing text="No summary" />;
   const verdict = workerError?.message ?? (result.deliverable ? 'Deliverable.' : 'Not deliverable.');
   // A shortened list cannot show that a file is missing from it.
   const isWhole = Object.keys(omitted).length === 0;
-
-  const rows = {
-    Outcome: [
-      hasOwnSummary ? (
-        <p key="said" class="prose">
-          {result.summary}
-        </p>
-      ) : (
-        <Nothing key="said" text="No summary" />
-      ),
-      <p key="seen" class="prose">
-        {verdict}
-      </p>,
-    ],
-    Files: [
-      <Files key="said" files={claimed.modifiedFiles} others={isWhole ? modifiedFiles : null} flag="not seen" />,
-      <Files key="seen" files={modifiedFiles} others={isWhole ? claimed.modifiedFiles : null} flag="not claimed" />,
-    ],
-    Commands: [<Commands key="said" commands={claimed.commands} />, <Commands key="seen" commands={result.commands} />],
-    Tests: [<Tests key="said" tests={claimed.tests} />, <Tests key="seen" tests={result.tests} />],
-  };
+  const row = (label: string, claim: ComponentChildren, observation: ComponentChildren) => (
+    <tr>
+      <th scope="row">{label}</th>
+      <td>{claim}</td>
+      <td>{observation}</td>
+    </tr>
+  );
 
   return (
     <table class="compare">
@@ -47,13 +36,14 @@ export function ClaimedAndObserved({ result }: { result: Result }) {
         </tr>
       </thead>
       <tbody>
-        {Object.entries(rows).map(([label, [said, seen]]) => (
-          <tr key={label}>
-            <th scope="row">{label}</th>
-            <td>{said}</td>
-            <td>{seen}</td>
-          </tr>
-        ))}
+        {row('Outcome', summary, <p class="prose">{verdict}</p>)}
+        {row(
+          'Files',
+          <Files files={claimed.modifiedFiles} others={isWhole ? modifiedFiles : null} flag="not seen" />,
+          <Files files={modifiedFiles} others={isWhole ? claimed.modifiedFiles : null} flag="not claimed" />,
+        )}
+        {row('Commands', <Commands commands={claimed.commands} />, <Commands commands={result.commands} />)}
+        {row('Tests', <Tests tests={claimed.tests} />, <Tests tests={result.tests} />)}
       </tbody>
     </table>
   );
@@ -63,7 +53,7 @@ export function Checks({ commands, opensFailures = true }: { commands: Result['c
   return (
     <div class="panels">
       {commands.map(({ command, cwd, failure, durationMs, outputTail }, index) => (
-        <Fold
+        <Collapsible
           key={index}
           startsOpen={opensFailures && failure !== null}
           summary={
@@ -76,7 +66,7 @@ export function Checks({ commands, opensFailures = true }: { commands: Result['c
           }
         >
           <pre class="output">{outputTail || 'It printed nothing.'}</pre>
-        </Fold>
+        </Collapsible>
       ))}
     </div>
   );
@@ -148,7 +138,7 @@ function Tests({ tests }: Pick<Result, 'tests'>) {
   const failed = tests.failures + tests.errors;
   return (
     <p>
-      {dotted(counted(tests.run, 'test'), tests.skipped > 0 && `${tests.skipped} skipped`)}{' '}
+      {dotted(plural(tests.run, 'test'), tests.skipped > 0 && `${tests.skipped} skipped`)}{' '}
       <Badge word={failed > 0 ? `${failed} failed` : 'none failed'} tone={failed > 0 ? 'bad' : 'good'} />
     </p>
   );

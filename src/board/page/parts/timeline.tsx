@@ -1,23 +1,24 @@
 import type { Marked } from '../../../flows/overview/seals.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
+import { plural } from '../../../system/text.ts';
 import type { Attempt } from '../../../tasks/describe.ts';
-import { counted, dotted, durationOf, formatMoment } from '../format.ts';
+import { dotted, durationOf, formatMoment } from '../format.ts';
 import { LatestActivity } from './activity.tsx';
 import { RunBadge, toneOf } from './badge.tsx';
-import { Fold } from './basics.tsx';
+import { Collapsible } from './basics.tsx';
 import { DiffOf } from './diff.tsx';
 
 /** Something that a person or a flow did between the attempts. */
-export interface Deed {
+interface RecordedAction {
   at: string;
   action: string;
   by: string;
   note: string | null;
 }
 
-export function Timeline({ attempts, deeds }: { attempts: Marked<Attempt>[]; deeds: Deed[] }) {
+export function Timeline({ attempts, actions }: { attempts: Marked<Attempt>[]; actions: RecordedAction[] }) {
   const entries = [
-    ...deeds.map((deed) => ({ at: deed.at, item: <DeedEntry key={deed.at + deed.action} {...deed} /> })),
+    ...actions.map((action) => ({ at: action.at, item: <ActionEntry key={action.at + action.action} {...action} /> })),
     ...attempts.map((run) => ({ at: run.createdAt, item: <AttemptEntry key={run.runId} run={run} /> })),
   ].sort((one, other) => one.at.localeCompare(other.at));
 
@@ -51,23 +52,23 @@ function AttemptEntry({ run }: { run: Marked<Attempt> }) {
       {run.reason && <p class="prose">{run.reason}</p>}
       {run.summary && <blockquote title="What the worker said">{run.summary}</blockquote>}
       {hasEnded && modifiedFiles.length > 0 && (
-        <Fold
+        <Collapsible
           summary={
             modifiedFiles.length > 3
               ? `Changed ${escapeHidden(modifiedFiles[0] ?? '')} and others`
-              : `Changed ${counted(modifiedFiles.length, 'file')}: ${modifiedFiles.map(escapeHidden).join(', ')}`
+              : `Changed ${plural(modifiedFiles.length, 'file')}: ${modifiedFiles.map(escapeHidden).join(', ')}`
           }
         >
           <DiffOf path={`/runs/${runId}/diff`} />
-        </Fold>
+        </Collapsible>
       )}
     </li>
   );
 }
 
-function DeedEntry({ at, action, by, note }: Deed) {
+function ActionEntry({ at, action, by, note }: RecordedAction) {
   return (
-    <li class="deed">
+    <li class="action">
       <p>
         <strong>{action}</strong> <span class="muted">{dotted(`by ${by}`, formatMoment(at))}</span>
       </p>

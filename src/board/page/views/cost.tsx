@@ -1,10 +1,10 @@
+import { plural } from '../../../system/text.ts';
 import type { Spending } from '../../../tasks/spending.ts';
 import type { DailyUsage } from '../../../tasks/usage.ts';
-import { costOf, counted, formatCost, formatDay, formatDuration, formatTokens, tokensOf } from '../format.ts';
-import { Empty, Fold, Heading, Loaded, Section, Select } from '../parts/basics.tsx';
-import { Chart, seriesOf } from '../parts/chart.tsx';
+import { costOf, formatCost, formatDay, formatDuration, formatTokens, tokensOf } from '../format.ts';
+import { useData } from '../live.ts';
+import { Collapsible, Empty, Heading, Loaded, Section, Select } from '../parts/basics.tsx';
 import { queryString, setQuery } from '../route.ts';
-import { useData } from '../use-data.ts';
 
 const PERIODS = ['7', '30', '90'].map((days) => [days, `Last ${days} days`]);
 
@@ -53,18 +53,18 @@ function Usage({ usage }: { usage: DailyUsage }) {
       </div>
       {total.runsWithUnknownCost + total.runsWithUnknownTokens > 0 && (
         <p class="muted">
-          Of {counted(total.runs, 'run')}, {total.runsWithUnknownCost} reported no cost and{' '}
-          {total.runsWithUnknownTokens} no tokens. The charts leave those out, and ≥ marks a total that lacks some.
+          Of {plural(total.runs, 'run')}, {total.runsWithUnknownCost} reported no cost and {total.runsWithUnknownTokens}{' '}
+          no tokens. The charts leave those out, and ≥ marks a total that lacks some.
         </p>
       )}
       <Section title="By worker">
         <Totals heading="Worker" rows={largestFirst.map((row) => ({ ...row, label: row.worker }))} />
-        <Fold summary="By day and worker">
+        <Collapsible summary="By day and worker">
           <Totals
             heading="Day and worker"
             rows={byDayAndWorker.toReversed().map((row) => ({ ...row, label: `${formatDay(row.day)}, ${row.worker}` }))}
           />
-        </Fold>
+        </Collapsible>
       </Section>
     </>
   );
@@ -96,4 +96,67 @@ function Totals({ heading, rows }: { heading: string; rows: (Spending & { label:
       </tbody>
     </table>
   );
+}
+
+interface ChartProps {
+  usage: DailyUsage;
+  /** In the order of their colours. */
+  workers: string[];
+  measure: 'total' | 'costUsd';
+  format(value: number): string;
+}
+
+const COLOURS = 7;
+
+const seriesOf = (index: number) => `series-${index % COLOURS}`;
+
+/** A bar for each day, stacked by worker. The tables below it have the same figures. */
+function Chart({ usage: { days, byDayAndWorker }, workers, measure, format }: ChartProps) {
+  const bars = days.map((day) => {
+    const parts = byDayAndWorker
+      .filter((group) => group.day === day)
+      .map(({ worker, tokenUsage }) => ({ worker, value: tokenUsage[measure] ?? 0 }))
+      .sort((one, other) => workers.indexOf(one.worker) - workers.indexOf(other.worker));
+    return { day, parts, sum: parts.reduce((sum, { value }) => sum + value, 0) };
+  });
+
+  const highest = Math.max(...bars.map(({ sum }) => sum));
+  if (highest === 0) return <p class="muted">No worker reported any in this period.</p>;
+
+  const top = roundedUp(highest);
+  const labelledDays = [days[0], days[Math.floor(days.length / 2)], days.at(-1)].flatMap((day) => day ?? []);
+
+  return (
+    <div class="chart" role="img" aria-label={`By day and worker. The highest day has ${format(highest)}.`}>
+      <div class="scale">
+        {[top, top / 2, 0].map((value) => (
+          <span key={value}>{format(value)}</span>
+        ))}
+      </div>
+      <div class="bars">
+        {bars.map(({ day, parts }) => (
+          <div key={day} class="day">
+            {parts.map(({ worker, value }) => (
+              <div
+                key={worker}
+                class={seriesOf(workers.indexOf(worker))}
+                style={{ height: `${(100 * value) / top}%` }}
+                title={`${formatDay(day)}, ${worker}: ${format(value)}`}
+              />
+            ))}
+          </div>
+        ))}
+      </div>
+      <div class="dates">
+        {[...new Set(labelledDays)].map((day) => (
+          <span key={day}>{formatDay(day)}</span>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function roundedUp(value: number): number {
+  const unit = 10 ** Math.floor(Math.log10(value));
+  return unit * ([1, 2, 3, 4, 6, 8].find((factor) => factor * unit >= value) ?? 10);
 }

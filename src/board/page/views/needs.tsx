@@ -1,11 +1,11 @@
 import type { Need, Needs } from '../../../flows/overview/needs.ts';
-import { counted } from '../format.ts';
+import { plural } from '../../../system/text.ts';
+import type { Fetched } from '../live.ts';
+import { ActionButtons } from '../parts/actions.tsx';
 import { Badge } from '../parts/badge.tsx';
 import { Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
-import { Offers } from '../parts/decide.tsx';
-import type { Loading } from '../use-data.ts';
 
-export function NeedsPage({ loading }: { loading: Loading<Needs> }) {
+export function NeedsPage({ loading }: { loading: Fetched<Needs> }) {
   return (
     <>
       <Heading title="Needs you" about="What cannot go on without a decision, in every project." />
@@ -23,7 +23,7 @@ export function NeedsPage({ loading }: { loading: Loading<Needs> }) {
             ))}
             {unexamined > 0 && (
               <p class="muted">
-                {counted(unexamined, 'older task')} may be waiting too. They move up as you accept or close these, and
+                {plural(unexamined, 'older task')} may be waiting too. They move up as you accept or close these, and
                 all are under <a href="#/runs">Runs</a>.
               </p>
             )}
@@ -36,7 +36,7 @@ export function NeedsPage({ loading }: { loading: Loading<Needs> }) {
 
 function NeedCard({ need: { kind, project, title, reason, next, subject, offers } }: { need: Need }) {
   const href = hrefOf(subject);
-  // Nobody is invited to approve a change from a page that does not show it.
+  // This page does not show the diff, so it links to the one that does instead of offering Approve or Accept.
   const isForReview = offers.some(({ action }) => action === 'approve' || action === 'accept');
 
   return (
@@ -65,7 +65,7 @@ function NeedCard({ need: { kind, project, title, reason, next, subject, offers 
           Review the diff
         </a>
       ) : (
-        <Offers offers={offers} title={title} />
+        <ActionButtons offers={offers} title={title} />
       )}
     </article>
   );

@@ -1,9 +1,8 @@
 import type { PipelinePlan } from '../../../flows/overview/plans.ts';
 import type { Status } from '../../../ledger/pipeline/task.ts';
 import { dotted } from '../format.ts';
-import { Badge } from '../parts/badge.tsx';
-import { Fold } from '../parts/basics.tsx';
-import { DependencyGraph } from '../parts/graph.tsx';
+import { Badge, toneOf } from '../parts/badge.tsx';
+import { Collapsible, NextCommand } from '../parts/basics.tsx';
 
 type Task = PipelinePlan['tasks'][number];
 
@@ -40,6 +39,7 @@ export function Pipeline({ plan }: { plan: PipelinePlan }) {
   const { title, project, state, deliveryStatus, tasks, branches, hasScheduler } = plan;
   const merged = tasks.filter(({ status }) => status === 'merged').length;
   const isUnderWay = state === 'open' || state === 'landing';
+  const lacksScheduler = deliveryStatus === 'in_progress' && !hasScheduler;
   const columnOf = (task: Task) => (task.isHeld ? 'Needs you' : COLUMN_OF[task.status]);
 
   return (
@@ -53,11 +53,10 @@ export function Pipeline({ plan }: { plan: PipelinePlan }) {
           project,
           `${merged} of ${tasks.length} merged`,
           `lands on ${[...new Set(branches.map(({ base }) => base))].join(', ')}`,
-          deliveryStatus === 'in_progress' &&
-            !hasScheduler &&
-            'no scheduler is at work: `agentctl pipeline run` starts one',
+          lacksScheduler && 'no scheduler is at work',
         )}
       </p>
+      {lacksScheduler && <NextCommand command="agentctl pipeline run" />}
       {branches.map(
         ({ project: name, problem }) =>
           problem && (
@@ -66,17 +65,17 @@ export function Pipeline({ plan }: { plan: PipelinePlan }) {
             </p>
           ),
       )}
-      <Fold summary="Tasks" startsOpen={isUnderWay}>
+      <Collapsible summary="Tasks" startsOpen={isUnderWay}>
         <div class="columns">
           {COLUMNS.map((name) => (
             <Column key={name} name={name} tasks={tasks.filter((task) => columnOf(task) === name)} />
           ))}
         </div>
-      </Fold>
+      </Collapsible>
       {tasks.some(({ dependsOn }) => dependsOn.length > 0) && (
-        <Fold summary="Dependencies" startsOpen={isUnderWay}>
+        <Collapsible summary="Dependencies" startsOpen={isUnderWay}>
           <DependencyGraph tasks={tasks} />
-        </Fold>
+        </Collapsible>
       )}
     </article>
   );
@@ -96,4 +95,81 @@ function Column({ name, tasks }: { name: string; tasks: Task[] }) {
       ))}
     </section>
   );
+}
+
+const BOX = { width: 176, height: 46 };
+const GAP = { x: 56, y: 16 };
+const MARGIN = 4;
+const LONGEST_LABEL = 21;
+
+function DependencyGraph({ tasks }: { tasks: Task[] }) {
+  const positions = positionsOf(tasks);
+  const corners = [...positions.values()];
+  const width = Math.max(...corners.map(({ x }) => x)) + BOX.width + MARGIN;
+  const height = Math.max(...corners.map(({ y }) => y)) + BOX.height + MARGIN;
+  const positionOf = (id: string) => positions.get(id) ?? { x: 0, y: 0 };
+  const namesOf = (ids: string[]) => tasks.filter(({ id }) => ids.includes(id)).map(({ taskId }) => taskId);
+
+  return (
+    <div class="graph">
+      <svg width={width} height={height} aria-label="Each task is to the right of those it depends on">
+        {tasks.flatMap(({ id, dependsOn }) =>
+          dependsOn.map((other) => (
+            <path key={id + other} class="edge" d={edgeBetween(positionOf(other), positionOf(id))} />
+          )),
+        )}
+        {tasks.map(({ id, taskId, title, status, dependsOn, isHeld }) => (
+          <a key={id} href={`#/plan-tasks/${id}`} class={isHeld ? 'warn' : toneOf(status)}>
+            <title>{`${title}: ${status}${dependsOn.length > 0 ? `, after ${namesOf(dependsOn).join(', ')}` : ''}`}</title>
+            <g transform={`translate(${positionOf(id).x} ${positionOf(id).y})`}>
+              <rect {...BOX} rx={7} />
+              <text x={12} y={19}>
+                {taskId.length > LONGEST_LABEL ? `${taskId.slice(0, LONGEST_LABEL - 1)}…` : taskId}
+              </text>
+              <text x={12} y={36} class="state">
+                {status}
+              </text>
+            </g>
+          </a>
+        ))}
+      </svg>
+    </div>
+  );
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** Puts each task one column to the right of its rightmost dependency. A plan lists a task after its dependencies. */
+function positionsOf(tasks: Task[]): Map<string, Point> {
+  const depths = new Map<string, number>();
+  const filled: number[] = [];
+  const positions = new Map<string, Point>();
+
+  for (const { id, dependsOn } of tasks) {
+    const depth = Math.max(-1, ...dependsOn.map((other) => depths.get(other) ?? 0)) + 1;
+    const row = filled[depth] ?? 0;
+    depths.set(id, depth);
+    filled[depth] = row + 1;
+    positions.set(id, { x: MARGIN + depth * (BOX.width + GAP.x), y: MARGIN + row * (BOX.height + GAP.y) });
+  }
+  return positions;
+}
+
+/** An edge that skips columns runs in the gap between two rows, so that it is not taken for another box's. */
+function edgeBetween(from: Point, to: Point): string {
+  const start = { x: from.x + BOX.width, y: from.y + BOX.height / 2 };
+  const end = { x: to.x, y: to.y + BOX.height / 2 };
+  const bend = (one: Point, other: Point) =>
+    `C${one.x + GAP.x / 2} ${one.y} ${other.x - GAP.x / 2} ${other.y} ${other.x} ${other.y}`;
+  const lane = Math.max(1, from.y - GAP.y / 2);
+  const [enter, leave] = [
+    { x: start.x + GAP.x, y: lane },
+    { x: end.x - GAP.x, y: lane },
+  ];
+
+  const way = end.x - start.x > GAP.x ? `${bend(start, enter)}H${leave.x}${bend(leave, end)}` : bend(start, end);
+  return `M${start.x} ${start.y}${way}m-6 -4l6 4l-6 4`;
 }

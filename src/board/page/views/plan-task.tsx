@@ -1,13 +1,14 @@
 import { escapeHidden } from '../../../system/escapes.ts';
+import { plural } from '../../../system/text.ts';
 import type { PlanTaskView } from '../../views.ts';
-import { counted, dotted, spendingText } from '../format.ts';
+import { dotted, spendingText } from '../format.ts';
+import { useData } from '../live.ts';
+import { ActionButtons } from '../parts/actions.tsx';
 import { Badge } from '../parts/badge.tsx';
-import { Bullets, Fold, Heading, Loaded, Section } from '../parts/basics.tsx';
-import { Offers } from '../parts/decide.tsx';
+import { Bullets, Collapsible, Heading, Loaded, Notices, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
 import { Findings } from '../parts/evidence.tsx';
 import { Timeline } from '../parts/timeline.tsx';
-import { useData } from '../use-data.ts';
 
 export function PlanTaskPage({ id }: { id: string }) {
   return <Loaded from={useData<PlanTaskView>(`/plan-tasks/${id}`)}>{(task) => <PlanTask {...task} />}</Loaded>;
@@ -15,7 +16,7 @@ export function PlanTaskPage({ id }: { id: string }) {
 
 function PlanTask(task: PlanTaskView) {
   const { id, title, status, version, reason, review, history, conflictFiles } = task;
-  const deeds = task.notes.map(({ createdAt, action, by, via, text }) => ({
+  const actions = task.notes.map(({ createdAt, action, by, via, text }) => ({
     at: createdAt,
     action,
     by: `${by} (${via})`,
@@ -25,14 +26,14 @@ function PlanTask(task: PlanTaskView) {
   const about = (
     <>
       {task.projectName} · <a href="#/plans">{task.planTitle}</a> ·{' '}
-      {dotted(task.taskId, task.revisions > 0 && counted(task.revisions, 'revision'), spendingText(task.spending))}
+      {dotted(task.taskId, task.revisions > 0 && plural(task.revisions, 'revision'), spendingText(task.spending))}
     </>
   );
 
   return (
     <>
       <Heading title={title} badge={<Badge word={status} />} about={about}>
-        <Offers offers={task.offers} title={title} />
+        <ActionButtons offers={task.offers} title={title} />
       </Heading>
       {reason && <p class="notice prose">{reason}</p>}
       {task.warnings.map(({ message }) => (
@@ -40,18 +41,13 @@ function PlanTask(task: PlanTaskView) {
           {message}
         </p>
       ))}
-      {conflictFiles.length > 0 && (
-        <div class="notice warn">
-          <strong>In conflict</strong>
-          <Bullets items={conflictFiles.map(escapeHidden)} />
-        </div>
-      )}
+      <Notices title="In conflict" tone="warn" items={conflictFiles.map(escapeHidden)} />
       {task.blockedBy.map((other) => (
         <p key={other.id}>
           It waits for <a href={`#/plan-tasks/${other.id}`}>{other.title}</a> <Badge word={other.status} />
         </p>
       ))}
-      <Fold summary="Goal, scope and checks">
+      <Collapsible summary="Goal, scope and checks">
         <div class="card">
           <p class="prose">{task.body.trim()}</p>
           <Bullets
@@ -63,18 +59,18 @@ function PlanTask(task: PlanTaskView) {
             ]}
           />
         </div>
-      </Fold>
+      </Collapsible>
       {review && (
         <Section title={`Review by ${review.worker}`}>
           <Findings {...review} report={review.report || review.summary} />
         </Section>
       )}
       <Section title="Changes">
-        {/* A new version drops the old diff at once, so the buttons never stand above another change than their own. */}
+        {/* The key removes the old diff as soon as the task changes, so that Approve is never shown above an outdated diff. */}
         <DiffOf key={`${version} ${endedRuns}`} path={`/plan-tasks/${id}/diff`} />
       </Section>
       <Section title="Attempts">
-        <Timeline attempts={history} deeds={deeds} />
+        <Timeline attempts={history} actions={actions} />
       </Section>
     </>
   );

@@ -1,8 +1,11 @@
 import type { Plans } from '../../../flows/overview/plans.ts';
-import { Empty, Heading, Loaded, Section } from '../parts/basics.tsx';
-import { useData } from '../use-data.ts';
-import { Longrun } from './longrun.tsx';
-import { Phase } from './phase.tsx';
+import type { StepStatus } from '../../../flows/phases/status.ts';
+import { plural } from '../../../system/text.ts';
+import { dotted, spendingText } from '../format.ts';
+import { useData } from '../live.ts';
+import { ActionButtons } from '../parts/actions.tsx';
+import { Badge } from '../parts/badge.tsx';
+import { Bullets, Collapsible, Empty, Heading, Loaded, NextCommand, Section } from '../parts/basics.tsx';
 import { Pipeline } from './pipeline.tsx';
 
 export function PlansPage() {
@@ -50,5 +53,125 @@ function AllPlans({ pipeline, phases, longruns, unread }: Plans) {
         </Section>
       )}
     </>
+  );
+}
+
+function Phase({ project, phase, offers }: Plans['phases'][number]) {
+  const title = 'phase' in phase ? phase.phase : phase.dir;
+
+  return (
+    <article class="card">
+      <div class="titled">
+        <h3>{title}</h3>
+        <Badge word={phase.status} tone={phase.status === 'blocked' ? 'warn' : undefined} />
+        <ActionButtons offers={offers} title={title} />
+      </div>
+      {'problem' in phase ? (
+        <p class="muted">{dotted(project, phase.problem)}</p>
+      ) : (
+        <>
+          <p class="muted">{dotted(project, phase.branch, spendingText(phase.spending))}</p>
+          <Collapsible
+            summary={`${phase.steps.filter(({ status }) => status === 'completed').length} of ${plural(phase.steps.length, 'step')} completed`}
+            startsOpen={phase.status !== 'completed'}
+          >
+            <ol class="steps">
+              {phase.steps.map((step) => (
+                <Step key={step.step} {...step} />
+              ))}
+            </ol>
+          </Collapsible>
+        </>
+      )}
+    </article>
+  );
+}
+
+function Step({ step, name, status, detail, attempts, runId, isRunning }: StepStatus) {
+  const label = `${step}. ${name}`;
+
+  return (
+    <li>
+      <Badge word={isRunning ? 'running' : String(status)} tone={status === 'blocked' ? 'warn' : undefined} />
+      <span>
+        {runId === null ? label : <a href={`#/runs/${runId}`}>{label}</a>}{' '}
+        <span class="muted detail">{dotted(attempts > 1 && plural(attempts, 'attempt'), detail)}</span>
+      </span>
+    </li>
+  );
+}
+
+function Longrun({ project, report, offers }: Plans['longruns'][number]) {
+  const { objective, status, iterations, history, notebook, liveRun } = report;
+  const limit = report.guards?.maxIterations ?? 0;
+  const verdicts = [...report.checks.map(({ command, status }) => ({ text: command, status })), ...report.criteria];
+
+  return (
+    <article class="card">
+      <div class="titled">
+        <h3>{objective}</h3>
+        <Badge word={status} tone={status === 'blocked' ? 'warn' : undefined} />
+        {status === 'done' && !report.verified && <Badge word="not verified" tone="warn" />}
+        <ActionButtons offers={offers} title={objective} />
+      </div>
+      <p class="muted">
+        {dotted(
+          project,
+          plural(iterations, 'iteration'),
+          limit > 0 && `at most ${limit} at a stretch`,
+          `${plural(report.changedFiles.length, 'file')} changed`,
+          spendingText(report.spending),
+        )}
+      </p>
+      {report.message && <p class="prose">{report.message}</p>}
+      <ol class="iterations" aria-label="Iterations">
+        {history.map(({ runId, summary, madeProgress, checksPassed }, index) => {
+          const label = dotted(
+            `Iteration ${index + 1}`,
+            madeProgress ? 'progress' : 'no progress',
+            checksPassed !== null && `checks ${checksPassed ? 'passed' : 'failed'}`,
+            summary,
+          );
+          return (
+            <li key={runId}>
+              <a
+                href={`#/runs/${runId}`}
+                class={`badge ${checksPassed ? 'good' : madeProgress ? 'busy' : 'plain'}`}
+                title={label}
+                aria-label={label}
+              >
+                {index + 1}: {checksPassed ? 'passed' : madeProgress ? 'progress' : 'no progress'}
+              </a>
+            </li>
+          );
+        })}
+        {liveRun && (
+          <li>
+            <a href={`#/runs/${liveRun}`}>Follow the live run</a>
+          </li>
+        )}
+      </ol>
+      <ul class="steps">
+        {verdicts.map(({ text, status: verdict }) => (
+          <li key={text}>
+            <Badge word={verdict} /> <span>{text}</span>
+          </li>
+        ))}
+      </ul>
+      {notebook && (
+        <Collapsible summary="What its workers say">
+          <Bullets
+            items={[
+              `Phase: ${notebook.currentPhase} (${notebook.phaseStatus})`,
+              ...notebook.completedPhases.map((text) => `Completed: ${text}`),
+              ...notebook.nextActions.map((text) => `Next: ${text}`),
+              ...notebook.knownBugs.map((text) => `Known bug: ${text}`),
+              ...notebook.blockers.map((text) => `Blocker: ${text}`),
+            ]}
+          />
+        </Collapsible>
+      )}
+      {offers.length === 0 && <NextCommand command={report.next} />}
+    </article>
   );
 }

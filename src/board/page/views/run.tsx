@@ -3,13 +3,13 @@ import type { RunLog } from '../../../runs/logs.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
 import type { RunView } from '../../views.ts';
 import { dotted, durationOf, formatCost, formatMoment, formatTokens } from '../format.ts';
+import { useData } from '../live.ts';
+import { ActionButtons } from '../parts/actions.tsx';
 import { ActivityFeed } from '../parts/activity.tsx';
 import { Badge, RunBadge, type Tone } from '../parts/badge.tsx';
-import { Bullets, Fold, Heading, Loaded, ProblemNote, Section } from '../parts/basics.tsx';
-import { Offers } from '../parts/decide.tsx';
+import { Collapsible, ErrorNotice, Heading, Loaded, Notices, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
 import { Checks, ClaimedAndObserved, Findings, Hashes } from '../parts/evidence.tsx';
-import { useData } from '../use-data.ts';
 
 export function RunPage({ id }: { id: string }) {
   return <Loaded from={useData<RunView>(`/runs/${id}`)}>{(view) => <Run {...view} />}</Loaded>;
@@ -20,21 +20,14 @@ function Run({ run, project, planTaskId, result, problem, verification, isAccept
   const badges = (
     <>
       {(problem === null || run.isAltered) && <RunBadge run={run} />}
-      {verification && (
-        <Badge
-          word={verification.ok ? 'hashes verified' : 'hashes do not match'}
-          tone={verification.ok ? 'plain' : 'bad'}
-        />
-      )}
+      {verification?.ok === true && <Badge word="hashes verified" />}
+      {verification?.ok === false && <Badge word="hashes do not match" tone="bad" />}
     </>
   );
+  const taskHref = planTaskId === null ? `#/tasks/${run.taskRef}` : `#/plan-tasks/${planTaskId}`;
   const about = (
     <>
-      {project} ·{' '}
-      <a
-        href={planTaskId === null ? `#/tasks/${run.taskRef}` : `#/plan-tasks/${planTaskId}`}
-      >{`${run.phaseId}/${run.taskId}`}</a>{' '}
-      ·{' '}
+      {project} · <a href={taskHref}>{`${run.phaseId}/${run.taskId}`}</a> ·{' '}
       {dotted(
         `${run.taskType}, attempt ${run.attempt}`,
         run.workerType,
@@ -50,7 +43,7 @@ function Run({ run, project, planTaskId, result, problem, verification, isAccept
   return (
     <>
       <Heading title={run.title} badge={badges} about={about}>
-        <Offers offers={offers} title={run.title} />
+        <ActionButtons offers={offers} title={run.title} />
       </Heading>
       {isAcceptedOnTask && (
         <p class="notice">
@@ -58,7 +51,7 @@ function Run({ run, project, planTaskId, result, problem, verification, isAccept
           <a href={`#/tasks/${run.taskRef}`}>review all that the task has changed</a>.
         </p>
       )}
-      {problem && <ProblemNote problem={problem} />}
+      {problem && <ErrorNotice problem={problem} />}
       {run.finishedAt === null && (
         <Section title={`Activity: ${run.stage}`}>
           <ActivityFeed runId={run.runId} />
@@ -68,9 +61,9 @@ function Run({ run, project, planTaskId, result, problem, verification, isAccept
       {verification && (
         <Section title="Sealed files">
           <Hashes {...verification} />
-          <Fold summary="The end of the log">
+          <Collapsible summary="The end of the log">
             <Log runId={run.runId} />
-          </Fold>
+          </Collapsible>
         </Section>
       )}
     </>
@@ -78,27 +71,20 @@ function Run({ run, project, planTaskId, result, problem, verification, isAccept
 }
 
 function Verdict({ result }: { result: Result }) {
-  const { commands, red, report, findings, limitations } = result;
+  const { commands, red, report, findings, limitations, violations, allowances, omitted } = result;
+  const notices: [title: string, tone: Tone, items: string[]][] = [
+    ['Violations', 'bad', violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`)],
+    ['Claims that do not hold', 'bad', result.discrepancies.map(({ message }) => message)],
+    ['Warnings', 'warn', result.warnings.map(({ code, message }) => `${code}: ${message}`)],
+    ['Violations that were allowed', 'warn', allowances.map(({ path, by, reason }) => `${path}, by ${by}: ${reason}`)],
+    ['Left out of the result, to fit', 'warn', Object.entries(omitted).map(([list, n]) => `${n} more of ${list}`)],
+  ];
 
   return (
     <>
-      <Notices
-        title="Violations"
-        tone="bad"
-        items={result.violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`)}
-      />
-      <Notices title="Claims that do not hold" tone="bad" items={result.discrepancies.map(({ message }) => message)} />
-      <Notices title="Warnings" tone="warn" items={result.warnings.map(({ code, message }) => `${code}: ${message}`)} />
-      <Notices
-        title="Violations that were allowed"
-        tone="warn"
-        items={result.allowances.map(({ path, by, reason }) => `${path}, by ${by}: ${reason}`)}
-      />
-      <Notices
-        title="Left out of the result, to fit"
-        tone="warn"
-        items={Object.entries(result.omitted).map(([list, count]) => `${count} more of ${list}`)}
-      />
+      {notices.map(([title, tone, items]) => (
+        <Notices key={title} title={title} tone={tone} items={items} />
+      ))}
       <ClaimedAndObserved result={result} />
       {(report || findings.length + limitations.length > 0) && (
         <Section title="The worker's report">
@@ -117,17 +103,6 @@ function Verdict({ result }: { result: Result }) {
         </Section>
       )}
     </>
-  );
-}
-
-function Notices({ title, tone, items }: { title: string; tone: Tone; items: string[] }) {
-  if (items.length === 0) return null;
-
-  return (
-    <div class={`notice ${tone}`}>
-      <strong>{title}</strong>
-      <Bullets items={items} />
-    </div>
   );
 }
 

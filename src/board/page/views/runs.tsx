@@ -1,10 +1,11 @@
+import { plural } from '../../../system/text.ts';
 import type { RunsView } from '../../views.ts';
-import { counted, dotted, durationOf, formatCost, formatMoment } from '../format.ts';
+import { dotted, durationOf, formatCost, formatMoment } from '../format.ts';
+import { useData } from '../live.ts';
 import { LatestActivity } from '../parts/activity.tsx';
 import { RunBadge } from '../parts/badge.tsx';
 import { Empty, Heading, Loaded, Select } from '../parts/basics.tsx';
 import { queryString, setQuery } from '../route.ts';
-import { useData } from '../use-data.ts';
 
 type Query = Record<string, string>;
 
@@ -14,6 +15,8 @@ const TYPES = [['implementation'], ['testing'], ['validation'], ['research'], ['
 export function RunsPage({ query }: { query: Query }) {
   const loading = useData<RunsView>(`/runs${queryString(query)}`);
   const { projects = [], workers = [] } = loading.data ?? {};
+  const projectOptions = projects.map(({ key, name }) => [key, name]);
+  const workerOptions = workers.map((worker) => [worker]);
   const filterBy = (name: string, value: string) => setQuery({ ...query, [name]: value, page: '' });
   const select = (label: string, name: string, options: string[][]) => (
     <Select
@@ -37,17 +40,9 @@ export function RunsPage({ query }: { query: Query }) {
             onInput={(event) => filterBy('text', event.currentTarget.value)}
           />
         </label>
-        {select(
-          'Project',
-          'projectKey',
-          projects.map(({ key, name }) => [key, name]),
-        )}
+        {select('Project', 'projectKey', projectOptions)}
         {select('Status', 'status', STATUSES)}
-        {select(
-          'Worker',
-          'worker',
-          workers.map((worker) => [worker]),
-        )}
+        {select('Worker', 'worker', workerOptions)}
         {select('Type', 'taskType', TYPES)}
       </search>
       <Loaded from={loading}>
@@ -72,14 +67,10 @@ function NoRuns({ isFiltered }: { isFiltered: boolean }) {
 }
 
 function RunTable({ view: { runs, projects, total, page, pages }, query }: { view: RunsView; query: Query }) {
-  const turn = (label: string, to: number) => {
-    const isThere = to >= 1 && to <= pages;
+  const pageButton = (label: string, to: number) => {
+    const exists = to >= 1 && to <= pages;
     return (
-      <button
-        type="button"
-        aria-disabled={!isThere}
-        onClick={() => isThere && setQuery({ ...query, page: String(to) })}
-      >
+      <button type="button" aria-disabled={!exists} onClick={() => exists && setQuery({ ...query, page: String(to) })}>
         {label}
       </button>
     );
@@ -88,11 +79,11 @@ function RunTable({ view: { runs, projects, total, page, pages }, query }: { vie
   return (
     <>
       <nav class="pager" aria-label="Pages">
-        <span class="muted">{dotted(counted(total, 'run'), pages > 1 && `page ${page} of ${pages}`)}</span>
+        <span class="muted">{dotted(plural(total, 'run'), pages > 1 && `page ${page} of ${pages}`)}</span>
         {pages > 1 && (
           <div class="buttons">
-            {turn('Newer', page - 1)}
-            {turn('Older', page + 1)}
+            {pageButton('Newer', page - 1)}
+            {pageButton('Older', page + 1)}
           </div>
         )}
       </nav>

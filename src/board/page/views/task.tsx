@@ -1,11 +1,11 @@
 import type { TaskView } from '../../views.ts';
 import { dotted, spendingText } from '../format.ts';
+import { useData } from '../live.ts';
+import { ActionButtons } from '../parts/actions.tsx';
 import { Badge } from '../parts/badge.tsx';
-import { Bullets, Heading, Loaded, NextCommand, Section } from '../parts/basics.tsx';
-import { Offers } from '../parts/decide.tsx';
+import { Heading, Loaded, NextCommand, Notices, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
 import { Timeline } from '../parts/timeline.tsx';
-import { useData } from '../use-data.ts';
 
 export function TaskPage({ id }: { id: string }) {
   return <Loaded from={useData<TaskView>(`/tasks/${id}`)}>{(task) => <Task {...task} />}</Loaded>;
@@ -13,7 +13,7 @@ export function TaskPage({ id }: { id: string }) {
 
 function Task(task: TaskView) {
   const { title, state, counts, maxAttempts, history, offers, planTaskId } = task;
-  const deeds = [...task.decisions.map((decision) => ({ ...decision, action: decision.kind })), ...task.remarks];
+  const actions = [...task.decisions.map((decision) => ({ ...decision, action: decision.kind })), ...task.remarks];
   const latest = history.findLast(
     ({ finishedAt, startedAt, taskType }) =>
       finishedAt && startedAt && taskType !== 'review' && taskType !== 'research',
@@ -29,7 +29,7 @@ function Task(task: TaskView) {
   return (
     <>
       <Heading title={title} badge={<Badge word={state} />} about={about}>
-        <Offers offers={offers} title={title} />
+        <ActionButtons offers={offers} title={title} />
       </Heading>
       {task.isOwnedByFlow && (
         <p class="notice">
@@ -37,15 +37,10 @@ function Task(task: TaskView) {
           <a href={planTaskId === null ? '#/plans' : `#/plan-tasks/${planTaskId}`}>its plan</a>.
         </p>
       )}
-      {task.blockers.length > 0 && (
-        <div class="notice bad">
-          <strong>What blocks it</strong>
-          <Bullets items={task.blockers} />
-        </div>
-      )}
+      <Notices title="What blocks it" tone="bad" items={task.blockers} />
       {offers.length === 0 && <NextCommand command={task.next} />}
       <Section title="Attempts">
-        <Timeline attempts={history} deeds={deeds} />
+        <Timeline attempts={history} actions={actions} />
       </Section>
       {latest && (
         <Section title="All that the task has changed">

@@ -4,18 +4,18 @@ import { liveRuns } from '../ledger/runs.ts';
 import { type Activity, followActivity } from '../runs/activity.ts';
 import { runPath } from '../runs/plan.ts';
 
-/** `change` carries nothing: the page asks again for what it shows, so a missed event loses nothing. */
-export type News = { type: 'change' } | { type: 'beat' } | { type: 'activity'; runId: string; lines: Activity[] };
+/** `change` has no details: the page fetches again what it shows, so a missed event loses nothing. `beat` is a heartbeat. */
+export type BoardEvent = { type: 'change' } | { type: 'beat' } | { type: 'activity'; runId: string; lines: Activity[] };
 
 const POLL_MS = 250;
-/** The page takes a longer silence for a lost connection. */
+/** Without a heartbeat, the page would think that the connection is lost. */
 const POLLS_PER_BEAT = 8;
-/** Plans in files and dead processes change without the ledger. */
+/** `change` is also sent at intervals, because editing a plan's file or the death of a process does not touch the ledger. */
 const POLLS_PER_REFRESH = 40;
 const MOST_LINES = 200;
 
-export async function streamNews(stream: SSEStreamingApi): Promise<void> {
-  const send = (news: News) => stream.writeSSE({ data: JSON.stringify(news) });
+export async function streamEvents(stream: SSEStreamingApi): Promise<void> {
+  const send = (event: BoardEvent) => stream.writeSSE({ data: JSON.stringify(event) });
   let feeds = new Map<string, () => Activity[]>();
   let revision: string | undefined;
 
@@ -39,7 +39,7 @@ export async function streamNews(stream: SSEStreamingApi): Promise<void> {
   }
 }
 
-/** The views report what is wrong with a ledger. The stream stays open, to tell when it is mended. */
+/** A damaged ledger is reported by the other routes. The stream stays open, so that the page learns when it is repaired. */
 function revisionIfReadable(): string | undefined {
   try {
     return ledgerRevision();

@@ -1,6 +1,7 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { refusal } from '../system/errors.ts';
+import { sha256 } from '../system/hash.ts';
 
 export interface Access {
   token: string;
@@ -30,13 +31,13 @@ const HEADERS = {
   'Cache-Control': 'no-store',
 };
 
-export const protectiveHeaders: MiddlewareHandler = async (context, next) => {
+export const securityHeaders: MiddlewareHandler = async (context, next) => {
   await next();
   for (const [name, value] of Object.entries(HEADERS)) context.res.headers.set(name, value);
 };
 
-/** The Host check stops a name that was rebound to loopback, and the Origin check another site's page. */
-export function admitOnly({ token, port }: Access): MiddlewareHandler {
+/** Requires the token. The Host check stops DNS rebinding, and the Origin check stops a request from another site's page. */
+export function requireAccess({ token, port }: Access): MiddlewareHandler {
   const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${port}`).host);
   const hint = 'Open the whole URL that `agentctl ui` printed. Each start has a new one.';
 
@@ -45,21 +46,15 @@ export function admitOnly({ token, port }: Access): MiddlewareHandler {
     const host = request.header('Host')?.toLowerCase() ?? '';
     const origin = request.header('Origin');
     const given = request.header('Authorization')?.replace(/^Bearer /, '') ?? request.query('token') ?? '';
+    const refuse = (status: 401 | 403, code: string, message: string) =>
+      context.json({ error: refusal(code, message, hint) }, status);
 
-    if (!hosts.includes(host))
-      return context.json(
-        { error: refusal('HOST_REFUSED', `The board answers only as ${hosts.join(' or ')}.`, hint) },
-        403,
-      );
+    if (!hosts.includes(host)) return refuse(403, 'HOST_REFUSED', `The board answers only as ${hosts.join(' or ')}.`);
     if (origin !== undefined && origin !== `http://${host}`)
-      return context.json({ error: refusal('ORIGIN_REFUSED', 'The board answers only its own page.', hint) }, 403);
-    if (!timingSafeEqual(digestOf(given), digestOf(token)))
-      return context.json({ error: refusal('TOKEN_REFUSED', 'The token is missing or wrong.', hint) }, 401);
+      return refuse(403, 'ORIGIN_REFUSED', 'The board answers only its own page.');
+    // Hashes are compared, because `timingSafeEqual` needs two values of the same length.
+    if (!timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
+      return refuse(401, 'TOKEN_REFUSED', 'The token is missing or wrong.');
     return next();
   };
-}
-
-/** Digests have one length, which the comparison needs. */
-function digestOf(text: string): Buffer {
-  return createHash('sha256').update(text).digest();
 }

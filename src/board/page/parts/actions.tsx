@@ -1,0 +1,187 @@
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Offer } from '../../../flows/overview/offers.ts';
+import type { ActionReply } from '../../actions.ts';
+import type { ErrorJson } from '../../views.ts';
+import { callApi } from '../api.ts';
+import { refreshViews } from '../live.ts';
+import { Store, useStore } from '../store.ts';
+import { ErrorNotice } from './basics.tsx';
+
+interface OpenAction {
+  offer: Offer;
+  title: string;
+}
+
+/** The open dialog. It keeps the action as it was when its button was pressed, so a live update cannot change what is sent. */
+const opened = new Store<OpenAction | null>(null);
+const toast = new Store<ActionReply | null>(null);
+/** Notes that were typed and not sent. */
+const drafts = new Map<string, string>();
+
+const TOAST_MS = 10_000;
+/** Refusals that a note overcomes. Their own hints name a flag of the command line. */
+const NEEDS_REASON = ['TESTS_WEAKENED', 'CHECK_DROPPED', 'SCOPE_WIDENED'];
+
+export function ActionButtons({ offers, title }: { offers: Offer[]; title: string }) {
+  if (offers.length === 0) return null;
+
+  return (
+    <div class="buttons">
+      {offers.map((offer) => {
+        const { label, isPrimary } = wordingOf(offer);
+        return (
+          <button
+            key={keyOf(offer)}
+            type="button"
+            class={isPrimary ? 'primary' : ''}
+            onClick={() => opened.set({ offer, title })}
+          >
+            {label}
+          </button>
+        );
+      })}
+    </div>
+  );
+}
+
+export function ActionDialog() {
+  const decision = useStore(opened);
+  return decision && <ActionForm key={keyOf(decision.offer)} {...decision} />;
+}
+
+function ActionForm({ offer, title }: OpenAction) {
+  const { label, effect, needsNote } = wordingOf(offer);
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [note, setNote] = useState(drafts.get(keyOf(offer)) ?? '');
+  const [problem, setProblem] = useState<ErrorJson>();
+  const [isSending, setSending] = useState(false);
+  const hint = `If you have looked at that and it is right, say why in the note, and press ${label} again.`;
+
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+
+  function write(text: string) {
+    drafts.set(keyOf(offer), text);
+    setNote(text);
+  }
+
+  async function send(event: Event) {
+    event.preventDefault();
+    if (isSending) return;
+
+    setSending(true);
+    const reply = await callApi<ActionReply>('/actions', { offer, note });
+    setSending(false);
+    setProblem(reply.problem);
+    refreshViews();
+
+    if (reply.problem !== undefined) {
+      if (!dialog.current?.open) toast.set(reply.problem);
+      return;
+    }
+    drafts.delete(keyOf(offer));
+    toast.set(reply.data);
+    dialog.current?.close();
+  }
+
+  return (
+    <dialog ref={dialog} aria-labelledby="decision" onClose={() => opened.set(null)}>
+      <form onSubmit={send}>
+        <h2 id="decision">
+          {label}: {title}
+        </h2>
+        <p class="muted">{effect}</p>
+        <label class="field">
+          <span>{needsNote ? 'Note for the worker' : 'Note (optional)'}</span>
+          <textarea
+            rows={4}
+            required={needsNote}
+            value={note}
+            onInput={(event) => write(event.currentTarget.value)}
+            onKeyDown={(event) => {
+              if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
+            }}
+          />
+        </label>
+        {problem && <ErrorNotice problem={NEEDS_REASON.includes(problem.code) ? { ...problem, hint } : problem} />}
+        <div class="buttons">
+          <button type="submit" class="primary" aria-disabled={isSending}>
+            {isSending ? 'Working…' : label}
+          </button>
+          <button type="button" onClick={() => dialog.current?.close()}>
+            Not now
+          </button>
+          <span class="muted keys">Ctrl+Enter sends</span>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+export function Toast() {
+  const reply = useStore(toast);
+
+  useEffect(() => {
+    const timer = setTimeout(() => toast.set(null), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [reply]);
+
+  return <div aria-live="polite">{reply && <p class="toast">{reply.message}</p>}</div>;
+}
+
+/** The key of an unsent note. It leaves out the version, so that the note is still there after the task has changed. */
+function keyOf(offer: Offer): string {
+  return JSON.stringify({ ...offer, version: undefined });
+}
+
+/** What a button says, and what its dialog says that it will do. */
+interface Wording {
+  label: string;
+  effect: string;
+  isPrimary?: boolean;
+  needsNote?: boolean;
+}
+
+const BY_ACTION: Record<Offer['action'], Wording> = {
+  approve: { label: 'Approve', effect: 'The reviewed commit is merged, with no further approval.', isPrimary: true },
+  accept: {
+    label: 'Accept',
+    effect: 'Records that you reviewed the diff, and closes the task. Nothing is committed.',
+    isPrimary: true,
+  },
+  'request-changes': {
+    label: 'Request changes',
+    effect: 'A worker revises the work, with your words.',
+    needsNote: true,
+  },
+  answer: { label: 'Answer', effect: 'A worker goes on, with your answer.', isPrimary: true, needsNote: true },
+  resolve: {
+    label: 'Try again',
+    effect: 'An escalated task is reviewed again. A failed merge goes back into the queue.',
+  },
+  'skip-qa': { label: 'Skip QA', effect: "It goes on to its review, without QA's failing tests." },
+  pause: { label: 'Pause', effect: 'The worker is stopped. Its edits and its conversation are kept.' },
+  resume: { label: 'Resume', effect: 'It goes on with the work as it is.' },
+  stop: { label: 'Stop', effect: 'The task ends. Its work is kept, and it can be retried.' },
+  retry: {
+    label: 'Retry',
+    effect: 'A task that has ended starts afresh, and its earlier work is set aside. A blocked one goes on.',
+  },
+  cancel: {
+    label: 'Cancel task',
+    effect: 'The task is given up. Its dependants are stranded, and its plan does not land.',
+  },
+};
+
+/** Where the same action means something else on a run or a phase. */
+const BY_SUBJECT: Partial<Record<`${Offer['on']} ${Offer['action']}`, Wording>> = {
+  'run cancel': { label: 'Cancel run', effect: 'The worker is stopped and the run is sealed. Its edits stay.' },
+  'run retry': { label: 'Retry', effect: 'The next attempt starts. Your note goes to the worker.' },
+  'phase retry': {
+    label: 'Reopen step',
+    effect: 'The step is pending again, with fresh attempts and your note, when the phase is next run.',
+  },
+};
+
+function wordingOf({ on, action }: Offer): Wording {
+  return BY_SUBJECT[`${on} ${action}`] ?? BY_ACTION[action];
+}
