@@ -56,13 +56,13 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
   const warnings = all.flatMap((layer) => layer.warnings);
   const notAccepted = all.flatMap((layer) => layer.notAccepted ?? []);
   if (notAccepted.length > 0) config.notAccepted = notAccepted;
-  if (folders[0] !== undefined) warnings.push(...fitPaths(config, folders[0]));
+  if (folders[0] !== undefined) warnings.push(...interpretPaths(config, folders[0]));
 
   return { config, file: candidates.find((file) => fs.existsSync(file)) ?? null, warnings };
 }
 
 /** Interprets the configuration's paths like a contract's, by what exists in the workspace. Returns the warnings. */
-function fitPaths(config: Config, workspace: string): Notice[] {
+function interpretPaths(config: Config, workspace: string): Notice[] {
   const paths = new PathFitter(workspace);
   config.protected = paths.fit('"protected"', config.protected, { protects: true });
   config.ignore = paths.fit('"ignore"', config.ignore);

@@ -4,7 +4,7 @@ import type { KeySet } from '../contract/keys.ts';
 import type { Flaw } from '../contract/problems.ts';
 import { listOf, wholeNumber } from '../contract/values.ts';
 import { isJsonObject } from '../system/files.ts';
-import { flawOfWord } from './values.ts';
+import { problemWithWord } from './values.ts';
 
 const CHANNEL_KINDS = ['serverchan', 'webhook', 'slack', 'ntfy', 'command'];
 const LONGEST_TRY_SECONDS = 120;
@@ -71,14 +71,14 @@ function checkChannel(value: unknown, context: z.RefinementCtx): unknown {
   if (typeof entry.kind === 'string') entry.kind = entry.kind.trim().toLowerCase();
   if (typeof entry.url === 'string') entry.url = entry.url.trim();
 
-  const flaws = CHANNEL_KINDS.some((kind) => kind === entry.kind)
-    ? { url: flawOfUrl(entry), command: flawOfCommand(entry) }
-    : { kind: flawOfKind(entry) };
-  for (const [key, flaw] of Object.entries(flaws)) if (flaw) report([key], flaw);
+  const problems = CHANNEL_KINDS.some((kind) => kind === entry.kind)
+    ? { url: problemWithUrl(entry), command: problemWithCommand(entry) }
+    : { kind: problemWithKind(entry) };
+  for (const [key, problem] of Object.entries(problems)) if (problem) report([key], problem);
   return entry;
 }
 
-function flawOfKind({ kind }: Entry): Flaw {
+function problemWithKind({ kind }: Entry): Flaw {
   const named = typeof kind === 'string' && /^[a-z-]{1,16}$/.test(kind) ? `"${kind}"` : 'this';
   return {
     message: kind === undefined ? 'a channel has no kind' : `${named} is not a kind of channel`,
@@ -86,7 +86,7 @@ function flawOfKind({ kind }: Entry): Flaw {
   };
 }
 
-function flawOfUrl({ kind, url }: Entry): Flaw | null {
+function problemWithUrl({ kind, url }: Entry): Flaw | null {
   const fix = 'Write the whole address, starting with https:// or http://.';
 
   if (url === undefined)
@@ -102,7 +102,7 @@ function flawOfUrl({ kind, url }: Entry): Flaw | null {
   return null;
 }
 
-function flawOfCommand({ kind, command }: Entry): Flaw | null {
+function problemWithCommand({ kind, command }: Entry): Flaw | null {
   if (kind !== 'command') {
     const fix = 'Remove it, or give it a channel of its own with the kind command.';
     return command === undefined ? null : { message: `the ${kind} channel takes no command`, fix };
@@ -112,7 +112,7 @@ function flawOfCommand({ kind, command }: Entry): Flaw | null {
   const isText = words.every((word) => typeof word === 'string' && !word.includes('\0'));
   if (isText && String(words[0] ?? '').trim() !== '') {
     if (typeof command === 'string') return flawOfEscapedCommand(command);
-    return words.map((word) => flawOfWord(String(word))).find((flaw) => flaw !== null) ?? null;
+    return words.map((word) => problemWithWord(String(word))).find((problem) => problem !== null) ?? null;
   }
 
   return {

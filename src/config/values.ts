@@ -12,7 +12,7 @@ import { listOf, separatedListOf, text, toNumber, without, workspacePath } from 
 
 export const shellCommands = listOf(without(flawOfEscapedCommand, text('a shell command')));
 
-export const folder = without(flawOfFolder, text("a folder's path")).overwrite((typed) =>
+export const folder = without(problemWithFolder, text("a folder's path")).overwrite((typed) =>
   typed
     .trim()
     .replace(/^~(?=[\\/]|$)/, () => os.homedir())
@@ -22,7 +22,10 @@ export const folder = without(flawOfFolder, text("a folder's path")).overwrite((
 /** A program, one of its arguments, or the value of a variable. */
 export const word = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-  without(flawOfWord, z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' })),
+  without(
+    problemWithWord,
+    z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' }),
+  ),
 );
 
 export const programArguments = z.preprocess((value, context) => {
@@ -37,14 +40,14 @@ export const programArguments = z.preprocess((value, context) => {
   return value;
 }, listOf(word));
 
-export const variableNames = separatedListOf(without(flawOfVariableName, text("a variable's name")));
+export const variableNames = separatedListOf(without(problemWithVariableName, text("a variable's name")));
 
-export function flawOfWord(typed: string): Flaw | null {
+export function problemWithWord(typed: string): Flaw | null {
   if (!/^-?[\u2010-\u2015\u2212\uFF0D]-?[a-z][\w-]*(=|$)/i.test(typed)) return flawOfArgumentEscapes(typed);
   return { message: 'an option starts with a typographic dash', fix: 'Type "-" or "--".' };
 }
 
-function flawOfFolder(typed: string): Flaw | null {
+function problemWithFolder(typed: string): Flaw | null {
   const bare = withoutQuotes(typed.slice(0, 4096));
   if (bare === typed.slice(0, 4096).trim()) return flawOfPathEscapes(typed);
   return {
@@ -53,7 +56,7 @@ function flawOfFolder(typed: string): Flaw | null {
   };
 }
 
-function flawOfVariableName(name: string): Flaw | null {
+function problemWithVariableName(name: string): Flaw | null {
   if (!/[\s$;“”‘’\p{Cf}]/u.test(name)) return null;
   return { message: `${spelledOut(name)} is not a variable's name`, fix: 'Write a list of names, such as ["A", "B"].' };
 }

@@ -37,19 +37,19 @@ export function serializeResult(result: Result): string {
 export function fitResult(build: (outputTruncated: boolean) => Result): Result {
   const whole = build(false);
   if (Buffer.byteLength(whole.report ?? '') <= LARGEST_REPORT_BYTES) {
-    const fitting = fitObservations(whole);
+    const fitting = shortenUntilItFits(whole);
     if (fitting !== undefined) return fitting;
   }
 
   const truncated = build(true);
   for (const limit of ANSWER_LIMITS) {
-    const fitting = fitObservations(cutAnswer(truncated, limit));
+    const fitting = shortenUntilItFits(cutAnswer(truncated, limit));
     if (fitting !== undefined) return fitting;
   }
   return shortenObservations(cutAnswer(truncated, { items: 0, bytes: 200 }), { items: 0, bytes: 200 });
 }
 
-function fitObservations(result: Result): Result | undefined {
+function shortenUntilItFits(result: Result): Result | undefined {
   for (const limit of OBSERVATION_LIMITS) {
     const shortened = shortenObservations(result, limit);
     if (Buffer.byteLength(serializeResult(shortened)) <= LARGEST_RESULT_BYTES) return shortened;

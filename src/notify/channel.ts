@@ -1,6 +1,6 @@
 import type { Notification } from './compose.ts';
 
-export interface Attempt {
+export interface SendOptions {
   cwd: string;
   timeoutSeconds: number;
   cancel: AbortSignal;
@@ -11,7 +11,7 @@ export interface Transport {
   /** Its address and its key. */
   secrets: string[];
   /** One try. Returns what went wrong, which may hold secrets, or null. */
-  send(notification: Notification, attempt: Attempt): Promise<Setback | null>;
+  send(notification: Notification, options: SendOptions): Promise<Setback | null>;
 }
 
 export interface Setback {
@@ -23,13 +23,13 @@ export interface Setback {
 }
 
 /** A channel that is configured in a way that cannot work, so that nothing is tried. */
-export interface Unusable {
+export interface UnusableChannel {
   secrets: string[];
   /** The cause and the next step, free of secrets. */
   problem: string;
 }
 
-export type Channel = (Transport | Unusable) & {
+export type Channel = (Transport | UnusableChannel) & {
   /** Free of secrets. Even a host's name can be one, so this is the kind, with a number if there are several. */
   label: string;
   timeoutSeconds: number;

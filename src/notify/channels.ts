@@ -1,5 +1,5 @@
 import type { ChannelSettings } from '../config/notify.ts';
-import type { Channel, Transport, Unusable } from './channel.ts';
+import type { Channel, Transport, UnusableChannel } from './channel.ts';
 import { command } from './channels/command.ts';
 import { serverChan } from './channels/serverchan.ts';
 import { ntfy, slack, webhook } from './channels/webhooks.ts';
@@ -13,7 +13,7 @@ export function channelsOf(configured: readonly ChannelSettings[], env = process
   const isImplied = key !== null && !configured.some(({ kind }) => kind === 'serverchan');
   const all: readonly ChannelSettings[] = isImplied ? [...configured, { kind: 'serverchan' }] : configured;
 
-  const transportOf = (settings: ChannelSettings): Transport | Unusable => {
+  const transportOf = (settings: ChannelSettings): Transport | UnusableChannel => {
     if (settings.kind === 'serverchan') return serverChan(settings.url, key, env);
     if (settings.kind === 'command') return command(settings.command);
     return { webhook, slack, ntfy }[settings.kind](settings.url);

@@ -20,11 +20,13 @@ export interface Notification {
 /** Also within what one environment variable can hold, on every platform. */
 const MESSAGE_BYTES = 32_000;
 
+const CUT_MARK = '\n[cut]';
+
 /** Redacts before it cuts, since half a secret is no longer recognised. */
 export function compose(draft: Omit<Notification, 'short' | 'sentAt'>, redactor: Redactor): Notification {
   const clean = (text: string) => redactor.text(printable(text)).trim();
   const title = oneLine(clean(draft.title)) || draft.status;
-  const message = cutTo(MESSAGE_BYTES, clean(draft.message)) || title;
+  const message = cutToBytes(MESSAGE_BYTES, clean(draft.message)) || title;
 
   return {
     status: draft.status,
@@ -37,9 +39,7 @@ export function compose(draft: Omit<Notification, 'short' | 'sentAt'>, redactor:
   };
 }
 
-const CUT_MARK = '\n[cut]';
-
 /** At most `bytes` of UTF-8, ending in `[cut]` if the text was longer. */
-export function cutTo(bytes: number, text: string): string {
+export function cutToBytes(bytes: number, text: string): string {
   return Buffer.byteLength(text) <= bytes ? text : `${firstBytes(text, bytes - CUT_MARK.length)}${CUT_MARK}`;
 }

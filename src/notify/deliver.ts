@@ -11,7 +11,7 @@ export interface Delivery {
   failures: { channel: string; error: string }[];
 }
 
-interface DeliverOptions {
+interface NotifyOptions {
   cwd: string;
   /** Applied to what a server or a command said, before that goes into an error. */
   redactor: Redactor;
@@ -25,7 +25,7 @@ const DELAY_MS = 1000;
 export async function deliver(
   notification: Notification,
   channels: readonly Channel[],
-  options: DeliverOptions,
+  options: NotifyOptions,
 ): Promise<Delivery> {
   const outcomes = await Promise.all(
     channels.map(async (channel) => ({
@@ -44,7 +44,7 @@ export async function deliver(
 async function sendWithRetries(
   notification: Notification,
   channel: Channel,
-  { cwd, redactor, cancel }: DeliverOptions,
+  { cwd, redactor, cancel }: NotifyOptions,
 ): Promise<string | null> {
   if ('problem' in channel) return channel.problem;
 

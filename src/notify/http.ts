@@ -1,18 +1,18 @@
 import querystring from 'node:querystring';
-import type { Attempt, Setback } from './channel.ts';
+import type { SendOptions, Setback } from './channel.ts';
 
 export interface Post {
   url: string;
   headers: Record<string, string>;
   body: string;
   /** For a service that reports failure in the body. Without it, any 2xx status is success. */
-  judge?(status: number, body: string): Setback | null;
+  failureInReply?(status: number, body: string): Setback | null;
 }
 
 const LONGEST_REPLY_BYTES = 64 * 1024;
 
 /** One request, with one time limit for all of it, the reply's body included. */
-export async function post(request: Post, { timeoutSeconds, cancel }: Attempt): Promise<Setback | null> {
+export async function post(request: Post, { timeoutSeconds, cancel }: SendOptions): Promise<Setback | null> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), timeoutSeconds * 1000);
 
@@ -28,11 +28,14 @@ export async function post(request: Post, { timeoutSeconds, cancel }: Attempt): 
   }
 }
 
-export function postJson(url: string, value: object, attempt: Attempt): Promise<Setback | null> {
-  return post({ url, headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) }, attempt);
+export function postJson(url: string, value: object, options: SendOptions): Promise<Setback | null> {
+  return post({ url, headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) }, options);
 }
 
-async function exchange({ url, headers, body, judge }: Post, signal: AbortSignal): Promise<Setback | null> {
+async function exchange(
+  { url, headers, body, failureInReply: judge }: Post,
+  signal: AbortSignal,
+): Promise<Setback | null> {
   // fetch refuses an address with credentials in it.
   const address = new URL(url);
   const credentials = basicCredentials(address);

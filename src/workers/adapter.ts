@@ -28,7 +28,7 @@ export interface Invocation {
 
 export interface Listener {
   write(stream: OutputStream, text: string): void;
-  end(ending: Ending): void | Promise<void>;
+  end(exit: Ending): void | Promise<void>;
   /** These three are passed on as the fields of the same name in `Program`. */
   input?: Readable;
   askToStop?(): void;

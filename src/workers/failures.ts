@@ -57,7 +57,7 @@ export function classifyError(worker: Worker, error: AgentError): WorkerFailure 
 }
 
 /** Whether to stop an agent that keeps retrying, after it has had this error `times` in a row. */
-export function isHopeless({ code, message }: WorkerFailure, times: number): boolean {
+export function isRetryUseless({ code, message }: WorkerFailure, times: number): boolean {
   if (code === 'AUTH') return times >= MOST_AUTH_RETRIES;
   return code === 'RATE_LIMIT' && (NO_CREDIT.test(message) || /hit your (?:\w+ )?limit|check your plan/i.test(message));
 }
@@ -112,8 +112,8 @@ export function setupFailure(worker: Worker, reason: string): WorkerFailure {
 
 /** `how` completes a sentence that starts with the worker: "exited with 3". */
 export function crashFailure(worker: Worker, how: string, stderr: string): WorkerFailure {
-  const ending = stderr === '' ? '.' : `: ${stderr}`;
-  return workerFailure('WORKER_CRASHED', `${worker.name} ${how}${ending}`, CRASH_HINT);
+  const detail = stderr === '' ? '.' : `: ${stderr}`;
+  return workerFailure('WORKER_CRASHED', `${worker.name} ${how}${detail}`, CRASH_HINT);
 }
 
 export function deadlineFailure(worker: Worker, seconds: number, activity: string | null = null): WorkerFailure {

@@ -23,7 +23,7 @@ export function listenToJsonLines<Event>(
   emit: Emit,
   schema: z.ZodType<Event>,
   onEvent: (event: Event) => void,
-): Pick<Listener, 'write'> & { end(ending: Ending): void } {
+): Pick<Listener, 'write'> & { end(exit: Ending): void } {
   let hasStarted = false;
   let stderr = '';
 

@@ -10,7 +10,7 @@ import type { WorkerFailure } from './worker.ts';
 const QUOTED_STDERR_LENGTH = 400;
 
 export interface ObservedTurn {
-  ending: Ending;
+  exit: Ending;
   transcript: Transcript;
   stderrTail: string;
   /** The agent was told the time limit: see `Invocation.keepsDeadline`. */
@@ -20,11 +20,11 @@ export interface ObservedTurn {
 }
 
 export function outcomeOf(assignment: Assignment, turn: ObservedTurn): WorkerOutcome {
-  const { ending, transcript } = turn;
+  const { exit, transcript } = turn;
   const { sessionId, usage } = transcript;
-  const exitCode = ending.stoppedBy === 'request' ? null : ending.exitCode;
+  const exitCode = exit.stoppedBy === 'request' ? null : exit.exitCode;
   const facts = { exitCode, sessionId, usage, writtenFiles: transcript.written.list(assignment.cwd) };
-  if (ending.stoppedBy === 'cancel') return { ...facts, failure: null, answer: null, warnings: [] };
+  if (exit.stoppedBy === 'cancel') return { ...facts, failure: null, answer: null, warnings: [] };
 
   const failure = failureOf(assignment, turn);
   const { output, isExcerpt } = transcript.answer;
@@ -38,16 +38,16 @@ export function outcomeOf(assignment: Assignment, turn: ObservedTurn): WorkerOut
 /** The first that applies decides. */
 function failureOf(assignment: Assignment, turn: ObservedTurn): WorkerFailure | null {
   const { worker, timeoutSeconds, idleSeconds } = assignment;
-  const { ending, transcript, keptDeadline, turnEndedMs } = turn;
+  const { exit, transcript, keptDeadline, turnEndedMs } = turn;
 
   // An agent that stops itself at the deadline may call that an error, or a success.
-  const stoppedItself = keptDeadline && Math.min(turnEndedMs, ending.durationMs) >= timeoutSeconds * 1000;
+  const stoppedItself = keptDeadline && Math.min(turnEndedMs, exit.durationMs) >= timeoutSeconds * 1000;
 
-  if (ending.startError !== null) return startFailure(worker, ending.startError);
-  if (ending.stoppedBy === 'deadline' || stoppedItself) {
+  if (exit.startError !== null) return startFailure(worker, exit.startError);
+  if (exit.stoppedBy === 'deadline' || stoppedItself) {
     return deadlineFailure(worker, timeoutSeconds, transcript.activity);
   }
-  if (ending.stoppedBy === 'idle') return idleFailure(worker, idleSeconds ?? 0, transcript.activity);
+  if (exit.stoppedBy === 'idle') return idleFailure(worker, idleSeconds ?? 0, transcript.activity);
   if (transcript.failure) return transcript.failure;
 
   const crash = describeCrash(turn);
@@ -58,10 +58,10 @@ function failureOf(assignment: Assignment, turn: ObservedTurn): WorkerFailure | 
   return isSilent && transcript.deniedTools.length > 0 ? deniedFailure(worker, transcript.deniedTools) : null;
 }
 
-function describeCrash({ ending, transcript: { finish } }: ObservedTurn): string | null {
-  if (finish && (finish.exitsWithError || ending.stoppedBy === 'request')) return null;
-  if (ending.exitCode === null) return `was killed by ${ending.signal ?? 'a signal'}`;
-  if (ending.exitCode !== 0) return `exited with ${ending.exitCode}`;
+function describeCrash({ exit, transcript: { finish } }: ObservedTurn): string | null {
+  if (finish && (finish.exitsWithError || exit.stoppedBy === 'request')) return null;
+  if (exit.exitCode === null) return `was killed by ${exit.signal ?? 'a signal'}`;
+  if (exit.exitCode !== 0) return `exited with ${exit.exitCode}`;
   return finish ? null : 'exited before it had finished its turn';
 }
 

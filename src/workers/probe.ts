@@ -6,7 +6,7 @@ import { programOf } from './command-line.ts';
 import { describeCommand } from './run-worker.ts';
 import type { Worker } from './worker.ts';
 
-export interface Probe {
+export interface AgentProbe {
   /** Null when it did not say. */
   version: string | null;
   /** The flags that agentctl passes and the agent's help does not list. Null when it printed no help. */
@@ -14,7 +14,7 @@ export interface Probe {
 }
 
 /** Asks an agent for its version and its help. Neither calls a model. */
-export async function probeWorker(worker: Worker, cwd: string, env: NodeJS.ProcessEnv): Promise<Probe> {
+export async function probeWorker(worker: Worker, cwd: string, env: NodeJS.ProcessEnv): Promise<AgentProbe> {
   const lines = commandLinesOf(worker, cwd);
   const subcommand = lines[0]?.slice(0, Math.max(0, lines[0].findIndex(isFlag))) ?? [];
   const ask = askerFor((program) => superviseOutsideRun(program, 0), { worker, cwd, env });

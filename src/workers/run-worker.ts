@@ -41,7 +41,7 @@ export async function runWorker(
   const takeTurn = async (given: Assignment) => {
     const turn = await observeTurn(adapter, given, launch, onProgress);
     const outcome = outcomeOf(given, turn);
-    spentMs += turn.ending.durationMs;
+    spentMs += turn.exit.durationMs;
 
     const rejection = outcome.failure && flagRejection(describeCommand(given), turn.transcript.startupError);
     if (!rejection) return outcome;

@@ -34,7 +34,7 @@ export async function observeTurn(
   });
 
   try {
-    const ending = await launch({
+    const exit = await launch({
       command: [...programOf(worker), ...args],
       cwd,
       env: { ...workerEnvironment(worker, assignment.env, cwd), ...env },
@@ -50,12 +50,12 @@ export async function observeTurn(
       },
     });
     const { turnEndedMs } = exitTimer;
-    await listener.end(ending);
+    await listener.end(exit);
 
     // The agent finished its turn in time, and the deadline passed while it was exiting.
-    const wasInTime = ending.stoppedBy === 'deadline' && turnEndedMs < timeoutSeconds * 1000;
+    const wasInTime = exit.stoppedBy === 'deadline' && turnEndedMs < timeoutSeconds * 1000;
     return {
-      ending: wasInTime ? { ...ending, stoppedBy: 'request' } : ending,
+      exit: wasInTime ? { ...exit, stoppedBy: 'request' } : exit,
       transcript,
       stderrTail: stderr.text(),
       keptDeadline: keepsDeadline,

@@ -20,12 +20,12 @@ export function addUsage(first: TokenUsage, second: TokenUsage): TokenUsage {
 }
 
 /** Subtracts what earlier runs used from the total of the conversation `id`. If that is unknown, so is the result. */
-export function shareOfRun(whole: TokenUsage, id: string, resume: Assignment['resume']): TokenUsage {
+export function usageOfThisRun(whole: TokenUsage, id: string, resume: Assignment['resume']): TokenUsage {
   const isResumed = resume !== null && (id === '' || id === resume.sessionId);
-  return isResumed ? combine(whole, resume.usageSoFar ?? UNKNOWN_USAGE, growth) : whole;
+  return isResumed ? combine(whole, resume.usageSoFar ?? UNKNOWN_USAGE, increase) : whole;
 }
 
-export function growth(now: Count, before: Count): Count {
+export function increase(now: Count, before: Count): Count {
   return now === null || before === null || now < before ? null : withoutFloatNoise(now - before);
 }
 

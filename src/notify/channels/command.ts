@@ -1,7 +1,7 @@
 import { shellCommand } from '../../checks/shell.ts';
 import { Tail } from '../../system/lines.ts';
 import { superviseOutsideRun } from '../../system/processes/supervise.ts';
-import type { Attempt, Setback, Transport } from '../channel.ts';
+import type { SendOptions, Setback, Transport } from '../channel.ts';
 import type { Notification } from '../compose.ts';
 
 const KEPT_CHARACTERS = 16 * 1024;
@@ -11,14 +11,14 @@ const GRACE_SECONDS = 1;
 export function command(configured: string | string[]): Transport {
   return {
     secrets: [configured].flat().flatMap((word) => word.match(/https?:\/\/[^\s'"]+/gi) ?? []),
-    send: (notification, attempt) => run(configured, notification, attempt),
+    send: (notification, options) => run(configured, notification, options),
   };
 }
 
 async function run(
   configured: string | string[],
   notification: Notification,
-  { cwd, timeoutSeconds, cancel }: Attempt,
+  { cwd, timeoutSeconds, cancel }: SendOptions,
 ): Promise<Setback | null> {
   const output = new Tail(KEPT_CHARACTERS);
   const { stoppedBy, exitCode, signal, startError } = await superviseOutsideRun(

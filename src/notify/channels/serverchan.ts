@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { isWebAddress, KEY_PLACEHOLDER } from '../../config/notify.ts';
 import { oneLine } from '../../system/text.ts';
-import type { Setback, Transport, Unusable } from '../channel.ts';
-import { cutTo, type Notification } from '../compose.ts';
+import type { Setback, Transport, UnusableChannel } from '../channel.ts';
+import { cutToBytes, type Notification } from '../compose.ts';
 import { post } from '../http.ts';
 import { KEY_FILE, KEY_VARIABLE, type SendKey } from '../send-key.ts';
 
@@ -17,7 +17,7 @@ export function serverChan(
   configuredUrl: string | undefined,
   key: SendKey | null,
   env: NodeJS.ProcessEnv,
-): Transport | Unusable {
+): Transport | UnusableChannel {
   const value = key !== null && 'value' in key ? key.value : '';
   const template = configuredUrl ?? (env[URL_VARIABLE]?.trim() || defaultServerChanUrl(value));
   const url = template.replaceAll(KEY_PLACEHOLDER, value);
@@ -33,7 +33,8 @@ export function serverChan(
   const headers = { 'content-type': 'application/x-www-form-urlencoded; charset=utf-8' };
   return {
     secrets: [url, value],
-    send: (notification, attempt) => post({ url, headers, body: formOf(notification), judge: failureInReply }, attempt),
+    send: (notification, options) =>
+      post({ url, headers, body: formOf(notification), failureInReply: failureInReply }, options),
   };
 }
 
@@ -50,7 +51,7 @@ function formOf({ title, short, message }: Notification): string {
   return new URLSearchParams({
     title: shownTitle,
     short: oneLine(short, SHORT_CHARACTERS),
-    desp: cutTo(MESSAGE_BYTES, shownTitle === title ? message : `${title}\n\n${message}`),
+    desp: cutToBytes(MESSAGE_BYTES, shownTitle === title ? message : `${title}\n\n${message}`),
   }).toString();
 }
 

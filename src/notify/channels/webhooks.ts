@@ -1,9 +1,9 @@
 import type { Transport } from '../channel.ts';
-import { cutTo, type Notification } from '../compose.ts';
+import { cutToBytes, type Notification } from '../compose.ts';
 import { post, postJson } from '../http.ts';
 
 export function webhook(url: string): Transport {
-  return { secrets: [url], send: (notification, attempt) => postJson(url, notification, attempt) };
+  return { secrets: [url], send: (notification, options) => postJson(url, notification, options) };
 }
 
 /** Escaping can make a message five times as long, and Slack drops what is past 40,000 characters. */
@@ -12,9 +12,9 @@ const SLACK_MESSAGE_BYTES = 3500;
 export function slack(url: string): Transport {
   return {
     secrets: [url],
-    send({ title, message }, attempt) {
-      const text = escapeForSlack(`*${title}*\n${cutTo(SLACK_MESSAGE_BYTES, message)}`);
-      return postJson(url, { text, unfurl_links: false, unfurl_media: false }, attempt);
+    send({ title, message }, options) {
+      const text = escapeForSlack(`*${title}*\n${cutToBytes(SLACK_MESSAGE_BYTES, message)}`);
+      return postJson(url, { text, unfurl_links: false, unfurl_media: false }, options);
     },
   };
 }
@@ -40,14 +40,14 @@ const NTFY_TAGS: Record<Notification['status'], string> = {
 export function ntfy(url: string): Transport {
   return {
     secrets: [url],
-    send({ status, title, message }, attempt) {
+    send({ status, title, message }, options) {
       const headers = {
         'content-type': 'text/plain; charset=utf-8',
         title: headerValue(title),
         tags: NTFY_TAGS[status],
         markdown: 'yes',
       };
-      return post({ url, headers, body: cutTo(NTFY_MESSAGE_BYTES, message) }, attempt);
+      return post({ url, headers, body: cutToBytes(NTFY_MESSAGE_BYTES, message) }, options);
     },
   };
 }

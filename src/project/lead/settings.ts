@@ -6,22 +6,27 @@ import { formatUserJson, readUserJson } from '../../system/user-json.ts';
 import { isOwnHook } from '../../workers/hook-settings.ts';
 import type { FileEdit } from '../edits.ts';
 
-export type Table = Record<string, unknown>;
+export type SettingsTable = Record<string, unknown>;
 
-export interface Server extends Table {
+export interface McpServerEntry extends SettingsTable {
   env: Record<string, string>;
 }
 
 export const SERVER_NAME = 'agentctl';
 
 /** Our settings go over an entry that is already there, and whatever else the user has added to it stays. */
-export function mergedServer(file: string, existing: unknown, server: Server, defaults: Table = {}): Table {
+export function mergedServer(
+  file: string,
+  existing: unknown,
+  server: McpServerEntry,
+  defaults: SettingsTable = {},
+): SettingsTable {
   const entry = tableAt(file, SERVER_NAME, existing);
   return { ...defaults, ...entry, ...server, env: { ...tableAt(file, 'env', entry.env), ...server.env } };
 }
 
 /** A table that is absent is empty. Anything else in its place is not ours to replace. */
-export function tableAt(file: string, name: string, value: unknown = {}): Table {
+export function tableAt(file: string, name: string, value: unknown = {}): SettingsTable {
   if (isJsonObject(value)) return value;
   throw cannotMerge(file, `"${name}" is not a set of keys and values`);
 }
@@ -34,7 +39,7 @@ export function cannotMerge(file: string, why: string) {
   );
 }
 
-export function withJsonServer(file: string, server: Server): FileEdit {
+export function withJsonServer(file: string, server: McpServerEntry): FileEdit {
   return withSection(file, 'mcpServers', (servers) => ({
     ...servers,
     [SERVER_NAME]: mergedServer(file, servers[SERVER_NAME], server),
@@ -63,7 +68,7 @@ function withoutOwnHooks(group: unknown): unknown[] {
   return hooks.length === 0 ? [] : [{ ...group, hooks }];
 }
 
-function withSection(file: string, key: string, change: (section: Table) => Table): FileEdit {
+function withSection(file: string, key: string, change: (section: SettingsTable) => SettingsTable): FileEdit {
   const existing = readUserJson(file);
   const settings = tableAt(file, 'the whole file', existing?.value);
   const section = change(tableAt(file, key, settings[key]));

@@ -6,7 +6,14 @@ import { messageOf, orUndefined } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import type { FileEdit } from '../edits.ts';
-import { cannotMerge, mergedServer, SERVER_NAME, type Server, type Table, tableAt } from './settings.ts';
+import {
+  cannotMerge,
+  type McpServerEntry,
+  mergedServer,
+  SERVER_NAME,
+  type SettingsTable,
+  tableAt,
+} from './settings.ts';
 
 const HEADER = /^\s*\[\[?[^\],]+\]\]?\s*(?:#.*)?$/;
 const OWN_HEADER = new RegExp(`^\\s*\\[\\s*mcp_servers\\s*\\.\\s*["']?${SERVER_NAME}["']?\\s*[.\\]]`);
@@ -15,7 +22,7 @@ const OWN_HEADER = new RegExp(`^\\s*\\[\\s*mcp_servers\\s*\\.\\s*["']?${SERVER_N
  * Only our own table is rewritten, so the rest keeps its comments and layout. The new text is parsed again, and refused
  * unless it holds exactly the old settings plus ours. What the user has set wins over `defaults`.
  */
-export function withTomlServer(file: string, server: Server, defaults: Table): FileEdit {
+export function withTomlServer(file: string, server: McpServerEntry, defaults: SettingsTable): FileEdit {
   const content = ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
   if (!isUtf8(content) || content.includes(0)) throw cannotMerge(file, 'it is not UTF-8');
 
@@ -51,7 +58,7 @@ function withoutOwnTable(text: string): string {
     .join('');
 }
 
-function parsed(file: string, text: string): Table {
+function parsed(file: string, text: string): SettingsTable {
   try {
     // The clone gives every table an ordinary prototype, so that it compares with ours.
     return structuredClone(parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' }));

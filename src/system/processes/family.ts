@@ -6,7 +6,7 @@ import { listProcesses, type ProcessIdentity, type ProcessRow } from './table.ts
  * Every process that one program started. Agents run each shell command in a new session, so a process group alone
  * misses most of them. A member is the leader, a process in its group, one that has the mark, or a descendant of these.
  */
-export interface Family {
+export interface ProcessTree {
   /** The name of an environment variable that only these processes have. */
   mark: string;
   /** The program's own process. */
@@ -22,15 +22,15 @@ const KILL_LIMIT_MS = 5000;
  * Asks every member to stop, gives the leader's group `graceMs` to do so, then kills what is left. Returns how many
  * members there were. With `killsGroup`, the leader's group is killed at once.
  */
-export async function stopFamily(family: Family, graceMs: number, killsGroup = false): Promise<number> {
+export async function stopFamily(tree: ProcessTree, graceMs: number, killsGroup = false): Promise<number> {
   // Once its parent has died, nothing may link a process to the tree, so every member that was seen is remembered.
   const seen = new Set<string>();
-  const members = async () => findMembers(family, await listProcesses(), seen);
+  const members = async () => findMembers(tree, await listProcesses(), seen);
 
   const atFirst = await members();
   if (atFirst.length === 0) return 0;
 
-  const isInLeadersGroup = (row: ProcessRow) => groupOf(row) === family.leader?.pid;
+  const isInLeadersGroup = (row: ProcessRow) => groupOf(row) === tree.leader?.pid;
   if (killsGroup) signalAll(atFirst.filter(isInLeadersGroup), 'SIGKILL');
   signalAll(atFirst, 'SIGTERM');
   await waitUntil(async () => !(await members()).some(isInLeadersGroup), graceMs, 50);
@@ -41,8 +41,8 @@ export async function stopFamily(family: Family, graceMs: number, killsGroup = f
   return atFirst.length;
 }
 
-export function findMembers(family: Family, table: ProcessRow[], seen = new Set<string>()): ProcessRow[] {
-  const { leader, mark, isFresh } = family;
+export function findMembers(tree: ProcessTree, table: ProcessRow[], seen = new Set<string>()): ProcessRow[] {
+  const { leader, mark, isFresh } = tree;
   const holderOfPid = table.find((row) => row.pid === leader?.pid);
   const groupIsOurs = holderOfPid === undefined ? isFresh : holderOfPid.startTime === leader?.startTime;
 

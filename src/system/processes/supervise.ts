@@ -4,7 +4,7 @@ import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { execa } from 'execa';
 import { sleep, waitUntil, wakingStopwatch } from '../clock.ts';
 import { newId } from '../id.ts';
-import { type Family, stopFamily, trySignal } from './family.ts';
+import { type ProcessTree, stopFamily, trySignal } from './family.ts';
 import type { Ending, Program } from './launch.ts';
 import { Spool } from './spool.ts';
 import { listProcesses, type ProcessIdentity } from './table.ts';
@@ -115,7 +115,7 @@ async function waitForEnd(
   spools: readonly Spool[],
 ): Promise<SupervisedExit> {
   const elapsed = wakingStopwatch();
-  const tree: Family = { mark: options.mark, isFresh: true };
+  const tree: ProcessTree = { mark: options.mark, isFresh: true };
 
   try {
     if (child.pid !== undefined) {

@@ -8,7 +8,7 @@ import type { Assignment } from '../assignment.ts';
 import { hasFlag, option } from '../command-line.ts';
 import { classifyError, deadlineFailure } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText, parseJsonLine } from '../json-lines.ts';
-import { shareOfRun, sumKnown, tokenUsage } from '../usage.ts';
+import { sumKnown, tokenUsage, usageOfThisRun } from '../usage.ts';
 import type { TokenUsage, WorkerFailure } from '../worker.ts';
 
 /** agy silently cuts a message at about 192,000 bytes. */
@@ -97,13 +97,13 @@ export const agy: Adapter = {
         events.write(stream, text);
         (stream === 'stderr' ? errors : stdout).write(text);
       },
-      end(ending) {
-        events.end(ending);
+      end(exit) {
+        events.end(exit);
         errors.end();
         // The single object may be spread over many lines.
         if (!hasResult) take(parseJsonLine(stdout.text().trim(), Event));
 
-        const isUnexplained = failure ? failure.code === 'WORKER_CRASHED' : !hasResult || Boolean(ending.exitCode);
+        const isUnexplained = failure ? failure.code === 'WORKER_CRASHED' : !hasResult || Boolean(exit.exitCode);
         if (isUnexplained && reason) emit({ type: 'failure', failure: classify(reason, assignment) });
       },
     };
@@ -111,7 +111,7 @@ export const agy: Adapter = {
 };
 
 function takeResult(result: z.infer<typeof ResultEvent>, conversationId: string, assignment: Assignment, emit: Emit) {
-  emit({ type: 'usage', usage: shareOfRun(usageOf(result), conversationId, assignment.resume) });
+  emit({ type: 'usage', usage: usageOfThisRun(usageOf(result), conversationId, assignment.resume) });
   emit({ type: 'denied', tools: result.denied_actions.map(nameOfAction) });
   emit({ type: 'answer', output: result.structured_output ?? result.response });
 

@@ -4,10 +4,10 @@ import type { Adapter, Emit, WorkerEvent } from '../adapter.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
 import { hasFlag, option } from '../command-line.ts';
-import { classifyError, isHopeless } from '../failures.ts';
+import { classifyError, isRetryUseless } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '../json-lines.ts';
 import { toTimestamp } from '../reset-time.ts';
-import { addUsage, growth, sumKnown, tokenUsage } from '../usage.ts';
+import { addUsage, increase, sumKnown, tokenUsage } from '../usage.ts';
 import type { TokenUsage } from '../worker.ts';
 import { messageActivity, toolActivity } from './messages.ts';
 
@@ -130,7 +130,7 @@ function takeSystem(event: z.infer<typeof SystemEvent>, { worker }: Assignment, 
   emit({ type: 'activity', text: `Retrying after ${message}` });
 
   const failure = classifyError(worker, { message, httpStatus: event.error_status });
-  if (isHopeless(failure, event.attempt ?? 0)) emit({ type: 'failure', failure });
+  if (isRetryUseless(failure, event.attempt ?? 0)) emit({ type: 'failure', failure });
 }
 
 function takeMessage(
@@ -148,7 +148,7 @@ function takeMessage(
   const said = `${message.content.map(({ text }) => text).join(' ')} (${error})`;
   const failure = error ? classifyError(given.worker, { message: said, resetAt: state.resetAt }) : null;
   if (failure === null) emit({ type: 'continued' });
-  else if (isHopeless(failure, 1)) emit({ type: 'failure', failure });
+  else if (isRetryUseless(failure, 1)) emit({ type: 'failure', failure });
 }
 
 function takeResult(result: z.infer<typeof ResultEvent>, state: StreamState, assignment: Assignment, emit: Emit): void {
@@ -187,7 +187,7 @@ function usageOf(result: z.infer<typeof ClaudeUsage>, resume: Assignment['resume
     input: sumKnown(usage?.input_tokens, usage?.cache_read_input_tokens, usage?.cache_creation_input_tokens),
     cachedInput: usage?.cache_read_input_tokens,
     output: usage?.output_tokens,
-    costUsd: growth(cost, resume ? (resume.usageSoFar?.costUsd ?? null) : 0),
+    costUsd: increase(cost, resume ? (resume.usageSoFar?.costUsd ?? null) : 0),
   });
 }
 

@@ -6,11 +6,11 @@ import type { Adapter, WorkerEvent } from '../adapter.ts';
 import { strictAnswerJsonSchema } from '../answer/schema.ts';
 import type { Assignment } from '../assignment.ts';
 import { hasFlag, option } from '../command-line.ts';
-import { classifyError, isHopeless } from '../failures.ts';
+import { classifyError, isRetryUseless } from '../failures.ts';
 import type { HookGroup, HookSettings } from '../hook-settings.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
 import { CODEX_SANDBOX_FLAGS } from '../sandbox.ts';
-import { shareOfRun, tokenUsage } from '../usage.ts';
+import { tokenUsage, usageOfThisRun } from '../usage.ts';
 import { messageActivity, shownPath } from './messages.ts';
 
 const Item = z.discriminatedUnion('type', [
@@ -85,14 +85,14 @@ function translate(
       // Usually only a warning, such as a reconnect.
       const activity: WorkerEvent = { type: 'activity', text: event.message };
       const failure = classifyError(worker, { message: event.message });
-      return isHopeless(failure, state.errorsInARow) ? [activity, { type: 'failure', failure }] : [activity];
+      return isRetryUseless(failure, state.errorsInARow) ? [activity, { type: 'failure', failure }] : [activity];
     }
     case 'turn.failed':
       return [{ type: 'failure', failure: classifyError(worker, { message: event.error?.message ?? '' }) }];
     case 'turn.completed': {
       const { input_tokens: input, cached_input_tokens: cachedInput, output_tokens: output } = event.usage ?? {};
       // codex counts the whole conversation.
-      const usage = shareOfRun(tokenUsage({ input, cachedInput, output }), state.threadId, resume);
+      const usage = usageOfThisRun(tokenUsage({ input, cachedInput, output }), state.threadId, resume);
       return [{ type: 'usage', usage }, { type: 'finished' }];
     }
   }

@@ -5,7 +5,7 @@ import type { Adapter } from '../adapter.ts';
 import { hasFlag, option } from '../command-line.ts';
 import { classifyError } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '../json-lines.ts';
-import { growth, tokenUsage } from '../usage.ts';
+import { increase, tokenUsage } from '../usage.ts';
 import type { TokenUsage } from '../worker.ts';
 import { FinalMessage, toolActivity } from './messages.ts';
 
@@ -82,10 +82,10 @@ export const gemini: Adapter = {
       // If Gemini is asked to stop while it waits for the model, it erases the whole turn.
       // A retry would then have nothing to resume.
       isKilledAtLimit: () => true,
-      end(ending) {
-        events.end(ending);
+      end(exit) {
+        events.end(exit);
 
-        const httpStatus = KNOWN_HTTP_STATUSES.find((status) => status % 256 === ending.exitCode);
+        const httpStatus = KNOWN_HTTP_STATUSES.find((status) => status % 256 === exit.exitCode);
         if (reason === null || httpStatus === undefined) return;
         emit({ type: 'failure', failure: classifyError(worker, { message: reason, httpStatus }) });
       },
@@ -100,5 +100,5 @@ function readOnlyPolicy(access: Access): string {
 
 /** Gemini's `output_tokens` leaves reasoning out. */
 function usageOf({ input_tokens: input, cached, total_tokens: total }: z.infer<typeof Stats>): TokenUsage {
-  return tokenUsage({ input, cachedInput: cached, output: growth(total, input) });
+  return tokenUsage({ input, cachedInput: cached, output: increase(total, input) });
 }

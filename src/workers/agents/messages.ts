@@ -4,6 +4,8 @@ import { isWithin, relativePath } from '../../system/paths.ts';
 import type { Emit, WorkerEvent } from '../adapter.ts';
 import { LONGEST_OUTPUT } from '../answer/read.ts';
 
+const OPENING_LENGTH = 200;
+
 /** A file as the activity line shows it: from the workspace root, when it lies there. */
 export function shownPath(cwd: string, file: string): string {
   const absolute = path.resolve(cwd, file);
@@ -28,8 +30,6 @@ export function toolActivity(name: string, input: Record<string, unknown>, cwd: 
 export function messageActivity(text: string): string {
   return /^\s*(?:\{|```|$)/.test(text) ? 'Answering' : text;
 }
-
-const OPENING_LENGTH = 200;
 
 /** Joins a message that arrives in pieces. If more work follows it, it was no answer, and the adapter discards it. */
 export class FinalMessage {

@@ -112,13 +112,13 @@ export const opencode: Adapter = {
 
     return {
       write: events.write,
-      end(ending) {
-        events.end(ending);
+      end(exit) {
+        events.end(exit);
         // A step's tokens are reported only after its tools have run, and a subagent's never.
-        const wasCutShort = isMidStep || (ending.stoppedBy !== null && ending.stoppedBy !== 'request');
+        const wasCutShort = isMidStep || (exit.stoppedBy !== null && exit.stoppedBy !== 'request');
         if (wasCutShort || hasDelegated) emit({ type: 'usage', usage: UNKNOWN_USAGE });
         // A rejected permission ends its turn on the spot.
-        if (wasLastToolDenied && ending.exitCode === 0) emit({ type: 'finished' });
+        if (wasLastToolDenied && exit.exitCode === 0) emit({ type: 'finished' });
       },
     };
   },

@@ -9,6 +9,9 @@ import { UNKNOWN_USAGE } from '../worker.ts';
 
 const LONGEST_EVENT = 4096;
 
+/** Enough to see a field's name that is split between two pieces. */
+const OVERLAP = 32;
+
 const Event = z.discriminatedUnion('event', [
   z.object({ event: z.literal('session'), id: z.string() }),
   z.object({
@@ -77,9 +80,6 @@ function lastPlainLine(text: string): string | undefined {
   const lines = text.slice(-500).split(/[\r\n]/);
   return lines.findLast((line) => /^\s*[^\s{}[\]"`]|^\[\w/.test(line));
 }
-
-/** Enough to see a field's name that is split between two pieces. */
-const OVERLAP = 32;
 
 /** Keeps the part of a long output that holds the answer: the end, or the last place that names a field of an answer. */
 class AnswerBuffer {

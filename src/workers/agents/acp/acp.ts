@@ -38,8 +38,8 @@ export const acp: Adapter = {
       askToStop: () => stop.abort(),
       // Gemini erases a turn that is cancelled while it waits for the model.
       isKilledAtLimit: () => peer.name === GEMINI,
-      async end(ending) {
-        messages.end(ending);
+      async end(exit) {
+        messages.end(exit);
         received.end();
         await conversation;
       },

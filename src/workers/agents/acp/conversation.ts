@@ -17,9 +17,19 @@ import { oneLine } from '../../../system/text.ts';
 import type { Emit } from '../../adapter.ts';
 import type { Assignment } from '../../assignment.ts';
 import { type AgentError, classifyError, crashFailure, setupFailure } from '../../failures.ts';
-import { shareOfRun, tokenUsage } from '../../usage.ts';
+import { tokenUsage, usageOfThisRun } from '../../usage.ts';
 import type { Worker, WorkerFailure } from '../../worker.ts';
 import { type ToolCall, tokensOf, type Updates } from './updates.ts';
+
+const AUTH_REQUIRED = -32000;
+
+/** History should all come before the answer to `session/load`, but some agents send it afterwards. */
+const REPLAY_PAUSE_MS = 200;
+
+const READING_KINDS = ['read', 'search', 'think', 'fetch'];
+
+/** The agent cannot do what this run needs. */
+class SetupError extends Error {}
 
 interface Streams {
   received: Readable;
@@ -75,7 +85,7 @@ async function takeTurn(agent: ClientContext, { assignment, emit, updates, peer,
   if (stop.aborted) return;
 
   const tokens = tokensOf(response, agentName, resume !== null, updates.usedTools);
-  const { costUsd } = shareOfRun(tokenUsage({ costUsd: updates.costUsd || null }), sessionId, resume);
+  const { costUsd } = usageOfThisRun(tokenUsage({ costUsd: updates.costUsd || null }), sessionId, resume);
   emit({ type: 'usage', usage: { ...tokens, costUsd } });
   updates.message.deliver();
 
@@ -97,14 +107,6 @@ function agentErrorOf({ code, message, data }: RequestError): AgentError {
     httpStatus: code === AUTH_REQUIRED ? 401 : code >= 400 ? code : null,
   };
 }
-
-const AUTH_REQUIRED = -32000;
-
-/** History should all come before the answer to `session/load`, but some agents send it afterwards. */
-const REPLAY_PAUSE_MS = 200;
-
-/** The agent cannot do what this run needs. */
-class SetupError extends Error {}
 
 /** Initializes the connection, starts or loads the conversation, and sets its model. */
 async function openSession(agent: ClientContext, assignment: Assignment, updates: Updates, emit: Emit) {
@@ -153,8 +155,6 @@ async function setModel(agent: ClientContext, sessionId: string, model: string, 
     throw new SetupError(`it does not take the model ${model} (${oneLine(error.message)})`);
   }
 }
-
-const READING_KINDS = ['read', 'search', 'think', 'fetch'];
 
 /** The contract's answer to a permission request. What a command writes cannot be known here, and is judged afterwards. */
 function isPermitted({ kind, paths, isWrite }: ToolCall, assignment: Assignment): boolean {
