@@ -8,13 +8,13 @@ import { findSendKey } from './send-key.ts';
 const DEFAULT_TIMEOUT_SECONDS = 10;
 
 /** The configured channels, and ServerChan if there is a key for it. Sends nothing. */
-export function channelsOf(configured: readonly ChannelSettings[], env = process.env): Channel[] {
-  const key = findSendKey(env);
+export function channelsOf(configured: readonly ChannelSettings[]): Channel[] {
+  const key = findSendKey();
   const isImplied = key !== null && !configured.some(({ kind }) => kind === 'serverchan');
   const all: readonly ChannelSettings[] = isImplied ? [...configured, { kind: 'serverchan' }] : configured;
 
   const transportOf = (settings: ChannelSettings): Transport | UnusableChannel => {
-    if (settings.kind === 'serverchan') return serverChan(settings.url, key, env);
+    if (settings.kind === 'serverchan') return serverChan(settings.url, key);
     if (settings.kind === 'command') return command(settings.command);
     return { webhook, slack, ntfy }[settings.kind](settings.url);
   };

@@ -30,8 +30,8 @@ export function redactorsFor(config: Config, channels: readonly Channel[], folde
 }
 
 /** The secrets of the user's and the project's channels. They are read from the files: a run's stored plan has none. */
-export function channelSecretsIn(configFolders: string[], env = process.env): string[] {
-  return secretsOf(channelsOf([...settingsIn([]), ...settingsIn(configFolders)], env));
+export function channelSecretsIn(configFolders: string[]): string[] {
+  return secretsOf(channelsOf([...settingsIn([]), ...settingsIn(configFolders)]));
 }
 
 function settingsIn(configFolders: string[]): ChannelSettings[] {

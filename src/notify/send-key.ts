@@ -12,8 +12,8 @@ export type SendKey = { value: string } | { problem: string };
 const LARGEST_KEY_FILE = 4096;
 
 /** The user's ServerChan key, or null if they have none. */
-export function findSendKey(env: NodeJS.ProcessEnv): SendKey | null {
-  return keyIn(env[KEY_VARIABLE] ?? '', KEY_VARIABLE) ?? readKeyFile();
+export function findSendKey(): SendKey | null {
+  return keyIn(process.env[KEY_VARIABLE] ?? '', KEY_VARIABLE) ?? readKeyFile();
 }
 
 function readKeyFile(): SendKey | null {

@@ -13,13 +13,9 @@ const MESSAGE_BYTES = 32_000;
 
 const replySchema = z.object({ code: z.number(), message: z.string().catch('') });
 
-export function serverChan(
-  configuredUrl: string | undefined,
-  key: SendKey | null,
-  env: NodeJS.ProcessEnv,
-): Transport | UnusableChannel {
+export function serverChan(configuredUrl: string | undefined, key: SendKey | null): Transport | UnusableChannel {
   const value = key !== null && 'value' in key ? key.value : '';
-  const template = configuredUrl ?? (env[URL_VARIABLE]?.trim() || defaultServerChanUrl(value));
+  const template = configuredUrl ?? (process.env[URL_VARIABLE]?.trim() || defaultServerChanUrl(value));
   const url = template.replaceAll(KEY_PLACEHOLDER, value);
 
   if (value === '' && template.includes(KEY_PLACEHOLDER)) {
