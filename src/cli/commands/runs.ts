@@ -4,6 +4,8 @@ import type { Activity } from '../../runs/activity.ts';
 import type { RunLog } from '../../runs/logs.ts';
 import type { RunSummary } from '../../runs/status.ts';
 import type { Verification } from '../../runs/verify.ts';
+import { escapePatch } from '../../snapshot/patch-escapes.ts';
+import { readablePatchFile } from '../../snapshot/patch-text.ts';
 import { EXIT, type ExitCode, noticesFrom, usageError } from '../../system/errors.ts';
 import { hasEscapes } from '../../system/escapes.ts';
 import { displayPath } from '../../system/paths.ts';
@@ -98,8 +100,6 @@ export async function diff({ run, task, json }: RunInput & { task?: boolean }): 
   if (task) return diffOfTask({ run, json });
 
   const { readDiff } = await import('../../runs/diff.ts');
-  const { escapePatch } = await import('../../snapshot/patch-escapes.ts');
-  const { readablePatchFile } = await import('../../snapshot/patch-text.ts');
   const found = await readDiff(run);
   const { runId, patchArtifact, modifiedFiles } = found;
   const patch = patchArtifact && readablePatchFile(patchArtifact, LARGEST_SHOWN_BYTES);
