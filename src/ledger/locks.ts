@@ -4,8 +4,8 @@ import { homePath, homeUnwritable } from '../system/home.ts';
 import { type Connection, connect, isBusy } from './driver.ts';
 
 /*
- * Liveness. A process shows that it is alive by holding an exclusive SQLite lock on an empty file. The kernel releases
- * it when the process dies, however that happens, and no reused pid can fake it. Never open a lock file through `fs`:
+ * A process shows that it is alive by holding an exclusive SQLite lock on an empty file. The kernel releases the lock
+ * when the process dies, however that happens, and a reused pid cannot fake it. Never open a lock file from other code:
  * closing any descriptor of a file drops the process's locks on it.
  */
 
@@ -16,20 +16,61 @@ export interface Lock {
 /** A probe holds the file for an instant, so taking a lock has to wait at least that long. */
 const PROBE_ALLOWANCE_MS = 200;
 
+const MOST_PROBES = 5;
+
 /** A connection that is garbage-collected takes its lock along. */
 const held = new Set<Connection>();
+const heldFiles = new Set<string>();
 
-/** Undefined when another holder has it. */
+/**
+ * Undefined when another holder has it. Releasing the lock removes its file. So whoever was waiting may get the lock of
+ * a file that no longer has the name, which excludes nobody, and must then start again.
+ */
 export function tryLock(name: string, waitMs = PROBE_ALLOWANCE_MS): Lock | undefined {
-  return hold(openLockFile(name, waitMs));
+  const file = lockPath(name);
+
+  while (!heldFiles.has(file)) {
+    // While this is open, no other file can be given the same inode number.
+    const descriptor = createLockFile(file);
+    const stillHasName = () =>
+      fs.statSync(file, { bigint: true, throwIfNoEntry: false })?.ino ===
+      fs.fstatSync(descriptor, { bigint: true }).ino;
+
+    try {
+      const lock = tryLockAt(file, waitMs);
+      if (lock === undefined) return undefined;
+      if (stillHasName()) return removedOnRelease(name, lock, descriptor, stillHasName);
+      lock.release();
+    } finally {
+      if (!heldFiles.has(file)) fs.closeSync(descriptor);
+    }
+  }
+  return undefined;
 }
 
-/** Like `tryLock`, for processes that may not share a home. */
+function removedOnRelease(name: string, lock: Lock, descriptor: number, stillHasName: () => boolean): Lock {
+  const file = lockPath(name);
+  let isReleased = false;
+  heldFiles.add(file);
+
+  return {
+    release() {
+      if (isReleased) return;
+      isReleased = true;
+      // Only the holder may remove the file, or it could remove one that the next holder has just locked.
+      if (stillHasName()) removeLock(name);
+      lock.release();
+      fs.closeSync(descriptor);
+      heldFiles.delete(file);
+      // Windows refuses to remove a file that SQLite has open. That makes it both necessary and safe to do it last.
+      if (process.platform === 'win32') removeLock(name);
+    },
+  };
+}
+
+/** Like `tryLock`, for processes that may not share a home. The file stays. */
 export function tryLockAt(file: string, waitMs: number): Lock | undefined {
-  return hold(connect(file, { busyTimeoutMs: waitMs }));
-}
-
-function hold(connection: Connection): Lock | undefined {
+  const connection = connect(file, { busyTimeoutMs: waitMs });
   try {
     connection.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (error) {
@@ -55,24 +96,24 @@ export function takeLock(name: string): Lock {
 
 /** Probes with a read: two probes that each asked for the exclusive lock would take each other for the holder. */
 export function isLocked(name: string): boolean {
-  // Asked only after a failure to open it, a file that had just been created would pass for one that cannot be opened.
-  if (!fs.existsSync(lockPath(name))) return false;
-
-  let connection: Connection | undefined;
-  try {
-    connection = connect(lockPath(name), { readOnly: true });
-    connection.prepare('SELECT count(*) FROM sqlite_master').all();
-    return false;
-  } catch (error) {
-    if (isBusy(error)) return true;
-    if (fs.existsSync(lockPath(name))) throw error;
-    return false;
-  } finally {
-    connection?.close();
+  for (let probes = 1; fs.existsSync(lockPath(name)); probes++) {
+    let connection: Connection | undefined;
+    try {
+      connection = connect(lockPath(name), { readOnly: true });
+      connection.prepare('SELECT count(*) FROM sqlite_master').all();
+      return false;
+    } catch (error) {
+      if (isBusy(error)) return true;
+      // The file may have been removed just before it was opened, and made again since.
+      if (probes === MOST_PROBES) throw error;
+    } finally {
+      connection?.close();
+    }
   }
+  return false;
 }
 
-/** Only for a lock that will never be asked for again. */
+/** For the holder, or for a lock whose holder has died and that will never be asked for again. */
 export function removeLock(name: string): void {
   try {
     fs.rmSync(lockPath(name), { force: true });
@@ -81,12 +122,12 @@ export function removeLock(name: string): void {
   }
 }
 
-function openLockFile(name: string, busyTimeoutMs: number): Connection {
+function createLockFile(file: string): number {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
   try {
-    fs.mkdirSync(path.dirname(lockPath(name)), { recursive: true });
-    return connect(lockPath(name), { busyTimeoutMs });
+    return fs.openSync(file, 'a');
   } catch (error) {
-    throw error instanceof Error && /unable to open/.test(error.message) ? homeUnwritable(error) : error;
+    throw homeUnwritable(error);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { LongrunOptions } from '../../flows/longrun/prepare.ts';
+import type { LongrunOptions } from '../../flows/longrun/opening.ts';
 import { reportLongrun } from '../../flows/longrun/report.ts';
 import { reportMarkdown } from '../../flows/longrun/report-markdown.ts';
 import { commandFor, rootOf } from '../../flows/longrun/root.ts';

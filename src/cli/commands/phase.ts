@@ -2,6 +2,7 @@ import { previewPhase } from '../../flows/phases/preview.ts';
 import { retryPhase } from '../../flows/phases/retry.ts';
 import { runPhase } from '../../flows/phases/run.ts';
 import { listPhases, phaseStatus } from '../../flows/phases/status.ts';
+import type { Budget } from '../../flows/runtime/budget.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
@@ -9,7 +10,7 @@ import { present, tell, warn } from '../output.ts';
 import { phaseListView, phasePreviewView, phaseRunView, phaseView } from '../views/phases.ts';
 import { observeFlow } from '../waiting.ts';
 
-interface RunInput extends CommonInput {
+interface RunInput extends CommonInput, Budget {
   name: string;
   worker?: string;
   model?: string;
@@ -17,7 +18,16 @@ interface RunInput extends CommonInput {
   dryRun?: boolean;
 }
 
-export async function run({ name, worker, model, push, dryRun, json }: RunInput): Promise<ExitCode> {
+export async function run({
+  name,
+  worker,
+  model,
+  push,
+  maxCost,
+  maxTokens,
+  dryRun,
+  json,
+}: RunInput): Promise<ExitCode> {
   const overrides = { worker, model };
 
   if (dryRun) {
@@ -27,7 +37,9 @@ export async function run({ name, worker, model, push, dryRun, json }: RunInput)
     return EXIT.ok;
   }
 
-  const ended = await observeFlow((observer) => runPhase(process.cwd(), name, { overrides, push }, observer));
+  const ended = await observeFlow((observer) =>
+    runPhase(process.cwd(), name, { overrides, push, maxCost, maxTokens }, observer),
+  );
   present(json, ended, phaseRunView);
   return ended.exitCode;
 }

@@ -11,6 +11,7 @@ import { detachPipeline, runPipeline } from '../../flows/pipeline/run.ts';
 import { attention as attentionOf } from '../../flows/pipeline/views/attention.ts';
 import { overviewOf, pipelineStatus } from '../../flows/pipeline/views/status.ts';
 import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/task.ts';
+import type { Budget } from '../../flows/runtime/budget.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { escapePatch } from '../../snapshot/patch-escapes.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
@@ -21,9 +22,10 @@ import { STOP_SIGNALS } from '../signals.ts';
 import { detachedView } from '../views/detached.ts';
 import { printPatch } from '../views/patch.ts';
 import { attentionView, pipelineRunView, pipelineView, planTaskView } from '../views/pipeline.ts';
+import { FAIL } from '../views/style.ts';
 import { observeFlow } from '../waiting.ts';
 
-interface Input extends CommonInput {
+interface Input extends CommonInput, Budget {
   contracts?: string[];
   task?: string;
   folder?: string;
@@ -77,17 +79,22 @@ export function register({ folder = '.', name, json }: Input): ExitCode {
   return EXIT.ok;
 }
 
-export async function run({ detach, woken, json }: Input): Promise<ExitCode> {
+export async function run({ detach, woken, maxCost, maxTokens, json }: Input): Promise<ExitCode> {
+  const budget = { maxCost, maxTokens };
   if (detach) {
+    const detached = await detachPipeline(process.cwd(), budget, { onWarning: (warning) => warn([warning]) });
     const commands = { status: 'agentctl pipeline status', follow: 'agentctl pipeline events --follow' };
-    present(json, { ...(await detachPipeline(process.cwd())), commands }, (started) =>
-      detachedView('scheduler', started),
-    );
+    present(json, { ...detached, commands }, (started) => detachedView('scheduler', started));
     return EXIT.ok;
   }
 
-  const ended = await observeFlow((observer) => runPipeline(process.cwd(), observer, { isWoken: woken }), STOP_SIGNALS);
-  present(json, ended, pipelineRunView);
+  const ended = await observeFlow(
+    (observer) => runPipeline(process.cwd(), { ...budget, isWoken: woken }, observer),
+    STOP_SIGNALS,
+  );
+  present(json, ended, () =>
+    [pipelineRunView(ended), ended.message && `${FAIL} ${ended.message}`].filter(Boolean).join('\n\n'),
+  );
   return ended.exitCode;
 }
 

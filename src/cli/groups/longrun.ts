@@ -35,6 +35,7 @@ export function addLongrunCommands(program: Command): void {
     .option('--per-run-timeout-seconds <n>', 'the time limit of one iteration (default: 1800)', nonNegativeNumber)
     .option('--max-stagnant-runs <n>', 'stop after this many in a row without progress (default: 3)', wholeNumber)
     .option('--max-cost <usd>', 'stop once this much is spent (default: 100)', nonNegativeNumber)
+    .option('--max-tokens <n>', 'stop once this many are used (default: no limit)', wholeNumber)
     .option('--until-done', 'lift the guards on iterations and runtime')
     .option('--force-init', 'archive the state that is there, and start again')
     .option('--detach', 'run in the background')

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { BY_OPTION, define, loaderOf } from '../define.ts';
 import { addPlanningCommands } from './phase-planning.ts';
+import { withBudget } from './tasks.ts';
 
 export function addPhaseCommands(program: Command): void {
   const phase = program
@@ -11,7 +12,7 @@ export function addPhaseCommands(program: Command): void {
   addPlanningCommands(phase);
   const load = loaderOf(() => import('../commands/phase.ts'));
 
-  define(phase, {
+  const run = define(phase, {
     usage: 'run <name>',
     summary: "Run a plan's pending steps, each checked and then committed",
     examples: ['phase run 0-login --worker codex', 'phase run 0-login --dry-run'],
@@ -21,6 +22,7 @@ export function addPhaseCommands(program: Command): void {
     .option('--model <name>', 'the model for that agent')
     .option('--push', 'push the branch to origin once the phase is complete')
     .option('--dry-run', 'show the steps and their checks, and start nothing');
+  withBudget(run, 'the phase');
 
   define(phase, {
     usage: 'retry <name>',

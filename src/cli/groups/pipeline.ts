@@ -3,6 +3,7 @@ import { define, loaderOf, repeatable, wholeNumber } from '../define.ts';
 import { addActionCommands } from './pipeline-actions.ts';
 import { addEventCommands } from './pipeline-events.ts';
 import { addIdeationCommands } from './pipeline-ideation.ts';
+import { withBudget } from './tasks.ts';
 
 const load = loaderOf(() => import('../commands/pipeline.ts'));
 
@@ -54,14 +55,16 @@ function addPlanCommands(pipeline: Command): void {
 }
 
 function addWatchCommands(pipeline: Command): void {
-  define(pipeline, {
+  const run = define(pipeline, {
     usage: 'run',
-    summary: 'Schedule until nothing can move. Exit 0: delivered; 3: a decision is needed; 1: only failures are left',
+    summary:
+      'Schedule until nothing can move. Exit 0: delivered; 3: a decision is needed; 1: only failures are left; 124: at the budget',
     examples: ['pipeline run', 'pipeline run --detach'],
     load: load('run'),
   })
     .option('--detach', 'run in the background')
     .addOption(new Option('--woken').hideHelp());
+  withBudget(run, 'the work under way');
 
   define(pipeline, {
     usage: 'status',

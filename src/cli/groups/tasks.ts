@@ -2,6 +2,13 @@ import type { Command } from 'commander';
 import { BY_OPTION, define, loaderOf, nonNegativeNumber, positiveInteger, repeatable } from '../define.ts';
 import { withOverrides } from './runs.ts';
 
+/** `subject` is what the flow's budget is for. */
+export function withBudget(command: Command, subject: string): Command {
+  return command
+    .option('--max-cost <usd>', `start no further run once ${subject} has cost this much`, nonNegativeNumber)
+    .option('--max-tokens <n>', `start no further run once ${subject} has used this many`, positiveInteger);
+}
+
 export function addTaskCommands(program: Command): void {
   program.commandsGroup('See a task through:');
 
@@ -13,9 +20,8 @@ export function addTaskCommands(program: Command): void {
   });
   withOverrides(solve)
     .option('--reviewer <worker>', 'review each deliverable run, and accept one that passes')
-    .option('--lead <worker>', 'the agent that takes over when the attempts are spent')
-    .option('--max-cost <usd>', 'start no further run once the task has cost this much', nonNegativeNumber)
-    .option('--max-tokens <n>', 'start no further run once the task has used this many', positiveInteger);
+    .option('--lead <worker>', 'the agent that takes over when the attempts are spent');
+  withBudget(solve, 'the task');
 
   define(program, {
     usage: 'retry <run>',

@@ -14,15 +14,11 @@ import type { Supervision } from './supervision.ts';
 import { verifyClaim } from './verify-claim.ts';
 
 /**
- * Holds what a worker wrote in the notebook against what its run showed, corrects the notebook, and records the
- * iteration. The record is written last, so after a kill this is done again. `isOldNews`: the run ended while no
+ * Compares what a worker wrote in the notebook with what its run showed, corrects the notebook, and records the
+ * iteration. The record is written last, so after a kill this is done again. `endedUnwatched`: the run ended while no
  * supervisor was there, so an outside cause, such as a login, may have been mended since.
  */
-export async function assess(
-  result: SealedResult,
-  supervision: Supervision,
-  { isOldNews = false } = {},
-): Promise<void> {
+export async function assess(result: SealedResult, supervision: Supervision, endedUnwatched: boolean): Promise<void> {
   const { session, observer } = supervision;
   const claims = readClaims(result, session);
   const finding = claims.saysDone ? await verifyClaim(result, claims, supervision) : null;
@@ -31,7 +27,7 @@ export async function assess(
   const observed = iterationOf(result, session, isMending);
   const stop =
     (finding?.claim === 'refuted' ? null : finding?.stop) ??
-    (isOldNews ? null : outsideCause(result, supervision)) ??
+    (endedUnwatched ? null : outsideCause(result, supervision)) ??
     blockerIn(result, claims, observed, session);
 
   const ruling = { claims, finding, stop };

@@ -10,8 +10,8 @@ import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
 import { inSandbox } from '../../workers/sandbox.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
-import type { Terms } from '../runtime/driver.ts';
+import { type FlowContractFields, noteSection, writeFlowContract } from '../runtime/contracts.ts';
+import type { FlowRunOptions } from '../runtime/driver.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import type { Session } from './session.ts';
 
@@ -32,14 +32,14 @@ export function iterationCount({ iterations }: Session): number {
   return iterations.filter(({ counts }) => counts).length;
 }
 
-export function writeIteration(session: Session): Contract {
-  const { objective, note, feedback, crew } = session;
+export function writeIteration(session: Session, note: string): Contract {
+  const { objective, feedback, crew } = session;
   const body = renderTemplate('longrun/iteration.md', {
     title: titleOf(session),
     objective,
     endOfGoal: END_OF_GOAL,
     number: String(iterationCount(session) + 1),
-    note: note === null ? '' : noteSection(note),
+    note,
     feedback:
       feedback.length === 0
         ? ''
@@ -60,10 +60,6 @@ export function hasMissedNote({ runId, taskType }: Result, { note }: Session): b
   return !frozenContractOf(loadPlan(runId)).includes(noteSection(note));
 }
 
-function noteSection(note: string): string {
-  return `## From the user\n\n${note}`;
-}
-
 export function writeValidation(session: Session): Contract {
   const fields = { worker: NO_WORKER, checks: checksOf(session) };
   return write(session, { taskType: 'validation', ...fields }, 'Run the checks on the project as it is.\n');
@@ -78,7 +74,7 @@ export function writeReview(session: Session, criteria: string[]): Contract {
   return write(session, { taskType: 'review', worker: session.crew.reviewer, checks: [] }, body);
 }
 
-export function termsOf({ root, objective }: Session, config: Config): Terms {
+export function termsOf({ root, objective }: Session, config: Config): FlowRunOptions {
   return {
     config,
     flow: {

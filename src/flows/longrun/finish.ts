@@ -5,7 +5,7 @@ import { saveGoodCopy } from '../../notebook/good-copy.ts';
 import { appendEntry } from '../../notebook/notebook.ts';
 import { timestamp } from '../../system/clock.ts';
 import { oneLine, plural } from '../../system/text.ts';
-import { announce, projectName } from '../runtime/announce.ts';
+import { announceUntil, projectName } from '../runtime/announce.ts';
 import { concludeTask } from '../runtime/cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
 import { goodCopyPath } from './last-good.ts';
@@ -29,7 +29,7 @@ export async function finish(session: Session, stop: Stop, config: Config): Prom
   const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;
   const message = messageFor(reportOf(session), stop);
 
-  const notification = await announce({ status, title, message }, { workspace: root, config });
+  const notification = await announceUntil(undefined, { status, title, message }, { workspace: root, config });
   const ending = { ...stop, at: timestamp(), notification };
   const ended = { ...session, stretch: { ...session.stretch, ending } };
 

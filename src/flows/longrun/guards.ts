@@ -11,6 +11,8 @@ export interface Guards {
   maxStagnantRuns: number;
   /** In US dollars. */
   maxCost: number;
+  /** Absent unless the user has set it. */
+  maxTokens?: number | undefined;
 }
 
 export type GuardOptions = { [Name in keyof Guards]?: number | undefined } & { untilDone?: boolean | undefined };
@@ -41,6 +43,7 @@ export function guardsFrom(options: GuardOptions, base: Guards): Guards {
     perRunTimeoutSeconds: perRunTimeoutSeconds || LONGEST_TIMEOUT_SECONDS,
     maxStagnantRuns: options.maxStagnantRuns ?? base.maxStagnantRuns,
     maxCost: options.maxCost ?? base.maxCost,
+    maxTokens: options.maxTokens ?? base.maxTokens,
   };
 }
 
@@ -54,5 +57,6 @@ export function describeGuards(guards: Guards): string {
     `each run ${limit(guards.perRunTimeoutSeconds, time)}`,
     `stagnant runs ${limit(guards.maxStagnantRuns)}`,
     `cost ${limit(guards.maxCost, describeCost)}`,
+    ...(guards.maxTokens ? [`tokens ${guards.maxTokens}`] : []),
   ].join(', ');
 }

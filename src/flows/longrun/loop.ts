@@ -1,72 +1,91 @@
 import type { Result } from '../../evidence/result.ts';
-import { isLive } from '../../ledger/runs.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
 import { restoreGoodCopy, saveGoodCopy } from '../../notebook/good-copy.ts';
+import type { SealedResult } from '../../runs/sealed.ts';
 import { noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
 import { historyOf } from '../../tasks/history.ts';
+import { type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
-import type { FlowObserver } from '../runtime/driver.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { assess } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './entries.ts';
 import { goodCopyPath } from './last-good.ts';
 import { failedOutside, outsideCause } from './run-stops.ts';
 import { type Session, type Stop, saveSession } from './session.ts';
-import { reasonToStop } from './stops.ts';
+import { interruption, iterationCap, lackOfProgress } from './stops.ts';
 import type { Supervision } from './supervision.ts';
 
-/** Each step follows from the session and the ledger, so after a kill it goes on where it was. */
-export async function supervise(supervision: Supervision): Promise<Stop> {
+/** Each run follows from the session and the ledger, so after a kill it goes on where it was. */
+export function supervise(supervision: Supervision): Promise<Stop> {
   const { session, driver, observer } = supervision;
-
-  for (;;) {
-    const unassessed = historyOf(session.task).runs.findLast(
+  const unassessed = () =>
+    historyOf(session.task).runs.filter(
       ({ taskType, purpose, sequence }) =>
         taskType === 'implementation' && purpose === 'work' && sequence > (session.iterations.at(-1)?.sequence ?? 0),
     );
-    if (unassessed !== undefined) {
-      observer.onNews?.(`Taking up run ${unassessed.id}.`);
-      const result = await driver.follow(unassessed.id);
-      await assess(result, supervision, { isOldNews: result.runId === unassessed.id && !isLive(unassessed) });
-    }
+  let endedUnwatched: RunRecord | undefined;
 
-    const stop = reasonToStop(session, supervision.circumstances);
-    if (stop !== null) return stop;
+  return runAttempts<Stop>(driver, {
+    runs: unassessed,
+    note: () => session.note,
+    async next({ last }) {
+      const outsideStop = last && (await recordResult(last, supervision, last.runId === endedUnwatched?.id));
+      if (outsideStop) return { end: outsideStop };
 
-    beginRun(session);
-    if (!contracts.needsValidation(session)) {
-      await iterate(supervision);
-      continue;
-    }
+      endedUnwatched = unassessed().at(-1);
+      if (endedUnwatched !== undefined) {
+        observer.onNews?.(`Taking up run ${endedUnwatched.id}.`);
+        return { kind: 'follow', run: endedUnwatched, ignoresBudget: true };
+      }
 
-    const obstacle = await validate(supervision);
-    if (obstacle !== null) return obstacle;
-  }
+      const stop = session.iterations.slice(session.stretch.afterIteration).at(-1)?.stop ?? interruption(session);
+      if (stop !== null) return { end: stop };
+      if (contracts.needsValidation(session)) return { kind: 'attempt', write: () => writeValidation(supervision) };
+
+      const write = (note: string) => writeIteration(supervision, note);
+      // Where several limits are reached at once, the attempt loop is left to name the budget.
+      if (driver.budgetReached() !== null) return { kind: 'attempt', write };
+
+      const stuck = lackOfProgress(session);
+      return stuck === null ? { kind: 'attempt', write, stopRules: iterationCap(session) } : { end: stuck };
+    },
+  });
 }
 
-async function iterate(supervision: Supervision): Promise<void> {
-  const { session, driver, config, observer } = supervision;
+/** Returns a stop only for a run of the checks alone that failed for an outside cause. Any other is on the record. */
+async function recordResult(
+  result: SealedResult,
+  supervision: Supervision,
+  endedUnwatched: boolean,
+): Promise<Stop | null> {
+  const { session, observer } = supervision;
+  const isChecksAlone = result.taskType === 'validation';
+  if (isChecksAlone && failedOutside(result)) return outsideCause(result, supervision);
+
+  if (isChecksAlone && session.failingAtStart === null) recordBaseline(session, result, observer);
+  else await assess(result, supervision, endedUnwatched);
+  return null;
+}
+
+function writeIteration({ session, config, observer }: Supervision, note: string): RunRequest {
+  beginRun(session);
   session.failingAtStart ??= [];
   saveSession(session);
 
   observer.onNews?.(`Iteration ${contracts.iterationCount(session) + 1}`);
-  const terms = contracts.termsOf(session, contracts.withSandbox(config, session));
-  await assess(await driver.run(contracts.writeIteration(session), {}, terms), supervision);
+  const options = contracts.termsOf(session, contracts.withSandbox(config, session));
+  return { contract: contracts.writeIteration(session, note), options };
 }
 
-/** Runs the checks with no worker: before the first iteration, and for a claim that an earlier stretch left pending. */
-async function validate(supervision: Supervision): Promise<Stop | null> {
-  const { session, driver, config, observer } = supervision;
+/** The checks with no worker: before the first iteration, and for a claim of `done` that is still to be judged. */
+function writeValidation({ session, config, observer }: Supervision): RunRequest {
+  beginRun(session);
   const isBaseline = session.failingAtStart === null;
   observer.onNews?.(isBaseline ? 'The checks, before any work' : 'The checks, for the claim that it is done');
-
-  const result = await driver.run(contracts.writeValidation(session), {}, contracts.termsOf(session, config));
-  if (failedOutside(result)) return outsideCause(result, supervision);
-
-  if (isBaseline) recordBaseline(session, result, observer);
-  else await assess(result, supervision);
-  return null;
+  return { contract: contracts.writeValidation(session), options: contracts.termsOf(session, config) };
 }
 
 function beginRun(session: Session): void {
@@ -94,5 +113,5 @@ function recordBaseline(session: Session, result: Result, observer: FlowObserver
     NOT_EXCUSED: unexcused.length > 0 && `These pass now, so they are not excused: ${listSome(unexcused)}.`,
     NO_CHECKS: contracts.checksOf(session).length === 0 && 'Every check is excused, so `done` will be unverified.',
   });
-  for (const warning of warnings) observer.onWarning?.(warning);
+  reportWarnings(observer, warnings);
 }

@@ -2,12 +2,28 @@ import { isSameObjective, type State, statusOf, textOf } from '../../notebook/fo
 import { readState, requireState } from '../../notebook/notebook.ts';
 import { type AgentctlError, refusal, usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import type { LongrunOptions } from './prepare.ts';
+import type { SandboxMode } from '../../workers/sandbox.ts';
+import type { GuardOptions } from './guards.ts';
 import { commandFor } from './root.ts';
 import { loadSession, type Session } from './session.ts';
 import { refuseIfRunning } from './succession.ts';
 
 /* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */
+
+export interface LongrunOptions extends GuardOptions {
+  objective?: string | undefined;
+  forceInit?: boolean | undefined;
+  /** The user's answer to a blocker, or any word for the next worker. */
+  note?: string | undefined;
+  worker?: string | undefined;
+  model?: string | undefined;
+  reviewer?: string | undefined;
+  verify?: string[] | undefined;
+  /** Checks that were already failing, and have nothing to do with the objective. */
+  excuse?: string[] | undefined;
+  sandbox?: SandboxMode | undefined;
+  fullAuto?: boolean | undefined;
+}
 
 export interface Opening {
   kind: 'keep' | 'replace';

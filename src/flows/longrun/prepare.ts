@@ -11,33 +11,18 @@ import { type Notice, noticesFrom, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
 import { missingWorker } from '../../workers/installed.ts';
-import { inSandbox, type SandboxMode } from '../../workers/sandbox.ts';
+import { inSandbox } from '../../workers/sandbox.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { hasChannel } from '../runtime/announce.ts';
-import { unmeasurable } from '../runtime/budget.ts';
-import type { FlowObserver } from '../runtime/driver.ts';
-import { requireInstalled, withFallbacks, workerNamed } from '../runtime/workers.ts';
-import { DEFAULT_GUARDS, type GuardOptions, guardsFrom } from './guards.ts';
+import { budgetWarnings } from '../runtime/budget.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { requireInstalled, workerNamed } from '../runtime/workers.ts';
+import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
 import { openNotebook } from './open-notebook.ts';
-import { type Opening, planOpening } from './opening.ts';
+import { type LongrunOptions, type Opening, planOpening } from './opening.ts';
 import { type Crew, type Session, type Stretch, saveSession } from './session.ts';
 import { forgetStopRequest } from './stop-request.ts';
-
-export interface LongrunOptions extends GuardOptions {
-  objective?: string | undefined;
-  forceInit?: boolean | undefined;
-  /** The user's answer to a blocker, or any word for the next worker. */
-  note?: string | undefined;
-  worker?: string | undefined;
-  model?: string | undefined;
-  reviewer?: string | undefined;
-  verify?: string[] | undefined;
-  /** Checks that were already failing, and have nothing to do with the objective. */
-  excuse?: string[] | undefined;
-  sandbox?: SandboxMode | undefined;
-  fullAuto?: boolean | undefined;
-}
 
 export const NO_CHANNEL =
   'No notification channel is set, so nobody will hear when this stops. Set SCT_SENDKEY, or `notify` in agentctl.config.json.';
@@ -69,7 +54,7 @@ export async function prepare(root: string, options: LongrunOptions, config: Con
   forgetStopRequest(root);
   saveSession(session);
 
-  for (const warning of warnings) observer.onWarning?.(warning);
+  reportWarnings(observer, warnings);
   return session;
 }
 
@@ -151,17 +136,16 @@ function stretchFrom(options: LongrunOptions, earlier: Session | undefined): Str
   };
 }
 
-function warningsAbout({ crew, checks, root }: Session, { maxCost }: LongrunOptions, config: Config): Notice[] {
+function warningsAbout({ crew, checks, root }: Session, options: LongrunOptions, config: Config): Notice[] {
   const worker = workerNamed(config, crew.worker);
   const reviewers = crew.reviewer === null ? [] : [workerNamed(config, crew.reviewer)];
 
   for (const reviewer of reviewers) requireInstalled(config, reviewer, root);
 
   const missing = missingWorker(worker, root);
-  const everyone = withFallbacks(config, [worker, ...reviewers]);
   return [
     ...(crew.sandbox === null ? [] : inSandbox(worker, crew.sandbox).warnings),
-    ...unmeasurable(everyone, { maxCost }),
+    ...budgetWarnings(config, [worker, ...reviewers], options),
     ...noticesFrom({
       WORKER_NOT_FOUND: missing && `${missing.message} ${missing.hint ?? ''}`.trim(),
       NO_CHECKS:

@@ -2,7 +2,7 @@ import { exitCodeOf } from '../../evidence/status.ts';
 import { type State, statusOf, textOf } from '../../notebook/format.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
-import { hasOutsideCause } from '../runtime/outside-cause.ts';
+import { hasOutsideCause } from '../runtime/attempt-loop.ts';
 import { survivedFixes } from './progress.ts';
 import type { Iteration, Stop } from './session.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
@@ -20,7 +20,7 @@ export function outsideCause(result: SealedResult, supervision: Supervision): St
   const { root } = supervision.session;
   if (error === null || !failedOutside(result)) return null;
   // Then the guard or the request is the reason.
-  if (!supervision.mayGoOn()) return null;
+  if (!supervision.driver.mayGoOn()) return null;
 
   if (error.code === 'CANCELLED') return stoppedByUser(`Run ${result.runId} was cancelled.`, root);
   return { ...failure(error.code, error.message, root), exitCode: exitCodeOf(result) };

@@ -5,8 +5,10 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { traitsOf } from '../../workers/traits.ts';
+import { BudgetReached } from '../runtime/budget.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
-import type { FlowObserver } from '../runtime/driver.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { withLock } from '../runtime/lock.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import * as contracts from './contracts.ts';
@@ -14,11 +16,12 @@ import { finish } from './finish.ts';
 import { describeGuards } from './guards.ts';
 import { lockSupervisor } from './lock.ts';
 import { supervise } from './loop.ts';
-import { type LongrunOptions, prepare } from './prepare.ts';
+import type { LongrunOptions } from './opening.ts';
+import { prepare } from './prepare.ts';
 import { type Report, reportOf } from './report.ts';
 import { commandFor } from './root.ts';
 import { loadSession, type Session, type Stop, saveSession, sessionPath } from './session.ts';
-import { failure, stoppedByUser } from './stops.ts';
+import { failure, limit, stoppedByUser } from './stops.ts';
 import { Supervision } from './supervision.ts';
 
 /** Works on one objective until it is verifiably done, blocked or at a guard, and then says so. */
@@ -57,18 +60,15 @@ async function withSession<Value>(
   refuseIfWorker();
   refuseHomeInside(root);
   const { config, warnings } = loadProjectConfig(root);
-  for (const warning of warnings) observer.onWarning?.(warning);
+  reportWarnings(observer, warnings);
 
-  const lock = lockSupervisor(root);
-  try {
+  return withLock(lockSupervisor(root), async () => {
     const session = await prepare(root, options, config, observer);
     const { ending } = session.stretch;
     if (ending === null) introduce(session, config, observer);
     else observer.onNews?.(`Nothing is run or checked: this long run ended at ${ending.at}.`);
-    return await work(session, config);
-  } finally {
-    lock.release();
-  }
+    return work(session, config);
+  });
 }
 
 function refuseIfWorker(): void {
@@ -97,6 +97,8 @@ function introduce(
 
 function stopFor(cause: unknown, root: string): Stop {
   const { code, message, hint, exitCode } = toAgentctlError(cause);
+  if (cause instanceof BudgetReached) return limit(code, message, root);
+
   const outcome = isQuestionForUser(cause) ? 'blocked' : 'failed';
   if (code !== 'FLOW_INTERRUPTED') return { ...failure(code, `${message} ${hint}`, root), outcome, exitCode };
 

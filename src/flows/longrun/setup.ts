@@ -13,6 +13,7 @@ import { type Diagnosis, diagnose, examine } from '../../project/doctor.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
+import { withLock } from '../runtime/lock.ts';
 import { isSupervised, lockSupervisor } from './lock.ts';
 import { checkObjective } from './opening.ts';
 import { commandFor } from './root.ts';
@@ -29,9 +30,8 @@ export interface Initialised {
 export async function initLongrun(root: string, text: string, { force = false } = {}): Promise<Initialised> {
   refuseIfNested('start a long run');
   const objective = checkObjective(text);
-  const lock = lockSupervisor(root);
 
-  try {
+  return withLock(lockSupervisor(root), async () => {
     if (!force && PAGES.some((page) => fs.existsSync(notebookPath(root, page)))) {
       throw refusal(
         'STATE_EXISTS',
@@ -45,9 +45,7 @@ export async function initLongrun(root: string, text: string, { force = false } 
     retireSession(root);
     fs.rmSync(sessionPath(root, 'session.json'), { force: true });
     return { folder: notebookPath(root), objective, archived };
-  } finally {
-    lock.release();
-  }
+  });
 }
 
 /** Throws for a state that no supervisor could go on from. */

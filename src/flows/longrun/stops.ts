@@ -1,58 +1,58 @@
 import { formatDuration } from '../../system/clock.ts';
 import { EXIT } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
-import type { Spending } from '../../tasks/spending.ts';
+import { historyOf } from '../../tasks/history.ts';
+import { spendingOf } from '../../tasks/spending.ts';
 import { limitReached } from '../runtime/budget.ts';
-import { needsValidation } from './contracts.ts';
 import { stagnantTail } from './progress.ts';
 import { commandFor } from './root.ts';
 import type { Session, Stop } from './session.ts';
+import { requestedStop } from './stop-request.ts';
 
 /** Even with the guard on stagnation lifted, a worker that only ever crashes must not be started for ever. */
 const MOST_CRASHES = 3;
 
-export interface Circumstances {
-  spending: Spending;
-  isStopRequested: boolean;
+/** The limit on iterations, for the attempt loop. The user's 0 lifts it. */
+export function iterationCap({ iterations, stretch, root }: Session) {
+  const { maxIterations } = stretch.guards;
+  const used = iterations.slice(stretch.afterIteration).filter(({ counts }) => counts).length;
+  const stop = limit('MAX_ITERATIONS', `The limit of ${plural(maxIterations, 'iteration')} is reached.`, root);
+  return { cap: { used, most: maxIterations || null }, onStop: () => stop };
 }
 
-/** Why no further iteration may start, if there is a reason. The first that applies is given. */
-export function reasonToStop(session: Session, circumstances: Circumstances): Stop | null {
-  const { iterations, root } = session;
-  const { guards, afterIteration } = session.stretch;
-  const own = iterations.slice(afterIteration);
-  const stagnant = stagnantTail(iterations, afterIteration);
+/** For a worker that keeps crashing, or whose iterations change nothing. */
+export function lackOfProgress({ iterations, stretch, root }: Session): Stop | null {
+  const { maxStagnantRuns } = stretch.guards;
+  const stagnant = stagnantTail(iterations, stretch.afterIteration);
   const crashes = stagnant.slice(stagnant.findLastIndex(({ hasCrashed }) => !hasCrashed) + 1);
-  const reached = (count: number, most: number) => most > 0 && count >= most;
-
-  const last = own.at(-1);
-  const early = last?.stop ?? reasonNotToGoOn(session, circumstances);
-  if (early !== null || needsValidation(session)) return early;
 
   if (crashes.length >= MOST_CRASHES) {
+    const last = iterations.at(-1);
     const message = `The worker crashed ${crashes.length} times in a row. ${last?.summary}`;
     return { ...failure('WORKER_CRASHED', message, root), next: `agentctl logs ${last?.runId}` };
   }
-  if (reached(stagnant.length, guards.maxStagnantRuns)) {
-    const message = `Stagnant: ${plural(stagnant.length, 'iteration')} in a row brought no new content and no better checks.`;
-    return limit('STAGNANT', message, root);
-  }
-  if (reached(own.filter(({ counts }) => counts).length, guards.maxIterations))
-    return limit('MAX_ITERATIONS', `The limit of ${plural(guards.maxIterations, 'iteration')} is reached.`, root);
-  return null;
+  if (maxStagnantRuns === 0 || stagnant.length < maxStagnantRuns) return null;
+
+  const message = `Stagnant: ${plural(stagnant.length, 'iteration')} in a row brought no new content and no better checks.`;
+  return limit('STAGNANT', message, root);
 }
 
-/** Those that also end a wait for a usage limit. */
-export function reasonNotToGoOn(session: Session, { spending, isStopRequested }: Circumstances): Stop | null {
+/** The user's request, or the limit on runtime. Either also ends a wait for a usage limit. */
+export function interruption(session: Session): Stop | null {
   const { root, stretch } = session;
-  const { maxRuntimeSeconds, maxCost } = stretch.guards;
-  if (isStopRequested) return stoppedByUser('Stopped on request.', root);
+  if (requestedStop(root) !== null) return stoppedByUser('Stopped on request.', root);
+  if (!isOutOfTime(session)) return null;
 
-  if (isOutOfTime(session))
-    return limit('MAX_RUNTIME', `The runtime limit of ${formatDuration(maxRuntimeSeconds * 1000)} is reached.`, root);
+  const runtime = formatDuration(stretch.guards.maxRuntimeSeconds * 1000);
+  return limit('MAX_RUNTIME', `The runtime limit of ${runtime} is reached.`, root);
+}
 
-  const overspent = limitReached(spending, { maxCost });
-  return overspent === null ? null : limit('BUDGET_REACHED', `The cost limit is reached: ${overspent}`, root);
+/** Says which limit on cost or tokens the runs since the last stop have reached, if any. */
+export function budgetReached({ task, stretch }: Session): string | null {
+  const spending = spendingOf(historyOf(task).runs.filter(({ sequence }) => sequence > stretch.afterSequence));
+  const cost = limitReached(spending, { maxCost: stretch.guards.maxCost });
+  const tokens = limitReached(spending, { maxTokens: stretch.guards.maxTokens });
+  return cost === null ? tokens && `The limit on tokens is reached: ${tokens}` : `The cost limit is reached: ${cost}`;
 }
 
 export function isOutOfTime({ stretch: { guards, elapsedMs } }: Session): boolean {
@@ -77,6 +77,6 @@ export function stoppedByUser(message: string, root: string): Stop {
   return { ...failure('STOPPED', message, root), outcome: 'stopped' };
 }
 
-function limit(code: string, message: string, root: string): Stop {
+export function limit(code: string, message: string, root: string): Stop {
   return { outcome: 'limit', exitCode: EXIT.limit, code, message, next: commandFor('run', root) };
 }

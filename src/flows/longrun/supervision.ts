@@ -2,11 +2,10 @@ import type { Config } from '../../config/schema.ts';
 import { isLive, requestCancel } from '../../ledger/runs.ts';
 import { wakingStopwatch } from '../../system/clock.ts';
 import { historyOf } from '../../tasks/history.ts';
-import { spendingOf } from '../../tasks/spending.ts';
 import { Driver, type FlowObserver } from '../runtime/driver.ts';
 import { type Session, saveSession } from './session.ts';
 import { requestedStop } from './stop-request.ts';
-import { type Circumstances, isOutOfTime, reasonNotToGoOn } from './stops.ts';
+import { budgetReached, interruption, isOutOfTime } from './stops.ts';
 
 const TICK_MS = 200;
 const SAVE_EVERY_MS = 30_000;
@@ -24,7 +23,10 @@ export class Supervision {
     this.session = session;
     this.config = config;
     this.observer = observer;
-    this.driver = new Driver(observer, () => this.mayGoOn());
+    this.driver = new Driver(observer, {
+      budgetReached: () => budgetReached(session),
+      mayGoOn: () => interruption(session) === null,
+    });
 
     const earlierMs = session.stretch.elapsedMs;
     const elapsed = wakingStopwatch();
@@ -41,16 +43,6 @@ export class Supervision {
         // The loop meets the same fault at its next step, and reports it.
       }
     }, TICK_MS);
-  }
-
-  get circumstances(): Circumstances {
-    const { task, stretch, root } = this.session;
-    const runs = historyOf(task).runs.filter(({ sequence }) => sequence > stretch.afterSequence);
-    return { spending: spendingOf(runs), isStopRequested: requestedStop(root) !== null };
-  }
-
-  mayGoOn(): boolean {
-    return reasonNotToGoOn(this.session, this.circumstances) === null;
   }
 
   mustEndNow(): boolean {

@@ -1,11 +1,12 @@
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { workChanges } from '../../execution/sort-changes.ts';
-import { getRun, isLive } from '../../ledger/runs.ts';
+import { getRun } from '../../ledger/runs.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
 import { historyOf } from '../../tasks/history.ts';
+import { hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import type { Claims } from './claims.ts';
 import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';
@@ -24,8 +25,6 @@ export type Finding = { criteria: Criterion[]; review?: Remarks } & (
 );
 
 const MOST_REVIEWS = 3;
-/** A reviewer that gave no usable answer may do better next time. One that is not set up will not. */
-const WORTH_ANOTHER_REVIEW = ['FAILED', 'TIMEOUT', 'SUCCESS'];
 
 const STILL_TO_CHECK: Finding = { claim: 'pending', criteria: [], stop: null };
 
@@ -93,7 +92,7 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
   if (!review?.deliverable) {
     const cause = review?.workerError?.message ?? 'Its answer was cut.';
     const stop = failure('REVIEW_FAILED', `The checks passed, but no review was made. ${cause}`, session.root);
-    return { claim: 'pending', criteria: claimed, stop: supervision.mayGoOn() ? stop : null };
+    return { claim: 'pending', criteria: claimed, stop: supervision.driver.mayGoOn() ? stop : null };
   }
 
   const criteria = judgeCriteria(texts, review);
@@ -110,21 +109,31 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
   return { claim: 'refuted', ...judged, why: `the review ${review.runId} did not confirm every criterion:${list}` };
 }
 
-/** A review that a killed supervisor had started is taken up. It is owed even when a limit on cost has just been reached. */
-async function reviewOf(work: SealedResult, criteria: string[], supervision: Supervision) {
+/** A review that a killed supervisor had started is taken up. The first is made even if the budget has just been reached. */
+function reviewOf(work: SealedResult, criteria: string[], supervision: Supervision) {
   const { session, driver, config } = supervision;
-  const begun = historyOf(session.task).runs.findLast(
-    (run) => run.taskType === 'review' && run.sequence > getRun(work.runId).sequence,
-  );
-  let review = begun && (isLive(begun) || begun.deliverable) ? await driver.follow(begun.id) : undefined;
+  const { sequence } = getRun(work.runId);
+  const reviews = () =>
+    historyOf(session.task).runs.filter((run) => run.taskType === 'review' && run.sequence > sequence);
+  let tries = 0;
 
-  for (let tries = 0; tries < MOST_REVIEWS && !review?.deliverable && !supervision.mustEndNow(); tries++) {
-    const mayDoBetter =
-      WORTH_ANOTHER_REVIEW.includes(review?.status ?? '') || review?.workerError?.code === 'WORKER_CRASHED';
-    if (review !== undefined && !(mayDoBetter && supervision.mayGoOn())) break;
+  return runAttempts<SealedResult | undefined>(driver, {
+    runs: reviews,
+    async next({ last }) {
+      const earlier = reviews().at(-1);
+      if (last === undefined && earlier?.deliverable) return { kind: 'follow', run: earlier, ignoresBudget: true };
 
-    if (review !== undefined) openCycle(session.task, SUPERVISOR, 'The review gave no usable answer.');
-    review = await driver.run(writeReview(session, criteria), {}, termsOf(session, config));
-  }
-  return review;
+      const mayDoBetter = last === undefined || (!last.deliverable && !hasOutsideCause(last) && driver.mayGoOn());
+      if (!mayDoBetter || supervision.mustEndNow()) return { end: last };
+      return {
+        kind: 'attempt',
+        ignoresBudget: true,
+        stopRules: { cap: { used: tries++, most: MOST_REVIEWS }, onStop: () => last },
+        write() {
+          if (last !== undefined) openCycle(session.task, SUPERVISOR, 'The review gave no usable answer.');
+          return { contract: writeReview(session, criteria), options: termsOf(session, config) };
+        },
+      };
+    },
+  });
 }

@@ -4,7 +4,7 @@ import type { HookedGit } from '../../git/supervised-git.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { requireOnBranch } from './enter-branch.ts';
+import { onPhaseBranch } from './enter-branch.ts';
 import { commitMessages } from './phase.ts';
 import {
   type PhasePlan,
@@ -89,8 +89,7 @@ function commitState(plan: PhasePlan, message: string | null, options: HookedGit
   const isOwn = (file: string) =>
     isState(file) && (file === 'phases/index.json' || file.startsWith(`phases/${plan.dir}/`));
 
-  return withTreeAlone(plan.root, async () => {
-    await requireOnBranch(plan);
+  return onPhaseBranch(plan, async () => {
     const paths = [...(await uncommittedPaths(plan.root))].filter(isOwn);
     const edited = await differsFromHead(plan.root, paths);
 

@@ -1,15 +1,15 @@
 import { readObservations } from '../../execution/observations.ts';
-import { commitOnly, differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } from '../../git/commit.ts';
+import { differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } from '../../git/commit.ts';
 import { readHead } from '../../git/repository.ts';
 import type { HookedGit } from '../../git/supervised-git.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { runPath } from '../../runs/plan.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
-import { AgentctlError, refusal } from '../../system/errors.ts';
+import { refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import { requireOnBranch } from './enter-branch.ts';
+import { commitThroughHooks } from '../runtime/commit.ts';
+import { onPhaseBranch } from './enter-branch.ts';
 import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { stepOwnership } from './step-task.ts';
@@ -47,9 +47,7 @@ export function commitStep(checked: Checked, options: HookedGit & { skipHooks: b
   const { root } = plan;
   const hasChanged = async () => (await findingsAbout(run, history)).changedSince.length > 0;
 
-  return withTreeAlone(root, async (): Promise<Committing> => {
-    await requireOnBranch(plan);
-
+  return onPhaseBranch(plan, async (): Promise<Committing> => {
     const made = await stepCommit(checked, 'code');
     const isAtHead = made !== null && made === (await readHead(root));
     if (isAtHead) await matchIndexToHead(root, await pathsIn(root, made));
@@ -64,16 +62,10 @@ export function commitStep(checked: Checked, options: HookedGit & { skipHooks: b
     const { own, mixed, leftOut } = await stepOwnership(plan, step);
     if (mixed.length > 0) return { outcome: 'mixed', paths: mixed };
 
-    try {
-      await commitOnly({ ...options, message: commitMessages(plan, step).code, paths: own });
-    } catch (error) {
-      // Many hooks mend a file and then fail, so that somebody looks again.
-      if (error instanceof AgentctlError && error.code === 'COMMIT_FAILED' && (await hasChanged()))
-        return { outcome: 'unchecked', passedHooks: false };
-      throw error;
-    }
+    const request = { ...options, message: commitMessages(plan, step).code, paths: own };
+    const { wasRewritten, hookFailure } = await commitThroughHooks(request, hasChanged);
+    if (hookFailure !== null) return { outcome: 'unchecked', passedHooks: false };
 
-    const wasRewritten = await hasChanged();
     const unseen = await differsFromHead(root, own);
     if (!wasRewritten && unseen.length === 0) return { outcome: 'committed', leftOut };
 

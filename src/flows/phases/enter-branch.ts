@@ -1,11 +1,11 @@
 import { currentBranch, hasBranch, isAncestor, switchTo } from '../../git/branch.ts';
 import { committedFile } from '../../git/commit.ts';
-import { requireIdleTree } from '../../git/require-idle.ts';
 import type { HookedGit } from '../../git/supervised-git.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { refusal } from '../../system/errors.ts';
 import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
+import { onBranch } from '../runtime/commit.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
@@ -24,16 +24,15 @@ export async function enterBranch(name: string, git: HookedGit, observer: FlowOb
   }
 }
 
-/** Before each commit: somebody may have begun a git operation since the phase started, or switched branches. */
-export async function requireOnBranch(plan: PhasePlan): Promise<void> {
-  await requireIdleTree(plan.root);
-  if ((await currentBranch(plan.root)) === branchOf(plan)) return;
-
-  throw refusal(
-    'BRANCH_CHANGED',
-    `The work tree has left ${branchOf(plan)}, so the step was not committed.`,
-    'Repeat the command, which switches back.',
-  );
+/** For each commit: somebody may have begun a git operation since the phase started, or switched branches. */
+export function onPhaseBranch<Value>(plan: PhasePlan, work: () => Promise<Value>): Promise<Value> {
+  const hasLeft = () =>
+    refusal(
+      'BRANCH_CHANGED',
+      `The work tree has left ${branchOf(plan)}, so the step was not committed.`,
+      'Repeat the command, which switches back.',
+    );
+  return onBranch(plan.root, branchOf(plan), hasLeft, work);
 }
 
 /** An old branch of the same name would call the phase complete without ever seeing the steps that were added here. */

@@ -5,6 +5,7 @@ import { settleAll } from '../../runs/settle.ts';
 import { currentUser } from '../../tasks/actor.ts';
 import { taskBusy } from '../../tasks/rules/acceptance.ts';
 import { standingOf } from '../../tasks/rules/standing.ts';
+import { withLock } from '../runtime/lock.ts';
 import { markPending, writing } from './bookkeeping.ts';
 import { lockPhases } from './lock.ts';
 import { requirePlan } from './phase.ts';
@@ -26,9 +27,8 @@ export async function retryPhase(
 ): Promise<Reopened> {
   refuseIfNested('reopen a step');
   const { tree } = locate(folder);
-  const lock = lockPhases(tree);
 
-  try {
+  return withLock(lockPhases(tree), async () => {
     await settleAll();
     const plan = requirePlan(tree, name);
     const step = nextStepOf(plan);
@@ -44,7 +44,5 @@ export async function retryPhase(
       decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
     await writing(plan, () => markPending(plan, step));
     return { dir: plan.dir, step: { step: step.step, name: step.name } };
-  } finally {
-    lock.release();
-  }
+  });
 }

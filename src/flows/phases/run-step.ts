@@ -1,16 +1,17 @@
 import type { Config } from '../../config/schema.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
-import { isLive, type RunRecord } from '../../ledger/runs.ts';
+import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { loadPlan, type Overrides } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { hasWorkspaceChanged } from '../../runs/staleness.ts';
 import { refusal } from '../../system/errors.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
-import { recheck } from '../../tasks/recheck.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import type { Driver, FlowObserver } from '../runtime/driver.ts';
-import { foldBackWorkers } from '../runtime/fold.ts';
+import { type NextRun, runAttempts } from '../runtime/attempt-loop.ts';
+import { uncommitWorkers } from '../runtime/commit.ts';
+import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { UsersWorkLost } from '../runtime/users-work.ts';
 import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';
 import { commitStep, stepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';
@@ -25,11 +26,11 @@ import { decideOnStep, EXECUTOR, stepHistory, stepOwnership } from './step-task.
 export interface Execution {
   config: Config;
   overrides: Overrides;
-  driver: Driver;
+  budgetReached(): string | null;
   observer: FlowObserver;
 }
 
-const MOST_RECHECKS = 4;
+const MOST_RECHECKS = 5;
 
 /**
  * Takes a pending step to completed, error or blocked, and writes that down. Each move follows from the step's runs and
@@ -49,7 +50,7 @@ export async function runStep(plan: PhasePlan, step: Step, execution: Execution)
   const ending = await work(hand, execution);
   if ('reason' in ending) {
     await writing(plan, () => markSetback(plan, step, ending.status, ending.reason));
-    if (!ending.hasPassed) decideOnStep(plan, step, { kind: 'closed', note: ending.reason });
+    if (!ending.staysOpen) decideOnStep(plan, step, { kind: 'closed', note: ending.reason });
     return;
   }
 
@@ -58,77 +59,87 @@ export async function runStep(plan: PhasePlan, step: Step, execution: Execution)
   await writing(plan, () => markCompleted(plan, step, ending.summary));
 }
 
-async function work(hand: StepAtHand, execution: Execution): Promise<SealedResult | Setback> {
+type StepEnd = SealedResult | Setback;
+
+async function work(hand: StepAtHand, execution: Execution): Promise<StepEnd> {
   const { plan, step } = hand;
-  const { driver, observer, config } = execution;
-  let justEnded: SealedResult | undefined;
+  const { observer, config, budgetReached } = execution;
+  const implementations = (history: TaskHistory) =>
+    standingOf(history).runs.filter(({ taskType }) => taskType === 'implementation');
+  // What git ignores, and what an earlier step's checks wrote, is nobody's work.
+  const usersFilesAmong = async () => (await stepOwnership(plan, step)).mixed;
   let skipHooks = false;
 
-  for (let rechecks = 0; rechecks <= MOST_RECHECKS; ) {
-    const history = stepHistory(plan, step);
-    const run = standingOf(history).runs.findLast(({ taskType }) => taskType === 'implementation');
-    if (run !== undefined && isLive(run)) {
-      justEnded = await driver.follow(run.id);
-      continue;
-    }
+  return runAttempts<StepEnd>(new Driver(observer, { budgetReached, usersFilesAmong }), {
+    runs: () => implementations(stepHistory(plan, step)),
+    note() {
+      const reopening = stepHistory(plan, step).decisions.findLast(({ kind }) => kind === 'reopened');
+      return reopening?.by === EXECUTOR ? null : (reopening?.note ?? null);
+    },
+    async next({ last, rechecks }) {
+      const setback = await uncommitStep(hand, observer);
+      if (setback !== undefined) return { end: setback };
 
-    await requireIdleTree(plan.root);
-    const rewrite = await rewriteDuring(plan, standingOf(history).runs);
-    if (rewrite !== undefined) return rewrite;
-
-    const buried = await foldBackWorkers(plan.root, standingOf(history).runs, observer);
-    if (buried !== undefined) return buriedCommits(buried);
-
-    if (!run?.deliverable) {
-      const setback = setbackOf(history, justEnded);
-      if (setback !== undefined) return setback;
-
-      justEnded = await attempt(hand, history, execution);
-      rechecks = 0;
-      skipHooks = false;
-      continue;
-    }
-
-    const result = readSealedResult(run);
-    const isAccepted = standingOf(history).state === 'accepted';
-    const newChecks = checksOf(hand).filter(
-      (check) => !loadPlan(run.id).contract.checks.some((ran) => isSameCheck(check, ran)),
-    );
-
-    const isOutdated = justEnded === undefined && (await isCheckedOnOtherFiles(hand, history, run));
-
-    if (newChecks.length === 0 && !isOutdated) {
-      const concern = isAccepted ? undefined : concernOf(run, result, history);
-      if (concern !== undefined) return concern;
-
-      const committing = await commitStep(
-        { plan, step, history, run },
-        { ...gitOptions(plan.root, config, observer.signal), skipHooks },
-      );
-      if (committing.outcome === 'committed') {
-        for (const warning of leftOutWarning(committing.leftOut)) observer.onWarning?.(warning);
-        return result;
+      const history = stepHistory(plan, step);
+      const run = implementations(history).at(-1);
+      if (!run?.deliverable) {
+        skipHooks = false;
+        return nextAttempt(hand, history, last, execution.overrides);
       }
-      if (committing.outcome === 'mixed') return mixedWork(committing.paths, run);
-      // A formatter is content the second time. A hook that rewrites every time has had its say.
-      skipHooks = committing.passedHooks && rechecks > 0;
-    }
 
-    observer.onNews?.(
-      newChecks.length > 0
-        ? 'The project has checks that it did not have before. Running those too.'
-        : 'The files have changed since they passed. Checking them again.',
-    );
-    if (isAccepted)
-      decideOnStep(plan, step, {
-        kind: 'reopened',
-        note: 'Its files changed before they were committed.',
-        runId: run.id,
-      });
-    const grown = { checks: [...loadPlan(run.id).contract.checks, ...newChecks], flow: termsOf(hand) };
-    justEnded = await driver.follow((await recheck(run.id, { grown })).runId);
-    rechecks += 1;
-  }
+      const result = readSealedResult(run);
+      const isAccepted = standingOf(history).state === 'accepted';
+      const { checks } = loadPlan(run.id).contract;
+      const newChecks = checksOf(hand).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
+      const isOutdated = last === undefined && (await isCheckedOnOtherFiles(hand, history, run));
+
+      if (newChecks.length === 0 && !isOutdated) {
+        const concern = isAccepted ? undefined : concernOf(run, result, history);
+        if (concern !== undefined) return { end: concern };
+
+        const git = { ...gitOptions(plan.root, config, observer.signal), skipHooks };
+        const commit = await commitStep({ plan, step, history, run }, git);
+        if (commit.outcome === 'mixed') return { end: mixedWork(commit.paths, run.id) };
+        if (commit.outcome === 'committed') {
+          reportWarnings(observer, leftOutWarning(commit.leftOut));
+          return { end: result };
+        }
+        // A formatter changes nothing the second time. A hook that rewrites the files every time is skipped after that.
+        skipHooks = commit.passedHooks && rechecks > 0;
+      }
+
+      observer.onNews?.(
+        newChecks.length > 0
+          ? 'The project has checks that it did not have before. Running those too.'
+          : 'The files have changed since they passed. Checking them again.',
+      );
+      const note = 'Its files changed before they were committed.';
+      if (isAccepted) decideOnStep(plan, step, { kind: 'reopened', note, runId: run.id });
+      return {
+        kind: 'recheck',
+        run,
+        options: { grown: { checks: [...checks, ...newChecks], flow: termsOf(hand) } },
+        stopRules: { cap: { used: rechecks, most: MOST_RECHECKS }, onStop: refuseChangingFiles },
+      };
+    },
+  }).catch(async (error) => {
+    if (!(error instanceof UsersWorkLost)) throw error;
+    return (await uncommitStep(hand, observer)) ?? mixedWork(error.paths, error.runId);
+  });
+}
+
+/** Turns what the step's workers committed back into edits, or says why that cannot be done. */
+async function uncommitStep({ plan, step }: StepAtHand, observer: FlowObserver): Promise<Setback | undefined> {
+  const { runs } = standingOf(stepHistory(plan, step));
+  await requireIdleTree(plan.root);
+  const rewrite = await rewriteDuring(plan, runs);
+  if (rewrite !== undefined) return rewrite;
+
+  const buried = await uncommitWorkers(plan.root, runs, observer);
+  return buried === undefined ? undefined : buriedCommits(buried);
+}
+
+function refuseChangingFiles(): never {
   throw refusal(
     'COMMIT_FAILED',
     "The step's files keep changing after they have been checked.",
@@ -145,21 +156,31 @@ async function isCheckedOnOtherFiles(
   return (await stepCommit({ plan, step, history }, 'code')) === null && hasWorkspaceChanged(run);
 }
 
-async function attempt(
+function nextAttempt(
   hand: StepAtHand,
   history: TaskHistory,
-  { driver, overrides }: Execution,
-): Promise<SealedResult> {
-  const reopening = history.decisions.findLast(({ kind }) => kind === 'reopened');
-  const last = history.runs.findLast(({ status, attemptCounted }) => attemptCounted || status === 'FAILED');
-  const result = last && readSealedResult(last);
-  const isTelling = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
+  last: SealedResult | undefined,
+  overrides: Overrides,
+): NextRun<StepEnd> {
+  const { runs, used, maxAttempts } = standingOf(history);
+  const previous = last === undefined ? runs.at(-1) : getRun(last.runId);
 
-  const contract = await writeStepContract(hand, {
-    lastFailure: isTelling ? accountOf(result) : null,
-    note: reopening?.by === EXECUTOR ? null : (reopening?.note ?? null),
-  });
-  return driver.run(contract, overrides, { flow: termsOf(hand) });
+  return {
+    kind: 'attempt',
+    stopRules: previous && {
+      previous,
+      cap: { used: used.implementation, most: maxAttempts },
+      onStop: (why) => setbackOf(why, readSealedResult(previous), used.implementation),
+    },
+    async write(note) {
+      const judged = history.runs.findLast(({ status, attemptCounted }) => attemptCounted || status === 'FAILED');
+      const result = judged && readSealedResult(judged);
+      const hasFailed = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
+
+      const contract = await writeStepContract(hand, hasFailed ? accountOf(result) : null, note);
+      return { contract, overrides, options: { flow: termsOf(hand) } };
+    },
+  };
 }
 
 /** People reset a step by writing `pending` over its status. Its task is then opened again, on the record. */

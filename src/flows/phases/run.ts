@@ -10,10 +10,12 @@ import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import type { Overrides } from '../../runs/plan.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
+import { EXIT, usageError } from '../../system/errors.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import { type Announced, announcingEnding } from '../runtime/announce-ending.ts';
-import { Driver, type FlowObserver, flowInterrupted } from '../runtime/driver.ts';
+import { spendingOf } from '../../tasks/spending.ts';
+import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
+import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
+import { type FlowEnding, type Notified, runFlow } from '../runtime/run-flow.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { commitLastStep, completePhase } from './bookkeeping.ts';
 import { dirOf } from './drafts.ts';
@@ -27,15 +29,14 @@ import { type Execution, runStep } from './run-step.ts';
 import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
 import { runsOfPlan } from './step-task.ts';
 
-export interface PhaseRunOptions {
+export interface PhaseRunOptions extends Budget {
   overrides?: Overrides | undefined;
   push?: boolean | undefined;
 }
 
-export interface PhaseRun extends PhaseStatus {
-  exitCode: ExitCode;
-  message: string;
-  next: string | null;
+export interface PhaseRun extends PhaseStatus, FlowEnding {
+  /** Only at the budget. */
+  code?: string;
 }
 
 const PUSH_TIMEOUT_SECONDS = 600;
@@ -46,7 +47,7 @@ export async function runPhase(
   typed: string,
   options: PhaseRunOptions,
   observer: FlowObserver = {},
-): Promise<PhaseRun & Announced> {
+): Promise<PhaseRun & Notified> {
   refuseIfNested('run a phase');
   const { tree: root, git } = locate(folder);
   await requireWorkingGit(root);
@@ -59,42 +60,41 @@ export async function runPhase(
   refuseHomeInside(root);
   const name = dirOf(root, typed);
 
-  const subject = {
-    name: `phase ${name}`,
-    workspace: root,
-    config: loadProjectConfig(root).config,
-    lookWith: `agentctl phase status ${shellWord(name)}`,
-    runs: () => runsOfPlan({ root, dir: name }),
-  };
-  return announcingEnding(subject, observer, (watching, begin) => runAlone({ root, name }, options, watching, begin));
-}
+  return runFlow(
+    {
+      name: `phase ${name}`,
+      workspace: root,
+      config: loadProjectConfig(root).config,
+      lookWith: `agentctl phase status ${shellWord(name)}`,
+      runs: () => runsOfPlan({ root, dir: name }),
+      lock: () => lockPhases(root),
+      async prepare(watching) {
+        const execution = await prepare(root, name, options, watching);
 
-async function runAlone(
-  { root, name }: { root: string; name: string },
-  options: PhaseRunOptions,
-  observer: FlowObserver,
-  begin: () => void,
-): Promise<PhaseRun> {
-  const lock = lockPhases(root);
-  try {
-    const execution = await prepare(root, name, options, observer);
-
-    begin();
-    const ending = await runSteps(root, name, execution);
-
-    const plan = requirePlan(root, name);
-    if (options.push && ending.exitCode === EXIT.ok)
-      await pushBranch(branchOf(plan), { cwd: root, timeoutSeconds: PUSH_TIMEOUT_SECONDS, signal: observer.signal });
-    return { ...describePhase(plan), ...ending };
-  } finally {
-    lock.release();
-  }
+        return async () => {
+          const ending = await runSteps(root, name, execution).catch((error) => {
+            if (error instanceof BudgetReached) return error.ending;
+            throw error;
+          });
+          const plan = requirePlan(root, name);
+          if (options.push && ending.exitCode === EXIT.ok)
+            await pushBranch(branchOf(plan), {
+              cwd: root,
+              timeoutSeconds: PUSH_TIMEOUT_SECONDS,
+              signal: observer.signal,
+            });
+          return { ...describePhase(plan), ...ending };
+        };
+      },
+    },
+    observer,
+  );
 }
 
 async function prepare(
   root: string,
   name: string,
-  { overrides = {} }: PhaseRunOptions,
+  { overrides = {}, ...budget }: PhaseRunOptions,
   observer: FlowObserver,
 ): Promise<Execution> {
   const configOf = () => loadProjectConfig(root).config;
@@ -102,7 +102,7 @@ async function prepare(
   await stopAbandonedGit(root);
   await settleAll();
 
-  // While a run lasts, the index may hold whatever its worker has written there.
+  // The plan cannot be read yet: while a run lasts, the index may hold whatever its worker has written there.
   for (const run of runsOfPlan({ root, dir: name }).filter(isLive)) {
     observer.onNews?.(`Taking up run ${run.id}.`);
     if (isLive(await waitForEnd(run, { ...observer, waitSeconds: Number.POSITIVE_INFINITY })))
@@ -112,13 +112,17 @@ async function prepare(
   await requireIdleTree(root);
   await enterBranch(name, gitOptions(root, configOf(), observer.signal), observer);
   await refuseMissingWork(requirePlan(root, name));
-  for (const warning of planWarnings(requirePlan(root, name), worker)) observer.onWarning?.(warning);
-  return { config: configOf(), overrides, driver: new Driver(observer), observer };
+  const config = configOf();
+  reportWarnings(observer, [
+    ...budgetWarnings(config, [worker], budget),
+    ...planWarnings(requirePlan(root, name), worker),
+  ]);
+
+  const budgetReached = () => limitReached(spendingOf(runsOfPlan({ root, dir: name })), budget);
+  return { config, overrides, budgetReached, observer };
 }
 
-type Ending = Pick<PhaseRun, 'exitCode' | 'message' | 'next'>;
-
-async function runSteps(root: string, name: string, execution: Execution): Promise<Ending> {
+async function runSteps(root: string, name: string, execution: Execution): Promise<FlowEnding> {
   const { config, observer } = execution;
   const git = gitOptions(root, config, observer.signal);
 
@@ -135,12 +139,12 @@ async function runSteps(root: string, name: string, execution: Execution): Promi
     if (stepKind(step) !== 'pending') return stoppedAt(plan, step);
 
     observer.onNews?.(oneLine(`Step ${step.step}: ${step.name}`));
-    for (const warning of stepWarnings(plan, step, config)) observer.onWarning?.(warning);
+    reportWarnings(observer, stepWarnings(plan, step, config));
     await runStep(plan, step, execution);
   }
 }
 
-function stoppedAt({ dir }: PhasePlan, step: Step): Ending {
+function stoppedAt({ dir }: PhasePlan, step: Step): FlowEnding {
   const subject = `Step ${step.step} (${step.name})`;
   const next = `agentctl phase retry ${shellWord(dir)} --note "<what has changed>"`;
 

@@ -1,36 +1,31 @@
 import type { RunRecord } from '../../ledger/runs.ts';
-import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import type { SealedResult } from '../../runs/sealed.ts';
 import { type Notice, noticesFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { concernsAbout } from '../../tasks/accept.ts';
 import { checkResult } from '../../tasks/rules/acceptance.ts';
-import { isSpent, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
-import { hasOutsideCause, throwErrorOf } from '../runtime/outside-cause.ts';
+import type { TaskHistory } from '../../tasks/rules/standing.ts';
+import { errorOfRun, type StopReason } from '../runtime/attempt-loop.ts';
 
 /* The reasons for which a step stops short of completed. */
 
 export interface Setback {
   status: 'error' | 'blocked';
   reason: string;
-  /** Work that passed its checks stays open, to be accepted or committed. Otherwise the step's task is closed. */
-  hasPassed?: true;
+  /** Whether the step's task stays open, so that its work can still be accepted, committed or undone. */
+  staysOpen?: true;
 }
 
-/** Whether a failure ends the step. An outside cause counts only if this command saw it: it may have been mended since. */
-export function setbackOf(history: TaskHistory, justEnded: SealedResult | undefined): Setback | undefined {
-  if (justEnded !== undefined && hasOutsideCause(justEnded))
-    throwErrorOf(justEnded, 'The step is still pending. Repeat the command to go on.');
+/** Why the attempt loop stopped after the run `last`. An outside cause is thrown, and leaves the step pending. */
+export function setbackOf(why: StopReason, last: SealedResult, attempts: number): Setback {
+  if (why === 'outside-cause') throw errorOfRun(last, 'The step is still pending. Repeat the command to go on.');
+  if (why === 'question') return { status: 'blocked', reason: last.summary };
 
-  const standing = standingOf(history);
-  const last = standing.runs.at(-1);
-  if (last?.errorCode === 'NEEDS_INPUT') return { status: 'blocked', reason: readSealedResult(last).summary };
-  if (last === undefined || !isSpent(standing, 'implementation')) return undefined;
-
-  const { workerError, status } = readSealedResult(last);
-  const wayOut = last.errorCode === 'NO_CHANGE' ? ' If the step needs no change, set its status to skipped.' : '';
+  const { workerError, status } = last;
+  const wayOut = workerError?.code === 'NO_CHANGE' ? ' If the step needs no change, set its status to skipped.' : '';
   return {
     status: 'error',
-    reason: `After ${standing.used.implementation} attempts: ${workerError?.code ?? status}: ${workerError?.message ?? 'its answer was cut.'}${wayOut}`,
+    reason: `After ${attempts} attempts: ${workerError?.code ?? status}: ${workerError?.message ?? 'its answer was cut.'}${wayOut}`,
   };
 }
 
@@ -42,16 +37,16 @@ export function concernOf(run: RunRecord, result: SealedResult, history: TaskHis
   if (concerns.length === 0) return undefined;
   return {
     status: 'blocked',
-    hasPassed: true,
+    staysOpen: true,
     reason: `${concerns.join(' ')} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`,
   };
 }
 
-export function mixedWork(paths: string[], run: RunRecord): Setback {
-  const ways = `\`agentctl undo ${run.id}\` brings your edits back, to be set aside. Or commit those files yourself.`;
+export function mixedWork(paths: string[], runId: string): Setback {
+  const ways = `\`agentctl undo ${runId}\` brings your edits back, to be set aside. Or commit those files yourself.`;
   return {
     status: 'blocked',
-    hasPassed: true,
+    staysOpen: true,
     reason: `The step changed ${listSome(paths)}, which held your uncommitted edits, so nothing was committed. ${ways}`,
   };
 }

@@ -18,15 +18,11 @@ export const STATE_PATTERNS = ['phases/index.json', 'phases/*/index.json', 'phas
 
 const WORKER_FIELDS = ['status', 'summary', 'error_message', 'blocked_reason'];
 
-export interface Briefing {
-  /** How the last attempt ended: untrusted text. */
-  lastFailure: string | null;
-  /** From the person who reopened the step. */
-  note: string | null;
-}
-
-/** The step, the required reading, and a line on each earlier step. Never the rest of the plan. */
-export async function writeStepContract(hand: StepAtHand, { lastFailure, note }: Briefing): Promise<Contract> {
+/**
+ * Holds the step, the required reading and a line on each earlier step, but never the rest of the plan. `lastFailure` is
+ * untrusted text about how the last attempt ended.
+ */
+export async function writeStepContract(hand: StepAtHand, lastFailure: string | null, note: string): Promise<Contract> {
   const { plan, step, file, config } = hand;
   const earlier = plan.steps.filter((other) => stepKind(other) === 'completed');
   const summaries = earlier.map(({ step: number, name, summary }) =>
@@ -48,7 +44,7 @@ export async function writeStepContract(hand: StepAtHand, { lastFailure, note }:
       lastFailure === null
         ? ''
         : renderTemplate('phases/last-failure.md', { account: fenced(printable(lastFailure)) }).trim(),
-    note: note === null ? '' : `## From the user\n\n${note}`,
+    note,
     red: file.expectRed ? renderTemplate('phases/red.md').trim() : '',
   });
 
@@ -80,7 +76,6 @@ export function termsOf(hand: StepAtHand): FlowTerms {
       entry: { file: index, list: 'steps', key: 'step', id: String(step.step), fields: WORKER_FIELDS },
     },
     projectChecks: projectChecksOf(hand),
-    stopsOnLostWork: true,
     guards: { ...config.guards, worker: true, relatedTests: config.guards.relatedTests ?? ['cpp'] },
   };
 }

@@ -35,11 +35,11 @@ export function capacityOf(projectId: string, config: Config, tasks = tasksIn(pr
 }
 
 /** The moves that the project's tasks can make by themselves right now, all at once. */
-export function dueMoves(projectId: string, config: Config): { task: PlanTask; move: Move }[] {
+export function dueMoves(projectId: string, config: Config, hasBudget = true): { task: PlanTask; move: Move }[] {
   const tasks = tasksIn(projectId);
   const statuses = new Map(tasks.map(({ id, status }) => [id, status]));
   const queues = new Set(tasks.filter(holdsMergeQueue).map(({ planId }) => planId));
-  const common = { approval: config.pipeline.approval, lastSequence: lastSequence() };
+  const common = { approval: config.pipeline.approval, lastSequence: lastSequence(), hasBudget };
   let { available } = capacityOf(projectId, config, tasks);
 
   const due = inOrderOfUrgency(tasks).flatMap((task) => {
@@ -62,15 +62,15 @@ export function dueMoves(projectId: string, config: Config): { task: PlanTask; m
 }
 
 /** Makes every move that needs no run. */
-export function advanceTasks(projectId: string, config: Config): void {
+export function advanceTasks(projectId: string, config: Config, hasBudget = true): void {
   let made: number;
   do {
-    made = transaction(() => makeDueMoves(projectId, config));
+    made = transaction(() => makeDueMoves(projectId, config, hasBudget));
   } while (made > 0);
 }
 
-function makeDueMoves(projectId: string, config: Config): number {
-  const due = dueMoves(projectId, config);
+function makeDueMoves(projectId: string, config: Config, hasBudget: boolean): number {
+  const due = dueMoves(projectId, config, hasBudget);
 
   for (const { task, move: next } of due) {
     if (next.to === 'approved') noteAutomaticApproval(task);

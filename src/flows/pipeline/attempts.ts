@@ -6,9 +6,9 @@ import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { isSpent, standingOf } from '../../tasks/rules/standing.ts';
+import { errorOfRun, hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { concludeTask, decideOn } from '../runtime/cycles.ts';
-import { hasOutsideCause, throwErrorOf } from '../runtime/outside-cause.ts';
 import { requireAgent } from './agent.ts';
 import type { Job } from './job.ts';
 import { type Chore, runTaskOf, SCHEDULER } from './names.ts';
@@ -31,54 +31,66 @@ export interface Outcome {
   result: SealedResult;
 }
 
-/**
- * Has a worker try until it passes, asks, or has no attempt left. What it does next follows from the ledger alone, so
- * after a kill it goes on. What no attempt can cure, such as a login, is thrown.
- */
-export async function attempt(job: Job, assignment: Assignment): Promise<Outcome> {
+/** Has a worker try until it passes, asks, or has no attempt left. An outside cause, such as a login, is thrown. */
+export function attempt(job: Job, assignment: Assignment): Promise<Outcome> {
   const { taskType, chore, since, most = job.config.maxAttempts } = assignment;
-  const runWorker = async (contract: Contract, overrides?: Overrides) => {
+  const runs = () => job.runsSince(since, taskType, chore);
+  const request = async (contract: Contract, overrides: Overrides = {}) => {
+    requireAgent(job.config, contract.worker);
     // The merger's work is an open merge.
     if (chore !== 'merge') await requireIdleTree(job.worktree);
-    await job.run(contract, overrides);
+    return { contract, overrides, options: job.runOptions() };
   };
 
-  for (;;) {
-    const runs = job.runsSince(since, taskType, chore);
-    const run = runs.at(-1);
-    if (run === undefined) {
-      const first = assignment.write();
-      requireAgent(job.config, first.worker);
-      openCycleFor(job, assignment, true);
-      await runWorker(first);
-      continue;
-    }
+  return runAttempts<Outcome>(job.driver, {
+    runs,
+    async next() {
+      const earlier = runs();
+      const run = earlier.at(-1);
+      if (run === undefined) {
+        return {
+          kind: 'attempt',
+          write() {
+            openCycleFor(job, assignment, true);
+            return request(assignment.write());
+          },
+        };
+      }
 
-    const result = readSealedResult(run);
-    const objection = result.deliverable ? (assignment.objection?.(result) ?? null) : null;
-    if (result.deliverable && objection === null) return { ending: 'passed', run, result };
-    if (run.errorCode === 'NEEDS_INPUT') return { ending: 'question', run, result };
-    if (job.witnessed.has(run.id)) throwOutsideCause(result);
+      const result = readSealedResult(run);
+      const objection = result.deliverable ? (assignment.objection?.(result) ?? null) : null;
+      if (result.deliverable && objection === null) return { end: { ending: 'passed', run, result } };
 
-    // A pause is not the worker's failure.
-    const used = runs.filter(({ attemptCounted, errorCode }) => attemptCounted && errorCode !== 'CANCELLED');
-    if (used.length >= most) return { ending: 'spent', run, result };
-
-    openCycleFor(job, assignment, false);
-    const folder = flowContractsFolder(loadPlan(run.id).project.key);
-    const isAfresh = isReadOnly(taskType) || !runs.some(({ attemptCounted }) => attemptCounted);
-    const contract = isAfresh
-      ? assignment.write()
-      : await draftRetry(run.id, { folder, account: objection ?? undefined });
-    requireAgent(job.config, contract.worker);
-    await runWorker(contract, resumption(run));
-  }
+      const counted = earlier.filter(({ attemptCounted }) => attemptCounted);
+      return {
+        kind: 'attempt',
+        stopRules: {
+          previous: run,
+          // A pause is not the worker's failure.
+          cap: { used: counted.filter(({ errorCode }) => errorCode !== 'CANCELLED').length, most },
+          onStop(why) {
+            if (why === 'outside-cause') throw errorOfRun(result, '');
+            return { ending: why === 'cap' ? 'spent' : why, run, result };
+          },
+        },
+        async write() {
+          openCycleFor(job, assignment, false);
+          const folder = flowContractsFolder(loadPlan(run.id).project.key);
+          const isAfresh = isReadOnly(taskType) || counted.length === 0;
+          const contract = isAfresh
+            ? assignment.write()
+            : await draftRetry(run.id, { folder, account: objection ?? undefined });
+          return request(contract, resumption(run));
+        },
+      };
+    },
+  });
 }
 
 /** A run with no worker. It passes or fails by its checks, and anything else is thrown. */
 export async function runChecksAlone(job: Job, write: (job: Job) => Contract, chore?: Chore): Promise<SealedResult> {
   openCycleFor(job, { taskType: 'validation', chore }, true);
-  const result = await job.run(write(job));
+  const result = await job.driver.run(write(job), {}, job.runOptions());
   if (chore !== undefined) concludeTask(runTaskOf(job.task, chore), { kind: 'closed', by: SCHEDULER, note: null });
 
   throwOutsideCause(result);
@@ -87,7 +99,7 @@ export async function runChecksAlone(job: Job, write: (job: Job) => Contract, ch
 
 /** A changed workspace counts too: the driver has repeated that run already, so something keeps writing there. */
 export function throwOutsideCause(result: SealedResult): void {
-  if (hasOutsideCause(result) || result.workerError?.code === 'WORKSPACE_CHANGED') throwErrorOf(result, '');
+  if (hasOutsideCause(result) || result.workerError?.code === 'WORKSPACE_CHANGED') throw errorOfRun(result, '');
 }
 
 /** The pipeline's own caps bound these cycles. A chore begins anew each time: its last worktree state is gone. */

@@ -1,15 +1,12 @@
 import path from 'node:path';
 import type { Config } from '../../config/schema.ts';
-import type { Contract } from '../../contract/contract.ts';
 import type { HookedGit } from '../../git/supervised-git.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import type { Overrides } from '../../runs/plan.ts';
-import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
 import { historyOf } from '../../tasks/history.ts';
-import { Driver, type FlowObserver, type Terms } from '../runtime/driver.ts';
+import { Driver, type FlowObserver, type FlowRunOptions, reportWarnings } from '../runtime/driver.ts';
 import { emit } from './events.ts';
 import { move, remember, rememberWarnings, unmoved } from './move.ts';
 import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf } from './names.ts';
@@ -29,7 +26,7 @@ export function ownRuns(task: PlanTask, chore?: Chore): RunRecord[] {
   return runs.filter(({ workspace }) => workspace === worktree || workspace.startsWith(worktree + path.sep));
 }
 
-export function termsFor(config: Config, slot: number): Terms {
+export function termsFor(config: Config, slot: number): FlowRunOptions {
   const env = { AGENTCTL_SLOT: String(slot) };
   return { config, flow: { projectChecks: [], guards: config.guards, isVetted: true, env } };
 }
@@ -43,11 +40,15 @@ export class Job {
   readonly worktree: string;
   readonly branch: string;
   readonly observer: FlowObserver;
-  readonly #driver: Driver;
-  /** The runs that it saw end. An outside cause from before it began may have been mended since. */
-  readonly witnessed = new Set<string>();
+  readonly driver: Driver;
 
-  constructor(task: PlanTask, config: Config, slot: number, { signal, onNews, onWarning }: FlowObserver) {
+  constructor(
+    task: PlanTask,
+    config: Config,
+    slot: number,
+    { signal, onNews, onWarning }: FlowObserver,
+    budgetReached: () => string | null,
+  ) {
     this.task = task;
     this.project = getProject(task.projectId);
     this.config = config;
@@ -59,12 +60,11 @@ export class Job {
       signal,
       onNews: (message) => onNews?.(`${labelOf(task)}: ${message}`),
       onWarning: ({ code, message }) => onWarning?.({ code, message: `${labelOf(task)}: ${message}` }),
-      onResult: ({ runId, workerError, workerType }) => {
-        this.witnessed.add(runId);
+      onResult: ({ workerError, workerType }) => {
         if (workerError?.code === 'RATE_LIMIT') emit('system:rate_limit_warning', { task }, { worker: workerType });
       },
     };
-    this.#driver = new Driver(this.observer);
+    this.driver = new Driver(this.observer, { budgetReached });
   }
 
   get progress(): Progress {
@@ -86,21 +86,21 @@ export class Job {
 
   warn(...warnings: Notice[]): void {
     rememberWarnings(this.task, warnings);
-    for (const warning of warnings) this.observer.onWarning?.(warning);
+    reportWarnings(this.observer, warnings);
   }
 
-  run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}): Promise<SealedResult> {
+  /** For a run that is about to start. Throws if somebody has moved the task meanwhile. */
+  runOptions(): FlowRunOptions {
     unmoved(this.task);
-    return this.#driver.run(contract, overrides, termsFor(this.config, this.slot));
+    return termsFor(this.config, this.slot);
   }
 
-  /** Sees to their end the runs that an earlier scheduler left. */
+  /** Waits for the runs that an earlier scheduler left, before anything touches the worktree. */
   async adoptRuns(): Promise<void> {
     for (const run of runsFor(this.task).filter(isLive)) {
-      this.observer.onNews?.(`Taking up run ${run.id}.`);
-      await this.#driver.follow(run.id);
-      // One that a pause is still bringing to its end is no news.
-      if (run.cancelRequested) this.witnessed.delete(run.id);
+      await this.driver.adopt(run);
+      // A run that an earlier pause cancelled is no reason to stop the task now.
+      if (run.cancelRequested) this.driver.seenEnding.delete(run.id);
     }
   }
 

@@ -11,6 +11,8 @@ export interface Situation {
   approval: PipelineSettings['approval'];
   areDependenciesMet: boolean;
   hasCapacity: boolean;
+  /** False once the budget is reached. A merge still starts, since it needs a worker only for a conflict. */
+  hasBudget: boolean;
   /** Whether another task is being merged onto the same branch. */
   isQueueTaken: boolean;
   lastSequence: number;
@@ -19,6 +21,7 @@ export interface Situation {
 /** Where a task goes by itself, if anywhere. Active states are left by their stages, and waiting ones by a decision. */
 export function nextMove({ status, progress }: PlanTask, situation: Situation): Move | null {
   const { approval, areDependenciesMet, hasCapacity, isQueueTaken, lastSequence } = situation;
+  const mayStartWorker = hasCapacity && situation.hasBudget;
 
   switch (status) {
     case 'backlog':
@@ -27,11 +30,11 @@ export function nextMove({ status, progress }: PlanTask, situation: Situation): 
       return progress.blocker === 'dependencies' && areDependenciesMet ? { to: 'ready' } : null;
     case 'ready':
       if (!areDependenciesMet) return { to: 'blocked', changes: { blocker: 'dependencies' } };
-      return hasCapacity ? { to: 'executing' } : null;
+      return mayStartWorker ? { to: 'executing' } : null;
     case 'qa_passed':
       return { to: 'pending_review' };
     case 'pending_review':
-      return hasCapacity ? { to: 'reviewing', changes: { reviewed: [], conflict: null, weakening: null } } : null;
+      return mayStartWorker ? { to: 'reviewing', changes: { reviewed: [], conflict: null, weakening: null } } : null;
     case 'revision_needed': {
       if (progress.revisions >= MOST_REVISIONS)
         return {
@@ -39,7 +42,7 @@ export function nextMove({ status, progress }: PlanTask, situation: Situation): 
           changes: { reason: `Its ${MOST_REVISIONS} revisions are spent. ${progress.reason ?? ''}`.trim() },
         };
       const round = { revisions: progress.revisions + 1, roundFrom: lastSequence, reviewed: [], conflict: null };
-      return hasCapacity ? { to: 're_executing', changes: round } : null;
+      return mayStartWorker ? { to: 're_executing', changes: round } : null;
     }
     case 'review_passed':
       return approval === 'auto' ? { to: 'approved' } : null;

@@ -1,14 +1,18 @@
 import { requireWorkingGit } from '../../git/repository.ts';
 import { transaction } from '../../ledger/database.ts';
 import { getPlan } from '../../ledger/pipeline/plans.ts';
+import { getProject } from '../../ledger/pipeline/projects.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { settleAll } from '../../runs/settle.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { type Budget, BudgetReached } from '../runtime/budget.ts';
 import type { Detached } from '../runtime/detach.ts';
-import { type FlowObserver, flowInterrupted } from '../runtime/driver.ts';
+import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
+import { notifyEnding } from '../runtime/run-flow.ts';
 import { intervene, voidIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actor.ts';
 import { tasksIn } from './advance.ts';
+import { beginBudget, budgetReachedIn, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
 import { awaitCourier } from './outbox/courier.ts';
 import { configOf, registerProject } from './projects.ts';
 import { Scheduler } from './scheduler.ts';
@@ -20,26 +24,37 @@ import { currentPlans, overviewOf, type PipelineStatus } from './views/status.ts
 export interface PipelineRun extends PipelineStatus {
   exitCode: ExitCode;
   attention: AttentionItem[];
+  /** Only at the budget. */
+  code?: string;
+  message?: string;
+}
+
+export interface PipelineRunOptions extends Budget {
+  /** No person asked for this start. So no obstacle is taken as mended, and the stored budget goes on. */
+  isWoken?: boolean | undefined;
 }
 
 const COURIER_WAIT_MS = 3000;
 
-/** Schedules until nothing can move. `isWoken`: no person asked for this start, so nothing is taken as mended. */
+/** Schedules until nothing can move. */
 export async function runPipeline(
   folder: string,
+  options: PipelineRunOptions,
   observer: FlowObserver,
-  { isWoken = false } = {},
 ): Promise<PipelineRun> {
-  const projectId = await prepare(folder, isWoken);
+  const projectId = await prepare(folder, options, observer);
   const atStart = currentPlans(projectId);
+  const wasAtBudget = options.isWoken && budgetReachedIn([projectId]) !== null;
 
   let scheduler = new Scheduler(observer);
   if (!scheduler.take(projectId)) throw schedulerBusy(projectId);
-  for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await voidIfEdited(task);
+  const voidEditedReviews = async () => {
+    for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await voidIfEdited(task);
+  };
 
   // An action that came just before the lock was released found a scheduler, and so has started none.
   do {
-    await scheduler.run();
+    await scheduler.run(voidEditedReviews);
     if (observer.signal?.aborted) throw flowInterrupted();
     if (!scheduler.isBehind) break;
     scheduler = new Scheduler(observer);
@@ -51,6 +66,21 @@ export async function runPipeline(
   const status = overviewOf(projectId, plans);
   const attention = attentionIn(plans);
 
+  const reached = scheduler.budgetReached();
+  if (reached !== null && scheduler.hasWorkLeft) {
+    const { ending } = new BudgetReached(reached);
+    const project = getProject(projectId);
+    const subject = {
+      name: 'pipeline',
+      workspace: project.root,
+      config: configOf(project),
+      lookWith: 'agentctl pipeline status',
+    };
+    // Every decision wakes a scheduler, which must not report the same stop again.
+    if (!wasAtBudget) await notifyEnding({ ...subject, runs: () => runsOfPlans([...ids]) }, ending, observer);
+    return { ...status, attention, ...ending };
+  }
+
   // With nothing to run, whoever asked has most likely forgotten to accept a draft.
   const hadWork = atStart.some(isUnderWay);
   const drafts = hadWork ? [] : draftItems(projectId);
@@ -58,17 +88,23 @@ export async function runPipeline(
   return { ...status, attention: [...attention, ...drafts], exitCode };
 }
 
-export async function detachPipeline(folder: string): Promise<Detached> {
-  return wakeScheduler(await prepare(folder, false));
+export async function detachPipeline(folder: string, budget: Budget, observer: FlowObserver): Promise<Detached> {
+  return wakeScheduler(await prepare(folder, budget, observer));
 }
 
-async function prepare(folder: string, isWoken: boolean): Promise<string> {
+async function prepare(
+  folder: string,
+  { isWoken, ...budget }: PipelineRunOptions,
+  observer: FlowObserver,
+): Promise<string> {
   refuseIfNested('run the pipeline');
   await requireWorkingGit(folder);
   const project = registerProject(folder);
-  configOf(project);
+  const config = configOf(project);
   if (isScheduled(project.id)) throw schedulerBusy(project.id);
   await settleAll();
+  reportWarnings(observer, pipelineBudgetWarnings(project.id, config, budget));
+  beginBudget(project.id, isWoken ? undefined : budget);
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
   const actor = personAtTerminal('The pipeline was run again.');

@@ -2,13 +2,14 @@ import type { Lock } from '../../ledger/locks.ts';
 import { eventsAfter, lastEventId } from '../../ledger/pipeline/events.ts';
 import { branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
-import { STATUSES } from '../../ledger/pipeline/task.ts';
+import { type PlanTask, STATUSES } from '../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { sleep } from '../../system/clock.ts';
 import { oneLine } from '../../system/text.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { capacityOf, dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
+import { beginBudget, budgetReachedIn } from './budget.ts';
 import { runsFor } from './job.ts';
 import { land } from './landing/land.ts';
 import { labelOf } from './names.ts';
@@ -51,8 +52,24 @@ export class Scheduler {
     if (lock === undefined) return false;
 
     this.#locks.push(lock);
-    this.#workshops.set(projectId, new Workshop(projectId, config, this.#observer, this.#onEnd));
+    this.#workshops.set(
+      projectId,
+      new Workshop(projectId, config, {
+        observer: this.#observer,
+        budgetReached: this.budgetReached,
+        onEnd: this.#onEnd,
+      }),
+    );
     return true;
+  }
+
+  readonly budgetReached = (): string | null => budgetReachedIn([...this.#workshops.keys()]);
+
+  /** Whether a task would go on if the budget allowed it. */
+  get hasWorkLeft(): boolean {
+    return [...this.#workshops.values()].some(
+      ({ projectId, config }) => activeTasksIn(projectId).length > 0 || dueMoves(projectId, config).length > 0,
+    );
   }
 
   /** Whether something has been asked of it since it last looked. */
@@ -60,9 +77,10 @@ export class Scheduler {
     return this.#seen !== lastEventId() || [...this.#blocked].some((planId) => !hasProblem(planId));
   }
 
-  /** Returns when nothing can move, or it is interrupted. */
-  async run(): Promise<void> {
+  /** Returns when nothing can move, or it is interrupted, and releases its locks. `first` is done before any task moves. */
+  async run(first?: () => Promise<void>): Promise<void> {
     try {
+      await first?.();
       for (let lookedAt = 0; !this.#observer.signal?.aborted; await sleep(POLL_MS)) {
         if (this.#fault !== undefined) throw this.#fault;
         if (!this.#isStale && this.#seen === lastEventId() && Date.now() - lookedAt < LOOK_AROUND_MS) continue;
@@ -84,6 +102,12 @@ export class Scheduler {
     this.#isStale = true;
   };
 
+  #takeLinked(projectId: string): boolean {
+    const isTaken = this.take(projectId);
+    if (isTaken) beginBudget(projectId);
+    return isTaken;
+  }
+
   /** Says whether anything is under way. */
   #step(): boolean {
     const plans = new Map([...this.#workshops.keys()].flatMap(unfinishedPlans).map((plan) => [plan.id, plan]));
@@ -91,18 +115,20 @@ export class Scheduler {
       [...plans.values()].flatMap((plan) => [plan, ...branchesOf(plan.id)].map(({ projectId }) => projectId)),
     );
     const others = [...linked].filter(
-      (id) => !this.#workshops.has(id) && isPresent(getProject(id)) && (isScheduled(id) || !this.take(id)),
+      (id) => !this.#workshops.has(id) && isPresent(getProject(id)) && (isScheduled(id) || !this.#takeLinked(id)),
     );
 
     const workshops = [...this.#workshops.values()];
-    for (const workshop of workshops) workshop.step();
+    const hasBudget = this.budgetReached() === null;
+    for (const workshop of workshops) workshop.step(hasBudget);
     for (const plan of plans.values()) if (this.#workshops.has(plan.projectId)) this.#landIfDue(plan);
 
     const landsElsewhere = (plan: Plan) => others.includes(plan.projectId) && isAboutToLand(plan);
     return (
       workshops.some(({ isBusy }) => isBusy) ||
       this.#landings.size > 0 ||
-      others.some((id) => canMove(id, Date.now() - this.#heardAt < OTHERS_TURN_MS)) ||
+      // Two schedulers that are both at their budgets must not wait for each other.
+      (hasBudget && others.some((id) => canMove(id, Date.now() - this.#heardAt < OTHERS_TURN_MS))) ||
       [...plans.values()].some(landsElsewhere)
     );
   }
@@ -148,10 +174,14 @@ export class Scheduler {
 
 /** Without a live run, another scheduler gets only a while: it may be waiting for this one, by a configuration of its own. */
 function canMove(projectId: string, isItsTurn: boolean): boolean {
-  const active = tasksIn(projectId).filter((task) => kindOf(task) === 'active');
+  const active = activeTasksIn(projectId);
   const config = configOf(getProject(projectId));
   if (active.length > 0 && (capacityOf(projectId, config).max > 0 || active.flatMap(runsFor).some(isLive))) return true;
   return isItsTurn && dueMoves(projectId, config).length > 0;
+}
+
+function activeTasksIn(projectId: string): PlanTask[] {
+  return tasksIn(projectId).filter((task) => kindOf(task) === 'active');
 }
 
 function hasProblem(planId: string): boolean {

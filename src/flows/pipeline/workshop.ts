@@ -2,7 +2,8 @@ import type { Config } from '../../config/schema.ts';
 import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { AgentctlError } from '../../system/errors.ts';
-import type { FlowObserver } from '../runtime/driver.ts';
+import { BudgetReached } from '../runtime/budget.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { advanceTasks, capacityOf, tasksIn } from './advance.ts';
 import { Job, runsFor } from './job.ts';
 import { rememberWarnings, TASK_MOVED } from './move.ts';
@@ -16,21 +17,28 @@ interface Running {
   ended: Promise<void>;
 }
 
-/** The jobs of one project. It holds nothing that the ledger does not: a new one finds the same work to do. */
+interface SchedulerLink {
+  observer: FlowObserver;
+  budgetReached(): string | null;
+  /** Hears that a job has ended, and of the error if that must end the scheduler. */
+  onEnd(fault?: unknown): void;
+}
+
+/** Starts and tracks the jobs of one project. All its work follows from the ledger, so a new one finds the same to do. */
 export class Workshop {
   readonly projectId: string;
   readonly config: Config;
-  readonly #observer: FlowObserver;
-  readonly #onEnd: (fault?: unknown) => void;
+  readonly #scheduler: SchedulerLink;
   /** By task. A task has one thing done to it at a time. */
   readonly #running = new Map<string, Running>();
   readonly #tidied = new Set<string>();
+  /** The tasks whose jobs the budget has stopped, each with its version. */
+  readonly #overBudget = new Set<string>();
 
-  constructor(projectId: string, config: Config, observer: FlowObserver, onEnd: (fault?: unknown) => void) {
+  constructor(projectId: string, config: Config, scheduler: SchedulerLink) {
     this.projectId = projectId;
     this.config = config;
-    this.#observer = observer;
-    this.#onEnd = onEnd;
+    this.#scheduler = scheduler;
   }
 
   get isBusy(): boolean {
@@ -41,8 +49,9 @@ export class Workshop {
     return tasks.some(({ id }) => this.#running.has(id));
   }
 
-  step(): void {
-    advanceTasks(this.projectId, this.config);
+  step(hasBudget: boolean): void {
+    if (hasBudget) this.#overBudget.clear();
+    advanceTasks(this.projectId, this.config, hasBudget);
     const tasks = tasksIn(this.projectId);
     const byId = new Map(tasks.map((task) => [task.id, task]));
 
@@ -61,7 +70,9 @@ export class Workshop {
 
   #startJobs(tasks: PlanTask[]): void {
     const { max } = capacityOf(this.projectId, this.config, tasks);
-    const waiting = tasks.filter((task) => kindOf(task) === 'active' && !this.#running.has(task.id));
+    const waiting = tasks.filter(
+      (task) => kindOf(task) === 'active' && !this.#running.has(task.id) && !this.#overBudget.has(versionKey(task)),
+    );
     // A live run has its slot already, and goes on whatever the capacity is now.
     const adopted = waiting.filter((task) => runsFor(task).some(isLive));
 
@@ -72,7 +83,8 @@ export class Workshop {
       const slot = freeSlot(taken, task.progress.slot);
 
       const abort = new AbortController();
-      const job = new Job(task, this.config, slot, { ...this.#observer, signal: abort.signal });
+      const { observer, budgetReached } = this.#scheduler;
+      const job = new Job(task, this.config, slot, { ...observer, signal: abort.signal }, budgetReached);
       this.#track(task, { job, abort }, async () => {
         job.remember({ slot });
         await runStage(job);
@@ -82,7 +94,7 @@ export class Workshop {
 
   /** What follows a task's stop or end, once. A command that was killed may have left it undone. */
   #tidy(task: PlanTask): void {
-    const key = `${task.id}@${task.version}`;
+    const key = versionKey(task);
     if ((kindOf(task) !== 'terminal' && task.status !== 'paused') || this.#tidied.has(key)) return;
 
     this.#tidied.add(key);
@@ -92,17 +104,24 @@ export class Workshop {
 
       const warnings = task.status === 'merged' ? await removeIfSafe(task) : [];
       rememberWarnings(task, warnings);
-      for (const warning of warnings) this.#observer.onWarning?.(warning);
+      reportWarnings(this.#scheduler.observer, warnings);
     });
   }
 
-  #track({ id }: PlanTask, running: Omit<Running, 'ended'>, work: () => Promise<void>): void {
+  #track(task: PlanTask, running: Omit<Running, 'ended'>, work: () => Promise<void>): void {
     const finish = (fault?: unknown) => {
-      this.#running.delete(id);
-      this.#onEnd(fault instanceof AgentctlError && fault.code === TASK_MOVED ? undefined : fault);
+      this.#running.delete(task.id);
+      if (fault instanceof BudgetReached) this.#overBudget.add(versionKey(task));
+      const isHarmless =
+        fault instanceof BudgetReached || (fault instanceof AgentctlError && fault.code === TASK_MOVED);
+      this.#scheduler.onEnd(isHarmless ? undefined : fault);
     };
-    this.#running.set(id, { ...running, ended: work().then(() => finish(), finish) });
+    this.#running.set(task.id, { ...running, ended: work().then(() => finish(), finish) });
   }
+}
+
+function versionKey({ id, version }: PlanTask): string {
+  return `${id}@${version}`;
 }
 
 /** A task keeps its slot if it can, since a change of slot runs the setup again. */

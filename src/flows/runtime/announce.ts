@@ -18,7 +18,7 @@ export interface Announcement {
   message: string;
 }
 
-export interface Where {
+interface NotifyingProject {
   workspace: string;
   /** As it was loaded. A copy that has been through JSON, such as a stored plan's, has no channels. */
   config: Config;
@@ -28,16 +28,11 @@ export function hasChannel(config: Config): boolean {
   return channelsOf(config.notify).length > 0;
 }
 
-/** Never throws. Channels are tried concurrently. With no channel both lists are empty. */
-export async function announce(announcement: Announcement, where: Where): Promise<Delivery> {
-  return announceUntil(undefined, announcement, where);
-}
-
-/** Like `announce`, and gives up on `signal`. */
+/** Tries every channel at once, and gives up on `signal`. Never throws. With no channel both lists are empty. */
 export async function announceUntil(
   signal: AbortSignal | undefined,
   announcement: Announcement,
-  { workspace, config }: Where,
+  { workspace, config }: NotifyingProject,
 ): Promise<Delivery> {
   const { tree, root } = locateAnyway(workspace);
   const channels = channelsOf(config.notify);
@@ -60,7 +55,7 @@ export async function announceUntil(
   try {
     recordNotification(rememberProject(workspace), { status: announcement.status, title, ...delivery });
   } catch {
-    // A ledger that cannot be written may be the very news, and the caller has the outcome anyway.
+    // The notification may be about a ledger that cannot be written. The caller gets the outcome either way.
   }
   return delivery;
 }

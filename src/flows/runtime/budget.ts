@@ -1,5 +1,7 @@
+import { fallbacksFor } from '../../config/choose-worker.ts';
+import type { Config } from '../../config/schema.ts';
 import { describeCost } from '../../evidence/describe.ts';
-import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { AgentctlError, EXIT, type Notice, noticesFrom } from '../../system/errors.ts';
 import type { Spending } from '../../tasks/spending.ts';
 import { type Reporting, traitsOf } from '../../workers/traits.ts';
 import type { Worker } from '../../workers/worker.ts';
@@ -8,6 +10,18 @@ export interface Budget {
   /** In US dollars. */
   maxCost?: number | undefined;
   maxTokens?: number | undefined;
+}
+
+/** Stops a flow before its next run. Nothing is lost, and no attempt is used. */
+export class BudgetReached extends AgentctlError {
+  constructor(message: string) {
+    super(EXIT.limit, 'BUDGET_REACHED', message, 'Repeat the command with a larger budget.');
+  }
+
+  /** The same in the output of every flow. */
+  get ending() {
+    return { exitCode: this.exitCode, code: this.code, message: `${this.code}: ${this.message}`, next: null };
+  }
 }
 
 /** Says which limit has been reached, if any. A limit of 0 is none. */
@@ -21,8 +35,9 @@ export function limitReached(
   return null;
 }
 
-/** A limit on a figure that a worker never reports would hold nothing back, which the user must hear at the start. */
-export function unmeasurable(workers: Worker[], { maxCost, maxTokens }: Budget): Notice[] {
+/** A limit has no effect on a worker that does not report that figure. The user is told so at the start. */
+export function budgetWarnings(config: Config, chosen: Worker[], { maxCost, maxTokens }: Budget): Notice[] {
+  const workers = chosen.flatMap((worker) => [worker, ...fallbacksFor(config, worker.name)]);
   const caveat = (figure: 'cost' | 'tokens', flag: string) => {
     const named = (reports: Reporting) => [
       ...new Set(workers.filter((worker) => traitsOf(worker).reports[figure] === reports).map(({ name }) => name)),

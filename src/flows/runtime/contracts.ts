@@ -18,3 +18,8 @@ export function writeFlowContract(task: TaskName, fields: FlowContractFields, bo
     renderContract({ ...task, ...fields, dispatchId }, body),
   );
 }
+
+/** How a person's note stands in a worker's contract. Empty if there is none. */
+export function noteSection(note: string | null): string {
+  return note === null ? '' : `## From the user\n\n${note}`;
+}

@@ -1,7 +1,7 @@
 import { fallbacksFor } from '../../config/choose-worker.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { ErrorCode } from '../../evidence/status.ts';
-import { getRun } from '../../ledger/runs.ts';
+import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { dispatchFrozen } from '../../runs/dispatch.ts';
 import { type Frozen, freeze } from '../../runs/freeze.ts';
@@ -11,11 +11,11 @@ import { formatDuration } from '../../system/clock.ts';
 import { AgentctlError, EXIT, type Notice } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { missingWorker } from '../../workers/installed.ts';
-import type { Worker } from '../../workers/worker.ts';
-import { askAfterRun, askBeforeRun, warningsForUser } from './users-work.ts';
+import { NO_WORKER, type Worker } from '../../workers/worker.ts';
+import { refuseIfUsersWorkAtRisk, refuseIfUsersWorkLost, type UsersFilesAmong, warningsForUser } from './users-work.ts';
 import { pauseFor, sleepUntil } from './wait-for-limit.ts';
 
-/** How a flow tells its door what is going on. */
+/** How a flow reports to the command line, the MCP server or the board. */
 export interface FlowObserver {
   /** Ends the flow, but not a run that it has started. */
   signal?: AbortSignal | undefined;
@@ -25,40 +25,83 @@ export interface FlowObserver {
   onResult?(result: SealedResult): void;
 }
 
+export function reportWarnings({ onWarning }: FlowObserver, warnings: Notice[]): void {
+  for (const warning of warnings) onWarning?.(warning);
+}
+
 /** What only a flow can ask of a run. */
-export type Terms = Partial<Pick<RunPlan, 'purpose' | 'flow' | 'config'>>;
+export type FlowRunOptions = Partial<Pick<RunPlan, 'purpose' | 'flow' | 'config'>>;
+
+export interface DriverOptions {
+  /** Says which limit of the flow's budget has been reached, if any. */
+  budgetReached?(): string | null;
+  /** False once the flow has another reason to start no run, such as a request to stop. */
+  mayGoOn?(): boolean;
+  /** For a flow that knows more than one run does about which of the files that a run wiped held the user's work. */
+  usersFilesAmong?: UsersFilesAmong;
+}
 
 const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
 const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
 const NOT_SET_UP: readonly ErrorCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
 const MOST_REPEATS = 3;
 
-/** What every flow does with a contract: dispatches it, and sees it through whatever is not the work's fault. */
+/** Whether the driver repeats a run that failed in this way. */
+export function isTemporary(code: string | null): boolean {
+  return [...WORTH_WAITING, ...WORTH_REPEATING].some((temporary) => temporary === code);
+}
+
+/**
+ * Dispatches one contract for a flow and waits for its verdict. It waits out usage limits, falls back on other workers,
+ * repeats a run that was interrupted, and stops where going on could cost the user's own work.
+ */
 export class Driver {
+  /** The runs whose results this driver has reported. */
+  readonly seenEnding = new Set<string>();
   readonly #observer: FlowObserver;
-  readonly #mayGoOn: () => boolean;
+  readonly #options: DriverOptions;
   readonly #started = new Set<string>();
 
-  /** `mayGoOn` is asked before each repeat and fallback, and while waiting: a run that fails for an outside cause can still cost money. */
-  constructor(observer: FlowObserver, mayGoOn = () => true) {
+  constructor(observer: FlowObserver, options: DriverOptions = {}) {
     this.#observer = observer;
-    this.#mayGoOn = mayGoOn;
+    this.#options = options;
   }
 
-  async run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}, terms: Terms = {}): Promise<SealedResult> {
-    return this.follow(await this.#start(withTerms(freeze(contract.path, overrides, { config: terms.config }), terms)));
+  budgetReached(): string | null {
+    return this.#options.budgetReached?.() ?? null;
+  }
+
+  /** Asked before each repeat and fallback, and while waiting: a run that fails for an outside cause can still cost money. */
+  mayGoOn({ isFree = false } = {}): boolean {
+    return this.#options.mayGoOn?.() !== false && (isFree || this.budgetReached() === null);
+  }
+
+  async run(
+    contract: Pick<Contract, 'path'>,
+    overrides: Overrides = {},
+    options: FlowRunOptions = {},
+  ): Promise<SealedResult> {
+    const frozen = freeze(contract.path, overrides, { config: options.config });
+    return this.follow(await this.#start(withOptions(frozen, options)));
+  }
+
+  /** Follows a run that an earlier command left running. */
+  adopt({ id }: Pick<RunRecord, 'id'>): Promise<SealedResult> {
+    this.#observer.onNews?.(`Taking up run ${id}.`);
+    return this.follow(id);
   }
 
   /** Takes up a run in whatever state it is. One that failed for an outside cause is repeated. */
   async follow(runId: string): Promise<SealedResult> {
     const waits = { count: 0, totalMs: 0 };
+    const mayGoOn = () => this.mayGoOn({ isFree: getRun(runId).worker === NO_WORKER });
     let repeats = 0;
 
     for (let id = runId; ; id = await this.#repeat(runId)) {
       const results = await this.#withFallbacks(id);
       const result = results.at(-1) ?? results[0];
       const code = result.workerError?.code;
-      if (!this.#mayGoOn()) return result;
+      if (!isTemporary(code ?? null) || !mayGoOn()) return result;
 
       if (WORTH_WAITING.includes(code)) {
         const pauses = results.flatMap((limited) => pauseFor(limited, waits, loadPlan(id).config.maxWaitSeconds) ?? []);
@@ -68,12 +111,12 @@ export class Driver {
         this.#observer.onNews?.(
           `No worker is available for now (${code}). Trying again in ${formatDuration(pauseMs)}.`,
         );
-        await sleepUntil(Date.now() + pauseMs, () => this.#observer.signal?.aborted === true || !this.#mayGoOn());
-        if (!this.#mayGoOn()) return result;
+        await sleepUntil(Date.now() + pauseMs, () => this.#observer.signal?.aborted === true || !mayGoOn());
+        if (!mayGoOn()) return result;
 
         waits.count += 1;
         waits.totalMs += pauseMs;
-      } else if (!WORTH_REPEATING.includes(code) || ++repeats > MOST_REPEATS) {
+      } else if (++repeats > MOST_REPEATS) {
         return result;
       }
     }
@@ -91,7 +134,7 @@ export class Driver {
 
     const { config, worker: first, workspace } = loadPlan(runId);
     for (const worker of isUnavailable() ? fallbacksFor(config, first.name) : []) {
-      if (!isUnavailable() || !this.#mayGoOn()) break;
+      if (!isUnavailable() || !this.mayGoOn()) break;
       if (missingWorker(worker, workspace) !== null) continue;
 
       this.#observer.onNews?.(`Falling back on ${worker.name}.`);
@@ -108,8 +151,8 @@ export class Driver {
   }
 
   async #start(frozen: Frozen): Promise<string> {
-    this.#stopIfAsked();
-    await askBeforeRun(frozen.plan);
+    if (this.#observer.signal?.aborted) throw flowInterrupted();
+    await refuseIfUsersWorkAtRisk(frozen.plan);
     const { runId, attempt } = await dispatchFrozen(frozen);
     this.#started.add(runId);
 
@@ -122,25 +165,22 @@ export class Driver {
 
   async #awaitEnd(runId: string): Promise<SealedResult> {
     const { signal, onProgress } = this.#observer;
-    const isNews = this.#started.has(runId) || getRun(runId).finishedAt === null;
+    const endsNow = this.#started.has(runId) || getRun(runId).finishedAt === null;
     const awaited = await awaitRun(runId, { waitSeconds: Number.POSITIVE_INFINITY, signal, onProgress });
     if (!awaited.finished) throw flowInterrupted(runId);
 
     const { result } = awaited;
+    this.seenEnding.add(runId);
     this.#observer.onResult?.(result);
     const plan = loadPlan(runId);
-    for (const warning of warningsForUser(plan, result.warnings)) this.#observer.onWarning?.(warning);
+    reportWarnings(this.#observer, warningsForUser(plan, result.warnings));
     // The user is asked once. Repeating the command is the answer.
-    if (isNews) askAfterRun(plan);
+    if (endsNow) await refuseIfUsersWorkLost(plan, this.#options.usersFilesAmong);
     return result;
-  }
-
-  #stopIfAsked(): void {
-    if (this.#observer.signal?.aborted) throw flowInterrupted();
   }
 }
 
-function withTerms({ plan, contractBytes }: Frozen, { purpose = 'work', flow = null }: Terms): Frozen {
+function withOptions({ plan, contractBytes }: Frozen, { purpose = 'work', flow = null }: FlowRunOptions): Frozen {
   return {
     plan: { ...plan, purpose, flow, config: { ...plan.config, guards: flow?.guards ?? plan.config.guards } },
     contractBytes,

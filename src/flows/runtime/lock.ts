@@ -14,3 +14,12 @@ export function lockFlow(flow: string, subject: string, busy: () => AgentctlErro
 export function flowLockName(flow: string, subject: string): string {
   return `${flow}-${sha256(subject).slice(0, 16)}`;
 }
+
+/** Releases `lock` however `work` ends. */
+export async function withLock<Value>(lock: Lock, work: () => Promise<Value>): Promise<Value> {
+  try {
+    return await work();
+  } finally {
+    lock.release();
+  }
+}

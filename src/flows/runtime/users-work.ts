@@ -5,7 +5,7 @@ import { OPERATIONS } from '../../git/operation.ts';
 import { type RunPlan, runPath, taskNameOf } from '../../runs/plan.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { ownRepository, pathsOf } from '../../snapshot/snapshot.ts';
-import { AgentctlError, type Notice, refusal } from '../../system/errors.ts';
+import { AgentctlError, EXIT, type Notice, refusal } from '../../system/errors.ts';
 import { isInHome } from '../../system/home.ts';
 import { listSome } from '../../system/text.ts';
 import { namedByWorker } from '../../tasks/authorship.ts';
@@ -13,7 +13,7 @@ import { historyOf } from '../../tasks/history.ts';
 import { refuseUnexplainedChanges } from '../../tasks/unexplained.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 
-/* Nobody watches a flow. In the user's own checkout it stops and asks where going on could bury the user's work. */
+/* A flow runs unattended. In the user's own workspace, it stops and asks where going on could destroy the user's work. */
 
 const QUESTIONS = ['UNEXPLAINED_CHANGE', 'GIT_OPERATION_CHANGED', 'UNCOMMITTED_WORK_LOST'];
 const WARNINGS = ['UNCOMMITTED_WORK_LOST', 'GIT_OPERATION_CHANGED', 'HOOK_PUT_BACK', 'STATE_PUT_BACK'];
@@ -22,32 +22,42 @@ export function isQuestionForUser(error: unknown): error is AgentctlError {
   return error instanceof AgentctlError && QUESTIONS.includes(error.code);
 }
 
-export async function askBeforeRun(plan: RunPlan): Promise<void> {
+/** The next worker would be told to revert changes that may be the user's. */
+export async function refuseIfUsersWorkAtRisk(plan: RunPlan): Promise<void> {
   if (worksInUsersCheckout(plan)) await refuseUnexplainedChanges(historyOf(taskNameOf(plan)), plan.workspace);
 }
 
+export type UsersFilesAmong = (wiped: string[]) => Promise<string[]>;
+
+export class UsersWorkLost extends AgentctlError {
+  readonly runId: string;
+  readonly paths: string[];
+
+  constructor(runId: string, paths: string[]) {
+    super(
+      EXIT.decision,
+      'UNCOMMITTED_WORK_LOST',
+      `Work that was not committed has been lost during run ${runId}, and its worker did not say so: ${listSome(paths)}.`,
+      `If you want it, bring it back with \`agentctl undo ${runId}\`, and commit or stash it. Then repeat the command.`,
+    );
+    this.runId = runId;
+    this.paths = paths;
+  }
+}
+
 /** `undo` can bring the user's work back only until the next worker has changed the same files. */
-export function askAfterRun(plan: RunPlan): void {
+export async function refuseIfUsersWorkLost(plan: RunPlan, usersFilesAmong?: UsersFilesAmong): Promise<void> {
   if (!worksInUsersCheckout(plan)) return;
 
   const observations = readObservations(runPath(plan.runId));
   refuseEndedOperation(plan, observations);
-  if (!plan.flow?.stopsOnLostWork) refuseLostWork(plan, observations);
-}
-
-/** A worker that names a file which it deleted has done so on purpose. */
-function refuseLostWork({ runId, workspace }: RunPlan, observations: Observations): void {
   if (!observations.warnings.some(({ code }) => code === 'UNCOMMITTED_WORK_LOST')) return;
 
-  const isNamed = namedByWorker(observations, workspace);
-  const lost = pathsOf(observations.changes.filter((change) => mayLoseWork(change) && !isNamed(change)));
-  if (lost.length === 0) return;
-
-  throw refusal(
-    'UNCOMMITTED_WORK_LOST',
-    `Work that was not committed has been lost during run ${runId}, and its worker did not say so: ${listSome(lost)}.`,
-    `If you want it, bring it back with \`agentctl undo ${runId}\`, and commit or stash it. Then repeat the command.`,
-  );
+  // A worker that names a file which it deleted has done so on purpose.
+  const isNamed = namedByWorker(observations, plan.workspace);
+  const wiped = pathsOf(observations.changes.filter((change) => mayLoseWork(change) && !isNamed(change)));
+  const lost = (await usersFilesAmong?.(wiped)) ?? wiped;
+  if (lost.length > 0) throw new UsersWorkLost(plan.runId, lost);
 }
 
 function refuseEndedOperation(plan: RunPlan, { snapshots, warnings }: Observations): void {
@@ -69,7 +79,7 @@ export function warningsForUser(plan: RunPlan, warnings: Notice[]): Notice[] {
   return worksInUsersCheckout(plan) ? warnings.filter(({ code }) => WARNINGS.includes(code)) : [];
 }
 
-/** Nobody else works in a mirror, or in a worktree in the home. */
+/** Nobody else works in a read-only checkout, or in a worktree in the home. */
 function worksInUsersCheckout({ worker, contract, workspace }: RunPlan): boolean {
   return worker.kind !== NO_WORKER && !isMirrored(contract.taskType) && !isInHome(workspace);
 }

@@ -1,4 +1,4 @@
-import { chooseWorker, fallbacksFor } from '../../config/choose-worker.ts';
+import { chooseWorker } from '../../config/choose-worker.ts';
 import { settingHint } from '../../config/hint.ts';
 import type { Config } from '../../config/schema.ts';
 import { machineError } from '../../system/errors.ts';
@@ -14,9 +14,4 @@ export function workerNamed(config: Config, name: string | null | undefined): Wo
 export function requireInstalled(config: Config, worker: Worker, workspace: string): void {
   const missing = missingWorker(worker, workspace);
   if (missing !== null) throw machineError(missing.code, missing.message, settingHint(config, missing.hint ?? ''));
-}
-
-/** Everyone who may end up doing the work of these. */
-export function withFallbacks(config: Config, workers: Worker[]): Worker[] {
-  return workers.flatMap((worker) => [worker, ...fallbacksFor(config, worker.name)]);
 }

@@ -1,30 +1,28 @@
 import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isSpent, type Standing, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
+import { isInconclusive } from '../runtime/attempt-loop.ts';
 
 /* solve keeps no state. Its next move follows from the task's history, so starting it again resumes it. */
 
-export type Move =
+export type SolveMove =
   | { kind: 'start' }
-  | { kind: 'follow' | 'again' | 'recheck' | 'review'; run: RunRecord }
+  | { kind: 'again' | 'recheck'; run: RunRecord }
+  | { kind: 'review'; run: RunRecord; failedReview: RunRecord | undefined }
   /** `cause` is the run, or the review, that says what is wrong. */
   | { kind: 'retry' | 'lead'; run: RunRecord; cause: RunRecord }
   | { kind: 'dispatch-draft'; taskType: 'testing' | 'validation' }
   | { kind: 'finish'; run: RunRecord; review: RunRecord | undefined }
-  | {
-      kind: 'stop';
-      why: 'accepted' | 'closed' | 'halted' | 'takeover' | 'exhausted' | 'run';
-      run: RunRecord | undefined;
-    };
+  | { kind: 'stop'; why: 'accepted' | 'closed' | 'halted' | 'takeover'; run: RunRecord | undefined };
 
-export interface Situation {
+interface Situation {
   history: TaskHistory;
   dispatchId: string;
   taskType: TaskType;
   hasReviewer: boolean;
   hasLead: boolean;
-  /** Whether this solve saw the run end. A failure from before it may have been mended since. */
-  witnessed(run: RunRecord): boolean;
+  /** Whether this command saw the run end. */
+  hasSeenEnd(run: RunRecord): boolean;
   /** Whether it is a review against the checklist, which solve wrote. */
   isOwnReview(review: RunRecord): boolean;
   hasBlockingFindings(review: RunRecord): boolean;
@@ -32,15 +30,12 @@ export interface Situation {
   isStale(run: RunRecord): Promise<boolean>;
 }
 
-export async function nextMove(situation: Situation): Promise<Move> {
+export async function nextMove(situation: Situation): Promise<SolveMove> {
   const { history, dispatchId, taskType, hasReviewer } = situation;
   const standing = standingOf(history);
   const { state, runs } = standing;
   if (state === 'accepted' || state === 'closed' || state === 'halted')
     return { kind: 'stop', why: state, run: runs.at(-1) };
-
-  const live = runs.find(({ finishedAt }) => finishedAt === null);
-  if (live !== undefined) return { kind: 'follow', run: live };
 
   const work = runs.findLast((run) => (isMirrored(taskType) ? run.taskType === taskType : !isMirrored(run.taskType)));
   const isDispatched = history.runs.some((run) => run.dispatchId === dispatchId);
@@ -50,8 +45,11 @@ export async function nextMove(situation: Situation): Promise<Move> {
   const isReviewed = hasReviewer && !isReadOnly(taskType);
   const reviews = isReviewed ? runs.filter((run) => run.taskType === 'review' && run.sequence > work.sequence) : [];
   const review = reviews.findLast(situation.isOwnReview);
-  const obstacle = outsideObstacle(review ?? work, situation);
-  if (obstacle !== undefined) return obstacle;
+  const latest = review ?? work;
+  // Work that was cancelled before this command began is judged by what it left.
+  const isJudged = latest.attemptCounted && !situation.hasSeenEnd(latest);
+  if (latest.errorCode === 'NEEDS_INPUT' || (isInconclusive(latest) && !isJudged))
+    return { kind: 'again', run: latest };
 
   if (work.purpose === 'lead') return afterLead(work, standing, situation);
   if (!work.deliverable) return mend(work, standing, situation);
@@ -63,29 +61,14 @@ export async function nextMove(situation: Situation): Promise<Move> {
 
   if (!isReviewed) return { kind: 'finish', run: work, review: undefined };
   // A review that did not happen is never an approval.
-  if (!review?.deliverable)
-    return isSpent(standing, 'review')
-      ? { kind: 'stop', why: 'exhausted', run: review }
-      : { kind: 'review', run: work };
+  if (!review?.deliverable) return { kind: 'review', run: work, failedReview: review };
 
   // Anybody's review can object. Only solve's own can approve.
   const objection = reviews.findLast((run) => run.deliverable && situation.hasBlockingFindings(run));
   return objection === undefined ? { kind: 'finish', run: work, review } : mend(objection, standing, situation);
 }
 
-/** A failure that another attempt at the work cannot cure. */
-function outsideObstacle(run: RunRecord, { witnessed }: Situation): Move | undefined {
-  const stop: Move = { kind: 'stop', why: 'run', run };
-  if (run.errorCode === 'NEEDS_INPUT' && run.attemptCounted) return stop;
-  if (run.errorCode === 'CANCELLED' && witnessed(run)) return stop;
-
-  const wasJudged = run.purpose === 'recheck' && run.status === 'FAILED';
-  if (run.errorCode === null || run.attemptCounted || wasJudged) return undefined;
-  if (witnessed(run)) return stop;
-  return { kind: run.errorCode === 'RATE_LIMIT' ? 'follow' : 'again', run };
-}
-
-function afterLead(run: RunRecord, standing: Standing, situation: Situation): Move {
+function afterLead(run: RunRecord, standing: Standing, situation: Situation): SolveMove {
   if (run.errorCode !== null && run.errorCode !== 'SCHEMA_MISMATCH') return mend(run, standing, situation);
 
   const wasTested = standing.runs.some(
@@ -94,12 +77,12 @@ function afterLead(run: RunRecord, standing: Standing, situation: Situation): Mo
   return { kind: 'dispatch-draft', taskType: wasTested ? 'validation' : 'testing' };
 }
 
-function mend(cause: RunRecord, standing: Standing, { taskType, hasLead }: Situation): Move {
+function mend(cause: RunRecord, standing: Standing, { taskType, hasLead }: Situation): SolveMove {
   if (standing.state === 'takeover' && !isMirrored(taskType)) {
     const mayLead = hasLead && !isSpent(standing, 'lead') && !isSpent(standing, 'takeover');
     return mayLead ? { kind: 'lead', run: cause, cause } : { kind: 'stop', why: 'takeover', run: cause };
   }
 
   const run = standing.runs.findLast((other) => other.taskType === taskType) ?? cause;
-  return isSpent(standing, taskType) ? { kind: 'stop', why: 'exhausted', run: cause } : { kind: 'retry', run, cause };
+  return { kind: 'retry', run, cause };
 }

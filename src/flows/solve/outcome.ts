@@ -2,16 +2,17 @@ import { exitCodeOf } from '../../evidence/status.ts';
 import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
+import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
 import { checkAgainIfChanged, type Waiting } from '../../tasks/check-again.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
-import type { Move } from './moves.ts';
+import type { BudgetReached } from '../runtime/budget.ts';
+import type { FlowEnding } from '../runtime/run-flow.ts';
 
-export interface Ending {
+export interface SolveEnding extends FlowEnding {
   outcome:
     | 'deliverable'
     | 'accepted'
@@ -22,10 +23,6 @@ export interface Ending {
     | 'exhausted'
     | 'failed'
     | 'limit';
-  exitCode: ExitCode;
-  message: string;
-  /** The command to type next, if there is one. */
-  next: string | null;
   /** The run that decided it. */
   result: SealedResult | null;
   /** Markdown: the delivery report, or the takeover brief. */
@@ -34,15 +31,15 @@ export interface Ending {
   drafts?: string[];
 }
 
-/** A reviewer's word is enough to accept. Without one, that is left to the lead. */
+/** Accepts work that a review has passed. Without a reviewer, accepting is left to the lead. */
 export async function finish(
   run: RunRecord,
   review: RunRecord | undefined,
   history: TaskHistory,
   { hasJustEnded, ...waiting }: Waiting & { hasJustEnded: boolean },
-): Promise<Ending> {
+): Promise<SolveEnding> {
   const result = readSealedResult(run);
-  const needsDecision = (message: string, next: string): Ending => ({
+  const needsDecision = (message: string, next: string): SolveEnding => ({
     outcome: 'needs-decision',
     exitCode: EXIT.decision,
     message,
@@ -84,10 +81,11 @@ export async function finish(
 }
 
 export async function stop(
-  { why, run }: Extract<Move, { kind: 'stop' }>,
+  why: 'accepted' | 'closed' | 'halted' | 'takeover' | 'exhausted' | 'run',
+  run: RunRecord | undefined,
   history: TaskHistory,
   draftFolder: string,
-): Promise<Ending> {
+): Promise<SolveEnding> {
   const result = run === undefined ? null : readSealedResult(run);
   const task = getTask(history.runs[0]?.taskRef ?? 0);
   const name = shellWord(history.name);
@@ -132,12 +130,12 @@ export async function stop(
 }
 
 /** Either answer may be right, so no single command is next. */
-export function askUser({ code, message, hint, exitCode }: AgentctlError, history: TaskHistory): Ending {
+export function askUser({ code, message, hint, exitCode }: AgentctlError, history: TaskHistory): SolveEnding {
   const run = history.runs.findLast(({ finishedAt }) => finishedAt !== null);
   const result = run === undefined ? null : readSealedResult(run);
   return { outcome: 'needs-decision', exitCode, message: `${code}: ${message} ${hint}`, next: null, result };
 }
 
-export function atLimit(limit: string, result: SealedResult | null): Ending {
-  return { outcome: 'limit', exitCode: EXIT.limit, message: `BUDGET_REACHED: ${limit}`, next: null, result };
+export function atLimit({ ending }: BudgetReached, result: SealedResult | null): SolveEnding {
+  return { outcome: 'limit', ...ending, result };
 }

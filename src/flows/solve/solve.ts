@@ -1,5 +1,5 @@
-import { isMirrored } from '../../contract/contract.ts';
-import type { Lock } from '../../ledger/locks.ts';
+import { isMirrored, type TaskType } from '../../contract/contract.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { freeze } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
@@ -12,23 +12,23 @@ import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
 import { historyOf } from '../../tasks/history.ts';
-import { recheck } from '../../tasks/recheck.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import { NO_WORKER, type Worker } from '../../workers/worker.ts';
-import { type Announced, announcingEnding } from '../runtime/announce-ending.ts';
-import { type Budget, limitReached, unmeasurable } from '../runtime/budget.ts';
+import { type NextRun, type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
+import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
-import { Driver, type FlowObserver } from '../runtime/driver.ts';
+import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { lockFlow } from '../runtime/lock.ts';
+import { type Notified, runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
-import { requireInstalled, withFallbacks, workerNamed } from '../runtime/workers.ts';
+import { requireInstalled, workerNamed } from '../runtime/workers.ts';
 import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
-import { type Move, nextMove } from './moves.ts';
-import { askUser, atLimit, type Ending, finish, stop } from './outcome.ts';
+import { nextMove, type SolveMove } from './moves.ts';
+import { askUser, atLimit, finish, type SolveEnding, stop } from './outcome.ts';
 
 export interface SolveOptions extends Budget {
   overrides?: Overrides | undefined;
@@ -38,7 +38,7 @@ export interface SolveOptions extends Budget {
   lead?: string | undefined;
 }
 
-export interface Solved extends Ending {
+export interface Solved extends SolveEnding {
   phaseId: string;
   taskId: string;
   title: string;
@@ -55,152 +55,165 @@ export async function solve(
   file: string,
   options: SolveOptions,
   observer: FlowObserver = {},
-): Promise<Solved & Announced> {
+): Promise<Solved & Notified> {
   refuseIfNested('solve a contract');
   const { plan } = freeze(file, options.overrides);
-  const workers = withFallbacks(plan.config, [plan.worker, ...helpersOf(plan, options)]);
-  for (const warning of unmeasurable(workers, options)) observer.onWarning?.(warning);
+  reportWarnings(observer, budgetWarnings(plan.config, [plan.worker, ...reviewerAndLead(plan, options)], options));
 
-  const task = `${plan.contract.phaseId}/${plan.contract.taskId}`;
-  const subject = {
-    name: `solve ${task}`,
-    workspace: plan.workspace,
-    config: plan.config,
-    lookWith: `agentctl task show ${shellWord(task)}`,
-    runs: () => standingOf(historyOf(taskNameOf(plan))).runs,
-  };
-  return announcingEnding(subject, observer, (watching, begin) => solveAlone(plan, options, watching, begin));
+  const { phaseId, taskId, title, dispatchId } = plan.contract;
+  const task = `${phaseId}/${taskId}`;
+  const busy = () =>
+    refusal('TASK_BUSY', 'Another solve is at work on this task.', `Follow it with: agentctl task show ${task}`);
+
+  return runFlow(
+    {
+      name: `solve ${task}`,
+      workspace: plan.workspace,
+      config: plan.config,
+      lookWith: `agentctl task show ${shellWord(task)}`,
+      runs: () => runsOfCycle(plan),
+      lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
+      async prepare(watching) {
+        await settleAll();
+        refuseOtherContent(
+          historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId),
+          plan,
+        );
+
+        return async () => {
+          const ending = await solveTask(plan, options, watching);
+          const runs = runsOfCycle(plan);
+          return { ...ending, phaseId, taskId, title, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
+        };
+      },
+    },
+    observer,
+  );
 }
 
-async function solveAlone(
-  plan: RunPlan,
-  options: SolveOptions,
-  observer: FlowObserver,
-  begin: () => void,
-): Promise<Solved> {
-  const lock = lockTask(plan);
-  try {
-    await settleAll();
-    refuseOtherContent(
-      historyOf(taskNameOf(plan)).runs.findLast(({ dispatchId }) => dispatchId === plan.contract.dispatchId),
-      plan,
-    );
-
-    begin();
-    const ending = await play(plan, options, observer);
-
-    const { phaseId, taskId, title } = plan.contract;
-    const { runs } = standingOf(historyOf(taskNameOf(plan)));
-    return { ...ending, phaseId, taskId, title, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
-  } finally {
-    lock.release();
-  }
+function runsOfCycle(plan: RunPlan): RunRecord[] {
+  return standingOf(historyOf(taskNameOf(plan))).runs;
 }
 
-async function play(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<Ending> {
-  const limitNow = () => limitReached(spendingOf(standingOf(historyOf(taskNameOf(plan))).runs), options);
-  const witnessed = new Set<string>();
-  const onResult = (result: SealedResult) => {
-    witnessed.add(result.runId);
-    observer.onResult?.(result);
-  };
+async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<SolveEnding> {
+  const driver = new Driver(observer, { budgetReached: () => limitReached(spendingOf(runsOfCycle(plan)), options) });
+  const hasSeenEnd = ({ id }: RunRecord) => driver.seenEnding.has(id);
+  const folder = flowContractsFolder(plan.project.key);
+  let lastResult: SealedResult | null = null;
 
-  const driver = new Driver({ ...observer, onResult }, () => limitNow() === null);
-  let last: SealedResult | null = null;
-  let rechecks = 0;
-
-  for (;;) {
-    const history = historyOf(taskNameOf(plan));
-    const move = await nextMove({
-      history,
-      dispatchId: plan.contract.dispatchId,
-      taskType: plan.contract.taskType,
-      hasReviewer: options.reviewer !== undefined,
-      hasLead: options.lead !== undefined,
-      witnessed: ({ id }) => witnessed.has(id),
-      isOwnReview: ({ contractPath }) => isWithin(realPath(flowContractsFolder(plan.project.key)), contractPath),
-      hasBlockingFindings: (review) => blockingFindings(readSealedResult(review)).length > 0,
-      isStale: async (run) => !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
-    });
-
-    if (move.kind === 'finish')
-      return finish(move.run, move.review, history, {
-        ...observer,
-        joinsQueue: true,
-        hasJustEnded: witnessed.has(move.run.id),
+  return runAttempts<SolveEnding>(driver, {
+    runs: () => runsOfCycle(plan),
+    async next({ last, rechecks }) {
+      lastResult = last ?? null;
+      const history = historyOf(taskNameOf(plan));
+      const move = await nextMove({
+        history,
+        dispatchId: plan.contract.dispatchId,
+        taskType: plan.contract.taskType,
+        hasReviewer: options.reviewer !== undefined,
+        hasLead: options.lead !== undefined,
+        hasSeenEnd,
+        isOwnReview: ({ contractPath }) => isWithin(realPath(folder), contractPath),
+        hasBlockingFindings: (review) => blockingFindings(readSealedResult(review)).length > 0,
+        isStale: async (run) =>
+          !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
       });
-    if (move.kind === 'stop') {
-      const limit = move.why === 'run' && last?.next.action === 'wait' ? limitNow() : null;
-      return limit === null ? stop(move, history, flowContractsFolder(plan.project.key)) : atLimit(limit, last);
-    }
-    if (move.kind === 'recheck' && ++rechecks > MOST_RECHECKS) {
-      throw refusal(
-        'STALE_RESULT',
-        "The task's files keep changing after they have been checked.",
-        'Stop whatever edits them, and repeat the command.',
-      );
-    }
 
-    const isFree = move.kind === 'recheck' || (move.kind === 'follow' && move.run.finishedAt === null);
-    const limit = isFree ? null : limitNow();
-    if (limit !== null) return atLimit(limit, last);
+      if (move.kind === 'stop') return { end: await stop(move.why, move.run, history, folder) };
+      if (move.kind !== 'finish') return runFor(move, { plan, history, options, rechecks, hasSeenEnd });
 
-    try {
-      last = await make(move, { plan, history, options, driver });
-    } catch (error) {
-      if (isQuestionForUser(error)) return askUser(error, historyOf(taskNameOf(plan)));
-      throw error;
-    }
-  }
+      const waiting = { ...observer, joinsQueue: true, hasJustEnded: hasSeenEnd(move.run) };
+      return { end: await finish(move.run, move.review, history, waiting) };
+    },
+  }).catch((error) => {
+    if (error instanceof BudgetReached) return atLimit(error, lastResult);
+    if (isQuestionForUser(error)) return askUser(error, historyOf(taskNameOf(plan)));
+    throw error;
+  });
 }
 
-interface Solving {
+interface SolveState {
   plan: RunPlan;
   history: TaskHistory;
   options: SolveOptions;
-  driver: Driver;
+  rechecks: number;
+  hasSeenEnd(run: RunRecord): boolean;
 }
 
-async function make(
-  move: Exclude<Move, { kind: 'finish' | 'stop' }>,
-  { plan, history, options, driver }: Solving,
-): Promise<SealedResult> {
+function runFor(
+  move: Exclude<SolveMove, { kind: 'finish' | 'stop' }>,
+  { plan, history, options, rechecks, hasSeenEnd }: SolveState,
+): NextRun<SolveEnding> {
   const folder = flowContractsFolder(plan.project.key);
+  const { worker, model } = plan.overrides;
+  const attempt = (write: () => RunRequest | Promise<RunRequest>) => ({ kind: 'attempt', write }) as const;
+  const start = attempt(() => ({ contract: plan.contract, overrides: plan.overrides }));
+  const capOn = (taskType: TaskType, cause: RunRecord | undefined) => {
+    const { used, maxAttempts } = standingOf(history);
+    return {
+      cap: { used: used[taskType], most: maxAttempts },
+      onStop: () => stop('exhausted', cause, history, folder),
+    };
+  };
 
   switch (move.kind) {
     case 'start':
-      return driver.run(plan.contract, plan.overrides);
-    case 'follow':
-      return driver.follow(move.run.id);
-    case 'again':
-      return move.run.contractPath === plan.contract.path
-        ? driver.run(plan.contract, plan.overrides)
-        : driver.again(move.run.id);
+      return start;
+    case 'again': {
+      const { run } = move;
+      // Repeating the command also repeats a run that only asked a question, and changed nothing.
+      const previous = run.attemptCounted || hasSeenEnd(run) ? run : undefined;
+      const stopRules = { previous, onStop: () => stop('run', run, history, folder) };
+      if (run.errorCode === 'RATE_LIMIT') return { kind: 'follow', run, stopRules };
+      return run.contractPath === plan.contract.path ? { ...start, stopRules } : { kind: 'again', run, stopRules };
+    }
     case 'recheck':
-      return driver.follow((await recheck(move.run.id)).runId);
+      return {
+        kind: 'recheck',
+        run: move.run,
+        stopRules: { cap: { used: rechecks, most: MOST_RECHECKS }, onStop: refuseChangingFiles },
+      };
     case 'retry': {
-      const contract = await draftRetry(move.run.id, { account: accountFor(move.cause), folder });
-      return driver.run(contract, { worker: plan.overrides.worker, model: plan.overrides.model });
+      const write = async () => ({
+        contract: await draftRetry(move.run.id, { account: accountFor(move.cause), folder }),
+        overrides: { worker, model },
+      });
+      return { ...attempt(write), stopRules: capOn(plan.contract.taskType, move.cause) };
     }
-    case 'review':
-      return driver.run(writeReview(move.run, history, options.reviewer ?? ''));
+    case 'review': {
+      const write = () => ({ contract: writeReview(move.run, history, options.reviewer ?? '') });
+      return { ...attempt(write), stopRules: capOn('review', move.failedReview) };
+    }
     case 'lead':
-      return driver.run(await writeLeadContract(move.cause, history, options.lead ?? ''), {}, { purpose: 'lead' });
-    case 'dispatch-draft': {
-      const { drafts } = await briefTakeover(getTask(history.runs[0]?.taskRef ?? 0), folder);
-      const path = drafts[move.taskType === 'testing' ? 0 : 1];
-      // A draft names its workspace, which may have moved since.
-      if (path !== undefined) return driver.run({ path }, { workspace: foundingRun(history)?.workspace });
-      throw refusal(
-        'CHECK_EVIDENCE_MISSING',
-        'The first contract has no checks with which to validate the takeover.',
-        `agentctl takeover ${history.name}`,
-      );
-    }
+      return attempt(async () => ({
+        contract: await writeLeadContract(move.cause, history, options.lead ?? ''),
+        options: { purpose: 'lead' },
+      }));
+    case 'dispatch-draft':
+      return attempt(async () => {
+        const { drafts } = await briefTakeover(getTask(history.runs[0]?.taskRef ?? 0), folder);
+        const path = drafts[move.taskType === 'testing' ? 0 : 1];
+        // A draft names its workspace, which may have moved since.
+        if (path !== undefined)
+          return { contract: { path }, overrides: { workspace: foundingRun(history)?.workspace } };
+        throw refusal(
+          'CHECK_EVIDENCE_MISSING',
+          'The first contract has no checks with which to validate the takeover.',
+          `agentctl takeover ${history.name}`,
+        );
+      });
   }
 }
 
-function helpersOf({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
+function refuseChangingFiles(): never {
+  throw refusal(
+    'STALE_RESULT',
+    "The task's files keep changing after they have been checked.",
+    'Stop whatever edits them, and repeat the command.',
+  );
+}
+
+function reviewerAndLead({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
   return [reviewer, lead]
     .filter((name) => name !== undefined)
     .map((name) => {
@@ -215,14 +228,4 @@ function helpersOf({ config, workspace }: RunPlan, { reviewer, lead }: SolveOpti
       requireInstalled(config, worker, workspace);
       return worker;
     });
-}
-
-function lockTask(plan: RunPlan): Lock {
-  return lockFlow('solve', JSON.stringify(taskNameOf(plan)), () =>
-    refusal(
-      'TASK_BUSY',
-      'Another solve is at work on this task.',
-      `Follow it with: agentctl task show ${plan.contract.phaseId}/${plan.contract.taskId}`,
-    ),
-  );
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { beginBudget, pipelineBudgetWarnings } from '../../flows/pipeline/budget.ts';
 import { planNamed } from '../../flows/pipeline/find.ts';
 import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
 import { retryLanding } from '../../flows/pipeline/landing/land.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';
 import { appendTask } from '../../flows/pipeline/plans/append.ts';
 import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
-import { projectNamed } from '../../flows/pipeline/projects.ts';
+import { configOf, projectNamed } from '../../flows/pipeline/projects.ts';
 import { wakeScheduler } from '../../flows/pipeline/scheduler-lock.ts';
 import { isUnderWay } from '../../flows/pipeline/states.ts';
 import { pipelineStatus, summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
@@ -18,13 +19,25 @@ import { byProject, bySession, planSchema, publishPlan, publishTask, taskSchema 
 const texts = z.array(z.string().min(1));
 const scheduledSchema = planSchema.extend({ success: z.literal(true), tasks: z.array(taskSchema), warnings: notices });
 
-async function start({ plan, tasks, warnings }: Scheduled): Promise<z.input<typeof scheduledSchema>> {
+const budgetSchema = z.object({
+  max_cost: z.number().nonnegative().optional().describe('US dollars for the work under way; 0 is no limit'),
+  max_tokens: z.number().int().positive().optional().describe('Tokens for it. With neither, the budget stays as it is'),
+});
+
+async function start(
+  { plan, tasks, warnings }: Scheduled,
+  { max_cost: maxCost, max_tokens: maxTokens }: z.output<typeof budgetSchema>,
+): Promise<z.input<typeof scheduledSchema>> {
+  const budget = { maxCost, maxTokens };
+  const unmeasurable = pipelineBudgetWarnings(plan.projectId, configOf(getProject(plan.projectId)), budget);
+  if (maxCost !== undefined || maxTokens !== undefined) beginBudget(plan.projectId, budget);
+
   if (isUnderWay(plan)) await wakeScheduler(plan.projectId);
   return {
     success: true,
     ...publishPlan(summarizePlan(plan)),
     tasks: tasks.map(summarizeTask).map(publishTask),
-    warnings,
+    warnings: [...warnings, ...unmeasurable],
   };
 }
 
@@ -32,13 +45,13 @@ const accepting = (name: string, description: string, { retriesLanding = false }
   defineTool({
     name,
     description,
-    input: bySession.extend({ reason }),
+    input: bySession.extend({ reason, ...budgetSchema.shape }),
     output: scheduledSchema,
     annotations: { ...RUNS_COMMANDS, idempotentHint: true },
-    async call({ session_id, reason: why }, call) {
+    async call({ session_id, reason: why, ...budget }, call) {
       const scheduled = await acceptPlan(session_id, agentOf(call, why));
       if (retriesLanding) retryLanding(scheduled.plan);
-      return start(scheduled);
+      return start(scheduled, budget);
     },
   });
 
@@ -59,11 +72,12 @@ export const SCHEDULING_TOOLS: Tool[] = [
     input: byProject.extend({
       contracts: texts.min(1).describe("Files, folders or globs, from the project's folder"),
       title: z.string().optional().describe('Starts a new plan with this title'),
+      ...budgetSchema.shape,
     }),
     output: scheduledSchema,
     annotations: RUNS_COMMANDS,
-    call: async ({ project_id, contracts, title }) =>
-      start(await addContracts(projectNamed(project_id).root, contracts, { title })),
+    call: async ({ project_id, contracts, title, ...budget }) =>
+      start(await addContracts(projectNamed(project_id).root, contracts, { title }), budget),
   }),
 
   defineTool({

@@ -8,6 +8,7 @@ import { AgentctlError, EXIT, toAgentctlError } from '../../../system/errors.ts'
 import { homePath } from '../../../system/home.ts';
 import { detach } from '../../runtime/detach.ts';
 import { Driver, type FlowObserver } from '../../runtime/driver.ts';
+import { withLock } from '../../runtime/lock.ts';
 import { planLabelOf } from '../names.ts';
 import { cancelStrayRuns, dismissAgents, runTurn } from './agents.ts';
 import { lockOf, MOST_ROUNDS, needsLoop, nextAgent, type Session, sessionOf } from './session.ts';
@@ -50,14 +51,12 @@ export async function runLoop(planId: string, observer: FlowObserver): Promise<b
   const lock = takeCharge(planId);
   if (lock === undefined) return false;
 
-  try {
+  return withLock(lock, async () => {
     do {
       await step(planId, observer);
     } while (!cameToRest(planId, lock));
     return true;
-  } finally {
-    lock.release();
-  }
+  });
 }
 
 /*
@@ -113,7 +112,7 @@ async function playTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise
     if (observer.signal?.aborted || !isWanted()) stop.abort();
   }, POLL_MS);
   try {
-    const result = await runTurn(plan, turn, new Driver({ ...observer, signal: stop.signal }, isWanted));
+    const result = await runTurn(plan, turn, new Driver({ ...observer, signal: stop.signal }, { mayGoOn: isWanted }));
     ifWanted((session) => endTurn(session, turn.agent, result));
   } catch (cause) {
     if (observer.signal?.aborted) throw interrupted(plan);

@@ -1,5 +1,6 @@
 import type { Status } from '../../../ledger/pipeline/task.ts';
 import { toAgentctlError } from '../../../system/errors.ts';
+import { BudgetReached } from '../../runtime/budget.ts';
 import type { Job } from '../job.ts';
 import { TASK_MOVED } from '../move.ts';
 import { requireNoForeignOperation } from '../worktree/idle.ts';
@@ -52,6 +53,9 @@ export async function runStage(job: Job): Promise<void> {
     await requireNoForeignOperation(job);
     await stage.work(job);
   } catch (cause) {
+    // The task keeps its state, as it does when the scheduler is interrupted.
+    if (cause instanceof BudgetReached) throw cause;
+
     const { code, message, hint } = toAgentctlError(cause);
     if (code === TASK_MOVED || job.observer.signal?.aborted) return;
     if (job.task.version !== version) return job.observer.onWarning?.({ code, message });

@@ -1,18 +1,16 @@
 import path from 'node:path';
 import { readObservations } from '../../../execution/observations.ts';
-import { currentBranch, isAncestor } from '../../../git/branch.ts';
-import { commitOnly, stagedPaths } from '../../../git/commit.ts';
+import { isAncestor } from '../../../git/branch.ts';
+import { stagedPaths } from '../../../git/commit.ts';
 import { changedBetween, mergeBase } from '../../../git/refs.ts';
 import { readHead } from '../../../git/repository.ts';
-import { requireIdleTree } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import { lastSequence, type RunRecord } from '../../../ledger/runs.ts';
 import { runPath } from '../../../runs/plan.ts';
-import { withTreeAlone } from '../../../runs/queue.ts';
-import { AgentctlError, refusal } from '../../../system/errors.ts';
+import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
 import { lastSnapshotOf } from '../../../tasks/current-work.ts';
-import { foldBackWorkers } from '../../runtime/fold.ts';
+import { commitThroughHooks, onBranch, uncommitWorkers } from '../../runtime/commit.ts';
 import { type Job, ownRuns } from '../job.ts';
 import { labelOf } from '../names.ts';
 import { planTip } from './branches.ts';
@@ -36,7 +34,7 @@ export async function changeOf(job: Job): Promise<{ base: string; head: string; 
 export async function foldWorkers(job: Job): Promise<void> {
   // Its own commits, made once these runs' were folded, must not be mistaken for theirs.
   const runs = ownRuns(job.task).filter(({ sequence }) => sequence > job.progress.committedUpTo);
-  const buried = await foldBackWorkers(job.worktree, runs, job.observer);
+  const buried = await uncommitWorkers(job.worktree, runs, job.observer);
   const copies = buried === undefined ? [] : (await changeOf(job)).files.filter(copyMatcher(job.task));
   if (copies.length === 0) return;
 
@@ -53,7 +51,9 @@ export async function foldWorkers(job: Job): Promise<void> {
  * checked again before its review.
  */
 export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
-  await withTreeAlone(job.worktree, () => commitEdits(job));
+  const hasLeft = () =>
+    refusal('BRANCH_CHANGED', `The worktree ${job.worktree} has left ${job.branch}.`, 'Switch it back.');
+  await onBranch(job.worktree, job.branch, hasLeft, () => commitEdits(job));
 
   const { head, files } = await changeOf(job);
   const committed = new Set(files);
@@ -70,11 +70,7 @@ export async function commitWork(job: Job, passed?: RunRecord): Promise<void> {
 }
 
 async function commitEdits(job: Job): Promise<void> {
-  const { task, worktree, branch } = job;
-  await requireIdleTree(worktree);
-  if ((await currentBranch(worktree)) !== branch)
-    throw refusal('BRANCH_CHANGED', `The worktree ${worktree} has left ${branch}.`, 'Switch it back.');
-
+  const { task, worktree } = job;
   await refuseStaleIndex(job);
 
   const message = `${oneLine(task.title, 200)}\n\nFor ${labelOf(task)}.`;
@@ -96,14 +92,11 @@ async function commitEdits(job: Job): Promise<void> {
       );
 
     const before = contents(paths);
-    try {
-      // A hook that rewrote files and agreed has had its say.
-      await commitOnly({ ...job.git, message, paths, skipHooks: hasCommitted });
-      hasCommitted = true;
-    } catch (error) {
-      // Many hooks mend a file and then fail, so that somebody looks again.
-      if (!(error instanceof AgentctlError) || tries === MOST_COMMITS || contents(paths) === before) throw error;
-    }
+    // Once the hooks have passed a commit, what they rewrote is committed on top without them.
+    const request = { ...job.git, message, paths, skipHooks: hasCommitted };
+    const { hookFailure } = await commitThroughHooks(request, () => contents(paths) !== before);
+    if (hookFailure === null) hasCommitted = true;
+    else if (tries === MOST_COMMITS) throw hookFailure;
   }
 }
 

@@ -1,31 +1,97 @@
+import type { Config } from '../../config/schema.ts';
 import { isMirrored } from '../../contract/contract.ts';
+import type { Lock } from '../../ledger/locks.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { EXIT, type ExitCode } from '../../system/errors.ts';
+import { EXIT, type ExitCode, toAgentctlError } from '../../system/errors.ts';
 import { fenced, plural } from '../../system/text.ts';
-import { type Announcement, projectName } from './announce.ts';
+import { type Announcement, announceUntil, type Delivery, hasChannel, projectName } from './announce.ts';
+import type { FlowObserver } from './driver.ts';
+import { withLock } from './lock.ts';
 
 export interface FlowEnding {
   exitCode: ExitCode;
   message: string;
+  /** The command to type next, if there is one. */
   next: string | null;
 }
 
-/** What a flow works on. */
-export interface Subject {
+export interface Notified {
+  /** Null when nothing was sent, because no channel is set or the flow was interrupted. */
+  notification: Delivery | null;
+}
+
+/** What a flow works on, as its notification names it. */
+export interface FlowSubject {
   /** As in `solve auth/token-expiry`. */
   name: string;
   workspace: string;
+  config: Config;
   /** The command that shows where it stands. */
   lookWith: string;
   /** Oldest first. */
   runs(): RunRecord[];
 }
 
+interface FlowCommand<End> extends FlowSubject {
+  lock(): Lock;
+  /** Everything that may refuse the flow. Returns the flow's work. */
+  prepare(observer: FlowObserver): Promise<() => Promise<End>>;
+}
+
+/**
+ * Runs a flow under its lock, and sends one notification of how it ended. An error is notified too, except for one that
+ * the person who typed the command sees at once: a refusal to begin, or bad usage before the first run.
+ */
+export async function runFlow<End extends FlowEnding>(
+  flow: FlowCommand<End>,
+  observer: FlowObserver,
+): Promise<End & Notified> {
+  let hasBegun = false;
+  let hasRun = false;
+
+  const watching: FlowObserver = {
+    ...observer,
+    onProgress(...progress) {
+      hasRun = true;
+      observer.onProgress?.(...progress);
+    },
+    onResult(result) {
+      hasRun = true;
+      observer.onResult?.(result);
+    },
+  };
+
+  const ending = await withLock(flow.lock(), async () => {
+    const work = await flow.prepare(watching);
+    hasBegun = true;
+    return work();
+  }).catch(async (error) => {
+    const { exitCode, code, message, hint } = toAgentctlError(error);
+    if (hasRun || (hasBegun && exitCode !== EXIT.usage))
+      await notifyEnding(flow, { exitCode, message: `${code}: ${message}\n${hint}`, next: null }, observer);
+    throw error;
+  });
+  return { ...ending, notification: await notifyEnding(flow, ending, observer) };
+}
+
+export async function notifyEnding(
+  subject: FlowSubject,
+  ending: FlowEnding,
+  { signal, onWarning }: FlowObserver,
+): Promise<Delivery | null> {
+  if (signal?.aborted || !hasChannel(subject.config)) return null;
+
+  const delivery = await announceUntil(signal, describeEnding(subject, ending), subject);
+  for (const { channel, error } of delivery.failures)
+    onWarning?.({ code: 'NOTIFY_FAILED', message: `The notification did not reach ${channel}. ${error}` });
+  return delivery;
+}
+
 const WORDS: Record<Announcement['status'], string> = { done: 'Done', blocked: 'Blocked', stopped: 'Stopped' };
 
 /** Says which project stopped, how and why, whether its checks passed, and where to look. */
-export function announcementOf(subject: Subject, { exitCode, message, next }: FlowEnding): Announcement {
+function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowEnding): Announcement {
   const status = exitCode === EXIT.ok ? 'done' : exitCode === EXIT.decision ? 'blocked' : 'stopped';
   const result = lastResultOf(subject);
   const checks = describeChecks(result);
@@ -51,7 +117,7 @@ export function announcementOf(subject: Subject, { exitCode, message, next }: Fl
 }
 
 /** Of the last run that could run checks. Null if there is none, and undefined if it cannot be read or trusted. */
-function lastResultOf({ runs }: Subject): SealedResult | null | undefined {
+function lastResultOf({ runs }: FlowSubject): SealedResult | null | undefined {
   try {
     const run = runs().findLast(({ taskType }) => !isMirrored(taskType));
     if (run === undefined) return null;

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import type { Config } from '../../config/schema.ts';
+import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import type { Notice } from '../../system/errors.ts';
+import { readOwnJson, writeAtomically } from '../../system/files.ts';
+import { homePath } from '../../system/home.ts';
+import { spendingOf } from '../../tasks/spending.ts';
+import { type Budget, budgetWarnings, limitReached } from '../runtime/budget.ts';
+import { workerNamed } from '../runtime/workers.ts';
+import { tasksIn } from './advance.ts';
+import { runsFor } from './job.ts';
+import { isUnderWay, kindOf } from './states.ts';
+import { currentPlans } from './views/status.ts';
+
+/*
+ * A project's budget is stored, because a decision on the board or through MCP starts a scheduler that has no flags.
+ * It lasts until none of the plans that it covers is under way.
+ */
+
+interface StoredBudget extends Budget {
+  /** The plans whose runs count. One that has been delivered still counts while the others go on. */
+  planIds: string[];
+}
+
+const fileOf = (projectId: string) => homePath('pipeline', `${projectId}.budget.json`);
+
+/** For whoever starts a scheduler. `budget` replaces the stored one, and without it the stored one goes on. */
+export function beginBudget(projectId: string, budget?: Budget): void {
+  const stored = readOwnJson<StoredBudget>(fileOf(projectId));
+  const earlier = plansUnderWay(projectId).some((id) => stored?.planIds.includes(id)) ? stored : undefined;
+  const { maxCost, maxTokens } = budget ?? earlier ?? {};
+
+  if (maxCost || maxTokens) save(projectId, { maxCost, maxTokens, planIds: earlier?.planIds ?? [] });
+  else fs.rmSync(fileOf(projectId), { force: true });
+  coverPlans(projectId, [projectId]);
+}
+
+/** One scheduler may work for several projects. It keeps to the budget of each, and all its plans count towards it. */
+export function budgetReachedIn(projectIds: string[]): string | null {
+  const reached = projectIds.map((projectId) => {
+    const budget = coverPlans(projectId, projectIds);
+    return budget && limitReached(spendingOf(runsOfPlans(budget.planIds)), budget);
+  });
+  return reached.find(Boolean) ?? null;
+}
+
+/** Oldest first. */
+export function runsOfPlans(planIds: string[]): RunRecord[] {
+  const runs = planIds.flatMap(tasksOfPlan).flatMap(runsFor);
+  return runs.sort((one, other) => one.sequence - other.sequence);
+}
+
+export function pipelineBudgetWarnings(projectId: string, config: Config, budget: Budget): Notice[] {
+  if (!budget.maxCost && !budget.maxTokens) return [];
+
+  const { reviewer, merger, qa } = config.pipeline;
+  const ofTasks = tasksIn(projectId).flatMap((task) => (kindOf(task) === 'terminal' ? [] : [task.spec.worker]));
+  const names = [...ofTasks, ...[reviewer, merger, qa].filter((name) => typeof name === 'string')];
+  return budgetWarnings(
+    config,
+    names.map((name) => workerNamed(config, name)),
+    budget,
+  );
+}
+
+/** Adds the plans that are under way in `projectIds` to a project's budget, if it has one. */
+function coverPlans(projectId: string, projectIds: string[]): StoredBudget | undefined {
+  const stored = readOwnJson<StoredBudget>(fileOf(projectId));
+  if (stored === undefined) return undefined;
+
+  const budget = { ...stored, planIds: [...new Set([...stored.planIds, ...projectIds.flatMap(plansUnderWay)])] };
+  if (budget.planIds.length > stored.planIds.length) save(projectId, budget);
+  return budget;
+}
+
+function plansUnderWay(projectId: string): string[] {
+  return currentPlans(projectId)
+    .filter(isUnderWay)
+    .map(({ id }) => id);
+}
+
+function save(projectId: string, budget: StoredBudget): void {
+  writeAtomically(fileOf(projectId), JSON.stringify(budget));
+}
