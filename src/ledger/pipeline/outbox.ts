@@ -78,8 +78,9 @@ export function recordChatSent(eventId: number): void {
   update('chatMessages', { eventId }, { sentAt: timestamp() });
 }
 
-export function recordChatFailure({ eventId, failureCount }: ChatMessage, nextTryAt: number): void {
-  update('chatMessages', { eventId }, { failureCount: failureCount + 1, nextTryAt });
+export function recordChatFailure(eventId: number, nextTryAt: number): void {
+  const sql = 'UPDATE chatMessages SET failureCount = failureCount + 1, nextTryAt = ? WHERE eventId = ?';
+  execute(sql, nextTryAt, eventId);
 }
 
 export function deleteChatMessage(eventId: number): void {

@@ -51,8 +51,7 @@ export function chatErrands(): Errand[] {
   }));
 }
 
-async function send(message: ChatMessage, cancel: AbortSignal): Promise<void> {
-  const { eventId, projectId, failureCount } = message;
+async function send({ eventId, projectId, failureCount }: ChatMessage, cancel: AbortSignal): Promise<void> {
   const text = textIfRecent(getEvent(eventId));
   if (text === undefined) return deleteChatMessage(eventId);
 
@@ -63,7 +62,7 @@ async function send(message: ChatMessage, cancel: AbortSignal): Promise<void> {
 
   // One channel is enough: a retry for the others would send it to that one twice.
   if (delivery !== undefined && delivery.delivered.length > 0) recordChatSent(eventId);
-  else recordChatFailure(message, Date.now() + backoffMs(failureCount));
+  else recordChatFailure(eventId, Date.now() + backoffMs(failureCount));
 }
 
 function textIfRecent(event: PipelineEvent): ChatText | undefined {
