@@ -4,7 +4,7 @@ import path from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import type { Location } from './locate.ts';
 
-/** What a project is recognised by, wherever it lies. Nothing is written into it for this. */
+/** What a project is recognised by after it has moved. Nothing is written into the project for this. */
 export interface FolderMarks {
   /** The inode and birth time of the git folder, which a rename keeps and a copy does not. Null without git. */
   git: FolderId | null;
@@ -31,7 +31,7 @@ export function marksOfProject({ git, root }: Location): FolderMarks {
   };
 }
 
-/** Null unless the work tree lies apart from its project's folder, as a linked worktree does. */
+/** Null unless the work tree is not the project's own folder, as for a linked worktree. */
 export function marksOfWorktree({ git, root, tree }: Location): FolderMarks | null {
   return git === null || tree === root ? null : { git: null, folder: idOf(git.gitDir), createdFiles: [] };
 }
@@ -50,7 +50,7 @@ export function hasFilesOlderThanGit(root: string): boolean {
   return fs.readdirSync(root).some((name) => fs.lstatSync(path.join(root, name)).birthtimeMs < bornAt);
 }
 
-/** Synchronous, like all that finds a project. It is asked only when one seems to have come from another disk. */
+/** Synchronous, since finding a project is. It is needed only when a project seems to have come from another disk. */
 export function hasAnyCommit(tree: string, commits: string[]): boolean {
   const args = ['--git-dir', path.join(tree, '.git'), 'cat-file', '--batch-check=%(objecttype)'];
   const { stdout } = spawnSync('git', args, { input: `${commits.join('\n')}\n`, encoding: 'utf8', timeout: 60_000 });

@@ -1,9 +1,12 @@
 import { execa } from 'execa';
-import { gitFailure } from './git-failure.ts';
+import { type AgentctlError, machineError, pathTooLong } from '../system/errors.ts';
+import { encodeName, splitRecords } from '../system/file-names.ts';
+import { oneLine } from '../system/text.ts';
 
-export interface GitOptions {
+interface GitOptions {
   cwd: string;
-  input?: string | Buffer;
+  /** A list is sent as git's `-z` wants it: each item ends in a NUL. */
+  input?: string | Buffer | string[];
   inputFile?: string;
   /** Where standard output goes, when it may be too large for memory. */
   outputFile?: string;
@@ -13,7 +16,7 @@ export interface GitOptions {
 const TIMEOUT_MS = 10 * 60 * 1000;
 const LARGEST_OUTPUT_BYTES = 1024 ** 3;
 
-/** Set inside a git hook, these would point every command at the hook's repository. */
+/** Git sets these for its hooks. In an agentctl that a hook started, they would point git at the hook's repository. */
 export const REPOSITORY_VARIABLES = [
   'GIT_DIR',
   'GIT_WORK_TREE',
@@ -31,21 +34,30 @@ export const GIT_ENVIRONMENT = {
   GIT_NO_REPLACE_OBJECTS: '1',
 };
 
-/** Git also exits with 1 when, for instance, it cannot read a commit on its way to an answer. */
-const TROUBLE = /^(error|fatal):|^warning: ignoring broken ref/m;
+/** Exit code 1 does not always mean "no": git also uses it when, for instance, it cannot read a commit. */
+const ERROR_MESSAGE = /^(error|fatal):|^warning: ignoring broken ref/m;
 
 export async function git(args: string[], options: GitOptions): Promise<Buffer> {
-  const { failed, output, complaint } = await runGit(args, options);
-  if (failed) throw gitFailure(args, options.cwd, complaint);
+  const { failed, output, stderr } = await runGit(args, options);
+  if (failed) throw gitFailure(args, options.cwd, stderr);
   return output;
+}
+
+export async function gitText(args: string[], options: GitOptions): Promise<string> {
+  return (await git(args, options)).toString().trim();
+}
+
+/** The records of a command that is run with `-z`. */
+export async function gitRecords(args: string[], options: GitOptions): Promise<string[]> {
+  return splitRecords(await git(args, options));
 }
 
 /** For a question to which git says "no" by exiting with 1: the trimmed output, or null. Any other failure is thrown. */
 export async function askGit(args: string[], options: GitOptions): Promise<string | null> {
-  const { failed, exitCode, output, complaint } = await runGit(args, options);
+  const { failed, exitCode, output, stderr } = await runGit(args, options);
   if (!failed) return output.toString().trim();
-  if (exitCode === 1 && !TROUBLE.test(complaint)) return null;
-  throw gitFailure(args, options.cwd, complaint);
+  if (exitCode === 1 && !ERROR_MESSAGE.test(stderr)) return null;
+  throw gitFailure(args, options.cwd, stderr);
 }
 
 /** For what may fail without harm, such as tidying up: the trimmed output, or null. Never read that null as "no". */
@@ -55,11 +67,12 @@ export async function tryGit(args: string[], options: GitOptions): Promise<strin
 }
 
 async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }: GitOptions) {
+  const bytes = Array.isArray(input) ? Buffer.concat(input.map((item) => encodeName(`${item}\0`))) : input;
   const result = await execa('git', ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args], {
     cwd,
     // Failures are told apart by git's English words.
     env: { ...GIT_ENVIRONMENT, LANGUAGE: 'en', ...env },
-    stdin: inputFile !== undefined ? { file: inputFile } : input !== undefined ? Buffer.from(input) : 'ignore',
+    stdin: inputFile !== undefined ? { file: inputFile } : bytes !== undefined ? Buffer.from(bytes) : 'ignore',
     stdout: outputFile === undefined ? 'pipe' : { file: outputFile },
     buffer: { stdout: outputFile === undefined },
     encoding: 'buffer',
@@ -67,7 +80,7 @@ async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }
     maxBuffer: LARGEST_OUTPUT_BYTES,
     timeout: TIMEOUT_MS,
     reject: false,
-    // Its exit hook would make a write past `ulimit -f` fatal, where Node makes it an error.
+    // execa's exit hook would make a write past `ulimit -f` fatal, where Node makes it an error.
     cleanup: false,
   });
 
@@ -75,10 +88,48 @@ async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }
     failed: result.failed,
     exitCode: result.exitCode,
     output: toBuffer(result.stdout),
-    complaint: toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? ''),
+    stderr: toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? ''),
   };
 }
 
 function toBuffer(output: unknown): Buffer {
   return output instanceof Uint8Array ? Buffer.from(output.buffer, output.byteOffset, output.length) : Buffer.alloc(0);
+}
+
+/** What git says when it cannot work, and the fix. The first match wins. */
+const FIXES: [RegExp, string][] = [
+  [/^spawn git /, 'Install git and put it on PATH'],
+  [
+    /dubious ownership|unsafe repository/,
+    'If you trust the repository, add it to `safe.directory` as git says, or take it over with `chown`',
+  ],
+  [/bad (\w+ )?config|unable to parse .*config/, 'Correct that setting in the configuration of git'],
+  [
+    /unknown repository extension|Expected git repo version|invalid value for 'extensions\./,
+    'Put a git on PATH that is as new as the one that made the repository',
+  ],
+  [/\.lock\b/, 'Let the other git process finish, or remove the lock file if none is running'],
+  [/Permission denied/, 'Check the permissions of that path'],
+  [/index file|bad signature/, 'Rebuild the index: remove that file and run `git reset`'],
+  [
+    /corrupt|is empty|bad object|missing (\w+ )?object|unable to (read|unpack)|object info|broken ref|No such ref/,
+    'The repository is damaged. Find out where with `git fsck`, and restore that from a clone or a backup',
+  ],
+  [/not a git repository/, 'Restore its `.git`. If a repository or a worktree was moved, run `git worktree repair`'],
+];
+
+function gitFailure(args: string[], cwd: string, stderr: string): AgentctlError {
+  if (/file ?name too long/i.test(stderr)) return pathTooLong(oneLine(stderr, 5000));
+
+  const fix = FIXES.find(([pattern]) => pattern.test(stderr))?.[1] ?? 'Make sure that `git status` works there';
+  return machineError(
+    'GIT_FAILED',
+    `\`git ${subcommandOf(args)}\` failed in ${cwd}: ${oneLine(stderr, 1000)}`,
+    `${fix}, then repeat the command.`,
+  );
+}
+
+function subcommandOf(args: string[]): string | undefined {
+  const isValue = (index: number) => args[index - 1] === '-c' || args[index - 1] === '--git-dir';
+  return args.find((word, index) => !word.startsWith('-') && !isValue(index)) ?? args[0];
 }

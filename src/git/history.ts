@@ -1,16 +1,17 @@
-import { git } from './git.ts';
+import { askGit, git, gitRecords, gitText } from './git.ts';
+import { resolveCommit } from './repository.ts';
 
 export interface Commit {
   id: string;
   parents: string[];
-  /** For a copy of it to have the same author. */
+  /** As environment variables, with which a copy of the commit gets the same author. */
   author: { GIT_AUTHOR_NAME: string; GIT_AUTHOR_EMAIL: string; GIT_AUTHOR_DATE: string };
   message: string;
 }
 
 const LOG = ['log', '--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 
-/** The commits of `tip` that none of `others` has, parents first. One of `others` that git has pruned has none. */
+/** The commits of `tip` that none of `others` has, parents first. Any of `others` that git has pruned is ignored. */
 export async function commitsOnlyIn(cwd: string, tip: string, others: string[]): Promise<Commit[]> {
   const format = ['-z', '--format=%H%n%P%n%an%n%ae%n%ad%n%B', '--date=raw'];
   const output = await git([...LOG, ...format, '--topo-order', '--reverse', tip, '--ignore-missing', '--stdin', '--'], {
@@ -29,14 +30,14 @@ export async function commitsOnlyIn(cwd: string, tip: string, others: string[]):
   });
 }
 
-/** The ids of those that match, and of all that were made on top of them. `commits` has parents first. */
+/** The ids of the commits that match, and of their descendants. `commits` has parents first. */
 export function withDescendants(commits: Commit[], matches: (commit: Commit) => boolean): Set<string> {
   const found = new Set<string>();
   for (const commit of commits) if (matches(commit) || commit.parents.some((id) => found.has(id))) found.add(commit.id);
   return found;
 }
 
-/** Where a branch has been since a time, in milliseconds, as far as its reflog still tells. */
+/** The commits at which a branch has been since a time, in milliseconds, as far as its reflog goes back. */
 export async function formerTipsOf(cwd: string, branch: string, since = 0): Promise<string[]> {
   const walk = ['--walk-reflogs', '--format=%H %gd', '--date=unix', `refs/heads/${branch}`, '--'];
   const entries = [...(await git([...LOG, ...walk], { cwd })).toString().matchAll(/^(\w+) .*@\{(\d+)\}$/gm)];
@@ -55,21 +56,21 @@ export function describeCommit({ id, message }: Commit): string {
   return `${id.slice(0, 12)} ${message.split('\n', 1)[0]}`;
 }
 
-/** Those that none of the others was made on. */
+/** The ids of the commits that are not a parent of any of the others. */
 export function newestOf(commits: Commit[]): string[] {
   const parents = new Set(commits.flatMap((commit) => commit.parents));
   return commits.map(({ id }) => id).filter((id) => !parents.has(id));
 }
 
-/** The commits of `tip` whose very changes `other` has under another id, as after a rebase. */
+/** The commits of `tip` whose exact changes `other` has under another id, as after a rebase. */
 export async function commitsAlsoIn(cwd: string, tip: string, other: string): Promise<Set<string>> {
-  const theirs = new Set((await changesOfLookalikes(cwd, other, tip)).values());
-  const ours = [...(await changesOfLookalikes(cwd, tip, other))];
+  const theirs = new Set((await changesOfPairedCommits(cwd, other, tip)).values());
+  const ours = [...(await changesOfPairedCommits(cwd, tip, other))];
   return new Set(ours.filter(([, lines]) => theirs.has(lines)).map(([id]) => id));
 }
 
-/** The changed lines of each commit of `tip` that git takes for one of `other`. It ignores white space in that. */
-async function changesOfLookalikes(cwd: string, tip: string, other: string): Promise<Map<string, string>> {
+/** The changed lines of each commit of `tip` that git pairs with one of `other`. Git's pairing ignores white space. */
+async function changesOfPairedCommits(cwd: string, tip: string, other: string): Promise<Map<string, string>> {
   const marked = await git(['rev-list', '--cherry-mark', '--right-only', `${other}...${tip}`, '--'], { cwd });
   const input = (marked.toString().match(/(?<=^=)\w+\n/gm) ?? []).join('');
   const diffs = await git(['diff-tree', '--stdin', '--always', '--root', '-r', '-p', '-U0'], { cwd, input });
@@ -79,4 +80,47 @@ async function changesOfLookalikes(cwd: string, tip: string, other: string): Pro
     .split(/(?<=\n)(?=[0-9a-f]{40,64}\n)/)
     .map((diff) => diff.split('\n'));
   return new Map(commits.map(([id = '', ...lines]) => [id, lines.filter((line) => /^[+-]/.test(line)).join('\n')]));
+}
+
+/** Also false if either is missing, such as a deleted branch, or a commit that git has since pruned. */
+export async function isAncestor(cwd: string, earlier: string, later: string): Promise<boolean> {
+  try {
+    return (await askGit(['merge-base', '--is-ancestor', earlier, later], { cwd })) !== null;
+  } catch (error) {
+    if ((await resolveCommit(cwd, earlier)) === null || (await resolveCommit(cwd, later)) === null) return false;
+    throw error;
+  }
+}
+
+export function mergeBase(cwd: string, one: string, other: string): Promise<string> {
+  return gitText(['merge-base', one, other], { cwd });
+}
+
+export function changedBetween(cwd: string, from: string, to: string): Promise<string[]> {
+  return gitRecords(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to], { cwd });
+}
+
+/** The files that have only moved, as pairs of old and new path. */
+export async function renamesBetween(cwd: string, from: string, to: string): Promise<[string, string][]> {
+  const args = ['diff-tree', '-r', '-z', '-M100%', '--diff-filter=R', '--name-status', from, to];
+  const records = await gitRecords(args, { cwd });
+  return records.flatMap((_, index): [string, string][] =>
+    index % 3 === 0 ? [[records[index + 1] ?? '', records[index + 2] ?? '']] : [],
+  );
+}
+
+/** Whether `target` has the work of `commit`: as history or, after a squash or a rebase, as the same content. */
+export async function holdsWorkOf(cwd: string, target: string, commit: string): Promise<boolean> {
+  if (await isAncestor(cwd, commit, target)) return true;
+
+  const fork = await askGit(['merge-base', target, commit], { cwd });
+  const files = fork === null ? [] : await changedBetween(cwd, fork, commit);
+  if (files.length === 0) return false;
+
+  const later = await gitText(['rev-list', '--first-parent', '--max-count=100', `${fork}..${target}`], { cwd });
+  for (const candidate of later.split('\n').filter(Boolean)) {
+    const differing = new Set(await changedBetween(cwd, candidate, commit));
+    if (!files.some((file) => differing.has(file))) return true;
+  }
+  return false;
 }

@@ -5,7 +5,7 @@ import { askGit } from './git.ts';
 import type { GitFolders } from './locate.ts';
 
 /**
- * Has git overlook the folder `name` in `workspace`, through the repository's private exclude file if no rule covers it
+ * Makes git ignore the folder `name` in `workspace`, through the repository's private exclude file if no rule covers it
  * yet. Returns the files in it that a commit could still pick up.
  */
 export async function keepOutOfCommits(workspace: string, name: string, { commonDir }: GitFolders): Promise<string[]> {

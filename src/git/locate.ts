@@ -10,7 +10,7 @@ export interface GitFolders {
   commonDir: string;
 }
 
-/** Where a folder stands. Found without starting git, since every command needs it. */
+/** The repository and project that a folder belongs to. Found without starting git, since every command needs it. */
 export interface Location {
   /** The root of the git work tree around the folder, else the folder itself. */
   tree: string;

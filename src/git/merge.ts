@@ -3,11 +3,10 @@ import path from 'node:path';
 import { refusal } from '../system/errors.ts';
 import { onDisk } from '../system/file-names.ts';
 import { textOf } from '../system/files.ts';
-import { asRecords } from './commit.ts';
-import { askGit, git } from './git.ts';
-import { readCommitEntries, resolveCommit } from './repository.ts';
-import { requireIdleTree } from './require-idle.ts';
-import { waitForIndex } from './restore-index.ts';
+import { readCommitEntries } from './entries.ts';
+import { askGit, git, gitText } from './git.ts';
+import { resolveCommit } from './repository.ts';
+import { requireIdleTree, waitForIndex } from './require-idle.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
 /** What is being merged in, while a merge is under way. */
@@ -19,18 +18,11 @@ export function mergeHead(tree: string): Promise<string | null> {
 export async function startMerge(commit: string, options: HookedGit): Promise<void> {
   await waitForIndex(options.cwd);
   await requireIdleTree(options.cwd);
-  // A resolution that git has remembered is one that nobody would review.
-  const flags = [
-    '--no-commit',
-    '--no-ff',
-    '--no-squash',
-    '--no-autostash',
-    '--no-verify-signatures',
-    '--no-rerere-autoupdate',
-  ];
-  const complaint = await superviseGit(['merge', ...flags, commit], toTheEnd(options));
+  // Without `--no-rerere-autoupdate`, git could apply a remembered resolution, which nobody would review.
+  const flags = ['--no-commit', '--no-ff', '--no-verify-signatures', '--no-rerere-autoupdate'];
+  const failure = await runMerge(flags, commit, options);
   if ((await mergeHead(options.cwd)) === null)
-    throw refusal('MERGE_FAILED', `The merge could not begin: ${complaint}`, 'Mend that, and try again.');
+    throw refusal('MERGE_FAILED', `The merge could not begin: ${failure}`, 'Mend that, and try again.');
 }
 
 export function hasConflictMarkers(tree: string, file: string): boolean {
@@ -52,19 +44,19 @@ export async function commitTree(
   const onStdout = (text: string) => {
     commit += text;
   };
-  const complaint = await superviseGit([...commitArguments(tree, parents, message), '-S'], { ...options, onStdout });
-  if (complaint === null) return commit.trim();
-  throw refusal('COMMIT_FAILED', `A merge commit could not be signed: ${complaint}`, 'Unlock the key, and try again.');
+  const failure = await superviseGit([...commitArguments(tree, parents, message), '-S'], { ...options, onStdout });
+  if (failure === null) return commit.trim();
+  throw refusal('COMMIT_FAILED', `A merge commit could not be signed: ${failure}`, 'Unlock the key, and try again.');
 }
 
-export async function commitTreeUnsigned(
+export function commitTreeUnsigned(
   cwd: string,
   tree: string,
   parents: string[],
   message: string,
   env: NodeJS.ProcessEnv = {},
 ): Promise<string> {
-  return (await git(commitArguments(tree, parents, message), { cwd, env })).toString().trim();
+  return gitText(commitArguments(tree, parents, message), { cwd, env });
 }
 
 function commitArguments(tree: string, parents: string[], message: string): string[] {
@@ -92,25 +84,17 @@ export async function discard(cwd: string, paths: string[]): Promise<void> {
   for (const file of paths) if (!committed.has(file)) fs.rmSync(onDisk(path.join(cwd, file)), { force: true });
   if (tracked.length === 0) return;
 
-  const restore = [
-    'restore',
-    '--source=HEAD',
-    '--staged',
-    '--worktree',
-    '--pathspec-from-file=-',
-    '--pathspec-file-nul',
-  ];
-  await git(['--literal-pathspecs', ...restore], { cwd, input: asRecords(tracked) });
+  const restore = ['--literal-pathspecs', 'restore', '--source=HEAD', '--staged', '--worktree'];
+  await git([...restore, '--pathspec-from-file=-', '--pathspec-file-nul'], { cwd, input: tracked });
 }
 
 /** Moves the checked-out branch forward. Git keeps local edits, and changes nothing if one is in the way. */
 export async function fastForward(commit: string, options: HookedGit): Promise<string | null> {
   await waitForIndex(options.cwd);
-  const flags = ['--ff-only', '--quiet', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
-  return superviseGit(['merge', ...flags, commit], toTheEnd(options));
+  return runMerge(['--ff-only', '--quiet', '--no-overwrite-ignore'], commit, options);
 }
 
-/** A merge that is cut off leaves some of its files behind, looking like somebody's edits. Only its deadline stops it. */
-function toTheEnd(options: HookedGit): HookedGit {
-  return { ...options, signal: undefined };
+/** Cannot be cancelled, only time out: a merge that is cut off leaves files that look like somebody's edits. */
+function runMerge(flags: string[], commit: string, options: HookedGit): Promise<string | null> {
+  return superviseGit(['merge', ...flags, '--no-squash', '--no-autostash', commit], { ...options, signal: undefined });
 }

@@ -7,7 +7,7 @@ import { locate } from './locate.ts';
 /** Something that git has begun in a work tree, and that waits for a person to finish or abort it. */
 export type Operation = 'merge' | 'squash merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect';
 
-/** For messages: what each is called, and the commands that end it. A bisect has only one. */
+/** For messages: what each operation is called, and the commands that end it. A bisect has only one. */
 export const OPERATIONS: Record<Operation, { name: string; finish: string; abort?: string }> = {
   merge: { name: 'a merge', finish: 'git merge --continue', abort: 'git merge --abort' },
   'squash merge': { name: 'a squash merge', finish: 'git commit', abort: 'git reset --merge' },

@@ -1,25 +1,25 @@
 import { THE_INDEX, treeWith } from './commit.ts';
+import { conflictedFiles } from './entries.ts';
 import { type Commit, newestOf } from './history.ts';
 import { commitTree, commitTreeUnsigned, resetTo, startMerge } from './merge.ts';
-import { conflictedFiles } from './require-idle.ts';
 import type { HookedGit } from './supervised-git.ts';
 
 export interface Replay {
   /** Parents first. The last one is the tip. */
   commits: Commit[];
-  /** What they were made on, and must no longer have. */
+  /** Their ancestors that the base has lost, whose changes the copies must not have. */
   removed: Commit[];
   onto: string;
 }
 
-export type Replayed = { tip: string; copies: Map<string, string> } | { conflicts: string[] };
+export type ReplayResult = { tip: string; copies: Map<string, string> } | { conflicts: string[] };
 
 /**
- * Copies commits onto a base that was rewritten, in a work tree that is there to be overwritten. Unlike a rebase it
+ * Copies commits onto a base that was rewritten, in a work tree that may be overwritten. Unlike a rebase it
  * keeps merges with their resolutions, since each commit's whole tree is merged by itself. A commit that conflicts has
- * no copy, and its changes go into the next. Only a conflict in the tip is the end.
+ * no copy, and its changes go into the next. Only a conflict in the tip makes it fail.
  */
-export async function replay({ commits, removed, onto }: Replay, git: HookedGit): Promise<Replayed> {
+export async function replay({ commits, removed, onto }: Replay, git: HookedGit): Promise<ReplayResult> {
   const { cwd } = git;
   // The base, as if an ordinary commit had removed them. It is merged for its tree, and never becomes a parent.
   const removal = await commitTreeUnsigned(cwd, `${onto}^{tree}`, [onto, ...newestOf(removed)], 'Removal');

@@ -1,21 +1,23 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { waitUntil } from '../system/clock.ts';
 import { refusal } from '../system/errors.ts';
-import { splitRecords } from '../system/file-names.ts';
 import { textOf } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
-import { git } from './git.ts';
-import { gitFoldersOf } from './locate.ts';
+import { conflictedFiles } from './entries.ts';
+import { gitFoldersOf, locate } from './locate.ts';
 import { howToEnd, OPERATIONS, type Operation, operationUnderWay } from './operation.ts';
-import { listWorktrees } from './worktrees.ts';
+import { checkoutOf, listWorktrees } from './worktrees.ts';
 
 /* A commit, merge or switch in the middle of somebody's git operation would conclude it wrongly, or be undone by it. */
 
 const OPERATION_UNDER_WAY = 'GIT_OPERATION_UNDER_WAY';
+const LOCK_WAIT_MS = 3000;
 
 /** Refuses while an operation is under way in the work tree, or it has conflicts, as after a `git stash pop`. */
 export async function requireIdleTree(tree: string, code = OPERATION_UNDER_WAY): Promise<void> {
   const [operation, conflicts] = await Promise.all([operationUnderWay(tree), conflictedFiles(tree)]);
-  if (operation !== null) throw underWay(code, operation, tree);
+  if (operation !== null) throw operationRefusal(code, operation, tree);
   if (conflicts.length === 0) return;
 
   throw refusal(
@@ -25,20 +27,34 @@ export async function requireIdleTree(tree: string, code = OPERATION_UNDER_WAY):
   );
 }
 
-/** Refuses while any work tree is rebasing or bisecting the branch. Its HEAD is detached then, so no checkout shows it. */
+/** Refuses while any work tree is rebasing or bisecting the branch. HEAD is detached then, so it looks unused. */
 export async function requireIdleBranch(cwd: string, branch: string, code = OPERATION_UNDER_WAY): Promise<void> {
   for (const { folder } of await listWorktrees(cwd)) {
     const operation = operationOn(branch, folder);
-    if (operation !== null) throw underWay(code, operation, folder, branch);
+    if (operation !== null) throw operationRefusal(code, operation, folder, branch);
   }
 }
 
-export async function conflictedFiles(cwd: string): Promise<string[]> {
-  const entries = splitRecords(await git(['ls-files', '--unmerged', '-z'], { cwd }));
-  return [...new Set(entries.map((entry) => entry.slice(entry.indexOf('\t') + 1)))];
+/** Refuses while a git operation is under way on the branch, or in the work tree that has it checked out. */
+export async function requireMovable(cwd: string, branch: string, code?: string): Promise<void> {
+  await requireIdleBranch(cwd, branch, code);
+  const tree = await checkoutOf(cwd, branch);
+  if (tree !== undefined) await requireIdleTree(tree, code);
 }
 
-/** These are files in every ref format, and no command of git's shows them. */
+/** An editor's `git status` holds the lock for a moment. A lock that stays is not ours to remove. */
+export async function waitForIndex(tree: string): Promise<void> {
+  const lock = path.join(locate(tree).git?.gitDir ?? tree, 'index.lock');
+  if (await waitUntil(() => !fs.existsSync(lock), LOCK_WAIT_MS, 50)) return;
+
+  throw refusal(
+    'INDEX_LOCKED',
+    `Another git process holds ${lock}. No work has been lost.`,
+    'Let it finish, or remove the file if none is running, and repeat the command.',
+  );
+}
+
+/** Read from files, which git keeps in every ref format, since no git command shows this. */
 function operationOn(branch: string, tree: string): Operation | null {
   const gitDir = gitFoldersOf(tree)?.gitDir;
   if (gitDir === undefined) return null;
@@ -49,7 +65,7 @@ function operationOn(branch: string, tree: string): Operation | null {
   return linesOf('BISECT_START').includes(branch) ? 'bisect' : null;
 }
 
-function underWay(code: string, operation: Operation, tree: string, branch?: string) {
+function operationRefusal(code: string, operation: Operation, tree: string, branch?: string) {
   return refusal(
     code,
     `In ${tree}, ${OPERATIONS[operation].name}${branch === undefined ? '' : ` of ${branch}`} is under way.`,

@@ -21,12 +21,12 @@ const OUTPUT_CHARACTERS = 2000;
 
 /**
  * For git commands that run the user's hooks or signer, or reach a remote, and so may hang or leave processes behind.
- * Returns what went wrong, with the end of the output, or null. Commands that may run at once need a `place` each.
+ * Returns what went wrong, with the end of the output, or null. Commands that may run at once need a `key` each.
  */
 export async function superviseGit(
   args: string[],
   { cwd, timeoutSeconds, env, signal, onStdout }: HookedGit,
-  place = cwd,
+  key = cwd,
 ): Promise<string | null> {
   let output = '';
   const onOutput = (stream: OutputStream, text: string) => {
@@ -36,7 +36,7 @@ export async function superviseGit(
 
   const { stoppedBy, exitCode, startError } = await supervise(
     { command: ['git', ...args], cwd, env: { ...process.env, ...GIT_ENVIRONMENT, ...env }, timeoutSeconds, onOutput },
-    { mark: markFor(place), graceSeconds: 2, spoolFolder: homePath(), cancel: signal ?? new AbortController().signal },
+    { mark: markFor(key), graceSeconds: 2, spoolFolder: homePath(), cancel: signal ?? new AbortController().signal },
   );
   if (stoppedBy === null && exitCode === 0) return null;
 
@@ -47,11 +47,11 @@ export async function superviseGit(
   return `\`git ${args[0]}\` ${how}.\n${printable(output)}`.trim();
 }
 
-/** Stops what a killed agentctl left running in this work tree, before it can commit behind our back. */
+/** Stops what a killed agentctl left running in this work tree, before it can make a commit that nobody expects. */
 export async function stopAbandonedGit(tree: string): Promise<void> {
   await stopFamily({ mark: markFor(tree), isFresh: false }, 0);
 
-  // No sooner: a commit whose index has vanished would hold no file.
+  // Only now: a commit that was still running would find its temporary index gone, and commit no file.
   const folders = gitFoldersOf(tree);
   if (folders !== null) sweepTemporaries(folders.gitDir);
 }

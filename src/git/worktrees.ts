@@ -3,11 +3,12 @@ import path from 'node:path';
 import { machineError } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { realPath } from '../system/paths.ts';
+import { isSubmoduleEntry, readIndexEntries } from './entries.ts';
 import { git, tryGit } from './git.ts';
 import { gitFoldersOf } from './locate.ts';
 import { type HookedGit, superviseGit } from './supervised-git.ts';
 
-/** Git reads every worktree's files while it adds or removes one, and trips over another that is half made. */
+/** Git reads every worktree's files while it adds or removes one, and fails on another that is half made. */
 let lastChange: Promise<unknown> = Promise.resolve();
 
 function oneAtATime<Value>(change: () => Promise<Value>): Promise<Value> {
@@ -25,13 +26,13 @@ export function addWorktree(folder: string, at: { branch: string } | { commit: s
   return oneAtATime(async () => {
     fs.mkdirSync(path.dirname(folder), { recursive: true });
     const what = 'branch' in at ? [folder, at.branch] : ['--detach', folder, at.commit];
-    const complaint = await superviseGit(['worktree', 'add', '--quiet', ...what], options, folder);
-    if (complaint !== null)
-      throw machineError('WORKTREE_FAILED', `No worktree could be made: ${complaint}`, 'Mend that, and run again.');
+    const failure = await superviseGit(['worktree', 'add', '--quiet', ...what], options, folder);
+    if (failure !== null)
+      throw machineError('WORKTREE_FAILED', `No worktree could be made: ${failure}`, 'Mend that, and run again.');
   });
 }
 
-/** With all that is in it, and git's record of it. Other worktrees are never pruned. */
+/** Removes the folder with all that is in it, and git's record of it. Other worktrees are never pruned. */
 export function removeWorktree(cwd: string, folder: string): Promise<void> {
   return oneAtATime(async () => {
     if (fs.existsSync(folder)) removeTree(folder);
@@ -44,7 +45,7 @@ export async function checkoutOf(cwd: string, branch: string): Promise<string | 
   return (await listWorktrees(cwd)).find((worktree) => worktree.branch === branch)?.folder;
 }
 
-/** Those that are still there, the main one included. */
+/** The work trees whose folders still exist, the main one included. */
 export function listWorktrees(cwd: string): Promise<{ folder: string; branch: string | undefined }[]> {
   return oneAtATime(async () => {
     const entries = (await git(['worktree', 'list', '--porcelain'], { cwd })).toString().split('\n\n');
@@ -54,4 +55,21 @@ export function listWorktrees(cwd: string): Promise<{ folder: string; branch: st
       return folder !== undefined && isWorktree(folder) ? { folder: realPath(folder), branch } : [];
     });
   });
+}
+
+/** Submodules with an edited file, or a commit that no remote has. In a worktree they are clones, removed with it. */
+export async function submodulesWithOwnWork(tree: string): Promise<string[]> {
+  const found: string[] = [];
+  for (const [file, entries] of await readIndexEntries(tree)) {
+    const isSubmodule = entries.some(isSubmoduleEntry);
+    if (isSubmodule && isWorktree(path.join(tree, file)) && (await hasOwnWork(path.join(tree, file)))) found.push(file);
+  }
+  return found;
+}
+
+/** Whether a repository has the only copy of some work. One that git cannot read is assumed to. */
+export async function hasOwnWork(cwd: string): Promise<boolean> {
+  const edits = await tryGit(['status', '--porcelain', '--untracked-files=no'], { cwd });
+  const commits = await tryGit(['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes', '--tags'], { cwd });
+  return edits !== '' || commits !== '' || (await submodulesWithOwnWork(cwd)).length > 0;
 }

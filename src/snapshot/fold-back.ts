@@ -1,8 +1,9 @@
-import { currentBranch, isAncestor, moveHead } from '../git/branch.ts';
+import { currentBranch, moveHead } from '../git/branch.ts';
 import { askGit, git } from '../git/git.ts';
+import { isAncestor } from '../git/history.ts';
 import { readHead } from '../git/repository.ts';
 import { requireIdleTree } from '../git/require-idle.ts';
-import { compareIndexes, currentEntries, restoreIndex } from '../git/restore-index.ts';
+import { compareIndexes, currentEntries, restoreIndex } from './restore-index.ts';
 import { ownRepository, type Snapshot } from './snapshot.ts';
 
 export interface Folding {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { SHARED_SETTING_FILES } from '../git/config.ts';
 import { tryGit } from '../git/git.ts';
 import type { GitFolders } from '../git/locate.ts';
 import { type Operation, operationUnderWay } from '../git/operation.ts';
@@ -7,6 +8,8 @@ import { namesIn } from '../system/file-names.ts';
 import { captureFile } from './capture.ts';
 import type { FileState } from './snapshot.ts';
 import { foundFile, isRecordable, lstatIfPresent, unlessGone } from './walk.ts';
+
+export { SHARED_SETTING_FILES } from '../git/config.ts';
 
 /** What a repository holds for the user beside its commits and its index. Files are named from the git folder. */
 export interface GitState {
@@ -20,8 +23,6 @@ export interface GitState {
   stashes: string[];
 }
 
-/** The settings that all work trees of a repository share. The others are each work tree's own. */
-export const SHARED_SETTING_FILES = ['config', 'info/exclude', 'info/attributes'];
 const SETTING_FILES = [...SHARED_SETTING_FILES, 'config.worktree', 'info/sparse-checkout'];
 
 /** Git keeps these as files in every ref format, and every operation writes at least one of them. */

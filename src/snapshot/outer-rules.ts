@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { WorkerEdits } from '../config/worker-edits.ts';
+import { gitConfigFiles, inUserGitFolder, readExcludesSetting } from '../git/config.ts';
 import type { Location } from '../git/locate.ts';
 import { foldersAbove, onDisk } from '../system/file-names.ts';
 import { textOf } from '../system/files.ts';
-import { relativePath } from '../system/paths.ts';
-import { excludesFileThatCounts } from './excludes-setting.ts';
+import { inRealFolder, relativePath } from '../system/paths.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { LEAD_FOLDER } from './lead-files.ts';
 import { unlessGone } from './walk.ts';
@@ -44,4 +44,13 @@ export function readRules(file: string): string[] {
 
 function readText(file: string): string {
   return unlessGone(() => textOf(onDisk(file))) ?? '';
+}
+
+/** The path of the user's ignore file, as git is configured without what workers wrote. */
+async function excludesFileThatCounts(tree: string, commonDir: string, edits: WorkerEdits): Promise<string> {
+  const settings = await Promise.all(
+    gitConfigFiles(commonDir).map(async (file) => edits.revert(file, await readExcludesSetting(file, tree))),
+  );
+  const configured = settings.find(({ excludesFile }) => excludesFile !== null)?.excludesFile;
+  return inRealFolder(path.resolve(tree, configured ?? inUserGitFolder('ignore')));
 }

@@ -158,3 +158,7 @@ function gitMode(state: FileState): string {
 function quoted(name: string): string {
   return `"${[...encodeName(name)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;
 }
+
+export function patchBetween(cwd: string, from: string, to: string, limit: number): Promise<string> {
+  return readablePatchFromGit(['diff-tree', '-r', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to], cwd, limit);
+}

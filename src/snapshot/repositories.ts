@@ -1,7 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIndexFlags } from '../git/index-flags.ts';
-import type { GitFolders } from '../git/locate.ts';
 import {
   differingEntries,
   type Entries,
@@ -10,7 +8,9 @@ import {
   objectIdOf,
   readCommitEntries,
   readIndexEntries,
-} from '../git/repository.ts';
+  readIndexFlags,
+} from '../git/entries.ts';
+import type { GitFolders } from '../git/locate.ts';
 import { sha256OfFile } from '../system/hash.ts';
 import { isWithin } from '../system/paths.ts';
 import { storeStagedBlobs } from './objects.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { IndexFlags } from '../git/entries.ts';
 import { git } from '../git/git.ts';
-import type { IndexFlags } from '../git/index-flags.ts';
 import { locate } from '../git/locate.ts';
 import { folderOfGitFile, type GitState } from './git-state.ts';
 import { restoreFiles } from './restore-files.ts';

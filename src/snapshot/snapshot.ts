@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { IndexFlags } from '../git/index-flags.ts';
+import type { IndexFlags } from '../git/entries.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import type { GitState } from './git-state.ts';
 import type { LayeredMap } from './layered-map.ts';

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { hashConfiguration } from '../git/config.ts';
 import { type GitFolders, gitFoldersOf, type Location } from '../git/locate.ts';
-import { hashConfiguration, readHead, readIntactHead, requireWorkingGit } from '../git/repository.ts';
+import { readHead, readIntactHead, requireWorkingGit } from '../git/repository.ts';
 import { isBelowAny } from './compare.ts';
 import { readGitState } from './git-state.ts';
 import { type GitPosition, type RepositoryView, recallRepository, viewRepository } from './repositories.ts';

@@ -1,5 +1,5 @@
+import { readCommitEntries } from '../git/entries.ts';
 import { git } from '../git/git.ts';
-import { readCommitEntries } from '../git/repository.ts';
 import { splitRecords } from '../system/file-names.ts';
 import { readablePatch, readablePatchFromGit } from './patch.ts';
 import { type Change, HOOKS, ownRepository, repositoryOf, type Snapshot } from './snapshot.ts';

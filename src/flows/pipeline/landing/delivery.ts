@@ -1,6 +1,5 @@
-import { isAncestor } from '../../../git/branch.ts';
-import { mentions } from '../../../git/history.ts';
-import { holdsWorkOf, tipOf, tryDeleteBranch, upstreamTipOf } from '../../../git/refs.ts';
+import { tipOf, tryDeleteBranch, upstreamTipOf } from '../../../git/branch.ts';
+import { holdsWorkOf, isAncestor, mentions } from '../../../git/history.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,

@@ -1,5 +1,6 @@
 import type { Config } from '../../../config/schema.ts';
-import { isAncestor } from '../../../git/branch.ts';
+import { isAncestor } from '../../../git/history.ts';
+import { requireMovable } from '../../../git/require-idle.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,
@@ -21,7 +22,7 @@ import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { advance, baseTip, mergedInto, planTip, requireMovable } from '../worktree/branches.ts';
+import { advance, baseTip, mergedInto, planTip } from '../worktree/branches.ts';
 import { isHeldByBase, isReadyToLand, settleDelivery } from './delivery.ts';
 import { writePullRequest } from './pull-request.ts';
 import { rehearse } from './rehearse.ts';

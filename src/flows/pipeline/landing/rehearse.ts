@@ -1,8 +1,8 @@
 import type { Config } from '../../../config/schema.ts';
-import { isAncestor } from '../../../git/branch.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
+import { conflictedFiles } from '../../../git/entries.ts';
+import { isAncestor } from '../../../git/history.ts';
 import { commitTree, resetTo, startMerge } from '../../../git/merge.ts';
-import { conflictedFiles } from '../../../git/require-idle.ts';
 import { type HookedGit, stopAbandonedGit } from '../../../git/supervised-git.ts';
 import { addWorktree, removeWorktree } from '../../../git/worktrees.ts';
 import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';

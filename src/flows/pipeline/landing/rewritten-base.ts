@@ -1,6 +1,7 @@
+import { replaceTip } from '../../../git/branch.ts';
 import { type Commit, describeCommit, newestOf } from '../../../git/history.ts';
-import { replaceTip } from '../../../git/refs.ts';
-import { type Replay, type Replayed, replay } from '../../../git/replay.ts';
+import { type Replay, type ReplayResult, replay } from '../../../git/replay.ts';
+import { requireMovable } from '../../../git/require-idle.ts';
 import { type HookedGit, stopAbandonedGit } from '../../../git/supervised-git.ts';
 import { addWorktree, checkoutOf, removeWorktree } from '../../../git/worktrees.ts';
 import { transaction } from '../../../ledger/database.ts';
@@ -10,7 +11,7 @@ import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
 import type { FlowObserver } from '../../runtime/driver.ts';
 import { remember, rememberWarnings } from '../move.ts';
-import { mergedInto, planTip, requireMovable } from '../worktree/branches.ts';
+import { mergedInto, planTip } from '../worktree/branches.ts';
 import { worktreeOf } from '../worktree/place.ts';
 import { removedFromBase } from './removed-commits.ts';
 
@@ -53,7 +54,11 @@ export async function dropRemovedCommits(
   observer.onWarning?.({ code: BASE_REWRITTEN, message });
 }
 
-async function replayInWorktree({ planId, projectId }: PlanBranch, work: Replay, git: HookedGit): Promise<Replayed> {
+async function replayInWorktree(
+  { planId, projectId }: PlanBranch,
+  work: Replay,
+  git: HookedGit,
+): Promise<ReplayResult> {
   const folder = worktreeOf({ id: `${planId}-${projectId}-replay` });
   await stopAbandonedGit(folder);
   await removeWorktree(git.cwd, folder);

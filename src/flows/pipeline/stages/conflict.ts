@@ -1,7 +1,7 @@
 import { treeWith } from '../../../git/commit.ts';
+import { readCommitEntries } from '../../../git/entries.ts';
+import { changedBetween } from '../../../git/history.ts';
 import { commitTree, hasConflictMarkers, resetTo } from '../../../git/merge.ts';
-import { changedBetween } from '../../../git/refs.ts';
-import { readCommitEntries } from '../../../git/repository.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { listSome } from '../../../system/text.ts';

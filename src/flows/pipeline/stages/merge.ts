@@ -1,5 +1,5 @@
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
-import { isAncestor } from '../../../git/branch.ts';
+import { isAncestor } from '../../../git/history.ts';
 import { commitTree } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { transaction } from '../../../ledger/database.ts';

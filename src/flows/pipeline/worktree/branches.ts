@@ -1,7 +1,7 @@
-import { currentBranch, isAncestor } from '../../../git/branch.ts';
+import { createRef, currentBranch, moveForward, tipOf } from '../../../git/branch.ts';
+import { isAncestor } from '../../../git/history.ts';
 import { fastForward } from '../../../git/merge.ts';
-import { createRef, moveForward, tipOf } from '../../../git/refs.ts';
-import { requireIdleBranch, requireIdleTree } from '../../../git/require-idle.ts';
+import { requireMovable } from '../../../git/require-idle.ts';
 import type { HookedGit } from '../../../git/supervised-git.ts';
 import { checkoutOf } from '../../../git/worktrees.ts';
 import type { PlanBranch } from '../../../ledger/pipeline/plans.ts';
@@ -38,13 +38,6 @@ export async function planTip(branch: PlanBranch): Promise<string> {
 export async function followBase(branch: PlanBranch, base: string, options: HookedGit): Promise<void> {
   const tip = await planTip(branch);
   if (tip !== base && (await isAncestor(options.cwd, tip, base))) await advance(branch.name, base, options);
-}
-
-/** Refuses while a git operation is under way on the branch, or in the work tree that has it checked out. */
-export async function requireMovable(cwd: string, branch: string, code?: string): Promise<void> {
-  await requireIdleBranch(cwd, branch, code);
-  const checkout = await checkoutOf(cwd, branch);
-  if (checkout !== undefined) await requireIdleTree(checkout, code);
 }
 
 interface Conditions {

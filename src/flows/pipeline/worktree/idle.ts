@@ -1,4 +1,4 @@
-import { isAncestor } from '../../../git/branch.ts';
+import { isAncestor } from '../../../git/history.ts';
 import { mergeHead } from '../../../git/merge.ts';
 import { operationUnderWay } from '../../../git/operation.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { createRef, deleteBranch, mergeBase, tipOf } from '../../../git/refs.ts';
+import { createRef, deleteBranch, tipOf } from '../../../git/branch.ts';
+import { mergeBase } from '../../../git/history.ts';
 import { readHead, resolveCommit } from '../../../git/repository.ts';
 import { requireIdleBranch } from '../../../git/require-idle.ts';
 import { stopAbandonedGit } from '../../../git/supervised-git.ts';

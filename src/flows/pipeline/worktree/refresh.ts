@@ -1,8 +1,7 @@
-import { isAncestor } from '../../../git/branch.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
+import { conflictedFiles } from '../../../git/entries.ts';
+import { changedBetween, isAncestor } from '../../../git/history.ts';
 import { commitTree, discard, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
-import { changedBetween } from '../../../git/refs.ts';
-import { conflictedFiles } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
 import { withTreeAlone } from '../../../runs/queue.ts';

@@ -1,7 +1,7 @@
 import { isEnvFile } from '../../../execution/sort-changes.ts';
+import { createRef } from '../../../git/branch.ts';
 import { treeWith } from '../../../git/commit.ts';
 import { commitTreeUnsigned, discard, resetTo } from '../../../git/merge.ts';
-import { createRef } from '../../../git/refs.ts';
 import { readHead } from '../../../git/repository.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { lastSequence } from '../../../ledger/runs.ts';

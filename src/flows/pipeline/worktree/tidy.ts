@@ -1,6 +1,6 @@
-import { currentBranch, isAncestor } from '../../../git/branch.ts';
+import { currentBranch, tryDeleteBranch } from '../../../git/branch.ts';
+import { isAncestor } from '../../../git/history.ts';
 import { operationUnderWay } from '../../../git/operation.ts';
-import { tryDeleteBranch } from '../../../git/refs.ts';
 import { isWorktree, removeWorktree } from '../../../git/worktrees.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';

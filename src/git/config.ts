@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { textOf } from '../system/files.ts';
+import { sha256 } from '../system/hash.ts';
+import { inRealFolder } from '../system/paths.ts';
+import { askGit } from './git.ts';
+import type { GitFolders } from './locate.ts';
+
+/** The settings that all work trees of a repository share, by their path from its git folder. */
+export const SHARED_SETTING_FILES = ['config', 'info/exclude', 'info/attributes'];
+
+/** Enough to tell later whether the repository's settings have changed. */
+export function hashConfiguration({ gitDir, commonDir }: GitFolders): string {
+  const files = [
+    ...SHARED_SETTING_FILES.map((name) => path.join(commonDir, name)),
+    path.join(gitDir, 'config.worktree'),
+  ];
+  return sha256(files.map(textOf).join('\0'));
+}
+
+/** The repository's configuration file and the user's. The first that has a setting decides. */
+export function gitConfigFiles(commonDir: string): string[] {
+  return [path.join(commonDir, 'config'), ...userGitConfigs()];
+}
+
+export function isGitConfig(file: string): boolean {
+  if (userGitConfigs().includes(file)) return true;
+  return path.basename(file) === 'config' && fs.existsSync(path.join(path.dirname(file), 'HEAD'));
+}
+
+/**
+ * What one file says of `core.excludesFile`, so that a change can be traced to that file. A value from any source other
+ * than the user's files, such as the system's or a conditional include, is counted as the repository's.
+ */
+export async function readExcludesSetting(
+  file: string,
+  cwd = path.dirname(file),
+): Promise<{ excludesFile: string | null }> {
+  if (userGitConfigs().includes(file)) return { excludesFile: await readUserSetting(file) };
+
+  const inEffect = await askGit(['config', '--path', 'core.excludesFile'], { cwd });
+  if (inEffect === null) return { excludesFile: null };
+
+  const users = (await Promise.all(userGitConfigs().map(readUserSetting))).find((value) => value !== null);
+  return { excludesFile: inEffect === users ? null : inEffect };
+}
+
+async function readUserSetting(file: string): Promise<string | null> {
+  if (!fs.existsSync(file)) return null;
+  return askGit(['config', '--file', file, '--includes', '--path', 'core.excludesFile'], {
+    cwd: path.parse(file).root,
+  });
+}
+
+function userGitConfigs(): string[] {
+  const named = process.env.GIT_CONFIG_GLOBAL;
+  const files = named ? [path.resolve(named)] : [path.join(os.homedir(), '.gitconfig'), inUserGitFolder('config')];
+  return files.map(inRealFolder);
+}
+
+export function inUserGitFolder(name: string): string {
+  return path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git', name);
+}
