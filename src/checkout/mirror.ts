@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CACHE_FOLDERS } from '../snapshot/caches.ts';
 import { HOOKS, isLink, type Snapshot } from '../snapshot/snapshot.ts';
+import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
 import { lstatIfPresent, unlessGone, walk } from '../snapshot/walk.ts';
 import { foldersAbove, onDisk } from '../system/file-names.ts';
 import { removeTree } from '../system/files.ts';

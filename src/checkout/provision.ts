@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CACHE_FOLDERS } from '../snapshot/caches.ts';
 import { HOOKS, isLink, type Snapshot } from '../snapshot/snapshot.ts';
+import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
 import { lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
 import { foldersAbove, namesIn, onDisk } from '../system/file-names.ts';
 import { removeTree } from '../system/files.ts';
@@ -13,7 +13,7 @@ import { isWithin, relativePath } from '../system/paths.ts';
 const BUILD_OUTPUT =
   /^(?:dist|build|out|target|bin|obj|coverage|cmake-build-.*|__pycache__|\.(?:next|nuxt|gradle|turbo|.*[-_]cache|agentctl))$/;
 const PYTHON_ENVIRONMENT = /^(?:\.?venv|\.tox|\.nox)$/;
-const WHOLE_TREE = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
+export const WHOLE_TREE = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
 
 /**
  * Replaces `root` with the wanted files of a snapshot, without ignored ones. Nothing in the copy shares storage with the

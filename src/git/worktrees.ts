@@ -1,43 +1,20 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { machineError } from '../system/errors.ts';
-import { removeTree } from '../system/files.ts';
 import { realPath } from '../system/paths.ts';
 import { isSubmoduleEntry, readIndexEntries } from './entries.ts';
 import { git, tryGit } from './git.ts';
 import { gitFoldersOf } from './locate.ts';
-import { type HookedGit, superviseGit } from './supervised-git.ts';
 
-/** Git reads every worktree's files while it adds or removes one, and fails on another that is half made. */
-let lastChange: Promise<unknown> = Promise.resolve();
+let lastCommand: Promise<unknown> = Promise.resolve();
 
-function oneAtATime<Value>(change: () => Promise<Value>): Promise<Value> {
-  const changed = lastChange.then(change);
-  lastChange = changed.catch(() => {});
-  return changed;
+/** For every `git worktree` command, since each reads the files of all worktrees, and fails on one that is half made. */
+export function oneAtATime<Value>(command: () => Promise<Value>): Promise<Value> {
+  const result = lastCommand.then(command);
+  lastCommand = result.catch(() => {});
+  return result;
 }
 
 export function isWorktree(folder: string): boolean {
   return gitFoldersOf(folder) !== null;
-}
-
-/** Checks out a branch, or a commit with a detached HEAD, in a new worktree of the repository at `cwd`. */
-export function addWorktree(folder: string, at: { branch: string } | { commit: string }, options: HookedGit) {
-  return oneAtATime(async () => {
-    fs.mkdirSync(path.dirname(folder), { recursive: true });
-    const what = 'branch' in at ? [folder, at.branch] : ['--detach', folder, at.commit];
-    const failure = await superviseGit(['worktree', 'add', '--quiet', ...what], options, folder);
-    if (failure !== null)
-      throw machineError('WORKTREE_FAILED', `No worktree could be made: ${failure}`, 'Mend that, and run again.');
-  });
-}
-
-/** Removes the folder with all that is in it, and git's record of it. Other worktrees are never pruned. */
-export function removeWorktree(cwd: string, folder: string): Promise<void> {
-  return oneAtATime(async () => {
-    if (fs.existsSync(folder)) removeTree(folder);
-    await tryGit(['worktree', 'remove', '--force', '--force', folder], { cwd });
-  });
 }
 
 /** The work tree that has this branch checked out, if one has. */

@@ -6,7 +6,7 @@ import { foldersAbove, onDisk } from '../system/file-names.ts';
 import { textOf } from '../system/files.ts';
 import { inRealFolder, relativePath } from '../system/paths.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
-import { LEAD_FOLDER } from './lead-files.ts';
+import { LEAD_FOLDER } from './special-files.ts';
 import { unlessGone } from './walk.ts';
 
 /** The rules that reach a workspace from outside it. One that is itself ignored would have nothing left to judge. */

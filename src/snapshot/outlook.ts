@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { foldersAbove } from '../system/file-names.ts';
 import { textOf } from '../system/files.ts';
-import { CACHE_FILES, CACHE_FOLDERS } from './caches.ts';
 import { sightOf } from './compare.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { HOOKS, type Snapshot } from './snapshot.ts';
+import { CACHE_FILES, CACHE_FOLDERS } from './special-files.ts';
 
 export type Outlook = 'watched' | 'ignored' | 'unseen';
 

@@ -8,11 +8,11 @@ import { textOf } from '../system/files.ts';
 import { relativePath } from '../system/paths.ts';
 import { captureFile, isUntouched } from './capture.ts';
 import { LayeredMap } from './layered-map.ts';
-import { isLeadFile } from './lead-files.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
 import { readOuterRules, rulesThatCount } from './outer-rules.ts';
 import type { RepositoryView } from './repositories.ts';
 import { absolutePathIn, type FileState, HOOKS, type Lens, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
+import { isLeadFile } from './special-files.ts';
 import { pinnedIn, startReading, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 

@@ -3,9 +3,8 @@ import type { Ignore } from 'ignore';
 import { hasErrorCode } from '../system/errors.ts';
 import { namesIn, onDisk } from '../system/file-names.ts';
 import { isTemporaryPath } from '../system/files.ts';
-import { CACHE_FILES, CACHE_FOLDERS } from './caches.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
-import { isLeadFile, LEAD_FOLDER } from './lead-files.ts';
+import { CACHE_FILES, CACHE_FOLDERS, isLeadFile, LEAD_FOLDER } from './special-files.ts';
 
 const QUIETLY = { throwIfNoEntry: false } as const;
 

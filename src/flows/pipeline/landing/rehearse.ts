@@ -1,10 +1,10 @@
+import { copyInto, createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import type { Config } from '../../../config/schema.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles } from '../../../git/entries.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { commitTree, resetTo, startMerge } from '../../../git/merge.ts';
-import { type HookedGit, stopAbandonedGit } from '../../../git/supervised-git.ts';
-import { addWorktree, removeWorktree } from '../../../git/worktrees.ts';
+import type { HookedGit } from '../../../git/supervised-git.ts';
 import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { isLive } from '../../../ledger/runs.ts';
@@ -20,37 +20,34 @@ import { checksAlone, combinedChecks, setupChecks, writeContract } from '../cont
 import { termsFor } from '../job.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedInto } from '../worktree/branches.ts';
-import { copyInto } from '../worktree/copy.ts';
 import { worktreeOf } from '../worktree/place.ts';
 
-export interface Landing {
+interface Landing {
   plan: Plan;
   branch: PlanBranch;
   tip: string;
   base: string;
 }
 
-export type Rehearsal = 'conflict' | { commit: string; failure: string | null };
-
 /** Tasks have the slots from 1 up. */
 const LANDING_SLOT = 0;
 
-/** Combines the plan with its base and checks that, in a new worktree, where nothing that a worker left can help it pass. */
+/** Merges the plan with its base and checks the result, in a clean checkout, where no worker's leftovers can help it. */
 export async function rehearse(
   landing: Landing,
   config: Config,
   git: HookedGit,
   observer: FlowObserver,
-): Promise<Rehearsal> {
+): Promise<'conflict' | { commit: string; failure: string | null }> {
   const { plan, branch, tip, base } = landing;
   const { key, root } = getProject(branch.projectId);
   const name: TaskName = { projectKey: key, phaseId: `plan-${plan.id.slice(0, 6)}`, taskId: 'plan.landing' };
-  const stage = worktreeOf({ id: `${plan.id}-${branch.projectId}` });
+  const checkout = { root: worktreeOf({ id: `${plan.id}-${branch.projectId}` }), repository: root };
   const driver = new Driver(observer);
 
   const conclude = async (commit: string, result: SealedResult | undefined) => {
     concludeTask(name, { kind: 'closed', by: SCHEDULER, note: null });
-    await removeWorktree(root, stage);
+    await removeWorktree(checkout);
     if (result !== undefined) throwOutsideCause(result);
     return { commit, failure: result === undefined || result.deliverable ? null : accountOf(result) };
   };
@@ -61,12 +58,10 @@ export async function rehearse(
   if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head)))
     return conclude(head, adopted);
 
-  await stopAbandonedGit(stage);
-  await removeWorktree(root, stage);
-  await addWorktree(stage, { commit: tip }, git);
-  const commit = await combine(landing, { ...git, cwd: stage });
+  await createCleanCheckout(checkout, tip, git);
+  const commit = await combine(landing, { ...git, cwd: checkout.root });
   if (commit === null) {
-    await removeWorktree(root, stage);
+    await removeWorktree(checkout);
     return 'conflict';
   }
 
@@ -74,11 +69,11 @@ export async function rehearse(
   if (checks.length === 0) return conclude(commit, undefined);
 
   observer.onNews?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
-  await copyInto(stage, root, config.pipeline.copy);
+  await copyInto(checkout, config.pipeline.copy);
   openCycle(name, SCHEDULER, 'The plan is to land.');
   const fields = {
     ...checksAlone([...setupChecks(config), ...checks]),
-    workspace: stage,
+    workspace: checkout.root,
     title: `Land: ${plan.title}`,
   };
   const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');

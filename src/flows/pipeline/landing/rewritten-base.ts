@@ -1,23 +1,21 @@
+import { createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import { replaceTip } from '../../../git/branch.ts';
 import { type Commit, describeCommit, newestOf } from '../../../git/history.ts';
 import { type Replay, type ReplayResult, replay } from '../../../git/replay.ts';
-import { requireMovable } from '../../../git/require-idle.ts';
-import { type HookedGit, stopAbandonedGit } from '../../../git/supervised-git.ts';
-import { addWorktree, checkoutOf, removeWorktree } from '../../../git/worktrees.ts';
+import type { HookedGit } from '../../../git/supervised-git.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
-import { withTreeAlone } from '../../../runs/queue.ts';
 import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
 import type { FlowObserver } from '../../runtime/driver.ts';
 import { remember, rememberWarnings } from '../move.ts';
-import { mergedInto, planTip } from '../worktree/branches.ts';
+import { mergedInto, planTip, whileMovable } from '../worktree/branches.ts';
 import { worktreeOf } from '../worktree/place.ts';
 import { removedFromBase } from './removed-commits.ts';
 
 const BASE_REWRITTEN = 'BASE_REWRITTEN';
 
-/** If the plan's branch has commits that were removed from its base, rebuilds it on the base from its own alone. */
+/** If the plan's branch has commits that were removed from its base, rebuilds it on the base without them. */
 export async function dropRemovedCommits(
   branch: PlanBranch,
   base: string,
@@ -41,7 +39,7 @@ export async function dropRemovedCommits(
     throw refusal(BASE_REWRITTEN, cause, rebaseAdvice(branch, removed));
   }
 
-  await replaceBranch(branch, tip, replayed.tip, git);
+  await whileMovable(git.cwd, branch.name, (tree) => replaceTip(tree ?? git.cwd, branch.name, tip, replayed.tip));
   const message = `${lost} The plan's own commits were copied onto it. ${branch.name} was at ${tip.slice(0, 12)}.`;
   transaction(() => {
     updateBranch(branch, { checked: null, failed: null });
@@ -59,24 +57,13 @@ async function replayInWorktree(
   work: Replay,
   git: HookedGit,
 ): Promise<ReplayResult> {
-  const folder = worktreeOf({ id: `${planId}-${projectId}-replay` });
-  await stopAbandonedGit(folder);
-  await removeWorktree(git.cwd, folder);
-  await addWorktree(folder, { commit: work.onto }, git);
+  const checkout = { root: worktreeOf({ id: `${planId}-${projectId}-replay` }), repository: git.cwd };
+  await createCleanCheckout(checkout, work.onto, git);
   try {
-    return await replay(work, { ...git, cwd: folder });
+    return await replay(work, { ...git, cwd: checkout.root });
   } finally {
-    await removeWorktree(git.cwd, folder);
+    await removeWorktree(checkout);
   }
-}
-
-async function replaceBranch({ name }: PlanBranch, from: string, to: string, { cwd }: HookedGit): Promise<void> {
-  const checkout = await checkoutOf(cwd, name);
-  const replace = async () => {
-    await requireMovable(cwd, name);
-    await replaceTip(checkout ?? cwd, name, from, to);
-  };
-  await (checkout === undefined ? replace() : withTreeAlone(checkout, replace));
 }
 
 /** No merger is asked: it would see the removed content, and might keep it. */

@@ -10,14 +10,14 @@ import { attempt } from '../attempts.ts';
 import { writeMerger } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { type Clash, refreshMessage } from '../worktree/refresh.ts';
-import { rewind } from '../worktree/set-aside.ts';
+import { rewind } from '../worktree/files.ts';
+import { type MergeConflict, refreshMessage } from '../worktree/refresh.ts';
 
-export function meetFreshnessConflict(job: Job, clash: Clash, resume: Conflict['resume']): void {
+export function meetFreshnessConflict(job: Job, found: MergeConflict, resume: Conflict['resume']): void {
   job.move('merging', {
-    conflict: { ...clash, resume, resolution: null },
+    conflict: { ...found, resume, resolution: null },
     freshnessConflicts: job.progress.freshnessConflicts + 1,
-    reason: `Bringing its branch up to date met a conflict in ${listSome(clash.files)}.`,
+    reason: `Bringing its branch up to date met a conflict in ${listSome(found.files)}.`,
   });
 }
 

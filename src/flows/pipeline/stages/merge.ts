@@ -17,7 +17,7 @@ import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
 import { MOST_VOIDS, VOIDED } from '../states.ts';
 import { advance, mergedInto, planTip } from '../worktree/branches.ts';
 import { headOf } from '../worktree/commit.ts';
-import { isAsReviewed } from '../worktree/edits.ts';
+import { isAsReviewed } from '../worktree/files.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { refresh } from '../worktree/refresh.ts';
 import { giveUpConflict, resolveConflict } from './conflict.ts';
@@ -33,7 +33,7 @@ export async function merge(job: Job): Promise<void> {
   const { worktree } = job;
 
   for (let round = 1; round <= MOST_ROUNDS; round++) {
-    if (job.progress.conflict !== null) await settleConflict(job, job.progress.conflict);
+    if (job.progress.conflict !== null) await resolveAndReview(job, job.progress.conflict);
     if (job.task.status !== 'merging') return;
 
     const [head, tip] = [await headOf(job), await planTip(plan)];
@@ -41,9 +41,9 @@ export async function merge(job: Job): Promise<void> {
     if (!(await isAsReviewed(job.task))) return reviewAgain(job);
 
     if (!(await isAncestor(worktree, tip, head))) {
-      const clash = await refresh(job);
-      if (clash !== null)
-        job.remember({ conflict: { ...clash, resume: null, resolution: null }, stageFrom: lastSequence() });
+      const found = await refresh(job);
+      if (found !== null)
+        job.remember({ conflict: { ...found, resume: null, resolution: null }, stageFrom: lastSequence() });
       continue;
     }
 
@@ -55,8 +55,8 @@ export async function merge(job: Job): Promise<void> {
     await requireIdleTree(worktree);
     const commit = await commitTree(job.git, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
     job.remember({ mergeCommit: commit });
-    const complaint = await advance(plan.name, commit, { ...job.git, cwd: job.project.root });
-    if (complaint !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: complaint });
+    const obstacle = await advance(plan.name, commit, { ...job.git, cwd: job.project.root });
+    if (obstacle !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: obstacle });
   }
   job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });
 }
@@ -76,7 +76,7 @@ function reviewAgain(job: Job): void {
   else job.move('merge_incomplete', { reason });
 }
 
-async function settleConflict(job: Job, conflict: Conflict): Promise<void> {
+async function resolveAndReview(job: Job, conflict: Conflict): Promise<void> {
   const resolved = await resolveConflict(job, conflict);
   if ('failure' in resolved) return giveUpConflict(job, conflict, resolved.failure);
 
@@ -118,7 +118,7 @@ async function markMerged(job: Job, head: string, tip: string): Promise<void> {
 
   transaction(() => {
     job.move('merged', { mergeCommit: isOwn ? progress.mergeCommit : head });
-    const grounds = { by: approval?.by ?? SCHEDULER, note: approval?.text ?? null, runId: passed?.id ?? null };
-    concludeTask(runTaskOf(task), { kind: 'accepted', ...grounds });
+    const decision = { by: approval?.by ?? SCHEDULER, note: approval?.text ?? null, runId: passed?.id ?? null };
+    concludeTask(runTaskOf(task), { kind: 'accepted', ...decision });
   });
 }

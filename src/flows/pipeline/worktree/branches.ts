@@ -34,38 +34,45 @@ export async function planTip(branch: PlanBranch): Promise<string> {
   return planTip(branch);
 }
 
-/** A plan's branch with nothing of its own follows the base. Any other is refreshed, and checked, when it lands. */
+/** A plan's branch with nothing of its own follows the base. Any other is merged with it when it lands. */
 export async function followBase(branch: PlanBranch, base: string, options: HookedGit): Promise<void> {
   const tip = await planTip(branch);
   if (tip !== base && (await isAncestor(options.cwd, tip, base))) await advance(branch.name, base, options);
 }
 
-interface Conditions {
-  /** The branch is moved only if it is still at this commit. */
-  from?: string;
-  /** For the refusal while a git operation is under way. */
-  code?: string;
-}
-
-/** Moves a branch forward, with the files of a work tree that has it checked out. Returns what kept it, or null. */
+/**
+ * Moves a branch forward, with the files of a work tree that has it checked out. With `from`, only if it is still at that
+ * commit. `code` is for the refusal during a git operation. Returns why it was not moved, or null.
+ */
 export async function advance(
   branch: string,
   commit: string,
-  options: HookedGit,
-  { from, code }: Conditions = {},
+  git: HookedGit,
+  { from, code }: { from?: string; code?: string } = {},
 ): Promise<string | null> {
-  const checkout = await checkoutOf(options.cwd, branch);
-  const move = async () => {
-    await requireMovable(options.cwd, branch, code);
-    if (checkout !== undefined && (await currentBranch(checkout)) !== branch) return 'it was just left.';
-    if (from !== undefined && (await tipOf(options.cwd, branch)) !== from) return 'it keeps moving.';
-    return checkout === undefined
-      ? moveForward(branch, commit, options)
-      : fastForward(commit, { ...options, cwd: checkout });
+  const move = async (tree: string | undefined) => {
+    if (tree !== undefined && (await currentBranch(tree)) !== branch) return 'it was just left.';
+    if (from !== undefined && (await tipOf(git.cwd, branch)) !== from) return 'it keeps moving.';
+    return tree === undefined ? moveForward(branch, commit, git) : fastForward(commit, { ...git, cwd: tree });
   };
-  const complaint = await (checkout === undefined ? move() : withTreeAlone(checkout, move));
+  const [tree, failure] = await whileMovable(git.cwd, branch, async (tree) => [tree, await move(tree)], code);
 
   // A hook can fail once the branch has moved. Only where the branch is counts.
-  if (await isAncestor(options.cwd, commit, `refs/heads/${branch}`)) return null;
-  return `${branch} was not moved${checkout === undefined ? '' : `, and nothing has changed in ${checkout}`}: ${complaint}`;
+  if (await isAncestor(git.cwd, commit, `refs/heads/${branch}`)) return null;
+  return `${branch} was not moved${tree === undefined ? '' : `, and nothing has changed in ${tree}`}: ${failure}`;
+}
+
+/** Calls `move` with the work tree that has the branch checked out, if any, while no run or git operation is using it. */
+export async function whileMovable<Value>(
+  cwd: string,
+  branch: string,
+  move: (tree: string | undefined) => Promise<Value>,
+  code?: string,
+): Promise<Value> {
+  const tree = await checkoutOf(cwd, branch);
+  const checkAndMove = async () => {
+    await requireMovable(cwd, branch, code);
+    return move(tree);
+  };
+  return tree === undefined ? checkAndMove() : withTreeAlone(tree, checkAndMove);
 }

@@ -2,49 +2,48 @@ import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles } from '../../../git/entries.ts';
 import { changedBetween, isAncestor } from '../../../git/history.ts';
 import { commitTree, discard, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
+import { operationUnderWay } from '../../../git/operation.ts';
+import { requireIdleTree } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
 import { withTreeAlone } from '../../../runs/queue.ts';
 import type { Job } from '../job.ts';
 import { planTip } from './branches.ts';
 import { headOf } from './commit.ts';
-import { uncommittedIn } from './edits.ts';
+import { uncommittedIn } from './files.ts';
 
-export type Clash = Omit<Conflict, 'resume' | 'resolution'>;
+export type MergeConflict = Omit<Conflict, 'resume' | 'resolution'>;
 
 /** Merges the plan's branch into the task's. After a conflict, the merge is left open. */
-export function refresh(job: Job): Promise<Clash | null> {
+export function refresh(job: Job): Promise<MergeConflict | null> {
   return withTreeAlone(job.worktree, async () => {
     const { worktree } = job;
     const [ours, theirs] = [await headOf(job), await planTip(getBranch(job.task))];
     if (await isAncestor(worktree, theirs, ours)) return null;
 
     const incoming = new Set(await changedBetween(worktree, ours, theirs));
-    const { litter } = await uncommittedIn(job.task);
-    await discard(
-      worktree,
-      litter.filter((file) => incoming.has(file)),
-    );
+    const inTheWay = (await uncommittedIn(job.task)).neverCommitted.filter((file) => incoming.has(file));
+    await discard(worktree, inTheWay);
 
     await startMerge(theirs, job.git);
-    return conclude(job, ours, theirs);
+    return commitMerge(job, ours, theirs);
   });
 }
 
-/** Ends a merge that a killed scheduler, or a person, left open. Nobody vouches for what is in it. */
-export async function finishOpenMerge(job: Job): Promise<Clash | null> {
+/** Ends a merge that a killed scheduler, or a person, left open. What is in it must be checked and reviewed anew. */
+export async function finishOpenMerge(job: Job): Promise<MergeConflict | null> {
   const theirs = await mergeHead(job.worktree);
   if (theirs === null) return null;
 
   job.remember({ checked: [], reviewed: [] });
-  return conclude(job, await headOf(job), theirs);
+  return commitMerge(job, await headOf(job), theirs);
 }
 
 export function refreshMessage(job: Job): string {
   return `Merge ${getBranch(job.task).name} into ${job.branch}`;
 }
 
-async function conclude(job: Job, ours: string, theirs: string): Promise<Clash | null> {
+async function commitMerge(job: Job, ours: string, theirs: string): Promise<MergeConflict | null> {
   const { worktree, branch } = job;
   const files = await conflictedFiles(worktree);
   const tree = await treeWith(worktree, THE_INDEX, files);
@@ -60,4 +59,17 @@ async function conclude(job: Job, ours: string, theirs: string): Promise<Clash |
   job.remember({ checked: extended(job.progress.checked), reviewed: extended(job.progress.reviewed) });
   await resetTo(worktree, branch, commit);
   return null;
+}
+
+/** Refuses a stage during somebody's git operation. An open merge of the plan's branch is ours, and the stage ends it. */
+export async function requireNoForeignOperation(job: Job): Promise<void> {
+  const { task, worktree } = job;
+  if (task.status === 'merging' && task.progress.conflict !== null) return;
+
+  const theirs = await mergeHead(worktree);
+  const isOwn =
+    theirs !== null &&
+    (await operationUnderWay(worktree)) === 'merge' &&
+    (await isAncestor(worktree, theirs, await planTip(getBranch(task))));
+  if (!isOwn) await requireIdleTree(worktree);
 }

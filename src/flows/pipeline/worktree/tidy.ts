@@ -1,27 +1,22 @@
-import { currentBranch, tryDeleteBranch } from '../../../git/branch.ts';
+import { removeIfNothingIsLost } from '../../../checkout/keep-work.ts';
+import { tryDeleteBranch } from '../../../git/branch.ts';
 import { isAncestor } from '../../../git/history.ts';
-import { operationUnderWay } from '../../../git/operation.ts';
-import { isWorktree, removeWorktree } from '../../../git/worktrees.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
-import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { isLive } from '../../../ledger/runs.ts';
 import { cancelRun } from '../../../runs/cancel.ts';
-import { type Notice, noticesFrom } from '../../../system/errors.ts';
-import { listSome } from '../../../system/text.ts';
+import type { Notice } from '../../../system/errors.ts';
 import { concludeTask } from '../../runtime/cycles.ts';
 import { liveNamesakeOf } from '../find.ts';
 import { runsFor } from '../job.ts';
-import { CHORES, labelOf, runTaskOf, SCHEDULER, taskBranchOf } from '../names.ts';
-import { repositoriesWithOwnWork, uncommittedIn } from './edits.ts';
-import { worktreeOf } from './place.ts';
-import { shelveLeftovers } from './unmerged.ts';
+import { CHORES, runTaskOf, SCHEDULER, taskBranchOf } from '../names.ts';
+import { describeWorktree } from './files.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {
   for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);
 }
 
-/** For a task that has ended: nothing of it stays open for a lead, or for `gc`, to wait on. */
+/** For a task that has ended: closes the tasks that its runs count on, so that neither a lead nor `gc` waits for them. */
 export function closeRunTasks(task: PlanTask): void {
   if (liveNamesakeOf(task) !== undefined) return;
 
@@ -32,35 +27,15 @@ export function closeRunTasks(task: PlanTask): void {
   }
 }
 
-/** Removes the worktree if a branch holds all of its work, and the branch too if the plan's does. */
+/** Removes the worktree if a branch holds all of its work, and the task's branch too if the plan's holds that. */
 export async function removeIfSafe(task: PlanTask): Promise<Notice[]> {
-  const worktree = worktreeOf(task);
-  const branch = taskBranchOf(task);
-  const { root } = getProject(task.projectId);
-  const warnings: Notice[] = [];
+  const worktree = describeWorktree(task);
+  const [branch, planBranch] = [taskBranchOf(task), getBranch(task).name];
+  // Once a task has been merged, nobody would look for a later commit on its branch.
+  const on = task.status === 'merged' ? undefined : branch;
+  const { isGone, warnings } = await removeIfNothingIsLost(worktree, { mergedInto: planBranch, on });
 
-  if (isWorktree(worktree)) {
-    const { edits, nested } = await uncommittedIn(task);
-    const isMerged = await isAncestor(worktree, 'HEAD', `refs/heads/${getBranch(task).name}`);
-    const isSafe =
-      edits.length + nested.length === 0 &&
-      (await operationUnderWay(worktree)) === null &&
-      (isMerged || (task.status !== 'merged' && (await currentBranch(worktree)) === branch));
-    if (!isSafe)
-      return noticesFrom({
-        WORKTREE_KEPT: `${worktree} holds work for ${labelOf(task)} that is not merged, and is kept.`,
-      });
-
-    const repositories = await repositoriesWithOwnWork(task);
-    if (repositories.length > 0)
-      return noticesFrom({
-        WORKTREE_KEPT: `${worktree} is kept: it has the only copy of work in ${listSome(repositories)}. Push or move that first.`,
-      });
-    warnings.push(...(await shelveLeftovers(task)));
-    await removeWorktree(root, worktree);
-  }
-
-  if (await isAncestor(root, `refs/heads/${branch}`, `refs/heads/${getBranch(task).name}`))
-    await tryDeleteBranch(root, branch);
+  if (isGone && (await isAncestor(worktree.repository, `refs/heads/${branch}`, `refs/heads/${planBranch}`)))
+    await tryDeleteBranch(worktree.repository, branch);
   return warnings;
 }

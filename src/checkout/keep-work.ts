@@ -1,0 +1,146 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { createRef, currentBranch } from '../git/branch.ts';
+import { ignoredPaths, treeWith } from '../git/commit.ts';
+import { isAncestor } from '../git/history.ts';
+import { commitTreeUnsigned } from '../git/merge.ts';
+import { operationUnderWay } from '../git/operation.ts';
+import { readHead } from '../git/repository.ts';
+import { isWorktree } from '../git/worktrees.ts';
+import { isCache, isEnvFile, isLeadFile } from '../snapshot/special-files.ts';
+import { lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
+import type { Notice } from '../system/errors.ts';
+import { namesIn, onDisk } from '../system/file-names.ts';
+import { listSome } from '../system/text.ts';
+import {
+  contentOf,
+  copiedMatcher,
+  hashesAfter,
+  repositoriesWithOwnWork,
+  sortUncommitted,
+  type UsedWorktree,
+  writtenBy,
+} from './uncommitted.ts';
+import { removeWorktree, type Worktree } from './worktree.ts';
+
+/* Nobody's work is lost with a worktree. Commits and edits are kept under a ref, and other files in a folder outside it. */
+
+export interface OwnedWorktree extends UsedWorktree {
+  /** Whose it is: an id for the names of refs and folders, and a label for messages. */
+  owner: { id: string; label: string };
+  /** Where files that are taken out of it go, each time into a new folder. It must be on the same disk. */
+  keptFolder: string;
+}
+
+/** A folder with more files is taken to be build output or dependencies. */
+const MOST_FILES = 1000;
+
+/** Removes the worktree if one of these branches holds all of its work: it has been `mergedInto` one, or is still `on` one. */
+export async function removeIfNothingIsLost(
+  worktree: OwnedWorktree,
+  branches: { mergedInto: string; on: string | undefined },
+): Promise<{ isGone: boolean; warnings: Notice[] }> {
+  const { root, owner } = worktree;
+  if (!isWorktree(root)) return { isGone: true, warnings: [] };
+  const kept = (message: string) => ({ isGone: false, warnings: [{ code: 'WORKTREE_KEPT', message }] });
+
+  const { edits, nested } = await sortUncommitted(worktree);
+  const isSafe =
+    edits.length + nested.length === 0 &&
+    (await operationUnderWay(root)) === null &&
+    ((await isAncestor(root, 'HEAD', `refs/heads/${branches.mergedInto}`)) ||
+      (await currentBranch(root)) === branches.on);
+  if (!isSafe) return kept(`${root} holds work for ${owner.label} that is not merged, and is kept.`);
+
+  const repositories = await repositoriesWithOwnWork(worktree);
+  if (repositories.length > 0)
+    return kept(`${root} is kept: it has the only copy of work in ${listSome(repositories)}. Push or move that first.`);
+
+  const warnings = await keepLeftovers(worktree);
+  await removeWorktree(worktree);
+  return { isGone: true, warnings };
+}
+
+/** Keeps the commit `tip`, with the worktree's own commits and edits, under a new ref, which it returns. No `.env` goes in. */
+export async function keepUnderRef(worktree: OwnedWorktree, tip: string): Promise<string> {
+  const { root, repository, owner } = worktree;
+  const ref = `refs/agentctl/set-aside/${owner.id}/${Date.now()}`;
+  let commit = tip;
+
+  if (isWorktree(root)) {
+    const head = (await readHead(root)) ?? tip;
+    const edits = (await sortUncommitted(worktree)).edits.filter((file) => !isEnvFile(file));
+    const tree = await treeWith(root, head, edits);
+    commit = await commitTreeUnsigned(root, tree, [...new Set([head, tip])], `Set aside: ${owner.label}`);
+  }
+  await createRef(repository, ref, commit);
+  return ref;
+}
+
+/** For when it cannot be told what is worth keeping: renames the whole folder, and returns its new path. */
+export function keepWholeFolder({ root }: Worktree): string {
+  const newPath = `${root}-kept-${Date.now()}`;
+  fs.renameSync(root, newPath);
+  return newPath;
+}
+
+/** Moves out the ignored, copied and `.env` files, except those that a check wrote or the user's work tree has too. */
+export async function keepLeftovers(worktree: OwnedWorktree): Promise<Notice[]> {
+  const { root, repository, copied, runs } = worktree;
+  const byChecks = runs.map((run) => writtenBy('checks', root, run));
+  const checkFolders = new Set(byChecks.flatMap(({ newFolders }) => newFolders));
+  const checkFiles = hashesAfter(byChecks.flatMap(({ changes }) => changes));
+
+  const { edits, neverCommitted } = await sortUncommitted(worktree);
+  const candidates = [
+    ...(await ignoredPaths(root)).filter((entry) => !checkFolders.has(entry)),
+    ...copied,
+    ...neverCommitted.filter(copiedMatcher(copied)),
+    ...[...edits, ...neverCommitted].filter(isEnvFile),
+  ].flatMap((entry) => filesWorthKeeping(root, entry));
+
+  const isOnlyCopy = (file: string) => {
+    const content = isLeadFile(file) ? undefined : contentOf(root, file);
+    return content !== undefined && content !== checkFiles.get(file) && content !== contentOf(repository, file);
+  };
+  return keepFiles(worktree, [...new Set(candidates)].filter(isOnlyCopy));
+}
+
+/** Moves files out of the worktree, with a warning that says where to. */
+export function keepFiles(worktree: OwnedWorktree, files: string[]): Notice[] {
+  if (files.length === 0) return [];
+
+  const message = `No commit holds ${listSome(files)} from ${worktree.root}. That is kept in ${moveOut(worktree, files)}.`;
+  return [{ code: 'FILES_KEPT', message }];
+}
+
+/** Moves files and folders out of the worktree, and returns the folder that they are in now. */
+export function moveOut({ root, owner, keptFolder }: OwnedWorktree, entries: string[]): string {
+  fs.mkdirSync(keptFolder, { recursive: true });
+  const folder = fs.mkdtempSync(path.join(keptFolder, `${owner.id}-`));
+
+  for (const entry of entries) {
+    const [source, destination] = [path.resolve(root, entry), path.resolve(folder, entry)];
+    if (lstatIfPresent(source) === undefined) continue;
+
+    fs.mkdirSync(onDisk(path.dirname(destination)), { recursive: true });
+    fs.renameSync(onDisk(source), onDisk(destination));
+  }
+  return folder;
+}
+
+/** The file itself, or those in a folder. None, if they are too many to be anyone's work. */
+export function filesWorthKeeping(root: string, entry: string): string[] {
+  const files: string[] = [];
+  const pending = [entry.replace(/\/$/, '')];
+
+  for (const file of pending) {
+    const absolute = path.join(root, file);
+    const stats = isCache(file) ? undefined : lstatIfPresent(absolute);
+    if (stats?.isDirectory())
+      for (const name of unlessGone(() => namesIn(absolute)) ?? []) pending.push(`${file}/${name}`);
+    else if (stats !== undefined) files.push(file);
+    if (files.length > MOST_FILES) return [];
+  }
+  return files;
+}

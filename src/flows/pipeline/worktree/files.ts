@@ -1,0 +1,121 @@
+import path from 'node:path';
+import {
+  filesWorthKeeping,
+  keepFiles,
+  keepUnderRef,
+  moveOut,
+  type OwnedWorktree,
+} from '../../../checkout/keep-work.ts';
+import { copiedMatcher, sortUncommitted, type UncommittedFiles, writtenBy } from '../../../checkout/uncommitted.ts';
+import { copyInto } from '../../../checkout/worktree.ts';
+import { isMirrored } from '../../../contract/contract.ts';
+import { readObservations } from '../../../execution/observations.ts';
+import { ignoredPaths } from '../../../git/commit.ts';
+import { discard, mergeHead, resetTo } from '../../../git/merge.ts';
+import { readHead } from '../../../git/repository.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { lastSequence } from '../../../ledger/runs.ts';
+import { runPath } from '../../../runs/plan.ts';
+import { pathsOf } from '../../../snapshot/snapshot.ts';
+import { isEnvFile } from '../../../snapshot/special-files.ts';
+import { homePath } from '../../../system/home.ts';
+import { isFolder } from '../../../system/paths.ts';
+import { listSome } from '../../../system/text.ts';
+import { type Job, ownRuns, runsFor } from '../job.ts';
+import { labelOf } from '../names.ts';
+import { worktreeOf } from './place.ts';
+
+/* The pipeline's rules for the files in a task's worktree. What no merge would bring along must not help the task to pass. */
+
+/** The task's worktree, with what the ledger knows of it now. */
+export function describeWorktree(task: PlanTask): OwnedWorktree {
+  const runs = runsFor(task).map(({ id, workspace, taskType, sequence }) => {
+    const { snapshots, changes, checkChanges } = readObservations(runPath(id));
+    if (isMirrored(taskType)) return { workspace, snapshots, workerChanges: [], checkChanges: [] };
+    return { workspace, snapshots, workerChanges: sequence > task.progress.committedUpTo ? changes : [], checkChanges };
+  });
+
+  return {
+    root: worktreeOf(task),
+    repository: getProject(task.projectId).root,
+    copied: task.progress.copied ?? [],
+    runs,
+    owner: { id: task.id, label: labelOf(task) },
+    keptFolder: homePath('pipeline', 'kept'),
+  };
+}
+
+export function uncommittedIn(task: PlanTask): Promise<UncommittedFiles> {
+  return sortUncommitted(describeWorktree(task));
+}
+
+export function copyMatcher({ progress }: PlanTask): (file: string) => boolean {
+  return copiedMatcher(progress.copied);
+}
+
+/** Whether the worktree holds the change that was reviewed, and nothing else. */
+export async function isAsReviewed(task: PlanTask): Promise<boolean> {
+  const worktree = worktreeOf(task);
+  if (!task.progress.reviewed.includes((await readHead(worktree)) ?? '')) return false;
+  return (await mergeHead(worktree)) === null && (await uncommittedIn(task)).edits.length === 0;
+}
+
+/** The files, and the ignored folders, that workers have made since the last commit. Folders end in a slash. */
+export function madeByWorkers(job: Job): string[] {
+  const written = writtenSinceCommit(job);
+  const files = pathsOf(written.flatMap(({ changes }) => changes).filter(({ before }) => before === null));
+  const folders = written.flatMap(({ newFolders }) => newFolders);
+  // A folder that is gone may have been moved out just before a pause or a kill, and the checks must still run without it.
+  const counts = (folder: string) =>
+    !isFolder(path.join(job.worktree, folder)) || filesWorthKeeping(job.worktree, folder).length > 0;
+  return [...new Set([...files, ...folders.filter(counts)])];
+}
+
+/** Moves out those of a worker's files and folders that git ignores. */
+export async function shelveIgnored(job: Job, made: string[]): Promise<void> {
+  const ignored = new Set(made.length === 0 ? [] : await ignoredPaths(job.worktree));
+  const entries = made.filter((entry) => ignored.has(entry) && !isEnvFile(entry));
+  if (entries.length === 0) return;
+
+  const folder = moveOutOfWorktree(job, entries);
+  const message = `Git ignores ${listSome(entries)}, so the work must pass its checks without that. It is now in ${folder}.`;
+  job.warn({ code: 'IGNORED_NOT_MERGED', message });
+}
+
+/** Moves out workers' edits to copied files, which it returns, and copies those anew. */
+export async function shelveEditedCopies(job: Job): Promise<string[]> {
+  const edited = pathsOf(writtenSinceCommit(job).flatMap(({ changes }) => changes));
+  const files = [...new Set(edited)].filter(copyMatcher(job.task));
+  if (files.length === 0) return [];
+
+  const folder = moveOutOfWorktree(job, files);
+  await copyInto({ root: job.worktree, repository: job.project.root }, files);
+  const message = `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${folder}.`;
+  job.warn({ code: 'COPY_EDITED', message });
+  return files;
+}
+
+/** `pipeline.setup` is to run again, since it may be what provides these files. */
+function moveOutOfWorktree(job: Job, entries: string[]): string {
+  job.remember({ setUpFor: null });
+  return moveOut(describeWorktree(job.task), entries);
+}
+
+function writtenSinceCommit({ task, worktree }: Job) {
+  return ownRuns(task)
+    .filter(({ sequence }) => sequence > task.progress.committedUpTo)
+    .map(({ id, workspace }) => writtenBy('worker', worktree, { ...readObservations(runPath(id)), workspace }));
+}
+
+/** Takes the worktree back to a commit, after keeping what it holds. */
+export async function rewind(job: Job, commit: string): Promise<void> {
+  const worktree = describeWorktree(job.task);
+  const ref = await keepUnderRef(worktree, commit);
+  job.observer.onNews?.(`What is taken back is kept as ${ref}.`);
+  job.warn(...keepFiles(worktree, (await sortUncommitted(worktree)).edits.filter(isEnvFile)));
+
+  await resetTo(worktree.root, job.branch, commit, { hard: true });
+  await discard(worktree.root, (await sortUncommitted(worktree)).edits);
+  job.remember({ setUpFor: null, committedUpTo: lastSequence() });
+}
