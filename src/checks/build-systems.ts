@@ -135,5 +135,5 @@ function has(root: string, file: string): boolean {
 
 /** Only ASCII names are looked for, so the encoding of the comments does not matter. */
 function textOf(file: string): string {
-  return fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+  return new TextDecoder().decode(fs.readFileSync(file));
 }

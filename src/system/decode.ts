@@ -11,11 +11,21 @@ export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 /** Keeps the byte order mark and the line endings, so that `encodeText` gives the same bytes again. */
 export function decodeAsSaved(bytes: Buffer, file: string): { text: string; encoding: Encoding } {
-  const order = utf16Order(bytes);
-  const text = order === null ? decodeUtf8(bytes, file) : decodeUtf16(bytes, order, file);
+  const encoding = encodingOf(bytes);
+  let text: string;
+  try {
+    text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    if (encoding !== 'utf-8')
+      throw unreadable(file, 'it starts as UTF-16, but is cut short or goes on in another encoding');
+
+    const lines = bytes.toString('latin1').split('\n');
+    const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, 'latin1'))) + 1;
+    throw unreadable(file, `line ${line} is in another encoding, such as GBK or Windows-1252`);
+  }
 
   if (text.includes('\0')) throw unreadable(file, 'it holds NUL characters, as binary files and UTF-32 do');
-  return { text, encoding: order === null ? 'utf-8' : order === 'little' ? 'utf-16le' : 'utf-16be' };
+  return { text, encoding };
 }
 
 export function encodeText(text: string, encoding: Encoding): Buffer {
@@ -27,39 +37,22 @@ export function normalizeText(text: string): string {
   return text.replace(/^\uFEFF+/, '').replace(/\r\r\n|\r\n?/g, '\n');
 }
 
-function utf16Order(bytes: Buffer): 'little' | 'big' | null {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'little';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'big';
-  if (!bytes.includes(0)) return null;
+/**
+ * Libraries go by the byte order mark alone, and misread UTF-16 that has none. Its ASCII characters give it away: one
+ * of their two bytes is zero, always on the same side.
+ */
+function encodingOf(bytes: Buffer): Encoding {
+  const mark = bytes.toString('hex', 0, 2);
+  if (mark === 'fffe' || mark === 'feff') return mark === 'fffe' ? 'utf-16le' : 'utf-16be';
 
-  // Without a mark, ASCII gives it away: one byte of each pair is zero, always on the same side.
-  let evenZeros = 0;
-  let oddZeros = 0;
+  let [even, odd] = [0, 0];
   for (let index = bytes.indexOf(0); index !== -1; index = bytes.indexOf(0, index + 1)) {
-    if (index % 2 === 0) evenZeros++;
-    else oddZeros++;
+    if (index % 2 === 0) even++;
+    else odd++;
   }
-
-  const enough = Math.max(2, bytes.length / 20);
-  if (oddZeros >= enough && oddZeros > evenZeros * 4) return 'little';
-  return evenZeros >= enough && evenZeros > oddZeros * 4 ? 'big' : null;
-}
-
-function decodeUtf8(bytes: Buffer, file: string): string {
-  if (isUtf8(bytes)) return bytes.toString('utf8');
-
-  const lines = bytes.toString('latin1').split('\n');
-  const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, 'latin1'))) + 1;
-  throw unreadable(file, `line ${line} is in another encoding, such as GBK or Windows-1252`);
-}
-
-function decodeUtf16(bytes: Buffer, order: 'little' | 'big', file: string): string {
-  try {
-    const littleEndian = order === 'little' ? bytes : Buffer.from(bytes).swap16();
-    return new TextDecoder('utf-16le', { fatal: true, ignoreBOM: true }).decode(littleEndian);
-  } catch {
-    throw unreadable(file, 'it starts as UTF-16, but is cut short or goes on in another encoding');
-  }
+  const [more, fewer] = [Math.max(even, odd), Math.min(even, odd)];
+  if (more < Math.max(2, bytes.length / 20) || more <= fewer * 4) return 'utf-8';
+  return odd > even ? 'utf-16le' : 'utf-16be';
 }
 
 function unreadable(file: string, reason: string): AgentctlError {
