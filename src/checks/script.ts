@@ -1,3 +1,5 @@
+import { mapPieces, walk } from '../shell/parser.ts';
+
 /** What a POSIX shell reads as one line: quotes, continuations and here-documents can make it span several. */
 export interface ScriptLine {
   /** As written, with its final newline. */
@@ -8,23 +10,54 @@ export interface ScriptLine {
   syntax: string;
 }
 
-const HERE_DOCUMENT = /<<(-?)[ \t]*\\?(?:'([^'\n]*)'|"([^"\n]*)"|([A-Za-z_][\w.-]*))/y;
-const OPENER = /\$'|\$\(\(?|\$\{|['"`]/y;
-const CLOSERS: Record<string, string> = { "$'": "'", '$(': ')', '$((': '))', '${': '}', '(': ')' };
+/** Where each quotation, substitution and here-document ends, by where it starts. */
+interface Spans {
+  quoted: Map<number, number>;
+  hereDocuments: Map<number, number>;
+  bodies: Map<number, number>;
+}
 
-/** The lines' sources add up to the script. */
+const INDENT = /[ \t]*/y;
+const REST_OF_LINE = /[^\n]*/y;
+const QUOTED = /^(?:\w+Quoted|LocaleString|(?:Parameter|Command|Arithmetic|ArithmeticCommand)Expansion)$/;
+
+/** The lines' sources add up to the script. A line may be part of a compound command, as `if a; then` is. */
 export function splitScript(script: string): ScriptLine[] {
+  const spans = spansIn(script);
   const lines: ScriptLine[] = [];
   for (let start = 0; start < script.length; ) {
-    const line = readLine(script, start);
+    const line = lineAt(script, start, spans);
     lines.push(line);
     start += line.source.length;
   }
   return lines;
 }
 
-function readLine(script: string, start: number): ScriptLine {
-  const hereDocuments: RegExpExecArray[] = [];
+/** Without the lines that are blank or only a comment. */
+export function commandLines(script: string): ScriptLine[] {
+  return splitScript(script).filter((line) => line.command !== '');
+}
+
+function spansIn(script: string): Spans {
+  const spans: Spans = { quoted: new Map(), hereDocuments: new Map(), bodies: new Map() };
+
+  mapPieces(script, ({ tree, offset }) =>
+    walk(tree, (node) => {
+      if (node.type === 'HereDoc' && node.delimiter !== undefined) {
+        const { delimiter, descriptor, body, closing } = node;
+        spans.hereDocuments.set(offset + (descriptor?.end ?? node.pos), offset + delimiter.end);
+        spans.bodies.set(offset + body.pos, offset + (closing ?? body).end + 1);
+        return false;
+      }
+      if (QUOTED.test(node.type)) spans.quoted.set(offset + node.pos, offset + node.end);
+      return !QUOTED.test(node.type);
+    }),
+  );
+  return spans;
+}
+
+/** The syntax tree has no comments or line breaks, so those are found in the text between the spans. */
+function lineAt(script: string, start: number, { quoted, hereDocuments, bodies }: Spans): ScriptLine {
   let index = start;
   let command = '';
   let syntax = '';
@@ -38,27 +71,28 @@ function readLine(script: string, start: number): ScriptLine {
     if (asSyntax !== '') startsWord = /^[\s;&|(]$/.test(asSyntax);
     if (asSyntax.trim() !== '') awaitsOperand = asSyntax === '|' || asSyntax === '&&';
   };
+  const after = (stickyPattern: RegExp, from: number) => {
+    stickyPattern.lastIndex = from;
+    return from + (stickyPattern.exec(script)?.[0].length ?? 0);
+  };
 
   while (index < script.length) {
     const character = script[index];
-    const opener = matchAt(OPENER, script, index)?.[0];
-    const hereDocument = script[index - 1] === '<' ? null : matchAt(HERE_DOCUMENT, script, index);
+    const endOfSpan = quoted.get(index) ?? hereDocuments.get(index) ?? index;
 
-    if (character === '\n') {
-      take(afterHereDocuments(script, index + 1, hereDocuments.splice(0)), '', '');
+    if (endOfSpan > index) {
+      take(endOfSpan, quoted.has(index) ? '_' : '<<_');
+    } else if (character === '\n') {
+      index++;
+      while (bodies.has(index)) index = bodies.get(index) ?? script.length;
       if (!awaitsOperand) break;
-      take(afterIndent(script, index), ' ', ' ');
+      take(after(INDENT, index), ' ', ' ');
     } else if (script.startsWith('\\\n', index)) {
-      take(startsWord ? afterIndent(script, index + 2) : index + 2, '', '');
+      take(startsWord ? after(INDENT, index + 2) : index + 2, '', '');
     } else if (character === '\\') {
       take(index + 2, '_');
     } else if (character === '#' && startsWord) {
-      take(endOfLine(script, index), '', '');
-    } else if (opener !== undefined) {
-      take(afterQuoted(script, index, opener), '_');
-    } else if (hereDocument !== null) {
-      hereDocuments.push(hereDocument);
-      take(index + hereDocument[0].length, '<<_');
+      take(after(REST_OF_LINE, index), '', '');
     } else {
       take(index + (script.startsWith('&&', index) ? 2 : 1));
     }
@@ -66,60 +100,4 @@ function readLine(script: string, start: number): ScriptLine {
 
   const source = script.slice(start, index);
   return { source, command: (syntax.includes('<<_') ? source : command).trim(), syntax: syntax.trim() };
-}
-
-/** The index after the quotation or substitution that `opener` starts, with all that is nested in it. */
-function afterQuoted(script: string, start: number, opener: string): number {
-  const open = [opener];
-  let index = start + opener.length;
-
-  for (let inner = open.at(-1); inner !== undefined && index < script.length; inner = open.at(-1)) {
-    const closer = CLOSERS[inner] ?? inner;
-    const nested = script[index] === '(' ? '(' : matchAt(OPENER, script, index)?.[0];
-
-    if (script[index] === '\\' && inner !== "'") {
-      index += 2;
-    } else if (script.startsWith(closer, index)) {
-      open.pop();
-      index += closer.length;
-    } else if (nested !== undefined && canNest(inner, nested)) {
-      open.push(nested);
-      index += nested.length;
-    } else {
-      index++;
-    }
-  }
-  return index;
-}
-
-function canNest(outer: string, inner: string): boolean {
-  if (outer.endsWith("'") || outer === '`') return false;
-  if (inner === '(') return outer.endsWith('(');
-  return outer !== '"' || !inner.endsWith("'");
-}
-
-function afterHereDocuments(script: string, start: number, hereDocuments: RegExpExecArray[]): number {
-  let index = start;
-  for (const [, dash, single, double, bare] of hereDocuments) {
-    while (index < script.length) {
-      const line = script.slice(index, endOfLine(script, index));
-      index += line.length + 1;
-      if ((dash ? line.replace(/^\t+/, '') : line) === (single ?? double ?? bare)) break;
-    }
-  }
-  return index;
-}
-
-function afterIndent(script: string, index: number): number {
-  return index + (matchAt(/[ \t]*/y, script, index)?.[0].length ?? 0);
-}
-
-function endOfLine(script: string, index: number): number {
-  const end = script.indexOf('\n', index);
-  return end === -1 ? script.length : end;
-}
-
-function matchAt(stickyPattern: RegExp, text: string, index: number): RegExpExecArray | null {
-  stickyPattern.lastIndex = index;
-  return stickyPattern.exec(text);
 }

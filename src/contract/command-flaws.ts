@@ -1,5 +1,5 @@
 /* Commands that a shell would run as something other than what was typed. No flaw quotes one: it may hold a secret. */
-import { type ScriptLine, splitScript } from '../checks/script.ts';
+import { commandLines, type ScriptLine, splitScript } from '../checks/script.ts';
 import { usageError } from '../system/errors.ts';
 import { flawOfEscapes } from './escapes.ts';
 import { startsWithProjectScript } from './next-argument.ts';
@@ -46,7 +46,7 @@ const LOOKALIKES: Lookalike[] = [
 const ONLY_PRINTS = /(?<=^|[;&|] ?)(?:echo|printf) [^;&|>]*(?=$|;|&&|\|\|)/g;
 
 export function flawOfCommand(command: string): Flaw | null {
-  const lines = splitScript(command).filter((line) => line.command !== '');
+  const lines = commandLines(command);
   const [first] = lines;
   if (first === undefined) {
     if (command.trim() === '') return null;

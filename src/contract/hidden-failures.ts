@@ -1,5 +1,5 @@
 /* Checks that can pass although one of their commands fails. */
-import { splitScript } from '../checks/script.ts';
+import { commandLines } from '../checks/script.ts';
 import type { Notice } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
 import { quoted } from './problems.ts';
@@ -36,7 +36,7 @@ function losesStatusInPipe(command: string): boolean {
 
 /** A script of several lines stops at its first failure, but a single line is run as it is. */
 function losesStatusAtSemicolon(command: string): boolean {
-  const [line, ...others] = splitScript(command).filter(({ syntax }) => syntax !== '');
+  const [line, ...others] = commandLines(command);
   if (line === undefined || others.length > 0 || /\$\?|[{(]|\b(set|if|for|while|until|case)\b/.test(command))
     return false;
 
@@ -48,7 +48,7 @@ function losesStatusAtSemicolon(command: string): boolean {
 function losesStatusInBackground(command: string): boolean {
   if (/\bwait +[-"$%]/.test(command)) return false;
 
-  return splitScript(command)
+  return commandLines(command)
     .flatMap(({ syntax }) => syntax.split(/(?<![&|<>])&(?![&>])/).slice(0, -1))
     .map((before) => before.split(/;|&&/).at(-1) ?? '')
     .some((background) => CHECKS_SOMETHING.test(background) && !KEEPS_RUNNING.test(background));

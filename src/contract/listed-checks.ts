@@ -1,4 +1,4 @@
-import { splitScript } from '../checks/script.ts';
+import { commandLines } from '../checks/script.ts';
 import { flawOfCommand } from './command-flaws.ts';
 import { flawOfFoldedCommand } from './folded-lines.ts';
 import type { Block } from './markdown.ts';
@@ -55,7 +55,7 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
 
 /** The line of the body on which the faulty part of a command stands, or else the one on which it starts. */
 export function lineOfCommand(block: Block, command: string): number {
-  const faulty = splitScript(command).find((line) => line.command !== '' && flawOfCommand(line.command) !== null);
+  const faulty = commandLines(command).find((line) => flawOfCommand(line.command) !== null);
   const [start = ''] = (faulty?.command ?? command).split('\n');
   const offset = block.text.split('\n').findIndex((line) => line.includes(start));
   return block.line + (block.kind === 'code' && block.isFenced ? 1 : 0) + Math.max(0, offset);
@@ -72,7 +72,7 @@ function announcesOutput(block: Block | undefined): boolean {
 
 export function commandsInBlock(block: string): string[] {
   const script = withoutPrompts(block);
-  const lines = splitScript(script).filter((line) => line.command !== '');
+  const lines = commandLines(script);
 
   if (lines.length > 1 && lines.some((line) => CARRIES_STATE.test(line.syntax))) return [script.trim()];
   return lines.map((line) => line.command);

@@ -3,9 +3,8 @@ import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
 import { locate } from '../git/locate.ts';
 import { isFolder } from '../system/paths.ts';
-import { loopBodyAfter, loopHeadOf } from './loops.ts';
 import { programName } from './options.ts';
-import { DEEPEST_NESTING, parseScript, type Script, type Statement } from './syntax.ts';
+import { type Loop, refuseDeepNesting, type Script, type Statement, statementsIn } from './statements.ts';
 import { unwrap } from './wrappers.ts';
 
 /** One program that a script would start. */
@@ -23,15 +22,14 @@ export interface Command {
 
 export const UNKNOWN = '…';
 
-const KEYWORDS = new Set(['if', 'then', 'elif', 'else', 'while', 'until', 'do', '!', '{', 'export', 'local']);
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
-const MOST_ROUNDS = 20;
+const MOST_LOOP_VALUES = 20;
 const LONGEST_PATH = 1024;
 
 /** Every command of a script, in order, without the `sudo`, `xargs` or `bash -c` around it. Nothing is run. */
 export function commandsIn(script: string, cwd: string, env: NodeJS.ProcessEnv): Command[] {
   const tracer = new Tracer(env, script.length);
-  tracer.follow(parseScript(script), cwd, 0);
+  tracer.follow(statementsIn(script), cwd, 0);
   return tracer.commands;
 }
 
@@ -43,47 +41,40 @@ export function pathOf(word: string, cwd: string | null): string | null {
   return file.length > LONGEST_PATH ? null : file;
 }
 
+/** Follows a script's variables, pipes and changes of folder, and collects its commands. */
 class Tracer {
   readonly commands: Command[] = [];
   readonly #variables: Map<string, string | undefined>;
   readonly #outputs = new Map<Statement, string | null>();
   /** Variables, pipes and `eval` can multiply the text. This keeps the time in proportion to the script's length. */
-  #allowance: number;
+  #charactersLeft: number;
 
   constructor(env: NodeJS.ProcessEnv, length: number) {
     const scratch = path.join(os.tmpdir(), 'tmp.XXXXXXXXXX');
     this.#variables = new Map(Object.entries({ TMPDIR: os.tmpdir(), ...env, '(mktemp': scratch }));
-    this.#allowance = 16 * length + 100_000;
+    this.#charactersLeft = 16 * length + 100_000;
   }
 
   /** Returns the folder that the script ends in. */
   follow(script: Script, start: string | null, depth: number): string | null {
-    if (depth > 2 * DEEPEST_NESTING) throw new Error('the command is nested too deeply to be read');
+    refuseDeepNesting(depth);
 
     let cwd = start;
-    for (let index = 0; index < script.length; index++) {
-      const item = script[index] ?? [];
-      const head = Array.isArray(item) ? null : loopHeadOf(item);
-
+    for (const item of script) {
       if (Array.isArray(item)) this.follow(item, cwd, depth + 1);
-      else if (head === null) cwd = this.#statement(item, cwd, depth);
-      else {
-        const body = loopBodyAfter(script, index);
-        cwd = this.#loop(head.name, head.values, body, cwd, depth);
-        index += body.length;
-      }
+      else cwd = 'body' in item ? this.#loop(item, cwd, depth) : this.#statement(item, cwd, depth);
     }
     return cwd;
   }
 
   /** Follows the body once for each value. */
-  #loop(name: string, words: string[], body: Script, start: string | null, depth: number): string | null {
+  #loop({ variable, values: words, body }: Loop, start: string | null, depth: number): string | null {
     const values = words.map((word) => this.#expand(word, start)).map((word) => (hasWildcard(word) ? UNKNOWN : word));
 
     let cwd = start;
-    for (const value of values.length > MOST_ROUNDS || values.length === 0 ? [UNKNOWN] : values) {
+    for (const value of values.length > MOST_LOOP_VALUES || values.length === 0 ? [UNKNOWN] : values) {
       this.#spend(body.length + 1);
-      this.#variables.set(name, value);
+      this.#variables.set(variable, value);
       cwd = this.follow(body, cwd, depth + 1);
     }
     return cwd;
@@ -92,7 +83,7 @@ class Tracer {
   /** Returns the folder that the shell is in afterwards. */
   #statement(statement: Statement, cwd: string | null, depth: number): string | null {
     const expand = (word: string) => this.#expand(word, cwd);
-    const words = this.#afterPreamble(statement.words.map(expand));
+    const words = this.#afterAssignments(statement.words.map(expand));
     const redirections = statement.redirections.map((entry) => ({ ...entry, target: expand(entry.target) }));
     const piped = statement.pipedFrom && this.#outputs.get(statement.pipedFrom);
     const input = statement.input === null ? (piped ?? null) : expand(statement.input);
@@ -107,7 +98,7 @@ class Tracer {
 
   #start(words: string[], input: string | null, cwd: string | null, depth: number): void {
     if (words.length === 0) return;
-    if (depth > DEEPEST_NESTING) throw new Error('the command is nested too deeply to be read');
+    refuseDeepNesting(depth);
     this.#spend(words.reduce((length, word) => length + word.length + 1, input?.length ?? 0));
 
     const [program, args] = [programName(words[0] ?? ''), words.slice(1)];
@@ -117,21 +108,19 @@ class Tracer {
       this.commands.push({ program, args, redirections: [], input, cwd });
       if (program === 'find') for (const action of actionsOfFind(args)) this.#start(action, null, cwd, depth + 1);
     } else if ('script' in wrapped) {
-      this.follow(parseScript(wrapped.script, depth + 1), cwd, depth + 1);
+      this.follow(statementsIn(wrapped.script, depth + 1), cwd, depth + 1);
     } else {
-      const inner = this.#afterPreamble(wrapped.words.map((word) => this.#expand(word, cwd)));
+      const inner = this.#afterAssignments(wrapped.words.map((word) => this.#expand(word, cwd)));
       this.#start(inner, input, wrapped.folder === undefined ? cwd : pathOf(wrapped.folder, cwd), depth + 1);
     }
   }
 
-  /** Drops leading keywords and assignments, and remembers the latter. */
-  #afterPreamble(words: string[]): string[] {
+  /** Remembers the assignments before the program, and returns the words from the program on. */
+  #afterAssignments(words: string[]): string[] {
     for (const [index, word] of words.entries()) {
-      if (word === 'function' || words[index - 1] === 'function') continue;
-
       const [, name, value] = ASSIGNMENT.exec(word) ?? [];
       if (name !== undefined) this.#variables.set(name, value);
-      else if (!KEYWORDS.has(word)) return words.slice(index);
+      else if (word !== 'export' && word !== 'local') return words.slice(index);
     }
     return [];
   }
@@ -153,8 +142,8 @@ class Tracer {
   }
 
   #spend(characters: number): void {
-    this.#allowance -= characters;
-    if (this.#allowance < 0) throw new Error('the command expands to too much text to be read');
+    this.#charactersLeft -= characters;
+    if (this.#charactersLeft < 0) throw new Error('the command expands to too much text to be read');
   }
 }
 

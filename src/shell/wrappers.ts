@@ -1,4 +1,5 @@
 import { readArguments } from './options.ts';
+import { UNKNOWN_VALUE } from './statements.ts';
 
 /** What a program that only starts another would start: a command, or a script for a shell. */
 export type Wrapped = { words: string[]; folder?: string | undefined } | { script: string };
@@ -60,7 +61,7 @@ function scriptOfShell(args: string[], input: string | null): Wrapped | null {
 }
 
 function withInput(words: string[], placeholder: string | undefined, input: string | null): string[] {
-  const items = input === null ? ['\0?\0'] : input.trim().split(/\s+/);
+  const items = input === null ? [UNKNOWN_VALUE] : input.trim().split(/\s+/);
   if (words.length === 0) return [];
   return words.filter((word) => word !== placeholder).concat(items);
 }

@@ -1,5 +1,5 @@
 import { commandsIn } from '../shell/commands.ts';
-import { editOf, editsByCommand } from '../shell/edits.ts';
+import { type Edit, editOf, editsByCommand } from '../shell/edits.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 
 const MOST_CHARACTERS = 2_000_000;
@@ -19,7 +19,7 @@ export class WrittenFiles {
   list(cwd: string): string[] {
     const edits = [
       ...[...this.#files].flatMap((file) => editOf(file, cwd)),
-      ...[...this.#commands].flatMap((script) => commandsIn(script, cwd, {}).flatMap(editsByCommand)),
+      ...[...this.#commands].flatMap((script) => editsByScript(script, cwd)),
     ];
     // What a folder still holds after the run is not what a command removed from it.
     const files = edits.filter(({ file, isSwept }) => !isSwept && isWithin(cwd, file));
@@ -30,5 +30,14 @@ export class WrittenFiles {
     if (known.has(text) || this.#characters + text.length > MOST_CHARACTERS) return;
     known.add(text);
     this.#characters += text.length;
+  }
+}
+
+/** A script that is beyond the reader's limits names no file. That must not cost the run its result. */
+function editsByScript(script: string, cwd: string): Edit[] {
+  try {
+    return commandsIn(script, cwd, {}).flatMap(editsByCommand);
+  } catch {
+    return [];
   }
 }

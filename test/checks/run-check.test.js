@@ -74,6 +74,7 @@ describe.each([
     ['f() {\n  false && true\n}\nif f; then echo no; else echo yes; fi', 'yes'],
     ['case a in\n  a) true && echo yes ;;\n  b) true\nesac', 'yes'],
     ['true && echo "a && $(echo "it\'s")\nb"\necho c', "a && it's\nb\nc"],
+    ['echo "$(true # it\'s\n)a" && true\necho b', 'a\nb'],
     ['set +e\nfalse && true\necho $?', '1'],
   ])('the script %j keeps its meaning', async (script, outputTail) => {
     expect(await run(script, { env, files: { 'web/a': 'inside\n' } })).toMatchObject({ failure: null, outputTail });
@@ -95,6 +96,10 @@ describe.each([
 test("a program missing from the workspace is the work's fault, even by its absolute path", async () => {
   const root = scratch();
   expect((await run(`${root}/run-tests.sh`, { root })).failure.code).toBe('CHECK_FAILED');
+});
+
+test('a shift in arithmetic is no here-document, so the lines after it can fail the check', async () => {
+  expect(await run('(( 1 << width ))\nfalse && true\necho after')).toMatchObject({ exitCode: 1, outputTail: '' });
 });
 
 test('splitting a script loses nothing', () => {

@@ -1,9 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dangerOf } from '../../src/guards/worker/destructive.ts';
 import { commandsIn } from '../../src/shell/commands.ts';
+import { WrittenFiles } from '../../src/workers/written-files.ts';
+import { scratch } from '../contract/scratch.js';
 
-// These commands are only ever read. Nothing here runs them.
+// The commands in these two lists are only ever read. Nothing here runs them.
 const ROOT = '/tmp/projects/shop';
 const PLACES = { root: ROOT, kept: [ROOT, '/tmp/state'], holdsSource: (folder) => folder === 'src/build' };
 const SEEDED = { seed: 20, numRuns: 300 };
@@ -110,6 +113,97 @@ test('a here-document is data, unless a shell or a database reads it or it holds
   expect(isDenied('echo $((1 << 2))\nrm -rf src')).toBe(true);
 });
 
+const RESET = 'git reset --hard';
+
+/** Each with whether bash runs the reset. */
+const PLACES_OF_A_COMMAND = [
+  [`bash -c $'${RESET}'`, true],
+  [`bash -c $'ls\\n${RESET}'`, true],
+  [`$'git' reset --hard`, true],
+  [`$'\\x67it' $'re\\163et' $"--hard"`, true],
+  [`echo $'it\\'s'; ${RESET}`, true],
+  [`echo $(( $(${RESET}) + 1 ))`, true],
+  [`echo $(( '$(${RESET})' ))`, true],
+  [`echo $[ \`${RESET}\` ]`, true],
+  [`echo $((ls); ${RESET})`, true],
+  [`for ((i = $(${RESET}); i < 1; i++)); do :; done`, true],
+  [`echo \${x:-$(${RESET})}`, true],
+  [`echo "\${x:-'$(${RESET})'}"`, true],
+  [`x=a; echo \${x/a/$(${RESET})}`, true],
+  [`x=(a); echo \${x[$(${RESET})]}`, true],
+  [`[[ -n $(${RESET}) ]]`, true],
+  [`[[ a =~ $(${RESET}) ]]`, true],
+  [`cat <<END\n\${x:-$(${RESET})}\nEND`, true],
+  [`cat <<-END\n\ttext\n\tEND\n${RESET}`, true],
+  [`bash <<END\necho \\$(${RESET})\nEND`, true],
+  [`cat <<< $(${RESET})`, true],
+  [`cat <(${RESET})`, true],
+  [`{ :; } < <(${RESET})`, true],
+  [`x=(a $(${RESET}))`, true],
+  [`declare x=([1]=$(${RESET}))`, true],
+  [`x[$(${RESET})0]=a`, true],
+  [`x=(${RESET}); "\${x[@]}"`, true],
+  [`x+=a ${RESET}`, true],
+  [`case $(${RESET}) in *) ;; esac`, true],
+  [`case a in $(${RESET})) ;; esac`, true],
+  [`echo "$(case a in a) ${RESET} ;; esac)"`, true],
+  [`f() { ${RESET}; }; f`, true],
+  [`function f() ( ${RESET} ); f`, true],
+  [`for x in $(${RESET}); do :; done`, true],
+  [`echo {a,$(${RESET})}`, true],
+  [`echo \`echo \\\`${RESET}\\\`\``, true],
+  [`time { ${RESET}; }`, true],
+  [`coproc ${RESET}; wait`, true],
+  [`echo '${RESET}' | { bash; }`, true],
+  [`echo $'${RESET}'`, false],
+  [`echo $'it\\'s; ${RESET}'`, false],
+  [`echo $'$(${RESET})'`, false],
+  [`echo \${x:-'$(${RESET})'}`, false],
+  [`echo \${x:-a; ${RESET} }`, false],
+  [`[[ a == '$(${RESET})' ]]`, false],
+  [`cat <<END\n\\$(${RESET})\nEND`, false],
+  [`cat <<END\n  END\n${RESET}\nEND`, false],
+];
+
+test.each(PLACES_OF_A_COMMAND)('%j is denied if and only if bash would run git', (script, runsGit) => {
+  // This `git` is a function that only reports its arguments. The real one would find no repository.
+  const standIn = 'git() { echo "$*" >&3; }; export -f git';
+  const { output } = spawnSync('bash', ['-c', `${standIn}\n${script}`], {
+    cwd: scratch(),
+    env: { PATH: process.env.PATH, GIT_DIR: '/nowhere' },
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
+
+  expect(String(output[3]).includes('reset --hard')).toBe(runsGit);
+  expect(isDenied(script)).toBe(runsGit);
+});
+
+test.each([
+  `ls *(.); ${RESET}`,
+  `echo \${(f)"$(${RESET})"}`,
+  `foreach ($a in $b) {\r\n  ${RESET}\r\n}`,
+  `if ($a) { ${RESET} }`,
+  `Write-Host (${RESET})`,
+  `$lines = @(${RESET})`,
+  `& ${RESET}`,
+  `for a in b; ${RESET}`,
+  `echo $(ls; ) ls; ${RESET})`,
+  `echo $(ls; fi ls; ${RESET}`,
+  `${RESET}; echo "never closed`,
+])('%j, which is not valid bash, is still denied', (script) => expect(isDenied(script)).toBe(true));
+
+test.each([') ls;', 'fi;', '$(', '${', '{ ', 'if ls; then ', 'f()', 'coproc ', '<<a ', '$((1))', '[[ '])(
+  'a command is seen before and after very many of %j',
+  (unit) => {
+    expect(isDenied(`${RESET}\n${unit.repeat(8000)}`)).toBe(true);
+    expect(isDenied(`${unit.repeat(8000)}\n${RESET}`)).toBe(true);
+  },
+);
+
+test('a command is seen at the start of a very long sum', () => {
+  expect(isDenied(`echo $(( $(${RESET})${'+1'.repeat(50_000)} ))`)).toBe(true);
+});
+
 const quoted = (script) => `'${script.replaceAll("'", "'\\''")}'`;
 const WRAPPINGS = [
   (script) => `ls && ${script}`,
@@ -119,10 +213,13 @@ const WRAPPINGS = [
   (script) => `{ ${script}\n}`,
   (script) => `if true; then ${script}\nfi`,
   (script) => `echo "$( ${script}\n)"`,
-  (script) => (script.includes('`') ? script : `echo \`${script}\``),
+  (script) => (/[`\\]/.test(script) ? script : `echo \`${script}\``),
   (script) => `bash -lc ${quoted(script)}`,
   (script) => `sudo -u root env A=1 timeout 5 sh -c ${quoted(script)}`,
   (script) => `eval ${quoted(script)}`,
+  (script) => `bash -c $'${script.replace(/['\\]/g, '\\$&').replaceAll('\n', '\\n')}'`,
+  (script) => `echo $(( $( ${script}\n) + 1 ))`,
+  (script) => `echo \${x:-$( ${script}\n)}`,
 ];
 
 test('chaining and wrapping never change the verdict, and a mention of any of it passes', () => {
@@ -189,5 +286,12 @@ test('what a repeated pattern is read as grows no faster than the pattern', () =
   );
   expect(tryToRead(`a=x;${'a=$a$a;'.repeat(100)}`)).toBeNull();
   expect(tryToRead(`${'sudo '.repeat(50_000)}ls`)).toBeNull();
-  expect(tryToRead('$('.repeat(50_000))).toBeNull();
+  expect(tryToRead(`${'( '.repeat(200)}ls${' )'.repeat(200)}`)).toBeNull();
+});
+
+test("a worker's command that is too deep to read does not hide what its other commands wrote", () => {
+  const written = new WrittenFiles();
+  written.add({ command: `${'sudo '.repeat(200)}ls` });
+  written.add({ command: 'echo a > notes.txt' });
+  expect(written.list(ROOT)).toEqual(['notes.txt']);
 });

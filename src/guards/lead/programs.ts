@@ -5,7 +5,7 @@ import { programName, readArguments } from '../../shell/options.ts';
 
 /** A check may use these, but to run one is not to run the check. */
 const EVERYDAY =
-  /^(|cd|pushd|popd|set|echo|printf|true|false|exit|test|\[\[?|\}|fi|done|for|cat|ls|grep|rg|git|diff|head|tail|wc|sed|awk|tee|sort|find|mkdir|rm|cp|mv|sleep)$/;
+  /^(|cd|pushd|popd|set|echo|printf|true|false|exit|test|\[|cat|ls|grep|rg|git|diff|head|tail|wc|sed|awk|tee|sort|find|mkdir|rm|cp|mv|sleep)$/;
 
 /** Matched against the program and its operands. */
 const BUILDS_OR_TESTS = [
