@@ -11,7 +11,7 @@ export type Stage = 'queued' | 'snapshot' | 'working' | 'comparing' | 'checking'
 /** `lead`: an agent makes the lead's edits in a takeover. `recheck`: an earlier run's contract is judged again. */
 export type Purpose = 'work' | 'lead' | 'recheck';
 
-export interface NewRun {
+interface NewRun {
   id: string;
   taskRef: number;
   dispatchId: string;

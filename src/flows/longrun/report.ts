@@ -47,7 +47,7 @@ export interface Report {
   iterations: number;
   history: { runId: string; summary: string; madeProgress: boolean; checksPassed: boolean | null }[];
   changedFiles: string[];
-  /** The run whose `diff --task` shows them. */
+  /** The run whose `diff --task` shows `changedFiles`. */
   lastRun: string | null;
   /** Protected files that are still changed. */
   violations: string[];

@@ -150,7 +150,7 @@ async function phaseItems({ key, root, name }: NamedProject): Promise<Need[]> {
   });
 }
 
-/** One for each project: its failures mostly share a cause, and one delivery clears them all. */
+/** One item for each project, since its failures mostly share a cause and one successful notification clears them all. */
 function notificationItems(projects: NamedProject[]): Need[] {
   const failed = failedNotifications();
 

@@ -42,7 +42,7 @@ export interface ArchitectRequest {
 
 export interface PlanSource {
   goal?: string | undefined;
-  /** A file that holds the broad plan. */
+  /** A file that describes the goal. */
   from?: string | undefined;
 }
 

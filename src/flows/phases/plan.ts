@@ -35,7 +35,7 @@ export interface Planned {
   next: string;
 }
 
-/** What one run gave. There are no steps if its report could not be read. */
+/** The steps from one run of the architect. There are no steps if its report could not be read. */
 interface ArchitectAnswer {
   result: SealedResult;
   steps: DraftedStep[];

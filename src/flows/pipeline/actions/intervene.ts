@@ -35,7 +35,7 @@ import {
 
 const STOPPING: Action[] = ['pause', 'stop', 'cancel'];
 
-/** Carries out an action: does the checks that need git, moves the task, cancels its live run and wakes the scheduler. */
+/** Does the checks that need git, moves the task, cancels its live run if need be, and wakes the scheduler. */
 export async function act(task: PlanTask, request: Request, actor: Actor): Promise<PlanTask> {
   refuseIfNested('decide on a task');
   const { action } = request;

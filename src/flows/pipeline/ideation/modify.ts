@@ -36,7 +36,7 @@ export function modifyProposal(
     const proposals = draft.proposals.map((other) => (other.id === id ? proposal : other));
     const problems = proposalProblems(proposals, listProjects());
     if (problems.length > 0)
-      throw usageError('PROPOSAL_INVALID', problems.join(' '), 'Nothing was withChanges. Correct that, and repeat it.');
+      throw usageError('PROPOSAL_INVALID', problems.join(' '), 'Nothing was changed. Correct that, and repeat it.');
 
     const version = draft.version + 1;
     const isPlannerNext = openMessages(session).length > 0 || draft.question !== null;

@@ -31,7 +31,7 @@ import {
   voided,
 } from './session.ts';
 
-/* What a person or a client asks of a draft. A change is only recorded here: the caller then starts the loop in `loop.ts`. */
+/* What a person or a client asks of a draft. A change is only recorded here: the caller then starts the loop. */
 
 const LONGEST_MESSAGE = 32_000;
 const TITLE_LENGTH = 80;
@@ -96,7 +96,7 @@ export function triggerVerification(name: string): Plan {
   });
 }
 
-/** A person accepts this version without the critic's approval, which ends the rounds. */
+/** A person passes this version without the critic's approval, which ends the rounds. */
 export function skipVerification(name: string, { by, via, reason }: Actor): Plan {
   refuseIfNested('skip verification');
   if (via !== 'cli')

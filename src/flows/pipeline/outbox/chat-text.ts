@@ -104,6 +104,7 @@ function planText(event: PipelineEvent, id: string): ChatText | undefined {
   return compose(event, plan.title, wording, [id, round]);
 }
 
+/** An `ideation:` event is out of date once the plan is scheduled, or a person has written to its planner since. */
 function isStillTrue({ event_type: type, timestamp }: PipelineEvent, { id, state }: Plan): boolean {
   if (type === 'plan:delivered') return state !== 'draft';
   if (type.startsWith('plan:')) return state === 'open' || state === 'landing';

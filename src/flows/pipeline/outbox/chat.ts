@@ -12,6 +12,7 @@ import {
   recordChatSent,
 } from '../../../ledger/pipeline/outbox.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
+import { orUndefined } from '../../../system/errors.ts';
 import { announceUntil, hasChannel } from '../../runtime/announce.ts';
 import { configOf } from '../projects.ts';
 import { type ChatText, chatTextOf } from './chat-text.ts';
@@ -75,11 +76,7 @@ function isWanted({ event_type: type }: PipelineEvent, config: Config | undefine
   return hasChannel(config) && !(type === 'review:ready' && config.pipeline.approval === 'auto');
 }
 
+/** Every command in a project reports its broken configuration, so it is not reported here. */
 function configIfValid(projectId: string): Config | undefined {
-  try {
-    return configOf(getProject(projectId));
-  } catch {
-    // Every command in that project reports it.
-    return undefined;
-  }
+  return orUndefined(() => configOf(getProject(projectId)));
 }

@@ -32,7 +32,7 @@ export interface PlanTaskDetail extends TaskSummary, Pick<PlanTask['spec'], 'bod
   planTitle: string;
   projectName: string;
   checks: string[];
-  /** Its dependencies that are not merged. */
+  /** The tasks that it depends on and that are not merged yet. */
   blockedBy: Pick<PlanTask, 'id' | 'taskId' | 'title' | 'status'>[];
   branch: string;
   targetBranch: string;
