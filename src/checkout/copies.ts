@@ -91,16 +91,6 @@ export class CleanCopy extends Copy {
 function stampsIn(root: string): Map<string, string> {
   if (lstatIfPresent(root) === undefined) return new Map();
 
-  const never = () => false;
-  const { found } = walk({
-    workspace: root,
-    prefix: '',
-    outerRules: [],
-    ruleText: () => undefined,
-    isUnwatched: never,
-    staysSkipped: never,
-    isRepository: never,
-    skipsLongPaths: true,
-  });
+  const { found } = walk({ workspace: root, skipsLongPaths: true });
   return new Map(found.map(({ path: file, size, ctimeMs, ino }) => [file, `${size}:${ctimeMs}:${ino}`]));
 }

@@ -14,7 +14,7 @@ export function reconnectWorktrees(from: string, to: string, newPath: (file: str
 
   for (const name of ifPresent(() => fs.readdirSync(records)) ?? []) {
     const record = path.join(records, name);
-    // With `worktree.useRelativePaths`, the way leads from where the record used to be.
+    // With `worktree.useRelativePaths`, the path is relative to where the record used to be.
     const formerRecord = path.join(from, path.relative(to, record));
     const dotGit = newPath(path.resolve(formerRecord, textOf(path.join(record, 'gitdir')).trim()));
     if (!isInHome(dotGit) || textOf(dotGit) === '') continue;

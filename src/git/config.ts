@@ -29,28 +29,28 @@ export function isGitConfig(file: string): boolean {
   return path.basename(file) === 'config' && fs.existsSync(path.join(path.dirname(file), 'HEAD'));
 }
 
-/**
- * What one file says of `core.excludesFile`, so that a change can be traced to that file. A value from any source other
- * than the user's files, such as the system's or a conditional include, is counted as the repository's.
- */
-export async function readExcludesSetting(
-  file: string,
-  cwd = path.dirname(file),
-): Promise<{ excludesFile: string | null }> {
+/** What one of the `gitConfigFiles` says of `core.excludesFile`, so that a change can be traced to that file. */
+export async function readExcludesSetting(file: string): Promise<{ excludesFile: string | null }> {
   if (userGitConfigs().includes(file)) return { excludesFile: await readUserSetting(file) };
 
-  const inEffect = await askGit(['config', '--path', 'core.excludesFile'], { cwd });
-  if (inEffect === null) return { excludesFile: null };
+  const [inRepository = null] = await readExcludesFiles(path.dirname(file));
+  return { excludesFile: inRepository };
+}
 
-  const users = (await Promise.all(userGitConfigs().map(readUserSetting))).find((value) => value !== null);
-  return { excludesFile: inEffect === users ? null : inEffect };
+/**
+ * The value of `core.excludesFile` in each of the `gitConfigFiles`, in their order. One from any other source, such as
+ * the system's file or a conditional include, is counted as the repository's.
+ */
+export async function readExcludesFiles(cwd: string): Promise<(string | null)[]> {
+  const inEffect = await askGit(['config', '--path', 'core.excludesFile'], { cwd });
+  const users = await Promise.all(userGitConfigs().map((file) => (inEffect === null ? null : readUserSetting(file))));
+  return [inEffect === users.find((value) => value !== null) ? null : inEffect, ...users];
 }
 
 async function readUserSetting(file: string): Promise<string | null> {
   if (!fs.existsSync(file)) return null;
-  return askGit(['config', '--file', file, '--includes', '--path', 'core.excludesFile'], {
-    cwd: path.parse(file).root,
-  });
+  const args = ['config', '--file', file, '--includes', '--path', 'core.excludesFile'];
+  return askGit(args, { cwd: path.parse(file).root });
 }
 
 function userGitConfigs(): string[] {

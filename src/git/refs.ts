@@ -1,3 +1,3 @@
-export { patchBetween } from '../snapshot/patch.ts';
+export { patchBetween } from '../snapshot/uncommitted.ts';
 export { tipOf } from './branch.ts';
 export { changedBetween, mergeBase, renamesBetween } from './history.ts';

@@ -7,22 +7,22 @@ import { hasObject, storeObject } from './objects.ts';
 import { type FileState, isLink, isSameState } from './snapshot.ts';
 import { type FoundFile, unlessGone } from './walk.ts';
 
-export interface Capture {
+interface CaptureRequest {
   found: FoundFile;
-  /** Its absolute path, which most files never need. */
-  place(path: string): string;
+  /** A function, since most files are never opened. */
+  absolutePath(path: string): string;
   ignored: boolean;
   /** This file in the workspace's last snapshot. */
-  cached: FileState | undefined;
+  cached?: FileState | undefined;
   /** This file's object id in HEAD, if that can be relied on to bring it back. */
-  committedBlob: string | undefined;
+  committedBlob?: string | undefined;
   startedAt: number;
 }
 
 /** File times are coarse (2 s on FAT), so a file written this recently could change again and keep its times. */
-const SETTLING_MS = 2000;
+const TIME_RESOLUTION_MS = 2000;
 
-/** Ignored files only ever cause a warning, and include databases and model weights. */
+/** A change to an ignored file is only a warning, and such files can be huge, like databases and model weights. */
 const LARGEST_IGNORED_HASHED = 128 * 1024 * 1024;
 const LARGEST_IGNORED_KEPT = 16 * 1024 * 1024;
 
@@ -32,16 +32,16 @@ const TYPE_AND_PERMISSION_BITS = 0o177777;
 type Content = Pick<FileState, 'hash' | 'size' | 'blob'>;
 
 /**
- * Records one file's state, and keeps a copy of its content unless HEAD or the store already has it. A state that has
- * not changed is the cached object itself, by which a snapshot knows it.
+ * Records one file's state, and keeps a copy of its content unless HEAD or the store already has it. If nothing has
+ * changed, it returns the cached object itself, so that the caller can compare by identity.
  */
-export function captureFile(capture: Capture): FileState {
-  const { found, ignored, cached, committedBlob, startedAt } = capture;
+export function captureFile(request: CaptureRequest): FileState {
+  const { found, ignored, cached, committedBlob, startedAt } = request;
   const { mtimeMs, ctimeMs, ino } = found;
   const mode = found.mode & TYPE_AND_PERMISSION_BITS;
 
   const isWorthReading = !ignored || found.size <= LARGEST_IGNORED_HASHED;
-  const content = isWorthReading ? unlessGone(() => secureContent(capture)) : undefined;
+  const content = isWorthReading ? unlessGone(() => hashAndStore(request)) : undefined;
   const { hash, size, blob } = content ?? {
     hash: sha256(`${found.size}:${mtimeMs}:${ctimeMs}:${ino}`),
     size: found.size,
@@ -49,7 +49,7 @@ export function captureFile(capture: Capture): FileState {
 
   const state: FileState = { mode, size, hash };
   if (blob !== undefined) state.blob = blob;
-  if (content !== undefined && Math.max(ctimeMs, mtimeMs) < startedAt - SETTLING_MS)
+  if (content !== undefined && Math.max(ctimeMs, mtimeMs) < startedAt - TIME_RESOLUTION_MS)
     state.seen = [mtimeMs, ctimeMs, ino];
   if (blob !== undefined && blob === committedBlob) state.committed = true;
   if (ignored) state.ignored = true;
@@ -70,29 +70,32 @@ export function isUntouched({ mode, size, mtimeMs, ctimeMs, ino }: FoundFile, ca
 }
 
 function isSameRecord(one: FileState, other: FileState): boolean {
-  const isSameSighting = [0, 1, 2].every((index) => one.seen?.[index] === other.seen?.[index]);
-  const isSameStanding = one.blob === other.blob && one.committed === other.committed && one.ignored === other.ignored;
-  return isSameState(one, other) && isSameSighting && isSameStanding;
+  const hasSameTimes = [0, 1, 2].every((index) => one.seen?.[index] === other.seen?.[index]);
+  const isSameToGit = one.blob === other.blob && one.committed === other.committed && one.ignored === other.ignored;
+  return isSameState(one, other) && hasSameTimes && isSameToGit;
 }
 
-function secureContent(capture: Capture): Content {
-  const { cached, committedBlob, ignored } = capture;
+function hashAndStore(request: CaptureRequest): Content {
+  const { cached, committedBlob, ignored } = request;
   const canReuse =
-    cached && isUntouched(capture.found, cached) && (committedBlob === undefined || cached.blob !== undefined);
-  let content = canReuse ? cached : readContent(capture);
+    cached && isUntouched(request.found, cached) && (committedBlob === undefined || cached.blob !== undefined);
+  let content = canReuse ? cached : readContent(request);
 
   const isCommitted = committedBlob !== undefined && content.blob === committedBlob;
   if (isCommitted || (ignored && content.size > LARGEST_IGNORED_KEPT) || hasObject(content)) return content;
 
   // The file may have changed since it was hashed, so the copy's own hash is the one that counts.
   storeObject((write) => {
-    content = readContent(capture, write);
+    content = readContent(request, write);
     return content.hash;
   });
   return content;
 }
 
-function readContent({ found, place, committedBlob }: Capture, onChunk?: (chunk: Buffer) => void): Content {
+function readContent(
+  { found, absolutePath, committedBlob }: CaptureRequest,
+  onChunk?: (chunk: Buffer) => void,
+): Content {
   const hash = createHash('sha256');
   const blob =
     committedBlob === undefined
@@ -107,8 +110,8 @@ function readContent({ found, place, committedBlob }: Capture, onChunk?: (chunk:
     size += chunk.length;
   };
 
-  if (isLink(found)) take(fs.readlinkSync(onDisk(place(found.path)), { encoding: 'buffer' }));
-  else readInChunks(onDisk(place(found.path)), take);
+  if (isLink(found)) take(fs.readlinkSync(onDisk(absolutePath(found.path)), { encoding: 'buffer' }));
+  else readInChunks(onDisk(absolutePath(found.path)), take);
 
   return { hash: hash.digest('hex'), size, ...(blob && { blob: blob.digest('hex') }) };
 }

@@ -4,8 +4,8 @@ import { type Change, isSameState, type Lens, type Snapshot } from './snapshot.t
 
 /** Every difference, sorted by path. A file that one snapshot did not look for has not been created or deleted. */
 export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
-  const firstSees = sightOf(first.lens);
-  const secondSees = sightOf(second.lens);
+  const firstCovers = sightOf(first.lens);
+  const secondCovers = sightOf(second.lens);
   const changes: Change[] = [];
 
   const candidates =
@@ -16,12 +16,13 @@ export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
   for (const path of new Set(candidates)) {
     const [before, after] = [first.files.get(path) ?? null, second.files.get(path) ?? null];
     if (isSameState(before, after)) continue;
-    if ((before !== null || firstSees(path)) && (after !== null || secondSees(path)))
+    if ((before !== null || firstCovers(path)) && (after !== null || secondCovers(path)))
       changes.push({ path, before, after });
   }
   return changes.sort((one, other) => (one.path < other.path ? -1 : 1));
 }
 
+/** Tells whether a snapshot with this coverage looked for a path. */
 export function sightOf(lens: Lens): (path: string) => boolean {
   const skipped = new Set(lens.skippedFolders);
   const pinned = new Set(lens.pinnedFiles);

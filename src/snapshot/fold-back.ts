@@ -9,7 +9,7 @@ import { ownRepository, type Snapshot } from './snapshot.ts';
 export interface Folding {
   /** The commits that were taken off the branch, as `<id> <subject>`. */
   folded: string[];
-  /** Where the run left HEAD, if that was another branch, which is not ours to move. */
+  /** The branch that the run switched to, if it did. That branch is left as it is. */
   otherBranch: string | null;
   /** The run's commits are still on the branch, because somebody has committed on top of them. */
   isBuried: boolean;
@@ -39,17 +39,8 @@ export async function foldBack(before: Snapshot, last: Snapshot): Promise<Foldin
     await git(['symbolic-ref', 'HEAD', `refs/heads/${was.branch}`], { cwd });
   if ((await readHead(cwd)) === was.head) return { ...nothing, otherBranch };
 
-  const log = await askGit(
-    [
-      'log',
-      '--format=%h %s',
-      '--no-show-signature',
-      '--ignore-missing',
-      was.head === null ? 'HEAD' : `${was.head}..HEAD`,
-      '--',
-    ],
-    { cwd },
-  );
+  const range = was.head === null ? 'HEAD' : `${was.head}..HEAD`;
+  const log = await askGit(['log', '--format=%h %s', '--no-show-signature', '--ignore-missing', range, '--'], { cwd });
   await moveHead(cwd, was.head, "agentctl: fold back a worker's commits");
   return { ...nothing, otherBranch, folded: log ? log.split('\n') : [] };
 }

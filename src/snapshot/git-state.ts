@@ -2,26 +2,15 @@ import path from 'node:path';
 import { SHARED_SETTING_FILES } from '../git/config.ts';
 import { tryGit } from '../git/git.ts';
 import type { GitFolders } from '../git/locate.ts';
-import { type Operation, operationUnderWay } from '../git/operation.ts';
+import { operationUnderWay } from '../git/operation.ts';
 import { readBranch } from '../git/repository.ts';
 import { namesIn } from '../system/file-names.ts';
 import { captureFile } from './capture.ts';
-import type { FileState } from './snapshot.ts';
+import type { FileState, GitState } from './snapshot.ts';
 import { foundFile, isRecordable, lstatIfPresent, unlessGone } from './walk.ts';
 
 export { SHARED_SETTING_FILES } from '../git/config.ts';
-
-/** What a repository holds for the user beside its commits and its index. Files are named from the git folder. */
-export interface GitState {
-  operation: Operation | null;
-  operationFiles: [name: string, state: FileState][];
-  operationRefs: [name: string, object: string][];
-  settingFiles: [name: string, state: FileState][];
-  branches: [name: string, commit: string][];
-  tags: [name: string, object: string][];
-  /** Newest first. */
-  stashes: string[];
-}
+export type { GitState } from './snapshot.ts';
 
 const SETTING_FILES = [...SHARED_SETTING_FILES, 'config.worktree', 'info/sparse-checkout'];
 
@@ -44,7 +33,7 @@ const BRANCHES = 'refs/heads/';
 const TAGS = 'refs/tags/';
 const STASH = 'refs/stash';
 
-/** Keeps a copy of each file. With no operation and no stash, it starts git once. The branch is null when HEAD is detached. */
+/** Also stores a copy of each file. With no operation and no stash, it starts git once. A detached HEAD has no branch. */
 export async function readGitState(
   folder: string,
   git: GitFolders,
@@ -97,8 +86,7 @@ function copyFiles(git: GitFolders, name: string): [string, FileState][] {
   if (!isRecordable(stats)) return [];
 
   const found = foundFile(name, stats, null);
-  const capture = { found, place: () => file, ignored: false, cached: undefined, committedBlob: undefined };
-  return [[name, captureFile({ ...capture, startedAt: 0 })]];
+  return [[name, captureFile({ found, absolutePath: () => file, ignored: false, startedAt: 0 })]];
 }
 
 async function listRefs(cwd: string): Promise<{ refs: [string, string][]; current: string | undefined }> {

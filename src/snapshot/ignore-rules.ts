@@ -10,7 +10,7 @@ export function createRules(patterns: string[], inherited?: Ignore): Ignore {
     .add(patterns);
 }
 
-/** The rules of the file in `folder` (empty, or ending in a slash), reworded to start at the work tree's root. */
+/** The rules of the file in `folder` (empty, or ending in a slash), rewritten to start at the work tree's root. */
 export function rootedPatterns(folder: string, text: string): string[] {
   const lines = text.replace(/^\uFEFF/, '').split(/\r?\n/);
   const patterns = lines.filter((line) => line.trim() !== '' && !line.startsWith('#'));

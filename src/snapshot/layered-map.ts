@@ -1,6 +1,6 @@
 /**
- * A map that never changes in place. Changes are laid over entries that its copies share, so a copy costs only as much
- * as what differs.
+ * A map that never changes in place. Its copies share the first entries and each keeps its own changes, so a copy costs only as
+ * much as what differs.
  */
 export class LayeredMap<Value extends object> implements Iterable<[string, Value]> {
   #shared = new Map<string, Value>();

@@ -12,7 +12,7 @@ export function changedOnlyInLineEndings(changes: readonly Change[], now: Snapsh
     if (before === null || after === null || before.hash === after.hash || isLink(before) || isLink(after))
       return false;
 
-    // Either side will do. A conversion of mixed endings can only be repeated from the mixed one.
+    // Both directions are tried, since a file with mixed endings cannot be made from its converted form.
     const becomes = (from: FileState, to: FileState) => {
       const content = contentOf(from, absolutePathIn(now, path));
       return content !== undefined && hasHashWithOtherLineEndings(content, to.hash);
@@ -22,7 +22,7 @@ export function changedOnlyInLineEndings(changes: readonly Change[], now: Snapsh
   return pathsOf(changes.filter(isConversion));
 }
 
-/** What is committed has no copy in the store, but may lie on the disk. */
+/** Committed content has no copy in the store, but the file itself may still have it. */
 function contentOf(state: FileState, file: string): Buffer | undefined {
   if (state.size > LARGEST_COMPARED_BYTES) return undefined;
 

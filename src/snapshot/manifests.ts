@@ -22,14 +22,14 @@ interface Manifest extends Omit<Contents, 'files'> {
   files: [string, FileState | null][];
 }
 
-/** Reading a large base is much of a snapshot's cost, and a process mostly needs the same one again. */
+/** A cache: reading a large base is much of a snapshot's cost, and a process mostly needs the same one again. */
 let lastBase: { id: string; files: Files } | undefined;
 
 export function manifestPath(id: string): string {
   return homePath('snapshots', `${id}.json`);
 }
 
-/** Stores a snapshot under the hash of its manifest, and makes it the workspace's stat cache. */
+/** Stores a snapshot under the hash of its manifest, as the workspace's latest, which the next one uses as a cache. */
 export function saveSnapshot(contents: Contents, previous: Snapshot | undefined, changedSince: string[]): Snapshot {
   const { files, workspace } = contents;
   const isBaseKept = previous !== undefined && fs.existsSync(manifestPath(previous.base.id));
@@ -45,7 +45,7 @@ export function saveSnapshot(contents: Contents, previous: Snapshot | undefined,
   return { ...contents, id, base: base ?? { id, changed: [] } };
 }
 
-/** The id of the same snapshot, of a workspace that has moved. One that `gc` has freed keeps its id. */
+/** Stores a snapshot again for a workspace that has moved, and returns the new id. One that is gone keeps its id. */
 export function movedSnapshot(id: string, newPath: (file: string) => string): string {
   const manifest = readOwnJson<Manifest>(manifestPath(id));
   if (manifest === undefined) return id;

@@ -14,7 +14,7 @@ export function objectPath(name: string): string {
   return homePath('objects', name.slice(0, 2), name.slice(2));
 }
 
-/** The size also tells a whole object from one that a power cut left empty. */
+/** The size is compared too, since a power cut can leave an object empty. */
 export function hasObject({ hash, size }: Pick<FileState, 'hash' | 'size'>): boolean {
   return fs.statSync(objectPath(hash), { throwIfNoEntry: false })?.size === size;
 }
@@ -44,17 +44,14 @@ export function storeObject(produce: (write: (chunk: Buffer) => void) => string)
   }
 }
 
-/** A staged version exists nowhere else, and git prunes it once the index lets go. */
+/** A staged version exists nowhere else, and git prunes it once it has left the index. */
 export async function storeStagedBlobs(gitDir: string, blobs: string[]): Promise<void> {
-  const missing = [...new Set(blobs)].filter((blob) => !fs.existsSync(objectPath(blob)));
-  await copyBlobs(
-    gitDir,
-    missing.map((blob) => ({ blob, name: blob })),
-  );
+  const missing = blobs.filter((blob) => !fs.existsSync(objectPath(blob))).map((blob) => ({ blob }));
+  await copyBlobs(gitDir, missing);
 }
 
 /**
- * Brings into the store the contents that were left to a repository, because they were byte for byte in its HEAD.
+ * Copies into the store the contents that a snapshot did not copy, because a repository's HEAD had the same bytes.
  * What the repository has lost stays missing: ask `hasObject` afterwards.
  */
 export async function fetchObjects(
@@ -64,7 +61,7 @@ export async function fetchObjects(
   for (const repository of repositories) {
     const wanted = files.flatMap(({ path: file, state }) =>
       state?.blob !== undefined && repositoryOf(repositories, file) === repository && !hasObject(state)
-        ? { blob: state.blob, name: state.hash, hash: state.hash }
+        ? { blob: state.blob, hash: state.hash }
         : [],
     );
     await copyBlobs(repository.gitDir, wanted);
@@ -73,8 +70,7 @@ export async function fetchObjects(
 
 interface WantedBlob {
   blob: string;
-  name: string;
-  /** The SHA-256 that the content must have. */
+  /** The SHA-256 that the content must have, and is stored under. Without one, it is stored under git's id. */
   hash?: string;
 }
 
@@ -92,6 +88,7 @@ async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
   for (const [index, item] of wanted.entries()) {
     const size = sizes[index] ?? Number.NaN;
     if (size > BATCH_BYTES) await copyLargeBlob(gitDir, item);
+    // The size is NaN for a blob that the repository has lost.
     if (!(size <= BATCH_BYTES)) continue;
 
     batch.push(item);
@@ -111,20 +108,21 @@ async function copyBatch(gitDir: string, batch: WantedBlob[]): Promise<void> {
   });
 
   let offset = 0;
-  for (const { name, hash } of batch) {
+  for (const { blob, hash } of batch) {
     const start = output.indexOf('\n', offset) + 1;
     const content = output.subarray(start, start + Number(output.toString('latin1', offset, start)));
-    if (hash === undefined || sha256(content) === hash) writeAtomically(objectPath(name), content, { durable: false });
+    if (hash === undefined || sha256(content) === hash)
+      writeAtomically(objectPath(hash ?? blob), content, { durable: false });
     offset = start + content.length + 1;
   }
 }
 
-async function copyLargeBlob(gitDir: string, { blob, name, hash }: WantedBlob): Promise<void> {
+async function copyLargeBlob(gitDir: string, { blob, hash }: WantedBlob): Promise<void> {
   const download = temporaryPathIn(homePath());
   try {
     await git(catFile(gitDir, 'blob', blob), { cwd: homePath(), outputFile: download });
     if (hash === undefined || sha256OfFile(download) === hash) {
-      replaceAtomically(objectPath(name), (temporary) => fs.renameSync(download, temporary));
+      replaceAtomically(objectPath(hash ?? blob), (temporary) => fs.renameSync(download, temporary));
     }
   } finally {
     fs.rmSync(download, { force: true });

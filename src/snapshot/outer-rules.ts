@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { WorkerEdits } from '../config/worker-edits.ts';
-import { gitConfigFiles, inUserGitFolder, readExcludesSetting } from '../git/config.ts';
+import { gitConfigFiles, inUserGitFolder, readExcludesFiles } from '../git/config.ts';
 import type { Location } from '../git/locate.ts';
 import { foldersAbove, onDisk } from '../system/file-names.ts';
 import { textOf } from '../system/files.ts';
@@ -9,21 +9,21 @@ import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { LEAD_FOLDER } from './special-files.ts';
 import { unlessGone } from './walk.ts';
 
-/** The rules that reach a workspace from outside it. One that is itself ignored would have nothing left to judge. */
+/** The ignore rules from outside a workspace. None if they ignore the workspace itself, as no change would then count. */
 export async function readOuterRules(workspace: string, location: Location, edits: WorkerEdits): Promise<string[]> {
   const patterns = (await outerRuleFiles(workspace, location, edits)).flatMap(({ file, folder }) =>
     rootedPatterns(folder, rulesThatCount(file, edits)),
   );
-  const way = relativePath(location.tree, workspace);
-  return way !== '' && createRules(patterns).ignores(`${way}/`) ? [] : patterns;
+  const inTree = relativePath(location.tree, workspace);
+  return inTree !== '' && createRules(patterns).ignores(`${inTree}/`) ? [] : patterns;
 }
 
-/** The user's own file, the repository's, and those above the workspace, each with the folder that it applies to. */
+/** The user's ignore file, the repository's, and those above the workspace, each with the folder that it applies to. */
 export async function outerRuleFiles(workspace: string, { tree, git }: Location, edits: WorkerEdits) {
   if (git === null) return [];
 
-  const way = relativePath(tree, workspace);
-  const folders = way === '' ? [] : ['', ...[...foldersAbove(way)].reverse().map((above) => `${above}/`)];
+  const inTree = relativePath(tree, workspace);
+  const folders = inTree === '' ? [] : ['', ...[...foldersAbove(inTree)].reverse().map((above) => `${above}/`)];
   return [
     { file: await excludesFileThatCounts(tree, git.commonDir, edits), folder: '' },
     { file: path.join(git.commonDir, 'info', 'exclude'), folder: '' },
@@ -37,7 +37,7 @@ export function rulesThatCount(file: string, edits: WorkerEdits): string {
   return edits.runThatWrote(file, rules) === undefined ? readText(file) : edits.revert(file, rules).join('\n');
 }
 
-/** A file's rules, but for the one that agentctl itself adds, at any time, for the lead's folder. */
+/** A file's rules, except the one that agentctl itself adds, at any time, for the lead's folder. */
 export function readRules(file: string): string[] {
   return rootedPatterns('', readText(file)).filter((rule) => rule !== LEAD_FOLDER);
 }
@@ -48,8 +48,9 @@ function readText(file: string): string {
 
 /** The path of the user's ignore file, as git is configured without what workers wrote. */
 async function excludesFileThatCounts(tree: string, commonDir: string, edits: WorkerEdits): Promise<string> {
-  const settings = await Promise.all(
-    gitConfigFiles(commonDir).map(async (file) => edits.revert(file, await readExcludesSetting(file, tree))),
+  const values = await readExcludesFiles(tree);
+  const settings = gitConfigFiles(commonDir).map((file, index) =>
+    edits.revert(file, { excludesFile: values[index] ?? null }),
   );
   const configured = settings.find(({ excludesFile }) => excludesFile !== null)?.excludesFile;
   return inRealFolder(path.resolve(tree, configured ?? inUserGitFolder('ignore')));

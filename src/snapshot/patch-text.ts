@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { escapeByte } from '../system/escapes.ts';
+import { escapeByte, escapeHidden } from '../system/escapes.ts';
+import { firstBytes } from '../system/text.ts';
 
 /* No pattern here has the `m` flag, with which a carriage return in a worker's code would start a line of the patch. */
 
 const BINARY_CONTENT = /(?<=\n)GIT binary patch\n(?:(?!diff --git )[^\n]*\n)*/g;
 const BINARY_NOTE = /\n(\[binary content\]|Binary files [^\n]* differ)\n/;
-export const NEXT_FILE = /(?<=\n)(?=diff --git )/;
+const BYTE_ORDER_MARK = '\uFEFF';
+const NEXT_FILE = /(?<=\n)(?=diff --git )/;
 const LARGEST_SEARCHED_BYTES = 32 * 1024 * 1024;
 
 /** A patch file as text, of at most about `limit` bytes and without binary content. To show it, use `escapePatch`. */
@@ -21,7 +23,7 @@ export function hasBinaryFile(patch: string): boolean {
 }
 
 /**
- * Shows each binary file of `patch` that is really text, as far as `limit` has room. `textFile` holds the same patch as
+ * Shows each binary file of `patch` that is really text, as long as that stays within `limit`. `textFile` holds the same patch as
  * `git diff --text` gave it.
  */
 export function withTextFrom(textFile: string, patch: string, limit: number): string {
@@ -47,7 +49,7 @@ export function withTextFrom(textFile: string, patch: string, limit: number): st
   return patch.split(NEXT_FILE).map(show).join('');
 }
 
-/** UTF-8, with NUL for at most a third of its lines' bytes. In UTF-16, half of them are. */
+/** Text is UTF-8 in which at most a third of the bytes are NUL. In UTF-16, half of them are. */
 function isText(section: Buffer): boolean {
   if (!isUtf8(section)) return false;
 
@@ -60,7 +62,7 @@ export function isCutPatch(patch: string): boolean {
   return /(^|\n)\[\d+ more bytes not shown\]\n/.test(patch);
 }
 
-export function cutNote(bytes: number): string {
+function cutNote(bytes: number): string {
   return `[${bytes} more bytes not shown]\n`;
 }
 
@@ -88,4 +90,38 @@ function decode(bytes: Buffer): string {
     const sequence = Buffer.from(match, 'latin1');
     return isUtf8(sequence) ? sequence.toString() : [...sequence].map(escapeByte).join('');
   });
+}
+
+/**
+ * A patch for a person or a reviewing agent, with its hidden characters as escapes. Redact it first: an escape inside a
+ * secret would keep it from being found. If the escapes take it past `limit` bytes, it is cut.
+ */
+export function escapePatch(patch: string, limit = Number.POSITIVE_INFINITY): string {
+  const escaped = patch.split(NEXT_FILE).map(escapeFile).join('');
+  if (escaped === patch || Buffer.byteLength(escaped) <= limit) return escaped;
+
+  const start = escaped.slice(0, firstBytes(escaped, limit).lastIndexOf('\n') + 1);
+  return start + cutNote(Buffer.byteLength(escaped) - Buffer.byteLength(start));
+}
+
+/** CRLF line endings and a byte order mark are how a file is saved. They are escaped only where they differ within its diff. */
+function escapeFile(patch: string): string {
+  const lines = patch.split('\n');
+  const hunk = lines.findIndex((line) => line.startsWith('@@ '));
+  const isCode = (line: string, index: number) => hunk !== -1 && index > hunk && /^[ +-]/.test(line);
+  const hasEnding = (line: string, index: number) => isCode(line, index) && !lines[index + 1]?.startsWith('\\');
+
+  const isCrlf = lines.filter(hasEnding).every((line) => line.endsWith('\r'));
+  const firstLines = /^@@ -[01]\b\S* \+[01]\b/.test(lines[hunk] ?? '')
+    ? [/^[ -]/, /^[ +]/].map((side) => lines.findIndex((line, index) => isCode(line, index) && side.test(line)))
+    : [];
+  const hasMark = firstLines.every((index) => index === -1 || lines[index]?.[1] === BYTE_ORDER_MARK);
+
+  return lines
+    .map((line, index) => {
+      const start = hasMark && firstLines.includes(index) ? 2 : 0;
+      const end = isCrlf && hasEnding(line, index) ? -1 : line.length;
+      return line.slice(0, start) + escapeHidden(line.slice(start, end)) + line.slice(end);
+    })
+    .join('\n');
 }

@@ -63,7 +63,7 @@ async function diffSides(
     const inputFile = path.join(scratch, 'import');
     writeImport([...included], origin.prefix, inputFile);
 
-    // All that `git init --bare` would add to these is settings, which are not wanted.
+    // A bare repository needs only these. `git init` would add settings, which are not wanted.
     for (const folder of ['objects', 'refs']) fs.mkdirSync(path.join(scratch, folder));
     fs.writeFileSync(path.join(scratch, 'HEAD'), 'ref: refs/heads/after\n');
     await git(['--git-dir=.', ...IMPORT_SETTINGS, 'fast-import', '--quiet'], { ...options, inputFile });
@@ -85,7 +85,7 @@ export async function readablePatch(changes: readonly Change[], origin: Origin, 
   return leftOut.map((name) => `[not shown: ${escapeHidden(name)}]\n`).join('') + patch;
 }
 
-/** The same for a patch that a git command prints. Its arguments hold `-p`. */
+/** Like `readablePatch`, for the patch that a git command prints. `args` must contain `-p`. */
 export function readablePatchFromGit(args: string[], cwd: string, limit: number): Promise<string> {
   return readableOutput(limit, (outputFile, flags) =>
     git(args.toSpliced(args.indexOf('-p'), 0, ...flags), { cwd, outputFile }),
@@ -93,24 +93,18 @@ export function readablePatchFromGit(args: string[], cwd: string, limit: number)
 }
 
 /** One NUL byte or a `-diff` attribute makes git call a source file binary, which hides its code. So git is asked for text too. */
-function readableOutput(
+async function readableOutput(
   limit: number,
   writeDiff: (file: string, flags: string[]) => Promise<unknown>,
 ): Promise<string> {
-  return withScratchFile(async (file) => {
+  const file = temporaryPathIn(homePath());
+  try {
     await writeDiff(file, []);
     const patch = readablePatchFile(file, limit);
     if (!hasBinaryFile(patch)) return patch;
 
     await writeDiff(file, ['--text']);
     return withTextFrom(file, patch, limit);
-  });
-}
-
-async function withScratchFile<Value>(work: (file: string) => Promise<Value>): Promise<Value> {
-  const file = temporaryPathIn(homePath());
-  try {
-    return await work(file);
   } finally {
     fs.rmSync(file, { force: true });
   }
@@ -121,10 +115,8 @@ export function fetchContents(
   changes: readonly Change[],
   { repositories }: Pick<Snapshot, 'repositories'>,
 ): Promise<void> {
-  return fetchObjects(
-    repositories,
-    changes.flatMap((change) => sidesOf(change).map((state) => ({ path: change.path, state }))),
-  );
+  const files = changes.flatMap((change) => sidesOf(change).map((state) => ({ path: change.path, state })));
+  return fetchObjects(repositories, files);
 }
 
 function sidesOf({ before, after }: Change): FileState[] {
@@ -157,8 +149,4 @@ function gitMode(state: FileState): string {
 
 function quoted(name: string): string {
   return `"${[...encodeName(name)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;
-}
-
-export function patchBetween(cwd: string, from: string, to: string, limit: number): Promise<string> {
-  return readablePatchFromGit(['diff-tree', '-r', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to], cwd, limit);
 }

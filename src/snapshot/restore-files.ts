@@ -8,37 +8,37 @@ import { objectPath } from './objects.ts';
 import { absolutePathIn, type Change, type FileState, HOOKS, isLink, pathsOf, type Snapshot } from './snapshot.ts';
 import { lstatIfPresent } from './walk.ts';
 
-type Place = Pick<Snapshot, 'workspace' | 'hooksFolder'>;
+type Destination = Pick<Snapshot, 'workspace' | 'hooksFolder'>;
 
 const PERMISSION_BITS = 0o7777;
 
-/** Both sides must be in the store, whole: the one to bring back, and the one that would otherwise be gone for good. */
+/** Both sides must be intact in the store: the one to bring back, and the one that it overwrites. */
 export function isRestorable({ before, after }: Change): boolean {
   return [before, after].every((state) => state === null || sha256OfFile(objectPath(state.hash)) === state.hash);
 }
 
 /** What stands where a file must go and is not itself being removed: a folder with other content, or a file or link above it. */
-export function obstaclesTo(now: Place, changes: readonly Change[]): string[] {
+export function obstaclesTo(now: Destination, changes: readonly Change[]): string[] {
   const removed = new Set(pathsOf(changes.filter(({ after }) => after === null)));
-  const lookAt = (file: string) => lstatIfPresent(absolutePathIn(now, file));
+  const statsOf = (file: string) => lstatIfPresent(absolutePathIn(now, file));
 
   const remainsIn = (file: string): string[] => {
-    if (lookAt(file)?.isDirectory())
+    if (statsOf(file)?.isDirectory())
       return namesIn(absolutePathIn(now, file)).flatMap((name) => remainsIn(`${file}/${name}`));
-    return lookAt(file) === undefined || removed.has(file) ? [] : [file];
+    return statsOf(file) === undefined || removed.has(file) ? [] : [file];
   };
 
   return changes.flatMap(({ path: file, before, after }) => {
     if (after === null || file.startsWith(`${HOOKS}/`)) return [];
 
-    const blocker = [...foldersAbove(file)].findLast((folder) => lookAt(folder)?.isDirectory() === false);
+    const blocker = [...foldersAbove(file)].findLast((folder) => statsOf(folder)?.isDirectory() === false);
     if (blocker !== undefined) return removed.has(blocker) ? [] : [blocker];
     return before === null ? remainsIn(file) : [];
   });
 }
 
 /** Brings each file to the state after its change, one atomic step at a time. */
-export function restoreFiles(now: Place, changes: readonly Change[]): void {
+export function restoreFiles(now: Destination, changes: readonly Change[]): void {
   const folders = new Set(pathsOf(changes).map((file) => path.dirname(absolutePathIn(now, file))));
   for (const folder of folders) sweepTemporaries(folder);
 
@@ -49,10 +49,10 @@ export function restoreFiles(now: Place, changes: readonly Change[]): void {
     if (!file.startsWith(`${HOOKS}/`)) removeEmptyFoldersAbove(now, file);
   }
 
-  for (const { path: file, after } of changes) if (after !== null) put(after, absolutePathIn(now, file));
+  for (const { path: file, after } of changes) if (after !== null) writeFile(after, absolutePathIn(now, file));
 }
 
-function put(state: FileState, file: string): void {
+function writeFile(state: FileState, file: string): void {
   const temporary = onDisk(temporaryPathIn(path.dirname(file)));
   fs.mkdirSync(onDisk(path.dirname(file)), { recursive: true });
 
@@ -73,10 +73,10 @@ function put(state: FileState, file: string): void {
   }
 }
 
-function removeEmptyFoldersAbove(now: Place, file: string): void {
+function removeEmptyFoldersAbove(now: Destination, file: string): void {
   try {
     for (const folder of foldersAbove(file)) fs.rmdirSync(onDisk(absolutePathIn(now, folder)));
   } catch {
-    // The first folder that still holds something ends the climb.
+    // The first folder that is not empty stays, and so do those above it.
   }
 }

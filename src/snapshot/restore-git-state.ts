@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { IndexFlags } from '../git/entries.ts';
-import { git } from '../git/git.ts';
+import { git, gitText } from '../git/git.ts';
 import { locate } from '../git/locate.ts';
-import { folderOfGitFile, type GitState } from './git-state.ts';
+import { folderOfGitFile } from './git-state.ts';
 import { restoreFiles } from './restore-files.ts';
-import { type Change, isSameState, type RepositoryState } from './snapshot.ts';
+import { type Change, type GitState, isSameState, type RepositoryState } from './snapshot.ts';
 
 /** All that an undo may put back in a repository, apart from the content of its index. */
 export interface RestorableState extends GitState, Pick<RepositoryState, 'folder' | 'head' | 'branch'> {
@@ -72,7 +72,7 @@ export async function restoreGitState(workspace: string, change: GitStateChange)
   for (const file of files) restoreFiles({ workspace: folderOfGitFile(folders, file.path), hooksFolder: null }, [file]);
 
   for (const commit of droppedStashes(after, before).reverse()) {
-    const subject = await git(['log', '-1', '--no-show-signature', '--format=%s', commit], { cwd });
-    await git(['stash', 'store', `--message=${subject.toString().trim()}`, commit], { cwd });
+    const subject = await gitText(['log', '-1', '--no-show-signature', '--format=%s', commit], { cwd });
+    await git(['stash', 'store', `--message=${subject}`, commit], { cwd });
   }
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { IndexFlags } from '../git/entries.ts';
+import type { Operation } from '../git/operation.ts';
 import { foldersAbove } from '../system/file-names.ts';
-import type { GitState } from './git-state.ts';
 import type { LayeredMap } from './layered-map.ts';
 
 /** Hooks are recorded under this path wherever they really are, as in a linked worktree. */
@@ -19,7 +19,7 @@ export interface FileState {
   hash: string;
   /** The id that git gives the same bytes, by which they are found in a repository. */
   blob?: string;
-  /** While these and the size stay the same, so does the content. Absent if too recent to tell. */
+  /** While these and the size stay the same, so does the content. Absent if the file was written too recently for that. */
   seen?: [mtimeMs: number, ctimeMs: number, inode: number];
   /** HEAD held the same bytes, so this was nobody's uncommitted work. */
   committed?: true;
@@ -40,13 +40,25 @@ export interface RepositoryState {
   /** These two are absent from the manifests of older releases. */
   gitState?: GitState;
   flags?: IndexFlags;
-  /** With HEAD and the index as they were, a later snapshot can tell from these what git would list. */
+  /** While HEAD and the index stay the same, these two let a later snapshot list the tracked files without git. */
   indexHash?: string;
   /** HEAD's files that the work tree did not hold byte for byte, with their object ids. */
   unmatched?: [path: string, blob: string][];
 }
 
-/** What a snapshot looked at. A later one that follows it looks through the same lens, so the two compare. */
+/** What a repository holds for the user beside its commits and its index. Files are named from the git folder. */
+export interface GitState {
+  operation: Operation | null;
+  operationFiles: [name: string, state: FileState][];
+  operationRefs: [name: string, object: string][];
+  settingFiles: [name: string, state: FileState][];
+  branches: [name: string, commit: string][];
+  tags: [name: string, object: string][];
+  /** Newest first. */
+  stashes: string[];
+}
+
+/** Which paths a snapshot covers. `retakeSnapshot` covers the same ones, so that the two can be compared. */
 export interface Lens {
   /** Ignore rules from above the workspace and from git's configuration, as patterns from the work tree's root. */
   outerRules: string[];
@@ -62,14 +74,15 @@ export interface Lens {
 export interface Snapshot {
   id: string;
   workspace: string;
-  /** The way from the work tree's root to the workspace: empty, or ending in a slash. */
+  /** The path from the work tree's root to the workspace: empty, or ending in a slash. */
   prefix: string;
   hooksFolder: string | null;
   /** By path from the workspace root, with forward slashes. */
   files: LayeredMap<FileState>;
   repositories: RepositoryState[];
+  /** Its coverage, under the name that manifests store. */
   lens: Lens;
-  /** The snapshot whose manifest is complete, which may be this one, and the paths at which this one may differ from it. */
+  /** The snapshot whose manifest lists every file (this one, or an earlier one), and the paths that may differ from it. */
   base: { id: string; changed: string[] };
 }
 

@@ -10,14 +10,20 @@ import { captureFile, isUntouched } from './capture.ts';
 import { LayeredMap } from './layered-map.ts';
 import { latestSnapshotOf, saveSnapshot } from './manifests.ts';
 import { readOuterRules, rulesThatCount } from './outer-rules.ts';
-import type { RepositoryView } from './repositories.ts';
+import {
+  pinnedFilesIn,
+  type RepositoryView,
+  readHeadAndSettings,
+  type SnapshotRequest,
+  viewNestedRepositories,
+  viewOwnRepository,
+} from './repositories.ts';
 import { absolutePathIn, type FileState, HOOKS, type Lens, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
 import { isLeadFile } from './special-files.ts';
-import { pinnedIn, startReading, viewNestedRepositories, viewOwnRepository } from './tracking.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
 /**
- * Looks at a workspace afresh, by the ignore rules that count now. `pinned` files are recorded even in an ignored
+ * Records a workspace, by the ignore rules that count now. `pinned` files are recorded even in an ignored
  * folder, and `neverIgnored` ones are also judged as if no rule matched them.
  */
 export async function takeSnapshot(
@@ -28,27 +34,25 @@ export async function takeSnapshot(
 ): Promise<Snapshot> {
   const edits = WorkerEdits.load();
   const location = locate(workspace);
-  const way = relativePath(location.tree, workspace);
+  const inTree = relativePath(location.tree, workspace);
   if (location.git === null) await refuseDamagedRepository(workspace);
 
   return record(location, {
     workspace,
-    prefix: way === '' ? '' : `${way}/`,
+    prefix: inTree === '' ? '' : `${inTree}/`,
     hooksFolder: location.git && path.join(location.git.commonDir, 'hooks'),
     unwatched,
     pinned: [...pinned, ...neverIgnored],
     neverIgnored: new Set(neverIgnored),
     outerRules: readOuterRules(workspace, location, edits),
     ruleText: ruleReader(workspace, edits),
-    staysSkipped: () => false,
     isRepository: () => true,
   });
 }
 
 /**
- * Looks again through the lens of an earlier snapshot, so that nobody can hide a change by editing the ignore rules.
+ * Records the paths that an earlier snapshot covered, so that nobody can hide a change by editing the ignore rules.
  * Only the rule files that `mayChange` allows are read anew, and they never hide a file that was watched before.
- * It fails if git will not work in the repository, unless that `mayBeWrecked` by a worker: then the snapshot lacks it.
  */
 export function retakeSnapshot(
   earlier: Snapshot,
@@ -77,14 +81,11 @@ export function retakeSnapshot(
   });
 }
 
-interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched' | 'outerRules'> {
+interface SnapshotPlan extends Omit<WalkPlan, 'isUnwatched' | 'outerRules'>, SnapshotRequest {
+  prefix: string;
   outerRules: string[] | Promise<string[]>;
   hooksFolder: string | null;
-  unwatched: string[];
-  pinned: string[];
   neverIgnored?: ReadonlySet<string>;
-  earlier?: Snapshot;
-  mayBeWrecked?: boolean;
 }
 
 async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot> {
@@ -92,41 +93,35 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
   const startedAt = Date.now();
   const isUnwatched = pathMatcher(unwatched);
 
-  // Git answers while the walk goes on.
-  const reading = location.git && startReading(workspace, location.git);
-  // Its failure is dealt with where it is awaited.
+  // Git runs during the walk.
+  const reading = location.git && readHeadAndSettings(workspace, location.git);
+  // A failure is handled where this is awaited, and must not end the process before.
   reading?.catch(() => {});
   const previous = earlier ?? latestSnapshotOf(workspace);
   const outerRules = await plan.outerRules;
   const { found, ruleFiles, skippedFolders, nestedRepositories } = walk({ ...plan, outerRules, isUnwatched });
 
   const views = [
-    ...(await viewOwnRepository(location, plan, reading, previous)),
+    ...(await viewOwnRepository(plan, reading, previous)),
     ...(await viewNestedRepositories(workspace, nestedRepositories)),
   ];
-  const pinnedFiles = pinnedIn(skippedFolders, views, plan, previous).filter(
+  const pinnedFiles = pinnedFilesIn(skippedFolders, views, plan, previous).filter(
     (file) => !isUnwatched(file) && !isLeadFile(file),
   );
   const extraFiles = [...pinnedFiles, ...hookFiles(hooksFolder)].flatMap((file) => lookUp(plan, file));
 
-  const place = (file: string) => absolutePathIn(plan, file);
+  const absolutePath = (file: string) => absolutePathIn(plan, file);
   const stateOf = (file: FoundFile, cached: FileState | undefined): FileState => {
     const view = repositoryOf(views, file.path);
-    // Nearly every file: it is as it was committed, and git has not moved on.
-    if (view?.isRecalled && cached?.committed && !cached.ignored && isUntouched(file, cached)) return cached;
+    // The usual case: the file is as it was committed, and neither HEAD nor the index has changed.
+    if (view?.isCached && cached?.committed && !cached.ignored && isUntouched(file, cached)) return cached;
 
     const ignored =
       earlier && cached
         ? cached.ignored === true
         : !plan.neverIgnored?.has(file.path) && isIgnoredFile(file, view, prefix);
-    return captureFile({
-      found: file,
-      place,
-      ignored,
-      cached,
-      committedBlob: view?.committedBlob(file.path),
-      startedAt,
-    });
+    const committedBlob = view?.committedBlob(file.path);
+    return captureFile({ found: file, absolutePath, ignored, cached, committedBlob, startedAt });
   };
   const { files, changed } = filesAfter(previous?.files, found.concat(extraFiles), stateOf);
 
@@ -171,7 +166,7 @@ function lookUp(plan: SnapshotPlan, file: string): FoundFile[] {
   return isRecordable(stats) ? [foundFile(file, stats, null)] : [];
 }
 
-function ruleReader(workspace: string, edits: WorkerEdits): WalkPlan['ruleText'] {
+function ruleReader(workspace: string, edits: WorkerEdits): (file: string, exists: boolean) => string | undefined {
   const edited = new Set(edits.files.map((file) => relativePath(workspace, file)));
 
   return (file, exists) => {

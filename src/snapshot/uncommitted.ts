@@ -1,6 +1,5 @@
 import { readCommitEntries } from '../git/entries.ts';
-import { git } from '../git/git.ts';
-import { splitRecords } from '../system/file-names.ts';
+import { gitRecords } from '../git/git.ts';
 import { readablePatch, readablePatchFromGit } from './patch.ts';
 import { type Change, HOOKS, ownRepository, repositoryOf, type Snapshot } from './snapshot.ts';
 
@@ -35,7 +34,7 @@ async function diffEditedFiles(
   limit: number,
 ): Promise<string> {
   const diff = ['--literal-pathspecs', 'diff-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
-  const counts = splitRecords(await git([...diff, '--relative', '--numstat', '-z', commit], { cwd }));
+  const counts = await gitRecords([...diff, '--relative', '--numstat', '-z', commit], { cwd });
   const files = counts.map((record) => record.replace(/^[-\d]+\t[-\d]+\t/, '')).filter(isWanted);
   if (files.length === 0) return '';
 
@@ -43,4 +42,9 @@ async function diffEditedFiles(
   const patch = await readablePatchFromGit([...diff, '-p', commit, '--', ...named], cwd, limit);
   const unnamed = files.length - named.length;
   return unnamed > 0 ? `${patch}[${unnamed} more files not shown]\n` : patch;
+}
+
+/** How two commits or trees differ, as text for a reader. */
+export function patchBetween(cwd: string, from: string, to: string, limit: number): Promise<string> {
+  return readablePatchFromGit(['diff-tree', '-r', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to], cwd, limit);
 }

@@ -6,30 +6,31 @@ import { isTemporaryPath } from '../system/files.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { CACHE_FILES, CACHE_FOLDERS, isLeadFile, LEAD_FOLDER } from './special-files.ts';
 
-const QUIETLY = { throwIfNoEntry: false } as const;
+const UNLESS_MISSING = { throwIfNoEntry: false } as const;
 
+/** With only `workspace`, it lists every file but those in caches. */
 export interface WalkPlan {
   workspace: string;
   /** See `Snapshot`. */
-  prefix: string;
-  outerRules: string[];
+  prefix?: string;
+  outerRules?: string[];
   /** The text to apply for the rule file at this path, whether or not one is there now. */
-  ruleText(path: string, exists: boolean): string | undefined;
-  isUnwatched(path: string): boolean;
-  staysSkipped(folder: string): boolean;
-  isRepository(folder: string): boolean;
+  ruleText?(path: string, exists: boolean): string | undefined;
+  isUnwatched?(path: string): boolean;
+  staysSkipped?(folder: string): boolean;
+  isRepository?(folder: string): boolean;
   /** Leaves out what is too deep for the system to name. By default that is an error, since it cannot be judged. */
   skipsLongPaths?: boolean | undefined;
 }
 
-/** Only what is needed of its `fs.Stats`: holding on to those, with their four dates each, keeps the collector busy. */
+/** Only what is needed of its `fs.Stats`: keeping those, with four dates each, slows garbage collection. */
 export interface FoundFile extends Pick<fs.Stats, 'mode' | 'size' | 'mtimeMs' | 'ctimeMs' | 'ino'> {
   path: string;
   /** The ignore rules in force there. They are slow to apply, and only untracked files need them. */
   rules: Ignore | null;
 }
 
-export interface Walk {
+interface WalkResult {
   found: FoundFile[];
   ruleFiles: [string, string][];
   skippedFolders: string[];
@@ -37,22 +38,23 @@ export interface Walk {
 }
 
 /** Lists a workspace's files and links. Synchronous, which is several times faster. Links are never followed. */
-export function walk(plan: WalkPlan): Walk {
-  const result: Walk = { found: [], ruleFiles: [], skippedFolders: [], nestedRepositories: [] };
+export function walk(plan: WalkPlan): WalkResult {
+  const { workspace, prefix = '', outerRules = [] } = plan;
+  const result: WalkResult = { found: [], ruleFiles: [], skippedFolders: [], nestedRepositories: [] };
 
   const rulesIn = (folder: string, names: string[], inherited: Ignore): Ignore => {
-    const isNested = folder !== '' && names.includes('.git') && plan.isRepository(folder.slice(0, -1));
+    const isNested = folder !== '' && names.includes('.git') && plan.isRepository?.(folder.slice(0, -1));
     if (isNested) result.nestedRepositories.push(folder.slice(0, -1));
 
     const outer = isNested ? createRules([]) : inherited;
-    const text = plan.ruleText(folder + RULE_FILE, names.includes(RULE_FILE));
+    const text = plan.ruleText?.(folder + RULE_FILE, names.includes(RULE_FILE));
     if (text === undefined) return outer;
 
     result.ruleFiles.push([folder + RULE_FILE, text]);
-    return createRules(rootedPatterns(plan.prefix + folder, text), outer);
+    return createRules(rootedPatterns(prefix + folder, text), outer);
   };
 
-  const reach = <Value>(read: () => Value): Value | undefined => {
+  const tryRead = <Value>(read: () => Value): Value | undefined => {
     try {
       return unlessGone(read);
     } catch (error) {
@@ -62,17 +64,17 @@ export function walk(plan: WalkPlan): Walk {
   };
 
   const visit = (folder: string, inherited: Ignore): void => {
-    const names = reach(() => namesIn(`${plan.workspace}/${folder}`)) ?? [];
+    const names = tryRead(() => namesIn(`${workspace}/${folder}`)) ?? [];
     const rules = rulesIn(folder, names, inherited);
-    const isLeads = folder.endsWith(`${LEAD_FOLDER}/`);
+    const isLeadFolder = folder.endsWith(`${LEAD_FOLDER}/`);
 
     for (const name of names) {
       const path = folder + name;
-      if (name === '.git' || plan.isUnwatched(path) || (isLeads && isLeadFile(path))) continue;
+      if (name === '.git' || plan.isUnwatched?.(path) || (isLeadFolder && isLeadFile(path))) continue;
 
-      const stats = reach(() => fs.lstatSync(onDisk(`${plan.workspace}/${path}`), QUIETLY));
+      const stats = tryRead(() => fs.lstatSync(onDisk(`${workspace}/${path}`), UNLESS_MISSING));
       if (stats?.isDirectory()) {
-        const isSkipped = CACHE_FOLDERS.has(name) || plan.staysSkipped(path) || rules.ignores(`${plan.prefix}${path}/`);
+        const isSkipped = CACHE_FOLDERS.has(name) || plan.staysSkipped?.(path) || rules.ignores(`${prefix}${path}/`);
         if (isSkipped) result.skippedFolders.push(path);
         else visit(`${path}/`, rules);
       } else if (isRecordable(stats) && !CACHE_FILES.has(name) && !(name[0] === '.' && isTemporaryPath(name))) {
@@ -81,7 +83,7 @@ export function walk(plan: WalkPlan): Walk {
     }
   };
 
-  visit('', createRules(plan.outerRules));
+  visit('', createRules(outerRules));
   return result;
 }
 
@@ -99,10 +101,10 @@ export function isRecordable(stats: fs.Stats | undefined): stats is fs.Stats {
 }
 
 export function lstatIfPresent(file: string): fs.Stats | undefined {
-  return unlessGone(() => fs.lstatSync(onDisk(file), QUIETLY));
+  return unlessGone(() => fs.lstatSync(onDisk(file), UNLESS_MISSING));
 }
 
-/** The tree is live, and parts of it may belong to another user. What cannot be reached is not there. */
+/** Undefined for a file that cannot be reached: the tree may change while it is read, or belong to another user. */
 export function unlessGone<Value>(read: () => Value): Value | undefined {
   try {
     return read();

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { locate } from '../../src/git/locate.ts';
 import { compareSnapshots } from '../../src/snapshot/compare.ts';
-import { recallRepository } from '../../src/snapshot/repositories.ts';
+import { cachedView } from '../../src/snapshot/repositories.ts';
 import { ownRepository, pathsOf } from '../../src/snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../src/snapshot/take.ts';
 import { sandbox } from '../support/sandbox.js';
@@ -37,7 +37,7 @@ test.each(['index', 'info/attributes'])('a later snapshot is taken though .git/%
 test('a named pipe in the place of the index is not read', async () => {
   const box = project();
   const before = await takeSnapshot(box.repo, []);
-  const recall = () => recallRepository(before, locate(box.repo).git, { head: ownRepository(before).head });
+  const recall = () => cachedView(before, locate(box.repo).git, { head: ownRepository(before).head });
   expect(recall()).toBeDefined();
 
   fs.rmSync(box.path('.git/index'));

@@ -22,7 +22,7 @@ export function isReadyToLand(planId: string): boolean {
   return isUnderWay(getPlan(planId)) && areAllMerged(tasksOfPlan(planId));
 }
 
-export async function isHeldByBase(branch: PlanBranch): Promise<boolean> {
+export async function isInBase(branch: PlanBranch): Promise<boolean> {
   return (await commitHolding(branch)) !== null;
 }
 
@@ -52,8 +52,8 @@ export async function settleDelivery(plan: Plan): Promise<boolean> {
 
   for (const { projectId, name, base, pullRequest } of holders.keys()) {
     const { root } = getProject(projectId);
-    const isSpare = pullRequest === null && (await isAncestor(root, `refs/heads/${name}`, `refs/heads/${base}`));
-    if (isSpare) await tryDeleteBranch(root, name);
+    const isUnneeded = pullRequest === null && (await isAncestor(root, `refs/heads/${name}`, `refs/heads/${base}`));
+    if (isUnneeded) await tryDeleteBranch(root, name);
   }
   return true;
 }
@@ -76,7 +76,10 @@ async function commitHolding(branch: PlanBranch): Promise<string | null> {
   return null;
 }
 
-/** After a rebase or a filter of the plan's branch, only a commit's message shows it. A refresh has no work to look for. */
+/**
+ * Whether `tip` has the task's work. After a rebase or a filter, only the commit messages show that. A task that merely
+ * merged the base, and so has a `startPoint`, has no work of its own to look for.
+ */
 async function holdsTask(root: string, tip: string, task: PlanTask): Promise<boolean> {
   const { mergeCommit, startPoint } = task.progress;
   if (mergeCommit === null || mergeCommit === tip || (await isAncestor(root, mergeCommit, tip))) return true;

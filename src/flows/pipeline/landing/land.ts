@@ -23,7 +23,7 @@ import { specFrom } from '../plans/spec.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { advance, baseTip, mergedInto, planTip } from '../worktree/branches.ts';
-import { isHeldByBase, isReadyToLand, settleDelivery } from './delivery.ts';
+import { isInBase, isReadyToLand, settleDelivery } from './delivery.ts';
 import { writePullRequest } from './pull-request.ts';
 import { rehearse } from './rehearse.ts';
 import { removedFromBase } from './removed-commits.ts';
@@ -48,10 +48,10 @@ export async function land(
   const forEachBranch = async (work: (branch: PlanBranch, config: Config) => Promise<boolean>) => {
     for (const branch of branchesOf(plan.id)) {
       try {
-        if (!(await isHeldByBase(branch)) && !(await work(branch, configFor(branch.projectId)))) return false;
+        if (!(await isInBase(branch)) && !(await work(branch, configFor(branch.projectId)))) return false;
       } catch (error) {
         isBlocked = !observer.signal?.aborted;
-        if (isBlocked) hold(plan, branch, error);
+        if (isBlocked) recordProblem(plan, branch, error);
         return false;
       }
     }
@@ -59,7 +59,7 @@ export async function land(
   };
 
   const isReady = await forEachBranch((branch, config) => bringUpToDate(plan, branch, config, observer));
-  if (isReady) await forEachBranch((branch, config) => handOver(plan, branch, config, observer));
+  if (isReady) await forEachBranch((branch, config) => landBranch(plan, branch, config, observer));
 
   if (await settleDelivery(getPlan(plan.id))) observer.onNews?.(`${planLabelOf(plan)}: delivered`);
 
@@ -69,7 +69,7 @@ export async function land(
   return { isBlocked };
 }
 
-/** A new scheduler tries every landing anyway. One that is at work waits for the problem to be taken off the record. */
+/** Clears the recorded problems, so that a running scheduler tries the landing again. A new scheduler tries anyway. */
 export function retryLanding({ id, projectId }: Plan): void {
   if (!isScheduled(projectId)) return;
 
@@ -97,46 +97,47 @@ async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, obs
   const tip = await planTip(branch);
   if (getBranch(branch).checked === tip && (await isAncestor(git.cwd, base, tip))) return true;
 
-  const rehearsal = await rehearse({ plan, branch, tip, base }, config, git, observer);
-  if (rehearsal === 'conflict') {
+  const checked = await rehearse({ plan, branch, tip, base }, config, git, observer);
+  if (checked === 'conflict') {
     addRefreshTask(plan, branch, base, config);
     return false;
   }
 
-  const { commit, failure } = rehearsal;
+  const { commit, failure } = checked;
   updateBranch(branch, failure === null ? { checked: commit, failed: null } : { failed: commit });
   if (failure !== null) {
     const hint = 'Add a task that mends it with `agentctl pipeline append`, or mend the base. Then run again.';
     throw refusal('LANDING_FAILED', `Together with ${branch.base}, the plan fails its checks. ${failure}`, hint);
   }
 
-  const complaint = await advance(branch.name, commit, git);
-  if (complaint !== null) throw refusal(LANDING_REFUSED, complaint, 'Then run again.');
+  const obstacle = await advance(branch.name, commit, git);
+  if (obstacle !== null) throw refusal(LANDING_REFUSED, obstacle, 'Then run again.');
   return true;
 }
 
-async function handOver(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
+/** Moves the base to the commit that was checked or, with `land: branch`, prepares a pull request. False after a conflict. */
+async function landBranch(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
   const git = gitFor(branch, config, observer);
 
   for (let round = 1; ; round++) {
     const [checked, base] = [getBranch(branch).checked ?? '', await baseTip(branch)];
     // A base that was reset during the checks would still fast-forward, over the very commits that were removed.
     const isRewritten = (await removedFromBase(branch, checked, base)).removed.length > 0;
-    if (!isRewritten && config.pipeline.land === 'branch') return offer(plan, branch);
+    if (!isRewritten && config.pipeline.land === 'branch') return preparePullRequest(plan, branch);
 
-    const complaint = isRewritten
+    const obstacle = isRewritten
       ? `${branch.base} keeps being rewritten.`
       : await advance(branch.base, checked, git, { from: base, code: LANDING_REFUSED });
-    if (complaint === null) return true;
+    if (obstacle === null) return true;
 
     const hasBaseMoved = isRewritten || (await baseTip(branch)) !== base || !(await isAncestor(git.cwd, base, checked));
     if (!hasBaseMoved || round === MOST_ROUNDS)
-      throw refusal(LANDING_REFUSED, complaint, 'Commit or stash what is in the way, and run again.');
+      throw refusal(LANDING_REFUSED, obstacle, 'Commit or stash what is in the way, and run again.');
     if (!(await bringUpToDate(plan, branch, config, observer))) return false;
   }
 }
 
-function offer(plan: Plan, branch: PlanBranch): true {
+function preparePullRequest(plan: Plan, branch: PlanBranch): true {
   const description = writePullRequest(plan, branch);
   transaction(() => {
     const fields = { source_branch: branch.name, target_branch: branch.base, description };
@@ -147,7 +148,7 @@ function offer(plan: Plan, branch: PlanBranch): true {
   return true;
 }
 
-function hold(plan: Plan, branch: PlanBranch, cause: unknown): void {
+function recordProblem(plan: Plan, branch: PlanBranch, cause: unknown): void {
   const { code, message, hint } = toAgentctlError(cause);
   const reason = `${code}: ${message}\n${hint}`;
 
@@ -158,7 +159,7 @@ function hold(plan: Plan, branch: PlanBranch, cause: unknown): void {
   });
 }
 
-/** The base's commits enter the merge queue as a task, so that the conflict meets a merger and a review like any other. */
+/** Adds a task that merges the base's commits, so that the conflict is resolved and reviewed like any other. */
 function addRefreshTask(plan: Plan, branch: PlanBranch, base: string, config: Config): void {
   const merged = mergedInto(branch);
   const count = tasksOfPlan(plan.id).filter(({ spec }) => spec.source === REFRESH_SOURCE).length;

@@ -9,14 +9,14 @@ import { runsFor } from '../job.ts';
 import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 
 /** What landing a commit would add to the base. Both lists have parents first. */
-export interface Incoming {
+interface IncomingCommits {
   /** The commits of the plan's tasks, and any that a person has added to its branches. */
   own: Commit[];
   /** Those that the base once had, and has lost by an amend, a reset, a rebase or a filter. */
   removed: Commit[];
 }
 
-export async function removedFromBase(branch: PlanBranch, tip: string, base: string): Promise<Incoming> {
+export async function removedFromBase(branch: PlanBranch, tip: string, base: string): Promise<IncomingCommits> {
   const { root } = getProject(branch.projectId);
   const tasks = tasksOfPlan(branch.planId).filter(({ projectId }) => projectId === branch.projectId);
   const incoming = await commitsOnlyIn(root, tip, [base]);

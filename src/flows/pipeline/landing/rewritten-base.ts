@@ -66,7 +66,7 @@ async function replayInWorktree(
   }
 }
 
-/** No merger is asked: it would see the removed content, and might keep it. */
+/** No worker is asked to resolve this: it would see the removed content, and might keep it. */
 function rebaseAdvice({ base, name }: PlanBranch, removed: Commit[]): string {
   const [fork, ...others] = newestOf(removed);
   const rebase =

@@ -13,6 +13,7 @@ import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { rewind } from '../worktree/files.ts';
 import { type MergeConflict, refreshMessage } from '../worktree/refresh.ts';
 
+/** For a conflict from `refresh` in an earlier stage, to which the task returns once the conflict is resolved. */
 export function meetFreshnessConflict(job: Job, found: MergeConflict, resume: Conflict['resume']): void {
   job.move('merging', {
     conflict: { ...found, resume, resolution: null },
@@ -59,7 +60,7 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
   return { commit };
 }
 
-/** Where git can write no markers, as in a binary file, it leaves our side. No diff would show a reviewer that choice. */
+/** Conflicted files that the merger did not touch. Git leaves our side of a binary file, which no diff would show. */
 async function leftUndecided(worktree: string, { ours, theirs, marked, files }: Conflict, commit: string) {
   const touched = new Set(await changedBetween(worktree, marked, commit));
   const sides = [await readCommitEntries(worktree, ours), await readCommitEntries(worktree, theirs)];

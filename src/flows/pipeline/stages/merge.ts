@@ -24,7 +24,7 @@ import { giveUpConflict, resolveConflict } from './conflict.ts';
 import { judge } from './review.ts';
 import { weakeningBetween } from './weakening.ts';
 
-/** Only somebody who keeps committing to the plan's branch by hand can use these up. */
+/** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
 const MOST_ROUNDS = 10;
 
 /** Brings the task's branch up to date, checks the combined tree there, and only then moves the plan's branch. */
@@ -67,7 +67,7 @@ async function holdsReviewed({ worktree, progress }: Job, tip: string): Promise<
   return false;
 }
 
-/** With automatic approval, nothing else would end a round of edits and paid reviews. */
+/** Limits the reviews of a worktree that keeps changing. With automatic approval, they would otherwise never end. */
 function reviewAgain(job: Job): void {
   const { voids } = job.progress;
   const reason = `${job.worktree} keeps changing after its review. Find the check, hook or program that writes there.`;
@@ -80,14 +80,14 @@ async function resolveAndReview(job: Job, conflict: Conflict): Promise<void> {
   const resolved = await resolveConflict(job, conflict);
   if ('failure' in resolved) return giveUpConflict(job, conflict, resolved.failure);
 
-  // After a freshness conflict, the review that is still to come covers the resolution.
+  // If the conflict came before the task's review, that review will cover the resolution.
   const { commit } = resolved;
   if (conflict.resume !== null) return job.move(conflict.resume, { conflict: null, checked: [commit] });
 
   const { verdict, text } = await judge(job, commit, () => writeResolutionReview(job, conflict), 'merge');
   if (verdict !== 'passed') return giveUpConflict(job, conflict, `The resolution did not pass its review. ${text}`);
 
-  // Each side has been judged by itself. What is weaker than both is the merger's doing.
+  // Each side's tests have been judged already. If they are now weaker than on both sides, the merger did that.
   const weakening =
     (await weakeningBetween(job, conflict.theirs, commit)) && (await weakeningBetween(job, conflict.ours, commit));
   if (weakening) return giveUpConflict(job, conflict, `${TESTS_WEAKENED}: ${weakening}`);
@@ -109,7 +109,7 @@ async function checkCombined(job: Job, head: string): Promise<string | null> {
   return result.deliverable ? null : accountOf(result);
 }
 
-/** Only once the plan's branch holds the commit, whoever put it there. */
+/** To be called only once the plan's branch holds the commit, whoever put it there. */
 async function markMerged(job: Job, head: string, tip: string): Promise<void> {
   const { task, progress, worktree } = job;
   const isOwn = progress.mergeCommit !== null && (await isAncestor(worktree, progress.mergeCommit, tip));
