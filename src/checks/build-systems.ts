@@ -9,14 +9,14 @@ export interface Commands {
   test?: string | undefined;
 }
 
-interface Found {
+interface BuildFile {
   root: string;
   file: string;
   isWindows: boolean;
 }
 
 /** In order of precedence. Commands name no absolute path, since they also run in copies of the workspace. */
-export const BUILD_SYSTEMS: { files: string[]; commands(found: Found): Commands }[] = [
+export const BUILD_SYSTEMS: { files: string[]; commands(found: BuildFile): Commands }[] = [
   { files: ['package.json'], commands: nodeCommands },
   { files: ['pyproject.toml'], commands: pythonCommands },
   { files: ['GNUmakefile', 'Makefile', 'makefile'], commands: makeCommands },
@@ -34,7 +34,7 @@ export const BUILD_SYSTEMS: { files: string[]; commands(found: Found): Commands 
 const NODE_LOCKS = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
 const PYTHON_LOCKS = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm' };
 
-function nodeCommands({ root, file }: Found): Commands {
+function nodeCommands({ root, file }: BuildFile): Commands {
   const manifest = readUserJson(file)?.value;
   if (!isJsonObject(manifest) || !isJsonObject(manifest.scripts)) return {};
 
@@ -50,15 +50,15 @@ function nodeCommands({ root, file }: Found): Commands {
   };
 }
 
-function pythonCommands({ root, file, isWindows }: Found): Commands {
+function pythonCommands({ root, file, isWindows }: BuildFile): Commands {
   const patterns = ['{,test/**/,tests/**/,src/**/}{test_*,*_test}.py'];
   const tests = fastGlob.sync(patterns, { cwd: root, followSymbolicLinks: false, suppressErrors: true }).sort();
-  const namesPytest = /\bpytest\b/.test(textOf(file)) || has(root, 'pytest.ini') || has(root, 'conftest.py');
+  const namesPytest = /\bpytest\b/.test(textOf(file)) || exists(root, 'pytest.ini') || exists(root, 'conftest.py');
   if (!namesPytest && tests[0] === undefined) return {};
 
   const manager = managerOf(root, PYTHON_LOCKS);
   const [inVenv, onPath] = isWindows ? ['.venv/Scripts/python.exe', 'python'] : ['.venv/bin/python', 'python3'];
-  const python = manager === undefined ? (has(root, inVenv) ? `./${inVenv}` : onPath) : `${manager} run python`;
+  const python = manager === undefined ? (exists(root, inVenv) ? `./${inVenv}` : onPath) : `${manager} run python`;
 
   // unittest finds nothing below a folder that is not a package, and older versions call that a pass.
   const [folder, ...others] = new Set(tests.map((test) => path.posix.dirname(test)));
@@ -71,13 +71,13 @@ function pythonCommands({ root, file, isWindows }: Found): Commands {
   return { test: `${python} -m ${usesUnittest ? `unittest discover -s ${folder}` : 'pytest'}` };
 }
 
-function makeCommands({ file }: Found): Commands {
+function makeCommands({ file }: BuildFile): Commands {
   const rules = textOf(file).matchAll(/^([^\s#:=][^#:=\n]*)::?(?![:=])/gm);
   const targets = [...rules].flatMap(([, names = '']) => names.trim().split(/\s+/));
   return targetCommands('make', targets);
 }
 
-function justCommands({ file }: Found): Commands {
+function justCommands({ file }: BuildFile): Commands {
   // A recipe that needs an argument cannot be run bare.
   const recipes = textOf(file).matchAll(/^@?([\w-]+)(?:[ \t]+(?:\*\$?[\w-]+|[+$]*[\w-]+=\S+))*[ \t]*:(?!=)/gm);
   return targetCommands(
@@ -95,7 +95,7 @@ function targetCommands(program: string, targets: string[]): Commands {
 }
 
 /** Builds in a temporary folder. On Windows CMake picks MSVC, whose generator needs the configuration named each time. */
-function cmakeCommands({ root, isWindows }: Found): Commands {
+function cmakeCommands({ root, isWindows }: BuildFile): Commands {
   const lists = fastGlob.sync('{,*/}CMakeLists.txt', { cwd: root, absolute: true, suppressErrors: true });
   const hasTests = lists.some((file) =>
     /^[ \t\uFEFF]*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(textOf(file)),
@@ -119,17 +119,17 @@ function cmakeCommands({ root, isWindows }: Found): Commands {
 }
 
 /** A wrapper that was committed on Windows has no permission to execute. */
-function wrapper({ root, isWindows }: Found, name: string, windowsExtension: string): string | undefined {
-  if (isWindows) return has(root, `${name}.${windowsExtension}`) ? `.\\${name}.${windowsExtension}` : undefined;
-  if (!has(root, name)) return undefined;
+function wrapper({ root, isWindows }: BuildFile, name: string, windowsExtension: string): string | undefined {
+  if (isWindows) return exists(root, `${name}.${windowsExtension}`) ? `.\\${name}.${windowsExtension}` : undefined;
+  if (!exists(root, name)) return undefined;
   return fs.statSync(path.join(root, name)).mode & 0o100 ? `./${name}` : `sh ./${name}`;
 }
 
 function managerOf(root: string, locks: Record<string, string>): string | undefined {
-  return Object.entries(locks).find(([lock]) => has(root, lock))?.[1];
+  return Object.entries(locks).find(([lock]) => exists(root, lock))?.[1];
 }
 
-function has(root: string, file: string): boolean {
+function exists(root: string, file: string): boolean {
   return fs.existsSync(path.join(root, file));
 }
 

@@ -4,6 +4,7 @@ import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { Check } from '../contract/contract.ts';
 import { InvalidFileError } from '../contract/problems.ts';
 import { lineOfKey } from '../system/json/source.ts';
+import { isFile } from '../system/paths.ts';
 import { isJsonObject, readUserJson } from '../system/user-json.ts';
 import { BUILD_SYSTEMS, type Commands } from './build-systems.ts';
 
@@ -22,7 +23,7 @@ export function discoverChecks(root: string, platform = process.platform): Proje
 
   let withoutTests: ProjectChecks | undefined;
   for (const { files, commands } of BUILD_SYSTEMS) {
-    const source = files.find((file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile());
+    const source = files.find((file) => isFile(path.join(root, file)));
     if (source === undefined) continue;
 
     const found = commands({ root, file: path.join(root, source), isWindows: platform === 'win32' });
@@ -36,7 +37,7 @@ export function checkAtRoot(command: string): Check {
   return { command, cwd: '.', timeoutSeconds: null, junit: [] };
 }
 
-/** Other tools keep their own settings at this path. */
+/** Other tools keep settings at this path too, so a file of another shape gives no commands and no error. */
 function harnessCommands(root: string): Commands {
   const file = path.join(root, HARNESS_FILE);
   const { value: settings, style } = (fs.existsSync(file) ? readUserJson(file) : undefined) ?? {};

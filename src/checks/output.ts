@@ -16,7 +16,7 @@ const TAIL_CHARACTERS = 2000;
 const RAW_TAIL_CHARACTERS = TAIL_CHARACTERS * 16;
 const LONGEST_LINE = 500;
 
-/** Takes what is needed from a check's output as it streams by, in bounded memory. */
+/** Keeps the end of a check's output, its test counts and any missing program, in bounded memory. */
 export function watchOutput(command: string, root: string) {
   const summaries = new SummaryReader();
   let missing: string | undefined;

@@ -5,14 +5,13 @@ import type { Notice } from '../system/errors.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import type { Ending, Launch } from '../system/processes/launch.ts';
 import { listSome, oneLine, plural } from '../system/text.ts';
-import type { CheckOutcome } from './outcome.ts';
 import { watchOutput } from './output.ts';
 import { stampReports, writtenBetween } from './reports.ts';
 import { meansNotFound, shellCommand } from './shell.ts';
 import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
 
 export interface CheckContext {
-  /** The workspace, or its mirror. */
+  /** The workspace, or the checkout in which the run happens. */
   root: string;
   env: NodeJS.ProcessEnv;
   defaultTimeoutSeconds: number;
@@ -21,7 +20,7 @@ export interface CheckContext {
 
 type Failure = CheckOutcome['failure'];
 
-interface Reported {
+interface ReportResults {
   counts: TestCounts | null;
   failure: Failure;
 }
@@ -31,9 +30,9 @@ export async function runCheck(check: Check, context: CheckContext): Promise<Che
   const { command, cwd } = check;
   const folder = path.resolve(root, cwd);
 
-  const obstacle = obstacleToStart(folder, root);
-  if (obstacle !== null) {
-    const failure = failed(`could not start: its folder "${oneLine(cwd)}" ${obstacle}`);
+  const flaw = flawOfFolder(folder, root);
+  if (flaw !== null) {
+    const failure = failed(`could not start: its folder "${oneLine(cwd)}" ${flaw}`);
     return { command, cwd, exitCode: null, durationMs: 0, outputTail: '', tests: null, failure, warnings: [] };
   }
 
@@ -60,7 +59,7 @@ export async function runCheck(check: Check, context: CheckContext): Promise<Che
   };
 }
 
-function obstacleToStart(folder: string, root: string): string | null {
+function flawOfFolder(folder: string, root: string): string | null {
   if (!isFolder(folder)) return 'does not exist';
   return isWithin(realPath(root), realPath(folder)) ? null : 'leads outside the workspace';
 }
@@ -79,7 +78,7 @@ function failureOfEnding(ending: Ending, timeoutSeconds: number, missingProgram:
   return exitCode === 0 ? null : failed(`exited with ${exitCode}`);
 }
 
-async function readReports(files: string[], root: string): Promise<Reported> {
+async function readReports(files: string[], root: string): Promise<ReportResults> {
   if (files.length === 0) return { counts: null, failure: null };
 
   const { readJunit } = await import('./junit.ts');
@@ -98,7 +97,7 @@ async function readReports(files: string[], root: string): Promise<Reported> {
   return { counts, failure };
 }
 
-function warningsFor(check: Check, reported: Reported, summaryOfPass: TestCounts | null): Notice[] {
+function warningsFor(check: Check, reported: ReportResults, summaryOfPass: TestCounts | null): Notice[] {
   const subject = `"${oneLine(check.command, 80)}"`;
   const warnings: Notice[] = [];
 
@@ -114,4 +113,18 @@ function warningsFor(check: Check, reported: Reported, summaryOfPass: TestCounts
 
 function failed(reason: string): Failure {
   return { code: 'CHECK_FAILED', reason };
+}
+
+/** What agentctl observed of one check. */
+export interface CheckOutcome {
+  command: string;
+  cwd: string;
+  /** Null when it did not end by itself: a timeout, a cancellation, a signal. */
+  exitCode: number | null;
+  durationMs: number;
+  outputTail: string;
+  tests: TestCounts | null;
+  /** Null when it passed. `reason` completes a sentence that starts with the command: "exited with 1". */
+  failure: { code: 'CHECK_FAILED' | 'CHECK_SETUP'; reason: string } | null;
+  warnings: Notice[];
 }

@@ -3,7 +3,7 @@ import { isWithin } from '../system/paths.ts';
 import { findProgram } from '../system/processes/find-program.ts';
 import { type ScriptLine, splitScript } from './script.ts';
 
-/** The shell's `$0`. Its own complaints start with it, unlike those of any shell that the command starts in turn. */
+/** The shell's `$0`. Its own error messages start with it, unlike those of any shell that the command starts in turn. */
 const SHELL_NAME = 'agentctl-check';
 const NOT_FOUND_EXIT = 127;
 
@@ -26,7 +26,7 @@ export function shellCommand(command: string, cwd: string, env: NodeJS.ProcessEn
   return [findProgram('bash', cwd, env) ?? '/bin/sh', '-c', '--', posixScript(command), SHELL_NAME];
 }
 
-/** The program that a line of the shell's output says is missing, if it is one that the machine should have. */
+/** The program that a line of the shell's output says is missing, unless it belongs to the workspace. */
 export function missingProgram(line: string, command: string, root: string): string | undefined {
   // The wording depends on the locale, but not the shape: "<shell>: <line>: <program>: <complaint>".
   const name = line.includes(`${SHELL_NAME}:`)
@@ -34,7 +34,7 @@ export function missingProgram(line: string, command: string, root: string): str
     : /The term '([^']+)' is not recognized/.exec(line)?.[1];
   if (name === undefined || !command.split(/[\s;&|()<>'"`]+/).includes(name)) return undefined;
 
-  // A program inside the workspace is the worker's to break.
+  // A missing program inside the workspace is the worker's fault, and not the machine's.
   const belongsToMachine = path.isAbsolute(name) ? !isWithin(root, name) : !/[\\/]/.test(name);
   return belongsToMachine ? name : undefined;
 }

@@ -1,4 +1,4 @@
-/* Signs that a change makes tests prove less. They are read from the text, so they are a prompt to look, not a proof. */
+/* Signs that a change makes tests prove less. They come from text patterns, so they are a reason to look, not a proof. */
 
 export interface TextChange {
   path: string;
@@ -20,7 +20,7 @@ const SKIP =
   /\.(?:skip|skipIf|todo|only|fails|failing)\b(?=\s*[(.`])|\b(?:x(?:it|test|describe|context)|fit|fdescribe)\s*[('"]|\b(?:skip|todo)\s*:\s*(?!false\b)\S|@(?:pytest\.mark\.(?:skip|xfail)|(?:unittest\.)?(?:skip|expectedFailure)|Disabled|Ignore)|\bskipTest\(|\bt\.Skip\w*\(|#\[ignore|\bDISABLED_|\bGTEST_SKIP|\[Ignore\b|\bSkip\s*=|^[ \t]*(?:skip|pending)\b(?![ \t]*[=:])|\bexit\s*(?:\(\s*)?0\b|\|\|\s*(?:true|:)(?!\w)/gm;
 
 /** What turns a test command into one that always passes, or that runs less. */
-const SOFTENER =
+const WEAKENING_SYNTAX =
   /\|\||;|\b(?:echo|true|exit)\b|passWithNoTests|--if-present|--(?:ignore|exclude|deselect|skip|grep|filter|test-name|test-skip|testPathIgnore|testNamePattern)|\s-[kt]\s/g;
 
 const RUNNER_SETTINGS =
@@ -99,7 +99,7 @@ function weakenedScripts(before: Map<string, string>, after: Map<string, string>
     const keepsAll = was.split(/\s+/).every((word) => words.has(word));
     const ranNothing = /^echo\b[^&|;]*(?:&& exit \d+)?$/.test(was);
 
-    return ranNothing || (keepsAll && count(is, SOFTENER) <= count(was, SOFTENER))
+    return ranNothing || (keepsAll && count(is, WEAKENING_SYNTAX) <= count(was, WEAKENING_SYNTAX))
       ? []
       : `changed its "${name}" command to ${JSON.stringify(is.slice(0, 80))}`;
   });

@@ -1,10 +1,9 @@
-/* Commands that a shell would run as something other than what was typed. No flaw quotes one: it may hold a secret. */
+/* Commands that a shell would run as something other than what was typed. A flaw never quotes the command, which may hold a secret. */
 import { commandLines, type ScriptLine, splitScript } from '../checks/script.ts';
 import { usageError } from '../system/errors.ts';
 import { flawOfEscapes } from './escapes.ts';
-import { startsWithProjectScript } from './next-argument.ts';
-import { type Flaw, quoted } from './problems.ts';
-import { commandsIn, firstWord, looksLikeCommand } from './programs.ts';
+import { codePointOf, type Flaw, quoted } from './problems.ts';
+import { commandsIn, firstWord, looksLikeCommand, startsWithProjectScript } from './programs.ts';
 
 interface Lookalike {
   /** Tried on what stands outside the shell's quotes. */
@@ -15,7 +14,7 @@ interface Lookalike {
   canBeHarmless?: true;
 }
 
-/** Only where they stand in the place of shell syntax. Within a word, as in `Bob’s–notes.md`, they are part of a name. */
+/** Characters that look like shell syntax, where they stand in its place. In `Bob’s–notes.md` they are part of a name. */
 const LOOKALIKES: Lookalike[] = [
   {
     pattern: /(?<=^|[\s=])[“”„‘’‚«＂＇](?=.{0,1000}?[“”‘’»＂＇](?:$|[\s;&|)]))/,
@@ -76,6 +75,7 @@ export function refuseFlawedChecks(commands: readonly string[], code = 'USAGE'):
 
 /** Whether the shell would still be inside a quotation at the end. */
 export function hasOpenQuote(command: string): boolean {
+  // A mark after the command stays in its `syntax` only if it is outside all quotes.
   const last = splitScript(`${command} \0`).at(-1);
   return last?.command.endsWith('\0') === true && !last.syntax.endsWith('\0');
 }
@@ -109,9 +109,8 @@ function flawOfLookalikes(syntax: string): Flaw | null {
     const found = pattern.exec(canBeHarmless ? meaningful : syntax)?.[0];
     if (found === undefined) continue;
 
-    const code = found.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
     return {
-      message: `the shell would take ${name} (U+${code}) for part of a word`,
+      message: `the shell would take ${name} (${codePointOf(found)}) for part of a word`,
       fix: `Type ${plain}. If that very character is meant, put the word in straight quotes.`,
     };
   }
@@ -129,7 +128,7 @@ function flawOfCommandList(syntax: string): Flaw | null {
   };
 }
 
-/** Without the items of a sentence that is printed, as in `echo Running tsc, jest and eslint`. */
+/** What follows each comma, "and" or "then". A printed list, as in `echo Running tsc, jest and eslint`, does not count. */
 function laterItems(command: string): string[] {
   if (!/^(echo|printf) /.test(command)) return command.split(/,? (?:and then|and|then) +|, +|[，、]/).slice(1);
 

@@ -1,11 +1,10 @@
-import { Document, Scalar, visit } from 'yaml';
+import { Document, Scalar, type ScalarTag, visit } from 'yaml';
 import { usageError } from '../system/errors.ts';
 import { renderTemplate } from '../system/package.ts';
 import { firstBytes, oneLine } from '../system/text.ts';
 import { flawOfEscapedCommand, refuseFlawedChecks } from './command-flaws.ts';
 import type { Check, Role, TaskType } from './contract.ts';
 import { flawOfPathEscapes } from './escapes.ts';
-import { EXACT_TEXT, type ExactText, exactIf } from './exact-text.ts';
 import { flawOfId } from './ids.ts';
 import { areIdsTooLong, type ContractIds, MOST_ID_BYTES } from './names.ts';
 import { flawOfQuotedPath, isUnusualPath } from './path-readings.ts';
@@ -40,7 +39,7 @@ export interface DraftRequest extends ContractIds {
 const LONGEST_SLUG_BYTES = 48;
 
 export function renderContract(fields: ContractFields, body: string): string {
-  const frontmatter = withoutGaps({
+  const frontmatter = withoutNulls({
     phase_id: fields.phaseId,
     task_id: fields.taskId,
     dispatch_id: fields.dispatchId,
@@ -62,7 +61,7 @@ export function renderContract(fields: ContractFields, body: string): string {
 
   const document = new Document(frontmatter, { aliasDuplicateObjects: false, customTags: [EXACT_TEXT] });
   visit(document, {
-    // Reading trims and mends what is not in quotes. In them, any text stays as it is, on one line.
+    // The reader trims and corrects unquoted text. In double quotes, any text stays as it is, on one line.
     Scalar(_, node) {
       if (typeof node.value === 'string' && /[^\S ]|^ | $|\p{C}/u.test(node.value)) node.type = Scalar.QUOTE_DOUBLE;
     },
@@ -72,7 +71,7 @@ export function renderContract(fields: ContractFields, body: string): string {
 
 /** A new contract from its type's template. Refuses a request that would not give a valid one. */
 export function draftContract(request: DraftRequest): string {
-  refuseUnfitRequest(request);
+  refuseInvalidRequest(request);
 
   const { scope, verify, ...fields } = request;
   const title = oneLine(request.title, 500);
@@ -109,7 +108,7 @@ export function slugify(title: string): string {
   return start === whole || whole[start.length] === '-' ? start : start.replace(/-[^-]{0,15}$/, '');
 }
 
-function refuseUnfitRequest({ title, taskType, phaseId, taskId, dispatchId, scope, verify }: DraftRequest): void {
+function refuseInvalidRequest({ title, taskType, phaseId, taskId, dispatchId, scope, verify }: DraftRequest): void {
   const refuse = (message: string, hint: string) => usageError('CONTRACT_INVALID', message, hint);
 
   const flaws = [...[phaseId, taskId, dispatchId].map(flawOfId), ...scope.map(flawOfWorkspacePath)];
@@ -140,7 +139,7 @@ function readsAs(written: string, file: string): boolean {
   return flawOfWorkspacePath(written) === null && normalizeWorkspacePath(written) === file;
 }
 
-/** It must stay that name even once the file is gone, as when the task deletes it. Spaces and brackets are no risk. */
+/** Such a name could be respelled once its file is gone, as when the task deletes it. Spaces and brackets are safe. */
 function hasUnusualName(entry: string): boolean {
   return isUnusualPath(entry.replace(/[ ()]/g, ''));
 }
@@ -151,7 +150,7 @@ function pathAsWritten(entry: string): string | ExactText {
 
 function checkAsWritten({ command: text, cwd, timeoutSeconds, junit }: Check): string | object {
   const command = exactIf(flawOfEscapedCommand, text);
-  const options = withoutGaps({
+  const options = withoutNulls({
     cwd: cwd === '.' ? null : pathAsWritten(cwd),
     timeout_seconds: timeoutSeconds,
     junit: junit.length === 0 ? null : junit.map(pathAsWritten),
@@ -159,6 +158,38 @@ function checkAsWritten({ command: text, cwd, timeoutSeconds, junit }: Check): s
   return Object.keys(options).length === 0 ? command : { command, ...options };
 }
 
-function withoutGaps(fields: Record<string, unknown>): Record<string, unknown> {
+function withoutNulls(fields: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== null));
+}
+
+/** A value that is written with `\u` escapes, which tell the reader of a contract to neither refuse nor respell it. */
+class ExactText {
+  readonly #text: string;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  /** In double quotes, with at least one escape. */
+  toString(): string {
+    const signs = /[^\p{L}\p{N} ._/*-]/gu;
+    return `"${this.#text.replace(this.#text.match(signs) ? signs : /^./u, escaped)}"`;
+  }
+}
+
+/** Lets a YAML document hold an `ExactText`. */
+const EXACT_TEXT: ScalarTag = {
+  tag: 'exact',
+  default: true,
+  identify: (value) => value instanceof ExactText,
+  resolve: (text) => text,
+  stringify: ({ value }) => String(value),
+};
+
+function exactIf(isDoubtful: (text: string) => unknown, text: string): string | ExactText {
+  return isDoubtful(text) ? new ExactText(text) : text;
+}
+
+function escaped(character: string): string {
+  return character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

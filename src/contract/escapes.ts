@@ -31,7 +31,7 @@ export function flawOfPathEscapes(path: string): Flaw | null {
   return escapeFlaw(/[\p{Cc}\u2028\u2029]/u.exec(path.replace(/\r?\n$/, ''))?.[0]);
 }
 
-/** For a command, where `\n` and `\t` can be meant: only those that split the names of a path are not. */
+/** For a command, where `\n` and `\t` can be intended. Only one that seems to come from a Windows path is a flaw. */
 export function flawOfEscapes(text: string): Flaw | null {
   const splitting = Array.from(text.matchAll(WITHIN_WORD)).find(({ 1: control = '', 2: rest = '', index }) => {
     if (control === '\n' && isProgram(rest.replace(/\.\w+$/, ''))) return false;

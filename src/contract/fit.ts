@@ -1,14 +1,15 @@
-/* Reads the paths that a person typed in the light of what the workspace holds. */
+/* Corrects the spelling of typed paths, such as curly quotes or letter case, by what exists in the workspace. */
 import fs from 'node:fs';
 import path from 'node:path';
+import { entriesOf } from '../shell/sweep.ts';
 import type { Notice } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
-import { hasWildcard } from './glob.ts';
+import { hasWildcard, literalStart } from './glob.ts';
 import { readingsOf } from './path-readings.ts';
-import { quoted } from './problems.ts';
+import { codePointOf, quoted } from './problems.ts';
 import { pathMatcher } from './scope.ts';
 
-/** Fits the lists of one file to a workspace, and keeps a warning for each entry that is not read as it was typed. */
+/** Respells the path lists of one file, and keeps a warning for each entry that is not read as it was typed. */
 export class PathFitter {
   readonly warnings: Notice[] = [];
   readonly #workspace: string;
@@ -22,7 +23,7 @@ export class PathFitter {
     const exists = (entry: string) => matchesSomething(entry, this.#workspace);
     const [listed, asWritten] = [new Set(entries), new Set(exact)];
 
-    const fitted = entries.flatMap((entry) => {
+    const respelled = entries.flatMap((entry) => {
       const readings = asWritten.has(entry) ? [entry] : readingsOf(entry, exists, protects);
       // Whoever lists both spellings means both, as in a task that renames one to the other.
       if (readings.every((reading) => listed.has(reading))) return [entry];
@@ -33,11 +34,11 @@ export class PathFitter {
       });
       return readings;
     });
-    return [...new Set(fitted)];
+    return [...new Set(respelled)];
   }
 }
 
-/** Gives each path the reading and the letter case that it has on disk, where that is beyond doubt. */
+/** Gives each path of a contract the spelling and the letter case that it has on disk, where that is beyond doubt. */
 export function fitToWorkspace(contract: Contract, workspace: string): Contract {
   const listings = new Map<string, string[]>();
   const namesIn = (folder: string) => {
@@ -64,10 +65,9 @@ export function fitScope(scope: readonly string[], workspace: string): string[] 
   return new PathFitter(workspace).fit('scope', scope);
 }
 
-/** In quotes, with what cannot be seen as its code. */
+/** In quotes, with each invisible character shown as its code point. */
 export function spelledOut(entry: string): string {
-  const codeOf = (character: string) => `<U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`;
-  return quoted(entry.replace(/\p{Cf}|[^\S ]/gu, codeOf));
+  return quoted(entry.replace(/\p{Cf}|[^\S ]/gu, (character) => `<${codePointOf(character)}>`));
 }
 
 /** Walks only below the entry's literal start, and stops at the first match. */
@@ -75,11 +75,11 @@ export function matchesSomething(entry: string, workspace: string): boolean {
   if (fs.existsSync(path.join(workspace, entry))) return true;
 
   const names = entry.split('/');
-  const firstGlob = names.findIndex((name) => /[*?{]/.test(name));
-  if (firstGlob === -1) return false;
+  const start = literalStart(names);
+  if (start.length === names.length) return false;
 
   const matches = pathMatcher([entry]);
-  const folders = [names.slice(0, firstGlob).join('/')];
+  const folders = [start.join('/')];
   for (const folder of folders) {
     for (const child of entriesOf(path.join(workspace, folder))) {
       if (child.name === '.git' || child.name === 'node_modules') continue;
@@ -90,14 +90,6 @@ export function matchesSomething(entry: string, workspace: string): boolean {
     }
   }
   return false;
-}
-
-export function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 function spellAsOnDisk(names: string[], folder: string, namesIn: (folder: string) => string[]): string[] {

@@ -10,13 +10,14 @@ export interface GlobOptions {
 
 export const MOST_ALTERNATIVES = 1024;
 
+/** Matches any number of items: characters for `*`, names for `**`. */
 const ANY_RUN = Symbol('any run');
 type Step = typeof ANY_RUN | ((item: string) => boolean);
 
 /** Tests a path, given as its names. A pattern whose last name has no wildcard also takes everything below it. */
 export function compileGlob(pattern: string, options: GlobOptions): (names: readonly string[]) => boolean {
   const alternatives = [...new Set([pattern, ...(expandBraces(pattern) ?? [])])].map((glob) => {
-    const names = glob.split('/').filter((name) => name !== '' && name !== '.');
+    const names = namesOf(glob);
     if (glob.endsWith('/') || !hasWildcard(names.at(-1) ?? '')) names.push('**');
     return names.flatMap((name) => stepsForName(name, options));
   });
@@ -77,7 +78,7 @@ function stepForToken(token: string): Step {
   return (character) => ranges.some(([, low = '', high = low]) => low <= character && character <= high) !== isNegated;
 }
 
-/** On a mismatch only the latest run has to grow: whatever an earlier one could take, it can take too. */
+/** After a mismatch, only the last `*` or `**` takes one more item. Going back to an earlier one finds no other match. */
 function matchesSteps(steps: readonly Step[], items: readonly string[]): boolean {
   let stepIndex = 0;
   let itemIndex = 0;
@@ -100,4 +101,15 @@ function matchesSteps(steps: readonly Step[], items: readonly string[]): boolean
 
   while (steps[stepIndex] === ANY_RUN) stepIndex++;
   return stepIndex === steps.length;
+}
+
+/** The names of a path or glob that come before its first wildcard or brace. */
+export function literalStart(names: string[]): string[] {
+  const firstGlob = names.findIndex((name) => /[*?{]/.test(name));
+  return firstGlob === -1 ? names : names.slice(0, firstGlob);
+}
+
+/** The names between the slashes, without `.`. */
+export function namesOf(path: string): string[] {
+  return path.split('/').filter((name) => name !== '' && name !== '.');
 }

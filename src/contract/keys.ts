@@ -10,7 +10,7 @@ export interface KeySet {
   aliases?: Readonly<Record<string, string>>;
   /** Names that people guess, each with the key that they meant. */
   guesses?: Readonly<Record<string, string>>;
-  /** Keys that belong elsewhere in the file, where it matters too much to pass over them with a warning. */
+  /** Keys that belong elsewhere in the file. They are refused, where any other unknown key only gets a warning. */
   misplaced?: { keys: readonly string[]; fix: string };
   /** Keys that are refused when they stand under an unknown one. */
   vital?: readonly string[];

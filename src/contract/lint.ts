@@ -1,14 +1,17 @@
 import path from 'node:path';
+import { commandLines } from '../checks/script.ts';
+import { entriesOf } from '../shell/sweep.ts';
 import type { Notice } from '../system/errors.ts';
+import { isFile } from '../system/paths.ts';
 import type { Contract } from './contract.ts';
-import { entriesOf, fitToWorkspace, matchesSomething, spelledOut } from './fit.ts';
-import { hiddenFailureAdvice } from './hidden-failures.ts';
+import { fitToWorkspace, matchesSomething, spelledOut } from './fit.ts';
 import { suggestKey } from './keys.ts';
 import { outlineOf } from './markdown.ts';
 import { isUnusualPath } from './path-readings.ts';
 import { powerShellAdvice } from './powershell-advice.ts';
+import { quoted } from './problems.ts';
 
-/** What `validate` has to say beyond the contract's own warnings. */
+/** The warnings that only `validate` gives, besides those from parsing the contract. */
 export async function lintContract(contract: Contract, workspace: string): Promise<Notice[]> {
   const { scope, outOfScope } = fitToWorkspace(contract, workspace);
   const notices = scope
@@ -29,17 +32,17 @@ export async function lintContract(contract: Contract, workspace: string): Promi
   return [...notices, ...hiddenFailureAdvice(contract), ...powerShellAdvice(contract)];
 }
 
-/** The entries of a protecting list that match nothing, and look like a slip rather than like `dist` before a build. */
+/** Warns of the entries of a list such as `out_of_scope` that match nothing and look mistyped, unlike `dist` before a build. */
 export function lintProtection(key: string, entries: readonly string[], workspace: string): Notice[] {
   return entries
-    .filter((entry) => !matchesSomething(entry, workspace) && looksLikeSlip(entry, workspace))
+    .filter((entry) => !matchesSomething(entry, workspace) && looksLikeTypo(entry, workspace))
     .map((entry) => ({
       code: 'PROTECTS_NOTHING',
       message: `The ${key} entry ${spelledOut(entry)} matches nothing in the workspace. Check its spelling, and write it from the workspace root: "*.ts" is the root only, and "**/*.ts" any depth.`,
     }));
 }
 
-function looksLikeSlip(entry: string, workspace: string): boolean {
+function looksLikeTypo(entry: string, workspace: string): boolean {
   const isFileName = /^[^*?]*[^/*?]\.[a-z]\w*$/i.test(entry) && !path.posix.basename(entry).startsWith('.');
   if (isFileName || isUnusualPath(entry) || matchesSomething(`**/${entry}`, workspace)) return true;
 
@@ -48,18 +51,64 @@ function looksLikeSlip(entry: string, workspace: string): boolean {
   const name = names[missing] ?? '';
   const parent = path.join(workspace, ...names.slice(0, missing));
   const known = entriesOf(parent).map((child) => child.name);
-  if (isFile(parent) || known.some((file) => isStemOf(file, name))) return true;
+  // In a linked worktree, `.git` is a file.
+  if ((isFile(parent) && path.basename(parent) !== '.git') || known.some((file) => isStemOf(file, name))) return true;
 
   return suggestKey(name, { known }) !== undefined || /(^|\/)\.\*/.test(entry);
 }
 
-/** As `src/b` is for `src/b.txt`. `build` beside `build.gradle` and `.env` beside `.env.example` are meant. */
+/** Whether `name` is `file` without its extension. `build` beside `build.gradle` and `.env` beside `.env.example` are no typos. */
 function isStemOf(file: string, name: string): boolean {
   return path.parse(file).name === name && !/^(\..*|build|dist|coverage)$/.test(name);
 }
 
-/** In a linked worktree, `.git` is a file. */
-function isFile(target: string): boolean {
-  const name = path.basename(target);
-  return name !== '.git' && entriesOf(path.dirname(target)).some((entry) => entry.name === name && entry.isFile());
+const CHECKS_SOMETHING =
+  /\b(?:tests?|lint|check|typecheck|build|tsc|jest|vitest|mocha|pytest|eslint|ruff|mypy|grep|diff)(?![\w/.])/;
+const KEEPS_RUNNING = /serve|start|watch|preview|\bdev\b/i;
+
+const HIDDEN_FAILURES = [
+  {
+    applies: losesStatusInPipe,
+    advice: 'passes or fails by the last command of its pipe. Drop the pipe: agentctl keeps the output.',
+  },
+  {
+    applies: losesStatusAtSemicolon,
+    advice: 'passes or fails by what follows its last ";". Join the commands with "&&", or list each.',
+  },
+  {
+    applies: losesStatusInBackground,
+    advice: 'ignores the result of the command before its "&". Join the commands with "&&", or list each.',
+  },
+];
+
+/** Warns of checks that can pass although one of their commands fails. */
+function hiddenFailureAdvice({ checks }: Contract): Notice[] {
+  return HIDDEN_FAILURES.flatMap(({ applies, advice }) => {
+    const check = checks.find(({ command }) => applies(command));
+    return check ? [{ code: 'CHECK_HIDES_FAILURE', message: `The check ${quoted(check.command)} ${advice}` }] : [];
+  });
+}
+
+function losesStatusInPipe(command: string): boolean {
+  return /[^|]\|\s*(?:tail|head|tee|cat)\b/.test(command) && !command.includes('pipefail');
+}
+
+/** A script of several lines stops at its first failure, but a single line is run as it is. */
+function losesStatusAtSemicolon(command: string): boolean {
+  const [line, ...others] = commandLines(command);
+  if (line === undefined || others.length > 0 || /\$\?|[{(]|\b(set|if|for|while|until|case)\b/.test(command))
+    return false;
+
+  const earlier = line.syntax.replace(/;$/, '').split(';').slice(0, -1);
+  return earlier.some((part) => !/^\s*(?:(?:cd|echo|printf|export|source|\.|rm|mkdir|sleep)\s|\w+=\S*$)/.test(part));
+}
+
+/** A server that is started for a test has no result to lose, and `wait $!` fetches one. A bare `wait` does not. */
+function losesStatusInBackground(command: string): boolean {
+  if (/\bwait +[-"$%]/.test(command)) return false;
+
+  return commandLines(command)
+    .flatMap(({ syntax }) => syntax.split(/(?<![&|<>])&(?![&>])/).slice(0, -1))
+    .map((before) => before.split(/;|&&/).at(-1) ?? '')
+    .some((background) => CHECKS_SOMETHING.test(background) && !KEEPS_RUNNING.test(background));
 }

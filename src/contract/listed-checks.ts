@@ -8,7 +8,7 @@ import { startsWithProgram } from './programs.ts';
 const SHELL_LANGUAGES = /^(|sh|bash|zsh|shell|shellsession|console|terminal|powershell|pwsh|ps1?|cmd|bat)$/i;
 const PROMPT = /^\s*(?:\$|PS(?: [^>]*)?>) +/;
 
-/** A line that leaves something behind for the next, or is part of a larger construct. */
+/** A line that later lines depend on, such as `cd` or an assignment, or that is part of a compound command. */
 const CARRIES_STATE =
   /(?:^|[;&|])\s*(?:(?:cd|pushd|popd|export|unset|set|source|\.|alias|trap|umask|ulimit|shopt|eval|exec|declare|readonly|read|nvm|conda|if|for|foreach|while|until|case|function|try|Set-Location|Push-Location)(?:[\s(]|$)|\w+\s*\(\)|\$[\w:]+\s*=|(?:\w+\+?=[^\s;&|]*\s+)*\w+\+?=[^\s;&|]*\s*(?:$|[;&|])|\w+\+?=\S*[($])|<<|[{(&]$|\$[?!]/i;
 
@@ -61,7 +61,7 @@ export function lineOfCommand(block: Block, command: string): number {
   return block.line + (block.kind === 'code' && block.isFenced ? 1 : 0) + Math.max(0, offset);
 }
 
-/** A block with no language is one, unless the text before it calls it output. */
+/** A block with no language counts as shell, unless the text before it calls it output. */
 export function isShellBlock({ language }: { language: string }, introduction: Block | undefined): boolean {
   return SHELL_LANGUAGES.test(language) && !(language === '' && announcesOutput(introduction));
 }

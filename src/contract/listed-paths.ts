@@ -2,7 +2,7 @@ import type { Block } from './markdown.ts';
 import { type Diagnostics, quoted } from './problems.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
 
-/** Words that may come before a path without changing what listing it means. */
+/** Words that may come before a listed path and change nothing, as in "only edit src". */
 const LEAD_INS = {
   'In Scope':
     /^(?:(?:only|edit|modify|update|change|create|add|new|delete|remove|the|all|everything|files?|folder|in|under):?\s+)+|^(?![^:]*\b(?:not?|never|except|read|see|reference)\b)[\p{L} ]{1,24}[:：]\s*(?=`)/iu,
@@ -25,7 +25,7 @@ export function listedPaths(
 ): string[] {
   return blocks.flatMap((block) => {
     const texts = block.kind === 'item' ? [block.text] : block.text.split('\n').filter((line) => line.trim() !== '');
-    const perText = texts.map((text) => leadingPaths(plain(text), LEAD_INS[heading]));
+    const perText = texts.map((text) => leadingPaths(withoutMarkup(text), LEAD_INS[heading]));
     // A line of a wrapped sentence can start with a path by chance.
     const paths = block.kind === 'paragraph' && perText.some((found) => found.length === 0) ? [] : perText.flat();
     const line = bodyLine + block.line;
@@ -46,7 +46,7 @@ export function listedPaths(
 }
 
 /** Without links, bold type and quotation marks. */
-function plain(text: string): string {
+function withoutMarkup(text: string): string {
   return text
     .trim()
     .replace(/^\[([^\]]+)\]\([^)]*\)/, '$1')

@@ -73,7 +73,7 @@ function sectionNamed(heading: string): SectionName | undefined {
   return SECTION_NAMES.find(([pattern]) => pattern.test(letters))?.[1];
 }
 
-/** Quoted text is somebody else's, and gives no blocks. A table's row counts as a list item: its first cell. */
+/** A block quote gives no blocks, since it is not the author's instruction. The first cell of a table's row counts as a list item. */
 function* blocksOf(text: string): Generator<Block | Heading> {
   const tokens = markdown.parse(text, {});
   let quoteDepth = 0;
@@ -105,7 +105,7 @@ function withoutPasteMarks(text: string): string {
     .replace(/\u00A0|(?<=[#*+-])\u3000/g, ' ');
 }
 
-/** Keeps every line where it was. */
+/** Removes HTML comments, and keeps the line numbers. */
 function withoutComments(text: string): string {
   if (!text.includes('<!--')) return text;
 

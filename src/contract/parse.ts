@@ -1,16 +1,19 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { decodeText, normalizeText } from '../system/decode.ts';
+import { hasErrorCode, messageOf, usageError } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
-import { inRealFolder, isFolder } from '../system/paths.ts';
-import { type Check, type Contract, isReadOnly, TASK_TYPE_TRAITS } from './contract.ts';
+import { displayPath, inRealFolder, isFolder } from '../system/paths.ts';
+import { plural } from '../system/text.ts';
+import { type Check, CONTRACT_SUFFIX, type Contract, isReadOnly, TASK_TYPE_TRAITS } from './contract.ts';
 import { splitContract } from './frontmatter.ts';
 import { resolveIds } from './ids.ts';
 import { resolveKey } from './keys.ts';
-import { refuseLargeContract } from './limit.ts';
 import { listedCommands } from './listed-checks.ts';
 import { listedPaths } from './listed-paths.ts';
 import { type Outline, outlineOf } from './markdown.ts';
+import { isContractPath } from './names.ts';
 import { Diagnostics, InvalidFileError } from './problems.ts';
 import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, OWN_KEY } from './schema.ts';
 import { readSettings, type Settings, type SourceEntry } from './settings.ts';
@@ -58,7 +61,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     warnings: diagnostics.warnings,
   };
 
-  reportGaps(contract, settings, diagnostics);
+  reportMissingParts(contract, settings, diagnostics);
   if (diagnostics.problems.length > 0) throw invalid();
   return contract;
 }
@@ -120,7 +123,11 @@ function resolveWorkspace(typed: string, contractPath: string): string {
   return path.resolve(path.dirname(contractPath), folder);
 }
 
-function reportGaps(contract: Contract, { rejected, lineOf }: Settings<Frontmatter>, diagnostics: Diagnostics): void {
+function reportMissingParts(
+  contract: Contract,
+  { rejected, lineOf }: Settings<Frontmatter>,
+  diagnostics: Diagnostics,
+): void {
   const addChecks = 'Add "verify: <command>" to the frontmatter, or list commands under "## Verification".';
 
   if (contract.taskType === 'validation' && contract.checks.length === 0 && !rejected.has('verify')) {
@@ -135,4 +142,53 @@ function reportGaps(contract: Contract, { rejected, lineOf }: Settings<Frontmatt
   if (contract.checks.length === 0) {
     diagnostics.warn('NO_CHECKS', `The contract has no checks, so nothing shows that the work is right. ${addChecks}`);
   }
+}
+
+/** `bytes` are the very ones that were parsed and hashed. */
+export function readContract(file: string): { contract: Contract; bytes: Buffer } {
+  const absolute = path.resolve(file);
+  const stats = orNotFound(absolute, () => fs.statSync(absolute));
+
+  if (!stats.isFile()) {
+    throw usageError(
+      'CONTRACT_NOT_FOUND',
+      `${displayPath(absolute)} is ${stats.isDirectory() ? 'a folder' : 'not a regular file'}.`,
+      `Name a file that ends in ${CONTRACT_SUFFIX}.`,
+    );
+  }
+
+  if (!isContractPath(absolute)) {
+    const message = `A contract's name ends in ${CONTRACT_SUFFIX}.`;
+    const fix = `Rename the file to <phase_id>__<task_id>__<dispatch_id>${CONTRACT_SUFFIX}.`;
+    throw new InvalidFileError('CONTRACT_INVALID', [{ file: absolute, line: 1, message, fix }]);
+  }
+
+  refuseLargeContract(stats.size, absolute);
+  const bytes = orNotFound(absolute, () => fs.readFileSync(absolute));
+  return { contract: parseContract(bytes, absolute), bytes };
+}
+
+function orNotFound<Value>(file: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    const isMissing = hasErrorCode(error, 'ENOENT', 'ENOTDIR');
+    throw usageError(
+      'CONTRACT_NOT_FOUND',
+      isMissing ? `There is no contract at ${displayPath(file)}.` : `Cannot read the contract: ${messageOf(error)}`,
+      isMissing ? 'Check the path, or write one with `agentctl new "<title>"`.' : 'Check the path and its permissions.',
+    );
+  }
+}
+
+const MOST_CONTRACT_BYTES = 1024 * 1024;
+
+export function refuseLargeContract(bytes: number, file: string): void {
+  if (bytes <= MOST_CONTRACT_BYTES) return;
+
+  throw usageError(
+    'CONTRACT_TOO_LARGE',
+    `${displayPath(file)} has ${plural(bytes, 'byte')}, and a contract may have 1 MiB.`,
+    'Move the long material to a file in the workspace, and name that file in the contract.',
+  );
 }

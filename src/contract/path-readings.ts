@@ -21,22 +21,22 @@ export function isUnusualPath(entry: string): boolean {
 }
 
 /**
- * The paths that `entry` stands for. A name that exists as it was typed is always itself. Where the workspace does not
- * settle it, an entry that protects takes every reading.
+ * The paths that `entry` stands for. A name that exists as it was typed is always itself. If no spelling exists, an entry
+ * that `protects` files, as in `out_of_scope`, stands for every likely spelling.
  */
 export function readingsOf(entry: string, exists: Exists, protects: boolean): string[] {
   const names = entry.split('/');
   const unusualStart = names.slice(0, names.findLastIndex(isUnusualPath) + 1).join('/');
   if (!isUnusualPath(entry) || exists(unusualStart || entry)) return [entry];
 
-  const isThere = (path: string) => flawOfWorkspacePath(path) === null && exists(normalizeWorkspacePath(path));
-  const whole = spellingOf(entry, isThere);
-  const parts = partsOf(entry).map((part) => spellingOf(part, isThere));
+  const isPresent = (path: string) => flawOfWorkspacePath(path) === null && exists(normalizeWorkspacePath(path));
+  const whole = spellingOf(entry, isPresent);
+  const parts = partsOf(entry).map((part) => spellingOf(part, isPresent));
 
   const choose = () => {
-    if (parts.length > 1 && parts.every(isThere)) return parts;
-    if (isThere(whole)) return [whole];
-    if (parts.length > 1 && isList(entry, parts, isThere)) return [whole, ...parts];
+    if (parts.length > 1 && parts.every(isPresent)) return parts;
+    if (isPresent(whole)) return [whole];
+    if (parts.length > 1 && isList(entry, parts, isPresent)) return [whole, ...parts];
     return protects ? [whole, inAscii(whole).replace(/^[-•]\s*|[,;]$/g, '')] : [whole];
   };
 
@@ -57,16 +57,16 @@ export function withoutQuotes(entry: string): string {
 }
 
 /** The least changed spelling that exists, or whose folder does. */
-function spellingOf(typed: string, isThere: Exists): string {
+function spellingOf(typed: string, isPresent: Exists): string {
   const bare = withoutQuotes(typed);
   const ascii = inAscii(bare);
   const trimmed = ascii.replace(BEFORE_PATH, '').replace(REMARK, '').replace(AFTER_PATH, '');
 
-  const found = [bare, ascii, trimmed].find((path) => path !== '.' && isThere(path));
-  return found ?? (parentOf(ascii) !== parentOf(bare) && isThere(parentOf(ascii)) ? ascii : bare);
+  const found = [bare, ascii, trimmed].find((path) => path !== '.' && isPresent(path));
+  return found ?? (parentOf(ascii) !== parentOf(bare) && isPresent(parentOf(ascii)) ? ascii : bare);
 }
 
-/** None for a glob such as `* copy.txt`, whose first part alone would match everything. */
+/** The paths of an entry that is really a list. None for a glob such as `* copy.txt`, whose first part alone would match everything. */
 function partsOf(entry: string): string[] {
   const parts = (withoutQuotes(entry).match(SEPARATED) ?? []).filter((part) => !/^(and|-)$/.test(part));
   return parts.some((part) => /^[*/.]+$/.test(part)) ? [] : parts;
@@ -85,13 +85,13 @@ function inAscii(path: string): string {
 }
 
 /** Whether these are several paths, though not all exist yet. `docs/my notes.md` and `Hello, world.md` are one. */
-function isList(entry: string, parts: string[], isThere: Exists): boolean {
-  const isEvident = (part: string) => isThere(part) || /\*|\/$|\.[a-z]\w*$/i.test(part);
+function isList(entry: string, parts: string[], isPresent: Exists): boolean {
+  const isEvident = (part: string) => isPresent(part) || /\*|\/$|\.[a-z]\w*$/i.test(part);
   const [earlier, last = ''] = [parts.slice(0, -1), parts.at(-1)];
 
   const hasCommas = entry.split(/[,;，；、]/).length >= parts.length;
-  if (hasCommas) return earlier.every(isEvident) || !isEvident(last) || isThere(last);
-  return earlier.every(isEvident) && (/[*/]/.test(last) || (isEvident(last) && parts.some(isThere)));
+  if (hasCommas) return earlier.every(isEvident) || !isEvident(last) || isPresent(last);
+  return earlier.every(isEvident) && (/[*/]/.test(last) || (isEvident(last) && parts.some(isPresent)));
 }
 
 function parentOf(path: string): string {

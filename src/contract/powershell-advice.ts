@@ -1,3 +1,4 @@
+import { programName } from '../shell/options.ts';
 import { type Notice, noticesFrom } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
 import { commandsInBlock } from './listed-checks.ts';
@@ -58,7 +59,7 @@ function scriptOf(check: string): string {
   return forms.find((form) => form !== undefined) ?? check.replace(LAUNCHER, '').replace(/^(?:\s*-\w+)*\s*["']?/, '');
 }
 
-/** The words of each simple command, from its program on. */
+/** The words of each simple command, from its program on. This is PowerShell, which the bash parser cannot read. */
 function commandsOf(script: string): string[][] {
   const commands: string[][] = [[]];
 
@@ -70,7 +71,7 @@ function commandsOf(script: string): string[][] {
 }
 
 function bareGlobsIn([first = '', ...words]: string[]): string[] {
-  const program = first.toLowerCase().replace(/^.*[\\/]|\.(exe|cmd)$/g, '');
+  const program = programName(first);
   if (!/^[a-z]/.test(program) || CMDLET.test(program) || EXPANDS_GLOBS.has(program)) return [];
 
   const operands = words.filter((word, index) => !word.startsWith('-') && !TAKES_PATTERN.test(words[index - 1] ?? ''));

@@ -2,6 +2,7 @@ import { AgentctlError, EXIT, type Notice } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
 import { oneLine, plural } from '../system/text.ts';
 
+/** What is wrong with a value, and how to correct it. A `Problem` adds where the value stands. */
 export interface Flaw {
   message: string;
   fix: string;
@@ -29,7 +30,7 @@ export class InvalidFileError extends AgentctlError {
   }
 }
 
-/** Collects what the readers of one file have to say about it. */
+/** Collects the problems and warnings that are found while one file is read. */
 export class Diagnostics {
   readonly file: string;
   readonly warnings: Notice[] = [];
@@ -52,7 +53,7 @@ export class Diagnostics {
   }
 }
 
-/** A piece of the user's file, fit for a message. */
+/** A piece of the user's file, shortened and in quotes for a message. */
 export function quoted(text: string): string {
   return `"${oneLine(text, 100)}"`;
 }
@@ -64,4 +65,9 @@ function describe(problems: Problem[]): string {
 
   if (problems.length > MOST_SHOWN) lines.push(`and ${problems.length - MOST_SHOWN} more`);
   return lines.join('\n');
+}
+
+/** Such as `U+200B`. */
+export function codePointOf(character: string): string {
+  return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
 }

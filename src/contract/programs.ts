@@ -18,6 +18,9 @@ const BEFORE_PROGRAM = /^(?:(?:if|then|else|elif|do|while|until|for \w+ in|[!{]|
 /** Without a condition after it, `test` is a folder or a subcommand. */
 const TEST_CONDITION = /^test +(?:-[a-zA-Z] |[!"'$]|\S+ +(?:!?==?|-(?:eq|ne|[lg][te]|[no]t)) )/;
 
+export const USUAL_FOLDER = /^(?:\.\/)?(?:src|lib|app|cmd|pkg|internal|packages|tests?|spec|e2e|docs|dist|build|out)$/;
+const PROJECT_SCRIPT = /^(?:\.\/|(?:\.\/)?(?:scripts?|bin|tools|ci)\/)[\w-]+$/;
+
 /** For text that may be prose. */
 export function startsWithProgram(text: string): boolean {
   if (/^(make sure|go (to|through|over)|test (that|the|it|with|coverage|manually)|just (check|run))\b/.test(text)) {
@@ -46,7 +49,13 @@ export function looksLikeCommand(text: string): boolean {
   return word === 'test' ? TEST_CONDITION.test(command) : isProgram(word) || /^\S+ -m pytest\b/.test(command);
 }
 
-/** The commands between the operators of a line's `syntax`, each from its program on. One that is still to come is empty. */
+/** Such as `./check` or `scripts/check`. To `go`, those are packages. */
+export function startsWithProjectScript(line: string, command: string): boolean {
+  const word = firstWord(line);
+  return PROJECT_SCRIPT.test(word) && !USUAL_FOLDER.test(word) && !command.startsWith('go ');
+}
+
+/** The commands of a line's `syntax`, each from its program on. After a final operator, as in `a &&`, the last is empty. */
 export function commandsIn(syntax: string): string[] {
   return syntax.split(/&&|\|\||[;|]|(?<![<>])&(?!>)/).map((part) => part.trim().replace(BEFORE_PROGRAM, ''));
 }

@@ -1,5 +1,5 @@
 import type { ScopePatterns } from './contract.ts';
-import { compileGlob, type GlobOptions } from './glob.ts';
+import { compileGlob, expandBraces, type GlobOptions, literalStart, namesOf } from './glob.ts';
 
 /** Paths are from the workspace root, with forward slashes. */
 export interface Scope {
@@ -14,7 +14,7 @@ const GIT_HOOKS = '.git/hooks';
 
 export function compileScope({ scope, outOfScope }: ScopePatterns): Scope {
   const includes = scope.length === 0 ? () => true : pathMatcher(scope);
-  // Where an entry has two readings, a denial takes both.
+  // `[id]` may be a name or a choice of characters. A denial covers both.
   const denies = matcherFor(outOfScope, { ignoreCase: true, bracketsAlwaysChoose: true });
   const literals = new Set(scope.map((entry) => entry.normalize('NFC')));
 
@@ -45,4 +45,36 @@ function matcherFor(patterns: readonly string[], options: GlobOptions & { ignore
     const names = comparable(path).split('/');
     return globs.some((matches) => matches(names));
   };
+}
+
+/** Whether two scopes may hold the same file. Two globs below the same folder are assumed to overlap. */
+export function scopesOverlap(one: ScopePatterns, other: ScopePatterns): boolean {
+  const startsWith = (names: string[], start: string[]) => start.every((name, index) => name === names[index]);
+  const rootsOf = (patterns: ScopePatterns) =>
+    entriesOf(patterns).map((entry) => literalStart(namesOf(entry.toLowerCase())));
+  const [roots, otherRoots] = [rootsOf(one), rootsOf(other)];
+  return roots.some((root) =>
+    otherRoots.some((otherRoot) => startsWith(root, otherRoot) || startsWith(otherRoot, root)),
+  );
+}
+
+/** The entries of `later` that allow more than `first` did, and the denials of `first` that it has dropped. */
+export function widenings(first: ScopePatterns, later: ScopePatterns): string[] {
+  const added = entriesOf(later).filter((entry) => !covers(entriesOf(first), entry));
+  const isReachable = (entry: string) => scopesOverlap(later, { scope: [entry], outOfScope: [] });
+  return [...added, ...first.outOfScope.filter((entry) => isReachable(entry) && !covers(later.outOfScope, entry))];
+}
+
+/** Whether `patterns` match all that `pattern` does. The pattern is tried as a path, with `**` as no level and as three. */
+function covers(patterns: string[], pattern: string): boolean {
+  const matches = pathMatcher(patterns);
+  const samples = (expandBraces(pattern) ?? [pattern]).flatMap((glob) => [
+    glob.replaceAll('**/', '').replaceAll('**', '*'),
+    glob.replaceAll('**', '*/*/*'),
+  ]);
+  return patterns.includes(pattern) || samples.every(matches);
+}
+
+function entriesOf({ scope }: ScopePatterns): string[] {
+  return scope.length === 0 ? ['**'] : scope;
 }

@@ -25,35 +25,35 @@ export interface Settings<Values> {
   lineOf(...keys: PropertyKey[]): number;
 }
 
-interface Reading {
+interface ReadState {
   diagnostics: Diagnostics;
   lines: Map<string, number>;
   rejected: Set<string>;
 }
 
-/** Holds a mapping against a schema whose keys are all optional, and reports each problem with its line. */
+/** Validates a mapping with a schema whose keys are all optional, and reports each problem with its line. */
 export function readSettings<Values>(
   entries: SourceEntry[],
   keys: KeySet,
   schema: z.ZodType<Values>,
   diagnostics: Diagnostics,
 ): Settings<Values> {
-  const reading: Reading = { diagnostics, lines: new Map(), rejected: new Set() };
-  const data = mappingOf(entries, keys, [], reading);
+  const state: ReadState = { diagnostics, lines: new Map(), rejected: new Set() };
+  const data = mappingOf(entries, keys, [], state);
   const lineOf = (...place: PropertyKey[]): number =>
-    place.length === 0 ? 1 : (reading.lines.get(place.join('\0')) ?? lineOf(...place.slice(0, -1)));
+    place.length === 0 ? 1 : (state.lines.get(place.join('\0')) ?? lineOf(...place.slice(0, -1)));
 
   const parsed = schema.safeParse(data, { reportInput: true });
-  if (parsed.success) return { values: parsed.data, rejected: reading.rejected, lineOf };
+  if (parsed.success) return { values: parsed.data, rejected: state.rejected, lineOf };
 
   for (const issue of parsed.error.issues) {
     const name = oneLine(issue.path.filter((key) => typeof key === 'string').join('.'));
     diagnostics.problem(lineOf(...issue.path), ...explain(issue, name));
-    reading.rejected.add(String(issue.path[0]));
+    state.rejected.add(String(issue.path[0]));
   }
 
-  const rest = Object.entries(data).filter(([key]) => !reading.rejected.has(key));
-  return { values: schema.parse(Object.fromEntries(rest)), rejected: reading.rejected, lineOf };
+  const rest = Object.entries(data).filter(([key]) => !state.rejected.has(key));
+  return { values: schema.parse(Object.fromEntries(rest)), rejected: state.rejected, lineOf };
 }
 
 /** A schema's own message says what it expects. A custom issue brings its message and fix along. */
@@ -64,18 +64,18 @@ function explain(issue: z.core.$ZodIssue, name: string): [message: string, fix: 
   return [`${name} ${found}.`, `Write ${issue.message}.`];
 }
 
-function dataOf(node: SourceNode, keys: KeySet, place: string[], reading: Reading): unknown {
+function dataOf(node: SourceNode, keys: KeySet, place: string[], state: ReadState): unknown {
   if (node.kind === 'scalar') return node.value;
-  if (node.kind === 'mapping') return mappingOf(node.entries, keys, place, reading);
+  if (node.kind === 'mapping') return mappingOf(node.entries, keys, place, state);
 
   return node.items.map((item, index) => {
     const itemPlace = [...place, String(index)];
-    reading.lines.set(itemPlace.join('\0'), item.line);
-    return dataOf(item, keys, itemPlace, reading);
+    state.lines.set(itemPlace.join('\0'), item.line);
+    return dataOf(item, keys, itemPlace, state);
   });
 }
 
-function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], reading: Reading): Record<string, unknown> {
+function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], state: ReadState): Record<string, unknown> {
   const data = new Map<string, unknown>();
   const firsts = new Map<string, SourceEntry>();
 
@@ -84,21 +84,21 @@ function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], readin
     const first = key === undefined ? undefined : firsts.get(key);
 
     if (key === undefined) {
-      reportUnknown(entry, keys, place, reading);
+      reportUnknown(entry, keys, place, state);
     } else if (first !== undefined) {
       const message = `${quoted(entry.key)} repeats ${quoted(first.key)} from line ${first.line}.`;
-      reading.diagnostics.problem(entry.line, message, 'Keep one of the two.');
+      state.diagnostics.problem(entry.line, message, 'Keep one of the two.');
     } else {
       firsts.set(key, entry);
-      reading.lines.set([...place, key].join('\0'), entry.line);
-      data.set(key, dataOf(entry.value, keys.below?.(key) ?? {}, [...place, key], reading));
+      state.lines.set([...place, key].join('\0'), entry.line);
+      data.set(key, dataOf(entry.value, keys.below?.(key) ?? {}, [...place, key], state));
     }
   }
   return Object.fromEntries(data);
 }
 
-function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: string[], reading: Reading): void {
-  const { diagnostics, rejected } = reading;
+function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: string[], state: ReadState): void {
+  const { diagnostics, rejected } = state;
   if (keys.misplaced !== undefined && resolveKey(key, { known: keys.misplaced.keys }) !== undefined) {
     diagnostics.problem(line, `${quoted(key)} has no effect in this place.`, keys.misplaced.fix);
     return;

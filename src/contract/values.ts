@@ -10,12 +10,12 @@ export function text(error = 'some text'): z.ZodString {
     .regex(/\S/, { error });
 }
 
-/** Text that `findFlaw` has nothing against. */
+/** Text in which `findFlaw` finds no flaw. */
 export function checkedText(error: string, findFlaw: (value: string) => Flaw | null): z.ZodString {
   return without(findFlaw, z.string({ error }));
 }
 
-/** Adds to a schema for text that `findFlaw` must have nothing against it. */
+/** Makes a schema for text also refuse what `findFlaw` finds a flaw in. */
 export function without(findFlaw: (value: string) => Flaw | null, schema: z.ZodString): z.ZodString {
   return schema.superRefine((value, context) => {
     const flaw = findFlaw(value);
@@ -27,7 +27,7 @@ export const workspacePath = checkedText('a path from the workspace root', flawO
   normalizeWorkspacePath,
 );
 
-/** A single value serves for a list of one. */
+/** A single value counts as a list of one. */
 export function listOf<Item extends z.ZodType>(item: Item) {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 }

@@ -1,4 +1,4 @@
-import { expandBraces, hasWildcard, MOST_ALTERNATIVES } from './glob.ts';
+import { expandBraces, hasWildcard, MOST_ALTERNATIVES, namesOf } from './glob.ts';
 import { type Flaw, quoted } from './problems.ts';
 
 const LONGEST_PATH = 1024;
@@ -6,7 +6,7 @@ const LONGEST_PATH = 1024;
 /** A file, folder or glob as typed on any platform, with forward slashes and no `./`. The root is `.`. */
 export function normalizeWorkspacePath(typed: string): string {
   const text = withForwardSlashes(typed);
-  const names = text.split('/').filter((name) => name !== '' && name !== '.');
+  const names = namesOf(text);
 
   // A closing slash asks for folders, which a wildcard alone would not look into.
   if (text.endsWith('/') && hasWildcard(names.at(-1) ?? '') && names.at(-1) !== '**') names.push('**');

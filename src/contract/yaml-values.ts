@@ -2,7 +2,7 @@
 import { splitScript } from '../checks/script.ts';
 import { flawOfCommand, flawOfEscapedCommand, hasOpenQuote } from './command-flaws.ts';
 import { flawOfEscape, flawOfPathEscapes } from './escapes.ts';
-import { type FoldedLine, type Folding, flawOfFoldedCommand, flawOfFoldedPath } from './folded-lines.ts';
+import { type FoldedLine, type FoldFlaw, type Folding, flawOfFoldedCommand, flawOfFoldedPath } from './folded-lines.ts';
 import { flawOfQuotedPath } from './path-readings.ts';
 import { type Flaw, quoted } from './problems.ts';
 import { firstWord, isProgram, startsWithProgram } from './programs.ts';
@@ -38,7 +38,7 @@ export function isExact({ style, lines }: WrittenValue): boolean {
 
 export function flawOfValue(kind: ValueKind, value: WrittenValue): PlacedFlaw | null {
   if (isExact(value)) return null;
-  if (kind === 'prose') return flawOfSwallowedKey(value, (key) => key.includes('_'));
+  if (kind === 'prose') return flawOfIndentedKey(value, (key) => key.includes('_'));
 
   const flawOfKind = kind === 'command' ? flawOfCommandValue(value) : flawOfPathValue(kind, value);
   return flawOfYamlEscapes(value) ?? flawOfKind;
@@ -52,14 +52,14 @@ function flawOfCommandValue(value: WrittenValue): PlacedFlaw | null {
 
   const startsCommand = (line: string) => splitScript(text).some(({ command }) => command === line);
   return (
-    flawOfSwallowedKey(value, (_, line) => startsCommand(line)) ??
+    flawOfIndentedKey(value, (_, line) => startsCommand(line)) ??
     flawOfCutCommand(value) ??
     flawOfFolding(value, (lines) => flawOfFoldedCommand(lines, foldingOf(value))) ??
     (style === 'double' ? flawOfEscapedCommand(text) : flawOfCommand(text))
   );
 }
 
-/** A library starts a value on the line of its key. */
+/** A YAML library starts a value on the line of its key, so a value that starts below its key was typed. */
 function foldingOf({ style, place, startsLine }: WrittenValue): Folding {
   if (style === 'folded') return 'requested';
   return place === 'key' && startsLine ? 'typed' : 'maybeWrapped';
@@ -81,7 +81,7 @@ function flawOfPathValue(kind: ValueKind, value: WrittenValue): PlacedFlaw | nul
   );
 }
 
-/** The escapes that only YAML has, and whose character does not give them away: `build\x64`, `src\_tests`. */
+/** YAML's own escapes that turn a Windows path into ordinary-looking text: `build\x64`, `src\_tests`. */
 function flawOfYamlEscapes({ style, lines }: WrittenValue): Flaw | null {
   if (style !== 'double') return null;
 
@@ -91,18 +91,18 @@ function flawOfYamlEscapes({ style, lines }: WrittenValue): Flaw | null {
 }
 
 /** A key that is indented under a block of text is a line of that text. */
-function flawOfSwallowedKey(
+function flawOfIndentedKey(
   { style, lines }: WrittenValue,
   isMeantAsKey: (key: string, line: string) => boolean,
 ): PlacedFlaw | null {
   if (style !== 'literal' && style !== 'folded') return null;
 
-  const swallowed = lines.find(({ text }) => KEY_LINE.test(text));
-  const key = KEY_LINE.exec(swallowed?.text ?? '')?.[1];
-  if (swallowed === undefined || key === undefined || !isMeantAsKey(key, swallowed.text)) return null;
+  const indented = lines.find(({ text }) => KEY_LINE.test(text));
+  const key = KEY_LINE.exec(indented?.text ?? '')?.[1];
+  if (indented === undefined || key === undefined || !isMeantAsKey(key, indented.text)) return null;
 
   const fix = 'Indent it as far as the key that it belongs beside.';
-  return { line: swallowed.number, message: `${quoted(key)} is indented into the text above it`, fix };
+  return { line: indented.number, message: `${quoted(key)} is indented into the text above it`, fix };
 }
 
 function flawOfCutCommand({ text, style, place, comment, followsComma }: WrittenValue): Flaw | null {
@@ -137,7 +137,7 @@ function cutByComment(comment: string): Flaw {
 /** Tries each run of lines that YAML joins. A blank line, and in a `>` block a deeper one, keeps its line break. */
 function flawOfFolding(
   { style, lines }: WrittenValue,
-  findFlaw: (lines: FoldedLine[]) => (Flaw & { index: number }) | null,
+  findFlaw: (lines: FoldedLine[]) => FoldFlaw | null,
 ): PlacedFlaw | null {
   if (style === 'literal') return null;
 
@@ -172,7 +172,7 @@ function endsInEscape(line: string): boolean {
   return line.replaceAll('\\\\', '').endsWith('\\');
 }
 
-/** As far as it matters for where the shell's quotes open and close. */
+/** Undoes only those YAML escapes that affect where the shell's quotes open and close. */
 function unescaped(line: string, style: WrittenValue['style']): string {
   if (style === 'single') return line.replaceAll("''", "'");
   return style === 'double' ? line.replace(/\\(["\\])/g, '$1') : line;

@@ -10,15 +10,13 @@ import { flawOfValue, isExact, type ValueKind, type WrittenValue } from './yaml-
 const GLOB_SYNTAX = /[*!]|(?<=[\w./*-])\{[^\s{}]*\}|\{[^\s{}:"']*\}(?=\/)|(?<=[./])(?:\[\[[\w.-]+\]\]|\[[\w.-]+\])/g;
 const SYNTAX_CHARACTERS = [...'*!{}[],'];
 
-const VALUE_KINDS: Record<string, ValueKind> = {
+const CONTRACT_VALUES: Record<string, ValueKind> = {
   verify: 'command',
-  command: 'command',
   scope: 'path',
   out_of_scope: 'path',
-  cwd: 'path',
-  junit: 'path',
   workspace: 'folder',
 };
+const CHECK_VALUES: Record<string, ValueKind> = { command: 'command', cwd: 'path', junit: 'path' };
 
 const STYLES: Record<Scalar.Type, WrittenValue['style']> = {
   PLAIN: 'plain',
@@ -111,8 +109,8 @@ function kindOf(key: string, parent: Position): ValueKind | null {
   const isTop = parent.key === null;
   if ((!isTop && parent.kind !== 'command') || OWN_KEY.test(key)) return null;
 
-  const known = isTop ? ['verify', 'scope', 'out_of_scope', 'workspace'] : ['command', 'cwd', 'junit'];
-  return VALUE_KINDS[resolveKey(key, { known }) ?? ''] ?? 'prose';
+  const kinds = isTop ? CONTRACT_VALUES : CHECK_VALUES;
+  return kinds[resolveKey(key, { known: Object.keys(kinds) }) ?? ''] ?? 'prose';
 }
 
 function writtenValueOf(
@@ -151,7 +149,7 @@ function withPlainIndent(line: string): string {
   return line.replace(/^[ \u00A0-]*(\w[\w-]*:\u00A0)?/, (start) => start.replaceAll('\u00A0', ' '));
 }
 
-/** A key with nothing after it is as good as absent. In braces it is the rest of a value that a comma cut short. */
+/** A key with no value counts as absent. In braces it is reported, since it is the rest of a value that a comma cut short. */
 function isWritten(
   { key, line, value }: SourceEntry,
   inBraces: boolean | undefined,

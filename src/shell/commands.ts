@@ -11,12 +11,12 @@ import { unwrap } from './wrappers.ts';
 export interface Command {
   /** Empty for a bare redirection. */
   program: string;
-  /** With `UNKNOWN` for whatever only running the script would tell. */
+  /** With `UNKNOWN` in the place of a value that only running the script would show. */
   args: string[];
   redirections: Statement['redirections'];
   /** Its standard input, where the script spells that out. */
   input: string | null;
-  /** Null when the script has moved to a folder that cannot be told. */
+  /** Null when the script has moved to an unknown folder. */
   cwd: string | null;
 }
 
@@ -33,7 +33,7 @@ export function commandsIn(script: string, cwd: string, env: NodeJS.ProcessEnv):
   return tracer.commands;
 }
 
-/** The absolute path that a word names, or null if that cannot be told. */
+/** The absolute path that a word names, or null if that is not known. */
 export function pathOf(word: string, cwd: string | null): string | null {
   if (word.includes(UNKNOWN) || word.length > LONGEST_PATH || (cwd === null && !path.isAbsolute(word))) return null;
 
@@ -154,7 +154,7 @@ function outputOf([program, ...args]: string[], input: string | null): string | 
   return program === 'cat' && args.length === 0 ? input : null;
 }
 
-/** What `find` runs. `-delete` takes whole trees only when no name narrows the search. */
+/** What `find` runs. `-delete` counts as `rm -r` unless a name narrows the search. */
 function* actionsOfFind(args: string[]): Generator<string[]> {
   const found = foundBy(args);
   const narrows = (word: string, index: number) =>

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
-import { isFolder, realPath } from '../system/paths.ts';
+import { inRealFolder, isFolder, realPath } from '../system/paths.ts';
 import { type Command, pathOf } from './commands.ts';
 import { asGitCommand, pathsRewrittenBy } from './git.ts';
 import { readArguments } from './options.ts';
@@ -12,7 +12,7 @@ export interface Edit {
   isRemoval: boolean;
   /** Found inside a folder that the command names. */
   isSwept?: boolean;
-  /** Git brings back an earlier version. */
+  /** Whether git would bring back an earlier version. */
   isRestoration?: boolean;
 }
 
@@ -22,9 +22,7 @@ const PATCH_HEADER = /^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): 
 export function editOf(word: string, cwd: string | null, isRemoval = false): Edit[] {
   const file = pathOf(word, cwd);
   if (file === null || word === '') return [];
-  return [
-    { file: isRemoval ? path.join(realPath(path.dirname(file)), path.basename(file)) : realPath(file), isRemoval },
-  ];
+  return [{ file: isRemoval ? inRealFolder(file) : realPath(file), isRemoval }];
 }
 
 /** The files of an `apply_patch`. Moving a file removes it from its old place. */
@@ -41,7 +39,7 @@ export function editsInPatch(patch: string, cwd: string | null): Edit[] {
   });
 }
 
-/** The files that a command plainly names as written or removed. What a program writes by itself cannot be told. */
+/** The files that a command plainly names as written or removed. What a program writes by itself is not known. */
 export function editsByCommand(command: Command): Edit[] {
   const { program, args, redirections, input, cwd } = command;
   const named = (words: string[]) =>
@@ -61,10 +59,8 @@ export function editsByCommand(command: Command): Edit[] {
       return named(readArguments(args, { valued: '-d -r -t' }).operands);
     case 'rm':
     case 'rimraf':
-    case 'unlink': {
-      const { operands, has } = readArguments(args);
-      return removalsOf(operands, cwd, program === 'rimraf' || has('-r', '-R', '--recursive'));
-    }
+    case 'unlink':
+      return removalsOf(readArguments(args).operands, cwd, removesFolders(command));
     case 'find':
       return removalsByFind(args, cwd);
     case 'git':
@@ -84,6 +80,12 @@ export function editsByCommand(command: Command): Edit[] {
   }
 }
 
+/** Long options may be abbreviated, and only `--recursive` starts with `--r`. */
+export function removesFolders({ program, args }: Command): boolean {
+  if (program !== 'rm') return program === 'rimraf';
+  return [...readArguments(args).options.keys()].some((name) => /^(-[rR]$|--r)/.test(name));
+}
+
 function removalsOf(words: string[], cwd: string | null, takesFolders: boolean): Edit[] {
   return words
     .flatMap(alternativesOf)
@@ -96,7 +98,7 @@ function removalsOf(words: string[], cwd: string | null, takesFolders: boolean):
     });
 }
 
-/** Only for `find <folders> [-type f] -name <glob> -delete`: what other tests select cannot be told. */
+/** Only for `find <folders> [-type f] -name <glob> -delete`: what other tests would select is not known. */
 function removalsByFind(args: string[], cwd: string | null): Edit[] {
   const tests = args.filter((word) => /^[-(!]/.test(word));
   const isPlain = tests.filter((word) => word !== '-type').join(' ') === '-name -delete';

@@ -11,6 +11,9 @@ export interface GitCommand extends Arguments {
   separated: string[] | null;
 }
 
+/** `.`, `..` and git's own names for the root. */
+export const WHOLE_TREE = /^(\.{1,2}\/?|:\/|:\(top\))$/;
+
 const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env';
 const VALUED = '-e --exclude -s --source -m --message -b -B -o --push-option';
 
@@ -28,7 +31,7 @@ export function asGitCommand({ program, args, cwd }: Command): GitCommand | null
   };
 }
 
-/** Help, or a dry run. To `commit`, `-n` means something else. */
+/** Help, or a dry run. For `commit`, `-n` is no dry run. */
 export function changesNothing({ subcommand, has }: GitCommand): boolean {
   return has('-h', '--help', '--dry-run') || (has('-n') && (subcommand === 'clean' || subcommand === 'rm'));
 }
@@ -44,9 +47,9 @@ export function pathsRewrittenBy(git: GitCommand): string[] {
   return separated ?? (operands[0] !== undefined && isPathspec(operands[0], cwd) ? operands : operands.slice(1));
 }
 
-/** As in git, a revision wins over a path of the same name. A word that cannot be told is more likely a branch. */
+/** As in git, a revision wins over a path of the same name. A word whose value is unknown is more likely a branch. */
 function isPathspec(word: string, cwd: string | null): boolean {
-  if (hasWildcard(word) || /^(\.{1,2}\/?|:\/|:\(top\))$/.test(word)) return true;
+  if (hasWildcard(word) || WHOLE_TREE.test(word)) return true;
 
   const file = pathOf(word, cwd);
   if (file === null || cwd === null) return false;

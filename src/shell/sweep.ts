@@ -7,6 +7,7 @@ import { CACHE_FOLDERS } from '../snapshot/caches.ts';
 
 const MOST_ENTRIES = 5000;
 
+/** `{a,b}` as `a` and `b`. A word with several groups, or a very long one, stays as it is. */
 export function alternativesOf(word: string): string[] {
   return (/^[^{]{0,200}\{[^{]{0,200}$/.test(word) && expandBraces(word)) || [word];
 }
@@ -16,7 +17,7 @@ export function nameMatcher(glob: string): (name: string) => boolean {
   return (name) => matches([name]);
 }
 
-/** As a shell expands an absolute path. */
+/** The files that a shell would find for an absolute glob. */
 export function expandGlob(pattern: string): string[] {
   if (!hasWildcard(pattern)) return [pattern];
 
@@ -29,7 +30,7 @@ export function expandGlob(pattern: string): string[] {
     .map(({ folder, name }) => path.join(folder, name));
 }
 
-/** The nearest first, without caches and repositories' own folders. */
+/** Those nearest to `start` first, without caches and `.git` folders. */
 export function filesBelow(start: string): string[] {
   const folders = [start];
   const files: string[] = [];
@@ -51,7 +52,8 @@ export function kindOf(file: string): 'file' | 'folder' | null {
   }
 }
 
-function entriesOf(folder: string): fs.Dirent[] {
+/** Empty for a folder that is missing or cannot be read. */
+export function entriesOf(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });
   } catch {

@@ -5,6 +5,7 @@ import { UNKNOWN_VALUE } from './statements.ts';
 export type Wrapped = { words: string[]; folder?: string | undefined } | { script: string };
 
 interface Wrapper {
+  /** The options that take a value, between spaces. */
   valued?: string;
   /** Operands of its own, before the command. */
   skips?: number;

@@ -1,7 +1,7 @@
 import { sha256 } from './hash.ts';
 import { listSome } from './text.ts';
 
-/* These only explain a difference. A file with other line endings is still another file. */
+/* These only explain why two files differ. A file with other line endings still counts as changed. */
 
 export const LARGEST_COMPARED_BYTES = 16 * 1024 * 1024;
 

@@ -1,13 +1,15 @@
-import { type Command, pathOf } from '../../shell/commands.ts';
-import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../../shell/git.ts';
+import os from 'node:os';
+import { type Command, pathOf, UNKNOWN } from '../../shell/commands.ts';
+import { removesFolders } from '../../shell/edits.ts';
+import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy, WHOLE_TREE } from '../../shell/git.ts';
 import { programName, readArguments } from '../../shell/options.ts';
 import { alternativesOf, kindOf } from '../../shell/sweep.ts';
-import { isFolder } from '../../system/paths.ts';
+import { CACHE_FOLDERS } from '../../snapshot/caches.ts';
+import { inRealFolder, isFolder, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { isDisposable, type Places } from './disposable.ts';
 
 const DATABASE_CLIENT = /^(psql|pgcli|mysql|mariadb|sqlite3?|duckdb|sqlcmd|sqlplus|clickhouse(-client)?|cockroach)$/;
-const STARTS_ELSEWHERE = /^(docker|docker-compose|podman|kubectl)$/;
+const CONTAINER_TOOL = /^(docker|docker-compose|podman|kubectl)$/;
 const DROPPING_SQL = /(?:^|[;=\n]|\*\/|^-[a-z])[ \t]*(?:drop\s+(?:table|database|schema)|truncate\s+\w+)\b/i;
 
 const ONE_FILE_INSTEAD = 'To put one file back, name it: `git restore <file>`.';
@@ -18,16 +20,15 @@ export function dangerOf(command: Command, places: Places): string | null {
   return git === null ? (removalDanger(command, places) ?? databaseDanger(command)) : gitDanger(git);
 }
 
-function removalDanger({ program, args, cwd }: Command, places: Places): string | null {
-  if (program !== 'rm' && program !== 'rimraf') return null;
-
-  const { operands, options } = readArguments(args);
-  const isRecursive = program === 'rimraf' || [...options.keys()].some((name) => /^(-[rR]$|--r)/.test(name));
-  if (!isRecursive) return null;
+function removalDanger(command: Command, places: Places): string | null {
+  if (!removesFolders(command)) return null;
+  const { args, cwd } = command;
 
   // One file is an edit like any other. A trailing slash makes `rm` go through a link.
   const isOneFile = (word: string) => !word.endsWith('/') && kindOf(pathOf(word, cwd) ?? '') === 'file';
-  const kept = operands.flatMap(alternativesOf).find((word) => !isOneFile(word) && !isDisposable(word, cwd, places));
+  const kept = readArguments(args)
+    .operands.flatMap(alternativesOf)
+    .find((word) => !isOneFile(word) && !isDisposable(word, cwd, places));
   return kept === undefined
     ? null
     : `\`rm -r\` is only for build output and temporary folders, and "${oneLine(kept)}" is not known to be either. Remove files by name.`;
@@ -71,9 +72,9 @@ function gitDanger(git: GitCommand): string | null {
 
 function namesTree({ cwd, subcommand }: GitCommand, paths: string[]): boolean {
   return paths.some((word) => {
-    if (/^(\.{1,2}\/?|:\/|:\(top\))$|\*/.test(word)) return true;
+    if (WHOLE_TREE.test(word) || word.includes('*')) return true;
     const file = pathOf(word, cwd);
-    // To `checkout`, a word that cannot be told is more likely a branch.
+    // For `checkout`, a word whose value is unknown is more likely a branch.
     return file === null ? subcommand === 'restore' && cwd !== null : isFolder(file);
   });
 }
@@ -84,9 +85,48 @@ function databaseDanger({ program, args, input }: Command): string | null {
 
   const isClient =
     DATABASE_CLIENT.test(program) ||
-    (STARTS_ELSEWHERE.test(program) && args.some((word) => DATABASE_CLIENT.test(programName(word))));
+    (CONTAINER_TOOL.test(program) && args.some((word) => DATABASE_CLIENT.test(programName(word))));
   const scripts = isClient ? [...args, input ?? ''] : program === 'drop' ? [`drop ${args[0]}`] : [];
 
   const drops = program === 'dropdb' || scripts.some((sql) => DROPPING_SQL.test(sql.replace(/'[^']*'/g, "''")));
   return drops ? 'Dropping or truncating a table or a database cannot be undone. Leave that to the lead.' : null;
+}
+
+export interface Places {
+  /** Where the worker works. */
+  root: string;
+  /** Never temporary, even if they lie in a temporary folder: the work tree and the home. */
+  kept: string[];
+  /** Whether this folder, given from the root, held source files when the run began. */
+  holdsSource(folder: string): boolean;
+}
+
+export const OUTPUT_FOLDER =
+  /^(dist|_?build|out|target|obj|coverage|htmlcov|test-results|(playwright|blob)-report|CMakeFiles|\.?te?mp|\.(cache|next|nuxt|output|svelte-kit|vite)|(cmake-)?build-.*|.*\.egg-info)$/;
+
+/** Whether a word names only build output, a cache or something inside a temporary folder. */
+export function isDisposable(word: string, cwd: string | null, places: Places): boolean {
+  // An unknown part may be empty, so `/tmp/$name` may be all of /tmp. `/tmp/run-$$` is taken as `/tmp/run-*`.
+  const mayBeAnywhere = word.startsWith(UNKNOWN) || word.includes(`/${UNKNOWN}`);
+  const named = mayBeAnywhere ? null : pathOf(word.replaceAll(UNKNOWN, '*'), cwd);
+  if (named === null) return false;
+
+  // A trailing slash makes `rm` go through a link.
+  const file = word.endsWith('/') ? realPath(named) : inRealFolder(named);
+  return isWithin(places.root, file) ? isOutput(relativePath(places.root, file), places) : isTemporary(file, places);
+}
+
+function isOutput(file: string, { holdsSource }: Places): boolean {
+  const names = file.split('/');
+  const position = names.findIndex((name) => OUTPUT_FOLDER.test(name) || CACHE_FOLDERS.has(name));
+  // Some projects commit `dist`, but a committed `src/build` is source.
+  return position === 0 || (position > 0 && !holdsSource(names.slice(0, position + 1).join('/')));
+}
+
+function isTemporary(file: string, { kept }: Places): boolean {
+  const [start = ''] = file.split(/[*?[{]/, 1);
+  const reaches = (place: string) => (start === file ? isWithin(file, place) : place.startsWith(start));
+  if (kept.some((place) => isWithin(place, file) || reaches(place))) return false;
+
+  return [os.tmpdir(), '/tmp', '/var/tmp'].map(realPath).some((folder) => isWithin(folder, file) && !reaches(folder));
 }
