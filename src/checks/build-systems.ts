@@ -4,7 +4,7 @@ import path from 'node:path';
 import fastGlob from 'fast-glob';
 import { isJsonObject, readUserJson } from '../system/user-json.ts';
 
-export interface Commands {
+export interface BuildCommands {
   build?: string | undefined;
   test?: string | undefined;
 }
@@ -16,7 +16,7 @@ interface BuildFile {
 }
 
 /** In order of precedence. Commands name no absolute path, since they also run in copies of the workspace. */
-export const BUILD_SYSTEMS: { files: string[]; commands(found: BuildFile): Commands }[] = [
+export const BUILD_SYSTEMS: { files: string[]; commands(found: BuildFile): BuildCommands }[] = [
   { files: ['package.json'], commands: nodeCommands },
   { files: ['pyproject.toml'], commands: pythonCommands },
   { files: ['GNUmakefile', 'Makefile', 'makefile'], commands: makeCommands },
@@ -34,7 +34,7 @@ export const BUILD_SYSTEMS: { files: string[]; commands(found: BuildFile): Comma
 const NODE_LOCKS = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
 const PYTHON_LOCKS = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm' };
 
-function nodeCommands({ root, file }: BuildFile): Commands {
+function nodeCommands({ root, file }: BuildFile): BuildCommands {
   const manifest = readUserJson(file)?.value;
   if (!isJsonObject(manifest) || !isJsonObject(manifest.scripts)) return {};
 
@@ -50,7 +50,7 @@ function nodeCommands({ root, file }: BuildFile): Commands {
   };
 }
 
-function pythonCommands({ root, file, isWindows }: BuildFile): Commands {
+function pythonCommands({ root, file, isWindows }: BuildFile): BuildCommands {
   const patterns = ['{,test/**/,tests/**/,src/**/}{test_*,*_test}.py'];
   const tests = fastGlob.sync(patterns, { cwd: root, followSymbolicLinks: false, suppressErrors: true }).sort();
   const namesPytest = /\bpytest\b/.test(textOf(file)) || exists(root, 'pytest.ini') || exists(root, 'conftest.py');
@@ -71,13 +71,13 @@ function pythonCommands({ root, file, isWindows }: BuildFile): Commands {
   return { test: `${python} -m ${usesUnittest ? `unittest discover -s ${folder}` : 'pytest'}` };
 }
 
-function makeCommands({ file }: BuildFile): Commands {
+function makeCommands({ file }: BuildFile): BuildCommands {
   const rules = textOf(file).matchAll(/^([^\s#:=][^#:=\n]*)::?(?![:=])/gm);
   const targets = [...rules].flatMap(([, names = '']) => names.trim().split(/\s+/));
   return targetCommands('make', targets);
 }
 
-function justCommands({ file }: BuildFile): Commands {
+function justCommands({ file }: BuildFile): BuildCommands {
   // A recipe that needs an argument cannot be run bare.
   const recipes = textOf(file).matchAll(/^@?([\w-]+)(?:[ \t]+(?:\*\$?[\w-]+|[+$]*[\w-]+=\S+))*[ \t]*:(?!=)/gm);
   return targetCommands(
@@ -86,7 +86,7 @@ function justCommands({ file }: BuildFile): Commands {
   );
 }
 
-function targetCommands(program: string, targets: string[]): Commands {
+function targetCommands(program: string, targets: string[]): BuildCommands {
   const first = (...names: string[]) => {
     const name = names.find((candidate) => targets.includes(candidate));
     return name && `${program} ${name}`;
@@ -95,7 +95,7 @@ function targetCommands(program: string, targets: string[]): Commands {
 }
 
 /** Builds in a temporary folder. On Windows CMake picks MSVC, whose generator needs the configuration named each time. */
-function cmakeCommands({ root, isWindows }: BuildFile): Commands {
+function cmakeCommands({ root, isWindows }: BuildFile): BuildCommands {
   const lists = fastGlob.sync('{,*/}CMakeLists.txt', { cwd: root, absolute: true, suppressErrors: true });
   const hasTests = lists.some((file) =>
     /^[ \t\uFEFF]*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(textOf(file)),

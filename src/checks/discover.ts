@@ -6,7 +6,7 @@ import { InvalidFileError } from '../contract/problems.ts';
 import { lineOfKey } from '../system/json/source.ts';
 import { isFile } from '../system/paths.ts';
 import { isJsonObject, readUserJson } from '../system/user-json.ts';
-import { BUILD_SYSTEMS, type Commands } from './build-systems.ts';
+import { BUILD_SYSTEMS, type BuildCommands } from './build-systems.ts';
 
 export interface ProjectChecks {
   /** The file that they come from, or `none`. */
@@ -38,7 +38,7 @@ export function checkAtRoot(command: string): Check {
 }
 
 /** Other tools keep settings at this path too, so a file of another shape gives no commands and no error. */
-function harnessCommands(root: string): Commands {
+function harnessCommands(root: string): BuildCommands {
   const file = path.join(root, HARNESS_FILE);
   const { value: settings, style } = (fs.existsSync(file) ? readUserJson(file) : undefined) ?? {};
   if (!isJsonObject(settings)) return {};
@@ -59,6 +59,6 @@ function commandIn(setting: unknown): string | undefined {
   return typeof command === 'string' ? command.trim() || undefined : undefined;
 }
 
-function checksOf({ build, test }: Commands): Check[] {
+function checksOf({ build, test }: BuildCommands): Check[] {
   return [...new Set([build, test])].filter((command) => command !== undefined).map(checkAtRoot);
 }

@@ -3,7 +3,7 @@ import { commandLines, type ScriptLine, splitScript } from '../checks/script.ts'
 import { usageError } from '../system/errors.ts';
 import { flawOfEscapes } from './escapes.ts';
 import { codePointOf, type Flaw, quoted } from './problems.ts';
-import { commandsIn, firstWord, looksLikeCommand, startsWithProjectScript } from './programs.ts';
+import { commandsOfLine, firstWord, looksLikeCommand, startsWithProjectScript } from './programs.ts';
 
 interface Lookalike {
   /** Tried on what stands outside the shell's quotes. */
@@ -118,7 +118,7 @@ function flawOfLookalikes(syntax: string): Flaw | null {
 }
 
 function flawOfCommandList(syntax: string): Flaw | null {
-  const parts = commandsIn(syntax).flatMap(laterItems);
+  const parts = commandsOfLine(syntax).flatMap(laterItems);
   const second = parts.find((part) => looksLikeCommand(part) || startsWithProjectScript(part, syntax));
   if (second === undefined) return null;
 

@@ -1,11 +1,11 @@
 /* Corrects the spelling of typed paths, such as curly quotes or letter case, by what exists in the workspace. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { entriesOf } from '../shell/sweep.ts';
+import { entriesOf } from '../shell/expand-paths.ts';
 import type { Notice } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
 import { hasWildcard, literalStart } from './glob.ts';
-import { readingsOf } from './path-readings.ts';
+import { likelyPathsOf } from './path-readings.ts';
 import { codePointOf, quoted } from './problems.ts';
 import { pathMatcher } from './scope.ts';
 
@@ -24,7 +24,7 @@ export class PathFitter {
     const [listed, asWritten] = [new Set(entries), new Set(exact)];
 
     const respelled = entries.flatMap((entry) => {
-      const readings = asWritten.has(entry) ? [entry] : readingsOf(entry, exists, protects);
+      const readings = asWritten.has(entry) ? [entry] : likelyPathsOf(entry, exists, protects);
       // Whoever lists both spellings means both, as in a task that renames one to the other.
       if (readings.every((reading) => listed.has(reading))) return [entry];
 

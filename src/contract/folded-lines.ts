@@ -6,7 +6,7 @@ import { splitScript } from '../checks/script.ts';
 import { hasOpenQuote } from './command-flaws.ts';
 import { type Flaw, quoted } from './problems.ts';
 import {
-  commandsIn,
+  commandsOfLine,
   firstWord,
   isProgram,
   looksLikeCommand,
@@ -21,7 +21,7 @@ export interface FoldedLine {
 }
 
 /** Why a value has several lines: joining was asked for, as with `>`; a library may have wrapped it; or neither. */
-export type Folding = 'requested' | 'maybeWrapped' | 'typed';
+export type LineJoining = 'requested' | 'maybeWrapped' | 'typed';
 
 /** `index` is that of the line which should not have been joined. */
 export type FoldFlaw = Flaw & { index: number };
@@ -38,7 +38,7 @@ const STARTS_WITH_OPERATOR = /^(?:[;&|)}<>\]]|\d>)/;
 /** These succeed whatever follows them. */
 const IGNORES_ARGUMENTS = /^(?:echo|printf|true|exit|cd|pwd|set|:)(?: |$)/;
 
-export function flawOfFoldedCommand(lines: readonly FoldedLine[], folding: Folding): FoldFlaw | null {
+export function flawOfFoldedCommand(lines: readonly FoldedLine[], folding: LineJoining): FoldFlaw | null {
   let joined = '';
 
   for (const [index, line] of lines.entries()) {
@@ -74,7 +74,7 @@ export function flawOfFoldedPath(lines: readonly FoldedLine[], isList: boolean):
 }
 
 /** The first rule that applies decides. */
-function continuesCommand(joined: string, next: string, folding: Folding, isWrapped: boolean): boolean {
+function continuesCommand(joined: string, next: string, folding: LineJoining, isWrapped: boolean): boolean {
   if (hasOpenQuote(joined) && hasOpenQuote(joined.replace(APOSTROPHE, ''))) return true;
 
   // After a comment the next line is lost, and after a backslash its first word starts with a space.
@@ -82,7 +82,7 @@ function continuesCommand(joined: string, next: string, folding: Folding, isWrap
   if (command === '' || !joined.endsWith(command) || joined.endsWith('\\')) return false;
 
   // An operator on either side of the break shows how the lines belong together.
-  const current = commandsIn(syntax).at(-1) ?? '';
+  const current = commandsOfLine(syntax).at(-1) ?? '';
   if (current === '' || ENDS_IN_REDIRECTION.test(syntax) || STARTS_WITH_OPERATOR.test(next)) return true;
 
   // `echo` would hide the next command. A library may still wrap between `echo` or `cd` and its first argument.

@@ -15,13 +15,16 @@ export interface KeySet {
   /** Keys that are refused when they stand under an unknown one. */
   vital?: readonly string[];
   /** The user's own keys, taken as typed. */
-  own?: RegExp;
+  userKeys?: RegExp;
   /** The keys of the mappings below `key`. */
   below?(key: string): KeySet | undefined;
 }
 
 /** The key that `typed` spells, in snake, camel or kebab case. */
-export function resolveKey(typed: string, { known, ignoresCase, aliases = {}, own }: KeySet): string | undefined {
+export function resolveKey(
+  typed: string,
+  { known, ignoresCase, aliases = {}, userKeys: own }: KeySet,
+): string | undefined {
   if (known === undefined) return ignoresCase ? typed.toLowerCase() : typed;
   if (own?.test(typed)) return typed;
   return spellings(known, aliases).find(([spelling]) => spelling === fold(typed))?.[1];

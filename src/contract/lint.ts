@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { commandLines } from '../checks/script.ts';
-import { entriesOf } from '../shell/sweep.ts';
+import { entriesOf } from '../shell/expand-paths.ts';
 import type { Notice } from '../system/errors.ts';
 import { isFile } from '../system/paths.ts';
 import type { Contract } from './contract.ts';

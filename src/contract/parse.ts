@@ -15,7 +15,7 @@ import { listedPaths } from './listed-paths.ts';
 import { type Outline, outlineOf } from './markdown.ts';
 import { isContractPath } from './names.ts';
 import { Diagnostics, InvalidFileError } from './problems.ts';
-import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, OWN_KEY } from './schema.ts';
+import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, USER_KEY } from './schema.ts';
 import { readSettings, type Settings, type SourceEntry } from './settings.ts';
 import { normalizeWorkspacePath } from './workspace-path.ts';
 
@@ -56,7 +56,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     diffBase: values.diff_base ?? null,
     dependsOn: [...new Set(values.depends_on)],
     expectRed: values.expect_red ?? false,
-    extensions: Object.fromEntries(Object.entries(values).filter(([key]) => OWN_KEY.test(key))),
+    extensions: Object.fromEntries(Object.entries(values).filter(([key]) => USER_KEY.test(key))),
     body: split.body,
     warnings: diagnostics.warnings,
   };

@@ -24,7 +24,7 @@ export function isUnusualPath(entry: string): boolean {
  * The paths that `entry` stands for. A name that exists as it was typed is always itself. If no spelling exists, an entry
  * that `protects` files, as in `out_of_scope`, stands for every likely spelling.
  */
-export function readingsOf(entry: string, exists: Exists, protects: boolean): string[] {
+export function likelyPathsOf(entry: string, exists: Exists, protects: boolean): string[] {
   const names = entry.split('/');
   const unusualStart = names.slice(0, names.findLastIndex(isUnusualPath) + 1).join('/');
   if (!isUnusualPath(entry) || exists(unusualStart || entry)) return [entry];

@@ -56,7 +56,7 @@ export function startsWithProjectScript(line: string, command: string): boolean 
 }
 
 /** The commands of a line's `syntax`, each from its program on. After a final operator, as in `a &&`, the last is empty. */
-export function commandsIn(syntax: string): string[] {
+export function commandsOfLine(syntax: string): string[] {
   return syntax.split(/&&|\|\||[;|]|(?<![<>])&(?!>)/).map((part) => part.trim().replace(BEFORE_PROGRAM, ''));
 }
 

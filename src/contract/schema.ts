@@ -67,7 +67,7 @@ export const frontmatterSchema = z
 
 export type Frontmatter = z.output<typeof frontmatterSchema>;
 
-export const OWN_KEY = /^x[-_]/i;
+export const USER_KEY = /^x[-_]/i;
 
 const CHECK_KEYS: KeySet = {
   known: Object.keys(checkFields.shape),
@@ -76,7 +76,7 @@ const CHECK_KEYS: KeySet = {
     keys: ['scope', 'out_of_scope', 'verify', 'expect_red', 'task_type', 'depends_on', 'workspace', 'worker', 'model'],
     fix: 'It is a key of the contract, not of a check. Start it at the beginning of its line.',
   },
-  own: OWN_KEY,
+  userKeys: USER_KEY,
 };
 
 export const FRONTMATTER_KEYS: KeySet = {
@@ -101,7 +101,7 @@ export const FRONTMATTER_KEYS: KeySet = {
   },
   misplaced: { keys: ['cwd', 'junit'], fix: 'It is a key of a check. Indent it as far as that check\'s "command:".' },
   vital: ['out_of_scope', 'verify', 'expect_red'],
-  own: OWN_KEY,
+  userKeys: USER_KEY,
   below: (key) => (key === 'verify' ? CHECK_KEYS : undefined),
 };
 

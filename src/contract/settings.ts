@@ -113,7 +113,7 @@ function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: s
   const suggestion = suggestKey(key, keys);
 
   if (suggestion === undefined) {
-    const advice = keys.own === undefined ? '' : ' Start your own keys with "x-".';
+    const advice = keys.userKeys === undefined ? '' : ' Start your own keys with "x-".';
     const where = `${path.basename(diagnostics.file)}:${line}`;
     diagnostics.warn('UNKNOWN_KEY', `${where}: the unknown key ${quoted(key)} has no effect.${advice}`);
     return;

@@ -2,7 +2,13 @@
 import { splitScript } from '../checks/script.ts';
 import { flawOfCommand, flawOfEscapedCommand, hasOpenQuote } from './command-flaws.ts';
 import { flawOfEscape, flawOfPathEscapes } from './escapes.ts';
-import { type FoldedLine, type FoldFlaw, type Folding, flawOfFoldedCommand, flawOfFoldedPath } from './folded-lines.ts';
+import {
+  type FoldedLine,
+  type FoldFlaw,
+  flawOfFoldedCommand,
+  flawOfFoldedPath,
+  type LineJoining,
+} from './folded-lines.ts';
 import { flawOfQuotedPath } from './path-readings.ts';
 import { type Flaw, quoted } from './problems.ts';
 import { firstWord, isProgram, startsWithProgram } from './programs.ts';
@@ -60,7 +66,7 @@ function flawOfCommandValue(value: WrittenValue): PlacedFlaw | null {
 }
 
 /** A YAML library starts a value on the line of its key, so a value that starts below its key was typed. */
-function foldingOf({ style, place, startsLine }: WrittenValue): Folding {
+function foldingOf({ style, place, startsLine }: WrittenValue): LineJoining {
   if (style === 'folded') return 'requested';
   return place === 'key' && startsLine ? 'typed' : 'maybeWrapped';
 }

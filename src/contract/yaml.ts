@@ -2,7 +2,7 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, typ
 import { oneLine } from '../system/text.ts';
 import { resolveKey } from './keys.ts';
 import { type Diagnostics, quoted } from './problems.ts';
-import { OWN_KEY } from './schema.ts';
+import { USER_KEY } from './schema.ts';
 import type { SourceEntry, SourceNode } from './settings.ts';
 import { flawOfValue, isExact, type ValueKind, type WrittenValue } from './yaml-values.ts';
 
@@ -107,7 +107,7 @@ export function readYaml(source: string, firstLine: number, diagnostics: Diagnos
 /** Null for what agentctl does not read: the user's own keys, and all that is below unknown ones. */
 function kindOf(key: string, parent: Position): ValueKind | null {
   const isTop = parent.key === null;
-  if ((!isTop && parent.kind !== 'command') || OWN_KEY.test(key)) return null;
+  if ((!isTop && parent.kind !== 'command') || USER_KEY.test(key)) return null;
 
   const kinds = isTop ? CONTRACT_VALUES : CHECK_VALUES;
   return kinds[resolveKey(key, { known: Object.keys(kinds) }) ?? ''] ?? 'prose';

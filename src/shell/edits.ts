@@ -2,9 +2,9 @@ import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
 import { inRealFolder, isFolder, realPath } from '../system/paths.ts';
 import { type Command, pathOf } from './commands.ts';
+import { alternativesOf, expandGlob, filesBelow, kindOf, nameMatcher } from './expand-paths.ts';
 import { asGitCommand, pathsRewrittenBy } from './git.ts';
 import { readArguments } from './options.ts';
-import { alternativesOf, expandGlob, filesBelow, kindOf, nameMatcher } from './sweep.ts';
 
 export interface Edit {
   /** Absolute, with its links resolved. */

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { hasWildcard } from '../contract/glob.ts';
 import { type Command, pathOf } from './commands.ts';
+import { kindOf } from './expand-paths.ts';
 import { type Arguments, readArguments } from './options.ts';
-import { kindOf } from './sweep.ts';
 
 export interface GitCommand extends Arguments {
   subcommand: string;

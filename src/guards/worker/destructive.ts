@@ -1,9 +1,9 @@
 import os from 'node:os';
 import { type Command, pathOf, UNKNOWN } from '../../shell/commands.ts';
 import { removesFolders } from '../../shell/edits.ts';
+import { alternativesOf, kindOf } from '../../shell/expand-paths.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy, WHOLE_TREE } from '../../shell/git.ts';
 import { programName, readArguments } from '../../shell/options.ts';
-import { alternativesOf, kindOf } from '../../shell/sweep.ts';
 import { CACHE_FOLDERS } from '../../snapshot/caches.ts';
 import { inRealFolder, isFolder, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
