@@ -22,22 +22,23 @@ export interface CommitRequest extends HookedGit {
 
 /** The paths that differ from HEAD in the work tree or the index, untracked files included. */
 export async function uncommittedPaths(tree: string): Promise<Set<string>> {
-  const status = await git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'], { cwd: tree });
-  return new Set(splitRecords(status).map((record) => record.slice(3).replace(/\/$/, '')));
+  return new Set((await statusRecords(tree)).map((record) => record.slice(3).replace(/\/$/, '')));
 }
 
 /** What git ignores. A folder ends in a slash, and stands for all that is in it. */
 export async function ignoredPaths(tree: string): Promise<string[]> {
-  const status = await git(
-    ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'],
-    { cwd: tree },
-  );
-  return splitRecords(status).flatMap((record) => (record.startsWith('!!') ? record.slice(3) : []));
+  const records = await statusRecords(tree, '--ignored=matching');
+  return records.flatMap((record) => (record.startsWith('!!') ? record.slice(3) : []));
+}
+
+async function statusRecords(cwd: string, ...flags: string[]): Promise<string[]> {
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
+  return splitRecords(await git([...status, ...flags], { cwd }));
 }
 
 /**
  * Commits these paths as they are in the work tree, and nothing else. It goes through an index of its own, so that
- * neither what the user has staged nor a hook's `git add` can sweep other work in. On any failure the branch stays put.
+ * neither what the user has staged nor a hook's `git add` can add other work to the commit. On any failure the branch stays put.
  */
 export async function commitOnly({ message, paths, skipHooks, ...options }: CommitRequest): Promise<void> {
   const { cwd } = options;
@@ -49,7 +50,7 @@ export async function commitOnly({ message, paths, skipHooks, ...options }: Comm
     const flags = ['--quiet', '--allow-empty', ...(skipHooks ? ['--no-verify'] : [])];
     const complaint =
       (await superviseGit(['commit', ...flags, '--message', message], { ...options, env })) ??
-      (await strays(cwd, paths));
+      (await complaintAboutOtherFiles(cwd, paths));
     if (complaint !== null) {
       if ((await readHead(cwd)) !== parent) await moveHead(cwd, parent, 'agentctl: take back a commit');
       throw refusal(
@@ -78,7 +79,7 @@ export async function treeWith(cwd: string, start: string | typeof THE_INDEX, pa
   return tree.toString().trim();
 }
 
-/** Lends `work` an index that holds `start`, by default HEAD, with these paths as they are in the work tree. */
+/** Gives `work` a temporary index that holds `start`, by default HEAD, with these paths as they are in the work tree. */
 async function withOwnIndex<Value>(
   cwd: string,
   paths: string[],
@@ -167,7 +168,7 @@ export async function committedFile(cwd: string, commit: string, file: string): 
   }
 }
 
-async function strays(tree: string, paths: string[]): Promise<string | null> {
+async function complaintAboutOtherFiles(tree: string, paths: string[]): Promise<string | null> {
   const wanted = new Set(paths);
   const others = (await pathsIn(tree, 'HEAD')).filter((file) => !wanted.has(file));
   return others.length === 0 ? null : `a commit hook added ${listSome(others)}, which is no part of this work.`;

@@ -1,10 +1,10 @@
-import type { LongrunOptions } from '../../flows/longrun/opening.ts';
+import { stopLongrun } from '../../flows/longrun/lock.ts';
 import { reportLongrun } from '../../flows/longrun/report.ts';
 import { reportMarkdown } from '../../flows/longrun/report-markdown.ts';
 import { commandFor, rootOf } from '../../flows/longrun/root.ts';
 import { detachLongrun, runLongrun } from '../../flows/longrun/run.ts';
 import { diagnoseLongrun, initLongrun, validateLongrun } from '../../flows/longrun/setup.ts';
-import { stopLongrun } from '../../flows/longrun/stop-request.ts';
+import type { LongrunOptions } from '../../flows/longrun/start-plan.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { printable } from '../../system/text.ts';

@@ -1,16 +1,21 @@
-import { statusOf } from '../../notebook/format.ts';
+import { exitCodeOf } from '../../evidence/status.ts';
+import { getRun } from '../../ledger/runs.ts';
+import { type State, statusOf, textOf } from '../../notebook/format.ts';
 import { appendEntry, updateState } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
+import { workLeftBy } from '../../tasks/current-work.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
+import { historyOf } from '../../tasks/history.ts';
+import { hasOutsideCause } from '../runtime/attempt-loop.ts';
 import { type Claims, readClaims } from './claims.ts';
 import { iterationCount } from './contracts.ts';
 import { correctionsOf, objectionsOf, type Ruling } from './corrections.ts';
 import { blockerEntry, logChecks, noteEntry } from './entries.ts';
-import { iterationOf } from './iteration.ts';
-import { blockedByFailure, blockedByWorker, outsideCause } from './run-stops.ts';
+import { fingerprintOf, signatureOf, survivedFixes, UNTOUCHED } from './progress.ts';
 import { type Iteration, type Session, type Stop, saveSession } from './session.ts';
-import type { Supervision } from './supervision.ts';
+import { blocked, failure, stoppedByUser } from './stops.ts';
+import type { Supervision } from './supervisor.ts';
 import { verifyClaim } from './verify-claim.ts';
 
 /**
@@ -18,16 +23,16 @@ import { verifyClaim } from './verify-claim.ts';
  * iteration. The record is written last, so after a kill this is done again. `endedUnwatched`: the run ended while no
  * supervisor was there, so an outside cause, such as a login, may have been mended since.
  */
-export async function assess(result: SealedResult, supervision: Supervision, endedUnwatched: boolean): Promise<void> {
-  const { session, observer } = supervision;
+export async function assess(result: SealedResult, supervisor: Supervision, endedUnwatched: boolean): Promise<void> {
+  const { session, observer } = supervisor;
   const claims = readClaims(result, session);
-  const finding = claims.saysDone ? await verifyClaim(result, claims, supervision) : null;
+  const finding = claims.saysDone ? await verifyClaim(result, claims, supervisor) : null;
 
   const isMending = claims.saysDone || claims.saysPhaseCompleted || statusOf(claims.before) === 'debugging';
   const observed = iterationOf(result, session, isMending);
   const stop =
     (finding?.claim === 'refuted' ? null : finding?.stop) ??
-    (endedUnwatched ? null : outsideCause(result, supervision)) ??
+    (endedUnwatched ? null : outsideCause(result, supervisor)) ??
     blockerIn(result, claims, observed, session);
 
   const ruling = { claims, finding, stop };
@@ -61,10 +66,10 @@ function writeInNotebook(result: SealedResult, ruling: Ruling, { counts, stop }:
 
 function record(result: SealedResult, ruling: Ruling, iteration: Iteration, session: Session): void {
   const { finding, claims } = ruling;
-  const hasNews = iteration.counts || finding !== null;
+  const changesFeedback = iteration.counts || finding !== null;
 
   session.iterations.push(iteration);
-  if (hasNews) {
+  if (changesFeedback) {
     session.hasPendingClaim = finding?.claim === 'pending';
     session.feedback = [...objectionsOf(ruling), ...accountFor(result)];
   }
@@ -76,9 +81,68 @@ function record(result: SealedResult, ruling: Ruling, iteration: Iteration, sess
   saveSession(session);
 }
 
-/** Nothing, after a run with nothing to learn from. An iteration that leaves checks failing has claimed nothing false. */
+/** What the next worker is told about this run, if it failed. An iteration may leave checks failing without a false claim. */
 function accountFor(result: SealedResult): string[] {
   const discrepancies = result.discrepancies.filter(({ code }) => code !== 'FALSE_DONE_CLAIM');
   const account = accountOf({ ...result, discrepancies });
   return account === 'SUCCESS' ? [] : [account];
+}
+
+/** What a run showed, before its claims are judged. */
+export function iterationOf(result: SealedResult, session: Session, isMending: boolean): Iteration {
+  const run = getRun(result.runId);
+  const work = workLeftBy(run, historyOf(session.task));
+  const commandsThat = (pass: boolean) =>
+    result.commands.filter(({ failure }) => (failure === null) === pass).map(({ command }) => command);
+  const [passed, failed] = [commandsThat(true), commandsThat(false)];
+  const hasEverPassed = (command: string) =>
+    session.failingAtStart?.includes(command) === false ||
+    session.iterations.some(({ checks }) => checks?.passed.includes(command));
+
+  return {
+    runId: run.id,
+    sequence: run.sequence,
+    counts: run.taskType === 'implementation' && (run.attemptCounted || !failedOutside(result)),
+    summary: oneLine(result.summary, 300),
+    tree: work ? fingerprintOf(work.changes) : (session.iterations.at(-1)?.tree ?? UNTOUCHED),
+    checks: result.commands.length === 0 ? null : { passed, failed, signature: signatureOf(result.commands) },
+    isFix: isMending || failed.some(hasEverPassed),
+    hasCrashed: run.errorCode === 'WORKER_CRASHED',
+    criteria: [],
+    review: null,
+    stop: null,
+  };
+}
+
+/** An outside cause that no further iteration can mend. A check whose program is missing is left to the worker, who may install it. */
+export function failedOutside(result: SealedResult): boolean {
+  return hasOutsideCause(result) && result.workerError?.code !== 'CHECK_SETUP';
+}
+
+export function outsideCause(result: SealedResult, supervisor: Supervision): Stop | null {
+  const { workerError: error } = result;
+  const { root } = supervisor.session;
+  if (error === null || !failedOutside(result)) return null;
+  // A guard or a request to stop has cut the run short, and is reported instead.
+  if (!supervisor.driver.mayGoOn()) return null;
+
+  if (error.code === 'CANCELLED') return stoppedByUser(`Run ${result.runId} was cancelled.`, root);
+  return { ...failure(error.code, error.message, root), exitCode: exitCodeOf(result) };
+}
+
+export function blockedByWorker(result: SealedResult, state: State, root: string): Stop | null {
+  const hasAsked = result.workerError?.code === 'NEEDS_INPUT';
+  if (!hasAsked && statusOf(state) !== 'blocked') return null;
+
+  const needs = statusOf(state) === 'blocked' ? state.blockers.map(textOf).join('; ') : '';
+  return blocked('NEEDS_INPUT', `The worker is blocked: ${oneLine(needs || result.summary, 2000)}`, root);
+}
+
+export function blockedByFailure(iterations: Iteration[], result: SealedResult, root: string): Stop | null {
+  const tries = iterations.at(-1)?.checks ? survivedFixes(iterations) : null;
+  if (tries === null) return null;
+
+  const runs = tries.map(({ runId }) => runId).join(', ');
+  const message = `The same failure survived ${tries.length} different fixes (runs ${runs}). ${result.workerError?.message}`;
+  return blocked('SAME_FAILURE', message, root);
 }

@@ -25,7 +25,7 @@ export const DEFAULT_GUARDS: Guards = {
   maxCost: 100,
 };
 
-/** A limit that is spelt out beats `untilDone`. */
+/** A limit that the user has named takes precedence over `untilDone`. */
 export function guardsFrom(options: GuardOptions, base: Guards): Guards {
   const lifted = options.untilDone ? 0 : undefined;
   const perRunTimeoutSeconds = options.perRunTimeoutSeconds ?? base.perRunTimeoutSeconds;

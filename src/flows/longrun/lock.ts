@@ -1,9 +1,16 @@
+import fs from 'node:fs';
 import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
+import { isLive } from '../../ledger/runs.ts';
 import { projectOf } from '../../project/identity.ts';
+import { cancelRun } from '../../runs/cancel.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { waitUntil } from '../../system/clock.ts';
 import { type AgentctlError, refusal } from '../../system/errors.ts';
+import { ifPresent, writeAtomically } from '../../system/files.ts';
+import { historyOf } from '../../tasks/history.ts';
 import { flowLockName, lockFlow } from '../runtime/lock.ts';
 import { commandFor } from './root.ts';
-import { allSessions, type Session } from './session.ts';
+import { allSessions, loadSession, type Session, sessionPath } from './session.ts';
 
 /** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
 export function lockSupervisor(root: string): Lock {
@@ -36,4 +43,44 @@ export function isSupervised({ root, task, stretch }: Session): boolean {
 /** Held for as long as a supervisor is at work in this folder. */
 function folderLockName(projectKey: string, root: string): string {
   return flowLockName('longrun', `${projectKey}\0${root}`);
+}
+
+export type Urgency = 'now' | 'after-iteration';
+
+export interface StopOutcome {
+  /** `stopping`: the supervisor will end once its iteration has. */
+  status: 'stopping' | 'stopped' | 'not-running';
+}
+
+const WAIT_MS = 120_000;
+
+/** The request is a file, never a signal: the pid on record may be another process's by now. */
+export async function stopLongrun(root: string, urgency: Urgency): Promise<StopOutcome> {
+  refuseIfNested('stop a long run');
+  const session = loadSession(root);
+  if (session === undefined) return { status: 'not-running' };
+
+  if (!isSupervised(session)) {
+    // A supervisor that was killed has left its iteration running.
+    const live = historyOf(session.task).runs.find(isLive);
+    if (live === undefined) return { status: 'not-running' };
+    if (urgency === 'after-iteration') return { status: 'stopping' };
+
+    await cancelRun(live.id);
+    return { status: 'stopped' };
+  }
+
+  if (requestedStop(root) !== 'now') writeAtomically(sessionPath(root, 'stop'), urgency);
+  const hasEnded = urgency === 'now' && (await waitUntil(() => !isSupervised(session), WAIT_MS, 50));
+  return { status: hasEnded ? 'stopped' : 'stopping' };
+}
+
+export function requestedStop(root: string): Urgency | null {
+  const text = ifPresent(() => fs.readFileSync(sessionPath(root, 'stop'), 'utf8'));
+  if (text === undefined) return null;
+  return text === 'now' ? 'now' : 'after-iteration';
+}
+
+export function forgetStopRequest(root: string): void {
+  fs.rmSync(sessionPath(root, 'stop'), { force: true });
 }

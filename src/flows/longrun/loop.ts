@@ -9,18 +9,17 @@ import { historyOf } from '../../tasks/history.ts';
 import { type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
-import { assess } from './assess.ts';
+import { assess, failedOutside, outsideCause } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './entries.ts';
 import { goodCopyPath } from './last-good.ts';
-import { failedOutside, outsideCause } from './run-stops.ts';
 import { type Session, type Stop, saveSession } from './session.ts';
 import { interruption, iterationCap, lackOfProgress } from './stops.ts';
-import type { Supervision } from './supervision.ts';
+import type { Supervision } from './supervisor.ts';
 
 /** Each run follows from the session and the ledger, so after a kill it goes on where it was. */
-export function supervise(supervision: Supervision): Promise<Stop> {
-  const { session, driver, observer } = supervision;
+export function supervise(supervisor: Supervision): Promise<Stop> {
+  const { session, driver, observer } = supervisor;
   const unassessed = () =>
     historyOf(session.task).runs.filter(
       ({ taskType, purpose, sequence }) =>
@@ -32,7 +31,7 @@ export function supervise(supervision: Supervision): Promise<Stop> {
     runs: unassessed,
     note: () => session.note,
     async next({ last }) {
-      const outsideStop = last && (await recordResult(last, supervision, last.runId === endedUnwatched?.id));
+      const outsideStop = last && (await recordResult(last, supervisor, last.runId === endedUnwatched?.id));
       if (outsideStop) return { end: outsideStop };
 
       endedUnwatched = unassessed().at(-1);
@@ -43,9 +42,9 @@ export function supervise(supervision: Supervision): Promise<Stop> {
 
       const stop = session.iterations.slice(session.stretch.afterIteration).at(-1)?.stop ?? interruption(session);
       if (stop !== null) return { end: stop };
-      if (contracts.needsValidation(session)) return { kind: 'attempt', write: () => writeValidation(supervision) };
+      if (contracts.needsValidation(session)) return { kind: 'attempt', write: () => writeValidation(supervisor) };
 
-      const write = (note: string) => writeIteration(supervision, note);
+      const write = (note: string) => writeIteration(supervisor, note);
       // Where several limits are reached at once, the attempt loop is left to name the budget.
       if (driver.budgetReached() !== null) return { kind: 'attempt', write };
 
@@ -58,15 +57,15 @@ export function supervise(supervision: Supervision): Promise<Stop> {
 /** Returns a stop only for a run of the checks alone that failed for an outside cause. Any other is on the record. */
 async function recordResult(
   result: SealedResult,
-  supervision: Supervision,
+  supervisor: Supervision,
   endedUnwatched: boolean,
 ): Promise<Stop | null> {
-  const { session, observer } = supervision;
+  const { session, observer } = supervisor;
   const isChecksAlone = result.taskType === 'validation';
-  if (isChecksAlone && failedOutside(result)) return outsideCause(result, supervision);
+  if (isChecksAlone && failedOutside(result)) return outsideCause(result, supervisor);
 
   if (isChecksAlone && session.failingAtStart === null) recordBaseline(session, result, observer);
-  else await assess(result, supervision, endedUnwatched);
+  else await assess(result, supervisor, endedUnwatched);
   return null;
 }
 

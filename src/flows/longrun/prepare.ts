@@ -12,35 +12,34 @@ import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
 import { missingWorker } from '../../workers/installed.ts';
 import { inSandbox } from '../../workers/sandbox.ts';
-import { NO_WORKER } from '../../workers/worker.ts';
 import { hasChannel } from '../runtime/announce.ts';
 import { budgetWarnings } from '../runtime/budget.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
-import { requireInstalled, workerNamed } from '../runtime/workers.ts';
+import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
 import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
-import { openNotebook } from './open-notebook.ts';
-import { type LongrunOptions, type Opening, planOpening } from './opening.ts';
+import { forgetStopRequest } from './lock.ts';
+import { openNotebook } from './prepare-notebook.ts';
 import { type Crew, type Session, type Stretch, saveSession } from './session.ts';
-import { forgetStopRequest } from './stop-request.ts';
+import { type LongrunOptions, type Opening, planOpening } from './start-plan.ts';
 
 export const NO_CHANNEL =
   'No notification channel is set, so nobody will hear when this stops. Set SCT_SENDKEY, or `notify` in agentctl.config.json.';
 
 /**
- * Settles what a supervisor is to do, and writes that down. All that can be refused is refused before a file changes.
- * A session that comes back with an ending has nothing to do.
+ * Works out what a supervisor is to do, and stores that. Every refusal comes before any file changes. If the returned
+ * session has an ending, there is nothing to do.
  */
 export async function prepare(root: string, options: LongrunOptions, config: Config, observer: FlowObserver) {
-  const opening = await planOpening(root, options);
-  if (opening.kind === 'finished') return opening.session;
+  const start = await planOpening(root, options);
+  if (start.kind === 'finished') return start.session;
 
-  const { earlier } = opening;
-  // There is no good copy yet to put in a broken page's place.
-  if (opening.kind === 'keep' && earlier === undefined) requireUsablePages(root);
+  const { earlier } = start;
+  // A broken page cannot be restored, since there is no good copy yet.
+  if (start.kind === 'keep' && earlier === undefined) requireUsablePages(root);
 
   const session: Session = {
-    ...(earlier ?? newSession(root, opening)),
+    ...(earlier ?? newSession(root, start)),
     crew: crewFrom(options, earlier?.crew, config),
     ...checksFrom(root, options, earlier),
     stretch: stretchFrom(options, earlier),
@@ -48,9 +47,9 @@ export async function prepare(root: string, options: LongrunOptions, config: Con
   session.excused = excusesFrom(options, session);
   const warnings = warningsAbout(session, options, config);
 
-  openNotebook(session, opening, options.note?.trim() || null, observer);
+  openNotebook(session, start, options.note?.trim() || null, observer);
   // A run that has not been assessed yet is still to be compared with the notebook that it began with.
-  if (opening.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
+  if (start.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
   forgetStopRequest(root);
   saveSession(session);
 
@@ -74,11 +73,8 @@ function newSession(root: string, { objective }: Opening) {
 }
 
 function crewFrom(options: LongrunOptions, earlier: Crew | undefined, config: Config): Crew {
-  const agent = (name: string | null) => {
-    const worker = workerNamed(config, name);
-    if (worker.kind !== NO_WORKER) return worker;
-    throw usageError('USAGE', 'The worker none can neither work nor review.', 'Name an agent.');
-  };
+  const agent = (name: string | null) =>
+    agentNamed(config, name, 'The worker none can neither work nor review.', 'Name an agent.');
 
   const worker = agent(options.worker ?? earlier?.worker ?? null);
   const kept = earlier?.worker === worker.name ? earlier : undefined;

@@ -1,28 +1,37 @@
+import path from 'node:path';
 import type { Config } from '../../config/schema.ts';
+import { NOTEBOOK } from '../../notebook/format.ts';
+import { saveGoodCopy } from '../../notebook/good-copy.ts';
+import { appendEntry } from '../../notebook/notebook.ts';
 import { loadProjectConfig } from '../../project/config.ts';
 import { refuseHomeInside } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { timestamp } from '../../system/clock.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
-import { listSome, oneLine } from '../../system/text.ts';
+import { listSome, oneLine, plural } from '../../system/text.ts';
 import { traitsOf } from '../../workers/traits.ts';
+import { announceUntil, projectName } from '../runtime/announce.ts';
 import { BudgetReached } from '../runtime/budget.ts';
+import { concludeTask } from '../runtime/cycles.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { withLock } from '../runtime/lock.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import * as contracts from './contracts.ts';
-import { finish } from './finish.ts';
+import { SUPERVISOR } from './contracts.ts';
 import { describeGuards } from './guards.ts';
+import { goodCopyPath } from './last-good.ts';
 import { lockSupervisor } from './lock.ts';
 import { supervise } from './loop.ts';
-import type { LongrunOptions } from './opening.ts';
 import { prepare } from './prepare.ts';
-import { type Report, reportOf } from './report.ts';
+import { deliveryBlocker, type Report, reportOf } from './report.ts';
+import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
 import { commandFor } from './root.ts';
 import { loadSession, type Session, type Stop, saveSession, sessionPath } from './session.ts';
+import type { LongrunOptions } from './start-plan.ts';
 import { failure, limit, stoppedByUser } from './stops.ts';
-import { Supervision } from './supervision.ts';
+import { Supervision } from './supervisor.ts';
 
 /** Works on one objective until it is verifiably done, blocked or at a guard, and then says so. */
 export function runLongrun(root: string, options: LongrunOptions, observer: FlowObserver = {}): Promise<Report> {
@@ -31,14 +40,14 @@ export function runLongrun(root: string, options: LongrunOptions, observer: Flow
 
     session.stretch.pid = process.pid;
     saveSession(session);
-    const supervision = new Supervision(session, config, observer);
-    const stop = await supervise(supervision).catch((error) => stopFor(error, root));
-    supervision.end();
+    const supervisor = new Supervision(session, config, observer);
+    const stop = await supervise(supervisor).catch((error) => stopFor(error, root));
+    supervisor.end();
     return finish(session, stop, config);
   });
 }
 
-/** Everything is settled here, where a refusal can be seen. The background process finds a session to go on with. */
+/** The session is prepared in this process, where the user can see a refusal. The background process goes on with it. */
 export async function detachLongrun(
   root: string,
   options: LongrunOptions,
@@ -104,4 +113,54 @@ function stopFor(cause: unknown, root: string): Stop {
 
   const left = `Interrupted. A live iteration goes on to its end, unless you run: ${commandFor('stop --now', root)}`;
   return { ...stoppedByUser(left, root), code, exitCode: EXIT.stillRunning };
+}
+
+const HEADLINES: Record<Stop['outcome'], string> = {
+  done: 'Done',
+  blocked: 'Blocked',
+  limit: 'Stopped at a limit',
+  stopped: 'Stopped',
+  failed: 'Failed',
+};
+
+/** Notifies, and only then records the ending: a kill in between repeats a notification rather than losing one. */
+export async function finish(session: Session, stop: Stop, config: Config): Promise<Report> {
+  const { root, task, iterations } = session;
+  const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
+  const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;
+  const message = messageFor(reportOf(session), stop);
+
+  const notification = await announceUntil(undefined, { status, title, message }, { workspace: root, config });
+  const ending = { ...stop, at: timestamp(), notification };
+  const ended = { ...session, stretch: { ...session.stretch, ending } };
+
+  try {
+    if (stop.outcome === 'done')
+      concludeTask(task, { kind: 'accepted', by: SUPERVISOR, note: null, runId: iterations.at(-1)?.runId ?? null });
+    // Ctrl-C records no ending, so that the next command goes on as it does after a kill.
+    if (stop.code !== 'FLOW_INTERRUPTED') saveSession(ended);
+
+    const blocker = deliveryBlocker(notification);
+    if (blocker !== null) appendEntry(root, 'blockers.md', `## Notification, ${ending.at}\n\n${blocker}`);
+    if (stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED') saveGoodCopy(root, goodCopyPath(root));
+  } catch (error) {
+    // The fault that ended the run, such as a full disk, is the one to report.
+    if (stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED') throw error;
+  }
+  return reportOf(ended);
+}
+
+function messageFor(report: Report, { message, next }: Stop): string {
+  const { project, objective, iterations, changedFiles } = report;
+  const facts = [
+    `Project: ${project}`,
+    `Objective: ${oneLine(objective, 300)}`,
+    `Checks: ${describeChecks(report)}`,
+    ...describeRefusal(report),
+    `Work: ${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed, ${describeSpending(report)}`,
+    `Report: \`${commandFor('report', project)}\``,
+    `Notes: ${path.join(project, NOTEBOOK)}`,
+    ...(next === null ? [] : [`Next: \`${next}\``]),
+  ];
+  return `${oneLine(message, 2000)}\n\n${facts.map((fact) => `- ${fact}`).join('\n')}`;
 }

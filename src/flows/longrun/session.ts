@@ -11,16 +11,17 @@ import type { SandboxMode } from '../../workers/sandbox.ts';
 import type { Delivery } from '../runtime/announce.ts';
 import type { Guards } from './guards.ts';
 
-/* The supervisor's own record of an objective. It is in the home, where no worker's notes can be taken for it. */
+/* The supervisor's own record of an objective. It is in the home, apart from the notebook that workers write. */
 
 const FORMAT_VERSION = 1;
 
 export interface Session {
   root: string;
   objective: string;
-  /** Every run for the objective belongs to this one task, so violations and weakened tests stand throughout. */
+  /** Every run for the objective belongs to this one task, so violations and weakened tests are remembered throughout. */
   task: TaskName;
   startedAt: string;
+  /** Who works and who reviews. */
   crew: Crew;
   /** Where the checks come from: `--verify`, a file of the project, or `none`. */
   checkSource: string;
@@ -34,6 +35,7 @@ export interface Session {
   /** For the next worker: from the user, and from the supervisor. */
   note: string | null;
   feedback: string[];
+  /** The current or latest period of supervision. */
   stretch: Stretch;
 }
 
@@ -44,7 +46,7 @@ export interface Crew {
   sandbox: SandboxMode | null;
 }
 
-/** From one `longrun run` to the next stop. A kill does not end it, so it lifts no guard. */
+/** The time from one `longrun run` to the next stop, to which the guards apply. A kill does not end it, and so resets none. */
 export interface Stretch {
   guards: Guards;
   /** How many iterations, and which runs, came before it. */
@@ -59,7 +61,7 @@ export interface Stretch {
 export interface Iteration {
   runId: string;
   sequence: number;
-  /** False when it only verified an earlier claim, or the worker never got to work. */
+  /** Whether it counts as an iteration. False when it only verified an earlier claim, or the worker never got to work. */
   counts: boolean;
   summary: string;
   /** A hash of everything that the task has changed so far. */
@@ -71,7 +73,7 @@ export interface Iteration {
   hasCrashed: boolean;
   criteria: Criterion[];
   review: Remarks | null;
-  /** Set when the run ends the stretch by itself. */
+  /** Set when this run is a reason to stop. */
   stop: Stop | null;
 }
 

@@ -15,10 +15,9 @@ import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { withLock } from '../runtime/lock.ts';
 import { isSupervised, lockSupervisor } from './lock.ts';
-import { checkObjective } from './opening.ts';
 import { commandFor } from './root.ts';
 import { loadSession, sessionPath } from './session.ts';
-import { refuseIfRunning, retireSession } from './succession.ts';
+import { checkObjective, refuseIfRunning, retireSession } from './start-plan.ts';
 
 export interface Initialised {
   folder: string;
@@ -61,7 +60,7 @@ export function validateLongrun(root: string): { valid: true; file: string; warn
   return { valid: true, file: notebookPath(root, STATE_PAGE), warnings: [...warningsAbout(state), ...warnings] };
 }
 
-/** `agentctl doctor`, and what a night without anyone looking relies on besides. */
+/** The checks of `agentctl doctor`, and those of the notebook, the project's checks and the supervisor. */
 export async function diagnoseLongrun(root: string): Promise<Diagnosis> {
   const session = loadSession(root);
   const checks = [

@@ -4,10 +4,10 @@ import { plural } from '../../system/text.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { spendingOf } from '../../tasks/spending.ts';
 import { limitReached } from '../runtime/budget.ts';
+import { requestedStop } from './lock.ts';
 import { stagnantTail } from './progress.ts';
 import { commandFor } from './root.ts';
 import type { Session, Stop } from './session.ts';
-import { requestedStop } from './stop-request.ts';
 
 /** Even with the guard on stagnation lifted, a worker that only ever crashes must not be started for ever. */
 const MOST_CRASHES = 3;

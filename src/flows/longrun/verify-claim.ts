@@ -15,7 +15,7 @@ import { fingerprintOf } from './progress.ts';
 import { commandFor } from './root.ts';
 import type { Criterion, Remarks, Session, Stop } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
-import type { Supervision } from './supervision.ts';
+import type { Supervision } from './supervisor.ts';
 
 export type Finding = { criteria: Criterion[]; review?: Remarks } & (
   | { claim: 'holds'; stop: Stop }
@@ -28,9 +28,9 @@ const MOST_REVIEWS = 3;
 
 const STILL_TO_CHECK: Finding = { claim: 'pending', criteria: [], stop: null };
 
-/** Judges a `done`. Green checks alone are not enough. */
-export async function verifyClaim(result: SealedResult, claims: Claims, supervision: Supervision): Promise<Finding> {
-  const { session } = supervision;
+/** Judges a `done`. Passing checks alone are not enough. */
+export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervision): Promise<Finding> {
+  const { session } = supervisor;
   const criteria = criteriaOf(claims.state).map((text): Criterion => ({ text, status: 'claimed' }));
   const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
 
@@ -44,7 +44,7 @@ export async function verifyClaim(result: SealedResult, claims: Claims, supervis
   const finding: Finding =
     session.crew.reviewer === null
       ? { claim: 'holds', criteria, stop: done(`Done: ${evidenceOf(session)}.`) }
-      : await judgeByReview(result, criteria, supervision);
+      : await judgeByReview(result, criteria, supervisor);
   return finding.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : finding;
 }
 
@@ -69,7 +69,7 @@ function evidenceOf(session: Session): string {
 
 /**
  * Whether the files have changed since an iteration's checks ran: while no supervisor was there, or during the review.
- * The run that checks them again is not doubted in turn, or a file that is written all the time would never let it end.
+ * This is not asked of the run that checks them again, or a file that is written all the time would never let it end.
  */
 async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: Session): Promise<boolean> {
   if (taskType !== 'implementation' || commands.length === 0) return false;
@@ -84,15 +84,15 @@ async function isOutdated({ runId, taskType, commands }: SealedResult, { task }:
   );
 }
 
-async function judgeByReview(result: SealedResult, claimed: Criterion[], supervision: Supervision): Promise<Finding> {
-  const { session } = supervision;
+async function judgeByReview(result: SealedResult, claimed: Criterion[], supervisor: Supervision): Promise<Finding> {
+  const { session } = supervisor;
   const texts = claimed.map(({ text }) => text);
 
-  const review = await reviewOf(result, texts, supervision);
+  const review = await reviewOf(result, texts, supervisor);
   if (!review?.deliverable) {
     const cause = review?.workerError?.message ?? 'Its answer was cut.';
     const stop = failure('REVIEW_FAILED', `The checks passed, but no review was made. ${cause}`, session.root);
-    return { claim: 'pending', criteria: claimed, stop: supervision.driver.mayGoOn() ? stop : null };
+    return { claim: 'pending', criteria: claimed, stop: supervisor.driver.mayGoOn() ? stop : null };
   }
 
   const criteria = judgeCriteria(texts, review);
@@ -110,8 +110,8 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
 }
 
 /** A review that a killed supervisor had started is taken up. The first is made even if the budget has just been reached. */
-function reviewOf(work: SealedResult, criteria: string[], supervision: Supervision) {
-  const { session, driver, config } = supervision;
+function reviewOf(work: SealedResult, criteria: string[], supervisor: Supervision) {
+  const { session, driver, config } = supervisor;
   const { sequence } = getRun(work.runId);
   const reviews = () =>
     historyOf(session.task).runs.filter((run) => run.taskType === 'review' && run.sequence > sequence);
@@ -124,7 +124,7 @@ function reviewOf(work: SealedResult, criteria: string[], supervision: Supervisi
       if (last === undefined && earlier?.deliverable) return { kind: 'follow', run: earlier, ignoresBudget: true };
 
       const mayDoBetter = last === undefined || (!last.deliverable && !hasOutsideCause(last) && driver.mayGoOn());
-      if (!mayDoBetter || supervision.mustEndNow()) return { end: last };
+      if (!mayDoBetter || supervisor.mustEndNow()) return { end: last };
       return {
         kind: 'attempt',
         ignoresBudget: true,

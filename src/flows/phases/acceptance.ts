@@ -8,7 +8,7 @@ const ACCEPTANCE_HEADING = /^(acceptancecriteria|ac|acacceptancecriteria|verify|
 const WINDOWS_LANGUAGE = /^(powershell|pwsh|ps1?|cmd|bat)$/i;
 const POSIX_LANGUAGE = /^(sh|bash|zsh)$/i;
 
-/** Each shell block under a step's acceptance headings, as one script. `report` hears of a flaw, and its line from 0. */
+/** Each shell block under a step's acceptance headings, as one script. `report` is called with each flaw and its line, from 0. */
 export function acceptanceScripts(body: string, report: (line: number, flaw: Flaw) => void = () => {}): string[] {
   const blocks = acceptanceBlocks(body);
   const shell = blocks.flatMap((block, index) =>
@@ -23,7 +23,7 @@ export function acceptanceScripts(body: string, report: (line: number, flaw: Fla
   const scripts = shell
     .filter(({ language }) => !(hasNative && other.test(language)))
     .flatMap((block) => {
-      // A space that nobody can see would end a continuation.
+      // A space after a final backslash would stop it from continuing the line.
       const script = withoutPrompts(block.text.replace(/(?<= \\)[ \t]+$/gm, '')).trim();
       if (splitScript(script).every(({ command }) => command === '')) return [];
 

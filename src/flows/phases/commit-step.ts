@@ -9,14 +9,14 @@ import { listSome } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
 import { standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { commitThroughHooks } from '../runtime/commit.ts';
-import { onPhaseBranch } from './enter-branch.ts';
+import { onPhaseBranch } from './branch.ts';
 import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { stepOwnership } from './step-task.ts';
 
 export type Committing =
   | { outcome: 'committed'; leftOut?: string[] }
-  /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and agreed. */
+  /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and then passed. */
   | { outcome: 'unchecked'; passedHooks: boolean }
   | { outcome: 'mixed'; paths: string[] };
 

@@ -17,7 +17,7 @@ export interface Ownership {
   own: string[];
   /** Somebody's uncommitted work that it changed or wiped. */
   mixed: string[];
-  /** What has become uncommitted since the step began by another hand, or a check's. It passed with the rest, but stays out. */
+  /** What has become uncommitted since the step began through somebody else, or through a check. It passed with the rest, but stays out. */
   leftOut: string[];
 }
 
@@ -45,7 +45,7 @@ export function ownershipOf(runs: PastRun[], present: Present): Ownership {
 function addClaims(claims: Map<string, Claim>, { isOwn, cycle, changes, checkChanges, uncommitted }: PastRun): void {
   if (uncommitted === null) return;
 
-  // A file that was clean when a run began has no past, unless it was wiped clean and nobody has been told yet.
+  // Earlier claims on a file lapse if it was committed when a run began, unless a run of this cycle had wiped its edits.
   const wasDirty = new Set(uncommitted);
   for (const [path, claim] of claims) {
     if (!wasDirty.has(path) && !(claim.by === 'mixed' && claim.wipedInCycle === cycle)) claims.delete(path);

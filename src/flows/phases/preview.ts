@@ -10,7 +10,8 @@ import { workerNamed } from '../runtime/workers.ts';
 import { draftState } from './drafts.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
-import { checksOf } from './step-checks.ts';
+import { remainingSteps } from './status.ts';
+import { checksOf } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
 
 export interface PhasePreview {
@@ -35,7 +36,7 @@ export function previewPhase(folder: string, name: string, { worker: wanted }: O
   const plan = requirePlan(locate(folder).tree, name);
   const { config } = loadConfig(configFoldersOf(plan.root));
   const worker = workerNamed(config, wanted);
-  const remaining = plan.steps.filter((step) => stepKind(step) !== 'completed' && stepKind(step) !== 'passed-over');
+  const remaining = remainingSteps(plan);
 
   const steps = remaining.map((step) => {
     const file = readStepFile(plan, step);

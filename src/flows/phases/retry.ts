@@ -6,12 +6,12 @@ import { currentUser } from '../../tasks/actor.ts';
 import { taskBusy } from '../../tasks/rules/acceptance.ts';
 import { standingOf } from '../../tasks/rules/standing.ts';
 import { withLock } from '../runtime/lock.ts';
-import { markPending, writing } from './bookkeeping.ts';
 import { lockPhases } from './lock.ts';
 import { requirePlan } from './phase.ts';
 import { type Step, stepKind } from './plan-files.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
+import { markPending, writing } from './update-index.ts';
 
 export interface Reopened {
   dir: string;

@@ -12,16 +12,15 @@ import { type NextRun, runAttempts } from '../runtime/attempt-loop.ts';
 import { uncommitWorkers } from '../runtime/commit.ts';
 import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { UsersWorkLost } from '../runtime/users-work.ts';
-import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';
 import { commitStep, stepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
-import { rewriteDuring } from './rewritten.ts';
-import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './setbacks.ts';
-import { checksOf, isSameCheck, type StepAtHand } from './step-checks.ts';
-import { termsOf, writeStepContract } from './step-contract.ts';
+import { rewriteDuring } from './rewritten-history.ts';
+import { checksOf, isSameCheck, type StepAtHand, termsOf, writeStepContract } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
+import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './step-stops.ts';
 import { decideOnStep, EXECUTOR, stepHistory, stepOwnership } from './step-task.ts';
+import { markCompleted, markSetback, markStarted, writing } from './update-index.ts';
 
 export interface Execution {
   config: Config;
@@ -33,21 +32,21 @@ export interface Execution {
 const MOST_RECHECKS = 5;
 
 /**
- * Takes a pending step to completed, error or blocked, and writes that down. Each move follows from the step's runs and
- * from git, so after a kill it goes on where it was. What no attempt can cure, such as a login, is thrown.
+ * Takes a pending step to completed, error or blocked, and writes that down. What comes next follows from the step's runs
+ * and from git, so after a kill it goes on where it was. An outside cause, such as a login, is thrown.
  */
-export async function runStep(plan: PhasePlan, step: Step, execution: Execution): Promise<void> {
+export async function runStep(plan: PhasePlan, step: Step, settings: Execution): Promise<void> {
   const file = readStepFile(plan, step);
   if (file === undefined) {
     const reason = `needs-upstream-decision: phases/${plan.dir}/step${step.step}.md is missing, and nothing else says what this step is.`;
     return writing(plan, () => markSetback(plan, step, 'blocked', reason));
   }
 
-  const hand = { plan, step, file, config: execution.config };
-  await reopenIfReset(hand);
+  const context = { plan, step, file, config: settings.config };
+  await reopenIfReset(context);
   await writing(plan, () => markStarted(plan, step));
 
-  const ending = await work(hand, execution);
+  const ending = await work(context, settings);
   if ('reason' in ending) {
     await writing(plan, () => markSetback(plan, step, ending.status, ending.reason));
     if (!ending.staysOpen) decideOnStep(plan, step, { kind: 'closed', note: ending.reason });
@@ -61,9 +60,9 @@ export async function runStep(plan: PhasePlan, step: Step, execution: Execution)
 
 type StepEnd = SealedResult | Setback;
 
-async function work(hand: StepAtHand, execution: Execution): Promise<StepEnd> {
-  const { plan, step } = hand;
-  const { observer, config, budgetReached } = execution;
+async function work(context: StepAtHand, settings: Execution): Promise<StepEnd> {
+  const { plan, step } = context;
+  const { observer, config, budgetReached } = settings;
   const implementations = (history: TaskHistory) =>
     standingOf(history).runs.filter(({ taskType }) => taskType === 'implementation');
   // What git ignores, and what an earlier step's checks wrote, is nobody's work.
@@ -77,21 +76,21 @@ async function work(hand: StepAtHand, execution: Execution): Promise<StepEnd> {
       return reopening?.by === EXECUTOR ? null : (reopening?.note ?? null);
     },
     async next({ last, rechecks }) {
-      const setback = await uncommitStep(hand, observer);
+      const setback = await uncommitStep(context, observer);
       if (setback !== undefined) return { end: setback };
 
       const history = stepHistory(plan, step);
       const run = implementations(history).at(-1);
       if (!run?.deliverable) {
         skipHooks = false;
-        return nextAttempt(hand, history, last, execution.overrides);
+        return nextAttempt(context, history, last, settings.overrides);
       }
 
       const result = readSealedResult(run);
       const isAccepted = standingOf(history).state === 'accepted';
       const { checks } = loadPlan(run.id).contract;
-      const newChecks = checksOf(hand).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
-      const isOutdated = last === undefined && (await isCheckedOnOtherFiles(hand, history, run));
+      const newChecks = checksOf(context).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
+      const isOutdated = last === undefined && (await isCheckedOnOtherFiles(context, history, run));
 
       if (newChecks.length === 0 && !isOutdated) {
         const concern = isAccepted ? undefined : concernOf(run, result, history);
@@ -118,13 +117,13 @@ async function work(hand: StepAtHand, execution: Execution): Promise<StepEnd> {
       return {
         kind: 'recheck',
         run,
-        options: { grown: { checks: [...checks, ...newChecks], flow: termsOf(hand) } },
+        options: { grown: { checks: [...checks, ...newChecks], flow: termsOf(context) } },
         stopRules: { cap: { used: rechecks, most: MOST_RECHECKS }, onStop: refuseChangingFiles },
       };
     },
   }).catch(async (error) => {
     if (!(error instanceof UsersWorkLost)) throw error;
-    return (await uncommitStep(hand, observer)) ?? mixedWork(error.paths, error.runId);
+    return (await uncommitStep(context, observer)) ?? mixedWork(error.paths, error.runId);
   });
 }
 
@@ -157,7 +156,7 @@ async function isCheckedOnOtherFiles(
 }
 
 function nextAttempt(
-  hand: StepAtHand,
+  context: StepAtHand,
   history: TaskHistory,
   last: SealedResult | undefined,
   overrides: Overrides,
@@ -177,8 +176,8 @@ function nextAttempt(
       const result = judged && readSealedResult(judged);
       const hasFailed = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
 
-      const contract = await writeStepContract(hand, hasFailed ? accountOf(result) : null, note);
-      return { contract, overrides, options: { flow: termsOf(hand) } };
+      const contract = await writeStepContract(context, hasFailed ? accountOf(result) : null, note);
+      return { contract, overrides, options: { flow: termsOf(context) } };
     },
   };
 }

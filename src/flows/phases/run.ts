@@ -17,17 +17,17 @@ import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../run
 import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
 import { type FlowEnding, type Notified, runFlow } from '../runtime/run-flow.ts';
 import { workerNamed } from '../runtime/workers.ts';
-import { commitLastStep, completePhase } from './bookkeeping.ts';
+import { enterBranch } from './branch.ts';
 import { dirOf } from './drafts.ts';
-import { enterBranch } from './enter-branch.ts';
 import { lockPhases } from './lock.ts';
 import { branchOf, gitOptions, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
-import { refuseMissingWork } from './rewritten.ts';
+import { refuseMissingWork } from './rewritten-history.ts';
 import { type Execution, runStep } from './run-step.ts';
 import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
 import { runsOfPlan } from './step-task.ts';
+import { commitLastStep, completePhase } from './update-index.ts';
 
 export interface PhaseRunOptions extends Budget {
   overrides?: Overrides | undefined;
@@ -69,10 +69,10 @@ export async function runPhase(
       runs: () => runsOfPlan({ root, dir: name }),
       lock: () => lockPhases(root),
       async prepare(watching) {
-        const execution = await prepare(root, name, options, watching);
+        const settings = await prepare(root, name, options, watching);
 
         return async () => {
-          const ending = await runSteps(root, name, execution).catch((error) => {
+          const ending = await runSteps(root, name, settings).catch((error) => {
             if (error instanceof BudgetReached) return error.ending;
             throw error;
           });
@@ -122,8 +122,8 @@ async function prepare(
   return { config, overrides, budgetReached, observer };
 }
 
-async function runSteps(root: string, name: string, execution: Execution): Promise<FlowEnding> {
-  const { config, observer } = execution;
+async function runSteps(root: string, name: string, settings: Execution): Promise<FlowEnding> {
+  const { config, observer } = settings;
   const git = gitOptions(root, config, observer.signal);
 
   for (;;) {
@@ -140,7 +140,7 @@ async function runSteps(root: string, name: string, execution: Execution): Promi
 
     observer.onNews?.(oneLine(`Step ${step.step}: ${step.name}`));
     reportWarnings(observer, stepWarnings(plan, step, config));
-    await runStep(plan, step, execution);
+    await runStep(plan, step, settings);
   }
 }
 

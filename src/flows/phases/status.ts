@@ -49,8 +49,12 @@ export async function listPhases(folder: string): Promise<ListedPhase[]> {
 }
 
 /** The first step that is neither done nor passed over. No later one may start. */
-export function nextStepOf({ steps }: PhasePlan): Step | undefined {
-  return steps.find((step) => stepKind(step) !== 'completed' && stepKind(step) !== 'passed-over');
+export function nextStepOf(plan: PhasePlan): Step | undefined {
+  return remainingSteps(plan)[0];
+}
+
+export function remainingSteps({ steps }: PhasePlan): Step[] {
+  return steps.filter((step) => stepKind(step) !== 'completed' && stepKind(step) !== 'passed-over');
 }
 
 export function describePhase(plan: PhasePlan): PhaseStatus {

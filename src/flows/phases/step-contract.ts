@@ -1,7 +1,8 @@
-import { type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import type { Config } from '../../config/schema.ts';
+import { type Check, type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
 import { fitScope } from '../../contract/fit.ts';
 import { backgroundOf } from '../../runs/background.ts';
-import type { FlowTerms } from '../../runs/plan.ts';
+import { type FlowTerms, loadPlan } from '../../runs/plan.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
@@ -9,10 +10,10 @@ import { fenced, oneLine, printable } from '../../system/text.ts';
 import { END_OF_GOAL } from '../../tasks/goal.ts';
 import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
 import { taskOf } from './phase.ts';
-import { stepKind } from './plan-files.ts';
-import { requiredReading } from './project.ts';
-import { checksOf, projectChecksOf, type StepAtHand } from './step-checks.ts';
-import { stepHistory } from './step-task.ts';
+import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { projectChecks, requiredReading } from './project.ts';
+import type { StepFile } from './step-file.ts';
+import { runsOfPlan, stepHistory } from './step-task.ts';
 
 export const STATE_PATTERNS = ['phases/index.json', 'phases/*/index.json', 'phases/*/step*.md'];
 
@@ -22,8 +23,12 @@ const WORKER_FIELDS = ['status', 'summary', 'error_message', 'blocked_reason'];
  * Holds the step, the required reading and a line on each earlier step, but never the rest of the plan. `lastFailure` is
  * untrusted text about how the last attempt ended.
  */
-export async function writeStepContract(hand: StepAtHand, lastFailure: string | null, note: string): Promise<Contract> {
-  const { plan, step, file, config } = hand;
+export async function writeStepContract(
+  context: StepAtHand,
+  lastFailure: string | null,
+  note: string,
+): Promise<Contract> {
+  const { plan, step, file, config } = context;
   const earlier = plan.steps.filter((other) => stepKind(other) === 'completed');
   const summaries = earlier.map(({ step: number, name, summary }) =>
     oneLine(`Step ${number} (${name})${typeof summary === 'string' ? `: ${summary}` : ''}`, 400),
@@ -58,15 +63,15 @@ export async function writeStepContract(hand: StepAtHand, lastFailure: string | 
     scope: fitScope(scope, plan.root),
     outOfScope,
     expectRed,
-    checks: checksOf(hand),
+    checks: checksOf(context),
     timeoutSeconds: file.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
   return writeFlowContract(taskOf(plan, step), fields, body);
 }
 
-/** What a step's run has that an ordinary one has not: state files, and the hooks. */
-export function termsOf(hand: StepAtHand): FlowTerms {
-  const { plan, step, file, config } = hand;
+/** Unlike an ordinary run, a step's run may write some fields of the phase's index, and always has the worker's guards. */
+export function termsOf(context: StepAtHand): FlowTerms {
+  const { plan, step, file, config } = context;
   const [index, stepFile] = [relativePath(plan.root, plan.indexFile), relativePath(plan.root, file.path)];
 
   return {
@@ -75,7 +80,44 @@ export function termsOf(hand: StepAtHand): FlowTerms {
       pinned: [index, stepFile, 'phases/index.json'],
       entry: { file: index, list: 'steps', key: 'step', id: String(step.step), fields: WORKER_FIELDS },
     },
-    projectChecks: projectChecksOf(hand),
+    projectChecks: projectChecksOf(context),
     guards: { ...config.guards, worker: true, relatedTests: config.guards.relatedTests ?? ['cpp'] },
   };
+}
+
+export interface StepAtHand {
+  plan: PhasePlan;
+  step: Step;
+  file: StepFile;
+  config: Config;
+}
+
+/** The step's own commands, then the whole project's. */
+export function checksOf(context: StepAtHand): Check[] {
+  return distinct([...context.file.checks, ...projectChecksOf(context)]);
+}
+
+/**
+ * Discovery reads files that workers edit. So a step may add to the project's checks, but those that the phase has
+ * run before stay, unless the user has configured them.
+ */
+export function projectChecksOf({ plan, config }: StepAtHand): Check[] {
+  const last = config.phases.validate === null ? runsOfPlan(plan).at(-1) : undefined;
+  const earlier = (last && loadPlan(last.id).flow?.projectChecks) ?? [];
+
+  try {
+    return distinct([...earlier, ...projectChecks(plan.root, config).checks]);
+  } catch (error) {
+    // A worker has broken the file, and those checks will tell the next worker so.
+    if (earlier.length > 0) return earlier;
+    throw error;
+  }
+}
+
+function distinct(checks: Check[]): Check[] {
+  return checks.filter((check, index) => checks.findIndex((other) => isSameCheck(check, other)) === index);
+}
+
+export function isSameCheck(one: Check, other: Check): boolean {
+  return one.command.trim() === other.command.trim() && one.cwd === other.cwd;
 }

@@ -1,7 +1,7 @@
 import type { Note } from '../../ledger/pipeline/notes.ts';
 import { currentUser } from '../../tasks/actor.ts';
 
-/** Who intervenes, through which door, and why. The command line and the board are a person's. */
+/** Who decides on a task, by which way, and why. On the command line and the board it is a person. */
 export interface Actor {
   by: string;
   via: Note['via'];

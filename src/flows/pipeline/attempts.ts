@@ -13,13 +13,14 @@ import { requireAgent } from './agent.ts';
 import type { Job } from './job.ts';
 import { type Chore, runTaskOf, SCHEDULER } from './names.ts';
 
+/** The runs that a stage needs of one task type. */
 export interface Assignment {
   taskType: TaskType;
   chore?: Chore;
   /** Its runs are those after this sequence number. */
   since: number;
   write(): Contract;
-  /** By default `maxAttempts`. */
+  /** The cap on attempts. By default `maxAttempts`. */
   most?: number;
   /** Why a deliverable run will not do after all. */
   objection?(result: SealedResult): string | null;
@@ -102,15 +103,15 @@ export function throwOutsideCause(result: SealedResult): void {
   if (hasOutsideCause(result) || result.workerError?.code === 'WORKSPACE_CHANGED') throw errorOfRun(result, '');
 }
 
-/** The pipeline's own caps bound these cycles. A chore begins anew each time: its last worktree state is gone. */
+/** The pipeline's own caps bound these cycles. A side task starts afresh each time, since the worktree has moved on. */
 function openCycleFor(job: Job, { taskType, chore }: Pick<Assignment, 'taskType' | 'chore'>, isFirst: boolean): void {
   const name = runTaskOf(job.task, chore);
   const standing = standingOf(historyOf(name));
   const startsAfresh = isFirst && chore !== undefined;
-  const isInTheWay =
+  const needsCycle =
     standing.state !== 'open' || isSpent(standing, taskType) || (isFirst && standing.used[taskType] > 0);
 
-  if (startsAfresh || isInTheWay)
+  if (startsAfresh || needsCycle)
     decideOn(name, {
       kind: 'reopened',
       by: SCHEDULER,
@@ -119,7 +120,7 @@ function openCycleFor(job: Job, { taskType, chore }: Pick<Assignment, 'taskType'
     });
 }
 
-/** A worker that was paused goes on with what it knew. */
+/** A worker that was paused resumes its conversation. */
 function resumption({ errorCode, sessionId, taskType }: RunRecord) {
   const resumes = errorCode === 'CANCELLED' && sessionId !== null && !isReadOnly(taskType);
   return resumes ? { sessionId, sessionReason: 'The task was paused.' } : {};

@@ -2,14 +2,15 @@ import path from 'node:path';
 import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
+import { canWritePath } from '../../contract/draft.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
+import { foldersAbove } from '../../system/file-names.ts';
 import { renderTemplate } from '../../system/package.ts';
-import { fenced, oneLine, printable, shownName } from '../../system/text.ts';
+import { fenced, printable, shellWord, shownName } from '../../system/text.ts';
 import { END_OF_GOAL, goalOf } from '../../tasks/goal.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
-import { rootedChecks, scopeAround } from './contract-paths.ts';
+import { type FlowContractFields, reviewBody, writeFlowContract } from '../runtime/contracts.ts';
 import type { Job } from './job.ts';
 import { type Chore, runTaskOf } from './names.ts';
 
@@ -35,7 +36,7 @@ export function writeTesting(job: Job): Contract {
   return write(job, { taskType: 'testing', ...workerFor(job, job.config.pipeline.qa), outOfScope, checks }, body);
 }
 
-/** Nothing of what the work was meant to do: a validator who knows that will find it. */
+/** It leaves out the goal, because a validator who is told what to expect tends to report just that. */
 export function writeQaValidation(job: Job, files: string[]): Contract {
   const body = renderTemplate('follow-ups/validation.md', { files: fileList(files), note: '' });
   return write(
@@ -51,12 +52,7 @@ export function writeRecheck(job: Job): Contract {
 
 /** `files` are from the root of the worktree, where a reviewer looks from. */
 export function writeReview(job: Job, diffBase: string, files: string[]): Contract {
-  const body = renderTemplate('follow-ups/review.md', {
-    title: oneLine(job.task.title),
-    goal: fenced(goalIn(job), 'markdown'),
-    checklist: renderTemplate('skill/review-checklist.md').trim(),
-  });
-  return write(job, reviewOf(job, diffBase, files), body);
+  return write(job, reviewOf(job, diffBase, files), reviewBody(job.task.title, goalIn(job)));
 }
 
 export function writeSetup(job: Job): Contract {
@@ -75,11 +71,11 @@ export function writeCombinedCheck(job: Job, checks: Check[]): Contract {
 
 export function writeMerger(job: Job, { files }: Conflict): Contract {
   const body = renderTemplate('pipeline/merger.md', { goal: fenced(goalIn(job), 'markdown'), files: fileList(files) });
-  const terms = { workspace: job.worktree, scope: scopeAround(files), checks: rootedChecks(job.task) };
+  const fields = { workspace: job.worktree, scope: scopeAround(files), checks: rootedChecks(job.task) };
   const title = `Resolve the conflict: ${job.task.title}`;
   return write(
     job,
-    { taskType: 'implementation', title, ...workerFor(job, job.config.pipeline.merger), ...terms },
+    { taskType: 'implementation', title, ...workerFor(job, job.config.pipeline.merger), ...fields },
     body,
     'merge',
   );
@@ -104,7 +100,7 @@ export function setupChecks({ pipeline: { setup } }: Config): Check[] {
   return setup.length === 0 ? [] : [checkAtRoot(script.join('\n'))];
 }
 
-/** What a tree that holds these tasks must pass. `pipeline.verify` stands in for the checks of those already merged. */
+/** What a tree that holds these tasks must pass. `pipeline.verify` replaces the checks of those already merged. */
 export function combinedChecks(merged: PlanTask[], incoming: PlanTask[], { pipeline: { verify } }: Config): Check[] {
   const all = [
     ...incoming.flatMap(rootedChecks),
@@ -156,4 +152,37 @@ function fileList(files: string[]): string {
       .map((file) => shownName(file, 500))
       .join('\n'),
   );
+}
+
+/* The pipeline's contracts name real files and folders, whose names need not keep to a contract's syntax or limits. */
+
+/** Well within a contract's limits on bytes and on lines of frontmatter. */
+const MOST_SCOPE_BYTES = 150_000;
+const MOST_SCOPE_ENTRIES = 10_000;
+
+/** A scope that holds these files, and as little else as a contract can say. */
+export function scopeAround(files: string[]): string[] {
+  const entries = [...new Set(files.map(asScopeEntry))];
+  const fits = entries.length <= MOST_SCOPE_ENTRIES && Buffer.byteLength(entries.join('')) <= MOST_SCOPE_BYTES;
+  return entries.length > 0 && fits ? entries : ['**'];
+}
+
+/** A task's checks, for a contract whose workspace is the root of the worktree. */
+export function rootedChecks({ spec: { checks, folder } }: PlanTask): Check[] {
+  const rooted = (file: string) => path.posix.join(folder, file).replace(/\/$/, '');
+
+  return checks.map((check) => {
+    const cwd = rooted(check.cwd);
+    const junit = check.junit.map((file) => (canWritePath(rooted(file)) ? rooted(file) : `**/${file}`));
+    if (canWritePath(cwd)) return { ...check, cwd, junit };
+    return { ...check, command: `cd ${shellWord(`./${cwd}`)}\n${check.command}`, cwd: '.', junit };
+  });
+}
+
+/** An unusual character is matched by `?`, and a path that is too long by the nearest folder that is not. */
+function asScopeEntry(file: string): string {
+  if (/^[\p{L}\p{M}\p{N} -~]+$/u.test(file) && canWritePath(file)) return file;
+
+  const glob = file.normalize('NFC').replace(/[^\p{L}\p{N}/._-]/gu, '?');
+  return [glob, ...[...foldersAbove(glob)].map((folder) => `${folder}/**`)].find(canWritePath) ?? '**';
 }

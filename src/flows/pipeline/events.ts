@@ -35,7 +35,7 @@ export const EVENT_TYPES = [
 ] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
-/** The narrowest that is given decides the rest. */
+/** What an event is about. A task implies its plan, and a plan its project. */
 export interface Subject {
   task?: PlanTask;
   plan?: Plan;

@@ -12,7 +12,7 @@ import { move, remember, rememberWarnings, unmoved } from './move.ts';
 import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf } from './names.ts';
 import { worktreeOf } from './worktree/place.ts';
 
-/** Every run that has been made for a task, its chores' too, oldest first. */
+/** Every run that has been made for a task, its side tasks' too, oldest first. */
 export function runsFor(task: PlanTask): RunRecord[] {
   return [undefined, ...CHORES]
     .flatMap((chore) => ownRuns(task, chore))

@@ -55,7 +55,7 @@ export function remember(task: PlanTask, changes: Partial<Progress>): PlanTask {
   });
 }
 
-/** For whoever looks later, since a scheduler may have no terminal. They hold whatever state the task is in by now. */
+/** Stores warnings with the task, since a scheduler may have no terminal. It works even if the task has moved meanwhile. */
 export function rememberWarnings({ id }: PlanTask, fresh: Notice[]): void {
   if (fresh.length === 0) return;
 
@@ -66,6 +66,7 @@ export function rememberWarnings({ id }: PlanTask, fresh: Notice[]): void {
   });
 }
 
+/** The task as it is stored now. Throws if its state has changed since `task` was read. */
 export function unmoved(task: PlanTask): PlanTask {
   const current = getPlanTask(task.id);
   if (current.version === task.version) return current;

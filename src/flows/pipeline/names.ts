@@ -5,10 +5,10 @@ import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { oneLine } from '../../system/text.ts';
 
-/** Who goes on the record for what the scheduler decides. */
+/** The name under which the scheduler's decisions are recorded. */
 export const SCHEDULER = 'pipeline';
 
-/** An id never stands without its title. */
+/** An id is always shown with its title. */
 export function labelOf({ id, title }: Pick<PlanTask, 'id' | 'title'>): string {
   return `task-${id} (${oneLine(title, 100)})`;
 }
@@ -33,7 +33,7 @@ export function taskBranchOf(task: PlanTask): string {
   return getBranch(task).name.replace(/plan$/, `${slugify(task.taskId)}-${task.id.slice(0, 6)}`);
 }
 
-/** What the task's runs are counted on. Its chores have names of their own, and so use none of its attempts. */
+/** What the task's runs are counted on. Its side tasks have names of their own, and so use none of its attempts. */
 export function runTaskOf({ projectId, spec, taskId }: PlanTask, chore?: Chore): TaskName {
   return {
     projectKey: getProject(projectId).key,
@@ -42,5 +42,6 @@ export function runTaskOf({ projectId, spec, taskId }: PlanTask, chore?: Chore):
   };
 }
 
+/** The work that a task needs besides its own: setting its worktree up, and merging it. */
 export const CHORES = ['setup', 'merge'] as const;
 export type Chore = (typeof CHORES)[number];

@@ -52,7 +52,7 @@ export async function runPipeline(
     for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await voidIfEdited(task);
   };
 
-  // An action that came just before the lock was released found a scheduler, and so has started none.
+  // A decision made just before the lock was released saw a scheduler at work and started none, so this one goes on.
   do {
     await scheduler.run(voidEditedReviews);
     if (observer.signal?.aborted) throw flowInterrupted();
@@ -109,8 +109,8 @@ async function prepare(
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
   const actor = personAtTerminal('The pipeline was run again.');
   transaction(() => {
-    const hindered = isWoken ? [] : tasksIn(project.id).filter(({ progress }) => progress.blocker === 'obstacle');
-    for (const task of hindered) intervene(task, { action: 'resume' }, actor);
+    const blocked = isWoken ? [] : tasksIn(project.id).filter(({ progress }) => progress.blocker === 'obstacle');
+    for (const task of blocked) intervene(task, { action: 'resume' }, actor);
   });
   return project.id;
 }

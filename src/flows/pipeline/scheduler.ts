@@ -14,20 +14,20 @@ import { runsFor } from './job.ts';
 import { land } from './landing/land.ts';
 import { labelOf } from './names.ts';
 import { wakeCourier } from './outbox/courier.ts';
+import { Workshop } from './project-jobs.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
 import { areAllMerged, kindOf } from './states.ts';
-import { Workshop } from './workshop.ts';
 
 const POLL_MS = 50;
-/** Nothing announces that another project's scheduler has died. */
+/** No event says that another project's scheduler has died, so it looks this often even without one. */
 const LOOK_AROUND_MS = 1000;
 const OTHERS_TURN_MS = 10_000;
 
 /** Schedules a project, and every project that shares a plan with it and has no scheduler of its own. */
 export class Scheduler {
   readonly #observer: FlowObserver;
-  readonly #workshops = new Map<string, Workshop>();
+  readonly #projects = new Map<string, Workshop>();
   readonly #locks: Lock[] = [];
   readonly #landings = new Map<string, Promise<void>>();
   /** A landing is not tried again until the plan has changed, its problem has been cleared, or a new scheduler starts. */
@@ -37,9 +37,9 @@ export class Scheduler {
   readonly #ending = new AbortController();
   #isStale = true;
   #fault: unknown;
-  #heardAt = Date.now();
+  #lastEventAt = Date.now();
   /** The last event that it has acted on. */
-  #seen = lastEventId();
+  #seenEventId = lastEventId();
 
   constructor(observer: FlowObserver) {
     this.#observer = observer;
@@ -52,7 +52,7 @@ export class Scheduler {
     if (lock === undefined) return false;
 
     this.#locks.push(lock);
-    this.#workshops.set(
+    this.#projects.set(
       projectId,
       new Workshop(projectId, config, {
         observer: this.#observer,
@@ -63,18 +63,18 @@ export class Scheduler {
     return true;
   }
 
-  readonly budgetReached = (): string | null => budgetReachedIn([...this.#workshops.keys()]);
+  readonly budgetReached = (): string | null => budgetReachedIn([...this.#projects.keys()]);
 
   /** Whether a task would go on if the budget allowed it. */
   get hasWorkLeft(): boolean {
-    return [...this.#workshops.values()].some(
+    return [...this.#projects.values()].some(
       ({ projectId, config }) => activeTasksIn(projectId).length > 0 || dueMoves(projectId, config).length > 0,
     );
   }
 
   /** Whether something has been asked of it since it last looked. */
   get isBehind(): boolean {
-    return this.#seen !== lastEventId() || [...this.#blocked].some((planId) => !hasProblem(planId));
+    return this.#seenEventId !== lastEventId() || [...this.#blocked].some((planId) => !hasProblem(planId));
   }
 
   /** Returns when nothing can move, or it is interrupted, and releases its locks. `first` is done before any task moves. */
@@ -83,16 +83,16 @@ export class Scheduler {
       await first?.();
       for (let lookedAt = 0; !this.#observer.signal?.aborted; await sleep(POLL_MS)) {
         if (this.#fault !== undefined) throw this.#fault;
-        if (!this.#isStale && this.#seen === lastEventId() && Date.now() - lookedAt < LOOK_AROUND_MS) continue;
+        if (!this.#isStale && this.#seenEventId === lastEventId() && Date.now() - lookedAt < LOOK_AROUND_MS) continue;
 
         lookedAt = Date.now();
         this.#isStale = false;
         this.#report();
-        if (!this.#step() && this.#seen === lastEventId()) return;
+        if (!this.#step() && this.#seenEventId === lastEventId()) return;
       }
     } finally {
       this.#ending.abort();
-      await Promise.all([...[...this.#workshops.values()].map((shop) => shop.close()), ...this.#landings.values()]);
+      await Promise.all([...[...this.#projects.values()].map((jobs) => jobs.close()), ...this.#landings.values()]);
       for (const lock of this.#locks.splice(0)) lock.release();
     }
   }
@@ -110,25 +110,25 @@ export class Scheduler {
 
   /** Says whether anything is under way. */
   #step(): boolean {
-    const plans = new Map([...this.#workshops.keys()].flatMap(unfinishedPlans).map((plan) => [plan.id, plan]));
+    const plans = new Map([...this.#projects.keys()].flatMap(unfinishedPlans).map((plan) => [plan.id, plan]));
     const linked = new Set(
       [...plans.values()].flatMap((plan) => [plan, ...branchesOf(plan.id)].map(({ projectId }) => projectId)),
     );
     const others = [...linked].filter(
-      (id) => !this.#workshops.has(id) && isPresent(getProject(id)) && (isScheduled(id) || !this.#takeLinked(id)),
+      (id) => !this.#projects.has(id) && isPresent(getProject(id)) && (isScheduled(id) || !this.#takeLinked(id)),
     );
 
-    const workshops = [...this.#workshops.values()];
+    const projects = [...this.#projects.values()];
     const hasBudget = this.budgetReached() === null;
-    for (const workshop of workshops) workshop.step(hasBudget);
-    for (const plan of plans.values()) if (this.#workshops.has(plan.projectId)) this.#landIfDue(plan);
+    for (const jobs of projects) jobs.step(hasBudget);
+    for (const plan of plans.values()) if (this.#projects.has(plan.projectId)) this.#landIfDue(plan);
 
     const landsElsewhere = (plan: Plan) => others.includes(plan.projectId) && isAboutToLand(plan);
     return (
-      workshops.some(({ isBusy }) => isBusy) ||
+      projects.some(({ isBusy }) => isBusy) ||
       this.#landings.size > 0 ||
       // Two schedulers that are both at their budgets must not wait for each other.
-      (hasBudget && others.some((id) => canMove(id, Date.now() - this.#heardAt < OTHERS_TURN_MS))) ||
+      (hasBudget && others.some((id) => canMove(id, Date.now() - this.#lastEventAt < OTHERS_TURN_MS))) ||
       [...plans.values()].some(landsElsewhere)
     );
   }
@@ -136,7 +136,7 @@ export class Scheduler {
   #landIfDue(plan: Plan): void {
     const tasks = tasksOfPlan(plan.id);
     const key = `${plan.id}:${tasks.length}`;
-    const isBusy = this.#landings.has(plan.id) || [...this.#workshops.values()].some((shop) => shop.isBusyWith(tasks));
+    const isBusy = this.#landings.has(plan.id) || [...this.#projects.values()].some((jobs) => jobs.isBusyWith(tasks));
     if (this.#blocked.has(plan.id) && !hasProblem(plan.id)) {
       this.#blocked.delete(plan.id);
       this.#triedToLand.delete(key);
@@ -145,7 +145,7 @@ export class Scheduler {
     if (isBusy || this.#triedToLand.has(key) || !areAllMerged(tasks)) return;
 
     this.#triedToLand.add(key);
-    const configFor = (id: string) => this.#workshops.get(id)?.config ?? configOf(getProject(id));
+    const configFor = (id: string) => this.#projects.get(id)?.config ?? configOf(getProject(id));
     const { onNews, onWarning } = this.#observer;
     const landing = land(plan, configFor, { onNews, onWarning, signal: this.#ending.signal })
       .then(({ isBlocked }) => {
@@ -157,10 +157,10 @@ export class Scheduler {
   }
 
   #report(): void {
-    for (const event of eventsAfter({ after: this.#seen })) {
-      this.#seen = event.id;
-      this.#heardAt = Date.now();
-      if (event.event_type !== 'task:status_changed' || !this.#workshops.has(event.project_id ?? '')) continue;
+    for (const event of eventsAfter({ after: this.#seenEventId })) {
+      this.#seenEventId = event.id;
+      this.#lastEventAt = Date.now();
+      if (event.event_type !== 'task:status_changed' || !this.#projects.has(event.project_id ?? '')) continue;
 
       const label = labelOf({ id: String(event.task_id), title: event.task_title ?? '' });
       const why = typeof event.reason === 'string' ? `. ${oneLine(event.reason, 300)}` : '';
@@ -172,7 +172,7 @@ export class Scheduler {
   }
 }
 
-/** Without a live run, another scheduler gets only a while: it may be waiting for this one, by a configuration of its own. */
+/** A scheduler with no live run is waited for only briefly: by its own configuration, it may be waiting for this one. */
 function canMove(projectId: string, isItsTurn: boolean): boolean {
   const active = activeTasksIn(projectId);
   const config = configOf(getProject(projectId));

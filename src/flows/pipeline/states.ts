@@ -9,8 +9,8 @@ const AFTER_EXECUTION = ['qa_refining', 'pending_review', 'failed', 'blocked', '
 const AFTER_FAILED_MERGE = ['pending_merge', 'merged', 'revision_needed', 'pending_review'] as const;
 
 /**
- * Every change of state but those of `mayMove`. From `review_passed` on, `pending_review` is for a change that is no
- * longer the reviewed one.
+ * The allowed changes of state, apart from pausing, stopping and cancelling, which are in `mayMove`. After its review, a
+ * task goes back to `pending_review` if its change is no longer the reviewed one.
  */
 export const STATES: Record<Status, { kind: Kind; to: readonly Status[] }> = {
   backlog: { kind: 'idle', to: ['ready'] },

@@ -58,8 +58,7 @@ export async function commitThroughHooks(
 export function uncommitWorkers(root: string, runs: RunRecord[], observer: FlowObserver): Promise<string | undefined> {
   return withTreeAlone(root, async () => {
     for (const { id } of runs.toReversed()) {
-      const { before = '', last = '' } = readObservations(runPath(id)).snapshots;
-      const [first, second] = [findSnapshot(before), findSnapshot(last)];
+      const [first, second] = snapshotsAround(id);
       if (first === undefined || second === undefined) continue;
 
       const { folded, otherBranch, isBuried } = await foldBack(first, second);
@@ -77,4 +76,10 @@ export function uncommitWorkers(root: string, runs: RunRecord[], observer: FlowO
     }
     return undefined;
   });
+}
+
+/** A run's first and last snapshots, as far as it took them and they are still stored. */
+export function snapshotsAround(runId: string) {
+  const { before = '', last = '' } = readObservations(runPath(runId)).snapshots;
+  return [findSnapshot(before), findSnapshot(last)];
 }

@@ -4,6 +4,8 @@ import type { TaskName } from '../../ledger/tasks.ts';
 import { writeNextContract } from '../../project/new-contract.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
+import { renderTemplate } from '../../system/package.ts';
+import { fenced, oneLine } from '../../system/text.ts';
 
 export type FlowContractFields = Omit<ContractFields, 'phaseId' | 'taskId' | 'dispatchId'>;
 
@@ -22,4 +24,10 @@ export function writeFlowContract(task: TaskName, fields: FlowContractFields, bo
 /** How a person's note stands in a worker's contract. Empty if there is none. */
 export function noteSection(note: string | null): string {
   return note === null ? '' : `## From the user\n\n${note}`;
+}
+
+/** The body of a contract for a review against the checklist. */
+export function reviewBody(title: string, goal: string): string {
+  const checklist = renderTemplate('skill/review-checklist.md').trim();
+  return renderTemplate('follow-ups/review.md', { title: oneLine(title), goal: fenced(goal, 'markdown'), checklist });
 }

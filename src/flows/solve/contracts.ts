@@ -3,15 +3,13 @@ import { describeFindings } from '../../evidence/describe.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult } from '../../runs/sealed.ts';
-import { renderTemplate } from '../../system/package.ts';
-import { fenced, oneLine } from '../../system/text.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
 import { accountOf, fixBody, writeFollowUp } from '../../tasks/follow-up.ts';
 import { goalOf } from '../../tasks/goal.ts';
 import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/standing.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import { flowContractsFolder } from '../runtime/contracts.ts';
+import { flowContractsFolder, reviewBody } from '../runtime/contracts.ts';
 
 /** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
 export function accountFor(cause: RunRecord): string {
@@ -25,11 +23,7 @@ export function writeReview(work: RunRecord, history: TaskHistory, reviewer: str
   const latest = history.runs.findLast((run) => run.taskType === 'implementation' && run.purpose === 'work');
   const plan = loadPlan((latest ?? foundingRun(history) ?? work).id);
 
-  const body = renderTemplate('follow-ups/review.md', {
-    title: oneLine(plan.contract.title),
-    goal: fenced(goalOf(plan.contract), 'markdown'),
-    checklist: renderTemplate('skill/review-checklist.md').trim(),
-  });
+  const body = reviewBody(plan.contract.title, goalOf(plan.contract));
   return writeFollowUp(
     plan,
     { taskType: 'review', worker: reviewer, model: null, checks: [], diffBase: null },
@@ -38,7 +32,7 @@ export function writeReview(work: RunRecord, history: TaskHistory, reviewer: str
   );
 }
 
-/** The original scope and no checks. That the lead changes no test file is a rule of its run. */
+/** It has the original scope and no checks. The rule that the lead changes no test file is applied by its run. */
 export async function writeLeadContract(cause: RunRecord, history: TaskHistory, lead: string): Promise<Contract> {
   const { plan, work } = await takeoverOf(history);
   const attempts = standingOf(history).runs.map(describeAttempt).map(describeForBrief);

@@ -7,7 +7,7 @@ import { type Overrides, type RunPlan, taskNameOf } from '../../runs/plan.ts';
 import { refuseOtherContent } from '../../runs/repeat.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { settleAll } from '../../runs/settle.ts';
-import { refusal, usageError } from '../../system/errors.ts';
+import { refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
@@ -17,7 +17,7 @@ import { foundingRun, standingOf, type TaskHistory } from '../../tasks/rules/sta
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import { NO_WORKER, type Worker } from '../../workers/worker.ts';
+import type { Worker } from '../../workers/worker.ts';
 import { type NextRun, type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
@@ -25,10 +25,10 @@ import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts'
 import { lockFlow } from '../runtime/lock.ts';
 import { type Notified, runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
-import { requireInstalled, workerNamed } from '../runtime/workers.ts';
+import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
+import { askUser, atLimit, finish, type SolveEnding, stop } from './endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
-import { askUser, atLimit, finish, type SolveEnding, stop } from './outcome.ts';
 
 export interface SolveOptions extends Budget {
   overrides?: Overrides | undefined;
@@ -217,14 +217,8 @@ function reviewerAndLead({ config, workspace }: RunPlan, { reviewer, lead }: Sol
   return [reviewer, lead]
     .filter((name) => name !== undefined)
     .map((name) => {
-      const worker = workerNamed(config, name);
-      if (worker.kind === NO_WORKER)
-        throw usageError(
-          'USAGE',
-          'The worker none can neither review nor lead.',
-          'Name an agent, or leave the flag out.',
-        );
-
+      const hint = 'Name an agent, or leave the flag out.';
+      const worker = agentNamed(config, name, 'The worker none can neither review nor lead.', hint);
       requireInstalled(config, worker, workspace);
       return worker;
     });

@@ -82,9 +82,9 @@ export interface Progress {
   stageFrom: number;
   /** What the next execution is to mend. `findings` is untrusted text; `instruction` is a supervisor's. */
   feedback: { findings: string | null; instruction: string | null } | null;
-  /** Settled questions, which join the goal. */
+  /** Questions with their answers, which are added to the goal. */
   answers: string[];
-  /** The latest, about its worktree. */
+  /** The latest warnings about its worktree. */
   warnings: Notice[];
   revisions: number;
   retries: number;

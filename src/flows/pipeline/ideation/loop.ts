@@ -99,7 +99,7 @@ async function step(planId: string, observer: FlowObserver): Promise<void> {
   await cancelStrayRuns(session.plan, null);
 }
 
-/** A turn is withdrawn when its plan is closed, or is changed under it. Whatever it then comes to is dropped. */
+/** If the plan is closed or changed during a turn, that turn's result is dropped. */
 async function playTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise<void> {
   const isWanted = () => getPlan(plan.id).state === 'draft' && getDraft(plan.id).turn?.dispatchId === turn.dispatchId;
   const ifWanted = (record: (session: Session) => void) =>

@@ -65,7 +65,7 @@ export function lockOf(planId: string): string {
   return `ideation-${planId}`;
 }
 
-/** Who is at work, or is to start without anyone's asking. */
+/** The agent that is at work, or that starts next with no word from a person. */
 export function nextAgent({ plan, draft, messages }: Session): Agent | null {
   if (plan.state !== 'draft') return null;
   if (draft.turn !== null) return draft.turn.agent;

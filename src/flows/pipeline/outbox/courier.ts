@@ -10,11 +10,11 @@ import type { Errand } from './errand.ts';
 import { webhookErrands } from './webhook-delivery.ts';
 
 /*
- * The courier: one detached process per home, which sends webhooks and chat so that the work never waits for them.
+ * The webhook sender: one detached process per home, which sends webhooks and chat so that the work never waits for them.
+ * Its command, lock and log are named `courier`.
  *
- * No wake-up is lost. A waker leaves it to another process in two cases, and in both that process has yet to look at
- * the ledger: a courier holds the lock, and looks again after releasing it; or a start is claimed, and the new courier
- * lifts the claim before anything else.
+ * No event is missed. A caller starts no sender in two cases, and in both a sender has yet to read the ledger: one holds
+ * the lock, and reads again after releasing it; or a start is claimed, and the new sender releases that claim first.
  */
 
 const LOCK = 'courier';
@@ -22,7 +22,7 @@ const LOCK_WAIT_MS = 2000;
 const START_ALLOWANCE_MS = 10_000;
 const POLL_MS = 100;
 
-/** What is due later is left to the next wake. Backoff outgrows this, which bounds a courier's life. */
+/** What is due later is left to the next wake. Backoff outgrows this, which bounds a sender's life. */
 const SOON_MS = 30_000;
 
 /** Cheap, and never throws. Call it outside any transaction, after whatever may have made an event. */
@@ -31,39 +31,39 @@ export function wakeCourier(): void {
   resumeDeliveries();
 }
 
-/** Wakes the courier, and returns once every receiver that answers has had everything, or at the limit. */
+/** Wakes the sender, and returns once every receiver that answers has had everything, or at the limit. */
 export async function awaitCourier(limitMs: number): Promise<void> {
   const isDrained = () => {
     wakeCourier();
-    return !quietly(errandsDueSoon)?.some(({ isPromising }) => isPromising);
+    return !quietly(deliveriesDueSoon)?.some(({ isPromising }) => isPromising);
   };
   await waitUntil(isDrained, limitMs, POLL_MS);
 }
 
-/** Like `wakeCourier`, for a command that made no event, and so is no judge of which projects have a channel. */
+/** Like `wakeWebhookSender`, for a command that made no event. It queues no chat: its environment may lack the channel. */
 export function resumeDeliveries(): void {
   quietly(() => {
-    if (errandsDueSoon().length === 0 || isLocked(LOCK) || !claimCourierStart(START_ALLOWANCE_MS)) return;
+    if (deliveriesDueSoon().length === 0 || isLocked(LOCK) || !claimCourierStart(START_ALLOWANCE_MS)) return;
     // If it does not start, the claim lapses and a later wake tries again.
     detach(['pipeline', 'courier'], homePath('courier.log'), () => true).catch(() => {});
   });
 }
 
-/** The courier's whole life. */
+/** The sender's process. It ends once nothing is due soon. */
 export async function runCourier(): Promise<void> {
   const ledger = ledgerIdentity();
   if (ledger === undefined) return;
   const isHomeThere = () => ledgerIdentity() === ledger;
 
   liftCourierClaim();
-  while (isHomeThere() && errandsDueSoon().length > 0) {
+  while (isHomeThere() && deliveriesDueSoon().length > 0) {
     const lock = tryLock(LOCK, LOCK_WAIT_MS);
     if (lock === undefined) return;
 
     try {
-      await runErrands(isHomeThere);
+      await deliverAll(isHomeThere);
     } catch (error) {
-      // The next courier would probably fail alike, so it is not to start at once.
+      // The next sender would probably fail alike, so it is not to start at once.
       quietly(() => claimCourierStart(START_ALLOWANCE_MS));
       throw error;
     } finally {
@@ -72,16 +72,16 @@ export async function runCourier(): Promise<void> {
   }
 }
 
-async function runErrands(isHomeThere: () => boolean): Promise<void> {
+async function deliverAll(isHomeThere: () => boolean): Promise<void> {
   const underWay = new Map<string, Promise<void>>();
   const ending = new AbortController();
   const faults: unknown[] = [];
-  let interruptNap = () => {};
+  let stopSleeping = () => {};
 
   const start = ({ lane, run }: Errand) => {
     const finish = () => {
       underWay.delete(lane);
-      interruptNap();
+      stopSleeping();
     };
     underWay.set(
       lane,
@@ -95,16 +95,16 @@ async function runErrands(isHomeThere: () => boolean): Promise<void> {
     while (isHomeThere()) {
       if (faults.length > 0) throw faults[0];
 
-      const errands = errandsDueSoon().filter(({ lane }) => !underWay.has(lane));
-      if (errands.length === 0 && underWay.size === 0) return;
+      const deliveries = deliveriesDueSoon().filter(({ lane }) => !underWay.has(lane));
+      if (deliveries.length === 0 && underWay.size === 0) return;
 
       const now = Date.now();
-      for (const errand of errands) if (errand.dueAt <= now) start(errand);
+      for (const delivery of deliveries) if (delivery.dueAt <= now) start(delivery);
 
-      const napMs = Math.min(POLL_MS, ...errands.map(({ dueAt }) => dueAt - now).filter((delay) => delay > 0));
+      const sleepMs = Math.min(POLL_MS, ...deliveries.map(({ dueAt }) => dueAt - now).filter((delay) => delay > 0));
       await new Promise<void>((resolve) => {
-        interruptNap = resolve;
-        void sleep(napMs).then(resolve);
+        stopSleeping = resolve;
+        void sleep(sleepMs).then(resolve);
       });
     }
   } finally {
@@ -113,7 +113,7 @@ async function runErrands(isHomeThere: () => boolean): Promise<void> {
   }
 }
 
-function errandsDueSoon(): Errand[] {
+function deliveriesDueSoon(): Errand[] {
   return [...webhookErrands(), ...chatErrands()].filter(({ dueAt }) => dueAt <= Date.now() + SOON_MS);
 }
 

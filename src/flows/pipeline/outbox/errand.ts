@@ -1,6 +1,6 @@
 /** The next thing to send to one receiver. */
 export interface Errand {
-  /** Names the receiver. Each has one errand under way at a time, which keeps its order, and waits for no other. */
+  /** Names the receiver. Each has one delivery under way at a time, which keeps its order, and waits for no other. */
   lane: string;
   /** In milliseconds since the epoch. */
   dueAt: number;

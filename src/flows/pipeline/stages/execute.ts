@@ -15,7 +15,7 @@ export async function execute(job: Job): Promise<void> {
   const { taskType } = job.task.spec;
   const since = job.progress.roundFrom;
 
-  // An obstacle may have come between a worker's own commit and its fold, and a refresh would bury that commit.
+  // The task may have stopped before a worker's own commit was undone, and a refresh would put a merge on top of it.
   await foldWorkers(job);
 
   // Under unfinished work the branch stays where it is, until the review.

@@ -32,7 +32,7 @@ export async function changeOf(job: Job): Promise<{ base: string; head: string; 
 
 /** Turns what workers committed or staged, copied files perhaps, back into plain edits. */
 export async function foldWorkers(job: Job): Promise<void> {
-  // Its own commits, made once these runs' were folded, must not be mistaken for theirs.
+  // Only runs since the pipeline's last commit, which must not be taken for a worker's.
   const runs = ownRuns(job.task).filter(({ sequence }) => sequence > job.progress.committedUpTo);
   const buried = await uncommitWorkers(job.worktree, runs, job.observer);
   const copies = buried === undefined ? [] : (await changeOf(job)).files.filter(copyMatcher(job.task));
@@ -100,7 +100,7 @@ async function commitEdits(job: Job): Promise<void> {
   }
 }
 
-/** A filter of all branches leaves worktrees as they were, so what it removed looks like somebody's staged edit. */
+/** Rewriting all branches, as `git filter-repo` does, leaves worktrees as they were, so what it removed looks like somebody's staged edit. */
 async function refuseStaleIndex({ task, worktree, branch }: Job): Promise<void> {
   const staged = await stagedPaths(worktree);
   const start = staged.length > 0 && ownRuns(task).map(({ id }) => readObservations(runPath(id)).baseline.head)[0];

@@ -29,7 +29,7 @@ export function setbackOf(why: StopReason, last: SealedResult, attempts: number)
   };
 }
 
-/** What `accept` would not let through unasked. A step with nothing to check has already been warned of. */
+/** Blocks a step whose work `accept` would want a note for. The user has already been warned of a step with no checks. */
 export function concernOf(run: RunRecord, result: SealedResult, history: TaskHistory): Setback | undefined {
   if (run.checkCount > 0) checkResult(run, result, history);
 

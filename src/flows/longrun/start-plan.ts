@@ -1,12 +1,16 @@
+import { isLive } from '../../ledger/runs.ts';
 import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
+import { settleAll } from '../../runs/settle.ts';
 import { type AgentctlError, refusal, usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
+import { historyOf } from '../../tasks/history.ts';
 import type { SandboxMode } from '../../workers/sandbox.ts';
+import { concludeTask } from '../runtime/cycles.ts';
+import { SUPERVISOR } from './contracts.ts';
 import type { GuardOptions } from './guards.ts';
 import { commandFor } from './root.ts';
 import { loadSession, type Session } from './session.ts';
-import { refuseIfRunning } from './succession.ts';
 
 /* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */
 
@@ -47,7 +51,7 @@ export async function planOpening(root: string, options: LongrunOptions): Promis
   const asked = options.objective === undefined ? undefined : checkObjective(options.objective);
   const session = loadSession(root);
 
-  // After a kill, the notebook holds a worker's last words, which nobody has checked yet.
+  // After a kill, nobody has checked what the last worker wrote in the notebook, so it is not read here.
   if (wasKilled(session) && !options.forceInit && isSameObjective(asked ?? session.objective, session.objective))
     return keep(session.objective, session);
 
@@ -74,7 +78,7 @@ function withObjective(objective: string, found: Found): Opening {
     }
   }
 
-  // Missing, blocked or done. Under a supervisor that was killed, that is only a worker's word.
+  // The state is missing, blocked or done. If the supervisor was killed, that is only a worker's claim.
   if (wasKilled(session)) throw otherObjective(session.objective, root);
   return replace(objective, earlier);
 }
@@ -91,7 +95,7 @@ function withoutObjective(found: Found, options: LongrunOptions): Opening | Fini
   if (status === 'blocked' && !isAnswered(found, earlier)) throw stillBlocked(state, root);
   if (status === 'done' && session && isDone(session) && isSameObjective(state.objective, session.objective)) {
     if (found.hasNote) throw alreadyDone('no worker would read this note', root);
-    if (setsOtherTerms(options, session)) throw alreadyDone('no other check or reviewer would judge it', root);
+    if (asksForOtherChecks(options, session)) throw alreadyDone('no other check or reviewer would judge it', root);
     return { kind: 'finished', session };
   }
   return keep(state.objective, earlier);
@@ -117,8 +121,8 @@ function unfinished(session: Session | undefined, objective: string): Session | 
   return session && !isDone(session) && isSameObjective(objective, session.objective) ? session : undefined;
 }
 
-/** The old verdict must not pass for one that was reached on these. */
-function setsOtherTerms({ verify = [], reviewer }: LongrunOptions, session: Session): boolean {
+/** A `done` that was verified without these checks or this reviewer must not be reported as verified with them. */
+function asksForOtherChecks({ verify = [], reviewer }: LongrunOptions, session: Session): boolean {
   const known = session.checks.map(({ command }) => command);
   const isOtherReviewer = reviewer !== undefined && reviewer.toLowerCase() !== session.crew.reviewer?.toLowerCase();
   return isOtherReviewer || !verify.every((command) => known.includes(command.trim()));
@@ -155,5 +159,25 @@ function alreadyDone(consequence: string, root: string): AgentctlError {
     'ALREADY_DONE',
     `The long run is done, so ${consequence}.`,
     `Make it a new objective: ${commandFor('run', root)} --objective "<text>"`,
+  );
+}
+
+/** Closes the task of the long run that is being replaced. */
+export function retireSession(root: string): void {
+  const session = loadSession(root);
+  if (session !== undefined)
+    concludeTask(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
+}
+
+export async function refuseIfRunning(root: string): Promise<void> {
+  await settleAll();
+  const session = loadSession(root);
+  const live = session && historyOf(session.task).runs.find(isLive);
+  if (live === undefined) return;
+
+  throw refusal(
+    'TASK_BUSY',
+    `Run ${live.id} is still at work on the earlier objective.`,
+    `End it first: ${commandFor('stop --now', root)}`,
   );
 }

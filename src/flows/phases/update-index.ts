@@ -4,7 +4,7 @@ import type { HookedGit } from '../../git/supervised-git.ts';
 import { withTreeAlone } from '../../runs/queue.ts';
 import { relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { onPhaseBranch } from './enter-branch.ts';
+import { onPhaseBranch } from './branch.ts';
 import { commitMessages } from './phase.ts';
 import {
   type PhasePlan,
@@ -19,11 +19,11 @@ import {
 import { STATE_PATTERNS } from './step-contract.ts';
 import { stepHistory } from './step-task.ts';
 
-/* The executor's fields in the two indexes, and the commits that hold them. */
+/* The fields that `phase run` writes in a phase's index and in the list of phases, and the commits that hold them. */
 
 const NO_SETBACK = { error_message: undefined, blocked_reason: undefined, failed_at: undefined, blocked_at: undefined };
 
-/** Each write waits for the work tree, or a run that has it would be blamed for the change. */
+/** Each write waits until no run is using the working tree, or that run would be blamed for the change. */
 export function writing(plan: PhasePlan, write: () => void): Promise<void> {
   return withTreeAlone(plan.root, async () => write());
 }

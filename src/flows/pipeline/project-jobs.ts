@@ -92,7 +92,7 @@ export class Workshop {
     }
   }
 
-  /** What follows a task's stop or end, once. A command that was killed may have left it undone. */
+  /** Cleans up once after a task has been paused or has ended. A command that was killed may have left that undone. */
   #tidy(task: PlanTask): void {
     const key = versionKey(task);
     if ((kindOf(task) !== 'terminal' && task.status !== 'paused') || this.#tidied.has(key)) return;

@@ -3,17 +3,17 @@ import { isLive, requestCancel } from '../../ledger/runs.ts';
 import { wakingStopwatch } from '../../system/clock.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { Driver, type FlowObserver } from '../runtime/driver.ts';
+import { requestedStop } from './lock.ts';
 import { type Session, saveSession } from './session.ts';
-import { requestedStop } from './stop-request.ts';
 import { budgetReached, interruption, isOutOfTime } from './stops.ts';
 
 const TICK_MS = 200;
 const SAVE_EVERY_MS = 30_000;
 
-/** A supervisor at work. It keeps the time, and cancels the live run when there is none left or it is told to. */
+/** A supervisor at work. It measures the runtime, and cancels the live run when that is used up or the user asks. */
 export class Supervision {
   readonly session: Session;
-  /** As it was when this process began. Workers can reach the file. */
+  /** As it was when this process began. It is not read again, since workers can edit the file. */
   readonly config: Config;
   readonly observer: FlowObserver;
   readonly driver: Driver;

@@ -9,11 +9,11 @@ import { onBranch } from '../runtime/commit.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
-import { refuseRewrittenBase } from './rewritten.ts';
+import { refuseRewrittenBase } from './rewritten-history.ts';
 
 export async function enterBranch(name: string, git: HookedGit, observer: FlowObserver): Promise<void> {
   const root = git.cwd;
-  // A plan that was first committed on its own branch is not to be seen from any other.
+  // A plan that was first committed on its own branch cannot be seen from any other.
   const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
   const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
   if ((await currentBranch(root)) !== branch) {

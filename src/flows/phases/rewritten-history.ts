@@ -15,18 +15,18 @@ import { changedBetween, tipOf } from '../../git/refs.ts';
 import { readHead } from '../../git/repository.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { runPath } from '../../runs/plan.ts';
-import { findSnapshot } from '../../snapshot/manifests.ts';
 import { type Change, isIgnored, ownRepository } from '../../snapshot/snapshot.ts';
 import { refusal } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
 import { standingOf } from '../../tasks/rules/standing.ts';
+import { snapshotsAround } from '../runtime/commit.ts';
 import { branchOf, commitMessages } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
-import type { Setback } from './setbacks.ts';
+import type { Setback } from './step-stops.ts';
 import { EXECUTOR, stepHistory } from './step-task.ts';
 
-/* History that was rewritten while a phase was under way. What was removed neither comes back, nor counts as done. */
+/* History that was rewritten while a phase was under way. Removed commits must not come back, or count as done. */
 
 const STEP_SUBJECT = /feat\((.+?)\): step /;
 
@@ -57,11 +57,10 @@ export async function refuseRewrittenBase(root: string, branch: string): Promise
   );
 }
 
-/** Folding a run back would restore the commits that were removed while it ran. It may have been the user who did that. */
+/** Uncommitting a run's work would restore commits that were removed while it ran, perhaps by the user. */
 export async function rewriteDuring(plan: PhasePlan, runs: RunRecord[]): Promise<Setback | undefined> {
   for (const { id } of runs.toReversed()) {
-    const { before = '', last = '' } = readObservations(runPath(id)).snapshots;
-    const [was, is] = [findSnapshot(before), findSnapshot(last)].map((one) => one && ownRepository(one));
+    const [was, is] = snapshotsAround(id).map((one) => one && ownRepository(one));
     if (!was?.head || is === undefined || (was.head === is.head && was.branch === is.branch)) continue;
 
     const tip = await tipOf(plan.root, branchOf(plan));
@@ -77,7 +76,7 @@ export async function rewriteDuring(plan: PhasePlan, runs: RunRecord[]): Promise
   return undefined;
 }
 
-/** A worker's `git commit --amend` usually takes nothing away, and can be folded back like any commit. */
+/** A worker's `git commit --amend` usually takes nothing away, and can be undone like any other commit. */
 async function wasOnlyAddedTo(root: string, [commit, ...others]: Commit[], tip: string): Promise<boolean> {
   if (commit === undefined || others.length > 0 || commit.parents.length > 1) return false;
 

@@ -7,22 +7,21 @@ import { historyOf } from '../../tasks/history.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { checksOf } from './contracts.ts';
 import { goodCopyPath } from './last-good.ts';
-import type { Opening } from './opening.ts';
 import type { Session } from './session.ts';
-import { retireSession } from './succession.ts';
+import { type Opening, retireSession } from './start-plan.ts';
 
-/** Carries an opening out, and hands the user's note to the session. */
-export function openNotebook(session: Session, opening: Opening, note: string | null, observer: FlowObserver): void {
-  const { kind, earlier } = opening;
+/** Keeps or replaces the notebook as planned, and adds the user's note to the session. */
+export function openNotebook(session: Session, start: Opening, note: string | null, observer: FlowObserver): void {
+  const { kind, earlier } = start;
   if (earlier === undefined) retireSession(session.root);
   if (note !== null) takeNote(session, note);
 
-  if (kind === 'replace') replaceNotebook(session, opening, observer);
-  // A live worker may be half-way through writing a page. Its run sees to the notebook.
-  else if (!historyOf(session.task).runs.some(isLive)) mendNotebook(session, opening, observer);
+  if (kind === 'replace') replaceNotebook(session, start, observer);
+  // A live worker may be half-way through writing a page. The notebook is repaired when that run is assessed.
+  else if (!historyOf(session.task).runs.some(isLive)) mendNotebook(session, start, observer);
 }
 
-/** It joins one that no worker has read yet. The same command, repeated after a kill, adds nothing. */
+/** The note is added to one that no worker has read yet. The same command, repeated after a kill, adds nothing. */
 function takeNote(session: Session, note: string): void {
   const unread = session.note;
   session.note = unread === null || unread === note ? note : `${unread}\n\n${note}`;
@@ -45,13 +44,13 @@ function mendNotebook(session: Session, { earlier }: Opening, observer: FlowObse
   else reopenState(session);
 }
 
-/** For a supervisor killed between its verdict and its ending. The files, the checks or the user's wishes may have changed. */
+/** For a supervisor killed between its verdict and its ending. The files, the checks or the user's note may have changed. */
 function reconsiderStop(session: Session): void {
   const last = session.iterations.slice(session.stretch.afterIteration).at(-1);
   const outcome = last?.stop?.outcome;
-  const isOvertaken = session.note !== null && (outcome === 'done' || outcome === 'blocked');
+  const isAnswered = session.note !== null && (outcome === 'done' || outcome === 'blocked');
   const mustCheckAgain = session.note === null && outcome === 'done' && checksOf(session).length > 0;
-  if (last === undefined || !(isOvertaken || mustCheckAgain)) return;
+  if (last === undefined || !(isAnswered || mustCheckAgain)) return;
 
   last.stop = null;
   session.hasPendingClaim = mustCheckAgain;
