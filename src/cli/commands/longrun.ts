@@ -1,7 +1,7 @@
 import { stopLongrun } from '../../flows/longrun/lock.ts';
 import { reportLongrun } from '../../flows/longrun/report.ts';
 import { reportMarkdown } from '../../flows/longrun/report-markdown.ts';
-import { commandFor, rootOf } from '../../flows/longrun/root.ts';
+import { commandFor, findLongrunRoot } from '../../flows/longrun/root.ts';
 import { detachLongrun, runLongrun } from '../../flows/longrun/run.ts';
 import { diagnoseLongrun, initLongrun, validateLongrun } from '../../flows/longrun/setup.ts';
 import type { LongrunOptions } from '../../flows/longrun/start-plan.ts';
@@ -25,7 +25,7 @@ interface Input extends CommonInput, LongrunOptions {
 }
 
 export async function run({ project, detach, json, ...options }: Input): Promise<ExitCode> {
-  const root = rootOf(project);
+  const root = findLongrunRoot(project);
   const outcome = await observeFlow(
     (observer) => (detach ? detachLongrun : runLongrun)(root, options, observer),
     STOP_SIGNALS,
@@ -42,7 +42,7 @@ export async function run({ project, detach, json, ...options }: Input): Promise
 }
 
 export async function init({ project, objective = '', force, json }: Input): Promise<ExitCode> {
-  const root = rootOf(project);
+  const root = findLongrunRoot(project);
   const created = await initLongrun(root, objective, { force });
 
   present(json, created, ({ folder }) => printable(displayPath(folder)));
@@ -52,12 +52,12 @@ export async function init({ project, objective = '', force, json }: Input): Pro
 }
 
 export async function status({ project, json }: Input): Promise<ExitCode> {
-  present(json, await reportLongrun(rootOf(project)), longrunView);
+  present(json, await reportLongrun(findLongrunRoot(project)), longrunView);
   return EXIT.ok;
 }
 
 export async function report({ project, json }: Input): Promise<ExitCode> {
-  const found = await reportLongrun(rootOf(project));
+  const found = await reportLongrun(findLongrunRoot(project));
   present(json, { ...found, report: reportMarkdown(found) }, (digest) => digest.report);
   return EXIT.ok;
 }
@@ -68,17 +68,21 @@ export async function stop({ project, now, json }: Input): Promise<ExitCode> {
     stopped: 'The long run has stopped. Its edits are kept.',
     'not-running': 'No long run is at work here.',
   };
-  present(json, await stopLongrun(rootOf(project), now ? 'now' : 'after-iteration'), (ended) => words[ended.status]);
+  present(
+    json,
+    await stopLongrun(findLongrunRoot(project), now ? 'now' : 'after-iteration'),
+    (ended) => words[ended.status],
+  );
   return EXIT.ok;
 }
 
 export function validate({ project, json }: Input): ExitCode {
-  const validation = validateLongrun(rootOf(project));
+  const validation = validateLongrun(findLongrunRoot(project));
   warn(validation.warnings);
   present(json, validation, ({ file }) => `${PASS} ${printable(displayPath(file))} is valid.`);
   return EXIT.ok;
 }
 
 export async function doctor({ project, json }: Input): Promise<ExitCode> {
-  return presentDiagnosis(await diagnoseLongrun(rootOf(project)), json);
+  return presentDiagnosis(await diagnoseLongrun(findLongrunRoot(project)), json);
 }

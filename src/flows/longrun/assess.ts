@@ -15,7 +15,7 @@ import { blockerEntry, logChecks, noteEntry } from './entries.ts';
 import { fingerprintOf, signatureOf, survivedFixes, UNTOUCHED } from './progress.ts';
 import { type Iteration, type Session, type Stop, saveSession } from './session.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
-import type { Supervision } from './supervisor.ts';
+import type { Supervisor } from './supervisor.ts';
 import { verifyClaim } from './verify-claim.ts';
 
 /**
@@ -23,7 +23,7 @@ import { verifyClaim } from './verify-claim.ts';
  * iteration. The record is written last, so after a kill this is done again. `endedUnwatched`: the run ended while no
  * supervisor was there, so an outside cause, such as a login, may have been mended since.
  */
-export async function assess(result: SealedResult, supervisor: Supervision, endedUnwatched: boolean): Promise<void> {
+export async function assessRun(result: SealedResult, supervisor: Supervisor, endedUnwatched: boolean): Promise<void> {
   const { session, observer } = supervisor;
   const claims = readClaims(result, session);
   const finding = claims.saysDone ? await verifyClaim(result, claims, supervisor) : null;
@@ -32,14 +32,14 @@ export async function assess(result: SealedResult, supervisor: Supervision, ende
   const observed = iterationOf(result, session, isMending);
   const stop =
     (finding?.claim === 'refuted' ? null : finding?.stop) ??
-    (endedUnwatched ? null : outsideCause(result, supervisor)) ??
+    (endedUnwatched ? null : outsideCauseStop(result, supervisor)) ??
     blockerIn(result, claims, observed, session);
 
   const ruling = { claims, finding, stop };
   const iteration = { ...observed, criteria: finding?.criteria ?? [], review: finding?.review ?? null, stop };
   writeInNotebook(result, ruling, iteration, session);
   for (const objection of objectionsOf(ruling)) observer.onNews?.(`  ${oneLine(objection, 400)}`);
-  record(result, ruling, iteration, session);
+  recordIteration(result, ruling, iteration, session);
 }
 
 /** A note that is still to be delivered may be the answer, so the next worker gets to read it. */
@@ -64,14 +64,14 @@ function writeInNotebook(result: SealedResult, ruling: Ruling, { counts, stop }:
     appendEntry(root, 'decisions.md', noteEntry(result, note));
 }
 
-function record(result: SealedResult, ruling: Ruling, iteration: Iteration, session: Session): void {
+function recordIteration(result: SealedResult, ruling: Ruling, iteration: Iteration, session: Session): void {
   const { finding, claims } = ruling;
   const changesFeedback = iteration.counts || finding !== null;
 
   session.iterations.push(iteration);
   if (changesFeedback) {
     session.hasPendingClaim = finding?.claim === 'pending';
-    session.feedback = [...objectionsOf(ruling), ...accountFor(result)];
+    session.feedback = [...objectionsOf(ruling), ...feedbackOn(result)];
   }
   if (iteration.counts && !claims.hasMissedNote) session.note = null;
   if (claims.gainedChecks !== null) {
@@ -82,7 +82,7 @@ function record(result: SealedResult, ruling: Ruling, iteration: Iteration, sess
 }
 
 /** What the next worker is told about this run, if it failed. An iteration may leave checks failing without a false claim. */
-function accountFor(result: SealedResult): string[] {
+function feedbackOn(result: SealedResult): string[] {
   const discrepancies = result.discrepancies.filter(({ code }) => code !== 'FALSE_DONE_CLAIM');
   const account = accountOf({ ...result, discrepancies });
   return account === 'SUCCESS' ? [] : [account];
@@ -119,7 +119,7 @@ export function failedOutside(result: SealedResult): boolean {
   return hasOutsideCause(result) && result.workerError?.code !== 'CHECK_SETUP';
 }
 
-export function outsideCause(result: SealedResult, supervisor: Supervision): Stop | null {
+export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): Stop | null {
   const { workerError: error } = result;
   const { root } = supervisor.session;
   if (error === null || !failedOutside(result)) return null;

@@ -74,7 +74,7 @@ export function writeReview(session: Session, criteria: string[]): Contract {
   return write(session, { taskType: 'review', worker: session.crew.reviewer, checks: [] }, body);
 }
 
-export function termsOf({ root, objective }: Session, config: Config): FlowRunOptions {
+export function runOptionsOf({ root, objective }: Session, config: Config): FlowRunOptions {
   return {
     config,
     flow: {

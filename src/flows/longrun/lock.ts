@@ -45,9 +45,9 @@ function folderLockName(projectKey: string, root: string): string {
   return flowLockName('longrun', `${projectKey}\0${root}`);
 }
 
-export type Urgency = 'now' | 'after-iteration';
+export type StopWhen = 'now' | 'after-iteration';
 
-export interface StopOutcome {
+export interface StopRequestResult {
   /** `stopping`: the supervisor will end once its iteration has. */
   status: 'stopping' | 'stopped' | 'not-running';
 }
@@ -55,7 +55,7 @@ export interface StopOutcome {
 const WAIT_MS = 120_000;
 
 /** The request is a file, never a signal: the pid on record may be another process's by now. */
-export async function stopLongrun(root: string, urgency: Urgency): Promise<StopOutcome> {
+export async function stopLongrun(root: string, urgency: StopWhen): Promise<StopRequestResult> {
   refuseIfNested('stop a long run');
   const session = loadSession(root);
   if (session === undefined) return { status: 'not-running' };
@@ -75,7 +75,7 @@ export async function stopLongrun(root: string, urgency: Urgency): Promise<StopO
   return { status: hasEnded ? 'stopped' : 'stopping' };
 }
 
-export function requestedStop(root: string): Urgency | null {
+export function requestedStop(root: string): StopWhen | null {
   const text = ifPresent(() => fs.readFileSync(sessionPath(root, 'stop'), 'utf8'));
   if (text === undefined) return null;
   return text === 'now' ? 'now' : 'after-iteration';

@@ -9,16 +9,16 @@ import { historyOf } from '../../tasks/history.ts';
 import { type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
-import { assess, failedOutside, outsideCause } from './assess.ts';
+import { assessRun, failedOutside, outsideCauseStop } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './entries.ts';
 import { goodCopyPath } from './last-good.ts';
 import { type Session, type Stop, saveSession } from './session.ts';
 import { interruption, iterationCap, lackOfProgress } from './stops.ts';
-import type { Supervision } from './supervisor.ts';
+import type { Supervisor } from './supervisor.ts';
 
 /** Each run follows from the session and the ledger, so after a kill it goes on where it was. */
-export function supervise(supervisor: Supervision): Promise<Stop> {
+export function supervise(supervisor: Supervisor): Promise<Stop> {
   const { session, driver, observer } = supervisor;
   const unassessed = () =>
     historyOf(session.task).runs.filter(
@@ -57,34 +57,34 @@ export function supervise(supervisor: Supervision): Promise<Stop> {
 /** Returns a stop only for a run of the checks alone that failed for an outside cause. Any other is on the record. */
 async function recordResult(
   result: SealedResult,
-  supervisor: Supervision,
+  supervisor: Supervisor,
   endedUnwatched: boolean,
 ): Promise<Stop | null> {
   const { session, observer } = supervisor;
   const isChecksAlone = result.taskType === 'validation';
-  if (isChecksAlone && failedOutside(result)) return outsideCause(result, supervisor);
+  if (isChecksAlone && failedOutside(result)) return outsideCauseStop(result, supervisor);
 
   if (isChecksAlone && session.failingAtStart === null) recordBaseline(session, result, observer);
-  else await assess(result, supervisor, endedUnwatched);
+  else await assessRun(result, supervisor, endedUnwatched);
   return null;
 }
 
-function writeIteration({ session, config, observer }: Supervision, note: string): RunRequest {
+function writeIteration({ session, config, observer }: Supervisor, note: string): RunRequest {
   beginRun(session);
   session.failingAtStart ??= [];
   saveSession(session);
 
   observer.onNews?.(`Iteration ${contracts.iterationCount(session) + 1}`);
-  const options = contracts.termsOf(session, contracts.withSandbox(config, session));
+  const options = contracts.runOptionsOf(session, contracts.withSandbox(config, session));
   return { contract: contracts.writeIteration(session, note), options };
 }
 
 /** The checks with no worker: before the first iteration, and for a claim of `done` that is still to be judged. */
-function writeValidation({ session, config, observer }: Supervision): RunRequest {
+function writeValidation({ session, config, observer }: Supervisor): RunRequest {
   beginRun(session);
   const isBaseline = session.failingAtStart === null;
   observer.onNews?.(isBaseline ? 'The checks, before any work' : 'The checks, for the claim that it is done');
-  return { contract: contracts.writeValidation(session), options: contracts.termsOf(session, config) };
+  return { contract: contracts.writeValidation(session), options: contracts.runOptionsOf(session, config) };
 }
 
 function beginRun(session: Session): void {

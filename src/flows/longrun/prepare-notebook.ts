@@ -8,17 +8,17 @@ import type { FlowObserver } from '../runtime/driver.ts';
 import { checksOf } from './contracts.ts';
 import { goodCopyPath } from './last-good.ts';
 import type { Session } from './session.ts';
-import { type Opening, retireSession } from './start-plan.ts';
+import { closeReplacedTask, type StartPlan } from './start-plan.ts';
 
 /** Keeps or replaces the notebook as planned, and adds the user's note to the session. */
-export function openNotebook(session: Session, start: Opening, note: string | null, observer: FlowObserver): void {
+export function prepareNotebook(session: Session, start: StartPlan, note: string | null, observer: FlowObserver): void {
   const { kind, earlier } = start;
-  if (earlier === undefined) retireSession(session.root);
+  if (earlier === undefined) closeReplacedTask(session.root);
   if (note !== null) takeNote(session, note);
 
   if (kind === 'replace') replaceNotebook(session, start, observer);
   // A live worker may be half-way through writing a page. The notebook is repaired when that run is assessed.
-  else if (!historyOf(session.task).runs.some(isLive)) mendNotebook(session, start, observer);
+  else if (!historyOf(session.task).runs.some(isLive)) repairNotebook(session, start, observer);
 }
 
 /** The note is added to one that no worker has read yet. The same command, repeated after a kill, adds nothing. */
@@ -28,13 +28,13 @@ function takeNote(session: Session, note: string): void {
   session.hasPendingClaim = false;
 }
 
-function replaceNotebook({ root, objective }: Session, { earlier }: Opening, observer: FlowObserver): void {
+function replaceNotebook({ root, objective }: Session, { earlier }: StartPlan, observer: FlowObserver): void {
   const criteria = earlier && readState(root)?.done_criteria;
   const archived = createNotebook(root, objective, criteria ?? []);
   if (archived !== null) observer.onNews?.(`The earlier state is archived in ${displayPath(archived)}.`);
 }
 
-function mendNotebook(session: Session, { earlier }: Opening, observer: FlowObserver): void {
+function repairNotebook(session: Session, { earlier }: StartPlan, observer: FlowObserver): void {
   const { root, objective } = session;
   const flaws = earlier === undefined ? [] : restoreGoodCopy(root, goodCopyPath(root), objective);
   for (const flaw of flaws) observer.onNews?.(`${flaw} The last good copy has been put back.`);

@@ -19,9 +19,9 @@ import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts
 import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
 import { forgetStopRequest } from './lock.ts';
-import { openNotebook } from './prepare-notebook.ts';
-import { type Crew, type Session, type Stretch, saveSession } from './session.ts';
-import { type LongrunOptions, type Opening, planOpening } from './start-plan.ts';
+import { prepareNotebook } from './prepare-notebook.ts';
+import { type LongrunWorkers, type Session, type SupervisionPeriod, saveSession } from './session.ts';
+import { type LongrunOptions, planStart, type StartPlan } from './start-plan.ts';
 
 export const NO_CHANNEL =
   'No notification channel is set, so nobody will hear when this stops. Set SCT_SENDKEY, or `notify` in agentctl.config.json.';
@@ -30,8 +30,8 @@ export const NO_CHANNEL =
  * Works out what a supervisor is to do, and stores that. Every refusal comes before any file changes. If the returned
  * session has an ending, there is nothing to do.
  */
-export async function prepare(root: string, options: LongrunOptions, config: Config, observer: FlowObserver) {
-  const start = await planOpening(root, options);
+export async function prepareSession(root: string, options: LongrunOptions, config: Config, observer: FlowObserver) {
+  const start = await planStart(root, options);
   if (start.kind === 'finished') return start.session;
 
   const { earlier } = start;
@@ -40,14 +40,14 @@ export async function prepare(root: string, options: LongrunOptions, config: Con
 
   const session: Session = {
     ...(earlier ?? newSession(root, start)),
-    crew: crewFrom(options, earlier?.crew, config),
+    crew: workersFrom(options, earlier?.crew, config),
     ...checksFrom(root, options, earlier),
-    stretch: stretchFrom(options, earlier),
+    stretch: periodFrom(options, earlier),
   };
   session.excused = excusesFrom(options, session);
   const warnings = warningsAbout(session, options, config);
 
-  openNotebook(session, start, options.note?.trim() || null, observer);
+  prepareNotebook(session, start, options.note?.trim() || null, observer);
   // A run that has not been assessed yet is still to be compared with the notebook that it began with.
   if (start.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
   forgetStopRequest(root);
@@ -57,7 +57,7 @@ export async function prepare(root: string, options: LongrunOptions, config: Con
   return session;
 }
 
-function newSession(root: string, { objective }: Opening) {
+function newSession(root: string, { objective }: StartPlan) {
   const taskId = `${slugify(objective.slice(0, 200))}-${newId().slice(0, 4)}`;
   return {
     root,
@@ -72,7 +72,7 @@ function newSession(root: string, { objective }: Opening) {
   };
 }
 
-function crewFrom(options: LongrunOptions, earlier: Crew | undefined, config: Config): Crew {
+function workersFrom(options: LongrunOptions, earlier: LongrunWorkers | undefined, config: Config): LongrunWorkers {
   const agent = (name: string | null) =>
     agentNamed(config, name, 'The worker none can neither work nor review.', 'Name an agent.');
 
@@ -118,7 +118,7 @@ function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: Sessi
   );
 }
 
-function stretchFrom(options: LongrunOptions, earlier: Session | undefined): Stretch {
+function periodFrom(options: LongrunOptions, earlier: Session | undefined): SupervisionPeriod {
   if (earlier?.stretch.ending === null)
     return { ...earlier.stretch, guards: guardsFrom(options, earlier.stretch.guards) };
 

@@ -6,7 +6,7 @@ import { isFolder, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 
 /** The folder named, else the nearest one with a notebook, else the root of the work tree. */
-export function rootOf(project: string | undefined): string {
+export function findLongrunRoot(project: string | undefined): string {
   if (project !== undefined) {
     if (isFolder(project)) return realPath(project);
     throw usageError('USAGE', `--project ${project} is not a folder.`, 'Check the path.');

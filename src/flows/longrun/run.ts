@@ -24,14 +24,14 @@ import { describeGuards } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
 import { lockSupervisor } from './lock.ts';
 import { supervise } from './loop.ts';
-import { prepare } from './prepare.ts';
+import { prepareSession } from './prepare.ts';
 import { deliveryBlocker, type Report, reportOf } from './report.ts';
 import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
 import { commandFor } from './root.ts';
 import { loadSession, type Session, type Stop, saveSession, sessionPath } from './session.ts';
 import type { LongrunOptions } from './start-plan.ts';
 import { failure, limit, stoppedByUser } from './stops.ts';
-import { Supervision } from './supervisor.ts';
+import { Supervisor } from './supervisor.ts';
 
 /** Works on one objective until it is verifiably done, blocked or at a guard, and then says so. */
 export function runLongrun(root: string, options: LongrunOptions, observer: FlowObserver = {}): Promise<Report> {
@@ -40,10 +40,10 @@ export function runLongrun(root: string, options: LongrunOptions, observer: Flow
 
     session.stretch.pid = process.pid;
     saveSession(session);
-    const supervisor = new Supervision(session, config, observer);
+    const supervisor = new Supervisor(session, config, observer);
     const stop = await supervise(supervisor).catch((error) => stopFor(error, root));
     supervisor.end();
-    return finish(session, stop, config);
+    return endSession(session, stop, config);
   });
 }
 
@@ -72,9 +72,9 @@ async function withSession<Value>(
   reportWarnings(observer, warnings);
 
   return withLock(lockSupervisor(root), async () => {
-    const session = await prepare(root, options, config, observer);
+    const session = await prepareSession(root, options, config, observer);
     const { ending } = session.stretch;
-    if (ending === null) introduce(session, config, observer);
+    if (ending === null) reportSettings(session, config, observer);
     else observer.onNews?.(`Nothing is run or checked: this long run ended at ${ending.at}.`);
     return work(session, config);
   });
@@ -91,7 +91,7 @@ function refuseIfWorker(): void {
   refuseIfNested('start a long run');
 }
 
-function introduce(
+function reportSettings(
   { objective, crew, checks, checkSource, stretch }: Session,
   config: Config,
   { onNews }: FlowObserver,
@@ -124,7 +124,7 @@ const HEADLINES: Record<Stop['outcome'], string> = {
 };
 
 /** Notifies, and only then records the ending: a kill in between repeats a notification rather than losing one. */
-export async function finish(session: Session, stop: Stop, config: Config): Promise<Report> {
+export async function endSession(session: Session, stop: Stop, config: Config): Promise<Report> {
   const { root, task, iterations } = session;
   const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
   const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;

@@ -22,7 +22,7 @@ export interface Session {
   task: TaskName;
   startedAt: string;
   /** Who works and who reviews. */
-  crew: Crew;
+  crew: LongrunWorkers;
   /** Where the checks come from: `--verify`, a file of the project, or `none`. */
   checkSource: string;
   checks: Check[];
@@ -36,10 +36,10 @@ export interface Session {
   note: string | null;
   feedback: string[];
   /** The current or latest period of supervision. */
-  stretch: Stretch;
+  stretch: SupervisionPeriod;
 }
 
-export interface Crew {
+export interface LongrunWorkers {
   worker: string;
   model: string | null;
   reviewer: string | null;
@@ -47,14 +47,14 @@ export interface Crew {
 }
 
 /** The time from one `longrun run` to the next stop, to which the guards apply. A kill does not end it, and so resets none. */
-export interface Stretch {
+export interface SupervisionPeriod {
   guards: Guards;
   /** How many iterations, and which runs, came before it. */
   afterIteration: number;
   afterSequence: number;
   elapsedMs: number;
   pid: number | null;
-  ending: Ending | null;
+  ending: LongrunEnding | null;
 }
 
 /** What the supervisor made of one run. */
@@ -97,7 +97,7 @@ export interface Stop {
   next: string | null;
 }
 
-export interface Ending extends Stop {
+export interface LongrunEnding extends Stop {
   at: string;
   notification: Delivery;
 }

@@ -17,16 +17,16 @@ import { withLock } from '../runtime/lock.ts';
 import { isSupervised, lockSupervisor } from './lock.ts';
 import { commandFor } from './root.ts';
 import { loadSession, sessionPath } from './session.ts';
-import { checkObjective, refuseIfRunning, retireSession } from './start-plan.ts';
+import { checkObjective, closeReplacedTask, refuseIfRunning } from './start-plan.ts';
 
-export interface Initialised {
+export interface InitializedLongrun {
   folder: string;
   objective: string;
   /** Where the notebook that it replaced now is. */
   archived: string | null;
 }
 
-export async function initLongrun(root: string, text: string, { force = false } = {}): Promise<Initialised> {
+export async function initLongrun(root: string, text: string, { force = false } = {}): Promise<InitializedLongrun> {
   refuseIfNested('start a long run');
   const objective = checkObjective(text);
 
@@ -41,7 +41,7 @@ export async function initLongrun(root: string, text: string, { force = false } 
     await refuseIfRunning(root);
 
     const archived = createNotebook(root, objective, []);
-    retireSession(root);
+    closeReplacedTask(root);
     fs.rmSync(sessionPath(root, 'session.json'), { force: true });
     return { folder: notebookPath(root), objective, archived };
   });

@@ -29,25 +29,25 @@ export interface LongrunOptions extends GuardOptions {
   fullAuto?: boolean | undefined;
 }
 
-export interface Opening {
+export interface StartPlan {
   kind: 'keep' | 'replace';
   objective: string;
   /** The session that goes on, if one does. */
   earlier: Session | undefined;
 }
 
-interface Finished {
+interface AlreadyDone {
   kind: 'finished';
   session: Session;
 }
 
-interface Found {
+interface FoundState {
   root: string;
   session: Session | undefined;
   hasNote: boolean;
 }
 
-export async function planOpening(root: string, options: LongrunOptions): Promise<Opening | Finished> {
+export async function planStart(root: string, options: LongrunOptions): Promise<StartPlan | AlreadyDone> {
   const asked = options.objective === undefined ? undefined : checkObjective(options.objective);
   const session = loadSession(root);
 
@@ -62,7 +62,7 @@ export async function planOpening(root: string, options: LongrunOptions): Promis
   return asked === undefined ? withoutObjective(found, options) : withObjective(asked, found);
 }
 
-function withObjective(objective: string, found: Found): Opening {
+function withObjective(objective: string, found: FoundState): StartPlan {
   const { root, session } = found;
   const state = readState(root);
   const earlier = unfinished(session, objective);
@@ -83,7 +83,7 @@ function withObjective(objective: string, found: Found): Opening {
   return replace(objective, earlier);
 }
 
-function withoutObjective(found: Found, options: LongrunOptions): Opening | Finished {
+function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan | AlreadyDone {
   const { root, session } = found;
   if (session !== undefined && !isDone(session) && readState(root) === undefined)
     return keep(session.objective, session);
@@ -101,11 +101,11 @@ function withoutObjective(found: Found, options: LongrunOptions): Opening | Fini
   return keep(state.objective, earlier);
 }
 
-function keep(objective: string, earlier: Session | undefined): Opening {
+function keep(objective: string, earlier: Session | undefined): StartPlan {
   return { kind: 'keep', objective, earlier };
 }
 
-function replace(objective: string, earlier: Session | undefined): Opening {
+function replace(objective: string, earlier: Session | undefined): StartPlan {
   return { kind: 'replace', objective, earlier };
 }
 
@@ -129,7 +129,7 @@ function asksForOtherChecks({ verify = [], reviewer }: LongrunOptions, session: 
 }
 
 /** A pending claim is judged again, and blocks again if nobody has acknowledged it. */
-function isAnswered({ hasNote }: Found, earlier: Session | undefined): boolean {
+function isAnswered({ hasNote }: FoundState, earlier: Session | undefined): boolean {
   return hasNote || earlier?.hasPendingClaim === true;
 }
 
@@ -163,7 +163,7 @@ function alreadyDone(consequence: string, root: string): AgentctlError {
 }
 
 /** Closes the task of the long run that is being replaced. */
-export function retireSession(root: string): void {
+export function closeReplacedTask(root: string): void {
   const session = loadSession(root);
   if (session !== undefined)
     concludeTask(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });

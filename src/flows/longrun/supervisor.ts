@@ -11,7 +11,7 @@ const TICK_MS = 200;
 const SAVE_EVERY_MS = 30_000;
 
 /** A supervisor at work. It measures the runtime, and cancels the live run when that is used up or the user asks. */
-export class Supervision {
+export class Supervisor {
   readonly session: Session;
   /** As it was when this process began. It is not read again, since workers can edit the file. */
   readonly config: Config;

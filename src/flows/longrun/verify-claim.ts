@@ -9,13 +9,13 @@ import { historyOf } from '../../tasks/history.ts';
 import { hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import type { Claims } from './claims.ts';
-import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';
+import { checksOf, runOptionsOf, SUPERVISOR, writeReview } from './contracts.ts';
 import { criteriaOf, judgeCriteria, remarksOf } from './criteria.ts';
 import { fingerprintOf } from './progress.ts';
 import { commandFor } from './root.ts';
 import type { Criterion, Remarks, Session, Stop } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
-import type { Supervision } from './supervisor.ts';
+import type { Supervisor } from './supervisor.ts';
 
 export type Finding = { criteria: Criterion[]; review?: Remarks } & (
   | { claim: 'holds'; stop: Stop }
@@ -29,7 +29,7 @@ const MOST_REVIEWS = 3;
 const STILL_TO_CHECK: Finding = { claim: 'pending', criteria: [], stop: null };
 
 /** Judges a `done`. Passing checks alone are not enough. */
-export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervision): Promise<Finding> {
+export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervisor): Promise<Finding> {
   const { session } = supervisor;
   const criteria = criteriaOf(claims.state).map((text): Criterion => ({ text, status: 'claimed' }));
   const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
@@ -39,7 +39,7 @@ export async function verifyClaim(result: SealedResult, claims: Claims, supervis
   if (claims.setback !== null) return refuted(claims.setback);
   if (!hasChangedAnything(result, session))
     return refuted('nothing in the project has changed since this long run began');
-  if (weakened !== undefined) return { claim: 'pending', criteria, stop: awaitingAPerson(result, weakened, session) };
+  if (weakened !== undefined) return { claim: 'pending', criteria, stop: weakenedTestsStop(result, weakened, session) };
 
   const finding: Finding =
     session.crew.reviewer === null
@@ -56,7 +56,7 @@ function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: Sessi
   return taskModifiedFiles.length > 0 || historyOf(task).decisions.some(({ kind }) => kind === 'accepted');
 }
 
-function awaitingAPerson({ runId }: SealedResult, weakened: Notice, { root }: Session): Stop {
+function weakenedTestsStop({ runId }: SealedResult, weakened: Notice, { root }: Session): Stop {
   const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
   const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${commandFor('run', root)}`;
   return { ...blocked(TESTS_WEAKENED, message, root), next };
@@ -84,11 +84,11 @@ async function isOutdated({ runId, taskType, commands }: SealedResult, { task }:
   );
 }
 
-async function judgeByReview(result: SealedResult, claimed: Criterion[], supervisor: Supervision): Promise<Finding> {
+async function judgeByReview(result: SealedResult, claimed: Criterion[], supervisor: Supervisor): Promise<Finding> {
   const { session } = supervisor;
   const texts = claimed.map(({ text }) => text);
 
-  const review = await reviewOf(result, texts, supervisor);
+  const review = await reviewClaim(result, texts, supervisor);
   if (!review?.deliverable) {
     const cause = review?.workerError?.message ?? 'Its answer was cut.';
     const stop = failure('REVIEW_FAILED', `The checks passed, but no review was made. ${cause}`, session.root);
@@ -110,7 +110,7 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
 }
 
 /** A review that a killed supervisor had started is taken up. The first is made even if the budget has just been reached. */
-function reviewOf(work: SealedResult, criteria: string[], supervisor: Supervision) {
+function reviewClaim(work: SealedResult, criteria: string[], supervisor: Supervisor) {
   const { session, driver, config } = supervisor;
   const { sequence } = getRun(work.runId);
   const reviews = () =>
@@ -131,7 +131,7 @@ function reviewOf(work: SealedResult, criteria: string[], supervisor: Supervisio
         stopRules: { cap: { used: tries++, most: MOST_REVIEWS }, onStop: () => last },
         write() {
           if (last !== undefined) openCycle(session.task, SUPERVISOR, 'The review gave no usable answer.');
-          return { contract: writeReview(session, criteria), options: termsOf(session, config) };
+          return { contract: writeReview(session, criteria), options: runOptionsOf(session, config) };
         },
       };
     },

@@ -14,13 +14,13 @@ import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { stepOwnership } from './step-task.ts';
 
-export type Committing =
+export type StepCommitResult =
   | { outcome: 'committed'; leftOut?: string[] }
   /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and then passed. */
   | { outcome: 'unchecked'; passedHooks: boolean }
   | { outcome: 'mixed'; paths: string[] };
 
-interface Checked {
+interface PassedStep {
   plan: PhasePlan;
   step: Step;
   history: TaskHistory;
@@ -28,8 +28,8 @@ interface Checked {
 }
 
 /** One of the step's two commits, if it has been made since the step's current cycle began. */
-export async function stepCommit(
-  { plan, step, history }: Omit<Checked, 'run'>,
+export async function findStepCommit(
+  { plan, step, history }: Omit<PassedStep, 'run'>,
   which: 'code' | 'bookkeeping',
 ): Promise<string | null> {
   const first = standingOf(history)
@@ -42,13 +42,16 @@ export async function stepCommit(
 }
 
 /** Commits exactly the files that the step changed and the checks passed. Safe to repeat from any point. */
-export function commitStep(checked: Checked, options: HookedGit & { skipHooks: boolean }): Promise<Committing> {
+export function commitStep(
+  checked: PassedStep,
+  options: HookedGit & { skipHooks: boolean },
+): Promise<StepCommitResult> {
   const { plan, step, history, run } = checked;
   const { root } = plan;
   const hasChanged = async () => (await findingsAbout(run, history)).changedSince.length > 0;
 
-  return onPhaseBranch(plan, async (): Promise<Committing> => {
-    const made = await stepCommit(checked, 'code');
+  return onPhaseBranch(plan, async (): Promise<StepCommitResult> => {
+    const made = await findStepCommit(checked, 'code');
     const isAtHead = made !== null && made === (await readHead(root));
     if (isAtHead) await matchIndexToHead(root, await pathsIn(root, made));
     if (made !== null && !isAtHead) return { outcome: 'committed' };

@@ -7,12 +7,12 @@ export interface PastRun extends Pick<Observations, 'changes' | 'checkChanges' |
   cycle: number;
 }
 
-export interface Present {
+export interface WorkspaceNow {
   uncommitted: Set<string>;
   stateOf(path: string): FileState | undefined;
 }
 
-export interface Ownership {
+export interface FileOwnership {
   /** What the step changed, and may commit. */
   own: string[];
   /** Somebody's uncommitted work that it changed or wiped. */
@@ -24,7 +24,7 @@ export interface Ownership {
 type Claim = { by: 'step' | 'check' } | { by: 'mixed'; theirs: FileState | null; wipedInCycle: number | null };
 
 /** Whose are the files that are uncommitted now? `runs` are those of the whole phase, oldest first. */
-export function ownershipOf(runs: PastRun[], present: Present): Ownership {
+export function ownershipOf(runs: PastRun[], present: WorkspaceNow): FileOwnership {
   const claims = new Map<string, Claim>();
   for (const run of runs) addClaims(claims, run);
 

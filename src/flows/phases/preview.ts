@@ -11,7 +11,7 @@ import { draftState } from './drafts.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { remainingSteps } from './status.ts';
-import { checksOf } from './step-contract.ts';
+import { checksOfStep } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
 
 export interface PhasePreview {
@@ -40,7 +40,7 @@ export function previewPhase(folder: string, name: string, { worker: wanted }: O
 
   const steps = remaining.map((step) => {
     const file = readStepFile(plan, step);
-    const checks = file === undefined ? null : checksOf({ plan, step, file, config }).map(({ command }) => command);
+    const checks = file === undefined ? null : checksOfStep({ plan, step, file, config }).map(({ command }) => command);
     return {
       step: step.step,
       name: step.name,
@@ -77,7 +77,7 @@ export function stepWarnings(plan: PhasePlan, step: Step, config: Config): Notic
   return noticesFrom({
     NOTHING_TO_CHECK:
       file !== undefined &&
-      checksOf({ plan, step, file, config }).length === 0 &&
+      checksOfStep({ plan, step, file, config }).length === 0 &&
       `STEP ${step.step} HAS NOTHING TO CHECK: it has no acceptance commands, and the project has no validation. ` +
         "It will be committed on the worker's word alone.",
   });

@@ -11,9 +11,9 @@ import { requirePlan } from './phase.ts';
 import { type Step, stepKind } from './plan-files.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
-import { markPending, writing } from './update-index.ts';
+import { markPending, writeBetweenRuns } from './update-index.ts';
 
-export interface Reopened {
+export interface ReopenedStep {
   dir: string;
   /** Null when no step had failed or was blocked. */
   step: Pick<Step, 'step' | 'name'> | null;
@@ -24,7 +24,7 @@ export async function retryPhase(
   folder: string,
   name: string,
   { note, by }: { note?: string | undefined; by?: string | undefined },
-): Promise<Reopened> {
+): Promise<ReopenedStep> {
   refuseIfNested('reopen a step');
   const { tree } = locate(folder);
 
@@ -42,7 +42,7 @@ export async function retryPhase(
     // Work that the user has accepted meanwhile only needs committing.
     if (standingOf(history).state !== 'accepted')
       decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
-    await writing(plan, () => markPending(plan, step));
+    await writeBetweenRuns(plan, () => markPending(plan, step));
     return { dir: plan.dir, step: { step: step.step, name: step.name } };
   });
 }

@@ -23,8 +23,8 @@ import { standingOf } from '../../tasks/rules/standing.ts';
 import { snapshotsAround } from '../runtime/commit.ts';
 import { branchOf, commitMessages } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
-import type { Setback } from './step-stops.ts';
-import { EXECUTOR, stepHistory } from './step-task.ts';
+import type { StepStop } from './step-stops.ts';
+import { PHASE_RUN, stepHistory } from './step-task.ts';
 
 /* History that was rewritten while a phase was under way. Removed commits must not come back, or count as done. */
 
@@ -58,7 +58,7 @@ export async function refuseRewrittenBase(root: string, branch: string): Promise
 }
 
 /** Uncommitting a run's work would restore commits that were removed while it ran, perhaps by the user. */
-export async function rewriteDuring(plan: PhasePlan, runs: RunRecord[]): Promise<Setback | undefined> {
+export async function rewriteDuring(plan: PhasePlan, runs: RunRecord[]): Promise<StepStop | undefined> {
   for (const { id } of runs.toReversed()) {
     const [was, is] = snapshotsAround(id).map((one) => one && ownRepository(one));
     if (!was?.head || is === undefined || (was.head === is.head && was.branch === is.branch)) continue;
@@ -101,7 +101,7 @@ export async function refuseMissingWork(plan: PhasePlan): Promise<void> {
 async function isWorkMissing(plan: PhasePlan, step: Step): Promise<boolean> {
   const history = stepHistory(plan, step);
   const { state, runs } = standingOf(history);
-  if (state !== 'accepted' || history.decisions.at(-1)?.by !== EXECUTOR) return false;
+  if (state !== 'accepted' || history.decisions.at(-1)?.by !== PHASE_RUN) return false;
   if ((await readHead(plan.root)) !== null && (await mentions(plan.root, 'HEAD', commitMessages(plan, step).code)))
     return false;
 

@@ -12,17 +12,24 @@ import { type NextRun, runAttempts } from '../runtime/attempt-loop.ts';
 import { uncommitWorkers } from '../runtime/commit.ts';
 import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { UsersWorkLost } from '../runtime/users-work.ts';
-import { commitStep, stepCommit } from './commit-step.ts';
+import { commitStep, findStepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { rewriteDuring } from './rewritten-history.ts';
-import { checksOf, isSameCheck, type StepAtHand, termsOf, writeStepContract } from './step-contract.ts';
+import { checksOfStep, flowSettingsOf, isSameCheck, type StepContext, writeStepContract } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
-import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './step-stops.ts';
-import { decideOnStep, EXECUTOR, stepHistory, stepOwnership } from './step-task.ts';
-import { markCompleted, markSetback, markStarted, writing } from './update-index.ts';
+import {
+  leftOutWarning,
+  needsNoteStop,
+  type StepStop,
+  stopAfterAttempt,
+  uncheckedCommitsStop,
+  usersEditsStop,
+} from './step-stops.ts';
+import { decideOnStep, PHASE_RUN, stepHistory, stepOwnership } from './step-task.ts';
+import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './update-index.ts';
 
-export interface Execution {
+export interface PhaseSettings {
   config: Config;
   overrides: Overrides;
   budgetReached(): string | null;
@@ -35,32 +42,32 @@ const MOST_RECHECKS = 5;
  * Takes a pending step to completed, error or blocked, and writes that down. What comes next follows from the step's runs
  * and from git, so after a kill it goes on where it was. An outside cause, such as a login, is thrown.
  */
-export async function runStep(plan: PhasePlan, step: Step, settings: Execution): Promise<void> {
+export async function runStep(plan: PhasePlan, step: Step, settings: PhaseSettings): Promise<void> {
   const file = readStepFile(plan, step);
   if (file === undefined) {
     const reason = `needs-upstream-decision: phases/${plan.dir}/step${step.step}.md is missing, and nothing else says what this step is.`;
-    return writing(plan, () => markSetback(plan, step, 'blocked', reason));
+    return writeBetweenRuns(plan, () => markStopped(plan, step, 'blocked', reason));
   }
 
   const context = { plan, step, file, config: settings.config };
   await reopenIfReset(context);
-  await writing(plan, () => markStarted(plan, step));
+  await writeBetweenRuns(plan, () => markStarted(plan, step));
 
-  const ending = await work(context, settings);
+  const ending = await workOnStep(context, settings);
   if ('reason' in ending) {
-    await writing(plan, () => markSetback(plan, step, ending.status, ending.reason));
-    if (!ending.staysOpen) decideOnStep(plan, step, { kind: 'closed', note: ending.reason });
+    await writeBetweenRuns(plan, () => markStopped(plan, step, ending.status, ending.reason));
+    if (!ending.keepsTaskOpen) decideOnStep(plan, step, { kind: 'closed', note: ending.reason });
     return;
   }
 
   const isAccepted = standingOf(stepHistory(plan, step)).state === 'accepted';
   if (!isAccepted) decideOnStep(plan, step, { kind: 'accepted', note: null, runId: ending.runId });
-  await writing(plan, () => markCompleted(plan, step, ending.summary));
+  await writeBetweenRuns(plan, () => markCompleted(plan, step, ending.summary));
 }
 
-type StepEnd = SealedResult | Setback;
+type StepEnd = SealedResult | StepStop;
 
-async function work(context: StepAtHand, settings: Execution): Promise<StepEnd> {
+async function workOnStep(context: StepContext, settings: PhaseSettings): Promise<StepEnd> {
   const { plan, step } = context;
   const { observer, config, budgetReached } = settings;
   const implementations = (history: TaskHistory) =>
@@ -73,7 +80,7 @@ async function work(context: StepAtHand, settings: Execution): Promise<StepEnd> 
     runs: () => implementations(stepHistory(plan, step)),
     note() {
       const reopening = stepHistory(plan, step).decisions.findLast(({ kind }) => kind === 'reopened');
-      return reopening?.by === EXECUTOR ? null : (reopening?.note ?? null);
+      return reopening?.by === PHASE_RUN ? null : (reopening?.note ?? null);
     },
     async next({ last, rechecks }) {
       const setback = await uncommitStep(context, observer);
@@ -89,16 +96,16 @@ async function work(context: StepAtHand, settings: Execution): Promise<StepEnd> 
       const result = readSealedResult(run);
       const isAccepted = standingOf(history).state === 'accepted';
       const { checks } = loadPlan(run.id).contract;
-      const newChecks = checksOf(context).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
+      const newChecks = checksOfStep(context).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
       const isOutdated = last === undefined && (await isCheckedOnOtherFiles(context, history, run));
 
       if (newChecks.length === 0 && !isOutdated) {
-        const concern = isAccepted ? undefined : concernOf(run, result, history);
+        const concern = isAccepted ? undefined : needsNoteStop(run, result, history);
         if (concern !== undefined) return { end: concern };
 
         const git = { ...gitOptions(plan.root, config, observer.signal), skipHooks };
         const commit = await commitStep({ plan, step, history, run }, git);
-        if (commit.outcome === 'mixed') return { end: mixedWork(commit.paths, run.id) };
+        if (commit.outcome === 'mixed') return { end: usersEditsStop(commit.paths, run.id) };
         if (commit.outcome === 'committed') {
           reportWarnings(observer, leftOutWarning(commit.leftOut));
           return { end: result };
@@ -117,25 +124,25 @@ async function work(context: StepAtHand, settings: Execution): Promise<StepEnd> 
       return {
         kind: 'recheck',
         run,
-        options: { grown: { checks: [...checks, ...newChecks], flow: termsOf(context) } },
+        options: { grown: { checks: [...checks, ...newChecks], flow: flowSettingsOf(context) } },
         stopRules: { cap: { used: rechecks, most: MOST_RECHECKS }, onStop: refuseChangingFiles },
       };
     },
   }).catch(async (error) => {
     if (!(error instanceof UsersWorkLost)) throw error;
-    return (await uncommitStep(context, observer)) ?? mixedWork(error.paths, error.runId);
+    return (await uncommitStep(context, observer)) ?? usersEditsStop(error.paths, error.runId);
   });
 }
 
 /** Turns what the step's workers committed back into edits, or says why that cannot be done. */
-async function uncommitStep({ plan, step }: StepAtHand, observer: FlowObserver): Promise<Setback | undefined> {
+async function uncommitStep({ plan, step }: StepContext, observer: FlowObserver): Promise<StepStop | undefined> {
   const { runs } = standingOf(stepHistory(plan, step));
   await requireIdleTree(plan.root);
   const rewrite = await rewriteDuring(plan, runs);
   if (rewrite !== undefined) return rewrite;
 
   const buried = await uncommitWorkers(plan.root, runs, observer);
-  return buried === undefined ? undefined : buriedCommits(buried);
+  return buried === undefined ? undefined : uncheckedCommitsStop(buried);
 }
 
 function refuseChangingFiles(): never {
@@ -148,15 +155,15 @@ function refuseChangingFiles(): never {
 
 /** For a step that passed before the phase was stopped, and is still to be committed. */
 async function isCheckedOnOtherFiles(
-  { plan, step }: StepAtHand,
+  { plan, step }: StepContext,
   history: TaskHistory,
   run: RunRecord,
 ): Promise<boolean> {
-  return (await stepCommit({ plan, step, history }, 'code')) === null && hasWorkspaceChanged(run);
+  return (await findStepCommit({ plan, step, history }, 'code')) === null && hasWorkspaceChanged(run);
 }
 
 function nextAttempt(
-  context: StepAtHand,
+  context: StepContext,
   history: TaskHistory,
   last: SealedResult | undefined,
   overrides: Overrides,
@@ -169,7 +176,7 @@ function nextAttempt(
     stopRules: previous && {
       previous,
       cap: { used: used.implementation, most: maxAttempts },
-      onStop: (why) => setbackOf(why, readSealedResult(previous), used.implementation),
+      onStop: (why) => stopAfterAttempt(why, readSealedResult(previous), used.implementation),
     },
     async write(note) {
       const judged = history.runs.findLast(({ status, attemptCounted }) => attemptCounted || status === 'FAILED');
@@ -177,20 +184,21 @@ function nextAttempt(
       const hasFailed = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
 
       const contract = await writeStepContract(context, hasFailed ? accountOf(result) : null, note);
-      return { contract, overrides, options: { flow: termsOf(context) } };
+      return { contract, overrides, options: { flow: flowSettingsOf(context) } };
     },
   };
 }
 
 /** People reset a step by writing `pending` over its status. Its task is then opened again, on the record. */
-async function reopenIfReset({ plan, step }: StepAtHand): Promise<void> {
+async function reopenIfReset({ plan, step }: StepContext): Promise<void> {
   const history = stepHistory(plan, step);
   const { state } = standingOf(history);
   if (state !== 'accepted' && state !== 'closed') return;
 
   const isStillToCommit =
     state === 'accepted' &&
-    (await stepCommit({ plan, step, history }, 'bookkeeping')) === null &&
-    ((await stepCommit({ plan, step, history }, 'code')) !== null || (await stepOwnership(plan, step)).own.length > 0);
+    (await findStepCommit({ plan, step, history }, 'bookkeeping')) === null &&
+    ((await findStepCommit({ plan, step, history }, 'code')) !== null ||
+      (await stepOwnership(plan, step)).own.length > 0);
   if (!isStillToCommit) decideOnStep(plan, step, { kind: 'reopened', note: 'The step was set back to pending.' });
 }

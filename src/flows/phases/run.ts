@@ -24,7 +24,7 @@ import { branchOf, gitOptions, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
 import { refuseMissingWork } from './rewritten-history.ts';
-import { type Execution, runStep } from './run-step.ts';
+import { type PhaseSettings, runStep } from './run-step.ts';
 import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
 import { runsOfPlan } from './step-task.ts';
 import { commitLastStep, completePhase } from './update-index.ts';
@@ -96,7 +96,7 @@ async function prepare(
   name: string,
   { overrides = {}, ...budget }: PhaseRunOptions,
   observer: FlowObserver,
-): Promise<Execution> {
+): Promise<PhaseSettings> {
   const configOf = () => loadProjectConfig(root).config;
   const worker = workerNamed(configOf(), overrides.worker);
   await stopAbandonedGit(root);
@@ -122,7 +122,7 @@ async function prepare(
   return { config, overrides, budgetReached, observer };
 }
 
-async function runSteps(root: string, name: string, settings: Execution): Promise<FlowEnding> {
+async function runSteps(root: string, name: string, settings: PhaseSettings): Promise<FlowEnding> {
   const { config, observer } = settings;
   const git = gitOptions(root, config, observer.signal);
 

@@ -24,7 +24,7 @@ const WORKER_FIELDS = ['status', 'summary', 'error_message', 'blocked_reason'];
  * untrusted text about how the last attempt ended.
  */
 export async function writeStepContract(
-  context: StepAtHand,
+  context: StepContext,
   lastFailure: string | null,
   note: string,
 ): Promise<Contract> {
@@ -63,14 +63,14 @@ export async function writeStepContract(
     scope: fitScope(scope, plan.root),
     outOfScope,
     expectRed,
-    checks: checksOf(context),
+    checks: checksOfStep(context),
     timeoutSeconds: file.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
   return writeFlowContract(taskOf(plan, step), fields, body);
 }
 
 /** Unlike an ordinary run, a step's run may write some fields of the phase's index, and always has the worker's guards. */
-export function termsOf(context: StepAtHand): FlowTerms {
+export function flowSettingsOf(context: StepContext): FlowTerms {
   const { plan, step, file, config } = context;
   const [index, stepFile] = [relativePath(plan.root, plan.indexFile), relativePath(plan.root, file.path)];
 
@@ -85,7 +85,7 @@ export function termsOf(context: StepAtHand): FlowTerms {
   };
 }
 
-export interface StepAtHand {
+export interface StepContext {
   plan: PhasePlan;
   step: Step;
   file: StepFile;
@@ -93,7 +93,7 @@ export interface StepAtHand {
 }
 
 /** The step's own commands, then the whole project's. */
-export function checksOf(context: StepAtHand): Check[] {
+export function checksOfStep(context: StepContext): Check[] {
   return distinct([...context.file.checks, ...projectChecksOf(context)]);
 }
 
@@ -101,7 +101,7 @@ export function checksOf(context: StepAtHand): Check[] {
  * Discovery reads files that workers edit. So a step may add to the project's checks, but those that the phase has
  * run before stay, unless the user has configured them.
  */
-export function projectChecksOf({ plan, config }: StepAtHand): Check[] {
+export function projectChecksOf({ plan, config }: StepContext): Check[] {
   const last = config.phases.validate === null ? runsOfPlan(plan).at(-1) : undefined;
   const earlier = (last && loadPlan(last.id).flow?.projectChecks) ?? [];
 

@@ -9,15 +9,15 @@ import { errorOfRun, type StopReason } from '../runtime/attempt-loop.ts';
 
 /* The reasons for which a step stops short of completed. */
 
-export interface Setback {
+export interface StepStop {
   status: 'error' | 'blocked';
   reason: string;
   /** Whether the step's task stays open, so that its work can still be accepted, committed or undone. */
-  staysOpen?: true;
+  keepsTaskOpen?: true;
 }
 
 /** Why the attempt loop stopped after the run `last`. An outside cause is thrown, and leaves the step pending. */
-export function setbackOf(why: StopReason, last: SealedResult, attempts: number): Setback {
+export function stopAfterAttempt(why: StopReason, last: SealedResult, attempts: number): StepStop {
   if (why === 'outside-cause') throw errorOfRun(last, 'The step is still pending. Repeat the command to go on.');
   if (why === 'question') return { status: 'blocked', reason: last.summary };
 
@@ -30,28 +30,28 @@ export function setbackOf(why: StopReason, last: SealedResult, attempts: number)
 }
 
 /** Blocks a step whose work `accept` would want a note for. The user has already been warned of a step with no checks. */
-export function concernOf(run: RunRecord, result: SealedResult, history: TaskHistory): Setback | undefined {
+export function needsNoteStop(run: RunRecord, result: SealedResult, history: TaskHistory): StepStop | undefined {
   if (run.checkCount > 0) checkResult(run, result, history);
 
   const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
   if (concerns.length === 0) return undefined;
   return {
     status: 'blocked',
-    staysOpen: true,
+    keepsTaskOpen: true,
     reason: `${concerns.join(' ')} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`,
   };
 }
 
-export function mixedWork(paths: string[], runId: string): Setback {
+export function usersEditsStop(paths: string[], runId: string): StepStop {
   const ways = `\`agentctl undo ${runId}\` brings your edits back, to be set aside. Or commit those files yourself.`;
   return {
     status: 'blocked',
-    staysOpen: true,
+    keepsTaskOpen: true,
     reason: `The step changed ${listSome(paths)}, which held your uncommitted edits, so nothing was committed. ${ways}`,
   };
 }
 
-export function buriedCommits(runId: string): Setback {
+export function uncheckedCommitsStop(runId: string): StepStop {
   const reason = `Run ${runId} made commits that nobody has checked, and they now lie under another. Look at what they hold, and drop or keep them.`;
   return { status: 'blocked', reason };
 }

@@ -10,13 +10,13 @@ import { namedByWorker } from '../../tasks/authorship.ts';
 import { historyOf } from '../../tasks/history.ts';
 import type { TaskHistory } from '../../tasks/rules/standing.ts';
 import { decideOn } from '../runtime/cycles.ts';
-import { type Ownership, ownershipOf } from './ownership.ts';
+import { type FileOwnership, ownershipOf } from './ownership.ts';
 import { taskOf } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 
 /* What the ledger knows of a step. */
 
-export const EXECUTOR = 'phase run';
+export const PHASE_RUN = 'phase run';
 
 export function stepHistory(plan: PhasePlan, step: Step): TaskHistory {
   return historyOf(taskOf(plan, step));
@@ -27,7 +27,7 @@ export function decideOnStep(
   step: Step,
   decision: Pick<Decision, 'kind' | 'note'> & Partial<Pick<Decision, 'by' | 'runId'>>,
 ): void {
-  decideOn(taskOf(plan, step), { by: EXECUTOR, ...decision });
+  decideOn(taskOf(plan, step), { by: PHASE_RUN, ...decision });
 }
 
 /** Every run of the plan in this work tree, oldest first, also for steps that it no longer has. */
@@ -41,7 +41,7 @@ export function runsOfPlan(plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
     .sort((one, other) => one.sequence - other.sequence);
 }
 
-export async function stepOwnership(plan: PhasePlan, step: Step): Promise<Ownership> {
+export async function stepOwnership(plan: PhasePlan, step: Step): Promise<FileOwnership> {
   const { taskId } = taskOf(plan, step);
   const runs = runsOfPlan(plan).map((run) => ({
     ...withoutUsersEdits(readObservations(runPath(run.id)), plan.root),

@@ -21,10 +21,15 @@ import { stepHistory } from './step-task.ts';
 
 /* The fields that `phase run` writes in a phase's index and in the list of phases, and the commits that hold them. */
 
-const NO_SETBACK = { error_message: undefined, blocked_reason: undefined, failed_at: undefined, blocked_at: undefined };
+const NOT_STOPPED = {
+  error_message: undefined,
+  blocked_reason: undefined,
+  failed_at: undefined,
+  blocked_at: undefined,
+};
 
 /** Each write waits until no run is using the working tree, or that run would be blamed for the change. */
-export function writing(plan: PhasePlan, write: () => void): Promise<void> {
+export function writeBetweenRuns(plan: PhasePlan, write: () => void): Promise<void> {
   return withTreeAlone(plan.root, async () => write());
 }
 
@@ -34,10 +39,15 @@ export function markStarted(plan: PhasePlan, step: Step): void {
 }
 
 export function markCompleted(plan: PhasePlan, step: Step, summary: string): void {
-  updateStep(plan, step, { status: 'completed', summary: oneLine(summary, 300), completed_at: stamp(), ...NO_SETBACK });
+  updateStep(plan, step, {
+    status: 'completed',
+    summary: oneLine(summary, 300),
+    completed_at: stamp(),
+    ...NOT_STOPPED,
+  });
 }
 
-export function markSetback(plan: PhasePlan, step: Step, status: 'error' | 'blocked', reason: string): void {
+export function markStopped(plan: PhasePlan, step: Step, status: 'error' | 'blocked', reason: string): void {
   const [reasonField, timeField] =
     status === 'error' ? ['error_message', 'failed_at'] : ['blocked_reason', 'blocked_at'];
   const time = { [timeField]: stamp() };
@@ -47,7 +57,7 @@ export function markSetback(plan: PhasePlan, step: Step, status: 'error' | 'bloc
 }
 
 export function markPending(plan: PhasePlan, step: Step): void {
-  updateStep(plan, step, { status: 'pending', ...NO_SETBACK });
+  updateStep(plan, step, { status: 'pending', ...NOT_STOPPED });
   updateListing(plan.root, plan.dir, { status: 'pending', failed_at: undefined, blocked_at: undefined });
 }
 
@@ -71,7 +81,7 @@ export async function completePhase(plan: PhasePlan, options: HookedGit): Promis
     plan.steps.every(({ completed_at: at }) => String(at ?? '') <= String(plan.index.completed_at));
   const completedAt = isStamped ? plan.index.completed_at : stamp();
 
-  await writing(plan, () => {
+  await writeBetweenRuns(plan, () => {
     updatePlan(plan, { completed_at: completedAt });
     updateListing(plan.root, plan.dir, {
       status: 'completed',

@@ -11,12 +11,12 @@ import { flowContractsFolder } from '../runtime/contracts.ts';
 import { concludeTask, decideOn } from '../runtime/cycles.ts';
 import { requireAgent } from './agent.ts';
 import type { Job } from './job.ts';
-import { type Chore, runTaskOf, SCHEDULER } from './names.ts';
+import { runTaskOf, SCHEDULER, type SideTask } from './names.ts';
 
 /** The runs that a stage needs of one task type. */
-export interface Assignment {
+export interface StageRuns {
   taskType: TaskType;
-  chore?: Chore;
+  chore?: SideTask;
   /** Its runs are those after this sequence number. */
   since: number;
   write(): Contract;
@@ -26,14 +26,14 @@ export interface Assignment {
   objection?(result: SealedResult): string | null;
 }
 
-export interface Outcome {
+export interface StageResult {
   ending: 'passed' | 'question' | 'spent';
   run: RunRecord;
   result: SealedResult;
 }
 
 /** Has a worker try until it passes, asks, or has no attempt left. An outside cause, such as a login, is thrown. */
-export function attempt(job: Job, assignment: Assignment): Promise<Outcome> {
+export function attempt(job: Job, assignment: StageRuns): Promise<StageResult> {
   const { taskType, chore, since, most = job.config.maxAttempts } = assignment;
   const runs = () => job.runsSince(since, taskType, chore);
   const request = async (contract: Contract, overrides: Overrides = {}) => {
@@ -43,7 +43,7 @@ export function attempt(job: Job, assignment: Assignment): Promise<Outcome> {
     return { contract, overrides, options: job.runOptions() };
   };
 
-  return runAttempts<Outcome>(job.driver, {
+  return runAttempts<StageResult>(job.driver, {
     runs,
     async next() {
       const earlier = runs();
@@ -81,7 +81,7 @@ export function attempt(job: Job, assignment: Assignment): Promise<Outcome> {
           const contract = isAfresh
             ? assignment.write()
             : await draftRetry(run.id, { folder, account: objection ?? undefined });
-          return request(contract, resumption(run));
+          return request(contract, resumeOverrides(run));
         },
       };
     },
@@ -89,7 +89,7 @@ export function attempt(job: Job, assignment: Assignment): Promise<Outcome> {
 }
 
 /** A run with no worker. It passes or fails by its checks, and anything else is thrown. */
-export async function runChecksAlone(job: Job, write: (job: Job) => Contract, chore?: Chore): Promise<SealedResult> {
+export async function runChecksAlone(job: Job, write: (job: Job) => Contract, chore?: SideTask): Promise<SealedResult> {
   openCycleFor(job, { taskType: 'validation', chore }, true);
   const result = await job.driver.run(write(job), {}, job.runOptions());
   if (chore !== undefined) concludeTask(runTaskOf(job.task, chore), { kind: 'closed', by: SCHEDULER, note: null });
@@ -104,7 +104,7 @@ export function throwOutsideCause(result: SealedResult): void {
 }
 
 /** The pipeline's own caps bound these cycles. A side task starts afresh each time, since the worktree has moved on. */
-function openCycleFor(job: Job, { taskType, chore }: Pick<Assignment, 'taskType' | 'chore'>, isFirst: boolean): void {
+function openCycleFor(job: Job, { taskType, chore }: Pick<StageRuns, 'taskType' | 'chore'>, isFirst: boolean): void {
   const name = runTaskOf(job.task, chore);
   const standing = standingOf(historyOf(name));
   const startsAfresh = isFirst && chore !== undefined;
@@ -121,7 +121,7 @@ function openCycleFor(job: Job, { taskType, chore }: Pick<Assignment, 'taskType'
 }
 
 /** A worker that was paused resumes its conversation. */
-function resumption({ errorCode, sessionId, taskType }: RunRecord) {
+function resumeOverrides({ errorCode, sessionId, taskType }: RunRecord) {
   const resumes = errorCode === 'CANCELLED' && sessionId !== null && !isReadOnly(taskType);
   return resumes ? { sessionId, sessionReason: 'The task was paused.' } : {};
 }

@@ -12,7 +12,7 @@ import { END_OF_GOAL, goalOf } from '../../tasks/goal.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, reviewBody, writeFlowContract } from '../runtime/contracts.ts';
 import type { Job } from './job.ts';
-import { type Chore, runTaskOf } from './names.ts';
+import { runTaskOf, type SideTask } from './names.ts';
 
 /* The contracts that the pipeline writes. Only the first attempt at each is here: `draftRetry` writes the rest. */
 
@@ -121,7 +121,7 @@ export function writeContract(name: TaskName, fields: FlowContractFields, body: 
   return writeFlowContract(name, { ...lists, ...fields }, `${body.trim()}\n`);
 }
 
-function write({ task, worktree }: Job, fields: FlowContractFields, body: string, chore?: Chore): Contract {
+function write({ task, worktree }: Job, fields: FlowContractFields, body: string, chore?: SideTask): Contract {
   const workspace = path.resolve(worktree, task.spec.folder);
   return writeContract(runTaskOf(task, chore), { title: task.title, workspace, ...fields }, body);
 }

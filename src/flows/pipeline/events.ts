@@ -36,14 +36,14 @@ export const EVENT_TYPES = [
 export type EventType = (typeof EVENT_TYPES)[number];
 
 /** What an event is about. A task implies its plan, and a plan its project. */
-export interface Subject {
+export interface PipelineEventSubject {
   task?: PlanTask;
   plan?: Plan;
   projectId?: string;
 }
 
 /** Call it inside the transaction that makes it happen. */
-export function emit(type: EventType, subject: Subject, fields: object = {}): void {
+export function emit(type: EventType, subject: PipelineEventSubject, fields: object = {}): void {
   const { task } = subject;
   const plan = subject.plan ?? (task && getPlan(task.planId));
   const projectId = subject.projectId ?? task?.projectId ?? plan?.projectId ?? null;

@@ -9,7 +9,7 @@ import { historyOf } from '../../tasks/history.ts';
 import { Driver, type FlowObserver, type FlowRunOptions, reportWarnings } from '../runtime/driver.ts';
 import { emit } from './events.ts';
 import { move, remember, rememberWarnings, unmoved } from './move.ts';
-import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf } from './names.ts';
+import { CHORES, labelOf, runTaskOf, type SideTask, taskBranchOf } from './names.ts';
 import { worktreeOf } from './worktree/place.ts';
 
 /** Every run that has been made for a task, its side tasks' too, oldest first. */
@@ -20,7 +20,7 @@ export function runsFor(task: PlanTask): RunRecord[] {
 }
 
 /** Somebody may also have dispatched its contract elsewhere, under the same name. */
-export function ownRuns(task: PlanTask, chore?: Chore): RunRecord[] {
+export function ownRuns(task: PlanTask, chore?: SideTask): RunRecord[] {
   const worktree = worktreeOf(task);
   const { runs } = historyOf(runTaskOf(task, chore));
   return runs.filter(({ workspace }) => workspace === worktree || workspace.startsWith(worktree + path.sep));
@@ -104,7 +104,7 @@ export class Job {
     }
   }
 
-  runsSince(sequence: number, taskType: RunRecord['taskType'], chore?: Chore): RunRecord[] {
+  runsSince(sequence: number, taskType: RunRecord['taskType'], chore?: SideTask): RunRecord[] {
     return ownRuns(this.task, chore).filter((run) => run.sequence > sequence && run.taskType === taskType);
   }
 }

@@ -42,7 +42,7 @@ export function move(task: PlanTask, to: Status, changes: Partial<Progress> = {}
     });
 
     const moved = getPlanTask(task.id);
-    announceMove(current.status, moved);
+    emitMoveEvents(current.status, moved);
     return moved;
   });
 }
@@ -78,7 +78,7 @@ export function unmoved(task: PlanTask): PlanTask {
   );
 }
 
-function announceMove(from: Status, task: PlanTask): void {
+function emitMoveEvents(from: Status, task: PlanTask): void {
   const { reason, blocker, conflict } = task.progress;
   emit('task:status_changed', { task }, { old_status: from, new_status: task.status, reason, blocker });
 

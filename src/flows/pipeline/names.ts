@@ -34,7 +34,7 @@ export function taskBranchOf(task: PlanTask): string {
 }
 
 /** What the task's runs are counted on. Its side tasks have names of their own, and so use none of its attempts. */
-export function runTaskOf({ projectId, spec, taskId }: PlanTask, chore?: Chore): TaskName {
+export function runTaskOf({ projectId, spec, taskId }: PlanTask, chore?: SideTask): TaskName {
   return {
     projectKey: getProject(projectId).key,
     phaseId: spec.phaseId,
@@ -44,4 +44,4 @@ export function runTaskOf({ projectId, spec, taskId }: PlanTask, chore?: Chore):
 
 /** The work that a task needs besides its own: setting its worktree up, and merging it. */
 export const CHORES = ['setup', 'merge'] as const;
-export type Chore = (typeof CHORES)[number];
+export type SideTask = (typeof CHORES)[number];

@@ -7,7 +7,7 @@ export interface Move {
   changes?: Partial<Progress>;
 }
 
-export interface Situation {
+export interface SchedulingSituation {
   approval: PipelineSettings['approval'];
   areDependenciesMet: boolean;
   hasCapacity: boolean;
@@ -19,7 +19,7 @@ export interface Situation {
 }
 
 /** Where a task goes by itself, if anywhere. Active states are left by their stages, and waiting ones by a decision. */
-export function nextMove({ status, progress }: PlanTask, situation: Situation): Move | null {
+export function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation): Move | null {
   const { approval, areDependenciesMet, hasCapacity, isQueueTaken, lastSequence } = situation;
   const mayStartWorker = hasCapacity && situation.hasBudget;
 

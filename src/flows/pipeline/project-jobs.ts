@@ -11,7 +11,7 @@ import { runStage } from './stages/stages.ts';
 import { kindOf } from './states.ts';
 import { cancelRunsOf, closeRunTasks, removeIfSafe } from './worktree/tidy.ts';
 
-interface Running {
+interface RunningJob {
   job?: Job;
   abort: AbortController;
   ended: Promise<void>;
@@ -25,12 +25,12 @@ interface SchedulerLink {
 }
 
 /** Starts and tracks the jobs of one project. All its work follows from the ledger, so a new one finds the same to do. */
-export class Workshop {
+export class ProjectJobs {
   readonly projectId: string;
   readonly config: Config;
   readonly #scheduler: SchedulerLink;
   /** By task. A task has one thing done to it at a time. */
-  readonly #running = new Map<string, Running>();
+  readonly #running = new Map<string, RunningJob>();
   readonly #tidied = new Set<string>();
   /** The tasks whose jobs the budget has stopped, each with its version. */
   readonly #overBudget = new Set<string>();
@@ -108,7 +108,7 @@ export class Workshop {
     });
   }
 
-  #track(task: PlanTask, running: Omit<Running, 'ended'>, work: () => Promise<void>): void {
+  #track(task: PlanTask, running: Omit<RunningJob, 'ended'>, work: () => Promise<void>): void {
     const finish = (fault?: unknown) => {
       this.#running.delete(task.id);
       if (fault instanceof BudgetReached) this.#overBudget.add(versionKey(task));

@@ -34,7 +34,7 @@ export interface PipelineRunOptions extends Budget {
   isWoken?: boolean | undefined;
 }
 
-const COURIER_WAIT_MS = 3000;
+const SENDER_WAIT_MS = 3000;
 
 /** Schedules until nothing can move. */
 export async function runPipeline(
@@ -59,7 +59,7 @@ export async function runPipeline(
     if (!scheduler.isBehind) break;
     scheduler = new Scheduler(observer);
   } while (scheduler.take(projectId));
-  await awaitCourier(COURIER_WAIT_MS);
+  await awaitCourier(SENDER_WAIT_MS);
 
   const ids = new Set([...atStart, ...currentPlans(projectId)].map(({ id }) => id));
   const plans = [...ids].map(getPlan);

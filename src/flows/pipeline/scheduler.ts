@@ -14,7 +14,7 @@ import { runsFor } from './job.ts';
 import { land } from './landing/land.ts';
 import { labelOf } from './names.ts';
 import { wakeCourier } from './outbox/courier.ts';
-import { Workshop } from './project-jobs.ts';
+import { ProjectJobs } from './project-jobs.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
 import { areAllMerged, kindOf } from './states.ts';
@@ -27,7 +27,7 @@ const OTHERS_TURN_MS = 10_000;
 /** Schedules a project, and every project that shares a plan with it and has no scheduler of its own. */
 export class Scheduler {
   readonly #observer: FlowObserver;
-  readonly #projects = new Map<string, Workshop>();
+  readonly #projects = new Map<string, ProjectJobs>();
   readonly #locks: Lock[] = [];
   readonly #landings = new Map<string, Promise<void>>();
   /** A landing is not tried again until the plan has changed, its problem has been cleared, or a new scheduler starts. */
@@ -54,7 +54,7 @@ export class Scheduler {
     this.#locks.push(lock);
     this.#projects.set(
       projectId,
-      new Workshop(projectId, config, {
+      new ProjectJobs(projectId, config, {
         observer: this.#observer,
         budgetReached: this.budgetReached,
         onEnd: this.#onEnd,

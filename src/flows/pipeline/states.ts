@@ -3,7 +3,7 @@ import type { PlanTask, Status } from '../../ledger/pipeline/task.ts';
 import { refusal } from '../../system/errors.ts';
 import { planLabelOf } from './names.ts';
 
-export type Kind = 'idle' | 'active' | 'transient' | 'waiting' | 'suspended' | 'terminal';
+export type StateKind = 'idle' | 'active' | 'transient' | 'waiting' | 'suspended' | 'terminal';
 
 const AFTER_EXECUTION = ['qa_refining', 'pending_review', 'failed', 'blocked', 'merging'] as const;
 const AFTER_FAILED_MERGE = ['pending_merge', 'merged', 'revision_needed', 'pending_review'] as const;
@@ -12,7 +12,7 @@ const AFTER_FAILED_MERGE = ['pending_merge', 'merged', 'revision_needed', 'pendi
  * The allowed changes of state, apart from pausing, stopping and cancelling, which are in `mayMove`. After its review, a
  * task goes back to `pending_review` if its change is no longer the reviewed one.
  */
-export const STATES: Record<Status, { kind: Kind; to: readonly Status[] }> = {
+export const STATES: Record<Status, { kind: StateKind; to: readonly Status[] }> = {
   backlog: { kind: 'idle', to: ['ready'] },
   ready: { kind: 'idle', to: ['executing', 'blocked'] },
   blocked: { kind: 'idle', to: ['ready'] },
@@ -51,7 +51,7 @@ export const MOST_RETRIES = 3;
 
 export const VOIDED = 'Its change is no longer the one that was reviewed.';
 
-export const kindOf = ({ status }: Pick<PlanTask, 'status'>): Kind => STATES[status].kind;
+export const kindOf = ({ status }: Pick<PlanTask, 'status'>): StateKind => STATES[status].kind;
 
 /** It ended without being merged. */
 export const isDead = (task: Pick<PlanTask, 'status'>): boolean =>

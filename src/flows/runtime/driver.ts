@@ -32,7 +32,7 @@ export function reportWarnings({ onWarning }: FlowObserver, warnings: Notice[]):
 /** What only a flow can ask of a run. */
 export type FlowRunOptions = Partial<Pick<RunPlan, 'purpose' | 'flow' | 'config'>>;
 
-export interface DriverOptions {
+export interface RunDriverOptions {
   /** Says which limit of the flow's budget has been reached, if any. */
   budgetReached?(): string | null;
   /** False once the flow has another reason to start no run, such as a request to stop. */
@@ -59,10 +59,10 @@ export class Driver {
   /** The runs whose results this driver has reported. */
   readonly seenEnding = new Set<string>();
   readonly #observer: FlowObserver;
-  readonly #options: DriverOptions;
+  readonly #options: RunDriverOptions;
   readonly #started = new Set<string>();
 
-  constructor(observer: FlowObserver, options: DriverOptions = {}) {
+  constructor(observer: FlowObserver, options: RunDriverOptions = {}) {
     this.#observer = observer;
     this.#options = options;
   }

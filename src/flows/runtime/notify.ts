@@ -5,7 +5,7 @@ import { configFoldersOf, locate } from '../../git/locate.ts';
 import { KEY_VARIABLE } from '../../notify/send-key.ts';
 import { usageError } from '../../system/errors.ts';
 import { type Announcement, announceUntil, type Delivery, hasChannel } from './announce.ts';
-import { type FlowObserver, reportWarnings } from './driver.ts';
+import type { FlowObserver } from './driver.ts';
 
 /** Sends one notification by hand, through the channels of the project around `folder`. */
 export async function notify(folder: string, announcement: Announcement, observer: FlowObserver): Promise<Delivery> {
@@ -16,7 +16,7 @@ export async function notify(folder: string, announcement: Announcement, observe
 
   const { tree: workspace } = locate(folder);
   const { config, warnings } = loadConfig(configFoldersOf(folder));
-  reportWarnings(observer, warnings);
+  for (const warning of warnings) observer.onWarning?.(warning);
 
   if (!hasChannel(config)) {
     throw usageError(

@@ -88,7 +88,7 @@ export async function notifyEnding(
   return delivery;
 }
 
-const WORDS: Record<Announcement['status'], string> = { done: 'Done', blocked: 'Blocked', stopped: 'Stopped' };
+const STATUS_WORDS: Record<Announcement['status'], string> = { done: 'Done', blocked: 'Blocked', stopped: 'Stopped' };
 
 /** Says which project stopped, how and why, whether its checks passed, and where to look. */
 function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowEnding): Announcement {
@@ -106,10 +106,10 @@ function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowE
 
   return {
     status,
-    title: `${WORDS[status]}: ${projectName(subject.workspace)}, ${subject.name}`,
+    title: `${STATUS_WORDS[status]}: ${projectName(subject.workspace)}, ${subject.name}`,
     // The reason may hold a worker's words, of any length. It is fenced, and last so that a cut spares the rest.
     message: [
-      `${WORDS[status]} with exit ${exitCode}; ${checks}.`,
+      `${STATUS_WORDS[status]} with exit ${exitCode}; ${checks}.`,
       facts.map((fact) => `- ${fact}`).join('\n'),
       `Why:\n${fenced(message)}`,
     ].join('\n\n'),

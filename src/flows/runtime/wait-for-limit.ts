@@ -4,7 +4,7 @@ import { sleep } from '../../system/clock.ts';
 const LONGEST_BACKOFF_MS = 15 * 60 * 1000;
 const JITTER = 0.25;
 
-export interface Waits {
+export interface WaitsSoFar {
   count: number;
   totalMs: number;
 }
@@ -15,7 +15,7 @@ export interface Waits {
  */
 export function pauseFor(
   { workerError }: Pick<Result, 'workerError'>,
-  { count, totalMs }: Waits,
+  { count, totalMs }: WaitsSoFar,
   maxWaitSeconds: number,
   { now = Date.now(), random = Math.random() } = {},
 ): number | null {

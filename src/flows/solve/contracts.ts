@@ -12,7 +12,7 @@ import { blockingFindings } from '../../workers/answer/answer.ts';
 import { flowContractsFolder, reviewBody } from '../runtime/contracts.ts';
 
 /** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
-export function accountFor(cause: RunRecord): string {
+export function describeWhatToFix(cause: RunRecord): string {
   const result = readSealedResult(cause);
   if (cause.taskType !== 'review' || !cause.deliverable) return accountOf(result);
 
@@ -36,7 +36,7 @@ export function writeReview(work: RunRecord, history: TaskHistory, reviewer: str
 export async function writeLeadContract(cause: RunRecord, history: TaskHistory, lead: string): Promise<Contract> {
   const { plan, work } = await takeoverOf(history);
   const attempts = standingOf(history).runs.map(describeAttempt).map(describeForBrief);
-  const account = [...attempts, accountFor(cause)].join('\n\n');
+  const account = [...attempts, describeWhatToFix(cause)].join('\n\n');
 
   const body = await fixBody({ goal: goalOf(plan.contract), account, note: null, work }, 'follow-ups/lead.md');
   return writeFollowUp(plan, { worker: lead, model: null, checks: [] }, body, flowContractsFolder(plan.project.key));

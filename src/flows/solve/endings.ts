@@ -32,7 +32,7 @@ export interface SolveEnding extends FlowEnding {
 }
 
 /** Accepts work that a review has passed. Without a reviewer, accepting is left to the lead. */
-export async function finish(
+export async function finishTask(
   run: RunRecord,
   review: RunRecord | undefined,
   history: TaskHistory,
@@ -80,7 +80,7 @@ export async function finish(
   }
 }
 
-export async function stop(
+export async function stoppedEnding(
   why: 'accepted' | 'closed' | 'halted' | 'takeover' | 'exhausted' | 'run',
   run: RunRecord | undefined,
   history: TaskHistory,
@@ -130,12 +130,12 @@ export async function stop(
 }
 
 /** Either answer may be right, so no single command is next. */
-export function askUser({ code, message, hint, exitCode }: AgentctlError, history: TaskHistory): SolveEnding {
+export function questionEnding({ code, message, hint, exitCode }: AgentctlError, history: TaskHistory): SolveEnding {
   const run = history.runs.findLast(({ finishedAt }) => finishedAt !== null);
   const result = run === undefined ? null : readSealedResult(run);
   return { outcome: 'needs-decision', exitCode, message: `${code}: ${message} ${hint}`, next: null, result };
 }
 
-export function atLimit({ ending }: BudgetReached, result: SealedResult | null): SolveEnding {
+export function budgetEnding({ ending }: BudgetReached, result: SealedResult | null): SolveEnding {
   return { outcome: 'limit', ...ending, result };
 }

@@ -15,7 +15,7 @@ export type SolveMove =
   | { kind: 'finish'; run: RunRecord; review: RunRecord | undefined }
   | { kind: 'stop'; why: 'accepted' | 'closed' | 'halted' | 'takeover'; run: RunRecord | undefined };
 
-interface Situation {
+interface SolveSituation {
   history: TaskHistory;
   dispatchId: string;
   taskType: TaskType;
@@ -30,7 +30,7 @@ interface Situation {
   isStale(run: RunRecord): Promise<boolean>;
 }
 
-export async function nextMove(situation: Situation): Promise<SolveMove> {
+export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   const { history, dispatchId, taskType, hasReviewer } = situation;
   const standing = standingOf(history);
   const { state, runs } = standing;
@@ -52,7 +52,7 @@ export async function nextMove(situation: Situation): Promise<SolveMove> {
     return { kind: 'again', run: latest };
 
   if (work.purpose === 'lead') return afterLead(work, standing, situation);
-  if (!work.deliverable) return mend(work, standing, situation);
+  if (!work.deliverable) return afterFailure(work, standing, situation);
 
   const needsValidation = work.inTakeover && work.taskType === 'testing' && !isSpent(standing, 'takeover');
   if (needsValidation) return { kind: 'dispatch-draft', taskType: 'validation' };
@@ -65,11 +65,11 @@ export async function nextMove(situation: Situation): Promise<SolveMove> {
 
   // Anybody's review can object. Only solve's own can approve.
   const objection = reviews.findLast((run) => run.deliverable && situation.hasBlockingFindings(run));
-  return objection === undefined ? { kind: 'finish', run: work, review } : mend(objection, standing, situation);
+  return objection === undefined ? { kind: 'finish', run: work, review } : afterFailure(objection, standing, situation);
 }
 
-function afterLead(run: RunRecord, standing: Standing, situation: Situation): SolveMove {
-  if (run.errorCode !== null && run.errorCode !== 'SCHEMA_MISMATCH') return mend(run, standing, situation);
+function afterLead(run: RunRecord, standing: Standing, situation: SolveSituation): SolveMove {
+  if (run.errorCode !== null && run.errorCode !== 'SCHEMA_MISMATCH') return afterFailure(run, standing, situation);
 
   const wasTested = standing.runs.some(
     ({ inTakeover, taskType, attemptCounted }) => inTakeover && attemptCounted && taskType === 'testing',
@@ -77,7 +77,7 @@ function afterLead(run: RunRecord, standing: Standing, situation: Situation): So
   return { kind: 'dispatch-draft', taskType: wasTested ? 'validation' : 'testing' };
 }
 
-function mend(cause: RunRecord, standing: Standing, { taskType, hasLead }: Situation): SolveMove {
+function afterFailure(cause: RunRecord, standing: Standing, { taskType, hasLead }: SolveSituation): SolveMove {
   if (standing.state === 'takeover' && !isMirrored(taskType)) {
     const mayLead = hasLead && !isSpent(standing, 'lead') && !isSpent(standing, 'takeover');
     return mayLead ? { kind: 'lead', run: cause, cause } : { kind: 'stop', why: 'takeover', run: cause };

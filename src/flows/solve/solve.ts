@@ -26,8 +26,8 @@ import { lockFlow } from '../runtime/lock.ts';
 import { type Notified, runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
-import { accountFor, writeLeadContract, writeReview } from './contracts.ts';
-import { askUser, atLimit, finish, type SolveEnding, stop } from './endings.ts';
+import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
+import { budgetEnding, finishTask, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
 
 export interface SolveOptions extends Budget {
@@ -119,15 +119,15 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
           !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
       });
 
-      if (move.kind === 'stop') return { end: await stop(move.why, move.run, history, folder) };
+      if (move.kind === 'stop') return { end: await stoppedEnding(move.why, move.run, history, folder) };
       if (move.kind !== 'finish') return runFor(move, { plan, history, options, rechecks, hasSeenEnd });
 
       const waiting = { ...observer, joinsQueue: true, hasJustEnded: hasSeenEnd(move.run) };
-      return { end: await finish(move.run, move.review, history, waiting) };
+      return { end: await finishTask(move.run, move.review, history, waiting) };
     },
   }).catch((error) => {
-    if (error instanceof BudgetReached) return atLimit(error, lastResult);
-    if (isQuestionForUser(error)) return askUser(error, historyOf(taskNameOf(plan)));
+    if (error instanceof BudgetReached) return budgetEnding(error, lastResult);
+    if (isQuestionForUser(error)) return questionEnding(error, historyOf(taskNameOf(plan)));
     throw error;
   });
 }
@@ -152,7 +152,7 @@ function runFor(
     const { used, maxAttempts } = standingOf(history);
     return {
       cap: { used: used[taskType], most: maxAttempts },
-      onStop: () => stop('exhausted', cause, history, folder),
+      onStop: () => stoppedEnding('exhausted', cause, history, folder),
     };
   };
 
@@ -163,7 +163,7 @@ function runFor(
       const { run } = move;
       // Repeating the command also repeats a run that only asked a question, and changed nothing.
       const previous = run.attemptCounted || hasSeenEnd(run) ? run : undefined;
-      const stopRules = { previous, onStop: () => stop('run', run, history, folder) };
+      const stopRules = { previous, onStop: () => stoppedEnding('run', run, history, folder) };
       if (run.errorCode === 'RATE_LIMIT') return { kind: 'follow', run, stopRules };
       return run.contractPath === plan.contract.path ? { ...start, stopRules } : { kind: 'again', run, stopRules };
     }
@@ -175,7 +175,7 @@ function runFor(
       };
     case 'retry': {
       const write = async () => ({
-        contract: await draftRetry(move.run.id, { account: accountFor(move.cause), folder }),
+        contract: await draftRetry(move.run.id, { account: describeWhatToFix(move.cause), folder }),
         overrides: { worker, model },
       });
       return { ...attempt(write), stopRules: capOn(plan.contract.taskType, move.cause) };

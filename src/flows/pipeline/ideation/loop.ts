@@ -48,13 +48,13 @@ export function logOf(planId: string): string {
 /** False if another process holds the plan's lock. */
 export async function runLoop(planId: string, observer: FlowObserver): Promise<boolean> {
   refuseIfNested('work on a plan');
-  const lock = takeCharge(planId);
+  const lock = tryLockPlan(planId);
   if (lock === undefined) return false;
 
   return withLock(lock, async () => {
     do {
       await step(planId, observer);
-    } while (!cameToRest(planId, lock));
+    } while (!releaseIfIdle(planId, lock));
     return true;
   });
 }
@@ -64,7 +64,7 @@ export async function runLoop(planId: string, observer: FlowObserver): Promise<b
  * starts one, or is sure that it will see that work.
  */
 
-function takeCharge(planId: string): Lock | undefined {
+function tryLockPlan(planId: string): Lock | undefined {
   return transaction(() => {
     const lock = tryLock(lockOf(planId));
     if (lock !== undefined) updateDraft(planId, { loopPid: process.pid });
@@ -72,7 +72,7 @@ function takeCharge(planId: string): Lock | undefined {
   });
 }
 
-function cameToRest(planId: string, lock: Lock): boolean {
+function releaseIfIdle(planId: string, lock: Lock): boolean {
   return transaction(() => {
     const session = sessionOf(planId);
     if (nextAgent(session) !== null) return false;
@@ -94,13 +94,13 @@ async function step(planId: string, observer: FlowObserver): Promise<void> {
   await cancelStrayRuns(session.plan, turn);
   if (turn === null) return;
 
-  observer.onNews?.(newsOf(session, turn));
-  await playTurn(session.plan, turn, observer);
+  observer.onNews?.(describeTurn(session, turn));
+  await runAgentTurn(session.plan, turn, observer);
   await cancelStrayRuns(session.plan, null);
 }
 
 /** If the plan is closed or changed during a turn, that turn's result is dropped. */
-async function playTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise<void> {
+async function runAgentTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise<void> {
   const isWanted = () => getPlan(plan.id).state === 'draft' && getDraft(plan.id).turn?.dispatchId === turn.dispatchId;
   const ifWanted = (record: (session: Session) => void) =>
     transaction(() => {
@@ -124,7 +124,7 @@ async function playTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise
   }
 }
 
-function newsOf({ draft: { version, verification, rejected } }: Session, { agent }: Turn): string {
+function describeTurn({ draft: { version, verification, rejected } }: Session, { agent }: Turn): string {
   if (rejected !== null)
     return `The ${agent}'s answer could not be used. Asking again.\n  ${rejected.faults.join('\n  ')}`;
   if (agent === 'critic')

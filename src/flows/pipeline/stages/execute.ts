@@ -5,7 +5,7 @@ import { writeExecution } from '../contracts.ts';
 import { emit } from '../events.ts';
 import type { Job } from '../job.ts';
 import { stepsOf } from '../views/task.ts';
-import { changeOf, commitWork, foldWorkers } from '../worktree/commit.ts';
+import { changeOf, commitWork, uncommitTaskWorkers } from '../worktree/commit.ts';
 import { uncommittedIn } from '../worktree/edits.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
@@ -16,7 +16,7 @@ export async function execute(job: Job): Promise<void> {
   const since = job.progress.roundFrom;
 
   // The task may have stopped before a worker's own commit was undone, and a refresh would put a merge on top of it.
-  await foldWorkers(job);
+  await uncommitTaskWorkers(job);
 
   // Under unfinished work the branch stays where it is, until the review.
   if (job.runsSince(since, taskType).every(({ attemptCounted }) => !attemptCounted)) {
@@ -27,7 +27,7 @@ export async function execute(job: Job): Promise<void> {
   await setUp(job);
 
   const { ending, run, result } = await attempt(job, { taskType, since, write: () => writeExecution(job) });
-  await foldWorkers(job);
+  await uncommitTaskWorkers(job);
   if (ending === 'question') return job.move('blocked', { blocker: 'question', reason: result.summary });
   if (ending === 'spent') return job.move('failed', { reason: `Its attempts are spent. ${accountOf(result)}` });
 

@@ -2,7 +2,7 @@ import { accountOf } from '../../../tasks/follow-up.ts';
 import { attempt } from '../attempts.ts';
 import { writeQaValidation, writeTesting } from '../contracts.ts';
 import type { Job } from '../job.ts';
-import { changeOf, commitWork, foldWorkers, headOf } from '../worktree/commit.ts';
+import { changeOf, commitWork, headOf, uncommitTaskWorkers } from '../worktree/commit.ts';
 import { uncommittedIn } from '../worktree/edits.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { rewind } from '../worktree/set-aside.ts';
@@ -18,7 +18,7 @@ export async function refine(job: Job): Promise<void> {
     most: 1,
     write: () => writeTesting(job),
   });
-  await foldWorkers(job);
+  await uncommitTaskWorkers(job);
 
   // Tests that fail are a finding, for the validation to confirm. A run that went wrong in another way leaves nothing.
   if (ending === 'passed' || result.workerError?.code === 'CHECK_FAILED')
@@ -41,7 +41,7 @@ export async function validate(job: Job): Promise<void> {
     most: 1,
     write: () => writeQaValidation(job, files),
   });
-  await foldWorkers(job);
+  await uncommitTaskWorkers(job);
 
   if (ending !== 'passed') {
     if (result.violations.length > 0) await rewind(job, await headOf(job));

@@ -7,14 +7,14 @@ import { blockingFindings } from '../../../workers/answer/answer.ts';
 import { attempt, runChecksAlone } from '../attempts.ts';
 import { writeRecheck, writeReview } from '../contracts.ts';
 import type { Job } from '../job.ts';
-import type { Chore } from '../names.ts';
+import type { SideTask } from '../names.ts';
 import { changeOf, commitWork, headOf } from '../worktree/commit.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
 import { meetFreshnessConflict } from './conflict.ts';
 import { weakeningBetween } from './weakening.ts';
 
-export interface Judgement {
+export interface ReviewVerdict {
   /** A review that did not happen is `none`, and never an approval. */
   verdict: 'passed' | 'rejected' | 'none';
   runId: string;
@@ -59,7 +59,7 @@ export function concludeReview(job: Job, doubts: (string | false)[]): void {
 }
 
 /** Has the reviewer look at this very commit. */
-export async function judge(job: Job, commit: string, write: () => Contract, chore?: Chore): Promise<Judgement> {
+export async function judge(job: Job, commit: string, write: () => Contract, chore?: SideTask): Promise<ReviewVerdict> {
   const { ending, result } = await attempt(job, {
     taskType: 'review',
     chore,

@@ -31,7 +31,7 @@ export async function changeOf(job: Job): Promise<{ base: string; head: string; 
 }
 
 /** Turns what workers committed or staged, copied files perhaps, back into plain edits. */
-export async function foldWorkers(job: Job): Promise<void> {
+export async function uncommitTaskWorkers(job: Job): Promise<void> {
   // Only runs since the pipeline's last commit, which must not be taken for a worker's.
   const runs = ownRuns(job.task).filter(({ sequence }) => sequence > job.progress.committedUpTo);
   const buried = await uncommitWorkers(job.worktree, runs, job.observer);
