@@ -5,9 +5,11 @@ import { CleanCopy, ReadOnlyCopy } from './copies.ts';
 
 /**
  * - `shared`: the user's own workspace.
- * - `worktree`: a workspace in a git worktree that outlives the run. Its owner makes and removes it with `worktree.ts`.
+ * - `worktree`: a workspace in a git worktree that outlives the run. Its owner makes it with `createWorktree`, and
+ *   removes it with `removeIfNothingIsLost`.
  * - `read-only`: a copy of the project's files for a worker to read. Edits to it are thrown away.
- * - `clean`: the project's files and dependencies, which no worker has touched, for checks to run in.
+ * - `clean`: the project's files and dependencies, which no worker has touched, for checks to run in. Within a run it
+ *   is filled from a snapshot. `createCleanCheckout` makes one from a commit, as the workspace of a run of checks.
  */
 export type CheckoutKind = 'shared' | 'worktree' | 'read-only' | 'clean';
 

@@ -3,7 +3,7 @@ import { gitRecords } from './git.ts';
 /* What git's index and commits say about each path. */
 
 /** A path's entries in a tree or the index, each as `<mode> <object id> <stage>`. Only a conflict has several. */
-export type Entries = Map<string, string[]>;
+export type GitEntries = Map<string, string[]>;
 
 export const objectIdOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1, entry.lastIndexOf(' '));
 export const isSubmoduleEntry = (entry: string): boolean => entry.startsWith('160000');
@@ -21,19 +21,19 @@ const EMPTY_BLOBS = [
 export const isEmptyEntry = (entry: string): boolean => EMPTY_BLOBS.includes(objectIdOf(entry));
 
 /** The files of a commit below `folder`, by their path from there. */
-export async function readCommitEntries(folder: string, commit: string | null): Promise<Entries> {
+export async function readCommitEntries(folder: string, commit: string | null): Promise<GitEntries> {
   if (commit === null) return new Map();
 
   const listing = await gitRecords(['ls-tree', '-r', '-z', commit], { cwd: folder });
   return groupByPath(listing, (fields) => `${fields.slice(0, 6)}${fields.slice(fields.lastIndexOf(' '))} 0`);
 }
 
-export async function readIndexEntries(folder: string): Promise<Entries> {
+export async function readIndexEntries(folder: string): Promise<GitEntries> {
   return groupByPath(await gitRecords(['ls-files', '--stage', '-z'], { cwd: folder }), (fields) => fields);
 }
 
-function groupByPath(listing: string[], toEntry: (fields: string) => string): Entries {
-  const entries: Entries = new Map();
+function groupByPath(listing: string[], toEntry: (fields: string) => string): GitEntries {
+  const entries: GitEntries = new Map();
   for (const record of listing) {
     const tab = record.indexOf('\t');
     const file = record.slice(tab + 1);
@@ -44,8 +44,8 @@ function groupByPath(listing: string[], toEntry: (fields: string) => string): En
 }
 
 /** The paths whose entries differ, with those of `to`. An empty list is a removal. */
-export function differingEntries(from: Entries, to: Entries): Entries {
-  const differences: Entries = new Map();
+export function differingEntries(from: GitEntries, to: GitEntries): GitEntries {
+  const differences: GitEntries = new Map();
   for (const [file, entries] of to) if (entries.join() !== from.get(file)?.join()) differences.set(file, entries);
   for (const file of from.keys()) if (!to.has(file)) differences.set(file, []);
   return differences;

@@ -76,7 +76,7 @@ export async function resetTo(
 }
 
 /** Brings these paths back to what HEAD has, or removes them. */
-export async function discard(cwd: string, paths: string[]): Promise<void> {
+export async function discardChanges(cwd: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
 
   const committed = await readCommitEntries(cwd, 'HEAD');

@@ -5,10 +5,10 @@ import { askGit } from './git.ts';
 import { locate } from './locate.ts';
 
 /** Something that git has begun in a work tree, and that waits for a person to finish or abort it. */
-export type Operation = 'merge' | 'squash merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect';
+export type GitOperation = 'merge' | 'squash merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect';
 
 /** For messages: what each operation is called, and the commands that end it. A bisect has only one. */
-export const OPERATIONS: Record<Operation, { name: string; finish: string; abort?: string }> = {
+export const OPERATIONS: Record<GitOperation, { name: string; finish: string; abort?: string }> = {
   merge: { name: 'a merge', finish: 'git merge --continue', abort: 'git merge --abort' },
   'squash merge': { name: 'a squash merge', finish: 'git commit', abort: 'git reset --merge' },
   rebase: { name: 'a rebase', finish: 'git rebase --continue', abort: 'git rebase --abort' },
@@ -23,7 +23,7 @@ export const OPERATIONS: Record<Operation, { name: string; finish: string; abort
  * Git has no command for this but `git status`, whose words are translated. The files read here are files in every
  * ref format; `CHERRY_PICK_HEAD` and `REVERT_HEAD` are not, so git is asked for those.
  */
-export async function operationUnderWay(tree: string): Promise<Operation | null> {
+export async function operationUnderWay(tree: string): Promise<GitOperation | null> {
   const gitDir = locate(tree).git?.gitDir;
   if (gitDir === undefined) return null;
   const has = (file: string) => fs.existsSync(path.join(gitDir, file));
@@ -44,7 +44,7 @@ export async function operationUnderWay(tree: string): Promise<Operation | null>
 }
 
 /** A sentence without its full stop, such as "Finish it with `git commit`, or abort it with `git reset --merge`". */
-export function howToEnd(operation: Operation): string {
+export function howToEnd(operation: GitOperation): string {
   const { finish, abort } = OPERATIONS[operation];
   return `Finish it with \`${finish}\`${abort === undefined ? '' : `, or abort it with \`${abort}\``}`;
 }

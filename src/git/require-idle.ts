@@ -6,8 +6,8 @@ import { textOf } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
 import { conflictedFiles } from './entries.ts';
 import { gitFoldersOf, locate } from './locate.ts';
-import { howToEnd, OPERATIONS, type Operation, operationUnderWay } from './operation.ts';
-import { checkoutOf, listWorktrees } from './worktrees.ts';
+import { type GitOperation, howToEnd, OPERATIONS, operationUnderWay } from './operation.ts';
+import { listWorktrees, workTreeWithBranch } from './worktrees.ts';
 
 /* A commit, merge or switch in the middle of somebody's git operation would conclude it wrongly, or be undone by it. */
 
@@ -38,7 +38,7 @@ export async function requireIdleBranch(cwd: string, branch: string, code = OPER
 /** Refuses while a git operation is under way on the branch, or in the work tree that has it checked out. */
 export async function requireMovable(cwd: string, branch: string, code?: string): Promise<void> {
   await requireIdleBranch(cwd, branch, code);
-  const tree = await checkoutOf(cwd, branch);
+  const tree = await workTreeWithBranch(cwd, branch);
   if (tree !== undefined) await requireIdleTree(tree, code);
 }
 
@@ -55,7 +55,7 @@ export async function waitForIndex(tree: string): Promise<void> {
 }
 
 /** Read from files, which git keeps in every ref format, since no git command shows this. */
-function operationOn(branch: string, tree: string): Operation | null {
+function operationOn(branch: string, tree: string): GitOperation | null {
   const gitDir = gitFoldersOf(tree)?.gitDir;
   if (gitDir === undefined) return null;
   const linesOf = (file: string) => textOf(path.join(gitDir, file)).split('\n');
@@ -65,7 +65,7 @@ function operationOn(branch: string, tree: string): Operation | null {
   return linesOf('BISECT_START').includes(branch) ? 'bisect' : null;
 }
 
-function operationRefusal(code: string, operation: Operation, tree: string, branch?: string) {
+function operationRefusal(code: string, operation: GitOperation, tree: string, branch?: string) {
   return refusal(
     code,
     `In ${tree}, ${OPERATIONS[operation].name}${branch === undefined ? '' : ` of ${branch}`} is under way.`,

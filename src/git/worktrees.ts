@@ -18,7 +18,7 @@ export function isWorktree(folder: string): boolean {
 }
 
 /** The work tree that has this branch checked out, if one has. */
-export async function checkoutOf(cwd: string, branch: string): Promise<string | undefined> {
+export async function workTreeWithBranch(cwd: string, branch: string): Promise<string | undefined> {
   return (await listWorktrees(cwd)).find((worktree) => worktree.branch === branch)?.folder;
 }
 

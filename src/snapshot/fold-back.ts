@@ -6,7 +6,7 @@ import { requireIdleTree } from '../git/require-idle.ts';
 import { compareIndexes, currentEntries, restoreIndex } from './restore-index.ts';
 import { ownRepository, type Snapshot } from './snapshot.ts';
 
-export interface Folding {
+export interface UncommitResult {
   /** The commits that were taken off the branch, as `<id> <subject>`. */
   folded: string[];
   /** The branch that the run switched to, if it did. That branch is left as it is. */
@@ -16,10 +16,10 @@ export interface Folding {
 }
 
 /** Puts HEAD and the index back as they were before a run. The files stay: what it committed or staged becomes an edit. */
-export async function foldBack(before: Snapshot, last: Snapshot): Promise<Folding> {
+export async function foldBack(before: Snapshot, last: Snapshot): Promise<UncommitResult> {
   const [was, is] = [ownRepository(before), ownRepository(last)];
   const cwd = before.workspace;
-  const nothing: Folding = { folded: [], otherBranch: null, isBuried: false };
+  const nothing: UncommitResult = { folded: [], otherBranch: null, isBuried: false };
   if (was === undefined || is === undefined) return nothing;
   if ((await readHead(cwd)) !== is.head) {
     const hasCommitted = was.head !== is.head && was.branch === is.branch;

@@ -6,10 +6,10 @@ import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { HOOKS, type Snapshot } from './snapshot.ts';
 import { CACHE_FILES, CACHE_FOLDERS } from './special-files.ts';
 
-export type Outlook = 'watched' | 'ignored' | 'unseen';
+export type FileVisibility = 'watched' | 'ignored' | 'unseen';
 
 /** How `retakeSnapshot(earlier, mayChange)` would record a file at this path, which need not exist yet. */
-export function outlookOf(earlier: Snapshot, file: string, mayChange: (ruleFile: string) => boolean): Outlook {
+export function outlookOf(earlier: Snapshot, file: string, mayChange: (ruleFile: string) => boolean): FileVisibility {
   const known = earlier.files.get(file);
   if (known !== undefined) return known.ignored ? 'ignored' : 'watched';
   if (file.startsWith(`${HOOKS}/`) || earlier.lens.pinnedFiles.includes(file)) return 'watched';

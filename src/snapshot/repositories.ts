@@ -5,7 +5,7 @@ import { hashConfiguration } from '../git/config.ts';
 import {
   blobsOf,
   differingEntries,
-  type Entries,
+  type GitEntries,
   isEmptyEntry,
   objectIdOf,
   readCommitEntries,
@@ -208,6 +208,6 @@ function indexHashOf({ gitDir }: GitFolders): string | undefined {
   return stats.isFile() ? sha256OfFile(index) : undefined;
 }
 
-function below(folder: string, entries: Entries): Entries {
+function below(folder: string, entries: GitEntries): GitEntries {
   return folder === '' ? entries : new Map([...entries].map(([file, value]) => [`${folder}/${file}`, value]));
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import {
   blobsOf,
   differingEntries,
-  type Entries,
+  type GitEntries,
   type IndexFlag,
   type IndexFlags,
   objectIdOf,
@@ -52,7 +52,7 @@ export async function currentEntries(
   { workspace }: Snapshot,
   changes: readonly IndexChange[],
 ): Promise<(change: IndexChange) => string[]> {
-  const indexes = new Map<string, Entries>();
+  const indexes = new Map<string, GitEntries>();
   for (const folder of foldersOf(changes)) indexes.set(folder, await readIndexEntries(path.join(workspace, folder)));
 
   return (change) => indexes.get(change.folder)?.get(pathInRepository(change)) ?? [];
@@ -84,7 +84,7 @@ async function restoreStagedBlobs(tree: string, blobs: string[]): Promise<void> 
     await git(['hash-object', '-w', '--no-filters', '--stdin-paths'], { cwd: tree, input: `${kept.join('\n')}\n` });
 }
 
-async function indexOf({ workspace }: Snapshot, { folder, head, staged }: RepositoryState): Promise<Entries> {
+async function indexOf({ workspace }: Snapshot, { folder, head, staged }: RepositoryState): Promise<GitEntries> {
   const entries = await readCommitEntries(path.join(workspace, folder), head);
   for (const [file, own] of staged) {
     if (own.length === 0) entries.delete(file);

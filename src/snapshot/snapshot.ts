@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { IndexFlags } from '../git/entries.ts';
-import type { Operation } from '../git/operation.ts';
+import type { GitOperation } from '../git/operation.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import type { LayeredMap } from './layered-map.ts';
 
@@ -48,7 +48,7 @@ export interface RepositoryState {
 
 /** What a repository holds for the user beside its commits and its index. Files are named from the git folder. */
 export interface GitState {
-  operation: Operation | null;
+  operation: GitOperation | null;
   operationFiles: [name: string, state: FileState][];
   operationRefs: [name: string, object: string][];
   settingFiles: [name: string, state: FileState][];
@@ -59,7 +59,7 @@ export interface GitState {
 }
 
 /** Which paths a snapshot covers. `retakeSnapshot` covers the same ones, so that the two can be compared. */
-export interface Lens {
+export interface SnapshotCoverage {
   /** Ignore rules from above the workspace and from git's configuration, as patterns from the work tree's root. */
   outerRules: string[];
   ruleFiles: [path: string, text: string][];
@@ -81,7 +81,7 @@ export interface Snapshot {
   files: LayeredMap<FileState>;
   repositories: RepositoryState[];
   /** Its coverage, under the name that manifests store. */
-  lens: Lens;
+  lens: SnapshotCoverage;
   /** The snapshot whose manifest lists every file (this one, or an earlier one), and the paths that may differ from it. */
   base: { id: string; changed: string[] };
 }

@@ -18,7 +18,15 @@ import {
   viewNestedRepositories,
   viewOwnRepository,
 } from './repositories.ts';
-import { absolutePathIn, type FileState, HOOKS, type Lens, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
+import {
+  absolutePathIn,
+  type FileState,
+  HOOKS,
+  pathsOf,
+  repositoryOf,
+  type Snapshot,
+  type SnapshotCoverage,
+} from './snapshot.ts';
 import { isLeadFile } from './special-files.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
@@ -125,7 +133,7 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
   };
   const { files, changed } = filesAfter(previous?.files, found.concat(extraFiles), stateOf);
 
-  const lens: Lens = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
+  const lens: SnapshotCoverage = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
   const repositories = views.map((view) => view.stateWith(files, changed));
   return saveSnapshot({ workspace, prefix, hooksFolder, files, repositories, lens }, previous, changed);
 }

@@ -22,12 +22,11 @@ import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { advance, baseTip, mergedInto, planTip } from '../worktree/branches.ts';
+import { baseTip, fastForwardBranch, mergedInto, planTip } from '../worktree/branches.ts';
+import { checkLanding } from './check-landing.ts';
 import { isInBase, isReadyToLand, settleDelivery } from './delivery.ts';
 import { writePullRequest } from './pull-request.ts';
-import { rehearse } from './rehearse.ts';
-import { removedFromBase } from './removed-commits.ts';
-import { dropRemovedCommits } from './rewritten-base.ts';
+import { dropRemovedCommits, removedFromBase } from './rewritten-base.ts';
 
 const REFRESH_SOURCE = 'refresh';
 const MOST_ROUNDS = 3;
@@ -97,7 +96,7 @@ async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, obs
   const tip = await planTip(branch);
   if (getBranch(branch).checked === tip && (await isAncestor(git.cwd, base, tip))) return true;
 
-  const checked = await rehearse({ plan, branch, tip, base }, config, git, observer);
+  const checked = await checkLanding({ plan, branch, tip, base }, config, git, observer);
   if (checked === 'conflict') {
     addRefreshTask(plan, branch, base, config);
     return false;
@@ -110,7 +109,7 @@ async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, obs
     throw refusal('LANDING_FAILED', `Together with ${branch.base}, the plan fails its checks. ${failure}`, hint);
   }
 
-  const obstacle = await advance(branch.name, commit, git);
+  const obstacle = await fastForwardBranch(branch.name, commit, git);
   if (obstacle !== null) throw refusal(LANDING_REFUSED, obstacle, 'Then run again.');
   return true;
 }
@@ -127,7 +126,7 @@ async function landBranch(plan: Plan, branch: PlanBranch, config: Config, observ
 
     const obstacle = isRewritten
       ? `${branch.base} keeps being rewritten.`
-      : await advance(branch.base, checked, git, { from: base, code: LANDING_REFUSED });
+      : await fastForwardBranch(branch.base, checked, git, { from: base, code: LANDING_REFUSED });
     if (obstacle === null) return true;
 
     const hasBaseMoved = isRewritten || (await baseTip(branch)) !== base || !(await isAncestor(git.cwd, base, checked));

@@ -1,17 +1,30 @@
 import { createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
+import { readObservations } from '../../../execution/observations.ts';
 import { replaceTip } from '../../../git/branch.ts';
-import { type Commit, describeCommit, newestOf } from '../../../git/history.ts';
-import { type Replay, type ReplayResult, replay } from '../../../git/replay.ts';
+import {
+  type Commit,
+  commitsOnlyIn,
+  describeCommit,
+  formerTipsOf,
+  newestOf,
+  withDescendants,
+} from '../../../git/history.ts';
+import { type ReplayRequest, type ReplayResult, replayCommits } from '../../../git/replay.ts';
 import type { HookedGit } from '../../../git/supervised-git.ts';
 import { transaction } from '../../../ledger/database.ts';
-import { type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
+import { getPlan, type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { runPath } from '../../../runs/plan.ts';
 import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
 import type { FlowObserver } from '../../runtime/driver.ts';
+import { runsFor } from '../job.ts';
 import { remember, rememberWarnings } from '../move.ts';
+import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 import { mergedInto, planTip, whileMovable } from '../worktree/branches.ts';
 import { worktreeOf } from '../worktree/place.ts';
-import { removedFromBase } from './removed-commits.ts';
 
 const BASE_REWRITTEN = 'BASE_REWRITTEN';
 
@@ -54,13 +67,13 @@ export async function dropRemovedCommits(
 
 async function replayInWorktree(
   { planId, projectId }: PlanBranch,
-  work: Replay,
+  work: ReplayRequest,
   git: HookedGit,
 ): Promise<ReplayResult> {
   const checkout = { root: worktreeOf({ id: `${planId}-${projectId}-replay` }), repository: git.cwd };
   await createCleanCheckout(checkout, work.onto, git);
   try {
-    return await replay(work, { ...git, cwd: checkout.root });
+    return await replayCommits(work, { ...git, cwd: checkout.root });
   } finally {
     await removeWorktree(checkout);
   }
@@ -74,4 +87,50 @@ function rebaseAdvice({ base, name }: PlanBranch, removed: Commit[]): string {
       ? `\`git rebase --onto ${shellWord(base)} ${fork?.slice(0, 12)} ${name}\``
       : `\`git rebase -i ${shellWord(base)} ${name}\`, dropping those commits`;
   return `Resolve that with ${rebase}, switch back and run again. Or close the plan.`;
+}
+
+/** What landing a commit would add to the base. Both lists have parents first. */
+interface IncomingCommits {
+  /** The commits of the plan's tasks, and any that a person has added to its branches. */
+  own: Commit[];
+  /** Those that the base once had, and has lost by an amend, a reset, a rebase or a filter. */
+  removed: Commit[];
+}
+
+export async function removedFromBase(branch: PlanBranch, tip: string, base: string): Promise<IncomingCommits> {
+  const { root } = getProject(branch.projectId);
+  const tasks = tasksOfPlan(branch.planId).filter(({ projectId }) => projectId === branch.projectId);
+  const incoming = await commitsOnlyIn(root, tip, [base]);
+  const isOfTask = ({ message }: Commit) => tasks.some((task) => message.includes(commitMarkOf(task)));
+  const onTopOfTasks = withDescendants(incoming, isOfTask);
+
+  const reflog = await formerTipsOf(root, branch.base, Date.parse(getPlan(branch.planId).createdAt));
+  const recorded = [
+    ...tasks.flatMap(({ progress }) => [...progress.baseTips, progress.startPoint ?? []].flat()),
+    ...incoming.flatMap(({ message, parents: [first, second] }) =>
+      message.startsWith(LANDING_SUBJECT) && first && second ? first : [],
+    ),
+  ];
+  const formerTips = [...reflog, ...recorded, ...unrecordedStarts(tasks, reflog)];
+  const neverOnBase = new Set((await commitsOnlyIn(root, tip, [base, ...formerTips])).map(({ id }) => id));
+
+  // Somebody may have merged the plan's work by hand to try it, and reset the base again. That work is still to land.
+  const isPlansWork = (commit: Commit) =>
+    isOfTask(commit) || (onTopOfTasks.has(commit.id) && !recorded.includes(commit.id));
+  const wasOnBase = (commit: Commit) => !neverOnBase.has(commit.id);
+  const isRemoved = (commit: Commit) => wasOnBase(commit) && !isPlansWork(commit);
+  return { own: incoming.filter((commit) => !isRemoved(commit)), removed: incoming.filter(isRemoved) };
+}
+
+/**
+ * For tasks stored without `baseTips`: the commits on which their first runs began. The earliest was the base's. A
+ * later one may be a person's commit on the plan's branch, and so counts only where the reflog cannot tell.
+ */
+function unrecordedStarts(tasks: PlanTask[], reflog: string[]): string[] {
+  const starts = tasks
+    .filter(({ progress }) => progress.baseTips.length === 0)
+    .flatMap((task) => runsFor(task).slice(0, 1))
+    .sort((one, other) => one.sequence - other.sequence)
+    .flatMap(({ id }) => readObservations(runPath(id)).baseline.head ?? []);
+  return reflog.includes(starts[0] ?? '') ? [] : starts;
 }

@@ -10,10 +10,10 @@ import { attempt } from '../attempts.ts';
 import { writeMerger } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { rewind } from '../worktree/files.ts';
-import { type MergeConflict, refreshMessage } from '../worktree/refresh.ts';
+import { resetWorktree } from '../worktree/files.ts';
+import { type MergeConflict, planMergeMessage } from '../worktree/refresh.ts';
 
-/** For a conflict from `refresh` in an earlier stage, to which the task returns once the conflict is resolved. */
+/** For a conflict from `mergePlanBranch` in an earlier stage, to which the task returns once the conflict is resolved. */
 export function meetFreshnessConflict(job: Job, found: MergeConflict, resume: Conflict['resume']): void {
   job.move('merging', {
     conflict: { ...found, resume, resolution: null },
@@ -46,7 +46,7 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
       return { failure: `The merger did not resolve it. ${result.deliverable ? unresolved() : accountOf(result)}` };
 
     // Whatever the merger did to HEAD or the index, only these files are taken from it.
-    commit = await commitTree(job.git, await treeWith(worktree, marked, files), [ours, theirs], refreshMessage(job));
+    commit = await commitTree(job.git, await treeWith(worktree, marked, files), [ours, theirs], planMergeMessage(job));
     const undecided = await leftUndecided(worktree, conflict, commit);
     if (undecided.length > 0)
       return {
@@ -70,5 +70,5 @@ async function leftUndecided(worktree: string, { ours, theirs, marked, files }: 
 /** Leaves the task's branch as it was before the merge, for a person to merge again. */
 export async function giveUpConflict(job: Job, { ours, files }: Conflict, why: string): Promise<void> {
   job.move('merge_conflict', { reason: `Conflict in ${listSome(files)}. ${why}` });
-  await rewind(job, ours);
+  await resetWorktree(job, ours);
 }

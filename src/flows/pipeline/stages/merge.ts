@@ -15,7 +15,7 @@ import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../co
 import type { Job } from '../job.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
 import { MOST_VOIDS, VOIDED } from '../states.ts';
-import { advance, mergedInto, planTip } from '../worktree/branches.ts';
+import { fastForwardBranch, mergedInto, planTip } from '../worktree/branches.ts';
 import { headOf } from '../worktree/commit.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { setUp } from '../worktree/prepare.ts';
@@ -55,7 +55,7 @@ export async function merge(job: Job): Promise<void> {
     await requireIdleTree(worktree);
     const commit = await commitTree(job.git, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
     job.remember({ mergeCommit: commit });
-    const obstacle = await advance(plan.name, commit, { ...job.git, cwd: job.project.root });
+    const obstacle = await fastForwardBranch(plan.name, commit, { ...job.git, cwd: job.project.root });
     if (obstacle !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: obstacle });
   }
   job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });

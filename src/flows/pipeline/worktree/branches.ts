@@ -3,7 +3,7 @@ import { isAncestor } from '../../../git/history.ts';
 import { fastForward } from '../../../git/merge.ts';
 import { requireMovable } from '../../../git/require-idle.ts';
 import type { HookedGit } from '../../../git/supervised-git.ts';
-import { checkoutOf } from '../../../git/worktrees.ts';
+import { workTreeWithBranch } from '../../../git/worktrees.ts';
 import type { PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
@@ -37,14 +37,14 @@ export async function planTip(branch: PlanBranch): Promise<string> {
 /** A plan's branch with nothing of its own follows the base. Any other is merged with it when it lands. */
 export async function followBase(branch: PlanBranch, base: string, options: HookedGit): Promise<void> {
   const tip = await planTip(branch);
-  if (tip !== base && (await isAncestor(options.cwd, tip, base))) await advance(branch.name, base, options);
+  if (tip !== base && (await isAncestor(options.cwd, tip, base))) await fastForwardBranch(branch.name, base, options);
 }
 
 /**
  * Moves a branch forward, with the files of a work tree that has it checked out. With `from`, only if it is still at that
  * commit. `code` is for the refusal during a git operation. Returns why it was not moved, or null.
  */
-export async function advance(
+export async function fastForwardBranch(
   branch: string,
   commit: string,
   git: HookedGit,
@@ -69,7 +69,7 @@ export async function whileMovable<Value>(
   move: (tree: string | undefined) => Promise<Value>,
   code?: string,
 ): Promise<Value> {
-  const tree = await checkoutOf(cwd, branch);
+  const tree = await workTreeWithBranch(cwd, branch);
   const checkAndMove = async () => {
     await requireMovable(cwd, branch, code);
     return move(tree);

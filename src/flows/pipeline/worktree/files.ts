@@ -11,7 +11,7 @@ import { copyInto } from '../../../checkout/worktree.ts';
 import { isMirrored } from '../../../contract/contract.ts';
 import { readObservations } from '../../../execution/observations.ts';
 import { ignoredPaths } from '../../../git/commit.ts';
-import { discard, mergeHead, resetTo } from '../../../git/merge.ts';
+import { discardChanges, mergeHead, resetTo } from '../../../git/merge.ts';
 import { readHead } from '../../../git/repository.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
@@ -73,7 +73,7 @@ export function madeByWorkers(job: Job): string[] {
 }
 
 /** Moves out those of a worker's files and folders that git ignores. */
-export async function shelveIgnored(job: Job, made: string[]): Promise<void> {
+export async function moveOutIgnored(job: Job, made: string[]): Promise<void> {
   const ignored = new Set(made.length === 0 ? [] : await ignoredPaths(job.worktree));
   const entries = made.filter((entry) => ignored.has(entry) && !isEnvFile(entry));
   if (entries.length === 0) return;
@@ -84,7 +84,7 @@ export async function shelveIgnored(job: Job, made: string[]): Promise<void> {
 }
 
 /** Moves out workers' edits to copied files, which it returns, and copies those anew. */
-export async function shelveEditedCopies(job: Job): Promise<string[]> {
+export async function moveOutEditedCopies(job: Job): Promise<string[]> {
   const edited = pathsOf(writtenSinceCommit(job).flatMap(({ changes }) => changes));
   const files = [...new Set(edited)].filter(copyMatcher(job.task));
   if (files.length === 0) return [];
@@ -109,13 +109,13 @@ function writtenSinceCommit({ task, worktree }: Job) {
 }
 
 /** Takes the worktree back to a commit, after keeping what it holds. */
-export async function rewind(job: Job, commit: string): Promise<void> {
+export async function resetWorktree(job: Job, commit: string): Promise<void> {
   const worktree = describeWorktree(job.task);
   const ref = await keepUnderRef(worktree, commit);
   job.observer.onNews?.(`What is taken back is kept as ${ref}.`);
   job.warn(...keepFiles(worktree, (await sortUncommitted(worktree)).edits.filter(isEnvFile)));
 
   await resetTo(worktree.root, job.branch, commit, { hard: true });
-  await discard(worktree.root, (await sortUncommitted(worktree)).edits);
+  await discardChanges(worktree.root, (await sortUncommitted(worktree)).edits);
   job.remember({ setUpFor: null, committedUpTo: lastSequence() });
 }

@@ -1,7 +1,7 @@
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles } from '../../../git/entries.ts';
 import { changedBetween, isAncestor } from '../../../git/history.ts';
-import { commitTree, discard, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
+import { commitTree, discardChanges, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
 import { operationUnderWay } from '../../../git/operation.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
@@ -23,7 +23,7 @@ export function refresh(job: Job): Promise<MergeConflict | null> {
 
     const incoming = new Set(await changedBetween(worktree, ours, theirs));
     const inTheWay = (await uncommittedIn(job.task)).neverCommitted.filter((file) => incoming.has(file));
-    await discard(worktree, inTheWay);
+    await discardChanges(worktree, inTheWay);
 
     await startMerge(theirs, job.git);
     return commitMerge(job, ours, theirs);
@@ -39,7 +39,7 @@ export async function finishOpenMerge(job: Job): Promise<MergeConflict | null> {
   return commitMerge(job, await headOf(job), theirs);
 }
 
-export function refreshMessage(job: Job): string {
+export function planMergeMessage(job: Job): string {
   return `Merge ${getBranch(job.task).name} into ${job.branch}`;
 }
 
@@ -51,7 +51,7 @@ async function commitMerge(job: Job, ours: string, theirs: string): Promise<Merg
     files.length === 0 &&
     (await changedBetween(worktree, theirs, tree)).length === 0 &&
     (await isAncestor(worktree, ours, theirs));
-  const commit = hasNothingOfItsOwn ? theirs : await commitTree(job.git, tree, [ours, theirs], refreshMessage(job));
+  const commit = hasNothingOfItsOwn ? theirs : await commitTree(job.git, tree, [ours, theirs], planMergeMessage(job));
   if (files.length > 0) return { ours, theirs, marked: commit, files };
 
   // The change is the same. Whether it still works is for the checks of the combined tree to say.

@@ -1,1 +1,1 @@
-export { rewind } from './files.ts';
+export { resetWorktree as rewind } from './files.ts';

@@ -1,1 +1,1 @@
-export { madeByWorkers, shelveEditedCopies, shelveIgnored } from './files.ts';
+export { madeByWorkers, moveOutEditedCopies as shelveEditedCopies, moveOutIgnored as shelveIgnored } from './files.ts';

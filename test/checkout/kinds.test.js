@@ -68,7 +68,11 @@ describe.each([
 
     box.git('init', '--quiet', box.home);
     const env = { ...box.env, ...checkout.environment(box.env) };
-    const { stdout } = spawnSync('git', ['rev-parse', '--show-toplevel'], { cwd: checkout.root, env, encoding: 'utf8' });
+    const { stdout } = spawnSync('git', ['rev-parse', '--show-toplevel'], {
+      cwd: checkout.root,
+      env,
+      encoding: 'utf8',
+    });
     expect(stdout.trim()).toBe(isWorkspace ? workspace : '');
   });
 
@@ -95,7 +99,7 @@ describe.each([
   });
 });
 
-test("only one run at a time gets the folder in which a conversation began", () => {
+test('only one run at a time gets the folder in which a conversation began', () => {
   const { home } = project();
   const preferredFolder = path.join(home, 'copies', 'first');
   const open = (name) => openCheckout({ kind: 'read-only', folder: path.join(home, 'copies', name), preferredFolder });

@@ -33,7 +33,7 @@ interface Landing {
 const LANDING_SLOT = 0;
 
 /** Merges the plan with its base and checks the result, in a clean checkout, where no worker's leftovers can help it. */
-export async function rehearse(
+export async function checkLanding(
   landing: Landing,
   config: Config,
   git: HookedGit,
@@ -45,28 +45,28 @@ export async function rehearse(
   const checkout = { root: worktreeOf({ id: `${plan.id}-${branch.projectId}` }), repository: root };
   const driver = new Driver(observer);
 
-  const conclude = async (commit: string, result: SealedResult | undefined) => {
+  const finish = async (commit: string, result: SealedResult | undefined) => {
     concludeTask(name, { kind: 'closed', by: SCHEDULER, note: null });
     await removeWorktree(checkout);
     if (result !== undefined) throwOutsideCause(result);
     return { commit, failure: result === undefined || result.deliverable ? null : accountOf(result) };
   };
 
+  // A check that a killed scheduler left running is used, if it is of these same commits.
   const live = historyOf(name).runs.find(isLive);
   const adopted = live && (await driver.follow(live.id));
   const head = adopted?.baseline.head;
-  if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head)))
-    return conclude(head, adopted);
+  if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head))) return finish(head, adopted);
 
   await createCleanCheckout(checkout, tip, git);
-  const commit = await combine(landing, { ...git, cwd: checkout.root });
+  const commit = await mergeWithBase(landing, { ...git, cwd: checkout.root });
   if (commit === null) {
     await removeWorktree(checkout);
     return 'conflict';
   }
 
   const checks = combinedChecks(mergedInto(branch), [], config);
-  if (checks.length === 0) return conclude(commit, undefined);
+  if (checks.length === 0) return finish(commit, undefined);
 
   observer.onNews?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(checkout, config.pipeline.copy);
@@ -77,23 +77,19 @@ export async function rehearse(
     title: `Land: ${plan.title}`,
   };
   const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
-  return conclude(commit, await driver.run(contract, {}, termsFor(config, LANDING_SLOT)));
+  return finish(commit, await driver.run(contract, {}, termsFor(config, LANDING_SLOT)));
 }
 
-/** Null after a conflict. The base is the first parent, since its history is the one that goes on. */
-async function combine({ plan, tip, base }: Landing, git: HookedGit): Promise<string | null> {
+/** Null after a conflict. The base is the first parent, so that its first-parent history continues. */
+async function mergeWithBase({ plan, tip, base }: Landing, git: HookedGit): Promise<string | null> {
   const { cwd } = git;
   if (await isAncestor(cwd, base, tip)) return tip;
 
   await startMerge(base, git);
   if ((await conflictedFiles(cwd)).length > 0) return null;
 
-  const commit = await commitTree(
-    git,
-    await treeWith(cwd, THE_INDEX, []),
-    [base, tip],
-    LANDING_SUBJECT + oneLine(plan.title),
-  );
+  const tree = await treeWith(cwd, THE_INDEX, []);
+  const commit = await commitTree(git, tree, [base, tip], LANDING_SUBJECT + oneLine(plan.title));
   await resetTo(cwd, null, commit);
   return commit;
 }
