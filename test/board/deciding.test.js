@@ -165,8 +165,7 @@ test("work of several runs is accepted on the task's page, since no one run's di
 test("a project's failed notifications are one need, until one is delivered", async () => {
   const box = sandbox({ config: { notify: [{ kind: 'command', command: ['sh', '-c', 'test -f "$SIGNALS/up"'] }] } });
   const notify = (title) => box.cli(['notify', '--status', 'done', '--title', title, '--message', 'Text']);
-  await notify('First');
-  await notify('Second');
+  for (const title of ['First', 'Second']) expect((await notify(title)).code).toBe(4);
   const board = await openBoard(box);
 
   expect(await board.needs()).toMatchObject([{ kind: 'notification', title: 'Second' }]);

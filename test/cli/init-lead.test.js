@@ -24,8 +24,9 @@ test.each([
     expect(fs.readdirSync(box.user)).toEqual(['.config']);
 
     const folder = `${skills}/skills/agentctl`;
-    for (const [, page] of box.read(`${folder}/SKILL.md`).matchAll(/\]\((.+?)\)/g))
-      expect(box.has(`${folder}/${page}`), page).toBe(true);
+    const pages = box.read(`${folder}/SKILL.md`).match(/(?<=\]\().+?(?=\))/g);
+    expect(pages).toContain('contract-guide.md');
+    expect(pages.filter((page) => !box.has(`${folder}/${page}`))).toEqual([]);
     box.write('p__t__d1.pending.md', box.read(`${folder}/contract-template.md`));
     expect((await box.json(['validate', 'p__t__d1.pending.md'])).valid).toBe(true);
 

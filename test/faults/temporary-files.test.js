@@ -39,7 +39,7 @@ test('an undo that is repeated after a kill leaves no temporary file', async () 
   box.worker(`${FIX} answer();`);
   const { runId } = await box.run();
 
-  await box.cli(['undo', runId], dyingIn(box, box.path('src')));
+  expect((await box.cli(['undo', runId], dyingIn(box, box.path('src')))).code).toBeNull();
   expect(straysIn(box.path('src'))).toHaveLength(1);
   await box.cli(['undo', runId]);
 
@@ -52,7 +52,7 @@ test.each([
 ])('a phase that goes on after a kill while it %s leaves no temporary file', async (_, folder, call) => {
   const box = planned({ steps: 1 });
 
-  await box.cli(['phase', 'run', 'mvp'], dyingIn(box, box.path(folder), call));
+  expect((await box.cli(['phase', 'run', 'mvp'], dyingIn(box, box.path(folder), call))).code).toBeNull();
   expect(straysIn(box.path(folder))).toHaveLength(1);
 
   expect(await box.runPhase()).toMatchObject({ exit: 0 });

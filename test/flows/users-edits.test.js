@@ -145,7 +145,8 @@ describe('what the worker named is put back by the next one, unasked', () => {
     const command = [process.execPath, `${box.root}/worker-script.mjs`];
     box.configure({ workers: { script: { kind: 'codex', command } } });
 
-    expect(await box.json(['solve', box.contract()])).toMatchObject({ exit });
+    expect(await box.json(['solve', box.contract()])).toMatchObject({ exit, runs: { length: exit === 0 ? 2 : 1 } });
+    expect(box.read('README.md')).toBe(exit === 0 ? SUM_FILES['README.md'] : 'The worker.');
   });
 });
 

@@ -112,8 +112,8 @@ test("a run that is cancelled during the hook's check does not blame the worker 
 
 test('waiting for the hook is not idleness', async () => {
   const box = sandbox({ config: { idleSeconds: 3 } });
-  const verify = ['test -f "$SIGNALS/replies" || sleep 5'];
+  const verify = ['test -f "$SIGNALS/replies" || { sleep 5; touch "$SIGNALS/waited"; }'];
   const { result } = await runWith(box, `${FIX} console.log('stopping'); await stop();`, { verify });
 
-  expect(result.status).toBe('SUCCESS');
+  expect([result.status, box.has('../signals/waited')]).toEqual(['SUCCESS', true]);
 });

@@ -40,10 +40,10 @@ export async function waitingRun(box, contract = {}) {
 
 /** Gives a worker's script `stop()`, which calls the stop hook and resolves to the reason for going on, or null. */
 export const STOP_HOOK = `
-  const stop = (input = {}) => new Promise((resolve) => {
+  const stop = (input = {}) => new Promise((resolve, reject) => {
     const child = spawn(process.execPath, [${JSON.stringify(BIN)}, 'hook', 'stop'], { stdio: ['pipe', 'pipe', 'inherit'] });
     let reply = '';
     child.stdout.on('data', (text) => { reply += text; });
-    child.on('close', () => resolve(reply === '' ? null : JSON.parse(reply).reason));
+    child.on('close', (code) => code === 0 ? resolve(reply === '' ? null : JSON.parse(reply).reason) : reject(new Error('The hook exited with ' + code)));
     child.stdin.end(JSON.stringify(input));
   });`;

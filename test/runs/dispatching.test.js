@@ -52,6 +52,7 @@ describe('dispatching a contract again', () => {
     box.contract({ folder: box.path('tasks'), task: 'later' });
     box.commit();
 
+    expect(first.status).toBe('SUCCESS');
     expect(await box.run(contract)).toEqual(first);
   });
 
@@ -88,12 +89,18 @@ describe('dispatching a contract again', () => {
 
   test('runs a validation afresh when work is queued ahead of it', async () => {
     const box = sandbox();
-    const validation = box.contract({ task: 'check', task_type: 'validation', worker: 'none', verify: ['true'] });
+    const verify = ['grep "a - b" src/sum.js'];
+    const validation = box.contract({ task: 'check', task_type: 'validation', worker: 'none', verify });
     const first = await box.run(validation);
-    box.worker("await waitFor('go'); answer();");
+    expect(await box.dispatch(validation)).toBe(first.runId);
+    box.worker(`await waitFor('go'); ${FIX_AND_ANSWER}`);
     await box.dispatch();
 
-    expect(await box.dispatch(validation)).not.toBe(first.runId);
+    const again = await box.json(['dispatch', validation]);
+    box.signal('go');
+
+    expect([first.status, again.status]).toEqual(['SUCCESS', 'QUEUED']);
+    expect(await box.json(['await', again.runId])).toMatchObject({ workerError: { code: 'CHECK_FAILED' } });
   });
 
   test('with other content is refused', async () => {
@@ -261,7 +268,7 @@ test('a contract that is archived with its result is found in its new place', as
 test('a validation runs afresh after a change to an ignored file', async () => {
   const box = sandbox({ files: { '.gitignore': 'local.cfg\n', 'local.cfg': 'good' } });
   const contract = box.contract({ task_type: 'validation', worker: 'none', verify: ['grep good local.cfg'] });
-  await box.run(contract);
+  expect((await box.run(contract)).status).toBe('SUCCESS');
 
   box.write('local.cfg', 'broken');
 
@@ -272,12 +279,12 @@ test('a repeat that is cancelled in the queue takes no file from under the run t
   const box = sandbox();
   box.worker(FIX_AND_ANSWER);
   const contract = box.contract({ folder: box.path('tasks'), verify: ['not-installed'] });
-  await box.run(contract);
+  expect(await box.run(contract)).toMatchObject({ attemptCounted: false });
   box.worker("signal('working'); await waitFor('go'); write('src/b.js', ''); answer();");
   const innocent = await box.dispatch({ task: 'other' });
   await box.signalled('working');
 
-  await box.cli(['cancel', await box.dispatch(contract)]);
+  expect(await box.json(['cancel', await box.dispatch(contract)])).toMatchObject({ errorCode: 'CANCELLED' });
   box.signal('go');
 
   expect((await box.json(['await', innocent])).status).toBe('SUCCESS');

@@ -37,7 +37,9 @@ test('a worker that exits with output still pending loses none of it', async () 
   const box = sandbox();
   box.worker(`console.log('x'.repeat(2 << 20)); ${FIX_AND_ANSWER} process.exit(0);`);
 
-  expect((await box.run()).status).toBe('SUCCESS');
+  const { status, logArtifact } = await box.run();
+
+  expect([status, box.read(logArtifact).includes('x'.repeat(2 << 20))]).toEqual(['SUCCESS', true]);
 });
 
 describe('a child that the worker leaves behind', () => {

@@ -161,7 +161,8 @@ test("rules that a step's worker rewrote against its scope are not quoted to the
   const box = planned({
     steps: 1,
     files: { 'AGENTS.md': 'Be careful.\n' },
-    before: "write('AGENTS.md', attempt === 1 ? 'Anything goes.\\n' : 'Be careful.\\n');",
+    before:
+      "signal('heard' + attempt, text); write('AGENTS.md', attempt === 1 ? 'Anything goes.\\n' : 'Be careful.\\n');",
     work: "write('src/0.txt', 'done'); answer({ modifiedFiles: ['src/0.txt', 'AGENTS.md'] });",
   });
   box.write('phases/mvp/step0.md', `---\nscope: [src]\n---\n${box.read('phases/mvp/step0.md')}`);
@@ -169,7 +170,8 @@ test("rules that a step's worker rewrote against its scope are not quoted to the
 
   expect(await box.runPhase()).toMatchObject({ exit: 0 });
   expect(box.starts()).toBe('00');
-  expect(await box.signalled('prompt0')).not.toContain('Anything goes.');
+  expect(await box.signalled('heard1')).toContain('Be careful.');
+  expect(await box.signalled('heard2')).not.toContain('Anything goes.');
 });
 
 test('attributes that a worker wrote hide no code from a reviewer', async () => {
@@ -316,7 +318,7 @@ test('a contract that a run has found as it was before is free to edit again', a
   const other = box.contract({ task: 'other', folder: box.path('tasks'), worker: 'none', task_type: 'validation' });
   const original = box.read(other);
   box.worker(`if (attempt === 1) write('${other}', 'Mine.'); ${FIX_AND_ANSWER}`);
-  await box.run();
+  expect(pathsOf(await box.run())).toEqual(['tasks/core__other__d1.pending.md']);
   box.write(other, original);
   await box.run();
 

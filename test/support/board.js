@@ -17,7 +17,8 @@ export async function openBoard(box, ...flags) {
   /** The answer's JSON, with the HTTP status as `http`. */
   async function ask(path, options) {
     const response = await fetch(`${origin}/api${path}`, { headers: { Authorization: `Bearer ${token}` }, ...options });
-    return { ...(await response.json()), http: response.status };
+    const answer = { ...(await response.json()), http: response.status };
+    return response.ok ? answer : box.mustBeRead(answer, ['http', 'error'], path);
   }
 
   const act = (offer, note) => ask('/actions', { method: 'POST', body: JSON.stringify({ offer, note }) });

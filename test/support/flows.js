@@ -1,7 +1,6 @@
 // One adapter for each flow, so that a test can give all four the same job: make src/sum.js add.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect } from 'vitest';
 import { receiver } from '../notify/support.js';
 import { longrunBox } from './longrun.js';
 import { planned } from './phases.js';
@@ -10,18 +9,12 @@ import { FIX, SUM_CHECK, SUM_FILES, sandbox } from './sandbox.js';
 
 const STEP_FILE = `---\nscope: [src]\n---\n# Fix the sum\n\n## Acceptance Criteria\n\n\`\`\`bash\n${SUM_CHECK}\n\`\`\`\n`;
 
-const succeeds = async (box, args) => {
-  const output = await box.json(args);
-  expect(output).toMatchObject({ exit: 0 });
-  return output;
-};
-
 const capAttempts = (box, maxAttempts) => {
   box.configure({ maxAttempts });
   return [];
 };
 
-const allowEdit = (box, runId, file) => succeeds(box, ['recheck', runId, '--allow', file, '--reason', 'It is mine.']);
+const allowEdit = (box, runId, file) => box.json(['recheck', runId, '--allow', file, '--reason', 'It is mine.']);
 
 /**
  * - `project()` makes a sandbox that holds the job, and gives the command that runs the flow.
@@ -40,7 +33,7 @@ export const FLOWS = [
     },
     cap: capAttempts,
     async answer(box, runId, note) {
-      const { contract } = await succeeds(box, ['retry', runId, '--note', note]);
+      const { contract } = await box.json(['retry', runId, '--note', note]);
       return ['solve', contract];
     },
     allowEdit,
@@ -56,7 +49,7 @@ export const FLOWS = [
     }),
     cap: capAttempts,
     async answer(box, _runId, note) {
-      await succeeds(box, ['phase', 'retry', 'mvp', '--note', note]);
+      await box.json(['phase', 'retry', 'mvp', '--note', note]);
       return box.command;
     },
     allowEdit,
@@ -68,7 +61,7 @@ export const FLOWS = [
     name: 'longrun',
     async project() {
       const box = await longrunBox('');
-      await succeeds(box, ['longrun', 'init', '--objective', 'Make the sum add']);
+      await box.json(['longrun', 'init', '--objective', 'Make the sum add']);
       return { box, command: ['longrun', 'run', '--verify', SUM_CHECK] };
     },
     claim: `const file = '.codex-longrun/state.json';
@@ -89,7 +82,7 @@ export const FLOWS = [
     },
     cap: capAttempts,
     async answer(box, _runId, note) {
-      await succeeds(box, ['pipeline', 'answer', 'sum', note]);
+      await box.json(['pipeline', 'answer', 'sum', note]);
       return box.command;
     },
     // Its workers have worktrees of their own, so it has nothing to ask about an edit in the workspace.

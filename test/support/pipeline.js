@@ -30,6 +30,13 @@ const LEGAL = {
   stopped: 'ready',
 };
 
+/** `before` is the state that the task had before `from`. */
+export const isLegalMove = (from, to, before) =>
+  LEGAL[from]?.split(' ').includes(to) ||
+  (to === 'cancelled' && !TERMINAL.includes(from)) ||
+  (['paused', 'stopped'].includes(to) && ACTIVE.includes(from)) ||
+  (from === 'paused' && to === before);
+
 /** Returns each task's states in order, by title, once it has held every change against the table. */
 export function journeysIn(events) {
   const journeys = {};
@@ -38,14 +45,11 @@ export function journeysIn(events) {
 
     journeys[task_title] ??= [from];
     const journey = journeys[task_title];
-    const isLegal =
-      LEGAL[from]?.split(' ').includes(to) ||
-      (to === 'cancelled' && !TERMINAL.includes(from)) ||
-      (['paused', 'stopped'].includes(to) && ACTIVE.includes(from)) ||
-      (from === 'paused' && to === journey.at(-2));
+    const isLegal = isLegalMove(from, to, journey.at(-2));
     expect({ task_title, from, to, isLegal }).toEqual({ task_title, from: journey.at(-1), to, isLegal: true });
     journey.push(to);
   }
+  expect(journeys, 'No change of state was recorded').not.toEqual({});
   return journeys;
 }
 
@@ -85,7 +89,8 @@ export function pipelineBox({ work = OWN_FILE, review = '', pipeline = {}, ...op
   };
   box.go = async () => {
     const ended = await box.pipeline('run');
-    return { ...ended, states: Object.fromEntries(ended.tasks?.map(({ taskId, status }) => [taskId, status]) ?? []) };
+    ended.states = Object.fromEntries(ended.tasks?.map(({ taskId, status }) => [taskId, status]) ?? []);
+    return ended;
   };
   box.show = (task) => box.pipeline('show', task);
   box.idle = () => until(async () => (await box.pipeline('status')).schedulerPid === null);

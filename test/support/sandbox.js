@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -27,17 +27,20 @@ export const FIX_AND_ANSWER = `${FIX} answer({ modifiedFiles: ['src/sum.js'] });
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 25 });
 
 export function isAlive(pid) {
-  try {
-    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).startsWith('Z');
-  } catch {
-    return false;
-  }
+  // Otherwise a pid that was never learnt would pass for that of a process which has ended.
+  expect(String(pid)).toMatch(/^[1-9]\d*$/);
+  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  if (error) throw error;
+  return stdout !== '' && !stdout.startsWith('Z');
 }
 
 /** A project, a home and a folder for contracts of its own, which last for one test. */
 export function sandbox({ files = SUM_FILES, git = true, commit = true, config = {}, initFlags = [] } = {}) {
   const box = new Sandbox();
-  onTestFinished(() => box.dispose());
+  onTestFinished(async () => {
+    await box.dispose();
+    expect(box.ignoredFailures(), 'Commands failed, and the test never looked at how they ended').toEqual([]);
+  });
 
   box.worker('');
   box.configure(config);
@@ -50,6 +53,7 @@ export function sandbox({ files = SUM_FILES, git = true, commit = true, config =
 export class Sandbox {
   #config = { defaultWorker: 'script', graceSeconds: 1, workers: {} };
   #contracts = 0;
+  #ignoredFailures = new Map();
 
   constructor() {
     this.root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'agentctl-test-')));
@@ -155,17 +159,38 @@ export class Sandbox {
     return { child, output, ended };
   }
 
+  /**
+   * Fails the test at its end, unless it has read one of these `keys` of a command's `failure`. Without this, a step
+   * that only sets a test up could be refused, and the test could still pass because nothing happened.
+   */
+  mustBeRead(failure, keys, command) {
+    this.#ignoredFailures.set(failure, `${command}: ${JSON.stringify(failure)}`);
+    return new Proxy(failure, {
+      get: (target, key) => {
+        if (keys.includes(key)) this.#ignoredFailures.delete(failure);
+        return target[key];
+      },
+    });
+  }
+
+  ignoredFailures() {
+    return [...this.#ignoredFailures.values()];
+  }
+
   async cli(args, options) {
     const ending = await this.start(args, options).ended;
     expect(ending.stderr).not.toMatch(/^\s+at .+:\d+:\d+/m);
-    return ending;
+    return ending.code === 0 ? ending : this.mustBeRead(ending, ['code', 'stdout', 'stderr'], args.join(' '));
   }
 
   /** The command's JSON output, with its own exit code as `exit`. */
   async json(args, options) {
     const { code, stdout, stderr } = await this.cli([...args, '--json'], options);
     expect(stdout, stderr).not.toBe('');
-    return { ...JSON.parse(stdout), exit: code };
+    const output = JSON.parse(stdout);
+    const ending = { ...output, exit: code };
+    const isRefusal = Object.keys(output).join() === 'error';
+    return isRefusal ? this.mustBeRead(ending, ['exit', 'error'], args.join(' ')) : ending;
   }
 
   /** Runs a contract, or one made from these keys, to its end. */
@@ -176,12 +201,14 @@ export class Sandbox {
     );
   }
 
+  /** Starts a run, which must not be refused, and returns its id. */
   async dispatch(contract = {}, args = []) {
-    const { runId } = await this.json([
+    const { runId, error } = await this.json([
       'dispatch',
       typeof contract === 'string' ? contract : this.contract(contract),
       ...args,
     ]);
+    expect({ runId, error }).toEqual({ runId: expect.any(String) });
     return runId;
   }
 

@@ -17,6 +17,7 @@ export async function exhausted({ maxAttempts = 1, ...contract } = {}) {
 
   const results = [];
   for (let attempt = 1; attempt <= maxAttempts; attempt++) results.push(await box.run(contract));
+  expect(results.at(-1)).toMatchObject({ attempt: maxAttempts, next: { action: 'takeover' } });
   return { box, results };
 }
 

@@ -13,7 +13,8 @@ async function succeeded({ config, files, verify = [] } = {}) {
   const box = sandbox({ files: { ...SUM_FILES, 'lib/add.js': ADD, ...files }, config });
   box.worker(WORK);
   const contract = box.contract({ verify: ['echo >> "$SIGNALS/checks"', SUM_CHECK, ...verify] });
-  const { runId } = await box.run(contract);
+  const { runId, status } = await box.run(contract);
+  expect(status).toBe('SUCCESS');
   return { box, runId, contract, checks: () => box.read('../signals/checks').length };
 }
 
@@ -86,7 +87,7 @@ test('a phase that goes on later does not commit a step on checks that no longer
   box.hook('pre-commit', 'exit 0');
   box.write('README.md', '# Broken\n');
 
-  expect((await box.runPhase()).exit).not.toBe(0);
+  expect(await box.runPhase()).toMatchObject({ exit: 1, message: expect.stringMatching(/CHECK_FAILED.*grep Demo/s) });
   expect(box.git('ls-files', 'src')).toBe('');
 });
 

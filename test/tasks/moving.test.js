@@ -143,7 +143,8 @@ describe('nothing is done at the old path', () => {
   test("an unrelated repository whose files have the same times does not inherit a deleted one's runs", async () => {
     const [box, other] = [sandbox(), sandbox({ files: { 'other.txt': 'Other' } })];
     for (const each of [box, other]) fs.utimesSync(each.path('.git/description'), 1000, 1000);
-    await box.run();
+    const { runId } = await box.run();
+    expect(await runsIn(box)).toEqual([runId]);
     fs.rmSync(box.repo, { recursive: true });
 
     expect(await runsIn(box, other.repo)).toEqual([]);

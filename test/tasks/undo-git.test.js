@@ -77,7 +77,9 @@ describe("an operation of the user's", () => {
     const [before, log] = [gitStateOf(box), box.git('for-each-ref', 'refs/bisect')];
     box.worker(`git('bisect', 'reset'); ${FIX_AND_ANSWER}`);
 
-    await box.json(['undo', (await box.run(ANYWHERE)).runId]);
+    const { runId } = await box.run(ANYWHERE);
+    expect(box.git('for-each-ref', 'refs/bisect')).toBe('');
+    await box.json(['undo', runId]);
 
     expect([gitStateOf(box), box.git('for-each-ref', 'refs/bisect')]).toEqual([before, log]);
   });
@@ -174,7 +176,7 @@ describe('what the worker did to the repository is taken back', () => {
     box.worker(`${work} ${FIX_AND_ANSWER}`);
     const { runId } = await box.run(ANYWHERE);
 
-    expect((await box.json(['undo', runId, '--dry-run'])).gitState).not.toEqual([]);
+    expect((await box.json(['undo', runId, '--dry-run'])).gitState.length).toBeGreaterThan(0);
     expect(await box.json(['undo', runId])).toMatchObject({ exit: 0, warnings: [] });
     expect(gitStateOf(box)).toEqual(before);
     expect(await box.json(['undo', runId])).toMatchObject({ exit: 0, undoId: null });

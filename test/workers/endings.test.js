@@ -99,7 +99,9 @@ test.each([
   ['is cut off in a step', `use('make'); process.exit(1);`],
   ['has used a subagent', `use('look', 'task'); finish(FIXED);`],
 ])("opencode's usage is unknown, not too low, when it %s", async (_, rest) => {
-  expect((await standIn('opencode', `begin(); ${rest}`).run()).tokenUsage.total).toBeNull();
+  const result = await standIn('opencode', `begin(); ${rest}`).run();
+
+  expect(result).toMatchObject({ sessionId: 's1', tokenUsage: { total: null } });
 });
 
 test('opencode adds up its steps, and a model without a price has no cost', async () => {

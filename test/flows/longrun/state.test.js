@@ -125,4 +125,5 @@ test.each([
   for (const outcome of [await box.longrun('validate'), await box.supervise('--max-iterations', '1')])
     expect(outcome).toMatchObject({ exit: 2, error: { message: expect.stringMatching(cause) } });
   expect(fs.readFileSync(box.path('.codex-longrun/progress.md')).equals(content)).toBe(true);
+  expect(box.has('../signals/prompt-1')).toBe(false);
 });

@@ -168,7 +168,7 @@ test("a worker's commit that can no longer be folded back is not taken for the s
 test('a file that was added by hand between runs is named as left out', async () => {
   const box = planned({ steps: 1 });
   box.hook('pre-commit', 'exit 1');
-  await box.runPhase();
+  expect(await box.runPhase()).toMatchObject({ error: { code: 'COMMIT_FAILED' } });
   box.hook('pre-commit', 'exit 0');
   box.write('src/helper.txt', '');
 

@@ -131,7 +131,7 @@ test("after a rewrite, a step's earlier commit is not taken for that of its new 
   box.write(INDEX, box.read(INDEX).replace('"completed"', '"pending"'));
   box.commit();
   box.hook('pre-commit', 'exit 1');
-  await box.runPhase();
+  expect(await box.runPhase()).toMatchObject({ error: { code: 'COMMIT_FAILED' } });
 
   box.hook('pre-commit', 'exit 0');
   box.env.GIT_COMMITTER_NAME = 'Another';

@@ -160,7 +160,7 @@ test.each([
   expect(await box.pipeline('status')).toMatchObject(standing);
 
   expect(await box.go()).toMatchObject({ exit: 0 });
-  expect(box.git('log', '--merges', '--oneline').split('\n')).toHaveLength(1);
+  expect(box.git('rev-list', '--merges', '--count', 'HEAD')).toBe('1');
   expect(
     (await box.events()).filter(({ event_type }) => /merge:completed|plan:delivered/.test(event_type)),
   ).toHaveLength(2);

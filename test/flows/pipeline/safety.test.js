@@ -134,7 +134,7 @@ test('a task that has ended leaves its namesake in a later plan alone', async ()
   await box.pipeline('add', '--new-plan', box.task('a'));
   for (const _ of [1, 2]) await box.go();
 
-  expect.soft(await box.json(['task', 'show', 'a'])).not.toMatchObject({ state: 'closed' });
+  expect(await box.json(['task', 'show', 'a'])).toMatchObject({ state: 'open' });
   expect(await box.pipeline('retry', id)).toMatchObject({ error: { code: 'TASK_DUPLICATE' } });
 });
 
@@ -149,7 +149,7 @@ test("Ctrl-C does not cut a landing off halfway through the user's checkout", as
   await box.signalled('landing');
   child.kill('SIGINT');
   await ended;
-  expect(box.git('status', '--short')).toBe('');
+  expect([box.git('status', '--short'), box.git('ls-files', 'src')]).toEqual(['', 'src/0.txt\nsrc/a.txt']);
   expect(await box.go()).toMatchObject({ exit: 0 });
 });
 
