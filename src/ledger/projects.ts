@@ -57,7 +57,7 @@ const PATH_COLUMNS = [
   ['artifacts', 'path', `runId IN (SELECT id FROM runs WHERE ${OF_PROJECT})`],
 ];
 
-/** Rewrites the paths that the ledger holds for a project. A live run keeps its paths, because its runner still uses them. */
+/** Rewrites a project's paths in the ledger. A live run keeps its paths, because its runner still uses them. */
 export function rewritePaths(projectKey: string, newPath: (path: string) => string): void {
   transaction(() => {
     for (const [table, column, condition] of PATH_COLUMNS) {

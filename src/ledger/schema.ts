@@ -1,4 +1,4 @@
-/** Applied in order; `PRAGMA user_version` counts the steps that a ledger has been through. A released step is never edited. */
+/** Applied in order; `PRAGMA user_version` counts those that a ledger has had. A released step is never edited. */
 export const MIGRATIONS = [
   `
   CREATE TABLE projects (

@@ -10,7 +10,7 @@ const MOST_FIXES = 5;
 /** A check of the whole objective fails in the same way until the end, so work that claims no fix gets a higher limit. */
 const MOST_CHANGES = 10;
 
-/** What differs between two occurrences of one failure: durations, clock times, addresses, places in a file, temporary names. */
+/** What varies when a failure repeats: durations, clock times, addresses, places in a file, temporary names. */
 const NOISE =
   /duration_ms:? *[\d.]+|\b\d[\d.]{0,20} ?(?:[nµum]?s|sec|seconds?|min)\b|[\dT-]{0,12}\d:\d\d:\d\d[\d.Z]*|0x[\da-f]+|:\d+(?::\d+)?\b|\b(?:line|pid|seed) \d+|\/te?mp\/\S+/gi;
 

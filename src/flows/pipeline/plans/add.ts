@@ -31,7 +31,7 @@ interface AddOptions {
   title?: string | undefined;
 }
 
-/** Schedules contracts by their `depends_on`, with no model call. Their content is copied now, and their files are not touched. */
+/** Schedules contracts by their `depends_on`, with no model call. The files are copied, and never changed. */
 export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<Scheduled> {
   refuseIfNested('add tasks');
   const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
@@ -100,7 +100,10 @@ async function baseFor(tree: string): Promise<string | undefined> {
   return branch ?? undefined;
 }
 
-/** The plan that has all these tasks already, so that repeating the command is safe. Else one that they amend, or one under folder. */
+/**
+ * The plan that has all these tasks already, so that repeating the command is safe. Failing that, the plan of a task
+ * that they amend, and then the latest plan that is under way.
+ */
 function planToJoin(projectId: string, tasks: NewTask[], base: string | undefined): Plan | undefined {
   const plans = plansOf(projectId).filter(({ state }) => state !== 'closed' && state !== 'draft');
   const hasAll = (plan: Plan) => {
