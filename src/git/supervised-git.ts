@@ -8,6 +8,7 @@ import { lastCharacters, printable } from '../system/text.ts';
 import { GIT_ENVIRONMENT } from './git.ts';
 import { gitFoldersOf } from './locate.ts';
 
+/** Where and for how long `superviseGit` runs a command. */
 export interface HookedGit {
   /** The root of the work tree. */
   cwd: string;

@@ -1,6 +1,6 @@
 import { pathMatcher } from '../contract/scope.ts';
 import { foldersAbove } from '../system/file-names.ts';
-import { type Change, isSameState, type Snapshot, type SnapshotCoverage } from './snapshot.ts';
+import { type Change, type Coverage, isSameState, type Snapshot } from './snapshot.ts';
 
 /** Every difference, sorted by path. A file that one snapshot did not look for has not been created or deleted. */
 export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
@@ -23,7 +23,7 @@ export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
 }
 
 /** Tells whether a snapshot with this coverage looked for a path. */
-export function sightOf(lens: SnapshotCoverage): (path: string) => boolean {
+export function sightOf(lens: Coverage): (path: string) => boolean {
   const skipped = new Set(lens.skippedFolders);
   const pinned = new Set(lens.pinnedFiles);
   const isUnwatched = pathMatcher(lens.unwatched);

@@ -59,7 +59,7 @@ export interface GitState {
 }
 
 /** Which paths a snapshot covers. `retakeSnapshot` covers the same ones, so that the two can be compared. */
-export interface SnapshotCoverage {
+export interface Coverage {
   /** Ignore rules from above the workspace and from git's configuration, as patterns from the work tree's root. */
   outerRules: string[];
   ruleFiles: [path: string, text: string][];
@@ -81,7 +81,7 @@ export interface Snapshot {
   files: LayeredMap<FileState>;
   repositories: RepositoryState[];
   /** Its coverage, under the name that manifests store. */
-  lens: SnapshotCoverage;
+  lens: Coverage;
   /** The snapshot whose manifest lists every file (this one, or an earlier one), and the paths that may differ from it. */
   base: { id: string; changed: string[] };
 }

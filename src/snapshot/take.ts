@@ -20,12 +20,12 @@ import {
 } from './repositories.ts';
 import {
   absolutePathIn,
+  type Coverage,
   type FileState,
   HOOKS,
   pathsOf,
   repositoryOf,
   type Snapshot,
-  type SnapshotCoverage,
 } from './snapshot.ts';
 import { isLeadFile } from './special-files.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
@@ -47,7 +47,7 @@ export async function takeSnapshot(
 
   return record(location, {
     workspace,
-    prefix: inTree === '' ? '' : `${inTree}/`,
+    prefix: inTree && `${inTree}/`,
     hooksFolder: location.git && path.join(location.git.commonDir, 'hooks'),
     unwatched,
     pinned: [...pinned, ...neverIgnored],
@@ -133,7 +133,7 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
   };
   const { files, changed } = filesAfter(previous?.files, found.concat(extraFiles), stateOf);
 
-  const lens: SnapshotCoverage = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
+  const lens: Coverage = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
   const repositories = views.map((view) => view.stateWith(files, changed));
   return saveSnapshot({ workspace, prefix, hooksFolder, files, repositories, lens }, previous, changed);
 }
