@@ -62,7 +62,7 @@ function* piecesBetweenErrors(text: string): Generator<ParsedPiece> {
 
     // An error such as "expected 'do'" points to the end of the word that came instead.
     let end = error.pos;
-    if (error.message.startsWith('expected')) while (/[^\s;&|()]/.test(rest.source.charAt(end - 1))) end--;
+    if (error.message.startsWith('expected')) while (/[^\s;&|()<>'"`]/.test(rest.source.charAt(end - 1))) end--;
 
     yield pieceOf(offset, rest.source.slice(0, end));
     offset += Math.max(1, end + strayLength(rest.source.slice(end)));

@@ -187,6 +187,7 @@ test.each([
   `$lines = @(${RESET})`,
   `& ${RESET}`,
   `for a in b; ${RESET}`,
+  `echo "a b">; ${RESET}`,
   `echo $(ls; ) ls; ${RESET})`,
   `echo $(ls; fi ls; ${RESET}`,
   `${RESET}; echo "never closed`,
