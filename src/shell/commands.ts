@@ -3,6 +3,7 @@ import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
 import { locate } from '../git/locate.ts';
 import { isFolder } from '../system/paths.ts';
+import { pathOf, UNKNOWN } from './expand-paths.ts';
 import { programName } from './options.ts';
 import { type Loop, refuseDeepNesting, type Script, type Statement, statementsIn } from './statements.ts';
 import { unwrap } from './wrappers.ts';
@@ -20,25 +21,16 @@ export interface Command {
   cwd: string | null;
 }
 
-export const UNKNOWN = '…';
+export { pathOf };
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const MOST_LOOP_VALUES = 20;
-const LONGEST_PATH = 1024;
 
 /** Every command of a script, in order, without the `sudo`, `xargs` or `bash -c` around it. Nothing is run. */
 export function commandsIn(script: string, cwd: string, env: NodeJS.ProcessEnv): Command[] {
   const tracer = new Tracer(env, script.length);
   tracer.follow(statementsIn(script), cwd, 0);
   return tracer.commands;
-}
-
-/** The absolute path that a word names, or null if that is not known. */
-export function pathOf(word: string, cwd: string | null): string | null {
-  if (word.includes(UNKNOWN) || word.length > LONGEST_PATH || (cwd === null && !path.isAbsolute(word))) return null;
-
-  const file = path.resolve(cwd ?? '', word);
-  return file.length > LONGEST_PATH ? null : file;
 }
 
 /** Follows a script's variables, pipes and changes of folder, and collects its commands. */

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { hasWildcard } from '../contract/glob.ts';
 import { inRealFolder, isFolder, realPath } from '../system/paths.ts';
-import { type Command, pathOf } from './commands.ts';
-import { alternativesOf, expandGlob, filesBelow, kindOf, nameMatcher } from './expand-paths.ts';
+import type { Command } from './commands.ts';
+import { alternativesOf, expandGlob, filesBelow, kindOf, nameMatcher, pathOf } from './expand-paths.ts';
 import { asGitCommand, pathsRewrittenBy } from './git.ts';
 import { readArguments } from './options.ts';
 

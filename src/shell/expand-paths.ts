@@ -3,9 +3,21 @@ import path from 'node:path';
 import { compileGlob, expandBraces, hasWildcard } from '../contract/glob.ts';
 import { CACHE_FOLDERS } from '../snapshot/caches.ts';
 
-/* What a glob or a folder in a command stands for on the disk. A hook must answer quickly, so the search is bounded. */
+/* What a word of a command stands for on the disk. A hook must answer quickly, so the search is bounded. */
 
+/** Stands in a word for a value that only running the script would show. */
+export const UNKNOWN = '…';
+
+const LONGEST_PATH = 1024;
 const MOST_ENTRIES = 5000;
+
+/** The absolute path that a word names, or null if that is not known. */
+export function pathOf(word: string, cwd: string | null): string | null {
+  if (word.includes(UNKNOWN) || word.length > LONGEST_PATH || (cwd === null && !path.isAbsolute(word))) return null;
+
+  const file = path.resolve(cwd ?? '', word);
+  return file.length > LONGEST_PATH ? null : file;
+}
 
 /** `{a,b}` as `a` and `b`. A word with several groups, or a very long one, stays as it is. */
 export function alternativesOf(word: string): string[] {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { hasWildcard } from '../contract/glob.ts';
-import { type Command, pathOf } from './commands.ts';
-import { kindOf } from './expand-paths.ts';
+import type { Command } from './commands.ts';
+import { kindOf, pathOf } from './expand-paths.ts';
 import { type Arguments, readArguments } from './options.ts';
 
 export interface GitCommand extends Arguments {

@@ -1,7 +1,7 @@
 import os from 'node:os';
-import { type Command, pathOf, UNKNOWN } from '../../shell/commands.ts';
+import type { Command } from '../../shell/commands.ts';
 import { removesFolders } from '../../shell/edits.ts';
-import { alternativesOf, kindOf } from '../../shell/expand-paths.ts';
+import { alternativesOf, kindOf, pathOf, UNKNOWN } from '../../shell/expand-paths.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy, WHOLE_TREE } from '../../shell/git.ts';
 import { programName, readArguments } from '../../shell/options.ts';
 import { CACHE_FOLDERS } from '../../snapshot/caches.ts';
