@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Check } from '../contract/contract.ts';
+import { globIn } from '../contract/find.ts';
 import { ifPresent } from '../system/files.ts';
 
 /** Each report's path from the workspace root, with a stamp that changes whenever it is written. */
@@ -33,13 +34,7 @@ async function findReports(patterns: string[], root: string): Promise<string[]> 
 
   const { default: glob } = await import('fast-glob');
   const inFolders = patterns.map((folder) => path.posix.join(glob.escapePath(folder), '**/*.xml'));
-  const matches = await glob([...patterns, ...inFolders], {
-    cwd: root,
-    dot: true,
-    followSymbolicLinks: false,
-    suppressErrors: true,
-    ignore: ['**/node_modules/**', '**/.git/**'],
-  });
+  const matches = await globIn(root, [...patterns, ...inFolders], { onlyFiles: true });
   // An entry may also be a file's literal name, brackets and all.
   return [...patterns, ...matches];
 }

@@ -41,21 +41,22 @@ async function expand(argument: string, cwd: string): Promise<{ files: string[];
   const literal = [argument, pattern].map((name) => path.resolve(cwd, name)).find((file) => fs.existsSync(file));
   if (literal !== undefined && !isFolder(literal)) return { files: [literal], named: true };
 
-  const matches = await (literal === undefined ? entriesMatching(pattern, cwd) : entriesMatching('**', literal));
-  const files = matches.filter((file) => isContractPath(file) && !isFolder(file));
+  // A link to a contract counts as one, and `onlyFiles` would leave it out.
+  const folder = literal ?? cwd;
+  const matches = await globIn(folder, [literal === undefined ? pattern : '**'], { onlyFiles: false });
+  const files = matches
+    .map((file) => path.resolve(folder, file))
+    .filter((file) => isContractPath(file) && !isFolder(file));
   return { files: files.sort(new Intl.Collator('en', { numeric: true }).compare), named: false };
 }
 
-async function entriesMatching(pattern: string, cwd: string): Promise<string[]> {
+/** Paths from `cwd`, outside `node_modules` and `.git`. Links to folders are not followed: they can form a loop. */
+export async function globIn(
+  cwd: string,
+  patterns: string[],
+  { onlyFiles }: { onlyFiles: boolean },
+): Promise<string[]> {
   const { default: glob } = await import('fast-glob');
-  const entries = await glob(pattern, {
-    cwd,
-    dot: true,
-    // A link to a contract counts as one, but links to folders are not followed: they can form a loop.
-    onlyFiles: false,
-    followSymbolicLinks: false,
-    suppressErrors: true,
-    ignore: ['**/node_modules/**', '**/.git/**'],
-  });
-  return entries.map((entry) => path.resolve(cwd, entry));
+  const ignore = ['**/node_modules/**', '**/.git/**'];
+  return glob(patterns, { cwd, onlyFiles, ignore, dot: true, followSymbolicLinks: false, suppressErrors: true });
 }
