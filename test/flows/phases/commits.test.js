@@ -150,6 +150,20 @@ test("a step that wiped the user's work blocks, and after an undo goes on with t
   expectUsersWorkIntact(box);
 });
 
+test("a step blocks as soon as an attempt has wiped the user's work, before another can write over it", async () => {
+  const box = withUsersWork({ work: "fs.rmSync('notes.txt'); answer();" });
+
+  expect(await box.runPhase()).toMatchObject({ exit: 3, message: expect.stringMatching(/notes\.txt.*agentctl undo/) });
+  expect([box.starts(), box.statuses()]).toEqual(['0', ['blocked']]);
+});
+
+test('a step goes on after deleting a file that git ignores', async () => {
+  const box = planned({ steps: 1, files: { '.gitignore': '*.out\n' }, before: "fs.rmSync('old.out');" });
+  box.write('old.out', 'Built.\n');
+
+  expect(await box.runPhase()).toMatchObject({ exit: 0 });
+});
+
 test("a worker's commit that can no longer be folded back is not taken for the step's", async () => {
   const box = planned({
     steps: 1,
