@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { refusal } from '../system/errors.ts';
-import { encodeName, splitRecords } from '../system/file-names.ts';
 import { ifPresent, temporaryPathIn } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
 import { isAncestor, moveHead } from './branch.ts';
-import { git } from './git.ts';
+import { git, gitRecords } from './git.ts';
 import { locate } from './locate.ts';
 import { readHead, resolveCommit } from './repository.ts';
 import { requireIdleTree } from './require-idle.ts';
@@ -33,7 +32,7 @@ export async function ignoredPaths(tree: string): Promise<string[]> {
 
 async function statusRecords(cwd: string, ...flags: string[]): Promise<string[]> {
   const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
-  return splitRecords(await git([...status, ...flags], { cwd }));
+  return gitRecords([...status, ...flags], { cwd });
 }
 
 /**
@@ -68,7 +67,7 @@ export async function differsFromHead(tree: string, paths: string[]): Promise<st
   if (paths.length === 0) return [];
 
   const compare = ['diff', '--cached', '--name-only', '--no-renames', '-z'];
-  return splitRecords(await withOwnIndex(tree, paths, (env) => git(compare, { cwd: tree, env })));
+  return withOwnIndex(tree, paths, (env) => gitRecords(compare, { cwd: tree, env }));
 }
 
 export const THE_INDEX = Symbol('the index');
@@ -95,11 +94,7 @@ async function withOwnIndex<Value>(
     ifPresent(() => fs.cpSync(path.join(gitDir, 'index'), env.GIT_INDEX_FILE, { preserveTimestamps: true }));
     if (head !== THE_INDEX)
       await git(['read-tree', ...(head === null ? ['--empty'] : ['--reset', head])], { cwd, env });
-    await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
-      cwd,
-      env,
-      input: asRecords(paths),
-    });
+    await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { cwd, env, input: paths });
     return await work(env);
   } finally {
     for (const suffix of ['', '.lock']) fs.rmSync(env.GIT_INDEX_FILE + suffix, { force: true });
@@ -120,7 +115,7 @@ export async function matchIndexToHead(tree: string, paths: string[]): Promise<v
   await waitForIndex(tree);
   await git(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], {
     cwd: tree,
-    input: asRecords(paths),
+    input: paths,
   });
 }
 
@@ -145,15 +140,12 @@ export async function findCommit(
 
 /** The paths at which the index differs from HEAD. */
 export async function stagedPaths(cwd: string): Promise<string[]> {
-  return splitRecords(await git(['diff-index', '--cached', '--name-only', '--no-renames', '-z', 'HEAD'], { cwd }));
+  return gitRecords(['diff-index', '--cached', '--name-only', '--no-renames', '-z', 'HEAD'], { cwd });
 }
 
 export async function pathsIn(tree: string, commit: string): Promise<string[]> {
-  return splitRecords(
-    await git(['diff-tree', '-r', '-z', '--root', '--no-commit-id', '--no-renames', '--name-only', commit], {
-      cwd: tree,
-    }),
-  );
+  const flags = ['-r', '-z', '--root', '--no-commit-id', '--no-renames', '--name-only'];
+  return gitRecords(['diff-tree', ...flags, commit], { cwd: tree });
 }
 
 /** A file's bytes in a commit, if it is there. */
@@ -172,8 +164,4 @@ async function complaintAboutOtherFiles(tree: string, paths: string[]): Promise<
   const wanted = new Set(paths);
   const others = (await pathsIn(tree, 'HEAD')).filter((file) => !wanted.has(file));
   return others.length === 0 ? null : `a commit hook added ${listSome(others)}, which is no part of this work.`;
-}
-
-export function asRecords(paths: string[]): Buffer {
-  return Buffer.concat(paths.map((file) => encodeName(`${file}\0`)));
 }

@@ -89,7 +89,7 @@ function feedbackOn(result: SealedResult): string[] {
 }
 
 /** What a run showed, before its claims are judged. */
-export function iterationOf(result: SealedResult, session: Session, isMending: boolean): Iteration {
+function iterationOf(result: SealedResult, session: Session, isMending: boolean): Iteration {
   const run = getRun(result.runId);
   const work = workLeftBy(run, historyOf(session.task));
   const commandsThat = (pass: boolean) =>
@@ -130,7 +130,7 @@ export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): 
   return { ...failure(error.code, error.message, root), exitCode: exitCodeOf(result) };
 }
 
-export function blockedByWorker(result: SealedResult, state: State, root: string): Stop | null {
+function blockedByWorker(result: SealedResult, state: State, root: string): Stop | null {
   const hasAsked = result.workerError?.code === 'NEEDS_INPUT';
   if (!hasAsked && statusOf(state) !== 'blocked') return null;
 
@@ -138,7 +138,7 @@ export function blockedByWorker(result: SealedResult, state: State, root: string
   return blocked('NEEDS_INPUT', `The worker is blocked: ${oneLine(needs || result.summary, 2000)}`, root);
 }
 
-export function blockedByFailure(iterations: Iteration[], result: SealedResult, root: string): Stop | null {
+function blockedByFailure(iterations: Iteration[], result: SealedResult, root: string): Stop | null {
   const tries = iterations.at(-1)?.checks ? survivedFixes(iterations) : null;
   if (tries === null) return null;
 

@@ -12,6 +12,8 @@ import { flowLockName, lockFlow } from '../runtime/lock.ts';
 import { commandFor } from './root.ts';
 import { allSessions, loadSession, type Session, sessionPath } from './session.ts';
 
+/* How other commands find a supervisor, keep a second one out, and ask it to stop. */
+
 /** The project's lock keeps other supervisors out. The folder's tells which of its worktrees is being supervised. */
 export function lockSupervisor(root: string): Lock {
   const { key } = projectOf(root);
@@ -52,10 +54,10 @@ export interface StopRequestResult {
   status: 'stopping' | 'stopped' | 'not-running';
 }
 
-const WAIT_MS = 120_000;
+const STOP_WAIT_MS = 120_000;
 
 /** The request is a file, never a signal: the pid on record may be another process's by now. */
-export async function stopLongrun(root: string, urgency: StopWhen): Promise<StopRequestResult> {
+export async function stopLongrun(root: string, when: StopWhen): Promise<StopRequestResult> {
   refuseIfNested('stop a long run');
   const session = loadSession(root);
   if (session === undefined) return { status: 'not-running' };
@@ -64,14 +66,14 @@ export async function stopLongrun(root: string, urgency: StopWhen): Promise<Stop
     // A supervisor that was killed has left its iteration running.
     const live = historyOf(session.task).runs.find(isLive);
     if (live === undefined) return { status: 'not-running' };
-    if (urgency === 'after-iteration') return { status: 'stopping' };
+    if (when === 'after-iteration') return { status: 'stopping' };
 
     await cancelRun(live.id);
     return { status: 'stopped' };
   }
 
-  if (requestedStop(root) !== 'now') writeAtomically(sessionPath(root, 'stop'), urgency);
-  const hasEnded = urgency === 'now' && (await waitUntil(() => !isSupervised(session), WAIT_MS, 50));
+  if (requestedStop(root) !== 'now') writeAtomically(sessionPath(root, 'stop'), when);
+  const hasEnded = when === 'now' && (await waitUntil(() => !isSupervised(session), STOP_WAIT_MS, 50));
   return { status: hasEnded ? 'stopped' : 'stopping' };
 }
 

@@ -124,7 +124,7 @@ const HEADLINES: Record<Stop['outcome'], string> = {
 };
 
 /** Notifies, and only then records the ending: a kill in between repeats a notification rather than losing one. */
-export async function endSession(session: Session, stop: Stop, config: Config): Promise<Report> {
+async function endSession(session: Session, stop: Stop, config: Config): Promise<Report> {
   const { root, task, iterations } = session;
   const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
   const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;

@@ -101,7 +101,7 @@ export function checksOfStep(context: StepContext): Check[] {
  * Discovery reads files that workers edit. So a step may add to the project's checks, but those that the phase has
  * run before stay, unless the user has configured them.
  */
-export function projectChecksOf({ plan, config }: StepContext): Check[] {
+function projectChecksOf({ plan, config }: StepContext): Check[] {
   const last = config.phases.validate === null ? runsOfPlan(plan).at(-1) : undefined;
   const earlier = (last && loadPlan(last.id).flow?.projectChecks) ?? [];
 

@@ -161,14 +161,14 @@ const MOST_SCOPE_BYTES = 150_000;
 const MOST_SCOPE_ENTRIES = 10_000;
 
 /** A scope that holds these files, and as little else as a contract can say. */
-export function scopeAround(files: string[]): string[] {
+function scopeAround(files: string[]): string[] {
   const entries = [...new Set(files.map(asScopeEntry))];
   const fits = entries.length <= MOST_SCOPE_ENTRIES && Buffer.byteLength(entries.join('')) <= MOST_SCOPE_BYTES;
   return entries.length > 0 && fits ? entries : ['**'];
 }
 
 /** A task's checks, for a contract whose workspace is the root of the worktree. */
-export function rootedChecks({ spec: { checks, folder } }: PlanTask): Check[] {
+function rootedChecks({ spec: { checks, folder } }: PlanTask): Check[] {
   const rooted = (file: string) => path.posix.join(folder, file).replace(/\/$/, '');
 
   return checks.map((check) => {
