@@ -4,8 +4,9 @@ import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { Check } from '../contract/contract.ts';
 import { InvalidFileError } from '../contract/problems.ts';
 import { lineOfKey } from '../system/json/source.ts';
+import { isFile } from '../system/paths.ts';
 import { isJsonObject, readUserJson } from '../system/user-json.ts';
-import { BUILD_SYSTEMS, type Commands } from './build-systems.ts';
+import { BUILD_SYSTEMS, type BuildCommands } from './build-systems.ts';
 
 export interface ProjectChecks {
   /** The file that they come from, or `none`. */
@@ -22,7 +23,7 @@ export function discoverChecks(root: string, platform = process.platform): Proje
 
   let withoutTests: ProjectChecks | undefined;
   for (const { files, commands } of BUILD_SYSTEMS) {
-    const source = files.find((file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile());
+    const source = files.find((file) => isFile(path.join(root, file)));
     if (source === undefined) continue;
 
     const found = commands({ root, file: path.join(root, source), isWindows: platform === 'win32' });
@@ -36,8 +37,8 @@ export function checkAtRoot(command: string): Check {
   return { command, cwd: '.', timeoutSeconds: null, junit: [] };
 }
 
-/** Other tools keep their own settings at this path. */
-function harnessCommands(root: string): Commands {
+/** Other tools keep settings at this path too, so a file of another shape gives no commands and no error. */
+function harnessCommands(root: string): BuildCommands {
   const file = path.join(root, HARNESS_FILE);
   const { value: settings, style } = (fs.existsSync(file) ? readUserJson(file) : undefined) ?? {};
   if (!isJsonObject(settings)) return {};
@@ -58,6 +59,6 @@ function commandIn(setting: unknown): string | undefined {
   return typeof command === 'string' ? command.trim() || undefined : undefined;
 }
 
-function checksOf({ build, test }: Commands): Check[] {
+function checksOf({ build, test }: BuildCommands): Check[] {
   return [...new Set([build, test])].filter((command) => command !== undefined).map(checkAtRoot);
 }

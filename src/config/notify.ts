@@ -3,7 +3,8 @@ import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { KeySet } from '../contract/keys.ts';
 import type { Flaw } from '../contract/problems.ts';
 import { listOf, wholeNumber } from '../contract/values.ts';
-import { flawOfWord } from './values.ts';
+import { isJsonObject } from '../system/files.ts';
+import { problemWithWord } from './values.ts';
 
 const CHANNEL_KINDS = ['serverchan', 'webhook', 'slack', 'ntfy', 'command'];
 const LONGEST_TRY_SECONDS = 120;
@@ -37,15 +38,15 @@ const channelSchema = z.discriminatedUnion('kind', [
 
 export type ChannelSettings = z.output<typeof channelSchema>;
 
-export const notifySchema = listOf(z.preprocess(screen, channelSchema));
+export const notifySchema = listOf(z.preprocess(checkChannel, channelSchema));
 
 export const NOTIFY_KEYS: KeySet = {
   known: ['kind', 'url', 'command', 'timeoutSeconds'],
   guesses: { type: 'kind', channel: 'kind', endpoint: 'url', topic: 'url', cmd: 'command', timeout: 'timeoutSeconds' },
 };
 
-/** A run's plan stores the configuration as JSON. These addresses are secrets, so there the list is empty. */
-export function unstorable(channels: ChannelSettings[]): ChannelSettings[] {
+/** A run's plan stores the configuration as JSON. A channel's address is a secret, so this list turns into `[]`. */
+export function emptyInJson(channels: ChannelSettings[]): ChannelSettings[] {
   return Object.defineProperty([...channels], 'toJSON', { value: () => [] });
 }
 
@@ -55,12 +56,12 @@ export function isWebAddress(value: unknown): value is string {
 
 type Entry = Record<string, unknown>;
 
-/** Finds an entry's flaws before the schema does, since the schema's messages would quote a secret. */
-function screen(value: unknown, context: z.RefinementCtx): unknown {
+/** Reports what is wrong with a channel before the schema does, because the schema's messages would quote a secret. */
+function checkChannel(value: unknown, context: z.RefinementCtx): unknown {
   const report = (path: string[], { message, fix }: Flaw) =>
     context.addIssue({ code: 'custom', path, message, params: { fix } });
 
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+  if (!isJsonObject(value)) {
     const fix = 'Write a list such as [{ "kind": "slack", "url": "https://..." }].';
     report([], { message: 'a channel is not an object', fix });
     return value;
@@ -70,14 +71,14 @@ function screen(value: unknown, context: z.RefinementCtx): unknown {
   if (typeof entry.kind === 'string') entry.kind = entry.kind.trim().toLowerCase();
   if (typeof entry.url === 'string') entry.url = entry.url.trim();
 
-  const flaws = CHANNEL_KINDS.some((kind) => kind === entry.kind)
-    ? { url: flawOfUrl(entry), command: flawOfCommand(entry) }
-    : { kind: flawOfKind(entry) };
-  for (const [key, flaw] of Object.entries(flaws)) if (flaw) report([key], flaw);
+  const problems = CHANNEL_KINDS.some((kind) => kind === entry.kind)
+    ? { url: problemWithUrl(entry), command: problemWithCommand(entry) }
+    : { kind: problemWithKind(entry) };
+  for (const [key, problem] of Object.entries(problems)) if (problem) report([key], problem);
   return entry;
 }
 
-function flawOfKind({ kind }: Entry): Flaw {
+function problemWithKind({ kind }: Entry): Flaw {
   const named = typeof kind === 'string' && /^[a-z-]{1,16}$/.test(kind) ? `"${kind}"` : 'this';
   return {
     message: kind === undefined ? 'a channel has no kind' : `${named} is not a kind of channel`,
@@ -85,7 +86,7 @@ function flawOfKind({ kind }: Entry): Flaw {
   };
 }
 
-function flawOfUrl({ kind, url }: Entry): Flaw | null {
+function problemWithUrl({ kind, url }: Entry): Flaw | null {
   const fix = 'Write the whole address, starting with https:// or http://.';
 
   if (url === undefined)
@@ -101,7 +102,7 @@ function flawOfUrl({ kind, url }: Entry): Flaw | null {
   return null;
 }
 
-function flawOfCommand({ kind, command }: Entry): Flaw | null {
+function problemWithCommand({ kind, command }: Entry): Flaw | null {
   if (kind !== 'command') {
     const fix = 'Remove it, or give it a channel of its own with the kind command.';
     return command === undefined ? null : { message: `the ${kind} channel takes no command`, fix };
@@ -111,7 +112,7 @@ function flawOfCommand({ kind, command }: Entry): Flaw | null {
   const isText = words.every((word) => typeof word === 'string' && !word.includes('\0'));
   if (isText && String(words[0] ?? '').trim() !== '') {
     if (typeof command === 'string') return flawOfEscapedCommand(command);
-    return words.map((word) => flawOfWord(String(word))).find((flaw) => flaw !== null) ?? null;
+    return words.map((word) => problemWithWord(String(word))).find((problem) => problem !== null) ?? null;
   }
 
   return {

@@ -1,16 +1,18 @@
-/* The kinds of value that only the configuration has. JSON has read the backslashes in each of them. */
+/* Schemas for the values that only the configuration has. JSON has already turned their backslashes into escapes. */
+
 import os from 'node:os';
 import * as z from 'zod';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
+import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import { flawOfArgumentEscapes, flawOfPathEscapes } from '../contract/escapes.ts';
 import { spelledOut } from '../contract/fit.ts';
 import { withoutQuotes } from '../contract/path-readings.ts';
 import { type Flaw, quoted } from '../contract/problems.ts';
-import { listOf, separatedListOf, text, without } from '../contract/values.ts';
+import { listOf, separatedListOf, text, toNumber, without, workspacePath } from '../contract/values.ts';
 
 export const shellCommands = listOf(without(flawOfEscapedCommand, text('a shell command')));
 
-export const folder = without(flawOfFolder, text("a folder's path")).overwrite((typed) =>
+export const folder = without(problemWithFolder, text("a folder's path")).overwrite((typed) =>
   typed
     .trim()
     .replace(/^~(?=[\\/]|$)/, () => os.homedir())
@@ -20,7 +22,10 @@ export const folder = without(flawOfFolder, text("a folder's path")).overwrite((
 /** A program, one of its arguments, or the value of a variable. */
 export const word = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-  without(flawOfWord, z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' })),
+  without(
+    problemWithWord,
+    z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' }),
+  ),
 );
 
 export const programArguments = z.preprocess((value, context) => {
@@ -35,14 +40,14 @@ export const programArguments = z.preprocess((value, context) => {
   return value;
 }, listOf(word));
 
-export const variableNames = separatedListOf(without(flawOfVariableName, text("a variable's name")));
+export const variableNames = separatedListOf(without(problemWithVariableName, text("a variable's name")));
 
-export function flawOfWord(typed: string): Flaw | null {
+export function problemWithWord(typed: string): Flaw | null {
   if (!/^-?[\u2010-\u2015\u2212\uFF0D]-?[a-z][\w-]*(=|$)/i.test(typed)) return flawOfArgumentEscapes(typed);
   return { message: 'an option starts with a typographic dash', fix: 'Type "-" or "--".' };
 }
 
-function flawOfFolder(typed: string): Flaw | null {
+function problemWithFolder(typed: string): Flaw | null {
   const bare = withoutQuotes(typed.slice(0, 4096));
   if (bare === typed.slice(0, 4096).trim()) return flawOfPathEscapes(typed);
   return {
@@ -51,7 +56,17 @@ function flawOfFolder(typed: string): Flaw | null {
   };
 }
 
-function flawOfVariableName(name: string): Flaw | null {
+function problemWithVariableName(name: string): Flaw | null {
   if (!/[\s$;“”‘’\p{Cf}]/u.test(name)) return null;
   return { message: `${spelledOut(name)} is not a variable's name`, fix: 'Write a list of names, such as ["A", "B"].' };
 }
+
+export function seconds(least: number) {
+  const error = `a number of seconds from ${least} to ${LONGEST_TIMEOUT_SECONDS}`;
+  return z.preprocess(toNumber, z.number({ error }).min(least, { error }).max(LONGEST_TIMEOUT_SECONDS, { error }));
+}
+
+export const workerName = text("a worker's name").trim().toLowerCase();
+export const workerNames = separatedListOf(workerName);
+
+export const paths = listOf(workspacePath);

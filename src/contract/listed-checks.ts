@@ -1,4 +1,4 @@
-import { splitScript } from '../checks/script.ts';
+import { commandLines } from '../checks/script.ts';
 import { flawOfCommand } from './command-flaws.ts';
 import { flawOfFoldedCommand } from './folded-lines.ts';
 import type { Block } from './markdown.ts';
@@ -8,7 +8,7 @@ import { startsWithProgram } from './programs.ts';
 const SHELL_LANGUAGES = /^(|sh|bash|zsh|shell|shellsession|console|terminal|powershell|pwsh|ps1?|cmd|bat)$/i;
 const PROMPT = /^\s*(?:\$|PS(?: [^>]*)?>) +/;
 
-/** A line that leaves something behind for the next, or is part of a larger construct. */
+/** A line that later lines depend on, such as `cd` or an assignment, or that is part of a compound command. */
 const CARRIES_STATE =
   /(?:^|[;&|])\s*(?:(?:cd|pushd|popd|export|unset|set|source|\.|alias|trap|umask|ulimit|shopt|eval|exec|declare|readonly|read|nvm|conda|if|for|foreach|while|until|case|function|try|Set-Location|Push-Location)(?:[\s(]|$)|\w+\s*\(\)|\$[\w:]+\s*=|(?:\w+\+?=[^\s;&|]*\s+)*\w+\+?=[^\s;&|]*\s*(?:$|[;&|])|\w+\+?=\S*[($])|<<|[{(&]$|\$[?!]/i;
 
@@ -55,13 +55,13 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
 
 /** The line of the body on which the faulty part of a command stands, or else the one on which it starts. */
 export function lineOfCommand(block: Block, command: string): number {
-  const faulty = splitScript(command).find((line) => line.command !== '' && flawOfCommand(line.command) !== null);
+  const faulty = commandLines(command).find((line) => flawOfCommand(line.command) !== null);
   const [start = ''] = (faulty?.command ?? command).split('\n');
   const offset = block.text.split('\n').findIndex((line) => line.includes(start));
   return block.line + (block.kind === 'code' && block.isFenced ? 1 : 0) + Math.max(0, offset);
 }
 
-/** A block with no language is one, unless the text before it calls it output. */
+/** A block with no language counts as shell, unless the text before it calls it output. */
 export function isShellBlock({ language }: { language: string }, introduction: Block | undefined): boolean {
   return SHELL_LANGUAGES.test(language) && !(language === '' && announcesOutput(introduction));
 }
@@ -72,7 +72,7 @@ function announcesOutput(block: Block | undefined): boolean {
 
 export function commandsInBlock(block: string): string[] {
   const script = withoutPrompts(block);
-  const lines = splitScript(script).filter((line) => line.command !== '');
+  const lines = commandLines(script);
 
   if (lines.length > 1 && lines.some((line) => CARRIES_STATE.test(line.syntax))) return [script.trim()];
   return lines.map((line) => line.command);

@@ -1,7 +1,7 @@
 import path from 'node:path';
+import { distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
 import { oneLine } from '../system/text.ts';
-import { type KeySet, resolveKey, suggestKey } from './keys.ts';
 import { type Diagnostics, quoted } from './problems.ts';
 
 /** YAML or JSON as it was written: with its lines, and with any key that was given twice. */
@@ -25,35 +25,35 @@ export interface Settings<Values> {
   lineOf(...keys: PropertyKey[]): number;
 }
 
-interface Reading {
+interface ReadState {
   diagnostics: Diagnostics;
   lines: Map<string, number>;
   rejected: Set<string>;
 }
 
-/** Holds a mapping against a schema whose keys are all optional, and reports each problem with its line. */
+/** Validates a mapping with a schema whose keys are all optional, and reports each problem with its line. */
 export function readSettings<Values>(
   entries: SourceEntry[],
   keys: KeySet,
   schema: z.ZodType<Values>,
   diagnostics: Diagnostics,
 ): Settings<Values> {
-  const reading: Reading = { diagnostics, lines: new Map(), rejected: new Set() };
-  const data = mappingOf(entries, keys, [], reading);
+  const state: ReadState = { diagnostics, lines: new Map(), rejected: new Set() };
+  const data = mappingOf(entries, keys, [], state);
   const lineOf = (...place: PropertyKey[]): number =>
-    place.length === 0 ? 1 : (reading.lines.get(place.join('\0')) ?? lineOf(...place.slice(0, -1)));
+    place.length === 0 ? 1 : (state.lines.get(place.join('\0')) ?? lineOf(...place.slice(0, -1)));
 
   const parsed = schema.safeParse(data, { reportInput: true });
-  if (parsed.success) return { values: parsed.data, rejected: reading.rejected, lineOf };
+  if (parsed.success) return { values: parsed.data, rejected: state.rejected, lineOf };
 
   for (const issue of parsed.error.issues) {
     const name = oneLine(issue.path.filter((key) => typeof key === 'string').join('.'));
     diagnostics.problem(lineOf(...issue.path), ...explain(issue, name));
-    reading.rejected.add(String(issue.path[0]));
+    state.rejected.add(String(issue.path[0]));
   }
 
-  const rest = Object.entries(data).filter(([key]) => !reading.rejected.has(key));
-  return { values: schema.parse(Object.fromEntries(rest)), rejected: reading.rejected, lineOf };
+  const rest = Object.entries(data).filter(([key]) => !state.rejected.has(key));
+  return { values: schema.parse(Object.fromEntries(rest)), rejected: state.rejected, lineOf };
 }
 
 /** A schema's own message says what it expects. A custom issue brings its message and fix along. */
@@ -64,18 +64,18 @@ function explain(issue: z.core.$ZodIssue, name: string): [message: string, fix: 
   return [`${name} ${found}.`, `Write ${issue.message}.`];
 }
 
-function dataOf(node: SourceNode, keys: KeySet, place: string[], reading: Reading): unknown {
+function dataOf(node: SourceNode, keys: KeySet, place: string[], state: ReadState): unknown {
   if (node.kind === 'scalar') return node.value;
-  if (node.kind === 'mapping') return mappingOf(node.entries, keys, place, reading);
+  if (node.kind === 'mapping') return mappingOf(node.entries, keys, place, state);
 
   return node.items.map((item, index) => {
     const itemPlace = [...place, String(index)];
-    reading.lines.set(itemPlace.join('\0'), item.line);
-    return dataOf(item, keys, itemPlace, reading);
+    state.lines.set(itemPlace.join('\0'), item.line);
+    return dataOf(item, keys, itemPlace, state);
   });
 }
 
-function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], reading: Reading): Record<string, unknown> {
+function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], state: ReadState): Record<string, unknown> {
   const data = new Map<string, unknown>();
   const firsts = new Map<string, SourceEntry>();
 
@@ -84,21 +84,21 @@ function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], readin
     const first = key === undefined ? undefined : firsts.get(key);
 
     if (key === undefined) {
-      reportUnknown(entry, keys, place, reading);
+      reportUnknown(entry, keys, place, state);
     } else if (first !== undefined) {
       const message = `${quoted(entry.key)} repeats ${quoted(first.key)} from line ${first.line}.`;
-      reading.diagnostics.problem(entry.line, message, 'Keep one of the two.');
+      state.diagnostics.problem(entry.line, message, 'Keep one of the two.');
     } else {
       firsts.set(key, entry);
-      reading.lines.set([...place, key].join('\0'), entry.line);
-      data.set(key, dataOf(entry.value, keys.below?.(key) ?? {}, [...place, key], reading));
+      state.lines.set([...place, key].join('\0'), entry.line);
+      data.set(key, dataOf(entry.value, keys.below?.(key) ?? {}, [...place, key], state));
     }
   }
   return Object.fromEntries(data);
 }
 
-function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: string[], reading: Reading): void {
-  const { diagnostics, rejected } = reading;
+function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: string[], state: ReadState): void {
+  const { diagnostics, rejected } = state;
   if (keys.misplaced !== undefined && resolveKey(key, { known: keys.misplaced.keys }) !== undefined) {
     diagnostics.problem(line, `${quoted(key)} has no effect in this place.`, keys.misplaced.fix);
     return;
@@ -113,7 +113,7 @@ function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: s
   const suggestion = suggestKey(key, keys);
 
   if (suggestion === undefined) {
-    const advice = keys.own === undefined ? '' : ' Start your own keys with "x-".';
+    const advice = keys.userKeys === undefined ? '' : ' Start your own keys with "x-".';
     const where = `${path.basename(diagnostics.file)}:${line}`;
     diagnostics.warn('UNKNOWN_KEY', `${where}: the unknown key ${quoted(key)} has no effect.${advice}`);
     return;
@@ -121,4 +121,65 @@ function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: s
 
   diagnostics.problem(line, `Unknown key ${quoted(key)}.`, `Did you mean "${suggestion}"?`);
   if (place.length === 0) rejected.add(suggestion);
+}
+
+/** The keys that one mapping may hold. */
+export interface KeySet {
+  /** Without it, any key is taken as typed. */
+  known?: readonly string[];
+  /** Without `known`: any key is taken, in lower case. */
+  ignoresCase?: boolean;
+  /** Other accepted names, each with the key that it stands for. */
+  aliases?: Readonly<Record<string, string>>;
+  /** Names that people guess, each with the key that they meant. */
+  guesses?: Readonly<Record<string, string>>;
+  /** Keys that belong elsewhere in the file. They are refused, where any other unknown key only gets a warning. */
+  misplaced?: { keys: readonly string[]; fix: string };
+  /** Keys that are refused when they stand under an unknown one. */
+  vital?: readonly string[];
+  /** The user's own keys, taken as typed. */
+  userKeys?: RegExp;
+  /** The keys of the mappings below `key`. */
+  below?(key: string): KeySet | undefined;
+}
+
+/** The key that `typed` spells, in snake, camel or kebab case. */
+export function resolveKey(
+  typed: string,
+  { known, ignoresCase, aliases = {}, userKeys: own }: KeySet,
+): string | undefined {
+  if (known === undefined) return ignoresCase ? typed.toLowerCase() : typed;
+  if (own?.test(typed)) return typed;
+  return spellings(known, aliases).find(([spelling]) => spelling === fold(typed))?.[1];
+}
+
+/** The key that an unknown one was probably meant to be. */
+export function suggestKey(typed: string, { known = [], aliases = {}, guesses = {} }: KeySet): string | undefined {
+  const folded = fold(typed);
+  const guess = spellings([], guesses).find(([spelling]) => spelling === folded);
+  if (guess !== undefined) return guess[1];
+
+  return spellings(known, aliases)
+    .filter(([spelling]) => isNearMiss(folded, spelling))
+    .sort(([first], [second]) => distance(folded, first) - distance(folded, second))[0]?.[1];
+}
+
+/** Short words are two edits from many others (`tags`, `task`), so for them only a swap counts as a second edit. */
+function isNearMiss(typed: string, spelling: string): boolean {
+  if (Math.abs(typed.length - spelling.length) > 2) return false;
+
+  const letters = (word: string) => [...word].sort().join('');
+  const isLong = Math.min(typed.length, spelling.length) >= 6;
+  return distance(typed, spelling) <= (isLong || letters(typed) === letters(spelling) ? 2 : 1);
+}
+
+function spellings(known: readonly string[], others: Readonly<Record<string, string>>): [string, string][] {
+  return [
+    ...known.map((key): [string, string] => [fold(key), key]),
+    ...Object.entries(others).map(([name, key]): [string, string] => [fold(name), key]),
+  ];
+}
+
+function fold(key: string): string {
+  return key.toLowerCase().replace(/[\s_-]/g, '');
 }

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { refusal } from '../system/errors.ts';
-import { encodeName, splitRecords } from '../system/file-names.ts';
 import { ifPresent, temporaryPathIn } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
 import { isAncestor, moveHead } from './branch.ts';
-import { git } from './git.ts';
+import { git, gitRecords } from './git.ts';
 import { locate } from './locate.ts';
 import { readHead, resolveCommit } from './repository.ts';
 import { requireIdleTree } from './require-idle.ts';
@@ -22,22 +21,23 @@ export interface CommitRequest extends HookedGit {
 
 /** The paths that differ from HEAD in the work tree or the index, untracked files included. */
 export async function uncommittedPaths(tree: string): Promise<Set<string>> {
-  const status = await git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'], { cwd: tree });
-  return new Set(splitRecords(status).map((record) => record.slice(3).replace(/\/$/, '')));
+  return new Set((await statusRecords(tree)).map((record) => record.slice(3).replace(/\/$/, '')));
 }
 
 /** What git ignores. A folder ends in a slash, and stands for all that is in it. */
 export async function ignoredPaths(tree: string): Promise<string[]> {
-  const status = await git(
-    ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'],
-    { cwd: tree },
-  );
-  return splitRecords(status).flatMap((record) => (record.startsWith('!!') ? record.slice(3) : []));
+  const records = await statusRecords(tree, '--ignored=matching');
+  return records.flatMap((record) => (record.startsWith('!!') ? record.slice(3) : []));
+}
+
+async function statusRecords(cwd: string, ...flags: string[]): Promise<string[]> {
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
+  return gitRecords([...status, ...flags], { cwd });
 }
 
 /**
  * Commits these paths as they are in the work tree, and nothing else. It goes through an index of its own, so that
- * neither what the user has staged nor a hook's `git add` can sweep other work in. On any failure the branch stays put.
+ * neither what the user has staged nor a hook's `git add` can add other work to the commit. On any failure the branch stays put.
  */
 export async function commitOnly({ message, paths, skipHooks, ...options }: CommitRequest): Promise<void> {
   const { cwd } = options;
@@ -49,7 +49,7 @@ export async function commitOnly({ message, paths, skipHooks, ...options }: Comm
     const flags = ['--quiet', '--allow-empty', ...(skipHooks ? ['--no-verify'] : [])];
     const complaint =
       (await superviseGit(['commit', ...flags, '--message', message], { ...options, env })) ??
-      (await strays(cwd, paths));
+      (await complaintAboutOtherFiles(cwd, paths));
     if (complaint !== null) {
       if ((await readHead(cwd)) !== parent) await moveHead(cwd, parent, 'agentctl: take back a commit');
       throw refusal(
@@ -67,7 +67,7 @@ export async function differsFromHead(tree: string, paths: string[]): Promise<st
   if (paths.length === 0) return [];
 
   const compare = ['diff', '--cached', '--name-only', '--no-renames', '-z'];
-  return splitRecords(await withOwnIndex(tree, paths, (env) => git(compare, { cwd: tree, env })));
+  return withOwnIndex(tree, paths, (env) => gitRecords(compare, { cwd: tree, env }));
 }
 
 export const THE_INDEX = Symbol('the index');
@@ -78,7 +78,7 @@ export async function treeWith(cwd: string, start: string | typeof THE_INDEX, pa
   return tree.toString().trim();
 }
 
-/** Lends `work` an index that holds `start`, by default HEAD, with these paths as they are in the work tree. */
+/** Gives `work` a temporary index that holds `start`, by default HEAD, with these paths as they are in the work tree. */
 async function withOwnIndex<Value>(
   cwd: string,
   paths: string[],
@@ -94,11 +94,7 @@ async function withOwnIndex<Value>(
     ifPresent(() => fs.cpSync(path.join(gitDir, 'index'), env.GIT_INDEX_FILE, { preserveTimestamps: true }));
     if (head !== THE_INDEX)
       await git(['read-tree', ...(head === null ? ['--empty'] : ['--reset', head])], { cwd, env });
-    await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
-      cwd,
-      env,
-      input: asRecords(paths),
-    });
+    await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { cwd, env, input: paths });
     return await work(env);
   } finally {
     for (const suffix of ['', '.lock']) fs.rmSync(env.GIT_INDEX_FILE + suffix, { force: true });
@@ -119,7 +115,7 @@ export async function matchIndexToHead(tree: string, paths: string[]): Promise<v
   await waitForIndex(tree);
   await git(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], {
     cwd: tree,
-    input: asRecords(paths),
+    input: paths,
   });
 }
 
@@ -144,15 +140,12 @@ export async function findCommit(
 
 /** The paths at which the index differs from HEAD. */
 export async function stagedPaths(cwd: string): Promise<string[]> {
-  return splitRecords(await git(['diff-index', '--cached', '--name-only', '--no-renames', '-z', 'HEAD'], { cwd }));
+  return gitRecords(['diff-index', '--cached', '--name-only', '--no-renames', '-z', 'HEAD'], { cwd });
 }
 
 export async function pathsIn(tree: string, commit: string): Promise<string[]> {
-  return splitRecords(
-    await git(['diff-tree', '-r', '-z', '--root', '--no-commit-id', '--no-renames', '--name-only', commit], {
-      cwd: tree,
-    }),
-  );
+  const flags = ['-r', '-z', '--root', '--no-commit-id', '--no-renames', '--name-only'];
+  return gitRecords(['diff-tree', ...flags, commit], { cwd: tree });
 }
 
 /** A file's bytes in a commit, if it is there. */
@@ -167,12 +160,8 @@ export async function committedFile(cwd: string, commit: string, file: string): 
   }
 }
 
-async function strays(tree: string, paths: string[]): Promise<string | null> {
+async function complaintAboutOtherFiles(tree: string, paths: string[]): Promise<string | null> {
   const wanted = new Set(paths);
   const others = (await pathsIn(tree, 'HEAD')).filter((file) => !wanted.has(file));
   return others.length === 0 ? null : `a commit hook added ${listSome(others)}, which is no part of this work.`;
-}
-
-export function asRecords(paths: string[]): Buffer {
-  return Buffer.concat(paths.map((file) => encodeName(`${file}\0`)));
 }

@@ -1,5 +1,5 @@
-import type { IndexChange } from '../git/restore-index.ts';
 import type { GitStateChange } from '../snapshot/restore-git-state.ts';
+import type { IndexChange } from '../snapshot/restore-index.ts';
 import type { Change } from '../snapshot/snapshot.ts';
 import { timestamp } from '../system/clock.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
@@ -12,7 +12,7 @@ export interface UndoRecord {
   runId: string;
   taskRef: number;
   workspace: string;
-  /** The sequence number of the last run that had its turn before it. */
+  /** The sequence number of the last run that left the queue before it. */
   afterSequence: number;
   createdAt: string;
 }

@@ -1,19 +1,6 @@
-/** What is sent. Its text is printable and redacted already; a channel cuts it to its own limits. */
-export interface Notification {
-  status: 'done' | 'blocked' | 'stopped';
-  title: string;
-  /** Markdown. */
-  message: string;
-  /** The message's first line. */
-  short: string;
-  /** The name of the project's folder. */
-  project: string;
-  workspace: string;
-  /** The same for every try, so that a receiver can tell a repeat. */
-  sentAt: string;
-}
+import type { Notification } from './compose.ts';
 
-export interface Attempt {
+export interface SendOptions {
   cwd: string;
   timeoutSeconds: number;
   cancel: AbortSignal;
@@ -24,25 +11,25 @@ export interface Transport {
   /** Its address and its key. */
   secrets: string[];
   /** One try. Returns what went wrong, which may hold secrets, or null. */
-  send(notification: Notification, attempt: Attempt): Promise<Setback | null>;
+  send(notification: Notification, options: SendOptions): Promise<Setback | null>;
 }
 
 export interface Setback {
   cause: string;
-  /** The HTTP status, if that was the trouble. */
+  /** The HTTP status, if that is why it failed. */
   status?: number;
-  /** What the other side said: untrusted, and not redacted yet. */
+  /** What the server or the command said: untrusted, and not redacted yet. */
   said?: string;
 }
 
-/** A channel that is asked for, and that no try could make work. */
-export interface Unusable {
+/** A channel that is configured in a way that cannot work, so that nothing is tried. */
+export interface UnusableChannel {
   secrets: string[];
   /** The cause and the next step, free of secrets. */
   problem: string;
 }
 
-export type Channel = (Transport | Unusable) & {
+export type Channel = (Transport | UnusableChannel) & {
   /** Free of secrets. Even a host's name can be one, so this is the kind, with a number if there are several. */
   label: string;
   timeoutSeconds: number;

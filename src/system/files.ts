@@ -2,17 +2,19 @@ import { isAscii } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasErrorCode, machineError, messageOf } from './errors.ts';
+import { newId } from './id.ts';
 import { isWithin } from './paths.ts';
 import { storePath } from './store.ts';
-import { sweepTemporaries, temporaryPathIn } from './temporary.ts';
-
-export { isTemporaryPath, temporaryPathIn } from './temporary.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
-/** With one more name, such a path is still within the limit of macOS, 1,024 bytes. */
+/** A path of this length plus one more file name still fits the limit of macOS, 1,024 bytes. */
 const DEEP_PATH_BYTES = 750;
 
-/** A reader sees the old content or the new, never a part. */
+const TEMPORARY_NAME = /(^|\/)\.agentctl-[0-9a-f]{16}\.tmp$/;
+/** Git adds `.lock` to the name of an index while it writes it. */
+const WRITER_IN_NAME = /^\.agentctl-([0-9a-f]{8})[0-9a-f]{8}\.tmp(?:\.lock)?$/;
+
+/** A reader sees the old content or the new, never half of it. `durable: false` skips the flush to disk. */
 export function writeAtomically(file: string, content: string | Uint8Array, options: { durable?: boolean } = {}): void {
   replaceAtomically(file, (temporary) => fs.writeFileSync(temporary, content, { flush: options.durable ?? true }));
 }
@@ -24,7 +26,7 @@ export function copyAtomically(source: string, destination: string): void {
   });
 }
 
-/** Lets `fill` create a neighbour of `file`, which then takes its place. */
+/** Has `fill` write a temporary file in the same folder, and then renames that to `file`. */
 export function replaceAtomically(file: string, fill: (temporary: string) => void): void {
   const temporary = temporaryPathIn(path.dirname(file));
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -37,6 +39,38 @@ export function replaceAtomically(file: string, fill: (temporary: string) => voi
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;
+  }
+}
+
+/** The name holds this process's id, so that others can tell when the file has been abandoned. */
+export function temporaryPathIn(folder: string): string {
+  const writer = process.pid.toString(16).padStart(8, '0');
+  return path.join(folder, `.agentctl-${writer}${newId().slice(0, 8)}.tmp`);
+}
+
+export function isTemporaryPath(file: string): boolean {
+  return TEMPORARY_NAME.test(file);
+}
+
+/** Removes the temporary files of writers that were killed, which would otherwise end up in somebody's commit. */
+export function sweepTemporaries(folder: string): void {
+  try {
+    for (const name of fs.readdirSync(folder)) {
+      const writer = WRITER_IN_NAME.exec(name)?.[1];
+      if (writer !== undefined && hasEnded(Number.parseInt(writer, 16))) fs.unlinkSync(path.join(folder, name));
+    }
+  } catch {
+    // A failed clean-up must not stop the write that follows it.
+  }
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // A zombie has ended too. In a container without an init process, zombies are never reaped.
+    return process.platform === 'linux' && /\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch (error) {
+    return hasErrorCode(error, 'ESRCH');
   }
 }
 
@@ -63,7 +97,7 @@ export function ifPresent<Value>(read: () => Value): Value | undefined {
 export function readOwnJson<Value>(file: string): Value | undefined {
   const bytes = ifPresent(() => fs.readFileSync(file));
   try {
-    // Several times faster for a large manifest.
+    // Decoding ASCII as latin1 is several times faster, which matters for a large manifest.
     return bytes && JSON.parse(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
   } catch (error) {
     throw machineError(
@@ -74,14 +108,24 @@ export function readOwnJson<Value>(file: string): Value | undefined {
   }
 }
 
-/** The text of a regular file, else nothing: reading a named pipe would never end. */
+export function isJsonObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Undefined for a file over `mostBytes`, and for anything but a regular file. Throws if there is no such file. */
+export function readSmallFile(file: string, mostBytes: number): Buffer | undefined {
+  const stats = fs.statSync(file);
+  return stats.isFile() && stats.size <= mostBytes ? fs.readFileSync(file) : undefined;
+}
+
+/** Empty for anything but a regular file, because reading a named pipe would never end. */
 export function textOf(file: string | Buffer): string {
   return ifPresent(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '')) ?? '';
 }
 
 let sharedBuffer: Buffer | undefined;
 
-/** Reads a file of any size in flat memory. A chunk is valid only until `onChunk` returns. */
+/** Reads a file of any size in constant memory. A chunk is valid only until `onChunk` returns. */
 export function readInChunks(file: fs.PathLike, onChunk: (chunk: Buffer) => void): void {
   sharedBuffer ??= Buffer.allocUnsafe(CHUNK_BYTES);
   // Without O_NONBLOCK, a named pipe put in the file's place would block the open for good.

@@ -11,6 +11,8 @@ export interface Guards {
   maxStagnantRuns: number;
   /** In US dollars. */
   maxCost: number;
+  /** Absent unless the user has set it. */
+  maxTokens?: number | undefined;
 }
 
 export type GuardOptions = { [Name in keyof Guards]?: number | undefined } & { untilDone?: boolean | undefined };
@@ -23,7 +25,7 @@ export const DEFAULT_GUARDS: Guards = {
   maxCost: 100,
 };
 
-/** A limit that is spelt out beats `untilDone`. */
+/** A limit that the user has named takes precedence over `untilDone`. */
 export function guardsFrom(options: GuardOptions, base: Guards): Guards {
   const lifted = options.untilDone ? 0 : undefined;
   const perRunTimeoutSeconds = options.perRunTimeoutSeconds ?? base.perRunTimeoutSeconds;
@@ -41,6 +43,7 @@ export function guardsFrom(options: GuardOptions, base: Guards): Guards {
     perRunTimeoutSeconds: perRunTimeoutSeconds || LONGEST_TIMEOUT_SECONDS,
     maxStagnantRuns: options.maxStagnantRuns ?? base.maxStagnantRuns,
     maxCost: options.maxCost ?? base.maxCost,
+    maxTokens: options.maxTokens ?? base.maxTokens,
   };
 }
 
@@ -54,5 +57,6 @@ export function describeGuards(guards: Guards): string {
     `each run ${limit(guards.perRunTimeoutSeconds, time)}`,
     `stagnant runs ${limit(guards.maxStagnantRuns)}`,
     `cost ${limit(guards.maxCost, describeCost)}`,
+    ...(guards.maxTokens ? [`tokens ${guards.maxTokens}`] : []),
   ].join(', ');
 }

@@ -11,69 +11,53 @@ import { type Notice, noticesFrom, usageError } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
 import { missingWorker } from '../../workers/installed.ts';
-import { inSandbox, type SandboxMode } from '../../workers/sandbox.ts';
-import { NO_WORKER } from '../../workers/worker.ts';
+import { inSandbox } from '../../workers/sandbox.ts';
 import { hasChannel } from '../runtime/announce.ts';
-import { unmeasurable } from '../runtime/budget.ts';
-import type { FlowObserver } from '../runtime/driver.ts';
-import { requireInstalled, withFallbacks, workerNamed } from '../runtime/workers.ts';
-import { DEFAULT_GUARDS, type GuardOptions, guardsFrom } from './guards.ts';
+import { budgetWarnings } from '../runtime/budget.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
+import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
 import { goodCopyPath } from './last-good.ts';
-import { openNotebook } from './open-notebook.ts';
-import { type Opening, planOpening } from './opening.ts';
-import { type Crew, type Session, type Stretch, saveSession } from './session.ts';
-import { forgetStopRequest } from './stop-request.ts';
-
-export interface LongrunOptions extends GuardOptions {
-  objective?: string | undefined;
-  forceInit?: boolean | undefined;
-  /** The user's answer to a blocker, or any word for the next worker. */
-  note?: string | undefined;
-  worker?: string | undefined;
-  model?: string | undefined;
-  reviewer?: string | undefined;
-  verify?: string[] | undefined;
-  /** Checks that were already failing, and have nothing to do with the objective. */
-  excuse?: string[] | undefined;
-  sandbox?: SandboxMode | undefined;
-  fullAuto?: boolean | undefined;
-}
+import { forgetStopRequest } from './lock.ts';
+import { prepareNotebook } from './prepare-notebook.ts';
+import { type LongrunWorkers, type Session, type SupervisionPeriod, saveSession } from './session.ts';
+import { type LongrunOptions, planStart, type StartPlan } from './start-plan.ts';
 
 export const NO_CHANNEL =
   'No notification channel is set, so nobody will hear when this stops. Set SCT_SENDKEY, or `notify` in agentctl.config.json.';
 
 /**
- * Settles what a supervisor is to do, and writes that down. All that can be refused is refused before a file changes.
- * A session that comes back with an ending has nothing to do.
+ * Works out what a supervisor is to do, and stores that. Every refusal comes before any file changes. If the returned
+ * session has an ending, there is nothing to do.
  */
-export async function prepare(root: string, options: LongrunOptions, config: Config, observer: FlowObserver) {
-  const opening = await planOpening(root, options);
-  if (opening.kind === 'finished') return opening.session;
+export async function prepareSession(root: string, options: LongrunOptions, config: Config, observer: FlowObserver) {
+  const start = await planStart(root, options);
+  if (start.kind === 'finished') return start.session;
 
-  const { earlier } = opening;
-  // There is no good copy yet to put in a broken page's place.
-  if (opening.kind === 'keep' && earlier === undefined) requireUsablePages(root);
+  const { earlier } = start;
+  // A broken page cannot be restored, since there is no good copy yet.
+  if (start.kind === 'keep' && earlier === undefined) requireUsablePages(root);
 
   const session: Session = {
-    ...(earlier ?? newSession(root, opening)),
-    crew: crewFrom(options, earlier?.crew, config),
+    ...(earlier ?? newSession(root, start)),
+    crew: workersFrom(options, earlier?.crew, config),
     ...checksFrom(root, options, earlier),
-    stretch: stretchFrom(options, earlier),
+    stretch: periodFrom(options, earlier),
   };
   session.excused = excusesFrom(options, session);
   const warnings = warningsAbout(session, options, config);
 
-  openNotebook(session, opening, options.note?.trim() || null, observer);
+  prepareNotebook(session, start, options.note?.trim() || null, observer);
   // A run that has not been assessed yet is still to be compared with the notebook that it began with.
-  if (opening.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
+  if (start.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
   forgetStopRequest(root);
   saveSession(session);
 
-  for (const warning of warnings) observer.onWarning?.(warning);
+  reportWarnings(observer, warnings);
   return session;
 }
 
-function newSession(root: string, { objective }: Opening) {
+function newSession(root: string, { objective }: StartPlan) {
   const taskId = `${slugify(objective.slice(0, 200))}-${newId().slice(0, 4)}`;
   return {
     root,
@@ -88,12 +72,9 @@ function newSession(root: string, { objective }: Opening) {
   };
 }
 
-function crewFrom(options: LongrunOptions, earlier: Crew | undefined, config: Config): Crew {
-  const agent = (name: string | null) => {
-    const worker = workerNamed(config, name);
-    if (worker.kind !== NO_WORKER) return worker;
-    throw usageError('USAGE', 'The worker none can neither work nor review.', 'Name an agent.');
-  };
+function workersFrom(options: LongrunOptions, earlier: LongrunWorkers | undefined, config: Config): LongrunWorkers {
+  const agent = (name: string | null) =>
+    agentNamed(config, name, 'The worker none can neither work nor review.', 'Name an agent.');
 
   const worker = agent(options.worker ?? earlier?.worker ?? null);
   const kept = earlier?.worker === worker.name ? earlier : undefined;
@@ -137,7 +118,7 @@ function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: Sessi
   );
 }
 
-function stretchFrom(options: LongrunOptions, earlier: Session | undefined): Stretch {
+function periodFrom(options: LongrunOptions, earlier: Session | undefined): SupervisionPeriod {
   if (earlier?.stretch.ending === null)
     return { ...earlier.stretch, guards: guardsFrom(options, earlier.stretch.guards) };
 
@@ -151,17 +132,16 @@ function stretchFrom(options: LongrunOptions, earlier: Session | undefined): Str
   };
 }
 
-function warningsAbout({ crew, checks, root }: Session, { maxCost }: LongrunOptions, config: Config): Notice[] {
+function warningsAbout({ crew, checks, root }: Session, options: LongrunOptions, config: Config): Notice[] {
   const worker = workerNamed(config, crew.worker);
   const reviewers = crew.reviewer === null ? [] : [workerNamed(config, crew.reviewer)];
 
   for (const reviewer of reviewers) requireInstalled(config, reviewer, root);
 
   const missing = missingWorker(worker, root);
-  const everyone = withFallbacks(config, [worker, ...reviewers]);
   return [
     ...(crew.sandbox === null ? [] : inSandbox(worker, crew.sandbox).warnings),
-    ...unmeasurable(everyone, { maxCost }),
+    ...budgetWarnings(config, [worker, ...reviewers], options),
     ...noticesFrom({
       WORKER_NOT_FOUND: missing && `${missing.message} ${missing.hint ?? ''}`.trim(),
       NO_CHECKS:

@@ -1,25 +1,37 @@
+import path from 'node:path';
 import type { Config } from '../../config/schema.ts';
+import { NOTEBOOK } from '../../notebook/format.ts';
+import { saveGoodCopy } from '../../notebook/good-copy.ts';
+import { appendEntry } from '../../notebook/notebook.ts';
 import { loadProjectConfig } from '../../project/config.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { timestamp } from '../../system/clock.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
 import { refuseHomeInside } from '../../system/home.ts';
-import { listSome, oneLine } from '../../system/text.ts';
+import { listSome, oneLine, plural } from '../../system/text.ts';
 import { traitsOf } from '../../workers/traits.ts';
+import { announceUntil, projectName } from '../runtime/announce.ts';
+import { BudgetReached } from '../runtime/budget.ts';
+import { concludeTask } from '../runtime/cycles.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
-import type { FlowObserver } from '../runtime/driver.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { withLock } from '../runtime/lock.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import * as contracts from './contracts.ts';
-import { finish } from './finish.ts';
+import { SUPERVISOR } from './contracts.ts';
 import { describeGuards } from './guards.ts';
+import { goodCopyPath } from './last-good.ts';
 import { lockSupervisor } from './lock.ts';
 import { supervise } from './loop.ts';
-import { type LongrunOptions, prepare } from './prepare.ts';
-import { type Report, reportOf } from './report.ts';
+import { prepareSession } from './prepare.ts';
+import { deliveryBlocker, type Report, reportOf } from './report.ts';
+import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
 import { commandFor } from './root.ts';
 import { loadSession, type Session, type Stop, saveSession, sessionPath } from './session.ts';
-import { failure, stoppedByUser } from './stops.ts';
-import { Supervision } from './supervision.ts';
+import type { LongrunOptions } from './start-plan.ts';
+import { failure, limit, stoppedByUser } from './stops.ts';
+import { Supervisor } from './supervisor.ts';
 
 /** Works on one objective until it is verifiably done, blocked or at a guard, and then says so. */
 export function runLongrun(root: string, options: LongrunOptions, observer: FlowObserver = {}): Promise<Report> {
@@ -28,14 +40,14 @@ export function runLongrun(root: string, options: LongrunOptions, observer: Flow
 
     session.stretch.pid = process.pid;
     saveSession(session);
-    const supervision = new Supervision(session, config, observer);
-    const stop = await supervise(supervision).catch((error) => stopFor(error, root));
-    supervision.end();
-    return finish(session, stop, config);
+    const supervisor = new Supervisor(session, config, observer);
+    const stop = await supervise(supervisor).catch((error) => stopFor(error, root));
+    supervisor.end();
+    return endSession(session, stop, config);
   });
 }
 
-/** Everything is settled here, where a refusal can be seen. The background process finds a session to go on with. */
+/** The session is prepared in this process, where the user can see a refusal. The background process goes on with it. */
 export async function detachLongrun(
   root: string,
   options: LongrunOptions,
@@ -57,18 +69,15 @@ async function withSession<Value>(
   refuseIfWorker();
   refuseHomeInside(root);
   const { config, warnings } = loadProjectConfig(root);
-  for (const warning of warnings) observer.onWarning?.(warning);
+  reportWarnings(observer, warnings);
 
-  const lock = lockSupervisor(root);
-  try {
-    const session = await prepare(root, options, config, observer);
+  return withLock(lockSupervisor(root), async () => {
+    const session = await prepareSession(root, options, config, observer);
     const { ending } = session.stretch;
-    if (ending === null) introduce(session, config, observer);
+    if (ending === null) reportSettings(session, config, observer);
     else observer.onNews?.(`Nothing is run or checked: this long run ended at ${ending.at}.`);
-    return await work(session, config);
-  } finally {
-    lock.release();
-  }
+    return work(session, config);
+  });
 }
 
 function refuseIfWorker(): void {
@@ -82,7 +91,7 @@ function refuseIfWorker(): void {
   refuseIfNested('start a long run');
 }
 
-function introduce(
+function reportSettings(
   { objective, crew, checks, checkSource, stretch }: Session,
   config: Config,
   { onNews }: FlowObserver,
@@ -97,9 +106,61 @@ function introduce(
 
 function stopFor(cause: unknown, root: string): Stop {
   const { code, message, hint, exitCode } = toAgentctlError(cause);
+  if (cause instanceof BudgetReached) return limit(code, message, root);
+
   const outcome = isQuestionForUser(cause) ? 'blocked' : 'failed';
   if (code !== 'FLOW_INTERRUPTED') return { ...failure(code, `${message} ${hint}`, root), outcome, exitCode };
 
   const left = `Interrupted. A live iteration goes on to its end, unless you run: ${commandFor('stop --now', root)}`;
   return { ...stoppedByUser(left, root), code, exitCode: EXIT.stillRunning };
+}
+
+const HEADLINES: Record<Stop['outcome'], string> = {
+  done: 'Done',
+  blocked: 'Blocked',
+  limit: 'Stopped at a limit',
+  stopped: 'Stopped',
+  failed: 'Failed',
+};
+
+/** Notifies, and only then records the ending: a kill in between repeats a notification rather than losing one. */
+async function endSession(session: Session, stop: Stop, config: Config): Promise<Report> {
+  const { root, task, iterations } = session;
+  const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
+  const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;
+  const message = messageFor(reportOf(session), stop);
+
+  const notification = await announceUntil(undefined, { status, title, message }, { workspace: root, config });
+  const ending = { ...stop, at: timestamp(), notification };
+  const ended = { ...session, stretch: { ...session.stretch, ending } };
+
+  try {
+    if (stop.outcome === 'done')
+      concludeTask(task, { kind: 'accepted', by: SUPERVISOR, note: null, runId: iterations.at(-1)?.runId ?? null });
+    // Ctrl-C records no ending, so that the next command goes on as it does after a kill.
+    if (stop.code !== 'FLOW_INTERRUPTED') saveSession(ended);
+
+    const blocker = deliveryBlocker(notification);
+    if (blocker !== null) appendEntry(root, 'blockers.md', `## Notification, ${ending.at}\n\n${blocker}`);
+    if (stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED') saveGoodCopy(root, goodCopyPath(root));
+  } catch (error) {
+    // The fault that ended the run, such as a full disk, is the one to report.
+    if (stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED') throw error;
+  }
+  return reportOf(ended);
+}
+
+function messageFor(report: Report, { message, next }: Stop): string {
+  const { project, objective, iterations, changedFiles } = report;
+  const facts = [
+    `Project: ${project}`,
+    `Objective: ${oneLine(objective, 300)}`,
+    `Checks: ${describeChecks(report)}`,
+    ...describeRefusal(report),
+    `Work: ${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed, ${describeSpending(report)}`,
+    `Report: \`${commandFor('report', project)}\``,
+    `Notes: ${path.join(project, NOTEBOOK)}`,
+    ...(next === null ? [] : [`Next: \`${next}\``]),
+  ];
+  return `${oneLine(message, 2000)}\n\n${facts.map((fact) => `- ${fact}`).join('\n')}`;
 }

@@ -11,17 +11,18 @@ import type { SandboxMode } from '../../workers/sandbox.ts';
 import type { Delivery } from '../runtime/announce.ts';
 import type { Guards } from './guards.ts';
 
-/* The supervisor's own record of an objective. It is in the home, where no worker's notes can be taken for it. */
+/* The supervisor's own record of an objective. It is in the home, apart from the notebook that workers write. */
 
 const FORMAT_VERSION = 1;
 
 export interface Session {
   root: string;
   objective: string;
-  /** Every run for the objective belongs to this one task, so violations and weakened tests stand throughout. */
+  /** Every run for the objective belongs to this one task, so violations and weakened tests are remembered throughout. */
   task: TaskName;
   startedAt: string;
-  crew: Crew;
+  /** Who works and who reviews. */
+  crew: LongrunWorkers;
   /** Where the checks come from: `--verify`, a file of the project, or `none`. */
   checkSource: string;
   checks: Check[];
@@ -34,32 +35,33 @@ export interface Session {
   /** For the next worker: from the user, and from the supervisor. */
   note: string | null;
   feedback: string[];
-  stretch: Stretch;
+  /** The current or latest period of supervision. */
+  stretch: SupervisionPeriod;
 }
 
-export interface Crew {
+export interface LongrunWorkers {
   worker: string;
   model: string | null;
   reviewer: string | null;
   sandbox: SandboxMode | null;
 }
 
-/** From one `longrun run` to the next stop. A kill does not end it, so it lifts no guard. */
-export interface Stretch {
+/** The time from one `longrun run` to the next stop, to which the guards apply. A kill does not end it, and so resets none. */
+export interface SupervisionPeriod {
   guards: Guards;
   /** How many iterations, and which runs, came before it. */
   afterIteration: number;
   afterSequence: number;
   elapsedMs: number;
   pid: number | null;
-  ending: Ending | null;
+  ending: LongrunEnding | null;
 }
 
 /** What the supervisor made of one run. */
 export interface Iteration {
   runId: string;
   sequence: number;
-  /** False when it only verified an earlier claim, or the worker never got to work. */
+  /** Whether it counts as an iteration. False when it only verified an earlier claim, or the worker never got to work. */
   counts: boolean;
   summary: string;
   /** A hash of everything that the task has changed so far. */
@@ -71,7 +73,7 @@ export interface Iteration {
   hasCrashed: boolean;
   criteria: Criterion[];
   review: Remarks | null;
-  /** Set when the run ends the stretch by itself. */
+  /** Set when this run is a reason to stop. */
   stop: Stop | null;
 }
 
@@ -95,7 +97,7 @@ export interface Stop {
   next: string | null;
 }
 
-export interface Ending extends Stop {
+export interface LongrunEnding extends Stop {
   at: string;
   notification: Delivery;
 }

@@ -13,25 +13,24 @@ import { type Diagnosis, diagnose, examine } from '../../project/doctor.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
+import { withLock } from '../runtime/lock.ts';
 import { isSupervised, lockSupervisor } from './lock.ts';
-import { checkObjective } from './opening.ts';
 import { commandFor } from './root.ts';
 import { loadSession, sessionPath } from './session.ts';
-import { refuseIfRunning, retireSession } from './succession.ts';
+import { checkObjective, closeReplacedTask, refuseIfRunning } from './start-plan.ts';
 
-export interface Initialised {
+export interface InitializedLongrun {
   folder: string;
   objective: string;
   /** Where the notebook that it replaced now is. */
   archived: string | null;
 }
 
-export async function initLongrun(root: string, text: string, { force = false } = {}): Promise<Initialised> {
+export async function initLongrun(root: string, text: string, { force = false } = {}): Promise<InitializedLongrun> {
   refuseIfNested('start a long run');
   const objective = checkObjective(text);
-  const lock = lockSupervisor(root);
 
-  try {
+  return withLock(lockSupervisor(root), async () => {
     if (!force && PAGES.some((page) => fs.existsSync(notebookPath(root, page)))) {
       throw refusal(
         'STATE_EXISTS',
@@ -42,12 +41,10 @@ export async function initLongrun(root: string, text: string, { force = false } 
     await refuseIfRunning(root);
 
     const archived = createNotebook(root, objective, []);
-    retireSession(root);
+    closeReplacedTask(root);
     fs.rmSync(sessionPath(root, 'session.json'), { force: true });
     return { folder: notebookPath(root), objective, archived };
-  } finally {
-    lock.release();
-  }
+  });
 }
 
 /** Throws for a state that no supervisor could go on from. */
@@ -63,7 +60,7 @@ export function validateLongrun(root: string): { valid: true; file: string; warn
   return { valid: true, file: notebookPath(root, STATE_PAGE), warnings: [...warningsAbout(state), ...warnings] };
 }
 
-/** `agentctl doctor`, and what a night without anyone looking relies on besides. */
+/** The checks of `agentctl doctor`, and those of the notebook, the project's checks and the supervisor. */
 export async function diagnoseLongrun(root: string): Promise<Diagnosis> {
   const session = loadSession(root);
   const checks = [

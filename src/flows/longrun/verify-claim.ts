@@ -1,20 +1,21 @@
 import { historyOf } from '../../attempts/history.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
-import { getRun, isLive } from '../../ledger/runs.ts';
+import { getRun } from '../../ledger/runs.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
 import { workChanges } from '../../verdict/changes.ts';
+import { hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import type { Claims } from './claims.ts';
-import { checksOf, SUPERVISOR, termsOf, writeReview } from './contracts.ts';
+import { checksOf, runOptionsOf, SUPERVISOR, writeReview } from './contracts.ts';
 import { criteriaOf, judgeCriteria, remarksOf } from './criteria.ts';
 import { fingerprintOf } from './progress.ts';
 import { commandFor } from './root.ts';
 import type { Criterion, Remarks, Session, Stop } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
-import type { Supervision } from './supervision.ts';
+import type { Supervisor } from './supervisor.ts';
 
 export type Finding = { criteria: Criterion[]; review?: Remarks } & (
   | { claim: 'holds'; stop: Stop }
@@ -24,14 +25,12 @@ export type Finding = { criteria: Criterion[]; review?: Remarks } & (
 );
 
 const MOST_REVIEWS = 3;
-/** A reviewer that gave no usable answer may do better next time. One that is not set up will not. */
-const WORTH_ANOTHER_REVIEW = ['FAILED', 'TIMEOUT', 'SUCCESS'];
 
 const STILL_TO_CHECK: Finding = { claim: 'pending', criteria: [], stop: null };
 
-/** Judges a `done`. Green checks alone are not enough. */
-export async function verifyClaim(result: SealedResult, claims: Claims, supervision: Supervision): Promise<Finding> {
-  const { session } = supervision;
+/** Judges a `done`. Passing checks alone are not enough. */
+export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervisor): Promise<Finding> {
+  const { session } = supervisor;
   const criteria = criteriaOf(claims.state).map((text): Criterion => ({ text, status: 'claimed' }));
   const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
 
@@ -40,12 +39,12 @@ export async function verifyClaim(result: SealedResult, claims: Claims, supervis
   if (claims.setback !== null) return refuted(claims.setback);
   if (!hasChangedAnything(result, session))
     return refuted('nothing in the project has changed since this long run began');
-  if (weakened !== undefined) return { claim: 'pending', criteria, stop: awaitingAPerson(result, weakened, session) };
+  if (weakened !== undefined) return { claim: 'pending', criteria, stop: weakenedTestsStop(result, weakened, session) };
 
   const finding: Finding =
     session.crew.reviewer === null
       ? { claim: 'holds', criteria, stop: done(`Done: ${evidenceOf(session)}.`) }
-      : await judgeByReview(result, criteria, supervision);
+      : await judgeByReview(result, criteria, supervisor);
   return finding.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : finding;
 }
 
@@ -57,7 +56,7 @@ function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: Sessi
   return taskModifiedFiles.length > 0 || historyOf(task).decisions.some(({ kind }) => kind === 'accepted');
 }
 
-function awaitingAPerson({ runId }: SealedResult, weakened: Notice, { root }: Session): Stop {
+function weakenedTestsStop({ runId }: SealedResult, weakened: Notice, { root }: Session): Stop {
   const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
   const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${commandFor('run', root)}`;
   return { ...blocked(TESTS_WEAKENED, message, root), next };
@@ -70,7 +69,7 @@ function evidenceOf(session: Session): string {
 
 /**
  * Whether the files have changed since an iteration's checks ran: while no supervisor was there, or during the review.
- * The run that checks them again is not doubted in turn, or a file that is written all the time would never let it end.
+ * This is not asked of the run that checks them again, or a file that is written all the time would never let it end.
  */
 async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: Session): Promise<boolean> {
   if (taskType !== 'implementation' || commands.length === 0) return false;
@@ -85,15 +84,15 @@ async function isOutdated({ runId, taskType, commands }: SealedResult, { task }:
   );
 }
 
-async function judgeByReview(result: SealedResult, claimed: Criterion[], supervision: Supervision): Promise<Finding> {
-  const { session } = supervision;
+async function judgeByReview(result: SealedResult, claimed: Criterion[], supervisor: Supervisor): Promise<Finding> {
+  const { session } = supervisor;
   const texts = claimed.map(({ text }) => text);
 
-  const review = await reviewOf(result, texts, supervision);
+  const review = await reviewClaim(result, texts, supervisor);
   if (!review?.deliverable) {
     const cause = review?.workerError?.message ?? 'Its answer was cut.';
     const stop = failure('REVIEW_FAILED', `The checks passed, but no review was made. ${cause}`, session.root);
-    return { claim: 'pending', criteria: claimed, stop: supervision.mayGoOn() ? stop : null };
+    return { claim: 'pending', criteria: claimed, stop: supervisor.driver.mayGoOn() ? stop : null };
   }
 
   const criteria = judgeCriteria(texts, review);
@@ -110,21 +109,31 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
   return { claim: 'refuted', ...judged, why: `the review ${review.runId} did not confirm every criterion:${list}` };
 }
 
-/** A review that a killed supervisor had started is taken up. It is owed even when a limit on cost has just been reached. */
-async function reviewOf(work: SealedResult, criteria: string[], supervision: Supervision) {
-  const { session, driver, config } = supervision;
-  const begun = historyOf(session.task).runs.findLast(
-    (run) => run.taskType === 'review' && run.sequence > getRun(work.runId).sequence,
-  );
-  let review = begun && (isLive(begun) || begun.deliverable) ? await driver.follow(begun.id) : undefined;
+/** A review that a killed supervisor had started is taken up. The first is made even if the budget has just been reached. */
+function reviewClaim(work: SealedResult, criteria: string[], supervisor: Supervisor) {
+  const { session, driver, config } = supervisor;
+  const { sequence } = getRun(work.runId);
+  const reviews = () =>
+    historyOf(session.task).runs.filter((run) => run.taskType === 'review' && run.sequence > sequence);
+  let tries = 0;
 
-  for (let tries = 0; tries < MOST_REVIEWS && !review?.deliverable && !supervision.mustEndNow(); tries++) {
-    const mayDoBetter =
-      WORTH_ANOTHER_REVIEW.includes(review?.status ?? '') || review?.workerError?.code === 'WORKER_CRASHED';
-    if (review !== undefined && !(mayDoBetter && supervision.mayGoOn())) break;
+  return runAttempts<SealedResult | undefined>(driver, {
+    runs: reviews,
+    async next({ last }) {
+      const earlier = reviews().at(-1);
+      if (last === undefined && earlier?.deliverable) return { kind: 'follow', run: earlier, ignoresBudget: true };
 
-    if (review !== undefined) openCycle(session.task, SUPERVISOR, 'The review gave no usable answer.');
-    review = await driver.run(writeReview(session, criteria), {}, termsOf(session, config));
-  }
-  return review;
+      const mayDoBetter = last === undefined || (!last.deliverable && !hasOutsideCause(last) && driver.mayGoOn());
+      if (!mayDoBetter || supervisor.mustEndNow()) return { end: last };
+      return {
+        kind: 'attempt',
+        ignoresBudget: true,
+        stopRules: { cap: { used: tries++, most: MOST_REVIEWS }, onStop: () => last },
+        write() {
+          if (last !== undefined) openCycle(session.task, SUPERVISOR, 'The review gave no usable answer.');
+          return { contract: writeReview(session, criteria), options: runOptionsOf(session, config) };
+        },
+      };
+    },
+  });
 }

@@ -10,7 +10,7 @@ import {
   digestOfDraft,
   dirOf,
   draftState,
-  findDraft,
+  findPhaseDraft,
   nextNumberedPath,
   planningPath,
   recordApproval,
@@ -19,11 +19,11 @@ import { describeFinding, errorsIn, lintDraft, noSuchPhase } from './lint.ts';
 import { lockPhases } from './lock.ts';
 import {
   findPlan,
-  folderOf,
   INDEX_FILE,
   isEntryOf,
   listingFile,
   type PhasePlan,
+  phaseFolder,
   staysInside,
   stepKind,
 } from './plan-files.ts';
@@ -33,7 +33,7 @@ import { stepFileName } from './step-file.ts';
 export interface Approved {
   name: string;
   outcome: 'approved' | 'already-approved';
-  /** From the project's root. */
+  /** The files that changed, from the project's root. */
   written: string[];
   /** Where the earlier versions of the replaced files are. */
   backup: string | null;
@@ -61,12 +61,12 @@ function approve(root: string, name: string): Approved {
   }
 
   const digest = digestOfDraft(root, name);
-  const draft = findDraft(root, name);
+  const draft = findPhaseDraft(root, name);
   if (draft === undefined) throw noSuchPhase(root, name);
-  refuseUnfit(draft, plan);
+  refuseInvalidDraft(draft, plan);
 
   const { written, backup } = writePlan(draft, plan);
-  const warnings = stoppedSteps(draft, plan);
+  const warnings = notPendingWarnings(draft, plan);
   try {
     if (addToListing(root, name)) written.push(listingFile(root));
   } catch (error) {
@@ -85,7 +85,7 @@ function approve(root: string, name: string): Approved {
   };
 }
 
-function refuseUnfit(draft: PhasePlan, plan: PhasePlan | undefined): void {
+function refuseInvalidDraft(draft: PhasePlan, plan: PhasePlan | undefined): void {
   const place = displayPath(draft.folder);
   const completed = revisedCompletedSteps(draft, plan).map(({ step }) => `step ${step}`);
   if (completed.length > 0) {
@@ -99,7 +99,7 @@ function refuseUnfit(draft: PhasePlan, plan: PhasePlan | undefined): void {
   const errors = errorsIn(lintDraft(draft, plan)).map(describeFinding);
   for (const step of draft.steps) {
     const file = stepFileName(step);
-    if (!staysInside(folderOf(draft.root, draft.dir), file)) errors.push(`${file} leads outside the plan's folder.`);
+    if (!staysInside(phaseFolder(draft.root, draft.dir), file)) errors.push(`${file} leads outside the plan's folder.`);
   }
   if (errors.length > 0) {
     throw usageError(
@@ -112,7 +112,7 @@ function refuseUnfit(draft: PhasePlan, plan: PhasePlan | undefined): void {
 
 /** The index goes last, so that it never names a file that is not there yet. The file of a dropped step stays. */
 function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: string[]; backup: string | null } {
-  const folder = folderOf(draft.root, draft.dir);
+  const folder = phaseFolder(draft.root, draft.dir);
   const indexFile = path.join(folder, INDEX_FILE);
   const index = revisedIndex(draft, plan);
   const style = readUserJson(indexFile)?.style;
@@ -136,7 +136,7 @@ function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: st
   return { written: changes.map(({ file }) => file), backup };
 }
 
-/** Adds the phase to the top index, or takes back its `completed` there. Returns whether that changed the file. */
+/** Adds the phase to `phases/index.json`, or makes it `pending` there again. Returns whether that changed the file. */
 function addToListing(root: string, dir: string): boolean {
   const file = listingFile(root);
   const { value = { phases: [] }, style } = readUserJson(file) ?? {};
@@ -155,8 +155,8 @@ function addToListing(root: string, dir: string): boolean {
   return true;
 }
 
-/** Reopening a step is a decision of its own, on the record. */
-function stoppedSteps(draft: PhasePlan, plan: PhasePlan | undefined): Notice[] {
+/** Approving a revised step does not reopen it. That takes `phase retry`, which records who decided it. */
+function notPendingWarnings(draft: PhasePlan, plan: PhasePlan | undefined): Notice[] {
   return draft.steps.flatMap((step) => {
     const approved = sameStepIn(plan, step);
     if (approved === undefined || stepKind(approved) === 'pending' || !isRevised(draft, plan, step)) return [];

@@ -1,25 +1,25 @@
 import { standingOf, type TaskHistory } from '../../attempts/task-state.ts';
-import { commitOnly, differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } from '../../git/commit.ts';
+import { differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } from '../../git/commit.ts';
 import { readHead } from '../../git/repository.ts';
 import type { HookedGit } from '../../git/supervised-git.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { observationsOf } from '../../runs/plan.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
-import { AgentctlError, refusal } from '../../system/errors.ts';
+import { refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { findingsAbout } from '../../tasks/accept.ts';
-import { requireOnBranch } from './enter-branch.ts';
+import { commitThroughHooks } from '../runtime/commit.ts';
+import { onPhaseBranch } from './branch.ts';
 import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { stepOwnership } from './step-task.ts';
 
-export type Committing =
+export type StepCommitResult =
   | { outcome: 'committed'; leftOut?: string[] }
-  /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and agreed. */
+  /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and then passed. */
   | { outcome: 'unchecked'; passedHooks: boolean }
   | { outcome: 'mixed'; paths: string[] };
 
-interface Checked {
+interface PassedStep {
   plan: PhasePlan;
   step: Step;
   history: TaskHistory;
@@ -27,8 +27,8 @@ interface Checked {
 }
 
 /** One of the step's two commits, if it has been made since the step's current cycle began. */
-export async function stepCommit(
-  { plan, step, history }: Omit<Checked, 'run'>,
+export async function findStepCommit(
+  { plan, step, history }: Omit<PassedStep, 'run'>,
   which: 'code' | 'bookkeeping',
 ): Promise<string | null> {
   const first = standingOf(history)
@@ -41,15 +41,16 @@ export async function stepCommit(
 }
 
 /** Commits exactly the files that the step changed and the checks passed. Safe to repeat from any point. */
-export function commitStep(checked: Checked, options: HookedGit & { skipHooks: boolean }): Promise<Committing> {
+export function commitStep(
+  checked: PassedStep,
+  options: HookedGit & { skipHooks: boolean },
+): Promise<StepCommitResult> {
   const { plan, step, history, run } = checked;
   const { root } = plan;
   const hasChanged = async () => (await findingsAbout(run, history)).changedSince.length > 0;
 
-  return withTreeAlone(root, async (): Promise<Committing> => {
-    await requireOnBranch(plan);
-
-    const made = await stepCommit(checked, 'code');
+  return onPhaseBranch(plan, async (): Promise<StepCommitResult> => {
+    const made = await findStepCommit(checked, 'code');
     const isAtHead = made !== null && made === (await readHead(root));
     if (isAtHead) await matchIndexToHead(root, await pathsIn(root, made));
     if (made !== null && !isAtHead) return { outcome: 'committed' };
@@ -63,16 +64,10 @@ export function commitStep(checked: Checked, options: HookedGit & { skipHooks: b
     const { own, mixed, leftOut } = await stepOwnership(plan, step);
     if (mixed.length > 0) return { outcome: 'mixed', paths: mixed };
 
-    try {
-      await commitOnly({ ...options, message: commitMessages(plan, step).code, paths: own });
-    } catch (error) {
-      // Many hooks mend a file and then fail, so that somebody looks again.
-      if (error instanceof AgentctlError && error.code === 'COMMIT_FAILED' && (await hasChanged()))
-        return { outcome: 'unchecked', passedHooks: false };
-      throw error;
-    }
+    const request = { ...options, message: commitMessages(plan, step).code, paths: own };
+    const { wasRewritten, hookFailure } = await commitThroughHooks(request, hasChanged);
+    if (hookFailure !== null) return { outcome: 'unchecked', passedHooks: false };
 
-    const wasRewritten = await hasChanged();
     const unseen = await differsFromHead(root, own);
     if (!wasRewritten && unseen.length === 0) return { outcome: 'committed', leftOut };
 

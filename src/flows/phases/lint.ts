@@ -5,15 +5,15 @@ import { InvalidFileError } from '../../contract/problems.ts';
 import { AgentctlError, type Notice, usageError } from '../../system/errors.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import { dirOf, draftFolder, draftState, findDraft, listDrafts, planFilesIn } from './drafts.ts';
-import { findPlan, folderOf, INDEX_FILE, listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
+import { dirOf, draftFolder, draftState, findPhaseDraft, listDrafts, planFilesIn } from './drafts.ts';
+import { findPlan, INDEX_FILE, listPhaseDirs, type PhasePlan, phaseFolder, type Step, stepKind } from './plan-files.ts';
 import { isCompletedIn, revisedCompletedSteps } from './revision.ts';
-import { adviceOn } from './step-advice.ts';
+import { stepWarnings } from './step-advice.ts';
 import { findStepFile, readStepFile, type StepFile, stepFileName } from './step-file.ts';
 
 export interface LintFinding extends Notice {
   severity: 'error' | 'warning';
-  /** From the plan's folder. */
+  /** A path from the plan's folder. */
   file: string;
   step: Step['step'] | null;
 }
@@ -25,24 +25,26 @@ export interface Linted {
   findings: LintFinding[];
 }
 
-/** One phase, or all: its plan, and its draft unless that has been approved as it is. */
+/** Lints one phase, or all: its plan, and its draft unless that has been approved as it is. */
 export function lintPhases(root: string, name?: string): Linted[] {
   const listed = listPhaseDirs(root).map(({ dir }) => dir);
   const names = name === undefined ? [...new Set([...listed, ...listDrafts(root)])] : [dirOf(root, name)];
 
   return names.flatMap((dir) => {
-    const hasFolder = isFolder(folderOf(root, dir));
+    const hasFolder = isFolder(phaseFolder(root, dir));
     const state = draftState(root, dir);
     const hasDraft = state === 'unapproved' || (state === 'approved' && !hasFolder);
     if (name !== undefined && !hasFolder && !hasDraft) throw noSuchPhase(root, dir);
 
     const linted: Linted[] = [];
     if (hasFolder || !hasDraft) {
-      const findings = orError(() => lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'));
-      linted.push({ name: dir, kind: 'plan', folder: folderOf(root, dir), findings });
+      const findings = withErrorAsFinding(() =>
+        lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'),
+      );
+      linted.push({ name: dir, kind: 'plan', folder: phaseFolder(root, dir), findings });
     }
     if (hasDraft) {
-      const findings = orError(() => lintDraft(findDraft(root, dir), findPlan(root, dir)));
+      const findings = withErrorAsFinding(() => lintDraft(findPhaseDraft(root, dir), findPlan(root, dir)));
       linted.push({ name: dir, kind: 'draft', folder: draftFolder(root, dir), findings });
     }
     return linted;
@@ -96,14 +98,14 @@ function lintPlan(plan: PhasePlan | undefined, ifMissing: LintFinding['severity'
   }
   if (plan.steps.length === 0) return [aboutIndex('warning', 'NO_STEPS', 'The plan has no steps.')];
 
-  const ahead = plan.steps.filter((step) => !['completed', 'passed-over'].includes(stepKind(step)));
-  const unknown = ahead
+  const unfinished = plan.steps.filter((step) => !['completed', 'passed-over'].includes(stepKind(step)));
+  const unknown = unfinished
     .filter((step) => stepKind(step) === 'unknown')
     .map(({ step, status }) => {
       const message = `Step ${step} has the status "${oneLine(status, 40)}". Write pending, completed or skipped.`;
       return { ...aboutIndex('warning', 'STATUS_UNKNOWN', message), step };
     });
-  return [...unknown, ...ahead.flatMap((step) => lintStep(plan, step)), ...unlistedFiles(plan)];
+  return [...unknown, ...unfinished.flatMap((step) => lintStep(plan, step)), ...unlistedFiles(plan)];
 }
 
 function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
@@ -113,7 +115,7 @@ function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
     const file = readStepFile(plan, step);
     if (file === undefined) return [error('STEP_FILE_MISSING', 'It does not exist. Write it, or remove the step.')];
 
-    const advice = [...adviceOn(file), ...pathAdvice(file, plan.root)].map((notice) =>
+    const advice = [...stepWarnings(file), ...pathAdvice(file, plan.root)].map((notice) =>
       aboutStep(plan, step, 'warning', notice),
     );
     if (file.checks.length > 0) return advice;
@@ -143,7 +145,7 @@ function unlistedFiles(plan: PhasePlan): LintFinding[] {
     .map((file) => ({ ...aboutIndex('warning', 'STEP_NOT_LISTED', message), file }));
 }
 
-function orError(lint: () => LintFinding[]): LintFinding[] {
+function withErrorAsFinding(lint: () => LintFinding[]): LintFinding[] {
   try {
     return lint();
   } catch (cause) {

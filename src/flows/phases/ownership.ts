@@ -7,24 +7,24 @@ export interface PastRun extends Pick<Observations, 'changes' | 'checkChanges' |
   cycle: number;
 }
 
-export interface Present {
+export interface WorkspaceNow {
   uncommitted: Set<string>;
   stateOf(path: string): FileState | undefined;
 }
 
-export interface Ownership {
+export interface FileOwnership {
   /** What the step changed, and may commit. */
   own: string[];
   /** Somebody's uncommitted work that it changed or wiped. */
   mixed: string[];
-  /** What has become uncommitted since the step began by another hand, or a check's. It passed with the rest, but stays out. */
+  /** What has become uncommitted since the step began through somebody else, or through a check. It passed with the rest, but stays out. */
   leftOut: string[];
 }
 
 type Claim = { by: 'step' | 'check' } | { by: 'mixed'; theirs: FileState | null; wipedInCycle: number | null };
 
 /** Whose are the files that are uncommitted now? `runs` are those of the whole phase, oldest first. */
-export function ownershipOf(runs: PastRun[], present: Present): Ownership {
+export function ownershipOf(runs: PastRun[], present: WorkspaceNow): FileOwnership {
   const claims = new Map<string, Claim>();
   for (const run of runs) addClaims(claims, run);
 
@@ -45,7 +45,7 @@ export function ownershipOf(runs: PastRun[], present: Present): Ownership {
 function addClaims(claims: Map<string, Claim>, { isOwn, cycle, changes, checkChanges, uncommitted }: PastRun): void {
   if (uncommitted === null) return;
 
-  // A file that was clean when a run began has no past, unless it was wiped clean and nobody has been told yet.
+  // Earlier claims on a file lapse if it was committed when a run began, unless a run of this cycle had wiped its edits.
   const wasDirty = new Set(uncommitted);
   for (const [path, claim] of claims) {
     if (!wasDirty.has(path) && !(claim.by === 'mixed' && claim.wipedInCycle === cycle)) claims.delete(path);

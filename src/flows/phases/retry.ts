@@ -5,14 +5,15 @@ import { settleAll } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { currentUser } from '../../system/home.ts';
 import { taskBusy } from '../../tasks/acceptance-rules.ts';
-import { markPending, writing } from './bookkeeping.ts';
+import { withLock } from '../runtime/lock.ts';
 import { lockPhases } from './lock.ts';
 import { requirePlan } from './phase.ts';
 import { type Step, stepKind } from './plan-files.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
+import { markPending, writeBetweenRuns } from './update-index.ts';
 
-export interface Reopened {
+export interface ReopenedStep {
   dir: string;
   /** Null when no step had failed or was blocked. */
   step: Pick<Step, 'step' | 'name'> | null;
@@ -23,12 +24,11 @@ export async function retryPhase(
   folder: string,
   name: string,
   { note, by }: { note?: string | undefined; by?: string | undefined },
-): Promise<Reopened> {
+): Promise<ReopenedStep> {
   refuseIfNested('reopen a step');
   const { tree } = locate(folder);
-  const lock = lockPhases(tree);
 
-  try {
+  return withLock(lockPhases(tree), async () => {
     await settleAll();
     const plan = requirePlan(tree, name);
     const step = nextStepOf(plan);
@@ -42,9 +42,7 @@ export async function retryPhase(
     // Work that the user has accepted meanwhile only needs committing.
     if (standingOf(history).state !== 'accepted')
       decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
-    await writing(plan, () => markPending(plan, step));
+    await writeBetweenRuns(plan, () => markPending(plan, step));
     return { dir: plan.dir, step: { step: step.step, name: step.name } };
-  } finally {
-    lock.release();
-  }
+  });
 }

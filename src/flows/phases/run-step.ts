@@ -3,133 +3,150 @@ import type { Config } from '../../config/schema.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
 import type { Overrides } from '../../job/plan.ts';
-import { isLive, type RunRecord } from '../../ledger/runs.ts';
+import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { hasWorkspaceChanged } from '../../runs/staleness.ts';
 import { refusal } from '../../system/errors.ts';
 import { accountOf } from '../../tasks/follow-up.ts';
-import { recheck } from '../../tasks/recheck.ts';
-import type { Driver, FlowObserver } from '../runtime/driver.ts';
-import { foldBackWorkers } from '../runtime/fold.ts';
-import { markCompleted, markSetback, markStarted, writing } from './bookkeeping.ts';
-import { commitStep, stepCommit } from './commit-step.ts';
+import { type NextRun, runAttempts } from '../runtime/attempt-loop.ts';
+import { uncommitWorkers } from '../runtime/commit.ts';
+import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { UsersWorkLost } from '../runtime/users-work.ts';
+import { commitStep, findStepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
-import { rewriteDuring } from './rewritten.ts';
-import { buriedCommits, concernOf, leftOutWarning, mixedWork, type Setback, setbackOf } from './setbacks.ts';
-import { checksOf, isSameCheck, type StepAtHand } from './step-checks.ts';
-import { termsOf, writeStepContract } from './step-contract.ts';
+import { rewriteDuring } from './rewritten-history.ts';
+import { checksOfStep, flowSettingsOf, isSameCheck, type StepContext, writeStepContract } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
-import { decideOnStep, EXECUTOR, stepHistory, stepOwnership } from './step-task.ts';
+import {
+  leftOutWarning,
+  needsNoteStop,
+  type StepStop,
+  stopAfterAttempt,
+  uncheckedCommitsStop,
+  usersEditsStop,
+} from './step-stops.ts';
+import { decideOnStep, PHASE_RUN, stepHistory, stepOwnership } from './step-task.ts';
+import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './update-index.ts';
 
-export interface Execution {
+export interface PhaseSettings {
   config: Config;
   overrides: Overrides;
-  driver: Driver;
+  budgetReached(): string | null;
   observer: FlowObserver;
 }
 
-const MOST_RECHECKS = 4;
+const MOST_RECHECKS = 5;
 
 /**
- * Takes a pending step to completed, error or blocked, and writes that down. Each move follows from the step's runs and
- * from git, so after a kill it goes on where it was. What no attempt can cure, such as a login, is thrown.
+ * Takes a pending step to completed, error or blocked, and writes that down. What comes next follows from the step's runs
+ * and from git, so after a kill it goes on where it was. An outside cause, such as a login, is thrown.
  */
-export async function runStep(plan: PhasePlan, step: Step, execution: Execution): Promise<void> {
+export async function runStep(plan: PhasePlan, step: Step, settings: PhaseSettings): Promise<void> {
   const file = readStepFile(plan, step);
   if (file === undefined) {
     const reason = `needs-upstream-decision: phases/${plan.dir}/step${step.step}.md is missing, and nothing else says what this step is.`;
-    return writing(plan, () => markSetback(plan, step, 'blocked', reason));
+    return writeBetweenRuns(plan, () => markStopped(plan, step, 'blocked', reason));
   }
 
-  const hand = { plan, step, file, config: execution.config };
-  await reopenIfReset(hand);
-  await writing(plan, () => markStarted(plan, step));
+  const context = { plan, step, file, config: settings.config };
+  await reopenIfReset(context);
+  await writeBetweenRuns(plan, () => markStarted(plan, step));
 
-  const ending = await work(hand, execution);
+  const ending = await workOnStep(context, settings);
   if ('reason' in ending) {
-    await writing(plan, () => markSetback(plan, step, ending.status, ending.reason));
-    if (!ending.hasPassed) decideOnStep(plan, step, { kind: 'closed', note: ending.reason });
+    await writeBetweenRuns(plan, () => markStopped(plan, step, ending.status, ending.reason));
+    if (!ending.keepsTaskOpen) decideOnStep(plan, step, { kind: 'closed', note: ending.reason });
     return;
   }
 
   const isAccepted = standingOf(stepHistory(plan, step)).state === 'accepted';
   if (!isAccepted) decideOnStep(plan, step, { kind: 'accepted', note: null, runId: ending.runId });
-  await writing(plan, () => markCompleted(plan, step, ending.summary));
+  await writeBetweenRuns(plan, () => markCompleted(plan, step, ending.summary));
 }
 
-async function work(hand: StepAtHand, execution: Execution): Promise<SealedResult | Setback> {
-  const { plan, step } = hand;
-  const { driver, observer, config } = execution;
-  let justEnded: SealedResult | undefined;
+type StepEnd = SealedResult | StepStop;
+
+async function workOnStep(context: StepContext, settings: PhaseSettings): Promise<StepEnd> {
+  const { plan, step } = context;
+  const { observer, config, budgetReached } = settings;
+  const implementations = (history: TaskHistory) =>
+    standingOf(history).runs.filter(({ taskType }) => taskType === 'implementation');
+  // What git ignores, and what an earlier step's checks wrote, is nobody's work.
+  const usersFilesAmong = async () => (await stepOwnership(plan, step)).mixed;
   let skipHooks = false;
 
-  for (let rechecks = 0; rechecks <= MOST_RECHECKS; ) {
-    const history = stepHistory(plan, step);
-    const run = standingOf(history).runs.findLast(({ taskType }) => taskType === 'implementation');
-    if (run !== undefined && isLive(run)) {
-      justEnded = await driver.follow(run.id);
-      continue;
-    }
+  return runAttempts<StepEnd>(new Driver(observer, { budgetReached, usersFilesAmong }), {
+    runs: () => implementations(stepHistory(plan, step)),
+    note() {
+      const reopening = stepHistory(plan, step).decisions.findLast(({ kind }) => kind === 'reopened');
+      return reopening?.by === PHASE_RUN ? null : (reopening?.note ?? null);
+    },
+    async next({ last, rechecks }) {
+      const setback = await uncommitStep(context, observer);
+      if (setback !== undefined) return { end: setback };
 
-    await requireIdleTree(plan.root);
-    const rewrite = await rewriteDuring(plan, standingOf(history).runs);
-    if (rewrite !== undefined) return rewrite;
-
-    const buried = await foldBackWorkers(plan.root, standingOf(history).runs, observer);
-    if (buried !== undefined) return buriedCommits(buried);
-
-    if (!run?.deliverable) {
-      const setback = setbackOf(history, justEnded);
-      if (setback !== undefined) return setback;
-
-      justEnded = await attempt(hand, history, execution);
-      rechecks = 0;
-      skipHooks = false;
-      continue;
-    }
-
-    const result = readSealedResult(run);
-    const isAccepted = standingOf(history).state === 'accepted';
-    const newChecks = checksOf(hand).filter(
-      (check) => !loadPlan(run.id).contract.checks.some((ran) => isSameCheck(check, ran)),
-    );
-
-    const isOutdated = justEnded === undefined && (await isCheckedOnOtherFiles(hand, history, run));
-
-    if (newChecks.length === 0 && !isOutdated) {
-      const concern = isAccepted ? undefined : concernOf(run, result, history);
-      if (concern !== undefined) return concern;
-
-      const committing = await commitStep(
-        { plan, step, history, run },
-        { ...gitOptions(plan.root, config, observer.signal), skipHooks },
-      );
-      if (committing.outcome === 'committed') {
-        for (const warning of leftOutWarning(committing.leftOut)) observer.onWarning?.(warning);
-        return result;
+      const history = stepHistory(plan, step);
+      const run = implementations(history).at(-1);
+      if (!run?.deliverable) {
+        skipHooks = false;
+        return nextAttempt(context, history, last, settings.overrides);
       }
-      if (committing.outcome === 'mixed') return mixedWork(committing.paths, run);
-      // A formatter is content the second time. A hook that rewrites every time has had its say.
-      skipHooks = committing.passedHooks && rechecks > 0;
-    }
 
-    observer.onNews?.(
-      newChecks.length > 0
-        ? 'The project has checks that it did not have before. Running those too.'
-        : 'The files have changed since they passed. Checking them again.',
-    );
-    if (isAccepted)
-      decideOnStep(plan, step, {
-        kind: 'reopened',
-        note: 'Its files changed before they were committed.',
-        runId: run.id,
-      });
-    const grown = { checks: [...loadPlan(run.id).contract.checks, ...newChecks], flow: termsOf(hand) };
-    justEnded = await driver.follow((await recheck(run.id, { grown })).runId);
-    rechecks += 1;
-  }
+      const result = readSealedResult(run);
+      const isAccepted = standingOf(history).state === 'accepted';
+      const { checks } = loadPlan(run.id).contract;
+      const newChecks = checksOfStep(context).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
+      const isOutdated = last === undefined && (await isCheckedOnOtherFiles(context, history, run));
+
+      if (newChecks.length === 0 && !isOutdated) {
+        const concern = isAccepted ? undefined : needsNoteStop(run, result, history);
+        if (concern !== undefined) return { end: concern };
+
+        const git = { ...gitOptions(plan.root, config, observer.signal), skipHooks };
+        const commit = await commitStep({ plan, step, history, run }, git);
+        if (commit.outcome === 'mixed') return { end: usersEditsStop(commit.paths, run.id) };
+        if (commit.outcome === 'committed') {
+          reportWarnings(observer, leftOutWarning(commit.leftOut));
+          return { end: result };
+        }
+        // A formatter changes nothing the second time. A hook that rewrites the files every time is skipped after that.
+        skipHooks = commit.passedHooks && rechecks > 0;
+      }
+
+      observer.onNews?.(
+        newChecks.length > 0
+          ? 'The project has checks that it did not have before. Running those too.'
+          : 'The files have changed since they passed. Checking them again.',
+      );
+      const note = 'Its files changed before they were committed.';
+      if (isAccepted) decideOnStep(plan, step, { kind: 'reopened', note, runId: run.id });
+      return {
+        kind: 'recheck',
+        run,
+        options: { grown: { checks: [...checks, ...newChecks], flow: flowSettingsOf(context) } },
+        stopRules: { cap: { used: rechecks, most: MOST_RECHECKS }, onStop: refuseChangingFiles },
+      };
+    },
+  }).catch(async (error) => {
+    if (!(error instanceof UsersWorkLost)) throw error;
+    return (await uncommitStep(context, observer)) ?? usersEditsStop(error.paths, error.runId);
+  });
+}
+
+/** Turns what the step's workers committed back into edits, or says why that cannot be done. */
+async function uncommitStep({ plan, step }: StepContext, observer: FlowObserver): Promise<StepStop | undefined> {
+  const { runs } = standingOf(stepHistory(plan, step));
+  await requireIdleTree(plan.root);
+  const rewrite = await rewriteDuring(plan, runs);
+  if (rewrite !== undefined) return rewrite;
+
+  const buried = await uncommitWorkers(plan.root, runs, observer);
+  return buried === undefined ? undefined : uncheckedCommitsStop(buried);
+}
+
+function refuseChangingFiles(): never {
   throw refusal(
     'COMMIT_FAILED',
     "The step's files keep changing after they have been checked.",
@@ -139,39 +156,50 @@ async function work(hand: StepAtHand, execution: Execution): Promise<SealedResul
 
 /** For a step that passed before the phase was stopped, and is still to be committed. */
 async function isCheckedOnOtherFiles(
-  { plan, step }: StepAtHand,
+  { plan, step }: StepContext,
   history: TaskHistory,
   run: RunRecord,
 ): Promise<boolean> {
-  return (await stepCommit({ plan, step, history }, 'code')) === null && hasWorkspaceChanged(run);
+  return (await findStepCommit({ plan, step, history }, 'code')) === null && hasWorkspaceChanged(run);
 }
 
-async function attempt(
-  hand: StepAtHand,
+function nextAttempt(
+  context: StepContext,
   history: TaskHistory,
-  { driver, overrides }: Execution,
-): Promise<SealedResult> {
-  const reopening = history.decisions.findLast(({ kind }) => kind === 'reopened');
-  const last = history.runs.findLast(({ status, attemptCounted }) => attemptCounted || status === 'FAILED');
-  const result = last && readSealedResult(last);
-  const isTelling = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
+  last: SealedResult | undefined,
+  overrides: Overrides,
+): NextRun<StepEnd> {
+  const { runs, used, maxAttempts } = standingOf(history);
+  const previous = last === undefined ? runs.at(-1) : getRun(last.runId);
 
-  const contract = await writeStepContract(hand, {
-    lastFailure: isTelling ? accountOf(result) : null,
-    note: reopening?.by === EXECUTOR ? null : (reopening?.note ?? null),
-  });
-  return driver.run(contract, overrides, { flow: termsOf(hand) });
+  return {
+    kind: 'attempt',
+    stopRules: previous && {
+      previous,
+      cap: { used: used.implementation, most: maxAttempts },
+      onStop: (why) => stopAfterAttempt(why, readSealedResult(previous), used.implementation),
+    },
+    async write(note) {
+      const judged = history.runs.findLast(({ status, attemptCounted }) => attemptCounted || status === 'FAILED');
+      const result = judged && readSealedResult(judged);
+      const hasFailed = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
+
+      const contract = await writeStepContract(context, hasFailed ? accountOf(result) : null, note);
+      return { contract, overrides, options: { flow: flowSettingsOf(context) } };
+    },
+  };
 }
 
 /** People reset a step by writing `pending` over its status. Its task is then opened again, on the record. */
-async function reopenIfReset({ plan, step }: StepAtHand): Promise<void> {
+async function reopenIfReset({ plan, step }: StepContext): Promise<void> {
   const history = stepHistory(plan, step);
   const { state } = standingOf(history);
   if (state !== 'accepted' && state !== 'closed') return;
 
   const isStillToCommit =
     state === 'accepted' &&
-    (await stepCommit({ plan, step, history }, 'bookkeeping')) === null &&
-    ((await stepCommit({ plan, step, history }, 'code')) !== null || (await stepOwnership(plan, step)).own.length > 0);
+    (await findStepCommit({ plan, step, history }, 'bookkeeping')) === null &&
+    ((await findStepCommit({ plan, step, history }, 'code')) !== null ||
+      (await stepOwnership(plan, step)).own.length > 0);
   if (!isStillToCommit) decideOnStep(plan, step, { kind: 'reopened', note: 'The step was set back to pending.' });
 }

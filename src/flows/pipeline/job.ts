@@ -1,21 +1,18 @@
 import path from 'node:path';
 import { historyOf } from '../../attempts/history.ts';
 import type { Config } from '../../config/schema.ts';
-import type { Contract } from '../../contract/contract.ts';
 import type { HookedGit } from '../../git/supervised-git.ts';
-import type { Overrides } from '../../job/plan.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import type { SealedResult } from '../../runs/sealed.ts';
 import type { Notice } from '../../system/errors.ts';
-import { Driver, type FlowObserver, type Terms } from '../runtime/driver.ts';
+import { Driver, type FlowObserver, type FlowRunOptions, reportWarnings } from '../runtime/driver.ts';
 import { emit } from './events.ts';
 import { move, remember, rememberWarnings, unmoved } from './move.ts';
-import { CHORES, type Chore, labelOf, runTaskOf, taskBranchOf } from './names.ts';
+import { CHORES, labelOf, runTaskOf, type SideTask, taskBranchOf } from './names.ts';
 import { worktreeOf } from './worktree/place.ts';
 
-/** Every run that has been made for a task, its chores' too, oldest first. */
+/** Every run that has been made for a task, its side tasks' too, oldest first. */
 export function runsFor(task: PlanTask): RunRecord[] {
   return [undefined, ...CHORES]
     .flatMap((chore) => ownRuns(task, chore))
@@ -23,13 +20,13 @@ export function runsFor(task: PlanTask): RunRecord[] {
 }
 
 /** Somebody may also have dispatched its contract elsewhere, under the same name. */
-export function ownRuns(task: PlanTask, chore?: Chore): RunRecord[] {
+export function ownRuns(task: PlanTask, chore?: SideTask): RunRecord[] {
   const worktree = worktreeOf(task);
   const { runs } = historyOf(runTaskOf(task, chore));
   return runs.filter(({ workspace }) => workspace === worktree || workspace.startsWith(worktree + path.sep));
 }
 
-export function termsFor(config: Config, slot: number): Terms {
+export function termsFor(config: Config, slot: number): FlowRunOptions {
   const env = { AGENTCTL_SLOT: String(slot) };
   return { config, flow: { projectChecks: [], guards: config.guards, isVetted: true, env } };
 }
@@ -43,11 +40,15 @@ export class Job {
   readonly worktree: string;
   readonly branch: string;
   readonly observer: FlowObserver;
-  readonly #driver: Driver;
-  /** The runs that it saw end. An outside cause from before it began may have been mended since. */
-  readonly witnessed = new Set<string>();
+  readonly driver: Driver;
 
-  constructor(task: PlanTask, config: Config, slot: number, { signal, onNews, onWarning }: FlowObserver) {
+  constructor(
+    task: PlanTask,
+    config: Config,
+    slot: number,
+    { signal, onNews, onWarning }: FlowObserver,
+    budgetReached: () => string | null,
+  ) {
     this.task = task;
     this.project = getProject(task.projectId);
     this.config = config;
@@ -59,12 +60,11 @@ export class Job {
       signal,
       onNews: (message) => onNews?.(`${labelOf(task)}: ${message}`),
       onWarning: ({ code, message }) => onWarning?.({ code, message: `${labelOf(task)}: ${message}` }),
-      onResult: ({ runId, workerError, workerType }) => {
-        this.witnessed.add(runId);
+      onResult: ({ workerError, workerType }) => {
         if (workerError?.code === 'RATE_LIMIT') emit('system:rate_limit_warning', { task }, { worker: workerType });
       },
     };
-    this.#driver = new Driver(this.observer);
+    this.driver = new Driver(this.observer, { budgetReached });
   }
 
   get progress(): Progress {
@@ -86,25 +86,25 @@ export class Job {
 
   warn(...warnings: Notice[]): void {
     rememberWarnings(this.task, warnings);
-    for (const warning of warnings) this.observer.onWarning?.(warning);
+    reportWarnings(this.observer, warnings);
   }
 
-  run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}): Promise<SealedResult> {
+  /** For a run that is about to start. Throws if somebody has moved the task meanwhile. */
+  runOptions(): FlowRunOptions {
     unmoved(this.task);
-    return this.#driver.run(contract, overrides, termsFor(this.config, this.slot));
+    return termsFor(this.config, this.slot);
   }
 
-  /** Sees to their end the runs that an earlier scheduler left. */
+  /** Waits for the runs that an earlier scheduler left, before anything touches the worktree. */
   async adoptRuns(): Promise<void> {
     for (const run of runsFor(this.task).filter(isLive)) {
-      this.observer.onNews?.(`Taking up run ${run.id}.`);
-      await this.#driver.follow(run.id);
-      // One that a pause is still bringing to its end is no news.
-      if (run.cancelRequested) this.witnessed.delete(run.id);
+      await this.driver.adopt(run);
+      // A run that an earlier pause cancelled is no reason to stop the task now.
+      if (run.cancelRequested) this.driver.seenEnding.delete(run.id);
     }
   }
 
-  runsSince(sequence: number, taskType: RunRecord['taskType'], chore?: Chore): RunRecord[] {
+  runsSince(sequence: number, taskType: RunRecord['taskType'], chore?: SideTask): RunRecord[] {
     return ownRuns(this.task, chore).filter((run) => run.sequence > sequence && run.taskType === taskType);
   }
 }

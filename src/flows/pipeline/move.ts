@@ -42,7 +42,7 @@ export function move(task: PlanTask, to: Status, changes: Partial<Progress> = {}
     });
 
     const moved = getPlanTask(task.id);
-    announceMove(current.status, moved);
+    emitMoveEvents(current.status, moved);
     return moved;
   });
 }
@@ -55,7 +55,7 @@ export function remember(task: PlanTask, changes: Partial<Progress>): PlanTask {
   });
 }
 
-/** For whoever looks later, since a scheduler may have no terminal. They hold whatever state the task is in by now. */
+/** Stores warnings with the task, since a scheduler may have no terminal. It works even if the task has moved meanwhile. */
 export function rememberWarnings({ id }: PlanTask, fresh: Notice[]): void {
   if (fresh.length === 0) return;
 
@@ -66,6 +66,7 @@ export function rememberWarnings({ id }: PlanTask, fresh: Notice[]): void {
   });
 }
 
+/** The task as it is stored now. Throws if its state has changed since `task` was read. */
 export function unmoved(task: PlanTask): PlanTask {
   const current = getPlanTask(task.id);
   if (current.version === task.version) return current;
@@ -77,7 +78,7 @@ export function unmoved(task: PlanTask): PlanTask {
   );
 }
 
-function announceMove(from: Status, task: PlanTask): void {
+function emitMoveEvents(from: Status, task: PlanTask): void {
   const { reason, blocker, conflict } = task.progress;
   emit('task:status_changed', { task }, { old_status: from, new_status: task.status, reason, blocker });
 

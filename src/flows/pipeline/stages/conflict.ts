@@ -1,7 +1,7 @@
 import { treeWith } from '../../../git/commit.ts';
+import { readCommitEntries } from '../../../git/entries.ts';
+import { changedBetween } from '../../../git/history.ts';
 import { commitTree, hasConflictMarkers, resetTo } from '../../../git/merge.ts';
-import { changedBetween } from '../../../git/refs.ts';
-import { readCommitEntries } from '../../../git/repository.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { listSome } from '../../../system/text.ts';
@@ -10,14 +10,15 @@ import { attempt } from '../attempts.ts';
 import { writeMerger } from '../contracts.ts';
 import type { Job } from '../job.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { type Clash, refreshMessage } from '../worktree/refresh.ts';
-import { rewind } from '../worktree/set-aside.ts';
+import { resetWorktree } from '../worktree/files.ts';
+import { type MergeConflict, planMergeMessage } from '../worktree/refresh.ts';
 
-export function meetFreshnessConflict(job: Job, clash: Clash, resume: Conflict['resume']): void {
+/** For a conflict from `mergePlanBranch` in an earlier stage, to which the task returns once the conflict is resolved. */
+export function meetFreshnessConflict(job: Job, found: MergeConflict, resume: Conflict['resume']): void {
   job.move('merging', {
-    conflict: { ...clash, resume, resolution: null },
+    conflict: { ...found, resume, resolution: null },
     freshnessConflicts: job.progress.freshnessConflicts + 1,
-    reason: `Bringing its branch up to date met a conflict in ${listSome(clash.files)}.`,
+    reason: `Bringing its branch up to date met a conflict in ${listSome(found.files)}.`,
   });
 }
 
@@ -45,7 +46,7 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
       return { failure: `The merger did not resolve it. ${result.deliverable ? unresolved() : accountOf(result)}` };
 
     // Whatever the merger did to HEAD or the index, only these files are taken from it.
-    commit = await commitTree(job.git, await treeWith(worktree, marked, files), [ours, theirs], refreshMessage(job));
+    commit = await commitTree(job.git, await treeWith(worktree, marked, files), [ours, theirs], planMergeMessage(job));
     const undecided = await leftUndecided(worktree, conflict, commit);
     if (undecided.length > 0)
       return {
@@ -59,7 +60,7 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
   return { commit };
 }
 
-/** Where git can write no markers, as in a binary file, it leaves our side. No diff would show a reviewer that choice. */
+/** Conflicted files that the merger did not touch. Git leaves our side of a binary file, which no diff would show. */
 async function leftUndecided(worktree: string, { ours, theirs, marked, files }: Conflict, commit: string) {
   const touched = new Set(await changedBetween(worktree, marked, commit));
   const sides = [await readCommitEntries(worktree, ours), await readCommitEntries(worktree, theirs)];
@@ -69,5 +70,5 @@ async function leftUndecided(worktree: string, { ours, theirs, marked, files }: 
 /** Leaves the task's branch as it was before the merge, for a person to merge again. */
 export async function giveUpConflict(job: Job, { ours, files }: Conflict, why: string): Promise<void> {
   job.move('merge_conflict', { reason: `Conflict in ${listSome(files)}. ${why}` });
-  await rewind(job, ours);
+  await resetWorktree(job, ours);
 }

@@ -1,5 +1,5 @@
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
-import { isAncestor } from '../../../git/branch.ts';
+import { isAncestor } from '../../../git/history.ts';
 import { commitTree } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { transaction } from '../../../ledger/database.ts';
@@ -15,16 +15,16 @@ import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../co
 import type { Job } from '../job.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
 import { MOST_VOIDS, VOIDED } from '../states.ts';
-import { advance, mergedInto, planTip } from '../worktree/branches.ts';
+import { fastForwardBranch, mergedInto, planTip } from '../worktree/branches.ts';
 import { headOf } from '../worktree/commit.ts';
-import { isAsReviewed } from '../worktree/edits.ts';
+import { isAsReviewed } from '../worktree/files.ts';
 import { setUp } from '../worktree/prepare.ts';
 import { refresh } from '../worktree/refresh.ts';
 import { giveUpConflict, resolveConflict } from './conflict.ts';
 import { judge } from './review.ts';
 import { weakeningBetween } from './weakening.ts';
 
-/** Only somebody who keeps committing to the plan's branch by hand can use these up. */
+/** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
 const MOST_ROUNDS = 10;
 
 /** Brings the task's branch up to date, checks the combined tree there, and only then moves the plan's branch. */
@@ -33,7 +33,7 @@ export async function merge(job: Job): Promise<void> {
   const { worktree } = job;
 
   for (let round = 1; round <= MOST_ROUNDS; round++) {
-    if (job.progress.conflict !== null) await settleConflict(job, job.progress.conflict);
+    if (job.progress.conflict !== null) await resolveAndReview(job, job.progress.conflict);
     if (job.task.status !== 'merging') return;
 
     const [head, tip] = [await headOf(job), await planTip(plan)];
@@ -41,9 +41,9 @@ export async function merge(job: Job): Promise<void> {
     if (!(await isAsReviewed(job.task))) return reviewAgain(job);
 
     if (!(await isAncestor(worktree, tip, head))) {
-      const clash = await refresh(job);
-      if (clash !== null)
-        job.remember({ conflict: { ...clash, resume: null, resolution: null }, stageFrom: lastSequence() });
+      const found = await refresh(job);
+      if (found !== null)
+        job.remember({ conflict: { ...found, resume: null, resolution: null }, stageFrom: lastSequence() });
       continue;
     }
 
@@ -55,8 +55,8 @@ export async function merge(job: Job): Promise<void> {
     await requireIdleTree(worktree);
     const commit = await commitTree(job.git, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
     job.remember({ mergeCommit: commit });
-    const complaint = await advance(plan.name, commit, { ...job.git, cwd: job.project.root });
-    if (complaint !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: complaint });
+    const obstacle = await fastForwardBranch(plan.name, commit, { ...job.git, cwd: job.project.root });
+    if (obstacle !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: obstacle });
   }
   job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });
 }
@@ -67,7 +67,7 @@ async function holdsReviewed({ worktree, progress }: Job, tip: string): Promise<
   return false;
 }
 
-/** With automatic approval, nothing else would end a round of edits and paid reviews. */
+/** Limits the reviews of a worktree that keeps changing. With automatic approval, they would otherwise never end. */
 function reviewAgain(job: Job): void {
   const { voids } = job.progress;
   const reason = `${job.worktree} keeps changing after its review. Find the check, hook or program that writes there.`;
@@ -76,18 +76,18 @@ function reviewAgain(job: Job): void {
   else job.move('merge_incomplete', { reason });
 }
 
-async function settleConflict(job: Job, conflict: Conflict): Promise<void> {
+async function resolveAndReview(job: Job, conflict: Conflict): Promise<void> {
   const resolved = await resolveConflict(job, conflict);
   if ('failure' in resolved) return giveUpConflict(job, conflict, resolved.failure);
 
-  // After a freshness conflict, the review that is still to come covers the resolution.
+  // If the conflict came before the task's review, that review will cover the resolution.
   const { commit } = resolved;
   if (conflict.resume !== null) return job.move(conflict.resume, { conflict: null, checked: [commit] });
 
   const { verdict, text } = await judge(job, commit, () => writeResolutionReview(job, conflict), 'merge');
   if (verdict !== 'passed') return giveUpConflict(job, conflict, `The resolution did not pass its review. ${text}`);
 
-  // Each side has been judged by itself. What is weaker than both is the merger's doing.
+  // Each side's tests have been judged already. If they are now weaker than on both sides, the merger did that.
   const weakening =
     (await weakeningBetween(job, conflict.theirs, commit)) && (await weakeningBetween(job, conflict.ours, commit));
   if (weakening) return giveUpConflict(job, conflict, `${TESTS_WEAKENED}: ${weakening}`);
@@ -109,7 +109,7 @@ async function checkCombined(job: Job, head: string): Promise<string | null> {
   return result.deliverable ? null : accountOf(result);
 }
 
-/** Only once the plan's branch holds the commit, whoever put it there. */
+/** To be called only once the plan's branch holds the commit, whoever put it there. */
 async function markMerged(job: Job, head: string, tip: string): Promise<void> {
   const { task, progress, worktree } = job;
   const isOwn = progress.mergeCommit !== null && (await isAncestor(worktree, progress.mergeCommit, tip));
@@ -118,7 +118,7 @@ async function markMerged(job: Job, head: string, tip: string): Promise<void> {
 
   transaction(() => {
     job.move('merged', { mergeCommit: isOwn ? progress.mergeCommit : head });
-    const grounds = { by: approval?.by ?? SCHEDULER, note: approval?.text ?? null, runId: passed?.id ?? null };
-    concludeTask(runTaskOf(task), { kind: 'accepted', ...grounds });
+    const decision = { by: approval?.by ?? SCHEDULER, note: approval?.text ?? null, runId: passed?.id ?? null };
+    concludeTask(runTaskOf(task), { kind: 'accepted', ...decision });
   });
 }

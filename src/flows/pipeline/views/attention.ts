@@ -3,12 +3,13 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
-import { type Action, allowedActions, isHeld } from '../actions/rules.ts';
-import { draftsNeedingAttention } from '../ideation/attention.ts';
+import { type Action, allowedActions, isBlockedOnPerson } from '../actions/rules.ts';
+import { needOf } from '../ideation/attention.ts';
+import { sessionOf } from '../ideation/session.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
 import { worktreeOf } from '../worktree/place.ts';
-import { settlePlans, strandedAmong, summarizeTask, type TaskSummary } from './status.ts';
+import { refreshPlans, strandedTasks, summarizeTask, type TaskSummary } from './status.ts';
 
 export type AttentionKind =
   | 'approval'
@@ -28,7 +29,7 @@ export interface AttentionItem {
   kind: AttentionKind;
   project: { id: string; name: string };
   plan: { id: string; title: string };
-  /** Null for what concerns the whole plan. */
+  /** Null for an item about the whole plan. */
   task: TaskSummary | null;
   reason: string;
   conflictFiles: string[];
@@ -53,19 +54,20 @@ export async function attention(projectId?: string): Promise<AttentionItem[]> {
   const plans = (projectId === undefined ? allPlans() : plansOf(projectId)).filter((plan) =>
     isPresent(getProject(plan.projectId)),
   );
-  await settlePlans(plans);
+  await refreshPlans(plans);
 
   const drafts = draftItems(projectId).filter(({ plan }) => plans.some(({ id }) => id === plan.id));
   return [...attentionIn(plans.map(({ id }) => getPlan(id))), ...drafts];
 }
 
 export function draftItems(projectId?: string): AttentionItem[] {
-  return draftsNeedingAttention(projectId).map(({ plan, detail, next }) => ({
-    ...aboutPlan(plan, plan.projectId),
-    kind: 'draft',
-    reason: detail,
-    next,
-  }));
+  return allPlans()
+    .filter(({ origin, state }) => origin === 'idea' && state === 'draft')
+    .filter((plan) => projectId === undefined || plan.projectId === projectId)
+    .flatMap((plan) => {
+      const need = needOf(sessionOf(plan.id));
+      return need ? { ...aboutPlan(plan, plan.projectId), kind: 'draft', reason: need.detail, next: need.next } : [];
+    });
 }
 
 export function attentionIn(plans: Plan[]): AttentionItem[] {
@@ -74,7 +76,7 @@ export function attentionIn(plans: Plan[]): AttentionItem[] {
 
 function taskItems(plan: Plan): AttentionItem[] {
   const tasks = tasksOfPlan(plan.id);
-  const stranded = strandedAmong(tasks);
+  const stranded = strandedTasks(tasks);
 
   return tasks.flatMap((task) => {
     const cause = stranded.get(task.id);
@@ -96,7 +98,7 @@ function taskItems(plan: Plan): AttentionItem[] {
 }
 
 function attentionKindOf(task: PlanTask): AttentionKind | undefined {
-  if (!isHeld(task)) return KINDS[task.status];
+  if (!isBlockedOnPerson(task)) return KINDS[task.status];
   return task.progress.blocker === 'question' ? 'question' : 'obstacle';
 }
 

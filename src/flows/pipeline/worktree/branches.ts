@@ -1,9 +1,9 @@
-import { currentBranch, isAncestor } from '../../../git/branch.ts';
+import { createRef, currentBranch, moveForward, tipOf } from '../../../git/branch.ts';
+import { isAncestor } from '../../../git/history.ts';
 import { fastForward } from '../../../git/merge.ts';
-import { createRef, moveForward, tipOf } from '../../../git/refs.ts';
-import { requireIdleBranch, requireIdleTree } from '../../../git/require-idle.ts';
+import { requireMovable } from '../../../git/require-idle.ts';
 import type { HookedGit } from '../../../git/supervised-git.ts';
-import { checkoutOf } from '../../../git/worktrees.ts';
+import { workTreeWithBranch } from '../../../git/worktrees.ts';
 import type { PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
@@ -34,45 +34,45 @@ export async function planTip(branch: PlanBranch): Promise<string> {
   return planTip(branch);
 }
 
-/** A plan's branch with nothing of its own follows the base. Any other is refreshed, and checked, when it lands. */
+/** A plan's branch with nothing of its own follows the base. Any other is merged with it when it lands. */
 export async function followBase(branch: PlanBranch, base: string, options: HookedGit): Promise<void> {
   const tip = await planTip(branch);
-  if (tip !== base && (await isAncestor(options.cwd, tip, base))) await advance(branch.name, base, options);
+  if (tip !== base && (await isAncestor(options.cwd, tip, base))) await fastForwardBranch(branch.name, base, options);
 }
 
-/** Refuses while a git operation is under way on the branch, or in the work tree that has it checked out. */
-export async function requireMovable(cwd: string, branch: string, code?: string): Promise<void> {
-  await requireIdleBranch(cwd, branch, code);
-  const checkout = await checkoutOf(cwd, branch);
-  if (checkout !== undefined) await requireIdleTree(checkout, code);
-}
-
-interface Conditions {
-  /** The branch is moved only if it is still at this commit. */
-  from?: string;
-  /** For the refusal while a git operation is under way. */
-  code?: string;
-}
-
-/** Moves a branch forward, with the files of a work tree that has it checked out. Returns what kept it, or null. */
-export async function advance(
+/**
+ * Moves a branch forward, with the files of a work tree that has it checked out. With `from`, only if it is still at that
+ * commit. `code` is for the refusal during a git operation. Returns why it was not moved, or null.
+ */
+export async function fastForwardBranch(
   branch: string,
   commit: string,
-  options: HookedGit,
-  { from, code }: Conditions = {},
+  git: HookedGit,
+  { from, code }: { from?: string; code?: string } = {},
 ): Promise<string | null> {
-  const checkout = await checkoutOf(options.cwd, branch);
-  const move = async () => {
-    await requireMovable(options.cwd, branch, code);
-    if (checkout !== undefined && (await currentBranch(checkout)) !== branch) return 'it was just left.';
-    if (from !== undefined && (await tipOf(options.cwd, branch)) !== from) return 'it keeps moving.';
-    return checkout === undefined
-      ? moveForward(branch, commit, options)
-      : fastForward(commit, { ...options, cwd: checkout });
+  const move = async (tree: string | undefined) => {
+    if (tree !== undefined && (await currentBranch(tree)) !== branch) return 'it was just left.';
+    if (from !== undefined && (await tipOf(git.cwd, branch)) !== from) return 'it keeps moving.';
+    return tree === undefined ? moveForward(branch, commit, git) : fastForward(commit, { ...git, cwd: tree });
   };
-  const complaint = await (checkout === undefined ? move() : withTreeAlone(checkout, move));
+  const [tree, failure] = await whileMovable(git.cwd, branch, async (tree) => [tree, await move(tree)], code);
 
   // A hook can fail once the branch has moved. Only where the branch is counts.
-  if (await isAncestor(options.cwd, commit, `refs/heads/${branch}`)) return null;
-  return `${branch} was not moved${checkout === undefined ? '' : `, and nothing has changed in ${checkout}`}: ${complaint}`;
+  if (await isAncestor(git.cwd, commit, `refs/heads/${branch}`)) return null;
+  return `${branch} was not moved${tree === undefined ? '' : `, and nothing has changed in ${tree}`}: ${failure}`;
+}
+
+/** Calls `move` with the work tree that has the branch checked out, if any, while no run or git operation is using it. */
+export async function whileMovable<Value>(
+  cwd: string,
+  branch: string,
+  move: (tree: string | undefined) => Promise<Value>,
+  code?: string,
+): Promise<Value> {
+  const tree = await workTreeWithBranch(cwd, branch);
+  const checkAndMove = async () => {
+    await requireMovable(cwd, branch, code);
+    return move(tree);
+  };
+  return tree === undefined ? checkAndMove() : withTreeAlone(tree, checkAndMove);
 }

@@ -1,0 +1,183 @@
+import { historyOf } from '../../attempts/history.ts';
+import { isLive } from '../../ledger/runs.ts';
+import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
+import { readState, requireState } from '../../notebook/notebook.ts';
+import { settleAll } from '../../runs/abandoned.ts';
+import { type AgentctlError, refusal, usageError } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
+import type { SandboxMode } from '../../workers/sandbox.ts';
+import { concludeTask } from '../runtime/cycles.ts';
+import { SUPERVISOR } from './contracts.ts';
+import type { GuardOptions } from './guards.ts';
+import { commandFor } from './root.ts';
+import { loadSession, type Session } from './session.ts';
+
+/* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */
+
+export interface LongrunOptions extends GuardOptions {
+  objective?: string | undefined;
+  forceInit?: boolean | undefined;
+  /** The user's answer to a blocker, or any word for the next worker. */
+  note?: string | undefined;
+  worker?: string | undefined;
+  model?: string | undefined;
+  reviewer?: string | undefined;
+  verify?: string[] | undefined;
+  /** Checks that were already failing, and have nothing to do with the objective. */
+  excuse?: string[] | undefined;
+  sandbox?: SandboxMode | undefined;
+  fullAuto?: boolean | undefined;
+}
+
+export interface StartPlan {
+  kind: 'keep' | 'replace';
+  objective: string;
+  /** The session that goes on, if one does. */
+  earlier: Session | undefined;
+}
+
+interface AlreadyDone {
+  kind: 'finished';
+  session: Session;
+}
+
+interface FoundState {
+  root: string;
+  session: Session | undefined;
+  hasNote: boolean;
+}
+
+export async function planStart(root: string, options: LongrunOptions): Promise<StartPlan | AlreadyDone> {
+  const asked = options.objective === undefined ? undefined : checkObjective(options.objective);
+  const session = loadSession(root);
+
+  // After a kill, nobody has checked what the last worker wrote in the notebook, so it is not read here.
+  if (wasKilled(session) && !options.forceInit && isSameObjective(asked ?? session.objective, session.objective))
+    return keep(session.objective, session);
+
+  await refuseIfRunning(root);
+  if (options.forceInit) return replace(asked ?? requireState(root).objective, undefined);
+
+  const found = { root, session, hasNote: Boolean(options.note?.trim()) };
+  return asked === undefined ? withoutObjective(found, options) : withObjective(asked, found);
+}
+
+function withObjective(objective: string, found: FoundState): StartPlan {
+  const { root, session } = found;
+  const state = readState(root);
+  const earlier = unfinished(session, objective);
+
+  if (state !== undefined) {
+    const status = statusOf(state);
+    const isSame = isSameObjective(objective, state.objective);
+
+    if (status === 'blocked' && isSame && isAnswered(found, earlier)) return keep(objective, earlier);
+    if (status !== 'blocked' && status !== 'done') {
+      if (isSame) return keep(objective, earlier);
+      throw otherObjective(state.objective, root);
+    }
+  }
+
+  // The state is missing, blocked or done. If the supervisor was killed, that is only a worker's claim.
+  if (wasKilled(session)) throw otherObjective(session.objective, root);
+  return replace(objective, earlier);
+}
+
+function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan | AlreadyDone {
+  const { root, session } = found;
+  if (session !== undefined && !isDone(session) && readState(root) === undefined)
+    return keep(session.objective, session);
+
+  const state = requireState(root);
+  const status = statusOf(state);
+  const earlier = unfinished(session, state.objective);
+
+  if (status === 'blocked' && !isAnswered(found, earlier)) throw stillBlocked(state, root);
+  if (status === 'done' && session && isDone(session) && isSameObjective(state.objective, session.objective)) {
+    if (found.hasNote) throw alreadyDone('no worker would read this note', root);
+    if (asksForOtherChecks(options, session)) throw alreadyDone('no other check or reviewer would judge it', root);
+    return { kind: 'finished', session };
+  }
+  return keep(state.objective, earlier);
+}
+
+function keep(objective: string, earlier: Session | undefined): StartPlan {
+  return { kind: 'keep', objective, earlier };
+}
+
+function replace(objective: string, earlier: Session | undefined): StartPlan {
+  return { kind: 'replace', objective, earlier };
+}
+
+function wasKilled(session: Session | undefined): session is Session & { stretch: { ending: null } } {
+  return session?.stretch.ending === null;
+}
+
+function isDone({ stretch }: Session): boolean {
+  return stretch.ending?.outcome === 'done';
+}
+
+function unfinished(session: Session | undefined, objective: string): Session | undefined {
+  return session && !isDone(session) && isSameObjective(objective, session.objective) ? session : undefined;
+}
+
+/** A `done` that was verified without these checks or this reviewer must not be reported as verified with them. */
+function asksForOtherChecks({ verify = [], reviewer }: LongrunOptions, session: Session): boolean {
+  const known = session.checks.map(({ command }) => command);
+  const isOtherReviewer = reviewer !== undefined && reviewer.toLowerCase() !== session.crew.reviewer?.toLowerCase();
+  return isOtherReviewer || !verify.every((command) => known.includes(command.trim()));
+}
+
+/** A pending claim is judged again, and blocks again if nobody has acknowledged it. */
+function isAnswered({ hasNote }: FoundState, earlier: Session | undefined): boolean {
+  return hasNote || earlier?.hasPendingClaim === true;
+}
+
+export function checkObjective(objective: string): string {
+  if (objective.trim() !== '') return objective.trim();
+  throw usageError('USAGE', 'The objective is empty.', 'Say what is to be achieved: --objective "<text>"');
+}
+
+function otherObjective(objective: string, root: string): AgentctlError {
+  return refusal(
+    'OBJECTIVE_DIFFERS',
+    `An unfinished long run has another objective: "${oneLine(objective)}".`,
+    `Go on with it: ${commandFor('run', root)}. Or add --force-init to archive it and start yours.`,
+  );
+}
+
+function stillBlocked({ blockers }: State, root: string): AgentctlError {
+  return refusal(
+    'STILL_BLOCKED',
+    `The long run is blocked: ${oneLine(blockers.map(textOf).join('; '), 1000) || 'see blockers.md'}`,
+    `Once that is resolved: ${commandFor('run', root)} --note "<your answer>"`,
+  );
+}
+
+function alreadyDone(consequence: string, root: string): AgentctlError {
+  return refusal(
+    'ALREADY_DONE',
+    `The long run is done, so ${consequence}.`,
+    `Make it a new objective: ${commandFor('run', root)} --objective "<text>"`,
+  );
+}
+
+/** Closes the task of the long run that is being replaced. */
+export function closeReplacedTask(root: string): void {
+  const session = loadSession(root);
+  if (session !== undefined)
+    concludeTask(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
+}
+
+export async function refuseIfRunning(root: string): Promise<void> {
+  await settleAll();
+  const session = loadSession(root);
+  const live = session && historyOf(session.task).runs.find(isLive);
+  if (live === undefined) return;
+
+  throw refusal(
+    'TASK_BUSY',
+    `Run ${live.id} is still at work on the earlier objective.`,
+    `End it first: ${commandFor('stop --now', root)}`,
+  );
+}

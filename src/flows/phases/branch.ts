@@ -1,0 +1,54 @@
+import { currentBranch, hasBranch, isAncestor, switchTo } from '../../git/branch.ts';
+import { committedFile } from '../../git/commit.ts';
+import type { HookedGit } from '../../git/supervised-git.ts';
+import { withTreeAlone } from '../../runs/queue.ts';
+import { refusal } from '../../system/errors.ts';
+import { relativePath } from '../../system/paths.ts';
+import { listSome } from '../../system/text.ts';
+import { onBranch } from '../runtime/commit.ts';
+import type { FlowObserver } from '../runtime/driver.ts';
+import { branchOf, requirePlan } from './phase.ts';
+import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
+import { refuseRewrittenBase } from './rewritten-history.ts';
+
+export async function enterBranch(name: string, git: HookedGit, observer: FlowObserver): Promise<void> {
+  const root = git.cwd;
+  // A plan that was first committed on its own branch cannot be seen from any other.
+  const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
+  const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
+  if ((await currentBranch(root)) !== branch) {
+    await refuseStaleBranch(findPlan(root, name), branch);
+    await refuseRewrittenBase(root, branch);
+    await withTreeAlone(root, () => switchTo(branch, git));
+    observer.onNews?.(`Switched to the branch ${branch}.`);
+  }
+}
+
+/** For each commit: somebody may have begun a git operation since the phase started, or switched branches. */
+export function onPhaseBranch<Value>(plan: PhasePlan, work: () => Promise<Value>): Promise<Value> {
+  const hasLeft = () =>
+    refusal(
+      'BRANCH_CHANGED',
+      `The work tree has left ${branchOf(plan)}, so the step was not committed.`,
+      'Repeat the command, which switches back.',
+    );
+  return onBranch(plan.root, branchOf(plan), hasLeft, work);
+}
+
+/** An old branch of the same name would call the phase complete without ever seeing the steps that were added here. */
+async function refuseStaleBranch(plan: PhasePlan | undefined, branch: string): Promise<void> {
+  if (plan === undefined || (await isAncestor(plan.root, `refs/heads/${branch}`, 'HEAD'))) return;
+
+  const bytes = await committedFile(plan.root, `refs/heads/${branch}`, relativePath(plan.root, plan.indexFile));
+  const known = bytes && parsePlan(plan.root, plan.dir, bytes).steps.map(({ step }) => String(step));
+  const added = plan.steps.filter(
+    (step) => stepKind(step) === 'pending' && known?.includes(String(step.step)) === false,
+  );
+  if (added.length === 0) return;
+
+  throw refusal(
+    'BRANCH_STALE',
+    `The branch ${branch} has a plan that lacks step ${listSome(added.map(({ step }) => String(step)))}.`,
+    'Merge this branch into it, or rename or delete it if its work has landed, and repeat the command.',
+  );
+}

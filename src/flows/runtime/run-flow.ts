@@ -1,0 +1,149 @@
+import type { Config } from '../../config/schema.ts';
+import { isMirrored } from '../../contract/contract.ts';
+import type { Lock } from '../../ledger/locks.ts';
+import { isLive, type RunRecord } from '../../ledger/runs.ts';
+import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { EXIT, type ExitCode, toAgentctlError } from '../../system/errors.ts';
+import { fenced, plural } from '../../system/text.ts';
+import { type Announcement, announceUntil, type Delivery, hasChannel, projectName } from './announce.ts';
+import type { FlowObserver } from './driver.ts';
+import { withLock } from './lock.ts';
+
+export interface FlowEnding {
+  exitCode: ExitCode;
+  message: string;
+  /** The command to type next, if there is one. */
+  next: string | null;
+}
+
+export interface Notified {
+  /** Null when nothing was sent, because no channel is set or the flow was interrupted. */
+  notification: Delivery | null;
+}
+
+/** What a flow works on, as its notification names it. */
+export interface FlowSubject {
+  /** As in `solve auth/token-expiry`. */
+  name: string;
+  workspace: string;
+  config: Config;
+  /** The command that shows where it stands. */
+  lookWith: string;
+  /** Oldest first. */
+  runs(): RunRecord[];
+}
+
+interface FlowCommand<End> extends FlowSubject {
+  lock(): Lock;
+  /** Everything that may refuse the flow. Returns the flow's work. */
+  prepare(observer: FlowObserver): Promise<() => Promise<End>>;
+}
+
+/**
+ * Runs a flow under its lock, and sends one notification of how it ended. An error is notified too, except for one that
+ * the person who typed the command sees at once: a refusal to begin, or bad usage before the first run.
+ */
+export async function runFlow<End extends FlowEnding>(
+  flow: FlowCommand<End>,
+  observer: FlowObserver,
+): Promise<End & Notified> {
+  let hasBegun = false;
+  let hasRun = false;
+
+  const watching: FlowObserver = {
+    ...observer,
+    onProgress(...progress) {
+      hasRun = true;
+      observer.onProgress?.(...progress);
+    },
+    onResult(result) {
+      hasRun = true;
+      observer.onResult?.(result);
+    },
+  };
+
+  const ending = await withLock(flow.lock(), async () => {
+    const work = await flow.prepare(watching);
+    hasBegun = true;
+    return work();
+  }).catch(async (error) => {
+    const { exitCode, code, message, hint } = toAgentctlError(error);
+    if (hasRun || (hasBegun && exitCode !== EXIT.usage))
+      await notifyEnding(flow, { exitCode, message: `${code}: ${message}\n${hint}`, next: null }, observer);
+    throw error;
+  });
+  return { ...ending, notification: await notifyEnding(flow, ending, observer) };
+}
+
+export async function notifyEnding(
+  subject: FlowSubject,
+  ending: FlowEnding,
+  { signal, onWarning }: FlowObserver,
+): Promise<Delivery | null> {
+  if (signal?.aborted || !hasChannel(subject.config)) return null;
+
+  const delivery = await announceUntil(signal, describeEnding(subject, ending), subject);
+  for (const { channel, error } of delivery.failures)
+    onWarning?.({ code: 'NOTIFY_FAILED', message: `The notification did not reach ${channel}. ${error}` });
+  return delivery;
+}
+
+const STATUS_WORDS: Record<Announcement['status'], string> = { done: 'Done', blocked: 'Blocked', stopped: 'Stopped' };
+
+/** Says which project stopped, how and why, whether its checks passed, and where to look. */
+function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowEnding): Announcement {
+  const status = exitCode === EXIT.ok ? 'done' : exitCode === EXIT.decision ? 'blocked' : 'stopped';
+  const result = lastResultOf(subject);
+  const checks = describeChecks(result);
+
+  const facts = [
+    `Project: ${code(subject.workspace)}`,
+    `Flow: ${code(subject.name)}`,
+    ...(result ? [`Last run: ${code(result.runId)}, in ${code(result.resultArtifact)}`] : []),
+    `Look with: ${code(subject.lookWith)}`,
+    ...(next === null ? [] : [`Next: ${code(next)}`]),
+  ];
+
+  return {
+    status,
+    title: `${STATUS_WORDS[status]}: ${projectName(subject.workspace)}, ${subject.name}`,
+    // The reason may hold a worker's words, of any length. It is fenced, and last so that a cut spares the rest.
+    message: [
+      `${STATUS_WORDS[status]} with exit ${exitCode}; ${checks}.`,
+      facts.map((fact) => `- ${fact}`).join('\n'),
+      `Why:\n${fenced(message)}`,
+    ].join('\n\n'),
+  };
+}
+
+/** Of the last run that could run checks. Null if there is none, and undefined if it cannot be read or trusted. */
+function lastResultOf({ runs }: FlowSubject): SealedResult | null | undefined {
+  try {
+    const run = runs().findLast(({ taskType }) => !isMirrored(taskType));
+    if (run === undefined) return null;
+    return isLive(run) ? undefined : readSealedResult(run);
+  } catch {
+    return undefined;
+  }
+}
+
+function describeChecks(result: SealedResult | null | undefined): string {
+  if (result === undefined) return 'whether the checks passed is unknown';
+  if (result === null) return 'no checks ran';
+
+  const { commands, workerError } = result;
+  if (workerError?.code === 'CHECK_FAILED' || commands.some(({ exitCode }) => exitCode !== 0))
+    return 'the checks failed in the last run';
+  return commands.length === 0
+    ? 'no checks ran in the last run'
+    : `${plural(commands.length, 'check')} passed in the last run`;
+}
+
+/** A Markdown code span that `text` cannot close. */
+function code(text: string): string {
+  const line = text.replace(/\s+/g, ' ');
+  const longestRun = (line.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+
+  const ticks = '`'.repeat(longestRun + 1);
+  return longestRun === 0 ? `${ticks}${line}${ticks}` : `${ticks} ${line} ${ticks}`;
+}

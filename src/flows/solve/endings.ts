@@ -1,0 +1,141 @@
+import type { TaskHistory } from '../../attempts/task-state.ts';
+import { exitCodeOf } from '../../evidence/status.ts';
+import { getRun, type RunRecord } from '../../ledger/runs.ts';
+import { getTask } from '../../ledger/tasks.ts';
+import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { AgentctlError, EXIT } from '../../system/errors.ts';
+import { shellWord } from '../../system/text.ts';
+import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
+import { checkAgainIfChanged, type Waiting } from '../../tasks/check-again.ts';
+import { describeTask } from '../../tasks/describe.ts';
+import { briefTakeover } from '../../tasks/takeover.ts';
+import type { BudgetReached } from '../runtime/budget.ts';
+import type { FlowEnding } from '../runtime/run-flow.ts';
+
+export interface SolveEnding extends FlowEnding {
+  outcome:
+    | 'deliverable'
+    | 'accepted'
+    | 'needs-decision'
+    | 'takeover'
+    | 'halted'
+    | 'closed'
+    | 'exhausted'
+    | 'failed'
+    | 'limit';
+  /** The run that decided it. */
+  result: SealedResult | null;
+  /** Markdown: the delivery report, or the takeover brief. */
+  report?: string;
+  brief?: string;
+  drafts?: string[];
+}
+
+/** Accepts work that a review has passed. Without a reviewer, accepting is left to the lead. */
+export async function finishTask(
+  run: RunRecord,
+  review: RunRecord | undefined,
+  history: TaskHistory,
+  { hasJustEnded, ...waiting }: Waiting & { hasJustEnded: boolean },
+): Promise<SolveEnding> {
+  const result = readSealedResult(run);
+  const needsDecision = (message: string, next: string): SolveEnding => ({
+    outcome: 'needs-decision',
+    exitCode: EXIT.decision,
+    message,
+    next,
+    result,
+  });
+
+  const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
+  if (concerns.length > 0) return needsDecision(concerns.join(' '), `agentctl accept ${run.id} --note "<why>"`);
+
+  try {
+    if (review === undefined) {
+      if (!hasJustEnded) await checkAgainIfChanged(run, waiting);
+      const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;
+      return {
+        outcome: 'deliverable',
+        exitCode: EXIT.ok,
+        message,
+        next: result.next.command,
+        result: readSealedResult(getRun(run.id)),
+      };
+    }
+
+    const by = `solve, on the review ${review.id} by ${review.worker}`;
+    const { report } = await acceptRun(run.id, { by, isUnattended: true }, waiting);
+    return {
+      outcome: 'accepted',
+      exitCode: EXIT.ok,
+      message: `Run ${run.id} was reviewed and accepted.`,
+      next: null,
+      result: readSealedResult(getRun(run.id)),
+      report,
+    };
+  } catch (error) {
+    if (error instanceof AgentctlError && error.exitCode === EXIT.decision)
+      return needsDecision(`${error.code}: ${error.message}`, error.hint);
+    throw error;
+  }
+}
+
+export async function stoppedEnding(
+  why: 'accepted' | 'closed' | 'halted' | 'takeover' | 'exhausted' | 'run',
+  run: RunRecord | undefined,
+  history: TaskHistory,
+  draftFolder: string,
+): Promise<SolveEnding> {
+  const result = run === undefined ? null : readSealedResult(run);
+  const task = getTask(history.runs[0]?.taskRef ?? 0);
+  const name = shellWord(history.name);
+  const decision = { exitCode: EXIT.decision, next: `agentctl task show ${name}`, result };
+
+  switch (why) {
+    case 'accepted':
+      return {
+        outcome: why,
+        exitCode: EXIT.ok,
+        message: `The task ${name} has already been accepted.`,
+        next: null,
+        result,
+      };
+    case 'closed':
+      return { ...decision, outcome: why, message: `TASK_CLOSED: The task ${name} has been given up.` };
+    case 'halted':
+      return { ...decision, outcome: why, message: `TASK_HALTED: ${describeTask(task).blockers.join(' ')}` };
+    case 'exhausted':
+      return {
+        ...decision,
+        outcome: why,
+        message: `ATTEMPTS_EXHAUSTED: The task ${name} has used its ${run?.taskType} attempts.`,
+      };
+    case 'takeover': {
+      const { brief, drafts } = await briefTakeover(task, draftFolder);
+      const message = `TAKEOVER_REQUIRED: The attempts of ${name} are spent, and the lead takes over.`;
+      return { ...decision, outcome: why, message, next: `agentctl takeover ${name}`, brief, drafts };
+    }
+    case 'run': {
+      const exitCode = result === null ? EXIT.machine : exitCodeOf(result);
+      const message = `${result?.workerError?.code}: ${result?.workerError?.message}`;
+      return {
+        outcome: exitCode === EXIT.decision ? 'needs-decision' : 'failed',
+        exitCode,
+        message,
+        next: result?.next.command ?? null,
+        result,
+      };
+    }
+  }
+}
+
+/** Either answer may be right, so no single command is next. */
+export function questionEnding({ code, message, hint, exitCode }: AgentctlError, history: TaskHistory): SolveEnding {
+  const run = history.runs.findLast(({ finishedAt }) => finishedAt !== null);
+  const result = run === undefined ? null : readSealedResult(run);
+  return { outcome: 'needs-decision', exitCode, message: `${code}: ${message} ${hint}`, next: null, result };
+}
+
+export function budgetEnding({ ending }: BudgetReached, result: SealedResult | null): SolveEnding {
+  return { outcome: 'limit', ...ending, result };
+}
