@@ -60,35 +60,27 @@ export async function runPhase(
   refuseHomeInside(root);
   const name = dirOf(root, typed);
 
-  return runFlow(
-    {
-      name: `phase ${name}`,
-      workspace: root,
-      config: loadProjectConfig(root).config,
-      lookWith: `agentctl phase status ${shellWord(name)}`,
-      runs: () => runsOfPlan({ root, dir: name }),
-      lock: () => lockPhases(root),
-      async prepare(watching) {
-        const settings = await prepare(root, name, options, watching);
+  const flow = {
+    name: `phase ${name}`,
+    workspace: root,
+    config: loadProjectConfig(root).config,
+    lookWith: `agentctl phase status ${shellWord(name)}`,
+    runs: () => runsOfPlan({ root, dir: name }),
+    lock: () => lockPhases(root),
+  };
+  return runFlow(flow, observer, async (watching, begin) => {
+    const settings = await prepare(root, name, options, watching);
 
-        return async () => {
-          const ending = await runSteps(root, name, settings).catch((error) => {
-            if (error instanceof BudgetReached) return error.ending;
-            throw error;
-          });
-          const plan = requirePlan(root, name);
-          if (options.push && ending.exitCode === EXIT.ok)
-            await pushBranch(branchOf(plan), {
-              cwd: root,
-              timeoutSeconds: PUSH_TIMEOUT_SECONDS,
-              signal: observer.signal,
-            });
-          return { ...describePhase(plan), ...ending };
-        };
-      },
-    },
-    observer,
-  );
+    begin();
+    const ending = await runSteps(root, name, settings).catch((error) => {
+      if (error instanceof BudgetReached) return error.ending;
+      throw error;
+    });
+    const plan = requirePlan(root, name);
+    if (options.push && ending.exitCode === EXIT.ok)
+      await pushBranch(branchOf(plan), { cwd: root, timeoutSeconds: PUSH_TIMEOUT_SECONDS, signal: observer.signal });
+    return { ...describePhase(plan), ...ending };
+  });
 }
 
 async function prepare(

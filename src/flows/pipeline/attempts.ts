@@ -1,12 +1,11 @@
 import { type Contract, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { loadPlan, type Overrides } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { historyOf } from '../../tasks/history.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { isSpent, standingOf } from '../../tasks/rules/standing.ts';
-import { errorOfRun, hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
+import { errorOfRun, hasOutsideCause, runAttempts, type StopReason } from '../runtime/attempt-loop.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { concludeTask, decideOn } from '../runtime/cycles.ts';
 import { requireAgent } from './agent.ts';
@@ -33,59 +32,44 @@ export interface StageResult {
 }
 
 /** Has a worker try until it passes, asks, or has no attempt left. An outside cause, such as a login, is thrown. */
-export function attempt(job: Job, assignment: StageRuns): Promise<StageResult> {
-  const { taskType, chore, since, most = job.config.maxAttempts } = assignment;
+export function attempt(job: Job, stage: StageRuns): Promise<StageResult> {
+  const { taskType, chore, since, most = job.config.maxAttempts } = stage;
   const runs = () => job.runsSince(since, taskType, chore);
-  const request = async (contract: Contract, overrides: Overrides = {}) => {
-    requireAgent(job.config, contract.worker);
-    // The merger's work is an open merge.
-    if (chore !== 'merge') await requireIdleTree(job.worktree);
-    return { contract, overrides, options: job.runOptions() };
-  };
 
   return runAttempts<StageResult>(job.driver, {
     runs,
     async next() {
-      const earlier = runs();
-      const run = earlier.at(-1);
-      if (run === undefined) {
-        return {
-          kind: 'attempt',
-          write() {
-            openCycleFor(job, assignment, true);
-            return request(assignment.write());
-          },
-        };
-      }
+      const run = runs().at(-1);
+      if (run === undefined) return { kind: 'attempt', write: () => writeAttempt(job, stage, [], null) };
 
       const result = readSealedResult(run);
-      const objection = result.deliverable ? (assignment.objection?.(result) ?? null) : null;
+      const objection = result.deliverable ? (stage.objection?.(result) ?? null) : null;
       if (result.deliverable && objection === null) return { end: { ending: 'passed', run, result } };
 
-      const counted = earlier.filter(({ attemptCounted }) => attemptCounted);
-      return {
-        kind: 'attempt',
-        stopRules: {
-          previous: run,
-          // A pause is not the worker's failure.
-          cap: { used: counted.filter(({ errorCode }) => errorCode !== 'CANCELLED').length, most },
-          onStop(why) {
-            if (why === 'outside-cause') throw errorOfRun(result, '');
-            return { ending: why === 'cap' ? 'spent' : why, run, result };
-          },
-        },
-        async write() {
-          openCycleFor(job, assignment, false);
-          const folder = flowContractsFolder(loadPlan(run.id).project.key);
-          const isAfresh = isReadOnly(taskType) || counted.length === 0;
-          const contract = isAfresh
-            ? assignment.write()
-            : await draftRetry(run.id, { folder, account: objection ?? undefined });
-          return request(contract, resumeOverrides(run));
-        },
+      // A pause is not the worker's failure.
+      const used = runs().filter(({ attemptCounted, errorCode }) => attemptCounted && errorCode !== 'CANCELLED').length;
+      const onStop = (why: StopReason): StageResult => {
+        if (why === 'outside-cause') throw errorOfRun(result, '');
+        return { ending: why === 'cap' ? 'spent' : why, run, result };
       };
+      const write = () => writeAttempt(job, stage, runs(), objection);
+      return { kind: 'attempt', write, stopRules: { previous: run, cap: { used, most }, onStop } };
     },
   });
+}
+
+/** A fix contract if there is earlier work to build on, and otherwise the stage's own. */
+async function writeAttempt(job: Job, stage: StageRuns, earlier: RunRecord[], objection: string | null) {
+  const run = earlier.at(-1);
+  openCycleFor(job, stage, run === undefined);
+
+  const isFix = run !== undefined && !isReadOnly(stage.taskType) && earlier.some((one) => one.attemptCounted);
+  const folder = flowContractsFolder(job.project.key);
+  const contract = isFix ? await draftRetry(run.id, { folder, account: objection ?? undefined }) : stage.write();
+  requireAgent(job.config, contract.worker);
+  // The merger's work is an open merge.
+  if (stage.chore !== 'merge') await requireIdleTree(job.worktree);
+  return { contract, overrides: run ? resumeOverrides(run) : {}, options: job.runOptions() };
 }
 
 /** A run with no worker. It passes or fails by its checks, and anything else is thrown. */

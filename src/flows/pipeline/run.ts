@@ -12,7 +12,7 @@ import { notifyEnding } from '../runtime/run-flow.ts';
 import { intervene, voidIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actor.ts';
 import { tasksIn } from './advance.ts';
-import { beginBudget, budgetReachedIn, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
+import { beginBudget, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
 import { awaitCourier } from './outbox/courier.ts';
 import { configOf, registerProject } from './projects.ts';
 import { Scheduler } from './scheduler.ts';
@@ -44,10 +44,11 @@ export async function runPipeline(
 ): Promise<PipelineRun> {
   const projectId = await prepare(folder, options, observer);
   const atStart = currentPlans(projectId);
-  const wasAtBudget = options.isWoken && budgetReachedIn([projectId]) !== null;
 
   let scheduler = new Scheduler(observer);
   if (!scheduler.take(projectId)) throw schedulerBusy(projectId);
+  beginBudget(projectId, options.isWoken ? undefined : options);
+  const wasAtBudget = options.isWoken && scheduler.budgetReached() !== null;
   const voidEditedReviews = async () => {
     for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await voidIfEdited(task);
   };
@@ -89,7 +90,9 @@ export async function runPipeline(
 }
 
 export async function detachPipeline(folder: string, budget: Budget, observer: FlowObserver): Promise<Detached> {
-  return wakeScheduler(await prepare(folder, budget, observer));
+  const projectId = await prepare(folder, budget, observer);
+  beginBudget(projectId, budget);
+  return wakeScheduler(projectId);
 }
 
 async function prepare(
@@ -104,7 +107,6 @@ async function prepare(
   if (isScheduled(project.id)) throw schedulerBusy(project.id);
   await settleAll();
   reportWarnings(observer, pipelineBudgetWarnings(project.id, config, budget));
-  beginBudget(project.id, isWoken ? undefined : budget);
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
   const actor = personAtTerminal('The pipeline was run again.');

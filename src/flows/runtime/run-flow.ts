@@ -33,19 +33,15 @@ export interface FlowSubject {
   runs(): RunRecord[];
 }
 
-interface FlowCommand<End> extends FlowSubject {
-  lock(): Lock;
-  /** Everything that may refuse the flow. Returns the flow's work. */
-  prepare(observer: FlowObserver): Promise<() => Promise<End>>;
-}
-
 /**
- * Runs a flow under its lock, and sends one notification of how it ended. An error is notified too, except for one that
- * the person who typed the command sees at once: a refusal to begin, or bad usage before the first run.
+ * Runs a flow under its lock, and sends one notification of how it ended. `work` calls `begin` once nothing can refuse
+ * it any more. An error is notified too, except for one that the person who typed the command sees at once: a refusal to
+ * begin, or bad usage before the first run.
  */
 export async function runFlow<End extends FlowEnding>(
-  flow: FlowCommand<End>,
+  flow: FlowSubject & { lock(): Lock },
   observer: FlowObserver,
+  work: (observer: FlowObserver, begin: () => void) => Promise<End>,
 ): Promise<End & Notified> {
   let hasBegun = false;
   let hasRun = false;
@@ -62,11 +58,11 @@ export async function runFlow<End extends FlowEnding>(
     },
   };
 
-  const ending = await withLock(flow.lock(), async () => {
-    const work = await flow.prepare(watching);
+  const begin = () => {
     hasBegun = true;
-    return work();
-  }).catch(async (error) => {
+  };
+
+  const ending = await withLock(flow.lock(), () => work(watching, begin)).catch(async (error) => {
     const { exitCode, code, message, hint } = toAgentctlError(error);
     if (hasRun || (hasBegun && exitCode !== EXIT.usage))
       await notifyEnding(flow, { exitCode, message: `${code}: ${message}\n${hint}`, next: null }, observer);

@@ -65,30 +65,24 @@ export async function solve(
   const busy = () =>
     refusal('TASK_BUSY', 'Another solve is at work on this task.', `Follow it with: agentctl task show ${task}`);
 
-  return runFlow(
-    {
-      name: `solve ${task}`,
-      workspace: plan.workspace,
-      config: plan.config,
-      lookWith: `agentctl task show ${shellWord(task)}`,
-      runs: () => runsOfCycle(plan),
-      lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
-      async prepare(watching) {
-        await settleAll();
-        refuseOtherContent(
-          historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId),
-          plan,
-        );
+  const flow = {
+    name: `solve ${task}`,
+    workspace: plan.workspace,
+    config: plan.config,
+    lookWith: `agentctl task show ${shellWord(task)}`,
+    runs: () => runsOfCycle(plan),
+    lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
+  };
+  return runFlow(flow, observer, async (watching, begin) => {
+    await settleAll();
+    const earlier = historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId);
+    refuseOtherContent(earlier, plan);
 
-        return async () => {
-          const ending = await solveTask(plan, options, watching);
-          const runs = runsOfCycle(plan);
-          return { ...ending, phaseId, taskId, title, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
-        };
-      },
-    },
-    observer,
-  );
+    begin();
+    const ending = await solveTask(plan, options, watching);
+    const runs = runsOfCycle(plan);
+    return { ...ending, phaseId, taskId, title, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
+  });
 }
 
 function runsOfCycle(plan: RunPlan): RunRecord[] {
