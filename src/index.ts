@@ -7,5 +7,5 @@ export { type Awaited, type AwaitOptions, awaitRun } from './runs/await.ts';
 export { type Dispatched, dispatch } from './runs/dispatch.ts';
 export type { SealedResult } from './runs/sealed.ts';
 export type { RunSummary } from './runs/status.ts';
-export { AgentctlError, type Notice } from './system/errors.ts';
+export { AgentctlError, type Warning as Notice } from './system/errors.ts';
 export { type Verification, verifyHash } from './tasks/verify.ts';

@@ -9,11 +9,11 @@ import { readSettings } from '../../src/contract/settings.ts';
 import { flawOfWorkspacePath } from '../../src/contract/workspace-path.ts';
 import { Redactor } from '../../src/evidence/redact.ts';
 import { droppedCriteria, judgeCriteria } from '../../src/flows/longrun/criteria.ts';
-import { signatureOf } from '../../src/flows/longrun/progress.ts';
+import { failureSignature } from '../../src/flows/longrun/progress.ts';
 import { acceptanceScripts } from '../../src/flows/phases/acceptance.ts';
-import { readReport as readPhaseReport } from '../../src/flows/phases/plan-report.ts';
-import { splitStep } from '../../src/flows/phases/step-frontmatter.ts';
-import { readReport } from '../../src/flows/pipeline/ideation/report.ts';
+import { parseArchitectReport as readPhaseReport } from '../../src/flows/phases/architect.ts';
+import { splitStep } from '../../src/flows/phases/step-file.ts';
+import { parsePlannerReport } from '../../src/flows/pipeline/ideation/answers.ts';
 import { itemsUnder } from '../../src/flows/pipeline/plans/add.ts';
 import { dangerOf } from '../../src/guards/worker/destructive.ts';
 import { flawOfPage } from '../../src/notebook/format.ts';
@@ -271,7 +271,7 @@ export const PARSERS = [
   },
   {
     name: 'planner reports',
-    parse: readReport,
+    parse: parsePlannerReport,
     families: [
       ...runs(JSON_RUNS),
       ...runs(JSON_RUNS, '{"tasks":"'),
@@ -286,7 +286,7 @@ export const PARSERS = [
   },
   {
     name: 'failure signatures',
-    parse: (outputTail) => signatureOf([{ command: 'a', failure: 'CHECK_FAILED', outputTail }]),
+    parse: (outputTail) => failureSignature([{ command: 'a', failure: 'CHECK_FAILED', outputTail }]),
     families: runs([...'1.: \n', '1.', '1:', '1-', '/tmp/', 'duration_ms ', '0x']),
   },
   {

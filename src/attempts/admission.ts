@@ -1,22 +1,22 @@
-import { isMirrored } from '../contract/contract.ts';
+import { isReportTask } from '../contract/contract.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { type AgentctlError, refusal } from '../system/errors.ts';
 import { plural, shellWord } from '../system/text.ts';
 import {
-  budgetOf,
-  type Drawer,
-  isSpent,
-  type Standing,
-  standingOf,
-  TAKEOVER_BUDGET,
+  counterOf,
+  isCapReached,
+  type RunKind,
+  TAKEOVER_ATTEMPTS,
   type TaskHistory,
+  type TaskStatus,
+  taskStatusOf,
 } from './task-state.ts';
 
 export interface RunRequest extends Pick<RunRecord, 'taskType' | 'purpose'> {
   hasWorker: boolean;
 }
 
-export interface Admission extends Drawer {
+export interface Admission extends RunKind {
   cycle: number;
   /** Whether the lead's edits must be checked first. */
   checksLeadEdits: boolean;
@@ -24,17 +24,17 @@ export interface Admission extends Drawer {
 }
 
 /** Decides whether a task may have another run, and how that run is counted. Throws if it may not. */
-export function admission(history: TaskHistory, { taskType, purpose, hasWorker }: RunRequest): Admission {
-  const standing = standingOf(history);
+export function decideAdmission(history: TaskHistory, { taskType, purpose, hasWorker }: RunRequest): Admission {
+  const standing = taskStatusOf(history);
   const name = shellWord(history.name);
-  refuseIfOver(history);
+  refuseIfClosedOrHalted(history);
 
-  const checksLeadEdits = standing.state === 'takeover' && !isMirrored(taskType);
+  const checksLeadEdits = standing.state === 'takeover' && !isReportTask(taskType);
   const inTakeover = checksLeadEdits && purpose === 'work' && taskType !== 'implementation';
   const kind = { taskType, purpose, inTakeover };
 
   if (purpose === 'lead' && standing.state !== 'takeover') throw notInTakeover(history);
-  if (purpose !== 'recheck' && isSpent(standing, budgetOf(kind))) throw exhausted(name, standing, kind);
+  if (purpose !== 'recheck' && isCapReached(standing, counterOf(kind))) throw exhausted(name, standing, kind);
 
   return {
     ...kind,
@@ -45,8 +45,8 @@ export function admission(history: TaskHistory, { taskType, purpose, hasWorker }
 }
 
 /** Only a person's decision gets a task out of these states. */
-export function refuseIfOver(history: TaskHistory): void {
-  const { state } = standingOf(history);
+export function refuseIfClosedOrHalted(history: TaskHistory): void {
+  const { state } = taskStatusOf(history);
   const name = shellWord(history.name);
 
   if (state === 'accepted' || state === 'closed') {
@@ -66,7 +66,7 @@ export function refuseIfOver(history: TaskHistory): void {
 }
 
 export function notInTakeover(history: TaskHistory): AgentctlError {
-  const { used, runs } = standingOf(history);
+  const { used, runs } = taskStatusOf(history);
   const last = runs.at(-1);
 
   return refusal(
@@ -76,9 +76,9 @@ export function notInTakeover(history: TaskHistory): AgentctlError {
   );
 }
 
-function exhausted(name: string, { used, runs }: Standing, kind: Drawer): AgentctlError {
-  const budget = budgetOf(kind);
-  const live = runs.findLast((run) => run.finishedAt === null && budgetOf(run) === budget);
+function exhausted(name: string, { used, runs }: TaskStatus, kind: RunKind): AgentctlError {
+  const budget = counterOf(kind);
+  const live = runs.findLast((run) => run.finishedAt === null && counterOf(run) === budget);
   const first = live === undefined ? '' : `Wait for the last one with \`agentctl await ${live.id}\`. `;
 
   if (budget === 'implementation') {
@@ -87,7 +87,7 @@ function exhausted(name: string, { used, runs }: Standing, kind: Drawer): Agentc
   }
 
   const attempts =
-    budget === kind.taskType ? plural(used[budget], `${budget} attempt`) : `${TAKEOVER_BUDGET} takeover attempts`;
+    budget === kind.taskType ? plural(used[budget], `${budget} attempt`) : `${TAKEOVER_ATTEMPTS} takeover attempts`;
   return refusal(
     'ATTEMPTS_EXHAUSTED',
     `The task ${name} has used its ${attempts}.`,

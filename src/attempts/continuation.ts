@@ -1,7 +1,7 @@
 import { type Contract, LONGEST_TIMEOUT_SECONDS, type TaskType } from '../contract/contract.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { refusal } from '../system/errors.ts';
-import { standingOf, type TaskHistory } from './task-state.ts';
+import { type TaskHistory, taskStatusOf } from './task-state.ts';
 
 /** After one timeout, and after two or more, as multiples of the limit that first ran out. */
 const FIRST_RAISE = 1.5;
@@ -16,7 +16,7 @@ export interface Continuation {
 
 /** What a task's next run of a type inherits from its timeouts. */
 export function continuationOf(history: TaskHistory, type: TaskType, worker: string): Continuation {
-  const attempts = standingOf(history).runs.filter(
+  const attempts = taskStatusOf(history).runs.filter(
     (run) => run.taskType === type && run.purpose === 'work' && run.attemptCounted,
   );
   const [first, second] = attempts.filter((run) => run.status === 'TIMEOUT');

@@ -1,8 +1,8 @@
 import type { Contract } from '../contract/contract.ts';
-import { scopesOverlap } from '../contract/scope-relations.ts';
+import { scopesOverlap } from '../contract/scope.ts';
 import { refusal } from '../system/errors.ts';
 import { shellWord } from '../system/text.ts';
-import { isSpent, standingOf, type TaskHistory } from './task-state.ts';
+import { isCapReached, type TaskHistory, taskStatusOf } from './task-state.ts';
 
 const SAME_TEXT_SHARE = 0.8;
 
@@ -12,8 +12,8 @@ const WORD =
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/u;
 
 export function isExhausted(history: TaskHistory): boolean {
-  const standing = standingOf(history);
-  return standing.state !== 'accepted' && standing.state !== 'closed' && isSpent(standing, 'implementation');
+  const standing = taskStatusOf(history);
+  return standing.state !== 'accepted' && standing.state !== 'closed' && isCapReached(standing, 'implementation');
 }
 
 /**

@@ -4,16 +4,16 @@ import { findTask, getTask, type TaskName } from '../ledger/tasks.ts';
 import type { TaskHistory } from './task-state.ts';
 
 export function loadHistory(taskRef: number): TaskHistory {
-  return { name: nameOf(getTask(taskRef)), runs: runsOfTask(taskRef), decisions: decisionsOf(taskRef) };
+  return { name: fullTaskName(getTask(taskRef)), runs: runsOfTask(taskRef), decisions: decisionsOf(taskRef) };
 }
 
 /** A task that the ledger does not know yet has an empty one. */
 export function historyOf(name: TaskName): TaskHistory {
   const task = findTask(name);
-  return task === undefined ? { name: nameOf(name), runs: [], decisions: [] } : loadHistory(task.ref);
+  return task === undefined ? { name: fullTaskName(name), runs: [], decisions: [] } : loadHistory(task.ref);
 }
 
-export function nameOf({ phaseId, taskId }: Pick<TaskName, 'phaseId' | 'taskId'>): string {
+export function fullTaskName({ phaseId, taskId }: Pick<TaskName, 'phaseId' | 'taskId'>): string {
   return `${phaseId}/${taskId}`;
 }
 

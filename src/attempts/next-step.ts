@@ -1,9 +1,9 @@
-import { isMirrored, isReadOnly } from '../contract/contract.ts';
+import { isReadOnly, isReportTask } from '../contract/contract.ts';
 import type { NextStep } from '../evidence/result.ts';
 import type { ErrorCode } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { shellWord } from '../system/text.ts';
-import { budgetOf, isSpent, passedChecks, standingOf, type TaskHistory } from './task-state.ts';
+import { counterOf, isCapReached, passedChecks, type TaskHistory, taskStatusOf } from './task-state.ts';
 
 /** Failures that are not the work's. Once the cause is gone, the same command starts afresh. */
 const OUTSIDE_CAUSES: Partial<Record<ErrorCode, NextStep['action']>> = {
@@ -28,7 +28,7 @@ export function nextStep(
   { repeat, needsNote }: { repeat: string; needsNote: boolean },
 ): NextStep {
   const history = { ...before, runs: before.runs.map((other) => (other.id === run.id ? run : other)) };
-  const standing = standingOf(history);
+  const standing = taskStatusOf(history);
   const name = shellWord(history.name);
   const halt: NextStep = { action: 'halt', command: `agentctl task show ${name}` };
   const takeover: NextStep = { action: 'takeover', command: `agentctl takeover ${name}` };
@@ -41,8 +41,8 @@ export function nextStep(
   if (outsideCause !== undefined) return { action: outsideCause, command: repeat };
 
   const isBlocked = run.errorCode === 'NEEDS_INPUT';
-  if (standing.state === 'takeover' && !isMirrored(run.taskType) && !(isBlocked && run.inTakeover)) return takeover;
-  if (isSpent(standing, budgetOf(run))) return run.taskType === 'implementation' ? takeover : halt;
+  if (standing.state === 'takeover' && !isReportTask(run.taskType) && !(isBlocked && run.inTakeover)) return takeover;
+  if (isCapReached(standing, counterOf(run))) return run.taskType === 'implementation' ? takeover : halt;
   if (isBlocked) return { action: 'answer', command: `agentctl retry ${run.id} --note "<your answer>" --dispatch` };
 
   return { action: 'retry', command: `agentctl retry ${runToRetry(run, standing.runs).id} --dispatch` };

@@ -1,15 +1,15 @@
-import { isMirrored, isReadOnly, type TaskType } from '../contract/contract.ts';
+import { isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 
 /* A task's state is never stored. It is worked out from what happened, by the functions here. */
 
-export const TAKEOVER_BUDGET = 3;
+export const TAKEOVER_ATTEMPTS = 3;
 
 export type TaskState = 'open' | 'takeover' | 'halted' | 'accepted' | 'closed';
 
 /** The counter to which a run's attempt is added: its type's own, the takeover's, or that of an agent acting as the lead. */
-export type Budget = TaskType | 'takeover' | 'lead';
+export type AttemptCounter = TaskType | 'takeover' | 'lead';
 
 export interface TaskHistory {
   /** `<phase_id>/<task_id>` */
@@ -20,7 +20,7 @@ export interface TaskHistory {
 }
 
 /** A task's state, and the attempts that it has used. */
-export interface Standing {
+export interface TaskStatus {
   state: TaskState;
   cycle: number;
   /** The runs of this cycle. */
@@ -28,10 +28,10 @@ export interface Standing {
   /** Null until an attempt has been used. From then on it is fixed, so that editing the configuration lifts no cap. */
   maxAttempts: number | null;
   /** A live run counts as if it will use its attempt. */
-  used: Record<Budget, number>;
+  used: Record<AttemptCounter, number>;
 }
 
-export function standingOf({ runs: allRuns, decisions }: TaskHistory): Standing {
+export function taskStatusOf({ runs: allRuns, decisions }: TaskHistory): TaskStatus {
   const cycle = 1 + decisions.filter(({ kind }) => kind === 'reopened').length;
   const runs = allRuns.filter((run) => run.cycle === cycle);
   const maxAttempts = runs.find((run) => run.attemptCounted)?.maxAttempts ?? null;
@@ -46,15 +46,17 @@ function stateOf(runs: RunRecord[], maxAttempts: number | null, lastDecision: De
   const used = countAttempts(ended);
   if (maxAttempts === null || used.implementation < maxAttempts) return 'open';
 
-  const lastTry = ended.findLast((run) => run.attemptCounted && budgetOf(run) === 'takeover');
-  return used.takeover >= TAKEOVER_BUDGET && !(lastTry !== undefined && passedChecks(lastTry)) ? 'halted' : 'takeover';
+  const lastTry = ended.findLast((run) => run.attemptCounted && counterOf(run) === 'takeover');
+  return used.takeover >= TAKEOVER_ATTEMPTS && !(lastTry !== undefined && passedChecks(lastTry))
+    ? 'halted'
+    : 'takeover';
 }
 
-function countAttempts(runs: RunRecord[]): Record<Budget, number> {
+function countAttempts(runs: RunRecord[]): Record<AttemptCounter, number> {
   const used = { implementation: 0, testing: 0, validation: 0, research: 0, review: 0, takeover: 0, lead: 0 };
 
   for (const run of runs) {
-    const budget = budgetOf(run);
+    const budget = counterOf(run);
     // The cap is there to end a series of failures, so a read-only run that succeeds resets its counter.
     if (run.deliverable && isReadOnly(run.taskType) && budget === run.taskType) used[budget] = 0;
     else if (run.attemptCounted) used[budget] += 1;
@@ -62,33 +64,33 @@ function countAttempts(runs: RunRecord[]): Record<Budget, number> {
   return used;
 }
 
-export type Drawer = Pick<RunRecord, 'taskType' | 'purpose' | 'inTakeover'>;
+export type RunKind = Pick<RunRecord, 'taskType' | 'purpose' | 'inTakeover'>;
 
-export function budgetOf({ taskType, purpose, inTakeover }: Drawer): Budget {
+export function counterOf({ taskType, purpose, inTakeover }: RunKind): AttemptCounter {
   if (purpose === 'lead') return 'lead';
   return inTakeover ? 'takeover' : taskType;
 }
 
-export function attemptNumber(history: TaskHistory, run: Drawer): number {
-  return standingOf(history).used[budgetOf(run)] + 1;
+export function attemptNumber(history: TaskHistory, run: RunKind): number {
+  return taskStatusOf(history).used[counterOf(run)] + 1;
 }
 
-export function isSpent({ used, maxAttempts }: Standing, budget: Budget): boolean {
-  const cap = budget === 'takeover' || budget === 'lead' ? TAKEOVER_BUDGET : maxAttempts;
+export function isCapReached({ used, maxAttempts }: TaskStatus, budget: AttemptCounter): boolean {
+  const cap = budget === 'takeover' || budget === 'lead' ? TAKEOVER_ATTEMPTS : maxAttempts;
   return cap !== null && used[budget] >= cap;
 }
 
 /** Deliverable on the evidence of checks that ran in the workspace itself. */
 export function passedChecks(run: RunRecord): boolean {
-  return run.deliverable && run.checkCount > 0 && !isMirrored(run.taskType);
+  return run.deliverable && run.checkCount > 0 && !isReportTask(run.taskType);
 }
 
 /** The run whose contract set the task's scope and checks. A person may set new ones by reopening it. */
-export function foundingRun(history: TaskHistory): RunRecord | undefined {
+export function definingRun(history: TaskHistory): RunRecord | undefined {
   const firstOf = (runs: RunRecord[]) => {
     const work = runs.filter((run) => run.purpose === 'work' && !isReadOnly(run.taskType));
     const counted = work.filter((run) => run.attemptCounted);
     return counted.find((run) => run.taskType === 'implementation') ?? counted[0] ?? work.at(-1);
   };
-  return firstOf(standingOf(history).runs) ?? firstOf(history.runs);
+  return firstOf(taskStatusOf(history).runs) ?? firstOf(history.runs);
 }

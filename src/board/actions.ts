@@ -1,28 +1,28 @@
 import { isDeepStrictEqual } from 'node:util';
-import { nameOf } from '../attempts/history.ts';
+import { fullTaskName } from '../attempts/history.ts';
 import { detachLongrun } from '../flows/longrun/run.ts';
 import { allSessions } from '../flows/longrun/session.ts';
-import { type Offer, offersOnLongrun, offersOnPhase } from '../flows/overview/offers.ts';
-import { presentProjects } from '../flows/overview/projects.ts';
+import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from '../flows/overview/available-actions.ts';
+import { presentProjects } from '../flows/overview/sources.ts';
 import { retryPhase } from '../flows/phases/retry.ts';
 import { listPhases } from '../flows/phases/status.ts';
-import { act } from '../flows/pipeline/actions/intervene.ts';
+import { actOnPlanTask } from '../flows/pipeline/actions/intervene.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { shellWord } from '../system/text.ts';
-import { stepIn } from '../tasks/carry-out-choice.ts';
+import { carryOutChoice } from '../tasks/carry-out-choice.ts';
 import { notFound, planTaskWithId, runWithId } from './find.ts';
 
 export interface ActionReply {
   message: string;
 }
 
-type OfferOn<Kind> = Extract<Offer, { on: Kind }>;
+type OfferOn<Kind> = Extract<AvailableAction, { on: Kind }>;
 
 const inProgress = new Set<string>();
 
 /** Does what a button of the page offers. If two tabs send the same action at once, the second is refused. */
-export async function performAction(offer: Offer, note: string | null): Promise<ActionReply> {
+export async function performAction(offer: AvailableAction, note: string | null): Promise<ActionReply> {
   const key = JSON.stringify(offer);
   if (inProgress.has(key)) throw refusal('ACTION_UNDER_WAY', 'This is already being done.', 'Wait for it to end.');
 
@@ -34,7 +34,7 @@ export async function performAction(offer: Offer, note: string | null): Promise<
   }
 }
 
-function performOn(offer: Offer, note: string | null): Promise<string> {
+function performOn(offer: AvailableAction, note: string | null): Promise<string> {
   switch (offer.on) {
     case 'run':
       return onRun(offer, note);
@@ -49,7 +49,7 @@ function performOn(offer: Offer, note: string | null): Promise<string> {
 
 async function onRun({ action, runId }: OfferOn<'run'>, note: string | null): Promise<string> {
   const run = runWithId(runId);
-  const started = await stepIn(run, action, { by: currentUser(), note });
+  const started = await carryOutChoice(run, action, { by: currentUser(), note });
 
   if (started !== null && action === 'accept')
     return `“${run.title}” is accepted. The workspace had changed, so its checks were run again, and passed.`;
@@ -59,7 +59,11 @@ async function onRun({ action, runId }: OfferOn<'run'>, note: string | null): Pr
 
 async function onPlanTask({ action, id, version }: OfferOn<'plan-task'>, note: string | null): Promise<string> {
   const seen = { ...planTaskWithId(id), version };
-  const { title, status } = await act(seen, { action }, { by: currentUser(), via: 'board', reason: note ?? undefined });
+  const { title, status } = await actOnPlanTask(
+    seen,
+    { action },
+    { by: currentUser(), via: 'board', reason: note ?? undefined },
+  );
   return `“${title}” is now ${status}.`;
 }
 
@@ -67,7 +71,7 @@ async function onPhase(offer: OfferOn<'phase'>, note: string | null): Promise<st
   const { projectKey, dir } = offer;
   const { root } = (await presentProjects()).find(({ key }) => key === projectKey) ?? notFound('phase', dir);
   const phase = (await listPhases(root)).find((listed) => listed.dir === dir) ?? notFound('phase', dir);
-  refuseUnlessOffered(offersOnPhase(projectKey, phase), offer, 'The phase no longer stands at that stop.');
+  refuseUnlessOffered(actionsOnPhase(projectKey, phase), offer, 'The phase no longer stands at that stop.');
 
   const { step } = await retryPhase(root, dir, { note: note ?? undefined });
   const next = `Go on with: agentctl phase run ${shellWord(dir)}`;
@@ -76,16 +80,18 @@ async function onPhase(offer: OfferOn<'phase'>, note: string | null): Promise<st
 
 async function onLongrun(offer: OfferOn<'longrun'>, note: string | null): Promise<string> {
   const { projectKey, task } = offer;
-  const session = allSessions().find((other) => other.task.projectKey === projectKey && nameOf(other.task) === task);
+  const session = allSessions().find(
+    (other) => other.task.projectKey === projectKey && fullTaskName(other.task) === task,
+  );
   if (session === undefined) notFound('longrun', task);
-  refuseUnlessOffered(offersOnLongrun(session), offer, 'The long run no longer waits for an answer to that question.');
+  refuseUnlessOffered(actionsOnLongrun(session), offer, 'The long run no longer waits for an answer to that question.');
   if (note === null) throw usageError('USAGE', 'answer needs words for the worker.', 'Say what is to be done.');
 
   const outcome = await detachLongrun(session.root, { note }, {});
   return 'objective' in outcome ? `The long run is ${outcome.status}.` : 'The long run goes on with your answer.';
 }
 
-function refuseUnlessOffered(current: Offer[], offer: Offer, message: string): void {
+function refuseUnlessOffered(current: AvailableAction[], offer: AvailableAction, message: string): void {
   if (!current.some((other) => isDeepStrictEqual(other, offer)))
     throw refusal('WRONG_STATE', message, 'Look at it again.');
 }

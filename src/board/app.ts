@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { streamSSE } from 'hono/streaming';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { needsOfPerson } from '../flows/overview/needs.ts';
+import { readInbox } from '../flows/overview/inbox.ts';
 import { plansOfEveryProject } from '../flows/overview/plans.ts';
 import { readLog } from '../runs/log-and-diff.ts';
 import { type AgentctlError, EXIT, toAgentctlError, usageError } from '../system/errors.ts';
@@ -32,7 +32,7 @@ export function createApp(access: Access, assets: Assets): Hono {
       context.json(await view(context.req.param('id') ?? '', context.req.query())),
     );
 
-  read('/needs', needsOfPerson);
+  read('/needs', readInbox);
   read('/runs', (_, query) => runsView(parse(runsQuery, query)));
   read('/runs/:id', (id) => runView(runWithId(id)));
   read('/runs/:id/diff', (id) => runDiff(runWithId(id)));

@@ -1,6 +1,6 @@
 import type { SSEStreamingApi } from 'hono/streaming';
 import { type Activity, followActivity } from '../job/activity.ts';
-import { ledgerRevision } from '../ledger/revision.ts';
+import { ledgerRevision } from '../ledger/database.ts';
 import { liveRuns } from '../ledger/runs.ts';
 import { runPath } from '../system/home.ts';
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import { ledgerRevision } from '../ledger/revision.ts';
+import { ledgerRevision } from '../ledger/database.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { hasErrorCode, usageError } from '../system/errors.ts';
 import { createApp } from './app.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import { CleanCopy, ReadOnlyCopy } from './copies.ts';
 
 /**
@@ -32,11 +32,11 @@ export interface Checkout {
   /** The variables that programs in it need, on top of those that they inherit. */
   environment(inherited: Readonly<Record<string, string | undefined>>): Record<string, string>;
   /** For after the worker: which of its edits will be thrown away, and which files it could not see. */
-  warnings(): Notice[];
+  warnings(): Warning[];
   /** Brings a copy back to how it was filled. In the workspace the edits are the work, and stay. */
   discardEdits(): void;
   /** For the end of the run: removes a copy, and returns a warning if it cannot. The workspace stays. */
-  remove(): Notice[];
+  remove(): Warning[];
 }
 
 /**

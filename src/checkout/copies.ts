@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { lstatIfPresent, walk } from '../snapshot/walk.ts';
-import { messageOf, type Notice, noticesFrom } from '../system/errors.ts';
+import { messageOf, type Warning, warningsFrom } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
 import { copyDependencies, copyProjectFiles } from './provision.ts';
@@ -21,7 +21,7 @@ abstract class Copy {
     return { GIT_CEILING_DIRECTORIES: path.dirname(this.root) };
   }
 
-  remove(): Notice[] {
+  remove(): Warning[] {
     try {
       removeTree(this.root);
       return [];
@@ -42,9 +42,9 @@ export class ReadOnlyCopy extends Copy {
     this.#stampsWhenFilled = stampsIn(this.root);
   }
 
-  warnings(): Notice[] {
+  warnings(): Warning[] {
     const [edits, links] = [this.#editedFiles(), this.#droppedLinks];
-    return noticesFrom({
+    return warningsFrom({
       MIRROR_EDITS_DISCARDED:
         edits.length > 0 && `The worker's edits in the mirror were discarded: ${listSome(edits)}.`,
       MIRROR_LINKS_DROPPED:
@@ -77,7 +77,7 @@ export class CleanCopy extends Copy {
     return { ...super.environment(inherited), PYTHONPATH: folders.join(path.delimiter) };
   }
 
-  warnings(): Notice[] {
+  warnings(): Warning[] {
     return [];
   }
 

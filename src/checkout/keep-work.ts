@@ -9,8 +9,8 @@ import { readHead } from '../git/repository.ts';
 import { isWorktree } from '../git/worktrees.ts';
 import { isCache, isEnvFile, isLeadFile } from '../snapshot/special-files.ts';
 import { lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
-import type { Notice } from '../system/errors.ts';
-import { namesIn, onDisk } from '../system/file-names.ts';
+import type { Warning } from '../system/errors.ts';
+import { readFolder, toFsPath } from '../system/file-names.ts';
 import { listSome } from '../system/text.ts';
 import {
   contentOf,
@@ -39,7 +39,7 @@ const MOST_FILES = 1000;
 export async function removeIfNothingIsLost(
   worktree: OwnedWorktree,
   branches: { mergedInto: string; on: string | undefined },
-): Promise<{ isGone: boolean; warnings: Notice[] }> {
+): Promise<{ isGone: boolean; warnings: Warning[] }> {
   const { root, owner } = worktree;
   if (!isWorktree(root)) return { isGone: true, warnings: [] };
   const kept = (message: string) => ({ isGone: false, warnings: [{ code: 'WORKTREE_KEPT', message }] });
@@ -85,7 +85,7 @@ export function keepWholeFolder({ root }: Worktree): string {
 }
 
 /** Moves out the ignored, copied and `.env` files, except those that a check wrote or the user's work tree has too. */
-export async function keepLeftovers(worktree: OwnedWorktree): Promise<Notice[]> {
+export async function keepLeftovers(worktree: OwnedWorktree): Promise<Warning[]> {
   const { root, repository, copied, runs } = worktree;
   const byChecks = runs.map((run) => writtenBy('checks', root, run));
   const checkFolders = new Set(byChecks.flatMap(({ newFolders }) => newFolders));
@@ -107,7 +107,7 @@ export async function keepLeftovers(worktree: OwnedWorktree): Promise<Notice[]> 
 }
 
 /** Moves files out of the worktree, with a warning that says where to. */
-export function keepFiles(worktree: OwnedWorktree, files: string[]): Notice[] {
+export function keepFiles(worktree: OwnedWorktree, files: string[]): Warning[] {
   if (files.length === 0) return [];
 
   const message = `No commit holds ${listSome(files)} from ${worktree.root}. That is kept in ${moveOut(worktree, files)}.`;
@@ -123,8 +123,8 @@ export function moveOut({ root, owner, keptFolder }: OwnedWorktree, entries: str
     const [source, destination] = [path.resolve(root, entry), path.resolve(folder, entry)];
     if (lstatIfPresent(source) === undefined) continue;
 
-    fs.mkdirSync(onDisk(path.dirname(destination)), { recursive: true });
-    fs.renameSync(onDisk(source), onDisk(destination));
+    fs.mkdirSync(toFsPath(path.dirname(destination)), { recursive: true });
+    fs.renameSync(toFsPath(source), toFsPath(destination));
   }
   return folder;
 }
@@ -138,7 +138,7 @@ export function filesWorthKeeping(root: string, entry: string): string[] {
     const absolute = path.join(root, file);
     const stats = isCache(file) ? undefined : lstatIfPresent(absolute);
     if (stats?.isDirectory())
-      for (const name of unlessGone(() => namesIn(absolute)) ?? []) pending.push(`${file}/${name}`);
+      for (const name of unlessGone(() => readFolder(absolute)) ?? []) pending.push(`${file}/${name}`);
     else if (stats !== undefined) files.push(file);
     if (files.length > MOST_FILES) return [];
   }

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { HOOKS, isLink, type Snapshot } from '../snapshot/snapshot.ts';
+import { GIT_HOOKS, isLink, type Snapshot } from '../snapshot/snapshot.ts';
 import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
 import { lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
-import { foldersAbove, namesIn, onDisk } from '../system/file-names.ts';
+import { foldersAbove, readFolder, toFsPath } from '../system/file-names.ts';
 import { removeTree } from '../system/files.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 
@@ -29,33 +29,34 @@ export function copyProjectFiles(
 
   const wanted = [...snapshot.files].filter(([file, state]) => !state.ignored && isProjectFile(file) && isWanted(file));
   const folders = new Set(wanted.flatMap(([file]) => [...foldersAbove(file)]));
-  for (const folder of folders) fs.mkdirSync(onDisk(path.join(root, folder)), { recursive: true });
+  for (const folder of folders) fs.mkdirSync(toFsPath(path.join(root, folder)), { recursive: true });
 
   const targets = new Set(['', ...folders, ...wanted.map(([file]) => file)]);
   const droppedLinks: string[] = [];
   for (const [file, state] of wanted) {
     const [source, copy] = [path.join(snapshot.workspace, file), path.join(root, file)];
 
-    if (!isLink(state)) unlessGone(() => fs.copyFileSync(onDisk(source), onDisk(copy), fs.constants.COPYFILE_FICLONE));
+    if (!isLink(state))
+      unlessGone(() => fs.copyFileSync(toFsPath(source), toFsPath(copy), fs.constants.COPYFILE_FICLONE));
     else if (!copyLink(snapshot.workspace, file, root, targets)) droppedLinks.push(file);
   }
   return { droppedLinks };
 }
 
 function isProjectFile(file: string): boolean {
-  return !file.startsWith(`${HOOKS}/`) && !file.split('/').some((name) => CACHE_FOLDERS.has(name));
+  return !file.startsWith(`${GIT_HOOKS}/`) && !file.split('/').some((name) => CACHE_FOLDERS.has(name));
 }
 
 /** Points the new link at the copy of the link's final target. False if there is no such copy. */
 function copyLink(workspace: string, file: string, root: string, targets: Set<string>): boolean {
-  const target = unlessGone(() => fs.realpathSync.native(onDisk(path.join(workspace, file))));
+  const target = unlessGone(() => fs.realpathSync.native(toFsPath(path.join(workspace, file))));
   if (target === undefined || !isWithin(workspace, target) || !targets.has(relativePath(workspace, target)))
     return false;
 
   const relativeTarget = path.relative(path.dirname(path.join(workspace, file)), target) || '.';
   return (
     unlessGone(() => {
-      fs.symlinkSync(relativeTarget, onDisk(path.join(root, file)));
+      fs.symlinkSync(relativeTarget, toFsPath(path.join(root, file)));
       return true;
     }) ?? false
   );
@@ -73,7 +74,7 @@ export function copyDependencies(
   for (const file of [...ignored, ...dependencies].filter(isWanted)) {
     const [source, copy] = [path.join(workspace, file), path.join(root, file)];
     const name = path.basename(file);
-    fs.mkdirSync(onDisk(path.dirname(copy)), { recursive: true });
+    fs.mkdirSync(toFsPath(path.dirname(copy)), { recursive: true });
 
     if (name === 'node_modules') linkPackages(source, copy, workspace, root);
     else if (PYTHON_ENVIRONMENT.test(name)) fs.symlinkSync(source, copy, 'junction');
@@ -85,7 +86,7 @@ export function copyDependencies(
 function linkPackages(source: string, copy: string, workspace: string, root: string): void {
   fs.mkdirSync(copy, { recursive: true });
 
-  for (const name of unlessGone(() => namesIn(source)) ?? []) {
+  for (const name of unlessGone(() => readFolder(source)) ?? []) {
     const [from, to] = [path.join(source, name), path.join(copy, name)];
     const target = unlessGone(() => fs.realpathSync.native(from));
     if (target === undefined || /^\.(?:cache|vite)/.test(name)) continue;

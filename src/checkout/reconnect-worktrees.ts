@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitFoldersOf } from '../git/locate.ts';
-import { ifPresent, textOf, writeAtomically } from '../system/files.ts';
+import { ifPresent, readTextOrEmpty, writeAtomically } from '../system/files.ts';
 import { isInHome } from '../system/home.ts';
 
 /**
@@ -16,8 +16,8 @@ export function reconnectWorktrees(from: string, to: string, newPath: (file: str
     const record = path.join(records, name);
     // With `worktree.useRelativePaths`, the path is relative to where the record used to be.
     const formerRecord = path.join(from, path.relative(to, record));
-    const dotGit = newPath(path.resolve(formerRecord, textOf(path.join(record, 'gitdir')).trim()));
-    if (!isInHome(dotGit) || textOf(dotGit) === '') continue;
+    const dotGit = newPath(path.resolve(formerRecord, readTextOrEmpty(path.join(record, 'gitdir')).trim()));
+    if (!isInHome(dotGit) || readTextOrEmpty(dotGit) === '') continue;
 
     writeAtomically(dotGit, `gitdir: ${record}\n`);
     writeAtomically(path.join(record, 'gitdir'), `${dotGit}\n`);

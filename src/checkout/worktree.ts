@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fastGlob from 'fast-glob';
 import { tryGit } from '../git/git.ts';
-import { type HookedGit, stopAbandonedGit, superviseGit } from '../git/supervised-git.ts';
+import { type SupervisedGit, stopAbandonedGit, superviseGit } from '../git/supervised-git.ts';
 import { oneAtATime } from '../git/worktrees.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
 import { machineError } from '../system/errors.ts';
@@ -19,18 +19,18 @@ export interface Worktree {
 }
 
 /** A checkout of the kind `worktree`, on a branch that exists. Nothing may be in its folder. */
-export function createWorktree(worktree: Worktree, branch: string, git: HookedGit): Promise<void> {
+export function createWorktree(worktree: Worktree, branch: string, git: SupervisedGit): Promise<void> {
   return addWorktree(worktree, [worktree.root, branch], git);
 }
 
 /** A checkout of the kind `clean`, from a commit: a worktree with a detached HEAD, which replaces whatever was there. */
-export async function createCleanCheckout(worktree: Worktree, commit: string, git: HookedGit): Promise<void> {
+export async function createCleanCheckout(worktree: Worktree, commit: string, git: SupervisedGit): Promise<void> {
   await stopAbandonedGit(worktree.root);
   await removeWorktree(worktree);
   await addWorktree(worktree, ['--detach', worktree.root, commit], git);
 }
 
-function addWorktree({ root, repository }: Worktree, args: string[], git: HookedGit): Promise<void> {
+function addWorktree({ root, repository }: Worktree, args: string[], git: SupervisedGit): Promise<void> {
   return oneAtATime(async () => {
     fs.mkdirSync(path.dirname(root), { recursive: true });
     const failure = await superviseGit(['worktree', 'add', '--quiet', ...args], { ...git, cwd: repository }, root);

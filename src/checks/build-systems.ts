@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import fastGlob from 'fast-glob';
-import { isJsonObject, readUserJson } from '../system/user-json.ts';
+import { isJsonObject } from '../system/files.ts';
+import { readUserJson } from '../system/user-json.ts';
 
 export interface BuildCommands {
   build?: string | undefined;

@@ -3,9 +3,10 @@ import path from 'node:path';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { Check } from '../contract/contract.ts';
 import { InvalidFileError } from '../contract/problems.ts';
+import { isJsonObject } from '../system/files.ts';
 import { lineOfKey } from '../system/json/source.ts';
 import { isFile } from '../system/paths.ts';
-import { isJsonObject, readUserJson } from '../system/user-json.ts';
+import { readUserJson } from '../system/user-json.ts';
 import { BUILD_SYSTEMS, type BuildCommands } from './build-systems.ts';
 
 export interface ProjectChecks {

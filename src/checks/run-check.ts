@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Check } from '../contract/contract.ts';
 import { formatDuration } from '../system/clock.ts';
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
-import type { Ending, Launch } from '../system/processes/launch.ts';
+import type { Launch, ProgramExit } from '../system/processes/launch.ts';
 import { listSome, oneLine, plural } from '../system/text.ts';
 import { watchOutput } from './output.ts';
 import { stampReports, writtenBetween } from './reports.ts';
@@ -64,7 +64,7 @@ function flawOfFolder(folder: string, root: string): string | null {
   return isWithin(realPath(root), realPath(folder)) ? null : 'leads outside the workspace';
 }
 
-function failureOfEnding(ending: Ending, timeoutSeconds: number, missingProgram: string | undefined): Failure {
+function failureOfEnding(ending: ProgramExit, timeoutSeconds: number, missingProgram: string | undefined): Failure {
   const { stoppedBy, startError, exitCode, signal } = ending;
 
   if (stoppedBy === 'deadline') return failed(`timed out after ${formatDuration(timeoutSeconds * 1000)}`);
@@ -97,9 +97,9 @@ async function readReports(files: string[], root: string): Promise<ReportResults
   return { counts, failure };
 }
 
-function warningsFor(check: Check, reported: ReportResults, summaryOfPass: TestCounts | null): Notice[] {
+function warningsFor(check: Check, reported: ReportResults, summaryOfPass: TestCounts | null): Warning[] {
   const subject = `"${oneLine(check.command, 80)}"`;
-  const warnings: Notice[] = [];
+  const warnings: Warning[] = [];
 
   if (check.junit.length > 0 && reported.counts === null && reported.failure === null) {
     warnings.push({ code: 'JUNIT_MISSING', message: `${subject} wrote no JUnit report to ${listSome(check.junit)}.` });
@@ -126,5 +126,5 @@ export interface CheckOutcome {
   tests: TestCounts | null;
   /** Null when it passed. `reason` completes a sentence that starts with the command: "exited with 1". */
   failure: { code: 'CHECK_FAILED' | 'CHECK_SETUP'; reason: string } | null;
-  warnings: Notice[];
+  warnings: Warning[];
 }

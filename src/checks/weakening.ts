@@ -32,7 +32,7 @@ const PACKAGE_FILE = /(?:^|\/)package\.json$/;
 const RECIPE_FILE = /(?:^|\/)(?:GNU)?[Mm]akefile$|(?:^|\/)[Jj]ustfile$/;
 
 /** Whether a file that is no test can still weaken some. */
-export function bearsOnTests(path: string): boolean {
+export function canWeakenTests(path: string): boolean {
   return path.endsWith('.rs') || [PACKAGE_FILE, RECIPE_FILE, RUNNER_SETTINGS].some((pattern) => pattern.test(path));
 }
 

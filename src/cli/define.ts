@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Overrides } from '../job/plan.ts';
 import { EXIT, type ExitCode, usageError } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
 
@@ -86,4 +87,16 @@ export function oneOf<Choice extends string>(choices: readonly Choice[]): (value
     if (choice === undefined) throw new InvalidArgumentError(`Expected one of: ${choices.join(', ')}.`);
     return choice;
   };
+}
+
+/** The flags that `withOverrides` adds to a command. */
+export interface OverrideInput {
+  worker?: string;
+  model?: string;
+  workspace?: string;
+  timeout?: number;
+}
+
+export function overridesFrom({ worker, model, workspace, timeout }: OverrideInput): Overrides {
+  return { worker, model, workspace, timeoutSeconds: timeout };
 }

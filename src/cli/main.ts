@@ -1,8 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/errors.ts';
 import { packageVersion } from '../system/package.ts';
-import { addBoardCommand } from './groups/board.ts';
-import { addHookCommand } from './groups/hooks.ts';
 import { addLeadCommands } from './groups/lead.ts';
 import { addLongrunCommands } from './groups/longrun.ts';
 import { addPhaseCommands } from './groups/phases.ts';
@@ -29,9 +27,7 @@ addPhaseCommands(program);
 addLongrunCommands(program);
 addPipelineCommands(program);
 addLeadCommands(program);
-addBoardCommand(program);
 addProjectCommands(program);
-addHookCommand(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   // A reader that has seen enough, such as `head`, is no failure.

@@ -1,4 +1,4 @@
-import type { AgentctlError, Notice } from '../system/errors.ts';
+import type { AgentctlError, Warning } from '../system/errors.ts';
 import { escapeHiddenInJson } from '../system/escapes.ts';
 import { printable } from '../system/text.ts';
 
@@ -25,7 +25,7 @@ export function tell(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
-export function warn(notices: readonly Notice[]): void {
+export function warn(notices: readonly Warning[]): void {
   for (const { code, message } of notices) tell(`warning ${code}: ${message}`);
 }
 

@@ -10,7 +10,7 @@ import { describeStage, describeStatus, runView } from './views/runs.ts';
 import { verdictView } from './views/verdict.ts';
 
 /** Waits for a run, with a spinner if a person is looking. */
-export async function awaitInView(
+export async function awaitWithSpinner(
   name: string,
   options: { waitSeconds?: number | undefined; signal: AbortSignal },
 ): Promise<Awaited> {
@@ -24,7 +24,7 @@ export async function awaitInView(
 
 /** Waits for a run that a command has just started, and shows how it ended. */
 export async function awaitAndPresent(runId: string, json: boolean | undefined): Promise<ExitCode> {
-  return presentAwaited(await untilInterrupted((signal) => awaitInView(runId, { signal })), json);
+  return presentAwaited(await untilInterrupted((signal) => awaitWithSpinner(runId, { signal })), json);
 }
 
 /** Runs a flow with its progress messages on standard error, and a spinner in between. */
@@ -33,17 +33,17 @@ export async function observeFlow<Value>(
   signals?: NodeJS.Signals[],
 ): Promise<Value> {
   const { onProgress, clear } = await createSpinner();
-  const onNews = (message: string) => {
+  const onMessage = (message: string) => {
     clear();
     tell(message);
   };
 
   const observer: FlowObserver = {
     onProgress,
-    onNews,
-    onWarning: ({ code, message }) => onNews(`warning ${code}: ${message}`),
+    onMessage,
+    onWarning: ({ code, message }) => onMessage(`warning ${code}: ${message}`),
     onResult: ({ status, workerError, deliverable }) =>
-      onNews(`  ${describeStatus({ status, errorCode: workerError?.code ?? null, deliverable })}`),
+      onMessage(`  ${describeStatus({ status, errorCode: workerError?.code ?? null, deliverable })}`),
   };
   try {
     return await untilInterrupted((signal) => flow({ ...observer, signal }), signals);

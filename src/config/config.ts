@@ -1,5 +1,5 @@
 import type { ChannelSettings } from './notify.ts';
-import type { GuardSettings, PhasesSettings, PipelineSettings, WorkerSettings } from './pipeline.ts';
+import type { GuardSettings, PhasesSettings, PipelineSettings, WorkerSettings } from './sections.ts';
 import type { UnacceptedEdit } from './worker-edits.ts';
 
 /* Every hook loads this file, so it imports only types: zod would slow each tool call down. */

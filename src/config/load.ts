@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { PathFitter } from '../contract/fit.ts';
 import { Diagnostics, InvalidFileError } from '../contract/problems.ts';
+import { PathRespeller } from '../contract/respell-paths.ts';
 import { readSettings } from '../contract/settings.ts';
 import { decodeText } from '../system/decode.ts';
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import { readSmallFile } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { userConfigFolder } from '../system/home.ts';
 import { isFile, realPath } from '../system/paths.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from './config.ts';
-import { type FileContent, toStored } from './file-content.ts';
+import type { FileContent } from './file-content.ts';
 import { readJson } from './json.ts';
 import { emptyInJson } from './notify.ts';
 import { CONFIG_KEYS, type ConfigFile, configSchema } from './schema.ts';
@@ -21,7 +21,7 @@ export interface LoadedConfig {
   config: Config;
   /** The project's file. Null when there is none, even if the user's was read. */
   file: string | null;
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 const MOST_CONFIG_BYTES = 1024 * 1024;
@@ -62,13 +62,13 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
 }
 
 /** Interprets the configuration's paths like a contract's, by what exists in the workspace. Returns the warnings. */
-function interpretPaths(config: Config, workspace: string): Notice[] {
-  const paths = new PathFitter(workspace);
-  config.protected = paths.fit('"protected"', config.protected, { protects: true });
-  config.ignore = paths.fit('"ignore"', config.ignore);
-  config.testPatterns = paths.fit('"testPatterns"', config.testPatterns);
-  config.pipeline.copy = paths.fit('"pipeline.copy"', config.pipeline.copy);
-  config.phases.reading = paths.fit('"phases.reading"', config.phases.reading);
+function interpretPaths(config: Config, workspace: string): Warning[] {
+  const paths = new PathRespeller(workspace);
+  config.protected = paths.respell('"protected"', config.protected, { protects: true });
+  config.ignore = paths.respell('"ignore"', config.ignore);
+  config.testPatterns = paths.respell('"testPatterns"', config.testPatterns);
+  config.pipeline.copy = paths.respell('"pipeline.copy"', config.pipeline.copy);
+  config.phases.reading = paths.respell('"phases.reading"', config.phases.reading);
   return paths.warnings;
 }
 
@@ -87,8 +87,6 @@ export function readConfigContent(file: string): ConfigContent {
   }
 }
 
-export const readStoredConfig = (file: string): unknown => toStored(readConfigContent(file));
-
 function noteIfBrokenDuringRun(file: string, edits: WorkerEdits): string[] {
   const edit = edits.unacceptedEdit(file, { kind: 'invalid' });
   if (edit === undefined) return [];
@@ -103,7 +101,7 @@ function noteIfBrokenDuringRun(file: string, edits: WorkerEdits): string[] {
 interface Layer {
   settings: ConfigFile | null;
   problems: Diagnostics['problems'];
-  warnings: Notice[];
+  warnings: Warning[];
   notAccepted?: UnacceptedEdit;
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { KeySet } from '../contract/keys.ts';
+import type { KeySet } from '../contract/settings.ts';
 import { publishedSchema, text, wholeNumber } from '../contract/values.ts';
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';
@@ -12,10 +12,8 @@ import {
   pipelineSchema,
   WORKER_KEYS,
   workerSchema,
-} from './pipeline.ts';
+} from './sections.ts';
 import { folder, paths, seconds, workerName, workerNames } from './values.ts';
-
-export type { Config } from './config.ts';
 
 /** The content of one file. Every key is optional: a file holds only what differs from the defaults. */
 export const configSchema = z
@@ -74,7 +72,7 @@ export const CONFIG_KEYS: KeySet = {
     notification: 'notify',
     notifications: 'notify',
   },
-  vital: ['protected'],
+  refusedUnderUnknown: ['protected'],
   below: (key) => ({ ...SECTION_KEYS.get(key), ...TOP_LEVEL }),
 };
 

@@ -5,14 +5,13 @@ import * as z from 'zod';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import { LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
 import { flawOfArgumentEscapes, flawOfPathEscapes } from '../contract/escapes.ts';
-import { spelledOut } from '../contract/fit.ts';
-import { withoutQuotes } from '../contract/path-readings.ts';
 import { type Flaw, quoted } from '../contract/problems.ts';
-import { listOf, separatedListOf, text, toNumber, without, workspacePath } from '../contract/values.ts';
+import { quotedVisibly, withoutQuotes } from '../contract/respell-paths.ts';
+import { listOf, separatedListOf, text, toNumber, withFlawCheck, workspacePath } from '../contract/values.ts';
 
-export const shellCommands = listOf(without(flawOfEscapedCommand, text('a shell command')));
+export const shellCommands = listOf(withFlawCheck(flawOfEscapedCommand, text('a shell command')));
 
-export const folder = without(problemWithFolder, text("a folder's path")).overwrite((typed) =>
+export const folder = withFlawCheck(problemWithFolder, text("a folder's path")).overwrite((typed) =>
   typed
     .trim()
     .replace(/^~(?=[\\/]|$)/, () => os.homedir())
@@ -22,7 +21,7 @@ export const folder = without(problemWithFolder, text("a folder's path")).overwr
 /** A program, one of its arguments, or the value of a variable. */
 export const word = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-  without(
+  withFlawCheck(
     problemWithWord,
     z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' }),
   ),
@@ -40,7 +39,7 @@ export const programArguments = z.preprocess((value, context) => {
   return value;
 }, listOf(word));
 
-export const variableNames = separatedListOf(without(problemWithVariableName, text("a variable's name")));
+export const variableNames = separatedListOf(withFlawCheck(problemWithVariableName, text("a variable's name")));
 
 export function problemWithWord(typed: string): Flaw | null {
   if (!/^-?[\u2010-\u2015\u2212\uFF0D]-?[a-z][\w-]*(=|$)/i.test(typed)) return flawOfArgumentEscapes(typed);
@@ -51,14 +50,17 @@ function problemWithFolder(typed: string): Flaw | null {
   const bare = withoutQuotes(typed.slice(0, 4096));
   if (bare === typed.slice(0, 4096).trim()) return flawOfPathEscapes(typed);
   return {
-    message: `${spelledOut(typed)} has quotes or invisible characters in its name`,
+    message: `${quotedVisibly(typed)} has quotes or invisible characters in its name`,
     fix: `Write ${quoted(bare)}.`,
   };
 }
 
 function problemWithVariableName(name: string): Flaw | null {
   if (!/[\s$;“”‘’\p{Cf}]/u.test(name)) return null;
-  return { message: `${spelledOut(name)} is not a variable's name`, fix: 'Write a list of names, such as ["A", "B"].' };
+  return {
+    message: `${quotedVisibly(name)} is not a variable's name`,
+    fix: 'Write a list of names, such as ["A", "B"].',
+  };
 }
 
 export function seconds(least: number) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { hasErrorCode, type Notice } from '../system/errors.ts';
+import { hasErrorCode, type Warning } from '../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { storePath } from '../system/store.ts';
@@ -18,16 +18,16 @@ export interface WorkerEdit {
   file: string;
   runId: string;
   /** What counted when the run began. */
-  before: unknown;
-  after: unknown;
+  before: FileContent;
+  after: FileContent;
   /** Somebody has undone the edit. The record stays in case the edit comes back. */
   isPutBack?: true;
 }
 
 /** What counted in each settings file when a live run began. Until the run ends, any change may be its worker's. */
-export interface Watch {
+export interface SettingsWatch {
   runId: string;
-  values: [file: string, value: unknown][];
+  values: [file: string, content: FileContent][];
 }
 
 /** A file that holds a change which was made during a run, and which nobody has accepted. */
@@ -37,17 +37,17 @@ export interface UnacceptedEdit {
 }
 
 export class WorkerEdits {
-  readonly #watches: Watch[];
+  readonly #watches: SettingsWatch[];
   readonly #edits: WorkerEdit[];
 
-  constructor(watches: Watch[] = [], edits: WorkerEdit[] = []) {
+  constructor(watches: SettingsWatch[] = [], edits: WorkerEdit[] = []) {
     this.#watches = watches;
     this.#edits = edits;
   }
 
   /** A run that ends saves its edits before it drops its watch, so the watches are read first. */
   static load(): WorkerEdits {
-    return new WorkerEdits(loadWatches(), readAll<WorkerEdit>('edits'));
+    return new WorkerEdits(loadWatches(), readAll('edits', readEdit));
   }
 
   get files(): string[] {
@@ -68,23 +68,13 @@ export class WorkerEdits {
     return edit && !isDeepStrictEqual(withoutEdit(edit, now), now) ? { file, runId: edit.runId } : undefined;
   }
 
-  /** `acceptedContent` for a value in its stored form. */
-  revert<Value>(file: string, now: Value): Value {
-    return toStored(this.acceptedContent(file, fromStored(now))) as Value;
+  /** `acceptedContent` for a file that can always be parsed, such as a list of ignore rules. */
+  revert<Value extends object>(file: string, value: Value): Value {
+    const accepted = this.acceptedContent(file, { kind: 'parsed', value });
+    return accepted.kind === 'parsed' ? accepted.value : value;
   }
 
-  /** `unacceptedEdit` for a value in its stored form. */
-  runThatWrote(file: string, now: unknown): string | undefined {
-    return this.unacceptedEdit(file, fromStored(now))?.runId;
-  }
-
-  warningsAbout(file: string, now: unknown): Notice[] {
-    const runId = this.runThatWrote(file, now);
-    return runId === undefined ? [] : [notAcceptedWarning(file, runId)];
-  }
-
-  #editOf(file: string, now: FileContent): WorkerEdit | undefined {
-    const after = toStored(now);
+  #editOf(file: string, after: FileContent): WorkerEdit | undefined {
     const ended = this.#edits.find((edit) => edit.file === file);
     const live = this.#watches.flatMap(({ runId, values }) =>
       values.filter(([watched]) => watched === file).map(([, before]) => ({ file, runId, before, after })),
@@ -93,13 +83,12 @@ export class WorkerEdits {
   }
 }
 
-function withoutEdit(edit: WorkerEdit, now: FileContent): FileContent {
-  const [before, after] = [fromStored(edit.before), fromStored(edit.after)];
-  if (edit.isPutBack) return isDeepStrictEqual(now, after) ? before : now;
+function withoutEdit({ before, after, isPutBack }: WorkerEdit, now: FileContent): FileContent {
+  if (isPutBack) return isDeepStrictEqual(now, after) ? before : now;
   return withoutChange(before, after, now);
 }
 
-export function notAcceptedWarning(file: string, runId: string): Notice {
+export function notAcceptedWarning(file: string, runId: string): Warning {
   const message = `${file} was changed during run ${runId}, so that change does not count. ${howToAccept(file)}`;
   return { code: 'SETTINGS_NOT_ACCEPTED', message };
 }
@@ -125,20 +114,19 @@ export function saveEdit(edit: WorkerEdit): void {
   if (isDeepStrictEqual(edit.before, edit.after)) {
     removeEdit(edit.file);
   } else if (earlier?.isPutBack || !isDeepStrictEqual(earlier?.after, edit.after)) {
-    const isEarlierEdit =
-      earlier !== undefined && isDeepStrictEqual(withoutEdit(earlier, fromStored(edit.after)), fromStored(edit.before));
-    writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, runId: (isEarlierEdit ? earlier : edit).runId }));
+    const isEarlierEdit = earlier !== undefined && isDeepStrictEqual(withoutEdit(earlier, edit.after), edit.before);
+    writeEdit({ ...edit, runId: (isEarlierEdit ? earlier : edit).runId });
   }
 }
 
 /** From now on, whatever else a person writes to the file counts. */
 export function markPutBack(edit: WorkerEdit): void {
-  writeAtomically(editPath(edit.file), JSON.stringify({ ...edit, isPutBack: true }));
+  writeEdit({ ...edit, isPutBack: true });
 }
 
 /** After a project has moved: gives the records of these runs' edits their files' new paths. */
 export function moveEdits(runIds: ReadonlySet<string>, newPath: (file: string) => string): void {
-  for (const edit of readAll<WorkerEdit>('edits')) {
+  for (const edit of readAll('edits', readEdit)) {
     if (!runIds.has(edit.runId) || newPath(edit.file) === edit.file) continue;
     saveEdit({ ...edit, file: newPath(edit.file) });
     removeEdit(edit.file);
@@ -146,23 +134,24 @@ export function moveEdits(runIds: ReadonlySet<string>, newPath: (file: string) =
 }
 
 export function loadEdit(file: string): WorkerEdit | undefined {
-  return readOwnJson<WorkerEdit>(editPath(file));
+  return readEdit(editPath(file));
 }
 
 export function removeEdit(file: string): void {
   fs.rmSync(editPath(file), { force: true });
 }
 
-export function saveWatch(watch: Watch): void {
-  writeAtomically(watchPath(watch.runId), JSON.stringify(watch));
+export function saveWatch({ runId, values }: SettingsWatch): void {
+  const stored = values.map(([file, content]) => [file, toStored(content)]);
+  writeAtomically(watchPath(runId), JSON.stringify({ runId, values: stored }));
 }
 
-export function loadWatch(runId: string): Watch | undefined {
-  return readOwnJson<Watch>(watchPath(runId));
+export function loadWatch(runId: string): SettingsWatch | undefined {
+  return readWatch(watchPath(runId));
 }
 
-export function loadWatches(): Watch[] {
-  return readAll<Watch>('watches');
+export function loadWatches(): SettingsWatch[] {
+  return readAll('watches', readWatch);
 }
 
 export function removeWatch(runId: string): void {
@@ -172,11 +161,26 @@ export function removeWatch(runId: string): void {
 const editPath = (file: string) => storePath('settings', 'edits', `${sha256(file)}.json`);
 const watchPath = (runId: string) => storePath('settings', 'watches', `${runId}.json`);
 
-function readAll<Value>(name: string): Value[] {
+function writeEdit(edit: WorkerEdit): void {
+  const stored = { ...edit, before: toStored(edit.before), after: toStored(edit.after) };
+  writeAtomically(editPath(edit.file), JSON.stringify(stored));
+}
+
+function readEdit(record: string): WorkerEdit | undefined {
+  const edit = readOwnJson<Omit<WorkerEdit, 'before' | 'after'> & { before: unknown; after: unknown }>(record);
+  return edit && { ...edit, before: fromStored(edit.before), after: fromStored(edit.after) };
+}
+
+function readWatch(record: string): SettingsWatch | undefined {
+  const watch = readOwnJson<{ runId: string; values: [string, unknown][] }>(record);
+  return watch && { ...watch, values: watch.values.map(([file, stored]) => [file, fromStored(stored)]) };
+}
+
+function readAll<Value>(name: string, read: (record: string) => Value | undefined): Value[] {
   const folder = storePath('settings', name);
   try {
     const names = fs.readdirSync(folder).filter((entry) => /^\w+\.json$/.test(entry));
-    return names.flatMap((entry) => readOwnJson<Value>(path.join(folder, entry)) ?? []);
+    return names.flatMap((entry) => read(path.join(folder, entry)) ?? []);
   } catch (error) {
     // A lead's sandbox may hide the home. No run can be started from there.
     if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM')) return [];

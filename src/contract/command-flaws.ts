@@ -1,5 +1,5 @@
 /* Commands that a shell would run as something other than what was typed. A flaw never quotes the command, which may hold a secret. */
-import { commandLines, type ScriptLine, splitScript } from '../checks/script.ts';
+import { commandLines, type ScriptLine, splitScript } from '../shell/lines.ts';
 import { usageError } from '../system/errors.ts';
 import { flawOfEscapes } from './escapes.ts';
 import { codePointOf, type Flaw, quoted } from './problems.ts';

@@ -1,4 +1,4 @@
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 
 export const TASK_TYPES = ['implementation', 'testing', 'research', 'review', 'validation'] as const;
 export type TaskType = (typeof TASK_TYPES)[number];
@@ -13,7 +13,7 @@ export const LONGEST_TIMEOUT_SECONDS = 7200;
 /** What a worker may do: edit files and run commands, only run commands, or only read. */
 export type Access = 'write' | 'no-edits' | 'read-only';
 
-interface TaskTypeTraits {
+interface TaskTypeRules {
   access: Access;
   /** Where its runs work. In a read-only checkout, all that a run delivers is its report. */
   checkout: 'workspace' | 'read-only';
@@ -21,7 +21,7 @@ interface TaskTypeTraits {
   role: Role;
 }
 
-export const TASK_TYPE_TRAITS: Record<TaskType, TaskTypeTraits> = {
+export const TASK_TYPE_RULES: Record<TaskType, TaskTypeRules> = {
   implementation: { access: 'write', checkout: 'workspace', mayChange: 'scope', role: 'implementer' },
   testing: { access: 'write', checkout: 'workspace', mayChange: 'tests', role: 'implementer' },
   validation: { access: 'no-edits', checkout: 'workspace', mayChange: 'nothing', role: 'verifier' },
@@ -29,8 +29,8 @@ export const TASK_TYPE_TRAITS: Record<TaskType, TaskTypeTraits> = {
   review: { access: 'read-only', checkout: 'read-only', mayChange: 'nothing', role: 'reviewer' },
 };
 
-export const isMirrored = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].checkout === 'read-only';
-export const isReadOnly = (type: TaskType): boolean => TASK_TYPE_TRAITS[type].mayChange === 'nothing';
+export const isReportTask = (type: TaskType): boolean => TASK_TYPE_RULES[type].checkout === 'read-only';
+export const isReadOnly = (type: TaskType): boolean => TASK_TYPE_RULES[type].mayChange === 'nothing';
 
 export interface Check {
   /** One shell command, or a script of several lines that stops at its first failure. */
@@ -76,7 +76,7 @@ export interface Contract {
   extensions: Record<string, unknown>;
   /** The Markdown after the frontmatter, with LF line endings. */
   body: string;
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 export type ScopePatterns = Pick<Contract, 'scope' | 'outOfScope'>;

@@ -5,9 +5,8 @@ import { firstBytes, oneLine } from '../system/text.ts';
 import { flawOfEscapedCommand, refuseFlawedChecks } from './command-flaws.ts';
 import type { Check, Role, TaskType } from './contract.ts';
 import { flawOfPathEscapes } from './escapes.ts';
-import { flawOfId } from './ids.ts';
-import { areIdsTooLong, type ContractIds, MOST_ID_BYTES } from './names.ts';
-import { flawOfQuotedPath, isUnusualPath } from './path-readings.ts';
+import { areIdsTooLong, type ContractIds, flawOfId, MOST_ID_BYTES } from './names.ts';
+import { flawOfQuotedPath, isUnusualPath } from './respell-paths.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
 
 /** What is null or absent is left out. An empty list is written, and so overrides the body's section. */

@@ -2,7 +2,7 @@
  * YAML and Markdown join the lines of a value with spaces. That is right for one long command, and turns two commands
  * into one whose arguments are the second. `continuesCommand` has the rules that tell them apart.
  */
-import { splitScript } from '../checks/script.ts';
+import { splitScript } from '../shell/lines.ts';
 import { hasOpenQuote } from './command-flaws.ts';
 import { type Flaw, quoted } from './problems.ts';
 import {

@@ -1,9 +1,8 @@
 import matter from 'gray-matter';
-import { resolveKey } from './keys.ts';
 import { codeLines } from './markdown.ts';
 import { type Diagnostics, quoted } from './problems.ts';
 import { FRONTMATTER_KEYS } from './schema.ts';
-import type { SourceEntry } from './settings.ts';
+import { resolveKey, type SourceEntry } from './settings.ts';
 import { readYaml } from './yaml.ts';
 
 export interface SplitContract {

@@ -1,24 +1,23 @@
 import path from 'node:path';
-import { commandLines } from '../checks/script.ts';
 import { entriesOf } from '../shell/expand-paths.ts';
-import type { Notice } from '../system/errors.ts';
+import { commandLines } from '../shell/lines.ts';
+import type { Warning } from '../system/errors.ts';
 import { isFile } from '../system/paths.ts';
 import type { Contract } from './contract.ts';
-import { fitToWorkspace, matchesSomething, spelledOut } from './fit.ts';
-import { suggestKey } from './keys.ts';
 import { outlineOf } from './markdown.ts';
-import { isUnusualPath } from './path-readings.ts';
 import { powerShellAdvice } from './powershell-advice.ts';
 import { quoted } from './problems.ts';
+import { isUnusualPath, matchesSomething, quotedVisibly, respellContractPaths } from './respell-paths.ts';
+import { suggestKey } from './settings.ts';
 
 /** The warnings that only `validate` gives, besides those from parsing the contract. */
-export async function lintContract(contract: Contract, workspace: string): Promise<Notice[]> {
-  const { scope, outOfScope } = fitToWorkspace(contract, workspace);
+export async function lintContract(contract: Contract, workspace: string): Promise<Warning[]> {
+  const { scope, outOfScope } = respellContractPaths(contract, workspace);
   const notices = scope
     .filter((entry) => !matchesSomething(entry, workspace))
     .map((entry) => ({
       code: 'SCOPE_MATCHES_NOTHING',
-      message: `The scope entry ${spelledOut(entry)} matches nothing in the workspace. Unless the task creates it, check its spelling.`,
+      message: `The scope entry ${quotedVisibly(entry)} matches nothing in the workspace. Unless the task creates it, check its spelling.`,
     }));
   notices.push(...lintProtection('out_of_scope', outOfScope, workspace));
 
@@ -33,12 +32,12 @@ export async function lintContract(contract: Contract, workspace: string): Promi
 }
 
 /** Warns of the entries of a list such as `out_of_scope` that match nothing and look mistyped, unlike `dist` before a build. */
-export function lintProtection(key: string, entries: readonly string[], workspace: string): Notice[] {
+export function lintProtection(key: string, entries: readonly string[], workspace: string): Warning[] {
   return entries
     .filter((entry) => !matchesSomething(entry, workspace) && looksLikeTypo(entry, workspace))
     .map((entry) => ({
       code: 'PROTECTS_NOTHING',
-      message: `The ${key} entry ${spelledOut(entry)} matches nothing in the workspace. Check its spelling, and write it from the workspace root: "*.ts" is the root only, and "**/*.ts" any depth.`,
+      message: `The ${key} entry ${quotedVisibly(entry)} matches nothing in the workspace. Check its spelling, and write it from the workspace root: "*.ts" is the root only, and "**/*.ts" any depth.`,
     }));
 }
 
@@ -82,7 +81,7 @@ const HIDDEN_FAILURES = [
 ];
 
 /** Warns of checks that can pass although one of their commands fails. */
-function hiddenFailureAdvice({ checks }: Contract): Notice[] {
+function hiddenFailureAdvice({ checks }: Contract): Warning[] {
   return HIDDEN_FAILURES.flatMap(({ applies, advice }) => {
     const check = checks.find(({ command }) => applies(command));
     return check ? [{ code: 'CHECK_HIDES_FAILURE', message: `The check ${quoted(check.command)} ${advice}` }] : [];

@@ -1,4 +1,4 @@
-import { commandLines } from '../checks/script.ts';
+import { commandLines } from '../shell/lines.ts';
 import { flawOfCommand } from './command-flaws.ts';
 import { flawOfFoldedCommand } from './folded-lines.ts';
 import type { Block } from './markdown.ts';

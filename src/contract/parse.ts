@@ -6,17 +6,15 @@ import { hasErrorCode, messageOf, usageError } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
 import { displayPath, inRealFolder, isFolder } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
-import { type Check, CONTRACT_SUFFIX, type Contract, isReadOnly, TASK_TYPE_TRAITS } from './contract.ts';
+import { type Check, CONTRACT_SUFFIX, type Contract, isReadOnly, TASK_TYPE_RULES } from './contract.ts';
 import { splitContract } from './frontmatter.ts';
-import { resolveIds } from './ids.ts';
-import { resolveKey } from './keys.ts';
 import { listedCommands } from './listed-checks.ts';
 import { listedPaths } from './listed-paths.ts';
 import { type Outline, outlineOf } from './markdown.ts';
-import { isContractPath } from './names.ts';
+import { isContractPath, resolveIds } from './names.ts';
 import { Diagnostics, InvalidFileError } from './problems.ts';
 import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, USER_KEY } from './schema.ts';
-import { readSettings, type Settings, type SourceEntry } from './settings.ts';
+import { readSettings, resolveKey, type Settings, type SourceEntry } from './settings.ts';
 import { normalizeWorkspacePath } from './workspace-path.ts';
 
 /** `file` need not exist: it gives the ids that the frontmatter leaves out, and the start of a relative workspace. */
@@ -43,7 +41,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     ...ids,
     title: values.title ?? outline.firstHeading ?? ids.taskId,
     taskType,
-    role: values.worker_role ?? TASK_TYPE_TRAITS[taskType].role,
+    role: values.worker_role ?? TASK_TYPE_RULES[taskType].role,
     worker: values.worker?.trim().toLowerCase() ?? null,
     model: values.model ?? null,
     workspace: values.workspace === undefined ? null : resolveWorkspace(values.workspace, contractPath),

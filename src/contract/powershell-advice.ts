@@ -1,5 +1,5 @@
 import { programName } from '../shell/options.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import type { Contract } from './contract.ts';
 import { commandsInBlock } from './listed-checks.ts';
 import { outlineOf } from './markdown.ts';
@@ -26,7 +26,7 @@ const TAKES_PATTERN = /^(?:-[egk]|--?(?:i?glob|regexp|i?name|include|exclude|ign
 const SEARCHERS = new Set(['rg', 'grep']);
 
 /** Habits from POSIX shells that fail in the checks which are meant for PowerShell. */
-export function powerShellAdvice({ checks, body }: Contract, platform = process.platform): Notice[] {
+export function powerShellAdvice({ checks, body }: Contract, platform = process.platform): Warning[] {
   const fenced = (outlineOf(body).sections.get('verification') ?? []).flatMap((block) =>
     block.kind === 'code' && LANGUAGES.test(block.language) ? commandsInBlock(block.text) : [],
   );
@@ -36,13 +36,13 @@ export function powerShellAdvice({ checks, body }: Contract, platform = process.
     .flatMap(({ command }) => adviceOn(command));
 }
 
-function adviceOn(check: string): Notice[] {
+function adviceOn(check: string): Warning[] {
   const commands = commandsOf(scriptOf(check));
   const glob = commands.flatMap(bareGlobsIn)[0];
   const wrapper = commands.map(([program = '']) => program).find((program) => /[\\/](mvnw|gradlew)$/.test(program));
   const forWindows = wrapper && `${wrapper.replaceAll('/', '\\')}${wrapper.endsWith('mvnw') ? '.cmd' : '.bat'}`;
 
-  return noticesFrom({
+  return warningsFrom({
     POWERSHELL_BARE_GLOB:
       glob &&
       `The check ${quoted(check)} has the bare glob ${quoted(glob)}, which PowerShell does not expand. ` +

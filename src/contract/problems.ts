@@ -1,4 +1,4 @@
-import { AgentctlError, EXIT, type Notice } from '../system/errors.ts';
+import { AgentctlError, EXIT, type Warning } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
 import { oneLine, plural } from '../system/text.ts';
 
@@ -33,7 +33,7 @@ export class InvalidFileError extends AgentctlError {
 /** Collects the problems and warnings that are found while one file is read. */
 export class Diagnostics {
   readonly file: string;
-  readonly warnings: Notice[] = [];
+  readonly warnings: Warning[] = [];
   readonly #problems: Problem[] = [];
 
   constructor(file: string) {

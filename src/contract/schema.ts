@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS, ROLES, TASK_TYPES } from './contract.ts';
-import { flawOfId } from './ids.ts';
-import type { KeySet } from './keys.ts';
+import { flawOfId } from './names.ts';
 import { quoted } from './problems.ts';
+import type { KeySet } from './settings.ts';
 import {
   checkedText,
   listOf,
@@ -100,7 +100,7 @@ export const FRONTMATTER_KEYS: KeySet = {
     depends: 'depends_on',
   },
   misplaced: { keys: ['cwd', 'junit'], fix: 'It is a key of a check. Indent it as far as that check\'s "command:".' },
-  vital: ['out_of_scope', 'verify', 'expect_red'],
+  refusedUnderUnknown: ['out_of_scope', 'verify', 'expect_red'],
   userKeys: USER_KEY,
   below: (key) => (key === 'verify' ? CHECK_KEYS : undefined),
 };

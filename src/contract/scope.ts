@@ -59,7 +59,7 @@ export function scopesOverlap(one: ScopePatterns, other: ScopePatterns): boolean
 }
 
 /** The entries of `later` that allow more than `first` did, and the denials of `first` that it has dropped. */
-export function widenings(first: ScopePatterns, later: ScopePatterns): string[] {
+export function widenedEntries(first: ScopePatterns, later: ScopePatterns): string[] {
   const added = entriesOf(later).filter((entry) => !covers(entriesOf(first), entry));
   const isReachable = (entry: string) => scopesOverlap(later, { scope: [entry], outOfScope: [] });
   return [...added, ...first.outOfScope.filter((entry) => isReachable(entry) && !covers(later.outOfScope, entry))];

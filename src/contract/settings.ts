@@ -105,7 +105,7 @@ function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: s
   }
 
   for (const inner of value.kind === 'mapping' ? value.entries : []) {
-    if (resolveKey(inner.key, { known: keys.vital ?? [] }) === undefined) continue;
+    if (resolveKey(inner.key, { known: keys.refusedUnderUnknown ?? [] }) === undefined) continue;
     const message = `${quoted(inner.key)} has no effect under the unknown key ${quoted(key)}.`;
     diagnostics.problem(inner.line, message, 'Move it to the top level.');
   }
@@ -136,7 +136,7 @@ export interface KeySet {
   /** Keys that belong elsewhere in the file. They are refused, where any other unknown key only gets a warning. */
   misplaced?: { keys: readonly string[]; fix: string };
   /** Keys that are refused when they stand under an unknown one. */
-  vital?: readonly string[];
+  refusedUnderUnknown?: readonly string[];
   /** The user's own keys, taken as typed. */
   userKeys?: RegExp;
   /** The keys of the mappings below `key`. */

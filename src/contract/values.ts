@@ -12,11 +12,11 @@ export function text(error = 'some text'): z.ZodString {
 
 /** Text in which `findFlaw` finds no flaw. */
 export function checkedText(error: string, findFlaw: (value: string) => Flaw | null): z.ZodString {
-  return without(findFlaw, z.string({ error }));
+  return withFlawCheck(findFlaw, z.string({ error }));
 }
 
 /** Makes a schema for text also refuse what `findFlaw` finds a flaw in. */
-export function without(findFlaw: (value: string) => Flaw | null, schema: z.ZodString): z.ZodString {
+export function withFlawCheck(findFlaw: (value: string) => Flaw | null, schema: z.ZodString): z.ZodString {
   return schema.superRefine((value, context) => {
     const flaw = findFlaw(value);
     if (flaw !== null) context.addIssue({ code: 'custom', message: flaw.message, params: { fix: flaw.fix } });

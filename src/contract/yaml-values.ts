@@ -1,5 +1,5 @@
 /* Finds the paths and commands that YAML reads as something other than what they look like. */
-import { splitScript } from '../checks/script.ts';
+import { splitScript } from '../shell/lines.ts';
 import { flawOfCommand, flawOfEscapedCommand, hasOpenQuote } from './command-flaws.ts';
 import { flawOfEscape, flawOfPathEscapes } from './escapes.ts';
 import {
@@ -9,9 +9,9 @@ import {
   flawOfFoldedPath,
   type LineJoining,
 } from './folded-lines.ts';
-import { flawOfQuotedPath } from './path-readings.ts';
 import { type Flaw, quoted } from './problems.ts';
 import { firstWord, isProgram, startsWithProgram } from './programs.ts';
+import { flawOfQuotedPath } from './respell-paths.ts';
 
 export type ValueKind = 'command' | 'path' | 'folder' | 'prose';
 

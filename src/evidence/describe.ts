@@ -1,15 +1,16 @@
 import type { TestCounts } from '../checks/test-counts.ts';
-import { grouped, oneLine, plural } from '../system/text.ts';
-import type { Finding } from '../workers/answer/answer.ts';
+import { formatCount, oneLine, plural } from '../system/text.ts';
+import type { ReviewFinding } from '../workers/answer/answer.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 
 /** "12,400 (11,000 in, of which 8,000 cached; 1,400 out), $0.04" */
 export function describeUsage({ input, cachedInput, output, total, costUsd }: TokenUsage): string {
   if (total === null && costUsd === null) return 'unknown';
 
-  const cached = cachedInput ? `, of which ${grouped(cachedInput)} cached` : '';
-  const parts = input !== null && output !== null ? ` (${grouped(input)} in${cached}; ${grouped(output)} out)` : '';
-  const tokens = total === null ? 'unknown' : grouped(total);
+  const cached = cachedInput ? `, of which ${formatCount(cachedInput)} cached` : '';
+  const parts =
+    input !== null && output !== null ? ` (${formatCount(input)} in${cached}; ${formatCount(output)} out)` : '';
+  const tokens = total === null ? 'unknown' : formatCount(total);
   const cost = costUsd === null ? 'cost unknown' : describeCost(costUsd);
   return `${tokens}${parts}, ${cost}`;
 }
@@ -25,7 +26,7 @@ export function describeTests({ run, failures, errors, skipped }: TestCounts): s
     .join(', ');
 }
 
-export function describeFindings(findings: Finding[]): string {
+export function describeFindings(findings: ReviewFinding[]): string {
   const lines = findings.map(({ severity, message, file, line }) =>
     oneLine(`- [${severity}] ${[file, line].filter(Boolean).join(':')} ${message}`, 2000),
   );

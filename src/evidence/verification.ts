@@ -5,7 +5,6 @@ import { sha256OfFile } from '../system/hash.ts';
 import { hasHashWithOtherLineEndings, LARGEST_COMPARED_BYTES, lineEndingsNote } from '../system/line-endings.ts';
 import { displayPath } from '../system/paths.ts';
 import { type ArtifactKind, artifactBeside } from './artifacts.ts';
-import { parseChecksums } from './checksums.ts';
 
 export interface FileCheck {
   kind: ArtifactKind | 'contract';
@@ -43,7 +42,7 @@ export function explainLineEndings(files: readonly FileCheck[]): string {
   );
 }
 
-export function describeProblem({ kind, path: file, state }: FileCheck): string {
+export function describeFileProblem({ kind, path: file, state }: FileCheck): string {
   const noun = kind === 'checksums' ? 'checksum file' : kind;
   const problem = state === 'missing' ? 'is missing' : 'does not match its hash';
   return `the ${noun} ${displayPath(file)} ${problem}`;
@@ -62,7 +61,7 @@ export function readUnverifiedResult(contractPath: string): Map<string, unknown>
 }
 
 /** Looks up the string fields of that result by name. */
-export function unverifiedResult(contractPath: string): (field: string) => string | undefined {
+export function unverifiedResultFields(contractPath: string): (field: string) => string | undefined {
   const fields = readUnverifiedResult(contractPath);
   return (field) => {
     const value = fields.get(field);
@@ -80,7 +79,7 @@ export function checkAgainstChecksums(contractPath: string): FileCheck[] {
   if (text === undefined) return [checkFile('checksums', checksumsFile, '')];
 
   const listed = new Map(parseChecksums(text).map(({ name, hash }) => [name, hash]));
-  const field = unverifiedResult(contractPath);
+  const field = unverifiedResultFields(contractPath);
 
   const files = [
     { kind: 'result', file: artifactBeside(contractPath, 'result'), hash: undefined },
@@ -100,4 +99,31 @@ export function checkAgainstChecksums(contractPath: string): FileCheck[] {
 
 function readSmall(file: string): string | undefined {
   return ifPresent(() => readSmallFile(file, LARGEST_READ)?.toString() ?? '');
+}
+
+export interface Checksum {
+  name: string;
+  hash: string;
+}
+
+/** The format of `sha256sum`, which flags a line whose name holds a backslash or a newline with a leading backslash. */
+export function formatChecksums(checksums: readonly Checksum[]): string {
+  return checksums
+    .map(({ name, hash }) => {
+      const escaped = name.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
+      return `${escaped === name ? '' : '\\'}${hash}  ${escaped}\n`;
+    })
+    .join('');
+}
+
+export function parseChecksums(text: string): Checksum[] {
+  return text.split(/\r?\n/).flatMap((line) => {
+    const [, isEscaped, hash, name] = /^\uFEFF?(\\?)([0-9a-f]{64}) [ *](.+)$/i.exec(line) ?? [];
+    if (hash === undefined || name === undefined) return [];
+
+    const unescaped = isEscaped
+      ? name.replace(/\\(.)/g, (_, character) => (character === 'n' ? '\n' : character))
+      : name;
+    return { name: unescaped, hash: hash.toLowerCase() };
+  });
 }

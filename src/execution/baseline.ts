@@ -5,10 +5,10 @@ import { readShortStatus } from '../git/repository.ts';
 import type { EarlierWork } from '../job/job.ts';
 import { RULE_FILE } from '../snapshot/ignore-rules.ts';
 import { findSnapshot, loadSnapshot } from '../snapshot/manifests.ts';
-import { HOOKS, ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { GIT_HOOKS, ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
 import { takeSnapshot } from '../snapshot/take.ts';
 import { relativePath } from '../system/paths.ts';
-import { isEnvFile } from '../verdict/path-rules.ts';
 import type { Execution } from './launcher.ts';
 
 /** Takes the snapshot with which the workspace is compared after the worker. */
@@ -49,7 +49,7 @@ function filesThatStayJudged(earlierWork: EarlierWork): string[] {
 
   const origin = loadSnapshot(earlierWork.origin.snapshot);
   const { files, repositories } = origin;
-  const judged = files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${HOOKS}/`));
+  const judged = files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${GIT_HOOKS}/`));
   const knowsTrackedFiles = repositories.every(({ unmatched }) => unmatched !== undefined);
   if (!knowsTrackedFiles || mayHaveChangedRules(earlierWork, origin)) return judged;
 

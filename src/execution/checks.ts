@@ -1,6 +1,5 @@
 import { type Checkout, openCheckout } from '../checkout/checkout.ts';
-import type { CheckOutcome } from '../checks/outcome.ts';
-import { runCheck } from '../checks/run-check.ts';
+import { type CheckOutcome, runCheck } from '../checks/run-check.ts';
 import type { RedProof } from '../job/observations.ts';
 import { fetchContents } from '../snapshot/patch.ts';
 import { restoreFiles } from '../snapshot/restore-files.ts';
@@ -8,7 +7,7 @@ import { reversed, type Snapshot } from '../snapshot/snapshot.ts';
 import { oneLine } from '../system/text.ts';
 import { taskChanges } from '../verdict/changes.ts';
 import { needsRedProof } from '../verdict/verdict.ts';
-import { evidenceMatcher } from '../verdict/weakened-tests.ts';
+import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
 import { type Execution, environmentFor, type Launcher } from './launcher.ts';
 
 /** Runs the contract's checks and, with `expect_red`, proves that they can fail. `after` is the workspace after the worker. */
@@ -61,7 +60,7 @@ async function runChecks(
 async function proveRed(execution: Execution, launcher: Launcher, after: Snapshot): Promise<RedProof> {
   const { job, journal } = execution;
   const { leadEdits, changes } = journal.observations;
-  const isTest = evidenceMatcher(job.plan);
+  const isTest = testOrCheckScriptMatcher(job.plan);
   const code = taskChanges(job.earlierWork, [...leadEdits, ...changes], after, job).filter(({ path }) => !isTest(path));
   await fetchContents(code, after);
 

@@ -8,13 +8,14 @@ import { type Journal, PATCH_FILE } from '../job/observations.ts';
 import { redactorFor } from '../job/redactor.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { absolutePathIn, type Change, isIgnored, ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
-import { type Notice, noticesFrom, toAgentctlError } from '../system/errors.ts';
+import { toAgentctlError, type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
-import { changesSinceOrigin, sortChanges, taskChanges } from '../verdict/changes.ts';
-import { isEnvFile, pathRules } from '../verdict/path-rules.ts';
-import { lostWorkWarning, sideEffects } from '../verdict/side-effects.ts';
+import { changesSinceOrigin, classifyChanges, taskChanges } from '../verdict/changes.ts';
+import { pathRules } from '../verdict/path-rules.ts';
+import { lostWorkWarning, sideEffectWarnings } from '../verdict/side-effects.ts';
 import { findViolations, leadEditsIn } from '../verdict/violations.ts';
 import { weakenedTestsWarning } from '../verdict/weakened-tests.ts';
 import { readStatusOutside } from './baseline.ts';
@@ -30,7 +31,7 @@ export async function recordChanges(execution: Execution, before: Snapshot): Pro
   const { taskType } = plan.contract;
 
   const { isProtected, ruleBrokenBy } = pathRules(job, [before, after]);
-  const { judged: differences, ignored, newContracts } = sortChanges(before, after, job);
+  const { judged: differences, ignored, newContracts } = classifyChanges(before, after, job);
   // A recheck has no worker, so whatever has changed just now is somebody else's.
   const judged = differences.filter(
     (change) => plan.recheck === null && !isNewerThan(afterFailure?.workerGoneAt, change, after),
@@ -78,7 +79,7 @@ export async function recordChanges(execution: Execution, before: Snapshot): Pro
     warnings: [
       ...(await weakenedTestsWarning(sinceOrigin, before, plan)),
       ...lostWorkWarning(blamed, { before, after }, earlierWork),
-      ...sideEffects(before, after, ignored, await changesOutside(before, journal)),
+      ...sideEffectWarnings(before, after, ignored, await changesOutside(before, journal)),
       ...(await gitFailureWarning(before, after)),
       ...patch.warnings,
       ...putBackWarning(job),
@@ -91,7 +92,7 @@ export async function recordChanges(execution: Execution, before: Snapshot): Pro
 export async function recordCheckChanges(execution: Execution, after: Snapshot): Promise<void> {
   const { journal } = execution;
   const { after: last, job } = await retake(execution, after);
-  const { judged, newContracts } = sortChanges(after, last, job);
+  const { judged, newContracts } = classifyChanges(after, last, job);
   const { isProtected } = pathRules(job, [after, last]);
 
   const rewritten = pathsOf(judged.filter((change) => change.before !== null || isProtected(change.path)));
@@ -109,16 +110,16 @@ async function retake(execution: Execution, earlier: Snapshot, mayChange?: (rule
   const { job, host, afterFailure } = execution;
   // In a run that has failed already, a path that is too long must not keep the other changes from being recorded.
   const take = () =>
-    retakeSnapshot(earlier, mayChange, { mayBeWrecked: true, skipsLongPaths: afterFailure !== undefined });
+    retakeSnapshot(earlier, mayChange, { mayBeBroken: true, skipsLongPaths: afterFailure !== undefined });
 
   const now = await take();
   const after = (await enforceStateFiles(execution, earlier, now)) ? await take() : now;
   return { after, job: { ...job, sealedFiles: host.sealedFilesNow?.() ?? job.sealedFiles } };
 }
 
-function putBackWarning({ folder }: Job): Notice[] {
+function putBackWarning({ folder }: Job): Warning[] {
   const files = listSome([...new Set(pathsOf(putBackByHook(folder)))]);
-  return noticesFrom({
+  return warningsFrom({
     HOOK_PUT_BACK:
       files !== '' &&
       `Files that the contract forbids changed while the stop hook ran the checks, and were put back: ${files}. ${hookFile(folder, 'putBack')} says where their content is kept.`,
@@ -144,7 +145,7 @@ function lostRepository(before: Snapshot, after: Snapshot): OpenViolation[] {
 }
 
 /** Git's own reason for a repository that the run has lost. */
-async function gitFailureWarning(before: Snapshot, after: Snapshot): Promise<Notice[]> {
+async function gitFailureWarning(before: Snapshot, after: Snapshot): Promise<Warning[]> {
   if (lostRepository(before, after).length === 0 || locate(after.workspace).git === null) return [];
 
   return readShortStatus(after.workspace).then(

@@ -2,10 +2,11 @@ import { openCheckout } from '../checkout/checkout.ts';
 import type { Host, Job } from '../job/job.ts';
 import { Journal } from '../job/observations.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
 import { machineError, messageOf } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
 import { withStore } from '../system/store.ts';
-import { isEnvFile, pathRules } from '../verdict/path-rules.ts';
+import { pathRules } from '../verdict/path-rules.ts';
 import { hasAlreadyFailed } from '../verdict/verdict.ts';
 import { describeCommand } from '../workers/run-worker.ts';
 import { recordBaseline } from './baseline.ts';
@@ -13,7 +14,7 @@ import { recordChecks } from './checks.ts';
 import { recordChanges, recordCheckChanges } from './compare.ts';
 import { type Execution, Launcher } from './launcher.ts';
 import { buildPrompt, diffUnderReview } from './prompt.ts';
-import { assignmentFor, work } from './worker.ts';
+import { assignmentFor, recordWorker } from './worker.ts';
 
 /* The only module of this folder that others import. A job goes in, and observations come out. */
 
@@ -49,7 +50,7 @@ async function runSteps(execution: Execution): Promise<void> {
     if (host.cancel?.aborted) return;
 
     host.onStage?.('working');
-    await work(execution, launcher, checkout, buildPrompt(job, checkout.root, diff), before);
+    await recordWorker(execution, launcher, checkout, buildPrompt(job, checkout.root, diff), before);
 
     host.onStage?.('comparing');
     journal.record({ warnings: checkout.warnings() });

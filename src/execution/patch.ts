@@ -3,7 +3,7 @@ import { isDistinctive } from '../evidence/secrets.ts';
 import { readObject } from '../snapshot/objects.ts';
 import { fetchContents, LARGEST_PATCHED_FILE, writePatch } from '../snapshot/patch.ts';
 import type { Change, FileState, Snapshot } from '../snapshot/snapshot.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 
 /** What must not be in a patch. */
@@ -18,7 +18,7 @@ export async function writeRunPatch(
   origin: Snapshot,
   file: string,
   { isWithheld, secrets }: Exclusions,
-): Promise<{ isWritten: boolean; warnings: Notice[] }> {
+): Promise<{ isWritten: boolean; warnings: Warning[] }> {
   // Withheld files are fetched too, so that an undo works even if the repository later loses these commits.
   await fetchContents(changes, origin);
 
@@ -28,7 +28,7 @@ export async function writeRunPatch(
   const leftOut = included.length === 0 ? [] : await writePatch(included, origin, file);
 
   const leaks = [...leaking].map((change) => change.path);
-  const warnings = noticesFrom({
+  const warnings = warningsFrom({
     SECRET_WRITTEN: leaks.length > 0 && `A secret was written into ${listSome(leaks)}, which the patch leaves out.`,
     PATCH_INCOMPLETE:
       leftOut.length > 0 && `The patch leaves out ${listSome(leftOut)}: too large, or no longer readable.`,

@@ -1,11 +1,11 @@
-import { type Check, TASK_TYPE_TRAITS } from '../contract/contract.ts';
+import { type Check, TASK_TYPE_RULES } from '../contract/contract.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import type { Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { escapePatch } from '../snapshot/patch-escapes.ts';
+import { diffAgainstCommit } from '../snapshot/commit-diff.ts';
+import { escapePatch } from '../snapshot/patch-text.ts';
 import { ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
-import { diffAgainstCommit } from '../snapshot/uncommitted.ts';
 import { formatDuration } from '../system/clock.ts';
 import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
@@ -23,7 +23,7 @@ export function buildPrompt(
   diff: string | null,
 ): string {
   const { contract } = plan;
-  const { mayChange, checkout } = TASK_TYPE_TRAITS[contract.taskType];
+  const { mayChange, checkout } = TASK_TYPE_RULES[contract.taskType];
   // A contract that names the workspace would send a worker out of its checkout, and back to the original.
   const relocated = (text: string) => relocate(text, plan.workspace, root);
 

@@ -4,7 +4,7 @@ import { compareSnapshots } from '../snapshot/compare.ts';
 import { fetchContents } from '../snapshot/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../snapshot/restore-files.ts';
 import { pathsOf, reversed, type Snapshot } from '../snapshot/snapshot.ts';
-import { noticesFrom } from '../system/errors.ts';
+import { warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import type { Execution } from './launcher.ts';
 
@@ -41,7 +41,7 @@ export async function enforceStateFiles(
       stateBreach ?? (breaches.length > 0 ? `${breaches.slice(0, 10).join(' ')} That has been put back.` : null),
     answer: answer && isByWorker && completeAnswer ? completeAnswer(answer) : answer,
     ignoredFiles: [...ignoredFiles, ...pathsOf(changes)],
-    warnings: noticesFrom({
+    warnings: warningsFrom({
       STATE_PUT_BACK:
         kept.length > 0 &&
         `These changed during the run, and were put back: ${listSome(pathsOf(kept))}. If the edit was yours, a copy is in ${copies}`,

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
-import { TASK_TYPE_TRAITS } from '../contract/contract.ts';
+import { TASK_TYPE_RULES } from '../contract/contract.ts';
 import { type HookContext, hookFile } from '../job/hook-files.ts';
 import type { Job } from '../job/job.ts';
 import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
 import { realPath } from '../system/paths.ts';
 import { pathRules } from '../verdict/path-rules.ts';
-import { stillStanding } from '../verdict/violations.ts';
+import { stillOpen } from '../verdict/violations.ts';
 import type { Assignment, WorkerProgress } from '../workers/assignment.ts';
 import { runWorker } from '../workers/run-worker.ts';
 import { NO_WORKER } from '../workers/worker.ts';
@@ -19,7 +19,7 @@ import { type Execution, environmentFor, type Launcher } from './launcher.ts';
 const USAGE_INTERVAL_MS = 1000;
 
 /** Runs the worker until it and every process that it started have ended, and records its answer. */
-export async function work(
+export async function recordWorker(
   execution: Execution,
   launcher: Launcher,
   checkout: Checkout,
@@ -79,10 +79,10 @@ export function assignmentFor(
   snapshots: Snapshot[] = [],
 ): Assignment {
   const { worker, contract, config, timeoutSeconds, sessionId } = job.plan;
-  const { access } = TASK_TYPE_TRAITS[contract.taskType];
+  const { access } = TASK_TYPE_RULES[contract.taskType];
   const { mayChange } = pathRules(job, snapshots);
   // To put an earlier violation back, the worker has to write the file.
-  const toPutBack = pathsOf(snapshots.reduce(stillStanding, job.earlierWork.violations));
+  const toPutBack = pathsOf(snapshots.reduce(stillOpen, job.earlierWork.violations));
 
   return {
     worker,
@@ -102,12 +102,12 @@ export function assignmentFor(
 }
 
 /** An agent can skip hooks without saying so. What counts is whether one was called. */
-function inactiveHooksWarning({ plan: { config, worker }, folder, hooks }: Job, hasFailed: boolean): Notice[] {
+function inactiveHooksWarning({ plan: { config, worker }, folder, hooks }: Job, hasFailed: boolean): Warning[] {
   if (!config.guards.worker || fs.existsSync(hookFile(folder, 'activated'))) return [];
 
   const cause =
     hooks !== null
       ? !hasFailed && `${worker.name} never called agentctl's hooks: its settings or its version may rule them out`
       : `agentctl cannot activate its hooks in ${worker.name}, only in codex, and in claude without --bare or --settings`;
-  return noticesFrom({ HOOKS_INACTIVE: cause && `${cause}. The snapshot and the checks judged the run as always.` });
+  return warningsFrom({ HOOKS_INACTIVE: cause && `${cause}. The snapshot and the checks judged the run as always.` });
 }

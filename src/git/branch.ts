@@ -6,9 +6,7 @@ import { isAncestor } from './history.ts';
 import { locate } from './locate.ts';
 import { readBranch, resolveCommit, resolveRef } from './repository.ts';
 import { requireIdleBranch, requireIdleTree, waitForIndex } from './require-idle.ts';
-import { type HookedGit, superviseGit } from './supervised-git.ts';
-
-export { isAncestor } from './history.ts';
+import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
 export async function currentBranch(tree: string): Promise<string | null> {
   return locate(tree).git && readBranch(tree);
@@ -26,7 +24,7 @@ export async function hasBranch(tree: string, branch: string): Promise<boolean> 
  * Switches to a branch, which is created at HEAD if it is missing, or moved up to HEAD if HEAD contains it.
  * Uncommitted work comes along. If it cannot, git refuses.
  */
-export async function switchTo(branch: string, options: HookedGit): Promise<void> {
+export async function switchTo(branch: string, options: SupervisedGit): Promise<void> {
   const { cwd } = options;
   if ((await currentBranch(cwd)) === branch) return;
   if ((await askGit(['check-ref-format', `refs/heads/${branch}`], { cwd })) === null) {
@@ -63,7 +61,7 @@ export async function switchTo(branch: string, options: HookedGit): Promise<void
   }
 }
 
-export async function pushBranch(branch: string, options: HookedGit): Promise<void> {
+export async function pushBranch(branch: string, options: SupervisedGit): Promise<void> {
   const failure = await superviseGit(['push', '--set-upstream', 'origin', `refs/heads/${branch}`], options);
   if (failure !== null)
     throw machineError(
@@ -103,7 +101,7 @@ export async function tryDeleteBranch(cwd: string, branch: string): Promise<void
 }
 
 /** For a branch that no work tree has checked out. Git refuses anything but a step forward, and a branch under rebase. */
-export function moveForward(branch: string, commit: string, options: HookedGit): Promise<string | null> {
+export function moveForward(branch: string, commit: string, options: SupervisedGit): Promise<string | null> {
   const flags = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
   return superviseGit(['fetch', ...flags, '.', `${commit}:refs/heads/${branch}`], options, `${options.cwd}:${branch}`);
 }

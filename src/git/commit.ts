@@ -3,15 +3,15 @@ import path from 'node:path';
 import { refusal } from '../system/errors.ts';
 import { ifPresent, temporaryPathIn } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
-import { isAncestor, moveHead } from './branch.ts';
+import { moveHead } from './branch.ts';
 import { git, gitRecords } from './git.ts';
+import { isAncestor } from './history.ts';
 import { locate } from './locate.ts';
 import { readHead, resolveCommit } from './repository.ts';
-import { requireIdleTree } from './require-idle.ts';
-import { waitForIndex } from './restore-index.ts';
-import { type HookedGit, superviseGit } from './supervised-git.ts';
+import { requireIdleTree, waitForIndex } from './require-idle.ts';
+import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
-export interface CommitRequest extends HookedGit {
+export interface CommitRequest extends SupervisedGit {
   message: string;
   /** From the root of the work tree. */
   paths: string[];

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { textOf } from '../system/files.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { inRealFolder } from '../system/paths.ts';
 import { askGit } from './git.ts';
@@ -16,7 +16,7 @@ export function hashConfiguration({ gitDir, commonDir }: GitFolders): string {
     ...SHARED_SETTING_FILES.map((name) => path.join(commonDir, name)),
     path.join(gitDir, 'config.worktree'),
   ];
-  return sha256(files.map(textOf).join('\0'));
+  return sha256(files.map(readTextOrEmpty).join('\0'));
 }
 
 /** The repository's configuration file and the user's. The first that has a setting decides. */

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { type AgentctlError, machineError, pathTooLong } from '../system/errors.ts';
-import { encodeName, splitRecords } from '../system/file-names.ts';
+import { encodeName, splitAtNul } from '../system/file-names.ts';
 import { oneLine } from '../system/text.ts';
 
 interface GitOptions {
@@ -49,7 +49,7 @@ export async function gitText(args: string[], options: GitOptions): Promise<stri
 
 /** The records of a command that is run with `-z`. */
 export async function gitRecords(args: string[], options: GitOptions): Promise<string[]> {
-  return splitRecords(await git(args, options));
+  return splitAtNul(await git(args, options));
 }
 
 /** For a question to which git says "no" by exiting with 1: the trimmed output, or null. Any other failure is thrown. */

@@ -48,7 +48,7 @@ export async function formerTipsOf(cwd: string, branch: string, since = 0): Prom
 }
 
 /** Whether the message of any commit in the history of `tip` contains the text. */
-export async function mentions(cwd: string, tip: string, text: string): Promise<boolean> {
+export async function anyMessageContains(cwd: string, tip: string, text: string): Promise<boolean> {
   return (await git(['rev-list', '-1', '--fixed-strings', `--grep=${text}`, tip, '--'], { cwd })).length > 0;
 }
 

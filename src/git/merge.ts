@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { refusal } from '../system/errors.ts';
-import { onDisk } from '../system/file-names.ts';
-import { textOf } from '../system/files.ts';
+import { toFsPath } from '../system/file-names.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { readCommitEntries } from './entries.ts';
 import { askGit, git, gitText } from './git.ts';
 import { resolveCommit } from './repository.ts';
 import { requireIdleTree, waitForIndex } from './require-idle.ts';
-import { type HookedGit, superviseGit } from './supervised-git.ts';
+import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
 /** What is being merged in, while a merge is under way. */
 export function mergeHead(tree: string): Promise<string | null> {
@@ -15,7 +15,7 @@ export function mergeHead(tree: string): Promise<string | null> {
 }
 
 /** Merges a commit into the work tree and the index, and commits nothing. */
-export async function startMerge(commit: string, options: HookedGit): Promise<void> {
+export async function startMerge(commit: string, options: SupervisedGit): Promise<void> {
   await waitForIndex(options.cwd);
   await requireIdleTree(options.cwd);
   // Without `--no-rerere-autoupdate`, git could apply a remembered resolution, which nobody would review.
@@ -26,12 +26,12 @@ export async function startMerge(commit: string, options: HookedGit): Promise<vo
 }
 
 export function hasConflictMarkers(tree: string, file: string): boolean {
-  return /^(<{7}|>{7}) /m.test(textOf(onDisk(path.join(tree, file))));
+  return /^(<{7}|>{7}) /m.test(readTextOrEmpty(toFsPath(path.join(tree, file))));
 }
 
 /** Stores a commit, signed if the user's are. No ref moves and no hook runs. */
 export async function commitTree(
-  options: HookedGit,
+  options: SupervisedGit,
   tree: string,
   parents: string[],
   message: string,
@@ -81,7 +81,7 @@ export async function discardChanges(cwd: string, paths: string[]): Promise<void
 
   const committed = await readCommitEntries(cwd, 'HEAD');
   const tracked = paths.filter((file) => committed.has(file));
-  for (const file of paths) if (!committed.has(file)) fs.rmSync(onDisk(path.join(cwd, file)), { force: true });
+  for (const file of paths) if (!committed.has(file)) fs.rmSync(toFsPath(path.join(cwd, file)), { force: true });
   if (tracked.length === 0) return;
 
   const restore = ['--literal-pathspecs', 'restore', '--source=HEAD', '--staged', '--worktree'];
@@ -89,12 +89,12 @@ export async function discardChanges(cwd: string, paths: string[]): Promise<void
 }
 
 /** Moves the checked-out branch forward. Git keeps local edits, and changes nothing if one is in the way. */
-export async function fastForward(commit: string, options: HookedGit): Promise<string | null> {
+export async function fastForward(commit: string, options: SupervisedGit): Promise<string | null> {
   await waitForIndex(options.cwd);
   return runMerge(['--ff-only', '--quiet', '--no-overwrite-ignore'], commit, options);
 }
 
 /** Cannot be cancelled, only time out: a merge that is cut off leaves files that look like somebody's edits. */
-function runMerge(flags: string[], commit: string, options: HookedGit): Promise<string | null> {
+function runMerge(flags: string[], commit: string, options: SupervisedGit): Promise<string | null> {
   return superviseGit(['merge', ...flags, '--no-squash', '--no-autostash', commit], { ...options, signal: undefined });
 }

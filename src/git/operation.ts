@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { textOf } from '../system/files.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { askGit } from './git.ts';
 import { locate } from './locate.ts';
 
@@ -8,7 +8,7 @@ import { locate } from './locate.ts';
 export type GitOperation = 'merge' | 'squash merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect';
 
 /** For messages: what each operation is called, and the commands that end it. A bisect has only one. */
-export const OPERATIONS: Record<GitOperation, { name: string; finish: string; abort?: string }> = {
+export const GIT_OPERATIONS: Record<GitOperation, { name: string; finish: string; abort?: string }> = {
   merge: { name: 'a merge', finish: 'git merge --continue', abort: 'git merge --abort' },
   'squash merge': { name: 'a squash merge', finish: 'git commit', abort: 'git reset --merge' },
   rebase: { name: 'a rebase', finish: 'git rebase --continue', abort: 'git rebase --abort' },
@@ -33,7 +33,7 @@ export async function operationUnderWay(tree: string): Promise<GitOperation | nu
   if (has('MERGE_HEAD')) return 'merge';
 
   // Between two commits of a series, only the list of those that remain shows it.
-  const [nextCommand] = textOf(path.join(gitDir, 'sequencer', 'todo')).split(' ', 1);
+  const [nextCommand] = readTextOrEmpty(path.join(gitDir, 'sequencer', 'todo')).split(' ', 1);
   const [isPicking, isReverting] = await Promise.all([hasRef(tree, 'CHERRY_PICK_HEAD'), hasRef(tree, 'REVERT_HEAD')]);
   if (isPicking || nextCommand === 'pick') return 'cherry-pick';
   if (isReverting || nextCommand === 'revert') return 'revert';
@@ -45,7 +45,7 @@ export async function operationUnderWay(tree: string): Promise<GitOperation | nu
 
 /** A sentence without its full stop, such as "Finish it with `git commit`, or abort it with `git reset --merge`". */
 export function howToEnd(operation: GitOperation): string {
-  const { finish, abort } = OPERATIONS[operation];
+  const { finish, abort } = GIT_OPERATIONS[operation];
   return `Finish it with \`${finish}\`${abort === undefined ? '' : `, or abort it with \`${abort}\``}`;
 }
 

@@ -2,7 +2,7 @@ import { THE_INDEX, treeWith } from './commit.ts';
 import { conflictedFiles } from './entries.ts';
 import { type Commit, newestOf } from './history.ts';
 import { commitTree, commitTreeUnsigned, resetTo, startMerge } from './merge.ts';
-import type { HookedGit } from './supervised-git.ts';
+import type { SupervisedGit } from './supervised-git.ts';
 
 export interface ReplayRequest {
   /** Parents first. The last one is the tip. */
@@ -19,7 +19,10 @@ export type ReplayResult = { tip: string; copies: Map<string, string> } | { conf
  * keeps merges with their resolutions, since each commit's whole tree is merged by itself. A commit that conflicts has
  * no copy, and its changes go into the next. Only a conflict in the tip makes it fail.
  */
-export async function replayCommits({ commits, removed, onto }: ReplayRequest, git: HookedGit): Promise<ReplayResult> {
+export async function replayCommits(
+  { commits, removed, onto }: ReplayRequest,
+  git: SupervisedGit,
+): Promise<ReplayResult> {
   const { cwd } = git;
   // The base, as if an ordinary commit had removed them. It is merged for its tree, and never becomes a parent.
   const removal = await commitTreeUnsigned(cwd, `${onto}^{tree}`, [onto, ...newestOf(removed)], 'Removal');

@@ -1,11 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { textOf } from '../system/files.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { isFolder } from '../system/paths.ts';
 import { askGit, git, tryGit } from './git.ts';
 import { locate } from './locate.ts';
-
-export { objectIdOf } from './entries.ts';
 
 /** Null before the first commit. */
 export async function readHead(folder: string): Promise<string | null> {
@@ -47,7 +45,7 @@ export async function refuseDamagedRepository(folder: string): Promise<void> {
   // Agents' sandboxes and hook installers leave a `.git` behind that never was a repository.
   const wasRepository = isFolder(dotGit)
     ? fs.readdirSync(dotGit).includes('objects')
-    : textOf(dotGit).startsWith('gitdir:');
+    : readTextOrEmpty(dotGit).startsWith('gitdir:');
 
   if (wasRepository) await git(['rev-parse', '--git-dir'], { cwd: folder });
   else if (path.dirname(folder) !== folder) await refuseDamagedRepository(path.dirname(folder));

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { waitUntil } from '../system/clock.ts';
 import { refusal } from '../system/errors.ts';
-import { textOf } from '../system/files.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
 import { conflictedFiles } from './entries.ts';
 import { gitFoldersOf, locate } from './locate.ts';
-import { type GitOperation, howToEnd, OPERATIONS, operationUnderWay } from './operation.ts';
+import { GIT_OPERATIONS, type GitOperation, howToEnd, operationUnderWay } from './operation.ts';
 import { listWorktrees, workTreeWithBranch } from './worktrees.ts';
 
 /* A commit, merge or switch in the middle of somebody's git operation would conclude it wrongly, or be undone by it. */
@@ -58,7 +58,7 @@ export async function waitForIndex(tree: string): Promise<void> {
 function operationOn(branch: string, tree: string): GitOperation | null {
   const gitDir = gitFoldersOf(tree)?.gitDir;
   if (gitDir === undefined) return null;
-  const linesOf = (file: string) => textOf(path.join(gitDir, file)).split('\n');
+  const linesOf = (file: string) => readTextOrEmpty(path.join(gitDir, file)).split('\n');
 
   const rebased = ['rebase-merge/head-name', 'rebase-merge/update-refs', 'rebase-apply/head-name'].flatMap(linesOf);
   if (rebased.includes(`refs/heads/${branch}`)) return 'rebase';
@@ -68,7 +68,7 @@ function operationOn(branch: string, tree: string): GitOperation | null {
 function operationRefusal(code: string, operation: GitOperation, tree: string, branch?: string) {
   return refusal(
     code,
-    `In ${tree}, ${OPERATIONS[operation].name}${branch === undefined ? '' : ` of ${branch}`} is under way.`,
+    `In ${tree}, ${GIT_OPERATIONS[operation].name}${branch === undefined ? '' : ` of ${branch}`} is under way.`,
     `${howToEnd(operation)}. Then go on: no work is lost.`,
   );
 }

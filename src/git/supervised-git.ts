@@ -1,15 +1,15 @@
+import { removeAbandonedTemporaries } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { homePath } from '../system/home.ts';
-import { stopFamily } from '../system/processes/family.ts';
 import type { OutputStream } from '../system/processes/launch.ts';
+import { stopProcessTree } from '../system/processes/process-tree.ts';
 import { supervise } from '../system/processes/supervise.ts';
-import { sweepTemporaries } from '../system/temporary.ts';
 import { lastCharacters, printable } from '../system/text.ts';
 import { GIT_ENVIRONMENT } from './git.ts';
 import { gitFoldersOf } from './locate.ts';
 
 /** Where and for how long `superviseGit` runs a command. */
-export interface HookedGit {
+export interface SupervisedGit {
   /** The root of the work tree. */
   cwd: string;
   timeoutSeconds: number;
@@ -26,7 +26,7 @@ const OUTPUT_CHARACTERS = 2000;
  */
 export async function superviseGit(
   args: string[],
-  { cwd, timeoutSeconds, env, signal, onStdout }: HookedGit,
+  { cwd, timeoutSeconds, env, signal, onStdout }: SupervisedGit,
   key = cwd,
 ): Promise<string | null> {
   let output = '';
@@ -50,11 +50,11 @@ export async function superviseGit(
 
 /** Stops what a killed agentctl left running in this work tree, before it can make a commit that nobody expects. */
 export async function stopAbandonedGit(tree: string): Promise<void> {
-  await stopFamily({ mark: markFor(tree), isFresh: false }, 0);
+  await stopProcessTree({ mark: markFor(tree), isFresh: false }, 0);
 
   // Only now: a commit that was still running would find its temporary index gone, and commit no file.
   const folders = gitFoldersOf(tree);
-  if (folders !== null) sweepTemporaries(folders.gitDir);
+  if (folders !== null) removeAbandonedTemporaries(folders.gitDir);
 }
 
 function markFor(tree: string): string {

@@ -1,5 +1,5 @@
 import type { LeadContext } from './lead/guard.ts';
-import { intentOf, type ToolCall } from './tool-call.ts';
+import { effectsOf, type ToolCall } from './tool-call.ts';
 import { objectionToWorker } from './worker/guard.ts';
 import type { GuardedRun } from './worker/run.ts';
 
@@ -12,8 +12,8 @@ export type { LeadContext, OpenTask } from './lead/guard.ts';
 export type { ToolCall } from './tool-call.ts';
 export type { GuardedRun } from './worker/run.ts';
 
-export function guardWorker(call: ToolCall, run: GuardedRun): Promise<string | null> {
-  return objectionToWorker(intentOf(call, run.env), run);
+export async function guardWorker(call: ToolCall, run: GuardedRun): Promise<string | null> {
+  return objectionToWorker(await effectsOf(call, run.env), run);
 }
 
 /** Runs the contract's checks before a worker ends. `lastWords` are its final message, or the answer that it hands in. */
@@ -22,5 +22,5 @@ export async function guardStop(lastWords: string, run: GuardedRun): Promise<str
 }
 
 export async function guardLead(call: ToolCall, context: LeadContext): Promise<string | null> {
-  return (await import('./lead/guard.ts')).objectionToLead(intentOf(call, context.env), context);
+  return (await import('./lead/guard.ts')).objectionToLead(await effectsOf(call, context.env), context);
 }

@@ -1,5 +1,6 @@
-import { type Command, commandsIn, pathOf } from '../shell/commands.ts';
+import type { Command } from '../shell/commands.ts';
 import { type Edit, editOf, editsByCommand, editsInPatch } from '../shell/edits.ts';
+import { pathOf } from '../shell/expand-paths.ts';
 import { shellWord } from '../system/text.ts';
 
 export interface ToolCall {
@@ -9,16 +10,16 @@ export interface ToolCall {
 }
 
 /** What a tool call is about to do, whichever agent makes it. */
-export interface Intent {
+export interface ToolEffects {
   commands: Command[];
   edits: Edit[];
   /** Absolute paths, given to a tool that reads. */
   reads: string[];
 }
 
-const NOTHING: Intent = { commands: [], edits: [], reads: [] };
+const NOTHING: ToolEffects = { commands: [], edits: [], reads: [] };
 
-export function intentOf({ toolName, toolInput, cwd }: ToolCall, env: NodeJS.ProcessEnv): Intent {
+export async function effectsOf({ toolName, toolInput, cwd }: ToolCall, env: NodeJS.ProcessEnv): Promise<ToolEffects> {
   const file = textOf(toolInput.file_path ?? toolInput.notebook_path ?? toolInput.path);
   const text = scriptOf(toolInput.command ?? toolInput.cmd ?? toolInput.input ?? toolInput.patch);
 
@@ -36,6 +37,8 @@ export function intentOf({ toolName, toolInput, cwd }: ToolCall, env: NodeJS.Pro
     case 'Bash':
     case 'shell':
     case 'exec_command': {
+      // The shell parser is most of a hook's code, and other tools do without it.
+      const { commandsIn } = await import('../shell/commands.ts');
       const commands = commandsIn(text, pathOf(textOf(toolInput.workdir), cwd) ?? cwd, env);
       return { ...NOTHING, commands, edits: commands.flatMap(editsByCommand) };
     }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
-import { foundingRun, standingOf } from '../attempts/task-state.ts';
+import { definingRun, taskStatusOf } from '../attempts/task-state.ts';
 import { loadConfig } from '../config/load.ts';
-import { isTaskWorktree } from '../flows/pipeline/worktree/place.ts';
+import { isTaskWorktree } from '../flows/pipeline/worktree/folder.ts';
 import { configFoldersOf } from '../git/locate.ts';
 import type { LeadContext, OpenTask } from '../guards/index.ts';
 import { ledgerPath } from '../ledger/database.ts';
@@ -17,11 +17,11 @@ export function leadContext(cwd: string, taskRefs: number[]): LeadContext | null
 
 function openTask(ref: number): OpenTask[] {
   const history = loadHistory(ref);
-  const run = foundingRun(history);
+  const run = definingRun(history);
   if (run === undefined) return [];
 
   const { workspace, tree, contract } = loadPlan(run.id);
-  const isInTakeover = standingOf(history).state === 'takeover';
+  const isInTakeover = taskStatusOf(history).state === 'takeover';
   // A task's worktree is named after its id in the pipeline.
   const pipelineId = isTaskWorktree(tree) ? path.basename(tree) : null;
   return [{ name: history.name, isInTakeover, pipelineId, workspace, tree, contract }];

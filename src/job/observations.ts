@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { CheckOutcome } from '../checks/outcome.ts';
+import type { CheckOutcome } from '../checks/run-check.ts';
 import type { Change } from '../snapshot/snapshot.ts';
-import { type Notice, toAgentctlError } from '../system/errors.ts';
+import { toAgentctlError, type Warning } from '../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
 import type { ProcessIdentity } from '../system/processes/table.ts';
 import type { AnswerReading } from '../workers/answer/answer.ts';
@@ -81,7 +81,7 @@ export interface Observations {
   checkChanges: Change[];
   red: RedProof | null;
 
-  warnings: Notice[];
+  warnings: Warning[];
   interruption: Interruption | null;
   isComplete: boolean;
 }

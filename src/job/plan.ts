@@ -1,7 +1,7 @@
-import type { Config } from '../config/schema.ts';
+import type { Config } from '../config/config.ts';
 import type { Check, Contract, ScopePatterns } from '../contract/contract.ts';
 import type { Allowance } from '../evidence/result.ts';
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import type { Worker } from '../workers/worker.ts';
 
 /** What a dispatch may set over the contract. */
@@ -40,12 +40,10 @@ export type StateFiles = {
 );
 
 /** What a flow adds to the plan of each of its runs. */
-export interface FlowTerms {
+export interface FlowSettings {
   stateFiles?: StateFiles;
   /** The flow checked, when it took the task on, that this is no exhausted task under a new name. */
   isVetted?: true;
-  /** The flow has its own way to stop when a run has wiped uncommitted work. */
-  stopsOnLostWork?: true;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */
@@ -61,7 +59,7 @@ export interface BeforeAccepting {
 }
 
 /** Why a run was made: a worker's attempt, a lead agent's edits in a takeover, or the checks of an earlier run again. */
-export type Purpose = 'work' | 'lead' | 'recheck';
+export type RunPurpose = 'work' | 'lead' | 'recheck';
 
 /** Everything that decides how a run goes, frozen when it is dispatched. Plain data: it survives JSON. */
 export interface RunPlan {
@@ -77,11 +75,11 @@ export interface RunPlan {
   timeoutSeconds: number;
   /** The conversation to resume. */
   sessionId: string | null;
-  purpose: Purpose;
+  purpose: RunPurpose;
   /** In a takeover: the task's original scope, within which the lead may edit. */
   takeover: ScopePatterns | null;
   /** Set by a flow that decides on the task's runs itself, in place of a lead. */
-  flow: FlowTerms | null;
+  flow: FlowSettings | null;
   recheck: { runId: string; allowances: Allowance[]; beforeAccepting?: BeforeAccepting | undefined } | null;
-  warnings: Notice[];
+  warnings: Warning[];
 }

@@ -1,11 +1,11 @@
 import { loadHistory } from '../attempts/history.ts';
-import { standingOf } from '../attempts/task-state.ts';
+import { taskStatusOf } from '../attempts/task-state.ts';
 import { describeTests, failedFirst } from '../evidence/describe.ts';
 import type { NextStep, Result } from '../evidence/result.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
-import { oneLine, shellWord, shownName } from '../system/text.ts';
+import { displayName, oneLine, shellWord } from '../system/text.ts';
 import { SEVERITIES } from '../workers/answer/answer.ts';
 
 export interface Handoff
@@ -27,7 +27,7 @@ export async function handoffOf(name: string): Promise<Handoff> {
 /** The next step in the result is out of date once the task has a later run, or has ended. */
 function nextStepOf(run: RunRecord, { next }: SealedResult): string | null {
   const history = loadHistory(run.taskRef);
-  const { state } = standingOf(history);
+  const { state } = taskStatusOf(history);
   if (state === 'accepted' || state === 'closed') return null;
 
   const isLatest = history.runs.at(-1)?.id === run.id;
@@ -100,10 +100,10 @@ function evidence({ commands, tests, omitted, resultArtifact, resultHash }: Seal
 }
 
 function changes({ modifiedFiles, taskModifiedFiles, omitted }: Result): Line[] {
-  const own = modifiedFiles.map((file) => `Changed: ${shownName(file)}`);
+  const own = modifiedFiles.map((file) => `Changed: ${displayName(file)}`);
   // If this run's list was shortened, the task's other files may be from this run too.
   const others = omitted.modifiedFiles ? [] : taskModifiedFiles.filter((file) => !modifiedFiles.includes(file));
-  const earlier = others.map((file) => `Changed earlier in the task: ${shownName(file)}`);
+  const earlier = others.map((file) => `Changed earlier in the task: ${displayName(file)}`);
 
   return [
     ...firstLines(own, 20, 'files', omitted.modifiedFiles),
@@ -114,9 +114,9 @@ function changes({ modifiedFiles, taskModifiedFiles, omitted }: Result): Line[] 
 function risks(result: Result): Line[] {
   const rank = ({ severity }: Result['findings'][number]) => SEVERITIES.indexOf(severity);
   const lists = {
-    violations: result.violations.map(({ path, rule }) => `Violation: ${shownName(path)} (${rule})`),
+    violations: result.violations.map(({ path, rule }) => `Violation: ${displayName(path)} (${rule})`),
     allowances: result.allowances.map(
-      ({ path, reason }) => `Allowed violation: ${oneLine(`${shownName(path)}: ${reason}`, 300)}`,
+      ({ path, reason }) => `Allowed violation: ${oneLine(`${displayName(path)}: ${reason}`, 300)}`,
     ),
     discrepancies: result.discrepancies.map(({ message }) => `False claim: ${oneLine(message, 300)}`),
     warnings: result.warnings.map(({ code, message }) => `Warning ${code}: ${oneLine(message, 300)}`),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { locate } from '../git/locate.ts';
-import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/special-files.ts';
 import { isFile, realPath } from '../system/paths.ts';
 
 /* Hooks load this file at the start of every conversation, so it imports nothing heavy. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Lock, tryLockAt } from '../ledger/locks.ts';
-import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/special-files.ts';
 import { AgentctlError, hasErrorCode, machineError, messageOf } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
 

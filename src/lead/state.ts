@@ -1,27 +1,34 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { keepOutOfCommits } from '../git/keep-out.ts';
+import { keepOutOfCommits } from '../git/exclude.ts';
 import { locate } from '../git/locate.ts';
 import { readBranch, readHead } from '../git/repository.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
-import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/lead-files.ts';
+import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/special-files.ts';
 import { timestamp } from '../system/clock.ts';
 import { decodeAsSaved } from '../system/decode.ts';
-import { AgentctlError, type Notice, noticesFrom, orUndefined, refusal } from '../system/errors.ts';
+import { AgentctlError, orUndefined, refusal, type Warning, warningsFrom } from '../system/errors.ts';
 import { newId } from '../system/id.ts';
 import { displayPath, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { type JsonStyle, readUserJson, writeUserJson } from '../system/user-json.ts';
 import { stateFileIn } from './state-file.ts';
-import { type LeadState, parseState, type SavedState } from './state-format.ts';
 import { withStateLock } from './state-lock.ts';
-import { applyUpdate, currentState, type StateUpdate, type WorkspaceStatus } from './state-rules.ts';
+import {
+  applyUpdate,
+  currentState,
+  type LeadState,
+  parseState,
+  type SavedState,
+  type StateUpdate,
+  type WorkspaceStatus,
+} from './state-rules.ts';
 
 export interface StateReport {
   state: LeadState;
   /** Null while nothing has been saved. */
   stateFile: string | null;
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 /** Writes nothing, not even to migrate an old file. */
@@ -80,12 +87,12 @@ function refuseOtherWorkspace({ workspace: saved }: SavedState, workspace: strin
   );
 }
 
-async function warningsAbout({ workspace, goal }: LeadState): Promise<Notice[]> {
+async function warningsAbout({ workspace, goal }: LeadState): Promise<Warning[]> {
   const { git } = locate(workspace);
   const exposed = git === null ? [] : await keepOutOfCommits(workspace, LEAD_FOLDER, git);
   const file = `${LEAD_FOLDER}/${LEAD_FILES.state}`;
 
-  return noticesFrom({
+  return warningsFrom({
     NO_GOAL: goal === '' && 'The state has no goal. Set one with `agentctl state --goal "<goal>"`.',
     STATE_NOT_IGNORED:
       exposed.includes(file) &&
@@ -106,7 +113,7 @@ function isMalformed(file: string): boolean {
 }
 
 /** If the file is a symbolic link, its target is moved and the link stays. */
-function moveAside(file: string): Notice {
+function moveAside(file: string): Warning {
   const target = realPath(file);
   const aside = `${target}.invalid-${newId().slice(0, 8)}`;
   fs.renameSync(target, aside);

@@ -64,7 +64,7 @@ export function ledgerRevision(): string {
 }
 
 /** Opens the ledger, runs SQLite's integrity check and returns the problems that it reports. */
-export function ledgerFaults(): string[] {
+export function checkLedgerIntegrity(): string[] {
   const rows = withLedger((ledger) => ledger.prepare('PRAGMA quick_check').all<{ quick_check: string }>());
   return rows.map((row) => row.quick_check).filter((line) => line !== 'ok');
 }

@@ -1,4 +1,4 @@
-import type { FolderMarks } from '../git/folder-marks.ts';
+import type { FolderFingerprint } from '../git/fingerprint.ts';
 import { timestamp } from '../system/clock.ts';
 import { execute, select, selectValues, transaction } from './database.ts';
 
@@ -24,7 +24,7 @@ export interface KnownFolder {
   path: string;
   /** Its path before any move. The home's files for this folder are named after it, so they survive a move. */
   firstPath: string;
-  marks: FolderMarks;
+  marks: FolderFingerprint;
 }
 
 export function knownFolders(projectKey: string | null = null): KnownFolder[] {
@@ -34,7 +34,7 @@ export function knownFolders(projectKey: string | null = null): KnownFolder[] {
 }
 
 /** The key of the project that was last seen at this path with exactly these marks. */
-export function projectKeyAt(path: string, marks: FolderMarks): string | undefined {
+export function projectKeyAt(path: string, marks: FolderFingerprint): string | undefined {
   const sql = "SELECT projectKey FROM folders WHERE kind = 'project' AND path = ? AND marks = ? ORDER BY rowid DESC";
   return selectValues<string>(sql, path, JSON.stringify(marks))[0];
 }

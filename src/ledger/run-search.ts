@@ -28,7 +28,7 @@ export function countRuns(filter: RunFilter): number {
   return selectValues<number>(sql, ...parameters)[0] ?? 0;
 }
 
-export function workersOnRecord(): string[] {
+export function workersUsed(): string[] {
   return selectValues('SELECT DISTINCT worker FROM runs ORDER BY worker');
 }
 

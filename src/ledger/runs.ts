@@ -1,13 +1,13 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { ErrorCode, RunStatus } from '../evidence/status.ts';
-import type { Purpose } from '../job/plan.ts';
+import type { RunPurpose } from '../job/plan.ts';
 import { timestamp } from '../system/clock.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import { execute, insert, required, select, selectValues, update } from './database.ts';
 import type { SqlValue } from './driver.ts';
 import type { TaskName } from './tasks.ts';
 
-export type Stage = 'queued' | 'snapshot' | 'working' | 'comparing' | 'checking' | 'recovering' | 'sealed';
+export type RunStage = 'queued' | 'snapshot' | 'working' | 'comparing' | 'checking' | 'recovering' | 'sealed';
 
 interface NewRun {
   id: string;
@@ -21,7 +21,7 @@ interface NewRun {
   workspace: string;
   timeoutSeconds: number;
   checkCount: number;
-  purpose: Purpose;
+  purpose: RunPurpose;
   /** Whether it counts against the takeover's attempts instead of those of its task type. */
   inTakeover: boolean;
   /** As configured when it was dispatched. */
@@ -35,7 +35,7 @@ interface NewRun {
 export interface RunRecord extends NewRun, TaskName {
   sequence: number;
   status: RunStatus;
-  stage: Stage;
+  stage: RunStage;
   runnerPid: number | null;
   cancelRequested: boolean;
   errorCode: ErrorCode | null;
@@ -110,7 +110,7 @@ export function runsOfProject(projectKey: string, limit = -1): RunRecord[] {
 
 type RunProgress = Partial<Pick<RunRecord, 'status' | 'stage' | 'attempt' | 'startedAt'>>;
 
-export function recordProgress(id: string, progress: RunProgress): void {
+export function recordRunProgress(id: string, progress: RunProgress): void {
   update('runs', { id }, progress);
 }
 
@@ -140,7 +140,7 @@ export function supersedeRunsOf(contractPath: string): void {
   update('runs', { contractPath, sealedIn: 'contract-folder' }, { sealedIn: 'home' });
 }
 
-export function recordMove(id: string, contractPath: string): void {
+export function recordContractMove(id: string, contractPath: string): void {
   update('runs', { id }, { contractPath });
 }
 
@@ -149,7 +149,7 @@ type SealedColumns = Pick<
   'status' | 'errorCode' | 'attemptCounted' | 'deliverable' | 'sessionId' | 'tokenUsage' | 'sealedIn' | 'finishedAt'
 >;
 
-export function recordEnding(id: string, result: SealedColumns): void {
+export function recordSealedRun(id: string, result: SealedColumns): void {
   update('runs', { id }, { ...result, stage: 'sealed', tokenUsage: JSON.stringify(result.tokenUsage) });
 }
 

@@ -1,7 +1,8 @@
 import { decodeAsSaved } from '../system/decode.ts';
-import { AgentctlError, type Notice, noticesFrom } from '../system/errors.ts';
+import { AgentctlError, type Warning, warningsFrom } from '../system/errors.ts';
+import { isJsonObject } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
-import { isJsonObject, parseUserJson } from '../system/user-json.ts';
+import { parseUserJson } from '../system/user-json.ts';
 
 /* A long run's notebook: the folder in which each worker, which starts with a fresh context, leaves notes for the next. */
 
@@ -33,11 +34,11 @@ const LISTS = ['completed_phases', 'next_actions', 'tests_run', 'known_bugs', 'b
 const DONE_SYNONYMS = ['complete', 'completed'];
 
 /** A list's items are strings or objects of any shape. Unknown keys are kept. */
-export type State = Record<(typeof STRINGS)[number], string> &
+export type NotebookState = Record<(typeof STRINGS)[number], string> &
   Record<(typeof LISTS)[number], unknown[]> &
   Record<string, unknown>;
 
-export function isNotebookState(value: unknown): value is State {
+export function isNotebookState(value: unknown): value is NotebookState {
   return stateProblems(value).length === 0;
 }
 
@@ -46,7 +47,7 @@ export function stateProblems(value: unknown): string[] {
 
   const wrong = (key: string, kind: string) => `"${key}" ${key in value ? `must be ${kind}` : 'is missing'}.`;
   const { objective, phase_status: written, blockers } = value;
-  const status = typeof written === 'string' ? statusOf({ phase_status: written }) : null;
+  const status = typeof written === 'string' ? phaseStatusOf({ phase_status: written }) : null;
 
   return [
     ...STRINGS.map((key) => typeof value[key] !== 'string' && wrong(key, 'a string')),
@@ -61,14 +62,16 @@ export function stateProblems(value: unknown): string[] {
   ].filter((problem) => problem !== false);
 }
 
-export function warningsAbout(state: State): Notice[] {
-  const status = statusOf(state);
-  return noticesFrom({
+export function stateWarnings(state: NotebookState): Warning[] {
+  const status = phaseStatusOf(state);
+  return warningsFrom({
     STATUS_SPELLING: status !== state.phase_status && `"${oneLine(state.phase_status)}" is read as "${status}".`,
   });
 }
 
-export function statusOf({ phase_status }: Pick<State, 'phase_status'>): (typeof STATUSES)[number] | undefined {
+export function phaseStatusOf({
+  phase_status,
+}: Pick<NotebookState, 'phase_status'>): (typeof STATUSES)[number] | undefined {
   const word = phase_status.trim().toLowerCase();
   return DONE_SYNONYMS.includes(word) ? 'done' : STATUSES.find((status) => status === word);
 }
@@ -79,7 +82,7 @@ export function isSameObjective(one: string, other: string): boolean {
 }
 
 /** An item of one of the state's lists, as text for a person. */
-export function textOf(item: unknown): string {
+export function itemText(item: unknown): string {
   if (typeof item === 'string') return item;
   const words = isJsonObject(item) ? Object.values(item).filter((value) => typeof value === 'string') : [];
   return words.length > 0 ? words.join(': ') : JSON.stringify(item);

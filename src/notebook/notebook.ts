@@ -13,9 +13,9 @@ import {
   isNotebookState,
   LARGEST_PAGE_BYTES,
   NOTEBOOK,
+  type NotebookState,
   PAGES,
   STATE_PAGE,
-  type State,
   stateProblems,
   TEXT_PAGES,
   type TextPage,
@@ -26,7 +26,7 @@ export function notebookPath(root: string, ...parts: string[]): string {
 }
 
 /** Undefined when there is no state file. Throws for one that is invalid, which is left as it is. */
-export function readState(root: string): State | undefined {
+export function readState(root: string): NotebookState | undefined {
   const file = notebookPath(root, STATE_PAGE);
   const { value } = readUserJson(file) ?? {};
   if (isNotebookState(value)) return value;
@@ -39,7 +39,7 @@ export function readState(root: string): State | undefined {
   );
 }
 
-export function requireState(root: string): State {
+export function requireState(root: string): NotebookState {
   const state = readState(root);
   if (state !== undefined) return state;
 
@@ -51,7 +51,7 @@ export function requireState(root: string): State {
 }
 
 /** Sets these keys, and leaves the rest of the file as it was written. */
-export function updateState(root: string, changes: Partial<State>): void {
+export function updateState(root: string, changes: Partial<NotebookState>): void {
   writeUserJson(notebookPath(root, STATE_PAGE), { ...requireState(root), ...changes, updated_at: timestamp() });
 }
 

@@ -1,4 +1,4 @@
-import type { Notification } from './compose.ts';
+import type { Notification } from './notification.ts';
 
 export interface SendOptions {
   cwd: string;
@@ -11,10 +11,10 @@ export interface Transport {
   /** Its address and its key. */
   secrets: string[];
   /** One try. Returns what went wrong, which may hold secrets, or null. */
-  send(notification: Notification, options: SendOptions): Promise<Setback | null>;
+  send(notification: Notification, options: SendOptions): Promise<SendFailure | null>;
 }
 
-export interface Setback {
+export interface SendFailure {
   cause: string;
   /** The HTTP status, if that is why it failed. */
   status?: number;

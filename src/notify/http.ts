@@ -1,18 +1,18 @@
 import querystring from 'node:querystring';
-import type { SendOptions, Setback } from './channel.ts';
+import type { SendFailure, SendOptions } from './channel.ts';
 
-export interface Post {
+export interface PostRequest {
   url: string;
   headers: Record<string, string>;
   body: string;
   /** For a service that reports failure in the body. Without it, any 2xx status is success. */
-  failureInReply?(status: number, body: string): Setback | null;
+  failureInReply?(status: number, body: string): SendFailure | null;
 }
 
 const LONGEST_REPLY_BYTES = 64 * 1024;
 
 /** One request, with one time limit for all of it, the reply's body included. */
-export async function post(request: Post, { timeoutSeconds, cancel }: SendOptions): Promise<Setback | null> {
+export async function post(request: PostRequest, { timeoutSeconds, cancel }: SendOptions): Promise<SendFailure | null> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), timeoutSeconds * 1000);
 
@@ -28,14 +28,14 @@ export async function post(request: Post, { timeoutSeconds, cancel }: SendOption
   }
 }
 
-export function postJson(url: string, value: object, options: SendOptions): Promise<Setback | null> {
+export function postJson(url: string, value: object, options: SendOptions): Promise<SendFailure | null> {
   return post({ url, headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) }, options);
 }
 
 async function exchange(
-  { url, headers, body, failureInReply: judge }: Post,
+  { url, headers, body, failureInReply: judge }: PostRequest,
   signal: AbortSignal,
-): Promise<Setback | null> {
+): Promise<SendFailure | null> {
   // fetch refuses an address with credentials in it.
   const address = new URL(url);
   const credentials = basicCredentials(address);

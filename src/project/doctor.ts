@@ -4,19 +4,19 @@ import { loadConfig } from '../config/load.ts';
 import { tryGit } from '../git/git.ts';
 import { configFoldersOf, locate } from '../git/locate.ts';
 import { requireWorkingGit } from '../git/repository.ts';
-import { ledgerFaults, ledgerPath } from '../ledger/database.ts';
+import { checkLedgerIntegrity, ledgerPath } from '../ledger/database.ts';
 import { channelsOf } from '../notify/channels.ts';
 import { machineError, toAgentctlError } from '../system/errors.ts';
 import { homePath, prepareHome, refuseHomeInside } from '../system/home.ts';
 import { findProgram } from '../system/processes/find-program.ts';
 import { programOf, workerEnvironment } from '../workers/command-line.ts';
-import { missingWorker } from '../workers/installed.ts';
-import { traitsOf } from '../workers/kinds.ts';
+import { whyWorkerCannotStart } from '../workers/installed.ts';
+import { kindInfoOf } from '../workers/kinds.ts';
 import { probeWorker } from '../workers/probe.ts';
 import { NO_WORKER, type Worker } from '../workers/worker.ts';
 
 /** One line of `agentctl doctor`. */
-export interface Finding {
+export interface DoctorCheck {
   name: string;
   /** `absent` is for something that is not installed or set, and that nothing relies on. */
   status: 'ok' | 'absent' | 'warning' | 'failed';
@@ -26,11 +26,11 @@ export interface Finding {
   version?: string | null;
 }
 
-type CheckStatus = Omit<Finding, 'name'>;
+type CheckStatus = Omit<DoctorCheck, 'name'>;
 
 export interface Diagnosis {
   ok: boolean;
-  checks: Finding[];
+  checks: DoctorCheck[];
 }
 
 const OLDEST_NODE = '20.19';
@@ -42,11 +42,11 @@ export async function diagnose(folder: string): Promise<Diagnosis> {
   let config: Config | undefined;
 
   const checks = [
-    await examine('node', () => atLeast('Node', process.versions.node, OLDEST_NODE)),
-    await examine('git', () => examineGit(tree)),
-    await examine('home', () => examineHome(tree)),
-    await examine('ledger', examineLedger),
-    await examine('configuration', () => {
+    await runDoctorCheck('node', () => atLeast('Node', process.versions.node, OLDEST_NODE)),
+    await runDoctorCheck('git', () => examineGit(tree)),
+    await runDoctorCheck('home', () => examineHome(tree)),
+    await runDoctorCheck('ledger', examineLedger),
+    await runDoctorCheck('configuration', () => {
       const loaded = loadConfig(configFoldersOf(tree));
       config = loaded.config;
       fallbacksFor(config, chooseWorker(config, { worker: null, model: null }).name);
@@ -60,7 +60,10 @@ export async function diagnose(folder: string): Promise<Diagnosis> {
   return { ok: checks.every(({ status }) => status !== 'failed'), checks };
 }
 
-export async function examine(name: string, look: () => CheckStatus | Promise<CheckStatus>): Promise<Finding> {
+export async function runDoctorCheck(
+  name: string,
+  look: () => CheckStatus | Promise<CheckStatus>,
+): Promise<DoctorCheck> {
   try {
     return { name, ...(await look()) };
   } catch (error) {
@@ -89,7 +92,7 @@ function examineHome(tree: string): CheckStatus {
 }
 
 function examineLedger(): CheckStatus {
-  const [fault] = ledgerFaults();
+  const [fault] = checkLedgerIntegrity();
   if (fault === undefined) return { status: 'ok', detail: ledgerPath() };
   throw machineError(
     'LEDGER_CORRUPT',
@@ -108,11 +111,11 @@ function examineChannels({ notify }: Config): CheckStatus {
   return problems.length === 0 ? { status: 'ok', detail } : { status: 'warning', detail, hint: problems.join(' ') };
 }
 
-async function examineAgents(config: Config, cwd: string): Promise<Finding[]> {
-  const checks: Finding[] = [];
+async function examineAgents(config: Config, cwd: string): Promise<DoctorCheck[]> {
+  const checks: DoctorCheck[] = [];
   for (const name of knownWorkers(config).filter((known) => known !== NO_WORKER)) {
     checks.push(
-      await examine(name, () => examineAgent(chooseWorker(config, { worker: name, model: null }), config, cwd)),
+      await runDoctorCheck(name, () => examineAgent(chooseWorker(config, { worker: name, model: null }), config, cwd)),
     );
   }
   return checks;
@@ -124,7 +127,7 @@ async function examineAgent(worker: Worker, config: Config, cwd: string): Promis
   const isWanted =
     broken === 'failed' || Object.hasOwn(config.workers, worker.name) || config.fallback.includes(worker.name);
 
-  const missing = missingWorker(worker, cwd, process.env);
+  const missing = whyWorkerCannotStart(worker, cwd, process.env);
   if (missing !== null)
     return isWanted
       ? { status: broken, detail: missing.message, hint: missing.hint ?? '' }
@@ -132,7 +135,7 @@ async function examineAgent(worker: Worker, config: Config, cwd: string): Promis
 
   const env = workerEnvironment(worker, process.env, cwd);
   const path = findProgram(programOf(worker)[0] ?? '', cwd, env) ?? '';
-  const { agent } = traitsOf(worker);
+  const { agent } = kindInfoOf(worker);
   if (agent === undefined) return { status: 'ok', detail: `${path} (kind ${worker.kind}: not started)`, path };
 
   const { version, unlistedFlags } = await probeWorker(worker, cwd, process.env);

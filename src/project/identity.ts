@@ -1,16 +1,23 @@
 import path from 'node:path';
 import {
+  fingerprintOfProject,
+  fingerprintOfWorktree,
   hasAnyCommit,
   hasFilesOlderThanGit,
   isSameFolder,
-  marksOfProject,
-  marksOfWorktree,
-} from '../git/folder-marks.ts';
+} from '../git/fingerprint.ts';
 import { type Location, locate } from '../git/locate.ts';
 import { readObservations } from '../job/observations.ts';
 import { transaction } from '../ledger/database.ts';
-import { type KnownFolder, knownFolders, projectKeyAt, saveFolder } from '../ledger/folders.ts';
-import { ensureProject, knownProjects, type Project } from '../ledger/projects.ts';
+import {
+  ensureProject,
+  type KnownFolder,
+  knownFolders,
+  knownProjects,
+  type Project,
+  projectKeyAt,
+  saveFolder,
+} from '../ledger/projects.ts';
 import { runsOfProject } from '../ledger/runs.ts';
 import { ifPresent } from '../system/files.ts';
 import { isInHome, runPath } from '../system/home.ts';
@@ -23,7 +30,7 @@ const RUNS_COMPARED = 20;
 /** The project around a folder. If it has moved, its history moves with it now. Nothing is written for a new project. */
 export function projectOf(folder: string): Project {
   const location = locate(folder);
-  const seen = { path: location.root, marks: marksOfProject(location) };
+  const seen = { path: location.root, marks: fingerprintOfProject(location) };
   const key = projectKeyAt(seen.path, seen.marks) ?? findKnown(seen, location) ?? newKey(location, seen);
 
   recordWorktreeMove(key, location);
@@ -31,7 +38,7 @@ export function projectOf(folder: string): Project {
 }
 
 /** Records a move of the current folder's project. For commands that name a run or a plan, and need no folder. */
-export function noticeMove(): void {
+export function recordMoveOfCurrentProject(): void {
   ifPresent(() => projectOf(process.cwd()));
 }
 
@@ -45,10 +52,10 @@ export function rememberProject(folder: string): Project {
 
     ensureProject(project);
     if (!known.some(({ kind }) => kind === 'project'))
-      saveFolder({ projectKey, kind: 'project', path: root, firstPath: root, marks: marksOfProject(location) });
+      saveFolder({ projectKey, kind: 'project', path: root, firstPath: root, marks: fingerprintOfProject(location) });
 
     const { tree } = location;
-    const marks = isInHome(tree) ? null : marksOfWorktree(location);
+    const marks = isInHome(tree) ? null : fingerprintOfWorktree(location);
     if (marks !== null)
       saveFolder({ projectKey, kind: 'worktree', path: tree, firstPath: firstPathOf(projectKey, tree), marks });
     return project;
@@ -64,7 +71,7 @@ export function isFolderOf(projectKey: string, folder: string): boolean {
   const location = locate(folder);
   const isRecorded = knownFolders(projectKey).length > 0;
   const { marks } = folderFromKey({ key: projectKey, root: location.root });
-  return !isRecorded && (marks.git === null || fitsAtSamePath(marks, marksOfProject(location)));
+  return !isRecorded && (marks.git === null || fitsAtSamePath(marks, fingerprintOfProject(location)));
 }
 
 /** The path that a folder of a project had before any move. */
@@ -112,7 +119,7 @@ function hasCommitOfRuns(tree: string, projectKey: string): boolean {
 }
 
 function recordWorktreeMove(projectKey: string, location: Location): void {
-  const marks = marksOfWorktree(location);
+  const marks = fingerprintOfWorktree(location);
   if (marks === null) return;
 
   const known = knownFolders(projectKey).find(
@@ -143,7 +150,7 @@ function marksAt({ path: root }: KnownFolder) {
   // The folder of a bare repository is its git folder.
   const isBare = isFolder(path.join(root, 'objects')) && isFolder(path.join(root, 'refs'));
   const git = location.root === root ? location.git : null;
-  return marksOfProject({ tree: root, root, git: git ?? (isBare ? { gitDir: root, commonDir: root } : null) });
+  return fingerprintOfProject({ tree: root, root, git: git ?? (isBare ? { gitDir: root, commonDir: root } : null) });
 }
 
 /** A key is never changed. It holds the project's first path, so it gets a number if another project had that path. */

@@ -8,9 +8,9 @@ import { ARTIFACT_SUFFIXES } from '../evidence/artifacts.ts';
 import { locate } from '../git/locate.ts';
 import { usageError } from '../system/errors.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
-import { installedAgents, missingWorker } from '../workers/installed.ts';
+import { installedAgents, whyWorkerCannotStart } from '../workers/installed.ts';
 import { actionOf, applyEdit, type EditAction, type FileEdit, withLines } from './edits.ts';
-import { type LeadSetup, leadEdits, leadNotes } from './lead/setup.ts';
+import { type LeadSetup, leadEdits, leadNotes } from './lead-setup/setup.ts';
 
 export interface InitOptions extends Partial<LeadSetup> {
   dryRun?: boolean | undefined;
@@ -18,7 +18,7 @@ export interface InitOptions extends Partial<LeadSetup> {
   worker?: string | undefined;
 }
 
-export interface Initialized {
+export interface InitReport {
   root: string;
   dryRun: boolean;
   /** In a dry run, `content` is what would be written, except where that is a page of the skill or the user's own settings. */
@@ -29,7 +29,7 @@ export interface Initialized {
 }
 
 /** Sets a project up. It adds what is missing and replaces nothing, so it can be repeated. */
-export function initProject(folder: string, options: InitOptions = {}): Initialized {
+export function initProject(folder: string, options: InitOptions = {}): InitReport {
   const { lead, hooks, user, dryRun = false } = options;
   if (lead === undefined && (hooks || user)) {
     throw usageError(
@@ -44,7 +44,7 @@ export function initProject(folder: string, options: InitOptions = {}): Initiali
   const agents = installedAgents(process.env);
 
   const preferred = chooseWorker(config, { worker: options.worker ?? null, model: null });
-  const keepsPreferred = options.worker !== undefined || missingWorker(preferred, root, process.env) === null;
+  const keepsPreferred = options.worker !== undefined || whyWorkerCannotStart(preferred, root, process.env) === null;
   const defaultWorker = keepsPreferred ? preferred.name : (agents[0]?.name ?? preferred.name);
 
   const configFile = path.join(root, CONFIG_FILE);

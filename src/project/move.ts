@@ -4,7 +4,7 @@ import { reconnectWorktrees } from '../checkout/reconnect-worktrees.ts';
 import { moveEdits } from '../config/worker-edits.ts';
 import { Journal } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { rewritePaths } from '../ledger/folders.ts';
+import { rewritePaths } from '../ledger/projects.ts';
 import { runsOfProject } from '../ledger/runs.ts';
 import { movedSnapshot } from '../snapshot/manifests.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';

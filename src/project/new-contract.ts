@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract, TaskType } from '../contract/contract.ts';
 import { draftContract, slugify } from '../contract/draft.ts';
-import { fitScope } from '../contract/fit.ts';
 import { contractFileName } from '../contract/names.ts';
 import { parseContract } from '../contract/parse.ts';
+import { respellScope } from '../contract/respell-paths.ts';
 import { locate } from '../git/locate.ts';
 import { runsOfTask } from '../ledger/runs.ts';
 import { findTask, type TaskName } from '../ledger/tasks.ts';
 import { hasErrorCode } from '../system/errors.ts';
-import { contractsFolderOf } from './contracts-folder.ts';
+import { contractsFolderOf } from './config.ts';
 import { projectOf } from './identity.ts';
 
 export interface ContractRequest {
@@ -29,7 +29,7 @@ export function newContract(folder: string, request: ContractRequest): Contract 
     phaseId: request.phaseId,
     taskId: request.taskId ?? slugify(request.title),
   };
-  const scope = fitScope(request.scope, locate(folder).tree);
+  const scope = respellScope(request.scope, locate(folder).tree);
   return writeNextContract(contractsFolderOf(folder), task, (dispatchId) =>
     draftContract({ ...request, ...task, scope, dispatchId }),
   );

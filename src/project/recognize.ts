@@ -1,5 +1,5 @@
-import { type FolderMarks, hasSameFileTimes, isSameFolder } from '../git/folder-marks.ts';
-import type { KnownFolder } from '../ledger/folders.ts';
+import { type FolderFingerprint, hasSameFileTimes, isSameFolder } from '../git/fingerprint.ts';
+import type { KnownFolder } from '../ledger/projects.ts';
 
 /* Decides which known project a folder is. A moved project is the same one. A copy, or a new clone at an old path, is not. */
 
@@ -8,7 +8,7 @@ const CREATION_MS = 2000;
 
 export interface SeenFolder {
   path: string;
-  marks: FolderMarks;
+  marks: FolderFingerprint;
 }
 
 /** The questions that need the file system. They are passed in, so that these rules stay pure. */
@@ -36,14 +36,14 @@ export function recognize(seen: SeenFolder, known: KnownFolder[], disk: DiskChec
 }
 
 /** `git init` in a folder, or deleting its `.git`, makes no new project. */
-export function isSameOnDisk(one: FolderMarks, other: FolderMarks): boolean {
+export function isSameOnDisk(one: FolderFingerprint, other: FolderFingerprint): boolean {
   return one.git !== null && other.git !== null
     ? isSameFolder(one.git, other.git)
     : isSameFolder(one.folder, other.folder);
 }
 
 /** Whether a folder at a project's last path is still that project. */
-export function fitsAtSamePath(known: FolderMarks, seen: FolderMarks): boolean {
+export function fitsAtSamePath(known: FolderFingerprint, seen: FolderFingerprint): boolean {
   if (isSameOnDisk(known, seen) || hasSameFileTimes(known, seen)) return true;
   if (known.git === null || seen.git === null) return known.git === seen.git;
 
@@ -66,7 +66,7 @@ export function folderFromKey({ key, root }: { key: string; root: string }): Kno
 }
 
 /** An archive keeps times only to the second. Unrelated repositories may share one, so this alone proves nothing. */
-function wasCreatedTogether(known: FolderMarks, seen: FolderMarks): boolean {
+function wasCreatedTogether(known: FolderFingerprint, seen: FolderFingerprint): boolean {
   return known.createdFiles.some((time) =>
     [time, time - (time % 1000)].some((kept) => seen.createdFiles.includes(kept)),
   );

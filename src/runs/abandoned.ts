@@ -1,14 +1,14 @@
 import { isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
-import { isAttended } from './locks.ts';
+import { hasLiveProcess } from './locks.ts';
 
 /** Seals the run if its runner has died, and returns its current record. Everything that shows a run calls this first. */
-export async function settle(run: RunRecord): Promise<RunRecord> {
-  if (!isLive(run) || isAttended(run.id)) return run;
+export async function recoverIfAbandoned(run: RunRecord): Promise<RunRecord> {
+  if (!isLive(run) || hasLiveProcess(run.id)) return run;
 
   const { recover } = await import('./recover.ts');
   return recover(run);
 }
 
-export async function settleAll(): Promise<void> {
-  for (const run of liveRuns()) await settle(run);
+export async function recoverAbandonedRuns(): Promise<void> {
+  for (const run of liveRuns()) await recoverIfAbandoned(run);
 }

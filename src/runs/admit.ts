@@ -1,16 +1,16 @@
 import fs from 'node:fs';
-import { type Admission, admission } from '../attempts/admission.ts';
+import { type Admission, decideAdmission } from '../attempts/admission.ts';
 import { checkSession, continuationOf } from '../attempts/continuation.ts';
 import { checkNotForged, goalOf, isExhausted } from '../attempts/forgery.ts';
 import { historyOf, isSameHistory, loadHistory } from '../attempts/history.ts';
-import { attemptNumber, foundingRun, standingOf, type TaskHistory } from '../attempts/task-state.ts';
-import { isMirrored } from '../contract/contract.ts';
+import { attemptNumber, definingRun, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { isReportTask } from '../contract/contract.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
+import { joinQueue } from '../ledger/queue.ts';
 import { getRun, insertRun, type RunRecord, runsOfSession } from '../ledger/runs.ts';
 import { ensureTask, tasksThatReachedCap } from '../ledger/tasks.ts';
-import { joinQueue } from '../ledger/turns.ts';
 import { rememberProject } from '../project/identity.ts';
 import { ifPresent } from '../system/files.ts';
 import { packagePath } from '../system/package.ts';
@@ -22,7 +22,7 @@ export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
   const { contract, overrides, worker } = plan;
   // `accept` has found the task's own files and its tests unchanged, so there is no edit by the lead to judge.
   const hasLead = plan.flow === null && plan.recheck?.beforeAccepting === undefined;
-  const firstRun = admissionOf(plan, history).checksLeadEdits && hasLead ? foundingRun(history) : undefined;
+  const firstRun = admissionOf(plan, history).checksLeadEdits && hasLead ? definingRun(history) : undefined;
   const original = firstRun && loadPlan(firstRun.id).contract;
   const takeover = original === undefined ? null : { scope: original.scope, outOfScope: original.outOfScope };
   if (plan.purpose !== 'work') return { ...plan, takeover };
@@ -69,19 +69,19 @@ export function admit(plan: RunPlan, checkedAgainst: TaskHistory): RunRecord | u
       attemptCounted: admitted.mayUseAttempt,
     });
 
-    joinQueue({ holder: run.id, tree: plan.tree, shared: isMirrored(contract.taskType) });
+    joinQueue({ holder: run.id, tree: plan.tree, shared: isReportTask(contract.taskType) });
     recordEvent('run:admitted', run, { runId: run.id });
     return run;
   });
 }
 
 function admissionOf({ contract, purpose, worker }: RunPlan, history: TaskHistory): Admission {
-  return admission(history, { taskType: contract.taskType, purpose, hasWorker: worker.kind !== NO_WORKER });
+  return decideAdmission(history, { taskType: contract.taskType, purpose, hasWorker: worker.kind !== NO_WORKER });
 }
 
 function refuseForgery({ contract, project, purpose, flow }: RunPlan, own: TaskHistory): void {
   // A task that a person has reopened is known to be wanted.
-  if (contract.taskType !== 'implementation' || purpose !== 'work' || flow?.isVetted || standingOf(own).cycle > 1)
+  if (contract.taskType !== 'implementation' || purpose !== 'work' || flow?.isVetted || taskStatusOf(own).cycle > 1)
     return;
 
   for (const history of tasksThatReachedCap(project.key).map(({ ref }) => loadHistory(ref))) {

@@ -1,11 +1,11 @@
 import { type Activity, followActivity } from '../job/activity.ts';
 import { getRun, isLive, type RunRecord } from '../ledger/runs.ts';
-import { sleep, wakingStopwatch } from '../system/clock.ts';
+import { sleep, stopwatchWithoutSleep } from '../system/clock.ts';
 import { runPath } from '../system/home.ts';
-import { settle } from './abandoned.ts';
+import { recoverIfAbandoned } from './abandoned.ts';
 import { findRun } from './find.ts';
 import { readSealedResult, type SealedResult } from './sealed.ts';
-import { type RunSummary, summarize } from './status.ts';
+import { type RunSummary, summarizeRun } from './status.ts';
 
 export interface AwaitOptions {
   /** By default the run's timeout plus 30 s, not counting time in the queue or in checks. */
@@ -25,7 +25,7 @@ const SLOW_POLL_MS = 200;
 /** Waits for a run to end, and verifies its sealed files before it reports. Can be interrupted and repeated. */
 export async function awaitRun(name: string, options: AwaitOptions = {}): Promise<Awaited> {
   const run = await waitForEnd(await findRun(name), options);
-  return isLive(run) ? { finished: false, run: summarize(run) } : { finished: true, result: readSealedResult(run) };
+  return isLive(run) ? { finished: false, run: summarizeRun(run) } : { finished: true, result: readSealedResult(run) };
 }
 
 /** Returns the run's record when the run ends or the wait is over, whichever comes first. */
@@ -35,7 +35,7 @@ export async function waitForEnd(
 ): Promise<RunRecord> {
   const limitMs = (waitSeconds ?? start.timeoutSeconds + SPARE_SECONDS) * 1000;
   const newActivity = followActivity(runPath(start.id));
-  const elapsed = wakingStopwatch();
+  const elapsed = stopwatchWithoutSleep();
   let run = start;
   let waitedMs = 0;
   let lookedAt = Number.NEGATIVE_INFINITY;
@@ -44,8 +44,8 @@ export async function waitForEnd(
     const before = elapsed();
     if (before - lookedAt >= SLOW_POLL_MS) {
       lookedAt = before;
-      await settle(run);
-      onProgress?.(summarize(run), newActivity());
+      await recoverIfAbandoned(run);
+      onProgress?.(summarizeRun(run), newActivity());
     }
 
     await sleep(POLL_MS);
@@ -54,7 +54,7 @@ export async function waitForEnd(
     run = getRun(run.id);
   }
 
-  run = await settle(run);
-  onProgress?.(summarize(run), newActivity());
+  run = await recoverIfAbandoned(run);
+  onProgress?.(summarizeRun(run), newActivity());
   return run;
 }

@@ -3,7 +3,7 @@ import { waitForEnd } from './await.ts';
 import { findRun } from './find.ts';
 import { refuseIfNested } from './nesting.ts';
 import { loadPlan } from './plan.ts';
-import { type RunSummary, summarize } from './status.ts';
+import { type RunSummary, summarizeRun } from './status.ts';
 
 const SPARE_SECONDS = 60;
 
@@ -11,8 +11,8 @@ const SPARE_SECONDS = 60;
 export async function cancelRun(name: string): Promise<RunSummary> {
   refuseIfNested('cancel a run');
   const run = await findRun(name);
-  if (!isLive(run)) return summarize(run);
+  if (!isLive(run)) return summarizeRun(run);
 
   requestCancel(run.id);
-  return summarize(await waitForEnd(run, { waitSeconds: loadPlan(run.id).config.graceSeconds + SPARE_SECONDS }));
+  return summarizeRun(await waitForEnd(run, { waitSeconds: loadPlan(run.id).config.graceSeconds + SPARE_SECONDS }));
 }

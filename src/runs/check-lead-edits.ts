@@ -1,5 +1,5 @@
-import { foundingRun, type TaskHistory } from '../attempts/task-state.ts';
-import { isMirrored } from '../contract/contract.ts';
+import { definingRun, type TaskHistory } from '../attempts/task-state.ts';
+import { isReportTask } from '../contract/contract.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { isLive, liveRuns } from '../ledger/runs.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
@@ -10,7 +10,7 @@ import { refusal } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, shellWord } from '../system/text.ts';
 import { leadEditsIn } from '../verdict/violations.ts';
-import { backgroundOf, ruleContextOf } from './earlier-work.ts';
+import { earlierWorkOf, ruleContextOf } from './earlier-work.ts';
 import { observationsOf } from './plan.ts';
 
 /**
@@ -19,7 +19,7 @@ import { observationsOf } from './plan.ts';
  */
 export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promise<void> {
   const name = shellWord(history.name);
-  const workspace = foundingRun(history)?.workspace;
+  const workspace = definingRun(history)?.workspace;
   if (workspace !== plan.workspace) {
     throw refusal(
       'TAKEOVER_VIOLATION',
@@ -28,9 +28,9 @@ export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promi
     );
   }
 
-  const working = liveRuns().find((run) => run.workspace === plan.workspace && !isMirrored(run.taskType));
-  const earlierWork = backgroundOf(history, plan.workspace, working?.sequence);
-  const isTaskAtWork = history.runs.some((run) => isLive(run) && !isMirrored(run.taskType));
+  const working = liveRuns().find((run) => run.workspace === plan.workspace && !isReportTask(run.taskType));
+  const earlierWork = earlierWorkOf(history, plan.workspace, working?.sequence);
+  const isTaskAtWork = history.runs.some((run) => isLive(run) && !isReportTask(run.taskType));
   if (earlierWork.lastSeen === null || isTaskAtWork) return;
 
   const beforeWorker = working && observationsOf(working.id).snapshots.before;

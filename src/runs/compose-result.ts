@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
 import { nextStep } from '../attempts/next-step.ts';
-import type { CheckOutcome } from '../checks/outcome.ts';
+import type { CheckOutcome } from '../checks/run-check.ts';
 import { addTestCounts } from '../checks/test-counts.ts';
-import { fitResult } from '../evidence/fit.ts';
 import type { Result } from '../evidence/result.ts';
+import { shortenResult } from '../evidence/shorten-result.ts';
 import { TESTS_WEAKENED } from '../evidence/status.ts';
 import { modifiedFilesOf, type Observations } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
@@ -30,7 +30,7 @@ export function composeResult({ run, plan, observations, log, patch }: ResultSou
   const finishedAt = timestamp();
   const history = loadHistory(run.taskRef);
 
-  return fitResult((wasCut) => {
+  return shortenResult((wasCut) => {
     const verdict = judge(observations, plan.contract.taskType, wasCut);
     // A worker's hints name commands, but not the run that they are for.
     const workerError = verdict.error && {

@@ -1,18 +1,18 @@
 import { historyOf } from '../attempts/history.ts';
-import { standingOf, type TaskHistory } from '../attempts/task-state.ts';
+import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunStatus } from '../evidence/status.ts';
 import type { Overrides, RunPlan } from '../job/plan.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { prepareHome, runPath } from '../system/home.ts';
-import { missingWorker } from '../workers/installed.ts';
+import { whyWorkerCannotStart } from '../workers/installed.ts';
 import { describeFailure } from '../workers/worker.ts';
-import { settle, settleAll } from './abandoned.ts';
+import { recoverAbandonedRuns, recoverIfAbandoned } from './abandoned.ts';
 import { admit, applyRules } from './admit.ts';
 import { followMove } from './find.ts';
-import { checkDiffBase, type Frozen, freeze } from './freeze.ts';
-import { forgetLocks, standIn } from './locks.ts';
+import { checkDiffBase, type FrozenRun, freezeRun } from './freeze.ts';
+import { lockAsDispatcher, removeLocks } from './locks.ts';
 import { refuseIfNested } from './nesting.ts';
 import { loadPlan, savePlan, taskNameOf } from './plan.ts';
 import { decideRepeat } from './repeat.ts';
@@ -25,19 +25,19 @@ export interface Dispatched {
   attempt: number;
   /** Whether this is an earlier dispatch of the same contract, found again. */
   existing: boolean;
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 /** Starts a contract and returns at once. The run outlives its caller. */
 export async function dispatch(contractFile: string, overrides: Overrides = {}): Promise<Dispatched> {
-  return dispatchFrozen(freeze(contractFile, overrides));
+  return dispatchFrozen(freezeRun(contractFile, overrides));
 }
 
-export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Promise<Dispatched> {
+export async function dispatchFrozen({ plan: asked, contractBytes }: FrozenRun): Promise<Dispatched> {
   refuseIfNested('dispatch');
   await checkDiffBase(asked);
   prepareHome();
-  await settleAll();
+  await recoverAbandonedRuns();
   followMove(asked.contract.path);
 
   // Comparing the workspace takes too long for a transaction, so this is repeated if the task changes meanwhile.
@@ -46,7 +46,9 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
     const earlier =
       asked.recheck === null ? history.runs.findLast((run) => run.dispatchId === asked.contract.dispatchId) : undefined;
     if (earlier !== undefined) {
-      const repeat = await decideRepeat(earlier, asked, standingOf(history).cycle, () => hasWorkspaceChanged(earlier));
+      const repeat = await decideRepeat(earlier, asked, taskStatusOf(history).cycle, () =>
+        hasWorkspaceChanged(earlier),
+      );
       if (repeat === 'same-run') return describe(earlier, true, ignoredOverrides(earlier, asked));
     }
 
@@ -62,8 +64,8 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: Frozen): Pr
   }
 }
 
-async function admitAndStart({ plan, contractBytes }: Frozen, history: TaskHistory): Promise<RunRecord | undefined> {
-  const lock = standIn(plan.runId);
+async function admitAndStart({ plan, contractBytes }: FrozenRun, history: TaskHistory): Promise<RunRecord | undefined> {
+  const lock = lockAsDispatcher(plan.runId);
   let admitted: RunRecord | undefined;
   try {
     savePlan(plan, contractBytes);
@@ -73,29 +75,29 @@ async function admitAndStart({ plan, contractBytes }: Frozen, history: TaskHisto
     lock.release();
     if (admitted === undefined) discard(plan);
   }
-  return admitted && settle(getRun(plan.runId));
+  return admitted && recoverIfAbandoned(getRun(plan.runId));
 }
 
 function discard({ runId }: RunPlan): void {
   removeTree(runPath(runId));
-  forgetLocks(runId);
+  removeLocks(runId);
 }
 
 async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
   return (await import('./staleness.ts')).hasWorkspaceChanged(run);
 }
 
-function describe({ id, status, attempt }: RunRecord, existing: boolean, warnings: Notice[]): Dispatched {
+function describe({ id, status, attempt }: RunRecord, existing: boolean, warnings: Warning[]): Dispatched {
   return { runId: id, status, attempt, existing, warnings };
 }
 
-function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): Notice[] {
+function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): Warning[] {
   const differs =
     earlier.worker !== worker.name ||
     (overrides.timeoutSeconds ?? earlier.timeoutSeconds) !== earlier.timeoutSeconds ||
     (overrides.model !== undefined && overrides.model !== loadPlan(earlier.id).worker.model);
 
-  return noticesFrom({
+  return warningsFrom({
     ALREADY_DISPATCHED:
       differs &&
       earlier.purpose !== 'recheck' &&
@@ -104,7 +106,7 @@ function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): N
 }
 
 /** The run's result will say the same, but a caller that does not wait for it should be told now. */
-function absentWorker({ worker, workspace }: RunPlan): Notice[] {
-  const failure = missingWorker(worker, workspace);
+function absentWorker({ worker, workspace }: RunPlan): Warning[] {
+  const failure = whyWorkerCannotStart(worker, workspace);
   return failure === null ? [] : [{ code: failure.code, message: describeFailure(failure) }];
 }

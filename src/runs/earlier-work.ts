@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { TaskHistory } from '../attempts/task-state.ts';
-import { isMirrored, isReadOnly } from '../contract/contract.ts';
+import { isReadOnly, isReportTask } from '../contract/contract.ts';
 import type { EarlierWork, OpenViolation, PastChange } from '../job/job.ts';
 import type { Observations } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
@@ -18,7 +18,7 @@ import { loadPlan, observationsOf } from './plan.ts';
  * What happened to a task's files in one workspace before the position `end`. A run's position is its sequence number,
  * and an undo's is half-way to the next. Work that has been accepted or set aside is no longer the task's.
  */
-export function backgroundOf(history: TaskHistory, workspace: string, end = Number.POSITIVE_INFINITY): EarlierWork {
+export function earlierWorkOf(history: TaskHistory, workspace: string, end = Number.POSITIVE_INFINITY): EarlierWork {
   const { runs, decisions } = history;
   const startsAfter = lastFreshStart(decisions, end)?.afterSequence ?? 0;
   const own = runs
@@ -33,7 +33,7 @@ export function backgroundOf(history: TaskHistory, workspace: string, end = Numb
   const first = own.find(isFirstWork);
   const compared = own.findLast(({ observations }) => observations.snapshots.after !== undefined);
   const last = own.findLast(
-    ({ run, observations }) => !isMirrored(run.taskType) && observations.snapshots.last !== undefined,
+    ({ run, observations }) => !isReportTask(run.taskType) && observations.snapshots.last !== undefined,
   );
 
   return {
@@ -42,11 +42,11 @@ export function backgroundOf(history: TaskHistory, workspace: string, end = Numb
     lastSeen:
       last?.observations.snapshots.last === undefined
         ? null
-        : { snapshot: last.observations.snapshots.last, changesSince: since(justAfter(last.run.sequence)) },
+        : { snapshot: last.observations.snapshots.last, changesSince: since(positionAfter(last.run.sequence)) },
     violations:
       compared === undefined
         ? []
-        : notSeenReverted(compared.observations.violations, since(justAfter(compared.run.sequence))),
+        : notSeenReverted(compared.observations.violations, since(positionAfter(compared.run.sequence))),
     usersFiles: usersFilesIn(history),
   };
 }
@@ -57,13 +57,13 @@ function lastFreshStart(decisions: Decision[], end: number): Decision | undefine
     decisions.some(({ kind, runId }) => kind === 'reopened' && runId === accepted.runId);
   return decisions.findLast(
     (decision) =>
-      justAfter(decision.afterSequence) < end &&
+      positionAfter(decision.afterSequence) < end &&
       (decision.startsAfresh || (decision.kind === 'accepted' && !isTakenBack(decision))),
   );
 }
 
 /** The position of whatever happened between this run and the next. */
-export function justAfter(sequence: number): number {
+export function positionAfter(sequence: number): number {
   return sequence + 0.5;
 }
 
@@ -97,9 +97,9 @@ function timelineOf(
   { workspace, sequence: start, taskRef }: RunRecord,
   end: number,
 ): (PastChange & { position: number })[] {
-  const runs = runsInWorkspace(workspace, start).filter((run) => run.sequence < end && !isMirrored(run.taskType));
+  const runs = runsInWorkspace(workspace, start).filter((run) => run.sequence < end && !isReportTask(run.taskType));
   const undos = undosInWorkspace(workspace).filter(
-    ({ afterSequence }) => afterSequence >= start && justAfter(afterSequence) < end,
+    ({ afterSequence }) => afterSequence >= start && positionAfter(afterSequence) < end,
   );
 
   const byRuns = runs.map(observed).flatMap(({ run, observations: { leadEdits, changes, checkChanges } }) => [
@@ -113,7 +113,7 @@ function timelineOf(
   const byUndos = undos.flatMap((undo) =>
     (readReversal(undo.id)?.files ?? []).map((change) => ({
       ...change,
-      position: justAfter(undo.afterSequence),
+      position: positionAfter(undo.afterSequence),
       isOwn: undo.taskRef === taskRef,
     })),
   );

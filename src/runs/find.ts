@@ -2,22 +2,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isContractPath } from '../contract/names.ts';
 import { artifactBeside, contractOfArtifact } from '../evidence/artifacts.ts';
-import { unverifiedResult } from '../evidence/verification.ts';
+import { unverifiedResultFields } from '../evidence/verification.ts';
 import { locate } from '../git/locate.ts';
 import { artifactsOf, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
-import { findRunById, type RunRecord, recordMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
-import { isFolderOf, noticeMove, projectOf } from '../project/identity.ts';
+import { findRunById, type RunRecord, recordContractMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
+import { isFolderOf, projectOf, recordMoveOfCurrentProject } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { inRealFolder, isFolder } from '../system/paths.ts';
-import { settle } from './abandoned.ts';
+import { recoverIfAbandoned } from './abandoned.ts';
 
 /** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */
 export async function findRun(name: string): Promise<RunRecord> {
-  noticeMove();
+  recordMoveOfCurrentProject();
   const contractPath = contractNamedBy(name);
   const run = contractPath === undefined ? runWithPrefix(name) : latestRunOf(contractPath);
-  if (run !== undefined) return settle(run);
+  if (run !== undefined) return recoverIfAbandoned(run);
 
   throw contractPath === undefined
     ? usageError(
@@ -46,14 +46,15 @@ export function latestRunOf(contractPath: string): RunRecord | undefined {
 
 /** Updates the ledger's paths if this contract and its result have been moved here, as people do to archive them. */
 export function followMove(contractPath: string): void {
-  const runId = unverifiedResult(contractPath)('runId');
+  const runId = unverifiedResultFields(contractPath)('runId');
   const run = runId === undefined ? undefined : findRunById(runId);
   const isElsewhere = run?.sealedIn === 'contract-folder' && run.contractPath !== contractPath;
-  if (!isElsewhere || path.basename(run.contractPath) !== path.basename(contractPath) || !isWhollyGone(run)) return;
+  if (!isElsewhere || path.basename(run.contractPath) !== path.basename(contractPath) || !areContractAndResultGone(run))
+    return;
   if (projectOf(path.dirname(contractPath)).key !== run.projectKey) return;
 
   transaction(() => {
-    recordMove(run.id, contractPath);
+    recordContractMove(run.id, contractPath);
     recordArtifacts(
       run.id,
       artifactsOf(run.id).map((artifact) => ({ ...artifact, path: artifactBeside(contractPath, artifact.kind) })),
@@ -62,7 +63,7 @@ export function followMove(contractPath: string): void {
 }
 
 /** Moved, deleted, or on another branch: neither the contract nor its result is where the run left them. */
-export function isWhollyGone({ contractPath }: RunRecord): boolean {
+export function areContractAndResultGone({ contractPath }: RunRecord): boolean {
   return !fs.existsSync(contractPath) && !fs.existsSync(artifactBeside(contractPath, 'result'));
 }
 

@@ -1,9 +1,9 @@
 import { chooseWorker } from '../config/choose-worker.ts';
+import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import type { Config } from '../config/schema.ts';
 import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
-import { fitToWorkspace } from '../contract/fit.ts';
-import { readContract } from '../contract/read.ts';
+import { readContract } from '../contract/parse.ts';
+import { respellContractPaths } from '../contract/respell-paths.ts';
 import { configFoldersOf, locate } from '../git/locate.ts';
 import type { Overrides, RunPlan } from '../job/plan.ts';
 import { projectOf } from '../project/identity.ts';
@@ -15,7 +15,7 @@ import { oneLine } from '../system/text.ts';
 import { newContractWarning } from './settings/new-contracts.ts';
 
 /** A run's plan and its contract as they were read. Later edits to the files change neither. */
-export interface Frozen {
+export interface FrozenRun {
   plan: RunPlan;
   contractBytes: Uint8Array;
 }
@@ -28,11 +28,11 @@ interface FreezeOptions {
 }
 
 /** Reads the contract and the configuration, once. Starts nothing and writes nothing. */
-export function freeze(
+export function freezeRun(
   file: string,
   overrides: Overrides = {},
   { config: given, folder = process.cwd() }: FreezeOptions = {},
-): Frozen {
+): FrozenRun {
   const { contract: written, bytes } = readContract(file);
   const contract = withOverrides(written, overrides);
   refuseRedWithoutChecks(contract);
@@ -40,7 +40,7 @@ export function freeze(
   const { tree } = locate(workspace);
   const project = projectOf(workspace);
   const { config, warnings } = given ? { config: given, warnings: [] } : loadConfig(configFoldersOf(workspace));
-  const fitted = fitToWorkspace(contract, workspace);
+  const fitted = respellContractPaths(contract, workspace);
 
   const plan: RunPlan = {
     runId: newId(),

@@ -1,15 +1,15 @@
 import { historyOf, loadHistory } from '../attempts/history.ts';
-import { isMirrored } from '../contract/contract.ts';
+import { isReportTask } from '../contract/contract.ts';
 import type { Host, Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
 import { type RunRecord, runsOfSession } from '../ledger/runs.ts';
 import { homePath, isInHome, runPath } from '../system/home.ts';
 import { packagePath } from '../system/package.ts';
-import { runsHooks } from '../workers/agents/hook-flags.ts';
+import { runsHooks } from '../workers/command-line.ts';
 import { hookSettings } from '../workers/hook-settings.ts';
 import { type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
-import { backgroundOf } from './earlier-work.ts';
+import { earlierWorkOf } from './earlier-work.ts';
 import { observationsOf, taskNameOf } from './plan.ts';
 import { localSecrets } from './secrets.ts';
 import { judgeStateFiles } from './state-file-rules.ts';
@@ -27,11 +27,11 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
     attempt: run?.attempt ?? 1,
     folder: runPath(id),
     store: homePath(),
-    checkout: isMirrored(contract.taskType)
+    checkout: isReportTask(contract.taskType)
       ? { kind: 'read-only', folder: copy, preferredFolder: sessionRuns[0] && observationsOf(sessionRuns[0].id).mirror }
       : { kind: isInHome(workspace) ? 'worktree' : 'shared', folder: workspace },
     cleanCheckout: { kind: 'clean', folder: copy },
-    earlierWork: backgroundOf(
+    earlierWork: earlierWorkOf(
       run ? loadHistory(run.taskRef) : historyOf(taskNameOf(plan)),
       run?.workspace ?? workspace,
       run?.sequence,

@@ -11,11 +11,11 @@ const ROLES = ['dispatcher', 'runner', 'recovery', 'stop-hook'] as const;
 
 const lockName = (id: string, role: (typeof ROLES)[number]) => `${id}.${role}`;
 
-export function standIn(id: string): Lock {
+export function lockAsDispatcher(id: string): Lock {
   return takeLock(lockName(id, 'dispatcher'));
 }
 
-export function takeCharge(id: string): Lock {
+export function lockAsRunner(id: string): Lock {
   return takeLock(lockName(id, 'runner'));
 }
 
@@ -28,19 +28,19 @@ export function tryStopHookLock(id: string): Lock | undefined {
 }
 
 /** The dispatcher's lock is probed first, so that a handover to the runner between the two probes is not missed. */
-export function isAttended(id: string): boolean {
+export function hasLiveProcess(id: string): boolean {
   return isLocked(lockName(id, 'dispatcher')) || isLocked(lockName(id, 'runner'));
 }
 
-export function forgetLocks(id: string): void {
+export function removeLocks(id: string): void {
   for (const role of ROLES) removeLock(lockName(id, role));
 }
 
 /** The locks alone decide whether a run is alive. The heartbeat only tells a recovery roughly when the runner died. */
-export function giveSignOfLife(runId: string): void {
+export function recordHeartbeat(runId: string): void {
   ifPresent(() => fs.utimesSync(runPath(runId, 'plan.json'), new Date(), new Date()));
 }
 
-export function lastSignOfLife(runId: string): number {
+export function lastHeartbeat(runId: string): number {
   return fs.statSync(runPath(runId, 'plan.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { defaultConfig } from '../config/defaults.ts';
+import { defaultConfig } from '../config/config.ts';
 import { type Observations, readObservations } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { TaskName } from '../ledger/tasks.ts';

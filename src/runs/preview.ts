@@ -2,7 +2,7 @@ import { historyOf } from '../attempts/history.ts';
 import type { Check, TaskType } from '../contract/contract.ts';
 import { describeJob } from '../execution/index.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { AgentctlError, type Notice } from '../system/errors.ts';
+import { AgentctlError, type Warning } from '../system/errors.ts';
 import { applyRules } from './admit.ts';
 import { jobFor, localHost } from './job.ts';
 import { taskNameOf } from './plan.ts';
@@ -21,7 +21,7 @@ export interface Preview {
   outOfScope: string[];
   checks: Check[];
   prompt: string;
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 /** What a dispatch would do. Starts nothing and writes nothing. */
@@ -48,7 +48,7 @@ export function preview(asked: RunPlan): Preview {
 }
 
 /** A contract is worth a look even when its task would refuse it. */
-function tryRules(plan: RunPlan): { plan: RunPlan; refusals: Notice[] } {
+function tryRules(plan: RunPlan): { plan: RunPlan; refusals: Warning[] } {
   try {
     return { plan: applyRules(plan, historyOf(taskNameOf(plan))), refusals: [] };
   } catch (error) {

@@ -3,10 +3,9 @@ import path from 'node:path';
 import { ARTIFACT_KINDS, artifactBeside } from '../evidence/artifacts.ts';
 import { type ArtifactRecord, hashesSealedAt } from '../ledger/artifacts.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { copyAtomically, flush } from '../system/files.ts';
+import { copyAtomically, flushToDisk, removeAbandonedTemporaries, temporaryPathIn } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
 import { runPath } from '../system/home.ts';
-import { sweepTemporaries, temporaryPathIn } from '../system/temporary.ts';
 import { homeCopyOf } from './plan.ts';
 
 /**
@@ -17,13 +16,13 @@ export function publish(run: RunRecord, artifacts: ArtifactRecord[]): boolean {
   const folder = path.dirname(run.contractPath);
   const places = ARTIFACT_KINDS.map((kind) => artifactBeside(run.contractPath, kind));
   const copies = new Map(artifacts.map(({ path: place }) => [place, temporaryPathIn(folder)]));
-  sweepTemporaries(folder);
+  removeAbandonedTemporaries(folder);
 
   try {
     for (const place of places) keepIfUnknown(place, run.id);
     for (const [place, copy] of copies) {
       fs.copyFileSync(homeCopyOf(run.id, place), copy, fs.constants.COPYFILE_FICLONE);
-      flush(copy);
+      flushToDisk(copy);
     }
 
     for (const place of places) {

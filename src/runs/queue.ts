@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { transaction } from '../ledger/database.ts';
+import { joinQueue, leaveQueue, type QueueEntry, queueEntries } from '../ledger/queue.ts';
 import { findRunById, isLive, lastSequence } from '../ledger/runs.ts';
-import { allTurns, joinQueue, leaveQueue, type Turn } from '../ledger/turns.ts';
 import { sleep } from '../system/clock.ts';
 import { isWithin } from '../system/paths.ts';
-import { settle } from './abandoned.ts';
-import { forgetLocks, isAttended, takeCharge } from './locks.ts';
+import { recoverIfAbandoned } from './abandoned.ts';
+import { hasLiveProcess, lockAsRunner, removeLocks } from './locks.ts';
 
 export const EVERY_TREE = '*';
 
@@ -13,7 +13,7 @@ const POLL_MS = 50;
 const FAR_BACK_POLL_MS = 250;
 
 /** The earlier turns that must end before this holder's begins. A tree inside another is part of it. */
-function turnsAhead(turns: readonly Turn[], holder: string): Turn[] {
+function turnsAhead(turns: readonly QueueEntry[], holder: string): QueueEntry[] {
   const position = turns.findIndex((turn) => turn.holder === holder);
   const own = turns[position];
   if (own === undefined) return [];
@@ -29,12 +29,12 @@ function overlap(one: string, other: string): boolean {
  * Does `work` with a work tree to itself, after the runs that are already queued for it. `work` is told the sequence
  * number of the last run that was dispatched before it.
  */
-export async function withTreeAlone<Value>(
+export async function withExclusiveTree<Value>(
   tree: string,
   work: (afterSequence: number) => Promise<Value>,
 ): Promise<Value> {
   const holder = randomUUID();
-  const lock = takeCharge(holder);
+  const lock = lockAsRunner(holder);
   try {
     const afterSequence = transaction(() => {
       joinQueue({ holder, tree, shared: false });
@@ -44,7 +44,7 @@ export async function withTreeAlone<Value>(
     return await work(afterSequence);
   } finally {
     lock.release();
-    forgetLocks(holder);
+    removeLocks(holder);
     leaveQueue(holder);
   }
 }
@@ -52,7 +52,7 @@ export async function withTreeAlone<Value>(
 /** Waits until no earlier run or undo needs the same work tree. Returns early if `giveUp` fires. */
 export async function waitForTurn(holder: string, giveUp?: AbortSignal): Promise<void> {
   while (!giveUp?.aborted) {
-    const ahead = turnsAhead(allTurns(), holder);
+    const ahead = turnsAhead(queueEntries(), holder);
     const last = ahead.at(-1);
     if (last === undefined) return;
 
@@ -65,9 +65,9 @@ export async function waitForTurn(holder: string, giveUp?: AbortSignal): Promise
 async function clearIfDead(holder: string): Promise<void> {
   const run = findRunById(holder);
   if (run !== undefined && isLive(run)) {
-    await settle(run);
-  } else if (!isAttended(holder)) {
+    await recoverIfAbandoned(run);
+  } else if (!hasLiveProcess(holder)) {
     leaveQueue(holder);
-    forgetLocks(holder);
+    removeLocks(holder);
   }
 }

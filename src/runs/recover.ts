@@ -4,15 +4,15 @@ import { cleanUp } from '../execution/index.ts';
 import { CANCELLED, INTERRUPTED, Journal, processMark } from '../job/observations.ts';
 import { transaction } from '../ledger/database.ts';
 import type { Lock } from '../ledger/locks.ts';
-import { claimForRecovery, getRun, isLive, type RunRecord, recordEnding } from '../ledger/runs.ts';
-import { leaveQueue } from '../ledger/turns.ts';
+import { leaveQueue } from '../ledger/queue.ts';
+import { claimForRecovery, getRun, isLive, type RunRecord, recordSealedRun } from '../ledger/runs.ts';
 import { timestamp, waitUntil } from '../system/clock.ts';
 import { machineError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { runPath } from '../system/home.ts';
-import { stopFamily } from '../system/processes/family.ts';
+import { stopProcessTree } from '../system/processes/process-tree.ts';
 import { jobFor, localHost } from './job.ts';
-import { forgetLocks, lastSignOfLife, tryRecoveryLock } from './locks.ts';
+import { lastHeartbeat, removeLocks, tryRecoveryLock } from './locks.ts';
 import { loadPlan } from './plan.ts';
 import { seal } from './seal.ts';
 import { recordSettingsEdits } from './settings/watch.ts';
@@ -37,15 +37,15 @@ export async function recover(run: RunRecord): Promise<RunRecord> {
   }
 
   const current = getRun(run.id);
-  if (!isLive(current)) forgetLocks(run.id);
+  if (!isLive(current)) removeLocks(run.id);
   return current;
 }
 
 async function sealAbandoned(run: RunRecord): Promise<void> {
-  const isLate = Date.now() - lastSignOfLife(run.id) > LATE_MS;
+  const isLate = Date.now() - lastHeartbeat(run.id) > LATE_MS;
   const journal = new Journal(runPath(run.id));
   const { leader, isComplete, interruption } = journal.observations;
-  await stopFamily({ mark: processMark(run.id), leader, isFresh: false }, GRACE_MS);
+  await stopProcessTree({ mark: processMark(run.id), leader, isFresh: false }, GRACE_MS);
 
   const plan = ifPresent(() => loadPlan(run.id));
   if (plan === undefined) return endWithoutResult(run);
@@ -66,7 +66,7 @@ async function sealAbandoned(run: RunRecord): Promise<void> {
 function endWithoutResult(run: RunRecord): void {
   removeWatch(run.id);
   transaction(() => {
-    recordEnding(run.id, {
+    recordSealedRun(run.id, {
       status: 'ERROR',
       errorCode: 'INTERRUPTED',
       attemptCounted: false,

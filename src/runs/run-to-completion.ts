@@ -3,11 +3,11 @@ import { attemptNumber } from '../attempts/task-state.ts';
 import { execute } from '../execution/index.ts';
 import type { Host } from '../job/job.ts';
 import { CANCELLED, describeFault, Journal, type Observations } from '../job/observations.ts';
-import { getRun, isCancelRequested, recordProgress } from '../ledger/runs.ts';
+import { getRun, isCancelRequested, recordRunProgress } from '../ledger/runs.ts';
 import { timestamp } from '../system/clock.ts';
 import { runPath } from '../system/home.ts';
 import { jobFor, localHost } from './job.ts';
-import { giveSignOfLife } from './locks.ts';
+import { recordHeartbeat } from './locks.ts';
 import { loadPlan, observationsOf } from './plan.ts';
 import { waitForTurn } from './queue.ts';
 import { seal } from './seal.ts';
@@ -17,13 +17,13 @@ const CANCEL_POLL_MS = 250;
 const HEARTBEAT_MS = 5000;
 
 /** What a runner does: waits in the queue, executes the job, and seals the result. */
-export async function conduct(runId: string): Promise<void> {
+export async function runToCompletion(runId: string): Promise<void> {
   const plan = loadPlan(runId);
   const journal = new Journal(runPath(runId));
 
   const cancellation = new AbortController();
   const watch = setInterval(() => isCancelRequested(runId) && cancellation.abort(), CANCEL_POLL_MS);
-  const heartbeat = setInterval(() => giveSignOfLife(runId), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => recordHeartbeat(runId), HEARTBEAT_MS);
 
   try {
     await waitForTurn(runId, cancellation.signal);
@@ -34,7 +34,7 @@ export async function conduct(runId: string): Promise<void> {
       const host: Host = {
         ...localHost(plan),
         cancel: cancellation.signal,
-        onStage: (stage) => recordProgress(runId, { stage }),
+        onStage: (stage) => recordRunProgress(runId, { stage }),
       };
       await execute(jobFor(plan, getRun(runId)), host, journal);
     }
@@ -57,7 +57,7 @@ function begin(runId: string): void {
   const history = loadHistory(run.taskRef);
   const runs = history.runs.filter(({ sequence }) => sequence < run.sequence);
 
-  recordProgress(runId, {
+  recordRunProgress(runId, {
     status: 'RUNNING',
     stage: 'snapshot',
     startedAt: timestamp(),

@@ -1,19 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type ArtifactKind, artifactBeside } from '../evidence/artifacts.ts';
-import { formatChecksums } from '../evidence/checksums.ts';
-import { serializeResult } from '../evidence/fit.ts';
 import { assembleLog } from '../evidence/log.ts';
 import type { Result } from '../evidence/result.ts';
-import { checkFile, explainLineEndings, type FileCheck } from '../evidence/verification.ts';
+import { serializeResult } from '../evidence/shorten-result.ts';
+import { checkFile, explainLineEndings, type FileCheck, formatChecksums } from '../evidence/verification.ts';
 import { LOG_FOLDER, type Observations, PATCH_FILE } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { type ArtifactRecord, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
-import { type RunRecord, recordEnding, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
-import { leaveQueue } from '../ledger/turns.ts';
-import { noticesFrom } from '../system/errors.ts';
+import { leaveQueue } from '../ledger/queue.ts';
+import { type RunRecord, recordSealedRun, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
+import { warningsFrom } from '../system/errors.ts';
 import { copyAtomically, removeTree, writeAtomically } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
 import { runPath } from '../system/home.ts';
@@ -37,7 +36,7 @@ function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isW
     run.startedAt === null && runsOfContract(run.contractPath).some(({ sealedIn }) => sealedIn === 'contract-folder');
   const shouldPublish = isWritable && !wouldReplace;
 
-  const warnings = noticesFrom({
+  const warnings = warningsFrom({
     SEALED_IN_HOME:
       !isWritable &&
       "The contract's folder is gone, full or cannot be written, or its path is too long, so the result is kept in agentctl's home.",
@@ -68,7 +67,7 @@ function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isW
     const sealedIn = isPublished ? 'contract-folder' : 'home';
 
     if (isPublished) supersedeRunsOf(run.contractPath);
-    recordEnding(run.id, {
+    recordSealedRun(run.id, {
       status,
       errorCode,
       attemptCounted,

@@ -3,7 +3,7 @@ import { type ArtifactKind, artifactName } from '../evidence/artifacts.ts';
 import type { Result } from '../evidence/result.ts';
 import {
   checkFile,
-  describeProblem,
+  describeFileProblem,
   explainLineEndings,
   type FileCheck,
   integrityCodeOf,
@@ -20,7 +20,7 @@ export interface SealedResult extends Result {
 }
 
 /** Where one of a run's sealed files is now: beside the contract, or in the home. */
-export function placeOf(run: RunRecord, fileBesideContract: string): string {
+export function sealedPathOf(run: RunRecord, fileBesideContract: string): string {
   return run.sealedIn === 'home' ? homeCopyOf(run.id, fileBesideContract) : fileBesideContract;
 }
 
@@ -46,7 +46,7 @@ export function checkSealedFiles(run: RunRecord, kinds?: readonly ArtifactKind[]
 
   return artifacts
     .filter(({ kind }) => kinds?.includes(kind) ?? true)
-    .map(({ kind, path, hash }) => checkFile(kind, placeOf(run, path), hash));
+    .map(({ kind, path, hash }) => checkFile(kind, sealedPathOf(run, path), hash));
 }
 
 /** The path of a sealed file that has just been found intact; undefined if the run has none of that kind. */
@@ -76,7 +76,7 @@ export function assertIntact(run: RunRecord, files: FileCheck[]): FileCheck[] {
 
   throw integrityError(
     integrityCodeOf(broken),
-    `Run ${run.id} cannot be trusted: ${broken.map(describeProblem).join('; ')}.${explainLineEndings(broken)}`,
+    `Run ${run.id} cannot be trusted: ${broken.map(describeFileProblem).join('; ')}.${explainLineEndings(broken)}`,
     run.sealedIn === 'home'
       ? 'Restore the home from a backup, or dispatch the work again under a new dispatch id.'
       : `The files as they were sealed are in ${homeCopyOf(run.id, '')}. Copy them back beside the contract.`,

@@ -4,7 +4,7 @@ import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { findSnapshot } from '../snapshot/manifests.ts';
 import { ownRepository, pathsOf } from '../snapshot/snapshot.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
-import { sortChanges, workChanges } from '../verdict/changes.ts';
+import { classifyChanges, workChanges } from '../verdict/changes.ts';
 import { ruleContextOf } from './earlier-work.ts';
 import { loadPlan, observationsOf } from './plan.ts';
 import { checkSealedFiles } from './sealed.ts';
@@ -35,7 +35,7 @@ export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
 
   // A stale read-only run is repeated, not refused, so even a slight reason is enough.
   return (
-    sortChanges(left, now, context).ignored.length > 0 ||
+    classifyChanges(left, now, context).ignored.length > 0 ||
     (run.taskType === 'review' && ownRepository(left)?.head !== ownRepository(now)?.head) ||
     liveRuns().some((other) => other.workspace === run.workspace && !isReadOnly(other.taskType)) ||
     checkSealedFiles(run).some(({ state }) => state === 'missing')

@@ -4,8 +4,9 @@ import type { StateEntry, StateFiles } from '../job/plan.ts';
 import { flawOfPage } from '../notebook/format.ts';
 import { readObject } from '../snapshot/objects.ts';
 import { type Change, type FileState, isLink, pathsOf } from '../snapshot/snapshot.ts';
+import { isJsonObject } from '../system/files.ts';
 import { listSome, oneLine } from '../system/text.ts';
-import { isJsonObject, parseUserJson } from '../system/user-json.ts';
+import { parseUserJson } from '../system/user-json.ts';
 import { type Answer, type AnswerReading, emptyAnswer } from '../workers/answer/answer.ts';
 
 const LARGEST_READ = 8 * 1024 * 1024;

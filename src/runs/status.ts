@@ -1,15 +1,15 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { ErrorCode, RunStatus } from '../evidence/status.ts';
-import { countRuns, type RunFilter, searchRuns, workersOnRecord } from '../ledger/run-search.ts';
-import { isLive, type RunRecord, runsOfProject, type Stage } from '../ledger/runs.ts';
+import { countRuns, type RunFilter, searchRuns, workersUsed } from '../ledger/run-search.ts';
+import { isLive, type RunRecord, type RunStage, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import type { TokenUsage } from '../workers/worker.ts';
-import { settleAll } from './abandoned.ts';
+import { recoverAbandonedRuns } from './abandoned.ts';
 
 export interface RunSummary {
   runId: string;
   status: RunStatus;
-  stage: Stage;
+  stage: RunStage;
   /** Only while it runs. */
   runnerPid?: number;
   errorCode: ErrorCode | null;
@@ -28,7 +28,7 @@ export interface RunSummary {
   finishedAt: string | null;
 }
 
-export function summarize(run: RunRecord): RunSummary {
+export function summarizeRun(run: RunRecord): RunSummary {
   const { status, stage, errorCode, deliverable, phaseId, taskId, dispatchId, title, taskType, attempt } = run;
   const { workspace, createdAt, startedAt, finishedAt } = run;
 
@@ -56,8 +56,8 @@ export function summarize(run: RunRecord): RunSummary {
 
 /** The runs of the project around `folder`, newest first. */
 export async function listRuns(folder: string, limit?: number): Promise<RunSummary[]> {
-  await settleAll();
-  return runsOfProject(projectOf(folder).key, limit).map(summarize);
+  await recoverAbandonedRuns();
+  return runsOfProject(projectOf(folder).key, limit).map(summarizeRun);
 }
 
 export interface ListedRun extends RunSummary {
@@ -79,15 +79,15 @@ const PAGE_SIZE = 50;
 
 /** One page of the runs of every project, newest first. A page past the end gives the last. */
 export async function pageOfRuns(filter: RunFilter, asked: number): Promise<RunsPage> {
-  await settleAll();
+  await recoverAbandonedRuns();
   const total = countRuns(filter);
   const pages = Math.max(1, Math.ceil(total / PAGE_SIZE));
   const page = Math.min(asked, pages);
 
   const runs = searchRuns(filter, PAGE_SIZE, (page - 1) * PAGE_SIZE).map(listRun);
-  return { runs, total, page, pages, workers: workersOnRecord() };
+  return { runs, total, page, pages, workers: workersUsed() };
 }
 
 export function listRun(run: RunRecord): ListedRun {
-  return { ...summarize(run), projectKey: run.projectKey, taskRef: run.taskRef, tokenUsage: run.tokenUsage };
+  return { ...summarizeRun(run), projectKey: run.projectKey, taskRef: run.taskRef, tokenUsage: run.tokenUsage };
 }

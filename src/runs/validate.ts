@@ -1,20 +1,20 @@
 import { lintContract, lintProtection } from '../contract/lint.ts';
 import type { Overrides } from '../job/plan.ts';
-import { AgentctlError, type Notice } from '../system/errors.ts';
-import { checkDiffBase, freeze } from './freeze.ts';
+import { AgentctlError, type Warning } from '../system/errors.ts';
+import { checkDiffBase, freezeRun } from './freeze.ts';
 
-export interface Validation {
+export interface ContractValidation {
   contract: string;
   valid: boolean;
   title: string | null;
   error: AgentctlError | null;
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 /** Everything that a dispatch would object to in a contract, and what is merely unwise. Starts nothing. */
-export async function validateContract(file: string, overrides: Overrides = {}): Promise<Validation> {
+export async function validateContract(file: string, overrides: Overrides = {}): Promise<ContractValidation> {
   try {
-    const { plan } = freeze(file, overrides);
+    const { plan } = freezeRun(file, overrides);
     await checkDiffBase(plan);
 
     const { contract, config, workspace, warnings } = plan;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { artifactBeside } from '../evidence/artifacts.ts';
-import { hasSameFileTimes, marksOfProject } from '../git/folder-marks.ts';
+import { fingerprintOfProject, hasSameFileTimes } from '../git/fingerprint.ts';
 import { locate } from '../git/locate.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { isFolderOf } from '../project/identity.ts';
@@ -28,7 +28,7 @@ export function refuseFromCopy({ id, workspace, projectKey, contractPath }: RunR
 
   const result = path.relative(original.tree, artifactBeside(contractPath, 'result'));
   const hasResult = isWithin(original.tree, contractPath) && fs.existsSync(path.join(here.tree, result));
-  if (!hasResult && !hasSameFileTimes(marksOfProject(here), marksOfProject(original))) return;
+  if (!hasResult && !hasSameFileTimes(fingerprintOfProject(here), fingerprintOfProject(original))) return;
 
   throw usageError(
     'WORKSPACE_NOT_FOUND',

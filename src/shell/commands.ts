@@ -21,8 +21,6 @@ export interface Command {
   cwd: string | null;
 }
 
-export { pathOf };
-
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const MOST_LOOP_VALUES = 20;
 

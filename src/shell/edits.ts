@@ -11,7 +11,7 @@ export interface Edit {
   file: string;
   isRemoval: boolean;
   /** Found inside a folder that the command names. */
-  isSwept?: boolean;
+  isInNamedFolder?: boolean;
   /** Whether git would bring back an earlier version. */
   isRestoration?: boolean;
 }
@@ -94,7 +94,9 @@ function removalsOf(words: string[], cwd: string | null, takesFolders: boolean):
     .flatMap((file) => editOf(file, null, true))
     .flatMap((edit): Edit | Edit[] => {
       if (kindOf(edit.file) !== 'folder') return edit;
-      return takesFolders ? filesBelow(edit.file).map((file) => ({ file, isRemoval: true, isSwept: true })) : [];
+      return takesFolders
+        ? filesBelow(edit.file).map((file) => ({ file, isRemoval: true, isInNamedFolder: true }))
+        : [];
     });
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { compileGlob, expandBraces, hasWildcard } from '../contract/glob.ts';
-import { CACHE_FOLDERS } from '../snapshot/caches.ts';
+import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
 
 /* What a word of a command stands for on the disk. A hook must answer quickly, so the search is bounded. */
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { onDisk } from '../system/file-names.ts';
+import { toFsPath } from '../system/file-names.ts';
 import { readInChunks } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { hasObject, storeObject } from './objects.ts';
@@ -110,8 +110,8 @@ function readContent(
     size += chunk.length;
   };
 
-  if (isLink(found)) take(fs.readlinkSync(onDisk(absolutePath(found.path)), { encoding: 'buffer' }));
-  else readInChunks(onDisk(absolutePath(found.path)), take);
+  if (isLink(found)) take(fs.readlinkSync(toFsPath(absolutePath(found.path)), { encoding: 'buffer' }));
+  else readInChunks(toFsPath(absolutePath(found.path)), take);
 
   return { hash: hash.digest('hex'), size, ...(blob && { blob: blob.digest('hex') }) };
 }

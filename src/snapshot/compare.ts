@@ -4,8 +4,8 @@ import { type Change, type Coverage, isSameState, type Snapshot } from './snapsh
 
 /** Every difference, sorted by path. A file that one snapshot did not look for has not been created or deleted. */
 export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
-  const firstCovers = sightOf(first.lens);
-  const secondCovers = sightOf(second.lens);
+  const firstCovers = coverageMatcher(first.lens);
+  const secondCovers = coverageMatcher(second.lens);
   const changes: Change[] = [];
 
   const candidates =
@@ -23,7 +23,7 @@ export function compareSnapshots(first: Snapshot, second: Snapshot): Change[] {
 }
 
 /** Tells whether a snapshot with this coverage looked for a path. */
-export function sightOf(lens: Coverage): (path: string) => boolean {
+export function coverageMatcher(lens: Coverage): (path: string) => boolean {
   const skipped = new Set(lens.skippedFolders);
   const pinned = new Set(lens.pinnedFiles);
   const isUnwatched = pathMatcher(lens.unwatched);

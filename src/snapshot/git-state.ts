@@ -4,13 +4,10 @@ import { tryGit } from '../git/git.ts';
 import type { GitFolders } from '../git/locate.ts';
 import { operationUnderWay } from '../git/operation.ts';
 import { readBranch } from '../git/repository.ts';
-import { namesIn } from '../system/file-names.ts';
+import { readFolder } from '../system/file-names.ts';
 import { captureFile } from './capture.ts';
 import type { FileState, GitState } from './snapshot.ts';
 import { foundFile, isRecordable, lstatIfPresent, unlessGone } from './walk.ts';
-
-export { SHARED_SETTING_FILES } from '../git/config.ts';
-export type { GitState } from './snapshot.ts';
 
 const SETTING_FILES = [...SHARED_SETTING_FILES, 'config.worktree', 'info/sparse-checkout'];
 
@@ -82,7 +79,7 @@ function copyFiles(git: GitFolders, name: string): [string, FileState][] {
   const file = path.join(folderOfGitFile(git, name), name);
   const stats = lstatIfPresent(file);
   if (stats?.isDirectory())
-    return (unlessGone(() => namesIn(file)) ?? []).sort().flatMap((inner) => copyFiles(git, `${name}/${inner}`));
+    return (unlessGone(() => readFolder(file)) ?? []).sort().flatMap((inner) => copyFiles(git, `${name}/${inner}`));
   if (!isRecordable(stats)) return [];
 
   const found = foundFile(name, stats, null);

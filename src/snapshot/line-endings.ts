@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { onDisk } from '../system/file-names.ts';
+import { toFsPath } from '../system/file-names.ts';
 import { sha256 } from '../system/hash.ts';
 import { hasHashWithOtherLineEndings, LARGEST_COMPARED_BYTES } from '../system/line-endings.ts';
 import { readObject } from './objects.ts';
@@ -28,6 +28,6 @@ function contentOf(state: FileState, file: string): Buffer | undefined {
 
   const content =
     readObject(state, LARGEST_COMPARED_BYTES) ??
-    unlessGone(() => (fs.statSync(onDisk(file)).size === state.size ? fs.readFileSync(onDisk(file)) : undefined));
+    unlessGone(() => (fs.statSync(toFsPath(file)).size === state.size ? fs.readFileSync(toFsPath(file)) : undefined));
   return content !== undefined && sha256(content) === state.hash ? content : undefined;
 }

@@ -2,8 +2,8 @@ import path from 'node:path';
 import type { WorkerEdits } from '../config/worker-edits.ts';
 import { gitConfigFiles, inUserGitFolder, readExcludesFiles } from '../git/config.ts';
 import type { Location } from '../git/locate.ts';
-import { foldersAbove, onDisk } from '../system/file-names.ts';
-import { textOf } from '../system/files.ts';
+import { foldersAbove, toFsPath } from '../system/file-names.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { inRealFolder, relativePath } from '../system/paths.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { LEAD_FOLDER } from './special-files.ts';
@@ -34,7 +34,8 @@ export async function outerRuleFiles(workspace: string, { tree, git }: Location,
 /** The text of a rule file, without what workers wrote there. */
 export function rulesThatCount(file: string, edits: WorkerEdits): string {
   const rules = readRules(file);
-  return edits.runThatWrote(file, rules) === undefined ? readText(file) : edits.revert(file, rules).join('\n');
+  const isEdited = edits.unacceptedEdit(file, { kind: 'parsed', value: rules }) !== undefined;
+  return isEdited ? edits.revert(file, rules).join('\n') : readText(file);
 }
 
 /** A file's rules, except the one that agentctl itself adds, at any time, for the lead's folder. */
@@ -43,7 +44,7 @@ export function readRules(file: string): string[] {
 }
 
 function readText(file: string): string {
-  return unlessGone(() => textOf(onDisk(file))) ?? '';
+  return unlessGone(() => readTextOrEmpty(toFsPath(file))) ?? '';
 }
 
 /** The path of the user's ignore file, as git is configured without what workers wrote. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { git } from '../git/git.ts';
 import { escapeHidden } from '../system/escapes.ts';
-import { encodeName, splitRecords } from '../system/file-names.ts';
+import { encodeName, splitAtNul } from '../system/file-names.ts';
 import { readInChunks, removeTree, temporaryPathIn } from '../system/files.ts';
 import { storePath } from '../system/store.ts';
 import { fetchObjects, hasObject, objectPath } from './objects.ts';
@@ -39,7 +39,7 @@ export async function countLines(
   const { output } = await diffSides(changes, { prefix: '', repositories }, ['-r', '--numstat', '-z']);
 
   return new Map(
-    splitRecords(output).flatMap((record) => {
+    splitAtNul(output).flatMap((record) => {
       const [, added, removed, file] = /^(\d+)\t(\d+)\t(.*)$/s.exec(record) ?? [];
       return file === undefined ? [] : [[file, { added: Number(added), removed: Number(removed) }] as const];
     }),

@@ -50,7 +50,7 @@ export interface SnapshotRequest {
   /** The snapshot whose coverage this one repeats. Elsewhere, `previous` is any earlier snapshot, used as a cache. */
   earlier?: Snapshot;
   /** A worker may have broken the repository. The snapshot then lacks it, rather than failing. */
-  mayBeWrecked?: boolean;
+  mayBeBroken?: boolean;
 }
 
 /** What every snapshot asks git, even with a cache. HEAD is null here unless git can read all of it. */
@@ -66,7 +66,7 @@ export async function readHeadAndSettings(
 
 /** A first snapshot must know what is tracked. A later one can do without, if the repository is broken. */
 export async function viewOwnRepository(
-  { workspace, earlier, mayBeWrecked }: SnapshotRequest,
+  { workspace, earlier, mayBeBroken }: SnapshotRequest,
   reading: Promise<HeadAndSettings> | null,
   previous: Snapshot | undefined,
 ): Promise<RepositoryView[]> {
@@ -80,7 +80,7 @@ export async function viewOwnRepository(
   if (earlier === undefined) return [await viewing];
 
   const view = await viewing.catch(() => undefined);
-  if (view === undefined && !mayBeWrecked) await requireWorkingGit(workspace);
+  if (view === undefined && !mayBeBroken) await requireWorkingGit(workspace);
   return view === undefined ? [] : [view];
 }
 

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { foldersAbove, namesIn, onDisk } from '../system/file-names.ts';
-import { flush, temporaryPathIn } from '../system/files.ts';
+import { foldersAbove, readFolder, toFsPath } from '../system/file-names.ts';
+import { flushToDisk, removeAbandonedTemporaries, temporaryPathIn } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
-import { sweepTemporaries } from '../system/temporary.ts';
 import { objectPath } from './objects.ts';
-import { absolutePathIn, type Change, type FileState, HOOKS, isLink, pathsOf, type Snapshot } from './snapshot.ts';
+import { absolutePathIn, type Change, type FileState, GIT_HOOKS, isLink, pathsOf, type Snapshot } from './snapshot.ts';
 import { lstatIfPresent } from './walk.ts';
 
 type Destination = Pick<Snapshot, 'workspace' | 'hooksFolder'>;
@@ -24,12 +23,12 @@ export function obstaclesTo(now: Destination, changes: readonly Change[]): strin
 
   const remainsIn = (file: string): string[] => {
     if (statsOf(file)?.isDirectory())
-      return namesIn(absolutePathIn(now, file)).flatMap((name) => remainsIn(`${file}/${name}`));
+      return readFolder(absolutePathIn(now, file)).flatMap((name) => remainsIn(`${file}/${name}`));
     return statsOf(file) === undefined || removed.has(file) ? [] : [file];
   };
 
   return changes.flatMap(({ path: file, before, after }) => {
-    if (after === null || file.startsWith(`${HOOKS}/`)) return [];
+    if (after === null || file.startsWith(`${GIT_HOOKS}/`)) return [];
 
     const blocker = [...foldersAbove(file)].findLast((folder) => statsOf(folder)?.isDirectory() === false);
     if (blocker !== undefined) return removed.has(blocker) ? [] : [blocker];
@@ -40,34 +39,34 @@ export function obstaclesTo(now: Destination, changes: readonly Change[]): strin
 /** Brings each file to the state after its change, one atomic step at a time. */
 export function restoreFiles(now: Destination, changes: readonly Change[]): void {
   const folders = new Set(pathsOf(changes).map((file) => path.dirname(absolutePathIn(now, file))));
-  for (const folder of folders) sweepTemporaries(folder);
+  for (const folder of folders) removeAbandonedTemporaries(folder);
 
   for (const { path: file, after } of changes) {
     if (after !== null) continue;
 
-    fs.rmSync(onDisk(absolutePathIn(now, file)), { force: true });
-    if (!file.startsWith(`${HOOKS}/`)) removeEmptyFoldersAbove(now, file);
+    fs.rmSync(toFsPath(absolutePathIn(now, file)), { force: true });
+    if (!file.startsWith(`${GIT_HOOKS}/`)) removeEmptyFoldersAbove(now, file);
   }
 
   for (const { path: file, after } of changes) if (after !== null) writeFile(after, absolutePathIn(now, file));
 }
 
 function writeFile(state: FileState, file: string): void {
-  const temporary = onDisk(temporaryPathIn(path.dirname(file)));
-  fs.mkdirSync(onDisk(path.dirname(file)), { recursive: true });
+  const temporary = toFsPath(temporaryPathIn(path.dirname(file)));
+  fs.mkdirSync(toFsPath(path.dirname(file)), { recursive: true });
 
   try {
     if (isLink(state)) {
       fs.symlinkSync(fs.readFileSync(objectPath(state.hash)), temporary);
     } else {
       fs.copyFileSync(objectPath(state.hash), temporary, fs.constants.COPYFILE_FICLONE);
-      flush(temporary);
+      flushToDisk(temporary);
       fs.chmodSync(temporary, state.mode & PERMISSION_BITS);
     }
 
     // `obstaclesTo` has made sure that such a folder holds no file.
-    if (lstatIfPresent(file)?.isDirectory()) fs.rmSync(onDisk(file), { recursive: true });
-    fs.renameSync(temporary, onDisk(file));
+    if (lstatIfPresent(file)?.isDirectory()) fs.rmSync(toFsPath(file), { recursive: true });
+    fs.renameSync(temporary, toFsPath(file));
   } finally {
     fs.rmSync(temporary, { force: true });
   }
@@ -75,7 +74,7 @@ function writeFile(state: FileState, file: string): void {
 
 function removeEmptyFoldersAbove(now: Destination, file: string): void {
   try {
-    for (const folder of foldersAbove(file)) fs.rmdirSync(onDisk(absolutePathIn(now, folder)));
+    for (const folder of foldersAbove(file)) fs.rmdirSync(toFsPath(absolutePathIn(now, folder)));
   } catch {
     // The first folder that is not empty stays, and so do those above it.
   }

@@ -25,7 +25,7 @@ export function restorableStateOf(repository: RepositoryState | undefined): Rest
 }
 
 /** The named values that differ, with null for what is absent. */
-export function differences<Value>(
+export function differingValues<Value>(
   before: [string, Value][],
   after: [string, Value][],
   isSame: (one: Value | null, other: Value | null) => boolean = (one, other) => String(one) === String(other),
@@ -37,14 +37,14 @@ export function differences<Value>(
 }
 
 export function settingChanges({ before, after }: Record<keyof GitStateChange, GitState>): Change[] {
-  return differences(before.settingFiles, after.settingFiles, isSameState);
+  return differingValues(before.settingFiles, after.settingFiles, isSameState);
 }
 
 /** The names of the files and refs of an operation that differ. */
 export function operationDifferences(one: GitState, other: GitState): string[] {
   return [
-    ...differences(one.operationFiles, other.operationFiles, isSameState),
-    ...differences(one.operationRefs, other.operationRefs),
+    ...differingValues(one.operationFiles, other.operationFiles, isSameState),
+    ...differingValues(one.operationRefs, other.operationRefs),
   ].map((change) => change.path);
 }
 
@@ -65,10 +65,13 @@ export async function restoreGitState(workspace: string, change: GitStateChange)
   else if (after.branch === null && after.head !== null && (before.branch !== null || after.head !== before.head))
     await git(['update-ref', ...reason, '--no-deref', 'HEAD', after.head], { cwd });
 
-  for (const { path: ref, after: object } of differences(before.operationRefs, after.operationRefs))
+  for (const { path: ref, after: object } of differingValues(before.operationRefs, after.operationRefs))
     await git(['update-ref', '--no-deref', ...(object === null ? ['-d', ref] : [ref, object])], { cwd });
 
-  const files = [...differences(before.operationFiles, after.operationFiles, isSameState), ...settingChanges(change)];
+  const files = [
+    ...differingValues(before.operationFiles, after.operationFiles, isSameState),
+    ...settingChanges(change),
+  ];
   for (const file of files) restoreFiles({ workspace: folderOfGitFile(folders, file.path), hooksFolder: null }, [file]);
 
   for (const commit of droppedStashes(after, before).reverse()) {

@@ -5,7 +5,7 @@ import { foldersAbove } from '../system/file-names.ts';
 import type { LayeredMap } from './layered-map.ts';
 
 /** Hooks are recorded under this path wherever they really are, as in a linked worktree. */
-export const HOOKS = '.git/hooks';
+export const GIT_HOOKS = '.git/hooks';
 
 const TYPE_BITS = 0o170000;
 const LINK_TYPE = 0o120000;
@@ -116,8 +116,8 @@ export function absolutePathIn(
   { workspace, hooksFolder }: Pick<Snapshot, 'workspace' | 'hooksFolder'>,
   file: string,
 ): string {
-  const isHook = hooksFolder !== null && file.startsWith(`${HOOKS}/`);
-  return isHook ? path.join(hooksFolder, file.slice(HOOKS.length)) : path.join(workspace, file);
+  const isHook = hooksFolder !== null && file.startsWith(`${GIT_HOOKS}/`);
+  return isHook ? path.join(hooksFolder, file.slice(GIT_HOOKS.length)) : path.join(workspace, file);
 }
 
 export function ownRepository(snapshot: Snapshot): RepositoryState | undefined {

@@ -3,8 +3,8 @@ import { WorkerEdits } from '../config/worker-edits.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { type Location, locate } from '../git/locate.ts';
 import { refuseDamagedRepository } from '../git/repository.ts';
-import { namesIn, onDisk } from '../system/file-names.ts';
-import { textOf } from '../system/files.ts';
+import { readFolder, toFsPath } from '../system/file-names.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { relativePath } from '../system/paths.ts';
 import { captureFile, isUntouched } from './capture.ts';
 import { LayeredMap } from './layered-map.ts';
@@ -22,7 +22,7 @@ import {
   absolutePathIn,
   type Coverage,
   type FileState,
-  HOOKS,
+  GIT_HOOKS,
   pathsOf,
   repositoryOf,
   type Snapshot,
@@ -65,7 +65,7 @@ export async function takeSnapshot(
 export function retakeSnapshot(
   earlier: Snapshot,
   mayChange: (ruleFile: string) => boolean = () => false,
-  { mayBeWrecked = false, skipsLongPaths }: Pick<SnapshotPlan, 'mayBeWrecked' | 'skipsLongPaths'> = {},
+  { mayBeBroken = false, skipsLongPaths }: Pick<SnapshotPlan, 'mayBeBroken' | 'skipsLongPaths'> = {},
 ): Promise<Snapshot> {
   const { workspace, prefix, hooksFolder, lens } = earlier;
   const frozenRules = new Map(lens.ruleFiles);
@@ -78,7 +78,7 @@ export function retakeSnapshot(
     hooksFolder,
     earlier,
     skipsLongPaths,
-    mayBeWrecked,
+    mayBeBroken,
     unwatched: lens.unwatched,
     pinned: [],
     outerRules: lens.outerRules,
@@ -165,8 +165,8 @@ function isIgnoredFile({ path: file, rules }: FoundFile, view: RepositoryView | 
 }
 
 function hookFiles(hooksFolder: string | null): string[] {
-  const names = hooksFolder === null ? [] : (unlessGone(() => namesIn(hooksFolder)) ?? []);
-  return names.filter((name) => !name.endsWith('.sample')).map((name) => `${HOOKS}/${name}`);
+  const names = hooksFolder === null ? [] : (unlessGone(() => readFolder(hooksFolder)) ?? []);
+  return names.filter((name) => !name.endsWith('.sample')).map((name) => `${GIT_HOOKS}/${name}`);
 }
 
 function lookUp(plan: SnapshotPlan, file: string): FoundFile[] {
@@ -179,6 +179,6 @@ function ruleReader(workspace: string, edits: WorkerEdits): (file: string, exist
 
   return (file, exists) => {
     if (edited.has(file)) return rulesThatCount(path.join(workspace, file), edits);
-    return exists ? unlessGone(() => textOf(onDisk(path.join(workspace, file)))) : undefined;
+    return exists ? unlessGone(() => readTextOrEmpty(toFsPath(path.join(workspace, file)))) : undefined;
   };
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Ignore } from 'ignore';
 import { hasErrorCode } from '../system/errors.ts';
-import { namesIn, onDisk } from '../system/file-names.ts';
+import { readFolder, toFsPath } from '../system/file-names.ts';
 import { isTemporaryPath } from '../system/files.ts';
 import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { CACHE_FILES, CACHE_FOLDERS, isLeadFile, LEAD_FOLDER } from './special-files.ts';
@@ -64,7 +64,7 @@ export function walk(plan: WalkPlan): WalkResult {
   };
 
   const visit = (folder: string, inherited: Ignore): void => {
-    const names = tryRead(() => namesIn(`${workspace}/${folder}`)) ?? [];
+    const names = tryRead(() => readFolder(`${workspace}/${folder}`)) ?? [];
     const rules = rulesIn(folder, names, inherited);
     const isLeadFolder = folder.endsWith(`${LEAD_FOLDER}/`);
 
@@ -72,7 +72,7 @@ export function walk(plan: WalkPlan): WalkResult {
       const path = folder + name;
       if (name === '.git' || plan.isUnwatched?.(path) || (isLeadFolder && isLeadFile(path))) continue;
 
-      const stats = tryRead(() => fs.lstatSync(onDisk(`${workspace}/${path}`), UNLESS_MISSING));
+      const stats = tryRead(() => fs.lstatSync(toFsPath(`${workspace}/${path}`), UNLESS_MISSING));
       if (stats?.isDirectory()) {
         const isSkipped = CACHE_FOLDERS.has(name) || plan.staysSkipped?.(path) || rules.ignores(`${prefix}${path}/`);
         if (isSkipped) result.skippedFolders.push(path);
@@ -101,7 +101,7 @@ export function isRecordable(stats: fs.Stats | undefined): stats is fs.Stats {
 }
 
 export function lstatIfPresent(file: string): fs.Stats | undefined {
-  return unlessGone(() => fs.lstatSync(onDisk(file), UNLESS_MISSING));
+  return unlessGone(() => fs.lstatSync(toFsPath(file), UNLESS_MISSING));
 }
 
 /** Undefined for a file that cannot be reached: the tree may change while it is read, or belong to another user. */

@@ -16,7 +16,7 @@ export function timestamp(): string {
  * A stopwatch in milliseconds that leaves out the time asleep. Platforms disagree on whether their monotonic clock
  * runs during sleep, so it adds up the gaps between readings instead: read it several times a second.
  */
-export function wakingStopwatch(now: () => number = monotonicMs): () => number {
+export function stopwatchWithoutSleep(now: () => number = monotonicMs): () => number {
   let last = now();
   let elapsed = 0;
 
@@ -34,7 +34,7 @@ export async function waitUntil(
   limitMs: number,
   intervalMs = 20,
 ): Promise<boolean> {
-  const elapsed = wakingStopwatch();
+  const elapsed = stopwatchWithoutSleep();
   while (!(await condition())) {
     if (elapsed() >= limitMs) return false;
     await sleep(intervalMs);

@@ -13,13 +13,13 @@ export const EXIT = {
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 /** A message for the user that does not stop the command. */
-export interface Notice {
+export interface Warning {
   code: string;
   message: string;
 }
 
 /** Turns `{ CODE: condition && 'message' }` into a list of the warnings whose condition holds. */
-export function noticesFrom(messages: Record<string, string | false | null | undefined>): Notice[] {
+export function warningsFrom(messages: Record<string, string | false | null | undefined>): Warning[] {
   return Object.entries(messages).flatMap(([code, message]) => (message ? { code, message } : []));
 }
 
@@ -105,5 +105,15 @@ export function orUndefined<Value>(action: () => Value): Value | undefined {
     return action();
   } catch {
     return undefined;
+  }
+}
+
+/** What `action` returns, or undefined if it throws an `AgentctlError`. Any other error is thrown on. */
+export function unlessAgentctlError<Value>(action: () => Value): Value | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof AgentctlError) return undefined;
+    throw error;
   }
 }

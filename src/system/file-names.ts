@@ -32,19 +32,19 @@ export function encodeName(name: string): Buffer {
 }
 
 /** What to hand to `fs` for a path that may hold escaped bytes. */
-export function onDisk(file: string): string | Buffer {
+export function toFsPath(file: string): string | Buffer {
   return !file.isWellFormed() && process.platform !== 'win32' && ESCAPED_BYTE.test(file) ? encodeName(file) : file;
 }
 
 /** Like `fs.readdirSync`, and keeps the bytes of a name that is not UTF-8. */
-export function namesIn(folder: string): string[] {
-  const names = fs.readdirSync(onDisk(folder));
+export function readFolder(folder: string): string[] {
+  const names = fs.readdirSync(toFsPath(folder));
   if (!names.some((name) => name.includes('\uFFFD'))) return names;
-  return fs.readdirSync(onDisk(folder), { encoding: 'buffer' }).map(decodeName);
+  return fs.readdirSync(toFsPath(folder), { encoding: 'buffer' }).map(decodeName);
 }
 
 /** The records of git's `-z` output. */
-export function splitRecords(output: Buffer): string[] {
+export function splitAtNul(output: Buffer): string[] {
   if (isUtf8(output)) return output.toString().split('\0').slice(0, -1);
 
   const records: string[] = [];

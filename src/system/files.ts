@@ -22,7 +22,7 @@ export function writeAtomically(file: string, content: string | Uint8Array, opti
 export function copyAtomically(source: string, destination: string): void {
   replaceAtomically(destination, (temporary) => {
     fs.copyFileSync(source, temporary, fs.constants.COPYFILE_FICLONE);
-    flush(temporary);
+    flushToDisk(temporary);
   });
 }
 
@@ -31,7 +31,7 @@ export function replaceAtomically(file: string, fill: (temporary: string) => voi
   const temporary = temporaryPathIn(path.dirname(file));
   fs.mkdirSync(path.dirname(file), { recursive: true });
   // The home's folders are too large to list on every write, and nobody commits them.
-  if (!isWithin(storePath(), file)) sweepTemporaries(path.dirname(file));
+  if (!isWithin(storePath(), file)) removeAbandonedTemporaries(path.dirname(file));
 
   try {
     fill(temporary);
@@ -53,7 +53,7 @@ export function isTemporaryPath(file: string): boolean {
 }
 
 /** Removes the temporary files of writers that were killed, which would otherwise end up in somebody's commit. */
-export function sweepTemporaries(folder: string): void {
+export function removeAbandonedTemporaries(folder: string): void {
   try {
     for (const name of fs.readdirSync(folder)) {
       const writer = WRITER_IN_NAME.exec(name)?.[1];
@@ -74,7 +74,7 @@ function hasEnded(pid: number): boolean {
   }
 }
 
-export function flush(file: fs.PathLike): void {
+export function flushToDisk(file: fs.PathLike): void {
   const descriptor = fs.openSync(file, 'r+');
   try {
     fs.fsyncSync(descriptor);
@@ -119,7 +119,7 @@ export function readSmallFile(file: string, mostBytes: number): Buffer | undefin
 }
 
 /** Empty for anything but a regular file, because reading a named pipe would never end. */
-export function textOf(file: string | Buffer): string {
+export function readTextOrEmpty(file: string | Buffer): string {
   return ifPresent(() => (fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '')) ?? '';
 }
 

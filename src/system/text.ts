@@ -21,7 +21,7 @@ export function oneLine(text: string, length = 200): string {
 }
 
 /** Like `oneLine`, for a file name: hidden characters are shown as escapes instead of being dropped. */
-export function shownName(name: string, length = 200): string {
+export function displayName(name: string, length = 200): string {
   return oneLine(escapeHidden(name), length);
 }
 
@@ -36,13 +36,13 @@ export function lastCharacters(text: string, length: number): string {
 }
 
 /** "12,400". Avoids `toLocaleString`, whose first call takes as long as starting Node. */
-export function grouped(count: number): string {
+export function formatCount(count: number): string {
   const [whole = '', ...fraction] = String(count).split('.');
   return [whole.replace(/\B(?=(\d{3})+$)/g, ','), ...fraction].join('.');
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${grouped(count)} ${count === 1 ? noun : nouns}`;
+  return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
 /** "a, b, c and 4 more". The items are mostly file names, so their hidden characters are shown. */

@@ -3,16 +3,14 @@ import path from 'node:path';
 import { decodeAsSaved, type Encoding, encodeText } from './decode.ts';
 import { hasErrorCode, usageError } from './errors.ts';
 import { ifPresent, replaceAtomically } from './files.ts';
-import { type Layout, renderJson } from './json/render.ts';
+import { type JsonLayout, renderJson } from './json/render.ts';
 import { parseSource } from './json/source.ts';
 import { displayPath, realPath } from './paths.ts';
 
 /* The one way to edit a JSON file that belongs to a user: read it, change the value, and write it with the same style. */
 
-export { isJsonObject } from './json/source.ts';
-
 /** How a file was written: everything about it that its value does not say. It does not survive serialisation. */
-export interface JsonStyle extends Layout {
+export interface JsonStyle extends JsonLayout {
   encoding: Encoding;
   /** What surrounds the value: a byte order mark, blank lines, the final newline. */
   before: string;

@@ -1,7 +1,7 @@
-import { refuseIfOver } from '../attempts/admission.ts';
+import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
-import { foundingRun, type TaskHistory } from '../attempts/task-state.ts';
-import { isMirrored } from '../contract/contract.ts';
+import { definingRun, type TaskHistory } from '../attempts/task-state.ts';
+import { isReportTask } from '../contract/contract.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
 import { checkFile } from '../evidence/verification.ts';
@@ -9,20 +9,31 @@ import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
-import { settleAll } from '../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { loadPlan, observationsOf } from '../runs/plan.ts';
-import { assertIntact, placeOf, readSealedResult } from '../runs/sealed.ts';
+import { assertIntact, readSealedResult, sealedPathOf } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { workChanges } from '../verdict/changes.ts';
-import { evidenceMatcher } from '../verdict/weakened-tests.ts';
-import { checkAcknowledged, checkFindings, checkResult, concernsOf, type Findings } from './acceptance-rules.ts';
-import { checkAgainIfChanged, checksBeforeAccepting, type Waiting, waitForChecksUnderWay } from './check-again.ts';
+import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
+import {
+  checkAcknowledged,
+  checkResult,
+  checkStillCurrent,
+  concernsOf,
+  type WorkspaceDrift,
+} from './acceptance-rules.ts';
+import {
+  type AcceptWaitOptions,
+  checkAgainIfChanged,
+  checksBeforeAccepting,
+  waitForChecksUnderWay,
+} from './check-again.ts';
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 
@@ -35,11 +46,15 @@ export interface AcceptOptions {
 }
 
 /** Records that the lead has reviewed the diff, and closes the task. Refuses work that is not checked as it is now. Commits nothing. */
-export async function acceptRun(name: string, options: AcceptOptions = {}, waiting: Waiting = {}): Promise<Delivery> {
+export async function acceptRun(
+  name: string,
+  options: AcceptOptions = {},
+  waiting: AcceptWaitOptions = {},
+): Promise<Delivery> {
   refuseIfNested('accept work');
   const run = await findRun(name);
   const note = options.note?.trim() || null;
-  await settleAll();
+  await recoverAbandonedRuns();
   await waitForChecksUnderWay(run, waiting);
 
   const result = readIntactResult(getRun(run.id));
@@ -70,7 +85,7 @@ export async function acceptRun(name: string, options: AcceptOptions = {}, waiti
 
 function readIntactResult(run: RunRecord): Result {
   const result = readSealedResult(run);
-  assertIntact(run, [checkFile('contract', placeOf(run, run.contractPath), run.contractHash)]);
+  assertIntact(run, [checkFile('contract', sealedPathOf(run, run.contractPath), run.contractHash)]);
   return result;
 }
 
@@ -89,11 +104,11 @@ async function checkAcceptable(
   history: TaskHistory,
   note: string | null,
 ): Promise<void> {
-  refuseIfOver(history);
+  refuseIfClosedOrHalted(history);
   checkResult(run, result, history);
   const again = checksBeforeAccepting(run, history).at(-1);
   if (again?.deliverable) checkResult(again, readSealedResult(again), history);
-  checkFindings(run, history, await findingsAbout(run, history));
+  checkStillCurrent(run, history, await driftSince(run, history));
   checkAcknowledged(run, concernsAbout(run, result, history), note);
 }
 
@@ -101,10 +116,10 @@ function isAcceptedThrough(run: RunRecord, { decisions }: TaskHistory): boolean 
   return decisions.at(-1)?.kind === 'accepted' && decisions.at(-1)?.runId === run.id;
 }
 
-export async function findingsAbout(run: RunRecord, history: TaskHistory): Promise<Findings> {
+export async function driftSince(run: RunRecord, history: TaskHistory): Promise<WorkspaceDrift> {
   const now = await currentWork(run, history);
   const violations = pathsOf(now.violations);
-  if (isMirrored(run.taskType) && now.changes.length === 0)
+  if (isReportTask(run.taskType) && now.changes.length === 0)
     return { changedSince: [], violations, laterFailure: undefined };
 
   const then = workLeftBy(run, history);
@@ -114,7 +129,7 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
   // For a task that changed nothing itself, such as a lone validation, every file in its scope counts.
   const own = pathsOf([...then.changes, ...now.changes]);
   const since = workChanges(then.snapshot, now.snapshot, now);
-  const tests = pathsOf(since.filter(({ before }) => before !== null)).filter(evidenceMatcher(now.plan));
+  const tests = pathsOf(since.filter(({ before }) => before !== null)).filter(testOrCheckScriptMatcher(now.plan));
   const files = [
     ...new Set([...(own.length > 0 ? own : pathsOf(since).filter(compileScope(now.plan.contract).allows)), ...tests]),
   ];
@@ -128,7 +143,7 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
       !ownRechecks.includes(other) &&
       other.sequence > run.sequence &&
       other.errorCode === 'CHECK_FAILED' &&
-      !isMirrored(other.taskType) &&
+      !isReportTask(other.taskType) &&
       differingIn(lastSnapshotOf(other)).length === 0,
   );
   const changedSince = differingIn(then.snapshot);
@@ -139,9 +154,9 @@ export async function findingsAbout(run: RunRecord, history: TaskHistory): Promi
   return { changedSince, lineEndingsOnly, violations, laterFailure };
 }
 
-export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Notice[] {
-  const firstRun = foundingRun(history);
-  if (firstRun === undefined || isMirrored(run.taskType)) return concernsOf(result, undefined);
+export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Warning[] {
+  const firstRun = definingRun(history);
+  if (firstRun === undefined || isReportTask(run.taskType)) return concernsOf(result, undefined);
 
   const contractOf = ({ id }: RunRecord) => loadPlan(id).contract;
   const later = history.runs.filter(({ sequence }) => sequence > firstRun.sequence && sequence <= run.sequence);

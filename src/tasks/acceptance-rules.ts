@@ -1,16 +1,15 @@
-import { passedChecks, standingOf, type TaskHistory } from '../attempts/task-state.ts';
+import { passedChecks, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { Contract } from '../contract/contract.ts';
-import { compileScope } from '../contract/scope.ts';
-import { widenings } from '../contract/scope-relations.ts';
+import { compileScope, widenedEntries } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
 import { TESTS_WEAKENED } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { type Notice, noticesFrom, refusal } from '../system/errors.ts';
+import { refusal, type Warning, warningsFrom } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, oneLine, shellWord } from '../system/text.ts';
 
 /** How the workspace differs from what a run checked. */
-export interface Findings {
+export interface WorkspaceDrift {
   /** The task's files that are not as the run left them. */
   changedSince: string[];
   /** Those of them in which only line endings have changed. */
@@ -62,13 +61,13 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
 }
 
 /** Throws unless the result still holds for the workspace as it is now. */
-export function checkFindings(
+export function checkStillCurrent(
   run: RunRecord,
   history: TaskHistory,
-  { changedSince, lineEndingsOnly = [], violations, laterFailure }: Findings,
+  { changedSince, lineEndingsOnly = [], violations, laterFailure }: WorkspaceDrift,
 ): void {
   const recheck =
-    standingOf(history).state === 'takeover'
+    taskStatusOf(history).state === 'takeover'
       ? `agentctl takeover ${shellWord(history.name)}`
       : `agentctl recheck ${run.id}`;
 
@@ -105,7 +104,7 @@ interface TaskContracts {
 }
 
 /** What the lead must acknowledge with a note. */
-export function concernsOf(result: Result, contracts: TaskContracts | undefined): Notice[] {
+export function concernsOf(result: Result, contracts: TaskContracts | undefined): Warning[] {
   const weakened = result.warnings.filter(({ code }) => code === TESTS_WEAKENED);
   if (contracts === undefined) return weakened;
 
@@ -118,20 +117,22 @@ export function concernsOf(result: Result, contracts: TaskContracts | undefined)
   if (first.expectRed && !accepted.expectRed) dropped.push('expect_red');
   // Tests may be added anywhere. Rewriting those that the first contract kept out of reach is another matter.
   const widened = new Set([
-    ...later.filter(({ taskType }) => taskType === 'implementation').flatMap((contract) => widenings(first, contract)),
+    ...later
+      .filter(({ taskType }) => taskType === 'implementation')
+      .flatMap((contract) => widenedEntries(first, contract)),
     ...testsRewritten.filter((file) => !compileScope(first).allows(file)),
   ]);
 
   return [
     ...weakened,
-    ...noticesFrom({
+    ...warningsFrom({
       CHECK_DROPPED: dropped.length > 0 && `This run left out checks of the first contract: ${listSome(dropped)}.`,
       SCOPE_WIDENED: widened.size > 0 && `A later contract widened the first one's scope by ${listSome([...widened])}.`,
     }),
   ];
 }
 
-export function checkAcknowledged(run: RunRecord, concerns: Notice[], note: string | null): void {
+export function checkAcknowledged(run: RunRecord, concerns: Warning[], note: string | null): void {
   const [first] = concerns;
   if (first === undefined || note !== null) return;
 

@@ -1,7 +1,7 @@
 import { loadHistory } from '../attempts/history.ts';
-import { recordRemark } from '../ledger/remarks.ts';
+import { recordRemark } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { settleAll } from '../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { cancelRun } from '../runs/cancel.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
@@ -13,13 +13,13 @@ import { isOwnedByFlow } from './ownership.ts';
 import { draftRetry } from './retry.ts';
 
 /** Carries out one of a task's choices, if it still is one. Returns the id of the run that it started, if any. */
-export async function stepIn(
+export async function carryOutChoice(
   run: RunRecord,
   action: Choice['action'],
   { by, note }: { by: string; note: string | null },
 ): Promise<string | null> {
   refuseIfNested('decide on a task');
-  await settleAll();
+  await recoverAbandonedRuns();
   checkChoice(run, action, note);
 
   if (action === 'accept') {

@@ -1,6 +1,6 @@
 import { loadHistory } from '../attempts/history.ts';
 import type { TaskHistory } from '../attempts/task-state.ts';
-import { isMirrored } from '../contract/contract.ts';
+import { isReportTask } from '../contract/contract.ts';
 import { getRun, isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { type AwaitOptions, waitForEnd } from '../runs/await.ts';
 import { ruleContextOf } from '../runs/earlier-work.ts';
@@ -12,11 +12,11 @@ import { AgentctlError, EXIT, refusal } from '../system/errors.ts';
 import { isWithin } from '../system/paths.ts';
 import { listSome, printable } from '../system/text.ts';
 import { pathRules } from '../verdict/path-rules.ts';
-import { accountOf } from './follow-up.ts';
+import { summarizeFailure } from './follow-up.ts';
 import { recheck } from './recheck.ts';
 
-export interface Waiting extends AwaitOptions {
-  onNews?(message: string): void;
+export interface AcceptWaitOptions extends AwaitOptions {
+  onMessage?(message: string): void;
   /** Waits for other tasks' workers, which may take hours, instead of refusing. */
   joinsQueue?: boolean;
 }
@@ -26,8 +26,8 @@ export interface Waiting extends AwaitOptions {
  * unless they pass. If files change under them too, they get one more run and no third, since a file may be written
  * all the time.
  */
-export async function checkAgainIfChanged(run: RunRecord, waiting: Waiting): Promise<void> {
-  if (isMirrored(run.taskType) || run.checkCount === 0) return;
+export async function checkAgainIfChanged(run: RunRecord, waiting: AcceptWaitOptions): Promise<void> {
+  if (isReportTask(run.taskType) || run.checkCount === 0) return;
 
   const last = checksBeforeAccepting(run, loadHistory(run.taskRef)).findLast(hasVerdict) ?? run;
   const changes = await changesSinceRun(last);
@@ -65,10 +65,10 @@ async function checkAgain(
   run: RunRecord,
   last: RunRecord,
   changedFiles: string[],
-  waiting: Waiting,
+  waiting: AcceptWaitOptions,
 ): Promise<RunRecord> {
   if (!waiting.joinsQueue) refuseToQueueBehindWorker(run);
-  waiting.onNews?.(
+  waiting.onMessage?.(
     `The workspace has changed since run ${last.id} (${listSome(changedFiles)}). Running its checks again.`,
   );
 
@@ -81,7 +81,7 @@ async function checkAgain(
 }
 
 /** Waits for the checks that an interrupted `accept` has left running, or that another one has started. */
-export async function waitForChecksUnderWay(run: RunRecord, waiting: Waiting): Promise<void> {
+export async function waitForChecksUnderWay(run: RunRecord, waiting: AcceptWaitOptions): Promise<void> {
   for (const live of checksBeforeAccepting(run, loadHistory(run.taskRef)).filter(isLive))
     await waitUntilEnded(live, run, waiting);
 }
@@ -109,7 +109,7 @@ function refuseToQueueBehindWorker(run: RunRecord): void {
   );
 }
 
-async function waitUntilEnded(checking: RunRecord, run: RunRecord, waiting: Waiting): Promise<RunRecord> {
+async function waitUntilEnded(checking: RunRecord, run: RunRecord, waiting: AcceptWaitOptions): Promise<RunRecord> {
   const ended = await waitForEnd(checking, { waitSeconds: Number.POSITIVE_INFINITY, ...waiting });
   if (!isLive(ended)) return ended;
 
@@ -130,7 +130,7 @@ function assertPassed(checked: RunRecord, run: RunRecord): void {
     result.status === 'ERROR' ? EXIT.machine : EXIT.decision,
     result.workerError?.code ?? 'NOT_DELIVERABLE',
     `The workspace has changed since run ${run.id} (${listSome(changedFiles)}), so its checks were run again, ` +
-      `as run ${checked.id}. They did not pass.\n${printable(accountOf(result))}`,
+      `as run ${checked.id}. They did not pass.\n${printable(summarizeFailure(result))}`,
     `Mend the cause and repeat the command. If it lies outside the watched files: agentctl recheck ${run.id}`,
   );
 }

@@ -1,11 +1,11 @@
 import { nextStep, runToRetry } from '../attempts/next-step.ts';
 import {
-  budgetOf,
-  isSpent,
+  counterOf,
+  isCapReached,
   passedChecks,
-  type Standing,
-  standingOf,
   type TaskHistory,
+  type TaskStatus,
+  taskStatusOf,
 } from '../attempts/task-state.ts';
 import { isReadOnly } from '../contract/contract.ts';
 import type { NextStep } from '../evidence/result.ts';
@@ -21,7 +21,7 @@ export interface Choice {
 }
 
 export function choicesOf(history: TaskHistory): Choice[] {
-  const standing = standingOf(history);
+  const standing = taskStatusOf(history);
   const live = history.runs.filter(isLive);
   const last = history.runs.at(-1);
   if (live.length > 0) return live.map((run) => ({ action: 'cancel', run }));
@@ -36,7 +36,7 @@ export function choicesOf(history: TaskHistory): Choice[] {
 
 /** The decision that a task cannot go on without. Null for a failure that another attempt may mend. */
 export function awaitedStep(history: TaskHistory): NextStep | null {
-  const standing = standingOf(history);
+  const standing = taskStatusOf(history);
   const last = standing.runs.at(-1);
   if (last === undefined || history.runs.some(isLive) || ['accepted', 'closed'].includes(standing.state)) return null;
 
@@ -50,7 +50,7 @@ export function awaitedStep(history: TaskHistory): NextStep | null {
     : null;
 }
 
-function choicesAfterSuccess(last: RunRecord, standing: Standing): Choice[] {
+function choicesAfterSuccess(last: RunRecord, standing: TaskStatus): Choice[] {
   const { runs, state } = standing;
   const work = runs.findLast((run) => !isReadOnly(run.taskType));
   const proof = runs.some(({ taskType }) => taskType === 'implementation')
@@ -58,7 +58,7 @@ function choicesAfterSuccess(last: RunRecord, standing: Standing): Choice[] {
     : last;
 
   const choices: Choice[] = proof === undefined ? [] : [{ action: 'accept', run: proof }];
-  const mayRevise = work !== undefined && state === 'open' && !isSpent(standing, budgetOf(work));
+  const mayRevise = work !== undefined && state === 'open' && !isCapReached(standing, counterOf(work));
   return mayRevise ? [...choices, { action: 'request-changes', run: work }] : choices;
 }
 

@@ -2,23 +2,24 @@ import { loadHistory } from '../attempts/history.ts';
 import type { TaskHistory } from '../attempts/task-state.ts';
 import type { EarlierWork } from '../job/job.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { backgroundOf, justAfter, ruleContextOf } from '../runs/earlier-work.ts';
+import { earlierWorkOf, positionAfter, ruleContextOf } from '../runs/earlier-work.ts';
 import { findRun } from '../runs/find.ts';
 import { loadPlan, observationsOf } from '../runs/plan.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { localRedactor } from '../runs/secrets.ts';
 import { requireWorkspace } from '../runs/workspace-check.ts';
 import { findSnapshot } from '../snapshot/manifests.ts';
-import { escapePatch } from '../snapshot/patch-escapes.ts';
+import { escapePatch } from '../snapshot/patch-text.ts';
 import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
 import { retakeSnapshot, takeSnapshot } from '../snapshot/take.ts';
 import { usageError } from '../system/errors.ts';
 import { shownDiff, taskChanges } from '../verdict/changes.ts';
-import { isEnvFile, type RuleContext } from '../verdict/path-rules.ts';
-import { stillStanding } from '../verdict/violations.ts';
+import type { RuleContext } from '../verdict/path-rules.ts';
+import { stillOpen } from '../verdict/violations.ts';
 
 /** A task's work at one moment. */
-export interface Work extends RuleContext {
+export interface TaskWork extends RuleContext {
   snapshot: Snapshot;
   /** Its whole diff, from its first snapshot. */
   changes: Change[];
@@ -28,20 +29,20 @@ export interface Work extends RuleContext {
 }
 
 /** The task's work as the workspace holds it now, judged by the contract and configuration of one of its runs. */
-export async function currentWork(run: RunRecord, history: TaskHistory): Promise<Work> {
+export async function currentWork(run: RunRecord, history: TaskHistory): Promise<TaskWork> {
   requireWorkspace(run);
 
   const last = lastSnapshotOf(run);
   const snapshot = await (last === undefined
     ? takeSnapshot(run.workspace, loadPlan(run.id).config.ignore)
     : retakeSnapshot(last));
-  return workIn(snapshot, run, backgroundOf(history, run.workspace));
+  return workIn(snapshot, run, earlierWorkOf(history, run.workspace));
 }
 
 /** The task's work as a run left it. Undefined if the run took no snapshot, or `gc` has freed it. */
-export function workLeftBy(run: RunRecord, history: TaskHistory): Work | undefined {
+export function workLeftBy(run: RunRecord, history: TaskHistory): TaskWork | undefined {
   const snapshot = lastSnapshotOf(run);
-  return snapshot && workIn(snapshot, run, backgroundOf(history, run.workspace, justAfter(run.sequence)));
+  return snapshot && workIn(snapshot, run, earlierWorkOf(history, run.workspace, positionAfter(run.sequence)));
 }
 
 export function lastSnapshotOf(run: RunRecord): Snapshot | undefined {
@@ -50,21 +51,21 @@ export function lastSnapshotOf(run: RunRecord): Snapshot | undefined {
 }
 
 /** The work's diff for a reader or a prompt: bounded, without secrets, and with hidden characters as escapes. */
-export async function diffOf(work: Work, limit: number): Promise<string> {
+export async function diffOf(work: TaskWork, limit: number): Promise<string> {
   return escapePatch(redact(await shownDiff(work.changes, work.snapshot, work, limit), work), limit);
 }
 
-export function redact(text: string, { plan, snapshot }: Work): string {
+export function redact(text: string, { plan, snapshot }: TaskWork): string {
   return localRedactor(plan, snapshot.files.keys().filter(isEnvFile)).text(text);
 }
 
-function workIn(snapshot: Snapshot, run: RunRecord, earlierWork: EarlierWork): Work {
+function workIn(snapshot: Snapshot, run: RunRecord, earlierWork: EarlierWork): TaskWork {
   const context = ruleContextOf(loadPlan(run.id));
   return {
     ...context,
     snapshot,
     changes: taskChanges(earlierWork, [], snapshot, context),
-    violations: stillStanding(earlierWork.violations, snapshot),
+    violations: stillOpen(earlierWork.violations, snapshot),
     usersFiles: earlierWork.usersFiles,
   };
 }

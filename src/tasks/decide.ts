@@ -1,5 +1,5 @@
 import { loadHistory } from '../attempts/history.ts';
-import { standingOf } from '../attempts/task-state.ts';
+import { taskStatusOf } from '../attempts/task-state.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
 import { isLive } from '../ledger/runs.ts';
@@ -9,13 +9,13 @@ import { currentUser } from '../system/home.ts';
 import { taskBusy } from './acceptance-rules.ts';
 import { describeTask, findTaskNamed, type TaskDetail } from './describe.ts';
 
-export interface Grounds {
+export interface DecisionOptions {
   reason?: string | undefined;
   by?: string | undefined;
 }
 
 /** Opens a new cycle, with fresh attempts. For a person to do, not for an agent that has run out. */
-export function reopenTask(folder: string, name: string, grounds: Grounds): Promise<TaskDetail> {
+export function reopenTask(folder: string, name: string, grounds: DecisionOptions): Promise<TaskDetail> {
   if (!grounds.reason?.trim()) {
     throw usageError('USAGE', 'A new cycle needs a reason for the record.', 'Add --reason "<what is different now>".');
   }
@@ -23,7 +23,7 @@ export function reopenTask(folder: string, name: string, grounds: Grounds): Prom
 }
 
 /** Gives a task up. Its edits stay in the workspace. One that is already accepted or closed is left as it is. */
-export function closeTask(folder: string, name: string, grounds: Grounds): Promise<TaskDetail> {
+export function closeTask(folder: string, name: string, grounds: DecisionOptions): Promise<TaskDetail> {
   return decide(folder, name, 'closed', grounds);
 }
 
@@ -31,7 +31,7 @@ async function decide(
   folder: string,
   name: string,
   kind: 'reopened' | 'closed',
-  { reason, by }: Grounds,
+  { reason, by }: DecisionOptions,
 ): Promise<TaskDetail> {
   refuseIfNested('reopen or close a task');
   const task = await findTaskNamed(folder, name);
@@ -41,7 +41,7 @@ async function decide(
     const live = history.runs.find(isLive);
     if (live !== undefined) throw taskBusy(history, live);
 
-    const { state } = standingOf(history);
+    const { state } = taskStatusOf(history);
     if (kind === 'closed' && (state === 'accepted' || state === 'closed')) return;
     recordDecision(task, { kind, by: by ?? currentUser(), note: reason?.trim() || null, runId: null });
   });

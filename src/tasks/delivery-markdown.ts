@@ -4,9 +4,9 @@ import type { Allowance } from '../evidence/result.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
-import type { Notice } from '../system/errors.ts';
-import { listSome, oneLine, plural, shownName } from '../system/text.ts';
-import type { Finding } from '../workers/answer/answer.ts';
+import type { Warning } from '../system/errors.ts';
+import { displayName, listSome, oneLine, plural } from '../system/text.ts';
+import type { ReviewFinding } from '../workers/answer/answer.ts';
 import type { Attempt } from './describe.ts';
 import type { Spending } from './spending.ts';
 
@@ -31,14 +31,14 @@ export interface DeliveryFacts {
   /** The task's whole diff. Null once `gc` has freed its snapshots. */
   files: DeliveredFile[] | null;
   attempts: Attempt[];
-  concerns: Notice[];
+  concerns: Warning[];
   allowances: Allowance[];
   /** The words of the worker that last changed the code. */
   summary: string | null;
   /** The files that the lead edited in a takeover. */
   leadEdits: string[];
   /** Those of the reviews since the code last changed. */
-  findings: Finding[];
+  findings: ReviewFinding[];
   /** From this run, and from the last one that changed anything. */
   limitations: string[];
   spending: Spending;
@@ -188,5 +188,5 @@ function plain(text: string): string {
 }
 
 function code(text: string): string {
-  return `\`${shownName(text, 300).replaceAll('`', "'")}\``;
+  return `\`${displayName(text, 300).replaceAll('`', "'")}\``;
 }

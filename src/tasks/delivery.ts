@@ -1,10 +1,10 @@
-import { standingOf, type TaskHistory } from '../attempts/task-state.ts';
+import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { loadPlan, observationsOf } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import { checksBeforeAccepting } from './check-again.ts';
 import { workLeftBy } from './current-work.ts';
 import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
@@ -20,7 +20,7 @@ export async function deliveryOf(
   run: RunRecord,
   result: SealedResult,
   history: TaskHistory,
-  concerns: Notice[],
+  concerns: Warning[],
 ): Promise<Delivery> {
   const acceptance = history.decisions.findLast(({ kind, runId }) => kind === 'accepted' && runId === run.id) ?? null;
   const runs = history.runs.filter(
@@ -49,7 +49,7 @@ export async function deliveryOf(
     phaseId: run.phaseId,
     taskId: run.taskId,
     title: result.title,
-    state: standingOf(history).state,
+    state: taskStatusOf(history).state,
     acceptance,
     checkedAgain:
       again === undefined

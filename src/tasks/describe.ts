@@ -1,13 +1,19 @@
-import { loadHistory, nameOf } from '../attempts/history.ts';
-import { type Budget, standingOf, TAKEOVER_BUDGET, type TaskHistory, type TaskState } from '../attempts/task-state.ts';
-import type { Purpose } from '../job/plan.ts';
+import { fullTaskName, loadHistory } from '../attempts/history.ts';
+import {
+  type AttemptCounter,
+  TAKEOVER_ATTEMPTS,
+  type TaskHistory,
+  type TaskState,
+  taskStatusOf,
+} from '../attempts/task-state.ts';
+import type { RunPurpose } from '../job/plan.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
-import { settleAll } from '../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { observationsOf } from '../runs/plan.ts';
-import { type RunSummary, summarize } from '../runs/status.ts';
+import { type RunSummary, summarizeRun } from '../runs/status.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
@@ -20,7 +26,7 @@ export interface TaskSummary {
   state: TaskState;
   cycle: number;
   /** Attempts used in this cycle, with those that live runs hold. */
-  counts: Record<Budget, number>;
+  counts: Record<AttemptCounter, number>;
   maxAttempts: number | null;
   takeoverBudget: number;
   lastRun: RunSummary | null;
@@ -28,7 +34,7 @@ export interface TaskSummary {
 
 export interface Attempt extends RunSummary {
   cycle: number;
-  purpose: Purpose;
+  purpose: RunPurpose;
   inTakeover: boolean;
   attemptCounted: boolean;
   /** Why it fell short. */
@@ -48,7 +54,7 @@ export interface TaskDetail extends TaskSummary {
 const MOST_FILES = 50;
 
 export async function listTasks(folder: string): Promise<TaskSummary[]> {
-  await settleAll();
+  await recoverAbandonedRuns();
   return tasksOfProject(projectOf(folder).key).map((task) => summarizeTask(task, loadHistory(task.ref)));
 }
 
@@ -64,12 +70,12 @@ export function describeTask(task: TaskRecord): TaskDetail {
     ...summary,
     history: history.runs.map(describeAttempt),
     decisions: history.decisions,
-    blockers: summary.state === 'halted' ? blockersOf(standingOf(history).runs) : [],
+    blockers: summary.state === 'halted' ? blockersOf(taskStatusOf(history).runs) : [],
   };
 }
 
 function summarizeTask({ phaseId, taskId, title }: TaskRecord, history: TaskHistory): TaskSummary {
-  const { state, cycle, used, maxAttempts } = standingOf(history);
+  const { state, cycle, used, maxAttempts } = taskStatusOf(history);
   const last = history.runs.at(-1);
 
   return {
@@ -80,8 +86,8 @@ function summarizeTask({ phaseId, taskId, title }: TaskRecord, history: TaskHist
     cycle,
     counts: used,
     maxAttempts: maxAttempts ?? last?.maxAttempts ?? null,
-    takeoverBudget: TAKEOVER_BUDGET,
-    lastRun: last === undefined ? null : summarize(last),
+    takeoverBudget: TAKEOVER_ATTEMPTS,
+    lastRun: last === undefined ? null : summarizeRun(last),
   };
 }
 
@@ -92,7 +98,7 @@ export function describeAttempt(run: RunRecord): Attempt {
   const summary = observations.answer?.answer.summary;
 
   return {
-    ...summarize(run),
+    ...summarizeRun(run),
     cycle,
     purpose,
     inTakeover,
@@ -119,10 +125,10 @@ function blockersOf(runs: RunRecord[]): string[] {
 
 /** The task that a user means by `<task_id>` or `<phase_id>/<task_id>`, in the project around `folder`. */
 export async function findTaskNamed(folder: string, name: string): Promise<TaskRecord> {
-  await settleAll();
+  await recoverAbandonedRuns();
   const project = projectOf(folder);
   const [task, ...others] = tasksOfProject(project.key).filter(
-    (candidate) => candidate.taskId === name || nameOf(candidate) === name,
+    (candidate) => candidate.taskId === name || fullTaskName(candidate) === name,
   );
 
   if (task === undefined) {
@@ -136,7 +142,7 @@ export async function findTaskNamed(folder: string, name: string): Promise<TaskR
     throw usageError(
       'TASK_AMBIGUOUS',
       `Several phases have a task "${name}".`,
-      `Name one of: ${[task, ...others].map(nameOf).join(', ')}.`,
+      `Name one of: ${[task, ...others].map(fullTaskName).join(', ')}.`,
     );
   }
   return task;

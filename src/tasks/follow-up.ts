@@ -4,14 +4,14 @@ import type { Contract } from '../contract/contract.ts';
 import { type ContractFields, renderContract } from '../contract/draft.ts';
 import type { Result } from '../evidence/result.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { contractsFolderOf } from '../project/contracts-folder.ts';
+import { contractsFolderOf } from '../project/config.ts';
 import { writeNextContract } from '../project/new-contract.ts';
 import { taskNameOf } from '../runs/plan.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { renderTemplate } from '../system/package.ts';
 import { isFolder, isWithin, realPath, relativePath } from '../system/paths.ts';
-import { fenced, lastCharacters, listSome, oneLine, printable, shownName } from '../system/text.ts';
-import { diffOf, redact, type Work } from './current-work.ts';
+import { displayName, fenced, lastCharacters, listSome, oneLine, printable } from '../system/text.ts';
+import { diffOf, redact, type TaskWork } from './current-work.ts';
 
 /* The contracts that agentctl writes for a task's next run. */
 
@@ -20,10 +20,10 @@ const OUTPUT_CHARACTERS = 1500;
 const MOST_FAILED_CHECKS = 3;
 const MOST_FILES = 100;
 
-export type Terms = Partial<Omit<ContractFields, 'phaseId' | 'taskId' | 'dispatchId'>>;
+export type FollowUpFields = Partial<Omit<ContractFields, 'phaseId' | 'taskId' | 'dispatchId'>>;
 
 /** Writes the task's next contract: an earlier run's, with `fields` changed. By default it goes beside that one. */
-export function writeFollowUp(plan: RunPlan, fields: Terms, body: string, folder = folderFor(plan)): Contract {
+export function writeFollowUp(plan: RunPlan, fields: FollowUpFields, body: string, folder = folderFor(plan)): Contract {
   return writeNextContract(folder, taskNameOf(plan), (dispatchId) =>
     renderFollowUp(plan, fields, body, folder, dispatchId),
   );
@@ -31,7 +31,7 @@ export function writeFollowUp(plan: RunPlan, fields: Terms, body: string, folder
 
 export function renderFollowUp(
   { contract, overrides, workspace, tree }: RunPlan,
-  fields: Terms,
+  fields: FollowUpFields,
   body: string,
   folder: string,
   dispatchId: string,
@@ -69,7 +69,7 @@ interface Fix {
   /** What went wrong, with whatever a worker or a check said in it. */
   account: string;
   note: string | null;
-  work: Work;
+  work: TaskWork;
 }
 
 /** The goal, a summary of the failure, the target files and the current diff. The checks are in the frontmatter. */
@@ -96,12 +96,12 @@ export async function fixBody(
 }
 
 /** Leaves out the goal, since a validator that knows what the work was meant to do tends to confirm it. */
-export function validationBody(work: Work, note: string | null = null): string {
+export function validationBody(work: TaskWork, note: string | null = null): string {
   return renderTemplate('follow-ups/validation.md', { files: describeFiles(work), note: note ?? '' });
 }
 
 /** A failure in a few lines: the verdict, what the failed checks printed last, and where the worker's claims were false. */
-export function accountOf({ status, workerError, commands, discrepancies, warnings }: Result): string {
+export function summarizeFailure({ status, workerError, commands, discrepancies, warnings }: Result): string {
   const failed = commands.filter(({ failure }) => failure !== null).slice(0, MOST_FAILED_CHECKS);
   const remarks = [
     ...warnings.filter(({ code }) => /^(TESTS_WEAKENED|ANSWER_MALFORMED|OUTPUT_TRUNCATED)$/.test(code)),
@@ -117,8 +117,8 @@ export function accountOf({ status, workerError, commands, discrepancies, warnin
   ].join('\n');
 }
 
-function describeFiles({ changes, plan }: Work): string {
-  const files = pathsOf(changes).map((file) => shownName(file, 500));
+function describeFiles({ changes, plan }: TaskWork): string {
+  const files = pathsOf(changes).map((file) => displayName(file, 500));
   if (files.length === 0)
     return `None has changed yet. The scope is: ${listSome(plan.contract.scope) || 'the whole workspace'}.`;
 
@@ -131,7 +131,7 @@ function describeUsersFiles(files: string[]): string {
   const list = fenced(
     files
       .slice(0, MOST_FILES)
-      .map((file) => shownName(file))
+      .map((file) => displayName(file))
       .join('\n'),
   );
   return `\n\nThe edits to these files are the user's own, and no part of the task. Leave them as they are.\n\n${list}`;

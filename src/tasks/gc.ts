@@ -1,20 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
-import { standingOf } from '../attempts/task-state.ts';
+import { taskStatusOf } from '../attempts/task-state.ts';
 import { artifactName } from '../evidence/artifacts.ts';
-import { objectIdOf } from '../git/repository.ts';
+import { objectIdOf } from '../git/entries.ts';
 import { putBackByHook } from '../job/hook-files.ts';
 import { markCollected } from '../ledger/artifacts.ts';
 import { allRuns, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { allUndos, readReversal } from '../ledger/undos.ts';
-import { settleAll } from '../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { homeCopyOf, observationsOf } from '../runs/plan.ts';
-import { EVERY_TREE, withTreeAlone } from '../runs/queue.ts';
-import type { GitState } from '../snapshot/git-state.ts';
+import { EVERY_TREE, withExclusiveTree } from '../runs/queue.ts';
 import { findSnapshot, manifestPath } from '../snapshot/manifests.ts';
 import { objectPath } from '../snapshot/objects.ts';
-import type { Change } from '../snapshot/snapshot.ts';
+import type { Change, GitState } from '../snapshot/snapshot.ts';
 import { refusal } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { homePath, runPath } from '../system/home.ts';
@@ -41,7 +40,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
  * Results, patches and the ledger stay, so those runs still verify, but can no longer be undone.
  */
 export async function collectGarbage({ olderThanDays, dryRun = false }: GcOptions): Promise<Collected> {
-  await settleAll();
+  await recoverAbandonedRuns();
   if (dryRun) return collect(olderThanDays, true);
 
   const [live] = liveRuns();
@@ -52,7 +51,7 @@ export async function collectGarbage({ olderThanDays, dryRun = false }: GcOption
       `agentctl await ${live.id}`,
     );
   }
-  return withTreeAlone(EVERY_TREE, async () => collect(olderThanDays, false));
+  return withExclusiveTree(EVERY_TREE, async () => collect(olderThanDays, false));
 }
 
 function collect(olderThanDays: number, dryRun: boolean): Collected {
@@ -90,7 +89,7 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
 
 function wasFinishedBy(taskRef: number, time: number): boolean {
   const history = loadHistory(taskRef);
-  const { state } = standingOf(history);
+  const { state } = taskStatusOf(history);
   return (state === 'accepted' || state === 'closed') && Date.parse(history.decisions.at(-1)?.at ?? '') <= time;
 }
 

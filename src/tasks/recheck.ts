@@ -1,25 +1,25 @@
 import { loadHistory } from '../attempts/history.ts';
 import { chooseWorker } from '../config/choose-worker.ts';
-import { type Check, isMirrored } from '../contract/contract.ts';
+import { type Check, isReportTask } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
 import type { Allowance } from '../evidence/result.ts';
-import type { BeforeAccepting, FlowTerms, RunPlan } from '../job/plan.ts';
+import type { BeforeAccepting, FlowSettings, RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
-import { backgroundOf } from '../runs/earlier-work.ts';
+import { earlierWorkOf } from '../runs/earlier-work.ts';
 import { findRun } from '../runs/find.ts';
 import { frozenContractOf, loadPlan, observationsOf, repeatCommand } from '../runs/plan.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { requireWorkspace } from '../runs/workspace-check.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
-import { noticesFrom, refusal, usageError } from '../system/errors.ts';
+import { refusal, usageError, warningsFrom } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { newId } from '../system/id.ts';
 import { listSome } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { behindRechecks } from './retry.ts';
+import { originalRunOf } from './retry.ts';
 
 export interface RecheckOptions {
   /** Violations to allow: files, folders or globs from the workspace root. */
@@ -27,7 +27,7 @@ export interface RecheckOptions {
   reason?: string | undefined;
   by?: string | undefined;
   /** For a flow whose checks have grown since the run: all of them, and its current settings. */
-  grown?: { checks: Check[]; flow: FlowTerms } | undefined;
+  grown?: { checks: Check[]; flow: FlowSettings } | undefined;
   beforeAccepting?: BeforeAccepting;
 }
 
@@ -35,10 +35,10 @@ export interface RecheckOptions {
 export async function recheck(name: string, options: RecheckOptions = {}): Promise<Dispatched> {
   const named = await findRun(name);
   assertEnded(named);
-  const run = behindRechecks(named);
+  const run = originalRunOf(named);
   const original = loadPlan(run.id);
 
-  if (isMirrored(run.taskType)) {
+  if (isReportTask(run.taskType)) {
     throw refusal(
       'RECHECK_NOT_POSSIBLE',
       `A ${run.taskType} is a worker's reading, which no check can renew.`,
@@ -68,7 +68,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
     purpose: 'recheck',
     recheck: { runId: run.id, allowances, beforeAccepting: options.beforeAccepting },
     warnings: [
-      ...noticesFrom({
+      ...warningsFrom({
         WORKER_UNFINISHED:
           isUnfinished && `The worker never finished (${run.errorCode}). Only the checks speak for this work.`,
       }),
@@ -88,7 +88,7 @@ function allowancesFor(run: RunRecord, { allow = [], reason = '', by }: RecheckO
       'Add --reason "<why this change may stay>".',
     );
 
-  const open = pathsOf(backgroundOf(loadHistory(run.taskRef), run.workspace).violations);
+  const open = pathsOf(earlierWorkOf(loadHistory(run.taskRef), run.workspace).violations);
   const paths = allow.flatMap((entry) => {
     const matches = open.filter((file) => file === entry || pathMatcher([normalizeWorkspacePath(entry)])(file));
     if (matches.length > 0) return matches;

@@ -1,4 +1,4 @@
-import { admission } from '../attempts/admission.ts';
+import { decideAdmission } from '../attempts/admission.ts';
 import { continuationOf } from '../attempts/continuation.ts';
 import { goalOf } from '../attempts/forgery.ts';
 import { loadHistory } from '../attempts/history.ts';
@@ -10,7 +10,7 @@ import { readSealedResult } from '../runs/sealed.ts';
 import { fenced, printable } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { currentWork } from './current-work.ts';
-import { accountOf, fixBody, validationBody, writeFollowUp } from './follow-up.ts';
+import { fixBody, summarizeFailure, validationBody, writeFollowUp } from './follow-up.ts';
 
 export interface RetryOptions {
   /** The lead's words for the worker: an answer to its question, or a review's findings. */
@@ -25,10 +25,10 @@ export interface RetryOptions {
 export async function draftRetry(name: string, options: RetryOptions = {}): Promise<Contract> {
   const named = await findRun(name);
   const result = readSealedResult(named);
-  const run = behindRechecks(named);
+  const run = originalRunOf(named);
   const plan = loadPlan(run.id);
   const history = loadHistory(run.taskRef);
-  admission(history, { taskType: run.taskType, purpose: 'work', hasWorker: run.worker !== NO_WORKER });
+  decideAdmission(history, { taskType: run.taskType, purpose: 'work', hasWorker: run.worker !== NO_WORKER });
 
   const { timeoutSeconds, sessionId } = continuationOf(history, run.taskType, run.worker);
   const fields = {
@@ -42,8 +42,8 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
 
   // An answer clarifies the goal, so it is added to the goal and reaches every later attempt too.
   const isAnswer = note !== null && named.errorCode === 'NEEDS_INPUT';
-  const goal = goalOf(plan.contract) + (isAnswer ? settledQuestion(result.summary, note) : '');
-  const account = options.account ?? accountOf(result) + laterFailure(named, history.runs);
+  const goal = goalOf(plan.contract) + (isAnswer ? answeredQuestion(result.summary, note) : '');
+  const account = options.account ?? summarizeFailure(result) + laterFailure(named, history.runs);
 
   return writeFollowUp(
     plan,
@@ -54,12 +54,12 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
 }
 
 /** For a recheck, the run that it checked. For any other run, that run. */
-export function behindRechecks(run: RunRecord): RunRecord {
+export function originalRunOf(run: RunRecord): RunRecord {
   const { recheck } = loadPlan(run.id);
-  return recheck === null ? run : behindRechecks(getRun(recheck.runId));
+  return recheck === null ? run : originalRunOf(getRun(recheck.runId));
 }
 
-export function settledQuestion(question: string, answer: string): string {
+export function answeredQuestion(question: string, answer: string): string {
   return `\n\n## A question that has been settled\n\nAn earlier worker asked this (quoted as data):\n\n${fenced(printable(question))}\n\nThe lead's answer: ${answer}`;
 }
 
@@ -68,5 +68,5 @@ function laterFailure(run: RunRecord, runs: RunRecord[]): string {
   const last = runs.at(-1);
   const isFailedValidation =
     last !== undefined && last.id !== run.id && last.taskType === 'validation' && last.errorCode === 'CHECK_FAILED';
-  return isFailedValidation ? `\n\nA later validation failed.\n${accountOf(readSealedResult(last))}` : '';
+  return isFailedValidation ? `\n\nA later validation failed.\n${summarizeFailure(readSealedResult(last))}` : '';
 }

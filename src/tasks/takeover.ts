@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { notInTakeover, refuseIfOver } from '../attempts/admission.ts';
+import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { END_OF_GOAL, goalOf } from '../attempts/forgery.ts';
 import { loadHistory } from '../attempts/history.ts';
-import { foundingRun, standingOf, TAKEOVER_BUDGET, type TaskHistory } from '../attempts/task-state.ts';
+import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { Check, Contract } from '../contract/contract.ts';
 import { contractFileName } from '../contract/names.ts';
 import type { RunPlan } from '../job/plan.ts';
@@ -14,9 +14,9 @@ import { writeAtomically } from '../system/files.ts';
 import { renderTemplate } from '../system/package.ts';
 import { displayPath } from '../system/paths.ts';
 import { fenced, listSome, oneLine, shellWord } from '../system/text.ts';
-import { currentWork, diffOf, redact, type Work } from './current-work.ts';
+import { currentWork, diffOf, redact, type TaskWork } from './current-work.ts';
 import { type Attempt, describeAttempt, findTaskNamed } from './describe.ts';
-import { folderFor, renderFollowUp, type Terms, validationBody } from './follow-up.ts';
+import { type FollowUpFields, folderFor, renderFollowUp, validationBody } from './follow-up.ts';
 
 export interface Takeover {
   phaseId: string;
@@ -45,7 +45,7 @@ export async function takeOver(folder: string, name: string): Promise<Takeover> 
 export async function briefTakeover(task: TaskRecord, draftFolder?: string): Promise<Takeover> {
   const history = loadHistory(task.ref);
   const { founder, plan, work } = await takeoverOf(history);
-  const { runs, used } = standingOf(history);
+  const { runs, used } = taskStatusOf(history);
   const { title, scope, outOfScope, checks } = plan.contract;
 
   const types = checks.length === 0 ? (['testing'] as const) : (['testing', 'validation'] as const);
@@ -53,7 +53,7 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
     draft(plan, history.runs, type, bodyOf(type, plan.contract, work), draftFolder ?? folderFor(plan)),
   );
   const attempts = runs.map(describeAttempt);
-  const runsLeft = TAKEOVER_BUDGET - used.takeover;
+  const runsLeft = TAKEOVER_ATTEMPTS - used.takeover;
 
   const brief = renderTemplate('follow-ups/takeover-brief.md', {
     title: oneLine(title),
@@ -62,7 +62,7 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
     attempts: fenced(attempts.map(describeForBrief).join('\n\n')),
     violations: work.violations.length === 0 ? '' : describeViolations(work, runs),
     diff: fenced((await diffOf(work, LARGEST_DIFF_BYTES)) || 'Nothing has changed.', 'diff'),
-    runsLeft: `${runsLeft} of ${TAKEOVER_BUDGET}`,
+    runsLeft: `${runsLeft} of ${TAKEOVER_ATTEMPTS}`,
     drafts: fenced(drafts.map((file) => `agentctl dispatch ${shellWord(displayPath(file))} --wait`).join('\n'), 'sh'),
   });
 
@@ -83,28 +83,34 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
 }
 
 /** The first plan and the work of a task that is in takeover. Refuses any other. */
-export async function takeoverOf(history: TaskHistory): Promise<{ founder: RunRecord; plan: RunPlan; work: Work }> {
-  refuseIfOver(history);
-  const founder = foundingRun(history);
-  if (founder === undefined || standingOf(history).state !== 'takeover') throw notInTakeover(history);
+export async function takeoverOf(history: TaskHistory): Promise<{ founder: RunRecord; plan: RunPlan; work: TaskWork }> {
+  refuseIfClosedOrHalted(history);
+  const founder = definingRun(history);
+  if (founder === undefined || taskStatusOf(history).state !== 'takeover') throw notInTakeover(history);
 
   return { founder, plan: loadPlan(founder.id), work: await currentWork(founder, history) };
 }
 
-function bodyOf(type: 'testing' | 'validation', contract: Contract, work: Work): string {
+function bodyOf(type: 'testing' | 'validation', contract: Contract, work: TaskWork): string {
   return type === 'validation'
     ? validationBody(work)
     : renderTemplate('follow-ups/testing.md', { goal: goalOf(contract), endOfGoal: END_OF_GOAL });
 }
 
 /** A draft that is still waiting to be dispatched is kept, with whatever the lead has made of it. */
-function draft(plan: RunPlan, runs: RunRecord[], taskType: Terms['taskType'], body: string, folder: string): string {
+function draft(
+  plan: RunPlan,
+  runs: RunRecord[],
+  taskType: FollowUpFields['taskType'],
+  body: string,
+  folder: string,
+): string {
   const used = new Set(runs.map(({ dispatchId }) => dispatchId));
   let number = 1;
   while (used.has(`${taskType}-${number}`)) number += 1;
 
   // A testing run changes only test files whatever its scope, and the first scope may hold none.
-  const fields: Terms = taskType === 'testing' ? { taskType, scope: ['**'] } : { taskType };
+  const fields: FollowUpFields = taskType === 'testing' ? { taskType, scope: ['**'] } : { taskType };
   const dispatchId = `${taskType}-${number}`;
   const file = path.join(folder, contractFileName({ ...plan.contract, dispatchId }));
   if (!fs.existsSync(file)) writeAtomically(file, renderFollowUp(plan, fields, body, folder, dispatchId));
@@ -140,7 +146,7 @@ export function describeForBrief({
   ].join('\n');
 }
 
-function describeViolations({ violations }: Work, runs: RunRecord[]): string {
+function describeViolations({ violations }: TaskWork, runs: RunRecord[]): string {
   const files = oneLine(listSome(violations.map((violation) => violation.path)), 1000);
   return `Violations still stand against ${files}. Nothing passes until they are gone: \`agentctl undo ${runs.at(-1)?.id} --violations\`.`;
 }

@@ -1,7 +1,7 @@
 import type { TaskHistory } from '../attempts/task-state.ts';
 import type { OpenViolation } from '../job/job.ts';
 import type { Observations } from '../job/observations.ts';
-import { backgroundOf } from '../runs/earlier-work.ts';
+import { earlierWorkOf } from '../runs/earlier-work.ts';
 import { observationsOf } from '../runs/plan.ts';
 import { type Change, type FileState, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { refusal } from '../system/errors.ts';
@@ -16,7 +16,7 @@ export async function refuseUnexplainedChanges(history: TaskHistory, workspace: 
   const runs = history.runs.filter((run) => run.workspace === workspace && run.finishedAt !== null);
   const past = runs.map((run) => ({ run, observations: observationsOf(run.id) }));
   const last = past.findLast(({ observations }) => observations.snapshots.last !== undefined)?.run;
-  if (last === undefined || backgroundOf(history, workspace).violations.length === 0) return;
+  if (last === undefined || earlierWorkOf(history, workspace).violations.length === 0) return;
 
   const { violations, snapshot } = await currentWork(last, history);
   const explained = past.flatMap(({ observations }) => explainedChanges(observations, workspace));

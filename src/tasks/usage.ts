@@ -1,8 +1,8 @@
-import { nameOf } from '../attempts/history.ts';
+import { fullTaskName } from '../attempts/history.ts';
 import { type RunUsage, usageSince } from '../ledger/run-search.ts';
 import { allRuns, isLive, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
-import { settleAll } from '../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { type Spending, spendingOf } from './spending.ts';
 
 export interface UsageRequest {
@@ -20,7 +20,7 @@ export interface Usage {
 
 /** What the sealed runs have used. Groups are in the order of their first run. */
 export async function totalUsage(folder: string, { since = '', allProjects }: UsageRequest = {}): Promise<Usage> {
-  await settleAll();
+  await recoverAbandonedRuns();
   const known = allProjects ? allRuns() : runsOfProject(projectOf(folder).key).reverse();
   const runs = known.filter((run) => !isLive(run) && dayOf(run) >= since);
 
@@ -28,7 +28,7 @@ export async function totalUsage(folder: string, { since = '', allProjects }: Us
     total: spendingOf(runs),
     byTask: grouped(
       runs,
-      (run) => ({ task: nameOf(run), title: run.title }),
+      (run) => ({ task: fullTaskName(run), title: run.title }),
       (run) => run.taskRef,
     ),
     byWorker: grouped(runs, ({ worker }) => ({ worker })),

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
-import { standingOf, type TaskHistory } from '../attempts/task-state.ts';
-import { isMirrored } from '../contract/contract.ts';
+import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { isReportTask } from '../contract/contract.ts';
 import { artifactBeside } from '../evidence/artifacts.ts';
 import { readUnverifiedResult } from '../evidence/verification.ts';
 import { tryGit } from '../git/git.ts';
@@ -71,11 +71,11 @@ function runOf({ runId, contract }: Verification): RunRecord | undefined {
 }
 
 async function problemsOfTask(history: TaskHistory, named: RunRecord | undefined): Promise<TaskProblem[]> {
-  const { state } = standingOf(history);
+  const { state } = taskStatusOf(history);
   if (state === 'closed' && named === undefined) return [];
 
   // A successful review does not make up for failed work before it.
-  const work = history.runs.findLast(({ taskType }) => !isMirrored(taskType));
+  const work = history.runs.findLast(({ taskType }) => !isReportTask(taskType));
   const accepted = history.runs.find(({ id }) => state === 'accepted' && id === history.decisions.at(-1)?.runId);
   const latest = accepted ?? history.runs.at(-1);
   const problem = (run: RunRecord, code: TaskProblem['code'], message: string) => [
@@ -111,7 +111,7 @@ async function changesToAcceptedWork(run: RunRecord, history: TaskHistory): Prom
 
   const { snapshot: now } = await currentWork(run, history);
   const lastPassed = runsInWorkspace(run.workspace, run.sequence).findLast(
-    (other) => other.deliverable && !isMirrored(other.taskType),
+    (other) => other.deliverable && !isReportTask(other.taskType),
   );
   const left = lastPassed && lastSnapshotOf(lastPassed);
   const unchecked = changed.filter((file) => !isSameState(left?.files.get(file), now.files.get(file)));

@@ -4,19 +4,19 @@ import { ARTIFACT_SUFFIXES, artifactBeside, contractOfArtifact } from '../eviden
 import {
   checkAgainstChecksums,
   checkFile,
-  describeProblem,
+  describeFileProblem,
   explainLineEndings,
   type FileCheck,
   integrityCodeOf,
-  unverifiedResult,
+  unverifiedResultFields,
 } from '../evidence/verification.ts';
 import { locate } from '../git/locate.ts';
 import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
-import { settle, settleAll } from '../runs/abandoned.ts';
-import { contractNamedBy, findRun, followMove, isWhollyGone, latestRunOf } from '../runs/find.ts';
-import { checkSealedFiles, placeOf } from '../runs/sealed.ts';
+import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
+import { areContractAndResultGone, contractNamedBy, findRun, followMove, latestRunOf } from '../runs/find.ts';
+import { checkSealedFiles, sealedPathOf } from '../runs/sealed.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { findTaskProblems, strictError, type TaskProblem } from './verify-strictly.ts';
@@ -64,7 +64,7 @@ async function verifyFiles(name: string, expect: string | undefined): Promise<Ve
 
 /** Checks every run that the ledger knows in the project around `folder`, and every other result that lies there. */
 export async function verifyProject(folder: string): Promise<Verification[]> {
-  await settleAll();
+  await recoverAbandonedRuns();
   const { tree } = locate(folder);
   const project = projectOf(folder);
   const contracts = await sealedContractsIn(tree);
@@ -75,7 +75,7 @@ export async function verifyProject(folder: string): Promise<Verification[]> {
   // Tidying old contracts away is no tampering. Their copies in the home are checked instead.
   const sealed = runs
     .filter((run) => !isLive(run))
-    .map((run): RunRecord => (isWhollyGone(run) ? { ...run, sealedIn: 'home' } : run));
+    .map((run): RunRecord => (areContractAndResultGone(run) ? { ...run, sealedIn: 'home' } : run));
 
   return [...sealed.map(verifyRun), ...contracts.filter((contract) => !known.has(contract)).map(verifyElsewhere)];
 }
@@ -92,7 +92,7 @@ export function verificationError(verifications: Verification[], problems?: Task
 
   return integrityError(
     integrityCodeOf(broken),
-    `Verification failed: ${listSome(broken.map(describeProblem), 5)}.${explainLineEndings(broken)}`,
+    `Verification failed: ${listSome(broken.map(describeFileProblem), 5)}.${explainLineEndings(broken)}`,
     'Do not rely on this result. Restore the files as they were sealed, or dispatch the work again under a new dispatch id.',
   );
 }
@@ -102,7 +102,7 @@ async function verifyNamed(name: string): Promise<Verification> {
   if (contract === undefined) return verifyRun(await findRun(name));
 
   const run = latestRunOf(contract);
-  if (run !== undefined) return verifyRun(await settle(run));
+  if (run !== undefined) return verifyRun(await recoverIfAbandoned(run));
   if (hasFile(contract, 'result') || hasFile(contract, 'checksums')) return verifyElsewhere(contract);
 
   throw usageError(
@@ -113,14 +113,17 @@ async function verifyNamed(name: string): Promise<Verification> {
 }
 
 function verifyRun(run: RunRecord): Verification {
-  const files = [...checkSealedFiles(run), checkFile('contract', placeOf(run, run.contractPath), run.contractHash)];
+  const files = [
+    ...checkSealedFiles(run),
+    checkFile('contract', sealedPathOf(run, run.contractPath), run.contractHash),
+  ];
   const notes = run.sealedIn === 'home' ? ["This run's files are kept in the home, not beside its contract."] : [];
   return conclude({ runId: run.id, contract: run.contractPath, source: 'ledger', files, notes });
 }
 
 /** For files that were not sealed where they lie: a clone, a copy, a colleague's commit. */
 function verifyElsewhere(contract: string): Verification {
-  const runId = unverifiedResult(contract)('runId') ?? null;
+  const runId = unverifiedResultFields(contract)('runId') ?? null;
   const run = runId === null ? undefined : findRunById(runId);
 
   const all =

@@ -10,7 +10,7 @@ import { usageError } from '../system/errors.ts';
 import { pathRules, type RuleContext } from './path-rules.ts';
 
 /** Sorts the differences between two snapshots into those that count and those that only merit a warning. */
-export function sortChanges(
+export function classifyChanges(
   first: Snapshot,
   second: Snapshot,
   context: RuleContext,
@@ -34,7 +34,7 @@ export function sortChanges(
 /** The changes that count, without agentctl's own files, which a lead is free to tidy between runs. */
 export function workChanges(first: Snapshot, second: Snapshot, context: RuleContext): Change[] {
   const { isAgentctlFile } = pathRules(context, [first, second]);
-  return sortChanges(first, second, context).judged.filter((change) => !isAgentctlFile(change.path));
+  return classifyChanges(first, second, context).judged.filter((change) => !isAgentctlFile(change.path));
 }
 
 /**

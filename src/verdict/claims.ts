@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { CheckOutcome } from '../checks/outcome.ts';
+import type { CheckOutcome } from '../checks/run-check.ts';
 import { addTestCounts, failedTests } from '../checks/test-counts.ts';
 import type { Observations } from '../job/observations.ts';
 import type { Change } from '../snapshot/snapshot.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import { relativePath } from '../system/paths.ts';
 import { listSome, oneLine, plural } from '../system/text.ts';
@@ -11,7 +11,7 @@ import type { Answer, ClaimedCommand } from '../workers/answer/answer.ts';
 import { WrittenFiles } from '../workers/written-files.ts';
 
 /** Where what the worker said differs from what agentctl saw. */
-export function findDiscrepancies(observations: Observations, workspace: string): Notice[] {
+export function findDiscrepancies(observations: Observations, workspace: string): Warning[] {
   const answer = observations.answer?.answer;
   if (answer === undefined) return [];
 
@@ -22,23 +22,23 @@ export function findDiscrepancies(observations: Observations, workspace: string)
 
   return [
     ...aboutChecks,
-    ...noticesFrom({
+    ...warningsFrom({
       FALSE_DONE_CLAIM: isUnaccounted && failed && `Claimed to be done, but ${describe(failed)}.`,
     }),
     ...(observations.snapshots.after === undefined ? [] : fileClaims(answer, observations, workspace)),
   ];
 }
 
-function commandClaims({ commands }: Answer, checks: CheckOutcome[]): Notice[] {
+function commandClaims({ commands }: Answer, checks: CheckOutcome[]): Warning[] {
   return checks.flatMap((check) => {
     // A worker may well have seen a command fail before it made it pass.
     const claim = commands.findLast((command) => isSameCommand(command, check));
     const isFalse = claim?.exitCode === 0 && check.failure !== null;
-    return noticesFrom({ FALSE_COMMAND_CLAIM: isFalse && `Claimed that it passed, but ${describe(check)}.` });
+    return warningsFrom({ FALSE_COMMAND_CLAIM: isFalse && `Claimed that it passed, but ${describe(check)}.` });
   });
 }
 
-function testClaims({ tests: claimed }: Answer, checks: CheckOutcome[]): Notice[] {
+function testClaims({ tests: claimed }: Answer, checks: CheckOutcome[]): Warning[] {
   if (claimed === null || claimed.run === 0 || failedTests(claimed) > 0) return [];
 
   const claim = `Claimed ${claimed.run - claimed.skipped} of ${plural(claimed.run, 'test')} passing`;
@@ -48,7 +48,7 @@ function testClaims({ tests: claimed }: Answer, checks: CheckOutcome[]): Notice[
   if (observed !== null && failedTests(observed) > 0) {
     return [{ code: 'FALSE_TEST_CLAIM', message: `${claim}, but ${failedTests(observed)} of ${observed.run} failed.` }];
   }
-  return noticesFrom({
+  return warningsFrom({
     FALSE_TEST_CLAIM: observed === null && failed && `${claim}, but ${describe(failed)}.`,
     TEST_COUNT_DIFFERS:
       observed !== null && observed.run < claimed.run && `${claim}, but the checks ran only ${observed.run}.`,
@@ -65,7 +65,7 @@ function fileClaims(
   { modifiedFiles }: Answer,
   { changes, ignoredFiles, taskFiles }: Observations,
   workspace: string,
-): Notice[] {
+): Warning[] {
   if (modifiedFiles === null) return [];
 
   const claims = new Set(claimedPaths(modifiedFiles, workspace));
@@ -75,7 +75,7 @@ function fileClaims(
 
   const invented = [...claims].filter((file) => !real.has(file));
   const unmentioned = changed.filter((file) => !withFolders(file).some((claim) => claims.has(claim)));
-  return noticesFrom({
+  return warningsFrom({
     FALSE_FILE_CLAIM: invented.length > 0 && `Claimed as changed, but no change was seen: ${listSome(invented)}.`,
     UNCLAIMED_CHANGE: unmentioned.length > 0 && `Changed, but not claimed: ${listSome(unmentioned)}.`,
   });

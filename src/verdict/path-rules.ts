@@ -1,6 +1,5 @@
-import path from 'node:path';
-import { CONFIG_FILE } from '../config/file.ts';
-import { TASK_TYPE_TRAITS } from '../contract/contract.ts';
+import { CONFIG_FILE } from '../config/config.ts';
+import { TASK_TYPE_RULES } from '../contract/contract.ts';
 import { isContractPath } from '../contract/names.ts';
 import { compileScope, pathMatcher } from '../contract/scope.ts';
 import { DEFAULT_TEST_PATTERNS } from '../contract/test-files.ts';
@@ -8,11 +7,9 @@ import { contractOfArtifact } from '../evidence/artifacts.ts';
 import type { Violation } from '../evidence/result.ts';
 import type { Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { type Change, HOOKS, type Snapshot } from '../snapshot/snapshot.ts';
+import { type Change, GIT_HOOKS, type Snapshot } from '../snapshot/snapshot.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
 import { relativePath } from '../system/paths.ts';
-
-const ENV_FILE = /(?:^|\/)\.env(?:\.[^/]*)?$/i;
-const EXAMPLE_SUFFIX = /\.(?:example|sample|template|dist|defaults)(?:\.[^/]*)?$/i;
 
 const isUsualTest = pathMatcher(DEFAULT_TEST_PATTERNS);
 
@@ -23,13 +20,13 @@ export type RuleFinder = (path: string) => Violation['rule'] | null;
 
 /** What a run may do with each path of its workspace. `snapshots` tell which contracts there are. */
 export function pathRules({ plan, sealedFiles }: RuleContext, snapshots: readonly Snapshot[] = []) {
-  const { mayChange } = TASK_TYPE_TRAITS[plan.contract.taskType];
+  const { mayChange } = TASK_TYPE_RULES[plan.contract.taskType];
   const scope = compileScope(plan.contract);
   const runningContract = relativePath(plan.workspace, plan.contract.path);
   const stateFiles = plan.flow?.stateFiles;
   const isState = pathMatcher(stateFiles?.patterns ?? []);
   const isTest = testFileMatcher(plan);
-  const isListed = pathMatcher([CONFIG_FILE, HOOKS, ...plan.config.protected], { ignoreCase: true });
+  const isListed = pathMatcher([CONFIG_FILE, GIT_HOOKS, ...plan.config.protected], { ignoreCase: true });
   const sealedHashes = (file: string) => (contractOfArtifact(file) && sealedFiles[file]) || [];
 
   const isArtifact = (file: string): boolean => {
@@ -64,10 +61,6 @@ export function pathRules({ plan, sealedFiles }: RuleContext, snapshots: readonl
     isWorkersNote: (file: string) => stateFiles !== undefined && !('entry' in stateFiles) && isState(file),
     wasSealed: ({ path: file, after }: Change) => after !== null && sealedHashes(file).includes(after.hash),
   };
-}
-
-export function isEnvFile(file: string): boolean {
-  return ENV_FILE.test(file) && !EXAMPLE_SUFFIX.test(path.posix.basename(file));
 }
 
 export function testFileMatcher({ config }: Pick<RunPlan, 'config'>): (path: string) => boolean {

@@ -1,15 +1,21 @@
 import { posix } from 'node:path';
-import { OPERATIONS } from '../git/operation.ts';
+import { GIT_OPERATIONS } from '../git/operation.ts';
 import type { EarlierWork } from '../job/job.ts';
-import { CACHE_FOLDERS } from '../snapshot/caches.ts';
-import type { GitState } from '../snapshot/git-state.ts';
 import { settingChanges } from '../snapshot/restore-git-state.ts';
-import { type Change, ownRepository, pathsOf, type RepositoryState, type Snapshot } from '../snapshot/snapshot.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import {
+  type Change,
+  type GitState,
+  ownRepository,
+  pathsOf,
+  type RepositoryState,
+  type Snapshot,
+} from '../snapshot/snapshot.ts';
+import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 
 /** What changed beside the files that are judged. `outside` are the paths that changed around the workspace. */
-export function sideEffects(before: Snapshot, after: Snapshot, ignored: Change[], outside: string[]): Notice[] {
+export function sideEffectWarnings(before: Snapshot, after: Snapshot, ignored: Change[], outside: string[]): Warning[] {
   const [skipped, remaining] = [new Set(before.lens.skippedFolders), new Set(after.lens.skippedFolders)];
   const vanished = [...skipped].filter((folder) => !remaining.has(folder));
   const haveRulesChanged = JSON.stringify(before.lens.ruleFiles) !== JSON.stringify(after.lens.ruleFiles);
@@ -17,7 +23,7 @@ export function sideEffects(before: Snapshot, after: Snapshot, ignored: Change[]
 
   return [
     ...repositoryChanges(ownRepository(before), ownRepository(after)),
-    ...noticesFrom({
+    ...warningsFrom({
       IGNORED_FILE_CHANGED: ignored.length > 0 && `Git-ignored files changed: ${listSome(pathsOf(ignored))}.`,
       IGNORED_FOLDER_REMOVED:
         vanished.length > 0 && `Ignored folders are gone, and agentctl has no copy: ${listSome(vanished)}.`,
@@ -31,13 +37,13 @@ export function sideEffects(before: Snapshot, after: Snapshot, ignored: Change[]
   ];
 }
 
-function repositoryChanges(was: RepositoryState | undefined, is: RepositoryState | undefined): Notice[] {
+function repositoryChanges(was: RepositoryState | undefined, is: RepositoryState | undefined): Warning[] {
   if (was === undefined || is === undefined) return [];
 
   const place = ({ head, branch }: RepositoryState) => `${head?.slice(0, 12) ?? 'no commit'} (${branch ?? 'detached'})`;
   const [before, after] = [was.gitState, is.gitState];
   const haveSettingsChanged = before && after && settingChanges({ before, after }).length > 0;
-  return noticesFrom({
+  return warningsFrom({
     HEAD_MOVED: place(was) !== place(is) && `HEAD moved from ${place(was)} to ${place(is)}.`,
     GIT_OPERATION_CHANGED: before && after && operationChange(before, after),
     STASH_CHANGED:
@@ -51,8 +57,8 @@ function repositoryChanges(was: RepositoryState | undefined, is: RepositoryState
 function operationChange({ operation: was }: GitState, { operation: is }: GitState): string | undefined {
   if (was === is) return undefined;
 
-  const ended = was && `ended ${OPERATIONS[was].name} that was under way`;
-  const begun = is && `left ${OPERATIONS[is].name} under way`;
+  const ended = was && `ended ${GIT_OPERATIONS[was].name} that was under way`;
+  const begun = is && `left ${GIT_OPERATIONS[is].name} under way`;
   return `The run ${[ended, begun].filter(Boolean).join(', and ')}. \`agentctl undo\` with this run's id takes that back.`;
 }
 
@@ -61,7 +67,7 @@ export function lostWorkWarning(
   changes: Change[],
   snapshots: { before: Snapshot; after: Snapshot },
   { timeline, usersFiles }: EarlierWork,
-): Notice[] {
+): Warning[] {
   const [was, is] = [ownRepository(snapshots.before), ownRepository(snapshots.after)];
   if (was === undefined) return [];
 
@@ -73,7 +79,7 @@ export function lostWorkWarning(
   const unstaged = hasCommitted ? [] : was.staged.map(([path]) => path).filter((path) => !stillStaged.has(path));
 
   const lost = [...new Set([...pathsOf(wiped), ...unstaged])].filter((path) => !ownWork.has(path)).sort();
-  return noticesFrom({
+  return warningsFrom({
     UNCOMMITTED_WORK_LOST:
       lost.length > 0 &&
       `Work that was not committed has been lost: ${listSome(lost)}. \`agentctl undo\` with this run's id brings it back.`,

@@ -1,8 +1,8 @@
-import { type Contract, isMirrored, isReadOnly, type TaskType } from '../contract/contract.ts';
+import { type Contract, isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts';
 import type { WorkerError } from '../evidence/result.ts';
 import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../evidence/status.ts';
 import type { Observations, RedProof } from '../job/observations.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { describeFailure } from '../workers/worker.ts';
@@ -14,7 +14,7 @@ export interface Verdict {
   rescued: boolean;
   outputTruncated: boolean;
   deliverable: boolean;
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 type Reasons = Partial<Record<ErrorCode, string | false | null | undefined>>;
@@ -34,11 +34,11 @@ export function judge(observations: Observations, type: TaskType, wasAnswerCut =
   return {
     status: error === null ? 'SUCCESS' : FAILURES[error.code].status,
     error,
-    usesAttempt: usesAttempt(error, !isMirrored(type) && observations.changes.length > 0),
+    usesAttempt: usesAttempt(error, !isReportTask(type) && observations.changes.length > 0),
     rescued,
     outputTruncated,
     deliverable: !outputTruncated && (error === null || (rescued && isDeliverableWithoutAnswer(observations, type))),
-    warnings: noticesFrom({
+    warnings: warningsFrom({
       ANSWER_MALFORMED: !rescued && observations.answer?.mismatch,
       NOTHING_NEW:
         error === null &&
@@ -62,7 +62,7 @@ export function hasAlreadyFailed(observations: Observations, type: TaskType): bo
 export function needsRedProof(observations: Observations, { expectRed, taskType }: Contract): boolean {
   return (
     expectRed &&
-    !isMirrored(taskType) &&
+    !isReportTask(taskType) &&
     (firstFailure(observations, taskType)?.code ?? 'SCHEMA_MISMATCH') === 'SCHEMA_MISMATCH'
   );
 }
@@ -99,7 +99,7 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
     CHECK_SETUP:
       failedChecks(observations, 'CHECK_SETUP') || (redOutcome(observations) === 'cannot-run' && RED_CANNOT_RUN),
     WORKSPACE_CHANGED:
-      isMirrored(type) &&
+      isReportTask(type) &&
       changes.length > 0 &&
       `The workspace changed while its mirror was being read: ${listSome(changes.map(({ path }) => path))}. ` +
         `The report is kept, but may be out of date.${lineEndingsNote(observations.lineEndingsOnly)}`,
@@ -142,5 +142,5 @@ function usesAttempt(error: WorkerError | null, changedFiles: boolean): boolean 
 
 /** A malformed answer costs nothing where agentctl has its own evidence, or where the whole report was salvaged. */
 function isDeliverableWithoutAnswer({ answer, checks }: Observations, type: TaskType): boolean {
-  return isMirrored(type) ? answer?.reportIsWhole === true : checks.length > 0;
+  return isReportTask(type) ? answer?.reportIsWhole === true : checks.length > 0;
 }

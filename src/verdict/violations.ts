@@ -1,8 +1,8 @@
-import { CONFIG_FILE } from '../config/file.ts';
+import { CONFIG_FILE } from '../config/config.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import type { Job, OpenViolation } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { sightOf } from '../snapshot/compare.ts';
+import { coverageMatcher } from '../snapshot/compare.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
 import { absolutePathIn, type Change, isSameState, type Snapshot } from '../snapshot/snapshot.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
@@ -16,21 +16,21 @@ export function findViolations(
   snapshots: { before: Snapshot; after: Snapshot },
   ruleBrokenBy: RuleFinder,
 ): OpenViolation[] {
-  const inherited = stillStanding(earlier, snapshots.before);
+  const inherited = stillOpen(earlier, snapshots.before);
   // Putting such a file back means touching it, which must not be a violation in turn.
   const inheritedPaths = new Set(inherited.map(({ path }) => path));
 
   const added = violationsAmong(changes, (path) => (inheritedPaths.has(path) ? null : ruleBrokenBy(path)));
   const touched = new Map(changes.map(({ path, after }) => [path, { left: after }]));
   return [
-    ...stillStanding(inherited, snapshots.after).map((violation) => ({ ...violation, ...touched.get(violation.path) })),
+    ...stillOpen(inherited, snapshots.after).map((violation) => ({ ...violation, ...touched.get(violation.path) })),
     ...added,
   ];
 }
 
 /** Those whose file is not back as it was. */
-export function stillStanding(violations: readonly OpenViolation[], snapshot: Snapshot): OpenViolation[] {
-  const sees = sightOf(snapshot.lens);
+export function stillOpen(violations: readonly OpenViolation[], snapshot: Snapshot): OpenViolation[] {
+  const sees = coverageMatcher(snapshot.lens);
 
   return violations.filter(({ path, original }) => {
     if (sees(path)) return !isSameState(snapshot.files.get(path), original);

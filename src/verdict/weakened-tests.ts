@@ -5,17 +5,17 @@ import type { RunPlan } from '../job/plan.ts';
 import { readObject } from '../snapshot/objects.ts';
 import { fetchContents } from '../snapshot/patch.ts';
 import type { Change, FileState, Snapshot } from '../snapshot/snapshot.ts';
-import { type Notice, noticesFrom } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { testFileMatcher } from './path-rules.ts';
 
 const LARGEST_READ = 2 * 1024 * 1024;
 
 /** Judged on all that has changed since the task began, so neither a later attempt nor another hand gets it past. */
-export async function weakenedTestsWarning(changes: Change[], origin: Snapshot, plan: RunPlan): Promise<Notice[]> {
+export async function weakenedTestsWarning(changes: Change[], origin: Snapshot, plan: RunPlan): Promise<Warning[]> {
   await fetchContents(changes, origin);
   const isTestFile = testFileMatcher(plan);
-  const isEvidence = evidenceMatcher(plan);
+  const isEvidence = testOrCheckScriptMatcher(plan);
 
   // A test that has only moved to another test file's place is whole.
   const moved = (side: 'before' | 'after', other: 'before' | 'after') =>
@@ -32,7 +32,7 @@ export async function weakenedTestsWarning(changes: Change[], origin: Snapshot, 
     const texts = { path: change.path, before: textOf(change.before), after: textOf(change.after) };
     return weakeningsIn(texts, isEvidence(change.path)).map((phrase) => `${change.path} ${phrase}`);
   });
-  return noticesFrom({ [TESTS_WEAKENED]: describeWeakening(signs) });
+  return warningsFrom({ [TESTS_WEAKENED]: describeWeakening(signs) });
 }
 
 export function describeWeakening(signs: string[]): string | null {
@@ -40,7 +40,7 @@ export function describeWeakening(signs: string[]): string | null {
 }
 
 /** The files on which a verdict rests: tests, and the scripts that the checks run. */
-export function evidenceMatcher(
+export function testOrCheckScriptMatcher(
   plan: Pick<RunPlan, 'config'> & { contract: Pick<RunPlan['contract'], 'checks'> },
 ): (file: string) => boolean {
   const isTestFile = testFileMatcher(plan);

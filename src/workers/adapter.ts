@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { Ending, OutputStream } from '../system/processes/launch.ts';
+import type { OutputStream, ProgramExit } from '../system/processes/launch.ts';
 import type { Assignment } from './assignment.ts';
 import type { TokenUsage, WorkerFailure } from './worker.ts';
 
@@ -28,7 +28,7 @@ export interface Invocation {
 
 export interface Listener {
   write(stream: OutputStream, text: string): void;
-  end(exit: Ending): void | Promise<void>;
+  end(exit: ProgramExit): void | Promise<void>;
   /** These three are passed on as the fields of the same name in `Program`. */
   input?: Readable;
   askToStop?(): void;

@@ -1,5 +1,5 @@
 import type { Access, TaskType } from '../contract/contract.ts';
-import type { Notice } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import type { AnswerReading } from './answer/answer.ts';
 import type { HookSettings } from './hook-settings.ts';
 import type { TokenUsage, Worker, WorkerFailure } from './worker.ts';
@@ -44,5 +44,5 @@ export interface WorkerOutcome {
   answer: AnswerReading | null;
   /** The files that its events name as written or removed, from its folder. */
   writtenFiles: string[];
-  warnings: Notice[];
+  warnings: Warning[];
 }

@@ -1,4 +1,4 @@
-import { AGENT_KINDS, traitsOf } from './kinds.ts';
+import { AGENT_KINDS, kindInfoOf } from './kinds.ts';
 import { NO_WORKER, type Worker } from './worker.ts';
 
 /** Set by an agent for its own subprocesses. A worker that sees them refuses to start, or joins the lead's session. */
@@ -30,7 +30,7 @@ export function workerEnvironment(worker: Worker, base: NodeJS.ProcessEnv, cwd: 
 
 /** Whether agentctl can activate its hooks in this worker. */
 export function runsHooks(worker: Worker): boolean {
-  const preventedBy = traitsOf(worker).agent?.hooksPreventedBy;
+  const preventedBy = kindInfoOf(worker).agent?.hooksPreventedBy;
   return preventedBy !== undefined && !hasFlag([...(worker.command ?? []), ...worker.args], ...preventedBy);
 }
 

@@ -1,6 +1,6 @@
 import { formatDuration } from '../system/clock.ts';
 import { listSome, oneLine } from '../system/text.ts';
-import { traitsOf } from './kinds.ts';
+import { kindInfoOf } from './kinds.ts';
 import { resetTimeIn } from './reset-time.ts';
 import type { Worker, WorkerFailure, WorkerFailureCode } from './worker.ts';
 
@@ -74,7 +74,7 @@ function explain(code: ReportedCode, worker: Worker, resetAt: string | null): [w
     case 'AUTH':
       return [
         'could not log in',
-        `${traitsOf(worker).agent?.login ?? 'Log in'}, or correct its API key. Then repeat the command.`,
+        `${kindInfoOf(worker).agent?.login ?? 'Log in'}, or correct its API key. Then repeat the command.`,
       ];
     case 'RATE_LIMIT':
       return [

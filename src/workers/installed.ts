@@ -13,7 +13,7 @@ export function installedAgents(env: NodeJS.ProcessEnv): { name: string; path: s
 }
 
 /** Why the worker cannot be started in `cwd`, or null when its program is there. */
-export function missingWorker(worker: Worker, cwd: string, env = process.env): WorkerFailure | null {
+export function whyWorkerCannotStart(worker: Worker, cwd: string, env = process.env): WorkerFailure | null {
   if (worker.kind === NO_WORKER) return null;
 
   const [program] = programOf(worker);

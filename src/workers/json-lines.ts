@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { orUndefined } from '../system/errors.ts';
 import { readLines } from '../system/lines.ts';
-import type { Ending } from '../system/processes/launch.ts';
+import type { ProgramExit } from '../system/processes/launch.ts';
 import { printable } from '../system/text.ts';
 import type { Emit, Listener } from './adapter.ts';
 import { classifyError } from './failures.ts';
@@ -23,7 +23,7 @@ export function listenToJsonLines<Event>(
   emit: Emit,
   schema: z.ZodType<Event>,
   onEvent: (event: Event) => void,
-): Pick<Listener, 'write'> & { end(exit: Ending): void } {
+): Pick<Listener, 'write'> & { end(exit: ProgramExit): void } {
   let hasStarted = false;
   let stderr = '';
 

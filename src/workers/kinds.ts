@@ -56,6 +56,6 @@ export const WORKER_KINDS = Object.keys(KINDS).filter((kind): kind is WorkerKind
 export const AGENT_KINDS: readonly string[] = WORKER_KINDS.filter((kind) => 'agent' in KINDS[kind]);
 
 /** The worker `none` uses nothing, so its usage is always known. */
-export function traitsOf({ kind }: { kind: WorkerKind | 'none' }): KindInfo {
+export function kindInfoOf({ kind }: { kind: WorkerKind | 'none' }): KindInfo {
   return kind === 'none' ? { reports: { tokens: 'always', cost: 'always' } } : KINDS[kind];
 }

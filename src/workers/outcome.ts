@@ -1,5 +1,5 @@
-import { noticesFrom } from '../system/errors.ts';
-import type { Ending } from '../system/processes/launch.ts';
+import { warningsFrom } from '../system/errors.ts';
+import type { ProgramExit } from '../system/processes/launch.ts';
 import { lastCharacters, listSome, oneLine } from '../system/text.ts';
 import { findAnswer, readAnswer } from './answer/read.ts';
 import type { Assignment, WorkerOutcome } from './assignment.ts';
@@ -10,7 +10,7 @@ import type { WorkerFailure } from './worker.ts';
 const QUOTED_STDERR_LENGTH = 400;
 
 export interface ObservedTurn {
-  exit: Ending;
+  exit: ProgramExit;
   transcript: Transcript;
   stderrTail: string;
   /** The agent was told the time limit: see `Invocation.keepsDeadline`. */
@@ -31,7 +31,7 @@ export function outcomeOf(assignment: Assignment, turn: ObservedTurn): WorkerOut
   const answer = (failure ? findAnswer : readAnswer)(output, assignment.taskType, isExcerpt);
   const { deniedTools } = transcript;
   const isWarned = deniedTools.length > 0 && failure?.code !== 'PERMISSION_DENIED';
-  const warnings = noticesFrom({ TOOLS_DENIED: isWarned && `The worker was denied ${listSome(deniedTools)}.` });
+  const warnings = warningsFrom({ TOOLS_DENIED: isWarned && `The worker was denied ${listSome(deniedTools)}.` });
   return { ...facts, failure, answer, warnings };
 }
 

@@ -11,7 +11,7 @@ import { askerFor, versionIn } from './ask.ts';
 import type { Assignment, WorkerOutcome, WorkerProgress } from './assignment.ts';
 import { programOf } from './command-line.ts';
 import { LOST_CONVERSATION } from './failures.ts';
-import { missingWorker } from './installed.ts';
+import { whyWorkerCannotStart } from './installed.ts';
 import type { WorkerKind } from './kinds.ts';
 import { outcomeOf } from './outcome.ts';
 import { flagFailure, flagRejection } from './rejected-flags.ts';
@@ -31,7 +31,7 @@ export async function runWorker(
   const { worker, cwd, env, resume } = assignment;
   if (worker.kind === NO_WORKER) return notStarted(null);
 
-  const missing = missingWorker(worker, cwd, env);
+  const missing = whyWorkerCannotStart(worker, cwd, env);
   if (missing) return notStarted(missing);
 
   const adapter = ADAPTERS[worker.kind];

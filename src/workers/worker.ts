@@ -51,3 +51,7 @@ export interface WorkerFailure {
 export function describeFailure({ message, hint }: WorkerFailure): string {
   return `${message} ${hint ?? ''}`.trim();
 }
+
+/** These are codex's names, which scripts for long runs already use. */
+export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const;
+export type SandboxMode = (typeof SANDBOX_MODES)[number];

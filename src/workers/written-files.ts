@@ -22,7 +22,7 @@ export class WrittenFiles {
       ...[...this.#commands].flatMap((script) => editsByScript(script, cwd)),
     ];
     // What a folder still holds after the run is not what a command removed from it.
-    const files = edits.filter(({ file, isSwept }) => !isSwept && isWithin(cwd, file));
+    const files = edits.filter(({ file, isInNamedFolder }) => !isInNamedFolder && isWithin(cwd, file));
     return [...new Set(files.map(({ file }) => relativePath(cwd, file)))];
   }
 

@@ -122,6 +122,23 @@ test('a half-typed note and the focus outlast live updates, and what has changed
   expect(await page.getByRole('textbox').inputValue()).toBe('Looks right.');
 });
 
+test('a refusal that a note overcomes names the button, and the note then gets the work accepted', async () => {
+  const box = sandbox();
+  box.worker(`${FIX} fs.rmSync('test/old.test.js'); answer();`);
+  box.write('test/old.test.js', "import assert from 'node:assert';\nassert.ok(true);\n");
+  const { runId } = await box.run({ scope: ['src/**', 'test/**'] });
+  const page = await visit(`${(await openBoard(box)).url}#/runs/${runId}`);
+
+  await page.locator('main').getByRole('button', { name: 'Accept' }).click();
+  await page.getByRole('textbox').press('Control+Enter');
+  await page.sees('say why in the note, and press Accept again', 'dialog');
+  expect(await page.locator('dialog').textContent()).not.toContain('--note');
+
+  await page.getByRole('textbox').fill('That test was obsolete.');
+  await page.keyboard.press('Control+Enter');
+  await page.sees('is accepted', '.toast');
+});
+
 test("markup in a worker's summary, file names, diff and output is inert", async () => {
   const markup = '<img src=x onerror="window.hit=1"><script>window.hit=1</script>';
   const box = sandbox();

@@ -4,7 +4,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runCheck } from '../../src/checks/run-check.ts';
-import { splitScript } from '../../src/checks/script.ts';
+import { splitScript } from '../../src/shell/lines.ts';
 import { supervise } from '../../src/system/processes/supervise.ts';
 import { codesOf, scratch } from '../contract/scratch.js';
 

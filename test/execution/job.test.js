@@ -4,7 +4,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { afterEach, expect, test, vi } from 'vitest';
 import { readObservations } from '../../src/job/observations.ts';
-import { freeze } from '../../src/runs/freeze.ts';
+import { freezeRun } from '../../src/runs/freeze.ts';
 import { jobFor } from '../../src/runs/job.ts';
 import { judge } from '../../src/verdict/verdict.ts';
 import { FIX_AND_ANSWER, ROOT, sandbox } from '../support/sandbox.js';
@@ -32,7 +32,7 @@ async function buildExecutor(box) {
 /** Makes the job as a runner does, writes it as JSON, and executes that in a process whose home cannot exist. */
 async function executeElsewhere(box, contract) {
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
-  const { plan } = freeze(box.contract(contract), { workspace: box.repo });
+  const { plan } = freezeRun(box.contract(contract), { workspace: box.repo });
   const made = jobFor(plan);
   expect(JSON.parse(JSON.stringify(made))).toEqual(made);
 

@@ -4,9 +4,9 @@ import { parseContract } from '../../src/contract/parse.ts';
 import { Redactor } from '../../src/evidence/redact.ts';
 import { droppedCriteria } from '../../src/flows/longrun/criteria.ts';
 import { acceptanceScripts } from '../../src/flows/phases/acceptance.ts';
-import { readReport as readPhaseReport } from '../../src/flows/phases/plan-report.ts';
-import { splitStep } from '../../src/flows/phases/step-frontmatter.ts';
-import { readReport } from '../../src/flows/pipeline/ideation/report.ts';
+import { parseArchitectReport as readPhaseReport } from '../../src/flows/phases/architect.ts';
+import { splitStep } from '../../src/flows/phases/step-file.ts';
+import { parsePlannerReport } from '../../src/flows/pipeline/ideation/answers.ts';
 import { versionIn } from '../../src/workers/ask.ts';
 import { flagRejection } from '../../src/workers/rejected-flags.ts';
 
@@ -46,7 +46,7 @@ test('a step file with long runs of spaces and tildes gives its script', () => {
 
 test('reports with an endless marker or string are faulted', () => {
   expect(readPhaseReport(`=== step 1${many('=')}!`).flaw).toContain('no line of the form');
-  expect(readReport(`{"tasks":"${many('\\"', 600_000)}`).faults[0]).toContain('not valid');
+  expect(parsePlannerReport(`{"tasks":"${many('\\"', 600_000)}`).faults[0]).toContain('not valid');
 });
 
 test('endless digits or blank lines from an agent hide nothing after them', () => {

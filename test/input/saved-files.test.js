@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
-import { readContract } from '../../src/contract/read.ts';
+import { readContract } from '../../src/contract/parse.ts';
 import { findPlan } from '../../src/flows/phases/plan-files.ts';
 import { TEXT_PAGES } from '../../src/notebook/format.ts';
 import { sandbox } from '../support/sandbox.js';

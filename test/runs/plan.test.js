@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { defaultConfig } from '../../src/config/defaults.ts';
+import { defaultConfig } from '../../src/config/config.ts';
 import { loadPlan } from '../../src/runs/plan.ts';
 import { sandbox } from '../support/sandbox.js';
 

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { findMembers } from '../../src/system/processes/family.ts';
+import { findMembers } from '../../src/system/processes/process-tree.ts';
 import { listFromPs } from '../../src/system/processes/table.ts';
 
 const row = (pid, parent, group, startTime = '5', marks = []) => ({

@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { widenings } from '../../src/contract/scope-relations.ts';
+import { widenedEntries } from '../../src/contract/scope.ts';
 import { codesOf, FIX, FIX_AND_ANSWER, SUM_CHECK, SUM_FILES, sandbox } from '../support/sandbox.js';
 import { GOOD_SUM, KEEPS_FAILING, refusedWith } from '../support/tasks.js';
 
 async function delivered(contract) {
   const box = sandbox();
   box.worker(`if (taskType === 'review') report(); else { ${FIX_AND_ANSWER} }`);
-  return { box, ...(await box.run(contract)) };
+  const result = await box.run(contract);
+  expect(result.deliverable).toBe(true);
+  return { box, ...result };
 }
 
 test("accept closes the task, commits nothing, and reports the task's whole diff", async () => {
@@ -102,7 +104,10 @@ describe('accept refuses', () => {
     box.worker("write('README.md', ''); answer();");
     await box.run({ task_type: 'validation' });
 
-    expect((await box.json(['accept', runId])).exit).toBe(3);
+    expect(await box.json(['accept', runId])).toMatchObject({
+      exit: 3,
+      error: { code: 'STALE_RESULT', message: expect.stringContaining('README.md') },
+    });
   });
 
   test.each([
@@ -129,7 +134,7 @@ test.each([
   [['src'], [], ['**']],
   [[], ['anything'], []],
 ])('from %j to %j, the scope widens by %j', (first, later, expected) => {
-  expect(widenings({ scope: first, outOfScope: [] }, { scope: later, outOfScope: [] })).toEqual(expected);
+  expect(widenedEntries({ scope: first, outOfScope: [] }, { scope: later, outOfScope: [] })).toEqual(expected);
 });
 
 describe('with tests in scope', () => {

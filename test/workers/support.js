@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { TASK_TYPE_TRAITS } from '../../src/contract/contract.ts';
+import { TASK_TYPE_RULES } from '../../src/contract/contract.ts';
 import { supervise } from '../../src/system/processes/supervise.ts';
 import { runWorker } from '../../src/workers/run-worker.ts';
 
@@ -27,7 +27,7 @@ export function assignmentFor(kind, { worker, ...changes } = {}) {
   return {
     worker: { name: kind, kind, command: null, args: [], model: null, env: {}, unsetEnv: [], ...worker },
     taskType: 'implementation',
-    access: TASK_TYPE_TRAITS[changes.taskType ?? 'implementation'].access,
+    access: TASK_TYPE_RULES[changes.taskType ?? 'implementation'].access,
     prompt: 'Fix it.',
     cwd: temporaryFolder(),
     env: {},

@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { Needs } from '../../flows/overview/needs.ts';
+import type { Inbox } from '../../flows/overview/inbox.ts';
 import { connection, type Fetched, stayConnected, useData } from './live.ts';
 import { ActionDialog, Toast } from './parts/actions.tsx';
 import { Empty } from './parts/basics.tsx';
@@ -23,7 +23,7 @@ const TABS = [
 
 function App() {
   const current = useStore(route);
-  const needs = useData<Needs>('/needs');
+  const needs = useData<Inbox>('/needs');
   const count = needs.data?.needs.length ?? 0;
   const tab = TABS.find(({ sections }) => sections.includes(current.section));
   const place = `${current.section}/${current.id}`;
@@ -67,7 +67,7 @@ function App() {
   );
 }
 
-function View({ current: { section, id, query }, needs }: { current: Route; needs: Fetched<Needs> }) {
+function View({ current: { section, id, query }, needs }: { current: Route; needs: Fetched<Inbox> }) {
   if (section === '') return <NeedsPage loading={needs} />;
   if (section === 'runs') return id === '' ? <RunsPage query={query} /> : <RunPage id={id} />;
   if (section === 'tasks') return <TaskPage id={id} />;

@@ -1,13 +1,12 @@
 import { findContracts } from '../../contract/find.ts';
 import { type Dispatched, dispatchFrozen } from '../../runs/dispatch.ts';
-import { checkDiffBase, type Frozen, freeze } from '../../runs/freeze.ts';
+import { checkDiffBase, type FrozenRun, freezeRun } from '../../runs/freeze.ts';
 import { dismissReadyRunner, readyRunId } from '../../runs/start-runner.ts';
 import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import type { CommonInput } from '../define.ts';
+import { type CommonInput, type OverrideInput, overridesFrom } from '../define.ts';
 import { isTerminal, present, print, printJson, reportError, tell, warn } from '../output.ts';
-import { type OverrideInput, overridesFrom } from '../overrides.ts';
 import { untilInterrupted } from '../signals.ts';
 
 interface Input extends CommonInput, OverrideInput {
@@ -25,7 +24,7 @@ export async function run(input: Input): Promise<ExitCode> {
 async function startAll(input: Input): Promise<{ exitCodes: ExitCode[]; runIds: string[] }> {
   // Every contract is read before any is started, so bad input starts nothing.
   const found = await findContracts(input.contracts, process.cwd());
-  const batch = found.map(({ path, named }) => ({ named, frozen: freeze(path, overridesFrom(input)) }));
+  const batch = found.map(({ path, named }) => ({ named, frozen: freezeRun(path, overridesFrom(input)) }));
   for (const { frozen } of batch) await checkDiffBase(frozen.plan);
   if (input.dryRun)
     return {
@@ -57,7 +56,7 @@ async function startAll(input: Input): Promise<{ exitCodes: ExitCode[]; runIds: 
 
 function announce(
   { runId, status, attempt, existing, warnings }: Dispatched,
-  { plan }: Frozen,
+  { plan }: FrozenRun,
   { json, wait }: Input,
 ): void {
   // A verdict repeats a new run's warnings.
@@ -81,7 +80,7 @@ function announce(
 }
 
 /** One refusal does not hold back the other contracts. In a folder, finished work is simply passed over. */
-function handleRefusal(error: unknown, { plan }: Frozen, named: boolean, { json }: Input): ExitCode {
+function handleRefusal(error: unknown, { plan }: FrozenRun, named: boolean, { json }: Input): ExitCode {
   if (!(error instanceof AgentctlError) || error.exitCode === EXIT.machine) throw error;
 
   if (['STALE_RESULT', 'TASK_CLOSED'].includes(error.code) && !named) {
@@ -93,12 +92,12 @@ function handleRefusal(error: unknown, { plan }: Frozen, named: boolean, { json 
 }
 
 async function waitForAll(runIds: string[], { json }: Input): Promise<ExitCode[]> {
-  const { awaitInView, presentAwaited } = await import('../waiting.ts');
+  const { awaitWithSpinner, presentAwaited } = await import('../waiting.ts');
 
   return untilInterrupted(async (signal) => {
     const exitCodes: ExitCode[] = [];
     for (const runId of new Set(runIds)) {
-      const awaited = await awaitInView(runId, { signal });
+      const awaited = await awaitWithSpinner(runId, { signal });
       if (!json && exitCodes.length > 0) print('');
       exitCodes.push(presentAwaited(awaited, json));
     }
@@ -106,7 +105,7 @@ async function waitForAll(runIds: string[], { json }: Input): Promise<ExitCode[]
   });
 }
 
-async function showPreviews(batch: Frozen[], { json }: Input): Promise<ExitCode> {
+async function showPreviews(batch: FrozenRun[], { json }: Input): Promise<ExitCode> {
   const [{ preview }, { previewView }] = await Promise.all([
     import('../../runs/preview.ts'),
     import('../views/preview.ts'),

@@ -1,5 +1,4 @@
-import { type LeadState, STATE_LISTS, type StateList } from '../../lead/state-format.ts';
-import type { StateUpdate } from '../../lead/state-rules.ts';
+import { type LeadState, STATE_LISTS, type StateList, type StateUpdate } from '../../lead/state-rules.ts';
 import { usageError } from '../../system/errors.ts';
 import { isFolder, realPath } from '../../system/paths.ts';
 import { oneLine, printable } from '../../system/text.ts';

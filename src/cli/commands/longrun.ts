@@ -1,10 +1,10 @@
-import { stopLongrun } from '../../flows/longrun/lock.ts';
 import { reportLongrun } from '../../flows/longrun/report.ts';
 import { reportMarkdown } from '../../flows/longrun/report-markdown.ts';
-import { commandFor, findLongrunRoot } from '../../flows/longrun/root.ts';
+import { findLongrunRoot, longrunCommand } from '../../flows/longrun/root.ts';
 import { detachLongrun, runLongrun } from '../../flows/longrun/run.ts';
 import { diagnoseLongrun, initLongrun, validateLongrun } from '../../flows/longrun/setup.ts';
 import type { LongrunOptions } from '../../flows/longrun/start-plan.ts';
+import { stopLongrun } from '../../flows/longrun/supervisor-control.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { printable } from '../../system/text.ts';
@@ -36,7 +36,11 @@ export async function run({ project, detach, json, ...options }: Input): Promise
     return outcome.exitCode ?? EXIT.ok;
   }
 
-  const [status, report, stop] = [commandFor('status', root), commandFor('report', root), commandFor('stop', root)];
+  const [status, report, stop] = [
+    longrunCommand('status', root),
+    longrunCommand('report', root),
+    longrunCommand('stop', root),
+  ];
   present(json, { ...outcome, commands: { status, report, stop } }, (detached) => detachedView('supervisor', detached));
   return EXIT.ok;
 }
@@ -47,7 +51,7 @@ export async function init({ project, objective = '', force, json }: Input): Pro
 
   present(json, created, ({ folder }) => printable(displayPath(folder)));
   if (created.archived !== null) tell(`The earlier state is archived in ${displayPath(created.archived)}.`);
-  if (!json) tell(`Add your own done_criteria to state.json if you like, then: ${commandFor('run', root)}`);
+  if (!json) tell(`Add your own done_criteria to state.json if you like, then: ${longrunCommand('run', root)}`);
   return EXIT.ok;
 }
 

@@ -1,6 +1,12 @@
-import { type Approved, approvePhase } from '../../flows/phases/approve.ts';
-import { describeFinding, errorsIn, type Linted, type LintFinding, lintPhases } from '../../flows/phases/lint.ts';
-import { type Planned, type PlanOptions, planPhase } from '../../flows/phases/plan.ts';
+import { type ApprovedPhase, approvePhase } from '../../flows/phases/approve.ts';
+import {
+  describeLintFinding,
+  errorsIn,
+  type LintedPhase,
+  type LintFinding,
+  lintPhases,
+} from '../../flows/phases/lint.ts';
+import { type PlannedPhase, type PlanOptions, planPhase } from '../../flows/phases/plan.ts';
 import { locate } from '../../git/locate.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
@@ -45,7 +51,16 @@ export function approve({ name, json }: CommonInput & { name: string }): void {
   present(json, approved, approvedView);
 }
 
-function plannedView({ name, folder, steps, findings, summary, limitations, earlierDraft, next }: Planned): string {
+function plannedView({
+  name,
+  folder,
+  steps,
+  findings,
+  summary,
+  limitations,
+  earlierDraft,
+  next,
+}: PlannedPhase): string {
   const rows = labelled([
     ['Summary', wrapped(summary)],
     ['Steps', steps.map((step) => `${step.step}  ${step.name}`)],
@@ -58,14 +73,14 @@ function plannedView({ name, folder, steps, findings, summary, limitations, earl
   return `${markOf(findings)} ${style.bold(`Drafted ${oneLine(name)}`)}\n${rows}`;
 }
 
-function lintedView({ kind, folder, findings }: Linted): string {
+function lintedView({ kind, folder, findings }: LintedPhase): string {
   return [
     `${markOf(findings)} ${kind} ${shownPath(folder)}`,
     ...findings.map((finding) => `  ${findingView(finding)}`),
   ].join('\n');
 }
 
-function approvedView({ name, outcome, written, backup, next }: Approved): string {
+function approvedView({ name, outcome, written, backup, next }: ApprovedPhase): string {
   const heading = outcome === 'approved' ? `Approved ${oneLine(name)}` : `${oneLine(name)} is already approved`;
   const rows = labelled([
     ['Wrote', written.map(printable)],
@@ -76,7 +91,7 @@ function approvedView({ name, outcome, written, backup, next }: Approved): strin
 }
 
 function findingView(finding: LintFinding): string {
-  return `${finding.severity === 'error' ? style.red('error') : style.yellow('warning')} ${describeFinding(finding)}`;
+  return `${finding.severity === 'error' ? style.red('error') : style.yellow('warning')} ${describeLintFinding(finding)}`;
 }
 
 function markOf(findings: LintFinding[]): string {

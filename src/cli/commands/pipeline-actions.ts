@@ -1,5 +1,5 @@
-import { act, addNote } from '../../flows/pipeline/actions/intervene.ts';
-import { type Action, requestFor } from '../../flows/pipeline/actions/rules.ts';
+import { actOnPlanTask, addNote } from '../../flows/pipeline/actions/intervene.ts';
+import { type PlanTaskAction, resolutionRequest } from '../../flows/pipeline/actions/rules.ts';
 import { personAtTerminal } from '../../flows/pipeline/actor.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
@@ -15,12 +15,12 @@ type ActionInput = Input & { task: string; text?: string; feedback?: string; res
 
 const actorOf = ({ by, reason, note: remark }: Input) => personAtTerminal(reason ?? remark, by);
 
-export function taskAction(action: Action) {
+export function taskAction(action: PlanTaskAction) {
   return async (input: ActionInput): Promise<void> => {
     const { resolution, text, feedback, force, json } = input;
     const task = taskFrom(process.cwd(), input.task);
-    const request = action === 'resolve' ? requestFor(task, resolution) : { action };
-    const moved = await act(task, { ...request, text: text ?? feedback, force }, actorOf(input));
+    const request = action === 'resolve' ? resolutionRequest(task, resolution) : { action };
+    const moved = await actOnPlanTask(task, { ...request, text: text ?? feedback, force }, actorOf(input));
 
     present(json, { success: true, ...summarizeTask(moved) }, () => `${labelOf(moved)} is now ${moved.status}.`);
     const goesOn = kindOf(moved) !== 'terminal' && moved.status !== 'paused';

@@ -1,26 +1,26 @@
 import { personAtTerminal } from '../../flows/pipeline/actor.ts';
 import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
-import { needOf } from '../../flows/pipeline/ideation/attention.ts';
-import { describeGap } from '../../flows/pipeline/ideation/gaps.ts';
-import { inspectSession } from '../../flows/pipeline/ideation/inspect.ts';
-import { attend, logOf, runLoop, wake } from '../../flows/pipeline/ideation/loop.ts';
+import { describeGap } from '../../flows/pipeline/ideation/answers.ts';
+import { draftNeedOf } from '../../flows/pipeline/ideation/attention.ts';
+import { logOf, runIdeationLoop, wakeIdeationLoop, workOnDraft } from '../../flows/pipeline/ideation/loop.ts';
 import { publishPlan, publishStatus, publishVerification } from '../../flows/pipeline/ideation/published.ts';
 import {
+  inspectSession,
+  retryFailedAgent,
   sendMessage,
   skipVerification,
   startIdeation,
   triggerVerification,
-  tryAgain,
 } from '../../flows/pipeline/ideation/requests.ts';
 import {
+  type IdeationSession,
   latestDraft,
   nextAgent,
   openMessages,
-  type Session,
   sessionNamed,
 } from '../../flows/pipeline/ideation/session.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
-import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
+import type { ScheduledTasks } from '../../flows/pipeline/plans/schedule.ts';
 import { projectAt, registerProject } from '../../flows/pipeline/projects.ts';
 import type { Proposal } from '../../ledger/pipeline/ideation.ts';
 import type { Plan } from '../../ledger/pipeline/plans.ts';
@@ -85,7 +85,7 @@ export async function accept({ id, json }: Input): Promise<void> {
 }
 
 export async function loop({ id }: CommonInput & { id: string }): Promise<void> {
-  await observeFlow((observer) => runLoop(sessionNamed(id).plan.id, observer), STOP_SIGNALS);
+  await observeFlow((observer) => runIdeationLoop(sessionNamed(id).plan.id, observer), STOP_SIGNALS);
 }
 
 function start({ text, idempotencyKey }: Input): Plan {
@@ -99,7 +99,7 @@ function start({ text, idempotencyKey }: Input): Plan {
 function followUp(name: string, { text, idempotencyKey }: Input): Plan {
   if (idempotencyKey !== undefined)
     throw usageError('USAGE', '--idempotency-key is for a new plan.', 'Leave out either it or --plan.');
-  if (text === undefined) return tryAgain(name);
+  if (text === undefined) return retryFailedAgent(name);
 
   const sent = sendMessage(name, text, personAtTerminal());
   if (sent.queued) tell('The planner is at work, so the message is queued.');
@@ -109,7 +109,9 @@ function followUp(name: string, { text, idempotencyKey }: Input): Plan {
 /** Has the planner and the critic work on the draft, here or in the background, and shows where that leaves it. */
 async function runPlanning(draft: Plan, { detach, json }: Input): Promise<ExitCode> {
   tell(planLabelOf(draft));
-  const session = await (detach ? wake(draft.id) : observeFlow((observer) => attend(draft.id, observer), STOP_SIGNALS));
+  const session = await (detach
+    ? wakeIdeationLoop(draft.id)
+    : observeFlow((observer) => workOnDraft(draft.id, observer), STOP_SIGNALS));
 
   const { loopPid: pid } = session.draft;
   if (detach && pid !== null) {
@@ -123,16 +125,16 @@ async function runPlanning(draft: Plan, { detach, json }: Input): Promise<ExitCo
   }
 
   presentDraft(session, json);
-  return needOf(session)?.why === 'ready' || session.draft.acceptance !== null ? EXIT.ok : EXIT.decision;
+  return draftNeedOf(session)?.why === 'ready' || session.draft.acceptance !== null ? EXIT.ok : EXIT.decision;
 }
 
-function presentDraft(session: Session, json: boolean | undefined): void {
-  present(json, { ...publishPlan(session), next: needOf(session)?.next ?? null }, () => draftView(session));
+function presentDraft(session: IdeationSession, json: boolean | undefined): void {
+  present(json, { ...publishPlan(session), next: draftNeedOf(session)?.next ?? null }, () => draftView(session));
 }
 
-function draftView(session: Session): string {
+function draftView(session: IdeationSession): string {
   const { plan, draft } = session;
-  const [need, agent] = [needOf(session), nextAgent(session)];
+  const [need, agent] = [draftNeedOf(session), nextAgent(session)];
   const busy = agent && `The ${agent} is at work.`;
 
   const heading = labelled([
@@ -155,7 +157,7 @@ function draftView(session: Session): string {
   return [`${style.bold(planLabelOf(plan))}\n${heading}`, ...proposals, status].join('\n\n');
 }
 
-function acceptedView({ plan, tasks }: Scheduled): string {
+function acceptedView({ plan, tasks }: ScheduledTasks): string {
   const rows = labelled([
     ...tasks.map((task): [string, string] => [task.status, `${task.taskId}: ${labelOf(task)}`]),
     ['Next', plan.state === 'open' && style.bold('agentctl pipeline run')],
@@ -163,7 +165,7 @@ function acceptedView({ plan, tasks }: Scheduled): string {
   return `${PASS} ${style.bold(`${planLabelOf(plan)} is ${plan.state}, with ${plural(tasks.length, 'task')}`)}\n${rows}`;
 }
 
-function proposalView(proposal: Proposal, { plan, draft }: Session): string {
+function proposalView(proposal: Proposal, { plan, draft }: IdeationSession): string {
   const nameOf = ({ taskId, title }: Proposal) => `${taskId} (${oneLine(title)})`;
   const rows = labelled([
     ['Project', proposal.projectId !== plan.projectId && oneLine(getProject(proposal.projectId).name)],
@@ -178,7 +180,7 @@ function proposalView(proposal: Proposal, { plan, draft }: Session): string {
   return `${style.bold(nameOf(proposal))}\n${rows}`;
 }
 
-function verificationText(session: Session): string {
+function verificationText(session: IdeationSession): string {
   const { status, round, max_rounds, unsettled_since, skipped } = publishVerification(session);
   if (skipped !== null) return `skipped by ${skipped.by}: ${skipped.reason}`;
 

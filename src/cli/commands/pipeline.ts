@@ -5,15 +5,15 @@ import { capacityOf } from '../../flows/pipeline/advance.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';
 import { appendTask, latestPlan } from '../../flows/pipeline/plans/append.ts';
-import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
+import type { ScheduledTasks } from '../../flows/pipeline/plans/schedule.ts';
 import { configOf, projectAt, registerProject } from '../../flows/pipeline/projects.ts';
 import { detachPipeline, runPipeline } from '../../flows/pipeline/run.ts';
-import { attention as attentionOf } from '../../flows/pipeline/views/attention.ts';
-import { overviewOf, pipelineStatus } from '../../flows/pipeline/views/status.ts';
+import { listAttentionItems } from '../../flows/pipeline/views/attention.ts';
+import { pipelineStatus, statusOfPlans } from '../../flows/pipeline/views/status.ts';
 import { describePlanTask, diffOfPlanTask } from '../../flows/pipeline/views/task.ts';
 import type { Budget } from '../../flows/runtime/budget.ts';
-import { settleAll } from '../../runs/abandoned.ts';
-import { escapePatch } from '../../snapshot/patch-escapes.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
+import { escapePatch } from '../../snapshot/patch-text.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
@@ -108,13 +108,13 @@ export async function status({ plan, all, json }: Input): Promise<ExitCode> {
 }
 
 export async function attention({ allProjects, json }: Input): Promise<ExitCode> {
-  const items = await attentionOf(allProjects ? undefined : here().id);
+  const items = await listAttentionItems(allProjects ? undefined : here().id);
   present(json, { items }, () => attentionView(items) || 'Nothing waits for a decision.');
   return EXIT.ok;
 }
 
 export async function show({ task = '', json }: Input): Promise<ExitCode> {
-  await settleAll();
+  await recoverAbandonedRuns();
   present(json, describePlanTask(taskFrom(process.cwd(), task)), planTaskView);
   return EXIT.ok;
 }
@@ -136,8 +136,8 @@ export function capacity({ n, reset, reason, json }: Input): ExitCode {
   return EXIT.ok;
 }
 
-function presentScheduled({ plan, warnings }: Scheduled, json: boolean | undefined): ExitCode {
-  const overview = overviewOf(plan.projectId, [plan]);
+function presentScheduled({ plan, warnings }: ScheduledTasks, json: boolean | undefined): ExitCode {
+  const overview = statusOfPlans(plan.projectId, [plan]);
   warn(warnings);
   present(json, { planId: plan.id, ...overview, warnings }, pipelineView);
   if (!json && overview.schedulerPid === null && plan.state === 'open') tell('Start with: agentctl pipeline run');

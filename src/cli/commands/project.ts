@@ -1,9 +1,10 @@
 import type { TaskType } from '../../contract/contract.ts';
-import type { Announcement, Delivery } from '../../flows/runtime/announce.ts';
+import type { NotificationText } from '../../flows/runtime/notification.ts';
 import type { HookCall } from '../../hooks/hook.ts';
-import type { Initialized, InitOptions } from '../../project/init.ts';
+import type { NotificationReport } from '../../notify/send.ts';
+import type { InitOptions, InitReport } from '../../project/init.ts';
 import type { UnacceptedSetting } from '../../runs/settings/accept.ts';
-import type { Validation } from '../../runs/validate.ts';
+import type { ContractValidation } from '../../runs/validate.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { listSome, oneLine, plural, printable, shellWord } from '../../system/text.ts';
@@ -22,7 +23,7 @@ export async function init({ json, ...options }: CommonInput & InitOptions): Pro
   if (!json) tell(`\n${options.dryRun ? 'Dry run: nothing was written.' : next}`);
 }
 
-function initView({ files, agents, defaultWorker, notes, dryRun }: Initialized): string {
+function initView({ files, agents, defaultWorker, notes, dryRun }: InitReport): string {
   const found = agents.map(({ name, path }) => oneLine(`${name} (${path})`));
   const tense = (action: string) => (dryRun && /created|updated/.test(action) ? `would be ${action}` : action);
 
@@ -58,8 +59,8 @@ export async function doctor({ json }: CommonInput): Promise<ExitCode> {
   return presentDiagnosis(await diagnose(process.cwd()), json);
 }
 
-export async function notify({ status, title, message, json }: CommonInput & Announcement): Promise<ExitCode> {
-  const { notify } = await import('../../flows/runtime/notify.ts');
+export async function notify({ status, title, message, json }: CommonInput & NotificationText): Promise<ExitCode> {
+  const { notify } = await import('../../flows/runtime/notification.ts');
   const { observeFlow } = await import('../waiting.ts');
   const delivery = await observeFlow((observer) => notify(process.cwd(), { status, title, message }, observer));
 
@@ -70,7 +71,7 @@ export async function notify({ status, title, message, json }: CommonInput & Ann
   return EXIT.machine;
 }
 
-function deliveryView({ delivered, failures }: Delivery): string {
+function deliveryView({ delivered, failures }: NotificationReport): string {
   return [
     ...delivered.map((channel) => `${PASS} ${channel}  delivered`),
     ...failures.map(({ channel, error }) => `${FAIL} ${channel}  ${error}`),
@@ -104,15 +105,15 @@ export async function validate(
 ): Promise<ExitCode> {
   const { contracts, strict, workspace, json } = input;
   const { findContracts } = await import('../../contract/find.ts');
-  const { contractsFolderOf } = await import('../../project/contracts-folder.ts');
+  const { contractsFolderOf } = await import('../../project/config.ts');
   const { validateContract } = await import('../../runs/validate.ts');
 
   const patterns = contracts.length > 0 ? contracts : [contractsFolderOf(process.cwd())];
-  const validations: Validation[] = [];
+  const validations: ContractValidation[] = [];
   for (const { path } of await findContracts(patterns, process.cwd()))
     validations.push(await validateContract(path, { workspace }));
 
-  const passes = ({ valid, warnings }: Validation) => valid && !(strict && warnings.length > 0);
+  const passes = ({ valid, warnings }: ContractValidation) => valid && !(strict && warnings.length > 0);
   const failed = validations.filter((validation) => !passes(validation));
   const message = `${plural(failed.length, 'contract')} with warnings.`;
   const strictError = usageError('CONTRACT_WARNINGS', message, 'Mend them, or leave out --strict.');
@@ -127,7 +128,7 @@ export async function validate(
   return error?.exitCode ?? EXIT.ok;
 }
 
-function printValidation({ contract, title, error, warnings }: Validation, passes: boolean): void {
+function printValidation({ contract, title, error, warnings }: ContractValidation, passes: boolean): void {
   const suffix = title === null ? '' : `  ${oneLine(title)}`;
   print(`${passes ? PASS : FAIL} ${oneLine(displayPath(contract), 1000)}${suffix}`);
   warn(warnings);

@@ -3,9 +3,8 @@ import type { SliceRequest } from '../../evidence/log-slice.ts';
 import type { Activity } from '../../job/activity.ts';
 import type { RunLog } from '../../runs/log-and-diff.ts';
 import type { RunSummary } from '../../runs/status.ts';
-import { escapePatch } from '../../snapshot/patch-escapes.ts';
-import { readablePatchFile } from '../../snapshot/patch-text.ts';
-import { EXIT, type ExitCode, noticesFrom, usageError } from '../../system/errors.ts';
+import { escapePatch, readablePatchFile } from '../../snapshot/patch-text.ts';
+import { EXIT, type ExitCode, usageError, warningsFrom } from '../../system/errors.ts';
 import { hasEscapes } from '../../system/escapes.ts';
 import { displayPath } from '../../system/paths.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
@@ -38,7 +37,7 @@ export async function verifyHash(input: Partial<RunInput> & { expect?: string; s
   const problems = strict ? (one?.problems ?? (await findProjectProblems(process.cwd(), all))) : undefined;
   const error = verificationError(all, problems);
   const verified = all.filter(({ ok }) => ok).length;
-  const warnings = noticesFrom({ NOTHING_VERIFIED: all.length === 0 && NOTHING_VERIFIED });
+  const warnings = warningsFrom({ NOTHING_VERIFIED: all.length === 0 && NOTHING_VERIFIED });
 
   if (json) {
     printJson({ ...(one ?? { ok: error === undefined, runs: all, verified, problems, warnings }), error });

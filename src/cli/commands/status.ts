@@ -1,5 +1,5 @@
 import { findRun } from '../../runs/find.ts';
-import { listRuns, summarize } from '../../runs/status.ts';
+import { listRuns, summarizeRun } from '../../runs/status.ts';
 import type { RunInput } from '../define.ts';
 import { present, print, printJson, tell } from '../output.ts';
 import { runListView, runView } from '../views/runs.ts';
@@ -9,7 +9,7 @@ type Input = Partial<RunInput> & { limit?: number; all?: boolean };
 const DEFAULT_LIMIT = 50;
 
 export async function run({ run: name, limit = DEFAULT_LIMIT, all, json }: Input): Promise<void> {
-  if (name !== undefined) return present(json, summarize(await findRun(name)), runView);
+  if (name !== undefined) return present(json, summarizeRun(await findRun(name)), runView);
 
   const found = await listRuns(process.cwd(), all ? undefined : limit + 1);
   const runs = all ? found : found.slice(0, limit);

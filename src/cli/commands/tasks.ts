@@ -1,8 +1,8 @@
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath, isWithin } from '../../system/paths.ts';
-import { oneLine, plural, printable, shellWord, shownName } from '../../system/text.ts';
+import { displayName, oneLine, plural, printable, shellWord } from '../../system/text.ts';
 import type { AcceptOptions } from '../../tasks/accept.ts';
-import type { Grounds } from '../../tasks/decide.ts';
+import type { DecisionOptions } from '../../tasks/decide.ts';
 import type { TaskDetail, TaskSummary } from '../../tasks/describe.ts';
 import type { Collected } from '../../tasks/gc.ts';
 import type { RecheckOptions } from '../../tasks/recheck.ts';
@@ -84,7 +84,7 @@ export async function undo({ run, json, ...options }: RunInput & UndoOptions): P
 }
 
 function undoView({ undoId, workspace, dryRun, restored, removed, indexEntries, gitState }: Undone): string {
-  const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => shownName(file));
+  const list = (files: string[]) => firstFew(files, MOST_LISTED, (file) => displayName(file));
   const details = labelled([
     [dryRun ? 'To restore' : 'Restored', list(restored)],
     [dryRun ? 'To remove' : 'Removed', list(removed)],
@@ -93,7 +93,7 @@ function undoView({ undoId, workspace, dryRun, restored, removed, indexEntries, 
   ]);
 
   if (details === '') return 'There is nothing to put back.';
-  const where = isWithin(workspace, process.cwd()) ? '' : ` in ${shownName(workspace)}`;
+  const where = isWithin(workspace, process.cwd()) ? '' : ` in ${displayName(workspace)}`;
   return `${dryRun ? `Dry run: nothing was changed${where}.` : `Undo ${undoId}${where}`}\n${details}`;
 }
 
@@ -109,12 +109,12 @@ export async function taskShow({ task, json }: TaskInput): Promise<void> {
   present(json, await showTask(process.cwd(), task), taskView);
 }
 
-export async function taskReopen({ task, json, ...options }: TaskInput & Grounds): Promise<void> {
+export async function taskReopen({ task, json, ...options }: TaskInput & DecisionOptions): Promise<void> {
   const { reopenTask } = await import('../../tasks/decide.ts');
   present(json, await reopenTask(process.cwd(), task, options), taskView);
 }
 
-export async function taskClose({ task, json, ...options }: TaskInput & Grounds): Promise<void> {
+export async function taskClose({ task, json, ...options }: TaskInput & DecisionOptions): Promise<void> {
   const { closeTask } = await import('../../tasks/decide.ts');
   present(json, await closeTask(process.cwd(), task, options), taskView);
 }

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { define, loaderOf } from '../define.ts';
 
 const STATE_UPDATES = ['goal', 'decisions', 'changed', 'verified', 'open', 'risks', 'reset'];
@@ -34,4 +34,16 @@ export function addLeadCommands(program: Command): void {
     examples: ['handoff 3f9a'],
     load: load('handoff'),
   });
+
+  define(program, {
+    usage: 'ui',
+    summary: 'Serve the live board on this machine, and print its URL',
+    examples: ['ui', 'ui --port 4400'],
+    load: load('ui'),
+  }).option('--port <n>', 'the port on 127.0.0.1 (default: any free one)', port);
+}
+
+function port(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Expected a port, up to 65535.');
+  return Number(value);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { SANDBOX_MODES } from '../../workers/sandbox.ts';
+import { SANDBOX_MODES } from '../../workers/worker.ts';
 import { define, loaderOf, nonNegativeNumber, oneOf, repeatable, wholeNumber } from '../define.ts';
 
 export function addLongrunCommands(program: Command): void {

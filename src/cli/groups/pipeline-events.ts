@@ -19,7 +19,7 @@ export function addEventCommands(pipeline: Command): void {
   addWebhookCommands(pipeline);
 
   pipeline.command('courier', { hidden: true }).action(async () => {
-    await (await import('../../flows/pipeline/outbox/courier.ts')).runCourier();
+    await (await import('../../flows/pipeline/outbox/webhook-sender.ts')).runWebhookSender();
   });
 }
 

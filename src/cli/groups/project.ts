@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { TASK_TYPES } from '../../contract/contract.ts';
-import { LEADS } from '../../project/lead/leads.ts';
+import { LEADS } from '../../project/lead-setup/leads.ts';
+import { HOOK_EVENTS } from '../../workers/hook-settings.ts';
 import { define, loaderOf, oneOf, repeatable } from '../define.ts';
 
 const load = loaderOf(() => import('../commands/project.ts'));
@@ -74,6 +75,16 @@ export function addProjectCommands(program: Command): void {
     .option('--workspace <dir>', 'the folder that the contracts would work in');
 
   addSettingsGroup(program);
+
+  define(program, {
+    usage: 'hook',
+    summary: "Answer a coding agent's hook call, which is JSON on standard input",
+    examples: ['hook pre-tool-use < call.json'],
+    load: load('hook'),
+  })
+    .addArgument(new Argument('<event>', 'what the agent is about to do').choices(HOOK_EVENTS))
+    .option('--home <dir>', "agentctl's home (default: AGENTCTL_HOME)")
+    .option('--run <id>', 'the run that this hook was activated for');
 }
 
 function addSettingsGroup(program: Command): void {

@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { define, nonNegativeNumber, positiveInteger } from '../define.ts';
+import { define, loaderOf, nonNegativeNumber, positiveInteger } from '../define.ts';
+
+const load = loaderOf(() => import('../commands/runs.ts'));
 
 export function addRunCommands(program: Command): void {
   program.commandsGroup('Run a contract:');
@@ -28,7 +30,7 @@ export function addRunCommands(program: Command): void {
     usage: 'verify-hash [run]',
     summary: 'Check that the sealed files of a run, or of the whole project, are unaltered',
     examples: ['verify-hash', 'verify-hash auth__token-expiry__d1.result.json'],
-    load: () => import('../commands/verify-hash.ts'),
+    load: load('verifyHash'),
   })
     .option('--expect <hex>', 'the SHA-256 that the result must have')
     .option(
@@ -51,21 +53,21 @@ export function addRunCommands(program: Command): void {
     usage: 'watch <run>',
     summary: 'Follow what a run is doing. Leaving does not cancel it',
     examples: ['watch 3f9a'],
-    load: () => import('../commands/watch.ts'),
+    load: load('watch'),
   });
 
   define(program, {
     usage: 'diff <run>',
     summary: 'Show what a run changed',
     examples: ['diff 3f9a', 'diff 3f9a | git apply --stat'],
-    load: () => import('../commands/diff.ts'),
+    load: load('diff'),
   }).option('--task', "show the task's whole diff, as this run left it");
 
   define(program, {
     usage: 'logs <run>',
     summary: "Show a bounded slice of a run's log",
     examples: ['logs 3f9a --tail 100', 'logs 3f9a --grep "error|fail"'],
-    load: () => import('../commands/logs.ts'),
+    load: load('logs'),
   })
     .option('--tail <n>', 'the last n lines (default: 50)', positiveInteger)
     .option('--lines <a:b>', 'lines a to b, counted from 1', lineRange)
@@ -76,14 +78,14 @@ export function addRunCommands(program: Command): void {
     usage: 'cancel <run>',
     summary: 'Stop a run. Its edits are kept',
     examples: ['cancel 3f9a'],
-    load: () => import('../commands/cancel.ts'),
+    load: load('cancel'),
   });
 
   define(program, {
     usage: 'usage',
     summary: 'Total tokens, cost and time by task, worker and day',
     examples: ['usage', 'usage --since 2026-01-01 --all-projects --json'],
-    load: () => import('../commands/usage.ts'),
+    load: load('usage'),
   })
     .option('--since <yyyy-mm-dd>', 'only runs from this local day on', day)
     .option('--all-projects', 'every project in the ledger');

@@ -9,6 +9,8 @@ export function withBudget(command: Command, subject: string): Command {
     .option('--max-tokens <n>', `start no further run once ${subject} has used this many`, positiveInteger);
 }
 
+const load = loaderOf(() => import('../commands/tasks.ts'));
+
 export function addTaskCommands(program: Command): void {
   program.commandsGroup('See a task through:');
 
@@ -27,7 +29,7 @@ export function addTaskCommands(program: Command): void {
     usage: 'retry <run>',
     summary: "Write the contract for a run's next attempt",
     examples: ['retry 3f9a --dispatch', 'retry 3f9a --note "Use UTC throughout."'],
-    load: () => import('../commands/retry.ts'),
+    load: load('retry'),
   })
     .option('--note <text>', "your words for the worker: an answer, or a review's findings")
     .option('--dispatch', 'start it too')
@@ -37,14 +39,14 @@ export function addTaskCommands(program: Command): void {
     usage: 'takeover <task>',
     summary: 'Brief the lead on a task whose attempts are spent, and draft its checks',
     examples: ['takeover auth/token-expiry'],
-    load: () => import('../commands/takeover.ts'),
+    load: load('takeover'),
   });
 
   define(program, {
     usage: 'accept <run>',
     summary: 'Record that the diff was reviewed, close the task and print its report',
     examples: ['accept 3f9a > pull-request.md'],
-    load: () => import('../commands/accept.ts'),
+    load: load('accept'),
   })
     .option('--note <text>', 'why weakened tests, a dropped check or a wider scope are right')
     .option(...BY_OPTION);
@@ -53,14 +55,14 @@ export function addTaskCommands(program: Command): void {
     usage: 'report <run>',
     summary: "Print a task's delivery report without closing it",
     examples: ['report 3f9a'],
-    load: () => import('../commands/report.ts'),
+    load: load('report'),
   });
 
   define(program, {
     usage: 'recheck <run>',
     summary: 'Judge the workspace again, with no worker and no attempt used',
     examples: ['recheck 3f9a', 'recheck 3f9a --allow package-lock.json --reason "Follows from the new dependency"'],
-    load: () => import('../commands/recheck.ts'),
+    load: load('recheck'),
   })
     .option('--allow <path>', 'let a violation stand; repeat the flag for more', repeatable)
     .option('--reason <text>', 'why, for the record')
@@ -70,7 +72,7 @@ export function addTaskCommands(program: Command): void {
     usage: 'undo <run>',
     summary: 'Put back what a run, or an earlier undo, changed',
     examples: ['undo 3f9a --dry-run', 'undo 3f9a --violations'],
-    load: () => import('../commands/undo.ts'),
+    load: load('undo'),
   })
     .option('--violations', 'revert only the violations')
     .option('--dry-run', 'show what would be put back');
@@ -81,7 +83,7 @@ export function addTaskCommands(program: Command): void {
     usage: 'gc',
     summary: 'Free the snapshots and logs of finished tasks from the home',
     examples: ['gc --dry-run', 'gc --older-than 7'],
-    load: () => import('../commands/gc.ts'),
+    load: load('gc'),
   })
     .option('--older-than <days>', 'only tasks accepted or closed this long ago', nonNegativeNumber, 30)
     .option('--dry-run', 'show what would be freed');
@@ -92,27 +94,26 @@ function addTaskGroup(program: Command): void {
     .command('task')
     .description('List, show, reopen or close tasks')
     .addHelpText('after', '\nExample:\n  agentctl task show auth/token-expiry');
-  const load = loaderOf(() => import('../commands/task.ts'));
 
   define(task, {
     usage: 'list',
     summary: "List the project's tasks",
     examples: ['task list'],
-    load: load('list'),
+    load: load('taskList'),
   });
 
   define(task, {
     usage: 'show <task>',
     summary: "Show a task's state, counts and history",
     examples: ['task show token-expiry --json'],
-    load: load('show'),
+    load: load('taskShow'),
   });
 
   define(task, {
     usage: 'reopen <task>',
     summary: 'Open a new cycle with fresh attempts. For a person to decide',
     examples: ['task reopen token-expiry --reason "The fixture was wrong"'],
-    load: load('reopen'),
+    load: load('taskReopen'),
   })
     .requiredOption('--reason <text>', 'why, for the record')
     .option(...BY_OPTION);
@@ -121,7 +122,7 @@ function addTaskGroup(program: Command): void {
     usage: 'close <task>',
     summary: 'Give a task up. Its edits stay',
     examples: ['task close token-expiry --reason "No longer needed"'],
-    load: load('close'),
+    load: load('taskClose'),
   })
     .option('--reason <text>', 'why, for the record')
     .option(...BY_OPTION);

@@ -1,9 +1,9 @@
-import type { Report } from '../../flows/longrun/report.ts';
+import type { LongrunReport } from '../../flows/longrun/report.ts';
 import { describeChecks, describeSpending } from '../../flows/longrun/report-markdown.ts';
 import { oneLine, plural, printable } from '../../system/text.ts';
 import { FAIL, firstFew, labelled, PASS, style, wrapped } from './style.ts';
 
-export function longrunView(report: Report): string {
+export function longrunView(report: LongrunReport): string {
   const { status, objective, message, notebook, pid, liveRun, iterations, changedFiles, criteria, next } = report;
   const mark = status === 'done' ? PASS : status === 'running' || status === 'not-started' ? '•' : FAIL;
   const isOnlyClaimed = notebook?.phaseStatus === 'done' && status !== 'done';
@@ -31,6 +31,6 @@ export function longrunView(report: Report): string {
   return `${mark} ${style.bold(`longrun: ${status}`)}  ${oneLine(objective)}\n${rows}`;
 }
 
-function failedChannels({ notification }: Report): string[] {
+function failedChannels({ notification }: LongrunReport): string[] {
   return (notification?.failures ?? []).flatMap(({ channel, error }) => wrapped(`${channel}: ${error}`));
 }

@@ -2,9 +2,9 @@ import { describeFindings, describeUsage } from '../../evidence/describe.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import type { PipelineRun } from '../../flows/pipeline/run.ts';
 import type { AttentionItem } from '../../flows/pipeline/views/attention.ts';
-import type { PipelineStatus, PlanSummary, TaskSummary } from '../../flows/pipeline/views/status.ts';
+import type { PipelineStatus, PlanSummary, PlanTaskSummary } from '../../flows/pipeline/views/status.ts';
 import type { PlanTaskDetail } from '../../flows/pipeline/views/task.ts';
-import { oneLine, plural, printable, shownName } from '../../system/text.ts';
+import { displayName, oneLine, plural, printable } from '../../system/text.ts';
 import { describeStatus } from './runs.ts';
 import { FAIL, firstFew, labelled, PASS, style, table, wrapped } from './style.ts';
 
@@ -24,7 +24,7 @@ export function pipelineView({ plans, tasks, schedulerPid }: PipelineStatus): st
   ].join('\n\n');
 }
 
-function planView(plan: PlanSummary, tasks: TaskSummary[]): string {
+function planView(plan: PlanSummary, tasks: PlanTaskSummary[]): string {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const rows = tasks.map(({ id, taskId, title, status, reason, dependsOn }) => {
     const unmet = dependsOn.flatMap((other) => byId.get(other) ?? []).filter((other) => other.status !== 'merged');
@@ -73,7 +73,7 @@ export function planTaskView(task: PlanTaskDetail): string {
     ['Waits for', task.blockedBy.map((other) => `${labelOf(other)}: ${other.status}`)],
     ['Branch', printable(`${task.branch} → ${task.targetBranch}`)],
     ['Worktree', task.worktree && printable(task.worktree)],
-    ['Conflicts', firstFew(task.conflictFiles, 20, (file) => shownName(file, 500))],
+    ['Conflicts', firstFew(task.conflictFiles, 20, (file) => displayName(file, 500))],
     ['Merged as', task.mergeCommit],
     ['Scope', wrapped(task.scope.join(', ') || 'the whole workspace')],
     ['Checks', task.checks.map((command) => oneLine(command))],

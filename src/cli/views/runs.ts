@@ -1,11 +1,11 @@
-import type { Stage } from '../../ledger/runs.ts';
+import type { RunStage } from '../../ledger/runs.ts';
 import type { RunSummary } from '../../runs/status.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { labelled, style, table } from './style.ts';
 
-const STAGES: Record<Stage, string> = {
+const STAGES: Record<RunStage, string> = {
   queued: 'Waiting for its turn in the work tree',
   snapshot: 'Taking a snapshot of the workspace',
   working: 'The worker is at work',

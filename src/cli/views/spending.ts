@@ -1,10 +1,10 @@
 import { describeCost } from '../../evidence/describe.ts';
 import { formatDuration } from '../../system/clock.ts';
-import { grouped } from '../../system/text.ts';
+import { formatCount } from '../../system/text.ts';
 import type { Spending } from '../../tasks/spending.ts';
 
 export function tokensCell({ tokenUsage, runsWithUnknownTokens }: Spending): string {
-  return figure(tokenUsage.total, runsWithUnknownTokens, grouped);
+  return figure(tokenUsage.total, runsWithUnknownTokens, formatCount);
 }
 
 export function costCell({ tokenUsage, runsWithUnknownCost }: Spending): string {

@@ -3,7 +3,7 @@ import type { Result } from '../../evidence/result.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { displayPath } from '../../system/paths.ts';
-import { oneLine, printable, shownName } from '../../system/text.ts';
+import { displayName, oneLine, printable } from '../../system/text.ts';
 import { FAIL, firstFew, labelled, PASS, style, wrapped } from './style.ts';
 
 const TAIL_LINES = 6;
@@ -18,8 +18,8 @@ export function verdictView(result: SealedResult): string {
     ['Reason', workerError && wrapped(workerError.message, 900)],
     ['Warnings', firstFew(result.warnings, 5, notice, omitted.warnings).map((line) => style.yellow(line))],
     ['Changed', changedFiles(result)],
-    ['Earlier work', firstFew(earlierWork(result), 5, (file) => shownName(file))],
-    ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${shownName(path)}: ${reason}`))],
+    ['Earlier work', firstFew(earlierWork(result), 5, (file) => displayName(file))],
+    ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${displayName(path)}: ${reason}`))],
     ['Checks', checks(result)],
     ['RED', result.red && (result.red.proved ? 'proved: the checks fail without the new code' : 'not proved')],
     ['Tests', result.tests && describeTests(result.tests)],
@@ -69,7 +69,7 @@ function changedFiles({ modifiedFiles, violations, omitted }: Result): string[] 
 
 /** A name with control characters is given twice: as it would look in a terminal, and as it is. */
 function changedName(file: string): string {
-  const [apparent, actual] = [shownName(printable(file)), shownName(file)];
+  const [apparent, actual] = [displayName(printable(file)), displayName(file)];
   return apparent === actual ? actual : `${apparent}  (on disk: ${actual})`;
 }
 

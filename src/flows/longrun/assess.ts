@@ -1,19 +1,25 @@
 import { historyOf } from '../../attempts/history.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import { getRun } from '../../ledger/runs.ts';
-import { type State, statusOf, textOf } from '../../notebook/format.ts';
+import { itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
 import { appendEntry, updateState } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
 import { workLeftBy } from '../../tasks/current-work.ts';
-import { accountOf } from '../../tasks/follow-up.ts';
+import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { hasOutsideCause } from '../runtime/attempt-loop.ts';
 import { type Claims, readClaims } from './claims.ts';
 import { iterationCount } from './contracts.ts';
-import { correctionsOf, objectionsOf, type Ruling } from './corrections.ts';
-import { blockerEntry, logChecks, noteEntry } from './entries.ts';
-import { fingerprintOf, signatureOf, survivedFixes, UNTOUCHED } from './progress.ts';
-import { type Iteration, type Session, type Stop, saveSession } from './session.ts';
+import {
+  type Assessment,
+  blockerEntry,
+  logChecks,
+  noteEntry,
+  objectionsOf,
+  stateCorrections,
+} from './notebook-edits.ts';
+import { failureSignature, fingerprintOfChanges, ineffectiveFixes, NO_CHANGES } from './progress.ts';
+import { type Iteration, type LongrunSession, type LongrunStop, saveSession } from './session.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 import { verifyClaim } from './verify-claim.ts';
@@ -28,7 +34,7 @@ export async function assessRun(result: SealedResult, supervisor: Supervisor, en
   const claims = readClaims(result, session);
   const finding = claims.saysDone ? await verifyClaim(result, claims, supervisor) : null;
 
-  const isMending = claims.saysDone || claims.saysPhaseCompleted || statusOf(claims.before) === 'debugging';
+  const isMending = claims.saysDone || claims.saysPhaseCompleted || phaseStatusOf(claims.before) === 'debugging';
   const observed = iterationOf(result, session, isMending);
   const stop =
     (finding?.claim === 'refuted' ? null : finding?.stop) ??
@@ -38,12 +44,17 @@ export async function assessRun(result: SealedResult, supervisor: Supervisor, en
   const ruling = { claims, finding, stop };
   const iteration = { ...observed, criteria: finding?.criteria ?? [], review: finding?.review ?? null, stop };
   writeInNotebook(result, ruling, iteration, session);
-  for (const objection of objectionsOf(ruling)) observer.onNews?.(`  ${oneLine(objection, 400)}`);
+  for (const objection of objectionsOf(ruling)) observer.onMessage?.(`  ${oneLine(objection, 400)}`);
   recordIteration(result, ruling, iteration, session);
 }
 
 /** A note that is still to be delivered may be the answer, so the next worker gets to read it. */
-function blockerIn(result: SealedResult, claims: Claims, latest: Iteration, session: Session): Stop | null {
+function blockerIn(
+  result: SealedResult,
+  claims: Claims,
+  latest: Iteration,
+  session: LongrunSession,
+): LongrunStop | null {
   if (claims.hasMissedNote) return null;
 
   const { root, iterations, stretch } = session;
@@ -53,18 +64,28 @@ function blockerIn(result: SealedResult, claims: Claims, latest: Iteration, sess
   );
 }
 
-function writeInNotebook(result: SealedResult, ruling: Ruling, { counts, stop }: Iteration, session: Session): void {
+function writeInNotebook(
+  result: SealedResult,
+  ruling: Assessment,
+  { counts, stop }: Iteration,
+  session: LongrunSession,
+): void {
   const { root, note } = session;
   const label = counts ? `Iteration ${iterationCount(session) + 1}` : 'Verification';
 
   logChecks(root, label, result, objectionsOf(ruling));
-  updateState(root, correctionsOf(ruling, result));
+  updateState(root, stateCorrections(ruling, result));
   if (stop?.outcome === 'blocked') appendEntry(root, 'blockers.md', blockerEntry(label, result, stop));
   if (note !== null && counts && !ruling.claims.hasMissedNote)
     appendEntry(root, 'decisions.md', noteEntry(result, note));
 }
 
-function recordIteration(result: SealedResult, ruling: Ruling, iteration: Iteration, session: Session): void {
+function recordIteration(
+  result: SealedResult,
+  ruling: Assessment,
+  iteration: Iteration,
+  session: LongrunSession,
+): void {
   const { finding, claims } = ruling;
   const changesFeedback = iteration.counts || finding !== null;
 
@@ -84,12 +105,12 @@ function recordIteration(result: SealedResult, ruling: Ruling, iteration: Iterat
 /** What the next worker is told about this run, if it failed. An iteration may leave checks failing without a false claim. */
 function feedbackOn(result: SealedResult): string[] {
   const discrepancies = result.discrepancies.filter(({ code }) => code !== 'FALSE_DONE_CLAIM');
-  const account = accountOf({ ...result, discrepancies });
+  const account = summarizeFailure({ ...result, discrepancies });
   return account === 'SUCCESS' ? [] : [account];
 }
 
 /** What a run showed, before its claims are judged. */
-function iterationOf(result: SealedResult, session: Session, isMending: boolean): Iteration {
+function iterationOf(result: SealedResult, session: LongrunSession, isMending: boolean): Iteration {
   const run = getRun(result.runId);
   const work = workLeftBy(run, historyOf(session.task));
   const commandsThat = (pass: boolean) =>
@@ -104,8 +125,8 @@ function iterationOf(result: SealedResult, session: Session, isMending: boolean)
     sequence: run.sequence,
     counts: run.taskType === 'implementation' && (run.attemptCounted || !failedOutside(result)),
     summary: oneLine(result.summary, 300),
-    tree: work ? fingerprintOf(work.changes) : (session.iterations.at(-1)?.tree ?? UNTOUCHED),
-    checks: result.commands.length === 0 ? null : { passed, failed, signature: signatureOf(result.commands) },
+    tree: work ? fingerprintOfChanges(work.changes) : (session.iterations.at(-1)?.tree ?? NO_CHANGES),
+    checks: result.commands.length === 0 ? null : { passed, failed, signature: failureSignature(result.commands) },
     isFix: isMending || failed.some(hasEverPassed),
     hasCrashed: run.errorCode === 'WORKER_CRASHED',
     criteria: [],
@@ -119,7 +140,7 @@ export function failedOutside(result: SealedResult): boolean {
   return hasOutsideCause(result) && result.workerError?.code !== 'CHECK_SETUP';
 }
 
-export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): Stop | null {
+export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): LongrunStop | null {
   const { workerError: error } = result;
   const { root } = supervisor.session;
   if (error === null || !failedOutside(result)) return null;
@@ -130,16 +151,16 @@ export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): 
   return { ...failure(error.code, error.message, root), exitCode: exitCodeOf(result) };
 }
 
-function blockedByWorker(result: SealedResult, state: State, root: string): Stop | null {
+function blockedByWorker(result: SealedResult, state: NotebookState, root: string): LongrunStop | null {
   const hasAsked = result.workerError?.code === 'NEEDS_INPUT';
-  if (!hasAsked && statusOf(state) !== 'blocked') return null;
+  if (!hasAsked && phaseStatusOf(state) !== 'blocked') return null;
 
-  const needs = statusOf(state) === 'blocked' ? state.blockers.map(textOf).join('; ') : '';
+  const needs = phaseStatusOf(state) === 'blocked' ? state.blockers.map(itemText).join('; ') : '';
   return blocked('NEEDS_INPUT', `The worker is blocked: ${oneLine(needs || result.summary, 2000)}`, root);
 }
 
-function blockedByFailure(iterations: Iteration[], result: SealedResult, root: string): Stop | null {
-  const tries = iterations.at(-1)?.checks ? survivedFixes(iterations) : null;
+function blockedByFailure(iterations: Iteration[], result: SealedResult, root: string): LongrunStop | null {
+  const tries = iterations.at(-1)?.checks ? ineffectiveFixes(iterations) : null;
   if (tries === null) return null;
 
   const runs = tries.map(({ runId }) => runId).join(', ');

@@ -1,6 +1,6 @@
 import type { Result } from '../../evidence/result.ts';
-import { type State, textOf } from '../../notebook/format.ts';
-import { isJsonObject } from '../../system/user-json.ts';
+import { itemText, type NotebookState } from '../../notebook/format.ts';
+import { isJsonObject } from '../../system/files.ts';
 import type { Criterion } from './session.ts';
 
 const STATUS = '(?:(?:not |un)?(?:met|done|verified)|pass(?:ed)?|completed?|pending|open|todo|ok)';
@@ -21,12 +21,12 @@ const ALL_CONFIRMED =
 type Review = Pick<Result, 'findings' | 'limitations' | 'summary' | 'report'>;
 
 /** With none written down, the objective is the criterion. */
-export function criteriaOf({ done_criteria, objective }: State): string[] {
-  return done_criteria.length > 0 ? done_criteria.map(textOf) : [objective];
+export function criteriaOf({ done_criteria, objective }: NotebookState): string[] {
+  return done_criteria.length > 0 ? done_criteria.map(itemText) : [objective];
 }
 
 /** The criteria that a worker removed or reworded: a few added words can defeat one. Adding a tick or a status is allowed. */
-export function droppedCriteria(before: State, after: State): unknown[] {
+export function droppedCriteria(before: NotebookState, after: NotebookState): unknown[] {
   const wordings = new Set(after.done_criteria.map(wordingOf));
   return before.done_criteria.filter((item) => !wordings.has(wordingOf(item)));
 }
@@ -41,7 +41,7 @@ function mainTextOf(item: unknown): string {
   const longestFirst = Object.values(fields)
     .filter(isText)
     .sort((one, other) => other.length - one.length);
-  return WORDING_KEYS.map((key) => fields[key]).find(isText) ?? longestFirst[0] ?? textOf(item);
+  return WORDING_KEYS.map((key) => fields[key]).find(isText) ?? longestFirst[0] ?? itemText(item);
 }
 
 /**
@@ -71,7 +71,7 @@ export function judgeCriteria(texts: string[], review: Review): Criterion[] {
 }
 
 /** A review's findings and limitations, as text. */
-export function remarksOf(review: Review): string[] {
+export function reviewRemarks(review: Review): string[] {
   const findings = review.findings.map(({ severity, message }) => `[${severity}] ${message}`);
   return [...findings, ...review.limitations, ...denialsIn(review)];
 }

@@ -1,24 +1,23 @@
 import { historyOf } from '../../attempts/history.ts';
 import type { Result } from '../../evidence/result.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { restoreGoodCopy, saveGoodCopy } from '../../notebook/good-copy.ts';
+import { restoreGoodCopy, saveGoodCopy } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import { noticesFrom } from '../../system/errors.ts';
+import { warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
-import { accountOf } from '../../tasks/follow-up.ts';
+import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { assessRun, failedOutside, outsideCauseStop } from './assess.ts';
 import * as contracts from './contracts.ts';
-import { logChecks } from './entries.ts';
-import { goodCopyPath } from './last-good.ts';
-import { type Session, type Stop, saveSession } from './session.ts';
+import { logChecks } from './notebook-edits.ts';
+import { goodCopyPath, type LongrunSession, type LongrunStop, saveSession } from './session.ts';
 import { interruption, iterationCap, lackOfProgress } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** Each run follows from the session and the ledger, so after a kill it goes on where it was. */
-export function supervise(supervisor: Supervisor): Promise<Stop> {
+export function supervise(supervisor: Supervisor): Promise<LongrunStop> {
   const { session, driver, observer } = supervisor;
   const unassessed = () =>
     historyOf(session.task).runs.filter(
@@ -27,7 +26,7 @@ export function supervise(supervisor: Supervisor): Promise<Stop> {
     );
   let endedUnwatched: RunRecord | undefined;
 
-  return runAttempts<Stop>(driver, {
+  return runAttempts<LongrunStop>(driver, {
     runs: unassessed,
     note: () => session.note,
     async next({ last }) {
@@ -36,7 +35,7 @@ export function supervise(supervisor: Supervisor): Promise<Stop> {
 
       endedUnwatched = unassessed().at(-1);
       if (endedUnwatched !== undefined) {
-        observer.onNews?.(`Taking up run ${endedUnwatched.id}.`);
+        observer.onMessage?.(`Taking up run ${endedUnwatched.id}.`);
         return { kind: 'follow', run: endedUnwatched, ignoresBudget: true };
       }
 
@@ -59,7 +58,7 @@ async function recordResult(
   result: SealedResult,
   supervisor: Supervisor,
   endedUnwatched: boolean,
-): Promise<Stop | null> {
+): Promise<LongrunStop | null> {
   const { session, observer } = supervisor;
   const isChecksAlone = result.taskType === 'validation';
   if (isChecksAlone && failedOutside(result)) return outsideCauseStop(result, supervisor);
@@ -74,7 +73,7 @@ function writeIteration({ session, config, observer }: Supervisor, note: string)
   session.failingAtStart ??= [];
   saveSession(session);
 
-  observer.onNews?.(`Iteration ${contracts.iterationCount(session) + 1}`);
+  observer.onMessage?.(`Iteration ${contracts.iterationCount(session) + 1}`);
   const options = contracts.runOptionsOf(session, contracts.withSandbox(config, session));
   return { contract: contracts.writeIteration(session, note), options };
 }
@@ -83,18 +82,18 @@ function writeIteration({ session, config, observer }: Supervisor, note: string)
 function writeValidation({ session, config, observer }: Supervisor): RunRequest {
   beginRun(session);
   const isBaseline = session.failingAtStart === null;
-  observer.onNews?.(isBaseline ? 'The checks, before any work' : 'The checks, for the claim that it is done');
+  observer.onMessage?.(isBaseline ? 'The checks, before any work' : 'The checks, for the claim that it is done');
   return { contract: contracts.writeValidation(session), options: contracts.runOptionsOf(session, config) };
 }
 
-function beginRun(session: Session): void {
+function beginRun(session: LongrunSession): void {
   const { root, objective, task } = session;
   session.feedback.push(...restoreGoodCopy(root, goodCopyPath(root), objective));
   saveGoodCopy(root, goodCopyPath(root));
   openCycle(task, contracts.SUPERVISOR, `Iteration ${contracts.iterationCount(session) + 1}`);
 }
 
-function recordBaseline(session: Session, result: Result, observer: FlowObserver): void {
+function recordBaseline(session: LongrunSession, result: Result, observer: FlowObserver): void {
   const failing = result.commands.filter(({ failure }) => failure !== null).map(({ command }) => command);
   const unexcused = session.excused.filter((command) => !failing.includes(command));
   const standing = result.commands.filter(
@@ -104,10 +103,10 @@ function recordBaseline(session: Session, result: Result, observer: FlowObserver
   logChecks(session.root, 'Before the first iteration', result, []);
   session.failingAtStart = failing;
   if (standing.length > 0)
-    session.feedback.push(accountOf({ ...result, status: 'FAILED', workerError: null, commands: standing }));
+    session.feedback.push(summarizeFailure({ ...result, status: 'FAILED', workerError: null, commands: standing }));
   saveSession(session);
 
-  const warnings = noticesFrom({
+  const warnings = warningsFrom({
     CHECK_SETUP: result.workerError?.code === 'CHECK_SETUP' && result.workerError.message,
     NOT_EXCUSED: unexcused.length > 0 && `These pass now, so they are not excused: ${listSome(unexcused)}.`,
     NO_CHECKS: contracts.checksOf(session).length === 0 && 'Every check is excused, so `done` will be unverified.',

@@ -1,27 +1,31 @@
 import { checkAtRoot, discoverChecks } from '../../checks/discover.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import { refuseFlawedChecks } from '../../contract/command-flaws.ts';
 import { slugify } from '../../contract/draft.ts';
 import { lastSequence } from '../../ledger/runs.ts';
-import { saveGoodCopy } from '../../notebook/good-copy.ts';
-import { requireUsablePages } from '../../notebook/notebook.ts';
+import { requireUsablePages, saveGoodCopy } from '../../notebook/notebook.ts';
 import { projectOf } from '../../project/identity.ts';
 import { timestamp } from '../../system/clock.ts';
-import { type Notice, noticesFrom, usageError } from '../../system/errors.ts';
+import { usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
-import { missingWorker } from '../../workers/installed.ts';
-import { inSandbox } from '../../workers/sandbox.ts';
-import { hasChannel } from '../runtime/announce.ts';
+import { whyWorkerCannotStart } from '../../workers/installed.ts';
+import { argsForSandbox } from '../../workers/sandbox.ts';
 import { budgetWarnings } from '../runtime/budget.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { hasChannel } from '../runtime/notification.ts';
 import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
 import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
-import { goodCopyPath } from './last-good.ts';
-import { forgetStopRequest } from './lock.ts';
 import { prepareNotebook } from './prepare-notebook.ts';
-import { type LongrunWorkers, type Session, type SupervisionPeriod, saveSession } from './session.ts';
+import {
+  goodCopyPath,
+  type LongrunSession,
+  type LongrunWorkers,
+  type SupervisionPeriod,
+  saveSession,
+} from './session.ts';
 import { type LongrunOptions, planStart, type StartPlan } from './start-plan.ts';
+import { forgetStopRequest } from './supervisor-control.ts';
 
 export const NO_CHANNEL =
   'No notification channel is set, so nobody will hear when this stops. Set SCT_SENDKEY, or `notify` in agentctl.config.json.';
@@ -38,7 +42,7 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
   // A broken page cannot be restored, since there is no good copy yet.
   if (start.kind === 'keep' && earlier === undefined) requireUsablePages(root);
 
-  const session: Session = {
+  const session: LongrunSession = {
     ...(earlier ?? newSession(root, start)),
     crew: workersFrom(options, earlier?.crew, config),
     ...checksFrom(root, options, earlier),
@@ -91,7 +95,7 @@ function workersFrom(options: LongrunOptions, earlier: LongrunWorkers | undefine
 }
 
 /** Discovery reads files that workers edit, so what it has found is kept for the whole objective. */
-function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: Session | undefined) {
+function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: LongrunSession | undefined) {
   const commands = [...new Set(verify.map((command) => command.trim()))];
   if (commands.includes('')) throw usageError('USAGE', 'A check is empty.', 'Give --verify a command.');
 
@@ -105,7 +109,7 @@ function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: Sess
   return { checks, checkSource: source, failingAtStart: earlier?.failingAtStart ?? null };
 }
 
-function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: Session): string[] {
+function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: LongrunSession): string[] {
   const commands = checks.map(({ command }) => command);
   const asked = excuse.map((command) => command.trim());
   const unknown = asked.find((command) => !commands.includes(command));
@@ -118,7 +122,7 @@ function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: Sessi
   );
 }
 
-function periodFrom(options: LongrunOptions, earlier: Session | undefined): SupervisionPeriod {
+function periodFrom(options: LongrunOptions, earlier: LongrunSession | undefined): SupervisionPeriod {
   if (earlier?.stretch.ending === null)
     return { ...earlier.stretch, guards: guardsFrom(options, earlier.stretch.guards) };
 
@@ -132,17 +136,17 @@ function periodFrom(options: LongrunOptions, earlier: Session | undefined): Supe
   };
 }
 
-function warningsAbout({ crew, checks, root }: Session, options: LongrunOptions, config: Config): Notice[] {
+function warningsAbout({ crew, checks, root }: LongrunSession, options: LongrunOptions, config: Config): Warning[] {
   const worker = workerNamed(config, crew.worker);
   const reviewers = crew.reviewer === null ? [] : [workerNamed(config, crew.reviewer)];
 
   for (const reviewer of reviewers) requireInstalled(config, reviewer, root);
 
-  const missing = missingWorker(worker, root);
+  const missing = whyWorkerCannotStart(worker, root);
   return [
-    ...(crew.sandbox === null ? [] : inSandbox(worker, crew.sandbox).warnings),
+    ...(crew.sandbox === null ? [] : argsForSandbox(worker, crew.sandbox).warnings),
     ...budgetWarnings(config, [worker, ...reviewers], options),
-    ...noticesFrom({
+    ...warningsFrom({
       WORKER_NOT_FOUND: missing && `${missing.message} ${missing.hint ?? ''}`.trim(),
       NO_CHECKS:
         checks.length === 0 &&

@@ -14,14 +14,14 @@ const MOST_CHANGES = 10;
 const NOISE =
   /duration_ms:? *[\d.]+|\b\d[\d.]{0,20} ?(?:[nµum]?s|sec|seconds?|min)\b|[\dT-]{0,12}\d:\d\d:\d\d[\d.Z]*|0x[\da-f]+|:\d+(?::\d+)?\b|\b(?:line|pid|seed) \d+|\/te?mp\/\S+/gi;
 
-export const UNTOUCHED = fingerprintOf([]);
+export const NO_CHANGES = fingerprintOfChanges([]);
 
-export function fingerprintOf(changes: Change[]): string {
+export function fingerprintOfChanges(changes: Change[]): string {
   return sha256(JSON.stringify(changes.map(({ path, after }) => [path, after?.hash, after?.mode]))).slice(0, 16);
 }
 
 /** A hash that is the same whenever the same checks fail in the same way. */
-export function signatureOf(commands: Result['commands']): string {
+export function failureSignature(commands: Result['commands']): string {
   const failures = commands
     .filter(({ failure }) => failure !== null)
     .map(({ command, failure, outputTail }) => {
@@ -35,27 +35,27 @@ export function signatureOf(commands: Result['commands']): string {
 /** True if the files are in a state not seen before, or if more checks pass than last time they were in this state. */
 export function madeProgress({ tree, checks }: Iteration, earlier: Iteration[]): boolean {
   const alike = earlier.filter((other) => other.tree === tree);
-  if (alike.length === 0) return tree !== UNTOUCHED;
+  if (alike.length === 0) return tree !== NO_CHANGES;
 
   const scores = alike.flatMap((other) => other.checks?.passed.length ?? []);
   return checks !== null && scores.length > 0 && checks.passed.length > Math.max(...scores);
 }
 
 /** The iterations since the last that made progress, of those from position `from` on. */
-export function stagnantTail(iterations: Iteration[], from: number): Iteration[] {
+export function iterationsWithoutProgress(iterations: Iteration[], from: number): Iteration[] {
   const last = iterations.findLastIndex((iteration, index) => madeProgress(iteration, iterations.slice(0, index)));
   return iterations.slice(Math.max(from, last + 1)).filter(({ counts }) => counts);
 }
 
 /** The iterations that changed the files without changing the latest failure. Null until there are too many of them. */
-export function survivedFixes(iterations: Iteration[]): Iteration[] | null {
+export function ineffectiveFixes(iterations: Iteration[]): Iteration[] | null {
   const checked = iterations.filter(({ checks, counts }) => counts && checks !== null);
   const latest = checked.at(-1)?.checks;
   if (!latest?.failed.length) return null;
 
   const streak = checked.slice(checked.findLastIndex(({ checks }) => checks?.signature !== latest.signature) + 1);
   const tries = streak.filter(
-    ({ tree }, index) => tree !== UNTOUCHED && streak.findIndex((other) => other.tree === tree) === index,
+    ({ tree }, index) => tree !== NO_CHANGES && streak.findIndex((other) => other.tree === tree) === index,
   );
   return tries.length >= MOST_CHANGES || tries.filter(({ isFix }) => isFix).length >= MOST_FIXES ? tries : null;
 }

@@ -2,17 +2,17 @@ import { describeTests, describeUsage } from '../../evidence/describe.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { escapeHidden } from '../../system/escapes.ts';
 import { oneLine, plural } from '../../system/text.ts';
-import type { Report } from './report.ts';
+import type { LongrunReport } from './report.ts';
 
 const MOST_LISTED = 30;
 
-const WHILE_NOT_STOPPED: Partial<Record<Report['status'], string>> = {
+const WHILE_NOT_STOPPED: Partial<Record<LongrunReport['status'], string>> = {
   running: 'It has not: the supervisor is at work.',
   interrupted: 'The supervisor was killed or interrupted before the end.',
   'not-started': 'No supervisor has worked on this objective, so nothing in its state is verified.',
 };
 
-const CRITERIA: Record<Report['criteria'][number]['status'], string> = {
+const CRITERIA: Record<LongrunReport['criteria'][number]['status'], string> = {
   confirmed: 'Confirmed by review',
   claimed: 'Only claimed',
   unconfirmed: 'Not confirmed by review',
@@ -20,7 +20,7 @@ const CRITERIA: Record<Report['criteria'][number]['status'], string> = {
 };
 
 /** The report that a person reads after leaving a long run alone. */
-export function reportMarkdown(report: Report): string {
+export function reportMarkdown(report: LongrunReport): string {
   const { status, message, history, changedFiles, lastRun, checks, criteria, review, notebook, next } = report;
   const work = history.map(({ runId, summary, madeProgress, checksPassed }, index) => {
     const verdict = checksPassed === null ? 'no checks ran' : `checks ${checksPassed ? 'passed' : 'failed'}`;
@@ -61,7 +61,7 @@ export function reportMarkdown(report: Report): string {
     .join('\n\n');
 }
 
-export function describeChecks({ checks, tests }: Report): string {
+export function describeChecks({ checks, tests }: LongrunReport): string {
   if (checks.length === 0) return 'there were none, so nothing is verified';
 
   const words = { passed: 'passed', failed: 'failed', 'not-run': 'not run on the latest work', excused: 'excused' };
@@ -73,7 +73,7 @@ export function describeChecks({ checks, tests }: Report): string {
 }
 
 /** One line if a review refused the latest work, otherwise none. */
-export function describeRefusal({ criteria, review }: Report): string[] {
+export function describeRefusal({ criteria, review }: LongrunReport): string[] {
   const { length } = criteria.filter(({ status }) => status === 'unconfirmed');
   if (length === 0 || review === null) return [];
 
@@ -83,7 +83,7 @@ export function describeRefusal({ criteria, review }: Report): string[] {
   ];
 }
 
-export function describeSpending({ spending: { durationMs, tokenUsage, runsWithUnknownCost } }: Report): string {
+export function describeSpending({ spending: { durationMs, tokenUsage, runsWithUnknownCost } }: LongrunReport): string {
   const caveat = tokenUsage.costUsd !== null && runsWithUnknownCost > 0 ? ' or more' : '';
   return `${formatDuration(durationMs)}, tokens ${describeUsage(tokenUsage)}${caveat}`;
 }

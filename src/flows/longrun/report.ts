@@ -1,34 +1,34 @@
-import { historyOf, nameOf } from '../../attempts/history.ts';
+import { fullTaskName, historyOf } from '../../attempts/history.ts';
 import { addTestCounts, type TestCounts } from '../../checks/test-counts.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
+import { isSameObjective, itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
-import { settleAll } from '../../runs/abandoned.ts';
+import type { NotificationReport } from '../../notify/send.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { observationsOf } from '../../runs/plan.ts';
-import { AgentctlError, type ExitCode } from '../../system/errors.ts';
+import { type ExitCode, unlessAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
-import type { Delivery } from '../runtime/announce.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
-import type { Guards } from './guards.ts';
-import { isSupervised } from './lock.ts';
+import type { LongrunGuards } from './guards.ts';
 import { madeProgress } from './progress.ts';
-import { commandFor } from './root.ts';
+import { longrunCommand } from './root.ts';
 import {
   type Criterion,
   type Iteration,
+  type LongrunSession,
+  type LongrunStop,
   loadSession,
-  type Remarks,
-  type Session,
-  type Stop,
+  type ReviewRemarks,
   sessionPath,
 } from './session.ts';
+import { isSupervised } from './supervisor-control.ts';
 
 /** The status of a long run. `notebook` is what its workers say; the rest is what the supervisor saw. */
-export interface Report {
+export interface LongrunReport {
   project: string;
   objective: string;
-  status: Stop['outcome'] | 'running' | 'interrupted' | 'not-started';
+  status: LongrunStop['outcome'] | 'running' | 'interrupted' | 'not-started';
   /** Why it stopped. Null until it has. */
   code: string | null;
   message: string | null;
@@ -42,7 +42,7 @@ export interface Report {
   liveRun: string | null;
   startedAt: string | null;
   finishedAt: string | null;
-  guards: Guards | null;
+  guards: LongrunGuards | null;
   iterations: number;
   history: { runId: string; summary: string; madeProgress: boolean; checksPassed: boolean | null }[];
   changedFiles: string[];
@@ -55,16 +55,16 @@ export interface Report {
   tests: TestCounts | null;
   criteria: (Omit<Criterion, 'status'> & { status: Criterion['status'] | 'open' })[];
   /** The latest review. */
-  review: Remarks | null;
+  review: ReviewRemarks | null;
   spending: Spending;
-  notification: Delivery | null;
+  notification: NotificationReport | null;
   deliveryBlocker: string | null;
   /** Null while the state file cannot be read. */
   notebook: ReturnType<typeof notebookOf> | null;
 }
 
-export async function reportLongrun(root: string): Promise<Report> {
-  await settleAll();
+export async function reportLongrun(root: string): Promise<LongrunReport> {
+  await recoverAbandonedRuns();
   const session = loadSession(root);
   const objective = stateIfReadable(root)?.objective;
   const isCurrent =
@@ -72,7 +72,7 @@ export async function reportLongrun(root: string): Promise<Report> {
   return isCurrent ? reportOf(session) : reportWithoutSession(root, requireState(root));
 }
 
-export function reportOf(session: Session): Report {
+export function reportOf(session: LongrunSession): LongrunReport {
   const { root, objective, iterations, stretch } = session;
   const { ending } = stretch;
   const { runs, decisions } = historyOf(session.task);
@@ -95,7 +95,7 @@ export function reportOf(session: Session): Report {
     exitCode: ending?.exitCode ?? null,
     next: isRunning ? null : ending === null ? base.next : ending.next,
     verified: ending?.outcome === 'done' && checksOf(session).length > 0,
-    task: nameOf(session.task),
+    task: fullTaskName(session.task),
     pid: isRunning ? stretch.pid : null,
     log: sessionPath(root, 'supervisor.log'),
     liveRun: runs.find(isLive)?.id ?? null,
@@ -126,31 +126,31 @@ export function reportOf(session: Session): Report {
 }
 
 /** Undefined if a later worker has ended and not been judged yet, since the files are no longer those that were checked. */
-function latestVerdict({ iterations }: Session, runs: readonly RunRecord[]): Iteration | undefined {
+function latestVerdict({ iterations }: LongrunSession, runs: readonly RunRecord[]): Iteration | undefined {
   const judgedUpTo = iterations.at(-1)?.sequence ?? 0;
   const isOutdated = runs.some((run) => run.taskType === 'implementation' && run.sequence > judgedUpTo && !isLive(run));
   return isOutdated ? undefined : iterations.findLast(({ counts, checks }) => counts || checks !== null);
 }
 
 /** Null if any channel accepted the notification. */
-export function deliveryBlocker({ delivered, failures }: Delivery): string | null {
+export function deliveryBlocker({ delivered, failures }: NotificationReport): string | null {
   if (delivered.length > 0) return null;
 
   const cause = describeFailures(failures) || 'no channel is set. Set SCT_SENDKEY, or `notify` in agentctl.config.json';
-  return `Delivery blocker: the notification was not delivered (${cause}).`;
+  return `NotificationReport blocker: the notification was not delivered (${cause}).`;
 }
 
-export function describeFailures(failures: Delivery['failures']): string {
+export function describeFailures(failures: NotificationReport['failures']): string {
   return failures.map(({ channel, error }) => `${channel}: ${error}`).join('; ');
 }
 
-function checkStatus(command: string, session: Session, last: Iteration['checks'] | undefined) {
+function checkStatus(command: string, session: LongrunSession, last: Iteration['checks'] | undefined) {
   if (!checksOf(session).some((check) => check.command === command)) return 'excused';
   if (last?.failed.includes(command)) return 'failed';
   return last?.passed.includes(command) ? 'passed' : 'not-run';
 }
 
-function reportWithoutSession(root: string, state: State | undefined): Report {
+function reportWithoutSession(root: string, state: NotebookState | undefined): LongrunReport {
   return {
     project: root,
     objective: state?.objective ?? '',
@@ -158,7 +158,7 @@ function reportWithoutSession(root: string, state: State | undefined): Report {
     code: null,
     message: null,
     exitCode: null,
-    next: commandFor('run', root),
+    next: longrunCommand('run', root),
     verified: false,
     task: null,
     pid: null,
@@ -183,23 +183,18 @@ function reportWithoutSession(root: string, state: State | undefined): Report {
   };
 }
 
-function notebookOf(state: State) {
+function notebookOf(state: NotebookState) {
   return {
     currentPhase: state.current_phase,
-    phaseStatus: statusOf(state) ?? state.phase_status,
+    phaseStatus: phaseStatusOf(state) ?? state.phase_status,
     lastVerifiedAt: state.last_verified_at,
-    completedPhases: state.completed_phases.map(textOf),
-    nextActions: state.next_actions.map(textOf),
-    knownBugs: state.known_bugs.map(textOf),
-    blockers: state.blockers.map(textOf),
+    completedPhases: state.completed_phases.map(itemText),
+    nextActions: state.next_actions.map(itemText),
+    knownBugs: state.known_bugs.map(itemText),
+    blockers: state.blockers.map(itemText),
   };
 }
 
-function stateIfReadable(root: string): State | undefined {
-  try {
-    return readState(root);
-  } catch (error) {
-    if (error instanceof AgentctlError) return undefined;
-    throw error;
-  }
+function stateIfReadable(root: string): NotebookState | undefined {
+  return unlessAgentctlError(() => readState(root));
 }

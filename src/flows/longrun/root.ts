@@ -19,6 +19,6 @@ export function findLongrunRoot(project: string | undefined): string {
 }
 
 /** A `longrun` command that works from any folder. */
-export function commandFor(words: string, root: string): string {
+export function longrunCommand(words: string, root: string): string {
   return `agentctl longrun ${words} --project ${shellWord(root)}`;
 }

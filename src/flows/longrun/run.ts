@@ -1,40 +1,45 @@
 import path from 'node:path';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
-import { saveGoodCopy } from '../../notebook/good-copy.ts';
-import { appendEntry } from '../../notebook/notebook.ts';
+import { appendEntry, saveGoodCopy } from '../../notebook/notebook.ts';
 import { loadProjectConfig } from '../../project/config.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { timestamp } from '../../system/clock.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
 import { refuseHomeInside } from '../../system/home.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
-import { traitsOf } from '../../workers/traits.ts';
-import { announceUntil, projectName } from '../runtime/announce.ts';
+import { kindInfoOf } from '../../workers/kinds.ts';
 import { BudgetReached } from '../runtime/budget.ts';
-import { concludeTask } from '../runtime/cycles.ts';
+import { endTaskIfOpen } from '../runtime/cycles.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { withLock } from '../runtime/lock.ts';
+import { notifyProject, projectName } from '../runtime/notification.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import * as contracts from './contracts.ts';
 import { SUPERVISOR } from './contracts.ts';
 import { describeGuards } from './guards.ts';
-import { goodCopyPath } from './last-good.ts';
-import { lockSupervisor } from './lock.ts';
 import { supervise } from './loop.ts';
 import { prepareSession } from './prepare.ts';
-import { deliveryBlocker, type Report, reportOf } from './report.ts';
+import { deliveryBlocker, type LongrunReport, reportOf } from './report.ts';
 import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
-import { commandFor } from './root.ts';
-import { loadSession, type Session, type Stop, saveSession, sessionPath } from './session.ts';
+import { longrunCommand } from './root.ts';
+import {
+  goodCopyPath,
+  type LongrunSession,
+  type LongrunStop,
+  loadSession,
+  saveSession,
+  sessionPath,
+} from './session.ts';
 import type { LongrunOptions } from './start-plan.ts';
 import { failure, limit, stoppedByUser } from './stops.ts';
 import { Supervisor } from './supervisor.ts';
+import { lockSupervisor } from './supervisor-control.ts';
 
 /** Works on one objective until it is verifiably done, blocked or at a guard, and then says so. */
-export function runLongrun(root: string, options: LongrunOptions, observer: FlowObserver = {}): Promise<Report> {
+export function runLongrun(root: string, options: LongrunOptions, observer: FlowObserver = {}): Promise<LongrunReport> {
   return withSession(root, options, observer, async (session, config) => {
     if (session.stretch.ending !== null) return reportOf(session);
 
@@ -52,7 +57,7 @@ export async function detachLongrun(
   root: string,
   options: LongrunOptions,
   observer: FlowObserver = {},
-): Promise<Detached | Report> {
+): Promise<Detached | LongrunReport> {
   const session = await withSession(root, options, observer, async (prepared) => prepared);
   if (session.stretch.ending !== null) return reportOf(session);
 
@@ -64,7 +69,7 @@ async function withSession<Value>(
   root: string,
   options: LongrunOptions,
   observer: FlowObserver,
-  work: (session: Session, config: Config) => Promise<Value>,
+  work: (session: LongrunSession, config: Config) => Promise<Value>,
 ): Promise<Value> {
   refuseIfWorker();
   refuseHomeInside(root);
@@ -75,7 +80,7 @@ async function withSession<Value>(
     const session = await prepareSession(root, options, config, observer);
     const { ending } = session.stretch;
     if (ending === null) reportSettings(session, config, observer);
-    else observer.onNews?.(`Nothing is run or checked: this long run ended at ${ending.at}.`);
+    else observer.onMessage?.(`Nothing is run or checked: this long run ended at ${ending.at}.`);
     return work(session, config);
   });
 }
@@ -92,30 +97,32 @@ function refuseIfWorker(): void {
 }
 
 function reportSettings(
-  { objective, crew, checks, checkSource, stretch }: Session,
+  { objective, crew, checks, checkSource, stretch }: LongrunSession,
   config: Config,
-  { onNews }: FlowObserver,
+  { onMessage }: FlowObserver,
 ): void {
   const commands = checks.map(({ command }) => `\`${oneLine(command, 80)}\``);
-  onNews?.(`Objective: ${oneLine(objective)}`);
-  onNews?.(`Worker: ${crew.worker}${crew.reviewer === null ? '' : `, reviewed by ${crew.reviewer}`}`);
-  onNews?.(`Checks: ${checks.length === 0 ? 'none' : `${listSome(commands)} (from ${checkSource})`}`);
-  const { cost } = traitsOf(workerNamed(config, crew.worker)).reports;
-  onNews?.(`Guards: ${describeGuards(stretch.guards)}${cost === 'never' ? ` (${crew.worker} reports no cost)` : ''}`);
+  onMessage?.(`Objective: ${oneLine(objective)}`);
+  onMessage?.(`Worker: ${crew.worker}${crew.reviewer === null ? '' : `, reviewed by ${crew.reviewer}`}`);
+  onMessage?.(`Checks: ${checks.length === 0 ? 'none' : `${listSome(commands)} (from ${checkSource})`}`);
+  const { cost } = kindInfoOf(workerNamed(config, crew.worker)).reports;
+  onMessage?.(
+    `Guards: ${describeGuards(stretch.guards)}${cost === 'never' ? ` (${crew.worker} reports no cost)` : ''}`,
+  );
 }
 
-function stopFor(cause: unknown, root: string): Stop {
+function stopFor(cause: unknown, root: string): LongrunStop {
   const { code, message, hint, exitCode } = toAgentctlError(cause);
   if (cause instanceof BudgetReached) return limit(code, message, root);
 
   const outcome = isQuestionForUser(cause) ? 'blocked' : 'failed';
   if (code !== 'FLOW_INTERRUPTED') return { ...failure(code, `${message} ${hint}`, root), outcome, exitCode };
 
-  const left = `Interrupted. A live iteration goes on to its end, unless you run: ${commandFor('stop --now', root)}`;
+  const left = `Interrupted. A live iteration goes on to its end, unless you run: ${longrunCommand('stop --now', root)}`;
   return { ...stoppedByUser(left, root), code, exitCode: EXIT.stillRunning };
 }
 
-const HEADLINES: Record<Stop['outcome'], string> = {
+const HEADLINES: Record<LongrunStop['outcome'], string> = {
   done: 'Done',
   blocked: 'Blocked',
   limit: 'Stopped at a limit',
@@ -124,19 +131,19 @@ const HEADLINES: Record<Stop['outcome'], string> = {
 };
 
 /** Notifies, and only then records the ending: a kill in between repeats a notification rather than losing one. */
-async function endSession(session: Session, stop: Stop, config: Config): Promise<Report> {
+async function endSession(session: LongrunSession, stop: LongrunStop, config: Config): Promise<LongrunReport> {
   const { root, task, iterations } = session;
   const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
   const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;
   const message = messageFor(reportOf(session), stop);
 
-  const notification = await announceUntil(undefined, { status, title, message }, { workspace: root, config });
+  const notification = await notifyProject(undefined, { status, title, message }, { workspace: root, config });
   const ending = { ...stop, at: timestamp(), notification };
   const ended = { ...session, stretch: { ...session.stretch, ending } };
 
   try {
     if (stop.outcome === 'done')
-      concludeTask(task, { kind: 'accepted', by: SUPERVISOR, note: null, runId: iterations.at(-1)?.runId ?? null });
+      endTaskIfOpen(task, { kind: 'accepted', by: SUPERVISOR, note: null, runId: iterations.at(-1)?.runId ?? null });
     // Ctrl-C records no ending, so that the next command goes on as it does after a kill.
     if (stop.code !== 'FLOW_INTERRUPTED') saveSession(ended);
 
@@ -150,7 +157,7 @@ async function endSession(session: Session, stop: Stop, config: Config): Promise
   return reportOf(ended);
 }
 
-function messageFor(report: Report, { message, next }: Stop): string {
+function messageFor(report: LongrunReport, { message, next }: LongrunStop): string {
   const { project, objective, iterations, changedFiles } = report;
   const facts = [
     `Project: ${project}`,
@@ -158,7 +165,7 @@ function messageFor(report: Report, { message, next }: Stop): string {
     `Checks: ${describeChecks(report)}`,
     ...describeRefusal(report),
     `Work: ${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed, ${describeSpending(report)}`,
-    `Report: \`${commandFor('report', project)}\``,
+    `Report: \`${longrunCommand('report', project)}\``,
     `Notes: ${path.join(project, NOTEBOOK)}`,
     ...(next === null ? [] : [`Next: \`${next}\``]),
   ];

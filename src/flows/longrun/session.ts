@@ -1,21 +1,24 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
+import { NOTEBOOK, type NotebookState } from '../../notebook/format.ts';
+import { requireState } from '../../notebook/notebook.ts';
+import type { NotificationReport } from '../../notify/send.ts';
 import { currentPathOf, firstPathOf, projectOf } from '../../project/identity.ts';
 import { type ExitCode, machineError } from '../../system/errors.ts';
 import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
-import type { SandboxMode } from '../../workers/sandbox.ts';
-import type { Delivery } from '../runtime/announce.ts';
-import type { Guards } from './guards.ts';
+import type { SandboxMode } from '../../workers/worker.ts';
+import type { LongrunGuards } from './guards.ts';
 
 /* The supervisor's own record of an objective. It is in the home, apart from the notebook that workers write. */
 
 const FORMAT_VERSION = 1;
 
-export interface Session {
+export interface LongrunSession {
   root: string;
   objective: string;
   /** Every run for the objective belongs to this one task, so violations and weakened tests are remembered throughout. */
@@ -48,7 +51,7 @@ export interface LongrunWorkers {
 
 /** The time from one `longrun run` to the next stop, to which the guards apply. A kill does not end it, and so resets none. */
 export interface SupervisionPeriod {
-  guards: Guards;
+  guards: LongrunGuards;
   /** How many iterations, and which runs, came before it. */
   afterIteration: number;
   afterSequence: number;
@@ -72,9 +75,9 @@ export interface Iteration {
   isFix: boolean;
   hasCrashed: boolean;
   criteria: Criterion[];
-  review: Remarks | null;
+  review: ReviewRemarks | null;
   /** Set when this run is a reason to stop. */
-  stop: Stop | null;
+  stop: LongrunStop | null;
 }
 
 export interface Criterion {
@@ -83,12 +86,12 @@ export interface Criterion {
 }
 
 /** What a review said of a `done`. */
-export interface Remarks {
+export interface ReviewRemarks {
   runId: string;
   remarks: string[];
 }
 
-export interface Stop {
+export interface LongrunStop {
   outcome: 'done' | 'blocked' | 'limit' | 'stopped' | 'failed';
   exitCode: ExitCode;
   code: string;
@@ -97,9 +100,9 @@ export interface Stop {
   next: string | null;
 }
 
-export interface LongrunEnding extends Stop {
+export interface LongrunEnding extends LongrunStop {
   at: string;
-  notification: Delivery;
+  notification: NotificationReport;
 }
 
 export function sessionPath(root: string, ...parts: string[]): string {
@@ -107,12 +110,12 @@ export function sessionPath(root: string, ...parts: string[]): string {
   return homePath('longruns', sha256(`${key}\0${firstPathOf(key, root)}`).slice(0, 16), ...parts);
 }
 
-export function loadSession(root: string): Session | undefined {
+export function loadSession(root: string): LongrunSession | undefined {
   return readSession(sessionPath(root, 'session.json'));
 }
 
 /** Those of every project that is still there. One that cannot be read hides no other. */
-export function allSessions(onUnreadable?: (error: unknown) => void): Session[] {
+export function allSessions(onUnreadable?: (error: unknown) => void): LongrunSession[] {
   const files = (ifPresent(() => fs.readdirSync(homePath('longruns'))) ?? []).map((folder) =>
     homePath('longruns', folder, 'session.json'),
   );
@@ -127,16 +130,25 @@ export function allSessions(onUnreadable?: (error: unknown) => void): Session[] 
   });
 }
 
-function readSession(file: string): Session | undefined {
-  const session = readOwnJson<Session & { formatVersion: number }>(file);
+function readSession(file: string): LongrunSession | undefined {
+  const session = readOwnJson<LongrunSession & { formatVersion: number }>(file);
   if (session === undefined) return undefined;
   if (session.formatVersion <= FORMAT_VERSION)
     return { ...session, root: currentPathOf(session.task.projectKey, session.root) };
   throw machineError('LEDGER_TOO_NEW', `${file} was written by a newer agentctl.`, 'Upgrade agentctl.');
 }
 
-export function saveSession(session: Session): void {
+export function saveSession(session: LongrunSession): void {
   const root = firstPathOf(session.task.projectKey, session.root);
   const text = JSON.stringify({ ...session, root, formatVersion: FORMAT_VERSION });
   writeAtomically(sessionPath(session.root, 'session.json'), text);
+}
+
+/** The notebook as it was before the latest run. */
+export function goodCopyPath(root: string): string {
+  return sessionPath(root, 'good', NOTEBOOK);
+}
+
+export function stateBefore(root: string): NotebookState {
+  return requireState(path.dirname(goodCopyPath(root)));
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { discoverChecks } from '../../checks/discover.ts';
-import { NOTEBOOK, PAGES, STATE_PAGE, warningsAbout } from '../../notebook/format.ts';
+import { NOTEBOOK, PAGES, STATE_PAGE, stateWarnings } from '../../notebook/format.ts';
 import {
   createNotebook,
   missingPages,
@@ -9,15 +9,15 @@ import {
   requireState,
   requireUsablePages,
 } from '../../notebook/notebook.ts';
-import { type Diagnosis, diagnose, examine } from '../../project/doctor.ts';
+import { type Diagnosis, diagnose, runDoctorCheck } from '../../project/doctor.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { type Notice, noticesFrom, refusal } from '../../system/errors.ts';
+import { refusal, type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { withLock } from '../runtime/lock.ts';
-import { isSupervised, lockSupervisor } from './lock.ts';
-import { commandFor } from './root.ts';
+import { longrunCommand } from './root.ts';
 import { loadSession, sessionPath } from './session.ts';
 import { checkObjective, closeReplacedTask, refuseIfRunning } from './start-plan.ts';
+import { isSupervised, lockSupervisor } from './supervisor-control.ts';
 
 export interface InitializedLongrun {
   folder: string;
@@ -48,16 +48,16 @@ export async function initLongrun(root: string, text: string, { force = false } 
 }
 
 /** Throws for a state that no supervisor could go on from. */
-export function validateLongrun(root: string): { valid: true; file: string; warnings: Notice[] } {
+export function validateLongrun(root: string): { valid: true; file: string; warnings: Warning[] } {
   const state = requireState(root);
   requireUsablePages(root);
 
   const missing = missingPages(root);
-  const warnings = noticesFrom({
+  const warnings = warningsFrom({
     PAGES_MISSING:
       missing.length > 0 && `${NOTEBOOK}/ lacks ${listSome(missing)}. \`longrun run\` adds what is missing.`,
   });
-  return { valid: true, file: notebookPath(root, STATE_PAGE), warnings: [...warningsAbout(state), ...warnings] };
+  return { valid: true, file: notebookPath(root, STATE_PAGE), warnings: [...stateWarnings(state), ...warnings] };
 }
 
 /** The checks of `agentctl doctor`, and those of the notebook, the project's checks and the supervisor. */
@@ -65,7 +65,7 @@ export async function diagnoseLongrun(root: string): Promise<Diagnosis> {
   const session = loadSession(root);
   const checks = [
     ...(await diagnose(root)).checks,
-    await examine('state', () => {
+    await runDoctorCheck('state', () => {
       if (readState(root) === undefined)
         return { status: 'absent', detail: 'none yet: `longrun run --objective` starts it' };
       const detail = validateLongrun(root)
@@ -73,16 +73,16 @@ export async function diagnoseLongrun(root: string): Promise<Diagnosis> {
         .join(' ');
       return { status: detail ? 'warning' : 'ok', detail: detail || notebookPath(root, STATE_PAGE) };
     }),
-    await examine('checks', () => {
+    await runDoctorCheck('checks', () => {
       const isOpen = session !== undefined && session.stretch.ending?.outcome !== 'done';
       const commands = (isOpen ? session : discoverChecks(root)).checks.map(({ command }) => command);
       if (commands.length > 0) return { status: 'ok', detail: listSome(commands) };
       return { status: 'warning', detail: 'none found', hint: 'Pass --verify "<command>", or `done` is unverified.' };
     }),
-    await examine('supervisor', () => {
+    await runDoctorCheck('supervisor', () => {
       if (session?.stretch.ending !== null) return { status: 'ok', detail: 'not running' };
       if (isSupervised(session)) return { status: 'ok', detail: `running, pid ${session.stretch.pid}` };
-      return { status: 'warning', detail: 'interrupted', hint: `Go on with: ${commandFor('run', root)}` };
+      return { status: 'warning', detail: 'interrupted', hint: `Go on with: ${longrunCommand('run', root)}` };
     }),
   ];
   return { ok: checks.every(({ status }) => status !== 'failed'), checks };

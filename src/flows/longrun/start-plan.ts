@@ -1,16 +1,16 @@
 import { historyOf } from '../../attempts/history.ts';
 import { isLive } from '../../ledger/runs.ts';
-import { isSameObjective, type State, statusOf, textOf } from '../../notebook/format.ts';
+import { isSameObjective, itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
-import { settleAll } from '../../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { type AgentctlError, refusal, usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import type { SandboxMode } from '../../workers/sandbox.ts';
-import { concludeTask } from '../runtime/cycles.ts';
+import type { SandboxMode } from '../../workers/worker.ts';
+import { endTaskIfOpen } from '../runtime/cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
 import type { GuardOptions } from './guards.ts';
-import { commandFor } from './root.ts';
-import { loadSession, type Session } from './session.ts';
+import { longrunCommand } from './root.ts';
+import { type LongrunSession, loadSession } from './session.ts';
 
 /* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */
 
@@ -33,17 +33,17 @@ export interface StartPlan {
   kind: 'keep' | 'replace';
   objective: string;
   /** The session that goes on, if one does. */
-  earlier: Session | undefined;
+  earlier: LongrunSession | undefined;
 }
 
 interface AlreadyDone {
   kind: 'finished';
-  session: Session;
+  session: LongrunSession;
 }
 
 interface FoundState {
   root: string;
-  session: Session | undefined;
+  session: LongrunSession | undefined;
   hasNote: boolean;
 }
 
@@ -68,7 +68,7 @@ function withObjective(objective: string, found: FoundState): StartPlan {
   const earlier = unfinished(session, objective);
 
   if (state !== undefined) {
-    const status = statusOf(state);
+    const status = phaseStatusOf(state);
     const isSame = isSameObjective(objective, state.objective);
 
     if (status === 'blocked' && isSame && isAnswered(found, earlier)) return keep(objective, earlier);
@@ -89,7 +89,7 @@ function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan
     return keep(session.objective, session);
 
   const state = requireState(root);
-  const status = statusOf(state);
+  const status = phaseStatusOf(state);
   const earlier = unfinished(session, state.objective);
 
   if (status === 'blocked' && !isAnswered(found, earlier)) throw stillBlocked(state, root);
@@ -101,35 +101,35 @@ function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan
   return keep(state.objective, earlier);
 }
 
-function keep(objective: string, earlier: Session | undefined): StartPlan {
+function keep(objective: string, earlier: LongrunSession | undefined): StartPlan {
   return { kind: 'keep', objective, earlier };
 }
 
-function replace(objective: string, earlier: Session | undefined): StartPlan {
+function replace(objective: string, earlier: LongrunSession | undefined): StartPlan {
   return { kind: 'replace', objective, earlier };
 }
 
-function wasKilled(session: Session | undefined): session is Session & { stretch: { ending: null } } {
+function wasKilled(session: LongrunSession | undefined): session is LongrunSession & { stretch: { ending: null } } {
   return session?.stretch.ending === null;
 }
 
-function isDone({ stretch }: Session): boolean {
+function isDone({ stretch }: LongrunSession): boolean {
   return stretch.ending?.outcome === 'done';
 }
 
-function unfinished(session: Session | undefined, objective: string): Session | undefined {
+function unfinished(session: LongrunSession | undefined, objective: string): LongrunSession | undefined {
   return session && !isDone(session) && isSameObjective(objective, session.objective) ? session : undefined;
 }
 
 /** A `done` that was verified without these checks or this reviewer must not be reported as verified with them. */
-function asksForOtherChecks({ verify = [], reviewer }: LongrunOptions, session: Session): boolean {
+function asksForOtherChecks({ verify = [], reviewer }: LongrunOptions, session: LongrunSession): boolean {
   const known = session.checks.map(({ command }) => command);
   const isOtherReviewer = reviewer !== undefined && reviewer.toLowerCase() !== session.crew.reviewer?.toLowerCase();
   return isOtherReviewer || !verify.every((command) => known.includes(command.trim()));
 }
 
 /** A pending claim is judged again, and blocks again if nobody has acknowledged it. */
-function isAnswered({ hasNote }: FoundState, earlier: Session | undefined): boolean {
+function isAnswered({ hasNote }: FoundState, earlier: LongrunSession | undefined): boolean {
   return hasNote || earlier?.hasPendingClaim === true;
 }
 
@@ -142,15 +142,15 @@ function otherObjective(objective: string, root: string): AgentctlError {
   return refusal(
     'OBJECTIVE_DIFFERS',
     `An unfinished long run has another objective: "${oneLine(objective)}".`,
-    `Go on with it: ${commandFor('run', root)}. Or add --force-init to archive it and start yours.`,
+    `Go on with it: ${longrunCommand('run', root)}. Or add --force-init to archive it and start yours.`,
   );
 }
 
-function stillBlocked({ blockers }: State, root: string): AgentctlError {
+function stillBlocked({ blockers }: NotebookState, root: string): AgentctlError {
   return refusal(
     'STILL_BLOCKED',
-    `The long run is blocked: ${oneLine(blockers.map(textOf).join('; '), 1000) || 'see blockers.md'}`,
-    `Once that is resolved: ${commandFor('run', root)} --note "<your answer>"`,
+    `The long run is blocked: ${oneLine(blockers.map(itemText).join('; '), 1000) || 'see blockers.md'}`,
+    `Once that is resolved: ${longrunCommand('run', root)} --note "<your answer>"`,
   );
 }
 
@@ -158,7 +158,7 @@ function alreadyDone(consequence: string, root: string): AgentctlError {
   return refusal(
     'ALREADY_DONE',
     `The long run is done, so ${consequence}.`,
-    `Make it a new objective: ${commandFor('run', root)} --objective "<text>"`,
+    `Make it a new objective: ${longrunCommand('run', root)} --objective "<text>"`,
   );
 }
 
@@ -166,11 +166,11 @@ function alreadyDone(consequence: string, root: string): AgentctlError {
 export function closeReplacedTask(root: string): void {
   const session = loadSession(root);
   if (session !== undefined)
-    concludeTask(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
+    endTaskIfOpen(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
 }
 
 export async function refuseIfRunning(root: string): Promise<void> {
-  await settleAll();
+  await recoverAbandonedRuns();
   const session = loadSession(root);
   const live = session && historyOf(session.task).runs.find(isLive);
   if (live === undefined) return;
@@ -178,6 +178,6 @@ export async function refuseIfRunning(root: string): Promise<void> {
   throw refusal(
     'TASK_BUSY',
     `Run ${live.id} is still at work on the earlier objective.`,
-    `End it first: ${commandFor('stop --now', root)}`,
+    `End it first: ${longrunCommand('stop --now', root)}`,
   );
 }

@@ -4,16 +4,16 @@ import { EXIT } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
 import { spendingOf } from '../../tasks/spending.ts';
 import { limitReached } from '../runtime/budget.ts';
-import { requestedStop } from './lock.ts';
-import { stagnantTail } from './progress.ts';
-import { commandFor } from './root.ts';
-import type { Session, Stop } from './session.ts';
+import { iterationsWithoutProgress } from './progress.ts';
+import { longrunCommand } from './root.ts';
+import type { LongrunSession, LongrunStop } from './session.ts';
+import { requestedStop } from './supervisor-control.ts';
 
 /** Even with the guard on stagnation lifted, a worker that only ever crashes must not be started for ever. */
 const MOST_CRASHES = 3;
 
 /** The limit on iterations, for the attempt loop. The user's 0 lifts it. */
-export function iterationCap({ iterations, stretch, root }: Session) {
+export function iterationCap({ iterations, stretch, root }: LongrunSession) {
   const { maxIterations } = stretch.guards;
   const used = iterations.slice(stretch.afterIteration).filter(({ counts }) => counts).length;
   const stop = limit('MAX_ITERATIONS', `The limit of ${plural(maxIterations, 'iteration')} is reached.`, root);
@@ -21,9 +21,9 @@ export function iterationCap({ iterations, stretch, root }: Session) {
 }
 
 /** For a worker that keeps crashing, or whose iterations change nothing. */
-export function lackOfProgress({ iterations, stretch, root }: Session): Stop | null {
+export function lackOfProgress({ iterations, stretch, root }: LongrunSession): LongrunStop | null {
   const { maxStagnantRuns } = stretch.guards;
-  const stagnant = stagnantTail(iterations, stretch.afterIteration);
+  const stagnant = iterationsWithoutProgress(iterations, stretch.afterIteration);
   const crashes = stagnant.slice(stagnant.findLastIndex(({ hasCrashed }) => !hasCrashed) + 1);
 
   if (crashes.length >= MOST_CRASHES) {
@@ -38,7 +38,7 @@ export function lackOfProgress({ iterations, stretch, root }: Session): Stop | n
 }
 
 /** The user's request, or the limit on runtime. Either also ends a wait for a usage limit. */
-export function interruption(session: Session): Stop | null {
+export function interruption(session: LongrunSession): LongrunStop | null {
   const { root, stretch } = session;
   if (requestedStop(root) !== null) return stoppedByUser('Stopped on request.', root);
   if (!isOutOfTime(session)) return null;
@@ -48,35 +48,35 @@ export function interruption(session: Session): Stop | null {
 }
 
 /** Says which limit on cost or tokens the runs since the last stop have reached, if any. */
-export function budgetReached({ task, stretch }: Session): string | null {
+export function budgetReached({ task, stretch }: LongrunSession): string | null {
   const spending = spendingOf(historyOf(task).runs.filter(({ sequence }) => sequence > stretch.afterSequence));
   const cost = limitReached(spending, { maxCost: stretch.guards.maxCost });
   const tokens = limitReached(spending, { maxTokens: stretch.guards.maxTokens });
   return cost === null ? tokens && `The limit on tokens is reached: ${tokens}` : `The cost limit is reached: ${cost}`;
 }
 
-export function isOutOfTime({ stretch: { guards, elapsedMs } }: Session): boolean {
+export function isOutOfTime({ stretch: { guards, elapsedMs } }: LongrunSession): boolean {
   return guards.maxRuntimeSeconds > 0 && elapsedMs >= guards.maxRuntimeSeconds * 1000;
 }
 
-export function done(message: string): Stop {
+export function done(message: string): LongrunStop {
   return { outcome: 'done', exitCode: EXIT.ok, code: 'DONE', message, next: null };
 }
 
-export function blocked(code: string, message: string, root: string): Stop {
-  const next = `${commandFor('run', root)} --note "<your answer>"`;
+export function blocked(code: string, message: string, root: string): LongrunStop {
+  const next = `${longrunCommand('run', root)} --note "<your answer>"`;
   return { outcome: 'blocked', exitCode: EXIT.decision, code, message, next };
 }
 
-export function failure(code: string, message: string, root: string): Stop {
-  return { outcome: 'failed', exitCode: EXIT.machine, code, message, next: commandFor('run', root) };
+export function failure(code: string, message: string, root: string): LongrunStop {
+  return { outcome: 'failed', exitCode: EXIT.machine, code, message, next: longrunCommand('run', root) };
 }
 
 /** Exits as a cancelled run does. */
-export function stoppedByUser(message: string, root: string): Stop {
+export function stoppedByUser(message: string, root: string): LongrunStop {
   return { ...failure('STOPPED', message, root), outcome: 'stopped' };
 }
 
-export function limit(code: string, message: string, root: string): Stop {
-  return { outcome: 'limit', exitCode: EXIT.limit, code, message, next: commandFor('run', root) };
+export function limit(code: string, message: string, root: string): LongrunStop {
+  return { outcome: 'limit', exitCode: EXIT.limit, code, message, next: longrunCommand('run', root) };
 }

@@ -1,35 +1,35 @@
 import { historyOf } from '../../attempts/history.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import { isLive, requestCancel } from '../../ledger/runs.ts';
-import { wakingStopwatch } from '../../system/clock.ts';
-import { Driver, type FlowObserver } from '../runtime/driver.ts';
-import { requestedStop } from './lock.ts';
-import { type Session, saveSession } from './session.ts';
+import { stopwatchWithoutSleep } from '../../system/clock.ts';
+import { type FlowObserver, RunDriver } from '../runtime/driver.ts';
+import { type LongrunSession, saveSession } from './session.ts';
 import { budgetReached, interruption, isOutOfTime } from './stops.ts';
+import { requestedStop } from './supervisor-control.ts';
 
 const TICK_MS = 200;
 const SAVE_EVERY_MS = 30_000;
 
 /** A supervisor at work. It measures the runtime, and cancels the live run when that is used up or the user asks. */
 export class Supervisor {
-  readonly session: Session;
+  readonly session: LongrunSession;
   /** As it was when this process began. It is not read again, since workers can edit the file. */
   readonly config: Config;
   readonly observer: FlowObserver;
-  readonly driver: Driver;
+  readonly driver: RunDriver;
   readonly #timer: NodeJS.Timeout;
 
-  constructor(session: Session, config: Config, observer: FlowObserver) {
+  constructor(session: LongrunSession, config: Config, observer: FlowObserver) {
     this.session = session;
     this.config = config;
     this.observer = observer;
-    this.driver = new Driver(observer, {
+    this.driver = new RunDriver(observer, {
       budgetReached: () => budgetReached(session),
       mayGoOn: () => interruption(session) === null,
     });
 
     const earlierMs = session.stretch.elapsedMs;
-    const elapsed = wakingStopwatch();
+    const elapsed = stopwatchWithoutSleep();
     let savedAt = 0;
     this.#timer = setInterval(() => {
       session.stretch.elapsedMs = earlierMs + Math.round(elapsed());

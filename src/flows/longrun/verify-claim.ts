@@ -2,7 +2,7 @@ import { historyOf } from '../../attempts/history.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { getRun } from '../../ledger/runs.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import type { Notice } from '../../system/errors.ts';
+import type { Warning } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
 import { workChanges } from '../../verdict/changes.ts';
@@ -10,59 +10,59 @@ import { hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import type { Claims } from './claims.ts';
 import { checksOf, runOptionsOf, SUPERVISOR, writeReview } from './contracts.ts';
-import { criteriaOf, judgeCriteria, remarksOf } from './criteria.ts';
-import { fingerprintOf } from './progress.ts';
-import { commandFor } from './root.ts';
-import type { Criterion, Remarks, Session, Stop } from './session.ts';
+import { criteriaOf, judgeCriteria, reviewRemarks } from './criteria.ts';
+import { fingerprintOfChanges } from './progress.ts';
+import { longrunCommand } from './root.ts';
+import type { Criterion, LongrunSession, LongrunStop, ReviewRemarks } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
-export type Finding = { criteria: Criterion[]; review?: Remarks } & (
-  | { claim: 'holds'; stop: Stop }
+export type ClaimVerdict = { criteria: Criterion[]; review?: ReviewRemarks } & (
+  | { claim: 'holds'; stop: LongrunStop }
   | { claim: 'refuted'; why: string }
   /** With no stop of its own, it is judged again as soon as the supervisor may. */
-  | { claim: 'pending'; stop: Stop | null }
+  | { claim: 'pending'; stop: LongrunStop | null }
 );
 
 const MOST_REVIEWS = 3;
 
-const STILL_TO_CHECK: Finding = { claim: 'pending', criteria: [], stop: null };
+const STILL_TO_CHECK: ClaimVerdict = { claim: 'pending', criteria: [], stop: null };
 
 /** Judges a `done`. Passing checks alone are not enough. */
-export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervisor): Promise<Finding> {
+export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervisor): Promise<ClaimVerdict> {
   const { session } = supervisor;
   const criteria = criteriaOf(claims.state).map((text): Criterion => ({ text, status: 'claimed' }));
   const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
 
   if (claims.hasMissedNote) return refuted('the user has left a note since this iteration began');
   if (claims.gainedChecks !== null) return STILL_TO_CHECK;
-  if (claims.setback !== null) return refuted(claims.setback);
+  if (claims.whyUnverified !== null) return refuted(claims.whyUnverified);
   if (!hasChangedAnything(result, session))
     return refuted('nothing in the project has changed since this long run began');
   if (weakened !== undefined) return { claim: 'pending', criteria, stop: weakenedTestsStop(result, weakened, session) };
 
-  const finding: Finding =
+  const finding: ClaimVerdict =
     session.crew.reviewer === null
       ? { claim: 'holds', criteria, stop: done(`Done: ${evidenceOf(session)}.`) }
       : await judgeByReview(result, criteria, supervisor);
   return finding.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : finding;
 }
 
-function refuted(why: string): Finding {
+function refuted(why: string): ClaimVerdict {
   return { claim: 'refuted', criteria: [], why };
 }
 
-function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: Session): boolean {
+function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: LongrunSession): boolean {
   return taskModifiedFiles.length > 0 || historyOf(task).decisions.some(({ kind }) => kind === 'accepted');
 }
 
-function weakenedTestsStop({ runId }: SealedResult, weakened: Notice, { root }: Session): Stop {
+function weakenedTestsStop({ runId }: SealedResult, weakened: Warning, { root }: LongrunSession): LongrunStop {
   const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
-  const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${commandFor('run', root)}`;
+  const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${longrunCommand('run', root)}`;
   return { ...blocked(TESTS_WEAKENED, message, root), next };
 }
 
-function evidenceOf(session: Session): string {
+function evidenceOf(session: LongrunSession): string {
   const { length } = checksOf(session);
   return length > 0 ? `${plural(length, 'check')} passed` : 'unverified, since there were no checks to run';
 }
@@ -71,7 +71,7 @@ function evidenceOf(session: Session): string {
  * Whether the files have changed since an iteration's checks ran: while no supervisor was there, or during the review.
  * This is not asked of the run that checks them again, or a file that is written all the time would never let it end.
  */
-async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: Session): Promise<boolean> {
+async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: LongrunSession): Promise<boolean> {
   if (taskType !== 'implementation' || commands.length === 0) return false;
 
   const [run, history] = [getRun(runId), historyOf(task)];
@@ -79,12 +79,16 @@ async function isOutdated({ runId, taskType, commands }: SealedResult, { task }:
   const now = await currentWork(run, history);
   return (
     checked === undefined ||
-    fingerprintOf(checked.changes) !== fingerprintOf(now.changes) ||
+    fingerprintOfChanges(checked.changes) !== fingerprintOfChanges(now.changes) ||
     workChanges(checked.snapshot, now.snapshot, now).length > 0
   );
 }
 
-async function judgeByReview(result: SealedResult, claimed: Criterion[], supervisor: Supervisor): Promise<Finding> {
+async function judgeByReview(
+  result: SealedResult,
+  claimed: Criterion[],
+  supervisor: Supervisor,
+): Promise<ClaimVerdict> {
   const { session } = supervisor;
   const texts = claimed.map(({ text }) => text);
 
@@ -96,7 +100,7 @@ async function judgeByReview(result: SealedResult, claimed: Criterion[], supervi
   }
 
   const criteria = judgeCriteria(texts, review);
-  const remarks = remarksOf(review).map((remark) => oneLine(remark, 1000));
+  const remarks = reviewRemarks(review).map((remark) => oneLine(remark, 1000));
   const judged = { criteria, review: { runId: review.runId, remarks } };
 
   if (criteria.every(({ status }) => status === 'confirmed')) {

@@ -4,41 +4,41 @@ import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import { tasksNamed, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isWithin } from '../../system/paths.ts';
-import { type Report, reportOf } from '../longrun/report.ts';
-import type { Session } from '../longrun/session.ts';
+import { type LongrunReport, reportOf } from '../longrun/report.ts';
+import type { LongrunSession } from '../longrun/session.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
 import { isBlockedOnPerson } from '../pipeline/actions/rules.ts';
 import { isPresent } from '../pipeline/projects.ts';
 import { isScheduled } from '../pipeline/scheduler-lock.ts';
 import {
   type PlanSummary,
+  type PlanTaskSummary,
   refreshPlans,
   summarizePlan,
   summarizeTask,
-  type TaskSummary,
 } from '../pipeline/views/status.ts';
-import { worktreeOf } from '../pipeline/worktree/place.ts';
-import { type Offer, offersOnLongrun, offersOnPhase } from './offers.ts';
-import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './projects.ts';
+import { worktreeOf } from '../pipeline/worktree/folder.ts';
+import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from './available-actions.ts';
+import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
 
 export interface PipelinePlan extends PlanSummary {
   project: string;
   hasScheduler: boolean;
   /** `isHeld`: blocked by something other than the tasks before it. */
-  tasks: (TaskSummary & { isHeld: boolean })[];
+  tasks: (PlanTaskSummary & { isHeld: boolean })[];
 }
 
-export interface Plans {
+export interface PlansOverview {
   pipeline: PipelinePlan[];
-  phases: { project: string; projectKey: string; phase: ListedPhase; offers: Offer[] }[];
-  longruns: { project: string; report: Report; offers: Offer[] }[];
+  phases: { project: string; projectKey: string; phase: ListedPhase; offers: AvailableAction[] }[];
+  longruns: { project: string; report: LongrunReport; offers: AvailableAction[] }[];
   unread: UnreadableSource[];
 }
 
 const MOST_ENDED_PLANS = 5;
 
 /** What the flows are working through, in every project. */
-export async function plansOfEveryProject(): Promise<Plans> {
+export async function plansOfEveryProject(): Promise<PlansOverview> {
   const reader = new SourceReader();
   const shown = await reader.read('the pipeline', plansToShow);
   return {
@@ -68,14 +68,14 @@ function describePlan(plan: Plan): PipelinePlan {
   };
 }
 
-async function describePhases({ key, root, name }: NamedProject): Promise<Plans['phases']> {
+async function describePhases({ key, root, name }: NamedProject): Promise<PlansOverview['phases']> {
   const phases = await listPhases(root);
-  return phases.map((phase) => ({ project: name, projectKey: key, phase, offers: offersOnPhase(key, phase) }));
+  return phases.map((phase) => ({ project: name, projectKey: key, phase, offers: actionsOnPhase(key, phase) }));
 }
 
-function describeLongrun(session: Session): Plans['longruns'][number] {
+function describeLongrun(session: LongrunSession): PlansOverview['longruns'][number] {
   const project = projectNameOf(session.task.projectKey);
-  return { project, report: reportOf(session), offers: offersOnLongrun(session) };
+  return { project, report: reportOf(session), offers: actionsOnLongrun(session) };
 }
 
 /** The task of the pipeline that a run was made for, whether for its work or for a helper run such as `<task_id>.merge`. */

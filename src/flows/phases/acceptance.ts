@@ -1,8 +1,8 @@
-import { splitScript } from '../../checks/script.ts';
 import { flawOfCommand } from '../../contract/command-flaws.ts';
 import { isShellBlock, lineOfCommand, withoutPrompts } from '../../contract/listed-checks.ts';
 import { type Block, codeLines, visibleBlocks } from '../../contract/markdown.ts';
 import type { Flaw } from '../../contract/problems.ts';
+import { splitScript } from '../../shell/lines.ts';
 
 const ACCEPTANCE_HEADING = /^(acceptancecriteria|ac|acacceptancecriteria|verify|verification(commands?|steps)?)$/;
 const WINDOWS_LANGUAGE = /^(powershell|pwsh|ps1?|cmd|bat)$/i;

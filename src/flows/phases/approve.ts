@@ -1,22 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { AgentctlError, type Notice, refusal, usageError } from '../../system/errors.ts';
-import { copyAtomically, ifPresent, writeAtomically } from '../../system/files.ts';
+import { AgentctlError, refusal, usageError, type Warning } from '../../system/errors.ts';
+import { copyAtomically, ifPresent, isJsonObject, writeAtomically } from '../../system/files.ts';
 import { displayPath, relativePath } from '../../system/paths.ts';
 import { listSome, plural, shellWord } from '../../system/text.ts';
-import { formatUserJson, isJsonObject, readUserJson, writeUserJson } from '../../system/user-json.ts';
+import { formatUserJson, readUserJson, writeUserJson } from '../../system/user-json.ts';
 import {
   digestOfDraft,
-  dirOf,
   draftState,
   findPhaseDraft,
   nextNumberedPath,
+  phaseDirName,
   planningPath,
   recordApproval,
 } from './drafts.ts';
-import { describeFinding, errorsIn, lintDraft, noSuchPhase } from './lint.ts';
-import { lockPhases } from './lock.ts';
+import { describeLintFinding, errorsIn, lintDraft, noSuchPhase } from './lint.ts';
+import { lockPhases } from './phase.ts';
 import {
   findPlan,
   INDEX_FILE,
@@ -30,29 +30,29 @@ import {
 import { isCompletedIn, isRevised, revisedCompletedSteps, revisedIndex, sameStepIn, stepBytes } from './revision.ts';
 import { stepFileName } from './step-file.ts';
 
-export interface Approved {
+export interface ApprovedPhase {
   name: string;
   outcome: 'approved' | 'already-approved';
   /** The files that changed, from the project's root. */
   written: string[];
   /** Where the earlier versions of the replaced files are. */
   backup: string | null;
-  warnings: Notice[];
+  warnings: Warning[];
   next: string;
 }
 
 /** Turns a draft into a plan under `phases/`. It starts nothing and commits nothing. */
-export function approvePhase(root: string, typed: string): Approved {
+export function approvePhase(root: string, typed: string): ApprovedPhase {
   refuseIfNested('approve a plan');
   const lock = lockPhases(root);
   try {
-    return approve(root, dirOf(root, typed));
+    return approve(root, phaseDirName(root, typed));
   } finally {
     lock.release();
   }
 }
 
-function approve(root: string, name: string): Approved {
+function approve(root: string, name: string): ApprovedPhase {
   const next = `agentctl phase run ${shellWord(name)}`;
 
   const plan = findPlan(root, name);
@@ -96,7 +96,7 @@ function refuseInvalidDraft(draft: PhasePlan, plan: PhasePlan | undefined): void
     );
   }
 
-  const errors = errorsIn(lintDraft(draft, plan)).map(describeFinding);
+  const errors = errorsIn(lintDraft(draft, plan)).map(describeLintFinding);
   for (const step of draft.steps) {
     const file = stepFileName(step);
     if (!staysInside(phaseFolder(draft.root, draft.dir), file)) errors.push(`${file} leads outside the plan's folder.`);
@@ -156,7 +156,7 @@ function addToListing(root: string, dir: string): boolean {
 }
 
 /** Approving a revised step does not reopen it. That takes `phase retry`, which records who decided it. */
-function notPendingWarnings(draft: PhasePlan, plan: PhasePlan | undefined): Notice[] {
+function notPendingWarnings(draft: PhasePlan, plan: PhasePlan | undefined): Warning[] {
   return draft.steps.flatMap((step) => {
     const approved = sameStepIn(plan, step);
     if (approved === undefined || stepKind(approved) === 'pending' || !isRevised(draft, plan, step)) return [];

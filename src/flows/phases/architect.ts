@@ -13,7 +13,7 @@ import { renderTemplate } from '../../system/package.ts';
 import { displayPath } from '../../system/paths.ts';
 import { fenced, oneLine, shellWord } from '../../system/text.ts';
 import { writeFlowContract } from '../runtime/contracts.ts';
-import { Driver, type FlowObserver } from '../runtime/driver.ts';
+import { type FlowObserver, RunDriver } from '../runtime/driver.ts';
 import { type DraftedStep, draftFolder, draftState, planFilesIn, planningPath } from './drafts.ts';
 import { type PhasePlan, stepKind } from './plan-files.ts';
 import { projectChecks, requiredReading } from './project.ts';
@@ -124,7 +124,7 @@ export async function askArchitect(
   const task = { projectKey: projectOf(root).key, phaseId: PLANNING_PHASE, taskId: slugify(name) };
   const pendingFile = planningPath(root, name, 'unread.json');
   const request = sha256(JSON.stringify([brief, worker]));
-  const driver = new Driver(observer);
+  const driver = new RunDriver(observer);
 
   const pending = readOwnJson<PendingRun>(pendingFile);
   const runs = pending?.request === request ? historyOf(task).runs : [];
@@ -146,7 +146,7 @@ export async function askArchitect(
 }
 
 /** The steps in an architect's report, or what is wrong with it. Text outside the markers is ignored. */
-export function readReport(report: string): { steps: DraftedStep[] } | { flaw: string } {
+export function parseArchitectReport(report: string): { steps: DraftedStep[] } | { flaw: string } {
   const text = normalizeText(report);
   const markers = [...text.matchAll(MARKER)];
 

@@ -1,7 +1,8 @@
-import { currentBranch, hasBranch, isAncestor, switchTo } from '../../git/branch.ts';
+import { currentBranch, hasBranch, switchTo } from '../../git/branch.ts';
 import { committedFile } from '../../git/commit.ts';
-import type { HookedGit } from '../../git/supervised-git.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
+import { isAncestor } from '../../git/history.ts';
+import type { SupervisedGit } from '../../git/supervised-git.ts';
+import { withExclusiveTree } from '../../runs/queue.ts';
 import { refusal } from '../../system/errors.ts';
 import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
@@ -11,7 +12,7 @@ import { branchOf, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
 import { refuseRewrittenBase } from './rewritten-history.ts';
 
-export async function enterBranch(name: string, git: HookedGit, observer: FlowObserver): Promise<void> {
+export async function enterBranch(name: string, git: SupervisedGit, observer: FlowObserver): Promise<void> {
   const root = git.cwd;
   // A plan that was first committed on its own branch cannot be seen from any other.
   const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
@@ -19,8 +20,8 @@ export async function enterBranch(name: string, git: HookedGit, observer: FlowOb
   if ((await currentBranch(root)) !== branch) {
     await refuseStaleBranch(findPlan(root, name), branch);
     await refuseRewrittenBase(root, branch);
-    await withTreeAlone(root, () => switchTo(branch, git));
-    observer.onNews?.(`Switched to the branch ${branch}.`);
+    await withExclusiveTree(root, () => switchTo(branch, git));
+    observer.onMessage?.(`Switched to the branch ${branch}.`);
   }
 }
 

@@ -1,12 +1,12 @@
-import { standingOf, type TaskHistory } from '../../attempts/task-state.ts';
+import { type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import { differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } from '../../git/commit.ts';
 import { readHead } from '../../git/repository.ts';
-import type { HookedGit } from '../../git/supervised-git.ts';
+import type { SupervisedGit } from '../../git/supervised-git.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { observationsOf } from '../../runs/plan.ts';
 import { refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
-import { findingsAbout } from '../../tasks/accept.ts';
+import { driftSince } from '../../tasks/accept.ts';
 import { commitThroughHooks } from '../runtime/commit.ts';
 import { onPhaseBranch } from './branch.ts';
 import { commitMessages } from './phase.ts';
@@ -31,7 +31,7 @@ export async function findStepCommit(
   { plan, step, history }: Omit<PassedStep, 'run'>,
   which: 'code' | 'bookkeeping',
 ): Promise<string | null> {
-  const first = standingOf(history)
+  const first = taskStatusOf(history)
     .runs.map(({ id, createdAt }) => ({ ...observationsOf(id), createdAt }))
     .find(({ snapshots }) => snapshots.before !== undefined);
   if (first === undefined) return null;
@@ -43,11 +43,11 @@ export async function findStepCommit(
 /** Commits exactly the files that the step changed and the checks passed. Safe to repeat from any point. */
 export function commitStep(
   checked: PassedStep,
-  options: HookedGit & { skipHooks: boolean },
+  options: SupervisedGit & { skipHooks: boolean },
 ): Promise<StepCommitResult> {
   const { plan, step, history, run } = checked;
   const { root } = plan;
-  const hasChanged = async () => (await findingsAbout(run, history)).changedSince.length > 0;
+  const hasChanged = async () => (await driftSince(run, history)).changedSince.length > 0;
 
   return onPhaseBranch(plan, async (): Promise<StepCommitResult> => {
     const made = await findStepCommit(checked, 'code');

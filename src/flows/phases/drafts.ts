@@ -39,7 +39,7 @@ export function digestOfDraft(root: string, name: string): string {
 }
 
 export function findPhaseDraft(root: string, name: string): PhasePlan | undefined {
-  return readPlanIn(root, dirOf(root, name), draftFolder(root, name));
+  return readPlanIn(root, phaseDirName(root, name), draftFolder(root, name));
 }
 
 export function listDrafts(root: string): string[] {
@@ -49,18 +49,18 @@ export function listDrafts(root: string): string[] {
 }
 
 export function draftFolder(root: string, name: string): string {
-  return path.resolve(root, DRAFTS_FOLDER, dirOf(root, name));
+  return path.resolve(root, DRAFTS_FOLDER, phaseDirName(root, name));
 }
 
 /** The folder's name for a phase as it was typed. Refuses one that leads outside `phases/`. */
-export function dirOf(root: string, name: string): string {
+export function phaseDirName(root: string, name: string): string {
   return relativePath(path.resolve(root, PHASES_FOLDER), phaseFolder(root, name));
 }
 
 /** A path for the records of a phase's planning. They are kept in the home, where a worker cannot edit them. */
 export function planningPath(root: string, name: string, ...parts: string[]): string {
   const { key } = projectOf(root);
-  const identity = JSON.stringify([key, firstPathOf(key, realPath(root)), dirOf(root, name)]);
+  const identity = JSON.stringify([key, firstPathOf(key, realPath(root)), phaseDirName(root, name)]);
   return homePath('planning', sha256(identity).slice(0, 16), ...parts);
 }
 

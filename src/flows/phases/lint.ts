@@ -1,24 +1,24 @@
 import path from 'node:path';
-import { PathFitter } from '../../contract/fit.ts';
 import { lintProtection } from '../../contract/lint.ts';
 import { InvalidFileError } from '../../contract/problems.ts';
-import { AgentctlError, type Notice, usageError } from '../../system/errors.ts';
+import { PathRespeller } from '../../contract/respell-paths.ts';
+import { AgentctlError, usageError, type Warning } from '../../system/errors.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import { dirOf, draftFolder, draftState, findPhaseDraft, listDrafts, planFilesIn } from './drafts.ts';
+import { draftFolder, draftState, findPhaseDraft, listDrafts, phaseDirName, planFilesIn } from './drafts.ts';
 import { findPlan, INDEX_FILE, listPhaseDirs, type PhasePlan, phaseFolder, type Step, stepKind } from './plan-files.ts';
 import { isCompletedIn, revisedCompletedSteps } from './revision.ts';
 import { stepWarnings } from './step-advice.ts';
 import { findStepFile, readStepFile, type StepFile, stepFileName } from './step-file.ts';
 
-export interface LintFinding extends Notice {
+export interface LintFinding extends Warning {
   severity: 'error' | 'warning';
   /** A path from the plan's folder. */
   file: string;
   step: Step['step'] | null;
 }
 
-export interface Linted {
+export interface LintedPhase {
   name: string;
   kind: 'draft' | 'plan';
   folder: string;
@@ -26,9 +26,9 @@ export interface Linted {
 }
 
 /** Lints one phase, or all: its plan, and its draft unless that has been approved as it is. */
-export function lintPhases(root: string, name?: string): Linted[] {
+export function lintPhases(root: string, name?: string): LintedPhase[] {
   const listed = listPhaseDirs(root).map(({ dir }) => dir);
-  const names = name === undefined ? [...new Set([...listed, ...listDrafts(root)])] : [dirOf(root, name)];
+  const names = name === undefined ? [...new Set([...listed, ...listDrafts(root)])] : [phaseDirName(root, name)];
 
   return names.flatMap((dir) => {
     const hasFolder = isFolder(phaseFolder(root, dir));
@@ -36,7 +36,7 @@ export function lintPhases(root: string, name?: string): Linted[] {
     const hasDraft = state === 'unapproved' || (state === 'approved' && !hasFolder);
     if (name !== undefined && !hasFolder && !hasDraft) throw noSuchPhase(root, dir);
 
-    const linted: Linted[] = [];
+    const linted: LintedPhase[] = [];
     if (hasFolder || !hasDraft) {
       const findings = withErrorAsFinding(() =>
         lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'),
@@ -72,7 +72,7 @@ export function errorsIn(findings: LintFinding[]): LintFinding[] {
   return findings.filter(({ severity }) => severity === 'error');
 }
 
-export function describeFinding({ file, code, message }: LintFinding): string {
+export function describeLintFinding({ file, code, message }: LintFinding): string {
   return `${oneLine(file)}: ${code}: ${oneLine(message, 1000)}`;
 }
 
@@ -129,10 +129,10 @@ function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
   }
 }
 
-function pathAdvice({ scope, outOfScope }: StepFile, root: string): Notice[] {
-  const paths = new PathFitter(root);
-  paths.fit('scope', scope);
-  const denied = paths.fit('out_of_scope', outOfScope, { protects: true });
+function pathAdvice({ scope, outOfScope }: StepFile, root: string): Warning[] {
+  const paths = new PathRespeller(root);
+  paths.respell('scope', scope);
+  const denied = paths.respell('out_of_scope', outOfScope, { protects: true });
   return [...paths.warnings, ...lintProtection('out_of_scope', denied, root)];
 }
 
@@ -158,7 +158,7 @@ function aboutIndex(severity: LintFinding['severity'], code: string, message: st
   return { severity, code, message, file: INDEX_FILE, step: null };
 }
 
-function aboutStep(plan: PhasePlan, step: Step, severity: LintFinding['severity'], notice: Notice): LintFinding {
+function aboutStep(plan: PhasePlan, step: Step, severity: LintFinding['severity'], notice: Warning): LintFinding {
   const found = findStepFile(plan, step);
   const file = found === undefined ? stepFileName(step) : path.relative(plan.folder, found);
   return { severity, ...notice, file, step: step.step };

@@ -1,12 +1,14 @@
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import { slugify } from '../../contract/draft.ts';
-import { flawOfId } from '../../contract/ids.ts';
-import type { HookedGit } from '../../git/supervised-git.ts';
+import { flawOfId } from '../../contract/names.ts';
+import type { SupervisedGit } from '../../git/supervised-git.ts';
+import type { Lock } from '../../ledger/locks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { projectOf } from '../../project/identity.ts';
 import { refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
+import { lockFlow } from '../runtime/lock.ts';
 import { draftState } from './drafts.ts';
 import { findPlan, type PhasePlan, type Step } from './plan-files.ts';
 
@@ -51,6 +53,13 @@ export function commitMessages({ phase }: PhasePlan, { step, name }: Step) {
   };
 }
 
-export function gitOptions(root: string, config: Config, signal: AbortSignal | undefined): HookedGit {
+export function gitOptions(root: string, config: Config, signal: AbortSignal | undefined): SupervisedGit {
   return { cwd: root, timeoutSeconds: config.phases.commitTimeoutSeconds, signal };
+}
+
+/** One command at a time changes a work tree's plans, since a running phase takes its branch. */
+export function lockPhases(root: string): Lock {
+  return lockFlow('phases', root, () =>
+    refusal('PHASE_BUSY', 'A phase is already running in this work tree.', 'Follow it with `agentctl phase status`.'),
+  );
 }

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { AgentctlError, hasErrorCode, usageError } from '../../system/errors.ts';
-import { ifPresent } from '../../system/files.ts';
+import { ifPresent, isJsonObject } from '../../system/files.ts';
 import { displayPath, isFolder, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { isJsonObject, parseUserJson, readUserJson, writeUserJson } from '../../system/user-json.ts';
+import { parseUserJson, readUserJson, writeUserJson } from '../../system/user-json.ts';
 
 export interface Step {
   step: number | string;
@@ -91,7 +91,7 @@ export function updateStep(plan: PhasePlan, { step }: Pick<Step, 'step'>, fields
 }
 
 /** Like `updateStep`, for the index's own keys. */
-export function updatePlan(plan: PhasePlan, fields: IndexEntry): void {
+export function updatePhaseIndex(plan: PhasePlan, fields: IndexEntry): void {
   updateIndex(plan, fields, (index) => index);
 }
 
@@ -113,7 +113,7 @@ export function isEntryOf(dir: string, entry: unknown): boolean {
 }
 
 /** Local time, as in `2026-06-24T12:32:53+0900`. */
-export function stamp(date = new Date()): string {
+export function localTimestamp(date = new Date()): string {
   const offset = -date.getTimezoneOffset();
   const local = new Date(date.getTime() + offset * 60_000).toISOString().slice(0, 19);
   const zone = Math.floor(Math.abs(offset) / 60) * 100 + (Math.abs(offset) % 60);

@@ -1,4 +1,4 @@
-import { flawOfId } from '../../contract/ids.ts';
+import { flawOfId } from '../../contract/names.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import type { Lock } from '../../ledger/locks.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
@@ -12,16 +12,22 @@ import { fenced, oneLine, shellWord } from '../../system/text.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { lockFlow } from '../runtime/lock.ts';
-import { type ArchitectRequest, architectBrief, askArchitect, type PlanSource, readReport } from './architect.ts';
-import { type DraftedStep, dirOf, draftFolder, planningPath, saveDraft, writeSteps } from './drafts.ts';
-import { describeFinding, errorsIn, type LintFinding, lintDraft } from './lint.ts';
+import {
+  type ArchitectRequest,
+  architectBrief,
+  askArchitect,
+  type PlanSource,
+  parseArchitectReport,
+} from './architect.ts';
+import { type DraftedStep, draftFolder, phaseDirName, planningPath, saveDraft, writeSteps } from './drafts.ts';
+import { describeLintFinding, errorsIn, type LintFinding, lintDraft } from './lint.ts';
 import { findPlan, INDEX_FILE, phaseFolder, readPlanIn } from './plan-files.ts';
 
 export interface PlanOptions extends PlanSource {
   worker?: string | undefined;
 }
 
-export interface Planned {
+export interface PlannedPhase {
   name: string;
   folder: string;
   steps: Pick<DraftedStep, 'step' | 'name'>[];
@@ -49,9 +55,9 @@ export async function planPhase(
   typed: string,
   options: PlanOptions,
   observer: FlowObserver = {},
-): Promise<Planned> {
+): Promise<PlannedPhase> {
   refuseIfNested('plan a phase');
-  const name = dirOf(root, typed);
+  const name = phaseDirName(root, typed);
   refuseInvalidRequest(root, name, options);
   const brief = await architectBrief(root, name, options, findPlan(root, name));
 
@@ -86,7 +92,7 @@ async function askForSteps(
   const first = readAnswer(await askArchitect(request, observer), request);
   if (first.flaws.length === 0 || hasFailed(first.result)) return [first];
 
-  observer.onNews?.(`The steps cannot be used as they are. Asking once more.\n  ${first.flaws.join('\n  ')}`);
+  observer.onMessage?.(`The steps cannot be used as they are. Asking once more.\n  ${first.flaws.join('\n  ')}`);
   const addition = renderTemplate('phases/plan-again.md', {
     flaws: fenced(first.flaws.join('\n')),
     report: fenced(first.result.report ?? ''),
@@ -99,7 +105,7 @@ function readAnswer(result: SealedResult, { root, name }: ArchitectRequest): Arc
   if (hasFailed(result)) return unusable('The run failed.');
   if (result.outputTruncated) return unusable('The answer was too long, and was cut. Write fewer or shorter steps.');
 
-  const read = readReport(result.report ?? '');
+  const read = parseArchitectReport(result.report ?? '');
   if ('flaw' in read) return unusable(read.flaw);
 
   const trial = planningPath(root, name, 'trial');
@@ -107,7 +113,7 @@ function readAnswer(result: SealedResult, { root, name }: ArchitectRequest): Arc
     removeTree(trial);
     writeSteps(trial, root, name, read.steps);
     const findings = lintDraft(readPlanIn(root, name, trial), findPlan(root, name));
-    return { result, steps: read.steps, findings, flaws: errorsIn(findings).map(describeFinding) };
+    return { result, steps: read.steps, findings, flaws: errorsIn(findings).map(describeLintFinding) };
   } finally {
     removeTree(trial);
   }

@@ -1,10 +1,10 @@
+import type { Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
-import type { Config } from '../../config/schema.ts';
 import { configFoldersOf, locate } from '../../git/locate.ts';
 import type { Overrides } from '../../job/plan.ts';
-import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome, shellWord } from '../../system/text.ts';
-import { runsHooks } from '../../workers/agents/hook-flags.ts';
+import { runsHooks } from '../../workers/command-line.ts';
 import type { Worker } from '../../workers/worker.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { draftState } from './drafts.ts';
@@ -28,7 +28,7 @@ export interface PhasePreview {
     expectRed: boolean;
     checks: string[] | null;
   }[];
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 /** What `phase run` would do, going by the files as they are. Starts nothing and writes nothing. */
@@ -55,12 +55,12 @@ export function previewPhase(folder: string, name: string, { worker: wanted }: O
   return { dryRun: true, phase: plan.phase, branch: branchOf(plan), workerType: worker.name, steps, warnings };
 }
 
-export function planWarnings({ root, dir, steps }: PhasePlan, worker: Worker): Notice[] {
+export function planWarnings({ root, dir, steps }: PhasePlan, worker: Worker): Warning[] {
   const passedOver = steps
     .filter((step) => stepKind(step) === 'passed-over')
     .map(({ step, status }) => `${step} (${status})`);
 
-  return noticesFrom({
+  return warningsFrom({
     DRAFT_NOT_APPROVED:
       draftState(root, dir) === 'unapproved' &&
       `A revised draft is not approved, so the approved plan runs. See \`agentctl phase approve ${shellWord(dir)}\`.`,
@@ -71,10 +71,10 @@ export function planWarnings({ root, dir, steps }: PhasePlan, worker: Worker): N
   });
 }
 
-export function stepWarnings(plan: PhasePlan, step: Step, config: Config): Notice[] {
+export function stepWarnings(plan: PhasePlan, step: Step, config: Config): Warning[] {
   const file = readStepFile(plan, step);
 
-  return noticesFrom({
+  return warningsFrom({
     NOTHING_TO_CHECK:
       file !== undefined &&
       checksOfStep({ plan, step, file, config }).length === 0 &&

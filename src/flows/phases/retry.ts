@@ -1,13 +1,12 @@
-import { standingOf } from '../../attempts/task-state.ts';
+import { taskStatusOf } from '../../attempts/task-state.ts';
 import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
-import { settleAll } from '../../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { currentUser } from '../../system/home.ts';
 import { taskBusy } from '../../tasks/acceptance-rules.ts';
 import { withLock } from '../runtime/lock.ts';
-import { lockPhases } from './lock.ts';
-import { requirePlan } from './phase.ts';
+import { lockPhases, requirePlan } from './phase.ts';
 import { type Step, stepKind } from './plan-files.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
@@ -29,7 +28,7 @@ export async function retryPhase(
   const { tree } = locate(folder);
 
   return withLock(lockPhases(tree), async () => {
-    await settleAll();
+    await recoverAbandonedRuns();
     const plan = requirePlan(tree, name);
     const step = nextStepOf(plan);
     if (step === undefined || (stepKind(step) !== 'error' && stepKind(step) !== 'blocked'))
@@ -40,7 +39,7 @@ export async function retryPhase(
     if (live !== undefined) throw taskBusy(history, live);
 
     // Work that the user has accepted meanwhile only needs committing.
-    if (standingOf(history).state !== 'accepted')
+    if (taskStatusOf(history).state !== 'accepted')
       decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
     await writeBetweenRuns(plan, () => markPending(plan, step));
     return { dir: plan.dir, step: { step: step.step, name: step.name } };

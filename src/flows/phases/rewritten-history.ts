@@ -1,17 +1,17 @@
-import { standingOf } from '../../attempts/task-state.ts';
-import { currentBranch, hasBranch } from '../../git/branch.ts';
+import { taskStatusOf } from '../../attempts/task-state.ts';
+import { currentBranch, hasBranch, tipOf } from '../../git/branch.ts';
 import { committedFile, pathsIn } from '../../git/commit.ts';
 import {
+  anyMessageContains,
   type Commit,
+  changedBetween,
   commitsAlsoIn,
   commitsOnlyIn,
   describeCommit,
   formerTipsOf,
-  mentions,
   newestOf,
   withDescendants,
 } from '../../git/history.ts';
-import { changedBetween, tipOf } from '../../git/refs.ts';
 import { readHead } from '../../git/repository.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { observationsOf } from '../../runs/plan.ts';
@@ -99,9 +99,12 @@ export async function refuseMissingWork(plan: PhasePlan): Promise<void> {
 /** A commit that was squashed or reworded leaves its changes behind. */
 async function isWorkMissing(plan: PhasePlan, step: Step): Promise<boolean> {
   const history = stepHistory(plan, step);
-  const { state, runs } = standingOf(history);
+  const { state, runs } = taskStatusOf(history);
   if (state !== 'accepted' || history.decisions.at(-1)?.by !== PHASE_RUN) return false;
-  if ((await readHead(plan.root)) !== null && (await mentions(plan.root, 'HEAD', commitMessages(plan, step).code)))
+  if (
+    (await readHead(plan.root)) !== null &&
+    (await anyMessageContains(plan.root, 'HEAD', commitMessages(plan, step).code))
+  )
     return false;
 
   const changes = runs.flatMap(({ id }) => observationsOf(id).changes).filter((one) => !isIgnored(one));

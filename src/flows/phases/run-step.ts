@@ -1,5 +1,5 @@
-import { standingOf, type TaskHistory } from '../../attempts/task-state.ts';
-import type { Config } from '../../config/schema.ts';
+import { type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
+import type { Config } from '../../config/config.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
 import type { Overrides } from '../../job/plan.ts';
@@ -8,10 +8,10 @@ import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { hasWorkspaceChanged } from '../../runs/staleness.ts';
 import { refusal } from '../../system/errors.ts';
-import { accountOf } from '../../tasks/follow-up.ts';
+import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { type NextRun, runAttempts } from '../runtime/attempt-loop.ts';
 import { uncommitWorkers } from '../runtime/commit.ts';
-import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
 import { UsersWorkLost } from '../runtime/users-work.ts';
 import { commitStep, findStepCommit } from './commit-step.ts';
 import { gitOptions } from './phase.ts';
@@ -61,7 +61,7 @@ export async function runStep(plan: PhasePlan, step: Step, settings: PhaseSettin
     return;
   }
 
-  const isAccepted = standingOf(stepHistory(plan, step)).state === 'accepted';
+  const isAccepted = taskStatusOf(stepHistory(plan, step)).state === 'accepted';
   if (!isAccepted) decideOnStep(plan, step, { kind: 'accepted', note: null, runId: ending.runId });
   await writeBetweenRuns(plan, () => markCompleted(plan, step, ending.summary));
 }
@@ -72,12 +72,12 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
   const { plan, step } = context;
   const { observer, config, budgetReached } = settings;
   const implementations = (history: TaskHistory) =>
-    standingOf(history).runs.filter(({ taskType }) => taskType === 'implementation');
+    taskStatusOf(history).runs.filter(({ taskType }) => taskType === 'implementation');
   // What git ignores, and what an earlier step's checks wrote, is nobody's work.
   const usersFilesAmong = async () => (await stepOwnership(plan, step)).mixed;
   let skipHooks = false;
 
-  return runAttempts<StepEnd>(new Driver(observer, { budgetReached, usersFilesAmong }), {
+  return runAttempts<StepEnd>(new RunDriver(observer, { budgetReached, usersFilesAmong }), {
     runs: () => implementations(stepHistory(plan, step)),
     note() {
       const reopening = stepHistory(plan, step).decisions.findLast(({ kind }) => kind === 'reopened');
@@ -95,7 +95,7 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
       }
 
       const result = readSealedResult(run);
-      const isAccepted = standingOf(history).state === 'accepted';
+      const isAccepted = taskStatusOf(history).state === 'accepted';
       const { checks } = loadPlan(run.id).contract;
       const newChecks = checksOfStep(context).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
       const isOutdated = last === undefined && (await isCheckedOnOtherFiles(context, history, run));
@@ -115,7 +115,7 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
         skipHooks = commit.passedHooks && rechecks > 0;
       }
 
-      observer.onNews?.(
+      observer.onMessage?.(
         newChecks.length > 0
           ? 'The project has checks that it did not have before. Running those too.'
           : 'The files have changed since they passed. Checking them again.',
@@ -137,7 +137,7 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
 
 /** Turns what the step's workers committed back into edits, or says why that cannot be done. */
 async function uncommitStep({ plan, step }: StepContext, observer: FlowObserver): Promise<StepStop | undefined> {
-  const { runs } = standingOf(stepHistory(plan, step));
+  const { runs } = taskStatusOf(stepHistory(plan, step));
   await requireIdleTree(plan.root);
   const rewrite = await rewriteDuring(plan, runs);
   if (rewrite !== undefined) return rewrite;
@@ -169,7 +169,7 @@ function nextAttempt(
   last: SealedResult | undefined,
   overrides: Overrides,
 ): NextRun<StepEnd> {
-  const { runs, used, maxAttempts } = standingOf(history);
+  const { runs, used, maxAttempts } = taskStatusOf(history);
   const previous = last === undefined ? runs.at(-1) : getRun(last.runId);
 
   return {
@@ -184,7 +184,7 @@ function nextAttempt(
       const result = judged && readSealedResult(judged);
       const hasFailed = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
 
-      const contract = await writeStepContract(context, hasFailed ? accountOf(result) : null, note);
+      const contract = await writeStepContract(context, hasFailed ? summarizeFailure(result) : null, note);
       return { contract, overrides, options: { flow: flowSettingsOf(context) } };
     },
   };
@@ -193,7 +193,7 @@ function nextAttempt(
 /** People reset a step by writing `pending` over its status. Its task is then opened again, on the record. */
 async function reopenIfReset({ plan, step }: StepContext): Promise<void> {
   const history = stepHistory(plan, step);
-  const { state } = standingOf(history);
+  const { state } = taskStatusOf(history);
   if (state !== 'accepted' && state !== 'closed') return;
 
   const isStillToCommit =

@@ -6,7 +6,7 @@ import { stopAbandonedGit } from '../../git/supervised-git.ts';
 import type { Overrides } from '../../job/plan.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { loadProjectConfig } from '../../project/config.ts';
-import { settleAll } from '../../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { waitForEnd } from '../../runs/await.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, usageError } from '../../system/errors.ts';
@@ -18,9 +18,8 @@ import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/d
 import { type FlowEnding, type Notified, runFlow } from '../runtime/run-flow.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { enterBranch } from './branch.ts';
-import { dirOf } from './drafts.ts';
-import { lockPhases } from './lock.ts';
-import { branchOf, gitOptions, requirePlan } from './phase.ts';
+import { phaseDirName } from './drafts.ts';
+import { branchOf, gitOptions, lockPhases, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
 import { refuseMissingWork } from './rewritten-history.ts';
@@ -58,7 +57,7 @@ export async function runPhase(
       'Run `git init` first.',
     );
   refuseHomeInside(root);
-  const name = dirOf(root, typed);
+  const name = phaseDirName(root, typed);
 
   const flow = {
     name: `phase ${name}`,
@@ -92,11 +91,11 @@ async function prepare(
   const configOf = () => loadProjectConfig(root).config;
   const worker = workerNamed(configOf(), overrides.worker);
   await stopAbandonedGit(root);
-  await settleAll();
+  await recoverAbandonedRuns();
 
   // The plan cannot be read yet: while a run lasts, the index may hold whatever its worker has written there.
   for (const run of runsOfPlan({ root, dir: name }).filter(isLive)) {
-    observer.onNews?.(`Taking up run ${run.id}.`);
+    observer.onMessage?.(`Taking up run ${run.id}.`);
     if (isLive(await waitForEnd(run, { ...observer, waitSeconds: Number.POSITIVE_INFINITY })))
       throw flowInterrupted(run.id);
   }
@@ -130,7 +129,7 @@ async function runSteps(root: string, name: string, settings: PhaseSettings): Pr
     }
     if (stepKind(step) !== 'pending') return stoppedAt(plan, step);
 
-    observer.onNews?.(oneLine(`Step ${step.step}: ${step.name}`));
+    observer.onMessage?.(oneLine(`Step ${step.step}: ${step.name}`));
     reportWarnings(observer, stepWarnings(plan, step, config));
     await runStep(plan, step, settings);
   }

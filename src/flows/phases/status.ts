@@ -1,6 +1,6 @@
 import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
-import { settleAll } from '../../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { branchOf, requirePlan, taskOf } from './phase.ts';
@@ -30,13 +30,13 @@ export interface PhaseStatus {
 export type ListedPhase = PhaseStatus | { dir: string; status: 'missing' | 'unreadable'; problem: string };
 
 export async function phaseStatus(folder: string, name: string): Promise<PhaseStatus> {
-  await settleAll();
+  await recoverAbandonedRuns();
   return describePhase(requirePlan(locate(folder).tree, name));
 }
 
 /** One plan that cannot be read does not hide the others. */
 export async function listPhases(folder: string): Promise<ListedPhase[]> {
-  await settleAll();
+  await recoverAbandonedRuns();
   const { tree } = locate(folder);
 
   return listPhaseDirs(tree).map(({ dir, hasFolder }) => {

@@ -1,5 +1,5 @@
 import { codeLines, visibleBlocks } from '../../contract/markdown.ts';
-import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import type { StepFile } from './step-file.ts';
 
@@ -20,7 +20,7 @@ const NOT_BEHAVIOUR = /(^|\/)(docs?|tests?|specs?|__tests__)(\/|$)|\.(md|txt|rst
 const HOLDS_MODULES = /^(src|lib|app|apps|packages|crates|internal|pkg|cmd|include)$/;
 
 /** Warnings about a valid step that leaves its worker to guess something. */
-export function stepWarnings({ body, scope, expectRed, declinesRed }: StepFile): Notice[] {
+export function stepWarnings({ body, scope, expectRed, declinesRed }: StepFile): Warning[] {
   const labels = labelsOf(body);
   const lacks = (part: keyof typeof PARTS) => !labels.some((label) => PARTS[part].test(label));
 
@@ -36,7 +36,7 @@ export function stepWarnings({ body, scope, expectRed, declinesRed }: StepFile):
   const strayKey = /^(expect_red|out_of_scope|scope|verify|timeout_seconds):/m.exec(prose)?.[1];
   const reference = REFERS_TO_OTHER_TEXT.exec(prose)?.[0];
 
-  return noticesFrom({
+  return warningsFrom({
     STRAY_KEY:
       strayKey && `"${strayKey}:" has no effect below the frontmatter. Start the file with ---, the keys and ---.`,
     NO_READING: lacks('reading') && 'It does not say what to read. List the files under "## Read".',

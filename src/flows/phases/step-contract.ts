@@ -1,9 +1,9 @@
 import { END_OF_GOAL } from '../../attempts/forgery.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import { type Check, type Contract, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
-import { fitScope } from '../../contract/fit.ts';
-import type { FlowTerms } from '../../job/plan.ts';
-import { backgroundOf } from '../../runs/earlier-work.ts';
+import { respellScope } from '../../contract/respell-paths.ts';
+import type { FlowSettings } from '../../job/plan.ts';
+import { earlierWorkOf } from '../../runs/earlier-work.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
 import { renderTemplate } from '../../system/package.ts';
@@ -36,7 +36,7 @@ export async function writeStepContract(
   );
 
   // Rules that a worker rewrote against its contract are not the project's.
-  const violations = pathsOf(backgroundOf(stepHistory(plan, step), plan.root).violations);
+  const violations = pathsOf(earlierWorkOf(stepHistory(plan, step), plan.root).violations);
 
   const body = renderTemplate('phases/step.md', {
     step: file.body.trim(),
@@ -61,7 +61,7 @@ export async function writeStepContract(
     taskType: 'implementation',
     title: oneLine(`Step ${step.step}: ${step.name}`),
     workspace: plan.root,
-    scope: fitScope(scope, plan.root),
+    scope: respellScope(scope, plan.root),
     outOfScope,
     expectRed,
     checks: checksOfStep(context),
@@ -71,7 +71,7 @@ export async function writeStepContract(
 }
 
 /** Unlike an ordinary run, a step's run may write some fields of the phase's index, and always has the worker's guards. */
-export function flowSettingsOf(context: StepContext): FlowTerms {
+export function flowSettingsOf(context: StepContext): FlowSettings {
   const { plan, step, file, config } = context;
   const [index, stepFile] = [relativePath(plan.root, plan.indexFile), relativePath(plan.root, file.path)];
 

@@ -1,7 +1,7 @@
 import type { TaskHistory } from '../../attempts/task-state.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { concernsAbout } from '../../tasks/accept.ts';
 import { checkResult } from '../../tasks/acceptance-rules.ts';
@@ -56,8 +56,8 @@ export function uncheckedCommitsStop(runId: string): StepStop {
   return { status: 'blocked', reason };
 }
 
-export function leftOutWarning(paths: string[] = []): Notice[] {
-  return noticesFrom({
+export function leftOutWarning(paths: string[] = []): Warning[] {
+  return warningsFrom({
     LEFT_UNCOMMITTED:
       paths.length > 0 &&
       `No worker wrote ${listSome(paths)}, so the step's commit lacks them. If it needs them, commit them yourself.`,

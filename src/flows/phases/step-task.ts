@@ -9,7 +9,7 @@ import { observationsOf } from '../../runs/plan.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
 import { namedByWorker } from '../../verdict/claims.ts';
-import { decideOn } from '../runtime/cycles.ts';
+import { recordFlowDecision } from '../runtime/cycles.ts';
 import { type FileOwnership, ownershipOf } from './ownership.ts';
 import { taskOf } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
@@ -27,7 +27,7 @@ export function decideOnStep(
   step: Step,
   decision: Pick<Decision, 'kind' | 'note'> & Partial<Pick<Decision, 'by' | 'runId'>>,
 ): void {
-  decideOn(taskOf(plan, step), { by: PHASE_RUN, ...decision });
+  recordFlowDecision(taskOf(plan, step), { by: PHASE_RUN, ...decision });
 }
 
 /** Every run of the plan in this work tree, oldest first, also for steps that it no longer has. */

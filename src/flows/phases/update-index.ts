@@ -1,19 +1,19 @@
 import { pathMatcher } from '../../contract/scope.ts';
 import { commitOnly, committedFile, differsFromHead, matchIndexToHead, uncommittedPaths } from '../../git/commit.ts';
-import type { HookedGit } from '../../git/supervised-git.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
+import type { SupervisedGit } from '../../git/supervised-git.ts';
+import { withExclusiveTree } from '../../runs/queue.ts';
 import { relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { onPhaseBranch } from './branch.ts';
 import { commitMessages } from './phase.ts';
 import {
+  localTimestamp,
   type PhasePlan,
   parsePlan,
   type Step,
-  stamp,
   stepKind,
   updateListing,
-  updatePlan,
+  updatePhaseIndex,
   updateStep,
 } from './plan-files.ts';
 import { STATE_PATTERNS } from './step-contract.ts';
@@ -30,19 +30,19 @@ const NOT_STOPPED = {
 
 /** Each write waits until no run is using the working tree, or that run would be blamed for the change. */
 export function writeBetweenRuns(plan: PhasePlan, write: () => void): Promise<void> {
-  return withTreeAlone(plan.root, async () => write());
+  return withExclusiveTree(plan.root, async () => write());
 }
 
 export function markStarted(plan: PhasePlan, step: Step): void {
-  if (plan.index.created_at === undefined) updatePlan(plan, { created_at: stamp() });
-  if (step.started_at === undefined) updateStep(plan, step, { started_at: stamp() });
+  if (plan.index.created_at === undefined) updatePhaseIndex(plan, { created_at: localTimestamp() });
+  if (step.started_at === undefined) updateStep(plan, step, { started_at: localTimestamp() });
 }
 
 export function markCompleted(plan: PhasePlan, step: Step, summary: string): void {
   updateStep(plan, step, {
     status: 'completed',
     summary: oneLine(summary, 300),
-    completed_at: stamp(),
+    completed_at: localTimestamp(),
     ...NOT_STOPPED,
   });
 }
@@ -50,7 +50,7 @@ export function markCompleted(plan: PhasePlan, step: Step, summary: string): voi
 export function markStopped(plan: PhasePlan, step: Step, status: 'error' | 'blocked', reason: string): void {
   const [reasonField, timeField] =
     status === 'error' ? ['error_message', 'failed_at'] : ['blocked_reason', 'blocked_at'];
-  const time = { [timeField]: stamp() };
+  const time = { [timeField]: localTimestamp() };
 
   updateStep(plan, step, { status, [reasonField]: oneLine(reason, 1500), ...time });
   updateListing(plan.root, plan.dir, { status, ...time });
@@ -62,7 +62,7 @@ export function markPending(plan: PhasePlan, step: Step): void {
 }
 
 /** Makes the second commit of the step that agentctl completed last, unless it has been made. */
-export async function commitLastStep(plan: PhasePlan, options: HookedGit): Promise<void> {
+export async function commitLastStep(plan: PhasePlan, options: SupervisedGit): Promise<void> {
   const step = plan.steps.findLast(
     (candidate) => stepKind(candidate) === 'completed' && stepHistory(plan, candidate).runs.length > 0,
   );
@@ -75,14 +75,14 @@ export async function commitLastStep(plan: PhasePlan, options: HookedGit): Promi
   await commitState(plan, isMade ? null : commitMessages(plan, step).bookkeeping, options);
 }
 
-export async function completePhase(plan: PhasePlan, options: HookedGit): Promise<void> {
+export async function completePhase(plan: PhasePlan, options: SupervisedGit): Promise<void> {
   const isStamped =
     plan.index.completed_at !== undefined &&
     plan.steps.every(({ completed_at: at }) => String(at ?? '') <= String(plan.index.completed_at));
-  const completedAt = isStamped ? plan.index.completed_at : stamp();
+  const completedAt = isStamped ? plan.index.completed_at : localTimestamp();
 
   await writeBetweenRuns(plan, () => {
-    updatePlan(plan, { completed_at: completedAt });
+    updatePhaseIndex(plan, { completed_at: completedAt });
     updateListing(plan.root, plan.dir, {
       status: 'completed',
       completed_at: completedAt,
@@ -94,7 +94,7 @@ export async function completePhase(plan: PhasePlan, options: HookedGit): Promis
 }
 
 /** With no message, it only finishes a commit that was made just before agentctl was killed. */
-function commitState(plan: PhasePlan, message: string | null, options: HookedGit): Promise<void> {
+function commitState(plan: PhasePlan, message: string | null, options: SupervisedGit): Promise<void> {
   const isState = pathMatcher(STATE_PATTERNS);
   const isOwn = (file: string) =>
     isState(file) && (file === 'phases/index.json' || file.startsWith(`phases/${plan.dir}/`));

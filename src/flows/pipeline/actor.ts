@@ -1,10 +1,10 @@
-import type { Note } from '../../ledger/pipeline/notes.ts';
+import type { TaskNote } from '../../ledger/pipeline/tasks.ts';
 import { currentUser } from '../../system/home.ts';
 
 /** Who decides on a task, by which way, and why. On the command line and the board it is a person. */
 export interface Actor {
   by: string;
-  via: Note['via'];
+  via: TaskNote['via'];
   reason?: string | undefined;
 }
 

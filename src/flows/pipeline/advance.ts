@@ -1,15 +1,14 @@
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
+import type { PipelineSettings } from '../../config/sections.ts';
 import { transaction } from '../../ledger/database.ts';
-import { insertNote } from '../../ledger/pipeline/notes.ts';
 import { type Plan, plansOf } from '../../ledger/pipeline/plans.ts';
 import { findProject } from '../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../ledger/pipeline/task.ts';
-import { getPlanTask, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
+import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
+import { getPlanTask, insertNote, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { move } from './move.ts';
 import { SCHEDULER } from './names.ts';
-import { holdsMergeQueue, inOrderOfUrgency, type Move, nextMove } from './next-move.ts';
-import { isUnderWay, kindOf } from './states.ts';
+import { isUnderWay, kindOf, MOST_REVISIONS } from './states.ts';
 
 export interface Capacity {
   used: number;
@@ -35,7 +34,7 @@ export function capacityOf(projectId: string, config: Config, tasks = tasksIn(pr
 }
 
 /** The moves that the project's tasks can make by themselves right now, all at once. */
-export function dueMoves(projectId: string, config: Config, hasBudget = true): { task: PlanTask; move: Move }[] {
+export function dueMoves(projectId: string, config: Config, hasBudget = true): { task: PlanTask; move: TaskMove }[] {
   const tasks = tasksIn(projectId);
   const statuses = new Map(tasks.map(({ id, status }) => [id, status]));
   const queues = new Set(tasks.filter(holdsMergeQueue).map(({ planId }) => planId));
@@ -82,4 +81,70 @@ function makeDueMoves(projectId: string, config: Config, hasBudget: boolean): nu
 function noteAutomaticApproval({ id, version }: PlanTask): void {
   const text = '`pipeline.approval` is auto.';
   insertNote({ taskId: id, version, action: 'approve', by: SCHEDULER, via: 'scheduler', text });
+}
+
+export interface TaskMove {
+  to: Status;
+  changes?: Partial<Progress>;
+}
+
+export interface SchedulingSituation {
+  approval: PipelineSettings['approval'];
+  areDependenciesMet: boolean;
+  hasCapacity: boolean;
+  /** False once the budget is reached. A merge still starts, since it needs a worker only for a conflict. */
+  hasBudget: boolean;
+  /** Whether another task is being merged onto the same branch. */
+  isQueueTaken: boolean;
+  lastSequence: number;
+}
+
+/** Where a task goes by itself, if anywhere. Active states are left by their stages, and waiting ones by a decision. */
+export function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation): TaskMove | null {
+  const { approval, areDependenciesMet, hasCapacity, isQueueTaken, lastSequence } = situation;
+  const mayStartWorker = hasCapacity && situation.hasBudget;
+
+  switch (status) {
+    case 'backlog':
+      return { to: 'ready' };
+    case 'blocked':
+      return progress.blocker === 'dependencies' && areDependenciesMet ? { to: 'ready' } : null;
+    case 'ready':
+      if (!areDependenciesMet) return { to: 'blocked', changes: { blocker: 'dependencies' } };
+      return mayStartWorker ? { to: 'executing' } : null;
+    case 'qa_passed':
+      return { to: 'pending_review' };
+    case 'pending_review':
+      return mayStartWorker ? { to: 'reviewing', changes: { reviewed: [], conflict: null, weakening: null } } : null;
+    case 'revision_needed': {
+      if (progress.revisions >= MOST_REVISIONS)
+        return {
+          to: 'failed',
+          changes: { reason: `Its ${MOST_REVISIONS} revisions are spent. ${progress.reason ?? ''}`.trim() },
+        };
+      const round = { revisions: progress.revisions + 1, roundFrom: lastSequence, reviewed: [], conflict: null };
+      return mayStartWorker ? { to: 're_executing', changes: round } : null;
+    }
+    case 'review_passed':
+      return approval === 'auto' ? { to: 'approved' } : null;
+    case 'approved':
+      return { to: 'pending_merge' };
+    case 'pending_merge':
+      return hasCapacity && !isQueueTaken ? { to: 'merging', changes: { conflict: null } } : null;
+    default:
+      return null;
+  }
+}
+
+const NEAREST_THE_END: Status[] = ['approved', 'pending_merge', 'qa_passed', 'pending_review', 'revision_needed'];
+
+/** Work that has begun is finished before more is begun, so that later tasks start on as much of it as they can. */
+export function inOrderOfUrgency(tasks: PlanTask[]): PlanTask[] {
+  const rank = (task: PlanTask) =>
+    kindOf(task) === 'idle' ? NEAREST_THE_END.length : NEAREST_THE_END.indexOf(task.status);
+  return tasks.toSorted((one, other) => rank(one) - rank(other));
+}
+
+export function holdsMergeQueue({ status, progress }: PlanTask): boolean {
+  return status === 'merging' && !progress.conflict?.resume;
 }

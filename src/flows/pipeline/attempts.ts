@@ -1,21 +1,21 @@
+import { historyOf } from '../../attempts/history.ts';
+import { isCapReached, taskStatusOf } from '../../attempts/task-state.ts';
 import { type Contract, isReadOnly, type TaskType } from '../../contract/contract.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { historyOf } from '../../attempts/history.ts';
 import { draftRetry } from '../../tasks/retry.ts';
-import { isSpent, standingOf } from '../../attempts/task-state.ts';
 import { errorOfRun, hasOutsideCause, runAttempts, type StopReason } from '../runtime/attempt-loop.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
-import { concludeTask, decideOn } from '../runtime/cycles.ts';
-import { requireAgent } from './agent.ts';
-import type { Job } from './job.ts';
+import { endTaskIfOpen, recordFlowDecision } from '../runtime/cycles.ts';
+import { requireAgent } from './contracts.ts';
+import type { TaskJob } from './job.ts';
 import { runTaskOf, SCHEDULER, type SideTask } from './names.ts';
 
 /** The runs that a stage needs of one task type. */
 export interface StageRuns {
   taskType: TaskType;
-  chore?: SideTask;
+  sideTask?: SideTask;
   /** Its runs are those after this sequence number. */
   since: number;
   write(): Contract;
@@ -32,9 +32,9 @@ export interface StageResult {
 }
 
 /** Has a worker try until it passes, asks, or has no attempt left. An outside cause, such as a login, is thrown. */
-export function attempt(job: Job, stage: StageRuns): Promise<StageResult> {
-  const { taskType, chore, since, most = job.config.maxAttempts } = stage;
-  const runs = () => job.runsSince(since, taskType, chore);
+export function attemptStage(job: TaskJob, stage: StageRuns): Promise<StageResult> {
+  const { taskType, sideTask, since, most = job.config.maxAttempts } = stage;
+  const runs = () => job.runsSince(since, taskType, sideTask);
 
   return runAttempts<StageResult>(job.driver, {
     runs,
@@ -59,7 +59,7 @@ export function attempt(job: Job, stage: StageRuns): Promise<StageResult> {
 }
 
 /** A fix contract if there is earlier work to build on, and otherwise the stage's own. */
-async function writeAttempt(job: Job, stage: StageRuns, earlier: RunRecord[], objection: string | null) {
+async function writeAttempt(job: TaskJob, stage: StageRuns, earlier: RunRecord[], objection: string | null) {
   const run = earlier.at(-1);
   openCycleFor(job, stage, run === undefined);
 
@@ -68,15 +68,20 @@ async function writeAttempt(job: Job, stage: StageRuns, earlier: RunRecord[], ob
   const contract = isFix ? await draftRetry(run.id, { folder, account: objection ?? undefined }) : stage.write();
   requireAgent(job.config, contract.worker);
   // The merger's work is an open merge.
-  if (stage.chore !== 'merge') await requireIdleTree(job.worktree);
+  if (stage.sideTask !== 'merge') await requireIdleTree(job.worktree);
   return { contract, overrides: run ? resumeOverrides(run) : {}, options: job.runOptions() };
 }
 
 /** A run with no worker. It passes or fails by its checks, and anything else is thrown. */
-export async function runChecksAlone(job: Job, write: (job: Job) => Contract, chore?: SideTask): Promise<SealedResult> {
-  openCycleFor(job, { taskType: 'validation', chore }, true);
+export async function runChecksAlone(
+  job: TaskJob,
+  write: (job: TaskJob) => Contract,
+  sideTask?: SideTask,
+): Promise<SealedResult> {
+  openCycleFor(job, { taskType: 'validation', sideTask }, true);
   const result = await job.driver.run(write(job), {}, job.runOptions());
-  if (chore !== undefined) concludeTask(runTaskOf(job.task, chore), { kind: 'closed', by: SCHEDULER, note: null });
+  if (sideTask !== undefined)
+    endTaskIfOpen(runTaskOf(job.task, sideTask), { kind: 'closed', by: SCHEDULER, note: null });
 
   throwOutsideCause(result);
   return result;
@@ -88,15 +93,19 @@ export function throwOutsideCause(result: SealedResult): void {
 }
 
 /** The pipeline's own caps bound these cycles. A side task starts afresh each time, since the worktree has moved on. */
-function openCycleFor(job: Job, { taskType, chore }: Pick<StageRuns, 'taskType' | 'chore'>, isFirst: boolean): void {
-  const name = runTaskOf(job.task, chore);
-  const standing = standingOf(historyOf(name));
-  const startsAfresh = isFirst && chore !== undefined;
+function openCycleFor(
+  job: TaskJob,
+  { taskType, sideTask }: Pick<StageRuns, 'taskType' | 'sideTask'>,
+  isFirst: boolean,
+): void {
+  const name = runTaskOf(job.task, sideTask);
+  const standing = taskStatusOf(historyOf(name));
+  const startsAfresh = isFirst && sideTask !== undefined;
   const needsCycle =
-    standing.state !== 'open' || isSpent(standing, taskType) || (isFirst && standing.used[taskType] > 0);
+    standing.state !== 'open' || isCapReached(standing, taskType) || (isFirst && standing.used[taskType] > 0);
 
   if (startsAfresh || needsCycle)
-    decideOn(name, {
+    recordFlowDecision(name, {
       kind: 'reopened',
       by: SCHEDULER,
       note: `For ${job.task.status}.`,

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import type { Notice } from '../../system/errors.ts';
+import type { Warning } from '../../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { homePath } from '../../system/home.ts';
 import { spendingOf } from '../../tasks/spending.ts';
@@ -51,7 +51,7 @@ export function runsOfPlans(planIds: string[]): RunRecord[] {
   return runs.sort((one, other) => one.sequence - other.sequence);
 }
 
-export function pipelineBudgetWarnings(projectId: string, config: Config, budget: Budget): Notice[] {
+export function pipelineBudgetWarnings(projectId: string, config: Config, budget: Budget): Warning[] {
   if (!budget.maxCost && !budget.maxTokens) return [];
 
   const { reviewer, merger, qa } = config.pipeline;

@@ -1,24 +1,25 @@
 import path from 'node:path';
 import { END_OF_GOAL, goalOf } from '../../attempts/forgery.ts';
 import { checkAtRoot } from '../../checks/discover.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { foldersAbove } from '../../system/file-names.ts';
 import { renderTemplate } from '../../system/package.ts';
-import { fenced, printable, shellWord, shownName } from '../../system/text.ts';
+import { displayName, fenced, printable, shellWord } from '../../system/text.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, reviewBody, writeFlowContract } from '../runtime/contracts.ts';
-import type { Job } from './job.ts';
+import { agentNamed } from '../runtime/workers.ts';
+import type { TaskJob } from './job.ts';
 import { runTaskOf, type SideTask } from './names.ts';
 
 /* The contracts that the pipeline writes. Only the first attempt at each is here: `draftRetry` writes the rest. */
 
 const MOST_NAMED_FILES = 200;
 
-export function writeExecution(job: Job): Contract {
+export function writeExecution(job: TaskJob): Contract {
   const { taskType, worker, model, role, scope, outOfScope, checks, timeoutSeconds, expectRed } = job.task.spec;
   const { findings = null, instruction = null } = job.progress.feedback ?? {};
 
@@ -30,14 +31,14 @@ export function writeExecution(job: Job): Contract {
   return write(job, { taskType, worker, model, role, scope, outOfScope, checks, timeoutSeconds, expectRed }, body);
 }
 
-export function writeTesting(job: Job): Contract {
+export function writeTesting(job: TaskJob): Contract {
   const { outOfScope, checks } = job.task.spec;
   const body = renderTemplate('follow-ups/testing.md', { goal: goalIn(job), endOfGoal: END_OF_GOAL });
   return write(job, { taskType: 'testing', ...workerFor(job, job.config.pipeline.qa), outOfScope, checks }, body);
 }
 
 /** It leaves out the goal, because a validator who is told what to expect tends to report just that. */
-export function writeQaValidation(job: Job, files: string[]): Contract {
+export function writeQaValidation(job: TaskJob, files: string[]): Contract {
   const body = renderTemplate('follow-ups/validation.md', { files: fileList(files), note: '' });
   return write(
     job,
@@ -46,16 +47,16 @@ export function writeQaValidation(job: Job, files: string[]): Contract {
   );
 }
 
-export function writeRecheck(job: Job): Contract {
+export function writeRecheck(job: TaskJob): Contract {
   return write(job, checksAlone(job.task.spec.checks), 'Run the checks on what is committed.');
 }
 
 /** `files` are from the root of the worktree, where a reviewer looks from. */
-export function writeReview(job: Job, diffBase: string, files: string[]): Contract {
+export function writeReview(job: TaskJob, diffBase: string, files: string[]): Contract {
   return write(job, reviewOf(job, diffBase, files), reviewBody(job.task.title, goalIn(job)));
 }
 
-export function writeSetup(job: Job): Contract {
+export function writeSetup(job: TaskJob): Contract {
   const fields = {
     ...checksAlone(setupChecks(job.config)),
     workspace: job.worktree,
@@ -64,12 +65,12 @@ export function writeSetup(job: Job): Contract {
   return write(job, fields, 'Prepare the worktree.', 'setup');
 }
 
-export function writeCombinedCheck(job: Job, checks: Check[]): Contract {
+export function writeCombinedCheck(job: TaskJob, checks: Check[]): Contract {
   const fields = { ...checksAlone(checks), workspace: job.worktree, title: `Check the merge: ${job.task.title}` };
   return write(job, fields, 'Run the checks on the combined tree.', 'merge');
 }
 
-export function writeMerger(job: Job, { files }: Conflict): Contract {
+export function writeMerger(job: TaskJob, { files }: Conflict): Contract {
   const body = renderTemplate('pipeline/merger.md', { goal: fenced(goalIn(job), 'markdown'), files: fileList(files) });
   const fields = { workspace: job.worktree, scope: scopeAround(files), checks: rootedChecks(job.task) };
   const title = `Resolve the conflict: ${job.task.title}`;
@@ -81,7 +82,7 @@ export function writeMerger(job: Job, { files }: Conflict): Contract {
   );
 }
 
-export function writeResolutionReview(job: Job, { marked, files }: Conflict): Contract {
+export function writeResolutionReview(job: TaskJob, { marked, files }: Conflict): Contract {
   const body = renderTemplate('pipeline/resolution-review.md', {
     goal: fenced(goalIn(job), 'markdown'),
     files: fileList(files),
@@ -121,12 +122,12 @@ export function writeContract(name: TaskName, fields: FlowContractFields, body: 
   return writeFlowContract(name, { ...lists, ...fields }, `${body.trim()}\n`);
 }
 
-function write({ task, worktree }: Job, fields: FlowContractFields, body: string, chore?: SideTask): Contract {
+function write({ task, worktree }: TaskJob, fields: FlowContractFields, body: string, sideTask?: SideTask): Contract {
   const workspace = path.resolve(worktree, task.spec.folder);
-  return writeContract(runTaskOf(task, chore), { title: task.title, workspace, ...fields }, body);
+  return writeContract(runTaskOf(task, sideTask), { title: task.title, workspace, ...fields }, body);
 }
 
-function reviewOf(job: Job, diffBase: string, files: string[]): FlowContractFields {
+function reviewOf(job: TaskJob, diffBase: string, files: string[]): FlowContractFields {
   const scope = files.length <= MOST_NAMED_FILES ? scopeAround(files) : ['**'];
   return {
     taskType: 'review',
@@ -137,11 +138,11 @@ function reviewOf(job: Job, diffBase: string, files: string[]): FlowContractFiel
   };
 }
 
-function workerFor({ task: { spec } }: Job, configured: string | boolean | null) {
+function workerFor({ task: { spec } }: TaskJob, configured: string | boolean | null) {
   return typeof configured === 'string' ? { worker: configured } : { worker: spec.worker, model: spec.model };
 }
 
-function goalIn({ task, progress }: Job): string {
+function goalIn({ task, progress }: TaskJob): string {
   return [goalOf(task.spec), ...progress.answers].join('\n\n');
 }
 
@@ -149,7 +150,7 @@ function fileList(files: string[]): string {
   return fenced(
     files
       .slice(0, MOST_NAMED_FILES)
-      .map((file) => shownName(file, 500))
+      .map((file) => displayName(file, 500))
       .join('\n'),
   );
 }
@@ -185,4 +186,9 @@ function asScopeEntry(file: string): string {
 
   const glob = file.normalize('NFC').replace(/[^\p{L}\p{N}/._-]/gu, '?');
   return [glob, ...[...foldersAbove(glob)].map((folder) => `${folder}/**`)].find(canWritePath) ?? '**';
+}
+
+export function requireAgent(config: Config, worker: string | null): void {
+  const message = 'The worker "none" starts no agent, so it can neither work on a task nor review one.';
+  agentNamed(config, worker, message, 'Name an agent in the contract, or in `defaultWorker`.');
 }

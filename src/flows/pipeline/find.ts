@@ -27,7 +27,7 @@ export function taskFrom(folder: string, name: string): PlanTask {
 }
 
 /** Runs are counted by project, phase and `task_id`, so only one task of that name may be under way. */
-export function liveNamesakeOf({ projectId, taskId, spec }: Pick<PlanTask, 'projectId' | 'taskId' | 'spec'>) {
+export function unendedTaskOfSameName({ projectId, taskId, spec }: Pick<PlanTask, 'projectId' | 'taskId' | 'spec'>) {
   return tasksNamed(projectId, taskId).find(
     (task) => task.projectId === projectId && task.spec.phaseId === spec.phaseId && kindOf(task) !== 'terminal',
   );

@@ -1,38 +1,38 @@
 import path from 'node:path';
 import { historyOf } from '../../attempts/history.ts';
-import type { Config } from '../../config/schema.ts';
-import type { HookedGit } from '../../git/supervised-git.ts';
+import type { Config } from '../../config/config.ts';
+import type { SupervisedGit } from '../../git/supervised-git.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import type { Notice } from '../../system/errors.ts';
-import { Driver, type FlowObserver, type FlowRunOptions, reportWarnings } from '../runtime/driver.ts';
+import type { Warning } from '../../system/errors.ts';
+import { type FlowObserver, type FlowRunOptions, RunDriver, reportWarnings } from '../runtime/driver.ts';
 import { emit } from './events.ts';
-import { move, remember, rememberWarnings, unmoved } from './move.ts';
-import { CHORES, labelOf, runTaskOf, type SideTask, taskBranchOf } from './names.ts';
-import { worktreeOf } from './worktree/place.ts';
+import { move, requireUnmoved, saveProgress, saveWarnings } from './move.ts';
+import { labelOf, runTaskOf, SIDE_TASKS, type SideTask, taskBranchOf } from './names.ts';
+import { worktreeOf } from './worktree/folder.ts';
 
 /** Every run that has been made for a task, its side tasks' too, oldest first. */
 export function runsFor(task: PlanTask): RunRecord[] {
-  return [undefined, ...CHORES]
-    .flatMap((chore) => ownRuns(task, chore))
+  return [undefined, ...SIDE_TASKS]
+    .flatMap((sideTask) => ownRuns(task, sideTask))
     .sort((one, other) => one.sequence - other.sequence);
 }
 
 /** Somebody may also have dispatched its contract elsewhere, under the same name. */
-export function ownRuns(task: PlanTask, chore?: SideTask): RunRecord[] {
+export function ownRuns(task: PlanTask, sideTask?: SideTask): RunRecord[] {
   const worktree = worktreeOf(task);
-  const { runs } = historyOf(runTaskOf(task, chore));
+  const { runs } = historyOf(runTaskOf(task, sideTask));
   return runs.filter(({ workspace }) => workspace === worktree || workspace.startsWith(worktree + path.sep));
 }
 
-export function termsFor(config: Config, slot: number): FlowRunOptions {
+export function runOptionsFor(config: Config, slot: number): FlowRunOptions {
   const env = { AGENTCTL_SLOT: String(slot) };
   return { config, flow: { projectChecks: [], guards: config.guards, isVetted: true, env } };
 }
 
 /** The scheduler's work on one task in one active state. Whatever it records fails once somebody else has moved the task. */
-export class Job {
+export class TaskJob {
   task: PlanTask;
   readonly project: PipelineProject;
   readonly config: Config;
@@ -40,13 +40,13 @@ export class Job {
   readonly worktree: string;
   readonly branch: string;
   readonly observer: FlowObserver;
-  readonly driver: Driver;
+  readonly driver: RunDriver;
 
   constructor(
     task: PlanTask,
     config: Config,
     slot: number,
-    { signal, onNews, onWarning }: FlowObserver,
+    { signal, onMessage, onWarning }: FlowObserver,
     budgetReached: () => string | null,
   ) {
     this.task = task;
@@ -58,13 +58,13 @@ export class Job {
 
     this.observer = {
       signal,
-      onNews: (message) => onNews?.(`${labelOf(task)}: ${message}`),
+      onMessage: (message) => onMessage?.(`${labelOf(task)}: ${message}`),
       onWarning: ({ code, message }) => onWarning?.({ code, message: `${labelOf(task)}: ${message}` }),
       onResult: ({ workerError, workerType }) => {
         if (workerError?.code === 'RATE_LIMIT') emit('system:rate_limit_warning', { task }, { worker: workerType });
       },
     };
-    this.driver = new Driver(this.observer, { budgetReached });
+    this.driver = new RunDriver(this.observer, { budgetReached });
   }
 
   get progress(): Progress {
@@ -72,7 +72,7 @@ export class Job {
   }
 
   /** For git commands that run hooks in the worktree. */
-  get git(): HookedGit {
+  get git(): SupervisedGit {
     return { cwd: this.worktree, timeoutSeconds: this.config.pipeline.gitTimeoutSeconds, signal: this.observer.signal };
   }
 
@@ -80,19 +80,19 @@ export class Job {
     this.task = move(this.task, to, changes);
   }
 
-  remember(changes: Partial<Progress>): void {
-    this.task = remember(this.task, changes);
+  saveProgress(changes: Partial<Progress>): void {
+    this.task = saveProgress(this.task, changes);
   }
 
-  warn(...warnings: Notice[]): void {
-    rememberWarnings(this.task, warnings);
+  warn(...warnings: Warning[]): void {
+    saveWarnings(this.task, warnings);
     reportWarnings(this.observer, warnings);
   }
 
   /** For a run that is about to start. Throws if somebody has moved the task meanwhile. */
   runOptions(): FlowRunOptions {
-    unmoved(this.task);
-    return termsFor(this.config, this.slot);
+    requireUnmoved(this.task);
+    return runOptionsFor(this.config, this.slot);
   }
 
   /** Waits for the runs that an earlier scheduler left, before anything touches the worktree. */
@@ -104,7 +104,7 @@ export class Job {
     }
   }
 
-  runsSince(sequence: number, taskType: RunRecord['taskType'], chore?: SideTask): RunRecord[] {
-    return ownRuns(this.task, chore).filter((run) => run.sequence > sequence && run.taskType === taskType);
+  runsSince(sequence: number, taskType: RunRecord['taskType'], sideTask?: SideTask): RunRecord[] {
+    return ownRuns(this.task, sideTask).filter((run) => run.sequence > sequence && run.taskType === taskType);
   }
 }

@@ -3,7 +3,7 @@ import { getBranch } from '../../ledger/pipeline/plans.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { getPlanTask, recordStatus, recordTaskProgress } from '../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../ledger/runs.ts';
-import { type Notice, refusal } from '../../system/errors.ts';
+import { refusal, type Warning } from '../../system/errors.ts';
 import { type EventType, emit } from './events.ts';
 import { labelOf, taskBranchOf } from './names.ts';
 import { mayMove } from './states.ts';
@@ -27,7 +27,7 @@ const EVENT_ON_ENTERING: Partial<Record<Status, EventType>> = {
 /** The only way in which a task changes state: one transaction, with its events. Throws if it has moved on meanwhile. */
 export function move(task: PlanTask, to: Status, changes: Partial<Progress> = {}): PlanTask {
   return transaction(() => {
-    const current = unmoved(task);
+    const current = requireUnmoved(task);
     if (!mayMove(current, to)) throw new Error(`${labelOf(task)} cannot go from ${current.status} to ${to}`);
 
     // A pause is no new stage: the runs before it still belong to the state that it comes back to.
@@ -48,15 +48,15 @@ export function move(task: PlanTask, to: Status, changes: Partial<Progress> = {}
 }
 
 /** Records progress within a state. */
-export function remember(task: PlanTask, changes: Partial<Progress>): PlanTask {
+export function saveProgress(task: PlanTask, changes: Partial<Progress>): PlanTask {
   return transaction(() => {
-    recordTaskProgress(task.id, { ...unmoved(task).progress, ...changes });
+    recordTaskProgress(task.id, { ...requireUnmoved(task).progress, ...changes });
     return getPlanTask(task.id);
   });
 }
 
 /** Stores warnings with the task, since a scheduler may have no terminal. It works even if the task has moved meanwhile. */
-export function rememberWarnings({ id }: PlanTask, fresh: Notice[]): void {
+export function saveWarnings({ id }: PlanTask, fresh: Warning[]): void {
   if (fresh.length === 0) return;
 
   transaction(() => {
@@ -67,7 +67,7 @@ export function rememberWarnings({ id }: PlanTask, fresh: Notice[]): void {
 }
 
 /** The task as it is stored now. Throws if its state has changed since `task` was read. */
-export function unmoved(task: PlanTask): PlanTask {
+export function requireUnmoved(task: PlanTask): PlanTask {
   const current = getPlanTask(task.id);
   if (current.version === task.version) return current;
 

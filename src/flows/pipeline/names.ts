@@ -34,14 +34,14 @@ export function taskBranchOf(task: PlanTask): string {
 }
 
 /** What the task's runs are counted on. Its side tasks have names of their own, and so use none of its attempts. */
-export function runTaskOf({ projectId, spec, taskId }: PlanTask, chore?: SideTask): TaskName {
+export function runTaskOf({ projectId, spec, taskId }: PlanTask, sideTask?: SideTask): TaskName {
   return {
     projectKey: getProject(projectId).key,
     phaseId: spec.phaseId,
-    taskId: chore === undefined ? taskId : `${taskId}.${chore}`,
+    taskId: sideTask === undefined ? taskId : `${taskId}.${sideTask}`,
   };
 }
 
 /** The work that a task needs besides its own: setting its worktree up, and merging it. */
-export const CHORES = ['setup', 'merge'] as const;
-export type SideTask = (typeof CHORES)[number];
+export const SIDE_TASKS = ['setup', 'merge'] as const;
+export type SideTask = (typeof SIDE_TASKS)[number];

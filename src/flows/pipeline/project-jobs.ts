@@ -1,18 +1,18 @@
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import type { PlanTask } from '../../ledger/pipeline/task.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { AgentctlError } from '../../system/errors.ts';
 import { BudgetReached } from '../runtime/budget.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { advanceTasks, capacityOf, tasksIn } from './advance.ts';
-import { Job, runsFor } from './job.ts';
-import { rememberWarnings, TASK_MOVED } from './move.ts';
+import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from './clean-up.ts';
+import { runsFor, TaskJob } from './job.ts';
+import { saveWarnings, TASK_MOVED } from './move.ts';
 import { runStage } from './stages/stages.ts';
 import { kindOf } from './states.ts';
-import { cancelRunsOf, closeRunTasks, removeIfSafe } from './worktree/tidy.ts';
 
 interface RunningJob {
-  job?: Job;
+  job?: TaskJob;
   abort: AbortController;
   ended: Promise<void>;
 }
@@ -84,9 +84,9 @@ export class ProjectJobs {
 
       const abort = new AbortController();
       const { observer, budgetReached } = this.#scheduler;
-      const job = new Job(task, this.config, slot, { ...observer, signal: abort.signal }, budgetReached);
+      const job = new TaskJob(task, this.config, slot, { ...observer, signal: abort.signal }, budgetReached);
       this.#track(task, { job, abort }, async () => {
-        job.remember({ slot });
+        job.saveProgress({ slot });
         await runStage(job);
       });
     }
@@ -102,8 +102,8 @@ export class ProjectJobs {
       await cancelRunsOf(task);
       if (task.status !== 'paused') closeRunTasks(task);
 
-      const warnings = task.status === 'merged' ? await removeIfSafe(task) : [];
-      rememberWarnings(task, warnings);
+      const warnings = task.status === 'merged' ? await removeWorktreeIfSafe(task) : [];
+      saveWarnings(task, warnings);
       reportWarnings(this.#scheduler.observer, warnings);
     });
   }

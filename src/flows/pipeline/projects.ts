@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
-import type { Config } from '../../config/schema.ts';
 import type { WorkerEdits } from '../../config/worker-edits.ts';
 import { configFoldersOf, locate } from '../../git/locate.ts';
 import {
@@ -10,13 +10,13 @@ import {
   type PipelineProject,
   saveProject,
 } from '../../ledger/pipeline/projects.ts';
-import { noticeMove, projectOf, rememberProject } from '../../project/identity.ts';
+import { projectOf, recordMoveOfCurrentProject, rememberProject } from '../../project/identity.ts';
 import { usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { refuseHomeInside } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { isTaskWorktree } from './worktree/place.ts';
+import { isTaskWorktree } from './worktree/folder.ts';
 
 /** The project around a folder, whether or not it is registered. Writes nothing. */
 export function projectAt(folder: string): PipelineProject {
@@ -73,7 +73,7 @@ export function projectNamed(name: string): PipelineProject {
 }
 
 export function listProjects(): PipelineProject[] {
-  noticeMove();
+  recordMoveOfCurrentProject();
   return allProjects().filter(isPresent);
 }
 
@@ -82,6 +82,6 @@ export function configOf({ root }: PipelineProject, edits?: WorkerEdits): Config
 }
 
 /** A new clone at an old path is another project. */
-export function isPresent({ root, key }: PipelineProject): boolean {
+export function isPresent({ root, key }: Pick<PipelineProject, 'root' | 'key'>): boolean {
   return isFolder(root) && projectOf(root).key === key;
 }

@@ -2,24 +2,24 @@ import { requireWorkingGit } from '../../git/repository.ts';
 import { transaction } from '../../ledger/database.ts';
 import { getPlan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
-import { settleAll } from '../../runs/abandoned.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { type Budget, BudgetReached } from '../runtime/budget.ts';
 import type { Detached } from '../runtime/detach.ts';
 import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
 import { notifyEnding } from '../runtime/run-flow.ts';
-import { intervene, voidIfEdited } from './actions/intervene.ts';
+import { recordAction, reviewAgainIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actor.ts';
 import { tasksIn } from './advance.ts';
 import { beginBudget, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
-import { awaitCourier } from './outbox/courier.ts';
+import { awaitWebhookSender } from './outbox/webhook-sender.ts';
 import { configOf, registerProject } from './projects.ts';
 import { Scheduler } from './scheduler.ts';
 import { isScheduled, schedulerBusy, wakeScheduler } from './scheduler-lock.ts';
 import { isUnderWay } from './states.ts';
-import { type AttentionItem, attentionIn, draftItems } from './views/attention.ts';
-import { currentPlans, overviewOf, type PipelineStatus } from './views/status.ts';
+import { type AttentionItem, attentionItemsOf, draftAttentionItems } from './views/attention.ts';
+import { currentPlans, type PipelineStatus, statusOfPlans } from './views/status.ts';
 
 export interface PipelineRun extends PipelineStatus {
   exitCode: ExitCode;
@@ -50,7 +50,7 @@ export async function runPipeline(
   beginBudget(projectId, options.isWoken ? undefined : options);
   const wasAtBudget = options.isWoken && scheduler.budgetReached() !== null;
   const voidEditedReviews = async () => {
-    for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await voidIfEdited(task);
+    for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await reviewAgainIfEdited(task);
   };
 
   // A decision made just before the lock was released saw a scheduler at work and started none, so this one goes on.
@@ -60,12 +60,12 @@ export async function runPipeline(
     if (!scheduler.isBehind) break;
     scheduler = new Scheduler(observer);
   } while (scheduler.take(projectId));
-  await awaitCourier(SENDER_WAIT_MS);
+  await awaitWebhookSender(SENDER_WAIT_MS);
 
   const ids = new Set([...atStart, ...currentPlans(projectId)].map(({ id }) => id));
   const plans = [...ids].map(getPlan);
-  const status = overviewOf(projectId, plans);
-  const attention = attentionIn(plans);
+  const status = statusOfPlans(projectId, plans);
+  const attention = attentionItemsOf(plans);
 
   const reached = scheduler.budgetReached();
   if (reached !== null && scheduler.hasWorkLeft) {
@@ -84,7 +84,7 @@ export async function runPipeline(
 
   // With nothing to run, whoever asked has most likely forgotten to accept a draft.
   const hadWork = atStart.some(isUnderWay);
-  const drafts = hadWork ? [] : draftItems(projectId);
+  const drafts = hadWork ? [] : draftAttentionItems(projectId);
   const exitCode = drafts.length > 0 ? EXIT.decision : exitCodeFor(status, attention);
   return { ...status, attention: [...attention, ...drafts], exitCode };
 }
@@ -105,14 +105,14 @@ async function prepare(
   const project = registerProject(folder);
   const config = configOf(project);
   if (isScheduled(project.id)) throw schedulerBusy(project.id);
-  await settleAll();
+  await recoverAbandonedRuns();
   reportWarnings(observer, pipelineBudgetWarnings(project.id, config, budget));
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
   const actor = personAtTerminal('The pipeline was run again.');
   transaction(() => {
     const blocked = isWoken ? [] : tasksIn(project.id).filter(({ progress }) => progress.blocker === 'obstacle');
-    for (const task of blocked) intervene(task, { action: 'resume' }, actor);
+    for (const task of blocked) recordAction(task, { action: 'resume' }, actor);
   });
   return project.id;
 }

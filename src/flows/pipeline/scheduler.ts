@@ -13,7 +13,7 @@ import { beginBudget, budgetReachedIn } from './budget.ts';
 import { runsFor } from './job.ts';
 import { land } from './landing/land.ts';
 import { labelOf } from './names.ts';
-import { wakeCourier } from './outbox/courier.ts';
+import { wakeWebhookSender } from './outbox/webhook-sender.ts';
 import { ProjectJobs } from './project-jobs.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
@@ -146,8 +146,8 @@ export class Scheduler {
 
     this.#triedToLand.add(key);
     const configFor = (id: string) => this.#projects.get(id)?.config ?? configOf(getProject(id));
-    const { onNews, onWarning } = this.#observer;
-    const landing = land(plan, configFor, { onNews, onWarning, signal: this.#ending.signal })
+    const { onMessage, onWarning } = this.#observer;
+    const landing = land(plan, configFor, { onMessage, onWarning, signal: this.#ending.signal })
       .then(({ isBlocked }) => {
         if (isBlocked) this.#blocked.add(plan.id);
         this.#onEnd();
@@ -166,9 +166,9 @@ export class Scheduler {
       const why = typeof event.reason === 'string' ? `. ${oneLine(event.reason, 300)}` : '';
       const status = STATUSES.find((known) => known === event.new_status);
       const isPassing = status === 'ready' || (status !== undefined && kindOf({ status }) === 'transient');
-      if (why !== '' || !isPassing) this.#observer.onNews?.(`${label}: ${status}${why}`);
+      if (why !== '' || !isPassing) this.#observer.onMessage?.(`${label}: ${status}${why}`);
     }
-    wakeCourier();
+    wakeWebhookSender();
   }
 }
 

@@ -46,15 +46,15 @@ export const STATES: Record<Status, { kind: StateKind; to: readonly Status[] }> 
 
 export const MOST_REVISIONS = 5;
 export const MOST_FRESHNESS_CONFLICTS = 3;
-export const MOST_VOIDS = 2;
+export const MOST_REPEATED_REVIEWS = 2;
 export const MOST_RETRIES = 3;
 
-export const VOIDED = 'Its change is no longer the one that was reviewed.';
+export const CHANGED_SINCE_REVIEW = 'Its change is no longer the one that was reviewed.';
 
 export const kindOf = ({ status }: Pick<PlanTask, 'status'>): StateKind => STATES[status].kind;
 
 /** It ended without being merged. */
-export const isDead = (task: Pick<PlanTask, 'status'>): boolean =>
+export const hasEndedUnmerged = (task: Pick<PlanTask, 'status'>): boolean =>
   kindOf(task) === 'terminal' && task.status !== 'merged';
 
 export const areAllMerged = (tasks: Pick<PlanTask, 'status'>[]): boolean =>

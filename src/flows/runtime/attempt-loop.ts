@@ -8,7 +8,7 @@ import { AgentctlError } from '../../system/errors.ts';
 import { type RecheckOptions, recheck } from '../../tasks/recheck.ts';
 import { BudgetReached } from './budget.ts';
 import { noteSection } from './contracts.ts';
-import { type Driver, type FlowRunOptions, isTemporary } from './driver.ts';
+import { type FlowRunOptions, isTemporary, type RunDriver } from './driver.ts';
 
 /** What a flow tells the attempt loop. `End` is whatever the flow wants back when the loop is over. */
 export interface Flow<End> {
@@ -55,7 +55,7 @@ export type StopReason = 'question' | 'outside-cause' | 'cap';
  * previous one asked a question or failed for an outside cause, or the cap or the budget is reached. The driver sees
  * each run through usage limits. Two stops are thrown: `BudgetReached`, and a question about the user's own work.
  */
-export async function runAttempts<End>(driver: Driver, flow: Flow<End>): Promise<End> {
+export async function runAttempts<End>(driver: RunDriver, flow: Flow<End>): Promise<End> {
   let last: SealedResult | undefined;
   let rechecks = 0;
 
@@ -80,7 +80,7 @@ export async function runAttempts<End>(driver: Driver, flow: Flow<End>): Promise
   }
 }
 
-function reasonToStop<End>({ previous, cap }: StopRules<End>, driver: Driver): StopReason | null {
+function reasonToStop<End>({ previous, cap }: StopRules<End>, driver: RunDriver): StopReason | null {
   if (previous?.errorCode === 'NEEDS_INPUT') return 'question';
 
   // A cause from before this command began may have been mended since, such as a login.
@@ -92,12 +92,12 @@ function reasonToStop<End>({ previous, cap }: StopRules<End>, driver: Driver): S
   return cap !== undefined && cap.most !== null && cap.used >= cap.most ? 'cap' : null;
 }
 
-function requireBudget(driver: Driver): void {
+function requireBudget(driver: RunDriver): void {
   const reached = driver.budgetReached();
   if (reached !== null) throw new BudgetReached(reached);
 }
 
-async function makeRun<End>(next: NextRun<End>, flow: Flow<End>, driver: Driver): Promise<SealedResult> {
+async function makeRun<End>(next: NextRun<End>, flow: Flow<End>, driver: RunDriver): Promise<SealedResult> {
   switch (next.kind) {
     case 'attempt': {
       const { contract, overrides, options } = await next.write(noteSection(flow.note?.() ?? null));

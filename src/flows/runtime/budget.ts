@@ -1,9 +1,9 @@
 import { fallbacksFor } from '../../config/choose-worker.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import { describeCost } from '../../evidence/describe.ts';
-import { AgentctlError, EXIT, type Notice, noticesFrom } from '../../system/errors.ts';
+import { AgentctlError, EXIT, type Warning, warningsFrom } from '../../system/errors.ts';
 import type { Spending } from '../../tasks/spending.ts';
-import { type Reporting, traitsOf } from '../../workers/traits.ts';
+import { kindInfoOf, type Reporting } from '../../workers/kinds.ts';
 import type { Worker } from '../../workers/worker.ts';
 
 export interface Budget {
@@ -36,11 +36,11 @@ export function limitReached(
 }
 
 /** A limit has no effect on a worker that does not report that figure. The user is told so at the start. */
-export function budgetWarnings(config: Config, chosen: Worker[], { maxCost, maxTokens }: Budget): Notice[] {
+export function budgetWarnings(config: Config, chosen: Worker[], { maxCost, maxTokens }: Budget): Warning[] {
   const workers = chosen.flatMap((worker) => [worker, ...fallbacksFor(config, worker.name)]);
   const caveat = (figure: 'cost' | 'tokens', flag: string) => {
     const named = (reports: Reporting) => [
-      ...new Set(workers.filter((worker) => traitsOf(worker).reports[figure] === reports).map(({ name }) => name)),
+      ...new Set(workers.filter((worker) => kindInfoOf(worker).reports[figure] === reports).map(({ name }) => name)),
     ];
     const [never, maybe] = [named('never'), named('maybe')];
 
@@ -53,7 +53,7 @@ export function budgetWarnings(config: Config, chosen: Worker[], { maxCost, maxT
       .join(' ');
   };
 
-  return noticesFrom({
+  return warningsFrom({
     COST_UNMEASURABLE: maxCost ? caveat('cost', '--max-cost') : null,
     TOKENS_UNMEASURABLE: maxTokens ? caveat('tokens', '--max-tokens') : null,
   });

@@ -3,10 +3,10 @@ import { type CommitRequest, commitOnly } from '../../git/commit.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { observationsOf } from '../../runs/plan.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
-import { foldBack } from '../../snapshot/fold-back.ts';
+import { withExclusiveTree } from '../../runs/queue.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
-import { AgentctlError, noticesFrom } from '../../system/errors.ts';
+import { uncommitRun } from '../../snapshot/uncommit.ts';
+import { AgentctlError, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { type FlowObserver, reportWarnings } from './driver.ts';
 
@@ -22,7 +22,7 @@ export function onBranch<Value>(
   hasLeft: () => AgentctlError,
   work: () => Promise<Value>,
 ): Promise<Value> {
-  return withTreeAlone(tree, async () => {
+  return withExclusiveTree(tree, async () => {
     await requireIdleTree(tree);
     if ((await currentBranch(tree)) !== branch) throw hasLeft();
     return work();
@@ -55,18 +55,18 @@ export async function commitThroughHooks(
  * have begun on another's commit. Returns the id of a run whose commits cannot be undone, because others lie on top.
  */
 export function uncommitWorkers(root: string, runs: RunRecord[], observer: FlowObserver): Promise<string | undefined> {
-  return withTreeAlone(root, async () => {
+  return withExclusiveTree(root, async () => {
     for (const { id } of runs.toReversed()) {
       const [first, second] = snapshotsAround(id);
       if (first === undefined || second === undefined) continue;
 
-      const { folded, otherBranch, isBuried } = await foldBack(first, second);
-      if (isBuried) return id;
+      const { commits, otherBranch, hasCommitsOnTop } = await uncommitRun(first, second);
+      if (hasCommitsOnTop) return id;
 
-      const warnings = noticesFrom({
+      const warnings = warningsFrom({
         COMMITS_FOLDED:
-          folded.length > 0 &&
-          `Commits made during run ${id} are plain edits again. The reflog still has them: ${listSome(folded)}.`,
+          commits.length > 0 &&
+          `Commits made during run ${id} are plain edits again. The reflog still has them: ${listSome(commits)}.`,
         BRANCH_VISITED:
           otherBranch &&
           `Run ${id} switched to ${otherBranch}. Whatever it committed there is unchecked, and is still there.`,

@@ -5,13 +5,13 @@ import type { Overrides, RunPlan } from '../../job/plan.ts';
 import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { dispatchFrozen } from '../../runs/dispatch.ts';
-import { type Frozen, freeze } from '../../runs/freeze.ts';
+import { type FrozenRun, freezeRun } from '../../runs/freeze.ts';
 import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { formatDuration } from '../../system/clock.ts';
-import { AgentctlError, EXIT, type Notice } from '../../system/errors.ts';
+import { AgentctlError, EXIT, type Warning } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
-import { missingWorker } from '../../workers/installed.ts';
+import { whyWorkerCannotStart } from '../../workers/installed.ts';
 import { NO_WORKER, type Worker } from '../../workers/worker.ts';
 import { refuseIfUsersWorkAtRisk, refuseIfUsersWorkLost, type UsersFilesAmong, warningsForUser } from './users-work.ts';
 import { pauseFor, sleepUntil } from './wait-for-limit.ts';
@@ -20,13 +20,13 @@ import { pauseFor, sleepUntil } from './wait-for-limit.ts';
 export interface FlowObserver {
   /** Ends the flow, but not a run that it has started. */
   signal?: AbortSignal | undefined;
-  onNews?(message: string): void;
-  onWarning?(notice: Notice): void;
+  onMessage?(message: string): void;
+  onWarning?(notice: Warning): void;
   onProgress?: AwaitOptions['onProgress'];
   onResult?(result: SealedResult): void;
 }
 
-export function reportWarnings({ onWarning }: FlowObserver, warnings: Notice[]): void {
+export function reportWarnings({ onWarning }: FlowObserver, warnings: Warning[]): void {
   for (const warning of warnings) onWarning?.(warning);
 }
 
@@ -56,7 +56,7 @@ export function isTemporary(code: string | null): boolean {
  * Dispatches one contract for a flow and waits for its verdict. It waits out usage limits, falls back on other workers,
  * repeats a run that was interrupted, and stops where going on could cost the user's own work.
  */
-export class Driver {
+export class RunDriver {
   /** The runs whose results this driver has reported. */
   readonly seenEnding = new Set<string>();
   readonly #observer: FlowObserver;
@@ -82,13 +82,13 @@ export class Driver {
     overrides: Overrides = {},
     options: FlowRunOptions = {},
   ): Promise<SealedResult> {
-    const frozen = freeze(contract.path, overrides, { config: options.config });
+    const frozen = freezeRun(contract.path, overrides, { config: options.config });
     return this.follow(await this.#start(withOptions(frozen, options)));
   }
 
   /** Follows a run that an earlier command left running. */
   adopt({ id }: Pick<RunRecord, 'id'>): Promise<SealedResult> {
-    this.#observer.onNews?.(`Taking up run ${id}.`);
+    this.#observer.onMessage?.(`Taking up run ${id}.`);
     return this.follow(id);
   }
 
@@ -109,7 +109,7 @@ export class Driver {
         if (pauses.length === 0) return result;
 
         const pauseMs = Math.min(...pauses);
-        this.#observer.onNews?.(
+        this.#observer.onMessage?.(
           `No worker is available for now (${code}). Trying again in ${formatDuration(pauseMs)}.`,
         );
         await sleepUntil(Date.now() + pauseMs, () => this.#observer.signal?.aborted === true || !mayGoOn());
@@ -136,9 +136,9 @@ export class Driver {
     const { config, worker: first, workspace } = loadPlan(runId);
     for (const worker of isUnavailable() ? fallbacksFor(config, first.name) : []) {
       if (!isUnavailable() || !this.mayGoOn()) break;
-      if (missingWorker(worker, workspace) !== null) continue;
+      if (whyWorkerCannotStart(worker, workspace) !== null) continue;
 
-      this.#observer.onNews?.(`Falling back on ${worker.name}.`);
+      this.#observer.onMessage?.(`Falling back on ${worker.name}.`);
       const result = await this.#awaitEnd(await this.#start(handedTo(worker, frozenAgain(runId))));
       if (result.workerError !== null && NOT_SET_UP.includes(result.workerError.code))
         this.#observer.onWarning?.(result.workerError);
@@ -151,14 +151,14 @@ export class Driver {
     return this.#start(frozenAgain(runId));
   }
 
-  async #start(frozen: Frozen): Promise<string> {
+  async #start(frozen: FrozenRun): Promise<string> {
     if (this.#observer.signal?.aborted) throw flowInterrupted();
     await refuseIfUsersWorkAtRisk(frozen.plan);
     const { runId, attempt } = await dispatchFrozen(frozen);
     this.#started.add(runId);
 
     const { purpose, contract, worker } = frozen.plan;
-    this.#observer.onNews?.(
+    this.#observer.onMessage?.(
       `Run ${runId}: ${purpose === 'lead' ? "the lead's edits" : contract.taskType}, attempt ${attempt}, on ${worker.name}`,
     );
     return runId;
@@ -181,7 +181,7 @@ export class Driver {
   }
 }
 
-function withOptions({ plan, contractBytes }: Frozen, { purpose = 'work', flow = null }: FlowRunOptions): Frozen {
+function withOptions({ plan, contractBytes }: FrozenRun, { purpose = 'work', flow = null }: FlowRunOptions): FrozenRun {
   return {
     plan: { ...plan, purpose, flow, config: { ...plan.config, guards: flow?.guards ?? plan.config.guards } },
     contractBytes,
@@ -189,13 +189,13 @@ function withOptions({ plan, contractBytes }: Frozen, { purpose = 'work', flow =
 }
 
 /** Never from the files again: the worker that failed may have edited them. */
-function frozenAgain(runId: string): Frozen {
+function frozenAgain(runId: string): FrozenRun {
   const plan = loadPlan(runId);
   return { plan: { ...plan, runId: newId() }, contractBytes: frozenContractOf(plan) };
 }
 
 /** A model's name and a conversation mean nothing to another agent. */
-function handedTo(worker: Worker, { plan, contractBytes }: Frozen): Frozen {
+function handedTo(worker: Worker, { plan, contractBytes }: FrozenRun): FrozenRun {
   const contract = { ...plan.contract, model: null, sessionId: null };
   const overrides = { ...plan.overrides, worker: worker.name, model: undefined };
   return { plan: { ...plan, worker, contract, overrides, sessionId: null }, contractBytes };

@@ -1,13 +1,14 @@
-import type { Config } from '../../config/schema.ts';
-import { isMirrored } from '../../contract/contract.ts';
+import type { Config } from '../../config/config.ts';
+import { isReportTask } from '../../contract/contract.ts';
 import type { Lock } from '../../ledger/locks.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
+import type { NotificationReport } from '../../notify/send.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { EXIT, type ExitCode, toAgentctlError } from '../../system/errors.ts';
 import { fenced, plural } from '../../system/text.ts';
-import { type Announcement, announceUntil, type Delivery, hasChannel, projectName } from './announce.ts';
 import type { FlowObserver } from './driver.ts';
 import { withLock } from './lock.ts';
+import { hasChannel, type NotificationText, notifyProject, projectName } from './notification.ts';
 
 export interface FlowEnding {
   exitCode: ExitCode;
@@ -18,7 +19,7 @@ export interface FlowEnding {
 
 export interface Notified {
   /** Null when nothing was sent, because no channel is set or the flow was interrupted. */
-  notification: Delivery | null;
+  notification: NotificationReport | null;
 }
 
 /** What a flow works on, as its notification names it. */
@@ -75,19 +76,23 @@ export async function notifyEnding(
   subject: FlowSubject,
   ending: FlowEnding,
   { signal, onWarning }: FlowObserver,
-): Promise<Delivery | null> {
+): Promise<NotificationReport | null> {
   if (signal?.aborted || !hasChannel(subject.config)) return null;
 
-  const delivery = await announceUntil(signal, describeEnding(subject, ending), subject);
+  const delivery = await notifyProject(signal, describeEnding(subject, ending), subject);
   for (const { channel, error } of delivery.failures)
     onWarning?.({ code: 'NOTIFY_FAILED', message: `The notification did not reach ${channel}. ${error}` });
   return delivery;
 }
 
-const STATUS_WORDS: Record<Announcement['status'], string> = { done: 'Done', blocked: 'Blocked', stopped: 'Stopped' };
+const STATUS_WORDS: Record<NotificationText['status'], string> = {
+  done: 'Done',
+  blocked: 'Blocked',
+  stopped: 'Stopped',
+};
 
 /** Says which project stopped, how and why, whether its checks passed, and where to look. */
-function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowEnding): Announcement {
+function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowEnding): NotificationText {
   const status = exitCode === EXIT.ok ? 'done' : exitCode === EXIT.decision ? 'blocked' : 'stopped';
   const result = lastResultOf(subject);
   const checks = describeChecks(result);
@@ -115,7 +120,7 @@ function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowE
 /** Of the last run that could run checks. Null if there is none, and undefined if it cannot be read or trusted. */
 function lastResultOf({ runs }: FlowSubject): SealedResult | null | undefined {
   try {
-    const run = runs().findLast(({ taskType }) => !isMirrored(taskType));
+    const run = runs().findLast(({ taskType }) => !isReportTask(taskType));
     if (run === undefined) return null;
     return isLive(run) ? undefined : readSealedResult(run);
   } catch {

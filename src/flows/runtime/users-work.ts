@@ -1,12 +1,12 @@
 import { historyOf } from '../../attempts/history.ts';
-import { isMirrored } from '../../contract/contract.ts';
-import { OPERATIONS } from '../../git/operation.ts';
+import { isReportTask } from '../../contract/contract.ts';
+import { GIT_OPERATIONS } from '../../git/operation.ts';
 import type { Observations } from '../../job/observations.ts';
 import type { RunPlan } from '../../job/plan.ts';
 import { observationsOf, taskNameOf } from '../../runs/plan.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { ownRepository, pathsOf } from '../../snapshot/snapshot.ts';
-import { AgentctlError, EXIT, type Notice, refusal } from '../../system/errors.ts';
+import { AgentctlError, EXIT, refusal, type Warning } from '../../system/errors.ts';
 import { isInHome } from '../../system/home.ts';
 import { listSome } from '../../system/text.ts';
 import { refuseUnexplainedChanges } from '../../tasks/unexplained.ts';
@@ -70,17 +70,17 @@ function refuseEndedOperation(plan: RunPlan, { snapshots, warnings }: Observatio
 
   throw refusal(
     'GIT_OPERATION_CHANGED',
-    `When run ${plan.runId} began, ${OPERATIONS[operation].name} was under way. It has been ended.`,
+    `When run ${plan.runId} began, ${GIT_OPERATIONS[operation].name} was under way. It has been ended.`,
     `Unless you did that yourself, bring it back with \`agentctl undo ${plan.runId}\`, and finish it. Then repeat the command.`,
   );
 }
 
 /** Those of a run's warnings that a later run, which passes, must not hide. */
-export function warningsForUser(plan: RunPlan, warnings: Notice[]): Notice[] {
+export function warningsForUser(plan: RunPlan, warnings: Warning[]): Warning[] {
   return worksInUsersCheckout(plan) ? warnings.filter(({ code }) => WARNINGS.includes(code)) : [];
 }
 
 /** Nobody else works in a read-only checkout, or in a worktree in the home. */
 function worksInUsersCheckout({ worker, contract, workspace }: RunPlan): boolean {
-  return worker.kind !== NO_WORKER && !isMirrored(contract.taskType) && !isInHome(workspace);
+  return worker.kind !== NO_WORKER && !isReportTask(contract.taskType) && !isInHome(workspace);
 }

@@ -1,8 +1,8 @@
 import { chooseWorker } from '../../config/choose-worker.ts';
-import { settingHint } from '../../config/hint.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
+import { settingHint } from '../../config/worker-edits.ts';
 import { machineError, usageError } from '../../system/errors.ts';
-import { missingWorker } from '../../workers/installed.ts';
+import { whyWorkerCannotStart } from '../../workers/installed.ts';
 import { NO_WORKER, type Worker } from '../../workers/worker.ts';
 
 /** As it is configured, with its own model. With no name, the default worker. */
@@ -12,7 +12,7 @@ export function workerNamed(config: Config, name: string | null | undefined): Wo
 
 /** For a worker that starts late, such as a reviewer. Finding it missing only then would waste the work before it. */
 export function requireInstalled(config: Config, worker: Worker, workspace: string): void {
-  const missing = missingWorker(worker, workspace);
+  const missing = whyWorkerCannotStart(worker, workspace);
   if (missing !== null) throw machineError(missing.code, missing.message, settingHint(config, missing.hint ?? ''));
 }
 

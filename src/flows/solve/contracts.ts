@@ -1,12 +1,12 @@
 import { goalOf } from '../../attempts/forgery.ts';
-import { foundingRun, standingOf, type TaskHistory } from '../../attempts/task-state.ts';
+import { definingRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { describeFindings } from '../../evidence/describe.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult } from '../../runs/sealed.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
-import { accountOf, fixBody, writeFollowUp } from '../../tasks/follow-up.ts';
+import { fixBody, summarizeFailure, writeFollowUp } from '../../tasks/follow-up.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import { flowContractsFolder, reviewBody } from '../runtime/contracts.ts';
@@ -14,14 +14,14 @@ import { flowContractsFolder, reviewBody } from '../runtime/contracts.ts';
 /** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
 export function describeWhatToFix(cause: RunRecord): string {
   const result = readSealedResult(cause);
-  if (cause.taskType !== 'review' || !cause.deliverable) return accountOf(result);
+  if (cause.taskType !== 'review' || !cause.deliverable) return summarizeFailure(result);
 
   return `The checks passed, but a review found what must be fixed:\n${describeFindings(blockingFindings(result))}`;
 }
 
 export function writeReview(work: RunRecord, history: TaskHistory, reviewer: string): Contract {
   const latest = history.runs.findLast((run) => run.taskType === 'implementation' && run.purpose === 'work');
-  const plan = loadPlan((latest ?? foundingRun(history) ?? work).id);
+  const plan = loadPlan((latest ?? definingRun(history) ?? work).id);
 
   const body = reviewBody(plan.contract.title, goalOf(plan.contract));
   return writeFollowUp(
@@ -35,7 +35,7 @@ export function writeReview(work: RunRecord, history: TaskHistory, reviewer: str
 /** It has the original scope and no checks. The rule that the lead changes no test file is applied by its run. */
 export async function writeLeadContract(cause: RunRecord, history: TaskHistory, lead: string): Promise<Contract> {
   const { plan, work } = await takeoverOf(history);
-  const attempts = standingOf(history).runs.map(describeAttempt).map(describeForBrief);
+  const attempts = taskStatusOf(history).runs.map(describeAttempt).map(describeForBrief);
   const account = [...attempts, describeWhatToFix(cause)].join('\n\n');
 
   const body = await fixBody({ goal: goalOf(plan.contract), account, note: null, work }, 'follow-ups/lead.md');

@@ -6,7 +6,7 @@ import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
-import { checkAgainIfChanged, type Waiting } from '../../tasks/check-again.ts';
+import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/check-again.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import type { BudgetReached } from '../runtime/budget.ts';
@@ -36,7 +36,7 @@ export async function finishTask(
   run: RunRecord,
   review: RunRecord | undefined,
   history: TaskHistory,
-  { hasJustEnded, ...waiting }: Waiting & { hasJustEnded: boolean },
+  { hasJustEnded, ...waiting }: AcceptWaitOptions & { hasJustEnded: boolean },
 ): Promise<SolveEnding> {
   const result = readSealedResult(run);
   const needsDecision = (message: string, next: string): SolveEnding => ({

@@ -1,5 +1,5 @@
-import { isSpent, type Standing, standingOf, type TaskHistory } from '../../attempts/task-state.ts';
-import { isMirrored, isReadOnly, type TaskType } from '../../contract/contract.ts';
+import { isCapReached, type TaskHistory, type TaskStatus, taskStatusOf } from '../../attempts/task-state.ts';
+import { isReadOnly, isReportTask, type TaskType } from '../../contract/contract.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isInconclusive } from '../runtime/attempt-loop.ts';
 
@@ -32,12 +32,14 @@ interface SolveSituation {
 
 export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   const { history, dispatchId, taskType, hasReviewer } = situation;
-  const standing = standingOf(history);
+  const standing = taskStatusOf(history);
   const { state, runs } = standing;
   if (state === 'accepted' || state === 'closed' || state === 'halted')
     return { kind: 'stop', why: state, run: runs.at(-1) };
 
-  const work = runs.findLast((run) => (isMirrored(taskType) ? run.taskType === taskType : !isMirrored(run.taskType)));
+  const work = runs.findLast((run) =>
+    isReportTask(taskType) ? run.taskType === taskType : !isReportTask(run.taskType),
+  );
   const isDispatched = history.runs.some((run) => run.dispatchId === dispatchId);
   if (work === undefined || (!isDispatched && (state === 'open' || taskType !== 'implementation')))
     return { kind: 'start' };
@@ -54,7 +56,7 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   if (work.purpose === 'lead') return afterLead(work, standing, situation);
   if (!work.deliverable) return afterFailure(work, standing, situation);
 
-  const needsValidation = work.inTakeover && work.taskType === 'testing' && !isSpent(standing, 'takeover');
+  const needsValidation = work.inTakeover && work.taskType === 'testing' && !isCapReached(standing, 'takeover');
   if (needsValidation) return { kind: 'dispatch-draft', taskType: 'validation' };
   if (await situation.isStale(work))
     return state === 'takeover' ? { kind: 'dispatch-draft', taskType: 'validation' } : { kind: 'recheck', run: work };
@@ -68,7 +70,7 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   return objection === undefined ? { kind: 'finish', run: work, review } : afterFailure(objection, standing, situation);
 }
 
-function afterLead(run: RunRecord, standing: Standing, situation: SolveSituation): SolveMove {
+function afterLead(run: RunRecord, standing: TaskStatus, situation: SolveSituation): SolveMove {
   if (run.errorCode !== null && run.errorCode !== 'SCHEMA_MISMATCH') return afterFailure(run, standing, situation);
 
   const wasTested = standing.runs.some(
@@ -77,9 +79,9 @@ function afterLead(run: RunRecord, standing: Standing, situation: SolveSituation
   return { kind: 'dispatch-draft', taskType: wasTested ? 'validation' : 'testing' };
 }
 
-function afterFailure(cause: RunRecord, standing: Standing, { taskType, hasLead }: SolveSituation): SolveMove {
-  if (standing.state === 'takeover' && !isMirrored(taskType)) {
-    const mayLead = hasLead && !isSpent(standing, 'lead') && !isSpent(standing, 'takeover');
+function afterFailure(cause: RunRecord, standing: TaskStatus, { taskType, hasLead }: SolveSituation): SolveMove {
+  if (standing.state === 'takeover' && !isReportTask(taskType)) {
+    const mayLead = hasLead && !isCapReached(standing, 'lead') && !isCapReached(standing, 'takeover');
     return mayLead ? { kind: 'lead', run: cause, cause } : { kind: 'stop', why: 'takeover', run: cause };
   }
 

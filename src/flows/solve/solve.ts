@@ -1,11 +1,11 @@
 import { historyOf } from '../../attempts/history.ts';
-import { foundingRun, standingOf, type TaskHistory } from '../../attempts/task-state.ts';
-import { isMirrored, type TaskType } from '../../contract/contract.ts';
+import { definingRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
+import { isReportTask, type TaskType } from '../../contract/contract.ts';
 import type { Overrides, RunPlan } from '../../job/plan.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
-import { settleAll } from '../../runs/abandoned.ts';
-import { freeze } from '../../runs/freeze.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
+import { freezeRun } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { taskNameOf } from '../../runs/plan.ts';
 import { refuseOtherContent } from '../../runs/repeat.ts';
@@ -13,7 +13,7 @@ import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
-import { findingsAbout } from '../../tasks/accept.ts';
+import { driftSince } from '../../tasks/accept.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
@@ -22,7 +22,7 @@ import type { Worker } from '../../workers/worker.ts';
 import { type NextRun, type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
-import { Driver, type FlowObserver, reportWarnings } from '../runtime/driver.ts';
+import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
 import { lockFlow } from '../runtime/lock.ts';
 import { type Notified, runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
@@ -58,7 +58,7 @@ export async function solve(
   observer: FlowObserver = {},
 ): Promise<Solved & Notified> {
   refuseIfNested('solve a contract');
-  const { plan } = freeze(file, options.overrides);
+  const { plan } = freezeRun(file, options.overrides);
   reportWarnings(observer, budgetWarnings(plan.config, [plan.worker, ...reviewerAndLead(plan, options)], options));
 
   const { phaseId, taskId, title, dispatchId } = plan.contract;
@@ -75,7 +75,7 @@ export async function solve(
     lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
   };
   return runFlow(flow, observer, async (watching, begin) => {
-    await settleAll();
+    await recoverAbandonedRuns();
     const earlier = historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId);
     refuseOtherContent(earlier, plan);
 
@@ -87,11 +87,11 @@ export async function solve(
 }
 
 function runsOfCycle(plan: RunPlan): RunRecord[] {
-  return standingOf(historyOf(taskNameOf(plan))).runs;
+  return taskStatusOf(historyOf(taskNameOf(plan))).runs;
 }
 
 async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<SolveEnding> {
-  const driver = new Driver(observer, { budgetReached: () => limitReached(spendingOf(runsOfCycle(plan)), options) });
+  const driver = new RunDriver(observer, { budgetReached: () => limitReached(spendingOf(runsOfCycle(plan)), options) });
   const hasSeenEnd = ({ id }: RunRecord) => driver.seenEnding.has(id);
   const folder = flowContractsFolder(plan.project.key);
   let lastResult: SealedResult | null = null;
@@ -110,8 +110,7 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
         hasSeenEnd,
         isOwnReview: ({ contractPath }) => isWithin(realPath(folder), contractPath),
         hasBlockingFindings: (review) => blockingFindings(readSealedResult(review)).length > 0,
-        isStale: async (run) =>
-          !isMirrored(run.taskType) && (await findingsAbout(run, history)).changedSince.length > 0,
+        isStale: async (run) => !isReportTask(run.taskType) && (await driftSince(run, history)).changedSince.length > 0,
       });
 
       if (move.kind === 'stop') return { end: await stoppedEnding(move.why, move.run, history, folder) };
@@ -144,7 +143,7 @@ function runFor(
   const attempt = (write: () => RunRequest | Promise<RunRequest>) => ({ kind: 'attempt', write }) as const;
   const start = attempt(() => ({ contract: plan.contract, overrides: plan.overrides }));
   const capOn = (taskType: TaskType, cause: RunRecord | undefined) => {
-    const { used, maxAttempts } = standingOf(history);
+    const { used, maxAttempts } = taskStatusOf(history);
     return {
       cap: { used: used[taskType], most: maxAttempts },
       onStop: () => stoppedEnding('exhausted', cause, history, folder),
@@ -190,7 +189,7 @@ function runFor(
         const path = drafts[move.taskType === 'testing' ? 0 : 1];
         // A draft names its workspace, which may have moved since.
         if (path !== undefined)
-          return { contract: { path }, overrides: { workspace: foundingRun(history)?.workspace } };
+          return { contract: { path }, overrides: { workspace: definingRun(history)?.workspace } };
         throw refusal(
           'CHECK_EVIDENCE_MISSING',
           'The first contract has no checks with which to validate the takeover.',

@@ -1,18 +1,18 @@
 import path from 'node:path';
-import { CONFIG_FILE } from '../../config/file.ts';
-import type { Config } from '../../config/schema.ts';
+import { CONFIG_FILE, type Config } from '../../config/config.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { compileScope, pathMatcher } from '../../contract/scope.ts';
-import { type Command, pathOf } from '../../shell/commands.ts';
+import type { Command } from '../../shell/commands.ts';
 import type { Edit } from '../../shell/edits.ts';
+import { pathOf } from '../../shell/expand-paths.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../../shell/git.ts';
-import { LEAD_FOLDER } from '../../snapshot/lead-files.ts';
+import { LEAD_FOLDER } from '../../snapshot/special-files.ts';
 import { isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { testFileMatcher } from '../../verdict/path-rules.ts';
-import type { Intent } from '../tool-call.ts';
-import { OUTPUT_FOLDER } from '../worker/disposable.ts';
+import type { ToolEffects } from '../tool-call.ts';
+import { OUTPUT_FOLDER } from '../worker/destructive.ts';
 import { buildsOrTests, isAgentctl, startsWorker } from './programs.ts';
 
 const LEADS_OWN = [CONFIG_FILE, LEAD_FOLDER, '.claude', '.codex', '.agents', '.mcp.json'];
@@ -41,7 +41,7 @@ export interface OpenTask {
 }
 
 /** Why the lead may not do this while these tasks are open, or null. */
-export function objectionToLead({ commands, edits, reads }: Intent, context: LeadContext): string | null {
+export function objectionToLead({ commands, edits, reads }: ToolEffects, context: LeadContext): string | null {
   const objections = [
     ...commands.map((command) => objectionToCommand(command, context)),
     ...edits.map((edit) => objectionToEdit(edit, context)),
@@ -50,13 +50,13 @@ export function objectionToLead({ commands, edits, reads }: Intent, context: Lea
   return objections.find((objection) => objection !== null) ?? null;
 }
 
-function objectionToEdit({ file: absolute, isSwept }: Edit, { tasks, config }: LeadContext): string | null {
+function objectionToEdit({ file: absolute, isInNamedFolder }: Edit, { tasks, config }: LeadContext): string | null {
   const isOwn = pathMatcher([...LEADS_OWN, config.contractsDir].filter((entry) => entry !== '.'));
   const views = tasks
     .filter(({ workspace }) => isWithin(workspace, absolute))
     .map((task) => ({ task, file: relativePath(task.workspace, absolute) }))
     .filter(({ file }) => !isOwn(file) && !isContractPath(file))
-    .filter(({ file }) => !(isSwept && OUTPUT_FOLDER.test(file.split('/')[0] ?? '')));
+    .filter(({ file }) => !(isInNamedFolder && OUTPUT_FOLDER.test(file.split('/')[0] ?? '')));
 
   const isTest = testFileMatcher({ config });
   const test = views.find(({ file }) => isTest(file));

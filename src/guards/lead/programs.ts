@@ -1,4 +1,4 @@
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/config.ts';
 import type { Check } from '../../contract/contract.ts';
 import { type Command, commandsIn } from '../../shell/commands.ts';
 import { programName, readArguments } from '../../shell/options.ts';

@@ -4,7 +4,7 @@ import { removesFolders } from '../../shell/edits.ts';
 import { alternativesOf, kindOf, pathOf, UNKNOWN } from '../../shell/expand-paths.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy, WHOLE_TREE } from '../../shell/git.ts';
 import { programName, readArguments } from '../../shell/options.ts';
-import { CACHE_FOLDERS } from '../../snapshot/caches.ts';
+import { CACHE_FOLDERS } from '../../snapshot/special-files.ts';
 import { inRealFolder, isFolder, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 
@@ -15,12 +15,12 @@ const DROPPING_SQL = /(?:^|[;=\n]|\*\/|^-[a-z])[ \t]*(?:drop\s+(?:table|database
 const ONE_FILE_INSTEAD = 'To put one file back, name it: `git restore <file>`.';
 
 /** Why a command must not run, or null. */
-export function dangerOf(command: Command, places: Places): string | null {
+export function dangerOf(command: Command, places: WorkerFolders): string | null {
   const git = asGitCommand(command);
   return git === null ? (removalDanger(command, places) ?? databaseDanger(command)) : gitDanger(git);
 }
 
-function removalDanger(command: Command, places: Places): string | null {
+function removalDanger(command: Command, places: WorkerFolders): string | null {
   if (!removesFolders(command)) return null;
   const { args, cwd } = command;
 
@@ -92,7 +92,7 @@ function databaseDanger({ program, args, input }: Command): string | null {
   return drops ? 'Dropping or truncating a table or a database cannot be undone. Leave that to the lead.' : null;
 }
 
-export interface Places {
+export interface WorkerFolders {
   /** Where the worker works. */
   root: string;
   /** Never temporary, even if they lie in a temporary folder: the work tree and the home. */
@@ -105,7 +105,7 @@ export const OUTPUT_FOLDER =
   /^(dist|_?build|out|target|obj|coverage|htmlcov|test-results|(playwright|blob)-report|CMakeFiles|\.?te?mp|\.(cache|next|nuxt|output|svelte-kit|vite)|(cmake-)?build-.*|.*\.egg-info)$/;
 
 /** Whether a word names only build output, a cache or something inside a temporary folder. */
-export function isDisposable(word: string, cwd: string | null, places: Places): boolean {
+export function isDisposable(word: string, cwd: string | null, places: WorkerFolders): boolean {
   // An unknown part may be empty, so `/tmp/$name` may be all of /tmp. `/tmp/run-$$` is taken as `/tmp/run-*`.
   const mayBeAnywhere = word.startsWith(UNKNOWN) || word.includes(`/${UNKNOWN}`);
   const named = mayBeAnywhere ? null : pathOf(word.replaceAll(UNKNOWN, '*'), cwd);
@@ -116,14 +116,14 @@ export function isDisposable(word: string, cwd: string | null, places: Places): 
   return isWithin(places.root, file) ? isOutput(relativePath(places.root, file), places) : isTemporary(file, places);
 }
 
-function isOutput(file: string, { holdsSource }: Places): boolean {
+function isOutput(file: string, { holdsSource }: WorkerFolders): boolean {
   const names = file.split('/');
   const position = names.findIndex((name) => OUTPUT_FOLDER.test(name) || CACHE_FOLDERS.has(name));
   // Some projects commit `dist`, but a committed `src/build` is source.
   return position === 0 || (position > 0 && !holdsSource(names.slice(0, position + 1).join('/')));
 }
 
-function isTemporary(file: string, { kept }: Places): boolean {
+function isTemporary(file: string, { kept }: WorkerFolders): boolean {
   const [start = ''] = file.split(/[*?[{]/, 1);
   const reaches = (place: string) => (start === file ? isWithin(file, place) : place.startsWith(start));
   if (kept.some((place) => isWithin(place, file) || reaches(place))) return false;

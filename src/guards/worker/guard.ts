@@ -1,13 +1,12 @@
-import { TASK_TYPE_TRAITS } from '../../contract/contract.ts';
+import { TASK_TYPE_RULES } from '../../contract/contract.ts';
 import { contractOfArtifact } from '../../evidence/artifacts.ts';
 import type { Violation } from '../../evidence/result.ts';
 import type { Edit } from '../../shell/edits.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { pathRules } from '../../verdict/path-rules.ts';
-import type { Intent } from '../tool-call.ts';
-import { dangerOf } from './destructive.ts';
-import { isDisposable, type Places } from './disposable.ts';
+import type { ToolEffects } from '../tool-call.ts';
+import { dangerOf, isDisposable, type WorkerFolders } from './destructive.ts';
 import type { GuardedRun } from './run.ts';
 
 const RULES: Record<Violation['rule'], string> = {
@@ -22,7 +21,7 @@ const RULES: Record<Violation['rule'], string> = {
 const WHAT_TO_DO = 'If the task cannot be done without it, stop and answer with the status "blocked".';
 
 /** Why a worker may not do this, or null. */
-export async function objectionToWorker({ commands, edits }: Intent, run: GuardedRun): Promise<string | null> {
+export async function objectionToWorker({ commands, edits }: ToolEffects, run: GuardedRun): Promise<string | null> {
   const places = placesOf(run);
   for (const command of commands) {
     const danger = dangerOf(command, places);
@@ -46,8 +45,8 @@ async function objectionToEdits(edits: Edit[], run: GuardedRun): Promise<string 
     }
 
     const file = relativePath(folder, edit.file);
-    if (TASK_TYPE_TRAITS[plan.contract.taskType].access === 'read-only') {
-      if (edit.isSwept && isDisposable(edit.file, null, placesOf(run))) continue;
+    if (TASK_TYPE_RULES[plan.contract.taskType].access === 'read-only') {
+      if (edit.isInNamedFolder && isDisposable(edit.file, null, placesOf(run))) continue;
       return explain(file, 'read-only', run);
     }
     // Most edits end here, without the snapshot or the ledger having been read.
@@ -64,7 +63,7 @@ function explain(file: string, rule: Violation['rule'], { plan }: GuardedRun): s
   return `${oneLine(file)} ${RULES[rule]}${scope}. ${WHAT_TO_DO}`;
 }
 
-function placesOf({ root, plan, home, baseline }: GuardedRun): Places {
+function placesOf({ root, plan, home, baseline }: GuardedRun): WorkerFolders {
   const holdsSource = (folder: string) =>
     [...baseline().files].some(([file, state]) => !state.ignored && file.startsWith(`${folder}/`));
   return { root, kept: [plan.tree, home], holdsSource };

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { isContractPath } from '../../contract/names.ts';
 import type { Violation } from '../../evidence/result.ts';
-import { outlookOf } from '../../snapshot/outlook.ts';
 import { absolutePathIn, type FileState } from '../../snapshot/snapshot.ts';
+import { visibilityOf } from '../../snapshot/visibility.ts';
 import { lstatIfPresent } from '../../snapshot/walk.ts';
 import { sha256 } from '../../system/hash.ts';
 import { pathRules } from '../../verdict/path-rules.ts';
@@ -20,7 +20,7 @@ export async function predictViolation(
   const original = baseline.files.get(file);
   if (original === undefined && (isRemoval || isContractPath(file))) return null;
 
-  const outlook = outlookOf(baseline, file, rules.mayChange);
+  const outlook = visibilityOf(baseline, file, rules.mayChange);
   if (outlook === 'unseen' || (outlook === 'ignored' && !rules.countsThoughIgnored(file))) return null;
   return original !== undefined && hasChanged(absolutePathIn(baseline, file), original)
     ? null

@@ -15,7 +15,7 @@ import type { GuardedRun } from './run.ts';
 
 /** Puts back what the contract forbids among the changes since `found`. Returns the workspace as it is left. */
 export async function putBackForbiddenWrites(run: GuardedRun, found: Snapshot): Promise<Snapshot> {
-  const now = await retakeSnapshot(found, undefined, { mayBeWrecked: true });
+  const now = await retakeSnapshot(found, undefined, { mayBeBroken: true });
   const context = { plan: run.plan, sealedFiles: await run.sealedFiles() };
   const { mayChange } = pathRules(context, [found, now]);
   const forbidden = workChanges(found, now, context).filter(({ path }) => !mayChange(path));
@@ -26,7 +26,7 @@ export async function putBackForbiddenWrites(run: GuardedRun, found: Snapshot): 
   const records = reversals.map(({ path, before }) => ({ path, keptIn: before && objectPath(before.hash) }));
   writeAtomically(hookFile(run.folder, 'putBack'), JSON.stringify([...putBackByHook(run.folder), ...records]));
   restoreFiles(now, reversals);
-  return retakeSnapshot(found, undefined, { mayBeWrecked: true });
+  return retakeSnapshot(found, undefined, { mayBeBroken: true });
 }
 
 /** Leaves out a change that cannot be put back without losing content. */

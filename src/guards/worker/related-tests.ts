@@ -3,8 +3,8 @@ import path from 'node:path';
 import { languageOf } from '../../config/languages.ts';
 import { pathMatcher } from '../../contract/scope.ts';
 import type { Edit } from '../../shell/edits.ts';
-import { outlookOf } from '../../snapshot/outlook.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { visibilityOf } from '../../snapshot/visibility.ts';
 import { walk } from '../../snapshot/walk.ts';
 import { ifPresent } from '../../system/files.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
@@ -32,7 +32,7 @@ export function missingRelatedTest(edits: Edit[], run: GuardedRun): string | nul
     const language = languageOf(file);
     const isGuarded = language && (Array.isArray(relatedTests) ? relatedTests.includes(language) : relatedTests);
     if (!isGuarded || isTest(file) || NOT_PRODUCTION.test(file) || standingViolations.includes(file)) return false;
-    return outlookOf(run.baseline(), file, () => false) === 'watched' && !hasInlineTests(path.join(root, file));
+    return visibilityOf(run.baseline(), file, () => false) === 'watched' && !hasInlineTests(path.join(root, file));
   });
   if (production.length === 0) return null;
 

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import type { CheckOutcome } from '../../checks/outcome.ts';
-import { runCheck } from '../../checks/run-check.ts';
+import { type CheckOutcome, runCheck } from '../../checks/run-check.ts';
 import { isReadOnly } from '../../contract/contract.ts';
 import type { Redactor } from '../../evidence/redact.ts';
 import { hookFile } from '../../job/hook-files.ts';
@@ -9,13 +8,14 @@ import { redactOutput, redactorFor } from '../../job/redactor.ts';
 import { compareSnapshots } from '../../snapshot/compare.ts';
 import { loadSnapshot } from '../../snapshot/manifests.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { isEnvFile } from '../../snapshot/special-files.ts';
 import { retakeSnapshot } from '../../snapshot/take.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { renderTemplate } from '../../system/package.ts';
 import type { Launch } from '../../system/processes/launch.ts';
 import { supervise } from '../../system/processes/supervise.ts';
 import { fenced, plural, printable } from '../../system/text.ts';
-import { isEnvFile, pathRules } from '../../verdict/path-rules.ts';
+import { pathRules } from '../../verdict/path-rules.ts';
 import { putBackForbiddenWrites } from './put-back.ts';
 import type { GuardedRun } from './run.ts';
 
@@ -57,7 +57,7 @@ async function checkBeforeStopping(run: GuardedRun, givesUp: boolean): Promise<s
   if (retriesLeft <= 0) return null;
 
   const { mayChange } = pathRules({ plan, sealedFiles: {} });
-  const now = await retakeSnapshot(run.baseline(), mayChange, { mayBeWrecked: true });
+  const now = await retakeSnapshot(run.baseline(), mayChange, { mayBeBroken: true });
   if (stops.releasedAt !== null && compareSnapshots(loadSnapshot(stops.releasedAt), now).length === 0) return null;
 
   const redactor = redactorFor(plan, now.files.keys().filter(isEnvFile), await run.secrets());

@@ -4,7 +4,7 @@ import { insert, required, select, selectValues, transaction, update } from '../
 
 export const VERIFICATION_STATUSES = ['unverified', 'reviewing', 'verified', 'needs_revision', 'skipped'] as const;
 
-export type Agent = 'planner' | 'critic';
+export type PlanningAgent = 'planner' | 'critic';
 
 /** A task that is not scheduled yet. */
 export interface Proposal {
@@ -37,7 +37,7 @@ interface SignOff {
   at: string;
 }
 
-export interface Verification {
+export interface PlanVerification {
   status: (typeof VERIFICATION_STATUSES)[number];
   /** How often the critic has reviewed the plan since the last message, edit or request to verify. */
   round: number;
@@ -49,21 +49,21 @@ export interface Verification {
 }
 
 /** One request to the planner or the critic. It is stored before its run starts, so that a later loop finds the run. */
-export interface Turn {
-  agent: Agent;
+export interface AgentTurn {
+  agent: PlanningAgent;
   dispatchId: string;
   brief: string;
 }
 
 export interface AgentFailure {
-  agent: Agent;
+  agent: PlanningAgent;
   code: string;
   message: string;
   runId: string | null;
 }
 
 /** The state of a plan that the planner writes from a goal. It is stored as JSON. */
-export interface Draft {
+export interface PlanDraft {
   planId: string;
   goal: string;
   /** 0 until there are proposals. */
@@ -71,22 +71,22 @@ export interface Draft {
   overview: string;
   proposals: Proposal[];
   proposalsMade: number;
-  verification: Verification;
+  verification: PlanVerification;
   acceptance: SignOff | null;
 
   /** The agent that runs next, once there is no `question` or `failure`. */
-  due: Agent | null;
+  due: PlanningAgent | null;
   question: string | null;
   failure: AgentFailure | null;
   /** The last of `count` answers in a row that could not be used. */
   rejected: { count: number; faults: string[]; report: string } | null;
-  turn: Turn | null;
+  turn: AgentTurn | null;
   turnsMade: number;
   /** The process that runs the agents, until it has finished. Only its lock tells whether it is alive. */
   loopPid: number | null;
 }
 
-export interface Message {
+export interface DraftMessage {
   id: number;
   planId: string;
   role: 'user' | 'planner';
@@ -98,7 +98,7 @@ export interface Message {
 }
 
 export function insertDraft(planId: string, projectId: string, goal: string, idempotencyKey: string | null): void {
-  const draft: Draft = {
+  const draft: PlanDraft = {
     planId,
     goal,
     version: 0,
@@ -118,35 +118,35 @@ export function insertDraft(planId: string, projectId: string, goal: string, ide
   insert('ideations', { planId, projectId, idempotencyKey, draft });
 }
 
-export function findDraft(planId: string): Draft | undefined {
+export function findDraft(planId: string): PlanDraft | undefined {
   return selectDraft('planId = ?', planId);
 }
 
-export function findDraftByKey(projectId: string, idempotencyKey: string): Draft | undefined {
+export function findDraftByKey(projectId: string, idempotencyKey: string): PlanDraft | undefined {
   return selectDraft('projectId = ? AND idempotencyKey = ?', projectId, idempotencyKey);
 }
 
-export function getDraft(planId: string): Draft {
+export function getDraft(planId: string): PlanDraft {
   return required(findDraft(planId), `the draft of plan ${planId}`);
 }
 
-export function updateDraft(planId: string, changes: Partial<Draft>): void {
+export function updateDraft(planId: string, changes: Partial<PlanDraft>): void {
   transaction(() => update('ideations', { planId }, { draft: { ...getDraft(planId), ...changes } }));
 }
 
-export function insertMessage(message: Omit<Message, 'id' | 'createdAt'>): void {
+export function insertMessage(message: Omit<DraftMessage, 'id' | 'createdAt'>): void {
   insert('ideationMessages', { ...message, createdAt: timestamp() });
 }
 
-export function messagesOf(planId: string): Message[] {
-  return select<Message>('SELECT * FROM ideationMessages WHERE planId = ? ORDER BY id', planId);
+export function messagesOf(planId: string): DraftMessage[] {
+  return select<DraftMessage>('SELECT * FROM ideationMessages WHERE planId = ? ORDER BY id', planId);
 }
 
-export function setMessagesStatus(planId: string, from: Message['status'], to: Message['status']): void {
+export function setMessagesStatus(planId: string, from: DraftMessage['status'], to: DraftMessage['status']): void {
   update('ideationMessages', { planId, status: from }, { status: to });
 }
 
-function selectDraft(condition: string, ...parameters: string[]): Draft | undefined {
+function selectDraft(condition: string, ...parameters: string[]): PlanDraft | undefined {
   const [json] = selectValues<string>(`SELECT draft FROM ideations WHERE ${condition}`, ...parameters);
   return json === undefined ? undefined : JSON.parse(json);
 }

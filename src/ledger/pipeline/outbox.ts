@@ -91,11 +91,11 @@ export function deleteChatMessage(eventId: number): void {
  * Whether this caller may start the webhook sender. Only one may within `forMs`, unless its claim is released. A claim
  * that ends too far in the future was made before the clock was set back, and counts as expired.
  */
-export function claimCourierStart(forMs: number): boolean {
+export function claimSenderStart(forMs: number): boolean {
   const claim = 'UPDATE outbox SET noCourierUntil = ?1 + ?2 WHERE noCourierUntil <= ?1 OR noCourierUntil > ?1 + 2 * ?2';
   return execute(claim, Date.now(), forMs) > 0;
 }
 
-export function liftCourierClaim(): void {
+export function releaseSenderClaim(): void {
   execute('UPDATE outbox SET noCourierUntil = 0');
 }

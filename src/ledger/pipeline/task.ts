@@ -1,5 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
-import type { Notice } from '../../system/errors.ts';
+import type { Warning } from '../../system/errors.ts';
 
 export const STATUSES = [
   'backlog',
@@ -85,7 +85,7 @@ export interface Progress {
   /** Questions with their answers, which are added to the goal. */
   answers: string[];
   /** The latest warnings about its worktree. */
-  warnings: Notice[];
+  warnings: Warning[];
   revisions: number;
   retries: number;
   freshnessConflicts: number;

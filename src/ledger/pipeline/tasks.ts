@@ -59,7 +59,7 @@ function selectTasks(condition: string, ...parameters: SqlValue[]): PlanTask[] {
 }
 
 /** A comment on a task, or the record of an action on it: who did what, and why. */
-export interface Note {
+export interface TaskNote {
   taskId: string;
   /** The task's version when the note was made. */
   version: number;
@@ -71,11 +71,11 @@ export interface Note {
   createdAt: string;
 }
 
-export function insertNote(note: Omit<Note, 'createdAt'>): void {
+export function insertNote(note: Omit<TaskNote, 'createdAt'>): void {
   insert('planNotes', { ...note, createdAt: timestamp() });
 }
 
-export function notesOf(taskId: string): Note[] {
+export function notesOf(taskId: string): TaskNote[] {
   const sql = 'SELECT taskId, version, action, by, via, text, createdAt FROM planNotes WHERE taskId = ? ORDER BY id';
   return select(sql, taskId);
 }

@@ -1,11 +1,15 @@
 import * as z from 'zod';
-import { act, addNote } from '../../flows/pipeline/actions/intervene.ts';
-import { type Action, RESOLUTIONS, type Request, requestFor } from '../../flows/pipeline/actions/rules.ts';
+import { actOnPlanTask, addNote } from '../../flows/pipeline/actions/intervene.ts';
+import {
+  type ActionRequest,
+  type PlanTaskAction,
+  RESOLUTIONS,
+  resolutionRequest,
+} from '../../flows/pipeline/actions/rules.ts';
 import { taskNamed } from '../../flows/pipeline/find.ts';
 import { STATUSES } from '../../ledger/pipeline/task.ts';
 import { ADDS, ALTERS, defineTool, RUNS_COMMANDS, type Tool } from '../tool.ts';
-import { agentOf, reason } from './actor.ts';
-import { byTask } from './published.ts';
+import { byTask, mcpActor, reason } from './fields.ts';
 
 const decision = byTask.extend({
   reason: reason.describe('Why, for the record. Needed unless v1_create_task_note came first'),
@@ -23,7 +27,7 @@ function actionTool<Input extends z.ZodObject & z.ZodType<z.output<typeof decisi
   name: string,
   description: string,
   input: Input,
-  requestOf: (input: z.output<Input>) => Request,
+  requestOf: (input: z.output<Input>) => ActionRequest,
 ) {
   return defineTool({
     name,
@@ -35,14 +39,14 @@ function actionTool<Input extends z.ZodObject & z.ZodType<z.output<typeof decisi
       const request = requestOf(values);
       const task = taskNamed(values.task_id);
       const seen = { ...task, version: values.version ?? task.version };
-      const { id, title, status } = await act(seen, request, agentOf(call, values.reason));
+      const { id, title, status } = await actOnPlanTask(seen, request, mcpActor(call, values.reason));
       return { success: true as const, task_id: id, title, new_status: status };
     },
   });
 }
 
 /** The same for an action that takes no input of its own. */
-function simpleTool(name: string, action: Action, description: string, annotations = RUNS_COMMANDS): Tool {
+function simpleTool(name: string, action: PlanTaskAction, description: string, annotations = RUNS_COMMANDS): Tool {
   return { ...actionTool(name, description, decision, () => ({ action })), annotations };
 }
 
@@ -55,7 +59,7 @@ export const ACTION_TOOLS: Tool[] = [
     annotations: { ...ADDS, idempotentHint: false },
     async call({ task_id, note }, call) {
       const task = taskNamed(task_id);
-      addNote(task, note, agentOf(call));
+      addNote(task, note, mcpActor(call));
       return { success: true as const, task_id: task.id, title: task.title };
     },
   }),
@@ -75,13 +79,13 @@ export const ACTION_TOOLS: Tool[] = [
     'v1_resolve_escalation',
     'Settles an escalated review, if escalations are delegated. `review` has it reviewed again.',
     decision.extend({ resolution: z.enum(RESOLUTIONS), feedback: z.string().optional() }),
-    ({ task_id, resolution, feedback }) => ({ ...requestFor(taskNamed(task_id), resolution), text: feedback }),
+    ({ task_id, resolution, feedback }) => ({ ...resolutionRequest(taskNamed(task_id), resolution), text: feedback }),
   ),
   actionTool(
     'v1_resolve_merge',
     'Puts a task in merge_conflict or merge_incomplete back in the merge queue, once the cause is gone.',
     decision,
-    ({ task_id }) => requestFor(taskNamed(task_id), undefined),
+    ({ task_id }) => resolutionRequest(taskNamed(task_id), undefined),
   ),
   actionTool(
     'v1_answer_task',

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { text } from '../../contract/values.ts';
-import { inspectProposal, inspectSession, listSessions } from '../../flows/pipeline/ideation/inspect.ts';
-import { wake } from '../../flows/pipeline/ideation/loop.ts';
+import { wakeIdeationLoop } from '../../flows/pipeline/ideation/loop.ts';
 import { modifyProposal } from '../../flows/pipeline/ideation/modify.ts';
 import { dependenciesOf } from '../../flows/pipeline/ideation/proposals.ts';
 import {
@@ -17,12 +16,18 @@ import {
   statusSchema,
   verificationSchema,
 } from '../../flows/pipeline/ideation/published.ts';
-import { sendMessage, startIdeation, triggerVerification } from '../../flows/pipeline/ideation/requests.ts';
-import type { Session } from '../../flows/pipeline/ideation/session.ts';
+import {
+  inspectProposal,
+  inspectSession,
+  listSessions,
+  sendMessage,
+  startIdeation,
+  triggerVerification,
+} from '../../flows/pipeline/ideation/requests.ts';
+import type { IdeationSession } from '../../flows/pipeline/ideation/session.ts';
 import { projectNamed } from '../../flows/pipeline/projects.ts';
 import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
-import { agentOf } from './actor.ts';
-import { byProject, bySession } from './published.ts';
+import { byProject, bySession, mcpActor } from './fields.ts';
 
 const byProposal = z.object({ proposal_id: z.string() });
 
@@ -34,7 +39,7 @@ const verificationOutput = sessionSchema
   .extend(verificationSchema.shape)
   .extend(statusSchema.pick({ in_progress: true, failure: true }).shape);
 
-const verificationOf = (session: Session) => ({ ...publishStatus(session), ...publishVerification(session) });
+const verificationOf = (session: IdeationSession) => ({ ...publishStatus(session), ...publishVerification(session) });
 
 export const PLANNING_TOOLS: Tool[] = [
   defineTool({
@@ -52,8 +57,8 @@ export const PLANNING_TOOLS: Tool[] = [
     output: statusSchema.extend({ existing: z.boolean() }),
     annotations: RUNS_COMMANDS,
     async call({ project_id, prompt, idempotency_key }, call) {
-      const { plan, existing } = startIdeation(projectNamed(project_id), prompt, agentOf(call), idempotency_key);
-      return { ...publishStatus(await wake(plan.id)), existing };
+      const { plan, existing } = startIdeation(projectNamed(project_id), prompt, mcpActor(call), idempotency_key);
+      return { ...publishStatus(await wakeIdeationLoop(plan.id)), existing };
     },
   }),
   defineTool({
@@ -72,8 +77,8 @@ export const PLANNING_TOOLS: Tool[] = [
     output: statusSchema.extend({ success, queued: z.boolean() }),
     annotations: RUNS_COMMANDS,
     async call({ session_id, message }, call) {
-      const { plan, queued } = sendMessage(session_id, message, agentOf(call));
-      return { ...publishStatus(await wake(plan.id)), success: true as const, queued };
+      const { plan, queued } = sendMessage(session_id, message, mcpActor(call));
+      return { ...publishStatus(await wakeIdeationLoop(plan.id)), success: true as const, queued };
     },
   }),
   defineTool({
@@ -168,10 +173,10 @@ export const PLANNING_TOOLS: Tool[] = [
       const { planId, proposal } = modifyProposal(
         proposal_id,
         { ...same, criteria, dependsOn, projectId },
-        agentOf(call),
+        mcpActor(call),
       );
 
-      const { session_id, title: plan_title, verification_status } = publishStatus(await wake(planId));
+      const { session_id, title: plan_title, verification_status } = publishStatus(await wakeIdeationLoop(planId));
       return { ...publishProposal(proposal), success: true as const, session_id, plan_title, verification_status };
     },
   }),
@@ -206,7 +211,7 @@ export const PLANNING_TOOLS: Tool[] = [
     output: verificationOutput.extend({ success }),
     annotations: RUNS_COMMANDS,
     call: async ({ session_id }) => ({
-      ...verificationOf(await wake(triggerVerification(session_id).id)),
+      ...verificationOf(await wakeIdeationLoop(triggerVerification(session_id).id)),
       success: true as const,
     }),
   }),

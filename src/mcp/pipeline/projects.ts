@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { capacityOf } from '../../flows/pipeline/advance.ts';
 import { agentGuide } from '../../flows/pipeline/guide.ts';
 import { configOf, listProjects, projectNamed, registerProject } from '../../flows/pipeline/projects.ts';
-import { attention } from '../../flows/pipeline/views/attention.ts';
+import { listAttentionItems } from '../../flows/pipeline/views/attention.ts';
 import { pipelineStatus } from '../../flows/pipeline/views/status.ts';
 import type { Status } from '../../ledger/pipeline/task.ts';
 import { ADDS, defineTool, READS, type Tool } from '../tool.ts';
@@ -12,12 +12,12 @@ import {
   byProject,
   planSchema,
   projectSchema,
-  publishPlan,
-  publishTask,
   taskSchema,
   toV1Attention,
+  toV1Plan,
   toV1Project,
-} from './published.ts';
+  toV1Task,
+} from './fields.ts';
 
 const capacity = z.object({ used: z.int(), max: z.int(), available: z.int() });
 const plans = z.array(planSchema);
@@ -84,7 +84,7 @@ export const PROJECT_TOOLS: Tool[] = [
         scheduler_running: status.schedulerPid !== null,
         capacity: capacityOf(project.id, config),
         task_counts: counts,
-        plans: status.plans.map(publishPlan),
+        plans: status.plans.map(toV1Plan),
       };
     },
   }),
@@ -99,8 +99,8 @@ export const PROJECT_TOOLS: Tool[] = [
       const status = await pipelineStatus(projectNamed(project_id));
       return {
         delivery_status: status.deliveryStatus,
-        plans: status.plans.map(publishPlan),
-        tasks: status.tasks.map(publishTask),
+        plans: status.plans.map(toV1Plan),
+        tasks: status.tasks.map(toV1Task),
       };
     },
   }),
@@ -111,7 +111,7 @@ export const PROJECT_TOOLS: Tool[] = [
     input: byProject.partial(),
     output: attentionSchema,
     annotations: READS,
-    call: async ({ project_id }) => toV1Attention(await attention(project_id && projectNamed(project_id).id)),
+    call: async ({ project_id }) => toV1Attention(await listAttentionItems(project_id && projectNamed(project_id).id)),
   }),
 
   defineTool({
@@ -134,14 +134,13 @@ export const PROJECT_TOOLS: Tool[] = [
     annotations: READS,
     async call({ project_id }) {
       const now = await pipelineStatus(projectNamed(project_id));
-      const inState = (...states: Status[]) =>
-        now.tasks.filter(({ status }) => states.includes(status)).map(publishTask);
+      const inState = (...states: Status[]) => now.tasks.filter(({ status }) => states.includes(status)).map(toV1Task);
       return {
         merging: inState('merging'),
         queued: inState('approved', 'pending_merge'),
         stuck: inState('merge_conflict', 'merge_incomplete'),
         merged: inState('merged'),
-        plans: now.plans.map(publishPlan),
+        plans: now.plans.map(toV1Plan),
       };
     },
   }),

@@ -5,7 +5,7 @@ import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
 import { retryLanding } from '../../flows/pipeline/landing/land.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';
 import { appendTask } from '../../flows/pipeline/plans/append.ts';
-import type { Scheduled } from '../../flows/pipeline/plans/schedule.ts';
+import type { ScheduledTasks } from '../../flows/pipeline/plans/schedule.ts';
 import { configOf, projectNamed } from '../../flows/pipeline/projects.ts';
 import { wakeScheduler } from '../../flows/pipeline/scheduler-lock.ts';
 import { isUnderWay } from '../../flows/pipeline/states.ts';
@@ -13,8 +13,7 @@ import { pipelineStatus, summarizePlan, summarizeTask } from '../../flows/pipeli
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
 import { notices } from '../tools/fields.ts';
-import { agentOf, reason } from './actor.ts';
-import { byProject, bySession, planSchema, publishPlan, publishTask, taskSchema } from './published.ts';
+import { byProject, bySession, mcpActor, planSchema, reason, taskSchema, toV1Plan, toV1Task } from './fields.ts';
 
 const texts = z.array(z.string().min(1));
 const scheduledSchema = planSchema.extend({ success: z.literal(true), tasks: z.array(taskSchema), warnings: notices });
@@ -25,7 +24,7 @@ const budgetSchema = z.object({
 });
 
 async function start(
-  { plan, tasks, warnings }: Scheduled,
+  { plan, tasks, warnings }: ScheduledTasks,
   { max_cost: maxCost, max_tokens: maxTokens }: z.output<typeof budgetSchema>,
 ): Promise<z.input<typeof scheduledSchema>> {
   const budget = { maxCost, maxTokens };
@@ -35,8 +34,8 @@ async function start(
   if (isUnderWay(plan)) await wakeScheduler(plan.projectId);
   return {
     success: true,
-    ...publishPlan(summarizePlan(plan)),
-    tasks: tasks.map(summarizeTask).map(publishTask),
+    ...toV1Plan(summarizePlan(plan)),
+    tasks: tasks.map(summarizeTask).map(toV1Task),
     warnings: [...warnings, ...unmeasurable],
   };
 }
@@ -49,7 +48,7 @@ const accepting = (name: string, description: string, { retriesLanding = false }
     output: scheduledSchema,
     annotations: { ...RUNS_COMMANDS, idempotentHint: true },
     async call({ session_id, reason: why, ...budget }, call) {
-      const scheduled = await acceptPlan(session_id, agentOf(call, why));
+      const scheduled = await acceptPlan(session_id, mcpActor(call, why));
       if (retriesLanding) retryLanding(scheduled.plan);
       return start(scheduled, budget);
     },
@@ -90,8 +89,8 @@ export const SCHEDULING_TOOLS: Tool[] = [
       const plan = planNamed(session_id);
       const { plans, tasks, schedulerPid } = await pipelineStatus(getProject(plan.projectId), { plan });
       return {
-        ...publishPlan(plans[0] ?? summarizePlan(plan)),
-        tasks: tasks.map(publishTask),
+        ...toV1Plan(plans[0] ?? summarizePlan(plan)),
+        tasks: tasks.map(toV1Task),
         scheduler_running: schedulerPid !== null,
       };
     },
@@ -124,8 +123,8 @@ export const SCHEDULING_TOOLS: Tool[] = [
       const projectId = input.project_id && projectNamed(input.project_id).id;
       const addition = { title, steps, criteria, dependsOn, scope, checks, projectId };
 
-      const { task, warnings } = await appendTask(planNamed(input.session_id), addition, agentOf(call, input.reason));
-      return { success: true as const, ...publishTask(summarizeTask(task)), warnings };
+      const { task, warnings } = await appendTask(planNamed(input.session_id), addition, mcpActor(call, input.reason));
+      return { success: true as const, ...toV1Task(summarizeTask(task)), warnings };
     },
   }),
 ];

@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { taskNamed } from '../../flows/pipeline/find.ts';
 import { summarizeTask } from '../../flows/pipeline/views/status.ts';
 import { describePlanTask, diffOfPlanTask, reviewOf, stepsOf } from '../../flows/pipeline/views/task.ts';
-import { settleAll } from '../../runs/abandoned.ts';
-import { escapePatch } from '../../snapshot/patch-escapes.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
+import { escapePatch } from '../../snapshot/patch-text.ts';
 import { AgentctlError } from '../../system/errors.ts';
 import { defineTool, READS, type Tool } from '../tool.ts';
 import { offset, pageOfDiff, texts } from '../tools/fields.ts';
-import { byTask, publishTask, taskSchema } from './published.ts';
+import { byTask, taskSchema, toV1Task } from './fields.ts';
 
 const MOST_IN_BATCH = 50;
 
@@ -42,11 +42,11 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     }),
     annotations: READS,
     async call({ task_id }) {
-      await settleAll();
+      await recoverAbandonedRuns();
       const task = describePlanTask(taskNamed(task_id));
       return {
         ...task,
-        ...publishTask(task),
+        ...toV1Task(task),
         plan_title: task.planTitle,
         description: task.body,
         blocked_by: task.blockedBy.map((other) => ({ ...other, task_id: other.id })),
@@ -71,7 +71,7 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     annotations: READS,
     async call({ task_id }) {
       const task = taskNamed(task_id);
-      return { ...publishTask(summarizeTask(task)), steps: stepsOf(task), acceptance_criteria: task.spec.criteria };
+      return { ...toV1Task(summarizeTask(task)), steps: stepsOf(task), acceptance_criteria: task.spec.criteria };
     },
   }),
 
@@ -84,7 +84,7 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     async call({ task_ids }) {
       const found = task_ids.map(taskIfKnown);
       return {
-        tasks: found.flatMap((task) => (task ? publishTask(summarizeTask(task)) : [])),
+        tasks: found.flatMap((task) => (task ? toV1Task(summarizeTask(task)) : [])),
         not_found: task_ids.filter((_, index) => found[index] === undefined),
       };
     },
@@ -100,7 +100,7 @@ export const TASK_VIEW_TOOLS: Tool[] = [
       const task = taskNamed(task_id);
       const diff = await diffOfPlanTask(task);
       const { modifiedFiles, patch, nextOffset } = pageOfDiff({ ...diff, patch: escapePatch(diff.patch) }, from);
-      return { ...publishTask(summarizeTask(task)), modified_files: modifiedFiles, patch, next_offset: nextOffset };
+      return { ...toV1Task(summarizeTask(task)), modified_files: modifiedFiles, patch, next_offset: nextOffset };
     },
   }),
 
@@ -125,7 +125,7 @@ export const TASK_VIEW_TOOLS: Tool[] = [
       const task = taskNamed(task_id);
       const review = reviewOf(task);
       return {
-        ...publishTask(summarizeTask(task)),
+        ...toV1Task(summarizeTask(task)),
         revisions: task.progress.revisions,
         review: review && { ...review, run_id: review.runId },
       };

@@ -1,8 +1,8 @@
 import { shellCommand } from '../../checks/shell.ts';
 import { Tail } from '../../system/lines.ts';
 import { superviseOutsideRun } from '../../system/processes/supervise.ts';
-import type { SendOptions, Setback, Transport } from '../channel.ts';
-import type { Notification } from '../compose.ts';
+import type { SendFailure, SendOptions, Transport } from '../channel.ts';
+import type { Notification } from '../notification.ts';
 
 const KEPT_CHARACTERS = 16 * 1024;
 const GRACE_SECONDS = 1;
@@ -19,7 +19,7 @@ async function run(
   configured: string | string[],
   notification: Notification,
   { cwd, timeoutSeconds, cancel }: SendOptions,
-): Promise<Setback | null> {
+): Promise<SendFailure | null> {
   const output = new Tail(KEPT_CHARACTERS);
   const { stoppedBy, exitCode, signal, startError } = await superviseOutsideRun(
     {

@@ -1,6 +1,6 @@
 import type { Transport } from '../channel.ts';
-import { cutToBytes, type Notification } from '../compose.ts';
 import { post, postJson } from '../http.ts';
+import { cutToBytes, type Notification } from '../notification.ts';
 
 export function webhook(url: string): Transport {
   return { secrets: [url], send: (notification, options) => postJson(url, notification, options) };

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { getRun } from '../../ledger/runs.ts';
 import { waitUntil } from '../../system/clock.ts';
-import { settle } from '../abandoned.ts';
-import { isAttended } from '../locks.ts';
+import { recoverIfAbandoned } from '../abandoned.ts';
+import { hasLiveProcess } from '../locks.ts';
 
 void guard(process.argv[2] ?? '');
 
@@ -11,6 +11,6 @@ async function guard(runId: string): Promise<void> {
   if (wasToldToExit) return;
 
   // The pipe can close a moment before the locks are released.
-  await waitUntil(() => !isAttended(runId), 60_000);
-  await settle(getRun(runId));
+  await waitUntil(() => !hasLiveProcess(runId), 60_000);
+  await recoverIfAbandoned(getRun(runId));
 }

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { loadDriver } from '../../ledger/driver.ts';
 import { claimForRunner, findRunById } from '../../ledger/runs.ts';
 import { packagePath } from '../../system/package.ts';
-import { forgetLocks, takeCharge } from '../locks.ts';
+import { lockAsRunner, removeLocks } from '../locks.ts';
 
 const [runId = '', mode] = process.argv.slice(2);
 const loadConduct = () => import('../run-to-completion.ts');
@@ -20,7 +20,7 @@ async function standBy(): Promise<void> {
 
 async function run(): Promise<void> {
   // The lock is never released: it shows that this process is alive.
-  takeCharge(runId);
+  lockAsRunner(runId);
   const stopGuardian = startGuardian(runId);
 
   if (claimForRunner(runId, process.pid)) {
@@ -28,7 +28,7 @@ async function run(): Promise<void> {
     process.stdout.on('error', () => {}).write('in charge\n');
 
     try {
-      await (await loadConduct()).conduct(runId);
+      await (await loadConduct()).runToCompletion(runId);
     } catch (error) {
       // The run could not even be sealed. Dying hands it to the guardian.
       console.error(runId, error);
@@ -37,7 +37,7 @@ async function run(): Promise<void> {
   }
 
   stopGuardian();
-  forgetLocks(runId);
+  removeLocks(runId);
 }
 
 /**

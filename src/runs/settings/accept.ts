@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { FileContent } from '../../config/file-content.ts';
 import { loadWatches, removeEdit, saveWatch, WorkerEdits } from '../../config/worker-edits.ts';
 import { transaction } from '../../ledger/database.ts';
 import { usageError } from '../../system/errors.ts';
 import { displayPath, inRealFolder } from '../../system/paths.ts';
-import { settleAll } from '../abandoned.ts';
+import { recoverAbandonedRuns } from '../abandoned.ts';
 import { refuseIfNested } from '../nesting.ts';
 import { readSetting } from './files.ts';
 
@@ -18,22 +19,23 @@ export interface UnacceptedSetting {
 
 /** The files, in any project, that hold a change made during a run which nobody has accepted. */
 export async function listUnacceptedSettings(): Promise<UnacceptedSetting[]> {
-  await settleAll();
+  await recoverAbandonedRuns();
   const edits = WorkerEdits.load();
 
   const found: UnacceptedSetting[] = [];
   for (const file of edits.files.sort()) {
     const written = await readSetting(file);
-    const runId = edits.runThatWrote(file, written);
-    if (runId !== undefined) found.push({ file, runId, changed: differences(edits.revert(file, written), written) });
+    const edit = edits.unacceptedEdit(file, written);
+    if (edit) found.push({ ...edit, changed: differences(edits.acceptedContent(file, written), written) });
   }
   return found;
 }
 
-function differences(one: unknown, other: unknown): string[] {
-  const entriesOf = (value: unknown): [string, unknown][] => {
-    if (Array.isArray(value)) return value.map((rule) => [String(rule), true]);
-    return typeof value === 'object' ? Object.entries(value ?? {}) : [];
+function differences(one: FileContent, other: FileContent): string[] {
+  const entriesOf = (content: FileContent): [string, unknown][] => {
+    if (content.kind !== 'parsed') return [];
+    const { value } = content;
+    return Array.isArray(value) ? value.map((rule) => [String(rule), true]) : Object.entries(value);
   };
   const [first, second] = [new Map(entriesOf(one)), new Map(entriesOf(other))];
   const keys = new Set([...first.keys(), ...second.keys()]);

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Notice } from '../../system/errors.ts';
+import type { Warning } from '../../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
@@ -17,7 +17,7 @@ export function forgetNewContract(file: string): void {
   fs.rmSync(recordPath(file), { force: true });
 }
 
-export function newContractWarning(file: string): Notice[] {
+export function newContractWarning(file: string): Warning[] {
   const record = fs.existsSync(recordPath(file)) ? readOwnJson<{ runId: string }>(recordPath(file)) : undefined;
   if (record === undefined) return [];
 

@@ -1,4 +1,4 @@
-import { readStoredConfig } from '../../config/load.ts';
+import { readConfigContent } from '../../config/load.ts';
 import { howToAccept, loadEdit, WorkerEdits } from '../../config/worker-edits.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { refusal } from '../../system/errors.ts';
@@ -7,7 +7,7 @@ import { configFilesOf } from './files.ts';
 
 /** A worker's edit cannot be left out of a contract as a key can of a configuration, so such a contract is not run. */
 export function refuseEditedContract({ path, hash }: Contract): void {
-  const runId = WorkerEdits.load().runThatWrote(path, hash);
+  const runId = WorkerEdits.load().unacceptedEdit(path, { kind: 'hashed', hash })?.runId;
   if (runId === undefined) return;
 
   throw refusal(
@@ -19,11 +19,11 @@ export function refuseEditedContract({ path, hash }: Contract): void {
 
 /** Refuses a configuration that a run left invalid and somebody has corrected, since it may still hold the worker's settings. */
 export function refuseCorrectedConfig(workspace: string): void {
-  for (const file of configFilesOf(workspace).filter((name) => loadEdit(name)?.after === 'invalid')) {
-    const now = readStoredConfig(file);
-    const runId = WorkerEdits.load().runThatWrote(file, now);
+  for (const file of configFilesOf(workspace).filter((name) => loadEdit(name)?.after.kind === 'invalid')) {
+    const now = readConfigContent(file);
+    const runId = WorkerEdits.load().unacceptedEdit(file, now)?.runId;
     // While it is invalid, only a flow that froze its settings earlier gets this far. Its next worker may put the file back.
-    if (runId === undefined || now === 'invalid') continue;
+    if (runId === undefined || now.kind === 'invalid') continue;
 
     throw refusal(
       'SETTINGS_NOT_ACCEPTED',

@@ -1,29 +1,30 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { CONFIG_FILE } from '../../config/file.ts';
+import { CONFIG_FILE } from '../../config/config.ts';
+import type { FileContent } from '../../config/file-content.ts';
 import {
   loadEdit,
   loadWatch,
   markPutBack,
   notAcceptedWarning,
   removeWatch,
+  type SettingsWatch,
   saveEdit,
   saveWatch,
-  type Watch,
   WorkerEdits,
 } from '../../config/worker-edits.ts';
 import { isContractPath } from '../../contract/names.ts';
+import { gitConfigFiles } from '../../git/config.ts';
 import { locate } from '../../git/locate.ts';
 import type { Journal, Observations } from '../../job/observations.ts';
 import type { RunPlan } from '../../job/plan.ts';
 import { transaction } from '../../ledger/database.ts';
-import { gitConfigFiles } from '../../snapshot/excludes-setting.ts';
 import { RULE_FILE } from '../../snapshot/ignore-rules.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { fetchObjects, objectPath } from '../../snapshot/objects.ts';
 import { outerRuleFiles } from '../../snapshot/outer-rules.ts';
 import { type Change, pathsOf } from '../../snapshot/snapshot.ts';
-import type { Notice } from '../../system/errors.ts';
+import type { Warning } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
 import { configFilesOf, readSetting } from './files.ts';
 import { forgetNewContract, newContractWarning, rememberNewContract } from './new-contracts.ts';
@@ -32,22 +33,23 @@ import { forgetNewContract, newContractWarning, rememberNewContract } from './ne
  * Recorded for a file that cannot be read, since the run must be sealed all the same. It need not have changed: one
  * broken configuration stops git from reading any.
  */
-const UNREADABLE = 'unreadable';
+const UNREADABLE: FileContent = { kind: 'unreadable' };
 
 /** Before the worker: notes the settings that count, and warns of those that do not. */
-export async function watchSettings(plan: RunPlan): Promise<Notice[]> {
+export async function watchSettings(plan: RunPlan): Promise<Warning[]> {
   await noteSettingsPutBack(plan.workspace);
   const edits = WorkerEdits.load();
   const watched = await filesToWatch(plan, edits);
   const inWorkspace = edits.files.filter((file) => isWithin(plan.workspace, file) && path.basename(file) === RULE_FILE);
 
-  const values: Watch['values'] = [];
+  const values: SettingsWatch['values'] = [];
   // The run ahead in the queue may have created the contract, and had not ended when it was dispatched.
   const warnings = newContractWarning(plan.contract.path);
   for (const file of new Set([...watched, ...inWorkspace])) {
     const now = await readSetting(file);
-    if (watched.includes(file)) values.push([file, edits.revert(file, now)]);
-    if (!isContractPath(file)) warnings.push(...edits.warningsAbout(file, now));
+    if (watched.includes(file)) values.push([file, edits.acceptedContent(file, now)]);
+    const edit = edits.unacceptedEdit(file, now);
+    if (edit && !isContractPath(file)) warnings.push(notAcceptedWarning(file, edit.runId));
   }
 
   saveWatch({ runId: plan.runId, values });
@@ -63,13 +65,13 @@ export async function recordSettingsEdits({ runId, workspace }: RunPlan, journal
   for (const file of journal.observations.newContracts) rememberNewContract(path.join(workspace, file), runId);
 
   const changed = await valuesBeforeChanges(workspace, journal.observations);
-  const now = new Map<string, unknown>();
+  const now = new Map<string, FileContent>();
   for (const [file] of [...changed, ...watch.values]) now.set(file, await readSetting(file).catch(() => UNREADABLE));
 
   // A person may have accepted a change meanwhile, so the watch is read again, under the ledger's lock.
   transaction(() => {
     for (const [file, before] of new Map([...changed, ...(loadWatch(runId)?.values ?? [])]))
-      saveEdit({ file, runId, before, after: now.get(file) });
+      saveEdit({ file, runId, before, after: now.get(file) ?? UNREADABLE });
     removeWatch(runId);
   });
 
@@ -98,7 +100,7 @@ async function filesToWatch({ workspace, contract }: RunPlan, edits: WorkerEdits
 }
 
 /** Of the settings files that the snapshots show to have changed, the values that counted before. */
-async function valuesBeforeChanges(workspace: string, observations: Observations): Promise<Watch['values']> {
+async function valuesBeforeChanges(workspace: string, observations: Observations): Promise<SettingsWatch['values']> {
   const changes = changesToSettings(observations);
   if (changes.length === 0 || observations.snapshots.before === undefined) return [];
 
@@ -109,11 +111,11 @@ async function valuesBeforeChanges(workspace: string, observations: Observations
   );
 
   const edits = WorkerEdits.load();
-  const values: Watch['values'] = [];
+  const values: SettingsWatch['values'] = [];
   for (const change of changes) {
     const file = path.join(workspace, change.path);
     const copy = objectPath(change.before?.hash ?? 'none');
-    values.push([file, edits.revert(file, await readSetting(file, copy))]);
+    values.push([file, edits.acceptedContent(file, await readSetting(file, copy))]);
   }
   return values;
 }

@@ -2,7 +2,7 @@ import type { ArrayNode, ObjectNode, ValueNode } from '@humanwhocodes/momoa';
 import { isJsonObject } from '../files.ts';
 import { type JsonSource, keyOf } from './source.ts';
 
-export interface Layout {
+export interface JsonLayout {
   newline: string;
   /** One level of indentation. Empty for a document on a single line. */
   indent: string;
@@ -17,11 +17,11 @@ interface Spacing {
 }
 
 /** `value` as JSON. Whatever is the same as in the source is copied from there, character for character. */
-export function renderJson(value: unknown, layout: Layout): string {
+export function renderJson(value: unknown, layout: JsonLayout): string {
   return render(value, layout.source?.root, '', layout);
 }
 
-function render(value: unknown, nodeAtSamePlace: ValueNode | undefined, margin: string, layout: Layout): string {
+function render(value: unknown, nodeAtSamePlace: ValueNode | undefined, margin: string, layout: JsonLayout): string {
   const node = originOf(value, layout) ?? nodeAtSamePlace;
   if (node !== undefined && isUnchanged(value, node)) return sourceText(startOf(node), endOf(node), layout);
 
@@ -31,7 +31,7 @@ function render(value: unknown, nodeAtSamePlace: ValueNode | undefined, margin: 
   return JSON.stringify(value) ?? 'null';
 }
 
-function renderArray(items: unknown[], node: ArrayNode | undefined, margin: string, layout: Layout): string {
+function renderArray(items: unknown[], node: ArrayNode | undefined, margin: string, layout: JsonLayout): string {
   if (items.length === 0) return '[]';
 
   const spacing = spacingOf(node, margin, layout);
@@ -44,7 +44,7 @@ function renderObject(
   object: Record<string, unknown>,
   node: ObjectNode | undefined,
   margin: string,
-  layout: Layout,
+  layout: JsonLayout,
 ): string {
   const members = new Map(node?.members.map((member) => [keyOf(member), member]));
   const keys = orderKeys(keysOf(object), [...members.keys()]);
@@ -81,7 +81,7 @@ function orderKeys(keys: string[], inFile: string[]): string[] {
 }
 
 /** The source node of each item: the one that it was parsed from, else an equal one, else the next unused one. */
-function matchItemsToNodes(items: unknown[], nodes: ValueNode[], layout: Layout): (ValueNode | undefined)[] {
+function matchItemsToNodes(items: unknown[], nodes: ValueNode[], layout: JsonLayout): (ValueNode | undefined)[] {
   const origins = items.map((item) => originOf(item, layout));
   const taken = new Set(origins);
 
@@ -117,7 +117,7 @@ function isUnchanged(value: unknown, node: ValueNode): boolean {
   return value === ('value' in node ? node.value : null);
 }
 
-function spacingOf(node: ArrayNode | ObjectNode | undefined, margin: string, layout: Layout): Spacing {
+function spacingOf(node: ArrayNode | ObjectNode | undefined, margin: string, layout: JsonLayout): Spacing {
   const children = node?.type === 'Array' ? node.elements.map(({ value }) => value) : (node?.members ?? []);
   const [first, second] = children;
 
@@ -142,11 +142,11 @@ function keysOf(object: Record<string, unknown>): string[] {
   return Object.keys(object).filter((key) => object[key] !== undefined);
 }
 
-function originOf(value: unknown, { source }: Layout): ValueNode | undefined {
+function originOf(value: unknown, { source }: JsonLayout): ValueNode | undefined {
   return typeof value === 'object' && value !== null ? source?.origins.get(value) : undefined;
 }
 
-function sourceText(start: number, end: number, { source }: Layout): string {
+function sourceText(start: number, end: number, { source }: JsonLayout): string {
   return source?.text.slice(start, end) ?? '';
 }
 

@@ -14,8 +14,6 @@ export interface JsonSource {
 
 const DEEPEST_NESTING = 200;
 
-export { isJsonObject };
-
 export function keyOf({ name }: MemberNode): string {
   return name.type === 'String' ? name.value : name.name;
 }

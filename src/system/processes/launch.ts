@@ -26,7 +26,7 @@ export interface Program {
   onOutput(stream: OutputStream, text: string): void;
 }
 
-export interface Ending {
+export interface ProgramExit {
   /** Null when it died of a signal or never started. */
   exitCode: number | null;
   signal: string | null;
@@ -41,4 +41,4 @@ export interface Ending {
  * How workers and checks start a program. The run supplies it, and adds what they share: the log, redaction and
  * cancellation. When it resolves, all output has been delivered and no process of the program is left.
  */
-export type Launch = (program: Program) => Promise<Ending>;
+export type Launch = (program: Program) => Promise<ProgramExit>;

@@ -2,10 +2,10 @@ import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { execa } from 'execa';
-import { sleep, waitUntil, wakingStopwatch } from '../clock.ts';
+import { sleep, stopwatchWithoutSleep, waitUntil } from '../clock.ts';
 import { newId } from '../id.ts';
-import { type ProcessTree, stopFamily, trySignal } from './family.ts';
-import type { Ending, Program } from './launch.ts';
+import type { Program, ProgramExit } from './launch.ts';
+import { type ProcessTree, stopProcessTree, trySignal } from './process-tree.ts';
 import { Spool } from './spool.ts';
 import { listProcesses, type ProcessIdentity } from './table.ts';
 
@@ -19,7 +19,7 @@ export interface SuperviseOptions {
   onStart?(leader: ProcessIdentity): void;
 }
 
-export interface SupervisedExit extends Ending {
+export interface SupervisedExit extends ProgramExit {
   /** How many processes outlived a program that ended by itself. */
   leftovers: number;
 }
@@ -55,11 +55,11 @@ export function superviseOutsideRun(
   program: Program,
   graceSeconds: number,
   cancel: AbortSignal = new AbortController().signal,
-): Promise<Ending> {
+): Promise<ProgramExit> {
   return supervise(program, { mark: `AGENTCTL_MARK_${newId()}`, graceSeconds, spoolFolder: os.tmpdir(), cancel });
 }
 
-type Exit = Pick<Ending, 'exitCode' | 'signal' | 'startError'>;
+type Exit = Pick<ProgramExit, 'exitCode' | 'signal' | 'startError'>;
 
 interface Child {
   pid: number | undefined;
@@ -114,7 +114,7 @@ async function waitForEnd(
   options: SuperviseOptions,
   spools: readonly Spool[],
 ): Promise<SupervisedExit> {
-  const elapsed = wakingStopwatch();
+  const elapsed = stopwatchWithoutSleep();
   const tree: ProcessTree = { mark: options.mark, isFresh: true };
 
   try {
@@ -130,13 +130,13 @@ async function waitForEnd(
     const isKilled = isAtLimit && program.isKilledAtLimit?.() === true;
     if ((isAtLimit || stoppedBy === 'cancel') && !isKilled) await askToStop(child, program, options, spools);
 
-    const members = await stopFamily(tree, graceFor(stoppedBy, options) * 1000, isKilled);
+    const members = await stopProcessTree(tree, graceFor(stoppedBy, options) * 1000, isKilled);
     if (child.exit === undefined) await pause(1000, child);
 
     const exit = child.exit ?? { exitCode: null, signal: 'SIGKILL', startError: null };
     return { ...exit, stoppedBy, durationMs, leftovers: stoppedBy === null ? members : 0 };
   } catch (error) {
-    await stopFamily(tree, 0);
+    await stopProcessTree(tree, 0);
     throw error;
   }
 }
@@ -152,7 +152,7 @@ async function askToStop(child: Child, program: Program, options: SuperviseOptio
   await waitUntil(hasExited, graceFor('request', options) * 1000);
 }
 
-function graceFor(stoppedBy: Ending['stoppedBy'], { graceSeconds }: SuperviseOptions): number {
+function graceFor(stoppedBy: ProgramExit['stoppedBy'], { graceSeconds }: SuperviseOptions): number {
   if (stoppedBy === null) return 0;
   return stoppedBy === 'request' ? Math.min(graceSeconds, REQUESTED_STOP_GRACE_SECONDS) : graceSeconds;
 }
@@ -164,7 +164,7 @@ async function readUntilEnd(
   cancel: AbortSignal,
   spools: readonly Spool[],
   elapsed: () => number,
-): Promise<Ending['stoppedBy']> {
+): Promise<ProgramExit['stoppedBy']> {
   const readSome = () => spools.map((spool) => spool.read(READ_STEP_BYTES)).includes(true);
   let lastOutputAt = 0;
 

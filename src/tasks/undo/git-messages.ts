@@ -1,14 +1,14 @@
-import { OPERATIONS } from '../../git/operation.ts';
+import { GIT_OPERATIONS } from '../../git/operation.ts';
 import { objectPath } from '../../snapshot/objects.ts';
 import {
-  differences,
+  differingValues,
   droppedStashes,
   type GitStateChange,
   operationDifferences,
   settingChanges,
 } from '../../snapshot/restore-git-state.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
-import { type Notice, noticesFrom } from '../../system/errors.ts';
+import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome, plural, shellWord } from '../../system/text.ts';
 import { type GitStates, type GitUndoLimits, type HeadPosition, isSameHead } from './git-plan.ts';
 
@@ -17,7 +17,7 @@ const short = (commit: string) => commit.slice(0, 12);
 /** One phrase for each part of a repository's state that an undo changes. */
 export function describeChange(change: GitStateChange): string[] {
   const { before, after } = change;
-  const flags = differences(before.flags, after.flags);
+  const flags = differingValues(before.flags, after.flags);
 
   return [
     ...(isSameHead(before, after) ? [] : [`HEAD is on ${placeOf(after)} again`]),
@@ -29,9 +29,9 @@ export function describeChange(change: GitStateChange): string[] {
 }
 
 /** What the run did to a repository that remains after the undo, which leaves it as `now`. */
-export function whatRemains(states: GitStates, limits: GitUndoLimits): Notice[] {
+export function whatRemains(states: GitStates, limits: GitUndoLimits): Warning[] {
   const { original, left, now } = states;
-  const notices = noticesFrom({
+  const notices = warningsFrom({
     HEAD_MOVED: headAdvice(states, now.operation !== null || original.operation !== null),
     GIT_OPERATION_CHANGED: operationAdvice(states, limits),
     BRANCH_CHANGED: branchAdvice(states),
@@ -61,10 +61,10 @@ function placeOf({ head, branch }: HeadPosition): string {
 }
 
 function describeOperation({ before, after }: GitStateChange): string {
-  if (after.operation !== null) return `${OPERATIONS[after.operation].name} is under way again`;
+  if (after.operation !== null) return `${GIT_OPERATIONS[after.operation].name} is under way again`;
   return before.operation === null
     ? "git's files for the next commit"
-    : `${OPERATIONS[before.operation].name} is no longer under way`;
+    : `${GIT_OPERATIONS[before.operation].name} is no longer under way`;
 }
 
 function operationAdvice({ original, left, now }: GitStates, limits: GitUndoLimits): string | undefined {
@@ -72,11 +72,11 @@ function operationAdvice({ original, left, now }: GitStates, limits: GitUndoLimi
   if (isUnchanged || now.operation === original.operation) return undefined;
 
   if (original.operation === null) {
-    const { name, finish, abort = finish } = OPERATIONS[now.operation ?? 'merge'];
+    const { name, finish, abort = finish } = GIT_OPERATIONS[now.operation ?? 'merge'];
     return now.operation === left.operation ? `The run left ${name} under way. To end it: ${abort}` : undefined;
   }
 
-  const ended = `The run ended ${OPERATIONS[original.operation].name} that was under way, and this undo did not resume it.`;
+  const ended = `The run ended ${GIT_OPERATIONS[original.operation].name} that was under way, and this undo did not resume it.`;
   if (!limits.isWholeTree) return `${ended} The workspace is only a part of the work tree, so begin it again.`;
   if (limits.onlyPaths !== null) return `${ended} An undo without --violations does.`;
   return `${ended} To resume it, put HEAD back on ${short(original.head ?? '')} and repeat the undo.`;
@@ -97,7 +97,7 @@ function branchAdvice(states: GitStates): string | undefined {
 /** Those that are still as the run left them, each with what it named before. */
 function lostRefs({ original, left, now }: GitStates, kind: 'branches' | 'tags'): [string, string][] {
   const current = new Map(now[kind]);
-  return differences(original[kind], left[kind]).flatMap(({ path: name, before, after }): [string, string][] =>
+  return differingValues(original[kind], left[kind]).flatMap(({ path: name, before, after }): [string, string][] =>
     before !== null && (current.get(name) ?? null) === after ? [[name, before]] : [],
   );
 }

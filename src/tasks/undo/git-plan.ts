@@ -1,6 +1,6 @@
-import { SHARED_SETTING_FILES } from '../../snapshot/git-state.ts';
+import { SHARED_SETTING_FILES } from '../../git/config.ts';
 import {
-  differences,
+  differingValues,
   droppedStashes,
   operationDifferences,
   type RestorableState,
@@ -32,7 +32,7 @@ export function gitStateAfterUndo(states: GitStates, limits: GitUndoLimits): Res
   const { original, left, now } = states;
   const { onlyPaths, isWholeTree, sparesShared } = limits;
 
-  const flags = differences(left.flags, original.flags).filter(({ path }) => onlyPaths?.has(path) ?? true);
+  const flags = differingValues(left.flags, original.flags).filter(({ path }) => onlyPaths?.has(path) ?? true);
   // Flags of a sparse checkout last only as long as its settings agree with them.
   const settings = onlyPaths === null || flags.length > 0 ? settingChanges({ before: left, after: original }) : [];
   const ownSettings = settings.filter(({ path }) => !(sparesShared && SHARED_SETTING_FILES.includes(path)));

@@ -1,15 +1,15 @@
 import path from 'node:path';
-import { howToEnd, OPERATIONS } from '../../git/operation.ts';
-import type { IndexChange } from '../../git/restore-index.ts';
+import { GIT_OPERATIONS, howToEnd } from '../../git/operation.ts';
 import { resolveNames } from '../../snapshot/git-state.ts';
 import { hasObject, readObject } from '../../snapshot/objects.ts';
 import { type GitStateChange, type RestorableState, restorableStateOf } from '../../snapshot/restore-git-state.ts';
+import type { IndexChange } from '../../snapshot/restore-index.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { type Notice, refusal } from '../../system/errors.ts';
+import { refusal, type Warning } from '../../system/errors.ts';
 import { isInHome } from '../../system/home.ts';
 import { describeChange, whatRemains } from './git-messages.ts';
 import { type GitStates, gitStateAfterUndo, hasOperationChangedSince } from './git-plan.ts';
-import type { Wishes } from './plan.ts';
+import type { UndoPlan } from './plan.ts';
 
 const LARGEST_CONFIG_BYTES = 1024 * 1024;
 
@@ -20,12 +20,12 @@ export interface GitUndo {
   changes: GitStateChange[];
   /** The same, in words. */
   descriptions: string[];
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 /** What an undo puts back in each repository, given the files and index entries that it is about to restore. */
 export async function planGitUndo(
-  intended: Wishes,
+  intended: UndoPlan,
   now: Snapshot,
   due: { hasFiles: boolean; index: IndexChange[] },
 ): Promise<GitUndo> {
@@ -65,14 +65,14 @@ function refuseIfOperationChanged(states: GitStates, hasIndexChanges: boolean): 
   if (now.operation !== null) {
     throw refusal(
       'GIT_OPERATION_UNDER_WAY',
-      `Since the run, ${OPERATIONS[now.operation].name} has begun or gone on${where}, and an undo would become part of it. Nothing was changed.`,
+      `Since the run, ${GIT_OPERATIONS[now.operation].name} has begun or gone on${where}, and an undo would become part of it. Nothing was changed.`,
       `${howToEnd(now.operation)}. Then repeat the undo.`,
     );
   }
   if (hasIndexChanges && original.operation !== null && left.operation !== null) {
     throw refusal(
       'UNDO_CONFLICT',
-      `The run worked during ${OPERATIONS[original.operation].name}${where} that has since ended, so the index cannot go back. Nothing was changed.`,
+      `The run worked during ${GIT_OPERATIONS[original.operation].name}${where} that has since ended, so the index cannot go back. Nothing was changed.`,
       'Take the work back with git, as by `git revert`. `agentctl diff` shows what the run changed.',
     );
   }

@@ -1,4 +1,3 @@
-import { compareIndexes } from '../../git/restore-index.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import type { Reversal } from '../../ledger/undos.ts';
 import { ruleContextOf } from '../../runs/earlier-work.ts';
@@ -6,12 +5,13 @@ import { loadPlan, observationsOf } from '../../runs/plan.ts';
 import { compareSnapshots } from '../../snapshot/compare.ts';
 import { loadSnapshot } from '../../snapshot/manifests.ts';
 import { type GitStateChange, restorableStateOf } from '../../snapshot/restore-git-state.ts';
+import { compareIndexes } from '../../snapshot/restore-index.ts';
 import { type Change, isSameState, ownRepository, pathsOf, reversed, type Snapshot } from '../../snapshot/snapshot.ts';
 import { pathRules } from '../../verdict/path-rules.ts';
 import type { HeadPosition } from './git-plan.ts';
 
 /** What an undo intends to do, before that has been compared with the workspace. */
-export interface Wishes extends Reversal {
+export interface UndoPlan extends Reversal {
   /** Brought back if nobody has touched them since, and otherwise passed over without refusing the rest. */
   ifUntouched: Change[];
   /** With `--violations`: the only paths that go back. */
@@ -23,7 +23,7 @@ export interface Wishes extends Reversal {
 }
 
 /** An undo is taken back by doing the opposite of all that it did. */
-export function wishesAgainst({ files, index, repositories }: Reversal): Wishes {
+export function planUndoOfUndo({ files, index, repositories }: Reversal): UndoPlan {
   return {
     files: files.map(reversed),
     index: index.map(reversed),
@@ -34,10 +34,10 @@ export function wishesAgainst({ files, index, repositories }: Reversal): Wishes 
 }
 
 /** Everything that the worker changed, and whatever else existed before the run and was rewritten or lost in it. */
-export async function wishesFor(run: RunRecord, violationsOnly: boolean): Promise<Wishes> {
+export async function planUndo(run: RunRecord, violationsOnly: boolean): Promise<UndoPlan> {
   const { snapshots, changes, violations } = observationsOf(run.id);
   if (snapshots.before === undefined || snapshots.last === undefined)
-    return wishesAgainst({ files: [], index: [], repositories: [] });
+    return planUndoOfUndo({ files: [], index: [], repositories: [] });
 
   const [before, last] = [loadSnapshot(snapshots.before), loadSnapshot(snapshots.last)];
   const index = (await compareIndexes(before, last)).map(reversed);

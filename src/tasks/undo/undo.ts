@@ -1,16 +1,15 @@
 import path from 'node:path';
 import { loadHistory } from '../../attempts/history.ts';
-import { standingOf } from '../../attempts/task-state.ts';
-import { setIndexFlags } from '../../git/index-flags.ts';
+import { taskStatusOf } from '../../attempts/task-state.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
-import { currentEntries, restoreIndex, waitForIndex } from '../../git/restore-index.ts';
+import { waitForIndex } from '../../git/require-idle.ts';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix } from '../../ledger/undos.ts';
 import { usersFilesIn } from '../../runs/earlier-work.ts';
 import { findRun } from '../../runs/find.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { loadPlan, observationsOf } from '../../runs/plan.ts';
-import { withTreeAlone } from '../../runs/queue.ts';
+import { withExclusiveTree } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
 import { refuseFromCopy, requireWorkspace } from '../../runs/workspace-check.ts';
@@ -18,9 +17,10 @@ import { changedOnlyInLineEndings } from '../../snapshot/line-endings.ts';
 import { fetchContents } from '../../snapshot/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../snapshot/restore-files.ts';
 import { restoreGitState } from '../../snapshot/restore-git-state.ts';
+import { currentEntries, restoreIndex, setIndexFlags } from '../../snapshot/restore-index.ts';
 import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../snapshot/take.ts';
-import { type Notice, noticesFrom, refusal, toAgentctlError, usageError } from '../../system/errors.ts';
+import { refusal, toAgentctlError, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { lineEndingsNote } from '../../system/line-endings.ts';
 import { isFolder } from '../../system/paths.ts';
@@ -28,7 +28,7 @@ import { listSome } from '../../system/text.ts';
 import { lastSnapshotOf } from '../current-work.ts';
 import { headAdvice } from './git-messages.ts';
 import { type GitUndo, planGitUndo } from './git-undo.ts';
-import { type Wishes, wishesAgainst, wishesFor } from './plan.ts';
+import { planUndo, planUndoOfUndo, type UndoPlan } from './plan.ts';
 
 export interface UndoOptions {
   /** Reverts only the violations that stood when the run ended. */
@@ -49,7 +49,7 @@ export interface Undone {
   gitState: string[];
   /** Files of which there is no copy. */
   lost: string[];
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 /** Puts back what a run, or an earlier undo, changed: all of it, or nothing if any of it has been edited since. */
@@ -59,7 +59,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
   refuseFromCopy(run);
   const plan = loadPlan(run.id);
 
-  return withTreeAlone(plan.tree, async (afterSequence) => {
+  return withExclusiveTree(plan.tree, async (afterSequence) => {
     const last = lastSnapshotOf(run);
     if (!destroyedWorkspace(run, last)) requireWorkspace(run);
     const now = await (last === undefined ? takeSnapshot(run.workspace, plan.config.ignore) : retakeSnapshot(last));
@@ -90,10 +90,10 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       indexEntries: pathsOf(reversal.index),
       gitState: git.descriptions,
       lost,
-      warnings: noticesFrom({
+      warnings: warningsFrom({
         TASK_ACCEPTED:
           undoId !== null &&
-          standingOf(history).state === 'accepted' &&
+          taskStatusOf(history).state === 'accepted' &&
           `The task ${history.name} stays accepted on the record, though its work has changed.`,
         ALLOWED_EDIT_UNDONE:
           usersFiles.length > 0 &&
@@ -120,12 +120,12 @@ function destroyedWorkspace(run: RunRecord, last: Snapshot | undefined): boolean
   return last?.files.size === 0 || pathsOf(observationsOf(run.id).violations).includes('.git');
 }
 
-async function findTarget(name: string, violationsOnly: boolean): Promise<{ run: RunRecord; intended: Wishes }> {
+async function findTarget(name: string, violationsOnly: boolean): Promise<{ run: RunRecord; intended: UndoPlan }> {
   const [earlier, ...others] = name.trim() === '' ? [] : undosWithPrefix(name.trim().toLowerCase());
   if (earlier === undefined) {
     const run = await findRun(name);
     assertEnded(run);
-    return { run, intended: await wishesFor(run, violationsOnly) };
+    return { run, intended: await planUndo(run, violationsOnly) };
   }
 
   if (others.length + runsWithPrefix(name).length > 0) {
@@ -134,12 +134,12 @@ async function findTarget(name: string, violationsOnly: boolean): Promise<{ run:
   if (violationsOnly)
     throw usageError('USAGE', `${earlier.id} is an undo, which has no violations.`, 'Leave out --violations.');
 
-  return { run: getRun(earlier.runId), intended: wishesAgainst(readReversal(earlier.id)) };
+  return { run: getRun(earlier.runId), intended: planUndoOfUndo(readReversal(earlier.id)) };
 }
 
 /** What is already as it should be needs nothing, so an undo that was cut short can simply be repeated. */
 async function planReversal(
-  intended: Wishes,
+  intended: UndoPlan,
   now: Snapshot,
   name: string,
 ): Promise<{ reversal: Reversal; lost: string[]; git: GitUndo }> {

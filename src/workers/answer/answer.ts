@@ -6,7 +6,7 @@ export type Severity = (typeof SEVERITIES)[number];
 export const ANSWER_STATUSES = ['done', 'blocked', 'failed'] as const;
 export type AnswerStatus = (typeof ANSWER_STATUSES)[number];
 
-export interface Finding {
+export interface ReviewFinding {
   severity: Severity;
   message: string;
   file?: string;
@@ -30,7 +30,7 @@ export interface Answer {
   tests: TestCounts | null;
   report: string | null;
   examinedFiles: string[];
-  findings: Finding[];
+  findings: ReviewFinding[];
   limitations: string[];
 }
 
@@ -60,7 +60,7 @@ export function emptyAnswer(): Answer {
 }
 
 /** The findings that must be fixed before the work is accepted. */
-export function blockingFindings({ findings }: Pick<Answer, 'findings'>): Finding[] {
+export function blockingFindings({ findings }: Pick<Answer, 'findings'>): ReviewFinding[] {
   return findings.filter(({ severity }) => severity === 'critical' || severity === 'high');
 }
 

@@ -6,8 +6,8 @@ import {
   type AnswerStatus,
   type ClaimedCommand,
   type Field,
-  type Finding,
   fieldNamed,
+  type ReviewFinding,
   SEVERITIES,
 } from './answer.ts';
 
@@ -66,7 +66,7 @@ function toCommand(value: unknown): ClaimedCommand | undefined {
   return { command, exitCode, ...(cwd && { cwd }), ...(summary && { summary }) };
 }
 
-function toFinding(value: unknown): Finding | undefined {
+function toFinding(value: unknown): ReviewFinding | undefined {
   const message = toText(value) ?? textAt(value, 'message', 'description', 'title', 'text', 'issue');
   if (message === undefined) return undefined;
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { signatureOf } from '../../../src/flows/longrun/progress.ts';
-import { inSandbox } from '../../../src/workers/sandbox.ts';
+import { failureSignature } from '../../../src/flows/longrun/progress.ts';
+import { argsForSandbox } from '../../../src/workers/sandbox.ts';
 import { receiver, replying } from '../../notify/support.js';
 import { longrunBox, OBJECTIVE } from '../../support/longrun.js';
 import { FIX } from '../../support/sandbox.js';
@@ -44,7 +44,7 @@ test('a failure that survives five different fixes is blocked, with the evidence
 });
 
 test('a failure is the same whatever its times and line numbers, but not its counts', () => {
-  const of = (outputTail) => signatureOf([{ command: 'test', failure: 'exited with 1', outputTail }]);
+  const of = (outputTail) => failureSignature([{ command: 'test', failure: 'exited with 1', outputTail }]);
 
   expect(of('12:01:02 2 failed at a.js:3:9 (14.2ms)')).toBe(of('12:07:44 2 failed at a.js:51:2 (9 ms)'));
   expect(of('2 failed')).not.toBe(of('1 failed'));
@@ -129,14 +129,11 @@ test('the limit on runtime ends the wait for a usage limit', async () => {
 test('a sandbox replaces the configured one, and a restriction that an agent lacks is never dropped in silence', () => {
   const worker = (kind, args = []) => ({ kind, name: kind, args });
 
-  expect(inSandbox(worker('codex', ['--sandbox', 'read-only', '--yolo', '-p', 'x']), 'workspace-write').args).toEqual([
-    '-p',
-    'x',
-    '-s',
-    'workspace-write',
-  ]);
-  expect(inSandbox(worker('claude'), 'workspace-write').warnings).toMatchObject([{ code: 'SANDBOX_UNSUPPORTED' }]);
-  expect(() => inSandbox(worker('gemini'), 'read-only')).toThrow('no read-only sandbox');
+  expect(
+    argsForSandbox(worker('codex', ['--sandbox', 'read-only', '--yolo', '-p', 'x']), 'workspace-write').args,
+  ).toEqual(['-p', 'x', '-s', 'workspace-write']);
+  expect(argsForSandbox(worker('claude'), 'workspace-write').warnings).toMatchObject([{ code: 'SANDBOX_UNSUPPORTED' }]);
+  expect(() => argsForSandbox(worker('gemini'), 'read-only')).toThrow('no read-only sandbox');
 });
 
 test('a worker that only crashes, or is not installed, is a failure, and is announced', async () => {

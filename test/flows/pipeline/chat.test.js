@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest';
 import { emit } from '../../../src/flows/pipeline/events.ts';
 import { move } from '../../../src/flows/pipeline/move.ts';
-import { awaitCourier, wakeCourier } from '../../../src/flows/pipeline/outbox/courier.ts';
+import { awaitWebhookSender, wakeWebhookSender } from '../../../src/flows/pipeline/outbox/webhook-sender.ts';
 import { newPlan } from '../../../src/flows/pipeline/plans/schedule.ts';
-import { insertNote } from '../../../src/ledger/pipeline/notes.ts';
 import { nextChatMessages, recordChatFailure } from '../../../src/ledger/pipeline/outbox.ts';
 import { insertPlan } from '../../../src/ledger/pipeline/plans.ts';
+import { insertNote } from '../../../src/ledger/pipeline/tasks.ts';
 import { receiver } from '../../notify/support.js';
 import { until } from '../../support/sandbox.js';
 import { hasCourier, planned, TO_REVIEW, walk } from './outbox-support.js';
 
 const TO_MERGE = [...TO_REVIEW, 'review_passed', 'approved', 'pending_merge'];
-const drain = () => awaitCourier(60_000);
+const drain = () => awaitWebhookSender(60_000);
 const channel = ({ url }, kind = 'webhook') => ({ notify: [{ kind, url }] });
 const titlesAt = (server) => server.json().map(({ title }) => title);
 
@@ -99,7 +99,7 @@ test('a new channel hears nothing of the past, and an automatic approval is not 
   const server = await receiver();
   const { box, tasks } = await planned({ titles: ['Early', 'Automatic', 'Late'] });
   walk(tasks[0], 'executing', 'failed');
-  wakeCourier();
+  wakeWebhookSender();
 
   box.configure({ ...channel(server), pipeline: { approval: 'auto' } });
   walk(tasks[1], ...TO_REVIEW, 'review_passed');

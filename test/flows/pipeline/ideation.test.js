@@ -1,12 +1,12 @@
 import { expect, test, vi } from 'vitest';
 import { historyOf } from '../../../src/attempts/history.ts';
-import { standingOf } from '../../../src/attempts/task-state.ts';
+import { taskStatusOf } from '../../../src/attempts/task-state.ts';
 import { acceptPlan } from '../../../src/flows/pipeline/ideation/accept.ts';
-import { needOf } from '../../../src/flows/pipeline/ideation/attention.ts';
+import { draftNeedOf } from '../../../src/flows/pipeline/ideation/attention.ts';
 import { sendMessage, skipVerification } from '../../../src/flows/pipeline/ideation/requests.ts';
 import { sessionOf } from '../../../src/flows/pipeline/ideation/session.ts';
 import { registerProject } from '../../../src/flows/pipeline/projects.ts';
-import { draftItems } from '../../../src/flows/pipeline/views/attention.ts';
+import { draftAttentionItems } from '../../../src/flows/pipeline/views/attention.ts';
 import { isLocked } from '../../../src/ledger/locks.ts';
 import { getDraft } from '../../../src/ledger/pipeline/ideation.ts';
 import { branchesOf, getPlan, updatePlan } from '../../../src/ledger/pipeline/plans.ts';
@@ -16,8 +16,8 @@ import { BIN, sandbox, until } from '../../support/sandbox.js';
 import { BLOCK, OBJECT, PASS, planning, propose, TASKS, task } from './ideation-support.js';
 
 const CLIENT = { by: 'a test', via: 'mcp' };
-const runTaskStates = () => [...new Set(allRuns().map((run) => standingOf(historyOf(run)).state))];
-const needs = () => draftItems().map(({ plan }) => needOf(sessionOf(plan.id)).why);
+const runTaskStates = () => [...new Set(allRuns().map((run) => taskStatusOf(historyOf(run)).state))];
+const needs = () => draftAttentionItems().map(({ plan }) => draftNeedOf(sessionOf(plan.id)).why);
 
 test('an idea becomes a verified plan across two projects, and accepting it three times makes its tasks once', async () => {
   const { box, call, pipeline, events } = planning({
@@ -34,7 +34,7 @@ test('an idea becomes a verified plan across two projects, and accepting it thre
   expect(await box.signalled('planner-1')).toContain(`\`${web.id}\`: web`);
   expect(await box.signalled('critic-1')).toContain('All about client.');
   expect(needs()).toEqual(['ready']);
-  expect(draftItems(web.id)).toEqual([]);
+  expect(draftAttentionItems(web.id)).toEqual([]);
 
   const { session_id } = await pipeline('plan');
   const { waves, critical_path } = await call('analyze_dependencies', { session_id });

@@ -3,8 +3,8 @@ import { createHmac } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { emit } from '../../../src/flows/pipeline/events.ts';
-import { awaitCourier, wakeCourier } from '../../../src/flows/pipeline/outbox/courier.ts';
 import { decideRetry } from '../../../src/flows/pipeline/outbox/retries.ts';
+import { awaitWebhookSender, wakeWebhookSender } from '../../../src/flows/pipeline/outbox/webhook-sender.ts';
 import { registerWebhook, webhookHealth } from '../../../src/flows/pipeline/outbox/webhooks.ts';
 import { eventsAfter, lastEventId } from '../../../src/ledger/pipeline/events.ts';
 import { findWebhook, saveWebhook } from '../../../src/ledger/pipeline/outbox.ts';
@@ -37,7 +37,7 @@ describe('webhooks', () => {
     const start = lastEventId();
 
     walk(task, 'executing', 'pending_review');
-    await awaitCourier(LIMIT_MS);
+    await awaitWebhookSender(LIMIT_MS);
 
     const events = eventsAfter({ after: start });
     expect(events).toHaveLength(3);
@@ -70,7 +70,7 @@ describe('webhooks', () => {
     emit('plan:closed', { projectId: project.id });
     emit('plan:closed', { projectId: other.id });
     emit('merge:ready', { projectId: project.id });
-    await awaitCourier(LIMIT_MS);
+    await awaitWebhookSender(LIMIT_MS);
 
     expect(await add(box, `${server.url}/`)).toMatchObject({
       webhook_id: first.webhook_id,
@@ -79,7 +79,7 @@ describe('webhooks', () => {
       event_types: [],
     });
     emit('merge:ready', { projectId: other.id });
-    await awaitCourier(LIMIT_MS);
+    await awaitWebhookSender(LIMIT_MS);
 
     expect(server.json().map(({ event_type, project_id }) => [event_type, project_id])).toEqual([
       ['plan:closed', project.id],
@@ -94,7 +94,7 @@ describe('webhooks', () => {
     const start = lastEventId();
 
     walk(task, 'executing');
-    await awaitCourier(LIMIT_MS);
+    await awaitWebhookSender(LIMIT_MS);
 
     expect(idsAt(server)).toEqual([start + 1, start + 1, start + 2]);
     expect(server.requests[1]).toEqual(server.requests[0]);
@@ -113,7 +113,7 @@ describe('webhooks', () => {
     // As after nine deliveries and four tries, which take minutes.
     saveWebhook({ ...findWebhook(webhook_id), failureCount: 9, failedTries: 49 });
     walk(task, 'executing');
-    wakeCourier();
+    wakeWebhookSender();
     await until(() => watcher.requests.length > 0);
 
     expect(watcher.json()).toMatchObject([{ project_id: null, payload: { webhook_id, failure_count: 10 } }]);
@@ -136,7 +136,7 @@ describe('webhooks', () => {
     expect(secret).toBe('my-own-secret');
 
     walk(task, 'blocked');
-    await awaitCourier(LIMIT_MS);
+    await awaitWebhookSender(LIMIT_MS);
     expect(server.requests[0].headers.authorization).toBe(`Basic ${btoa('ann:hunter2')}`);
 
     for (const args of [['list'], ['list', '--json'], ['health', '--json'], ['remove', url]]) {
@@ -199,17 +199,17 @@ describe('the courier', () => {
     registerWebhook({ url: dead.url });
     registerWebhook({ url: live.url });
     await until(() => couriers().length === 0);
-    wakeCourier();
+    wakeWebhookSender();
     expect(couriers()).toEqual([]);
 
     const executing = walk(task, 'executing');
-    for (let wakes = 0; wakes < 20; wakes++) wakeCourier();
+    for (let wakes = 0; wakes < 20; wakes++) wakeWebhookSender();
     const [pid, ...others] = couriers();
     expect(others).toEqual([]);
 
     await until(() => live.requests.length === 2 && dead.requests.length > 0);
     walk(executing, 'pending_review');
-    await awaitCourier(200);
+    await awaitWebhookSender(200);
     await until(() => live.requests.length === 3);
     expect(webhookHealth().webhooks.map(({ last_error }) => last_error)).toEqual([null, null]);
 
@@ -226,10 +226,10 @@ describe('the courier', () => {
     const start = lastEventId();
 
     walk(task, 'executing', 'pending_review');
-    wakeCourier();
+    wakeWebhookSender();
     await until(() => server.requests.length === 2);
     process.kill(couriers()[0], 'SIGKILL');
-    await awaitCourier(LIMIT_MS);
+    await awaitWebhookSender(LIMIT_MS);
 
     expect(idsAt(server)).toEqual([1, 2, 2, 3].map((offset) => start + offset));
     expect(server.requests[2]).toEqual(server.requests[1]);
@@ -242,7 +242,7 @@ describe('the courier', () => {
     saveWebhook({ ...findWebhook(webhook_id), failureCount: 14 });
 
     walk(task, 'executing');
-    wakeCourier();
+    wakeWebhookSender();
     await until(() => findWebhook(webhook_id).failureCount === 15 && !hasCourier());
     expect(health()).toMatchObject({ healthy: false, pending_events: 2 });
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { intervene } from '../../../src/flows/pipeline/actions/intervene.ts';
+import { recordAction } from '../../../src/flows/pipeline/actions/intervene.ts';
 import { ACTION_NAMES, allowedActions } from '../../../src/flows/pipeline/actions/rules.ts';
 import { advanceTasks, capacityOf } from '../../../src/flows/pipeline/advance.ts';
 import { move } from '../../../src/flows/pipeline/move.ts';
@@ -52,7 +52,7 @@ test('no sequence of operations makes an illegal transition, or one without its 
     const sensible = allowedActions(task).filter((action) => action !== 'cancel');
     const action = pick(kind === 'act' || sensible.length === 0 ? ACTION_NAMES : sensible);
     try {
-      intervene(isStale && kind === 'act' ? earlier : task, { action }, actor);
+      recordAction(isStale && kind === 'act' ? earlier : task, { action }, actor);
       expect(allowedActions(task)).toContain(action);
       expect(via === 'mcp' && ['approve', 'skip-qa'].includes(action)).toBe(false);
     } catch (error) {

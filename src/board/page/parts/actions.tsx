@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Offer } from '../../../flows/overview/offers.ts';
+import type { AvailableAction } from '../../../flows/overview/available-actions.ts';
 import type { ActionReply } from '../../actions.ts';
 import type { ErrorJson } from '../../views.ts';
 import { callApi } from '../api.ts';
@@ -8,7 +8,7 @@ import { Store, useStore } from '../store.ts';
 import { ErrorNotice } from './basics.tsx';
 
 interface OpenAction {
-  offer: Offer;
+  offer: AvailableAction;
   title: string;
 }
 
@@ -22,7 +22,7 @@ const TOAST_MS = 10_000;
 /** Refusals that a note overcomes. Their own hints name a flag of the command line. */
 const NEEDS_REASON = ['TESTS_WEAKENED', 'CHECK_DROPPED', 'SCOPE_WIDENED'];
 
-export function ActionButtons({ offers, title }: { offers: Offer[]; title: string }) {
+export function ActionButtons({ offers, title }: { offers: AvailableAction[]; title: string }) {
   if (offers.length === 0) return null;
 
   return (
@@ -129,7 +129,7 @@ export function Toast() {
 }
 
 /** The key of an unsent note. It leaves out the version, so that the note is still there after the task has changed. */
-function keyOf(offer: Offer): string {
+function keyOf(offer: AvailableAction): string {
   return JSON.stringify({ ...offer, version: undefined });
 }
 
@@ -141,7 +141,7 @@ interface Wording {
   needsNote?: boolean;
 }
 
-const BY_ACTION: Record<Offer['action'], Wording> = {
+const BY_ACTION: Record<AvailableAction['action'], Wording> = {
   approve: { label: 'Approve', effect: 'The reviewed commit is merged, with no further approval.', isPrimary: true },
   accept: {
     label: 'Accept',
@@ -173,7 +173,7 @@ const BY_ACTION: Record<Offer['action'], Wording> = {
 };
 
 /** Where the same action means something else on a run or a phase. */
-const BY_SUBJECT: Partial<Record<`${Offer['on']} ${Offer['action']}`, Wording>> = {
+const BY_SUBJECT: Partial<Record<`${AvailableAction['on']} ${AvailableAction['action']}`, Wording>> = {
   'run cancel': { label: 'Cancel run', effect: 'The worker is stopped and the run is sealed. Its edits stay.' },
   'run retry': { label: 'Retry', effect: 'The next attempt starts. Your note goes to the worker.' },
   'phase retry': {
@@ -182,6 +182,6 @@ const BY_SUBJECT: Partial<Record<`${Offer['on']} ${Offer['action']}`, Wording>> 
   },
 };
 
-function wordingOf({ on, action }: Offer): Wording {
+function wordingOf({ on, action }: AvailableAction): Wording {
   return BY_SUBJECT[`${on} ${action}`] ?? BY_ACTION[action];
 }

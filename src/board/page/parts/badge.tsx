@@ -1,4 +1,4 @@
-import type { Marked } from '../../../flows/overview/seals.ts';
+import type { WithAlteredFlag } from '../../../flows/overview/seals.ts';
 import type { RunSummary } from '../../../runs/status.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
@@ -20,7 +20,7 @@ export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone
   return <span class={`badge ${tone}`}>{word}</span>;
 }
 
-export function RunBadge({ run: { status, errorCode, deliverable, isAltered } }: { run: Marked<RunSummary> }) {
+export function RunBadge({ run: { status, errorCode, deliverable, isAltered } }: { run: WithAlteredFlag<RunSummary> }) {
   if (isAltered) return <Badge word="result altered" tone="bad" />;
 
   const tone = errorCode === 'NEEDS_INPUT' || (errorCode !== null && deliverable) ? 'warn' : toneOf(status);

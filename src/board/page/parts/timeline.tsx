@@ -1,4 +1,4 @@
-import type { Marked } from '../../../flows/overview/seals.ts';
+import type { WithAlteredFlag } from '../../../flows/overview/seals.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
 import { plural } from '../../../system/text.ts';
 import type { Attempt } from '../../../tasks/describe.ts';
@@ -16,7 +16,7 @@ interface RecordedAction {
   note: string | null;
 }
 
-export function Timeline({ attempts, actions }: { attempts: Marked<Attempt>[]; actions: RecordedAction[] }) {
+export function Timeline({ attempts, actions }: { attempts: WithAlteredFlag<Attempt>[]; actions: RecordedAction[] }) {
   const entries = [
     ...actions.map((action) => ({ at: action.at, item: <ActionEntry key={action.at + action.action} {...action} /> })),
     ...attempts.map((run) => ({ at: run.createdAt, item: <AttemptEntry key={run.runId} run={run} /> })),
@@ -26,7 +26,7 @@ export function Timeline({ attempts, actions }: { attempts: Marked<Attempt>[]; a
   return <ol class="timeline">{entries.map(({ item }) => item)}</ol>;
 }
 
-function AttemptEntry({ run }: { run: Marked<Attempt> }) {
+function AttemptEntry({ run }: { run: WithAlteredFlag<Attempt> }) {
   const { runId, taskType, purpose, attempt, cycle, modifiedFiles } = run;
   const hasEnded = run.finishedAt !== null;
 

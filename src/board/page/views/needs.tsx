@@ -1,11 +1,11 @@
-import type { Need, Needs } from '../../../flows/overview/needs.ts';
+import type { Inbox, InboxItem } from '../../../flows/overview/inbox.ts';
 import { plural } from '../../../system/text.ts';
 import type { Fetched } from '../live.ts';
 import { ActionButtons } from '../parts/actions.tsx';
 import { Badge } from '../parts/badge.tsx';
 import { Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
 
-export function NeedsPage({ loading }: { loading: Fetched<Needs> }) {
+export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
   return (
     <>
       <Heading title="Needs you" about="What cannot go on without a decision, in every project." />
@@ -34,7 +34,7 @@ export function NeedsPage({ loading }: { loading: Fetched<Needs> }) {
   );
 }
 
-function NeedCard({ need: { kind, project, title, reason, next, subject, offers } }: { need: Need }) {
+function NeedCard({ need: { kind, project, title, reason, next, subject, offers } }: { need: InboxItem }) {
   const href = hrefOf(subject);
   // This page does not show the diff, so it links to the one that does instead of offering Approve or Accept.
   const isForReview = offers.some(({ action }) => action === 'approve' || action === 'accept');
@@ -71,7 +71,7 @@ function NeedCard({ need: { kind, project, title, reason, next, subject, offers 
   );
 }
 
-function hrefOf(subject: Need['subject']): string | null {
+function hrefOf(subject: InboxItem['subject']): string | null {
   if (subject === null) return null;
   if (subject.kind === 'plan') return '#/plans';
   return subject.kind === 'task' ? `#/tasks/${subject.ref}` : `#/plan-tasks/${subject.id}`;

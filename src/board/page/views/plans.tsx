@@ -1,4 +1,4 @@
-import type { Plans } from '../../../flows/overview/plans.ts';
+import type { PlansOverview } from '../../../flows/overview/plans.ts';
 import type { StepStatus } from '../../../flows/phases/status.ts';
 import { plural } from '../../../system/text.ts';
 import { dotted, spendingText } from '../format.ts';
@@ -12,12 +12,12 @@ export function PlansPage() {
   return (
     <>
       <Heading title="Plans" />
-      <Loaded from={useData<Plans>('/plans')}>{(plans) => <AllPlans {...plans} />}</Loaded>
+      <Loaded from={useData<PlansOverview>('/plans')}>{(plans) => <AllPlans {...plans} />}</Loaded>
     </>
   );
 }
 
-function AllPlans({ pipeline, phases, longruns, unread }: Plans) {
+function AllPlans({ pipeline, phases, longruns, unread }: PlansOverview) {
   if (pipeline.length + phases.length + longruns.length + unread.length === 0) {
     return (
       <Empty title="No plans yet" command="agentctl pipeline add <contracts>">
@@ -56,7 +56,7 @@ function AllPlans({ pipeline, phases, longruns, unread }: Plans) {
   );
 }
 
-function Phase({ project, phase, offers }: Plans['phases'][number]) {
+function Phase({ project, phase, offers }: PlansOverview['phases'][number]) {
   const title = 'phase' in phase ? phase.phase : phase.dir;
 
   return (
@@ -101,7 +101,7 @@ function Step({ step, name, status, detail, attempts, runId, isRunning }: StepSt
   );
 }
 
-function Longrun({ project, report, offers }: Plans['longruns'][number]) {
+function Longrun({ project, report, offers }: PlansOverview['longruns'][number]) {
   const { objective, status, iterations, history, notebook, liveRun } = report;
   const limit = report.guards?.maxIterations ?? 0;
   const verdicts = [...report.checks.map(({ command, status }) => ({ text: command, status })), ...report.criteria];

@@ -1,4 +1,4 @@
-import { MOST_CONCURRENCY } from '../../../config/pipeline.ts';
+import { MOST_CONCURRENCY } from '../../../config/sections.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { type PipelineProject, recordCapacity } from '../../../ledger/pipeline/projects.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';

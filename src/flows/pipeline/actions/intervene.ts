@@ -2,67 +2,66 @@ import { mergeHead } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { transaction } from '../../../ledger/database.ts';
-import { insertNote, type Note, notesOf } from '../../../ledger/pipeline/notes.ts';
 import { getPlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { NO_PROGRESS, type PlanTask, type Status } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, insertNote, notesOf, type TaskNote } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
-import { settledQuestion } from '../../../tasks/retry.ts';
+import { answeredQuestion } from '../../../tasks/retry.ts';
 import type { Actor } from '../actor.ts';
-import { liveNamesakeOf } from '../find.ts';
+import type { TaskMove } from '../advance.ts';
+import { cancelRunsOf, closeRunTasks } from '../clean-up.ts';
+import { unendedTaskOfSameName } from '../find.ts';
 import { runsFor } from '../job.ts';
-import { move, unmoved } from '../move.ts';
+import { move, requireUnmoved } from '../move.ts';
 import { labelOf } from '../names.ts';
-import type { Move } from '../next-move.ts';
-import { wakeCourier } from '../outbox/courier.ts';
+import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
 import { configOf } from '../projects.ts';
 import { wakeScheduler } from '../scheduler-lock.ts';
-import { isDead, refuseUnlessOpen, VOIDED } from '../states.ts';
-import { isAsReviewed } from '../worktree/edits.ts';
-import { worktreeOf } from '../worktree/place.ts';
-import { cancelRunsOf, closeRunTasks } from '../worktree/tidy.ts';
+import { CHANGED_SINCE_REVIEW, hasEndedUnmerged, refuseUnlessOpen } from '../states.ts';
+import { isAsReviewed } from '../worktree/files.ts';
+import { worktreeOf } from '../worktree/folder.ts';
 import {
-  type Action,
+  type ActionRequest,
   isBlockedOnPerson,
-  type Request,
+  type PlanTaskAction,
   requireAllowedState,
   requireAuthority,
   requireReason,
 } from './rules.ts';
 
-const STOPPING: Action[] = ['pause', 'stop', 'cancel'];
+const STOPPING: PlanTaskAction[] = ['pause', 'stop', 'cancel'];
 
 /** Does the checks that need git, moves the task, cancels its live run if need be, and wakes the scheduler. */
-export async function act(task: PlanTask, request: Request, actor: Actor): Promise<PlanTask> {
+export async function actOnPlanTask(task: PlanTask, request: ActionRequest, actor: Actor): Promise<PlanTask> {
   refuseIfNested('decide on a task');
   const { action } = request;
-  requireAllowedState(action === 'approve' ? unmoved(task) : task, action);
+  requireAllowedState(action === 'approve' ? requireUnmoved(task) : task, action);
   requireAuthority(task, request, actor, configOf(getProject(task.projectId)).pipeline);
 
   if (action === 'resolve') await refuseOpenOperation(task);
-  if (action === 'approve' && (await voidIfEdited(task))) {
+  if (action === 'approve' && (await reviewAgainIfEdited(task))) {
     await wakeAfterAction(task, actor);
     const hint = 'It goes back to be checked and reviewed. Approve it after that.';
-    throw refusal('APPROVAL_VOID', `${labelOf(task)} was not approved. ${VOIDED}`, hint);
+    throw refusal('APPROVAL_VOID', `${labelOf(task)} was not approved. ${CHANGED_SINCE_REVIEW}`, hint);
   }
 
-  const moved = intervene(task, request, actor);
+  const moved = recordAction(task, request, actor);
   if (STOPPING.includes(action)) await cancelRunsOf(moved);
-  if (isDead(getPlanTask(task.id))) closeRunTasks(moved);
+  if (hasEndedUnmerged(getPlanTask(task.id))) closeRunTasks(moved);
   await wakeAfterAction(moved, actor);
   return moved;
 }
 
 /** Records who decided what and why, and moves the task, in one transaction. */
-export function intervene(seen: PlanTask, request: Request, actor: Actor): PlanTask {
+export function recordAction(seen: PlanTask, request: ActionRequest, actor: Actor): PlanTask {
   const { pipeline: settings } = configOf(getProject(seen.projectId));
 
   return transaction(() => {
     // A decision is refused if the task has moved since the actor saw it. An order to stop applies in any case.
-    const task = STOPPING.includes(request.action) ? getPlanTask(seen.id) : unmoved(seen);
+    const task = STOPPING.includes(request.action) ? getPlanTask(seen.id) : requireUnmoved(seen);
     const text = request.text?.trim() || actor.reason?.trim() || null;
     const reason = actor.reason?.trim() || text || (unusedNote(task, actor)?.text ?? null);
 
@@ -70,7 +69,7 @@ export function intervene(seen: PlanTask, request: Request, actor: Actor): PlanT
     requireAuthority(task, request, actor, settings);
     requireReason(task, request, actor, reason, text);
     if (request.action === 'retry') refuseUnlessOpen(getPlan(task.planId));
-    if (isDead(task)) refuseIfScheduledAgain(task);
+    if (hasEndedUnmerged(task)) refuseIfScheduledAgain(task);
 
     const { to, changes } = moveFor(task, request, text, reason);
     const noteText = [...new Set([reason, text].filter(Boolean))].join('\n') || null;
@@ -90,30 +89,30 @@ export function recordNote({ id, version }: PlanTask, action: string, { by, via 
 }
 
 /** Sends a task that waits for approval back to review if its change is no longer the reviewed one. Says whether it did. */
-export async function voidIfEdited(task: PlanTask): Promise<boolean> {
+export async function reviewAgainIfEdited(task: PlanTask): Promise<boolean> {
   const isWaiting = task.status === 'review_passed' || task.status === 'escalated';
   const hasNoReview = task.progress.reviewed.length === 0;
   // The branch outlives a worktree that somebody has deleted, and is compared again before the merge.
   if (!isWaiting || (!hasNoReview && (!isWorktree(worktreeOf(task)) || (await isAsReviewed(task))))) return false;
 
-  move(task, 'pending_review', { reason: VOIDED });
+  move(task, 'pending_review', { reason: CHANGED_SINCE_REVIEW });
   return true;
 }
 
 /** On the command line, starting the scheduler is left to the person. */
 export async function wakeAfterAction({ projectId }: Pick<PlanTask, 'projectId'>, { via }: Actor): Promise<void> {
-  wakeCourier();
+  wakeWebhookSender();
   if (via !== 'cli') await wakeScheduler(projectId);
 }
 
 /** The actor's note since the last action, if any. It can serve as the reason for the next action. */
-function unusedNote({ id }: PlanTask, { via }: Actor): Note | undefined {
+function unusedNote({ id }: PlanTask, { via }: Actor): TaskNote | undefined {
   const last = notesOf(id).findLast((note) => note.via === via || note.action !== 'note');
   return last?.action === 'note' ? last : undefined;
 }
 
 function refuseIfScheduledAgain(task: PlanTask): void {
-  const duplicate = liveNamesakeOf(task);
+  const duplicate = unendedTaskOfSameName(task);
   if (duplicate === undefined) return;
   throw refusal(
     'TASK_DUPLICATE',
@@ -135,9 +134,9 @@ async function refuseOpenOperation(task: PlanTask): Promise<void> {
 }
 
 /** Where an action takes a task. The rules in `rules.ts` have allowed it already. */
-function moveFor(task: PlanTask, { action }: Request, text: string | null, reason: string | null): Move {
+function moveFor(task: PlanTask, { action }: ActionRequest, text: string | null, reason: string | null): TaskMove {
   const { status, progress } = task;
-  const plain = (to: Status): Move => ({ to, changes: { reason } });
+  const plain = (to: Status): TaskMove => ({ to, changes: { reason } });
 
   switch (action) {
     case 'approve':
@@ -172,14 +171,14 @@ function moveFor(task: PlanTask, { action }: Request, text: string | null, reaso
 }
 
 /** Keeps the work so far. The answer is added to the goal, and the task gets a new cycle of attempts. */
-function unblock({ progress: { blocker, reason, answers } }: PlanTask, answer: string | null): Move {
+function unblock({ progress: { blocker, reason, answers } }: PlanTask, answer: string | null): TaskMove {
   if (blocker !== 'question') return { to: 'ready' };
 
-  const settled = answer === null ? [] : [settledQuestion(reason ?? '', answer).trim()];
+  const settled = answer === null ? [] : [answeredQuestion(reason ?? '', answer).trim()];
   return { to: 'ready', changes: { answers: [...answers, ...settled], roundFrom: lastSequence() } };
 }
 
-function startOver({ progress }: PlanTask, reason: string | null): Move {
+function startOver({ progress }: PlanTask, reason: string | null): TaskMove {
   const { retries, answers, copied, startPoint, baseTips, committedUpTo } = progress;
   const kept = { answers, copied, startPoint, baseTips, committedUpTo };
   const round = { retries: retries + 1, roundFrom: lastSequence(), startsAfresh: true };

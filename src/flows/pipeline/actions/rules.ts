@@ -1,10 +1,10 @@
-import type { PipelineSettings } from '../../../config/pipeline.ts';
+import type { PipelineSettings } from '../../../config/sections.ts';
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import type { Actor } from '../actor.ts';
 import { labelOf } from '../names.ts';
-import { isDead, kindOf, MOST_RETRIES } from '../states.ts';
+import { hasEndedUnmerged, kindOf, MOST_RETRIES } from '../states.ts';
 
 type TaskState = Pick<PlanTask, 'status' | 'progress'>;
 
@@ -27,15 +27,15 @@ const ACTIONS = {
   pause: isActive,
   resume: (task: TaskState) => task.status === 'paused' || isBlockedOnPerson(task),
   stop: isActive,
-  retry: (task: TaskState) => isDead(task) || isBlockedOnPerson(task),
+  retry: (task: TaskState) => hasEndedUnmerged(task) || isBlockedOnPerson(task),
   cancel: (task: TaskState) => kindOf(task) !== 'terminal',
 };
-export type Action = keyof typeof ACTIONS;
+export type PlanTaskAction = keyof typeof ACTIONS;
 
-export const ACTION_NAMES = Object.keys(ACTIONS).filter((name): name is Action => name in ACTIONS);
+export const ACTION_NAMES = Object.keys(ACTIONS).filter((name): name is PlanTaskAction => name in ACTIONS);
 
-export interface Request {
-  action: Action;
+export interface ActionRequest {
+  action: PlanTaskAction;
   /** The changes that are asked for, or the answer. By default, the actor's reason. */
   text?: string | undefined;
   /** Lets a person retry once more than the cap allows. */
@@ -45,7 +45,7 @@ export interface Request {
 export const RESOLUTIONS = ['approve', 'request_changes', 'review', 'cancel'] as const;
 
 /** The action that `pipeline resolve` stands for. An escalated task needs a resolution, and a failed merge takes none. */
-export function requestFor(task: PlanTask, resolution: string | undefined): Request {
+export function resolutionRequest(task: PlanTask, resolution: string | undefined): ActionRequest {
   requireAllowedState(task, 'resolve');
   const actions = {
     approve: 'approve',
@@ -70,11 +70,11 @@ export function requestFor(task: PlanTask, resolution: string | undefined): Requ
   );
 }
 
-export function allowedActions(task: TaskState): Action[] {
+export function allowedActions(task: TaskState): PlanTaskAction[] {
   return ACTION_NAMES.filter((action) => ACTIONS[action](task));
 }
 
-export function requireAllowedState(task: PlanTask, action: Action): void {
+export function requireAllowedState(task: PlanTask, action: PlanTaskAction): void {
   if (ACTIONS[action](task)) return;
 
   const keepsContext = action === 'retry' && ['paused', 'merge_conflict', 'merge_incomplete'].includes(task.status);
@@ -86,13 +86,18 @@ export function requireAllowedState(task: PlanTask, action: Action): void {
 }
 
 /** Throws if only a person may do this and the actor is an agent, or if a retry needs `force`. */
-export function requireAuthority(task: PlanTask, request: Request, actor: Actor, settings: PipelineSettings): void {
+export function requireAuthority(
+  task: PlanTask,
+  request: ActionRequest,
+  actor: Actor,
+  settings: PipelineSettings,
+): void {
   const { action, force } = request;
   const isAgent = actor.via === 'mcp';
   const needsPerson = (why: string, hint = `Hand it to a person: agentctl pipeline show ${task.id}`) =>
     refusal('NEEDS_PERSON', `${labelOf(task)} needs a person: ${why}.`, hint);
 
-  if (action === 'retry' && isDead(task) && task.progress.retries >= MOST_RETRIES && (isAgent || !force)) {
+  if (action === 'retry' && hasEndedUnmerged(task) && task.progress.retries >= MOST_RETRIES && (isAgent || !force)) {
     const hint = `A person who has looked into it can run: agentctl pipeline retry ${task.id} --force`;
     throw needsPerson(`it has been retried ${MOST_RETRIES} times`, hint);
   }
@@ -109,7 +114,7 @@ export function requireAuthority(task: PlanTask, request: Request, actor: Actor,
 /** Throws if the action needs words for the worker or a reason, and has none. */
 export function requireReason(
   task: PlanTask,
-  { action }: Request,
+  { action }: ActionRequest,
   { via }: Actor,
   reason: string | null,
   text: string | null,

@@ -1,4 +1,4 @@
-import { fitScope } from '../../../contract/fit.ts';
+import { respellScope } from '../../../contract/respell-paths.ts';
 import { findDraft, getDraft, updateDraft } from '../../../ledger/pipeline/ideation.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
@@ -9,36 +9,36 @@ import type { Actor } from '../actor.ts';
 import { emit } from '../events.ts';
 import { planNamed } from '../find.ts';
 import { planLabelOf } from '../names.ts';
-import { type Scheduled, schedule } from '../plans/schedule.ts';
+import { type ScheduledTasks, schedule } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isPresent } from '../projects.ts';
-import { needOf, notYetError } from './attention.ts';
-import { wake } from './loop.ts';
-import { refuseUnlessDraft, type Session } from './session.ts';
+import { draftNeedOf, notYetError } from './attention.ts';
+import { wakeIdeationLoop } from './loop.ts';
+import { type IdeationSession, refuseUnlessDraft } from './session.ts';
 
 /** Turns a verified plan's proposals into tasks. For a plan that is scheduled already, it returns its tasks. */
-export async function acceptPlan(planId: string, actor: Actor): Promise<Scheduled> {
+export async function acceptPlan(planId: string, actor: Actor): Promise<ScheduledTasks> {
   refuseIfNested('accept a plan');
   const named = planNamed(planId);
-  const session = findDraft(named.id) && (await wake(named.id));
+  const session = findDraft(named.id) && (await wakeIdeationLoop(named.id));
   if (session === undefined || session.draft.acceptance !== null)
     return { plan: session?.plan ?? named, tasks: tasksOfPlan(named.id), warnings: [] };
 
   refuseUnlessDraft(session);
-  if (needOf(session)?.why !== 'ready') throw notYetError(session, 'accepted');
+  if (draftNeedOf(session)?.why !== 'ready') throw notYetError(session, 'accepted');
   refuseMissingProjects(session);
 
   const { plan, draft } = session;
   const wanted = draft.proposals.map((proposal) => {
     const { projectId, taskId, title, dependsOn } = proposal;
-    const scope = fitScope(proposal.scope, getProject(projectId).root);
+    const scope = respellScope(proposal.scope, getProject(projectId).root);
     return { projectId, taskId, title, dependsOn, spec: specFrom(plan, { ...proposal, scope }) };
   });
   return schedule(plan, wanted, { inTransaction: () => recordAcceptance(session, actor) });
 }
 
 /** The draft can change while scheduling waits for git, so it is read again here. Throwing rolls the new tasks back. */
-function recordAcceptance({ plan, draft: seen }: Session, { by, reason }: Actor): void {
+function recordAcceptance({ plan, draft: seen }: IdeationSession, { by, reason }: Actor): void {
   const { acceptance, version, verification, proposals } = getDraft(plan.id);
   if (acceptance !== null) return;
 
@@ -58,7 +58,7 @@ function recordAcceptance({ plan, draft: seen }: Session, { by, reason }: Actor)
   );
 }
 
-function refuseMissingProjects({ plan, draft }: Session): void {
+function refuseMissingProjects({ plan, draft }: IdeationSession): void {
   const projects = [...new Set(draft.proposals.map(({ projectId }) => projectId))].map(getProject);
   const missing = projects.find((project) => !isPresent(project));
   if (missing === undefined) return;

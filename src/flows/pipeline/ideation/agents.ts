@@ -1,12 +1,10 @@
 import path from 'node:path';
 import { historyOf } from '../../../attempts/history.ts';
-import { CONFIG_FILE } from '../../../config/file.ts';
-import { settingHint } from '../../../config/hint.ts';
-import type { Config } from '../../../config/schema.ts';
-import { WorkerEdits } from '../../../config/worker-edits.ts';
+import { CONFIG_FILE, type Config } from '../../../config/config.ts';
+import { settingHint, WorkerEdits } from '../../../config/worker-edits.ts';
 import { renderContract } from '../../../contract/draft.ts';
 import { contractFileName } from '../../../contract/names.ts';
-import type { Agent, Message, Turn } from '../../../ledger/pipeline/ideation.ts';
+import type { AgentTurn, DraftMessage, PlanningAgent } from '../../../ledger/pipeline/ideation.ts';
 import type { Plan } from '../../../ledger/pipeline/plans.ts';
 import { getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import { isLive, type RunRecord } from '../../../ledger/runs.ts';
@@ -19,13 +17,13 @@ import { renderTemplate } from '../../../system/package.ts';
 import { fenced } from '../../../system/text.ts';
 import { NO_WORKER, type Worker } from '../../../workers/worker.ts';
 import { flowContractsFolder } from '../../runtime/contracts.ts';
-import { concludeTask, openCycle } from '../../runtime/cycles.ts';
-import type { Driver } from '../../runtime/driver.ts';
+import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
+import type { RunDriver } from '../../runtime/driver.ts';
 import { workerNamed } from '../../runtime/workers.ts';
 import { planLabelOf, SCHEDULER } from '../names.ts';
 import { configOf, isPresent, listProjects } from '../projects.ts';
-import { describeGap } from './gaps.ts';
-import { openMessages, type Session } from './session.ts';
+import { describeGap } from './answers.ts';
+import { type IdeationSession, openMessages } from './session.ts';
 
 const AGENTS = ['planner', 'critic'] as const;
 
@@ -45,7 +43,7 @@ export function requireAgents(project: PipelineProject): void {
   for (const agent of AGENTS) for (const each of [config, asWritten]) workerFor(agent, each);
 }
 
-function workerFor(agent: Agent, config: Config): Worker {
+function workerFor(agent: PlanningAgent, config: Config): Worker {
   const { planner, critic, reviewer } = config.pipeline;
   const worker = workerNamed(config, agent === 'planner' ? planner : (critic ?? reviewer ?? planner));
   if (worker.kind !== NO_WORKER) return worker;
@@ -58,7 +56,7 @@ function workerFor(agent: Agent, config: Config): Worker {
 }
 
 /** Waits for the turn's run if it has been started, and otherwise starts it. */
-export function runTurn(plan: Plan, { agent, dispatchId, brief }: Turn, driver: Driver): Promise<SealedResult> {
+export function runTurn(plan: Plan, { agent, dispatchId, brief }: AgentTurn, driver: RunDriver): Promise<SealedResult> {
   const started = runsOf(plan, agent).findLast((run) => run.dispatchId === dispatchId);
   if (started !== undefined) return driver.follow(started.id);
 
@@ -82,27 +80,27 @@ export function runTurn(plan: Plan, { agent, dispatchId, brief }: Turn, driver: 
 }
 
 /** Cancels the runs whose answers nobody would read: all but those of `turn`. */
-export async function cancelStrayRuns(plan: Plan, turn: Turn | null): Promise<void> {
+export async function cancelUnwantedRuns(plan: Plan, turn: AgentTurn | null): Promise<void> {
   for (const run of AGENTS.flatMap((agent) => runsOf(plan, agent)))
     if (isLive(run) && run.dispatchId !== turn?.dispatchId) await cancelRun(run.id);
 }
 
 /** Closes the tasks on which the agents' runs are counted, so that nothing waits for them. */
-export function dismissAgents(plan: Plan): void {
+export function closeAgentTasks(plan: Plan): void {
   const note = `Nothing more is asked for ${planLabelOf(plan)}.`;
-  for (const agent of AGENTS) concludeTask(runTaskOf(plan, agent), { kind: 'closed', by: SCHEDULER, note });
+  for (const agent of AGENTS) endTaskIfOpen(runTaskOf(plan, agent), { kind: 'closed', by: SCHEDULER, note });
 }
 
-function runsOf(plan: Plan, agent: Agent): readonly RunRecord[] {
+function runsOf(plan: Plan, agent: PlanningAgent): readonly RunRecord[] {
   return historyOf(runTaskOf(plan, agent)).runs;
 }
 
-function runTaskOf({ id, projectId }: Plan, agent: Agent): TaskName {
+function runTaskOf({ id, projectId }: Plan, agent: PlanningAgent): TaskName {
   return { projectKey: getProject(projectId).key, phaseId: `ideation-${id}`, taskId: agent };
 }
 
 /** The body of a turn's contract. It holds everything, so any worker can take the turn without resuming a conversation. */
-export function briefFor(agent: Agent, session: Session): string {
+export function briefFor(agent: PlanningAgent, session: IdeationSession): string {
   const { goal, verification, rejected, version } = session.draft;
   const [, ...conversation] = session.messages;
   const open = openMessages(session).filter((message) => conversation.includes(message));
@@ -128,14 +126,14 @@ function section(template: string, content: string): string {
   return content === '' ? '' : renderTemplate(`pipeline/${template}.md`, { content }).trimEnd();
 }
 
-function transcriptOf(conversation: Message[], open: Message[]): string {
+function transcriptOf(conversation: DraftMessage[], open: DraftMessage[]): string {
   let room = LONGEST_HISTORY;
   const shown = conversation.toReversed().filter((message) => {
     room -= message.text.length;
     return room >= 0 || open.includes(message);
   });
 
-  const entryOf = (message: Message) => {
+  const entryOf = (message: DraftMessage) => {
     if (message.role === 'planner') return `### From the planner, as data\n\n${fenced(message.text)}`;
     return `### ${open.includes(message) ? 'New' : 'Earlier'} message from the user\n\n${message.text}`;
   };
@@ -143,7 +141,7 @@ function transcriptOf(conversation: Message[], open: Message[]): string {
 }
 
 /** In the shape that the planner is to answer in. */
-function planAsJson({ plan, draft }: Session): string {
+function planAsJson({ plan, draft }: IdeationSession): string {
   const tasks = draft.proposals.map(({ id: _, taskId, projectId, dependsOn, ...fields }) => ({
     id: taskId,
     ...fields,

@@ -1,8 +1,8 @@
 import { type AgentctlError, refusal } from '../../../system/errors.ts';
 import { oneLine, plural } from '../../../system/text.ts';
 import { planLabelOf } from '../names.ts';
-import { blockingGaps } from './gaps.ts';
-import { nextAgent, type Session } from './session.ts';
+import { blockingGaps } from './answers.ts';
+import { type IdeationSession, nextAgent } from './session.ts';
 
 export const DRAFT_NEEDS = ['interrupted', 'question', 'failure', 'gaps', 'ready'] as const;
 
@@ -14,14 +14,14 @@ interface DraftNeed {
 }
 
 /** What a draft needs from a person. Null while an agent is working on it, and once it is no longer a draft. */
-export function needOf(session: Session): DraftNeed | null {
-  const { plan, draft, isAttended } = session;
+export function draftNeedOf(session: IdeationSession): DraftNeed | null {
+  const { plan, draft, hasLiveLoop } = session;
   const { question, failure, verification, proposals } = draft;
   const ideate = `agentctl pipeline ideate --plan ${plan.id}`;
 
   if (plan.state !== 'draft') return null;
   if (nextAgent(session) !== null)
-    return isAttended ? null : { why: 'interrupted', detail: 'Its planning was interrupted.', next: ideate };
+    return hasLiveLoop ? null : { why: 'interrupted', detail: 'Its planning was interrupted.', next: ideate };
 
   if (question !== null)
     return { why: 'question', detail: `The planner asks: ${oneLine(question, 2000)}`, next: `${ideate} "<answer>"` };
@@ -43,9 +43,9 @@ export function needOf(session: Session): DraftNeed | null {
 }
 
 /** The error for an action that is not possible yet. It says what the draft is waiting for. */
-export function notYetError(session: Session, action: string): AgentctlError {
+export function notYetError(session: IdeationSession, action: string): AgentctlError {
   const subject = `${planLabelOf(session.plan)} cannot be ${action} yet.`;
-  const [need, agent] = [needOf(session), nextAgent(session)];
+  const [need, agent] = [draftNeedOf(session), nextAgent(session)];
   if (agent === null && need !== null)
     return refusal('PLAN_NOT_VERIFIED', `${subject} ${need.detail}`, `Next: ${need.next}`);
 

@@ -1,42 +1,42 @@
 import { transaction } from '../../../ledger/database.ts';
 import { type Lock, tryLock } from '../../../ledger/locks.ts';
-import { getDraft, type Turn, updateDraft } from '../../../ledger/pipeline/ideation.ts';
+import { type AgentTurn, getDraft, updateDraft } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { sleep } from '../../../system/clock.ts';
 import { AgentctlError, EXIT, toAgentctlError } from '../../../system/errors.ts';
 import { homePath } from '../../../system/home.ts';
 import { detach } from '../../runtime/detach.ts';
-import { Driver, type FlowObserver } from '../../runtime/driver.ts';
+import { type FlowObserver, RunDriver } from '../../runtime/driver.ts';
 import { withLock } from '../../runtime/lock.ts';
 import { planLabelOf } from '../names.ts';
-import { cancelStrayRuns, dismissAgents, runTurn } from './agents.ts';
-import { lockOf, MOST_ROUNDS, needsLoop, nextAgent, type Session, sessionOf } from './session.ts';
-import { beginTurn, endTurn, fail } from './turns.ts';
+import { cancelUnwantedRuns, closeAgentTasks, runTurn } from './agents.ts';
+import { type IdeationSession, lockOf, MOST_ROUNDS, needsLoop, nextAgent, sessionOf } from './session.ts';
+import { beginTurn, endTurn, recordAgentFailure } from './turns.ts';
 
 const POLL_MS = 250;
 
 /** Works on a draft until it needs nobody or a person. If another process is at it, waits, and takes over should it die. */
-export async function attend(planId: string, observer: FlowObserver): Promise<Session> {
+export async function workOnDraft(planId: string, observer: FlowObserver): Promise<IdeationSession> {
   for (let hasSaid = false; ; hasSaid = true) {
     const session = sessionOf(planId);
     if (!needsLoop(session)) return session;
     if (observer.signal?.aborted) throw interrupted(session.plan);
-    if (!session.isAttended && (await runLoop(planId, observer))) continue;
+    if (!session.hasLiveLoop && (await runIdeationLoop(planId, observer))) continue;
 
-    if (!hasSaid) observer.onNews?.('Another process is at work on this plan. Waiting for it.');
+    if (!hasSaid) observer.onMessage?.('Another process is at work on this plan. Waiting for it.');
     await sleep(POLL_MS);
   }
 }
 
 /** Starts a loop in the background, if the draft needs one and has none. */
-export async function wake(planId: string): Promise<Session> {
+export async function wakeIdeationLoop(planId: string): Promise<IdeationSession> {
   const session = sessionOf(planId);
-  if (session.isAttended || !needsLoop(session)) return session;
+  if (session.hasLiveLoop || !needsLoop(session)) return session;
 
   await detach(['pipeline', 'ideation-loop', planId], logOf(planId), () => {
     const now = sessionOf(planId);
-    return !needsLoop(now) || (now.isAttended && now.draft.loopPid !== null);
+    return !needsLoop(now) || (now.hasLiveLoop && now.draft.loopPid !== null);
   });
   return sessionOf(planId);
 }
@@ -46,7 +46,7 @@ export function logOf(planId: string): string {
 }
 
 /** False if another process holds the plan's lock. */
-export async function runLoop(planId: string, observer: FlowObserver): Promise<boolean> {
+export async function runIdeationLoop(planId: string, observer: FlowObserver): Promise<boolean> {
   refuseIfNested('work on a plan');
   const lock = tryLockPlan(planId);
   if (lock === undefined) return false;
@@ -77,7 +77,7 @@ function releaseIfIdle(planId: string, lock: Lock): boolean {
     const session = sessionOf(planId);
     if (nextAgent(session) !== null) return false;
 
-    dismissAgents(session.plan);
+    closeAgentTasks(session.plan);
     updateDraft(planId, { turn: null, loopPid: null });
     lock.release();
     return true;
@@ -91,18 +91,18 @@ async function step(planId: string, observer: FlowObserver): Promise<void> {
     return [now, agent && (now.draft.turn ?? beginTurn(now, agent))] as const;
   });
 
-  await cancelStrayRuns(session.plan, turn);
+  await cancelUnwantedRuns(session.plan, turn);
   if (turn === null) return;
 
-  observer.onNews?.(describeTurn(session, turn));
+  observer.onMessage?.(describeTurn(session, turn));
   await runAgentTurn(session.plan, turn, observer);
-  await cancelStrayRuns(session.plan, null);
+  await cancelUnwantedRuns(session.plan, null);
 }
 
 /** If the plan is closed or changed during a turn, that turn's result is dropped. */
-async function runAgentTurn(plan: Plan, turn: Turn, observer: FlowObserver): Promise<void> {
+async function runAgentTurn(plan: Plan, turn: AgentTurn, observer: FlowObserver): Promise<void> {
   const isWanted = () => getPlan(plan.id).state === 'draft' && getDraft(plan.id).turn?.dispatchId === turn.dispatchId;
-  const ifWanted = (record: (session: Session) => void) =>
+  const ifWanted = (record: (session: IdeationSession) => void) =>
     transaction(() => {
       if (isWanted()) record(sessionOf(plan.id));
     });
@@ -112,19 +112,25 @@ async function runAgentTurn(plan: Plan, turn: Turn, observer: FlowObserver): Pro
     if (observer.signal?.aborted || !isWanted()) stop.abort();
   }, POLL_MS);
   try {
-    const result = await runTurn(plan, turn, new Driver({ ...observer, signal: stop.signal }, { mayGoOn: isWanted }));
+    const result = await runTurn(
+      plan,
+      turn,
+      new RunDriver({ ...observer, signal: stop.signal }, { mayGoOn: isWanted }),
+    );
     ifWanted((session) => endTurn(session, turn.agent, result));
   } catch (cause) {
     if (observer.signal?.aborted) throw interrupted(plan);
 
     const { code, message, hint } = toAgentctlError(cause);
-    ifWanted((session) => fail(session, { agent: turn.agent, code, message: `${message} ${hint}`, runId: null }));
+    ifWanted((session) =>
+      recordAgentFailure(session, { agent: turn.agent, code, message: `${message} ${hint}`, runId: null }),
+    );
   } finally {
     clearInterval(watch);
   }
 }
 
-function describeTurn({ draft: { version, verification, rejected } }: Session, { agent }: Turn): string {
+function describeTurn({ draft: { version, verification, rejected } }: IdeationSession, { agent }: AgentTurn): string {
   if (rejected !== null)
     return `The ${agent}'s answer could not be used. Asking again.\n  ${rejected.faults.join('\n  ')}`;
   if (agent === 'critic')

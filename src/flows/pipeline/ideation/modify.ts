@@ -9,7 +9,7 @@ import { notYetError } from './attention.ts';
 import { projectIdOf, proposalProblems } from './proposals.ts';
 import { proposalNamed, withDraft } from './requests.ts';
 import { withoutSecrets } from './secrets.ts';
-import { nextAgent, openMessages, type Session, voided } from './session.ts';
+import { type IdeationSession, nextAgent, openMessages, resetVerification } from './session.ts';
 
 /** A dependency is a proposal's id or its `taskId`, and a project its id or its name. */
 type ProposalChanges = { [Field in Exclude<keyof Proposal, 'id' | 'taskId'>]?: Proposal[Field] | undefined };
@@ -43,7 +43,7 @@ export function modifyProposal(
     updateDraft(plan.id, {
       proposals,
       version,
-      verification: voided(draft),
+      verification: resetVerification(draft),
       turn: null,
       rejected: null,
       ...(!isPlannerNext && { due: 'critic', failure: null }),
@@ -53,7 +53,7 @@ export function modifyProposal(
   });
 }
 
-function withChanges(before: Proposal, changes: ProposalChanges, { plan, draft }: Session): Proposal {
+function withChanges(before: Proposal, changes: ProposalChanges, { plan, draft }: IdeationSession): Proposal {
   const { title, projectId, dependsOn } = changes;
   const taskIdOf = (name: string) => draft.proposals.find(({ id }) => id === name)?.taskId ?? name;
 

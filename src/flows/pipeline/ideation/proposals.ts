@@ -1,11 +1,11 @@
 import { flawOfEscapedCommand } from '../../../contract/command-flaws.ts';
 import { slugify } from '../../../contract/draft.ts';
 import { flawOfWorkspacePath } from '../../../contract/workspace-path.ts';
-import type { Draft, Proposal } from '../../../ledger/pipeline/ideation.ts';
+import type { PlanDraft, Proposal } from '../../../ledger/pipeline/ideation.ts';
 import type { PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import { oneLine } from '../../../system/text.ts';
 import { describeCycle, overlapsOf, wavesOf } from '../plans/graph.ts';
-import type { ReportedPlan } from './report.ts';
+import type { ReportedPlan } from './answers.ts';
 
 type Unnumbered = Omit<Proposal, 'id'>;
 type Project = Pick<PipelineProject, 'id' | 'name'>;
@@ -60,7 +60,10 @@ export function proposalProblems(proposals: Unnumbered[], projects: Project[]): 
 }
 
 /** Gives each proposal an id. It keeps its earlier one for as long as the planner keeps either its name or its title. */
-export function assignProposalIds(revised: Unnumbered[], draft: Draft): Pick<Draft, 'proposals' | 'proposalsMade'> {
+export function assignProposalIds(
+  revised: Unnumbered[],
+  draft: PlanDraft,
+): Pick<PlanDraft, 'proposals' | 'proposalsMade'> {
   const vanished = new Set(draft.proposals.filter(({ taskId }) => !revised.some((other) => other.taskId === taskId)));
   let { proposalsMade } = draft;
 

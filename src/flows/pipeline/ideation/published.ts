@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { type Proposal, VERIFICATION_STATUSES } from '../../../ledger/pipeline/ideation.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { SEVERITIES } from '../../../workers/answer/answer.ts';
-import { DRAFT_NEEDS, needOf } from './attention.ts';
-import { AGENT_STATUSES, agentStatusOf, MOST_ROUNDS, nextAgent, type Session } from './session.ts';
+import { DRAFT_NEEDS, draftNeedOf } from './attention.ts';
+import { AGENT_STATUSES, agentStatusOf, type IdeationSession, MOST_ROUNDS, nextAgent } from './session.ts';
 
 /* A draft as programs see it over MCP and with --json, in snake case. */
 
@@ -58,9 +58,9 @@ export const planSchema = statusSchema.extend({
   verification: verificationSchema,
 });
 
-export function publishStatus(session: Session): z.output<typeof statusSchema> {
-  const { plan, draft, messages, isAttended } = session;
-  const need = needOf(session);
+export function publishStatus(session: IdeationSession): z.output<typeof statusSchema> {
+  const { plan, draft, messages, hasLiveLoop } = session;
+  const need = draftNeedOf(session);
   const { question, failure } = nextAgent(session) === null ? draft : { question: null, failure: null };
 
   return {
@@ -71,7 +71,7 @@ export function publishStatus(session: Session): z.output<typeof statusSchema> {
     agent_status: agentStatusOf(session),
     verification_status: publishVerification(session).status,
     unsettled_since: draft.verification.unsettledSince,
-    in_progress: isAttended && nextAgent(session) !== null,
+    in_progress: hasLiveLoop && nextAgent(session) !== null,
     version: draft.version,
     proposal_count: draft.proposals.length,
     queued_messages: messages.filter(({ status }) => status === 'queued').length,
@@ -82,9 +82,9 @@ export function publishStatus(session: Session): z.output<typeof statusSchema> {
   };
 }
 
-export function publishVerification(session: Session): z.output<typeof verificationSchema> {
+export function publishVerification(session: IdeationSession): z.output<typeof verificationSchema> {
   const { status: stored, round, gaps, unsettledSince, skipped } = session.draft.verification;
-  const agent = session.isAttended ? nextAgent(session) : null;
+  const agent = session.hasLiveLoop ? nextAgent(session) : null;
 
   // It shows as `reviewing` from when the critic is due, and only while a process is running the agents.
   const isAbandoned = stored === 'reviewing' && agent === null;
@@ -111,7 +111,7 @@ export function publishProposal(proposal: Proposal): z.output<typeof proposalSch
   };
 }
 
-export function publishPlan(session: Session): z.output<typeof planSchema> {
+export function publishPlan(session: IdeationSession): z.output<typeof planSchema> {
   const { goal, overview, proposals } = session.draft;
   const verification = publishVerification(session);
   return { ...publishStatus(session), goal, overview, proposals: proposals.map(publishProposal), verification };

@@ -19,16 +19,16 @@ import { planLabelOf } from '../names.ts';
 import { newPlan } from '../plans/schedule.ts';
 import { requireAgents } from './agents.ts';
 import { notYetError } from './attention.ts';
-import { wake } from './loop.ts';
+import { wakeIdeationLoop } from './loop.ts';
 import { withoutSecrets } from './secrets.ts';
 import {
+  type IdeationSession,
   nextAgent,
   openMessages,
   refuseUnlessDraft,
-  type Session,
+  resetVerification,
   sessionNamed,
   sessionOf,
-  voided,
 } from './session.ts';
 
 /* What a person or a client asks of a draft. A change is only recorded here: the caller then starts the loop. */
@@ -67,13 +67,13 @@ export function sendMessage(name: string, text: string, actor: Actor): { plan: P
   return withDraft(name, ({ plan, draft }) => {
     const queued = draft.turn?.agent === 'planner';
     insertMessage({ planId: plan.id, role: 'user', by: actor.by, text, status: 'queued' });
-    updateDraft(plan.id, { verification: voided(draft), ...(!queued && { turn: null, rejected: null }) });
+    updateDraft(plan.id, { verification: resetVerification(draft), ...(!queued && { turn: null, rejected: null }) });
     return { plan, queued };
   });
 }
 
 /** Lets an agent that failed run again. Otherwise it changes nothing. */
-export function tryAgain(name: string): Plan {
+export function retryFailedAgent(name: string): Plan {
   refuseIfNested('work on a plan');
 
   return withDraft(name, ({ plan }) => {
@@ -91,7 +91,7 @@ export function triggerVerification(name: string): Plan {
     if (nextAgent(session) !== null) return plan;
     if (openMessages(session).length > 0 || draft.question !== null) throw notYetError(session, 'verified');
 
-    updateDraft(plan.id, { verification: voided(draft), due: 'critic', failure: null });
+    updateDraft(plan.id, { verification: resetVerification(draft), due: 'critic', failure: null });
     return plan;
   });
 }
@@ -125,20 +125,20 @@ export function skipVerification(name: string, { by, via, reason }: Actor): Plan
 }
 
 /** Reading a draft also restarts its loop, if that has died. So do the two functions below. */
-export async function inspectSession(name: string): Promise<Session> {
+export async function inspectSession(name: string): Promise<IdeationSession> {
   refuseIfNested('look into a plan');
-  return wake(sessionNamed(name).plan.id);
+  return wakeIdeationLoop(sessionNamed(name).plan.id);
 }
 
-export async function inspectProposal(id: string): Promise<{ session: Session; proposal: Proposal }> {
+export async function inspectProposal(id: string): Promise<{ session: IdeationSession; proposal: Proposal }> {
   const { planId, proposal } = proposalNamed(id);
   return { session: await inspectSession(planId), proposal };
 }
 
-export async function listSessions(projectId: string): Promise<Session[]> {
+export async function listSessions(projectId: string): Promise<IdeationSession[]> {
   refuseIfNested('list plans');
   const plans = plansOf(projectId).filter(({ origin }) => origin === 'idea');
-  return Promise.all(plans.map(({ id }) => wake(id)));
+  return Promise.all(plans.map(({ id }) => wakeIdeationLoop(id)));
 }
 
 export function proposalNamed(id: string): { planId: string; proposal: Proposal } {
@@ -154,7 +154,7 @@ export function proposalNamed(id: string): { planId: string; proposal: Proposal 
 }
 
 /** Runs `change` in a transaction, unless the plan is no longer a draft. */
-export function withDraft<Value>(name: string, change: (session: Session) => Value): Value {
+export function withDraft<Value>(name: string, change: (session: IdeationSession) => Value): Value {
   const { id } = sessionNamed(name).plan;
 
   return transaction(() => {
@@ -164,7 +164,7 @@ export function withDraft<Value>(name: string, change: (session: Session) => Val
   });
 }
 
-function planWithGoal({ plan, draft }: Session, goal: string): Plan {
+function planWithGoal({ plan, draft }: IdeationSession, goal: string): Plan {
   if (draft.goal === goal) return plan;
 
   throw usageError(

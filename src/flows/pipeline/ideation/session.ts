@@ -1,13 +1,13 @@
 import { transaction } from '../../../ledger/database.ts';
 import { isLocked } from '../../../ledger/locks.ts';
 import {
-  type Agent,
-  type Draft,
+  type DraftMessage,
   findDraft,
   getDraft,
-  type Message,
   messagesOf,
-  type Verification,
+  type PlanDraft,
+  type PlanningAgent,
+  type PlanVerification,
 } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { timestamp } from '../../../system/clock.ts';
@@ -20,24 +20,24 @@ export const MOST_ROUNDS = 5;
 export const AGENT_STATUSES = ['idle', 'generating', 'waiting_for_input'] as const;
 
 /** A plan from an idea, as it stood at one moment. */
-export interface Session {
+export interface IdeationSession {
   plan: Plan;
-  draft: Draft;
-  messages: Message[];
+  draft: PlanDraft;
+  messages: DraftMessage[];
   /** Whether a loop is at work on it. */
-  isAttended: boolean;
+  hasLiveLoop: boolean;
 }
 
-export function sessionOf(planId: string): Session {
+export function sessionOf(planId: string): IdeationSession {
   return transaction(() => ({
     plan: getPlan(planId),
     draft: getDraft(planId),
     messages: messagesOf(planId),
-    isAttended: isLocked(lockOf(planId)),
+    hasLiveLoop: isLocked(lockOf(planId)),
   }));
 }
 
-export function sessionNamed(name: string): Session {
+export function sessionNamed(name: string): IdeationSession {
   const plan = planNamed(name);
   if (findDraft(plan.id) !== undefined) return sessionOf(plan.id);
 
@@ -66,37 +66,40 @@ export function lockOf(planId: string): string {
 }
 
 /** The agent that is at work, or that starts next with no word from a person. */
-export function nextAgent({ plan, draft, messages }: Session): Agent | null {
+export function nextAgent({ plan, draft, messages }: IdeationSession): PlanningAgent | null {
   if (plan.state !== 'draft') return null;
   if (draft.turn !== null) return draft.turn.agent;
   if (messages.some(({ status }) => status === 'queued')) return 'planner';
   return draft.question === null && draft.failure === null ? draft.due : null;
 }
 
-export function needsLoop(session: Session): boolean {
+export function needsLoop(session: IdeationSession): boolean {
   return nextAgent(session) !== null || session.draft.loopPid !== null;
 }
 
-export function agentStatusOf(session: Session): (typeof AGENT_STATUSES)[number] {
+export function agentStatusOf(session: IdeationSession): (typeof AGENT_STATUSES)[number] {
   const next = nextAgent(session);
-  if (next === 'planner' && session.isAttended) return 'generating';
+  if (next === 'planner' && session.hasLiveLoop) return 'generating';
   return next === null && session.plan.state === 'draft' && session.draft.question !== null
     ? 'waiting_for_input'
     : 'idle';
 }
 
 /** The messages that no version of the plan has taken in yet. */
-export function openMessages({ messages }: Session): Message[] {
+export function openMessages({ messages }: IdeationSession): DraftMessage[] {
   return messages.filter(({ status }) => status !== 'done');
 }
 
 /** Verification starts over. The gaps stay, for the planner and the critic to see, until a critique replaces them. */
-export function voided({ verification, version }: Pick<Draft, 'verification' | 'version'>): Verification {
+export function resetVerification({
+  verification,
+  version,
+}: Pick<PlanDraft, 'verification' | 'version'>): PlanVerification {
   const unsettledSince = version === 0 ? null : (verification.unsettledSince ?? timestamp());
   return { status: 'unverified', round: 0, gaps: verification.gaps, unsettledSince, skipped: null };
 }
 
-export function refuseUnlessDraft({ plan }: Session): void {
+export function refuseUnlessDraft({ plan }: IdeationSession): void {
   refuseUnlessOpen(plan);
   if (plan.state === 'draft') return;
 

@@ -1,9 +1,9 @@
 import {
-  type Agent,
   type AgentFailure,
+  type AgentTurn,
   insertMessage,
+  type PlanningAgent,
   setMessagesStatus,
-  type Turn,
   updateDraft,
 } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, updatePlan } from '../../../ledger/pipeline/plans.ts';
@@ -13,11 +13,10 @@ import { oneLine, plural } from '../../../system/text.ts';
 import { emit } from '../events.ts';
 import { listProjects } from '../projects.ts';
 import { briefFor } from './agents.ts';
-import { blockingGaps, gapFrom } from './gaps.ts';
+import { blockingGaps, gapFrom, parsePlannerReport } from './answers.ts';
 import { assignProposalIds, proposalProblems, proposalsFrom } from './proposals.ts';
-import { readReport } from './report.ts';
 import { withoutSecrets } from './secrets.ts';
-import { MOST_ROUNDS, type Session } from './session.ts';
+import { type IdeationSession, MOST_ROUNDS } from './session.ts';
 
 /* What is recorded when an agent's turn begins and ends. Call each function in the transaction that read its session. */
 
@@ -25,7 +24,7 @@ import { MOST_ROUNDS, type Session } from './session.ts';
 const MOST_TRIES = 3;
 const MOST_PROBLEMS = 30;
 
-export function beginTurn(session: Session, agent: Agent): Turn {
+export function beginTurn(session: IdeationSession, agent: PlanningAgent): AgentTurn {
   const { plan, draft } = session;
   const turn = { agent, dispatchId: `t${draft.turnsMade + 1}`, brief: briefFor(agent, session) };
   const status = agent === 'critic' ? 'reviewing' : draft.verification.status;
@@ -43,21 +42,22 @@ export function beginTurn(session: Session, agent: Agent): Turn {
   return turn;
 }
 
-export function endTurn(session: Session, agent: Agent, result: SealedResult): void {
+export function endTurn(session: IdeationSession, agent: PlanningAgent, result: SealedResult): void {
   const { workerError, summary, runId } = result;
   const isBlocked = workerError?.code === 'NEEDS_INPUT';
 
   if (isBlocked && agent === 'planner') recordQuestion(session, result);
-  else if (isBlocked) fail(session, { agent, code: workerError.code, message: `It asks: ${summary}`, runId });
+  else if (isBlocked)
+    recordAgentFailure(session, { agent, code: workerError.code, message: `It asks: ${summary}`, runId });
   else if (workerError !== null && workerError.code !== 'SCHEMA_MISMATCH')
-    fail(session, { agent, code: workerError.code, message: workerError.message, runId });
+    recordAgentFailure(session, { agent, code: workerError.code, message: workerError.message, runId });
   else {
     const problems = recordAnswer(session, agent, result);
     if (problems.length > 0) rejectAnswer(session, agent, result, problems);
   }
 }
 
-export function fail(session: Session, failure: AgentFailure): void {
+export function recordAgentFailure(session: IdeationSession, failure: AgentFailure): void {
   const { plan } = session;
   const message = oneLine(withoutSecrets(failure.message, plan.projectId), 1500);
 
@@ -65,7 +65,7 @@ export function fail(session: Session, failure: AgentFailure): void {
   emit('ideation:auto_propose_failed', { plan }, { error: message, code: failure.code, agent: failure.agent });
 }
 
-function recordQuestion(session: Session, { summary, workerType }: SealedResult): void {
+function recordQuestion(session: IdeationSession, { summary, workerType }: SealedResult): void {
   const planId = session.plan.id;
   insertMessage({ planId, role: 'planner', by: workerType, text: summary, status: 'done' });
   updateDraft(planId, { ...waitingForPerson(session, 'planner'), question: summary });
@@ -73,32 +73,43 @@ function recordQuestion(session: Session, { summary, workerType }: SealedResult)
 }
 
 /** The changes for a draft that stops for a person. Its verification is no longer `reviewing`. */
-function waitingForPerson({ draft: { verification } }: Session, agent: Agent) {
+function waitingForPerson({ draft: { verification } }: IdeationSession, agent: PlanningAgent) {
   const status = agent === 'planner' && verification.status === 'reviewing' ? 'needs_revision' : 'unverified';
   return { turn: null, rejected: null, due: agent, verification: { ...verification, status } } as const;
 }
 
-function rejectAnswer(session: Session, agent: Agent, { report, runId }: SealedResult, problems: string[]): void {
+function rejectAnswer(
+  session: IdeationSession,
+  agent: PlanningAgent,
+  { report, runId }: SealedResult,
+  problems: string[],
+): void {
   const count = (session.draft.rejected?.count ?? 0) + 1;
   const rejected = { count, faults: problems.slice(0, MOST_PROBLEMS), report: report ?? '' };
   const message = `${count} answers in a row could not be used. ${problems.join(' ')}`;
 
   if (count < MOST_TRIES) updateDraft(session.plan.id, { turn: null, rejected });
-  else fail(session, { agent, code: agent === 'planner' ? 'PLAN_INVALID' : 'CRITIQUE_INVALID', message, runId });
+  else
+    recordAgentFailure(session, {
+      agent,
+      code: agent === 'planner' ? 'PLAN_INVALID' : 'CRITIQUE_INVALID',
+      message,
+      runId,
+    });
 }
 
 /** Returns why the answer cannot be used. If there is such a reason, nothing is recorded. */
-function recordAnswer(session: Session, agent: Agent, result: SealedResult): string[] {
+function recordAnswer(session: IdeationSession, agent: PlanningAgent, result: SealedResult): string[] {
   if (result.outputTruncated) return ['The answer was too long, and was cut. Write less.'];
   return agent === 'planner' ? recordPlan(session, result) : recordCriticReview(session, result);
 }
 
-function recordPlan(session: Session, result: SealedResult): string[] {
+function recordPlan(session: IdeationSession, result: SealedResult): string[] {
   const { id: planId, projectId } = session.plan;
   const { draft } = session;
 
   const projects = listProjects();
-  const read = readReport(result.report ?? '');
+  const read = parsePlannerReport(result.report ?? '');
   if ('faults' in read) return read.faults;
 
   const proposals = proposalsFrom(read, projectId, projects);
@@ -128,7 +139,7 @@ function recordPlan(session: Session, result: SealedResult): string[] {
   return [];
 }
 
-function recordCriticReview(session: Session, result: SealedResult): string[] {
+function recordCriticReview(session: IdeationSession, result: SealedResult): string[] {
   const { plan, draft } = session;
   const gaps = result.findings.map(gapFrom);
   const passes = blockingGaps(gaps).length === 0;

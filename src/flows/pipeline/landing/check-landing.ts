@@ -1,26 +1,26 @@
 import { historyOf } from '../../../attempts/history.ts';
 import { copyInto, createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
-import type { Config } from '../../../config/schema.ts';
+import type { Config } from '../../../config/config.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles } from '../../../git/entries.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { commitTree, resetTo, startMerge } from '../../../git/merge.ts';
-import type { HookedGit } from '../../../git/supervised-git.ts';
+import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { isLive } from '../../../ledger/runs.ts';
 import type { TaskName } from '../../../ledger/tasks.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { oneLine } from '../../../system/text.ts';
-import { accountOf } from '../../../tasks/follow-up.ts';
-import { concludeTask, openCycle } from '../../runtime/cycles.ts';
-import { Driver, type FlowObserver } from '../../runtime/driver.ts';
+import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
+import { type FlowObserver, RunDriver } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
-import { termsFor } from '../job.ts';
+import { runOptionsFor } from '../job.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
-import { mergedInto } from '../worktree/branches.ts';
-import { worktreeOf } from '../worktree/place.ts';
+import { mergedTasksOf } from '../plan-branch.ts';
+import { worktreeOf } from '../worktree/folder.ts';
 
 interface Landing {
   plan: Plan;
@@ -36,20 +36,20 @@ const LANDING_SLOT = 0;
 export async function checkLanding(
   landing: Landing,
   config: Config,
-  git: HookedGit,
+  git: SupervisedGit,
   observer: FlowObserver,
 ): Promise<'conflict' | { commit: string; failure: string | null }> {
   const { plan, branch, tip, base } = landing;
   const { key, root } = getProject(branch.projectId);
   const name: TaskName = { projectKey: key, phaseId: `plan-${plan.id.slice(0, 6)}`, taskId: 'plan.landing' };
   const checkout = { root: worktreeOf({ id: `${plan.id}-${branch.projectId}` }), repository: root };
-  const driver = new Driver(observer);
+  const driver = new RunDriver(observer);
 
   const finish = async (commit: string, result: SealedResult | undefined) => {
-    concludeTask(name, { kind: 'closed', by: SCHEDULER, note: null });
+    endTaskIfOpen(name, { kind: 'closed', by: SCHEDULER, note: null });
     await removeWorktree(checkout);
     if (result !== undefined) throwOutsideCause(result);
-    return { commit, failure: result === undefined || result.deliverable ? null : accountOf(result) };
+    return { commit, failure: result === undefined || result.deliverable ? null : summarizeFailure(result) };
   };
 
   // A check that a killed scheduler left running is used, if it is of these same commits.
@@ -65,10 +65,10 @@ export async function checkLanding(
     return 'conflict';
   }
 
-  const checks = combinedChecks(mergedInto(branch), [], config);
+  const checks = combinedChecks(mergedTasksOf(branch), [], config);
   if (checks.length === 0) return finish(commit, undefined);
 
-  observer.onNews?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
+  observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(checkout, config.pipeline.copy);
   openCycle(name, SCHEDULER, 'The plan is to land.');
   const fields = {
@@ -77,11 +77,11 @@ export async function checkLanding(
     title: `Land: ${plan.title}`,
   };
   const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
-  return finish(commit, await driver.run(contract, {}, termsFor(config, LANDING_SLOT)));
+  return finish(commit, await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT)));
 }
 
 /** Null after a conflict. The base is the first parent, so that its first-parent history continues. */
-async function mergeWithBase({ plan, tip, base }: Landing, git: HookedGit): Promise<string | null> {
+async function mergeWithBase({ plan, tip, base }: Landing, git: SupervisedGit): Promise<string | null> {
   const { cwd } = git;
   if (await isAncestor(cwd, base, tip)) return tip;
 

@@ -1,5 +1,5 @@
 import { tipOf, tryDeleteBranch, upstreamTipOf } from '../../../git/branch.ts';
-import { holdsWorkOf, isAncestor, mentions } from '../../../git/history.ts';
+import { anyMessageContains, holdsWorkOf, isAncestor } from '../../../git/history.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,
@@ -14,9 +14,9 @@ import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
+import { mergedTasksOf, planTip } from '../plan-branch.ts';
 import { isPresent } from '../projects.ts';
 import { areAllMerged, isUnderWay } from '../states.ts';
-import { mergedInto, planTip } from '../worktree/branches.ts';
 
 export function isReadyToLand(planId: string): boolean {
   return isUnderWay(getPlan(planId)) && areAllMerged(tasksOfPlan(planId));
@@ -27,7 +27,7 @@ export async function isInBase(branch: PlanBranch): Promise<boolean> {
 }
 
 /** Marks a plan delivered if its tasks are merged and every base holds them, however they got there. */
-export async function settleDelivery(plan: Plan): Promise<boolean> {
+export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
   if (!isReadyToLand(plan.id)) return false;
 
   const holders = new Map<PlanBranch, string>();
@@ -66,7 +66,7 @@ async function commitHolding(branch: PlanBranch): Promise<string | null> {
   const { root } = project;
   const tip = await planTip(branch);
   // Somebody may have moved the plan's branch back.
-  for (const task of branch.pullRequest === null ? mergedInto(branch) : []) {
+  for (const task of branch.pullRequest === null ? mergedTasksOf(branch) : []) {
     if (!(await holdsTask(root, tip, task))) return null;
   }
 
@@ -83,5 +83,5 @@ async function commitHolding(branch: PlanBranch): Promise<string | null> {
 async function holdsTask(root: string, tip: string, task: PlanTask): Promise<boolean> {
   const { mergeCommit, startPoint } = task.progress;
   if (mergeCommit === null || mergeCommit === tip || (await isAncestor(root, mergeCommit, tip))) return true;
-  return startPoint !== null || (await mentions(root, tip, commitMarkOf(task)));
+  return startPoint !== null || (await anyMessageContains(root, tip, commitMarkOf(task)));
 }

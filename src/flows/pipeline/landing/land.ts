@@ -1,4 +1,4 @@
-import type { Config } from '../../../config/schema.ts';
+import type { Config } from '../../../config/config.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { requireMovable } from '../../../git/require-idle.ts';
 import { transaction } from '../../../ledger/database.ts';
@@ -18,13 +18,13 @@ import type { FlowObserver } from '../../runtime/driver.ts';
 import { combinedChecks } from '../contracts.ts';
 import { emit } from '../events.ts';
 import { planLabelOf } from '../names.ts';
+import { baseTip, fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
 import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { baseTip, fastForwardBranch, mergedInto, planTip } from '../worktree/branches.ts';
 import { checkLanding } from './check-landing.ts';
-import { isInBase, isReadyToLand, settleDelivery } from './delivery.ts';
+import { isInBase, isReadyToLand, markDeliveredIfLanded } from './delivery.ts';
 import { writePullRequest } from './pull-request.ts';
 import { dropRemovedCommits, removedFromBase } from './rewritten-base.ts';
 
@@ -60,7 +60,7 @@ export async function land(
   const isReady = await forEachBranch((branch, config) => bringUpToDate(plan, branch, config, observer));
   if (isReady) await forEachBranch((branch, config) => landBranch(plan, branch, config, observer));
 
-  if (await settleDelivery(getPlan(plan.id))) observer.onNews?.(`${planLabelOf(plan)}: delivered`);
+  if (await markDeliveredIfLanded(getPlan(plan.id))) observer.onMessage?.(`${planLabelOf(plan)}: delivered`);
 
   transaction(() => {
     if (getPlan(plan.id).state === 'landing') updatePlan(plan.id, { state: 'open' });
@@ -160,7 +160,7 @@ function recordProblem(plan: Plan, branch: PlanBranch, cause: unknown): void {
 
 /** Adds a task that merges the base's commits, so that the conflict is resolved and reviewed like any other. */
 function addRefreshTask(plan: Plan, branch: PlanBranch, base: string, config: Config): void {
-  const merged = mergedInto(branch);
+  const merged = mergedTasksOf(branch);
   const count = tasksOfPlan(plan.id).filter(({ spec }) => spec.source === REFRESH_SOURCE).length;
   if (count >= MOST_FRESHNESS_CONFLICTS) {
     const hint = `Merge ${branch.base} into ${branch.name} yourself, and run again.`;

@@ -1,16 +1,16 @@
 import { describeFindings } from '../../../evidence/describe.ts';
-import { notesOf } from '../../../ledger/pipeline/notes.ts';
 import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { notesOf } from '../../../ledger/pipeline/tasks.ts';
 import { writeAtomically } from '../../../system/files.ts';
 import { homePath } from '../../../system/home.ts';
 import { oneLine, plural } from '../../../system/text.ts';
+import { mergedTasksOf } from '../plan-branch.ts';
 import { reviewOf } from '../views/task.ts';
-import { mergedInto } from '../worktree/branches.ts';
 
 /** Writes the description of a pull request for the plan's branch, and returns its path. */
 export function writePullRequest(plan: Plan, branch: PlanBranch): string {
-  const tasks = mergedInto(branch);
+  const tasks = mergedTasksOf(branch);
   const file = homePath('pipeline', `${plan.id}-${branch.projectId}.md`);
   const opening = `Merges \`${branch.name}\` into \`${branch.base}\`: ${plural(tasks.length, 'task')}.`;
 

@@ -9,7 +9,7 @@ import {
   withDescendants,
 } from '../../../git/history.ts';
 import { type ReplayRequest, type ReplayResult, replayCommits } from '../../../git/replay.ts';
-import type { HookedGit } from '../../../git/supervised-git.ts';
+import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { getPlan, type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
@@ -20,10 +20,10 @@ import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
 import type { FlowObserver } from '../../runtime/driver.ts';
 import { runsFor } from '../job.ts';
-import { remember, rememberWarnings } from '../move.ts';
+import { saveProgress, saveWarnings } from '../move.ts';
 import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
-import { mergedInto, planTip, whileMovable } from '../worktree/branches.ts';
-import { worktreeOf } from '../worktree/place.ts';
+import { mergedTasksOf, planTip, whileMovable } from '../plan-branch.ts';
+import { worktreeOf } from '../worktree/folder.ts';
 
 const BASE_REWRITTEN = 'BASE_REWRITTEN';
 
@@ -31,7 +31,7 @@ const BASE_REWRITTEN = 'BASE_REWRITTEN';
 export async function dropRemovedCommits(
   branch: PlanBranch,
   base: string,
-  git: HookedGit,
+  git: SupervisedGit,
   observer: FlowObserver,
 ): Promise<void> {
   const tip = await planTip(branch);
@@ -55,10 +55,10 @@ export async function dropRemovedCommits(
   const message = `${lost} The plan's own commits were copied onto it. ${branch.name} was at ${tip.slice(0, 12)}.`;
   transaction(() => {
     updateBranch(branch, { checked: null, failed: null });
-    for (const task of mergedInto(branch)) {
+    for (const task of mergedTasksOf(branch)) {
       const merge = task.progress.mergeCommit ?? '';
-      if (ownIds.has(merge)) remember(task, { mergeCommit: replayed.copies.get(merge) ?? replayed.tip });
-      rememberWarnings(task, [{ code: BASE_REWRITTEN, message }]);
+      if (ownIds.has(merge)) saveProgress(task, { mergeCommit: replayed.copies.get(merge) ?? replayed.tip });
+      saveWarnings(task, [{ code: BASE_REWRITTEN, message }]);
     }
   });
   observer.onWarning?.({ code: BASE_REWRITTEN, message });
@@ -67,7 +67,7 @@ export async function dropRemovedCommits(
 async function replayInWorktree(
   { planId, projectId }: PlanBranch,
   work: ReplayRequest,
-  git: HookedGit,
+  git: SupervisedGit,
 ): Promise<ReplayResult> {
   const checkout = { root: worktreeOf({ id: `${planId}-${projectId}-replay` }), repository: git.cwd };
   await createCleanCheckout(checkout, work.onto, git);

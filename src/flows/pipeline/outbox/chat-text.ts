@@ -5,7 +5,7 @@ import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { getPlanTask, notesOf, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { sha256 } from '../../../system/hash.ts';
 import { oneLine, shellWord } from '../../../system/text.ts';
-import type { Announcement } from '../../runtime/announce.ts';
+import type { NotificationText } from '../../runtime/notification.ts';
 import type { EventType } from '../events.ts';
 
 /*
@@ -16,11 +16,11 @@ import type { EventType } from '../events.ts';
 export interface ChatText {
   /** Two events with the same key say the same thing, so only the first is sent. */
   duplicateKey: string;
-  announcement: Announcement;
+  announcement: NotificationText;
 }
 
 /** `next` says what happens now, and `todo` what the person should do. */
-type Wording = [status: Announcement['status'], headline: string, next: string, todo?: string];
+type Wording = [status: NotificationText['status'], headline: string, next: string, todo?: string];
 
 /** The state that each event reports. */
 const TASK_EVENTS: Record<string, Status | undefined> = {

@@ -1,4 +1,4 @@
-import type { Config } from '../../../config/schema.ts';
+import type { Config } from '../../../config/config.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { eventsAfter, getEvent, type PipelineEvent } from '../../../ledger/pipeline/events.ts';
 import {
@@ -13,10 +13,10 @@ import {
 } from '../../../ledger/pipeline/outbox.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { orUndefined } from '../../../system/errors.ts';
-import { announceUntil, hasChannel } from '../../runtime/announce.ts';
+import { hasChannel, notifyProject } from '../../runtime/notification.ts';
 import { configOf } from '../projects.ts';
 import { type ChatText, chatTextOf } from './chat-text.ts';
-import type { Errand } from './errand.ts';
+import type { PendingDelivery } from './pending-delivery.ts';
 import { backoffMs } from './retries.ts';
 
 const OLDEST_EVENT_MS = 24 * 60 * 60_000;
@@ -26,7 +26,7 @@ const OLDEST_EVENT_MS = 24 * 60 * 60_000;
  * good. The process that made the events must call this, because a channel can come from an environment variable that
  * the webhook sender does not have.
  */
-export function queueNews(): void {
+export function queueChatMessages(): void {
   const events = eventsAfter({ after: chatCursor() });
   const last = events.at(-1);
   if (last === undefined) return;
@@ -43,11 +43,11 @@ export function queueNews(): void {
   });
 }
 
-export function chatErrands(): Errand[] {
+export function chatDeliveries(): PendingDelivery[] {
   return nextChatMessages().map((message) => ({
-    lane: `chat ${message.projectId}`,
+    receiver: `chat ${message.projectId}`,
     dueAt: message.nextTryAt,
-    isPromising: message.failureCount === 0,
+    isReceiverUp: message.failureCount === 0,
     run: (cancel) => send(message, cancel),
   }));
 }
@@ -58,7 +58,7 @@ async function send({ eventId, projectId, failureCount }: ChatMessage, cancel: A
 
   const config = configIfValid(projectId);
   const workspace = getProject(projectId).root;
-  const delivery = config && (await announceUntil(cancel, text.announcement, { workspace, config }));
+  const delivery = config && (await notifyProject(cancel, text.announcement, { workspace, config }));
   if (cancel.aborted) return;
 
   // One channel is enough: a retry for the others would send it to that one twice.

@@ -4,7 +4,7 @@ import { sleep } from '../../../system/clock.ts';
 import { usageError } from '../../../system/errors.ts';
 import { oneLine } from '../../../system/text.ts';
 import { EVENT_TYPES } from '../events.ts';
-import { resumeDeliveries } from './courier.ts';
+import { resumeDeliveries } from './webhook-sender.ts';
 
 interface EventQuery {
   /** By default, every project. */

@@ -1,5 +1,5 @@
 import type { Webhook } from '../../../ledger/pipeline/outbox.ts';
-import type { Setback } from '../../../notify/channel.ts';
+import type { SendFailure } from '../../../notify/channel.ts';
 
 const UNHEALTHY_AFTER = 10;
 
@@ -21,7 +21,7 @@ interface RetryDecision extends FailureCounts {
 export const isHealthy = ({ failureCount }: Pick<Webhook, 'failureCount'>): boolean => failureCount < UNHEALTHY_AFTER;
 
 /** What follows from one try. A delivery has failed after five tries, or after one if the webhook is unhealthy. */
-export function decideRetry(hook: FailureCounts, failure: Setback | null, random = Math.random): RetryDecision {
+export function decideRetry(hook: FailureCounts, failure: SendFailure | null, random = Math.random): RetryDecision {
   if (failure === null) return { event: 'delivered', failedTries: 0, failureCount: 0, delayMs: 0 };
 
   const failureCount = hook.failureCount + 1;
@@ -42,6 +42,6 @@ export function backoffMs(earlierWaits: number): number {
 }
 
 /** A failure with no HTTP status is a network failure. */
-function isRetryable({ status }: Setback): boolean {
+function isRetryable({ status }: SendFailure): boolean {
   return status === undefined || status === 429 || status >= 500;
 }

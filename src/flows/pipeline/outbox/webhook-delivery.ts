@@ -2,12 +2,12 @@ import { createHmac } from 'node:crypto';
 import { transaction } from '../../../ledger/database.ts';
 import { type PipelineEvent, selectedEvents } from '../../../ledger/pipeline/events.ts';
 import { allWebhooks, findWebhook, saveWebhook, type Webhook } from '../../../ledger/pipeline/outbox.ts';
-import type { Setback } from '../../../notify/channel.ts';
-import { type Post, post } from '../../../notify/http.ts';
+import type { SendFailure } from '../../../notify/channel.ts';
+import { type PostRequest, post } from '../../../notify/http.ts';
 import { timestamp } from '../../../system/clock.ts';
 import { homePath } from '../../../system/home.ts';
 import { emit } from '../events.ts';
-import type { Errand } from './errand.ts';
+import type { PendingDelivery } from './pending-delivery.ts';
 import { decideRetry, isHealthy } from './retries.ts';
 
 const TIMEOUT_SECONDS = 10;
@@ -15,12 +15,12 @@ const TIMEOUT_SECONDS = 10;
 /** A command waits through this many failed tries. After that the endpoint is probably down, though not yet unhealthy. */
 const TRIES_WORTH_WAITING_FOR = 3;
 
-export function webhookErrands(): Errand[] {
+export function webhookDeliveries(): PendingDelivery[] {
   return allWebhooks().flatMap((hook) =>
     selectedEvents(hook, hook.cursor, 1).map((event) => ({
-      lane: `webhook ${hook.id}`,
+      receiver: `webhook ${hook.id}`,
       dueAt: hook.nextTryAt,
-      isPromising: isHealthy(hook) && hook.failedTries < TRIES_WORTH_WAITING_FOR,
+      isReceiverUp: isHealthy(hook) && hook.failedTries < TRIES_WORTH_WAITING_FOR,
       async run(cancel) {
         const failure = await post(requestFor(hook, event), {
           cwd: homePath(),
@@ -34,7 +34,7 @@ export function webhookErrands(): Errand[] {
 }
 
 /** The request is byte for byte the same on every try. */
-function requestFor({ id, url, secret }: Webhook, event: PipelineEvent): Post {
+function requestFor({ id, url, secret }: Webhook, event: PipelineEvent): PostRequest {
   const { event_type, project_id } = event;
   const body = JSON.stringify({ webhook_id: id, event_type, project_id, payload: event, timestamp: event.timestamp });
 
@@ -48,7 +48,7 @@ function requestFor({ id, url, secret }: Webhook, event: PipelineEvent): Post {
   return { url, headers, body };
 }
 
-function recordTry(id: string, event: PipelineEvent, failure: Setback | null): void {
+function recordTry(id: string, event: PipelineEvent, failure: SendFailure | null): void {
   transaction(() => {
     // It may have been changed or removed while the request was under way.
     const hook = findWebhook(id);

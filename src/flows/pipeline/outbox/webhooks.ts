@@ -8,9 +8,9 @@ import { usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { oneLine } from '../../../system/text.ts';
 import { projectNamed } from '../projects.ts';
-import { resumeDeliveries } from './courier.ts';
 import { parseEventTypes } from './feed.ts';
 import { isHealthy } from './retries.ts';
+import { resumeDeliveries } from './webhook-sender.ts';
 
 const HIDDEN = '***';
 const TOKEN = /^(?=.*[\dA-Z]).{16,}$/;

@@ -10,20 +10,20 @@ import type { RunPlan } from '../../../job/plan.ts';
 import { branchesOf, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { tasksNamed, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { applyRules } from '../../../runs/admit.ts';
-import { freeze } from '../../../runs/freeze.ts';
+import { freezeRun } from '../../../runs/freeze.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { taskNameOf } from '../../../runs/plan.ts';
 import { refuseEditedContract } from '../../../runs/settings/refuse.ts';
-import { noticesFrom, usageError } from '../../../system/errors.ts';
+import { usageError, warningsFrom } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
-import { settleDelivery } from '../landing/delivery.ts';
-import { wakeCourier } from '../outbox/courier.ts';
+import { markDeliveredIfLanded } from '../landing/delivery.ts';
+import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
 import { configOf, registerProject } from '../projects.ts';
 import { deliveryStatusOf } from '../views/status.ts';
-import { isTaskWorktree } from '../worktree/place.ts';
+import { isTaskWorktree } from '../worktree/folder.ts';
 import { requireOpen } from './append.ts';
-import { amends, type NewTask, newPlan, type Scheduled, schedule } from './schedule.ts';
+import { amends, type NewTask, newPlan, type ScheduledTasks, schedule } from './schedule.ts';
 
 interface AddOptions {
   /** By default they join the project's latest open plan of contracts, if it has one. */
@@ -33,9 +33,9 @@ interface AddOptions {
 }
 
 /** Schedules contracts by their `depends_on`, with no model call. The files are copied, and never changed. */
-export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<Scheduled> {
+export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<ScheduledTasks> {
   refuseIfNested('add tasks');
-  const runPlans = (await findContracts(names, folder)).map(({ path }) => freeze(path, {}, { folder }).plan);
+  const runPlans = (await findContracts(names, folder)).map(({ path }) => freezeRun(path, {}, { folder }).plan);
   for (const tree of new Set(runPlans.map((plan) => plan.tree))) await requireWorkingGit(tree);
   for (const { contract } of runPlans) refuseEditedContract(contract);
   const tasks = runPlans.map(taskFrom);
@@ -44,7 +44,7 @@ export async function addContracts(folder: string, names: string[], options: Add
   for (const [tree, id] of projectOfTree) bases[id] = await baseFor(tree);
 
   const projectId = tasks[0]?.projectId ?? '';
-  for (const plan of plansOf(projectId)) await settleDelivery(plan);
+  for (const plan of plansOf(projectId)) await markDeliveredIfLanded(plan);
   const wantsNew = options.isNewPlan || options.title !== undefined;
   const target =
     (options.plan && (await requireOpen(options.plan))) ??
@@ -52,7 +52,7 @@ export async function addContracts(folder: string, names: string[], options: Add
     newPlan({ projectId, origin: 'contracts', title: options.title ?? titleFor(tasks) });
 
   const scheduled = await schedule(target, tasks, { bases });
-  wakeCourier();
+  wakeWebhookSender();
   const own = runPlans.flatMap(({ warnings }) => warnings);
   return { ...scheduled, warnings: [...own, ...scheduled.warnings, ...(await uncommittedWarning(runPlans))] };
 }
@@ -143,5 +143,5 @@ async function uncommittedWarning(plans: RunPlan[]) {
   }
 
   const message = `Tasks start from the base branch, and will not see your uncommitted ${listSome([...unseen])}.`;
-  return noticesFrom({ UNCOMMITTED_IN_SCOPE: unseen.size > 0 && message });
+  return warningsFrom({ UNCOMMITTED_IN_SCOPE: unseen.size > 0 && message });
 }

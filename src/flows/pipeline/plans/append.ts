@@ -1,6 +1,6 @@
 import { refuseFlawedChecks } from '../../../contract/command-flaws.ts';
 import { slugify } from '../../../contract/draft.ts';
-import { fitScope } from '../../../contract/fit.ts';
+import { respellScope } from '../../../contract/respell-paths.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
@@ -11,13 +11,13 @@ import { oneLine } from '../../../system/text.ts';
 import { recordNote, wakeAfterAction } from '../actions/intervene.ts';
 import type { Actor } from '../actor.ts';
 import { combinedChecks } from '../contracts.ts';
-import { settleDelivery } from '../landing/delivery.ts';
+import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { planLabelOf } from '../names.ts';
+import { mergedTasksOf } from '../plan-branch.ts';
 import { configOf } from '../projects.ts';
 import { refuseUnlessOpen } from '../states.ts';
 import { currentPlans } from '../views/status.ts';
-import { mergedInto } from '../worktree/branches.ts';
-import { type Scheduled, schedule } from './schedule.ts';
+import { type ScheduledTasks, schedule } from './schedule.ts';
 import { specFrom, type TaskFields } from './spec.ts';
 
 interface AppendedTask extends TaskFields {
@@ -31,14 +31,14 @@ export async function appendTask(
   seen: Plan,
   appended: AppendedTask,
   actor: Actor,
-): Promise<Scheduled & { task: PlanTask }> {
+): Promise<ScheduledTasks & { task: PlanTask }> {
   const plan = await requireOpen(seen);
   const projectId = appended.projectId ?? plan.projectId;
   refuseFlawedChecks(appended.checks);
   const spec = specFrom(plan, appended);
-  spec.scope = fitScope(spec.scope, getProject(projectId).root);
+  spec.scope = respellScope(spec.scope, getProject(projectId).root);
   if (spec.checks.length === 0)
-    spec.checks = combinedChecks(mergedInto({ planId: plan.id, projectId }), [], configOf(getProject(projectId)));
+    spec.checks = combinedChecks(mergedTasksOf({ planId: plan.id, projectId }), [], configOf(getProject(projectId)));
 
   const existing = tasksOfPlan(plan.id);
   const taskId =
@@ -58,7 +58,7 @@ export async function appendTask(
 /** Refuses a plan that takes no new tasks. It first checks whether the plan's pull request has been merged. */
 export async function requireOpen(seen: Plan): Promise<Plan> {
   refuseIfNested('add a task');
-  await settleDelivery(seen);
+  await markDeliveredIfLanded(seen);
   const plan = getPlan(seen.id);
   refuseUnlessOpen(plan);
   if (plan.state === 'open') return plan;

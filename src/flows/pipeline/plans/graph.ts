@@ -1,4 +1,4 @@
-import { scopesOverlap } from '../../../contract/scope-relations.ts';
+import { scopesOverlap } from '../../../contract/scope.ts';
 
 interface GraphNode {
   taskId: string;

@@ -20,18 +20,18 @@ import {
   tasksOfPlan,
 } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
-import { type Notice, noticesFrom, usageError } from '../../../system/errors.ts';
+import { usageError, type Warning, warningsFrom } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
-import { intervene } from '../actions/intervene.ts';
+import { recordAction } from '../actions/intervene.ts';
 import { personAtTerminal } from '../actor.ts';
-import { requireAgent } from '../agent.ts';
+import { requireAgent } from '../contracts.ts';
 import { emit } from '../events.ts';
-import { liveNamesakeOf } from '../find.ts';
+import { unendedTaskOfSameName } from '../find.ts';
 import { move } from '../move.ts';
 import { labelOf, planBranchName } from '../names.ts';
 import { configOf } from '../projects.ts';
-import { isDead, kindOf, refuseUnlessOpen } from '../states.ts';
+import { hasEndedUnmerged, kindOf, refuseUnlessOpen } from '../states.ts';
 import { describeCycle, overlapsOf, wavesOf } from './graph.ts';
 
 export interface NewTask {
@@ -43,11 +43,11 @@ export interface NewTask {
   spec: TaskSpec;
 }
 
-export interface Scheduled {
+export interface ScheduledTasks {
   plan: Plan;
   /** One for each that was asked for, whether it is new or was there already. */
   tasks: PlanTask[];
-  warnings: Notice[];
+  warnings: Warning[];
 }
 
 interface ScheduleOptions {
@@ -67,7 +67,7 @@ export async function schedule(
   target: Plan | Omit<Plan, 'createdAt'>,
   wanted: NewTask[],
   { bases = {}, inTransaction }: ScheduleOptions = {},
-): Promise<Scheduled> {
+): Promise<ScheduledTasks> {
   const projectIds = [...new Set(wanted.map(({ projectId }) => projectId))];
   const newBases = new Map<string, string>();
   for (const id of projectIds) {
@@ -107,7 +107,7 @@ function addTask(plan: Plan, task: NewTask, dependsOn: string[]): PlanTask {
 /** Whether this is a corrected contract for a task that ended unmerged. */
 export function amends({ taskId, projectId, spec }: NewTask, task: PlanTask): boolean {
   const hasSameName = task.taskId === taskId && task.projectId === projectId && task.spec.phaseId === spec.phaseId;
-  return hasSameName && isDead(task) && task.spec.source !== spec.source;
+  return hasSameName && hasEndedUnmerged(task) && task.spec.source !== spec.source;
 }
 
 /** Retries the task with its corrected contract. The task keeps its id, so its dependants wait for it as before. */
@@ -125,7 +125,7 @@ function amend(task: PlanTask, { title, spec }: NewTask, dependsOn: string[]): P
     );
 
   redefinePlanTask(task.id, { title, spec, dependsOn });
-  return intervene(task, { action: 'retry', force: true }, personAtTerminal('Its contract was corrected.'));
+  return recordAction(task, { action: 'retry', force: true }, personAtTerminal('Its contract was corrected.'));
 }
 
 export function createTask(plan: Plan, task: NewTask, status: PlanTask['status'], progress: Partial<Progress> = {}) {
@@ -162,7 +162,7 @@ function isNew(task: NewTask, sameName: PlanTask | undefined): boolean {
   if (sameName?.spec.source === task.spec.source) return false;
   if (sameName !== undefined && amends(task, sameName)) return true;
 
-  const duplicate = sameName ?? liveNamesakeOf(task);
+  const duplicate = sameName ?? unendedTaskOfSameName(task);
   if (duplicate === undefined) return true;
 
   throw usageError(
@@ -212,7 +212,7 @@ function refuseUnknownWorkers(projectId: string, tasks: NewTask[]): void {
     requireAgent(config, worker);
 }
 
-function warningsAbout(fresh: NewTask[], all: PlanTask[]): Notice[] {
+function warningsAbout(fresh: NewTask[], all: PlanTask[]): Warning[] {
   const names = new Map(all.map(({ id, taskId }) => [id, taskId]));
   const nodes = all
     .filter((task) => kindOf(task) !== 'terminal')
@@ -227,7 +227,7 @@ function warningsAbout(fresh: NewTask[], all: PlanTask[]): Notice[] {
   const pairs =
     fresh.length === 0 ? [] : overlapsOf(nodes).map((pair) => pair.map((id) => names.get(id)).join(' and '));
   const unchecked = fresh.filter(({ spec }) => spec.checks.length === 0).map(({ taskId }) => taskId);
-  return noticesFrom({
+  return warningsFrom({
     SCOPES_OVERLAP:
       pairs.length > 0 &&
       `These may run at once in overlapping scopes, and so may conflict: ${listSome(pairs)}. \`depends_on\` orders them.`,

@@ -5,16 +5,16 @@ import { commitTree, hasConflictMarkers, resetTo } from '../../../git/merge.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { listSome } from '../../../system/text.ts';
-import { accountOf } from '../../../tasks/follow-up.ts';
-import { attempt } from '../attempts.ts';
+import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { attemptStage } from '../attempts.ts';
 import { writeMerger } from '../contracts.ts';
-import type { Job } from '../job.ts';
+import type { TaskJob } from '../job.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { resetWorktree } from '../worktree/files.ts';
-import { type MergeConflict, planMergeMessage } from '../worktree/refresh.ts';
+import { type MergeConflict, planMergeMessage } from './merge-plan-branch.ts';
 
 /** For a conflict from `mergePlanBranch` in an earlier stage, to which the task returns once the conflict is resolved. */
-export function meetFreshnessConflict(job: Job, found: MergeConflict, resume: Conflict['resume']): void {
+export function startResolvingConflict(job: TaskJob, found: MergeConflict, resume: Conflict['resume']): void {
   job.move('merging', {
     conflict: { ...found, resume, resolution: null },
     freshnessConflicts: job.progress.freshnessConflicts + 1,
@@ -23,7 +23,10 @@ export function meetFreshnessConflict(job: Job, found: MergeConflict, resume: Co
 }
 
 /** Has the merger resolve the open merge, and commits that on the task's branch. Returns the commit, or why there is none. */
-export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ commit: string } | { failure: string }> {
+export async function resolveConflict(
+  job: TaskJob,
+  conflict: Conflict,
+): Promise<{ commit: string } | { failure: string }> {
   const { worktree, branch } = job;
   const { ours, theirs, marked, files } = conflict;
   if (conflict.resume !== null && job.progress.freshnessConflicts > MOST_FRESHNESS_CONFLICTS)
@@ -35,15 +38,17 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
       const left = files.filter((file) => hasConflictMarkers(worktree, file));
       return left.length > 0 ? `Conflict markers are left in ${listSome(left)}.` : null;
     };
-    const { ending, result } = await attempt(job, {
+    const { ending, result } = await attemptStage(job, {
       taskType: 'implementation',
-      chore: 'merge',
+      sideTask: 'merge',
       since: job.progress.stageFrom,
       write: () => writeMerger(job, conflict),
       objection: unresolved,
     });
     if (ending !== 'passed')
-      return { failure: `The merger did not resolve it. ${result.deliverable ? unresolved() : accountOf(result)}` };
+      return {
+        failure: `The merger did not resolve it. ${result.deliverable ? unresolved() : summarizeFailure(result)}`,
+      };
 
     // Whatever the merger did to HEAD or the index, only these files are taken from it.
     commit = await commitTree(job.git, await treeWith(worktree, marked, files), [ours, theirs], planMergeMessage(job));
@@ -53,7 +58,7 @@ export async function resolveConflict(job: Job, conflict: Conflict): Promise<{ c
         failure: `The merger left ${listSome(undecided)} as one side has it, which would drop the other's change.`,
       };
 
-    job.remember({ conflict: { ...conflict, resolution: commit }, committedUpTo: lastSequence() });
+    job.saveProgress({ conflict: { ...conflict, resolution: commit }, committedUpTo: lastSequence() });
   }
 
   await resetTo(worktree, branch, commit);
@@ -68,7 +73,7 @@ async function leftUndecided(worktree: string, { ours, theirs, marked, files }: 
 }
 
 /** Leaves the task's branch as it was before the merge, for a person to merge again. */
-export async function giveUpConflict(job: Job, { ours, files }: Conflict, why: string): Promise<void> {
+export async function giveUpConflict(job: TaskJob, { ours, files }: Conflict, why: string): Promise<void> {
   job.move('merge_conflict', { reason: `Conflict in ${listSome(files)}. ${why}` });
   await resetWorktree(job, ours);
 }

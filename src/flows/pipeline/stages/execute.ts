@@ -1,17 +1,17 @@
 import { transaction } from '../../../ledger/database.ts';
-import { accountOf } from '../../../tasks/follow-up.ts';
-import { attempt } from '../attempts.ts';
+import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { attemptStage } from '../attempts.ts';
+import { changeOf, commitWork, uncommitTaskWorkers } from '../commit.ts';
 import { writeExecution } from '../contracts.ts';
 import { emit } from '../events.ts';
-import type { Job } from '../job.ts';
+import type { TaskJob } from '../job.ts';
 import { stepsOf } from '../views/task.ts';
-import { changeOf, commitWork, uncommitTaskWorkers } from '../worktree/commit.ts';
-import { uncommittedIn } from '../worktree/edits.ts';
-import { setUp } from '../worktree/prepare.ts';
-import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
-import { meetFreshnessConflict } from './conflict.ts';
+import { uncommittedIn } from '../worktree/files.ts';
+import { runSetupIfNeeded } from '../worktree/prepare.ts';
+import { startResolvingConflict } from './conflict.ts';
+import { finishOpenMerge, mergePlanBranch } from './merge-plan-branch.ts';
 
-export async function execute(job: Job): Promise<void> {
+export async function execute(job: TaskJob): Promise<void> {
   const { taskType } = job.task.spec;
   const since = job.progress.roundFrom;
 
@@ -21,15 +21,15 @@ export async function execute(job: Job): Promise<void> {
   // Under unfinished work the branch stays where it is, until the review.
   if (job.runsSince(since, taskType).every(({ attemptCounted }) => !attemptCounted)) {
     const isClean = async () => (await uncommittedIn(job.task)).edits.length === 0;
-    const clash = (await finishOpenMerge(job)) ?? ((await isClean()) ? await refresh(job) : null);
-    if (clash !== null) return meetFreshnessConflict(job, clash, 'ready');
+    const clash = (await finishOpenMerge(job)) ?? ((await isClean()) ? await mergePlanBranch(job) : null);
+    if (clash !== null) return startResolvingConflict(job, clash, 'ready');
   }
-  await setUp(job);
+  await runSetupIfNeeded(job);
 
-  const { ending, run, result } = await attempt(job, { taskType, since, write: () => writeExecution(job) });
+  const { ending, run, result } = await attemptStage(job, { taskType, since, write: () => writeExecution(job) });
   await uncommitTaskWorkers(job);
   if (ending === 'question') return job.move('blocked', { blocker: 'question', reason: result.summary });
-  if (ending === 'spent') return job.move('failed', { reason: `Its attempts are spent. ${accountOf(result)}` });
+  if (ending === 'spent') return job.move('failed', { reason: `Its attempts are spent. ${summarizeFailure(result)}` });
 
   await commitWork(job, run);
   if ((await changeOf(job)).files.length === 0)

@@ -3,32 +3,32 @@ import { isAncestor } from '../../../git/history.ts';
 import { commitTree } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { transaction } from '../../../ledger/database.ts';
-import { notesOf } from '../../../ledger/pipeline/notes.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
+import { notesOf } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
-import { accountOf } from '../../../tasks/follow-up.ts';
-import { concludeTask } from '../../runtime/cycles.ts';
+import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { endTaskIfOpen } from '../../runtime/cycles.ts';
 import { runChecksAlone } from '../attempts.ts';
+import { headOf } from '../commit.ts';
 import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
-import type { Job } from '../job.ts';
+import type { TaskJob } from '../job.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
-import { MOST_VOIDS, VOIDED } from '../states.ts';
-import { fastForwardBranch, mergedInto, planTip } from '../worktree/branches.ts';
-import { headOf } from '../worktree/commit.ts';
+import { fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
+import { CHANGED_SINCE_REVIEW, MOST_REPEATED_REVIEWS } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
-import { setUp } from '../worktree/prepare.ts';
-import { refresh } from '../worktree/refresh.ts';
+import { runSetupIfNeeded } from '../worktree/prepare.ts';
 import { giveUpConflict, resolveConflict } from './conflict.ts';
-import { judge } from './review.ts';
+import { mergePlanBranch } from './merge-plan-branch.ts';
+import { reviewCommit } from './review.ts';
 import { weakeningBetween } from './weakening.ts';
 
 /** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
 const MOST_ROUNDS = 10;
 
 /** Brings the task's branch up to date, checks the combined tree there, and only then moves the plan's branch. */
-export async function merge(job: Job): Promise<void> {
+export async function merge(job: TaskJob): Promise<void> {
   const plan = getBranch(job.task);
   const { worktree } = job;
 
@@ -41,9 +41,9 @@ export async function merge(job: Job): Promise<void> {
     if (!(await isAsReviewed(job.task))) return reviewAgain(job);
 
     if (!(await isAncestor(worktree, tip, head))) {
-      const found = await refresh(job);
+      const found = await mergePlanBranch(job);
       if (found !== null)
-        job.remember({ conflict: { ...found, resume: null, resolution: null }, stageFrom: lastSequence() });
+        job.saveProgress({ conflict: { ...found, resume: null, resolution: null }, stageFrom: lastSequence() });
       continue;
     }
 
@@ -54,7 +54,7 @@ export async function merge(job: Job): Promise<void> {
 
     await requireIdleTree(worktree);
     const commit = await commitTree(job.git, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
-    job.remember({ mergeCommit: commit });
+    job.saveProgress({ mergeCommit: commit });
     const obstacle = await fastForwardBranch(plan.name, commit, { ...job.git, cwd: job.project.root });
     if (obstacle !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: obstacle });
   }
@@ -62,21 +62,21 @@ export async function merge(job: Job): Promise<void> {
 }
 
 /** That the plan's branch holds HEAD proves nothing by itself: it also holds a branch that has been reset. */
-async function holdsReviewed({ worktree, progress }: Job, tip: string): Promise<boolean> {
+async function holdsReviewed({ worktree, progress }: TaskJob, tip: string): Promise<boolean> {
   for (const commit of progress.reviewed) if (await isAncestor(worktree, commit, tip)) return true;
   return false;
 }
 
 /** Limits the reviews of a worktree that keeps changing. With automatic approval, they would otherwise never end. */
-function reviewAgain(job: Job): void {
+function reviewAgain(job: TaskJob): void {
   const { voids } = job.progress;
   const reason = `${job.worktree} keeps changing after its review. Find the check, hook or program that writes there.`;
 
-  if (voids < MOST_VOIDS) job.move('pending_review', { reason: VOIDED, voids: voids + 1 });
+  if (voids < MOST_REPEATED_REVIEWS) job.move('pending_review', { reason: CHANGED_SINCE_REVIEW, voids: voids + 1 });
   else job.move('merge_incomplete', { reason });
 }
 
-async function resolveAndReview(job: Job, conflict: Conflict): Promise<void> {
+async function resolveAndReview(job: TaskJob, conflict: Conflict): Promise<void> {
   const resolved = await resolveConflict(job, conflict);
   if ('failure' in resolved) return giveUpConflict(job, conflict, resolved.failure);
 
@@ -84,33 +84,33 @@ async function resolveAndReview(job: Job, conflict: Conflict): Promise<void> {
   const { commit } = resolved;
   if (conflict.resume !== null) return job.move(conflict.resume, { conflict: null, checked: [commit] });
 
-  const { verdict, text } = await judge(job, commit, () => writeResolutionReview(job, conflict), 'merge');
+  const { verdict, text } = await reviewCommit(job, commit, () => writeResolutionReview(job, conflict), 'merge');
   if (verdict !== 'passed') return giveUpConflict(job, conflict, `The resolution did not pass its review. ${text}`);
 
   // Each side's tests have been judged already. If they are now weaker than on both sides, the merger did that.
   const weakening =
     (await weakeningBetween(job, conflict.theirs, commit)) && (await weakeningBetween(job, conflict.ours, commit));
   if (weakening) return giveUpConflict(job, conflict, `${TESTS_WEAKENED}: ${weakening}`);
-  job.remember({ conflict: null, reviewed: [...job.progress.reviewed, commit] });
+  job.saveProgress({ conflict: null, reviewed: [...job.progress.reviewed, commit] });
 }
 
 /** Null when it passes. A check that a killed scheduler had begun on this commit is not run again. */
-async function checkCombined(job: Job, head: string): Promise<string | null> {
-  const checks = combinedChecks(mergedInto(job.task), [job.task], job.config);
+async function checkCombined(job: TaskJob, head: string): Promise<string | null> {
+  const checks = combinedChecks(mergedTasksOf(job.task), [job.task], job.config);
   if (checks.length === 0) return null;
 
   const last = job.runsSince(job.progress.stageFrom, 'validation', 'merge').at(-1);
   const earlier = last?.deliverable ? readSealedResult(last) : undefined;
   if (earlier?.baseline.head === head) return null;
 
-  await setUp(job);
-  job.observer.onNews?.('Checking the combined tree.');
+  await runSetupIfNeeded(job);
+  job.observer.onMessage?.('Checking the combined tree.');
   const result = await runChecksAlone(job, () => writeCombinedCheck(job, checks), 'merge');
-  return result.deliverable ? null : accountOf(result);
+  return result.deliverable ? null : summarizeFailure(result);
 }
 
 /** To be called only once the plan's branch holds the commit, whoever put it there. */
-async function markMerged(job: Job, head: string, tip: string): Promise<void> {
+async function markMerged(job: TaskJob, head: string, tip: string): Promise<void> {
   const { task, progress, worktree } = job;
   const isOwn = progress.mergeCommit !== null && (await isAncestor(worktree, progress.mergeCommit, tip));
   const approval = notesOf(task.id).findLast(({ action }) => action === 'approve');
@@ -119,6 +119,6 @@ async function markMerged(job: Job, head: string, tip: string): Promise<void> {
   transaction(() => {
     job.move('merged', { mergeCommit: isOwn ? progress.mergeCommit : head });
     const decision = { by: approval?.by ?? SCHEDULER, note: approval?.text ?? null, runId: passed?.id ?? null };
-    concludeTask(runTaskOf(task), { kind: 'accepted', ...decision });
+    endTaskIfOpen(runTaskOf(task), { kind: 'accepted', ...decision });
   });
 }

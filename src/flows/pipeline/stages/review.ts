@@ -1,17 +1,17 @@
 import type { Contract } from '../../../contract/contract.ts';
 import { describeFindings } from '../../../evidence/describe.ts';
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
-import { accountOf } from '../../../tasks/follow-up.ts';
+import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { undo } from '../../../tasks/undo/undo.ts';
 import { blockingFindings } from '../../../workers/answer/answer.ts';
-import { attempt, runChecksAlone } from '../attempts.ts';
+import { attemptStage, runChecksAlone } from '../attempts.ts';
+import { changeOf, commitWork, headOf } from '../commit.ts';
 import { writeRecheck, writeReview } from '../contracts.ts';
-import type { Job } from '../job.ts';
+import type { TaskJob } from '../job.ts';
 import type { SideTask } from '../names.ts';
-import { changeOf, commitWork, headOf } from '../worktree/commit.ts';
-import { setUp } from '../worktree/prepare.ts';
-import { finishOpenMerge, refresh } from '../worktree/refresh.ts';
-import { meetFreshnessConflict } from './conflict.ts';
+import { runSetupIfNeeded } from '../worktree/prepare.ts';
+import { startResolvingConflict } from './conflict.ts';
+import { finishOpenMerge, mergePlanBranch } from './merge-plan-branch.ts';
 import { weakeningBetween } from './weakening.ts';
 
 export interface ReviewVerdict {
@@ -24,9 +24,9 @@ export interface ReviewVerdict {
 const FAILS_AS_COMMITTED =
   'It had passed, and now fails its checks: it has been edited since, or needs a file that git ignores or an edit to a copied one.';
 
-export async function review(job: Job): Promise<void> {
+export async function review(job: TaskJob): Promise<void> {
   const open = await finishOpenMerge(job);
-  if (open !== null) return meetFreshnessConflict(job, open, 'pending_review');
+  if (open !== null) return startResolvingConflict(job, open, 'pending_review');
   if (job.progress.feedback !== null) return job.move('revision_needed', { reason: 'Changes are still to be made.' });
 
   await dropSkippedTests(job);
@@ -35,14 +35,14 @@ export async function review(job: Job): Promise<void> {
   if (failure !== null) return sendBack(job, `${FAILS_AS_COMMITTED} ${failure}`);
 
   if (job.runsSince(job.progress.stageFrom, 'review').length === 0) {
-    const clash = await refresh(job);
-    if (clash !== null) return meetFreshnessConflict(job, clash, 'pending_review');
+    const clash = await mergePlanBranch(job);
+    if (clash !== null) return startResolvingConflict(job, clash, 'pending_review');
   }
 
   const { base, head, files } = await changeOf(job);
-  job.remember({ reviewed: [head], reviewRun: null, weakening: await weakeningBetween(job, base, head) });
-  const { verdict, runId, text } = await judge(job, head, () => writeReview(job, base, files));
-  job.remember({ reviewRun: runId });
+  job.saveProgress({ reviewed: [head], reviewRun: null, weakening: await weakeningBetween(job, base, head) });
+  const { verdict, runId, text } = await reviewCommit(job, head, () => writeReview(job, base, files));
+  job.saveProgress({ reviewRun: runId });
 
   if (verdict === 'rejected') return sendBack(job, text);
   concludeReview(job, [
@@ -52,17 +52,22 @@ export async function review(job: Job): Promise<void> {
 }
 
 /** Any doubt escalates. Weakened tests are named first, where an approval looks for them. */
-export function concludeReview(job: Job, doubts: (string | false)[]): void {
+export function concludeReview(job: TaskJob, doubts: (string | false)[]): void {
   const { weakening } = job.progress;
   const reason = [weakening && `${TESTS_WEAKENED}: ${weakening}`, ...doubts].filter(Boolean).join(' ') || null;
   job.move(reason === null ? 'review_passed' : 'escalated', { reason });
 }
 
 /** Has the reviewer look at this very commit. */
-export async function judge(job: Job, commit: string, write: () => Contract, chore?: SideTask): Promise<ReviewVerdict> {
-  const { ending, result } = await attempt(job, {
+export async function reviewCommit(
+  job: TaskJob,
+  commit: string,
+  write: () => Contract,
+  sideTask?: SideTask,
+): Promise<ReviewVerdict> {
+  const { ending, result } = await attemptStage(job, {
     taskType: 'review',
-    chore,
+    sideTask,
     since: job.progress.stageFrom,
     write,
     objection: ({ baseline }) => (baseline.head === commit ? null : 'It was of another commit.'),
@@ -70,7 +75,8 @@ export async function judge(job: Job, commit: string, write: () => Contract, cho
   const { runId, summary } = result;
 
   if (ending === 'question') return { verdict: 'none', runId, text: `The reviewer is blocked: ${summary}` };
-  if (ending === 'spent') return { verdict: 'none', runId, text: `No usable review was given. ${accountOf(result)}` };
+  if (ending === 'spent')
+    return { verdict: 'none', runId, text: `No usable review was given. ${summarizeFailure(result)}` };
 
   const findings = blockingFindings(result);
   if (findings.length === 0) return { verdict: 'passed', runId, text: summary };
@@ -81,28 +87,28 @@ export async function judge(job: Job, commit: string, write: () => Contract, cho
   };
 }
 
-function sendBack(job: Job, findings: string): void {
+function sendBack(job: TaskJob, findings: string): void {
   job.move('revision_needed', { reason: findings, feedback: { findings, instruction: null }, reviewed: [] });
 }
 
-async function checkAgainIfChanged(job: Job): Promise<string | null> {
+async function checkAgainIfChanged(job: TaskJob): Promise<string | null> {
   const head = await headOf(job);
   if (job.progress.checked.includes(head) || job.task.spec.checks.length === 0) return null;
 
-  await setUp(job);
-  job.observer.onNews?.('It has changed since its checks, which run again.');
+  await runSetupIfNeeded(job);
+  job.observer.onMessage?.('It has changed since its checks, which run again.');
   const result = await runChecksAlone(job, writeRecheck);
-  if (!result.deliverable) return accountOf(result);
+  if (!result.deliverable) return summarizeFailure(result);
 
-  job.remember({ checked: [head] });
+  job.saveProgress({ checked: [head] });
   return null;
 }
 
 /** Tests that failed would fail the merge too. If a person has worked on them since, they stay. */
-async function dropSkippedTests(job: Job): Promise<void> {
+async function dropSkippedTests(job: TaskJob): Promise<void> {
   const { skippedQa } = job.progress;
   if (skippedQa === null) return;
 
-  await undo(skippedQa).catch(() => job.observer.onNews?.("QA's tests have been edited since, and are kept."));
-  job.remember({ skippedQa: null });
+  await undo(skippedQa).catch(() => job.observer.onMessage?.("QA's tests have been edited since, and are kept."));
+  job.saveProgress({ skippedQa: null });
 }

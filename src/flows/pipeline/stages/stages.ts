@@ -1,21 +1,21 @@
 import type { Status } from '../../../ledger/pipeline/task.ts';
 import { toAgentctlError } from '../../../system/errors.ts';
 import { BudgetReached } from '../../runtime/budget.ts';
-import type { Job } from '../job.ts';
+import type { TaskJob } from '../job.ts';
 import { TASK_MOVED } from '../move.ts';
-import { requireNoForeignOperation } from '../worktree/idle.ts';
 import { ensureWorktree } from '../worktree/prepare.ts';
 import { giveUpConflict } from './conflict.ts';
 import { execute } from './execute.ts';
 import { merge } from './merge.ts';
+import { requireNoForeignOperation } from './merge-plan-branch.ts';
 import { refine, validate } from './qa.ts';
 import { concludeReview, review } from './review.ts';
 
 interface Stage {
   /** Ends by moving the task on. */
-  work(job: Job): Promise<void>;
+  work(job: TaskJob): Promise<void>;
   /** Where the task waits when something that is not the work's fault is in the way. */
-  onObstacle(job: Job, reason: string): void | Promise<void>;
+  onObstacle(job: TaskJob, reason: string): void | Promise<void>;
 }
 
 const EXECUTION: Stage = {
@@ -42,7 +42,7 @@ const STAGES: Partial<Record<Status, Stage>> = {
 };
 
 /** Takes an active task to its next state, unless it is interrupted or somebody else moves it first. */
-export async function runStage(job: Job): Promise<void> {
+export async function runStage(job: TaskJob): Promise<void> {
   const { status, version } = job.task;
   const stage = STAGES[status];
   if (stage === undefined) return;

@@ -3,13 +3,13 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
-import { type Action, allowedActions, isBlockedOnPerson } from '../actions/rules.ts';
-import { needOf } from '../ideation/attention.ts';
+import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
+import { draftNeedOf } from '../ideation/attention.ts';
 import { sessionOf } from '../ideation/session.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
-import { worktreeOf } from '../worktree/place.ts';
-import { refreshPlans, strandedTasks, summarizeTask, type TaskSummary } from './status.ts';
+import { worktreeOf } from '../worktree/folder.ts';
+import { type PlanTaskSummary, refreshPlans, strandedTasks, summarizeTask } from './status.ts';
 
 export type AttentionKind =
   | 'approval'
@@ -30,10 +30,10 @@ export interface AttentionItem {
   project: { id: string; name: string };
   plan: { id: string; title: string };
   /** Null for an item about the whole plan. */
-  task: TaskSummary | null;
+  task: PlanTaskSummary | null;
   reason: string;
   conflictFiles: string[];
-  actions: Action[];
+  actions: PlanTaskAction[];
   /** The command that most often comes next. */
   next: string;
 }
@@ -50,27 +50,27 @@ const KINDS: Partial<Record<Status, AttentionKind>> = {
 };
 
 /** What waits for a decision in one project's plans, or in every project's. */
-export async function attention(projectId?: string): Promise<AttentionItem[]> {
+export async function listAttentionItems(projectId?: string): Promise<AttentionItem[]> {
   const plans = (projectId === undefined ? allPlans() : plansOf(projectId)).filter((plan) =>
     isPresent(getProject(plan.projectId)),
   );
   await refreshPlans(plans);
 
-  const drafts = draftItems(projectId).filter(({ plan }) => plans.some(({ id }) => id === plan.id));
-  return [...attentionIn(plans.map(({ id }) => getPlan(id))), ...drafts];
+  const drafts = draftAttentionItems(projectId).filter(({ plan }) => plans.some(({ id }) => id === plan.id));
+  return [...attentionItemsOf(plans.map(({ id }) => getPlan(id))), ...drafts];
 }
 
-export function draftItems(projectId?: string): AttentionItem[] {
+export function draftAttentionItems(projectId?: string): AttentionItem[] {
   return allPlans()
     .filter(({ origin, state }) => origin === 'idea' && state === 'draft')
     .filter((plan) => projectId === undefined || plan.projectId === projectId)
     .flatMap((plan) => {
-      const need = needOf(sessionOf(plan.id));
+      const need = draftNeedOf(sessionOf(plan.id));
       return need ? { ...aboutPlan(plan, plan.projectId), kind: 'draft', reason: need.detail, next: need.next } : [];
     });
 }
 
-export function attentionIn(plans: Plan[]): AttentionItem[] {
+export function attentionItemsOf(plans: Plan[]): AttentionItem[] {
   return plans.filter(({ state }) => state === 'open').flatMap((plan) => [...taskItems(plan), ...landingItems(plan)]);
 }
 

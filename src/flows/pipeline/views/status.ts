@@ -2,14 +2,14 @@ import { branchesOf, getPlan, type Plan, plansOf } from '../../../ledger/pipelin
 import { findProject, getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
-import { settleAll } from '../../../runs/abandoned.ts';
-import { settleDelivery } from '../landing/delivery.ts';
+import { recoverAbandonedRuns } from '../../../runs/abandoned.ts';
+import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { isScheduled } from '../scheduler-lock.ts';
-import { isDead, isUnderWay, kindOf } from '../states.ts';
+import { hasEndedUnmerged, isUnderWay, kindOf } from '../states.ts';
 
 type DeliveryStatus = 'not_scheduled' | 'in_progress' | 'pending_review' | 'partial' | 'delivered';
 
-export interface TaskSummary
+export interface PlanTaskSummary
   extends Pick<PlanTask, 'id' | 'taskId' | 'title' | 'status' | 'version' | 'planId' | 'projectId' | 'dependsOn'> {
   reason: string | null;
 }
@@ -22,7 +22,7 @@ export interface PlanSummary extends Pick<Plan, 'id' | 'title' | 'state' | 'proj
 export interface PipelineStatus {
   /** That of the least advanced plan. */
   deliveryStatus: DeliveryStatus;
-  tasks: TaskSummary[];
+  tasks: PlanTaskSummary[];
   plans: PlanSummary[];
   /** Null when no scheduler is running. */
   schedulerPid: number | null;
@@ -35,13 +35,13 @@ export async function pipelineStatus(
   { plan, all = false }: { plan?: Plan | undefined; all?: boolean | undefined } = {},
 ): Promise<PipelineStatus> {
   await refreshPlans(plansOf(project.id));
-  return overviewOf(project.id, plan ? [getPlan(plan.id)] : all ? plansOf(project.id) : currentPlans(project.id));
+  return statusOfPlans(project.id, plan ? [getPlan(plan.id)] : all ? plansOf(project.id) : currentPlans(project.id));
 }
 
 /** Brings the ledger up to date before plans are shown: a runner may have died, or a pull request been merged. */
 export async function refreshPlans(plans: Plan[]): Promise<void> {
-  await settleAll();
-  for (const plan of plans) if (plan.state === 'open') await settleDelivery(plan);
+  await recoverAbandonedRuns();
+  for (const plan of plans) if (plan.state === 'open') await markDeliveredIfLanded(plan);
 }
 
 /** The plans under way, else the latest that has been scheduled. */
@@ -51,7 +51,7 @@ export function currentPlans(projectId: string): Plan[] {
   return underWay.length > 0 ? underWay : scheduled.slice(-1);
 }
 
-export function overviewOf(projectId: string, plans: Plan[]): PipelineStatus {
+export function statusOfPlans(projectId: string, plans: Plan[]): PipelineStatus {
   const summaries = plans.map(summarizePlan);
   const statuses = summaries.map(({ deliveryStatus }) => deliveryStatus);
   const pid = findProject(projectId)?.schedulerPid ?? null;
@@ -64,7 +64,7 @@ export function overviewOf(projectId: string, plans: Plan[]): PipelineStatus {
   };
 }
 
-export function summarizeTask(task: PlanTask): TaskSummary {
+export function summarizeTask(task: PlanTask): PlanTaskSummary {
   const { id, taskId, title, status, version, progress, planId, projectId, dependsOn } = task;
   return { id, taskId, title, status, version, reason: progress.reason, planId, projectId, dependsOn };
 }
@@ -84,7 +84,7 @@ export function deliveryStatusOf({ id, state }: Plan): DeliveryStatus {
 
   const stranded = strandedTasks(tasks);
   const live = tasks.filter((task) => kindOf(task) !== 'terminal' && !stranded.has(task.id));
-  if (state === 'closed' || (live.length === 0 && tasks.some(isDead))) return 'partial';
+  if (state === 'closed' || (live.length === 0 && tasks.some(hasEndedUnmerged))) return 'partial';
 
   const awaitsReview = ({ status }: PlanTask) => status === 'review_passed' || status === 'escalated';
   const isMoving = (task: PlanTask) => task.status === 'ready' || ['active', 'transient'].includes(kindOf(task));
@@ -98,7 +98,7 @@ export function strandedTasks(tasks: PlanTask[]): Map<string, PlanTask> {
   const stranded = new Map<string, PlanTask>();
 
   for (const task of tasks) {
-    const cause = isDead(task) ? task : task.dependsOn.map((id) => causes.get(id)).find(Boolean);
+    const cause = hasEndedUnmerged(task) ? task : task.dependsOn.map((id) => causes.get(id)).find(Boolean);
     if (cause !== undefined) causes.set(task.id, cause);
     if (cause !== undefined && cause !== task) stranded.set(task.id, cause);
   }

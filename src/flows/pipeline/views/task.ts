@@ -2,33 +2,36 @@ import path from 'node:path';
 import { Redactor } from '../../../evidence/redact.ts';
 import type { Result } from '../../../evidence/result.ts';
 import { collectSecrets } from '../../../evidence/secrets.ts';
+import { tipOf } from '../../../git/branch.ts';
 import { treeWith } from '../../../git/commit.ts';
-import { changedBetween, mergeBase, patchBetween, tipOf } from '../../../git/refs.ts';
+import { changedBetween, mergeBase } from '../../../git/history.ts';
 import { readHead } from '../../../git/repository.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
-import { type Note, notesOf } from '../../../ledger/pipeline/notes.ts';
 import { getBranch, getPlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, notesOf, type TaskNote } from '../../../ledger/pipeline/tasks.ts';
 import { findRunById, isLive } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
-import { type RunSummary, summarize } from '../../../runs/status.ts';
-import type { Notice } from '../../../system/errors.ts';
+import { type RunSummary, summarizeRun } from '../../../runs/status.ts';
+import { patchBetween } from '../../../snapshot/commit-diff.ts';
+import { isEnvFile } from '../../../snapshot/special-files.ts';
+import type { Warning } from '../../../system/errors.ts';
 import { type Spending, spendingOf } from '../../../tasks/spending.ts';
-import { isEnvFile } from '../../../verdict/path-rules.ts';
-import { type Action, allowedActions } from '../actions/rules.ts';
+import { allowedActions, type PlanTaskAction } from '../actions/rules.ts';
 import { runsFor } from '../job.ts';
 import { taskBranchOf } from '../names.ts';
-import { uncommittedIn } from '../worktree/edits.ts';
-import { worktreeOf } from '../worktree/place.ts';
-import { summarizeTask, type TaskSummary } from './status.ts';
+import { uncommittedIn } from '../worktree/files.ts';
+import { worktreeOf } from '../worktree/folder.ts';
+import { type PlanTaskSummary, summarizeTask } from './status.ts';
 
 interface PlanTaskReview extends Pick<Result, 'runId' | 'summary' | 'report' | 'findings' | 'limitations'> {
   worker: string;
 }
 
-export interface PlanTaskDetail extends TaskSummary, Pick<PlanTask['spec'], 'body' | 'scope' | 'steps' | 'criteria'> {
+export interface PlanTaskDetail
+  extends PlanTaskSummary,
+    Pick<PlanTask['spec'], 'body' | 'scope' | 'steps' | 'criteria'> {
   planTitle: string;
   projectName: string;
   checks: string[];
@@ -44,11 +47,11 @@ export interface PlanTaskDetail extends TaskSummary, Pick<PlanTask['spec'], 'bod
   conflictFiles: string[];
   mergeCommit: string | null;
   review: PlanTaskReview | null;
-  warnings: Notice[];
-  actions: Action[];
+  warnings: Warning[];
+  actions: PlanTaskAction[];
   runs: RunSummary[];
   spending: Spending;
-  notes: Note[];
+  notes: TaskNote[];
 }
 
 export interface PlanTaskDiff extends Pick<PlanTask, 'id' | 'taskId' | 'title'> {
@@ -85,7 +88,7 @@ export function describePlanTask(task: PlanTask): PlanTaskDetail {
     review: reviewOf(task),
     warnings,
     actions: allowedActions(task),
-    runs: runs.map(summarize),
+    runs: runs.map(summarizeRun),
     spending: spendingOf(runs),
     notes: notesOf(task.id),
   };

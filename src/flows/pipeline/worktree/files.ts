@@ -8,7 +8,7 @@ import {
 } from '../../../checkout/keep-work.ts';
 import { copiedMatcher, sortUncommitted, type UncommittedFiles, writtenBy } from '../../../checkout/uncommitted.ts';
 import { copyInto } from '../../../checkout/worktree.ts';
-import { isMirrored } from '../../../contract/contract.ts';
+import { isReportTask } from '../../../contract/contract.ts';
 import { ignoredPaths } from '../../../git/commit.ts';
 import { discardChanges, mergeHead, resetTo } from '../../../git/merge.ts';
 import { readHead } from '../../../git/repository.ts';
@@ -21,9 +21,9 @@ import { isEnvFile } from '../../../snapshot/special-files.ts';
 import { homePath } from '../../../system/home.ts';
 import { isFolder } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
-import { type Job, ownRuns, runsFor } from '../job.ts';
+import { ownRuns, runsFor, type TaskJob } from '../job.ts';
 import { labelOf } from '../names.ts';
-import { worktreeOf } from './place.ts';
+import { worktreeOf } from './folder.ts';
 
 /* The pipeline's rules for the files in a task's worktree. What no merge would bring along must not help the task to pass. */
 
@@ -31,7 +31,7 @@ import { worktreeOf } from './place.ts';
 export function describeWorktree(task: PlanTask): OwnedWorktree {
   const runs = runsFor(task).map(({ id, workspace, taskType, sequence }) => {
     const { snapshots, changes, checkChanges } = observationsOf(id);
-    if (isMirrored(taskType)) return { workspace, snapshots, workerChanges: [], checkChanges: [] };
+    if (isReportTask(taskType)) return { workspace, snapshots, workerChanges: [], checkChanges: [] };
     return { workspace, snapshots, workerChanges: sequence > task.progress.committedUpTo ? changes : [], checkChanges };
   });
 
@@ -61,7 +61,7 @@ export async function isAsReviewed(task: PlanTask): Promise<boolean> {
 }
 
 /** The files, and the ignored folders, that workers have made since the last commit. Folders end in a slash. */
-export function madeByWorkers(job: Job): string[] {
+export function madeByWorkers(job: TaskJob): string[] {
   const written = writtenSinceCommit(job);
   const files = pathsOf(written.flatMap(({ changes }) => changes).filter(({ before }) => before === null));
   const folders = written.flatMap(({ newFolders }) => newFolders);
@@ -72,7 +72,7 @@ export function madeByWorkers(job: Job): string[] {
 }
 
 /** Moves out those of a worker's files and folders that git ignores. */
-export async function moveOutIgnored(job: Job, made: string[]): Promise<void> {
+export async function moveOutIgnored(job: TaskJob, made: string[]): Promise<void> {
   const ignored = new Set(made.length === 0 ? [] : await ignoredPaths(job.worktree));
   const entries = made.filter((entry) => ignored.has(entry) && !isEnvFile(entry));
   if (entries.length === 0) return;
@@ -83,7 +83,7 @@ export async function moveOutIgnored(job: Job, made: string[]): Promise<void> {
 }
 
 /** Moves out workers' edits to copied files, which it returns, and copies those anew. */
-export async function moveOutEditedCopies(job: Job): Promise<string[]> {
+export async function moveOutEditedCopies(job: TaskJob): Promise<string[]> {
   const edited = pathsOf(writtenSinceCommit(job).flatMap(({ changes }) => changes));
   const files = [...new Set(edited)].filter(copyMatcher(job.task));
   if (files.length === 0) return [];
@@ -96,25 +96,25 @@ export async function moveOutEditedCopies(job: Job): Promise<string[]> {
 }
 
 /** `pipeline.setup` is to run again, since it may be what provides these files. */
-function moveOutOfWorktree(job: Job, entries: string[]): string {
-  job.remember({ setUpFor: null });
+function moveOutOfWorktree(job: TaskJob, entries: string[]): string {
+  job.saveProgress({ setUpFor: null });
   return moveOut(describeWorktree(job.task), entries);
 }
 
-function writtenSinceCommit({ task, worktree }: Job) {
+function writtenSinceCommit({ task, worktree }: TaskJob) {
   return ownRuns(task)
     .filter(({ sequence }) => sequence > task.progress.committedUpTo)
     .map(({ id, workspace }) => writtenBy('worker', worktree, { ...observationsOf(id), workspace }));
 }
 
 /** Takes the worktree back to a commit, after keeping what it holds. */
-export async function resetWorktree(job: Job, commit: string): Promise<void> {
+export async function resetWorktree(job: TaskJob, commit: string): Promise<void> {
   const worktree = describeWorktree(job.task);
   const ref = await keepUnderRef(worktree, commit);
-  job.observer.onNews?.(`What is taken back is kept as ${ref}.`);
+  job.observer.onMessage?.(`What is taken back is kept as ${ref}.`);
   job.warn(...keepFiles(worktree, (await sortUncommitted(worktree)).edits.filter(isEnvFile)));
 
   await resetTo(worktree.root, job.branch, commit, { hard: true });
   await discardChanges(worktree.root, (await sortUncommitted(worktree)).edits);
-  job.remember({ setUpFor: null, committedUpTo: lastSequence() });
+  job.saveProgress({ setUpFor: null, committedUpTo: lastSequence() });
 }

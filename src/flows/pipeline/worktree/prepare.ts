@@ -9,20 +9,20 @@ import { requireIdleBranch } from '../../../git/require-idle.ts';
 import { stopAbandonedGit } from '../../../git/supervised-git.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { getBranch, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
-import { machineError, noticesFrom } from '../../../system/errors.ts';
+import { machineError, warningsFrom } from '../../../system/errors.ts';
 import { sha256 } from '../../../system/hash.ts';
 import { listSome } from '../../../system/text.ts';
-import { accountOf } from '../../../tasks/follow-up.ts';
-import { decideOn } from '../../runtime/cycles.ts';
+import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { recordFlowDecision } from '../../runtime/cycles.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { writeSetup } from '../contracts.ts';
-import type { Job } from '../job.ts';
+import type { TaskJob } from '../job.ts';
 import { runTaskOf, SCHEDULER } from '../names.ts';
-import { baseTip, followBase, planTip } from './branches.ts';
+import { baseTip, followBase, planTip } from '../plan-branch.ts';
 import { describeWorktree } from './files.ts';
 
 /** Makes the task's worktree, unless it is there and whole. */
-export async function ensureWorktree(job: Job): Promise<void> {
+export async function ensureWorktree(job: TaskJob): Promise<void> {
   const { branch, project, config } = job;
   const worktree = { root: job.worktree, repository: project.root };
   await stopAbandonedGit(worktree.root);
@@ -31,12 +31,12 @@ export async function ensureWorktree(job: Job): Promise<void> {
   if (job.progress.copied !== null && isWorktree(worktree.root)) return;
 
   await removeBroken(job, worktree);
-  job.remember({ copied: null });
+  job.saveProgress({ copied: null });
   const plan = getBranch(job.task);
   if ((await tipOf(project.root, plan.name)) === null) await requireIdleBranch(project.root, plan.base);
 
   const base = await baseTip(plan);
-  job.remember({ baseTips: [...new Set([...job.progress.baseTips, base])] });
+  job.saveProgress({ baseTips: [...new Set([...job.progress.baseTips, base])] });
   await followBase(plan, base, { ...job.git, cwd: project.root });
   await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
   await createWorktree(worktree, branch, job.git);
@@ -44,12 +44,12 @@ export async function ensureWorktree(job: Job): Promise<void> {
   const { copied, unmatched } = await copyInto(worktree, config.pipeline.copy);
   const missing =
     unmatched.length > 0 && `Nothing in ${project.root} matches \`pipeline.copy\`: ${listSome(unmatched)}.`;
-  job.warn(...noticesFrom({ COPY_MISSING: missing }));
-  job.remember({ copied, setUpFor: null });
+  job.warn(...warningsFrom({ COPY_MISSING: missing }));
+  job.saveProgress({ copied, setUpFor: null });
 }
 
 /** Runs `pipeline.setup` at first, and again when the slot has changed or other work has been merged in. */
-export async function setUp(job: Job): Promise<void> {
+export async function runSetupIfNeeded(job: TaskJob): Promise<void> {
   const { setup } = job.config.pipeline;
   if (setup.length === 0) return;
 
@@ -57,15 +57,19 @@ export async function setUp(job: Job): Promise<void> {
   const setupKey = sha256(JSON.stringify([setup, job.slot, mergedIn]));
   if (job.progress.setUpFor === setupKey) return;
 
-  job.observer.onNews?.('Running `pipeline.setup`.');
+  job.observer.onMessage?.('Running `pipeline.setup`.');
   const result = await runChecksAlone(job, writeSetup, 'setup');
   if (!result.deliverable)
-    throw machineError('SETUP_FAILED', `\`pipeline.setup\` failed in run ${result.runId}. ${accountOf(result)}`, '');
-  job.remember({ setUpFor: setupKey });
+    throw machineError(
+      'SETUP_FAILED',
+      `\`pipeline.setup\` failed in run ${result.runId}. ${summarizeFailure(result)}`,
+      '',
+    );
+  job.saveProgress({ setUpFor: setupKey });
 }
 
 /** Where the task's branch starts. One that was deleted gets its work back. After a failed landing, it is what failed. */
-async function startOf({ progress, project }: Job, plan: PlanBranch): Promise<string> {
+async function startOf({ progress, project }: TaskJob, plan: PlanBranch): Promise<string> {
   for (const known of [progress.reviewed.at(-1), progress.checked.at(-1), progress.startPoint, plan.failed]) {
     const commit = known && (await resolveCommit(project.root, known));
     if (commit) return commit;
@@ -73,12 +77,12 @@ async function startOf({ progress, project }: Job, plan: PlanBranch): Promise<st
   return planTip(plan);
 }
 
-async function startAfresh(job: Job): Promise<void> {
+async function startAfresh(job: TaskJob): Promise<void> {
   const { project, branch } = job;
   const worktree = describeWorktree(job.task);
   const tip = (await tipOf(project.root, branch)) ?? (isWorktree(worktree.root) ? await readHead(worktree.root) : null);
   const kept = tip && (await keepUnderRef(worktree, tip));
-  if (kept) job.observer.onNews?.(`The earlier work is kept as ${kept}.`);
+  if (kept) job.observer.onMessage?.(`The earlier work is kept as ${kept}.`);
 
   if (isWorktree(worktree.root)) {
     const repositories = await repositoriesWithOwnWork(worktree);
@@ -89,18 +93,18 @@ async function startAfresh(job: Job): Promise<void> {
   await deleteBranch(project.root, branch);
 
   const note = 'The task is tried again from the start.';
-  decideOn(runTaskOf(job.task), { kind: 'reopened', by: SCHEDULER, note, startsAfresh: true });
-  job.remember({ startsAfresh: false, copied: null, committedUpTo: job.progress.roundFrom });
+  recordFlowDecision(runTaskOf(job.task), { kind: 'reopened', by: SCHEDULER, note, startsAfresh: true });
+  job.saveProgress({ startsAfresh: false, copied: null, committedUpTo: job.progress.roundFrom });
 }
 
 /** A half-made worktree holds no work. One that was whole and has lost its link to git may, so its files are kept. */
-async function removeBroken(job: Job, worktree: Worktree): Promise<void> {
+async function removeBroken(job: TaskJob, worktree: Worktree): Promise<void> {
   const mayHoldWork = job.progress.copied !== null && fs.existsSync(worktree.root);
   if (mayHoldWork) keepFolder(job, worktree, "Its worktree was no longer one of git's.");
   await removeWorktree(worktree);
 }
 
-function keepFolder({ observer }: Job, worktree: Worktree, why: string): void {
+function keepFolder({ observer }: TaskJob, worktree: Worktree, why: string): void {
   const folder = keepWholeFolder(worktree);
-  observer.onNews?.(`${why} The files are now in ${folder}.`);
+  observer.onMessage?.(`${why} The files are now in ${folder}.`);
 }

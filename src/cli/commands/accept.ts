@@ -1,1 +1,0 @@
-export { accept as run } from './tasks.ts';

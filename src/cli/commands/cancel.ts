@@ -1,1 +1,0 @@
-export { cancel as run } from './runs.ts';

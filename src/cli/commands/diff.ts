@@ -1,1 +1,0 @@
-export { diff as run } from './runs.ts';

@@ -1,1 +1,0 @@
-export { gc as run } from './tasks.ts';

@@ -1,1 +1,0 @@
-export { logs as run } from './runs.ts';

@@ -1,1 +1,0 @@
-export { recheck as run } from './tasks.ts';

@@ -1,1 +1,0 @@
-export { report as run } from './tasks.ts';

@@ -1,1 +1,0 @@
-export { retry as run } from './tasks.ts';

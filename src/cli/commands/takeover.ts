@@ -1,1 +1,0 @@
-export { takeover as run } from './tasks.ts';

@@ -1,1 +1,0 @@
-export { undo as run } from './tasks.ts';

@@ -1,1 +1,0 @@
-export { usage as run } from './runs.ts';

@@ -1,1 +1,0 @@
-export { verifyHash as run } from './runs.ts';

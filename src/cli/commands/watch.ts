@@ -1,1 +1,0 @@
-export { watch as run } from './runs.ts';

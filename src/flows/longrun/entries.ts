@@ -1,1 +1,0 @@
-export * from './corrections.ts';

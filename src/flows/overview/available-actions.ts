@@ -1,0 +1,50 @@
+import { fullTaskName } from '../../attempts/history.ts';
+import type { TaskHistory } from '../../attempts/task-state.ts';
+import { type Choice, choicesOf } from '../../tasks/choices.ts';
+import { isOwnedByFlow } from '../../tasks/ownership.ts';
+import type { LongrunSession } from '../longrun/session.ts';
+import type { ListedPhase } from '../phases/status.ts';
+import type { PlanTaskAction } from '../pipeline/actions/rules.ts';
+import { sealProblemOf } from './seals.ts';
+
+/** An action that the board shows as a button. `version` lets it be refused if its subject has changed since. */
+export type AvailableAction =
+  | { on: 'run'; action: Choice['action']; runId: string }
+  | { on: 'plan-task'; action: PlanTaskAction; id: string; version: number }
+  | { on: 'phase'; action: 'retry'; projectKey: string; dir: string; version: string }
+  | { on: 'longrun'; action: 'answer'; projectKey: string; task: string; version: string };
+
+export function actionsOnTask(history: TaskHistory): AvailableAction[] {
+  if (isOwnedByFlow(history)) return [];
+  return choicesOf(history)
+    .filter(({ action, run }) => action !== 'accept' || sealProblemOf(run) === null)
+    .map(({ action, run }) => ({ on: 'run', action, runId: run.id }));
+}
+
+export function actionsOnPlanTask(
+  { id, version }: { id: string; version: number },
+  actions: PlanTaskAction[],
+): AvailableAction[] {
+  return actions.map((action) => ({ on: 'plan-task', action, id, version }));
+}
+
+export function actionsOnPhase(projectKey: string, phase: ListedPhase): AvailableAction[] {
+  if (phase.status !== 'error' && phase.status !== 'blocked') return [];
+
+  const { dir, status, steps } = phase;
+  const stopped = steps.find((step) => step.status === status);
+  return [{ on: 'phase', action: 'retry', projectKey, dir, version: `${stopped?.step} ${stopped?.runId}` }];
+}
+
+export function actionsOnLongrun({ task, stretch }: LongrunSession): AvailableAction[] {
+  if (stretch.ending?.outcome !== 'blocked') return [];
+  return [
+    {
+      on: 'longrun',
+      action: 'answer',
+      projectKey: task.projectKey,
+      task: fullTaskName(task),
+      version: stretch.ending.at,
+    },
+  ];
+}

@@ -1,0 +1,181 @@
+import { loadHistory } from '../../attempts/history.ts';
+import type { NextStep } from '../../evidence/result.ts';
+import { failedNotifications } from '../../ledger/notifications.ts';
+import { undecidedTasks } from '../../ledger/run-search.ts';
+import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
+import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
+import { plural, shellWord } from '../../system/text.ts';
+import { awaitedStep, choicesOf } from '../../tasks/choices.ts';
+import { describeAttempt } from '../../tasks/describe.ts';
+import { flowContractsPrefix, isOwnedByFlow } from '../../tasks/ownership.ts';
+import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
+import { longrunCommand } from '../longrun/root.ts';
+import type { LongrunSession } from '../longrun/session.ts';
+import { isSupervised } from '../longrun/supervisor-control.ts';
+import { listPhases } from '../phases/status.ts';
+import { type AttentionKind, listAttentionItems } from '../pipeline/views/attention.ts';
+import {
+  type AvailableAction,
+  actionsOnLongrun,
+  actionsOnPhase,
+  actionsOnPlanTask,
+  actionsOnTask,
+} from './available-actions.ts';
+import { sealProblemOf } from './seals.ts';
+import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
+
+/** One thing that waits for a person. */
+export interface InboxItem {
+  /** Identifies it from one listing to the next. */
+  key: string;
+  kind: AttentionKind | 'takeover' | 'halted' | 'unverified' | 'notification';
+  project: string;
+  title: string;
+  /** May hold a worker's words: untrusted. */
+  reason: string;
+  /** The command that most often comes next. */
+  next: string | null;
+  subject: { kind: 'task'; ref: number } | { kind: 'plan-task'; id: string } | { kind: 'plan' } | null;
+  offers: AvailableAction[];
+}
+
+export interface Inbox {
+  needs: InboxItem[];
+  /** Older tasks that may also wait, and were not looked at. */
+  unexamined: number;
+}
+
+/** Examining a task reads files, so only this many of the newest finished tasks are, and as many that are stuck. */
+const MOST_TASKS = 50;
+
+const KINDS: Partial<Record<NextStep['action'], InboxItem['kind']>> = {
+  deliver: 'approval',
+  answer: 'question',
+  takeover: 'takeover',
+  halt: 'halted',
+};
+
+/** Everything that waits for a person, in every project. A flow's tasks are listed only as that flow, not one by one. */
+export async function readInbox(): Promise<Inbox> {
+  await recoverAbandonedRuns();
+  const reader = new SourceReader();
+  const projects = await presentProjects(reader);
+  const candidates = undecidedTasks(flowContractsPrefix());
+  const examined = [0, 1].flatMap((flag) =>
+    candidates.filter((task) => task.deliverable === flag).slice(0, MOST_TASKS),
+  );
+  const tasks = examined.map(({ ref }) => getTask(ref));
+  const nameOfTask = ({ title }: TaskRecord) => `the task “${title}”`;
+
+  const needs = [
+    ...(await reader.read('the pipeline', pipelineItems)),
+    ...(await reader.readEach(tasks, nameOfTask, (task) => taskItems(task, projects))),
+    ...(await reader.readLongruns<InboxItem>(longrunItems)),
+    ...(await reader.readEach(projects, ({ root }) => `the phases of ${root}`, phaseItems)),
+    ...notificationItems(projects),
+    ...reader.unread.map(unreadableItem),
+  ];
+  return { needs, unexamined: candidates.length - examined.length };
+}
+
+function unreadableItem({ source, reason }: UnreadableSource, index: number): InboxItem {
+  const about = { key: `unread:${index}`, project: '', title: `Cannot read ${source}`, subject: null };
+  return { ...about, kind: 'obstacle', reason, next: null, offers: [] };
+}
+
+async function pipelineItems(): Promise<InboxItem[]> {
+  return (await listAttentionItems()).map(({ kind, project, plan, task, reason, actions, next }) => ({
+    key: task?.id ?? `${plan.id}:${project.id}`,
+    kind,
+    project: project.name,
+    title: task?.title ?? plan.title,
+    reason,
+    next,
+    subject: task === null ? { kind: 'plan' } : { kind: 'plan-task', id: task.id },
+    offers: task === null ? [] : actionsOnPlanTask(task, actions),
+  }));
+}
+
+function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProject[]): InboxItem[] {
+  const project = projects.find(({ key }) => key === projectKey);
+  const history = loadHistory(ref);
+  const step = awaitedStep(history);
+  const kind = step && KINDS[step.action];
+  const last = history.runs.at(-1);
+  if (!project || !last || !step || !kind || isOwnedByFlow(history)) return [];
+
+  const about = { key: `task:${ref}`, project: project.name, title, subject: { kind: 'task', ref } } as const;
+  const runToAccept = choicesOf(history).find(({ action }) => action === 'accept')?.run;
+  const problem = runToAccept && sealProblemOf(runToAccept);
+  if (problem)
+    return [
+      { ...about, kind: 'unverified', reason: problem, next: `agentctl verify-hash ${runToAccept.id}`, offers: [] },
+    ];
+
+  const { summary, reason } = describeAttempt(last);
+  const reasons: Partial<Record<InboxItem['kind'], string | null>> = {
+    approval: 'Its work is deliverable, and waits for your review.',
+    question: summary ?? reason,
+  };
+  const why = reasons[kind] ?? `Its attempts are spent. ${reason ?? ''}`.trim();
+  return [{ ...about, kind, reason: why, next: step.command, offers: actionsOnTask(history) }];
+}
+
+function longrunItems(session: LongrunSession): InboxItem | [] {
+  const { root, objective, task, stretch } = session;
+  const outcome = stretch.ending?.outcome;
+  if (outcome === 'done' || outcome === 'stopped' || isSupervised(session)) return [];
+
+  return {
+    key: `longrun:${root}`,
+    kind: outcome === 'blocked' ? 'question' : 'halted',
+    project: projectNameOf(task.projectKey),
+    title: objective,
+    reason: stretch.ending?.message ?? 'Its supervisor was interrupted.',
+    next: stretch.ending === null ? longrunCommand('run', root) : stretch.ending.next,
+    subject: { kind: 'plan' },
+    offers: actionsOnLongrun(session),
+  };
+}
+
+async function phaseItems({ key, root, name }: NamedProject): Promise<InboxItem[]> {
+  return (await listPhases(root)).flatMap((phase): InboxItem | [] => {
+    if (phase.status !== 'error' && phase.status !== 'blocked') return [];
+
+    const step = phase.steps.find(({ detail, status }) => detail !== null && status === phase.status);
+    return {
+      key: `phase:${key}:${phase.dir}`,
+      kind: phase.status === 'blocked' ? 'question' : 'halted',
+      project: name,
+      title: step === undefined ? phase.phase : `${phase.phase}, step ${step.step}: ${step.name}`,
+      reason: step?.detail ?? 'A step has stopped the phase.',
+      next: `agentctl -C ${shellWord(root)} phase retry ${shellWord(phase.dir)}`,
+      subject: { kind: 'plan' },
+      offers: actionsOnPhase(key, phase),
+    };
+  });
+}
+
+/** One item for each project, since its failures mostly share a cause and one successful notification clears them all. */
+function notificationItems(projects: NamedProject[]): InboxItem[] {
+  const failed = failedNotifications();
+
+  return projects.flatMap(({ key, root, name }): InboxItem | [] => {
+    const own = failed.filter(({ projectKey }) => projectKey === key);
+    const latest = own.at(-1);
+    if (latest === undefined) return [];
+
+    const causes = describeFailures(latest.failures);
+    const earlier = own.length > 1 ? ` ${plural(own.length - 1, 'earlier one')} failed too.` : '';
+    return {
+      key: `notification:${key}`,
+      kind: 'notification',
+      project: name,
+      title: latest.title,
+      reason: (deliveryBlocker(latest) ?? `Not every channel took it (${causes}).`) + earlier,
+      next: `agentctl -C ${shellWord(root)} notify --status done --title Test --message Test`,
+      subject: null,
+      offers: [],
+    };
+  });
+}

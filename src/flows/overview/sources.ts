@@ -1,0 +1,72 @@
+import path from 'node:path';
+import { allProjects } from '../../ledger/pipeline/projects.ts';
+import { knownProjects, type Project } from '../../ledger/projects.ts';
+import { recordMoveOfCurrentProject } from '../../project/identity.ts';
+import { toAgentctlError } from '../../system/errors.ts';
+import { allSessions, type LongrunSession } from '../longrun/session.ts';
+import { isPresent } from '../pipeline/projects.ts';
+
+export interface UnreadableSource {
+  source: string;
+  reason: string;
+}
+
+type Found<Item> = Item | Item[] | Promise<Item[]>;
+
+/** Reads many sources. One that cannot be read is listed in `unread`, and does not hide the others. */
+export class SourceReader {
+  readonly unread: UnreadableSource[] = [];
+
+  async read<Item>(source: string, read: () => Found<Item>): Promise<Item[]> {
+    try {
+      const found = await read();
+      return Array.isArray(found) ? found : [found];
+    } catch (error) {
+      this.#recordFailure(source, error);
+      return [];
+    }
+  }
+
+  /** Reads each source in turn, and joins their items. */
+  async readEach<Source, Item>(
+    sources: Source[],
+    nameOf: (source: Source) => string,
+    read: (source: Source) => Found<Item>,
+  ): Promise<Item[]> {
+    const items: Item[] = [];
+    for (const source of sources) items.push(...(await this.read(nameOf(source), () => read(source))));
+    return items;
+  }
+
+  async readLongruns<Item>(read: (session: LongrunSession) => Found<Item>): Promise<Item[]> {
+    const source = 'the long runs';
+    const sessions = await this.read(source, () => allSessions((error) => this.#recordFailure(source, error)));
+    return this.readEach(sessions, ({ root }) => `the long run of ${root}`, read);
+  }
+
+  #recordFailure(source: string, error: unknown): void {
+    const { message, hint } = toAgentctlError(error);
+    this.unread.push({ source, reason: `${message} ${hint}` });
+  }
+}
+
+export interface NamedProject extends Project {
+  name: string;
+}
+
+/** Every project in the ledger, under the name that the pipeline knows it by, else that of its folder. */
+export function namedProjects(): NamedProject[] {
+  const names = new Map(allProjects().map(({ key, name }) => [key, name]));
+  return knownProjects().map(({ key, root }) => ({ key, root, name: names.get(key) ?? path.basename(root) }));
+}
+
+/** Leaves out the projects that were deleted, or replaced by a new clone. */
+export async function presentProjects(reader = new SourceReader()): Promise<NamedProject[]> {
+  recordMoveOfCurrentProject();
+  const rootOf = ({ root }: Project) => root;
+  return reader.readEach(namedProjects(), rootOf, (project) => [project].filter(isPresent));
+}
+
+export function projectNameOf(projectKey: string): string {
+  return namedProjects().find(({ key }) => key === projectKey)?.name ?? '';
+}

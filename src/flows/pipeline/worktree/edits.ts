@@ -1,2 +1,0 @@
-export { contentOf } from '../../../checkout/uncommitted.ts';
-export { copyMatcher, isAsReviewed, uncommittedIn } from './files.ts';

@@ -1,1 +1,0 @@
-export { requireNoForeignOperation } from './refresh.ts';

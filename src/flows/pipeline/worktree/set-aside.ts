@@ -1,1 +1,0 @@
-export { resetWorktree as rewind } from './files.ts';

@@ -1,1 +1,0 @@
-export { madeByWorkers, moveOutEditedCopies as shelveEditedCopies, moveOutIgnored as shelveIgnored } from './files.ts';

@@ -1,1 +1,0 @@
-export { setIndexFlags } from '../snapshot/restore-index.ts';

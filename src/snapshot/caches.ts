@@ -1,1 +1,0 @@
-export { CACHE_FOLDERS } from './special-files.ts';

@@ -1,1 +1,0 @@
-export { gitConfigFiles, isGitConfig, readExcludesSetting } from '../git/config.ts';

@@ -1,1 +1,0 @@
-export { LEAD_FILES, LEAD_FOLDER } from './special-files.ts';

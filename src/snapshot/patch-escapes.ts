@@ -1,1 +1,0 @@
-export { escapePatch } from './patch-text.ts';
