@@ -1,7 +1,6 @@
 import { findContracts } from '../../contract/find.ts';
 import { type Dispatched, dispatchFrozen } from '../../runs/dispatch.ts';
 import { checkDiffBase, type FrozenRun, freezeRun } from '../../runs/freeze.ts';
-import { dismissReadyRunner, readyRunId } from '../../runs/start-runner.ts';
 import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
@@ -16,7 +15,7 @@ interface Input extends CommonInput, OverrideInput {
 }
 
 export async function run(input: Input): Promise<ExitCode> {
-  const { exitCodes, runIds } = await startAll(input).finally(dismissReadyRunner);
+  const { exitCodes, runIds } = await startAll(input);
   if (input.wait) exitCodes.push(...(await waitForAll(runIds, input)));
   return exitCodes.find((code) => code !== EXIT.ok) ?? EXIT.ok;
 }
@@ -41,10 +40,7 @@ async function startAll(input: Input): Promise<{ exitCodes: ExitCode[]; runIds: 
   const runIds: string[] = [];
   for (const { frozen, named } of batch) {
     try {
-      const dispatched = await dispatchFrozen({
-        ...frozen,
-        plan: { ...frozen.plan, runId: readyRunId() ?? frozen.plan.runId },
-      });
+      const dispatched = await dispatchFrozen(frozen);
       announce(dispatched, frozen, input);
       runIds.push(dispatched.runId);
     } catch (error) {

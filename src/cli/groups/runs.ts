@@ -6,14 +6,11 @@ const load = loaderOf(() => import('../commands/runs.ts'));
 export function addRunCommands(program: Command): void {
   program.commandsGroup('Run a contract:');
 
-  const dispatch: Command = define(program, {
+  const dispatch = define(program, {
     usage: 'dispatch <contracts...>',
     summary: 'Start contracts (files, folders or globs) and return at once',
     examples: ['dispatch auth__token-expiry__d1.pending.md --worker codex --wait', 'dispatch contracts/ --dry-run'],
-    async load() {
-      if (!dispatch.opts().dryRun) (await import('../../runs/start-runner.ts')).keepRunnerReady();
-      return import('../commands/dispatch.ts');
-    },
+    load: () => import('../commands/dispatch.ts'),
   });
   withOverrides(dispatch)
     .option('--wait', 'wait for the verdict, as `await` does')

@@ -1,24 +1,11 @@
 import { spawn } from 'node:child_process';
-import { text } from 'node:stream/consumers';
-import { loadDriver } from '../../ledger/driver.ts';
-import { claimForRunner, findRunById } from '../../ledger/runs.ts';
+import { claimForRunner } from '../../ledger/runs.ts';
 import { packagePath } from '../../system/package.ts';
 import { lockAsRunner, removeLocks } from '../locks.ts';
 
-const [runId = '', mode] = process.argv.slice(2);
-const loadConduct = () => import('../run-to-completion.ts');
+void run(process.argv[2] ?? '');
 
-void (mode === '--standby' ? standBy() : run());
-
-/** Loads while the dispatcher reads the contract. Its word to go is the end of standard input. */
-async function standBy(): Promise<void> {
-  await loadConduct();
-  loadDriver();
-  await text(process.stdin);
-  if (findRunById(runId) !== undefined) await run();
-}
-
-async function run(): Promise<void> {
+async function run(runId: string): Promise<void> {
   // The lock is never released: it shows that this process is alive.
   lockAsRunner(runId);
   const stopGuardian = startGuardian(runId);
@@ -28,7 +15,7 @@ async function run(): Promise<void> {
     process.stdout.on('error', () => {}).write('in charge\n');
 
     try {
-      await (await loadConduct()).runToCompletion(runId);
+      await (await import('../run-to-completion.ts')).runToCompletion(runId);
     } catch (error) {
       // The run could not even be sealed. Dying hands it to the guardian.
       console.error(runId, error);
