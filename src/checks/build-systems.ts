@@ -81,10 +81,8 @@ function makeCommands({ file }: BuildFile): BuildCommands {
 function justCommands({ file }: BuildFile): BuildCommands {
   // A recipe that needs an argument cannot be run bare.
   const recipes = textOf(file).matchAll(/^@?([\w-]+)(?:[ \t]+(?:\*\$?[\w-]+|[+$]*[\w-]+=\S+))*[ \t]*:(?!=)/gm);
-  return targetCommands(
-    'just',
-    [...recipes].map(([, name = '']) => name),
-  );
+  const targets = [...recipes].map(([, name = '']) => name);
+  return targetCommands('just', targets);
 }
 
 function targetCommands(program: string, targets: string[]): BuildCommands {
@@ -98,9 +96,8 @@ function targetCommands(program: string, targets: string[]): BuildCommands {
 /** Builds in a temporary folder. On Windows CMake picks MSVC, whose generator needs the configuration named each time. */
 function cmakeCommands({ root, isWindows }: BuildFile): BuildCommands {
   const lists = fastGlob.sync('{,*/}CMakeLists.txt', { cwd: root, absolute: true, suppressErrors: true });
-  const hasTests = lists.some((file) =>
-    /^[ \t\uFEFF]*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(textOf(file)),
-  );
+  const enablesTests = /^[ \t\uFEFF]*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im;
+  const hasTests = lists.some((file) => enablesTests.test(textOf(file)));
 
   const steps = [
     'cmake -S . -B "$build" -DCMAKE_BUILD_TYPE=Debug',

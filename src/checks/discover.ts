@@ -47,9 +47,8 @@ function harnessCommands(root: string): BuildCommands {
   const commands = { build: commandIn(settings.build), test: commandIn(settings.test) };
   const problems = Object.entries(commands).flatMap(([key, command = '']) => {
     const flaw = flawOfEscapedCommand(command);
-    return flaw
-      ? { file, line: lineOfKey(style?.source, key), message: `${key}: ${flaw.message}.`, fix: flaw.fix }
-      : [];
+    if (flaw === null) return [];
+    return { file, line: lineOfKey(style?.source, key), message: `${key}: ${flaw.message}.`, fix: flaw.fix };
   });
   if (problems.length > 0) throw new InvalidFileError('CONFIG_INVALID', problems);
   return commands;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { decodeText } from '../system/decode.ts';
-import { messageOf } from '../system/errors.ts';
+import { messageOf, orUndefined } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
 
@@ -9,12 +9,13 @@ import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
 export type JunitReport = { counts: TestCounts | null } | { flaw: string };
 
 const MOST_REPORT_BYTES = 64 * 1024 * 1024;
-const NO_TESTS: TestCounts = { run: 0, failures: 0, errors: 0, skipped: 0 };
 
 export function readJunit(file: string): JunitReport {
   try {
     if (fs.statSync(file).size > MOST_REPORT_BYTES) return { flaw: 'is over 64 MiB' };
-    const xml = textOf(fs.readFileSync(file), file).trimStart();
+    const bytes = fs.readFileSync(file);
+    // Only the markup matters, and that is ASCII in every encoding but UTF-16.
+    const xml = (orUndefined(() => decodeText(bytes, file)) ?? bytes.toString('latin1')).trimStart();
 
     // The parser alone takes a truncated file, and would count only the tests before the cut.
     const validity = XMLValidator.validate(xml);
@@ -24,15 +25,6 @@ export function readJunit(file: string): JunitReport {
     return { counts: addTestCounts(suitesIn(parser.parse(xml)).map(countSuite)) };
   } catch (error) {
     return { flaw: `cannot be read (${oneLine(messageOf(error), 100)})` };
-  }
-}
-
-/** Only the markup matters, and that is ASCII in every encoding but UTF-16. */
-function textOf(bytes: Buffer, file: string): string {
-  try {
-    return decodeText(bytes, file);
-  } catch {
-    return bytes.toString('latin1');
   }
 }
 
@@ -54,7 +46,7 @@ function countSuite(suite: unknown): TestCounts {
 
 function countCase(testCase: unknown): TestCounts {
   const has = (name: string) => children(testCase, name).length > 0;
-  const one = { ...NO_TESTS, run: 1 };
+  const one = { run: 1, failures: 0, errors: 0, skipped: 0 };
 
   if (isTodo(testCase)) return { ...one, skipped: 1 };
   if (has('failure')) return { ...one, failures: 1 };

@@ -3,13 +3,6 @@ import type { OutputStream } from '../system/processes/launch.ts';
 import { lastCharacters, printable } from '../system/text.ts';
 import { missingProgram } from './shell.ts';
 import { SummaryReader } from './summaries.ts';
-import type { TestCounts } from './test-counts.ts';
-
-export interface CheckOutput {
-  tail: string;
-  summary: TestCounts | null;
-  missingProgram: string | undefined;
-}
 
 const TAIL_CHARACTERS = 2000;
 /** Terminal escapes can take up most of the output, and are removed only at the end. */
@@ -37,7 +30,7 @@ export function watchOutput(command: string, root: string) {
       if (rawTail.length > 2 * RAW_TAIL_CHARACTERS) rawTail = lastCharacters(rawTail, RAW_TAIL_CHARACTERS);
     },
 
-    end(): CheckOutput {
+    end() {
       streams.stdout.end();
       streams.stderr.end();
 

@@ -16,8 +16,14 @@ export async function stampReports(check: Check, root: string): Promise<ReportSt
   const usual = USUAL_REPORTS.filter(([command]) => command.test(check.command)).map(([, glob]) => glob);
   const patterns = check.junit.length > 0 ? check.junit : usual;
   const stamps: ReportStamps = new Map();
+  if (patterns.length === 0) return stamps;
 
-  for (const file of await findReports(patterns, root)) {
+  const { default: glob } = await import('fast-glob');
+  const inFolders = patterns.map((folder) => path.posix.join(glob.escapePath(folder), '**/*.xml'));
+  const matches = await globIn(root, [...patterns, ...inFolders], { onlyFiles: true });
+
+  // An entry may also be a file's literal name, brackets and all.
+  for (const file of [...patterns, ...matches]) {
     const stats = ifPresent(() => fs.statSync(path.join(root, file), { bigint: true }));
     if (stats?.isFile()) stamps.set(file, [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join());
   }
@@ -27,14 +33,4 @@ export async function stampReports(check: Check, root: string): Promise<ReportSt
 /** A report left by an earlier run says nothing about this one. */
 export function writtenBetween(before: ReportStamps, after: ReportStamps): string[] {
   return [...after.keys()].filter((file) => before.get(file) !== after.get(file)).sort();
-}
-
-async function findReports(patterns: string[], root: string): Promise<string[]> {
-  if (patterns.length === 0) return [];
-
-  const { default: glob } = await import('fast-glob');
-  const inFolders = patterns.map((folder) => path.posix.join(glob.escapePath(folder), '**/*.xml'));
-  const matches = await globIn(root, [...patterns, ...inFolders], { onlyFiles: true });
-  // An entry may also be a file's literal name, brackets and all.
-  return [...patterns, ...matches];
 }

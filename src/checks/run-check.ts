@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Check } from '../contract/contract.ts';
 import { formatDuration } from '../system/clock.ts';
-import type { Warning } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import type { Launch, ProgramExit } from '../system/processes/launch.ts';
 import { listSome, oneLine, plural } from '../system/text.ts';
@@ -16,6 +16,20 @@ export interface CheckContext {
   env: NodeJS.ProcessEnv;
   defaultTimeoutSeconds: number;
   launch: Launch;
+}
+
+/** What agentctl observed of one check. */
+export interface CheckOutcome {
+  command: string;
+  cwd: string;
+  /** Null when it did not end by itself: a timeout, a cancellation, a signal. */
+  exitCode: number | null;
+  durationMs: number;
+  outputTail: string;
+  tests: TestCounts | null;
+  /** Null when it passed. `reason` completes a sentence that starts with the command: "exited with 1". */
+  failure: { code: 'CHECK_FAILED' | 'CHECK_SETUP'; reason: string } | null;
+  warnings: Warning[];
 }
 
 type Failure = CheckOutcome['failure'];
@@ -40,20 +54,19 @@ export async function runCheck(check: Check, context: CheckContext): Promise<Che
   const reportsBefore = await stampReports(check, root);
   const watcher = watchOutput(command, root);
   const shell = shellCommand(command, folder, env);
-  const ending = await launch({ command: shell, cwd: folder, env, timeoutSeconds, onOutput: watcher.write });
+  const exit = await launch({ command: shell, cwd: folder, env, timeoutSeconds, onOutput: watcher.write });
 
   const output = watcher.end();
   const reported = await readReports(writtenBetween(reportsBefore, await stampReports(check, root)), root);
-  const failure = failureOfEnding(ending, timeoutSeconds, output.missingProgram) ?? reported.failure;
-  const tests = reported.counts ?? output.summary;
+  const failure = failureOfExit(exit, timeoutSeconds, output.missingProgram) ?? reported.failure;
 
   return {
     command,
     cwd,
-    exitCode: ending.stoppedBy === null ? ending.exitCode : null,
-    durationMs: ending.durationMs,
+    exitCode: exit.stoppedBy === null ? exit.exitCode : null,
+    durationMs: exit.durationMs,
     outputTail: output.tail,
-    tests,
+    tests: reported.counts ?? output.summary,
     failure,
     warnings: warningsFor(check, reported, failure === null ? output.summary : null),
   };
@@ -64,8 +77,8 @@ function flawOfFolder(folder: string, root: string): string | null {
   return isWithin(realPath(root), realPath(folder)) ? null : 'leads outside the workspace';
 }
 
-function failureOfEnding(ending: ProgramExit, timeoutSeconds: number, missingProgram: string | undefined): Failure {
-  const { stoppedBy, startError, exitCode, signal } = ending;
+function failureOfExit(exit: ProgramExit, timeoutSeconds: number, missingProgram: string | undefined): Failure {
+  const { stoppedBy, startError, exitCode, signal } = exit;
 
   if (stoppedBy === 'deadline') return failed(`timed out after ${formatDuration(timeoutSeconds * 1000)}`);
   if (stoppedBy !== null) return failed('was stopped before it finished');
@@ -99,32 +112,15 @@ async function readReports(files: string[], root: string): Promise<ReportResults
 
 function warningsFor(check: Check, reported: ReportResults, summaryOfPass: TestCounts | null): Warning[] {
   const subject = `"${oneLine(check.command, 80)}"`;
-  const warnings: Warning[] = [];
-
-  if (check.junit.length > 0 && reported.counts === null && reported.failure === null) {
-    warnings.push({ code: 'JUNIT_MISSING', message: `${subject} wrote no JUnit report to ${listSome(check.junit)}.` });
-  }
-  if (failedTests(summaryOfPass) > 0) {
-    const message = `${subject} exited with 0, but its output reports ${plural(failedTests(summaryOfPass), 'failed test')}.`;
-    warnings.push({ code: 'TESTS_FAILED_BUT_EXIT_ZERO', message });
-  }
-  return warnings;
+  const lacksReport = check.junit.length > 0 && reported.counts === null && reported.failure === null;
+  const failures = failedTests(summaryOfPass);
+  return warningsFrom({
+    JUNIT_MISSING: lacksReport && `${subject} wrote no JUnit report to ${listSome(check.junit)}.`,
+    TESTS_FAILED_BUT_EXIT_ZERO:
+      failures > 0 && `${subject} exited with 0, but its output reports ${plural(failures, 'failed test')}.`,
+  });
 }
 
 function failed(reason: string): Failure {
   return { code: 'CHECK_FAILED', reason };
-}
-
-/** What agentctl observed of one check. */
-export interface CheckOutcome {
-  command: string;
-  cwd: string;
-  /** Null when it did not end by itself: a timeout, a cancellation, a signal. */
-  exitCode: number | null;
-  durationMs: number;
-  outputTail: string;
-  tests: TestCounts | null;
-  /** Null when it passed. `reason` completes a sentence that starts with the command: "exited with 1". */
-  failure: { code: 'CHECK_FAILED' | 'CHECK_SETUP'; reason: string } | null;
-  warnings: Warning[];
 }

@@ -8,21 +8,12 @@ const SHELL_NAME = 'agentctl-check';
 const NOT_FOUND_EXIT = 127;
 
 const POWERSHELL_GUARD = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
+const POWERSHELL_OPTIONS = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-Command'];
 
 /** The command line that runs a check's command. */
 export function shellCommand(command: string, cwd: string, env: NodeJS.ProcessEnv): string[] {
-  if (process.platform === 'win32') {
-    const shell = findProgram('pwsh', cwd, env) ?? 'powershell.exe';
-    return [
-      shell,
-      '-NoProfile',
-      '-NonInteractive',
-      '-ExecutionPolicy',
-      'Bypass',
-      '-Command',
-      powerShellScript(command),
-    ];
-  }
+  if (process.platform === 'win32')
+    return [findProgram('pwsh', cwd, env) ?? 'powershell.exe', ...POWERSHELL_OPTIONS, powerShellScript(command)];
   return [findProgram('bash', cwd, env) ?? '/bin/sh', '-c', '--', posixScript(command), SHELL_NAME];
 }
 

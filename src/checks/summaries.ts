@@ -3,12 +3,8 @@ import { addTestCounts, type TestCounts } from './test-counts.ts';
 type Field = keyof TestCounts | 'passed';
 type Tally = Partial<Record<Field, number>>;
 
-interface Rule {
-  runner: string;
-  line: RegExp;
-  /** What the line adds to its runner's counts. */
-  count(match: RegExpExecArray): Tally;
-}
+/** `count` says what a line that fits adds to its runner's counts. */
+type Rule = [runner: string, line: RegExp, count: (match: RegExpExecArray) => Tally];
 
 const WORDS: [RegExp, Field][] = [
   [/^(passed|passing|succeeded|xpassed|flaky)$/, 'passed'],
@@ -31,54 +27,37 @@ const summed = (match: RegExpExecArray): Tally => {
   return { run: passed + failures + errors + skipped, failures, errors, skipped };
 };
 
+/** For a line whose pattern names its groups after the counts. */
+const named = ({ groups = {} }: RegExpExecArray): Tally =>
+  Object.fromEntries(Object.entries(groups).map(([field, number]) => [field, Number(number ?? 0)]));
+
 const GENERIC = 'generic';
 
 /** The first rule that fits a line reads it. */
 const RULES: Rule[] = [
-  { runner: 'node', line: /^[#ℹ] (tests|fail|cancelled|skipped|todo) +\d+$/, count: wordFirst },
-  { runner: 'jest', line: /^Tests: +\d+ .*\btotal$/, count: numberFirst },
-  { runner: 'vitest', line: /^ *Tests +\d+ [a-z].*\(\d+\)$/, count: summed },
-  { runner: 'mocha', line: /^ +\d+ (passing \(\w+\)|failing|pending)$/, count: summed },
-  {
-    runner: 'pytest',
-    line: /^(=+ )?\d+ (passed|failed|errors?|skipped|xfailed|xpassed)\b.* in [\d.]+ ?s/,
-    count: summed,
-  },
-  { runner: 'unittest', line: /^Ran \d+ tests? in /, count: numberFirst },
-  { runner: 'unittest', line: /^(OK|FAILED) \([a-z ]+=\d.*\)$/, count: wordFirst },
-  {
-    runner: 'go',
-    line: /^--- (PASS|FAIL|SKIP): \S+ \(/,
-    count: ([, outcome]) => ({ run: 1, failures: Number(outcome === 'FAIL'), skipped: Number(outcome === 'SKIP') }),
-  },
-  { runner: 'cargo', line: /^test result: (ok|FAILED)\. \d+ passed;/, count: summed },
+  ['node', /^[#ℹ] (tests|fail|cancelled|skipped|todo) +\d+$/, wordFirst],
+  ['jest', /^Tests: +\d+ .*\btotal$/, numberFirst],
+  ['vitest', /^ *Tests +\d+ [a-z].*\(\d+\)$/, summed],
+  ['mocha', /^ +\d+ (passing \(\w+\)|failing|pending)$/, summed],
+  ['pytest', /^(=+ )?\d+ (passed|failed|errors?|skipped|xfailed|xpassed)\b.* in [\d.]+ ?s/, summed],
+  ['unittest', /^Ran \d+ tests? in /, numberFirst],
+  ['unittest', /^(OK|FAILED) \([a-z ]+=\d.*\)$/, wordFirst],
+  ['go', /^--- PASS: \S+ \(/, () => ({ run: 1 })],
+  ['go', /^--- FAIL: \S+ \(/, () => ({ run: 1, failures: 1 })],
+  ['go', /^--- SKIP: \S+ \(/, () => ({ run: 1, skipped: 1 })],
+  ['cargo', /^test result: (ok|FAILED)\. \d+ passed;/, summed],
   // Each class gets a line of its own too, which goes on with "Time elapsed".
-  {
-    runner: 'maven',
-    line: /^(\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(, Flakes: \d+)?$/,
-    count: wordFirst,
-  },
-  { runner: 'gradle', line: /^\d+ tests? completed, \d+ /, count: numberFirst },
-  { runner: 'dotnet', line: /^((Passed|Failed|Skipped)! +- Failed: +\d+|Test summary: total: \d+)/, count: wordFirst },
-  {
-    runner: 'ctest',
-    line: /^\d+% tests passed(?:, (\d+) tests? failed)? out of (\d+)$/,
-    count: ([, failures = '0', run]) => ({ run: Number(run), failures: Number(failures) }),
-  },
-  {
-    runner: 'gtest',
-    line: /^\[=+\] (\d+) tests? from \d+ test (suite|case)s? ran\./,
-    count: ([, run]) => ({ run: Number(run) }),
-  },
-  {
-    runner: 'gtest',
-    line: /^\[ +(FAILED|SKIPPED) +\] (\d+) tests?, listed below/,
-    count: ([, outcome, number]) => ({ [outcome === 'FAILED' ? 'failures' : 'skipped']: Number(number) }),
-  },
-  { runner: 'rspec', line: /^\d+ examples?, \d+ failures?/, count: numberFirst },
-  { runner: 'minitest', line: /^\d+ (runs|tests), \d+ assertions, \d+ failures/, count: numberFirst },
-  { runner: GENERIC, line: /^\W*([a-z][a-z ]*: *)?\d+ (tests? )?passed[,;|] *\d+ (tests? )?failed\b/i, count: summed },
-  { runner: GENERIC, line: /^\W*([a-z][a-z ]*: *)?\d+ (tests? )?failed[,;|] *\d+ (tests? )?passed\b/i, count: summed },
+  ['maven', /^(\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(, Flakes: \d+)?$/, wordFirst],
+  ['gradle', /^\d+ tests? completed, \d+ /, numberFirst],
+  ['dotnet', /^((Passed|Failed|Skipped)! +- Failed: +\d+|Test summary: total: \d+)/, wordFirst],
+  ['ctest', /^\d+% tests passed(?:, (?<failures>\d+) tests? failed)? out of (?<run>\d+)$/, named],
+  ['gtest', /^\[=+\] (?<run>\d+) tests? from \d+ test (suite|case)s? ran\./, named],
+  ['gtest', /^\[ +FAILED +\] (?<failures>\d+) tests?, listed below/, named],
+  ['gtest', /^\[ +SKIPPED +\] (?<skipped>\d+) tests?, listed below/, named],
+  ['rspec', /^\d+ examples?, \d+ failures?/, numberFirst],
+  ['minitest', /^\d+ (runs|tests), \d+ assertions, \d+ failures/, numberFirst],
+  [GENERIC, /^\W*([a-z][a-z ]*: *)?\d+ (tests? )?passed[,;|] *\d+ (tests? )?failed\b/i, summed],
+  [GENERIC, /^\W*([a-z][a-z ]*: *)?\d+ (tests? )?failed[,;|] *\d+ (tests? )?passed\b/i, summed],
 ];
 
 /** Adds up the summary lines of common test runners, as the output streams by. */
@@ -91,15 +70,13 @@ export class SummaryReader {
     // These count files, in the same words.
     if (/^\s*Test (Suites|Files)\b/.test(text)) return;
 
-    for (const { runner, line: pattern, count } of RULES) {
+    for (const [runner, pattern, count] of RULES) {
       const match = pattern.exec(text);
       if (match === null) continue;
 
       const { run = 0, failures = 0, errors = 0, skipped = 0 } = count(match);
-      this.#byRunner.set(
-        runner,
-        addTestCounts([this.#byRunner.get(runner) ?? null, { run, failures, errors, skipped }]),
-      );
+      const earlier = this.#byRunner.get(runner) ?? null;
+      this.#byRunner.set(runner, addTestCounts([earlier, { run, failures, errors, skipped }]));
       return;
     }
   }

@@ -81,15 +81,9 @@ function withoutComments(text: string): string {
 }
 
 function losesLines(before: string, after: string): boolean {
-  const kept = new Set(lines(after));
-  return lines(before).some((line) => !kept.has(line));
-}
-
-function lines(script: string): string[] {
-  return withoutComments(script)
-    .split('\n')
-    .map((line) => line.trim())
-    .filter((line) => line !== '');
+  const lines = (script: string) => withoutComments(script).split('\n');
+  const kept = new Set(lines(after).map((line) => line.trim()));
+  return lines(before).some((line) => line.trim() !== '' && !kept.has(line.trim()));
 }
 
 function weakenedScripts(before: Map<string, string>, after: Map<string, string>): string[] {
@@ -108,9 +102,8 @@ function weakenedScripts(before: Map<string, string>, after: Map<string, string>
 function testScriptsIn(packageJson: string): Map<string, string> {
   try {
     const scripts = Object.entries(JSON.parse(packageJson.replace(/^\uFEFF/, '')).scripts ?? {});
-    return new Map(
-      scripts.filter(([name]) => /test|check|e2e/.test(name)).map(([name, command]) => [name, String(command).trim()]),
-    );
+    const checking = scripts.filter(([name]) => /test|check|e2e/.test(name));
+    return new Map(checking.map(([name, command]) => [name, String(command).trim()]));
   } catch {
     return new Map();
   }

@@ -2,8 +2,7 @@ import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { AGENT_KINDS, WORKER_KINDS } from '../workers/kinds.ts';
 import { NO_WORKER, type Worker } from '../workers/worker.ts';
-import type { Config } from './config.ts';
-import { CONFIG_FILE } from './config.ts';
+import { CONFIG_FILE, type Config } from './config.ts';
 import { settingHint } from './worker-edits.ts';
 
 /** `wanted` is what a flag or the contract asks for. Null leaves the choice to the configuration. */
@@ -13,11 +12,10 @@ export function chooseWorker(config: Config, wanted: { worker: string | null; mo
 
   const isConfigured = Object.hasOwn(config.workers, name);
   if (!isConfigured && !AGENT_KINDS.includes(name)) {
-    throw usageError(
-      'WORKER_UNKNOWN',
-      `There is no worker named "${oneLine(name)}". The known ones are: ${[...knownWorkers(config), NO_WORKER].join(', ')}.`,
-      settingHint(config, `Choose one with --worker, or add it under "workers" in ${CONFIG_FILE}.`),
-    );
+    const known = [...knownWorkers(config), NO_WORKER].join(', ');
+    const message = `There is no worker named "${oneLine(name)}". The known ones are: ${known}.`;
+    const hint = `Choose one with --worker, or add it under "workers" in ${CONFIG_FILE}.`;
+    throw usageError('WORKER_UNKNOWN', message, settingHint(config, hint));
   }
 
   const settings = config.workers[name] ?? {};
@@ -34,11 +32,8 @@ export function chooseWorker(config: Config, wanted: { worker: string | null; mo
 }
 
 function missingSetting(config: Config, name: string, key: string, expected: string) {
-  return usageError(
-    'CONFIG_INVALID',
-    `The worker "${name}" has no ${key}.`,
-    settingHint(config, `In ${CONFIG_FILE}, set workers.${name}.${key} to ${expected}.`),
-  );
+  const hint = settingHint(config, `In ${CONFIG_FILE}, set workers.${name}.${key} to ${expected}.`);
+  return usageError('CONFIG_INVALID', `The worker "${name}" has no ${key}.`, hint);
 }
 
 /** The workers that a flow may use instead of this one, in order, at a usage limit or an outage. */

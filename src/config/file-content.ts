@@ -60,9 +60,7 @@ function revertList(before: unknown[], after: unknown[], now: unknown[]): unknow
 type Table = Record<string, unknown>;
 
 function revertObject(before: Table, after: Table, now: Table): Table {
-  const entries = Object.keys({ ...before, ...now }).map((key) => [
-    key,
-    revert(before[key], after[key], now[key], key),
-  ]);
+  const keys = Object.keys({ ...before, ...now });
+  const entries = keys.map((key) => [key, revert(before[key], after[key], now[key], key)]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

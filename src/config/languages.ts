@@ -1,6 +1,6 @@
 /** The languages that `guards.relatedTests` knows. */
 export const LANGUAGES = ['cpp', 'csharp', 'go', 'java', 'javascript', 'python', 'ruby', 'rust'] as const;
-export type Language = (typeof LANGUAGES)[number];
+type Language = (typeof LANGUAGES)[number];
 
 const EXTENSIONS: Record<Language, string[]> = {
   cpp: ['c', 'cc', 'cpp', 'cxx', 'h', 'hh', 'hpp', 'hxx', 'ipp', 'inl', 'ixx', 'cppm'],
@@ -13,13 +13,9 @@ const EXTENSIONS: Record<Language, string[]> = {
   rust: ['rs'],
 };
 
-const OTHER_NAMES = new Map<string, Language>([
-  ['c', 'cpp'],
-  ['c++', 'cpp'],
-  ['c#', 'csharp'],
-  ['kotlin', 'java'],
-  ['typescript', 'javascript'],
-]);
+const OTHER_NAMES = new Map(
+  Object.entries({ c: 'cpp', 'c++': 'cpp', 'c#': 'csharp', kotlin: 'java', typescript: 'javascript' }),
+);
 
 export function languageOf(file: string): Language | undefined {
   const extension = /\.(\w+)$/.exec(file)?.[1]?.toLowerCase() ?? '';

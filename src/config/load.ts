@@ -4,7 +4,7 @@ import { Diagnostics, InvalidFileError } from '../contract/problems.ts';
 import { PathRespeller } from '../contract/respell-paths.ts';
 import { readSettings } from '../contract/settings.ts';
 import { decodeText } from '../system/decode.ts';
-import type { Warning } from '../system/errors.ts';
+import { orUndefined, type Warning } from '../system/errors.ts';
 import { readSmallFile } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { userConfigFolder } from '../system/home.ts';
@@ -56,13 +56,13 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
   const warnings = all.flatMap((layer) => layer.warnings);
   const notAccepted = all.flatMap((layer) => layer.notAccepted ?? []);
   if (notAccepted.length > 0) config.notAccepted = notAccepted;
-  if (folders[0] !== undefined) warnings.push(...interpretPaths(config, folders[0]));
+  if (folders[0] !== undefined) warnings.push(...respellPaths(config, folders[0]));
 
   return { config, file: candidates.find((file) => fs.existsSync(file)) ?? null, warnings };
 }
 
-/** Interprets the configuration's paths like a contract's, by what exists in the workspace. Returns the warnings. */
-function interpretPaths(config: Config, workspace: string): Warning[] {
+/** Respells the configuration's paths like a contract's, by what exists in the workspace. Returns the warnings. */
+function respellPaths(config: Config, workspace: string): Warning[] {
   const paths = new PathRespeller(workspace);
   config.protected = paths.respell('"protected"', config.protected, { protects: true });
   config.ignore = paths.respell('"ignore"', config.ignore);
@@ -79,22 +79,16 @@ export function configFileIn(folder: string): string {
 /** Never throws, because a run must be sealed whatever its worker has left in the file. */
 export function readConfigContent(file: string): ConfigContent {
   const diagnostics = new Diagnostics(file);
-  try {
-    const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
-    return diagnostics.problems.length > 0 ? { kind: 'invalid' } : contentOf(settings);
-  } catch {
-    return { kind: 'invalid' };
-  }
+  const content = orUndefined(() => contentOf(readLayer(diagnostics)));
+  return content === undefined || diagnostics.problems.length > 0 ? { kind: 'invalid' } : content;
 }
 
 function noteIfBrokenDuringRun(file: string, edits: WorkerEdits): string[] {
   const edit = edits.unacceptedEdit(file, { kind: 'invalid' });
   if (edit === undefined) return [];
 
-  return [
-    `${file} was changed during run ${edit.runId}, perhaps by its worker. Put it back. Or correct it, read all of it, ` +
-      `and let it count with: ${acceptCommand(file)}`,
-  ];
+  const advice = `Put it back. Or correct it, read all of it, and let it count with: ${acceptCommand(file)}`;
+  return [`${file} was changed during run ${edit.runId}, perhaps by its worker. ${advice}`];
 }
 
 /** What one file adds to the configuration. */
@@ -108,7 +102,7 @@ interface Layer {
 /** An invalid file is reported, whoever wrote it. */
 function loadLayer(file: string, edits: WorkerEdits): Layer {
   const diagnostics = new Diagnostics(file);
-  const settings = fs.existsSync(file) ? readLayer(diagnostics) : null;
+  const settings = readLayer(diagnostics);
   const { problems } = diagnostics;
 
   const content = contentOf(settings);
@@ -134,10 +128,12 @@ function hashOf(value: unknown): string {
   return sha256(JSON.stringify(value));
 }
 
-function readLayer(diagnostics: Diagnostics): ConfigFile {
+/** Null when there is no such file. */
+function readLayer(diagnostics: Diagnostics): ConfigFile | null {
   const { file } = diagnostics;
-  const bytes = readSmallFile(file, MOST_CONFIG_BYTES);
+  if (!fs.existsSync(file)) return null;
 
+  const bytes = readSmallFile(file, MOST_CONFIG_BYTES);
   if (bytes === undefined) {
     const message = isFile(file) ? 'The configuration is over 1 MiB.' : 'The configuration is not a regular file.';
     diagnostics.problem(1, message, 'Move it away, and write a new one with `agentctl init`.');
@@ -154,10 +150,8 @@ function readLayer(diagnostics: Diagnostics): ConfigFile {
   return values;
 }
 
-function overlay(
-  base: Config,
-  { $schema: _, workers = {}, guards, phases, pipeline, ...settings }: ConfigFile,
-): Config {
+function overlay(base: Config, file: ConfigFile): Config {
+  const { $schema: _, workers = {}, guards, phases, pipeline, ...settings } = file;
   const merged = Object.entries(workers).map(([name, worker]) => [name, { ...base.workers[name], ...worker }]);
   return {
     ...base,

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { Flaw } from '../contract/problems.ts';
 import type { KeySet } from '../contract/settings.ts';
-import { listOf, wholeNumber } from '../contract/values.ts';
+import { listOf, reportFlaw, wholeNumber } from '../contract/values.ts';
 import { isJsonObject } from '../system/files.ts';
-import { problemWithWord } from './values.ts';
+import { flawOfWord } from './values.ts';
 
 const CHANNEL_KINDS = ['serverchan', 'webhook', 'slack', 'ntfy', 'command'];
 const LONGEST_TRY_SECONDS = 120;
@@ -58,12 +58,9 @@ type Entry = Record<string, unknown>;
 
 /** Reports what is wrong with a channel before the schema does, because the schema's messages would quote a secret. */
 function checkChannel(value: unknown, context: z.RefinementCtx): unknown {
-  const report = (path: string[], { message, fix }: Flaw) =>
-    context.addIssue({ code: 'custom', path, message, params: { fix } });
-
   if (!isJsonObject(value)) {
     const fix = 'Write a list such as [{ "kind": "slack", "url": "https://..." }].';
-    report([], { message: 'a channel is not an object', fix });
+    reportFlaw(context, { message: 'a channel is not an object', fix });
     return value;
   }
 
@@ -71,22 +68,20 @@ function checkChannel(value: unknown, context: z.RefinementCtx): unknown {
   if (typeof entry.kind === 'string') entry.kind = entry.kind.trim().toLowerCase();
   if (typeof entry.url === 'string') entry.url = entry.url.trim();
 
-  const problems = CHANNEL_KINDS.some((kind) => kind === entry.kind)
-    ? { url: problemWithUrl(entry), command: problemWithCommand(entry) }
-    : { kind: problemWithKind(entry) };
-  for (const [key, problem] of Object.entries(problems)) if (problem) report([key], problem);
+  const flaws = CHANNEL_KINDS.some((kind) => kind === entry.kind)
+    ? { url: flawOfUrl(entry), command: flawOfChannelCommand(entry) }
+    : { kind: flawOfKind(entry) };
+  for (const [key, flaw] of Object.entries(flaws)) reportFlaw(context, flaw, [key]);
   return entry;
 }
 
-function problemWithKind({ kind }: Entry): Flaw {
+function flawOfKind({ kind }: Entry): Flaw {
   const named = typeof kind === 'string' && /^[a-z-]{1,16}$/.test(kind) ? `"${kind}"` : 'this';
-  return {
-    message: kind === undefined ? 'a channel has no kind' : `${named} is not a kind of channel`,
-    fix: `Write one of: ${CHANNEL_KINDS.join(', ')}.`,
-  };
+  const message = kind === undefined ? 'a channel has no kind' : `${named} is not a kind of channel`;
+  return { message, fix: `Write one of: ${CHANNEL_KINDS.join(', ')}.` };
 }
 
-function problemWithUrl({ kind, url }: Entry): Flaw | null {
+function flawOfUrl({ kind, url }: Entry): Flaw | null {
   const fix = 'Write the whole address, starting with https:// or http://.';
 
   if (url === undefined)
@@ -102,7 +97,7 @@ function problemWithUrl({ kind, url }: Entry): Flaw | null {
   return null;
 }
 
-function problemWithCommand({ kind, command }: Entry): Flaw | null {
+function flawOfChannelCommand({ kind, command }: Entry): Flaw | null {
   if (kind !== 'command') {
     const fix = 'Remove it, or give it a channel of its own with the kind command.';
     return command === undefined ? null : { message: `the ${kind} channel takes no command`, fix };
@@ -110,13 +105,10 @@ function problemWithCommand({ kind, command }: Entry): Flaw | null {
 
   const words: unknown[] = Array.isArray(command) ? command : [command];
   const isText = words.every((word) => typeof word === 'string' && !word.includes('\0'));
-  if (isText && String(words[0] ?? '').trim() !== '') {
-    if (typeof command === 'string') return flawOfEscapedCommand(command);
-    return words.map((word) => problemWithWord(String(word))).find((problem) => problem !== null) ?? null;
+  if (!isText || String(words[0] ?? '').trim() === '') {
+    const fix = 'Write a shell command, or a list of strings such as ["node", "notify.mjs"].';
+    return { message: 'a command channel needs a command', fix };
   }
-
-  return {
-    message: 'a command channel needs a command',
-    fix: 'Write a shell command, or a list of strings such as ["node", "notify.mjs"].',
-  };
+  if (typeof command === 'string') return flawOfEscapedCommand(command);
+  return words.map(String).map(flawOfWord).find(Boolean) ?? null;
 }

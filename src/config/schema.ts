@@ -3,16 +3,7 @@ import type { KeySet } from '../contract/settings.ts';
 import { publishedSchema, text, wholeNumber } from '../contract/values.ts';
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';
-import {
-  GUARD_KEYS,
-  guardsSchema,
-  PHASES_KEYS,
-  PIPELINE_KEYS,
-  phasesSchema,
-  pipelineSchema,
-  WORKER_KEYS,
-  workerSchema,
-} from './sections.ts';
+import { guardsSchema, phasesSchema, pipelineSchema, workerSchema } from './sections.ts';
 import { folder, paths, seconds, workerName, workerNames } from './values.ts';
 
 /** The content of one file. Every key is optional: a file holds only what differs from the defaults. */
@@ -53,12 +44,18 @@ const TOP_LEVEL: KeySet = {
   misplaced: { keys: ['protected', 'ignore', 'testPatterns'], fix: 'Move it to the top level of the file.' },
 };
 
+const keysOf = (section: z.ZodObject, guesses = {}): KeySet => ({ known: Object.keys(section.shape), guesses });
+
+const WORKER_GUESSES = { type: 'kind', cmd: 'command', program: 'command', arguments: 'args', environment: 'env' };
+const PHASES_GUESSES = { validation: 'validate', verify: 'validate', checks: 'validate', requiredReading: 'reading' };
+const PIPELINE_GUESSES = { parallel: 'concurrency', checks: 'verify', validate: 'verify', baseBranch: 'base' };
+
 const SECTION_KEYS = new Map<string, KeySet>([
-  ['workers', { ignoresCase: true, below: () => ({ ...WORKER_KEYS, ...TOP_LEVEL }) }],
+  ['workers', { ignoresCase: true, below: () => ({ ...keysOf(workerSchema, WORKER_GUESSES), ...TOP_LEVEL }) }],
   ['notify', NOTIFY_KEYS],
-  ['guards', GUARD_KEYS],
-  ['phases', PHASES_KEYS],
-  ['pipeline', PIPELINE_KEYS],
+  ['guards', keysOf(guardsSchema)],
+  ['phases', keysOf(phasesSchema, PHASES_GUESSES)],
+  ['pipeline', keysOf(pipelineSchema, PIPELINE_GUESSES)],
 ]);
 
 export const CONFIG_KEYS: KeySet = {

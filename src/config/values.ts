@@ -11,56 +11,47 @@ import { listOf, separatedListOf, text, toNumber, withFlawCheck, workspacePath }
 
 export const shellCommands = listOf(withFlawCheck(flawOfEscapedCommand, text('a shell command')));
 
-export const folder = withFlawCheck(problemWithFolder, text("a folder's path")).overwrite((typed) =>
+export const folder = withFlawCheck(flawOfFolder, text("a folder's path")).overwrite((typed) =>
   typed
     .trim()
     .replace(/^~(?=[\\/]|$)/, () => os.homedir())
     .replaceAll('\\', '/'),
 );
 
+const withoutNul = z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' });
+
 /** A program, one of its arguments, or the value of a variable. */
 export const word = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-  withFlawCheck(
-    problemWithWord,
-    z.string({ error: 'a string' }).regex(/^[^\0]*$/, { error: 'a string without NUL characters' }),
-  ),
+  withFlawCheck(flawOfWord, withoutNul),
 );
 
 export const programArguments = z.preprocess((value, context) => {
   if (typeof value === 'string' && /^--?[\w-]+ +\S/.test(value)) {
-    const fix = 'Write a list, such as ["--model", "small"].';
-    context.addIssue({
-      code: 'custom',
-      message: 'a string is one argument, and is not split at spaces',
-      params: { fix },
-    });
+    const message = 'a string is one argument, and is not split at spaces';
+    context.addIssue({ code: 'custom', message, params: { fix: 'Write a list, such as ["--model", "small"].' } });
   }
   return value;
 }, listOf(word));
 
-export const variableNames = separatedListOf(withFlawCheck(problemWithVariableName, text("a variable's name")));
+export const variableNames = separatedListOf(withFlawCheck(flawOfVariableName, text("a variable's name")));
 
-export function problemWithWord(typed: string): Flaw | null {
+export function flawOfWord(typed: string): Flaw | null {
   if (!/^-?[\u2010-\u2015\u2212\uFF0D]-?[a-z][\w-]*(=|$)/i.test(typed)) return flawOfArgumentEscapes(typed);
   return { message: 'an option starts with a typographic dash', fix: 'Type "-" or "--".' };
 }
 
-function problemWithFolder(typed: string): Flaw | null {
+function flawOfFolder(typed: string): Flaw | null {
   const bare = withoutQuotes(typed.slice(0, 4096));
   if (bare === typed.slice(0, 4096).trim()) return flawOfPathEscapes(typed);
-  return {
-    message: `${quotedVisibly(typed)} has quotes or invisible characters in its name`,
-    fix: `Write ${quoted(bare)}.`,
-  };
+  const message = `${quotedVisibly(typed)} has quotes or invisible characters in its name`;
+  return { message, fix: `Write ${quoted(bare)}.` };
 }
 
-function problemWithVariableName(name: string): Flaw | null {
+function flawOfVariableName(name: string): Flaw | null {
   if (!/[\s$;“”‘’\p{Cf}]/u.test(name)) return null;
-  return {
-    message: `${quotedVisibly(name)} is not a variable's name`,
-    fix: 'Write a list of names, such as ["A", "B"].',
-  };
+  const message = `${quotedVisibly(name)} is not a variable's name`;
+  return { message, fix: 'Write a list of names, such as ["A", "B"].' };
 }
 
 export function seconds(least: number) {

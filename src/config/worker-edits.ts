@@ -31,10 +31,7 @@ export interface SettingsWatch {
 }
 
 /** A file that holds a change which was made during a run, and which nobody has accepted. */
-export interface UnacceptedEdit {
-  file: string;
-  runId: string;
-}
+export type UnacceptedEdit = Pick<WorkerEdit, 'file' | 'runId'>;
 
 export class WorkerEdits {
   readonly #watches: SettingsWatch[];

@@ -57,7 +57,7 @@ export function flawOfCommand(command: string): Flaw | null {
     ...lines.slice(0, -1).map(flawOfContinuation),
     ...lines.flatMap(({ syntax }) => [flawOfLookalikes(syntax), flawOfCommandList(syntax)]),
   ];
-  return flaws.find((flaw) => flaw !== null) ?? null;
+  return flaws.find(Boolean) ?? null;
 }
 
 /** For a command that came through JSON, double quotes or a shell, any of which may have read its backslashes. */
@@ -82,16 +82,12 @@ export function hasOpenQuote(command: string): boolean {
 
 function flawOfStart(command: string): Flaw | null {
   if (/^`[^`]*`$|^```|^``[^`]+``$/.test(command)) {
-    return {
-      message: 'the command is in backticks, so the shell would run what it prints',
-      fix: 'Remove the backticks.',
-    };
+    const message = 'the command is in backticks, so the shell would run what it prints';
+    return { message, fix: 'Remove the backticks.' };
   }
   if (/^(! +)?-|^([*+•·–—]|\d+[.)])\s|^•/.test(command)) {
-    return {
-      message: 'the command starts with a dash or a list mark, and not with a program',
-      fix: 'Start each item of a YAML list with "- ", with the space. Write a test such as [ -f a ] as: test -f a',
-    };
+    const fix = 'Start each item of a YAML list with "- ", with the space. Write a test such as [ -f a ] as: test -f a';
+    return { message: 'the command starts with a dash or a list mark, and not with a program', fix };
   }
   if (/^![\w.]/.test(command)) return { message: '"!" is joined to the program', fix: 'Put a space after the "!".' };
   return null;
@@ -109,10 +105,8 @@ function flawOfLookalikes(syntax: string): Flaw | null {
     const found = pattern.exec(canBeHarmless ? meaningful : syntax)?.[0];
     if (found === undefined) continue;
 
-    return {
-      message: `the shell would take ${name} (${codePointOf(found)}) for part of a word`,
-      fix: `Type ${plain}. If that very character is meant, put the word in straight quotes.`,
-    };
+    const message = `the shell would take ${name} (${codePointOf(found)}) for part of a word`;
+    return { message, fix: `Type ${plain}. If that very character is meant, put the word in straight quotes.` };
   }
   return null;
 }
@@ -122,10 +116,8 @@ function flawOfCommandList(syntax: string): Flaw | null {
   const second = parts.find((part) => looksLikeCommand(part) || startsWithProjectScript(part, syntax));
   if (second === undefined) return null;
 
-  return {
-    message: `a comma does not separate commands, nor does "and" or "then", so ${quoted(firstWord(second))} would be an argument and never run`,
-    fix: 'Give each command an entry of its own in a list. If it is an argument, put it in quotes.',
-  };
+  const message = `a comma does not separate commands, nor does "and" or "then", so ${quoted(firstWord(second))} would be an argument and never run`;
+  return { message, fix: 'Give each command an entry of its own in a list. If it is an argument, put it in quotes.' };
 }
 
 /** What follows each comma, "and" or "then". A printed list, as in `echo Running tsc, jest and eslint`, does not count. */

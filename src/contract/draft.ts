@@ -3,36 +3,28 @@ import { usageError } from '../system/errors.ts';
 import { renderTemplate } from '../system/package.ts';
 import { firstBytes, oneLine } from '../system/text.ts';
 import { flawOfEscapedCommand, refuseFlawedChecks } from './command-flaws.ts';
-import type { Check, Role, TaskType } from './contract.ts';
+import type { Check, Contract, Role, TaskType } from './contract.ts';
 import { flawOfPathEscapes } from './escapes.ts';
 import { areIdsTooLong, type ContractIds, flawOfId, MOST_ID_BYTES } from './names.ts';
 import { flawOfQuotedPath, isUnusualPath } from './respell-paths.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
 
+type Nullable = 'worker' | 'model' | 'workspace' | 'timeoutSeconds' | 'sessionId' | 'sessionReason' | 'diffBase';
+
 /** What is null or absent is left out. An empty list is written, and so overrides the body's section. */
-export interface ContractFields extends ContractIds {
+export interface ContractFields extends ContractIds, Partial<Pick<Contract, Nullable | 'expectRed'>> {
   taskType: TaskType;
   title?: string | null;
-  worker?: string | null;
-  model?: string | null;
   role?: Role | null;
-  workspace?: string | null;
   scope?: readonly string[];
   outOfScope?: readonly string[];
   checks?: readonly Check[];
-  timeoutSeconds?: number | null;
-  sessionId?: string | null;
-  sessionReason?: string | null;
-  diffBase?: string | null;
-  expectRed?: boolean;
 }
 
-export interface DraftRequest extends ContractIds {
+export interface DraftRequest extends ContractIds, Pick<ContractFields, 'taskType' | 'worker'> {
   title: string;
-  taskType: TaskType;
   scope: readonly string[];
   verify: readonly string[];
-  worker?: string | null;
 }
 
 const LONGEST_SLUG_BYTES = 48;
@@ -72,25 +64,22 @@ export function renderContract(fields: ContractFields, body: string): string {
 export function draftContract(request: DraftRequest): string {
   refuseInvalidRequest(request);
 
-  const { scope, verify, ...fields } = request;
+  const { scope, verify } = request;
   const title = oneLine(request.title, 500);
-  const heading = title.replaceAll('<!--', '&lt;!--');
   const body = renderTemplate(`contracts/${request.taskType}.md`, {
-    title: heading,
+    title: title.replaceAll('<!--', '&lt;!--'),
     scopeHelp: scope.length > 0 ? '' : '<!-- List the files, folders or globs here: one an item, in backticks. -->',
     verifyHelp: verify.length > 0 ? '' : '<!-- List the commands here: one an item, in backticks. -->',
   });
 
   const checks = verify.map((command) => ({ command, cwd: '.', timeoutSeconds: null, junit: [] }));
-  return renderContract(
-    {
-      ...fields,
-      title: /<!--|#$/.test(title) ? title : null,
-      scope: scope.length > 0 ? scope.map(normalizeWorkspacePath) : undefined,
-      checks: checks.length > 0 ? checks : undefined,
-    },
-    `${body.trimEnd()}\n`,
-  );
+  const fields = {
+    ...request,
+    title: /<!--|#$/.test(title) ? title : null,
+    scope: scope.length > 0 ? scope.map(normalizeWorkspacePath) : undefined,
+    checks: checks.length > 0 ? checks : undefined,
+  };
+  return renderContract(fields, `${body.trimEnd()}\n`);
 }
 
 /** An id from a title, in the title's own script. */
@@ -110,18 +99,16 @@ export function slugify(title: string): string {
 function refuseInvalidRequest({ title, taskType, phaseId, taskId, dispatchId, scope, verify }: DraftRequest): void {
   const refuse = (message: string, hint: string) => usageError('CONTRACT_INVALID', message, hint);
 
-  const flaws = [...[phaseId, taskId, dispatchId].map(flawOfId), ...scope.map(flawOfWorkspacePath)];
-  const flaw = flaws.find((found) => found !== null);
-  if (flaw !== undefined) throw refuse(`${flaw.message}.`, flaw.fix);
+  const flaw = [...[phaseId, taskId, dispatchId].map(flawOfId), ...scope.map(flawOfWorkspacePath)].find(Boolean);
+  if (flaw) throw refuse(`${flaw.message}.`, flaw.fix);
 
   if (areIdsTooLong({ phaseId, taskId, dispatchId }))
     throw refuse(`Together the ids are over ${MOST_ID_BYTES} bytes long.`, 'Shorten them.');
   if (oneLine(title) === '') throw refuse('The title is empty.', 'Say in a few words what the task is.');
   if (verify.some((command) => command.trim() === '')) throw refuse('A check is empty.', 'Give --verify a command.');
   refuseFlawedChecks(verify, 'CONTRACT_INVALID');
-  if (taskType === 'validation' && verify.length === 0) {
+  if (taskType === 'validation' && verify.length === 0)
     throw refuse('A validation contract needs at least one check.', 'Add --verify "<command>".');
-  }
 }
 
 /** Whether a contract can name this very path. */
@@ -172,6 +159,8 @@ class ExactText {
   /** In double quotes, with at least one escape. */
   toString(): string {
     const signs = /[^\p{L}\p{N} ._/*-]/gu;
+    const escaped = (character: string) =>
+      character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
     return `"${this.#text.replace(this.#text.match(signs) ? signs : /^./u, escaped)}"`;
   }
 }
@@ -187,8 +176,4 @@ const EXACT_TEXT: ScalarTag = {
 
 function exactIf(isDoubtful: (text: string) => unknown, text: string): string | ExactText {
   return isDoubtful(text) ? new ExactText(text) : text;
-}
-
-function escaped(character: string): string {
-  return character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

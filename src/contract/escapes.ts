@@ -36,14 +36,10 @@ export function flawOfEscapes(text: string): Flaw | null {
   const splitting = Array.from(text.matchAll(WITHIN_WORD)).find(({ 1: control = '', 2: rest = '', index }) => {
     if (control === '\n' && isProgram(rest.replace(/\.\w+$/, ''))) return false;
 
-    const before = text.slice(Math.max(0, index - 3), index);
     const isUnquoted = control !== '\n' && !/['"\n]/.test(text);
-    return (
-      isUnquoted ||
-      /(^|[\s"'=])[A-Za-z]:$/.test(before) ||
-      /^[\w.-]+\\|^[\w.-]+\.[a-z]\w{0,4}$/.test(rest) ||
-      USUAL_NAMES.test(LETTERS[control] + rest)
-    );
+    const followsDrive = /(^|[\s"'=])[A-Za-z]:$/.test(text.slice(Math.max(0, index - 3), index));
+    const continuesPath = /^[\w.-]+\\|^[\w.-]+\.[a-z]\w{0,4}$/.test(rest) || USUAL_NAMES.test(LETTERS[control] + rest);
+    return isUnquoted || followsDrive || continuesPath;
   });
   return escapeFlaw(NEVER_MEANT.exec(text)?.[0] ?? splitting?.[1]);
 }
@@ -58,10 +54,8 @@ export function flawOfArgumentEscapes(argument: string): Flaw | null {
 
 /** `written` is the escape as it stands in the file, such as `\t`. */
 export function flawOfEscape(written: string): Flaw {
-  return {
-    message: `${written} is an escape, and stands for another character than a backslash`,
-    fix: `Use forward slashes in a path, or double the backslash: \\${written}.`,
-  };
+  const message = `${written} is an escape, and stands for another character than a backslash`;
+  return { message, fix: `Use forward slashes in a path, or double the backslash: \\${written}.` };
 }
 
 function escapeFlaw(control: string | undefined): Flaw | null {

@@ -19,17 +19,11 @@ export async function findContracts(args: string[], cwd: string): Promise<FoundC
   for (const argument of args) {
     const { files, named } = await expand(argument, cwd);
     if (files.length === 0) {
-      throw usageError(
-        'CONTRACT_NOT_FOUND',
-        `No contract matches "${argument}".`,
-        `Name a ${CONTRACT_SUFFIX} file, a folder that holds some, or a glob. \`agentctl new "<title>"\` writes one.`,
-      );
+      const hint = `Name a ${CONTRACT_SUFFIX} file, a folder that holds some, or a glob. \`agentctl new "<title>"\` writes one.`;
+      throw usageError('CONTRACT_NOT_FOUND', `No contract matches "${argument}".`, hint);
     }
 
-    for (const file of files) {
-      const resolved = inRealFolder(file);
-      found.set(resolved, named || found.get(resolved) === true);
-    }
+    for (const file of files.map(inRealFolder)) found.set(file, named || found.get(file) === true);
   }
   return Array.from(found, ([file, named]) => ({ path: file, named }));
 }
@@ -51,12 +45,8 @@ async function expand(argument: string, cwd: string): Promise<{ files: string[];
 }
 
 /** Paths from `cwd`, outside `node_modules` and `.git`. Links to folders are not followed: they can form a loop. */
-export async function globIn(
-  cwd: string,
-  patterns: string[],
-  { onlyFiles }: { onlyFiles: boolean },
-): Promise<string[]> {
+export async function globIn(cwd: string, patterns: string[], options: { onlyFiles: boolean }): Promise<string[]> {
   const { default: glob } = await import('fast-glob');
   const ignore = ['**/node_modules/**', '**/.git/**'];
-  return glob(patterns, { cwd, onlyFiles, ignore, dot: true, followSymbolicLinks: false, suppressErrors: true });
+  return glob(patterns, { ...options, cwd, ignore, dot: true, followSymbolicLinks: false, suppressErrors: true });
 }

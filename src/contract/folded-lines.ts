@@ -38,18 +38,16 @@ const STARTS_WITH_OPERATOR = /^(?:[;&|)}<>\]]|\d>)/;
 /** These succeed whatever follows them. */
 const IGNORES_ARGUMENTS = /^(?:echo|printf|true|exit|cd|pwd|set|:)(?: |$)/;
 
-export function flawOfFoldedCommand(lines: readonly FoldedLine[], folding: LineJoining): FoldFlaw | null {
+export function flawOfFoldedCommand(lines: readonly FoldedLine[], joining: LineJoining): FoldFlaw | null {
   let joined = '';
 
   for (const [index, line] of lines.entries()) {
     const previous = lines[index - 1];
-    const isWrapped = previous !== undefined && folding !== 'typed' && wasWrapped(previous, line);
-    if (previous !== undefined && !continuesCommand(joined, line.text, folding, isWrapped)) {
-      return {
-        index,
-        message: `${quoted(line.text)} would be joined to the line before it, and the two run as one command`,
-        fix: 'Give each command a list item of its own, starting with "- ". Write a single command on one line.',
-      };
+    const isWrapped = previous !== undefined && joining !== 'typed' && wasWrapped(previous, line);
+    if (previous !== undefined && !continuesCommand(joined, line.text, joining, isWrapped)) {
+      const message = `${quoted(line.text)} would be joined to the line before it, and the two run as one command`;
+      const fix = 'Give each command a list item of its own, starting with "- ". Write a single command on one line.';
+      return { index, message, fix };
     }
     joined = `${joined} ${line.text}`.trimStart();
     if (joined.length > LONGEST_JOINED) break;
@@ -66,15 +64,13 @@ export function flawOfFoldedPath(lines: readonly FoldedLine[], isList: boolean):
   });
   if (index === -1) return null;
 
-  return {
-    index,
-    message: `${quoted(lines[index]?.text ?? '')} would be joined to the line before it, and the two read as one path`,
-    fix: 'Give each path a list item of its own, starting with "- ". In brackets, put a comma between them.',
-  };
+  const message = `${quoted(lines[index]?.text ?? '')} would be joined to the line before it, and the two read as one path`;
+  const fix = 'Give each path a list item of its own, starting with "- ". In brackets, put a comma between them.';
+  return { index, message, fix };
 }
 
 /** The first rule that applies decides. */
-function continuesCommand(joined: string, next: string, folding: LineJoining, isWrapped: boolean): boolean {
+function continuesCommand(joined: string, next: string, joining: LineJoining, isWrapped: boolean): boolean {
   if (hasOpenQuote(joined) && hasOpenQuote(joined.replace(APOSTROPHE, ''))) return true;
 
   // After a comment the next line is lost, and after a backslash its first word starts with a space.
@@ -93,7 +89,7 @@ function continuesCommand(joined: string, next: string, folding: LineJoining, is
   if (isFileFor(next, current)) return true;
 
   // Other words are joined only on request or where a library wraps, and only if they start no second command.
-  if (folding !== 'requested' && !isWrapped) return false;
+  if (joining !== 'requested' && !isWrapped) return false;
   if (awaitsProgram(current)) return true;
   if (looksLikeCommand(next) || startsWithProjectScript(next, current)) return false;
   return isWrapped || !mayHideProgram(next, current);

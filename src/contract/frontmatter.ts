@@ -41,13 +41,10 @@ export function splitContract(text: string, diagnostics: Diagnostics): SplitCont
   }
 
   const closing = lines.findIndex((line, index) => index > opening && line.startsWith(FENCE));
-  if (lines[closing]?.trim() !== FENCE) {
+  if (lines[closing]?.trim() !== FENCE)
     return refuse(Math.max(opening, closing), 'The frontmatter is not closed.', 'End it with a line of just "---".');
-  }
-
-  if (closing - opening - 1 > MOST_LINES) {
+  if (closing - opening - 1 > MOST_LINES)
     return refuse(opening, `The frontmatter has over ${MOST_LINES} lines.`, 'Use folders or globs for long lists.');
-  }
 
   // gray-matter runs the code under a fence such as `---js`, so it is only ever shown bare ones.
   const fenced = [FENCE, ...lines.slice(opening + 1, closing), FENCE, ...lines.slice(closing + 1)].join('\n');
@@ -68,8 +65,7 @@ function findStrayFrontmatter(text: string, lines: string[], opening: number): n
   let mayBeKey = true;
 
   return lines.findIndex((line, index) => {
-    if (line.trim() === '' || (isWrapped && index === opening)) return false;
-    if (code.has(index) && !isWrapped) return false;
+    if (line.trim() === '' || (isWrapped ? index === opening : code.has(index))) return false;
 
     const key = /^\s*([\w-]+):/.exec(line)?.[1];
     // "Scope: the parser" is how a sentence starts. `scope:` and `Task_Type:` are not.

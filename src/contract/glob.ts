@@ -56,9 +56,7 @@ function stepsForName(name: string, options: GlobOptions): Step[] {
   const mayChoose = name.includes('[') && (options.bracketsAlwaysChoose || hasWildcard(name));
   if (!mayChoose && !hasWildcard(name)) return [(item) => item === name];
 
-  const readings = [[...name]];
-  if (mayChoose) readings.push(name.match(/\[[^[\]]+\]|./gsu) ?? []);
-
+  const readings = mayChoose ? [[...name], name.match(/\[[^[\]]+\]|./gsu) ?? []] : [[...name]];
   const alternatives = readings.map((tokens) => tokens.map(stepForToken));
 
   // Most names are ruled out by the pattern's literal start or end, which is far cheaper to test.

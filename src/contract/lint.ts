@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { entriesOf } from '../shell/expand-paths.ts';
 import { commandLines } from '../shell/lines.ts';
-import type { Warning } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { isFile } from '../system/paths.ts';
 import type { Contract } from './contract.ts';
 import { outlineOf } from './markdown.ts';
@@ -13,22 +13,19 @@ import { suggestKey } from './settings.ts';
 /** The warnings that only `validate` gives, besides those from parsing the contract. */
 export async function lintContract(contract: Contract, workspace: string): Promise<Warning[]> {
   const { scope, outOfScope } = respellContractPaths(contract, workspace);
-  const notices = scope
+  const unmatched = scope
     .filter((entry) => !matchesSomething(entry, workspace))
     .map((entry) => ({
       code: 'SCOPE_MATCHES_NOTHING',
       message: `The scope entry ${quotedVisibly(entry)} matches nothing in the workspace. Unless the task creates it, check its spelling.`,
     }));
-  notices.push(...lintProtection('out_of_scope', outOfScope, workspace));
-
-  if (!outlineOf(contract.body).sections.get('contextBoundaries')?.length) {
-    notices.push({
-      code: 'NO_CONTEXT_BOUNDARIES',
-      message:
-        'The contract sets no context boundaries. Say what to read, and what not, under "## Context Boundaries".',
-    });
-  }
-  return [...notices, ...hiddenFailureAdvice(contract), ...powerShellAdvice(contract)];
+  const unprotected = lintProtection('out_of_scope', outOfScope, workspace);
+  const unbounded = warningsFrom({
+    NO_CONTEXT_BOUNDARIES:
+      !outlineOf(contract.body).sections.get('contextBoundaries')?.length &&
+      'The contract sets no context boundaries. Say what to read, and what not, under "## Context Boundaries".',
+  });
+  return [...unmatched, ...unprotected, ...unbounded, ...hiddenFailureAdvice(contract), ...powerShellAdvice(contract)];
 }
 
 /** Warns of the entries of a list such as `out_of_scope` that match nothing and look mistyped, unlike `dist` before a build. */
@@ -65,35 +62,26 @@ const CHECKS_SOMETHING =
   /\b(?:tests?|lint|check|typecheck|build|tsc|jest|vitest|mocha|pytest|eslint|ruff|mypy|grep|diff)(?![\w/.])/;
 const KEEPS_RUNNING = /serve|start|watch|preview|\bdev\b/i;
 
-const HIDDEN_FAILURES = [
-  {
-    applies: losesStatusInPipe,
-    advice: 'passes or fails by the last command of its pipe. Drop the pipe: agentctl keeps the output.',
-  },
-  {
-    applies: losesStatusAtSemicolon,
-    advice: 'passes or fails by what follows its last ";". Join the commands with "&&", or list each.',
-  },
-  {
-    applies: losesStatusInBackground,
-    advice: 'ignores the result of the command before its "&". Join the commands with "&&", or list each.',
-  },
+const HIDDEN_FAILURES: [applies: (command: string) => boolean, advice: string][] = [
+  [hidesInPipe, 'passes or fails by the last command of its pipe. Drop the pipe: agentctl keeps the output.'],
+  [hidesAtSemicolon, 'passes or fails by what follows its last ";". Join the commands with "&&", or list each.'],
+  [hidesInBackground, 'ignores the result of the command before its "&". Join the commands with "&&", or list each.'],
 ];
 
 /** Warns of checks that can pass although one of their commands fails. */
 function hiddenFailureAdvice({ checks }: Contract): Warning[] {
-  return HIDDEN_FAILURES.flatMap(({ applies, advice }) => {
+  return HIDDEN_FAILURES.flatMap(([applies, advice]) => {
     const check = checks.find(({ command }) => applies(command));
     return check ? [{ code: 'CHECK_HIDES_FAILURE', message: `The check ${quoted(check.command)} ${advice}` }] : [];
   });
 }
 
-function losesStatusInPipe(command: string): boolean {
+function hidesInPipe(command: string): boolean {
   return /[^|]\|\s*(?:tail|head|tee|cat)\b/.test(command) && !command.includes('pipefail');
 }
 
 /** A script of several lines stops at its first failure, but a single line is run as it is. */
-function losesStatusAtSemicolon(command: string): boolean {
+function hidesAtSemicolon(command: string): boolean {
   const [line, ...others] = commandLines(command);
   if (line === undefined || others.length > 0 || /\$\?|[{(]|\b(set|if|for|while|until|case)\b/.test(command))
     return false;
@@ -103,7 +91,7 @@ function losesStatusAtSemicolon(command: string): boolean {
 }
 
 /** A server that is started for a test has no result to lose, and `wait $!` fetches one. A bare `wait` does not. */
-function losesStatusInBackground(command: string): boolean {
+function hidesInBackground(command: string): boolean {
   if (/\bwait +[-"$%]/.test(command)) return false;
 
   return commandLines(command)

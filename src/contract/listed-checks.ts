@@ -13,7 +13,7 @@ const CARRIES_STATE =
   /(?:^|[;&|])\s*(?:(?:cd|pushd|popd|export|unset|set|source|\.|alias|trap|umask|ulimit|shopt|eval|exec|declare|readonly|read|nvm|conda|if|for|foreach|while|until|case|function|try|Set-Location|Push-Location)(?:[\s(]|$)|\w+\s*\(\)|\$[\w:]+\s*=|(?:\w+\+?=[^\s;&|]*\s+)*\w+\+?=[^\s;&|]*\s*(?:$|[;&|])|\w+\+?=\S*[($])|<<|[{(&]$|\$[?!]/i;
 
 /** The commands under "Verification": listed ones, and those in shell code blocks. */
-export function listedCommands(blocks: readonly Block[], bodyLine: number, diagnostics: Diagnostics): string[] {
+export function listedCommands(blocks: readonly Block[], diagnostics: Diagnostics): string[] {
   const hasCode = blocks.some((block) => block.kind === 'code');
 
   const commandsOf = (block: Block, index: number): string[] => {
@@ -25,35 +25,30 @@ export function listedCommands(blocks: readonly Block[], bodyLine: number, diagn
 
     const commands = commandsInText(block.text.trim(), block.kind === 'item');
     if (commands.length === 0 && block.kind === 'item' && !hasCode) {
-      const message = `Line ${bodyLine + block.line}, under "Verification", is not run: ${quoted(block.text)}.`;
+      const message = `Line ${block.line}, under "Verification", is not run: ${quoted(block.text)}.`;
       diagnostics.warn('CHECK_NOT_UNDERSTOOD', `${message} If it is a command, list it alone, in backticks.`);
     }
     return commands;
   };
 
   return blocks.flatMap((block, index) =>
-    commandsOf(block, index).map((command) => {
-      // Markdown joins the lines of an item, and those of a span in backticks.
-      const lines =
-        block.kind === 'code'
-          ? []
-          : command.split('\n').map((text) => ({ text: text.trim(), endColumn: '- '.length + text.length }));
-      const joined = block.kind === 'code' ? command : command.replaceAll('\n', ' ');
-
-      const folding = block.text.includes('`') ? 'requested' : 'maybeWrapped';
-      const flaw = flawOfFoldedCommand(lines, folding) ?? flawOfCommand(joined);
-      if (flaw !== null)
-        diagnostics.problem(
-          bodyLine + lineOfCommand(block, command),
-          `Under "Verification": ${flaw.message}.`,
-          flaw.fix,
-        );
-      return joined;
-    }),
+    commandsOf(block, index).map((command) => checked(command, block, diagnostics)),
   );
 }
 
-/** The line of the body on which the faulty part of a command stands, or else the one on which it starts. */
+/** The command as it will run, with any flaw reported. Markdown joins the lines of an item, and of a span in backticks. */
+function checked(command: string, block: Block, diagnostics: Diagnostics): string {
+  const typed = block.kind === 'code' ? [command] : command.split('\n');
+  const lines = typed.map((text) => ({ text: text.trim(), endColumn: '- '.length + text.length }));
+  const joined = typed.join(' ');
+
+  const joining = block.text.includes('`') ? 'requested' : 'maybeWrapped';
+  const flaw = flawOfFoldedCommand(lines, joining) ?? flawOfCommand(joined);
+  if (flaw !== null) diagnostics.flaw(lineOfCommand(block, command), 'Under "Verification"', flaw);
+  return joined;
+}
+
+/** The line on which the faulty part of a command stands, or else the one on which it starts. */
 export function lineOfCommand(block: Block, command: string): number {
   const faulty = commandLines(command).find((line) => flawOfCommand(line.command) !== null);
   const [start = ''] = (faulty?.command ?? command).split('\n');
@@ -92,15 +87,16 @@ export function withoutPrompts(block: string): string {
   return typed.map((line) => line.replace(PROMPT, '').replace(/^> /, '')).join('\n');
 }
 
+/** What may come before a command in backticks, such as "Run" or "Tests:", and the words that rule it out. */
+const LEAD_IN = /^(?:(?:then |first )?(?:run|execute):?\s+|运行\s*|执行\s*|[^`:：\n]{1,40}[:：]\**\s*)?(?=`)/i;
+const NOT_TO_RUN = /\b(not|never|avoid|skip|optional|manual|expected|example)|n't|不/i;
+
 function commandsInText(text: string, isItem: boolean): string[] {
   const bare = text.replace(PROMPT, '');
   if (isItem && !bare.includes('`')) return startsWithProgram(bare) ? [bare] : [];
 
-  const leadIn = /^(?:(?:then |first )?(?:run|execute):?\s+|运行\s*|执行\s*|[^`:：\n]{1,40}[:：]\**\s*)?(?=`)/i.exec(
-    text,
-  )?.[0];
-  if (leadIn === undefined || /\b(not|never|avoid|skip|optional|manual|expected|example)|n't|不/i.test(leadIn))
-    return [];
+  const leadIn = LEAD_IN.exec(text)?.[0];
+  if (leadIn === undefined || NOT_TO_RUN.test(leadIn)) return [];
 
   const commands: string[] = [];
   const span = /(?:\s*,)?\s*(?:(?:and|then)\s+)*(`{1,2})(?!`)(.+?)\1(?!`)/sy;
@@ -111,9 +107,7 @@ function commandsInText(text: string, isItem: boolean): string[] {
     const standsAlone = /^\s*(?:$|[-–—(（.。])/.test(text.slice(span.lastIndex, span.lastIndex + 10));
     const isCommand = standsAlone || /^(run|execute)/i.test(leadIn) || /^[a-z][\w-]*\s+[\w-]/.test(command);
 
-    if (command !== '' && (startsWithProgram(command) || (isCommand && !/^[\w.]+\(/.test(command)))) {
-      commands.push(command);
-    }
+    if (command && (startsWithProgram(command) || (isCommand && !/^[\w.]+\(/.test(command)))) commands.push(command);
   }
   return commands;
 }

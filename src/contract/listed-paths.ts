@@ -16,31 +16,25 @@ const STARTS_A_REMARK = /^\s*(?:$|[-–—:：(（#,;，、.。`]|(?:and|or|only
 const USUAL_NAMES =
   /^(\.|src|lib|app|bin|tests?|spec|docs|scripts|vendor|dist|README|LICENSE|(Make|Docker|Gem|Just)file)$/;
 
+type ScopeHeading = keyof typeof LEAD_INS;
+
 /** The paths that a scope section lists. Prose gives none, and a path buried in prose gives a warning. */
-export function listedPaths(
-  blocks: readonly Block[],
-  heading: keyof typeof LEAD_INS,
-  bodyLine: number,
-  diagnostics: Diagnostics,
-): string[] {
+export function listedPaths(blocks: readonly Block[], heading: ScopeHeading, diagnostics: Diagnostics): string[] {
   return blocks.flatMap((block) => {
     const texts = block.kind === 'item' ? [block.text] : block.text.split('\n').filter((line) => line.trim() !== '');
     const perText = texts.map((text) => leadingPaths(withoutMarkup(text), LEAD_INS[heading]));
     // A line of a wrapped sentence can start with a path by chance.
     const paths = block.kind === 'paragraph' && perText.some((found) => found.length === 0) ? [] : perText.flat();
-    const line = bodyLine + block.line;
 
     const mentionsPath = block.text.split(/[\s`,]+/).some((word) => word.includes('/') && isEvidentPath(word));
     const hasException = heading === 'In Scope' && /\b(except|excluding|but not)\b/i.test(block.text);
     if (paths.length === 0 ? mentionsPath : hasException) {
       const advice = paths.length === 0 ? 'start a list item with each path' : 'list exceptions under "Out of Scope"';
-      const message = `Line ${line}, under "${heading}", is not enforced as written: ${quoted(block.text)}.`;
+      const message = `Line ${block.line}, under "${heading}", is not enforced as written: ${quoted(block.text)}.`;
       diagnostics.warn('SCOPE_NOT_UNDERSTOOD', `${message} To enforce it, ${advice}, in backticks.`);
     }
 
-    for (const flaw of paths.map(flawOfWorkspacePath)) {
-      if (flaw !== null) diagnostics.problem(line, `Under "${heading}": ${flaw.message}.`, flaw.fix);
-    }
+    for (const path of paths) diagnostics.flaw(block.line, `Under "${heading}"`, flawOfWorkspacePath(path));
     return paths.map(normalizeWorkspacePath);
   });
 }

@@ -3,7 +3,7 @@ import { printable } from '../system/text.ts';
 
 export type SectionName = 'inScope' | 'outOfScope' | 'verification' | 'contextBoundaries';
 
-/** A piece of a section, as written. `line` counts from 0 at the start of the body. */
+/** A piece of a section, as written. `line` counts from 0 at the start of the body, unless `outlineOf` is told otherwise. */
 export type Block = { text: string; line: number } & (
   | { kind: 'item' | 'paragraph' }
   | { kind: 'code'; language: string; isFenced: boolean }
@@ -27,7 +27,7 @@ const SECTION_NAMES: [RegExp, SectionName][] = [
 // Only the block structure is wanted: as inline Markdown, the stars of a glob would be emphasis.
 const markdown = new MarkdownIt({ html: false }).disable(['inline', 'linkify', 'replacements', 'smartquotes']);
 
-export function outlineOf(body: string): Outline {
+export function outlineOf(body: string, firstLine = 0): Outline {
   const outline: Outline = { firstHeading: null, sections: new Map() };
   let open: { name: SectionName; depth: number } | undefined;
 
@@ -44,7 +44,7 @@ export function outlineOf(body: string): Outline {
       // What follows a bold "Out of scope" must never be taken as allowed.
       open = { name, depth: open.depth };
     } else if (open !== undefined) {
-      outline.sections.get(open.name)?.push(block);
+      outline.sections.get(open.name)?.push({ ...block, line: firstLine + block.line });
     }
 
     if (open !== undefined && !outline.sections.has(open.name)) outline.sections.set(open.name, []);

@@ -39,10 +39,8 @@ type IdKey = (typeof ID_KEYS)[number];
 export function flawOfId(id: string): Flaw | null {
   if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u.test(id) && !/__|\.\.|[._]$/.test(id)) return null;
 
-  return {
-    message: `${quoted(id)} is not a valid id`,
-    fix: 'Use letters and digits, joined by "-", "." or a single "_", such as token-expiry.',
-  };
+  const fix = 'Use letters and digits, joined by "-", "." or a single "_", such as token-expiry.';
+  return { message: `${quoted(id)} is not a valid id`, fix };
 }
 
 /** From the frontmatter and the file's name, which must agree. An id is empty when it has a problem. */
@@ -57,10 +55,8 @@ export function resolveIds(
     const [stated, fromName] = [values[key]?.normalize('NFC'), named[index]];
     if (fromName === undefined || rejected.has(key)) return stated;
 
-    const flaw = stated === undefined ? flawOfId(fromName) : null;
-    if (flaw !== null) diagnostics.problem(1, `${key} in the file's name: ${flaw.message}.`, flaw.fix);
-
-    if (stated !== undefined && stated.toLowerCase() !== fromName.toLowerCase()) {
+    if (stated === undefined) diagnostics.flaw(1, `${key} in the file's name`, flawOfId(fromName));
+    else if (stated.toLowerCase() !== fromName.toLowerCase()) {
       const message = `${key} is ${quoted(stated)}, but the file's name says ${quoted(fromName)}.`;
       diagnostics.problem(lineOf(key), message, `Rename the file, or change or remove ${key}.`);
     }
@@ -69,11 +65,8 @@ export function resolveIds(
 
   const missing = named.length > 0 ? [] : ID_KEYS.filter((key) => values[key] === undefined && !rejected.has(key));
   if (missing.length > 0) {
-    diagnostics.problem(
-      1,
-      `Neither the frontmatter nor the file's name gives ${missing.join(', ')}.`,
-      `Name the file <phase_id>__<task_id>__<dispatch_id>${CONTRACT_SUFFIX}, or add the missing keys.`,
-    );
+    const fix = `Name the file <phase_id>__<task_id>__<dispatch_id>${CONTRACT_SUFFIX}, or add the missing keys.`;
+    diagnostics.problem(1, `Neither the frontmatter nor the file's name gives ${missing.join(', ')}.`, fix);
   }
 
   const ids = { phaseId, taskId, dispatchId };

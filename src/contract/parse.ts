@@ -17,6 +17,8 @@ import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, USER_KEY } from 
 import { readSettings, resolveKey, type Settings, type SourceEntry } from './settings.ts';
 import { normalizeWorkspacePath } from './workspace-path.ts';
 
+type FrontmatterSettings = Settings<Frontmatter>;
+
 /** `file` need not exist: it gives the ids that the frontmatter leaves out, and the start of a relative workspace. */
 export function parseContract(source: string | Uint8Array, file: string): Contract {
   const contractPath = inRealFolder(file);
@@ -32,7 +34,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
   const settings = readSettings(split.entries, FRONTMATTER_KEYS, frontmatterSchema, diagnostics);
   const { values } = settings;
   const ids = resolveIds(settings, diagnostics);
-  const outline = outlineOf(split.body);
+  const outline = outlineOf(split.body, split.bodyLine);
   const taskType = values.task_type ?? 'implementation';
 
   const contract: Contract = {
@@ -45,9 +47,9 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     worker: values.worker?.trim().toLowerCase() ?? null,
     model: values.model ?? null,
     workspace: values.workspace === undefined ? null : resolveWorkspace(values.workspace, contractPath),
-    ...scopeOf(values, outline, split.bodyLine, diagnostics),
+    ...scopeOf(values, outline, diagnostics),
     ...exactPathsIn(split.entries),
-    checks: checksOf(settings, outline, split.bodyLine, diagnostics),
+    checks: checksOf(settings, outline, diagnostics),
     timeoutSeconds: values.timeout_seconds ?? null,
     sessionId: values.session_id ?? null,
     sessionReason: values.session_reason ?? null,
@@ -64,10 +66,9 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
   return contract;
 }
 
-function scopeOf(values: Frontmatter, { sections }: Outline, bodyLine: number, diagnostics: Diagnostics) {
-  const scope = values.scope ?? listedPaths(sections.get('inScope') ?? [], 'In Scope', bodyLine, diagnostics);
-  const outOfScope =
-    values.out_of_scope ?? listedPaths(sections.get('outOfScope') ?? [], 'Out of Scope', bodyLine, diagnostics);
+function scopeOf(values: Frontmatter, { sections }: Outline, diagnostics: Diagnostics) {
+  const scope = values.scope ?? listedPaths(sections.get('inScope') ?? [], 'In Scope', diagnostics);
+  const outOfScope = values.out_of_scope ?? listedPaths(sections.get('outOfScope') ?? [], 'Out of Scope', diagnostics);
 
   if (values.scope === undefined && sections.has('inScope') && scope.length === 0) {
     const message = '"In Scope" lists no path, so it limits nothing. Start a list item with each path, in backticks.';
@@ -84,13 +85,8 @@ function exactPathsIn(entries: SourceEntry[]): Pick<Contract, 'exactPaths'> {
   return exactPaths.length > 0 ? { exactPaths } : {};
 }
 
-function checksOf(
-  { values, lineOf }: Settings<Frontmatter>,
-  { sections }: Outline,
-  bodyLine: number,
-  diagnostics: Diagnostics,
-): Check[] {
-  const listed = (report: Diagnostics) => listedCommands(sections.get('verification') ?? [], bodyLine, report);
+function checksOf({ values, lineOf }: FrontmatterSettings, { sections }: Outline, diagnostics: Diagnostics): Check[] {
+  const listed = (report: Diagnostics) => listedCommands(sections.get('verification') ?? [], report);
   if (values.verify === undefined) return listed(diagnostics).map((command) => checkFrom({ command }));
 
   // A list's item has a line of its own, so this is `verify: true`, and not `- true`.
@@ -104,12 +100,8 @@ function checksOf(
 }
 
 export function checkFrom(check: NonNullable<Frontmatter['verify']>[number]): Check {
-  return {
-    command: check.command,
-    cwd: check.cwd ?? '.',
-    timeoutSeconds: check.timeout_seconds ?? null,
-    junit: check.junit ?? [],
-  };
+  const { command, cwd = '.', timeout_seconds: timeoutSeconds = null, junit = [] } = check;
+  return { command, cwd, timeoutSeconds, junit };
 }
 
 function resolveWorkspace(typed: string, contractPath: string): string {
@@ -121,15 +113,11 @@ function resolveWorkspace(typed: string, contractPath: string): string {
   return path.resolve(path.dirname(contractPath), folder);
 }
 
-function reportMissingParts(
-  contract: Contract,
-  { rejected, lineOf }: Settings<Frontmatter>,
-  diagnostics: Diagnostics,
-): void {
+function reportMissingParts(contract: Contract, settings: FrontmatterSettings, diagnostics: Diagnostics): void {
   const addChecks = 'Add "verify: <command>" to the frontmatter, or list commands under "## Verification".';
 
-  if (contract.taskType === 'validation' && contract.checks.length === 0 && !rejected.has('verify')) {
-    diagnostics.problem(lineOf('task_type'), 'A validation contract needs at least one check.', addChecks);
+  if (contract.taskType === 'validation' && contract.checks.length === 0 && !settings.rejected.has('verify')) {
+    diagnostics.problem(settings.lineOf('task_type'), 'A validation contract needs at least one check.', addChecks);
   }
   if (isReadOnly(contract.taskType)) return;
 
@@ -148,11 +136,8 @@ export function readContract(file: string): { contract: Contract; bytes: Buffer 
   const stats = orNotFound(absolute, () => fs.statSync(absolute));
 
   if (!stats.isFile()) {
-    throw usageError(
-      'CONTRACT_NOT_FOUND',
-      `${displayPath(absolute)} is ${stats.isDirectory() ? 'a folder' : 'not a regular file'}.`,
-      `Name a file that ends in ${CONTRACT_SUFFIX}.`,
-    );
+    const message = `${displayPath(absolute)} is ${stats.isDirectory() ? 'a folder' : 'not a regular file'}.`;
+    throw usageError('CONTRACT_NOT_FOUND', message, `Name a file that ends in ${CONTRACT_SUFFIX}.`);
   }
 
   if (!isContractPath(absolute)) {
@@ -170,12 +155,10 @@ function orNotFound<Value>(file: string, read: () => Value): Value {
   try {
     return read();
   } catch (error) {
-    const isMissing = hasErrorCode(error, 'ENOENT', 'ENOTDIR');
-    throw usageError(
-      'CONTRACT_NOT_FOUND',
-      isMissing ? `There is no contract at ${displayPath(file)}.` : `Cannot read the contract: ${messageOf(error)}`,
-      isMissing ? 'Check the path, or write one with `agentctl new "<title>"`.' : 'Check the path and its permissions.',
-    );
+    const [message, hint] = hasErrorCode(error, 'ENOENT', 'ENOTDIR')
+      ? [`There is no contract at ${displayPath(file)}.`, 'Check the path, or write one with `agentctl new "<title>"`.']
+      : [`Cannot read the contract: ${messageOf(error)}`, 'Check the path and its permissions.'];
+    throw usageError('CONTRACT_NOT_FOUND', message, hint);
   }
 }
 
@@ -184,9 +167,7 @@ const MOST_CONTRACT_BYTES = 1024 * 1024;
 export function refuseLargeContract(bytes: number, file: string): void {
   if (bytes <= MOST_CONTRACT_BYTES) return;
 
-  throw usageError(
-    'CONTRACT_TOO_LARGE',
-    `${displayPath(file)} has ${plural(bytes, 'byte')}, and a contract may have 1 MiB.`,
-    'Move the long material to a file in the workspace, and name that file in the contract.',
-  );
+  const message = `${displayPath(file)} has ${plural(bytes, 'byte')}, and a contract may have 1 MiB.`;
+  const hint = 'Move the long material to a file in the workspace, and name that file in the contract.';
+  throw usageError('CONTRACT_TOO_LARGE', message, hint);
 }

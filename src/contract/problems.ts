@@ -48,6 +48,11 @@ export class Diagnostics {
     this.#problems.push({ file: this.file, line, message, fix });
   }
 
+  /** Reports the flaw, if there is one, of the value that `subject` names. */
+  flaw(line: number, subject: string, flaw: Flaw | null): void {
+    if (flaw !== null) this.problem(line, `${subject}: ${flaw.message}.`, flaw.fix);
+  }
+
   warn(code: string, message: string): void {
     this.warnings.push({ code, message });
   }

@@ -23,9 +23,8 @@ const PROJECT_SCRIPT = /^(?:\.\/|(?:\.\/)?(?:scripts?|bin|tools|ci)\/)[\w-]+$/;
 
 /** For text that may be prose. */
 export function startsWithProgram(text: string): boolean {
-  if (/^(make sure|go (to|through|over)|test (that|the|it|with|coverage|manually)|just (check|run))\b/.test(text)) {
+  if (/^(make sure|go (to|through|over)|test (that|the|it|with|coverage|manually)|just (check|run))\b/.test(text))
     return false;
-  }
 
   const word = firstWord(text);
   return USUAL_PROGRAMS.has(word) || /^(\.{1,2}[\\/]|[A-Z_]+=)/.test(word) || /^[a-z][\w./-]* +--?[a-z]/.test(text);
@@ -33,13 +32,9 @@ export function startsWithProgram(text: string): boolean {
 
 /** For a word of a command: a well-known program, an installed one, or a script. */
 export function isProgram(word: string): boolean {
-  return (
-    USUAL_PROGRAMS.has(word) ||
-    OTHER_PROGRAMS.has(word) ||
-    /^python[\d.]+$/.test(word) ||
-    /^[\w./-]*\/\.?bin\/[\w-]+$|^\.\/(scripts?\/[\w-]+|gradlew|mvnw)$/.test(word) ||
-    /^[\w./\\-]+\.(sh|bat|cmd|ps1|exe)$/.test(word)
-  );
+  if (USUAL_PROGRAMS.has(word) || OTHER_PROGRAMS.has(word) || /^python[\d.]+$/.test(word)) return true;
+  const isScript = /^\.\/(scripts?\/[\w-]+|gradlew|mvnw)$|^[\w./\\-]+\.(sh|bat|cmd|ps1|exe)$/.test(word);
+  return isScript || /^[\w./-]*\/\.?bin\/[\w-]+$/.test(word);
 }
 
 /** For a part of a command, which is either more arguments or another command. */

@@ -19,11 +19,7 @@ export class PathRespeller {
   }
 
   /** `key` names the list in a warning. */
-  respell(
-    key: string,
-    entries: readonly string[],
-    { protects = false, exact = [] as readonly string[] } = {},
-  ): string[] {
+  respell(key: string, entries: readonly string[], { protects = false, exact = [] as string[] } = {}): string[] {
     const exists = (entry: string) => matchesSomething(entry, this.#workspace);
     const [listed, asWritten] = [new Set(entries), new Set(exact)];
 
@@ -32,10 +28,8 @@ export class PathRespeller {
       // Whoever lists both spellings means both, as in a task that renames one to the other.
       if (readings.every((reading) => listed.has(reading))) return [entry];
 
-      this.warnings.push({
-        code: 'PATH_RESPELLED',
-        message: `In ${key}, ${quotedVisibly(entry)} matches nothing as it is typed, and is read as ${readings.map(quotedVisibly).join(' and ')}. Write each path as an entry of its own, in plain characters.`,
-      });
+      const message = `In ${key}, ${quotedVisibly(entry)} matches nothing as it is typed, and is read as ${readings.map(quotedVisibly).join(' and ')}. Write each path as an entry of its own, in plain characters.`;
+      this.warnings.push({ code: 'PATH_RESPELLED', message });
       return readings;
     });
     return [...new Set(respelled)];
@@ -107,7 +101,7 @@ function spellAsOnDisk(names: string[], folder: string, namesIn: (folder: string
 }
 
 /** Whether a file, a folder or a glob matches anything in the workspace. */
-export type Exists = (entry: string) => boolean;
+type Exists = (entry: string) => boolean;
 
 const UNUSUAL = /[^\p{L}\p{M}\p{N}_./*?@+{}[\]-]|[\uFF01-\uFF5E]|^-|\.\.\.|[^./]\.$/u;
 const INVISIBLE = /[\u00AD\u200B\u200E\u200F\u202A-\u202E\u2060\u2066-\u2069\uFEFF]|(?<=^|[ -~])[\u200C\u200D]/g;
@@ -128,7 +122,7 @@ export function isUnusualPath(entry: string): boolean {
  * The paths that `entry` stands for. A name that exists as it was typed is always itself. If no spelling exists, an entry
  * that `protects` files, as in `out_of_scope`, stands for every likely spelling.
  */
-export function likelyPathsOf(entry: string, exists: Exists, protects: boolean): string[] {
+function likelyPathsOf(entry: string, exists: Exists, protects: boolean): string[] {
   const names = entry.split('/');
   const unusualStart = names.slice(0, names.findLastIndex(isUnusualPath) + 1).join('/');
   if (!isUnusualPath(entry) || exists(unusualStart || entry)) return [entry];

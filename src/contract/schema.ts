@@ -15,7 +15,7 @@ import {
   yesOrNo,
 } from './values.ts';
 
-const QUOTE_THE_COMMAND = 'in single quotes if it holds ": " or starts with a bracket';
+const SHELL_COMMAND = 'a shell command, in single quotes if it holds ": " or starts with a bracket';
 
 const id = checkedText('an id, such as token-expiry', flawOfId);
 const seconds = wholeNumber(1, LONGEST_TIMEOUT_SECONDS);
@@ -31,12 +31,12 @@ const argument = (what: string) =>
 
 const checkFields = z.object(
   {
-    command: text(`a shell command, ${QUOTE_THE_COMMAND}`).describe('A shell command, or a script of several lines.'),
+    command: text(SHELL_COMMAND).describe('A shell command, or a script of several lines.'),
     cwd: workspacePath.describe('The folder to run it in, from the workspace root.').optional(),
     timeout_seconds: seconds.describe('Its time limit. Default: checkTimeoutSeconds in the configuration.').optional(),
     junit: paths.describe('The JUnit reports that it writes: files or globs from the workspace root.').optional(),
   },
-  { error: `a shell command, ${QUOTE_THE_COMMAND}` },
+  { error: SHELL_COMMAND },
 );
 
 const check = z.preprocess((value) => (typeof value === 'string' ? { command: value } : value), checkFields);

@@ -1,5 +1,5 @@
 import type { ScopePatterns } from './contract.ts';
-import { compileGlob, expandBraces, type GlobOptions, literalStart, namesOf } from './glob.ts';
+import { compileGlob, expandBraces, literalStart, namesOf } from './glob.ts';
 
 /** Paths are from the workspace root, with forward slashes. */
 export interface Scope {
@@ -15,7 +15,7 @@ const GIT_HOOKS = '.git/hooks';
 export function compileScope({ scope, outOfScope }: ScopePatterns): Scope {
   const includes = scope.length === 0 ? () => true : pathMatcher(scope);
   // `[id]` may be a name or a choice of characters. A denial covers both.
-  const denies = matcherFor(outOfScope, { ignoreCase: true, bracketsAlwaysChoose: true });
+  const denies = pathMatcher(outOfScope, { ignoreCase: true, bracketsAlwaysChoose: true });
   const literals = new Set(scope.map((entry) => entry.normalize('NFC')));
 
   return {
@@ -27,20 +27,13 @@ export function compileScope({ scope, outOfScope }: ScopePatterns): Scope {
 }
 
 /** Each pattern is a file, a folder with everything below it, or a glob. No patterns match nothing. */
-export function pathMatcher(
-  patterns: readonly string[],
-  options: { ignoreCase?: boolean } = {},
-): (path: string) => boolean {
-  return matcherFor(patterns, { ignoreCase: options.ignoreCase ?? false, bracketsAlwaysChoose: false });
-}
-
-function matcherFor(patterns: readonly string[], options: GlobOptions & { ignoreCase: boolean }) {
-  const comparable = (text: string) => (options.ignoreCase ? text.toLowerCase() : text).normalize('NFC');
+export function pathMatcher(patterns: readonly string[], { ignoreCase = false, bracketsAlwaysChoose = false } = {}) {
+  const comparable = (text: string) => (ignoreCase ? text.toLowerCase() : text).normalize('NFC');
   let globs: ReturnType<typeof compileGlob>[] | undefined;
 
   return (path: string): boolean => {
     // Many matchers are never asked, and the usual test patterns take milliseconds to compile.
-    globs ??= patterns.filter((pattern) => pattern !== '').map((glob) => compileGlob(comparable(glob), options));
+    globs ??= patterns.filter(Boolean).map((glob) => compileGlob(comparable(glob), { bracketsAlwaysChoose }));
     if (globs.length === 0) return false;
     const names = comparable(path).split('/');
     return globs.some((matches) => matches(names));
@@ -52,10 +45,8 @@ export function scopesOverlap(one: ScopePatterns, other: ScopePatterns): boolean
   const startsWith = (names: string[], start: string[]) => start.every((name, index) => name === names[index]);
   const rootsOf = (patterns: ScopePatterns) =>
     entriesOf(patterns).map((entry) => literalStart(namesOf(entry.toLowerCase())));
-  const [roots, otherRoots] = [rootsOf(one), rootsOf(other)];
-  return roots.some((root) =>
-    otherRoots.some((otherRoot) => startsWith(root, otherRoot) || startsWith(otherRoot, root)),
-  );
+  const [ours, theirs] = [rootsOf(one), rootsOf(other)];
+  return ours.some((our) => theirs.some((their) => startsWith(our, their) || startsWith(their, our)));
 }
 
 /** The entries of `later` that allow more than `first` did, and the denials of `first` that it has dropped. */

@@ -111,16 +111,14 @@ function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: s
   }
 
   const suggestion = suggestKey(key, keys);
-
   if (suggestion === undefined) {
     const advice = keys.userKeys === undefined ? '' : ' Start your own keys with "x-".';
     const where = `${path.basename(diagnostics.file)}:${line}`;
     diagnostics.warn('UNKNOWN_KEY', `${where}: the unknown key ${quoted(key)} has no effect.${advice}`);
-    return;
+  } else {
+    diagnostics.problem(line, `Unknown key ${quoted(key)}.`, `Did you mean "${suggestion}"?`);
+    if (place.length === 0) rejected.add(suggestion);
   }
-
-  diagnostics.problem(line, `Unknown key ${quoted(key)}.`, `Did you mean "${suggestion}"?`);
-  if (place.length === 0) rejected.add(suggestion);
 }
 
 /** The keys that one mapping may hold. */
@@ -144,12 +142,9 @@ export interface KeySet {
 }
 
 /** The key that `typed` spells, in snake, camel or kebab case. */
-export function resolveKey(
-  typed: string,
-  { known, ignoresCase, aliases = {}, userKeys: own }: KeySet,
-): string | undefined {
+export function resolveKey(typed: string, { known, ignoresCase, aliases = {}, userKeys }: KeySet): string | undefined {
   if (known === undefined) return ignoresCase ? typed.toLowerCase() : typed;
-  if (own?.test(typed)) return typed;
+  if (userKeys?.test(typed)) return typed;
   return spellings(known, aliases).find(([spelling]) => spelling === fold(typed))?.[1];
 }
 
@@ -174,10 +169,8 @@ function isNearMiss(typed: string, spelling: string): boolean {
 }
 
 function spellings(known: readonly string[], others: Readonly<Record<string, string>>): [string, string][] {
-  return [
-    ...known.map((key): [string, string] => [fold(key), key]),
-    ...Object.entries(others).map(([name, key]): [string, string] => [fold(name), key]),
-  ];
+  const pairs = [...known.map((key) => [key, key] as const), ...Object.entries(others)];
+  return pairs.map(([name, key]) => [fold(name), key]);
 }
 
 function fold(key: string): string {

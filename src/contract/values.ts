@@ -17,10 +17,12 @@ export function checkedText(error: string, findFlaw: (value: string) => Flaw | n
 
 /** Makes a schema for text also refuse what `findFlaw` finds a flaw in. */
 export function withFlawCheck(findFlaw: (value: string) => Flaw | null, schema: z.ZodString): z.ZodString {
-  return schema.superRefine((value, context) => {
-    const flaw = findFlaw(value);
-    if (flaw !== null) context.addIssue({ code: 'custom', message: flaw.message, params: { fix: flaw.fix } });
-  });
+  return schema.superRefine((value, context) => reportFlaw(context, findFlaw(value)));
+}
+
+/** Adds a flaw, if there is one, to a schema's issues, in the form that `readSettings` explains. */
+export function reportFlaw(context: z.RefinementCtx, flaw: Flaw | null, path: string[] = []): void {
+  if (flaw !== null) context.addIssue({ code: 'custom', path, message: flaw.message, params: { fix: flaw.fix } });
 }
 
 export const workspacePath = checkedText('a path from the workspace root', flawOfWorkspacePath).overwrite(
@@ -54,13 +56,12 @@ export function oneOf<const Choices extends readonly string[]>(choices: Choices)
   return z.preprocess(toLowerCase, z.enum(choices, { error: `one of: ${choices.join(', ')}` }));
 }
 
-export const yesOrNo = z.preprocess(
-  (value) => {
-    if (typeof value !== 'string') return value;
-    return /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : value);
-  },
-  z.boolean({ error: 'true or false' }),
-);
+export const yesOrNo = z.preprocess(toBoolean, z.boolean({ error: 'true or false' }));
+
+function toBoolean(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  return /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : value);
+}
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 

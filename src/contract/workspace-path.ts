@@ -21,16 +21,12 @@ export function flawOfWorkspacePath(typed: string): Flaw | null {
   if (text === '') return flaw('is empty', 'Name a path, or remove the entry.');
   if (text.length > LONGEST_PATH) return flaw(`is over ${LONGEST_PATH} characters long`, 'Give one path an entry.');
   if (/[\p{Cc}\u2028\u2029]/u.test(typed)) {
-    return flaw(
-      'holds a line break or a control character',
-      'List one path an entry, with forward slashes: in double quotes, a backslash starts an escape.',
-    );
+    const fix = 'List one path an entry, with forward slashes: in double quotes, a backslash starts an escape.';
+    return flaw('holds a line break or a control character', fix);
   }
   if (text.startsWith('!')) {
-    return flaw(
-      'is a negation',
-      'List only what is meant. In a contract, exceptions go under out_of_scope, without the "!".',
-    );
+    const fix = 'List only what is meant. In a contract, exceptions go under out_of_scope, without the "!".';
+    return flaw('is a negation', fix);
   }
   if (/(?<!\+)[@+!]\(|[*?]\([^()]*\||\{\w+\.\.\w+\}/.test(text)) {
     return flaw('uses glob syntax that is not supported', 'Use *, **, ?, [abc] and {a,b}, or several entries.');

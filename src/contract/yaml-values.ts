@@ -2,13 +2,7 @@
 import { splitScript } from '../shell/lines.ts';
 import { flawOfCommand, flawOfEscapedCommand, hasOpenQuote } from './command-flaws.ts';
 import { flawOfEscape, flawOfPathEscapes } from './escapes.ts';
-import {
-  type FoldedLine,
-  type FoldFlaw,
-  flawOfFoldedCommand,
-  flawOfFoldedPath,
-  type LineJoining,
-} from './folded-lines.ts';
+import { type FoldedLine, type FoldFlaw, flawOfFoldedCommand, flawOfFoldedPath } from './folded-lines.ts';
 import { type Flaw, quoted } from './problems.ts';
 import { firstWord, isProgram, startsWithProgram } from './programs.ts';
 import { flawOfQuotedPath } from './respell-paths.ts';
@@ -34,7 +28,6 @@ export interface WrittenValue {
 /** Without a line, the flaw is where the value starts. */
 type PlacedFlaw = Flaw & { line?: number | undefined };
 
-const QUOTE_IT = 'Put the whole value in single quotes.';
 const KEY_LINE = /^(out_of_scope|expect_red|timeout_seconds|task_type|depends_on|scope|verify|cwd|junit):(?: |$)/;
 
 /** An escape such as `\u201C` shows that those very characters are meant. agentctl writes odd values in that way. */
@@ -60,13 +53,13 @@ function flawOfCommandValue(value: WrittenValue): PlacedFlaw | null {
   return (
     flawOfIndentedKey(value, (_, line) => startsCommand(line)) ??
     flawOfCutCommand(value) ??
-    flawOfFolding(value, (lines) => flawOfFoldedCommand(lines, foldingOf(value))) ??
+    flawOfFolding(value, (lines) => flawOfFoldedCommand(lines, joiningOf(value))) ??
     (style === 'double' ? flawOfEscapedCommand(text) : flawOfCommand(text))
   );
 }
 
 /** A YAML library starts a value on the line of its key, so a value that starts below its key was typed. */
-function foldingOf({ style, place, startsLine }: WrittenValue): LineJoining {
+function joiningOf({ style, place, startsLine }: WrittenValue) {
   if (style === 'folded') return 'requested';
   return place === 'key' && startsLine ? 'typed' : 'maybeWrapped';
 }
@@ -116,13 +109,11 @@ function flawOfCutCommand({ text, style, place, comment, followsComma }: Written
   if (comment !== undefined && continuesInComment(text, comment)) return cutByComment(comment);
 
   const startsCommand = isProgram(firstWord(text)) || startsWithProgram(text) || /^[a-z][\w-]*$/.test(text);
-  if (place === 'brackets' && (hasOpenQuote(text) || (followsComma && text !== '' && !startsCommand))) {
-    return {
-      message: `in brackets, a comma ends a command, and so leaves ${quoted(text)}`,
-      fix: 'Between two commands, put a space after the comma. Put a command that holds a comma in single quotes.',
-    };
-  }
-  return null;
+  const wasCut = place === 'brackets' && (hasOpenQuote(text) || (followsComma && text !== '' && !startsCommand));
+  if (!wasCut) return null;
+
+  const fix = 'Between two commands, put a space after the comma. Put a command that holds a comma in single quotes.';
+  return { message: `in brackets, a comma ends a command, and so leaves ${quoted(text)}`, fix };
 }
 
 /** `npm test # fast` has a comment. `grep "a #b" c` and `echo step #1 && npm test` have none. */
@@ -137,7 +128,8 @@ function continuesInComment(command: string, comment: string): boolean {
 }
 
 function cutByComment(comment: string): Flaw {
-  return { message: `YAML takes ${quoted(`#${comment}`)} for a comment, and leaves it out`, fix: QUOTE_IT };
+  const message = `YAML takes ${quoted(`#${comment}`)} for a comment, and leaves it out`;
+  return { message, fix: 'Put the whole value in single quotes.' };
 }
 
 /** Tries each run of lines that YAML joins. A blank line, and in a `>` block a deeper one, keeps its line break. */

@@ -54,22 +54,16 @@ export function readYaml(source: string, firstLine: number, diagnostics: Diagnos
   const errors = [...document.errors, ...document.warnings];
   const firstOnEachLine = new Map(errors.toReversed().map((error) => [lineAt(error.pos[0]), error]));
   for (const [line, { code, message }] of firstOnEachLine) {
-    diagnostics.problem(
-      line,
-      `The frontmatter is not valid YAML: ${oneLine(unmask(message))}.`,
-      FIXES[code] ?? QUOTE_IT,
-    );
+    const fix = FIXES[code] ?? QUOTE_IT;
+    diagnostics.problem(line, `The frontmatter is not valid YAML: ${oneLine(unmask(message))}.`, fix);
   }
   if (errors.length > 0) return null;
 
   const convertScalar = (node: Scalar, { line, key, kind, place }: Position): SourceNode => {
     const written = { ...writtenValueOf(node, masked, unmask, lineCounter), place };
     const flaw = kind && flawOfValue(kind, written);
-    if (flaw) {
-      const flawLine = flaw.line === undefined ? line : firstLine + flaw.line - 1;
-      diagnostics.problem(flawLine, `${oneLine(key ?? '', 100)}: ${flaw.message}.`, flaw.fix);
-    }
-    return { kind: 'scalar', line, value: textOf(node, unmask), isExact: isExact(written) };
+    if (flaw) diagnostics.flaw(flaw.line ? firstLine + flaw.line - 1 : line, oneLine(key ?? '', 100), flaw);
+    return { kind: 'scalar', line, value: textOf(written), isExact: isExact(written) };
   };
 
   const convert = (node: unknown, parent: Position): SourceNode => {
@@ -92,7 +86,8 @@ export function readYaml(source: string, firstLine: number, diagnostics: Diagnos
       const value = convert(pair.value, { line: keyLine, key, kind: kindOf(key, parent), place: 'key' });
       return { key, line: keyLine, value };
     });
-    return { kind: 'mapping', line, entries: entries.filter((entry) => isWritten(entry, node.flow, diagnostics)) };
+    const inBraces = node.flow === true;
+    return { kind: 'mapping', line, entries: entries.filter((entry) => isWritten(entry, inBraces, diagnostics)) };
   };
 
   const root = convert(document.contents, { line: firstLine, key: null, kind: null, place: 'key' });
@@ -112,12 +107,7 @@ function kindOf(key: string, parent: Position): ValueKind | null {
   return kinds[resolveKey(key, { known: Object.keys(kinds) }) ?? ''] ?? 'prose';
 }
 
-function writtenValueOf(
-  node: Scalar,
-  source: string,
-  unmask: (text: string) => string,
-  lineCounter: LineCounter,
-): Omit<WrittenValue, 'place'> {
+function writtenValueOf(node: Scalar, source: string, unmask: (text: string) => string, lineCounter: LineCounter) {
   const [start = 0, end = 0] = node.range ?? [];
   const style = STYLES[node.type ?? Scalar.PLAIN];
   const inner = style === 'single' || style === 'double' ? source.slice(start + 1, end - 1) : source.slice(start, end);
@@ -149,11 +139,7 @@ function withPlainIndent(line: string): string {
 }
 
 /** A key with no value counts as absent. In braces it is reported, since it is the rest of a value that a comma cut short. */
-function isWritten(
-  { key, line, value }: SourceEntry,
-  inBraces: boolean | undefined,
-  diagnostics: Diagnostics,
-): boolean {
+function isWritten({ key, line, value }: SourceEntry, inBraces: boolean, diagnostics: Diagnostics): boolean {
   if (isGiven(value)) return true;
 
   if (inBraces && value.kind === 'scalar' && !/^(?=\w+$).+_.|^(cwd|junit)$/.test(key)) {
@@ -166,9 +152,8 @@ function isGiven(node: SourceNode): boolean {
   return node.kind !== 'scalar' || node.value !== null;
 }
 
-function textOf(node: Scalar, unmask: (text: string) => string): string | null {
-  const text = unmask(String(node.value ?? ''));
-  if (node.type === Scalar.QUOTE_DOUBLE || node.type === Scalar.QUOTE_SINGLE) return text === '' ? null : text;
+function textOf({ text, style }: WrittenValue): string | null {
+  if (style === 'double' || style === 'single') return text === '' ? null : text;
 
   const trimmed = text.trim();
   return /^(~|null|Null|NULL)?$/.test(trimmed) ? null : trimmed;

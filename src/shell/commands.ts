@@ -149,9 +149,7 @@ function* actionsOfFind(args: string[]): Generator<string[]> {
   const found = foundBy(args);
   const narrows = (word: string, index: number) =>
     word === '-empty' || (/^-(i?name|i?path|regex)$/.test(word) && !/^[.*/]*\*$/.test(args[index + 1] ?? ''));
-  if (args.includes('-delete') && !args.some(narrows)) {
-    yield ['rm', '-r', ...found];
-  }
+  if (args.includes('-delete') && !args.some(narrows)) yield ['rm', '-r', ...found];
 
   let action: string[] | null = null;
   for (const word of [...args, ';']) {

@@ -27,10 +27,8 @@ export function editOf(word: string, cwd: string | null, isRemoval = false): Edi
 
 /** The files of an `apply_patch`. Moving a file removes it from its old place. */
 export function editsInPatch(patch: string, cwd: string | null): Edit[] {
-  const headers = patch
-    .split('\n')
-    .map((line) => PATCH_HEADER.exec(line))
-    .filter((header) => header !== null);
+  const matches = patch.split('\n').map((line) => PATCH_HEADER.exec(line));
+  const headers = matches.filter((header) => header !== null);
 
   return headers.flatMap(([line, action, file = ''], index) => {
     // Within a hunk, a line that starts with a space is the file's own text.
@@ -94,9 +92,8 @@ function removalsOf(words: string[], cwd: string | null, takesFolders: boolean):
     .flatMap((file) => editOf(file, null, true))
     .flatMap((edit): Edit | Edit[] => {
       if (kindOf(edit.file) !== 'folder') return edit;
-      return takesFolders
-        ? filesBelow(edit.file).map((file) => ({ file, isRemoval: true, isInNamedFolder: true }))
-        : [];
+      const files = takesFolders ? filesBelow(edit.file) : [];
+      return files.map((file) => ({ file, isRemoval: true, isInNamedFolder: true }));
     });
 }
 

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { compileGlob, expandBraces, hasWildcard } from '../contract/glob.ts';
 import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
+import { orUndefined } from '../system/errors.ts';
 
 /* What a word of a command stands for on the disk. A hook must answer quickly, so the search is bounded. */
 
@@ -57,18 +58,10 @@ export function filesBelow(start: string): string[] {
 
 /** A link is a file, wherever it leads. */
 export function kindOf(file: string): 'file' | 'folder' | null {
-  try {
-    return fs.lstatSync(file).isDirectory() ? 'folder' : 'file';
-  } catch {
-    return null;
-  }
+  return orUndefined(() => (fs.lstatSync(file).isDirectory() ? 'folder' : 'file')) ?? null;
 }
 
 /** Empty for a folder that is missing or cannot be read. */
 export function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return orUndefined(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }

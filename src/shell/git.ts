@@ -23,12 +23,8 @@ export function asGitCommand({ program, args, cwd }: Command): GitCommand | null
   const global = readArguments(args, { valued: GLOBAL_VALUED, stopsAtOperand: true });
   const [subcommand = '', ...rest] = global.operands;
   const separated = rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : null;
-  return {
-    ...readArguments(rest, { valued: VALUED }),
-    subcommand,
-    separated,
-    cwd: pathOf(global.options.get('-C') ?? '.', cwd),
-  };
+  const folder = pathOf(global.options.get('-C') ?? '.', cwd);
+  return { ...readArguments(rest, { valued: VALUED }), subcommand, separated, cwd: folder };
 }
 
 /** Help, or a dry run. For `commit`, `-n` is no dry run. */
@@ -36,7 +32,7 @@ export function changesNothing({ subcommand, has }: GitCommand): boolean {
   return has('-h', '--help', '--dry-run') || (has('-n') && (subcommand === 'clean' || subcommand === 'rm'));
 }
 
-/** The words that name what `restore`, `checkout` or `rm` would overwrite or remove in the work tree. */
+/** The words that name what `restore`, `checkout` or `rm` would overwrite or remove in the working tree. */
 export function pathsRewrittenBy(git: GitCommand): string[] {
   const { subcommand, has, operands, separated, cwd } = git;
   if (changesNothing(git)) return [];

@@ -11,11 +11,7 @@ export interface ScriptLine {
 }
 
 /** Where each quotation, substitution and here-document ends, by where it starts. */
-interface Spans {
-  quoted: Map<number, number>;
-  hereDocuments: Map<number, number>;
-  bodies: Map<number, number>;
-}
+type Spans = Record<'quoted' | 'hereDocuments' | 'bodies', Map<number, number>>;
 
 const INDENT = /[ \t]*/y;
 const REST_OF_LINE = /[^\n]*/y;

@@ -37,11 +37,8 @@ export function readArguments(words: readonly string[], { valued = '', stopsAtOp
       }
     }
   }
-  return {
-    options,
-    operands: operands.concat(words.slice(index)),
-    has: (...names) => names.some((name) => options.has(name)),
-  };
+  const has = (...names: string[]) => names.some((name) => options.has(name));
+  return { options, operands: operands.concat(words.slice(index)), has };
 }
 
 /** `/usr/bin/rm`, `mvnw.cmd` and `@openai/codex@latest` are `rm`, `mvnw` and `codex`. */

@@ -22,7 +22,7 @@ const BETWEEN_OPERATORS = /(?:(?!\$\{|<<|\b(?:coproc|function)\s)[^;&|()`\n]){1,
 
 /**
  * Valid bash is one piece. At a syntax error unbash may drop the rest of the text, which zsh or PowerShell could still
- * run, so a new piece starts there. In text that is beyond the limits, each stretch between two operators is a piece,
+ * run, so a new piece starts there. In text that is beyond the limits, whatever stands between two operators is a piece,
  * even inside quotes: that finds too many commands rather than too few.
  */
 export function mapPieces<Result>(text: string, read: (piece: ParsedPiece) => Result): Result[] {

@@ -83,10 +83,8 @@ function statementsBelow(root: Bash.SyntaxNode, source: string, depth: number): 
         return false;
       case 'Script': {
         const own = node.source ?? source;
-        const isValid = node.errors === undefined;
-        script.push(
-          isValid ? statementsBelow(node, own, depth + 1) : statementsIn(own.slice(node.pos, node.end), depth + 1),
-        );
+        if (node.errors === undefined) script.push(statementsBelow(node, own, depth + 1));
+        else script.push(statementsIn(own.slice(node.pos, node.end), depth + 1));
         return false;
       }
       case 'ArrayValue':
@@ -163,11 +161,10 @@ function textOf(node: Bash.Word | Bash.WordPart | Bash.Assignment): string {
     case 'BraceExpansion':
     case 'ExtendedGlob':
     case 'Glob': {
+      if (!node.parts) return node.text.replace(/\\(.)/gs, '$1');
       // The parts are what stands between the brackets.
       const opening = node.text.slice(0, node.type === 'ExtendedGlob' ? 2 : 1);
-      return node.parts
-        ? opening + node.parts.map(textOf).join('') + node.text.at(-1)
-        : node.text.replace(/\\(.)/gs, '$1');
+      return opening + node.parts.map(textOf).join('') + node.text.at(-1);
     }
     case 'SimpleExpansion':
       return `\0${node.text.slice(1)}\0`;

@@ -26,12 +26,10 @@ const WRAPPERS = new Map<string, Wrapper>([
   ['time', { valued: '-f -o' }],
   ['exec', { valued: '-a' }],
   ['npx', { valued: '-p -c --package --call', scriptOptions: ['-c', '--call'] }],
-  ...['command', 'builtin', 'nohup', 'setsid', 'busybox', 'bunx', 'cross-env'].map((name): [string, Wrapper] => [
-    name,
-    {},
-  ]),
 ]);
 
+/** These have no option that takes a value. */
+const PLAIN_WRAPPERS = new Set(['command', 'builtin', 'nohup', 'setsid', 'busybox', 'bunx', 'cross-env']);
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh', 'ash', 'fish']);
 const RUNNING_SUBCOMMAND = /^(?:(?:npm|pnpm|yarn|bundle) (?:exec|dlx)|(?:uv|poetry|pipenv) run)$/;
 
@@ -42,10 +40,10 @@ export function unwrap(program: string, args: string[], input: string | null): W
   if (program === 'command' && /^-[vV]$/.test(args[0] ?? '')) return null;
   if (RUNNING_SUBCOMMAND.test(`${program} ${args[0]}`)) return unwrap('npx', args.slice(1), input);
 
-  const wrapper = WRAPPERS.get(program);
+  const wrapper = PLAIN_WRAPPERS.has(program) ? {} : WRAPPERS.get(program);
   if (wrapper === undefined) return null;
 
-  const { options, operands } = readArguments(args, { valued: wrapper.valued ?? '', stopsAtOperand: true });
+  const { options, operands } = readArguments(args, { valued: wrapper.valued, stopsAtOperand: true });
   const valueAmong = (names: string[] = []) => names.map((name) => options.get(name)).find(Boolean);
   const script = valueAmong(wrapper.scriptOptions);
   if (script !== undefined) return { script: [script, ...operands].join(' ') };

@@ -47,7 +47,7 @@ export function objectionToLead({ commands, edits, reads }: ToolEffects, context
     ...edits.map((edit) => objectionToEdit(edit, context)),
     reads.some((file) => isLedger(file, context.ledgerFile)) ? READS_LEDGER : null,
   ];
-  return objections.find((objection) => objection !== null) ?? null;
+  return objections.find(Boolean) ?? null;
 }
 
 function objectionToEdit({ file: absolute, isInNamedFolder }: Edit, { tasks, config }: LeadContext): string | null {
@@ -60,17 +60,12 @@ function objectionToEdit({ file: absolute, isInNamedFolder }: Edit, { tasks, con
 
   const isTest = testFileMatcher({ config });
   const test = views.find(({ file }) => isTest(file));
-  if (test !== undefined) {
-    const advice = adviceFor(test.task);
-    return `${oneLine(test.file)} is a test, and the lead writes none: ${advice.test} ${advice.until}`;
-  }
+  if (test) return deny(test.task, 'test', `${oneLine(test.file)} is a test, and the lead writes none:`);
 
   const owners = views.filter(({ task, file }) => isSourceOf(task, file));
   const [first] = owners;
   if (first === undefined || owners.some(({ task }) => task.isInTakeover)) return null;
-
-  const advice = adviceFor(first.task);
-  return `${oneLine(first.file)} is the worker's to edit, ${advice.source} ${advice.until}`;
+  return deny(first.task, 'source', `${oneLine(first.file)} is the worker's to edit,`);
 }
 
 /** A task with no scope holds the whole workspace, which must leave the lead somewhere to write a report. */
@@ -89,16 +84,11 @@ function objectionToCommand(command: Command, { tasks, config, ledgerFile }: Lea
 
   if (git !== null) {
     if (here[0] === undefined || !disturbsWork(git)) return null;
-
-    const advice = adviceFor(here[0]);
-    return `\`git ${git.subcommand}\` would disturb work that is under review. ${advice.git} ${advice.until}`;
+    return deny(here[0], 'git', `\`git ${git.subcommand}\` would disturb work that is under review.`);
   }
 
   const task = here.find(({ contract }) => buildsOrTests(command, contract.checks));
-  if (task === undefined) return null;
-
-  const advice = adviceFor(task);
-  return `The lead runs no build or test: ${advice.check} ${advice.until}`;
+  return task ? deny(task, 'check', 'The lead runs no build or test:') : null;
 }
 
 function disturbsWork(git: GitCommand): boolean {
@@ -122,22 +112,16 @@ function touchesLedger({ program, args, redirections, input, cwd }: Command, led
 
 /** With its journal files, and a glob such as `ledger.*`. */
 function isLedger(file: string, ledgerFile: string): boolean {
-  return (
-    path.basename(file).startsWith('ledger') && realPath(path.dirname(file)) === realPath(path.dirname(ledgerFile))
-  );
+  if (!path.basename(file).startsWith('ledger')) return false;
+  return realPath(path.dirname(file)) === realPath(path.dirname(ledgerFile));
 }
 
 /** What the lead is to do instead of each thing that it is denied, and for how long. */
-interface Advice {
-  source: string;
-  test: string;
-  check: string;
-  git: string;
-  until: string;
-}
+type Advice = Record<'source' | 'test' | 'check' | 'git' | 'until', string>;
 
-function adviceFor({ name, pipelineId }: OpenTask): Advice {
-  return pipelineId === null ? forPlainRuns(name) : inPipeline(pipelineId);
+function deny({ name, pipelineId }: OpenTask, denied: Exclude<keyof Advice, 'until'>, reason: string): string {
+  const advice = pipelineId === null ? forPlainRuns(name) : inPipeline(pipelineId);
+  return `${reason} ${advice[denied]} ${advice.until}`;
 }
 
 function forPlainRuns(name: string): Advice {

@@ -8,11 +8,18 @@ import { CACHE_FOLDERS } from '../../snapshot/special-files.ts';
 import { inRealFolder, isFolder, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 
+export interface WorkerFolders {
+  /** Where the worker works. */
+  root: string;
+  /** Never temporary, even if they lie in a temporary folder: the working tree and the home. */
+  kept: string[];
+  /** Whether this folder, given from the root, held source files when the run began. */
+  holdsSource(folder: string): boolean;
+}
+
 const DATABASE_CLIENT = /^(psql|pgcli|mysql|mariadb|sqlite3?|duckdb|sqlcmd|sqlplus|clickhouse(-client)?|cockroach)$/;
 const CONTAINER_TOOL = /^(docker|docker-compose|podman|kubectl)$/;
 const DROPPING_SQL = /(?:^|[;=\n]|\*\/|^-[a-z])[ \t]*(?:drop\s+(?:table|database|schema)|truncate\s+\w+)\b/i;
-
-const ONE_FILE_INSTEAD = 'To put one file back, name it: `git restore <file>`.';
 
 /** Why a command must not run, or null. */
 export function dangerOf(command: Command, places: WorkerFolders): string | null {
@@ -26,12 +33,10 @@ function removalDanger(command: Command, places: WorkerFolders): string | null {
 
   // One file is an edit like any other. A trailing slash makes `rm` go through a link.
   const isOneFile = (word: string) => !word.endsWith('/') && kindOf(pathOf(word, cwd) ?? '') === 'file';
-  const kept = readArguments(args)
-    .operands.flatMap(alternativesOf)
-    .find((word) => !isOneFile(word) && !isDisposable(word, cwd, places));
-  return kept === undefined
-    ? null
-    : `\`rm -r\` is only for build output and temporary folders, and "${oneLine(kept)}" is not known to be either. Remove files by name.`;
+  const words = readArguments(args).operands.flatMap(alternativesOf);
+  const kept = words.find((word) => !isOneFile(word) && !isDisposable(word, cwd, places));
+  if (kept === undefined) return null;
+  return `\`rm -r\` is only for build output and temporary folders, and "${oneLine(kept)}" is not known to be either. Remove files by name.`;
 }
 
 function gitDanger(git: GitCommand): string | null {
@@ -40,34 +45,23 @@ function gitDanger(git: GitCommand): string | null {
   const { subcommand, has, operands } = git;
   const isForced = has('-f', '--force');
   const discards = (what: string) =>
-    `\`git ${what}\` discards uncommitted work, which may not be yours. ${ONE_FILE_INSTEAD}`;
+    `\`git ${what}\` discards uncommitted work, which may not be yours. To put one file back, name it: \`git restore <file>\`.`;
 
-  switch (subcommand) {
-    case 'reset':
-      return has('--hard') ? discards('reset --hard') : null;
-    case 'clean':
-      return isForced
-        ? '`git clean -f` deletes untracked files, which may not be yours. Remove your own by name.'
-        : null;
-    case 'restore':
-      return namesTree(git, pathsRewrittenBy(git)) ? discards('restore <folder>') : null;
-    case 'checkout': {
-      const paths = pathsRewrittenBy(git);
-      return namesTree(git, paths) || (isForced && paths.length === 0) ? discards('checkout') : null;
-    }
-    case 'switch':
-      return isForced || has('--discard-changes') ? discards('switch --force') : null;
-    case 'stash':
-      return operands[0] === 'clear' || operands[0] === 'drop' ? discards(`stash ${operands[0]}`) : null;
-    case 'push': {
-      const rewrites = isForced || has('--force-with-lease', '--mirror', '--delete', '-d');
-      return rewrites || operands.some((refspec) => /^[+:]./.test(refspec))
-        ? 'A forced or deleting `git push` destroys history that others share. Leave that to the lead.'
-        : null;
-    }
-    default:
-      return null;
+  if (subcommand === 'reset' && has('--hard')) return discards('reset --hard');
+  if (subcommand === 'restore' && namesTree(git, pathsRewrittenBy(git))) return discards('restore <folder>');
+  if (subcommand === 'switch' && (isForced || has('--discard-changes'))) return discards('switch --force');
+  if (subcommand === 'stash' && /^(clear|drop)$/.test(operands[0] ?? '')) return discards(`stash ${operands[0]}`);
+  if (subcommand === 'clean' && isForced)
+    return '`git clean -f` deletes untracked files, which may not be yours. Remove your own by name.';
+  if (subcommand === 'checkout') {
+    const paths = pathsRewrittenBy(git);
+    if (namesTree(git, paths) || (isForced && paths.length === 0)) return discards('checkout');
   }
+
+  const rewrites = isForced || has('--force-with-lease', '--mirror', '--delete', '-d');
+  if (subcommand === 'push' && (rewrites || operands.some((refspec) => /^[+:]./.test(refspec))))
+    return 'A forced or deleting `git push` destroys history that others share. Leave that to the lead.';
+  return null;
 }
 
 function namesTree({ cwd, subcommand }: GitCommand, paths: string[]): boolean {
@@ -80,25 +74,16 @@ function namesTree({ cwd, subcommand }: GitCommand, paths: string[]): boolean {
 }
 
 function databaseDanger({ program, args, input }: Command): string | null {
+  const texts = [...args, input ?? ''];
   const isInMemory = /^(sqlite3?|duckdb)$/.test(program) && args.includes(':memory:');
-  if (isInMemory && ![...args, input ?? ''].some((sql) => /\battach\b|\.open\b/i.test(sql))) return null;
+  if (isInMemory && !texts.some((sql) => /\battach\b|\.open\b/i.test(sql))) return null;
 
-  const isClient =
-    DATABASE_CLIENT.test(program) ||
-    (CONTAINER_TOOL.test(program) && args.some((word) => DATABASE_CLIENT.test(programName(word))));
-  const scripts = isClient ? [...args, input ?? ''] : program === 'drop' ? [`drop ${args[0]}`] : [];
+  const programs = CONTAINER_TOOL.test(program) ? args.map(programName) : [program];
+  const scripts = programs.some((name) => DATABASE_CLIENT.test(name)) ? texts : [];
+  if (program === 'drop') scripts.push(`drop ${args[0]}`);
 
   const drops = program === 'dropdb' || scripts.some((sql) => DROPPING_SQL.test(sql.replace(/'[^']*'/g, "''")));
   return drops ? 'Dropping or truncating a table or a database cannot be undone. Leave that to the lead.' : null;
-}
-
-export interface WorkerFolders {
-  /** Where the worker works. */
-  root: string;
-  /** Never temporary, even if they lie in a temporary folder: the work tree and the home. */
-  kept: string[];
-  /** Whether this folder, given from the root, held source files when the run began. */
-  holdsSource(folder: string): boolean;
 }
 
 export const OUTPUT_FOLDER =

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { isContractPath } from '../../contract/names.ts';
-import type { Violation } from '../../evidence/result.ts';
 import { absolutePathIn, type FileState } from '../../snapshot/snapshot.ts';
 import { visibilityOf } from '../../snapshot/visibility.ts';
 import { lstatIfPresent } from '../../snapshot/walk.ts';
@@ -9,22 +8,17 @@ import { pathRules } from '../../verdict/path-rules.ts';
 import type { GuardedRun } from './run.ts';
 
 /** The rule that this edit would be found to break when the run is judged. `file` is from the workspace root. */
-export async function predictViolation(
-  file: string,
-  isRemoval: boolean,
-  run: GuardedRun,
-): Promise<Violation['rule'] | null> {
+export async function predictViolation(file: string, isRemoval: boolean, run: GuardedRun) {
   const baseline = run.baseline();
   const rules = pathRules({ plan: run.plan, sealedFiles: await run.sealedFiles() }, [baseline]);
 
   const original = baseline.files.get(file);
   if (original === undefined && (isRemoval || isContractPath(file))) return null;
 
-  const outlook = visibilityOf(baseline, file, rules.mayChange);
-  if (outlook === 'unseen' || (outlook === 'ignored' && !rules.countsThoughIgnored(file))) return null;
-  return original !== undefined && hasChanged(absolutePathIn(baseline, file), original)
-    ? null
-    : rules.ruleBrokenBy(file);
+  const visibility = visibilityOf(baseline, file, rules.mayChange);
+  if (visibility === 'unseen' || (visibility === 'ignored' && !rules.countsThoughIgnored(file))) return null;
+  if (original !== undefined && hasChanged(absolutePathIn(baseline, file), original)) return null;
+  return rules.ruleBrokenBy(file);
 }
 
 /** A command may already have changed it unseen, and the worker must be free to mend that. */

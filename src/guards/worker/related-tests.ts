@@ -69,9 +69,8 @@ function exampleFor(file: string): string {
 }
 
 function hasInlineTests(file: string): boolean {
-  return (
-    languageOf(file) === 'rust' && ifPresent(() => fs.readFileSync(file, 'utf8').includes('#[cfg(test)]')) === true
-  );
+  if (languageOf(file) !== 'rust') return false;
+  return ifPresent(() => fs.readFileSync(file, 'utf8'))?.includes('#[cfg(test)]') ?? false;
 }
 
 function filesNow({ workspace, prefix, lens }: Snapshot): string[] {

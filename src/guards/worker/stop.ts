@@ -66,14 +66,13 @@ async function checkBeforeStopping(run: GuardedRun, givesUp: boolean): Promise<s
   remember(failed ? { timesSentBack: stops.timesSentBack + 1, releasedAt: null } : { releasedAt: left.id });
   if (failed === undefined) return null;
 
-  return redactor.text(
-    renderTemplate('prompts/sent-back.md', {
-      reason: failed.failure?.reason ?? '',
-      command: fenced(failed.cwd === '.' ? failed.command : `# in ${failed.cwd}\n${failed.command}`, 'sh'),
-      output: fenced(printable(failed.outputTail)),
-      retries: plural(retriesLeft - 1, 'more time'),
-    }),
-  );
+  const prompt = renderTemplate('prompts/sent-back.md', {
+    reason: failed.failure?.reason ?? '',
+    command: fenced(failed.cwd === '.' ? failed.command : `# in ${failed.cwd}\n${failed.command}`, 'sh'),
+    output: fenced(printable(failed.outputTail)),
+    retries: plural(retriesLeft - 1, 'more time'),
+  });
+  return redactor.text(prompt);
 }
 
 /** A run that is being ended gives its processes a grace period, which is used to put back what the checks wrote. */
@@ -84,7 +83,7 @@ async function checkAndTidy(run: GuardedRun, redactor: Redactor, found: Snapshot
   for (const signal of ENDING_SIGNALS) process.on(signal, abort);
 
   try {
-    const failed = await firstFailure(run, redactor, cutShort.signal);
+    const failed = await firstFailure(run, launcher(run, redactor, cutShort.signal), cutShort.signal);
     return { failed, left: await putBackForbiddenWrites(run, found) };
   } finally {
     clearTimeout(timer);
@@ -93,13 +92,8 @@ async function checkAndTidy(run: GuardedRun, redactor: Redactor, found: Snapshot
 }
 
 /** Returned only if the worker can do something about it. */
-async function firstFailure(
-  run: GuardedRun,
-  redactor: Redactor,
-  cancel: AbortSignal,
-): Promise<CheckOutcome | undefined> {
+async function firstFailure(run: GuardedRun, launch: Launch, cancel: AbortSignal): Promise<CheckOutcome | undefined> {
   const { root, plan, env } = run;
-  const launch = launcher(run, redactor, cancel);
   const context = { root, env, defaultTimeoutSeconds: plan.config.checkTimeoutSeconds, launch };
 
   for (const check of plan.contract.checks) {
@@ -115,8 +109,8 @@ function launcher({ plan, folder }: GuardedRun, redactor: Redactor, cancel: Abor
   return async (program) => {
     const { onOutput, end } = redactOutput(redactor, program.onOutput);
     const mark = `${processMark(plan.runId)}_STOP`;
-    const ending = await supervise({ ...program, onOutput }, { mark, graceSeconds: 0, spoolFolder: folder, cancel });
+    const exit = await supervise({ ...program, onOutput }, { mark, graceSeconds: 0, spoolFolder: folder, cancel });
     end();
-    return ending;
+    return exit;
   };
 }
