@@ -1,10 +1,11 @@
-import { isReportTask } from '../contract/contract.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { type AgentctlError, refusal } from '../system/errors.ts';
 import { plural, shellWord } from '../system/text.ts';
 import {
   counterOf,
+  isAcceptedOrClosed,
   isCapReached,
+  isWorkspaceRun,
   type RunKind,
   TAKEOVER_ATTEMPTS,
   type TaskHistory,
@@ -25,23 +26,19 @@ export interface Admission extends RunKind {
 
 /** Decides whether a task may have another run, and how that run is counted. Throws if it may not. */
 export function decideAdmission(history: TaskHistory, { taskType, purpose, hasWorker }: RunRequest): Admission {
-  const standing = taskStatusOf(history);
+  const status = taskStatusOf(history);
   const name = shellWord(history.name);
   refuseIfClosedOrHalted(history);
 
-  const checksLeadEdits = standing.state === 'takeover' && !isReportTask(taskType);
+  const checksLeadEdits = status.state === 'takeover' && isWorkspaceRun({ taskType });
   const inTakeover = checksLeadEdits && purpose === 'work' && taskType !== 'implementation';
   const kind = { taskType, purpose, inTakeover };
 
-  if (purpose === 'lead' && standing.state !== 'takeover') throw notInTakeover(history);
-  if (purpose !== 'recheck' && isCapReached(standing, counterOf(kind))) throw exhausted(name, standing, kind);
+  if (purpose === 'lead' && status.state !== 'takeover') throw notInTakeover(history);
+  if (purpose !== 'recheck' && isCapReached(status, counterOf(kind))) throw exhausted(name, status, kind);
 
-  return {
-    ...kind,
-    cycle: standing.cycle,
-    checksLeadEdits,
-    mayUseAttempt: purpose !== 'recheck' && (hasWorker || inTakeover),
-  };
+  const mayUseAttempt = purpose !== 'recheck' && (hasWorker || inTakeover);
+  return { ...kind, cycle: status.cycle, checksLeadEdits, mayUseAttempt };
 }
 
 /** Only a person's decision gets a task out of these states. */
@@ -49,19 +46,13 @@ export function refuseIfClosedOrHalted(history: TaskHistory): void {
   const { state } = taskStatusOf(history);
   const name = shellWord(history.name);
 
-  if (state === 'accepted' || state === 'closed') {
-    throw refusal(
-      'TASK_CLOSED',
-      `The task ${name} has been ${state}.`,
-      `Give new work a new task id, or ${reopen(name)}`,
-    );
+  if (isAcceptedOrClosed(state)) {
+    const hint = `Give new work a new task id, or ${reopen(name)}`;
+    throw refusal('TASK_CLOSED', `The task ${name} has been ${state}.`, hint);
   }
   if (state === 'halted') {
-    throw refusal(
-      'TASK_HALTED',
-      `The task ${name} is halted: its attempts and its takeover are spent, and nothing can be accepted.`,
-      `Stop, and show the user the blockers: agentctl task show ${name}`,
-    );
+    const message = `The task ${name} is halted: its attempts and its takeover are spent, and nothing can be accepted.`;
+    throw refusal('TASK_HALTED', message, `Stop, and show the user the blockers: agentctl task show ${name}`);
   }
 }
 
@@ -77,22 +68,19 @@ export function notInTakeover(history: TaskHistory): AgentctlError {
 }
 
 function exhausted(name: string, { used, runs }: TaskStatus, kind: RunKind): AgentctlError {
-  const budget = counterOf(kind);
-  const live = runs.findLast((run) => run.finishedAt === null && counterOf(run) === budget);
+  const counter = counterOf(kind);
+  const live = runs.findLast((run) => run.finishedAt === null && counterOf(run) === counter);
   const first = live === undefined ? '' : `Wait for the last one with \`agentctl await ${live.id}\`. `;
 
-  if (budget === 'implementation') {
-    const message = `The task ${name} has used its ${plural(used[budget], 'implementation attempt')}.`;
+  if (counter === 'implementation') {
+    const message = `The task ${name} has used its ${plural(used[counter], 'implementation attempt')}.`;
     return refusal('TAKEOVER_REQUIRED', message, `${first}The lead takes over from here: agentctl takeover ${name}`);
   }
 
   const attempts =
-    budget === kind.taskType ? plural(used[budget], `${budget} attempt`) : `${TAKEOVER_ATTEMPTS} takeover attempts`;
-  return refusal(
-    'ATTEMPTS_EXHAUSTED',
-    `The task ${name} has used its ${attempts}.`,
-    `${first}See \`agentctl task show ${name}\`. To go on, ${reopen(name)}`,
-  );
+    counter === kind.taskType ? plural(used[counter], `${counter} attempt`) : `${TAKEOVER_ATTEMPTS} takeover attempts`;
+  const hint = `${first}See \`agentctl task show ${name}\`. To go on, ${reopen(name)}`;
+  return refusal('ATTEMPTS_EXHAUSTED', `The task ${name} has used its ${attempts}.`, hint);
 }
 
 function reopen(name: string): string {

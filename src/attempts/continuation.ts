@@ -24,13 +24,8 @@ export function continuationOf(history: TaskHistory, type: TaskType, worker: str
 
   const last = attempts.at(-1);
   const resumes = last?.status === 'TIMEOUT' && last.worker === worker && type !== 'validation';
-  return {
-    timeoutSeconds: Math.min(
-      LONGEST_TIMEOUT_SECONDS,
-      Math.ceil(first.timeoutSeconds * (second === undefined ? FIRST_RAISE : SECOND_RAISE)),
-    ),
-    sessionId: resumes ? last.sessionId : null,
-  };
+  const raised = Math.ceil(first.timeoutSeconds * (second === undefined ? FIRST_RAISE : SECOND_RAISE));
+  return { timeoutSeconds: Math.min(LONGEST_TIMEOUT_SECONDS, raised), sessionId: resumes ? last.sessionId : null };
 }
 
 /** Throws unless a contract may resume the conversation that it names. `sessionRuns` are all the runs known to have had it. */
@@ -44,24 +39,16 @@ export function checkSession(
   if (sessionId === null) return;
 
   const fresh = 'Remove `session_id` to start with a fresh context.';
+  const refuse = (message: string, hint = fresh) => refusal('SESSION_REUSE', message, hint);
   const ownRuns = new Set(history.runs.map(({ id }) => id));
   const [owner] = sessionRuns;
 
-  if (taskType === 'validation') {
-    throw refusal(
-      'SESSION_REUSE',
-      'A validation must not know what the author intended, so it resumes no conversation.',
-      fresh,
-    );
-  }
-  if (owner !== undefined && !sessionRuns.some(({ id }) => ownRuns.has(id))) {
-    throw refusal('SESSION_REUSE', `That conversation belongs to the task ${owner.phaseId}/${owner.taskId}.`, fresh);
-  }
+  if (taskType === 'validation')
+    throw refuse('A validation must not know what the author intended, so it resumes no conversation.');
+  if (owner !== undefined && !sessionRuns.some(({ id }) => ownRuns.has(id)))
+    throw refuse(`That conversation belongs to the task ${owner.phaseId}/${owner.taskId}.`);
   if (!sessionReason?.trim() && sessionId !== continuation.sessionId) {
-    throw refusal(
-      'SESSION_REUSE',
-      'Except after a timeout, resuming a conversation needs a reason.',
-      `Add \`session_reason\`. Or: ${fresh}`,
-    );
+    const hint = `Add \`session_reason\`. Or: ${fresh}`;
+    throw refuse('Except after a timeout, resuming a conversation needs a reason.', hint);
   }
 }

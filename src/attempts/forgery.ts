@@ -2,7 +2,7 @@ import type { Contract } from '../contract/contract.ts';
 import { scopesOverlap } from '../contract/scope.ts';
 import { refusal } from '../system/errors.ts';
 import { shellWord } from '../system/text.ts';
-import { isCapReached, type TaskHistory, taskStatusOf } from './task-state.ts';
+import { isAcceptedOrClosed, isCapReached, type TaskHistory, taskStatusOf } from './task-state.ts';
 
 const SAME_TEXT_SHARE = 0.8;
 
@@ -12,8 +12,8 @@ const WORD =
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/u;
 
 export function isExhausted(history: TaskHistory): boolean {
-  const standing = taskStatusOf(history);
-  return standing.state !== 'accepted' && standing.state !== 'closed' && isCapReached(standing, 'implementation');
+  const status = taskStatusOf(history);
+  return !isAcceptedOrClosed(status.state) && isCapReached(status, 'implementation');
 }
 
 /**
@@ -26,10 +26,10 @@ export function checkNotForged(
   templates: string[],
 ): void {
   const hasSameId = exhausted.contracts.some(({ taskId }) => taskId.toLowerCase() === contract.taskId.toLowerCase());
-  const isSameJob = (earlier: Contract) =>
+  const isSameWork = (earlier: Contract) =>
     scopesOverlap(contract, earlier) &&
     shareFoundIn(ownWords(contract, templates), ownWords(earlier, templates)) >= SAME_TEXT_SHARE;
-  if (!hasSameId && !exhausted.contracts.some(isSameJob)) return;
+  if (!hasSameId && !exhausted.contracts.some(isSameWork)) return;
 
   const name = shellWord(exhausted.name);
   throw refusal(
@@ -39,13 +39,11 @@ export function checkNotForged(
   );
 }
 
-/** The words that say what the job is: not those of a template, a section's heading, the scope or the checks. */
+/** The words that say what the work is: not those of a template, a section's heading, the scope or the checks. */
 function ownWords({ title, body, scope, outOfScope, checks, taskId }: Contract, templates: string[]): Set<string> {
-  const templateText = templates
-    .flatMap((template) => template.split(/\n|\{\{\w+\}\}/))
-    .filter((piece) => /\p{L}/u.test(piece));
+  const templatePieces = templates.flatMap((template) => template.split(/\n|\{\{\w+\}\}/));
   const shared = [
-    ...templateText,
+    ...templatePieces.filter((piece) => /\p{L}/u.test(piece)),
     ...checks.map(({ command }) => command),
     ...[...scope, ...outOfScope].filter((entry) => /[/.*]/.test(entry)),
   ];
@@ -53,12 +51,8 @@ function ownWords({ title, body, scope, outOfScope, checks, taskId }: Contract, 
   let text = `${title === taskId ? '' : title}\n${body}`;
   for (const piece of shared.sort((one, other) => other.length - one.length)) text = text.replaceAll(piece.trim(), ' ');
 
-  const words =
-    text
-      .replace(/^#{2,6} .{0,30}$/gm, '')
-      .normalize('NFKC')
-      .toLowerCase()
-      .match(WORD) ?? [];
+  const withoutHeadings = text.replace(/^#{2,6} .{0,30}$/gm, '');
+  const words = withoutHeadings.normalize('NFKC').toLowerCase().match(WORD) ?? [];
   return new Set(words.flatMap((word) => (UNSPACED.test(word) ? pairsIn([...word]) : word)));
 }
 

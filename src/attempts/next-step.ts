@@ -1,9 +1,17 @@
-import { isReadOnly, isReportTask } from '../contract/contract.ts';
 import type { NextStep } from '../evidence/result.ts';
 import type { ErrorCode } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { shellWord } from '../system/text.ts';
-import { counterOf, isCapReached, passedChecks, type TaskHistory, taskStatusOf } from './task-state.ts';
+import {
+  counterOf,
+  hasImplementation,
+  isCapReached,
+  isWorkspaceRun,
+  lastWork,
+  passedChecks,
+  type TaskHistory,
+  taskStatusOf,
+} from './task-state.ts';
 
 /** Failures that are not the work's. Once the cause is gone, the same command starts afresh. */
 const OUTSIDE_CAUSES: Partial<Record<ErrorCode, NextStep['action']>> = {
@@ -28,12 +36,12 @@ export function nextStep(
   { repeat, needsNote }: { repeat: string; needsNote: boolean },
 ): NextStep {
   const history = { ...before, runs: before.runs.map((other) => (other.id === run.id ? run : other)) };
-  const standing = taskStatusOf(history);
+  const status = taskStatusOf(history);
   const name = shellWord(history.name);
   const halt: NextStep = { action: 'halt', command: `agentctl task show ${name}` };
   const takeover: NextStep = { action: 'takeover', command: `agentctl takeover ${name}` };
 
-  if (standing.state === 'halted') return halt;
+  if (status.state === 'halted') return halt;
   if (run.deliverable)
     return run.purpose === 'lead' ? takeover : { action: 'deliver', command: deliveryCommand(run, history, needsNote) };
 
@@ -41,11 +49,11 @@ export function nextStep(
   if (outsideCause !== undefined) return { action: outsideCause, command: repeat };
 
   const isBlocked = run.errorCode === 'NEEDS_INPUT';
-  if (standing.state === 'takeover' && !isReportTask(run.taskType) && !(isBlocked && run.inTakeover)) return takeover;
-  if (isCapReached(standing, counterOf(run))) return run.taskType === 'implementation' ? takeover : halt;
+  if (status.state === 'takeover' && isWorkspaceRun(run) && !(isBlocked && run.inTakeover)) return takeover;
+  if (isCapReached(status, counterOf(run))) return run.taskType === 'implementation' ? takeover : halt;
   if (isBlocked) return { action: 'answer', command: `agentctl retry ${run.id} --note "<your answer>" --dispatch` };
 
-  return { action: 'retry', command: `agentctl retry ${runToRetry(run, standing.runs).id} --dispatch` };
+  return { action: 'retry', command: `agentctl retry ${runToRetry(run, status.runs).id} --dispatch` };
 }
 
 /** Validating the same tree again would only fail again. What needs another try is the work. */
@@ -56,11 +64,6 @@ export function runToRetry(run: RunRecord, runs: RunRecord[]): RunRecord {
 
 /** Work is accepted only through a run that passed checks, so any other run can only be reported. */
 function deliveryCommand(run: RunRecord, { runs }: TaskHistory, needsNote: boolean): string {
-  const isAcceptable = passedChecks(run) || !runs.some(({ taskType }) => taskType === 'implementation');
-  if (!isAcceptable) return `agentctl report ${run.id}`;
+  if (!passedChecks(run) && hasImplementation(runs)) return `agentctl report ${run.id}`;
   return `agentctl accept ${run.id}${needsNote ? ' --note "<why the tests may change>"' : ''}`;
-}
-
-function lastWork(runs: RunRecord[]): RunRecord | undefined {
-  return runs.findLast((run) => !isReadOnly(run.taskType));
 }

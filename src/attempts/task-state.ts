@@ -46,20 +46,19 @@ function stateOf(runs: RunRecord[], maxAttempts: number | null, lastDecision: De
   const used = countAttempts(ended);
   if (maxAttempts === null || used.implementation < maxAttempts) return 'open';
 
-  const lastTry = ended.findLast((run) => run.attemptCounted && counterOf(run) === 'takeover');
-  return used.takeover >= TAKEOVER_ATTEMPTS && !(lastTry !== undefined && passedChecks(lastTry))
-    ? 'halted'
-    : 'takeover';
+  const lastAttempt = ended.findLast((run) => run.attemptCounted && counterOf(run) === 'takeover');
+  const hasPassed = lastAttempt !== undefined && passedChecks(lastAttempt);
+  return used.takeover >= TAKEOVER_ATTEMPTS && !hasPassed ? 'halted' : 'takeover';
 }
 
 function countAttempts(runs: RunRecord[]): Record<AttemptCounter, number> {
   const used = { implementation: 0, testing: 0, validation: 0, research: 0, review: 0, takeover: 0, lead: 0 };
 
   for (const run of runs) {
-    const budget = counterOf(run);
+    const counter = counterOf(run);
     // The cap is there to end a series of failures, so a read-only run that succeeds resets its counter.
-    if (run.deliverable && isReadOnly(run.taskType) && budget === run.taskType) used[budget] = 0;
-    else if (run.attemptCounted) used[budget] += 1;
+    if (run.deliverable && isReadOnly(run.taskType) && counter === run.taskType) used[counter] = 0;
+    else if (run.attemptCounted) used[counter] += 1;
   }
   return used;
 }
@@ -75,14 +74,24 @@ export function attemptNumber(history: TaskHistory, run: RunKind): number {
   return taskStatusOf(history).used[counterOf(run)] + 1;
 }
 
-export function isCapReached({ used, maxAttempts }: TaskStatus, budget: AttemptCounter): boolean {
-  const cap = budget === 'takeover' || budget === 'lead' ? TAKEOVER_ATTEMPTS : maxAttempts;
-  return cap !== null && used[budget] >= cap;
+export function isCapReached({ used, maxAttempts }: TaskStatus, counter: AttemptCounter): boolean {
+  const cap = counter === 'takeover' || counter === 'lead' ? TAKEOVER_ATTEMPTS : maxAttempts;
+  return cap !== null && used[counter] >= cap;
 }
+
+export const isAcceptedOrClosed = (state: TaskState): boolean => state === 'accepted' || state === 'closed';
+
+/** Whether the run happens in the workspace itself. Research and review only read a copy, so they cannot affect the work. */
+export const isWorkspaceRun = ({ taskType }: Pick<RunRecord, 'taskType'>): boolean => !isReportTask(taskType);
+
+export const hasImplementation = (runs: RunRecord[]): boolean => runs.some((run) => run.taskType === 'implementation');
+
+/** The last run that was allowed to change files. */
+export const lastWork = (runs: RunRecord[]) => runs.findLast((run) => !isReadOnly(run.taskType));
 
 /** Deliverable on the evidence of checks that ran in the workspace itself. */
 export function passedChecks(run: RunRecord): boolean {
-  return run.deliverable && run.checkCount > 0 && !isReportTask(run.taskType);
+  return run.deliverable && run.checkCount > 0 && isWorkspaceRun(run);
 }
 
 /** The run whose contract set the task's scope and checks. A person may set new ones by reopening it. */

@@ -21,7 +21,7 @@ export async function recordBaseline({ job, journal }: Execution): Promise<Snaps
   ];
   const [status, before] = await Promise.all([
     locate(plan.workspace).git && readShortStatus(plan.workspace),
-    takeSnapshot(plan.workspace, plan.config.ignore, pinned, filesThatStayJudged(earlierWork)),
+    takeSnapshot(plan.workspace, plan.config.ignore, pinned, filesThatStayWatched(earlierWork)),
   ]);
   const repository = ownRepository(before);
 
@@ -35,27 +35,27 @@ export async function recordBaseline({ job, journal }: Execution): Promise<Snaps
   return before;
 }
 
-/** `git status` of the rest of the work tree. Null if the workspace is the whole tree. */
+/** `git status` of the rest of the working tree. Null if the workspace is the whole tree. */
 export async function readStatusOutside(snapshot: Snapshot): Promise<string | null> {
   return snapshot.prefix === '' ? null : readShortStatus(snapshot.workspace, [':(top)', ':(exclude).']);
 }
 
 /**
- * The files that were judged when a task began, and that a worker may since have hidden: by adding an ignore rule, or by
+ * The files that were watched when a task began, and that a worker may since have hidden: by adding an ignore rule, or by
  * untracking a file that a rule matches. If no run has changed a rule, a new one is the user's, and may hide an untracked file.
  */
-function filesThatStayJudged(earlierWork: EarlierWork): string[] {
+function filesThatStayWatched(earlierWork: EarlierWork): string[] {
   if (earlierWork.origin === null) return [];
 
   const origin = loadSnapshot(earlierWork.origin.snapshot);
   const { files, repositories } = origin;
-  const judged = files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${GIT_HOOKS}/`));
+  const watched = files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${GIT_HOOKS}/`));
   const knowsTrackedFiles = repositories.every(({ unmatched }) => unmatched !== undefined);
-  if (!knowsTrackedFiles || mayHaveChangedRules(earlierWork, origin)) return judged;
+  if (!knowsTrackedFiles || mayHaveChangedRules(earlierWork, origin)) return watched;
 
   const entries = repositories.flatMap(({ staged, unmatched = [] }) => [...staged, ...unmatched]);
   const trackedWithEdits = new Set(entries.map(([file]) => file));
-  return judged.filter((file) => files.get(file)?.committed || trackedWithEdits.has(file));
+  return watched.filter((file) => files.get(file)?.committed || trackedWithEdits.has(file));
 }
 
 /** A rule file that is itself ignored is in no run's changes, so any new text in one counts as a run's. */
@@ -64,6 +64,6 @@ function mayHaveChangedRules({ timeline, lastSeen }: EarlierWork, origin: Snapsh
   if (!last || timeline.some((change) => path.posix.basename(change.path) === RULE_FILE)) return true;
 
   const atFirst = new Map(origin.lens.ruleFiles);
-  const isJudged = (file: string) => last.files.get(file) !== undefined && !last.files.get(file)?.ignored;
-  return last.lens.ruleFiles.some(([file, text]) => !isJudged(file) && atFirst.get(file) !== text);
+  const isWatched = (file: string) => last.files.get(file) !== undefined && !last.files.get(file)?.ignored;
+  return last.lens.ruleFiles.some(([file, text]) => !isWatched(file) && atFirst.get(file) !== text);
 }

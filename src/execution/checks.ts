@@ -1,4 +1,4 @@
-import { type Checkout, openCheckout } from '../checkout/checkout.ts';
+import { openCheckout } from '../checkout/checkout.ts';
 import { type CheckOutcome, runCheck } from '../checks/run-check.ts';
 import type { RedProof } from '../job/observations.ts';
 import { fetchContents } from '../snapshot/patch.ts';
@@ -8,41 +8,34 @@ import { oneLine } from '../system/text.ts';
 import { taskChanges } from '../verdict/changes.ts';
 import { needsRedProof } from '../verdict/verdict.ts';
 import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
-import { type Execution, environmentFor, type Launcher } from './launcher.ts';
+import { environmentFor, type OpenExecution } from './launcher.ts';
 
 /** Runs the contract's checks and, with `expect_red`, proves that they can fail. `after` is the workspace after the worker. */
-export async function recordChecks(
-  execution: Execution,
-  launcher: Launcher,
-  checkout: Checkout,
-  after: Snapshot,
-): Promise<void> {
+export async function recordChecks(execution: OpenExecution, after: Snapshot): Promise<void> {
   const { job, host, journal } = execution;
-  await runChecks(execution, launcher, checkout, 'Checking', (checks) => journal.record({ checks }));
+  await runChecks(execution, 'Checking', (checks) => journal.record({ checks }));
 
   if (needsRedProof(journal.observations, job.plan.contract) && !host.cancel?.aborted)
-    journal.record({ red: await proveRed(execution, launcher, after) });
+    journal.record({ red: await proveRed(execution, after) });
 }
 
 /** Runs every check, also after one has failed. `onProgress` gets the outcomes so far. */
 async function runChecks(
-  execution: Execution,
-  launcher: Launcher,
-  checkout: Checkout,
+  execution: OpenExecution,
   label: string,
   onProgress?: (outcomes: CheckOutcome[]) => void,
 ): Promise<CheckOutcome[]> {
-  const { contract, config } = execution.job.plan;
+  const { job, host, launcher, checkout } = execution;
   const context = {
     root: checkout.root,
     env: environmentFor(execution, checkout),
-    defaultTimeoutSeconds: config.checkTimeoutSeconds,
+    defaultTimeoutSeconds: job.plan.config.checkTimeoutSeconds,
     launch: launcher.launch,
   };
 
   const outcomes: CheckOutcome[] = [];
-  for (const check of contract.checks) {
-    if (execution.host.cancel?.aborted) break;
+  for (const check of job.plan.contract.checks) {
+    if (host.cancel?.aborted) break;
 
     launcher.announce(`${label}: ${oneLine(check.command)}`);
     const outcome = await runCheck(check, context);
@@ -57,7 +50,7 @@ async function runChecks(
  * Runs the checks on the task's tests without its code, in a clean checkout. A failure there proves something only if
  * they can pass there at all, so they are then run once more with the code put in.
  */
-async function proveRed(execution: Execution, launcher: Launcher, after: Snapshot): Promise<RedProof> {
+async function proveRed(execution: OpenExecution, after: Snapshot): Promise<RedProof> {
   const { job, journal } = execution;
   const { leadEdits, changes } = journal.observations;
   const isTest = testOrCheckScriptMatcher(job.plan);
@@ -67,10 +60,13 @@ async function proveRed(execution: Execution, launcher: Launcher, after: Snapsho
   const clean = openCheckout(job.cleanCheckout);
   clean.fill(after);
   restoreFiles({ workspace: clean.root, hooksFolder: null }, code.map(reversed));
-  const withoutCode = await runChecks(execution, launcher, clean, 'Without the new code');
+  const withoutCode = await runChecks({ ...execution, checkout: clean }, 'Without the new code');
   if (withoutCode.every(({ failure }) => failure === null)) return { withoutCode, withCode: [] };
 
   // From the start, since a build tool that goes by file times could take the old code's output for current.
   clean.fill(after);
-  return { withoutCode, withCode: await runChecks(execution, launcher, clean, 'With it, in the same kind of copy') };
+  return {
+    withoutCode,
+    withCode: await runChecks({ ...execution, checkout: clean }, 'With it, in the same kind of copy'),
+  };
 }

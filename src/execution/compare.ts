@@ -11,6 +11,7 @@ import { absolutePathIn, type Change, isIgnored, ownRepository, pathsOf, type Sn
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
+import { unique } from '../system/collections.ts';
 import { toAgentctlError, type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { changesSinceOrigin, classifyChanges, taskChanges } from '../verdict/changes.ts';
@@ -44,25 +45,18 @@ export async function recordChanges(execution: Execution, before: Snapshot): Pro
   const sinceOrigin = wasInWorkspace ? changesSinceOrigin(earlierWork, judged, after, job) : [];
   const recheckedChanges = plan.recheck === null || isReadOnly(taskType) ? [] : wholeTask;
 
-  const allowed = new Set(plan.recheck?.allowances.map((allowance) => allowance.path));
+  const allowed = new Set(pathsOf(plan.recheck?.allowances ?? []));
   const earlier = [...earlierWork.violations.filter((violation) => !allowed.has(violation.path)), ...lead.violations];
   const violations = findViolations(earlier, blamed, { before, after }, ruleBrokenBy);
-  const forbidden = violations.map(({ path: file, original }) => ({
-    path: file,
-    before: original,
-    after: after.files.get(file) ?? null,
-  }));
+  const stateNow = (file: string) => after.files.get(file) ?? null;
+  const forbidden = violations.map(({ path, original }) => ({ path, before: original, after: stateNow(path) }));
 
-  const envFiles = [...new Set([...journal.observations.envFiles, ...pathsOf(judged).filter(isEnvFile)])];
-  const patch = await writeRunPatch(
-    recheckedChanges.length > 0 ? recheckedChanges : judged,
-    before,
-    path.join(job.folder, PATCH_FILE),
-    {
-      isWithheld: (change) => isIgnored(change) || isProtected(change.path),
-      secrets: redactorFor(plan, envFiles, host.secrets).secrets,
-    },
-  );
+  const envFiles = unique([...journal.observations.envFiles, ...pathsOf(judged).filter(isEnvFile)]);
+  const shown = recheckedChanges.length > 0 ? recheckedChanges : judged;
+  const patch = await writeRunPatch(shown, before, path.join(job.folder, PATCH_FILE), {
+    isWithheld: (change) => isIgnored(change) || isProtected(change.path),
+    secrets: redactorFor(plan, envFiles, host.secrets).secrets,
+  });
 
   journal.record({
     snapshots: { after: after.id },
@@ -118,7 +112,7 @@ async function retake(execution: Execution, earlier: Snapshot, mayChange?: (rule
 }
 
 function putBackWarning({ folder }: Job): Warning[] {
-  const files = listSome([...new Set(pathsOf(putBackByHook(folder)))]);
+  const files = listSome(unique(pathsOf(putBackByHook(folder))));
   return warningsFrom({
     HOOK_PUT_BACK:
       files !== '' &&
@@ -130,7 +124,7 @@ async function changesOutside(snapshot: Snapshot, { observations }: Journal): Pr
   const was = observations.statusOutside?.split('\n') ?? [];
   const is = (await readStatusOutside(snapshot).catch(() => null))?.split('\n') ?? [];
   const lines = [...is.filter((line) => !was.includes(line)), ...was.filter((line) => !is.includes(line))];
-  return [...new Set(lines.map((line) => line.slice(3)))].filter((file) => file !== '');
+  return unique(lines.map((line) => line.slice(3))).filter((file) => file !== '');
 }
 
 /** When a run is recovered after a reboot, what was written since the boot is somebody else's work. */
@@ -148,11 +142,11 @@ function lostRepository(before: Snapshot, after: Snapshot): OpenViolation[] {
 async function gitFailureWarning(before: Snapshot, after: Snapshot): Promise<Warning[]> {
   if (lostRepository(before, after).length === 0 || locate(after.workspace).git === null) return [];
 
-  return readShortStatus(after.workspace).then(
-    () => [],
-    (error) => {
-      const { code, message, hint } = toAgentctlError(error);
-      return [{ code, message: `${message} ${hint}` }];
-    },
-  );
+  try {
+    await readShortStatus(after.workspace);
+    return [];
+  } catch (error) {
+    const { code, message, hint } = toAgentctlError(error);
+    return [{ code, message: `${message} ${hint}` }];
+  }
 }

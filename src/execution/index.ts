@@ -35,7 +35,7 @@ export function execute(job: Job, host: Host, journal = new Journal(job.folder))
 
 async function runSteps(execution: Execution): Promise<void> {
   const { job, host, journal } = execution;
-  const { contract } = job.plan;
+  const { taskType, checks } = job.plan.contract;
   requireWorkspace(job);
   const before = await recordBaseline(execution);
   const launcher = new Launcher(execution);
@@ -46,25 +46,22 @@ async function runSteps(execution: Execution): Promise<void> {
     const { isAgentctlFile } = pathRules(job, [before]);
     checkout.fill(before, (file) => !isAgentctlFile(file) && !isEnvFile(file));
 
-    const diff = contract.taskType === 'review' ? await diffUnderReview(job, before, launcher.redactor) : null;
+    const diff = taskType === 'review' ? await diffUnderReview(job, before, launcher.redactor) : null;
     if (host.cancel?.aborted) return;
 
     host.onStage?.('working');
-    await recordWorker(execution, launcher, checkout, buildPrompt(job, checkout.root, diff), before);
+    const open = { ...execution, launcher, checkout };
+    await recordWorker(open, buildPrompt(job, checkout.root, diff), before);
 
     host.onStage?.('comparing');
     journal.record({ warnings: checkout.warnings() });
     const after = await recordChanges(execution, before);
-    if (
-      contract.checks.length === 0 ||
-      host.cancel?.aborted ||
-      hasAlreadyFailed(journal.observations, contract.taskType)
-    )
+    if (checks.length === 0 || host.cancel?.aborted || hasAlreadyFailed(journal.observations, taskType))
       return journal.record({ snapshots: { last: after.id } });
 
     host.onStage?.('checking');
     checkout.discardEdits();
-    await recordChecks(execution, launcher, checkout, after);
+    await recordChecks(open, after);
 
     // Checks in a copy cannot have touched the workspace, so the verdict is about the workspace as it was before them.
     if (!checkout.isWorkspace) return journal.record({ snapshots: { last: after.id } });
@@ -107,14 +104,11 @@ export function describeJob(job: Job, host: Host): { prompt: string; command: st
   const checkout = openCheckout({ ...job.checkout, preferredFolder: undefined });
   const diff = job.plan.contract.taskType === 'review' ? '[The diff under review is taken when the run starts.]' : null;
   const prompt = buildPrompt(job, checkout.root, diff);
-  return { prompt, command: describeCommand(assignmentFor({ job, host }, checkout, prompt)) };
+  return { prompt, command: describeCommand(assignmentFor({ job, host, checkout }, prompt)) };
 }
 
 function requireWorkspace({ plan }: Job): void {
   if (isFolder(plan.workspace)) return;
-  throw machineError(
-    'WORKSPACE_GONE',
-    `The workspace ${plan.workspace} is gone.`,
-    'Restore it, and dispatch the contract again.',
-  );
+  const hint = 'Restore it, and dispatch the contract again.';
+  throw machineError('WORKSPACE_GONE', `The workspace ${plan.workspace} is gone.`, hint);
 }

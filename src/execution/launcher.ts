@@ -23,6 +23,12 @@ export interface Execution {
   afterFailure?: { workerGoneAt: number | undefined };
 }
 
+/** A job whose baseline has been taken, and whose checkout is open. */
+export interface OpenExecution extends Execution {
+  launcher: Launcher;
+  checkout: Checkout;
+}
+
 /** Starts a run's worker and checks. They share one log, one live feed, one set of secrets and one cancel signal. */
 export class Launcher {
   readonly redactor: Redactor;
@@ -46,22 +52,20 @@ export class Launcher {
       program.onOutput(stream, text);
     });
 
-    const ending = await supervise(
-      { ...program, onOutput: output.onOutput },
-      {
-        mark: processMark(job.plan.runId),
-        graceSeconds: job.plan.config.graceSeconds,
-        spoolFolder: job.folder,
-        cancel: host.cancel ?? new AbortController().signal,
-        onStart: (leader) => journal.record({ leader }),
-      },
-    );
+    const redacted = { ...program, onOutput: output.onOutput };
+    const exit = await supervise(redacted, {
+      mark: processMark(job.plan.runId),
+      graceSeconds: job.plan.config.graceSeconds,
+      spoolFolder: job.folder,
+      cancel: host.cancel ?? new AbortController().signal,
+      onStart: (leader) => journal.record({ leader }),
+    });
     output.end();
 
-    if (ending.stoppedBy !== null) this.announce(`Stopped by agentctl (${ending.stoppedBy})`);
-    if (ending.leftovers > 0)
-      this.announce(`Stopped ${plural(ending.leftovers, 'leftover process', 'leftover processes')}`);
-    return ending;
+    if (exit.stoppedBy !== null) this.announce(`Stopped by agentctl (${exit.stoppedBy})`);
+    if (exit.leftovers > 0)
+      this.announce(`Stopped ${plural(exit.leftovers, 'leftover process', 'leftover processes')}`);
+    return exit;
   };
 
   /** For the log and the live feed. */

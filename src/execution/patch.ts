@@ -2,22 +2,16 @@ import fs from 'node:fs';
 import { isDistinctive } from '../evidence/secrets.ts';
 import { readObject } from '../snapshot/objects.ts';
 import { fetchContents, LARGEST_PATCHED_FILE, writePatch } from '../snapshot/patch.ts';
-import type { Change, FileState, Snapshot } from '../snapshot/snapshot.ts';
+import { type Change, type FileState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
-
-/** What must not be in a patch. */
-interface Exclusions {
-  isWithheld(change: Change): boolean;
-  secrets: readonly string[];
-}
 
 /** Writes a run's patch. It lies beside the contract and may be committed, so nothing secret goes into it. */
 export async function writeRunPatch(
   changes: Change[],
   origin: Snapshot,
   file: string,
-  { isWithheld, secrets }: Exclusions,
+  { isWithheld, secrets }: { isWithheld(change: Change): boolean; secrets: readonly string[] },
 ): Promise<{ isWritten: boolean; warnings: Warning[] }> {
   // Withheld files are fetched too, so that an undo works even if the repository later loses these commits.
   await fetchContents(changes, origin);
@@ -27,7 +21,7 @@ export async function writeRunPatch(
   const included = candidates.filter((change) => !leaking.has(change));
   const leftOut = included.length === 0 ? [] : await writePatch(included, origin, file);
 
-  const leaks = [...leaking].map((change) => change.path);
+  const leaks = pathsOf([...leaking]);
   const warnings = warningsFrom({
     SECRET_WRITTEN: leaks.length > 0 && `A secret was written into ${listSome(leaks)}, which the patch leaves out.`,
     PATCH_INCOMPLETE:

@@ -5,7 +5,7 @@ import type { Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { diffAgainstCommit } from '../snapshot/commit-diff.ts';
 import { escapePatch } from '../snapshot/patch-text.ts';
-import { ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
+import { ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { formatDuration } from '../system/clock.ts';
 import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
@@ -17,30 +17,30 @@ import { pathRules } from '../verdict/path-rules.ts';
 const LARGEST_DIFF_BYTES = 120_000;
 
 /** The whole of what a worker is told. `root` is where it works; `diff` is what a review is to look at. */
-export function buildPrompt(
-  { plan, earlierWork }: Pick<Job, 'plan' | 'earlierWork'>,
-  root: string,
-  diff: string | null,
-): string {
+export function buildPrompt({ plan, earlierWork }: Job, root: string, diff: string | null): string {
   const { contract } = plan;
   const { mayChange, checkout } = TASK_TYPE_RULES[contract.taskType];
   // A contract that names the workspace would send a worker out of its checkout, and back to the original.
   const relocated = (text: string) => relocate(text, plan.workspace, root);
 
+  const violations = fenced(pathsOf(earlierWork.violations).slice(0, 100).map(escapeHidden).join('\n'));
+
   return renderTemplate('prompts/run.md', {
     role: renderTemplate(`roles/${contract.role}.md`).trim(),
     title: contract.title,
     task: relocated(contract.body.trim()),
-    place: renderTemplate(`prompts/place-${checkout}.md`, { root }).trim(),
+    place: part(`place-${checkout}`, { root }),
     limit: formatDuration(plan.timeoutSeconds * 1000),
-    permission: renderTemplate(`prompts/may-change-${mayChange}.md`).trim(),
+    permission: part(`may-change-${mayChange}`),
     scope: describeScope(plan),
-    violations: describeViolations(earlierWork.violations.map(({ path }) => path)),
+    violations: earlierWork.violations.length === 0 ? '' : part('violations', { paths: violations }),
     checks: relocated(describeChecks(contract.checks)),
-    diff: diff === null ? '' : describeDiff(diff),
-    answer: renderTemplate(`prompts/answer-${checkout}.md`).trim(),
+    diff: diff === null ? '' : part(diff === '' ? 'no-diff' : 'diff', { diff: fenced(diff, 'diff') }),
+    answer: part(`answer-${checkout}`),
   });
 }
+
+const part = (name: string, values?: Record<string, string>) => renderTemplate(`prompts/${name}.md`, values).trim();
 
 function relocate(text: string, from: string, to: string): string {
   const [first = '', ...rest] = text.split(from);
@@ -54,23 +54,11 @@ function describeScope({ contract: { scope, outOfScope } }: RunPlan): string {
   return outOfScope.length > 0 ? `${inScope}\n\nOut of scope, whatever the above says:\n${list(outOfScope)}` : inScope;
 }
 
-function describeViolations(paths: string[]): string {
-  if (paths.length === 0) return '';
-  return renderTemplate('prompts/violations.md', {
-    paths: fenced(paths.slice(0, 100).map(escapeHidden).join('\n')),
-  }).trim();
-}
-
 function describeChecks(checks: Check[]): string {
   if (checks.length === 0) return '';
 
   const commands = checks.map(({ command, cwd }) => (cwd === '.' ? command : `# in ${cwd}\n${command}`));
-  return renderTemplate('prompts/checks.md', { commands: fenced(commands.join('\n'), 'sh') }).trim();
-}
-
-function describeDiff(diff: string): string {
-  const name = diff === '' ? 'prompts/no-diff.md' : 'prompts/diff.md';
-  return renderTemplate(name, { diff: fenced(diff, 'diff') }).trim();
+  return part('checks', { commands: fenced(commands.join('\n'), 'sh') });
 }
 
 export async function diffUnderReview(job: Job, now: Snapshot, redactor: Redactor): Promise<string> {

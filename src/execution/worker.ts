@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Checkout } from '../checkout/checkout.ts';
 import { TASK_TYPE_RULES } from '../contract/contract.ts';
 import { type HookContext, hookFile } from '../job/hook-files.ts';
 import type { Job } from '../job/job.ts';
@@ -13,24 +12,18 @@ import { stillOpen } from '../verdict/violations.ts';
 import type { Assignment, WorkerProgress } from '../workers/assignment.ts';
 import { runWorker } from '../workers/run-worker.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { type Execution, environmentFor, type Launcher } from './launcher.ts';
+import { environmentFor, type OpenExecution } from './launcher.ts';
 
 /** A worker that reports its usage with every line must not cost a write each time. */
 const USAGE_INTERVAL_MS = 1000;
 
 /** Runs the worker until it and every process that it started have ended, and records its answer. */
-export async function recordWorker(
-  execution: Execution,
-  launcher: Launcher,
-  checkout: Checkout,
-  prompt: string,
-  before: Snapshot,
-): Promise<void> {
-  const { job, journal } = execution;
+export async function recordWorker(execution: OpenExecution, prompt: string, before: Snapshot): Promise<void> {
+  const { job, journal, launcher, checkout } = execution;
   const { worker, timeoutSeconds } = job.plan;
   if (worker.kind === NO_WORKER) return launcher.announce('No worker: only the checks run');
 
-  const assignment = assignmentFor(execution, checkout, prompt, [before]);
+  const assignment = assignmentFor(execution, prompt, [before]);
   fs.mkdirSync(assignment.scratchFolder, { recursive: true });
 
   let usageRecordedAt = 0;
@@ -52,29 +45,19 @@ export async function recordWorker(
     standingViolations: pathsOf(job.earlierWork.violations),
     deadline: Date.now() + timeoutSeconds * 1000,
   };
-  writeAtomically(hookFile(job.folder, 'context'), JSON.stringify(forHooks), { durable: false });
-  const outcome = await runWorker(
-    assignment,
-    (program) => launcher.launch({ ...program, msSinceBusy }),
-    onProgress,
-  ).finally(() => fs.rmSync(hookFile(job.folder, 'context'), { force: true }));
+  const contextFile = hookFile(job.folder, 'context');
+  writeAtomically(contextFile, JSON.stringify(forHooks), { durable: false });
+  const running = runWorker(assignment, (program) => launcher.launch({ ...program, msSinceBusy }), onProgress);
+  const outcome = await running.finally(() => fs.rmSync(contextFile, { force: true }));
 
   const { exitCode, sessionId, usage, failure, answer, writtenFiles, warnings } = launcher.redactor.data(outcome);
-  journal.record({
-    exitCode,
-    sessionId,
-    usage,
-    workerFailure: failure,
-    answer,
-    writtenFiles,
-    warnings: [...warnings, ...inactiveHooksWarning(job, failure !== null || answer === null)],
-  });
+  const allWarnings = [...warnings, ...inactiveHooksWarning(job, failure !== null || answer === null)];
+  journal.record({ exitCode, sessionId, usage, workerFailure: failure, answer, writtenFiles, warnings: allWarnings });
   if (exitCode !== null) launcher.announce(`The worker exited with ${exitCode}`);
 }
 
 export function assignmentFor(
-  { job, host }: Pick<Execution, 'job' | 'host'>,
-  checkout: Checkout,
+  { job, host, checkout }: Pick<OpenExecution, 'job' | 'host' | 'checkout'>,
   prompt: string,
   snapshots: Snapshot[] = [],
 ): Assignment {

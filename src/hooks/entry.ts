@@ -10,15 +10,9 @@ process.on('uncaughtException', (error) => {
   process.exit(0);
 });
 
-const { values, positionals } = parseArgs({
-  options: {
-    home: { type: 'string' },
-    run: { type: 'string' },
-    C: { type: 'string', short: 'C' },
-    json: { type: 'boolean' },
-  },
-  allowPositionals: true,
-});
+const text = { type: 'string' } as const;
+const options = { home: text, run: text, C: { ...text, short: 'C' }, json: { type: 'boolean' } } as const;
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
 
 const event = HOOK_EVENTS.find((candidate) => candidate === positionals[1]);
 if (event === undefined) throw new Error(`"${positionals[1]}" is not one of: ${HOOK_EVENTS.join(', ')}`);

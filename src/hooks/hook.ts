@@ -31,9 +31,8 @@ export async function runHook(call: HookCall): Promise<void> {
 
 export function reportHookError(error: unknown): void {
   if (process.env.AGENTCTL_DEBUG) console.error(error);
-  process.stderr.write(
-    `agentctl: the hook checked nothing, and lets the agent go on: ${oneLine(messageOf(error), 600)}\n`,
-  );
+  const reason = oneLine(messageOf(error), 600);
+  process.stderr.write(`agentctl: the hook checked nothing, and lets the agent go on: ${reason}\n`);
 }
 
 async function replyTo(call: HookCall, input: HookInput): Promise<string | null> {
@@ -62,9 +61,8 @@ async function inWorker(call: HookCall, input: HookInput, runId: string): Promis
   const lock = (await import('../runs/locks.ts')).tryStopHookLock(runId);
   if (lock === undefined) return null;
 
-  const reason = await guardStop(input.lastMessage || JSON.stringify(input.toolInput), run).finally(() =>
-    lock.release(),
-  );
+  const answer = input.lastMessage || JSON.stringify(input.toolInput);
+  const reason = await guardStop(answer, run).finally(() => lock.release());
   return reason === null || input.toolName !== '' ? denial(reason) : JSON.stringify({ decision: 'block', reason });
 }
 

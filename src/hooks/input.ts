@@ -1,5 +1,7 @@
 import path from 'node:path';
 import type { ToolCall } from '../guards/index.ts';
+import { orUndefined } from '../system/errors.ts';
+import { isJsonObject } from '../system/files.ts';
 
 /**
  * What the agent sent. `toolName` is empty unless a tool is about to be used. It is read by hand, since loading a schema
@@ -14,18 +16,15 @@ const WAIT_MS = 10_000;
 
 export async function readHookInput(): Promise<HookInput> {
   const input = parse(await readStandardInput());
+  const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
   const toolInput = typeof input.tool_input === 'string' ? { command: input.tool_input } : input.tool_input;
 
   return {
     cwd: path.resolve(textOf(input.cwd)),
     toolName: textOf(input.tool_name),
-    toolInput: isObject(toolInput) ? toolInput : {},
+    toolInput: isJsonObject(toolInput) ? toolInput : {},
     lastMessage: textOf(input.last_assistant_message),
   };
-}
-
-function textOf(value: unknown): string {
-  return typeof value === 'string' ? value : '';
 }
 
 async function readStandardInput(): Promise<string> {
@@ -49,15 +48,8 @@ async function readStandardInput(): Promise<string> {
 }
 
 function parse(text: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text);
-    if (isObject(value)) return value;
-  } catch {
-    // The parser's message would quote the input, which may hold a secret.
-  }
+  // The parser's own message would quote the input, which may hold a secret.
+  const value: unknown = orUndefined(() => JSON.parse(text));
+  if (isJsonObject(value)) return value;
   throw new Error('its input is not a JSON object');
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { timestamp } from '../system/clock.ts';
+import { orUndefined } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
 
@@ -44,15 +45,8 @@ export function followActivity(folder: string): () => Activity[] {
     const content = ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
     const start = content.length < position ? 0 : position;
     position = content.lastIndexOf('\n') + 1;
-    return content.toString('utf8', start, position).split('\n').flatMap(parseLine);
+    const lines = content.toString('utf8', start, position).split('\n');
+    // After the feed has started over, a reader can land in the middle of a line.
+    return lines.flatMap((line) => orUndefined((): Activity[] => [JSON.parse(line)]) ?? []);
   };
-}
-
-/** After the feed has started over, a reader can land in the middle of a line. */
-function parseLine(line: string): Activity[] {
-  try {
-    return [JSON.parse(line)];
-  } catch {
-    return [];
-  }
 }

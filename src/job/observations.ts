@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { CheckOutcome } from '../checks/run-check.ts';
 import type { Change } from '../snapshot/snapshot.ts';
+import { unique } from '../system/collections.ts';
 import { toAgentctlError, type Warning } from '../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../system/files.ts';
 import type { ProcessIdentity } from '../system/processes/table.ts';
@@ -41,7 +42,7 @@ export interface Observations {
   /** Before the worker, after it, and as the run left the workspace. */
   snapshots: { before?: string; after?: string; last?: string };
   baseline: { head: string | null; status: string | null };
-  /** `git status` of the rest of the work tree, when the workspace is only a folder of it. */
+  /** `git status` of the rest of the working tree, when the workspace is only a folder of it. */
   statusOutside: string | null;
   envFiles: string[];
   /** For a flow that commits: what differed from HEAD before the run. */
@@ -122,7 +123,7 @@ export function readObservations(folder: string): Observations {
 
 /** The files that a run answers for: those it changed and, in a recheck, the earlier work that it judges. */
 export function modifiedFilesOf({ changes, recheckedChanges }: Observations): string[] {
-  return [...new Set([...recheckedChanges, ...changes].map((change) => change.path))];
+  return unique([...recheckedChanges, ...changes].map((change) => change.path));
 }
 
 /** Keeps the observations on disk as they are made, so that another process can finish the run if this one dies. */
@@ -141,13 +142,9 @@ export class Journal {
 
   /** Warnings and snapshots are added to those so far. Every other field is replaced. */
   record({ warnings = [], snapshots, ...rest }: Partial<Observations>): void {
-    const sofar = this.#observations;
-    this.#observations = {
-      ...sofar,
-      ...rest,
-      snapshots: { ...sofar.snapshots, ...snapshots },
-      warnings: [...sofar.warnings, ...warnings],
-    };
+    const soFar = this.#observations;
+    const added = { snapshots: { ...soFar.snapshots, ...snapshots }, warnings: [...soFar.warnings, ...warnings] };
+    this.#observations = { ...soFar, ...rest, ...added };
     writeAtomically(path.join(this.#folder, JOURNAL_FILE), JSON.stringify(this.#observations));
   }
 }

@@ -69,7 +69,7 @@ export interface RunPlan {
   overrides: Overrides;
   worker: Worker;
   workspace: string;
-  /** The work tree around the workspace: what the run queues for. */
+  /** The working tree around the workspace: what the run queues for. */
   tree: string;
   project: { key: string; root: string };
   timeoutSeconds: number;

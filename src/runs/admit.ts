@@ -3,8 +3,7 @@ import { type Admission, decideAdmission } from '../attempts/admission.ts';
 import { checkSession, continuationOf } from '../attempts/continuation.ts';
 import { checkNotForged, goalOf, isExhausted } from '../attempts/forgery.ts';
 import { historyOf, isSameHistory, loadHistory } from '../attempts/history.ts';
-import { attemptNumber, definingRun, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
-import { isReportTask } from '../contract/contract.ts';
+import { attemptNumber, definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
@@ -12,6 +11,7 @@ import { joinQueue } from '../ledger/queue.ts';
 import { getRun, insertRun, type RunRecord, runsOfSession } from '../ledger/runs.ts';
 import { ensureTask, tasksThatReachedCap } from '../ledger/tasks.ts';
 import { rememberProject } from '../project/identity.ts';
+import { pick } from '../system/collections.ts';
 import { ifPresent } from '../system/files.ts';
 import { packagePath } from '../system/package.ts';
 import { NO_WORKER } from '../workers/worker.ts';
@@ -23,18 +23,16 @@ export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
   // `accept` has found the task's own files and its tests unchanged, so there is no edit by the lead to judge.
   const hasLead = plan.flow === null && plan.recheck?.beforeAccepting === undefined;
   const firstRun = admissionOf(plan, history).checksLeadEdits && hasLead ? definingRun(history) : undefined;
-  const original = firstRun && loadPlan(firstRun.id).contract;
-  const takeover = original === undefined ? null : { scope: original.scope, outOfScope: original.outOfScope };
+  const takeover = firstRun === undefined ? null : pick(loadPlan(firstRun.id).contract, 'scope', 'outOfScope');
   if (plan.purpose !== 'work') return { ...plan, takeover };
 
   const continuation = continuationOf(history, contract.taskType, worker.name);
   refuseForgery(plan, history);
   checkSession(contract, history, continuation, contract.sessionId === null ? [] : runsOfSession(contract.sessionId));
 
-  const continues = contract.timeoutSeconds === null && continuation.timeoutSeconds !== null;
-  if (!continues) return { ...plan, takeover };
+  if (contract.timeoutSeconds !== null || continuation.timeoutSeconds === null) return { ...plan, takeover };
 
-  const timeoutSeconds = overrides.timeoutSeconds ?? continuation.timeoutSeconds ?? plan.timeoutSeconds;
+  const timeoutSeconds = overrides.timeoutSeconds ?? continuation.timeoutSeconds;
   return { ...plan, takeover, timeoutSeconds, sessionId: contract.sessionId ?? continuation.sessionId };
 }
 
@@ -52,24 +50,19 @@ export function admit(plan: RunPlan, checkedAgainst: TaskHistory): RunRecord | u
     const run = insertRun({
       id: plan.runId,
       taskRef: ensureTask(taskNameOf(plan), contract.title, project.root).ref,
-      dispatchId: contract.dispatchId,
-      title: contract.title,
-      taskType: contract.taskType,
+      ...pick(contract, 'dispatchId', 'title', 'taskType'),
+      ...pick(plan, 'workspace', 'timeoutSeconds', 'purpose'),
+      ...pick(admitted, 'inTakeover', 'cycle'),
       worker: plan.worker.name,
       contractPath: contract.path,
       contractHash: contract.hash,
-      workspace: plan.workspace,
-      timeoutSeconds: plan.timeoutSeconds,
       checkCount: contract.checks.length,
-      purpose: plan.purpose,
-      inTakeover: admitted.inTakeover,
       maxAttempts: plan.config.maxAttempts,
-      cycle: admitted.cycle,
       attempt: plan.recheck === null ? attemptNumber(history, admitted) : getRun(plan.recheck.runId).attempt,
       attemptCounted: admitted.mayUseAttempt,
     });
 
-    joinQueue({ holder: run.id, tree: plan.tree, shared: isReportTask(contract.taskType) });
+    joinQueue({ holder: run.id, tree: plan.tree, shared: !isWorkspaceRun(run) });
     recordEvent('run:admitted', run, { runId: run.id });
     return run;
   });

@@ -29,10 +29,8 @@ export async function awaitRun(name: string, options: AwaitOptions = {}): Promis
 }
 
 /** Returns the run's record when the run ends or the wait is over, whichever comes first. */
-export async function waitForEnd(
-  start: RunRecord,
-  { waitSeconds, signal, onProgress }: AwaitOptions,
-): Promise<RunRecord> {
+export async function waitForEnd(start: RunRecord, options: AwaitOptions): Promise<RunRecord> {
+  const { waitSeconds, signal, onProgress } = options;
   const limitMs = (waitSeconds ?? start.timeoutSeconds + SPARE_SECONDS) * 1000;
   const newActivity = followActivity(runPath(start.id));
   const elapsed = stopwatchWithoutSleep();

@@ -5,7 +5,7 @@ import { refuseIfNested } from './nesting.ts';
 import { loadPlan } from './plan.ts';
 import { type RunSummary, summarizeRun } from './status.ts';
 
-const SPARE_SECONDS = 60;
+const SEALING_SECONDS = 60;
 
 /** Stops a run and waits for it to be sealed. Its edits stay. A run that has already ended is left as it is. */
 export async function cancelRun(name: string): Promise<RunSummary> {
@@ -14,5 +14,5 @@ export async function cancelRun(name: string): Promise<RunSummary> {
   if (!isLive(run)) return summarizeRun(run);
 
   requestCancel(run.id);
-  return summarizeRun(await waitForEnd(run, { waitSeconds: loadPlan(run.id).config.graceSeconds + SPARE_SECONDS }));
+  return summarizeRun(await waitForEnd(run, { waitSeconds: loadPlan(run.id).config.graceSeconds + SEALING_SECONDS }));
 }

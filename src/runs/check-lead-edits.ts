@@ -1,5 +1,4 @@
-import { definingRun, type TaskHistory } from '../attempts/task-state.ts';
-import { isReportTask } from '../contract/contract.ts';
+import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { isLive, liveRuns } from '../ledger/runs.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
@@ -21,23 +20,18 @@ export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promi
   const name = shellWord(history.name);
   const workspace = definingRun(history)?.workspace;
   if (workspace !== plan.workspace) {
-    throw refusal(
-      'TAKEOVER_VIOLATION',
-      `The work of the task ${name} is in ${workspace}, not in ${plan.workspace}.`,
-      `Dispatch it with --workspace ${shellWord(workspace ?? '')}`,
-    );
+    const message = `The work of the task ${name} is in ${workspace}, not in ${plan.workspace}.`;
+    throw refusal('TAKEOVER_VIOLATION', message, `Dispatch it with --workspace ${shellWord(workspace ?? '')}`);
   }
 
-  const working = liveRuns().find((run) => run.workspace === plan.workspace && !isReportTask(run.taskType));
+  const working = liveRuns().find((run) => run.workspace === plan.workspace && isWorkspaceRun(run));
   const earlierWork = earlierWorkOf(history, plan.workspace, working?.sequence);
-  const isTaskAtWork = history.runs.some((run) => isLive(run) && !isReportTask(run.taskType));
+  const isTaskAtWork = history.runs.some((run) => isLive(run) && isWorkspaceRun(run));
   if (earlierWork.lastSeen === null || isTaskAtWork) return;
 
   const beforeWorker = working && observationsOf(working.id).snapshots.before;
-  const now =
-    beforeWorker === undefined
-      ? await retakeSnapshot(loadSnapshot(earlierWork.lastSeen.snapshot))
-      : loadSnapshot(beforeWorker);
+  const known = loadSnapshot(beforeWorker ?? earlierWork.lastSeen.snapshot);
+  const now = beforeWorker === undefined ? await retakeSnapshot(known) : known;
   const { edits, violations } = leadEditsIn(now, { ...ruleContextOf(plan), earlierWork });
 
   if (violations.length > 0) {

@@ -12,20 +12,18 @@ import type { ArtifactRecord } from '../ledger/artifacts.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { timestamp } from '../system/clock.ts';
+import { pick } from '../system/collections.ts';
 import { findDiscrepancies } from '../verdict/claims.ts';
 import { judge, redOutcome } from '../verdict/verdict.ts';
 import { repeatCommand } from './plan.ts';
 import { localRedactor } from './secrets.ts';
 
-interface ResultSources {
-  run: RunRecord;
-  plan: RunPlan;
-  observations: Observations;
-  log: ArtifactRecord;
-  patch: ArtifactRecord | null;
-}
-
-export function composeResult({ run, plan, observations, log, patch }: ResultSources): Result {
+export function composeResult(
+  run: RunRecord,
+  plan: RunPlan,
+  observations: Observations,
+  { log, patch }: { log: ArtifactRecord; patch: ArtifactRecord | null },
+): Result {
   const redactor = localRedactor(plan, observations.envFiles);
   const finishedAt = timestamp();
   const history = loadHistory(run.taskRef);
@@ -38,14 +36,8 @@ export function composeResult({ run, plan, observations, log, patch }: ResultSou
       message: redactor.text(verdict.error.message).replaceAll('<run>', run.id),
     };
     const attemptCounted = run.attemptCounted && verdict.usesAttempt;
-    const ended = {
-      ...run,
-      status: verdict.status,
-      errorCode: verdict.error?.code ?? null,
-      deliverable: verdict.deliverable,
-      attemptCounted,
-      finishedAt,
-    };
+    const { status, deliverable } = verdict;
+    const ended = { ...run, status, errorCode: workerError?.code ?? null, deliverable, attemptCounted, finishedAt };
     const warnings = [
       ...observations.warnings,
       ...observations.checks.flatMap((check) => check.warnings),
@@ -56,15 +48,13 @@ export function composeResult({ run, plan, observations, log, patch }: ResultSou
     return {
       formatVersion: 1,
       runId: run.id,
-      phaseId: run.phaseId,
-      taskId: run.taskId,
-      dispatchId: run.dispatchId,
+      ...pick(run, 'phaseId', 'taskId', 'dispatchId'),
       title: redactor.text(run.title),
       taskType: run.taskType,
       workerType: run.worker,
       sessionId: observations.sessionId,
 
-      status: verdict.status,
+      status,
       workerError,
       summary: redactor.text(observations.answer?.answer.summary || workerError?.message || 'Done.'),
       exitCode: observations.exitCode,
@@ -87,9 +77,7 @@ export function composeResult({ run, plan, observations, log, patch }: ResultSou
       omitted: {},
       tokenUsage: observations.usage,
 
-      rescued: verdict.rescued,
-      outputTruncated: verdict.outputTruncated,
-      deliverable: verdict.deliverable,
+      ...pick(verdict, 'rescued', 'outputTruncated', 'deliverable'),
       next: nextStep(ended, history, { repeat: repeatCommand(plan), needsNote: warnings[0]?.code === TESTS_WEAKENED }),
 
       contractHash: run.contractHash,
@@ -120,14 +108,8 @@ function observedFields(observations: Observations) {
   };
 }
 
-function observedCommand({
-  command,
-  cwd,
-  exitCode,
-  durationMs,
-  outputTail,
-  failure,
-}: CheckOutcome): Result['commands'][number] {
+function observedCommand(check: CheckOutcome): Result['commands'][number] {
+  const { command, cwd, exitCode, durationMs, outputTail, failure } = check;
   return { command, cwd, exitCode, durationMs, outputTail, failure: failure?.reason ?? null };
 }
 

@@ -15,7 +15,7 @@ import { checkDiffBase, type FrozenRun, freezeRun } from './freeze.ts';
 import { lockAsDispatcher, removeLocks } from './locks.ts';
 import { refuseIfNested } from './nesting.ts';
 import { loadPlan, savePlan, taskNameOf } from './plan.ts';
-import { decideRepeat } from './repeat.ts';
+import { isSameRun } from './repeat.ts';
 import { refuseCorrectedConfig, refuseEditedContract } from './settings/refuse.ts';
 import { startRunner } from './start-runner.ts';
 
@@ -45,12 +45,8 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: FrozenRun):
     const history = historyOf(taskNameOf(asked));
     const earlier =
       asked.recheck === null ? history.runs.findLast((run) => run.dispatchId === asked.contract.dispatchId) : undefined;
-    if (earlier !== undefined) {
-      const repeat = await decideRepeat(earlier, asked, taskStatusOf(history).cycle, () =>
-        hasWorkspaceChanged(earlier),
-      );
-      if (repeat === 'same-run') return describe(earlier, true, ignoredOverrides(earlier, asked));
-    }
+    if (earlier !== undefined && (await isSameRun(earlier, asked, taskStatusOf(history).cycle)))
+      return describe(earlier, true, ignoredOverrides(earlier, asked));
 
     const plan = applyRules(asked, history);
     if (plan.recheck === null) {
@@ -73,18 +69,12 @@ async function admitAndStart({ plan, contractBytes }: FrozenRun, history: TaskHi
     if (admitted !== undefined) await startRunner(plan.runId);
   } finally {
     lock.release();
-    if (admitted === undefined) discard(plan);
+    if (admitted === undefined) {
+      removeTree(runPath(plan.runId));
+      removeLocks(plan.runId);
+    }
   }
   return admitted && recoverIfAbandoned(getRun(plan.runId));
-}
-
-function discard({ runId }: RunPlan): void {
-  removeTree(runPath(runId));
-  removeLocks(runId);
-}
-
-async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
-  return (await import('./staleness.ts')).hasWorkspaceChanged(run);
 }
 
 function describe({ id, status, attempt }: RunRecord, existing: boolean, warnings: Warning[]): Dispatched {

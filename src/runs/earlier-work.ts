@@ -1,18 +1,18 @@
 import fs from 'node:fs';
-import type { TaskHistory } from '../attempts/task-state.ts';
-import { isReadOnly, isReportTask } from '../contract/contract.ts';
+import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
+import { isReadOnly } from '../contract/contract.ts';
 import type { EarlierWork, OpenViolation, PastChange } from '../job/job.ts';
-import type { Observations } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import { type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { readReversal, undosInWorkspace } from '../ledger/undos.ts';
 import { manifestPath } from '../snapshot/manifests.ts';
-import { isSameState, pathsOf } from '../snapshot/snapshot.ts';
+import { type Change, isSameState, pathsOf } from '../snapshot/snapshot.ts';
+import { pick } from '../system/collections.ts';
 import { namedByWorker } from '../verdict/claims.ts';
 import type { RuleContext } from '../verdict/path-rules.ts';
-import { loadPlan, observationsOf } from './plan.ts';
+import { allowancesOf, loadPlan, observationsOf } from './plan.ts';
 
 /**
  * What happened to a task's files in one workspace before the position `end`. A run's position is its sequence number,
@@ -23,7 +23,7 @@ export function earlierWorkOf(history: TaskHistory, workspace: string, end = Num
   const startsAfter = lastFreshStart(decisions, end)?.afterSequence ?? 0;
   const own = runs
     .filter((run) => run.workspace === workspace && run.sequence > startsAfter && run.sequence < end)
-    .map(observed);
+    .map(withObservations);
   const [oldest] = own;
   if (oldest === undefined) return { origin: null, timeline: [], lastSeen: null, violations: [], usersFiles: [] };
 
@@ -33,20 +33,18 @@ export function earlierWorkOf(history: TaskHistory, workspace: string, end = Num
   const first = own.find(isFirstWork);
   const compared = own.findLast(({ observations }) => observations.snapshots.after !== undefined);
   const last = own.findLast(
-    ({ run, observations }) => !isReportTask(run.taskType) && observations.snapshots.last !== undefined,
+    ({ run, observations }) => isWorkspaceRun(run) && observations.snapshots.last !== undefined,
   );
 
+  const after = ({ run }: ObservedRun) => since(positionAfter(run.sequence));
+  const firstSnapshot = first?.observations.snapshots.before ?? '';
+  const lastSnapshot = last?.observations.snapshots.last;
+
   return {
-    origin: first === undefined ? null : originOf(first),
+    origin: first ? { snapshot: firstSnapshot, ...pick(loadPlan(first.run.id).contract, 'scope', 'outOfScope') } : null,
     timeline: since(first?.run.sequence ?? end),
-    lastSeen:
-      last?.observations.snapshots.last === undefined
-        ? null
-        : { snapshot: last.observations.snapshots.last, changesSince: since(positionAfter(last.run.sequence)) },
-    violations:
-      compared === undefined
-        ? []
-        : notSeenReverted(compared.observations.violations, since(positionAfter(compared.run.sequence))),
+    lastSeen: last && lastSnapshot !== undefined ? { snapshot: lastSnapshot, changesSince: after(last) } : null,
+    violations: compared ? notSeenReverted(compared.observations.violations, after(compared)) : [],
     usersFiles: usersFilesIn(history),
   };
 }
@@ -67,55 +65,35 @@ export function positionAfter(sequence: number): number {
   return sequence + 0.5;
 }
 
-interface ObservedRun {
-  run: RunRecord;
-  observations: Observations;
-}
-
-function observed(run: RunRecord): ObservedRun {
-  return { run, observations: observationsOf(run.id) };
-}
+export const withObservations = (run: RunRecord) => ({ run, observations: observationsOf(run.id) });
+type ObservedRun = ReturnType<typeof withObservations>;
 
 /** A run that never got going is no starting point: what a person edits before the repeat is not the task's work. */
 function isFirstWork({ run, observations: { changes, snapshots } }: ObservedRun): boolean {
   const didNothing = run.status === 'ERROR' && !run.attemptCounted && changes.length === 0;
-  return (
-    !isReadOnly(run.taskType) &&
-    !didNothing &&
-    snapshots.before !== undefined &&
-    fs.existsSync(manifestPath(snapshots.before))
-  );
-}
-
-function originOf({ run, observations }: ObservedRun): EarlierWork['origin'] {
-  const { scope, outOfScope } = loadPlan(run.id).contract;
-  return { snapshot: observations.snapshots.before ?? '', scope, outOfScope };
+  if (isReadOnly(run.taskType) || didNothing) return false;
+  return snapshots.before !== undefined && fs.existsSync(manifestPath(snapshots.before));
 }
 
 /** What every run and undo in the workspace changed, from `oldest` on. */
-function timelineOf(
-  { workspace, sequence: start, taskRef }: RunRecord,
-  end: number,
-): (PastChange & { position: number })[] {
-  const runs = runsInWorkspace(workspace, start).filter((run) => run.sequence < end && !isReportTask(run.taskType));
+function timelineOf(oldest: RunRecord, end: number): (PastChange & { position: number })[] {
+  const { workspace, sequence: start, taskRef } = oldest;
+  const runs = runsInWorkspace(workspace, start).filter((run) => run.sequence < end && isWorkspaceRun(run));
   const undos = undosInWorkspace(workspace).filter(
     ({ afterSequence }) => afterSequence >= start && positionAfter(afterSequence) < end,
   );
 
-  const byRuns = runs.map(observed).flatMap(({ run, observations: { leadEdits, changes, checkChanges } }) => [
-    ...[...leadEdits, ...changes].map((change) => ({
-      ...change,
-      position: run.sequence,
-      isOwn: run.taskRef === taskRef,
-    })),
-    ...checkChanges.map((change) => ({ ...change, position: run.sequence, isOwn: false })),
-  ]);
+  const at = (position: number, isOwn: boolean, changes: Change[]) =>
+    changes.map((change) => ({ ...change, position, isOwn }));
+  const byRuns = runs.flatMap((run) => {
+    const { leadEdits, changes, checkChanges } = observationsOf(run.id);
+    return [
+      ...at(run.sequence, run.taskRef === taskRef, [...leadEdits, ...changes]),
+      ...at(run.sequence, false, checkChanges),
+    ];
+  });
   const byUndos = undos.flatMap((undo) =>
-    (readReversal(undo.id)?.files ?? []).map((change) => ({
-      ...change,
-      position: positionAfter(undo.afterSequence),
-      isOwn: undo.taskRef === taskRef,
-    })),
+    at(positionAfter(undo.afterSequence), undo.taskRef === taskRef, readReversal(undo.id)?.files ?? []),
   );
   return [...byRuns, ...byUndos].sort((one, other) => one.position - other.position);
 }
@@ -130,8 +108,7 @@ function notSeenReverted(violations: OpenViolation[], later: PastChange[]): Open
 
 /** The violations that a person has allowed and no worker has named, which are taken for that person's own edits. */
 export function usersFilesIn({ runs }: TaskHistory): string[] {
-  const rechecks = runs.filter(({ purpose }) => purpose === 'recheck');
-  const allowed = new Set(rechecks.flatMap(({ id }) => pathsOf(loadPlan(id).recheck?.allowances ?? [])));
+  const allowed = new Set(pathsOf(runs.flatMap(allowancesOf)));
 
   for (const { id, workspace } of allowed.size === 0 ? [] : runs) {
     const observations = observationsOf(id);

@@ -19,17 +19,12 @@ export async function findRun(name: string): Promise<RunRecord> {
   const run = contractPath === undefined ? runWithPrefix(name) : latestRunOf(contractPath);
   if (run !== undefined) return recoverIfAbandoned(run);
 
-  throw contractPath === undefined
-    ? usageError(
-        'RUN_NOT_FOUND',
-        `There is no run "${name}".`,
-        'List the runs with `agentctl status`. A run started under another AGENTCTL_HOME is only known there.',
-      )
-    : usageError(
-        'RUN_NOT_FOUND',
-        `${name} has not been dispatched from here.`,
-        'Start it with `agentctl dispatch`, or check a result from elsewhere with `agentctl verify-hash`.',
-      );
+  if (contractPath === undefined) {
+    const hint = 'List the runs with `agentctl status`. A run started under another AGENTCTL_HOME is only known there.';
+    throw usageError('RUN_NOT_FOUND', `There is no run "${name}".`, hint);
+  }
+  const hint = 'Start it with `agentctl dispatch`, or check a result from elsewhere with `agentctl verify-hash`.';
+  throw usageError('RUN_NOT_FOUND', `${name} has not been dispatched from here.`, hint);
 }
 
 export function contractNamedBy(name: string): string | undefined {
@@ -55,10 +50,8 @@ export function followMove(contractPath: string): void {
 
   transaction(() => {
     recordContractMove(run.id, contractPath);
-    recordArtifacts(
-      run.id,
-      artifactsOf(run.id).map((artifact) => ({ ...artifact, path: artifactBeside(contractPath, artifact.kind) })),
-    );
+    const moved = artifactsOf(run.id).map((file) => ({ ...file, path: artifactBeside(contractPath, file.kind) }));
+    recordArtifacts(run.id, moved);
   });
 }
 
@@ -76,9 +69,6 @@ function runWithPrefix(prefix: string): RunRecord | undefined {
   const runs = prefix.trim() === '' ? [] : runsWithPrefix(prefix.trim().toLowerCase());
   if (runs.length <= 1) return runs[0];
 
-  throw usageError(
-    'RUN_AMBIGUOUS',
-    `Several runs start with "${prefix}", such as ${runs.map(({ id }) => id).join(', ')}.`,
-    'Type more of the id.',
-  );
+  const message = `Several runs start with "${prefix}", such as ${runs.map(({ id }) => id).join(', ')}.`;
+  throw usageError('RUN_AMBIGUOUS', message, 'Type more of the id.');
 }

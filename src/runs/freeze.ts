@@ -28,11 +28,8 @@ interface FreezeOptions {
 }
 
 /** Reads the contract and the configuration, once. Starts nothing and writes nothing. */
-export function freezeRun(
-  file: string,
-  overrides: Overrides = {},
-  { config: given, folder = process.cwd() }: FreezeOptions = {},
-): FrozenRun {
+export function freezeRun(file: string, overrides: Overrides = {}, options: FreezeOptions = {}): FrozenRun {
+  const { config: given, folder = process.cwd() } = options;
   const { contract: written, bytes } = readContract(file);
   const contract = withOverrides(written, overrides);
   refuseRedWithoutChecks(contract);
@@ -65,7 +62,7 @@ export function freezeRun(
   return { plan, contractBytes: bytes };
 }
 
-/** Apart from `freeze`, because it has to start git. */
+/** Apart from `freezeRun`, because it has to start git. */
 export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<void> {
   if (contract.diffBase === null) return;
 
@@ -75,19 +72,14 @@ export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<v
 
 function withOverrides(contract: Contract, { taskType, sessionId, sessionReason }: Overrides): Contract {
   if (taskType !== undefined && taskType.toLowerCase() !== contract.taskType) {
-    throw usageError(
-      'TASK_TYPE_MISMATCH',
-      `The task type "${oneLine(taskType)}" contradicts the contract, which is ${contract.taskType}.`,
-      'Leave it out, or correct `task_type` in the contract.',
-    );
+    const message = `The task type "${oneLine(taskType)}" contradicts the contract, which is ${contract.taskType}.`;
+    throw usageError('TASK_TYPE_MISMATCH', message, 'Leave it out, or correct `task_type` in the contract.');
   }
   // It goes on a command line, where it must not read as a flag.
-  if (sessionId?.startsWith('-'))
-    throw usageError(
-      'USAGE',
-      `"${oneLine(sessionId)}" is not a session id.`,
-      'Pass the `sessionId` of an earlier result.',
-    );
+  if (sessionId?.startsWith('-')) {
+    const hint = 'Pass the `sessionId` of an earlier result.';
+    throw usageError('USAGE', `"${oneLine(sessionId)}" is not a session id.`, hint);
+  }
 
   return {
     ...contract,
@@ -98,22 +90,17 @@ function withOverrides(contract: Contract, { taskType, sessionId, sessionReason 
 
 function refuseRedWithoutChecks({ expectRed, checks, path }: Contract): void {
   if (!expectRed || checks.length > 0) return;
-  throw usageError(
-    'CONTRACT_INVALID',
-    `${path} has \`expect_red\`, but no check that could fail.`,
-    'Add one under `verify`.',
-  );
+  const hint = 'Add one under `verify`.';
+  throw usageError('CONTRACT_INVALID', `${path} has \`expect_red\`, but no check that could fail.`, hint);
 }
 
 function chooseWorkspace(contract: Contract, overrides: Overrides, folder: string): string {
   const workspace = realPath(overrides.workspace ?? contract.workspace ?? locate(folder).tree);
 
   if (!isFolder(workspace)) {
-    throw usageError(
-      'WORKSPACE_NOT_FOUND',
-      `The workspace ${workspace} is not a folder.`,
-      `Correct ${overrides.workspace === undefined ? `\`workspace\` in ${contract.path}` : '--workspace'}, or create the folder.`,
-    );
+    const setting = overrides.workspace === undefined ? `\`workspace\` in ${contract.path}` : '--workspace';
+    const hint = `Correct ${setting}, or create the folder.`;
+    throw usageError('WORKSPACE_NOT_FOUND', `The workspace ${workspace} is not a folder.`, hint);
   }
   refuseHomeInside(workspace);
   return workspace;
@@ -122,9 +109,6 @@ function chooseWorkspace(contract: Contract, overrides: Overrides, folder: strin
 function checkTimeout(seconds: number | undefined): number | undefined {
   if (seconds === undefined || (seconds > 0 && seconds <= LONGEST_TIMEOUT_SECONDS)) return seconds;
 
-  throw usageError(
-    'USAGE',
-    `The timeout must be above 0 and at most ${LONGEST_TIMEOUT_SECONDS} seconds, not ${seconds}.`,
-    'Choose a shorter one, or split the task into several contracts.',
-  );
+  const message = `The timeout must be above 0 and at most ${LONGEST_TIMEOUT_SECONDS} seconds, not ${seconds}.`;
+  throw usageError('USAGE', message, 'Choose a shorter one, or split the task into several contracts.');
 }

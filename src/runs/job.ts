@@ -4,11 +4,12 @@ import type { Host, Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
 import { type RunRecord, runsOfSession } from '../ledger/runs.ts';
+import { sumBy } from '../system/collections.ts';
 import { homePath, isInHome, runPath } from '../system/home.ts';
 import { packagePath } from '../system/package.ts';
 import { runsHooks } from '../workers/command-line.ts';
 import { hookSettings } from '../workers/hook-settings.ts';
-import { type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
+import type { TokenUsage } from '../workers/worker.ts';
 import { earlierWorkOf } from './earlier-work.ts';
 import { observationsOf, taskNameOf } from './plan.ts';
 import { localSecrets } from './secrets.ts';
@@ -19,6 +20,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
   const { workspace, contract, sessionId, config, worker } = plan;
   const id = run?.id ?? 'RUN';
   const sessionRuns = run === undefined || sessionId === null ? [] : runsOfSession(sessionId);
+  const history = run ? loadHistory(run.taskRef) : historyOf(taskNameOf(plan));
   const copy = homePath('mirrors', id);
   const agentctl = [process.execPath, packagePath('bin', 'agentctl.js')];
 
@@ -31,11 +33,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
       ? { kind: 'read-only', folder: copy, preferredFolder: sessionRuns[0] && observationsOf(sessionRuns[0].id).mirror }
       : { kind: isInHome(workspace) ? 'worktree' : 'shared', folder: workspace },
     cleanCheckout: { kind: 'clean', folder: copy },
-    earlierWork: earlierWorkOf(
-      run ? loadHistory(run.taskRef) : historyOf(taskNameOf(plan)),
-      run?.workspace ?? workspace,
-      run?.sequence,
-    ),
+    earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
     sealedFiles: sealedFilesIn(workspace),
     sessionUsage: totalUsageOf(sessionRuns),
     hooks:
@@ -58,16 +56,13 @@ export function localHost(plan: RunPlan): Host {
 
 /** Some agents report a resumed conversation's whole usage, from which this is taken away. */
 function totalUsageOf(sessionRuns: RunRecord[]): TokenUsage | null {
-  const usages = sessionRuns
-    .filter(({ purpose }) => purpose !== 'recheck')
-    .map((run) => run.tokenUsage ?? UNKNOWN_USAGE);
-  if (usages.length === 0) return null;
+  const runs = sessionRuns.filter(({ purpose }) => purpose !== 'recheck');
+  if (runs.length === 0) return null;
 
-  const sum = (field: keyof TokenUsage) =>
-    usages.reduce<number | null>(
-      (total, { [field]: value }) => (total === null || value === null ? null : total + value),
-      0,
-    );
+  const sum = (field: keyof TokenUsage) => {
+    const known = runs.flatMap(({ tokenUsage }) => tokenUsage?.[field] ?? []);
+    return known.length === runs.length ? sumBy(known, (value) => value) : null;
+  };
   return {
     input: sum('input'),
     cachedInput: sum('cachedInput'),

@@ -11,21 +11,10 @@ const ROLES = ['dispatcher', 'runner', 'recovery', 'stop-hook'] as const;
 
 const lockName = (id: string, role: (typeof ROLES)[number]) => `${id}.${role}`;
 
-export function lockAsDispatcher(id: string): Lock {
-  return takeLock(lockName(id, 'dispatcher'));
-}
-
-export function lockAsRunner(id: string): Lock {
-  return takeLock(lockName(id, 'runner'));
-}
-
-export function tryRecoveryLock(id: string): Lock | undefined {
-  return tryLock(lockName(id, 'recovery'));
-}
-
-export function tryStopHookLock(id: string): Lock | undefined {
-  return tryLock(lockName(id, 'stop-hook'));
-}
+export const lockAsDispatcher = (id: string): Lock => takeLock(lockName(id, 'dispatcher'));
+export const lockAsRunner = (id: string): Lock => takeLock(lockName(id, 'runner'));
+export const tryRecoveryLock = (id: string): Lock | undefined => tryLock(lockName(id, 'recovery'));
+export const tryStopHookLock = (id: string): Lock | undefined => tryLock(lockName(id, 'stop-hook'));
 
 /** The dispatcher's lock is probed first, so that a handover to the runner between the two probes is not missed. */
 export function hasLiveProcess(id: string): boolean {

@@ -16,19 +16,14 @@ export async function readLog(name: string, request: SliceRequest & { force?: bo
   const run = await findRun(name);
   const logArtifact = verifiedFile(run, 'log');
   if (logArtifact === undefined) {
-    throw usageError(
-      'LOG_COLLECTED',
-      `The log of run ${run.id} was freed by \`agentctl gc\`.`,
-      `Its result is still there: agentctl await ${run.id}`,
-    );
+    const hint = `Its result is still there: agentctl await ${run.id}`;
+    throw usageError('LOG_COLLECTED', `The log of run ${run.id} was freed by \`agentctl gc\`.`, hint);
   }
 
   if (run.status === 'SUCCESS' && !request.force) {
-    throw refusal(
-      'LOG_NOT_NEEDED',
-      `Run ${run.id} succeeded, and its result says what happened in far fewer words than its log.`,
-      `Read it with \`agentctl await ${run.id}\`, or insist with \`agentctl logs ${run.id} --force\`.`,
-    );
+    const message = `Run ${run.id} succeeded, and its result says what happened in far fewer words than its log.`;
+    const hint = `Read it with \`agentctl await ${run.id}\`, or insist with \`agentctl logs ${run.id} --force\`.`;
+    throw refusal('LOG_NOT_NEEDED', message, hint);
   }
   return { runId: run.id, logArtifact, untrusted: true, ...sliceLog(logArtifact, request) };
 }
@@ -44,6 +39,5 @@ export interface RunDiff {
 export async function readDiff(name: string): Promise<RunDiff> {
   const run = await findRun(name);
   const patchArtifact = verifiedFile(run, 'patch') ?? null;
-  const modifiedFiles = modifiedFilesOf(observationsOf(run.id));
-  return { runId: run.id, modifiedFiles, patchArtifact };
+  return { runId: run.id, modifiedFiles: modifiedFilesOf(observationsOf(run.id)), patchArtifact };
 }

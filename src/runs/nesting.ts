@@ -3,8 +3,7 @@ import { refusal } from '../system/errors.ts';
 
 /**
  * A worker or a check may not do what the lead does. A run that it dispatched would also queue behind its own for ever.
- * Only this ledger's
- * runs count, so a project whose tests run agentctl in another home is not affected.
+ * Only this ledger's runs count, so a project whose tests run agentctl in another home is not affected.
  */
 export function refuseIfNested(action: string): void {
   // Outside a run the ledger is not opened, since a sandboxed lead cannot open it.

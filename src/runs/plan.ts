@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { defaultConfig } from '../config/config.ts';
+import type { Allowance } from '../evidence/result.ts';
 import { type Observations, readObservations } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
+import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskName } from '../ledger/tasks.ts';
 import { writeAtomically } from '../system/files.ts';
 import { runPath } from '../system/home.ts';
@@ -40,12 +42,8 @@ export function frozenContractOf({ runId, contract }: RunPlan): Buffer {
 export function repeatCommand({ contract, overrides, recheck }: RunPlan): string {
   if (recheck !== null) return `agentctl recheck ${recheck.runId}`;
 
-  const flags = {
-    '--worker': overrides.worker,
-    '--model': overrides.model,
-    '--workspace': overrides.workspace,
-    '--timeout': overrides.timeoutSeconds,
-  };
+  const { worker, model, workspace, timeoutSeconds } = overrides;
+  const flags = { '--worker': worker, '--model': model, '--workspace': workspace, '--timeout': timeoutSeconds };
   const words = Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, String(value)]));
   return ['agentctl', 'dispatch', contract.path, ...words].map(shellWord).join(' ');
 }
@@ -53,4 +51,9 @@ export function repeatCommand({ contract, overrides, recheck }: RunPlan): string
 /** What a run's execution has recorded so far. */
 export function observationsOf(runId: string): Observations {
   return readObservations(runPath(runId));
+}
+
+/** The violations that a person allowed by starting this run, which only a recheck can have. */
+export function allowancesOf({ id, purpose }: RunRecord): Allowance[] {
+  return purpose === 'recheck' ? (loadPlan(id).recheck?.allowances ?? []) : [];
 }

@@ -1,25 +1,21 @@
 import { historyOf } from '../attempts/history.ts';
-import type { Check, TaskType } from '../contract/contract.ts';
+import type { Contract } from '../contract/contract.ts';
 import { describeJob } from '../execution/index.ts';
 import type { RunPlan } from '../job/plan.ts';
+import { pick } from '../system/collections.ts';
 import { AgentctlError, type Warning } from '../system/errors.ts';
 import { applyRules } from './admit.ts';
 import { jobFor, localHost } from './job.ts';
 import { taskNameOf } from './plan.ts';
 import { localRedactor } from './secrets.ts';
 
-export interface Preview {
+export interface Preview extends Pick<Contract, 'title' | 'taskType' | 'scope' | 'outOfScope' | 'checks'> {
   dryRun: true;
   contract: string;
-  title: string;
-  taskType: TaskType;
   workerType: string;
   workspace: string;
   timeoutSeconds: number;
   command: string[];
-  scope: string[];
-  outOfScope: string[];
-  checks: Check[];
   prompt: string;
   warnings: Warning[];
 }
@@ -27,21 +23,17 @@ export interface Preview {
 /** What a dispatch would do. Starts nothing and writes nothing. */
 export function preview(asked: RunPlan): Preview {
   const { plan, refusals } = tryRules(asked);
-  const { contract, workspace } = plan;
+  const { contract } = plan;
   const { prompt, command } = describeJob(jobFor(plan), localHost(plan));
 
   return localRedactor(plan, []).data({
     dryRun: true,
     contract: contract.path,
-    title: contract.title,
-    taskType: contract.taskType,
+    ...pick(contract, 'title', 'taskType'),
     workerType: plan.worker.name,
-    workspace,
-    timeoutSeconds: plan.timeoutSeconds,
+    ...pick(plan, 'workspace', 'timeoutSeconds'),
     command,
-    scope: contract.scope,
-    outOfScope: contract.outOfScope,
-    checks: contract.checks,
+    ...pick(contract, 'scope', 'outOfScope', 'checks'),
     prompt,
     warnings: [...refusals, ...plan.warnings],
   });

@@ -26,7 +26,7 @@ function overlap(one: string, other: string): boolean {
 }
 
 /**
- * Does `work` with a work tree to itself, after the runs that are already queued for it. `work` is told the sequence
+ * Does `work` with a working tree to itself, after the runs that are already queued for it. `work` is told the sequence
  * number of the last run that was dispatched before it.
  */
 export async function withExclusiveTree<Value>(
@@ -49,7 +49,7 @@ export async function withExclusiveTree<Value>(
   }
 }
 
-/** Waits until no earlier run or undo needs the same work tree. Returns early if `giveUp` fires. */
+/** Waits until no earlier run or undo needs the same working tree. Returns early if `giveUp` fires. */
 export async function waitForTurn(holder: string, giveUp?: AbortSignal): Promise<void> {
   while (!giveUp?.aborted) {
     const ahead = turnsAhead(queueEntries(), holder);

@@ -62,7 +62,7 @@ async function sealAbandoned(run: RunRecord): Promise<void> {
   seal(run, plan, journal.observations);
 }
 
-/** With its folder in the home gone there is nothing to seal, but the run must not block its work tree's queue for ever. */
+/** With its folder in the home gone there is nothing to seal, but the run must not block its working tree's queue for ever. */
 function endWithoutResult(run: RunRecord): void {
   removeWatch(run.id);
   transaction(() => {
@@ -88,9 +88,6 @@ async function waitForRecoveryLock(runId: string): Promise<Lock> {
   }, OTHER_RECOVERY_LIMIT_MS);
   if (lock !== undefined) return lock;
 
-  throw machineError(
-    'RECOVERY_BUSY',
-    `The runner of ${runId} has died, and another agentctl process is still sealing the run.`,
-    `Try again in a while: agentctl await ${runId}`,
-  );
+  const message = `The runner of ${runId} has died, and another agentctl process is still sealing the run.`;
+  throw machineError('RECOVERY_BUSY', message, `Try again in a while: agentctl await ${runId}`);
 }

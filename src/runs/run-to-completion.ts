@@ -2,9 +2,10 @@ import { loadHistory } from '../attempts/history.ts';
 import { attemptNumber } from '../attempts/task-state.ts';
 import { execute } from '../execution/index.ts';
 import type { Host } from '../job/job.ts';
-import { CANCELLED, describeFault, Journal, type Observations } from '../job/observations.ts';
+import { CANCELLED, describeFault, Journal } from '../job/observations.ts';
 import { getRun, isCancelRequested, recordRunProgress } from '../ledger/runs.ts';
 import { timestamp } from '../system/clock.ts';
+import { pick } from '../system/collections.ts';
 import { runPath } from '../system/home.ts';
 import { jobFor, localHost } from './job.ts';
 import { recordHeartbeat } from './locks.ts';
@@ -29,7 +30,9 @@ export async function runToCompletion(runId: string): Promise<void> {
     await waitForTurn(runId, cancellation.signal);
     if (!cancellation.signal.aborted) {
       begin(runId);
-      if (plan.recheck !== null) journal.record(claimsOf(plan.recheck.runId));
+      // A recheck observes afresh, but keeps the answer of the run that it checks.
+      if (plan.recheck !== null)
+        journal.record(pick(observationsOf(plan.recheck.runId), 'answer', 'sessionId', 'exitCode'));
       journal.record({ warnings: await watchSettings(plan) });
       const host: Host = {
         ...localHost(plan),
@@ -63,10 +66,4 @@ function begin(runId: string): void {
     startedAt: timestamp(),
     attempt: run.purpose === 'recheck' ? run.attempt : attemptNumber({ ...history, runs }, run),
   });
-}
-
-/** A recheck observes afresh, but keeps the answer of the run that it checks. */
-function claimsOf(runId: string): Partial<Observations> {
-  const { answer, sessionId, exitCode } = observationsOf(runId);
-  return { answer, sessionId, exitCode };
 }

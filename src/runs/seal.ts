@@ -2,9 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type ArtifactKind, artifactBeside } from '../evidence/artifacts.ts';
 import { assembleLog } from '../evidence/log.ts';
-import type { Result } from '../evidence/result.ts';
 import { serializeResult } from '../evidence/shorten-result.ts';
-import { checkFile, explainLineEndings, type FileCheck, formatChecksums } from '../evidence/verification.ts';
+import { checkFile, explainLineEndings, formatChecksums } from '../evidence/verification.ts';
 import { LOG_FOLDER, type Observations, PATCH_FILE } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { type ArtifactRecord, recordArtifacts } from '../ledger/artifacts.ts';
@@ -12,7 +11,8 @@ import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
 import { leaveQueue } from '../ledger/queue.ts';
 import { type RunRecord, recordSealedRun, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
-import { warningsFrom } from '../system/errors.ts';
+import { pick } from '../system/collections.ts';
+import { orUndefined, warningsFrom } from '../system/errors.ts';
 import { copyAtomically, removeTree, writeAtomically } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
 import { runPath } from '../system/home.ts';
@@ -36,20 +36,18 @@ function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isW
     run.startedAt === null && runsOfContract(run.contractPath).some(({ sealedIn }) => sealedIn === 'contract-folder');
   const shouldPublish = isWritable && !wouldReplace;
 
+  const contract = isWritable ? checkContract(run) : undefined;
   const warnings = warningsFrom({
     SEALED_IN_HOME:
       !isWritable &&
       "The contract's folder is gone, full or cannot be written, or its path is too long, so the result is kept in agentctl's home.",
     CONTRACT_CHANGED:
       isWritable &&
-      !isContractIntact(run) &&
-      `The contract was edited or removed after it was dispatched. The run went by the frozen copy.${explainChange(run)}`,
+      contract?.state !== 'intact' &&
+      `The contract was edited or removed after it was dispatched. The run went by the frozen copy.${contract ? explainLineEndings([contract]) : ''}`,
   });
-  const { result, artifacts } = writeHomeCopies(
-    run,
-    { ...plan, warnings: [...warnings, ...plan.warnings] },
-    observations,
-  );
+  const planWithWarnings = { ...plan, warnings: [...warnings, ...plan.warnings] };
+  const { result, artifacts } = writeHomeCopies(run, planWithWarnings, observations);
 
   transaction(() => {
     recordArtifacts(run.id, artifacts);
@@ -62,33 +60,19 @@ function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isW
   }
 
   transaction(() => {
-    const { status, attemptCounted, deliverable, sessionId, tokenUsage, finishedAt } = result;
+    const sealed = pick(result, 'status', 'attemptCounted', 'deliverable', 'sessionId', 'tokenUsage', 'finishedAt');
     const errorCode = result.workerError?.code ?? null;
-    const sealedIn = isPublished ? 'contract-folder' : 'home';
 
     if (isPublished) supersedeRunsOf(run.contractPath);
-    recordSealedRun(run.id, {
-      status,
-      errorCode,
-      attemptCounted,
-      deliverable,
-      sessionId,
-      tokenUsage,
-      sealedIn,
-      finishedAt,
-    });
+    recordSealedRun(run.id, { ...sealed, errorCode, sealedIn: isPublished ? 'contract-folder' : 'home' });
     leaveQueue(run.id);
-    recordEvent('run:sealed', run, { runId: run.id, status, errorCode });
+    recordEvent('run:sealed', run, { runId: run.id, status: result.status, errorCode });
   });
 
   for (const leftover of [LOG_FOLDER, PATCH_FILE]) removeTree(runPath(run.id, leftover));
 }
 
-function writeHomeCopies(
-  run: RunRecord,
-  plan: RunPlan,
-  observations: Observations,
-): { result: Result; artifacts: ArtifactRecord[] } {
+function writeHomeCopies(run: RunRecord, plan: RunPlan, observations: Observations) {
   const artifacts: ArtifactRecord[] = [];
   const add = (kind: ArtifactKind, write: (file: string) => void): ArtifactRecord => {
     const place = artifactBeside(run.contractPath, kind);
@@ -103,11 +87,11 @@ function writeHomeCopies(
   const patch = observations.hasPatch
     ? add('patch', (file) => copyAtomically(runPath(run.id, PATCH_FILE), file))
     : null;
-  const result = composeResult({ run, plan, observations, log, patch });
+  const result = composeResult(run, plan, observations, { log, patch });
   add('result', (file) => writeAtomically(file, serializeResult(result)));
 
   // `sha256sum -c` must accept the file as written, so a contract that has been edited since is left off it.
-  const contract = isContractIntact(run) ? [{ path: run.contractPath, hash: run.contractHash }] : [];
+  const contract = checkContract(run)?.state === 'intact' ? [{ path: run.contractPath, hash: run.contractHash }] : [];
   const checksums = [...artifacts, ...contract].map(({ path: file, hash }) => ({ name: path.basename(file), hash }));
   add('checksums', (file) => writeAtomically(file, formatChecksums(checksums)));
 
@@ -123,19 +107,4 @@ function canWriteIn(folder: string): boolean {
   }
 }
 
-function isContractIntact(run: RunRecord): boolean {
-  return checkContract(run)?.state === 'intact';
-}
-
-function explainChange(run: RunRecord): string {
-  const contract = checkContract(run);
-  return contract === undefined ? '' : explainLineEndings([contract]);
-}
-
-function checkContract(run: RunRecord): FileCheck | undefined {
-  try {
-    return checkFile('contract', run.contractPath, run.contractHash);
-  } catch {
-    return undefined;
-  }
-}
+const checkContract = (run: RunRecord) => orUndefined(() => checkFile('contract', run.contractPath, run.contractHash));

@@ -25,15 +25,11 @@ export function sealedPathOf(run: RunRecord, fileBesideContract: string): string
 }
 
 export function assertEnded(run: RunRecord): void {
-  if (isLive(run)) {
-    const hint = `Follow it with \`agentctl watch ${run.id}\`, or wait with \`agentctl await ${run.id}\`.`;
-    throw new AgentctlError(
-      EXIT.stillRunning,
-      'RUN_NOT_FINISHED',
-      `Run ${run.id} has not ended, so nothing is sealed yet.`,
-      hint,
-    );
-  }
+  if (!isLive(run)) return;
+
+  const message = `Run ${run.id} has not ended, so nothing is sealed yet.`;
+  const hint = `Follow it with \`agentctl watch ${run.id}\`, or wait with \`agentctl await ${run.id}\`.`;
+  throw new AgentctlError(EXIT.stillRunning, 'RUN_NOT_FINISHED', message, hint);
 }
 
 /** Compares a run's sealed files with the hashes in the ledger. */
@@ -47,6 +43,10 @@ export function checkSealedFiles(run: RunRecord, kinds?: readonly ArtifactKind[]
   return artifacts
     .filter(({ kind }) => kinds?.includes(kind) ?? true)
     .map(({ kind, path, hash }) => checkFile(kind, sealedPathOf(run, path), hash));
+}
+
+export function checkSealedContract(run: RunRecord): FileCheck {
+  return checkFile('contract', sealedPathOf(run, run.contractPath), run.contractHash);
 }
 
 /** The path of a sealed file that has just been found intact; undefined if the run has none of that kind. */

@@ -3,7 +3,7 @@ import type { ErrorCode, RunStatus } from '../evidence/status.ts';
 import { countRuns, type RunFilter, searchRuns, workersUsed } from '../ledger/run-search.ts';
 import { isLive, type RunRecord, type RunStage, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
-import type { TokenUsage } from '../workers/worker.ts';
+import { pick } from '../system/collections.ts';
 import { recoverAbandonedRuns } from './abandoned.ts';
 
 export interface RunSummary {
@@ -29,28 +29,15 @@ export interface RunSummary {
 }
 
 export function summarizeRun(run: RunRecord): RunSummary {
-  const { status, stage, errorCode, deliverable, phaseId, taskId, dispatchId, title, taskType, attempt } = run;
-  const { workspace, createdAt, startedAt, finishedAt } = run;
-
   return {
     runId: run.id,
-    status,
-    stage,
+    ...pick(run, 'status', 'stage'),
     ...(isLive(run) && run.runnerPid !== null && { runnerPid: run.runnerPid }),
-    errorCode,
-    deliverable,
-    phaseId,
-    taskId,
-    dispatchId,
-    title,
-    taskType,
+    ...pick(run, 'errorCode', 'deliverable', 'phaseId', 'taskId', 'dispatchId', 'title', 'taskType'),
     workerType: run.worker,
-    attempt,
+    attempt: run.attempt,
     contract: run.contractPath,
-    workspace,
-    createdAt,
-    startedAt,
-    finishedAt,
+    ...pick(run, 'workspace', 'createdAt', 'startedAt', 'finishedAt'),
   };
 }
 
@@ -60,11 +47,7 @@ export async function listRuns(folder: string, limit?: number): Promise<RunSumma
   return runsOfProject(projectOf(folder).key, limit).map(summarizeRun);
 }
 
-export interface ListedRun extends RunSummary {
-  projectKey: string;
-  taskRef: number;
-  tokenUsage: TokenUsage | null;
-}
+export type ListedRun = RunSummary & Pick<RunRecord, 'projectKey' | 'taskRef' | 'tokenUsage'>;
 
 export interface RunsPage {
   runs: ListedRun[];

@@ -17,15 +17,10 @@ export async function validateContract(file: string, overrides: Overrides = {}):
     const { plan } = freezeRun(file, overrides);
     await checkDiffBase(plan);
 
-    const { contract, config, workspace, warnings } = plan;
+    const { contract, config, workspace } = plan;
     const advice = await lintContract(contract, workspace);
-    return {
-      contract: contract.path,
-      valid: true,
-      title: contract.title,
-      error: null,
-      warnings: [...warnings, ...advice, ...lintProtection('"protected"', config.protected, workspace)],
-    };
+    const warnings = [...plan.warnings, ...advice, ...lintProtection('"protected"', config.protected, workspace)];
+    return { contract: contract.path, valid: true, title: contract.title, error: null, warnings };
   } catch (error) {
     if (!(error instanceof AgentctlError)) throw error;
     return { contract: file, valid: false, title: null, error, warnings: [] };

@@ -1,10 +1,8 @@
 import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
-import { definingRun, type TaskHistory } from '../attempts/task-state.ts';
-import { isReportTask } from '../contract/contract.ts';
+import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
-import { checkFile } from '../evidence/verification.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
@@ -13,10 +11,11 @@ import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { loadPlan, observationsOf } from '../runs/plan.ts';
-import { assertIntact, readSealedResult, sealedPathOf } from '../runs/sealed.ts';
+import { assertIntact, checkSealedContract, readSealedResult } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { unique } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { workChanges } from '../verdict/changes.ts';
@@ -57,7 +56,10 @@ export async function acceptRun(
   await recoverAbandonedRuns();
   await waitForChecksUnderWay(run, waiting);
 
-  const result = readIntactResult(getRun(run.id));
+  const sealed = getRun(run.id);
+  const result = readSealedResult(sealed);
+  assertIntact(sealed, [checkSealedContract(sealed)]);
+
   const checkAndReadHistory = async () => {
     const history = loadHistory(run.taskRef);
     if (!isAcceptedThrough(run, history)) await checkAcceptable(run, result, history, note);
@@ -83,12 +85,6 @@ export async function acceptRun(
   return reportRun(run.id);
 }
 
-function readIntactResult(run: RunRecord): Result {
-  const result = readSealedResult(run);
-  assertIntact(run, [checkFile('contract', sealedPathOf(run, run.contractPath), run.contractHash)]);
-  return result;
-}
-
 /** The delivery report of a run's task, as the run left it. Closes nothing. */
 export async function reportRun(name: string): Promise<Delivery> {
   const run = await findRun(name);
@@ -98,12 +94,7 @@ export async function reportRun(name: string): Promise<Delivery> {
 }
 
 /** Throws the first reason why the run cannot be accepted with this note. */
-async function checkAcceptable(
-  run: RunRecord,
-  result: Result,
-  history: TaskHistory,
-  note: string | null,
-): Promise<void> {
+async function checkAcceptable(run: RunRecord, result: Result, history: TaskHistory, note: string | null) {
   refuseIfClosedOrHalted(history);
   checkResult(run, result, history);
   const again = checksBeforeAccepting(run, history).at(-1);
@@ -119,20 +110,17 @@ function isAcceptedThrough(run: RunRecord, { decisions }: TaskHistory): boolean 
 export async function driftSince(run: RunRecord, history: TaskHistory): Promise<WorkspaceDrift> {
   const now = await currentWork(run, history);
   const violations = pathsOf(now.violations);
-  if (isReportTask(run.taskType) && now.changes.length === 0)
-    return { changedSince: [], violations, laterFailure: undefined };
+  if (!isWorkspaceRun(run) && now.changes.length === 0) return { changedSince: [], violations };
 
   const then = workLeftBy(run, history);
-  if (then === undefined)
-    return { changedSince: ['all of them, for its snapshot is gone'], violations, laterFailure: undefined };
+  if (then === undefined) return { changedSince: ['all of them, for its snapshot is gone'], violations };
 
   // For a task that changed nothing itself, such as a lone validation, every file in its scope counts.
   const own = pathsOf([...then.changes, ...now.changes]);
   const since = workChanges(then.snapshot, now.snapshot, now);
   const tests = pathsOf(since.filter(({ before }) => before !== null)).filter(testOrCheckScriptMatcher(now.plan));
-  const files = [
-    ...new Set([...(own.length > 0 ? own : pathsOf(since).filter(compileScope(now.plan.contract).allows)), ...tests]),
-  ];
+  const counted = own.length > 0 ? own : pathsOf(since).filter(compileScope(now.plan.contract).allows);
+  const files = unique([...counted, ...tests]);
   const differingIn = (snapshot: Snapshot | undefined) =>
     files.filter((file) => !isSameState(snapshot?.files.get(file), now.snapshot.files.get(file)));
 
@@ -143,20 +131,18 @@ export async function driftSince(run: RunRecord, history: TaskHistory): Promise<
       !ownRechecks.includes(other) &&
       other.sequence > run.sequence &&
       other.errorCode === 'CHECK_FAILED' &&
-      !isReportTask(other.taskType) &&
+      isWorkspaceRun(other) &&
       differingIn(lastSnapshotOf(other)).length === 0,
   );
   const changedSince = differingIn(then.snapshot);
-  const lineEndingsOnly = changedOnlyInLineEndings(
-    since.filter(({ path }) => changedSince.includes(path)),
-    now.snapshot,
-  );
+  const stale = since.filter(({ path }) => changedSince.includes(path));
+  const lineEndingsOnly = changedOnlyInLineEndings(stale, now.snapshot);
   return { changedSince, lineEndingsOnly, violations, laterFailure };
 }
 
 export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Warning[] {
   const firstRun = definingRun(history);
-  if (firstRun === undefined || isReportTask(run.taskType)) return concernsOf(result, undefined);
+  if (firstRun === undefined || !isWorkspaceRun(run)) return concernsOf(result, undefined);
 
   const contractOf = ({ id }: RunRecord) => loadPlan(id).contract;
   const later = history.runs.filter(({ sequence }) => sequence > firstRun.sequence && sequence <= run.sequence);
@@ -164,10 +150,6 @@ export function concernsAbout(run: RunRecord, result: Result, history: TaskHisto
     .filter(({ taskType }) => taskType === 'testing')
     .flatMap(({ id }) => pathsOf(observationsOf(id).changes.filter(({ before }) => before !== null)));
 
-  return concernsOf(result, {
-    first: contractOf(firstRun),
-    accepted: contractOf(run),
-    later: later.map(contractOf),
-    testsRewritten,
-  });
+  const [first, accepted] = [contractOf(firstRun), contractOf(run)];
+  return concernsOf(result, { first, accepted, later: later.map(contractOf), testsRewritten });
 }

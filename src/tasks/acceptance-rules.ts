@@ -1,5 +1,5 @@
-import { passedChecks, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
-import type { Contract } from '../contract/contract.ts';
+import { hasImplementation, passedChecks, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import type { Check, Contract } from '../contract/contract.ts';
 import { compileScope, widenedEntries } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
 import { TESTS_WEAKENED } from '../evidence/status.ts';
@@ -16,7 +16,7 @@ export interface WorkspaceDrift {
   lineEndingsOnly?: string[];
   violations: string[];
   /** A later run whose checks failed on the very same files. */
-  laterFailure: RunRecord | undefined;
+  laterFailure?: RunRecord | undefined;
 }
 
 /** Throws unless a result is, by itself, fit to be accepted. */
@@ -25,22 +25,16 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
   if (live !== undefined) throw taskBusy(history, live);
 
   if (result.outputTruncated) {
-    throw refusal(
-      'OUTPUT_TRUNCATED',
-      `The answer of run ${run.id} was cut, so part of it is unread.`,
-      result.next.command,
-    );
+    const hint = result.next.command;
+    throw refusal('OUTPUT_TRUNCATED', `The answer of run ${run.id} was cut, so part of it is unread.`, hint);
   }
   if (!result.deliverable) {
-    throw refusal(
-      'NOT_DELIVERABLE',
-      `Run ${run.id} is not deliverable: ${result.workerError?.code ?? result.status}.`,
-      result.next.command,
-    );
+    const message = `Run ${run.id} is not deliverable: ${result.workerError?.code ?? result.status}.`;
+    throw refusal('NOT_DELIVERABLE', message, result.next.command);
   }
 
   const withChecks = history.runs.findLast((other) => other.id !== run.id && passedChecks(other));
-  if (history.runs.some(({ taskType }) => taskType === 'implementation') && !passedChecks(run)) {
+  if (hasImplementation(history.runs) && !passedChecks(run)) {
     throw refusal(
       'CHECK_EVIDENCE_MISSING',
       `Work is accepted only through a run that passed checks in the workspace, and the ${run.taskType} run ${run.id} is not one.`,
@@ -52,24 +46,16 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
 
   const missingReport = result.warnings.find(({ code }) => code === 'JUNIT_MISSING');
   if (missingReport !== undefined) {
-    throw refusal(
-      'CHECK_EVIDENCE_MISSING',
-      missingReport.message,
-      `Make the check write its report, then: agentctl recheck ${run.id}`,
-    );
+    const hint = `Make the check write its report, then: agentctl recheck ${run.id}`;
+    throw refusal('CHECK_EVIDENCE_MISSING', missingReport.message, hint);
   }
 }
 
 /** Throws unless the result still holds for the workspace as it is now. */
-export function checkStillCurrent(
-  run: RunRecord,
-  history: TaskHistory,
-  { changedSince, lineEndingsOnly = [], violations, laterFailure }: WorkspaceDrift,
-): void {
-  const recheck =
-    taskStatusOf(history).state === 'takeover'
-      ? `agentctl takeover ${shellWord(history.name)}`
-      : `agentctl recheck ${run.id}`;
+export function checkStillCurrent(run: RunRecord, history: TaskHistory, drift: WorkspaceDrift): void {
+  const { changedSince, lineEndingsOnly = [], violations, laterFailure } = drift;
+  const isInTakeover = taskStatusOf(history).state === 'takeover';
+  const recheck = isInTakeover ? `agentctl takeover ${shellWord(history.name)}` : `agentctl recheck ${run.id}`;
 
   if (changedSince.length > 0) {
     throw refusal(
@@ -86,11 +72,8 @@ export function checkStillCurrent(
     );
   }
   if (laterFailure !== undefined) {
-    throw refusal(
-      'NOT_DELIVERABLE',
-      `The same files failed the checks of a later run, ${laterFailure.id}.`,
-      `agentctl await ${laterFailure.id}`,
-    );
+    const hint = `agentctl await ${laterFailure.id}`;
+    throw refusal('NOT_DELIVERABLE', `The same files failed the checks of a later run, ${laterFailure.id}.`, hint);
   }
 }
 
@@ -109,17 +92,16 @@ export function concernsOf(result: Result, contracts: TaskContracts | undefined)
   if (contracts === undefined) return weakened;
 
   const { first, accepted, later, testsRewritten } = contracts;
-  const keyOf = ({ command, cwd, junit }: Contract['checks'][number]) => JSON.stringify([command.trim(), cwd, junit]);
+  const keyOf = ({ command, cwd, junit }: Check) => JSON.stringify([command.trim(), cwd, junit]);
   const kept = new Set(accepted.checks.map(keyOf));
   const dropped = first.checks
     .filter((check) => !kept.has(keyOf(check)))
     .map(({ command }) => `\`${oneLine(command, 80)}\``);
   if (first.expectRed && !accepted.expectRed) dropped.push('expect_red');
   // Tests may be added anywhere. Rewriting those that the first contract kept out of reach is another matter.
+  const implementations = later.filter(({ taskType }) => taskType === 'implementation');
   const widened = new Set([
-    ...later
-      .filter(({ taskType }) => taskType === 'implementation')
-      .flatMap((contract) => widenedEntries(first, contract)),
+    ...implementations.flatMap((contract) => widenedEntries(first, contract)),
     ...testsRewritten.filter((file) => !compileScope(first).allows(file)),
   ]);
 
@@ -137,17 +119,11 @@ export function checkAcknowledged(run: RunRecord, concerns: Warning[], note: str
   if (first === undefined || note !== null) return;
 
   const message = concerns.map(({ message }) => message).join(' ');
-  throw refusal(
-    first.code,
-    message,
-    `If you have looked at that and it is right, say why: agentctl accept ${run.id} --note "<why>"`,
-  );
+  const hint = `If you have looked at that and it is right, say why: agentctl accept ${run.id} --note "<why>"`;
+  throw refusal(first.code, message, hint);
 }
 
 export function taskBusy({ name }: TaskHistory, live: RunRecord) {
-  return refusal(
-    'TASK_BUSY',
-    `The task ${name} has a run that has not ended.`,
-    `Wait for it, or cancel it: agentctl await ${live.id}`,
-  );
+  const hint = `Wait for it, or cancel it: agentctl await ${live.id}`;
+  return refusal('TASK_BUSY', `The task ${name} has a run that has not ended.`, hint);
 }

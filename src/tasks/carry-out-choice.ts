@@ -43,18 +43,12 @@ function checkChoice(run: RunRecord, action: Choice['action'], note: string | nu
   const history = loadHistory(run.taskRef);
 
   if (isOwnedByFlow(history)) {
-    throw refusal(
-      'OWNED_BY_FLOW',
-      `${history.name} belongs to a plan or a long run, which decides on its runs.`,
-      'Act on that plan or long run instead.',
-    );
+    const hint = 'Act on that plan or long run instead.';
+    throw refusal('OWNED_BY_FLOW', `${history.name} belongs to a plan or a long run, which decides on its runs.`, hint);
   }
   if (!choicesOf(history).some((choice) => choice.action === action && choice.run.id === run.id)) {
-    throw refusal(
-      'WRONG_STATE',
-      `As ${history.name} now stands, ${action} is not possible for run ${run.id}.`,
-      'Look at the task again: it may have moved on.',
-    );
+    const hint = 'Look at the task again: it may have moved on.';
+    throw refusal('WRONG_STATE', `As ${history.name} now stands, ${action} is not possible for run ${run.id}.`, hint);
   }
   if (note === null && (action === 'answer' || action === 'request-changes'))
     throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');

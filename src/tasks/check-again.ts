@@ -1,6 +1,5 @@
 import { loadHistory } from '../attempts/history.ts';
-import type { TaskHistory } from '../attempts/task-state.ts';
-import { isReportTask } from '../contract/contract.ts';
+import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { getRun, isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { type AwaitOptions, waitForEnd } from '../runs/await.ts';
 import { ruleContextOf } from '../runs/earlier-work.ts';
@@ -27,8 +26,9 @@ export interface AcceptWaitOptions extends AwaitOptions {
  * all the time.
  */
 export async function checkAgainIfChanged(run: RunRecord, waiting: AcceptWaitOptions): Promise<void> {
-  if (isReportTask(run.taskType) || run.checkCount === 0) return;
+  if (!isWorkspaceRun(run) || run.checkCount === 0) return;
 
+  const hasVerdict = ({ deliverable, errorCode }: RunRecord) => deliverable || errorCode === 'CHECK_FAILED';
   const last = checksBeforeAccepting(run, loadHistory(run.taskRef)).findLast(hasVerdict) ?? run;
   const changes = await changesSinceRun(last);
   let checked = changes?.files.length === 0 ? last : await checkAgain(run, last, changes?.files ?? [], waiting);
@@ -39,7 +39,14 @@ export async function checkAgainIfChanged(run: RunRecord, waiting: AcceptWaitOpt
 
   checked = await checkAgain(run, checked, changedMeanwhile, waiting);
   assertPassed(checked, run);
-  assertUndisturbed(checked, run);
+  const changedAgain = changedDuringChecks(checked, run);
+  if (changedAgain.length === 0) return;
+
+  throw refusal(
+    'WORKSPACE_CHANGED',
+    `Files changed again while the checks ran, as run ${checked.id} (${listSome(changedAgain)}), so their pass may not hold.`,
+    `Stop what writes them, and repeat the command. If the checks themselves do, accept the run that this makes: agentctl recheck ${run.id}`,
+  );
 }
 
 /** The files that changed while a recheck's checks ran, but for those that the checks of `run` changed as well. */
@@ -50,27 +57,10 @@ function changedDuringChecks(checked: RunRecord, run: RunRecord): string[] {
   return changedIn(checked).filter((file) => !usual.has(file) && !isAgentctlFile(file));
 }
 
-function assertUndisturbed(checked: RunRecord, run: RunRecord): void {
-  const files = changedDuringChecks(checked, run);
-  if (files.length === 0) return;
-
-  throw refusal(
-    'WORKSPACE_CHANGED',
-    `Files changed again while the checks ran, as run ${checked.id} (${listSome(files)}), so their pass may not hold.`,
-    `Stop what writes them, and repeat the command. If the checks themselves do, accept the run that this makes: agentctl recheck ${run.id}`,
-  );
-}
-
-async function checkAgain(
-  run: RunRecord,
-  last: RunRecord,
-  changedFiles: string[],
-  waiting: AcceptWaitOptions,
-): Promise<RunRecord> {
+async function checkAgain(run: RunRecord, last: RunRecord, changedFiles: string[], waiting: AcceptWaitOptions) {
   if (!waiting.joinsQueue) refuseToQueueBehindWorker(run);
-  waiting.onMessage?.(
-    `The workspace has changed since run ${last.id} (${listSome(changedFiles)}). Running its checks again.`,
-  );
+  const files = listSome(changedFiles);
+  waiting.onMessage?.(`The workspace has changed since run ${last.id} (${files}). Running its checks again.`);
 
   const { contract, flow } = loadPlan(run.id);
   const { runId } = await recheck(run.id, {
@@ -93,9 +83,8 @@ export function checksBeforeAccepting(run: RunRecord, { runs }: TaskHistory): Ru
   );
 }
 
-function hasVerdict({ deliverable, errorCode }: RunRecord): boolean {
-  return deliverable || errorCode === 'CHECK_FAILED';
-}
+/** The files whose change made `accept` start this recheck. */
+export const filesThatCaused = ({ id }: RunRecord) => loadPlan(id).recheck?.beforeAccepting?.changedFiles ?? [];
 
 function refuseToQueueBehindWorker(run: RunRecord): void {
   const { tree } = loadPlan(run.id);
@@ -113,23 +102,19 @@ async function waitUntilEnded(checking: RunRecord, run: RunRecord, waiting: Acce
   const ended = await waitForEnd(checking, { waitSeconds: Number.POSITIVE_INFINITY, ...waiting });
   if (!isLive(ended)) return ended;
 
-  throw new AgentctlError(
-    EXIT.stillRunning,
-    'RUN_NOT_FINISHED',
-    `The checks are still running, as run ${ended.id}. Nothing has been accepted.`,
-    `To go on waiting for them: agentctl accept ${run.id}`,
-  );
+  const message = `The checks are still running, as run ${ended.id}. Nothing has been accepted.`;
+  const hint = `To go on waiting for them: agentctl accept ${run.id}`;
+  throw new AgentctlError(EXIT.stillRunning, 'RUN_NOT_FINISHED', message, hint);
 }
 
 function assertPassed(checked: RunRecord, run: RunRecord): void {
   if (checked.deliverable) return;
 
   const result = readSealedResult(checked);
-  const changedFiles = loadPlan(checked.id).recheck?.beforeAccepting?.changedFiles ?? [];
   throw new AgentctlError(
     result.status === 'ERROR' ? EXIT.machine : EXIT.decision,
     result.workerError?.code ?? 'NOT_DELIVERABLE',
-    `The workspace has changed since run ${run.id} (${listSome(changedFiles)}), so its checks were run again, ` +
+    `The workspace has changed since run ${run.id} (${listSome(filesThatCaused(checked))}), so its checks were run again, ` +
       `as run ${checked.id}. They did not pass.\n${printable(summarizeFailure(result))}`,
     `Mend the cause and repeat the command. If it lies outside the watched files: agentctl recheck ${run.id}`,
   );

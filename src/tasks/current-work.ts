@@ -71,20 +71,14 @@ function workIn(snapshot: Snapshot, run: RunRecord, earlierWork: EarlierWork): T
 }
 
 /** A task's whole diff as one of its runs left it, for reading: binary content and secrets are left out. */
-export async function readTaskDiff(
-  name: string,
-  limit: number,
-): Promise<{ runId: string; modifiedFiles: string[]; patch: string }> {
+export async function readTaskDiff(name: string, limit: number) {
   const run = await findRun(name);
   assertEnded(run);
 
   const work = workLeftBy(run, loadHistory(run.taskRef));
   if (work === undefined) {
-    throw usageError(
-      'SNAPSHOT_MISSING',
-      `Run ${run.id} took no snapshot, or \`agentctl gc\` has freed it.`,
-      'Name another run of the task.',
-    );
+    const hint = 'Name another run of the task.';
+    throw usageError('SNAPSHOT_MISSING', `Run ${run.id} took no snapshot, or \`agentctl gc\` has freed it.`, hint);
   }
   return { runId: run.id, modifiedFiles: pathsOf(work.changes), patch: await diffOf(work, limit) };
 }

@@ -1,5 +1,5 @@
 import { loadHistory } from '../attempts/history.ts';
-import { taskStatusOf } from '../attempts/task-state.ts';
+import { isAcceptedOrClosed, taskStatusOf } from '../attempts/task-state.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/decisions.ts';
 import { isLive } from '../ledger/runs.ts';
@@ -15,24 +15,19 @@ export interface DecisionOptions {
 }
 
 /** Opens a new cycle, with fresh attempts. For a person to do, not for an agent that has run out. */
-export function reopenTask(folder: string, name: string, grounds: DecisionOptions): Promise<TaskDetail> {
-  if (!grounds.reason?.trim()) {
+export function reopenTask(folder: string, name: string, options: DecisionOptions): Promise<TaskDetail> {
+  if (!options.reason?.trim()) {
     throw usageError('USAGE', 'A new cycle needs a reason for the record.', 'Add --reason "<what is different now>".');
   }
-  return decide(folder, name, 'reopened', grounds);
+  return decide(folder, name, 'reopened', options);
 }
 
 /** Gives a task up. Its edits stay in the workspace. One that is already accepted or closed is left as it is. */
-export function closeTask(folder: string, name: string, grounds: DecisionOptions): Promise<TaskDetail> {
-  return decide(folder, name, 'closed', grounds);
+export function closeTask(folder: string, name: string, options: DecisionOptions): Promise<TaskDetail> {
+  return decide(folder, name, 'closed', options);
 }
 
-async function decide(
-  folder: string,
-  name: string,
-  kind: 'reopened' | 'closed',
-  { reason, by }: DecisionOptions,
-): Promise<TaskDetail> {
+async function decide(folder: string, name: string, kind: 'reopened' | 'closed', { reason, by }: DecisionOptions) {
   refuseIfNested('reopen or close a task');
   const task = await findTaskNamed(folder, name);
 
@@ -41,8 +36,7 @@ async function decide(
     const live = history.runs.find(isLive);
     if (live !== undefined) throw taskBusy(history, live);
 
-    const { state } = taskStatusOf(history);
-    if (kind === 'closed' && (state === 'accepted' || state === 'closed')) return;
+    if (kind === 'closed' && isAcceptedOrClosed(taskStatusOf(history).state)) return;
     recordDecision(task, { kind, by: by ?? currentUser(), note: reason?.trim() || null, runId: null });
   });
   return describeTask(task);

@@ -4,6 +4,7 @@ import type { Allowance } from '../evidence/result.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
+import { sumBy } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
 import { displayName, listSome, oneLine, plural } from '../system/text.ts';
 import type { ReviewFinding } from '../workers/answer/answer.ts';
@@ -48,60 +49,42 @@ export interface DeliveryFacts {
 export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult): string {
   const { concerns, allowances, limitations, attempts } = facts;
   const otherWarnings = result.warnings.filter(({ code }) => !concerns.some((concern) => concern.code === code));
+  const remarks = [...concerns, ...result.discrepancies, ...otherWarnings];
   const rescued = attempts.filter(({ errorCode }) => errorCode === 'SCHEMA_MISMATCH');
 
+  const sections = {
+    'Needs a look': bullets(remarks, ({ code, message }) => `${code}: ${plain(message)}`),
+    Summary: describeWork(facts),
+    Changes: describeFiles(facts.files),
+    'Allowed outside the scope': bullets(allowances, describeAllowance),
+    'Checks that agentctl ran': describeChecks(result) + describeSecondRun(facts),
+    'Findings of the review': bullets(facts.findings, describeFinding),
+    Attempts: table(['Run', 'Type', 'Worker', 'Outcome'], attempts.map(attemptRow)),
+    Rescue: bullets(rescued, describeRescue),
+    Limitations: bullets(limitations, plain) || 'None was reported.',
+    Tokens: describeSpending(facts),
+  };
   return [
     `# ${plain(facts.title)}`,
     statusLine(facts, result),
-    section(
-      'Needs a look',
-      bullets(
-        [...concerns, ...result.discrepancies, ...otherWarnings].map(
-          ({ code, message }) => `${code}: ${plain(message)}`,
-        ),
-      ),
-    ),
-    section('Summary', describeWork(facts)),
-    section('Changes', describeFiles(facts.files)),
-    section(
-      'Allowed outside the scope',
-      bullets(allowances.map(({ path, reason, by }) => `${code(path)}: ${plain(reason)} (${plain(by)})`)),
-    ),
-    section('Checks that agentctl ran', describeChecks(result) + describeSecondRun(facts)),
-    section(
-      'Findings of the review',
-      bullets(
-        facts.findings.map(
-          ({ severity, message, file }) => `${severity}${file ? ` in ${code(file)}` : ''}: ${plain(message)}`,
-        ),
-      ),
-    ),
-    section('Attempts', table(['Run', 'Type', 'Worker', 'Outcome'], attempts.map(attemptRow))),
-    section(
-      'Rescue',
-      bullets(
-        rescued.map(
-          ({ runId, reason }) => `The answer of ${code(runId)} was malformed and was rescued: ${plain(reason ?? '')}`,
-        ),
-      ),
-    ),
-    section('Limitations', bullets(limitations.map(plain)) || 'None was reported.'),
-    section('Tokens', describeSpending(facts)),
+    ...Object.entries(sections).flatMap(([heading, body]) => (body === '' ? [] : `## ${heading}\n\n${body}`)),
     `Result ${code(result.runId)}, SHA-256 ${code(result.resultHash)}.`,
-  ]
-    .filter((part) => part !== '')
-    .join('\n\n');
+  ].join('\n\n');
 }
 
-function statusLine(
-  { acceptance, phaseId, taskId }: DeliveryFacts,
-  { deliverable, status, workerError }: SealedResult,
-): string {
+const describeAllowance = ({ path, reason, by }: Allowance) => `${code(path)}: ${plain(reason)} (${plain(by)})`;
+
+const describeFinding = ({ severity, message, file }: ReviewFinding) =>
+  `${severity}${file ? ` in ${code(file)}` : ''}: ${plain(message)}`;
+
+const describeRescue = ({ runId, reason }: Attempt) =>
+  `The answer of ${code(runId)} was malformed and was rescued: ${plain(reason ?? '')}`;
+
+function statusLine({ acceptance, phaseId, taskId }: DeliveryFacts, result: SealedResult): string {
   const task = `Task ${code(`${phaseId}/${taskId}`)}.`;
   if (acceptance === null) {
-    const why = deliverable
-      ? 'deliverable, and waiting for review'
-      : `not deliverable (${workerError?.code ?? status})`;
+    const failure = result.workerError?.code ?? result.status;
+    const why = result.deliverable ? 'deliverable, and waiting for review' : `not deliverable (${failure})`;
     return `${task} **Not accepted**: ${why}.`;
   }
 
@@ -118,7 +101,7 @@ function describeFiles(files: DeliveredFile[] | null): string {
   if (files === null) return 'Unknown: the snapshots are gone.';
   if (files.length === 0) return 'None.';
 
-  const sum = (side: 'added' | 'removed') => files.reduce((total, { lines }) => total + (lines?.[side] ?? 0), 0);
+  const sum = (side: 'added' | 'removed') => sumBy(files, ({ lines }) => lines?.[side] ?? 0);
   const rows = files.map(({ path, change, lines }) => [
     code(path),
     change,
@@ -147,11 +130,8 @@ function describeSecondRun({ checkedAgain }: DeliveryFacts): string {
 }
 
 function attemptRow({ runId, taskType, purpose, inTakeover, workerType, status, errorCode }: Attempt): string[] {
-  const kind = {
-    work: inTakeover ? `${taskType} (takeover)` : taskType,
-    lead: "lead's edits (takeover)",
-    recheck: 'recheck',
-  }[purpose];
+  const work = inTakeover ? `${taskType} (takeover)` : taskType;
+  const kind = { work, lead: "lead's edits (takeover)", recheck: 'recheck' }[purpose];
   return [code(runId), kind, plain(workerType), errorCode ?? status];
 }
 
@@ -164,15 +144,9 @@ function describeSpending({ spending }: DeliveryFacts): string {
   return `Used: ${describeUsage(tokenUsage)}, over ${plural(runs, 'run')} and ${formatDuration(durationMs)}.${caveat}`;
 }
 
-function section(heading: string, body: string): string {
-  return body === '' ? '' : `## ${heading}\n\n${body}`;
-}
-
-function bullets(items: string[]): string {
-  return items
-    .slice(0, MOST_ROWS)
-    .map((item) => `- ${item}`)
-    .join('\n');
+function bullets<Item>(items: Item[], describe: (item: Item) => string): string {
+  const lines = items.slice(0, MOST_ROWS).map((item) => `- ${describe(item)}`);
+  return lines.join('\n');
 }
 
 function table(heading: string[], rows: string[][]): string {

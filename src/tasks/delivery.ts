@@ -1,11 +1,12 @@
 import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { loadPlan, observationsOf } from '../runs/plan.ts';
+import { allowancesOf, observationsOf } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
+import { unique } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
-import { checksBeforeAccepting } from './check-again.ts';
+import { checksBeforeAccepting, filesThatCaused } from './check-again.ts';
 import { workLeftBy } from './current-work.ts';
 import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
 import { describeAttempt } from './describe.ts';
@@ -23,12 +24,11 @@ export async function deliveryOf(
   concerns: Warning[],
 ): Promise<Delivery> {
   const acceptance = history.decisions.findLast(({ kind, runId }) => kind === 'accepted' && runId === run.id) ?? null;
-  const runs = history.runs.filter(
-    ({ sequence }) => sequence <= (acceptance?.afterSequence ?? Number.POSITIVE_INFINITY),
-  );
+  const end = acceptance?.afterSequence ?? Number.POSITIVE_INFINITY;
+  const runs = history.runs.filter(({ sequence }) => sequence <= end);
   const work = workLeftBy(run, history);
-  const lines =
-    work !== undefined && work.changes.length > 0 ? await countLines(work.changes, work.snapshot) : undefined;
+  const lines = work?.changes.length ? await countLines(work.changes, work.snapshot) : undefined;
+  const files = work?.changes.map((change) => describeFile(change, lines?.get(change.path) ?? null));
 
   const observed = runs.map((other) => ({ ...other, ...observationsOf(other.id) }));
   const upToRun = observed.filter(({ sequence }) => sequence <= run.sequence);
@@ -51,35 +51,21 @@ export async function deliveryOf(
     title: result.title,
     state: taskStatusOf(history).state,
     acceptance,
-    checkedAgain:
-      again === undefined
-        ? null
-        : {
-            runId: again.id,
-            passed: again.deliverable,
-            changedFiles: loadPlan(again.id).recheck?.beforeAccepting?.changedFiles ?? [],
-          },
-    files:
-      work?.changes.map((change) => ({
-        path: change.path,
-        change: kindOf(change),
-        lines: lines?.get(change.path) ?? null,
-      })) ?? null,
+    checkedAgain: again ? { runId: again.id, passed: again.deliverable, changedFiles: filesThatCaused(again) } : null,
+    files: files ?? null,
     attempts: runs.map(describeAttempt),
     concerns,
-    allowances: runs.flatMap(({ id, purpose }) =>
-      purpose === 'recheck' ? (loadPlan(id).recheck?.allowances ?? []) : [],
-    ),
+    allowances: runs.flatMap(allowancesOf),
     summary: lastEdit === undefined ? result.summary : (authorsAnswer?.summary ?? null),
-    leadEdits: [...new Set(pathsOf(upToRun.flatMap(({ leadEdits }) => leadEdits)))],
+    leadEdits: unique(pathsOf(upToRun.flatMap(({ leadEdits }) => leadEdits))),
     findings: reviews.length > 0 ? reviews.flatMap(({ answer }) => answer?.answer.findings ?? []) : result.findings,
-    limitations: [...new Set([...(authorsAnswer?.limitations ?? []), ...result.limitations])],
+    limitations: unique([...(authorsAnswer?.limitations ?? []), ...result.limitations]),
     spending: spendingOf(runs),
   };
   return { ...facts, report: deliveryMarkdown(facts, result) };
 }
 
-function kindOf({ before, after }: Change): DeliveredFile['change'] {
-  if (before === null) return 'added';
-  return after === null ? 'deleted' : 'modified';
+function describeFile({ path, before, after }: Change, lines: DeliveredFile['lines']): DeliveredFile {
+  if (before === null) return { path, change: 'added', lines };
+  return { path, change: after === null ? 'deleted' : 'modified', lines };
 }

@@ -6,7 +6,6 @@ import {
   type TaskState,
   taskStatusOf,
 } from '../attempts/task-state.ts';
-import type { RunPurpose } from '../job/plan.ts';
 import type { Decision } from '../ledger/decisions.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
@@ -15,14 +14,12 @@ import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { observationsOf } from '../runs/plan.ts';
 import { type RunSummary, summarizeRun } from '../runs/status.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
+import { pick, unique } from '../system/collections.ts';
 import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { judge } from '../verdict/verdict.ts';
 
-export interface TaskSummary {
-  phaseId: string;
-  taskId: string;
-  title: string;
+export interface TaskSummary extends Pick<TaskRecord, 'phaseId' | 'taskId' | 'title'> {
   state: TaskState;
   cycle: number;
   /** Attempts used in this cycle, with those that live runs hold. */
@@ -32,11 +29,7 @@ export interface TaskSummary {
   lastRun: RunSummary | null;
 }
 
-export interface Attempt extends RunSummary {
-  cycle: number;
-  purpose: RunPurpose;
-  inTakeover: boolean;
-  attemptCounted: boolean;
+export interface Attempt extends RunSummary, Pick<RunRecord, 'cycle' | 'purpose' | 'inTakeover' | 'attemptCounted'> {
   /** Why it fell short. */
   reason: string | null;
   /** The worker's words: untrusted. */
@@ -66,22 +59,16 @@ export function describeTask(task: TaskRecord): TaskDetail {
   const history = loadHistory(task.ref);
   const summary = summarizeTask(task, history);
 
-  return {
-    ...summary,
-    history: history.runs.map(describeAttempt),
-    decisions: history.decisions,
-    blockers: summary.state === 'halted' ? blockersOf(taskStatusOf(history).runs) : [],
-  };
+  const blockers = summary.state === 'halted' ? blockersOf(taskStatusOf(history).runs) : [];
+  return { ...summary, history: history.runs.map(describeAttempt), decisions: history.decisions, blockers };
 }
 
-function summarizeTask({ phaseId, taskId, title }: TaskRecord, history: TaskHistory): TaskSummary {
+function summarizeTask(task: TaskRecord, history: TaskHistory): TaskSummary {
   const { state, cycle, used, maxAttempts } = taskStatusOf(history);
   const last = history.runs.at(-1);
 
   return {
-    phaseId,
-    taskId,
-    title,
+    ...pick(task, 'phaseId', 'taskId', 'title'),
     state,
     cycle,
     counts: used,
@@ -93,16 +80,12 @@ function summarizeTask({ phaseId, taskId, title }: TaskRecord, history: TaskHist
 
 export function describeAttempt(run: RunRecord): Attempt {
   const observations = observationsOf(run.id);
-  const { cycle, purpose, inTakeover, attemptCounted } = run;
   const reason = isLive(run) || run.errorCode === null ? undefined : judge(observations, run.taskType).error?.message;
   const summary = observations.answer?.answer.summary;
 
   return {
     ...summarizeRun(run),
-    cycle,
-    purpose,
-    inTakeover,
-    attemptCounted,
+    ...pick(run, 'cycle', 'purpose', 'inTakeover', 'attemptCounted'),
     reason: reason === undefined ? null : oneLine(reason.replaceAll('<run>', run.id), 500),
     summary: summary ? oneLine(summary, 500) : null,
     modifiedFiles: pathsOf(observations.changes.slice(0, MOST_FILES)),
@@ -111,16 +94,16 @@ export function describeAttempt(run: RunRecord): Attempt {
 
 /** Why each of the takeover's runs fell short, with the last words of the check that failed last. */
 function blockersOf(runs: RunRecord[]): string[] {
-  const tries = runs.filter((run) => run.inTakeover && run.attemptCounted);
-  const reasons = tries.map(
+  const attempts = runs.filter((run) => run.inTakeover && run.attemptCounted);
+  const reasons = attempts.map(
     (run) => describeAttempt(run).reason ?? (run.checkCount === 0 ? `Run ${run.id} had no checks.` : null),
   );
 
-  const failed = tries.flatMap((run) => observationsOf(run.id).checks).findLast(({ failure }) => failure !== null);
+  const failed = attempts.flatMap((run) => observationsOf(run.id).checks).findLast(({ failure }) => failure !== null);
   const output = failed?.outputTail.trim()
     ? `Its output ended with: ${oneLine(failed.outputTail.slice(-500), 500)}`
     : null;
-  return [...new Set([...reasons, output])].filter((blocker) => blocker !== null);
+  return unique([...reasons, output]).filter((blocker) => blocker !== null);
 }
 
 /** The task that a user means by `<task_id>` or `<phase_id>/<task_id>`, in the project around `folder`. */
@@ -132,18 +115,12 @@ export async function findTaskNamed(folder: string, name: string): Promise<TaskR
   );
 
   if (task === undefined) {
-    throw usageError(
-      'TASK_NOT_FOUND',
-      `There is no task "${name}" in ${project.root}.`,
-      'List them with `agentctl task list`, or name the project with -C.',
-    );
+    const hint = 'List them with `agentctl task list`, or name the project with -C.';
+    throw usageError('TASK_NOT_FOUND', `There is no task "${name}" in ${project.root}.`, hint);
   }
   if (others.length > 0) {
-    throw usageError(
-      'TASK_AMBIGUOUS',
-      `Several phases have a task "${name}".`,
-      `Name one of: ${[task, ...others].map(fullTaskName).join(', ')}.`,
-    );
+    const hint = `Name one of: ${[task, ...others].map(fullTaskName).join(', ')}.`;
+    throw usageError('TASK_AMBIGUOUS', `Several phases have a task "${name}".`, hint);
   }
   return task;
 }

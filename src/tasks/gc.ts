@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
-import { taskStatusOf } from '../attempts/task-state.ts';
+import { isAcceptedOrClosed, taskStatusOf } from '../attempts/task-state.ts';
 import { artifactName } from '../evidence/artifacts.ts';
 import { objectIdOf } from '../git/entries.ts';
 import { putBackByHook } from '../job/hook-files.ts';
@@ -14,6 +14,7 @@ import { EVERY_TREE, withExclusiveTree } from '../runs/queue.ts';
 import { findSnapshot, manifestPath } from '../snapshot/manifests.ts';
 import { objectPath } from '../snapshot/objects.ts';
 import type { Change, GitState } from '../snapshot/snapshot.ts';
+import { sumBy, unique } from '../system/collections.ts';
 import { refusal } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { homePath, runPath } from '../system/home.ts';
@@ -45,11 +46,8 @@ export async function collectGarbage({ olderThanDays, dryRun = false }: GcOption
 
   const [live] = liveRuns();
   if (live !== undefined) {
-    throw refusal(
-      'RUNS_ACTIVE',
-      `Run ${live.id} has not ended, and may be about to rely on what gc would free.`,
-      `agentctl await ${live.id}`,
-    );
+    const hint = `agentctl await ${live.id}`;
+    throw refusal('RUNS_ACTIVE', `Run ${live.id} has not ended, and may be about to rely on what gc would free.`, hint);
   }
   return withExclusiveTree(EVERY_TREE, async () => collect(olderThanDays, false));
 }
@@ -59,17 +57,14 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
   const runs = allRuns();
   const undos = allUndos();
 
-  const finished = new Set(
-    [...new Set(runs.map(({ taskRef }) => taskRef))].filter((taskRef) => wasFinishedBy(taskRef, cutoff)),
-  );
+  const taskRefs = unique(runs.map(({ taskRef }) => taskRef));
+  const finished = new Set(taskRefs.filter((taskRef) => wasFinishedBy(taskRef, cutoff)));
   for (const { taskRef, createdAt } of undos) if (Date.parse(createdAt) > cutoff) finished.delete(taskRef);
 
   const keptRuns = runs.filter(({ taskRef }) => !finished.has(taskRef));
   const oldRuns = runs.filter(({ taskRef }) => finished.has(taskRef));
-  const needed = neededFiles(
-    keptRuns,
-    undos.filter(({ taskRef }) => !finished.has(taskRef)).map(({ id }) => id),
-  );
+  const keptUndoIds = undos.filter(({ taskRef }) => !finished.has(taskRef)).map(({ id }) => id);
+  const needed = neededFiles(keptRuns, keptUndoIds);
 
   const unneededIn = (folder: string) => filesBelow(homePath(folder)).filter((file) => !needed.has(file));
   const snapshots = unneededIn('snapshots').filter((file) => file.endsWith('.json'));
@@ -77,7 +72,7 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
   const logs = oldRuns.map(homeLogOf).filter((file) => fs.existsSync(file));
 
   const files = [...snapshots, ...objects, ...logs];
-  const bytes = files.reduce((sum, file) => sum + (ifPresent(() => fs.statSync(file).size) ?? 0), 0);
+  const bytes = sumBy(files, (file) => ifPresent(() => fs.statSync(file).size) ?? 0);
   if (!dryRun) {
     for (const run of oldRuns) if (run.sealedIn === 'home') markCollected(run.id, 'log');
     for (const file of files) fs.rmSync(file, { force: true });
@@ -89,8 +84,7 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
 
 function wasFinishedBy(taskRef: number, time: number): boolean {
   const history = loadHistory(taskRef);
-  const { state } = taskStatusOf(history);
-  return (state === 'accepted' || state === 'closed') && Date.parse(history.decisions.at(-1)?.at ?? '') <= time;
+  return isAcceptedOrClosed(taskStatusOf(history).state) && Date.parse(history.decisions.at(-1)?.at ?? '') <= time;
 }
 
 /** The manifests and objects that these runs and undos need. */

@@ -13,6 +13,6 @@ export function flowContractsPrefix(): string {
 
 /** Whether a flow takes the lead's place for this task: it wrote the first contract, or started the latest run. */
 export function isOwnedByFlow({ runs }: TaskHistory): boolean {
-  const hasFlowTerms = (run: RunRecord) => Boolean(ifPresent(() => loadPlan(run.id))?.flow);
-  return runs[0]?.contractPath.startsWith(flowContractsPrefix()) === true || runs.slice(-1).some(hasFlowTerms);
+  const isRunOfFlow = (run: RunRecord) => Boolean(ifPresent(() => loadPlan(run.id))?.flow);
+  return runs[0]?.contractPath.startsWith(flowContractsPrefix()) === true || runs.slice(-1).some(isRunOfFlow);
 }

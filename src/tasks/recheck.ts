@@ -1,6 +1,7 @@
 import { loadHistory } from '../attempts/history.ts';
+import { isWorkspaceRun } from '../attempts/task-state.ts';
 import { chooseWorker } from '../config/choose-worker.ts';
-import { type Check, isReportTask } from '../contract/contract.ts';
+import type { Check } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
 import type { Allowance } from '../evidence/result.ts';
@@ -14,6 +15,7 @@ import { assertEnded } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { requireWorkspace } from '../runs/workspace-check.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
+import { unique } from '../system/collections.ts';
 import { refusal, usageError, warningsFrom } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { newId } from '../system/id.ts';
@@ -38,26 +40,21 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
   const run = originalRunOf(named);
   const original = loadPlan(run.id);
 
-  if (isReportTask(run.taskType)) {
-    throw refusal(
-      'RECHECK_NOT_POSSIBLE',
-      `A ${run.taskType} is a worker's reading, which no check can renew.`,
-      repeatCommand(original),
-    );
+  if (!isWorkspaceRun(run)) {
+    const hint = repeatCommand(original);
+    throw refusal('RECHECK_NOT_POSSIBLE', `A ${run.taskType} is a worker's reading, which no check can renew.`, hint);
   }
 
   requireWorkspace(run);
   const { workerFailure, answer } = observationsOf(run.id);
   const isUnfinished = run.worker !== NO_WORKER && (workerFailure !== null || answer === null);
   if (isUnfinished && run.checkCount === 0) {
-    throw refusal(
-      'RECHECK_NOT_POSSIBLE',
-      `The worker of run ${run.id} never finished, and its contract has no checks to judge by.`,
-      `agentctl retry ${run.id} --dispatch`,
-    );
+    const message = `The worker of run ${run.id} never finished, and its contract has no checks to judge by.`;
+    throw refusal('RECHECK_NOT_POSSIBLE', message, `agentctl retry ${run.id} --dispatch`);
   }
 
   const allowances = allowancesFor(run, options);
+  const unfinished = `The worker never finished (${run.errorCode}). Only the checks speak for this work.`;
   const plan: RunPlan = {
     ...original,
     runId: newId(),
@@ -67,13 +64,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
     sessionId: null,
     purpose: 'recheck',
     recheck: { runId: run.id, allowances, beforeAccepting: options.beforeAccepting },
-    warnings: [
-      ...warningsFrom({
-        WORKER_UNFINISHED:
-          isUnfinished && `The worker never finished (${run.errorCode}). Only the checks speak for this work.`,
-      }),
-      ...original.contract.warnings,
-    ],
+    warnings: [...warningsFrom({ WORKER_UNFINISHED: isUnfinished && unfinished }), ...original.contract.warnings],
   };
   await acceptSettingsAmong(run.workspace, pathsOf(allowances));
   return dispatchFrozen({ plan, contractBytes: frozenContractOf(original) });
@@ -81,12 +72,10 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
 
 function allowancesFor(run: RunRecord, { allow = [], reason = '', by }: RecheckOptions): Allowance[] {
   if (allow.length === 0) return [];
-  if (reason.trim() === '')
-    throw usageError(
-      'USAGE',
-      'An allowance needs a reason for the record.',
-      'Add --reason "<why this change may stay>".',
-    );
+  if (reason.trim() === '') {
+    const hint = 'Add --reason "<why this change may stay>".';
+    throw usageError('USAGE', 'An allowance needs a reason for the record.', hint);
+  }
 
   const open = pathsOf(earlierWorkOf(loadHistory(run.taskRef), run.workspace).violations);
   const paths = allow.flatMap((entry) => {
@@ -97,5 +86,5 @@ function allowancesFor(run: RunRecord, { allow = [], reason = '', by }: RecheckO
       open.length === 0 ? 'The task has none: leave out --allow.' : `Those that stand are: ${listSome(open)}.`;
     throw usageError('USAGE', `No violation stands against "${entry}".`, hint);
   });
-  return [...new Set(paths)].map((path) => ({ path, reason: reason.trim(), by: by ?? currentUser() }));
+  return unique(paths).map((path) => ({ path, reason: reason.trim(), by: by ?? currentUser() }));
 }

@@ -45,12 +45,8 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
   const goal = goalOf(plan.contract) + (isAnswer ? answeredQuestion(result.summary, note) : '');
   const account = options.account ?? summarizeFailure(result) + laterFailure(named, history.runs);
 
-  return writeFollowUp(
-    plan,
-    fields,
-    await fixBody({ goal, account, note: isAnswer ? null : note, work }),
-    options.folder,
-  );
+  const body = await fixBody({ goal, account, note: isAnswer ? null : note, work });
+  return writeFollowUp(plan, fields, body, options.folder);
 }
 
 /** For a recheck, the run that it checked. For any other run, that run. */
@@ -66,7 +62,6 @@ export function answeredQuestion(question: string, answer: string): string {
 /** Work that passed its own checks is retried because a later validation failed. */
 function laterFailure(run: RunRecord, runs: RunRecord[]): string {
   const last = runs.at(-1);
-  const isFailedValidation =
-    last !== undefined && last.id !== run.id && last.taskType === 'validation' && last.errorCode === 'CHECK_FAILED';
-  return isFailedValidation ? `\n\nA later validation failed.\n${summarizeFailure(readSealedResult(last))}` : '';
+  if (last?.taskType !== 'validation' || last.id === run.id || last.errorCode !== 'CHECK_FAILED') return '';
+  return `\n\nA later validation failed.\n${summarizeFailure(readSealedResult(last))}`;
 }

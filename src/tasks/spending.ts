@@ -1,4 +1,5 @@
 import type { RunUsage } from '../ledger/run-search.ts';
+import { sumBy } from '../system/collections.ts';
 import { addUsage } from '../workers/usage.ts';
 import { NO_WORKER, type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
 
@@ -18,15 +19,14 @@ export function spendingOf(runs: readonly RunUsage[]): Spending {
       worker !== NO_WORKER && errorCode !== 'WORKER_NOT_FOUND' && startedAt !== null,
   );
   const usages = byModels.map(({ tokenUsage }) => tokenUsage ?? UNKNOWN_USAGE);
-  const durations = ended.map(({ startedAt, finishedAt }) =>
-    startedAt && finishedAt ? Date.parse(finishedAt) - Date.parse(startedAt) : 0,
-  );
+  const durationOf = ({ startedAt, finishedAt }: RunUsage) =>
+    startedAt && finishedAt ? Date.parse(finishedAt) - Date.parse(startedAt) : 0;
 
   return {
     tokenUsage: usages.reduce(addUsage, UNKNOWN_USAGE),
     runs: ended.length,
     runsWithUnknownTokens: usages.filter(({ total }) => total === null).length,
     runsWithUnknownCost: usages.filter(({ costUsd }) => costUsd === null).length,
-    durationMs: durations.reduce((sum, duration) => sum + duration, 0),
+    durationMs: sumBy(ended, durationOf),
   };
 }

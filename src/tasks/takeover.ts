@@ -4,12 +4,13 @@ import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts'
 import { END_OF_GOAL, goalOf } from '../attempts/forgery.ts';
 import { loadHistory } from '../attempts/history.ts';
 import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
-import type { Check, Contract } from '../contract/contract.ts';
+import type { Check, Contract, TaskType } from '../contract/contract.ts';
 import { contractFileName } from '../contract/names.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
 import { loadPlan } from '../runs/plan.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { writeAtomically } from '../system/files.ts';
 import { renderTemplate } from '../system/package.ts';
 import { displayPath } from '../system/paths.ts';
@@ -44,14 +45,14 @@ export async function takeOver(folder: string, name: string): Promise<Takeover> 
 /** Briefs the lead, and drafts the contracts with which its edits are checked. Can be repeated. */
 export async function briefTakeover(task: TaskRecord, draftFolder?: string): Promise<Takeover> {
   const history = loadHistory(task.ref);
-  const { founder, plan, work } = await takeoverOf(history);
+  const { firstRun, plan, work } = await takeoverOf(history);
   const { runs, used } = taskStatusOf(history);
   const { title, scope, outOfScope, checks } = plan.contract;
 
-  const types = checks.length === 0 ? (['testing'] as const) : (['testing', 'validation'] as const);
-  const drafts = types.map((type) =>
-    draft(plan, history.runs, type, bodyOf(type, plan.contract, work), draftFolder ?? folderFor(plan)),
-  );
+  const folder = draftFolder ?? folderFor(plan);
+  const testing = renderTemplate('follow-ups/testing.md', { goal: goalOf(plan.contract), endOfGoal: END_OF_GOAL });
+  const drafts = [draft(plan, history.runs, 'testing', testing, folder)];
+  if (checks.length > 0) drafts.push(draft(plan, history.runs, 'validation', validationBody(work), folder));
   const attempts = runs.map(describeAttempt);
   const runsLeft = TAKEOVER_ATTEMPTS - used.takeover;
 
@@ -66,45 +67,22 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
     drafts: fenced(drafts.map((file) => `agentctl dispatch ${shellWord(displayPath(file))} --wait`).join('\n'), 'sh'),
   });
 
-  const { phaseId, taskId, workspace } = founder;
-  return {
-    phaseId,
-    taskId,
-    title,
-    workspace,
-    scope,
-    outOfScope,
-    checks,
-    attempts,
-    runsLeft,
-    drafts,
-    brief: redact(brief, work),
-  };
+  const { phaseId, taskId, workspace } = firstRun;
+  const facts = { phaseId, taskId, title, workspace, scope, outOfScope, checks, attempts, runsLeft, drafts };
+  return { ...facts, brief: redact(brief, work) };
 }
 
 /** The first plan and the work of a task that is in takeover. Refuses any other. */
-export async function takeoverOf(history: TaskHistory): Promise<{ founder: RunRecord; plan: RunPlan; work: TaskWork }> {
+export async function takeoverOf(history: TaskHistory) {
   refuseIfClosedOrHalted(history);
-  const founder = definingRun(history);
-  if (founder === undefined || taskStatusOf(history).state !== 'takeover') throw notInTakeover(history);
+  const firstRun = definingRun(history);
+  if (firstRun === undefined || taskStatusOf(history).state !== 'takeover') throw notInTakeover(history);
 
-  return { founder, plan: loadPlan(founder.id), work: await currentWork(founder, history) };
-}
-
-function bodyOf(type: 'testing' | 'validation', contract: Contract, work: TaskWork): string {
-  return type === 'validation'
-    ? validationBody(work)
-    : renderTemplate('follow-ups/testing.md', { goal: goalOf(contract), endOfGoal: END_OF_GOAL });
+  return { firstRun, plan: loadPlan(firstRun.id), work: await currentWork(firstRun, history) };
 }
 
 /** A draft that is still waiting to be dispatched is kept, with whatever the lead has made of it. */
-function draft(
-  plan: RunPlan,
-  runs: RunRecord[],
-  taskType: FollowUpFields['taskType'],
-  body: string,
-  folder: string,
-): string {
+function draft(plan: RunPlan, runs: RunRecord[], taskType: TaskType, body: string, folder: string): string {
   const used = new Set(runs.map(({ dispatchId }) => dispatchId));
   let number = 1;
   while (used.has(`${taskType}-${number}`)) number += 1;
@@ -127,17 +105,8 @@ function describeScope({ scope, outOfScope, checks }: Contract): string {
   ].join('\n');
 }
 
-export function describeForBrief({
-  runId,
-  taskType,
-  purpose,
-  attempt,
-  status,
-  errorCode,
-  reason,
-  summary,
-  modifiedFiles,
-}: Attempt): string {
+export function describeForBrief(described: Attempt): string {
+  const { runId, taskType, purpose, attempt, status, errorCode, reason, summary, modifiedFiles } = described;
   return [
     `${purpose === 'work' ? taskType : purpose} ${attempt}, run ${runId}: ${[status, errorCode].filter(Boolean).join(' ')}`,
     ...(reason === null ? [] : [`  why:     ${reason}`]),
@@ -147,6 +116,6 @@ export function describeForBrief({
 }
 
 function describeViolations({ violations }: TaskWork, runs: RunRecord[]): string {
-  const files = oneLine(listSome(violations.map((violation) => violation.path)), 1000);
+  const files = oneLine(listSome(pathsOf(violations)), 1000);
   return `Violations still stand against ${files}. Nothing passes until they are gone: \`agentctl undo ${runs.at(-1)?.id} --violations\`.`;
 }

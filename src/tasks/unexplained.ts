@@ -1,9 +1,8 @@
 import type { TaskHistory } from '../attempts/task-state.ts';
 import type { OpenViolation } from '../job/job.ts';
 import type { Observations } from '../job/observations.ts';
-import { earlierWorkOf } from '../runs/earlier-work.ts';
-import { observationsOf } from '../runs/plan.ts';
-import { type Change, type FileState, isSameState, pathsOf } from '../snapshot/snapshot.ts';
+import { earlierWorkOf, withObservations } from '../runs/earlier-work.ts';
+import { type Change, isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { refusal } from '../system/errors.ts';
 import { listSome, shellWord } from '../system/text.ts';
 import { namedByWorker } from '../verdict/claims.ts';
@@ -14,15 +13,13 @@ const MOST_IN_COMMAND = 10;
 /** Throws unless each open violation is known to be a worker's doing, since the next worker is told to put them all back. */
 export async function refuseUnexplainedChanges(history: TaskHistory, workspace: string): Promise<void> {
   const runs = history.runs.filter((run) => run.workspace === workspace && run.finishedAt !== null);
-  const past = runs.map((run) => ({ run, observations: observationsOf(run.id) }));
+  const past = runs.map(withObservations);
   const last = past.findLast(({ observations }) => observations.snapshots.last !== undefined)?.run;
   if (last === undefined || earlierWorkOf(history, workspace).violations.length === 0) return;
 
   const { violations, snapshot } = await currentWork(last, history);
   const explained = past.flatMap(({ observations }) => explainedChanges(observations, workspace));
-  const files = pathsOf(
-    violations.filter((violation) => !isExplained(violation, snapshot.files.get(violation.path) ?? null, explained)),
-  );
+  const files = pathsOf(violations.filter((violation) => !isExplained(violation, snapshot, explained)));
   if (files.length === 0) return;
 
   // `--violations` would bring back a merge's files without the merge.
@@ -43,8 +40,8 @@ function explainedChanges(observations: Observations, workspace: string): Change
 }
 
 /** Whether the explained changes, oldest first, lead from the file as it was to the file as it is, with no gap. */
-function isExplained({ path: file, original }: OpenViolation, now: FileState | null, explained: Change[]): boolean {
-  let state = now;
+function isExplained({ path: file, original }: OpenViolation, now: Snapshot, explained: Change[]): boolean {
+  let state = now.files.get(file) ?? null;
   for (const { before, after } of explained.filter((change) => change.path === file).reverse()) {
     if (!isSameState(after, state)) return false;
     if (isSameState(before, original)) return true;

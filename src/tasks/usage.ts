@@ -1,8 +1,9 @@
 import { fullTaskName } from '../attempts/history.ts';
 import { type RunUsage, usageSince } from '../ledger/run-search.ts';
-import { allRuns, isLive, runsOfProject } from '../ledger/runs.ts';
+import { allRuns, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
+import { groupBy } from '../system/collections.ts';
 import { type Spending, spendingOf } from './spending.ts';
 
 export interface UsageRequest {
@@ -24,13 +25,11 @@ export async function totalUsage(folder: string, { since = '', allProjects }: Us
   const known = allProjects ? allRuns() : runsOfProject(projectOf(folder).key).reverse();
   const runs = known.filter((run) => !isLive(run) && dayOf(run) >= since);
 
+  const taskOf = (run: RunRecord) => ({ task: fullTaskName(run), title: run.title });
+
   return {
     total: spendingOf(runs),
-    byTask: grouped(
-      runs,
-      (run) => ({ task: fullTaskName(run), title: run.title }),
-      (run) => run.taskRef,
-    ),
+    byTask: grouped(runs, taskOf, (run) => run.taskRef),
     byWorker: grouped(runs, ({ worker }) => ({ worker })),
     byDay: grouped(runs, (run) => ({ day: dayOf(run) })),
   };
@@ -67,15 +66,9 @@ function grouped<Run extends RunUsage, Label>(
   labelOf: (first: Run) => Label,
   keyOf: (run: Run) => unknown = (run) => JSON.stringify(labelOf(run)),
 ): (Spending & Label)[] {
-  const groups = new Map<unknown, { label: Label; members: Run[] }>();
-
-  for (const run of runs) {
-    const key = keyOf(run);
-    const group = groups.get(key) ?? { label: labelOf(run), members: [] };
-    group.members.push(run);
-    groups.set(key, group);
-  }
-  return [...groups.values()].map(({ label, members }) => ({ ...label, ...spendingOf(members) }));
+  return [...groupBy(runs, keyOf).values()].flatMap((group) =>
+    group[0] ? { ...labelOf(group[0]), ...spendingOf(group) } : [],
+  );
 }
 
 function dayOf({ startedAt, createdAt }: RunUsage): string {

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
-import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
-import { isReportTask } from '../contract/contract.ts';
+import { isWorkspaceRun, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import { artifactBeside } from '../evidence/artifacts.ts';
 import { readUnverifiedResult } from '../evidence/verification.ts';
 import { tryGit } from '../git/git.ts';
@@ -10,6 +9,7 @@ import { requireWorkingGit } from '../git/repository.ts';
 import { findRunById, isLive, type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { changesSinceRun } from '../runs/staleness.ts';
 import { isSameState, pathsOf } from '../snapshot/snapshot.ts';
+import { groupBy } from '../system/collections.ts';
 import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { isFolder } from '../system/paths.ts';
@@ -25,7 +25,7 @@ export interface TaskProblem {
 }
 
 /** A result whose hashes have been checked. */
-interface Verification {
+interface VerifiedResult {
   runId: string | null;
   contract: string;
 }
@@ -34,10 +34,10 @@ export const NOTHING_VERIFIED = 'Nothing was verified: this project has no seale
 
 /** What `--strict` adds to the hashes. A run that was `named` must be deliverable even if it is not its task's latest. */
 export async function findTaskProblems(
-  verifications: Verification[],
-  { live = [], named }: { live?: RunRecord[]; named?: Verification | undefined },
+  verifications: VerifiedResult[],
+  { live = [], named }: { live?: RunRecord[]; named?: VerifiedResult | undefined },
 ): Promise<TaskProblem[]> {
-  const isLocal = (verification: Verification) => runOf(verification) !== undefined;
+  const isLocal = (verification: VerifiedResult) => runOf(verification) !== undefined;
   const runs = [...verifications.flatMap((verification) => runOf(verification) ?? []), ...live];
 
   const problems: TaskProblem[] = [];
@@ -48,7 +48,7 @@ export async function findTaskProblems(
   return problems;
 }
 
-export function strictError(verifications: Verification[], problems: TaskProblem[]): AgentctlError | undefined {
+export function strictError(verifications: VerifiedResult[], problems: TaskProblem[]): AgentctlError | undefined {
   const first = problems.find(({ code }) => code === 'NOT_DELIVERABLE') ?? problems[0];
   if (first !== undefined) {
     const messages = problems.map(({ task, message }) => `${task}: ${message}`);
@@ -65,7 +65,7 @@ export function strictError(verifications: Verification[], problems: TaskProblem
 }
 
 /** The ledger's record says nothing of a copy of the result in another checkout. */
-function runOf({ runId, contract }: Verification): RunRecord | undefined {
+function runOf({ runId, contract }: VerifiedResult): RunRecord | undefined {
   const run = runId === null ? undefined : findRunById(runId);
   return run?.contractPath === contract ? run : undefined;
 }
@@ -75,7 +75,7 @@ async function problemsOfTask(history: TaskHistory, named: RunRecord | undefined
   if (state === 'closed' && named === undefined) return [];
 
   // A successful review does not make up for failed work before it.
-  const work = history.runs.findLast(({ taskType }) => !isReportTask(taskType));
+  const work = history.runs.findLast(isWorkspaceRun);
   const accepted = history.runs.find(({ id }) => state === 'accepted' && id === history.decisions.at(-1)?.runId);
   const latest = accepted ?? history.runs.at(-1);
   const problem = (run: RunRecord, code: TaskProblem['code'], message: string) => [
@@ -96,7 +96,7 @@ async function problemsOfTask(history: TaskHistory, named: RunRecord | undefined
 async function changesToWorkspace(run: RunRecord): Promise<string | null> {
   const changes = isFolder(run.workspace) ? await changesSinceRun(run) : undefined;
   if (changes === undefined) return 'cannot be compared with its workspace, since that or its snapshot is gone.';
-  return describeChanges(changes.files, lineEndingsNote(changes.lineEndingsOnly));
+  return describeChanges(changes.files, changes.lineEndingsOnly);
 }
 
 /** Work goes on after an acceptance. So only the task's own files count, and later runs may have changed those too. */
@@ -110,24 +110,22 @@ async function changesToAcceptedWork(run: RunRecord, history: TaskHistory): Prom
   if (changed.length === 0) return null;
 
   const { snapshot: now } = await currentWork(run, history);
-  const lastPassed = runsInWorkspace(run.workspace, run.sequence).findLast(
-    (other) => other.deliverable && !isReportTask(other.taskType),
-  );
+  const later = runsInWorkspace(run.workspace, run.sequence);
+  const lastPassed = later.findLast((other) => other.deliverable && isWorkspaceRun(other));
   const left = lastPassed && lastSnapshotOf(lastPassed);
   const unchecked = changed.filter((file) => !isSameState(left?.files.get(file), now.files.get(file)));
-  return describeChanges(
-    unchecked,
-    lineEndingsNote(changes.lineEndingsOnly.filter((file) => unchecked.includes(file))),
-  );
+  const lineEndingsOnly = changes.lineEndingsOnly.filter((file) => unchecked.includes(file));
+  return describeChanges(unchecked, lineEndingsOnly);
 }
 
-function describeChanges(files: string[], note: string): string | null {
+function describeChanges(files: string[], lineEndingsOnly: string[]): string | null {
+  const note = lineEndingsNote(lineEndingsOnly);
   return files.length === 0 ? null : `is not current, for these have changed since: ${listSome(files)}.${note}`;
 }
 
 type CopiedResult = ReturnType<typeof readCopy>;
 
-function readCopy({ contract, runId }: Verification) {
+function readCopy({ contract, runId }: VerifiedResult) {
   const fields = readUnverifiedResult(contract);
   const text = (name: string) => oneLine(String(fields.get(name)));
   return {
@@ -136,15 +134,15 @@ function readCopy({ contract, runId }: Verification) {
     task: `${text('phaseId')}/${text('taskId')}`,
     finishedAt: text('finishedAt'),
     deliverable: fields.get('deliverable') === true,
-    isReading: ['research', 'review'].includes(text('taskType')),
+    isReport: ['research', 'review'].includes(text('taskType')),
     hasPatch: typeof fields.get('patchHash') === 'string',
   };
 }
 
 /** Of each task, the results in the order in which they ended. */
-function resultsByTask(verifications: Verification[]): CopiedResult[][] {
+function resultsByTask(verifications: VerifiedResult[]): CopiedResult[][] {
   const results = verifications.map(readCopy).sort((one, other) => one.finishedAt.localeCompare(other.finishedAt));
-  return [...new Set(results.map(({ task }) => task))].map((name) => results.filter(({ task }) => task === name));
+  return [...groupBy(results, ({ task }) => task).values()];
 }
 
 /** Without the run's snapshots, all that can be seen is whether the task's last patch is still in the files. */
@@ -153,9 +151,8 @@ async function problemsOfCopy(results: CopiedResult[]): Promise<TaskProblem[]> {
     { task, runId, code, message: `run ${oneLine(runId ?? 'unknown')} ${message}` },
   ];
 
-  const failed = [results.at(-1), results.findLast(({ isReading }) => !isReading)].find(
-    (result) => result?.deliverable === false,
-  );
+  const decisive = [results.at(-1), results.findLast(({ isReport }) => !isReport)];
+  const failed = decisive.find((result) => result?.deliverable === false);
   if (failed !== undefined) return problem(failed, 'NOT_DELIVERABLE', 'is not deliverable.');
 
   const patched = results.findLast(({ hasPatch }) => hasPatch);

@@ -16,7 +16,7 @@ import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/ru
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
 import { areContractAndResultGone, contractNamedBy, findRun, followMove, latestRunOf } from '../runs/find.ts';
-import { checkSealedFiles, sealedPathOf } from '../runs/sealed.ts';
+import { checkSealedContract, checkSealedFiles } from '../runs/sealed.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { findTaskProblems, strictError, type TaskProblem } from './verify-strictly.ts';
@@ -105,18 +105,12 @@ async function verifyNamed(name: string): Promise<Verification> {
   if (run !== undefined) return verifyRun(await recoverIfAbandoned(run));
   if (hasFile(contract, 'result') || hasFile(contract, 'checksums')) return verifyElsewhere(contract);
 
-  throw usageError(
-    'RUN_NOT_FOUND',
-    `There is no sealed result for ${name}.`,
-    'Check the path, or dispatch the contract first.',
-  );
+  const hint = 'Check the path, or dispatch the contract first.';
+  throw usageError('RUN_NOT_FOUND', `There is no sealed result for ${name}.`, hint);
 }
 
 function verifyRun(run: RunRecord): Verification {
-  const files = [
-    ...checkSealedFiles(run),
-    checkFile('contract', sealedPathOf(run, run.contractPath), run.contractHash),
-  ];
+  const files = [...checkSealedFiles(run), checkSealedContract(run)];
   const notes = run.sealedIn === 'home' ? ["This run's files are kept in the home, not beside its contract."] : [];
   return conclude({ runId: run.id, contract: run.contractPath, source: 'ledger', files, notes });
 }

@@ -5,16 +5,13 @@ import type { EarlierWork } from '../job/job.ts';
 import { compareSnapshots } from '../snapshot/compare.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
 import { readablePatch } from '../snapshot/patch.ts';
-import { type Change, type FileState, isIgnored, isSameState, type Snapshot } from '../snapshot/snapshot.ts';
+import { type Change, type FileState, isIgnored, isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { unique } from '../system/collections.ts';
 import { usageError } from '../system/errors.ts';
 import { pathRules, type RuleContext } from './path-rules.ts';
 
 /** Sorts the differences between two snapshots into those that count and those that only merit a warning. */
-export function classifyChanges(
-  first: Snapshot,
-  second: Snapshot,
-  context: RuleContext,
-): { judged: Change[]; ignored: Change[]; newContracts: Change[] } {
+export function classifyChanges(first: Snapshot, second: Snapshot, context: RuleContext) {
   const rules = pathRules(context, [first, second]);
 
   const isNewContract = (change: Change) => change.before === null && isContractPath(change.path);
@@ -41,12 +38,8 @@ export function workChanges(first: Snapshot, second: Snapshot, context: RuleCont
  * The task's whole diff, from its first snapshot to `now`: what its runs touched, and what a person edited within its
  * first scope. What other tasks and checks did is left out. `latest` are the changes of a run not yet in the timeline.
  */
-export function taskChanges(
-  { origin, timeline }: EarlierWork,
-  latest: Change[],
-  now: Snapshot,
-  context: RuleContext,
-): Change[] {
+export function taskChanges(earlier: EarlierWork, latest: Change[], now: Snapshot, context: RuleContext): Change[] {
+  const { origin, timeline } = earlier;
   if (origin === null) return latest;
 
   const touched = new Set<string>();
@@ -58,22 +51,19 @@ export function taskChanges(
 
   const first = loadSnapshot(origin.snapshot);
   const scope = compileScope(origin);
-  const differing = workChanges(first, now, context).map(({ path }) => path);
+  const differing = pathsOf(workChanges(first, now, context));
 
-  return [...new Set([...touched, ...differing.filter(scope.allows)])].sort().flatMap((path) => {
-    const before = (leftByOthers.has(path) ? leftByOthers.get(path) : first.files.get(path)) ?? null;
-    const after = now.files.get(path) ?? null;
-    return isSameState(before, after) ? [] : { path, before, after };
-  });
+  return unique([...touched, ...differing.filter(scope.allows)])
+    .sort()
+    .flatMap((path) => {
+      const before = (leftByOthers.has(path) ? leftByOthers.get(path) : first.files.get(path)) ?? null;
+      const after = now.files.get(path) ?? null;
+      return isSameState(before, after) ? [] : { path, before, after };
+    });
 }
 
 /** Whatever differs from the task's first snapshot, whoever changed it. */
-export function changesSinceOrigin(
-  { origin }: EarlierWork,
-  latest: Change[],
-  now: Snapshot,
-  context: RuleContext,
-): Change[] {
+export function changesSinceOrigin({ origin }: EarlierWork, latest: Change[], now: Snapshot, context: RuleContext) {
   return origin === null ? latest : workChanges(loadSnapshot(origin.snapshot), now, context);
 }
 
@@ -89,9 +79,6 @@ export async function resolveDiffBase(workspace: string, revision: string): Prom
   const commit = await resolveCommit(workspace, revision);
   if (commit !== null) return commit;
 
-  throw usageError(
-    'DIFF_BASE_UNKNOWN',
-    `\`diff_base: ${revision}\` names no commit in ${workspace}.`,
-    'Correct it and dispatch again.',
-  );
+  const hint = 'Correct it and dispatch again.';
+  throw usageError('DIFF_BASE_UNKNOWN', `\`diff_base: ${revision}\` names no commit in ${workspace}.`, hint);
 }

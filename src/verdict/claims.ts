@@ -2,13 +2,14 @@ import path from 'node:path';
 import type { CheckOutcome } from '../checks/run-check.ts';
 import { addTestCounts, failedTests } from '../checks/test-counts.ts';
 import type { Observations } from '../job/observations.ts';
-import type { Change } from '../snapshot/snapshot.ts';
+import { type Change, pathsOf } from '../snapshot/snapshot.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import { relativePath } from '../system/paths.ts';
-import { listSome, oneLine, plural } from '../system/text.ts';
+import { listSome, plural } from '../system/text.ts';
 import type { Answer, ClaimedCommand } from '../workers/answer/answer.ts';
 import { WrittenFiles } from '../workers/written-files.ts';
+import { describeFailedCheck } from './verdict.ts';
 
 /** Where what the worker said differs from what agentctl saw. */
 export function findDiscrepancies(observations: Observations, workspace: string): Warning[] {
@@ -18,12 +19,12 @@ export function findDiscrepancies(observations: Observations, workspace: string)
   const checks = observations.checks.filter(({ failure }) => failure?.code !== 'CHECK_SETUP');
   const aboutChecks = [...commandClaims(answer, checks), ...testClaims(answer, checks)];
   const failed = checks.find(({ failure }) => failure !== null);
-  const isUnaccounted = aboutChecks.length === 0 && observations.answer?.mismatch === null && answer.status === 'done';
+  const claimsOnlyDone = aboutChecks.length === 0 && observations.answer?.mismatch === null && answer.status === 'done';
 
   return [
     ...aboutChecks,
     ...warningsFrom({
-      FALSE_DONE_CLAIM: isUnaccounted && failed && `Claimed to be done, but ${describe(failed)}.`,
+      FALSE_DONE_CLAIM: claimsOnlyDone && failed && `Claimed to be done, but ${describeFailedCheck(failed)}.`,
     }),
     ...(observations.snapshots.after === undefined ? [] : fileClaims(answer, observations, workspace)),
   ];
@@ -34,7 +35,9 @@ function commandClaims({ commands }: Answer, checks: CheckOutcome[]): Warning[] 
     // A worker may well have seen a command fail before it made it pass.
     const claim = commands.findLast((command) => isSameCommand(command, check));
     const isFalse = claim?.exitCode === 0 && check.failure !== null;
-    return warningsFrom({ FALSE_COMMAND_CLAIM: isFalse && `Claimed that it passed, but ${describe(check)}.` });
+    return warningsFrom({
+      FALSE_COMMAND_CLAIM: isFalse && `Claimed that it passed, but ${describeFailedCheck(check)}.`,
+    });
   });
 }
 
@@ -49,7 +52,7 @@ function testClaims({ tests: claimed }: Answer, checks: CheckOutcome[]): Warning
     return [{ code: 'FALSE_TEST_CLAIM', message: `${claim}, but ${failedTests(observed)} of ${observed.run} failed.` }];
   }
   return warningsFrom({
-    FALSE_TEST_CLAIM: observed === null && failed && `${claim}, but ${describe(failed)}.`,
+    FALSE_TEST_CLAIM: observed === null && failed && `${claim}, but ${describeFailedCheck(failed)}.`,
     TEST_COUNT_DIFFERS:
       observed !== null && observed.run < claimed.run && `${claim}, but the checks ran only ${observed.run}.`,
   });
@@ -61,15 +64,12 @@ function claimedPaths(files: string[], workspace: string): string[] {
 }
 
 /** A claim may name a folder for everything below it. */
-function fileClaims(
-  { modifiedFiles }: Answer,
-  { changes, ignoredFiles, taskFiles }: Observations,
-  workspace: string,
-): Warning[] {
+function fileClaims({ modifiedFiles }: Answer, observations: Observations, workspace: string): Warning[] {
   if (modifiedFiles === null) return [];
 
+  const { changes, ignoredFiles, taskFiles } = observations;
   const claims = new Set(claimedPaths(modifiedFiles, workspace));
-  const changed = changes.map((change) => change.path);
+  const changed = pathsOf(changes);
   const withFolders = (file: string) => [file, ...foldersAbove(file)];
   const real = new Set([...changed, ...ignoredFiles, ...taskFiles].flatMap(withFolders));
 
@@ -84,10 +84,6 @@ function fileClaims(
 function isSameCommand(claim: ClaimedCommand, check: CheckOutcome): boolean {
   const words = (command: string) => command.trim().split(/\s+/).join(' ');
   return words(claim.command) === words(check.command);
-}
-
-function describe({ command, failure }: CheckOutcome): string {
-  return `\`${oneLine(command, 120)}\` ${failure?.reason}`;
 }
 
 /**

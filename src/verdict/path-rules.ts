@@ -31,9 +31,8 @@ export function pathRules({ plan, sealedFiles }: RuleContext, snapshots: readonl
 
   const isArtifact = (file: string): boolean => {
     const contract = contractOfArtifact(file);
-    return (
-      contract !== undefined && (snapshots.some(({ files }) => files.has(contract)) || sealedHashes(file).length > 0)
-    );
+    if (contract === undefined) return false;
+    return snapshots.some(({ files }) => files.has(contract)) || sealedHashes(file).length > 0;
   };
   const isProtected = (file: string) =>
     isEnvFile(file) || file === runningContract || isListed(file) || isArtifact(file);

@@ -11,6 +11,7 @@ import {
   type Snapshot,
 } from '../snapshot/snapshot.ts';
 import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
+import { unique } from '../system/collections.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 
@@ -78,7 +79,9 @@ export function lostWorkWarning(
   const stillStaged = new Set(is?.staged.map(([path]) => path));
   const unstaged = hasCommitted ? [] : was.staged.map(([path]) => path).filter((path) => !stillStaged.has(path));
 
-  const lost = [...new Set([...pathsOf(wiped), ...unstaged])].filter((path) => !ownWork.has(path)).sort();
+  const lost = unique([...pathsOf(wiped), ...unstaged])
+    .filter((path) => !ownWork.has(path))
+    .sort();
   return warningsFrom({
     UNCOMMITTED_WORK_LOST:
       lost.length > 0 &&

@@ -1,7 +1,9 @@
+import type { CheckOutcome } from '../checks/run-check.ts';
 import { type Contract, isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts';
 import type { WorkerError } from '../evidence/result.ts';
 import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../evidence/status.ts';
 import type { Observations, RedProof } from '../job/observations.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, oneLine } from '../system/text.ts';
@@ -60,11 +62,8 @@ export function hasAlreadyFailed(observations: Observations, type: TaskType): bo
 
 /** Only work that has passed is worth the proof that its tests can fail. */
 export function needsRedProof(observations: Observations, { expectRed, taskType }: Contract): boolean {
-  return (
-    expectRed &&
-    !isReportTask(taskType) &&
-    (firstFailure(observations, taskType)?.code ?? 'SCHEMA_MISMATCH') === 'SCHEMA_MISMATCH'
-  );
+  const code = firstFailure(observations, taskType)?.code;
+  return expectRed && !isReportTask(taskType) && (code === undefined || code === 'SCHEMA_MISMATCH');
 }
 
 /** Null when no proof was attempted. */
@@ -101,7 +100,7 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
     WORKSPACE_CHANGED:
       isReportTask(type) &&
       changes.length > 0 &&
-      `The workspace changed while its mirror was being read: ${listSome(changes.map(({ path }) => path))}. ` +
+      `The workspace changed while its mirror was being read: ${listSome(pathsOf(changes))}. ` +
         `The report is kept, but may be out of date.${lineEndingsNote(observations.lineEndingsOnly)}`,
     SCOPE_VIOLATION: violations.length > 0 && describeViolations(observations),
     STATE_INVALID: observations.stateBreach,
@@ -115,15 +114,12 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
 }
 
 function failedChecks({ checks }: Observations, code: 'CHECK_SETUP' | 'CHECK_FAILED'): string {
-  return checks
-    .flatMap(({ command, failure }) =>
-      failure?.code === code ? `\`${oneLine(command, 120)}\` ${failure.reason}.` : [],
-    )
-    .join(' ');
+  const failed = checks.filter(({ failure }) => failure?.code === code);
+  return failed.map((check) => `${describeFailedCheck(check)}.`).join(' ');
 }
 
 function describeViolations({ violations, changes, lineEndingsOnly }: Observations): string {
-  const changedNow = new Set(changes.map(({ path }) => path));
+  const changedNow = new Set(pathsOf(changes));
   const named = violations.map(
     ({ path, rule }) => `${path} (${rule}${changedNow.has(path) ? '' : ', not undone since'})`,
   );
@@ -143,4 +139,8 @@ function usesAttempt(error: WorkerError | null, changedFiles: boolean): boolean 
 /** A malformed answer costs nothing where agentctl has its own evidence, or where the whole report was salvaged. */
 function isDeliverableWithoutAnswer({ answer, checks }: Observations, type: TaskType): boolean {
   return isReportTask(type) ? answer?.reportIsWhole === true : checks.length > 0;
+}
+
+export function describeFailedCheck({ command, failure }: CheckOutcome): string {
+  return `\`${oneLine(command, 120)}\` ${failure?.reason}`;
 }

@@ -1,10 +1,10 @@
 import { CONFIG_FILE } from '../config/config.ts';
+import type { Contract } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import type { Job, OpenViolation } from '../job/job.ts';
-import type { RunPlan } from '../job/plan.ts';
 import { coverageMatcher } from '../snapshot/compare.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
-import { absolutePathIn, type Change, isSameState, type Snapshot } from '../snapshot/snapshot.ts';
+import { absolutePathIn, type Change, isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
 import { workChanges } from './changes.ts';
 import { pathRules, type RuleContext, type RuleFinder } from './path-rules.ts';
@@ -18,14 +18,12 @@ export function findViolations(
 ): OpenViolation[] {
   const inherited = stillOpen(earlier, snapshots.before);
   // Putting such a file back means touching it, which must not be a violation in turn.
-  const inheritedPaths = new Set(inherited.map(({ path }) => path));
+  const inheritedPaths = new Set(pathsOf(inherited));
 
   const added = violationsAmong(changes, (path) => (inheritedPaths.has(path) ? null : ruleBrokenBy(path)));
   const touched = new Map(changes.map(({ path, after }) => [path, { left: after }]));
-  return [
-    ...stillOpen(inherited, snapshots.after).map((violation) => ({ ...violation, ...touched.get(violation.path) })),
-    ...added,
-  ];
+  const remaining = stillOpen(inherited, snapshots.after);
+  return [...remaining.map((violation) => ({ ...violation, ...touched.get(violation.path) })), ...added];
 }
 
 /** Those whose file is not back as it was. */
@@ -52,7 +50,7 @@ export function leadEditsIn(now: Snapshot, context: RuleContext & Pick<Job, 'ear
 
   const last = loadSnapshot(earlierWork.lastSeen.snapshot);
   const leftByRuns = new Map(earlierWork.lastSeen.changesSince.map(({ path, after }) => [path, after]));
-  const forbidden = new Set(earlierWork.violations.map(({ path }) => path));
+  const forbidden = new Set(pathsOf(earlierWork.violations));
   const isLeadsOwn = pathMatcher([CONFIG_FILE, plan.config.contractsDir].filter((entry) => entry !== '.'));
 
   const edits = workChanges(last, now, context)
@@ -62,15 +60,9 @@ export function leadEditsIn(now: Snapshot, context: RuleContext & Pick<Job, 'ear
     // A file with an open violation is judged by whether it is back as it was, whoever touches it.
     .filter(({ path, before, after }) => !isSameState(before, after) && !forbidden.has(path) && !isLeadsOwn(path));
 
-  const asLead: RunPlan = {
-    ...plan,
-    purpose: 'lead',
-    contract: { ...plan.contract, ...plan.takeover, taskType: 'implementation' },
-  };
-  return {
-    edits,
-    violations: violationsAmong(edits, pathRules({ ...context, plan: asLead }, [last, now]).ruleBrokenBy),
-  };
+  const contract: Contract = { ...plan.contract, ...plan.takeover, taskType: 'implementation' };
+  const { ruleBrokenBy } = pathRules({ ...context, plan: { ...plan, purpose: 'lead', contract } }, [last, now]);
+  return { edits, violations: violationsAmong(edits, ruleBrokenBy) };
 }
 
 function violationsAmong(changes: readonly Change[], ruleBrokenBy: RuleFinder): OpenViolation[] {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { weakeningsIn } from '../checks/weakening.ts';
+import type { Check } from '../contract/contract.ts';
 import { TESTS_WEAKENED } from '../evidence/status.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { readObject } from '../snapshot/objects.ts';
@@ -18,11 +19,9 @@ export async function weakenedTestsWarning(changes: Change[], origin: Snapshot, 
   const isEvidence = testOrCheckScriptMatcher(plan);
 
   // A test that has only moved to another test file's place is whole.
-  const moved = (side: 'before' | 'after', other: 'before' | 'after') =>
-    new Set(
-      changes.filter((change) => change[other] === null && isTestFile(change.path)).map((change) => change[side]?.hash),
-    );
-  const [left, arrived] = [moved('before', 'after'), moved('after', 'before')];
+  const tests = changes.filter((change) => isTestFile(change.path));
+  const left = new Set(tests.filter(({ after }) => after === null).map(({ before }) => before?.hash));
+  const arrived = new Set(tests.filter(({ before }) => before === null).map(({ after }) => after?.hash));
   const hasMoved = ({ before, after }: Change) =>
     (after === null && arrived.has(before?.hash)) || (before === null && left.has(after?.hash));
 
@@ -44,11 +43,8 @@ export function testOrCheckScriptMatcher(
   plan: Pick<RunPlan, 'config'> & { contract: Pick<RunPlan['contract'], 'checks'> },
 ): (file: string) => boolean {
   const isTestFile = testFileMatcher(plan);
-  const scripts = new Set(
-    plan.contract.checks.flatMap(({ command, cwd }) =>
-      scriptsRunBy(command).map((script) => path.posix.join(cwd, script)),
-    ),
-  );
+  const scriptsOf = ({ command, cwd }: Check) => scriptsRunBy(command).map((script) => path.posix.join(cwd, script));
+  const scripts = new Set(plan.contract.checks.flatMap(scriptsOf));
   return (file) => isTestFile(file) || scripts.has(file);
 }
 

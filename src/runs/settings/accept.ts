@@ -49,11 +49,8 @@ export async function acceptSettings(names: string[]): Promise<string[]> {
 
   const unknown = files.find((file) => !unaccepted.includes(file));
   if (unknown !== undefined) {
-    throw usageError(
-      'USAGE',
-      `${displayPath(unknown)} holds no change that waits to be accepted.`,
-      'List the files that do: agentctl settings list',
-    );
+    const hint = 'List the files that do: agentctl settings list';
+    throw usageError('USAGE', `${displayPath(unknown)} holds no change that waits to be accepted.`, hint);
   }
   for (const file of files) await acceptSetting(file);
   return files;

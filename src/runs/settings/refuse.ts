@@ -10,11 +10,8 @@ export function refuseEditedContract({ path, hash }: Contract): void {
   const runId = WorkerEdits.load().unacceptedEdit(path, { kind: 'hashed', hash })?.runId;
   if (runId === undefined) return;
 
-  throw refusal(
-    'SETTINGS_NOT_ACCEPTED',
-    `The contract ${displayPath(path)} was changed during run ${runId}, perhaps by its worker.`,
-    howToAccept(path),
-  );
+  const message = `The contract ${displayPath(path)} was changed during run ${runId}, perhaps by its worker.`;
+  throw refusal('SETTINGS_NOT_ACCEPTED', message, howToAccept(path));
 }
 
 /** Refuses a configuration that a run left invalid and somebody has corrected, since it may still hold the worker's settings. */

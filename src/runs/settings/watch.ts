@@ -104,11 +104,8 @@ async function valuesBeforeChanges(workspace: string, observations: Observations
   const changes = changesToSettings(observations);
   if (changes.length === 0 || observations.snapshots.before === undefined) return [];
 
-  const { repositories } = findSnapshot(observations.snapshots.before) ?? { repositories: [] };
-  await fetchObjects(
-    repositories,
-    changes.map((change) => ({ path: change.path, state: change.before })),
-  );
+  const states = changes.map((change) => ({ path: change.path, state: change.before }));
+  await fetchObjects(findSnapshot(observations.snapshots.before)?.repositories ?? [], states);
 
   const edits = WorkerEdits.load();
   const values: SettingsWatch['values'] = [];

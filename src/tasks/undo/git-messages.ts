@@ -31,7 +31,7 @@ export function describeChange(change: GitStateChange): string[] {
 /** What the run did to a repository that remains after the undo, which leaves it as `now`. */
 export function whatRemains(states: GitStates, limits: GitUndoLimits): Warning[] {
   const { original, left, now } = states;
-  const notices = warningsFrom({
+  const warnings = warningsFrom({
     HEAD_MOVED: headAdvice(states, now.operation !== null || original.operation !== null),
     GIT_OPERATION_CHANGED: operationAdvice(states, limits),
     BRANCH_CHANGED: branchAdvice(states),
@@ -39,7 +39,7 @@ export function whatRemains(states: GitStates, limits: GitUndoLimits): Warning[]
     GIT_CONFIG_CHANGED: settingAdvice(states),
   });
   const where = left.folder === '' ? '' : `In ${left.folder}: `;
-  return notices.map(({ code, message }) => ({ code, message: where + message }));
+  return warnings.map(({ code, message }) => ({ code, message: where + message }));
 }
 
 /** `git reset --soft` would move whichever branch is checked out, and git refuses it while there are conflicts. */
@@ -120,7 +120,6 @@ function settingAdvice({ original, left, now }: GitStates): string | undefined {
   const remaining = settingChanges({ before: original, after: now })
     .filter(({ path }) => byRun.has(path))
     .map(({ path, before }) => `.git/${path} (${before === null ? 'new' : `as it was: ${objectPath(before.hash)}`})`);
-  return remaining.length > 0
-    ? `These changed during the run, and were not put back: ${listSome(remaining)}.`
-    : undefined;
+  if (remaining.length === 0) return undefined;
+  return `These changed during the run, and were not put back: ${listSome(remaining)}.`;
 }

@@ -24,13 +24,8 @@ export interface UndoPlan extends Reversal {
 
 /** An undo is taken back by doing the opposite of all that it did. */
 export function planUndoOfUndo({ files, index, repositories }: Reversal): UndoPlan {
-  return {
-    files: files.map(reversed),
-    index: index.map(reversed),
-    repositories: repositories.map(reversed),
-    ifUntouched: [],
-    onlyPaths: null,
-  };
+  const opposite = { files: files.map(reversed), index: index.map(reversed), repositories: repositories.map(reversed) };
+  return { ...opposite, ifUntouched: [], onlyPaths: null };
 }
 
 /** Everything that the worker changed, and whatever else existed before the run and was rewritten or lost in it. */
@@ -45,33 +40,21 @@ export async function planUndo(run: RunRecord, violationsOnly: boolean): Promise
   const [original, left] = [ownRepository(before), ownRepository(last)];
   const heads = original && left && original.gitState === undefined ? { original, left } : undefined;
 
+  const common = { index, repositories, ifUntouched: [], onlyPaths: null, sources: before, heads };
+
   if (violationsOnly) {
     const files = violations.map(({ path, original, left }) => ({ path, before: left, after: original }));
     const paths = new Set(pathsOf(files));
-    return {
-      files: files.filter((change) => !isSameState(change.before, change.after)),
-      index: index.filter(({ path }) => paths.has(path)),
-      repositories,
-      ifUntouched: [],
-      onlyPaths: [...paths],
-      sources: before,
-      heads,
-    };
+    const due = files.filter((change) => !isSameState(change.before, change.after));
+    return { ...common, files: due, index: index.filter(({ path }) => paths.has(path)), onlyPaths: [...paths] };
   }
 
   const { isAgentctlFile } = pathRules(ruleContextOf(loadPlan(run.id)), [before, last]);
   const byWorker = new Set(pathsOf(changes).filter((path) => !isAgentctlFile(path) || !before.files.has(path)));
   const all = compareSnapshots(before, last).map(reversed);
 
-  return {
-    files: all.filter(({ path }) => byWorker.has(path)),
-    index,
-    repositories,
-    ifUntouched: all.filter(({ path, after }) => !byWorker.has(path) && after !== null),
-    onlyPaths: null,
-    sources: before,
-    heads,
-  };
+  const ifUntouched = all.filter(({ path, after }) => !byWorker.has(path) && after !== null);
+  return { ...common, files: all.filter(({ path }) => byWorker.has(path)), ifUntouched };
 }
 
 function gitStateChanges(from: Snapshot, to: Snapshot): GitStateChange[] {

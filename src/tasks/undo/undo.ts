@@ -27,7 +27,7 @@ import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { lastSnapshotOf } from '../current-work.ts';
 import { headAdvice } from './git-messages.ts';
-import { type GitUndo, planGitUndo } from './git-undo.ts';
+import { planGitUndo } from './git-undo.ts';
 import { planUndo, planUndoOfUndo, type UndoPlan } from './plan.ts';
 
 export interface UndoOptions {
@@ -138,11 +138,7 @@ async function findTarget(name: string, violationsOnly: boolean): Promise<{ run:
 }
 
 /** What is already as it should be needs nothing, so an undo that was cut short can simply be repeated. */
-async function planReversal(
-  intended: UndoPlan,
-  now: Snapshot,
-  name: string,
-): Promise<{ reversal: Reversal; lost: string[]; git: GitUndo }> {
+async function planReversal(intended: UndoPlan, now: Snapshot, name: string) {
   const current = (change: Change) => now.files.get(change.path) ?? null;
   const isDue = (change: Change) => !isSameState(current(change), change.after);
   const isUntouched = (change: Change) => isSameState(current(change), change.before);
@@ -153,12 +149,11 @@ async function planReversal(
   const index = intended.index.filter((change) => entryOf(change).join() !== change.after.join());
   const git = await planGitUndo(intended, now, { hasFiles: files.length > 0, index });
 
+  const indexConflicts = index.filter((change) => entryOf(change).join() !== change.before.join());
   const conflicts = new Set([
     ...pathsOf(due.filter((change) => !isUntouched(change))),
     ...obstaclesTo(now, files),
-    ...pathsOf(index.filter((change) => entryOf(change).join() !== change.before.join())).map(
-      (file) => `${file} (in the index)`,
-    ),
+    ...indexConflicts.map((change) => `${change.path} (in the index)`),
   ]);
   if (conflicts.size > 0) {
     const sinceRun = due.map((change) => ({ ...change, after: current(change) }));
@@ -170,11 +165,8 @@ async function planReversal(
   }
 
   for (const source of [now, intended.sources]) if (source !== undefined) await fetchContents(files, source);
-  return {
-    reversal: { files: files.filter(isRestorable), index, repositories: git.changes },
-    lost: pathsOf(files.filter((change) => !isRestorable(change))),
-    git,
-  };
+  const reversal: Reversal = { files: files.filter(isRestorable), index, repositories: git.changes };
+  return { reversal, lost: pathsOf(files.filter((change) => !isRestorable(change))), git };
 }
 
 /** An index entry loses its flags when it is restored, so those are set wherever the index has changed. */
