@@ -1,7 +1,12 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import type { Warning } from '../system/errors.ts';
-import { CleanCopy, ReadOnlyCopy } from './copies.ts';
+import { lstatIfPresent, walk } from '../snapshot/walk.ts';
+import { unique } from '../system/collections.ts';
+import { messageOf, type Warning, warningsFrom } from '../system/errors.ts';
+import { removeTree } from '../system/files.ts';
+import { listSome } from '../system/text.ts';
+import { copyDependencies, copyProjectFiles } from './provision.ts';
 
 /**
  * - `shared`: the user's own workspace.
@@ -49,7 +54,7 @@ export function openCheckout({ kind, folder, preferredFolder }: CheckoutSpec): C
   // `mkdirSync` gives undefined when the folder was there already.
   const isClaimed = preferredFolder !== undefined && fs.mkdirSync(preferredFolder, { recursive: true }) !== undefined;
   const root = isClaimed ? preferredFolder : folder;
-  return kind === 'clean' ? new CleanCopy(root) : new ReadOnlyCopy(root);
+  return kind === 'clean' ? cleanCopyAt(root) : readOnlyCopyAt(root);
 }
 
 function workspaceAt(root: string): Checkout {
@@ -62,4 +67,88 @@ function workspaceAt(root: string): Checkout {
     discardEdits: () => {},
     remove: () => [],
   };
+}
+
+function readOnlyCopyAt(root: string): Checkout {
+  let fillAgain = () => {};
+  let links: string[] = [];
+  let whenFilled = new Map<string, string>();
+
+  const editedFiles = () => {
+    const now = stampsIn(root);
+    return unique([...whenFilled.keys(), ...now.keys()]).filter((file) => whenFilled.get(file) !== now.get(file));
+  };
+
+  return {
+    ...copyAt(root),
+    fill(snapshot, isWanted = () => true) {
+      fillAgain = () => {
+        links = copyProjectFiles(snapshot, root, isWanted).droppedLinks;
+        whenFilled = stampsIn(root);
+      };
+      fillAgain();
+    },
+    warnings() {
+      const edits = editedFiles().sort();
+      return warningsFrom({
+        MIRROR_EDITS_DISCARDED:
+          edits.length > 0 && `The worker's edits in the mirror were discarded: ${listSome(edits)}.`,
+        MIRROR_LINKS_DROPPED:
+          links.length > 0 && `Links that lead out of the mirror were left out of it: ${listSome(links)}.`,
+      });
+    },
+    discardEdits() {
+      if (editedFiles().length > 0) fillAgain();
+    },
+  };
+}
+
+function cleanCopyAt(root: string): Checkout {
+  const copy = copyAt(root);
+  let fillAgain = () => {};
+
+  return {
+    ...copy,
+    fill(snapshot, isWanted = () => true) {
+      fillAgain = () => {
+        copyProjectFiles(snapshot, root, isWanted);
+        copyDependencies(snapshot, root, isWanted);
+      };
+      fillAgain();
+    },
+    // A Python package that is installed as editable would otherwise be imported from the workspace.
+    environment(inherited) {
+      const folders = [path.join(root, 'src'), root, inherited.PYTHONPATH].filter(Boolean);
+      return { ...copy.environment(), PYTHONPATH: folders.join(path.delimiter) };
+    },
+    warnings: () => [],
+    // Always afresh, since checks also write to caches, and a build tool could take their output for current.
+    discardEdits: () => fillAgain(),
+  };
+}
+
+/** What both kinds of copy have in common. */
+function copyAt(root: string) {
+  return {
+    root,
+    isWorkspace: false,
+    // A copy has no `.git`, and git must not find some repository above it.
+    environment: () => ({ GIT_CEILING_DIRECTORIES: path.dirname(root) }),
+    remove(): Warning[] {
+      try {
+        removeTree(root);
+        return [];
+      } catch (error) {
+        return [{ code: 'MIRROR_LEFT', message: `The mirror could not be removed: ${messageOf(error)}` }];
+      }
+    },
+  };
+}
+
+/** For each file, a text that changes whenever the file is written or replaced. */
+function stampsIn(root: string): Map<string, string> {
+  if (lstatIfPresent(root) === undefined) return new Map();
+
+  const { found } = walk({ workspace: root, skipsLongPaths: true });
+  return new Map(found.map(({ path: file, size, ctimeMs, ino }) => [file, `${size}:${ctimeMs}:${ino}`]));
 }

@@ -45,11 +45,9 @@ export async function removeIfNothingIsLost(
   const kept = (message: string) => ({ isGone: false, warnings: [{ code: 'WORKTREE_KEPT', message }] });
 
   const { edits, nested } = await sortUncommitted(worktree);
-  const isSafe =
-    edits.length + nested.length === 0 &&
-    (await operationUnderWay(root)) === null &&
-    ((await isAncestor(root, 'HEAD', `refs/heads/${branches.mergedInto}`)) ||
-      (await currentBranch(root)) === branches.on);
+  const isClean = edits.length + nested.length === 0 && (await operationUnderWay(root)) === null;
+  const isMerged = isClean && (await isAncestor(root, 'HEAD', `refs/heads/${branches.mergedInto}`));
+  const isSafe = isMerged || (isClean && (await currentBranch(root)) === branches.on);
   if (!isSafe) return kept(`${root} holds work for ${owner.label} that is not merged, and is kept.`);
 
   const repositories = await repositoriesWithOwnWork(worktree);

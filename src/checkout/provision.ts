@@ -19,11 +19,7 @@ export const WHOLE_TREE = { recursive: true, verbatimSymlinks: true, mode: fs.co
  * Replaces `root` with the wanted files of a snapshot, without ignored ones. Nothing in the copy shares storage with the
  * original or leads to it, so a link whose target is not copied is dropped.
  */
-export function copyProjectFiles(
-  snapshot: Snapshot,
-  root: string,
-  isWanted: (file: string) => boolean,
-): { droppedLinks: string[] } {
+export function copyProjectFiles(snapshot: Snapshot, root: string, isWanted: (file: string) => boolean) {
   removeTree(root);
   fs.mkdirSync(root, { recursive: true });
 
@@ -54,20 +50,16 @@ function copyLink(workspace: string, file: string, root: string, targets: Set<st
     return false;
 
   const relativeTarget = path.relative(path.dirname(path.join(workspace, file)), target) || '.';
-  return (
-    unlessGone(() => {
-      fs.symlinkSync(relativeTarget, toFsPath(path.join(root, file)));
-      return true;
-    }) ?? false
-  );
+  const isMade = unlessGone(() => {
+    fs.symlinkSync(relativeTarget, toFsPath(path.join(root, file)));
+    return true;
+  });
+  return isMade ?? false;
 }
 
 /** Adds what checks need beside the project's files: its ignored files and folders, without build output. */
-export function copyDependencies(
-  { workspace, files, lens }: Snapshot,
-  root: string,
-  isWanted: (file: string) => boolean,
-): void {
+export function copyDependencies(snapshot: Snapshot, root: string, isWanted: (file: string) => boolean): void {
+  const { workspace, files, lens } = snapshot;
   const ignored = [...files].filter(([, state]) => state.ignored).map(([file]) => file);
   const dependencies = lens.skippedFolders.filter((folder) => !BUILD_OUTPUT.test(path.basename(folder)));
 

@@ -83,7 +83,7 @@ export function writtenBy(
   writer: 'worker' | 'checks',
   root: string,
   run: Pick<WorktreeRun, 'workspace' | 'snapshots'>,
-): { changes: Change[]; newFolders: string[] } {
+) {
   const { before, after, last } = run.snapshots;
   const [first, second] = (writer === 'worker' ? [before, after] : [after, last]).map((id) => findSnapshot(id ?? ''));
   if (first === undefined || second === undefined) return { changes: [], newFolders: [] };

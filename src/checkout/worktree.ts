@@ -52,10 +52,7 @@ export function removeWorktree({ root, repository }: Worktree): Promise<void> {
  * Copies what the patterns match in the user's work tree and the worktree lacks, so tracked files stay as committed.
  * Returns the paths that it copied, and the patterns that matched nothing.
  */
-export async function copyInto(
-  { root, repository }: Worktree,
-  patterns: string[],
-): Promise<{ copied: string[]; unmatched: string[] }> {
+export async function copyInto({ root, repository }: Worktree, patterns: string[]) {
   const copied: string[] = [];
   const unmatched: string[] = [];
 

@@ -12,9 +12,7 @@ export async function currentBranch(tree: string): Promise<string | null> {
   return locate(tree).git && readBranch(tree);
 }
 
-export function tipOf(cwd: string, branch: string): Promise<string | null> {
-  return resolveRef(cwd, `refs/heads/${branch}`);
-}
+export const tipOf = (cwd: string, branch: string): Promise<string | null> => resolveRef(cwd, `refs/heads/${branch}`);
 
 export async function hasBranch(tree: string, branch: string): Promise<boolean> {
   return (await tipOf(tree, branch)) !== null;
@@ -27,48 +25,31 @@ export async function hasBranch(tree: string, branch: string): Promise<boolean> 
 export async function switchTo(branch: string, options: SupervisedGit): Promise<void> {
   const { cwd } = options;
   if ((await currentBranch(cwd)) === branch) return;
-  if ((await askGit(['check-ref-format', `refs/heads/${branch}`], { cwd })) === null) {
-    throw usageError(
-      'BRANCH_INVALID',
-      `"${branch}" cannot be the name of a git branch.`,
-      'Give the plan a simpler `phase` name.',
-    );
-  }
 
-  if (branch.split('/').some((name) => Buffer.byteLength(`${name}.lock`) > LONGEST_NAME_BYTES)) {
-    throw usageError(
-      'BRANCH_INVALID',
-      `"${oneLine(branch)}" is too long for the name of a git branch.`,
-      'Give the plan a shorter `phase` name.',
-    );
-  }
+  const badName = (cause: string, better: string) =>
+    usageError('BRANCH_INVALID', cause, `Give the plan a ${better} \`phase\` name.`);
+  if ((await askGit(['check-ref-format', `refs/heads/${branch}`], { cwd })) === null)
+    throw badName(`"${branch}" cannot be the name of a git branch.`, 'simpler');
+  if (branch.split('/').some((name) => Buffer.byteLength(`${name}.lock`) > LONGEST_NAME_BYTES))
+    throw badName(`"${oneLine(branch)}" is too long for the name of a git branch.`, 'shorter');
 
   await waitForIndex(cwd);
   await requireIdleTree(cwd);
   await requireIdleBranch(cwd, branch);
   const isBehind = !(await hasBranch(cwd, branch)) || (await isAncestor(cwd, `refs/heads/${branch}`, 'HEAD'));
-  const failure = await superviseGit(
-    ['switch', '--no-overwrite-ignore', ...(isBehind ? ['--force-create'] : []), branch],
-    options,
-  );
+  const flags = ['--no-overwrite-ignore', ...(isBehind ? ['--force-create'] : [])];
+  const failure = await superviseGit(['switch', ...flags, branch], options);
   // A post-checkout hook can fail when the switch itself has been made.
-  if (failure !== null && (await currentBranch(cwd)) !== branch) {
-    throw refusal(
-      'CHECKOUT_FAILED',
-      `Cannot switch to ${branch}: ${failure}`,
-      'Commit or stash what is in the way, and repeat the command.',
-    );
-  }
+  if (failure === null || (await currentBranch(cwd)) === branch) return;
+
+  const hint = 'Commit or stash what is in the way, and repeat the command.';
+  throw refusal('CHECKOUT_FAILED', `Cannot switch to ${branch}: ${failure}`, hint);
 }
 
 export async function pushBranch(branch: string, options: SupervisedGit): Promise<void> {
   const failure = await superviseGit(['push', '--set-upstream', 'origin', `refs/heads/${branch}`], options);
-  if (failure !== null)
-    throw machineError(
-      'PUSH_FAILED',
-      `The commits are made, but ${failure}`,
-      'Mend that and repeat the command, which then only pushes.',
-    );
+  const hint = 'Mend that and repeat the command, which then only pushes.';
+  if (failure !== null) throw machineError('PUSH_FAILED', `The commits are made, but ${failure}`, hint);
 }
 
 /** Null leaves the branch with no commit. What it pointed at stays in the reflog. */

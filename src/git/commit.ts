@@ -4,7 +4,7 @@ import { refusal } from '../system/errors.ts';
 import { ifPresent, temporaryPathIn } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
 import { moveHead } from './branch.ts';
-import { git, gitRecords } from './git.ts';
+import { git, gitOnPaths, gitRecords, gitText } from './git.ts';
 import { isAncestor } from './history.ts';
 import { locate } from './locate.ts';
 import { readHead, resolveCommit } from './repository.ts';
@@ -50,14 +50,11 @@ export async function commitOnly({ message, paths, skipHooks, ...options }: Comm
     const complaint =
       (await superviseGit(['commit', ...flags, '--message', message], { ...options, env })) ??
       (await complaintAboutOtherFiles(cwd, paths));
-    if (complaint !== null) {
-      if ((await readHead(cwd)) !== parent) await moveHead(cwd, parent, 'agentctl: take back a commit');
-      throw refusal(
-        'COMMIT_FAILED',
-        `The work is kept, but is not committed: ${complaint}`,
-        'Mend that and repeat the command. Nothing is done again.',
-      );
-    }
+    if (complaint === null) return;
+
+    if ((await readHead(cwd)) !== parent) await moveHead(cwd, parent, 'agentctl: take back a commit');
+    const hint = 'Mend that and repeat the command. Nothing is done again.';
+    throw refusal('COMMIT_FAILED', `The work is kept, but is not committed: ${complaint}`, hint);
   });
   await matchIndexToHead(cwd, paths);
 }
@@ -74,8 +71,7 @@ export const THE_INDEX = Symbol('the index');
 
 /** Stores the tree of a commit, or of the index, with these paths as they are in the work tree. Nothing else changes. */
 export async function treeWith(cwd: string, start: string | typeof THE_INDEX, paths: string[]): Promise<string> {
-  const tree = await withOwnIndex(cwd, paths, (env) => git(['write-tree'], { cwd, env }), start);
-  return tree.toString().trim();
+  return withOwnIndex(cwd, paths, (env) => gitText(['write-tree'], { cwd, env }), start);
 }
 
 /** Gives `work` a temporary index that holds `start`, by default HEAD, with these paths as they are in the work tree. */
@@ -113,10 +109,7 @@ export async function matchIndexToHead(tree: string, paths: string[]): Promise<v
   if (paths.length === 0) return;
 
   await waitForIndex(tree);
-  await git(['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], {
-    cwd: tree,
-    input: paths,
-  });
+  await gitOnPaths(tree, ['reset', '--quiet'], paths);
 }
 
 /**

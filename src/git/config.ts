@@ -12,11 +12,8 @@ export const SHARED_SETTING_FILES = ['config', 'info/exclude', 'info/attributes'
 
 /** Enough to tell later whether the repository's settings have changed. */
 export function hashConfiguration({ gitDir, commonDir }: GitFolders): string {
-  const files = [
-    ...SHARED_SETTING_FILES.map((name) => path.join(commonDir, name)),
-    path.join(gitDir, 'config.worktree'),
-  ];
-  return sha256(files.map(readTextOrEmpty).join('\0'));
+  const shared = SHARED_SETTING_FILES.map((name) => path.join(commonDir, name));
+  return sha256([...shared, path.join(gitDir, 'config.worktree')].map(readTextOrEmpty).join('\0'));
 }
 
 /** The repository's configuration file and the user's. The first that has a setting decides. */

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent } from '../system/files.ts';
@@ -44,20 +43,7 @@ export function hasSameFileTimes(one: FolderFingerprint, other: FolderFingerprin
   return one.createdFiles.some((time) => other.createdFiles.includes(time));
 }
 
-/** A clone begins in an empty folder. So if anything there is older than `.git`, only `.git` has been replaced. */
-export function hasFilesOlderThanGit(root: string): boolean {
-  const { bornAt } = idOf(path.join(root, '.git'));
-  return fs.readdirSync(root).some((name) => fs.lstatSync(path.join(root, name)).birthtimeMs < bornAt);
-}
-
-/** Synchronous, since finding a project is. It is needed only when a project seems to have come from another disk. */
-export function hasAnyCommit(tree: string, commits: string[]): boolean {
-  const args = ['--git-dir', path.join(tree, '.git'), 'cat-file', '--batch-check=%(objecttype)'];
-  const { stdout } = spawnSync('git', args, { input: `${commits.join('\n')}\n`, encoding: 'utf8', timeout: 60_000 });
-  return /^commit$/m.test(stdout ?? '');
-}
-
-function idOf(folder: string): FolderId {
+export function idOf(folder: string): FolderId {
   const stats = ifPresent(() => fs.statSync(folder, { bigint: true }));
   return { inode: String(stats?.ino ?? ''), bornAt: Number(stats?.birthtimeMs ?? 0) };
 }

@@ -52,6 +52,12 @@ export async function gitRecords(args: string[], options: GitOptions): Promise<s
   return splitAtNul(await git(args, options));
 }
 
+/** Runs a command on exactly these paths, however many they are. With none, it does nothing. */
+export async function gitOnPaths(cwd: string, args: string[], paths: string[]): Promise<void> {
+  const fromInput = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+  if (paths.length > 0) await git(['--literal-pathspecs', ...args, ...fromInput], { cwd, input: paths });
+}
+
 /** For a question to which git says "no" by exiting with 1: the trimmed output, or null. Any other failure is thrown. */
 export async function askGit(args: string[], options: GitOptions): Promise<string | null> {
   const { failed, exitCode, output, stderr } = await runGit(args, options);
@@ -84,12 +90,8 @@ async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }
     cleanup: false,
   });
 
-  return {
-    failed: result.failed,
-    exitCode: result.exitCode,
-    output: toBuffer(result.stdout),
-    stderr: toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? ''),
-  };
+  const stderr = toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? '');
+  return { failed: result.failed, exitCode: result.exitCode, output: toBuffer(result.stdout), stderr };
 }
 
 function toBuffer(output: unknown): Buffer {
@@ -122,14 +124,8 @@ function gitFailure(args: string[], cwd: string, stderr: string): AgentctlError 
   if (/file ?name too long/i.test(stderr)) return pathTooLong(oneLine(stderr, 5000));
 
   const fix = FIXES.find(([pattern]) => pattern.test(stderr))?.[1] ?? 'Make sure that `git status` works there';
-  return machineError(
-    'GIT_FAILED',
-    `\`git ${subcommandOf(args)}\` failed in ${cwd}: ${oneLine(stderr, 1000)}`,
-    `${fix}, then repeat the command.`,
-  );
-}
-
-function subcommandOf(args: string[]): string | undefined {
   const isValue = (index: number) => args[index - 1] === '-c' || args[index - 1] === '--git-dir';
-  return args.find((word, index) => !word.startsWith('-') && !isValue(index)) ?? args[0];
+  const subcommand = args.find((word, index) => !word.startsWith('-') && !isValue(index)) ?? args[0];
+  const message = `\`git ${subcommand}\` failed in ${cwd}: ${oneLine(stderr, 1000)}`;
+  return machineError('GIT_FAILED', message, `${fix}, then repeat the command.`);
 }

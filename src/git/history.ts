@@ -14,10 +14,8 @@ const LOG = ['log', '--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 /** The commits of `tip` that none of `others` has, parents first. Any of `others` that git has pruned is ignored. */
 export async function commitsOnlyIn(cwd: string, tip: string, others: string[]): Promise<Commit[]> {
   const format = ['-z', '--format=%H%n%P%n%an%n%ae%n%ad%n%B', '--date=raw'];
-  const output = await git([...LOG, ...format, '--topo-order', '--reverse', tip, '--ignore-missing', '--stdin', '--'], {
-    cwd,
-    input: others.map((other) => `^${other}\n`).join(''),
-  });
+  const walk = ['--topo-order', '--reverse', tip, '--ignore-missing', '--stdin', '--'];
+  const output = await git([...LOG, ...format, ...walk], { cwd, input: others.map((other) => `^${other}\n`).join('') });
 
   return (output.toString().match(/[^\0]+/g) ?? []).map((record) => {
     const [id = '', parents = '', name = '', email = '', date = '', ...lines] = record.split('\n');
@@ -52,9 +50,7 @@ export async function anyMessageContains(cwd: string, tip: string, text: string)
   return (await git(['rev-list', '-1', '--fixed-strings', `--grep=${text}`, tip, '--'], { cwd })).length > 0;
 }
 
-export function describeCommit({ id, message }: Commit): string {
-  return `${id.slice(0, 12)} ${message.split('\n', 1)[0]}`;
-}
+export const describeCommit = ({ id, message }: Commit): string => `${id.slice(0, 12)} ${message.split('\n', 1)[0]}`;
 
 /** The ids of the commits that are not a parent of any of the others. */
 export function newestOf(commits: Commit[]): string[] {
@@ -75,11 +71,9 @@ async function changesOfPairedCommits(cwd: string, tip: string, other: string): 
   const input = (marked.toString().match(/(?<=^=)\w+\n/gm) ?? []).join('');
   const diffs = await git(['diff-tree', '--stdin', '--always', '--root', '-r', '-p', '-U0'], { cwd, input });
 
-  const commits = diffs
-    .toString('latin1')
-    .split(/(?<=\n)(?=[0-9a-f]{40,64}\n)/)
-    .map((diff) => diff.split('\n'));
-  return new Map(commits.map(([id = '', ...lines]) => [id, lines.filter((line) => /^[+-]/.test(line)).join('\n')]));
+  const commits = diffs.toString('latin1').split(/(?<=\n)(?=[0-9a-f]{40,64}\n)/);
+  const linesOfEach = commits.map((diff) => diff.split('\n'));
+  return new Map(linesOfEach.map(([id = '', ...lines]) => [id, lines.filter((line) => /^[+-]/.test(line)).join('\n')]));
 }
 
 /** Also false if either is missing, such as a deleted branch, or a commit that git has since pruned. */

@@ -44,9 +44,8 @@ function followPointer(file: string, prefix: string): string | undefined {
   return realPath(path.resolve(path.dirname(file), text.slice(prefix.length).trim()));
 }
 
-function rootOf({ commonDir }: GitFolders): string {
-  return path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir;
-}
+const rootOf = ({ commonDir }: GitFolders) =>
+  path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir;
 
 /** Where a workspace's configuration may be, nearest first. A linked worktree falls back on the main one. */
 export function configFoldersOf(workspace: string): string[] {

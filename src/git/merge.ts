@@ -4,15 +4,13 @@ import { refusal } from '../system/errors.ts';
 import { toFsPath } from '../system/file-names.ts';
 import { readTextOrEmpty } from '../system/files.ts';
 import { readCommitEntries } from './entries.ts';
-import { askGit, git, gitText } from './git.ts';
+import { askGit, git, gitOnPaths, gitText } from './git.ts';
 import { resolveCommit } from './repository.ts';
 import { requireIdleTree, waitForIndex } from './require-idle.ts';
 import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
 /** What is being merged in, while a merge is under way. */
-export function mergeHead(tree: string): Promise<string | null> {
-  return resolveCommit(tree, 'MERGE_HEAD');
-}
+export const mergeHead = (tree: string): Promise<string | null> => resolveCommit(tree, 'MERGE_HEAD');
 
 /** Merges a commit into the work tree and the index, and commits nothing. */
 export async function startMerge(commit: string, options: SupervisedGit): Promise<void> {
@@ -30,33 +28,23 @@ export function hasConflictMarkers(tree: string, file: string): boolean {
 }
 
 /** Stores a commit, signed if the user's are. No ref moves and no hook runs. */
-export async function commitTree(
-  options: SupervisedGit,
-  tree: string,
-  parents: string[],
-  message: string,
-): Promise<string> {
+export async function commitTree(options: SupervisedGit, tree: string, parents: string[], message: string) {
   const { cwd, env } = options;
+  const args = commitArguments(tree, parents, message);
   if ((await askGit(['config', '--type=bool', 'commit.gpgSign'], { cwd })) !== 'true')
-    return commitTreeUnsigned(cwd, tree, parents, message, env);
+    return gitText(args, { cwd, env });
 
   let commit = '';
   const onStdout = (text: string) => {
     commit += text;
   };
-  const failure = await superviseGit([...commitArguments(tree, parents, message), '-S'], { ...options, onStdout });
+  const failure = await superviseGit([...args, '-S'], { ...options, onStdout });
   if (failure === null) return commit.trim();
   throw refusal('COMMIT_FAILED', `A merge commit could not be signed: ${failure}`, 'Unlock the key, and try again.');
 }
 
-export function commitTreeUnsigned(
-  cwd: string,
-  tree: string,
-  parents: string[],
-  message: string,
-  env: NodeJS.ProcessEnv = {},
-): Promise<string> {
-  return gitText(commitArguments(tree, parents, message), { cwd, env });
+export function commitTreeUnsigned(cwd: string, tree: string, parents: string[], message: string): Promise<string> {
+  return gitText(commitArguments(tree, parents, message), { cwd });
 }
 
 function commitArguments(tree: string, parents: string[], message: string): string[] {
@@ -64,12 +52,7 @@ function commitArguments(tree: string, parents: string[], message: string): stri
 }
 
 /** Puts HEAD, on this branch, and the index at a commit, which ends any merge. With `hard`, tracked files follow. */
-export async function resetTo(
-  cwd: string,
-  branch: string | null,
-  commit: string,
-  { hard = false } = {},
-): Promise<void> {
+export async function resetTo(cwd: string, branch: string | null, commit: string, { hard = false } = {}) {
   await waitForIndex(cwd);
   if (branch !== null) await git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`], { cwd });
   await git(['reset', '--quiet', hard ? '--hard' : '--mixed', commit, '--'], { cwd });
@@ -82,10 +65,7 @@ export async function discardChanges(cwd: string, paths: string[]): Promise<void
   const committed = await readCommitEntries(cwd, 'HEAD');
   const tracked = paths.filter((file) => committed.has(file));
   for (const file of paths) if (!committed.has(file)) fs.rmSync(toFsPath(path.join(cwd, file)), { force: true });
-  if (tracked.length === 0) return;
-
-  const restore = ['--literal-pathspecs', 'restore', '--source=HEAD', '--staged', '--worktree'];
-  await git([...restore, '--pathspec-from-file=-', '--pathspec-file-nul'], { cwd, input: tracked });
+  await gitOnPaths(cwd, ['restore', '--source=HEAD', '--staged', '--worktree'], tracked);
 }
 
 /** Moves the checked-out branch forward. Git keeps local edits, and changes nothing if one is in the way. */

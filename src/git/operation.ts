@@ -38,8 +38,9 @@ export async function operationUnderWay(tree: string): Promise<GitOperation | nu
   if (isPicking || nextCommand === 'pick') return 'cherry-pick';
   if (isReverting || nextCommand === 'revert') return 'revert';
 
+  const isNothingStaged = ['diff', '--cached', '--quiet', '--no-ext-diff', '--no-relative'];
   // The message outlives a squash merge whose changes were discarded with `git restore`.
-  if (has('SQUASH_MSG') && (await hasStagedChanges(tree))) return 'squash merge';
+  if (has('SQUASH_MSG') && (await askGit(isNothingStaged, { cwd: tree })) === null) return 'squash merge';
   return has('BISECT_LOG') ? 'bisect' : null;
 }
 
@@ -53,8 +54,4 @@ export function howToEnd(operation: GitOperation): string {
 async function hasRef(cwd: string, name: string): Promise<boolean> {
   const lookUp = ['-c', 'core.warnAmbiguousRefs=false', 'rev-parse', '--quiet', '--verify', '--symbolic-full-name'];
   return (await askGit([...lookUp, name], { cwd })) === name;
-}
-
-async function hasStagedChanges(cwd: string): Promise<boolean> {
-  return (await askGit(['diff', '--cached', '--quiet', '--no-ext-diff', '--no-relative'], { cwd })) === null;
 }

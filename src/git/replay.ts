@@ -19,11 +19,9 @@ export type ReplayResult = { tip: string; copies: Map<string, string> } | { conf
  * keeps merges with their resolutions, since each commit's whole tree is merged by itself. A commit that conflicts has
  * no copy, and its changes go into the next. Only a conflict in the tip makes it fail.
  */
-export async function replayCommits(
-  { commits, removed, onto }: ReplayRequest,
-  git: SupervisedGit,
-): Promise<ReplayResult> {
-  const { cwd } = git;
+export async function replayCommits(request: ReplayRequest, options: SupervisedGit): Promise<ReplayResult> {
+  const { commits, removed, onto } = request;
+  const { cwd } = options;
   // The base, as if an ordinary commit had removed them. It is merged for its tree, and never becomes a parent.
   const removal = await commitTreeUnsigned(cwd, `${onto}^{tree}`, [onto, ...newestOf(removed)], 'Removal');
   const copies = new Map<string, string>();
@@ -33,12 +31,12 @@ export async function replayCommits(
   for (const { id, parents, author, message } of commits) {
     const newParents = [...new Set(parents.flatMap((parent) => replacements.get(parent) ?? onto))];
     await resetTo(cwd, null, id, { hard: true });
-    await startMerge(removal, git);
+    await startMerge(removal, options);
     conflicts = await conflictedFiles(cwd);
 
     if (conflicts.length === 0) {
       const tree = await treeWith(cwd, THE_INDEX, []);
-      copies.set(id, await commitTree({ ...git, env: author }, tree, newParents, message));
+      copies.set(id, await commitTree({ ...options, env: author }, tree, newParents, message));
     }
     const copy = copies.get(id);
     replacements.set(id, copy === undefined ? newParents : [copy]);

@@ -52,10 +52,8 @@ export async function refuseDamagedRepository(folder: string): Promise<void> {
 }
 
 export async function readShortStatus(folder: string, pathspecs: string[] = []): Promise<string> {
-  const output = await git(['-c', 'color.status=false', 'status', '--short', '--no-branch', '--', ...pathspecs], {
-    cwd: folder,
-  });
-  return output.toString().trimEnd();
+  const status = ['-c', 'color.status=false', 'status', '--short', '--no-branch', '--', ...pathspecs];
+  return (await git(status, { cwd: folder })).toString().trimEnd();
 }
 
 /** The branch that HEAD names, which may have no commit yet. Null when HEAD is detached. */

@@ -47,11 +47,8 @@ export async function waitForIndex(tree: string): Promise<void> {
   const lock = path.join(locate(tree).git?.gitDir ?? tree, 'index.lock');
   if (await waitUntil(() => !fs.existsSync(lock), LOCK_WAIT_MS, 50)) return;
 
-  throw refusal(
-    'INDEX_LOCKED',
-    `Another git process holds ${lock}. No work has been lost.`,
-    'Let it finish, or remove the file if none is running, and repeat the command.',
-  );
+  const hint = 'Let it finish, or remove the file if none is running, and repeat the command.';
+  throw refusal('INDEX_LOCKED', `Another git process holds ${lock}. No work has been lost.`, hint);
 }
 
 /** Read from files, which git keeps in every ref format, since no git command shows this. */
@@ -66,9 +63,6 @@ function operationOn(branch: string, tree: string): GitOperation | null {
 }
 
 function operationRefusal(code: string, operation: GitOperation, tree: string, branch?: string) {
-  return refusal(
-    code,
-    `In ${tree}, ${GIT_OPERATIONS[operation].name}${branch === undefined ? '' : ` of ${branch}`} is under way.`,
-    `${howToEnd(operation)}. Then go on: no work is lost.`,
-  );
+  const name = `${GIT_OPERATIONS[operation].name}${branch === undefined ? '' : ` of ${branch}`}`;
+  return refusal(code, `In ${tree}, ${name} is under way.`, `${howToEnd(operation)}. Then go on: no work is lost.`);
 }

@@ -20,15 +20,14 @@ export interface SupervisedGit {
 
 const OUTPUT_CHARACTERS = 2000;
 
+const markFor = (key: string) => `AGENTCTL_MARK_${sha256(key).slice(0, 16)}`;
+
 /**
  * For git commands that run the user's hooks or signer, or reach a remote, and so may hang or leave processes behind.
  * Returns what went wrong, with the end of the output, or null. Commands that may run at once need a `key` each.
  */
-export async function superviseGit(
-  args: string[],
-  { cwd, timeoutSeconds, env, signal, onStdout }: SupervisedGit,
-  key = cwd,
-): Promise<string | null> {
+export async function superviseGit(args: string[], options: SupervisedGit, key = options.cwd): Promise<string | null> {
+  const { cwd, timeoutSeconds, env, signal, onStdout } = options;
   let output = '';
   const onOutput = (stream: OutputStream, text: string) => {
     output = lastCharacters(output + text, OUTPUT_CHARACTERS);
@@ -55,8 +54,4 @@ export async function stopAbandonedGit(tree: string): Promise<void> {
   // Only now: a commit that was still running would find its temporary index gone, and commit no file.
   const folders = gitFoldersOf(tree);
   if (folders !== null) removeAbandonedTemporaries(folders.gitDir);
-}
-
-function markFor(tree: string): string {
-  return `AGENTCTL_MARK_${sha256(tree).slice(0, 16)}`;
 }

@@ -13,9 +13,7 @@ export function oneAtATime<Value>(command: () => Promise<Value>): Promise<Value>
   return result;
 }
 
-export function isWorktree(folder: string): boolean {
-  return gitFoldersOf(folder) !== null;
-}
+export const isWorktree = (folder: string): boolean => gitFoldersOf(folder) !== null;
 
 /** The work tree that has this branch checked out, if one has. */
 export async function workTreeWithBranch(cwd: string, branch: string): Promise<string | undefined> {

@@ -8,18 +8,18 @@ import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { displayName, oneLine, shellWord } from '../system/text.ts';
 import { SEVERITIES } from '../workers/answer/answer.ts';
 
-export interface Handoff
-  extends Pick<SealedResult, 'runId' | 'status' | 'deliverable' | 'resultArtifact' | 'resultHash'> {
-  sections: HandoffSections;
-  text: string;
-}
-
 /** Verifies a run's sealed files, and summarises the run for the lead who continues the work. */
-export async function handoffOf(name: string): Promise<Handoff> {
+export async function handoffOf(name: string) {
   const run = await findRun(name);
   const result = readSealedResult(run);
   const { runId, status, deliverable, resultArtifact, resultHash } = result;
-  const sections = handoffSections(result, nextStepOf(run, result));
+  const sections: HandoffSections = {
+    result: printableLines(conclusions(result)),
+    evidence: printableLines(evidence(result)),
+    changes: printableLines(changes(result), 'No file changed.'),
+    risks: printableLines(risks(result), 'None observed or claimed.'),
+    next: printableLines([nextStepOf(run, result)]),
+  };
 
   return { runId, status, deliverable, resultArtifact, resultHash, sections, text: handoffText(sections) };
 }
@@ -54,16 +54,6 @@ type Line = string | false | null;
 
 const LONGEST_LINE = 1500;
 const LONGEST_REPORT = 1200;
-
-function handoffSections(result: SealedResult, next: string | null): HandoffSections {
-  return {
-    result: printableLines(conclusions(result)),
-    evidence: printableLines(evidence(result)),
-    changes: printableLines(changes(result), 'No file changed.'),
-    risks: printableLines(risks(result), 'None observed or claimed.'),
-    next: printableLines([next]),
-  };
-}
 
 /** Every line but a heading starts with a dash, so nothing that a worker wrote can pass for one. */
 function handoffText(sections: HandoffSections): string {

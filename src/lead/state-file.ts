@@ -5,9 +5,7 @@ import { isFile, realPath } from '../system/paths.ts';
 
 /* Hooks load this file at the start of every conversation, so it imports nothing heavy. */
 
-export function stateFileIn(workspace: string): string {
-  return path.join(workspace, LEAD_FOLDER, LEAD_FILES.state);
-}
+export const stateFileIn = (workspace: string): string => path.join(workspace, LEAD_FOLDER, LEAD_FILES.state);
 
 /** The nearest folder of the work tree, from `folder` upwards, that has a state. Else the work tree's root. */
 export function stateWorkspaceOf(folder: string): string {
@@ -19,9 +17,7 @@ export function stateWorkspaceOf(folder: string): string {
 }
 
 /** The absolute path of the lead's state for `folder`, or null if there is none. The file is not read. */
-export function statePointer(folder: string): string | null {
-  return statePointerIn(stateWorkspaceOf(folder));
-}
+export const statePointer = (folder: string): string | null => statePointerIn(stateWorkspaceOf(folder));
 
 /** Like `statePointer`, without looking above `workspace`. */
 export function statePointerIn(workspace: string): string | null {

@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { type Lock, tryLockAt } from '../ledger/locks.ts';
+import { createFile } from '../project/edits.ts';
 import { LEAD_FILES, LEAD_FOLDER } from '../snapshot/special-files.ts';
-import { AgentctlError, hasErrorCode, machineError, messageOf } from '../system/errors.ts';
+import { AgentctlError, machineError, messageOf } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
 
 const WAIT_SECONDS = 30;
@@ -13,7 +13,8 @@ const WAIT_SECONDS = 30;
  */
 export function withStateLock<Value>(workspace: string, work: () => Value): Value {
   const folder = path.join(workspace, LEAD_FOLDER);
-  prepareFolder(folder);
+  // The folder gets a `.gitignore` of its own, so that none of the project's files needs an edit.
+  createFile(path.join(folder, LEAD_FILES.ignoreRules), '*\n');
 
   const lock = takeStateLock(path.join(folder, LEAD_FILES.lock));
   try {
@@ -23,33 +24,17 @@ export function withStateLock<Value>(workspace: string, work: () => Value): Valu
   }
 }
 
-/** The folder gets a `.gitignore` of its own, so that none of the project's files needs an edit. */
-function prepareFolder(folder: string): void {
-  fs.mkdirSync(folder, { recursive: true });
-  try {
-    fs.writeFileSync(path.join(folder, LEAD_FILES.ignoreRules), '*\n', { flag: 'wx' });
-  } catch (error) {
-    if (!hasErrorCode(error, 'EEXIST')) throw error;
-  }
-}
-
 function takeStateLock(file: string): Lock {
-  let lock: Lock | undefined;
   try {
-    lock = tryLockAt(file, WAIT_SECONDS * 1000);
+    const lock = tryLockAt(file, WAIT_SECONDS * 1000);
+    if (lock !== undefined) return lock;
   } catch (error) {
     if (error instanceof AgentctlError) throw error;
-    throw machineError(
-      'STATE_UNWRITABLE',
-      `Cannot lock ${displayPath(file)}: ${messageOf(error)}.`,
-      'Make sure that you can write to its folder. The lock file holds nothing: delete it, and repeat the command.',
-    );
+    const hint =
+      'Make sure that you can write to its folder. The lock file holds nothing: delete it, and repeat the command.';
+    throw machineError('STATE_UNWRITABLE', `Cannot lock ${displayPath(file)}: ${messageOf(error)}.`, hint);
   }
-  if (lock !== undefined) return lock;
 
-  throw machineError(
-    'STATE_BUSY',
-    `Another process has kept ${displayPath(file)} locked for ${WAIT_SECONDS} s.`,
-    'Let the other `agentctl state` finish, or end it, and repeat the command.',
-  );
+  const cause = `Another process has kept ${displayPath(file)} locked for ${WAIT_SECONDS} s.`;
+  throw machineError('STATE_BUSY', cause, 'Let the other `agentctl state` finish, or end it, and repeat the command.');
 }

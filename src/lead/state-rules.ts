@@ -19,30 +19,18 @@ export interface WorkspaceStatus {
 /** The saved state, brought up to date with the workspace. Every key is present, in the order of the file. */
 export function currentState(saved: SavedState, { workspace, git }: WorkspaceStatus): LeadState {
   const { goal = '', decisions = [], changed = [], verified = [], open = [], risks = [], updatedAt = null } = saved;
+  const notes = { goal, decisions, changed, verified, open, risks, updatedAt };
   const hasMoved = git !== null && saved.head !== undefined && !isSameCommit(saved.head, git.head);
+  const verificationStale = verified.length > 0 && (hasMoved || saved.verificationStale === true);
 
-  return {
-    ...saved,
-    workspace,
-    goal,
-    decisions,
-    changed,
-    verified,
-    open,
-    risks,
-    updatedAt,
-    branch: git?.branch,
-    head: git?.head,
-    verificationStale: verified.length > 0 && (hasMoved || saved.verificationStale === true),
-  };
+  return { ...saved, workspace, ...notes, branch: git?.branch, head: git?.head, verificationStale };
 }
 
 export function applyUpdate(state: LeadState, update: StateUpdate, now: string): LeadState {
   const next = { ...state, goal: goalAfter(state, update), updatedAt: now };
 
-  for (const list of STATE_LISTS) {
+  for (const list of STATE_LISTS)
     next[list] = update[list]?.filter((item) => item.trim() !== '') ?? (update.reset ? [] : state[list]);
-  }
   if (update.reset || update.verified !== undefined) next.verificationStale = false;
   return next;
 }
@@ -134,9 +122,6 @@ export function parseState(value: unknown, file: string): SavedState {
 }
 
 function notAState(file: string, reason: string) {
-  return usageError(
-    'STATE_UNRECOGNIZED',
-    `${displayPath(file)} is not a lead state: ${reason}. It may belong to another tool, and was not changed.`,
-    'Correct the file or move it aside, and repeat the command.',
-  );
+  const cause = `${displayPath(file)} is not a lead state: ${reason}. It may belong to another tool, and was not changed.`;
+  return usageError('STATE_UNRECOGNIZED', cause, 'Correct the file or move it aside, and repeat the command.');
 }

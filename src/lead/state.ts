@@ -19,7 +19,6 @@ import {
   currentState,
   type LeadState,
   parseState,
-  type SavedState,
   type StateUpdate,
   type WorkspaceStatus,
 } from './state-rules.ts';
@@ -54,10 +53,10 @@ export async function updateLeadState(folder: string, update: StateUpdate): Prom
   // A refusal comes before the folder and its lock are made, so that it leaves no trace.
   prepare();
   const { state, warnings } = withStateLock(status.workspace, () => {
-    const next = prepare();
-    const warnings = next.replacesMalformed ? [moveAside(stateFile)] : [];
-    writeUserJson(stateFile, next.state, next.style);
-    return { state: next.state, warnings };
+    const { state, style, replacesMalformed } = prepare();
+    const warnings = replacesMalformed ? [moveAside(stateFile)] : [];
+    writeUserJson(stateFile, state, style);
+    return { state, warnings };
   });
   return { state, stateFile, warnings: [...warnings, ...(await warningsAbout(state))] };
 }
@@ -73,11 +72,11 @@ function load(status: WorkspaceStatus, isReset = false): { state: LeadState; sty
   const json = readUserJson(file);
   const saved = json === undefined ? {} : parseState(json.value, file);
 
-  if (!isReset) refuseOtherWorkspace(saved, status.workspace);
+  if (!isReset) refuseOtherWorkspace(saved.workspace, status.workspace);
   return { state: currentState(saved, status), style: json?.style };
 }
 
-function refuseOtherWorkspace({ workspace: saved }: SavedState, workspace: string): void {
+function refuseOtherWorkspace(saved: string | undefined, workspace: string): void {
   if (saved === undefined || (path.isAbsolute(saved) && realPath(saved) === workspace)) return;
 
   throw refusal(
@@ -117,8 +116,6 @@ function moveAside(file: string): Warning {
   const target = realPath(file);
   const aside = `${target}.invalid-${newId().slice(0, 8)}`;
   fs.renameSync(target, aside);
-  return {
-    code: 'STATE_SET_ASIDE',
-    message: `${displayPath(file)} was not valid JSON, and is kept as ${displayPath(aside)}.`,
-  };
+  const message = `${displayPath(file)} was not valid JSON, and is kept as ${displayPath(aside)}.`;
+  return { code: 'STATE_SET_ASIDE', message };
 }

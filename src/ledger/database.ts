@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { AgentctlError, machineError, messageOf } from '../system/errors.ts';
+import { AgentctlError, machineError, messageOf, orUndefined } from '../system/errors.ts';
 import { homePath, homeUnwritable, prepareHome } from '../system/home.ts';
 import { type Connection, connect, isBusy, type SqlValue } from './driver.ts';
 import { MIGRATIONS } from './schema.ts';
@@ -7,20 +7,45 @@ import { MIGRATIONS } from './schema.ts';
 /** Values by column name. A boolean is stored as 0 or 1, and an object or a list as JSON. */
 type Columns = Record<string, SqlValue | boolean | object>;
 
+/** The columns that are read back as booleans, and those that are read back from JSON, in whichever table. */
+const BOOLEAN_COLUMNS = ['inTakeover', 'attemptCounted', 'cancelRequested', 'deliverable', 'shared'];
+const JSON_COLUMNS = [
+  'tokenUsage',
+  'marks',
+  'payload',
+  'dependsOn',
+  'spec',
+  'progress',
+  'types',
+  'projectIds',
+  'draft',
+];
+
 const BUSY_TIMEOUT_MS = 30_000;
 const WAL_SWITCH_TRIES = 100;
 
 const connections = new Map<string, Connection>();
 let isInTransaction = false;
 
-export function ledgerPath(): string {
-  return homePath('ledger.sqlite');
-}
+export const ledgerPath = (): string => homePath('ledger.sqlite');
 
 /** Returns no rows if the ledger does not exist yet: reading never creates it. */
 export function select<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
   if (!connections.has(ledgerPath()) && !fs.existsSync(ledgerPath())) return [];
-  return withLedger((ledger) => ledger.prepare(sql).all<Row>(...parameters));
+  return withLedger((ledger) => ledger.prepare(sql).all<Columns>(...parameters)).map(decoded) as Row[];
+}
+
+function decoded(stored: Columns): Columns {
+  const row = { ...stored };
+  for (const name of BOOLEAN_COLUMNS) if (name in row) row[name] = row[name] === 1;
+  for (const name of JSON_COLUMNS) if (name in row) row[name] = JSON.parse(String(row[name]));
+  return row;
+}
+
+/** The rows whose columns equal those of `where`, oldest first. */
+export function rowsOf<Row>(table: string, where: Columns = {}): Row[] {
+  const condition = equalities(where).join(' AND ') || 'true';
+  return select(`SELECT * FROM ${table} WHERE ${condition} ORDER BY rowid`, ...valuesOf(where));
 }
 
 /** The first column of each row. */
@@ -46,10 +71,11 @@ export function insert(table: string, row: Columns, verb: 'INSERT' | 'INSERT OR 
 
 /** Sets `changes` in the rows whose columns equal those of `where`. */
 export function update(table: string, where: Columns, changes: Columns): void {
-  const equals = (columns: Columns) => Object.keys(columns).map((name) => `${name} = ?`);
-  const sql = `UPDATE ${table} SET ${equals(changes).join()} WHERE ${equals(where).join(' AND ')}`;
+  const sql = `UPDATE ${table} SET ${equalities(changes).join()} WHERE ${equalities(where).join(' AND ')}`;
   execute(sql, ...valuesOf(changes), ...valuesOf(where));
 }
+
+const equalities = (columns: Columns) => Object.keys(columns).map((name) => `${name} = ?`);
 
 function valuesOf(columns: Columns): SqlValue[] {
   return Object.values(columns).map((value) => {
@@ -82,18 +108,11 @@ function inTransaction<Value>(ledger: Connection, work: () => Value): Value {
     ledger.exec('COMMIT');
     return value;
   } catch (error) {
-    rollBack(ledger);
+    // After some failures, such as a full disk, SQLite has already rolled back.
+    orUndefined(() => ledger.exec('ROLLBACK'));
     throw error;
   } finally {
     isInTransaction = false;
-  }
-}
-
-function rollBack(ledger: Connection): void {
-  try {
-    ledger.exec('ROLLBACK');
-  } catch {
-    // After some failures, such as a full disk, SQLite has already rolled back.
   }
 }
 
@@ -166,18 +185,12 @@ function toLedgerError(error: unknown): unknown {
   }
   if (/readonly database|unable to open database/.test(message)) return homeUnwritable(error);
   if (/disk is full|disk I\/O error/.test(message)) {
-    return machineError(
-      'DISK_FULL',
-      `Cannot write the ledger ${ledgerPath()}: ${message}.`,
-      'Free some space and repeat the command.',
-    );
+    const hint = 'Free some space and repeat the command.';
+    return machineError('DISK_FULL', `Cannot write the ledger ${ledgerPath()}: ${message}.`, hint);
   }
   if (isBusy(error)) {
-    return machineError(
-      'LEDGER_BUSY',
-      `Another process has kept the ledger ${ledgerPath()} locked for ${BUSY_TIMEOUT_MS / 1000} s.`,
-      'Close whatever has it open and repeat the command.',
-    );
+    const cause = `Another process has kept the ledger ${ledgerPath()} locked for ${BUSY_TIMEOUT_MS / 1000} s.`;
+    return machineError('LEDGER_BUSY', cause, 'Close whatever has it open and repeat the command.');
   }
   return error;
 }

@@ -26,9 +26,7 @@ export function recordDecision(task: TaskRecord, decision: Omit<Decision, 'at' |
   recordEvent(`task:${decision.kind}`, { projectKey: task.projectKey, taskRef: task.ref }, payload);
 }
 
-export function decisionsOf(taskRef: number): Decision[] {
-  return payloadsOf(taskRef, IS_DECISION);
-}
+export const decisionsOf = (taskRef: number): Decision[] => payloadsOf(taskRef, IS_DECISION);
 
 /** An SQL condition: the task whose ref is in `column` is neither accepted nor closed. */
 export function isUndecided(column: string): string {

@@ -2,20 +2,14 @@ import { timestamp } from '../system/clock.ts';
 import { insert, selectValues } from './database.ts';
 import type { RunRecord } from './runs.ts';
 
-interface EventSubject {
-  projectKey: string;
-  taskRef: number | null;
-}
-
 /** Events are only ever appended. Call this inside the transaction that makes the change. */
-export function recordEvent(type: string, { projectKey, taskRef }: EventSubject, payload: object): void {
-  insert('events', { type, projectKey, taskRef, payload, createdAt: timestamp() });
+export function recordEvent(type: string, about: { projectKey: string; taskRef: number | null }, payload: object) {
+  insert('events', { type, projectKey: about.projectKey, taskRef: about.taskRef, payload, createdAt: timestamp() });
 }
 
 /** The payloads of a task's events that meet the SQL `condition`, oldest first. */
 export function payloadsOf<Payload>(taskRef: number, condition: string): Payload[] {
-  const sql = `SELECT payload FROM events WHERE taskRef = ? AND ${condition} ORDER BY id`;
-  return selectValues<string>(sql, taskRef).map((payload) => JSON.parse(payload));
+  return selectValues(`SELECT payload FROM events WHERE taskRef = ? AND ${condition} ORDER BY id`, taskRef);
 }
 
 /** Who intervened during or after a run, and why. It is only shown: no rule depends on it. */
@@ -31,6 +25,4 @@ export function recordRemark(run: RunRecord, remark: Pick<Remark, 'action' | 'by
   recordEvent('task:remark', run, { ...remark, runId: run.id, at } satisfies Remark);
 }
 
-export function remarksOf(taskRef: number): Remark[] {
-  return payloadsOf(taskRef, "type = 'task:remark'");
-}
+export const remarksOf = (taskRef: number): Remark[] => payloadsOf(taskRef, "type = 'task:remark'");

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from '../system/errors.ts';
 import { homePath, homeUnwritable } from '../system/home.ts';
 import { type Connection, connect, isBusy } from './driver.ts';
 
@@ -21,6 +22,8 @@ const MOST_PROBES = 5;
 /** A connection that is garbage-collected takes its lock along. */
 const held = new Set<Connection>();
 const heldFiles = new Set<string>();
+
+const lockPath = (name: string) => homePath('locks', name);
 
 /**
  * Undefined when another holder has it. Releasing the lock removes its file. So whoever was waiting may get the lock of
@@ -115,11 +118,8 @@ export function isLocked(name: string): boolean {
 
 /** For the holder, or for a lock whose holder has died and that will never be asked for again. */
 export function removeLock(name: string): void {
-  try {
-    fs.rmSync(lockPath(name), { force: true });
-  } catch {
-    // Windows cannot remove an open file, and a leftover lock file means nothing.
-  }
+  // Windows cannot remove an open file, and a leftover lock file means nothing.
+  orUndefined(() => fs.rmSync(lockPath(name), { force: true }));
 }
 
 function createLockFile(file: string): number {
@@ -129,8 +129,4 @@ function createLockFile(file: string): number {
   } catch (error) {
     throw homeUnwritable(error);
   }
-}
-
-function lockPath(name: string): string {
-  return homePath('locks', name);
 }

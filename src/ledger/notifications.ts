@@ -10,12 +10,7 @@ interface NotificationRecord {
   failures: { channel: string; error: string }[];
 }
 
-type FailedNotification = NotificationRecord & {
-  id: number;
-  projectKey: string;
-  projectRoot: string;
-  createdAt: string;
-};
+type EventColumns = { id: number; projectKey: string; projectRoot: string; createdAt: string };
 
 export function recordNotification(project: Project, record: NotificationRecord): void {
   const hasFailed = record.delivered.length === 0 || record.failures.length > 0;
@@ -27,8 +22,8 @@ export function recordNotification(project: Project, record: NotificationRecord)
 }
 
 /** The failures since each project's last delivery, oldest first. Without a key, those of every project. */
-export function failedNotifications(projectKey?: string): FailedNotification[] {
-  const rows = select<Omit<FailedNotification, keyof NotificationRecord> & { payload: string }>(
+export function failedNotifications(projectKey?: string): (EventColumns & NotificationRecord)[] {
+  const rows = select<EventColumns & { payload: NotificationRecord }>(
     `SELECT id, projectKey, root AS projectRoot, failed.createdAt, payload
      FROM events AS failed JOIN projects ON key = projectKey
      WHERE taskRef IS NULL AND type = 'notify:failed' AND projectKey = coalesce(?, projectKey) AND NOT EXISTS (
@@ -39,5 +34,5 @@ export function failedNotifications(projectKey?: string): FailedNotification[] {
      ORDER BY id`,
     projectKey ?? null,
   );
-  return rows.map(({ payload, ...row }) => ({ ...row, ...JSON.parse(payload) }));
+  return rows.map(({ payload, ...row }) => ({ ...row, ...payload }));
 }

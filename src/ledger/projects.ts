@@ -28,9 +28,7 @@ export interface KnownFolder {
 }
 
 export function knownFolders(projectKey: string | null = null): KnownFolder[] {
-  const sql = 'SELECT * FROM folders WHERE projectKey = coalesce(?, projectKey) ORDER BY rowid DESC';
-  const rows = select<Omit<KnownFolder, 'marks'> & { marks: string }>(sql, projectKey);
-  return rows.map((row) => ({ ...row, marks: JSON.parse(row.marks) }));
+  return select('SELECT * FROM folders WHERE projectKey = coalesce(?, projectKey) ORDER BY rowid DESC', projectKey);
 }
 
 /** The key of the project that was last seen at this path with exactly these marks. */

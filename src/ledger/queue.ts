@@ -16,10 +16,4 @@ export function leaveQueue(holder: string): void {
 }
 
 /** The entries of every work tree's queue, oldest first. */
-export function queueEntries(): QueueEntry[] {
-  const sql = 'SELECT holder, tree, shared FROM turns ORDER BY sequence';
-  return select<Omit<QueueEntry, 'shared'> & { shared: number }>(sql).map((row) => ({
-    ...row,
-    shared: row.shared === 1,
-  }));
-}
+export const queueEntries = (): QueueEntry[] => select('SELECT holder, tree, shared FROM turns ORDER BY sequence');

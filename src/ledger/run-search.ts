@@ -32,32 +32,21 @@ export function workersUsed(): string[] {
   return selectValues('SELECT DISTINCT worker FROM runs ORDER BY worker');
 }
 
-export type RunUsage = Pick<
-  RunRecord,
-  'worker' | 'errorCode' | 'tokenUsage' | 'createdAt' | 'startedAt' | 'finishedAt'
->;
+const USAGE_COLUMNS = ['worker', 'errorCode', 'tokenUsage', 'createdAt', 'startedAt', 'finishedAt'] as const;
+export type RunUsage = Pick<RunRecord, (typeof USAGE_COLUMNS)[number]>;
 
 /** Oldest first. Only these columns are read, since there may be thousands of rows. */
 export function usageSince(time: string): RunUsage[] {
-  return select<Omit<RunUsage, 'tokenUsage'> & { tokenUsage: string | null }>(
-    'SELECT worker, errorCode, tokenUsage, createdAt, startedAt, finishedAt FROM runs WHERE finishedAt >= ? ORDER BY sequence',
-    time,
-  ).map((row) => ({ ...row, tokenUsage: JSON.parse(row.tokenUsage ?? 'null') }));
-}
-
-interface UndecidedTask {
-  ref: number;
-  /** 1 if its last run is deliverable. */
-  deliverable: number;
+  return select(`SELECT ${USAGE_COLUMNS.join()} FROM runs WHERE finishedAt >= ? ORDER BY sequence`, time);
 }
 
 /**
  * The tasks that may be waiting for a person, newest first. It includes every task that is neither accepted nor closed
  * and has work to accept, a question or no attempts left, and may include others. Tasks whose first contract lies
- * under `flowFolder` are left out.
+ * under `flowFolder` are left out. `deliverable` is 1 if the last run is deliverable.
  */
-export function undecidedTasks(flowFolder: string): UndecidedTask[] {
-  return select<UndecidedTask>(
+export function undecidedTasks(flowFolder: string): { ref: number; deliverable: number }[] {
+  return select<{ ref: number; deliverable: boolean }>(
     `SELECT last.taskRef AS ref, last.deliverable
      FROM (
        SELECT min(sequence) AS firstRun, max(sequence) AS lastRun, sum(attemptCounted) >= min(maxAttempts) AS reachedCap,
@@ -71,7 +60,7 @@ export function undecidedTasks(flowFolder: string): UndecidedTask[] {
        AND ${isUndecided('last.taskRef')}
      ORDER BY lastRun DESC`,
     flowFolder,
-  );
+  ).map(({ ref, deliverable }) => ({ ref, deliverable: Number(deliverable) }));
 }
 
 function conditionOf({ projectKey, status, worker, taskType, text }: RunFilter) {

@@ -49,53 +49,31 @@ export interface RunRecord extends NewRun, TaskName {
   finishedAt: string | null;
 }
 
-type Flag = 'inTakeover' | 'attemptCounted' | 'cancelRequested' | 'deliverable';
-type RunRow = Omit<RunRecord, Flag | 'tokenUsage'> & Record<Flag, number> & { tokenUsage: string | null };
-
-export function isLive(run: Pick<RunRecord, 'finishedAt'>): boolean {
-  return run.finishedAt === null;
-}
+export const isLive = (run: Pick<RunRecord, 'finishedAt'>): boolean => run.finishedAt === null;
 
 export function insertRun(run: NewRun): RunRecord {
   insert('runs', { ...run, createdAt: timestamp() });
   return getRun(run.id);
 }
 
-export function getRun(id: string): RunRecord {
-  return required(findRunById(id), `run ${id}`);
-}
-
-export function findRunById(id: string): RunRecord | undefined {
-  return selectRuns('id = ?', id)[0];
-}
+export const findRunById = (id: string): RunRecord | undefined => selectRuns('id = ?', id)[0];
+export const getRun = (id: string): RunRecord => required(findRunById(id), `run ${id}`);
 
 export function runsWithPrefix(prefix: string): RunRecord[] {
   return selectRuns('id >= ? AND id < ? LIMIT 6', prefix, `${prefix}~`);
 }
 
-/** Oldest first, as are the lists below unless they say otherwise. */
-export function runsOfTask(taskRef: number): RunRecord[] {
-  return selectRuns('taskRef = ? ORDER BY sequence', taskRef);
-}
+const oldestFirst = (condition: string, ...values: SqlValue[]) =>
+  selectRuns(`${condition} ORDER BY sequence`, ...values);
 
-export function runsOfContract(contractPath: string): RunRecord[] {
-  return selectRuns('contractPath = ? ORDER BY sequence', contractPath);
-}
-
-export function runsOfSession(sessionId: string): RunRecord[] {
-  return selectRuns('sessionId = ? ORDER BY sequence', sessionId);
-}
+export const allRuns = (): RunRecord[] => oldestFirst('true');
+export const liveRuns = (): RunRecord[] => oldestFirst('finishedAt IS NULL');
+export const runsOfTask = (taskRef: number): RunRecord[] => oldestFirst('taskRef = ?', taskRef);
+export const runsOfContract = (contractPath: string): RunRecord[] => oldestFirst('contractPath = ?', contractPath);
+export const runsOfSession = (sessionId: string): RunRecord[] => oldestFirst('sessionId = ?', sessionId);
 
 export function runsInWorkspace(workspace: string, fromSequence: number): RunRecord[] {
-  return selectRuns('workspace = ? AND sequence >= ? ORDER BY sequence', workspace, fromSequence);
-}
-
-export function liveRuns(): RunRecord[] {
-  return selectRuns('finishedAt IS NULL ORDER BY sequence');
-}
-
-export function allRuns(): RunRecord[] {
-  return selectRuns('true ORDER BY sequence');
+  return oldestFirst('workspace = ? AND sequence >= ?', workspace, fromSequence);
 }
 
 export function lastSequence(): number {
@@ -144,23 +122,14 @@ export function recordContractMove(id: string, contractPath: string): void {
   update('runs', { id }, { contractPath });
 }
 
-type SealedColumns = Pick<
-  RunRecord,
-  'status' | 'errorCode' | 'attemptCounted' | 'deliverable' | 'sessionId' | 'tokenUsage' | 'sealedIn' | 'finishedAt'
->;
+type VerdictColumn = 'status' | 'errorCode' | 'attemptCounted' | 'deliverable';
+type SealedColumn = VerdictColumn | 'sessionId' | 'tokenUsage' | 'sealedIn' | 'finishedAt';
 
-export function recordSealedRun(id: string, result: SealedColumns): void {
+export function recordSealedRun(id: string, result: Pick<RunRecord, SealedColumn>): void {
   update('runs', { id }, { ...result, stage: 'sealed', tokenUsage: JSON.stringify(result.tokenUsage) });
 }
 
 export function selectRuns(condition: string, ...parameters: SqlValue[]): RunRecord[] {
   const sql = `SELECT runs.*, projectKey, phaseId, taskId FROM runs JOIN tasks ON tasks.ref = taskRef WHERE ${condition}`;
-  return select<RunRow>(sql, ...parameters).map((row) => ({
-    ...row,
-    inTakeover: row.inTakeover === 1,
-    attemptCounted: row.attemptCounted === 1,
-    cancelRequested: row.cancelRequested === 1,
-    deliverable: row.deliverable === 1,
-    tokenUsage: JSON.parse(row.tokenUsage ?? 'null'),
-  }));
+  return select(sql, ...parameters);
 }

@@ -1,5 +1,5 @@
 import { timestamp } from '../system/clock.ts';
-import { insert, required, select, transaction } from './database.ts';
+import { insert, required, rowsOf, select, transaction } from './database.ts';
 import { ensureProject } from './projects.ts';
 
 export interface TaskName {
@@ -16,17 +16,14 @@ export interface TaskRecord extends TaskName {
 }
 
 export function findTask({ projectKey, phaseId, taskId }: TaskName): TaskRecord | undefined {
-  const sql = 'SELECT * FROM tasks WHERE projectKey = ? AND phaseId = ? AND taskId = ?';
-  return select<TaskRecord>(sql, projectKey, phaseId, taskId)[0];
+  return tasksWhere({ projectKey, phaseId, taskId })[0];
 }
 
-export function findTaskByRef(ref: number): TaskRecord | undefined {
-  return select<TaskRecord>('SELECT * FROM tasks WHERE ref = ?', ref)[0];
-}
+const tasksWhere = (where: Partial<TaskRecord>) => rowsOf<TaskRecord>('tasks', where);
 
-export function getTask(ref: number): TaskRecord {
-  return required(findTaskByRef(ref), `task ${ref}`);
-}
+export const findTaskByRef = (ref: number): TaskRecord | undefined => tasksWhere({ ref })[0];
+export const getTask = (ref: number): TaskRecord => required(findTaskByRef(ref), `task ${ref}`);
+export const tasksOfProject = (projectKey: string): TaskRecord[] => tasksWhere({ projectKey });
 
 /** Includes every task that has used up its implementation attempts. It ignores cycles, so it may include others. */
 export function tasksThatReachedCap(projectKey: string): TaskRecord[] {
@@ -36,10 +33,6 @@ export function tasksThatReachedCap(projectKey: string): TaskRecord[] {
      GROUP BY ref HAVING count(*) >= min(maxAttempts)`,
     projectKey,
   );
-}
-
-export function tasksOfProject(projectKey: string): TaskRecord[] {
-  return select<TaskRecord>('SELECT * FROM tasks WHERE projectKey = ? ORDER BY ref', projectKey);
 }
 
 export function ensureTask(name: TaskName, title: string, projectRoot: string): TaskRecord {

@@ -32,9 +32,7 @@ export function undosInWorkspace(workspace: string): UndoRecord[] {
   return select<UndoRecord>(`${UNDOS} WHERE workspace = ? ORDER BY undos.rowid`, workspace);
 }
 
-export function allUndos(): UndoRecord[] {
-  return select<UndoRecord>(UNDOS);
-}
+export const allUndos = (): UndoRecord[] => select(UNDOS);
 
 /** What an undo does: each change leads from what it found to what it leaves. Swapped, it undoes the undo. */
 export interface Reversal {
@@ -43,9 +41,7 @@ export interface Reversal {
   repositories: GitStateChange[];
 }
 
-function reversalPath(undoId: string): string {
-  return homePath('undos', `${undoId}.json`);
-}
+const reversalPath = (undoId: string) => homePath('undos', `${undoId}.json`);
 
 export function saveReversal(undoId: string, reversal: Reversal): void {
   writeAtomically(reversalPath(undoId), JSON.stringify(reversal));

@@ -94,11 +94,8 @@ function examineHome(tree: string): CheckStatus {
 function examineLedger(): CheckStatus {
   const [fault] = checkLedgerIntegrity();
   if (fault === undefined) return { status: 'ok', detail: ledgerPath() };
-  throw machineError(
-    'LEDGER_CORRUPT',
-    `${ledgerPath()} is damaged: ${fault}`,
-    'Restore it from a backup, or move it aside to start a new one.',
-  );
+  const hint = 'Restore it from a backup, or move it aside to start a new one.';
+  throw machineError('LEDGER_CORRUPT', `${ledgerPath()} is damaged: ${fault}`, hint);
 }
 
 /** Nothing is sent. A channel that cannot work is only a warning, since it fails no run. */
@@ -114,9 +111,8 @@ function examineChannels({ notify }: Config): CheckStatus {
 async function examineAgents(config: Config, cwd: string): Promise<DoctorCheck[]> {
   const checks: DoctorCheck[] = [];
   for (const name of knownWorkers(config).filter((known) => known !== NO_WORKER)) {
-    checks.push(
-      await runDoctorCheck(name, () => examineAgent(chooseWorker(config, { worker: name, model: null }), config, cwd)),
-    );
+    const look = () => examineAgent(chooseWorker(config, { worker: name, model: null }), config, cwd);
+    checks.push(await runDoctorCheck(name, look));
   }
   return checks;
 }
@@ -128,10 +124,8 @@ async function examineAgent(worker: Worker, config: Config, cwd: string): Promis
     broken === 'failed' || Object.hasOwn(config.workers, worker.name) || config.fallback.includes(worker.name);
 
   const missing = whyWorkerCannotStart(worker, cwd, process.env);
-  if (missing !== null)
-    return isWanted
-      ? { status: broken, detail: missing.message, hint: missing.hint ?? '' }
-      : { status: 'absent', detail: 'not installed' };
+  if (missing !== null && !isWanted) return { status: 'absent', detail: 'not installed' };
+  if (missing !== null) return { status: broken, detail: missing.message, hint: missing.hint ?? '' };
 
   const env = workerEnvironment(worker, process.env, cwd);
   const path = findProgram(programOf(worker)[0] ?? '', cwd, env) ?? '';
@@ -139,23 +133,24 @@ async function examineAgent(worker: Worker, config: Config, cwd: string): Promis
   if (agent === undefined) return { status: 'ok', detail: `${path} (kind ${worker.kind}: not started)`, path };
 
   const { version, unlistedFlags } = await probeWorker(worker, cwd, process.env);
-  const found = { path, version };
   const where = `${version ?? 'unknown version'} at ${path}`;
+  const found = (status: DoctorCheck['status'], what: string) => ({
+    path,
+    version,
+    status,
+    detail: `${where} ${what}`,
+  });
   const tested = 'Install the version that docs/workers.md lists as tested.';
 
   if (unlistedFlags === null)
-    return { ...found, status: broken, detail: `${where} does not answer --help.`, hint: 'Run it by hand to see why.' };
-  if (unlistedFlags.length > 0)
-    return { ...found, status: broken, detail: `${where} does not list ${unlistedFlags.join(', ')}.`, hint: tested };
+    return { ...found(broken, 'does not answer --help.'), hint: 'Run it by hand to see why.' };
+  if (unlistedFlags.length > 0) return { ...found(broken, `does not list ${unlistedFlags.join(', ')}.`), hint: tested };
 
   // A key that the worker's own settings give it is there on purpose.
   const keys = agent.billingKeys.filter((key) => env[key] && !Object.hasOwn(worker.env, key));
-  if (keys.length === 0) return { ...found, status: 'ok', detail: `${where} accepts agentctl's flags` };
+  if (keys.length === 0) return found('ok', "accepts agentctl's flags");
 
-  return {
-    ...found,
-    status: 'warning',
-    detail: `${where} accepts agentctl's flags, but ${keys.join(' and ')} in the environment may be billed instead of your subscription.`,
-    hint: `Unless that is what you want, set workers.${worker.name}.unsetEnv to ${JSON.stringify(keys)}.`,
-  };
+  const billed = `${keys.join(' and ')} in the environment may be billed instead of your subscription`;
+  const hint = `Unless that is what you want, set workers.${worker.name}.unsetEnv to ${JSON.stringify(keys)}.`;
+  return { ...found('warning', `accepts agentctl's flags, but ${billed}.`), hint };
 }

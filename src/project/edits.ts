@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { usageError } from '../system/errors.ts';
+import { dirname } from 'node:path';
+import { hasErrorCode, usageError } from '../system/errors.ts';
 import { ifPresent, replaceAtomically } from '../system/files.ts';
 import { realPath } from '../system/paths.ts';
 
@@ -17,11 +18,8 @@ export type EditAction = 'created' | 'updated' | 'unchanged' | 'kept';
 export function withLines(file: string, comment: string, lines: string[]): FileEdit {
   const content = ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
   if (content.includes(0)) {
-    throw usageError(
-      'FILE_UNREADABLE',
-      `${file} is saved as UTF-16, which git cannot read.`,
-      'Save it as UTF-8 and repeat the command.',
-    );
+    const hint = 'Save it as UTF-8 and repeat the command.';
+    throw usageError('FILE_UNREADABLE', `${file} is saved as UTF-16, which git cannot read.`, hint);
   }
 
   const text = content.toString();
@@ -30,9 +28,8 @@ export function withLines(file: string, comment: string, lines: string[]): FileE
   if (missing.length === 0) return { path: file, content };
 
   const separator = text === '' ? [] : text.endsWith('\n') ? [''] : ['', ''];
-  const addition = [...separator, ...(present.has(comment) ? [] : [comment]), ...missing, ''].join(
-    text.includes('\r\n') ? '\r\n' : '\n',
-  );
+  const newline = text.includes('\r\n') ? '\r\n' : '\n';
+  const addition = [...separator, ...(present.has(comment) ? [] : [comment]), ...missing, ''].join(newline);
   return { path: file, content: Buffer.concat([content, Buffer.from(addition)]) };
 }
 
@@ -47,4 +44,16 @@ export function actionOf({ path, content, isEditedByUser }: FileEdit): EditActio
 export function applyEdit({ path, content }: FileEdit): void {
   const mode = ifPresent(() => fs.statSync(path).mode) ?? 0o666;
   replaceAtomically(realPath(path), (temporary) => fs.writeFileSync(temporary, content, { mode, flush: true }));
+}
+
+/** Makes the file and its folder. False, with nothing changed, if the file is there already. */
+export function createFile(file: string, text: string): boolean {
+  fs.mkdirSync(dirname(file), { recursive: true });
+  try {
+    fs.writeFileSync(file, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (hasErrorCode(error, 'EEXIST')) return false;
+    throw error;
+  }
 }

@@ -1,11 +1,7 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
-import {
-  fingerprintOfProject,
-  fingerprintOfWorktree,
-  hasAnyCommit,
-  hasFilesOlderThanGit,
-  isSameFolder,
-} from '../git/fingerprint.ts';
+import { fingerprintOfProject, fingerprintOfWorktree, idOf, isSameFolder } from '../git/fingerprint.ts';
 import { type Location, locate } from '../git/locate.ts';
 import { readObservations } from '../job/observations.ts';
 import { transaction } from '../ledger/database.ts';
@@ -115,7 +111,18 @@ function hasCommitOfRuns(tree: string, projectKey: string): boolean {
   const heads = runsOfProject(projectKey, RUNS_COMPARED).flatMap(
     ({ id }) => readObservations(runPath(id)).baseline.head ?? [],
   );
-  return heads.length === 0 || hasAnyCommit(tree, heads);
+  if (heads.length === 0) return true;
+
+  // Synchronous, since finding a project is. It is needed only when a project seems to have come from another disk.
+  const args = ['--git-dir', path.join(tree, '.git'), 'cat-file', '--batch-check=%(objecttype)'];
+  const { stdout } = spawnSync('git', args, { input: `${heads.join('\n')}\n`, encoding: 'utf8', timeout: 60_000 });
+  return /^commit$/m.test(stdout ?? '');
+}
+
+/** A clone begins in an empty folder. So if anything there is older than `.git`, only `.git` has been replaced. */
+function hasFilesOlderThanGit(root: string): boolean {
+  const { bornAt } = idOf(path.join(root, '.git'));
+  return fs.readdirSync(root).some((name) => fs.lstatSync(path.join(root, name)).birthtimeMs < bornAt);
 }
 
 function recordWorktreeMove(projectKey: string, location: Location): void {

@@ -32,11 +32,8 @@ export interface InitReport {
 export function initProject(folder: string, options: InitOptions = {}): InitReport {
   const { lead, hooks, user, dryRun = false } = options;
   if (lead === undefined && (hooks || user)) {
-    throw usageError(
-      'USAGE',
-      `--${hooks ? 'hooks' : 'user'} sets up a lead, and none is named.`,
-      'Add --lead codex or --lead claude.',
-    );
+    const cause = `--${hooks ? 'hooks' : 'user'} sets up a lead, and none is named.`;
+    throw usageError('USAGE', cause, 'Add --lead codex or --lead claude.');
   }
 
   const root = locate(folder).tree;
@@ -50,22 +47,10 @@ export function initProject(folder: string, options: InitOptions = {}): InitRepo
   const configFile = path.join(root, CONFIG_FILE);
   const hasConfig = file === configFile;
   const starter = `${JSON.stringify({ defaultWorker, contractsDir: config.contractsDir }, null, 2)}\n`;
-  const patternsFor = (suffix: string) => artifactPatterns(root, config.contractsDir, suffix);
 
   const edits: FileEdit[] = [
     { path: configFile, content: hasConfig ? fs.readFileSync(configFile) : Buffer.from(starter) },
-    withLines(
-      path.join(root, '.gitignore'),
-      '# agentctl: logs are large, and results carry their hashes',
-      patternsFor(ARTIFACT_SUFFIXES.log),
-    ),
-    withLines(
-      path.join(root, '.gitattributes'),
-      '# agentctl: these are hashed, so git must not convert their line endings',
-      [`*${CONTRACT_SUFFIX}`, ...Object.values(ARTIFACT_SUFFIXES).flatMap(patternsFor)].map(
-        (pattern) => `${pattern.replaceAll(' ', '[[:space:]]')} -text`,
-      ),
-    ),
+    ...gitEdits(root, config.contractsDir),
     ...(lead === undefined ? [] : leadEdits(root, { lead, hooks, user })),
   ];
 
@@ -85,9 +70,19 @@ export function initProject(folder: string, options: InitOptions = {}): InitRepo
   return { root, dryRun, files, agents, defaultWorker: hasConfig ? config.defaultWorker : defaultWorker, notes };
 }
 
-/** Matches by the usual three-part name anywhere, and by the suffix alone in the contracts' own folder. */
-function artifactPatterns(root: string, contractsDir: string, suffix: string): string[] {
+/** What `.gitignore` and `.gitattributes` must say about contracts and sealed files. */
+function gitEdits(root: string, contractsDir: string): FileEdit[] {
   const folder = path.resolve(root, contractsDir);
-  const isOwnFolder = folder !== root && isWithin(root, folder);
-  return [`*__*__*${suffix}`, ...(isOwnFolder ? [`/${relativePath(root, folder)}/**/*${suffix}`] : [])];
+  const inOwnFolder = folder !== root && isWithin(root, folder) ? [`/${relativePath(root, folder)}/**/*`] : [];
+  // Matches by the usual three-part name anywhere, and by the suffix alone in the contracts' own folder.
+  const patternsFor = (suffix: string) => ['*__*__*', ...inOwnFolder].map((start) => start + suffix);
+  const hashed = [`*${CONTRACT_SUFFIX}`, ...Object.values(ARTIFACT_SUFFIXES).flatMap(patternsFor)];
+  const attributes = hashed.map((pattern) => `${pattern.replaceAll(' ', '[[:space:]]')} -text`);
+
+  const edit = (name: string, why: string, lines: string[]) =>
+    withLines(path.join(root, name), `# agentctl: ${why}`, lines);
+  return [
+    edit('.gitignore', 'logs are large, and results carry their hashes', patternsFor(ARTIFACT_SUFFIXES.log)),
+    edit('.gitattributes', 'these are hashed, so git must not convert their line endings', attributes),
+  ];
 }

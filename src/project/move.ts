@@ -53,13 +53,10 @@ function pathAfterMove(from: string, to: string): NewPath {
 
 function movedPlan(plan: RunPlan, newPath: NewPath): RunPlan {
   const { contract, overrides, project } = plan;
+  const workspace = contract.workspace && newPath(contract.workspace);
   return {
     ...plan,
-    contract: {
-      ...contract,
-      path: newPath(contract.path),
-      workspace: contract.workspace && newPath(contract.workspace),
-    },
+    contract: { ...contract, path: newPath(contract.path), workspace },
     overrides: { ...overrides, workspace: overrides.workspace && newPath(overrides.workspace) },
     workspace: newPath(plan.workspace),
     tree: newPath(plan.tree),
@@ -69,9 +66,7 @@ function movedPlan(plan: RunPlan, newPath: NewPath): RunPlan {
 
 function moveSnapshots(runId: string, newPath: NewPath): void {
   const journal = new Journal(runPath(runId));
-  const snapshots = Object.entries(journal.observations.snapshots).map(([when, id]) => [
-    when,
-    movedSnapshot(id, newPath),
-  ]);
-  if (snapshots.length > 0) journal.record({ snapshots: Object.fromEntries(snapshots) });
+  const snapshots = Object.entries(journal.observations.snapshots);
+  const moved = snapshots.map(([when, id]) => [when, movedSnapshot(id, newPath)]);
+  if (moved.length > 0) journal.record({ snapshots: Object.fromEntries(moved) });
 }

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract, TaskType } from '../contract/contract.ts';
 import { draftContract, slugify } from '../contract/draft.ts';
@@ -8,8 +7,8 @@ import { respellScope } from '../contract/respell-paths.ts';
 import { locate } from '../git/locate.ts';
 import { runsOfTask } from '../ledger/runs.ts';
 import { findTask, type TaskName } from '../ledger/tasks.ts';
-import { hasErrorCode } from '../system/errors.ts';
 import { contractsFolderOf } from './config.ts';
+import { createFile } from './edits.ts';
 import { projectOf } from './identity.ts';
 
 export interface ContractRequest {
@@ -24,11 +23,8 @@ export interface ContractRequest {
 
 /** Writes a valid contract from the template for its type. */
 export function newContract(folder: string, request: ContractRequest): Contract {
-  const task = {
-    projectKey: projectOf(folder).key,
-    phaseId: request.phaseId,
-    taskId: request.taskId ?? slugify(request.title),
-  };
+  const { phaseId, title, taskId = slugify(title) } = request;
+  const task = { projectKey: projectOf(folder).key, phaseId, taskId };
   const scope = respellScope(request.scope, locate(folder).tree);
   return writeNextContract(contractsFolderOf(folder), task, (dispatchId) =>
     draftContract({ ...request, ...task, scope, dispatchId }),
@@ -50,16 +46,5 @@ export function writeNextContract(folder: string, task: TaskName, render: (dispa
     const text = render(dispatchId);
     const contract = parseContract(text, file);
     if (createFile(file, text)) return contract;
-  }
-}
-
-function createFile(file: string, text: string): boolean {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  try {
-    fs.writeFileSync(file, text, { flag: 'wx' });
-    return true;
-  } catch (error) {
-    if (hasErrorCode(error, 'EEXIST')) return false;
-    throw error;
   }
 }

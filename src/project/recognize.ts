@@ -37,9 +37,7 @@ export function recognize(seen: SeenFolder, known: KnownFolder[], disk: DiskChec
 
 /** `git init` in a folder, or deleting its `.git`, makes no new project. */
 export function isSameOnDisk(one: FolderFingerprint, other: FolderFingerprint): boolean {
-  return one.git !== null && other.git !== null
-    ? isSameFolder(one.git, other.git)
-    : isSameFolder(one.folder, other.folder);
+  return one.git && other.git ? isSameFolder(one.git, other.git) : isSameFolder(one.folder, other.folder);
 }
 
 /** Whether a folder at a project's last path is still that project. */
@@ -58,16 +56,13 @@ export function fitsAtSamePath(known: FolderFingerprint, seen: FolderFingerprint
 export function folderFromKey({ key, root }: { key: string; root: string }): KnownFolder {
   const unknown = { inode: '', bornAt: 0 };
   const [, createdAt] = /^git:.*:(\d+)$/s.exec(key) ?? [];
-  const marks =
-    createdAt === undefined
-      ? { git: null, folder: unknown, createdFiles: [] }
-      : { git: unknown, folder: unknown, createdFiles: [Number(createdAt)] };
+  const createdFiles = createdAt === undefined ? [] : [Number(createdAt)];
+  const marks = { git: createdAt === undefined ? null : unknown, folder: unknown, createdFiles };
   return { projectKey: key, kind: 'project', path: root, firstPath: root, marks };
 }
 
 /** An archive keeps times only to the second. Unrelated repositories may share one, so this alone proves nothing. */
 function wasCreatedTogether(known: FolderFingerprint, seen: FolderFingerprint): boolean {
-  return known.createdFiles.some((time) =>
-    [time, time - (time % 1000)].some((kept) => seen.createdFiles.includes(kept)),
-  );
+  const keptTimes = known.createdFiles.flatMap((time) => [time, time - (time % 1000)]);
+  return keptTimes.some((time) => seen.createdFiles.includes(time));
 }

@@ -59,14 +59,8 @@ export function captureFile(request: CaptureRequest): FileState {
 /** A process can set the modification time back, but not the change time. */
 export function isUntouched({ mode, size, mtimeMs, ctimeMs, ino }: FoundFile, cached: FileState): boolean {
   const { seen } = cached;
-  return (
-    seen !== undefined &&
-    cached.size === size &&
-    cached.mode === (mode & TYPE_AND_PERMISSION_BITS) &&
-    seen[0] === mtimeMs &&
-    seen[1] === ctimeMs &&
-    seen[2] === ino
-  );
+  const hasSameTimes = seen !== undefined && seen[0] === mtimeMs && seen[1] === ctimeMs && seen[2] === ino;
+  return hasSameTimes && cached.size === size && cached.mode === (mode & TYPE_AND_PERMISSION_BITS);
 }
 
 function isSameRecord(one: FileState, other: FileState): boolean {
@@ -92,15 +86,11 @@ function hashAndStore(request: CaptureRequest): Content {
   return content;
 }
 
-function readContent(
-  { found, absolutePath, committedBlob }: CaptureRequest,
-  onChunk?: (chunk: Buffer) => void,
-): Content {
+function readContent(request: CaptureRequest, onChunk?: (chunk: Buffer) => void): Content {
+  const { found, absolutePath, committedBlob } = request;
   const hash = createHash('sha256');
-  const blob =
-    committedBlob === undefined
-      ? undefined
-      : createHash(committedBlob.length === SHA256_ID_LENGTH ? 'sha256' : 'sha1').update(`blob ${found.size}\0`);
+  const gitHash = committedBlob?.length === SHA256_ID_LENGTH ? 'sha256' : 'sha1';
+  const blob = committedBlob === undefined ? undefined : createHash(gitHash).update(`blob ${found.size}\0`);
   let size = 0;
 
   const take = (chunk: Buffer) => {

@@ -27,12 +27,7 @@ export async function diffAgainstCommit(
 }
 
 /** Left to git, which knows the line-ending and filter rules under which a checked-out file is unchanged. */
-async function diffEditedFiles(
-  cwd: string,
-  commit: string,
-  isWanted: (path: string) => boolean,
-  limit: number,
-): Promise<string> {
+async function diffEditedFiles(cwd: string, commit: string, isWanted: (path: string) => boolean, limit: number) {
   const diff = ['--literal-pathspecs', 'diff-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
   const counts = await gitRecords([...diff, '--relative', '--numstat', '-z', commit], { cwd });
   const files = counts.map((record) => record.replace(/^[-\d]+\t[-\d]+\t/, '')).filter(isWanted);

@@ -16,46 +16,36 @@ const OPERATION_FILES = [
   ...['MERGE_HEAD', 'MERGE_MODE', 'MERGE_MSG', 'MERGE_RR', 'SQUASH_MSG', 'sequencer', 'rebase-merge', 'rebase-apply'],
   ...['ANCESTORS_OK', 'FIRST_PARENT', 'LOG', 'NAMES', 'RUN', 'START', 'TERMS'].map((name) => `BISECT_${name}`),
 ];
-const OPERATION_REFS = [
-  'CHERRY_PICK_HEAD',
-  'REVERT_HEAD',
-  'REBASE_HEAD',
-  'AUTO_MERGE',
-  'MERGE_AUTOSTASH',
-  'BISECT_HEAD',
-  'BISECT_EXPECTED_REV',
-];
+const BISECT_REFS = ['BISECT_HEAD', 'BISECT_EXPECTED_REV'];
+const OPERATION_REFS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD', 'AUTO_MERGE', 'MERGE_AUTOSTASH'];
 const OPERATION_REF_FOLDERS = ['refs/bisect/', 'refs/rewritten/'];
 const BRANCHES = 'refs/heads/';
 const TAGS = 'refs/tags/';
 const STASH = 'refs/stash';
+const LIST_STASHES = ['rev-list', '--walk-reflogs', '--ignore-missing', STASH, '--'];
 
 /** Also stores a copy of each file. With no operation and no stash, it starts git once. A detached HEAD has no branch. */
-export async function readGitState(
-  folder: string,
-  git: GitFolders,
-): Promise<{ branch: string | null; gitState: GitState }> {
+export async function readGitState(folder: string, git: GitFolders) {
   const operationFiles = OPERATION_FILES.flatMap((name) => copyFiles(git, name));
   const mayBeUnderWay = operationFiles.length > 0;
   const [{ refs, current }, operation, namedRefs] = await Promise.all([
     listRefs(folder),
     mayBeUnderWay ? operationUnderWay(folder) : null,
-    mayBeUnderWay ? resolveNames(folder, OPERATION_REFS) : [],
+    mayBeUnderWay ? resolveNames(folder, [...OPERATION_REFS, ...BISECT_REFS]) : [],
   ]);
 
   const below = (prefix: string) => refs.filter(([name]) => name.startsWith(prefix));
-  return {
-    branch: current?.slice(BRANCHES.length) ?? (await readBranch(folder)),
-    gitState: {
-      operation,
-      operationFiles,
-      operationRefs: [...namedRefs, ...OPERATION_REF_FOLDERS.flatMap(below)],
-      settingFiles: SETTING_FILES.flatMap((name) => copyFiles(git, name)),
-      branches: below(BRANCHES).map(([name, commit]) => [name.slice(BRANCHES.length), commit]),
-      tags: below(TAGS).map(([name, object]) => [name.slice(TAGS.length), object]),
-      stashes: below(STASH).length > 0 ? await listStashes(folder) : [],
-    },
+  const branch = current?.slice(BRANCHES.length) ?? (await readBranch(folder));
+  const gitState: GitState = {
+    operation,
+    operationFiles,
+    operationRefs: [...namedRefs, ...OPERATION_REF_FOLDERS.flatMap(below)],
+    settingFiles: SETTING_FILES.flatMap((name) => copyFiles(git, name)),
+    branches: below(BRANCHES).map(([name, commit]) => [name.slice(BRANCHES.length), commit]),
+    tags: below(TAGS).map(([name, object]) => [name.slice(TAGS.length), object]),
+    stashes: below(STASH).length > 0 ? await linesOf(folder, LIST_STASHES) : [],
   };
+  return { branch, gitState };
 }
 
 /** The git folder that holds a file of a `GitState`. */
@@ -88,15 +78,15 @@ function copyFiles(git: GitFolders, name: string): [string, FileState][] {
 
 async function listRefs(cwd: string): Promise<{ refs: [string, string][]; current: string | undefined }> {
   const format = '--format=%(refname) %(objectname) %(HEAD)';
-  const listing = await tryGit(['for-each-ref', format, BRANCHES, TAGS, STASH, ...OPERATION_REF_FOLDERS], { cwd });
-  const rows = listing ? listing.split('\n').map((line) => line.split(' ')) : [];
+  const lines = await linesOf(cwd, ['for-each-ref', format, BRANCHES, TAGS, STASH, ...OPERATION_REF_FOLDERS]);
+  const rows = lines.map((line) => line.split(' '));
   return {
     refs: rows.map(([name = '', object = '']) => [name, object]),
     current: rows.find(([, , mark]) => mark === '*')?.[0],
   };
 }
 
-async function listStashes(cwd: string): Promise<string[]> {
-  const listing = await tryGit(['rev-list', '--walk-reflogs', '--ignore-missing', STASH, '--'], { cwd });
+async function linesOf(cwd: string, args: string[]): Promise<string[]> {
+  const listing = await tryGit(args, { cwd });
   return listing ? listing.split('\n') : [];
 }

@@ -25,9 +25,8 @@ interface Manifest extends Omit<Contents, 'files'> {
 /** A cache: reading a large base is much of a snapshot's cost, and a process mostly needs the same one again. */
 let lastBase: { id: string; files: Files } | undefined;
 
-export function manifestPath(id: string): string {
-  return storePath('snapshots', `${id}.json`);
-}
+export const manifestPath = (id: string): string => storePath('snapshots', `${id}.json`);
+const latestPointer = (workspace: string) => storePath('snapshots', 'latest', sha256(workspace));
 
 /** Stores a snapshot under the hash of its manifest, as the workspace's latest, which the next one uses as a cache. */
 export function saveSnapshot(contents: Contents, previous: Snapshot | undefined, changedSince: string[]): Snapshot {
@@ -101,8 +100,4 @@ function storeManifest(manifest: Manifest): string {
 
 function filesOfBase(id: string): Files | undefined {
   return lastBase?.id === id && fs.existsSync(manifestPath(id)) ? lastBase.files : findSnapshot(id)?.files;
-}
-
-function latestPointer(workspace: string): string {
-  return storePath('snapshots', 'latest', sha256(workspace));
 }

@@ -10,9 +10,7 @@ import { type FileState, type RepositoryState, repositoryOf } from './snapshot.t
 
 const BATCH_BYTES = 16 * 1024 * 1024;
 
-export function objectPath(name: string): string {
-  return storePath('objects', name.slice(0, 2), name.slice(2));
-}
+export const objectPath = (name: string): string => storePath('objects', name.slice(0, 2), name.slice(2));
 
 /** The size is compared too, since a power cut can leave an object empty. */
 export function hasObject({ hash, size }: Pick<FileState, 'hash' | 'size'>): boolean {
@@ -21,9 +19,8 @@ export function hasObject({ hash, size }: Pick<FileState, 'hash' | 'size'>): boo
 
 /** The content of a state, if the store has it and it is no larger than `limit`. */
 export function readObject(state: FileState | null, limit: number): Buffer | undefined {
-  return state !== null && state.size <= limit && hasObject(state)
-    ? fs.readFileSync(objectPath(state.hash))
-    : undefined;
+  const isAvailable = state !== null && state.size <= limit && hasObject(state);
+  return isAvailable ? fs.readFileSync(objectPath(state.hash)) : undefined;
 }
 
 /** Stores what `produce` writes, under the name that it returns. */
@@ -77,10 +74,7 @@ interface WantedBlob {
 async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
   if (wanted.length === 0) return;
 
-  const listing = await tryGit(catFile(gitDir, '--batch-check=%(objectsize)'), {
-    cwd: storePath(),
-    input: requestFor(wanted),
-  });
+  const listing = await tryGit(catFile(gitDir, '--batch-check=%(objectsize)'), requestFor(wanted));
   const sizes = listing?.split('\n').map(Number) ?? [];
 
   let batch: WantedBlob[] = [];
@@ -102,10 +96,7 @@ async function copyBlobs(gitDir: string, wanted: WantedBlob[]): Promise<void> {
 }
 
 async function copyBatch(gitDir: string, batch: WantedBlob[]): Promise<void> {
-  const output = await git(catFile(gitDir, '--batch=%(objectsize)'), {
-    cwd: storePath(),
-    input: requestFor(batch),
-  });
+  const output = await git(catFile(gitDir, '--batch=%(objectsize)'), requestFor(batch));
 
   let offset = 0;
   for (const { blob, hash } of batch) {
@@ -121,9 +112,8 @@ async function copyLargeBlob(gitDir: string, { blob, hash }: WantedBlob): Promis
   const download = temporaryPathIn(storePath());
   try {
     await git(catFile(gitDir, 'blob', blob), { cwd: storePath(), outputFile: download });
-    if (hash === undefined || sha256OfFile(download) === hash) {
+    if (hash === undefined || sha256OfFile(download) === hash)
       replaceAtomically(objectPath(hash ?? blob), (temporary) => fs.renameSync(download, temporary));
-    }
   } finally {
     fs.rmSync(download, { force: true });
   }
@@ -134,6 +124,6 @@ function catFile(gitDir: string, ...args: string[]): string[] {
   return ['--git-dir', gitDir, '--work-tree=.', 'cat-file', ...args];
 }
 
-function requestFor(wanted: WantedBlob[]): string {
-  return wanted.map(({ blob }) => `${blob}\n`).join('');
+function requestFor(wanted: WantedBlob[]) {
+  return { cwd: storePath(), input: wanted.map(({ blob }) => `${blob}\n`).join('') };
 }

@@ -43,9 +43,7 @@ export function readRules(file: string): string[] {
   return rootedPatterns('', readText(file)).filter((rule) => rule !== LEAD_FOLDER);
 }
 
-function readText(file: string): string {
-  return unlessGone(() => readTextOrEmpty(toFsPath(file))) ?? '';
-}
+const readText = (file: string): string => unlessGone(() => readTextOrEmpty(toFsPath(file))) ?? '';
 
 /** The path of the user's ignore file, as git is configured without what workers wrote. */
 async function excludesFileThatCounts(tree: string, commonDir: string, edits: WorkerEdits): Promise<string> {

@@ -18,9 +18,10 @@ export function readablePatchFile(file: string, limit: number): string {
   return unread > 0 ? text + cutNote(unread) : text;
 }
 
-export function hasBinaryFile(patch: string): boolean {
-  return BINARY_NOTE.test(patch);
-}
+const cutNote = (bytes: number) => `[${bytes} more bytes not shown]\n`;
+
+export const isCutPatch = (patch: string): boolean => /(^|\n)\[\d+ more bytes not shown\]\n/.test(patch);
+export const hasBinaryFile = (patch: string): boolean => BINARY_NOTE.test(patch);
 
 /**
  * Shows each binary file of `patch` that is really text, as long as that stays within `limit`. `textFile` holds the same patch as
@@ -31,12 +32,8 @@ export function withTextFrom(textFile: string, patch: string, limit: number): st
   const sections = bytes.toString('latin1').split(NEXT_FILE);
   const whole = (unread > 0 ? sections.slice(0, -1) : sections).map((section) => Buffer.from(section, 'latin1'));
   const headerOf = (section: string) => section.split('\nindex ', 1)[0];
-  const texts = new Map(
-    whole
-      .filter(isText)
-      .map(String)
-      .map((text) => [headerOf(text), text]),
-  );
+  const readable = whole.filter(isText).map(String);
+  const texts = new Map(readable.map((text) => [headerOf(text), text]));
 
   let room = limit - Buffer.byteLength(patch);
   const show = (section: string) => {
@@ -56,14 +53,6 @@ function isText(section: Buffer): boolean {
   const hunks = section.subarray(section.indexOf('\n@@ ')).toString();
   const code = hunks.match(/(?<=\n[ +-])[^\n]*/g)?.join('') ?? '';
   return code.replaceAll('\0', '').length * 3 >= code.length * 2;
-}
-
-export function isCutPatch(patch: string): boolean {
-  return /(^|\n)\[\d+ more bytes not shown\]\n/.test(patch);
-}
-
-function cutNote(bytes: number): string {
-  return `[${bytes} more bytes not shown]\n`;
 }
 
 /** The whole lines among a file's first `limit` bytes. */

@@ -32,26 +32,19 @@ export async function writePatch(changes: readonly Change[], origin: Origin, des
 }
 
 /** The lines added and removed in each file. Binary files, and those left out of a patch, are absent. */
-export async function countLines(
-  changes: readonly Change[],
-  { repositories }: Origin,
-): Promise<Map<string, { added: number; removed: number }>> {
+export async function countLines(changes: readonly Change[], { repositories }: Origin) {
   const { output } = await diffSides(changes, { prefix: '', repositories }, ['-r', '--numstat', '-z']);
+  const counts = new Map<string, { added: number; removed: number }>();
 
-  return new Map(
-    splitAtNul(output).flatMap((record) => {
-      const [, added, removed, file] = /^(\d+)\t(\d+)\t(.*)$/s.exec(record) ?? [];
-      return file === undefined ? [] : [[file, { added: Number(added), removed: Number(removed) }] as const];
-    }),
-  );
+  for (const record of splitAtNul(output)) {
+    const [, added, removed, file] = /^(\d+)\t(\d+)\t(.*)$/s.exec(record) ?? [];
+    if (file !== undefined) counts.set(file, { added: Number(added), removed: Number(removed) });
+  }
+  return counts;
 }
 
 /** The two sides are built as commits in a scratch repository, so the user's own is never written to. */
-async function diffSides(
-  changes: readonly Change[],
-  origin: Origin,
-  format: string[],
-): Promise<{ output: Buffer; leftOut: string[] }> {
+async function diffSides(changes: readonly Change[], origin: Origin, format: string[]) {
   const small = changes.filter((change) => sidesOf(change).every(({ size }) => size <= LARGEST_PATCHED_FILE));
   await fetchContents(small, origin);
 
@@ -93,10 +86,7 @@ export function readablePatchFromGit(args: string[], cwd: string, limit: number)
 }
 
 /** One NUL byte or a `-diff` attribute makes git call a source file binary, which hides its code. So git is asked for text too. */
-async function readableOutput(
-  limit: number,
-  writeDiff: (file: string, flags: string[]) => Promise<unknown>,
-): Promise<string> {
+async function readableOutput(limit: number, writeDiff: (file: string, flags: string[]) => Promise<unknown>) {
   const file = temporaryPathIn(storePath());
   try {
     await writeDiff(file, []);
@@ -111,17 +101,12 @@ async function readableOutput(
 }
 
 /** Makes both sides of each change readable from the object store, as far as they still exist. */
-export function fetchContents(
-  changes: readonly Change[],
-  { repositories }: Pick<Snapshot, 'repositories'>,
-): Promise<void> {
+export function fetchContents(changes: readonly Change[], origin: Pick<Snapshot, 'repositories'>): Promise<void> {
   const files = changes.flatMap((change) => sidesOf(change).map((state) => ({ path: change.path, state })));
-  return fetchObjects(repositories, files);
+  return fetchObjects(origin.repositories, files);
 }
 
-function sidesOf({ before, after }: Change): FileState[] {
-  return [before, after].filter((state) => state !== null);
-}
+const sidesOf = ({ before, after }: Change): FileState[] => [before, after].filter((state) => state !== null);
 
 function writeImport(changes: readonly Change[], prefix: string, file: string): void {
   const descriptor = fs.openSync(file, 'w');

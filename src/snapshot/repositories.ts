@@ -54,11 +54,7 @@ export interface SnapshotRequest {
 }
 
 /** What every snapshot asks git, even with a cache. HEAD is null here unless git can read all of it. */
-export async function readHeadAndSettings(
-  root: string,
-  git: GitFolders,
-  headOf = readIntactHead,
-): Promise<HeadAndSettings> {
+export async function readHeadAndSettings(root: string, git: GitFolders, headOf = readIntactHead) {
   const configurationHash = hashConfiguration(git);
   const [head, state] = await Promise.all([headOf(root), readGitState(root, git)]);
   return { git, head, settings: { configurationHash, ...state } };
@@ -124,11 +120,8 @@ export function pinnedFilesIn(
 }
 
 /** Reads a repository's HEAD and index, and keeps a copy of what is staged. */
-async function viewRepository(
-  workspace: string,
-  folder: string,
-  { git, head, settings }: HeadAndSettings,
-): Promise<RepositoryView> {
+async function viewRepository(workspace: string, folder: string, read: HeadAndSettings): Promise<RepositoryView> {
+  const { git, head, settings } = read;
   const root = path.join(workspace, folder);
   const hashAtFirst = indexHashOf(git);
   const [inHead, inIndex] = await Promise.all([readCommitEntries(root, head), readIndexEntries(root)]);

@@ -4,7 +4,7 @@ import { git, gitText } from '../git/git.ts';
 import { locate } from '../git/locate.ts';
 import { folderOfGitFile } from './git-state.ts';
 import { restoreFiles } from './restore-files.ts';
-import { type Change, type GitState, isSameState, type RepositoryState } from './snapshot.ts';
+import { type Change, type GitState, isSameState, pathsOf, type RepositoryState } from './snapshot.ts';
 
 /** All that an undo may put back in a repository, apart from the content of its index. */
 export interface RestorableState extends GitState, Pick<RepositoryState, 'folder' | 'head' | 'branch'> {
@@ -42,11 +42,11 @@ export function settingChanges({ before, after }: Record<keyof GitStateChange, G
 
 /** The names of the files and refs of an operation that differ. */
 export function operationDifferences(one: GitState, other: GitState): string[] {
-  return [
-    ...differingValues(one.operationFiles, other.operationFiles, isSameState),
-    ...differingValues(one.operationRefs, other.operationRefs),
-  ].map((change) => change.path);
+  return pathsOf([...operationFileChanges(one, other), ...differingValues(one.operationRefs, other.operationRefs)]);
 }
+
+const operationFileChanges = (before: GitState, after: GitState): Change[] =>
+  differingValues(before.operationFiles, after.operationFiles, isSameState);
 
 export function droppedStashes(from: GitState, to: GitState): string[] {
   return from.stashes.filter((commit) => !to.stashes.includes(commit));
@@ -68,11 +68,8 @@ export async function restoreGitState(workspace: string, change: GitStateChange)
   for (const { path: ref, after: object } of differingValues(before.operationRefs, after.operationRefs))
     await git(['update-ref', '--no-deref', ...(object === null ? ['-d', ref] : [ref, object])], { cwd });
 
-  const files = [
-    ...differingValues(before.operationFiles, after.operationFiles, isSameState),
-    ...settingChanges(change),
-  ];
-  for (const file of files) restoreFiles({ workspace: folderOfGitFile(folders, file.path), hooksFolder: null }, [file]);
+  for (const file of [...operationFileChanges(before, after), ...settingChanges(change)])
+    restoreFiles({ workspace: folderOfGitFile(folders, file.path), hooksFolder: null }, [file]);
 
   for (const commit of droppedStashes(after, before).reverse()) {
     const subject = await gitText(['log', '-1', '--no-show-signature', '--format=%s', commit], { cwd });

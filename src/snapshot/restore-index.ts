@@ -11,9 +11,10 @@ import {
   readIndexEntries,
   readIndexFlags,
 } from '../git/entries.ts';
-import { git, gitRecords } from '../git/git.ts';
+import { git, gitOnPaths, gitRecords } from '../git/git.ts';
 import { gitFoldersOf, locate } from '../git/locate.ts';
 import { waitForIndex } from '../git/require-idle.ts';
+import { unique } from '../system/collections.ts';
 import { objectPath } from './objects.ts';
 import type { RepositoryState, Snapshot } from './snapshot.ts';
 import { lstatIfPresent } from './walk.ts';
@@ -30,32 +31,24 @@ export async function compareIndexes(first: Snapshot, second: Snapshot): Promise
   const changes: IndexChange[] = [];
 
   for (const was of first.repositories) {
-    const is = second.repositories.find(({ folder }) => folder === was.folder);
+    const { folder } = was;
+    const is = second.repositories.find((repository) => repository.folder === folder);
     const isUnchanged = was.head === is?.head && JSON.stringify(was.staged) === JSON.stringify(is.staged);
     if (is === undefined || isUnchanged || !isStillThere(first, was)) continue;
 
-    const [before, after] = await Promise.all([indexOf(first, was), indexOf(first, is)]);
-    for (const [file, entries] of differingEntries(before, after)) {
-      changes.push({
-        folder: was.folder,
-        path: path.posix.join(was.folder, file),
-        before: before.get(file) ?? [],
-        after: entries,
-      });
-    }
+    const [before, now] = await Promise.all([indexOf(first, was), indexOf(first, is)]);
+    for (const [file, after] of differingEntries(before, now))
+      changes.push({ folder, path: path.posix.join(folder, file), before: before.get(file) ?? [], after });
   }
   return changes;
 }
 
 /** Returns a function that gives a changed path's entries as they are now. */
-export async function currentEntries(
-  { workspace }: Snapshot,
-  changes: readonly IndexChange[],
-): Promise<(change: IndexChange) => string[]> {
+export async function currentEntries({ workspace }: Snapshot, changes: readonly IndexChange[]) {
   const indexes = new Map<string, GitEntries>();
   for (const folder of foldersOf(changes)) indexes.set(folder, await readIndexEntries(path.join(workspace, folder)));
 
-  return (change) => indexes.get(change.folder)?.get(pathInRepository(change)) ?? [];
+  return (change: IndexChange) => indexes.get(change.folder)?.get(pathInRepository(change)) ?? [];
 }
 
 /** Sets each path's entries to those after its change. Every other entry, and every ref, is left alone. */
@@ -97,9 +90,7 @@ function isStillThere({ workspace }: Snapshot, { folder }: RepositoryState): boo
   return (folder === '' ? locate(workspace).git : gitFoldersOf(path.join(workspace, folder))) !== null;
 }
 
-function foldersOf(changes: readonly IndexChange[]): string[] {
-  return [...new Set(changes.map(({ folder }) => folder))];
-}
+const foldersOf = (changes: readonly IndexChange[]) => unique(changes.map(({ folder }) => folder));
 
 function pathInRepository({ folder, path: file }: IndexChange): string {
   return folder === '' ? file : file.slice(folder.length + 1);
@@ -107,29 +98,24 @@ function pathInRepository({ folder, path: file }: IndexChange): string {
 
 /** Gives the entries below `cwd` these flags and no others. Restore the files first, since git looks at them. */
 export async function setIndexFlags(cwd: string, wanted: IndexFlags): Promise<void> {
-  const [current, tracked] = await Promise.all([
-    readIndexFlags(cwd),
-    gitRecords(['ls-files', '-z'], { cwd }).then((files) => new Set(files)),
-  ]);
+  const [current, listed] = await Promise.all([readIndexFlags(cwd), gitRecords(['ls-files', '-z'], { cwd })]);
+  const tracked = new Set(listed);
   const having = (flag: IndexFlag, list: IndexFlags) =>
     new Set(list.filter(([file, flags]) => flags.includes(flag) && tracked.has(file)).map(([file]) => file));
   const onlyIn = (one: IndexFlags, other: IndexFlags, flag: IndexFlag) => {
     const inOther = having(flag, other);
     return [...having(flag, one)].filter((file) => !inOther.has(file));
   };
-  const apply = async (args: string[], files: string[]) => {
-    if (files.length > 0) await git(args, { cwd, input: files });
+  const updateIndex = async (option: string, files: string[]) => {
+    if (files.length > 0) await git(['update-index', option, '-z', '--stdin'], { cwd, input: files });
   };
 
   const toAdd = onlyIn(wanted, current, 'intent-to-add').filter((file) => lstatIfPresent(path.join(cwd, file)));
-  await apply(['update-index', '--force-remove', '-z', '--stdin'], toAdd);
-  await apply(
-    ['--literal-pathspecs', 'add', '--intent-to-add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'],
-    toAdd,
-  );
+  await updateIndex('--force-remove', toAdd);
+  await gitOnPaths(cwd, ['add', '--intent-to-add', '--force'], toAdd);
 
   for (const flag of ['assume-unchanged', 'skip-worktree'] as const) {
-    await apply(['update-index', `--no-${flag}`, '-z', '--stdin'], onlyIn(current, wanted, flag));
-    await apply(['update-index', `--${flag}`, '-z', '--stdin'], onlyIn(wanted, current, flag));
+    await updateIndex(`--no-${flag}`, onlyIn(current, wanted, flag));
+    await updateIndex(`--${flag}`, onlyIn(wanted, current, flag));
   }
 }

@@ -92,9 +92,7 @@ export interface Change {
   after: FileState | null;
 }
 
-export function isLink({ mode }: Pick<FileState, 'mode'>): boolean {
-  return (mode & TYPE_BITS) === LINK_TYPE;
-}
+export const isLink = ({ mode }: Pick<FileState, 'mode'>): boolean => (mode & TYPE_BITS) === LINK_TYPE;
 
 export function isSameState(first: FileState | null | undefined, second: FileState | null | undefined): boolean {
   return first?.hash === second?.hash && first?.mode === second?.mode;
@@ -104,18 +102,11 @@ export function reversed<Item extends { before: unknown; after: unknown }>(chang
   return { ...change, before: change.after, after: change.before };
 }
 
-export function pathsOf(items: readonly { path: string }[]): string[] {
-  return items.map((item) => item.path);
-}
+export const pathsOf = (items: readonly { path: string }[]): string[] => items.map((item) => item.path);
 
-export function isIgnored({ before, after }: Change): boolean {
-  return (before ?? after)?.ignored === true;
-}
+export const isIgnored = ({ before, after }: Change): boolean => (before ?? after)?.ignored === true;
 
-export function absolutePathIn(
-  { workspace, hooksFolder }: Pick<Snapshot, 'workspace' | 'hooksFolder'>,
-  file: string,
-): string {
+export function absolutePathIn({ workspace, hooksFolder }: Pick<Snapshot, 'workspace' | 'hooksFolder'>, file: string) {
   const isHook = hooksFolder !== null && file.startsWith(`${GIT_HOOKS}/`);
   return isHook ? path.join(hooksFolder, file.slice(GIT_HOOKS.length)) : path.join(workspace, file);
 }
@@ -125,10 +116,7 @@ export function ownRepository(snapshot: Snapshot): RepositoryState | undefined {
 }
 
 /** The innermost repository that holds `file`. */
-export function repositoryOf<Repository extends { folder: string }>(
-  repositories: readonly Repository[],
-  file: string,
-): Repository | undefined {
+export function repositoryOf<Repository extends { folder: string }>(repositories: readonly Repository[], file: string) {
   if (repositories.length === 1 && repositories[0]?.folder === '') return repositories[0];
 
   for (const folder of [...foldersAbove(file), '']) {

@@ -18,15 +18,7 @@ import {
   viewNestedRepositories,
   viewOwnRepository,
 } from './repositories.ts';
-import {
-  absolutePathIn,
-  type Coverage,
-  type FileState,
-  GIT_HOOKS,
-  pathsOf,
-  repositoryOf,
-  type Snapshot,
-} from './snapshot.ts';
+import { absolutePathIn, type FileState, GIT_HOOKS, pathsOf, repositoryOf, type Snapshot } from './snapshot.ts';
 import { isLeadFile } from './special-files.ts';
 import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone, type WalkPlan, walk } from './walk.ts';
 
@@ -113,9 +105,8 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
     ...(await viewOwnRepository(plan, reading, previous)),
     ...(await viewNestedRepositories(workspace, nestedRepositories)),
   ];
-  const pinnedFiles = pinnedFilesIn(skippedFolders, views, plan, previous).filter(
-    (file) => !isUnwatched(file) && !isLeadFile(file),
-  );
+  const isWatched = (file: string) => !isUnwatched(file) && !isLeadFile(file);
+  const pinnedFiles = pinnedFilesIn(skippedFolders, views, plan, previous).filter(isWatched);
   const extraFiles = [...pinnedFiles, ...hookFiles(hooksFolder)].flatMap((file) => lookUp(plan, file));
 
   const absolutePath = (file: string) => absolutePathIn(plan, file);
@@ -124,16 +115,13 @@ async function record(location: Location, plan: SnapshotPlan): Promise<Snapshot>
     // The usual case: the file is as it was committed, and neither HEAD nor the index has changed.
     if (view?.isCached && cached?.committed && !cached.ignored && isUntouched(file, cached)) return cached;
 
-    const ignored =
-      earlier && cached
-        ? cached.ignored === true
-        : !plan.neverIgnored?.has(file.path) && isIgnoredFile(file, view, prefix);
+    const ignored = earlier && cached ? cached.ignored === true : isIgnoredFile(file, view, plan);
     const committedBlob = view?.committedBlob(file.path);
     return captureFile({ found: file, absolutePath, ignored, cached, committedBlob, startedAt });
   };
   const { files, changed } = filesAfter(previous?.files, found.concat(extraFiles), stateOf);
 
-  const lens: Coverage = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
+  const lens = { outerRules, ruleFiles, unwatched, skippedFolders, pinnedFiles };
   const repositories = views.map((view) => view.stateWith(files, changed));
   return saveSnapshot({ workspace, prefix, hooksFolder, files, repositories, lens }, previous, changed);
 }
@@ -160,8 +148,8 @@ function filesAfter(
   return { files: earlier.with(changes), changed: [...changes.keys()] };
 }
 
-function isIgnoredFile({ path: file, rules }: FoundFile, view: RepositoryView | undefined, prefix: string): boolean {
-  return rules !== null && !view?.isTracked(file) && rules.ignores(prefix + file);
+function isIgnoredFile({ path: file, rules }: FoundFile, view: RepositoryView | undefined, plan: SnapshotPlan) {
+  return rules !== null && !plan.neverIgnored?.has(file) && !view?.isTracked(file) && rules.ignores(plan.prefix + file);
 }
 
 function hookFiles(hooksFolder: string | null): string[] {

@@ -6,14 +6,8 @@ import { createRules, RULE_FILE, rootedPatterns } from './ignore-rules.ts';
 import { GIT_HOOKS, type Snapshot } from './snapshot.ts';
 import { CACHE_FILES, CACHE_FOLDERS } from './special-files.ts';
 
-export type FileVisibility = 'watched' | 'ignored' | 'unseen';
-
 /** How `retakeSnapshot(earlier, mayChange)` would record a file at this path, which need not exist yet. */
-export function visibilityOf(
-  earlier: Snapshot,
-  file: string,
-  mayChange: (ruleFile: string) => boolean,
-): FileVisibility {
+export function visibilityOf(earlier: Snapshot, file: string, mayChange: (ruleFile: string) => boolean) {
   const known = earlier.files.get(file);
   if (known !== undefined) return known.ignored ? 'ignored' : 'watched';
   if (file.startsWith(`${GIT_HOOKS}/`) || earlier.lens.pinnedFiles.includes(file)) return 'watched';

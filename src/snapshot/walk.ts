@@ -87,11 +87,8 @@ export function walk(plan: WalkPlan): WalkResult {
   return result;
 }
 
-export function foundFile(
-  path: string,
-  { mode, size, mtimeMs, ctimeMs, ino }: fs.Stats,
-  rules: Ignore | null,
-): FoundFile {
+export function foundFile(path: string, stats: fs.Stats, rules: Ignore | null): FoundFile {
+  const { mode, size, mtimeMs, ctimeMs, ino } = stats;
   return { path, mode, size, mtimeMs, ctimeMs, ino, rules };
 }
 

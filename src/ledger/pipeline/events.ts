@@ -20,22 +20,20 @@ export interface EventSelection {
   projectIds: string[];
 }
 
-interface Row {
-  id: number;
-  type: string;
-  projectId: string | null;
-  payload: string;
-  createdAt: string;
-}
+/** The payload holds the rest of the event. */
+type Row = Pick<PipelineEvent, 'id' | 'event_type' | 'project_id' | 'timestamp'> & { payload: PipelineEvent };
+
+const EVENTS =
+  'SELECT id, type AS event_type, projectId AS project_id, createdAt AS timestamp, payload FROM planEvents';
+const eventFrom = ({ payload, ...columns }: Row): PipelineEvent => ({ ...columns, ...payload });
 
 const IS_SELECTED = `id > ?1
   AND (?2 = '[]' OR type IN (SELECT value FROM json_each(?2)))
   AND (?3 = '[]' OR projectId IS NULL OR projectId IN (SELECT value FROM json_each(?3)))`;
-const parametersOf = ({ types, projectIds }: EventSelection, after: number) => [
-  after,
-  JSON.stringify(types),
-  JSON.stringify(projectIds),
-];
+
+function parametersOf({ types, projectIds }: EventSelection, after: number) {
+  return [after, JSON.stringify(types), JSON.stringify(projectIds)];
+}
 
 export function insertEvent(type: string, projectId: string | null, payload: object): void {
   insert('planEvents', { type, projectId, payload, createdAt: timestamp() });
@@ -46,7 +44,7 @@ export function eventsAfter({ after = 0, type }: { after?: number; type?: string
 }
 
 export function selectedEvents(selection: EventSelection, after: number, limit = -1): PipelineEvent[] {
-  const sql = `SELECT * FROM planEvents WHERE ${IS_SELECTED} ORDER BY id LIMIT ?4`;
+  const sql = `${EVENTS} WHERE ${IS_SELECTED} ORDER BY id LIMIT ?4`;
   return select<Row>(sql, ...parametersOf(selection, after), limit).map(eventFrom);
 }
 
@@ -56,13 +54,7 @@ export function countSelectedEvents(selection: EventSelection, after: number): n
 }
 
 export function getEvent(id: number): PipelineEvent {
-  return eventFrom(required(select<Row>('SELECT * FROM planEvents WHERE id = ?', id)[0], `event ${id}`));
+  return eventFrom(required(select<Row>(`${EVENTS} WHERE id = ?`, id)[0], `event ${id}`));
 }
 
-export function lastEventId(): number {
-  return selectValues<number | null>('SELECT max(id) FROM planEvents')[0] ?? 0;
-}
-
-function eventFrom({ id, type, projectId, createdAt, payload }: Row): PipelineEvent {
-  return { id, event_type: type, project_id: projectId, timestamp: createdAt, ...JSON.parse(payload) };
-}
+export const lastEventId = (): number => selectValues<number | null>('SELECT max(id) FROM planEvents')[0] ?? 0;

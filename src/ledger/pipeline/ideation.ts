@@ -1,6 +1,6 @@
 import { timestamp } from '../../system/clock.ts';
 import type { Severity } from '../../workers/answer/answer.ts';
-import { insert, required, select, selectValues, transaction, update } from '../database.ts';
+import { insert, required, rowsOf, transaction, update } from '../database.ts';
 
 export const VERIFICATION_STATUSES = ['unverified', 'reviewing', 'verified', 'needs_revision', 'skipped'] as const;
 
@@ -118,17 +118,11 @@ export function insertDraft(planId: string, projectId: string, goal: string, ide
   insert('ideations', { planId, projectId, idempotencyKey, draft });
 }
 
-export function findDraft(planId: string): PlanDraft | undefined {
-  return selectDraft('planId = ?', planId);
-}
+const draftWhere = (where: Record<string, string>) => rowsOf<{ draft: PlanDraft }>('ideations', where)[0]?.draft;
 
-export function findDraftByKey(projectId: string, idempotencyKey: string): PlanDraft | undefined {
-  return selectDraft('projectId = ? AND idempotencyKey = ?', projectId, idempotencyKey);
-}
-
-export function getDraft(planId: string): PlanDraft {
-  return required(findDraft(planId), `the draft of plan ${planId}`);
-}
+export const findDraft = (planId: string): PlanDraft | undefined => draftWhere({ planId });
+export const findDraftByKey = (projectId: string, idempotencyKey: string) => draftWhere({ projectId, idempotencyKey });
+export const getDraft = (planId: string): PlanDraft => required(findDraft(planId), `the draft of plan ${planId}`);
 
 export function updateDraft(planId: string, changes: Partial<PlanDraft>): void {
   transaction(() => update('ideations', { planId }, { draft: { ...getDraft(planId), ...changes } }));
@@ -138,15 +132,8 @@ export function insertMessage(message: Omit<DraftMessage, 'id' | 'createdAt'>): 
   insert('ideationMessages', { ...message, createdAt: timestamp() });
 }
 
-export function messagesOf(planId: string): DraftMessage[] {
-  return select<DraftMessage>('SELECT * FROM ideationMessages WHERE planId = ? ORDER BY id', planId);
-}
+export const messagesOf = (planId: string): DraftMessage[] => rowsOf('ideationMessages', { planId });
 
 export function setMessagesStatus(planId: string, from: DraftMessage['status'], to: DraftMessage['status']): void {
   update('ideationMessages', { planId, status: from }, { status: to });
-}
-
-function selectDraft(condition: string, ...parameters: string[]): PlanDraft | undefined {
-  const [json] = selectValues<string>(`SELECT draft FROM ideations WHERE ${condition}`, ...parameters);
-  return json === undefined ? undefined : JSON.parse(json);
 }

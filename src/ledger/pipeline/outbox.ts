@@ -24,15 +24,8 @@ export interface Webhook extends EventSelection {
   createdAt: string;
 }
 
-export function allWebhooks(): Webhook[] {
-  const sql = 'SELECT * FROM webhooks ORDER BY createdAt, id';
-  const rows = select<Omit<Webhook, keyof EventSelection> & Record<keyof EventSelection, string>>(sql);
-  return rows.map((row) => ({ ...row, types: JSON.parse(row.types), projectIds: JSON.parse(row.projectIds) }));
-}
-
-export function findWebhook(id: string): Webhook | undefined {
-  return allWebhooks().find((hook) => hook.id === id);
-}
+export const allWebhooks = (): Webhook[] => select('SELECT * FROM webhooks ORDER BY createdAt, id');
+export const findWebhook = (id: string): Webhook | undefined => allWebhooks().find((hook) => hook.id === id);
 
 /** Writes the whole row, so read it in the same transaction. */
 export function saveWebhook(hook: Webhook): void {
@@ -53,9 +46,7 @@ export interface ChatMessage {
 }
 
 /** The last event that was considered for chat. */
-export function chatCursor(): number {
-  return selectValues<number>('SELECT chatCursor FROM outbox')[0] ?? 0;
-}
+export const chatCursor = (): number => selectValues<number>('SELECT chatCursor FROM outbox')[0] ?? 0;
 
 export function recordChatCursor(eventId: number): void {
   execute('UPDATE outbox SET chatCursor = max(chatCursor, ?)', eventId);

@@ -1,5 +1,5 @@
 import { timestamp } from '../../system/clock.ts';
-import { insert, required, select, update } from '../database.ts';
+import { insert, required, rowsOf, select, update } from '../database.ts';
 
 export interface Plan {
   id: string;
@@ -32,14 +32,10 @@ export function insertPlan(plan: Omit<Plan, 'createdAt'>): Plan {
   return getPlan(plan.id);
 }
 
-export function getPlan(id: string): Plan {
-  return required(select<Plan>('SELECT * FROM plans WHERE id = ?', id)[0], `plan ${id}`);
-}
+export const getPlan = (id: string): Plan => required(rowsOf<Plan>('plans', { id })[0], `plan ${id}`);
 
 /** Oldest first, as are all lists of the pipeline. */
-export function allPlans(): Plan[] {
-  return select<Plan>('SELECT * FROM plans ORDER BY rowid');
-}
+export const allPlans = (): Plan[] => rowsOf('plans');
 
 /** The plans that were made in the project or have a branch in it. */
 export function plansOf(projectId: string): Plan[] {
@@ -55,20 +51,16 @@ export function insertBranch(branch: Pick<PlanBranch, 'planId' | 'projectId' | '
   insert('planBranches', branch);
 }
 
-export function branchesOf(planId: string): PlanBranch[] {
-  return select<PlanBranch>('SELECT * FROM planBranches WHERE planId = ? ORDER BY rowid', planId);
-}
+export const branchesOf = (planId: string): PlanBranch[] => rowsOf('planBranches', { planId });
 
 type BranchKey = Pick<PlanBranch, 'planId' | 'projectId'>;
+type BranchChanges = Partial<Pick<PlanBranch, 'checked' | 'failed' | 'problem' | 'pullRequest'>>;
 
 export function getBranch({ planId, projectId }: BranchKey): PlanBranch {
-  const branch = branchesOf(planId).find((candidate) => candidate.projectId === projectId);
+  const [branch] = rowsOf<PlanBranch>('planBranches', { planId, projectId });
   return required(branch, `the branch of plan ${planId} in project ${projectId}`);
 }
 
-export function updateBranch(
-  { planId, projectId }: BranchKey,
-  changes: Partial<Pick<PlanBranch, 'checked' | 'failed' | 'problem' | 'pullRequest'>>,
-): void {
+export function updateBranch({ planId, projectId }: BranchKey, changes: BranchChanges): void {
   update('planBranches', { planId, projectId }, changes);
 }

@@ -1,4 +1,4 @@
-import { execute, required, select, transaction, update } from '../database.ts';
+import { execute, required, rowsOf, transaction, update } from '../database.ts';
 import { ensureProject } from '../projects.ts';
 
 /** A project that is registered with the pipeline. */
@@ -25,17 +25,9 @@ export function saveProject({ id, key, name, root }: Pick<PipelineProject, 'id' 
   });
 }
 
-export function allProjects(): PipelineProject[] {
-  return select<PipelineProject>('SELECT * FROM pipelineProjects ORDER BY rowid');
-}
-
-export function findProject(id: string): PipelineProject | undefined {
-  return select<PipelineProject>('SELECT * FROM pipelineProjects WHERE id = ?', id)[0];
-}
-
-export function getProject(id: string): PipelineProject {
-  return required(findProject(id), `project ${id}`);
-}
+export const allProjects = (): PipelineProject[] => rowsOf('pipelineProjects');
+export const findProject = (id: string) => rowsOf<PipelineProject>('pipelineProjects', { id }).at(0);
+export const getProject = (id: string): PipelineProject => required(findProject(id), `project ${id}`);
 
 export function recordCapacity(id: string, capacity: number | null): void {
   update('pipelineProjects', { id }, { capacity });

@@ -47,21 +47,10 @@ export interface PlanTask {
   updatedAt: string;
 }
 
+type WorkField = 'phaseId' | 'taskType' | 'body' | 'scope' | 'outOfScope' | 'checks' | 'expectRed';
+
 /** What the task is, frozen from when it is scheduled until it ends. */
-export interface TaskSpec
-  extends Pick<
-    Contract,
-    | 'phaseId'
-    | 'taskType'
-    | 'body'
-    | 'scope'
-    | 'outOfScope'
-    | 'checks'
-    | 'worker'
-    | 'model'
-    | 'timeoutSeconds'
-    | 'expectRed'
-  > {
+export interface TaskSpec extends Pick<Contract, WorkField | 'worker' | 'model' | 'timeoutSeconds'> {
   role: Contract['role'] | null;
   /** Its workspace, from the root of the work tree: empty, or ending in a slash. */
   folder: string;

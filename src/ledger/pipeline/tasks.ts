@@ -3,24 +3,15 @@ import { execute, insert, required, select, update } from '../database.ts';
 import type { SqlValue } from '../driver.ts';
 import { NO_PROGRESS, type PlanTask, type Progress, type Status } from './task.ts';
 
-type JsonColumn = 'dependsOn' | 'spec' | 'progress';
-
 export function insertPlanTask(task: Omit<PlanTask, 'version' | 'createdAt' | 'updatedAt'>): PlanTask {
   insert('planTasks', { ...task, version: 0, createdAt: timestamp(), updatedAt: timestamp() });
   return getPlanTask(task.id);
 }
 
-export function findPlanTask(id: string): PlanTask | undefined {
-  return selectTasks('id = ?', id)[0];
-}
-
-export function getPlanTask(id: string): PlanTask {
-  return required(findPlanTask(id), `task ${id}`);
-}
-
-export function tasksOfPlan(planId: string): PlanTask[] {
-  return selectTasks('planId = ?', planId);
-}
+export const findPlanTask = (id: string): PlanTask | undefined => selectTasks('id = ?', id)[0];
+export const getPlanTask = (id: string): PlanTask => required(findPlanTask(id), `task ${id}`);
+export const tasksOfPlan = (planId: string): PlanTask[] => selectTasks('planId = ?', planId);
+export const tasksWithPrefix = (prefix: string): PlanTask[] => selectTasks('id >= ? AND id < ?', prefix, `${prefix}~`);
 
 /** By `task_id`, in every plan that touches the project. */
 export function tasksNamed(projectId: string, taskId: string): PlanTask[] {
@@ -28,15 +19,9 @@ export function tasksNamed(projectId: string, taskId: string): PlanTask[] {
   return selectTasks(`taskId = ? AND ${ofProject}`, taskId, projectId);
 }
 
-export function tasksWithPrefix(prefix: string): PlanTask[] {
-  return selectTasks('id >= ? AND id < ?', prefix, `${prefix}~`);
-}
-
 export function recordStatus(id: string, status: Status, progress: Progress): void {
-  execute(
-    'UPDATE planTasks SET status = ?, progress = ?, version = version + 1, updatedAt = ? WHERE id = ?',
-    ...[status, JSON.stringify(progress), timestamp(), id],
-  );
+  const sql = 'UPDATE planTasks SET status = ?, progress = ?, version = version + 1, updatedAt = ? WHERE id = ?';
+  execute(sql, status, JSON.stringify(progress), timestamp(), id);
 }
 
 export function recordTaskProgress(id: string, progress: Progress): void {
@@ -48,14 +33,8 @@ export function redefinePlanTask(id: string, definition: Pick<PlanTask, 'title' 
 }
 
 function selectTasks(condition: string, ...parameters: SqlValue[]): PlanTask[] {
-  const sql = `SELECT * FROM planTasks WHERE ${condition} ORDER BY rowid`;
-  const rows = select<Omit<PlanTask, JsonColumn> & Record<JsonColumn, string>>(sql, ...parameters);
-  return rows.map((row) => ({
-    ...row,
-    dependsOn: JSON.parse(row.dependsOn),
-    spec: JSON.parse(row.spec),
-    progress: { ...NO_PROGRESS, ...JSON.parse(row.progress) },
-  }));
+  const tasks = select<PlanTask>(`SELECT * FROM planTasks WHERE ${condition} ORDER BY rowid`, ...parameters);
+  return tasks.map((task) => ({ ...task, progress: { ...NO_PROGRESS, ...task.progress } }));
 }
 
 /** A comment on a task, or the record of an action on it: who did what, and why. */

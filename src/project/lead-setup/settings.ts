@@ -15,12 +15,7 @@ export interface McpServerEntry extends SettingsTable {
 export const SERVER_NAME = 'agentctl';
 
 /** Our settings go over an entry that is already there, and whatever else the user has added to it stays. */
-export function mergedServer(
-  file: string,
-  existing: unknown,
-  server: McpServerEntry,
-  defaults: SettingsTable = {},
-): SettingsTable {
+export function mergedServer(file: string, existing: unknown, server: McpServerEntry, defaults: SettingsTable = {}) {
   const entry = tableAt(file, SERVER_NAME, existing);
   return { ...defaults, ...entry, ...server, env: { ...tableAt(file, 'env', entry.env), ...server.env } };
 }
@@ -32,11 +27,8 @@ export function tableAt(file: string, name: string, value: unknown = {}): Settin
 }
 
 export function cannotMerge(file: string, why: string) {
-  return usageError(
-    'FILE_UNREADABLE',
-    `${file} cannot be merged into: ${why}. Nothing was changed.`,
-    'Mend it, or move it aside, and repeat the command.',
-  );
+  const hint = 'Mend it, or move it aside, and repeat the command.';
+  return usageError('FILE_UNREADABLE', `${file} cannot be merged into: ${why}. Nothing was changed.`, hint);
 }
 
 export function withJsonServer(file: string, server: McpServerEntry): FileEdit {
@@ -73,9 +65,6 @@ function withSection(file: string, key: string, change: (section: SettingsTable)
   const settings = tableAt(file, 'the whole file', existing?.value);
   const section = change(tableAt(file, key, settings[key]));
 
-  const isUnchanged = isDeepStrictEqual(section, settings[key]);
-  return {
-    path: file,
-    content: isUnchanged ? fs.readFileSync(file) : formatUserJson({ ...settings, [key]: section }, existing?.style),
-  };
+  if (isDeepStrictEqual(section, settings[key])) return { path: file, content: fs.readFileSync(file) };
+  return { path: file, content: formatUserJson({ ...settings, [key]: section }, existing?.style) };
 }

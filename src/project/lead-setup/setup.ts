@@ -46,14 +46,11 @@ export function leadEdits(root: string, { lead, hooks, user }: LeadSetup): FileE
   // Absolute, since an agent started from a desktop has neither the PATH nor the AGENTCTL_HOME of a shell.
   const bin = packagePath('bin', 'agentctl.js');
   const server = { command: process.execPath, args: [bin, 'mcp'], env: { AGENTCTL_HOME: homePath() } };
+  const codexDefaults = { default_tools_approval_mode: 'approve', env_vars: PASSED_VARIABLES };
 
   return [
     lead === 'codex'
-      ? withTomlServer(
-          places.server,
-          { ...server, tool_timeout_sec: TOOL_TIMEOUT_SECONDS },
-          { default_tools_approval_mode: 'approve', env_vars: PASSED_VARIABLES },
-        )
+      ? withTomlServer(places.server, { ...server, tool_timeout_sec: TOOL_TIMEOUT_SECONDS }, codexDefaults)
       : withJsonServer(places.server, { ...server, timeout: TOOL_TIMEOUT_SECONDS * 1000 }),
     ...skillFiles(path.join(places.skills, 'agentctl')),
     ...(hooks ? [withHooks(places.hooks, hookSettings(lead, [process.execPath, bin], homePath()))] : []),
@@ -62,14 +59,11 @@ export function leadEdits(root: string, { lead, hooks, user }: LeadSetup): FileE
 
 /** What is left for a person to do. */
 export function leadNotes({ lead, hooks, user }: LeadSetup): string[] {
+  const isCodex = lead === 'codex';
   return [
-    !user &&
-      (lead === 'codex'
-        ? "Codex reads a project's settings only once you have trusted the project."
-        : 'Claude asks once whether to use the server in .mcp.json.'),
-    hooks &&
-      lead === 'codex' &&
-      'Codex runs hooks only once you have trusted them, and otherwise skips them without a word.',
+    !user && isCodex && "Codex reads a project's settings only once you have trusted the project.",
+    !user && !isCodex && 'Claude asks once whether to use the server in .mcp.json.',
+    hooks && isCodex && 'Codex runs hooks only once you have trusted them, and otherwise skips them without a word.',
     hooks && 'To hold the lead itself to the rules, set "guards": { "lead": true } in agentctl.config.json.',
     !user && 'The settings name paths on this machine. A colleague runs the same command to get theirs.',
   ].filter((note) => typeof note === 'string');
@@ -118,6 +112,4 @@ function skillFiles(folder: string): FileEdit[] {
   });
 }
 
-function withHashLine(text: string): string {
-  return `${text}\n<!-- agentctl ${sha256(text).slice(0, 12)} -->\n`;
-}
+const withHashLine = (text: string): string => `${text}\n<!-- agentctl ${sha256(text).slice(0, 12)} -->\n`;

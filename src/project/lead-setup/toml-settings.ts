@@ -33,11 +33,9 @@ export function withTomlServer(file: string, server: McpServerEntry, defaults: S
   if (isDeepStrictEqual(entry, servers[SERVER_NAME])) return { path: file, content };
 
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  const table = stringify({ mcp_servers: { [SERVER_NAME]: entry } })
-    .trim()
-    .replaceAll('\n', newline);
-  const merged =
-    [withoutOwnTable(text).trimEnd(), table].filter((part) => part !== '').join(newline + newline) + newline;
+  const table = stringify({ mcp_servers: { [SERVER_NAME]: entry } }).trim();
+  const parts = [withoutOwnTable(text).trimEnd(), table.replaceAll('\n', newline)];
+  const merged = parts.filter((part) => part !== '').join(newline + newline) + newline;
 
   const reparsed = orUndefined(() => parsed(file, merged));
   if (!isDeepStrictEqual(reparsed, { ...settings, mcp_servers: { ...servers, [SERVER_NAME]: entry } })) {
@@ -48,14 +46,11 @@ export function withTomlServer(file: string, server: McpServerEntry, defaults: S
 
 function withoutOwnTable(text: string): string {
   let isInOwn = false;
-
-  return text
-    .split(/(?<=\n)/)
-    .filter((line) => {
-      if (HEADER.test(line.trimEnd())) isInOwn = OWN_HEADER.test(line);
-      return !isInOwn || line.trimStart().startsWith('#');
-    })
-    .join('');
+  const kept = text.split(/(?<=\n)/).filter((line) => {
+    if (HEADER.test(line.trimEnd())) isInOwn = OWN_HEADER.test(line);
+    return !isInOwn || line.trimStart().startsWith('#');
+  });
+  return kept.join('');
 }
 
 function parsed(file: string, text: string): SettingsTable {
