@@ -137,7 +137,7 @@ export function deliveryBlocker({ delivered, failures }: NotificationReport): st
   if (delivered.length > 0) return null;
 
   const cause = describeFailures(failures) || 'no channel is set. Set SCT_SENDKEY, or `notify` in agentctl.config.json';
-  return `NotificationReport blocker: the notification was not delivered (${cause}).`;
+  return `Delivery blocker: the notification was not delivered (${cause}).`;
 }
 
 export function describeFailures(failures: NotificationReport['failures']): string {
