@@ -69,10 +69,8 @@ export function stateWarnings(state: NotebookState): Warning[] {
   });
 }
 
-export function phaseStatusOf({
-  phase_status,
-}: Pick<NotebookState, 'phase_status'>): (typeof STATUSES)[number] | undefined {
-  const word = phase_status.trim().toLowerCase();
+export function phaseStatusOf(state: Pick<NotebookState, 'phase_status'>): (typeof STATUSES)[number] | undefined {
+  const word = state.phase_status.trim().toLowerCase();
   return DONE_SYNONYMS.includes(word) ? 'done' : STATUSES.find((status) => status === word);
 }
 

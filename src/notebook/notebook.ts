@@ -3,7 +3,7 @@ import path from 'node:path';
 import { timestamp } from '../system/clock.ts';
 import { decodeAsSaved, encodeText } from '../system/decode.ts';
 import { usageError } from '../system/errors.ts';
-import { copyAtomically, ifPresent, replaceAtomically, writeAtomically } from '../system/files.ts';
+import { copyAtomically, ifPresent, readSmallFile, replaceAtomically, writeAtomically } from '../system/files.ts';
 import { renderTemplate } from '../system/package.ts';
 import { displayPath, realPath, relativePath } from '../system/paths.ts';
 import { readUserJson, writeUserJson } from '../system/user-json.ts';
@@ -32,22 +32,16 @@ export function readState(root: string): NotebookState | undefined {
   if (isNotebookState(value)) return value;
   if (!fs.existsSync(file)) return undefined;
 
-  throw usageError(
-    'STATE_INVALID',
-    `${displayPath(file)} is invalid. ${stateProblems(value).join(' ')}`,
-    'Correct it, or have it archived and start again: agentctl longrun init --objective "<text>" --force',
-  );
+  const hint = 'Correct it, or have it archived and start again: agentctl longrun init --objective "<text>" --force';
+  throw usageError('STATE_INVALID', `${displayPath(file)} is invalid. ${stateProblems(value).join(' ')}`, hint);
 }
 
 export function requireState(root: string): NotebookState {
   const state = readState(root);
   if (state !== undefined) return state;
 
-  throw usageError(
-    'STATE_MISSING',
-    `There is no long run in ${root}: ${NOTEBOOK}/${STATE_PAGE} is missing.`,
-    'Start one with: agentctl longrun run --objective "<text>"',
-  );
+  const hint = 'Start one with: agentctl longrun run --objective "<text>"';
+  throw usageError('STATE_MISSING', `There is no long run in ${root}: ${NOTEBOOK}/${STATE_PAGE} is missing.`, hint);
 }
 
 /** Sets these keys, and leaves the rest of the file as it was written. */
@@ -85,17 +79,14 @@ export function missingPages(root: string): TextPage[] {
 /** Throws for a page that is broken already. Otherwise each worker would be blamed for it, and appending would fail. */
 export function requireUsablePages(root: string): void {
   for (const file of PAGES.map((page) => notebookPath(root, page))) {
-    const stats = ifPresent(() => fs.statSync(file));
-    if (stats === undefined) continue;
+    if (!ifPresent(() => fs.statSync(file))) continue;
 
-    if (!isUsablePage(stats)) {
-      throw usageError(
-        'STATE_INVALID',
-        `${displayPath(file)} is not a regular file of at most 8 MiB.`,
-        'Shorten it or move it away, and repeat the command.',
-      );
+    const bytes = readPage(file);
+    if (bytes === undefined) {
+      const hint = 'Shorten it or move it away, and repeat the command.';
+      throw usageError('STATE_INVALID', `${displayPath(file)} is not a regular file of at most 8 MiB.`, hint);
     }
-    decodeAsSaved(fs.readFileSync(file), file);
+    decodeAsSaved(bytes, file);
   }
 }
 
@@ -107,11 +98,8 @@ export function addMissingPages(root: string, objective: string): void {
 /** Moves whichever of these pages exist into a new folder of the archive, and returns that. */
 function archivePages(root: string, pages: string[]): string | null {
   if (ifPresent(() => fs.statSync(notebookPath(root)))?.isDirectory() === false) {
-    throw usageError(
-      'NOT_A_FOLDER',
-      `${displayPath(notebookPath(root))} is not a folder.`,
-      'Move it out of the way, and repeat the command.',
-    );
+    const hint = 'Move it out of the way, and repeat the command.';
+    throw usageError('NOT_A_FOLDER', `${displayPath(notebookPath(root))} is not a folder.`, hint);
   }
 
   const present = pages.filter((page) => ifPresent(() => fs.lstatSync(notebookPath(root, page))));
@@ -173,11 +161,7 @@ export function restoreGoodCopy(root: string, copyFolder: string, objective: str
   return broken.map(({ flaw }) => flaw);
 }
 
+/** Undefined unless it is a regular file that is small enough. */
 function readPage(file: string): Buffer | undefined {
-  const stats = ifPresent(() => fs.statSync(file));
-  return stats && isUsablePage(stats) ? fs.readFileSync(file) : undefined;
-}
-
-function isUsablePage(stats: fs.Stats): boolean {
-  return stats.isFile() && stats.size <= LARGEST_PAGE_BYTES;
+  return ifPresent(() => readSmallFile(file, LARGEST_PAGE_BYTES));
 }

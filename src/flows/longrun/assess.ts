@@ -1,25 +1,16 @@
 import { historyOf } from '../../attempts/history.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import { getRun } from '../../ledger/runs.ts';
-import { itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
-import { appendEntry, updateState } from '../../notebook/notebook.ts';
+import { itemText, phaseStatusOf } from '../../notebook/format.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
 import { workLeftBy } from '../../tasks/current-work.ts';
 import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { hasOutsideCause } from '../runtime/attempt-loop.ts';
 import { type Claims, readClaims } from './claims.ts';
-import { iterationCount } from './contracts.ts';
-import {
-  type Assessment,
-  blockerEntry,
-  logChecks,
-  noteEntry,
-  objectionsOf,
-  stateCorrections,
-} from './notebook-edits.ts';
+import { type Assessment, objectionsOf, writeInNotebook } from './notebook-edits.ts';
 import { failureSignature, fingerprintOfChanges, ineffectiveFixes, NO_CHANGES } from './progress.ts';
-import { type Iteration, type LongrunSession, type LongrunStop, saveSession } from './session.ts';
+import { type Iteration, iterationsOfPeriod, type LongrunSession, type LongrunStop, saveSession } from './session.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 import { verifyClaim } from './verify-claim.ts';
@@ -32,67 +23,48 @@ import { verifyClaim } from './verify-claim.ts';
 export async function assessRun(result: SealedResult, supervisor: Supervisor, endedUnwatched: boolean): Promise<void> {
   const { session, observer } = supervisor;
   const claims = readClaims(result, session);
-  const finding = claims.saysDone ? await verifyClaim(result, claims, supervisor) : null;
+  const verdict = claims.saysDone ? await verifyClaim(result, claims, supervisor) : null;
 
   const isMending = claims.saysDone || claims.saysPhaseCompleted || phaseStatusOf(claims.before) === 'debugging';
   const observed = iterationOf(result, session, isMending);
   const stop =
-    (finding?.claim === 'refuted' ? null : finding?.stop) ??
+    (verdict?.claim === 'refuted' ? null : verdict?.stop) ??
     (endedUnwatched ? null : outsideCauseStop(result, supervisor)) ??
     blockerIn(result, claims, observed, session);
 
-  const ruling = { claims, finding, stop };
-  const iteration = { ...observed, criteria: finding?.criteria ?? [], review: finding?.review ?? null, stop };
-  writeInNotebook(result, ruling, iteration, session);
-  for (const objection of objectionsOf(ruling)) observer.onMessage?.(`  ${oneLine(objection, 400)}`);
-  recordIteration(result, ruling, iteration, session);
+  const assessment = { result, claims, verdict, stop };
+  const iteration = { ...observed, criteria: verdict?.criteria ?? [], review: verdict?.review ?? null, stop };
+  writeInNotebook(assessment, iteration, session);
+  for (const objection of objectionsOf(assessment)) observer.onMessage?.(`  ${oneLine(objection, 400)}`);
+  recordIteration(assessment, iteration, session);
 }
 
-/** A note that is still to be delivered may be the answer, so the next worker gets to read it. */
-function blockerIn(
-  result: SealedResult,
-  claims: Claims,
-  latest: Iteration,
-  session: LongrunSession,
-): LongrunStop | null {
+/** The worker says that it is blocked, or the same failure has survived too many fixes. */
+function blockerIn(result: SealedResult, claims: Claims, latest: Iteration, session: LongrunSession) {
+  // A note that is still to be delivered may be the answer, so the next worker gets to read it.
   if (claims.hasMissedNote) return null;
 
-  const { root, iterations, stretch } = session;
-  return (
-    blockedByWorker(result, claims.state, root) ??
-    blockedByFailure([...iterations.slice(stretch.afterIteration), latest], result, root)
-  );
+  const saysBlocked = phaseStatusOf(claims.state) === 'blocked';
+  if (saysBlocked || result.workerError?.code === 'NEEDS_INPUT') {
+    const needs = saysBlocked ? claims.state.blockers.map(itemText).join('; ') : '';
+    return blocked('NEEDS_INPUT', `The worker is blocked: ${oneLine(needs || result.summary, 2000)}`, session.root);
+  }
+
+  const tries = latest.checks && ineffectiveFixes([...iterationsOfPeriod(session), latest]);
+  if (tries === null) return null;
+
+  const runs = tries.map(({ runId }) => runId).join(', ');
+  const message = `The same failure survived ${tries.length} different fixes (runs ${runs}). ${result.workerError?.message}`;
+  return blocked('SAME_FAILURE', message, session.root);
 }
 
-function writeInNotebook(
-  result: SealedResult,
-  ruling: Assessment,
-  { counts, stop }: Iteration,
-  session: LongrunSession,
-): void {
-  const { root, note } = session;
-  const label = counts ? `Iteration ${iterationCount(session) + 1}` : 'Verification';
-
-  logChecks(root, label, result, objectionsOf(ruling));
-  updateState(root, stateCorrections(ruling, result));
-  if (stop?.outcome === 'blocked') appendEntry(root, 'blockers.md', blockerEntry(label, result, stop));
-  if (note !== null && counts && !ruling.claims.hasMissedNote)
-    appendEntry(root, 'decisions.md', noteEntry(result, note));
-}
-
-function recordIteration(
-  result: SealedResult,
-  ruling: Assessment,
-  iteration: Iteration,
-  session: LongrunSession,
-): void {
-  const { finding, claims } = ruling;
-  const changesFeedback = iteration.counts || finding !== null;
+function recordIteration(assessment: Assessment, iteration: Iteration, session: LongrunSession): void {
+  const { result, claims, verdict } = assessment;
 
   session.iterations.push(iteration);
-  if (changesFeedback) {
-    session.hasPendingClaim = finding?.claim === 'pending';
-    session.feedback = [...objectionsOf(ruling), ...feedbackOn(result)];
+  if (iteration.counts || verdict !== null) {
+    session.hasPendingClaim = verdict?.claim === 'pending';
+    session.feedback = [...objectionsOf(assessment), ...feedbackOn(result)];
   }
   if (iteration.counts && !claims.hasMissedNote) session.note = null;
   if (claims.gainedChecks !== null) {
@@ -105,8 +77,8 @@ function recordIteration(
 /** What the next worker is told about this run, if it failed. An iteration may leave checks failing without a false claim. */
 function feedbackOn(result: SealedResult): string[] {
   const discrepancies = result.discrepancies.filter(({ code }) => code !== 'FALSE_DONE_CLAIM');
-  const account = summarizeFailure({ ...result, discrepancies });
-  return account === 'SUCCESS' ? [] : [account];
+  const summary = summarizeFailure({ ...result, discrepancies });
+  return summary === 'SUCCESS' ? [] : [summary];
 }
 
 /** What a run showed, before its claims are judged. */
@@ -149,21 +121,4 @@ export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): 
 
   if (error.code === 'CANCELLED') return stoppedByUser(`Run ${result.runId} was cancelled.`, root);
   return { ...failure(error.code, error.message, root), exitCode: exitCodeOf(result) };
-}
-
-function blockedByWorker(result: SealedResult, state: NotebookState, root: string): LongrunStop | null {
-  const hasAsked = result.workerError?.code === 'NEEDS_INPUT';
-  if (!hasAsked && phaseStatusOf(state) !== 'blocked') return null;
-
-  const needs = phaseStatusOf(state) === 'blocked' ? state.blockers.map(itemText).join('; ') : '';
-  return blocked('NEEDS_INPUT', `The worker is blocked: ${oneLine(needs || result.summary, 2000)}`, root);
-}
-
-function blockedByFailure(iterations: Iteration[], result: SealedResult, root: string): LongrunStop | null {
-  const tries = iterations.at(-1)?.checks ? ineffectiveFixes(iterations) : null;
-  if (tries === null) return null;
-
-  const runs = tries.map(({ runId }) => runId).join(', ');
-  const message = `The same failure survived ${tries.length} different fixes (runs ${runs}). ${result.workerError?.message}`;
-  return blocked('SAME_FAILURE', message, root);
 }

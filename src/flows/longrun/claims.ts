@@ -1,11 +1,11 @@
 import { discoverChecks, type ProjectChecks } from '../../checks/discover.ts';
 import { itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
-import { requireState, restoreGoodCopy } from '../../notebook/notebook.ts';
+import { requireState } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { unlessAgentctlError } from '../../system/errors.ts';
 import { checksOf, hasMissedNote } from './contracts.ts';
 import { droppedCriteria } from './criteria.ts';
-import { goodCopyPath, type LongrunSession, stateBefore } from './session.ts';
+import { type LongrunSession, restorePages, stateBefore } from './session.ts';
 
 /** What a worker wrote in the notebook, with the facts against which it is judged. */
 export interface Claims {
@@ -31,8 +31,8 @@ const HARMLESS_CODES = [undefined, 'SCHEMA_MISMATCH', 'NO_CHANGE'];
 
 /** Puts back the pages that cannot be read, and reads the rest. */
 export function readClaims(result: SealedResult, session: LongrunSession): Claims {
-  const { root, objective } = session;
-  const flaws = restoreGoodCopy(root, goodCopyPath(root), objective);
+  const { root } = session;
+  const flaws = restorePages(session);
   const before = stateBefore(root);
   const written = requireState(root);
 
@@ -53,8 +53,8 @@ export function readClaims(result: SealedResult, session: LongrunSession): Claim
   };
 }
 
-export function isPhaseRefuted({ saysPhaseCompleted, whyUnverified: setback }: Claims): boolean {
-  return saysPhaseCompleted && setback !== null;
+export function isPhaseRefuted({ saysPhaseCompleted, whyUnverified }: Claims): boolean {
+  return saysPhaseCompleted && whyUnverified !== null;
 }
 
 function passedChecks({ workerError, commands }: SealedResult, session: LongrunSession): boolean {

@@ -34,16 +34,14 @@ export function iterationCount({ iterations }: LongrunSession): number {
 
 export function writeIteration(session: LongrunSession, note: string): Contract {
   const { objective, feedback, crew } = session;
+  const quoted = fenced(printable(feedback.join('\n\n')));
   const body = renderTemplate('longrun/iteration.md', {
     title: titleOf(session),
     objective,
     endOfGoal: END_OF_GOAL,
     number: String(iterationCount(session) + 1),
     note,
-    feedback:
-      feedback.length === 0
-        ? ''
-        : renderTemplate('longrun/feedback.md', { account: fenced(printable(feedback.join('\n\n'))) }).trim(),
+    feedback: feedback.length === 0 ? '' : renderTemplate('longrun/feedback.md', { account: quoted }).trim(),
   });
 
   const last = findRunById(session.iterations.findLast(({ counts }) => counts)?.runId ?? '');

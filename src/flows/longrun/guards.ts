@@ -30,11 +30,8 @@ export function guardsFrom(options: GuardOptions, base: LongrunGuards): LongrunG
   const lifted = options.untilDone ? 0 : undefined;
   const perRunTimeoutSeconds = options.perRunTimeoutSeconds ?? base.perRunTimeoutSeconds;
   if (perRunTimeoutSeconds > LONGEST_TIMEOUT_SECONDS) {
-    throw usageError(
-      'USAGE',
-      `No run may last more than ${LONGEST_TIMEOUT_SECONDS} seconds.`,
-      'Lower --per-run-timeout-seconds. The next iteration resumes one that runs out of time.',
-    );
+    const hint = 'Lower --per-run-timeout-seconds. The next iteration resumes one that runs out of time.';
+    throw usageError('USAGE', `No run may last more than ${LONGEST_TIMEOUT_SECONDS} seconds.`, hint);
   }
 
   return {

@@ -1,7 +1,7 @@
 import { historyOf } from '../../attempts/history.ts';
 import type { Result } from '../../evidence/result.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { restoreGoodCopy, saveGoodCopy } from '../../notebook/notebook.ts';
+import { saveGoodCopy } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
@@ -12,7 +12,14 @@ import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { assessRun, failedOutside, outsideCauseStop } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './notebook-edits.ts';
-import { goodCopyPath, type LongrunSession, type LongrunStop, saveSession } from './session.ts';
+import {
+  goodCopyPath,
+  iterationsOfPeriod,
+  type LongrunSession,
+  type LongrunStop,
+  restorePages,
+  saveSession,
+} from './session.ts';
 import { interruption, iterationCap, lackOfProgress } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -39,7 +46,7 @@ export function supervise(supervisor: Supervisor): Promise<LongrunStop> {
         return { kind: 'follow', run: endedUnwatched, ignoresBudget: true };
       }
 
-      const stop = session.iterations.slice(session.stretch.afterIteration).at(-1)?.stop ?? interruption(session);
+      const stop = iterationsOfPeriod(session).at(-1)?.stop ?? interruption(session);
       if (stop !== null) return { end: stop };
       if (contracts.needsValidation(session)) return { kind: 'attempt', write: () => writeValidation(supervisor) };
 
@@ -54,11 +61,7 @@ export function supervise(supervisor: Supervisor): Promise<LongrunStop> {
 }
 
 /** Returns a stop only for a run of the checks alone that failed for an outside cause. Any other is on the record. */
-async function recordResult(
-  result: SealedResult,
-  supervisor: Supervisor,
-  endedUnwatched: boolean,
-): Promise<LongrunStop | null> {
+async function recordResult(result: SealedResult, supervisor: Supervisor, endedUnwatched: boolean) {
   const { session, observer } = supervisor;
   const isChecksAlone = result.taskType === 'validation';
   if (isChecksAlone && failedOutside(result)) return outsideCauseStop(result, supervisor);
@@ -87,23 +90,22 @@ function writeValidation({ session, config, observer }: Supervisor): RunRequest 
 }
 
 function beginRun(session: LongrunSession): void {
-  const { root, objective, task } = session;
-  session.feedback.push(...restoreGoodCopy(root, goodCopyPath(root), objective));
+  const { root, task } = session;
+  session.feedback.push(...restorePages(session));
   saveGoodCopy(root, goodCopyPath(root));
   openCycle(task, contracts.SUPERVISOR, `Iteration ${contracts.iterationCount(session) + 1}`);
 }
 
 function recordBaseline(session: LongrunSession, result: Result, observer: FlowObserver): void {
-  const failing = result.commands.filter(({ failure }) => failure !== null).map(({ command }) => command);
+  const failed = result.commands.filter(({ failure }) => failure !== null);
+  const failing = failed.map(({ command }) => command);
   const unexcused = session.excused.filter((command) => !failing.includes(command));
-  const standing = result.commands.filter(
-    ({ command, failure }) => failure !== null && !session.excused.includes(command),
-  );
+  const toFix = failed.filter(({ command }) => !session.excused.includes(command));
 
   logChecks(session.root, 'Before the first iteration', result, []);
   session.failingAtStart = failing;
-  if (standing.length > 0)
-    session.feedback.push(summarizeFailure({ ...result, status: 'FAILED', workerError: null, commands: standing }));
+  if (toFix.length > 0)
+    session.feedback.push(summarizeFailure({ ...result, status: 'FAILED', workerError: null, commands: toFix }));
   saveSession(session);
 
   const warnings = warningsFrom({

@@ -1,12 +1,13 @@
 import type { Result } from '../../evidence/result.ts';
 import { itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
-import { appendEntry } from '../../notebook/notebook.ts';
+import { appendEntry, updateState } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { isJsonObject } from '../../system/files.ts';
 import { fenced, lastCharacters, listSome, oneLine, printable } from '../../system/text.ts';
 import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { type Claims, isPhaseRefuted } from './claims.ts';
-import type { LongrunStop } from './session.ts';
+import { iterationCount } from './contracts.ts';
+import type { Iteration, LongrunSession, LongrunStop } from './session.ts';
 import type { ClaimVerdict } from './verify-claim.ts';
 
 /* What the supervisor writes into the notebook: its corrections to the state, and its entries in the text pages. */
@@ -15,38 +16,51 @@ const ERROR_CHARACTERS = 600;
 
 /** What the supervisor has concluded about one run. */
 export interface Assessment {
+  result: SealedResult;
   claims: Claims;
   /** Whether the worker's `done` holds. Null if it did not claim that. */
-  finding: ClaimVerdict | null;
+  verdict: ClaimVerdict | null;
   stop: LongrunStop | null;
 }
 
+export function writeInNotebook(assessment: Assessment, { counts }: Iteration, session: LongrunSession): void {
+  const { result, claims, stop } = assessment;
+  const { root, note } = session;
+  const label = counts ? `Iteration ${iterationCount(session) + 1}` : 'Verification';
+
+  logChecks(root, label, result, objectionsOf(assessment));
+  updateState(root, stateCorrections(assessment));
+  if (stop?.outcome === 'blocked') appendEntry(root, 'blockers.md', blockerEntry(label, result, stop));
+  if (note !== null && counts && !claims.hasMissedNote)
+    appendEntry(root, 'decisions.md', `${heading('From the user', result)}\n\n${note}`);
+}
+
 /** Where the supervisor disagrees with the worker. They go into the test log and the next worker's contract. */
-export function objectionsOf({ claims, finding }: Assessment): string[] {
-  const { flaws, whyUnverified: setback, dropped } = claims;
+export function objectionsOf({ claims, verdict }: Assessment): string[] {
+  const { flaws, whyUnverified, dropped } = claims;
   return [
     ...flaws.map((flaw) => `STATE_INVALID: ${flaw} The last good copy has been put back.`),
-    finding?.claim === 'refuted' && `"done" does not hold, because ${finding.why}`,
-    isPhaseRefuted(claims) && `The newly completed phase does not hold, because ${setback}`,
+    verdict?.claim === 'refuted' && `"done" does not hold, because ${verdict.why}`,
+    isPhaseRefuted(claims) && `The newly completed phase does not hold, because ${whyUnverified}`,
     dropped.length > 0 && `No criterion may be removed or reworded. These are back: ${listSome(dropped.map(itemText))}`,
   ].filter((objection) => objection !== false);
 }
 
-export function stateCorrections(ruling: Assessment, result: SealedResult): Partial<NotebookState> {
-  const { claims } = ruling;
-  const { before, state, saysDone, saysPhaseCompleted, whyUnverified: setback } = claims;
-  const isVerified = setback === null && result.commands.length > 0;
+function stateCorrections(assessment: Assessment): Partial<NotebookState> {
+  const { result, claims } = assessment;
+  const { before, state, saysDone, saysPhaseCompleted, whyUnverified } = claims;
+  const isVerified = whyUnverified === null && result.commands.length > 0;
 
   return {
     done_criteria: state.done_criteria,
     last_verified_at: isVerified ? result.finishedAt : before.last_verified_at,
     ...((saysDone || saysPhaseCompleted) && { tests_run: testRecords(state, result) }),
     ...(isPhaseRefuted(claims) && { completed_phases: before.completed_phases, current_phase: before.current_phase }),
-    ...statusAfter(ruling),
+    ...statusAfter(assessment),
   };
 }
 
-function statusAfter({ claims, finding, stop }: Assessment): Partial<NotebookState> {
+function statusAfter({ claims, verdict, stop }: Assessment): Partial<NotebookState> {
   const { blockers } = claims.state;
   const saysBlocked = phaseStatusOf(claims.state) === 'blocked';
 
@@ -56,8 +70,8 @@ function statusAfter({ claims, finding, stop }: Assessment): Partial<NotebookSta
     return { phase_status: 'blocked', blockers: isRecorded ? blockers : [...blockers, stop.message] };
   }
   if (saysBlocked && claims.hasMissedNote) return { phase_status: 'implementing', blockers: [] };
-  if (finding?.claim === 'pending') return { phase_status: 'verifying' };
-  return finding !== null || isPhaseRefuted(claims) ? { phase_status: 'debugging' } : {};
+  if (verdict?.claim === 'pending') return { phase_status: 'verifying' };
+  return verdict !== null || isPhaseRefuted(claims) ? { phase_status: 'debugging' } : {};
 }
 
 export function logChecks(root: string, label: string, result: Result, objections: string[]): void {
@@ -95,13 +109,9 @@ function testRecords({ tests_run }: NotebookState, { commands, runId, finishedAt
   return [...tests_run.filter((test) => !isOwn(test)), ...own];
 }
 
-export function blockerEntry(label: string, result: Result, { code, message, next }: LongrunStop): string {
+function blockerEntry(label: string, result: Result, { code, message, next }: LongrunStop): string {
   const evidence = code === 'SAME_FAILURE' ? [fenced(printable(summarizeFailure(result)))] : [];
   return [heading(label, result), message, ...evidence, `To go on: \`${next}\``].join('\n\n');
-}
-
-export function noteEntry(result: Result, note: string): string {
-  return `${heading('From the user', result)}\n\n${note}`;
 }
 
 function heading(label: string, { runId, finishedAt }: Result): string {

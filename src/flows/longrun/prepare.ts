@@ -6,6 +6,7 @@ import { lastSequence } from '../../ledger/runs.ts';
 import { requireUsablePages, saveGoodCopy } from '../../notebook/notebook.ts';
 import { projectOf } from '../../project/identity.ts';
 import { timestamp } from '../../system/clock.ts';
+import { unique } from '../../system/collections.ts';
 import { usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
@@ -17,17 +18,11 @@ import { hasChannel } from '../runtime/notification.ts';
 import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
 import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
 import { prepareNotebook } from './prepare-notebook.ts';
-import {
-  goodCopyPath,
-  type LongrunSession,
-  type LongrunWorkers,
-  type SupervisionPeriod,
-  saveSession,
-} from './session.ts';
-import { type LongrunOptions, planStart, type StartPlan } from './start-plan.ts';
+import { goodCopyPath, type LongrunSession, type LongrunWorkers, saveSession } from './session.ts';
+import { closeReplacedTask, type LongrunOptions, planStart, type StartPlan } from './start-plan.ts';
 import { forgetStopRequest } from './supervisor-control.ts';
 
-export const NO_CHANNEL =
+const NO_CHANNEL =
   'No notification channel is set, so nobody will hear when this stops. Set SCT_SENDKEY, or `notify` in agentctl.config.json.';
 
 /**
@@ -51,7 +46,10 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
   session.excused = excusesFrom(options, session);
   const warnings = warningsAbout(session, options, config);
 
-  prepareNotebook(session, start, options.note?.trim() || null, observer);
+  const note = options.note?.trim();
+  if (note) takeNote(session, note);
+  if (earlier === undefined) closeReplacedTask(root);
+  prepareNotebook(session, start, observer);
   // A run that has not been assessed yet is still to be compared with the notebook that it began with.
   if (start.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
   forgetStopRequest(root);
@@ -76,6 +74,13 @@ function newSession(root: string, { objective }: StartPlan) {
   };
 }
 
+/** The note is added to one that no worker has read yet. The same command, repeated after a kill, adds nothing. */
+function takeNote(session: LongrunSession, note: string): void {
+  const unread = session.note;
+  session.note = unread === null || unread === note ? note : `${unread}\n\n${note}`;
+  session.hasPendingClaim = false;
+}
+
 function workersFrom(options: LongrunOptions, earlier: LongrunWorkers | undefined, config: Config): LongrunWorkers {
   const agent = (name: string | null) =>
     agentNamed(config, name, 'The worker none can neither work nor review.', 'Name an agent.');
@@ -96,7 +101,7 @@ function workersFrom(options: LongrunOptions, earlier: LongrunWorkers | undefine
 
 /** Discovery reads files that workers edit, so what it has found is kept for the whole objective. */
 function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: LongrunSession | undefined) {
-  const commands = [...new Set(verify.map((command) => command.trim()))];
+  const commands = unique(verify.map((command) => command.trim()));
   if (commands.includes('')) throw usageError('USAGE', 'A check is empty.', 'Give --verify a command.');
 
   const isSame = commands.join('\0') === earlier?.checks.map(({ command }) => command).join('\0');
@@ -113,16 +118,13 @@ function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: Longr
   const commands = checks.map(({ command }) => command);
   const asked = excuse.map((command) => command.trim());
   const unknown = asked.find((command) => !commands.includes(command));
-  if (unknown === undefined) return [...new Set([...excused, ...asked])].filter((one) => commands.includes(one));
+  if (unknown === undefined) return unique([...excused, ...asked]).filter((one) => commands.includes(one));
 
-  throw usageError(
-    'USAGE',
-    `--excuse names "${unknown}", which is not one of the checks.`,
-    commands.length > 0 ? `They are: ${listSome(commands)}.` : 'There are none: leave it out.',
-  );
+  const hint = commands.length > 0 ? `They are: ${listSome(commands)}.` : 'There are none: leave it out.';
+  throw usageError('USAGE', `--excuse names "${unknown}", which is not one of the checks.`, hint);
 }
 
-function periodFrom(options: LongrunOptions, earlier: LongrunSession | undefined): SupervisionPeriod {
+function periodFrom(options: LongrunOptions, earlier: LongrunSession | undefined): LongrunSession['stretch'] {
   if (earlier?.stretch.ending === null)
     return { ...earlier.stretch, guards: guardsFrom(options, earlier.stretch.guards) };
 

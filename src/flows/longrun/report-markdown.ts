@@ -26,18 +26,17 @@ export function reportMarkdown(report: LongrunReport): string {
     const verdict = checksPassed === null ? 'no checks ran' : `checks ${checksPassed ? 'passed' : 'failed'}`;
     return `Iteration ${index + 1} (run ${runId}, ${verdict}${madeProgress ? '' : ', no progress'}): ${summary}`;
   });
+  const violations = report.violations.map(escapeHidden);
   const needs = [
     ...(notebook?.blockers ?? []).map((blocker) => `Blocker: ${blocker}`),
     ...describeRefusal(report),
-    ...report.violations.map(
-      (file) => `Violation: ${escapeHidden(file)} was changed, and no \`done\` holds while that stands.`,
-    ),
+    ...violations.map((file) => `Violation: ${file} was changed, and no \`done\` holds while that stands.`),
     ...(report.deliveryBlocker === null ? [] : [report.deliveryBlocker]),
     ...(notebook?.knownBugs ?? []).map((bug) => `Known bug: ${bug}`),
     ...(next === null ? [] : [`Next: \`${next}\``]),
   ];
 
-  return [
+  const paragraphs = [
     `# Long run: ${status}`,
     `${oneLine(report.objective, 1000)}\n\nIn ${oneLine(report.project, 500)}`,
     '## Why it stopped',
@@ -56,9 +55,8 @@ export function reportMarkdown(report: LongrunReport): string {
     `${plural(report.iterations, 'iteration')}, ${describeSpending(report)}.`,
     '## What needs you',
     list(needs) || 'Nothing, but to read the diff.',
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
 }
 
 export function describeChecks({ checks, tests }: LongrunReport): string {
@@ -78,9 +76,8 @@ export function describeRefusal({ criteria, review }: LongrunReport): string[] {
   if (length === 0 || review === null) return [];
 
   const remarks = oneLine(review.remarks.join('; '), 300);
-  return [
-    `Review: run ${review.runId} did not confirm ${length} of ${plural(criteria.length, 'criterion', 'criteria')}. ${remarks}`,
-  ];
+  const total = plural(criteria.length, 'criterion', 'criteria');
+  return [`Review: run ${review.runId} did not confirm ${length} of ${total}. ${remarks}`];
 }
 
 export function describeSpending({ spending: { durationMs, tokenUsage, runsWithUnknownCost } }: LongrunReport): string {

@@ -6,6 +6,7 @@ import { readState, requireState } from '../../notebook/notebook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { observationsOf } from '../../runs/plan.ts';
+import { unique } from '../../system/collections.ts';
 import { type ExitCode, unlessAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { checksOf, iterationCount } from './contracts.ts';
@@ -80,7 +81,6 @@ export function reportOf(session: LongrunSession): LongrunReport {
   const isRunning = isSupervised(session);
 
   const last = latestVerdict(session, runs);
-  const observed = (runId: string) => observationsOf(runId);
   const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
   // From the ledger, since a supervisor that was killed has no record of its last iteration.
   const compared = runs.findLast((run) => run.taskType !== 'review' && run.startedAt && !isLive(run))?.id;
@@ -103,26 +103,24 @@ export function reportOf(session: LongrunSession): LongrunReport {
     finishedAt: ending?.at ?? null,
     guards: stretch.guards,
     iterations: iterationCount(session),
-    history: iterations.flatMap((iteration, index) => {
-      const { runId, summary, counts, checks } = iteration;
-      const progress = madeProgress(iteration, iterations.slice(0, index));
-      return counts
-        ? { runId, summary, madeProgress: progress, checksPassed: checks && checks.failed.length === 0 }
-        : [];
-    }),
-    changedFiles: [
-      ...new Set([...accepted, ...(compared ? [compared] : [])].flatMap((id) => observed(id).taskFiles)),
-    ].sort(),
+    history: iterations.flatMap((iteration, index) => historyEntry(iteration, iterations.slice(0, index))),
+    changedFiles: unique(accepted.concat(compared ?? []).flatMap((id) => observationsOf(id).taskFiles)).sort(),
     lastRun: compared ?? null,
-    violations: compared ? observed(compared).violations.map(({ path }) => path) : [],
+    violations: compared ? observationsOf(compared).violations.map(({ path }) => path) : [],
     checks: session.checks.map(({ command }) => ({ command, status: checkStatus(command, session, last?.checks) })),
-    tests: last ? addTestCounts(observed(last.runId).checks.map(({ tests }) => tests)) : null,
+    tests: last ? addTestCounts(observationsOf(last.runId).checks.map(({ tests }) => tests)) : null,
     criteria: last?.criteria.length ? last.criteria : base.criteria,
     review: iterations.findLast(({ review }) => review)?.review ?? null,
     spending: spendingOf(runs),
     notification: ending?.notification ?? null,
     deliveryBlocker: ending && deliveryBlocker(ending.notification),
   };
+}
+
+function historyEntry(iteration: Iteration, earlier: Iteration[]): LongrunReport['history'] {
+  const { runId, summary, counts, checks } = iteration;
+  const checksPassed = checks && checks.failed.length === 0;
+  return counts ? [{ runId, summary, madeProgress: madeProgress(iteration, earlier), checksPassed }] : [];
 }
 
 /** Undefined if a later worker has ended and not been judged yet, since the files are no longer those that were checked. */

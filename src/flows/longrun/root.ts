@@ -5,7 +5,7 @@ import { usageError } from '../../system/errors.ts';
 import { isFolder, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 
-/** The folder named, else the nearest one with a notebook, else the root of the work tree. */
+/** The folder named, else the nearest one with a notebook, else the root of the working tree. */
 export function findLongrunRoot(project: string | undefined): string {
   if (project !== undefined) {
     if (isFolder(project)) return realPath(project);

@@ -11,14 +11,13 @@ import { listSome, oneLine, plural } from '../../system/text.ts';
 import { kindInfoOf } from '../../workers/kinds.ts';
 import { BudgetReached } from '../runtime/budget.ts';
 import { endTaskIfOpen } from '../runtime/cycles.ts';
-import { type Detached, detach } from '../runtime/detach.ts';
+import { detach } from '../runtime/detach.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { withLock } from '../runtime/lock.ts';
 import { notifyProject, projectName } from '../runtime/notification.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
-import * as contracts from './contracts.ts';
-import { SUPERVISOR } from './contracts.ts';
+import { SUPERVISOR, WORKER_VARIABLE } from './contracts.ts';
 import { describeGuards } from './guards.ts';
 import { supervise } from './loop.ts';
 import { prepareSession } from './prepare.ts';
@@ -35,7 +34,7 @@ import {
 } from './session.ts';
 import type { LongrunOptions } from './start-plan.ts';
 import { failure, limit, stoppedByUser } from './stops.ts';
-import { Supervisor } from './supervisor.ts';
+import { startSupervisor } from './supervisor.ts';
 import { lockSupervisor } from './supervisor-control.ts';
 
 /** Works on one objective until it is verifiably done, blocked or at a guard, and then says so. */
@@ -45,7 +44,7 @@ export function runLongrun(root: string, options: LongrunOptions, observer: Flow
 
     session.stretch.pid = process.pid;
     saveSession(session);
-    const supervisor = new Supervisor(session, config, observer);
+    const supervisor = startSupervisor(session, config, observer);
     const stop = await supervise(supervisor).catch((error) => stopFor(error, root));
     supervisor.end();
     return endSession(session, stop, config);
@@ -53,11 +52,7 @@ export function runLongrun(root: string, options: LongrunOptions, observer: Flow
 }
 
 /** The session is prepared in this process, where the user can see a refusal. The background process goes on with it. */
-export async function detachLongrun(
-  root: string,
-  options: LongrunOptions,
-  observer: FlowObserver = {},
-): Promise<Detached | LongrunReport> {
+export async function detachLongrun(root: string, options: LongrunOptions, observer: FlowObserver = {}) {
   const session = await withSession(root, options, observer, async (prepared) => prepared);
   if (session.stretch.ending !== null) return reportOf(session);
 
@@ -86,29 +81,25 @@ async function withSession<Value>(
 }
 
 function refuseIfWorker(): void {
-  if (process.env[contracts.WORKER_VARIABLE] === '1') {
+  if (process.env[WORKER_VARIABLE] === '1') {
     throw refusal(
       'NESTED_SUPERVISOR',
-      `${contracts.WORKER_VARIABLE} is set: this is a worker of a long run, and it may not start another supervisor.`,
+      `${WORKER_VARIABLE} is set: this is a worker of a long run, and it may not start another supervisor.`,
       'Do one iteration, update .codex-longrun/, and end.',
     );
   }
   refuseIfNested('start a long run');
 }
 
-function reportSettings(
-  { objective, crew, checks, checkSource, stretch }: LongrunSession,
-  config: Config,
-  { onMessage }: FlowObserver,
-): void {
+function reportSettings(session: LongrunSession, config: Config, { onMessage }: FlowObserver): void {
+  const { objective, crew, checks, checkSource, stretch } = session;
   const commands = checks.map(({ command }) => `\`${oneLine(command, 80)}\``);
   onMessage?.(`Objective: ${oneLine(objective)}`);
   onMessage?.(`Worker: ${crew.worker}${crew.reviewer === null ? '' : `, reviewed by ${crew.reviewer}`}`);
   onMessage?.(`Checks: ${checks.length === 0 ? 'none' : `${listSome(commands)} (from ${checkSource})`}`);
   const { cost } = kindInfoOf(workerNamed(config, crew.worker)).reports;
-  onMessage?.(
-    `Guards: ${describeGuards(stretch.guards)}${cost === 'never' ? ` (${crew.worker} reports no cost)` : ''}`,
-  );
+  const caveat = cost === 'never' ? ` (${crew.worker} reports no cost)` : '';
+  onMessage?.(`Guards: ${describeGuards(stretch.guards)}${caveat}`);
 }
 
 function stopFor(cause: unknown, root: string): LongrunStop {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { NOTEBOOK, type NotebookState } from '../../notebook/format.ts';
-import { requireState } from '../../notebook/notebook.ts';
+import { requireState, restoreGoodCopy } from '../../notebook/notebook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { currentPathOf, firstPathOf, projectOf } from '../../project/identity.ts';
 import { type ExitCode, machineError } from '../../system/errors.ts';
@@ -24,7 +24,7 @@ export interface LongrunSession {
   /** Every run for the objective belongs to this one task, so violations and weakened tests are remembered throughout. */
   task: TaskName;
   startedAt: string;
-  /** Who works and who reviews. */
+  /** Who works and who reviews. The record on disk has this name for it. */
   crew: LongrunWorkers;
   /** Where the checks come from: `--verify`, a file of the project, or `none`. */
   checkSource: string;
@@ -38,7 +38,7 @@ export interface LongrunSession {
   /** For the next worker: from the user, and from the supervisor. */
   note: string | null;
   feedback: string[];
-  /** The current or latest period of supervision. */
+  /** The current or latest period of supervision. The record on disk has this name for it. */
   stretch: SupervisionPeriod;
 }
 
@@ -50,7 +50,7 @@ export interface LongrunWorkers {
 }
 
 /** The time from one `longrun run` to the next stop, to which the guards apply. A kill does not end it, and so resets none. */
-export interface SupervisionPeriod {
+interface SupervisionPeriod {
   guards: LongrunGuards;
   /** How many iterations, and which runs, came before it. */
   afterIteration: number;
@@ -100,7 +100,7 @@ export interface LongrunStop {
   next: string | null;
 }
 
-export interface LongrunEnding extends LongrunStop {
+interface LongrunEnding extends LongrunStop {
   at: string;
   notification: NotificationReport;
 }
@@ -116,10 +116,8 @@ export function loadSession(root: string): LongrunSession | undefined {
 
 /** Those of every project that is still there. One that cannot be read hides no other. */
 export function allSessions(onUnreadable?: (error: unknown) => void): LongrunSession[] {
-  const files = (ifPresent(() => fs.readdirSync(homePath('longruns'))) ?? []).map((folder) =>
-    homePath('longruns', folder, 'session.json'),
-  );
-  return files.flatMap((file) => {
+  return (ifPresent(() => fs.readdirSync(homePath('longruns'))) ?? []).flatMap((folder) => {
+    const file = homePath('longruns', folder, 'session.json');
     try {
       const session = readSession(file);
       return session && isFolder(session.root) && sessionPath(session.root, 'session.json') === file ? session : [];
@@ -142,6 +140,16 @@ export function saveSession(session: LongrunSession): void {
   const root = firstPathOf(session.task.projectKey, session.root);
   const text = JSON.stringify({ ...session, root, formatVersion: FORMAT_VERSION });
   writeAtomically(sessionPath(session.root, 'session.json'), text);
+}
+
+/** Those since the current period of supervision began. */
+export function iterationsOfPeriod({ iterations, stretch }: LongrunSession): Iteration[] {
+  return iterations.slice(stretch.afterIteration);
+}
+
+/** Puts back the pages that are missing or broken, and says what was wrong. */
+export function restorePages({ root, objective }: LongrunSession): string[] {
+  return restoreGoodCopy(root, goodCopyPath(root), objective);
 }
 
 /** The notebook as it was before the latest run. */

@@ -32,11 +32,8 @@ export async function initLongrun(root: string, text: string, { force = false } 
 
   return withLock(lockSupervisor(root), async () => {
     if (!force && PAGES.some((page) => fs.existsSync(notebookPath(root, page)))) {
-      throw refusal(
-        'STATE_EXISTS',
-        `${notebookPath(root)} already holds a long run.`,
-        'Add --force to archive it and start again.',
-      );
+      const hint = 'Add --force to archive it and start again.';
+      throw refusal('STATE_EXISTS', `${notebookPath(root)} already holds a long run.`, hint);
     }
     await refuseIfRunning(root);
 
@@ -68,10 +65,9 @@ export async function diagnoseLongrun(root: string): Promise<Diagnosis> {
     await runDoctorCheck('state', () => {
       if (readState(root) === undefined)
         return { status: 'absent', detail: 'none yet: `longrun run --objective` starts it' };
-      const detail = validateLongrun(root)
-        .warnings.map(({ message }) => message)
-        .join(' ');
-      return { status: detail ? 'warning' : 'ok', detail: detail || notebookPath(root, STATE_PAGE) };
+      const { file, warnings } = validateLongrun(root);
+      const detail = warnings.map(({ message }) => message).join(' ');
+      return { status: detail ? 'warning' : 'ok', detail: detail || file };
     }),
     await runDoctorCheck('checks', () => {
       const isOpen = session !== undefined && session.stretch.ending?.outcome !== 'done';

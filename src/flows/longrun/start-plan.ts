@@ -33,13 +33,10 @@ export interface StartPlan {
   kind: 'keep' | 'replace';
   objective: string;
   /** The session that goes on, if one does. */
-  earlier: LongrunSession | undefined;
+  earlier?: LongrunSession | undefined;
 }
 
-interface AlreadyDone {
-  kind: 'finished';
-  session: LongrunSession;
-}
+type AlreadyDone = { kind: 'finished'; session: LongrunSession };
 
 interface FoundState {
   root: string;
@@ -53,10 +50,10 @@ export async function planStart(root: string, options: LongrunOptions): Promise<
 
   // After a kill, nobody has checked what the last worker wrote in the notebook, so it is not read here.
   if (wasKilled(session) && !options.forceInit && isSameObjective(asked ?? session.objective, session.objective))
-    return keep(session.objective, session);
+    return { kind: 'keep', objective: session.objective, earlier: session };
 
   await refuseIfRunning(root);
-  if (options.forceInit) return replace(asked ?? requireState(root).objective, undefined);
+  if (options.forceInit) return { kind: 'replace', objective: asked ?? requireState(root).objective };
 
   const found = { root, session, hasNote: Boolean(options.note?.trim()) };
   return asked === undefined ? withoutObjective(found, options) : withObjective(asked, found);
@@ -71,22 +68,22 @@ function withObjective(objective: string, found: FoundState): StartPlan {
     const status = phaseStatusOf(state);
     const isSame = isSameObjective(objective, state.objective);
 
-    if (status === 'blocked' && isSame && isAnswered(found, earlier)) return keep(objective, earlier);
+    if (status === 'blocked' && isSame && isAnswered(found, earlier)) return { kind: 'keep', objective, earlier };
     if (status !== 'blocked' && status !== 'done') {
-      if (isSame) return keep(objective, earlier);
+      if (isSame) return { kind: 'keep', objective, earlier };
       throw otherObjective(state.objective, root);
     }
   }
 
   // The state is missing, blocked or done. If the supervisor was killed, that is only a worker's claim.
   if (wasKilled(session)) throw otherObjective(session.objective, root);
-  return replace(objective, earlier);
+  return { kind: 'replace', objective, earlier };
 }
 
 function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan | AlreadyDone {
   const { root, session } = found;
   if (session !== undefined && !isDone(session) && readState(root) === undefined)
-    return keep(session.objective, session);
+    return { kind: 'keep', objective: session.objective, earlier: session };
 
   const state = requireState(root);
   const status = phaseStatusOf(state);
@@ -98,15 +95,7 @@ function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan
     if (asksForOtherChecks(options, session)) throw alreadyDone('no other check or reviewer would judge it', root);
     return { kind: 'finished', session };
   }
-  return keep(state.objective, earlier);
-}
-
-function keep(objective: string, earlier: LongrunSession | undefined): StartPlan {
-  return { kind: 'keep', objective, earlier };
-}
-
-function replace(objective: string, earlier: LongrunSession | undefined): StartPlan {
-  return { kind: 'replace', objective, earlier };
+  return { kind: 'keep', objective: state.objective, earlier };
 }
 
 function wasKilled(session: LongrunSession | undefined): session is LongrunSession & { stretch: { ending: null } } {
@@ -139,27 +128,19 @@ export function checkObjective(objective: string): string {
 }
 
 function otherObjective(objective: string, root: string): AgentctlError {
-  return refusal(
-    'OBJECTIVE_DIFFERS',
-    `An unfinished long run has another objective: "${oneLine(objective)}".`,
-    `Go on with it: ${longrunCommand('run', root)}. Or add --force-init to archive it and start yours.`,
-  );
+  const hint = `Go on with it: ${longrunCommand('run', root)}. Or add --force-init to archive it and start yours.`;
+  return refusal('OBJECTIVE_DIFFERS', `An unfinished long run has another objective: "${oneLine(objective)}".`, hint);
 }
 
 function stillBlocked({ blockers }: NotebookState, root: string): AgentctlError {
-  return refusal(
-    'STILL_BLOCKED',
-    `The long run is blocked: ${oneLine(blockers.map(itemText).join('; '), 1000) || 'see blockers.md'}`,
-    `Once that is resolved: ${longrunCommand('run', root)} --note "<your answer>"`,
-  );
+  const message = `The long run is blocked: ${oneLine(blockers.map(itemText).join('; '), 1000) || 'see blockers.md'}`;
+  const hint = `Once that is resolved: ${longrunCommand('run', root)} --note "<your answer>"`;
+  return refusal('STILL_BLOCKED', message, hint);
 }
 
 function alreadyDone(consequence: string, root: string): AgentctlError {
-  return refusal(
-    'ALREADY_DONE',
-    `The long run is done, so ${consequence}.`,
-    `Make it a new objective: ${longrunCommand('run', root)} --objective "<text>"`,
-  );
+  const hint = `Make it a new objective: ${longrunCommand('run', root)} --objective "<text>"`;
+  return refusal('ALREADY_DONE', `The long run is done, so ${consequence}.`, hint);
 }
 
 /** Closes the task of the long run that is being replaced. */
@@ -175,9 +156,6 @@ export async function refuseIfRunning(root: string): Promise<void> {
   const live = session && historyOf(session.task).runs.find(isLive);
   if (live === undefined) return;
 
-  throw refusal(
-    'TASK_BUSY',
-    `Run ${live.id} is still at work on the earlier objective.`,
-    `End it first: ${longrunCommand('stop --now', root)}`,
-  );
+  const hint = `End it first: ${longrunCommand('stop --now', root)}`;
+  throw refusal('TASK_BUSY', `Run ${live.id} is still at work on the earlier objective.`, hint);
 }

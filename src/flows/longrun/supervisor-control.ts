@@ -31,11 +31,8 @@ export function lockSupervisor(root: string): Lock {
 function supervisorBusy(projectKey: string, root: string): AgentctlError {
   const other = allSessions().find((session) => session.task.projectKey === projectKey && isSupervised(session));
   const pid = other?.stretch.pid ? ` (pid ${other.stretch.pid})` : '';
-  return refusal(
-    'SUPERVISOR_BUSY',
-    `A supervisor is already at work in this project${pid}.`,
-    `Follow it with \`${longrunCommand('status', other?.root ?? root)}\`, or end it with \`longrun stop\`.`,
-  );
+  const hint = `Follow it with \`${longrunCommand('status', other?.root ?? root)}\`, or end it with \`longrun stop\`.`;
+  return refusal('SUPERVISOR_BUSY', `A supervisor is already at work in this project${pid}.`, hint);
 }
 
 export function isSupervised({ root, task, stretch }: LongrunSession): boolean {

@@ -41,11 +41,11 @@ export async function verifyClaim(result: SealedResult, claims: Claims, supervis
     return refuted('nothing in the project has changed since this long run began');
   if (weakened !== undefined) return { claim: 'pending', criteria, stop: weakenedTestsStop(result, weakened, session) };
 
-  const finding: ClaimVerdict =
+  const verdict: ClaimVerdict =
     session.crew.reviewer === null
       ? { claim: 'holds', criteria, stop: done(`Done: ${evidenceOf(session)}.`) }
       : await judgeByReview(result, criteria, supervisor);
-  return finding.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : finding;
+  return verdict.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : verdict;
 }
 
 function refuted(why: string): ClaimVerdict {
@@ -84,15 +84,11 @@ async function isOutdated({ runId, taskType, commands }: SealedResult, { task }:
   );
 }
 
-async function judgeByReview(
-  result: SealedResult,
-  claimed: Criterion[],
-  supervisor: Supervisor,
-): Promise<ClaimVerdict> {
+async function judgeByReview(work: SealedResult, claimed: Criterion[], supervisor: Supervisor): Promise<ClaimVerdict> {
   const { session } = supervisor;
   const texts = claimed.map(({ text }) => text);
 
-  const review = await reviewClaim(result, texts, supervisor);
+  const review = await reviewClaim(work, texts, supervisor);
   if (!review?.deliverable) {
     const cause = review?.workerError?.message ?? 'Its answer was cut.';
     const stop = failure('REVIEW_FAILED', `The checks passed, but no review was made. ${cause}`, session.root);

@@ -21,11 +21,8 @@ export function actionsOnTask(history: TaskHistory): AvailableAction[] {
     .map(({ action, run }) => ({ on: 'run', action, runId: run.id }));
 }
 
-export function actionsOnPlanTask(
-  { id, version }: { id: string; version: number },
-  actions: PlanTaskAction[],
-): AvailableAction[] {
-  return actions.map((action) => ({ on: 'plan-task', action, id, version }));
+export function actionsOnPlanTask(task: { id: string; version: number }, actions: PlanTaskAction[]): AvailableAction[] {
+  return actions.map((action) => ({ on: 'plan-task', action, id: task.id, version: task.version }));
 }
 
 export function actionsOnPhase(projectKey: string, phase: ListedPhase): AvailableAction[] {
@@ -36,15 +33,9 @@ export function actionsOnPhase(projectKey: string, phase: ListedPhase): Availabl
   return [{ on: 'phase', action: 'retry', projectKey, dir, version: `${stopped?.step} ${stopped?.runId}` }];
 }
 
-export function actionsOnLongrun({ task, stretch }: LongrunSession): AvailableAction[] {
-  if (stretch.ending?.outcome !== 'blocked') return [];
-  return [
-    {
-      on: 'longrun',
-      action: 'answer',
-      projectKey: task.projectKey,
-      task: fullTaskName(task),
-      version: stretch.ending.at,
-    },
-  ];
+export function actionsOnLongrun({ task, stretch: { ending } }: LongrunSession): AvailableAction[] {
+  if (ending?.outcome !== 'blocked') return [];
+
+  const { projectKey } = task;
+  return [{ on: 'longrun', action: 'answer', projectKey, task: fullTaskName(task), version: ending.at }];
 }

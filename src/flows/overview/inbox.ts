@@ -107,10 +107,10 @@ function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProjec
   const about = { key: `task:${ref}`, project: project.name, title, subject: { kind: 'task', ref } } as const;
   const runToAccept = choicesOf(history).find(({ action }) => action === 'accept')?.run;
   const problem = runToAccept && sealProblemOf(runToAccept);
-  if (problem)
-    return [
-      { ...about, kind: 'unverified', reason: problem, next: `agentctl verify-hash ${runToAccept.id}`, offers: [] },
-    ];
+  if (problem) {
+    const next = `agentctl verify-hash ${runToAccept.id}`;
+    return [{ ...about, kind: 'unverified', reason: problem, next, offers: [] }];
+  }
 
   const { summary, reason } = describeAttempt(last);
   const reasons: Partial<Record<InboxItem['kind'], string | null>> = {

@@ -3,6 +3,7 @@ import { isShellBlock, lineOfCommand, withoutPrompts } from '../../contract/list
 import { type Block, codeLines, visibleBlocks } from '../../contract/markdown.ts';
 import type { Flaw } from '../../contract/problems.ts';
 import { splitScript } from '../../shell/lines.ts';
+import { unique } from '../../system/collections.ts';
 
 const ACCEPTANCE_HEADING = /^(acceptancecriteria|ac|acacceptancecriteria|verify|verification(commands?|steps)?)$/;
 const WINDOWS_LANGUAGE = /^(powershell|pwsh|ps1?|cmd|bat)$/i;
@@ -31,7 +32,7 @@ export function acceptanceScripts(body: string, report: (line: number, flaw: Fla
       if (flaw !== null) report(lineOfCommand(block, script), flaw);
       return script;
     });
-  return [...new Set(scripts)];
+  return unique(scripts);
 }
 
 function acceptanceBlocks(body: string): Block[] {

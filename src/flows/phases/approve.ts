@@ -1,33 +1,12 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { AgentctlError, refusal, usageError, type Warning } from '../../system/errors.ts';
-import { copyAtomically, ifPresent, isJsonObject, writeAtomically } from '../../system/files.ts';
 import { displayPath, relativePath } from '../../system/paths.ts';
 import { listSome, plural, shellWord } from '../../system/text.ts';
-import { formatUserJson, readUserJson, writeUserJson } from '../../system/user-json.ts';
-import {
-  digestOfDraft,
-  draftState,
-  findPhaseDraft,
-  nextNumberedPath,
-  phaseDirName,
-  planningPath,
-  recordApproval,
-} from './drafts.ts';
+import { digestOfDraft, draftState, findPhaseDraft, phaseDirName, recordApproval } from './drafts.ts';
 import { describeLintFinding, errorsIn, lintDraft, noSuchPhase } from './lint.ts';
 import { lockPhases } from './phase.ts';
-import {
-  findPlan,
-  INDEX_FILE,
-  isEntryOf,
-  listingFile,
-  type PhasePlan,
-  phaseFolder,
-  staysInside,
-  stepKind,
-} from './plan-files.ts';
-import { isCompletedIn, isRevised, revisedCompletedSteps, revisedIndex, sameStepIn, stepBytes } from './revision.ts';
+import { addToListing, findPlan, type PhasePlan, phaseFolder, staysInside, stepKind } from './plan-files.ts';
+import { isRevised, revisedCompletedSteps, sameStepIn, writePlan } from './revision.ts';
 import { stepFileName } from './step-file.ts';
 
 export interface ApprovedPhase {
@@ -56,9 +35,8 @@ function approve(root: string, name: string): ApprovedPhase {
   const next = `agentctl phase run ${shellWord(name)}`;
 
   const plan = findPlan(root, name);
-  if (plan !== undefined && draftState(root, name) !== 'unapproved') {
+  if (plan !== undefined && draftState(root, name) !== 'unapproved')
     return { name, outcome: 'already-approved', written: [], backup: null, warnings: [], next };
-  }
 
   const digest = digestOfDraft(root, name);
   const draft = findPhaseDraft(root, name);
@@ -68,32 +46,23 @@ function approve(root: string, name: string): ApprovedPhase {
   const { written, backup } = writePlan(draft, plan);
   const warnings = notPendingWarnings(draft, plan);
   try {
-    if (addToListing(root, name)) written.push(listingFile(root));
+    written.push(...addToListing(root, name));
   } catch (error) {
     if (!(error instanceof AgentctlError)) throw error;
     warnings.push({ code: 'LISTING_UNCHANGED', message: `${error.message} The phase runs without an entry there.` });
   }
 
   recordApproval(root, name, digest);
-  return {
-    name,
-    outcome: 'approved',
-    written: written.map((file) => relativePath(root, file)),
-    backup,
-    warnings,
-    next,
-  };
+  const fromRoot = (file: string) => relativePath(root, file);
+  return { name, outcome: 'approved', written: written.map(fromRoot), backup, warnings, next };
 }
 
 function refuseInvalidDraft(draft: PhasePlan, plan: PhasePlan | undefined): void {
-  const place = displayPath(draft.folder);
   const completed = revisedCompletedSteps(draft, plan).map(({ step }) => `step ${step}`);
   if (completed.length > 0) {
-    throw refusal(
-      'STEP_COMPLETED',
-      `The draft changes what is completed: ${listSome(completed)}. Nothing was written.`,
-      `Leave that out of ${path.join(place, INDEX_FILE)}, and put the change in a step with a new number.`,
-    );
+    const message = `The draft changes what is completed: ${listSome(completed)}. Nothing was written.`;
+    const hint = `Leave that out of ${displayPath(draft.indexFile)}, and put the change in a step with a new number.`;
+    throw refusal('STEP_COMPLETED', message, hint);
   }
 
   const errors = errorsIn(lintDraft(draft, plan)).map(describeLintFinding);
@@ -102,57 +71,10 @@ function refuseInvalidDraft(draft: PhasePlan, plan: PhasePlan | undefined): void
     if (!staysInside(phaseFolder(draft.root, draft.dir), file)) errors.push(`${file} leads outside the plan's folder.`);
   }
   if (errors.length > 0) {
-    throw usageError(
-      'DRAFT_INVALID',
-      `The draft has ${plural(errors.length, 'error')}, and nothing was written:\n${errors.join('\n')}`,
-      `Correct the files in ${place}, and repeat the command.`,
-    );
+    const message = `The draft has ${plural(errors.length, 'error')}, and nothing was written:\n${errors.join('\n')}`;
+    const hint = `Correct the files in ${displayPath(draft.folder)}, and repeat the command.`;
+    throw usageError('DRAFT_INVALID', message, hint);
   }
-}
-
-/** The index goes last, so that it never names a file that is not there yet. The file of a dropped step stays. */
-function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: string[]; backup: string | null } {
-  const folder = phaseFolder(draft.root, draft.dir);
-  const indexFile = path.join(folder, INDEX_FILE);
-  const index = revisedIndex(draft, plan);
-  const style = readUserJson(indexFile)?.style;
-
-  const stepFiles = draft.steps
-    .filter((step) => !isCompletedIn(plan, step))
-    .map((step) => ({ file: path.join(folder, stepFileName(step)), bytes: stepBytes(draft, step) ?? Buffer.alloc(0) }));
-  const changes = [...stepFiles, { file: indexFile, bytes: formatUserJson(index, style) }].filter(
-    ({ file, bytes }) => !ifPresent(() => fs.readFileSync(file))?.equals(bytes),
-  );
-
-  const replaced = changes.filter(({ file }) => fs.existsSync(file));
-  const backup = replaced.length === 0 ? null : nextNumberedPath(planningPath(draft.root, draft.dir, 'replaced'));
-  if (backup !== null)
-    for (const { file } of replaced) copyAtomically(file, path.join(backup, path.relative(folder, file)));
-
-  for (const { file, bytes } of changes) {
-    if (file === indexFile) writeUserJson(file, index, style);
-    else writeAtomically(file, bytes);
-  }
-  return { written: changes.map(({ file }) => file), backup };
-}
-
-/** Adds the phase to `phases/index.json`, or makes it `pending` there again. Returns whether that changed the file. */
-function addToListing(root: string, dir: string): boolean {
-  const file = listingFile(root);
-  const { value = { phases: [] }, style } = readUserJson(file) ?? {};
-  if (!isJsonObject(value) || !Array.isArray(value.phases)) {
-    throw usageError('LISTING_INVALID', `${displayPath(file)} has no list of "phases".`, 'Add one.');
-  }
-
-  const entry = value.phases.filter(isJsonObject).find((candidate) => isEntryOf(dir, candidate));
-  const hasWork = findPlan(root, dir)?.steps.some((step) => stepKind(step) === 'pending');
-
-  if (entry === undefined) value.phases.push({ dir, status: 'pending' });
-  else if (!hasWork || stepKind({ status: String(entry.status) }) !== 'completed') return false;
-  else Object.assign(entry, { status: 'pending', completed_at: undefined });
-
-  writeUserJson(file, value, style);
-  return true;
 }
 
 /** Approving a revised step does not reopen it. That takes `phase retry`, which records who decided it. */

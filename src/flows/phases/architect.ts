@@ -2,20 +2,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { historyOf } from '../../attempts/history.ts';
 import { slugify } from '../../contract/draft.ts';
+import { exitCodeOf } from '../../evidence/status.ts';
 import { loadProjectConfig } from '../../project/config.ts';
 import { projectOf } from '../../project/identity.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { decodeText, normalizeText } from '../../system/decode.ts';
-import { usageError } from '../../system/errors.ts';
-import { ifPresent, readOwnJson, writeAtomically } from '../../system/files.ts';
+import { AgentctlError, EXIT, usageError } from '../../system/errors.ts';
+import { ifPresent, readOwnJson, removeTree, writeAtomically } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { displayPath } from '../../system/paths.ts';
 import { fenced, oneLine, shellWord } from '../../system/text.ts';
 import { writeFlowContract } from '../runtime/contracts.ts';
 import { type FlowObserver, RunDriver } from '../runtime/driver.ts';
-import { type DraftedStep, draftFolder, draftState, planFilesIn, planningPath } from './drafts.ts';
-import { type PhasePlan, stepKind } from './plan-files.ts';
+import { type DraftedStep, draftFolder, draftState, planFilesIn, planningPath, writeSteps } from './drafts.ts';
+import { describeLintFinding, errorsIn, type LintFinding, lintDraft } from './lint.ts';
+import { findPlan, type PhasePlan, readPlanIn, stepKind } from './plan-files.ts';
 import { projectChecks, requiredReading } from './project.ts';
 
 /* The architect is the agent that drafts a phase's steps. Here it is given its brief, is run, and has its report read. */
@@ -33,11 +35,19 @@ interface PendingRun {
   dispatchId: string;
 }
 
-export interface ArchitectRequest {
+interface ArchitectRequest {
   root: string;
   name: string;
   brief: string;
   worker: string | undefined;
+}
+
+/** The steps from one run of the architect. There are no steps if its report could not be read. */
+interface ArchitectAnswer {
+  result: SealedResult;
+  steps: DraftedStep[];
+  findings: LintFinding[];
+  flaws: string[];
 }
 
 export interface PlanSource {
@@ -46,22 +56,15 @@ export interface PlanSource {
   from?: string | undefined;
 }
 
-/** The body of the architect's contract. `plan` is the approved plan that it revises. */
-export async function architectBrief(
-  root: string,
-  name: string,
-  source: PlanSource,
-  plan: PhasePlan | undefined,
-): Promise<string> {
-  const goals = [source.goal ?? '', source.from === undefined ? '' : readSource(source.from)].filter((text) =>
-    /\S/.test(text),
-  );
+/** The body of the architect's contract. An approved plan of this name is given to it to revise. */
+export async function architectBrief(root: string, name: string, source: PlanSource): Promise<string> {
+  const plan = findPlan(root, name);
+  const fromFile = source.from === undefined ? '' : readSource(source.from);
+  const goals = [source.goal ?? '', fromFile].filter((text) => /\S/.test(text));
   if (goals.length === 0) {
-    throw usageError(
-      'USAGE',
-      source.from === undefined ? 'There is nothing to plan from.' : `${source.from} is empty.`,
-      `Give a goal, or a file that holds one: agentctl phase plan ${shellWord(name)} --from plan.md`,
-    );
+    const message = source.from === undefined ? 'There is nothing to plan from.' : `${source.from} is empty.`;
+    const hint = `Give a goal, or a file that holds one: agentctl phase plan ${shellWord(name)} --from plan.md`;
+    throw usageError('USAGE', message, hint);
   }
 
   const { config } = loadProjectConfig(root);
@@ -86,11 +89,8 @@ function readSource(file: string): string {
   if (bytes === undefined) throw usageError('NOT_A_FILE', `--from ${file} is not a file.`, 'Check the path.');
 
   if (bytes.length > LARGEST_SOURCE_KIB * 1024) {
-    throw usageError(
-      'PLAN_TOO_LARGE',
-      `${displayPath(path.resolve(file))} is over ${LARGEST_SOURCE_KIB} KiB.`,
-      'Split it into several phases, or name the file in a goal for the architect to read.',
-    );
+    const hint = 'Split it into several phases, or name the file in a goal for the architect to read.';
+    throw usageError('PLAN_TOO_LARGE', `${displayPath(path.resolve(file))} is over ${LARGEST_SOURCE_KIB} KiB.`, hint);
   }
   return decodeText(bytes, path.resolve(file));
 }
@@ -107,20 +107,30 @@ function earlierVersion(folder: string): string {
 function completedSteps(plan: PhasePlan | undefined): string {
   const lines = (plan?.steps ?? [])
     .filter((step) => stepKind(step) === 'completed')
-    .map(({ step, name, summary }) =>
-      oneLine(`${step} ${name}: ${typeof summary === 'string' ? summary : 'done'}`, 400),
-    );
-  return lines.length === 0
-    ? ''
-    : renderTemplate('phases/plan-completed.md', { steps: fenced(lines.join('\n')) }).trim();
+    .map(({ step, name, summary }) => `${step} ${name}: ${typeof summary === 'string' ? summary : 'done'}`);
+  const steps = fenced(lines.map((line) => oneLine(line, 400)).join('\n'));
+  return lines.length === 0 ? '' : renderTemplate('phases/plan-completed.md', { steps }).trim();
+}
+
+/** Asks the architect, and once more if its steps cannot be used. Returns the last answer that has steps. */
+export async function askForSteps(request: ArchitectRequest, observer: FlowObserver) {
+  const first = readAnswer(await askArchitect(request, observer), request);
+  const answers = [first];
+
+  if (first.flaws.length > 0 && !hasFailed(first.result)) {
+    observer.onMessage?.(`The steps cannot be used as they are. Asking once more.\n  ${first.flaws.join('\n  ')}`);
+    const quoted = { flaws: fenced(first.flaws.join('\n')), report: fenced(first.result.report ?? '') };
+    const addition = renderTemplate('phases/plan-again.md', quoted);
+    answers.push(readAnswer(await askArchitect(request, observer, addition), request));
+  }
+
+  const chosen = answers.findLast(({ steps }) => steps.length > 0);
+  if (chosen === undefined) throw noDraftError(answers.at(-1) ?? first);
+  return { ...chosen, runs: answers.map(({ result }) => result.runId) };
 }
 
 /** Runs the architect, read-only. If an interrupted command asked the same, it waits for that command's run instead. */
-export async function askArchitect(
-  { root, name, brief, worker }: ArchitectRequest,
-  observer: FlowObserver,
-  addition = '',
-): Promise<SealedResult> {
+async function askArchitect({ root, name, brief, worker }: ArchitectRequest, observer: FlowObserver, addition = '') {
   const task = { projectKey: projectOf(root).key, phaseId: PLANNING_PHASE, taskId: slugify(name) };
   const pendingFile = planningPath(root, name, 'unread.json');
   const request = sha256(JSON.stringify([brief, worker]));
@@ -143,6 +153,47 @@ export async function askArchitect(
   const result = await (started === undefined ? start() : driver.follow(started.id));
   fs.rmSync(pendingFile, { force: true });
   return result;
+}
+
+function readAnswer(result: SealedResult, { root, name }: ArchitectRequest): ArchitectAnswer {
+  const unusable = (flaw: string) => ({ result, steps: [], findings: [], flaws: [flaw] });
+  if (hasFailed(result)) return unusable('The run failed.');
+  if (result.outputTruncated) return unusable('The answer was too long, and was cut. Write fewer or shorter steps.');
+
+  const read = parseArchitectReport(result.report ?? '');
+  if ('flaw' in read) return unusable(read.flaw);
+
+  const trial = planningPath(root, name, 'trial');
+  try {
+    removeTree(trial);
+    writeSteps(trial, root, name, read.steps);
+    const findings = lintDraft(readPlanIn(root, name, trial), findPlan(root, name));
+    return { result, steps: read.steps, findings, flaws: errorsIn(findings).map(describeLintFinding) };
+  } finally {
+    removeTree(trial);
+  }
+}
+
+/** A malformed answer may still hold the steps, and is worth a second run if it does not. */
+function hasFailed({ workerError }: SealedResult): boolean {
+  return workerError !== null && workerError.code !== 'SCHEMA_MISMATCH';
+}
+
+function noDraftError({ result, flaws }: ArchitectAnswer): AgentctlError {
+  const { workerError, runId, summary } = result;
+  const see = `See \`agentctl await ${runId}\`.`;
+
+  if (workerError === null || !hasFailed(result)) {
+    const message = `No draft was written, since the architect's report could not be read. ${flaws.join(' ')}`;
+    const hint = `${see} Try a narrower goal or another --worker.`;
+    return new AgentctlError(EXIT.failed, 'PLAN_UNREADABLE', message, hint);
+  }
+
+  const [message, hint] =
+    workerError.code === 'NEEDS_INPUT'
+      ? [`The architect asks: ${oneLine(summary, 1500)}`, 'Repeat the command with the answer in the goal.']
+      : [oneLine(workerError.message, 1500), `${see} Then repeat the command.`];
+  return new AgentctlError(exitCodeOf(result), workerError.code, `No draft was written. ${message}`, hint);
 }
 
 /** The steps in an architect's report, or what is wrong with it. Text outside the markers is ignored. */

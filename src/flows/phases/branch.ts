@@ -10,6 +10,7 @@ import { onBranch } from '../runtime/commit.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
+import { sameStepIn } from './revision.ts';
 import { refuseRewrittenBase } from './rewritten-history.ts';
 
 export async function enterBranch(name: string, git: SupervisedGit, observer: FlowObserver): Promise<void> {
@@ -27,29 +28,27 @@ export async function enterBranch(name: string, git: SupervisedGit, observer: Fl
 
 /** For each commit: somebody may have begun a git operation since the phase started, or switched branches. */
 export function onPhaseBranch<Value>(plan: PhasePlan, work: () => Promise<Value>): Promise<Value> {
-  const hasLeft = () =>
-    refusal(
-      'BRANCH_CHANGED',
-      `The work tree has left ${branchOf(plan)}, so the step was not committed.`,
-      'Repeat the command, which switches back.',
-    );
+  const message = `The work tree has left ${branchOf(plan)}, so the step was not committed.`;
+  const hasLeft = () => refusal('BRANCH_CHANGED', message, 'Repeat the command, which switches back.');
   return onBranch(plan.root, branchOf(plan), hasLeft, work);
+}
+
+export async function committedPlan({ root, dir, indexFile }: PhasePlan, ref: string): Promise<PhasePlan | undefined> {
+  const bytes = await committedFile(root, ref, relativePath(root, indexFile));
+  return bytes && parsePlan(root, dir, bytes);
 }
 
 /** An old branch of the same name would call the phase complete without ever seeing the steps that were added here. */
 async function refuseStaleBranch(plan: PhasePlan | undefined, branch: string): Promise<void> {
   if (plan === undefined || (await isAncestor(plan.root, `refs/heads/${branch}`, 'HEAD'))) return;
 
-  const bytes = await committedFile(plan.root, `refs/heads/${branch}`, relativePath(plan.root, plan.indexFile));
-  const known = bytes && parsePlan(plan.root, plan.dir, bytes).steps.map(({ step }) => String(step));
-  const added = plan.steps.filter(
-    (step) => stepKind(step) === 'pending' && known?.includes(String(step.step)) === false,
-  );
+  const onTheBranch = await committedPlan(plan, `refs/heads/${branch}`);
+  if (onTheBranch === undefined) return;
+
+  const added = plan.steps.filter((step) => stepKind(step) === 'pending' && !sameStepIn(onTheBranch, step));
   if (added.length === 0) return;
 
-  throw refusal(
-    'BRANCH_STALE',
-    `The branch ${branch} has a plan that lacks step ${listSome(added.map(({ step }) => String(step)))}.`,
-    'Merge this branch into it, or rename or delete it if its work has landed, and repeat the command.',
-  );
+  const message = `The branch ${branch} has a plan that lacks step ${listSome(added.map(({ step }) => String(step)))}.`;
+  const hint = 'Merge this branch into it, or rename or delete it if its work has landed, and repeat the command.';
+  throw refusal('BRANCH_STALE', message, hint);
 }

@@ -9,11 +9,11 @@ import { listSome } from '../../system/text.ts';
 import { driftSince } from '../../tasks/accept.ts';
 import { commitThroughHooks } from '../runtime/commit.ts';
 import { onPhaseBranch } from './branch.ts';
+import { stepOwnership } from './ownership.ts';
 import { commitMessages } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
-import { stepOwnership } from './step-task.ts';
 
-export type StepCommitResult =
+type StepCommitResult =
   | { outcome: 'committed'; leftOut?: string[] }
   /** The files are not those that passed, and must be checked again. `passedHooks`: the hooks rewrote them and then passed. */
   | { outcome: 'unchecked'; passedHooks: boolean }
@@ -27,10 +27,7 @@ interface PassedStep {
 }
 
 /** One of the step's two commits, if it has been made since the step's current cycle began. */
-export async function findStepCommit(
-  { plan, step, history }: Omit<PassedStep, 'run'>,
-  which: 'code' | 'bookkeeping',
-): Promise<string | null> {
+export async function findStepCommit({ plan, step, history }: Omit<PassedStep, 'run'>, which: 'code' | 'bookkeeping') {
   const first = taskStatusOf(history)
     .runs.map(({ id, createdAt }) => ({ ...observationsOf(id), createdAt }))
     .find(({ snapshots }) => snapshots.before !== undefined);
@@ -41,10 +38,7 @@ export async function findStepCommit(
 }
 
 /** Commits exactly the files that the step changed and the checks passed. Safe to repeat from any point. */
-export function commitStep(
-  checked: PassedStep,
-  options: SupervisedGit & { skipHooks: boolean },
-): Promise<StepCommitResult> {
+export function commitStep(checked: PassedStep, options: SupervisedGit & { skipHooks: boolean }) {
   const { plan, step, history, run } = checked;
   const { root } = plan;
   const hasChanged = async () => (await driftSince(run, history)).changedSince.length > 0;
@@ -73,10 +67,7 @@ export function commitStep(
 
     await takeBackHead(root);
     if (wasRewritten) return { outcome: 'unchecked', passedHooks: true };
-    throw refusal(
-      'COMMIT_FAILED',
-      `A commit hook put other content into the commit than was checked: ${listSome(unseen)}.`,
-      'Mend the hook and repeat the command.',
-    );
+    const message = `A commit hook put other content into the commit than was checked: ${listSome(unseen)}.`;
+    throw refusal('COMMIT_FAILED', message, 'Mend the hook and repeat the command.');
   });
 }

@@ -2,13 +2,15 @@ import path from 'node:path';
 import { lintProtection } from '../../contract/lint.ts';
 import { InvalidFileError } from '../../contract/problems.ts';
 import { PathRespeller } from '../../contract/respell-paths.ts';
+import { unique } from '../../system/collections.ts';
 import { AgentctlError, usageError, type Warning } from '../../system/errors.ts';
 import { isFolder } from '../../system/paths.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import { draftFolder, draftState, findPhaseDraft, listDrafts, phaseDirName, planFilesIn } from './drafts.ts';
 import { findPlan, INDEX_FILE, listPhaseDirs, type PhasePlan, phaseFolder, type Step, stepKind } from './plan-files.ts';
 import { isCompletedIn, revisedCompletedSteps } from './revision.ts';
-import { stepWarnings } from './step-advice.ts';
+import { remainingSteps } from './status.ts';
+import { adviceOnStep } from './step-advice.ts';
 import { findStepFile, readStepFile, type StepFile, stepFileName } from './step-file.ts';
 
 export interface LintFinding extends Warning {
@@ -28,7 +30,8 @@ export interface LintedPhase {
 /** Lints one phase, or all: its plan, and its draft unless that has been approved as it is. */
 export function lintPhases(root: string, name?: string): LintedPhase[] {
   const listed = listPhaseDirs(root).map(({ dir }) => dir);
-  const names = name === undefined ? [...new Set([...listed, ...listDrafts(root)])] : [phaseDirName(root, name)];
+  const names = name === undefined ? unique([...listed, ...listDrafts(root)]) : [phaseDirName(root, name)];
+  const ifMissing = name === undefined ? 'warning' : 'error';
 
   return names.flatMap((dir) => {
     const hasFolder = isFolder(phaseFolder(root, dir));
@@ -38,9 +41,7 @@ export function lintPhases(root: string, name?: string): LintedPhase[] {
 
     const linted: LintedPhase[] = [];
     if (hasFolder || !hasDraft) {
-      const findings = withErrorAsFinding(() =>
-        lintPlan(findPlan(root, dir), name === undefined ? 'warning' : 'error'),
-      );
+      const findings = withErrorAsFinding(() => lintPlan(findPlan(root, dir), ifMissing));
       linted.push({ name: dir, kind: 'plan', folder: phaseFolder(root, dir), findings });
     }
     if (hasDraft) {
@@ -57,13 +58,10 @@ export function lintDraft(draft: PhasePlan | undefined, plan: PhasePlan | undefi
     return [aboutIndex('error', 'NO_STEPS', 'The draft has no steps. Add one, or plan again.')];
   }
 
-  const revised = revisedCompletedSteps(draft, plan).map((step) =>
-    aboutStep(draft, step, 'error', {
-      code: 'STEP_COMPLETED',
-      message:
-        'This step is completed, and cannot change. Leave it out, and put the change in a step with a new number.',
-    }),
-  );
+  const message =
+    'This step is completed, and cannot change. Leave it out, and put the change in a step with a new number.';
+  const problem = { code: 'STEP_COMPLETED', message };
+  const revised = revisedCompletedSteps(draft, plan).map((step) => aboutStep(draft, step, 'error', problem));
   const open = draft.steps.filter((step) => !isCompletedIn(plan, step));
   return [...revised, ...open.flatMap((step) => lintStep(draft, step)), ...unlistedFiles(draft)];
 }
@@ -77,28 +75,22 @@ export function describeLintFinding({ file, code, message }: LintFinding): strin
 }
 
 export function noSuchPhase(root: string, name: string): AgentctlError {
-  const known = new Set([
-    ...listPhaseDirs(root).flatMap(({ dir, hasFolder }) => (hasFolder ? dir : [])),
-    ...listDrafts(root),
-  ]);
-  known.delete(name);
+  const planned = listPhaseDirs(root).flatMap(({ dir, hasFolder }) => (hasFolder ? dir : []));
+  const known = unique([...planned, ...listDrafts(root)]).filter((other) => other !== name);
+  const others = known.length > 0 ? ` There are: ${oneLine(known.join(', '))}.` : '';
 
-  return usageError(
-    'PHASE_NOT_FOUND',
-    `There is no plan or draft named "${oneLine(name)}".${known.size > 0 ? ` There are: ${oneLine([...known].join(', '))}.` : ''}`,
-    `Draft one with: agentctl phase plan ${shellWord(name)} "<goal>"`,
-  );
+  const hint = `Draft one with: agentctl phase plan ${shellWord(name)} "<goal>"`;
+  return usageError('PHASE_NOT_FOUND', `There is no plan or draft named "${oneLine(name)}".${others}`, hint);
 }
 
 function lintPlan(plan: PhasePlan | undefined, ifMissing: LintFinding['severity']): LintFinding[] {
   if (plan === undefined) {
-    return [
-      aboutIndex(ifMissing, 'NO_PLAN', 'It does not exist, so nothing can run. Draft it with `agentctl phase plan`.'),
-    ];
+    const message = 'It does not exist, so nothing can run. Draft it with `agentctl phase plan`.';
+    return [aboutIndex(ifMissing, 'NO_PLAN', message)];
   }
   if (plan.steps.length === 0) return [aboutIndex('warning', 'NO_STEPS', 'The plan has no steps.')];
 
-  const unfinished = plan.steps.filter((step) => !['completed', 'passed-over'].includes(stepKind(step)));
+  const unfinished = remainingSteps(plan);
   const unknown = unfinished
     .filter((step) => stepKind(step) === 'unknown')
     .map(({ step, status }) => {
@@ -115,9 +107,8 @@ function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
     const file = readStepFile(plan, step);
     if (file === undefined) return [error('STEP_FILE_MISSING', 'It does not exist. Write it, or remove the step.')];
 
-    const advice = [...stepWarnings(file), ...pathAdvice(file, plan.root)].map((notice) =>
-      aboutStep(plan, step, 'warning', notice),
-    );
+    const warnings = [...adviceOnStep(file), ...pathAdvice(file, plan.root)];
+    const advice = warnings.map((warning) => aboutStep(plan, step, 'warning', warning));
     if (file.checks.length > 0) return advice;
     return [error('NO_COMMANDS', 'No command proves the step. Add a shell code block under "## VERIFY".'), ...advice];
   } catch (cause) {
@@ -158,8 +149,8 @@ function aboutIndex(severity: LintFinding['severity'], code: string, message: st
   return { severity, code, message, file: INDEX_FILE, step: null };
 }
 
-function aboutStep(plan: PhasePlan, step: Step, severity: LintFinding['severity'], notice: Warning): LintFinding {
+function aboutStep(plan: PhasePlan, step: Step, severity: LintFinding['severity'], warning: Warning): LintFinding {
   const found = findStepFile(plan, step);
   const file = found === undefined ? stepFileName(step) : path.relative(plan.folder, found);
-  return { severity, ...notice, file, step: step.step };
+  return { severity, ...warning, file, step: step.step };
 }

@@ -1,18 +1,20 @@
+import { uncommittedPaths } from '../../git/commit.ts';
 import type { Observations } from '../../job/observations.ts';
-import { type FileState, isSameState } from '../../snapshot/snapshot.ts';
+import { observationsOf } from '../../runs/plan.ts';
+import { findSnapshot } from '../../snapshot/manifests.ts';
+import { type FileState, isSameState, pathsOf } from '../../snapshot/snapshot.ts';
+import { namedByWorker } from '../../verdict/claims.ts';
+import { taskOf } from './phase.ts';
+import type { PhasePlan, Step } from './plan-files.ts';
+import { runsOfPlan } from './step-task.ts';
 
-export interface PastRun extends Pick<Observations, 'changes' | 'checkChanges' | 'uncommitted'> {
+interface PastRun extends Observations {
   /** Whether it ran for the step in question. */
   isOwn: boolean;
   cycle: number;
 }
 
-export interface WorkspaceNow {
-  uncommitted: Set<string>;
-  stateOf(path: string): FileState | undefined;
-}
-
-export interface FileOwnership {
+interface FileOwnership {
   /** What the step changed, and may commit. */
   own: string[];
   /** Somebody's uncommitted work that it changed or wiped. */
@@ -23,8 +25,17 @@ export interface FileOwnership {
 
 type Claim = { by: 'step' | 'check' } | { by: 'mixed'; theirs: FileState | null; wipedInCycle: number | null };
 
-/** Whose are the files that are uncommitted now? `runs` are those of the whole phase, oldest first. */
-export function ownershipOf(runs: PastRun[], present: WorkspaceNow): FileOwnership {
+/** Whose are the files that are uncommitted now? All the runs of the phase are asked, oldest first. */
+export async function stepOwnership(plan: PhasePlan, step: Step): Promise<FileOwnership> {
+  const { taskId } = taskOf(plan, step);
+  const runs = runsOfPlan(plan).map((run) => ({
+    ...withoutUsersEdits(observationsOf(run.id), plan.root),
+    isOwn: run.taskId === taskId,
+    cycle: run.cycle,
+  }));
+  const latest = findSnapshot(runs.findLast(({ isOwn }) => isOwn)?.snapshots.last ?? '');
+  const uncommittedNow = await uncommittedPaths(plan.root);
+
   const claims = new Map<string, Claim>();
   for (const run of runs) addClaims(claims, run);
 
@@ -32,13 +43,13 @@ export function ownershipOf(runs: PastRun[], present: WorkspaceNow): FileOwnersh
   const atFirst = new Set(own[0]?.uncommitted);
   const isMixed = (path: string, claim: Claim) =>
     claim.by === 'mixed' &&
-    !isSameState(present.stateOf(path), claim.theirs) &&
-    (present.uncommitted.has(path) || claim.wipedInCycle === own.at(-1)?.cycle);
+    !isSameState(latest?.files.get(path), claim.theirs) &&
+    (uncommittedNow.has(path) || claim.wipedInCycle === own.at(-1)?.cycle);
 
   return {
-    own: [...present.uncommitted].filter((path) => claims.get(path)?.by === 'step'),
+    own: [...uncommittedNow].filter((path) => claims.get(path)?.by === 'step'),
     mixed: [...claims].filter(([path, claim]) => isMixed(path, claim)).map(([path]) => path),
-    leftOut: [...present.uncommitted].filter((path) => !atFirst.has(path) && claims.get(path)?.by !== 'step'),
+    leftOut: [...uncommittedNow].filter((path) => !atFirst.has(path) && claims.get(path)?.by !== 'step'),
   };
 }
 
@@ -66,4 +77,14 @@ function addClaims(claims: Map<string, Claim>, { isOwn, cycle, changes, checkCha
     if (before === null) claims.set(path, { by: 'check' });
     else if (isOwn) claims.set(path, { by: 'step' });
   }
+}
+
+/** A violation that the worker did not name may be the user's edit. Once allowed it stays, but is not the step's to commit. */
+function withoutUsersEdits(observations: Observations, root: string): Observations {
+  const violations = new Set(pathsOf(observations.violations));
+  if (violations.size === 0) return observations;
+
+  const isNamed = namedByWorker(observations, root);
+  const changes = observations.changes.filter((change) => !violations.has(change.path) || isNamed(change));
+  return { ...observations, changes };
 }

@@ -17,17 +17,14 @@ export function requirePlan(root: string, name: string): PhasePlan {
   const plan = findPlan(root, name);
   if (plan !== undefined) return plan;
 
-  throw draftState(root, name) !== 'unapproved'
-    ? usageError(
-        'PHASE_NOT_FOUND',
-        `There is no phases/${oneLine(name)}/index.json in ${root}.`,
-        `List the plans with \`agentctl phase status\`. One that has run may be only on its branch, ${branchOf({ phase: oneLine(name) })}.`,
-      )
-    : refusal(
-        'PHASE_NOT_APPROVED',
-        `The plan ${name} is only a draft.`,
-        `Once the user has approved it: agentctl phase approve ${shellWord(name)}`,
-      );
+  if (draftState(root, name) === 'unapproved') {
+    const hint = `Once the user has approved it: agentctl phase approve ${shellWord(name)}`;
+    throw refusal('PHASE_NOT_APPROVED', `The plan ${name} is only a draft.`, hint);
+  }
+
+  const branch = branchOf({ phase: oneLine(name) });
+  const hint = `List the plans with \`agentctl phase status\`. One that has run may be only on its branch, ${branch}.`;
+  throw usageError('PHASE_NOT_FOUND', `There is no phases/${oneLine(name)}/index.json in ${root}.`, hint);
 }
 
 /** Each step is a task. Its id holds the plan's name, since every plan has a step 1. */
@@ -57,7 +54,7 @@ export function gitOptions(root: string, config: Config, signal: AbortSignal | u
   return { cwd: root, timeoutSeconds: config.phases.commitTimeoutSeconds, signal };
 }
 
-/** One command at a time changes a work tree's plans, since a running phase takes its branch. */
+/** One command at a time changes a working tree's plans, since a running phase takes its branch. */
 export function lockPhases(root: string): Lock {
   return lockFlow('phases', root, () =>
     refusal('PHASE_BUSY', 'A phase is already running in this work tree.', 'Follow it with `agentctl phase status`.'),

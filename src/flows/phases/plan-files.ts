@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { unique } from '../../system/collections.ts';
 import { AgentctlError, hasErrorCode, usageError } from '../../system/errors.ts';
 import { ifPresent, isJsonObject } from '../../system/files.ts';
 import { displayPath, isFolder, isWithin, realPath, relativePath } from '../../system/paths.ts';
@@ -69,7 +70,7 @@ export function listPhaseDirs(root: string): { dir: string; hasFolder: boolean }
     .filter((name) => !name.startsWith('.') && isFolder(path.join(phases, name)))
     .sort(inNumericOrder);
 
-  return [...new Set([...listed, ...folders])]
+  return unique([...listed, ...folders])
     .filter((dir) => staysInside(phases, dir))
     .map((dir) => ({ dir, hasFolder: isFolder(path.join(phases, dir)) }));
 }
@@ -83,16 +84,20 @@ export function stepKind({ status }: Pick<Step, 'status'>): StepKind {
 
 /** Changes only these keys of the step, in the file as it is now. An undefined value removes its key. */
 export function updateStep(plan: PhasePlan, { step }: Pick<Step, 'step'>, fields: IndexEntry): void {
-  updateIndex(plan, fields, (index) => {
+  updatePhaseIndex(plan, fields, (index) => {
     const entry = objectsIn(index.steps).find((candidate) => String(candidate.step) === String(step));
     if (entry === undefined) throw invalidPlanError(plan.indexFile, `it no longer has a step ${oneLine(String(step))}`);
     return entry;
   });
 }
 
-/** Like `updateStep`, for the index's own keys. */
-export function updatePhaseIndex(plan: PhasePlan, fields: IndexEntry): void {
-  updateIndex(plan, fields, (index) => index);
+/** Like `updateStep`, for the index's own keys, or those of the entry that `entryIn` finds. */
+export function updatePhaseIndex(plan: PhasePlan, fields: IndexEntry, entryIn = (index: IndexEntry) => index): void {
+  const json = readUserJson(plan.indexFile);
+  if (json === undefined) throw invalidPlanError(plan.indexFile, 'it is now missing or empty');
+
+  const { index } = planOf(plan.root, plan.dir, plan.folder, json.value);
+  if (assign(entryIn(index), fields)) writeUserJson(plan.indexFile, index, json.style);
 }
 
 /** `phases/index.json` is only a hint: if it is missing, unreadable, read-only or lacks the entry, it is left alone. */
@@ -104,20 +109,30 @@ export function updateListing(root: string, dir: string, fields: IndexEntry): vo
   ignoringFileErrors(() => writeUserJson(listingFile(root), listing.value, listing.style));
 }
 
-export function listingFile(root: string): string {
+/** Adds the phase to `phases/index.json`, or makes it `pending` there again. Returns the files that it has changed. */
+export function addToListing(root: string, dir: string): string[] {
+  const file = listingFile(root);
+  const { value = { phases: [] }, style } = readUserJson(file) ?? {};
+  if (!isJsonObject(value) || !Array.isArray(value.phases))
+    throw usageError('LISTING_INVALID', `${displayPath(file)} has no list of "phases".`, 'Add one.');
+
+  const entry = value.phases.filter(isJsonObject).find((candidate) => isEntryOf(dir, candidate));
+  const hasWork = findPlan(root, dir)?.steps.some((step) => stepKind(step) === 'pending');
+
+  if (entry === undefined) value.phases.push({ dir, status: 'pending' });
+  else if (!hasWork || stepKind({ status: String(entry.status) }) !== 'completed') return [];
+  else Object.assign(entry, { status: 'pending', completed_at: undefined });
+
+  writeUserJson(file, value, style);
+  return [file];
+}
+
+function listingFile(root: string): string {
   return path.resolve(root, PHASES_FOLDER, INDEX_FILE);
 }
 
-export function isEntryOf(dir: string, entry: unknown): boolean {
-  return isJsonObject(entry) && typeof entry.dir === 'string' && plainDir(entry.dir) === dir;
-}
-
-/** Local time, as in `2026-06-24T12:32:53+0900`. */
-export function localTimestamp(date = new Date()): string {
-  const offset = -date.getTimezoneOffset();
-  const local = new Date(date.getTime() + offset * 60_000).toISOString().slice(0, 19);
-  const zone = Math.floor(Math.abs(offset) / 60) * 100 + (Math.abs(offset) % 60);
-  return `${local}${offset < 0 ? '-' : '+'}${String(zone).padStart(4, '0')}`;
+function isEntryOf(dir: string, entry: IndexEntry): boolean {
+  return typeof entry.dir === 'string' && plainDir(entry.dir) === dir;
 }
 
 /** A phase's name as a shell completes it, `phases/auth/`, is `auth`. */
@@ -132,11 +147,8 @@ export function phaseFolder(root: string, dir: string): string {
   const phases = path.resolve(root, PHASES_FOLDER);
   if (staysInside(phases, plainDir(dir))) return path.resolve(phases, plainDir(dir));
 
-  throw usageError(
-    'PHASE_NAME_INVALID',
-    `"${oneLine(dir)}" is not a folder inside ${PHASES_FOLDER}/.`,
-    "Give the folder's name, such as 0-mvp. `agentctl phase status` lists them.",
-  );
+  const hint = "Give the folder's name, such as 0-mvp. `agentctl phase status` lists them.";
+  throw usageError('PHASE_NAME_INVALID', `"${oneLine(dir)}" is not a folder inside ${PHASES_FOLDER}/.`, hint);
 }
 
 /** Whether `name` leads strictly below `folder`, links included. */
@@ -177,14 +189,6 @@ function textOf(value: unknown): string | undefined {
   return typeof value === 'string' || typeof value === 'number' ? oneLine(String(value), 500) || undefined : undefined;
 }
 
-function updateIndex(plan: PhasePlan, fields: IndexEntry, pick: (index: IndexEntry) => IndexEntry): void {
-  const json = readUserJson(plan.indexFile);
-  if (json === undefined) throw invalidPlanError(plan.indexFile, 'it is now missing or empty');
-
-  const { index } = planOf(plan.root, plan.dir, plan.folder, json.value);
-  if (assign(pick(index), fields)) writeUserJson(plan.indexFile, index, json.style);
-}
-
 /** Returns whether anything changed. */
 function assign(target: IndexEntry, fields: IndexEntry): boolean {
   const changes = Object.entries(fields).filter(([key, value]) => !isDeepStrictEqual(target[key], value));
@@ -197,9 +201,7 @@ function assign(target: IndexEntry, fields: IndexEntry): boolean {
 
 function readListing(root: string) {
   const json = ignoringFileErrors(() => readUserJson(listingFile(root)));
-  return json !== undefined && isJsonObject(json.value)
-    ? { ...json, entries: objectsIn(json.value.phases) }
-    : undefined;
+  return json && isJsonObject(json.value) ? { ...json, entries: objectsIn(json.value.phases) } : undefined;
 }
 
 function ignoringFileErrors<Value>(use: () => Value): Value | undefined {

@@ -20,14 +20,7 @@ export interface PhasePreview {
   branch: string;
   workerType: string;
   /** The steps still to do. `checks` is null for one whose file is missing. */
-  steps: {
-    step: Step['step'];
-    name: string;
-    status: string;
-    scope: string[];
-    expectRed: boolean;
-    checks: string[] | null;
-  }[];
+  steps: (Pick<Step, 'step' | 'name' | 'status'> & { scope: string[]; expectRed: boolean; checks: string[] | null })[];
   warnings: Warning[];
 }
 
@@ -41,14 +34,8 @@ export function previewPhase(folder: string, name: string, { worker: wanted }: O
   const steps = remaining.map((step) => {
     const file = readStepFile(plan, step);
     const checks = file === undefined ? null : checksOfStep({ plan, step, file, config }).map(({ command }) => command);
-    return {
-      step: step.step,
-      name: step.name,
-      status: step.status,
-      scope: file?.scope ?? [],
-      expectRed: file?.expectRed ?? false,
-      checks,
-    };
+    const { scope = [], expectRed = false } = file ?? {};
+    return { step: step.step, name: step.name, status: step.status, scope, expectRed, checks };
   });
 
   const warnings = [...planWarnings(plan, worker), ...remaining.flatMap((step) => stepWarnings(plan, step, config))];

@@ -20,11 +20,7 @@ export function projectChecks(root: string, { phases }: Pick<Config, 'phases'>):
 }
 
 /** A Markdown section with the project's rules, or nothing if it has none. The files in `leftOut` are not quoted. */
-export async function requiredReading(
-  root: string,
-  { phases }: Pick<Config, 'phases'>,
-  leftOut: string[] = [],
-): Promise<string> {
+export async function requiredReading(root: string, { phases }: Pick<Config, 'phases'>, leftOut: string[] = []) {
   const inlined = new Map<string, string>();
   const named: string[] = [];
   let room = MOST_INLINED_BYTES;

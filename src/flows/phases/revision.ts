@@ -1,8 +1,20 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { normalizeText } from '../../system/decode.ts';
-import { type IndexEntry, objectsIn, type PhasePlan, type Step, stepKind } from './plan-files.ts';
-import { findStepFile } from './step-file.ts';
+import { copyAtomically, ifPresent, writeAtomically } from '../../system/files.ts';
+import { formatUserJson, readUserJson, writeUserJson } from '../../system/user-json.ts';
+import { nextNumberedPath, planningPath } from './drafts.ts';
+import {
+  INDEX_FILE,
+  type IndexEntry,
+  objectsIn,
+  type PhasePlan,
+  phaseFolder,
+  type Step,
+  stepKind,
+} from './plan-files.ts';
+import { findStepFile, stepFileName } from './step-file.ts';
 
 /** The keys that record how a step went. Only a run of the step writes them, never a draft. */
 const OUTCOME_KEY = /^(status|summary|error_message|blocked_reason|(started|completed|failed|blocked)_at)$/;
@@ -16,7 +28,7 @@ export function isCompletedIn(plan: PhasePlan | undefined, step: IndexEntry): bo
   return approved !== undefined && stepKind(approved) === 'completed';
 }
 
-export function stepBytes(plan: PhasePlan | undefined, step: Step): Buffer | undefined {
+function stepBytes(plan: PhasePlan | undefined, step: Step): Buffer | undefined {
   const approved = sameStepIn(plan, step);
   const file = plan && approved && findStepFile(plan, approved);
   return file === undefined ? undefined : fs.readFileSync(file);
@@ -33,7 +45,7 @@ export function revisedCompletedSteps(draft: PhasePlan, plan: PhasePlan | undefi
 }
 
 /** The plan's index once the draft is approved. Completed steps stay, whether or not the draft has them. */
-export function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): IndexEntry {
+function revisedIndex(draft: PhasePlan, plan: PhasePlan | undefined): IndexEntry {
   const before = objectsIn(plan?.index.steps);
   const steps = objectsIn(draft.index.steps).map((drafted) => {
     const approved = before.find((entry) => isSame(entry, drafted));
@@ -64,4 +76,30 @@ function isSame(first: IndexEntry, second: IndexEntry): boolean {
 
 function withoutOutcome(entry: IndexEntry): IndexEntry {
   return Object.fromEntries(Object.entries(entry).filter(([key]) => !OUTCOME_KEY.test(key)));
+}
+
+/** The index goes last, so that it never names a file that is not there yet. The file of a dropped step stays. */
+export function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: string[]; backup: string | null } {
+  const folder = phaseFolder(draft.root, draft.dir);
+  const indexFile = path.join(folder, INDEX_FILE);
+  const index = revisedIndex(draft, plan);
+  const style = readUserJson(indexFile)?.style;
+
+  const stepFiles = draft.steps
+    .filter((step) => !isCompletedIn(plan, step))
+    .map((step) => ({ file: path.join(folder, stepFileName(step)), bytes: stepBytes(draft, step) ?? Buffer.alloc(0) }));
+  const changes = [...stepFiles, { file: indexFile, bytes: formatUserJson(index, style) }].filter(
+    ({ file, bytes }) => !ifPresent(() => fs.readFileSync(file))?.equals(bytes),
+  );
+
+  const replaced = changes.filter(({ file }) => fs.existsSync(file));
+  const backup = replaced.length === 0 ? null : nextNumberedPath(planningPath(draft.root, draft.dir, 'replaced'));
+  if (backup !== null)
+    for (const { file } of replaced) copyAtomically(file, path.join(backup, path.relative(folder, file)));
+
+  for (const { file, bytes } of changes) {
+    if (file === indexFile) writeUserJson(file, index, style);
+    else writeAtomically(file, bytes);
+  }
+  return { written: changes.map(({ file }) => file), backup };
 }

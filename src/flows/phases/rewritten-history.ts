@@ -101,11 +101,9 @@ async function isWorkMissing(plan: PhasePlan, step: Step): Promise<boolean> {
   const history = stepHistory(plan, step);
   const { state, runs } = taskStatusOf(history);
   if (state !== 'accepted' || history.decisions.at(-1)?.by !== PHASE_RUN) return false;
-  if (
-    (await readHead(plan.root)) !== null &&
-    (await anyMessageContains(plan.root, 'HEAD', commitMessages(plan, step).code))
-  )
-    return false;
+
+  const { code } = commitMessages(plan, step);
+  if ((await readHead(plan.root)) !== null && (await anyMessageContains(plan.root, 'HEAD', code))) return false;
 
   const changes = runs.flatMap(({ id }) => observationsOf(id).changes).filter((one) => !isIgnored(one));
   const earliest = new Map(changes.toReversed().map((change): [string, Change] => [change.path, change]));

@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { requireIdleTree } from '../../git/require-idle.ts';
 import type { Overrides } from '../../job/plan.ts';
-import { getRun, type RunRecord } from '../../ledger/runs.ts';
+import { getRun } from '../../ledger/runs.ts';
 import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { hasWorkspaceChanged } from '../../runs/staleness.ts';
@@ -14,20 +14,14 @@ import { uncommitWorkers } from '../runtime/commit.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
 import { UsersWorkLost } from '../runtime/users-work.ts';
 import { commitStep, findStepCommit } from './commit-step.ts';
+import { stepOwnership } from './ownership.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
 import { rewriteDuring } from './rewritten-history.ts';
 import { checksOfStep, flowSettingsOf, isSameCheck, type StepContext, writeStepContract } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
-import {
-  leftOutWarning,
-  needsNoteStop,
-  type StepStop,
-  stopAfterAttempt,
-  uncheckedCommitsStop,
-  usersEditsStop,
-} from './step-stops.ts';
-import { decideOnStep, PHASE_RUN, stepHistory, stepOwnership } from './step-task.ts';
+import { leftOutWarning, needsNoteStop, type StepStop, stopAfterAttempt, usersEditsStop } from './step-stops.ts';
+import { decideOnStep, PHASE_RUN, stepHistory } from './step-task.ts';
 import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './update-index.ts';
 
 export interface PhaseSettings {
@@ -84,8 +78,8 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
       return reopening?.by === PHASE_RUN ? null : (reopening?.note ?? null);
     },
     async next({ last, rechecks }) {
-      const setback = await uncommitStep(context, observer);
-      if (setback !== undefined) return { end: setback };
+      const stop = await uncommitStep(context, observer);
+      if (stop !== undefined) return { end: stop };
 
       const history = stepHistory(plan, step);
       const run = implementations(history).at(-1);
@@ -98,7 +92,9 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
       const isAccepted = taskStatusOf(history).state === 'accepted';
       const { checks } = loadPlan(run.id).contract;
       const newChecks = checksOfStep(context).filter((check) => !checks.some((ran) => isSameCheck(check, ran)));
-      const isOutdated = last === undefined && (await isCheckedOnOtherFiles(context, history, run));
+      // The step may have passed before the phase was stopped, and still be waiting for its commit.
+      const isResumed = last === undefined && (await findStepCommit({ plan, step, history }, 'code')) === null;
+      const isOutdated = isResumed && (await hasWorkspaceChanged(run));
 
       if (newChecks.length === 0 && !isOutdated) {
         const concern = isAccepted ? undefined : needsNoteStop(run, result, history);
@@ -143,24 +139,15 @@ async function uncommitStep({ plan, step }: StepContext, observer: FlowObserver)
   if (rewrite !== undefined) return rewrite;
 
   const buried = await uncommitWorkers(plan.root, runs, observer);
-  return buried === undefined ? undefined : uncheckedCommitsStop(buried);
+  if (buried === undefined) return undefined;
+
+  const reason = `Run ${buried} made commits that nobody has checked, and they now lie under another. Look at what they hold, and drop or keep them.`;
+  return { status: 'blocked', reason };
 }
 
 function refuseChangingFiles(): never {
-  throw refusal(
-    'COMMIT_FAILED',
-    "The step's files keep changing after they have been checked.",
-    'Find the commit hook or the editor that rewrites them, and repeat the command.',
-  );
-}
-
-/** For a step that passed before the phase was stopped, and is still to be committed. */
-async function isCheckedOnOtherFiles(
-  { plan, step }: StepContext,
-  history: TaskHistory,
-  run: RunRecord,
-): Promise<boolean> {
-  return (await findStepCommit({ plan, step, history }, 'code')) === null && hasWorkspaceChanged(run);
+  const hint = 'Find the commit hook or the editor that rewrites them, and repeat the command.';
+  throw refusal('COMMIT_FAILED', "The step's files keep changing after they have been checked.", hint);
 }
 
 function nextAttempt(

@@ -50,12 +50,10 @@ export async function runPhase(
   refuseIfNested('run a phase');
   const { tree: root, git } = locate(folder);
   await requireWorkingGit(root);
-  if (git === null)
-    throw usageError(
-      'NOT_A_REPOSITORY',
-      `${root} is not a git repository, and every step is committed.`,
-      'Run `git init` first.',
-    );
+  if (git === null) {
+    const message = `${root} is not a git repository, and every step is committed.`;
+    throw usageError('NOT_A_REPOSITORY', message, 'Run `git init` first.');
+  }
   refuseHomeInside(root);
   const name = phaseDirName(root, typed);
 
@@ -82,12 +80,8 @@ export async function runPhase(
   });
 }
 
-async function prepare(
-  root: string,
-  name: string,
-  { overrides = {}, ...budget }: PhaseRunOptions,
-  observer: FlowObserver,
-): Promise<PhaseSettings> {
+async function prepare(root: string, name: string, options: PhaseRunOptions, observer: FlowObserver) {
+  const { overrides = {}, ...budget } = options;
   const configOf = () => loadProjectConfig(root).config;
   const worker = workerNamed(configOf(), overrides.worker);
   await stopAbandonedGit(root);
@@ -104,10 +98,8 @@ async function prepare(
   await enterBranch(name, gitOptions(root, configOf(), observer.signal), observer);
   await refuseMissingWork(requirePlan(root, name));
   const config = configOf();
-  reportWarnings(observer, [
-    ...budgetWarnings(config, [worker], budget),
-    ...planWarnings(requirePlan(root, name), worker),
-  ]);
+  const warnings = [...budgetWarnings(config, [worker], budget), ...planWarnings(requirePlan(root, name), worker)];
+  reportWarnings(observer, warnings);
 
   const budgetReached = () => limitReached(spendingOf(runsOfPlan({ root, dir: name })), budget);
   return { config, overrides, budgetReached, observer };
@@ -139,14 +131,11 @@ function stoppedAt({ dir }: PhasePlan, step: Step): FlowEnding {
   const subject = `Step ${step.step} (${step.name})`;
   const next = `agentctl phase retry ${shellWord(dir)} --note "<what has changed>"`;
 
-  switch (stepKind(step)) {
-    case 'error':
-      return { exitCode: EXIT.failed, message: `${subject} failed. ${step.error_message ?? ''}`.trim(), next };
-    case 'blocked':
-      return { exitCode: EXIT.decision, message: `${subject} is blocked. ${step.blocked_reason ?? ''}`.trim(), next };
-    default: {
-      const message = `${subject} has the status "${step.status}", which may or may not mean done. Set it to pending, completed or skipped.`;
-      return { exitCode: EXIT.decision, message, next: null };
-    }
-  }
+  if (stepKind(step) === 'error')
+    return { exitCode: EXIT.failed, message: `${subject} failed. ${step.error_message ?? ''}`.trim(), next };
+  if (stepKind(step) === 'blocked')
+    return { exitCode: EXIT.decision, message: `${subject} is blocked. ${step.blocked_reason ?? ''}`.trim(), next };
+
+  const message = `${subject} has the status "${step.status}", which may or may not mean done. Set it to pending, completed or skipped.`;
+  return { exitCode: EXIT.decision, message, next: null };
 }

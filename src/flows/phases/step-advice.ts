@@ -1,4 +1,5 @@
 import { codeLines, visibleBlocks } from '../../contract/markdown.ts';
+import { unique } from '../../system/collections.ts';
 import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import type { StepFile } from './step-file.ts';
@@ -20,19 +21,17 @@ const NOT_BEHAVIOUR = /(^|\/)(docs?|tests?|specs?|__tests__)(\/|$)|\.(md|txt|rst
 const HOLDS_MODULES = /^(src|lib|app|apps|packages|crates|internal|pkg|cmd|include)$/;
 
 /** Warnings about a valid step that leaves its worker to guess something. */
-export function stepWarnings({ body, scope, expectRed, declinesRed }: StepFile): Warning[] {
+export function adviceOnStep({ body, scope, expectRed, declinesRed }: StepFile): Warning[] {
   const labels = labelsOf(body);
   const lacks = (part: keyof typeof PARTS) => !labels.some((label) => PARTS[part].test(label));
 
   const source = scope.filter((pattern) => !NOT_BEHAVIOUR.test(pattern));
   const changesBehaviour = expectRed || (!declinesRed && (scope.length === 0 || source.length > 0));
-  const modules = [...new Set(source.flatMap(moduleOf))];
+  const modules = unique(source.flatMap(moduleOf));
 
   const code = codeLines(body);
-  const prose = body
-    .split('\n')
-    .filter((_, index) => !code.has(index))
-    .join('\n');
+  const lines = body.split('\n');
+  const prose = lines.filter((_, index) => !code.has(index)).join('\n');
   const strayKey = /^(expect_red|out_of_scope|scope|verify|timeout_seconds):/m.exec(prose)?.[1];
   const reference = REFERS_TO_OTHER_TEXT.exec(prose)?.[0];
 

@@ -23,10 +23,8 @@ export function stopAfterAttempt(why: StopReason, last: SealedResult, attempts: 
 
   const { workerError, status } = last;
   const wayOut = workerError?.code === 'NO_CHANGE' ? ' If the step needs no change, set its status to skipped.' : '';
-  return {
-    status: 'error',
-    reason: `After ${attempts} attempts: ${workerError?.code ?? status}: ${workerError?.message ?? 'its answer was cut.'}${wayOut}`,
-  };
+  const cause = `${workerError?.code ?? status}: ${workerError?.message ?? 'its answer was cut.'}`;
+  return { status: 'error', reason: `After ${attempts} attempts: ${cause}${wayOut}` };
 }
 
 /** Blocks a step whose work `accept` would want a note for. The user has already been warned of a step with no checks. */
@@ -35,25 +33,15 @@ export function needsNoteStop(run: RunRecord, result: SealedResult, history: Tas
 
   const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
   if (concerns.length === 0) return undefined;
-  return {
-    status: 'blocked',
-    keepsTaskOpen: true,
-    reason: `${concerns.join(' ')} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`,
-  };
+
+  const reason = `${concerns.join(' ')} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`;
+  return { status: 'blocked', keepsTaskOpen: true, reason };
 }
 
 export function usersEditsStop(paths: string[], runId: string): StepStop {
   const ways = `\`agentctl undo ${runId}\` brings your edits back, to be set aside. Or commit those files yourself.`;
-  return {
-    status: 'blocked',
-    keepsTaskOpen: true,
-    reason: `The step changed ${listSome(paths)}, which held your uncommitted edits, so nothing was committed. ${ways}`,
-  };
-}
-
-export function uncheckedCommitsStop(runId: string): StepStop {
-  const reason = `Run ${runId} made commits that nobody has checked, and they now lie under another. Look at what they hold, and drop or keep them.`;
-  return { status: 'blocked', reason };
+  const reason = `The step changed ${listSome(paths)}, which held your uncommitted edits, so nothing was committed. ${ways}`;
+  return { status: 'blocked', keepsTaskOpen: true, reason };
 }
 
 export function leftOutWarning(paths: string[] = []): Warning[] {

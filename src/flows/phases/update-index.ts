@@ -1,32 +1,19 @@
 import { pathMatcher } from '../../contract/scope.ts';
-import { commitOnly, committedFile, differsFromHead, matchIndexToHead, uncommittedPaths } from '../../git/commit.ts';
+import { commitOnly, differsFromHead, matchIndexToHead, uncommittedPaths } from '../../git/commit.ts';
 import type { SupervisedGit } from '../../git/supervised-git.ts';
 import { withExclusiveTree } from '../../runs/queue.ts';
-import { relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { onPhaseBranch } from './branch.ts';
+import { committedPlan, onPhaseBranch } from './branch.ts';
 import { commitMessages } from './phase.ts';
-import {
-  localTimestamp,
-  type PhasePlan,
-  parsePlan,
-  type Step,
-  stepKind,
-  updateListing,
-  updatePhaseIndex,
-  updateStep,
-} from './plan-files.ts';
+import { type PhasePlan, type Step, stepKind, updateListing, updatePhaseIndex, updateStep } from './plan-files.ts';
+import { isCompletedIn } from './revision.ts';
 import { STATE_PATTERNS } from './step-contract.ts';
 import { stepHistory } from './step-task.ts';
 
 /* The fields that `phase run` writes in a phase's index and in the list of phases, and the commits that hold them. */
 
-const NOT_STOPPED = {
-  error_message: undefined,
-  blocked_reason: undefined,
-  failed_at: undefined,
-  blocked_at: undefined,
-};
+const NO_STOP_TIME = { failed_at: undefined, blocked_at: undefined };
+const NOT_STOPPED = { error_message: undefined, blocked_reason: undefined, ...NO_STOP_TIME };
 
 /** Each write waits until no run is using the working tree, or that run would be blamed for the change. */
 export function writeBetweenRuns(plan: PhasePlan, write: () => void): Promise<void> {
@@ -39,12 +26,8 @@ export function markStarted(plan: PhasePlan, step: Step): void {
 }
 
 export function markCompleted(plan: PhasePlan, step: Step, summary: string): void {
-  updateStep(plan, step, {
-    status: 'completed',
-    summary: oneLine(summary, 300),
-    completed_at: localTimestamp(),
-    ...NOT_STOPPED,
-  });
+  const completion = { status: 'completed', summary: oneLine(summary, 300), completed_at: localTimestamp() };
+  updateStep(plan, step, { ...completion, ...NOT_STOPPED });
 }
 
 export function markStopped(plan: PhasePlan, step: Step, status: 'error' | 'blocked', reason: string): void {
@@ -58,7 +41,7 @@ export function markStopped(plan: PhasePlan, step: Step, status: 'error' | 'bloc
 
 export function markPending(plan: PhasePlan, step: Step): void {
   updateStep(plan, step, { status: 'pending', ...NOT_STOPPED });
-  updateListing(plan.root, plan.dir, { status: 'pending', failed_at: undefined, blocked_at: undefined });
+  updateListing(plan.root, plan.dir, { status: 'pending', ...NO_STOP_TIME });
 }
 
 /** Makes the second commit of the step that agentctl completed last, unless it has been made. */
@@ -68,10 +51,7 @@ export async function commitLastStep(plan: PhasePlan, options: SupervisedGit): P
   );
   if (step === undefined) return;
 
-  const bytes = await committedFile(plan.root, 'HEAD', relativePath(plan.root, plan.indexFile));
-  const committed =
-    bytes && parsePlan(plan.root, plan.dir, bytes).steps.find((other) => String(other.step) === String(step.step));
-  const isMade = committed !== undefined && stepKind(committed) === 'completed';
+  const isMade = isCompletedIn(await committedPlan(plan, 'HEAD'), step);
   await commitState(plan, isMade ? null : commitMessages(plan, step).bookkeeping, options);
 }
 
@@ -83,12 +63,7 @@ export async function completePhase(plan: PhasePlan, options: SupervisedGit): Pr
 
   await writeBetweenRuns(plan, () => {
     updatePhaseIndex(plan, { completed_at: completedAt });
-    updateListing(plan.root, plan.dir, {
-      status: 'completed',
-      completed_at: completedAt,
-      failed_at: undefined,
-      blocked_at: undefined,
-    });
+    updateListing(plan.root, plan.dir, { status: 'completed', completed_at: completedAt, ...NO_STOP_TIME });
   });
   await commitState(plan, `chore(${oneLine(plan.phase)}): mark phase completed`, options);
 }
@@ -102,11 +77,17 @@ function commitState(plan: PhasePlan, message: string | null, options: Supervise
   return onPhaseBranch(plan, async () => {
     const paths = [...(await uncommittedPaths(plan.root))].filter(isOwn);
     const edited = await differsFromHead(plan.root, paths);
+    const unedited = paths.filter((file) => !edited.includes(file));
 
-    await matchIndexToHead(
-      plan.root,
-      paths.filter((file) => !edited.includes(file)),
-    );
+    await matchIndexToHead(plan.root, unedited);
     if (message !== null && edited.length > 0) await commitOnly({ ...options, message, paths: edited });
   });
+}
+
+/** Local time, as in `2026-06-24T12:32:53+0900`. */
+export function localTimestamp(date = new Date()): string {
+  const offset = -date.getTimezoneOffset();
+  const local = new Date(date.getTime() + offset * 60_000).toISOString().slice(0, 19);
+  const zone = Math.floor(Math.abs(offset) / 60) * 100 + (Math.abs(offset) % 60);
+  return `${local}${offset < 0 ? '-' : '+'}${String(zone).padStart(4, '0')}`;
 }

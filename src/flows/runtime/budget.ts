@@ -1,6 +1,7 @@
 import { fallbacksFor } from '../../config/choose-worker.ts';
 import type { Config } from '../../config/config.ts';
 import { describeCost } from '../../evidence/describe.ts';
+import { unique } from '../../system/collections.ts';
 import { AgentctlError, EXIT, type Warning, warningsFrom } from '../../system/errors.ts';
 import type { Spending } from '../../tasks/spending.ts';
 import { kindInfoOf, type Reporting } from '../../workers/kinds.ts';
@@ -25,10 +26,8 @@ export class BudgetReached extends AgentctlError {
 }
 
 /** Says which limit has been reached, if any. A limit of 0 is none. */
-export function limitReached(
-  { tokenUsage: { costUsd, total } }: Spending,
-  { maxCost, maxTokens }: Budget,
-): string | null {
+export function limitReached({ tokenUsage }: Spending, { maxCost, maxTokens }: Budget): string | null {
+  const { costUsd, total } = tokenUsage;
   if (maxCost && costUsd !== null && costUsd >= maxCost)
     return `${describeCost(costUsd)} spent, of at most ${describeCost(maxCost)}.`;
   if (maxTokens && total !== null && total >= maxTokens) return `${total} tokens used, of at most ${maxTokens}.`;
@@ -39,18 +38,16 @@ export function limitReached(
 export function budgetWarnings(config: Config, chosen: Worker[], { maxCost, maxTokens }: Budget): Warning[] {
   const workers = chosen.flatMap((worker) => [worker, ...fallbacksFor(config, worker.name)]);
   const caveat = (figure: 'cost' | 'tokens', flag: string) => {
-    const named = (reports: Reporting) => [
-      ...new Set(workers.filter((worker) => kindInfoOf(worker).reports[figure] === reports).map(({ name }) => name)),
-    ];
+    const named = (reports: Reporting) =>
+      unique(workers.filter((worker) => kindInfoOf(worker).reports[figure] === reports).map(({ name }) => name));
     const [never, maybe] = [named('never'), named('maybe')];
 
-    return [
+    const sentences = [
       never.length > 0 &&
         `${flag} cannot be measured for ${never.join(' or ')}, which reports no ${figure}. Those runs count as nothing.`,
       maybe.length > 0 && `${flag} counts the runs of ${maybe.join(' and ')} only if they report their ${figure}.`,
-    ]
-      .filter(Boolean)
-      .join(' ');
+    ];
+    return sentences.filter(Boolean).join(' ');
   };
 
   return warningsFrom({

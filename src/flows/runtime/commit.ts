@@ -15,7 +15,7 @@ import { type FlowObserver, reportWarnings } from './driver.ts';
  * `commitThroughHooks`. What a hook has rewritten has not passed the checks, so the flow checks it again.
  */
 
-/** Has the work tree to itself for `work`, with no git operation under way. Throws `hasLeft()` on another branch. */
+/** Has the working tree to itself for `work`, with no git operation under way. Throws `hasLeft()` on another branch. */
 export function onBranch<Value>(
   tree: string,
   branch: string,
@@ -30,7 +30,7 @@ export function onBranch<Value>(
 }
 
 export interface CommitResult {
-  /** Whether a hook has changed the files in the work tree. */
+  /** Whether a hook has changed the files in the working tree. */
   wasRewritten: boolean;
   /** Why there is no commit. Null if there is one. */
   hookFailure: AgentctlError | null;

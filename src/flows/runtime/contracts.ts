@@ -21,7 +21,7 @@ export function writeFlowContract(task: TaskName, fields: FlowContractFields, bo
   );
 }
 
-/** How a person's note stands in a worker's contract. Empty if there is none. */
+/** A person's note, as a section of a worker's contract. Empty if there is none. */
 export function noteSection(note: string | null): string {
   return note === null ? '' : `## From the user\n\n${note}`;
 }

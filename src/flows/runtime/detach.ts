@@ -14,8 +14,8 @@ export interface Detached {
 
 const START_LIMIT_MS = 60_000;
 
-/** Starts an agentctl command that outlives this one, and returns once `hasTakenCharge` says so of its pid. */
-export async function detach(args: string[], log: string, hasTakenCharge: (pid: number) => boolean): Promise<Detached> {
+/** Starts an agentctl command that outlives this one, and returns once `hasStarted` says so of its pid. */
+export async function detach(args: string[], log: string, hasStarted: (pid: number) => boolean): Promise<Detached> {
   fs.mkdirSync(path.dirname(log), { recursive: true });
   const output = fs.openSync(log, 'a');
   const logStart = fs.fstatSync(output).size;
@@ -35,8 +35,8 @@ export async function detach(args: string[], log: string, hasTakenCharge: (pid: 
   child.once('exit', end).once('error', end).unref();
 
   const { pid = 0 } = child;
-  await waitUntil(() => hasEnded || hasTakenCharge(pid), START_LIMIT_MS);
-  if (hasTakenCharge(pid)) return { pid, log };
+  await waitUntil(() => hasEnded || hasStarted(pid), START_LIMIT_MS);
+  if (hasStarted(pid)) return { pid, log };
 
   const said = oneLine(fs.readFileSync(log).subarray(logStart).toString(), 600);
   throw machineError('DETACH_FAILED', `The background process did not start. ${said}`.trim(), `Its log is ${log}.`);

@@ -21,7 +21,7 @@ export interface FlowObserver {
   /** Ends the flow, but not a run that it has started. */
   signal?: AbortSignal | undefined;
   onMessage?(message: string): void;
-  onWarning?(notice: Warning): void;
+  onWarning?(warning: Warning): void;
   onProgress?: AwaitOptions['onProgress'];
   onResult?(result: SealedResult): void;
 }
@@ -77,13 +77,11 @@ export class RunDriver {
     return this.#options.mayGoOn?.() !== false && (isFree || this.budgetReached() === null);
   }
 
-  async run(
-    contract: Pick<Contract, 'path'>,
-    overrides: Overrides = {},
-    options: FlowRunOptions = {},
-  ): Promise<SealedResult> {
-    const frozen = freezeRun(contract.path, overrides, { config: options.config });
-    return this.follow(await this.#start(withOptions(frozen, options)));
+  async run(contract: Pick<Contract, 'path'>, overrides: Overrides = {}, options: FlowRunOptions = {}) {
+    const { purpose = 'work', flow = null } = options;
+    const { plan, contractBytes } = freezeRun(contract.path, overrides, { config: options.config });
+    const config = { ...plan.config, guards: flow?.guards ?? plan.config.guards };
+    return this.follow(await this.#start({ plan: { ...plan, purpose, flow, config }, contractBytes }));
   }
 
   /** Follows a run that an earlier command left running. */
@@ -98,7 +96,7 @@ export class RunDriver {
     const mayGoOn = () => this.mayGoOn({ isFree: getRun(runId).worker === NO_WORKER });
     let repeats = 0;
 
-    for (let id = runId; ; id = await this.#repeat(runId)) {
+    for (let id = runId; ; id = await this.#start(frozenAgain(runId))) {
       const results = await this.#withFallbacks(id);
       const result = results.at(-1) ?? results[0];
       const code = result.workerError?.code;
@@ -109,9 +107,8 @@ export class RunDriver {
         if (pauses.length === 0) return result;
 
         const pauseMs = Math.min(...pauses);
-        this.#observer.onMessage?.(
-          `No worker is available for now (${code}). Trying again in ${formatDuration(pauseMs)}.`,
-        );
+        const pause = formatDuration(pauseMs);
+        this.#observer.onMessage?.(`No worker is available for now (${code}). Trying again in ${pause}.`);
         await sleepUntil(Date.now() + pauseMs, () => this.#observer.signal?.aborted === true || !mayGoOn());
         if (!mayGoOn()) return result;
 
@@ -125,7 +122,7 @@ export class RunDriver {
 
   /** Starts a run's contract afresh, after a failure that used no attempt. */
   async again(runId: string): Promise<SealedResult> {
-    return this.follow(await this.#repeat(runId));
+    return this.follow(await this.#start(frozenAgain(runId)));
   }
 
   /** A run's result, then that of each fallback worker until one is able to work. One that is not set up is passed over. */
@@ -147,10 +144,6 @@ export class RunDriver {
     return results;
   }
 
-  #repeat(runId: string): Promise<string> {
-    return this.#start(frozenAgain(runId));
-  }
-
   async #start(frozen: FrozenRun): Promise<string> {
     if (this.#observer.signal?.aborted) throw flowInterrupted();
     await refuseIfUsersWorkAtRisk(frozen.plan);
@@ -158,9 +151,8 @@ export class RunDriver {
     this.#started.add(runId);
 
     const { purpose, contract, worker } = frozen.plan;
-    this.#observer.onMessage?.(
-      `Run ${runId}: ${purpose === 'lead' ? "the lead's edits" : contract.taskType}, attempt ${attempt}, on ${worker.name}`,
-    );
+    const work = purpose === 'lead' ? "the lead's edits" : contract.taskType;
+    this.#observer.onMessage?.(`Run ${runId}: ${work}, attempt ${attempt}, on ${worker.name}`);
     return runId;
   }
 
@@ -181,13 +173,6 @@ export class RunDriver {
   }
 }
 
-function withOptions({ plan, contractBytes }: FrozenRun, { purpose = 'work', flow = null }: FlowRunOptions): FrozenRun {
-  return {
-    plan: { ...plan, purpose, flow, config: { ...plan.config, guards: flow?.guards ?? plan.config.guards } },
-    contractBytes,
-  };
-}
-
 /** Never from the files again: the worker that failed may have edited them. */
 function frozenAgain(runId: string): FrozenRun {
   const plan = loadPlan(runId);
@@ -204,10 +189,6 @@ function handedTo(worker: Worker, { plan, contractBytes }: FrozenRun): FrozenRun
 export function flowInterrupted(liveRunId?: string): AgentctlError {
   const aboutRun =
     liveRunId === undefined ? '' : `Run ${liveRunId} goes on; \`agentctl cancel ${liveRunId}\` stops it. `;
-  return new AgentctlError(
-    EXIT.stillRunning,
-    'FLOW_INTERRUPTED',
-    'Stopped before the end.',
-    `${aboutRun}The same command goes on from here.`,
-  );
+  const hint = `${aboutRun}The same command goes on from here.`;
+  return new AgentctlError(EXIT.stillRunning, 'FLOW_INTERRUPTED', 'Stopped before the end.', hint);
 }

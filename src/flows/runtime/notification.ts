@@ -10,10 +10,9 @@ import { composeNotification } from '../../notify/notification.ts';
 import { redactorsFor } from '../../notify/redaction.ts';
 import { type NotificationReport, sendNotification } from '../../notify/send.ts';
 import { rememberProject } from '../../project/identity.ts';
-import { usageError } from '../../system/errors.ts';
+import { unique } from '../../system/collections.ts';
+import { orUndefined, usageError } from '../../system/errors.ts';
 import type { FlowObserver } from './driver.ts';
-
-export type { NotificationReport };
 
 export interface NotificationText {
   status: 'done' | 'blocked' | 'stopped';
@@ -36,7 +35,7 @@ export function hasChannel(config: Config): boolean {
 /** Tries every channel at once, and gives up on `signal`. Never throws. With no channel both lists are empty. */
 export async function notifyProject(
   signal: AbortSignal | undefined,
-  announcement: NotificationText,
+  text: NotificationText,
   { workspace, config }: NotifyingProject,
 ): Promise<NotificationReport> {
   const { tree, root } = locateAnyway(workspace);
@@ -47,11 +46,9 @@ export async function notifyProject(
   let title = '';
   let delivery: NotificationReport;
   try {
-    const redactors = redactorsFor(config, channels, [...new Set([workspace, tree, root])]);
-    const notification = composeNotification(
-      { ...announcement, project: projectName(workspace), workspace },
-      redactors.text,
-    );
+    const redactors = redactorsFor(config, channels, unique([workspace, tree, root]));
+    const unredacted = { ...text, project: projectName(workspace), workspace };
+    const notification = composeNotification(unredacted, redactors.text);
     title = notification.title;
     delivery = await sendNotification(notification, channels, { cwd: workspace, redactor: redactors.replies, cancel });
   } catch {
@@ -61,7 +58,7 @@ export async function notifyProject(
   }
 
   try {
-    recordNotification(rememberProject(workspace), { status: announcement.status, title, ...delivery });
+    recordNotification(rememberProject(workspace), { status: text.status, title, ...delivery });
   } catch {
     // The notification may be about a ledger that cannot be written. The caller gets the outcome either way.
   }
@@ -76,21 +73,13 @@ export function projectName(workspace: string): string {
 
 /** A worker may have left the workspace unreadable. */
 function locateAnyway(workspace: string): Location {
-  try {
-    return locate(workspace);
-  } catch {
-    return { tree: workspace, git: null, root: workspace };
-  }
+  return orUndefined(() => locate(workspace)) ?? { tree: workspace, git: null, root: workspace };
 }
 
 /** Sends one notification by hand, through the channels of the project around `folder`. */
-export async function notify(
-  folder: string,
-  announcement: NotificationText,
-  observer: FlowObserver,
-): Promise<NotificationReport> {
+export async function notify(folder: string, text: NotificationText, observer: FlowObserver) {
   for (const part of ['title', 'message'] as const) {
-    if (announcement[part].trim() === '')
+    if (text[part].trim() === '')
       throw usageError('USAGE', `--${part} is empty.`, 'Say what has happened, and repeat the command.');
   }
 
@@ -105,5 +94,5 @@ export async function notify(
       settingHint(config, `Add one to "notify" in ${CONFIG_FILE}, or set ${KEY_VARIABLE}. See docs/notifications.md.`),
     );
   }
-  return notifyProject(observer.signal, announcement, { workspace, config });
+  return notifyProject(observer.signal, text, { workspace, config });
 }

@@ -4,7 +4,7 @@ import type { Lock } from '../../ledger/locks.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { EXIT, type ExitCode, toAgentctlError } from '../../system/errors.ts';
+import { EXIT, type ExitCode, orUndefined, toAgentctlError } from '../../system/errors.ts';
 import { fenced, plural } from '../../system/text.ts';
 import type { FlowObserver } from './driver.ts';
 import { withLock } from './lock.ts';
@@ -85,24 +85,19 @@ export async function notifyEnding(
   return delivery;
 }
 
-const STATUS_WORDS: Record<NotificationText['status'], string> = {
-  done: 'Done',
-  blocked: 'Blocked',
-  stopped: 'Stopped',
-};
+const STATUS_WORDS = { done: 'Done', blocked: 'Blocked', stopped: 'Stopped' };
 
 /** Says which project stopped, how and why, whether its checks passed, and where to look. */
 function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowEnding): NotificationText {
   const status = exitCode === EXIT.ok ? 'done' : exitCode === EXIT.decision ? 'blocked' : 'stopped';
   const result = lastResultOf(subject);
-  const checks = describeChecks(result);
 
   const facts = [
-    `Project: ${code(subject.workspace)}`,
-    `Flow: ${code(subject.name)}`,
-    ...(result ? [`Last run: ${code(result.runId)}, in ${code(result.resultArtifact)}`] : []),
-    `Look with: ${code(subject.lookWith)}`,
-    ...(next === null ? [] : [`Next: ${code(next)}`]),
+    `Project: ${codeSpan(subject.workspace)}`,
+    `Flow: ${codeSpan(subject.name)}`,
+    ...(result ? [`Last run: ${codeSpan(result.runId)}, in ${codeSpan(result.resultArtifact)}`] : []),
+    `Look with: ${codeSpan(subject.lookWith)}`,
+    ...(next === null ? [] : [`Next: ${codeSpan(next)}`]),
   ];
 
   return {
@@ -110,7 +105,7 @@ function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowE
     title: `${STATUS_WORDS[status]}: ${projectName(subject.workspace)}, ${subject.name}`,
     // The reason may hold a worker's words, of any length. It is fenced, and last so that a cut spares the rest.
     message: [
-      `${STATUS_WORDS[status]} with exit ${exitCode}; ${checks}.`,
+      `${STATUS_WORDS[status]} with exit ${exitCode}; ${describeChecks(result)}.`,
       facts.map((fact) => `- ${fact}`).join('\n'),
       `Why:\n${fenced(message)}`,
     ].join('\n\n'),
@@ -119,13 +114,11 @@ function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowE
 
 /** Of the last run that could run checks. Null if there is none, and undefined if it cannot be read or trusted. */
 function lastResultOf({ runs }: FlowSubject): SealedResult | null | undefined {
-  try {
+  return orUndefined(() => {
     const run = runs().findLast(({ taskType }) => !isReportTask(taskType));
     if (run === undefined) return null;
     return isLive(run) ? undefined : readSealedResult(run);
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function describeChecks(result: SealedResult | null | undefined): string {
@@ -135,13 +128,12 @@ function describeChecks(result: SealedResult | null | undefined): string {
   const { commands, workerError } = result;
   if (workerError?.code === 'CHECK_FAILED' || commands.some(({ exitCode }) => exitCode !== 0))
     return 'the checks failed in the last run';
-  return commands.length === 0
-    ? 'no checks ran in the last run'
-    : `${plural(commands.length, 'check')} passed in the last run`;
+  if (commands.length === 0) return 'no checks ran in the last run';
+  return `${plural(commands.length, 'check')} passed in the last run`;
 }
 
 /** A Markdown code span that `text` cannot close. */
-function code(text: string): string {
+function codeSpan(text: string): string {
   const line = text.replace(/\s+/g, ' ');
   const longestRun = (line.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 

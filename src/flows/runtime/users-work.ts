@@ -35,12 +35,9 @@ export class UsersWorkLost extends AgentctlError {
   readonly paths: string[];
 
   constructor(runId: string, paths: string[]) {
-    super(
-      EXIT.decision,
-      'UNCOMMITTED_WORK_LOST',
-      `Work that was not committed has been lost during run ${runId}, and its worker did not say so: ${listSome(paths)}.`,
-      `If you want it, bring it back with \`agentctl undo ${runId}\`, and commit or stash it. Then repeat the command.`,
-    );
+    const message = `Work that was not committed has been lost during run ${runId}, and its worker did not say so: ${listSome(paths)}.`;
+    const hint = `If you want it, bring it back with \`agentctl undo ${runId}\`, and commit or stash it. Then repeat the command.`;
+    super(EXIT.decision, 'UNCOMMITTED_WORK_LOST', message, hint);
     this.runId = runId;
     this.paths = paths;
   }

@@ -24,12 +24,8 @@ export function writeReview(work: RunRecord, history: TaskHistory, reviewer: str
   const plan = loadPlan((latest ?? definingRun(history) ?? work).id);
 
   const body = reviewBody(plan.contract.title, goalOf(plan.contract));
-  return writeFollowUp(
-    plan,
-    { taskType: 'review', worker: reviewer, model: null, checks: [], diffBase: null },
-    body,
-    flowContractsFolder(plan.project.key),
-  );
+  const changes = { taskType: 'review' as const, worker: reviewer, model: null, checks: [], diffBase: null };
+  return writeFollowUp(plan, changes, body, flowContractsFolder(plan.project.key));
 }
 
 /** It has the original scope and no checks. The rule that the lead changes no test file is applied by its run. */

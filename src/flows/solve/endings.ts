@@ -9,7 +9,6 @@ import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
 import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/check-again.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
-import type { BudgetReached } from '../runtime/budget.ts';
 import type { FlowEnding } from '../runtime/run-flow.ts';
 
 export interface SolveEnding extends FlowEnding {
@@ -39,43 +38,24 @@ export async function finishTask(
   { hasJustEnded, ...waiting }: AcceptWaitOptions & { hasJustEnded: boolean },
 ): Promise<SolveEnding> {
   const result = readSealedResult(run);
-  const needsDecision = (message: string, next: string): SolveEnding => ({
-    outcome: 'needs-decision',
-    exitCode: EXIT.decision,
-    message,
-    next,
-    result,
-  });
-
   const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
-  if (concerns.length > 0) return needsDecision(concerns.join(' '), `agentctl accept ${run.id} --note "<why>"`);
+  if (concerns.length > 0)
+    return ending('needs-decision', concerns.join(' '), `agentctl accept ${run.id} --note "<why>"`, result);
 
   try {
     if (review === undefined) {
       if (!hasJustEnded) await checkAgainIfChanged(run, waiting);
       const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;
-      return {
-        outcome: 'deliverable',
-        exitCode: EXIT.ok,
-        message,
-        next: result.next.command,
-        result: readSealedResult(getRun(run.id)),
-      };
+      return ending('deliverable', message, result.next.command, readSealedResult(getRun(run.id)));
     }
 
     const by = `solve, on the review ${review.id} by ${review.worker}`;
     const { report } = await acceptRun(run.id, { by, isUnattended: true }, waiting);
-    return {
-      outcome: 'accepted',
-      exitCode: EXIT.ok,
-      message: `Run ${run.id} was reviewed and accepted.`,
-      next: null,
-      result: readSealedResult(getRun(run.id)),
-      report,
-    };
+    const message = `Run ${run.id} was reviewed and accepted.`;
+    return { ...ending('accepted', message, null, readSealedResult(getRun(run.id))), report };
   } catch (error) {
     if (error instanceof AgentctlError && error.exitCode === EXIT.decision)
-      return needsDecision(`${error.code}: ${error.message}`, error.hint);
+      return ending('needs-decision', `${error.code}: ${error.message}`, error.hint, result);
     throw error;
   }
 }
@@ -89,42 +69,27 @@ export async function stoppedEnding(
   const result = run === undefined ? null : readSealedResult(run);
   const task = getTask(history.runs[0]?.taskRef ?? 0);
   const name = shellWord(history.name);
-  const decision = { exitCode: EXIT.decision, next: `agentctl task show ${name}`, result };
+  const show = `agentctl task show ${name}`;
 
   switch (why) {
     case 'accepted':
-      return {
-        outcome: why,
-        exitCode: EXIT.ok,
-        message: `The task ${name} has already been accepted.`,
-        next: null,
-        result,
-      };
+      return ending(why, `The task ${name} has already been accepted.`, null, result);
     case 'closed':
-      return { ...decision, outcome: why, message: `TASK_CLOSED: The task ${name} has been given up.` };
+      return ending(why, `TASK_CLOSED: The task ${name} has been given up.`, show, result);
     case 'halted':
-      return { ...decision, outcome: why, message: `TASK_HALTED: ${describeTask(task).blockers.join(' ')}` };
+      return ending(why, `TASK_HALTED: ${describeTask(task).blockers.join(' ')}`, show, result);
     case 'exhausted':
-      return {
-        ...decision,
-        outcome: why,
-        message: `ATTEMPTS_EXHAUSTED: The task ${name} has used its ${run?.taskType} attempts.`,
-      };
+      return ending(why, `ATTEMPTS_EXHAUSTED: The task ${name} has used its ${run?.taskType} attempts.`, show, result);
     case 'takeover': {
       const { brief, drafts } = await briefTakeover(task, draftFolder);
       const message = `TAKEOVER_REQUIRED: The attempts of ${name} are spent, and the lead takes over.`;
-      return { ...decision, outcome: why, message, next: `agentctl takeover ${name}`, brief, drafts };
+      return { ...ending(why, message, `agentctl takeover ${name}`, result), brief, drafts };
     }
     case 'run': {
       const exitCode = result === null ? EXIT.machine : exitCodeOf(result);
       const message = `${result?.workerError?.code}: ${result?.workerError?.message}`;
-      return {
-        outcome: exitCode === EXIT.decision ? 'needs-decision' : 'failed',
-        exitCode,
-        message,
-        next: result?.next.command ?? null,
-        result,
-      };
+      const outcome = exitCode === EXIT.decision ? 'needs-decision' : 'failed';
+      return { outcome, exitCode, message, next: result?.next.command ?? null, result };
     }
   }
 }
@@ -136,6 +101,7 @@ export function questionEnding({ code, message, hint, exitCode }: AgentctlError,
   return { outcome: 'needs-decision', exitCode, message: `${code}: ${message} ${hint}`, next: null, result };
 }
 
-export function budgetEnding({ ending }: BudgetReached, result: SealedResult | null): SolveEnding {
-  return { outcome: 'limit', ...ending, result };
+function ending(outcome: SolveEnding['outcome'], message: string, next: string | null, result: SealedResult | null) {
+  const exitCode = outcome === 'deliverable' || outcome === 'accepted' ? EXIT.ok : EXIT.decision;
+  return { outcome, exitCode, message, next, result };
 }

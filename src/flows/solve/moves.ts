@@ -32,8 +32,8 @@ interface SolveSituation {
 
 export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   const { history, dispatchId, taskType, hasReviewer } = situation;
-  const standing = taskStatusOf(history);
-  const { state, runs } = standing;
+  const status = taskStatusOf(history);
+  const { state, runs } = status;
   if (state === 'accepted' || state === 'closed' || state === 'halted')
     return { kind: 'stop', why: state, run: runs.at(-1) };
 
@@ -53,10 +53,10 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   if (latest.errorCode === 'NEEDS_INPUT' || (isInconclusive(latest) && !isJudged))
     return { kind: 'again', run: latest };
 
-  if (work.purpose === 'lead') return afterLead(work, standing, situation);
-  if (!work.deliverable) return afterFailure(work, standing, situation);
+  if (work.purpose === 'lead') return afterLead(work, status, situation);
+  if (!work.deliverable) return afterFailure(work, status, situation);
 
-  const needsValidation = work.inTakeover && work.taskType === 'testing' && !isCapReached(standing, 'takeover');
+  const needsValidation = work.inTakeover && work.taskType === 'testing' && !isCapReached(status, 'takeover');
   if (needsValidation) return { kind: 'dispatch-draft', taskType: 'validation' };
   if (await situation.isStale(work))
     return state === 'takeover' ? { kind: 'dispatch-draft', taskType: 'validation' } : { kind: 'recheck', run: work };
@@ -67,24 +67,24 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
 
   // Anybody's review can object. Only solve's own can approve.
   const objection = reviews.findLast((run) => run.deliverable && situation.hasBlockingFindings(run));
-  return objection === undefined ? { kind: 'finish', run: work, review } : afterFailure(objection, standing, situation);
+  return objection === undefined ? { kind: 'finish', run: work, review } : afterFailure(objection, status, situation);
 }
 
-function afterLead(run: RunRecord, standing: TaskStatus, situation: SolveSituation): SolveMove {
-  if (run.errorCode !== null && run.errorCode !== 'SCHEMA_MISMATCH') return afterFailure(run, standing, situation);
+function afterLead(run: RunRecord, status: TaskStatus, situation: SolveSituation): SolveMove {
+  if (run.errorCode !== null && run.errorCode !== 'SCHEMA_MISMATCH') return afterFailure(run, status, situation);
 
-  const wasTested = standing.runs.some(
+  const wasTested = status.runs.some(
     ({ inTakeover, taskType, attemptCounted }) => inTakeover && attemptCounted && taskType === 'testing',
   );
   return { kind: 'dispatch-draft', taskType: wasTested ? 'validation' : 'testing' };
 }
 
-function afterFailure(cause: RunRecord, standing: TaskStatus, { taskType, hasLead }: SolveSituation): SolveMove {
-  if (standing.state === 'takeover' && !isReportTask(taskType)) {
-    const mayLead = hasLead && !isCapReached(standing, 'lead') && !isCapReached(standing, 'takeover');
+function afterFailure(cause: RunRecord, status: TaskStatus, { taskType, hasLead }: SolveSituation): SolveMove {
+  if (status.state === 'takeover' && !isReportTask(taskType)) {
+    const mayLead = hasLead && !isCapReached(status, 'lead') && !isCapReached(status, 'takeover');
     return mayLead ? { kind: 'lead', run: cause, cause } : { kind: 'stop', why: 'takeover', run: cause };
   }
 
-  const run = standing.runs.findLast((other) => other.taskType === taskType) ?? cause;
+  const run = status.runs.findLast((other) => other.taskType === taskType) ?? cause;
   return { kind: 'retry', run, cause };
 }

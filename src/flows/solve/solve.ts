@@ -28,7 +28,7 @@ import { type Notified, runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
-import { budgetEnding, finishTask, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
+import { finishTask, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
 
 export interface SolveOptions extends Budget {
@@ -120,7 +120,7 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
       return { end: await finishTask(move.run, move.review, history, waiting) };
     },
   }).catch((error) => {
-    if (error instanceof BudgetReached) return budgetEnding(error, lastResult);
+    if (error instanceof BudgetReached) return { outcome: 'limit', ...error.ending, result: lastResult };
     if (isQuestionForUser(error)) return questionEnding(error, historyOf(taskNameOf(plan)));
     throw error;
   });
@@ -149,6 +149,7 @@ function runFor(
       onStop: () => stoppedEnding('exhausted', cause, history, folder),
     };
   };
+  const recheckCap = { cap: { used: rechecks, most: MOST_RECHECKS }, onStop: refuseChangingFiles };
 
   switch (move.kind) {
     case 'start':
@@ -162,11 +163,7 @@ function runFor(
       return run.contractPath === plan.contract.path ? { ...start, stopRules } : { kind: 'again', run, stopRules };
     }
     case 'recheck':
-      return {
-        kind: 'recheck',
-        run: move.run,
-        stopRules: { cap: { used: rechecks, most: MOST_RECHECKS }, onStop: refuseChangingFiles },
-      };
+      return { kind: 'recheck', run: move.run, stopRules: recheckCap };
     case 'retry': {
       const write = async () => ({
         contract: await draftRetry(move.run.id, { account: describeWhatToFix(move.cause), folder }),
@@ -190,30 +187,23 @@ function runFor(
         // A draft names its workspace, which may have moved since.
         if (path !== undefined)
           return { contract: { path }, overrides: { workspace: definingRun(history)?.workspace } };
-        throw refusal(
-          'CHECK_EVIDENCE_MISSING',
-          'The first contract has no checks with which to validate the takeover.',
-          `agentctl takeover ${history.name}`,
-        );
+        const message = 'The first contract has no checks with which to validate the takeover.';
+        throw refusal('CHECK_EVIDENCE_MISSING', message, `agentctl takeover ${history.name}`);
       });
   }
 }
 
 function refuseChangingFiles(): never {
-  throw refusal(
-    'STALE_RESULT',
-    "The task's files keep changing after they have been checked.",
-    'Stop whatever edits them, and repeat the command.',
-  );
+  const hint = 'Stop whatever edits them, and repeat the command.';
+  throw refusal('STALE_RESULT', "The task's files keep changing after they have been checked.", hint);
 }
 
 function reviewerAndLead({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
-  return [reviewer, lead]
-    .filter((name) => name !== undefined)
-    .map((name) => {
-      const hint = 'Name an agent, or leave the flag out.';
-      const worker = agentNamed(config, name, 'The worker none can neither review nor lead.', hint);
-      requireInstalled(config, worker, workspace);
-      return worker;
-    });
+  const names = [reviewer, lead].filter((name) => name !== undefined);
+  return names.map((name) => {
+    const hint = 'Name an agent, or leave the flag out.';
+    const worker = agentNamed(config, name, 'The worker none can neither review nor lead.', hint);
+    requireInstalled(config, worker, workspace);
+    return worker;
+  });
 }

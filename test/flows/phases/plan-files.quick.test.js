@@ -3,13 +3,13 @@ import { expect, test, vi } from 'vitest';
 import {
   findPlan,
   listPhaseDirs,
-  localTimestamp,
   parsePlan,
   stepKind,
   updateListing,
   updatePhaseIndex,
   updateStep,
 } from '../../../src/flows/phases/plan-files.ts';
+import { localTimestamp } from '../../../src/flows/phases/update-index.ts';
 import { sandbox } from '../../support/sandbox.js';
 
 const INDEX = 'phases/mvp/index.json';
