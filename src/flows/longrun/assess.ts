@@ -7,13 +7,12 @@ import { oneLine } from '../../system/text.ts';
 import { workLeftBy } from '../../tasks/current-work.ts';
 import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { hasOutsideCause } from '../runtime/attempt-loop.ts';
-import { type Claims, readClaims } from './claims.ts';
+import { type Claims, readClaims, verifyClaim } from './claims.ts';
 import { type Assessment, objectionsOf, writeInNotebook } from './notebook-edits.ts';
 import { failureSignature, fingerprintOfChanges, ineffectiveFixes, NO_CHANGES } from './progress.ts';
 import { type Iteration, iterationsOfPeriod, type LongrunSession, type LongrunStop, saveSession } from './session.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
-import { verifyClaim } from './verify-claim.ts';
 
 /**
  * Compares what a worker wrote in the notebook with what its run showed, corrects the notebook, and records the

@@ -1,11 +1,24 @@
+import { historyOf } from '../../attempts/history.ts';
 import { discoverChecks, type ProjectChecks } from '../../checks/discover.ts';
+import { TESTS_WEAKENED } from '../../evidence/status.ts';
+import { getRun } from '../../ledger/runs.ts';
 import { itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
 import { requireState } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import { unlessAgentctlError } from '../../system/errors.ts';
-import { checksOf, hasMissedNote } from './contracts.ts';
-import { droppedCriteria } from './criteria.ts';
-import { type LongrunSession, restorePages, stateBefore } from './session.ts';
+import { unlessAgentctlError, type Warning } from '../../system/errors.ts';
+import { oneLine, plural } from '../../system/text.ts';
+import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
+import { workChanges } from '../../verdict/changes.ts';
+import { hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
+import { openCycle } from '../runtime/cycles.ts';
+import { checksOf, hasMissedNote, runOptionsOf, SUPERVISOR, writeReview } from './contracts.ts';
+import { criteriaOf, droppedCriteria, judgeCriteria, reviewRemarks } from './criteria.ts';
+import { fingerprintOfChanges } from './progress.ts';
+import { longrunCommand } from './root.ts';
+import type { Criterion, LongrunSession, LongrunStop, ReviewRemarks } from './session.ts';
+import { restorePages, stateBefore } from './session.ts';
+import { blocked, done, failure } from './stops.ts';
+import type { Supervisor } from './supervisor.ts';
 
 /** What a worker wrote in the notebook, with the facts against which it is judged. */
 export interface Claims {
@@ -25,6 +38,17 @@ export interface Claims {
   /** The user's note came after this worker had started. */
   hasMissedNote: boolean;
 }
+
+export type ClaimVerdict = { criteria: Criterion[]; review?: ReviewRemarks } & (
+  | { claim: 'holds'; stop: LongrunStop }
+  | { claim: 'refuted'; why: string }
+  /** With no stop of its own, it is judged again as soon as the supervisor may. */
+  | { claim: 'pending'; stop: LongrunStop | null }
+);
+
+const MOST_REVIEWS = 3;
+
+const STILL_TO_CHECK: ClaimVerdict = { claim: 'pending', criteria: [], stop: null };
 
 /** With any other error code, passing checks are no evidence for the work. */
 const HARMLESS_CODES = [undefined, 'SCHEMA_MISMATCH', 'NO_CHANGE'];
@@ -65,4 +89,114 @@ function passedChecks({ workerError, commands }: SealedResult, session: LongrunS
 function checksFoundIn(root: string): ProjectChecks | null {
   const found = unlessAgentctlError(() => discoverChecks(root));
   return found?.checks.length ? found : null;
+}
+
+/** Judges a `done`. Passing checks alone are not enough. */
+export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervisor): Promise<ClaimVerdict> {
+  const { session } = supervisor;
+  const criteria = criteriaOf(claims.state).map((text): Criterion => ({ text, status: 'claimed' }));
+  const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
+
+  if (claims.hasMissedNote) return refuted('the user has left a note since this iteration began');
+  if (claims.gainedChecks !== null) return STILL_TO_CHECK;
+  if (claims.whyUnverified !== null) return refuted(claims.whyUnverified);
+  if (!hasChangedAnything(result, session))
+    return refuted('nothing in the project has changed since this long run began');
+  if (weakened !== undefined) return { claim: 'pending', criteria, stop: weakenedTestsStop(result, weakened, session) };
+
+  const verdict: ClaimVerdict =
+    session.crew.reviewer === null
+      ? { claim: 'holds', criteria, stop: done(`Done: ${evidenceOf(session)}.`) }
+      : await judgeByReview(result, criteria, supervisor);
+  return verdict.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : verdict;
+}
+
+function refuted(why: string): ClaimVerdict {
+  return { claim: 'refuted', criteria: [], why };
+}
+
+function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: LongrunSession): boolean {
+  return taskModifiedFiles.length > 0 || historyOf(task).decisions.some(({ kind }) => kind === 'accepted');
+}
+
+function weakenedTestsStop({ runId }: SealedResult, weakened: Warning, { root }: LongrunSession): LongrunStop {
+  const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
+  const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${longrunCommand('run', root)}`;
+  return { ...blocked(TESTS_WEAKENED, message, root), next };
+}
+
+function evidenceOf(session: LongrunSession): string {
+  const { length } = checksOf(session);
+  return length > 0 ? `${plural(length, 'check')} passed` : 'unverified, since there were no checks to run';
+}
+
+/**
+ * Whether the files have changed since an iteration's checks ran: while no supervisor was there, or during the review.
+ * This is not asked of the run that checks them again, or a file that is written all the time would never let it end.
+ */
+async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: LongrunSession): Promise<boolean> {
+  if (taskType !== 'implementation' || commands.length === 0) return false;
+
+  const [run, history] = [getRun(runId), historyOf(task)];
+  const checked = workLeftBy(run, history);
+  const now = await currentWork(run, history);
+  return (
+    checked === undefined ||
+    fingerprintOfChanges(checked.changes) !== fingerprintOfChanges(now.changes) ||
+    workChanges(checked.snapshot, now.snapshot, now).length > 0
+  );
+}
+
+async function judgeByReview(work: SealedResult, claimed: Criterion[], supervisor: Supervisor): Promise<ClaimVerdict> {
+  const { session } = supervisor;
+  const texts = claimed.map(({ text }) => text);
+
+  const review = await reviewClaim(work, texts, supervisor);
+  if (!review?.deliverable) {
+    const cause = review?.workerError?.message ?? 'Its answer was cut.';
+    const stop = failure('REVIEW_FAILED', `The checks passed, but no review was made. ${cause}`, session.root);
+    return { claim: 'pending', criteria: claimed, stop: supervisor.driver.mayGoOn() ? stop : null };
+  }
+
+  const criteria = judgeCriteria(texts, review);
+  const remarks = reviewRemarks(review).map((remark) => oneLine(remark, 1000));
+  const judged = { criteria, review: { runId: review.runId, remarks } };
+
+  if (criteria.every(({ status }) => status === 'confirmed')) {
+    const verdict = `Done: ${evidenceOf(session)}, and ${review.workerType} confirmed every criterion`;
+    const rest = remarks.length === 0 ? '' : `, with ${plural(remarks.length, 'remark')} in run ${review.runId}`;
+    return { claim: 'holds', ...judged, stop: done(`${verdict}${rest}.`) };
+  }
+
+  const list = remarks.map((remark) => `\n- ${remark}`).join('');
+  return { claim: 'refuted', ...judged, why: `the review ${review.runId} did not confirm every criterion:${list}` };
+}
+
+/** A review that a killed supervisor had started is taken up. The first is made even if the budget has just been reached. */
+function reviewClaim(work: SealedResult, criteria: string[], supervisor: Supervisor) {
+  const { session, driver, config } = supervisor;
+  const { sequence } = getRun(work.runId);
+  const reviews = () =>
+    historyOf(session.task).runs.filter((run) => run.taskType === 'review' && run.sequence > sequence);
+  let tries = 0;
+
+  return runAttempts<SealedResult | undefined>(driver, {
+    runs: reviews,
+    async next({ last }) {
+      const earlier = reviews().at(-1);
+      if (last === undefined && earlier?.deliverable) return { kind: 'follow', run: earlier, ignoresBudget: true };
+
+      const mayDoBetter = last === undefined || (!last.deliverable && !hasOutsideCause(last) && driver.mayGoOn());
+      if (!mayDoBetter || supervisor.mustEndNow()) return { end: last };
+      return {
+        kind: 'attempt',
+        ignoresBudget: true,
+        stopRules: { cap: { used: tries++, most: MOST_REVIEWS }, onStop: () => last },
+        write() {
+          if (last !== undefined) openCycle(session.task, SUPERVISOR, 'The review gave no usable answer.');
+          return { contract: writeReview(session, criteria), options: runOptionsOf(session, config) };
+        },
+      };
+    },
+  });
 }

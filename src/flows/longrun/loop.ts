@@ -1,7 +1,6 @@
 import { historyOf } from '../../attempts/history.ts';
 import type { Result } from '../../evidence/result.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { saveGoodCopy } from '../../notebook/notebook.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
@@ -12,14 +11,7 @@ import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { assessRun, failedOutside, outsideCauseStop } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './notebook-edits.ts';
-import {
-  goodCopyPath,
-  iterationsOfPeriod,
-  type LongrunSession,
-  type LongrunStop,
-  restorePages,
-  saveSession,
-} from './session.ts';
+import { backUpPages, type LongrunSession, type LongrunStop, restorePages, saveSession } from './session.ts';
 import { interruption, iterationCap, lackOfProgress } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -46,7 +38,7 @@ export function supervise(supervisor: Supervisor): Promise<LongrunStop> {
         return { kind: 'follow', run: endedUnwatched, ignoresBudget: true };
       }
 
-      const stop = iterationsOfPeriod(session).at(-1)?.stop ?? interruption(session);
+      const stop = session.iterations.slice(session.stretch.afterIteration).at(-1)?.stop ?? interruption(session);
       if (stop !== null) return { end: stop };
       if (contracts.needsValidation(session)) return { kind: 'attempt', write: () => writeValidation(supervisor) };
 
@@ -90,10 +82,9 @@ function writeValidation({ session, config, observer }: Supervisor): RunRequest 
 }
 
 function beginRun(session: LongrunSession): void {
-  const { root, task } = session;
   session.feedback.push(...restorePages(session));
-  saveGoodCopy(root, goodCopyPath(root));
-  openCycle(task, contracts.SUPERVISOR, `Iteration ${contracts.iterationCount(session) + 1}`);
+  backUpPages(session);
+  openCycle(session.task, contracts.SUPERVISOR, `Iteration ${contracts.iterationCount(session) + 1}`);
 }
 
 function recordBaseline(session: LongrunSession, result: Result, observer: FlowObserver): void {

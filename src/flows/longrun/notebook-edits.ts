@@ -5,10 +5,9 @@ import type { SealedResult } from '../../runs/sealed.ts';
 import { isJsonObject } from '../../system/files.ts';
 import { fenced, lastCharacters, listSome, oneLine, printable } from '../../system/text.ts';
 import { summarizeFailure } from '../../tasks/follow-up.ts';
-import { type Claims, isPhaseRefuted } from './claims.ts';
+import { type Claims, type ClaimVerdict, isPhaseRefuted } from './claims.ts';
 import { iterationCount } from './contracts.ts';
 import type { Iteration, LongrunSession, LongrunStop } from './session.ts';
-import type { ClaimVerdict } from './verify-claim.ts';
 
 /* What the supervisor writes into the notebook: its corrections to the state, and its entries in the text pages. */
 

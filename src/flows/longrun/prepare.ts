@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.ts';
 import { refuseFlawedChecks } from '../../contract/command-flaws.ts';
 import { slugify } from '../../contract/draft.ts';
 import { lastSequence } from '../../ledger/runs.ts';
-import { requireUsablePages, saveGoodCopy } from '../../notebook/notebook.ts';
+import { requireUsablePages } from '../../notebook/notebook.ts';
 import { projectOf } from '../../project/identity.ts';
 import { timestamp } from '../../system/clock.ts';
 import { unique } from '../../system/collections.ts';
@@ -18,7 +18,7 @@ import { hasChannel } from '../runtime/notification.ts';
 import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
 import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
 import { prepareNotebook } from './prepare-notebook.ts';
-import { goodCopyPath, type LongrunSession, type LongrunWorkers, saveSession } from './session.ts';
+import { backUpPages, type LongrunSession, type LongrunWorkers, saveSession } from './session.ts';
 import { closeReplacedTask, type LongrunOptions, planStart, type StartPlan } from './start-plan.ts';
 import { forgetStopRequest } from './supervisor-control.ts';
 
@@ -51,7 +51,7 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
   if (earlier === undefined) closeReplacedTask(root);
   prepareNotebook(session, start, observer);
   // A run that has not been assessed yet is still to be compared with the notebook that it began with.
-  if (start.kind === 'replace' || earlier === undefined) saveGoodCopy(root, goodCopyPath(root));
+  if (start.kind === 'replace' || earlier === undefined) backUpPages(session);
   forgetStopRequest(root);
   saveSession(session);
 

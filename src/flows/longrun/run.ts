@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Config } from '../../config/config.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
-import { appendEntry, saveGoodCopy } from '../../notebook/notebook.ts';
+import { appendEntry } from '../../notebook/notebook.ts';
 import { loadProjectConfig } from '../../project/config.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { timestamp } from '../../system/clock.ts';
@@ -25,7 +25,7 @@ import { deliveryBlocker, type LongrunReport, reportOf } from './report.ts';
 import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
 import { longrunCommand } from './root.ts';
 import {
-  goodCopyPath,
+  backUpPages,
   type LongrunSession,
   type LongrunStop,
   loadSession,
@@ -131,6 +131,7 @@ async function endSession(session: LongrunSession, stop: LongrunStop, config: Co
   const notification = await notifyProject(undefined, { status, title, message }, { workspace: root, config });
   const ending = { ...stop, at: timestamp(), notification };
   const ended = { ...session, stretch: { ...session.stretch, ending } };
+  const isOrderly = stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED';
 
   try {
     if (stop.outcome === 'done')
@@ -140,10 +141,10 @@ async function endSession(session: LongrunSession, stop: LongrunStop, config: Co
 
     const blocker = deliveryBlocker(notification);
     if (blocker !== null) appendEntry(root, 'blockers.md', `## Notification, ${ending.at}\n\n${blocker}`);
-    if (stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED') saveGoodCopy(root, goodCopyPath(root));
+    if (isOrderly) backUpPages(session);
   } catch (error) {
     // The fault that ended the run, such as a full disk, is the one to report.
-    if (stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED') throw error;
+    if (isOrderly) throw error;
   }
   return reportOf(ended);
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { NOTEBOOK, type NotebookState } from '../../notebook/format.ts';
-import { requireState, restoreGoodCopy } from '../../notebook/notebook.ts';
+import { requireState, restoreGoodCopy, saveGoodCopy } from '../../notebook/notebook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { currentPathOf, firstPathOf, projectOf } from '../../project/identity.ts';
 import { type ExitCode, machineError } from '../../system/errors.ts';
@@ -147,13 +147,17 @@ export function iterationsOfPeriod({ iterations, stretch }: LongrunSession): Ite
   return iterations.slice(stretch.afterIteration);
 }
 
+export function backUpPages({ root }: LongrunSession): void {
+  saveGoodCopy(root, goodCopyPath(root));
+}
+
 /** Puts back the pages that are missing or broken, and says what was wrong. */
 export function restorePages({ root, objective }: LongrunSession): string[] {
   return restoreGoodCopy(root, goodCopyPath(root), objective);
 }
 
 /** The notebook as it was before the latest run. */
-export function goodCopyPath(root: string): string {
+function goodCopyPath(root: string): string {
   return sessionPath(root, 'good', NOTEBOOK);
 }
 

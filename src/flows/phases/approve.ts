@@ -43,7 +43,7 @@ function approve(root: string, name: string): ApprovedPhase {
   if (draft === undefined) throw noSuchPhase(root, name);
   refuseInvalidDraft(draft, plan);
 
-  const { written, backup } = writePlan(draft, plan);
+  const { written, backup } = writePlan(phaseFolder(root, draft.dir), draft, plan);
   const warnings = notPendingWarnings(draft, plan);
   try {
     written.push(...addToListing(root, name));

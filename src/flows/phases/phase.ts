@@ -28,7 +28,7 @@ export function requirePlan(root: string, name: string): PhasePlan {
 }
 
 /** Each step is a task. Its id holds the plan's name, since every plan has a step 1. */
-export function taskOf({ root, dir }: Pick<PhasePlan, 'root' | 'dir'>, { step }: Step): TaskName {
+export function taskOf({ root, dir }: Pick<PhasePlan, 'root' | 'dir'>, { step }: Pick<Step, 'step'>): TaskName {
   const phaseId = asId(dir);
   return { projectKey: projectOf(root).key, phaseId, taskId: `${phaseId}-step${asId(String(step))}` };
 }

@@ -40,15 +40,12 @@ export async function planPhase(
   refuseIfNested('plan a phase');
   const name = phaseDirName(root, typed);
   refuseInvalidRequest(root, name, options);
-  const brief = await architectBrief(root, name, options);
+  const request = { root, name, brief: await architectBrief(root, name, options), worker: options.worker };
   const busy = () =>
     refusal('TASK_BUSY', `Another command is planning ${oneLine(name)}.`, 'Follow it with: agentctl status');
 
   return withLock(lockFlow('plan', planningPath(root, name), busy), async () => {
-    const { steps, findings, result, runs } = await askForSteps(
-      { root, name, brief, worker: options.worker },
-      observer,
-    );
+    const { steps, findings, result, runs } = await askForSteps(request, observer);
     return {
       name,
       folder: draftFolder(root, name),

@@ -5,15 +5,7 @@ import { normalizeText } from '../../system/decode.ts';
 import { copyAtomically, ifPresent, writeAtomically } from '../../system/files.ts';
 import { formatUserJson, readUserJson, writeUserJson } from '../../system/user-json.ts';
 import { nextNumberedPath, planningPath } from './drafts.ts';
-import {
-  INDEX_FILE,
-  type IndexEntry,
-  objectsIn,
-  type PhasePlan,
-  phaseFolder,
-  type Step,
-  stepKind,
-} from './plan-files.ts';
+import { INDEX_FILE, type IndexEntry, objectsIn, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { findStepFile, stepFileName } from './step-file.ts';
 
 /** The keys that record how a step went. Only a run of the step writes them, never a draft. */
@@ -79,8 +71,7 @@ function withoutOutcome(entry: IndexEntry): IndexEntry {
 }
 
 /** The index goes last, so that it never names a file that is not there yet. The file of a dropped step stays. */
-export function writePlan(draft: PhasePlan, plan: PhasePlan | undefined): { written: string[]; backup: string | null } {
-  const folder = phaseFolder(draft.root, draft.dir);
+export function writePlan(folder: string, draft: PhasePlan, plan: PhasePlan | undefined) {
   const indexFile = path.join(folder, INDEX_FILE);
   const index = revisedIndex(draft, plan);
   const style = readUserJson(indexFile)?.style;

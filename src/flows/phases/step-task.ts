@@ -25,7 +25,7 @@ export function decideOnStep(
 
 /** Every run of the plan in this working tree, oldest first, also for steps that it no longer has. */
 export function runsOfPlan(plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
-  const { projectKey, phaseId } = taskOf(plan, { step: 0, name: '', status: '' });
+  const { projectKey, phaseId } = taskOf(plan, { step: 0 });
 
   return tasksOfProject(projectKey)
     .filter((task) => task.phaseId === phaseId && task.taskId.startsWith(`${phaseId}-step`))

@@ -37,9 +37,8 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   if (state === 'accepted' || state === 'closed' || state === 'halted')
     return { kind: 'stop', why: state, run: runs.at(-1) };
 
-  const work = runs.findLast((run) =>
-    isReportTask(taskType) ? run.taskType === taskType : !isReportTask(run.taskType),
-  );
+  const isWork = (run: RunRecord) => (isReportTask(taskType) ? run.taskType === taskType : !isReportTask(run.taskType));
+  const work = runs.findLast(isWork);
   const isDispatched = history.runs.some((run) => run.dispatchId === dispatchId);
   if (work === undefined || (!isDispatched && (state === 'open' || taskType !== 'implementation')))
     return { kind: 'start' };
@@ -73,9 +72,7 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
 function afterLead(run: RunRecord, status: TaskStatus, situation: SolveSituation): SolveMove {
   if (run.errorCode !== null && run.errorCode !== 'SCHEMA_MISMATCH') return afterFailure(run, status, situation);
 
-  const wasTested = status.runs.some(
-    ({ inTakeover, taskType, attemptCounted }) => inTakeover && attemptCounted && taskType === 'testing',
-  );
+  const wasTested = status.runs.some((one) => one.inTakeover && one.attemptCounted && one.taskType === 'testing');
   return { kind: 'dispatch-draft', taskType: wasTested ? 'validation' : 'testing' };
 }
 

@@ -1,4 +1,4 @@
-import { historyOf } from '../../attempts/history.ts';
+import { fullTaskName, historyOf } from '../../attempts/history.ts';
 import { definingRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import { isReportTask, type TaskType } from '../../contract/contract.ts';
 import type { Overrides, RunPlan } from '../../job/plan.ts';
@@ -24,7 +24,7 @@ import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../run
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
 import { lockFlow } from '../runtime/lock.ts';
-import { type Notified, runFlow } from '../runtime/run-flow.ts';
+import { runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
@@ -52,17 +52,13 @@ export interface Solved extends SolveEnding {
 const MOST_RECHECKS = 3;
 
 /** Runs a contract's whole loop unattended: dispatch, rescue, retry, review, takeover. It reverts nothing. */
-export async function solve(
-  file: string,
-  options: SolveOptions,
-  observer: FlowObserver = {},
-): Promise<Solved & Notified> {
+export async function solve(file: string, options: SolveOptions, observer: FlowObserver = {}) {
   refuseIfNested('solve a contract');
   const { plan } = freezeRun(file, options.overrides);
   reportWarnings(observer, budgetWarnings(plan.config, [plan.worker, ...reviewerAndLead(plan, options)], options));
 
   const { phaseId, taskId, title, dispatchId } = plan.contract;
-  const task = `${phaseId}/${taskId}`;
+  const task = fullTaskName(plan.contract);
   const busy = () =>
     refusal('TASK_BUSY', 'Another solve is at work on this task.', `Follow it with: agentctl task show ${task}`);
 
@@ -74,7 +70,7 @@ export async function solve(
     runs: () => runsOfCycle(plan),
     lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
   };
-  return runFlow(flow, observer, async (watching, begin) => {
+  return runFlow<Solved>(flow, observer, async (watching, begin) => {
     await recoverAbandonedRuns();
     const earlier = historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId);
     refuseOtherContent(earlier, plan);
