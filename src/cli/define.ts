@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import type { Overrides } from '../job/plan.ts';
 import { EXIT, type ExitCode, usageError } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
@@ -14,37 +14,50 @@ export interface RunInput extends CommonInput {
   run: string;
 }
 
-export const BY_OPTION = ['--by <name>', 'who goes on the record (default: the user)'] as const;
+/** Loads a command's code, which happens only when it runs. A `run` that returns no exit code has succeeded. */
+type Load<Input> = () => Promise<{ run(input: Input): Promise<ExitCode> | Promise<void> | ExitCode | void }>;
 
-interface Definition<Input> {
-  /** As in `await <run>`. */
-  usage: string;
-  summary: string;
-  examples: string[];
-  /** Loads the command's code, which happens only when it runs. A `run` that returns no exit code has succeeded. */
-  load(): Promise<{ run(input: Input): Promise<ExitCode> | Promise<void> | ExitCode | void }>;
+/** Commander's `Command`, with examples in its help, and the flags that several commands share. */
+export class CliCommand extends Command {
+  override createCommand(name?: string): CliCommand {
+    return new CliCommand(name);
+  }
+
+  /** Each is what follows `agentctl`. */
+  examples(...examples: string[]): this {
+    const heading = examples.length > 1 ? 'Examples' : 'Example';
+    return this.addHelpText('after', `\n${heading}:\n${examples.map((example) => `  agentctl ${example}`).join('\n')}`);
+  }
+
+  byOption(): this {
+    return this.option('--by <name>', 'who goes on the record (default: the user)');
+  }
+
+  overrideOptions(): this {
+    return this.option('--worker <name>', 'the agent to use, over the contract and the configuration')
+      .option('--model <name>', 'the model for that agent')
+      .option('--workspace <dir>', 'the folder to work in')
+      .option('--timeout <seconds>', "the worker's time limit, at most 7200", nonNegativeNumber);
+  }
+
+  /** `subject` is what the flow's budget is for. */
+  budgetOptions(subject: string): this {
+    this.option('--max-cost <usd>', `start no further run once ${subject} has cost this much`, nonNegativeNumber);
+    return this.option('--max-tokens <n>', `start no further run once ${subject} has used this many`, positiveInteger);
+  }
 }
 
-/** Adds a command, and returns it for its options to be added. */
-export function define<Input extends CommonInput>(
-  parent: Command,
-  { usage, summary, examples, load }: Definition<Input>,
-): Command {
-  const command = parent.command(usage).description(summary);
-  const heading = examples.length > 1 ? 'Examples' : 'Example';
+/** Adds a command, and returns it for its help and options to be added. `usage` is as in `await <run>`. */
+export function define<Input extends CommonInput>(parent: CliCommand, usage: string, load: Load<Input>) {
+  const command = parent.command(usage);
 
-  return command
-    .addHelpText('after', `\n${heading}:\n${examples.map((example) => `  agentctl ${example}`).join('\n')}`)
-    .action(async () => {
-      const named = command.registeredArguments.map((argument, index) => [
-        argument.name(),
-        command.processedArgs[index],
-      ]);
-      const { C: directory, ...input } = { ...command.optsWithGlobals(), ...Object.fromEntries(named) };
+  return command.action(async () => {
+    const named = command.registeredArguments.map((argument, at) => [argument.name(), command.processedArgs[at]]);
+    const { C: directory, ...input } = { ...command.optsWithGlobals(), ...Object.fromEntries(named) };
 
-      changeDirectory(directory);
-      process.exitCode = (await (await load()).run(input)) ?? EXIT.ok;
-    });
+    changeDirectory(directory);
+    process.exitCode = (await (await load()).run(input)) ?? EXIT.ok;
+  });
 }
 
 /** For a module that exports several commands: gives the `load` of each by its name. */
@@ -89,7 +102,7 @@ export function oneOf<Choice extends string>(choices: readonly Choice[]): (value
   };
 }
 
-/** The flags that `withOverrides` adds to a command. */
+/** The flags that `overrideOptions` adds to a command. */
 export interface OverrideInput {
   worker?: string;
   model?: string;

@@ -1,16 +1,17 @@
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/errors.ts';
 import { packageVersion } from '../system/package.ts';
+import { CliCommand } from './define.ts';
 import { addLeadCommands } from './groups/lead.ts';
 import { addLongrunCommands } from './groups/longrun.ts';
-import { addPhaseCommands } from './groups/phases.ts';
+import { addPhaseCommands } from './groups/phase.ts';
 import { addPipelineCommands } from './groups/pipeline.ts';
 import { addProjectCommands } from './groups/project.ts';
 import { addRunCommands } from './groups/runs.ts';
 import { addTaskCommands } from './groups/tasks.ts';
 import { reportError } from './output.ts';
 
-const program = new Command('agentctl')
+const program = new CliCommand('agentctl')
   .description('Hand a contract to a coding agent, check the work, and seal the result.')
   .version(packageVersion())
   .option('--json', 'print JSON, also for errors')

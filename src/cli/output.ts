@@ -25,8 +25,8 @@ export function tell(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
-export function warn(notices: readonly Warning[]): void {
-  for (const { code, message } of notices) tell(`warning ${code}: ${message}`);
+export function warn(warnings: readonly Warning[]): void {
+  for (const { code, message } of warnings) tell(`warning ${code}: ${message}`);
 }
 
 export function reportError(error: AgentctlError, json: boolean | undefined): void {

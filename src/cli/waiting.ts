@@ -1,19 +1,20 @@
 import { exitCodeOf } from '../evidence/status.ts';
+import type { Detached } from '../flows/runtime/detach.ts';
 import type { FlowObserver } from '../flows/runtime/driver.ts';
 import { type Awaited, type AwaitOptions, awaitRun } from '../runs/await.ts';
 import { formatDuration } from '../system/clock.ts';
 import { EXIT, type ExitCode } from '../system/errors.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, printable } from '../system/text.ts';
 import { hasColour, isTerminal, present, tell } from './output.ts';
 import { untilInterrupted } from './signals.ts';
 import { describeStage, describeStatus, runView } from './views/runs.ts';
+import { labelled } from './views/style.ts';
 import { verdictView } from './views/verdict.ts';
 
+type DetachedFlow = Detached & { commands: Record<string, string> };
+
 /** Waits for a run, with a spinner if a person is looking. */
-export async function awaitWithSpinner(
-  name: string,
-  options: { waitSeconds?: number | undefined; signal: AbortSignal },
-): Promise<Awaited> {
+export async function awaitWithSpinner(name: string, options: Omit<AwaitOptions, 'onProgress'>): Promise<Awaited> {
   const { onProgress, clear } = await createSpinner();
   try {
     return await awaitRun(name, { ...options, onProgress });
@@ -63,6 +64,13 @@ export function presentAwaited(awaited: Awaited, json: boolean | undefined): Exi
   return EXIT.stillRunning;
 }
 
+/** `role` names the background process, and `commands` are the ways to follow it. */
+export function presentDetached(json: boolean | undefined, role: string, detached: DetachedFlow): void {
+  const fields = { pid: String(detached.pid), log: detached.log, ...detached.commands };
+  const rows = labelled(Object.entries(fields).map(([label, text]) => [label, printable(text)]));
+  present(json, detached, () => `The ${role} is running in the background.\n${rows}`);
+}
+
 /** Shows a live run's elapsed time and what it is doing. Off a terminal it shows nothing. */
 async function createSpinner(): Promise<{ onProgress: AwaitOptions['onProgress']; clear(): void }> {
   if (!isTerminal(process.stderr)) return { onProgress: undefined, clear: () => {} };
@@ -77,10 +85,8 @@ async function createSpinner(): Promise<{ onProgress: AwaitOptions['onProgress']
       const elapsed = formatDuration(Math.max(1000, Date.now() - Date.parse(run.startedAt ?? run.createdAt)));
       const isBusy = run.stage === 'working' || run.stage === 'checking';
 
-      spinner.text = oneLine(
-        `${elapsed} · ${(isBusy && doing) || describeStage(run)}`,
-        (process.stderr.columns || 80) - 4,
-      );
+      const text = `${elapsed} · ${(isBusy && doing) || describeStage(run)}`;
+      spinner.text = oneLine(text, (process.stderr.columns || 80) - 4);
       if (!spinner.isSpinning && run.finishedAt === null) spinner.start();
     },
     clear() {

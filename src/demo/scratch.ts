@@ -56,10 +56,7 @@ function temporaryFolder(): string {
   try {
     return fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'agentctl-demo-')));
   } catch (error) {
-    throw machineError(
-      'DEMO_FAILED',
-      `Cannot create a temporary folder for the demo: ${messageOf(error)}`,
-      'Set TMPDIR to a folder that you can write to.',
-    );
+    const hint = 'Set TMPDIR to a folder that you can write to.';
+    throw machineError('DEMO_FAILED', `Cannot create a temporary folder for the demo: ${messageOf(error)}`, hint);
   }
 }

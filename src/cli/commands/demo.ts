@@ -19,7 +19,6 @@ export async function run({ json, keep = false }: CommonInput & { keep?: boolean
   try {
     await runDemo(scratch, { keep, signal, onEvent });
     present(json, { ok: true, kept: keep ? { project, home } : null, events }, demoEndingView);
-    return;
   } finally {
     if (keep) tell(`\nThe copy is kept. To look around:\n  cd "${project}"\n  AGENTCTL_HOME="${home}" agentctl status`);
   }

@@ -15,26 +15,11 @@ interface Input extends CommonInput, OverrideInput {
 }
 
 export async function run(input: Input): Promise<ExitCode> {
-  const { exitCodes, runIds } = await startAll(input);
-  if (input.wait) exitCodes.push(...(await waitForAll(runIds, input)));
-  return exitCodes.find((code) => code !== EXIT.ok) ?? EXIT.ok;
-}
-
-async function startAll(input: Input): Promise<{ exitCodes: ExitCode[]; runIds: string[] }> {
   // Every contract is read before any is started, so bad input starts nothing.
   const found = await findContracts(input.contracts, process.cwd());
   const batch = found.map(({ path, named }) => ({ named, frozen: freezeRun(path, overridesFrom(input)) }));
   for (const { frozen } of batch) await checkDiffBase(frozen.plan);
-  if (input.dryRun)
-    return {
-      exitCodes: [
-        await showPreviews(
-          batch.map(({ frozen }) => frozen),
-          input,
-        ),
-      ],
-      runIds: [],
-    };
+  if (input.dryRun) return showPreviews(batch, input);
 
   const exitCodes: ExitCode[] = [];
   const runIds: string[] = [];
@@ -47,14 +32,13 @@ async function startAll(input: Input): Promise<{ exitCodes: ExitCode[]; runIds: 
       exitCodes.push(handleRefusal(error, frozen, named, input));
     }
   }
-  return { exitCodes, runIds };
+
+  if (input.wait) exitCodes.push(...(await waitForAll(runIds, input)));
+  return exitCodes.find((code) => code !== EXIT.ok) ?? EXIT.ok;
 }
 
-function announce(
-  { runId, status, attempt, existing, warnings }: Dispatched,
-  { plan }: FrozenRun,
-  { json, wait }: Input,
-): void {
+function announce(dispatched: Dispatched, { plan }: FrozenRun, { json, wait }: Input): void {
+  const { runId, status, attempt, existing, warnings } = dispatched;
   // A verdict repeats a new run's warnings.
   if (!wait || existing) warn(warnings);
 
@@ -101,14 +85,12 @@ async function waitForAll(runIds: string[], { json }: Input): Promise<ExitCode[]
   });
 }
 
-async function showPreviews(batch: FrozenRun[], { json }: Input): Promise<ExitCode> {
-  const [{ preview }, { previewView }] = await Promise.all([
-    import('../../runs/preview.ts'),
-    import('../views/preview.ts'),
-  ]);
+async function showPreviews(batch: { frozen: FrozenRun }[], { json }: Input): Promise<ExitCode> {
+  const { preview } = await import('../../runs/preview.ts');
+  const { previewView } = await import('../views/preview.ts');
 
-  for (const { plan } of batch) {
-    const shown = preview(plan);
+  for (const { frozen } of batch) {
+    const shown = preview(frozen.plan);
     warn(shown.warnings);
     present(json, shown, previewView);
   }

@@ -33,9 +33,8 @@ export async function state(input: StateInput): Promise<void> {
   const { readLeadState, updateLeadState } = await import('../../lead/state.ts');
   const update = updateIn(input);
   const isUpdate = Object.values(update).some((value) => value !== undefined);
-  const { state, stateFile, warnings } = await (isUpdate
-    ? updateLeadState(workspace, update)
-    : readLeadState(workspace));
+  const outcome = isUpdate ? updateLeadState(workspace, update) : readLeadState(workspace);
+  const { state, stateFile, warnings } = await outcome;
 
   warn(warnings);
   if (json || stateFile !== null) present(json, { ...state, stateFile }, stateView);
@@ -44,10 +43,7 @@ export async function state(input: StateInput): Promise<void> {
 
 function updateIn(input: StateInput): StateUpdate {
   const update: StateUpdate = { goal: input.goal, reset: input.reset };
-  for (const list of STATE_LISTS) {
-    const items = input[list];
-    update[list] = items === true ? [] : items;
-  }
+  for (const list of STATE_LISTS) update[list] = input[list] === true ? [] : input[list];
   return update;
 }
 

@@ -1,14 +1,7 @@
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import { followEvents, readEvents } from '../../flows/pipeline/outbox/feed.ts';
-import {
-  type ListedWebhook,
-  listWebhooks,
-  type RegisteredWebhook,
-  registerWebhook,
-  unregisterWebhook,
-  type WebhookHealth,
-  webhookHealth,
-} from '../../flows/pipeline/outbox/webhooks.ts';
+import type { ListedWebhook, RegisteredWebhook, WebhookHealth } from '../../flows/pipeline/outbox/webhooks.ts';
+import * as outbox from '../../flows/pipeline/outbox/webhooks.ts';
 import { projectAt } from '../../flows/pipeline/projects.ts';
 import type { PipelineEvent } from '../../ledger/pipeline/events.ts';
 import { findProject } from '../../ledger/pipeline/projects.ts';
@@ -49,26 +42,25 @@ export async function events({ follow, cursor, type, limit, allProjects = false,
   if (page.has_more && !json) tell(`There are more. Go on with: --cursor ${page.next_cursor}`);
 }
 
-export function addWebhook(
-  input: CommonInput & { url: string; type?: string[]; project?: string[]; secret?: string },
-): void {
-  const { url, type, project, secret, json } = input;
+type WebhookInput = CommonInput & { url: string; type?: string[]; project?: string[]; secret?: string };
+
+export function addWebhook({ url, type, project, secret, json }: WebhookInput): void {
   const chosen = secret ?? (process.env.AGENTCTL_WEBHOOK_SECRET || undefined);
-  const hook = registerWebhook({ url, types: type, projects: project, secret: chosen });
+  const hook = outbox.registerWebhook({ url, types: type, projects: project, secret: chosen });
 
   present(json, hook, () => registeredView(hook, chosen === undefined));
 }
 
 export function removeWebhook({ webhook, json }: CommonInput & { webhook: string }): void {
-  present(json, unregisterWebhook(webhook), ({ webhook_id, url }) => `Removed webhook ${webhook_id} (${url}).`);
+  present(json, outbox.unregisterWebhook(webhook), ({ webhook_id, url }) => `Removed webhook ${webhook_id} (${url}).`);
 }
 
 export function showWebhooks({ json }: CommonInput): void {
-  present(json, listWebhooks(), webhooksView);
+  present(json, outbox.listWebhooks(), webhooksView);
 }
 
 export function showHealth({ json }: CommonInput): void {
-  present(json, webhookHealth(), healthView);
+  present(json, outbox.webhookHealth(), healthView);
 }
 
 function eventLine(event: PipelineEvent, withProject: boolean): string {

@@ -4,14 +4,7 @@ import { describeGap } from '../../flows/pipeline/ideation/answers.ts';
 import { draftNeedOf } from '../../flows/pipeline/ideation/attention.ts';
 import { logOf, runIdeationLoop, wakeIdeationLoop, workOnDraft } from '../../flows/pipeline/ideation/loop.ts';
 import { publishPlan, publishStatus, publishVerification } from '../../flows/pipeline/ideation/published.ts';
-import {
-  inspectSession,
-  retryFailedAgent,
-  sendMessage,
-  skipVerification,
-  startIdeation,
-  triggerVerification,
-} from '../../flows/pipeline/ideation/requests.ts';
+import * as requests from '../../flows/pipeline/ideation/requests.ts';
 import {
   type IdeationSession,
   latestDraft,
@@ -27,14 +20,14 @@ import type { Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { formatDuration } from '../../system/clock.ts';
+import { pick } from '../../system/collections.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { oneLine, plural, printable } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
-import { detachedView } from '../views/detached.ts';
-import { labelled, PASS, style, wrapped } from '../views/style.ts';
-import { observeFlow } from '../waiting.ts';
+import { labelled, PASS, printableLines, style, wrapped } from '../views/style.ts';
+import { observeFlow, presentDetached } from '../waiting.ts';
 
 const LONGEST_TEXT = 4000;
 
@@ -55,7 +48,7 @@ export function ideate(input: Input): Promise<ExitCode> {
 }
 
 export async function plan({ id, json }: Input): Promise<void> {
-  presentDraft(await inspectSession(idOrLatest(id)), json);
+  presentDraft(await requests.inspectSession(idOrLatest(id)), json);
 }
 
 export async function verify(input: Input): Promise<ExitCode> {
@@ -63,22 +56,16 @@ export async function verify(input: Input): Promise<ExitCode> {
   if (!skip && reason !== undefined)
     throw usageError('USAGE', '--reason goes with --skip.', 'Add --skip, or leave it out.');
 
-  if (!skip) return runPlanning(triggerVerification(idOrLatest(id)), input);
+  if (!skip) return runPlanning(requests.triggerVerification(idOrLatest(id)), input);
 
-  const session = await inspectSession(idOrLatest(id));
-  return runPlanning(skipVerification(session.plan.id, personAtTerminal(reason)), input);
+  const session = await requests.inspectSession(idOrLatest(id));
+  return runPlanning(requests.skipVerification(session.plan.id, personAtTerminal(reason)), input);
 }
 
 export async function accept({ id, json }: Input): Promise<void> {
   const scheduled = await acceptPlan(idOrLatest(id), personAtTerminal());
   const { plan: accepted, warnings } = scheduled;
-  const tasks = scheduled.tasks.map(({ id, taskId, title, status, projectId }) => ({
-    id,
-    taskId,
-    title,
-    status,
-    projectId,
-  }));
+  const tasks = scheduled.tasks.map((task) => pick(task, 'id', 'taskId', 'title', 'status', 'projectId'));
 
   warn(warnings);
   present(json, { plan: accepted, tasks, warnings }, () => acceptedView(scheduled));
@@ -93,34 +80,31 @@ function start({ text, idempotencyKey }: Input): Plan {
   const hint = 'Give one, or name a draft with --plan: agentctl pipeline ideate "<goal>"';
   if (text === undefined) throw usageError('USAGE', 'There is no goal.', hint);
 
-  return startIdeation(registerProject(process.cwd()), text, personAtTerminal(), idempotencyKey).plan;
+  return requests.startIdeation(registerProject(process.cwd()), text, personAtTerminal(), idempotencyKey).plan;
 }
 
 function followUp(name: string, { text, idempotencyKey }: Input): Plan {
   if (idempotencyKey !== undefined)
     throw usageError('USAGE', '--idempotency-key is for a new plan.', 'Leave out either it or --plan.');
-  if (text === undefined) return retryFailedAgent(name);
+  if (text === undefined) return requests.retryFailedAgent(name);
 
-  const sent = sendMessage(name, text, personAtTerminal());
+  const sent = requests.sendMessage(name, text, personAtTerminal());
   if (sent.queued) tell('The planner is at work, so the message is queued.');
   return sent.plan;
 }
 
 /** Has the planner and the critic work on the draft, here or in the background, and shows where that leaves it. */
 async function runPlanning(draft: Plan, { detach, json }: Input): Promise<ExitCode> {
-  tell(planLabelOf(draft));
+  const [id, label] = [draft.id, planLabelOf(draft)];
+  tell(label);
   const session = await (detach
-    ? wakeIdeationLoop(draft.id)
-    : observeFlow((observer) => workOnDraft(draft.id, observer), STOP_SIGNALS));
+    ? wakeIdeationLoop(id)
+    : observeFlow((observer) => workOnDraft(id, observer), STOP_SIGNALS));
 
   const { loopPid: pid } = session.draft;
   if (detach && pid !== null) {
-    const commands = {
-      show: `agentctl pipeline plan ${draft.id}`,
-      wait: `agentctl pipeline ideate --plan ${draft.id}`,
-    };
-    const detached = { ...publishStatus(session), pid, log: logOf(draft.id), commands };
-    present(json, detached, () => detachedView(`planning of ${planLabelOf(draft)}`, detached));
+    const commands = { show: `agentctl pipeline plan ${id}`, wait: `agentctl pipeline ideate --plan ${id}` };
+    presentDetached(json, `planning of ${label}`, { ...publishStatus(session), pid, log: logOf(id), commands });
     return EXIT.ok;
   }
 
@@ -136,6 +120,7 @@ function draftView(session: IdeationSession): string {
   const { plan, draft } = session;
   const [need, agent] = [draftNeedOf(session), nextAgent(session)];
   const busy = agent && `The ${agent} is at work.`;
+  const laterMessages = openMessages(session).filter((message) => message !== session.messages[0]);
 
   const heading = labelled([
     ['Goal', wrapped(draft.goal)],
@@ -144,10 +129,7 @@ function draftView(session: IdeationSession): string {
   const status = labelled([
     ['Verification', draft.version > 0 && wrapped(verificationText(session))],
     ['Gaps', draft.verification.gaps.flatMap((gap) => wrapped(describeGap(gap), LONGEST_TEXT))],
-    [
-      'Not taken in',
-      openMessages(session).flatMap((message) => (message === session.messages[0] ? [] : wrapped(message.text))),
-    ],
+    ['Not taken in', laterMessages.flatMap(({ text }) => wrapped(text))],
     ['Status', wrapped(need?.detail ?? busy ?? `The plan is ${plan.state}.`, LONGEST_TEXT)],
     ['Run', need?.why === 'failure' && draft.failure?.runId && `agentctl await ${draft.failure.runId}`],
     ['Next', need && style.bold(need.next)],
@@ -175,7 +157,7 @@ function proposalView(proposal: Proposal, { plan, draft }: IdeationSession): str
     ['Steps', proposal.steps.flatMap((step, index) => wrapped(`${index + 1}. ${step}`, LONGEST_TEXT))],
     ['Criteria', proposal.criteria.flatMap((criterion) => wrapped(`- ${criterion}`, LONGEST_TEXT))],
     // Never shortened: accepting the plan runs them.
-    ['Checks', proposal.checks.flatMap((check) => printable(check).split('\n'))],
+    ['Checks', proposal.checks.flatMap(printableLines)],
   ]);
   return `${style.bold(nameOf(proposal))}\n${rows}`;
 }

@@ -19,11 +19,10 @@ import { oneLine } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
-import { detachedView } from '../views/detached.ts';
 import { printPatch } from '../views/patch.ts';
 import { attentionView, pipelineRunView, pipelineView, planTaskView } from '../views/pipeline.ts';
 import { FAIL } from '../views/style.ts';
-import { observeFlow } from '../waiting.ts';
+import { observeFlow, presentDetached } from '../waiting.ts';
 
 interface Input extends CommonInput, Budget {
   contracts?: string[];
@@ -49,34 +48,26 @@ interface Input extends CommonInput, Budget {
 }
 
 const here = () => projectAt(process.cwd());
+const planIfNamed = (name: string | undefined) => (name === undefined ? undefined : planNamed(name));
 
-export async function add({ contracts = [], plan, newPlan, title, json }: Input): Promise<ExitCode> {
-  const options = { plan: plan === undefined ? undefined : planNamed(plan), isNewPlan: newPlan, title };
+export async function add({ contracts = [], plan, newPlan, title, json }: Input): Promise<void> {
+  const options = { plan: planIfNamed(plan), isNewPlan: newPlan, title };
   return presentScheduled(await addContracts(process.cwd(), contracts, options), json);
 }
 
-export async function append({ task = '', json, ...input }: Input): Promise<ExitCode> {
-  const plan = input.plan === undefined ? latestPlan(here().id) : planNamed(input.plan);
+export async function append({ task = '', json, ...input }: Input): Promise<void> {
+  const plan = planIfNamed(input.plan) ?? latestPlan(here().id);
   if (isContractPath(task)) return presentScheduled(await addContracts(process.cwd(), [task], { plan }), json);
 
   const { step: steps = [], criterion: criteria = [], scope = [], verify: checks = [], dependsOn = [], worker } = input;
-  const addition = {
-    title: task,
-    steps,
-    criteria,
-    scope,
-    checks,
-    dependsOn,
-    worker,
-    projectId: registerProject(process.cwd()).id,
-  };
+  const projectId = registerProject(process.cwd()).id;
+  const addition = { title: task, steps, criteria, scope, checks, dependsOn, worker, projectId };
   return presentScheduled(await appendTask(plan, addition, personAtTerminal(input.reason)), json);
 }
 
-export function register({ folder = '.', name, json }: Input): ExitCode {
+export function register({ folder = '.', name, json }: Input): void {
   const { id, root, name: called } = registerProject(folder, name);
   present(json, { id, name: called, root }, () => oneLine(`${id} (${called}) is ${root}`, 1000));
-  return EXIT.ok;
 }
 
 export async function run({ detach, woken, maxCost, maxTokens, json }: Input): Promise<ExitCode> {
@@ -84,62 +75,49 @@ export async function run({ detach, woken, maxCost, maxTokens, json }: Input): P
   if (detach) {
     const detached = await detachPipeline(process.cwd(), budget, { onWarning: (warning) => warn([warning]) });
     const commands = { status: 'agentctl pipeline status', follow: 'agentctl pipeline events --follow' };
-    present(json, { ...detached, commands }, (started) => detachedView('scheduler', started));
+    presentDetached(json, 'scheduler', { ...detached, commands });
     return EXIT.ok;
   }
 
-  const ended = await observeFlow(
-    (observer) => runPipeline(process.cwd(), { ...budget, isWoken: woken }, observer),
-    STOP_SIGNALS,
-  );
-  present(json, ended, () =>
-    [pipelineRunView(ended), ended.message && `${FAIL} ${ended.message}`].filter(Boolean).join('\n\n'),
-  );
+  const options = { ...budget, isWoken: woken };
+  const ended = await observeFlow((observer) => runPipeline(process.cwd(), options, observer), STOP_SIGNALS);
+  const failure = ended.message && `${FAIL} ${ended.message}`;
+  present(json, ended, () => [pipelineRunView(ended), failure].filter(Boolean).join('\n\n'));
   return ended.exitCode;
 }
 
-export async function status({ plan, all, json }: Input): Promise<ExitCode> {
-  present(
-    json,
-    await pipelineStatus(here(), { plan: plan === undefined ? undefined : planNamed(plan), all }),
-    pipelineView,
-  );
-  return EXIT.ok;
+export async function status({ plan, all, json }: Input): Promise<void> {
+  present(json, await pipelineStatus(here(), { plan: planIfNamed(plan), all }), pipelineView);
 }
 
-export async function attention({ allProjects, json }: Input): Promise<ExitCode> {
+export async function attention({ allProjects, json }: Input): Promise<void> {
   const items = await listAttentionItems(allProjects ? undefined : here().id);
   present(json, { items }, () => attentionView(items) || 'Nothing waits for a decision.');
-  return EXIT.ok;
 }
 
-export async function show({ task = '', json }: Input): Promise<ExitCode> {
+export async function show({ task = '', json }: Input): Promise<void> {
   await recoverAbandonedRuns();
   present(json, describePlanTask(taskFrom(process.cwd(), task)), planTaskView);
-  return EXIT.ok;
 }
 
-export async function diff({ task = '', json }: Input): Promise<ExitCode> {
+export async function diff({ task = '', json }: Input): Promise<void> {
   const change = await diffOfPlanTask(taskFrom(process.cwd(), task));
   if (json) printJson(change);
   else if (change.patch !== '') printPatch(escapePatch(change.patch));
   else tell('It has changed nothing so far.');
-  return EXIT.ok;
 }
 
-export function capacity({ n, reset, reason, json }: Input): ExitCode {
+export function capacity({ n, reset, reason, json }: Input): void {
   const now =
     n === undefined && !reset
       ? capacityOf(here().id, configOf(here()))
       : setCapacity(registerProject(process.cwd()), n ?? null, personAtTerminal(reason));
   present(json, now, ({ used, max, available }) => `${used} of ${max} in use, ${available} available`);
-  return EXIT.ok;
 }
 
-function presentScheduled({ plan, warnings }: ScheduledTasks, json: boolean | undefined): ExitCode {
+function presentScheduled({ plan, warnings }: ScheduledTasks, json: boolean | undefined): void {
   const overview = statusOfPlans(plan.projectId, [plan]);
   warn(warnings);
   present(json, { planId: plan.id, ...overview, warnings }, pipelineView);
   if (!json && overview.schedulerPid === null && plan.state === 'open') tell('Start with: agentctl pipeline run');
-  return EXIT.ok;
 }

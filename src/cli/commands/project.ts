@@ -26,14 +26,10 @@ export async function init({ json, ...options }: CommonInput & InitOptions): Pro
 function initView({ files, agents, defaultWorker, notes, dryRun }: InitReport): string {
   const found = agents.map(({ name, path }) => oneLine(`${name} (${path})`));
   const tense = (action: string) => (dryRun && /created|updated/.test(action) ? `would be ${action}` : action);
+  const describe = (action: string) => (action === 'kept' ? 'kept, since you have edited it' : tense(action));
 
   const summary = labelled([
-    [
-      'Files',
-      files.map(({ path, action }) =>
-        oneLine(`${displayPath(path)} (${action === 'kept' ? 'kept, since you have edited it' : tense(action)})`),
-      ),
-    ],
+    ['Files', files.map(({ path, action }) => oneLine(`${displayPath(path)} (${describe(action)})`))],
     ['Agents found', found.length > 0 ? found : 'none on PATH. Install one, or configure a `plain` worker'],
     ['Default', oneLine(defaultWorker)],
     ['Notes', notes.flatMap((note) => wrapped(note))],
@@ -45,10 +41,8 @@ function initView({ files, agents, defaultWorker, notes, dryRun }: InitReport): 
 }
 
 export async function mcp({ pipeline }: CommonInput & { pipeline?: boolean }): Promise<void> {
-  if (process.stdin.isTTY)
-    tell(
-      'This is an MCP server, for an agent to start. Register it with `agentctl init --lead codex` or `--lead claude`.',
-    );
+  const hint = 'Register it with `agentctl init --lead codex` or `--lead claude`.';
+  if (process.stdin.isTTY) tell(`This is an MCP server, for an agent to start. ${hint}`);
 
   const { serve } = await import('../../mcp/server.ts');
   serve(pipeline ? (await import('../../mcp/pipeline/tools.ts')).PIPELINE_TOOLS : []);
@@ -100,10 +94,9 @@ export async function newContract(input: NewInput): Promise<void> {
   if (!json) tell(`Fill in the goal and the criteria, then: agentctl dispatch ${shellWord(shown)} --wait`);
 }
 
-export async function validate(
-  input: CommonInput & { contracts: string[]; strict?: boolean; workspace?: string },
-): Promise<ExitCode> {
-  const { contracts, strict, workspace, json } = input;
+type ValidateInput = CommonInput & { contracts: string[]; strict?: boolean; workspace?: string };
+
+export async function validate({ contracts, strict, workspace, json }: ValidateInput): Promise<ExitCode> {
   const { findContracts } = await import('../../contract/find.ts');
   const { contractsFolderOf } = await import('../../project/config.ts');
   const { validateContract } = await import('../../runs/validate.ts');

@@ -15,6 +15,8 @@ import { firstFew, labelled, style, table, wrapped } from '../views/style.ts';
 /* The commands of groups/tasks.ts. Each imports its operation when it runs, so that it does not load the others' code. */
 
 type TaskInput = CommonInput & { task: string };
+type RetryInput = RunInput & { note?: string; dispatch?: boolean; wait?: boolean };
+type GcInput = CommonInput & { olderThan: number; dryRun?: boolean };
 
 const MOST_LISTED = 40;
 
@@ -23,9 +25,7 @@ async function refuseFromCopy(run: string): Promise<void> {
   await refuseNamedRunFromCopy(run);
 }
 
-export async function retry(
-  input: RunInput & { note?: string; dispatch?: boolean; wait?: boolean },
-): Promise<ExitCode> {
+export async function retry(input: RetryInput): Promise<ExitCode> {
   const { run, note, wait, json } = input;
   const { draftRetry } = await import('../../tasks/retry.ts');
   await refuseFromCopy(run);
@@ -136,18 +136,16 @@ function taskView(task: TaskDetail): string {
     `${run.runId}  ${run.purpose === 'work' ? run.taskType : run.purpose}${run.inTakeover ? ' (takeover)' : ''}  ${describeStatus(run)}`,
     ...(run.reason === null ? [] : [style.dim(`  ${oneLine(run.reason, 140)}`)]),
   ]);
+  const decisions = task.decisions.flatMap(({ kind, by, at, note }) =>
+    wrapped(`${at.slice(0, 10)} ${kind} by ${by}${note === null ? '' : `: ${note}`}`),
+  );
 
   const details = labelled([
     ['Task', oneLine(`${task.phaseId}/${task.taskId}, cycle ${task.cycle}`)],
     ['Attempts', describeCounts(task)],
     ['Blockers', task.blockers.flatMap((blocker) => wrapped(blocker))],
     ['Runs', runs],
-    [
-      'Decisions',
-      task.decisions.flatMap(({ kind, by, at, note }) =>
-        wrapped(`${at.slice(0, 10)} ${kind} by ${by}${note === null ? '' : `: ${note}`}`),
-      ),
-    ],
+    ['Decisions', decisions],
   ]);
   return `${style.bold(task.state.toUpperCase())}  ${oneLine(task.title)}\n${details}`;
 }
@@ -158,11 +156,7 @@ function describeCounts({ counts, maxAttempts, takeoverBudget }: TaskSummary): s
   return used.map(([budget, count]) => `${budget} ${count} of ${capOf(budget)}`).join(', ') || 'none used';
 }
 
-export async function gc({
-  olderThan,
-  dryRun,
-  json,
-}: CommonInput & { olderThan: number; dryRun?: boolean }): Promise<void> {
+export async function gc({ olderThan, dryRun, json }: GcInput): Promise<void> {
   const { collectGarbage } = await import('../../tasks/gc.ts');
   const collected = await collectGarbage({ olderThanDays: olderThan, dryRun });
   const kept = collected.keptForOpenTasks;

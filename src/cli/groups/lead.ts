@@ -1,23 +1,20 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { define, loaderOf } from '../define.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import { type CliCommand, define, loaderOf } from '../define.ts';
 
 const STATE_UPDATES = ['goal', 'decisions', 'changed', 'verified', 'open', 'risks', 'reset'];
 
 const load = loaderOf(() => import('../commands/lead.ts'));
 
-export function addLeadCommands(program: Command): void {
+export function addLeadCommands(program: CliCommand): void {
   program.commandsGroup('Lead:');
 
-  define(program, {
-    usage: 'state',
-    summary: "Show or update the lead's notes. A list flag replaces its list, or clears it if given no values",
-    examples: [
+  define(program, 'state', load('state'))
+    .description("Show or update the lead's notes. A list flag replaces its list, or clears it if given no values")
+    .examples(
       'state',
       'state --goal "Reject expired tokens" --open "write the contract" "review the diff"',
       'state --verified "npm test" --open',
-    ],
-    load: load('state'),
-  })
+    )
     .option('--goal <text>', 'what the work is for; a different goal needs --reset')
     .option('--decisions [items...]', 'what has been settled')
     .option('--changed [items...]', 'what has been changed')
@@ -28,19 +25,14 @@ export function addLeadCommands(program: Command): void {
     .option('--workspace <dir>', 'the folder that the state belongs to')
     .addOption(new Option('--pointer', 'print only the path of the state, if there is one').conflicts(STATE_UPDATES));
 
-  define(program, {
-    usage: 'handoff <run>',
-    summary: "Print a run's verified conclusions as RESULT, EVIDENCE, CHANGES, RISKS and NEXT",
-    examples: ['handoff 3f9a'],
-    load: load('handoff'),
-  });
+  define(program, 'handoff <run>', load('handoff'))
+    .description("Print a run's verified conclusions as RESULT, EVIDENCE, CHANGES, RISKS and NEXT")
+    .examples('handoff 3f9a');
 
-  define(program, {
-    usage: 'ui',
-    summary: 'Serve the live board on this machine, and print its URL',
-    examples: ['ui', 'ui --port 4400'],
-    load: load('ui'),
-  }).option('--port <n>', 'the port on 127.0.0.1 (default: any free one)', port);
+  define(program, 'ui', load('ui'))
+    .description('Serve the live board on this machine, and print its URL')
+    .examples('ui', 'ui --port 4400')
+    .option('--port <n>', 'the port on 127.0.0.1 (default: any free one)', port);
 }
 
 function port(value: string): number {

@@ -1,28 +1,25 @@
-import type { Command } from 'commander';
 import { SANDBOX_MODES } from '../../workers/worker.ts';
-import { define, loaderOf, nonNegativeNumber, oneOf, repeatable, wholeNumber } from '../define.ts';
+import { type CliCommand, define, loaderOf, nonNegativeNumber, oneOf, repeatable, wholeNumber } from '../define.ts';
 
-export function addLongrunCommands(program: Command): void {
+const PROJECT_HELP = 'the folder of .codex-longrun/ (default: the nearest one, else the git root)';
+
+const load = loaderOf(() => import('../commands/longrun.ts'));
+
+export function addLongrunCommands(program: CliCommand): void {
   const longrun = program
     .command('longrun')
     .description('Keep a worker on one objective until it is verifiably done or blocked')
-    .addHelpText('after', '\nExample:\n  agentctl longrun run --objective "Make the importer stream" --detach');
+    .examples('longrun run --objective "Make the importer stream" --detach');
 
-  const load = loaderOf(() => import('../commands/longrun.ts'));
-  const add = (name: Parameters<typeof load>[0], summary: string, ...examples: string[]) =>
-    define(longrun, {
-      usage: name,
-      summary,
-      examples: examples.map((example) => `longrun ${example}`),
-      load: load(name),
-    }).option('--project <dir>', 'the folder of .codex-longrun/ (default: the nearest one, else the git root)');
+  const add = (name: Parameters<typeof load>[0]) =>
+    define(longrun, name, load(name)).option('--project <dir>', PROJECT_HELP);
 
-  add(
-    'run',
-    'Supervise until done (exit 0), blocked (3) or at a guard (124). 0 lifts a guard',
-    'run --objective "Make the importer stream" --verify "npm test" --detach',
-    'run --note "Use the staging key in .env."',
-  )
+  add('run')
+    .description('Supervise until done (exit 0), blocked (3) or at a guard (124). 0 lifts a guard')
+    .examples(
+      'longrun run --objective "Make the importer stream" --verify "npm test" --detach',
+      'longrun run --note "Use the staging key in .env."',
+    )
     .option('--objective <text>', 'what to achieve; without it, the unfinished one goes on')
     .option('--worker <name>', 'the agent to use')
     .option('--model <name>', 'the model for that agent')
@@ -42,20 +39,20 @@ export function addLongrunCommands(program: Command): void {
     .option('--sandbox <mode>', SANDBOX_MODES.join(', '), oneOf(SANDBOX_MODES))
     .option('--full-auto', 'never ask, as always; for codex, the workspace-write sandbox');
 
-  add(
-    'init',
-    'Write the state files for an objective, and start nothing',
-    'init --objective "Make the importer stream"',
-  )
+  add('init')
+    .description('Write the state files for an objective, and start nothing')
+    .examples('longrun init --objective "Make the importer stream"')
     .requiredOption('--objective <text>', 'what to achieve')
     .option('--force', 'archive the state that is there');
 
-  add('status', 'Show where the long run stands', 'status');
-  add('report', 'Print the digest: why it stopped, what changed, was verified and cost, and what needs you', 'report');
-  add('stop', 'End the supervisor after this iteration', 'stop', 'stop --now').option(
-    '--now',
-    'cancel the iteration too; its edits stay',
-  );
-  add('validate', 'Check the state files', 'validate');
-  add('doctor', 'Check all that a long run relies on', 'doctor');
+  add('status').description('Show where the long run stands').examples('longrun status');
+  add('report')
+    .description('Print the digest: why it stopped, what changed, was verified and cost, and what needs you')
+    .examples('longrun report');
+  add('stop')
+    .description('End the supervisor after this iteration')
+    .examples('longrun stop', 'longrun stop --now')
+    .option('--now', 'cancel the iteration too; its edits stay');
+  add('validate').description('Check the state files').examples('longrun validate');
+  add('doctor').description('Check all that a long run relies on').examples('longrun doctor');
 }

@@ -1,5 +1,5 @@
-import { type Command, Option } from 'commander';
-import { BY_OPTION, define, loaderOf } from '../define.ts';
+import { Option } from 'commander';
+import { type CliCommand, define, loaderOf } from '../define.ts';
 
 const commands = () => import('../commands/pipeline-actions.ts');
 const load = loaderOf(commands);
@@ -23,41 +23,34 @@ const ACTIONS = [
   ['retry', '', 'Start a failed, stopped or cancelled task afresh. Its earlier work is set aside', ''],
 ] as const;
 
-export function addActionCommands(pipeline: Command): void {
+export function addActionCommands(pipeline: CliCommand): void {
   for (const [action, moreArguments, summary, example] of ACTIONS) {
-    const command = define(pipeline, {
-      usage: `${action} <task>${moreArguments}`,
-      summary,
-      examples: [`pipeline ${action} export${example}`],
-      load: async () => ({ run: (await commands()).taskAction(action) }),
-    });
+    const command = define(pipeline, `${action} <task>${moreArguments}`, async () => ({
+      run: (await commands()).taskAction(action),
+    }))
+      .description(summary)
+      .examples(`pipeline ${action} export${example}`);
     withReasonOptions(command);
 
     if (moreArguments !== '') command.option('--feedback <text>', 'the words for the worker, in place of [text]');
     if (action === 'retry') command.option('--force', 'retry it once more after the third time');
   }
 
-  define(pipeline, {
-    usage: 'note <task> <text>',
-    summary: 'Put a remark on the record',
-    examples: ['pipeline note export "Waiting for the schema to be agreed."'],
-    load: load('note'),
-  }).option(...BY_OPTION);
+  define(pipeline, 'note <task> <text>', load('note'))
+    .description('Put a remark on the record')
+    .examples('pipeline note export "Waiting for the schema to be agreed."')
+    .byOption();
 
-  withReasonOptions(
-    define(pipeline, {
-      usage: 'close <plan>',
-      summary: 'Give a plan up, and cancel its tasks. What was merged stays on its branch',
-      examples: ['pipeline close 3fa85f64'],
-      load: load('close'),
-    }),
-  );
+  const close = define(pipeline, 'close <plan>', load('close'))
+    .description('Give a plan up, and cancel its tasks. What was merged stays on its branch')
+    .examples('pipeline close 3fa85f64');
+  withReasonOptions(close);
 }
 
-function withReasonOptions(command: Command): void {
+function withReasonOptions(command: CliCommand): void {
   command
     .option('--reason <text>', 'why, for the record')
     // Accepted for --reason, because other commands call it --note.
     .addOption(new Option('--note <text>').hideHelp())
-    .option(...BY_OPTION);
+    .byOption();
 }

@@ -6,25 +6,19 @@ import type { PipelineStatus, PlanSummary, PlanTaskSummary } from '../../flows/p
 import type { PlanTaskDetail } from '../../flows/pipeline/views/task.ts';
 import { displayName, oneLine, plural, printable } from '../../system/text.ts';
 import { describeStatus } from './runs.ts';
-import { FAIL, firstFew, labelled, PASS, style, table, wrapped } from './style.ts';
+import { FAIL, firstFew, labelled, PASS, printableLines, style, table, wrapped } from './style.ts';
 
 export function pipelineView({ plans, tasks, schedulerPid }: PipelineStatus): string {
   if (plans.length === 0)
     return 'Nothing is scheduled. Start with `agentctl pipeline add` or `agentctl pipeline ideate`.';
 
-  const views = plans.map((plan) =>
-    planView(
-      plan,
-      tasks.filter(({ planId }) => planId === plan.id),
-    ),
-  );
-  return [
-    ...views,
-    ...(schedulerPid === null ? [] : [style.dim(`A scheduler is at work (pid ${schedulerPid}).`)]),
-  ].join('\n\n');
+  const views = plans.map((plan) => planView(plan, tasks));
+  if (schedulerPid !== null) views.push(style.dim(`A scheduler is at work (pid ${schedulerPid}).`));
+  return views.join('\n\n');
 }
 
-function planView(plan: PlanSummary, tasks: PlanTaskSummary[]): string {
+function planView(plan: PlanSummary, allTasks: PlanTaskSummary[]): string {
+  const tasks = allTasks.filter(({ planId }) => planId === plan.id);
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const rows = tasks.map(({ id, taskId, title, status, reason, dependsOn }) => {
     const unmet = dependsOn.flatMap((other) => byId.get(other) ?? []).filter((other) => other.status !== 'merged');
@@ -36,11 +30,8 @@ function planView(plan: PlanSummary, tasks: PlanTaskSummary[]): string {
     style.dim(oneLine(`${project}: ${name} → ${base}`, 300)),
   );
   const heading = `${style.bold(planLabelOf(plan))}  ${plan.state === 'closed' ? 'closed' : plan.deliveryStatus}`;
-  return [
-    heading,
-    ...branches,
-    ...(rows.length > 0 ? [table([['TASK', 'TITLE', 'STATUS', 'ID', ''], ...rows])] : []),
-  ].join('\n');
+  const taskTable = rows.length > 0 ? [table([['TASK', 'TITLE', 'STATUS', 'ID', ''], ...rows])] : [];
+  return [heading, ...branches, ...taskTable].join('\n');
 }
 
 export function pipelineRunView(ended: PipelineRun): string {
@@ -66,9 +57,10 @@ export function attentionView(items: AttentionItem[]): string {
 }
 
 export function planTaskView(task: PlanTaskDetail): string {
-  const { review, spending, revisions, retries } = task;
+  const { review, spending, revisions, retries, runs } = task;
+  const notes = task.notes.map(({ action, by, text }) => `${action} by ${by}${text === null ? '' : `: ${text}`}`);
   const rows = labelled([
-    ['Why', task.reason && printable(task.reason).split('\n').slice(0, 30)],
+    ['Why', task.reason && printableLines(task.reason).slice(0, 30)],
     ['Plan', planLabelOf({ id: task.planId, title: task.planTitle })],
     ['Waits for', task.blockedBy.map((other) => `${labelOf(other)}: ${other.status}`)],
     ['Branch', printable(`${task.branch} → ${task.targetBranch}`)],
@@ -81,15 +73,9 @@ export function planTaskView(task: PlanTaskDetail): string {
     ['Findings', review?.findings.length ? describeFindings(review.findings).split('\n') : null],
     ['Warnings', task.warnings.flatMap(({ message }) => wrapped(message, 1200))],
     ['Rounds', revisions + retries > 0 && `${plural(revisions, 'revision')}, ${plural(retries, 'retry', 'retries')}`],
-    [
-      'Runs',
-      task.runs.map((run) => `${run.runId}  ${run.taskType} by ${oneLine(run.workerType)}  ${describeStatus(run)}`),
-    ],
+    ['Runs', runs.map((run) => `${run.runId}  ${run.taskType} by ${oneLine(run.workerType)}  ${describeStatus(run)}`)],
     ['Tokens', spending.runs > 0 && describeUsage(spending.tokenUsage)],
-    [
-      'Notes',
-      task.notes.map(({ action, by, text }) => oneLine(`${action} by ${by}${text === null ? '' : `: ${text}`}`, 300)),
-    ],
+    ['Notes', notes.map((note) => oneLine(note, 300))],
     ['Allowed now', task.actions.join(', ')],
   ]);
   return `${style.bold(labelOf(task))}  ${task.status}\n${rows}`;

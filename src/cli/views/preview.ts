@@ -1,20 +1,19 @@
 import type { Preview } from '../../runs/preview.ts';
 import { oneLine, printable, shellWord } from '../../system/text.ts';
-import { labelled, style } from './style.ts';
+import { labelled, printableLines, style } from './style.ts';
 
 export function previewView(preview: Preview): string {
-  const lines = (texts: string[]) => texts.flatMap((text) => printable(text).split('\n'));
   const checks = preview.checks.map(({ command, cwd }) => (cwd === '.' ? command : `${command}  (in ${cwd})`));
 
   const details = labelled([
     ['Type', preview.taskType],
-    ['Workspace', lines([preview.workspace])],
-    ['Worker', lines([preview.workerType])],
-    ['Command', lines([preview.command.map(shellWord).join(' ') || 'none'])],
+    ['Workspace', printableLines(preview.workspace)],
+    ['Worker', printableLines(preview.workerType)],
+    ['Command', printableLines(preview.command.map(shellWord).join(' ') || 'none')],
     ['Timeout', `${preview.timeoutSeconds} s`],
-    ['Scope', preview.scope.length > 0 ? lines(preview.scope) : 'the whole workspace'],
-    ['Out of scope', lines(preview.outOfScope)],
-    ['Checks', checks.length > 0 ? lines(checks) : 'none'],
+    ['Scope', preview.scope.length > 0 ? preview.scope.flatMap(printableLines) : 'the whole workspace'],
+    ['Out of scope', preview.outOfScope.flatMap(printableLines)],
+    ['Checks', checks.length > 0 ? checks.flatMap(printableLines) : 'none'],
   ]);
   const heading = `${style.bold(oneLine(preview.title))}  ${style.dim('(dry run: nothing was started)')}`;
   return `${heading}\n${details}\n\n${style.dim('--- prompt, on standard input ---')}\n${printable(preview.prompt)}`;

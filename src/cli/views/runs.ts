@@ -48,13 +48,8 @@ export function runListView(runs: RunSummary[]): string {
   ]);
 }
 
-export function describeStatus({
-  status,
-  errorCode,
-  deliverable,
-}: Pick<RunSummary, 'status' | 'errorCode' | 'deliverable'>): string {
-  if (errorCode === null) return status;
-  return `${status} ${errorCode}${deliverable ? ' (rescued)' : ''}`;
+export function describeStatus(run: Pick<RunSummary, 'status' | 'errorCode' | 'deliverable'>): string {
+  return run.errorCode === null ? run.status : `${run.status} ${run.errorCode}${run.deliverable ? ' (rescued)' : ''}`;
 }
 
 function age({ createdAt }: RunSummary): string {

@@ -1,5 +1,6 @@
 import { Chalk } from 'chalk';
-import { oneLine } from '../../system/text.ts';
+import { displayPath } from '../../system/paths.ts';
+import { oneLine, printable } from '../../system/text.ts';
 import { hasColour } from '../output.ts';
 
 export const style = new Chalk({ level: hasColour(process.stdout) ? 1 : 0 });
@@ -11,13 +12,9 @@ const LABEL_WIDTH = 14;
 
 /** Rows of a label and its lines, aligned. A row with no lines is left out. */
 export function labelled(rows: [label: string, lines: string[] | string | false | null | undefined][]): string {
-  return rows
-    .flatMap(([label, lines]) =>
-      [lines || []]
-        .flat()
-        .map((line, index) => `  ${style.dim((index === 0 ? label : '').padEnd(LABEL_WIDTH))}${line}`),
-    )
-    .join('\n');
+  const line = (label: string, text: string) => `  ${style.dim(label.padEnd(LABEL_WIDTH))}${text}`;
+  const all = rows.flatMap(([label, lines]) => [lines || []].flat().map((text, at) => line(at ? '' : label, text)));
+  return all.join('\n');
 }
 
 /** Untrusted text as printable lines that fit beside a label. */
@@ -34,12 +31,7 @@ export function wrapped(text: string, length = 600): string[] {
 }
 
 /** The first few items, and how many more there are. */
-export function firstFew<Item>(
-  items: Item[],
-  most: number,
-  view: (item: Item) => string | string[],
-  omitted = 0,
-): string[] {
+export function firstFew<Item>(items: Item[], most: number, view: (item: Item) => string | string[], omitted = 0) {
   const rest = Math.max(0, items.length - most) + omitted;
   return [...items.slice(0, most).flatMap(view), ...(rest > 0 ? [style.dim(`and ${rest} more`)] : [])];
 }
@@ -50,11 +42,16 @@ export function table(rows: string[][]): string {
   for (const row of rows)
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
 
-  const lines = rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join('  ')
-      .trimEnd(),
-  );
+  const padded = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  const lines = padded.map((row) => row.join('  ').trimEnd());
   return [style.dim(lines[0]), ...lines.slice(1)].join('\n');
+}
+
+export function shownPath(file: string): string {
+  return printable(displayPath(file));
+}
+
+/** Untrusted text as printable lines, none of them shortened. */
+export function printableLines(text: string): string[] {
+  return printable(text).split('\n');
 }

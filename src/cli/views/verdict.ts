@@ -2,9 +2,8 @@ import { describeTests, describeUsage } from '../../evidence/describe.ts';
 import type { Result } from '../../evidence/result.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { formatDuration } from '../../system/clock.ts';
-import { displayPath } from '../../system/paths.ts';
 import { displayName, oneLine, printable } from '../../system/text.ts';
-import { FAIL, firstFew, labelled, PASS, style, wrapped } from './style.ts';
+import { FAIL, firstFew, labelled, PASS, shownPath, style, wrapped } from './style.ts';
 
 const TAIL_LINES = 6;
 const REPORT_LINES = 12;
@@ -12,27 +11,25 @@ const REPORT_LINES = 12;
 /** A run's outcome on one screen. What was observed comes before what the worker said. */
 export function verdictView(result: SealedResult): string {
   const { workerError, omitted, summary } = result;
-  const notice = ({ code, message }: { code: string; message: string }) => wrapped(`${code}: ${message}`, 300);
+  const warning = ({ code, message }: { code: string; message: string }) => wrapped(`${code}: ${message}`, 300);
+  const falseClaims = firstFew(result.discrepancies, 5, ({ message }) => wrapped(message, 300));
 
   const details = labelled([
     ['Reason', workerError && wrapped(workerError.message, 900)],
-    ['Warnings', firstFew(result.warnings, 5, notice, omitted.warnings).map((line) => style.yellow(line))],
+    ['Warnings', firstFew(result.warnings, 5, warning, omitted.warnings).map((line) => style.yellow(line))],
     ['Changed', changedFiles(result)],
     ['Earlier work', firstFew(earlierWork(result), 5, (file) => displayName(file))],
     ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${displayName(path)}: ${reason}`))],
     ['Checks', checks(result)],
     ['RED', result.red && (result.red.proved ? 'proved: the checks fail without the new code' : 'not proved')],
     ['Tests', result.tests && describeTests(result.tests)],
-    [
-      'False claims',
-      firstFew(result.discrepancies, 5, ({ message }) => wrapped(message, 300)).map((line) => style.red(line)),
-    ],
+    ['False claims', falseClaims.map((line) => style.red(line))],
     ['Worker said', !workerError?.message.includes(summary) && result.workerType !== 'none' && wrapped(summary, 300)],
     ['Findings', firstFew(result.findings, 8, describeFinding, omitted.findings)],
     ['Report', result.report && firstFew(linesOf(result.report), REPORT_LINES, (line) => line)],
     ['Limitations', firstFew(result.limitations, 3, (limitation) => wrapped(limitation, 200))],
     ['Tokens', describeUsage(result.tokenUsage)],
-    ['Result', `${printable(displayPath(result.resultArtifact))} ${style.dim('(hashes verified)')}`],
+    ['Result', `${shownPath(result.resultArtifact)} ${style.dim('(hashes verified)')}`],
     ['Next', style.bold(printable(result.next.command))],
   ]);
   return `${headline(result)}\n${style.dim(runFacts(result))}\n\n${details}`;
@@ -45,16 +42,10 @@ function headline({ status, workerError, deliverable, rescued, title }: Result):
 }
 
 function runFacts(result: Result): string {
+  const { runId, phaseId, taskId, taskType, workerType } = result;
   const duration = formatDuration(Math.max(0, Date.parse(result.finishedAt) - Date.parse(result.startedAt)));
   const attempt = result.attemptCounted ? `attempt ${result.attempt}` : 'no attempt used';
-  const parts = [
-    `run ${result.runId}`,
-    `${result.phaseId}/${result.taskId}`,
-    result.taskType,
-    result.workerType,
-    attempt,
-    duration,
-  ];
+  const parts = [`run ${runId}`, `${phaseId}/${taskId}`, taskType, workerType, attempt, duration];
   return `  ${oneLine(parts.join(' · '), 400)}`;
 }
 
