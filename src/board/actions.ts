@@ -59,11 +59,8 @@ async function onRun({ action, runId }: OfferOn<'run'>, note: string | null): Pr
 
 async function onPlanTask({ action, id, version }: OfferOn<'plan-task'>, note: string | null): Promise<string> {
   const seen = { ...planTaskWithId(id), version };
-  const { title, status } = await actOnPlanTask(
-    seen,
-    { action },
-    { by: currentUser(), via: 'board', reason: note ?? undefined },
-  );
+  const actor = { by: currentUser(), via: 'board', reason: note ?? undefined } as const;
+  const { title, status } = await actOnPlanTask(seen, { action }, actor);
   return `“${title}” is now ${status}.`;
 }
 
@@ -80,10 +77,8 @@ async function onPhase(offer: OfferOn<'phase'>, note: string | null): Promise<st
 
 async function onLongrun(offer: OfferOn<'longrun'>, note: string | null): Promise<string> {
   const { projectKey, task } = offer;
-  const session = allSessions().find(
-    (other) => other.task.projectKey === projectKey && fullTaskName(other.task) === task,
-  );
-  if (session === undefined) notFound('longrun', task);
+  const sessions = allSessions().filter((other) => other.task.projectKey === projectKey);
+  const session = sessions.find((other) => fullTaskName(other.task) === task) ?? notFound('longrun', task);
   refuseUnlessOffered(actionsOnLongrun(session), offer, 'The long run no longer waits for an answer to that question.');
   if (note === null) throw usageError('USAGE', 'answer needs words for the worker.', 'Say what is to be done.');
 

@@ -10,11 +10,10 @@ import { dailyUsage } from '../tasks/usage.ts';
 import { type Access, requireAccess, securityHeaders } from './access.ts';
 import { performAction } from './actions.ts';
 import type { Assets } from './assets.ts';
-import { planTaskDiff, runDiff, taskDiff } from './diffs.ts';
 import { streamEvents } from './events.ts';
 import { planTaskWithId, runWithId, taskWithRef } from './find.ts';
 import { actionRequest, costQuery, parse, parseJson, runsQuery } from './input.ts';
-import { planTaskView, runsView, runView, taskView } from './views.ts';
+import { planTaskDiff, planTaskView, runDiff, runsView, runView, taskDiff, taskView } from './views.ts';
 
 const LARGEST_BODY_BYTES = 64 * 1024;
 const LOG_LINES = 400;

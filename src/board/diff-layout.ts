@@ -34,9 +34,11 @@ const LONGEST_LINE = 5000;
 export function layOutDiff(patch: string, modifiedFiles: string[], isTestFile: (file: string) => boolean): Diff {
   const parsed = parseDiff(patch);
   const nameOf = workspaceNames(modifiedFiles);
-  const all = parsed
-    .map((file) => describeFile(file, nameOf, isTestFile))
-    .sort((one, other) => Number(other.isTest) - Number(one.isTest));
+  const all = parsed.map((file) => {
+    const path = nameOf((file.deleted ? file.from : file.to) ?? '');
+    return describeFile(file, path, isTestFile(path));
+  });
+  all.sort((one, other) => Number(other.isTest) - Number(one.isTest));
 
   let room = MOST_LINES;
   const files = all.map((file) => {
@@ -50,22 +52,10 @@ export function layOutDiff(patch: string, modifiedFiles: string[], isTestFile: (
   return { files, notShown: modifiedFiles.filter((file) => !shown.has(file)).map(escapeHidden), isCut };
 }
 
-function describeFile(
-  file: parseDiff.File,
-  nameOf: (name: string) => string,
-  isTestFile: (file: string) => boolean,
-): DiffFile {
-  const { additions, deletions, chunks, from = '', to = '' } = file;
-  const path = nameOf(file.deleted ? from : to);
+function describeFile(file: parseDiff.File, path: string, isTest: boolean): DiffFile {
+  const { additions, deletions, chunks } = file;
   const lines = chunks.flatMap(({ content, changes }) => [note(content), ...changes.map(describeLine)]);
-  return {
-    path: escapeHidden(path),
-    isTest: isTestFile(path),
-    remark: describeChange(file),
-    additions,
-    deletions,
-    lines,
-  };
+  return { path: escapeHidden(path), isTest, remark: describeChange(file), additions, deletions, lines };
 }
 
 function describeChange({ from, to, oldMode, newMode, ...file }: parseDiff.File): string | null {

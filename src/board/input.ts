@@ -18,24 +18,15 @@ export const runsQuery = z.object({
 
 export const costQuery = z.object({ days: z.coerce.number().int().min(1).max(366).default(30) });
 
+const projectKey = z.string();
+const version = z.string();
+
 export const actionRequest = z.object({
   offer: z.discriminatedUnion('on', [
     z.object({ on: z.literal('run'), action: z.enum(TASK_ACTIONS), runId: z.string() }),
     z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),
-    z.object({
-      on: z.literal('phase'),
-      action: z.literal('retry'),
-      projectKey: z.string(),
-      dir: z.string(),
-      version: z.string(),
-    }),
-    z.object({
-      on: z.literal('longrun'),
-      action: z.literal('answer'),
-      projectKey: z.string(),
-      task: z.string(),
-      version: z.string(),
-    }),
+    z.object({ on: z.literal('phase'), action: z.literal('retry'), projectKey, dir: z.string(), version }),
+    z.object({ on: z.literal('longrun'), action: z.literal('answer'), projectKey, task: z.string(), version }),
   ]),
   note: z.string().default(''),
 });

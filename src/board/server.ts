@@ -8,17 +8,10 @@ import { hasErrorCode, usageError } from '../system/errors.ts';
 import { createApp } from './app.ts';
 import { loadAssets } from './assets.ts';
 
-export interface Board {
-  /** With the token, which lasts as long as the board does. */
-  url: string;
-  port: number;
-  close(): Promise<void>;
-}
-
 const LOOPBACK = '127.0.0.1';
 
-/** Port 0 is any free one. */
-export async function openBoard(askedPort: number): Promise<Board> {
+/** Port 0 is any free one. The URL that is returned holds the token, which lasts as long as the board does. */
+export async function openBoard(askedPort: number) {
   refuseIfNested('open the board');
   // A ledger that cannot be read is reported here, and not on every view.
   ledgerRevision();

@@ -3,64 +3,44 @@ import { explainLineEndings } from '../evidence/verification.ts';
 import { type AvailableAction, actionsOnPlanTask, actionsOnTask } from '../flows/overview/available-actions.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { type WithAlteredFlag, withAlteredFlag } from '../flows/overview/seals.ts';
-import { type NamedProject, namedProjects, projectNameOf } from '../flows/overview/sources.ts';
+import { namedProjects, projectNameOf } from '../flows/overview/sources.ts';
 import { runsFor } from '../flows/pipeline/job.ts';
-import { describePlanTask, type PlanTaskDetail } from '../flows/pipeline/views/task.ts';
-import { type Remark, remarksOf } from '../ledger/events.ts';
+import { configOf } from '../flows/pipeline/projects.ts';
+import { describePlanTask, diffOfPlanTask, type PlanTaskDetail } from '../flows/pipeline/views/task.ts';
+import { remarksOf } from '../ledger/events.ts';
+import { getProject } from '../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../ledger/pipeline/task.ts';
 import { getPlanTask } from '../ledger/pipeline/tasks.ts';
 import type { RunFilter } from '../ledger/run-search.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
+import { readDiff } from '../runs/log-and-diff.ts';
+import { loadPlan } from '../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
-import { type ListedRun, listRun, pageOfRuns, type RunsPage } from '../runs/status.ts';
+import { listRun, pageOfRuns } from '../runs/status.ts';
+import { escapePatch, readablePatchFile } from '../snapshot/patch-text.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
 import { awaitedStep } from '../tasks/choices.ts';
-import { type Attempt, describeAttempt, describeTask, type TaskDetail } from '../tasks/describe.ts';
+import { readTaskDiff } from '../tasks/current-work.ts';
+import { type Attempt, describeAttempt, describeTask } from '../tasks/describe.ts';
 import { isOwnedByFlow } from '../tasks/ownership.ts';
-import { type Spending, spendingOf } from '../tasks/spending.ts';
+import { spendingOf } from '../tasks/spending.ts';
 import { type Verification, verifyHash } from '../tasks/verify.ts';
+import { testFileMatcher } from '../verdict/path-rules.ts';
+import { type Diff, layOutDiff } from './diff-layout.ts';
 
 /* The JSON that each view of the page is sent. Each combines the results of several operations. */
 
 export type ErrorJson = ReturnType<AgentctlError['toJSON']>;
+export type RunsView = Awaited<ReturnType<typeof runsView>>;
+export type RunView = Awaited<ReturnType<typeof runView>>;
+export type TaskView = Awaited<ReturnType<typeof taskView>>;
+export type PlanTaskView = PlanTaskDetail & { history: WithAlteredFlag<Attempt>[]; offers: AvailableAction[] };
 
-export interface RunsView extends RunsPage {
-  runs: WithAlteredFlag<ListedRun>[];
-  projects: NamedProject[];
-}
+const LARGEST_PATCH_BYTES = 8 * 1024 * 1024;
 
-export interface RunView {
-  run: WithAlteredFlag<ListedRun>;
-  project: string;
-  planTaskId: string | null;
-  /** Null while it runs, and when the sealed files do not verify: `problem` then says why. */
-  result: SealedResult | null;
-  problem: ErrorJson | null;
-  verification: Verification | null;
-  /** Accepting this run would also accept the work of other runs, so the button is on the task's page, which shows it all. */
-  isAcceptedOnTask: boolean;
-  offers: AvailableAction[];
-}
-
-export interface TaskView extends TaskDetail {
-  history: WithAlteredFlag<Attempt>[];
-  project: string;
-  planTaskId: string | null;
-  isOwnedByFlow: boolean;
-  next: string | null;
-  remarks: Remark[];
-  spending: Spending;
-  offers: AvailableAction[];
-}
-
-export interface PlanTaskView extends PlanTaskDetail {
-  history: WithAlteredFlag<Attempt>[];
-  offers: AvailableAction[];
-}
-
-export async function runsView({ page, ...filter }: RunFilter & { page: number }): Promise<RunsView> {
+export async function runsView({ page, ...filter }: RunFilter & { page: number }) {
   const found = await pageOfRuns(filter, page);
   return { ...found, runs: found.runs.map(withAlteredFlag), projects: namedProjects() };
 }
@@ -70,7 +50,7 @@ function withLineEndingsNote(verification: Verification): Verification {
   return note === '' ? verification : { ...verification, notes: [...verification.notes, note] };
 }
 
-export async function runView(found: RunRecord): Promise<RunView> {
+export async function runView(found: RunRecord) {
   const run = await recoverIfAbandoned(found);
   const verification = isLive(run) ? null : withLineEndingsNote(await verifyHash(run.id));
   const history = loadHistory(run.taskRef);
@@ -83,12 +63,13 @@ export async function runView(found: RunRecord): Promise<RunView> {
     planTaskId: planTaskOf(run)?.id ?? null,
     ...resultOf(run),
     verification,
+    /** Accepting this run would also accept the work of other runs, so the button is on the task's page, which shows it all. */
     isAcceptedOnTask: shown.length < offers.length,
     offers: shown,
   };
 }
 
-export async function taskView(task: TaskRecord): Promise<TaskView> {
+export async function taskView(task: TaskRecord) {
   await recoverAbandonedRuns();
   const history = loadHistory(task.ref);
   const last = history.runs.at(-1);
@@ -112,17 +93,33 @@ export async function planTaskView({ id }: PlanTask): Promise<PlanTaskView> {
   await recoverAbandonedRuns();
   const task = getPlanTask(id);
   const detail = describePlanTask(task);
-  return {
-    ...detail,
-    history: runsFor(task).map(describeAttempt).map(withAlteredFlag),
-    offers: actionsOnPlanTask(task, detail.actions),
-  };
+  const history = runsFor(task).map(describeAttempt).map(withAlteredFlag);
+  return { ...detail, history, offers: actionsOnPlanTask(task, detail.actions) };
 }
 
-function resultOf(run: RunRecord): Pick<RunView, 'result' | 'problem'> {
+/** The result is null while the run goes on, and when the sealed files do not verify: `problem` then says why. */
+function resultOf(run: RunRecord): { result: SealedResult | null; problem: ErrorJson | null } {
   try {
     return { result: isLive(run) ? null : readSealedResult(run), problem: null };
   } catch (error) {
     return { result: null, problem: toAgentctlError(error).toJSON() };
   }
+}
+
+/** The sealed patch, verified. */
+export async function runDiff({ id }: RunRecord): Promise<Diff> {
+  const { modifiedFiles, patchArtifact } = await readDiff(id);
+  const patch = patchArtifact === null ? '' : readablePatchFile(patchArtifact, LARGEST_PATCH_BYTES);
+  return layOutDiff(escapePatch(patch), modifiedFiles, testFileMatcher(loadPlan(id)));
+}
+
+export async function taskDiff({ id }: RunRecord): Promise<Diff> {
+  const { modifiedFiles, patch } = await readTaskDiff(id, LARGEST_PATCH_BYTES);
+  return layOutDiff(patch, modifiedFiles, testFileMatcher(loadPlan(id)));
+}
+
+export async function planTaskDiff(task: PlanTask): Promise<Diff> {
+  const { modifiedFiles, patch } = await diffOfPlanTask(task);
+  const config = configOf(getProject(task.projectId));
+  return layOutDiff(escapePatch(patch), modifiedFiles, testFileMatcher({ config }));
 }

@@ -5,6 +5,30 @@ import { sha256 } from '../system/hash.ts';
 import { copyExample, type Scratch } from './scratch.ts';
 import { createSession, type DemoEvent, type DemoSession } from './session.ts';
 
+interface DemoOptions {
+  keep: boolean;
+  signal: AbortSignal;
+  onEvent(event: DemoEvent): void;
+}
+
+/** Runs every scene in `scratch`, which is then removed however the demo ended, unless it is to be kept. */
+export async function runDemo(scratch: Scratch, { keep, signal, onEvent }: DemoOptions): Promise<void> {
+  const demo = createSession(scratch, signal, onEvent);
+
+  try {
+    await copyExample(scratch);
+    for (const [index, [title, play]] of Object.entries(SCENES).entries()) {
+      onEvent({ type: 'scene', number: index + 1, title });
+      await play(demo);
+    }
+  } catch (error) {
+    await demo.cancelLiveRuns();
+    throw signal.aborted ? machineError('INTERRUPTED', 'The demo was stopped.', 'Start again: agentctl demo') : error;
+  } finally {
+    if (!keep) removeTree(scratch.root);
+  }
+}
+
 /** The contract for one attempt at the example's bug. Only the first comes with the example. */
 const fixContract = (attempt: number): string => `contracts/pages__last-page__d${attempt}.pending.md`;
 
@@ -32,10 +56,8 @@ const SCENES: Record<string, (demo: DemoSession) => Promise<void>> = {
       'The worker here is a script, not a model; everything else is real. ' +
         'It makes a wrong fix and reports that all tests pass. agentctl runs them itself.',
     );
-    await demo.agentctl(['dispatch', fixContract(1), '--wait'], EXIT.failed, [
-      'CHECK_FAILED',
-      'Claimed 5 of 5 tests passing, but 1 of 5 failed',
-    ]);
+    const shows = ['CHECK_FAILED', 'Claimed 5 of 5 tests passing, but 1 of 5 failed'];
+    await demo.agentctl(['dispatch', fixContract(1), '--wait'], EXIT.failed, shows);
   },
 
   'The second attempt is verified': async (demo) => {
@@ -44,11 +66,8 @@ const SCENES: Record<string, (demo: DemoSession) => Promise<void>> = {
         'This time the scripted worker fixes the bug.',
     );
     await demo.agentctl(['retry', fixContract(1)], EXIT.ok, [fixContract(2)]);
-    await demo.agentctl(['dispatch', fixContract(2), '--wait'], EXIT.ok, [
-      'SUCCESS',
-      'attempt 2',
-      '5 of 5 tests passed',
-    ]);
+    const shows = ['SUCCESS', 'attempt 2', '5 of 5 tests passed'];
+    await demo.agentctl(['dispatch', fixContract(2), '--wait'], EXIT.ok, shows);
 
     demo.say('The diff comes from snapshots taken before and after the run, not from the worker.');
     await demo.agentctl(['diff', fixContract(2)], EXIT.ok, ['Math.ceil']);
@@ -117,28 +136,4 @@ function forgeSuccess(demo: DemoSession, contract: string): void {
 
   demo.write(resultFile, forged);
   demo.write(checksumsFile, demo.read(checksumsFile).replace(sha256(sealed), sha256(forged)));
-}
-
-interface DemoOptions {
-  keep: boolean;
-  signal: AbortSignal;
-  onEvent(event: DemoEvent): void;
-}
-
-/** Runs every scene in `scratch`, which is then removed however the demo ended, unless it is to be kept. */
-export async function runDemo(scratch: Scratch, { keep, signal, onEvent }: DemoOptions): Promise<void> {
-  const demo = createSession(scratch, signal, onEvent);
-
-  try {
-    await copyExample(scratch);
-    for (const [index, [title, play]] of Object.entries(SCENES).entries()) {
-      onEvent({ type: 'scene', number: index + 1, title });
-      await play(demo);
-    }
-  } catch (error) {
-    await demo.cancelLiveRuns();
-    throw signal.aborted ? machineError('INTERRUPTED', 'The demo was stopped.', 'Start again: agentctl demo') : error;
-  } finally {
-    if (!keep) removeTree(scratch.root);
-  }
 }

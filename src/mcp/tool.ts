@@ -23,8 +23,12 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   toText?(output: z.output<Output>): string;
 }
 
-export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(tool: Tool<Input, Output>): Tool {
-  return tool;
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  name: string,
+  annotations: ToolAnnotations,
+  definition: Omit<Tool<Input, Output>, 'name' | 'annotations'>,
+): Tool {
+  return { name, annotations, ...definition };
 }
 
 export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
@@ -37,21 +41,14 @@ export const ADDS: ToolAnnotations = {
   openWorldHint: false,
 };
 
-/** Starts an agent or a contract's commands, which can do whatever the user can. */
-export const RUNS_COMMANDS: ToolAnnotations = {
-  readOnlyHint: false,
-  destructiveHint: true,
-  idempotentHint: false,
-  openWorldHint: true,
-};
+/** The same, but a second call adds a second one. */
+export const ADDS_EACH_TIME: ToolAnnotations = { ...ADDS, idempotentHint: false };
 
 /** Changes or ends something that exists, and starts no command. */
-export const ALTERS: ToolAnnotations = {
-  readOnlyHint: false,
-  destructiveHint: true,
-  idempotentHint: true,
-  openWorldHint: false,
-};
+export const ALTERS: ToolAnnotations = { ...ADDS, destructiveHint: true };
+
+/** Starts an agent or a contract's commands, which can do whatever the user can. */
+export const RUNS_COMMANDS: ToolAnnotations = { ...ALTERS, idempotentHint: false, openWorldHint: true };
 
 const TOOLS_BY_COMMAND: Record<string, string> = {
   dispatch: 'execute_engineering_task',

@@ -6,8 +6,7 @@ import type { SealedResult } from '../runs/sealed.ts';
 import { lastCharacters, oneLine } from '../system/text.ts';
 import { toolForHint } from './tool.ts';
 
-const MOST_FILES = 10;
-const MOST_NOTICES = 10;
+const MOST_LISTED = 10;
 const SUMMARY_LENGTH = 240;
 const OUTPUT_TAIL_LENGTH = 1200;
 
@@ -64,16 +63,16 @@ export function verdictOf(awaited: Awaited): Verdict {
     ...rest,
     title: oneLine(result.title, 80),
     summary: oneLine(result.summary, SUMMARY_LENGTH),
-    modifiedFiles: result.modifiedFiles.slice(0, MOST_FILES),
-    violations: result.violations.slice(0, MOST_NOTICES),
-    limitations: result.limitations.slice(0, MOST_NOTICES),
+    modifiedFiles: result.modifiedFiles.slice(0, MOST_LISTED),
+    violations: result.violations.slice(0, MOST_LISTED),
+    limitations: result.limitations.slice(0, MOST_LISTED),
     commands: result.commands.map(({ command, exitCode, failure, outputTail }) => ({
       command: oneLine(command, 80),
       exitCode,
       ...(failure !== null && { outputTail: lastCharacters(outputTail, OUTPUT_TAIL_LENGTH) }),
     })),
     next: { ...result.next, tool: toolForHint(result.next.command) },
-    ...(earlierWork && { taskModifiedFiles: taskModifiedFiles.slice(0, MOST_FILES) }),
+    ...(earlierWork && { taskModifiedFiles: taskModifiedFiles.slice(0, MOST_LISTED) }),
     ...(report !== null && { report, findings }),
     ...(Object.keys(left).length > 0 && { omitted: left }),
   };
@@ -89,13 +88,8 @@ export function verdictText(verdict: Verdict): string {
 }
 
 function omittedCounts(result: SealedResult): Record<string, number> {
-  const limits = [
-    ['modifiedFiles', MOST_FILES],
-    ['violations', MOST_NOTICES],
-    ['limitations', MOST_NOTICES],
-  ] as const;
-  const counts = limits.map(
-    ([list, most]) => [list, Math.max(0, result[list].length - most) + (result.omitted[list] ?? 0)] as const,
-  );
-  return Object.fromEntries(counts.filter(([, count]) => count > 0));
+  const lists = ['modifiedFiles', 'violations', 'limitations'] as const;
+  const countOf = (list: (typeof lists)[number]) =>
+    Math.max(0, result[list].length - MOST_LISTED) + (result.omitted[list] ?? 0);
+  return Object.fromEntries(lists.filter((list) => countOf(list) > 0).map((list) => [list, countOf(list)]));
 }

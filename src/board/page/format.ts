@@ -39,11 +39,8 @@ export function tokensOf({ tokenUsage: { total }, runsWithUnknownTokens }: Spend
 
 export function spendingText(spending: Spending): string {
   const { total, costUsd } = spending.tokenUsage;
-  return dotted(
-    plural(spending.runs, 'run'),
-    total !== null && `${tokensOf(spending)} tokens`,
-    costUsd !== null && costOf(spending),
-  );
+  const tokens = total !== null && `${tokensOf(spending)} tokens`;
+  return dotted(plural(spending.runs, 'run'), tokens, costUsd !== null && costOf(spending));
 }
 
 /** Joins the parts that are there with ` · `. */

@@ -1,8 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Activity } from '../../job/activity.ts';
 import type { BoardEvent } from '../events.ts';
-import type { ErrorJson } from '../views.ts';
-import { callApi, token, UNREACHABLE } from './api.ts';
+import { callApi, type Reply, token, UNREACHABLE } from './api.ts';
 import { Store } from './store.ts';
 
 export const connection = new Store<'connecting' | 'live' | 'lost' | 'refused'>('connecting');
@@ -73,10 +72,7 @@ function setTimer(milliseconds: number, action: () => void): void {
   timer = window.setTimeout(action, milliseconds);
 }
 
-export interface Fetched<Data> {
-  data?: Data | undefined;
-  problem?: ErrorJson | undefined;
-}
+export type Fetched<Data> = Partial<Reply<Data>>;
 
 /** The shortest time between two fetches of one path. */
 const PAUSE_MS = 400;

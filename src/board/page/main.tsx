@@ -3,7 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import type { Inbox } from '../../flows/overview/inbox.ts';
 import { connection, type Fetched, stayConnected, useData } from './live.ts';
 import { ActionDialog, Toast } from './parts/actions.tsx';
-import { Empty } from './parts/basics.tsx';
+import { Empty, Live } from './parts/basics.tsx';
 import { type Route, route } from './route.ts';
 import { useStore } from './store.ts';
 import { CostPage } from './views/cost.tsx';
@@ -69,10 +69,10 @@ function App() {
 
 function View({ current: { section, id, query }, needs }: { current: Route; needs: Fetched<Inbox> }) {
   if (section === '') return <NeedsPage loading={needs} />;
-  if (section === 'runs') return id === '' ? <RunsPage query={query} /> : <RunPage id={id} />;
-  if (section === 'tasks') return <TaskPage id={id} />;
+  if (section === 'runs') return id === '' ? <RunsPage query={query} /> : <Live path={`/runs/${id}`} view={RunPage} />;
+  if (section === 'tasks') return <Live path={`/tasks/${id}`} view={TaskPage} />;
   if (section === 'plans') return <PlansPage />;
-  if (section === 'plan-tasks') return <PlanTaskPage id={id} />;
+  if (section === 'plan-tasks') return <Live path={`/plan-tasks/${id}`} view={PlanTaskPage} />;
   if (section === 'cost') return <CostPage query={query} />;
   return <Empty title="There is no such view">Choose one above.</Empty>;
 }

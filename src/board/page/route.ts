@@ -1,10 +1,6 @@
 import { Store } from './store.ts';
 
-export interface Route {
-  section: string;
-  id: string;
-  query: Record<string, string>;
-}
+export type Route = ReturnType<typeof currentRoute>;
 
 /** The route is the part of the URL after `#`, so that the token before it is still there on a reload. */
 export const route = new Store(currentRoute());
@@ -21,7 +17,7 @@ export function setQuery(query: Record<string, string>): void {
   route.set(currentRoute());
 }
 
-function currentRoute(): Route {
+function currentRoute() {
   const [path = '', query] = location.hash.split('?');
   const [, section = '', id = ''] = path.split('/');
   return { section, id: encodeURIComponent(id), query: Object.fromEntries(new URLSearchParams(query)) };

@@ -42,10 +42,8 @@ function demoEventView(event: DemoEvent): string {
 }
 
 function demoEndingView(): string {
-  return [
-    `\n${PASS} ${style.bold('The demo passed: every command ended as expected.')}`,
-    '  In a project of your own, start with: agentctl init',
-  ].join('\n');
+  const heading = style.bold('The demo passed: every command ended as expected.');
+  return `\n${PASS} ${heading}\n  In a project of your own, start with: agentctl init`;
 }
 
 function headOf(output: string, count = Number.POSITIVE_INFINITY): string {

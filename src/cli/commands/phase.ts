@@ -7,18 +7,18 @@ import {
   lintPhases,
 } from '../../flows/phases/lint.ts';
 import { type PlannedPhase, type PlanOptions, planPhase } from '../../flows/phases/plan.ts';
-import { previewPhase } from '../../flows/phases/preview.ts';
+import { type PhasePreview, previewPhase } from '../../flows/phases/preview.ts';
 import { retryPhase } from '../../flows/phases/retry.ts';
-import { runPhase } from '../../flows/phases/run.ts';
-import { listPhases, phaseStatus } from '../../flows/phases/status.ts';
+import { type PhaseRun, runPhase } from '../../flows/phases/run.ts';
+import { type ListedPhase, listPhases, type PhaseStatus, phaseStatus } from '../../flows/phases/status.ts';
 import type { Budget } from '../../flows/runtime/budget.ts';
 import { locate } from '../../git/locate.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { oneLine, plural, printable, shellWord } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, reportError, tell, warn } from '../output.ts';
-import { phaseListView, phasePreviewView, phaseRunView, phaseView } from '../views/phases.ts';
-import { FAIL, firstFew, labelled, PASS, shownPath, style, wrapped } from '../views/style.ts';
+import { costCell, timeCell } from '../views/spending.ts';
+import { FAIL, firstFew, labelled, PASS, printableLines, shownPath, style, table, wrapped } from '../views/style.ts';
 import { observeFlow } from '../waiting.ts';
 
 type PhaseInput = CommonInput & { name: string };
@@ -127,4 +127,48 @@ function findingView(finding: LintFinding): string {
 
 function markOf(findings: LintFinding[]): string {
   return errorsIn(findings).length > 0 ? FAIL : PASS;
+}
+
+function phaseView({ dir, status, branch, steps }: PhaseStatus): string {
+  const rows = steps.map(({ step, name, status: state, isRunning, attempts, spending, detail }) => [
+    oneLine(`${step} ${name}`, 40),
+    isRunning ? 'running' : oneLine(state, 20),
+    String(attempts),
+    timeCell(spending),
+    costCell(spending),
+    oneLine(detail ?? '', 70),
+  ]);
+  return `${style.bold(oneLine(dir))}  ${status}, on ${oneLine(branch)}\n${table([['STEP', 'STATUS', 'ATTEMPTS', 'TIME', 'COST', ''], ...rows])}`;
+}
+
+function phaseListView(phases: ListedPhase[]): string {
+  if (phases.length === 0) return 'No plans under phases/. Draft one with `agentctl phase plan`.';
+
+  const rows = phases.map((phase) => {
+    if (!('steps' in phase)) return [oneLine(phase.dir), phase.status, '', '', '', oneLine(phase.problem)];
+
+    const { dir, status, steps, spending } = phase;
+    const done = steps.filter((step) => step.status === 'completed').length;
+    return [oneLine(dir), status, `${done} of ${steps.length}`, timeCell(spending), costCell(spending)];
+  });
+  return table([['PHASE', 'STATUS', 'STEPS', 'TIME', 'COST'], ...rows]);
+}
+
+function phaseRunView(ended: PhaseRun): string {
+  const next = ended.next === null ? '' : `\n  Next: ${style.bold(printable(ended.next))}`;
+  const message = wrapped(ended.message, 2000).join('\n  ');
+  return `${phaseView(ended)}\n\n${ended.exitCode === 0 ? PASS : FAIL} ${message}${next}`;
+}
+
+function phasePreviewView({ phase, branch, workerType, steps }: PhasePreview): string {
+  const details = steps.map(({ step, name, status, scope, expectRed, checks }) => {
+    const rows = labelled([
+      ['Scope', checks !== null && oneLine(scope.join(', ') || 'the whole workspace', 500)],
+      ['Checks', checks?.flatMap(printableLines) ?? 'none: its file is missing'],
+      ['RED', expectRed && 'the checks must fail without the new code'],
+    ]);
+    return `${style.bold(oneLine(`Step ${step}: ${name}`))}  ${oneLine(status)}\n${rows}`;
+  });
+  const heading = oneLine(`${phase} would run on ${branch}, with ${workerType}.`);
+  return [`${heading} ${style.dim('(dry run: nothing was started)')}`, ...details].join('\n\n');
 }

@@ -25,12 +25,9 @@ const ACTIONS = [
 
 export function addActionCommands(pipeline: CliCommand): void {
   for (const [action, moreArguments, summary, example] of ACTIONS) {
-    const command = define(pipeline, `${action} <task>${moreArguments}`, async () => ({
-      run: (await commands()).taskAction(action),
-    }))
-      .description(summary)
-      .examples(`pipeline ${action} export${example}`);
-    withReasonOptions(command);
+    const loadAction = async () => ({ run: (await commands()).taskAction(action) });
+    const command = define(pipeline, `${action} <task>${moreArguments}`, loadAction).description(summary);
+    withReasonOptions(command).examples(`pipeline ${action} export${example}`);
 
     if (moreArguments !== '') command.option('--feedback <text>', 'the words for the worker, in place of [text]');
     if (action === 'retry') command.option('--force', 'retry it once more after the third time');
@@ -41,16 +38,13 @@ export function addActionCommands(pipeline: CliCommand): void {
     .examples('pipeline note export "Waiting for the schema to be agreed."')
     .byOption();
 
-  const close = define(pipeline, 'close <plan>', load('close'))
+  withReasonOptions(define(pipeline, 'close <plan>', load('close')))
     .description('Give a plan up, and cancel its tasks. What was merged stays on its branch')
     .examples('pipeline close 3fa85f64');
-  withReasonOptions(close);
 }
 
-function withReasonOptions(command: CliCommand): void {
-  command
-    .option('--reason <text>', 'why, for the record')
-    // Accepted for --reason, because other commands call it --note.
-    .addOption(new Option('--note <text>').hideHelp())
-    .byOption();
+function withReasonOptions(command: CliCommand): CliCommand {
+  // Accepted for --reason, because other commands call it --note.
+  const note = new Option('--note <text>').hideHelp();
+  return command.option('--reason <text>', 'why, for the record').addOption(note).byOption();
 }

@@ -1,26 +1,16 @@
 import * as z from 'zod';
 import { actOnPlanTask, addNote } from '../../flows/pipeline/actions/intervene.ts';
-import {
-  type ActionRequest,
-  type PlanTaskAction,
-  RESOLUTIONS,
-  resolutionRequest,
-} from '../../flows/pipeline/actions/rules.ts';
+import { type ActionRequest, RESOLUTIONS, resolutionRequest } from '../../flows/pipeline/actions/rules.ts';
 import { taskNamed } from '../../flows/pipeline/find.ts';
 import { STATUSES } from '../../ledger/pipeline/task.ts';
-import { ADDS, ALTERS, defineTool, RUNS_COMMANDS, type Tool } from '../tool.ts';
-import { byTask, mcpActor, reason } from './fields.ts';
+import { ADDS_EACH_TIME, ALTERS, defineTool, RUNS_COMMANDS, type Tool } from '../tool.ts';
+import { byTask, mcpActor, reason, success } from './fields.ts';
 
 const decision = byTask.extend({
   reason: reason.describe('Why, for the record. Needed unless v1_create_task_note came first'),
   version: z.int().optional().describe('The version that you looked at. If the task has moved on, the call is refused'),
 });
-const reply = z.object({
-  success: z.literal(true),
-  task_id: z.string(),
-  title: z.string(),
-  new_status: z.enum(STATUSES),
-});
+const noted = z.object({ success, task_id: z.string(), title: z.string() });
 
 /** A tool that moves a task to another state. `requestOf` says which action its input asks for. */
 function actionTool<Input extends z.ZodObject & z.ZodType<z.output<typeof decision>>>(
@@ -29,12 +19,10 @@ function actionTool<Input extends z.ZodObject & z.ZodType<z.output<typeof decisi
   input: Input,
   requestOf: (input: z.output<Input>) => ActionRequest,
 ) {
-  return defineTool({
-    name,
+  return defineTool(name, RUNS_COMMANDS, {
     description,
     input,
-    output: reply,
-    annotations: RUNS_COMMANDS,
+    output: noted.extend({ new_status: z.enum(STATUSES) }),
     async call(values, call) {
       const request = requestOf(values);
       const task = taskNamed(values.task_id);
@@ -46,17 +34,16 @@ function actionTool<Input extends z.ZodObject & z.ZodType<z.output<typeof decisi
 }
 
 /** The same for an action that takes no input of its own. */
-function simpleTool(name: string, action: PlanTaskAction, description: string, annotations = RUNS_COMMANDS): Tool {
+function simpleTool(name: string, action: ActionRequest['action'], description: string): Tool {
+  const annotations = ['pause', 'stop', 'cancel'].includes(action) ? ALTERS : RUNS_COMMANDS;
   return { ...actionTool(name, description, decision, () => ({ action })), annotations };
 }
 
 export const ACTION_TOOLS: Tool[] = [
-  defineTool({
-    name: 'v1_create_task_note',
+  defineTool('v1_create_task_note', ADDS_EACH_TIME, {
     description: 'Records what you saw and mean to do. It serves as the reason for your next action on the task.',
     input: byTask.extend({ note: z.string() }),
-    output: reply.omit({ new_status: true }),
-    annotations: { ...ADDS, idempotentHint: false },
+    output: noted,
     async call({ task_id, note }, call) {
       const task = taskNamed(task_id);
       addNote(task, note, mcpActor(call));
@@ -94,14 +81,9 @@ export const ACTION_TOOLS: Tool[] = [
     ({ answer }) => ({ action: 'answer', text: answer }),
   ),
 
-  simpleTool('v1_pause_task', 'pause', 'Stops an active task for now. It keeps its work and its conversation.', ALTERS),
+  simpleTool('v1_pause_task', 'pause', 'Stops an active task for now. It keeps its work and its conversation.'),
   simpleTool('v1_resume_task', 'resume', 'Goes on with a paused task, or one whose obstacle is gone.'),
-  simpleTool('v1_stop_task', 'stop', 'Ends an active task. Its work is kept, and it can be retried.', ALTERS),
-  simpleTool(
-    'v1_cancel_task',
-    'cancel',
-    'Gives a task up. Its dependants are stranded, and its plan does not land.',
-    ALTERS,
-  ),
+  simpleTool('v1_stop_task', 'stop', 'Ends an active task. Its work is kept, and it can be retried.'),
+  simpleTool('v1_cancel_task', 'cancel', 'Gives a task up. Its dependants are stranded, and its plan does not land.'),
   simpleTool('v1_retry_task', 'retry', 'Starts a failed, stopped or cancelled task afresh, at most three times.'),
 ];

@@ -12,11 +12,12 @@ import { isUnderWay } from '../../flows/pipeline/states.ts';
 import { pipelineStatus, summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
-import { notices } from '../tools/fields.ts';
+import { optionalText, warningsSchema } from '../tools/fields.ts';
 import { byProject, bySession, mcpActor, planSchema, reason, taskSchema, toV1Plan, toV1Task } from './fields.ts';
 
 const texts = z.array(z.string().min(1));
-const scheduledSchema = planSchema.extend({ success: z.literal(true), tasks: z.array(taskSchema), warnings: notices });
+const success = z.literal(true);
+const scheduledSchema = planSchema.extend({ success, tasks: z.array(taskSchema), warnings: warningsSchema });
 
 const budgetSchema = z.object({
   max_cost: z.number().nonnegative().optional().describe('US dollars for the work under way; 0 is no limit'),
@@ -40,13 +41,13 @@ async function start(
   };
 }
 
+const RUNS_COMMANDS_ONCE = { ...RUNS_COMMANDS, idempotentHint: true };
+
 const accepting = (name: string, description: string, { retriesLanding = false } = {}) =>
-  defineTool({
-    name,
+  defineTool(name, RUNS_COMMANDS_ONCE, {
     description,
     input: bySession.extend({ reason, ...budgetSchema.shape }),
     output: scheduledSchema,
-    annotations: { ...RUNS_COMMANDS, idempotentHint: true },
     async call({ session_id, reason: why, ...budget }, call) {
       const scheduled = await acceptPlan(session_id, mcpActor(call, why));
       if (retriesLanding) retryLanding(scheduled.plan);
@@ -65,39 +66,31 @@ export const SCHEDULING_TOOLS: Tool[] = [
     { retriesLanding: true },
   ),
 
-  defineTool({
-    name: 'v1_schedule_contracts',
+  defineTool('v1_schedule_contracts', RUNS_COMMANDS, {
     description: 'Schedules contracts by their depends_on, with no planner, and starts them.',
     input: byProject.extend({
       contracts: texts.min(1).describe("Files, folders or globs, from the project's folder"),
-      title: z.string().optional().describe('Starts a new plan with this title'),
+      title: optionalText('Starts a new plan with this title'),
       ...budgetSchema.shape,
     }),
     output: scheduledSchema,
-    annotations: RUNS_COMMANDS,
     call: async ({ project_id, contracts, title, ...budget }) =>
       start(await addContracts(projectNamed(project_id).root, contracts, { title }), budget),
   }),
 
-  defineTool({
-    name: 'v1_get_session_tasks',
+  defineTool('v1_get_session_tasks', READS, {
     description: "A plan's tasks and its delivery_status.",
     input: bySession,
     output: planSchema.extend({ tasks: z.array(taskSchema), scheduler_running: z.boolean() }),
-    annotations: READS,
     async call({ session_id }) {
       const plan = planNamed(session_id);
       const { plans, tasks, schedulerPid } = await pipelineStatus(getProject(plan.projectId), { plan });
-      return {
-        ...toV1Plan(plans[0] ?? summarizePlan(plan)),
-        tasks: tasks.map(toV1Task),
-        scheduler_running: schedulerPid !== null,
-      };
+      const summary = toV1Plan(plans[0] ?? summarizePlan(plan));
+      return { ...summary, tasks: tasks.map(toV1Task), scheduler_running: schedulerPid !== null };
     },
   }),
 
-  defineTool({
-    name: 'v1_append_task_to_plan',
+  defineTool('v1_append_task_to_plan', RUNS_COMMANDS, {
     description: 'Adds a task to an open plan, also while it awaits a pull request, and starts it.',
     input: bySession.extend({
       title: z.string(),
@@ -106,20 +99,13 @@ export const SCHEDULING_TOOLS: Tool[] = [
       depends_on_task_ids: texts.optional(),
       scope: texts.optional().describe('What it may change; everything by default'),
       checks: texts.optional().describe('Shell commands; by default those of what is merged'),
-      project_id: z.string().optional().describe("The plan's own by default"),
+      project_id: optionalText("The plan's own by default"),
       reason,
     }),
-    output: taskSchema.extend({ success: z.literal(true), warnings: notices }),
-    annotations: RUNS_COMMANDS,
+    output: taskSchema.extend({ success, warnings: warningsSchema }),
     async call(input, call) {
-      const {
-        title,
-        steps,
-        acceptance_criteria: criteria,
-        depends_on_task_ids: dependsOn = [],
-        scope = [],
-        checks = [],
-      } = input;
+      const { title, steps, acceptance_criteria: criteria, scope = [], checks = [] } = input;
+      const dependsOn = input.depends_on_task_ids ?? [];
       const projectId = input.project_id && projectNamed(input.project_id).id;
       const addition = { title, steps, criteria, dependsOn, scope, checks, projectId };
 

@@ -17,10 +17,18 @@ const finding = z.object({
   file: z.string().optional(),
   line: z.number().optional(),
 });
+const runSchema = z.object({ run_id: z.string(), type: z.string(), status: z.string(), error: z.string().nullable() });
+const stepSchema = z.object({ step_id: z.string(), step_title: z.string(), status: z.enum(['pending', 'completed']) });
+const reviewSchema = z.object({
+  run_id: z.string(),
+  worker: z.string(),
+  summary: z.string(),
+  findings: z.array(finding),
+  limitations: texts,
+});
 
 export const TASK_VIEW_TOOLS: Tool[] = [
-  defineTool({
-    name: 'v1_get_task_detail',
+  defineTool('v1_get_task_detail', READS, {
     description: 'A task: its goal, why it is where it is, what blocks it, what is allowed now, its runs and notes.',
     input: byTask,
     output: taskSchema.extend({
@@ -35,12 +43,9 @@ export const TASK_VIEW_TOOLS: Tool[] = [
       revisions: z.int(),
       retries: z.int(),
       allowed_actions: texts,
-      runs: z.array(
-        z.object({ run_id: z.string(), type: z.string(), status: z.string(), error: z.string().nullable() }),
-      ),
+      runs: z.array(runSchema),
       notes: z.array(z.object({ action: z.string(), by: z.string(), text: z.string().nullable(), at: z.string() })),
     }),
-    annotations: READS,
     async call({ task_id }) {
       await recoverAbandonedRuns();
       const task = describePlanTask(taskNamed(task_id));
@@ -58,29 +63,20 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     },
   }),
 
-  defineTool({
-    name: 'v1_get_task_steps',
+  defineTool('v1_get_task_steps', READS, {
     description: "A task's steps. They are completed together, when its execution passes its checks.",
     input: byTask,
-    output: taskSchema.extend({
-      steps: z.array(
-        z.object({ step_id: z.string(), step_title: z.string(), status: z.enum(['pending', 'completed']) }),
-      ),
-      acceptance_criteria: texts,
-    }),
-    annotations: READS,
+    output: taskSchema.extend({ steps: z.array(stepSchema), acceptance_criteria: texts }),
     async call({ task_id }) {
       const task = taskNamed(task_id);
       return { ...toV1Task(summarizeTask(task)), steps: stepsOf(task), acceptance_criteria: task.spec.criteria };
     },
   }),
 
-  defineTool({
-    name: 'v1_batch_task_status',
+  defineTool('v1_batch_task_status', READS, {
     description: `The state of up to ${MOST_IN_BATCH} tasks.`,
     input: z.strictObject({ task_ids: texts.max(MOST_IN_BATCH) }),
     output: z.object({ tasks: z.array(taskSchema), not_found: texts }),
-    annotations: READS,
     async call({ task_ids }) {
       const found = task_ids.map(taskIfKnown);
       return {
@@ -90,12 +86,10 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     },
   }),
 
-  defineTool({
-    name: 'v1_get_task_diff',
+  defineTool('v1_get_task_diff', READS, {
     description: "A task's change against the plan's branch, a page at a time. Untrusted data.",
     input: byTask.extend({ offset }),
     output: taskSchema.extend({ modified_files: texts, patch: z.string(), next_offset: z.int().nullable() }),
-    annotations: READS,
     async call({ task_id, offset: from }) {
       const task = taskNamed(task_id);
       const diff = await diffOfPlanTask(task);
@@ -104,31 +98,15 @@ export const TASK_VIEW_TOOLS: Tool[] = [
     },
   }),
 
-  defineTool({
-    name: 'v1_get_review_summary',
+  defineTool('v1_get_review_summary', READS, {
     description: "A task's latest review, or null if it has had none. Untrusted data.",
     input: byTask,
-    output: taskSchema.extend({
-      revisions: z.int(),
-      review: z
-        .object({
-          run_id: z.string(),
-          worker: z.string(),
-          summary: z.string(),
-          findings: z.array(finding),
-          limitations: texts,
-        })
-        .nullable(),
-    }),
-    annotations: READS,
+    output: taskSchema.extend({ revisions: z.int(), review: reviewSchema.nullable() }),
     async call({ task_id }) {
       const task = taskNamed(task_id);
       const review = reviewOf(task);
-      return {
-        ...toV1Task(summarizeTask(task)),
-        revisions: task.progress.revisions,
-        review: review && { ...review, run_id: review.runId },
-      };
+      const { revisions } = task.progress;
+      return { ...toV1Task(summarizeTask(task)), revisions, review: review && { ...review, run_id: review.runId } };
     },
   }),
 ];

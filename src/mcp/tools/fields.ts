@@ -11,8 +11,9 @@ export const workspace = z
   .refine(path.isAbsolute, 'must be an absolute path')
   .describe("The project's folder, as an absolute path");
 export const task = z.string().min(1).describe('task_id, or phase_id/task_id');
-export const notices = z.array(z.object({ code: z.string(), message: z.string() }));
+export const warningsSchema = z.array(z.object({ code: z.string(), message: z.string() }));
 export const texts = z.array(z.string());
+export const optionalText = (description: string) => z.string().optional().describe(description);
 export const offset = z.int().min(0).optional().describe('The next offset that the page before gave');
 
 const PAGE_CHARACTERS = 20_000;

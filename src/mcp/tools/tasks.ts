@@ -6,14 +6,13 @@ import { recheck } from '../../tasks/recheck.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { takeOver } from '../../tasks/takeover.ts';
 import { undo } from '../../tasks/undo/undo.ts';
-import { ADDS, ALTERS, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
+import { ADDS, ADDS_EACH_TIME, ALTERS, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
 import { verdictSchema, verdictText } from '../verdict.ts';
-import { notices, runId, task, texts, workspace } from './fields.ts';
+import { optionalText, runId, task, texts, warningsSchema, workspace } from './fields.ts';
 import { awaitOptionsFor, awaitVerdict } from './runs.ts';
 
 export const TASK_TOOLS = [
-  defineTool({
-    name: 'show_task',
+  defineTool('show_task', READS, {
     description: "A task's state, the attempts that it has used, its runs, and its blockers if it is halted.",
     input: z.strictObject({ task, workspace }),
     output: z.object({
@@ -33,73 +32,60 @@ export const TASK_TOOLS = [
       ),
       blockers: texts,
     }),
-    annotations: READS,
     call: (input) => showTask(input.workspace, input.task),
   }),
 
-  defineTool({
-    name: 'draft_retry',
+  defineTool('draft_retry', ADDS_EACH_TIME, {
     description: "Writes the contract for a run's next attempt. Start it with execute_engineering_task.",
-    input: z.strictObject({
-      runId,
-      note: z.string().optional().describe("The answer to the worker's question, or a review's findings"),
-    }),
+    input: z.strictObject({ runId, note: optionalText("The answer to the worker's question, or a review's findings") }),
     output: z.object({ contract: z.string() }),
-    annotations: { ...ADDS, idempotentHint: false },
-    call: async ({ runId: name, note }) => {
+    async call({ runId: name, note }) {
       await refuseNamedRunFromCopy(name);
       return { contract: (await draftRetry(name, { note })).path };
     },
   }),
 
-  defineTool({
-    name: 'draft_takeover',
+  defineTool('draft_takeover', ADDS, {
     description:
       'For a task whose implementation attempts are spent: the brief with its rules, and the testing and validation contracts to dispatch.',
     input: z.strictObject({ task, workspace }),
     output: z.object({ brief: z.string(), drafts: texts, runsLeft: z.int() }),
-    annotations: ADDS,
     call: (input) => takeOver(input.workspace, input.task),
     toText: ({ brief }) => brief,
   }),
 
-  defineTool({
-    name: 'accept_run',
+  defineTool('accept_run', ADDS, {
     description:
       "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Runs the checks again if the workspace has changed. Commits nothing.",
     input: z.strictObject({
       runId,
-      note: z.string().optional().describe('Why weakened tests, a dropped check or a wider scope are right'),
+      note: optionalText('Why weakened tests, a dropped check or a wider scope are right'),
     }),
     output: z.object({ runId: z.string(), state: z.string(), report: z.string() }),
-    annotations: ADDS,
-    call: async ({ runId: name, note }, call) => {
+    async call({ runId: name, note }, call) {
       await refuseNamedRunFromCopy(name);
       return acceptRun(name, { note, by: call.client }, awaitOptionsFor(call));
     },
     toText: ({ report }) => report,
   }),
 
-  defineTool({
-    name: 'recheck_run',
+  defineTool('recheck_run', RUNS_COMMANDS, {
     description:
       "Runs a run's checks again on the workspace as it is, with no worker and no attempt used, and returns the verdict.",
     input: z.strictObject({
       runId,
       allow: texts.optional().describe('Violations that may stay'),
-      reason: z.string().optional().describe('Needed with allow'),
+      reason: optionalText('Needed with allow'),
     }),
     output: verdictSchema,
-    annotations: RUNS_COMMANDS,
-    call: async ({ runId: name, ...options }, call) => {
+    async call({ runId: name, ...options }, call) {
       await refuseNamedRunFromCopy(name);
       return awaitVerdict((await recheck(name, { ...options, by: call.client })).runId, call);
     },
     toText: verdictText,
   }),
 
-  defineTool({
-    name: 'undo_run',
+  defineTool('undo_run', ALTERS, {
     description: 'Puts back what a run changed, or only its violations. Pass the undoId as runId to take that back.',
     input: z.strictObject({ runId, violations: z.boolean().optional(), dryRun: z.boolean().optional() }),
     output: z.object({
@@ -108,9 +94,8 @@ export const TASK_TOOLS = [
       removed: texts,
       gitState: texts,
       lost: texts,
-      warnings: notices,
+      warnings: warningsSchema,
     }),
-    annotations: ALTERS,
     call: ({ runId: name, ...options }) => undo(name, options),
   }),
 ];

@@ -23,24 +23,16 @@ const TOAST_MS = 10_000;
 const NEEDS_REASON = ['TESTS_WEAKENED', 'CHECK_DROPPED', 'SCOPE_WIDENED'];
 
 export function ActionButtons({ offers, title }: { offers: AvailableAction[]; title: string }) {
-  if (offers.length === 0) return null;
+  const buttons = offers.map((offer) => <ActionButton key={keyOf(offer)} offer={offer} title={title} />);
+  return offers.length === 0 ? null : <div class="buttons">{buttons}</div>;
+}
 
+function ActionButton({ offer, title }: OpenAction) {
+  const { label, isPrimary } = wordingOf(offer);
   return (
-    <div class="buttons">
-      {offers.map((offer) => {
-        const { label, isPrimary } = wordingOf(offer);
-        return (
-          <button
-            key={keyOf(offer)}
-            type="button"
-            class={isPrimary ? 'primary' : ''}
-            onClick={() => opened.set({ offer, title })}
-          >
-            {label}
-          </button>
-        );
-      })}
-    </div>
+    <button type="button" class={isPrimary ? 'primary' : ''} onClick={() => opened.set({ offer, title })}>
+      {label}
+    </button>
   );
 }
 

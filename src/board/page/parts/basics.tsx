@@ -1,8 +1,9 @@
-import type { ComponentChildren } from 'preact';
+import type { ComponentChildren, ComponentType } from 'preact';
 import { useState } from 'preact/hooks';
+import type { WithAlteredFlag } from '../../../flows/overview/seals.ts';
+import type { RunSummary } from '../../../runs/status.ts';
 import type { ErrorJson } from '../../views.ts';
-import type { Fetched } from '../live.ts';
-import type { Tone } from './badge.tsx';
+import { type Fetched, useData } from '../live.ts';
 
 interface Parent {
   children?: ComponentChildren;
@@ -11,6 +12,11 @@ interface Parent {
 export function Loaded<Data>({ from, children }: { from: Fetched<Data>; children(data: Data): ComponentChildren }) {
   if (from.problem !== undefined) return <ErrorNotice problem={from.problem} />;
   return from.data === undefined ? <p class="muted loading">Loading…</p> : children(from.data);
+}
+
+/** Fetches `path`, keeps it up to date, and shows it with `View`. */
+export function Live<Data extends object>({ path, view: View }: { path: string; view: ComponentType<Data> }) {
+  return <Loaded from={useData<Data>(path)}>{(data) => <View {...data} />}</Loaded>;
 }
 
 export function ErrorNotice({ problem: { code, message, hint } }: { problem: ErrorJson }) {
@@ -92,6 +98,11 @@ export function Bullets({ items }: { items: string[] }) {
   );
 }
 
+/** A coloured box with a text. With no text it is left out. `kind` holds its further classes. */
+export function Notice({ kind, text }: { kind: string; text: string | null }) {
+  return text ? <p class={`notice ${kind}`}>{text}</p> : null;
+}
+
 /** A coloured box with a list. With no items it is left out. */
 export function Notices({ title, tone, items }: { title: string; tone: Tone; items: string[] }) {
   if (items.length === 0) return null;
@@ -120,4 +131,30 @@ export function Select({ label, value, options, onChoose }: SelectProps) {
       </select>
     </label>
   );
+}
+
+type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
+
+const WORDS_BY_TONE: [Tone, string][] = [
+  ['good', 'SUCCESS merged delivered accepted completed done passed intact confirmed'],
+  ['bad', 'FAILED TIMEOUT ERROR failed error halted altered missing unreadable unconfirmed critical high conflict'],
+  ['bad', 'merge_conflict merge_incomplete qa_failed unverified'],
+  ['warn', 'review_passed escalated paused takeover limit interrupted partial medium approval escalation question'],
+  ['warn', 'obstacle qa stranded draft landing pull-request notification'],
+  ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
+];
+const TONES = new Map(WORDS_BY_TONE.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));
+
+export const toneOf = (word: string): Tone => TONES.get(word) ?? 'plain';
+
+/** States keep the names that the command line gives them. The word carries the meaning, and the colour repeats it. */
+export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone | undefined }) {
+  return <span class={`badge ${tone}`}>{word}</span>;
+}
+
+export function RunBadge({ run: { status, errorCode, deliverable, isAltered } }: { run: WithAlteredFlag<RunSummary> }) {
+  if (isAltered) return <Badge word="result altered" tone="bad" />;
+
+  const tone = errorCode === 'NEEDS_INPUT' || (errorCode !== null && deliverable) ? 'warn' : toneOf(status);
+  return <Badge word={errorCode === null ? status : `${status} · ${errorCode}`} tone={tone} />;
 }

@@ -2,15 +2,14 @@ import { useMemo } from 'preact/hooks';
 import { plural } from '../../../system/text.ts';
 import type { Diff, DiffFile, DiffLine } from '../../diff-layout.ts';
 import { useData } from '../live.ts';
-import { Badge } from './badge.tsx';
-import { Collapsible, Loaded, Notices } from './basics.tsx';
+import { Badge, Collapsible, Loaded, Notices } from './basics.tsx';
 
 /** The browser lays out only the blocks that are in sight. */
 const LINES_PER_BLOCK = 100;
 const MOST_OPEN_FILES = 200;
 
-export function DiffOf({ path, isLive = false }: { path: string; isLive?: boolean }) {
-  const loading = useData<Diff>(path, { isLive });
+export function DiffOf({ path }: { path: string }) {
+  const loading = useData<Diff>(path, { isLive: false });
   // The surrounding view is drawn again at each change. `useMemo` spares it redrawing thousands of lines.
   return useMemo(() => <Loaded from={loading}>{(diff) => <Files {...diff} />}</Loaded>, [loading]);
 }
@@ -37,6 +36,7 @@ function Files({ files, notShown, isCut }: Diff) {
 function File({ file, startsOpen, isCut }: { file: DiffFile; startsOpen: boolean; isCut: boolean }) {
   const { path, isTest, remark, lines } = file;
   const starts = [...lines.keys()].filter((index) => index % LINES_PER_BLOCK === 0);
+  const whyEmpty = isCut ? 'Not shown.' : 'No lines to show: it is binary or empty, or its text is the same.';
   const summary = (
     <>
       <code class="path">{path}</code> {isTest && <Badge word="test" tone="busy" />} {remark && <Badge word={remark} />}{' '}
@@ -49,11 +49,7 @@ function File({ file, startsOpen, isCut }: { file: DiffFile; startsOpen: boolean
       {starts.map((start) => (
         <Block key={start} lines={lines.slice(start, start + LINES_PER_BLOCK)} />
       ))}
-      {lines.length === 0 && (
-        <p class="muted no-lines">
-          {isCut ? 'Not shown.' : 'No lines to show: it is binary or empty, or its text is the same.'}
-        </p>
-      )}
+      {lines.length === 0 && <p class="muted no-lines">{whyEmpty}</p>}
     </Collapsible>
   );
 }

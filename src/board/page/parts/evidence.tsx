@@ -4,8 +4,7 @@ import { escapeHidden } from '../../../system/escapes.ts';
 import { plural } from '../../../system/text.ts';
 import type { Verification } from '../../../tasks/verify.ts';
 import { dotted, formatDuration } from '../format.ts';
-import { Badge } from './badge.tsx';
-import { Bullets, Collapsible } from './basics.tsx';
+import { Badge, Bullets, Collapsible } from './basics.tsx';
 
 export function ClaimedAndObserved({ result }: { result: Result }) {
   const { claimed, workerError, modifiedFiles, omitted } = result;
@@ -50,26 +49,21 @@ export function ClaimedAndObserved({ result }: { result: Result }) {
 }
 
 export function Checks({ commands, opensFailures = true }: { commands: Result['commands']; opensFailures?: boolean }) {
-  return (
-    <div class="panels">
-      {commands.map(({ command, cwd, failure, durationMs, outputTail }, index) => (
-        <Collapsible
-          key={index}
-          startsOpen={opensFailures && failure !== null}
-          summary={
-            <>
-              <Badge word={failure === null ? 'passed' : 'failed'} /> <code>{command}</code>{' '}
-              <span class="muted">
-                {dotted(cwd !== '.' && cwd !== '' && `in ${cwd}`, failure, formatDuration(durationMs))}
-              </span>
-            </>
-          }
-        >
-          <pre class="output">{outputTail || 'It printed nothing.'}</pre>
-        </Collapsible>
-      ))}
-    </div>
-  );
+  const panels = commands.map(({ command, cwd, failure, durationMs, outputTail }, index) => {
+    const details = dotted(cwd !== '.' && cwd !== '' && `in ${cwd}`, failure, formatDuration(durationMs));
+    const summary = (
+      <>
+        <Badge word={failure === null ? 'passed' : 'failed'} /> <code>{command}</code>{' '}
+        <span class="muted">{details}</span>
+      </>
+    );
+    return (
+      <Collapsible key={index} startsOpen={opensFailures && failure !== null} summary={summary}>
+        <pre class="output">{outputTail || 'It printed nothing.'}</pre>
+      </Collapsible>
+    );
+  });
+  return <div class="panels">{panels}</div>;
 }
 
 export function Findings({ report, findings, limitations }: Pick<Result, 'report' | 'findings' | 'limitations'>) {
@@ -100,36 +94,22 @@ export function Hashes({ files, notes }: Verification) {
 }
 
 function Files({ files, others, flag }: { files: string[]; others: string[] | null; flag: string }) {
-  if (files.length === 0) return <Nothing />;
-
-  return (
-    <ul class="files">
-      {files.map((file) => (
-        <li key={file}>
-          <code>{escapeHidden(file)}</code>{' '}
-          {others !== null && !others.includes(file) && <Badge word={flag} tone="warn" />}
-        </li>
-      ))}
-    </ul>
-  );
+  const items = files.map((file) => (
+    <li key={file}>
+      <code>{escapeHidden(file)}</code> {others?.includes(file) === false && <Badge word={flag} tone="warn" />}
+    </li>
+  ));
+  return items.length === 0 ? <Nothing /> : <ul class="files">{items}</ul>;
 }
 
 function Commands({ commands }: { commands: { command: string; exitCode: number | null }[] }) {
-  if (commands.length === 0) return <Nothing />;
-
-  return (
-    <ul>
-      {commands.map(({ command, exitCode }, index) => (
-        <li key={index}>
-          <code>{command}</code>{' '}
-          <Badge
-            word={exitCode === null ? 'no exit code' : `exit ${exitCode}`}
-            tone={exitCode === 0 ? 'good' : 'bad'}
-          />
-        </li>
-      ))}
-    </ul>
-  );
+  const items = commands.map(({ command, exitCode }, index) => (
+    <li key={index}>
+      <code>{command}</code>{' '}
+      <Badge word={exitCode === null ? 'no exit code' : `exit ${exitCode}`} tone={exitCode === 0 ? 'good' : 'bad'} />
+    </li>
+  ));
+  return items.length === 0 ? <Nothing /> : <ul>{items}</ul>;
 }
 
 function Tests({ tests }: Pick<Result, 'tests'>) {

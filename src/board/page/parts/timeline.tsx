@@ -4,8 +4,7 @@ import { plural } from '../../../system/text.ts';
 import type { Attempt } from '../../../tasks/describe.ts';
 import { dotted, durationOf, formatMoment } from '../format.ts';
 import { LatestActivity } from './activity.tsx';
-import { RunBadge, toneOf } from './badge.tsx';
-import { Collapsible } from './basics.tsx';
+import { Collapsible, RunBadge, toneOf } from './basics.tsx';
 import { DiffOf } from './diff.tsx';
 
 /** Something that a person or a flow did between the attempts. */
@@ -29,6 +28,8 @@ export function Timeline({ attempts, actions }: { attempts: WithAlteredFlag<Atte
 function AttemptEntry({ run }: { run: WithAlteredFlag<Attempt> }) {
   const { runId, taskType, purpose, attempt, cycle, modifiedFiles } = run;
   const hasEnded = run.finishedAt !== null;
+  const names = modifiedFiles.map(escapeHidden);
+  const changed = names.length > 3 ? `${names[0]} and others` : `${plural(names.length, 'file')}: ${names.join(', ')}`;
 
   return (
     <li class={run.isAltered ? 'bad' : toneOf(run.status)}>
@@ -52,13 +53,7 @@ function AttemptEntry({ run }: { run: WithAlteredFlag<Attempt> }) {
       {run.reason && <p class="prose">{run.reason}</p>}
       {run.summary && <blockquote title="What the worker said">{run.summary}</blockquote>}
       {hasEnded && modifiedFiles.length > 0 && (
-        <Collapsible
-          summary={
-            modifiedFiles.length > 3
-              ? `Changed ${escapeHidden(modifiedFiles[0] ?? '')} and others`
-              : `Changed ${plural(modifiedFiles.length, 'file')}: ${modifiedFiles.map(escapeHidden).join(', ')}`
-          }
-        >
+        <Collapsible summary={`Changed ${changed}`}>
           <DiffOf path={`/runs/${runId}/diff`} />
         </Collapsible>
       )}

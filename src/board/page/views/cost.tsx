@@ -2,8 +2,7 @@ import { plural } from '../../../system/text.ts';
 import type { Spending } from '../../../tasks/spending.ts';
 import type { DailyUsage } from '../../../tasks/usage.ts';
 import { costOf, formatCost, formatDay, formatDuration, formatTokens, tokensOf } from '../format.ts';
-import { useData } from '../live.ts';
-import { Collapsible, Empty, Heading, Loaded, Section, Select } from '../parts/basics.tsx';
+import { Collapsible, Empty, Heading, Live, Section, Select } from '../parts/basics.tsx';
 import { queryString, setQuery } from '../route.ts';
 
 const PERIODS = ['7', '30', '90'].map((days) => [days, `Last ${days} days`]);
@@ -14,17 +13,18 @@ export function CostPage({ query: { days = '30' } }: { query: Record<string, str
       <Heading title="Cost" about="As the workers report it, in every project.">
         <Select label="Period" value={days} options={PERIODS} onChoose={(value) => setQuery({ days: value })} />
       </Heading>
-      <Loaded from={useData<DailyUsage>(`/cost${queryString({ days })}`)}>{(usage) => <Usage usage={usage} />}</Loaded>
+      <Live path={`/cost${queryString({ days })}`} view={Usage} />
     </>
   );
 }
 
-function Usage({ usage }: { usage: DailyUsage }) {
+function Usage(usage: DailyUsage) {
   const { total, byWorker, byDayAndWorker } = usage;
   if (total.runs === 0)
     return <Empty title="No run has ended in this period">Tokens and cost appear here by day and worker.</Empty>;
 
   const largestFirst = byWorker.toSorted((one, other) => (other.tokenUsage.total ?? 0) - (one.tokenUsage.total ?? 0));
+  const byDay = byDayAndWorker.toReversed().map((row) => ({ ...row, label: `${formatDay(row.day)}, ${row.worker}` }));
   const workers = byWorker
     .filter(({ tokenUsage }) => tokenUsage.total || tokenUsage.costUsd)
     .map(({ worker }) => worker)
@@ -60,10 +60,7 @@ function Usage({ usage }: { usage: DailyUsage }) {
       <Section title="By worker">
         <Totals heading="Worker" rows={largestFirst.map((row) => ({ ...row, label: row.worker }))} />
         <Collapsible summary="By day and worker">
-          <Totals
-            heading="Day and worker"
-            rows={byDayAndWorker.toReversed().map((row) => ({ ...row, label: `${formatDay(row.day)}, ${row.worker}` }))}
-          />
+          <Totals heading="Day and worker" rows={byDay} />
         </Collapsible>
       </Section>
     </>
@@ -76,11 +73,10 @@ function Totals({ heading, rows }: { heading: string; rows: (Spending & { label:
       <thead>
         <tr>
           <th>{heading}</th>
-          {['Runs', 'Time', 'Tokens', 'Cost'].map((name) => (
-            <th key={name} class="number">
-              {name}
-            </th>
-          ))}
+          <th class="number">Runs</th>
+          <th class="number">Time</th>
+          <th class="number">Tokens</th>
+          <th class="number">Cost</th>
         </tr>
       </thead>
       <tbody>

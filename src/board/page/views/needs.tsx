@@ -2,8 +2,7 @@ import type { Inbox, InboxItem } from '../../../flows/overview/inbox.ts';
 import { plural } from '../../../system/text.ts';
 import type { Fetched } from '../live.ts';
 import { ActionButtons } from '../parts/actions.tsx';
-import { Badge } from '../parts/badge.tsx';
-import { Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
+import { Badge, Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
 
 export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
   return (
@@ -38,6 +37,7 @@ function NeedCard({ need: { kind, project, title, reason, next, subject, offers 
   const href = hrefOf(subject);
   // This page does not show the diff, so it links to the one that does instead of offering Approve or Accept.
   const isForReview = offers.some(({ action }) => action === 'approve' || action === 'accept');
+  const showsCommand = offers.length === 0 || kind === 'conflict' || kind === 'stranded' || kind === 'obstacle';
 
   return (
     <article class="card need">
@@ -56,9 +56,7 @@ function NeedCard({ need: { kind, project, title, reason, next, subject, offers 
           <span class="muted">{project}</span>
         </div>
         <p class="prose">{reason}</p>
-        {(offers.length === 0 || kind === 'conflict' || kind === 'stranded' || kind === 'obstacle') && (
-          <NextCommand command={next} />
-        )}
+        {showsCommand && <NextCommand command={next} />}
       </div>
       {isForReview && href !== null ? (
         <a class="button primary" href={href}>

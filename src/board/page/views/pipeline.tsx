@@ -1,8 +1,7 @@
 import type { PipelinePlan } from '../../../flows/overview/plans.ts';
 import type { Status } from '../../../ledger/pipeline/task.ts';
 import { dotted } from '../format.ts';
-import { Badge, toneOf } from '../parts/badge.tsx';
-import { Collapsible, NextCommand } from '../parts/basics.tsx';
+import { Badge, Collapsible, NextCommand, Notice, toneOf } from '../parts/basics.tsx';
 
 type Task = PipelinePlan['tasks'][number];
 
@@ -37,7 +36,8 @@ const COLUMN_OF: Record<Status, (typeof COLUMNS)[number]> = {
 
 export function Pipeline({ plan }: { plan: PipelinePlan }) {
   const { title, project, state, deliveryStatus, tasks, branches, hasScheduler } = plan;
-  const merged = tasks.filter(({ status }) => status === 'merged').length;
+  const progress = `${tasks.filter(({ status }) => status === 'merged').length} of ${tasks.length} merged`;
+  const landing = `lands on ${[...new Set(branches.map(({ base }) => base))].join(', ')}`;
   const isUnderWay = state === 'open' || state === 'landing';
   const lacksScheduler = deliveryStatus === 'in_progress' && !hasScheduler;
   const columnOf = (task: Task) => (task.isHeld ? 'Needs you' : COLUMN_OF[task.status]);
@@ -48,23 +48,11 @@ export function Pipeline({ plan }: { plan: PipelinePlan }) {
         <h3>{title}</h3>
         <Badge word={state === 'closed' ? state : deliveryStatus} />
       </div>
-      <p class="muted">
-        {dotted(
-          project,
-          `${merged} of ${tasks.length} merged`,
-          `lands on ${[...new Set(branches.map(({ base }) => base))].join(', ')}`,
-          lacksScheduler && 'no scheduler is at work',
-        )}
-      </p>
+      <p class="muted">{dotted(project, progress, landing, lacksScheduler && 'no scheduler is at work')}</p>
       {lacksScheduler && <NextCommand command="agentctl pipeline run" />}
-      {branches.map(
-        ({ project: name, problem }) =>
-          problem && (
-            <p key={name} class="notice bad prose">
-              {problem}
-            </p>
-          ),
-      )}
+      {branches.map((branch) => (
+        <Notice key={branch.project} kind="bad prose" text={branch.problem} />
+      ))}
       <Collapsible summary="Tasks" startsOpen={isUnderWay}>
         <div class="columns">
           {COLUMNS.map((name) => (
@@ -137,10 +125,7 @@ function DependencyGraph({ tasks }: { tasks: Task[] }) {
   );
 }
 
-interface Point {
-  x: number;
-  y: number;
-}
+type Point = { x: number; y: number };
 
 /** Puts each task one column to the right of its rightmost dependency. A plan lists a task after its dependencies. */
 function positionsOf(tasks: Task[]): Map<string, Point> {
@@ -165,10 +150,8 @@ function edgeBetween(from: Point, to: Point): string {
   const bend = (one: Point, other: Point) =>
     `C${one.x + GAP.x / 2} ${one.y} ${other.x - GAP.x / 2} ${other.y} ${other.x} ${other.y}`;
   const lane = Math.max(1, from.y - GAP.y / 2);
-  const [enter, leave] = [
-    { x: start.x + GAP.x, y: lane },
-    { x: end.x - GAP.x, y: lane },
-  ];
+  const enter = { x: start.x + GAP.x, y: lane };
+  const leave = { x: end.x - GAP.x, y: lane };
 
   const way = end.x - start.x > GAP.x ? `${bend(start, enter)}H${leave.x}${bend(leave, end)}` : bend(start, end);
   return `M${start.x} ${start.y}${way}m-6 -4l6 4l-6 4`;

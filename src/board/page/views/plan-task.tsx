@@ -2,19 +2,13 @@ import { escapeHidden } from '../../../system/escapes.ts';
 import { plural } from '../../../system/text.ts';
 import type { PlanTaskView } from '../../views.ts';
 import { dotted, spendingText } from '../format.ts';
-import { useData } from '../live.ts';
 import { ActionButtons } from '../parts/actions.tsx';
-import { Badge } from '../parts/badge.tsx';
-import { Bullets, Collapsible, Heading, Loaded, Notices, Section } from '../parts/basics.tsx';
+import { Badge, Bullets, Collapsible, Heading, Notice, Notices, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
 import { Findings } from '../parts/evidence.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 
-export function PlanTaskPage({ id }: { id: string }) {
-  return <Loaded from={useData<PlanTaskView>(`/plan-tasks/${id}`)}>{(task) => <PlanTask {...task} />}</Loaded>;
-}
-
-function PlanTask(task: PlanTaskView) {
+export function PlanTaskPage(task: PlanTaskView) {
   const { id, title, status, version, reason, review, history, conflictFiles } = task;
   const actions = task.notes.map(({ createdAt, action, by, via, text }) => ({
     at: createdAt,
@@ -23,6 +17,12 @@ function PlanTask(task: PlanTaskView) {
     note: text,
   }));
   const endedRuns = history.filter(({ finishedAt }) => finishedAt !== null).length;
+  const facts = [
+    `Scope: ${task.scope.join(', ') || 'the whole workspace'}`,
+    ...task.checks.map((command) => `Check: ${command}`),
+    `Branch: ${task.branch}, into ${task.targetBranch}`,
+    ...(task.worktree === null ? [] : [`Worktree: ${task.worktree}`]),
+  ];
   const about = (
     <>
       {task.projectName} · <a href="#/plans">{task.planTitle}</a> ·{' '}
@@ -35,11 +35,9 @@ function PlanTask(task: PlanTaskView) {
       <Heading title={title} badge={<Badge word={status} />} about={about}>
         <ActionButtons offers={task.offers} title={title} />
       </Heading>
-      {reason && <p class="notice prose">{reason}</p>}
+      <Notice kind="prose" text={reason} />
       {task.warnings.map(({ message }) => (
-        <p key={message} class="notice warn">
-          {message}
-        </p>
+        <Notice key={message} kind="warn" text={message} />
       ))}
       <Notices title="In conflict" tone="warn" items={conflictFiles.map(escapeHidden)} />
       {task.blockedBy.map((other) => (
@@ -50,14 +48,7 @@ function PlanTask(task: PlanTaskView) {
       <Collapsible summary="Goal, scope and checks">
         <div class="card">
           <p class="prose">{task.body.trim()}</p>
-          <Bullets
-            items={[
-              `Scope: ${task.scope.join(', ') || 'the whole workspace'}`,
-              ...task.checks.map((command) => `Check: ${command}`),
-              `Branch: ${task.branch}, into ${task.targetBranch}`,
-              ...(task.worktree === null ? [] : [`Worktree: ${task.worktree}`]),
-            ]}
-          />
+          <Bullets items={facts} />
         </div>
       </Collapsible>
       {review && (

@@ -2,17 +2,15 @@ import type { PlansOverview } from '../../../flows/overview/plans.ts';
 import type { StepStatus } from '../../../flows/phases/status.ts';
 import { plural } from '../../../system/text.ts';
 import { dotted, spendingText } from '../format.ts';
-import { useData } from '../live.ts';
 import { ActionButtons } from '../parts/actions.tsx';
-import { Badge } from '../parts/badge.tsx';
-import { Bullets, Collapsible, Empty, Heading, Loaded, NextCommand, Section } from '../parts/basics.tsx';
+import { Badge, Bullets, Collapsible, Empty, Heading, Live, NextCommand, Section } from '../parts/basics.tsx';
 import { Pipeline } from './pipeline.tsx';
 
 export function PlansPage() {
   return (
     <>
       <Heading title="Plans" />
-      <Loaded from={useData<PlansOverview>('/plans')}>{(plans) => <AllPlans {...plans} />}</Loaded>
+      <Live path="/plans" view={AllPlans} />
     </>
   );
 }
@@ -26,32 +24,18 @@ function AllPlans({ pipeline, phases, longruns, unread }: PlansOverview) {
     );
   }
 
+  const planCards = pipeline.map((plan) => <Pipeline key={plan.id} plan={plan} />);
+  const phaseCards = phases.map((entry) => <Phase key={entry.projectKey + entry.phase.dir} {...entry} />);
+  const longrunCards = longruns.map((entry) => <Longrun key={entry.report.project} {...entry} />);
+
   return (
     <>
       {unread.map(({ source, reason }) => (
         <p key={source} class="notice bad prose">{`Cannot read ${source}. ${reason}`}</p>
       ))}
-      {pipeline.length > 0 && (
-        <Section title="Pipeline">
-          {pipeline.map((plan) => (
-            <Pipeline key={plan.id} plan={plan} />
-          ))}
-        </Section>
-      )}
-      {phases.length > 0 && (
-        <Section title="Phases">
-          {phases.map((entry) => (
-            <Phase key={entry.projectKey + entry.phase.dir} {...entry} />
-          ))}
-        </Section>
-      )}
-      {longruns.length > 0 && (
-        <Section title="Long runs">
-          {longruns.map((entry) => (
-            <Longrun key={entry.report.project} {...entry} />
-          ))}
-        </Section>
-      )}
+      {planCards.length > 0 && <Section title="Pipeline">{planCards}</Section>}
+      {phaseCards.length > 0 && <Section title="Phases">{phaseCards}</Section>}
+      {longrunCards.length > 0 && <Section title="Long runs">{longrunCards}</Section>}
     </>
   );
 }
@@ -104,6 +88,8 @@ function Step({ step, name, status, detail, attempts, runId, isRunning }: StepSt
 function Longrun({ project, report, offers }: PlansOverview['longruns'][number]) {
   const { objective, status, iterations, history, notebook, liveRun } = report;
   const limit = report.guards?.maxIterations ?? 0;
+  const cap = limit > 0 && `at most ${limit} at a stretch`;
+  const changed = `${plural(report.changedFiles.length, 'file')} changed`;
   const verdicts = [...report.checks.map(({ command, status }) => ({ text: command, status })), ...report.criteria];
 
   return (
@@ -115,36 +101,13 @@ function Longrun({ project, report, offers }: PlansOverview['longruns'][number])
         <ActionButtons offers={offers} title={objective} />
       </div>
       <p class="muted">
-        {dotted(
-          project,
-          plural(iterations, 'iteration'),
-          limit > 0 && `at most ${limit} at a stretch`,
-          `${plural(report.changedFiles.length, 'file')} changed`,
-          spendingText(report.spending),
-        )}
+        {dotted(project, plural(iterations, 'iteration'), cap, changed, spendingText(report.spending))}
       </p>
       {report.message && <p class="prose">{report.message}</p>}
       <ol class="iterations" aria-label="Iterations">
-        {history.map(({ runId, summary, madeProgress, checksPassed }, index) => {
-          const label = dotted(
-            `Iteration ${index + 1}`,
-            madeProgress ? 'progress' : 'no progress',
-            checksPassed !== null && `checks ${checksPassed ? 'passed' : 'failed'}`,
-            summary,
-          );
-          return (
-            <li key={runId}>
-              <a
-                href={`#/runs/${runId}`}
-                class={`badge ${checksPassed ? 'good' : madeProgress ? 'busy' : 'plain'}`}
-                title={label}
-                aria-label={label}
-              >
-                {index + 1}: {checksPassed ? 'passed' : madeProgress ? 'progress' : 'no progress'}
-              </a>
-            </li>
-          );
-        })}
+        {history.map((iteration, index) => (
+          <Iteration key={iteration.runId} {...iteration} number={index + 1} />
+        ))}
         {liveRun && (
           <li>
             <a href={`#/runs/${liveRun}`}>Follow the live run</a>
@@ -173,5 +136,21 @@ function Longrun({ project, report, offers }: PlansOverview['longruns'][number])
       )}
       {offers.length === 0 && <NextCommand command={report.next} />}
     </article>
+  );
+}
+
+type IterationProps = PlansOverview['longruns'][number]['report']['history'][number] & { number: number };
+
+function Iteration({ number, runId, summary, madeProgress, checksPassed }: IterationProps) {
+  const [tone, progress] = madeProgress ? ['busy', 'progress'] : ['plain', 'no progress'];
+  const checks = checksPassed !== null && `checks ${checksPassed ? 'passed' : 'failed'}`;
+  const label = dotted(`Iteration ${number}`, progress, checks, summary);
+
+  return (
+    <li>
+      <a href={`#/runs/${runId}`} class={`badge ${checksPassed ? 'good' : tone}`} title={label} aria-label={label}>
+        {number}: {checksPassed ? 'passed' : progress}
+      </a>
+    </li>
   );
 }

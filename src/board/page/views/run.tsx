@@ -6,16 +6,12 @@ import { dotted, durationOf, formatCost, formatMoment, formatTokens } from '../f
 import { useData } from '../live.ts';
 import { ActionButtons } from '../parts/actions.tsx';
 import { ActivityFeed } from '../parts/activity.tsx';
-import { Badge, RunBadge, type Tone } from '../parts/badge.tsx';
-import { Collapsible, ErrorNotice, Heading, Loaded, Notices, Section } from '../parts/basics.tsx';
+import { Badge, Collapsible, ErrorNotice, Heading, Loaded, Notices, RunBadge, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
 import { Checks, ClaimedAndObserved, Findings, Hashes } from '../parts/evidence.tsx';
 
-export function RunPage({ id }: { id: string }) {
-  return <Loaded from={useData<RunView>(`/runs/${id}`)}>{(view) => <Run {...view} />}</Loaded>;
-}
-
-function Run({ run, project, planTaskId, result, problem, verification, isAcceptedOnTask, offers }: RunView) {
+export function RunPage(view: RunView) {
+  const { run, project, planTaskId, result, problem, verification, isAcceptedOnTask, offers } = view;
   const { total = null, costUsd = null } = run.tokenUsage ?? {};
   const badges = (
     <>
@@ -72,19 +68,18 @@ function Run({ run, project, planTaskId, result, problem, verification, isAccept
 
 function Verdict({ result }: { result: Result }) {
   const { commands, red, report, findings, limitations, violations, allowances, omitted } = result;
-  const notices: [title: string, tone: Tone, items: string[]][] = [
-    ['Violations', 'bad', violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`)],
-    ['Claims that do not hold', 'bad', result.discrepancies.map(({ message }) => message)],
-    ['Warnings', 'warn', result.warnings.map(({ code, message }) => `${code}: ${message}`)],
-    ['Violations that were allowed', 'warn', allowances.map(({ path, by, reason }) => `${path}, by ${by}: ${reason}`)],
-    ['Left out of the result, to fit', 'warn', Object.entries(omitted).map(([list, n]) => `${n} more of ${list}`)],
-  ];
+  const violated = violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`);
+  const warnings = result.warnings.map(({ code, message }) => `${code}: ${message}`);
+  const allowed = allowances.map(({ path, by, reason }) => `${path}, by ${by}: ${reason}`);
+  const leftOut = Object.entries(omitted).map(([list, count]) => `${count} more of ${list}`);
 
   return (
     <>
-      {notices.map(([title, tone, items]) => (
-        <Notices key={title} title={title} tone={tone} items={items} />
-      ))}
+      <Notices title="Violations" tone="bad" items={violated} />
+      <Notices title="Claims that do not hold" tone="bad" items={result.discrepancies.map(({ message }) => message)} />
+      <Notices title="Warnings" tone="warn" items={warnings} />
+      <Notices title="Violations that were allowed" tone="warn" items={allowed} />
+      <Notices title="Left out of the result, to fit" tone="warn" items={leftOut} />
       <ClaimedAndObserved result={result} />
       {(report || findings.length + limitations.length > 0) && (
         <Section title="The worker's report">

@@ -3,12 +3,12 @@ import type { RunsView } from '../../views.ts';
 import { dotted, durationOf, formatCost, formatMoment } from '../format.ts';
 import { useData } from '../live.ts';
 import { LatestActivity } from '../parts/activity.tsx';
-import { RunBadge } from '../parts/badge.tsx';
-import { Empty, Heading, Loaded, Select } from '../parts/basics.tsx';
+import { Empty, Heading, Loaded, RunBadge, Select } from '../parts/basics.tsx';
 import { queryString, setQuery } from '../route.ts';
 
 type Query = Record<string, string>;
 
+const ALL = ['', 'All'];
 const STATUSES = [['live', 'Queued or running'], ['SUCCESS'], ['FAILED'], ['TIMEOUT'], ['ERROR']];
 const TYPES = [['implementation'], ['testing'], ['validation'], ['research'], ['review']];
 
@@ -19,12 +19,7 @@ export function RunsPage({ query }: { query: Query }) {
   const workerOptions = workers.map((worker) => [worker]);
   const filterBy = (name: string, value: string) => setQuery({ ...query, [name]: value, page: '' });
   const select = (label: string, name: string, options: string[][]) => (
-    <Select
-      label={label}
-      value={query[name] ?? ''}
-      options={[['', 'All'], ...options]}
-      onChoose={(value) => filterBy(name, value)}
-    />
+    <Select label={label} value={query[name] ?? ''} options={[ALL, ...options]} onChoose={(to) => filterBy(name, to)} />
   );
 
   return (
@@ -45,11 +40,7 @@ export function RunsPage({ query }: { query: Query }) {
         {select('Worker', 'worker', workerOptions)}
         {select('Type', 'taskType', TYPES)}
       </search>
-      <Loaded from={loading}>
-        {(view) =>
-          view.total === 0 ? <NoRuns isFiltered={view.workers.length > 0} /> : <RunTable view={view} query={query} />
-        }
-      </Loaded>
+      <Loaded from={loading}>{(view) => <RunTable view={view} query={query} />}</Loaded>
     </>
   );
 }
@@ -66,7 +57,10 @@ function NoRuns({ isFiltered }: { isFiltered: boolean }) {
   );
 }
 
-function RunTable({ view: { runs, projects, total, page, pages }, query }: { view: RunsView; query: Query }) {
+function RunTable({ view, query }: { view: RunsView; query: Query }) {
+  const { runs, projects, workers, total, page, pages } = view;
+  if (total === 0) return <NoRuns isFiltered={workers.length > 0} />;
+
   const pageButton = (label: string, to: number) => {
     const exists = to >= 1 && to <= pages;
     return (

@@ -1,17 +1,11 @@
 import type { TaskView } from '../../views.ts';
 import { dotted, spendingText } from '../format.ts';
-import { useData } from '../live.ts';
 import { ActionButtons } from '../parts/actions.tsx';
-import { Badge } from '../parts/badge.tsx';
-import { Heading, Loaded, NextCommand, Notices, Section } from '../parts/basics.tsx';
+import { Badge, Heading, NextCommand, Notices, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 
-export function TaskPage({ id }: { id: string }) {
-  return <Loaded from={useData<TaskView>(`/tasks/${id}`)}>{(task) => <Task {...task} />}</Loaded>;
-}
-
-function Task(task: TaskView) {
+export function TaskPage(task: TaskView) {
   const { title, state, counts, maxAttempts, history, offers, planTaskId } = task;
   const actions = [...task.decisions.map((decision) => ({ ...decision, action: decision.kind })), ...task.remarks];
   const latest = history.findLast(
