@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { keepOutOfCommits } from '../git/exclude.ts';
+import { keepOutOfCommits } from '../git/config.ts';
 import { locate } from '../git/locate.ts';
 import { readBranch, readHead } from '../git/repository.ts';
 import { refuseIfNested } from '../runs/nesting.ts';

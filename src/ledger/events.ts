@@ -1,6 +1,8 @@
 import { timestamp } from '../system/clock.ts';
-import { insert, selectValues } from './database.ts';
-import type { RunRecord } from './runs.ts';
+import { insert, select, selectValues, transaction } from './database.ts';
+import { ensureProject, type Project } from './projects.ts';
+import { lastSequence, type RunRecord } from './runs.ts';
+import type { TaskRecord } from './tasks.ts';
 
 /** Events are only ever appended. Call this inside the transaction that makes the change. */
 export function recordEvent(type: string, about: { projectKey: string; taskRef: number | null }, payload: object) {
@@ -8,7 +10,7 @@ export function recordEvent(type: string, about: { projectKey: string; taskRef: 
 }
 
 /** The payloads of a task's events that meet the SQL `condition`, oldest first. */
-export function payloadsOf<Payload>(taskRef: number, condition: string): Payload[] {
+function payloadsOf<Payload>(taskRef: number, condition: string): Payload[] {
   return selectValues(`SELECT payload FROM events WHERE taskRef = ? AND ${condition} ORDER BY id`, taskRef);
 }
 
@@ -26,3 +28,73 @@ export function recordRemark(run: RunRecord, remark: Pick<Remark, 'action' | 'by
 }
 
 export const remarksOf = (taskRef: number): Remark[] => payloadsOf(taskRef, "type = 'task:remark'");
+
+/** What somebody decided about a task. It is stored as an event, so it never changes. */
+export interface Decision {
+  kind: 'accepted' | 'closed' | 'reopened';
+  by: string;
+  /** The reason, or the note of an acceptance. */
+  note: string | null;
+  /** The run that was accepted, or whose acceptance a reopening takes back. */
+  runId: string | null;
+  /** For a reopening: the earlier work has been set aside, so its runs no longer count for or against the task. */
+  startsAfresh?: true;
+  at: string;
+  /** The sequence number of the last run dispatched before it. */
+  afterSequence: number;
+}
+
+const IS_DECISION = "type IN ('task:accepted', 'task:closed', 'task:reopened')";
+
+export function recordDecision(task: TaskRecord, decision: Omit<Decision, 'at' | 'afterSequence'>): void {
+  const payload: Decision = { ...decision, at: timestamp(), afterSequence: lastSequence() };
+  recordEvent(`task:${decision.kind}`, { projectKey: task.projectKey, taskRef: task.ref }, payload);
+}
+
+export const decisionsOf = (taskRef: number): Decision[] => payloadsOf(taskRef, IS_DECISION);
+
+/** An SQL condition: the task whose ref is in `column` is neither accepted nor closed. */
+export function isUndecided(column: string): string {
+  const lastDecision = `SELECT type FROM events WHERE taskRef = ${column} AND ${IS_DECISION} ORDER BY id DESC LIMIT 1`;
+  return `coalesce((${lastDecision}), 'task:reopened') = 'task:reopened'`;
+}
+
+/** Oldest first. */
+export function undecidedTaskRefs(projectKey: string): number[] {
+  return selectValues(`SELECT ref FROM tasks WHERE projectKey = ? AND ${isUndecided('ref')} ORDER BY ref`, projectKey);
+}
+
+interface NotificationRecord {
+  status: string;
+  title: string;
+  /** The channels that accepted it. If `failures` is empty too, no channel was configured. */
+  delivered: string[];
+  failures: { channel: string; error: string }[];
+}
+
+type EventColumns = { id: number; projectKey: string; projectRoot: string; createdAt: string };
+
+export function recordNotification(project: Project, record: NotificationRecord): void {
+  const hasFailed = record.delivered.length === 0 || record.failures.length > 0;
+
+  transaction(() => {
+    ensureProject(project);
+    recordEvent(hasFailed ? 'notify:failed' : 'notify:delivered', { projectKey: project.key, taskRef: null }, record);
+  });
+}
+
+/** The failures since each project's last delivery, oldest first. Without a key, those of every project. */
+export function failedNotifications(projectKey?: string): (EventColumns & NotificationRecord)[] {
+  const rows = select<EventColumns & { payload: NotificationRecord }>(
+    `SELECT id, projectKey, root AS projectRoot, failed.createdAt, payload
+     FROM events AS failed JOIN projects ON key = projectKey
+     WHERE taskRef IS NULL AND type = 'notify:failed' AND projectKey = coalesce(?, projectKey) AND NOT EXISTS (
+       SELECT 1 FROM events AS later
+       WHERE later.taskRef IS NULL AND later.type = 'notify:delivered'
+         AND later.projectKey = failed.projectKey AND later.id > failed.id
+     )
+     ORDER BY id`,
+    projectKey ?? null,
+  );
+  return rows.map(({ payload, ...row }) => ({ ...row, ...payload }));
+}

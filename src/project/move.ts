@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { reconnectWorktrees } from '../checkout/reconnect-worktrees.ts';
 import { moveEdits } from '../config/worker-edits.ts';
+import { gitFoldersOf } from '../git/locate.ts';
 import { Journal } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { rewritePaths } from '../ledger/projects.ts';
 import { runsOfProject } from '../ledger/runs.ts';
 import { movedSnapshot } from '../snapshot/manifests.ts';
-import { readOwnJson, writeAtomically } from '../system/files.ts';
-import { runPath } from '../system/home.ts';
+import { ifPresent, readOwnJson, readTextOrEmpty, writeAtomically } from '../system/files.ts';
+import { isInHome, runPath } from '../system/home.ts';
 import { isWithin } from '../system/paths.ts';
 
 type NewPath = (file: string) => string;
@@ -69,4 +69,24 @@ function moveSnapshots(runId: string, newPath: NewPath): void {
   const snapshots = Object.entries(journal.observations.snapshots);
   const moved = snapshots.map(([when, id]) => [when, movedSnapshot(id, newPath)]);
   if (moved.length > 0) journal.record({ snapshots: Object.fromEntries(moved) });
+}
+
+/**
+ * A worktree's `.git` file names its repository by path. After a project has moved, this points those in the home at the
+ * new one. `git worktree repair` would also rewrite the user's own worktrees.
+ */
+function reconnectWorktrees(from: string, to: string, newPath: NewPath): void {
+  const commonDir = gitFoldersOf(to)?.commonDir ?? to;
+  const records = path.join(commonDir, 'worktrees');
+
+  for (const name of ifPresent(() => fs.readdirSync(records)) ?? []) {
+    const record = path.join(records, name);
+    // With `worktree.useRelativePaths`, the path is relative to where the record used to be.
+    const formerRecord = path.join(from, path.relative(to, record));
+    const dotGit = newPath(path.resolve(formerRecord, readTextOrEmpty(path.join(record, 'gitdir')).trim()));
+    if (!isInHome(dotGit) || readTextOrEmpty(dotGit) === '') continue;
+
+    writeAtomically(dotGit, `gitdir: ${record}\n`);
+    writeAtomically(path.join(record, 'gitdir'), `${dotGit}\n`);
+  }
 }

@@ -1,10 +1,23 @@
 import path from 'node:path';
+import { currentBranch, moveHead } from '../git/branch.ts';
 import type { IndexFlags } from '../git/entries.ts';
-import { git, gitText } from '../git/git.ts';
+import { askGit, git, gitText } from '../git/git.ts';
+import { isAncestor } from '../git/history.ts';
 import { locate } from '../git/locate.ts';
+import { readHead } from '../git/repository.ts';
+import { requireIdleTree } from '../git/require-idle.ts';
 import { folderOfGitFile } from './git-state.ts';
 import { restoreFiles } from './restore-files.ts';
-import { type Change, type GitState, isSameState, pathsOf, type RepositoryState } from './snapshot.ts';
+import { compareIndexes, currentEntries, restoreIndex } from './restore-index.ts';
+import {
+  type Change,
+  type GitState,
+  isSameState,
+  ownRepository,
+  pathsOf,
+  type RepositoryState,
+  type Snapshot,
+} from './snapshot.ts';
 
 /** All that an undo may put back in a repository, apart from the content of its index. */
 export interface RestorableState extends GitState, Pick<RepositoryState, 'folder' | 'head' | 'branch'> {
@@ -75,4 +88,43 @@ export async function restoreGitState(workspace: string, change: GitStateChange)
     const subject = await gitText(['log', '-1', '--no-show-signature', '--format=%s', commit], { cwd });
     await git(['stash', 'store', `--message=${subject}`, commit], { cwd });
   }
+}
+
+export interface UncommitResult {
+  /** The commits that were taken off the branch, as `<id> <subject>`. */
+  commits: string[];
+  /** The branch that the run switched to, if it did. That branch is left as it is. */
+  otherBranch: string | null;
+  /** The run's commits are still on the branch, because somebody has committed on top of them. */
+  hasCommitsOnTop: boolean;
+}
+
+/** Puts HEAD and the index back as they were before a run. The files stay: what it committed or staged becomes an edit. */
+export async function uncommitRun(before: Snapshot, last: Snapshot): Promise<UncommitResult> {
+  const [was, is] = [ownRepository(before), ownRepository(last)];
+  const cwd = before.workspace;
+  const nothing: UncommitResult = { commits: [], otherBranch: null, hasCommitsOnTop: false };
+  if (was === undefined || is === undefined) return nothing;
+  if ((await readHead(cwd)) !== is.head) {
+    const hasCommitted = was.head !== is.head && was.branch === is.branch;
+    const hasCommitsOnTop = hasCommitted && is.head !== null && (await isAncestor(cwd, is.head, 'HEAD'));
+    return { ...nothing, hasCommitsOnTop };
+  }
+
+  const changes = (await compareIndexes(last, before)).filter(({ folder }) => folder === '');
+  const entriesOf = await currentEntries(last, changes);
+  const staged = changes.filter((change) => entriesOf(change).join() === change.before.join());
+  if (staged.length > 0 || was.head !== is.head || was.branch !== is.branch) await requireIdleTree(cwd);
+  await restoreIndex(last, staged);
+
+  const branch = await currentBranch(cwd);
+  const otherBranch = branch === was.branch ? null : branch;
+  if (was.branch !== null && was.branch !== is.branch)
+    await git(['symbolic-ref', 'HEAD', `refs/heads/${was.branch}`], { cwd });
+  if ((await readHead(cwd)) === was.head) return { ...nothing, otherBranch };
+
+  const range = was.head === null ? 'HEAD' : `${was.head}..HEAD`;
+  const log = await askGit(['log', '--format=%h %s', '--no-show-signature', '--ignore-missing', range, '--'], { cwd });
+  await moveHead(cwd, was.head, "agentctl: fold back a worker's commits");
+  return { ...nothing, otherBranch, commits: log ? log.split('\n') : [] };
 }

@@ -1,7 +1,158 @@
+import type { Contract } from '../../contract/contract.ts';
 import { timestamp } from '../../system/clock.ts';
+import type { Warning } from '../../system/errors.ts';
 import { execute, insert, required, select, update } from '../database.ts';
 import type { SqlValue } from '../driver.ts';
-import { NO_PROGRESS, type PlanTask, type Progress, type Status } from './task.ts';
+
+export const STATUSES = [
+  'backlog',
+  'ready',
+  'blocked',
+  'executing',
+  're_executing',
+  'qa_refining',
+  'qa_testing',
+  'reviewing',
+  'merging',
+  'qa_passed',
+  'pending_review',
+  'revision_needed',
+  'approved',
+  'pending_merge',
+  'review_passed',
+  'escalated',
+  'qa_failed',
+  'merge_conflict',
+  'merge_incomplete',
+  'paused',
+  'merged',
+  'failed',
+  'cancelled',
+  'stopped',
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface PlanTask {
+  id: string;
+  planId: string;
+  projectId: string;
+  /** The contract's `task_id`, which names it within its plan. */
+  taskId: string;
+  title: string;
+  status: Status;
+  /** Counts its changes of state, so that work begun in one cannot be concluded in another. */
+  version: number;
+  /** The `id` of each. */
+  dependsOn: string[];
+  spec: TaskSpec;
+  progress: Progress;
+  createdAt: string;
+  updatedAt: string;
+}
+
+type WorkField = 'phaseId' | 'taskType' | 'body' | 'scope' | 'outOfScope' | 'checks' | 'expectRed';
+
+/** What the task is, frozen from when it is scheduled until it ends. */
+export interface TaskSpec extends Pick<Contract, WorkField | 'worker' | 'model' | 'timeoutSeconds'> {
+  role: Contract['role'] | null;
+  /** Its workspace, from the root of the work tree: empty, or ending in a slash. */
+  folder: string;
+  steps: string[];
+  criteria: string[];
+  /** What it was made from, such as a contract's hash. Scheduling the same again adds nothing. */
+  source: string;
+}
+
+/** What the task's runs and its branch do not tell by themselves. */
+export interface Progress {
+  /** Why it is in this state, where that needs saying. */
+  reason: string | null;
+  blocker: 'dependencies' | 'question' | 'obstacle' | null;
+  pausedFrom: Status | null;
+  /** The sequence number of the last run before this round of execution, and before this state. */
+  roundFrom: number;
+  stageFrom: number;
+  /** What the next execution is to mend. `findings` is untrusted text; `instruction` is a supervisor's. */
+  feedback: { findings: string | null; instruction: string | null } | null;
+  /** Questions with their answers, which are added to the goal. */
+  answers: string[];
+  /** The latest warnings about its worktree. */
+  warnings: Warning[];
+  revisions: number;
+  retries: number;
+  freshnessConflicts: number;
+  /** How often the merge queue has sent it back, because its change was no longer the reviewed one. */
+  voids: number;
+  /** Set by a retry, until the earlier work has been set aside. */
+  startsAfresh: boolean;
+  /** Why QA's testing run came to nothing, so that there is nothing to validate. */
+  testingFailure: string | null;
+  /** The testing run whose edits are to be taken back, since QA was skipped. */
+  skippedQa: string | null;
+
+  /** Where its branch begins, if not at the plan's. */
+  startPoint: string | null;
+  /** Where the plan's base was each time the worktree was made. It shows what a later rewrite has removed. */
+  baseTips: string[];
+  slot: number | null;
+  /** What was copied into the worktree. Null until the worktree is whole. */
+  copied: string[] | null;
+  /** The circumstances in which the setup last ran. */
+  setUpFor: string | null;
+
+  /** The sequence number of the last run whose work is committed. */
+  committedUpTo: number;
+  /** A commit that passed the task's checks, or its review, and then each clean refresh of it. */
+  checked: string[];
+  reviewed: string[];
+  reviewRun: string | null;
+  /** How the change under review weakens the tests. */
+  weakening: string | null;
+  conflict: Conflict | null;
+  /** The commit that took it onto the plan's branch. */
+  mergeCommit: string | null;
+}
+
+export interface Conflict {
+  ours: string;
+  theirs: string;
+  /** The merge as git left it, markers and all: what a resolution is compared with. */
+  marked: string;
+  files: string[];
+  /** For a freshness conflict, where the task goes once it is resolved. */
+  resume: 'ready' | 'pending_review' | null;
+  resolution: string | null;
+}
+
+export const NO_PROGRESS: Progress = {
+  reason: null,
+  blocker: null,
+  pausedFrom: null,
+  roundFrom: 0,
+  stageFrom: 0,
+  feedback: null,
+  answers: [],
+  warnings: [],
+  revisions: 0,
+  retries: 0,
+  freshnessConflicts: 0,
+  voids: 0,
+  startsAfresh: false,
+  testingFailure: null,
+  skippedQa: null,
+  startPoint: null,
+  baseTips: [],
+  slot: null,
+  copied: null,
+  setUpFor: null,
+  committedUpTo: 0,
+  checked: [],
+  reviewed: [],
+  reviewRun: null,
+  weakening: null,
+  conflict: null,
+  mergeCommit: null,
+};
 
 export function insertPlanTask(task: Omit<PlanTask, 'version' | 'createdAt' | 'updatedAt'>): PlanTask {
   insert('planTasks', { ...task, version: 0, createdAt: timestamp(), updatedAt: timestamp() });

@@ -8,8 +8,7 @@ import { packagePath, renderTemplate } from '../../system/package.ts';
 import { hookSettings } from '../../workers/hook-settings.ts';
 import type { FileEdit } from '../edits.ts';
 import type { Lead } from './leads.ts';
-import { withHooks, withJsonServer } from './settings.ts';
-import { withTomlServer } from './toml-settings.ts';
+import { withHooks, withJsonServer, withTomlServer } from './settings.ts';
 
 export interface LeadSetup {
   lead: Lead;
