@@ -59,7 +59,8 @@ function pythonCommands({ root, file, isWindows }: BuildFile): BuildCommands {
 
   const manager = managerOf(root, PYTHON_LOCKS);
   const [inVenv, onPath] = isWindows ? ['.venv/Scripts/python.exe', 'python'] : ['.venv/bin/python', 'python3'];
-  const python = manager === undefined ? (exists(root, inVenv) ? `./${inVenv}` : onPath) : `${manager} run python`;
+  const unmanaged = exists(root, inVenv) ? `./${inVenv}` : onPath;
+  const python = manager === undefined ? unmanaged : `${manager} run python`;
 
   // unittest finds nothing below a folder that is not a package, and older versions call that a pass.
   const [folder, ...others] = new Set(tests.map((test) => path.posix.dirname(test)));

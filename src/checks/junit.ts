@@ -6,7 +6,7 @@ import { oneLine } from '../system/text.ts';
 import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
 
 /** `counts` is null for XML of another kind. `flaw` completes "the report ...". */
-export type JunitReport = { counts: TestCounts | null } | { flaw: string };
+type JunitReport = { counts: TestCounts | null } | { flaw: string };
 
 const MOST_REPORT_BYTES = 64 * 1024 * 1024;
 
@@ -31,17 +31,12 @@ export function readJunit(file: string): JunitReport {
 function countSuite(suite: unknown): TestCounts {
   const counted = addTestCounts([...suitesIn(suite).map(countSuite), ...children(suite, 'testcase').map(countCase)]);
   const stated = (name: string) => Math.max(0, Number.parseInt(String(children(suite, `@_${name}`)[0]), 10) || 0);
-  const declared = {
-    run: stated('tests'),
-    failures: stated('failures'),
-    errors: stated('errors'),
-    skipped: stated('skipped'),
-  };
-  if (counted === null) return declared;
+  const [failures, errors] = [stated('failures'), stated('errors')];
+  if (counted === null) return { run: stated('tests'), failures, errors, skipped: stated('skipped') };
 
   // A suite can fail outside any of its cases: in its set-up, or by not loading.
-  const failedOutsideCases = failedTests(counted) === 0 && failedTests(declared) > countTodos(suite);
-  return failedOutsideCases ? { ...counted, failures: declared.failures, errors: declared.errors } : counted;
+  const failedOutsideCases = failedTests(counted) === 0 && failures + errors > countTodos(suite);
+  return failedOutsideCases ? { ...counted, failures, errors } : counted;
 }
 
 function countCase(testCase: unknown): TestCounts {

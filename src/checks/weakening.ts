@@ -1,6 +1,6 @@
 /* Signs that a change makes tests prove less. They come from text patterns, so they are a reason to look, not a proof. */
 
-export interface TextChange {
+interface TextChange {
   path: string;
   before: string | null;
   after: string | null;
@@ -68,11 +68,8 @@ function compareCounts(path: string, before: string, after: string): string[] {
 
 function tally(text: string) {
   const code = withoutComments(text).replace(/^[ \t]*(?:import|from|using)\b.*$/gm, '');
-  return {
-    cases: count(code, TEST_CASE),
-    assertions: count(code, ASSERTION) - count(code, TAUTOLOGY),
-    skips: count(code, SKIP),
-  };
+  const assertions = count(code, ASSERTION) - count(code, TAUTOLOGY);
+  return { cases: count(code, TEST_CASE), assertions, skips: count(code, SKIP) };
 }
 
 /** Only comments that start a line: further in, `/*` is as likely to be part of a glob. */
@@ -93,9 +90,8 @@ function weakenedScripts(before: Map<string, string>, after: Map<string, string>
     const keepsAll = was.split(/\s+/).every((word) => words.has(word));
     const ranNothing = /^echo\b[^&|;]*(?:&& exit \d+)?$/.test(was);
 
-    return ranNothing || (keepsAll && count(is, WEAKENING_SYNTAX) <= count(was, WEAKENING_SYNTAX))
-      ? []
-      : `changed its "${name}" command to ${JSON.stringify(is.slice(0, 80))}`;
+    if (ranNothing || (keepsAll && count(is, WEAKENING_SYNTAX) <= count(was, WEAKENING_SYNTAX))) return [];
+    return `changed its "${name}" command to ${JSON.stringify(is.slice(0, 80))}`;
   });
 }
 

@@ -1,3 +1,4 @@
+import { unique } from '../system/collections.ts';
 import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { AGENT_KINDS, WORKER_KINDS } from '../workers/kinds.ts';
@@ -39,12 +40,11 @@ function missingSetting(config: Config, name: string, key: string, expected: str
 /** The workers that a flow may use instead of this one, in order, at a usage limit or an outage. */
 export function fallbacksFor(config: Config, name: string): Worker[] {
   const names = config.workers[name]?.fallback ?? config.fallback;
-  return [...new Set(names)]
-    .filter((other) => other !== name && other !== NO_WORKER)
-    .map((worker) => chooseWorker(config, { worker, model: null }));
+  const others = unique(names).filter((other) => other !== name && other !== NO_WORKER);
+  return others.map((worker) => chooseWorker(config, { worker, model: null }));
 }
 
 /** Every name that can be chosen and starts a program. */
 export function knownWorkers(config: Config): string[] {
-  return [...new Set([...AGENT_KINDS, ...Object.keys(config.workers)])];
+  return unique([...AGENT_KINDS, ...Object.keys(config.workers)]);
 }

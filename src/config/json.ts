@@ -15,11 +15,10 @@ export function readJson(text: string, diagnostics: Diagnostics): SourceEntry[] 
 
     diagnostics.problem(root.line, 'The configuration is not a JSON object.', 'Write { "key": value, ... }.');
   } catch (error) {
-    diagnostics.problem(
-      error instanceof Error && 'line' in error ? Number(error.line) : 1,
-      `This is not valid JSON: ${oneLine(messageOf(error))}`,
-      'Look for a missing comma or bracket, quotes that are not straight double ones, or a backslash that is not doubled.',
-    );
+    const line = error instanceof Error && 'line' in error ? Number(error.line) : 1;
+    const fix =
+      'Look for a missing comma or bracket, quotes that are not straight double ones, or a backslash that is not doubled.';
+    diagnostics.problem(line, `This is not valid JSON: ${oneLine(messageOf(error))}`, fix);
   }
   return [];
 }

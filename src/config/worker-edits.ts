@@ -14,7 +14,7 @@ import { type FileContent, fromStored, toStored, withoutChange } from './file-co
  * files in the home, because hooks and dry runs do not open the ledger.
  */
 
-export interface WorkerEdit {
+interface WorkerEdit {
   file: string;
   runId: string;
   /** What counted when the run began. */

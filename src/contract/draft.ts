@@ -21,7 +21,7 @@ export interface ContractFields extends ContractIds, Partial<Pick<Contract, Null
   checks?: readonly Check[];
 }
 
-export interface DraftRequest extends ContractIds, Pick<ContractFields, 'taskType' | 'worker'> {
+interface DraftRequest extends ContractIds, Pick<ContractFields, 'taskType' | 'worker'> {
   title: string;
   scope: readonly string[];
   verify: readonly string[];

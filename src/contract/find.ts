@@ -5,7 +5,7 @@ import { inRealFolder, isFolder } from '../system/paths.ts';
 import { CONTRACT_SUFFIX } from './contract.ts';
 import { isContractPath } from './names.ts';
 
-export interface FoundContract {
+interface FoundContract {
   /** Absolute, with the links in its folders resolved. */
   path: string;
   /** Given by its own name, and not through a folder or a glob. */

@@ -21,7 +21,7 @@ export interface FoldedLine {
 }
 
 /** Why a value has several lines: joining was asked for, as with `>`; a library may have wrapped it; or neither. */
-export type LineJoining = 'requested' | 'maybeWrapped' | 'typed';
+type LineJoining = 'requested' | 'maybeWrapped' | 'typed';
 
 /** `index` is that of the line which should not have been joined. */
 export type FoldFlaw = Flaw & { index: number };

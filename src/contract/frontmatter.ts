@@ -5,7 +5,7 @@ import { FRONTMATTER_KEYS } from './schema.ts';
 import { resolveKey, type SourceEntry } from './settings.ts';
 import { readYaml } from './yaml.ts';
 
-export interface SplitContract {
+interface SplitContract {
   entries: SourceEntry[];
   body: string;
   /** The line of the file on which the body starts. */

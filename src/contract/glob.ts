@@ -3,7 +3,7 @@
  * backtrack for hours. Here the time is at most the pattern's length times the path's.
  */
 
-export interface GlobOptions {
+interface GlobOptions {
   /** Also reads `[ab]` as a choice of characters in a name that has no `*` or `?`. */
   bracketsAlwaysChoose: boolean;
 }

@@ -1,7 +1,7 @@
 import MarkdownIt from 'markdown-it';
 import { printable } from '../system/text.ts';
 
-export type SectionName = 'inScope' | 'outOfScope' | 'verification' | 'contextBoundaries';
+type SectionName = 'inScope' | 'outOfScope' | 'verification' | 'contextBoundaries';
 
 /** A piece of a section, as written. `line` counts from 0 at the start of the body, unless `outlineOf` is told otherwise. */
 export type Block = { text: string; line: number } & (

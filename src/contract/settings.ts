@@ -25,12 +25,6 @@ export interface Settings<Values> {
   lineOf(...keys: PropertyKey[]): number;
 }
 
-interface ReadState {
-  diagnostics: Diagnostics;
-  lines: Map<string, number>;
-  rejected: Set<string>;
-}
-
 /** Validates a mapping with a schema whose keys are all optional, and reports each problem with its line. */
 export function readSettings<Values>(
   entries: SourceEntry[],
@@ -38,22 +32,18 @@ export function readSettings<Values>(
   schema: z.ZodType<Values>,
   diagnostics: Diagnostics,
 ): Settings<Values> {
-  const state: ReadState = { diagnostics, lines: new Map(), rejected: new Set() };
-  const data = mappingOf(entries, keys, [], state);
-  const lineOf = (...place: PropertyKey[]): number =>
-    place.length === 0 ? 1 : (state.lines.get(place.join('\0')) ?? lineOf(...place.slice(0, -1)));
-
+  const { data, rejected, lineOf } = plainDataOf(entries, keys, diagnostics);
   const parsed = schema.safeParse(data, { reportInput: true });
-  if (parsed.success) return { values: parsed.data, rejected: state.rejected, lineOf };
+  if (parsed.success) return { values: parsed.data, rejected, lineOf };
 
   for (const issue of parsed.error.issues) {
     const name = oneLine(issue.path.filter((key) => typeof key === 'string').join('.'));
     diagnostics.problem(lineOf(...issue.path), ...explain(issue, name));
-    state.rejected.add(String(issue.path[0]));
+    rejected.add(String(issue.path[0]));
   }
 
-  const rest = Object.entries(data).filter(([key]) => !state.rejected.has(key));
-  return { values: schema.parse(Object.fromEntries(rest)), rejected: state.rejected, lineOf };
+  const rest = Object.entries(data).filter(([key]) => !rejected.has(key));
+  return { values: schema.parse(Object.fromEntries(rest)), rejected, lineOf };
 }
 
 /** A schema's own message says what it expects. A custom issue brings its message and fix along. */
@@ -64,44 +54,50 @@ function explain(issue: z.core.$ZodIssue, name: string): [message: string, fix: 
   return [`${name} ${found}.`, `Write ${issue.message}.`];
 }
 
-function dataOf(node: SourceNode, keys: KeySet, place: string[], state: ReadState): unknown {
-  if (node.kind === 'scalar') return node.value;
-  if (node.kind === 'mapping') return mappingOf(node.entries, keys, place, state);
+/** The entries under the keys that they spell, without the unknown and the repeated ones, which are reported. */
+function plainDataOf(topEntries: SourceEntry[], topKeys: KeySet, diagnostics: Diagnostics) {
+  const rejected = new Set<string>();
+  const lines = new Map<string, number>();
+  const lineOf = (...place: PropertyKey[]): number =>
+    place.length === 0 ? 1 : (lines.get(place.join('\0')) ?? lineOf(...place.slice(0, -1)));
 
-  return node.items.map((item, index) => {
-    const itemPlace = [...place, String(index)];
-    state.lines.set(itemPlace.join('\0'), item.line);
-    return dataOf(item, keys, itemPlace, state);
-  });
-}
+  const dataOf = (node: SourceNode, line: number, keys: KeySet, place: string[]): unknown => {
+    lines.set(place.join('\0'), line);
+    if (node.kind === 'scalar') return node.value;
+    if (node.kind === 'mapping') return mappingOf(node.entries, keys, place);
+    return node.items.map((item, index) => dataOf(item, item.line, keys, [...place, String(index)]));
+  };
 
-function mappingOf(entries: SourceEntry[], keys: KeySet, place: string[], state: ReadState): Record<string, unknown> {
-  const data = new Map<string, unknown>();
-  const firsts = new Map<string, SourceEntry>();
+  const mappingOf = (entries: SourceEntry[], keys: KeySet, place: string[]): Record<string, unknown> => {
+    const data = new Map<string, unknown>();
+    const firsts = new Map<string, SourceEntry>();
 
-  for (const entry of entries) {
-    const key = resolveKey(entry.key, keys);
-    const first = key === undefined ? undefined : firsts.get(key);
+    for (const entry of entries) {
+      const key = resolveKey(entry.key, keys);
+      const first = key === undefined ? undefined : firsts.get(key);
 
-    if (key === undefined) {
-      reportUnknown(entry, keys, place, state);
-    } else if (first !== undefined) {
-      const message = `${quoted(entry.key)} repeats ${quoted(first.key)} from line ${first.line}.`;
-      state.diagnostics.problem(entry.line, message, 'Keep one of the two.');
-    } else {
-      firsts.set(key, entry);
-      state.lines.set([...place, key].join('\0'), entry.line);
-      data.set(key, dataOf(entry.value, keys.below?.(key) ?? {}, [...place, key], state));
+      if (key === undefined) {
+        const meant = reportUnknown(entry, keys, diagnostics);
+        if (meant !== undefined && place.length === 0) rejected.add(meant);
+      } else if (first !== undefined) {
+        const message = `${quoted(entry.key)} repeats ${quoted(first.key)} from line ${first.line}.`;
+        diagnostics.problem(entry.line, message, 'Keep one of the two.');
+      } else {
+        firsts.set(key, entry);
+        data.set(key, dataOf(entry.value, entry.line, keys.below?.(key) ?? {}, [...place, key]));
+      }
     }
-  }
-  return Object.fromEntries(data);
+    return Object.fromEntries(data);
+  };
+
+  return { data: mappingOf(topEntries, topKeys, []), rejected, lineOf };
 }
 
-function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: string[], state: ReadState): void {
-  const { diagnostics, rejected } = state;
+/** Returns the key that was probably meant, if any. */
+function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, diagnostics: Diagnostics): string | undefined {
   if (keys.misplaced !== undefined && resolveKey(key, { known: keys.misplaced.keys }) !== undefined) {
     diagnostics.problem(line, `${quoted(key)} has no effect in this place.`, keys.misplaced.fix);
-    return;
+    return undefined;
   }
 
   for (const inner of value.kind === 'mapping' ? value.entries : []) {
@@ -110,15 +106,12 @@ function reportUnknown({ key, line, value }: SourceEntry, keys: KeySet, place: s
     diagnostics.problem(inner.line, message, 'Move it to the top level.');
   }
 
-  const suggestion = suggestKey(key, keys);
-  if (suggestion === undefined) {
-    const advice = keys.userKeys === undefined ? '' : ' Start your own keys with "x-".';
-    const where = `${path.basename(diagnostics.file)}:${line}`;
-    diagnostics.warn('UNKNOWN_KEY', `${where}: the unknown key ${quoted(key)} has no effect.${advice}`);
-  } else {
-    diagnostics.problem(line, `Unknown key ${quoted(key)}.`, `Did you mean "${suggestion}"?`);
-    if (place.length === 0) rejected.add(suggestion);
-  }
+  const meant = suggestKey(key, keys);
+  const where = `${path.basename(diagnostics.file)}:${line}`;
+  const advice = keys.userKeys === undefined ? '' : ' Start your own keys with "x-".';
+  if (meant !== undefined) diagnostics.problem(line, `Unknown key ${quoted(key)}.`, `Did you mean "${meant}"?`);
+  else diagnostics.warn('UNKNOWN_KEY', `${where}: the unknown key ${quoted(key)} has no effect.${advice}`);
+  return meant;
 }
 
 /** The keys that one mapping may hold. */

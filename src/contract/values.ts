@@ -4,10 +4,8 @@ import type { Flaw } from './problems.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
 
 export function text(error = 'some text'): z.ZodString {
-  return z
-    .string({ error })
-    .regex(/^[^\0]*$/, { error })
-    .regex(/\S/, { error });
+  const withoutNul = z.string({ error }).regex(/^[^\0]*$/, { error });
+  return withoutNul.regex(/\S/, { error });
 }
 
 /** Text in which `findFlaw` finds no flaw. */

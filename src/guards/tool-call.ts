@@ -23,28 +23,15 @@ export async function effectsOf({ toolName, toolInput, cwd }: ToolCall, env: Nod
   const file = textOf(toolInput.file_path ?? toolInput.notebook_path ?? toolInput.path);
   const text = scriptOf(toolInput.command ?? toolInput.cmd ?? toolInput.input ?? toolInput.patch);
 
-  switch (toolName) {
-    case 'Write':
-    case 'Edit':
-    case 'MultiEdit':
-    case 'NotebookEdit':
-      return { ...NOTHING, edits: editOf(file, cwd) };
-    case 'apply_patch':
-      return { ...NOTHING, edits: editsInPatch(text, cwd) };
-    case 'Read':
-    case 'Grep':
-      return { ...NOTHING, reads: [pathOf(file, cwd)].filter((read) => read !== null) };
-    case 'Bash':
-    case 'shell':
-    case 'exec_command': {
-      // The shell parser is most of a hook's code, and other tools do without it.
-      const { commandsIn } = await import('../shell/commands.ts');
-      const commands = commandsIn(text, pathOf(textOf(toolInput.workdir), cwd) ?? cwd, env);
-      return { ...NOTHING, commands, edits: commands.flatMap(editsByCommand) };
-    }
-    default:
-      return NOTHING;
-  }
+  if (/^(Write|Edit|MultiEdit|NotebookEdit)$/.test(toolName)) return { ...NOTHING, edits: editOf(file, cwd) };
+  if (toolName === 'apply_patch') return { ...NOTHING, edits: editsInPatch(text, cwd) };
+  if (/^(Read|Grep)$/.test(toolName)) return { ...NOTHING, reads: [pathOf(file, cwd)].filter((read) => read !== null) };
+  if (!/^(Bash|shell|exec_command)$/.test(toolName)) return NOTHING;
+
+  // The shell parser is most of a hook's code, and other tools do without it.
+  const { commandsIn } = await import('../shell/commands.ts');
+  const commands = commandsIn(text, pathOf(textOf(toolInput.workdir), cwd) ?? cwd, env);
+  return { ...NOTHING, commands, edits: commands.flatMap(editsByCommand) };
 }
 
 function scriptOf(value: unknown): string {

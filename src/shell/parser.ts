@@ -3,7 +3,7 @@ import { forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash'
 
 export type * from 'unbash';
 
-export interface ParsedPiece {
+interface ParsedPiece {
   /** Where the piece starts in the whole text. The positions in `tree` count from there. */
   offset: number;
   source: string;

@@ -2,7 +2,7 @@ import { readArguments } from './options.ts';
 import { UNKNOWN_VALUE } from './statements.ts';
 
 /** What a program that only starts another would start: a command, or a script for a shell. */
-export type Wrapped = { words: string[]; folder?: string | undefined } | { script: string };
+type Wrapped = { words: string[]; folder?: string | undefined } | { script: string };
 
 interface Wrapper {
   /** The options that take a value, between spaces. */

@@ -18,8 +18,6 @@ const RULES: Record<Violation['rule'], string> = {
   'test-in-takeover': 'is a test file, which may not change in a takeover',
 };
 
-const WHAT_TO_DO = 'If the task cannot be done without it, stop and answer with the status "blocked".';
-
 /** Why a worker may not do this, or null. */
 export async function objectionToWorker({ commands, edits }: ToolEffects, run: GuardedRun): Promise<string | null> {
   const places = placesOf(run);
@@ -60,7 +58,8 @@ async function objectionToEdits(edits: Edit[], run: GuardedRun): Promise<string 
 
 function explain(file: string, rule: Violation['rule'], { plan }: GuardedRun): string {
   const scope = rule === 'outside-scope' ? ` (${listSome(plan.contract.scope)})` : '';
-  return `${oneLine(file)} ${RULES[rule]}${scope}. ${WHAT_TO_DO}`;
+  const advice = 'If the task cannot be done without it, stop and answer with the status "blocked".';
+  return `${oneLine(file)} ${RULES[rule]}${scope}. ${advice}`;
 }
 
 function placesOf({ root, plan, home, baseline }: GuardedRun): WorkerFolders {

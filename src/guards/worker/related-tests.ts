@@ -41,10 +41,9 @@ export function missingRelatedTest(edits: Edit[], run: GuardedRun): string | nul
   const untested = production.find((file) => !namesOf(file).some((name) => covered.has(subjectKey(file, name))));
   if (untested === undefined) return null;
 
-  return (
-    `${oneLine(untested)} has no related test file. First write one that is named after it, such as ` +
-    `${oneLine(exampleFor(untested))}. If the scope allows no test, stop and answer with the status "blocked".`
-  );
+  const advice = `First write one that is named after it, such as ${oneLine(exampleFor(untested))}.`;
+  const otherwise = 'If the scope allows no test, stop and answer with the status "blocked".';
+  return `${oneLine(untested)} has no related test file. ${advice} ${otherwise}`;
 }
 
 function namesOf(file: string): string[] {

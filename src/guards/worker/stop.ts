@@ -2,12 +2,14 @@ import fs from 'node:fs';
 import { type CheckOutcome, runCheck } from '../../checks/run-check.ts';
 import { isReadOnly } from '../../contract/contract.ts';
 import type { Redactor } from '../../evidence/redact.ts';
-import { hookFile } from '../../job/hook-files.ts';
+import { hookFile, putBackByHook } from '../../job/hook-files.ts';
 import { processMark } from '../../job/observations.ts';
 import { redactOutput, redactorFor } from '../../job/redactor.ts';
 import { compareSnapshots } from '../../snapshot/compare.ts';
 import { loadSnapshot } from '../../snapshot/manifests.ts';
-import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { fetchObjects, objectPath } from '../../snapshot/objects.ts';
+import { isRestorable, obstaclesTo, restoreFiles } from '../../snapshot/restore-files.ts';
+import { type Change, reversed, type Snapshot } from '../../snapshot/snapshot.ts';
 import { isEnvFile } from '../../snapshot/special-files.ts';
 import { retakeSnapshot } from '../../snapshot/take.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
@@ -15,8 +17,8 @@ import { renderTemplate } from '../../system/package.ts';
 import type { Launch } from '../../system/processes/launch.ts';
 import { supervise } from '../../system/processes/supervise.ts';
 import { fenced, plural, printable } from '../../system/text.ts';
+import { workChanges } from '../../verdict/changes.ts';
 import { pathRules } from '../../verdict/path-rules.ts';
-import { putBackForbiddenWrites } from './put-back.ts';
 import type { GuardedRun } from './run.ts';
 
 interface Stops {
@@ -113,4 +115,35 @@ function launcher({ plan, folder }: GuardedRun, redactor: Redactor, cancel: Abor
     end();
     return exit;
   };
+}
+
+/*
+ * The stop hook runs the checks while the worker's processes are alive, so nobody can tell who wrote what. The verdict
+ * therefore excuses nothing that the checks wrote here: a forbidden write is put back, or else held against the worker.
+ */
+
+/** Puts back what the contract forbids among the changes since `found`. Returns the workspace as it is left. */
+async function putBackForbiddenWrites(run: GuardedRun, found: Snapshot): Promise<Snapshot> {
+  const now = await retakeSnapshot(found, undefined, { mayBeBroken: true });
+  const context = { plan: run.plan, sealedFiles: await run.sealedFiles() };
+  const { mayChange } = pathRules(context, [found, now]);
+  const forbidden = workChanges(found, now, context).filter(({ path }) => !mayChange(path));
+
+  const reversals = await reversalsOf(forbidden, now);
+  if (reversals.length === 0) return now;
+
+  const records = reversals.map(({ path, before }) => ({ path, keptIn: before && objectPath(before.hash) }));
+  writeAtomically(hookFile(run.folder, 'putBack'), JSON.stringify([...putBackByHook(run.folder), ...records]));
+  restoreFiles(now, reversals);
+  return retakeSnapshot(found, undefined, { mayBeBroken: true });
+}
+
+/** Leaves out a change that cannot be put back without losing content. */
+async function reversalsOf(changes: Change[], now: Snapshot): Promise<Change[]> {
+  const states = changes.flatMap(({ path, before, after }) => [before, after].map((state) => ({ path, state })));
+  await fetchObjects(now.repositories, states);
+
+  const reversals = changes.filter(isRestorable).map(reversed);
+  if (obstaclesTo(now, reversals).length === 0) return reversals;
+  return reversals.filter((reversal) => obstaclesTo(now, [reversal]).length === 0);
 }
