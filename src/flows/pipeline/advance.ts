@@ -1,14 +1,19 @@
 import type { Config } from '../../config/config.ts';
-import type { PipelineSettings } from '../../config/sections.ts';
+import { MOST_CONCURRENCY, type PipelineSettings } from '../../config/sections.ts';
 import { transaction } from '../../ledger/database.ts';
 import { type Plan, plansOf } from '../../ledger/pipeline/plans.ts';
-import { findProject } from '../../ledger/pipeline/projects.ts';
+import { findProject, type PipelineProject, recordCapacity } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { getPlanTask, insertNote, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../ledger/runs.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { usageError } from '../../system/errors.ts';
+import type { Actor } from './actions/rules.ts';
+import { emit } from './events.ts';
 import { move } from './move.ts';
 import { SCHEDULER } from './names.ts';
-import { isUnderWay, kindOf, MOST_REVISIONS } from './states.ts';
+import { configOf } from './projects.ts';
+import { isActive, isUnderWay, kindOf, MOST_REVISIONS } from './states.ts';
 
 export interface Capacity {
   used: number;
@@ -22,19 +27,18 @@ export function unfinishedPlans(projectId: string): Plan[] {
 
 /** The project's own, of every unfinished plan. */
 export function tasksIn(projectId: string): PlanTask[] {
-  return unfinishedPlans(projectId)
-    .flatMap(({ id }) => tasksOfPlan(id))
-    .filter((task) => task.projectId === projectId);
+  const tasks = unfinishedPlans(projectId).flatMap(({ id }) => tasksOfPlan(id));
+  return tasks.filter((task) => task.projectId === projectId);
 }
 
 export function capacityOf(projectId: string, config: Config, tasks = tasksIn(projectId)): Capacity {
   const max = findProject(projectId)?.capacity ?? config.pipeline.concurrency;
-  const used = tasks.filter((task) => kindOf(task) === 'active').length;
+  const used = tasks.filter(isActive).length;
   return { used, max, available: Math.max(0, max - used) };
 }
 
 /** The moves that the project's tasks can make by themselves right now, all at once. */
-export function dueMoves(projectId: string, config: Config, hasBudget = true): { task: PlanTask; move: TaskMove }[] {
+export function dueMoves(projectId: string, config: Config, hasBudget = true): (TaskMove & { task: PlanTask })[] {
   const tasks = tasksIn(projectId);
   const statuses = new Map(tasks.map(({ id, status }) => [id, status]));
   const queues = new Set(tasks.filter(holdsMergeQueue).map(({ planId }) => planId));
@@ -50,37 +54,31 @@ export function dueMoves(projectId: string, config: Config, hasBudget = true): {
     });
     if (next === null) return [];
 
-    if (kindOf({ status: next.to }) === 'active') available -= 1;
+    if (isActive({ status: next.to })) available -= 1;
     if (next.to === 'merging') queues.add(task.planId);
-    return { task, move: next };
+    return { task, ...next };
   });
 
   // A task on its way to the merge queue must not lose its place to one that has not begun.
-  const free = due.filter(({ move: { to } }) => kindOf({ status: to }) !== 'active');
+  const free = due.filter(({ to }) => !isActive({ status: to }));
   return free.length > 0 ? free : due;
 }
 
 /** Makes every move that needs no run. */
 export function advanceTasks(projectId: string, config: Config, hasBudget = true): void {
-  let made: number;
-  do {
-    made = transaction(() => makeDueMoves(projectId, config, hasBudget));
-  } while (made > 0);
-}
-
-function makeDueMoves(projectId: string, config: Config, hasBudget: boolean): number {
-  const due = dueMoves(projectId, config, hasBudget);
-
-  for (const { task, move: next } of due) {
-    if (next.to === 'approved') noteAutomaticApproval(task);
-    move(task, next.to, next.changes);
-  }
-  return due.length;
-}
-
-function noteAutomaticApproval({ id, version }: PlanTask): void {
   const text = '`pipeline.approval` is auto.';
-  insertNote({ taskId: id, version, action: 'approve', by: SCHEDULER, via: 'scheduler', text });
+  const approval = { action: 'approve', by: SCHEDULER, via: 'scheduler', text } as const;
+  const makeDueMoves = () => {
+    const due = dueMoves(projectId, config, hasBudget);
+    for (const { task, to, changes } of due) {
+      if (to === 'approved') insertNote({ taskId: task.id, version: task.version, ...approval });
+      move(task, to, changes);
+    }
+    return due.length > 0;
+  };
+
+  let hasMoved = true;
+  while (hasMoved) hasMoved = transaction(makeDueMoves);
 }
 
 export interface TaskMove {
@@ -88,7 +86,7 @@ export interface TaskMove {
   changes?: Partial<Progress>;
 }
 
-export interface SchedulingSituation {
+interface SchedulingSituation {
   approval: PipelineSettings['approval'];
   areDependenciesMet: boolean;
   hasCapacity: boolean;
@@ -100,7 +98,7 @@ export interface SchedulingSituation {
 }
 
 /** Where a task goes by itself, if anywhere. Active states are left by their stages, and waiting ones by a decision. */
-export function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation): TaskMove | null {
+function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation): TaskMove | null {
   const { approval, areDependenciesMet, hasCapacity, isQueueTaken, lastSequence } = situation;
   const mayStartWorker = hasCapacity && situation.hasBudget;
 
@@ -117,11 +115,9 @@ export function nextMove({ status, progress }: PlanTask, situation: SchedulingSi
     case 'pending_review':
       return mayStartWorker ? { to: 'reviewing', changes: { reviewed: [], conflict: null, weakening: null } } : null;
     case 'revision_needed': {
-      if (progress.revisions >= MOST_REVISIONS)
-        return {
-          to: 'failed',
-          changes: { reason: `Its ${MOST_REVISIONS} revisions are spent. ${progress.reason ?? ''}`.trim() },
-        };
+      const reason = `Its ${MOST_REVISIONS} revisions are spent. ${progress.reason ?? ''}`.trim();
+      if (progress.revisions >= MOST_REVISIONS) return { to: 'failed', changes: { reason } };
+
       const round = { revisions: progress.revisions + 1, roundFrom: lastSequence, reviewed: [], conflict: null };
       return mayStartWorker ? { to: 're_executing', changes: round } : null;
     }
@@ -139,12 +135,25 @@ export function nextMove({ status, progress }: PlanTask, situation: SchedulingSi
 const NEAREST_THE_END: Status[] = ['approved', 'pending_merge', 'qa_passed', 'pending_review', 'revision_needed'];
 
 /** Work that has begun is finished before more is begun, so that later tasks start on as much of it as they can. */
-export function inOrderOfUrgency(tasks: PlanTask[]): PlanTask[] {
+function inOrderOfUrgency(tasks: PlanTask[]): PlanTask[] {
   const rank = (task: PlanTask) =>
     kindOf(task) === 'idle' ? NEAREST_THE_END.length : NEAREST_THE_END.indexOf(task.status);
   return tasks.toSorted((one, other) => rank(one) - rank(other));
 }
 
-export function holdsMergeQueue({ status, progress }: PlanTask): boolean {
-  return status === 'merging' && !progress.conflict?.resume;
+const holdsMergeQueue = ({ status, progress }: PlanTask) => status === 'merging' && !progress.conflict?.resume;
+
+/** Takes effect at once, and stops nothing that is running. Null goes back to `pipeline.concurrency`. */
+export function setCapacity(project: PipelineProject, max: number | null, { by, reason }: Actor): Capacity {
+  refuseIfNested('change the capacity');
+  if (max !== null && max > MOST_CONCURRENCY)
+    throw usageError('USAGE', `The capacity can be at most ${MOST_CONCURRENCY}.`, 'Choose a lower one.');
+
+  const config = configOf(project);
+  return transaction(() => {
+    recordCapacity(project.id, max);
+    const capacity = capacityOf(project.id, config);
+    emit('system:capacity_changed', { projectId: project.id }, { max: capacity.max, by, reason: reason ?? null });
+    return capacity;
+  });
 }

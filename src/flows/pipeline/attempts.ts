@@ -16,8 +16,8 @@ import { runTaskOf, SCHEDULER, type SideTask } from './names.ts';
 export interface StageRuns {
   taskType: TaskType;
   sideTask?: SideTask;
-  /** Its runs are those after this sequence number. */
-  since: number;
+  /** Its runs are those after this sequence number. By default, those since the task entered its state. */
+  since?: number;
   write(): Contract;
   /** The cap on attempts. By default `maxAttempts`. */
   most?: number;
@@ -33,7 +33,7 @@ export interface StageResult {
 
 /** Has a worker try until it passes, asks, or has no attempt left. An outside cause, such as a login, is thrown. */
 export function attemptStage(job: TaskJob, stage: StageRuns): Promise<StageResult> {
-  const { taskType, sideTask, since, most = job.config.maxAttempts } = stage;
+  const { taskType, sideTask, since = job.progress.stageFrom, most = job.config.maxAttempts } = stage;
   const runs = () => job.runsSince(since, taskType, sideTask);
 
   return runAttempts<StageResult>(job.driver, {
@@ -61,7 +61,7 @@ export function attemptStage(job: TaskJob, stage: StageRuns): Promise<StageResul
 /** A fix contract if there is earlier work to build on, and otherwise the stage's own. */
 async function writeAttempt(job: TaskJob, stage: StageRuns, earlier: RunRecord[], objection: string | null) {
   const run = earlier.at(-1);
-  openCycleFor(job, stage, run === undefined);
+  openCycleFor(job, stage.taskType, stage.sideTask, run === undefined);
 
   const isFix = run !== undefined && !isReadOnly(stage.taskType) && earlier.some((one) => one.attemptCounted);
   const folder = flowContractsFolder(job.project.key);
@@ -73,12 +73,8 @@ async function writeAttempt(job: TaskJob, stage: StageRuns, earlier: RunRecord[]
 }
 
 /** A run with no worker. It passes or fails by its checks, and anything else is thrown. */
-export async function runChecksAlone(
-  job: TaskJob,
-  write: (job: TaskJob) => Contract,
-  sideTask?: SideTask,
-): Promise<SealedResult> {
-  openCycleFor(job, { taskType: 'validation', sideTask }, true);
+export async function runChecksAlone(job: TaskJob, write: (job: TaskJob) => Contract, sideTask?: SideTask) {
+  openCycleFor(job, 'validation', sideTask, true);
   const result = await job.driver.run(write(job), {}, job.runOptions());
   if (sideTask !== undefined)
     endTaskIfOpen(runTaskOf(job.task, sideTask), { kind: 'closed', by: SCHEDULER, note: null });
@@ -93,24 +89,16 @@ export function throwOutsideCause(result: SealedResult): void {
 }
 
 /** The pipeline's own caps bound these cycles. A side task starts afresh each time, since the worktree has moved on. */
-function openCycleFor(
-  job: TaskJob,
-  { taskType, sideTask }: Pick<StageRuns, 'taskType' | 'sideTask'>,
-  isFirst: boolean,
-): void {
-  const name = runTaskOf(job.task, sideTask);
-  const standing = taskStatusOf(historyOf(name));
+function openCycleFor({ task }: TaskJob, taskType: TaskType, sideTask: SideTask | undefined, isFirst: boolean): void {
+  const name = runTaskOf(task, sideTask);
+  const status = taskStatusOf(historyOf(name));
   const startsAfresh = isFirst && sideTask !== undefined;
   const needsCycle =
-    standing.state !== 'open' || isCapReached(standing, taskType) || (isFirst && standing.used[taskType] > 0);
+    status.state !== 'open' || isCapReached(status, taskType) || (isFirst && status.used[taskType] > 0);
 
-  if (startsAfresh || needsCycle)
-    recordFlowDecision(name, {
-      kind: 'reopened',
-      by: SCHEDULER,
-      note: `For ${job.task.status}.`,
-      ...(startsAfresh && { startsAfresh }),
-    });
+  const decision = { kind: 'reopened', by: SCHEDULER, note: `For ${task.status}.` } as const;
+  if (startsAfresh) recordFlowDecision(name, { ...decision, startsAfresh });
+  else if (needsCycle) recordFlowDecision(name, decision);
 }
 
 /** A worker that was paused resumes its conversation. */

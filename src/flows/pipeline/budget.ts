@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import type { Config } from '../../config/config.ts';
 import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
+import { unique } from '../../system/collections.ts';
 import type { Warning } from '../../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { homePath } from '../../system/home.ts';
@@ -9,8 +10,9 @@ import { spendingOf } from '../../tasks/spending.ts';
 import { type Budget, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { tasksIn } from './advance.ts';
-import { runsFor } from './job.ts';
-import { isUnderWay, kindOf } from './states.ts';
+import { workerNamesFor } from './contracts.ts';
+import { bySequence, runsFor } from './job.ts';
+import { hasEnded, isUnderWay } from './states.ts';
 import { currentPlans } from './views/status.ts';
 
 /*
@@ -24,6 +26,7 @@ interface StoredBudget extends Budget {
 }
 
 const fileOf = (projectId: string) => homePath('pipeline', `${projectId}.budget.json`);
+const save = (projectId: string, budget: StoredBudget) => writeAtomically(fileOf(projectId), JSON.stringify(budget));
 
 /** For whoever starts a scheduler. `budget` replaces the stored one, and without it the stored one goes on. */
 export function beginBudget(projectId: string, budget?: Budget): void {
@@ -47,21 +50,15 @@ export function budgetReachedIn(projectIds: string[]): string | null {
 
 /** Oldest first. */
 export function runsOfPlans(planIds: string[]): RunRecord[] {
-  const runs = planIds.flatMap(tasksOfPlan).flatMap(runsFor);
-  return runs.sort((one, other) => one.sequence - other.sequence);
+  return planIds.flatMap(tasksOfPlan).flatMap(runsFor).sort(bySequence);
 }
 
 export function pipelineBudgetWarnings(projectId: string, config: Config, budget: Budget): Warning[] {
   if (!budget.maxCost && !budget.maxTokens) return [];
 
-  const { reviewer, merger, qa } = config.pipeline;
-  const ofTasks = tasksIn(projectId).flatMap((task) => (kindOf(task) === 'terminal' ? [] : [task.spec.worker]));
-  const names = [...ofTasks, ...[reviewer, merger, qa].filter((name) => typeof name === 'string')];
-  return budgetWarnings(
-    config,
-    names.map((name) => workerNamed(config, name)),
-    budget,
-  );
+  const unended = tasksIn(projectId).filter((task) => !hasEnded(task));
+  const workers = workerNamesFor(unended, config).map((name) => workerNamed(config, name));
+  return budgetWarnings(config, workers, budget);
 }
 
 /** Adds the plans that are under way in `projectIds` to a project's budget, if it has one. */
@@ -69,17 +66,11 @@ function coverPlans(projectId: string, projectIds: string[]): StoredBudget | und
   const stored = readOwnJson<StoredBudget>(fileOf(projectId));
   if (stored === undefined) return undefined;
 
-  const budget = { ...stored, planIds: [...new Set([...stored.planIds, ...projectIds.flatMap(plansUnderWay)])] };
+  const budget = { ...stored, planIds: unique([...stored.planIds, ...projectIds.flatMap(plansUnderWay)]) };
   if (budget.planIds.length > stored.planIds.length) save(projectId, budget);
   return budget;
 }
 
 function plansUnderWay(projectId: string): string[] {
-  return currentPlans(projectId)
-    .filter(isUnderWay)
-    .map(({ id }) => id);
-}
-
-function save(projectId: string, budget: StoredBudget): void {
-  writeAtomically(fileOf(projectId), JSON.stringify(budget));
+  return currentPlans(projectId).flatMap((plan) => (isUnderWay(plan) ? plan.id : []));
 }

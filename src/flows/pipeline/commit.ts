@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { contentOf } from '../../checkout/uncommitted.ts';
+import { contentOf, copiedMatcher } from '../../checkout/uncommitted.ts';
 import { stagedPaths } from '../../git/commit.ts';
 import { changedBetween, isAncestor, mergeBase } from '../../git/history.ts';
 import { readHead } from '../../git/repository.ts';
@@ -10,10 +10,10 @@ import { refusal } from '../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
 import { lastSnapshotOf } from '../../tasks/current-work.ts';
 import { commitThroughHooks, onBranch, uncommitWorkers } from '../runtime/commit.ts';
-import { ownRuns, type TaskJob } from './job.ts';
+import { ownRuns, type TaskJob, uncommittedRuns } from './job.ts';
 import { labelOf } from './names.ts';
 import { planTip } from './plan-branch.ts';
-import { copyMatcher, madeByWorkers, moveOutEditedCopies, moveOutIgnored, uncommittedIn } from './worktree/files.ts';
+import { madeByWorkers, moveOutEditedCopies, moveOutIgnored, uncommittedIn } from './worktree/files.ts';
 
 const MOST_COMMITS = 3;
 
@@ -31,9 +31,8 @@ export async function changeOf(job: TaskJob): Promise<{ base: string; head: stri
 /** Turns what workers committed or staged, copied files perhaps, back into plain edits. */
 export async function uncommitTaskWorkers(job: TaskJob): Promise<void> {
   // Only runs since the pipeline's last commit, which must not be taken for a worker's.
-  const runs = ownRuns(job.task).filter(({ sequence }) => sequence > job.progress.committedUpTo);
-  const buried = await uncommitWorkers(job.worktree, runs, job.observer);
-  const copies = buried === undefined ? [] : (await changeOf(job)).files.filter(copyMatcher(job.task));
+  const buried = await uncommitWorkers(job.worktree, uncommittedRuns(job.task), job.observer);
+  const copies = buried === undefined ? [] : (await changeOf(job)).files.filter(copiedMatcher(job.progress.copied));
   if (copies.length === 0) return;
 
   throw refusal(
@@ -82,12 +81,10 @@ async function commitEdits(job: TaskJob): Promise<void> {
       throw refusal('COMMIT_FAILED', cause, 'Commit it there yourself.');
     }
     if (paths.length === 0) return;
-    if (tries > MOST_COMMITS)
-      throw refusal(
-        'COMMIT_FAILED',
-        `${listSome(paths)} keep changing.`,
-        'Find the hook or editor that rewrites them.',
-      );
+    if (tries > MOST_COMMITS) {
+      const hint = 'Find the hook or editor that rewrites them.';
+      throw refusal('COMMIT_FAILED', `${listSome(paths)} keep changing.`, hint);
+    }
 
     const before = contents(paths);
     // Once the hooks have passed a commit, what they rewrote is committed on top without them.

@@ -6,6 +6,7 @@ import type { Check, Contract } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
+import { pick, unique } from '../../system/collections.ts';
 import { foldersAbove } from '../../system/file-names.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { displayName, fenced, printable, shellWord } from '../../system/text.ts';
@@ -34,17 +35,13 @@ export function writeExecution(job: TaskJob): Contract {
 export function writeTesting(job: TaskJob): Contract {
   const { outOfScope, checks } = job.task.spec;
   const body = renderTemplate('follow-ups/testing.md', { goal: goalIn(job), endOfGoal: END_OF_GOAL });
-  return write(job, { taskType: 'testing', ...workerFor(job, job.config.pipeline.qa), outOfScope, checks }, body);
+  return write(job, { taskType: 'testing', ...workerFor(job, 'qa'), outOfScope, checks }, body);
 }
 
 /** It leaves out the goal, because a validator who is told what to expect tends to report just that. */
 export function writeQaValidation(job: TaskJob, files: string[]): Contract {
   const body = renderTemplate('follow-ups/validation.md', { files: fileList(files), note: '' });
-  return write(
-    job,
-    { taskType: 'validation', ...workerFor(job, job.config.pipeline.qa), checks: job.task.spec.checks },
-    body,
-  );
+  return write(job, { taskType: 'validation', ...workerFor(job, 'qa'), checks: job.task.spec.checks }, body);
 }
 
 export function writeRecheck(job: TaskJob): Contract {
@@ -57,42 +54,22 @@ export function writeReview(job: TaskJob, diffBase: string, files: string[]): Co
 }
 
 export function writeSetup(job: TaskJob): Contract {
-  const fields = {
-    ...checksAlone(setupChecks(job.config)),
-    workspace: job.worktree,
-    title: `Set up: ${job.task.title}`,
-  };
-  return write(job, fields, 'Prepare the worktree.', 'setup');
+  return writeSideTask(job, 'setup', 'Set up', checksAlone(setupChecks(job.config)), 'Prepare the worktree.');
 }
 
 export function writeCombinedCheck(job: TaskJob, checks: Check[]): Contract {
-  const fields = { ...checksAlone(checks), workspace: job.worktree, title: `Check the merge: ${job.task.title}` };
-  return write(job, fields, 'Run the checks on the combined tree.', 'merge');
+  return writeSideTask(job, 'merge', 'Check the merge', checksAlone(checks), 'Run the checks on the combined tree.');
 }
 
 export function writeMerger(job: TaskJob, { files }: Conflict): Contract {
-  const body = renderTemplate('pipeline/merger.md', { goal: fenced(goalIn(job), 'markdown'), files: fileList(files) });
-  const fields = { workspace: job.worktree, scope: scopeAround(files), checks: rootedChecks(job.task) };
-  const title = `Resolve the conflict: ${job.task.title}`;
-  return write(
-    job,
-    { taskType: 'implementation', title, ...workerFor(job, job.config.pipeline.merger), ...fields },
-    body,
-    'merge',
-  );
+  const body = conflictBody('pipeline/merger.md', job, files);
+  const fields = { ...workerFor(job, 'merger'), scope: scopeAround(files), checks: rootedChecks(job.task) };
+  return writeSideTask(job, 'merge', 'Resolve the conflict', { taskType: 'implementation', ...fields }, body);
 }
 
 export function writeResolutionReview(job: TaskJob, { marked, files }: Conflict): Contract {
-  const body = renderTemplate('pipeline/resolution-review.md', {
-    goal: fenced(goalIn(job), 'markdown'),
-    files: fileList(files),
-  });
-  return write(
-    job,
-    { ...reviewOf(job, marked, files), title: `Review the resolution: ${job.task.title}` },
-    body,
-    'merge',
-  );
+  const body = conflictBody('pipeline/resolution-review.md', job, files);
+  return writeSideTask(job, 'merge', 'Review the resolution', reviewOf(job, marked, files), body);
 }
 
 /** As one script, which stops at its first failure. */
@@ -103,13 +80,10 @@ export function setupChecks({ pipeline: { setup } }: Config): Check[] {
 
 /** What a tree that holds these tasks must pass. `pipeline.verify` replaces the checks of those already merged. */
 export function combinedChecks(merged: PlanTask[], incoming: PlanTask[], { pipeline: { verify } }: Config): Check[] {
-  const all = [
-    ...incoming.flatMap(rootedChecks),
-    ...(verify.length > 0 ? verify.map(checkAtRoot) : merged.flatMap(rootedChecks)),
-  ];
-  return [
-    ...new Map(all.map((check) => [JSON.stringify([check.command.trim(), check.cwd, check.junit]), check])).values(),
-  ];
+  const ofMerged = verify.length > 0 ? verify.map(checkAtRoot) : merged.flatMap(rootedChecks);
+  const all = [...incoming.flatMap(rootedChecks), ...ofMerged];
+  const keyOf = ({ command, cwd, junit }: Check) => JSON.stringify([command.trim(), cwd, junit]);
+  return [...new Map(all.map((check) => [keyOf(check), check])).values()];
 }
 
 export function checksAlone(checks: Check[]) {
@@ -122,24 +96,35 @@ export function writeContract(name: TaskName, fields: FlowContractFields, body: 
   return writeFlowContract(name, { ...lists, ...fields }, `${body.trim()}\n`);
 }
 
-function write({ task, worktree }: TaskJob, fields: FlowContractFields, body: string, sideTask?: SideTask): Contract {
+function write({ task, worktree }: TaskJob, fields: FlowContractFields, body: string): Contract {
   const workspace = path.resolve(worktree, task.spec.folder);
-  return writeContract(runTaskOf(task, sideTask), { title: task.title, workspace, ...fields }, body);
+  return writeContract(runTaskOf(task), { title: task.title, workspace, ...fields }, body);
+}
+
+/** A side task works from the root of the worktree. */
+function writeSideTask(job: TaskJob, sideTask: SideTask, action: string, fields: FlowContractFields, body: string) {
+  const title = `${action}: ${job.task.title}`;
+  return writeContract(runTaskOf(job.task, sideTask), { ...fields, title, workspace: job.worktree }, body);
+}
+
+function conflictBody(template: string, job: TaskJob, files: string[]): string {
+  return renderTemplate(template, { goal: fenced(goalIn(job), 'markdown'), files: fileList(files) });
 }
 
 function reviewOf(job: TaskJob, diffBase: string, files: string[]): FlowContractFields {
   const scope = files.length <= MOST_NAMED_FILES ? scopeAround(files) : ['**'];
-  return {
-    taskType: 'review',
-    ...workerFor(job, job.config.pipeline.reviewer),
-    workspace: job.worktree,
-    diffBase,
-    scope,
-  };
+  return { taskType: 'review', ...workerFor(job, 'reviewer'), workspace: job.worktree, diffBase, scope };
 }
 
-function workerFor({ task: { spec } }: TaskJob, configured: string | boolean | null) {
-  return typeof configured === 'string' ? { worker: configured } : { worker: spec.worker, model: spec.model };
+function workerFor({ task, config }: TaskJob, role: 'qa' | 'reviewer' | 'merger') {
+  const worker = config.pipeline[role];
+  return typeof worker === 'string' ? { worker } : pick(task.spec, 'worker', 'model');
+}
+
+/** Every worker that these tasks would need. Null is the default worker. */
+export function workerNamesFor(tasks: Pick<PlanTask, 'spec'>[], { pipeline }: Config): (string | null)[] {
+  const others = [pipeline.reviewer, pipeline.merger, pipeline.qa].filter((name) => typeof name === 'string');
+  return unique([...tasks.map(({ spec }) => spec.worker), ...others]);
 }
 
 function goalIn({ task, progress }: TaskJob): string {
@@ -147,12 +132,8 @@ function goalIn({ task, progress }: TaskJob): string {
 }
 
 function fileList(files: string[]): string {
-  return fenced(
-    files
-      .slice(0, MOST_NAMED_FILES)
-      .map((file) => displayName(file, 500))
-      .join('\n'),
-  );
+  const names = files.slice(0, MOST_NAMED_FILES).map((file) => displayName(file, 500));
+  return fenced(names.join('\n'));
 }
 
 /* The pipeline's contracts name real files and folders, whose names need not keep to a contract's syntax or limits. */
@@ -163,7 +144,7 @@ const MOST_SCOPE_ENTRIES = 10_000;
 
 /** A scope that holds these files, and as little else as a contract can say. */
 function scopeAround(files: string[]): string[] {
-  const entries = [...new Set(files.map(asScopeEntry))];
+  const entries = unique(files.map(asScopeEntry));
   const fits = entries.length <= MOST_SCOPE_ENTRIES && Buffer.byteLength(entries.join('')) <= MOST_SCOPE_BYTES;
   return entries.length > 0 && fits ? entries : ['**'];
 }

@@ -36,11 +36,7 @@ export const EVENT_TYPES = [
 export type EventType = (typeof EVENT_TYPES)[number];
 
 /** What an event is about. A task implies its plan, and a plan its project. */
-export interface PipelineEventSubject {
-  task?: PlanTask;
-  plan?: Plan;
-  projectId?: string;
-}
+type PipelineEventSubject = { task?: PlanTask; plan?: Plan; projectId?: string };
 
 /** Call it inside the transaction that makes it happen. */
 export function emit(type: EventType, subject: PipelineEventSubject, fields: object = {}): void {

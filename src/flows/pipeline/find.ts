@@ -6,14 +6,14 @@ import { usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import { labelOf, planLabelOf } from './names.ts';
 import { projectAt } from './projects.ts';
-import { kindOf } from './states.ts';
+import { hasEnded } from './states.ts';
 
 const SHORTEST_PREFIX = 4;
 
 /** By its id, or within a project by its `task_id`. Of several with one `task_id`, the one that has not ended, else the latest. */
 export function taskNamed(name: string, projectId?: string): PlanTask {
   const named = projectId === undefined ? [] : tasksNamed(projectId, name);
-  const unended = named.filter((task) => kindOf(task) !== 'terminal');
+  const unended = named.filter((task) => !hasEnded(task));
   const id = name.replace(/^task-/, '');
 
   const byName = unended.length > 0 ? unended : named.slice(-1);
@@ -29,15 +29,14 @@ export function taskFrom(folder: string, name: string): PlanTask {
 /** Runs are counted by project, phase and `task_id`, so only one task of that name may be under way. */
 export function unendedTaskOfSameName({ projectId, taskId, spec }: Pick<PlanTask, 'projectId' | 'taskId' | 'spec'>) {
   return tasksNamed(projectId, taskId).find(
-    (task) => task.projectId === projectId && task.spec.phaseId === spec.phaseId && kindOf(task) !== 'terminal',
+    (task) => task.projectId === projectId && task.spec.phaseId === spec.phaseId && !hasEnded(task),
   );
 }
 
 export function planNamed(name: string): Plan {
   const id = name.replace(/^plan-/, '');
-  const matches = allPlans().filter(
-    (plan) => (id.length >= SHORTEST_PREFIX && plan.id.startsWith(id)) || plan.title === name,
-  );
+  const hasPrefix = (plan: Plan) => id.length >= SHORTEST_PREFIX && plan.id.startsWith(id);
+  const matches = allPlans().filter((plan) => hasPrefix(plan) || plan.title === name);
   return theOne(matches, 'plan', name, planLabelOf);
 }
 
@@ -46,15 +45,9 @@ function theOne<Item>(matches: Item[], kind: 'task' | 'plan', name: string, labe
   if (first !== undefined && second === undefined) return first;
 
   const subject = `${kind} of the pipeline is named "${oneLine(name)}".`;
-  if (first === undefined)
-    throw usageError(
-      `${kind.toUpperCase()}_NOT_FOUND`,
-      `No ${subject}`,
-      'List them with: agentctl pipeline status --all',
-    );
-  throw usageError(
-    'USAGE',
-    `More than one ${subject}`,
-    `Use the id of one of: ${matches.slice(0, 10).map(label).join(', ')}.`,
-  );
+  const hint = 'List them with: agentctl pipeline status --all';
+  if (first === undefined) throw usageError(`${kind.toUpperCase()}_NOT_FOUND`, `No ${subject}`, hint);
+
+  const labels = matches.slice(0, 10).map(label).join(', ');
+  throw usageError('USAGE', `More than one ${subject}`, `Use the id of one of: ${labels}.`);
 }

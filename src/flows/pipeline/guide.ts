@@ -5,12 +5,8 @@ import { oneLine } from '../../system/text.ts';
 /** The skill's playbook for a supervising agent, whole or by section. */
 export function agentGuide(section?: string): { section: string | null; sections: string[]; guide: string } {
   const playbook = renderTemplate('skill/pipeline.md');
-  const parts = new Map(
-    playbook
-      .split(/^(?=## )/m)
-      .slice(1)
-      .map((part) => [part.slice(3, part.indexOf('\n')), part.trim()]),
-  );
+  const [, ...texts] = playbook.split(/^(?=## )/m);
+  const parts = new Map(texts.map((text) => [text.slice(3, text.indexOf('\n')), text.trim()]));
   const sections = [...parts.keys()];
 
   const guide = section === undefined ? playbook : parts.get(section);

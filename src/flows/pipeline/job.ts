@@ -6,7 +6,8 @@ import { getProject, type PipelineProject } from '../../ledger/pipeline/projects
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import type { Warning } from '../../system/errors.ts';
-import { type FlowObserver, type FlowRunOptions, RunDriver, reportWarnings } from '../runtime/driver.ts';
+import type { FlowObserver, FlowRunOptions, RunDriverOptions } from '../runtime/driver.ts';
+import { RunDriver, reportWarnings } from '../runtime/driver.ts';
 import { emit } from './events.ts';
 import { move, requireUnmoved, saveProgress, saveWarnings } from './move.ts';
 import { labelOf, runTaskOf, SIDE_TASKS, type SideTask, taskBranchOf } from './names.ts';
@@ -14,9 +15,14 @@ import { worktreeOf } from './worktree/folder.ts';
 
 /** Every run that has been made for a task, its side tasks' too, oldest first. */
 export function runsFor(task: PlanTask): RunRecord[] {
-  return [undefined, ...SIDE_TASKS]
-    .flatMap((sideTask) => ownRuns(task, sideTask))
-    .sort((one, other) => one.sequence - other.sequence);
+  return [undefined, ...SIDE_TASKS].flatMap((sideTask) => ownRuns(task, sideTask)).sort(bySequence);
+}
+
+export const bySequence = (one: RunRecord, other: RunRecord): number => one.sequence - other.sequence;
+
+/** The task's own runs since the pipeline last committed its work. */
+export function uncommittedRuns(task: PlanTask): RunRecord[] {
+  return ownRuns(task).filter(({ sequence }) => sequence > task.progress.committedUpTo);
 }
 
 /** Somebody may also have dispatched its contract elsewhere, under the same name. */
@@ -42,13 +48,8 @@ export class TaskJob {
   readonly observer: FlowObserver;
   readonly driver: RunDriver;
 
-  constructor(
-    task: PlanTask,
-    config: Config,
-    slot: number,
-    { signal, onMessage, onWarning }: FlowObserver,
-    budgetReached: () => string | null,
-  ) {
+  constructor(task: PlanTask, config: Config, slot: number, observer: FlowObserver, options: RunDriverOptions) {
+    const { signal, onMessage, onWarning } = observer;
     this.task = task;
     this.project = getProject(task.projectId);
     this.config = config;
@@ -64,7 +65,7 @@ export class TaskJob {
         if (workerError?.code === 'RATE_LIMIT') emit('system:rate_limit_warning', { task }, { worker: workerType });
       },
     };
-    this.driver = new RunDriver(this.observer, { budgetReached });
+    this.driver = new RunDriver(this.observer, options);
   }
 
   get progress(): Progress {

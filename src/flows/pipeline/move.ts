@@ -71,11 +71,8 @@ export function requireUnmoved(task: PlanTask): PlanTask {
   const current = getPlanTask(task.id);
   if (current.version === task.version) return current;
 
-  throw refusal(
-    TASK_MOVED,
-    `${labelOf(task)} has moved on meanwhile, and is now ${current.status}.`,
-    `Look again: agentctl pipeline show ${task.id}`,
-  );
+  const hint = `Look again: agentctl pipeline show ${task.id}`;
+  throw refusal(TASK_MOVED, `${labelOf(task)} has moved on meanwhile, and is now ${current.status}.`, hint);
 }
 
 function emitMoveEvents(from: Status, task: PlanTask): void {

@@ -35,11 +35,8 @@ export function taskBranchOf(task: PlanTask): string {
 
 /** What the task's runs are counted on. Its side tasks have names of their own, and so use none of its attempts. */
 export function runTaskOf({ projectId, spec, taskId }: PlanTask, sideTask?: SideTask): TaskName {
-  return {
-    projectKey: getProject(projectId).key,
-    phaseId: spec.phaseId,
-    taskId: sideTask === undefined ? taskId : `${taskId}.${sideTask}`,
-  };
+  const name = sideTask === undefined ? taskId : `${taskId}.${sideTask}`;
+  return { projectKey: getProject(projectId).key, phaseId: spec.phaseId, taskId: name };
 }
 
 /** The work that a task needs besides its own: setting its worktree up, and merging it. */

@@ -27,9 +27,8 @@ export async function planTip(branch: PlanBranch): Promise<string> {
   const tip = await tipOf(root, branch.name);
   if (tip !== null) return tip;
 
-  const last = mergedTasksOf(branch)
-    .sort((one, other) => one.updatedAt.localeCompare(other.updatedAt))
-    .at(-1);
+  const merged = mergedTasksOf(branch).sort((one, other) => one.updatedAt.localeCompare(other.updatedAt));
+  const last = merged.at(-1);
   await createRef(root, `refs/heads/${branch.name}`, last?.progress.mergeCommit ?? (await baseTip(branch)));
   return planTip(branch);
 }

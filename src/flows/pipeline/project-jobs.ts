@@ -9,7 +9,7 @@ import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from './clean-up.ts
 import { runsFor, TaskJob } from './job.ts';
 import { saveWarnings, TASK_MOVED } from './move.ts';
 import { runStage } from './stages/stages.ts';
-import { kindOf } from './states.ts';
+import { hasEnded, isActive } from './states.ts';
 
 interface RunningJob {
   job?: TaskJob;
@@ -70,9 +70,8 @@ export class ProjectJobs {
 
   #startJobs(tasks: PlanTask[]): void {
     const { max } = capacityOf(this.projectId, this.config, tasks);
-    const waiting = tasks.filter(
-      (task) => kindOf(task) === 'active' && !this.#running.has(task.id) && !this.#overBudget.has(versionKey(task)),
-    );
+    const isFree = (task: PlanTask) => !this.#running.has(task.id) && !this.#overBudget.has(versionKey(task));
+    const waiting = tasks.filter(isActive).filter(isFree);
     // A live run has its slot already, and goes on whatever the capacity is now.
     const adopted = waiting.filter((task) => runsFor(task).some(isLive));
 
@@ -81,10 +80,9 @@ export class ProjectJobs {
       if (taken.size >= max && !adopted.includes(task)) return;
 
       const slot = freeSlot(taken, task.progress.slot);
-
       const abort = new AbortController();
       const { observer, budgetReached } = this.#scheduler;
-      const job = new TaskJob(task, this.config, slot, { ...observer, signal: abort.signal }, budgetReached);
+      const job = new TaskJob(task, this.config, slot, { ...observer, signal: abort.signal }, { budgetReached });
       this.#track(task, { job, abort }, async () => {
         job.saveProgress({ slot });
         await runStage(job);
@@ -95,7 +93,7 @@ export class ProjectJobs {
   /** Cleans up once after a task has been paused or has ended. A command that was killed may have left that undone. */
   #tidy(task: PlanTask): void {
     const key = versionKey(task);
-    if ((kindOf(task) !== 'terminal' && task.status !== 'paused') || this.#tidied.has(key)) return;
+    if ((!hasEnded(task) && task.status !== 'paused') || this.#tidied.has(key)) return;
 
     this.#tidied.add(key);
     this.#track(task, { abort: new AbortController() }, async () => {

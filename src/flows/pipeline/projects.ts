@@ -3,13 +3,8 @@ import type { Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { WorkerEdits } from '../../config/worker-edits.ts';
 import { configFoldersOf, locate } from '../../git/locate.ts';
-import {
-  allProjects,
-  findProject,
-  getProject,
-  type PipelineProject,
-  saveProject,
-} from '../../ledger/pipeline/projects.ts';
+import type { PipelineProject } from '../../ledger/pipeline/projects.ts';
+import { allProjects, findProject, getProject, saveProject } from '../../ledger/pipeline/projects.ts';
 import { projectOf, recordMoveOfCurrentProject, rememberProject } from '../../project/identity.ts';
 import { usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
@@ -25,11 +20,8 @@ export function projectAt(folder: string): PipelineProject {
 
   const { tree, git } = locate(folder);
   if (git === null) {
-    throw usageError(
-      'NOT_A_REPOSITORY',
-      `${tree} is not a git repository, and every task gets a worktree.`,
-      'Run `git init` and make a first commit.',
-    );
+    const hint = 'Run `git init` and make a first commit.';
+    throw usageError('NOT_A_REPOSITORY', `${tree} is not a git repository, and every task gets a worktree.`, hint);
   }
 
   const project = projectOf(folder);
@@ -38,15 +30,8 @@ export function projectAt(folder: string): PipelineProject {
   if (known !== undefined && isPresent(known)) return known;
 
   const root = isTaskWorktree(tree) ? project.root : tree;
-  return {
-    name: path.basename(project.root),
-    capacity: null,
-    schedulerPid: null,
-    ...known,
-    id,
-    key: project.key,
-    root,
-  };
+  const defaults = { name: path.basename(project.root), capacity: null, schedulerPid: null };
+  return { ...defaults, ...known, id, key: project.key, root };
 }
 
 /** Can be repeated. */
@@ -65,11 +50,9 @@ export function projectNamed(name: string): PipelineProject {
   if (matches.length === 1 && matches[0] !== undefined) return matches[0];
 
   const known = present.map((project) => `${project.id} (${project.name})`).join(', ');
-  throw usageError(
-    'PROJECT_NOT_FOUND',
-    `${matches.length === 0 ? 'No' : 'More than one'} registered project is named "${oneLine(name)}".`,
-    known === '' ? 'Register it first: agentctl pipeline register' : `Use the id of one of: ${known}.`,
-  );
+  const message = `${matches.length === 0 ? 'No' : 'More than one'} registered project is named "${oneLine(name)}".`;
+  const hint = known === '' ? 'Register it first: agentctl pipeline register' : `Use the id of one of: ${known}.`;
+  throw usageError('PROJECT_NOT_FOUND', message, hint);
 }
 
 export function listProjects(): PipelineProject[] {

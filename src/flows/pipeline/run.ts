@@ -10,7 +10,7 @@ import type { Detached } from '../runtime/detach.ts';
 import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
 import { notifyEnding } from '../runtime/run-flow.ts';
 import { recordAction, reviewAgainIfEdited } from './actions/intervene.ts';
-import { personAtTerminal } from './actor.ts';
+import { personAtTerminal } from './actions/rules.ts';
 import { tasksIn } from './advance.ts';
 import { beginBudget, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
 import { awaitWebhookSender } from './outbox/webhook-sender.ts';
@@ -49,13 +49,13 @@ export async function runPipeline(
   if (!scheduler.take(projectId)) throw schedulerBusy(projectId);
   beginBudget(projectId, options.isWoken ? undefined : options);
   const wasAtBudget = options.isWoken && scheduler.budgetReached() !== null;
-  const voidEditedReviews = async () => {
+  const repeatEditedReviews = async () => {
     for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await reviewAgainIfEdited(task);
   };
 
   // A decision made just before the lock was released saw a scheduler at work and started none, so this one goes on.
   do {
-    await scheduler.run(voidEditedReviews);
+    await scheduler.run(repeatEditedReviews);
     if (observer.signal?.aborted) throw flowInterrupted();
     if (!scheduler.isBehind) break;
     scheduler = new Scheduler(observer);
@@ -71,14 +71,10 @@ export async function runPipeline(
   if (reached !== null && scheduler.hasWorkLeft) {
     const { ending } = new BudgetReached(reached);
     const project = getProject(projectId);
-    const subject = {
-      name: 'pipeline',
-      workspace: project.root,
-      config: configOf(project),
-      lookWith: 'agentctl pipeline status',
-    };
+    const subject = { name: 'pipeline', workspace: project.root, config: configOf(project) };
+    const details = { lookWith: 'agentctl pipeline status', runs: () => runsOfPlans([...ids]) };
     // Every decision wakes a scheduler, which must not report the same stop again.
-    if (!wasAtBudget) await notifyEnding({ ...subject, runs: () => runsOfPlans([...ids]) }, ending, observer);
+    if (!wasAtBudget) await notifyEnding({ ...subject, ...details }, ending, observer);
     return { ...status, attention, ...ending };
   }
 
@@ -95,11 +91,8 @@ export async function detachPipeline(folder: string, budget: Budget, observer: F
   return wakeScheduler(projectId);
 }
 
-async function prepare(
-  folder: string,
-  { isWoken, ...budget }: PipelineRunOptions,
-  observer: FlowObserver,
-): Promise<string> {
+/** Returns the project's id. */
+async function prepare(folder: string, { isWoken, ...budget }: PipelineRunOptions, observer: FlowObserver) {
   refuseIfNested('run the pipeline');
   await requireWorkingGit(folder);
   const project = registerProject(folder);
@@ -122,7 +115,6 @@ function exitCodeFor({ plans }: PipelineStatus, attention: AttentionItem[]): Exi
   if (undelivered.length === 0) return EXIT.ok;
 
   const isOnlyFailure = attention.every(({ kind }) => kind === 'failed' || kind === 'stranded');
-  return isOnlyFailure && undelivered.every(({ deliveryStatus }) => deliveryStatus === 'partial')
-    ? EXIT.failed
-    : EXIT.decision;
+  const isGivenUp = undelivered.every(({ deliveryStatus }) => deliveryStatus === 'partial');
+  return isOnlyFailure && isGivenUp ? EXIT.failed : EXIT.decision;
 }

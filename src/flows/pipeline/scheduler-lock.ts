@@ -21,11 +21,9 @@ export function isScheduled(projectId: string): boolean {
 
 export function schedulerBusy(projectId: string): AgentctlError {
   const { name, schedulerPid } = getProject(projectId);
-  return refusal(
-    'SCHEDULER_BUSY',
-    `A scheduler (pid ${schedulerPid}) is already at work on ${name}, and takes up new tasks by itself.`,
-    'Follow it with: agentctl pipeline events --follow',
-  );
+  const message = `A scheduler (pid ${schedulerPid}) is already at work on ${name}, and takes up new tasks by itself.`;
+  const hint = 'Follow it with: agentctl pipeline events --follow';
+  return refusal('SCHEDULER_BUSY', message, hint);
 }
 
 /** Starts a scheduler in the background, unless the project has one. */

@@ -2,10 +2,11 @@ import type { Lock } from '../../ledger/locks.ts';
 import { eventsAfter, lastEventId } from '../../ledger/pipeline/events.ts';
 import { branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
-import { type PlanTask, STATUSES } from '../../ledger/pipeline/task.ts';
+import { STATUSES } from '../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { sleep } from '../../system/clock.ts';
+import { unique } from '../../system/collections.ts';
 import { oneLine } from '../../system/text.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { capacityOf, dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
@@ -17,7 +18,7 @@ import { wakeWebhookSender } from './outbox/webhook-sender.ts';
 import { ProjectJobs } from './project-jobs.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
-import { areAllMerged, kindOf } from './states.ts';
+import { isActive, isMerged, kindOf } from './states.ts';
 
 const POLL_MS = 50;
 /** No event says that another project's scheduler has died, so it looks this often even without one. */
@@ -52,14 +53,8 @@ export class Scheduler {
     if (lock === undefined) return false;
 
     this.#locks.push(lock);
-    this.#projects.set(
-      projectId,
-      new ProjectJobs(projectId, config, {
-        observer: this.#observer,
-        budgetReached: this.budgetReached,
-        onEnd: this.#onEnd,
-      }),
-    );
+    const link = { observer: this.#observer, budgetReached: this.budgetReached, onEnd: this.#onEnd };
+    this.#projects.set(projectId, new ProjectJobs(projectId, config, link));
     return true;
   }
 
@@ -68,7 +63,7 @@ export class Scheduler {
   /** Whether a task would go on if the budget allowed it. */
   get hasWorkLeft(): boolean {
     return [...this.#projects.values()].some(
-      ({ projectId, config }) => activeTasksIn(projectId).length > 0 || dueMoves(projectId, config).length > 0,
+      ({ projectId, config }) => tasksIn(projectId).some(isActive) || dueMoves(projectId, config).length > 0,
     );
   }
 
@@ -111,10 +106,8 @@ export class Scheduler {
   /** Says whether anything is under way. */
   #step(): boolean {
     const plans = new Map([...this.#projects.keys()].flatMap(unfinishedPlans).map((plan) => [plan.id, plan]));
-    const linked = new Set(
-      [...plans.values()].flatMap((plan) => [plan, ...branchesOf(plan.id)].map(({ projectId }) => projectId)),
-    );
-    const others = [...linked].filter(
+    const projectsOf = (plan: Plan) => [plan, ...branchesOf(plan.id)].map(({ projectId }) => projectId);
+    const others = unique([...plans.values()].flatMap(projectsOf)).filter(
       (id) => !this.#projects.has(id) && isPresent(getProject(id)) && (isScheduled(id) || !this.#takeLinked(id)),
     );
 
@@ -142,7 +135,7 @@ export class Scheduler {
       this.#triedToLand.delete(key);
     }
 
-    if (isBusy || this.#triedToLand.has(key) || !areAllMerged(tasks)) return;
+    if (isBusy || this.#triedToLand.has(key) || !tasks.every(isMerged)) return;
 
     this.#triedToLand.add(key);
     const configFor = (id: string) => this.#projects.get(id)?.config ?? configOf(getProject(id));
@@ -174,14 +167,10 @@ export class Scheduler {
 
 /** A scheduler with no live run is waited for only briefly: by its own configuration, it may be waiting for this one. */
 function canMove(projectId: string, isItsTurn: boolean): boolean {
-  const active = activeTasksIn(projectId);
+  const active = tasksIn(projectId).filter(isActive);
   const config = configOf(getProject(projectId));
   if (active.length > 0 && (capacityOf(projectId, config).max > 0 || active.flatMap(runsFor).some(isLive))) return true;
   return isItsTurn && dueMoves(projectId, config).length > 0;
-}
-
-function activeTasksIn(projectId: string): PlanTask[] {
-  return tasksIn(projectId).filter((task) => kindOf(task) === 'active');
 }
 
 function hasProblem(planId: string): boolean {
@@ -190,5 +179,5 @@ function hasProblem(planId: string): boolean {
 
 function isAboutToLand({ id, state }: Plan): boolean {
   const isHeld = branchesOf(id).some(({ problem, pullRequest }) => problem !== null || pullRequest !== null);
-  return state === 'landing' || (!isHeld && areAllMerged(tasksOfPlan(id)));
+  return state === 'landing' || (!isHeld && tasksOfPlan(id).every(isMerged));
 }

@@ -51,14 +51,16 @@ export const MOST_RETRIES = 3;
 
 export const CHANGED_SINCE_REVIEW = 'Its change is no longer the one that was reviewed.';
 
-export const kindOf = ({ status }: Pick<PlanTask, 'status'>): StateKind => STATES[status].kind;
+type HasStatus = Pick<PlanTask, 'status'>;
 
-/** It ended without being merged. */
-export const hasEndedUnmerged = (task: Pick<PlanTask, 'status'>): boolean =>
-  kindOf(task) === 'terminal' && task.status !== 'merged';
+export const kindOf = ({ status }: HasStatus): StateKind => STATES[status].kind;
+export const isActive = (task: HasStatus): boolean => kindOf(task) === 'active';
+export const awaitsApproval = ({ status }: HasStatus): boolean => status === 'review_passed' || status === 'escalated';
 
-export const areAllMerged = (tasks: Pick<PlanTask, 'status'>[]): boolean =>
-  tasks.every(({ status }) => status === 'merged');
+/** Merged, failed, stopped or cancelled. */
+export const hasEnded = (task: HasStatus): boolean => kindOf(task) === 'terminal';
+export const isMerged = ({ status }: HasStatus): boolean => status === 'merged';
+export const hasEndedUnmerged = (task: HasStatus): boolean => hasEnded(task) && !isMerged(task);
 
 /** It has tasks, and has been neither delivered nor closed. */
 export const isUnderWay = ({ state }: Pick<Plan, 'state'>): boolean => state === 'open' || state === 'landing';
@@ -66,16 +68,13 @@ export const isUnderWay = ({ state }: Pick<Plan, 'state'>): boolean => state ===
 export function refuseUnlessOpen(plan: Plan): void {
   if (plan.state === 'draft' || plan.state === 'open') return;
 
-  throw refusal(
-    'PLAN_CLOSED',
-    `${planLabelOf(plan)} is ${plan.state}, and can no longer be changed.`,
-    'Start a new plan: agentctl pipeline add <contract> --new-plan, or agentctl pipeline ideate "<goal>"',
-  );
+  const hint = 'Start a new plan: agentctl pipeline add <contract> --new-plan, or agentctl pipeline ideate "<goal>"';
+  throw refusal('PLAN_CLOSED', `${planLabelOf(plan)} is ${plan.state}, and can no longer be changed.`, hint);
 }
 
 export function mayMove(task: Pick<PlanTask, 'status' | 'progress'>, to: Status): boolean {
-  if (to === 'cancelled') return kindOf(task) !== 'terminal';
-  if (to === 'paused' || to === 'stopped') return kindOf(task) === 'active';
+  if (to === 'cancelled') return !hasEnded(task);
+  if (to === 'paused' || to === 'stopped') return isActive(task);
   if (task.status === 'paused') return to === task.progress.pausedFrom;
   return STATES[task.status].to.includes(to);
 }

@@ -2,35 +2,31 @@ import { mergeHead } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { transaction } from '../../../ledger/database.ts';
-import { getPlan } from '../../../ledger/pipeline/plans.ts';
+import { getPlan, type Plan, updatePlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { NO_PROGRESS, type PlanTask, type Status } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask, insertNote, notesOf, type TaskNote } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, insertNote, notesOf, type TaskNote, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
-import { refusal, usageError } from '../../../system/errors.ts';
+import { pick, unique } from '../../../system/collections.ts';
+import { refusal, usageError, type Warning } from '../../../system/errors.ts';
 import { answeredQuestion } from '../../../tasks/retry.ts';
-import type { Actor } from '../actor.ts';
 import type { TaskMove } from '../advance.ts';
-import { cancelRunsOf, closeRunTasks } from '../clean-up.ts';
+import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from '../clean-up.ts';
+import { emit } from '../events.ts';
 import { unendedTaskOfSameName } from '../find.ts';
-import { runsFor } from '../job.ts';
+import { wakeIdeationLoop } from '../ideation/loop.ts';
+import { uncommittedRuns } from '../job.ts';
 import { move, requireUnmoved } from '../move.ts';
 import { labelOf } from '../names.ts';
 import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
 import { configOf } from '../projects.ts';
 import { wakeScheduler } from '../scheduler-lock.ts';
-import { CHANGED_SINCE_REVIEW, hasEndedUnmerged, refuseUnlessOpen } from '../states.ts';
+import { awaitsApproval, CHANGED_SINCE_REVIEW, hasEnded, hasEndedUnmerged, refuseUnlessOpen } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { worktreeOf } from '../worktree/folder.ts';
-import {
-  type ActionRequest,
-  isBlockedOnPerson,
-  type PlanTaskAction,
-  requireAllowedState,
-  requireAuthority,
-  requireReason,
-} from './rules.ts';
+import type { ActionRequest, Actor, PlanTaskAction } from './rules.ts';
+import { isBlockedOnPerson, requireAllowedState, requireAuthority, requireReason } from './rules.ts';
 
 const STOPPING: PlanTaskAction[] = ['pause', 'stop', 'cancel'];
 
@@ -39,7 +35,7 @@ export async function actOnPlanTask(task: PlanTask, request: ActionRequest, acto
   refuseIfNested('decide on a task');
   const { action } = request;
   requireAllowedState(action === 'approve' ? requireUnmoved(task) : task, action);
-  requireAuthority(task, request, actor, configOf(getProject(task.projectId)).pipeline);
+  requireAuthority(task, request, actor, configOf(getProject(task.projectId)));
 
   if (action === 'resolve') await refuseOpenOperation(task);
   if (action === 'approve' && (await reviewAgainIfEdited(task))) {
@@ -57,23 +53,25 @@ export async function actOnPlanTask(task: PlanTask, request: ActionRequest, acto
 
 /** Records who decided what and why, and moves the task, in one transaction. */
 export function recordAction(seen: PlanTask, request: ActionRequest, actor: Actor): PlanTask {
-  const { pipeline: settings } = configOf(getProject(seen.projectId));
+  const { action } = request;
+  const config = configOf(getProject(seen.projectId));
 
   return transaction(() => {
     // A decision is refused if the task has moved since the actor saw it. An order to stop applies in any case.
-    const task = STOPPING.includes(request.action) ? getPlanTask(seen.id) : requireUnmoved(seen);
+    const task = STOPPING.includes(action) ? getPlanTask(seen.id) : requireUnmoved(seen);
     const text = request.text?.trim() || actor.reason?.trim() || null;
     const reason = actor.reason?.trim() || text || (unusedNote(task, actor)?.text ?? null);
 
-    requireAllowedState(task, request.action);
-    requireAuthority(task, request, actor, settings);
-    requireReason(task, request, actor, reason, text);
-    if (request.action === 'retry') refuseUnlessOpen(getPlan(task.planId));
+    requireAllowedState(task, action);
+    requireAuthority(task, request, actor, config);
+    if (text === null && (action === 'request-changes' || action === 'answer'))
+      throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');
+    requireReason(task, action, actor, reason);
+    if (action === 'retry') refuseUnlessOpen(getPlan(task.planId));
     if (hasEndedUnmerged(task)) refuseIfScheduledAgain(task);
 
-    const { to, changes } = moveFor(task, request, text, reason);
-    const noteText = [...new Set([reason, text].filter(Boolean))].join('\n') || null;
-    recordNote(task, request.action, actor, noteText);
+    const { to, changes } = moveFor(task, action, text, reason);
+    recordNote(task, action, actor, unique([reason, text].filter(Boolean)).join('\n') || null);
     return move(task, to, changes);
   });
 }
@@ -90,10 +88,9 @@ export function recordNote({ id, version }: PlanTask, action: string, { by, via 
 
 /** Sends a task that waits for approval back to review if its change is no longer the reviewed one. Says whether it did. */
 export async function reviewAgainIfEdited(task: PlanTask): Promise<boolean> {
-  const isWaiting = task.status === 'review_passed' || task.status === 'escalated';
-  const hasNoReview = task.progress.reviewed.length === 0;
+  if (!awaitsApproval(task)) return false;
   // The branch outlives a worktree that somebody has deleted, and is compared again before the merge.
-  if (!isWaiting || (!hasNoReview && (!isWorktree(worktreeOf(task)) || (await isAsReviewed(task))))) return false;
+  if (task.progress.reviewed.length > 0 && (!isWorktree(worktreeOf(task)) || (await isAsReviewed(task)))) return false;
 
   move(task, 'pending_review', { reason: CHANGED_SINCE_REVIEW });
   return true;
@@ -114,11 +111,8 @@ function unusedNote({ id }: PlanTask, { via }: Actor): TaskNote | undefined {
 function refuseIfScheduledAgain(task: PlanTask): void {
   const duplicate = unendedTaskOfSameName(task);
   if (duplicate === undefined) return;
-  throw refusal(
-    'TASK_DUPLICATE',
-    `${labelOf(task)} has been scheduled again, as ${labelOf(duplicate)}.`,
-    'Go on with that one, or cancel it first.',
-  );
+  const hint = 'Go on with that one, or cancel it first.';
+  throw refusal('TASK_DUPLICATE', `${labelOf(task)} has been scheduled again, as ${labelOf(duplicate)}.`, hint);
 }
 
 async function refuseOpenOperation(task: PlanTask): Promise<void> {
@@ -126,15 +120,12 @@ async function refuseOpenOperation(task: PlanTask): Promise<void> {
   if (!isWorktree(worktree)) return;
   if ((await mergeHead(worktree)) === null) return requireIdleTree(worktree);
 
-  throw refusal(
-    'MERGE_OPEN',
-    `A merge is still open in ${worktree}.`,
-    'Conclude it with `git commit`, or `git merge --abort`.',
-  );
+  const hint = 'Conclude it with `git commit`, or `git merge --abort`.';
+  throw refusal('MERGE_OPEN', `A merge is still open in ${worktree}.`, hint);
 }
 
 /** Where an action takes a task. The rules in `rules.ts` have allowed it already. */
-function moveFor(task: PlanTask, { action }: ActionRequest, text: string | null, reason: string | null): TaskMove {
+function moveFor(task: PlanTask, action: PlanTaskAction, text: string | null, reason: string | null): TaskMove {
   const { status, progress } = task;
   const plain = (to: Status): TaskMove => ({ to, changes: { reason } });
 
@@ -147,13 +138,10 @@ function moveFor(task: PlanTask, { action }: ActionRequest, text: string | null,
         changes: { reason: text, feedback: { findings: progress.reason, instruction: text } },
       };
     case 'resolve':
-      return status === 'escalated'
-        ? plain('pending_review')
-        : { to: 'pending_merge', changes: { reason, freshnessConflicts: 0, voids: 0 } };
+      if (status === 'escalated') return plain('pending_review');
+      return { to: 'pending_merge', changes: { reason, freshnessConflicts: 0, voids: 0 } };
     case 'skip-qa': {
-      const testing = runsFor(task).findLast(
-        ({ taskType, sequence }) => taskType === 'testing' && sequence > progress.committedUpTo,
-      );
+      const testing = uncommittedRuns(task).findLast(({ taskType }) => taskType === 'testing');
       return { to: 'pending_review', changes: { reason, skippedQa: testing?.id ?? null } };
     }
     case 'pause':
@@ -179,8 +167,33 @@ function unblock({ progress: { blocker, reason, answers } }: PlanTask, answer: s
 }
 
 function startOver({ progress }: PlanTask, reason: string | null): TaskMove {
-  const { retries, answers, copied, startPoint, baseTips, committedUpTo } = progress;
-  const kept = { answers, copied, startPoint, baseTips, committedUpTo };
-  const round = { retries: retries + 1, roundFrom: lastSequence(), startsAfresh: true };
+  const kept = pick(progress, 'answers', 'copied', 'startPoint', 'baseTips', 'committedUpTo');
+  const round = { retries: progress.retries + 1, roundFrom: lastSequence(), startsAfresh: true };
   return { to: 'ready', changes: { ...NO_PROGRESS, ...kept, ...round, reason } };
+}
+
+/** Gives a plan up. What was merged stays on its branch, and a worktree with uncommitted work stays too. */
+export async function closePlan({ id }: Plan, actor: Actor): Promise<{ plan: Plan; warnings: Warning[] }> {
+  refuseIfNested('close a plan');
+
+  transaction(() => {
+    const plan = getPlan(id);
+    if (plan.state === 'closed') return;
+    refuseUnlessOpen(plan);
+
+    const withReason = { ...actor, reason: actor.reason ?? 'The plan was closed.' };
+    for (const task of tasksOfPlan(id)) if (!hasEnded(task)) recordAction(task, { action: 'cancel' }, withReason);
+    updatePlan(id, { state: 'closed' });
+    emit('plan:closed', { plan }, { by: actor.by, reason: actor.reason ?? null });
+  });
+  wakeWebhookSender();
+  if (getPlan(id).origin === 'idea') await wakeIdeationLoop(id);
+
+  const warnings: Warning[] = [];
+  for (const task of tasksOfPlan(id)) {
+    await cancelRunsOf(task);
+    closeRunTasks(task);
+    warnings.push(...(await removeWorktreeIfSafe(task)));
+  }
+  return { plan: getPlan(id), warnings };
 }

@@ -1,10 +1,11 @@
-import type { PipelineSettings } from '../../../config/sections.ts';
+import type { Config } from '../../../config/config.ts';
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
 import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
+import type { TaskNote } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
-import type { Actor } from '../actor.ts';
+import { currentUser } from '../../../system/home.ts';
 import { labelOf } from '../names.ts';
-import { hasEndedUnmerged, kindOf, MOST_RETRIES } from '../states.ts';
+import { awaitsApproval, hasEnded, hasEndedUnmerged, isActive, MOST_RETRIES } from '../states.ts';
 
 type TaskState = Pick<PlanTask, 'status' | 'progress'>;
 
@@ -12,14 +13,13 @@ const isIn =
   (...statuses: Status[]) =>
   (task: TaskState) =>
     statuses.includes(task.status);
-const isActive = (task: TaskState) => kindOf(task) === 'active';
 /** Blocked by something other than the tasks before it. */
 export const isBlockedOnPerson = ({ status, progress }: TaskState) =>
   status === 'blocked' && progress.blocker !== 'dependencies';
 
 /** What may be done to a task, and when. */
 const ACTIONS = {
-  approve: isIn('review_passed', 'escalated'),
+  approve: awaitsApproval,
   'request-changes': isIn('review_passed', 'escalated', 'qa_failed', 'merge_conflict', 'merge_incomplete'),
   resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
   'skip-qa': isIn('qa_failed'),
@@ -28,7 +28,7 @@ const ACTIONS = {
   resume: (task: TaskState) => task.status === 'paused' || isBlockedOnPerson(task),
   stop: isActive,
   retry: (task: TaskState) => hasEndedUnmerged(task) || isBlockedOnPerson(task),
-  cancel: (task: TaskState) => kindOf(task) !== 'terminal',
+  cancel: (task: TaskState) => !hasEnded(task),
 };
 export type PlanTaskAction = keyof typeof ACTIONS;
 
@@ -44,30 +44,26 @@ export interface ActionRequest {
 
 export const RESOLUTIONS = ['approve', 'request_changes', 'review', 'cancel'] as const;
 
+const ACTION_OF_RESOLUTION: Record<(typeof RESOLUTIONS)[number], PlanTaskAction> = {
+  approve: 'approve',
+  request_changes: 'request-changes',
+  review: 'resolve',
+  cancel: 'cancel',
+};
+
 /** The action that `pipeline resolve` stands for. An escalated task needs a resolution, and a failed merge takes none. */
 export function resolutionRequest(task: PlanTask, resolution: string | undefined): ActionRequest {
   requireAllowedState(task, 'resolve');
-  const actions = {
-    approve: 'approve',
-    request_changes: 'request-changes',
-    review: 'resolve',
-    cancel: 'cancel',
-  } as const;
-  const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
+  if (task.status === 'escalated') {
+    const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
+    if (word !== undefined) return { action: ACTION_OF_RESOLUTION[word] };
+    const hint = `Give one of: ${RESOLUTIONS.join(', ')}.`;
+    throw usageError('USAGE', `${labelOf(task)} is escalated, and needs a resolution.`, hint);
+  }
 
-  if (task.status === 'escalated' && word !== undefined) return { action: actions[word] };
-  if (task.status !== 'escalated' && resolution === undefined) return { action: 'resolve' };
-  if (task.status === 'escalated')
-    throw usageError(
-      'USAGE',
-      `${labelOf(task)} is escalated, and needs a resolution.`,
-      `Give one of: ${RESOLUTIONS.join(', ')}.`,
-    );
-  throw refusal(
-    'WRONG_STATE',
-    `${labelOf(task)} is ${task.status}, not escalated.`,
-    `Allowed now: ${allowedActions(task).join(', ')}.`,
-  );
+  if (resolution === undefined) return { action: 'resolve' };
+  const hint = `Allowed now: ${allowedActions(task).join(', ')}.`;
+  throw refusal('WRONG_STATE', `${labelOf(task)} is ${task.status}, not escalated.`, hint);
 }
 
 export function allowedActions(task: TaskState): PlanTaskAction[] {
@@ -86,14 +82,9 @@ export function requireAllowedState(task: PlanTask, action: PlanTaskAction): voi
 }
 
 /** Throws if only a person may do this and the actor is an agent, or if a retry needs `force`. */
-export function requireAuthority(
-  task: PlanTask,
-  request: ActionRequest,
-  actor: Actor,
-  settings: PipelineSettings,
-): void {
-  const { action, force } = request;
-  const isAgent = actor.via === 'mcp';
+export function requireAuthority(task: PlanTask, { action, force }: ActionRequest, { via }: Actor, config: Config) {
+  const { escalations, approval } = config.pipeline;
+  const isAgent = via === 'mcp';
   const needsPerson = (why: string, hint = `Hand it to a person: agentctl pipeline show ${task.id}`) =>
     refusal('NEEDS_PERSON', `${labelOf(task)} needs a person: ${why}.`, hint);
 
@@ -105,32 +96,34 @@ export function requireAuthority(
 
   if (action === 'skip-qa') throw needsPerson('only a person may skip QA');
   if (task.status === 'escalated') {
-    if (settings.escalations !== 'delegated') throw needsPerson('`pipeline.escalations` is not "delegated"');
-  } else if ((action === 'approve' || action === 'request-changes') && settings.approval === 'human') {
+    if (escalations !== 'delegated') throw needsPerson('`pipeline.escalations` is not "delegated"');
+  } else if ((action === 'approve' || action === 'request-changes') && approval === 'human') {
     throw needsPerson('`pipeline.approval` is "human"');
   }
 }
 
-/** Throws if the action needs words for the worker or a reason, and has none. */
-export function requireReason(
-  task: PlanTask,
-  { action }: ActionRequest,
-  { via }: Actor,
-  reason: string | null,
-  text: string | null,
-) {
-  if (text === null && (action === 'request-changes' || action === 'answer'))
-    throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');
+/** Throws if the action needs a reason, and has none. */
+export function requireReason(task: PlanTask, action: PlanTaskAction, { via }: Actor, reason: string | null): void {
   if (reason !== null) return;
 
   if (via === 'mcp') {
     const hint = 'Pass `reason`, or call v1_create_task_note first.';
     throw refusal('REASON_REQUIRED', `Nothing is on record as to why ${labelOf(task)} needs this.`, hint);
   }
-  if (action === 'approve' && task.progress.reason?.startsWith(TESTS_WEAKENED))
-    throw refusal(
-      TESTS_WEAKENED,
-      task.progress.reason,
-      'If you have looked at that and it is right, say why with --reason.',
-    );
+  if (action === 'approve' && task.progress.reason?.startsWith(TESTS_WEAKENED)) {
+    const hint = 'If you have looked at that and it is right, say why with --reason.';
+    throw refusal(TESTS_WEAKENED, task.progress.reason, hint);
+  }
+}
+
+/** Who decides on a task, by which way, and why. On the command line and the board it is a person. */
+export interface Actor {
+  by: string;
+  via: TaskNote['via'];
+  reason?: string | undefined;
+}
+
+/** Whoever typed the command, unless `by` names somebody else. */
+export function personAtTerminal(reason?: string, by = currentUser()): Actor {
+  return { by, via: 'cli', reason };
 }

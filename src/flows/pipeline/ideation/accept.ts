@@ -4,17 +4,17 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { timestamp } from '../../../system/clock.ts';
+import { pick, unique } from '../../../system/collections.ts';
 import { refusal } from '../../../system/errors.ts';
-import type { Actor } from '../actor.ts';
+import type { Actor } from '../actions/rules.ts';
 import { emit } from '../events.ts';
 import { planNamed } from '../find.ts';
 import { planLabelOf } from '../names.ts';
 import { type ScheduledTasks, schedule } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isPresent } from '../projects.ts';
-import { draftNeedOf, notYetError } from './attention.ts';
 import { wakeIdeationLoop } from './loop.ts';
-import { type IdeationSession, refuseUnlessDraft } from './session.ts';
+import { draftNeedOf, type IdeationSession, notYetError, refuseUnlessDraft } from './session.ts';
 
 /** Turns a verified plan's proposals into tasks. For a plan that is scheduled already, it returns its tasks. */
 export async function acceptPlan(planId: string, actor: Actor): Promise<ScheduledTasks> {
@@ -30,9 +30,9 @@ export async function acceptPlan(planId: string, actor: Actor): Promise<Schedule
 
   const { plan, draft } = session;
   const wanted = draft.proposals.map((proposal) => {
-    const { projectId, taskId, title, dependsOn } = proposal;
-    const scope = respellScope(proposal.scope, getProject(projectId).root);
-    return { projectId, taskId, title, dependsOn, spec: specFrom(plan, { ...proposal, scope }) };
+    const scope = respellScope(proposal.scope, getProject(proposal.projectId).root);
+    const spec = specFrom(plan, { ...proposal, scope });
+    return { ...pick(proposal, 'projectId', 'taskId', 'title', 'dependsOn'), spec };
   });
   return schedule(plan, wanted, { inTransaction: () => recordAcceptance(session, actor) });
 }
@@ -43,29 +43,22 @@ function recordAcceptance({ plan, draft: seen }: IdeationSession, { by, reason }
   if (acceptance !== null) return;
 
   if (version !== seen.version || verification.status !== seen.verification.status) {
-    throw refusal(
-      'PLAN_BUSY',
-      `${planLabelOf(plan)} changed while it was being accepted, so nothing was scheduled.`,
-      `Look again: agentctl pipeline plan ${plan.id}`,
-    );
+    const message = `${planLabelOf(plan)} changed while it was being accepted, so nothing was scheduled.`;
+    const hint = `Look again: agentctl pipeline plan ${plan.id}`;
+    throw refusal('PLAN_BUSY', message, hint);
   }
 
   updateDraft(plan.id, { acceptance: { by, reason: reason ?? null, at: timestamp() } });
-  emit(
-    'ideation:session_accepted',
-    { plan },
-    { proposal_count: proposals.length, verification: verification.status, by },
-  );
+  const fields = { proposal_count: proposals.length, verification: verification.status, by };
+  emit('ideation:session_accepted', { plan }, fields);
 }
 
 function refuseMissingProjects({ plan, draft }: IdeationSession): void {
-  const projects = [...new Set(draft.proposals.map(({ projectId }) => projectId))].map(getProject);
+  const projects = unique(draft.proposals.map(({ projectId }) => projectId)).map(getProject);
   const missing = projects.find((project) => !isPresent(project));
   if (missing === undefined) return;
 
-  throw refusal(
-    'PROJECT_NOT_FOUND',
-    `${planLabelOf(plan)} has a task in ${missing.name}, which is no longer at ${missing.root}.`,
-    `Put it back, or have the plan revised: agentctl pipeline ideate --plan ${plan.id} "<what to change>"`,
-  );
+  const message = `${planLabelOf(plan)} has a task in ${missing.name}, which is no longer at ${missing.root}.`;
+  const hint = `Put it back, or have the plan revised: agentctl pipeline ideate --plan ${plan.id} "<what to change>"`;
+  throw refusal('PROJECT_NOT_FOUND', message, hint);
 }

@@ -48,11 +48,8 @@ function workerFor(agent: PlanningAgent, config: Config): Worker {
   const worker = workerNamed(config, agent === 'planner' ? planner : (critic ?? reviewer ?? planner));
   if (worker.kind !== NO_WORKER) return worker;
 
-  throw usageError(
-    'USAGE',
-    `The worker none cannot be the ${agent}.`,
-    settingHint(config, `Name an agent as pipeline.${agent} in ${CONFIG_FILE}.`),
-  );
+  const hint = settingHint(config, `Name an agent as pipeline.${agent} in ${CONFIG_FILE}.`);
+  throw usageError('USAGE', `The worker none cannot be the ${agent}.`, hint);
 }
 
 /** Waits for the turn's run if it has been started, and otherwise starts it. */
@@ -61,12 +58,10 @@ export function runTurn(plan: Plan, { agent, dispatchId, brief }: AgentTurn, dri
   if (started !== undefined) return driver.follow(started.id);
 
   const project = getProject(plan.projectId);
-  if (!isPresent(project))
-    throw usageError(
-      'WORKSPACE_NOT_FOUND',
-      `${project.name} is no longer at ${project.root}.`,
-      'Put it back, or start a new plan.',
-    );
+  if (!isPresent(project)) {
+    const hint = 'Put it back, or start a new plan.';
+    throw usageError('WORKSPACE_NOT_FOUND', `${project.name} is no longer at ${project.root}.`, hint);
+  }
 
   const task = runTaskOf(plan, agent);
   const title = `${agent === 'planner' ? 'Plan' : 'Verify the plan'}: ${plan.title}`;

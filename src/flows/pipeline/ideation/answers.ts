@@ -30,23 +30,18 @@ const TASK_FIELDS = {
 const name = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), text('a name').trim());
 const lines = (...keys: string[]) => listOf(z.preprocess((item) => unwrapped(item, keys), text().trim())).default([]);
 
-const taskSchema = z.preprocess(
-  (value) => fieldsOf(value, TASK_FIELDS),
-  z.object(
-    {
-      id: name.optional(),
-      title: text('a title'),
-      description: text().default(''),
-      scope: lines('path'),
-      steps: lines('title', 'description', 'text'),
-      criteria: lines('title', 'description', 'text'),
-      checks: lines('command'),
-      dependencies: listOf(name).default([]),
-      project: name.optional(),
-    },
-    { error: 'an object' },
-  ),
-);
+const taskFields = {
+  id: name.optional(),
+  title: text('a title'),
+  description: text().default(''),
+  scope: lines('path'),
+  steps: lines('title', 'description', 'text'),
+  criteria: lines('title', 'description', 'text'),
+  checks: lines('command'),
+  dependencies: listOf(name).default([]),
+  project: name.optional(),
+};
+const taskSchema = z.preprocess((value) => fieldsOf(value, TASK_FIELDS), z.object(taskFields, { error: 'an object' }));
 
 const planSchema = z.object({
   title: text().optional().catch(undefined),
@@ -76,12 +71,9 @@ export function parsePlannerReport(report: string): ReportedPlan | { faults: str
     const fields = fieldsOf(Array.isArray(value) ? { tasks: value } : unwrappedPlan, PLAN_FIELDS);
     if (!isJsonObject(fields) || fields.tasks === undefined) continue;
 
-    const { data, error } = planSchema.safeParse(fields);
-    return (
-      data ?? {
-        faults: (error?.issues ?? []).map(({ path, message }) => `${z.core.toDotPath(path)}: write ${message}.`),
-      }
-    );
+    const parsed = planSchema.safeParse(fields);
+    if (parsed.success) return parsed.data;
+    return { faults: parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: write ${message}.`) };
   }
   return { faults: ['The report holds no JSON object with a list of "tasks".'] };
 }
@@ -112,17 +104,11 @@ function lengthOfValue(json: string): number {
 function fieldsOf(value: unknown, names: Record<string, string[]>): unknown {
   if (!isJsonObject(value)) return value;
 
-  const given = new Map(
-    Object.entries(value)
-      .filter(([, field]) => field !== null && !(typeof field === 'string' && field.trim() === ''))
-      .map(([key, field]) => [key.toLowerCase().replace(/[\s_-]/g, ''), field]),
-  );
-  return Object.fromEntries(
-    Object.entries(names).map(([proper, others]) => [
-      proper,
-      given.get([proper, ...others].find((key) => given.has(key)) ?? ''),
-    ]),
-  );
+  const isBlank = (field: unknown) => field === null || (typeof field === 'string' && field.trim() === '');
+  const entries = Object.entries(value).filter(([, field]) => !isBlank(field));
+  const given = new Map(entries.map(([key, field]) => [key.toLowerCase().replace(/[\s_-]/g, ''), field]));
+  const firstGiven = (keys: string[]) => given.get(keys.find((key) => given.has(key)) ?? '');
+  return Object.fromEntries(Object.entries(names).map(([proper, others]) => [proper, firstGiven([proper, ...others])]));
 }
 
 /** Reads `{"command": "npm test"}` as its text. An object with other keys is left as it is, since they would be lost. */

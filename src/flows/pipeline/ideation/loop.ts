@@ -41,9 +41,7 @@ export async function wakeIdeationLoop(planId: string): Promise<IdeationSession>
   return sessionOf(planId);
 }
 
-export function logOf(planId: string): string {
-  return homePath('ideation', `${planId}.log`);
-}
+export const logOf = (planId: string): string => homePath('ideation', `${planId}.log`);
 
 /** False if another process holds the plan's lock. */
 export async function runIdeationLoop(planId: string, observer: FlowObserver): Promise<boolean> {
@@ -112,19 +110,15 @@ async function runAgentTurn(plan: Plan, turn: AgentTurn, observer: FlowObserver)
     if (observer.signal?.aborted || !isWanted()) stop.abort();
   }, POLL_MS);
   try {
-    const result = await runTurn(
-      plan,
-      turn,
-      new RunDriver({ ...observer, signal: stop.signal }, { mayGoOn: isWanted }),
-    );
+    const driver = new RunDriver({ ...observer, signal: stop.signal }, { mayGoOn: isWanted });
+    const result = await runTurn(plan, turn, driver);
     ifWanted((session) => endTurn(session, turn.agent, result));
   } catch (cause) {
     if (observer.signal?.aborted) throw interrupted(plan);
 
     const { code, message, hint } = toAgentctlError(cause);
-    ifWanted((session) =>
-      recordAgentFailure(session, { agent: turn.agent, code, message: `${message} ${hint}`, runId: null }),
-    );
+    const failure = { agent: turn.agent, code, message: `${message} ${hint}`, runId: null };
+    ifWanted((session) => recordAgentFailure(session, failure));
   } finally {
     clearInterval(watch);
   }
@@ -139,10 +133,7 @@ function describeTurn({ draft: { version, verification, rejected } }: IdeationSe
 }
 
 function interrupted(plan: Plan): AgentctlError {
-  return new AgentctlError(
-    EXIT.stillRunning,
-    'FLOW_INTERRUPTED',
-    `Stopped waiting for ${planLabelOf(plan)}. A run that has started goes on.`,
-    `Go on from here: agentctl pipeline ideate --plan ${plan.id}`,
-  );
+  const message = `Stopped waiting for ${planLabelOf(plan)}. A run that has started goes on.`;
+  const hint = `Go on from here: agentctl pipeline ideate --plan ${plan.id}`;
+  return new AgentctlError(EXIT.stillRunning, 'FLOW_INTERRUPTED', message, hint);
 }

@@ -3,6 +3,7 @@ import { slugify } from '../../../contract/draft.ts';
 import { flawOfWorkspacePath } from '../../../contract/workspace-path.ts';
 import type { PlanDraft, Proposal } from '../../../ledger/pipeline/ideation.ts';
 import type { PipelineProject } from '../../../ledger/pipeline/projects.ts';
+import { unique } from '../../../system/collections.ts';
 import { oneLine } from '../../../system/text.ts';
 import { describeCycle, overlapsOf, wavesOf } from '../plans/graph.ts';
 import type { ReportedPlan } from './answers.ts';
@@ -27,7 +28,7 @@ export function proposalsFrom({ tasks }: ReportedPlan, defaultProjectId: string,
     ...task,
     title: oneLine(title),
     projectId: project === undefined ? defaultProjectId : projectIdOf(project, projects),
-    dependsOn: [...new Set(dependencies.map(taskNamed))],
+    dependsOn: unique(dependencies.map(taskNamed)),
   }));
 }
 
@@ -60,10 +61,7 @@ export function proposalProblems(proposals: Unnumbered[], projects: Project[]): 
 }
 
 /** Gives each proposal an id. It keeps its earlier one for as long as the planner keeps either its name or its title. */
-export function assignProposalIds(
-  revised: Unnumbered[],
-  draft: PlanDraft,
-): Pick<PlanDraft, 'proposals' | 'proposalsMade'> {
+export function assignProposalIds(revised: Unnumbered[], draft: PlanDraft) {
   const vanished = new Set(draft.proposals.filter(({ taskId }) => !revised.some((other) => other.taskId === taskId)));
   let { proposalsMade } = draft;
 

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { type Proposal, VERIFICATION_STATUSES } from '../../../ledger/pipeline/ideation.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
+import { pick } from '../../../system/collections.ts';
 import { SEVERITIES } from '../../../workers/answer/answer.ts';
-import { DRAFT_NEEDS, draftNeedOf } from './attention.ts';
-import { AGENT_STATUSES, agentStatusOf, type IdeationSession, MOST_ROUNDS, nextAgent } from './session.ts';
+import type { IdeationSession } from './session.ts';
+import { AGENT_STATUSES, agentStatusOf, DRAFT_NEEDS, draftNeedOf, MOST_ROUNDS, nextAgent } from './session.ts';
 
 /* A draft as programs see it over MCP and with --json, in snake case. */
 
@@ -97,17 +98,14 @@ export function publishReference({ id, taskId, title }: Proposal): z.output<type
 }
 
 export function publishProposal(proposal: Proposal): z.output<typeof proposalSchema> {
-  const { projectId, description, scope, steps, criteria, checks, dependsOn } = proposal;
   return {
     ...publishReference(proposal),
-    project_id: projectId,
-    project_title: getProject(projectId).name,
-    description,
-    scope,
-    steps,
-    acceptance_criteria: criteria,
-    checks,
-    depends_on: dependsOn,
+    project_id: proposal.projectId,
+    project_title: getProject(proposal.projectId).name,
+    ...pick(proposal, 'description', 'scope', 'steps'),
+    acceptance_criteria: proposal.criteria,
+    checks: proposal.checks,
+    depends_on: proposal.dependsOn,
   };
 }
 

@@ -11,24 +11,27 @@ import { insertPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.t
 import type { PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { timestamp } from '../../../system/clock.ts';
+import { unique } from '../../../system/collections.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { oneLine, plural } from '../../../system/text.ts';
-import type { Actor } from '../actor.ts';
+import type { Actor } from '../actions/rules.ts';
 import { emit } from '../events.ts';
 import { planLabelOf } from '../names.ts';
 import { newPlan } from '../plans/schedule.ts';
+import { listProjects } from '../projects.ts';
 import { requireAgents } from './agents.ts';
-import { notYetError } from './attention.ts';
 import { wakeIdeationLoop } from './loop.ts';
-import { withoutSecrets } from './secrets.ts';
+import { projectIdOf, proposalProblems } from './proposals.ts';
 import {
   type IdeationSession,
   nextAgent,
+  notYetError,
   openMessages,
   refuseUnlessDraft,
   resetVerification,
   sessionNamed,
   sessionOf,
+  withoutSecrets,
 } from './session.ts';
 
 /* What a person or a client asks of a draft. A change is only recorded here: the caller then starts the loop. */
@@ -36,12 +39,7 @@ import {
 const LONGEST_MESSAGE = 32_000;
 const TITLE_LENGTH = 80;
 
-export function startIdeation(
-  project: PipelineProject,
-  goal: string,
-  actor: Actor,
-  idempotencyKey?: string,
-): { plan: Plan; existing: boolean } {
+export function startIdeation(project: PipelineProject, goal: string, actor: Actor, idempotencyKey?: string) {
   refuseIfNested('start a plan');
   refuseInvalidText(goal, 'goal');
   requireAgents(project);
@@ -99,12 +97,10 @@ export function triggerVerification(name: string): Plan {
 /** A person passes this version without the critic's approval, which ends the rounds. */
 export function skipVerification(name: string, { by, via, reason }: Actor): Plan {
   refuseIfNested('skip verification');
-  if (via !== 'cli')
-    throw refusal(
-      'PERSON_REQUIRED',
-      'Only a person can skip verification.',
-      'Ask one to run: agentctl pipeline verify --skip --reason "<why>"',
-    );
+  if (via !== 'cli') {
+    const hint = 'Ask one to run: agentctl pipeline verify --skip --reason "<why>"';
+    throw refusal('PERSON_REQUIRED', 'Only a person can skip verification.', hint);
+  }
   if (!reason?.trim()) throw usageError('USAGE', 'Skipping verification needs a reason.', 'Add --reason "<why>".');
 
   return withDraft(name, (session) => {
@@ -112,14 +108,8 @@ export function skipVerification(name: string, { by, via, reason }: Actor): Plan
     if (openMessages(session).length > 0) throw notYetError(session, 'vouched for');
 
     const skipped = { by, reason, at: timestamp() };
-    updateDraft(plan.id, {
-      verification: { ...draft.verification, status: 'skipped', unsettledSince: null, skipped },
-      due: null,
-      turn: null,
-      question: null,
-      failure: null,
-      rejected: null,
-    });
+    const verification = { ...draft.verification, status: 'skipped', unsettledSince: null, skipped } as const;
+    updateDraft(plan.id, { verification, due: null, turn: null, question: null, failure: null, rejected: null });
     return plan;
   });
 }
@@ -141,20 +131,18 @@ export async function listSessions(projectId: string): Promise<IdeationSession[]
   return Promise.all(plans.map(({ id }) => wakeIdeationLoop(id)));
 }
 
-export function proposalNamed(id: string): { planId: string; proposal: Proposal } {
+function proposalNamed(id: string): { planId: string; proposal: Proposal } {
   const [planId = ''] = id.split('-');
   const proposal = findDraft(planId)?.proposals.find((candidate) => candidate.id === id);
   if (proposal !== undefined) return { planId, proposal };
 
-  throw usageError(
-    'PROPOSAL_NOT_FOUND',
-    `No plan has a proposal "${oneLine(id)}". A revision may have removed it.`,
-    "List the plan's proposals again, and use one of their ids.",
-  );
+  const message = `No plan has a proposal "${oneLine(id)}". A revision may have removed it.`;
+  const hint = "List the plan's proposals again, and use one of their ids.";
+  throw usageError('PROPOSAL_NOT_FOUND', message, hint);
 }
 
 /** Runs `change` in a transaction, unless the plan is no longer a draft. */
-export function withDraft<Value>(name: string, change: (session: IdeationSession) => Value): Value {
+function withDraft<Value>(name: string, change: (session: IdeationSession) => Value): Value {
   const { id } = sessionNamed(name).plan;
 
   return transaction(() => {
@@ -167,11 +155,9 @@ export function withDraft<Value>(name: string, change: (session: IdeationSession
 function planWithGoal({ plan, draft }: IdeationSession, goal: string): Plan {
   if (draft.goal === goal) return plan;
 
-  throw usageError(
-    'IDEMPOTENCY_KEY_REUSED',
-    `That idempotency key started ${planLabelOf(plan)}, which has another goal.`,
-    'Use a new key for a new plan, or send that plan a message.',
-  );
+  const message = `That idempotency key started ${planLabelOf(plan)}, which has another goal.`;
+  const hint = 'Use a new key for a new plan, or send that plan a message.';
+  throw usageError('IDEMPOTENCY_KEY_REUSED', message, hint);
 }
 
 function refuseInvalidText(text: string, what: string): void {
@@ -179,9 +165,57 @@ function refuseInvalidText(text: string, what: string): void {
   if (text.includes('\0')) throw usageError('USAGE', `The ${what} holds a NUL character.`, 'Send plain text.');
   if (text.length <= LONGEST_MESSAGE) return;
 
-  throw usageError(
-    'USAGE',
-    `The ${what} has ${plural(text.length, 'character')}, and may have ${plural(LONGEST_MESSAGE, 'character')}.`,
-    'Put the long material in a file of the project, and name that file.',
-  );
+  const lengths = `${plural(text.length, 'character')}, and may have ${plural(LONGEST_MESSAGE, 'character')}`;
+  const hint = 'Put the long material in a file of the project, and name that file.';
+  throw usageError('USAGE', `The ${what} has ${lengths}.`, hint);
+}
+
+/** A dependency is a proposal's id or its `taskId`, and a project its id or its name. */
+type ProposalChanges = { [Field in Exclude<keyof Proposal, 'id' | 'taskId'>]?: Proposal[Field] | undefined };
+
+/** Makes a new version of the plan, which is verified afresh. The critic's work on the old one is dropped. */
+export function modifyProposal(id: string, changes: ProposalChanges, { by }: Actor) {
+  refuseIfNested('change a proposal');
+  if (Object.values(changes).every((value) => value === undefined))
+    throw usageError('USAGE', 'No change was given.', 'Name at least one field, with its new value.');
+
+  return withDraft(proposalNamed(id).planId, (session) => {
+    const { plan, draft } = session;
+    // The planner's answer to a message would overwrite the edit.
+    if (openMessages(session).length > 0 && nextAgent(session) !== null) throw notYetError(session, 'edited');
+
+    const { proposal: before } = proposalNamed(id);
+    const proposal = withChanges(before, changes, session);
+    if (JSON.stringify(proposal) === JSON.stringify(before)) return { planId: plan.id, proposal };
+
+    const proposals = draft.proposals.map((other) => (other.id === id ? proposal : other));
+    const problems = proposalProblems(proposals, listProjects());
+    if (problems.length > 0)
+      throw usageError('PROPOSAL_INVALID', problems.join(' '), 'Nothing was changed. Correct that, and repeat it.');
+
+    const version = draft.version + 1;
+    const isPlannerNext = openMessages(session).length > 0 || draft.question !== null;
+    const verification = resetVerification(draft);
+    updateDraft(plan.id, { proposals, version, verification, turn: null, rejected: null });
+    if (!isPlannerNext) updateDraft(plan.id, { due: 'critic', failure: null });
+    emit('ideation:proposals_ready', { plan }, { proposal_count: proposals.length, version, by });
+    return { planId: plan.id, proposal };
+  });
+}
+
+function withChanges(before: Proposal, changes: ProposalChanges, { plan, draft }: IdeationSession): Proposal {
+  const { title, projectId, dependsOn } = changes;
+  const taskIdOf = (name: string) => draft.proposals.find(({ id }) => id === name)?.taskId ?? name;
+
+  return {
+    ...before,
+    title: title === undefined ? before.title : oneLine(withoutSecrets(title, plan.projectId)),
+    description: changes.description ?? before.description,
+    scope: changes.scope ?? before.scope,
+    steps: changes.steps?.map((step) => withoutSecrets(step, plan.projectId)) ?? before.steps,
+    criteria: changes.criteria ?? before.criteria,
+    checks: changes.checks ?? before.checks,
+    projectId: projectId === undefined ? before.projectId : projectIdOf(projectId, listProjects()),
+    dependsOn: dependsOn === undefined ? before.dependsOn : unique(dependsOn.map(taskIdOf)),
+  };
 }

@@ -1,20 +1,20 @@
+import path from 'node:path';
+import { Redactor } from '../../../evidence/redact.ts';
+import { collectSecrets } from '../../../evidence/secrets.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { isLocked } from '../../../ledger/locks.ts';
-import {
-  type DraftMessage,
-  findDraft,
-  getDraft,
-  messagesOf,
-  type PlanDraft,
-  type PlanningAgent,
-  type PlanVerification,
-} from '../../../ledger/pipeline/ideation.ts';
+import type { DraftMessage, PlanDraft, PlanningAgent, PlanVerification } from '../../../ledger/pipeline/ideation.ts';
+import { findDraft, getDraft, messagesOf } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { timestamp } from '../../../system/clock.ts';
-import { refusal, usageError } from '../../../system/errors.ts';
+import { type AgentctlError, refusal, unlessAgentctlError, usageError } from '../../../system/errors.ts';
+import { oneLine, plural } from '../../../system/text.ts';
 import { planNamed } from '../find.ts';
 import { planLabelOf } from '../names.ts';
+import { configOf } from '../projects.ts';
 import { refuseUnlessOpen } from '../states.ts';
+import { blockingGaps } from './answers.ts';
 
 export const MOST_ROUNDS = 5;
 export const AGENT_STATUSES = ['idle', 'generating', 'waiting_for_input'] as const;
@@ -41,11 +41,8 @@ export function sessionNamed(name: string): IdeationSession {
   const plan = planNamed(name);
   if (findDraft(plan.id) !== undefined) return sessionOf(plan.id);
 
-  throw usageError(
-    'PLAN_NOT_FROM_IDEA',
-    `${planLabelOf(plan)} was made from contracts, and has no planner.`,
-    'See its tasks with: agentctl pipeline status',
-  );
+  const hint = 'See its tasks with: agentctl pipeline status';
+  throw usageError('PLAN_NOT_FROM_IDEA', `${planLabelOf(plan)} was made from contracts, and has no planner.`, hint);
 }
 
 /** The project's latest draft. With none, its latest plan from an idea, so that a command can be repeated. */
@@ -54,16 +51,11 @@ export function latestDraft(projectId: string): Plan {
   const plan = plans.findLast(({ state }) => state === 'draft') ?? plans.at(-1);
   if (plan !== undefined) return plan;
 
-  throw usageError(
-    'PLAN_NOT_FOUND',
-    'This project has no plan from an idea.',
-    'Start one: agentctl pipeline ideate "<goal>"',
-  );
+  const hint = 'Start one: agentctl pipeline ideate "<goal>"';
+  throw usageError('PLAN_NOT_FOUND', 'This project has no plan from an idea.', hint);
 }
 
-export function lockOf(planId: string): string {
-  return `ideation-${planId}`;
-}
+export const lockOf = (planId: string): string => `ideation-${planId}`;
 
 /** The agent that is at work, or that starts next with no word from a person. */
 export function nextAgent({ plan, draft, messages }: IdeationSession): PlanningAgent | null {
@@ -80,9 +72,8 @@ export function needsLoop(session: IdeationSession): boolean {
 export function agentStatusOf(session: IdeationSession): (typeof AGENT_STATUSES)[number] {
   const next = nextAgent(session);
   if (next === 'planner' && session.hasLiveLoop) return 'generating';
-  return next === null && session.plan.state === 'draft' && session.draft.question !== null
-    ? 'waiting_for_input'
-    : 'idle';
+  const hasAsked = next === null && session.plan.state === 'draft' && session.draft.question !== null;
+  return hasAsked ? 'waiting_for_input' : 'idle';
 }
 
 /** The messages that no version of the plan has taken in yet. */
@@ -91,10 +82,7 @@ export function openMessages({ messages }: IdeationSession): DraftMessage[] {
 }
 
 /** Verification starts over. The gaps stay, for the planner and the critic to see, until a critique replaces them. */
-export function resetVerification({
-  verification,
-  version,
-}: Pick<PlanDraft, 'verification' | 'version'>): PlanVerification {
+export function resetVerification({ verification, version }: PlanDraft): PlanVerification {
   const unsettledSince = version === 0 ? null : (verification.unsettledSince ?? timestamp());
   return { status: 'unverified', round: 0, gaps: verification.gaps, unsettledSince, skipped: null };
 }
@@ -108,4 +96,62 @@ export function refuseUnlessDraft({ plan }: IdeationSession): void {
     `${planLabelOf(plan)} is scheduled, so its planning is over.`,
     'Add a task to it with `agentctl pipeline append`, or start a new plan: agentctl pipeline ideate "<goal>"',
   );
+}
+
+export const DRAFT_NEEDS = ['interrupted', 'question', 'failure', 'gaps', 'ready'] as const;
+
+interface DraftNeed {
+  why: (typeof DRAFT_NEEDS)[number];
+  detail: string;
+  /** The command to type next. */
+  next: string;
+}
+
+/** What a draft needs from a person. Null while an agent is working on it, and once it is no longer a draft. */
+export function draftNeedOf(session: IdeationSession): DraftNeed | null {
+  const { plan, draft, hasLiveLoop } = session;
+  const { question, failure, verification, proposals } = draft;
+  const ideate = `agentctl pipeline ideate --plan ${plan.id}`;
+
+  if (plan.state !== 'draft') return null;
+  if (nextAgent(session) !== null)
+    return hasLiveLoop ? null : { why: 'interrupted', detail: 'Its planning was interrupted.', next: ideate };
+
+  if (question !== null)
+    return { why: 'question', detail: `The planner asks: ${oneLine(question, 2000)}`, next: `${ideate} "<answer>"` };
+
+  if (failure !== null) {
+    const detail = `The ${failure.agent} failed (${failure.code}): ${failure.message}`;
+    const next = failure.agent === 'critic' ? `agentctl pipeline verify ${plan.id}` : ideate;
+    return { why: 'failure', detail, next };
+  }
+
+  if (verification.status === 'verified' || verification.status === 'skipped') {
+    const detail = `Ready to accept, with ${plural(proposals.length, 'task')}.`;
+    return { why: 'ready', detail, next: `agentctl pipeline accept ${plan.id}` };
+  }
+
+  const gaps = plural(blockingGaps(verification.gaps).length, 'critical or high gap');
+  const detail = `The critic still finds ${gaps} after ${plural(verification.round, 'round')}.`;
+  return { why: 'gaps', detail, next: `${ideate} "<what to change>"` };
+}
+
+/** The error for an action that is not possible yet. It says what the draft is waiting for. */
+export function notYetError(session: IdeationSession, action: string): AgentctlError {
+  const subject = `${planLabelOf(session.plan)} cannot be ${action} yet.`;
+  const [need, agent] = [draftNeedOf(session), nextAgent(session)];
+  if (agent === null && need !== null)
+    return refusal('PLAN_NOT_VERIFIED', `${subject} ${need.detail}`, `Next: ${need.next}`);
+
+  const hint = `Wait for it: agentctl pipeline ideate --plan ${session.plan.id}`;
+  return refusal('PLAN_BUSY', `${subject} The ${agent ?? 'planner'} is at work on it.`, hint);
+}
+
+/** For text that will reach an event, and so a webhook. What a run returns has been redacted already. */
+export function withoutSecrets(text: string, projectId: string): string {
+  const project = getProject(projectId);
+  // A broken configuration may be the very failure that is being recorded.
+  const workers = unlessAgentctlError(() => configOf(project).workers) ?? {};
+  const variables = [process.env, ...Object.values(workers).map((worker) => worker?.env ?? {})];
+  return new Redactor(collectSecrets(variables, [path.join(project.root, '.env')])).text(text);
 }

@@ -1,11 +1,5 @@
-import {
-  type AgentFailure,
-  type AgentTurn,
-  insertMessage,
-  type PlanningAgent,
-  setMessagesStatus,
-  updateDraft,
-} from '../../../ledger/pipeline/ideation.ts';
+import type { AgentFailure, AgentTurn, PlanningAgent } from '../../../ledger/pipeline/ideation.ts';
+import { insertMessage, setMessagesStatus, updateDraft } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, updatePlan } from '../../../ledger/pipeline/plans.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { timestamp } from '../../../system/clock.ts';
@@ -15,8 +9,7 @@ import { listProjects } from '../projects.ts';
 import { briefFor } from './agents.ts';
 import { blockingGaps, gapFrom, parsePlannerReport } from './answers.ts';
 import { assignProposalIds, proposalProblems, proposalsFrom } from './proposals.ts';
-import { withoutSecrets } from './secrets.ts';
-import { type IdeationSession, MOST_ROUNDS } from './session.ts';
+import { type IdeationSession, MOST_ROUNDS, withoutSecrets } from './session.ts';
 
 /* What is recorded when an agent's turn begins and ends. Call each function in the transaction that read its session. */
 
@@ -26,34 +19,35 @@ const MOST_PROBLEMS = 30;
 
 export function beginTurn(session: IdeationSession, agent: PlanningAgent): AgentTurn {
   const { plan, draft } = session;
-  const turn = { agent, dispatchId: `t${draft.turnsMade + 1}`, brief: briefFor(agent, session) };
+  const turnsMade = draft.turnsMade + 1;
+  const turn = { agent, dispatchId: `t${turnsMade}`, brief: briefFor(agent, session) };
   const status = agent === 'critic' ? 'reviewing' : draft.verification.status;
+  const verification = { ...draft.verification, status };
 
   setMessagesStatus(plan.id, 'queued', 'taken');
-  updateDraft(plan.id, {
-    turn,
-    turnsMade: draft.turnsMade + 1,
-    due: agent,
-    question: null,
-    failure: null,
-    verification: { ...draft.verification, status },
-  });
+  updateDraft(plan.id, { turn, turnsMade, due: agent, question: null, failure: null, verification });
   if (agent === 'planner') emit('ideation:auto_propose_sent', { plan });
   return turn;
 }
 
 export function endTurn(session: IdeationSession, agent: PlanningAgent, result: SealedResult): void {
-  const { workerError, summary, runId } = result;
-  const isBlocked = workerError?.code === 'NEEDS_INPUT';
+  const { workerError: error, summary, runId } = result;
+  const fail = (code: string, message: string) => recordAgentFailure(session, { agent, code, message, runId });
+  const reject = (problems: string[]) => {
+    const count = (session.draft.rejected?.count ?? 0) + 1;
+    const rejected = { count, faults: problems.slice(0, MOST_PROBLEMS), report: result.report ?? '' };
+    const message = `${count} answers in a row could not be used. ${problems.join(' ')}`;
 
-  if (isBlocked && agent === 'planner') recordQuestion(session, result);
-  else if (isBlocked)
-    recordAgentFailure(session, { agent, code: workerError.code, message: `It asks: ${summary}`, runId });
-  else if (workerError !== null && workerError.code !== 'SCHEMA_MISMATCH')
-    recordAgentFailure(session, { agent, code: workerError.code, message: workerError.message, runId });
+    if (count < MOST_TRIES) updateDraft(session.plan.id, { turn: null, rejected });
+    else fail(agent === 'planner' ? 'PLAN_INVALID' : 'CRITIQUE_INVALID', message);
+  };
+
+  if (error?.code === 'NEEDS_INPUT' && agent === 'planner') recordQuestion(session, result);
+  else if (error?.code === 'NEEDS_INPUT') fail(error.code, `It asks: ${summary}`);
+  else if (error !== null && error.code !== 'SCHEMA_MISMATCH') fail(error.code, error.message);
   else {
     const problems = recordAnswer(session, agent, result);
-    if (problems.length > 0) rejectAnswer(session, agent, result, problems);
+    if (problems.length > 0) reject(problems);
   }
 }
 
@@ -78,36 +72,13 @@ function waitingForPerson({ draft: { verification } }: IdeationSession, agent: P
   return { turn: null, rejected: null, due: agent, verification: { ...verification, status } } as const;
 }
 
-function rejectAnswer(
-  session: IdeationSession,
-  agent: PlanningAgent,
-  { report, runId }: SealedResult,
-  problems: string[],
-): void {
-  const count = (session.draft.rejected?.count ?? 0) + 1;
-  const rejected = { count, faults: problems.slice(0, MOST_PROBLEMS), report: report ?? '' };
-  const message = `${count} answers in a row could not be used. ${problems.join(' ')}`;
-
-  if (count < MOST_TRIES) updateDraft(session.plan.id, { turn: null, rejected });
-  else
-    recordAgentFailure(session, {
-      agent,
-      code: agent === 'planner' ? 'PLAN_INVALID' : 'CRITIQUE_INVALID',
-      message,
-      runId,
-    });
-}
-
 /** Returns why the answer cannot be used. If there is such a reason, nothing is recorded. */
 function recordAnswer(session: IdeationSession, agent: PlanningAgent, result: SealedResult): string[] {
   if (result.outputTruncated) return ['The answer was too long, and was cut. Write less.'];
   return agent === 'planner' ? recordPlan(session, result) : recordCriticReview(session, result);
 }
 
-function recordPlan(session: IdeationSession, result: SealedResult): string[] {
-  const { id: planId, projectId } = session.plan;
-  const { draft } = session;
-
+function recordPlan({ plan: { id: planId, projectId }, draft }: IdeationSession, result: SealedResult): string[] {
   const projects = listProjects();
   const read = parsePlannerReport(result.report ?? '');
   if ('faults' in read) return read.faults;
@@ -117,15 +88,9 @@ function recordPlan(session: IdeationSession, result: SealedResult): string[] {
   if (problems.length > 0) return problems;
 
   const version = draft.version + 1;
-  updateDraft(planId, {
-    ...assignProposalIds(proposals, draft),
-    version,
-    overview: read.overview || result.summary,
-    verification: { ...draft.verification, unsettledSince: draft.verification.unsettledSince ?? timestamp() },
-    due: 'critic',
-    turn: null,
-    rejected: null,
-  });
+  const revised = { ...assignProposalIds(proposals, draft), version, overview: read.overview || result.summary };
+  const verification = { ...draft.verification, unsettledSince: draft.verification.unsettledSince ?? timestamp() };
+  updateDraft(planId, { ...revised, verification, due: 'critic', turn: null, rejected: null });
   const title = oneLine(read.title ?? '');
   if (title !== '') updatePlan(planId, { title });
 
@@ -139,8 +104,7 @@ function recordPlan(session: IdeationSession, result: SealedResult): string[] {
   return [];
 }
 
-function recordCriticReview(session: IdeationSession, result: SealedResult): string[] {
-  const { plan, draft } = session;
+function recordCriticReview({ plan, draft }: IdeationSession, result: SealedResult): string[] {
   const gaps = result.findings.map(gapFrom);
   const passes = blockingGaps(gaps).length === 0;
 
@@ -151,18 +115,11 @@ function recordCriticReview(session: IdeationSession, result: SealedResult): str
   const round = draft.verification.round + 1;
   const returnsToPlanner = !passes && round < MOST_ROUNDS;
   const statusIfFailed = returnsToPlanner ? 'reviewing' : 'needs_revision';
-  updateDraft(plan.id, {
-    turn: null,
-    rejected: null,
-    due: returnsToPlanner ? 'planner' : null,
-    verification: {
-      status: passes ? 'verified' : statusIfFailed,
-      round,
-      gaps,
-      unsettledSince: passes ? null : draft.verification.unsettledSince,
-      skipped: null,
-    },
-  });
+  const status = passes ? 'verified' : statusIfFailed;
+  const unsettledSince = passes ? null : draft.verification.unsettledSince;
+  const verification = { status, round, gaps, unsettledSince, skipped: null } as const;
+
+  updateDraft(plan.id, { turn: null, rejected: null, due: returnsToPlanner ? 'planner' : null, verification });
   if (passes) emit('ideation:verified', { plan }, { version: draft.version, round });
   else if (!returnsToPlanner) emit('ideation:needs_revision', { plan }, { version: draft.version, round });
   return [];

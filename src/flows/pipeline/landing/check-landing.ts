@@ -22,24 +22,21 @@ import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 
-interface Landing {
+/** The landing of a plan in one of its projects. */
+export interface Landing {
   plan: Plan;
   branch: PlanBranch;
-  tip: string;
-  base: string;
+  config: Config;
+  /** For the project's own working tree. */
+  git: SupervisedGit;
+  observer: FlowObserver;
 }
 
 /** Tasks have the slots from 1 up. */
 const LANDING_SLOT = 0;
 
 /** Merges the plan with its base and checks the result, in a clean checkout, where no worker's leftovers can help it. */
-export async function checkLanding(
-  landing: Landing,
-  config: Config,
-  git: SupervisedGit,
-  observer: FlowObserver,
-): Promise<'conflict' | { commit: string; failure: string | null }> {
-  const { plan, branch, tip, base } = landing;
+export async function checkLanding({ plan, branch, config, git, observer }: Landing, tip: string, base: string) {
   const { key, root } = getProject(branch.projectId);
   const name: TaskName = { projectKey: key, phaseId: `plan-${plan.id.slice(0, 6)}`, taskId: 'plan.landing' };
   const checkout = { root: worktreeOf({ id: `${plan.id}-${branch.projectId}` }), repository: root };
@@ -59,7 +56,7 @@ export async function checkLanding(
   if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head))) return finish(head, adopted);
 
   await createCleanCheckout(checkout, tip, git);
-  const commit = await mergeWithBase(landing, { ...git, cwd: checkout.root });
+  const commit = await mergeWithBase(plan, tip, base, { ...git, cwd: checkout.root });
   if (commit === null) {
     await removeWorktree(checkout);
     return 'conflict';
@@ -71,17 +68,14 @@ export async function checkLanding(
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(checkout, config.pipeline.copy);
   openCycle(name, SCHEDULER, 'The plan is to land.');
-  const fields = {
-    ...checksAlone([...setupChecks(config), ...checks]),
-    workspace: checkout.root,
-    title: `Land: ${plan.title}`,
-  };
+  const title = `Land: ${plan.title}`;
+  const fields = { ...checksAlone([...setupChecks(config), ...checks]), workspace: checkout.root, title };
   const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
   return finish(commit, await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT)));
 }
 
 /** Null after a conflict. The base is the first parent, so that its first-parent history continues. */
-async function mergeWithBase({ plan, tip, base }: Landing, git: SupervisedGit): Promise<string | null> {
+async function mergeWithBase(plan: Plan, tip: string, base: string, git: SupervisedGit): Promise<string | null> {
   const { cwd } = git;
   if (await isAncestor(cwd, base, tip)) return tip;
 

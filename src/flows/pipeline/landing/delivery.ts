@@ -1,14 +1,8 @@
 import { tipOf, tryDeleteBranch, upstreamTipOf } from '../../../git/branch.ts';
 import { anyMessageContains, holdsWorkOf, isAncestor } from '../../../git/history.ts';
 import { transaction } from '../../../ledger/database.ts';
-import {
-  branchesOf,
-  getPlan,
-  type Plan,
-  type PlanBranch,
-  updateBranch,
-  updatePlan,
-} from '../../../ledger/pipeline/plans.ts';
+import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
+import { branchesOf, getPlan, updateBranch, updatePlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
@@ -16,14 +10,10 @@ import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { mergedTasksOf, planTip } from '../plan-branch.ts';
 import { isPresent } from '../projects.ts';
-import { areAllMerged, isUnderWay } from '../states.ts';
+import { isMerged, isUnderWay } from '../states.ts';
 
 export function isReadyToLand(planId: string): boolean {
-  return isUnderWay(getPlan(planId)) && areAllMerged(tasksOfPlan(planId));
-}
-
-export async function isInBase(branch: PlanBranch): Promise<boolean> {
-  return (await commitHolding(branch)) !== null;
+  return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMerged);
 }
 
 /** Marks a plan delivered if its tasks are merged and every base holds them, however they got there. */
@@ -59,7 +49,7 @@ export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
 }
 
 /** The tip of the base, or of its upstream after a pull request, if that holds the plan's branch and every task. */
-async function commitHolding(branch: PlanBranch): Promise<string | null> {
+export async function commitHolding(branch: PlanBranch): Promise<string | null> {
   const project = getProject(branch.projectId);
   if (!isPresent(project)) return null;
 

@@ -1,19 +1,17 @@
 import type { Config } from '../../../config/config.ts';
+import { describeFindings } from '../../../evidence/describe.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { requireMovable } from '../../../git/require-idle.ts';
 import { transaction } from '../../../ledger/database.ts';
-import {
-  branchesOf,
-  getBranch,
-  getPlan,
-  type Plan,
-  type PlanBranch,
-  updateBranch,
-  updatePlan,
-} from '../../../ledger/pipeline/plans.ts';
+import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
+import { branchesOf, getBranch, getPlan, updateBranch, updatePlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import { notesOf, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, toAgentctlError } from '../../../system/errors.ts';
+import { writeAtomically } from '../../../system/files.ts';
+import { homePath } from '../../../system/home.ts';
+import { oneLine, plural } from '../../../system/text.ts';
 import type { FlowObserver } from '../../runtime/driver.ts';
 import { combinedChecks } from '../contracts.ts';
 import { emit } from '../events.ts';
@@ -23,9 +21,9 @@ import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { checkLanding } from './check-landing.ts';
-import { isInBase, isReadyToLand, markDeliveredIfLanded } from './delivery.ts';
-import { writePullRequest } from './pull-request.ts';
+import { reviewOf } from '../views/task.ts';
+import { checkLanding, type Landing } from './check-landing.ts';
+import { commitHolding, isReadyToLand, markDeliveredIfLanded } from './delivery.ts';
 import { dropRemovedCommits, removedFromBase } from './rewritten-base.ts';
 
 const REFRESH_SOURCE = 'refresh';
@@ -36,18 +34,19 @@ const LANDING_REFUSED = 'LANDING_REFUSED';
  * Lands a plan whose tasks are all merged. No base moves until every project's branch has passed its checks. `isBlocked`
  * says that it has recorded a problem on a branch.
  */
-export async function land(
-  plan: Plan,
-  configFor: (projectId: string) => Config,
-  observer: FlowObserver,
-): Promise<{ isBlocked: boolean }> {
+export async function land(plan: Plan, configFor: (projectId: string) => Config, observer: FlowObserver) {
   let isBlocked = false;
   if (!beginLanding(plan)) return { isBlocked };
 
-  const forEachBranch = async (work: (branch: PlanBranch, config: Config) => Promise<boolean>) => {
+  const forEachBranch = async (work: (landing: Landing) => Promise<boolean>) => {
     for (const branch of branchesOf(plan.id)) {
       try {
-        if (!(await isInBase(branch)) && !(await work(branch, configFor(branch.projectId)))) return false;
+        if ((await commitHolding(branch)) !== null) continue;
+
+        const config = configFor(branch.projectId);
+        const cwd = getProject(branch.projectId).root;
+        const git = { cwd, timeoutSeconds: config.pipeline.gitTimeoutSeconds, signal: observer.signal };
+        if (!(await work({ plan, branch, config, git, observer }))) return false;
       } catch (error) {
         isBlocked = !observer.signal?.aborted;
         if (isBlocked) recordProblem(plan, branch, error);
@@ -57,9 +56,7 @@ export async function land(
     return true;
   };
 
-  const isReady = await forEachBranch((branch, config) => bringUpToDate(plan, branch, config, observer));
-  if (isReady) await forEachBranch((branch, config) => landBranch(plan, branch, config, observer));
-
+  if (await forEachBranch(bringUpToDate)) await forEachBranch(landBranch);
   if (await markDeliveredIfLanded(getPlan(plan.id))) observer.onMessage?.(`${planLabelOf(plan)}: delivered`);
 
   transaction(() => {
@@ -86,19 +83,19 @@ function beginLanding({ id }: Plan): boolean {
 }
 
 /** Takes the base into the plan's branch, once the two have passed the checks together. False after a conflict. */
-async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
-  const git = gitFor(branch, config, observer);
+async function bringUpToDate(landing: Landing): Promise<boolean> {
+  const { branch, config, git } = landing;
   if (config.pipeline.land === 'merge') await requireMovable(git.cwd, branch.base, LANDING_REFUSED);
   await requireMovable(git.cwd, branch.name, LANDING_REFUSED);
 
   const base = await baseTip(branch);
-  await dropRemovedCommits(branch, base, git, observer);
+  await dropRemovedCommits(landing, base);
   const tip = await planTip(branch);
   if (getBranch(branch).checked === tip && (await isAncestor(git.cwd, base, tip))) return true;
 
-  const checked = await checkLanding({ plan, branch, tip, base }, config, git, observer);
+  const checked = await checkLanding(landing, tip, base);
   if (checked === 'conflict') {
-    addRefreshTask(plan, branch, base, config);
+    addRefreshTask(landing, base);
     return false;
   }
 
@@ -115,14 +112,17 @@ async function bringUpToDate(plan: Plan, branch: PlanBranch, config: Config, obs
 }
 
 /** Moves the base to the commit that was checked or, with `land: branch`, prepares a pull request. False after a conflict. */
-async function landBranch(plan: Plan, branch: PlanBranch, config: Config, observer: FlowObserver): Promise<boolean> {
-  const git = gitFor(branch, config, observer);
+async function landBranch(landing: Landing): Promise<boolean> {
+  const { plan, branch, config, git } = landing;
 
   for (let round = 1; ; round++) {
     const [checked, base] = [getBranch(branch).checked ?? '', await baseTip(branch)];
     // A base that was reset during the checks would still fast-forward, over the very commits that were removed.
     const isRewritten = (await removedFromBase(branch, checked, base)).removed.length > 0;
-    if (!isRewritten && config.pipeline.land === 'branch') return preparePullRequest(plan, branch);
+    if (!isRewritten && config.pipeline.land === 'branch') {
+      preparePullRequest(plan, branch);
+      return true;
+    }
 
     const obstacle = isRewritten
       ? `${branch.base} keeps being rewritten.`
@@ -132,19 +132,8 @@ async function landBranch(plan: Plan, branch: PlanBranch, config: Config, observ
     const hasBaseMoved = isRewritten || (await baseTip(branch)) !== base || !(await isAncestor(git.cwd, base, checked));
     if (!hasBaseMoved || round === MOST_ROUNDS)
       throw refusal(LANDING_REFUSED, obstacle, 'Commit or stash what is in the way, and run again.');
-    if (!(await bringUpToDate(plan, branch, config, observer))) return false;
+    if (!(await bringUpToDate(landing))) return false;
   }
-}
-
-function preparePullRequest(plan: Plan, branch: PlanBranch): true {
-  const description = writePullRequest(plan, branch);
-  transaction(() => {
-    const fields = { source_branch: branch.name, target_branch: branch.base, description };
-    if (getBranch(branch).pullRequest === null)
-      emit('plan:pull_request_ready', { plan, projectId: branch.projectId }, fields);
-    updateBranch(branch, { pullRequest: description, problem: null });
-  });
-  return true;
 }
 
 function recordProblem(plan: Plan, branch: PlanBranch, cause: unknown): void {
@@ -159,7 +148,7 @@ function recordProblem(plan: Plan, branch: PlanBranch, cause: unknown): void {
 }
 
 /** Adds a task that merges the base's commits, so that the conflict is resolved and reviewed like any other. */
-function addRefreshTask(plan: Plan, branch: PlanBranch, base: string, config: Config): void {
+function addRefreshTask({ plan, branch, config }: Landing, base: string): void {
   const merged = mergedTasksOf(branch);
   const count = tasksOfPlan(plan.id).filter(({ spec }) => spec.source === REFRESH_SOURCE).length;
   if (count >= MOST_FRESHNESS_CONFLICTS) {
@@ -170,26 +159,49 @@ function addRefreshTask(plan: Plan, branch: PlanBranch, base: string, config: Co
   const title = `Bring the plan up to date with ${branch.base}`;
   const description = `This branch holds what has been committed to ${branch.base} since the plan began.`;
   const outline = { title, description, steps: [], criteria: [], scope: ['**'], checks: [] };
-  const own = {
-    checks: combinedChecks(merged, [], config),
-    worker: merged[0]?.spec.worker ?? null,
-    source: REFRESH_SOURCE,
-  };
-  const task = {
-    projectId: branch.projectId,
-    taskId: `refresh-${plan.id.slice(0, 6)}-${count + 1}`,
-    title,
-    dependsOn: [],
-  };
+  const [checks, worker] = [combinedChecks(merged, [], config), merged[0]?.spec.worker ?? null];
+  const task = { projectId: branch.projectId, taskId: `refresh-${plan.id.slice(0, 6)}-${count + 1}`, title };
 
   transaction(() => {
     updatePlan(plan.id, { state: 'open' });
     updateBranch(branch, { problem: null, pullRequest: null, failed: null });
     const progress = { startPoint: base, checked: [base], reviewed: [base] };
-    createTask(plan, { ...task, spec: { ...specFrom(plan, outline), ...own } }, 'pending_merge', progress);
+    const spec = { ...specFrom(plan, outline), checks, worker, source: REFRESH_SOURCE };
+    createTask(plan, { ...task, dependsOn: [], spec }, 'pending_merge', progress);
   });
 }
 
-function gitFor({ projectId }: PlanBranch, { pipeline }: Config, { signal }: FlowObserver) {
-  return { cwd: getProject(projectId).root, timeoutSeconds: pipeline.gitTimeoutSeconds, signal };
+/** Writes the description of a pull request for the plan's branch, and records that the branch waits for one. */
+function preparePullRequest(plan: Plan, branch: PlanBranch): void {
+  const tasks = mergedTasksOf(branch);
+  const file = homePath('pipeline', `${plan.id}-${branch.projectId}.md`);
+  const opening = `Merges \`${branch.name}\` into \`${branch.base}\`: ${plural(tasks.length, 'task')}.`;
+
+  writeAtomically(file, `${[`# ${oneLine(plan.title)}`, opening, ...tasks.map(describeTask)].join('\n\n')}\n`);
+  transaction(() => {
+    const fields = { source_branch: branch.name, target_branch: branch.base, description: file };
+    if (getBranch(branch).pullRequest === null)
+      emit('plan:pull_request_ready', { plan, projectId: branch.projectId }, fields);
+    updateBranch(branch, { pullRequest: file, problem: null });
+  });
+}
+
+function describeTask(task: PlanTask): string {
+  const { criteria, checks } = task.spec;
+  const review = reviewOf(task);
+  const approval = notesOf(task.id).findLast(({ action }) => action === 'approve');
+
+  const facts = [
+    ...criteria.map((criterion) => `Criterion: ${oneLine(criterion, 500)}`),
+    `Checks: ${checks.map(({ command }) => `\`${oneLine(command, 120)}\``).join(', ') || 'none'}`,
+    review && `Review by ${review.worker}: ${oneLine(review.summary, 500)}`,
+    approval &&
+      `Approved by ${oneLine(approval.by)}${approval.text === null ? '' : `: ${oneLine(approval.text, 500)}`}`,
+  ].filter(Boolean);
+
+  return [
+    `## ${oneLine(task.title)}`,
+    facts.map((fact) => `- ${fact}`).join('\n'),
+    ...(review?.findings.length ? [`Findings that were left open:\n\n${describeFindings(review.findings)}`] : []),
+  ].join('\n\n');
 }

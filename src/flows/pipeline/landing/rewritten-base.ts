@@ -1,14 +1,8 @@
 import { createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import { replaceTip } from '../../../git/branch.ts';
-import {
-  type Commit,
-  commitsOnlyIn,
-  describeCommit,
-  formerTipsOf,
-  newestOf,
-  withDescendants,
-} from '../../../git/history.ts';
-import { type ReplayRequest, type ReplayResult, replayCommits } from '../../../git/replay.ts';
+import type { Commit } from '../../../git/history.ts';
+import { commitsOnlyIn, describeCommit, formerTipsOf, newestOf, withDescendants } from '../../../git/history.ts';
+import { type ReplayRequest, replayCommits } from '../../../git/replay.ts';
 import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { getPlan, type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
@@ -18,22 +12,17 @@ import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { observationsOf } from '../../../runs/plan.ts';
 import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
-import type { FlowObserver } from '../../runtime/driver.ts';
-import { runsFor } from '../job.ts';
+import { bySequence, runsFor } from '../job.ts';
 import { saveProgress, saveWarnings } from '../move.ts';
 import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 import { mergedTasksOf, planTip, whileMovable } from '../plan-branch.ts';
 import { worktreeOf } from '../worktree/folder.ts';
+import type { Landing } from './check-landing.ts';
 
 const BASE_REWRITTEN = 'BASE_REWRITTEN';
 
 /** If the plan's branch has commits that were removed from its base, rebuilds it on the base without them. */
-export async function dropRemovedCommits(
-  branch: PlanBranch,
-  base: string,
-  git: SupervisedGit,
-  observer: FlowObserver,
-): Promise<void> {
+export async function dropRemovedCommits({ branch, git, observer }: Landing, base: string): Promise<void> {
   const tip = await planTip(branch);
   const { own, removed } = await removedFromBase(branch, tip, base);
   if (removed.length === 0) return;
@@ -64,11 +53,7 @@ export async function dropRemovedCommits(
   observer.onWarning?.({ code: BASE_REWRITTEN, message });
 }
 
-async function replayInWorktree(
-  { planId, projectId }: PlanBranch,
-  work: ReplayRequest,
-  git: SupervisedGit,
-): Promise<ReplayResult> {
+async function replayInWorktree({ planId, projectId }: PlanBranch, work: ReplayRequest, git: SupervisedGit) {
   const checkout = { root: worktreeOf({ id: `${planId}-${projectId}-replay` }), repository: git.cwd };
   await createCleanCheckout(checkout, work.onto, git);
   try {
@@ -116,8 +101,7 @@ export async function removedFromBase(branch: PlanBranch, tip: string, base: str
   // Somebody may have merged the plan's work by hand to try it, and reset the base again. That work is still to land.
   const isPlansWork = (commit: Commit) =>
     isOfTask(commit) || (onTopOfTasks.has(commit.id) && !recorded.includes(commit.id));
-  const wasOnBase = (commit: Commit) => !neverOnBase.has(commit.id);
-  const isRemoved = (commit: Commit) => wasOnBase(commit) && !isPlansWork(commit);
+  const isRemoved = (commit: Commit) => !neverOnBase.has(commit.id) && !isPlansWork(commit);
   return { own: incoming.filter((commit) => !isRemoved(commit)), removed: incoming.filter(isRemoved) };
 }
 
@@ -129,7 +113,7 @@ function unrecordedStarts(tasks: PlanTask[], reflog: string[]): string[] {
   const starts = tasks
     .filter(({ progress }) => progress.baseTips.length === 0)
     .flatMap((task) => runsFor(task).slice(0, 1))
-    .sort((one, other) => one.sequence - other.sequence)
+    .sort(bySequence)
     .flatMap(({ id }) => observationsOf(id).baseline.head ?? []);
   return reflog.includes(starts[0] ?? '') ? [] : starts;
 }

@@ -7,6 +7,7 @@ import { sha256 } from '../../../system/hash.ts';
 import { oneLine, shellWord } from '../../../system/text.ts';
 import type { NotificationText } from '../../runtime/notification.ts';
 import type { EventType } from '../events.ts';
+import { isUnderWay } from '../states.ts';
 
 /*
  * Which events a person is notified of, and in what words. No `reason` or `error` is quoted, since those hold ids and
@@ -16,7 +17,7 @@ import type { EventType } from '../events.ts';
 export interface ChatText {
   /** Two events with the same key say the same thing, so only the first is sent. */
   duplicateKey: string;
-  announcement: NotificationText;
+  notification: NotificationText;
 }
 
 /** `next` says what happens now, and `todo` what the person should do. */
@@ -59,35 +60,25 @@ function roundOf({ id, status, progress }: PlanTask): number[] {
   return [progress.retries, progress.revisions, decisions.length];
 }
 
+/** For an event after which nothing goes on until a person acts. */
+const blocked = (headline: string, next: string, todo: string): Wording => ['blocked', headline, next, todo];
+
 function taskWording({ status, taskId, progress: { blocker } }: PlanTask): Wording | undefined {
   const command = (name: string) => `\`agentctl pipeline ${name} ${shellWord(taskId)}\``;
   const [show, resolve] = [command('show'), command('resolve')];
-  const onHold = (headline: string, todo: string): Wording => [
-    'blocked',
-    headline,
-    'It waits, as do the tasks that depend on it.',
-    todo,
-  ];
+  const waits = 'It waits, as do the tasks that depend on it.';
+  const othersGoOn = 'The tasks that depend on it wait; the others go on.';
+  const decide = `Run ${command('approve')}, or ${command('request-changes')}.`;
 
   const byState: Partial<Record<Status | NonNullable<typeof blocker>, Wording>> = {
-    review_passed: [
-      'blocked',
-      'Approval wanted',
-      'It passed its review, and merges once it is approved.',
-      `Run ${command('approve')}, or ${command('request-changes')}.`,
-    ],
-    escalated: onHold('Review escalated', `Read ${show}, then decide with ${resolve}.`),
-    merge_conflict: onHold('Merge conflict', `Resolve the files that ${show} lists, then run ${resolve}.`),
-    merge_incomplete: onHold('Merge incomplete', `Read ${show}, then decide with ${resolve}.`),
-    qa_failed: onHold('QA failed', `Run ${command('request-changes')}, or ${command('skip-qa')}.`),
-    question: onHold('Question', `Read ${show}, then reply with ${command('answer')}.`),
-    obstacle: onHold('Blocked', `Clear what ${show} names, then run ${command('resume')}.`),
-    failed: [
-      'stopped',
-      'Failed',
-      'The tasks that depend on it wait; the others go on.',
-      `Read ${show}, then run ${command('retry')}.`,
-    ],
+    review_passed: blocked('Approval wanted', 'It passed its review, and merges once it is approved.', decide),
+    escalated: blocked('Review escalated', waits, `Read ${show}, then decide with ${resolve}.`),
+    merge_conflict: blocked('Merge conflict', waits, `Resolve the files that ${show} lists, then run ${resolve}.`),
+    merge_incomplete: blocked('Merge incomplete', waits, `Read ${show}, then decide with ${resolve}.`),
+    qa_failed: blocked('QA failed', waits, `Run ${command('request-changes')}, or ${command('skip-qa')}.`),
+    question: blocked('Question', waits, `Read ${show}, then reply with ${command('answer')}.`),
+    obstacle: blocked('Blocked', waits, `Clear what ${show} names, then run ${command('resume')}.`),
+    failed: ['stopped', 'Failed', othersGoOn, `Read ${show}, then run ${command('retry')}.`],
     merged: ['done', 'Merged', "It is on the plan's branch, and the plan goes on by itself."],
   };
   return byState[status === 'blocked' ? (blocker ?? status) : status];
@@ -107,7 +98,7 @@ function planText(event: PipelineEvent, id: string): ChatText | undefined {
 /** An `ideation:` event is out of date once the plan is scheduled, or a person has written to its planner since. */
 function isStillTrue({ event_type: type, timestamp }: PipelineEvent, { id, state }: Plan): boolean {
   if (type === 'plan:delivered') return state !== 'draft';
-  if (type.startsWith('plan:')) return state === 'open' || state === 'landing';
+  if (type.startsWith('plan:')) return isUnderWay({ state });
 
   const isAnswered = () => messagesOf(id).some(({ role, createdAt }) => role !== 'planner' && createdAt > timestamp);
   return state === 'draft' && !isAnswered();
@@ -118,50 +109,40 @@ function planWording({ event_type: type, target_branch: branch }: PipelineEvent)
   const attention = '`agentctl pipeline attention`';
 
   const byEvent: Record<string, Wording | undefined> = {
-    'ideation:verified': [
-      'blocked',
+    'ideation:verified': blocked(
       'Plan verified',
       'Nothing starts until it is accepted.',
       `Read it and decide: ${attention}.`,
-    ],
-    'ideation:question': [
-      'blocked',
+    ),
+    'ideation:question': blocked(
       'The planner asks',
       'Planning waits for your answer.',
       `Read the question: ${attention}.`,
-    ],
-    'ideation:needs_revision': [
-      'blocked',
+    ),
+    'ideation:needs_revision': blocked(
       'Plan has gaps',
       'Its rounds are spent, and it cannot be accepted as it is.',
       `Say what to change: ${attention}.`,
-    ],
+    ),
     'ideation:auto_propose_failed': ['stopped', 'Planning failed', 'No task was scheduled.', `See why: ${attention}.`],
     'plan:delivered': ['done', 'Delivered', `Every task is on ${base}. Nothing is left to do.`],
-    'plan:landing_blocked': [
-      'blocked',
+    'plan:landing_blocked': blocked(
       'Cannot land',
       "The work stays on the plan's branch.",
       `Clear what ${attention} names, then run \`agentctl pipeline run\`.`,
-    ],
-    'plan:pull_request_ready': [
-      'blocked',
+    ),
+    'plan:pull_request_ready': blocked(
       'Ready for a pull request',
       `It is delivered once ${base} holds its branch.`,
       `Open one with the branch and description from ${attention}.`,
-    ],
+    ),
   } satisfies Partial<Record<EventType, Wording>>;
   return byEvent[type];
 }
 
 function compose(event: PipelineEvent, title: string, wording: Wording, identity: unknown[]): ChatText {
   const [status, headline, next, todo] = wording;
-  return {
-    duplicateKey: sha256(JSON.stringify([headline, event.project_id, ...identity])),
-    announcement: {
-      status,
-      title: `${headline}: ${event.project_title}, "${title}"`,
-      message: todo === undefined ? next : `${next}\n${todo}`,
-    },
-  };
+  const message = todo === undefined ? next : `${next}\n${todo}`;
+  const notification = { status, title: `${headline}: ${event.project_title}, "${title}"`, message };
+  return { duplicateKey: sha256(JSON.stringify([headline, event.project_id, ...identity])), notification };
 }

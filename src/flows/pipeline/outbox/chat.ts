@@ -16,8 +16,7 @@ import { orUndefined } from '../../../system/errors.ts';
 import { hasChannel, notifyProject } from '../../runtime/notification.ts';
 import { configOf } from '../projects.ts';
 import { type ChatText, chatTextOf } from './chat-text.ts';
-import type { PendingDelivery } from './pending-delivery.ts';
-import { backoffMs } from './retries.ts';
+import { backoffMs, type PendingDelivery } from './retries.ts';
 
 const OLDEST_EVENT_MS = 24 * 60 * 60_000;
 
@@ -58,7 +57,7 @@ async function send({ eventId, projectId, failureCount }: ChatMessage, cancel: A
 
   const config = configIfValid(projectId);
   const workspace = getProject(projectId).root;
-  const delivery = config && (await notifyProject(cancel, text.announcement, { workspace, config }));
+  const delivery = config && (await notifyProject(cancel, text.notification, { workspace, config }));
   if (cancel.aborted) return;
 
   // One channel is enough: a retry for the others would send it to that one twice.

@@ -1,6 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import { type PipelineEvent, selectedEvents } from '../../../ledger/pipeline/events.ts';
 import { sleep } from '../../../system/clock.ts';
+import { unique } from '../../../system/collections.ts';
 import { usageError } from '../../../system/errors.ts';
 import { oneLine } from '../../../system/text.ts';
 import { EVENT_TYPES } from '../events.ts';
@@ -15,16 +16,10 @@ interface EventQuery {
   limit?: number | undefined;
 }
 
-interface EventPage {
-  events: PipelineEvent[];
-  next_cursor: number;
-  has_more: boolean;
-}
-
 const POLL_MS = 200;
 
 /** Oldest first. */
-export function readEvents({ projectId, types = [], cursor = 0, limit }: EventQuery): EventPage {
+export function readEvents({ projectId, types = [], cursor = 0, limit }: EventQuery) {
   const selection = { types: parseEventTypes(types), projectIds: projectId === undefined ? [] : [projectId] };
   const found = selectedEvents(selection, cursor, Number.isSafeInteger(limit) ? Number(limit) + 1 : undefined);
   const events = found.slice(0, limit);
@@ -51,12 +46,9 @@ export async function* followEvents(query: EventQuery, signal: AbortSignal): Asy
 /** Refuses a misspelt type, since a filter with one would never match. */
 export function parseEventTypes(names: readonly string[]): string[] {
   const unknown = names.find((name) => !EVENT_TYPES.some((type) => type === name));
-  if (unknown === undefined) return [...new Set(names)];
+  if (unknown === undefined) return unique(names);
 
   const name = oneLine(unknown, 60);
-  throw usageError(
-    'USAGE',
-    `"${name}" is not a type of event.`,
-    `Did you mean ${closest(name, EVENT_TYPES)}? The types are: ${EVENT_TYPES.join(', ')}.`,
-  );
+  const hint = `Did you mean ${closest(name, EVENT_TYPES)}? The types are: ${EVENT_TYPES.join(', ')}.`;
+  throw usageError('USAGE', `"${name}" is not a type of event.`, hint);
 }

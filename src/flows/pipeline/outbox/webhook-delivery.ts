@@ -7,8 +7,7 @@ import { type PostRequest, post } from '../../../notify/http.ts';
 import { timestamp } from '../../../system/clock.ts';
 import { homePath } from '../../../system/home.ts';
 import { emit } from '../events.ts';
-import type { PendingDelivery } from './pending-delivery.ts';
-import { decideRetry, isHealthy } from './retries.ts';
+import { decideRetry, isHealthy, type PendingDelivery } from './retries.ts';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -22,11 +21,8 @@ export function webhookDeliveries(): PendingDelivery[] {
       dueAt: hook.nextTryAt,
       isReceiverUp: isHealthy(hook) && hook.failedTries < TRIES_WORTH_WAITING_FOR,
       async run(cancel) {
-        const failure = await post(requestFor(hook, event), {
-          cwd: homePath(),
-          timeoutSeconds: TIMEOUT_SECONDS,
-          cancel,
-        });
+        const options = { cwd: homePath(), timeoutSeconds: TIMEOUT_SECONDS, cancel };
+        const failure = await post(requestFor(hook, event), options);
         if (!cancel.aborted) recordTry(hook.id, event, failure);
       },
     })),

@@ -3,10 +3,12 @@ import { ledgerPath } from '../../../ledger/database.ts';
 import { isLocked, tryLock } from '../../../ledger/locks.ts';
 import { claimSenderStart, releaseSenderClaim } from '../../../ledger/pipeline/outbox.ts';
 import { sleep, waitUntil } from '../../../system/clock.ts';
+import { orUndefined } from '../../../system/errors.ts';
 import { homePath } from '../../../system/home.ts';
 import { detach } from '../../runtime/detach.ts';
+import { withLock } from '../../runtime/lock.ts';
 import { chatDeliveries, queueChatMessages } from './chat.ts';
-import type { PendingDelivery } from './pending-delivery.ts';
+import type { PendingDelivery } from './retries.ts';
 import { webhookDeliveries } from './webhook-delivery.ts';
 
 /*
@@ -25,9 +27,12 @@ const POLL_MS = 100;
 /** What is due later is left to the next wake. Backoff outgrows this, which bounds a sender's life. */
 const SOON_MS = 30_000;
 
-/** Cheap, and never throws. Call it outside any transaction, after whatever may have made an event. */
+/**
+ * Call it outside any transaction, after whatever may have made an event. It is cheap, and never throws: the events are
+ * safe in the ledger, and trouble with that is reported by the work itself.
+ */
 export function wakeWebhookSender(): void {
-  quietly(queueChatMessages);
+  orUndefined(queueChatMessages);
   resumeDeliveries();
 }
 
@@ -35,14 +40,14 @@ export function wakeWebhookSender(): void {
 export async function awaitWebhookSender(limitMs: number): Promise<void> {
   const isDrained = () => {
     wakeWebhookSender();
-    return !quietly(deliveriesDueSoon)?.some(({ isReceiverUp }) => isReceiverUp);
+    return !orUndefined(deliveriesDueSoon)?.some(({ isReceiverUp }) => isReceiverUp);
   };
   await waitUntil(isDrained, limitMs, POLL_MS);
 }
 
 /** Like `wakeWebhookSender`, for a command that made no event. It queues no chat: its environment may lack the channel. */
 export function resumeDeliveries(): void {
-  quietly(() => {
+  orUndefined(() => {
     if (deliveriesDueSoon().length === 0 || isLocked(LOCK) || !claimSenderStart(START_ALLOWANCE_MS)) return;
     // If it does not start, the claim lapses and a later wake tries again.
     detach(['pipeline', 'courier'], homePath('courier.log'), () => true).catch(() => {});
@@ -60,22 +65,20 @@ export async function runWebhookSender(): Promise<void> {
     const lock = tryLock(LOCK, LOCK_WAIT_MS);
     if (lock === undefined) return;
 
-    try {
-      await deliverAll(isHomeThere);
-    } catch (error) {
-      // The next sender would probably fail alike, so it is not to start at once.
-      quietly(() => claimSenderStart(START_ALLOWANCE_MS));
-      throw error;
-    } finally {
-      lock.release();
-    }
+    await withLock(lock, () => deliverAll(isHomeThere).catch(holdOffNextSender));
   }
+}
+
+/** The next sender would probably fail alike, so it is not to start at once. */
+function holdOffNextSender(error: unknown): never {
+  orUndefined(() => claimSenderStart(START_ALLOWANCE_MS));
+  throw error;
 }
 
 async function deliverAll(isHomeThere: () => boolean): Promise<void> {
   const underWay = new Map<string, Promise<void>>();
   const ending = new AbortController();
-  const faults: unknown[] = [];
+  const errors: unknown[] = [];
   let stopSleeping = () => {};
 
   const start = ({ receiver, run }: PendingDelivery) => {
@@ -83,17 +86,13 @@ async function deliverAll(isHomeThere: () => boolean): Promise<void> {
       underWay.delete(receiver);
       stopSleeping();
     };
-    underWay.set(
-      receiver,
-      run(ending.signal)
-        .catch((error) => void faults.push(error))
-        .finally(finish),
-    );
+    const sending = run(ending.signal).catch((error) => void errors.push(error));
+    underWay.set(receiver, sending.finally(finish));
   };
 
   try {
     while (isHomeThere()) {
-      if (faults.length > 0) throw faults[0];
+      if (errors.length > 0) throw errors[0];
 
       const deliveries = deliveriesDueSoon().filter(({ receiver }) => !underWay.has(receiver));
       if (deliveries.length === 0 && underWay.size === 0) return;
@@ -120,13 +119,4 @@ function deliveriesDueSoon(): PendingDelivery[] {
 /** An open ledger goes on working after it is deleted, even when a new one has taken its place. */
 function ledgerIdentity(): bigint | undefined {
   return fs.statSync(ledgerPath(), { bigint: true, throwIfNoEntry: false })?.ino;
-}
-
-/** The events are safe in the ledger, and trouble with that is reported by the work itself. */
-function quietly<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

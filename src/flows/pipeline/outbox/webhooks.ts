@@ -4,6 +4,7 @@ import { transaction } from '../../../ledger/database.ts';
 import { countSelectedEvents, lastEventId, selectedEvents } from '../../../ledger/pipeline/events.ts';
 import { allWebhooks, deleteWebhook, saveWebhook, type Webhook } from '../../../ledger/pipeline/outbox.ts';
 import { timestamp } from '../../../system/clock.ts';
+import { unique } from '../../../system/collections.ts';
 import { usageError } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { oneLine } from '../../../system/text.ts';
@@ -25,14 +26,7 @@ interface Registration {
 }
 
 /** As it is published: in snake case, and free of secrets. */
-export interface ListedWebhook {
-  webhook_id: string;
-  url: string;
-  event_types: string[];
-  project_ids: string[];
-  healthy: boolean;
-  created_at: string;
-}
+export type ListedWebhook = ReturnType<typeof toListed>;
 
 export interface RegisteredWebhook extends ListedWebhook {
   secret: string;
@@ -40,22 +34,13 @@ export interface RegisteredWebhook extends ListedWebhook {
   created: boolean;
 }
 
-export interface WebhookHealth extends Pick<ListedWebhook, 'webhook_id' | 'url' | 'healthy'> {
-  failure_count: number;
-  pending_events: number;
-  refused_events: number;
-  last_error: string | null;
-  last_delivered_at: string | null;
-  next_try_at: string | null;
-}
+export type WebhookHealth = ReturnType<typeof healthOf>;
 
 /** The same URL again keeps its id, its undelivered events and, unless one is given, its secret. It is tried at once. */
 export function registerWebhook({ url: given, types = [], projects = [], secret }: Registration): RegisteredWebhook {
   const url = parseAddress(given);
-  const selection = {
-    types: parseEventTypes(types),
-    projectIds: [...new Set(projects.map((name) => projectNamed(name).id))],
-  };
+  const eventTypes = parseEventTypes(types);
+  const projectIds = unique(projects.map((name) => projectNamed(name).id));
   if (secret?.trim() === '') throw usageError('USAGE', 'The secret is empty.', 'Leave it out to have one generated.');
 
   const registered = transaction(() => {
@@ -66,7 +51,8 @@ export function registerWebhook({ url: given, types = [], projects = [], secret 
       lastDeliveredAt: null,
       createdAt: timestamp(),
       ...known,
-      ...selection,
+      types: eventTypes,
+      projectIds,
       url,
       secret: secret ?? known?.secret ?? randomBytes(32).toString('hex'),
       cursor: firstCursorOf(known),
@@ -89,11 +75,8 @@ export function unregisterWebhook(name: string): { success: true; webhook_id: st
   const hook = allWebhooks().find(({ id, url }) => id === name || (isAddress && isSameEndpoint(url, name)));
   if (hook === undefined) {
     const subject = name.includes('/') ? 'that URL' : `the id "${oneLine(name)}"`;
-    throw usageError(
-      'WEBHOOK_NOT_FOUND',
-      `No webhook has ${subject}.`,
-      'List them with: agentctl pipeline webhook list',
-    );
+    const hint = 'List them with: agentctl pipeline webhook list';
+    throw usageError('WEBHOOK_NOT_FOUND', `No webhook has ${subject}.`, hint);
   }
 
   deleteWebhook(hook.id);
@@ -115,7 +98,7 @@ function firstCursorOf(known: Webhook | undefined): number {
   return undelivered === undefined ? lastEventId() : undelivered.id - 1;
 }
 
-function toListed(hook: Webhook): ListedWebhook {
+function toListed(hook: Webhook) {
   return {
     webhook_id: hook.id,
     url: maskedAddress(hook.url),
@@ -126,7 +109,7 @@ function toListed(hook: Webhook): ListedWebhook {
   };
 }
 
-function healthOf(hook: Webhook): WebhookHealth {
+function healthOf(hook: Webhook) {
   const pending = countSelectedEvents(hook, hook.cursor);
   return {
     webhook_id: hook.id,
@@ -144,11 +127,8 @@ function healthOf(hook: Webhook): WebhookHealth {
 /** The error does not quote the URL, since it may hold credentials. */
 function parseAddress(text: string): string {
   if (!isWebAddress(text.trim())) {
-    throw usageError(
-      'USAGE',
-      "The webhook's URL is not a web address.",
-      'Write the whole address, starting with https:// or http://.',
-    );
+    const hint = 'Write the whole address, starting with https:// or http://.';
+    throw usageError('USAGE', "The webhook's URL is not a web address.", hint);
   }
 
   const address = new URL(text.trim());

@@ -14,6 +14,7 @@ import { freezeRun } from '../../../runs/freeze.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { taskNameOf } from '../../../runs/plan.ts';
 import { refuseEditedContract } from '../../../runs/settings/refuse.ts';
+import { groupBy } from '../../../system/collections.ts';
 import { usageError, warningsFrom } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
@@ -74,19 +75,13 @@ function taskFrom(plan: RunPlan): NewTask {
   const folder = relativePath(plan.tree, plan.workspace);
   const fields = { phaseId, taskType, body, scope, outOfScope, checks, worker, model, role, timeoutSeconds, expectRed };
   const lists = { steps: itemsUnder(/steps/i, body), criteria: itemsUnder(/acceptance criteria/i, body) };
-  return {
-    projectId,
-    taskId,
-    title,
-    dependsOn,
-    spec: { ...fields, ...lists, folder: folder && `${folder}/`, source: hash },
-  };
+  const spec = { ...fields, ...lists, folder: folder && `${folder}/`, source: hash };
+  return { projectId, taskId, title, dependsOn, spec };
 }
 
 export function itemsUnder(heading: RegExp, body: string): string[] {
-  const section = body
-    .split(/^#{2,3} /m)
-    .find((part, index) => index > 0 && heading.test(part.split('\n', 1)[0] ?? ''));
+  const [, ...sections] = body.split(/^#{2,3} /m);
+  const section = sections.find((part) => heading.test(part.split('\n', 1)[0] ?? ''));
   return Array.from(section?.matchAll(/^(?:[-*]|\d+[.)]) +(?:\[.\] )?(.+)/gm) ?? [], ([, item = '']) => item.trim());
 }
 
@@ -115,12 +110,8 @@ function planToJoin(projectId: string, tasks: NewTask[], base: string | undefine
     const latest = tasksNamed(task.projectId, task.taskId).at(-1);
     return latest && amends(task, latest) ? latest.planId : [];
   });
-  const joinable = plans.filter(
-    ({ id, origin, state }) =>
-      origin === 'contracts' &&
-      state === 'open' &&
-      branchesOf(id).some((branch) => branch.projectId === projectId && branch.base === base),
-  );
+  const landsOnBase = ({ id }: Plan) => branchesOf(id).some((one) => one.projectId === projectId && one.base === base);
+  const joinable = plans.filter((plan) => plan.origin === 'contracts' && plan.state === 'open' && landsOnBase(plan));
   const canFinish = (plan: Plan) => deliveryStatusOf(plan) !== 'partial';
 
   return plans.findLast(hasAll) ?? joinable.findLast(({ id }) => amended.includes(id)) ?? joinable.findLast(canFinish);
@@ -133,12 +124,10 @@ function titleFor(tasks: NewTask[]): string {
 
 async function uncommittedWarning(plans: RunPlan[]) {
   const unseen = new Set<string>();
-  for (const tree of new Set(plans.map((plan) => plan.tree))) {
-    const scopes = plans
-      .filter((plan) => plan.tree === tree)
-      .flatMap(({ contract, workspace }) =>
-        contract.scope.map((entry) => [relativePath(tree, workspace), entry].filter(Boolean).join('/')),
-      );
+  for (const [tree, ofTree] of groupBy(plans, (plan) => plan.tree)) {
+    const scopes = ofTree.flatMap(({ contract, workspace }) =>
+      contract.scope.map((entry) => [relativePath(tree, workspace), entry].filter(Boolean).join('/')),
+    );
     for (const file of [...(await uncommittedPaths(tree))].filter(pathMatcher(scopes))) unseen.add(file);
   }
 

@@ -9,7 +9,7 @@ import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { oneLine } from '../../../system/text.ts';
 import { recordNote, wakeAfterAction } from '../actions/intervene.ts';
-import type { Actor } from '../actor.ts';
+import type { Actor } from '../actions/rules.ts';
 import { combinedChecks } from '../contracts.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { planLabelOf } from '../names.ts';
@@ -17,7 +17,7 @@ import { mergedTasksOf } from '../plan-branch.ts';
 import { configOf } from '../projects.ts';
 import { refuseUnlessOpen } from '../states.ts';
 import { currentPlans } from '../views/status.ts';
-import { type ScheduledTasks, schedule } from './schedule.ts';
+import { schedule } from './schedule.ts';
 import { specFrom, type TaskFields } from './spec.ts';
 
 interface AppendedTask extends TaskFields {
@@ -27,11 +27,7 @@ interface AppendedTask extends TaskFields {
 }
 
 /** Adds a task to an open plan. With no checks of its own, it must pass those of what is merged already. */
-export async function appendTask(
-  seen: Plan,
-  appended: AppendedTask,
-  actor: Actor,
-): Promise<ScheduledTasks & { task: PlanTask }> {
+export async function appendTask(seen: Plan, appended: AppendedTask, actor: Actor) {
   const plan = await requireOpen(seen);
   const projectId = appended.projectId ?? plan.projectId;
   refuseFlawedChecks(appended.checks);
@@ -70,11 +66,8 @@ export async function requireOpen(seen: Plan): Promise<Plan> {
 export function latestPlan(projectId: string): Plan {
   const plan = currentPlans(projectId).at(-1);
   if (plan !== undefined) return plan;
-  throw usageError(
-    'PLAN_NOT_FOUND',
-    'This project has no plan to add to.',
-    'Start one: agentctl pipeline add <contract>',
-  );
+  const hint = 'Start one: agentctl pipeline add <contract>';
+  throw usageError('PLAN_NOT_FOUND', 'This project has no plan to add to.', hint);
 }
 
 function unusedTaskId(title: string, existing: PlanTask[]): string {

@@ -17,9 +17,8 @@ interface ScopedNode extends GraphNode {
 /** Sorts tasks into waves, each of which depends only on earlier ones. Tasks in or behind a cycle are in no wave. */
 export function wavesOf(nodes: GraphNode[]): { waves: string[][]; cycle: string[] | null } {
   const known = new Set(nodes.map(({ taskId }) => taskId));
-  const unmet = new Map(
-    nodes.map(({ taskId, dependsOn }) => [taskId, new Set(dependsOn.filter((other) => known.has(other)))]),
-  );
+  const unmetOf = ({ dependsOn }: GraphNode) => new Set(dependsOn.filter((other) => known.has(other)));
+  const unmet = new Map(nodes.map((node) => [node.taskId, unmetOf(node)]));
   const dependants = new Map(nodes.map(({ taskId }): [string, string[]] => [taskId, []]));
   for (const [name, others] of unmet) for (const other of others) dependants.get(other)?.push(name);
 
@@ -28,9 +27,7 @@ export function wavesOf(nodes: GraphNode[]): { waves: string[][]; cycle: string[
     waves.push(wave);
     wave = wave.flatMap((name) => {
       unmet.delete(name);
-      return (dependants.get(name) ?? []).filter(
-        (other) => unmet.get(other)?.delete(name) && unmet.get(other)?.size === 0,
-      );
+      return (dependants.get(name) ?? []).filter((id) => unmet.get(id)?.delete(name) && unmet.get(id)?.size === 0);
     });
   }
   return { waves, cycle: cycleIn(unmet) };
@@ -42,15 +39,14 @@ export function describeCycle(cycle: string[]): string {
 
 function cycleIn(unmet: Map<string, Set<string>>): string[] | null {
   // Each node that is left waits for another that is left, so following them must come back to one.
-  const trail: string[] = [];
   const visited = new Set<string>();
   let [name] = unmet.keys();
 
   while (name !== undefined && !visited.has(name)) {
-    trail.push(name);
     visited.add(name);
     [name] = unmet.get(name) ?? [];
   }
+  const trail = [...visited];
   return name === undefined ? null : [...trail.slice(trail.indexOf(name)), name];
 }
 

@@ -20,18 +20,19 @@ import {
   tasksOfPlan,
 } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
+import { groupBy, unique } from '../../../system/collections.ts';
 import { usageError, type Warning, warningsFrom } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
 import { listSome, oneLine } from '../../../system/text.ts';
 import { recordAction } from '../actions/intervene.ts';
-import { personAtTerminal } from '../actor.ts';
-import { requireAgent } from '../contracts.ts';
+import { personAtTerminal } from '../actions/rules.ts';
+import { requireAgent, workerNamesFor } from '../contracts.ts';
 import { emit } from '../events.ts';
 import { unendedTaskOfSameName } from '../find.ts';
 import { move } from '../move.ts';
 import { labelOf, planBranchName } from '../names.ts';
 import { configOf } from '../projects.ts';
-import { hasEndedUnmerged, kindOf, refuseUnlessOpen } from '../states.ts';
+import { hasEnded, hasEndedUnmerged, isMerged, refuseUnlessOpen } from '../states.ts';
 import { describeCycle, overlapsOf, wavesOf } from './graph.ts';
 
 export interface NewTask {
@@ -68,10 +69,11 @@ export async function schedule(
   wanted: NewTask[],
   { bases = {}, inTransaction }: ScheduleOptions = {},
 ): Promise<ScheduledTasks> {
-  const projectIds = [...new Set(wanted.map(({ projectId }) => projectId))];
   const newBases = new Map<string, string>();
-  for (const id of projectIds) {
-    refuseUnknownWorkers(id, wanted);
+  for (const [id, tasks] of groupBy(wanted, ({ projectId }) => projectId)) {
+    // Finding out after the work that nobody can review it would be too late.
+    const config = configOf(getProject(id));
+    for (const worker of workerNamesFor(tasks, config)) requireAgent(config, worker);
     if (!branchesOf(target.id).some(({ projectId }) => projectId === id)) newBases.set(id, await baseIn(id, bases[id]));
   }
 
@@ -100,7 +102,7 @@ export async function schedule(
 /** Stores a task as ready, or as blocked if a dependency is not merged yet. */
 function addTask(plan: Plan, task: NewTask, dependsOn: string[]): PlanTask {
   const ready = move(createTask(plan, { ...task, dependsOn }, 'backlog'), 'ready');
-  const isMet = dependsOn.every((id) => getPlanTask(id).status === 'merged');
+  const isMet = dependsOn.map(getPlanTask).every(isMerged);
   return isMet ? ready : move(ready, 'blocked', { blocker: 'dependencies' });
 }
 
@@ -114,15 +116,13 @@ export function amends({ taskId, projectId, spec }: NewTask, task: PlanTask): bo
 function amend(task: PlanTask, { title, spec }: NewTask, dependsOn: string[]): PlanTask {
   // A plan's tasks must stay in the order of their dependencies, which also rules out a cycle.
   const order = tasksOfPlan(task.planId).map(({ id }) => id);
-  const later = dependsOn
-    .map(getPlanTask)
-    .find(({ id, status }) => status !== 'merged' && order.indexOf(id) >= order.indexOf(task.id));
-  if (later !== undefined)
-    throw usageError(
-      'DEPENDENCY_UNKNOWN',
-      `${labelOf(task)} cannot come to depend on ${labelOf(later)}, which was scheduled after it and is not merged.`,
-      'Take that out of `depends_on`, or add this contract again once that task is merged.',
-    );
+  const isLater = (other: PlanTask) => !isMerged(other) && order.indexOf(other.id) >= order.indexOf(task.id);
+  const later = dependsOn.map(getPlanTask).find(isLater);
+  if (later !== undefined) {
+    const cause = `${labelOf(task)} cannot come to depend on ${labelOf(later)}, which was scheduled after it and is not merged.`;
+    const hint = 'Take that out of `depends_on`, or add this contract again once that task is merged.';
+    throw usageError('DEPENDENCY_UNKNOWN', cause, hint);
+  }
 
   redefinePlanTask(task.id, { title, spec, dependsOn });
   return recordAction(task, { action: 'retry', force: true }, personAtTerminal('Its contract was corrected.'));
@@ -144,12 +144,10 @@ function reopen(plan: Plan): void {
 function inDependencyOrder(tasks: NewTask[]): NewTask[] {
   const byName = new Map<string, NewTask>();
   for (const task of tasks) {
-    if (byName.has(task.taskId))
-      throw usageError(
-        'TASK_DUPLICATE',
-        `Two tasks have the task_id "${task.taskId}".`,
-        'Add only one, or rename one.',
-      );
+    if (byName.has(task.taskId)) {
+      const hint = 'Add only one, or rename one.';
+      throw usageError('TASK_DUPLICATE', `Two tasks have the task_id "${task.taskId}".`, hint);
+    }
     byName.set(task.taskId, task);
   }
 
@@ -176,15 +174,13 @@ function dependencyIdsOf({ taskId, projectId, dependsOn }: NewTask, plan: Map<st
   const delivered = (name: string) =>
     tasksNamed(projectId, name).find((task) => getPlan(task.planId).state === 'delivered');
 
-  return [...new Set(dependsOn)].map((name) => {
+  return unique(dependsOn).map((name) => {
     const task = plan.get(name) ?? [...plan.values()].find(({ id }) => id === name) ?? delivered(name);
     if (task !== undefined) return task.id;
 
-    throw usageError(
-      'DEPENDENCY_UNKNOWN',
-      `"${taskId}" depends on "${oneLine(name)}", which is no task of this plan.`,
-      'Correct `depends_on`, or add that task in the same command.',
-    );
+    const message = `"${taskId}" depends on "${oneLine(name)}", which is no task of this plan.`;
+    const hint = 'Correct `depends_on`, or add that task in the same command.';
+    throw usageError('DEPENDENCY_UNKNOWN', message, hint);
   });
 }
 
@@ -195,34 +191,13 @@ async function baseIn(projectId: string, asked: string | undefined): Promise<str
   if (base === null) await requireIdleTree(project.root);
 
   const cause = base === null ? 'is on no branch' : `has no commit on a branch "${oneLine(base)}"`;
-  throw usageError(
-    'BASE_NOT_FOUND',
-    `${project.root} ${cause}, so the plan has nowhere to start or land.`,
-    'Make a commit, check a branch out, or name one in `pipeline.base`.',
-  );
-}
-
-/** Finding out after the work that nobody can review it would be too late. */
-function refuseUnknownWorkers(projectId: string, tasks: NewTask[]): void {
-  const config = configOf(getProject(projectId));
-  const { reviewer, merger, qa } = config.pipeline;
-  const own = tasks.filter((task) => task.projectId === projectId).map(({ spec }) => spec.worker);
-
-  for (const worker of new Set([...own, ...[reviewer, merger, qa].filter((name) => typeof name === 'string')]))
-    requireAgent(config, worker);
+  const hint = 'Make a commit, check a branch out, or name one in `pipeline.base`.';
+  throw usageError('BASE_NOT_FOUND', `${project.root} ${cause}, so the plan has nowhere to start or land.`, hint);
 }
 
 function warningsAbout(fresh: NewTask[], all: PlanTask[]): Warning[] {
   const names = new Map(all.map(({ id, taskId }) => [id, taskId]));
-  const nodes = all
-    .filter((task) => kindOf(task) !== 'terminal')
-    .map(({ id, dependsOn, projectId, spec: { folder, scope } }) => ({
-      taskId: id,
-      dependsOn,
-      projectId,
-      folder,
-      scope,
-    }));
+  const nodes = all.filter((task) => !hasEnded(task)).map((task) => ({ ...task, ...task.spec, taskId: task.id }));
 
   const pairs =
     fresh.length === 0 ? [] : overlapsOf(nodes).map((pair) => pair.map((id) => names.get(id)).join(' and '));

@@ -28,12 +28,8 @@ export function specFrom(plan: Pick<Plan, 'id'>, fields: TaskFields): TaskSpec {
   const section = (heading: string, items: string[]) => items.length > 0 && `## ${heading}\n\n${items.join('\n')}`;
   const numbered = steps.map((step, index) => `${index + 1}. ${step}`);
   const bullets = criteria.map((criterion) => `- ${criterion}`);
-  const parts = [
-    `# ${oneLine(title)}`,
-    description.trim(),
-    section('Steps', numbered),
-    section('Acceptance criteria', bullets),
-  ];
+  const lists = [section('Steps', numbered), section('Acceptance criteria', bullets)];
+  const parts = [`# ${oneLine(title)}`, description.trim(), ...lists];
 
   return {
     phaseId: `plan-${plan.id.slice(0, 6)}`,

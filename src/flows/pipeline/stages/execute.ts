@@ -8,8 +8,7 @@ import type { TaskJob } from '../job.ts';
 import { stepsOf } from '../views/task.ts';
 import { uncommittedIn } from '../worktree/files.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
-import { startResolvingConflict } from './conflict.ts';
-import { finishOpenMerge, mergePlanBranch } from './merge-plan-branch.ts';
+import { finishOpenMerge, mergePlanBranch, startResolvingConflict } from './merge-plan-branch.ts';
 
 export async function execute(job: TaskJob): Promise<void> {
   const { taskType } = job.task.spec;
@@ -32,10 +31,8 @@ export async function execute(job: TaskJob): Promise<void> {
   if (ending === 'spent') return job.move('failed', { reason: `Its attempts are spent. ${summarizeFailure(result)}` });
 
   await commitWork(job, run);
-  if ((await changeOf(job)).files.length === 0)
-    return job.move('failed', {
-      reason: "NO_CHANGE: There is nothing to merge: it leaves the plan's branch as it is.",
-    });
+  const noChange = "NO_CHANGE: There is nothing to merge: it leaves the plan's branch as it is.";
+  if ((await changeOf(job)).files.length === 0) return job.move('failed', { reason: noChange });
 
   transaction(() => {
     const { task } = job;

@@ -1,18 +1,24 @@
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
-import { conflictedFiles } from '../../../git/entries.ts';
+import { conflictedFiles, readCommitEntries } from '../../../git/entries.ts';
 import { changedBetween, isAncestor } from '../../../git/history.ts';
-import { commitTree, discardChanges, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
+import { commitTree, discardChanges, hasConflictMarkers, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
 import { operationUnderWay } from '../../../git/operation.ts';
 import { requireIdleTree } from '../../../git/require-idle.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import type { Conflict } from '../../../ledger/pipeline/task.ts';
+import { lastSequence } from '../../../ledger/runs.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
+import { listSome } from '../../../system/text.ts';
+import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { attemptStage } from '../attempts.ts';
 import { headOf } from '../commit.ts';
+import { writeMerger } from '../contracts.ts';
 import type { TaskJob } from '../job.ts';
 import { planTip } from '../plan-branch.ts';
-import { uncommittedIn } from '../worktree/files.ts';
+import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
+import { resetWorktree, uncommittedIn } from '../worktree/files.ts';
 
-export type MergeConflict = Omit<Conflict, 'resume' | 'resolution'>;
+type MergeConflict = Omit<Conflict, 'resume' | 'resolution'>;
 
 /** Merges the plan's branch into the task's. After a conflict, the merge is left open. */
 export function mergePlanBranch(job: TaskJob): Promise<MergeConflict | null> {
@@ -39,7 +45,7 @@ export async function finishOpenMerge(job: TaskJob): Promise<MergeConflict | nul
   return commitMerge(job, await headOf(job), theirs);
 }
 
-export function planMergeMessage(job: TaskJob): string {
+function planMergeMessage(job: TaskJob): string {
   return `Merge ${getBranch(job.task).name} into ${job.branch}`;
 }
 
@@ -72,4 +78,61 @@ export async function requireNoForeignOperation(job: TaskJob): Promise<void> {
     (await operationUnderWay(worktree)) === 'merge' &&
     (await isAncestor(worktree, theirs, await planTip(getBranch(task))));
   if (!isOwn) await requireIdleTree(worktree);
+}
+
+/** For a conflict from `mergePlanBranch` in an earlier stage, to which the task returns once the conflict is resolved. */
+export function startResolvingConflict(job: TaskJob, found: MergeConflict, resume: Conflict['resume']): void {
+  job.move('merging', {
+    conflict: { ...found, resume, resolution: null },
+    freshnessConflicts: job.progress.freshnessConflicts + 1,
+    reason: `Bringing its branch up to date met a conflict in ${listSome(found.files)}.`,
+  });
+}
+
+type Resolution = { commit: string } | { failure: string };
+
+/** Has the merger resolve the open merge, and commits that on the task's branch. Returns the commit, or why there is none. */
+export async function resolveConflict(job: TaskJob, conflict: Conflict): Promise<Resolution> {
+  if (conflict.resume !== null && job.progress.freshnessConflicts > MOST_FRESHNESS_CONFLICTS)
+    return { failure: `It has already met ${MOST_FRESHNESS_CONFLICTS} conflicts while being brought up to date.` };
+
+  const resolved = conflict.resolution === null ? await runMerger(job, conflict) : { commit: conflict.resolution };
+  if ('commit' in resolved) await resetTo(job.worktree, job.branch, resolved.commit);
+  return resolved;
+}
+
+async function runMerger(job: TaskJob, conflict: Conflict): Promise<Resolution> {
+  const { worktree } = job;
+  const { ours, theirs, marked, files } = conflict;
+  const objection = () => {
+    const left = files.filter((file) => hasConflictMarkers(worktree, file));
+    return left.length > 0 ? `Conflict markers are left in ${listSome(left)}.` : null;
+  };
+  const stage = { taskType: 'implementation', sideTask: 'merge', objection } as const;
+  const { ending, result } = await attemptStage(job, { ...stage, write: () => writeMerger(job, conflict) });
+  if (ending !== 'passed')
+    return { failure: `The merger did not resolve it. ${result.deliverable ? objection() : summarizeFailure(result)}` };
+
+  // Whatever the merger did to HEAD or the index, only these files are taken from it.
+  const tree = await treeWith(worktree, marked, files);
+  const commit = await commitTree(job.git, tree, [ours, theirs], planMergeMessage(job));
+  const left = await leftUndecided(worktree, conflict, commit);
+  if (left.length > 0)
+    return { failure: `The merger left ${listSome(left)} as one side has it, which would drop the other's change.` };
+
+  job.saveProgress({ conflict: { ...conflict, resolution: commit }, committedUpTo: lastSequence() });
+  return { commit };
+}
+
+/** Conflicted files that the merger did not touch. Git leaves our side of a binary file, which no diff would show. */
+async function leftUndecided(worktree: string, { ours, theirs, marked, files }: Conflict, commit: string) {
+  const touched = new Set(await changedBetween(worktree, marked, commit));
+  const sides = [await readCommitEntries(worktree, ours), await readCommitEntries(worktree, theirs)];
+  return files.filter((file) => !touched.has(file) && sides.every((side) => side.has(file)));
+}
+
+/** Leaves the task's branch as it was before the merge, for a person to merge again. */
+export async function giveUpConflict(job: TaskJob, { ours, files }: Conflict, why: string): Promise<void> {
+  job.move('merge_conflict', { reason: `Conflict in ${listSome(files)}. ${why}` });
+  await resetWorktree(job, ours);
 }

@@ -19,10 +19,8 @@ import { fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
 import { CHANGED_SINCE_REVIEW, MOST_REPEATED_REVIEWS } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
-import { giveUpConflict, resolveConflict } from './conflict.ts';
-import { mergePlanBranch } from './merge-plan-branch.ts';
-import { reviewCommit } from './review.ts';
-import { weakeningBetween } from './weakening.ts';
+import { giveUpConflict, mergePlanBranch, resolveConflict } from './merge-plan-branch.ts';
+import { reviewCommit, weakeningBetween } from './review.ts';
 
 /** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
 const MOST_ROUNDS = 10;

@@ -1,3 +1,4 @@
+import { unique } from '../../../system/collections.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { attemptStage } from '../attempts.ts';
 import { changeOf, commitWork, headOf, uncommitTaskWorkers } from '../commit.ts';
@@ -10,13 +11,7 @@ import { runSetupIfNeeded } from '../worktree/prepare.ts';
 
 export async function refine(job: TaskJob): Promise<void> {
   await runSetupIfNeeded(job);
-  const since = job.progress.stageFrom;
-  const { ending, result } = await attemptStage(job, {
-    taskType: 'testing',
-    since,
-    most: 1,
-    write: () => writeTesting(job),
-  });
+  const { ending, result } = await attemptStage(job, { taskType: 'testing', most: 1, write: () => writeTesting(job) });
   await uncommitTaskWorkers(job);
 
   // Tests that fail are a finding, for the validation to confirm. A run that went wrong in another way leaves nothing.
@@ -33,13 +28,9 @@ export async function validate(job: TaskJob): Promise<void> {
     return job.move('qa_failed', { reason: 'The task has no checks, so there is nothing to validate it by.' });
 
   await runSetupIfNeeded(job);
-  const files = [...new Set([...(await changeOf(job)).files, ...(await uncommittedIn(job.task)).edits])];
-  const { ending, run, result } = await attemptStage(job, {
-    taskType: 'validation',
-    since: job.progress.stageFrom,
-    most: 1,
-    write: () => writeQaValidation(job, files),
-  });
+  const files = unique([...(await changeOf(job)).files, ...(await uncommittedIn(job.task)).edits]);
+  const write = () => writeQaValidation(job, files);
+  const { ending, run, result } = await attemptStage(job, { taskType: 'validation', most: 1, write });
   await uncommitTaskWorkers(job);
 
   if (ending !== 'passed') {

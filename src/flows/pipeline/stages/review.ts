@@ -1,8 +1,15 @@
+import path from 'node:path';
+import { canWeakenTests, weakeningsIn } from '../../../checks/weakening.ts';
 import type { Contract } from '../../../contract/contract.ts';
 import { describeFindings } from '../../../evidence/describe.ts';
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
+import { committedFile } from '../../../git/commit.ts';
+import { changedBetween, renamesBetween } from '../../../git/history.ts';
+import type { SealedResult } from '../../../runs/sealed.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { undo } from '../../../tasks/undo/undo.ts';
+import { testFileMatcher } from '../../../verdict/path-rules.ts';
+import { describeWeakening, testOrCheckScriptMatcher } from '../../../verdict/weakened-tests.ts';
 import { blockingFindings } from '../../../workers/answer/answer.ts';
 import { attemptStage, runChecksAlone } from '../attempts.ts';
 import { changeOf, commitWork, headOf } from '../commit.ts';
@@ -10,16 +17,7 @@ import { writeRecheck, writeReview } from '../contracts.ts';
 import type { TaskJob } from '../job.ts';
 import type { SideTask } from '../names.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
-import { startResolvingConflict } from './conflict.ts';
-import { finishOpenMerge, mergePlanBranch } from './merge-plan-branch.ts';
-import { weakeningBetween } from './weakening.ts';
-
-export interface ReviewVerdict {
-  /** A review that did not happen is `none`, and never an approval. */
-  verdict: 'passed' | 'rejected' | 'none';
-  runId: string;
-  text: string;
-}
+import { finishOpenMerge, mergePlanBranch, startResolvingConflict } from './merge-plan-branch.ts';
 
 const FAILS_AS_COMMITTED =
   'It had passed, and now fails its checks: it has been edited since, or needs a file that git ignores or an edit to a copied one.';
@@ -58,33 +56,19 @@ export function concludeReview(job: TaskJob, doubts: (string | false)[]): void {
   job.move(reason === null ? 'review_passed' : 'escalated', { reason });
 }
 
-/** Has the reviewer look at this very commit. */
-export async function reviewCommit(
-  job: TaskJob,
-  commit: string,
-  write: () => Contract,
-  sideTask?: SideTask,
-): Promise<ReviewVerdict> {
-  const { ending, result } = await attemptStage(job, {
-    taskType: 'review',
-    sideTask,
-    since: job.progress.stageFrom,
-    write,
-    objection: ({ baseline }) => (baseline.head === commit ? null : 'It was of another commit.'),
-  });
+/** Has the reviewer look at this very commit. A review that did not happen is `none`, and never an approval. */
+export async function reviewCommit(job: TaskJob, commit: string, write: () => Contract, sideTask?: SideTask) {
+  const objection = ({ baseline }: SealedResult) => (baseline.head === commit ? null : 'It was of another commit.');
+  const { ending, result } = await attemptStage(job, { taskType: 'review', sideTask, write, objection });
   const { runId, summary } = result;
+  const judged = (verdict: 'passed' | 'rejected' | 'none', text: string) => ({ verdict, runId, text });
 
-  if (ending === 'question') return { verdict: 'none', runId, text: `The reviewer is blocked: ${summary}` };
-  if (ending === 'spent')
-    return { verdict: 'none', runId, text: `No usable review was given. ${summarizeFailure(result)}` };
+  if (ending === 'question') return judged('none', `The reviewer is blocked: ${summary}`);
+  if (ending === 'spent') return judged('none', `No usable review was given. ${summarizeFailure(result)}`);
 
   const findings = blockingFindings(result);
-  if (findings.length === 0) return { verdict: 'passed', runId, text: summary };
-  return {
-    verdict: 'rejected',
-    runId,
-    text: `The review ${runId} found what must be fixed:\n${describeFindings(findings)}`,
-  };
+  if (findings.length === 0) return judged('passed', summary);
+  return judged('rejected', `The review ${runId} found what must be fixed:\n${describeFindings(findings)}`);
 }
 
 function sendBack(job: TaskJob, findings: string): void {
@@ -111,4 +95,26 @@ async function dropSkippedTests(job: TaskJob): Promise<void> {
 
   await undo(skippedQa).catch(() => job.observer.onMessage?.("QA's tests have been edited since, and are kept."));
   job.saveProgress({ skippedQa: null });
+}
+
+/**
+ * Judged on the commits themselves. A run's own warning would also blame the task for what a refresh brought in, and
+ * would miss a person's or a hook's edits.
+ */
+export async function weakeningBetween(job: TaskJob, from: string, to: string): Promise<string | null> {
+  const { worktree, config, task } = job;
+  const isTestFile = testFileMatcher({ config });
+  const isScript = testOrCheckScriptMatcher({ config, contract: task.spec });
+  const isEvidence = (file: string) => isTestFile(file) || isScript(path.posix.relative(task.spec.folder, file));
+  const moved = new Set((await renamesBetween(worktree, from, to)).filter((pair) => pair.every(isTestFile)).flat());
+
+  const signs: string[] = [];
+  for (const file of await changedBetween(worktree, from, to)) {
+    if (moved.has(file) || !(isEvidence(file) || canWeakenTests(file))) continue;
+
+    const textIn = async (commit: string) => (await committedFile(worktree, commit, file))?.toString() ?? null;
+    const change = { path: file, before: await textIn(from), after: await textIn(to) };
+    signs.push(...weakeningsIn(change, isEvidence(file)).map((phrase) => `${file} ${phrase}`));
+  }
+  return describeWeakening(signs);
 }

@@ -4,10 +4,9 @@ import { BudgetReached } from '../../runtime/budget.ts';
 import type { TaskJob } from '../job.ts';
 import { TASK_MOVED } from '../move.ts';
 import { ensureWorktree } from '../worktree/prepare.ts';
-import { giveUpConflict } from './conflict.ts';
 import { execute } from './execute.ts';
 import { merge } from './merge.ts';
-import { requireNoForeignOperation } from './merge-plan-branch.ts';
+import { giveUpConflict, requireNoForeignOperation } from './merge-plan-branch.ts';
 import { refine, validate } from './qa.ts';
 import { concludeReview, review } from './review.ts';
 
@@ -28,10 +27,7 @@ const STAGES: Partial<Record<Status, Stage>> = {
   re_executing: EXECUTION,
   qa_refining: { work: refine, onObstacle: (job, testingFailure) => job.move('qa_testing', { testingFailure }) },
   qa_testing: { work: validate, onObstacle: (job, reason) => job.move('qa_failed', { reason }) },
-  reviewing: {
-    work: review,
-    onObstacle: (job, reason) => concludeReview(job, [`No review was made. ${reason}`]),
-  },
+  reviewing: { work: review, onObstacle: (job, reason) => concludeReview(job, [`No review was made. ${reason}`]) },
   merging: {
     work: merge,
     onObstacle: (job, reason) =>

@@ -4,26 +4,14 @@ import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
 import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
-import { draftNeedOf } from '../ideation/attention.ts';
-import { sessionOf } from '../ideation/session.ts';
+import { draftNeedOf, sessionOf } from '../ideation/session.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 import { type PlanTaskSummary, refreshPlans, strandedTasks, summarizeTask } from './status.ts';
 
-export type AttentionKind =
-  | 'approval'
-  | 'escalation'
-  | 'conflict'
-  | 'qa'
-  | 'question'
-  | 'obstacle'
-  | 'paused'
-  | 'failed'
-  | 'stranded'
-  | 'draft'
-  | 'landing'
-  | 'pull-request';
+export type AttentionKind = TaskAttentionKind | 'stranded' | 'draft' | 'landing' | 'pull-request';
+type TaskAttentionKind = 'approval' | 'escalation' | 'conflict' | 'qa' | 'question' | 'obstacle' | 'paused' | 'failed';
 
 export interface AttentionItem {
   kind: AttentionKind;
@@ -38,7 +26,7 @@ export interface AttentionItem {
   next: string;
 }
 
-const KINDS: Partial<Record<Status, AttentionKind>> = {
+const KINDS: Partial<Record<Status, TaskAttentionKind>> = {
   review_passed: 'approval',
   escalated: 'escalation',
   merge_conflict: 'conflict',
@@ -51,9 +39,8 @@ const KINDS: Partial<Record<Status, AttentionKind>> = {
 
 /** What waits for a decision in one project's plans, or in every project's. */
 export async function listAttentionItems(projectId?: string): Promise<AttentionItem[]> {
-  const plans = (projectId === undefined ? allPlans() : plansOf(projectId)).filter((plan) =>
-    isPresent(getProject(plan.projectId)),
-  );
+  const all = projectId === undefined ? allPlans() : plansOf(projectId);
+  const plans = all.filter((plan) => isPresent(getProject(plan.projectId)));
   await refreshPlans(plans);
 
   const drafts = draftAttentionItems(projectId).filter(({ plan }) => plans.some(({ id }) => id === plan.id));
@@ -97,7 +84,7 @@ function taskItems(plan: Plan): AttentionItem[] {
   });
 }
 
-function attentionKindOf(task: PlanTask): AttentionKind | undefined {
+function attentionKindOf(task: PlanTask): TaskAttentionKind | undefined {
   if (!isBlockedOnPerson(task)) return KINDS[task.status];
   return task.progress.blocker === 'question' ? 'question' : 'obstacle';
 }
@@ -120,25 +107,18 @@ function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 
 
 function nextFor(task: PlanTask): string {
   const command = (action: string, rest = '') => `agentctl pipeline ${action} ${shellWord(task.taskId)}${rest}`;
+  const requestChanges = command('request-changes', ' "<what to mend>"');
+  const answer = command('answer', ' "<your answer>"');
+  if (task.status === 'merge_conflict')
+    return `git -C ${shellWord(worktreeOf(task))} merge ${shellWord(getBranch(task).name)}, commit, then ${command('resolve')}`;
 
-  switch (task.status) {
-    case 'review_passed':
-      return `${command('diff')}, then ${command('approve')}`;
-    case 'escalated':
-      return command('resolve', ' <approve|request_changes|review|cancel> --reason "<why>"');
-    case 'merge_conflict':
-      return `git -C ${shellWord(worktreeOf(task))} merge ${shellWord(getBranch(task).name)}, commit, then ${command('resolve')}`;
-    case 'merge_incomplete':
-      return `${command('request-changes', ' "<what to mend>"')}, or ${command('resolve')} to try again`;
-    case 'qa_failed':
-      return `${command('request-changes', ' "<what to mend>"')}, or ${command('skip-qa')}`;
-    case 'blocked':
-      return task.progress.blocker === 'question'
-        ? command('answer', ' "<your answer>"')
-        : 'Mend that, then: agentctl pipeline run';
-    case 'paused':
-      return command('resume');
-    default:
-      return `${command('retry')}, or correct its contract and add that again`;
-  }
+  const byStatus: Partial<Record<Status, string>> = {
+    review_passed: `${command('diff')}, then ${command('approve')}`,
+    escalated: command('resolve', ' <approve|request_changes|review|cancel> --reason "<why>"'),
+    merge_incomplete: `${requestChanges}, or ${command('resolve')} to try again`,
+    qa_failed: `${requestChanges}, or ${command('skip-qa')}`,
+    blocked: task.progress.blocker === 'question' ? answer : 'Mend that, then: agentctl pipeline run',
+    paused: command('resume'),
+  };
+  return byStatus[task.status] ?? `${command('retry')}, or correct its contract and add that again`;
 }

@@ -3,21 +3,15 @@ import { findProject, getProject, type PipelineProject } from '../../../ledger/p
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { recoverAbandonedRuns } from '../../../runs/abandoned.ts';
+import { pick } from '../../../system/collections.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { isScheduled } from '../scheduler-lock.ts';
-import { hasEndedUnmerged, isUnderWay, kindOf } from '../states.ts';
+import { awaitsApproval, hasEnded, hasEndedUnmerged, isUnderWay, kindOf } from '../states.ts';
 
 type DeliveryStatus = 'not_scheduled' | 'in_progress' | 'pending_review' | 'partial' | 'delivered';
 
-export interface PlanTaskSummary
-  extends Pick<PlanTask, 'id' | 'taskId' | 'title' | 'status' | 'version' | 'planId' | 'projectId' | 'dependsOn'> {
-  reason: string | null;
-}
-
-export interface PlanSummary extends Pick<Plan, 'id' | 'title' | 'state' | 'projectId'> {
-  deliveryStatus: DeliveryStatus;
-  branches: { project: string; name: string; base: string; problem: string | null; pullRequest: string | null }[];
-}
+export type PlanTaskSummary = ReturnType<typeof summarizeTask>;
+export type PlanSummary = ReturnType<typeof summarizePlan>;
 
 export interface PipelineStatus {
   /** That of the least advanced plan. */
@@ -64,16 +58,17 @@ export function statusOfPlans(projectId: string, plans: Plan[]): PipelineStatus 
   };
 }
 
-export function summarizeTask(task: PlanTask): PlanTaskSummary {
+export function summarizeTask(task: PlanTask) {
   const { id, taskId, title, status, version, progress, planId, projectId, dependsOn } = task;
   return { id, taskId, title, status, version, reason: progress.reason, planId, projectId, dependsOn };
 }
 
-export function summarizePlan(plan: Plan): PlanSummary {
+export function summarizePlan(plan: Plan) {
   const { id, title, state, projectId } = plan;
-  const branches = branchesOf(id).map(({ name, base, problem, pullRequest, ...branch }) => {
-    return { project: getProject(branch.projectId).name, name, base, problem, pullRequest };
-  });
+  const branches = branchesOf(id).map((branch) => ({
+    project: getProject(branch.projectId).name,
+    ...pick(branch, 'name', 'base', 'problem', 'pullRequest'),
+  }));
   return { id, title, state, projectId, deliveryStatus: deliveryStatusOf(plan), branches };
 }
 
@@ -83,13 +78,12 @@ export function deliveryStatusOf({ id, state }: Plan): DeliveryStatus {
   if (state === 'delivered') return 'delivered';
 
   const stranded = strandedTasks(tasks);
-  const live = tasks.filter((task) => kindOf(task) !== 'terminal' && !stranded.has(task.id));
+  const live = tasks.filter((task) => !hasEnded(task) && !stranded.has(task.id));
   if (state === 'closed' || (live.length === 0 && tasks.some(hasEndedUnmerged))) return 'partial';
 
-  const awaitsReview = ({ status }: PlanTask) => status === 'review_passed' || status === 'escalated';
   const isMoving = (task: PlanTask) => task.status === 'ready' || ['active', 'transient'].includes(kindOf(task));
   const awaitsPullRequest = branchesOf(id).some(({ pullRequest }) => pullRequest !== null);
-  return awaitsPullRequest || (live.some(awaitsReview) && !live.some(isMoving)) ? 'pending_review' : 'in_progress';
+  return awaitsPullRequest || (live.some(awaitsApproval) && !live.some(isMoving)) ? 'pending_review' : 'in_progress';
 }
 
 /** Maps each task that waits, even indirectly, for one that ended unmerged to that one. `tasks` are in dependency order. */

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { Redactor } from '../../../evidence/redact.ts';
-import type { Result } from '../../../evidence/result.ts';
 import { collectSecrets } from '../../../evidence/secrets.ts';
 import { tipOf } from '../../../git/branch.ts';
 import { treeWith } from '../../../git/commit.ts';
@@ -10,76 +9,39 @@ import { isWorktree } from '../../../git/worktrees.ts';
 import { getBranch, getPlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask, notesOf, type TaskNote } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, notesOf } from '../../../ledger/pipeline/tasks.ts';
 import { findRunById, isLive } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
-import { type RunSummary, summarizeRun } from '../../../runs/status.ts';
+import { summarizeRun } from '../../../runs/status.ts';
 import { patchBetween } from '../../../snapshot/commit-diff.ts';
 import { isEnvFile } from '../../../snapshot/special-files.ts';
-import type { Warning } from '../../../system/errors.ts';
-import { type Spending, spendingOf } from '../../../tasks/spending.ts';
-import { allowedActions, type PlanTaskAction } from '../actions/rules.ts';
+import { pick } from '../../../system/collections.ts';
+import { spendingOf } from '../../../tasks/spending.ts';
+import { allowedActions } from '../actions/rules.ts';
 import { runsFor } from '../job.ts';
 import { taskBranchOf } from '../names.ts';
+import { isMerged } from '../states.ts';
 import { uncommittedIn } from '../worktree/files.ts';
 import { worktreeOf } from '../worktree/folder.ts';
-import { type PlanTaskSummary, summarizeTask } from './status.ts';
+import { summarizeTask } from './status.ts';
 
-interface PlanTaskReview extends Pick<Result, 'runId' | 'summary' | 'report' | 'findings' | 'limitations'> {
-  worker: string;
-}
-
-export interface PlanTaskDetail
-  extends PlanTaskSummary,
-    Pick<PlanTask['spec'], 'body' | 'scope' | 'steps' | 'criteria'> {
-  planTitle: string;
-  projectName: string;
-  checks: string[];
-  /** The tasks that it depends on and that are not merged yet. */
-  blockedBy: Pick<PlanTask, 'id' | 'taskId' | 'title' | 'status'>[];
-  branch: string;
-  targetBranch: string;
-  /** Null if it does not exist now. */
-  worktree: string | null;
-  slot: number | null;
-  revisions: number;
-  retries: number;
-  conflictFiles: string[];
-  mergeCommit: string | null;
-  review: PlanTaskReview | null;
-  warnings: Warning[];
-  actions: PlanTaskAction[];
-  runs: RunSummary[];
-  spending: Spending;
-  notes: TaskNote[];
-}
-
-export interface PlanTaskDiff extends Pick<PlanTask, 'id' | 'taskId' | 'title'> {
-  modifiedFiles: string[];
-  patch: string;
-}
+export type PlanTaskDetail = ReturnType<typeof describePlanTask>;
 
 const LARGEST_DIFF_BYTES = 8 * 1024 * 1024;
 
-export function describePlanTask(task: PlanTask): PlanTaskDetail {
-  const { body, scope, steps, criteria, checks } = task.spec;
-  const { slot, revisions, retries, conflict, mergeCommit, warnings } = task.progress;
+export function describePlanTask(task: PlanTask) {
+  const { conflict, mergeCommit, warnings } = task.progress;
   const runs = runsFor(task);
-  const unmet = task.dependsOn.map(getPlanTask).filter(({ status }) => status !== 'merged');
+  const unmerged = task.dependsOn.map(getPlanTask).filter((other) => !isMerged(other));
 
   return {
     ...summarizeTask(task),
-    body,
-    scope,
-    steps,
-    criteria,
-    slot,
-    revisions,
-    retries,
+    ...pick(task.spec, 'body', 'scope', 'steps', 'criteria'),
+    ...pick(task.progress, 'slot', 'revisions', 'retries'),
     planTitle: getPlan(task.planId).title,
     projectName: getProject(task.projectId).name,
-    checks: checks.map(({ command }) => command),
-    blockedBy: unmet.map(({ id, taskId, title, status }) => ({ id, taskId, title, status })),
+    checks: task.spec.checks.map(({ command }) => command),
+    blockedBy: unmerged.map(({ id, taskId, title, status }) => ({ id, taskId, title, status })),
     branch: taskBranchOf(task),
     targetBranch: getBranch(task).name,
     worktree: isWorktree(worktreeOf(task)) ? worktreeOf(task) : null,
@@ -101,7 +63,7 @@ export function stepsOf({ spec, progress }: PlanTask) {
 }
 
 /** The latest review of its change. */
-export function reviewOf({ progress }: PlanTask): PlanTaskReview | null {
+export function reviewOf({ progress }: PlanTask) {
   const run = findRunById(progress.reviewRun ?? '');
   if (run === undefined || isLive(run)) return null;
 
@@ -110,7 +72,7 @@ export function reviewOf({ progress }: PlanTask): PlanTaskReview | null {
 }
 
 /** What the task would add to the plan's branch, uncommitted work included, or what it did add. Secrets are left out. */
-export async function diffOfPlanTask(task: PlanTask): Promise<PlanTaskDiff> {
+export async function diffOfPlanTask(task: PlanTask) {
   const { root } = getProject(task.projectId);
   const { id, taskId, title } = task;
   const range = await rangeOf(task, root);

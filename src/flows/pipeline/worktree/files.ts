@@ -1,11 +1,6 @@
 import path from 'node:path';
-import {
-  filesWorthKeeping,
-  keepFiles,
-  keepUnderRef,
-  moveOut,
-  type OwnedWorktree,
-} from '../../../checkout/keep-work.ts';
+import type { OwnedWorktree } from '../../../checkout/keep-work.ts';
+import { filesWorthKeeping, keepFiles, keepUnderRef, moveOut } from '../../../checkout/keep-work.ts';
 import { copiedMatcher, sortUncommitted, type UncommittedFiles, writtenBy } from '../../../checkout/uncommitted.ts';
 import { copyInto } from '../../../checkout/worktree.ts';
 import { isReportTask } from '../../../contract/contract.ts';
@@ -18,10 +13,11 @@ import { lastSequence } from '../../../ledger/runs.ts';
 import { observationsOf } from '../../../runs/plan.ts';
 import { pathsOf } from '../../../snapshot/snapshot.ts';
 import { isEnvFile } from '../../../snapshot/special-files.ts';
+import { unique } from '../../../system/collections.ts';
 import { homePath } from '../../../system/home.ts';
 import { isFolder } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
-import { ownRuns, runsFor, type TaskJob } from '../job.ts';
+import { runsFor, type TaskJob, uncommittedRuns } from '../job.ts';
 import { labelOf } from '../names.ts';
 import { worktreeOf } from './folder.ts';
 
@@ -49,10 +45,6 @@ export function uncommittedIn(task: PlanTask): Promise<UncommittedFiles> {
   return sortUncommitted(describeWorktree(task));
 }
 
-export function copyMatcher({ progress }: PlanTask): (file: string) => boolean {
-  return copiedMatcher(progress.copied);
-}
-
 /** Whether the worktree holds the change that was reviewed, and nothing else. */
 export async function isAsReviewed(task: PlanTask): Promise<boolean> {
   const worktree = worktreeOf(task);
@@ -68,7 +60,7 @@ export function madeByWorkers(job: TaskJob): string[] {
   // A folder that is gone may have been moved out just before a pause or a kill, and the checks must still run without it.
   const counts = (folder: string) =>
     !isFolder(path.join(job.worktree, folder)) || filesWorthKeeping(job.worktree, folder).length > 0;
-  return [...new Set([...files, ...folders.filter(counts)])];
+  return unique([...files, ...folders.filter(counts)]);
 }
 
 /** Moves out those of a worker's files and folders that git ignores. */
@@ -85,7 +77,7 @@ export async function moveOutIgnored(job: TaskJob, made: string[]): Promise<void
 /** Moves out workers' edits to copied files, which it returns, and copies those anew. */
 export async function moveOutEditedCopies(job: TaskJob): Promise<string[]> {
   const edited = pathsOf(writtenSinceCommit(job).flatMap(({ changes }) => changes));
-  const files = [...new Set(edited)].filter(copyMatcher(job.task));
+  const files = unique(edited).filter(copiedMatcher(job.progress.copied));
   if (files.length === 0) return [];
 
   const folder = moveOutOfWorktree(job, files);
@@ -102,9 +94,8 @@ function moveOutOfWorktree(job: TaskJob, entries: string[]): string {
 }
 
 function writtenSinceCommit({ task, worktree }: TaskJob) {
-  return ownRuns(task)
-    .filter(({ sequence }) => sequence > task.progress.committedUpTo)
-    .map(({ id, workspace }) => writtenBy('worker', worktree, { ...observationsOf(id), workspace }));
+  const runs = uncommittedRuns(task).map(({ id, workspace }) => ({ ...observationsOf(id), workspace }));
+  return runs.map((run) => writtenBy('worker', worktree, run));
 }
 
 /** Takes the worktree back to a commit, after keeping what it holds. */

@@ -9,6 +9,7 @@ import { requireIdleBranch } from '../../../git/require-idle.ts';
 import { stopAbandonedGit } from '../../../git/supervised-git.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { getBranch, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
+import { unique } from '../../../system/collections.ts';
 import { machineError, warningsFrom } from '../../../system/errors.ts';
 import { sha256 } from '../../../system/hash.ts';
 import { listSome } from '../../../system/text.ts';
@@ -36,7 +37,7 @@ export async function ensureWorktree(job: TaskJob): Promise<void> {
   if ((await tipOf(project.root, plan.name)) === null) await requireIdleBranch(project.root, plan.base);
 
   const base = await baseTip(plan);
-  job.saveProgress({ baseTips: [...new Set([...job.progress.baseTips, base])] });
+  job.saveProgress({ baseTips: unique([...job.progress.baseTips, base]) });
   await followBase(plan, base, { ...job.git, cwd: project.root });
   await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
   await createWorktree(worktree, branch, job.git);
@@ -59,12 +60,10 @@ export async function runSetupIfNeeded(job: TaskJob): Promise<void> {
 
   job.observer.onMessage?.('Running `pipeline.setup`.');
   const result = await runChecksAlone(job, writeSetup, 'setup');
-  if (!result.deliverable)
-    throw machineError(
-      'SETUP_FAILED',
-      `\`pipeline.setup\` failed in run ${result.runId}. ${summarizeFailure(result)}`,
-      '',
-    );
+  if (!result.deliverable) {
+    const message = `\`pipeline.setup\` failed in run ${result.runId}. ${summarizeFailure(result)}`;
+    throw machineError('SETUP_FAILED', message, '');
+  }
   job.saveProgress({ setUpFor: setupKey });
 }
 
