@@ -17,21 +17,17 @@ export function isExhausted(history: TaskHistory): boolean {
 }
 
 /**
- * Throws if an implementation contract is a task that has run out of attempts, under a new name. Text from `templates`
- * is in many contracts, and is left out of the comparison.
+ * Throws if an implementation contract is a task that has run out of attempts, under a new name. `earlier` are that task's
+ * contracts. Text from `templates` is in many contracts, and is left out of the comparison.
  */
-export function checkNotForged(
-  contract: Contract,
-  exhausted: { name: string; contracts: Contract[] },
-  templates: string[],
-): void {
-  const hasSameId = exhausted.contracts.some(({ taskId }) => taskId.toLowerCase() === contract.taskId.toLowerCase());
-  const isSameWork = (earlier: Contract) =>
-    scopesOverlap(contract, earlier) &&
-    shareFoundIn(ownWords(contract, templates), ownWords(earlier, templates)) >= SAME_TEXT_SHARE;
-  if (!hasSameId && !exhausted.contracts.some(isSameWork)) return;
+export function checkNotForged(contract: Contract, taskName: string, earlier: Contract[], templates: string[]): void {
+  const hasSameId = earlier.some(({ taskId }) => taskId.toLowerCase() === contract.taskId.toLowerCase());
+  const isSameWork = (other: Contract) =>
+    scopesOverlap(contract, other) &&
+    shareFoundIn(ownWords(contract, templates), ownWords(other, templates)) >= SAME_TEXT_SHARE;
+  if (!hasSameId && !earlier.some(isSameWork)) return;
 
-  const name = shellWord(exhausted.name);
+  const name = shellWord(taskName);
   throw refusal(
     'TASK_FORGED',
     `This contract ${hasSameId ? 'reuses the id' : 'has the scope and mostly the text'} of the task ${name}, whose attempts are spent.`,

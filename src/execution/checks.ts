@@ -20,18 +20,11 @@ export async function recordChecks(execution: OpenExecution, after: Snapshot): P
 }
 
 /** Runs every check, also after one has failed. `onProgress` gets the outcomes so far. */
-async function runChecks(
-  execution: OpenExecution,
-  label: string,
-  onProgress?: (outcomes: CheckOutcome[]) => void,
-): Promise<CheckOutcome[]> {
+async function runChecks(execution: OpenExecution, label: string, onProgress?: (outcomes: CheckOutcome[]) => void) {
   const { job, host, launcher, checkout } = execution;
-  const context = {
-    root: checkout.root,
-    env: environmentFor(execution, checkout),
-    defaultTimeoutSeconds: job.plan.config.checkTimeoutSeconds,
-    launch: launcher.launch,
-  };
+  const env = environmentFor(execution);
+  const defaultTimeoutSeconds = job.plan.config.checkTimeoutSeconds;
+  const context = { root: checkout.root, env, defaultTimeoutSeconds, launch: launcher.launch };
 
   const outcomes: CheckOutcome[] = [];
   for (const check of job.plan.contract.checks) {
@@ -58,15 +51,13 @@ async function proveRed(execution: OpenExecution, after: Snapshot): Promise<RedP
   await fetchContents(code, after);
 
   const clean = openCheckout(job.cleanCheckout);
+  const inClean = { ...execution, checkout: clean };
   clean.fill(after);
   restoreFiles({ workspace: clean.root, hooksFolder: null }, code.map(reversed));
-  const withoutCode = await runChecks({ ...execution, checkout: clean }, 'Without the new code');
+  const withoutCode = await runChecks(inClean, 'Without the new code');
   if (withoutCode.every(({ failure }) => failure === null)) return { withoutCode, withCode: [] };
 
   // From the start, since a build tool that goes by file times could take the old code's output for current.
   clean.fill(after);
-  return {
-    withoutCode,
-    withCode: await runChecks({ ...execution, checkout: clean }, 'With it, in the same kind of copy'),
-  };
+  return { withoutCode, withCode: await runChecks(inClean, 'With it, in the same kind of copy') };
 }

@@ -1,5 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { isReadOnly } from '../contract/contract.ts';
+import { isDistinctive } from '../evidence/secrets.ts';
 import { locate } from '../git/locate.ts';
 import { readShortStatus } from '../git/repository.ts';
 import { hookFile, putBackByHook } from '../job/hook-files.ts';
@@ -7,7 +9,17 @@ import type { Job, OpenViolation } from '../job/job.ts';
 import { type Journal, PATCH_FILE } from '../job/observations.ts';
 import { redactorFor } from '../job/redactor.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
-import { absolutePathIn, type Change, isIgnored, ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { readObject } from '../snapshot/objects.ts';
+import { fetchContents, LARGEST_PATCHED_FILE, writePatch } from '../snapshot/patch.ts';
+import {
+  absolutePathIn,
+  type Change,
+  type FileState,
+  isIgnored,
+  ownRepository,
+  pathsOf,
+  type Snapshot,
+} from '../snapshot/snapshot.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
@@ -21,8 +33,9 @@ import { findViolations, leadEditsIn } from '../verdict/violations.ts';
 import { weakenedTestsWarning } from '../verdict/weakened-tests.ts';
 import { readStatusOutside } from './baseline.ts';
 import type { Execution } from './launcher.ts';
-import { writeRunPatch } from './patch.ts';
 import { enforceStateFiles } from './state-files.ts';
+
+const LOST_REPOSITORY: OpenViolation = { path: '.git', rule: 'protected', original: null, left: null };
 
 /** Compares the workspace with the baseline, and records the changes, the violations and the patch. */
 export async function recordChanges(execution: Execution, before: Snapshot): Promise<Snapshot> {
@@ -68,11 +81,11 @@ export async function recordChanges(execution: Execution, before: Snapshot): Pro
     hasPatch: patch.isWritten,
     taskFiles: pathsOf(wholeTask),
     ignoredFiles: [...journal.observations.ignoredFiles, ...pathsOf(ignored)],
-    violations: [...violations, ...lostRepository(before, after)],
+    violations: [...violations, ...(hasLostRepository(before, after) ? [LOST_REPOSITORY] : [])],
     lineEndingsOnly: changedOnlyInLineEndings(wasInWorkspace ? forbidden : judged, after),
     warnings: [
       ...(await weakenedTestsWarning(sinceOrigin, before, plan)),
-      ...lostWorkWarning(blamed, { before, after }, earlierWork),
+      ...lostWorkWarning(blamed, before, after, earlierWork),
       ...sideEffectWarnings(before, after, ignored, await changesOutside(before, journal)),
       ...(await gitFailureWarning(before, after)),
       ...patch.warnings,
@@ -132,15 +145,12 @@ function isNewerThan(time: number | undefined, change: Change, now: Snapshot): b
   return time !== undefined && (lstatIfPresent(absolutePathIn(now, change.path))?.ctimeMs ?? 0) > time;
 }
 
-function lostRepository(before: Snapshot, after: Snapshot): OpenViolation[] {
-  return ownRepository(before) && !ownRepository(after)
-    ? [{ path: '.git', rule: 'protected', original: null, left: null }]
-    : [];
-}
+const hasLostRepository = (before: Snapshot, after: Snapshot) =>
+  Boolean(ownRepository(before) && !ownRepository(after));
 
 /** Git's own reason for a repository that the run has lost. */
 async function gitFailureWarning(before: Snapshot, after: Snapshot): Promise<Warning[]> {
-  if (lostRepository(before, after).length === 0 || locate(after.workspace).git === null) return [];
+  if (!hasLostRepository(before, after) || locate(after.workspace).git === null) return [];
 
   try {
     await readShortStatus(after.workspace);
@@ -149,4 +159,38 @@ async function gitFailureWarning(before: Snapshot, after: Snapshot): Promise<War
     const { code, message, hint } = toAgentctlError(error);
     return [{ code, message: `${message} ${hint}` }];
   }
+}
+
+/** Writes a run's patch. It lies beside the contract and may be committed, so nothing secret goes into it. */
+async function writeRunPatch(
+  changes: Change[],
+  origin: Snapshot,
+  file: string,
+  { isWithheld, secrets }: { isWithheld(change: Change): boolean; secrets: readonly string[] },
+): Promise<{ isWritten: boolean; warnings: Warning[] }> {
+  // Withheld files are fetched too, so that an undo works even if the repository later loses these commits.
+  await fetchContents(changes, origin);
+
+  const candidates = changes.filter((change) => !isWithheld(change));
+  const leaking = new Set(candidates.filter((change) => addsSecret(change, secrets.filter(isDistinctive))));
+  const included = candidates.filter((change) => !leaking.has(change));
+  const leftOut = included.length === 0 ? [] : await writePatch(included, origin, file);
+
+  const leaks = pathsOf([...leaking]);
+  const warnings = warningsFrom({
+    SECRET_WRITTEN: leaks.length > 0 && `A secret was written into ${listSome(leaks)}, which the patch leaves out.`,
+    PATCH_INCOMPLETE:
+      leftOut.length > 0 && `The patch leaves out ${listSome(leftOut)}: too large, or no longer readable.`,
+  });
+  return { isWritten: included.length > 0 && fs.statSync(file).size > 0, warnings };
+}
+
+function addsSecret({ before, after }: Change, secrets: readonly string[]): boolean {
+  const added = secretsIn(after, secrets);
+  return added.length > secretsIn(before, added).length;
+}
+
+function secretsIn(state: FileState | null, secrets: readonly string[]): string[] {
+  const content = secrets.length === 0 ? undefined : readObject(state, LARGEST_PATCHED_FILE);
+  return secrets.filter((secret) => content?.includes(secret));
 }

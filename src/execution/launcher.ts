@@ -3,7 +3,7 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { LogWriter } from '../evidence/log.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import { REPOSITORY_VARIABLES } from '../git/git.ts';
-import { ActivityWriter } from '../job/activity.ts';
+import { activityWriter } from '../job/activity.ts';
 import type { Host, Job } from '../job/job.ts';
 import { type Journal, LOG_FOLDER, processMark } from '../job/observations.ts';
 import { redactOutput, redactorFor } from '../job/redactor.ts';
@@ -24,24 +24,24 @@ export interface Execution {
 }
 
 /** A job whose baseline has been taken, and whose checkout is open. */
-export interface OpenExecution extends Execution {
-  launcher: Launcher;
-  checkout: Checkout;
-}
+export type OpenExecution = Execution & { launcher: Launcher; checkout: Checkout };
+
+/** Enough to tell how a worker would be started, without starting it. */
+export type JobInCheckout = Pick<OpenExecution, 'job' | 'host' | 'checkout'>;
 
 /** Starts a run's worker and checks. They share one log, one live feed, one set of secrets and one cancel signal. */
 export class Launcher {
   readonly redactor: Redactor;
   readonly #execution: Execution;
   readonly #log: LogWriter;
-  readonly #activity: ActivityWriter;
+  readonly #writeActivity: (text: string) => void;
 
   constructor(execution: Execution) {
     const { job, host, journal } = execution;
     this.redactor = redactorFor(job.plan, journal.observations.envFiles, host.secrets);
     this.#execution = execution;
     this.#log = new LogWriter(path.join(job.folder, LOG_FOLDER));
-    this.#activity = new ActivityWriter(job.folder);
+    this.#writeActivity = activityWriter(job.folder);
   }
 
   /** Output is redacted before anyone sees it, the adapters included. */
@@ -76,7 +76,7 @@ export class Launcher {
 
   /** For the live feed alone. */
   showActivity(text: string): void {
-    this.#activity.write(this.redactor.text(text));
+    this.#writeActivity(this.redactor.text(text));
   }
 
   close(): void {
@@ -85,7 +85,7 @@ export class Launcher {
 }
 
 /** The environment of a run's worker and checks. */
-export function environmentFor({ job, host }: Pick<Execution, 'job' | 'host'>, checkout: Checkout): NodeJS.ProcessEnv {
+export function environmentFor({ job, host, checkout }: JobInCheckout): NodeJS.ProcessEnv {
   const { plan, attempt } = job;
   const inherited = Object.entries(host.env).filter(([name]) => !CALLER_VARIABLES.includes(name));
 

@@ -9,11 +9,8 @@ import { listSome } from '../system/text.ts';
 import type { Execution } from './launcher.ts';
 
 /** Puts back those changes to a flow's state files that may not stay, and records why. Returns whether any had changed. */
-export async function enforceStateFiles(
-  { job, host, journal }: Execution,
-  before: Snapshot,
-  now: Snapshot,
-): Promise<boolean> {
+export async function enforceStateFiles(execution: Execution, before: Snapshot, now: Snapshot): Promise<boolean> {
+  const { job, host, journal } = execution;
   const patterns = job.plan.flow?.stateFiles?.patterns;
   if (patterns === undefined) return false;
   if (host.judgeStateFiles === undefined) throw new Error('The job has state files, and its host cannot judge them.');
@@ -29,16 +26,14 @@ export async function enforceStateFiles(
   const copies = path.join(job.folder, 'put-back');
   const kept = breaches.length > 0 ? reversals.map(reversed).filter(({ after }) => after !== null) : [];
   restoreFiles({ workspace: copies, hooksFolder: null }, kept);
-  restoreFiles(
-    now,
-    reversals.filter((change) => obstaclesTo(now, [change]).length === 0),
-  );
+  const unobstructed = reversals.filter((change) => obstaclesTo(now, [change]).length === 0);
+  restoreFiles(now, unobstructed);
 
   const { answer, stateBreach, ignoredFiles, snapshots } = journal.observations;
   const isByWorker = snapshots.after === undefined;
+  const breach = breaches.length > 0 ? `${breaches.slice(0, 10).join(' ')} That has been put back.` : null;
   journal.record({
-    stateBreach:
-      stateBreach ?? (breaches.length > 0 ? `${breaches.slice(0, 10).join(' ')} That has been put back.` : null),
+    stateBreach: stateBreach ?? breach,
     answer: answer && isByWorker && completeAnswer ? completeAnswer(answer) : answer,
     ignoredFiles: [...ignoredFiles, ...pathsOf(changes)],
     warnings: warningsFrom({

@@ -4,6 +4,7 @@ import { TASK_TYPE_RULES } from '../contract/contract.ts';
 import { type HookContext, hookFile } from '../job/hook-files.ts';
 import type { Job } from '../job/job.ts';
 import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { pick } from '../system/collections.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
 import { realPath } from '../system/paths.ts';
@@ -12,7 +13,7 @@ import { stillOpen } from '../verdict/violations.ts';
 import type { Assignment, WorkerProgress } from '../workers/assignment.ts';
 import { runWorker } from '../workers/run-worker.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { environmentFor, type OpenExecution } from './launcher.ts';
+import { environmentFor, type JobInCheckout, type OpenExecution } from './launcher.ts';
 
 /** A worker that reports its usage with every line must not cost a write each time. */
 const USAGE_INTERVAL_MS = 1000;
@@ -56,11 +57,8 @@ export async function recordWorker(execution: OpenExecution, prompt: string, bef
   if (exitCode !== null) launcher.announce(`The worker exited with ${exitCode}`);
 }
 
-export function assignmentFor(
-  { job, host, checkout }: Pick<OpenExecution, 'job' | 'host' | 'checkout'>,
-  prompt: string,
-  snapshots: Snapshot[] = [],
-): Assignment {
+export function assignmentFor(execution: JobInCheckout, prompt: string, snapshots: Snapshot[] = []): Assignment {
+  const { job, checkout } = execution;
   const { worker, contract, config, timeoutSeconds, sessionId } = job.plan;
   const { access } = TASK_TYPE_RULES[contract.taskType];
   const { mayChange } = pathRules(job, snapshots);
@@ -73,10 +71,9 @@ export function assignmentFor(
     access,
     prompt,
     cwd: checkout.root,
-    env: environmentFor({ job, host }, checkout),
+    env: environmentFor(execution),
     timeoutSeconds,
-    graceSeconds: config.graceSeconds,
-    idleSeconds: config.idleSeconds,
+    ...pick(config, 'graceSeconds', 'idleSeconds'),
     resume: sessionId === null ? null : { sessionId, usageSoFar: job.sessionUsage },
     mayWrite: (file) => access === 'write' && (mayChange(file) || toPutBack.includes(file)),
     scratchFolder: path.join(job.folder, 'scratch'),

@@ -15,22 +15,17 @@ export interface Activity {
 const FILE = 'activity.jsonl';
 const LARGEST_BYTES = 1024 * 1024;
 
-export class ActivityWriter {
-  readonly #file: string;
-  #bytes = 0;
+/** Returns a function that adds a line to a feed. A full feed starts over. */
+export function activityWriter(folder: string): (text: string) => void {
+  let bytes = 0;
 
-  constructor(folder: string) {
-    this.#file = path.join(folder, FILE);
-  }
-
-  /** A full feed starts over. */
-  write(text: string): void {
+  return (text) => {
     const line = `${JSON.stringify({ at: timestamp(), text: oneLine(text) } satisfies Activity)}\n`;
-    const isFull = this.#bytes > LARGEST_BYTES;
+    const isFull = bytes > LARGEST_BYTES;
 
-    fs.writeFileSync(this.#file, line, { flag: isFull ? 'w' : 'a' });
-    this.#bytes = (isFull ? 0 : this.#bytes) + Buffer.byteLength(line);
-  }
+    fs.writeFileSync(path.join(folder, FILE), line, { flag: isFull ? 'w' : 'a' });
+    bytes = (isFull ? 0 : bytes) + Buffer.byteLength(line);
+  };
 }
 
 /** Returns a function that gives what has been added to a feed since its last call. */

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import { type Admission, decideAdmission } from '../attempts/admission.ts';
-import { checkSession, continuationOf } from '../attempts/continuation.ts';
+import { type Admission, checkSession, continuationOf, decideAdmission } from '../attempts/admission.ts';
 import { checkNotForged, goalOf, isExhausted } from '../attempts/forgery.ts';
 import { historyOf, isSameHistory, loadHistory } from '../attempts/history.ts';
 import { attemptNumber, definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
@@ -84,7 +83,7 @@ function refuseForgery({ contract, project, purpose, flow }: RunPlan, own: TaskH
       .filter((run) => run.taskType === 'implementation' && run.purpose === 'work')
       .flatMap((run) => ifPresent(() => loadPlan(run.id).contract) ?? [])
       .map((earlier) => ({ ...earlier, body: goalOf(earlier) }));
-    checkNotForged({ ...contract, body: goalOf(contract) }, { name: history.name, contracts }, contractTemplates());
+    checkNotForged({ ...contract, body: goalOf(contract) }, history.name, contracts, contractTemplates());
   }
 }
 

@@ -83,17 +83,14 @@ function timelineOf(oldest: RunRecord, end: number): (PastChange & { position: n
     ({ afterSequence }) => afterSequence >= start && positionAfter(afterSequence) < end,
   );
 
-  const at = (position: number, isOwn: boolean, changes: Change[]) =>
-    changes.map((change) => ({ ...change, position, isOwn }));
+  const at = (position: number, isOwn: boolean) => (change: Change) => ({ ...change, position, isOwn });
   const byRuns = runs.flatMap((run) => {
     const { leadEdits, changes, checkChanges } = observationsOf(run.id);
-    return [
-      ...at(run.sequence, run.taskRef === taskRef, [...leadEdits, ...changes]),
-      ...at(run.sequence, false, checkChanges),
-    ];
+    const edits = [...leadEdits, ...changes].map(at(run.sequence, run.taskRef === taskRef));
+    return [...edits, ...checkChanges.map(at(run.sequence, false))];
   });
   const byUndos = undos.flatMap((undo) =>
-    at(positionAfter(undo.afterSequence), undo.taskRef === taskRef, readReversal(undo.id)?.files ?? []),
+    (readReversal(undo.id)?.files ?? []).map(at(positionAfter(undo.afterSequence), undo.taskRef === taskRef)),
   );
   return [...byRuns, ...byUndos].sort((one, other) => one.position - other.position);
 }

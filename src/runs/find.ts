@@ -3,13 +3,14 @@ import path from 'node:path';
 import { isContractPath } from '../contract/names.ts';
 import { artifactBeside, contractOfArtifact } from '../evidence/artifacts.ts';
 import { unverifiedResultFields } from '../evidence/verification.ts';
+import { fingerprintOfProject, hasSameFileTimes } from '../git/fingerprint.ts';
 import { locate } from '../git/locate.ts';
 import { artifactsOf, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { findRunById, type RunRecord, recordContractMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
 import { isFolderOf, projectOf, recordMoveOfCurrentProject } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
-import { inRealFolder, isFolder } from '../system/paths.ts';
+import { inRealFolder, isFolder, isWithin } from '../system/paths.ts';
 import { recoverIfAbandoned } from './abandoned.ts';
 
 /** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */
@@ -71,4 +72,37 @@ function runWithPrefix(prefix: string): RunRecord | undefined {
 
   const message = `Several runs start with "${prefix}", such as ${runs.map(({ id }) => id).join(', ')}.`;
   throw usageError('RUN_AMBIGUOUS', message, 'Type more of the id.');
+}
+
+/** Throws unless the folder where a run worked is still there, and still its project's. */
+export function requireWorkspace({ id, workspace, projectKey }: RunRecord): void {
+  if (isFolderOf(projectKey, workspace)) return;
+
+  throw usageError(
+    'WORKSPACE_NOT_FOUND',
+    `The workspace of run ${id}, ${workspace}, ${isFolder(workspace) ? 'holds another project now' : 'is gone'}.`,
+    'If the project has moved, repeat the command in its new folder. A clone, or a copy that lost the times of its files, is a new project: put the folder back, or close the task.',
+  );
+}
+
+/** Somebody who types a run's id in a copy of its project means that copy, and would not expect the original to change. */
+export function refuseFromCopy({ id, workspace, projectKey, contractPath }: RunRecord): void {
+  const here = locate(process.cwd());
+  const original = locate(workspace);
+  if (!isFolder(workspace) || isFolderOf(projectKey, here.tree) || isWithin(here.tree, workspace)) return;
+
+  const result = path.relative(original.tree, artifactBeside(contractPath, 'result'));
+  const hasResult = isWithin(original.tree, contractPath) && fs.existsSync(path.join(here.tree, result));
+  if (!hasResult && !hasSameFileTimes(fingerprintOfProject(here), fingerprintOfProject(original))) return;
+
+  throw usageError(
+    'WORKSPACE_NOT_FOUND',
+    `Run ${id} worked in ${workspace}, and ${here.tree} is a copy of that project. Nothing was changed.`,
+    `To change the original, repeat the command there. To take the work out of this copy: agentctl diff ${id} | git apply --reverse`,
+  );
+}
+
+/** For commands and MCP tools. A flow makes the same calls from any folder, so they cannot check this themselves. */
+export async function refuseNamedRunFromCopy(name: string): Promise<void> {
+  refuseFromCopy(await findRun(name));
 }

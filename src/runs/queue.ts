@@ -29,10 +29,7 @@ function overlap(one: string, other: string): boolean {
  * Does `work` with a working tree to itself, after the runs that are already queued for it. `work` is told the sequence
  * number of the last run that was dispatched before it.
  */
-export async function withExclusiveTree<Value>(
-  tree: string,
-  work: (afterSequence: number) => Promise<Value>,
-): Promise<Value> {
+export async function withExclusiveTree<T>(tree: string, work: (afterSequence: number) => Promise<T>): Promise<T> {
   const holder = randomUUID();
   const lock = lockAsRunner(holder);
   try {

@@ -65,12 +65,10 @@ async function sealAbandoned(run: RunRecord): Promise<void> {
 /** With its folder in the home gone there is nothing to seal, but the run must not block its working tree's queue for ever. */
 function endWithoutResult(run: RunRecord): void {
   removeWatch(run.id);
+  const verdict = { status: 'ERROR', errorCode: 'INTERRUPTED', attemptCounted: false, deliverable: false } as const;
   transaction(() => {
     recordSealedRun(run.id, {
-      status: 'ERROR',
-      errorCode: 'INTERRUPTED',
-      attemptCounted: false,
-      deliverable: false,
+      ...verdict,
       sessionId: null,
       tokenUsage: null,
       sealedIn: 'home',

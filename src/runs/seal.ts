@@ -1,24 +1,30 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type ArtifactKind, artifactBeside } from '../evidence/artifacts.ts';
+import { ARTIFACT_KINDS, type ArtifactKind, artifactBeside } from '../evidence/artifacts.ts';
 import { assembleLog } from '../evidence/log.ts';
 import { serializeResult } from '../evidence/shorten-result.ts';
 import { checkFile, explainLineEndings, formatChecksums } from '../evidence/verification.ts';
 import { LOG_FOLDER, type Observations, PATCH_FILE } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { type ArtifactRecord, recordArtifacts } from '../ledger/artifacts.ts';
+import { type ArtifactRecord, hashesSealedAt, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
 import { leaveQueue } from '../ledger/queue.ts';
 import { type RunRecord, recordSealedRun, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
 import { pick } from '../system/collections.ts';
 import { orUndefined, warningsFrom } from '../system/errors.ts';
-import { copyAtomically, removeTree, writeAtomically } from '../system/files.ts';
+import {
+  copyAtomically,
+  flushToDisk,
+  removeAbandonedTemporaries,
+  removeTree,
+  temporaryPathIn,
+  writeAtomically,
+} from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
 import { runPath } from '../system/home.ts';
 import { composeResult } from './compose-result.ts';
 import { homeCopyOf } from './plan.ts';
-import { publish } from './publish.ts';
 
 /**
  * Writes a run's result, log, patch and checksums, and records the run's end in the ledger.
@@ -84,9 +90,8 @@ function writeHomeCopies(run: RunRecord, plan: RunPlan, observations: Observatio
   };
 
   const log = add('log', (file) => assembleLog(runPath(run.id, LOG_FOLDER), file));
-  const patch = observations.hasPatch
-    ? add('patch', (file) => copyAtomically(runPath(run.id, PATCH_FILE), file))
-    : null;
+  const copyPatch = (file: string) => copyAtomically(runPath(run.id, PATCH_FILE), file);
+  const patch = observations.hasPatch ? add('patch', copyPatch) : null;
   const result = composeResult(run, plan, observations, { log, patch });
   add('result', (file) => writeAtomically(file, serializeResult(result)));
 
@@ -108,3 +113,40 @@ function canWriteIn(folder: string): boolean {
 }
 
 const checkContract = (run: RunRecord) => orUndefined(() => checkFile('contract', run.contractPath, run.contractHash));
+
+/**
+ * Puts a run's sealed files beside its contract, and says whether they are there. All are copied before any takes its
+ * place, so that a full disk cannot leave this run's log beside an earlier run's result.
+ */
+function publish(run: RunRecord, artifacts: ArtifactRecord[]): boolean {
+  const folder = path.dirname(run.contractPath);
+  const places = ARTIFACT_KINDS.map((kind) => artifactBeside(run.contractPath, kind));
+  const copies = new Map(artifacts.map(({ path: place }) => [place, temporaryPathIn(folder)]));
+  removeAbandonedTemporaries(folder);
+
+  try {
+    for (const place of places) keepIfUnknown(place, run.id);
+    for (const [place, copy] of copies) {
+      fs.copyFileSync(homeCopyOf(run.id, place), copy, fs.constants.COPYFILE_FICLONE);
+      flushToDisk(copy);
+    }
+
+    for (const place of places) {
+      const copy = copies.get(place);
+      if (copy === undefined) fs.rmSync(place, { force: true });
+      else fs.renameSync(copy, place);
+    }
+    return true;
+  } catch {
+    for (const copy of copies.values()) if (fs.existsSync(copy)) fs.rmSync(copy);
+    return false;
+  }
+}
+
+/** Before a file is replaced, it is copied to the home, unless it was sealed here and so has a copy there already. */
+function keepIfUnknown(file: string, runId: string): void {
+  const hash = sha256OfFile(file);
+  if (hash !== undefined && !hashesSealedAt(file).includes(hash)) {
+    copyAtomically(file, runPath(runId, 'replaced', path.basename(file)));
+  }
+}

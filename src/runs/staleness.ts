@@ -9,14 +9,11 @@ import { ruleContextOf } from './earlier-work.ts';
 import { loadPlan, observationsOf } from './plan.ts';
 import { checkSealedFiles } from './sealed.ts';
 
-export interface ChangesSince {
-  files: string[];
-  /** Those of the files in which nothing else has changed. */
-  lineEndingsOnly: string[];
-}
-
-/** The watched files that are not as a run left them. Undefined if it has no snapshot to compare with. */
-export async function changesSinceRun(run: RunRecord): Promise<ChangesSince | undefined> {
+/**
+ * The watched files that are not as a run left them, and those of them in which only line endings differ.
+ * Undefined if it has no snapshot to compare with.
+ */
+export async function changesSinceRun(run: RunRecord) {
   const compared = await compareWithNow(run);
   if (compared === undefined) return undefined;
 

@@ -4,6 +4,7 @@ import type { StateEntry, StateFiles } from '../job/plan.ts';
 import { flawOfPage } from '../notebook/format.ts';
 import { readObject } from '../snapshot/objects.ts';
 import { type Change, type FileState, isLink, pathsOf } from '../snapshot/snapshot.ts';
+import { orUndefined } from '../system/errors.ts';
 import { isJsonObject } from '../system/files.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { parseUserJson } from '../system/user-json.ts';
@@ -58,40 +59,28 @@ function withReport(reading: AnswerReading, report: Report): AnswerReading {
 
   const status = reported === 'done' ? answer.status : reported;
   const base = isOnlyReport ? emptyAnswer() : answer;
-  return {
-    ...reading,
-    answer: { ...base, status, summary: words || answer.summary },
-    mismatch: isOnlyReport ? null : reading.mismatch,
-  };
+  const mismatch = isOnlyReport ? null : reading.mismatch;
+  return { ...reading, answer: { ...base, status, summary: words || answer.summary }, mismatch };
 }
 
 /** Null if anything but those fields differs. Layout and key order are not held against the worker. */
 function reportIn({ before, after }: Change, entry: StateEntry): Report | null {
   const [was, is] = [split(before, entry), split(after, entry)];
   if (was === null || is === null || !isDeepStrictEqual(was.rest, is.rest)) return null;
-  return Object.fromEntries(
-    Object.entries(is.own).filter(([field, value]) => !isDeepStrictEqual(value, was.own[field])),
-  );
+  const changed = Object.entries(is.own).filter(([field, value]) => !isDeepStrictEqual(value, was.own[field]));
+  return Object.fromEntries(changed);
 }
 
 function split(state: FileState | null, { file, list, key, id, fields }: StateEntry) {
-  const rest = parsed(state, file);
+  const bytes = orUndefined(() => readObject(state, LARGEST_READ));
+  const rest = bytes && orUndefined(() => parseUserJson(bytes, file)?.value);
   const items = isJsonObject(rest) ? rest[list] : undefined;
-  const item = Array.isArray(items)
-    ? items.find((candidate) => isJsonObject(candidate) && String(candidate[key]) === id)
-    : undefined;
+  if (!Array.isArray(items)) return null;
+
+  const item = items.find((candidate) => isJsonObject(candidate) && String(candidate[key]) === id);
   if (!isJsonObject(item)) return null;
 
   const own = Object.fromEntries(fields.map((field) => [field, item[field]]));
   for (const field of fields) delete item[field];
   return { own, rest };
-}
-
-function parsed(state: FileState | null, file: string): unknown {
-  try {
-    const bytes = readObject(state, LARGEST_READ);
-    return bytes && parseUserJson(bytes, file)?.value;
-  } catch {
-    return undefined;
-  }
 }

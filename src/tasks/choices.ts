@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { nextStep, runToRetry } from '../attempts/next-step.ts';
 import {
   counterOf,
@@ -12,6 +13,10 @@ import {
 } from '../attempts/task-state.ts';
 import type { NextStep } from '../evidence/result.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
+import { loadPlan } from '../runs/plan.ts';
+import { ifPresent } from '../system/files.ts';
+import { homePath } from '../system/home.ts';
+import { realPath } from '../system/paths.ts';
 import { shellWord } from '../system/text.ts';
 
 export const TASK_ACTIONS = ['accept', 'request-changes', 'answer', 'retry', 'cancel'] as const;
@@ -65,4 +70,15 @@ function choicesAfterSuccess(last: RunRecord, status: TaskStatus): Choice[] {
 
 function stepAfter(run: RunRecord, history: TaskHistory): NextStep {
   return nextStep(run, history, { repeat: `agentctl dispatch ${shellWord(run.contractPath)}`, needsNote: false });
+}
+
+/** The start of the path of every contract that a flow has written. */
+export function flowContractsPrefix(): string {
+  return realPath(homePath()) + path.sep;
+}
+
+/** Whether a flow takes the lead's place for this task: it wrote the first contract, or started the latest run. */
+export function isOwnedByFlow({ runs }: TaskHistory): boolean {
+  const isRunOfFlow = (run: RunRecord) => Boolean(ifPresent(() => loadPlan(run.id))?.flow);
+  return runs[0]?.contractPath.startsWith(flowContractsPrefix()) === true || runs.slice(-1).some(isRunOfFlow);
 }

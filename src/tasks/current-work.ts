@@ -3,11 +3,10 @@ import type { TaskHistory } from '../attempts/task-state.ts';
 import type { EarlierWork } from '../job/job.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { earlierWorkOf, positionAfter, ruleContextOf } from '../runs/earlier-work.ts';
-import { findRun } from '../runs/find.ts';
+import { findRun, requireWorkspace } from '../runs/find.ts';
 import { loadPlan, observationsOf } from '../runs/plan.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { localRedactor } from '../runs/secrets.ts';
-import { requireWorkspace } from '../runs/workspace-check.ts';
 import { findSnapshot } from '../snapshot/manifests.ts';
 import { escapePatch } from '../snapshot/patch-text.ts';
 import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
@@ -32,11 +31,12 @@ export interface TaskWork extends RuleContext {
 export async function currentWork(run: RunRecord, history: TaskHistory): Promise<TaskWork> {
   requireWorkspace(run);
 
-  const last = lastSnapshotOf(run);
-  const snapshot = await (last === undefined
-    ? takeSnapshot(run.workspace, loadPlan(run.id).config.ignore)
-    : retakeSnapshot(last));
-  return workIn(snapshot, run, earlierWorkOf(history, run.workspace));
+  return workIn(await snapshotNow(run), run, earlierWorkOf(history, run.workspace));
+}
+
+/** A new snapshot of a run's workspace, by the ignore rules of its last one if there is one. */
+export function snapshotNow(run: RunRecord, last = lastSnapshotOf(run)): Promise<Snapshot> {
+  return last === undefined ? takeSnapshot(run.workspace, loadPlan(run.id).config.ignore) : retakeSnapshot(last);
 }
 
 /** The task's work as a run left it. Undefined if the run took no snapshot, or `gc` has freed it. */
@@ -61,13 +61,9 @@ export function redact(text: string, { plan, snapshot }: TaskWork): string {
 
 function workIn(snapshot: Snapshot, run: RunRecord, earlierWork: EarlierWork): TaskWork {
   const context = ruleContextOf(loadPlan(run.id));
-  return {
-    ...context,
-    snapshot,
-    changes: taskChanges(earlierWork, [], snapshot, context),
-    violations: stillOpen(earlierWork.violations, snapshot),
-    usersFiles: earlierWork.usersFiles,
-  };
+  const changes = taskChanges(earlierWork, [], snapshot, context);
+  const violations = stillOpen(earlierWork.violations, snapshot);
+  return { ...context, snapshot, changes, violations, usersFiles: earlierWork.usersFiles };
 }
 
 /** A task's whole diff as one of its runs left it, for reading: binary content and secrets are left out. */

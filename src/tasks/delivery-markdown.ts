@@ -9,7 +9,7 @@ import type { Warning } from '../system/errors.ts';
 import { displayName, listSome, oneLine, plural } from '../system/text.ts';
 import type { ReviewFinding } from '../workers/answer/answer.ts';
 import type { Attempt } from './describe.ts';
-import type { Spending } from './spending.ts';
+import type { Spending } from './usage.ts';
 
 const MOST_ROWS = 100;
 
@@ -20,11 +20,7 @@ export interface DeliveredFile {
   lines: { added: number; removed: number } | null;
 }
 
-export interface DeliveryFacts {
-  runId: string;
-  phaseId: string;
-  taskId: string;
-  title: string;
+export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 'taskId' | 'title'> {
   state: TaskState;
   acceptance: Decision | null;
   /** The run by which `accept` checked the work again, and the files whose change called for that. */

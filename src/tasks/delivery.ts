@@ -4,13 +4,13 @@ import { allowancesOf, observationsOf } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
-import { unique } from '../system/collections.ts';
+import { pick, unique } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
 import { checksBeforeAccepting, filesThatCaused } from './check-again.ts';
 import { workLeftBy } from './current-work.ts';
 import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
 import { describeAttempt } from './describe.ts';
-import { spendingOf } from './spending.ts';
+import { spendingOf } from './usage.ts';
 
 export interface Delivery extends DeliveryFacts {
   /** Markdown, fit for a pull request. */
@@ -46,8 +46,7 @@ export async function deliveryOf(
 
   const facts: DeliveryFacts = {
     runId: run.id,
-    phaseId: run.phaseId,
-    taskId: run.taskId,
+    ...pick(run, 'phaseId', 'taskId'),
     title: result.title,
     state: taskStatusOf(history).state,
     acceptance,

@@ -100,9 +100,8 @@ function blockersOf(runs: RunRecord[]): string[] {
   );
 
   const failed = attempts.flatMap((run) => observationsOf(run.id).checks).findLast(({ failure }) => failure !== null);
-  const output = failed?.outputTail.trim()
-    ? `Its output ended with: ${oneLine(failed.outputTail.slice(-500), 500)}`
-    : null;
+  const tail = failed?.outputTail ?? '';
+  const output = tail.trim() ? `Its output ended with: ${oneLine(tail.slice(-500), 500)}` : null;
   return unique([...reasons, output]).filter((blocker) => blocker !== null);
 }
 

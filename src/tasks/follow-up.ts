@@ -25,9 +25,8 @@ export type FollowUpFields = Partial<Omit<ContractFields, 'phaseId' | 'taskId' |
 
 /** Writes the task's next contract: an earlier run's, with `fields` changed. By default it goes beside that one. */
 export function writeFollowUp(plan: RunPlan, fields: FollowUpFields, body: string, folder = folderFor(plan)): Contract {
-  return writeNextContract(folder, taskNameOf(plan), (dispatchId) =>
-    renderFollowUp(plan, fields, body, folder, dispatchId),
-  );
+  const render = (dispatchId: string) => renderFollowUp(plan, fields, body, folder, dispatchId);
+  return writeNextContract(folder, taskNameOf(plan), render);
 }
 
 export function renderFollowUp(
@@ -66,7 +65,8 @@ interface Fix {
 }
 
 /** The goal, a summary of the failure, the target files and the current diff. The checks are in the frontmatter. */
-export async function fixBody({ goal, account, note, work: all }: Fix, template = 'follow-ups/fix.md') {
+export async function fixBody(fix: Fix, template = 'follow-ups/fix.md'): Promise<string> {
+  const { goal, note, work: all } = fix;
   const { usersFiles } = all;
   const work = { ...all, changes: all.changes.filter((change) => !usersFiles.includes(change.path)) };
   const diff = await diffOf(work, LARGEST_DIFF_BYTES);
@@ -75,7 +75,7 @@ export async function fixBody({ goal, account, note, work: all }: Fix, template 
   const body = renderTemplate(template, {
     goal,
     endOfGoal: END_OF_GOAL,
-    account: fenced(printable(account)),
+    account: fenced(printable(fix.account)),
     note: note === null ? '' : `## From the lead\n\n${note}`,
     files: describeFiles(work) + describeUsersFiles(usersFiles),
     diff: diff === '' ? '' : `${aboutDiff}\n\n${fenced(diff, 'diff')}`,

@@ -69,7 +69,8 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
   const unneededIn = (folder: string) => filesBelow(homePath(folder)).filter((file) => !needed.has(file));
   const snapshots = unneededIn('snapshots').filter((file) => file.endsWith('.json'));
   const objects = unneededIn('objects');
-  const logs = oldRuns.map(homeLogOf).filter((file) => fs.existsSync(file));
+  const homeLogs = oldRuns.map(({ id, contractPath }) => homeCopyOf(id, artifactName(contractPath, 'log')));
+  const logs = homeLogs.filter((file) => fs.existsSync(file));
 
   const files = [...snapshots, ...objects, ...logs];
   const bytes = sumBy(files, (file) => ifPresent(() => fs.statSync(file).size) ?? 0);
@@ -124,10 +125,6 @@ function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
 
 function copiesIn(state: GitState | undefined): string[] {
   return [...(state?.operationFiles ?? []), ...(state?.settingFiles ?? [])].map(([, { hash }]) => hash);
-}
-
-function homeLogOf({ id, contractPath }: RunRecord): string {
-  return homeCopyOf(id, artifactName(contractPath, 'log'));
 }
 
 function filesBelow(folder: string): string[] {

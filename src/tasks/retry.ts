@@ -1,5 +1,4 @@
-import { decideAdmission } from '../attempts/admission.ts';
-import { continuationOf } from '../attempts/continuation.ts';
+import { continuationOf, decideAdmission } from '../attempts/admission.ts';
 import { goalOf } from '../attempts/forgery.ts';
 import { loadHistory } from '../attempts/history.ts';
 import type { Contract } from '../contract/contract.ts';
@@ -43,9 +42,9 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
   // An answer clarifies the goal, so it is added to the goal and reaches every later attempt too.
   const isAnswer = note !== null && named.errorCode === 'NEEDS_INPUT';
   const goal = goalOf(plan.contract) + (isAnswer ? answeredQuestion(result.summary, note) : '');
-  const account = options.account ?? summarizeFailure(result) + laterFailure(named, history.runs);
+  const whatFailed = options.account ?? summarizeFailure(result) + laterFailure(named, history.runs);
 
-  const body = await fixBody({ goal, account, note: isAnswer ? null : note, work });
+  const body = await fixBody({ goal, account: whatFailed, note: isAnswer ? null : note, work });
   return writeFollowUp(plan, fields, body, options.folder);
 }
 

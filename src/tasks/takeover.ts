@@ -4,7 +4,7 @@ import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts'
 import { END_OF_GOAL, goalOf } from '../attempts/forgery.ts';
 import { loadHistory } from '../attempts/history.ts';
 import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
-import type { Check, Contract, TaskType } from '../contract/contract.ts';
+import type { Contract, TaskType } from '../contract/contract.ts';
 import { contractFileName } from '../contract/names.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
@@ -19,15 +19,9 @@ import { currentWork, diffOf, redact, type TaskWork } from './current-work.ts';
 import { type Attempt, describeAttempt, findTaskNamed } from './describe.ts';
 import { type FollowUpFields, folderFor, renderFollowUp, validationBody } from './follow-up.ts';
 
-export interface Takeover {
-  phaseId: string;
-  taskId: string;
-  title: string;
+/** The scope and the checks are the first contract's. */
+export interface Takeover extends Pick<Contract, 'phaseId' | 'taskId' | 'title' | 'scope' | 'outOfScope' | 'checks'> {
   workspace: string;
-  /** The first contract's. */
-  scope: string[];
-  outOfScope: string[];
-  checks: Check[];
   attempts: Attempt[];
   runsLeft: number;
   /** The testing contract, then the validation contract. */

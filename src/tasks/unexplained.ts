@@ -1,6 +1,5 @@
 import type { TaskHistory } from '../attempts/task-state.ts';
 import type { OpenViolation } from '../job/job.ts';
-import type { Observations } from '../job/observations.ts';
 import { earlierWorkOf, withObservations } from '../runs/earlier-work.ts';
 import { type Change, isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { refusal } from '../system/errors.ts';
@@ -18,7 +17,10 @@ export async function refuseUnexplainedChanges(history: TaskHistory, workspace: 
   if (last === undefined || earlierWorkOf(history, workspace).violations.length === 0) return;
 
   const { violations, snapshot } = await currentWork(last, history);
-  const explained = past.flatMap(({ observations }) => explainedChanges(observations, workspace));
+  const explained = past.flatMap(({ observations }) => [
+    ...observations.changes.filter(namedByWorker(observations, workspace)),
+    ...observations.checkChanges,
+  ]);
   const files = pathsOf(violations.filter((violation) => !isExplained(violation, snapshot, explained)));
   if (files.length === 0) return;
 
@@ -33,10 +35,6 @@ export async function refuseUnexplainedChanges(history: TaskHistory, workspace: 
     `To keep them as they are now: \`agentctl recheck ${last.id} ${allowances.map((file) => `--allow ${file}`).join(' ')} --reason "My own edit"\`. ` +
       `If they are the worker's: \`agentctl undo ${last.id}${hasChangedOperation ? '' : ' --violations'}\`. Then repeat the command.`,
   );
-}
-
-function explainedChanges(observations: Observations, workspace: string): Change[] {
-  return [...observations.changes.filter(namedByWorker(observations, workspace)), ...observations.checkChanges];
 }
 
 /** Whether the explained changes, oldest first, lead from the file as it was to the file as it is, with no gap. */

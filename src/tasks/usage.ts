@@ -3,8 +3,9 @@ import { type RunUsage, usageSince } from '../ledger/run-search.ts';
 import { allRuns, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
-import { groupBy } from '../system/collections.ts';
-import { type Spending, spendingOf } from './spending.ts';
+import { groupBy, sumBy } from '../system/collections.ts';
+import { addUsage } from '../workers/usage.ts';
+import { NO_WORKER, type TokenUsage, UNKNOWN_USAGE } from '../workers/worker.ts';
 
 export interface UsageRequest {
   /** A local day, as `yyyy-mm-dd`. */
@@ -77,4 +78,32 @@ function dayOf({ startedAt, createdAt }: RunUsage): string {
 
 function localDay(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** A total over runs. What is unknown is not counted as nothing: the totals are then lower bounds. */
+export interface Spending {
+  tokenUsage: TokenUsage;
+  runs: number;
+  runsWithUnknownTokens: number;
+  runsWithUnknownCost: number;
+  durationMs: number;
+}
+
+export function spendingOf(runs: readonly RunUsage[]): Spending {
+  const ended = runs.filter(({ finishedAt }) => finishedAt !== null);
+  const byModels = ended.filter(
+    ({ worker, errorCode, startedAt }) =>
+      worker !== NO_WORKER && errorCode !== 'WORKER_NOT_FOUND' && startedAt !== null,
+  );
+  const usages = byModels.map(({ tokenUsage }) => tokenUsage ?? UNKNOWN_USAGE);
+  const durationOf = ({ startedAt, finishedAt }: RunUsage) =>
+    startedAt && finishedAt ? Date.parse(finishedAt) - Date.parse(startedAt) : 0;
+
+  return {
+    tokenUsage: usages.reduce(addUsage, UNKNOWN_USAGE),
+    runs: ended.length,
+    runsWithUnknownTokens: usages.filter(({ total }) => total === null).length,
+    runsWithUnknownCost: usages.filter(({ costUsd }) => costUsd === null).length,
+    durationMs: sumBy(ended, durationOf),
+  };
 }

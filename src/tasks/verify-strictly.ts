@@ -33,10 +33,7 @@ interface VerifiedResult {
 export const NOTHING_VERIFIED = 'Nothing was verified: this project has no sealed run.';
 
 /** What `--strict` adds to the hashes. A run that was `named` must be deliverable even if it is not its task's latest. */
-export async function findTaskProblems(
-  verifications: VerifiedResult[],
-  { live = [], named }: { live?: RunRecord[]; named?: VerifiedResult | undefined },
-): Promise<TaskProblem[]> {
+export async function findTaskProblems(verifications: VerifiedResult[], live: RunRecord[], named?: VerifiedResult) {
   const isLocal = (verification: VerifiedResult) => runOf(verification) !== undefined;
   const runs = [...verifications.flatMap((verification) => runOf(verification) ?? []), ...live];
 
@@ -70,6 +67,10 @@ function runOf({ runId, contract }: VerifiedResult): RunRecord | undefined {
   return run?.contractPath === contract ? run : undefined;
 }
 
+function problem(task: string, runId: string | null, code: TaskProblem['code'], message: string): TaskProblem[] {
+  return [{ task, runId, code, message: `run ${oneLine(runId ?? 'unknown')} ${message}` }];
+}
+
 async function problemsOfTask(history: TaskHistory, named: RunRecord | undefined): Promise<TaskProblem[]> {
   const { state } = taskStatusOf(history);
   if (state === 'closed' && named === undefined) return [];
@@ -78,19 +79,16 @@ async function problemsOfTask(history: TaskHistory, named: RunRecord | undefined
   const work = history.runs.findLast(isWorkspaceRun);
   const accepted = history.runs.find(({ id }) => state === 'accepted' && id === history.decisions.at(-1)?.runId);
   const latest = accepted ?? history.runs.at(-1);
-  const problem = (run: RunRecord, code: TaskProblem['code'], message: string) => [
-    { task: history.name, runId: run.id, code, message: `run ${run.id} ${message}` },
-  ];
 
   const failed = [named, latest, accepted ?? work].find((run) => run !== undefined && !run.deliverable);
   if (failed !== undefined) {
     const why = isLive(failed) ? 'has not ended' : `is not deliverable (${failed.errorCode ?? 'OUTPUT_TRUNCATED'})`;
-    return problem(failed, 'NOT_DELIVERABLE', `${why}.`);
+    return problem(history.name, failed.id, 'NOT_DELIVERABLE', `${why}.`);
   }
 
   const run = accepted ?? work ?? latest;
   const staleness = run && (accepted ? await changesToAcceptedWork(run, history) : await changesToWorkspace(run));
-  return run && staleness ? problem(run, 'STALE_RESULT', staleness) : [];
+  return run && staleness ? problem(history.name, run.id, 'STALE_RESULT', staleness) : [];
 }
 
 async function changesToWorkspace(run: RunRecord): Promise<string | null> {
@@ -147,13 +145,9 @@ function resultsByTask(verifications: VerifiedResult[]): CopiedResult[][] {
 
 /** Without the run's snapshots, all that can be seen is whether the task's last patch is still in the files. */
 async function problemsOfCopy(results: CopiedResult[]): Promise<TaskProblem[]> {
-  const problem = ({ task, runId }: CopiedResult, code: TaskProblem['code'], message: string) => [
-    { task, runId, code, message: `run ${oneLine(runId ?? 'unknown')} ${message}` },
-  ];
-
   const decisive = [results.at(-1), results.findLast(({ isReport }) => !isReport)];
   const failed = decisive.find((result) => result?.deliverable === false);
-  if (failed !== undefined) return problem(failed, 'NOT_DELIVERABLE', 'is not deliverable.');
+  if (failed !== undefined) return problem(failed.task, failed.runId, 'NOT_DELIVERABLE', 'is not deliverable.');
 
   const patched = results.findLast(({ hasPatch }) => hasPatch);
   if (patched === undefined) return [];
@@ -163,5 +157,11 @@ async function problemsOfCopy(results: CopiedResult[]): Promise<TaskProblem[]> {
   // `git apply` words its "no" like any other failure, so those are ruled out first.
   await requireWorkingGit(tree);
   const isApplied = (await tryGit(['apply', '--reverse', '--check', '--', patch], { cwd: tree })) !== null;
-  return isApplied ? [] : problem(patched, 'STALE_RESULT', 'is not current, for the files no longer hold its patch.');
+  if (isApplied) return [];
+  return problem(
+    patched.task,
+    patched.runId,
+    'STALE_RESULT',
+    'is not current, for the files no longer hold its patch.',
+  );
 }

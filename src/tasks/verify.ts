@@ -44,7 +44,7 @@ export async function verifyHash(
   const verification = await verifyFiles(name, expect);
   if (!strict) return verification;
 
-  const problems = await findTaskProblems([verification], { named: verification });
+  const problems = await findTaskProblems([verification], [], verification);
   return { ...verification, ok: verification.ok && problems.length === 0, problems };
 }
 
@@ -82,7 +82,7 @@ export async function verifyProject(folder: string): Promise<Verification[]> {
 
 /** What `--strict` finds among all the tasks of the project around `folder`. */
 export function findProjectProblems(folder: string, verifications: Verification[]): Promise<TaskProblem[]> {
-  return findTaskProblems(verifications, { live: runsOfProject(projectOf(folder).key).filter(isLive) });
+  return findTaskProblems(verifications, runsOfProject(projectOf(folder).key).filter(isLive));
 }
 
 /** `problems` are given only for a strict verification, which also fails if there was nothing to verify. */
@@ -120,13 +120,11 @@ function verifyElsewhere(contract: string): Verification {
   const runId = unverifiedResultFields(contract)('runId') ?? null;
   const run = runId === null ? undefined : findRunById(runId);
 
-  const all =
-    run === undefined || isLive(run)
-      ? checkAgainstChecksums(contract)
-      : [
-          ...artifactsOf(run.id).map(({ kind, hash }) => checkFile(kind, artifactBeside(contract, kind), hash)),
-          checkFile('contract', contract, run.contractHash),
-        ];
+  const checkAgainstLedger = ({ id, contractHash }: RunRecord) => [
+    ...artifactsOf(id).map(({ kind, hash }) => checkFile(kind, artifactBeside(contract, kind), hash)),
+    checkFile('contract', contract, contractHash),
+  ];
+  const all = run === undefined || isLive(run) ? checkAgainstChecksums(contract) : checkAgainstLedger(run);
   const files = all.filter(({ kind, state }) => !(kind === 'log' && state === 'missing'));
 
   const notes = [

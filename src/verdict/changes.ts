@@ -53,13 +53,12 @@ export function taskChanges(earlier: EarlierWork, latest: Change[], now: Snapsho
   const scope = compileScope(origin);
   const differing = pathsOf(workChanges(first, now, context));
 
-  return unique([...touched, ...differing.filter(scope.allows)])
-    .sort()
-    .flatMap((path) => {
-      const before = (leftByOthers.has(path) ? leftByOthers.get(path) : first.files.get(path)) ?? null;
-      const after = now.files.get(path) ?? null;
-      return isSameState(before, after) ? [] : { path, before, after };
-    });
+  const paths = unique([...touched, ...differing.filter(scope.allows)]).sort();
+  return paths.flatMap((path) => {
+    const before = (leftByOthers.has(path) ? leftByOthers.get(path) : first.files.get(path)) ?? null;
+    const after = now.files.get(path) ?? null;
+    return isSameState(before, after) ? [] : { path, before, after };
+  });
 }
 
 /** Whatever differs from the task's first snapshot, whoever changed it. */

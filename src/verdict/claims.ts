@@ -7,9 +7,9 @@ import { type Warning, warningsFrom } from '../system/errors.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import { relativePath } from '../system/paths.ts';
 import { listSome, plural } from '../system/text.ts';
-import type { Answer, ClaimedCommand } from '../workers/answer/answer.ts';
+import type { Answer } from '../workers/answer/answer.ts';
 import { WrittenFiles } from '../workers/written-files.ts';
-import { describeFailedCheck } from './verdict.ts';
+import { describeCheck } from './verdict.ts';
 
 /** Where what the worker said differs from what agentctl saw. */
 export function findDiscrepancies(observations: Observations, workspace: string): Warning[] {
@@ -21,23 +21,19 @@ export function findDiscrepancies(observations: Observations, workspace: string)
   const failed = checks.find(({ failure }) => failure !== null);
   const claimsOnlyDone = aboutChecks.length === 0 && observations.answer?.mismatch === null && answer.status === 'done';
 
-  return [
-    ...aboutChecks,
-    ...warningsFrom({
-      FALSE_DONE_CLAIM: claimsOnlyDone && failed && `Claimed to be done, but ${describeFailedCheck(failed)}.`,
-    }),
-    ...(observations.snapshots.after === undefined ? [] : fileClaims(answer, observations, workspace)),
-  ];
+  const aboutDone = claimsOnlyDone && failed && `Claimed to be done, but ${describeCheck(failed)}.`;
+  const aboutFiles = observations.snapshots.after === undefined ? [] : fileClaims(answer, observations, workspace);
+  return [...aboutChecks, ...warningsFrom({ FALSE_DONE_CLAIM: aboutDone }), ...aboutFiles];
 }
 
 function commandClaims({ commands }: Answer, checks: CheckOutcome[]): Warning[] {
+  const words = (command: string) => command.trim().split(/\s+/).join(' ');
+
   return checks.flatMap((check) => {
     // A worker may well have seen a command fail before it made it pass.
-    const claim = commands.findLast((command) => isSameCommand(command, check));
+    const claim = commands.findLast(({ command }) => words(command) === words(check.command));
     const isFalse = claim?.exitCode === 0 && check.failure !== null;
-    return warningsFrom({
-      FALSE_COMMAND_CLAIM: isFalse && `Claimed that it passed, but ${describeFailedCheck(check)}.`,
-    });
+    return warningsFrom({ FALSE_COMMAND_CLAIM: isFalse && `Claimed that it passed, but ${describeCheck(check)}.` });
   });
 }
 
@@ -52,7 +48,7 @@ function testClaims({ tests: claimed }: Answer, checks: CheckOutcome[]): Warning
     return [{ code: 'FALSE_TEST_CLAIM', message: `${claim}, but ${failedTests(observed)} of ${observed.run} failed.` }];
   }
   return warningsFrom({
-    FALSE_TEST_CLAIM: observed === null && failed && `${claim}, but ${describeFailedCheck(failed)}.`,
+    FALSE_TEST_CLAIM: observed === null && failed && `${claim}, but ${describeCheck(failed)}.`,
     TEST_COUNT_DIFFERS:
       observed !== null && observed.run < claimed.run && `${claim}, but the checks ran only ${observed.run}.`,
   });
@@ -79,11 +75,6 @@ function fileClaims({ modifiedFiles }: Answer, observations: Observations, works
     FALSE_FILE_CLAIM: invented.length > 0 && `Claimed as changed, but no change was seen: ${listSome(invented)}.`,
     UNCLAIMED_CHANGE: unmentioned.length > 0 && `Changed, but not claimed: ${listSome(unmentioned)}.`,
   });
-}
-
-function isSameCommand(claim: ClaimedCommand, check: CheckOutcome): boolean {
-  const words = (command: string) => command.trim().split(/\s+/).join(' ');
-  return words(claim.command) === words(check.command);
 }
 
 /**

@@ -64,12 +64,9 @@ function operationChange({ operation: was }: GitState, { operation: is }: GitSta
 }
 
 /** Somebody's uncommitted work that a run deleted, reset or unstaged. Being in scope does not make that harmless. */
-export function lostWorkWarning(
-  changes: Change[],
-  snapshots: { before: Snapshot; after: Snapshot },
-  { timeline, usersFiles }: EarlierWork,
-): Warning[] {
-  const [was, is] = [ownRepository(snapshots.before), ownRepository(snapshots.after)];
+export function lostWorkWarning(changes: Change[], before: Snapshot, after: Snapshot, earlier: EarlierWork): Warning[] {
+  const { timeline, usersFiles } = earlier;
+  const [was, is] = [ownRepository(before), ownRepository(after)];
   if (was === undefined) return [];
 
   const hasCommitted = was.head !== is?.head;
@@ -79,13 +76,11 @@ export function lostWorkWarning(
   const stillStaged = new Set(is?.staged.map(([path]) => path));
   const unstaged = hasCommitted ? [] : was.staged.map(([path]) => path).filter((path) => !stillStaged.has(path));
 
-  const lost = unique([...pathsOf(wiped), ...unstaged])
-    .filter((path) => !ownWork.has(path))
-    .sort();
+  const lost = unique([...pathsOf(wiped), ...unstaged]).filter((path) => !ownWork.has(path));
   return warningsFrom({
     UNCOMMITTED_WORK_LOST:
       lost.length > 0 &&
-      `Work that was not committed has been lost: ${listSome(lost)}. \`agentctl undo\` with this run's id brings it back.`,
+      `Work that was not committed has been lost: ${listSome(lost.sort())}. \`agentctl undo\` with this run's id brings it back.`,
   });
 }
 

@@ -31,12 +31,14 @@ const RED_CANNOT_RUN =
 export function judge(observations: Observations, type: TaskType, wasAnswerCut = false): Verdict {
   const error = firstFailure(observations, type);
   const rescued = error?.code === 'SCHEMA_MISMATCH';
+  const attemptRule = error === null ? 'yes' : FAILURES[error.code].usesAttempt;
+  const hasChangedFiles = !isReportTask(type) && observations.changes.length > 0;
   const outputTruncated = wasAnswerCut || observations.answer?.truncated === true;
 
   return {
     status: error === null ? 'SUCCESS' : FAILURES[error.code].status,
     error,
-    usesAttempt: usesAttempt(error, !isReportTask(type) && observations.changes.length > 0),
+    usesAttempt: attemptRule === 'yes' || (attemptRule === 'if-it-changed-files' && hasChangedFiles),
     rescued,
     outputTruncated,
     deliverable: !outputTruncated && (error === null || (rescued && isDeliverableWithoutAnswer(observations, type))),
@@ -90,13 +92,13 @@ function firstFailure(observations: Observations, type: TaskType): WorkerError |
 function reasonsToFail(observations: Observations, type: TaskType): Reasons {
   const { interruption, workerFailure, changes, violations, answer: reading, taskFiles } = observations;
   const answer = reading?.answer;
+  const red = redOutcome(observations);
   const explanation = answer?.summary || answer?.limitations.join(' ') || 'It gave no reason.';
 
   return {
     ...(interruption && { [interruption.code]: interruption.message }),
     ...(workerFailure && { [workerFailure.code]: describeFailure(workerFailure) }),
-    CHECK_SETUP:
-      failedChecks(observations, 'CHECK_SETUP') || (redOutcome(observations) === 'cannot-run' && RED_CANNOT_RUN),
+    CHECK_SETUP: failedChecks(observations, 'CHECK_SETUP') || (red === 'cannot-run' && RED_CANNOT_RUN),
     WORKSPACE_CHANGED:
       isReportTask(type) &&
       changes.length > 0 &&
@@ -106,8 +108,7 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
     STATE_INVALID: observations.stateBreach,
     NEEDS_INPUT: answer?.status === 'blocked' && `The worker is blocked: ${explanation}`,
     WORKER_FAILED: answer?.status === 'failed' && `The worker gave up: ${explanation}`,
-    CHECK_FAILED:
-      failedChecks(observations, 'CHECK_FAILED') || (redOutcome(observations) === 'passes-without-code' && NOT_RED),
+    CHECK_FAILED: failedChecks(observations, 'CHECK_FAILED') || (red === 'passes-without-code' && NOT_RED),
     NO_CHANGE: !isReadOnly(type) && taskFiles.length === 0 && 'The task has changed no file since its first run.',
     SCHEMA_MISMATCH: reading?.mismatch,
   };
@@ -115,7 +116,7 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
 
 function failedChecks({ checks }: Observations, code: 'CHECK_SETUP' | 'CHECK_FAILED'): string {
   const failed = checks.filter(({ failure }) => failure?.code === code);
-  return failed.map((check) => `${describeFailedCheck(check)}.`).join(' ');
+  return failed.map((check) => `${describeCheck(check)}.`).join(' ');
 }
 
 function describeViolations({ violations, changes, lineEndingsOnly }: Observations): string {
@@ -131,16 +132,12 @@ function describeViolations({ violations, changes, lineEndingsOnly }: Observatio
   );
 }
 
-function usesAttempt(error: WorkerError | null, changedFiles: boolean): boolean {
-  const rule = error === null ? 'yes' : FAILURES[error.code].usesAttempt;
-  return rule === 'yes' || (rule === 'if-it-changed-files' && changedFiles);
-}
-
 /** A malformed answer costs nothing where agentctl has its own evidence, or where the whole report was salvaged. */
 function isDeliverableWithoutAnswer({ answer, checks }: Observations, type: TaskType): boolean {
   return isReportTask(type) ? answer?.reportIsWhole === true : checks.length > 0;
 }
 
-export function describeFailedCheck({ command, failure }: CheckOutcome): string {
+/** A check that failed: its command, and how. */
+export function describeCheck({ command, failure }: CheckOutcome): string {
   return `\`${oneLine(command, 120)}\` ${failure?.reason}`;
 }

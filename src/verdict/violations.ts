@@ -37,14 +37,11 @@ export function stillOpen(violations: readonly OpenViolation[], snapshot: Snapsh
   });
 }
 
-export interface LeadEdits {
-  edits: Change[];
-  /** Those of the edits that break the takeover's rule: business source inside the original scope, and no test. */
-  violations: OpenViolation[];
-}
-
-/** What the lead has edited since the task's last run, leaving out what other runs changed. Nothing, outside a takeover. */
-export function leadEditsIn(now: Snapshot, context: RuleContext & Pick<Job, 'earlierWork'>): LeadEdits {
+/**
+ * What the lead has edited since the task's last run, leaving out what other runs changed. Nothing, outside a takeover.
+ * The `violations` are those edits that break the takeover's rule: source inside the original scope, and no test.
+ */
+export function leadEditsIn(now: Snapshot, context: RuleContext & Pick<Job, 'earlierWork'>) {
   const { plan, earlierWork } = context;
   if (plan.takeover === null || earlierWork.lastSeen === null) return { edits: [], violations: [] };
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { continuationOf } from '../../src/attempts/continuation.ts';
+import { continuationOf } from '../../src/attempts/admission.ts';
 import { parseContract } from '../../src/contract/parse.ts';
 import { FIX, FIX_AND_ANSWER, SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { KEEPS_FAILING } from '../support/tasks.js';

@@ -129,8 +129,6 @@ function changesToSettings({ changes, checkChanges, violations }: Observations):
     if (name === RULE_FILE) return isCheck ? change.before !== null : forbidden.has(change.path);
     return name === CONFIG_FILE || (isContractPath(name) && change.before !== null);
   };
-  return [
-    ...changes.filter((change) => isSetting(change, false)),
-    ...checkChanges.filter((change) => !byWorker.has(change.path) && isSetting(change, true)),
-  ];
+  const byChecks = checkChanges.filter((change) => !byWorker.has(change.path) && isSetting(change, true));
+  return [...changes.filter((change) => isSetting(change, false)), ...byChecks];
 }

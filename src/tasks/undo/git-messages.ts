@@ -20,7 +20,7 @@ export function describeChange(change: GitStateChange): string[] {
   const flags = differingValues(before.flags, after.flags);
 
   return [
-    ...(isSameHead(before, after) ? [] : [`HEAD is on ${placeOf(after)} again`]),
+    ...(isSameHead(before, after) ? [] : [`HEAD is on ${after.branch ?? short(after.head ?? '')} again`]),
     ...(operationDifferences(before, after).length > 0 ? [describeOperation(change)] : []),
     ...settingChanges(change).map(({ path }) => `.git/${path}`),
     ...(flags.length > 0 ? [`the index flags of ${plural(flags.length, 'file')}`] : []),
@@ -43,10 +43,8 @@ export function whatRemains(states: GitStates, limits: GitUndoLimits): Warning[]
 }
 
 /** `git reset --soft` would move whichever branch is checked out, and git refuses it while there are conflicts. */
-export function headAdvice(
-  { original, left, now }: Record<keyof GitStates, HeadPosition>,
-  mayHaveConflicts = false,
-): string | undefined {
+export function headAdvice(heads: Record<keyof GitStates, HeadPosition>, mayHaveConflicts = false): string | undefined {
+  const { original, left, now } = heads;
   if (isSameHead(original, left) || isSameHead(original, now) || original.head === null) return undefined;
 
   const moved = 'The run moved HEAD, and undo moves no branch.';
@@ -56,15 +54,10 @@ export function headAdvice(
   return `${moved} To go back: git ${mayHaveConflicts ? 'update-ref HEAD' : 'reset --soft'} ${original.head}`;
 }
 
-function placeOf({ head, branch }: HeadPosition): string {
-  return branch ?? short(head ?? '');
-}
-
 function describeOperation({ before, after }: GitStateChange): string {
   if (after.operation !== null) return `${GIT_OPERATIONS[after.operation].name} is under way again`;
-  return before.operation === null
-    ? "git's files for the next commit"
-    : `${GIT_OPERATIONS[before.operation].name} is no longer under way`;
+  if (before.operation === null) return "git's files for the next commit";
+  return `${GIT_OPERATIONS[before.operation].name} is no longer under way`;
 }
 
 function operationAdvice({ original, left, now }: GitStates, limits: GitUndoLimits): string | undefined {
@@ -106,13 +99,9 @@ function stashAdvice({ original, left, now }: GitStates): string | undefined {
   const dropped = droppedStashes(original, left).filter((commit) => !now.stashes.includes(commit));
   const added = droppedStashes(left, original).filter((commit) => now.stashes.includes(commit));
 
-  return [
-    dropped.length > 0 &&
-      `Stashes were dropped during the run: ${listSome(dropped)}. Unless git has pruned one, \`git stash store <id>\` brings it back.`,
-    added.length > 0 && `Stashes made during the run are kept: ${listSome(added.map(short))}. See \`git stash list\`.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  const aboutDropped = `Stashes were dropped during the run: ${listSome(dropped)}. Unless git has pruned one, \`git stash store <id>\` brings it back.`;
+  const aboutAdded = `Stashes made during the run are kept: ${listSome(added.map(short))}. See \`git stash list\`.`;
+  return [dropped.length > 0 && aboutDropped, added.length > 0 && aboutAdded].filter(Boolean).join(' ');
 }
 
 function settingAdvice({ original, left, now }: GitStates): string | undefined {

@@ -16,20 +16,11 @@ const LARGEST_CONFIG_BYTES = 1024 * 1024;
 /** Lines of git's configuration that say how the repository is stored. With older ones, git could not read it. */
 const STORAGE_SETTING = /^\s*(refstorage|objectformat|partialclone)\b.*/gim;
 
-export interface GitUndo {
-  changes: GitStateChange[];
-  /** The same, in words. */
-  descriptions: string[];
-  warnings: Warning[];
-}
-
 /** What an undo puts back in each repository, given the files and index entries that it is about to restore. */
-export async function planGitUndo(
-  intended: UndoPlan,
-  now: Snapshot,
-  due: { hasFiles: boolean; index: IndexChange[] },
-): Promise<GitUndo> {
-  const undo: GitUndo = { changes: [], descriptions: [], warnings: [] };
+export async function planGitUndo(intended: UndoPlan, now: Snapshot, due: { hasFiles: boolean; index: IndexChange[] }) {
+  const changes: GitStateChange[] = [];
+  const inWords: string[] = [];
+  const warnings: Warning[] = [];
 
   for (const { before: left, after: recorded } of intended.repositories) {
     const { folder } = left;
@@ -50,11 +41,11 @@ export async function planGitUndo(
     if (hasIndexChanges || descriptions.length > 0 || (folder === '' && due.hasFiles))
       refuseIfOperationChanged(states, hasIndexChanges);
 
-    if (descriptions.length > 0) undo.changes.push(change);
-    undo.descriptions.push(...descriptions);
-    undo.warnings.push(...whatRemains({ original: recorded, left, now: change.after }, limits));
+    if (descriptions.length > 0) changes.push(change);
+    inWords.push(...descriptions);
+    warnings.push(...whatRemains({ original: recorded, left, now: change.after }, limits));
   }
-  return undo;
+  return { changes, descriptions: inWords, warnings };
 }
 
 function refuseIfOperationChanged(states: GitStates, hasIndexChanges: boolean): void {

@@ -6,26 +6,24 @@ import { waitForIndex } from '../../git/require-idle.ts';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix } from '../../ledger/undos.ts';
 import { usersFilesIn } from '../../runs/earlier-work.ts';
-import { findRun } from '../../runs/find.ts';
+import { findRun, refuseFromCopy, requireWorkspace } from '../../runs/find.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { loadPlan, observationsOf } from '../../runs/plan.ts';
 import { withExclusiveTree } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
-import { refuseFromCopy, requireWorkspace } from '../../runs/workspace-check.ts';
 import { changedOnlyInLineEndings } from '../../snapshot/line-endings.ts';
 import { fetchContents } from '../../snapshot/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../snapshot/restore-files.ts';
 import { restoreGitState } from '../../snapshot/restore-git-state.ts';
 import { currentEntries, restoreIndex, setIndexFlags } from '../../snapshot/restore-index.ts';
 import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../snapshot/snapshot.ts';
-import { retakeSnapshot, takeSnapshot } from '../../snapshot/take.ts';
 import { refusal, toAgentctlError, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
 import { lineEndingsNote } from '../../system/line-endings.ts';
 import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
-import { lastSnapshotOf } from '../current-work.ts';
+import { lastSnapshotOf, snapshotNow } from '../current-work.ts';
 import { headAdvice } from './git-messages.ts';
 import { planGitUndo } from './git-undo.ts';
 import { planUndo, planUndoOfUndo, type UndoPlan } from './plan.ts';
@@ -57,12 +55,11 @@ export async function undo(name: string, { violations = false, dryRun = false }:
   refuseIfNested('undo a run');
   const { run, intended } = await findTarget(name, violations);
   refuseFromCopy(run);
-  const plan = loadPlan(run.id);
 
-  return withExclusiveTree(plan.tree, async (afterSequence) => {
+  return withExclusiveTree(loadPlan(run.id).tree, async (afterSequence) => {
     const last = lastSnapshotOf(run);
     if (!destroyedWorkspace(run, last)) requireWorkspace(run);
-    const now = await (last === undefined ? takeSnapshot(run.workspace, plan.config.ignore) : retakeSnapshot(last));
+    const now = await snapshotNow(run, last);
     const { reversal, lost, git } = await planReversal(intended, now, name);
 
     const isEmpty = reversal.files.length + reversal.index.length + reversal.repositories.length === 0;
