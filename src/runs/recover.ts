@@ -66,14 +66,9 @@ async function sealAbandoned(run: RunRecord): Promise<void> {
 function endWithoutResult(run: RunRecord): void {
   removeWatch(run.id);
   const verdict = { status: 'ERROR', errorCode: 'INTERRUPTED', attemptCounted: false, deliverable: false } as const;
+  const unknown = { sessionId: null, tokenUsage: null };
   transaction(() => {
-    recordSealedRun(run.id, {
-      ...verdict,
-      sessionId: null,
-      tokenUsage: null,
-      sealedIn: 'home',
-      finishedAt: timestamp(),
-    });
+    recordSealedRun(run.id, { ...verdict, ...unknown, sealedIn: 'home', finishedAt: timestamp() });
     leaveQueue(run.id);
   });
 }

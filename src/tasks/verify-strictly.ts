@@ -157,11 +157,6 @@ async function problemsOfCopy(results: CopiedResult[]): Promise<TaskProblem[]> {
   // `git apply` words its "no" like any other failure, so those are ruled out first.
   await requireWorkingGit(tree);
   const isApplied = (await tryGit(['apply', '--reverse', '--check', '--', patch], { cwd: tree })) !== null;
-  if (isApplied) return [];
-  return problem(
-    patched.task,
-    patched.runId,
-    'STALE_RESULT',
-    'is not current, for the files no longer hold its patch.',
-  );
+  const message = 'is not current, for the files no longer hold its patch.';
+  return isApplied ? [] : problem(patched.task, patched.runId, 'STALE_RESULT', message);
 }

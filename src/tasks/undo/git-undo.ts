@@ -19,7 +19,7 @@ const STORAGE_SETTING = /^\s*(refstorage|objectformat|partialclone)\b.*/gim;
 /** What an undo puts back in each repository, given the files and index entries that it is about to restore. */
 export async function planGitUndo(intended: UndoPlan, now: Snapshot, due: { hasFiles: boolean; index: IndexChange[] }) {
   const changes: GitStateChange[] = [];
-  const inWords: string[] = [];
+  const descriptions: string[] = [];
   const warnings: Warning[] = [];
 
   for (const { before: left, after: recorded } of intended.repositories) {
@@ -35,17 +35,17 @@ export async function planGitUndo(intended: UndoPlan, now: Snapshot, due: { hasF
       sparesShared: isInHome(now.workspace),
     };
     const change = { before: current, after: gitStateAfterUndo(states, limits) };
-    const descriptions = describeChange(change);
+    const phrases = describeChange(change);
 
     const hasIndexChanges = due.index.some((entry) => entry.folder === folder);
-    if (hasIndexChanges || descriptions.length > 0 || (folder === '' && due.hasFiles))
+    if (hasIndexChanges || phrases.length > 0 || (folder === '' && due.hasFiles))
       refuseIfOperationChanged(states, hasIndexChanges);
 
-    if (descriptions.length > 0) changes.push(change);
-    inWords.push(...descriptions);
+    if (phrases.length > 0) changes.push(change);
+    descriptions.push(...phrases);
     warnings.push(...whatRemains({ original: recorded, left, now: change.after }, limits));
   }
-  return { changes, descriptions: inWords, warnings };
+  return { changes, descriptions, warnings };
 }
 
 function refuseIfOperationChanged(states: GitStates, hasIndexChanges: boolean): void {
