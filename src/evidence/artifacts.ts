@@ -3,12 +3,7 @@ import { CONTRACT_SUFFIX } from '../contract/contract.ts';
 import { stemOf } from '../contract/names.ts';
 
 /** The files that are sealed beside a contract, in the order in which they are written. */
-export const ARTIFACT_SUFFIXES = {
-  log: '.log',
-  patch: '.patch',
-  result: '.result.json',
-  checksums: '.sha256',
-} as const;
+export const ARTIFACT_SUFFIXES = { log: '.log', patch: '.patch', result: '.result.json', checksums: '.sha256' };
 
 export type ArtifactKind = keyof typeof ARTIFACT_SUFFIXES;
 

@@ -20,10 +20,9 @@ export function describeCost(costUsd: number): string {
 }
 
 export function describeTests({ run, failures, errors, skipped }: TestCounts): string {
-  const others = [failures + errors > 0 && `${failures + errors} failed`, skipped > 0 && `${skipped} skipped`];
-  return [`${run - failures - errors - skipped} of ${plural(run, 'test')} passed`, ...others]
-    .filter(Boolean)
-    .join(', ');
+  const failed = failures + errors;
+  const passed = `${run - failed - skipped} of ${plural(run, 'test')} passed`;
+  return [passed, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`].filter(Boolean).join(', ');
 }
 
 export function describeFindings(findings: ReviewFinding[]): string {

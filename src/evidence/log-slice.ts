@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { sumBy } from '../system/collections.ts';
 import { readInChunks } from '../system/files.ts';
 import { readLines } from '../system/lines.ts';
 import { printable } from '../system/text.ts';
@@ -27,10 +28,7 @@ const LONGEST_SEARCHED = 1024 * 1024;
 
 export function sliceLog(file: string, { tail, lines, grep }: SliceRequest): LogSlice {
   const lastOnly = tail ?? (lines === undefined && grep === undefined ? DEFAULT_TAIL : undefined);
-  const terms = grep
-    ?.toLowerCase()
-    .split('|')
-    .filter((term) => term !== '');
+  const terms = grep?.toLowerCase().split('|').filter(Boolean);
   const most = Math.min(lastOnly ?? MOST_LINES, MOST_LINES);
 
   let selected: LogSlice['lines'] = [];
@@ -49,7 +47,7 @@ export function sliceLog(file: string, { tail, lines, grep }: SliceRequest): Log
   });
 
   selected = selected.slice(-most).map(({ number, text }) => ({ number, text: printable(text) }));
-  let characters = selected.reduce((sum, { text }) => sum + text.length, 0);
+  let characters = sumBy(selected, ({ text }) => text.length);
   while (characters > MOST_CHARACTERS)
     characters -= (lastOnly === undefined ? selected.pop() : selected.shift())?.text.length ?? 0;
 

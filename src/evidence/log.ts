@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { ifPresent, readInChunks, replaceAtomically } from '../system/files.ts';
+import { ifPresent, readInChunks, replaceAtomically, withOpenFile } from '../system/files.ts';
 
 interface LogLimits {
   partBytes: number;
@@ -79,20 +79,16 @@ export class LogWriter {
 export function assembleLog(folder: string, destination: string, limits = LIMITS): void {
   const parts = (ifPresent(() => fs.readdirSync(folder)) ?? []).map(Number).sort((one, other) => one - other);
 
-  replaceAtomically(destination, (temporary) => {
-    const descriptor = fs.openSync(temporary, 'w');
-    try {
-      for (const [index, part] of parts.entries()) {
-        const missing = part - (parts[index - 1] ?? -1) - 1;
-        const gap = `\n[agentctl] log truncated: ${missing * limits.partBytes} bytes omitted here\n`;
-        if (missing > 0) fs.writeFileSync(descriptor, gap);
-        readInChunks(path.join(folder, String(part)), (chunk) => fs.writeFileSync(descriptor, chunk));
-      }
-      fs.fsyncSync(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
+  const writeParts = (descriptor: number) => {
+    for (const [index, part] of parts.entries()) {
+      const missing = part - (parts[index - 1] ?? -1) - 1;
+      const gap = `\n[agentctl] log truncated: ${missing * limits.partBytes} bytes omitted here\n`;
+      if (missing > 0) fs.writeFileSync(descriptor, gap);
+      readInChunks(path.join(folder, String(part)), (chunk) => fs.writeFileSync(descriptor, chunk));
     }
-  });
+    fs.fsyncSync(descriptor);
+  };
+  replaceAtomically(destination, (temporary) => withOpenFile(temporary, 'w', writeParts));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { unique } from '../system/collections.ts';
 import type { TextSink } from '../system/lines.ts';
 
 const REDACTED = '[REDACTED]';
@@ -31,14 +32,12 @@ export class Redactor {
 
   constructor(secrets: readonly string[]) {
     // Agents print JSON, so a secret also turns up escaped. The longest spelling goes first, to win over its own prefix.
-    const spellings = [...new Set(secrets.flatMap(spellingsOf).flatMap(piecesOf))];
+    const spellings = unique(secrets.flatMap(spellingsOf).flatMap(piecesOf));
     spellings.sort((one, other) => other.length - one.length);
 
+    const alternatives = [...spellings.map(escapeForPattern), ...KNOWN_SHAPES.map(({ source }) => source)];
     this.secrets = secrets;
-    this.#pattern = new RegExp(
-      [...spellings.map(escapeForPattern), ...KNOWN_SHAPES.map(({ source }) => source)].join('|'),
-      'g',
-    );
+    this.#pattern = new RegExp(alternatives.join('|'), 'g');
     this.#longestMatch = Math.max(LONGEST_KNOWN_SHAPE, spellings[0]?.length ?? 0);
   }
 

@@ -7,7 +7,7 @@ import { ERROR_CODES, FINAL_STATUSES } from './status.ts';
 
 const count = z.int().nonnegative();
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
-const notices = z.array(z.object({ code: z.string(), message: z.string() }));
+const codedMessages = z.array(z.object({ code: z.string(), message: z.string() }));
 const tests = z.object({ run: count, failures: count, errors: count, skipped: count }).nullable();
 
 const violation = z.object({
@@ -97,8 +97,8 @@ export const resultSchema = z
     findings: z.array(finding),
     limitations: z.array(z.string()),
 
-    discrepancies: notices,
-    warnings: notices,
+    discrepancies: codedMessages,
+    warnings: codedMessages,
     omitted: z.record(z.string(), count).describe('How many items were left off each shortened list'),
     tokenUsage: z
       .object({ input: tokens, cachedInput: tokens, output: tokens, total: tokens, costUsd: tokens })

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseEnvFile } from 'dotenv';
+import { unique } from '../system/collections.ts';
 import { decodeText } from '../system/decode.ts';
 import { orUndefined } from '../system/errors.ts';
 import { readSmallFile } from '../system/files.ts';
@@ -31,7 +32,7 @@ export function collectSecrets(variables: readonly NodeJS.ProcessEnv[], envFiles
 
   // Output is redacted line by line, so each line of a multi-line key is a secret of its own.
   const lines = [...fromVariables, ...fromFiles].flatMap((value) => value.split('\n')).map((line) => line.trim());
-  return [...new Set(lines)].filter((line) => line.length >= SHORTEST_SECRET && !NO_SECRET.test(line));
+  return unique(lines).filter((line) => line.length >= SHORTEST_SECRET && !NO_SECRET.test(line));
 }
 
 /** Whether the value is unusual enough that it would not appear in a file by chance. */
@@ -55,10 +56,6 @@ function readEnvFile(file: string): Record<string, string> {
   const bytes = orUndefined(() => readSmallFile(file, LARGEST_ENV_FILE));
   if (bytes === undefined) return {};
 
-  try {
-    return parseEnvFile(decodeText(bytes, file));
-  } catch {
-    // A comment in some other encoding does not make the keys below it any less secret.
-    return parseEnvFile(bytes.toString('latin1'));
-  }
+  // A comment in some other encoding does not make the keys below it any less secret.
+  return parseEnvFile(orUndefined(() => decodeText(bytes, file)) ?? bytes.toString('latin1'));
 }

@@ -1,4 +1,5 @@
 import { firstBytes, lastCharacters } from '../system/text.ts';
+import type { ClaimedCommand } from '../workers/answer/answer.ts';
 import { failedFirst } from './describe.ts';
 import type { Result } from './result.ts';
 
@@ -36,10 +37,8 @@ export function serializeResult(result: Result): string {
  */
 export function shortenResult(build: (outputTruncated: boolean) => Result): Result {
   const whole = build(false);
-  if (Buffer.byteLength(whole.report ?? '') <= LARGEST_REPORT_BYTES) {
-    const fitting = shortenUntilItFits(whole);
-    if (fitting !== undefined) return fitting;
-  }
+  const withWholeAnswer = Buffer.byteLength(whole.report ?? '') <= LARGEST_REPORT_BYTES && shortenUntilItFits(whole);
+  if (withWholeAnswer) return withWholeAnswer;
 
   const truncated = build(true);
   for (const limit of ANSWER_LIMITS) {
@@ -63,25 +62,19 @@ function shortenObservations(result: Result, { items, bytes }: SizeLimit): Resul
   const cutMessage = <Item extends { message: string }>(item: Item) => ({ ...item, message: cut(item.message, bytes) });
 
   const { head, status } = result.baseline;
+  const { workerError } = result;
   const shortenChecks = (name: string, checks: Result['commands']) => {
     const kept = new Set(shorten(name, failedFirst(checks)));
     return checks
       .filter((check) => kept.has(check))
-      .map((check) => ({
-        ...check,
-        command: cut(check.command, bytes),
-        outputTail: lastCharacters(check.outputTail, bytes),
-      }));
+      .map((one) => ({ ...one, command: cut(one.command, bytes), outputTail: lastCharacters(one.outputTail, bytes) }));
   };
 
   return {
     ...result,
     title: cut(result.title, 400),
     sessionId: result.sessionId && cut(result.sessionId, 1000),
-    workerError: result.workerError && {
-      ...result.workerError,
-      message: cut(result.workerError.message, Math.max(bytes, 2000)),
-    },
+    workerError: workerError && { ...workerError, message: cut(workerError.message, Math.max(bytes, 2000)) },
     baseline: { head, status: status && shorten('baseline.status', status.split('\n')).join('\n') },
     modifiedFiles: shorten('modifiedFiles', result.modifiedFiles),
     taskModifiedFiles: shorten('taskModifiedFiles', result.taskModifiedFiles),
@@ -104,6 +97,7 @@ function cutAnswer(result: Result, { items, bytes }: SizeLimit): Result {
   const omitted = { ...result.omitted };
   const shorten = listShortener(items, omitted);
   const cutItem = (text: string) => cut(text, Math.max(100, bytes / 16));
+  const cutCommand = ({ command, exitCode }: ClaimedCommand) => ({ command: cutItem(command), exitCode });
 
   return {
     ...result,
@@ -112,10 +106,7 @@ function cutAnswer(result: Result, { items, bytes }: SizeLimit): Result {
     claimed: {
       ...result.claimed,
       modifiedFiles: shorten('claimed.modifiedFiles', result.claimed.modifiedFiles).map(cutItem),
-      commands: shorten('claimed.commands', result.claimed.commands).map(({ command, exitCode }) => ({
-        command: cutItem(command),
-        exitCode,
-      })),
+      commands: shorten('claimed.commands', result.claimed.commands).map(cutCommand),
     },
     examinedFiles: shorten('examinedFiles', result.examinedFiles).map(cutItem),
     findings: shorten('findings', result.findings).map((finding) => ({

@@ -23,23 +23,17 @@ const LARGEST_READ = 1024 * 1024;
 export function checkFile(kind: FileCheck['kind'], file: string, expected: string): FileCheck {
   const actual = sha256OfFile(file) ?? null;
   const state = actual === null ? 'missing' : actual === expected ? 'intact' : 'altered';
-  const lineEndingsOnly = state === 'altered' && matchesWithOtherLineEndings(file, expected);
+  const content = state === 'altered' ? readSmallFile(file, LARGEST_COMPARED_BYTES) : undefined;
+  const lineEndingsOnly = content !== undefined && hasHashWithOtherLineEndings(content, expected);
   return { kind, path: file, expected, actual, state, ...(lineEndingsOnly && { lineEndingsOnly }) };
-}
-
-function matchesWithOtherLineEndings(file: string, hash: string): boolean {
-  const content = readSmallFile(file, LARGEST_COMPARED_BYTES);
-  return content !== undefined && hasHashWithOtherLineEndings(content, hash);
 }
 
 /** The cause and the fix, to append to a message, if line endings are all that differs in some of the files. */
 export function explainLineEndings(files: readonly FileCheck[]): string {
   const converted = files.filter(({ lineEndingsOnly }) => lineEndingsOnly).map((file) => displayPath(file.path));
   const note = lineEndingsNote(converted);
-  return (
-    note &&
-    `${note} \`agentctl init\` marks contracts and results so. Commit that, delete these files, and check them out again.`
-  );
+  const fix = 'Commit that, delete these files, and check them out again.';
+  return note && `${note} \`agentctl init\` marks contracts and results so. ${fix}`;
 }
 
 export function describeFileProblem({ kind, path: file, state }: FileCheck): string {
@@ -78,18 +72,13 @@ export function checkAgainstChecksums(contractPath: string): FileCheck[] {
   const text = readSmall(checksumsFile);
   if (text === undefined) return [checkFile('checksums', checksumsFile, '')];
 
-  const listed = new Map(parseChecksums(text).map(({ name, hash }) => [name, hash]));
+  const listed = parseChecksums(text);
   const field = unverifiedResultFields(contractPath);
 
-  const files = [
-    { kind: 'result', file: artifactBeside(contractPath, 'result'), hash: undefined },
-    { kind: 'log', file: artifactBeside(contractPath, 'log'), hash: field('logHash') },
-    { kind: 'patch', file: artifactBeside(contractPath, 'patch'), hash: field('patchHash') },
-    { kind: 'contract', file: contractPath, hash: field('contractHash') },
-  ] as const;
-
-  return files.flatMap(({ kind, file, hash }) => {
-    const hashes = [hash, listed.get(path.basename(file))].filter((value) => value !== undefined);
+  return (['result', 'log', 'patch', 'contract'] as const).flatMap((kind) => {
+    const file = kind === 'contract' ? contractPath : artifactBeside(contractPath, kind);
+    const inResult = kind === 'result' ? undefined : field(`${kind}Hash`);
+    const hashes = [inResult, listed.get(path.basename(file))].filter((hash) => hash !== undefined);
     if (hashes.length === 0) return kind === 'result' ? checkFile(kind, file, '') : [];
 
     const checks = hashes.map((expected) => checkFile(kind, file, expected));
@@ -101,29 +90,22 @@ function readSmall(file: string): string | undefined {
   return ifPresent(() => readSmallFile(file, LARGEST_READ)?.toString() ?? '');
 }
 
-export interface Checksum {
-  name: string;
-  hash: string;
-}
-
 /** The format of `sha256sum`, which flags a line whose name holds a backslash or a newline with a leading backslash. */
-export function formatChecksums(checksums: readonly Checksum[]): string {
-  return checksums
-    .map(({ name, hash }) => {
-      const escaped = name.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
-      return `${escaped === name ? '' : '\\'}${hash}  ${escaped}\n`;
-    })
-    .join('');
+export function formatChecksums(checksums: readonly { name: string; hash: string }[]): string {
+  const lines = checksums.map(({ name, hash }) => {
+    const escaped = name.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
+    return `${escaped === name ? '' : '\\'}${hash}  ${escaped}\n`;
+  });
+  return lines.join('');
 }
 
-export function parseChecksums(text: string): Checksum[] {
-  return text.split(/\r?\n/).flatMap((line) => {
+/** The hashes by file name. */
+function parseChecksums(text: string): Map<string, string> {
+  const unescaped = (name: string) => name.replace(/\\(.)/g, (_, character) => (character === 'n' ? '\n' : character));
+  const hashes = new Map<string, string>();
+  for (const line of text.split(/\r?\n/)) {
     const [, isEscaped, hash, name] = /^\uFEFF?(\\?)([0-9a-f]{64}) [ *](.+)$/i.exec(line) ?? [];
-    if (hash === undefined || name === undefined) return [];
-
-    const unescaped = isEscaped
-      ? name.replace(/\\(.)/g, (_, character) => (character === 'n' ? '\n' : character))
-      : name;
-    return { name: unescaped, hash: hash.toLowerCase() };
-  });
+    if (hash && name) hashes.set(isEscaped ? unescaped(name) : name, hash.toLowerCase());
+  }
+  return hashes;
 }

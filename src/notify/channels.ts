@@ -15,7 +15,8 @@ export function channelsOf(configured: readonly ChannelSettings[]): Channel[] {
   const transportOf = (settings: ChannelSettings): Transport | UnusableChannel => {
     if (settings.kind === 'serverchan') return serverChan(settings.url, key);
     if (settings.kind === 'command') return command(settings.command);
-    return { webhook, slack, ntfy }[settings.kind](settings.url);
+    const send = { webhook, slack, ntfy }[settings.kind];
+    return { secrets: [settings.url], send: (notification, options) => send(settings.url, notification, options) };
   };
 
   return all.map((settings) => {

@@ -32,10 +32,8 @@ export function postJson(url: string, value: object, options: SendOptions): Prom
   return post({ url, headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) }, options);
 }
 
-async function exchange(
-  { url, headers, body, failureInReply: judge }: PostRequest,
-  signal: AbortSignal,
-): Promise<SendFailure | null> {
+async function exchange(request: PostRequest, signal: AbortSignal): Promise<SendFailure | null> {
+  const { url, headers, body, failureInReply } = request;
   // fetch refuses an address with credentials in it.
   const address = new URL(url);
   const credentials = basicCredentials(address);
@@ -53,7 +51,7 @@ async function exchange(
   const { ok, status } = response;
   if (status >= 300 && status < 400)
     return { cause: `HTTP ${status}, a redirect, which is not followed; set the url to the final address`, status };
-  if (judge !== undefined) return judge(status, await startOfBody(response));
+  if (failureInReply) return failureInReply(status, await startOfBody(response));
   return ok ? null : { cause: `HTTP ${status}`, status, said: await startOfBody(response).catch(() => '') };
 }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import querystring from 'node:querystring';
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import { type ChannelSettings, isWebAddress } from '../config/notify.ts';
+import { isWebAddress } from '../config/notify.ts';
 import { WorkerEdits } from '../config/worker-edits.ts';
 import { Redactor } from '../evidence/redact.ts';
 import { collectSecrets, isDistinctive } from '../evidence/secrets.ts';
@@ -31,12 +31,9 @@ export function redactorsFor(config: Config, channels: readonly Channel[], folde
 
 /** The secrets of the user's and the project's channels. They are read from the files: a run's stored plan has none. */
 export function channelSecretsIn(configFolders: string[]): string[] {
-  return secretsOf(channelsOf([...settingsIn([]), ...settingsIn(configFolders)]));
-}
-
-function settingsIn(configFolders: string[]): ChannelSettings[] {
   // A worker may have broken the file, and its run must still be judged.
-  return orUndefined(() => loadConfig(configFolders, new WorkerEdits()).config.notify) ?? [];
+  const settingsIn = (folders: string[]) => orUndefined(() => loadConfig(folders, new WorkerEdits()).config.notify);
+  return secretsOf(channelsOf([[], configFolders].flatMap((folders) => settingsIn(folders) ?? [])));
 }
 
 /** Keys, addresses, and those parts of an address that can only be a token. */

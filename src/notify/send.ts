@@ -25,40 +25,32 @@ const DELAY_MS = 1000;
 export async function sendNotification(
   notification: Notification,
   channels: readonly Channel[],
-  options: NotifyOptions,
+  { cwd, redactor, cancel }: NotifyOptions,
 ): Promise<NotificationReport> {
-  const outcomes = await Promise.all(
-    channels.map(async (channel) => ({
-      channel: channel.label,
-      error: await sendWithRetries(notification, channel, options),
-    })),
-  );
+  /** Returns the last try's error, or null. */
+  async function sendWithRetries(channel: Channel): Promise<string | null> {
+    if ('problem' in channel) return channel.problem;
 
+    for (let tries = 1; !cancel.aborted; tries++) {
+      const failure = await channel
+        .send(notification, { cwd, timeoutSeconds: channel.timeoutSeconds, cancel })
+        .catch((error): SendFailure => ({ cause: 'it could not be sent', said: messageOf(error) }));
+      if (failure === null) return null;
+
+      if (tries === TRIES && !cancel.aborted) {
+        const said = oneLine(redactor.text(printable(failure.said ?? '')));
+        return `After ${TRIES} tries, ${failure.cause}${said === '' ? '.' : `: ${said}`}`;
+      }
+      await sleep(DELAY_MS, undefined, { signal: cancel }).catch(() => {});
+    }
+    return 'Interrupted before it was delivered.';
+  }
+
+  const outcomes = await Promise.all(
+    channels.map(async (channel) => ({ channel: channel.label, error: await sendWithRetries(channel) })),
+  );
   return {
     delivered: outcomes.filter(({ error }) => error === null).map(({ channel }) => channel),
     failures: outcomes.flatMap(({ channel, error }) => (error === null ? [] : { channel, error })),
   };
-}
-
-/** Returns the last try's error, or null. */
-async function sendWithRetries(
-  notification: Notification,
-  channel: Channel,
-  { cwd, redactor, cancel }: NotifyOptions,
-): Promise<string | null> {
-  if ('problem' in channel) return channel.problem;
-
-  for (let tries = 1; !cancel.aborted; tries++) {
-    const failure = await channel
-      .send(notification, { cwd, timeoutSeconds: channel.timeoutSeconds, cancel })
-      .catch((error): SendFailure => ({ cause: 'it could not be sent', said: messageOf(error) }));
-    if (failure === null) return null;
-
-    if (tries === TRIES && !cancel.aborted) {
-      const said = oneLine(redactor.text(printable(failure.said ?? '')));
-      return `After ${TRIES} tries, ${failure.cause}${said === '' ? '.' : `: ${said}`}`;
-    }
-    await sleep(DELAY_MS, undefined, { signal: cancel }).catch(() => {});
-  }
-  return 'Interrupted before it was delivered.';
 }

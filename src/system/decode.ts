@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { type AgentctlError, usageError } from './errors.ts';
+import { type AgentctlError, orUndefined, usageError } from './errors.ts';
 import { displayPath } from './paths.ts';
 
 /** The text of a file that a person saved, as UTF-8 or UTF-16: without a byte order mark, and with LF line endings. */
@@ -12,20 +12,18 @@ export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 /** Keeps the byte order mark and the line endings, so that `encodeText` gives the same bytes again. */
 export function decodeAsSaved(bytes: Buffer, file: string): { text: string; encoding: Encoding } {
   const encoding = encodingOf(bytes);
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    if (encoding !== 'utf-8')
-      throw unreadable(file, 'it starts as UTF-16, but is cut short or goes on in another encoding');
-
-    const lines = bytes.toString('latin1').split('\n');
-    const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, 'latin1'))) + 1;
-    throw unreadable(file, `line ${line} is in another encoding, such as GBK or Windows-1252`);
-  }
-
+  const text = orUndefined(() => new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes));
+  if (text === undefined) throw unreadable(file, whyUndecodable(bytes, encoding));
   if (text.includes('\0')) throw unreadable(file, 'it holds NUL characters, as binary files and UTF-32 do');
   return { text, encoding };
+}
+
+function whyUndecodable(bytes: Buffer, encoding: Encoding): string {
+  if (encoding !== 'utf-8') return 'it starts as UTF-16, but is cut short or goes on in another encoding';
+
+  const lines = bytes.toString('latin1').split('\n');
+  const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, 'latin1'))) + 1;
+  return `line ${line} is in another encoding, such as GBK or Windows-1252`;
 }
 
 export function encodeText(text: string, encoding: Encoding): Buffer {
@@ -56,9 +54,6 @@ function encodingOf(bytes: Buffer): Encoding {
 }
 
 function unreadable(file: string, reason: string): AgentctlError {
-  return usageError(
-    'ENCODING_UNSUPPORTED',
-    `${displayPath(file)} is not UTF-8 or UTF-16 text: ${reason}.`,
-    'Save the file as UTF-8 and repeat the command.',
-  );
+  const message = `${displayPath(file)} is not UTF-8 or UTF-16 text: ${reason}.`;
+  return usageError('ENCODING_UNSUPPORTED', message, 'Save the file as UTF-8 and repeat the command.');
 }

@@ -58,11 +58,8 @@ export function toAgentctlError(error: unknown): AgentctlError {
   if (hasErrorCode(error, 'ENOSPC', 'EDQUOT'))
     return machineError('DISK_FULL', `The disk is full: ${message}`, 'Free some space and repeat the command.');
   if (hasErrorCode(error, 'EFBIG')) {
-    return machineError(
-      'DISK_FULL',
-      `A file has reached the largest size that is allowed here: ${message}`,
-      'Free some space or raise the limit (`ulimit -f`), and repeat the command.',
-    );
+    const hint = 'Free some space or raise the limit (`ulimit -f`), and repeat the command.';
+    return machineError('DISK_FULL', `A file has reached the largest size that is allowed here: ${message}`, hint);
   }
   if (hasErrorCode(error, 'ENAMETOOLONG')) return pathTooLong(message.replace(/^ENAMETOOLONG[^']*/, ''));
   if (hasErrorCode(error, 'ENOENT') && message.includes('uv_cwd')) {
@@ -79,10 +76,7 @@ export function toAgentctlError(error: unknown): AgentctlError {
 }
 
 /** `subject` names the path. Its middle is left out if it is long, so that the hint is never cut off. */
-export function pathTooLong(
-  subject: string,
-  limit = 'Linux allows 255 bytes in a name and 4,095 in a path',
-): AgentctlError {
+export function pathTooLong(subject: string, limit = 'Linux allows 255 bytes in a name and 4,095 in a path') {
   const shown = subject.length > 400 ? `${subject.slice(0, 340)}…${subject.slice(-59)}`.toWellFormed() : subject;
   return machineError(
     'PATH_TOO_LONG',

@@ -14,9 +14,8 @@ function decodeName(bytes: Buffer): string {
 
   const decodeSegment = (segment: string) => {
     const raw = Buffer.from(segment, 'latin1');
-    return isUtf8(raw)
-      ? raw.toString()
-      : String.fromCharCode(...[...raw].map((byte) => (byte < 0x80 ? byte : ESCAPE_BASE + byte)));
+    if (isUtf8(raw)) return raw.toString();
+    return String.fromCharCode(...[...raw].map((byte) => (byte < 0x80 ? byte : ESCAPE_BASE + byte)));
   };
   return bytes.toString('latin1').split('/').map(decodeSegment).join('/');
 }
@@ -24,11 +23,9 @@ function decodeName(bytes: Buffer): string {
 export function encodeName(name: string): Buffer {
   if (!ESCAPED_BYTE.test(name)) return Buffer.from(name);
 
-  return Buffer.concat(
-    [...name].map((character) =>
-      ESCAPED_BYTE.test(character) ? Buffer.of(character.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(character),
-    ),
-  );
+  const bytesOf = (character: string) =>
+    ESCAPED_BYTE.test(character) ? Buffer.of(character.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(character);
+  return Buffer.concat([...name].map(bytesOf));
 }
 
 /** What to hand to `fs` for a path that may hold escaped bytes. */

@@ -75,9 +75,13 @@ function hasEnded(pid: number): boolean {
 }
 
 export function flushToDisk(file: fs.PathLike): void {
-  const descriptor = fs.openSync(file, 'r+');
+  withOpenFile(file, 'r+', fs.fsyncSync);
+}
+
+export function withOpenFile<Value>(file: fs.PathLike, flags: fs.OpenMode, use: (descriptor: number) => Value): Value {
+  const descriptor = fs.openSync(file, flags);
   try {
-    fs.fsyncSync(descriptor);
+    return use(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }
@@ -100,15 +104,14 @@ export function readOwnJson<Value>(file: string): Value | undefined {
     // Decoding ASCII as latin1 is several times faster, which matters for a large manifest.
     return bytes && JSON.parse(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
   } catch (error) {
-    throw machineError(
-      'HOME_DAMAGED',
-      `${file} is damaged (${messageOf(error)}). It was not changed.`,
-      'Restore it from a backup, or move it aside.',
-    );
+    const message = `${file} is damaged (${messageOf(error)}). It was not changed.`;
+    throw machineError('HOME_DAMAGED', message, 'Restore it from a backup, or move it aside.');
   }
 }
 
-export function isJsonObject(value: unknown): value is Record<string, unknown> {
+export type JsonObject = Record<string, unknown>;
+
+export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -128,17 +131,12 @@ let sharedBuffer: Buffer | undefined;
 /** Reads a file of any size in constant memory. A chunk is valid only until `onChunk` returns. */
 export function readInChunks(file: fs.PathLike, onChunk: (chunk: Buffer) => void): void {
   sharedBuffer ??= Buffer.allocUnsafe(CHUNK_BYTES);
+  const buffer = sharedBuffer;
   // Without O_NONBLOCK, a named pipe put in the file's place would block the open for good.
-  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
-  try {
-    for (;;) {
-      const length = fs.readSync(descriptor, sharedBuffer);
-      if (length === 0) return;
-      onChunk(sharedBuffer.subarray(0, length));
-    }
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  withOpenFile(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0), (descriptor) => {
+    const read = () => fs.readSync(descriptor, buffer);
+    for (let length = read(); length > 0; length = read()) onChunk(buffer.subarray(0, length));
+  });
 }
 
 export function removeTree(folder: string): void {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { type AgentctlError, hasErrorCode, machineError, messageOf, toAgentctlError, usageError } from './errors.ts';
+import { hasErrorCode, machineError, messageOf, orUndefined, toAgentctlError, usageError } from './errors.ts';
 import { isWithin, realPath } from './paths.ts';
 
 /** Where agentctl keeps the ledger, snapshots and its own copy of every run. */
@@ -32,18 +32,13 @@ export function prepareHome(): void {
   }
 }
 
-export function homeUnwritable(cause: unknown): AgentctlError {
+export function homeUnwritable(cause: unknown) {
   return machineError(
     'HOME_UNWRITABLE',
     `Cannot write to agentctl's home, ${homePath()}: ${messageOf(cause)}`,
     'In a sandbox, use the MCP server (`agentctl mcp`), which runs outside it. ' +
       'Otherwise fix the permissions, or set AGENTCTL_HOME to a folder outside the workspace.',
   );
-}
-
-/** A sticky folder, such as /tmp, is shared on purpose and not ours to close. */
-function isOpenToOthers({ mode }: fs.Stats): boolean {
-  return (mode & 0o077) !== 0 && (mode & 0o1000) === 0;
 }
 
 function stateFolder(): string {
@@ -56,12 +51,8 @@ function stateFolder(): string {
 
 /** Who goes on the record when a command is not told. */
 export function currentUser(): string {
-  try {
-    return os.userInfo().username;
-  } catch {
-    // In a container, the user may have no entry in the password file.
-    return process.env.USER || 'unknown';
-  }
+  // In a container, the user may have no entry in the password file.
+  return orUndefined(() => os.userInfo().username) ?? (process.env.USER || 'unknown');
 }
 
 /** A run's own folder in the home. */
@@ -78,3 +69,6 @@ export function refuseHomeInside(workspace: string): void {
     );
   }
 }
+
+/** A sticky folder, such as /tmp, is shared on purpose and not ours to close. */
+const isOpenToOthers = ({ mode }: fs.Stats) => (mode & 0o077) !== 0 && (mode & 0o1000) === 0;

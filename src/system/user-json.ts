@@ -100,19 +100,14 @@ function statThroughLinks(file: string): fs.Stats | undefined {
 }
 
 function notAFile(file: string, reason: string) {
-  return usageError(
-    'NOT_A_FILE',
-    `${displayPath(file)} ${reason}.`,
-    'Move what is in the way, and repeat the command.',
-  );
+  const hint = 'Move what is in the way, and repeat the command.';
+  return usageError('NOT_A_FILE', `${displayPath(file)} ${reason}.`, hint);
 }
 
 function refuseLarge(bytes: number, file: string): void {
   if (bytes <= LARGEST_MIB * 1024 * 1024) return;
 
-  throw usageError(
-    'JSON_TOO_LARGE',
-    `${displayPath(file)} comes to more than ${LARGEST_MIB} MiB, the most that agentctl reads or writes as JSON.`,
-    'The file was not changed. Move what is no longer needed out of it, and repeat the command.',
-  );
+  const message = `${displayPath(file)} comes to more than ${LARGEST_MIB} MiB, the most that agentctl reads or writes as JSON.`;
+  const hint = 'The file was not changed. Move what is no longer needed out of it, and repeat the command.';
+  throw usageError('JSON_TOO_LARGE', message, hint);
 }

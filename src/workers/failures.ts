@@ -7,19 +7,22 @@ import type { Worker, WorkerFailure, WorkerFailureCode } from './worker.ts';
 type ReportedCode = Exclude<WorkerFailureCode, 'DEADLINE' | 'IDLE' | 'WORKER_NOT_FOUND' | 'PERMISSION_DENIED'>;
 
 /** What an agent said about its own failure. Never the model's words or a tool's output: those can quote anything. */
-export interface AgentError {
+interface AgentError {
   message: string;
   httpStatus?: number | null;
   resetAt?: string | null;
 }
 
 const LONGEST_MESSAGE = 600;
+const CRASH_HINT = 'Read the end of the log with `agentctl logs <run> --tail 50`.';
 const HTTP_STATUS = /\b(?:status|http|code|error)\W{0,3}([45]\d\d)\b/i;
 
 export const REJECTED_FLAG =
   /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|subcommand|value)|flags? provided but not defined/i;
 export const LOST_CONVERSATION =
   /\bno (?:\w+ )?(?:conversation|rollout|session|thread)s? found|(?:conversation|session|thread):? (?:\S+ ){0,2}(?:not found|does not exist)|unknown (?:conversation|session|thread)\b|invalid session id/i;
+const USAGE_LIMIT =
+  /(?:usage|rate|session|weekly).?limit|hit your limit|too many requests|(?<!disk )quota|resource.exhausted/i;
 const NO_CREDIT = /credit balance|insufficient.(?:balance|credit|funds|quota)|out of credits|billing.error/i;
 
 /** An agent retries a failed login for minutes. The first retries can succeed, once it has refreshed its token. */
@@ -29,10 +32,7 @@ const MOST_AUTH_RETRIES = 3;
 const CODE_BY_WORDING: [ReportedCode, RegExp][] = [
   ['WORKER_SETUP', REJECTED_FLAG],
   ['WORKER_SETUP', LOST_CONVERSATION],
-  [
-    'RATE_LIMIT',
-    /(?:usage|rate|session|weekly).?limit|hit your limit|too many requests|(?<!disk )quota|resource.exhausted/i,
-  ],
+  ['RATE_LIMIT', USAGE_LIMIT],
   ['RATE_LIMIT', NO_CREDIT],
   ['AUTH', /unauthori[sz]ed|unauthenticated|authenticat(?:e|ion)|api.?key|(?:access|refresh|oauth) token/i],
   ['AUTH', /not (?:logged|signed) in|signed out|\b(?:log|sign) ?in\b|missing environment variable|set an auth method/i],
@@ -70,31 +70,18 @@ function codeOfStatus(status: number): ReportedCode | undefined {
 }
 
 function explain(code: ReportedCode, worker: Worker, resetAt: string | null): [what: string, hint: string] {
-  switch (code) {
-    case 'AUTH':
-      return [
-        'could not log in',
-        `${kindInfoOf(worker).agent?.login ?? 'Log in'}, or correct its API key. Then repeat the command.`,
-      ];
-    case 'RATE_LIMIT':
-      return [
-        'reached a usage limit',
-        `Repeat the command ${resetAt ? `after ${resetAt}` : 'once the limit has reset or the account has credit'}, ` +
-          'or choose another worker with --worker.',
-      ];
-    case 'PROVIDER_DOWN':
-      return ['could not reach its model', 'Check the network and the provider, then repeat the command.'];
-    case 'WORKER_SETUP':
-      return ['is not set up for this run', setupHint(worker)];
-    case 'WORKER_CRASHED':
-      return ['failed', CRASH_HINT];
-  }
-}
+  const login = kindInfoOf(worker).agent?.login ?? 'Log in';
+  const when = resetAt ? `after ${resetAt}` : 'once the limit has reset or the account has credit';
+  const setup = `the agent's version, the model, any session_id, and workers.${worker.name} in agentctl.config.json`;
 
-const CRASH_HINT = 'Read the end of the log with `agentctl logs <run> --tail 50`.';
-
-function setupHint({ name }: Worker): string {
-  return `Check the agent's version, the model, any session_id, and workers.${name} in agentctl.config.json.`;
+  const explanations: Record<ReportedCode, [string, string]> = {
+    AUTH: ['could not log in', `${login}, or correct its API key. Then repeat the command.`],
+    RATE_LIMIT: ['reached a usage limit', `Repeat the command ${when}, or choose another worker with --worker.`],
+    PROVIDER_DOWN: ['could not reach its model', 'Check the network and the provider, then repeat the command.'],
+    WORKER_SETUP: ['is not set up for this run', `Check ${setup}.`],
+    WORKER_CRASHED: ['failed', CRASH_HINT],
+  };
+  return explanations[code];
 }
 
 export function workerFailure(code: WorkerFailureCode, message: string, hint: string): WorkerFailure {
@@ -102,7 +89,8 @@ export function workerFailure(code: WorkerFailureCode, message: string, hint: st
 }
 
 export function startFailure(worker: Worker, cause: string): WorkerFailure {
-  return workerFailure('WORKER_SETUP', `${worker.name} could not be started: ${oneLine(cause)}`, setupHint(worker));
+  const [, hint] = explain('WORKER_SETUP', worker, null);
+  return workerFailure('WORKER_SETUP', `${worker.name} could not be started: ${oneLine(cause)}`, hint);
 }
 
 export function setupFailure(worker: Worker, reason: string): WorkerFailure {
@@ -117,27 +105,22 @@ export function crashFailure(worker: Worker, how: string, stderr: string): Worke
 }
 
 export function deadlineFailure(worker: Worker, seconds: number, activity: string | null = null): WorkerFailure {
-  return workerFailure(
-    'DEADLINE',
-    `${worker.name} did not finish within ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`,
-    'Its edits are kept, and `agentctl retry <run> --dispatch` goes on from there with more time.',
-  );
+  const message = `${worker.name} did not finish within ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`;
+  const hint = 'Its edits are kept, and `agentctl retry <run> --dispatch` goes on from there with more time.';
+  return workerFailure('DEADLINE', message, hint);
 }
 
 export function idleFailure(worker: Worker, seconds: number, activity: string | null): WorkerFailure {
-  return workerFailure(
-    'IDLE',
-    `${worker.name} printed nothing for ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`,
-    'It may be waiting for a permission or for input. If it is only slow, raise idleSeconds in agentctl.config.json.',
-  );
+  const message = `${worker.name} printed nothing for ${formatDuration(seconds * 1000)}.${lastSeen(activity)}`;
+  const hint =
+    'It may be waiting for a permission or for input. If it is only slow, raise idleSeconds in agentctl.config.json.';
+  return workerFailure('IDLE', message, hint);
 }
 
 export function deniedFailure(worker: Worker, tools: string[]): WorkerFailure {
-  return workerFailure(
-    'PERMISSION_DENIED',
-    `${worker.name} gave no answer after it was denied ${listSome(tools)}.`,
-    `Allow that in the agent's own settings, or with workers.${worker.name}.args in agentctl.config.json.`,
-  );
+  const message = `${worker.name} gave no answer after it was denied ${listSome(tools)}.`;
+  const hint = `Allow that in the agent's own settings, or with workers.${worker.name}.args in agentctl.config.json.`;
+  return workerFailure('PERMISSION_DENIED', message, hint);
 }
 
 function lastSeen(activity: string | null): string {

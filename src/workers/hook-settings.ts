@@ -19,9 +19,8 @@ const GUARDED_TOOLS: Record<HookAgent, string> = {
 /** `stop` runs the checks, and keeps to the run's own time limit. */
 const TIMEOUT_SECONDS: Record<HookEvent, number> = { 'pre-tool-use': 30, stop: 7200, 'session-start': 30 };
 
-const OWN_COMMAND = new RegExp(
-  `(?: hook (?:${HOOK_EVENTS.join('|')}) --home |agentctl\\S{0,1000} hook (?:${HOOK_EVENTS.join('|')})\\b)`,
-);
+const HOOK_COMMAND = `hook (?:${HOOK_EVENTS.join('|')})`;
+const OWN_COMMAND = new RegExp(`(?: ${HOOK_COMMAND} --home |agentctl\\S{0,1000} ${HOOK_COMMAND}\\b)`);
 
 /** `agentctl` is the command line that starts agentctl. `runId` marks hooks that exist for that run alone. */
 export function hookSettings(agent: HookAgent, agentctl: string[], home: string, runId?: string): HookSettings {

@@ -29,10 +29,9 @@ export function whyWorkerCannotStart(worker: Worker, cwd: string, env = process.
   const example = others.find((name) => name !== worker.name) ?? '<name>';
   const repair = worker.command ? `Correct workers.${worker.name}.command` : `Install ${program}`;
 
-  return workerFailure(
-    'WORKER_NOT_FOUND',
-    `The worker "${worker.name}" cannot start: ${program} ${problem}. ${installed}`,
+  const message = `The worker "${worker.name}" cannot start: ${program} ${problem}. ${installed}`;
+  const hint =
     `${repair}, or choose another worker with --worker ${example}, with "worker: ${example}" in the contract, ` +
-      'or with "defaultWorker" in agentctl.config.json.',
-  );
+    'or with "defaultWorker" in agentctl.config.json.';
+  return workerFailure('WORKER_NOT_FOUND', message, hint);
 }

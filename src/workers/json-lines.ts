@@ -9,6 +9,7 @@ import type { Worker } from './worker.ts';
 
 const LONGEST_LINE = 8 * 1024 * 1024;
 const KEPT_STDERR_LENGTH = 32 * 1024;
+const WARNING_OR_STACK_FRAME = /^(?:warn(?:ing)?\b|[ \t]+at ).*$/gim;
 
 // Agents add and drop fields between versions. One that is missing or strange must not cost the whole event.
 // Without the default, `catch` would build an error for each missing field, which is most of the cost of a long stream.
@@ -46,9 +47,7 @@ export function listenToJsonLines<Event>(
       lines.end();
 
       // Before the first event no model or tool has run, so standard error holds only the agent's own words.
-      const message = printable(stderr)
-        .replace(/^(?:warn(?:ing)?\b|[ \t]+at ).*$/gim, '')
-        .trim();
+      const message = printable(stderr).replace(WARNING_OR_STACK_FRAME, '').trim();
       if (hasStarted || !exitCode || message === '') return;
 
       emit({ type: 'startup-error', text: message });

@@ -21,7 +21,7 @@ export interface ObservedTurn {
 
 export function outcomeOf(assignment: Assignment, turn: ObservedTurn): WorkerOutcome {
   const { exit, transcript } = turn;
-  const { sessionId, usage } = transcript;
+  const { sessionId, usage, deniedTools } = transcript;
   const exitCode = exit.stoppedBy === 'request' ? null : exit.exitCode;
   const facts = { exitCode, sessionId, usage, writtenFiles: transcript.written.list(assignment.cwd) };
   if (exit.stoppedBy === 'cancel') return { ...facts, failure: null, answer: null, warnings: [] };
@@ -29,7 +29,6 @@ export function outcomeOf(assignment: Assignment, turn: ObservedTurn): WorkerOut
   const failure = failureOf(assignment, turn);
   const { output, isExcerpt } = transcript.answer;
   const answer = (failure ? findAnswer : readAnswer)(output, assignment.taskType, isExcerpt);
-  const { deniedTools } = transcript;
   const isWarned = deniedTools.length > 0 && failure?.code !== 'PERMISSION_DENIED';
   const warnings = warningsFrom({ TOOLS_DENIED: isWarned && `The worker was denied ${listSome(deniedTools)}.` });
   return { ...facts, failure, answer, warnings };
@@ -39,23 +38,21 @@ export function outcomeOf(assignment: Assignment, turn: ObservedTurn): WorkerOut
 function failureOf(assignment: Assignment, turn: ObservedTurn): WorkerFailure | null {
   const { worker, timeoutSeconds, idleSeconds } = assignment;
   const { exit, transcript, keptDeadline, turnEndedMs } = turn;
+  const { activity, answer, deniedTools } = transcript;
 
   // An agent that stops itself at the deadline may call that an error, or a success.
   const stoppedItself = keptDeadline && Math.min(turnEndedMs, exit.durationMs) >= timeoutSeconds * 1000;
 
   if (exit.startError !== null) return startFailure(worker, exit.startError);
-  if (exit.stoppedBy === 'deadline' || stoppedItself) {
-    return deadlineFailure(worker, timeoutSeconds, transcript.activity);
-  }
-  if (exit.stoppedBy === 'idle') return idleFailure(worker, idleSeconds ?? 0, transcript.activity);
+  if (exit.stoppedBy === 'deadline' || stoppedItself) return deadlineFailure(worker, timeoutSeconds, activity);
+  if (exit.stoppedBy === 'idle') return idleFailure(worker, idleSeconds ?? 0, activity);
   if (transcript.failure) return transcript.failure;
 
   const crash = describeCrash(turn);
   if (crash !== null) return crashFailure(worker, crash, endOfStderr(turn.stderrTail));
 
-  const { output } = transcript.answer;
-  const isSilent = typeof output === 'string' && output.trim() === '';
-  return isSilent && transcript.deniedTools.length > 0 ? deniedFailure(worker, transcript.deniedTools) : null;
+  const isSilent = typeof answer.output === 'string' && answer.output.trim() === '';
+  return isSilent && deniedTools.length > 0 ? deniedFailure(worker, deniedTools) : null;
 }
 
 function describeCrash({ exit, transcript: { finish } }: ObservedTurn): string | null {

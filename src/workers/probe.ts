@@ -6,7 +6,7 @@ import { programOf } from './command-line.ts';
 import { describeCommand } from './run-worker.ts';
 import type { Worker } from './worker.ts';
 
-export interface AgentProbe {
+interface AgentProbe {
   /** Null when it did not say. */
   version: string | null;
   /** The flags that agentctl passes and the agent's help does not list. Null when it printed no help. */
@@ -47,19 +47,10 @@ function commandLinesOf(worker: Worker, cwd: string): string[][] {
     mayWrite: () => false,
     scratchFolder: os.tmpdir(),
   };
-  const variants: Partial<Assignment>[] = [
-    {},
-    { access: 'read-only' },
-    { access: 'no-edits' },
-    { resume: { sessionId: 'id', usageSoFar: null } },
-  ];
+  const resume = { sessionId: 'id', usageSoFar: null };
+  const variants: Partial<Assignment>[] = [{}, { access: 'read-only' }, { access: 'no-edits' }, { resume }];
   return variants.map((variant) => describeCommand({ ...base, ...variant }).slice(programOf(worker).length));
 }
 
-function isFlag(word: string): boolean {
-  return /^--?[a-z]/i.test(word);
-}
-
-function withoutDashes(flag: string): string {
-  return flag.replace(/^-+/, '');
-}
+const isFlag = (word: string) => /^--?[a-z]/i.test(word);
+const withoutDashes = (flag: string) => flag.replace(/^-+/, '');

@@ -18,8 +18,6 @@ import { flagFailure, flagRejection } from './rejected-flags.ts';
 import { observeTurn } from './turn.ts';
 import { NO_WORKER, UNKNOWN_USAGE, type WorkerFailure } from './worker.ts';
 
-export type { WorkerProgress };
-
 const ADAPTERS: Record<WorkerKind, Adapter> = { agy, codex, claude, gemini, opencode, acp, plain };
 
 /** Runs a worker to its end, and says what it claimed or why it failed. */

@@ -1,3 +1,4 @@
+import { unique } from '../system/collections.ts';
 import { oneLine } from '../system/text.ts';
 import type { WorkerEvent } from './adapter.ts';
 import type { WorkerProgress } from './assignment.ts';
@@ -57,7 +58,7 @@ export class Transcript {
         this.answer = event;
         break;
       case 'denied':
-        this.deniedTools = [...new Set(event.tools.map((tool) => oneLine(tool, ACTIVITY_LENGTH)))];
+        this.deniedTools = unique(event.tools.map((tool) => oneLine(tool, ACTIVITY_LENGTH)));
         break;
       case 'failure':
         this.failure = event.failure;
@@ -66,13 +67,9 @@ export class Transcript {
         this.startupError = event.text;
         break;
       case 'continued':
-        this.finish = null;
-        this.failure = null;
-        break;
       case 'finished':
-        this.finish = event;
+        this.finish = event.type === 'finished' ? event : null;
         this.failure = null;
-        break;
     }
   }
 

@@ -1,7 +1,7 @@
 import { monotonicMs } from '../system/clock.ts';
 import { writeAtomically } from '../system/files.ts';
 import { Tail } from '../system/lines.ts';
-import type { Launch } from '../system/processes/launch.ts';
+import type { Launch, ProgramExit } from '../system/processes/launch.ts';
 import type { Adapter } from './adapter.ts';
 import type { Assignment, WorkerProgress } from './assignment.ts';
 import { programOf, workerEnvironment } from './command-line.ts';
@@ -25,23 +25,33 @@ export async function observeTurn(
 
   const timeoutSeconds = assignment.timeoutSeconds + (keepsDeadline ? assignment.graceSeconds : 0);
   const transcript = new Transcript(onProgress);
-  const exitTimer = new ExitTimer(idleSeconds);
   const stderr = new Tail(STDERR_TAIL_LENGTH);
+
+  // An agent that does not exit after its turn is stopped, early enough that the idle limit does not report it as stuck.
+  const exitSeconds = idleSeconds ? Math.min(EXIT_SECONDS, idleSeconds / 2) : EXIT_SECONDS;
+  const stop = new AbortController();
+  const startedAt = monotonicMs();
+  let turnEnd: { afterMs: number; exitTimer: NodeJS.Timeout } | undefined;
+
   const listener = adapter.listen(assignment, (event) => {
     transcript.record(event);
-    if (event.type === 'finished' || event.type === 'failure') exitTimer.schedule();
-    if (event.type === 'continued') exitTimer.cancel();
+    if (event.type === 'finished' || event.type === 'failure') {
+      turnEnd ??= { afterMs: monotonicMs() - startedAt, exitTimer: setTimeout(() => stop.abort(), exitSeconds * 1000) };
+    } else if (event.type === 'continued') {
+      clearTimeout(turnEnd?.exitTimer);
+      turnEnd = undefined;
+    }
   });
 
   try {
-    const exit = await launch({
+    const rawExit = await launch({
       command: [...programOf(worker), ...args],
       cwd,
       env: { ...workerEnvironment(worker, assignment.env, cwd), ...env },
       input: listener.input ?? input,
       timeoutSeconds,
       idleSeconds: idleSeconds ?? undefined,
-      stop: exitTimer.signal,
+      stop: stop.signal,
       askToStop: listener.askToStop,
       isKilledAtLimit: listener.isKilledAtLimit,
       onOutput(stream, text) {
@@ -49,49 +59,15 @@ export async function observeTurn(
         listener.write(stream, text);
       },
     });
-    const { turnEndedMs } = exitTimer;
-    await listener.end(exit);
+    const turnEndedMs = turnEnd?.afterMs ?? Number.POSITIVE_INFINITY;
+    await listener.end(rawExit);
 
     // The agent finished its turn in time, and the deadline passed while it was exiting.
-    const wasInTime = exit.stoppedBy === 'deadline' && turnEndedMs < timeoutSeconds * 1000;
-    return {
-      exit: wasInTime ? { ...exit, stoppedBy: 'request' } : exit,
-      transcript,
-      stderrTail: stderr.text(),
-      keptDeadline: keepsDeadline,
-      turnEndedMs,
-    };
+    const wasInTime = rawExit.stoppedBy === 'deadline' && turnEndedMs < timeoutSeconds * 1000;
+    const exit: ProgramExit = wasInTime ? { ...rawExit, stoppedBy: 'request' } : rawExit;
+    return { exit, transcript, stderrTail: stderr.text(), keptDeadline: keepsDeadline, turnEndedMs };
   } finally {
-    exitTimer.cancel();
+    clearTimeout(turnEnd?.exitTimer);
     transcript.close();
-  }
-}
-
-/** Stops an agent that does not exit after its turn, early enough that the idle limit does not report it as stuck. */
-class ExitTimer {
-  turnEndedMs = Number.POSITIVE_INFINITY;
-  readonly #controller = new AbortController();
-  readonly #startedAt = monotonicMs();
-  readonly #seconds: number;
-  #timer: NodeJS.Timeout | undefined;
-
-  constructor(idleSeconds: number | null) {
-    this.#seconds = idleSeconds ? Math.min(EXIT_SECONDS, idleSeconds / 2) : EXIT_SECONDS;
-  }
-
-  get signal(): AbortSignal {
-    return this.#controller.signal;
-  }
-
-  schedule(): void {
-    if (this.#timer !== undefined) return;
-    this.turnEndedMs = monotonicMs() - this.#startedAt;
-    this.#timer = setTimeout(() => this.#controller.abort(), this.#seconds * 1000);
-  }
-
-  cancel(): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    this.turnEndedMs = Number.POSITIVE_INFINITY;
   }
 }

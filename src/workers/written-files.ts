@@ -1,5 +1,7 @@
 import { commandsIn } from '../shell/commands.ts';
-import { type Edit, editOf, editsByCommand } from '../shell/edits.ts';
+import { editOf, editsByCommand } from '../shell/edits.ts';
+import { unique } from '../system/collections.ts';
+import { orUndefined } from '../system/errors.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 
 const MOST_CHARACTERS = 2_000_000;
@@ -17,27 +19,17 @@ export class WrittenFiles {
 
   /** By their path from the worker's folder. A folder that has been removed stands for all that was in it. */
   list(cwd: string): string[] {
-    const edits = [
-      ...[...this.#files].flatMap((file) => editOf(file, cwd)),
-      ...[...this.#commands].flatMap((script) => editsByScript(script, cwd)),
-    ];
+    // A script that is beyond the reader's limits names no file. That must not cost the run its result.
+    const editsBy = (script: string) => orUndefined(() => commandsIn(script, cwd, {}).flatMap(editsByCommand)) ?? [];
+    const edits = [...[...this.#files].flatMap((file) => editOf(file, cwd)), ...[...this.#commands].flatMap(editsBy)];
     // What a folder still holds after the run is not what a command removed from it.
     const files = edits.filter(({ file, isInNamedFolder }) => !isInNamedFolder && isWithin(cwd, file));
-    return [...new Set(files.map(({ file }) => relativePath(cwd, file)))];
+    return unique(files.map(({ file }) => relativePath(cwd, file)));
   }
 
   #keep(known: Set<string>, text: string): void {
     if (known.has(text) || this.#characters + text.length > MOST_CHARACTERS) return;
     known.add(text);
     this.#characters += text.length;
-  }
-}
-
-/** A script that is beyond the reader's limits names no file. That must not cost the run its result. */
-function editsByScript(script: string, cwd: string): Edit[] {
-  try {
-    return commandsIn(script, cwd, {}).flatMap(editsByCommand);
-  } catch {
-    return [];
   }
 }

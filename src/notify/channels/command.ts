@@ -1,7 +1,8 @@
 import { shellCommand } from '../../checks/shell.ts';
 import { Tail } from '../../system/lines.ts';
+import type { Program } from '../../system/processes/launch.ts';
 import { superviseOutsideRun } from '../../system/processes/supervise.ts';
-import type { SendFailure, SendOptions, Transport } from '../channel.ts';
+import type { SendOptions, Transport } from '../channel.ts';
 import type { Notification } from '../notification.ts';
 
 const KEPT_CHARACTERS = 16 * 1024;
@@ -15,24 +16,18 @@ export function command(configured: string | string[]): Transport {
   };
 }
 
-async function run(
-  configured: string | string[],
-  notification: Notification,
-  { cwd, timeoutSeconds, cancel }: SendOptions,
-): Promise<SendFailure | null> {
+async function run(configured: string | string[], notification: Notification, options: SendOptions) {
+  const { cwd, timeoutSeconds, cancel } = options;
   const output = new Tail(KEPT_CHARACTERS);
-  const { stoppedBy, exitCode, signal, startError } = await superviseOutsideRun(
-    {
-      command: typeof configured === 'string' ? shellCommand(configured, cwd, process.env) : configured,
-      cwd,
-      env: { ...process.env, ...variablesOf(notification) },
-      input: `${JSON.stringify(notification)}\n`,
-      timeoutSeconds,
-      onOutput: (_stream, text) => output.write(text),
-    },
-    GRACE_SECONDS,
-    cancel,
-  );
+  const program: Program = {
+    command: typeof configured === 'string' ? shellCommand(configured, cwd, process.env) : configured,
+    cwd,
+    env: { ...process.env, ...variablesOf(notification) },
+    input: `${JSON.stringify(notification)}\n`,
+    timeoutSeconds,
+    onOutput: (_stream, text) => output.write(text),
+  };
+  const { stoppedBy, exitCode, signal, startError } = await superviseOutsideRun(program, GRACE_SECONDS, cancel);
 
   if (startError !== null) return { cause: 'the command could not be started', said: startError };
   if (stoppedBy === null && exitCode === 0) return null;

@@ -10,10 +10,15 @@ import type { SendFailure, Transport, UnusableChannel } from '../channel.ts';
 import { post } from '../http.ts';
 import { cutToBytes, type Notification } from '../notification.ts';
 
+export const KEY_VARIABLE = 'SCT_SENDKEY';
+export const KEY_FILE = '~/.codex/secrets/serverchan_sendkey.txt';
+const LARGEST_KEY_FILE = 4096;
 const URL_VARIABLE = 'AGENTCTL_SERVERCHAN_URL';
 const TITLE_CHARACTERS = 32;
 const SHORT_CHARACTERS = 64;
 const MESSAGE_BYTES = 32_000;
+
+type SendKey = { value: string } | { problem: string };
 
 const replySchema = z.object({ code: z.number(), message: z.string().catch('') });
 
@@ -33,8 +38,7 @@ export function serverChan(configuredUrl: string | undefined, key: SendKey | nul
   const headers = { 'content-type': 'application/x-www-form-urlencoded; charset=utf-8' };
   return {
     secrets: [url, value],
-    send: (notification, options) =>
-      post({ url, headers, body: formOf(notification), failureInReply: failureInReply }, options),
+    send: (notification, options) => post({ url, headers, body: formOf(notification), failureInReply }, options),
   };
 }
 
@@ -63,13 +67,6 @@ function failureInReply(status: number, body: string): SendFailure | null {
     return { cause: `HTTP ${status} without ServerChan's code`, said: body };
   }
 }
-
-export const KEY_VARIABLE = 'SCT_SENDKEY';
-export const KEY_FILE = '~/.codex/secrets/serverchan_sendkey.txt';
-
-export type SendKey = { value: string } | { problem: string };
-
-const LARGEST_KEY_FILE = 4096;
 
 /** The user's ServerChan key, or null if they have none. */
 export function findSendKey(): SendKey | null {

@@ -1,23 +1,19 @@
-import type { Transport } from '../channel.ts';
+import type { SendFailure, SendOptions } from '../channel.ts';
 import { post, postJson } from '../http.ts';
 import { cutToBytes, type Notification } from '../notification.ts';
 
-export function webhook(url: string): Transport {
-  return { secrets: [url], send: (notification, options) => postJson(url, notification, options) };
-}
+/** One try at a channel that needs nothing but its address. */
+type Sender = (url: string, notification: Notification, options: SendOptions) => Promise<SendFailure | null>;
+
+export const webhook: Sender = postJson;
 
 /** Escaping can make a message five times as long, and Slack drops what is past 40,000 characters. */
 const SLACK_MESSAGE_BYTES = 3500;
 
-export function slack(url: string): Transport {
-  return {
-    secrets: [url],
-    send({ title, message }, options) {
-      const text = escapeForSlack(`*${title}*\n${cutToBytes(SLACK_MESSAGE_BYTES, message)}`);
-      return postJson(url, { text, unfurl_links: false, unfurl_media: false }, options);
-    },
-  };
-}
+export const slack: Sender = (url, { title, message }, options) => {
+  const text = escapeForSlack(`*${title}*\n${cutToBytes(SLACK_MESSAGE_BYTES, message)}`);
+  return postJson(url, { text, unfurl_links: false, unfurl_media: false }, options);
+};
 
 /** In Slack, mentions and disguised links need angle brackets. Services that copy its format also act on a bare `@channel`. */
 function escapeForSlack(text: string): string {
@@ -31,26 +27,13 @@ function escapeForSlack(text: string): string {
 /** ntfy turns a body of 4,096 bytes or more into an attachment. */
 const NTFY_MESSAGE_BYTES = 4000;
 
-const NTFY_TAGS: Record<Notification['status'], string> = {
-  done: 'white_check_mark',
-  blocked: 'warning',
-  stopped: 'stop_sign',
-};
+const NTFY_TAGS = { done: 'white_check_mark', blocked: 'warning', stopped: 'stop_sign' };
 
-export function ntfy(url: string): Transport {
-  return {
-    secrets: [url],
-    send({ status, title, message }, options) {
-      const headers = {
-        'content-type': 'text/plain; charset=utf-8',
-        title: headerValue(title),
-        tags: NTFY_TAGS[status],
-        markdown: 'yes',
-      };
-      return post({ url, headers, body: cutToBytes(NTFY_MESSAGE_BYTES, message) }, options);
-    },
-  };
-}
+export const ntfy: Sender = (url, { status, title, message }, options) => {
+  const shown = { title: headerValue(title), tags: NTFY_TAGS[status], markdown: 'yes' };
+  const headers = { 'content-type': 'text/plain; charset=utf-8', ...shown };
+  return post({ url, headers, body: cutToBytes(NTFY_MESSAGE_BYTES, message) }, options);
+};
 
 /** A header holds ASCII only. ntfy decodes RFC 2047, so text that looks encoded is encoded as well. */
 function headerValue(text: string): string {

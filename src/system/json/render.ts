@@ -1,5 +1,6 @@
 import type { ArrayNode, ObjectNode, ValueNode } from '@humanwhocodes/momoa';
-import { isJsonObject } from '../files.ts';
+import { groupBy } from '../collections.ts';
+import { isJsonObject, type JsonObject } from '../files.ts';
 import { type JsonSource, keyOf } from './source.ts';
 
 export interface JsonLayout {
@@ -40,12 +41,7 @@ function renderArray(items: unknown[], node: ArrayNode | undefined, margin: stri
   return `[${spacing.open}${parts.join(spacing.comma)}${spacing.close}]`;
 }
 
-function renderObject(
-  object: Record<string, unknown>,
-  node: ObjectNode | undefined,
-  margin: string,
-  layout: JsonLayout,
-): string {
+function renderObject(object: JsonObject, node: ObjectNode | undefined, margin: string, layout: JsonLayout): string {
   const members = new Map(node?.members.map((member) => [keyOf(member), member]));
   const keys = orderKeys(keysOf(object), [...members.keys()]);
   if (keys.length === 0) return '{}';
@@ -85,13 +81,8 @@ function matchItemsToNodes(items: unknown[], nodes: ValueNode[], layout: JsonLay
   const origins = items.map((item) => originOf(item, layout));
   const taken = new Set(origins);
 
-  const byContent = new Map<string, ValueNode[]>();
-  for (const node of nodes.filter((candidate) => !taken.has(candidate)).reverse()) {
-    const content = JSON.stringify(JSON.parse(sourceText(startOf(node), endOf(node), layout)));
-    const equals = byContent.get(content) ?? [];
-    equals.push(node);
-    byContent.set(content, equals);
-  }
+  const contentOf = (node: ValueNode) => JSON.stringify(JSON.parse(sourceText(startOf(node), endOf(node), layout)));
+  const byContent = groupBy(nodes.filter((node) => !taken.has(node)).reverse(), contentOf);
 
   const matches = items.map((item, index) => origins[index] ?? byContent.get(JSON.stringify(item))?.pop());
   const matched = new Set(matches);
@@ -101,18 +92,12 @@ function matchItemsToNodes(items: unknown[], nodes: ValueNode[], layout: JsonLay
 
 function isUnchanged(value: unknown, node: ValueNode): boolean {
   if (node.type === 'Array') {
-    return (
-      Array.isArray(value) &&
-      value.length === node.elements.length &&
-      node.elements.every((element, index) => isUnchanged(value[index], element.value))
-    );
+    const isSameSize = Array.isArray(value) && value.length === node.elements.length;
+    return isSameSize && node.elements.every((element, index) => isUnchanged(value[index], element.value));
   }
   if (node.type === 'Object') {
-    return (
-      isJsonObject(value) &&
-      keysOf(value).length === node.members.length &&
-      node.members.every((member) => isUnchanged(value[keyOf(member)], member.value))
-    );
+    const isSameSize = isJsonObject(value) && keysOf(value).length === node.members.length;
+    return isSameSize && node.members.every((member) => isUnchanged(value[keyOf(member)], member.value));
   }
   return value === ('value' in node ? node.value : null);
 }
@@ -138,7 +123,7 @@ function marginIn({ open }: Spacing, outerMargin: string): string {
   return /[\r\n]([ \t]*)$/.exec(open)?.[1] ?? outerMargin;
 }
 
-function keysOf(object: Record<string, unknown>): string[] {
+function keysOf(object: JsonObject): string[] {
   return Object.keys(object).filter((key) => object[key] !== undefined);
 }
 

@@ -52,12 +52,10 @@ function parseStrictly(text: string, file: string): { root: ValueNode; value: un
   } catch (error) {
     if (error instanceof RangeError) throw tooDeep(file, 1);
 
-    throw invalidJson(
-      file,
-      lineOfError(error, text),
-      `This is not valid JSON: ${oneLine(messageOf(error)).replace(/ \(\d+:\d+\)$/, '')}`,
-      'Look for a comment, a missing or trailing comma, a missing bracket, or a backslash that is not doubled',
-    );
+    const reason = oneLine(messageOf(error)).replace(/ \(\d+:\d+\)$/, '');
+    const fix =
+      'Look for a comment, a missing or trailing comma, a missing bracket, or a backslash that is not doubled';
+    throw invalidJson(file, lineOfError(error, text), `This is not valid JSON: ${reason}`, fix);
   }
 }
 
@@ -88,9 +86,6 @@ function tooDeep(file: string, line: number): AgentctlError {
 }
 
 function invalidJson(file: string, line: number, message: string, fix: string): AgentctlError {
-  return usageError(
-    'JSON_INVALID',
-    `${displayPath(file)}:${line}: ${message}`,
-    `The file was not changed. ${fix}, and repeat the command.`,
-  );
+  const hint = `The file was not changed. ${fix}, and repeat the command.`;
+  return usageError('JSON_INVALID', `${displayPath(file)}:${line}: ${message}`, hint);
 }

@@ -30,7 +30,7 @@ export async function stopProcessTree(tree: ProcessTree, graceMs: number, killsG
   const atFirst = await members();
   if (atFirst.length === 0) return 0;
 
-  const isInLeadersGroup = (row: ProcessRow) => groupOf(row) === tree.leader?.pid;
+  const isInLeadersGroup = (row: ProcessRow) => (row.group ?? row.pid) === tree.leader?.pid;
   if (killsGroup) signalAll(atFirst.filter(isInLeadersGroup), 'SIGKILL');
   signalAll(atFirst, 'SIGTERM');
   await waitUntil(async () => !(await members()).some(isInLeadersGroup), graceMs, 50);
@@ -48,15 +48,12 @@ export function findMembers(tree: ProcessTree, table: ProcessRow[], seen = new S
 
   // Reading every process's environment is most of the cost of a short program.
   const isTooOld = (row: ProcessRow) => isFresh && leader !== undefined && row.isOlderThan(leader);
+  const isMember = (row: ProcessRow) =>
+    seen.has(keyOf(row)) ||
+    (groupIsOurs && leader !== undefined && (row === holderOfPid || isInGroup(row, leader))) ||
+    (!isTooOld(row) && row.hasMark(mark));
   const others = table.filter((row) => row.pid !== process.pid);
-  const members = new Set(
-    others.filter(
-      (row) =>
-        seen.has(keyOf(row)) ||
-        (groupIsOurs && leader !== undefined && (row === holderOfPid || isInGroup(row, leader))) ||
-        (!isTooOld(row) && row.hasMark(mark)),
-    ),
-  );
+  const members = new Set(others.filter(isMember));
 
   // A set's iterator also visits what is added on the way, so this reaches every generation.
   for (const member of members) {
@@ -72,13 +69,8 @@ function isInGroup(row: ProcessRow, leader: ProcessIdentity): boolean {
 
 /** On Windows an orphan keeps its dead parent's id, which a younger process may since have been given. */
 function isChild(row: ProcessRow, parent: ProcessIdentity): boolean {
-  return (
-    row.parent === parent.pid && (row.group !== null || (parent.startTime !== '' && row.startTime >= parent.startTime))
-  );
-}
-
-function groupOf(row: ProcessRow): number {
-  return row.group ?? row.pid;
+  if (row.parent !== parent.pid) return false;
+  return row.group !== null || (parent.startTime !== '' && row.startTime >= parent.startTime);
 }
 
 function keyOf({ pid, startTime }: ProcessIdentity): string {

@@ -9,17 +9,17 @@ import { type ProcessTree, stopProcessTree, trySignal } from './process-tree.ts'
 import { Spool } from './spool.ts';
 import { listProcesses, type ProcessIdentity } from './table.ts';
 
-export interface SuperviseOptions {
+interface SuperviseOptions {
   /** The environment variable by which the program's processes are found: see `ProcessTree`. */
   mark: string;
   graceSeconds: number;
   /** Where the files that take the program's output are created. */
   spoolFolder: string;
-  cancel: AbortSignal;
+  cancel?: AbortSignal | undefined;
   onStart?(leader: ProcessIdentity): void;
 }
 
-export interface SupervisedExit extends ProgramExit {
+interface SupervisedExit extends ProgramExit {
   /** How many processes outlived a program that ended by itself. */
   leftovers: number;
 }
@@ -37,38 +37,37 @@ export async function supervise(program: Program, options: SuperviseOptions): Pr
   const spools = [spoolFor('stdout'), spoolFor('stderr')] as const;
 
   try {
-    const child = start(program, options.mark, spools);
-    const ending = await waitForEnd(child, program, options, spools);
+    const exit = await waitForEnd(start(program, options.mark, spools), options);
 
     for (const spool of spools) {
       spool.read(spool.size);
       spool.end();
     }
-    return ending;
+    return exit;
   } finally {
     for (const spool of spools) spool.close();
   }
 }
 
 /** `supervise` for a program that is no part of a run. It does not use the home, which may be unwritable. */
-export function superviseOutsideRun(
-  program: Program,
-  graceSeconds: number,
-  cancel: AbortSignal = new AbortController().signal,
-): Promise<ProgramExit> {
+export function superviseOutsideRun(program: Program, graceSeconds: number, cancel?: AbortSignal) {
   return supervise(program, { mark: `AGENTCTL_MARK_${newId()}`, graceSeconds, spoolFolder: os.tmpdir(), cancel });
 }
 
+type StoppedBy = ProgramExit['stoppedBy'];
 type Exit = Pick<ProgramExit, 'exitCode' | 'signal' | 'startError'>;
 
 interface Child {
+  program: Program;
+  spools: readonly Spool[];
   pid: number | undefined;
   exit: Exit | undefined;
   /** Aborted on exit, to cut a pause short. */
   exited: AbortSignal;
 }
 
-function start(program: Program, mark: string, [stdout, stderr]: readonly [Spool, Spool]): Child {
+function start(program: Program, mark: string, spools: readonly [Spool, Spool]): Child {
+  const [stdout, stderr] = spools;
   const [file = '', ...args] = program.command;
   const subprocess = execa(file, args, {
     cwd: program.cwd,
@@ -81,7 +80,7 @@ function start(program: Program, mark: string, [stdout, stderr]: readonly [Spool
   });
 
   const exited = new AbortController();
-  const child: Child = { pid: subprocess.pid, exit: undefined, exited: exited.signal };
+  const child: Child = { program, spools, pid: subprocess.pid, exit: undefined, exited: exited.signal };
   const recordExit = (exit: Exit) => {
     child.exit ??= exit;
     subprocess.stdin?.destroy();
@@ -108,12 +107,7 @@ function asStdio(descriptor: number): 9 {
   return descriptor as 9;
 }
 
-async function waitForEnd(
-  child: Child,
-  program: Program,
-  options: SuperviseOptions,
-  spools: readonly Spool[],
-): Promise<SupervisedExit> {
+async function waitForEnd(child: Child, options: SuperviseOptions): Promise<SupervisedExit> {
   const elapsed = stopwatchWithoutSleep();
   const tree: ProcessTree = { mark: options.mark, isFresh: true };
 
@@ -124,11 +118,11 @@ async function waitForEnd(
       options.onStart?.(tree.leader);
     }
 
-    const stoppedBy = await readUntilEnd(child, program, options.cancel, spools, elapsed);
+    const stoppedBy = await readUntilEnd(child, options, elapsed);
     const durationMs = Math.round(elapsed());
     const isAtLimit = stoppedBy === 'deadline' || stoppedBy === 'idle';
-    const isKilled = isAtLimit && program.isKilledAtLimit?.() === true;
-    if ((isAtLimit || stoppedBy === 'cancel') && !isKilled) await askToStop(child, program, options, spools);
+    const isKilled = isAtLimit && child.program.isKilledAtLimit?.() === true;
+    if ((isAtLimit || stoppedBy === 'cancel') && !isKilled) await askToStop(child, options);
 
     const members = await stopProcessTree(tree, graceFor(stoppedBy, options) * 1000, isKilled);
     if (child.exit === undefined) await pause(1000, child);
@@ -141,39 +135,33 @@ async function waitForEnd(
   }
 }
 
-async function askToStop(child: Child, program: Program, options: SuperviseOptions, spools: readonly Spool[]) {
-  if (program.askToStop === undefined) return;
+async function askToStop(child: Child, options: SuperviseOptions): Promise<void> {
+  if (child.program.askToStop === undefined) return;
 
-  program.askToStop();
+  child.program.askToStop();
   const hasExited = () => {
-    for (const spool of spools) spool.read(READ_STEP_BYTES);
+    for (const spool of child.spools) spool.read(READ_STEP_BYTES);
     return child.exit !== undefined;
   };
   await waitUntil(hasExited, graceFor('request', options) * 1000);
 }
 
-function graceFor(stoppedBy: ProgramExit['stoppedBy'], { graceSeconds }: SuperviseOptions): number {
+function graceFor(stoppedBy: StoppedBy, { graceSeconds }: SuperviseOptions): number {
   if (stoppedBy === null) return 0;
   return stoppedBy === 'request' ? Math.min(graceSeconds, REQUESTED_STOP_GRACE_SECONDS) : graceSeconds;
 }
 
 /** Returns why the program must be stopped, or null once it has ended by itself. */
-async function readUntilEnd(
-  child: Child,
-  program: Program,
-  cancel: AbortSignal,
-  spools: readonly Spool[],
-  elapsed: () => number,
-): Promise<ProgramExit['stoppedBy']> {
-  const readSome = () => spools.map((spool) => spool.read(READ_STEP_BYTES)).includes(true);
+async function readUntilEnd(child: Child, options: SuperviseOptions, elapsed: () => number): Promise<StoppedBy> {
+  const { program, spools } = child;
   let lastOutputAt = 0;
 
   while (child.exit === undefined) {
-    const hadOutput = readSome();
+    const hadOutput = spools.map((spool) => spool.read(READ_STEP_BYTES)).includes(true);
     const now = elapsed();
     if (hadOutput) lastOutputAt = now;
 
-    if (cancel.aborted) return 'cancel';
+    if (options.cancel?.aborted) return 'cancel';
     if (program.stop?.aborted) return 'request';
     if (now >= program.timeoutSeconds * 1000) return 'deadline';
     if (isIdle(program, now - lastOutputAt)) return 'idle';

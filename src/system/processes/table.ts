@@ -18,7 +18,11 @@ export interface ProcessRow extends ProcessIdentity {
   isOlderThan(other: ProcessIdentity): boolean;
 }
 
-const LISTING_TIMEOUT_MS = 15_000;
+const LISTING_OPTIONS = { stdin: 'ignore', timeout: 15_000 } as const;
+const never = () => false;
+
+/** A process may end, or belong to someone else, at any point of a listing. */
+const orEmpty = (read: () => string) => orUndefined(read) ?? '';
 
 /** The live processes, or just the one with `pid`. Zombies are not live. */
 export async function listProcesses(pid?: number): Promise<ProcessRow[]> {
@@ -52,36 +56,17 @@ function listFromProc(pid?: number): ProcessRow[] {
   });
 }
 
-/** A process may end, or belong to someone else, at any point of a listing. */
-function orEmpty(read: () => string): string {
-  return orUndefined(read) ?? '';
-}
-
 export async function listFromPs(): Promise<ProcessRow[]> {
   const withEnvironment = process.platform === 'darwin' ? '-E' : 'e';
-  const { stdout } = await execa(
-    'ps',
-    ['-A', '-ww', withEnvironment, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='],
-    {
-      env: { LC_ALL: 'C', TZ: 'UTC' },
-      stdin: 'ignore',
-      timeout: LISTING_TIMEOUT_MS,
-    },
-  );
+  const args = ['-A', '-ww', withEnvironment, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
+  const { stdout } = await execa('ps', args, { ...LISTING_OPTIONS, env: { LC_ALL: 'C', TZ: 'UTC' } });
 
   return stdout.split('\n').flatMap((line) => {
     const [, pid, parent, group, state, startTime] = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})/.exec(line) ?? [];
     if (startTime === undefined || state?.startsWith('Z')) return [];
 
     const hasMark = (mark: string) => line.includes(`${mark}=`);
-    return {
-      pid: Number(pid),
-      parent: Number(parent),
-      group: Number(group),
-      startTime,
-      hasMark,
-      isOlderThan: () => false,
-    };
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), startTime, hasMark, isOlderThan: never };
   });
 }
 
@@ -89,21 +74,12 @@ export async function listFromPs(): Promise<ProcessRow[]> {
 async function listFromWindows(): Promise<ProcessRow[]> {
   const script =
     'Get-CimInstance Win32_Process | ForEach-Object { "$($_.ProcessId) $($_.ParentProcessId) $($_.CreationDate.Ticks)" }';
-  const { stdout } = await execa('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', script], {
-    stdin: 'ignore',
-    timeout: LISTING_TIMEOUT_MS,
-  });
+  const args = ['-NoProfile', '-NonInteractive', '-Command', script];
+  const { stdout } = await execa('powershell.exe', args, LISTING_OPTIONS);
 
   return stdout.split(/\r?\n/).flatMap((line) => {
     const [pid, parent, startTime] = line.trim().split(' ');
     if (startTime === undefined) return [];
-    return {
-      pid: Number(pid),
-      parent: Number(parent),
-      group: null,
-      startTime,
-      hasMark: () => false,
-      isOlderThan: () => false,
-    };
+    return { pid: Number(pid), parent: Number(parent), group: null, startTime, hasMark: never, isOlderThan: never };
   });
 }

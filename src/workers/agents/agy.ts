@@ -9,7 +9,7 @@ import { hasFlag, option } from '../command-line.ts';
 import { classifyError, deadlineFailure } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText, parseJsonLine } from '../json-lines.ts';
 import { sumKnown, tokenUsage, usageOfThisRun } from '../usage.ts';
-import type { TokenUsage, WorkerFailure } from '../worker.ts';
+import type { WorkerFailure } from '../worker.ts';
 
 /** agy silently cuts a message at about 192,000 bytes. */
 const LONGEST_MESSAGE_BYTES = 180_000;
@@ -28,20 +28,17 @@ const ResultEvent = z.object({
   usage: loose(z.object({ input_tokens: looseCount, cache_read_tokens: looseCount, output_tokens: looseCount })),
 });
 
-const Step = z.object({
-  tool_name: looseText,
-  tool_info: loose(z.object({ parameters: z.object({ CommandLine: looseText, TargetFile: looseText }) })),
-});
+const ToolInfo = z.object({ parameters: z.object({ CommandLine: looseText, TargetFile: looseText }) });
+const Step = z.object({ tool_name: looseText, tool_info: loose(ToolInfo) });
+
+/** When agy prints one JSON object instead of a stream, that object is the result. */
+const BareResult = ResultEvent.extend({ conversation_id: z.string(), event: z.undefined().optional() });
 
 const Event = z.union([
   z.object({ event: z.literal('init'), conversation_id: looseText }),
   z.object({ event: z.literal('step_update'), step_update: Step }),
   z.object({ event: z.literal('result'), result: ResultEvent }),
-  // When agy prints one JSON object instead of a stream, that object is the result.
-  ResultEvent.extend({ conversation_id: z.string(), event: z.undefined().optional() }).transform((result) => ({
-    event: 'result' as const,
-    result,
-  })),
+  BareResult.transform((result) => ({ event: 'result' as const, result })),
 ]);
 
 export const agy: Adapter = {
@@ -111,7 +108,9 @@ export const agy: Adapter = {
 };
 
 function takeResult(result: z.infer<typeof ResultEvent>, conversationId: string, assignment: Assignment, emit: Emit) {
-  emit({ type: 'usage', usage: usageOfThisRun(usageOf(result), conversationId, assignment.resume) });
+  const { input_tokens: uncached, cache_read_tokens: cachedInput, output_tokens: output } = result.usage ?? {};
+  const usage = tokenUsage({ input: sumKnown(uncached, cachedInput), cachedInput, output });
+  emit({ type: 'usage', usage: usageOfThisRun(usage, conversationId, assignment.resume) });
   emit({ type: 'denied', tools: result.denied_actions.map(nameOfAction) });
   emit({ type: 'answer', output: result.structured_output ?? result.response });
 
@@ -124,11 +123,6 @@ function takeResult(result: z.infer<typeof ResultEvent>, conversationId: string,
 
 function classify(message: string, { worker, timeoutSeconds }: Assignment): WorkerFailure {
   return OWN_TIMEOUT.test(message) ? deadlineFailure(worker, timeoutSeconds) : classifyError(worker, { message });
-}
-
-function usageOf({ usage }: z.infer<typeof ResultEvent>): TokenUsage {
-  const { input_tokens: uncached, cache_read_tokens: cachedInput, output_tokens: output } = usage ?? {};
-  return tokenUsage({ input: sumKnown(uncached, cachedInput), cachedInput, output });
 }
 
 function nameOfAction(action: unknown): string {

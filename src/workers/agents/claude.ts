@@ -21,18 +21,11 @@ const ModelUsage = z.object({
   costUSD: looseCount,
 });
 
-/** The fields of Claude Code's final event that count tokens. */
-const ClaudeUsage = z.object({
-  model_usage_since_last_result: z.record(z.string(), ModelUsage).catch({}),
-  total_cost_usd: looseCount,
-  usage: loose(
-    z.object({
-      input_tokens: looseCount,
-      cache_read_input_tokens: looseCount,
-      cache_creation_input_tokens: looseCount,
-      output_tokens: looseCount,
-    }),
-  ),
+const Usage = z.object({
+  input_tokens: looseCount,
+  cache_read_input_tokens: looseCount,
+  cache_creation_input_tokens: looseCount,
+  output_tokens: looseCount,
 });
 
 const Block = z.object({ type: looseText, text: looseText, name: looseText, input: looseRecord });
@@ -47,7 +40,9 @@ const ResultEvent = z.object({
   api_error_status: looseCount,
   structured_output: loose(z.record(z.string(), z.unknown())),
   permission_denials: z.array(z.object({ tool_name: looseText })).catch([]),
-  ...ClaudeUsage.shape,
+  model_usage_since_last_result: z.record(z.string(), ModelUsage).catch({}),
+  total_cost_usd: looseCount,
+  usage: loose(Usage),
 });
 
 const SystemEvent = z.object({
@@ -66,23 +61,10 @@ const AssistantEvent = z.object({
   message: z.object({ content: z.array(Block) }),
 });
 
-const Event = z.discriminatedUnion('type', [
-  SystemEvent,
-  ResultEvent,
-  AssistantEvent,
-  z.object({
-    type: z.literal('rate_limit_event'),
-    rate_limit_info: z.object({ status: looseText, resetsAt: looseCount }),
-  }),
-]);
+const RateLimit = z.object({ status: looseText, resetsAt: looseCount });
+const RateLimitEvent = z.object({ type: z.literal('rate_limit_event'), rate_limit_info: RateLimit });
 
-/** What is remembered from earlier events, to interpret the final one. */
-interface StreamState {
-  /** The last answer that it tried to give, valid or not. */
-  draft: object | null;
-  errorKind: string;
-  resetAt: string | null;
-}
+const Event = z.discriminatedUnion('type', [SystemEvent, ResultEvent, AssistantEvent, RateLimitEvent]);
 
 export const claude: Adapter = {
   invoke({ worker, taskType, access, prompt, resume, hooks }) {
@@ -98,18 +80,7 @@ export const claude: Adapter = {
     return { args, input: prompt };
   },
 
-  listen(assignment, emit) {
-    const state: StreamState = { draft: null, errorKind: '', resetAt: null };
-
-    return listenToJsonLines(assignment.worker, emit, Event, (event) => {
-      if (event.type === 'system') takeSystem(event, assignment, emit);
-      else if (event.type === 'result') takeResult(event, state, assignment, emit);
-      else if (event.type === 'rate_limit_event') {
-        const { status, resetsAt } = event.rate_limit_info;
-        state.resetAt = status === 'rejected' && resetsAt ? toTimestamp(resetsAt * 1000) : null;
-      } else takeMessage(event, state, assignment, emit);
-    });
-  },
+  listen: (assignment, emit) => listenToJsonLines(assignment.worker, emit, Event, eventReader(assignment, emit)),
 };
 
 /** Bypassing permissions is refused for root, so the tools that are needed are allowed by name instead. */
@@ -122,53 +93,63 @@ function permissions(access: Access, ownArgs: string[]): string[] {
   return [...mode('acceptEdits'), '--allowedTools', 'Bash', ...forbidden];
 }
 
-function takeSystem(event: z.infer<typeof SystemEvent>, { worker }: Assignment, emit: Emit): void {
-  if (event.subtype === 'init') emit({ type: 'session', id: event.session_id });
-  if (event.subtype !== 'api_retry') return;
+function eventReader({ worker, cwd, resume }: Assignment, emit: Emit): (event: z.infer<typeof Event>) => void {
+  // These are remembered to interpret the final event. `draft` is the last answer that it tried to give, valid or not.
+  let draft: object | null = null;
+  let errorKind = '';
+  let resetAt: string | null = null;
 
-  const message = event.error_status ? `${event.error} (HTTP ${event.error_status})` : event.error;
-  emit({ type: 'activity', text: `Retrying after ${message}` });
+  function takeSystem(event: z.infer<typeof SystemEvent>): void {
+    if (event.subtype === 'init') emit({ type: 'session', id: event.session_id });
+    if (event.subtype !== 'api_retry') return;
 
-  const failure = classifyError(worker, { message, httpStatus: event.error_status });
-  if (isRetryUseless(failure, event.attempt ?? 0)) emit({ type: 'failure', failure });
-}
+    const message = event.error_status ? `${event.error} (HTTP ${event.error_status})` : event.error;
+    emit({ type: 'activity', text: `Retrying after ${message}` });
 
-function takeMessage(
-  { error, message }: z.infer<typeof AssistantEvent>,
-  state: StreamState,
-  given: Assignment,
-  emit: Emit,
-): void {
-  state.errorKind = error;
-  for (const block of message.content) {
-    if (block.type === 'tool_use') state.draft = block.name === ANSWER_TOOL ? block.input : null;
-    emit(activityOf(block, given.cwd));
+    const failure = classifyError(worker, { message, httpStatus: event.error_status });
+    if (isRetryUseless(failure, event.attempt ?? 0)) emit({ type: 'failure', failure });
   }
 
-  const said = `${message.content.map(({ text }) => text).join(' ')} (${error})`;
-  const failure = error ? classifyError(given.worker, { message: said, resetAt: state.resetAt }) : null;
-  if (failure === null) emit({ type: 'continued' });
-  else if (isRetryUseless(failure, 1)) emit({ type: 'failure', failure });
-}
+  function takeMessage({ error, message }: z.infer<typeof AssistantEvent>) {
+    errorKind = error;
+    for (const block of message.content) {
+      if (block.type === 'tool_use') draft = block.name === ANSWER_TOOL ? block.input : null;
+      emit(activityOf(block, cwd));
+    }
+    if (!error) return emit({ type: 'continued' });
 
-function takeResult(result: z.infer<typeof ResultEvent>, state: StreamState, assignment: Assignment, emit: Emit): void {
-  emit({ type: 'usage', usage: usageOf(result, assignment.resume) });
-  emit({ type: 'denied', tools: result.permission_denials.map((denial) => denial.tool_name) });
-
-  // The work may be good and only the answer malformed, which is for agentctl to judge.
-  const gaveUpOnSchema = result.subtype === 'error_max_structured_output_retries';
-  if (result.is_error && !gaveUpOnSchema) {
-    const said = result.errors.join(' ') || result.result || result.subtype;
-    const message = state.errorKind ? `${said} (${state.errorKind})` : said;
-    const error = { message, httpStatus: result.api_error_status, resetAt: state.resetAt };
-    emit({ type: 'failure', failure: classifyError(assignment.worker, error) });
-    return;
+    const said = `${message.content.map(({ text }) => text).join(' ')} (${error})`;
+    const failure = classifyError(worker, { message: said, resetAt });
+    if (isRetryUseless(failure, 1)) emit({ type: 'failure', failure });
   }
 
-  const draft = result.result.includes('{') ? null : state.draft;
-  emit({ type: 'session', id: result.session_id });
-  emit({ type: 'answer', output: result.structured_output ?? draft ?? result.result });
-  emit({ type: 'finished', exitsWithError: gaveUpOnSchema });
+  function takeResult(result: z.infer<typeof ResultEvent>) {
+    emit({ type: 'usage', usage: usageOf(result, resume) });
+    emit({ type: 'denied', tools: result.permission_denials.map((denial) => denial.tool_name) });
+
+    // The work may be good and only the answer malformed, which is for agentctl to judge.
+    const gaveUpOnSchema = result.subtype === 'error_max_structured_output_retries';
+    if (result.is_error && !gaveUpOnSchema) {
+      const said = result.errors.join(' ') || result.result || result.subtype;
+      const message = errorKind ? `${said} (${errorKind})` : said;
+      const failure = classifyError(worker, { message, httpStatus: result.api_error_status, resetAt });
+      return emit({ type: 'failure', failure });
+    }
+
+    const fallback = result.result.includes('{') ? result.result : (draft ?? result.result);
+    emit({ type: 'session', id: result.session_id });
+    emit({ type: 'answer', output: result.structured_output ?? fallback });
+    emit({ type: 'finished', exitsWithError: gaveUpOnSchema });
+  }
+
+  return (event) => {
+    if (event.type === 'system') return takeSystem(event);
+    if (event.type === 'assistant') return takeMessage(event);
+    if (event.type === 'result') return takeResult(event);
+
+    const { status, resetsAt } = event.rate_limit_info;
+    resetAt = status === 'rejected' && resetsAt ? toTimestamp(resetsAt * 1000) : null;
+  };
 }
 
 function activityOf({ type, text, name, input }: z.infer<typeof Block>, cwd: string): WorkerEvent {
@@ -178,7 +159,7 @@ function activityOf({ type, text, name, input }: z.infer<typeof Block>, cwd: str
 }
 
 /** Prefers the counts by model, which are complete: `usage` can leave out a reply, and the cost is the whole conversation's. */
-function usageOf(result: z.infer<typeof ClaudeUsage>, resume: Assignment['resume']): TokenUsage {
+function usageOf(result: z.infer<typeof ResultEvent>, resume: Assignment['resume']): TokenUsage {
   const byModel = Object.values(result.model_usage_since_last_result).map(usageOfModel);
   if (byModel.length > 0) return byModel.reduce(addUsage);
 

@@ -2,9 +2,8 @@ import path from 'node:path';
 import * as z from 'zod';
 import { sha256 } from '../../system/hash.ts';
 import { listSome } from '../../system/text.ts';
-import type { Adapter, WorkerEvent } from '../adapter.ts';
+import type { Adapter, Emit } from '../adapter.ts';
 import { strictAnswerJsonSchema } from '../answer/schema.ts';
-import type { Assignment } from '../assignment.ts';
 import { hasFlag, option } from '../command-line.ts';
 import { classifyError, isRetryUseless } from '../failures.ts';
 import type { HookGroup, HookSettings } from '../hook-settings.ts';
@@ -33,11 +32,6 @@ const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('error'), message: looseText }),
 ]);
 
-interface StreamState {
-  threadId: string;
-  errorsInARow: number;
-}
-
 export const codex: Adapter = {
   invoke({ worker, taskType, access, prompt, cwd, resume, scratchFolder, hooks }) {
     const schemaFile = path.join(scratchFolder, 'answer.schema.json');
@@ -57,73 +51,61 @@ export const codex: Adapter = {
     return { args, input: prompt, files: { [schemaFile]: JSON.stringify(strictAnswerJsonSchema(taskType)) } };
   },
 
-  listen(assignment, emit) {
-    const state: StreamState = { threadId: '', errorsInARow: 0 };
+  listen({ worker, cwd, resume }, emit) {
+    let threadId = '';
+    let errorsInARow = 0;
 
-    return listenToJsonLines(assignment.worker, emit, Event, (event) => {
-      if (event.type === 'thread.started') state.threadId = event.thread_id;
-      if (event.type.startsWith('item.') && state.errorsInARow > 0) emit({ type: 'continued' });
-      state.errorsInARow = event.type === 'error' ? state.errorsInARow + 1 : 0;
+    return listenToJsonLines(worker, emit, Event, (event) => {
+      if (event.type.startsWith('item.') && errorsInARow > 0) emit({ type: 'continued' });
+      errorsInARow = event.type === 'error' ? errorsInARow + 1 : 0;
 
-      translate(event, state, assignment).forEach(emit);
+      switch (event.type) {
+        case 'thread.started':
+          threadId = event.thread_id;
+          return emit({ type: 'session', id: threadId });
+        case 'item.started':
+        case 'item.completed':
+          return takeItem(event.item, event.type === 'item.started', cwd, emit);
+        case 'error': {
+          // Usually only a warning, such as a reconnect.
+          emit({ type: 'activity', text: event.message });
+          const failure = classifyError(worker, { message: event.message });
+          if (isRetryUseless(failure, errorsInARow)) emit({ type: 'failure', failure });
+          return;
+        }
+        case 'turn.failed':
+          return emit({ type: 'failure', failure: classifyError(worker, { message: event.error?.message ?? '' }) });
+        case 'turn.completed': {
+          const { input_tokens: input, cached_input_tokens: cachedInput, output_tokens: output } = event.usage ?? {};
+          // codex counts the whole conversation.
+          emit({ type: 'usage', usage: usageOfThisRun(tokenUsage({ input, cachedInput, output }), threadId, resume) });
+          return emit({ type: 'finished' });
+        }
+      }
     });
   },
 };
 
-function translate(
-  event: z.infer<typeof Event>,
-  state: StreamState,
-  { worker, cwd, resume }: Assignment,
-): WorkerEvent[] {
-  switch (event.type) {
-    case 'thread.started':
-      return [{ type: 'session', id: event.thread_id }];
-    case 'item.started':
-    case 'item.completed':
-      return translateItem(event.item, event.type === 'item.started', cwd);
-    case 'error': {
-      // Usually only a warning, such as a reconnect.
-      const activity: WorkerEvent = { type: 'activity', text: event.message };
-      const failure = classifyError(worker, { message: event.message });
-      return isRetryUseless(failure, state.errorsInARow) ? [activity, { type: 'failure', failure }] : [activity];
-    }
-    case 'turn.failed':
-      return [{ type: 'failure', failure: classifyError(worker, { message: event.error?.message ?? '' }) }];
-    case 'turn.completed': {
-      const { input_tokens: input, cached_input_tokens: cachedInput, output_tokens: output } = event.usage ?? {};
-      // codex counts the whole conversation.
-      const usage = usageOfThisRun(tokenUsage({ input, cachedInput, output }), state.threadId, resume);
-      return [{ type: 'usage', usage }, { type: 'finished' }];
-    }
-  }
-}
-
-function translateItem(item: z.infer<typeof Item>, isStart: boolean, cwd: string): WorkerEvent[] {
+function takeItem(item: z.infer<typeof Item>, isStart: boolean, cwd: string, emit: Emit) {
   // If more work follows a message, that message was no answer, even if it looked like one.
-  const working = (text: string, action?: { edits: string[] } | { command: string }): WorkerEvent[] => [
-    { type: 'activity', text, ...action },
-    { type: 'answer', output: '' },
-  ];
+  const working = (text: string, action?: { edits: string[] } | { command: string }) => {
+    emit({ type: 'activity', text, ...action });
+    emit({ type: 'answer', output: '' });
+  };
 
-  switch (item.type) {
-    case 'agent_message':
-      return [
-        { type: 'activity', text: messageActivity(item.text) },
-        { type: 'answer', output: item.text },
-      ];
-    case 'reasoning':
-      return [{ type: 'activity', text: 'Thinking' }];
-    case 'file_change': {
-      const edits = item.changes.map((change) => change.path);
-      return working(`Editing ${listSome(edits.map((file) => shownPath(cwd, file)))}`, { edits });
-    }
-    case 'command_execution':
-      return isStart ? working(`Running ${withoutShell(item.command)}`, { command: item.command }) : [];
-    case 'mcp_tool_call':
-      return isStart ? working(`Using ${item.tool}`) : [];
-    case 'web_search':
-      return isStart ? working('Searching the web') : [];
+  if (item.type === 'agent_message') {
+    emit({ type: 'activity', text: messageActivity(item.text) });
+    return emit({ type: 'answer', output: item.text });
   }
+  if (item.type === 'reasoning') return emit({ type: 'activity', text: 'Thinking' });
+  if (item.type === 'file_change') {
+    const edits = item.changes.map((change) => change.path);
+    return working(`Editing ${listSome(edits.map((file) => shownPath(cwd, file)))}`, { edits });
+  }
+
+  if (!isStart) return;
+  if (item.type === 'command_execution') working(`Running ${withoutShell(item.command)}`, { command: item.command });
+  else working(item.type === 'mcp_tool_call' ? `Using ${item.tool}` : 'Searching the web');
 }
 
 function withoutShell(command: string): string {

@@ -6,7 +6,6 @@ import { hasFlag, option } from '../command-line.ts';
 import { classifyError } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '../json-lines.ts';
 import { increase, tokenUsage } from '../usage.ts';
-import type { TokenUsage } from '../worker.ts';
 import { FinalMessage, toolActivity } from './messages.ts';
 
 /** Leaving plan mode is approved without asking and switches every approval off, so entering it is as good as writing. */
@@ -68,7 +67,11 @@ export const gemini: Adapter = {
           lastError = event.message;
           return emit({ type: 'activity', text: event.message });
         case 'result':
-          if (event.stats) emit({ type: 'usage', usage: usageOf(event.stats) });
+          if (event.stats) {
+            const { input_tokens: input, cached: cachedInput, total_tokens: total } = event.stats;
+            // Gemini's `output_tokens` leaves reasoning out.
+            emit({ type: 'usage', usage: tokenUsage({ input, cachedInput, output: increase(total, input) }) });
+          }
           message.deliver();
           if (event.status === 'success') return emit({ type: 'finished' });
 
@@ -96,9 +99,4 @@ export const gemini: Adapter = {
 function readOnlyPolicy(access: Access): string {
   const tools = access === 'read-only' ? [...WRITING_TOOLS, 'run_shell_command'] : WRITING_TOOLS;
   return `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "deny"\npriority = 999\n`;
-}
-
-/** Gemini's `output_tokens` leaves reasoning out. */
-function usageOf({ input_tokens: input, cached, total_tokens: total }: z.infer<typeof Stats>): TokenUsage {
-  return tokenUsage({ input, cachedInput: cached, output: increase(total, input) });
 }

@@ -12,24 +12,11 @@ import { FinalMessage, toolActivity } from './messages.ts';
 
 const REFUSAL = /^The user (?:rejected permission|has specified a rule)/;
 
-const Step = z.object({
-  reason: looseText,
-  cost: looseCount,
-  tokens: loose(
-    z.object({
-      input: looseCount,
-      output: looseCount,
-      reasoning: looseCount,
-      cache: loose(z.object({ read: looseCount, write: looseCount })),
-    }),
-  ),
-});
-
-const ErrorFields = z.object({
-  name: looseText,
-  data: loose(z.object({ message: looseText, statusCode: looseCount, responseHeaders: looseRecord })),
-});
-
+const Cache = z.object({ read: looseCount, write: looseCount });
+const Tokens = z.object({ input: looseCount, output: looseCount, reasoning: looseCount, cache: loose(Cache) });
+const Step = z.object({ reason: looseText, cost: looseCount, tokens: loose(Tokens) });
+const ErrorData = z.object({ message: looseText, statusCode: looseCount, responseHeaders: looseRecord });
+const ErrorFields = z.object({ name: looseText, data: loose(ErrorData) });
 const Tool = z.object({ tool: looseText, state: z.object({ input: looseRecord, error: looseText }) });
 
 const Event = z

@@ -12,15 +12,11 @@ const LONGEST_EVENT = 4096;
 /** Enough to see a field's name that is split between two pieces. */
 const OVERLAP = 32;
 
+const counts = { input: looseCount, cachedInput: looseCount, output: looseCount, costUsd: looseCount };
+
 const Event = z.discriminatedUnion('event', [
   z.object({ event: z.literal('session'), id: z.string() }),
-  z.object({
-    event: z.literal('usage'),
-    input: looseCount,
-    cachedInput: looseCount,
-    output: looseCount,
-    costUsd: looseCount,
-  }),
+  z.object({ event: z.literal('usage'), ...counts }),
 ]);
 
 /** Any program: the prompt on standard input, the answer as the last JSON object on standard output. */

@@ -4,14 +4,11 @@ import { type ObjectSpan, scanObjects, startsLine } from './scan.ts';
 /** Names that any JSON might use, so they say little by themselves. */
 const COMMON_FIELDS: readonly Field[] = ['status', 'summary', 'tests'];
 
-interface Extraction {
-  span: ObjectSpan;
-  /** True if the object is clearly meant as an answer. False if it is only the best guess among the other objects. */
-  isAnswerLike: boolean;
-}
-
-/** The last object that is meant as an answer, however broken. Failing that, the last one that might be. */
-export function extractAnswer(text: string): Extraction | undefined {
+/**
+ * The last object that is clearly meant as an answer, however broken. Failing that, the last one that might be, for
+ * which `isAnswerLike` is false.
+ */
+export function extractAnswer(text: string): { span: ObjectSpan; isAnswerLike: boolean } | undefined {
   const spans = scanObjects(text).filter((span) => span.firstKey !== 'event');
 
   const answer = spans.findLast((span) => isAnswerLike(span, text));

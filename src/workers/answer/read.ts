@@ -75,13 +75,8 @@ function describeIssues(issues: z.core.$ZodIssue[]): string {
 function readMalformed(text: string, span: ObjectSpan, syntaxError: string): AnswerReading {
   const { fields, lostFindings } = repairFields(text, span);
   const { answer, reportIsWhole } = salvage(fields);
-
-  return {
-    answer,
-    mismatch: `The answer is ${span.isClosed ? 'not valid JSON' : 'cut short'}: ${oneLine(syntaxError)}`,
-    reportIsWhole: reportIsWhole && span.isClosed && !lostFindings,
-    truncated: false,
-  };
+  const mismatch = `The answer is ${span.isClosed ? 'not valid JSON' : 'cut short'}: ${oneLine(syntaxError)}`;
+  return { answer, mismatch, reportIsWhole: reportIsWhole && span.isClosed && !lostFindings, truncated: false };
 }
 
 function readProse(text: string, isExcerpt: boolean): AnswerReading {

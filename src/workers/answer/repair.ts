@@ -42,9 +42,8 @@ function repairValue(source: string, onLoss: () => void): unknown {
   if (!source.startsWith('[')) return repairPiece(source, onLoss);
 
   if (source.length > LONGEST_REPAIR) onLoss();
-  return shorterLists(source.slice(0, LONGEST_REPAIR)).flatMap(
-    (list) => parsed(list) ?? repairPiece(list, onLoss) ?? [],
-  );
+  const lists = shorterLists(source.slice(0, LONGEST_REPAIR));
+  return lists.flatMap((list) => parsed(list) ?? repairPiece(list, onLoss) ?? []);
 }
 
 function repairPiece(source: string, onLoss: () => void): unknown {

@@ -1,18 +1,13 @@
 import type { TestCounts } from '../../checks/test-counts.ts';
 import { orUndefined } from '../../system/errors.ts';
-import {
-  type Answer,
-  type AnswerReading,
-  type AnswerStatus,
-  type ClaimedCommand,
-  type Field,
-  fieldNamed,
-  type ReviewFinding,
-  SEVERITIES,
-} from './answer.ts';
+import type { Answer, AnswerReading, AnswerStatus, ClaimedCommand, Field, ReviewFinding } from './answer.ts';
+import { fieldNamed, SEVERITIES } from './answer.ts';
 
 const SUCCESS = /^(?:d|do|don|done|ok|success|successful|succeeded|completed?|finished|pass|passed)$/;
 const BLOCKED = /^(?:b|bl|blo|bloc|block.*|needs?[ _-]?input)$/;
+
+const isAbsent = (value: unknown) => value === undefined || value === null;
+const toText = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 /** Reads as much of an answer as a value holds, valid or not. An unclear status is `failed`, an unclear severity `high`. */
 export function salvage(value: object): Pick<AnswerReading, 'answer' | 'reportIsWhole'> {
@@ -104,10 +99,6 @@ function toCount(value: unknown): number | undefined {
   return integer !== undefined && integer >= 0 ? integer : undefined;
 }
 
-function toText(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
-}
-
 function textAt(value: unknown, ...keys: string[]): string | undefined {
   return keys.map((key) => toText(at(value, key))).find((text) => text !== undefined);
 }
@@ -119,8 +110,4 @@ function at(value: unknown, key: string): unknown {
 function listOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
   return isAbsent(value) || value === '' ? [] : [value];
-}
-
-function isAbsent(value: unknown): boolean {
-  return value === undefined || value === null;
 }

@@ -1,7 +1,7 @@
 import { type Field, fieldNamed } from './answer.ts';
 
 /** Where the value of one of an answer's fields lies. Without `end`, the text broke off inside it. */
-export interface Member {
+interface Member {
   field: Field;
   start: number;
   end?: number;
@@ -113,17 +113,15 @@ class Scanner {
     endValue(owner, this.#position);
   }
 
-  #takeString(quote: string, frame: Frame): void {
+  #takeString(quote: string, frame: Frame) {
     const start = this.#position;
 
     for (let stop = this.#match(STRING_STOP, start); stop; stop = this.#match(STRING_STOP, this.#position)) {
       this.#position = stop.index + (stop[0] === '\\' ? 2 : 1);
 
       // A quote that is followed by more words is one that the writer forgot to escape.
-      if (stop[0] === quote && this.#match(AFTER_STRING, this.#position)) {
-        this.#takeScalar(this.#text.slice(start, stop.index), frame);
-        return;
-      }
+      const isEnd = stop[0] === quote && this.#match(AFTER_STRING, this.#position);
+      if (isEnd) return this.#takeScalar(this.#text.slice(start, stop.index), frame);
       if (stop[0] === '{' && this.#interruptsString(stop.index, frame)) {
         this.#abandon(stop.index);
         this.#position = stop.index;
@@ -146,12 +144,9 @@ class Scanner {
     else endValue(frame, this.#position);
   }
 
-  #takeScalar(content: string, frame: Frame): void {
+  #takeScalar(content: string, frame: Frame) {
     const colon = this.#previous === ':' ? null : this.#match(COLON, this.#position);
-    if (colon === null) {
-      endValue(frame, this.#position);
-      return;
-    }
+    if (colon === null) return endValue(frame, this.#position);
 
     // A key ends the value before it, even one that lacks its closing bracket.
     frame.openArrays = 0;
@@ -199,7 +194,7 @@ class Scanner {
       inner.isWrapped ||= frame.keyCount > 0;
       this.#found.push(inner);
     } else if (frame.members.length > 0 || parent === undefined) {
-      this.#record(frame, end);
+      this.#found.push({ ...frame, end });
     }
   }
 
@@ -209,15 +204,10 @@ class Scanner {
     const answer = frames.find((frame) => frame.members.length > 0);
     if (answer) {
       this.#found.length = answer.foundBefore;
-      this.#record(answer, end);
+      this.#found.push({ ...answer, end });
     } else if (frames[0] && this.#found.length === frames[0].foundBefore) {
-      this.#record(frames[0], end);
+      this.#found.push({ ...frames[0], end });
     }
-  }
-
-  #record(frame: Frame, end: number): void {
-    frame.end = end;
-    this.#found.push(frame);
   }
 
   #namesField(pattern: RegExp, index: number): boolean {

@@ -44,13 +44,9 @@ const answerWithFiles = (modifiedFiles: z.ZodArray<z.ZodString>) =>
     ...lastFields,
   });
 
-const changeAnswer = answerWithFiles(
-  z.array(z.string()).describe('Every file that you created, changed or deleted, from the workspace root'),
-);
-
-const validationAnswer = answerWithFiles(
-  z.array(z.string()).max(0, 'Must be empty: validation changes no file').describe('Empty: validation changes no file'),
-);
+const paths = z.array(z.string());
+const changedFiles = paths.describe('Every file that you created, changed or deleted, from the workspace root');
+const noFiles = paths.max(0, 'Must be empty: validation changes no file').describe('Empty: validation changes no file');
 
 const reportAnswer = z.strictObject({
   ...firstFields,
@@ -61,25 +57,21 @@ const reportAnswer = z.strictObject({
 });
 
 export const ANSWER_SCHEMAS: Record<TaskType, z.ZodType> = {
-  implementation: changeAnswer,
-  testing: changeAnswer,
-  validation: validationAnswer,
+  implementation: answerWithFiles(changedFiles),
+  testing: answerWithFiles(changedFiles),
+  validation: answerWithFiles(noFiles),
   research: reportAnswer,
   review: reportAnswer,
 };
 
-/** As JSON Schema draft-07, the newest that every agent accepts. */
-export function answerJsonSchema(taskType: TaskType): Record<string, unknown> {
-  return toJsonSchema(taskType, false);
-}
-
 /** The form that OpenAI's strict mode wants: every key of every object is required. */
 export function strictAnswerJsonSchema(taskType: TaskType): Record<string, unknown> {
-  const { $schema: _dialect, ...schema } = toJsonSchema(taskType, true);
+  const { $schema: _dialect, ...schema } = answerJsonSchema(taskType, { requireAll: true });
   return schema;
 }
 
-function toJsonSchema(taskType: TaskType, requireAll: boolean): Record<string, unknown> {
+/** As JSON Schema draft-07, the newest that every agent accepts. */
+export function answerJsonSchema(taskType: TaskType, { requireAll = false } = {}): Record<string, unknown> {
   return z.toJSONSchema(ANSWER_SCHEMAS[taskType], {
     target: 'draft-7',
     override({ jsonSchema }) {

@@ -17,7 +17,6 @@ export const acp: Adapter = {
     const received = new PassThrough({ objectMode: true });
     const updates = new Updates(assignment.cwd, emit);
     const stop = new AbortController();
-    const peer = { name: '' };
 
     const messages = listenToJsonLines(assignment.worker, emit, Message, (message) => {
       // Handled here and not by the SDK, so that every update is recorded before the response that follows it.
@@ -25,9 +24,9 @@ export const acp: Adapter = {
       else received.write(message);
     });
 
-    const streams = { received, send: (message: AnyMessage) => void input.write(`${JSON.stringify(message)}\n`) };
+    const send = (message: AnyMessage) => void input.write(`${JSON.stringify(message)}\n`);
     const conversation = import('./conversation.ts')
-      .then(({ runConversation }) => runConversation(streams, { assignment, emit, updates, peer, stop: stop.signal }))
+      .then(({ runConversation }) => runConversation({ assignment, emit, updates, received, send, stop: stop.signal }))
       .finally(() => input.end());
     // The promise is awaited only in `end`. Until then, a failure must not count as an unhandled rejection.
     conversation.catch(() => {});
@@ -37,7 +36,7 @@ export const acp: Adapter = {
       write: messages.write,
       askToStop: () => stop.abort(),
       // Gemini erases a turn that is cancelled while it waits for the model.
-      isKilledAtLimit: () => peer.name === GEMINI,
+      isKilledAtLimit: () => updates.agentName === GEMINI,
       async end(exit) {
         messages.end(exit);
         received.end();

@@ -1,22 +1,14 @@
 import path from 'node:path';
 import { Readable } from 'node:stream';
-import {
-  type AnyMessage,
-  type ClientContext,
-  client,
-  type PermissionOption,
-  PROTOCOL_VERSION,
-  RequestError,
-  type RequestPermissionOutcome,
-  type SessionConfigOption,
-} from '@agentclientprotocol/sdk';
+import type * as acp from '@agentclientprotocol/sdk';
+import { client, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import { sleep } from '../../../system/clock.ts';
 import { messageOf } from '../../../system/errors.ts';
 import { isWithin, realPath, relativePath } from '../../../system/paths.ts';
 import { oneLine } from '../../../system/text.ts';
 import type { Emit } from '../../adapter.ts';
 import type { Assignment } from '../../assignment.ts';
-import { type AgentError, classifyError, crashFailure, setupFailure } from '../../failures.ts';
+import { classifyError, crashFailure, setupFailure } from '../../failures.ts';
 import { tokenUsage, usageOfThisRun } from '../../usage.ts';
 import type { Worker, WorkerFailure } from '../../worker.ts';
 import { type ToolCall, tokensOf, type Updates } from './updates.ts';
@@ -30,24 +22,20 @@ const READING_KINDS = ['read', 'search', 'think', 'fetch'];
 
 /** The agent cannot do what this run needs. */
 class SetupError extends Error {}
-
-interface Streams {
-  received: Readable;
-  send(message: AnyMessage): void;
-}
+const cannotResume = (reason: string) => new SetupError(`conversation not found (${oneLine(reason)})`);
 
 interface Conversation {
   assignment: Assignment;
   emit: Emit;
   updates: Updates;
-  /** Filled in once the agent has said who it is. */
-  peer: { name: string };
+  received: Readable;
+  send(message: acp.AnyMessage): void;
   stop: AbortSignal;
 }
 
 /** Runs one turn. If the agent exits in the middle, no failure is emitted here: its exit code says what happened. */
-export async function runConversation({ received, send }: Streams, conversation: Conversation): Promise<void> {
-  const { assignment, emit, updates, stop } = conversation;
+export async function runConversation(conversation: Conversation): Promise<void> {
+  const { assignment, emit, updates, received, send, stop } = conversation;
   const denied = new Set<string>();
 
   const app = client({ name: 'agentctl' }).onRequest('session/request_permission', ({ params }) => {
@@ -73,18 +61,17 @@ export async function runConversation({ received, send }: Streams, conversation:
   }
 }
 
-async function takeTurn(agent: ClientContext, { assignment, emit, updates, peer, stop }: Conversation): Promise<void> {
+async function takeTurn(agent: acp.ClientContext, { assignment, emit, updates, stop }: Conversation): Promise<void> {
   const { worker, prompt, resume } = assignment;
-  const { sessionId, agentName } = await openSession(agent, assignment, updates, emit);
-  peer.name = agentName;
+  const sessionId = await openSession(agent, assignment, updates, emit);
   if (stop.aborted) return;
 
   stop.addEventListener('abort', () => void agent.notify('session/cancel', { sessionId }).catch(() => {}));
-  updates.begin();
+  updates.hasBegun = true;
   const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
   if (stop.aborted) return;
 
-  const tokens = tokensOf(response, agentName, resume !== null, updates.usedTools);
+  const tokens = tokensOf(response, updates, resume !== null);
   const { costUsd } = usageOfThisRun(tokenUsage({ costUsd: updates.costUsd || null }), sessionId, resume);
   emit({ type: 'usage', usage: { ...tokens, costUsd } });
   updates.message.deliver();
@@ -95,21 +82,19 @@ async function takeTurn(agent: ClientContext, { assignment, emit, updates, peer,
 
 function failureOf(error: unknown, worker: Worker): WorkerFailure {
   if (error instanceof SetupError) return setupFailure(worker, error.message);
-  if (error instanceof RequestError) return classifyError(worker, agentErrorOf(error));
+  if (error instanceof RequestError) {
+    const { code, message, data } = error;
+    const said = data === undefined ? message : `${message} ${JSON.stringify(data)}`;
+    // Gemini gives the HTTP status as the error's code.
+    const status = code >= 400 ? code : null;
+    return classifyError(worker, { message: said, httpStatus: code === AUTH_REQUIRED ? 401 : status });
+  }
   // The SDK does not check the shape of a response.
   return crashFailure(worker, 'gave a response that could not be read', oneLine(messageOf(error)));
 }
 
-/** Gemini gives the HTTP status as the error's code. */
-function agentErrorOf({ code, message, data }: RequestError): AgentError {
-  return {
-    message: data === undefined ? message : `${message} ${JSON.stringify(data)}`,
-    httpStatus: code === AUTH_REQUIRED ? 401 : code >= 400 ? code : null,
-  };
-}
-
-/** Initializes the connection, starts or loads the conversation, and sets its model. */
-async function openSession(agent: ClientContext, assignment: Assignment, updates: Updates, emit: Emit) {
+/** Initializes the connection, starts or loads the conversation, and sets its model. Returns its id. */
+async function openSession(agent: acp.ClientContext, assignment: Assignment, updates: Updates, emit: Emit) {
   const { worker, cwd, resume } = assignment;
   const initialized = await agent.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
   if (initialized.protocolVersion !== PROTOCOL_VERSION) {
@@ -124,10 +109,11 @@ async function openSession(agent: ClientContext, assignment: Assignment, updates
   emit({ type: 'session', id: sessionId });
 
   if (worker.model) await setModel(agent, sessionId, worker.model, configOptions ?? []);
-  return { sessionId, agentName: initialized.agentInfo?.name ?? '' };
+  updates.agentName = initialized.agentInfo?.name ?? '';
+  return sessionId;
 }
 
-async function loadSession(agent: ClientContext, sessionId: string, cwd: string, updates: Updates) {
+async function loadSession(agent: acp.ClientContext, sessionId: string, cwd: string, updates: Updates) {
   const loaded = await agent.request('session/load', { sessionId, cwd, mcpServers: [] }).catch((error) => {
     // The protocol has no one error for a conversation that is gone. Any other cause will show again in a new one.
     throw error instanceof RequestError && error.code !== AUTH_REQUIRED ? cannotResume(error.message) : error;
@@ -140,11 +126,12 @@ async function loadSession(agent: ClientContext, sessionId: string, cwd: string,
   return { sessionId, configOptions: loaded?.configOptions };
 }
 
-function cannotResume(reason: string): SetupError {
-  return new SetupError(`conversation not found (${oneLine(reason)})`);
-}
-
-async function setModel(agent: ClientContext, sessionId: string, model: string, options: SessionConfigOption[]) {
+async function setModel(
+  agent: acp.ClientContext,
+  sessionId: string,
+  model: string,
+  options: acp.SessionConfigOption[],
+) {
   const option = options.find(({ category }) => category === 'model');
   try {
     if (option) await agent.request('session/set_config_option', { sessionId, configId: option.id, value: model });
@@ -165,7 +152,7 @@ function isPermitted({ kind, paths, isWrite }: ToolCall, assignment: Assignment)
 }
 
 /** An answer holds for this one call. "Always" would also cover later files, and the agent may save it. */
-function chooseOption(options: PermissionOption[], allows: boolean): RequestPermissionOutcome {
+function chooseOption(options: acp.PermissionOption[], allows: boolean): acp.RequestPermissionOutcome {
   const option = options.find(({ kind }) => kind === (allows ? 'allow_once' : 'reject_once'));
   return option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' };
 }

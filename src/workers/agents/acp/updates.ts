@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { unique } from '../../../system/collections.ts';
 import type { Emit } from '../../adapter.ts';
 import { loose, looseCount, looseRecord, looseText } from '../../json-lines.ts';
 import { tokenUsage } from '../../usage.ts';
@@ -21,19 +22,15 @@ const CallFields = z.object({
   rawInput: looseRecord,
 });
 
+const TextContent = z.object({ text: looseText });
+const Cost = z.object({ amount: looseCount, currency: z.literal('USD') });
+
 const Notification = z.object({
   update: z.discriminatedUnion('sessionUpdate', [
-    z.object({
-      sessionUpdate: z.literal('agent_message_chunk'),
-      messageId: looseText,
-      content: z.object({ text: looseText }),
-    }),
+    z.object({ sessionUpdate: z.literal('agent_message_chunk'), messageId: looseText, content: TextContent }),
     z.object({ sessionUpdate: z.literal(['agent_thought_chunk', 'user_message_chunk']) }),
     CallFields.extend({ sessionUpdate: z.literal(['tool_call', 'tool_call_update']) }),
-    z.object({
-      sessionUpdate: z.literal('usage_update'),
-      cost: loose(z.object({ amount: looseCount, currency: z.literal('USD') })),
-    }),
+    z.object({ sessionUpdate: z.literal('usage_update'), cost: loose(Cost) }),
   ]),
 });
 
@@ -47,9 +44,12 @@ export interface ToolCall {
   isWrite: boolean;
 }
 
-/** What an agent reports while it works. Until `begin`, that is a loaded conversation's history, and does not count. */
+/** What an agent reports while it works. Until `hasBegun`, that is a loaded conversation's history, and does not count. */
 export class Updates {
   readonly message: FinalMessage;
+  /** Filled in once the agent has said who it is. */
+  agentName = '';
+  hasBegun = false;
   /** How many updates have come, history included. */
   count = 0;
   /** The cost of the whole conversation. */
@@ -58,7 +58,6 @@ export class Updates {
   readonly #cwd: string;
   readonly #emit: Emit;
   readonly #calls = new Map<string, ToolCall>();
-  #hasBegun = false;
   #messageId = '';
 
   constructor(cwd: string, emit: Emit) {
@@ -71,33 +70,24 @@ export class Updates {
     return this.#calls.size > 0;
   }
 
-  begin(): void {
-    this.#hasBegun = true;
-  }
-
-  take(params: unknown): void {
+  take(params: unknown) {
     this.count++;
-    const update = this.#hasBegun ? Notification.safeParse(params).data?.update : undefined;
+    const update = this.hasBegun ? Notification.safeParse(params).data?.update : undefined;
 
     switch (update?.sessionUpdate) {
       case 'agent_message_chunk':
         if (update.messageId !== this.#messageId) this.message.discard();
         this.#messageId = update.messageId;
-        this.message.add(update.content.text);
-        break;
+        return this.message.add(update.content.text);
       case 'user_message_chunk':
-        this.message.discard();
-        break;
+        return this.message.discard();
       case 'agent_thought_chunk':
-        this.#emit({ type: 'activity', text: 'Thinking' });
-        break;
+        return this.#emit({ type: 'activity', text: 'Thinking' });
       case 'tool_call':
       case 'tool_call_update':
-        this.toolCall(update);
-        break;
+        return this.toolCall(update);
       case 'usage_update':
         this.costUsd = update.cost?.amount ?? this.costUsd;
-        break;
     }
   }
 
@@ -111,7 +101,7 @@ export class Updates {
     const merged = {
       kind: kind || known?.kind || 'other',
       title: title || known?.title || 'a tool',
-      paths: [...new Set([...(known?.paths ?? []), ...paths])],
+      paths: unique([...(known?.paths ?? []), ...paths]),
       hasDiff: known?.hasDiff || content.some(({ path }) => path !== ''),
     };
     const call = { ...merged, isWrite: merged.hasDiff || WRITING_KINDS.includes(merged.kind) };
@@ -136,20 +126,18 @@ export const GEMINI = 'gemini-cli';
 
 const countOrZero = looseCount.transform((tokens) => tokens ?? 0);
 
-const Response = z.object({
-  usage: z.object({
-    totalTokens: z.number(),
-    inputTokens: z.number(),
-    outputTokens: z.number(),
-    thoughtTokens: countOrZero,
-    cachedReadTokens: looseCount,
-    cachedWriteTokens: countOrZero,
-  }),
+const Usage = z.object({
+  totalTokens: z.number(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  thoughtTokens: countOrZero,
+  cachedReadTokens: looseCount,
+  cachedWriteTokens: countOrZero,
 });
 
 /** Token counts are not yet a stable part of the protocol, and agents differ on what they cover. */
-export function tokensOf(response: unknown, agentName: string, isResumed: boolean, usedTools: boolean): TokenUsage {
-  const usage = Response.safeParse(response).data?.usage;
+export function tokensOf(response: unknown, { agentName, usedTools }: Updates, isResumed: boolean): TokenUsage {
+  const usage = z.object({ usage: Usage }).safeParse(response).data?.usage;
   const isGemini = agentName === GEMINI;
   const isOpencode = agentName === 'OpenCode';
 
