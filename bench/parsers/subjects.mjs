@@ -1,6 +1,6 @@
 import { watchOutput } from '../../src/checks/output.ts';
 import { weakeningsIn } from '../../src/checks/weakening.ts';
-import { readJson } from '../../src/config/json.ts';
+import { readJson } from '../../src/config/load.ts';
 import { CONFIG_KEYS, configSchema } from '../../src/config/schema.ts';
 import { parseContract } from '../../src/contract/parse.ts';
 import { Diagnostics } from '../../src/contract/problems.ts';
@@ -27,8 +27,7 @@ import { gemini } from '../../src/workers/agents/gemini.ts';
 import { opencode } from '../../src/workers/agents/opencode.ts';
 import { plain } from '../../src/workers/agents/plain.ts';
 import { readAnswer } from '../../src/workers/answer/read.ts';
-import { classifyError } from '../../src/workers/failures.ts';
-import { flagRejection } from '../../src/workers/rejected-flags.ts';
+import { classifyError, flagRejection } from '../../src/workers/failures.ts';
 import { nested, numbered, runs } from './families.mjs';
 
 const ROOT = '/nowhere/project';

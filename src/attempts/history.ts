@@ -1,4 +1,4 @@
-import { decisionsOf } from '../ledger/decisions.ts';
+import { decisionsOf } from '../ledger/events.ts';
 import { runsOfTask } from '../ledger/runs.ts';
 import { findTask, getTask, type TaskName } from '../ledger/tasks.ts';
 import type { TaskHistory } from './task-state.ts';

@@ -1,5 +1,5 @@
 import { isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts';
-import type { Decision } from '../ledger/decisions.ts';
+import type { Decision } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 
 /* A task's state is never stored. It is worked out from what happened, by the functions here. */

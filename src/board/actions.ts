@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { fullTaskName } from '../attempts/history.ts';
 import { detachLongrun } from '../flows/longrun/run.ts';
 import { allSessions } from '../flows/longrun/session.ts';
-import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from '../flows/overview/available-actions.ts';
+import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from '../flows/overview/actions.ts';
 import { presentProjects } from '../flows/overview/sources.ts';
 import { retryPhase } from '../flows/phases/retry.ts';
 import { listPhases } from '../flows/phases/status.ts';
@@ -10,7 +10,7 @@ import { actOnPlanTask } from '../flows/pipeline/actions/intervene.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { shellWord } from '../system/text.ts';
-import { carryOutChoice } from '../tasks/carry-out-choice.ts';
+import { carryOutChoice } from '../tasks/decide.ts';
 import { notFound, planTaskWithId, runWithId } from './find.ts';
 
 export interface ActionReply {

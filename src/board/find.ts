@@ -1,5 +1,4 @@
-import type { PlanTask } from '../ledger/pipeline/task.ts';
-import { findPlanTask } from '../ledger/pipeline/tasks.ts';
+import { findPlanTask, type PlanTask } from '../ledger/pipeline/tasks.ts';
 import { findRunById, type RunRecord } from '../ledger/runs.ts';
 import { findTaskByRef, type TaskRecord } from '../ledger/tasks.ts';
 import { usageError } from '../system/errors.ts';

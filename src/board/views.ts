@@ -1,6 +1,6 @@
 import { loadHistory } from '../attempts/history.ts';
 import { explainLineEndings } from '../evidence/verification.ts';
-import { type AvailableAction, actionsOnPlanTask, actionsOnTask } from '../flows/overview/available-actions.ts';
+import { type AvailableAction, actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { type WithAlteredFlag, withAlteredFlag } from '../flows/overview/seals.ts';
 import { namedProjects, projectNameOf } from '../flows/overview/sources.ts';
@@ -9,8 +9,7 @@ import { configOf } from '../flows/pipeline/projects.ts';
 import { describePlanTask, diffOfPlanTask, type PlanTaskDetail } from '../flows/pipeline/views/task.ts';
 import { remarksOf } from '../ledger/events.ts';
 import { getProject } from '../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../ledger/pipeline/task.ts';
-import { getPlanTask } from '../ledger/pipeline/tasks.ts';
+import { getPlanTask, type PlanTask } from '../ledger/pipeline/tasks.ts';
 import type { RunFilter } from '../ledger/run-search.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
@@ -19,13 +18,12 @@ import { readDiff } from '../runs/log-and-diff.ts';
 import { loadPlan } from '../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { listRun, pageOfRuns } from '../runs/status.ts';
-import { escapePatch, readablePatchFile } from '../snapshot/patch-text.ts';
+import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
-import { awaitedStep } from '../tasks/choices.ts';
+import { awaitedStep, isOwnedByFlow } from '../tasks/choices.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
 import { type Attempt, describeAttempt, describeTask } from '../tasks/describe.ts';
-import { isOwnedByFlow } from '../tasks/ownership.ts';
-import { spendingOf } from '../tasks/spending.ts';
+import { spendingOf } from '../tasks/usage.ts';
 import { type Verification, verifyHash } from '../tasks/verify.ts';
 import { testFileMatcher } from '../verdict/path-rules.ts';
 import { type Diff, layOutDiff } from './diff-layout.ts';
@@ -37,8 +35,6 @@ export type RunsView = Awaited<ReturnType<typeof runsView>>;
 export type RunView = Awaited<ReturnType<typeof runView>>;
 export type TaskView = Awaited<ReturnType<typeof taskView>>;
 export type PlanTaskView = PlanTaskDetail & { history: WithAlteredFlag<Attempt>[]; offers: AvailableAction[] };
-
-const LARGEST_PATCH_BYTES = 8 * 1024 * 1024;
 
 export async function runsView({ page, ...filter }: RunFilter & { page: number }) {
   const found = await pageOfRuns(filter, page);
@@ -109,12 +105,12 @@ function resultOf(run: RunRecord): { result: SealedResult | null; problem: Error
 /** The sealed patch, verified. */
 export async function runDiff({ id }: RunRecord): Promise<Diff> {
   const { modifiedFiles, patchArtifact } = await readDiff(id);
-  const patch = patchArtifact === null ? '' : readablePatchFile(patchArtifact, LARGEST_PATCH_BYTES);
+  const patch = patchArtifact === null ? '' : readablePatchFile(patchArtifact, LARGEST_SHOWN_PATCH_BYTES);
   return layOutDiff(escapePatch(patch), modifiedFiles, testFileMatcher(loadPlan(id)));
 }
 
 export async function taskDiff({ id }: RunRecord): Promise<Diff> {
-  const { modifiedFiles, patch } = await readTaskDiff(id, LARGEST_PATCH_BYTES);
+  const { modifiedFiles, patch } = await readTaskDiff(id, LARGEST_SHOWN_PATCH_BYTES);
   return layOutDiff(patch, modifiedFiles, testFileMatcher(loadPlan(id)));
 }
 

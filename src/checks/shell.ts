@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type ScriptLine, splitScript } from '../shell/lines.ts';
 import { isWithin } from '../system/paths.ts';
-import { findProgram } from '../system/processes/find-program.ts';
+import { findProgram } from '../system/processes/launch.ts';
 
 /** The shell's `$0`. Its own error messages start with it, unlike those of any shell that the command starts in turn. */
 const SHELL_NAME = 'agentctl-check';

@@ -1,18 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { parse, type ValueNode } from '@humanwhocodes/momoa';
 import { Diagnostics, InvalidFileError } from '../contract/problems.ts';
 import { PathRespeller } from '../contract/respell-paths.ts';
-import { readSettings } from '../contract/settings.ts';
+import { readSettings, type SourceEntry, type SourceNode } from '../contract/settings.ts';
 import { decodeText } from '../system/decode.ts';
-import { orUndefined, type Warning } from '../system/errors.ts';
+import { messageOf, orUndefined, type Warning } from '../system/errors.ts';
 import { readSmallFile } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { userConfigFolder } from '../system/home.ts';
+import { keyOf } from '../system/json/source.ts';
 import { isFile, realPath } from '../system/paths.ts';
+import { oneLine } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from './config.ts';
 import type { FileContent } from './file-content.ts';
-import { readJson } from './json.ts';
 import { emptyInJson } from './notify.ts';
 import { CONFIG_KEYS, type ConfigFile, configSchema } from './schema.ts';
 import { acceptCommand, notAcceptedWarning, type UnacceptedEdit, WorkerEdits } from './worker-edits.ts';
@@ -162,4 +164,36 @@ function overlay(base: Config, file: ConfigFile): Config {
     pipeline: { ...base.pipeline, ...pipeline },
     phases: { ...base.phases, ...phases },
   };
+}
+
+/** The entries of a JSON object that may have comments and trailing commas. Empty if a problem was reported. */
+export function readJson(text: string, diagnostics: Diagnostics): SourceEntry[] {
+  if (text.trim() === '') return [];
+
+  try {
+    const root = convert(parse(text, { mode: 'jsonc', allowTrailingCommas: true }).body);
+    if (root.kind === 'mapping') return root.entries;
+
+    diagnostics.problem(root.line, 'The configuration is not a JSON object.', 'Write { "key": value, ... }.');
+  } catch (error) {
+    const line = error instanceof Error && 'line' in error ? Number(error.line) : 1;
+    const fix =
+      'Look for a missing comma or bracket, quotes that are not straight double ones, or a backslash that is not doubled.';
+    diagnostics.problem(line, `This is not valid JSON: ${oneLine(messageOf(error))}`, fix);
+  }
+  return [];
+}
+
+function convert(node: ValueNode): SourceNode {
+  const { line } = node.loc.start;
+
+  if (node.type === 'Array') return { kind: 'list', line, items: node.elements.map(({ value }) => convert(value)) };
+  if (node.type !== 'Object') return { kind: 'scalar', line, value: 'value' in node ? node.value : null };
+
+  const entries = node.members.map((member) => ({
+    key: keyOf(member),
+    line: member.name.loc.start.line,
+    value: convert(member.value),
+  }));
+  return { kind: 'mapping', line, entries };
 }

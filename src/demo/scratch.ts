@@ -4,7 +4,7 @@ import path from 'node:path';
 import { git } from '../git/git.ts';
 import { machineError, messageOf } from '../system/errors.ts';
 import { packagePath } from '../system/package.ts';
-import { findProgram } from '../system/processes/find-program.ts';
+import { findProgram } from '../system/processes/launch.ts';
 
 /** A temporary folder that holds everything the demo writes. */
 export interface Scratch {

@@ -3,7 +3,7 @@ import { compileScope } from '../contract/scope.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import type { Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { diffAgainstCommit } from '../snapshot/commit-diff.ts';
+import { diffAgainstCommit } from '../snapshot/patch.ts';
 import { escapePatch } from '../snapshot/patch-text.ts';
 import { ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { formatDuration } from '../system/clock.ts';

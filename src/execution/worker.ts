@@ -10,7 +10,7 @@ import { writeAtomically } from '../system/files.ts';
 import { realPath } from '../system/paths.ts';
 import { pathRules } from '../verdict/path-rules.ts';
 import { stillOpen } from '../verdict/violations.ts';
-import type { Assignment, WorkerProgress } from '../workers/assignment.ts';
+import type { Assignment, WorkerProgress } from '../workers/adapter.ts';
 import { runWorker } from '../workers/run-worker.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { environmentFor, type JobInCheckout, type OpenExecution } from './launcher.ts';

@@ -4,8 +4,8 @@ import { oneLine } from '../system/text.ts';
 import { askGit, git, tryGit } from './git.ts';
 import { isAncestor } from './history.ts';
 import { locate } from './locate.ts';
+import { requireIdleBranch, requireIdleTree, waitForIndex } from './operation.ts';
 import { readBranch, resolveCommit, resolveRef } from './repository.ts';
-import { requireIdleBranch, requireIdleTree, waitForIndex } from './require-idle.ts';
 import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
 export async function currentBranch(tree: string): Promise<string | null> {

@@ -7,8 +7,8 @@ import { moveHead } from './branch.ts';
 import { git, gitOnPaths, gitRecords, gitText } from './git.ts';
 import { isAncestor } from './history.ts';
 import { locate } from './locate.ts';
+import { requireIdleTree, waitForIndex } from './operation.ts';
 import { readHead, resolveCommit } from './repository.ts';
-import { requireIdleTree, waitForIndex } from './require-idle.ts';
 import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
 export interface CommitRequest extends SupervisedGit {

@@ -7,8 +7,8 @@ import { THE_INDEX, treeWith } from './commit.ts';
 import { conflictedFiles, readCommitEntries } from './entries.ts';
 import { askGit, git, gitOnPaths, gitText } from './git.ts';
 import { type Commit, newestOf } from './history.ts';
+import { requireIdleTree, waitForIndex } from './operation.ts';
 import { resolveCommit } from './repository.ts';
-import { requireIdleTree, waitForIndex } from './require-idle.ts';
 import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
 /** What is being merged in, while a merge is under way. */

@@ -95,7 +95,7 @@ async function inLead({ event }: HookCall, input: HookInput): Promise<string | n
   if (event === 'session-start') return (await import('../lead/state-file.ts')).statePointer(input.cwd);
 
   const { key } = (await import('../project/identity.ts')).projectOf(input.cwd);
-  const undecided = (await import('../ledger/decisions.ts')).undecidedTaskRefs(key);
+  const undecided = (await import('../ledger/events.ts')).undecidedTaskRefs(key);
   const context = undecided.length === 0 ? null : (await import('./lead-context.ts')).leadContext(input.cwd, undecided);
   return context && denial(await guardLead(input, context));
 }

@@ -1,7 +1,7 @@
 import type { TaskType } from '../contract/contract.ts';
 import type { RunStatus } from '../evidence/status.ts';
 import { select, selectValues } from './database.ts';
-import { isUndecided } from './decisions.ts';
+import { isUndecided } from './events.ts';
 import { type RunRecord, selectRuns } from './runs.ts';
 
 /* Queries over the runs of every project. */

@@ -1,8 +1,8 @@
 import type { ChannelSettings } from '../config/notify.ts';
-import type { Channel, Transport, UnusableChannel } from './channel.ts';
 import { command } from './channels/command.ts';
 import { findSendKey, serverChan } from './channels/serverchan.ts';
 import { ntfy, slack, webhook } from './channels/webhooks.ts';
+import type { Channel, Transport, UnusableChannel } from './notification.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
 

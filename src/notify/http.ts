@@ -1,5 +1,5 @@
 import querystring from 'node:querystring';
-import type { SendFailure, SendOptions } from './channel.ts';
+import type { SendFailure, SendOptions } from './notification.ts';
 
 export interface PostRequest {
   url: string;

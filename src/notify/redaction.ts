@@ -8,9 +8,9 @@ import { WorkerEdits } from '../config/worker-edits.ts';
 import { Redactor } from '../evidence/redact.ts';
 import { collectSecrets, isDistinctive } from '../evidence/secrets.ts';
 import { orUndefined } from '../system/errors.ts';
-import type { Channel } from './channel.ts';
 import { channelsOf } from './channels.ts';
 import { basicCredentials } from './http.ts';
+import type { Channel } from './notification.ts';
 
 interface Redactors {
   /** For the notification, in which an address's ordinary words, such as `services`, must survive. */

@@ -2,8 +2,7 @@ import type { Redactor } from '../evidence/redact.ts';
 import { sleep } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { oneLine, printable } from '../system/text.ts';
-import type { Channel, SendFailure } from './channel.ts';
-import type { Notification } from './notification.ts';
+import type { Channel, Notification, SendFailure } from './notification.ts';
 
 export interface NotificationReport {
   /** The labels of the channels that took it. */

@@ -8,7 +8,7 @@ import { checkLedgerIntegrity, ledgerPath } from '../ledger/database.ts';
 import { channelsOf } from '../notify/channels.ts';
 import { machineError, toAgentctlError } from '../system/errors.ts';
 import { homePath, prepareHome, refuseHomeInside } from '../system/home.ts';
-import { findProgram } from '../system/processes/find-program.ts';
+import { findProgram } from '../system/processes/launch.ts';
 import { programOf, workerEnvironment } from '../workers/command-line.ts';
 import { whyWorkerCannotStart } from '../workers/installed.ts';
 import { kindInfoOf } from '../workers/kinds.ts';

@@ -6,8 +6,7 @@ import { attemptNumber, definingRun, isWorkspaceRun, type TaskHistory, taskStatu
 import type { RunPlan } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
-import { joinQueue } from '../ledger/queue.ts';
-import { getRun, insertRun, type RunRecord, runsOfSession } from '../ledger/runs.ts';
+import { getRun, insertRun, joinQueue, type RunRecord, runsOfSession } from '../ledger/runs.ts';
 import { ensureTask, tasksThatReachedCap } from '../ledger/tasks.ts';
 import { rememberProject } from '../project/identity.ts';
 import { pick } from '../system/collections.ts';

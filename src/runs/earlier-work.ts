@@ -4,7 +4,7 @@ import { isReadOnly } from '../contract/contract.ts';
 import type { EarlierWork, OpenViolation, PastChange } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
-import type { Decision } from '../ledger/decisions.ts';
+import type { Decision } from '../ledger/events.ts';
 import { type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { readReversal, undosInWorkspace } from '../ledger/undos.ts';
 import { manifestPath } from '../snapshot/manifests.ts';

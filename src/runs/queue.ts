@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { transaction } from '../ledger/database.ts';
-import { joinQueue, leaveQueue, type QueueEntry, queueEntries } from '../ledger/queue.ts';
-import { findRunById, isLive, lastSequence } from '../ledger/runs.ts';
+import {
+  findRunById,
+  isLive,
+  joinQueue,
+  lastSequence,
+  leaveQueue,
+  type QueueEntry,
+  queueEntries,
+} from '../ledger/runs.ts';
 import { sleep } from '../system/clock.ts';
 import { isWithin } from '../system/paths.ts';
 import { recoverIfAbandoned } from './abandoned.ts';

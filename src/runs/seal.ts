@@ -9,8 +9,7 @@ import type { RunPlan } from '../job/plan.ts';
 import { type ArtifactRecord, hashesSealedAt, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
-import { leaveQueue } from '../ledger/queue.ts';
-import { type RunRecord, recordSealedRun, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
+import { leaveQueue, type RunRecord, recordSealedRun, runsOfContract, supersedeRunsOf } from '../ledger/runs.ts';
 import { pick } from '../system/collections.ts';
 import { orUndefined, warningsFrom } from '../system/errors.ts';
 import {

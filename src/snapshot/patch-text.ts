@@ -9,6 +9,8 @@ const BINARY_CONTENT = /(?<=\n)GIT binary patch\n(?:(?!diff --git )[^\n]*\n)*/g;
 const BINARY_NOTE = /\n(\[binary content\]|Binary files [^\n]* differ)\n/;
 const BYTE_ORDER_MARK = '\uFEFF';
 const NEXT_FILE = /(?<=\n)(?=diff --git )/;
+/** How much of a patch the command line, MCP and the board show. */
+export const LARGEST_SHOWN_PATCH_BYTES = 8 * 1024 * 1024;
 const LARGEST_SEARCHED_BYTES = 32 * 1024 * 1024;
 
 /** A patch file as text, of at most about `limit` bytes and without binary content. To show it, use `escapePatch`. */

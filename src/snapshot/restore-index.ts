@@ -13,7 +13,7 @@ import {
 } from '../git/entries.ts';
 import { git, gitOnPaths, gitRecords } from '../git/git.ts';
 import { gitFoldersOf, locate } from '../git/locate.ts';
-import { waitForIndex } from '../git/require-idle.ts';
+import { waitForIndex } from '../git/operation.ts';
 import { unique } from '../system/collections.ts';
 import { objectPath } from './objects.ts';
 import type { RepositoryState, Snapshot } from './snapshot.ts';

@@ -4,7 +4,7 @@ import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
 import { transaction } from '../ledger/database.ts';
-import { recordDecision } from '../ledger/decisions.ts';
+import { recordDecision } from '../ledger/events.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';

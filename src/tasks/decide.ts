@@ -1,8 +1,7 @@
 import { loadHistory } from '../attempts/history.ts';
 import { isAcceptedOrClosed, taskStatusOf } from '../attempts/task-state.ts';
 import { transaction } from '../ledger/database.ts';
-import { recordDecision } from '../ledger/decisions.ts';
-import { recordRemark } from '../ledger/events.ts';
+import { recordDecision, recordRemark } from '../ledger/events.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { cancelRun } from '../runs/await.ts';

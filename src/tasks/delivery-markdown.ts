@@ -1,7 +1,7 @@
 import type { TaskState } from '../attempts/task-state.ts';
 import { describeTests, describeUsage } from '../evidence/describe.ts';
 import type { Allowance } from '../evidence/result.ts';
-import type { Decision } from '../ledger/decisions.ts';
+import type { Decision } from '../ledger/events.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { sumBy } from '../system/collections.ts';

@@ -6,7 +6,7 @@ import {
   type TaskState,
   taskStatusOf,
 } from '../attempts/task-state.ts';
-import type { Decision } from '../ledger/decisions.ts';
+import type { Decision } from '../ledger/events.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';

@@ -59,7 +59,7 @@ export function folderFor({ contract, workspace }: RunPlan): string {
 interface Fix {
   goal: string;
   /** What went wrong, with whatever a worker or a check said in it. */
-  account: string;
+  failure: string;
   note: string | null;
   work: TaskWork;
 }
@@ -75,7 +75,7 @@ export async function fixBody(fix: Fix, template = 'follow-ups/fix.md'): Promise
   const body = renderTemplate(template, {
     goal,
     endOfGoal: END_OF_GOAL,
-    account: fenced(printable(fix.account)),
+    account: fenced(printable(fix.failure)),
     note: note === null ? '' : `## From the lead\n\n${note}`,
     files: describeFiles(work) + describeUsersFiles(usersFiles),
     diff: diff === '' ? '' : `${aboutDiff}\n\n${fenced(diff, 'diff')}`,

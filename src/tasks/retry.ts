@@ -15,7 +15,7 @@ export interface RetryOptions {
   /** The lead's words for the worker: an answer to its question, or a review's findings. */
   note?: string | undefined;
   /** Untrusted text to give in place of the run's own failure. */
-  account?: string | undefined;
+  failure?: string | undefined;
   /** Where to write it. By default, beside the run's own contract. */
   folder?: string | undefined;
 }
@@ -42,9 +42,9 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
   // An answer clarifies the goal, so it is added to the goal and reaches every later attempt too.
   const isAnswer = note !== null && named.errorCode === 'NEEDS_INPUT';
   const goal = goalOf(plan.contract) + (isAnswer ? answeredQuestion(result.summary, note) : '');
-  const whatFailed = options.account ?? summarizeFailure(result) + laterFailure(named, history.runs);
+  const whatFailed = options.failure ?? summarizeFailure(result) + laterFailure(named, history.runs);
 
-  const body = await fixBody({ goal, account: whatFailed, note: isAnswer ? null : note, work });
+  const body = await fixBody({ goal, failure: whatFailed, note: isAnswer ? null : note, work });
   return writeFollowUp(plan, fields, body, options.folder);
 }
 

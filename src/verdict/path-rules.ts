@@ -1,8 +1,7 @@
 import { CONFIG_FILE } from '../config/config.ts';
 import { TASK_TYPE_RULES } from '../contract/contract.ts';
 import { isContractPath } from '../contract/names.ts';
-import { compileScope, pathMatcher } from '../contract/scope.ts';
-import { DEFAULT_TEST_PATTERNS } from '../contract/test-files.ts';
+import { compileScope, DEFAULT_TEST_PATTERNS, pathMatcher } from '../contract/scope.ts';
 import { contractOfArtifact } from '../evidence/artifacts.ts';
 import type { Violation } from '../evidence/result.ts';
 import type { Job } from '../job/job.ts';

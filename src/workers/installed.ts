@@ -1,4 +1,6 @@
-import { findProgram } from '../system/processes/find-program.ts';
+import { findProgram, type Launch } from '../system/processes/launch.ts';
+import { printable } from '../system/text.ts';
+import type { Ask, Assignment } from './adapter.ts';
 import { programOf, workerEnvironment } from './command-line.ts';
 import { workerFailure } from './failures.ts';
 import { AGENT_KINDS } from './kinds.ts';
@@ -34,4 +36,30 @@ export function whyWorkerCannotStart(worker: Worker, cwd: string, env = process.
     `${repair}, or choose another worker with --worker ${example}, with "worker: ${example}" in the contract, ` +
     'or with "defaultWorker" in agentctl.config.json.';
   return workerFailure('WORKER_NOT_FOUND', message, hint);
+}
+
+const TIMEOUT_SECONDS = 20;
+const LONGEST_OUTPUT = 4 * 1024 * 1024;
+
+/** Makes the function that asks the worker's program for its version, its help or its sessions. */
+export function askerFor(launch: Launch, { worker, cwd, env }: Pick<Assignment, 'worker' | 'cwd' | 'env'>): Ask {
+  return async (args) => {
+    const output = { stdout: '', stderr: '' };
+    const { stoppedBy, exitCode } = await launch({
+      command: [...programOf(worker), ...args],
+      cwd,
+      env: workerEnvironment(worker, env, cwd),
+      timeoutSeconds: TIMEOUT_SECONDS,
+      onOutput(stream, text) {
+        if (output[stream].length < LONGEST_OUTPUT) output[stream] += text;
+      },
+    });
+
+    const text = printable(output.stdout).trim() || printable(output.stderr).trim();
+    return stoppedBy === null && exitCode === 0 && text !== '' ? text : null;
+  };
+}
+
+export function versionIn(output: string | null): string | null {
+  return /(?<!\d)\d+\.\d+[\w.+-]*/.exec(output ?? '')?.[0] ?? null;
 }

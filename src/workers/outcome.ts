@@ -1,8 +1,8 @@
 import { warningsFrom } from '../system/errors.ts';
 import type { ProgramExit } from '../system/processes/launch.ts';
 import { lastCharacters, listSome, oneLine } from '../system/text.ts';
+import type { Assignment, WorkerOutcome } from './adapter.ts';
 import { findAnswer, readAnswer } from './answer/read.ts';
-import type { Assignment, WorkerOutcome } from './assignment.ts';
 import { crashFailure, deadlineFailure, deniedFailure, idleFailure, startFailure } from './failures.ts';
 import type { Transcript } from './transcript.ts';
 import type { WorkerFailure } from './worker.ts';

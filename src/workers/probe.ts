@@ -1,8 +1,8 @@
 import os from 'node:os';
 import { superviseOutsideRun } from '../system/processes/supervise.ts';
-import { askerFor, versionIn } from './ask.ts';
-import type { Assignment } from './assignment.ts';
+import type { Assignment } from './adapter.ts';
 import { programOf } from './command-line.ts';
+import { askerFor, versionIn } from './installed.ts';
 import { describeCommand } from './run-worker.ts';
 import type { Worker } from './worker.ts';
 

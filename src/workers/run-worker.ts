@@ -1,5 +1,5 @@
 import type { Launch } from '../system/processes/launch.ts';
-import type { Adapter } from './adapter.ts';
+import type { Adapter, Assignment, WorkerOutcome, WorkerProgress } from './adapter.ts';
 import { acp } from './agents/acp/acp.ts';
 import { agy } from './agents/agy.ts';
 import { claude } from './agents/claude.ts';
@@ -7,14 +7,11 @@ import { codex } from './agents/codex.ts';
 import { gemini } from './agents/gemini.ts';
 import { opencode } from './agents/opencode.ts';
 import { plain } from './agents/plain.ts';
-import { askerFor, versionIn } from './ask.ts';
-import type { Assignment, WorkerOutcome, WorkerProgress } from './assignment.ts';
 import { programOf } from './command-line.ts';
-import { LOST_CONVERSATION } from './failures.ts';
-import { whyWorkerCannotStart } from './installed.ts';
+import { flagFailure, flagRejection, LOST_CONVERSATION } from './failures.ts';
+import { askerFor, versionIn, whyWorkerCannotStart } from './installed.ts';
 import type { WorkerKind } from './kinds.ts';
 import { outcomeOf } from './outcome.ts';
-import { flagFailure, flagRejection } from './rejected-flags.ts';
 import { observeTurn } from './turn.ts';
 import { NO_WORKER, UNKNOWN_USAGE, type WorkerFailure } from './worker.ts';
 

@@ -1,7 +1,6 @@
 import { unique } from '../system/collections.ts';
 import { oneLine } from '../system/text.ts';
-import type { WorkerEvent } from './adapter.ts';
-import type { WorkerProgress } from './assignment.ts';
+import type { WorkerEvent, WorkerProgress } from './adapter.ts';
 import { type TokenUsage, UNKNOWN_USAGE, type WorkerFailure } from './worker.ts';
 import { WrittenFiles } from './written-files.ts';
 

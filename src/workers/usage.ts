@@ -1,4 +1,4 @@
-import type { Assignment } from './assignment.ts';
+import type { Assignment } from './adapter.ts';
 import { type TokenUsage, UNKNOWN_USAGE } from './worker.ts';
 
 type Count = number | null;

@@ -4,7 +4,7 @@ import { discoverChecks } from '../../src/checks/discover.ts';
 import { shellCommand } from '../../src/checks/shell.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { projectChecks } from '../../src/flows/phases/project.ts';
-import { findProgram } from '../../src/system/processes/find-program.ts';
+import { findProgram } from '../../src/system/processes/launch.ts';
 import { sandbox } from '../support/sandbox.js';
 
 const scripts = (values, rest) => ({ 'package.json': JSON.stringify({ scripts: values, ...rest }) });

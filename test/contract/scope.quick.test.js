@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
-import { compileScope, pathMatcher } from '../../src/contract/scope.ts';
-import { DEFAULT_TEST_PATTERNS } from '../../src/contract/test-files.ts';
+import { compileScope, DEFAULT_TEST_PATTERNS, pathMatcher } from '../../src/contract/scope.ts';
 
 test.each([
   ['src', ['src', 'src/a/.b'], ['src2/a', 'lib/src', 'SRC/a']],

@@ -7,8 +7,8 @@ import { acceptanceScripts } from '../../src/flows/phases/acceptance.ts';
 import { parseArchitectReport as readPhaseReport } from '../../src/flows/phases/architect.ts';
 import { splitStep } from '../../src/flows/phases/step-file.ts';
 import { parsePlannerReport } from '../../src/flows/pipeline/ideation/answers.ts';
-import { versionIn } from '../../src/workers/ask.ts';
-import { flagRejection } from '../../src/workers/rejected-flags.ts';
+import { flagRejection } from '../../src/workers/failures.ts';
+import { versionIn } from '../../src/workers/installed.ts';
 
 /* Each input is so large that quadratic work on it would outlast the test's timeout. */
 

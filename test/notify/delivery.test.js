@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { failedNotifications } from '../../src/ledger/notifications.ts';
+import { failedNotifications } from '../../src/ledger/events.ts';
 import { sandbox } from '../support/sandbox.js';
 import { KEY, KEY_FILE, notify, notifyEvents, receiver, replying } from './support.js';
 

@@ -1,5 +1,5 @@
 import { plural } from '../../system/text.ts';
-import type { Spending } from '../../tasks/spending.ts';
+import type { Spending } from '../../tasks/usage.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE = { month: 'short', day: 'numeric' } as const;

@@ -1,9 +1,7 @@
-import { actOnPlanTask, addNote } from '../../flows/pipeline/actions/intervene.ts';
-import { type PlanTaskAction, resolutionRequest } from '../../flows/pipeline/actions/rules.ts';
-import { personAtTerminal } from '../../flows/pipeline/actor.ts';
+import { actOnPlanTask, addNote, closePlan } from '../../flows/pipeline/actions/intervene.ts';
+import { type PlanTaskAction, personAtTerminal, resolutionRequest } from '../../flows/pipeline/actions/rules.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
-import { closePlan } from '../../flows/pipeline/plans/close.ts';
 import { isScheduled } from '../../flows/pipeline/scheduler-lock.ts';
 import { kindOf } from '../../flows/pipeline/states.ts';
 import { summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';

@@ -1,11 +1,11 @@
-import { personAtTerminal } from '../../flows/pipeline/actor.ts';
+import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
 import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
 import { describeGap } from '../../flows/pipeline/ideation/answers.ts';
-import { draftNeedOf } from '../../flows/pipeline/ideation/attention.ts';
 import { logOf, runIdeationLoop, wakeIdeationLoop, workOnDraft } from '../../flows/pipeline/ideation/loop.ts';
 import { publishPlan, publishStatus, publishVerification } from '../../flows/pipeline/ideation/published.ts';
 import * as requests from '../../flows/pipeline/ideation/requests.ts';
 import {
+  draftNeedOf,
   type IdeationSession,
   latestDraft,
   nextAgent,

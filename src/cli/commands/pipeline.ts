@@ -1,8 +1,7 @@
 import { isContractPath } from '../../contract/names.ts';
 import { describeFindings, describeUsage } from '../../evidence/describe.ts';
-import { setCapacity } from '../../flows/pipeline/actions/capacity.ts';
-import { personAtTerminal } from '../../flows/pipeline/actor.ts';
-import { capacityOf } from '../../flows/pipeline/advance.ts';
+import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
+import { capacityOf, setCapacity } from '../../flows/pipeline/advance.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';

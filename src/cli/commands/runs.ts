@@ -3,13 +3,12 @@ import type { SliceRequest } from '../../evidence/log-slice.ts';
 import type { Activity } from '../../job/activity.ts';
 import type { RunLog } from '../../runs/log-and-diff.ts';
 import type { RunSummary } from '../../runs/status.ts';
-import { escapePatch, readablePatchFile } from '../../snapshot/patch-text.ts';
+import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../../snapshot/patch-text.ts';
 import { EXIT, type ExitCode, usageError, warningsFrom } from '../../system/errors.ts';
 import { hasEscapes } from '../../system/escapes.ts';
 import { displayPath } from '../../system/paths.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
-import type { Spending } from '../../tasks/spending.ts';
-import type { Usage, UsageRequest } from '../../tasks/usage.ts';
+import type { Spending, Usage, UsageRequest } from '../../tasks/usage.ts';
 import type { Verification } from '../../tasks/verify.ts';
 import type { CommonInput, RunInput } from '../define.ts';
 import { present, print, printJson, reportError, tell, warn } from '../output.ts';
@@ -20,8 +19,6 @@ import { costCell, timeCell, tokensCell } from '../views/spending.ts';
 import { FAIL, PASS, style, table } from '../views/style.ts';
 
 /* The commands of groups/runs.ts. Each imports its operation when it runs, so that it does not load the others' code. */
-
-const LARGEST_SHOWN_BYTES = 8 * 1024 * 1024;
 
 export async function verifyHash(input: Partial<RunInput> & { expect?: string; strict?: boolean }): Promise<ExitCode> {
   const { run, expect, strict, json } = input;
@@ -94,7 +91,7 @@ export async function diff({ run, task, json }: RunInput & { task?: boolean }): 
   const { readDiff } = await import('../../runs/log-and-diff.ts');
   const found = await readDiff(run);
   const { runId, patchArtifact, modifiedFiles } = found;
-  const patch = patchArtifact && readablePatchFile(patchArtifact, LARGEST_SHOWN_BYTES);
+  const patch = patchArtifact && readablePatchFile(patchArtifact, LARGEST_SHOWN_PATCH_BYTES);
 
   if (json) {
     printJson({ ...found, patch });
@@ -116,7 +113,7 @@ export async function diff({ run, task, json }: RunInput & { task?: boolean }): 
 
 async function diffOfTask({ run, json }: RunInput): Promise<void> {
   const { readTaskDiff } = await import('../../tasks/current-work.ts');
-  const found = await readTaskDiff(run, LARGEST_SHOWN_BYTES);
+  const found = await readTaskDiff(run, LARGEST_SHOWN_PATCH_BYTES);
 
   if (json) printJson(found);
   else if (found.patch === '') tell('The task has changed nothing that can be shown.');
@@ -144,7 +141,7 @@ function logView({ runId, lines, totalLines }: RunLog): string {
 }
 
 export async function cancel({ run, json }: RunInput): Promise<ExitCode> {
-  const { cancelRun } = await import('../../runs/cancel.ts');
+  const { cancelRun } = await import('../../runs/await.ts');
   const summary = await cancelRun(run);
   present(json, summary, runView);
 

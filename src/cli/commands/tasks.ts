@@ -21,7 +21,7 @@ type GcInput = CommonInput & { olderThan: number; dryRun?: boolean };
 const MOST_LISTED = 40;
 
 async function refuseFromCopy(run: string): Promise<void> {
-  const { refuseNamedRunFromCopy } = await import('../../runs/workspace-check.ts');
+  const { refuseNamedRunFromCopy } = await import('../../runs/find.ts');
   await refuseNamedRunFromCopy(run);
 }
 

@@ -1,7 +1,7 @@
 import { describeCost } from '../../evidence/describe.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { formatCount } from '../../system/text.ts';
-import type { Spending } from '../../tasks/spending.ts';
+import type { Spending } from '../../tasks/usage.ts';
 
 export function tokensCell({ tokenUsage, runsWithUnknownTokens }: Spending): string {
   return figure(tokenUsage.total, runsWithUnknownTokens, formatCount);

@@ -8,7 +8,7 @@ import { filesOfNotebook } from '../../notebook/notebook.ts';
 import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
-import { argsForSandbox } from '../../workers/sandbox.ts';
+import { argsForSandbox } from '../../workers/command-line.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, noteSection, writeFlowContract } from '../runtime/contracts.ts';
 import type { FlowRunOptions } from '../runtime/driver.ts';

@@ -8,7 +8,7 @@ import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { observationsOf } from '../../runs/plan.ts';
 import { unique } from '../../system/collections.ts';
 import { type ExitCode, unlessAgentctlError } from '../../system/errors.ts';
-import { type Spending, spendingOf } from '../../tasks/spending.ts';
+import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
 import type { LongrunGuards } from './guards.ts';

@@ -2,7 +2,7 @@ import { historyOf } from '../../attempts/history.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { EXIT } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
-import { spendingOf } from '../../tasks/spending.ts';
+import { spendingOf } from '../../tasks/usage.ts';
 import { limitReached } from '../runtime/budget.ts';
 import { iterationsWithoutProgress } from './progress.ts';
 import { longrunCommand } from './root.ts';

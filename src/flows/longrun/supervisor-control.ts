@@ -3,7 +3,7 @@ import { historyOf } from '../../attempts/history.ts';
 import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { projectOf } from '../../project/identity.ts';
-import { cancelRun } from '../../runs/cancel.ts';
+import { cancelRun } from '../../runs/await.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { waitUntil } from '../../system/clock.ts';
 import { type AgentctlError, refusal } from '../../system/errors.ts';

@@ -1,26 +1,19 @@
 import { loadHistory } from '../../attempts/history.ts';
 import type { NextStep } from '../../evidence/result.ts';
-import { failedNotifications } from '../../ledger/notifications.ts';
+import { failedNotifications } from '../../ledger/events.ts';
 import { undecidedTasks } from '../../ledger/run-search.ts';
 import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
-import { awaitedStep, choicesOf } from '../../tasks/choices.ts';
+import { awaitedStep, choicesOf, flowContractsPrefix, isOwnedByFlow } from '../../tasks/choices.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
-import { flowContractsPrefix, isOwnedByFlow } from '../../tasks/ownership.ts';
 import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
 import { longrunCommand } from '../longrun/root.ts';
 import type { LongrunSession } from '../longrun/session.ts';
 import { isSupervised } from '../longrun/supervisor-control.ts';
 import { listPhases } from '../phases/status.ts';
 import { type AttentionKind, listAttentionItems } from '../pipeline/views/attention.ts';
-import {
-  type AvailableAction,
-  actionsOnLongrun,
-  actionsOnPhase,
-  actionsOnPlanTask,
-  actionsOnTask,
-} from './available-actions.ts';
+import { type AvailableAction, actionsOnLongrun, actionsOnPhase, actionsOnPlanTask, actionsOnTask } from './actions.ts';
 import { sealProblemOf } from './seals.ts';
 import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
 

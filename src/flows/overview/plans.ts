@@ -1,7 +1,6 @@
 import { allPlans, branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
 import { allProjects, getProject } from '../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../ledger/pipeline/task.ts';
-import { tasksNamed, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
+import { type PlanTask, tasksNamed, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isWithin } from '../../system/paths.ts';
 import { type LongrunReport, reportOf } from '../longrun/report.ts';
@@ -18,7 +17,7 @@ import {
   summarizeTask,
 } from '../pipeline/views/status.ts';
 import { worktreeOf } from '../pipeline/worktree/folder.ts';
-import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from './available-actions.ts';
+import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from './actions.ts';
 import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
 
 export interface PipelinePlan extends PlanSummary {

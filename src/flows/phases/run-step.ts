@@ -1,7 +1,7 @@
 import { type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { Config } from '../../config/config.ts';
 import { TESTS_WEAKENED } from '../../evidence/status.ts';
-import { requireIdleTree } from '../../git/require-idle.ts';
+import { requireIdleTree } from '../../git/operation.ts';
 import type { Overrides } from '../../job/plan.ts';
 import { getRun } from '../../ledger/runs.ts';
 import { loadPlan } from '../../runs/plan.ts';

@@ -1,7 +1,7 @@
 import { pushBranch } from '../../git/branch.ts';
 import { locate } from '../../git/locate.ts';
+import { requireIdleTree } from '../../git/operation.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
-import { requireIdleTree } from '../../git/require-idle.ts';
 import { stopAbandonedGit } from '../../git/supervised-git.ts';
 import type { Overrides } from '../../job/plan.ts';
 import { isLive } from '../../ledger/runs.ts';
@@ -12,7 +12,7 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, usageError } from '../../system/errors.ts';
 import { refuseHomeInside } from '../../system/home.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
-import { spendingOf } from '../../tasks/spending.ts';
+import { spendingOf } from '../../tasks/usage.ts';
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
 import { type FlowEnding, type Notified, runFlow } from '../runtime/run-flow.ts';

@@ -2,7 +2,7 @@ import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { toAgentctlError } from '../../system/errors.ts';
-import { type Spending, spendingOf } from '../../tasks/spending.ts';
+import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { branchOf, requirePlan, taskOf } from './phase.ts';
 import { listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { runsOfPlan } from './step-task.ts';

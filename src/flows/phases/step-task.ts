@@ -1,6 +1,6 @@
 import { historyOf } from '../../attempts/history.ts';
 import type { TaskHistory } from '../../attempts/task-state.ts';
-import type { Decision } from '../../ledger/decisions.ts';
+import type { Decision } from '../../ledger/events.ts';
 import { type RunRecord, runsOfTask } from '../../ledger/runs.ts';
 import { tasksOfProject } from '../../ledger/tasks.ts';
 import { recordFlowDecision } from '../runtime/cycles.ts';

@@ -3,8 +3,14 @@ import { MOST_CONCURRENCY, type PipelineSettings } from '../../config/sections.t
 import { transaction } from '../../ledger/database.ts';
 import { type Plan, plansOf } from '../../ledger/pipeline/plans.ts';
 import { findProject, type PipelineProject, recordCapacity } from '../../ledger/pipeline/projects.ts';
-import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
-import { getPlanTask, insertNote, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
+import {
+  getPlanTask,
+  insertNote,
+  type PlanTask,
+  type Progress,
+  type Status,
+  tasksOfPlan,
+} from '../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { usageError } from '../../system/errors.ts';

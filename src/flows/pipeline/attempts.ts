@@ -1,7 +1,7 @@
 import { historyOf } from '../../attempts/history.ts';
 import { isCapReached, taskStatusOf } from '../../attempts/task-state.ts';
 import { type Contract, isReadOnly, type TaskType } from '../../contract/contract.ts';
-import { requireIdleTree } from '../../git/require-idle.ts';
+import { requireIdleTree } from '../../git/operation.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { draftRetry } from '../../tasks/retry.ts';
@@ -65,7 +65,7 @@ async function writeAttempt(job: TaskJob, stage: StageRuns, earlier: RunRecord[]
 
   const isFix = run !== undefined && !isReadOnly(stage.taskType) && earlier.some((one) => one.attemptCounted);
   const folder = flowContractsFolder(job.project.key);
-  const contract = isFix ? await draftRetry(run.id, { folder, account: objection ?? undefined }) : stage.write();
+  const contract = isFix ? await draftRetry(run.id, { folder, failure: objection ?? undefined }) : stage.write();
   requireAgent(job.config, contract.worker);
   // The merger's work is an open merge.
   if (stage.sideTask !== 'merge') await requireIdleTree(job.worktree);

@@ -6,7 +6,7 @@ import { unique } from '../../system/collections.ts';
 import type { Warning } from '../../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { homePath } from '../../system/home.ts';
-import { spendingOf } from '../../tasks/spending.ts';
+import { spendingOf } from '../../tasks/usage.ts';
 import { type Budget, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { tasksIn } from './advance.ts';

@@ -4,7 +4,7 @@ import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/config.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
-import type { Conflict, PlanTask } from '../../ledger/pipeline/task.ts';
+import type { Conflict, PlanTask } from '../../ledger/pipeline/tasks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { pick, unique } from '../../system/collections.ts';
 import { foldersAbove } from '../../system/file-names.ts';

@@ -1,7 +1,7 @@
 import { insertEvent } from '../../ledger/pipeline/events.ts';
 import { getPlan, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../ledger/pipeline/task.ts';
+import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 
 export const EVENT_TYPES = [
   'task:created',

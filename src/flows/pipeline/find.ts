@@ -1,7 +1,6 @@
 import { locate } from '../../git/locate.ts';
 import { allPlans, type Plan } from '../../ledger/pipeline/plans.ts';
-import type { PlanTask } from '../../ledger/pipeline/task.ts';
-import { tasksNamed, tasksWithPrefix } from '../../ledger/pipeline/tasks.ts';
+import { type PlanTask, tasksNamed, tasksWithPrefix } from '../../ledger/pipeline/tasks.ts';
 import { usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import { labelOf, planLabelOf } from './names.ts';

@@ -3,11 +3,16 @@ import { historyOf } from '../../attempts/history.ts';
 import type { Config } from '../../config/config.ts';
 import type { SupervisedGit } from '../../git/supervised-git.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
-import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
+import type { PlanTask, Progress, Status } from '../../ledger/pipeline/tasks.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import type { Warning } from '../../system/errors.ts';
-import type { FlowObserver, FlowRunOptions, RunDriverOptions } from '../runtime/driver.ts';
-import { RunDriver, reportWarnings } from '../runtime/driver.ts';
+import {
+  type FlowObserver,
+  type FlowRunOptions,
+  RunDriver,
+  type RunDriverOptions,
+  reportWarnings,
+} from '../runtime/driver.ts';
 import { emit } from './events.ts';
 import { move, requireUnmoved, saveProgress, saveWarnings } from './move.ts';
 import { labelOf, runTaskOf, SIDE_TASKS, type SideTask, taskBranchOf } from './names.ts';

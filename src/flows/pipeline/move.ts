@@ -1,7 +1,13 @@
 import { transaction } from '../../ledger/database.ts';
 import { getBranch } from '../../ledger/pipeline/plans.ts';
-import type { PlanTask, Progress, Status } from '../../ledger/pipeline/task.ts';
-import { getPlanTask, recordStatus, recordTaskProgress } from '../../ledger/pipeline/tasks.ts';
+import {
+  getPlanTask,
+  type PlanTask,
+  type Progress,
+  recordStatus,
+  recordTaskProgress,
+  type Status,
+} from '../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { refusal, type Warning } from '../../system/errors.ts';
 import { type EventType, emit } from './events.ts';

@@ -1,7 +1,7 @@
 import { slugify } from '../../contract/draft.ts';
 import { getBranch, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../ledger/pipeline/task.ts';
+import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { oneLine } from '../../system/text.ts';
 

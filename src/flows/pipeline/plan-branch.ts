@@ -1,13 +1,12 @@
 import { createRef, currentBranch, moveForward, tipOf } from '../../git/branch.ts';
 import { isAncestor } from '../../git/history.ts';
 import { fastForward } from '../../git/merge.ts';
-import { requireMovable } from '../../git/require-idle.ts';
+import { requireMovable } from '../../git/operation.ts';
 import type { SupervisedGit } from '../../git/supervised-git.ts';
 import { workTreeWithBranch } from '../../git/worktrees.ts';
 import type { PlanBranch } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../ledger/pipeline/task.ts';
-import { tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
+import { type PlanTask, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { withExclusiveTree } from '../../runs/queue.ts';
 import { refusal } from '../../system/errors.ts';
 

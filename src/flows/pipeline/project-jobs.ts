@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.ts';
-import type { PlanTask } from '../../ledger/pipeline/task.ts';
+import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { AgentctlError } from '../../system/errors.ts';
 import { BudgetReached } from '../runtime/budget.ts';

@@ -1,5 +1,5 @@
 import type { Plan } from '../../ledger/pipeline/plans.ts';
-import type { PlanTask, Status } from '../../ledger/pipeline/task.ts';
+import type { PlanTask, Status } from '../../ledger/pipeline/tasks.ts';
 import { refusal } from '../../system/errors.ts';
 import { planLabelOf } from './names.ts';
 

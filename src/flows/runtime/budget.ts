@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.ts';
 import { describeCost } from '../../evidence/describe.ts';
 import { unique } from '../../system/collections.ts';
 import { AgentctlError, EXIT, type Warning, warningsFrom } from '../../system/errors.ts';
-import type { Spending } from '../../tasks/spending.ts';
+import type { Spending } from '../../tasks/usage.ts';
 import { kindInfoOf, type Reporting } from '../../workers/kinds.ts';
 import type { Worker } from '../../workers/worker.ts';
 

@@ -1,11 +1,11 @@
 import { currentBranch } from '../../git/branch.ts';
 import { type CommitRequest, commitOnly } from '../../git/commit.ts';
-import { requireIdleTree } from '../../git/require-idle.ts';
+import { requireIdleTree } from '../../git/operation.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { observationsOf } from '../../runs/plan.ts';
 import { withExclusiveTree } from '../../runs/queue.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
-import { uncommitRun } from '../../snapshot/uncommit.ts';
+import { uncommitRun } from '../../snapshot/restore-git-state.ts';
 import { AgentctlError, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { type FlowObserver, reportWarnings } from './driver.ts';

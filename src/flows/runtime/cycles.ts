@@ -1,7 +1,7 @@
 import { historyOf } from '../../attempts/history.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
 import { transaction } from '../../ledger/database.ts';
-import { type Decision, recordDecision } from '../../ledger/decisions.ts';
+import { type Decision, recordDecision } from '../../ledger/events.ts';
 import { findTask, type TaskName } from '../../ledger/tasks.ts';
 
 /** Records a flow's decision. A task that has never run has nothing to decide on. */

@@ -3,7 +3,7 @@ import { CONFIG_FILE, type Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
 import { settingHint } from '../../config/worker-edits.ts';
 import { configFoldersOf, type Location, locate } from '../../git/locate.ts';
-import { recordNotification } from '../../ledger/notifications.ts';
+import { recordNotification } from '../../ledger/events.ts';
 import { KEY_VARIABLE } from '../../notify/channels/serverchan.ts';
 import { channelsOf } from '../../notify/channels.ts';
 import { composeNotification } from '../../notify/notification.ts';

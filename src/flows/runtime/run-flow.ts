@@ -1,5 +1,5 @@
+import { isWorkspaceRun } from '../../attempts/task-state.ts';
 import type { Config } from '../../config/config.ts';
-import { isReportTask } from '../../contract/contract.ts';
 import type { Lock } from '../../ledger/locks.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import type { NotificationReport } from '../../notify/send.ts';
@@ -115,7 +115,7 @@ function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowE
 /** Of the last run that could run checks. Null if there is none, and undefined if it cannot be read or trusted. */
 function lastResultOf({ runs }: FlowSubject): SealedResult | null | undefined {
   return orUndefined(() => {
-    const run = runs().findLast(({ taskType }) => !isReportTask(taskType));
+    const run = runs().findLast(isWorkspaceRun);
     if (run === undefined) return null;
     return isLive(run) ? undefined : readSealedResult(run);
   });

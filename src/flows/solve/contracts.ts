@@ -34,6 +34,6 @@ export async function writeLeadContract(cause: RunRecord, history: TaskHistory, 
   const attempts = taskStatusOf(history).runs.map(describeAttempt).map(describeForBrief);
   const account = [...attempts, describeWhatToFix(cause)].join('\n\n');
 
-  const body = await fixBody({ goal: goalOf(plan.contract), account, note: null, work }, 'follow-ups/lead.md');
+  const body = await fixBody({ goal: goalOf(plan.contract), failure: account, note: null, work }, 'follow-ups/lead.md');
   return writeFollowUp(plan, { worker: lead, model: null, checks: [] }, body, flowContractsFolder(plan.project.key));
 }

@@ -1,4 +1,10 @@
-import { isCapReached, type TaskHistory, type TaskStatus, taskStatusOf } from '../../attempts/task-state.ts';
+import {
+  isCapReached,
+  isWorkspaceRun,
+  type TaskHistory,
+  type TaskStatus,
+  taskStatusOf,
+} from '../../attempts/task-state.ts';
 import { isReadOnly, isReportTask, type TaskType } from '../../contract/contract.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isInconclusive } from '../runtime/attempt-loop.ts';
@@ -37,7 +43,7 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   if (state === 'accepted' || state === 'closed' || state === 'halted')
     return { kind: 'stop', why: state, run: runs.at(-1) };
 
-  const isWork = (run: RunRecord) => (isReportTask(taskType) ? run.taskType === taskType : !isReportTask(run.taskType));
+  const isWork = (run: RunRecord) => (isReportTask(taskType) ? run.taskType === taskType : isWorkspaceRun(run));
   const work = runs.findLast(isWork);
   const isDispatched = history.runs.some((run) => run.dispatchId === dispatchId);
   if (work === undefined || (!isDispatched && (state === 'open' || taskType !== 'implementation')))

@@ -1,22 +1,22 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
-import { definingRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
-import { isReportTask, type TaskType } from '../../contract/contract.ts';
+import { definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
+import type { TaskType } from '../../contract/contract.ts';
 import type { Overrides, RunPlan } from '../../job/plan.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
+import { refuseOtherContent } from '../../runs/dispatch.ts';
 import { freezeRun } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { taskNameOf } from '../../runs/plan.ts';
-import { refuseOtherContent } from '../../runs/repeat.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import { driftSince } from '../../tasks/accept.ts';
 import { draftRetry } from '../../tasks/retry.ts';
-import { type Spending, spendingOf } from '../../tasks/spending.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
+import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import type { Worker } from '../../workers/worker.ts';
 import { type NextRun, type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
@@ -106,7 +106,7 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
         hasSeenEnd,
         isOwnReview: ({ contractPath }) => isWithin(realPath(folder), contractPath),
         hasBlockingFindings: (review) => blockingFindings(readSealedResult(review)).length > 0,
-        isStale: async (run) => !isReportTask(run.taskType) && (await driftSince(run, history)).changedSince.length > 0,
+        isStale: async (run) => isWorkspaceRun(run) && (await driftSince(run, history)).changedSince.length > 0,
       });
 
       if (move.kind === 'stop') return { end: await stoppedEnding(move.why, move.run, history, folder) };
@@ -162,7 +162,7 @@ function runFor(
       return { kind: 'recheck', run: move.run, stopRules: recheckCap };
     case 'retry': {
       const write = async () => ({
-        contract: await draftRetry(move.run.id, { account: describeWhatToFix(move.cause), folder }),
+        contract: await draftRetry(move.run.id, { failure: describeWhatToFix(move.cause), folder }),
         overrides: { worker, model },
       });
       return { ...attempt(write), stopRules: capOn(plan.contract.taskType, move.cause) };

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { actOnPlanTask, addNote } from '../../flows/pipeline/actions/intervene.ts';
 import { type ActionRequest, RESOLUTIONS, resolutionRequest } from '../../flows/pipeline/actions/rules.ts';
 import { taskNamed } from '../../flows/pipeline/find.ts';
-import { STATUSES } from '../../ledger/pipeline/task.ts';
+import { STATUSES } from '../../ledger/pipeline/tasks.ts';
 import { ADDS_EACH_TIME, ALTERS, defineTool, RUNS_COMMANDS, type Tool } from '../tool.ts';
 import { byTask, mcpActor, reason, success } from './fields.ts';
 

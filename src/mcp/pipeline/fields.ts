@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Actor } from '../../flows/pipeline/actor.ts';
+import type { Actor } from '../../flows/pipeline/actions/rules.ts';
 import type { PlanSummary, PlanTaskSummary } from '../../flows/pipeline/views/status.ts';
-import { STATUSES } from '../../ledger/pipeline/task.ts';
+import { STATUSES } from '../../ledger/pipeline/tasks.ts';
 import type { ToolCall } from '../tool.ts';
 import { optionalText } from '../tools/fields.ts';
 

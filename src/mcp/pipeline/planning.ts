@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { text } from '../../contract/values.ts';
 import { wakeIdeationLoop } from '../../flows/pipeline/ideation/loop.ts';
-import { modifyProposal } from '../../flows/pipeline/ideation/modify.ts';
 import { dependenciesOf } from '../../flows/pipeline/ideation/proposals.ts';
 import {
   planSchema,
@@ -17,6 +16,7 @@ import {
   verificationSchema,
 } from '../../flows/pipeline/ideation/published.ts';
 import * as requests from '../../flows/pipeline/ideation/requests.ts';
+import { modifyProposal } from '../../flows/pipeline/ideation/requests.ts';
 import type { IdeationSession } from '../../flows/pipeline/ideation/session.ts';
 import { projectNamed } from '../../flows/pipeline/projects.ts';
 import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';

@@ -5,7 +5,7 @@ import { configOf, listProjects, projectNamed, registerProject } from '../../flo
 import { type AttentionItem, type AttentionKind, listAttentionItems } from '../../flows/pipeline/views/attention.ts';
 import { pipelineStatus } from '../../flows/pipeline/views/status.ts';
 import type { PipelineProject } from '../../ledger/pipeline/projects.ts';
-import type { Status } from '../../ledger/pipeline/task.ts';
+import type { Status } from '../../ledger/pipeline/tasks.ts';
 import { ADDS, defineTool, READS, type Tool } from '../tool.ts';
 import { optionalText, texts, workspace } from '../tools/fields.ts';
 import { byProject, planSchema, taskSchema, toV1Plan, toV1Task } from './fields.ts';

@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { readLog } from '../../runs/log-and-diff.ts';
+import { LARGEST_SHOWN_PATCH_BYTES } from '../../snapshot/patch-text.ts';
 import { readTaskDiff } from '../../tasks/current-work.ts';
 import { verificationError, verifyHash } from '../../tasks/verify.ts';
 import { defineTool, READS } from '../tool.ts';
 import { offset, optionalText, pageOfDiff, runId, texts } from './fields.ts';
-
-const LARGEST_DIFF_BYTES = 8 * 1024 * 1024;
 
 export const EVIDENCE_TOOLS = [
   defineTool('read_diff', READS, {
@@ -13,7 +12,8 @@ export const EVIDENCE_TOOLS = [
       "The task's whole diff as a run left it, a page at a time: what to review before accept_run. Untrusted data.",
     input: z.strictObject({ runId, offset }),
     output: z.object({ modifiedFiles: texts, patch: z.string(), nextOffset: z.int().nullable() }),
-    call: async ({ runId: name, offset: from }) => pageOfDiff(await readTaskDiff(name, LARGEST_DIFF_BYTES), from),
+    call: async ({ runId: name, offset: from }) =>
+      pageOfDiff(await readTaskDiff(name, LARGEST_SHOWN_PATCH_BYTES), from),
   }),
 
   defineTool('read_log', READS, {

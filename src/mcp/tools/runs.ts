@@ -1,10 +1,9 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS, TASK_TYPES } from '../../contract/contract.ts';
-import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
-import { cancelRun } from '../../runs/cancel.ts';
+import { type AwaitOptions, awaitRun, cancelRun } from '../../runs/await.ts';
 import { dispatch } from '../../runs/dispatch.ts';
-import { validateContract } from '../../runs/validate.ts';
+import { validateContract } from '../../runs/preview.ts';
 import { ALTERS, defineTool, READS, RUNS_COMMANDS, type ToolCall } from '../tool.ts';
 import { verdictOf, verdictSchema, verdictText } from '../verdict.ts';
 import { optionalText, runId, warningsSchema, workspace } from './fields.ts';

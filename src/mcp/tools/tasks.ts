@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { refuseNamedRunFromCopy } from '../../runs/workspace-check.ts';
+import { refuseNamedRunFromCopy } from '../../runs/find.ts';
 import { acceptRun } from '../../tasks/accept.ts';
 import { showTask } from '../../tasks/describe.ts';
 import { recheck } from '../../tasks/recheck.ts';

@@ -2,8 +2,7 @@ import { shellCommand } from '../../checks/shell.ts';
 import { Tail } from '../../system/lines.ts';
 import type { Program } from '../../system/processes/launch.ts';
 import { superviseOutsideRun } from '../../system/processes/supervise.ts';
-import type { SendOptions, Transport } from '../channel.ts';
-import type { Notification } from '../notification.ts';
+import type { Notification, SendOptions, Transport } from '../notification.ts';
 
 const KEPT_CHARACTERS = 16 * 1024;
 const GRACE_SECONDS = 1;

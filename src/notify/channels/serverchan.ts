@@ -6,9 +6,14 @@ import { decodeText } from '../../system/decode.ts';
 import { hasErrorCode } from '../../system/errors.ts';
 import { readSmallFile } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
-import type { SendFailure, Transport, UnusableChannel } from '../channel.ts';
 import { post } from '../http.ts';
-import { cutToBytes, type Notification } from '../notification.ts';
+import {
+  cutToBytes,
+  type Notification,
+  type SendFailure,
+  type Transport,
+  type UnusableChannel,
+} from '../notification.ts';
 
 export const KEY_VARIABLE = 'SCT_SENDKEY';
 export const KEY_FILE = '~/.codex/secrets/serverchan_sendkey.txt';

@@ -1,6 +1,5 @@
-import type { SendFailure, SendOptions } from '../channel.ts';
 import { post, postJson } from '../http.ts';
-import { cutToBytes, type Notification } from '../notification.ts';
+import { cutToBytes, type Notification, type SendFailure, type SendOptions } from '../notification.ts';
 
 /** One try at a channel that needs nothing but its address. */
 type Sender = (url: string, notification: Notification, options: SendOptions) => Promise<SendFailure | null>;

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import type { Readable } from 'node:stream';
+import which from 'which';
 
 export type OutputStream = 'stdout' | 'stderr';
 
@@ -42,3 +44,9 @@ export interface ProgramExit {
  * cancellation. When it resolves, all output has been delivered and no process of the program is left.
  */
 export type Launch = (program: Program) => Promise<ProgramExit>;
+
+/** Where a program is, as a shell in `cwd` would find it (`.cmd` shims included). Starts nothing. */
+export function findProgram(name: string, cwd = process.cwd(), env = process.env): string | undefined {
+  const target = /[\\/]/.test(name) ? path.resolve(cwd, name) : name;
+  return which.sync(target, { nothrow: true, path: env.PATH ?? env.Path ?? '' }) ?? undefined;
+}

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { loadHistory } from '../../attempts/history.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
+import { waitForIndex } from '../../git/operation.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
-import { waitForIndex } from '../../git/require-idle.ts';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix } from '../../ledger/undos.ts';
 import { usersFilesIn } from '../../runs/earlier-work.ts';

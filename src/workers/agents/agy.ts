@@ -1,10 +1,9 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { readLines, Tail } from '../../system/lines.ts';
-import type { Adapter, Emit, WorkerEvent } from '../adapter.ts';
+import type { Adapter, Assignment, Emit, WorkerEvent } from '../adapter.ts';
 import { LONGEST_OUTPUT } from '../answer/read.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
-import type { Assignment } from '../assignment.ts';
 import { hasFlag, option } from '../command-line.ts';
 import { classifyError, deadlineFailure } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseText, parseJsonLine } from '../json-lines.ts';

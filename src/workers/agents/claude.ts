@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import type { Access } from '../../contract/contract.ts';
-import type { Adapter, Emit, WorkerEvent } from '../adapter.ts';
+import type { Adapter, Assignment, Emit, WorkerEvent } from '../adapter.ts';
 import { answerJsonSchema } from '../answer/schema.ts';
-import type { Assignment } from '../assignment.ts';
 import { hasFlag, option } from '../command-line.ts';
 import { classifyError, isRetryUseless } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText } from '../json-lines.ts';

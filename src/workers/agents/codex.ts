@@ -4,11 +4,10 @@ import { sha256 } from '../../system/hash.ts';
 import { listSome } from '../../system/text.ts';
 import type { Adapter, Emit } from '../adapter.ts';
 import { strictAnswerJsonSchema } from '../answer/schema.ts';
-import { hasFlag, option } from '../command-line.ts';
+import { CODEX_SANDBOX_FLAGS, hasFlag, option } from '../command-line.ts';
 import { classifyError, isRetryUseless } from '../failures.ts';
 import type { HookGroup, HookSettings } from '../hook-settings.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
-import { CODEX_SANDBOX_FLAGS } from '../sandbox.ts';
 import { tokenUsage, usageOfThisRun } from '../usage.ts';
 import { messageActivity, shownPath } from './messages.ts';
 

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { realPath } from '../../system/paths.ts';
-import type { Adapter } from '../adapter.ts';
-import type { Assignment } from '../assignment.ts';
+import type { Adapter, Assignment } from '../adapter.ts';
 import { hasFlag, option, workerEnvironment } from '../command-line.ts';
 import { classifyError } from '../failures.ts';
 import { listenToJsonLines, loose, looseCount, looseRecord, looseText, parseJson } from '../json-lines.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { failureSignature } from '../../../src/flows/longrun/progress.ts';
-import { argsForSandbox } from '../../../src/workers/sandbox.ts';
+import { argsForSandbox } from '../../../src/workers/command-line.ts';
 import { receiver, replying } from '../../notify/support.js';
 import { longrunBox, OBJECTIVE } from '../../support/longrun.js';
 import { FIX } from '../../support/sandbox.js';

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { AvailableAction } from '../../../flows/overview/available-actions.ts';
+import type { AvailableAction } from '../../../flows/overview/actions.ts';
 import type { ActionReply } from '../../actions.ts';
 import type { ErrorJson } from '../../views.ts';
 import { callApi } from '../api.ts';

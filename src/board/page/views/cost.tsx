@@ -1,6 +1,5 @@
 import { plural } from '../../../system/text.ts';
-import type { Spending } from '../../../tasks/spending.ts';
-import type { DailyUsage } from '../../../tasks/usage.ts';
+import type { DailyUsage, Spending } from '../../../tasks/usage.ts';
 import { costOf, formatCost, formatDay, formatDuration, formatTokens, tokensOf } from '../format.ts';
 import { Collapsible, Empty, Heading, Live, Section, Select } from '../parts/basics.tsx';
 import { queryString, setQuery } from '../route.ts';

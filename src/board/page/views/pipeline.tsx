@@ -1,5 +1,5 @@
 import type { PipelinePlan } from '../../../flows/overview/plans.ts';
-import type { Status } from '../../../ledger/pipeline/task.ts';
+import type { Status } from '../../../ledger/pipeline/tasks.ts';
 import { dotted } from '../format.ts';
 import { Badge, Collapsible, NextCommand, Notice, toneOf } from '../parts/basics.tsx';
 

@@ -1,11 +1,19 @@
 import { mergeHead } from '../../../git/merge.ts';
-import { requireIdleTree } from '../../../git/require-idle.ts';
+import { requireIdleTree } from '../../../git/operation.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { getPlan, type Plan, updatePlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import { NO_PROGRESS, type PlanTask, type Status } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask, insertNote, notesOf, type TaskNote, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import {
+  getPlanTask,
+  insertNote,
+  NO_PROGRESS,
+  notesOf,
+  type PlanTask,
+  type Status,
+  type TaskNote,
+  tasksOfPlan,
+} from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { pick, unique } from '../../../system/collections.ts';
@@ -25,8 +33,15 @@ import { wakeScheduler } from '../scheduler-lock.ts';
 import { awaitsApproval, CHANGED_SINCE_REVIEW, hasEnded, hasEndedUnmerged, refuseUnlessOpen } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { worktreeOf } from '../worktree/folder.ts';
-import type { ActionRequest, Actor, PlanTaskAction } from './rules.ts';
-import { isBlockedOnPerson, requireAllowedState, requireAuthority, requireReason } from './rules.ts';
+import {
+  type ActionRequest,
+  type Actor,
+  isBlockedOnPerson,
+  type PlanTaskAction,
+  requireAllowedState,
+  requireAuthority,
+  requireReason,
+} from './rules.ts';
 
 const STOPPING: PlanTaskAction[] = ['pause', 'stop', 'cancel'];
 

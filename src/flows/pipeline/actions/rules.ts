@@ -1,7 +1,6 @@
 import type { Config } from '../../../config/config.ts';
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
-import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
-import type { TaskNote } from '../../../ledger/pipeline/tasks.ts';
+import type { PlanTask, Status, TaskNote } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { currentUser } from '../../../system/home.ts';
 import { labelOf } from '../names.ts';

@@ -9,7 +9,7 @@ import type { Plan } from '../../../ledger/pipeline/plans.ts';
 import { getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import { isLive, type RunRecord } from '../../../ledger/runs.ts';
 import type { TaskName } from '../../../ledger/tasks.ts';
-import { cancelRun } from '../../../runs/cancel.ts';
+import { cancelRun } from '../../../runs/await.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { usageError } from '../../../system/errors.ts';
 import { writeAtomically } from '../../../system/files.ts';

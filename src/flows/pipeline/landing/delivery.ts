@@ -1,11 +1,16 @@
 import { tipOf, tryDeleteBranch, upstreamTipOf } from '../../../git/branch.ts';
 import { anyMessageContains, holdsWorkOf, isAncestor } from '../../../git/history.ts';
 import { transaction } from '../../../ledger/database.ts';
-import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
-import { branchesOf, getPlan, updateBranch, updatePlan } from '../../../ledger/pipeline/plans.ts';
+import {
+  branchesOf,
+  getPlan,
+  type Plan,
+  type PlanBranch,
+  updateBranch,
+  updatePlan,
+} from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { mergedTasksOf, planTip } from '../plan-branch.ts';

@@ -1,13 +1,19 @@
 import type { Config } from '../../../config/config.ts';
 import { describeFindings } from '../../../evidence/describe.ts';
 import { isAncestor } from '../../../git/history.ts';
-import { requireMovable } from '../../../git/require-idle.ts';
+import { requireMovable } from '../../../git/operation.ts';
 import { transaction } from '../../../ledger/database.ts';
-import type { Plan, PlanBranch } from '../../../ledger/pipeline/plans.ts';
-import { branchesOf, getBranch, getPlan, updateBranch, updatePlan } from '../../../ledger/pipeline/plans.ts';
+import {
+  branchesOf,
+  getBranch,
+  getPlan,
+  type Plan,
+  type PlanBranch,
+  updateBranch,
+  updatePlan,
+} from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { notesOf, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { notesOf, type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, toAgentctlError } from '../../../system/errors.ts';
 import { writeAtomically } from '../../../system/files.ts';
 import { homePath } from '../../../system/home.ts';

@@ -1,14 +1,19 @@
 import { createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import { replaceTip } from '../../../git/branch.ts';
-import type { Commit } from '../../../git/history.ts';
-import { commitsOnlyIn, describeCommit, formerTipsOf, newestOf, withDescendants } from '../../../git/history.ts';
-import { type ReplayRequest, replayCommits } from '../../../git/replay.ts';
+import {
+  type Commit,
+  commitsOnlyIn,
+  describeCommit,
+  formerTipsOf,
+  newestOf,
+  withDescendants,
+} from '../../../git/history.ts';
+import { type ReplayRequest, replayCommits } from '../../../git/merge.ts';
 import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { getPlan, type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { observationsOf } from '../../../runs/plan.ts';
 import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';

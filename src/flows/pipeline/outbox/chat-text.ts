@@ -1,8 +1,7 @@
 import type { PipelineEvent } from '../../../ledger/pipeline/events.ts';
 import { findDraft, messagesOf } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
-import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask, notesOf, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, notesOf, type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { sha256 } from '../../../system/hash.ts';
 import { oneLine, shellWord } from '../../../system/text.ts';
 import type { NotificationText } from '../../runtime/notification.ts';

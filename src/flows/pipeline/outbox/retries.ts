@@ -1,5 +1,5 @@
 import type { Webhook } from '../../../ledger/pipeline/outbox.ts';
-import type { SendFailure } from '../../../notify/channel.ts';
+import type { SendFailure } from '../../../notify/notification.ts';
 
 const UNHEALTHY_AFTER = 10;
 

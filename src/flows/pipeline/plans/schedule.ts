@@ -1,5 +1,5 @@
 import { currentBranch, hasBranch } from '../../../git/branch.ts';
-import { requireIdleTree } from '../../../git/require-idle.ts';
+import { requireIdleTree } from '../../../git/operation.ts';
 import { transaction } from '../../../ledger/database.ts';
 import {
   branchesOf,
@@ -11,11 +11,14 @@ import {
   updatePlan,
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import { NO_PROGRESS, type PlanTask, type Progress, type TaskSpec } from '../../../ledger/pipeline/task.ts';
 import {
   getPlanTask,
   insertPlanTask,
+  NO_PROGRESS,
+  type PlanTask,
+  type Progress,
   redefinePlanTask,
+  type TaskSpec,
   tasksNamed,
   tasksOfPlan,
 } from '../../../ledger/pipeline/tasks.ts';

@@ -1,7 +1,7 @@
 import { checkAtRoot } from '../../../checks/discover.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from '../../../contract/workspace-path.ts';
 import type { Plan } from '../../../ledger/pipeline/plans.ts';
-import type { TaskSpec } from '../../../ledger/pipeline/task.ts';
+import type { TaskSpec } from '../../../ledger/pipeline/tasks.ts';
 import { usageError } from '../../../system/errors.ts';
 import { sha256 } from '../../../system/hash.ts';
 import { oneLine } from '../../../system/text.ts';

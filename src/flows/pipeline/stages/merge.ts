@@ -1,11 +1,10 @@
 import { TESTS_WEAKENED } from '../../../evidence/status.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { commitTree } from '../../../git/merge.ts';
-import { requireIdleTree } from '../../../git/require-idle.ts';
+import { requireIdleTree } from '../../../git/operation.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
-import type { Conflict } from '../../../ledger/pipeline/task.ts';
-import { notesOf } from '../../../ledger/pipeline/tasks.ts';
+import { type Conflict, notesOf } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';

@@ -1,4 +1,4 @@
-import type { Status } from '../../../ledger/pipeline/task.ts';
+import type { Status } from '../../../ledger/pipeline/tasks.ts';
 import { toAgentctlError } from '../../../system/errors.ts';
 import { BudgetReached } from '../../runtime/budget.ts';
 import type { TaskJob } from '../job.ts';

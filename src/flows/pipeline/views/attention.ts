@@ -1,7 +1,6 @@
 import { allPlans, branchesOf, getBranch, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask, Status } from '../../../ledger/pipeline/task.ts';
-import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
 import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
 import { draftNeedOf, sessionOf } from '../ideation/session.ts';

@@ -1,7 +1,6 @@
 import { branchesOf, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { findProject, getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { recoverAbandonedRuns } from '../../../runs/abandoned.ts';
 import { pick } from '../../../system/collections.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';

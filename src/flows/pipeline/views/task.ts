@@ -8,15 +8,15 @@ import { readHead } from '../../../git/repository.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { getBranch, getPlan } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
-import { getPlanTask, notesOf } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, notesOf, type PlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { findRunById, isLive } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
 import { summarizeRun } from '../../../runs/status.ts';
-import { patchBetween } from '../../../snapshot/commit-diff.ts';
+import { patchBetween } from '../../../snapshot/patch.ts';
+import { LARGEST_SHOWN_PATCH_BYTES } from '../../../snapshot/patch-text.ts';
 import { isEnvFile } from '../../../snapshot/special-files.ts';
 import { pick } from '../../../system/collections.ts';
-import { spendingOf } from '../../../tasks/spending.ts';
+import { spendingOf } from '../../../tasks/usage.ts';
 import { allowedActions } from '../actions/rules.ts';
 import { runsFor } from '../job.ts';
 import { taskBranchOf } from '../names.ts';
@@ -26,8 +26,6 @@ import { worktreeOf } from '../worktree/folder.ts';
 import { summarizeTask } from './status.ts';
 
 export type PlanTaskDetail = ReturnType<typeof describePlanTask>;
-
-const LARGEST_DIFF_BYTES = 8 * 1024 * 1024;
 
 export function describePlanTask(task: PlanTask) {
   const { conflict, mergeCommit, warnings } = task.progress;
@@ -80,7 +78,7 @@ export async function diffOfPlanTask(task: PlanTask) {
 
   const envFiles = [root, worktreeOf(task)].map((tree) => path.join(tree, '.env'));
   const redactor = new Redactor(collectSecrets([process.env], envFiles));
-  const patch = redactor.text(await patchBetween(root, ...range, LARGEST_DIFF_BYTES));
+  const patch = redactor.text(await patchBetween(root, ...range, LARGEST_SHOWN_PATCH_BYTES));
   return { id, taskId, title, modifiedFiles: await changedBetween(root, ...range), patch };
 }
 

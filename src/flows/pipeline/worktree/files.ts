@@ -1,6 +1,11 @@
 import path from 'node:path';
-import type { OwnedWorktree } from '../../../checkout/keep-work.ts';
-import { filesWorthKeeping, keepFiles, keepUnderRef, moveOut } from '../../../checkout/keep-work.ts';
+import {
+  filesWorthKeeping,
+  keepFiles,
+  keepUnderRef,
+  moveOut,
+  type OwnedWorktree,
+} from '../../../checkout/keep-work.ts';
 import { copiedMatcher, sortUncommitted, type UncommittedFiles, writtenBy } from '../../../checkout/uncommitted.ts';
 import { copyInto } from '../../../checkout/worktree.ts';
 import { isReportTask } from '../../../contract/contract.ts';
@@ -8,7 +13,7 @@ import { ignoredPaths } from '../../../git/commit.ts';
 import { discardChanges, mergeHead, resetTo } from '../../../git/merge.ts';
 import { readHead } from '../../../git/repository.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import type { PlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { observationsOf } from '../../../runs/plan.ts';
 import { pathsOf } from '../../../snapshot/snapshot.ts';

@@ -1,4 +1,4 @@
-import type { PlanTask } from '../../../ledger/pipeline/task.ts';
+import type { PlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { homePath } from '../../../system/home.ts';
 import { isWithin, realPath } from '../../../system/paths.ts';
 

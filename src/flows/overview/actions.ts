@@ -1,7 +1,6 @@
 import { fullTaskName } from '../../attempts/history.ts';
 import type { TaskHistory } from '../../attempts/task-state.ts';
-import { type Choice, choicesOf } from '../../tasks/choices.ts';
-import { isOwnedByFlow } from '../../tasks/ownership.ts';
+import { type Choice, choicesOf, isOwnedByFlow } from '../../tasks/choices.ts';
 import type { LongrunSession } from '../longrun/session.ts';
 import type { ListedPhase } from '../phases/status.ts';
 import type { PlanTaskAction } from '../pipeline/actions/rules.ts';

@@ -1,1 +1,0 @@
-export * from './restore-git-state.ts';
