@@ -40,7 +40,7 @@ export function isBusy(error: unknown): boolean {
   return error instanceof Error && /database is (locked|busy)/.test(error.message);
 }
 
-function loadDriver(): Driver {
+export function loadDriver(): Driver {
   const load = createRequire(import.meta.filename);
   const { emitWarning } = process;
   // Node 22 announces that the module is experimental, which is nothing that a user can act on.

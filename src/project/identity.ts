@@ -1,6 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { hasAnyCommit } from '../git/ask-sync.ts';
 import { fingerprintOfProject, fingerprintOfWorktree, idOf, isSameFolder } from '../git/fingerprint.ts';
 import { type Location, locate } from '../git/locate.ts';
 import { readObservations } from '../job/observations.ts';
@@ -111,12 +111,7 @@ function hasCommitOfRuns(tree: string, projectKey: string): boolean {
   const heads = runsOfProject(projectKey, RUNS_COMPARED).flatMap(
     ({ id }) => readObservations(runPath(id)).baseline.head ?? [],
   );
-  if (heads.length === 0) return true;
-
-  // Synchronous, since finding a project is. It is needed only when a project seems to have come from another disk.
-  const args = ['--git-dir', path.join(tree, '.git'), 'cat-file', '--batch-check=%(objecttype)'];
-  const { stdout } = spawnSync('git', args, { input: `${heads.join('\n')}\n`, encoding: 'utf8', timeout: 60_000 });
-  return /^commit$/m.test(stdout ?? '');
+  return heads.length === 0 || hasAnyCommit(tree, heads);
 }
 
 /** A clone begins in an empty folder. So if anything there is older than `.git`, only `.git` has been replaced. */

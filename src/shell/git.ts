@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { hasWildcard } from '../contract/glob.ts';
+import { isCommit, isTracked } from '../git/ask-sync.ts';
 import type { Command } from './commands.ts';
 import { kindOf, pathOf } from './expand-paths.ts';
 import { type Arguments, readArguments } from './options.ts';
@@ -48,9 +48,6 @@ function isPathspec(word: string, cwd: string | null): boolean {
   if (hasWildcard(word) || WHOLE_TREE.test(word)) return true;
 
   const file = pathOf(word, cwd);
-  if (file === null || cwd === null) return false;
-
-  const succeeds = (...args: string[]) => spawnSync('git', args, { cwd, stdio: 'ignore', timeout: 5000 }).status === 0;
-  if (succeeds('rev-parse', '--verify', '--quiet', `${word}^{commit}`)) return false;
-  return kindOf(file) !== null || succeeds('ls-files', '--error-unmatch', '--', word);
+  if (file === null || cwd === null || isCommit(word, cwd)) return false;
+  return kindOf(file) !== null || isTracked(word, cwd);
 }

@@ -75,7 +75,7 @@ export async function fixBody(fix: Fix, template = 'follow-ups/fix.md'): Promise
   const body = renderTemplate(template, {
     goal,
     endOfGoal: END_OF_GOAL,
-    account: fenced(printable(fix.failure)),
+    failure: fenced(printable(fix.failure)),
     note: note === null ? '' : `## From the lead\n\n${note}`,
     files: describeFiles(work) + describeUsersFiles(usersFiles),
     diff: diff === '' ? '' : `${aboutDiff}\n\n${fenced(diff, 'diff')}`,

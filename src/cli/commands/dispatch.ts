@@ -1,6 +1,7 @@
 import { findContracts } from '../../contract/find.ts';
 import { type Dispatched, dispatchFrozen } from '../../runs/dispatch.ts';
 import { checkDiffBase, type FrozenRun, freezeRun } from '../../runs/freeze.ts';
+import { dismissReadyRunner, readyRunId } from '../../runs/start-runner.ts';
 import { AgentctlError, EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
@@ -15,26 +16,31 @@ interface Input extends CommonInput, OverrideInput {
 }
 
 export async function run(input: Input): Promise<ExitCode> {
+  const { exitCodes, runIds } = await startAll(input).finally(dismissReadyRunner);
+  if (input.wait) exitCodes.push(...(await waitForAll(runIds, input)));
+  return exitCodes.find((code) => code !== EXIT.ok) ?? EXIT.ok;
+}
+
+async function startAll(input: Input): Promise<{ exitCodes: ExitCode[]; runIds: string[] }> {
   // Every contract is read before any is started, so bad input starts nothing.
   const found = await findContracts(input.contracts, process.cwd());
   const batch = found.map(({ path, named }) => ({ named, frozen: freezeRun(path, overridesFrom(input)) }));
   for (const { frozen } of batch) await checkDiffBase(frozen.plan);
-  if (input.dryRun) return showPreviews(batch, input);
+  if (input.dryRun) return { exitCodes: [await showPreviews(batch, input)], runIds: [] };
 
   const exitCodes: ExitCode[] = [];
   const runIds: string[] = [];
   for (const { frozen, named } of batch) {
     try {
-      const dispatched = await dispatchFrozen(frozen);
+      const plan = { ...frozen.plan, runId: readyRunId() ?? frozen.plan.runId };
+      const dispatched = await dispatchFrozen({ ...frozen, plan });
       announce(dispatched, frozen, input);
       runIds.push(dispatched.runId);
     } catch (error) {
       exitCodes.push(handleRefusal(error, frozen, named, input));
     }
   }
-
-  if (input.wait) exitCodes.push(...(await waitForAll(runIds, input)));
-  return exitCodes.find((code) => code !== EXIT.ok) ?? EXIT.ok;
+  return { exitCodes, runIds };
 }
 
 function announce(dispatched: Dispatched, { plan }: FrozenRun, { json, wait }: Input): void {

@@ -6,7 +6,10 @@ const load = loaderOf(() => import('../commands/runs.ts'));
 export function addRunCommands(program: CliCommand): void {
   program.commandsGroup('Run a contract:');
 
-  define(program, 'dispatch <contracts...>', () => import('../commands/dispatch.ts'))
+  const dispatch: CliCommand = define(program, 'dispatch <contracts...>', async () => {
+    if (!dispatch.opts().dryRun) (await import('../../runs/start-runner.ts')).keepRunnerReady();
+    return import('../commands/dispatch.ts');
+  })
     .description('Start contracts (files, folders or globs) and return at once')
     .examples('dispatch auth__token-expiry__d1.pending.md --worker codex --wait', 'dispatch contracts/ --dry-run')
     .overrideOptions()

@@ -41,7 +41,7 @@ export function writeIteration(session: LongrunSession, note: string): Contract 
     endOfGoal: END_OF_GOAL,
     number: String(iterationCount(session) + 1),
     note,
-    feedback: feedback.length === 0 ? '' : renderTemplate('longrun/feedback.md', { account: quoted }).trim(),
+    feedback: feedback.length === 0 ? '' : renderTemplate('longrun/feedback.md', { failure: quoted }).trim(),
   });
 
   const last = findRunById(session.iterations.findLast(({ counts }) => counts)?.runId ?? '');

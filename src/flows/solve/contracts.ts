@@ -32,8 +32,8 @@ export function writeReview(work: RunRecord, history: TaskHistory, reviewer: str
 export async function writeLeadContract(cause: RunRecord, history: TaskHistory, lead: string): Promise<Contract> {
   const { plan, work } = await takeoverOf(history);
   const attempts = taskStatusOf(history).runs.map(describeAttempt).map(describeForBrief);
-  const account = [...attempts, describeWhatToFix(cause)].join('\n\n');
+  const failure = [...attempts, describeWhatToFix(cause)].join('\n\n');
 
-  const body = await fixBody({ goal: goalOf(plan.contract), failure: account, note: null, work }, 'follow-ups/lead.md');
+  const body = await fixBody({ goal: goalOf(plan.contract), failure, note: null, work }, 'follow-ups/lead.md');
   return writeFollowUp(plan, { worker: lead, model: null, checks: [] }, body, flowContractsFolder(plan.project.key));
 }

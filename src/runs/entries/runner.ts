@@ -1,11 +1,24 @@
 import { spawn } from 'node:child_process';
-import { claimForRunner } from '../../ledger/runs.ts';
+import { text } from 'node:stream/consumers';
+import { loadDriver } from '../../ledger/driver.ts';
+import { claimForRunner, findRunById } from '../../ledger/runs.ts';
 import { packagePath } from '../../system/package.ts';
 import { lockAsRunner, removeLocks } from '../locks.ts';
 
-void run(process.argv[2] ?? '');
+const [runId = '', mode] = process.argv.slice(2);
+const loadRun = () => import('../run-to-completion.ts');
 
-async function run(runId: string): Promise<void> {
+void (mode === '--standby' ? standBy() : run());
+
+/** Loads its code while the dispatcher reads the contract, and goes on when its standard input closes. */
+async function standBy(): Promise<void> {
+  await loadRun();
+  loadDriver();
+  await text(process.stdin);
+  if (findRunById(runId) !== undefined) await run();
+}
+
+async function run(): Promise<void> {
   // The lock is never released: it shows that this process is alive.
   lockAsRunner(runId);
   const stopGuardian = startGuardian(runId);
@@ -15,7 +28,7 @@ async function run(runId: string): Promise<void> {
     process.stdout.on('error', () => {}).write('in charge\n');
 
     try {
-      await (await import('../run-to-completion.ts')).runToCompletion(runId);
+      await (await loadRun()).runToCompletion(runId);
     } catch (error) {
       // The run could not even be sealed. Dying hands it to the guardian.
       console.error(runId, error);
