@@ -1,11 +1,11 @@
 export type { Check, Contract, Role, TaskType } from './contract/contract.ts';
 export { parseContract } from './contract/parse.ts';
 export type { Result } from './evidence/result.ts';
-export { type ErrorCode, exitCodeOf, type RunStatus } from './evidence/status.ts';
+export { exitCodeOf, type RunStatus, type VerdictCode as ErrorCode } from './evidence/status.ts';
 export type { Overrides as DispatchOptions } from './job/plan.ts';
 export { type Awaited, type AwaitOptions, awaitRun } from './runs/await.ts';
 export { type Dispatched, dispatch } from './runs/dispatch.ts';
 export type { SealedResult } from './runs/sealed.ts';
 export type { RunSummary } from './runs/status.ts';
 export { AgentctlError, type Warning as Notice } from './system/errors.ts';
-export { type Verification, verifyHash } from './tasks/verify.ts';
+export { type Verification, verifyHash } from './tasks/verify-hashes.ts';

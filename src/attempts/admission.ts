@@ -14,7 +14,7 @@ import {
   taskStatusOf,
 } from './task-state.ts';
 
-export interface RunRequest extends Pick<RunRecord, 'taskType' | 'purpose'> {
+export interface AdmissionRequest extends Pick<RunRecord, 'taskType' | 'purpose'> {
   hasWorker: boolean;
 }
 
@@ -26,7 +26,7 @@ export interface Admission extends RunKind {
 }
 
 /** Decides whether a task may have another run, and how that run is counted. Throws if it may not. */
-export function decideAdmission(history: TaskHistory, { taskType, purpose, hasWorker }: RunRequest): Admission {
+export function decideAdmission(history: TaskHistory, { taskType, purpose, hasWorker }: AdmissionRequest): Admission {
   const status = taskStatusOf(history);
   const name = shellWord(history.name);
   refuseIfClosedOrHalted(history);

@@ -1,5 +1,5 @@
 import type { NextStep } from '../evidence/result.ts';
-import type { ErrorCode } from '../evidence/status.ts';
+import { remedyFor } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { shellWord } from '../system/text.ts';
 import {
@@ -12,22 +12,6 @@ import {
   type TaskHistory,
   taskStatusOf,
 } from './task-state.ts';
-
-/** Failures that are not the work's. Once the cause is gone, the same command starts afresh. */
-const OUTSIDE_CAUSES: Partial<Record<ErrorCode, NextStep['action']>> = {
-  RATE_LIMIT: 'wait',
-  PROVIDER_DOWN: 'wait',
-  WORKER_NOT_FOUND: 'fix-setup',
-  WORKER_SETUP: 'fix-setup',
-  AUTH: 'fix-setup',
-  PERMISSION_DENIED: 'fix-setup',
-  CHECK_SETUP: 'fix-setup',
-  INTERNAL: 'fix-setup',
-  PATH_TOO_LONG: 'fix-setup',
-  GIT_FAILED: 'fix-setup',
-  INTERRUPTED: 'retry',
-  WORKSPACE_CHANGED: 'retry',
-};
 
 /** What to do about a run that has just ended. `repeat` is the command that started it. */
 export function nextStep(
@@ -45,8 +29,8 @@ export function nextStep(
   if (run.deliverable)
     return run.purpose === 'lead' ? takeover : { action: 'deliver', command: deliveryCommand(run, history, needsNote) };
 
-  const outsideCause = run.errorCode === null ? undefined : OUTSIDE_CAUSES[run.errorCode];
-  if (outsideCause !== undefined) return { action: outsideCause, command: repeat };
+  const remedy = remedyFor(run.errorCode);
+  if (remedy !== undefined) return { action: remedy, command: repeat };
 
   const isBlocked = run.errorCode === 'NEEDS_INPUT';
   if (status.state === 'takeover' && isWorkspaceRun(run) && !(isBlocked && run.inTakeover)) return takeover;

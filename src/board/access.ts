@@ -3,7 +3,7 @@ import type { MiddlewareHandler } from 'hono';
 import { refusal } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
 
-export interface Access {
+export interface BoardAccess {
   token: string;
   port: number;
 }
@@ -37,7 +37,7 @@ export const securityHeaders: MiddlewareHandler = async (context, next) => {
 };
 
 /** Requires the token. The Host check stops DNS rebinding, and the Origin check stops a request from another site's page. */
-export function requireAccess({ token, port }: Access): MiddlewareHandler {
+export function requireAccess({ token, port }: BoardAccess): MiddlewareHandler {
   const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${port}`).host);
   const hint = 'Open the whole URL that `agentctl ui` printed. Each start has a new one.';
 

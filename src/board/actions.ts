@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fullTaskName } from '../attempts/history.ts';
+import { allSessions } from '../flows/longrun/record.ts';
 import { detachLongrun } from '../flows/longrun/run.ts';
-import { allSessions } from '../flows/longrun/session.ts';
 import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from '../flows/overview/actions.ts';
 import { presentProjects } from '../flows/overview/sources.ts';
 import { retryPhase } from '../flows/phases/retry.ts';

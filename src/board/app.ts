@@ -7,7 +7,7 @@ import { plansOfEveryProject } from '../flows/overview/plans.ts';
 import { readLog } from '../runs/log-and-diff.ts';
 import { type AgentctlError, EXIT, toAgentctlError, usageError } from '../system/errors.ts';
 import { dailyUsage } from '../tasks/usage.ts';
-import { type Access, requireAccess, securityHeaders } from './access.ts';
+import { type BoardAccess, requireAccess, securityHeaders } from './access.ts';
 import { performAction } from './actions.ts';
 import type { Assets } from './assets.ts';
 import { streamEvents } from './events.ts';
@@ -18,7 +18,7 @@ import { planTaskDiff, planTaskView, runDiff, runsView, runView, taskDiff, taskV
 const LARGEST_BODY_BYTES = 64 * 1024;
 const LOG_LINES = 400;
 
-export function createApp(access: Access, assets: Assets): Hono {
+export function createApp(access: BoardAccess, assets: Assets): Hono {
   const app = new Hono();
   app.use(securityHeaders, requireAccess(access));
 

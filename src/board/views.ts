@@ -4,8 +4,8 @@ import { type AvailableAction, actionsOnPlanTask, actionsOnTask } from '../flows
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { type WithAlteredFlag, withAlteredFlag } from '../flows/overview/seals.ts';
 import { namedProjects, projectNameOf } from '../flows/overview/sources.ts';
-import { runsFor } from '../flows/pipeline/job.ts';
 import { configOf } from '../flows/pipeline/projects.ts';
+import { runsFor } from '../flows/pipeline/stage-work.ts';
 import { describePlanTask, diffOfPlanTask, type PlanTaskDetail } from '../flows/pipeline/views/task.ts';
 import { remarksOf } from '../ledger/events.ts';
 import { getProject } from '../ledger/pipeline/projects.ts';
@@ -15,16 +15,16 @@ import { isLive, type RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
 import { readDiff } from '../runs/log-and-diff.ts';
-import { loadPlan } from '../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { listRun, pageOfRuns } from '../runs/status.ts';
+import { loadPlan } from '../runs/stored-run.ts';
 import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
 import { awaitedStep, isOwnedByFlow } from '../tasks/choices.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
 import { type Attempt, describeAttempt, describeTask } from '../tasks/describe.ts';
 import { spendingOf } from '../tasks/usage.ts';
-import { type Verification, verifyHash } from '../tasks/verify.ts';
+import { type Verification, verifyHash } from '../tasks/verify-hashes.ts';
 import { testFileMatcher } from '../verdict/path-rules.ts';
 import { type Diff, layOutDiff } from './diff-layout.ts';
 

@@ -13,7 +13,7 @@ import { isWithin, relativePath } from '../system/paths.ts';
 const BUILD_OUTPUT =
   /^(?:dist|build|out|target|bin|obj|coverage|cmake-build-.*|__pycache__|\.(?:next|nuxt|gradle|turbo|.*[-_]cache|agentctl))$/;
 const PYTHON_ENVIRONMENT = /^(?:\.?venv|\.tox|\.nox)$/;
-export const WHOLE_TREE = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
+export const RECURSIVE_COPY = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
 
 /**
  * Replaces `root` with the wanted files of a snapshot, without ignored ones. Nothing in the copy shares storage with the
@@ -70,7 +70,7 @@ export function copyDependencies(snapshot: Snapshot, root: string, isWanted: (fi
 
     if (name === 'node_modules') linkPackages(source, copy, workspace, root);
     else if (PYTHON_ENVIRONMENT.test(name)) fs.symlinkSync(source, copy, 'junction');
-    else unlessGone(() => fs.cpSync(source, copy, { ...WHOLE_TREE, filter: isCopyable }));
+    else unlessGone(() => fs.cpSync(source, copy, { ...RECURSIVE_COPY, filter: isCopyable }));
   }
 }
 

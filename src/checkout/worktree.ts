@@ -8,7 +8,7 @@ import { lstatIfPresent } from '../snapshot/walk.ts';
 import { machineError } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { isFolder, realPath } from '../system/paths.ts';
-import { WHOLE_TREE } from './provision.ts';
+import { RECURSIVE_COPY } from './provision.ts';
 
 /* Making and removing the checkouts that are git worktrees. They outlive a run, so whoever dispatches to them does this. */
 
@@ -61,7 +61,7 @@ export async function copyInto({ root, repository }: Worktree, patterns: string[
     const present = lstatIfPresent(destination);
     if (present === undefined) {
       // A link, as `.env` often is, would lead nowhere from the worktree, so its target is copied.
-      fs.cpSync(realPath(source), destination, WHOLE_TREE);
+      fs.cpSync(realPath(source), destination, RECURSIVE_COPY);
       copied.push(file);
     } else if (present.isDirectory() && isFolder(source)) {
       for (const name of fs.readdirSync(source)) if (name !== '.git') copy(path.posix.join(file, name));

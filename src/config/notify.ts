@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { Flaw } from '../contract/problems.ts';
-import type { KeySet } from '../contract/settings.ts';
+import type { KeySet } from '../contract/read-mapping.ts';
 import { listOf, reportFlaw, wholeNumber } from '../contract/values.ts';
 import { isJsonObject } from '../system/files.ts';
 import { flawOfWord } from './values.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { KeySet } from '../contract/settings.ts';
+import type { KeySet } from '../contract/read-mapping.ts';
 import { publishedSchema, text, wholeNumber } from '../contract/values.ts';
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';

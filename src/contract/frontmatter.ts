@@ -1,8 +1,8 @@
 import matter from 'gray-matter';
 import { codeLines } from './markdown.ts';
 import { type Diagnostics, quoted } from './problems.ts';
+import { resolveKey, type SourceEntry } from './read-mapping.ts';
 import { FRONTMATTER_KEYS } from './schema.ts';
-import { resolveKey, type SourceEntry } from './settings.ts';
 import { readYaml } from './yaml.ts';
 
 interface SplitContract {

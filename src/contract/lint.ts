@@ -7,8 +7,8 @@ import type { Contract } from './contract.ts';
 import { outlineOf } from './markdown.ts';
 import { powerShellAdvice } from './powershell-advice.ts';
 import { quoted } from './problems.ts';
+import { suggestKey } from './read-mapping.ts';
 import { isUnusualPath, matchesSomething, quotedVisibly, respellContractPaths } from './respell-paths.ts';
-import { suggestKey } from './settings.ts';
 
 /** The warnings that only `validate` gives, besides those from parsing the contract. */
 export async function lintContract(contract: Contract, workspace: string): Promise<Warning[]> {

@@ -3,7 +3,7 @@ import { sha256 } from '../system/hash.ts';
 import { firstBytes } from '../system/text.ts';
 import { CONTRACT_SUFFIX, type Contract } from './contract.ts';
 import { type Diagnostics, type Flaw, quoted } from './problems.ts';
-import type { Settings } from './settings.ts';
+import type { Settings } from './read-mapping.ts';
 
 export type ContractIds = Pick<Contract, 'phaseId' | 'taskId' | 'dispatchId'>;
 

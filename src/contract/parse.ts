@@ -13,8 +13,8 @@ import { listedPaths } from './listed-paths.ts';
 import { type Outline, outlineOf } from './markdown.ts';
 import { isContractPath, resolveIds } from './names.ts';
 import { Diagnostics, InvalidFileError } from './problems.ts';
+import { readSettings, resolveKey, type Settings, type SourceEntry } from './read-mapping.ts';
 import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema, USER_KEY } from './schema.ts';
-import { readSettings, resolveKey, type Settings, type SourceEntry } from './settings.ts';
 import { normalizeWorkspacePath } from './workspace-path.ts';
 
 type FrontmatterSettings = Settings<Frontmatter>;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS, ROLES, TASK_TYPES } from './contract.ts';
 import { flawOfId } from './names.ts';
 import { quoted } from './problems.ts';
-import type { KeySet } from './settings.ts';
+import type { KeySet } from './read-mapping.ts';
 import {
   checkedText,
   listOf,

@@ -1,8 +1,8 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, Scalar, type YAMLError } from 'yaml';
 import { oneLine } from '../system/text.ts';
 import { type Diagnostics, quoted } from './problems.ts';
+import { resolveKey, type SourceEntry, type SourceNode } from './read-mapping.ts';
 import { USER_KEY } from './schema.ts';
-import { resolveKey, type SourceEntry, type SourceNode } from './settings.ts';
 import { flawOfValue, isExact, type ValueKind, type WrittenValue } from './yaml-values.ts';
 
 /** What YAML would take for an alias, a tag or a collection, where a contract means a glob or a shell's `!`. */

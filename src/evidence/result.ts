@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { TASK_TYPES } from '../contract/contract.ts';
 import { SEVERITIES } from '../workers/answer/answer.ts';
-import { ERROR_CODES, FINAL_STATUSES } from './status.ts';
+import { FINAL_STATUSES, VERDICT_CODES } from './status.ts';
 
 /* The published shape of a `.result.json`. The rest of agentctl imports only its types, and so does not load zod. */
 
@@ -44,7 +44,7 @@ const next = z.object({
 });
 
 const workerError = z.object({
-  code: z.enum(ERROR_CODES),
+  code: z.enum(VERDICT_CODES),
   message: z.string(),
   resetAt: z.string().optional().describe('When a usage limit lifts, if known'),
 });

@@ -9,25 +9,27 @@ interface FailureRule {
   usesAttempt: 'yes' | 'no' | 'if-it-changed-files';
   /** Unless the run is deliverable, which always exits 0. */
   exit: ExitCode;
+  /** Only for a cause outside the work: what has to happen before the same command is repeated. */
+  remedy?: 'wait' | 'retry' | 'fix-setup';
 }
 
 /** Every way in which a run can fail. Where several apply, the first one here decides. */
 export const FAILURES = {
   CANCELLED: { status: 'ERROR', usesAttempt: 'if-it-changed-files', exit: EXIT.machine },
-  INTERRUPTED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  INTERNAL: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  PATH_TOO_LONG: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  GIT_FAILED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
+  INTERRUPTED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'retry' },
+  INTERNAL: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  PATH_TOO_LONG: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  GIT_FAILED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
   DEADLINE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
   IDLE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
-  WORKER_NOT_FOUND: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  WORKER_SETUP: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  AUTH: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  RATE_LIMIT: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  PROVIDER_DOWN: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  PERMISSION_DENIED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  CHECK_SETUP: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine },
-  WORKSPACE_CHANGED: { status: 'FAILED', usesAttempt: 'no', exit: EXIT.failed },
+  WORKER_NOT_FOUND: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  WORKER_SETUP: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  AUTH: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  RATE_LIMIT: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'wait' },
+  PROVIDER_DOWN: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'wait' },
+  PERMISSION_DENIED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  CHECK_SETUP: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  WORKSPACE_CHANGED: { status: 'FAILED', usesAttempt: 'no', exit: EXIT.failed, remedy: 'retry' },
   SCOPE_VIOLATION: { status: 'FAILED', usesAttempt: 'yes', exit: EXIT.failed },
   STATE_INVALID: { status: 'FAILED', usesAttempt: 'yes', exit: EXIT.failed },
   WORKER_CRASHED: { status: 'ERROR', usesAttempt: 'yes', exit: EXIT.machine },
@@ -38,11 +40,16 @@ export const FAILURES = {
   SCHEMA_MISMATCH: { status: 'FAILED', usesAttempt: 'yes', exit: EXIT.failed },
 } as const satisfies Record<string, FailureRule>;
 
-export type ErrorCode = keyof typeof FAILURES;
+export type VerdictCode = keyof typeof FAILURES;
 
-export const ERROR_CODES = Object.keys(FAILURES).filter((code): code is ErrorCode => code in FAILURES);
+export const VERDICT_CODES = Object.keys(FAILURES).filter((code): code is VerdictCode => code in FAILURES);
 
-export function exitCodeOf(result: { deliverable: boolean; workerError: { code: ErrorCode } | null }): ExitCode {
+export function remedyFor(code: VerdictCode | null | undefined): FailureRule['remedy'] {
+  const rule: FailureRule | undefined = code ? FAILURES[code] : undefined;
+  return rule?.remedy;
+}
+
+export function exitCodeOf(result: { deliverable: boolean; workerError: { code: VerdictCode } | null }): ExitCode {
   if (result.deliverable) return EXIT.ok;
   return result.workerError === null ? EXIT.failed : FAILURES[result.workerError.code].exit;
 }

@@ -9,7 +9,7 @@ import { GIT_HOOKS, ownRepository, pathsOf, type Snapshot } from '../snapshot/sn
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { takeSnapshot } from '../snapshot/take.ts';
 import { relativePath } from '../system/paths.ts';
-import type { Execution } from './launcher.ts';
+import type { Execution } from './execution.ts';
 
 /** Takes the snapshot with which the workspace is compared after the worker. */
 export async function recordBaseline({ job, journal }: Execution): Promise<Snapshot> {

@@ -32,7 +32,7 @@ import { lostWorkWarning, sideEffectWarnings } from '../verdict/side-effects.ts'
 import { findViolations, leadEditsIn } from '../verdict/violations.ts';
 import { weakenedTestsWarning } from '../verdict/weakened-tests.ts';
 import { readStatusOutside } from './baseline.ts';
-import type { Execution } from './launcher.ts';
+import type { Execution } from './execution.ts';
 import { enforceStateFiles } from './state-files.ts';
 
 const LOST_REPOSITORY: OpenViolation = { path: '.git', rule: 'protected', original: null, left: null };

@@ -12,7 +12,8 @@ import { describeCommand } from '../workers/run-worker.ts';
 import { recordBaseline } from './baseline.ts';
 import { recordChecks } from './checks.ts';
 import { recordChanges, recordCheckChanges } from './compare.ts';
-import { type Execution, Launcher } from './launcher.ts';
+import type { Execution } from './execution.ts';
+import { Launcher } from './launcher.ts';
 import { buildPrompt, diffUnderReview } from './prompt.ts';
 import { assignmentFor, recordWorker } from './worker.ts';
 

@@ -4,30 +4,18 @@ import { LogWriter } from '../evidence/log.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import { REPOSITORY_VARIABLES } from '../git/git.ts';
 import { activityWriter } from '../job/activity.ts';
-import type { Host, Job } from '../job/job.ts';
-import { type Journal, LOG_FOLDER, processMark } from '../job/observations.ts';
+import { LOG_FOLDER, processMark } from '../job/observations.ts';
 import { redactOutput, redactorFor } from '../job/redactor.ts';
 import type { Launch } from '../system/processes/launch.ts';
 import { supervise } from '../system/processes/supervise.ts';
 import { plural } from '../system/text.ts';
+import type { Execution, JobInCheckout } from './execution.ts';
 
 /** Inherited from whoever dispatched, these would point a worker at that caller's directory or run. */
 const CALLER_VARIABLES = [...REPOSITORY_VARIABLES, 'OLDPWD', 'INIT_CWD', 'AGENTCTL_SESSION_ID'];
 
-/** A job that is being executed. */
-export interface Execution {
-  job: Job;
-  host: Host;
-  journal: Journal;
-  /** Set while the changes of a run that was cut short are recorded. */
-  afterFailure?: { workerGoneAt: number | undefined };
-}
-
 /** A job whose baseline has been taken, and whose checkout is open. */
 export type OpenExecution = Execution & { launcher: Launcher; checkout: Checkout };
-
-/** Enough to tell how a worker would be started, without starting it. */
-export type JobInCheckout = Pick<OpenExecution, 'job' | 'host' | 'checkout'>;
 
 /** Starts a run's worker and checks. They share one log, one live feed, one set of secrets and one cancel signal. */
 export class Launcher {

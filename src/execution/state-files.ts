@@ -6,7 +6,7 @@ import { isRestorable, obstaclesTo, restoreFiles } from '../snapshot/restore-fil
 import { pathsOf, reversed, type Snapshot } from '../snapshot/snapshot.ts';
 import { warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
-import type { Execution } from './launcher.ts';
+import type { Execution } from './execution.ts';
 
 /** Puts back those changes to a flow's state files that may not stay, and records why. Returns whether any had changed. */
 export async function enforceStateFiles(execution: Execution, before: Snapshot, now: Snapshot): Promise<boolean> {

@@ -13,7 +13,8 @@ import { stillOpen } from '../verdict/violations.ts';
 import type { Assignment, WorkerProgress } from '../workers/adapter.ts';
 import { runWorker } from '../workers/run-worker.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { environmentFor, type JobInCheckout, type OpenExecution } from './launcher.ts';
+import type { JobInCheckout } from './execution.ts';
+import { environmentFor, type OpenExecution } from './launcher.ts';
 
 /** A worker that reports its usage with every line must not cost a write each time. */
 const USAGE_INTERVAL_MS = 1000;

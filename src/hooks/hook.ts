@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type GuardedRun, guardLead, guardStop, guardWorker } from '../guards/index.ts';
 import { type HookContext, hookFile } from '../job/hook-files.ts';
-import { loadPlan } from '../runs/plan.ts';
+import { loadPlan } from '../runs/stored-run.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { messageOf } from '../system/errors.ts';

@@ -6,7 +6,7 @@ import { isTaskWorktree } from '../flows/pipeline/worktree/folder.ts';
 import { configFoldersOf } from '../git/locate.ts';
 import type { LeadContext, OpenTask } from '../guards/index.ts';
 import { ledgerPath } from '../ledger/database.ts';
-import { loadPlan } from '../runs/plan.ts';
+import { loadPlan } from '../runs/stored-run.ts';
 
 /** What the lead's guard needs to know, or null if it has nothing to guard. `taskRefs` are neither accepted nor closed. */
 export function leadContext(cwd: string, taskRefs: number[]): LeadContext | null {

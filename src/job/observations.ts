@@ -49,7 +49,7 @@ export interface Observations {
   uncommitted: string[] | null;
   /** The checkout's folder, if it is a copy that has to be removed. */
   mirror?: string;
-  /** The worker or check that was started last. */
+  /** The process of the worker or check that was started last, which leads its process group. */
   leader?: ProcessIdentity;
 
   sessionId: string | null;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { ArtifactKind } from '../evidence/artifacts.ts';
 import type { SealedFiles } from '../job/job.ts';
 import { relativePath } from '../system/paths.ts';
-import { execute, insert, select, selectValues, transaction, update } from './database.ts';
+import { executeSql, insert, select, selectValues, transaction, update } from './database.ts';
 
 export interface ArtifactRecord {
   kind: ArtifactKind;
@@ -13,7 +13,7 @@ export interface ArtifactRecord {
 
 export function recordArtifacts(runId: string, artifacts: readonly ArtifactRecord[]): void {
   transaction(() => {
-    execute('DELETE FROM artifacts WHERE runId = ?', runId);
+    executeSql('DELETE FROM artifacts WHERE runId = ?', runId);
     for (const { kind, path, hash } of artifacts) insert('artifacts', { runId, kind, path, hash });
   });
 }

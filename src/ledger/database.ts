@@ -60,19 +60,19 @@ export function required<Row>(row: Row | undefined, name: string): Row {
 }
 
 /** Returns the number of rows changed. */
-export function execute(sql: string, ...parameters: SqlValue[]): number {
+export function executeSql(sql: string, ...parameters: SqlValue[]): number {
   return withLedger((ledger) => Number(ledger.prepare(sql).run(...parameters).changes));
 }
 
 export function insert(table: string, row: Columns, verb: 'INSERT' | 'INSERT OR IGNORE' | 'REPLACE' = 'INSERT'): void {
   const names = Object.keys(row);
-  execute(`${verb} INTO ${table} (${names.join()}) VALUES (${names.map(() => '?').join()})`, ...valuesOf(row));
+  executeSql(`${verb} INTO ${table} (${names.join()}) VALUES (${names.map(() => '?').join()})`, ...valuesOf(row));
 }
 
 /** Sets `changes` in the rows whose columns equal those of `where`. */
 export function update(table: string, where: Columns, changes: Columns): void {
   const sql = `UPDATE ${table} SET ${equalities(changes).join()} WHERE ${equalities(where).join(' AND ')}`;
-  execute(sql, ...valuesOf(changes), ...valuesOf(where));
+  executeSql(sql, ...valuesOf(changes), ...valuesOf(where));
 }
 
 const equalities = (columns: Columns) => Object.keys(columns).map((name) => `${name} = ?`);

@@ -1,6 +1,6 @@
 import type { FolderFingerprint } from '../git/fingerprint.ts';
 import { timestamp } from '../system/clock.ts';
-import { execute, select, selectValues, transaction } from './database.ts';
+import { executeSql, select, selectValues, transaction } from './database.ts';
 
 export interface Project {
   /** Stays the same when the project moves. */
@@ -10,7 +10,7 @@ export interface Project {
 
 /** Call it before storing a task or an event, whose row refers to the project's. */
 export function ensureProject({ key, root }: Project): void {
-  execute('INSERT OR IGNORE INTO projects VALUES (?, ?, ?)', key, root, timestamp());
+  executeSql('INSERT OR IGNORE INTO projects VALUES (?, ?, ?)', key, root, timestamp());
 }
 
 export function knownProjects(): Project[] {
@@ -38,7 +38,7 @@ export function projectKeyAt(path: string, marks: FolderFingerprint): string | u
 }
 
 export function saveFolder({ projectKey, kind, path, firstPath, marks }: KnownFolder): void {
-  execute(
+  executeSql(
     `INSERT INTO folders VALUES (?, ?, ?, ?, ?)
      ON CONFLICT (projectKey, kind, firstPath) DO UPDATE SET path = excluded.path, marks = excluded.marks`,
     ...[projectKey, kind, path, firstPath, JSON.stringify(marks)],
@@ -61,7 +61,7 @@ export function rewritePaths(projectKey: string, newPath: (path: string) => stri
     for (const [table, column, condition] of PATH_COLUMNS) {
       const sql = `SELECT rowid AS id, ${column} AS path FROM ${table} WHERE ${condition}`;
       for (const { id, path } of select<{ id: number; path: string }>(sql, projectKey))
-        if (newPath(path) !== path) execute(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, newPath(path), id);
+        if (newPath(path) !== path) executeSql(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, newPath(path), id);
     }
   });
 }

@@ -1,9 +1,9 @@
 import type { TaskType } from '../contract/contract.ts';
-import type { ErrorCode, RunStatus } from '../evidence/status.ts';
+import type { RunStatus, VerdictCode } from '../evidence/status.ts';
 import type { RunPurpose } from '../job/plan.ts';
 import { timestamp } from '../system/clock.ts';
 import type { TokenUsage } from '../workers/worker.ts';
-import { execute, insert, required, select, selectValues, update } from './database.ts';
+import { executeSql, insert, required, select, selectValues, update } from './database.ts';
 import type { SqlValue } from './driver.ts';
 import type { TaskName } from './tasks.ts';
 
@@ -38,7 +38,7 @@ export interface RunRecord extends NewRun, TaskName {
   stage: RunStage;
   runnerPid: number | null;
   cancelRequested: boolean;
-  errorCode: ErrorCode | null;
+  errorCode: VerdictCode | null;
   deliverable: boolean;
   sessionId: string | null;
   tokenUsage: TokenUsage | null;
@@ -95,13 +95,13 @@ export function recordRunProgress(id: string, progress: RunProgress): void {
 /** False if recovery has claimed the run first. */
 export function claimForRunner(id: string, runnerPid: number): boolean {
   const claim = "UPDATE runs SET runnerPid = ? WHERE id = ? AND stage = 'queued' AND runnerPid IS NULL";
-  return execute(claim, runnerPid, id) === 1;
+  return executeSql(claim, runnerPid, id) === 1;
 }
 
 /** False if the run has ended, or a runner has claimed it, since `run` was read. */
 export function claimForRecovery({ id, runnerPid }: RunRecord): boolean {
   const claim = "UPDATE runs SET stage = 'recovering' WHERE id = ? AND finishedAt IS NULL AND runnerPid IS ?";
-  return execute(claim, id, runnerPid) === 1;
+  return executeSql(claim, id, runnerPid) === 1;
 }
 
 /** A waiting runner asks this five times a second, so it reads nothing else. */
@@ -110,7 +110,7 @@ export function isCancelRequested(id: string): boolean {
 }
 
 export function requestCancel(id: string): void {
-  execute('UPDATE runs SET cancelRequested = 1 WHERE id = ? AND finishedAt IS NULL', id);
+  executeSql('UPDATE runs SET cancelRequested = 1 WHERE id = ? AND finishedAt IS NULL', id);
 }
 
 /** Call it before a new run's files replace those beside a contract. Earlier runs are then read from the home. */
@@ -146,7 +146,7 @@ export function joinQueue({ holder, tree, shared }: QueueEntry): void {
 }
 
 export function leaveQueue(holder: string): void {
-  execute('DELETE FROM turns WHERE holder = ?', holder);
+  executeSql('DELETE FROM turns WHERE holder = ?', holder);
 }
 
 /** The entries of every work tree's queue, oldest first. */

@@ -3,7 +3,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { toAgentctlError } from '../system/errors.ts';
 import { escapeHiddenInJson } from '../system/escapes.ts';
 import { packageVersion, renderTemplate } from '../system/package.ts';
-import { type Tool, type ToolCall, toolForHint } from './tool.ts';
+import { type McpToolCall, type Tool, toolForHint } from './tool.ts';
 import { EVIDENCE_TOOLS } from './tools/evidence.ts';
 import { RUN_TOOLS } from './tools/runs.ts';
 import { TASK_TOOLS } from './tools/tasks.ts';
@@ -30,7 +30,7 @@ export function serve(moreTools: Tool[] = []): void {
   });
 }
 
-async function answer(tool: Tool, input: Record<string, unknown>, call: ToolCall): Promise<CallToolResult> {
+async function answer(tool: Tool, input: Record<string, unknown>, call: McpToolCall): Promise<CallToolResult> {
   try {
     const structuredContent = tool.output.parse(await tool.call(input, call));
     const text = tool.toText?.(structuredContent) ?? escapeHiddenInJson(JSON.stringify(structuredContent));
@@ -43,7 +43,7 @@ async function answer(tool: Tool, input: Record<string, unknown>, call: ToolCall
   }
 }
 
-function callFrom(server: McpServer, { mcpReq }: ServerContext): ToolCall {
+function callFrom(server: McpServer, { mcpReq }: ServerContext): McpToolCall {
   const progressToken = mcpReq._meta?.progressToken;
 
   return {

@@ -2,7 +2,7 @@ import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import type * as z from 'zod';
 
 /** What a tool knows of the request that it is answering. */
-export interface ToolCall {
+export interface McpToolCall {
   /** Fires when the client cancels the call or goes away. */
   signal: AbortSignal;
   /** Does nothing unless the client has asked for progress. */
@@ -18,7 +18,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   /** Fields that `call` returns beyond this schema are dropped, since each costs the lead tokens. */
   output: Output;
   annotations: ToolAnnotations;
-  call(input: z.output<Input>, call: ToolCall): Promise<z.input<Output>>;
+  call(input: z.output<Input>, call: McpToolCall): Promise<z.input<Output>>;
   /** The text beside the structured result, for clients that show only text. By default, the same as JSON. */
   toText?(output: z.output<Output>): string;
 }

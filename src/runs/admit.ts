@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { type Admission, checkSession, continuationOf, decideAdmission } from '../attempts/admission.ts';
-import { checkNotForged, goalOf, isExhausted } from '../attempts/forgery.ts';
 import { historyOf, isSameHistory, loadHistory } from '../attempts/history.ts';
+import { isExhausted, refuseRenamedTask } from '../attempts/renamed-task.ts';
 import { attemptNumber, definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { goalOf } from '../contract/goal.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
@@ -13,7 +14,7 @@ import { pick } from '../system/collections.ts';
 import { ifPresent } from '../system/files.ts';
 import { packagePath } from '../system/package.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { loadPlan, taskNameOf } from './plan.ts';
+import { loadPlan, taskNameOf } from './stored-run.ts';
 
 /** Checks a plan against its task's rules. Throws the refusal, or returns the plan with what the history adds to it. */
 export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
@@ -25,7 +26,7 @@ export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
   if (plan.purpose !== 'work') return { ...plan, takeover };
 
   const continuation = continuationOf(history, contract.taskType, worker.name);
-  refuseForgery(plan, history);
+  refuseRenamedExhaustedTask(plan, history);
   checkSession(contract, history, continuation, contract.sessionId === null ? [] : runsOfSession(contract.sessionId));
 
   if (contract.timeoutSeconds !== null || continuation.timeoutSeconds === null) return { ...plan, takeover };
@@ -41,7 +42,7 @@ export function admit(plan: RunPlan, checkedAgainst: TaskHistory): RunRecord | u
   return transaction(() => {
     const history = historyOf(taskNameOf(plan));
     if (!isSameHistory(history, checkedAgainst)) return undefined;
-    refuseForgery(plan, history);
+    refuseRenamedExhaustedTask(plan, history);
 
     const admitted = admissionOf(plan, history);
     rememberProject(plan.workspace);
@@ -70,7 +71,7 @@ function admissionOf({ contract, purpose, worker }: RunPlan, history: TaskHistor
   return decideAdmission(history, { taskType: contract.taskType, purpose, hasWorker: worker.kind !== NO_WORKER });
 }
 
-function refuseForgery({ contract, project, purpose, flow }: RunPlan, own: TaskHistory): void {
+function refuseRenamedExhaustedTask({ contract, project, purpose, flow }: RunPlan, own: TaskHistory): void {
   // A task that a person has reopened is known to be wanted.
   if (contract.taskType !== 'implementation' || purpose !== 'work' || flow?.isVetted || taskStatusOf(own).cycle > 1)
     return;
@@ -82,7 +83,7 @@ function refuseForgery({ contract, project, purpose, flow }: RunPlan, own: TaskH
       .filter((run) => run.taskType === 'implementation' && run.purpose === 'work')
       .flatMap((run) => ifPresent(() => loadPlan(run.id).contract) ?? [])
       .map((earlier) => ({ ...earlier, body: goalOf(earlier) }));
-    checkNotForged({ ...contract, body: goalOf(contract) }, history.name, contracts, contractTemplates());
+    refuseRenamedTask({ ...contract, body: goalOf(contract) }, history.name, contracts, contractTemplates());
   }
 }
 

@@ -1,11 +1,9 @@
 import { type Activity, followActivity } from '../job/activity.ts';
-import { getRun, isLive, type RunRecord, requestCancel } from '../ledger/runs.ts';
+import { getRun, isLive, type RunRecord } from '../ledger/runs.ts';
 import { sleep, stopwatchWithoutSleep } from '../system/clock.ts';
 import { runPath } from '../system/home.ts';
 import { recoverIfAbandoned } from './abandoned.ts';
 import { findRun } from './find.ts';
-import { refuseIfNested } from './nesting.ts';
-import { loadPlan } from './plan.ts';
 import { readSealedResult, type SealedResult } from './sealed.ts';
 import { type RunSummary, summarizeRun } from './status.ts';
 
@@ -57,17 +55,4 @@ export async function waitForEnd(start: RunRecord, options: AwaitOptions): Promi
   run = await recoverIfAbandoned(run);
   onProgress?.(summarizeRun(run), newActivity());
   return run;
-}
-
-/** How long a cancelled run may take to be sealed, once its worker has had its time to exit. */
-const SEALING_SECONDS = 60;
-
-/** Stops a run and waits for it to be sealed. Its edits stay. A run that has already ended is left as it is. */
-export async function cancelRun(name: string): Promise<RunSummary> {
-  refuseIfNested('cancel a run');
-  const run = await findRun(name);
-  if (!isLive(run)) return summarizeRun(run);
-
-  requestCancel(run.id);
-  return summarizeRun(await waitForEnd(run, { waitSeconds: loadPlan(run.id).config.graceSeconds + SEALING_SECONDS }));
 }

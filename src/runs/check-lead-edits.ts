@@ -10,7 +10,7 @@ import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, shellWord } from '../system/text.ts';
 import { leadEditsIn } from '../verdict/violations.ts';
 import { earlierWorkOf, ruleContextOf } from './earlier-work.ts';
-import { observationsOf } from './plan.ts';
+import { observationsOf } from './stored-run.ts';
 
 /**
  * Refuses a dispatch in a takeover if the lead's edits break its rule. The comparison is repeated when the run

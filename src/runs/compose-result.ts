@@ -15,8 +15,8 @@ import { timestamp } from '../system/clock.ts';
 import { pick } from '../system/collections.ts';
 import { findDiscrepancies } from '../verdict/claims.ts';
 import { judge, redOutcome } from '../verdict/verdict.ts';
-import { repeatCommand } from './plan.ts';
 import { localRedactor } from './secrets.ts';
+import { repeatCommand } from './stored-run.ts';
 
 export function composeResult(
   run: RunRecord,

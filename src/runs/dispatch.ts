@@ -17,9 +17,9 @@ import { followMove } from './find.ts';
 import { checkDiffBase, type FrozenRun, freezeRun } from './freeze.ts';
 import { lockAsDispatcher, removeLocks } from './locks.ts';
 import { refuseIfNested } from './nesting.ts';
-import { loadPlan, savePlan, taskNameOf } from './plan.ts';
 import { refuseCorrectedConfig, refuseEditedContract } from './settings/refuse.ts';
 import { startRunner } from './start-runner.ts';
+import { loadPlan, savePlan, taskNameOf } from './stored-run.ts';
 
 export interface Dispatched {
   runId: string;

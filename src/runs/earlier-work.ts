@@ -12,7 +12,7 @@ import { type Change, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { pick } from '../system/collections.ts';
 import { namedByWorker } from '../verdict/claims.ts';
 import type { RuleContext } from '../verdict/path-rules.ts';
-import { allowancesOf, loadPlan, observationsOf } from './plan.ts';
+import { allowancesOf, loadPlan, observationsOf } from './stored-run.ts';
 
 /**
  * What happened to a task's files in one workspace before the position `end`. A run's position is its sequence number,

@@ -62,7 +62,7 @@ export function freezeRun(file: string, overrides: Overrides = {}, options: Free
   return { plan, contractBytes: bytes };
 }
 
-/** Apart from `freezeRun`, because it has to start git. */
+/** Separate from `freezeRun`, because it has to start git. */
 export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<void> {
   if (contract.diffBase === null) return;
 

@@ -11,9 +11,9 @@ import { runsHooks } from '../workers/command-line.ts';
 import { hookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import { earlierWorkOf } from './earlier-work.ts';
-import { observationsOf, taskNameOf } from './plan.ts';
 import { localSecrets } from './secrets.ts';
 import { judgeStateFiles } from './state-file-rules.ts';
+import { observationsOf, taskNameOf } from './stored-run.ts';
 
 /** Gathers from the ledger and the home all that a run's execution needs. `run` is left out for a dry run. */
 export function jobFor(plan: RunPlan, run?: RunRecord): Job {
@@ -54,7 +54,7 @@ export function localHost(plan: RunPlan): Host {
   };
 }
 
-/** Some agents report a resumed conversation's whole usage, from which this is taken away. */
+/** What the conversation has used so far. It is subtracted where an agent reports the whole conversation's usage. */
 function totalUsageOf(sessionRuns: RunRecord[]): TokenUsage | null {
   const runs = sessionRuns.filter(({ purpose }) => purpose !== 'recheck');
   if (runs.length === 0) return null;

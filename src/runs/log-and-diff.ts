@@ -2,8 +2,8 @@ import { type LogSlice, type SliceRequest, sliceLog } from '../evidence/log-slic
 import { modifiedFilesOf } from '../job/observations.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { findRun } from './find.ts';
-import { observationsOf } from './plan.ts';
 import { verifiedFile } from './sealed.ts';
+import { observationsOf } from './stored-run.ts';
 
 export interface RunLog extends LogSlice {
   runId: string;

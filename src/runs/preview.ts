@@ -1,15 +1,13 @@
 import { historyOf } from '../attempts/history.ts';
 import type { Contract } from '../contract/contract.ts';
-import { lintContract, lintProtection } from '../contract/lint.ts';
 import { describeJob } from '../execution/index.ts';
-import type { Overrides, RunPlan } from '../job/plan.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { pick } from '../system/collections.ts';
 import { AgentctlError, type Warning } from '../system/errors.ts';
 import { applyRules } from './admit.ts';
-import { checkDiffBase, freezeRun } from './freeze.ts';
 import { jobFor, localHost } from './job.ts';
-import { taskNameOf } from './plan.ts';
 import { localRedactor } from './secrets.ts';
+import { taskNameOf } from './stored-run.ts';
 
 export interface Preview extends Pick<Contract, 'title' | 'taskType' | 'scope' | 'outOfScope' | 'checks'> {
   dryRun: true;
@@ -48,29 +46,5 @@ function tryRules(plan: RunPlan): { plan: RunPlan; refusals: Warning[] } {
   } catch (error) {
     if (!(error instanceof AgentctlError)) throw error;
     return { plan, refusals: [{ code: error.code, message: `A new run would be refused. ${error.message}` }] };
-  }
-}
-
-export interface ContractValidation {
-  contract: string;
-  valid: boolean;
-  title: string | null;
-  error: AgentctlError | null;
-  warnings: Warning[];
-}
-
-/** Everything that a dispatch would object to in a contract, and what is merely unwise. Starts nothing. */
-export async function validateContract(file: string, overrides: Overrides = {}): Promise<ContractValidation> {
-  try {
-    const { plan } = freezeRun(file, overrides);
-    await checkDiffBase(plan);
-
-    const { contract, config, workspace } = plan;
-    const advice = await lintContract(contract, workspace);
-    const warnings = [...plan.warnings, ...advice, ...lintProtection('"protected"', config.protected, workspace)];
-    return { contract: contract.path, valid: true, title: contract.title, error: null, warnings };
-  } catch (error) {
-    if (!(error instanceof AgentctlError)) throw error;
-    return { contract: file, valid: false, title: null, error, warnings: [] };
   }
 }

@@ -12,9 +12,9 @@ import { runPath } from '../system/home.ts';
 import { stopProcessTree } from '../system/processes/process-tree.ts';
 import { jobFor, localHost } from './job.ts';
 import { lastHeartbeat, removeLocks, tryRecoveryLock } from './locks.ts';
-import { loadPlan } from './plan.ts';
 import { seal } from './seal.ts';
 import { recordSettingsEdits } from './settings/watch.ts';
+import { loadPlan } from './stored-run.ts';
 
 const GRACE_MS = 500;
 const LATE_MS = 30_000;

@@ -9,10 +9,10 @@ import { pick } from '../system/collections.ts';
 import { runPath } from '../system/home.ts';
 import { jobFor, localHost } from './job.ts';
 import { recordHeartbeat } from './locks.ts';
-import { loadPlan, observationsOf } from './plan.ts';
 import { waitForTurn } from './queue.ts';
 import { seal } from './seal.ts';
 import { recordSettingsEdits, watchSettings } from './settings/watch.ts';
+import { loadPlan, observationsOf } from './stored-run.ts';
 
 const CANCEL_POLL_MS = 250;
 const HEARTBEAT_MS = 5000;

@@ -23,7 +23,7 @@ import {
 import { sha256OfFile } from '../system/hash.ts';
 import { runPath } from '../system/home.ts';
 import { composeResult } from './compose-result.ts';
-import { homeCopyOf } from './plan.ts';
+import { homeCopyOf } from './stored-run.ts';
 
 /**
  * Writes a run's result, log, patch and checksums, and records the run's end in the ledger.

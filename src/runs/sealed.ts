@@ -11,7 +11,7 @@ import {
 import { artifactsOf } from '../ledger/artifacts.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
-import { homeCopyOf } from './plan.ts';
+import { homeCopyOf } from './stored-run.ts';
 
 /** A result with its own place and hash. All paths are absolute. */
 export interface SealedResult extends Result {

@@ -6,8 +6,8 @@ import { ownRepository, pathsOf } from '../snapshot/snapshot.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
 import { classifyChanges, workChanges } from '../verdict/changes.ts';
 import { ruleContextOf } from './earlier-work.ts';
-import { loadPlan, observationsOf } from './plan.ts';
 import { checkSealedFiles } from './sealed.ts';
+import { loadPlan, observationsOf } from './stored-run.ts';
 
 /**
  * The watched files that are not as a run left them, and those of them in which only line endings differ.

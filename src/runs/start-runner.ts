@@ -48,7 +48,7 @@ export async function startRunner(runId: string): Promise<void> {
   runner.unref();
 }
 
-/** Dead or alive, it is used up: a second run under its id would overwrite the first. */
+/** Its id is given out only once, even if it has died, since a second run under that id would overwrite the first. */
 function takeReadyRunner(runId: string): ChildProcess | undefined {
   if (standby?.runId !== runId) return undefined;
 

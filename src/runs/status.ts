@@ -1,5 +1,5 @@
 import type { TaskType } from '../contract/contract.ts';
-import type { ErrorCode, RunStatus } from '../evidence/status.ts';
+import type { RunStatus, VerdictCode } from '../evidence/status.ts';
 import { countRuns, type RunFilter, searchRuns, workersUsed } from '../ledger/run-search.ts';
 import { isLive, type RunRecord, type RunStage, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
@@ -12,7 +12,7 @@ export interface RunSummary {
   stage: RunStage;
   /** Only while it runs. */
   runnerPid?: number;
-  errorCode: ErrorCode | null;
+  errorCode: VerdictCode | null;
   deliverable: boolean;
   phaseId: string;
   taskId: string;

@@ -10,9 +10,9 @@ import { getTask } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
-import { loadPlan, observationsOf } from '../runs/plan.ts';
 import { assertIntact, checkSealedContract, readSealedResult } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
+import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
@@ -27,14 +27,14 @@ import {
   concernsOf,
   type WorkspaceDrift,
 } from './acceptance-rules.ts';
+import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
+import { type Delivery, deliveryOf } from './delivery.ts';
 import {
   type AcceptWaitOptions,
   checkAgainIfChanged,
   checksBeforeAccepting,
   waitForChecksUnderWay,
-} from './check-again.ts';
-import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
-import { type Delivery, deliveryOf } from './delivery.ts';
+} from './recheck-before-accept.ts';
 
 export interface AcceptOptions {
   note?: string | undefined;

@@ -13,7 +13,7 @@ import {
 } from '../attempts/task-state.ts';
 import type { NextStep } from '../evidence/result.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
-import { loadPlan } from '../runs/plan.ts';
+import { loadPlan } from '../runs/stored-run.ts';
 import { ifPresent } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
 import { realPath } from '../system/paths.ts';

@@ -4,7 +4,7 @@ import { transaction } from '../ledger/database.ts';
 import { recordDecision, recordRemark } from '../ledger/events.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
-import { cancelRun } from '../runs/await.ts';
+import { cancelRun } from '../runs/cancel.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { timestamp } from '../system/clock.ts';

@@ -1,15 +1,15 @@
 import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { allowancesOf, observationsOf } from '../runs/plan.ts';
 import type { SealedResult } from '../runs/sealed.ts';
+import { allowancesOf, observationsOf } from '../runs/stored-run.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
-import { checksBeforeAccepting, filesThatCaused } from './check-again.ts';
 import { workLeftBy } from './current-work.ts';
 import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
 import { describeAttempt } from './describe.ts';
+import { checksBeforeAccepting, filesThatCaused } from './recheck-before-accept.ts';
 import { spendingOf } from './usage.ts';
 
 export interface Delivery extends DeliveryFacts {

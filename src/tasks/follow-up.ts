@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { END_OF_GOAL } from '../attempts/forgery.ts';
 import type { Contract } from '../contract/contract.ts';
 import { type ContractFields, renderContract } from '../contract/draft.ts';
+import { END_OF_GOAL } from '../contract/goal.ts';
 import type { Result } from '../evidence/result.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { contractsFolderOf } from '../project/config.ts';
 import { writeNextContract } from '../project/new-contract.ts';
-import { taskNameOf } from '../runs/plan.ts';
+import { taskNameOf } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { pick } from '../system/collections.ts';
 import { renderTemplate } from '../system/package.ts';

@@ -1,11 +1,11 @@
 import { continuationOf, decideAdmission } from '../attempts/admission.ts';
-import { goalOf } from '../attempts/forgery.ts';
 import { loadHistory } from '../attempts/history.ts';
 import type { Contract } from '../contract/contract.ts';
+import { goalOf } from '../contract/goal.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
-import { loadPlan } from '../runs/plan.ts';
 import { readSealedResult } from '../runs/sealed.ts';
+import { loadPlan } from '../runs/stored-run.ts';
 import { fenced, printable } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { currentWork } from './current-work.ts';

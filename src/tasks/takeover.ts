@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts';
-import { END_OF_GOAL, goalOf } from '../attempts/forgery.ts';
 import { loadHistory } from '../attempts/history.ts';
 import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { Contract, TaskType } from '../contract/contract.ts';
+import { END_OF_GOAL, goalOf } from '../contract/goal.ts';
 import { contractFileName } from '../contract/names.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
-import { loadPlan } from '../runs/plan.ts';
+import { loadPlan } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { writeAtomically } from '../system/files.ts';
 import { renderTemplate } from '../system/package.ts';

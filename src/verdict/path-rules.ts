@@ -1,7 +1,8 @@
 import { CONFIG_FILE } from '../config/config.ts';
 import { TASK_TYPE_RULES } from '../contract/contract.ts';
 import { isContractPath } from '../contract/names.ts';
-import { compileScope, DEFAULT_TEST_PATTERNS, pathMatcher } from '../contract/scope.ts';
+import { compileScope, pathMatcher } from '../contract/scope.ts';
+import { DEFAULT_TEST_PATTERNS } from '../contract/test-patterns.ts';
 import { contractOfArtifact } from '../evidence/artifacts.ts';
 import type { Violation } from '../evidence/result.ts';
 import type { Job } from '../job/job.ts';

@@ -1,7 +1,7 @@
 import type { CheckOutcome } from '../checks/run-check.ts';
 import { type Contract, isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts';
 import type { WorkerError } from '../evidence/result.ts';
-import { ERROR_CODES, type ErrorCode, FAILURES, type FinalStatus } from '../evidence/status.ts';
+import { FAILURES, type FinalStatus, VERDICT_CODES, type VerdictCode } from '../evidence/status.ts';
 import type { Observations, RedProof } from '../job/observations.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
@@ -13,13 +13,14 @@ export interface Verdict {
   status: FinalStatus;
   error: WorkerError | null;
   usesAttempt: boolean;
+  /** The only failure is a malformed answer. */
   rescued: boolean;
   outputTruncated: boolean;
   deliverable: boolean;
   warnings: Warning[];
 }
 
-type Reasons = Partial<Record<ErrorCode, string | false | null | undefined>>;
+type Reasons = Partial<Record<VerdictCode, string | false | null | undefined>>;
 
 const NOT_RED =
   "The checks also pass with the task's tests and none of its other changes, so those tests prove nothing (expect_red).";
@@ -56,10 +57,10 @@ export function judge(observations: Observations, type: TaskType, wasAnswerCut =
   };
 }
 
-/** Whether the run has failed in a way that makes its checks pointless. */
+/** Whether the run has a failure that would be reported even if a check failed, which makes the checks pointless. */
 export function hasAlreadyFailed(observations: Observations, type: TaskType): boolean {
   const code = firstFailure(observations, type)?.code;
-  return code !== undefined && code !== 'NO_CHANGE' && code !== 'SCHEMA_MISMATCH';
+  return code !== undefined && VERDICT_CODES.indexOf(code) < VERDICT_CODES.indexOf('CHECK_FAILED');
 }
 
 /** Only work that has passed is worth the proof that its tests can fail. */
@@ -80,7 +81,7 @@ export function redOutcome({ red }: Observations): 'proved' | 'passes-without-co
 function firstFailure(observations: Observations, type: TaskType): WorkerError | null {
   const reasons = reasonsToFail(observations, type);
 
-  for (const code of ERROR_CODES) {
+  for (const code of VERDICT_CODES) {
     const message = reasons[code];
     const resetAt = code === 'RATE_LIMIT' && observations.workerFailure?.resetAt;
     if (message) return { code, message, ...(resetAt && { resetAt }) };

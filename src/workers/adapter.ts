@@ -40,7 +40,7 @@ export interface Listener {
 
 export type Emit = (event: WorkerEvent) => void;
 
-/** An event replaces the earlier one of its type. */
+/** What an adapter reads in its agent's output. A later `session`, `usage` or `answer` replaces the earlier one. */
 export type WorkerEvent =
   | { type: 'session'; id: string }
   /** `edits` are the files that a tool call writes, and `command` is the shell command that it runs. */
@@ -91,7 +91,7 @@ export interface WorkerProgress {
 }
 
 export interface WorkerOutcome {
-  /** Null when it never started, died of a signal, or was dismissed after its last word. */
+  /** Null when it never started, died of a signal, or was stopped after it had answered. */
   exitCode: number | null;
   sessionId: string | null;
   usage: TokenUsage;

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { defaultConfig } from '../../src/config/config.ts';
-import { loadPlan } from '../../src/runs/plan.ts';
+import { loadPlan } from '../../src/runs/stored-run.ts';
 import { sandbox } from '../support/sandbox.js';
 
 afterEach(() => {

@@ -3,7 +3,7 @@ import { describeChecks, describeSpending, reportMarkdown } from '../../flows/lo
 import { findLongrunRoot, longrunCommand } from '../../flows/longrun/root.ts';
 import { detachLongrun, runLongrun } from '../../flows/longrun/run.ts';
 import { diagnoseLongrun, initLongrun, validateLongrun } from '../../flows/longrun/setup.ts';
-import type { LongrunOptions } from '../../flows/longrun/start-plan.ts';
+import type { LongrunOptions } from '../../flows/longrun/start-options.ts';
 import { stopLongrun } from '../../flows/longrun/supervisor-control.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';

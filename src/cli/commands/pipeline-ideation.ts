@@ -1,17 +1,17 @@
 import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
 import { acceptPlan } from '../../flows/pipeline/ideation/accept.ts';
 import { describeGap } from '../../flows/pipeline/ideation/answers.ts';
-import { logOf, runIdeationLoop, wakeIdeationLoop, workOnDraft } from '../../flows/pipeline/ideation/loop.ts';
-import { publishPlan, publishStatus, publishVerification } from '../../flows/pipeline/ideation/published.ts';
-import * as requests from '../../flows/pipeline/ideation/requests.ts';
 import {
+  type DraftPlanState,
   draftNeedOf,
-  type IdeationSession,
   latestDraft,
   nextAgent,
   openMessages,
   sessionNamed,
-} from '../../flows/pipeline/ideation/session.ts';
+} from '../../flows/pipeline/ideation/draft-state.ts';
+import { publishPlan, publishStatus, publishVerification } from '../../flows/pipeline/ideation/json-output.ts';
+import { logOf, runIdeationLoop, wakeIdeationLoop, workOnDraft } from '../../flows/pipeline/ideation/loop.ts';
+import * as requests from '../../flows/pipeline/ideation/requests.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import type { ScheduledTasks } from '../../flows/pipeline/plans/schedule.ts';
 import { projectAt, registerProject } from '../../flows/pipeline/projects.ts';
@@ -112,11 +112,11 @@ async function runPlanning(draft: Plan, { detach, json }: Input): Promise<ExitCo
   return draftNeedOf(session)?.why === 'ready' || session.draft.acceptance !== null ? EXIT.ok : EXIT.decision;
 }
 
-function presentDraft(session: IdeationSession, json: boolean | undefined): void {
+function presentDraft(session: DraftPlanState, json: boolean | undefined): void {
   present(json, { ...publishPlan(session), next: draftNeedOf(session)?.next ?? null }, () => draftView(session));
 }
 
-function draftView(session: IdeationSession): string {
+function draftView(session: DraftPlanState): string {
   const { plan, draft } = session;
   const [need, agent] = [draftNeedOf(session), nextAgent(session)];
   const busy = agent && `The ${agent} is at work.`;
@@ -147,7 +147,7 @@ function acceptedView({ plan, tasks }: ScheduledTasks): string {
   return `${PASS} ${style.bold(`${planLabelOf(plan)} is ${plan.state}, with ${plural(tasks.length, 'task')}`)}\n${rows}`;
 }
 
-function proposalView(proposal: Proposal, { plan, draft }: IdeationSession): string {
+function proposalView(proposal: Proposal, { plan, draft }: DraftPlanState): string {
   const nameOf = ({ taskId, title }: Proposal) => `${taskId} (${oneLine(title)})`;
   const rows = labelled([
     ['Project', proposal.projectId !== plan.projectId && oneLine(getProject(proposal.projectId).name)],
@@ -162,7 +162,7 @@ function proposalView(proposal: Proposal, { plan, draft }: IdeationSession): str
   return `${style.bold(nameOf(proposal))}\n${rows}`;
 }
 
-function verificationText(session: IdeationSession): string {
+function verificationText(session: DraftPlanState): string {
   const { status, round, max_rounds, unsettled_since, skipped } = publishVerification(session);
   if (skipped !== null) return `skipped by ${skipped.by}: ${skipped.reason}`;
 

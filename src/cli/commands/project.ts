@@ -3,8 +3,8 @@ import type { NotificationText } from '../../flows/runtime/notification.ts';
 import type { HookCall } from '../../hooks/hook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import type { InitOptions, InitReport } from '../../project/init.ts';
-import type { ContractValidation } from '../../runs/preview.ts';
 import type { UnacceptedSetting } from '../../runs/settings/accept.ts';
+import type { ContractValidation } from '../../runs/validate.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
 import { displayPath } from '../../system/paths.ts';
 import { listSome, oneLine, plural, printable, shellWord } from '../../system/text.ts';
@@ -99,7 +99,7 @@ type ValidateInput = CommonInput & { contracts: string[]; strict?: boolean; work
 export async function validate({ contracts, strict, workspace, json }: ValidateInput): Promise<ExitCode> {
   const { findContracts } = await import('../../contract/find.ts');
   const { contractsFolderOf } = await import('../../project/config.ts');
-  const { validateContract } = await import('../../runs/preview.ts');
+  const { validateContract } = await import('../../runs/validate.ts');
 
   const patterns = contracts.length > 0 ? contracts : [contractsFolderOf(process.cwd())];
   const validations: ContractValidation[] = [];

@@ -9,7 +9,7 @@ import { hasEscapes } from '../../system/escapes.ts';
 import { displayPath } from '../../system/paths.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
 import type { Spending, Usage, UsageRequest } from '../../tasks/usage.ts';
-import type { Verification } from '../../tasks/verify.ts';
+import type { Verification } from '../../tasks/verify-hashes.ts';
 import type { CommonInput, RunInput } from '../define.ts';
 import { present, print, printJson, reportError, tell, warn } from '../output.ts';
 import { untilInterrupted } from '../signals.ts';
@@ -27,7 +27,9 @@ export async function verifyHash(input: Partial<RunInput> & { expect?: string; s
     throw usageError('USAGE', message, 'agentctl verify-hash <run> --expect <hex>');
   }
 
-  const { findProjectProblems, verificationError, verifyHash, verifyProject } = await import('../../tasks/verify.ts');
+  const { findProjectProblems, verificationError, verifyHash, verifyProject } = await import(
+    '../../tasks/verify-hashes.ts'
+  );
   const { NOTHING_VERIFIED } = await import('../../tasks/verify-strictly.ts');
   const one = run === undefined ? undefined : await verifyHash(run, { expect, strict });
   const all = one === undefined ? await verifyProject(process.cwd()) : [one];
@@ -141,7 +143,7 @@ function logView({ runId, lines, totalLines }: RunLog): string {
 }
 
 export async function cancel({ run, json }: RunInput): Promise<ExitCode> {
-  const { cancelRun } = await import('../../runs/await.ts');
+  const { cancelRun } = await import('../../runs/cancel.ts');
   const summary = await cancelRun(run);
   present(json, summary, runView);
 

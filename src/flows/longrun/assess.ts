@@ -6,11 +6,11 @@ import type { SealedResult } from '../../runs/sealed.ts';
 import { oneLine } from '../../system/text.ts';
 import { workLeftBy } from '../../tasks/current-work.ts';
 import { summarizeFailure } from '../../tasks/follow-up.ts';
-import { hasOutsideCause } from '../runtime/attempt-loop.ts';
+import { endedInError } from '../runtime/attempt-loop.ts';
 import { type Claims, readClaims, verifyClaim } from './claims.ts';
 import { type Assessment, objectionsOf, writeInNotebook } from './notebook-edits.ts';
 import { failureSignature, fingerprintOfChanges, ineffectiveFixes, NO_CHANGES } from './progress.ts';
-import { type Iteration, iterationsOfPeriod, type LongrunSession, type LongrunStop, saveSession } from './session.ts';
+import { type Iteration, iterationsOfPeriod, type LongrunRecord, type LongrunStop, saveSession } from './record.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -39,7 +39,7 @@ export async function assessRun(result: SealedResult, supervisor: Supervisor, en
 }
 
 /** The worker says that it is blocked, or the same failure has survived too many fixes. */
-function blockerIn(result: SealedResult, claims: Claims, latest: Iteration, session: LongrunSession) {
+function blockerIn(result: SealedResult, claims: Claims, latest: Iteration, session: LongrunRecord) {
   // A note that is still to be delivered may be the answer, so the next worker gets to read it.
   if (claims.hasMissedNote) return null;
 
@@ -57,7 +57,7 @@ function blockerIn(result: SealedResult, claims: Claims, latest: Iteration, sess
   return blocked('SAME_FAILURE', message, session.root);
 }
 
-function recordIteration(assessment: Assessment, iteration: Iteration, session: LongrunSession): void {
+function recordIteration(assessment: Assessment, iteration: Iteration, session: LongrunRecord): void {
   const { result, claims, verdict } = assessment;
 
   session.iterations.push(iteration);
@@ -81,7 +81,7 @@ function feedbackOn(result: SealedResult): string[] {
 }
 
 /** What a run showed, before its claims are judged. */
-function iterationOf(result: SealedResult, session: LongrunSession, isMending: boolean): Iteration {
+function iterationOf(result: SealedResult, session: LongrunRecord, isMending: boolean): Iteration {
   const run = getRun(result.runId);
   const work = workLeftBy(run, historyOf(session.task));
   const commandsThat = (pass: boolean) =>
@@ -108,7 +108,7 @@ function iterationOf(result: SealedResult, session: LongrunSession, isMending: b
 
 /** An outside cause that no further iteration can mend. A check whose program is missing is left to the worker, who may install it. */
 export function failedOutside(result: SealedResult): boolean {
-  return hasOutsideCause(result) && result.workerError?.code !== 'CHECK_SETUP';
+  return endedInError(result) && result.workerError?.code !== 'CHECK_SETUP';
 }
 
 export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): LongrunStop | null {

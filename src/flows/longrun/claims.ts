@@ -9,14 +9,20 @@ import { unlessAgentctlError, type Warning } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
 import { workChanges } from '../../verdict/changes.ts';
-import { hasOutsideCause, runAttempts } from '../runtime/attempt-loop.ts';
+import { endedInError, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
 import { checksOf, hasMissedNote, runOptionsOf, SUPERVISOR, writeReview } from './contracts.ts';
 import { criteriaOf, droppedCriteria, judgeCriteria, reviewRemarks } from './criteria.ts';
 import { fingerprintOfChanges } from './progress.ts';
+import {
+  type Criterion,
+  type LongrunRecord,
+  type LongrunStop,
+  type ReviewRemarks,
+  restorePages,
+  stateBefore,
+} from './record.ts';
 import { longrunCommand } from './root.ts';
-import type { Criterion, LongrunSession, LongrunStop, ReviewRemarks } from './session.ts';
-import { restorePages, stateBefore } from './session.ts';
 import { blocked, done, failure } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -54,7 +60,7 @@ const STILL_TO_CHECK: ClaimVerdict = { claim: 'pending', criteria: [], stop: nul
 const HARMLESS_CODES = [undefined, 'SCHEMA_MISMATCH', 'NO_CHANGE'];
 
 /** Puts back the pages that cannot be read, and reads the rest. */
-export function readClaims(result: SealedResult, session: LongrunSession): Claims {
+export function readClaims(result: SealedResult, session: LongrunRecord): Claims {
   const { root } = session;
   const flaws = restorePages(session);
   const before = stateBefore(root);
@@ -81,7 +87,7 @@ export function isPhaseRefuted({ saysPhaseCompleted, whyUnverified }: Claims): b
   return saysPhaseCompleted && whyUnverified !== null;
 }
 
-function passedChecks({ workerError, commands }: SealedResult, session: LongrunSession): boolean {
+function passedChecks({ workerError, commands }: SealedResult, session: LongrunRecord): boolean {
   const hasRun = ({ command }: { command: string }) => commands.some((ran) => ran.command === command);
   return HARMLESS_CODES.includes(workerError?.code) && checksOf(session).every(hasRun);
 }
@@ -115,17 +121,17 @@ function refuted(why: string): ClaimVerdict {
   return { claim: 'refuted', criteria: [], why };
 }
 
-function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: LongrunSession): boolean {
+function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: LongrunRecord): boolean {
   return taskModifiedFiles.length > 0 || historyOf(task).decisions.some(({ kind }) => kind === 'accepted');
 }
 
-function weakenedTestsStop({ runId }: SealedResult, weakened: Warning, { root }: LongrunSession): LongrunStop {
+function weakenedTestsStop({ runId }: SealedResult, weakened: Warning, { root }: LongrunRecord): LongrunStop {
   const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
   const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${longrunCommand('run', root)}`;
   return { ...blocked(TESTS_WEAKENED, message, root), next };
 }
 
-function evidenceOf(session: LongrunSession): string {
+function evidenceOf(session: LongrunRecord): string {
   const { length } = checksOf(session);
   return length > 0 ? `${plural(length, 'check')} passed` : 'unverified, since there were no checks to run';
 }
@@ -134,7 +140,7 @@ function evidenceOf(session: LongrunSession): string {
  * Whether the files have changed since an iteration's checks ran: while no supervisor was there, or during the review.
  * This is not asked of the run that checks them again, or a file that is written all the time would never let it end.
  */
-async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: LongrunSession): Promise<boolean> {
+async function isOutdated({ runId, taskType, commands }: SealedResult, { task }: LongrunRecord): Promise<boolean> {
   if (taskType !== 'implementation' || commands.length === 0) return false;
 
   const [run, history] = [getRun(runId), historyOf(task)];
@@ -186,7 +192,7 @@ function reviewClaim(work: SealedResult, criteria: string[], supervisor: Supervi
       const earlier = reviews().at(-1);
       if (last === undefined && earlier?.deliverable) return { kind: 'follow', run: earlier, ignoresBudget: true };
 
-      const mayDoBetter = last === undefined || (!last.deliverable && !hasOutsideCause(last) && driver.mayGoOn());
+      const mayDoBetter = last === undefined || (!last.deliverable && !endedInError(last) && driver.mayGoOn());
       if (!mayDoBetter || supervisor.mustEndNow()) return { end: last };
       return {
         kind: 'attempt',

@@ -1,11 +1,11 @@
-import { END_OF_GOAL } from '../../attempts/forgery.ts';
 import type { Config } from '../../config/config.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
+import { END_OF_GOAL } from '../../contract/goal.ts';
 import type { Result } from '../../evidence/result.ts';
 import { findRunById } from '../../ledger/runs.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
 import { filesOfNotebook } from '../../notebook/notebook.ts';
-import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
+import { frozenContractOf, loadPlan } from '../../runs/stored-run.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { argsForSandbox } from '../../workers/command-line.ts';
@@ -13,26 +13,26 @@ import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, noteSection, writeFlowContract } from '../runtime/contracts.ts';
 import type { FlowRunOptions } from '../runtime/driver.ts';
 import { workerNamed } from '../runtime/workers.ts';
-import type { LongrunSession } from './session.ts';
+import type { LongrunRecord } from './record.ts';
 
 export const WORKER_VARIABLE = 'LONGRUN_SUPERVISOR_WORKER';
 export const SUPERVISOR = 'longrun';
 
 /** The checks that count. A check is excused only if it was failing before any worker had started. */
-export function checksOf({ checks, excused, failingAtStart }: LongrunSession): Check[] {
+export function checksOf({ checks, excused, failingAtStart }: LongrunRecord): Check[] {
   return checks.filter(({ command }) => !(excused.includes(command) && failingAtStart?.includes(command)));
 }
 
 /** Whether the next run is the checks alone: to learn how they stand at the start, or to judge a pending claim. */
-export function needsValidation(session: LongrunSession): boolean {
+export function needsValidation(session: LongrunRecord): boolean {
   return (session.failingAtStart === null || session.hasPendingClaim) && checksOf(session).length > 0;
 }
 
-export function iterationCount({ iterations }: LongrunSession): number {
+export function iterationCount({ iterations }: LongrunRecord): number {
   return iterations.filter(({ counts }) => counts).length;
 }
 
-export function writeIteration(session: LongrunSession, note: string): Contract {
+export function writeIteration(session: LongrunRecord, note: string): Contract {
   const { objective, feedback, crew } = session;
   const quoted = fenced(printable(feedback.join('\n\n')));
   const body = renderTemplate('longrun/iteration.md', {
@@ -53,17 +53,17 @@ export function writeIteration(session: LongrunSession, note: string): Contract 
 }
 
 /** Whether the user's note came too late for this run. A repeat keeps its contract, so the run's age does not tell. */
-export function hasMissedNote({ runId, taskType }: Result, { note }: LongrunSession): boolean {
+export function hasMissedNote({ runId, taskType }: Result, { note }: LongrunRecord): boolean {
   if (note === null || taskType !== 'implementation') return false;
   return !frozenContractOf(loadPlan(runId)).includes(noteSection(note));
 }
 
-export function writeValidation(session: LongrunSession): Contract {
+export function writeValidation(session: LongrunRecord): Contract {
   const fields = { worker: NO_WORKER, checks: checksOf(session) };
   return write(session, { taskType: 'validation', ...fields }, 'Run the checks on the project as it is.\n');
 }
 
-export function writeReview(session: LongrunSession, criteria: string[]): Contract {
+export function writeReview(session: LongrunRecord, criteria: string[]): Contract {
   const body = renderTemplate('longrun/review.md', {
     title: titleOf(session),
     objective: fenced(session.objective),
@@ -72,7 +72,7 @@ export function writeReview(session: LongrunSession, criteria: string[]): Contra
   return write(session, { taskType: 'review', worker: session.crew.reviewer, checks: [] }, body);
 }
 
-export function runOptionsOf({ root, objective }: LongrunSession, config: Config): FlowRunOptions {
+export function runOptionsOf({ root, objective }: LongrunRecord, config: Config): FlowRunOptions {
   return {
     config,
     flow: {
@@ -85,18 +85,18 @@ export function runOptionsOf({ root, objective }: LongrunSession, config: Config
 }
 
 /** For iterations alone: a reviewer stays read-only, even if it is the same agent. */
-export function withSandbox(config: Config, { crew: { worker, sandbox } }: LongrunSession): Config {
+export function withSandbox(config: Config, { crew: { worker, sandbox } }: LongrunRecord): Config {
   if (sandbox === null) return config;
 
   const { args } = argsForSandbox(workerNamed(config, worker), sandbox);
   return { ...config, workers: { ...config.workers, [worker]: { ...config.workers[worker], args } } };
 }
 
-function titleOf({ objective }: LongrunSession): string {
+function titleOf({ objective }: LongrunRecord): string {
   return oneLine(objective, 100);
 }
 
-function write(session: LongrunSession, fields: FlowContractFields, body: string): Contract {
+function write(session: LongrunRecord, fields: FlowContractFields, body: string): Contract {
   const { root, task, stretch } = session;
   // The scope is stated, so that no heading in the objective is read as one.
   const common = { title: titleOf(session), workspace: root, scope: ['**'], outOfScope: [] };

@@ -1,7 +1,7 @@
 import type { Result } from '../../evidence/result.ts';
 import { itemText, type NotebookState } from '../../notebook/format.ts';
 import { isJsonObject } from '../../system/files.ts';
-import type { Criterion } from './session.ts';
+import type { Criterion } from './record.ts';
 
 const STATUS = '(?:(?:not |un)?(?:met|done|verified)|pass(?:ed)?|completed?|pending|open|todo|ok)';
 const TICK = '[✓✔✅☑]\\uFE0F?';

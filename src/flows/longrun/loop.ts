@@ -11,12 +11,12 @@ import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { assessRun, failedOutside, outsideCauseStop } from './assess.ts';
 import * as contracts from './contracts.ts';
 import { logChecks } from './notebook-edits.ts';
-import { backUpPages, type LongrunSession, type LongrunStop, restorePages, saveSession } from './session.ts';
+import { backUpPages, type LongrunRecord, type LongrunStop, restorePages, saveSession } from './record.ts';
 import { interruption, iterationCap, lackOfProgress } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** Each run follows from the session and the ledger, so after a kill it goes on where it was. */
-export function supervise(supervisor: Supervisor): Promise<LongrunStop> {
+export function runIterations(supervisor: Supervisor): Promise<LongrunStop> {
   const { session, driver, observer } = supervisor;
   const unassessed = () =>
     historyOf(session.task).runs.filter(
@@ -81,13 +81,13 @@ function writeValidation({ session, config, observer }: Supervisor): RunRequest 
   return { contract: contracts.writeValidation(session), options: contracts.runOptionsOf(session, config) };
 }
 
-function beginRun(session: LongrunSession): void {
+function beginRun(session: LongrunRecord): void {
   session.feedback.push(...restorePages(session));
   backUpPages(session);
   openCycle(session.task, contracts.SUPERVISOR, `Iteration ${contracts.iterationCount(session) + 1}`);
 }
 
-function recordBaseline(session: LongrunSession, result: Result, observer: FlowObserver): void {
+function recordBaseline(session: LongrunRecord, result: Result, observer: FlowObserver): void {
   const failed = result.commands.filter(({ failure }) => failure !== null);
   const failing = failed.map(({ command }) => command);
   const unexcused = session.excused.filter((command) => !failing.includes(command));

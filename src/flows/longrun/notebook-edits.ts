@@ -7,7 +7,7 @@ import { fenced, lastCharacters, listSome, oneLine, printable } from '../../syst
 import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { type Claims, type ClaimVerdict, isPhaseRefuted } from './claims.ts';
 import { iterationCount } from './contracts.ts';
-import type { Iteration, LongrunSession, LongrunStop } from './session.ts';
+import type { Iteration, LongrunRecord, LongrunStop } from './record.ts';
 
 /* What the supervisor writes into the notebook: its corrections to the state, and its entries in the text pages. */
 
@@ -22,7 +22,7 @@ export interface Assessment {
   stop: LongrunStop | null;
 }
 
-export function writeInNotebook(assessment: Assessment, { counts }: Iteration, session: LongrunSession): void {
+export function writeInNotebook(assessment: Assessment, { counts }: Iteration, session: LongrunRecord): void {
   const { result, claims, stop } = assessment;
   const { root, note } = session;
   const label = counts ? `Iteration ${iterationCount(session) + 1}` : 'Verification';

@@ -5,11 +5,11 @@ import { addMissingPages, createNotebook, readState, requireState, updateState }
 import { displayPath } from '../../system/paths.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { checksOf } from './contracts.ts';
-import { iterationsOfPeriod, type LongrunSession, restorePages } from './session.ts';
-import type { StartPlan } from './start-plan.ts';
+import { iterationsOfPeriod, type LongrunRecord, restorePages } from './record.ts';
+import type { StartPlan } from './start-options.ts';
 
 /** Replaces the notebook, or keeps and repairs it, as planned. */
-export function prepareNotebook(session: LongrunSession, { kind, earlier }: StartPlan, observer: FlowObserver): void {
+export function prepareNotebook(session: LongrunRecord, { kind, earlier }: StartPlan, observer: FlowObserver): void {
   const { root, objective, task } = session;
   if (kind === 'replace') {
     const archived = createNotebook(root, objective, (earlier && readState(root)?.done_criteria) ?? []);
@@ -28,7 +28,7 @@ export function prepareNotebook(session: LongrunSession, { kind, earlier }: Star
 }
 
 /** For a supervisor killed between its verdict and its ending. The files, the checks or the user's note may have changed. */
-function reconsiderStop(session: LongrunSession): void {
+function reconsiderStop(session: LongrunRecord): void {
   const last = iterationsOfPeriod(session).at(-1);
   const outcome = last?.stop?.outcome;
   const isAnswered = session.note !== null && (outcome === 'done' || outcome === 'blocked');
@@ -41,7 +41,7 @@ function reconsiderStop(session: LongrunSession): void {
 }
 
 /** A `done` that this supervisor did not verify counts for nothing, and a blocker has been answered. */
-function reopenState(session: LongrunSession): void {
+function reopenState(session: LongrunRecord): void {
   const status = phaseStatusOf(requireState(session.root));
   if (status === 'blocked') updateState(session.root, { phase_status: 'implementing', blockers: [] });
   if (status !== 'done') return;

@@ -16,10 +16,10 @@ import { budgetWarnings } from '../runtime/budget.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { hasChannel } from '../runtime/notification.ts';
 import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
-import { DEFAULT_GUARDS, guardsFrom } from './guards.ts';
+import { DEFAULT_GUARDS, guardsFrom } from './limits.ts';
 import { prepareNotebook } from './prepare-notebook.ts';
-import { backUpPages, type LongrunSession, type LongrunWorkers, saveSession } from './session.ts';
-import { closeReplacedTask, type LongrunOptions, planStart, type StartPlan } from './start-plan.ts';
+import { backUpPages, type LongrunRecord, type LongrunWorkers, saveSession } from './record.ts';
+import { closeReplacedTask, type LongrunOptions, planStart, type StartPlan } from './start-options.ts';
 import { forgetStopRequest } from './supervisor-control.ts';
 
 const NO_CHANNEL =
@@ -37,7 +37,7 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
   // A broken page cannot be restored, since there is no good copy yet.
   if (start.kind === 'keep' && earlier === undefined) requireUsablePages(root);
 
-  const session: LongrunSession = {
+  const session: LongrunRecord = {
     ...(earlier ?? newSession(root, start)),
     crew: workersFrom(options, earlier?.crew, config),
     ...checksFrom(root, options, earlier),
@@ -75,7 +75,7 @@ function newSession(root: string, { objective }: StartPlan) {
 }
 
 /** The note is added to one that no worker has read yet. The same command, repeated after a kill, adds nothing. */
-function takeNote(session: LongrunSession, note: string): void {
+function takeNote(session: LongrunRecord, note: string): void {
   const unread = session.note;
   session.note = unread === null || unread === note ? note : `${unread}\n\n${note}`;
   session.hasPendingClaim = false;
@@ -100,7 +100,7 @@ function workersFrom(options: LongrunOptions, earlier: LongrunWorkers | undefine
 }
 
 /** Discovery reads files that workers edit, so what it has found is kept for the whole objective. */
-function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: LongrunSession | undefined) {
+function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: LongrunRecord | undefined) {
   const commands = unique(verify.map((command) => command.trim()));
   if (commands.includes('')) throw usageError('USAGE', 'A check is empty.', 'Give --verify a command.');
 
@@ -114,7 +114,7 @@ function checksFrom(root: string, { verify = [] }: LongrunOptions, earlier: Long
   return { checks, checkSource: source, failingAtStart: earlier?.failingAtStart ?? null };
 }
 
-function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: LongrunSession): string[] {
+function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: LongrunRecord): string[] {
   const commands = checks.map(({ command }) => command);
   const asked = excuse.map((command) => command.trim());
   const unknown = asked.find((command) => !commands.includes(command));
@@ -124,7 +124,7 @@ function excusesFrom({ excuse = [] }: LongrunOptions, { checks, excused }: Longr
   throw usageError('USAGE', `--excuse names "${unknown}", which is not one of the checks.`, hint);
 }
 
-function periodFrom(options: LongrunOptions, earlier: LongrunSession | undefined): LongrunSession['stretch'] {
+function periodFrom(options: LongrunOptions, earlier: LongrunRecord | undefined): LongrunRecord['stretch'] {
   if (earlier?.stretch.ending === null)
     return { ...earlier.stretch, guards: guardsFrom(options, earlier.stretch.guards) };
 
@@ -138,7 +138,7 @@ function periodFrom(options: LongrunOptions, earlier: LongrunSession | undefined
   };
 }
 
-function warningsAbout({ crew, checks, root }: LongrunSession, options: LongrunOptions, config: Config): Warning[] {
+function warningsAbout({ crew, checks, root }: LongrunRecord, options: LongrunOptions, config: Config): Warning[] {
   const worker = workerNamed(config, crew.worker);
   const reviewers = crew.reviewer === null ? [] : [workerNamed(config, crew.reviewer)];
 

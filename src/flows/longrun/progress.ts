@@ -1,7 +1,7 @@
 import type { Result } from '../../evidence/result.ts';
 import type { Change } from '../../snapshot/snapshot.ts';
 import { sha256 } from '../../system/hash.ts';
-import type { Iteration } from './session.ts';
+import type { Iteration } from './record.ts';
 
 /* Whether a long run makes progress, judged by the files and the checks alone. */
 

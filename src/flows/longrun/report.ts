@@ -5,24 +5,24 @@ import { isSameObjective, itemText, type NotebookState, phaseStatusOf } from '..
 import { readState, requireState } from '../../notebook/notebook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
-import { observationsOf } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
 import { unique } from '../../system/collections.ts';
 import { type ExitCode, unlessAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
-import type { LongrunGuards } from './guards.ts';
+import type { LongrunLimits } from './limits.ts';
 import { madeProgress } from './progress.ts';
-import { longrunCommand } from './root.ts';
 import {
   type Criterion,
   type Iteration,
-  type LongrunSession,
+  type LongrunRecord,
   type LongrunStop,
   loadSession,
   type ReviewRemarks,
   sessionPath,
-} from './session.ts';
+} from './record.ts';
+import { longrunCommand } from './root.ts';
 import { isSupervised } from './supervisor-control.ts';
 
 /** The status of a long run. `notebook` is what its workers say; the rest is what the supervisor saw. */
@@ -43,7 +43,7 @@ export interface LongrunReport {
   liveRun: string | null;
   startedAt: string | null;
   finishedAt: string | null;
-  guards: LongrunGuards | null;
+  guards: LongrunLimits | null;
   iterations: number;
   history: { runId: string; summary: string; madeProgress: boolean; checksPassed: boolean | null }[];
   changedFiles: string[];
@@ -73,7 +73,7 @@ export async function reportLongrun(root: string): Promise<LongrunReport> {
   return isCurrent ? reportOf(session) : reportWithoutSession(root, requireState(root));
 }
 
-export function reportOf(session: LongrunSession): LongrunReport {
+export function reportOf(session: LongrunRecord): LongrunReport {
   const { root, objective, iterations, stretch } = session;
   const { ending } = stretch;
   const { runs, decisions } = historyOf(session.task);
@@ -124,7 +124,7 @@ function historyEntry(iteration: Iteration, earlier: Iteration[]): LongrunReport
 }
 
 /** Undefined if a later worker has ended and not been judged yet, since the files are no longer those that were checked. */
-function latestVerdict({ iterations }: LongrunSession, runs: readonly RunRecord[]): Iteration | undefined {
+function latestVerdict({ iterations }: LongrunRecord, runs: readonly RunRecord[]): Iteration | undefined {
   const judgedUpTo = iterations.at(-1)?.sequence ?? 0;
   const isOutdated = runs.some((run) => run.taskType === 'implementation' && run.sequence > judgedUpTo && !isLive(run));
   return isOutdated ? undefined : iterations.findLast(({ counts, checks }) => counts || checks !== null);
@@ -142,7 +142,7 @@ export function describeFailures(failures: NotificationReport['failures']): stri
   return failures.map(({ channel, error }) => `${channel}: ${error}`).join('; ');
 }
 
-function checkStatus(command: string, session: LongrunSession, last: Iteration['checks'] | undefined) {
+function checkStatus(command: string, session: LongrunRecord, last: Iteration['checks'] | undefined) {
   if (!checksOf(session).some((check) => check.command === command)) return 'excused';
   if (last?.failed.includes(command)) return 'failed';
   return last?.passed.includes(command) ? 'passed' : 'not-run';

@@ -18,21 +18,14 @@ import { notifyProject, projectName } from '../runtime/notification.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { SUPERVISOR, WORKER_VARIABLE } from './contracts.ts';
-import { describeGuards } from './guards.ts';
-import { supervise } from './loop.ts';
+import { describeLimits } from './limits.ts';
+import { runIterations } from './loop.ts';
 import { prepareSession } from './prepare.ts';
+import { backUpPages, type LongrunRecord, type LongrunStop, loadSession, saveSession, sessionPath } from './record.ts';
 import { deliveryBlocker, type LongrunReport, reportOf } from './report.ts';
 import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
 import { longrunCommand } from './root.ts';
-import {
-  backUpPages,
-  type LongrunSession,
-  type LongrunStop,
-  loadSession,
-  saveSession,
-  sessionPath,
-} from './session.ts';
-import type { LongrunOptions } from './start-plan.ts';
+import type { LongrunOptions } from './start-options.ts';
 import { failure, limit, stoppedByUser } from './stops.ts';
 import { startSupervisor } from './supervisor.ts';
 import { lockSupervisor } from './supervisor-control.ts';
@@ -45,7 +38,7 @@ export function runLongrun(root: string, options: LongrunOptions, observer: Flow
     session.stretch.pid = process.pid;
     saveSession(session);
     const supervisor = startSupervisor(session, config, observer);
-    const stop = await supervise(supervisor).catch((error) => stopFor(error, root));
+    const stop = await runIterations(supervisor).catch((error) => stopFor(error, root));
     supervisor.end();
     return endSession(session, stop, config);
   });
@@ -64,7 +57,7 @@ async function withSession<Value>(
   root: string,
   options: LongrunOptions,
   observer: FlowObserver,
-  work: (session: LongrunSession, config: Config) => Promise<Value>,
+  work: (session: LongrunRecord, config: Config) => Promise<Value>,
 ): Promise<Value> {
   refuseIfWorker();
   refuseHomeInside(root);
@@ -91,7 +84,7 @@ function refuseIfWorker(): void {
   refuseIfNested('start a long run');
 }
 
-function reportSettings(session: LongrunSession, config: Config, { onMessage }: FlowObserver): void {
+function reportSettings(session: LongrunRecord, config: Config, { onMessage }: FlowObserver): void {
   const { objective, crew, checks, checkSource, stretch } = session;
   const commands = checks.map(({ command }) => `\`${oneLine(command, 80)}\``);
   onMessage?.(`Objective: ${oneLine(objective)}`);
@@ -99,7 +92,7 @@ function reportSettings(session: LongrunSession, config: Config, { onMessage }: 
   onMessage?.(`Checks: ${checks.length === 0 ? 'none' : `${listSome(commands)} (from ${checkSource})`}`);
   const { cost } = kindInfoOf(workerNamed(config, crew.worker)).reports;
   const caveat = cost === 'never' ? ` (${crew.worker} reports no cost)` : '';
-  onMessage?.(`Guards: ${describeGuards(stretch.guards)}${caveat}`);
+  onMessage?.(`Guards: ${describeLimits(stretch.guards)}${caveat}`);
 }
 
 function stopFor(cause: unknown, root: string): LongrunStop {
@@ -122,7 +115,7 @@ const HEADLINES: Record<LongrunStop['outcome'], string> = {
 };
 
 /** Notifies, and only then records the ending: a kill in between repeats a notification rather than losing one. */
-async function endSession(session: LongrunSession, stop: LongrunStop, config: Config): Promise<LongrunReport> {
+async function endSession(session: LongrunRecord, stop: LongrunStop, config: Config): Promise<LongrunReport> {
   const { root, task, iterations } = session;
   const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
   const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;

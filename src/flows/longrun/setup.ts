@@ -14,9 +14,9 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { refusal, type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { withLock } from '../runtime/lock.ts';
+import { loadSession, sessionPath } from './record.ts';
 import { longrunCommand } from './root.ts';
-import { loadSession, sessionPath } from './session.ts';
-import { checkObjective, closeReplacedTask, refuseIfRunning } from './start-plan.ts';
+import { checkObjective, closeReplacedTask, refuseIfRunning } from './start-options.ts';
 import { isSupervised, lockSupervisor } from './supervisor-control.ts';
 
 export interface InitializedLongrun {

@@ -5,15 +5,15 @@ import { plural } from '../../system/text.ts';
 import { spendingOf } from '../../tasks/usage.ts';
 import { limitReached } from '../runtime/budget.ts';
 import { iterationsWithoutProgress } from './progress.ts';
+import type { LongrunRecord, LongrunStop } from './record.ts';
 import { longrunCommand } from './root.ts';
-import type { LongrunSession, LongrunStop } from './session.ts';
 import { requestedStop } from './supervisor-control.ts';
 
 /** Even with the guard on stagnation lifted, a worker that only ever crashes must not be started for ever. */
 const MOST_CRASHES = 3;
 
 /** The limit on iterations, for the attempt loop. The user's 0 lifts it. */
-export function iterationCap({ iterations, stretch, root }: LongrunSession) {
+export function iterationCap({ iterations, stretch, root }: LongrunRecord) {
   const { maxIterations } = stretch.guards;
   const used = iterations.slice(stretch.afterIteration).filter(({ counts }) => counts).length;
   const stop = limit('MAX_ITERATIONS', `The limit of ${plural(maxIterations, 'iteration')} is reached.`, root);
@@ -21,7 +21,7 @@ export function iterationCap({ iterations, stretch, root }: LongrunSession) {
 }
 
 /** For a worker that keeps crashing, or whose iterations change nothing. */
-export function lackOfProgress({ iterations, stretch, root }: LongrunSession): LongrunStop | null {
+export function lackOfProgress({ iterations, stretch, root }: LongrunRecord): LongrunStop | null {
   const { maxStagnantRuns } = stretch.guards;
   const stagnant = iterationsWithoutProgress(iterations, stretch.afterIteration);
   const crashes = stagnant.slice(stagnant.findLastIndex(({ hasCrashed }) => !hasCrashed) + 1);
@@ -38,7 +38,7 @@ export function lackOfProgress({ iterations, stretch, root }: LongrunSession): L
 }
 
 /** The user's request, or the limit on runtime. Either also ends a wait for a usage limit. */
-export function interruption(session: LongrunSession): LongrunStop | null {
+export function interruption(session: LongrunRecord): LongrunStop | null {
   const { root, stretch } = session;
   if (requestedStop(root) !== null) return stoppedByUser('Stopped on request.', root);
   if (!isOutOfTime(session)) return null;
@@ -48,14 +48,14 @@ export function interruption(session: LongrunSession): LongrunStop | null {
 }
 
 /** Says which limit on cost or tokens the runs since the last stop have reached, if any. */
-export function budgetReached({ task, stretch }: LongrunSession): string | null {
+export function budgetReached({ task, stretch }: LongrunRecord): string | null {
   const spending = spendingOf(historyOf(task).runs.filter(({ sequence }) => sequence > stretch.afterSequence));
   const cost = limitReached(spending, { maxCost: stretch.guards.maxCost });
   const tokens = limitReached(spending, { maxTokens: stretch.guards.maxTokens });
   return cost === null ? tokens && `The limit on tokens is reached: ${tokens}` : `The cost limit is reached: ${cost}`;
 }
 
-export function isOutOfTime({ stretch: { guards, elapsedMs } }: LongrunSession): boolean {
+export function isOutOfTime({ stretch: { guards, elapsedMs } }: LongrunRecord): boolean {
   return guards.maxRuntimeSeconds > 0 && elapsedMs >= guards.maxRuntimeSeconds * 1000;
 }
 

@@ -3,14 +3,14 @@ import { historyOf } from '../../attempts/history.ts';
 import { isLocked, type Lock, takeLock } from '../../ledger/locks.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { projectOf } from '../../project/identity.ts';
-import { cancelRun } from '../../runs/await.ts';
+import { cancelRun } from '../../runs/cancel.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { waitUntil } from '../../system/clock.ts';
 import { type AgentctlError, refusal } from '../../system/errors.ts';
 import { ifPresent, writeAtomically } from '../../system/files.ts';
 import { flowLockName, lockFlow } from '../runtime/lock.ts';
+import { allSessions, type LongrunRecord, loadSession, sessionPath } from './record.ts';
 import { longrunCommand } from './root.ts';
-import { allSessions, type LongrunSession, loadSession, sessionPath } from './session.ts';
 
 /* How other commands find a supervisor, keep a second one out, and ask it to stop. */
 
@@ -35,7 +35,7 @@ function supervisorBusy(projectKey: string, root: string): AgentctlError {
   return refusal('SUPERVISOR_BUSY', `A supervisor is already at work in this project${pid}.`, hint);
 }
 
-export function isSupervised({ root, task, stretch }: LongrunSession): boolean {
+export function isSupervised({ root, task, stretch }: LongrunRecord): boolean {
   return stretch.ending === null && isLocked(folderLockName(task.projectKey, root));
 }
 

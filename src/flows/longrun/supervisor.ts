@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.ts';
 import { isLive, requestCancel } from '../../ledger/runs.ts';
 import { stopwatchWithoutSleep } from '../../system/clock.ts';
 import { type FlowObserver, RunDriver } from '../runtime/driver.ts';
-import { type LongrunSession, saveSession } from './session.ts';
+import { type LongrunRecord, saveSession } from './record.ts';
 import { budgetReached, interruption, isOutOfTime } from './stops.ts';
 import { requestedStop } from './supervisor-control.ts';
 
@@ -16,7 +16,7 @@ export type Supervisor = ReturnType<typeof startSupervisor>;
  * Measures the runtime until `end` is called, and cancels the live run when that is used up or the user asks. `config`
  * is as it was when this process began. It is not read again, since workers can edit the file.
  */
-export function startSupervisor(session: LongrunSession, config: Config, observer: FlowObserver) {
+export function startSupervisor(session: LongrunRecord, config: Config, observer: FlowObserver) {
   const mustEndNow = () => isOutOfTime(session) || requestedStop(session.root) === 'now';
   const driver = new RunDriver(observer, {
     budgetReached: () => budgetReached(session),

@@ -1,7 +1,7 @@
 import { fullTaskName } from '../../attempts/history.ts';
 import type { TaskHistory } from '../../attempts/task-state.ts';
 import { type Choice, choicesOf, isOwnedByFlow } from '../../tasks/choices.ts';
-import type { LongrunSession } from '../longrun/session.ts';
+import type { LongrunRecord } from '../longrun/record.ts';
 import type { ListedPhase } from '../phases/status.ts';
 import type { PlanTaskAction } from '../pipeline/actions/rules.ts';
 import { sealProblemOf } from './seals.ts';
@@ -32,7 +32,7 @@ export function actionsOnPhase(projectKey: string, phase: ListedPhase): Availabl
   return [{ on: 'phase', action: 'retry', projectKey, dir, version: `${stopped?.step} ${stopped?.runId}` }];
 }
 
-export function actionsOnLongrun({ task, stretch: { ending } }: LongrunSession): AvailableAction[] {
+export function actionsOnLongrun({ task, stretch: { ending } }: LongrunRecord): AvailableAction[] {
   if (ending?.outcome !== 'blocked') return [];
 
   const { projectKey } = task;

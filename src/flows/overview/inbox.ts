@@ -7,9 +7,9 @@ import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
 import { awaitedStep, choicesOf, flowContractsPrefix, isOwnedByFlow } from '../../tasks/choices.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
+import type { LongrunRecord } from '../longrun/record.ts';
 import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
 import { longrunCommand } from '../longrun/root.ts';
-import type { LongrunSession } from '../longrun/session.ts';
 import { isSupervised } from '../longrun/supervisor-control.ts';
 import { listPhases } from '../phases/status.ts';
 import { type AttentionKind, listAttentionItems } from '../pipeline/views/attention.ts';
@@ -114,7 +114,7 @@ function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProjec
   return [{ ...about, kind, reason: why, next: step.command, offers: actionsOnTask(history) }];
 }
 
-function longrunItems(session: LongrunSession): InboxItem | [] {
+function longrunItems(session: LongrunRecord): InboxItem | [] {
   const { root, objective, task, stretch } = session;
   const outcome = stretch.ending?.outcome;
   if (outcome === 'done' || outcome === 'stopped' || isSupervised(session)) return [];

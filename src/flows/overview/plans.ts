@@ -3,8 +3,8 @@ import { allProjects, getProject } from '../../ledger/pipeline/projects.ts';
 import { type PlanTask, tasksNamed, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { isWithin } from '../../system/paths.ts';
+import type { LongrunRecord } from '../longrun/record.ts';
 import { type LongrunReport, reportOf } from '../longrun/report.ts';
-import type { LongrunSession } from '../longrun/session.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
 import { isBlockedOnPerson } from '../pipeline/actions/rules.ts';
 import { isPresent } from '../pipeline/projects.ts';
@@ -72,7 +72,7 @@ async function describePhases({ key, root, name }: NamedProject): Promise<PlansO
   return phases.map((phase) => ({ project: name, projectKey: key, phase, offers: actionsOnPhase(key, phase) }));
 }
 
-function describeLongrun(session: LongrunSession): PlansOverview['longruns'][number] {
+function describeLongrun(session: LongrunRecord): PlansOverview['longruns'][number] {
   const project = projectNameOf(session.task.projectKey);
   return { project, report: reportOf(session), offers: actionsOnLongrun(session) };
 }

@@ -3,7 +3,7 @@ import { allProjects } from '../../ledger/pipeline/projects.ts';
 import { knownProjects, type Project } from '../../ledger/projects.ts';
 import { recordMoveOfCurrentProject } from '../../project/identity.ts';
 import { toAgentctlError } from '../../system/errors.ts';
-import { allSessions, type LongrunSession } from '../longrun/session.ts';
+import { allSessions, type LongrunRecord } from '../longrun/record.ts';
 import { isPresent } from '../pipeline/projects.ts';
 
 export interface UnreadableSource {
@@ -38,7 +38,7 @@ export class SourceReader {
     return items;
   }
 
-  async readLongruns<Item>(read: (session: LongrunSession) => Found<Item>): Promise<Item[]> {
+  async readLongruns<Item>(read: (session: LongrunRecord) => Found<Item>): Promise<Item[]> {
     const source = 'the long runs';
     const sessions = await this.read(source, () => allSessions((error) => this.#recordFailure(source, error)));
     return this.readEach(sessions, ({ root }) => `the long run of ${root}`, read);

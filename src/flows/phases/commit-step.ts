@@ -3,7 +3,7 @@ import { differsFromHead, findCommit, matchIndexToHead, pathsIn, takeBackHead } 
 import { readHead } from '../../git/repository.ts';
 import type { SupervisedGit } from '../../git/supervised-git.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { observationsOf } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { driftSince } from '../../tasks/accept.ts';

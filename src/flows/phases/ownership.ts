@@ -1,6 +1,6 @@
 import { uncommittedPaths } from '../../git/commit.ts';
 import type { Observations } from '../../job/observations.ts';
-import { observationsOf } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { type FileState, isSameState, pathsOf } from '../../snapshot/snapshot.ts';
 import { namedByWorker } from '../../verdict/claims.ts';

@@ -14,7 +14,7 @@ import {
 } from '../../git/history.ts';
 import { readHead } from '../../git/repository.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { observationsOf } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
 import { type Change, isIgnored, ownRepository } from '../../snapshot/snapshot.ts';
 import { refusal } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';

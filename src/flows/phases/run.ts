@@ -15,7 +15,8 @@ import { oneLine, shellWord } from '../../system/text.ts';
 import { spendingOf } from '../../tasks/usage.ts';
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
-import { type FlowEnding, type Notified, runFlow } from '../runtime/run-flow.ts';
+import type { FlowEnding, Notified } from '../runtime/ending-notification.ts';
+import { runFlow } from '../runtime/run-flow.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { enterBranch } from './branch.ts';
 import { phaseDirName } from './drafts.ts';
@@ -61,7 +62,7 @@ export async function runPhase(
     name: `phase ${name}`,
     workspace: root,
     config: loadProjectConfig(root).config,
-    lookWith: `agentctl phase status ${shellWord(name)}`,
+    statusCommand: `agentctl phase status ${shellWord(name)}`,
     runs: () => runsOfPlan({ root, dir: name }),
     lock: () => lockPhases(root),
   };

@@ -1,10 +1,10 @@
-import { END_OF_GOAL } from '../../attempts/forgery.ts';
 import type { Config } from '../../config/config.ts';
 import { type Check, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import { END_OF_GOAL } from '../../contract/goal.ts';
 import { respellScope } from '../../contract/respell-paths.ts';
 import type { FlowSettings } from '../../job/plan.ts';
 import { earlierWorkOf } from '../../runs/earlier-work.ts';
-import { loadPlan } from '../../runs/plan.ts';
+import { loadPlan } from '../../runs/stored-run.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';

@@ -4,8 +4,8 @@ import { type Check, LONGEST_TIMEOUT_SECONDS } from '../../contract/contract.ts'
 import { splitContract } from '../../contract/frontmatter.ts';
 import { checkFrom, refuseLargeContract } from '../../contract/parse.ts';
 import { Diagnostics, InvalidFileError } from '../../contract/problems.ts';
+import { type KeySet, readSettings, resolveKey, suggestKey } from '../../contract/read-mapping.ts';
 import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema } from '../../contract/schema.ts';
-import { type KeySet, readSettings, resolveKey, suggestKey } from '../../contract/settings.ts';
 import { toNumber } from '../../contract/values.ts';
 import { decodeText } from '../../system/decode.ts';
 import { ifPresent } from '../../system/files.ts';

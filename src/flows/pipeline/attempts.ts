@@ -5,12 +5,12 @@ import { requireIdleTree } from '../../git/operation.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { draftRetry } from '../../tasks/retry.ts';
-import { errorOfRun, hasOutsideCause, runAttempts, type StopReason } from '../runtime/attempt-loop.ts';
+import { endedInError, errorOfRun, runAttempts, type StopReason } from '../runtime/attempt-loop.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { endTaskIfOpen, recordFlowDecision } from '../runtime/cycles.ts';
 import { requireAgent } from './contracts.ts';
-import type { TaskJob } from './job.ts';
 import { runTaskOf, SCHEDULER, type SideTask } from './names.ts';
+import type { StageWork } from './stage-work.ts';
 
 /** The runs that a stage needs of one task type. */
 export interface StageRuns {
@@ -32,7 +32,7 @@ export interface StageResult {
 }
 
 /** Has a worker try until it passes, asks, or has no attempt left. An outside cause, such as a login, is thrown. */
-export function attemptStage(job: TaskJob, stage: StageRuns): Promise<StageResult> {
+export function attemptStage(job: StageWork, stage: StageRuns): Promise<StageResult> {
   const { taskType, sideTask, since = job.progress.stageFrom, most = job.config.maxAttempts } = stage;
   const runs = () => job.runsSince(since, taskType, sideTask);
 
@@ -59,7 +59,7 @@ export function attemptStage(job: TaskJob, stage: StageRuns): Promise<StageResul
 }
 
 /** A fix contract if there is earlier work to build on, and otherwise the stage's own. */
-async function writeAttempt(job: TaskJob, stage: StageRuns, earlier: RunRecord[], objection: string | null) {
+async function writeAttempt(job: StageWork, stage: StageRuns, earlier: RunRecord[], objection: string | null) {
   const run = earlier.at(-1);
   openCycleFor(job, stage.taskType, stage.sideTask, run === undefined);
 
@@ -73,7 +73,7 @@ async function writeAttempt(job: TaskJob, stage: StageRuns, earlier: RunRecord[]
 }
 
 /** A run with no worker. It passes or fails by its checks, and anything else is thrown. */
-export async function runChecksAlone(job: TaskJob, write: (job: TaskJob) => Contract, sideTask?: SideTask) {
+export async function runChecksAlone(job: StageWork, write: (job: StageWork) => Contract, sideTask?: SideTask) {
   openCycleFor(job, 'validation', sideTask, true);
   const result = await job.driver.run(write(job), {}, job.runOptions());
   if (sideTask !== undefined)
@@ -85,11 +85,11 @@ export async function runChecksAlone(job: TaskJob, write: (job: TaskJob) => Cont
 
 /** A changed workspace counts too: the driver has repeated that run already, so something keeps writing there. */
 export function throwOutsideCause(result: SealedResult): void {
-  if (hasOutsideCause(result) || result.workerError?.code === 'WORKSPACE_CHANGED') throw errorOfRun(result, '');
+  if (endedInError(result) || result.workerError?.code === 'WORKSPACE_CHANGED') throw errorOfRun(result, '');
 }
 
 /** The pipeline's own caps bound these cycles. A side task starts afresh each time, since the worktree has moved on. */
-function openCycleFor({ task }: TaskJob, taskType: TaskType, sideTask: SideTask | undefined, isFirst: boolean): void {
+function openCycleFor({ task }: StageWork, taskType: TaskType, sideTask: SideTask | undefined, isFirst: boolean): void {
   const name = runTaskOf(task, sideTask);
   const status = taskStatusOf(historyOf(name));
   const startsAfresh = isFirst && sideTask !== undefined;

@@ -11,7 +11,7 @@ import { type Budget, budgetWarnings, limitReached } from '../runtime/budget.ts'
 import { workerNamed } from '../runtime/workers.ts';
 import { tasksIn } from './advance.ts';
 import { workerNamesFor } from './contracts.ts';
-import { bySequence, runsFor } from './job.ts';
+import { bySequence, runsFor } from './stage-work.ts';
 import { hasEnded, isUnderWay } from './states.ts';
 import { currentPlans } from './views/status.ts';
 

@@ -4,12 +4,12 @@ import { isAncestor } from '../../git/history.ts';
 import { getBranch } from '../../ledger/pipeline/plans.ts';
 import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
-import { cancelRun } from '../../runs/await.ts';
+import { cancelRun } from '../../runs/cancel.ts';
 import type { Warning } from '../../system/errors.ts';
 import { endTaskIfOpen } from '../runtime/cycles.ts';
 import { unendedTaskOfSameName } from './find.ts';
-import { runsFor } from './job.ts';
 import { runTaskOf, SCHEDULER, SIDE_TASKS, taskBranchOf } from './names.ts';
+import { runsFor } from './stage-work.ts';
 import { describeWorktree } from './worktree/files.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {

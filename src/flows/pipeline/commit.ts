@@ -5,31 +5,31 @@ import { changedBetween, isAncestor, mergeBase } from '../../git/history.ts';
 import { readHead } from '../../git/repository.ts';
 import { getBranch } from '../../ledger/pipeline/plans.ts';
 import { lastSequence, type RunRecord } from '../../ledger/runs.ts';
-import { observationsOf } from '../../runs/plan.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
 import { lastSnapshotOf } from '../../tasks/current-work.ts';
 import { commitThroughHooks, onBranch, uncommitWorkers } from '../runtime/commit.ts';
-import { ownRuns, type TaskJob, uncommittedRuns } from './job.ts';
 import { labelOf } from './names.ts';
 import { planTip } from './plan-branch.ts';
+import { ownRuns, type StageWork, uncommittedRuns } from './stage-work.ts';
 import { madeByWorkers, moveOutEditedCopies, moveOutIgnored, uncommittedIn } from './worktree/files.ts';
 
 const MOST_COMMITS = 3;
 
-export async function headOf({ worktree }: TaskJob): Promise<string> {
+export async function headOf({ worktree }: StageWork): Promise<string> {
   return (await readHead(worktree)) ?? '';
 }
 
 /** The task's change: from where its branch meets the plan's, to HEAD. */
-export async function changeOf(job: TaskJob): Promise<{ base: string; head: string; files: string[] }> {
+export async function changeOf(job: StageWork): Promise<{ base: string; head: string; files: string[] }> {
   const head = await headOf(job);
   const base = await mergeBase(job.worktree, head, await planTip(getBranch(job.task)));
   return { base, head, files: await changedBetween(job.worktree, base, head) };
 }
 
 /** Turns what workers committed or staged, copied files perhaps, back into plain edits. */
-export async function uncommitTaskWorkers(job: TaskJob): Promise<void> {
+export async function uncommitTaskWorkers(job: StageWork): Promise<void> {
   // Only runs since the pipeline's last commit, which must not be taken for a worker's.
   const buried = await uncommitWorkers(job.worktree, uncommittedRuns(job.task), job.observer);
   const copies = buried === undefined ? [] : (await changeOf(job)).files.filter(copiedMatcher(job.progress.copied));
@@ -47,7 +47,7 @@ export async function uncommitTaskWorkers(job: TaskJob): Promise<void> {
  * it is recorded as checked. If a hook or a person has changed that since, or the commit lacks a worker's file, it is
  * checked again before its review.
  */
-export async function commitWork(job: TaskJob, passed?: RunRecord): Promise<void> {
+export async function commitWork(job: StageWork, passed?: RunRecord): Promise<void> {
   const hasLeft = () =>
     refusal('BRANCH_CHANGED', `The worktree ${job.worktree} has left ${job.branch}.`, 'Switch it back.');
   await onBranch(job.worktree, job.branch, hasLeft, () => commitEdits(job));
@@ -66,7 +66,7 @@ export async function commitWork(job: TaskJob, passed?: RunRecord): Promise<void
   job.saveProgress({ committedUpTo: lastSequence(), ...(isChecked && { checked: [head] }) });
 }
 
-async function commitEdits(job: TaskJob): Promise<void> {
+async function commitEdits(job: StageWork): Promise<void> {
   const { task, worktree } = job;
   await refuseStaleIndex(job);
 
@@ -96,7 +96,7 @@ async function commitEdits(job: TaskJob): Promise<void> {
 }
 
 /** Rewriting all branches, as `git filter-repo` does, leaves worktrees as they were, so what it removed looks like somebody's staged edit. */
-async function refuseStaleIndex({ task, worktree, branch }: TaskJob): Promise<void> {
+async function refuseStaleIndex({ task, worktree, branch }: StageWork): Promise<void> {
   const staged = await stagedPaths(worktree);
   const start = staged.length > 0 && ownRuns(task).map(({ id }) => observationsOf(id).baseline.head)[0];
   if (!start || (await isAncestor(worktree, start, 'HEAD'))) return;

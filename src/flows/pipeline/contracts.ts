@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { END_OF_GOAL, goalOf } from '../../attempts/forgery.ts';
 import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/config.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
+import { END_OF_GOAL, goalOf } from '../../contract/goal.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/tasks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { pick, unique } from '../../system/collections.ts';
@@ -13,14 +13,14 @@ import { displayName, fenced, printable, shellWord } from '../../system/text.ts'
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, reviewBody, writeFlowContract } from '../runtime/contracts.ts';
 import { agentNamed } from '../runtime/workers.ts';
-import type { TaskJob } from './job.ts';
 import { runTaskOf, type SideTask } from './names.ts';
+import type { StageWork } from './stage-work.ts';
 
 /* The contracts that the pipeline writes. Only the first attempt at each is here: `draftRetry` writes the rest. */
 
 const MOST_NAMED_FILES = 200;
 
-export function writeExecution(job: TaskJob): Contract {
+export function writeExecution(job: StageWork): Contract {
   const { taskType, worker, model, role, scope, outOfScope, checks, timeoutSeconds, expectRed } = job.task.spec;
   const { findings = null, instruction = null } = job.progress.feedback ?? {};
 
@@ -32,42 +32,42 @@ export function writeExecution(job: TaskJob): Contract {
   return write(job, { taskType, worker, model, role, scope, outOfScope, checks, timeoutSeconds, expectRed }, body);
 }
 
-export function writeTesting(job: TaskJob): Contract {
+export function writeTesting(job: StageWork): Contract {
   const { outOfScope, checks } = job.task.spec;
   const body = renderTemplate('follow-ups/testing.md', { goal: goalIn(job), endOfGoal: END_OF_GOAL });
   return write(job, { taskType: 'testing', ...workerFor(job, 'qa'), outOfScope, checks }, body);
 }
 
 /** It leaves out the goal, because a validator who is told what to expect tends to report just that. */
-export function writeQaValidation(job: TaskJob, files: string[]): Contract {
+export function writeQaValidation(job: StageWork, files: string[]): Contract {
   const body = renderTemplate('follow-ups/validation.md', { files: fileList(files), note: '' });
   return write(job, { taskType: 'validation', ...workerFor(job, 'qa'), checks: job.task.spec.checks }, body);
 }
 
-export function writeRecheck(job: TaskJob): Contract {
+export function writeRecheck(job: StageWork): Contract {
   return write(job, checksAlone(job.task.spec.checks), 'Run the checks on what is committed.');
 }
 
 /** `files` are from the root of the worktree, where a reviewer looks from. */
-export function writeReview(job: TaskJob, diffBase: string, files: string[]): Contract {
+export function writeReview(job: StageWork, diffBase: string, files: string[]): Contract {
   return write(job, reviewOf(job, diffBase, files), reviewBody(job.task.title, goalIn(job)));
 }
 
-export function writeSetup(job: TaskJob): Contract {
+export function writeSetup(job: StageWork): Contract {
   return writeSideTask(job, 'setup', 'Set up', checksAlone(setupChecks(job.config)), 'Prepare the worktree.');
 }
 
-export function writeCombinedCheck(job: TaskJob, checks: Check[]): Contract {
+export function writeCombinedCheck(job: StageWork, checks: Check[]): Contract {
   return writeSideTask(job, 'merge', 'Check the merge', checksAlone(checks), 'Run the checks on the combined tree.');
 }
 
-export function writeMerger(job: TaskJob, { files }: Conflict): Contract {
+export function writeMerger(job: StageWork, { files }: Conflict): Contract {
   const body = conflictBody('pipeline/merger.md', job, files);
   const fields = { ...workerFor(job, 'merger'), scope: scopeAround(files), checks: rootedChecks(job.task) };
   return writeSideTask(job, 'merge', 'Resolve the conflict', { taskType: 'implementation', ...fields }, body);
 }
 
-export function writeResolutionReview(job: TaskJob, { marked, files }: Conflict): Contract {
+export function writeResolutionReview(job: StageWork, { marked, files }: Conflict): Contract {
   const body = conflictBody('pipeline/resolution-review.md', job, files);
   return writeSideTask(job, 'merge', 'Review the resolution', reviewOf(job, marked, files), body);
 }
@@ -96,27 +96,27 @@ export function writeContract(name: TaskName, fields: FlowContractFields, body: 
   return writeFlowContract(name, { ...lists, ...fields }, `${body.trim()}\n`);
 }
 
-function write({ task, worktree }: TaskJob, fields: FlowContractFields, body: string): Contract {
+function write({ task, worktree }: StageWork, fields: FlowContractFields, body: string): Contract {
   const workspace = path.resolve(worktree, task.spec.folder);
   return writeContract(runTaskOf(task), { title: task.title, workspace, ...fields }, body);
 }
 
 /** A side task works from the root of the worktree. */
-function writeSideTask(job: TaskJob, sideTask: SideTask, action: string, fields: FlowContractFields, body: string) {
+function writeSideTask(job: StageWork, sideTask: SideTask, action: string, fields: FlowContractFields, body: string) {
   const title = `${action}: ${job.task.title}`;
   return writeContract(runTaskOf(job.task, sideTask), { ...fields, title, workspace: job.worktree }, body);
 }
 
-function conflictBody(template: string, job: TaskJob, files: string[]): string {
+function conflictBody(template: string, job: StageWork, files: string[]): string {
   return renderTemplate(template, { goal: fenced(goalIn(job), 'markdown'), files: fileList(files) });
 }
 
-function reviewOf(job: TaskJob, diffBase: string, files: string[]): FlowContractFields {
+function reviewOf(job: StageWork, diffBase: string, files: string[]): FlowContractFields {
   const scope = files.length <= MOST_NAMED_FILES ? scopeAround(files) : ['**'];
   return { taskType: 'review', ...workerFor(job, 'reviewer'), workspace: job.worktree, diffBase, scope };
 }
 
-function workerFor({ task, config }: TaskJob, role: 'qa' | 'reviewer' | 'merger') {
+function workerFor({ task, config }: StageWork, role: 'qa' | 'reviewer' | 'merger') {
   const worker = config.pipeline[role];
   return typeof worker === 'string' ? { worker } : pick(task.spec, 'worker', 'model');
 }
@@ -127,7 +127,7 @@ export function workerNamesFor(tasks: Pick<PlanTask, 'spec'>[], { pipeline }: Co
   return unique([...tasks.map(({ spec }) => spec.worker), ...others]);
 }
 
-function goalIn({ task, progress }: TaskJob): string {
+function goalIn({ task, progress }: StageWork): string {
   return [goalOf(task.spec), ...progress.answers].join('\n\n');
 }
 

@@ -6,13 +6,13 @@ import { BudgetReached } from '../runtime/budget.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { advanceTasks, capacityOf, tasksIn } from './advance.ts';
 import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from './clean-up.ts';
-import { runsFor, TaskJob } from './job.ts';
 import { saveWarnings, TASK_MOVED } from './move.ts';
+import { runsFor, StageWork } from './stage-work.ts';
 import { runStage } from './stages/stages.ts';
 import { hasEnded, isActive } from './states.ts';
 
 interface RunningJob {
-  job?: TaskJob;
+  job?: StageWork;
   abort: AbortController;
   ended: Promise<void>;
 }
@@ -82,7 +82,7 @@ export class ProjectJobs {
       const slot = freeSlot(taken, task.progress.slot);
       const abort = new AbortController();
       const { observer, budgetReached } = this.#scheduler;
-      const job = new TaskJob(task, this.config, slot, { ...observer, signal: abort.signal }, { budgetReached });
+      const job = new StageWork(task, this.config, slot, { ...observer, signal: abort.signal }, { budgetReached });
       this.#track(task, { job, abort }, async () => {
         job.saveProgress({ slot });
         await runStage(job);

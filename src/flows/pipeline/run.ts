@@ -8,7 +8,7 @@ import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { type Budget, BudgetReached } from '../runtime/budget.ts';
 import type { Detached } from '../runtime/detach.ts';
 import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
-import { notifyEnding } from '../runtime/run-flow.ts';
+import { notifyEnding } from '../runtime/ending-notification.ts';
 import { recordAction, reviewAgainIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actions/rules.ts';
 import { tasksIn } from './advance.ts';
@@ -72,7 +72,7 @@ export async function runPipeline(
     const { ending } = new BudgetReached(reached);
     const project = getProject(projectId);
     const subject = { name: 'pipeline', workspace: project.root, config: configOf(project) };
-    const details = { lookWith: 'agentctl pipeline status', runs: () => runsOfPlans([...ids]) };
+    const details = { statusCommand: 'agentctl pipeline status', runs: () => runsOfPlans([...ids]) };
     // Every decision wakes a scheduler, which must not report the same stop again.
     if (!wasAtBudget) await notifyEnding({ ...subject, ...details }, ending, observer);
     return { ...status, attention, ...ending };

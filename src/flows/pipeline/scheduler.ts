@@ -10,13 +10,13 @@ import { oneLine } from '../../system/text.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { capacityOf, dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
 import { beginBudget, budgetReachedIn } from './budget.ts';
-import { runsFor } from './job.ts';
 import { land } from './landing/land.ts';
 import { labelOf } from './names.ts';
 import { wakeWebhookSender } from './outbox/webhook-sender.ts';
 import { ProjectJobs } from './project-jobs.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
+import { runsFor } from './stage-work.ts';
 import { isActive, isMerged, kindOf } from './states.ts';
 
 const POLL_MS = 50;

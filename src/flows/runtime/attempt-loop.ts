@@ -57,6 +57,7 @@ export type StopReason = 'question' | 'outside-cause' | 'cap';
  */
 export async function runAttempts<End>(driver: RunDriver, flow: Flow<End>): Promise<End> {
   let last: SealedResult | undefined;
+  let lastAttempt: string | undefined;
   let rechecks = 0;
 
   for (;;) {
@@ -74,7 +75,13 @@ export async function runAttempts<End>(driver: RunDriver, flow: Flow<End>): Prom
     if (why) return stopRules.onStop(why);
     if (!ignoresBudget) requireBudget(driver);
 
-    last = await makeRun(next, flow, driver);
+    const result = await makeRun(next, flow, driver);
+    // Dispatching a contract again finds its earlier run, so no cap or budget would ever end this.
+    if (next.kind === 'attempt' && result.runId === lastAttempt)
+      throw new Error(`The flow asked twice for run ${result.runId}. Each attempt needs a contract of its own.`);
+
+    last = result;
+    lastAttempt = next.kind === 'attempt' ? result.runId : undefined;
     if (next.kind === 'recheck') rechecks += 1;
     else if (last.taskType === 'implementation') rechecks = 0;
   }
@@ -84,7 +91,7 @@ function reasonToStop<End>({ previous, cap }: StopRules<End>, driver: RunDriver)
   if (previous?.errorCode === 'NEEDS_INPUT') return 'question';
 
   // A cause from before this command began may have been mended since, such as a login.
-  if (previous !== undefined && driver.seenEnding.has(previous.id) && isInconclusive(previous)) {
+  if (previous !== undefined && driver.reportedRunIds.has(previous.id) && isInconclusive(previous)) {
     // The driver would have repeated this run, had the budget allowed it.
     if (isTemporary(previous.errorCode)) requireBudget(driver);
     return 'outside-cause';
@@ -118,8 +125,8 @@ export function isInconclusive({ errorCode, attemptCounted, purpose, status }: R
   return errorCode === 'CANCELLED' || (errorCode !== null && !attemptCounted && !isFailedRecheck);
 }
 
-/** Whether a run ended for a reason that is not the work's fault, such as a login. A crash is the worker's own. */
-export function hasOutsideCause({ status, workerError }: Pick<Result, 'status' | 'workerError'>): boolean {
+/** Whether a run ended in an error, such as a login, that says nothing about the work. A crash is the worker's own. */
+export function endedInError({ status, workerError }: Pick<Result, 'status' | 'workerError'>): boolean {
   return status === 'ERROR' && workerError?.code !== 'WORKER_CRASHED';
 }
 

@@ -1,13 +1,13 @@
 import { fallbacksFor } from '../../config/choose-worker.ts';
 import type { Contract } from '../../contract/contract.ts';
-import type { ErrorCode } from '../../evidence/status.ts';
+import { remedyFor, type VerdictCode } from '../../evidence/status.ts';
 import type { Overrides, RunPlan } from '../../job/plan.ts';
 import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { dispatchFrozen } from '../../runs/dispatch.ts';
 import { type FrozenRun, freezeRun } from '../../runs/freeze.ts';
-import { frozenContractOf, loadPlan } from '../../runs/plan.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
+import { frozenContractOf, loadPlan } from '../../runs/stored-run.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { AgentctlError, EXIT, type Warning } from '../../system/errors.ts';
 import { newId } from '../../system/id.ts';
@@ -42,14 +42,12 @@ export interface RunDriverOptions {
   usersFilesAmong?: UsersFilesAmong;
 }
 
-const WORTH_WAITING: readonly (ErrorCode | undefined)[] = ['RATE_LIMIT', 'PROVIDER_DOWN'];
-const WORTH_REPEATING: readonly (ErrorCode | undefined)[] = ['INTERRUPTED', 'WORKSPACE_CHANGED'];
-const NOT_SET_UP: readonly ErrorCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
+const NOT_SET_UP: readonly VerdictCode[] = ['AUTH', 'WORKER_SETUP', 'PERMISSION_DENIED'];
 const MOST_REPEATS = 3;
 
 /** Whether the driver repeats a run that failed in this way. */
-export function isTemporary(code: string | null): boolean {
-  return [...WORTH_WAITING, ...WORTH_REPEATING].some((temporary) => temporary === code);
+export function isTemporary(code: VerdictCode | null | undefined): boolean {
+  return remedyFor(code) === 'wait' || remedyFor(code) === 'retry';
 }
 
 /**
@@ -58,7 +56,7 @@ export function isTemporary(code: string | null): boolean {
  */
 export class RunDriver {
   /** The runs whose results this driver has reported. */
-  readonly seenEnding = new Set<string>();
+  readonly reportedRunIds = new Set<string>();
   readonly #observer: FlowObserver;
   readonly #options: RunDriverOptions;
   readonly #started = new Set<string>();
@@ -95,14 +93,15 @@ export class RunDriver {
     const waits = { count: 0, totalMs: 0 };
     const mayGoOn = () => this.mayGoOn({ isFree: getRun(runId).worker === NO_WORKER });
     let repeats = 0;
+    let id = runId;
 
-    for (let id = runId; ; id = await this.#start(frozenAgain(runId))) {
+    for (;;) {
       const results = await this.#withFallbacks(id);
       const result = results.at(-1) ?? results[0];
       const code = result.workerError?.code;
-      if (!isTemporary(code ?? null) || !mayGoOn()) return result;
+      if (!isTemporary(code) || !mayGoOn()) return result;
 
-      if (WORTH_WAITING.includes(code)) {
+      if (remedyFor(code) === 'wait') {
         const pauses = results.flatMap((limited) => pauseFor(limited, waits, loadPlan(id).config.maxWaitSeconds) ?? []);
         if (pauses.length === 0) return result;
 
@@ -117,6 +116,7 @@ export class RunDriver {
       } else if (++repeats > MOST_REPEATS) {
         return result;
       }
+      id = await this.#start(frozenAgain(runId));
     }
   }
 
@@ -128,7 +128,7 @@ export class RunDriver {
   /** A run's result, then that of each fallback worker until one is able to work. One that is not set up is passed over. */
   async #withFallbacks(runId: string): Promise<[SealedResult, ...SealedResult[]]> {
     const results: [SealedResult, ...SealedResult[]] = [await this.#awaitEnd(runId)];
-    const isUnavailable = () => WORTH_WAITING.includes(results.at(-1)?.workerError?.code);
+    const isUnavailable = () => remedyFor(results.at(-1)?.workerError?.code) === 'wait';
 
     const { config, worker: first, workspace } = loadPlan(runId);
     for (const worker of isUnavailable() ? fallbacksFor(config, first.name) : []) {
@@ -163,7 +163,7 @@ export class RunDriver {
     if (!awaited.finished) throw flowInterrupted(runId);
 
     const { result } = awaited;
-    this.seenEnding.add(runId);
+    this.reportedRunIds.add(runId);
     this.#observer.onResult?.(result);
     const plan = loadPlan(runId);
     reportWarnings(this.#observer, warningsForUser(plan, result.warnings));

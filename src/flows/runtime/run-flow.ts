@@ -1,38 +1,8 @@
-import { isWorkspaceRun } from '../../attempts/task-state.ts';
-import type { Config } from '../../config/config.ts';
 import type { Lock } from '../../ledger/locks.ts';
-import { isLive, type RunRecord } from '../../ledger/runs.ts';
-import type { NotificationReport } from '../../notify/send.ts';
-import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { EXIT, type ExitCode, orUndefined, toAgentctlError } from '../../system/errors.ts';
-import { fenced, plural } from '../../system/text.ts';
+import { EXIT, toAgentctlError } from '../../system/errors.ts';
 import type { FlowObserver } from './driver.ts';
+import { type FlowEnding, type FlowSubject, type Notified, notifyEnding } from './ending-notification.ts';
 import { withLock } from './lock.ts';
-import { hasChannel, type NotificationText, notifyProject, projectName } from './notification.ts';
-
-export interface FlowEnding {
-  exitCode: ExitCode;
-  message: string;
-  /** The command to type next, if there is one. */
-  next: string | null;
-}
-
-export interface Notified {
-  /** Null when nothing was sent, because no channel is set or the flow was interrupted. */
-  notification: NotificationReport | null;
-}
-
-/** What a flow works on, as its notification names it. */
-export interface FlowSubject {
-  /** As in `solve auth/token-expiry`. */
-  name: string;
-  workspace: string;
-  config: Config;
-  /** The command that shows where it stands. */
-  lookWith: string;
-  /** Oldest first. */
-  runs(): RunRecord[];
-}
 
 /**
  * Runs a flow under its lock, and sends one notification of how it ended. `work` calls `begin` once nothing can refuse
@@ -40,7 +10,7 @@ export interface FlowSubject {
  * begin, or bad usage before the first run.
  */
 export async function runFlow<End extends FlowEnding>(
-  flow: FlowSubject & { lock(): Lock },
+  subject: FlowSubject & { lock(): Lock },
   observer: FlowObserver,
   work: (observer: FlowObserver, begin: () => void) => Promise<End>,
 ): Promise<End & Notified> {
@@ -63,80 +33,11 @@ export async function runFlow<End extends FlowEnding>(
     hasBegun = true;
   };
 
-  const ending = await withLock(flow.lock(), () => work(watching, begin)).catch(async (error) => {
+  const ending = await withLock(subject.lock(), () => work(watching, begin)).catch(async (error) => {
     const { exitCode, code, message, hint } = toAgentctlError(error);
     if (hasRun || (hasBegun && exitCode !== EXIT.usage))
-      await notifyEnding(flow, { exitCode, message: `${code}: ${message}\n${hint}`, next: null }, observer);
+      await notifyEnding(subject, { exitCode, message: `${code}: ${message}\n${hint}`, next: null }, observer);
     throw error;
   });
-  return { ...ending, notification: await notifyEnding(flow, ending, observer) };
-}
-
-export async function notifyEnding(
-  subject: FlowSubject,
-  ending: FlowEnding,
-  { signal, onWarning }: FlowObserver,
-): Promise<NotificationReport | null> {
-  if (signal?.aborted || !hasChannel(subject.config)) return null;
-
-  const delivery = await notifyProject(signal, describeEnding(subject, ending), subject);
-  for (const { channel, error } of delivery.failures)
-    onWarning?.({ code: 'NOTIFY_FAILED', message: `The notification did not reach ${channel}. ${error}` });
-  return delivery;
-}
-
-const STATUS_WORDS = { done: 'Done', blocked: 'Blocked', stopped: 'Stopped' };
-
-/** Says which project stopped, how and why, whether its checks passed, and where to look. */
-function describeEnding(subject: FlowSubject, { exitCode, message, next }: FlowEnding): NotificationText {
-  const status = exitCode === EXIT.ok ? 'done' : exitCode === EXIT.decision ? 'blocked' : 'stopped';
-  const result = lastResultOf(subject);
-
-  const facts = [
-    `Project: ${codeSpan(subject.workspace)}`,
-    `Flow: ${codeSpan(subject.name)}`,
-    ...(result ? [`Last run: ${codeSpan(result.runId)}, in ${codeSpan(result.resultArtifact)}`] : []),
-    `Look with: ${codeSpan(subject.lookWith)}`,
-    ...(next === null ? [] : [`Next: ${codeSpan(next)}`]),
-  ];
-
-  return {
-    status,
-    title: `${STATUS_WORDS[status]}: ${projectName(subject.workspace)}, ${subject.name}`,
-    // The reason may hold a worker's words, of any length. It is fenced, and last so that a cut spares the rest.
-    message: [
-      `${STATUS_WORDS[status]} with exit ${exitCode}; ${describeChecks(result)}.`,
-      facts.map((fact) => `- ${fact}`).join('\n'),
-      `Why:\n${fenced(message)}`,
-    ].join('\n\n'),
-  };
-}
-
-/** Of the last run that could run checks. Null if there is none, and undefined if it cannot be read or trusted. */
-function lastResultOf({ runs }: FlowSubject): SealedResult | null | undefined {
-  return orUndefined(() => {
-    const run = runs().findLast(isWorkspaceRun);
-    if (run === undefined) return null;
-    return isLive(run) ? undefined : readSealedResult(run);
-  });
-}
-
-function describeChecks(result: SealedResult | null | undefined): string {
-  if (result === undefined) return 'whether the checks passed is unknown';
-  if (result === null) return 'no checks ran';
-
-  const { commands, workerError } = result;
-  if (workerError?.code === 'CHECK_FAILED' || commands.some(({ exitCode }) => exitCode !== 0))
-    return 'the checks failed in the last run';
-  if (commands.length === 0) return 'no checks ran in the last run';
-  return `${plural(commands.length, 'check')} passed in the last run`;
-}
-
-/** A Markdown code span that `text` cannot close. */
-function codeSpan(text: string): string {
-  const line = text.replace(/\s+/g, ' ');
-  const longestRun = (line.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
-
-  const ticks = '`'.repeat(longestRun + 1);
-  return longestRun === 0 ? `${ticks}${line}${ticks}` : `${ticks} ${line} ${ticks}`;
+  return { ...ending, notification: await notifyEnding(subject, ending, observer) };
 }

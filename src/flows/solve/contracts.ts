@@ -1,10 +1,10 @@
-import { goalOf } from '../../attempts/forgery.ts';
 import { definingRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { Contract } from '../../contract/contract.ts';
+import { goalOf } from '../../contract/goal.ts';
 import { describeFindings } from '../../evidence/describe.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { loadPlan } from '../../runs/plan.ts';
 import { readSealedResult } from '../../runs/sealed.ts';
+import { loadPlan } from '../../runs/stored-run.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
 import { fixBody, summarizeFailure, writeFollowUp } from '../../tasks/follow-up.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';

@@ -6,10 +6,10 @@ import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
-import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/check-again.ts';
 import { describeTask } from '../../tasks/describe.ts';
+import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/recheck-before-accept.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
-import type { FlowEnding } from '../runtime/run-flow.ts';
+import type { FlowEnding } from '../runtime/ending-notification.ts';
 
 export interface SolveEnding extends FlowEnding {
   outcome:

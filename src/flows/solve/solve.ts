@@ -8,8 +8,8 @@ import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseOtherContent } from '../../runs/dispatch.ts';
 import { freezeRun } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { taskNameOf } from '../../runs/plan.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { taskNameOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
@@ -48,7 +48,7 @@ export interface Solved extends SolveEnding {
   spending: Spending;
 }
 
-/** The caps bound everything but rechecks, which a person who keeps editing could call for without end. */
+/** Rechecks use no attempt, so they need a limit of their own, in case a person keeps editing. */
 const MOST_RECHECKS = 3;
 
 /** Runs a contract's whole loop unattended: dispatch, rescue, retry, review, takeover. It reverts nothing. */
@@ -66,7 +66,7 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
     name: `solve ${task}`,
     workspace: plan.workspace,
     config: plan.config,
-    lookWith: `agentctl task show ${shellWord(task)}`,
+    statusCommand: `agentctl task show ${shellWord(task)}`,
     runs: () => runsOfCycle(plan),
     lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
   };
@@ -88,7 +88,7 @@ function runsOfCycle(plan: RunPlan): RunRecord[] {
 
 async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<SolveEnding> {
   const driver = new RunDriver(observer, { budgetReached: () => limitReached(spendingOf(runsOfCycle(plan)), options) });
-  const hasSeenEnd = ({ id }: RunRecord) => driver.seenEnding.has(id);
+  const hasSeenEnd = ({ id }: RunRecord) => driver.reportedRunIds.has(id);
   const folder = flowContractsFolder(plan.project.key);
   let lastResult: SealedResult | null = null;
 

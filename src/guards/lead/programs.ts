@@ -2,6 +2,7 @@ import type { Config } from '../../config/config.ts';
 import type { Check } from '../../contract/contract.ts';
 import { type Command, commandsIn } from '../../shell/commands.ts';
 import { programName, readArguments } from '../../shell/options.ts';
+import { AGENT_KINDS } from '../../workers/kinds.ts';
 
 /** A check may use these programs, but running one of them does not count as running the check. */
 const GENERAL_PURPOSE =
@@ -15,7 +16,8 @@ const BUILDS_OR_TESTS = [
   /^python (pytest|unittest)( |$)/,
 ];
 
-const AGENT = /^(agy|codex|claude|claude-code|gemini|gemini-cli|opencode|opencode-ai)$/;
+/** With the names of their npm packages, for `npx`. */
+const AGENTS = [...AGENT_KINDS, 'claude-code', 'gemini-cli', 'opencode-ai'];
 const AGENT_SETUP_COMMAND = /^(login|logout|auth|mcp|plugins?|extensions|features|models|completion|doctor|help)$/;
 const VALUED = '-C -w --prefix --workspace --filter --cwd --dir';
 
@@ -34,7 +36,7 @@ export function buildsOrTests(command: Command, checks: Check[]): boolean {
 
 export function startsWorker(command: Command, { workers }: Config): boolean {
   if (asksForHelpOrVersion(command)) return false;
-  if (AGENT.test(command.program)) return !AGENT_SETUP_COMMAND.test(command.args[0] ?? '');
+  if (AGENTS.includes(command.program)) return !AGENT_SETUP_COMMAND.test(command.args[0] ?? '');
 
   return Object.values(workers).some(({ command: [program, ...args] = [] }) => {
     return program !== undefined && isSameCall(command, { program: programName(program), args });

@@ -1,5 +1,5 @@
 import { timestamp } from '../../system/clock.ts';
-import { execute, insert, select, selectValues, update } from '../database.ts';
+import { executeSql, insert, select, selectValues, update } from '../database.ts';
 import type { EventSelection } from './events.ts';
 
 /* What is still to be sent about the pipeline's events: to webhooks, and to people through the notification channels. */
@@ -33,7 +33,7 @@ export function saveWebhook(hook: Webhook): void {
 }
 
 export function deleteWebhook(id: string): void {
-  execute('DELETE FROM webhooks WHERE id = ?', id);
+  executeSql('DELETE FROM webhooks WHERE id = ?', id);
 }
 
 /** An event to notify a person of. Its row is kept after it is sent, so that a duplicate is not queued. */
@@ -49,7 +49,7 @@ export interface ChatMessage {
 export const chatCursor = (): number => selectValues<number>('SELECT chatCursor FROM outbox')[0] ?? 0;
 
 export function recordChatCursor(eventId: number): void {
-  execute('UPDATE outbox SET chatCursor = max(chatCursor, ?)', eventId);
+  executeSql('UPDATE outbox SET chatCursor = max(chatCursor, ?)', eventId);
 }
 
 /** Does nothing if a message with this `duplicateKey` has been queued before. */
@@ -71,11 +71,11 @@ export function recordChatSent(eventId: number): void {
 
 export function recordChatFailure(eventId: number, nextTryAt: number): void {
   const sql = 'UPDATE chatMessages SET failureCount = failureCount + 1, nextTryAt = ? WHERE eventId = ?';
-  execute(sql, nextTryAt, eventId);
+  executeSql(sql, nextTryAt, eventId);
 }
 
 export function deleteChatMessage(eventId: number): void {
-  execute('DELETE FROM chatMessages WHERE eventId = ?', eventId);
+  executeSql('DELETE FROM chatMessages WHERE eventId = ?', eventId);
 }
 
 /**
@@ -84,9 +84,9 @@ export function deleteChatMessage(eventId: number): void {
  */
 export function claimSenderStart(forMs: number): boolean {
   const claim = 'UPDATE outbox SET noCourierUntil = ?1 + ?2 WHERE noCourierUntil <= ?1 OR noCourierUntil > ?1 + 2 * ?2';
-  return execute(claim, Date.now(), forMs) > 0;
+  return executeSql(claim, Date.now(), forMs) > 0;
 }
 
 export function releaseSenderClaim(): void {
-  execute('UPDATE outbox SET noCourierUntil = 0');
+  executeSql('UPDATE outbox SET noCourierUntil = 0');
 }

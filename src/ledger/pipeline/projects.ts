@@ -1,4 +1,4 @@
-import { execute, required, rowsOf, transaction, update } from '../database.ts';
+import { executeSql, required, rowsOf, transaction, update } from '../database.ts';
 import { ensureProject } from '../projects.ts';
 
 /** A project that is registered with the pipeline. */
@@ -17,7 +17,7 @@ export interface PipelineProject {
 export function saveProject({ id, key, name, root }: Pick<PipelineProject, 'id' | 'key' | 'name' | 'root'>): void {
   transaction(() => {
     ensureProject({ key, root });
-    execute(
+    executeSql(
       `INSERT INTO pipelineProjects (id, key, name, root) VALUES (?, ?, ?, ?)
        ON CONFLICT (id) DO UPDATE SET name = excluded.name, root = excluded.root`,
       ...[id, key, name, root],

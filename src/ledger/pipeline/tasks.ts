@@ -1,7 +1,7 @@
 import type { Contract } from '../../contract/contract.ts';
 import { timestamp } from '../../system/clock.ts';
 import type { Warning } from '../../system/errors.ts';
-import { execute, insert, required, select, update } from '../database.ts';
+import { executeSql, insert, required, select, update } from '../database.ts';
 import type { SqlValue } from '../driver.ts';
 
 export const STATUSES = [
@@ -172,7 +172,7 @@ export function tasksNamed(projectId: string, taskId: string): PlanTask[] {
 
 export function recordStatus(id: string, status: Status, progress: Progress): void {
   const sql = 'UPDATE planTasks SET status = ?, progress = ?, version = version + 1, updatedAt = ? WHERE id = ?';
-  execute(sql, status, JSON.stringify(progress), timestamp(), id);
+  executeSql(sql, status, JSON.stringify(progress), timestamp(), id);
 }
 
 export function recordTaskProgress(id: string, progress: Progress): void {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Actor } from '../../flows/pipeline/actions/rules.ts';
 import type { PlanSummary, PlanTaskSummary } from '../../flows/pipeline/views/status.ts';
 import { STATUSES } from '../../ledger/pipeline/tasks.ts';
-import type { ToolCall } from '../tool.ts';
+import type { McpToolCall } from '../tool.ts';
 import { optionalText } from '../tools/fields.ts';
 
 /* The fields that the `v1_` tools share, and the conversion of plans and tasks to their snake_case names. */
@@ -50,6 +50,6 @@ export function toV1Plan({ id, title, state, deliveryStatus, branches }: PlanSum
 
 export const reason = optionalText('Why, for the record');
 
-export function mcpActor({ client }: ToolCall, why?: string): Actor {
+export function mcpActor({ client }: McpToolCall, why?: string): Actor {
   return { by: client, via: 'mcp', reason: why };
 }

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { text } from '../../contract/values.ts';
-import { wakeIdeationLoop } from '../../flows/pipeline/ideation/loop.ts';
-import { dependenciesOf } from '../../flows/pipeline/ideation/proposals.ts';
+import type { DraftPlanState } from '../../flows/pipeline/ideation/draft-state.ts';
 import {
   planSchema,
   proposalSchema,
@@ -14,10 +13,11 @@ import {
   sessionSchema,
   statusSchema,
   verificationSchema,
-} from '../../flows/pipeline/ideation/published.ts';
+} from '../../flows/pipeline/ideation/json-output.ts';
+import { wakeIdeationLoop } from '../../flows/pipeline/ideation/loop.ts';
+import { dependenciesOf } from '../../flows/pipeline/ideation/proposals.ts';
 import * as requests from '../../flows/pipeline/ideation/requests.ts';
 import { modifyProposal } from '../../flows/pipeline/ideation/requests.ts';
-import type { IdeationSession } from '../../flows/pipeline/ideation/session.ts';
 import { projectNamed } from '../../flows/pipeline/projects.ts';
 import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
 import { byProject, bySession, mcpActor, success } from './fields.ts';
@@ -52,7 +52,7 @@ const editableFields = z.strictObject({
   project_id: text(),
 });
 
-const verificationOf = (session: IdeationSession) => ({ ...publishStatus(session), ...publishVerification(session) });
+const verificationOf = (session: DraftPlanState) => ({ ...publishStatus(session), ...publishVerification(session) });
 
 export const PLANNING_TOOLS: Tool[] = [
   defineTool('v1_start_ideation', RUNS_COMMANDS, {

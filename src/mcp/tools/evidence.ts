@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { readLog } from '../../runs/log-and-diff.ts';
 import { LARGEST_SHOWN_PATCH_BYTES } from '../../snapshot/patch-text.ts';
 import { readTaskDiff } from '../../tasks/current-work.ts';
-import { verificationError, verifyHash } from '../../tasks/verify.ts';
+import { verificationError, verifyHash } from '../../tasks/verify-hashes.ts';
 import { defineTool, READS } from '../tool.ts';
 import { offset, optionalText, pageOfDiff, runId, texts } from './fields.ts';
 

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS, TASK_TYPES } from '../../contract/contract.ts';
-import { type AwaitOptions, awaitRun, cancelRun } from '../../runs/await.ts';
+import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
+import { cancelRun } from '../../runs/cancel.ts';
 import { dispatch } from '../../runs/dispatch.ts';
-import { validateContract } from '../../runs/preview.ts';
-import { ALTERS, defineTool, READS, RUNS_COMMANDS, type ToolCall } from '../tool.ts';
+import { validateContract } from '../../runs/validate.ts';
+import { ALTERS, defineTool, type McpToolCall, READS, RUNS_COMMANDS } from '../tool.ts';
 import { verdictOf, verdictSchema, verdictText } from '../verdict.ts';
 import { optionalText, runId, warningsSchema, workspace } from './fields.ts';
 
@@ -64,12 +65,12 @@ export const RUN_TOOLS = [
   }),
 ];
 
-export async function awaitVerdict(name: string, call: ToolCall, waitSeconds?: number) {
+export async function awaitVerdict(name: string, call: McpToolCall, waitSeconds?: number) {
   return verdictOf(await awaitRun(name, awaitOptionsFor(call, waitSeconds)));
 }
 
 /** Cancelling the call ends the wait, and the run goes on. Progress is also sent when nothing changes, so that the client does not time out. */
-export function awaitOptionsFor({ signal, progress }: ToolCall, waitSeconds = LONGEST_WAIT_SECONDS): AwaitOptions {
+export function awaitOptionsFor({ signal, progress }: McpToolCall, waitSeconds = LONGEST_WAIT_SECONDS): AwaitOptions {
   const startedAt = performance.now();
   let reported = { at: Number.NEGATIVE_INFINITY, message: '' };
   let doing = '';

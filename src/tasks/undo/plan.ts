@@ -1,7 +1,7 @@
 import type { RunRecord } from '../../ledger/runs.ts';
 import type { Reversal } from '../../ledger/undos.ts';
 import { ruleContextOf } from '../../runs/earlier-work.ts';
-import { loadPlan, observationsOf } from '../../runs/plan.ts';
+import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
 import { compareSnapshots } from '../../snapshot/compare.ts';
 import { loadSnapshot } from '../../snapshot/manifests.ts';
 import { type GitStateChange, restorableStateOf } from '../../snapshot/restore-git-state.ts';

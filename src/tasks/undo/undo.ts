@@ -8,10 +8,10 @@ import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix 
 import { usersFilesIn } from '../../runs/earlier-work.ts';
 import { findRun, refuseFromCopy, requireWorkspace } from '../../runs/find.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
-import { loadPlan, observationsOf } from '../../runs/plan.ts';
 import { withExclusiveTree } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
+import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
 import { changedOnlyInLineEndings } from '../../snapshot/line-endings.ts';
 import { fetchContents } from '../../snapshot/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../snapshot/restore-files.ts';

@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { Result } from '../../../evidence/result.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
 import { plural } from '../../../system/text.ts';
-import type { Verification } from '../../../tasks/verify.ts';
+import type { Verification } from '../../../tasks/verify-hashes.ts';
 import { dotted, formatDuration } from '../format.ts';
 import { Badge, Bullets, Collapsible } from './basics.tsx';
 

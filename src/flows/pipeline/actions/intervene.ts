@@ -24,12 +24,12 @@ import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from '../clean-up.t
 import { emit } from '../events.ts';
 import { unendedTaskOfSameName } from '../find.ts';
 import { wakeIdeationLoop } from '../ideation/loop.ts';
-import { uncommittedRuns } from '../job.ts';
 import { move, requireUnmoved } from '../move.ts';
 import { labelOf } from '../names.ts';
 import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
 import { configOf } from '../projects.ts';
 import { wakeScheduler } from '../scheduler-lock.ts';
+import { uncommittedRuns } from '../stage-work.ts';
 import { awaitsApproval, CHANGED_SINCE_REVIEW, hasEnded, hasEndedUnmerged, refuseUnlessOpen } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { worktreeOf } from '../worktree/folder.ts';

@@ -13,8 +13,8 @@ import { planLabelOf } from '../names.ts';
 import { type ScheduledTasks, schedule } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
 import { isPresent } from '../projects.ts';
+import { type DraftPlanState, draftNeedOf, notYetError, refuseUnlessDraft } from './draft-state.ts';
 import { wakeIdeationLoop } from './loop.ts';
-import { draftNeedOf, type IdeationSession, notYetError, refuseUnlessDraft } from './session.ts';
 
 /** Turns a verified plan's proposals into tasks. For a plan that is scheduled already, it returns its tasks. */
 export async function acceptPlan(planId: string, actor: Actor): Promise<ScheduledTasks> {
@@ -38,7 +38,7 @@ export async function acceptPlan(planId: string, actor: Actor): Promise<Schedule
 }
 
 /** The draft can change while scheduling waits for git, so it is read again here. Throwing rolls the new tasks back. */
-function recordAcceptance({ plan, draft: seen }: IdeationSession, { by, reason }: Actor): void {
+function recordAcceptance({ plan, draft: seen }: DraftPlanState, { by, reason }: Actor): void {
   const { acceptance, version, verification, proposals } = getDraft(plan.id);
   if (acceptance !== null) return;
 
@@ -53,7 +53,7 @@ function recordAcceptance({ plan, draft: seen }: IdeationSession, { by, reason }
   emit('ideation:session_accepted', { plan }, fields);
 }
 
-function refuseMissingProjects({ plan, draft }: IdeationSession): void {
+function refuseMissingProjects({ plan, draft }: DraftPlanState): void {
   const projects = unique(draft.proposals.map(({ projectId }) => projectId)).map(getProject);
   const missing = projects.find((project) => !isPresent(project));
   if (missing === undefined) return;

@@ -9,7 +9,7 @@ import type { Plan } from '../../../ledger/pipeline/plans.ts';
 import { getProject, type PipelineProject } from '../../../ledger/pipeline/projects.ts';
 import { isLive, type RunRecord } from '../../../ledger/runs.ts';
 import type { TaskName } from '../../../ledger/tasks.ts';
-import { cancelRun } from '../../../runs/await.ts';
+import { cancelRun } from '../../../runs/cancel.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { usageError } from '../../../system/errors.ts';
 import { writeAtomically } from '../../../system/files.ts';
@@ -23,7 +23,7 @@ import { workerNamed } from '../../runtime/workers.ts';
 import { planLabelOf, SCHEDULER } from '../names.ts';
 import { configOf, isPresent, listProjects } from '../projects.ts';
 import { describeGap } from './answers.ts';
-import { type IdeationSession, openMessages } from './session.ts';
+import { type DraftPlanState, openMessages } from './draft-state.ts';
 
 const AGENTS = ['planner', 'critic'] as const;
 
@@ -95,7 +95,7 @@ function runTaskOf({ id, projectId }: Plan, agent: PlanningAgent): TaskName {
 }
 
 /** The body of a turn's contract. It holds everything, so any worker can take the turn without resuming a conversation. */
-export function briefFor(agent: PlanningAgent, session: IdeationSession): string {
+export function briefFor(agent: PlanningAgent, session: DraftPlanState): string {
   const { goal, verification, rejected, version } = session.draft;
   const [, ...conversation] = session.messages;
   const open = openMessages(session).filter((message) => conversation.includes(message));
@@ -136,7 +136,7 @@ function transcriptOf(conversation: DraftMessage[], open: DraftMessage[]): strin
 }
 
 /** In the shape that the planner is to answer in. */
-function planAsJson({ plan, draft }: IdeationSession): string {
+function planAsJson({ plan, draft }: DraftPlanState): string {
   const tasks = draft.proposals.map(({ id: _, taskId, projectId, dependsOn, ...fields }) => ({
     id: taskId,
     ...fields,

@@ -11,13 +11,13 @@ import { type FlowObserver, RunDriver } from '../../runtime/driver.ts';
 import { withLock } from '../../runtime/lock.ts';
 import { planLabelOf } from '../names.ts';
 import { cancelUnwantedRuns, closeAgentTasks, runTurn } from './agents.ts';
-import { type IdeationSession, lockOf, MOST_ROUNDS, needsLoop, nextAgent, sessionOf } from './session.ts';
+import { type DraftPlanState, lockOf, MOST_ROUNDS, needsLoop, nextAgent, sessionOf } from './draft-state.ts';
 import { beginTurn, endTurn, recordAgentFailure } from './turns.ts';
 
 const POLL_MS = 250;
 
 /** Works on a draft until it needs nobody or a person. If another process is at it, waits, and takes over should it die. */
-export async function workOnDraft(planId: string, observer: FlowObserver): Promise<IdeationSession> {
+export async function workOnDraft(planId: string, observer: FlowObserver): Promise<DraftPlanState> {
   for (let hasSaid = false; ; hasSaid = true) {
     const session = sessionOf(planId);
     if (!needsLoop(session)) return session;
@@ -30,7 +30,7 @@ export async function workOnDraft(planId: string, observer: FlowObserver): Promi
 }
 
 /** Starts a loop in the background, if the draft needs one and has none. */
-export async function wakeIdeationLoop(planId: string): Promise<IdeationSession> {
+export async function wakeIdeationLoop(planId: string): Promise<DraftPlanState> {
   const session = sessionOf(planId);
   if (session.hasLiveLoop || !needsLoop(session)) return session;
 
@@ -100,7 +100,7 @@ async function step(planId: string, observer: FlowObserver): Promise<void> {
 /** If the plan is closed or changed during a turn, that turn's result is dropped. */
 async function runAgentTurn(plan: Plan, turn: AgentTurn, observer: FlowObserver): Promise<void> {
   const isWanted = () => getPlan(plan.id).state === 'draft' && getDraft(plan.id).turn?.dispatchId === turn.dispatchId;
-  const ifWanted = (record: (session: IdeationSession) => void) =>
+  const ifWanted = (record: (session: DraftPlanState) => void) =>
     transaction(() => {
       if (isWanted()) record(sessionOf(plan.id));
     });
@@ -124,7 +124,7 @@ async function runAgentTurn(plan: Plan, turn: AgentTurn, observer: FlowObserver)
   }
 }
 
-function describeTurn({ draft: { version, verification, rejected } }: IdeationSession, { agent }: AgentTurn): string {
+function describeTurn({ draft: { version, verification, rejected } }: DraftPlanState, { agent }: AgentTurn): string {
   if (rejected !== null)
     return `The ${agent}'s answer could not be used. Asking again.\n  ${rejected.faults.join('\n  ')}`;
   if (agent === 'critic')

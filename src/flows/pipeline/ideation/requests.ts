@@ -20,10 +20,8 @@ import { planLabelOf } from '../names.ts';
 import { newPlan } from '../plans/schedule.ts';
 import { listProjects } from '../projects.ts';
 import { requireAgents } from './agents.ts';
-import { wakeIdeationLoop } from './loop.ts';
-import { projectIdOf, proposalProblems } from './proposals.ts';
 import {
-  type IdeationSession,
+  type DraftPlanState,
   nextAgent,
   notYetError,
   openMessages,
@@ -32,7 +30,9 @@ import {
   sessionNamed,
   sessionOf,
   withoutSecrets,
-} from './session.ts';
+} from './draft-state.ts';
+import { wakeIdeationLoop } from './loop.ts';
+import { projectIdOf, proposalProblems } from './proposals.ts';
 
 /* What a person or a client asks of a draft. A change is only recorded here: the caller then starts the loop. */
 
@@ -115,17 +115,17 @@ export function skipVerification(name: string, { by, via, reason }: Actor): Plan
 }
 
 /** Reading a draft also restarts its loop, if that has died. So do the two functions below. */
-export async function inspectSession(name: string): Promise<IdeationSession> {
+export async function inspectSession(name: string): Promise<DraftPlanState> {
   refuseIfNested('look into a plan');
   return wakeIdeationLoop(sessionNamed(name).plan.id);
 }
 
-export async function inspectProposal(id: string): Promise<{ session: IdeationSession; proposal: Proposal }> {
+export async function inspectProposal(id: string): Promise<{ session: DraftPlanState; proposal: Proposal }> {
   const { planId, proposal } = proposalNamed(id);
   return { session: await inspectSession(planId), proposal };
 }
 
-export async function listSessions(projectId: string): Promise<IdeationSession[]> {
+export async function listSessions(projectId: string): Promise<DraftPlanState[]> {
   refuseIfNested('list plans');
   const plans = plansOf(projectId).filter(({ origin }) => origin === 'idea');
   return Promise.all(plans.map(({ id }) => wakeIdeationLoop(id)));
@@ -142,7 +142,7 @@ function proposalNamed(id: string): { planId: string; proposal: Proposal } {
 }
 
 /** Runs `change` in a transaction, unless the plan is no longer a draft. */
-function withDraft<Value>(name: string, change: (session: IdeationSession) => Value): Value {
+function withDraft<Value>(name: string, change: (session: DraftPlanState) => Value): Value {
   const { id } = sessionNamed(name).plan;
 
   return transaction(() => {
@@ -152,7 +152,7 @@ function withDraft<Value>(name: string, change: (session: IdeationSession) => Va
   });
 }
 
-function planWithGoal({ plan, draft }: IdeationSession, goal: string): Plan {
+function planWithGoal({ plan, draft }: DraftPlanState, goal: string): Plan {
   if (draft.goal === goal) return plan;
 
   const message = `That idempotency key started ${planLabelOf(plan)}, which has another goal.`;
@@ -203,7 +203,7 @@ export function modifyProposal(id: string, changes: ProposalChanges, { by }: Act
   });
 }
 
-function withChanges(before: Proposal, changes: ProposalChanges, { plan, draft }: IdeationSession): Proposal {
+function withChanges(before: Proposal, changes: ProposalChanges, { plan, draft }: DraftPlanState): Proposal {
   const { title, projectId, dependsOn } = changes;
   const taskIdOf = (name: string) => draft.proposals.find(({ id }) => id === name)?.taskId ?? name;
 

@@ -1,5 +1,11 @@
-import type { AgentFailure, AgentTurn, PlanningAgent } from '../../../ledger/pipeline/ideation.ts';
-import { insertMessage, setMessagesStatus, updateDraft } from '../../../ledger/pipeline/ideation.ts';
+import {
+  type AgentFailure,
+  type AgentTurn,
+  insertMessage,
+  type PlanningAgent,
+  setMessagesStatus,
+  updateDraft,
+} from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, updatePlan } from '../../../ledger/pipeline/plans.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { timestamp } from '../../../system/clock.ts';
@@ -8,8 +14,8 @@ import { emit } from '../events.ts';
 import { listProjects } from '../projects.ts';
 import { briefFor } from './agents.ts';
 import { blockingGaps, gapFrom, parsePlannerReport } from './answers.ts';
+import { type DraftPlanState, MOST_ROUNDS, withoutSecrets } from './draft-state.ts';
 import { assignProposalIds, proposalProblems, proposalsFrom } from './proposals.ts';
-import { type IdeationSession, MOST_ROUNDS, withoutSecrets } from './session.ts';
 
 /* What is recorded when an agent's turn begins and ends. Call each function in the transaction that read its session. */
 
@@ -17,7 +23,7 @@ import { type IdeationSession, MOST_ROUNDS, withoutSecrets } from './session.ts'
 const MOST_TRIES = 3;
 const MOST_PROBLEMS = 30;
 
-export function beginTurn(session: IdeationSession, agent: PlanningAgent): AgentTurn {
+export function beginTurn(session: DraftPlanState, agent: PlanningAgent): AgentTurn {
   const { plan, draft } = session;
   const turnsMade = draft.turnsMade + 1;
   const turn = { agent, dispatchId: `t${turnsMade}`, brief: briefFor(agent, session) };
@@ -30,7 +36,7 @@ export function beginTurn(session: IdeationSession, agent: PlanningAgent): Agent
   return turn;
 }
 
-export function endTurn(session: IdeationSession, agent: PlanningAgent, result: SealedResult): void {
+export function endTurn(session: DraftPlanState, agent: PlanningAgent, result: SealedResult): void {
   const { workerError: error, summary, runId } = result;
   const fail = (code: string, message: string) => recordAgentFailure(session, { agent, code, message, runId });
   const reject = (problems: string[]) => {
@@ -51,7 +57,7 @@ export function endTurn(session: IdeationSession, agent: PlanningAgent, result: 
   }
 }
 
-export function recordAgentFailure(session: IdeationSession, failure: AgentFailure): void {
+export function recordAgentFailure(session: DraftPlanState, failure: AgentFailure): void {
   const { plan } = session;
   const message = oneLine(withoutSecrets(failure.message, plan.projectId), 1500);
 
@@ -59,7 +65,7 @@ export function recordAgentFailure(session: IdeationSession, failure: AgentFailu
   emit('ideation:auto_propose_failed', { plan }, { error: message, code: failure.code, agent: failure.agent });
 }
 
-function recordQuestion(session: IdeationSession, { summary, workerType }: SealedResult): void {
+function recordQuestion(session: DraftPlanState, { summary, workerType }: SealedResult): void {
   const planId = session.plan.id;
   insertMessage({ planId, role: 'planner', by: workerType, text: summary, status: 'done' });
   updateDraft(planId, { ...waitingForPerson(session, 'planner'), question: summary });
@@ -67,18 +73,18 @@ function recordQuestion(session: IdeationSession, { summary, workerType }: Seale
 }
 
 /** The changes for a draft that stops for a person. Its verification is no longer `reviewing`. */
-function waitingForPerson({ draft: { verification } }: IdeationSession, agent: PlanningAgent) {
+function waitingForPerson({ draft: { verification } }: DraftPlanState, agent: PlanningAgent) {
   const status = agent === 'planner' && verification.status === 'reviewing' ? 'needs_revision' : 'unverified';
   return { turn: null, rejected: null, due: agent, verification: { ...verification, status } } as const;
 }
 
 /** Returns why the answer cannot be used. If there is such a reason, nothing is recorded. */
-function recordAnswer(session: IdeationSession, agent: PlanningAgent, result: SealedResult): string[] {
+function recordAnswer(session: DraftPlanState, agent: PlanningAgent, result: SealedResult): string[] {
   if (result.outputTruncated) return ['The answer was too long, and was cut. Write less.'];
   return agent === 'planner' ? recordPlan(session, result) : recordCriticReview(session, result);
 }
 
-function recordPlan({ plan: { id: planId, projectId }, draft }: IdeationSession, result: SealedResult): string[] {
+function recordPlan({ plan: { id: planId, projectId }, draft }: DraftPlanState, result: SealedResult): string[] {
   const projects = listProjects();
   const read = parsePlannerReport(result.report ?? '');
   if ('faults' in read) return read.faults;
@@ -104,7 +110,7 @@ function recordPlan({ plan: { id: planId, projectId }, draft }: IdeationSession,
   return [];
 }
 
-function recordCriticReview({ plan, draft }: IdeationSession, result: SealedResult): string[] {
+function recordCriticReview({ plan, draft }: DraftPlanState, result: SealedResult): string[] {
   const gaps = result.findings.map(gapFrom);
   const passes = blockingGaps(gaps).length === 0;
 

@@ -17,9 +17,9 @@ import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
 import { type FlowObserver, RunDriver } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
-import { runOptionsFor } from '../job.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
+import { runOptionsFor } from '../stage-work.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 
 /** The landing of a plan in one of its projects. */

@@ -14,13 +14,13 @@ import { transaction } from '../../../ledger/database.ts';
 import { getPlan, type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
-import { observationsOf } from '../../../runs/plan.ts';
+import { observationsOf } from '../../../runs/stored-run.ts';
 import { refusal } from '../../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../../system/text.ts';
-import { bySequence, runsFor } from '../job.ts';
 import { saveProgress, saveWarnings } from '../move.ts';
 import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 import { mergedTasksOf, planTip, whileMovable } from '../plan-branch.ts';
+import { bySequence, runsFor } from '../stage-work.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 import type { Landing } from './check-landing.ts';
 

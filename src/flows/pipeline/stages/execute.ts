@@ -4,13 +4,13 @@ import { attemptStage } from '../attempts.ts';
 import { changeOf, commitWork, uncommitTaskWorkers } from '../commit.ts';
 import { writeExecution } from '../contracts.ts';
 import { emit } from '../events.ts';
-import type { TaskJob } from '../job.ts';
+import type { StageWork } from '../stage-work.ts';
 import { stepsOf } from '../views/task.ts';
 import { uncommittedIn } from '../worktree/files.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
 import { finishOpenMerge, mergePlanBranch, startResolvingConflict } from './merge-plan-branch.ts';
 
-export async function execute(job: TaskJob): Promise<void> {
+export async function runExecutionStage(job: StageWork): Promise<void> {
   const { taskType } = job.task.spec;
   const since = job.progress.roundFrom;
 

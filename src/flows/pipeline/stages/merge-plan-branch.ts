@@ -12,15 +12,15 @@ import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { attemptStage } from '../attempts.ts';
 import { headOf } from '../commit.ts';
 import { writeMerger } from '../contracts.ts';
-import type { TaskJob } from '../job.ts';
 import { planTip } from '../plan-branch.ts';
+import type { StageWork } from '../stage-work.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { resetWorktree, uncommittedIn } from '../worktree/files.ts';
 
 type MergeConflict = Omit<Conflict, 'resume' | 'resolution'>;
 
 /** Merges the plan's branch into the task's. After a conflict, the merge is left open. */
-export function mergePlanBranch(job: TaskJob): Promise<MergeConflict | null> {
+export function mergePlanBranch(job: StageWork): Promise<MergeConflict | null> {
   return withExclusiveTree(job.worktree, async () => {
     const { worktree } = job;
     const [ours, theirs] = [await headOf(job), await planTip(getBranch(job.task))];
@@ -36,7 +36,7 @@ export function mergePlanBranch(job: TaskJob): Promise<MergeConflict | null> {
 }
 
 /** Ends a merge that a killed scheduler, or a person, left open. What is in it must be checked and reviewed anew. */
-export async function finishOpenMerge(job: TaskJob): Promise<MergeConflict | null> {
+export async function finishOpenMerge(job: StageWork): Promise<MergeConflict | null> {
   const theirs = await mergeHead(job.worktree);
   if (theirs === null) return null;
 
@@ -44,11 +44,11 @@ export async function finishOpenMerge(job: TaskJob): Promise<MergeConflict | nul
   return commitMerge(job, await headOf(job), theirs);
 }
 
-function planMergeMessage(job: TaskJob): string {
+function planMergeMessage(job: StageWork): string {
   return `Merge ${getBranch(job.task).name} into ${job.branch}`;
 }
 
-async function commitMerge(job: TaskJob, ours: string, theirs: string): Promise<MergeConflict | null> {
+async function commitMerge(job: StageWork, ours: string, theirs: string): Promise<MergeConflict | null> {
   const { worktree, branch } = job;
   const files = await conflictedFiles(worktree);
   const tree = await treeWith(worktree, THE_INDEX, files);
@@ -67,7 +67,7 @@ async function commitMerge(job: TaskJob, ours: string, theirs: string): Promise<
 }
 
 /** Refuses a stage during somebody's git operation. An open merge of the plan's branch is ours, and the stage ends it. */
-export async function requireNoForeignOperation(job: TaskJob): Promise<void> {
+export async function requireNoForeignOperation(job: StageWork): Promise<void> {
   const { task, worktree } = job;
   if (task.status === 'merging' && task.progress.conflict !== null) return;
 
@@ -80,7 +80,7 @@ export async function requireNoForeignOperation(job: TaskJob): Promise<void> {
 }
 
 /** For a conflict from `mergePlanBranch` in an earlier stage, to which the task returns once the conflict is resolved. */
-export function startResolvingConflict(job: TaskJob, found: MergeConflict, resume: Conflict['resume']): void {
+export function startResolvingConflict(job: StageWork, found: MergeConflict, resume: Conflict['resume']): void {
   job.move('merging', {
     conflict: { ...found, resume, resolution: null },
     freshnessConflicts: job.progress.freshnessConflicts + 1,
@@ -91,7 +91,7 @@ export function startResolvingConflict(job: TaskJob, found: MergeConflict, resum
 type Resolution = { commit: string } | { failure: string };
 
 /** Has the merger resolve the open merge, and commits that on the task's branch. Returns the commit, or why there is none. */
-export async function resolveConflict(job: TaskJob, conflict: Conflict): Promise<Resolution> {
+export async function resolveConflict(job: StageWork, conflict: Conflict): Promise<Resolution> {
   if (conflict.resume !== null && job.progress.freshnessConflicts > MOST_FRESHNESS_CONFLICTS)
     return { failure: `It has already met ${MOST_FRESHNESS_CONFLICTS} conflicts while being brought up to date.` };
 
@@ -100,7 +100,7 @@ export async function resolveConflict(job: TaskJob, conflict: Conflict): Promise
   return resolved;
 }
 
-async function runMerger(job: TaskJob, conflict: Conflict): Promise<Resolution> {
+async function runMerger(job: StageWork, conflict: Conflict): Promise<Resolution> {
   const { worktree } = job;
   const { ours, theirs, marked, files } = conflict;
   const objection = () => {
@@ -131,7 +131,7 @@ async function leftUndecided(worktree: string, { ours, theirs, marked, files }: 
 }
 
 /** Leaves the task's branch as it was before the merge, for a person to merge again. */
-export async function giveUpConflict(job: TaskJob, { ours, files }: Conflict, why: string): Promise<void> {
+export async function giveUpConflict(job: StageWork, { ours, files }: Conflict, why: string): Promise<void> {
   job.move('merge_conflict', { reason: `Conflict in ${listSome(files)}. ${why}` });
   await resetWorktree(job, ours);
 }

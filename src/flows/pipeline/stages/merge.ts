@@ -12,9 +12,9 @@ import { endTaskIfOpen } from '../../runtime/cycles.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { headOf } from '../commit.ts';
 import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
-import type { TaskJob } from '../job.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
 import { fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
+import type { StageWork } from '../stage-work.ts';
 import { CHANGED_SINCE_REVIEW, MOST_REPEATED_REVIEWS } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
@@ -25,7 +25,7 @@ import { reviewCommit, weakeningBetween } from './review.ts';
 const MOST_ROUNDS = 10;
 
 /** Brings the task's branch up to date, checks the combined tree there, and only then moves the plan's branch. */
-export async function merge(job: TaskJob): Promise<void> {
+export async function merge(job: StageWork): Promise<void> {
   const plan = getBranch(job.task);
   const { worktree } = job;
 
@@ -59,13 +59,13 @@ export async function merge(job: TaskJob): Promise<void> {
 }
 
 /** That the plan's branch holds HEAD proves nothing by itself: it also holds a branch that has been reset. */
-async function holdsReviewed({ worktree, progress }: TaskJob, tip: string): Promise<boolean> {
+async function holdsReviewed({ worktree, progress }: StageWork, tip: string): Promise<boolean> {
   for (const commit of progress.reviewed) if (await isAncestor(worktree, commit, tip)) return true;
   return false;
 }
 
 /** Limits the reviews of a worktree that keeps changing. With automatic approval, they would otherwise never end. */
-function reviewAgain(job: TaskJob): void {
+function reviewAgain(job: StageWork): void {
   const { voids } = job.progress;
   const reason = `${job.worktree} keeps changing after its review. Find the check, hook or program that writes there.`;
 
@@ -73,7 +73,7 @@ function reviewAgain(job: TaskJob): void {
   else job.move('merge_incomplete', { reason });
 }
 
-async function resolveAndReview(job: TaskJob, conflict: Conflict): Promise<void> {
+async function resolveAndReview(job: StageWork, conflict: Conflict): Promise<void> {
   const resolved = await resolveConflict(job, conflict);
   if ('failure' in resolved) return giveUpConflict(job, conflict, resolved.failure);
 
@@ -92,7 +92,7 @@ async function resolveAndReview(job: TaskJob, conflict: Conflict): Promise<void>
 }
 
 /** Null when it passes. A check that a killed scheduler had begun on this commit is not run again. */
-async function checkCombined(job: TaskJob, head: string): Promise<string | null> {
+async function checkCombined(job: StageWork, head: string): Promise<string | null> {
   const checks = combinedChecks(mergedTasksOf(job.task), [job.task], job.config);
   if (checks.length === 0) return null;
 
@@ -107,7 +107,7 @@ async function checkCombined(job: TaskJob, head: string): Promise<string | null>
 }
 
 /** To be called only once the plan's branch holds the commit, whoever put it there. */
-async function markMerged(job: TaskJob, head: string, tip: string): Promise<void> {
+async function markMerged(job: StageWork, head: string, tip: string): Promise<void> {
   const { task, progress, worktree } = job;
   const isOwn = progress.mergeCommit !== null && (await isAncestor(worktree, progress.mergeCommit, tip));
   const approval = notesOf(task.id).findLast(({ action }) => action === 'approve');

@@ -3,13 +3,13 @@ import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { attemptStage } from '../attempts.ts';
 import { changeOf, commitWork, headOf, uncommitTaskWorkers } from '../commit.ts';
 import { writeQaValidation, writeTesting } from '../contracts.ts';
-import type { TaskJob } from '../job.ts';
+import type { StageWork } from '../stage-work.ts';
 import { resetWorktree, uncommittedIn } from '../worktree/files.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
 
 /* QA gets one try of each kind. Its tests are committed only once they pass. */
 
-export async function refine(job: TaskJob): Promise<void> {
+export async function refine(job: StageWork): Promise<void> {
   await runSetupIfNeeded(job);
   const { ending, result } = await attemptStage(job, { taskType: 'testing', most: 1, write: () => writeTesting(job) });
   await uncommitTaskWorkers(job);
@@ -21,7 +21,7 @@ export async function refine(job: TaskJob): Promise<void> {
   job.move('qa_testing', { testingFailure: `The testing run ${result.runId} failed. ${summarizeFailure(result)}` });
 }
 
-export async function validate(job: TaskJob): Promise<void> {
+export async function validate(job: StageWork): Promise<void> {
   const { testingFailure } = job.progress;
   if (testingFailure !== null) return job.move('qa_failed', { reason: testingFailure });
   if (job.task.spec.checks.length === 0)

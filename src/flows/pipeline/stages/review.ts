@@ -14,15 +14,15 @@ import { blockingFindings } from '../../../workers/answer/answer.ts';
 import { attemptStage, runChecksAlone } from '../attempts.ts';
 import { changeOf, commitWork, headOf } from '../commit.ts';
 import { writeRecheck, writeReview } from '../contracts.ts';
-import type { TaskJob } from '../job.ts';
 import type { SideTask } from '../names.ts';
+import type { StageWork } from '../stage-work.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
 import { finishOpenMerge, mergePlanBranch, startResolvingConflict } from './merge-plan-branch.ts';
 
 const FAILS_AS_COMMITTED =
   'It had passed, and now fails its checks: it has been edited since, or needs a file that git ignores or an edit to a copied one.';
 
-export async function review(job: TaskJob): Promise<void> {
+export async function review(job: StageWork): Promise<void> {
   const open = await finishOpenMerge(job);
   if (open !== null) return startResolvingConflict(job, open, 'pending_review');
   if (job.progress.feedback !== null) return job.move('revision_needed', { reason: 'Changes are still to be made.' });
@@ -50,14 +50,14 @@ export async function review(job: TaskJob): Promise<void> {
 }
 
 /** Any doubt escalates. Weakened tests are named first, where an approval looks for them. */
-export function concludeReview(job: TaskJob, doubts: (string | false)[]): void {
+export function concludeReview(job: StageWork, doubts: (string | false)[]): void {
   const { weakening } = job.progress;
   const reason = [weakening && `${TESTS_WEAKENED}: ${weakening}`, ...doubts].filter(Boolean).join(' ') || null;
   job.move(reason === null ? 'review_passed' : 'escalated', { reason });
 }
 
 /** Has the reviewer look at this very commit. A review that did not happen is `none`, and never an approval. */
-export async function reviewCommit(job: TaskJob, commit: string, write: () => Contract, sideTask?: SideTask) {
+export async function reviewCommit(job: StageWork, commit: string, write: () => Contract, sideTask?: SideTask) {
   const objection = ({ baseline }: SealedResult) => (baseline.head === commit ? null : 'It was of another commit.');
   const { ending, result } = await attemptStage(job, { taskType: 'review', sideTask, write, objection });
   const { runId, summary } = result;
@@ -71,11 +71,11 @@ export async function reviewCommit(job: TaskJob, commit: string, write: () => Co
   return judged('rejected', `The review ${runId} found what must be fixed:\n${describeFindings(findings)}`);
 }
 
-function sendBack(job: TaskJob, findings: string): void {
+function sendBack(job: StageWork, findings: string): void {
   job.move('revision_needed', { reason: findings, feedback: { findings, instruction: null }, reviewed: [] });
 }
 
-async function checkAgainIfChanged(job: TaskJob): Promise<string | null> {
+async function checkAgainIfChanged(job: StageWork): Promise<string | null> {
   const head = await headOf(job);
   if (job.progress.checked.includes(head) || job.task.spec.checks.length === 0) return null;
 
@@ -89,7 +89,7 @@ async function checkAgainIfChanged(job: TaskJob): Promise<string | null> {
 }
 
 /** Tests that failed would fail the merge too. If a person has worked on them since, they stay. */
-async function dropSkippedTests(job: TaskJob): Promise<void> {
+async function dropSkippedTests(job: StageWork): Promise<void> {
   const { skippedQa } = job.progress;
   if (skippedQa === null) return;
 
@@ -101,7 +101,7 @@ async function dropSkippedTests(job: TaskJob): Promise<void> {
  * Judged on the commits themselves. A run's own warning would also blame the task for what a refresh brought in, and
  * would miss a person's or a hook's edits.
  */
-export async function weakeningBetween(job: TaskJob, from: string, to: string): Promise<string | null> {
+export async function weakeningBetween(job: StageWork, from: string, to: string): Promise<string | null> {
   const { worktree, config, task } = job;
   const isTestFile = testFileMatcher({ config });
   const isScript = testOrCheckScriptMatcher({ config, contract: task.spec });

@@ -1,10 +1,10 @@
 import type { Status } from '../../../ledger/pipeline/tasks.ts';
 import { toAgentctlError } from '../../../system/errors.ts';
 import { BudgetReached } from '../../runtime/budget.ts';
-import type { TaskJob } from '../job.ts';
 import { TASK_MOVED } from '../move.ts';
+import type { StageWork } from '../stage-work.ts';
 import { ensureWorktree } from '../worktree/prepare.ts';
-import { execute } from './execute.ts';
+import { runExecutionStage } from './execute.ts';
 import { merge } from './merge.ts';
 import { giveUpConflict, requireNoForeignOperation } from './merge-plan-branch.ts';
 import { refine, validate } from './qa.ts';
@@ -12,13 +12,13 @@ import { concludeReview, review } from './review.ts';
 
 interface Stage {
   /** Ends by moving the task on. */
-  work(job: TaskJob): Promise<void>;
+  work(job: StageWork): Promise<void>;
   /** Where the task waits when something that is not the work's fault is in the way. */
-  onObstacle(job: TaskJob, reason: string): void | Promise<void>;
+  onObstacle(job: StageWork, reason: string): void | Promise<void>;
 }
 
 const EXECUTION: Stage = {
-  work: execute,
+  work: runExecutionStage,
   onObstacle: (job, reason) => job.move('blocked', { blocker: 'obstacle', reason }),
 };
 
@@ -38,7 +38,7 @@ const STAGES: Partial<Record<Status, Stage>> = {
 };
 
 /** Takes an active task to its next state, unless it is interrupted or somebody else moves it first. */
-export async function runStage(job: TaskJob): Promise<void> {
+export async function runStage(job: StageWork): Promise<void> {
   const { status, version } = job.task;
   const stage = STAGES[status];
   if (stage === undefined) return;

@@ -3,7 +3,7 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
 import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
-import { draftNeedOf, sessionOf } from '../ideation/session.ts';
+import { draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
 import { worktreeOf } from '../worktree/folder.ts';

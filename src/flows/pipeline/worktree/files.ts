@@ -15,15 +15,15 @@ import { readHead } from '../../../git/repository.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
-import { observationsOf } from '../../../runs/plan.ts';
+import { observationsOf } from '../../../runs/stored-run.ts';
 import { pathsOf } from '../../../snapshot/snapshot.ts';
 import { isEnvFile } from '../../../snapshot/special-files.ts';
 import { unique } from '../../../system/collections.ts';
 import { homePath } from '../../../system/home.ts';
 import { isFolder } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
-import { runsFor, type TaskJob, uncommittedRuns } from '../job.ts';
 import { labelOf } from '../names.ts';
+import { runsFor, type StageWork, uncommittedRuns } from '../stage-work.ts';
 import { worktreeOf } from './folder.ts';
 
 /* The pipeline's rules for the files in a task's worktree. What no merge would bring along must not help the task to pass. */
@@ -58,7 +58,7 @@ export async function isAsReviewed(task: PlanTask): Promise<boolean> {
 }
 
 /** The files, and the ignored folders, that workers have made since the last commit. Folders end in a slash. */
-export function madeByWorkers(job: TaskJob): string[] {
+export function madeByWorkers(job: StageWork): string[] {
   const written = writtenSinceCommit(job);
   const files = pathsOf(written.flatMap(({ changes }) => changes).filter(({ before }) => before === null));
   const folders = written.flatMap(({ newFolders }) => newFolders);
@@ -69,7 +69,7 @@ export function madeByWorkers(job: TaskJob): string[] {
 }
 
 /** Moves out those of a worker's files and folders that git ignores. */
-export async function moveOutIgnored(job: TaskJob, made: string[]): Promise<void> {
+export async function moveOutIgnored(job: StageWork, made: string[]): Promise<void> {
   const ignored = new Set(made.length === 0 ? [] : await ignoredPaths(job.worktree));
   const entries = made.filter((entry) => ignored.has(entry) && !isEnvFile(entry));
   if (entries.length === 0) return;
@@ -80,7 +80,7 @@ export async function moveOutIgnored(job: TaskJob, made: string[]): Promise<void
 }
 
 /** Moves out workers' edits to copied files, which it returns, and copies those anew. */
-export async function moveOutEditedCopies(job: TaskJob): Promise<string[]> {
+export async function moveOutEditedCopies(job: StageWork): Promise<string[]> {
   const edited = pathsOf(writtenSinceCommit(job).flatMap(({ changes }) => changes));
   const files = unique(edited).filter(copiedMatcher(job.progress.copied));
   if (files.length === 0) return [];
@@ -93,18 +93,18 @@ export async function moveOutEditedCopies(job: TaskJob): Promise<string[]> {
 }
 
 /** `pipeline.setup` is to run again, since it may be what provides these files. */
-function moveOutOfWorktree(job: TaskJob, entries: string[]): string {
+function moveOutOfWorktree(job: StageWork, entries: string[]): string {
   job.saveProgress({ setUpFor: null });
   return moveOut(describeWorktree(job.task), entries);
 }
 
-function writtenSinceCommit({ task, worktree }: TaskJob) {
+function writtenSinceCommit({ task, worktree }: StageWork) {
   const runs = uncommittedRuns(task).map(({ id, workspace }) => ({ ...observationsOf(id), workspace }));
   return runs.map((run) => writtenBy('worker', worktree, run));
 }
 
 /** Takes the worktree back to a commit, after keeping what it holds. */
-export async function resetWorktree(job: TaskJob, commit: string): Promise<void> {
+export async function resetWorktree(job: StageWork, commit: string): Promise<void> {
   const worktree = describeWorktree(job.task);
   const ref = await keepUnderRef(worktree, commit);
   job.observer.onMessage?.(`What is taken back is kept as ${ref}.`);

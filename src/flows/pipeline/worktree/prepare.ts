@@ -17,13 +17,13 @@ import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { recordFlowDecision } from '../../runtime/cycles.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { writeSetup } from '../contracts.ts';
-import type { TaskJob } from '../job.ts';
 import { runTaskOf, SCHEDULER } from '../names.ts';
 import { baseTip, followBase, planTip } from '../plan-branch.ts';
+import type { StageWork } from '../stage-work.ts';
 import { describeWorktree } from './files.ts';
 
 /** Makes the task's worktree, unless it is there and whole. */
-export async function ensureWorktree(job: TaskJob): Promise<void> {
+export async function ensureWorktree(job: StageWork): Promise<void> {
   const { branch, project, config } = job;
   const worktree = { root: job.worktree, repository: project.root };
   await stopAbandonedGit(worktree.root);
@@ -50,7 +50,7 @@ export async function ensureWorktree(job: TaskJob): Promise<void> {
 }
 
 /** Runs `pipeline.setup` at first, and again when the slot has changed or other work has been merged in. */
-export async function runSetupIfNeeded(job: TaskJob): Promise<void> {
+export async function runSetupIfNeeded(job: StageWork): Promise<void> {
   const { setup } = job.config.pipeline;
   if (setup.length === 0) return;
 
@@ -68,7 +68,7 @@ export async function runSetupIfNeeded(job: TaskJob): Promise<void> {
 }
 
 /** Where the task's branch starts. One that was deleted gets its work back. After a failed landing, it is what failed. */
-async function startOf({ progress, project }: TaskJob, plan: PlanBranch): Promise<string> {
+async function startOf({ progress, project }: StageWork, plan: PlanBranch): Promise<string> {
   for (const known of [progress.reviewed.at(-1), progress.checked.at(-1), progress.startPoint, plan.failed]) {
     const commit = known && (await resolveCommit(project.root, known));
     if (commit) return commit;
@@ -76,7 +76,7 @@ async function startOf({ progress, project }: TaskJob, plan: PlanBranch): Promis
   return planTip(plan);
 }
 
-async function startAfresh(job: TaskJob): Promise<void> {
+async function startAfresh(job: StageWork): Promise<void> {
   const { project, branch } = job;
   const worktree = describeWorktree(job.task);
   const tip = (await tipOf(project.root, branch)) ?? (isWorktree(worktree.root) ? await readHead(worktree.root) : null);
@@ -97,13 +97,13 @@ async function startAfresh(job: TaskJob): Promise<void> {
 }
 
 /** A half-made worktree holds no work. One that was whole and has lost its link to git may, so its files are kept. */
-async function removeBroken(job: TaskJob, worktree: Worktree): Promise<void> {
+async function removeBroken(job: StageWork, worktree: Worktree): Promise<void> {
   const mayHoldWork = job.progress.copied !== null && fs.existsSync(worktree.root);
   if (mayHoldWork) keepFolder(job, worktree, "Its worktree was no longer one of git's.");
   await removeWorktree(worktree);
 }
 
-function keepFolder({ observer }: TaskJob, worktree: Worktree, why: string): void {
+function keepFolder({ observer }: StageWork, worktree: Worktree, why: string): void {
   const folder = keepWholeFolder(worktree);
   observer.onMessage?.(`${why} The files are now in ${folder}.`);
 }

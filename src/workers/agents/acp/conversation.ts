@@ -10,7 +10,7 @@ import type { Assignment, Emit } from '../../adapter.ts';
 import { classifyError, crashFailure, setupFailure } from '../../failures.ts';
 import { tokenUsage, usageOfThisRun } from '../../usage.ts';
 import type { Worker, WorkerFailure } from '../../worker.ts';
-import { type ToolCall, tokensOf, type Updates } from './updates.ts';
+import { type AcpToolCall, tokensOf, type Updates } from './updates.ts';
 
 const AUTH_REQUIRED = -32000;
 
@@ -143,7 +143,7 @@ async function setModel(
 }
 
 /** The contract's answer to a permission request. What a command writes cannot be known here, and is judged afterwards. */
-function isPermitted({ kind, paths, isWrite }: ToolCall, assignment: Assignment): boolean {
+function isPermitted({ kind, paths, isWrite }: AcpToolCall, assignment: Assignment): boolean {
   if (isWrite) return paths.length > 0 && paths.every((file) => isWritable(file, assignment));
   // In another mode the agent might stop asking.
   if (kind === 'switch_mode') return false;

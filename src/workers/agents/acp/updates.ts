@@ -35,7 +35,7 @@ const Notification = z.object({
 });
 
 /** What the agent has reported about one tool call so far. */
-export interface ToolCall {
+export interface AcpToolCall {
   kind: string;
   title: string;
   paths: string[];
@@ -57,7 +57,7 @@ export class Updates {
 
   readonly #cwd: string;
   readonly #emit: Emit;
-  readonly #calls = new Map<string, ToolCall>();
+  readonly #calls = new Map<string, AcpToolCall>();
   #messageId = '';
 
   constructor(cwd: string, emit: Emit) {
@@ -92,7 +92,7 @@ export class Updates {
   }
 
   /** Adds to what is known of a call: a later mention need only give what has changed. */
-  toolCall(mention: unknown): ToolCall {
+  toolCall(mention: unknown): AcpToolCall {
     const { toolCallId, kind, title, locations, content, rawInput } = CallFields.parse(mention);
     const known = this.#calls.get(toolCallId);
     const named = [rawInput.path, rawInput.file_path, rawInput.filePath].filter((path) => typeof path === 'string');
@@ -114,7 +114,7 @@ export class Updates {
     return call;
   }
 
-  describe({ kind, title, paths: [file] }: ToolCall): string {
+  describe({ kind, title, paths: [file] }: AcpToolCall): string {
     const verb = VERBS[kind];
     if (verb === undefined) return title;
     return `${verb} ${kind === 'execute' || file === undefined ? title : shownPath(this.#cwd, file)}`;

@@ -20,7 +20,12 @@ export function isExhausted(history: TaskHistory): boolean {
  * Throws if an implementation contract is a task that has run out of attempts, under a new name. `earlier` are that task's
  * contracts. Text from `templates` is in many contracts, and is left out of the comparison.
  */
-export function checkNotForged(contract: Contract, taskName: string, earlier: Contract[], templates: string[]): void {
+export function refuseRenamedTask(
+  contract: Contract,
+  taskName: string,
+  earlier: Contract[],
+  templates: string[],
+): void {
   const hasSameId = earlier.some(({ taskId }) => taskId.toLowerCase() === contract.taskId.toLowerCase());
   const isSameWork = (other: Contract) =>
     scopesOverlap(contract, other) &&
@@ -59,13 +64,4 @@ function pairsIn(characters: string[]): string[] {
 function shareFoundIn(words: Set<string>, others: Set<string>): number {
   if (words.size === 0) return others.size === 0 ? 1 : 0;
   return [...words].filter((word) => others.has(word)).length / words.size;
-}
-
-/** In a contract that agentctl wrote, what follows this line concerns one attempt only. */
-export const END_OF_GOAL = '<!-- agentctl: the goal ends here -->';
-
-/** What a contract asks for, without the text about earlier attempts, so that retries do not pile that up. */
-export function goalOf({ body }: Pick<Contract, 'body'>): string {
-  const end = body.indexOf(END_OF_GOAL);
-  return (end === -1 ? body : body.slice(0, end)).trim();
 }

@@ -3,8 +3,15 @@ import { type Proposal, VERIFICATION_STATUSES } from '../../../ledger/pipeline/i
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { pick } from '../../../system/collections.ts';
 import { SEVERITIES } from '../../../workers/answer/answer.ts';
-import type { IdeationSession } from './session.ts';
-import { AGENT_STATUSES, agentStatusOf, DRAFT_NEEDS, draftNeedOf, MOST_ROUNDS, nextAgent } from './session.ts';
+import {
+  AGENT_STATUSES,
+  agentStatusOf,
+  DRAFT_NEEDS,
+  type DraftPlanState,
+  draftNeedOf,
+  MOST_ROUNDS,
+  nextAgent,
+} from './draft-state.ts';
 
 /* A draft as programs see it over MCP and with --json, in snake case. */
 
@@ -59,7 +66,7 @@ export const planSchema = statusSchema.extend({
   verification: verificationSchema,
 });
 
-export function publishStatus(session: IdeationSession): z.output<typeof statusSchema> {
+export function publishStatus(session: DraftPlanState): z.output<typeof statusSchema> {
   const { plan, draft, messages, hasLiveLoop } = session;
   const need = draftNeedOf(session);
   const { question, failure } = nextAgent(session) === null ? draft : { question: null, failure: null };
@@ -83,7 +90,7 @@ export function publishStatus(session: IdeationSession): z.output<typeof statusS
   };
 }
 
-export function publishVerification(session: IdeationSession): z.output<typeof verificationSchema> {
+export function publishVerification(session: DraftPlanState): z.output<typeof verificationSchema> {
   const { status: stored, round, gaps, unsettledSince, skipped } = session.draft.verification;
   const agent = session.hasLiveLoop ? nextAgent(session) : null;
 
@@ -109,7 +116,7 @@ export function publishProposal(proposal: Proposal): z.output<typeof proposalSch
   };
 }
 
-export function publishPlan(session: IdeationSession): z.output<typeof planSchema> {
+export function publishPlan(session: DraftPlanState): z.output<typeof planSchema> {
   const { goal, overview, proposals } = session.draft;
   const verification = publishVerification(session);
   return { ...publishStatus(session), goal, overview, proposals: proposals.map(publishProposal), verification };

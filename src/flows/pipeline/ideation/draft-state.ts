@@ -3,8 +3,15 @@ import { Redactor } from '../../../evidence/redact.ts';
 import { collectSecrets } from '../../../evidence/secrets.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { isLocked } from '../../../ledger/locks.ts';
-import type { DraftMessage, PlanDraft, PlanningAgent, PlanVerification } from '../../../ledger/pipeline/ideation.ts';
-import { findDraft, getDraft, messagesOf } from '../../../ledger/pipeline/ideation.ts';
+import {
+  type DraftMessage,
+  findDraft,
+  getDraft,
+  messagesOf,
+  type PlanDraft,
+  type PlanningAgent,
+  type PlanVerification,
+} from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { timestamp } from '../../../system/clock.ts';
@@ -20,7 +27,7 @@ export const MOST_ROUNDS = 5;
 export const AGENT_STATUSES = ['idle', 'generating', 'waiting_for_input'] as const;
 
 /** A plan from an idea, as it stood at one moment. */
-export interface IdeationSession {
+export interface DraftPlanState {
   plan: Plan;
   draft: PlanDraft;
   messages: DraftMessage[];
@@ -28,7 +35,7 @@ export interface IdeationSession {
   hasLiveLoop: boolean;
 }
 
-export function sessionOf(planId: string): IdeationSession {
+export function sessionOf(planId: string): DraftPlanState {
   return transaction(() => ({
     plan: getPlan(planId),
     draft: getDraft(planId),
@@ -37,7 +44,7 @@ export function sessionOf(planId: string): IdeationSession {
   }));
 }
 
-export function sessionNamed(name: string): IdeationSession {
+export function sessionNamed(name: string): DraftPlanState {
   const plan = planNamed(name);
   if (findDraft(plan.id) !== undefined) return sessionOf(plan.id);
 
@@ -58,18 +65,18 @@ export function latestDraft(projectId: string): Plan {
 export const lockOf = (planId: string): string => `ideation-${planId}`;
 
 /** The agent that is at work, or that starts next with no word from a person. */
-export function nextAgent({ plan, draft, messages }: IdeationSession): PlanningAgent | null {
+export function nextAgent({ plan, draft, messages }: DraftPlanState): PlanningAgent | null {
   if (plan.state !== 'draft') return null;
   if (draft.turn !== null) return draft.turn.agent;
   if (messages.some(({ status }) => status === 'queued')) return 'planner';
   return draft.question === null && draft.failure === null ? draft.due : null;
 }
 
-export function needsLoop(session: IdeationSession): boolean {
+export function needsLoop(session: DraftPlanState): boolean {
   return nextAgent(session) !== null || session.draft.loopPid !== null;
 }
 
-export function agentStatusOf(session: IdeationSession): (typeof AGENT_STATUSES)[number] {
+export function agentStatusOf(session: DraftPlanState): (typeof AGENT_STATUSES)[number] {
   const next = nextAgent(session);
   if (next === 'planner' && session.hasLiveLoop) return 'generating';
   const hasAsked = next === null && session.plan.state === 'draft' && session.draft.question !== null;
@@ -77,7 +84,7 @@ export function agentStatusOf(session: IdeationSession): (typeof AGENT_STATUSES)
 }
 
 /** The messages that no version of the plan has taken in yet. */
-export function openMessages({ messages }: IdeationSession): DraftMessage[] {
+export function openMessages({ messages }: DraftPlanState): DraftMessage[] {
   return messages.filter(({ status }) => status !== 'done');
 }
 
@@ -87,7 +94,7 @@ export function resetVerification({ verification, version }: PlanDraft): PlanVer
   return { status: 'unverified', round: 0, gaps: verification.gaps, unsettledSince, skipped: null };
 }
 
-export function refuseUnlessDraft({ plan }: IdeationSession): void {
+export function refuseUnlessDraft({ plan }: DraftPlanState): void {
   refuseUnlessOpen(plan);
   if (plan.state === 'draft') return;
 
@@ -108,7 +115,7 @@ interface DraftNeed {
 }
 
 /** What a draft needs from a person. Null while an agent is working on it, and once it is no longer a draft. */
-export function draftNeedOf(session: IdeationSession): DraftNeed | null {
+export function draftNeedOf(session: DraftPlanState): DraftNeed | null {
   const { plan, draft, hasLiveLoop } = session;
   const { question, failure, verification, proposals } = draft;
   const ideate = `agentctl pipeline ideate --plan ${plan.id}`;
@@ -137,7 +144,7 @@ export function draftNeedOf(session: IdeationSession): DraftNeed | null {
 }
 
 /** The error for an action that is not possible yet. It says what the draft is waiting for. */
-export function notYetError(session: IdeationSession, action: string): AgentctlError {
+export function notYetError(session: DraftPlanState, action: string): AgentctlError {
   const subject = `${planLabelOf(session.plan)} cannot be ${action} yet.`;
   const [need, agent] = [draftNeedOf(session), nextAgent(session)];
   if (agent === null && need !== null)

@@ -8,9 +8,9 @@ import { oneLine } from '../../system/text.ts';
 import type { SandboxMode } from '../../workers/worker.ts';
 import { endTaskIfOpen } from '../runtime/cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
-import type { GuardOptions } from './guards.ts';
+import type { GuardOptions } from './limits.ts';
+import { type LongrunRecord, loadSession } from './record.ts';
 import { longrunCommand } from './root.ts';
-import { type LongrunSession, loadSession } from './session.ts';
 
 /* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */
 
@@ -33,14 +33,14 @@ export interface StartPlan {
   kind: 'keep' | 'replace';
   objective: string;
   /** The session that goes on, if one does. */
-  earlier?: LongrunSession | undefined;
+  earlier?: LongrunRecord | undefined;
 }
 
-type AlreadyDone = { kind: 'finished'; session: LongrunSession };
+type AlreadyDone = { kind: 'finished'; session: LongrunRecord };
 
 interface FoundState {
   root: string;
-  session: LongrunSession | undefined;
+  session: LongrunRecord | undefined;
   hasNote: boolean;
 }
 
@@ -98,27 +98,27 @@ function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan
   return { kind: 'keep', objective: state.objective, earlier };
 }
 
-function wasKilled(session: LongrunSession | undefined): session is LongrunSession & { stretch: { ending: null } } {
+function wasKilled(session: LongrunRecord | undefined): session is LongrunRecord & { stretch: { ending: null } } {
   return session?.stretch.ending === null;
 }
 
-function isDone({ stretch }: LongrunSession): boolean {
+function isDone({ stretch }: LongrunRecord): boolean {
   return stretch.ending?.outcome === 'done';
 }
 
-function unfinished(session: LongrunSession | undefined, objective: string): LongrunSession | undefined {
+function unfinished(session: LongrunRecord | undefined, objective: string): LongrunRecord | undefined {
   return session && !isDone(session) && isSameObjective(objective, session.objective) ? session : undefined;
 }
 
 /** A `done` that was verified without these checks or this reviewer must not be reported as verified with them. */
-function asksForOtherChecks({ verify = [], reviewer }: LongrunOptions, session: LongrunSession): boolean {
+function asksForOtherChecks({ verify = [], reviewer }: LongrunOptions, session: LongrunRecord): boolean {
   const known = session.checks.map(({ command }) => command);
   const isOtherReviewer = reviewer !== undefined && reviewer.toLowerCase() !== session.crew.reviewer?.toLowerCase();
   return isOtherReviewer || !verify.every((command) => known.includes(command.trim()));
 }
 
 /** A pending claim is judged again, and blocks again if nobody has acknowledged it. */
-function isAnswered({ hasNote }: FoundState, earlier: LongrunSession | undefined): boolean {
+function isAnswered({ hasNote }: FoundState, earlier: LongrunRecord | undefined): boolean {
   return hasNote || earlier?.hasPendingClaim === true;
 }
 

@@ -4,7 +4,7 @@ import { formatDuration } from '../../system/clock.ts';
 import { usageError } from '../../system/errors.ts';
 
 /** 0 lifts a guard. */
-export interface LongrunGuards {
+export interface LongrunLimits {
   maxIterations: number;
   maxRuntimeSeconds: number;
   perRunTimeoutSeconds: number;
@@ -15,9 +15,9 @@ export interface LongrunGuards {
   maxTokens?: number | undefined;
 }
 
-export type GuardOptions = { [Name in keyof LongrunGuards]?: number | undefined } & { untilDone?: boolean | undefined };
+export type GuardOptions = { [Name in keyof LongrunLimits]?: number | undefined } & { untilDone?: boolean | undefined };
 
-export const DEFAULT_GUARDS: LongrunGuards = {
+export const DEFAULT_GUARDS: LongrunLimits = {
   maxIterations: 50,
   maxRuntimeSeconds: 8 * 60 * 60,
   perRunTimeoutSeconds: 1800,
@@ -26,7 +26,7 @@ export const DEFAULT_GUARDS: LongrunGuards = {
 };
 
 /** A limit that the user has named takes precedence over `untilDone`. */
-export function guardsFrom(options: GuardOptions, base: LongrunGuards): LongrunGuards {
+export function guardsFrom(options: GuardOptions, base: LongrunLimits): LongrunLimits {
   const lifted = options.untilDone ? 0 : undefined;
   const perRunTimeoutSeconds = options.perRunTimeoutSeconds ?? base.perRunTimeoutSeconds;
   if (perRunTimeoutSeconds > LONGEST_TIMEOUT_SECONDS) {
@@ -44,7 +44,7 @@ export function guardsFrom(options: GuardOptions, base: LongrunGuards): LongrunG
   };
 }
 
-export function describeGuards(guards: LongrunGuards): string {
+export function describeLimits(guards: LongrunLimits): string {
   const limit = (value: number, show: (value: number) => string = String) => (value === 0 ? 'no limit' : show(value));
   const time = (seconds: number) => formatDuration(seconds * 1000);
 

@@ -43,7 +43,7 @@ export function runOptionsFor(config: Config, slot: number): FlowRunOptions {
 }
 
 /** The scheduler's work on one task in one active state. Whatever it records fails once somebody else has moved the task. */
-export class TaskJob {
+export class StageWork {
   task: PlanTask;
   readonly project: PipelineProject;
   readonly config: Config;
@@ -106,7 +106,7 @@ export class TaskJob {
     for (const run of runsFor(this.task).filter(isLive)) {
       await this.driver.adopt(run);
       // A run that an earlier pause cancelled is no reason to stop the task now.
-      if (run.cancelRequested) this.driver.seenEnding.delete(run.id);
+      if (run.cancelRequested) this.driver.reportedRunIds.delete(run.id);
     }
   }
 

@@ -12,13 +12,13 @@ import { sha256 } from '../../system/hash.ts';
 import { homePath } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
 import type { SandboxMode } from '../../workers/worker.ts';
-import type { LongrunGuards } from './guards.ts';
+import type { LongrunLimits } from './limits.ts';
 
 /* The supervisor's own record of an objective. It is in the home, apart from the notebook that workers write. */
 
 const FORMAT_VERSION = 1;
 
-export interface LongrunSession {
+export interface LongrunRecord {
   root: string;
   objective: string;
   /** Every run for the objective belongs to this one task, so violations and weakened tests are remembered throughout. */
@@ -51,7 +51,7 @@ export interface LongrunWorkers {
 
 /** The time from one `longrun run` to the next stop, to which the guards apply. A kill does not end it, and so resets none. */
 interface SupervisionPeriod {
-  guards: LongrunGuards;
+  guards: LongrunLimits;
   /** How many iterations, and which runs, came before it. */
   afterIteration: number;
   afterSequence: number;
@@ -110,12 +110,12 @@ export function sessionPath(root: string, ...parts: string[]): string {
   return homePath('longruns', sha256(`${key}\0${firstPathOf(key, root)}`).slice(0, 16), ...parts);
 }
 
-export function loadSession(root: string): LongrunSession | undefined {
+export function loadSession(root: string): LongrunRecord | undefined {
   return readSession(sessionPath(root, 'session.json'));
 }
 
 /** Those of every project that is still there. One that cannot be read hides no other. */
-export function allSessions(onUnreadable?: (error: unknown) => void): LongrunSession[] {
+export function allSessions(onUnreadable?: (error: unknown) => void): LongrunRecord[] {
   return (ifPresent(() => fs.readdirSync(homePath('longruns'))) ?? []).flatMap((folder) => {
     const file = homePath('longruns', folder, 'session.json');
     try {
@@ -128,31 +128,31 @@ export function allSessions(onUnreadable?: (error: unknown) => void): LongrunSes
   });
 }
 
-function readSession(file: string): LongrunSession | undefined {
-  const session = readOwnJson<LongrunSession & { formatVersion: number }>(file);
+function readSession(file: string): LongrunRecord | undefined {
+  const session = readOwnJson<LongrunRecord & { formatVersion: number }>(file);
   if (session === undefined) return undefined;
   if (session.formatVersion <= FORMAT_VERSION)
     return { ...session, root: currentPathOf(session.task.projectKey, session.root) };
   throw machineError('LEDGER_TOO_NEW', `${file} was written by a newer agentctl.`, 'Upgrade agentctl.');
 }
 
-export function saveSession(session: LongrunSession): void {
+export function saveSession(session: LongrunRecord): void {
   const root = firstPathOf(session.task.projectKey, session.root);
   const text = JSON.stringify({ ...session, root, formatVersion: FORMAT_VERSION });
   writeAtomically(sessionPath(session.root, 'session.json'), text);
 }
 
 /** Those since the current period of supervision began. */
-export function iterationsOfPeriod({ iterations, stretch }: LongrunSession): Iteration[] {
+export function iterationsOfPeriod({ iterations, stretch }: LongrunRecord): Iteration[] {
   return iterations.slice(stretch.afterIteration);
 }
 
-export function backUpPages({ root }: LongrunSession): void {
+export function backUpPages({ root }: LongrunRecord): void {
   saveGoodCopy(root, goodCopyPath(root));
 }
 
 /** Puts back the pages that are missing or broken, and says what was wrong. */
-export function restorePages({ root, objective }: LongrunSession): string[] {
+export function restorePages({ root, objective }: LongrunRecord): string[] {
   return restoreGoodCopy(root, goodCopyPath(root), objective);
 }
 
