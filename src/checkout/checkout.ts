@@ -14,7 +14,8 @@ import { copyDependencies, copyProjectFiles } from './provision.ts';
  *   removes it with `removeIfNothingIsLost`.
  * - `read-only`: a copy of the project's files for a worker to read. Edits to it are thrown away.
  * - `clean`: the project's files and dependencies, which no worker has touched, for checks to run in. Within a run it
- *   is filled from a snapshot. `createCleanCheckout` makes one from a commit, as the workspace of a run of checks.
+ *   is filled from a snapshot. `createCleanCheckout` makes one from a commit, for checks that need git. That
+ *   one is a git worktree and the workspace of its run, so the run opens it as a `worktree`.
  */
 export type CheckoutKind = 'shared' | 'worktree' | 'read-only' | 'clean';
 

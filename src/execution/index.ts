@@ -23,7 +23,10 @@ import { assignmentFor, recordWorker } from './worker.ts';
  * Takes a snapshot, runs the worker, compares, and runs the checks. Each observation is written to the journal in the
  * job's folder as it is made, so it is there even if this throws.
  */
-export function execute(job: Job, host: Host, journal = new Journal(job.folder)): Promise<void> {
+export async function execute(job: Job, host: Host, journal = new Journal(job.folder)): Promise<void> {
+  if (job.plan.flow?.stateFiles !== undefined && host.judgeStateFiles === undefined)
+    throw new Error('The job has state files, and its host cannot judge them.');
+
   return withStore(job.store, async () => {
     try {
       await runSteps({ job, host, journal });

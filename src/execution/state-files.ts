@@ -12,8 +12,7 @@ import type { Execution } from './execution.ts';
 export async function enforceStateFiles(execution: Execution, before: Snapshot, now: Snapshot): Promise<boolean> {
   const { job, host, journal } = execution;
   const patterns = job.plan.flow?.stateFiles?.patterns;
-  if (patterns === undefined) return false;
-  if (host.judgeStateFiles === undefined) throw new Error('The job has state files, and its host cannot judge them.');
+  if (patterns === undefined || host.judgeStateFiles === undefined) return false;
 
   const isState = pathMatcher(patterns);
   const changes = compareSnapshots(before, now).filter((change) => isState(change.path));

@@ -1,4 +1,4 @@
-import { mapPieces, walk } from './parser.ts';
+import { mapPieces, type ParsedPiece, walk } from './parser.ts';
 
 /** What a POSIX shell reads as one line: quotes, continuations and here-documents can make it span several. */
 export interface ScriptLine {
@@ -12,6 +12,9 @@ export interface ScriptLine {
 
 /** Where each quotation, substitution and here-document ends, by where it starts. */
 type Spans = Record<'quoted' | 'hereDocuments' | 'bodies', Map<number, number>>;
+
+/** A check is rewritten by its lines, so they must be right. At this length the worst nesting takes about a second. */
+const LONGEST_EXACT_SCRIPT = 20_000;
 
 const INDENT = /[ \t]*/y;
 const REST_OF_LINE = /[^\n]*/y;
@@ -37,7 +40,7 @@ export function commandLines(script: string): ScriptLine[] {
 function spansIn(script: string): Spans {
   const spans: Spans = { quoted: new Map(), hereDocuments: new Map(), bodies: new Map() };
 
-  mapPieces(script, ({ tree, offset }) =>
+  const addSpans = ({ tree, offset }: ParsedPiece) =>
     walk(tree, (node) => {
       if (node.type === 'HereDoc' && node.delimiter !== undefined) {
         const { delimiter, descriptor, body, closing } = node;
@@ -47,8 +50,8 @@ function spansIn(script: string): Spans {
       }
       if (QUOTED.test(node.type)) spans.quoted.set(offset + node.pos, offset + node.end);
       return !QUOTED.test(node.type);
-    }),
-  );
+    });
+  mapPieces(script, addSpans, LONGEST_EXACT_SCRIPT);
   return spans;
 }
 

@@ -3,7 +3,7 @@ import { forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash'
 
 export type * from 'unbash';
 
-interface ParsedPiece {
+export interface ParsedPiece {
   /** Where the piece starts in the whole text. The positions in `tree` count from there. */
   offset: number;
   source: string;
@@ -23,11 +23,12 @@ const BETWEEN_OPERATORS = /(?:(?!\$\{|<<|\b(?:coproc|function)\s)[^;&|()`\n]){1,
 /**
  * Valid bash is one piece. At a syntax error unbash may drop the rest of the text, which zsh or PowerShell could still
  * run, so a new piece starts there. In text that is beyond the limits, whatever stands between two operators is a piece,
- * even inside quotes: that finds too many commands rather than too few.
+ * even inside quotes: that finds too many commands rather than too few. The limits are only estimated, so a caller that
+ * must not be wrong can have text of up to `exactUpTo` characters parsed whatever that takes.
  */
-export function mapPieces<Result>(text: string, read: (piece: ParsedPiece) => Result): Result[] {
+export function mapPieces<Result>(text: string, read: (piece: ParsedPiece) => Result, exactUpTo = 0): Result[] {
   try {
-    if (!isSlowToParse(text)) return Array.from(piecesBetweenErrors(text), read);
+    if (text.length <= exactUpTo || !isSlowToParse(text)) return Array.from(piecesBetweenErrors(text), read);
   } catch (error) {
     // `f()f()f()…` overflows unbash's stack. It parses substitutions lazily, so that can also happen in `read`.
     if (!(error instanceof RangeError)) throw error;

@@ -46,6 +46,7 @@ function statementsBelow(root: Bash.SyntaxNode, source: string, depth: number): 
   const script: Script = [];
   const statements = new Map<Bash.SyntaxNode | undefined, Statement>();
   const leftOfPipe = new Map<Bash.SyntaxNode, Bash.SyntaxNode | undefined>();
+  const timed = new Set<Bash.SyntaxNode | undefined>();
   let pipedFrom: Statement | null = null;
   let endOfArithmetic = 0;
 
@@ -56,6 +57,8 @@ function statementsBelow(root: Bash.SyntaxNode, source: string, depth: number): 
     switch (node.type) {
       case 'Command': {
         const words = wordsOf(node);
+        // To bash `time` is a keyword with no options but `-p`. Other shells start the program, as in `time -v rm x`.
+        if (timed.has(node) && words[0]?.startsWith('-')) words.unshift('time');
         if (dropsParenthesis(node, source)) script.push(statementOf(words.splice(0, 1), []));
 
         const statement = { ...statementOf(words, node.redirects), pipedFrom };
@@ -69,6 +72,7 @@ function statementsBelow(root: Bash.SyntaxNode, source: string, depth: number): 
         script.push(statementOf([], node.redirects));
         return true;
       case 'Pipeline':
+        if (node.prefixes.some(({ type }) => type === 'Time')) timed.add(node.commands[0]);
         for (const [index, command] of node.commands.entries()) leftOfPipe.set(command, node.commands[index - 1]);
         return true;
       case 'For': {
@@ -189,5 +193,5 @@ function programThatPrints(script: Bash.ParsedScript | undefined): string {
 
   const words = [only.name, ...only.args].map((word) => word?.text ?? '');
   if (words.join(' ') === 'git rev-parse --show-toplevel') return 'work tree';
-  return words.some((word) => /\$\(|`/.test(word)) ? '' : (/^\w+$/.exec(words[0] ?? '')?.[0] ?? '');
+  return words.some((word) => /\$\(|`/.test(word)) ? '' : (/^\w+$/.exec(only.name?.value ?? '')?.[0] ?? '');
 }

@@ -164,3 +164,11 @@ describe('test counts', () => {
     expect(codesOf(outcome.warnings)).toEqual(reporter === 'junit' ? [] : ['TESTS_FAILED_BUT_EXIT_ZERO']);
   });
 });
+
+test('a here-document that mentions many substitutions is not taken apart', async () => {
+  const body = `${'Write ${ to open one.\n'.repeat(50)}a && b\nThe end.`;
+
+  const { exitCode, outputTail } = await run(`cat <<'END'\n${body}\nEND\ntrue`);
+
+  expect([exitCode, outputTail]).toEqual([0, body]);
+});

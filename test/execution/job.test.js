@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { afterEach, expect, test, vi } from 'vitest';
+import { execute } from '../../src/execution/index.ts';
 import { readObservations } from '../../src/job/observations.ts';
 import { freezeRun } from '../../src/runs/freeze.ts';
 import { jobFor } from '../../src/runs/job.ts';
@@ -99,6 +100,18 @@ test("the worker and the checks get the host's variables, not the process's, and
 
   expect(observations.checks[0].outputTail).toContain('[given] [] ');
   expect(observations.checks[0].outputTail).not.toContain('a-secret-of-the-host');
+});
+
+test("a job with a flow's state files is refused before its worker starts, unless the host can judge them", async () => {
+  const box = sandbox();
+  box.worker(FIX_AND_ANSWER);
+  for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
+  const { plan } = freezeRun(box.contract(), { workspace: box.repo });
+  const stateFiles = { patterns: ['notes/**'], pinned: [], notebook: { objective: 'Add.' } };
+  const job = jobFor({ ...plan, flow: { stateFiles, projectChecks: [], guards: plan.config.guards } });
+
+  await expect(execute(job, { env: box.env, secrets: [] })).rejects.toThrow('its host cannot judge them');
+  expect(box.git('status', '--short')).toBe('');
 });
 
 test('nothing that execution loads, however indirectly, belongs to the ledger, to runs or to a flow', async () => {

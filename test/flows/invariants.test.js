@@ -81,6 +81,28 @@ describe.each(FLOWS)('$name', (flow) => {
       expect([box.read('README.md'), box.read('src/mine.js')]).toEqual(['Unstaged.\n', 'Untracked.\n']);
     });
 
+    test.each([
+      ['is still at work', () => {}],
+      ['has ended in the meantime', (box) => box.json(['await', box.starts()[0].runId]).then(({ exit }) => exit)],
+    ])('that a worker wiped before a kill, when the worker %s', async (_, meanwhile) => {
+      const box = await flowBox(
+        flow,
+        `if (round === 1) { fs.rmSync('src/mine.js', { force: true }); await pause(); botch(); } else fix(); answer(done);`,
+      );
+      box.write('src/mine.js', 'Untracked.\n');
+      await killAtPause(box);
+      box.signal('go');
+      await meanwhile(box);
+
+      const ending = await box.runFlow();
+      expect(ending.exit).toBe(flow.exits.afterUsersEdit);
+      // A flow that works in the user's folder stops before a second worker, and names the run to undo.
+      const [, toUndo] = /agentctl undo (\w+)/.exec(JSON.stringify(ending)) ?? [];
+      if (toUndo !== undefined)
+        expect(await box.json(['undo', toUndo])).toMatchObject({ runId: box.starts()[0].runId });
+      expect(box.read('src/mine.js')).toBe('Untracked.\n');
+    });
+
     test('that are made during a run, in a file that no worker may change', async () => {
       // A worker that is told of a violation takes it back, as a real one would.
       const box = await flowBox(flow, `if (/put them back/.test(heard)) fs.rmSync('.env'); ${PAUSES_AND_FIXES}`);

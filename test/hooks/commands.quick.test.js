@@ -88,6 +88,7 @@ const HARMLESS = lines(`
   rm -rf ./dist/* {coverage,out}
   rm -rf /tmp/scratch /tmp/run-$$ "$TMPDIR/x"
   folder=$(mktemp -d); rm -rf "$folder"
+  folder=$("mktemp" -d); rm -rf "$folder"
   cd /tmp/x && rm -rf y
   rm -rf dist 2>/dev/null
   find . -name __pycache__ -exec rm -rf {} +
@@ -216,6 +217,7 @@ const WRAPPINGS = [
   (script) => `echo "$( ${script}\n)"`,
   (script) => (/[`\\]/.test(script) ? script : `echo \`${script}\``),
   (script) => `bash -lc ${quoted(script)}`,
+  (script) => `time -f %e sh -c ${quoted(script)}`,
   (script) => `sudo -u root env A=1 timeout 5 sh -c ${quoted(script)}`,
   (script) => `eval ${quoted(script)}`,
   (script) => `bash -c $'${script.replace(/['\\]/g, '\\$&').replaceAll('\n', '\\n')}'`,

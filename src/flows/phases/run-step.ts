@@ -127,7 +127,9 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
     },
   }).catch(async (error) => {
     if (!(error instanceof UsersWorkLost)) throw error;
-    return (await uncommitStep(context, observer)) ?? usersEditsStop(error.paths, error.runId);
+    const stop = (await uncommitStep(context, observer)) ?? usersEditsStop(error.paths, error.runId);
+    const { workerError } = readSealedResult(getRun(error.runId));
+    return workerError?.code === 'NEEDS_INPUT' ? { ...stop, reason: `${stop.reason} ${workerError.message}` } : stop;
   });
 }
 

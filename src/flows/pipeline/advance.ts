@@ -132,7 +132,10 @@ function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation
     case 'approved':
       return { to: 'pending_merge' };
     case 'pending_merge':
-      return hasCapacity && !isQueueTaken ? { to: 'merging', changes: { conflict: null } } : null;
+      // Tasks that the budget has stopped still count as active, but use no slot.
+      return (hasCapacity || !situation.hasBudget) && !isQueueTaken
+        ? { to: 'merging', changes: { conflict: null } }
+        : null;
     default:
       return null;
   }

@@ -28,11 +28,12 @@ interface StoredBudget extends Budget {
 const fileOf = (projectId: string) => homePath('pipeline', `${projectId}.budget.json`);
 const save = (projectId: string, budget: StoredBudget) => writeAtomically(fileOf(projectId), JSON.stringify(budget));
 
-/** For whoever starts a scheduler. `budget` replaces the stored one, and without it the stored one goes on. */
-export function beginBudget(projectId: string, budget?: Budget): void {
+/** For whoever starts a scheduler. A budget that sets either limit replaces the stored one, which otherwise goes on. */
+export function beginBudget(projectId: string, budget: Budget = {}): void {
   const stored = readOwnJson<StoredBudget>(fileOf(projectId));
   const earlier = plansUnderWay(projectId).some((id) => stored?.planIds.includes(id)) ? stored : undefined;
-  const { maxCost, maxTokens } = budget ?? earlier ?? {};
+  const isGiven = budget.maxCost !== undefined || budget.maxTokens !== undefined;
+  const { maxCost, maxTokens } = isGiven ? budget : (earlier ?? {});
 
   if (maxCost || maxTokens) save(projectId, { maxCost, maxTokens, planIds: earlier?.planIds ?? [] });
   else fs.rmSync(fileOf(projectId), { force: true });

@@ -30,7 +30,7 @@ export interface PipelineRun extends PipelineStatus {
 }
 
 export interface PipelineRunOptions extends Budget {
-  /** No person asked for this start. So no obstacle is taken as mended, and the stored budget goes on. */
+  /** No person asked for this start. So no obstacle is taken as mended. */
   isWoken?: boolean | undefined;
 }
 
@@ -47,7 +47,7 @@ export async function runPipeline(
 
   let scheduler = new Scheduler(observer);
   if (!scheduler.take(projectId)) throw schedulerBusy(projectId);
-  beginBudget(projectId, options.isWoken ? undefined : options);
+  beginBudget(projectId, options);
   const wasAtBudget = options.isWoken && scheduler.budgetReached() !== null;
   const repeatEditedReviews = async () => {
     for (const task of tasksIn(projectId)) if (task.progress.reviewed.length > 0) await reviewAgainIfEdited(task);

@@ -60,6 +60,10 @@ export async function runAttempts<End>(driver: RunDriver, flow: Flow<End>): Prom
   let lastAttempt: string | undefined;
   let rechecks = 0;
 
+  // The last run may have ended after a kill, with no flow there to look at it.
+  const latest = flow.runs().at(-1);
+  if (latest !== undefined && !isLive(latest)) await driver.refuseIfUsersWorkLost(latest.id);
+
   for (;;) {
     const live = flow.runs().find(isLive);
     if (live !== undefined) {

@@ -10,6 +10,7 @@ import type { SealedResult } from '../../runs/sealed.ts';
 import { frozenContractOf, loadPlan } from '../../runs/stored-run.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { AgentctlError, EXIT, type Warning } from '../../system/errors.ts';
+import { ifPresent } from '../../system/files.ts';
 import { newId } from '../../system/id.ts';
 import { whyWorkerCannotStart } from '../../workers/installed.ts';
 import { NO_WORKER, type Worker } from '../../workers/worker.ts';
@@ -59,7 +60,6 @@ export class RunDriver {
   readonly reportedRunIds = new Set<string>();
   readonly #observer: FlowObserver;
   readonly #options: RunDriverOptions;
-  readonly #started = new Set<string>();
 
   constructor(observer: FlowObserver, options: RunDriverOptions = {}) {
     this.#observer = observer;
@@ -80,6 +80,12 @@ export class RunDriver {
     const { plan, contractBytes } = freezeRun(contract.path, overrides, { config: options.config });
     const config = { ...plan.config, guards: flow?.guards ?? plan.config.guards };
     return this.follow(await this.#start({ plan: { ...plan, purpose, flow, config }, contractBytes }));
+  }
+
+  /** Throws a question for the user if this run, which has ended, wiped uncommitted work. */
+  async refuseIfUsersWorkLost(runId: string): Promise<void> {
+    const plan = ifPresent(() => loadPlan(runId));
+    if (plan !== undefined) await refuseIfUsersWorkLost(plan, this.#options.usersFilesAmong);
   }
 
   /** Follows a run that an earlier command left running. */
@@ -148,7 +154,6 @@ export class RunDriver {
     if (this.#observer.signal?.aborted) throw flowInterrupted();
     await refuseIfUsersWorkAtRisk(frozen.plan);
     const { runId, attempt } = await dispatchFrozen(frozen);
-    this.#started.add(runId);
 
     const { purpose, contract, worker } = frozen.plan;
     const work = purpose === 'lead' ? "the lead's edits" : contract.taskType;
@@ -158,17 +163,14 @@ export class RunDriver {
 
   async #awaitEnd(runId: string): Promise<SealedResult> {
     const { signal, onProgress } = this.#observer;
-    const endsNow = this.#started.has(runId) || getRun(runId).finishedAt === null;
     const awaited = await awaitRun(runId, { waitSeconds: Number.POSITIVE_INFINITY, signal, onProgress });
     if (!awaited.finished) throw flowInterrupted(runId);
 
     const { result } = awaited;
     this.reportedRunIds.add(runId);
     this.#observer.onResult?.(result);
-    const plan = loadPlan(runId);
-    reportWarnings(this.#observer, warningsForUser(plan, result.warnings));
-    // The user is asked once. Repeating the command is the answer.
-    if (endsNow) await refuseIfUsersWorkLost(plan, this.#options.usersFilesAmong);
+    reportWarnings(this.#observer, warningsForUser(loadPlan(runId), result.warnings));
+    await this.refuseIfUsersWorkLost(runId);
     return result;
   }
 }

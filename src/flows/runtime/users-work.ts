@@ -1,13 +1,16 @@
+import fs from 'node:fs';
 import { historyOf } from '../../attempts/history.ts';
 import { isReportTask } from '../../contract/contract.ts';
 import { GIT_OPERATIONS } from '../../git/operation.ts';
 import type { Observations } from '../../job/observations.ts';
 import type { RunPlan } from '../../job/plan.ts';
+import { undosInWorkspace } from '../../ledger/undos.ts';
 import { observationsOf, taskNameOf } from '../../runs/stored-run.ts';
 import { findSnapshot } from '../../snapshot/manifests.ts';
 import { ownRepository, pathsOf } from '../../snapshot/snapshot.ts';
 import { AgentctlError, EXIT, refusal, type Warning } from '../../system/errors.ts';
-import { isInHome } from '../../system/home.ts';
+import { writeAtomically } from '../../system/files.ts';
+import { isInHome, runPath } from '../../system/home.ts';
 import { listSome } from '../../system/text.ts';
 import { refuseUnexplainedChanges } from '../../tasks/unexplained-violations.ts';
 import { namedByWorker } from '../../verdict/claims.ts';
@@ -43,29 +46,42 @@ export class UsersWorkLost extends AgentctlError {
   }
 }
 
-/** `undo` can bring the user's work back only until the next worker has changed the same files. */
+/**
+ * `undo` can bring the user's work back only until the next worker has changed the same files. The user is asked once
+ * for each run, also if it ended while no flow was watching. Repeating the command is the answer.
+ */
 export async function refuseIfUsersWorkLost(plan: RunPlan, usersFilesAmong?: UsersFilesAmong): Promise<void> {
-  if (!worksInUsersCheckout(plan)) return;
+  const asked = runPath(plan.runId, 'user-was-asked');
+  const wasUndone = () => undosInWorkspace(plan.workspace).some(({ runId }) => runId === plan.runId);
+  if (!worksInUsersCheckout(plan) || fs.existsSync(asked)) return;
 
+  const question = await questionAbout(plan, usersFilesAmong);
+  if (question === undefined || wasUndone()) return;
+  writeAtomically(asked, '');
+  throw question;
+}
+
+async function questionAbout(plan: RunPlan, usersFilesAmong?: UsersFilesAmong): Promise<AgentctlError | undefined> {
   const observations = observationsOf(plan.runId);
-  refuseEndedOperation(plan, observations);
-  if (!observations.warnings.some(({ code }) => code === 'UNCOMMITTED_WORK_LOST')) return;
+  const aboutOperation = endedOperationError(plan, observations);
+  if (aboutOperation || !observations.warnings.some(({ code }) => code === 'UNCOMMITTED_WORK_LOST'))
+    return aboutOperation;
 
   // A worker that names a file which it deleted has done so on purpose.
   const isNamed = namedByWorker(observations, plan.workspace);
   const wiped = pathsOf(observations.changes.filter((change) => mayLoseWork(change) && !isNamed(change)));
   const lost = (await usersFilesAmong?.(wiped)) ?? wiped;
-  if (lost.length > 0) throw new UsersWorkLost(plan.runId, lost);
+  return lost.length > 0 ? new UsersWorkLost(plan.runId, lost) : undefined;
 }
 
-function refuseEndedOperation(plan: RunPlan, { snapshots, warnings }: Observations): void {
-  if (!warnings.some(({ code }) => code === 'GIT_OPERATION_CHANGED')) return;
+function endedOperationError(plan: RunPlan, { snapshots, warnings }: Observations): AgentctlError | undefined {
+  if (!warnings.some(({ code }) => code === 'GIT_OPERATION_CHANGED')) return undefined;
 
   const before = findSnapshot(snapshots.before ?? '');
   const operation = before && ownRepository(before)?.gitState?.operation;
-  if (!operation) return;
+  if (!operation) return undefined;
 
-  throw refusal(
+  return refusal(
     'GIT_OPERATION_CHANGED',
     `When run ${plan.runId} began, ${GIT_OPERATIONS[operation].name} was under way. It has been ended.`,
     `Unless you did that yourself, bring it back with \`agentctl undo ${plan.runId}\`, and finish it. Then repeat the command.`,

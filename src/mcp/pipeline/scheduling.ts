@@ -30,7 +30,7 @@ async function start(
 ): Promise<z.input<typeof scheduledSchema>> {
   const budget = { maxCost, maxTokens };
   const unmeasurable = pipelineBudgetWarnings(plan.projectId, configOf(getProject(plan.projectId)), budget);
-  if (maxCost !== undefined || maxTokens !== undefined) beginBudget(plan.projectId, budget);
+  beginBudget(plan.projectId, budget);
 
   if (isUnderWay(plan)) await wakeScheduler(plan.projectId);
   return {

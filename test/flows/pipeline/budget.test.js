@@ -61,3 +61,25 @@ test('a review that meets an outage at the budget is not escalated', async () =>
   const stopped = await box.pipeline('run', '--max-cost', '1');
   expect([stopped.exit, statesOf(stopped)]).toEqual([124, ['reviewing']]);
 });
+
+test('a run with no flags keeps to the stored budget, and --max-cost 0 lifts it', async () => {
+  const box = costly();
+  await box.add('a');
+  expect(await box.pipeline('run', '--max-cost', '0.5')).toMatchObject({ exit: 124 });
+
+  const plain = await box.pipeline('run');
+  expect([plain.exit, statesOf(plain)]).toEqual([124, ['pending_review']]);
+  expect(await box.pipeline('run', '--max-cost', '0')).toMatchObject({ exit: 0, deliveryStatus: 'delivered' });
+});
+
+test('at the budget an approved task is merged, although a stopped task still counts as active', async () => {
+  const box = costly({ work: `${SPENDS} if (process.env.AGENTCTL_TASK_ID === 'a') { ${OWN_FILE} }` });
+  box.settings({ approval: 'manual', concurrency: 1 });
+  await box.add('a', 'b');
+
+  const stopped = await box.pipeline('run', '--max-cost', '1.5');
+  expect([stopped.exit, statesOf(stopped)]).toEqual([124, ['review_passed', 'executing']]);
+  await box.pipeline('approve', 'a');
+
+  expect(statesOf(await box.pipeline('run'))).toEqual(['merged', 'executing']);
+});
