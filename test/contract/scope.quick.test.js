@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
-import { compileScope, DEFAULT_TEST_PATTERNS, pathMatcher } from '../../src/contract/scope.ts';
+import { compileScope, pathMatcher } from '../../src/contract/scope.ts';
+import { DEFAULT_TEST_PATTERNS } from '../../src/contract/test-patterns.ts';
 
 test.each([
   ['src', ['src', 'src/a/.b'], ['src2/a', 'lib/src', 'SRC/a']],

@@ -82,7 +82,7 @@ describe.each(FLOWS)('$name', (flow) => {
     });
 
     test.each([
-      ['is still at work', () => {}],
+      ['ends as the flow starts again', () => {}],
       ['has ended in the meantime', (box) => box.json(['await', box.starts()[0].runId]).then(({ exit }) => exit)],
     ])('that a worker wiped before a kill, when the worker %s', async (_, meanwhile) => {
       const box = await flowBox(

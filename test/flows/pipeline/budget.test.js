@@ -74,7 +74,7 @@ test('a run with no flags keeps to the stored budget, and --max-cost 0 lifts it'
 
 test('at the budget an approved task is merged, although a stopped task still counts as active', async () => {
   const box = costly({ work: `${SPENDS} if (process.env.AGENTCTL_TASK_ID === 'a') { ${OWN_FILE} }` });
-  box.settings({ approval: 'manual', concurrency: 1 });
+  box.settings({ approval: 'human', concurrency: 1 });
   await box.add('a', 'b');
 
   const stopped = await box.pipeline('run', '--max-cost', '1.5');
