@@ -23,6 +23,10 @@ export interface Config {
   testPatterns: string[];
   protected: string[];
   ignore: string[];
+  proof: boolean;
+  knownFailures: string[];
+  /** The project's checks, for commands that have no contract. */
+  verify: string[];
   /** Holds secrets, and so is empty in JSON. */
   notify: ChannelSettings[];
   /** `relatedTests` is null when the user has not set it. It is then off, unless a flow has a default of its own. */
@@ -47,6 +51,9 @@ export function defaultConfig(): Config {
     testPatterns: [],
     protected: [],
     ignore: [],
+    proof: true,
+    knownFailures: [],
+    verify: [],
     notify: [],
     guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
     pipeline: {

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { KeySet } from '../contract/read-mapping.ts';
-import { publishedSchema, text, wholeNumber } from '../contract/values.ts';
+import { publishedSchema, testNames, text, wholeNumber, yesOrNo } from '../contract/values.ts';
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';
 import { guardsSchema, phasesSchema, pipelineSchema, workerSchema } from './sections.ts';
-import { folder, paths, seconds, workerName, workerNames } from './values.ts';
+import { folder, paths, seconds, shellCommands, workerName, workerNames } from './values.ts';
 
 /** The content of one file. Every key is optional: a file holds only what differs from the defaults. */
 export const configSchema = z
@@ -29,6 +29,9 @@ export const configSchema = z
     testPatterns: paths.describe('Files, folders or globs that are tests, besides the usual conventions.'),
     protected: paths.describe('Further paths that a worker may change only if the scope names them literally.'),
     ignore: paths.describe('Paths whose changes are not judged.'),
+    proof: yesOrNo.describe('False judges work by the exit codes of its checks alone.'),
+    knownFailures: testNames.describe('Tests that fail before the work, and may go on failing.'),
+    verify: shellCommands.describe('The checks that `agentctl prove` runs. Default: found from the build files.'),
     notify: notifySchema.describe('Where to say that a flow has ended. A ServerChan key needs no entry.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
     pipeline: pipelineSchema.describe('Settings for `agentctl pipeline`.'),

@@ -1,3 +1,4 @@
+import { pick } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
 
 export const TASK_TYPES = ['implementation', 'testing', 'research', 'review', 'validation'] as const;
@@ -40,10 +41,30 @@ export interface Check {
   timeoutSeconds: number | null;
   /** Globs from the workspace root. */
   junit: string[];
+  /** It runs once, after the worker, and in no other run of the proof. */
+  once?: true;
+  /** A folder that is laid over a clean checkout for this check alone. Absolute, once the run is dispatched. */
+  holdout?: string;
 }
 
+/** The checks that a worker may know of. */
+export const visibleChecks = (checks: readonly Check[]): Check[] =>
+  checks.filter(({ holdout }) => holdout === undefined);
+
+/** What a contract says about the proof. Each key is absent if it says nothing. */
+export interface ProofKeys {
+  proof?: boolean;
+  /** Tests and runner files that the task is meant to change, as a scope lists them. */
+  changesTests?: string[];
+  /** Names of tests that may go on failing, if they fail in the baseline. */
+  knownFailures?: string[];
+}
+
+/** For a contract that is written from another one. */
+export const proofKeysOf = (source: ProofKeys): ProofKeys => pick(source, 'proof', 'changesTests', 'knownFailures');
+
 /** A parsed `.pending.md` file. Plain data: it survives JSON. Null means that the contract does not say. */
-export interface Contract {
+export interface Contract extends ProofKeys {
   /** Absolute, with the links in its folders resolved. */
   path: string;
   /** SHA-256 of the file's bytes. */

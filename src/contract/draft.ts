@@ -3,7 +3,7 @@ import { usageError } from '../system/errors.ts';
 import { renderTemplate } from '../system/package.ts';
 import { firstBytes, oneLine } from '../system/text.ts';
 import { flawOfEscapedCommand, refuseFlawedChecks } from './command-flaws.ts';
-import type { Check, Contract, Role, TaskType } from './contract.ts';
+import type { Check, Contract, ProofKeys, Role, TaskType } from './contract.ts';
 import { flawOfPathEscapes } from './escapes.ts';
 import { areIdsTooLong, type ContractIds, flawOfId, MOST_ID_BYTES } from './names.ts';
 import { flawOfQuotedPath, isUnusualPath } from './respell-paths.ts';
@@ -12,7 +12,7 @@ import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts
 type Nullable = 'worker' | 'model' | 'workspace' | 'timeoutSeconds' | 'sessionId' | 'sessionReason' | 'diffBase';
 
 /** What is null or absent is left out. An empty list is written, and so overrides the body's section. */
-export interface ContractFields extends ContractIds, Partial<Pick<Contract, Nullable | 'expectRed'>> {
+export interface ContractFields extends ContractIds, ProofKeys, Partial<Pick<Contract, Nullable | 'expectRed'>> {
   taskType: TaskType;
   title?: string | null;
   role?: Role | null;
@@ -48,6 +48,9 @@ export function renderContract(fields: ContractFields, body: string): string {
     session_reason: fields.sessionReason,
     diff_base: fields.diffBase,
     expect_red: fields.expectRed || null,
+    proof: fields.proof,
+    changes_tests: fields.changesTests?.map(pathAsWritten),
+    known_failures: fields.knownFailures,
   });
 
   const document = new Document(frontmatter, { aliasDuplicateObjects: false, customTags: [EXACT_TEXT] });
@@ -134,12 +137,14 @@ function pathAsWritten(entry: string): string | ExactText {
   return exactIf(flawOfQuotedPath, withDotIfNeeded(entry));
 }
 
-function checkAsWritten({ command: text, cwd, timeoutSeconds, junit }: Check): string | object {
+function checkAsWritten({ command: text, cwd, timeoutSeconds, junit, once, holdout }: Check): string | object {
   const command = exactIf(flawOfEscapedCommand, text);
   const options = withoutNulls({
     cwd: cwd === '.' ? null : pathAsWritten(cwd),
     timeout_seconds: timeoutSeconds,
     junit: junit.length === 0 ? null : junit.map(pathAsWritten),
+    once,
+    holdout: holdout && exactIf(flawOfPathEscapes, holdout),
   });
   return Object.keys(options).length === 0 ? command : { command, ...options };
 }

@@ -6,7 +6,7 @@ import { hasErrorCode, messageOf, usageError } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
 import { displayPath, inRealFolder, isFolder } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
-import { type Check, CONTRACT_SUFFIX, type Contract, isReadOnly, TASK_TYPE_RULES } from './contract.ts';
+import { type Check, CONTRACT_SUFFIX, type Contract, isReadOnly, type ProofKeys, TASK_TYPE_RULES } from './contract.ts';
 import { splitContract } from './frontmatter.ts';
 import { listedCommands } from './listed-checks.ts';
 import { listedPaths } from './listed-paths.ts';
@@ -46,7 +46,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     role: values.worker_role ?? TASK_TYPE_RULES[taskType].role,
     worker: values.worker?.trim().toLowerCase() ?? null,
     model: values.model ?? null,
-    workspace: values.workspace === undefined ? null : resolveWorkspace(values.workspace, contractPath),
+    workspace: values.workspace === undefined ? null : resolveFolder(values.workspace, path.dirname(contractPath)),
     ...scopeOf(values, outline, diagnostics),
     ...exactPathsIn(split.entries),
     checks: checksOf(settings, outline, diagnostics),
@@ -56,6 +56,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     diffBase: values.diff_base ?? null,
     dependsOn: [...new Set(values.depends_on)],
     expectRed: values.expect_red ?? false,
+    ...proofKeysFrom(values),
     extensions: Object.fromEntries(Object.entries(values).filter(([key]) => USER_KEY.test(key))),
     body: split.body,
     warnings: diagnostics.warnings,
@@ -100,17 +101,26 @@ function checksOf({ values, lineOf }: FrontmatterSettings, { sections }: Outline
 }
 
 export function checkFrom(check: NonNullable<Frontmatter['verify']>[number]): Check {
-  const { command, cwd = '.', timeout_seconds: timeoutSeconds = null, junit = [] } = check;
-  return { command, cwd, timeoutSeconds, junit };
+  const { command, cwd = '.', timeout_seconds: timeoutSeconds = null, junit = [], once, holdout } = check;
+  return { command, cwd, timeoutSeconds, junit, ...(once && { once }), ...(holdout !== undefined && { holdout }) };
 }
 
-function resolveWorkspace(typed: string, contractPath: string): string {
+export function proofKeysFrom({ proof, changes_tests, known_failures }: Frontmatter): ProofKeys {
+  return {
+    ...(proof !== undefined && { proof }),
+    ...(changes_tests && { changesTests: changes_tests }),
+    ...(known_failures && { knownFailures: known_failures }),
+  };
+}
+
+/** The absolute path of a folder as a person typed it. A relative one starts at `from`. */
+export function resolveFolder(typed: string, from: string): string {
   // On Linux and macOS, a folder's name may hold a backslash.
-  const literal = path.resolve(path.dirname(contractPath), typed);
+  const literal = path.resolve(from, typed);
   if (typed.includes('\\') && isFolder(literal)) return literal;
 
   const folder = typed.replaceAll('\\', '/').replace(/^~(?=\/|$)/, () => os.homedir());
-  return path.resolve(path.dirname(contractPath), folder);
+  return path.resolve(from, folder);
 }
 
 function reportMissingParts(contract: Contract, settings: FrontmatterSettings, diagnostics: Diagnostics): void {

@@ -55,7 +55,9 @@ export function respellContractPaths(contract: Contract, workspace: string): Con
     cwd: spell(paths.respell('cwd', [check.cwd])[0] ?? check.cwd),
     junit: paths.respell('junit', check.junit),
   }));
-  return { ...contract, scope, outOfScope, checks, warnings: [...contract.warnings, ...paths.warnings] };
+  const changesTests = contract.changesTests && paths.respell('changes_tests', contract.changesTests).map(spell);
+  const respelled = { scope, outOfScope, checks, ...(changesTests && { changesTests }) };
+  return { ...contract, ...respelled, warnings: [...contract.warnings, ...paths.warnings] };
 }
 
 /** A scope that was given outside a contract, such as by a flag, ready to be written into one. */

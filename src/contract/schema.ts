@@ -9,6 +9,7 @@ import {
   oneOf,
   publishedSchema,
   separatedListOf,
+  testNames,
   text,
   wholeNumber,
   workspacePath,
@@ -35,6 +36,10 @@ const checkFields = z.object(
     cwd: workspacePath.describe('The folder to run it in, from the workspace root.').optional(),
     timeout_seconds: seconds.describe('Its time limit. Default: checkTimeoutSeconds in the configuration.').optional(),
     junit: paths.describe('The JUnit reports that it writes: files or globs from the workspace root.').optional(),
+    once: yesOrNo.describe('It has side effects or is very slow: run it once, after the worker.').optional(),
+    holdout: text("a folder's path")
+      .describe('A folder to lay over a clean checkout for this check alone. The worker is not shown the check.')
+      .optional(),
   },
   { error: SHELL_COMMAND },
 );
@@ -61,6 +66,9 @@ export const frontmatterSchema = z
     diff_base: argument('a git revision').describe('For a review: where the diff starts. Default: HEAD.'),
     depends_on: separatedListOf(text("a task's id")).describe('The tasks that come first in a pipeline.'),
     expect_red: yesOrNo.describe('Whether the new tests must fail on the old code.'),
+    proof: yesOrNo.describe('False judges by the exit codes of the checks alone. Default: proof in the configuration.'),
+    changes_tests: paths.describe('Tests and runner files that the task is meant to change.'),
+    known_failures: testNames.describe('Tests that fail before the work, and may go on failing.'),
   })
   .partial()
   .meta({ title: 'agentctl contract', description: 'The frontmatter of a .pending.md file.' });
@@ -71,9 +79,19 @@ export const USER_KEY = /^x[-_]/i;
 
 const CHECK_KEYS: KeySet = {
   known: Object.keys(checkFields.shape),
-  guesses: { run: 'command', cmd: 'command', dir: 'cwd', working_directory: 'cwd', timeout: 'timeout_seconds' },
+  guesses: {
+    run: 'command',
+    cmd: 'command',
+    dir: 'cwd',
+    working_directory: 'cwd',
+    timeout: 'timeout_seconds',
+    held_out: 'holdout',
+  },
   misplaced: {
-    keys: ['scope', 'out_of_scope', 'verify', 'expect_red', 'task_type', 'depends_on', 'workspace', 'worker', 'model'],
+    keys: [
+      ...['scope', 'out_of_scope', 'verify', 'expect_red', 'task_type', 'depends_on', 'workspace', 'worker', 'model'],
+      ...['proof', 'changes_tests', 'known_failures'],
+    ],
     fix: 'It is a key of the contract, not of a check. Start it at the beginning of its line.',
   },
   userKeys: USER_KEY,
@@ -99,7 +117,10 @@ export const FRONTMATTER_KEYS: KeySet = {
     verification: 'verify',
     depends: 'depends_on',
   },
-  misplaced: { keys: ['cwd', 'junit'], fix: 'It is a key of a check. Indent it as far as that check\'s "command:".' },
+  misplaced: {
+    keys: ['cwd', 'junit', 'once', 'holdout'],
+    fix: 'It is a key of a check. Indent it as far as that check\'s "command:".',
+  },
   refusedUnderUnknown: ['out_of_scope', 'verify', 'expect_red'],
   userKeys: USER_KEY,
   below: (key) => (key === 'verify' ? CHECK_KEYS : undefined),

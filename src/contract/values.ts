@@ -39,6 +39,9 @@ export function separatedListOf<Item extends z.ZodType>(item: Item) {
   return z.preprocess((value) => (typeof value === 'string' ? separate(value) : value), listOf(item));
 }
 
+/** A test's name may hold commas, so a single string is one name. */
+export const testNames = listOf(text("a test's name").trim());
+
 export function wholeNumber(least: number, most: number) {
   const error = `a whole number from ${least} to ${most}`;
   const schema = z.number({ error }).multipleOf(1, { error, abort: true }).min(least, { error }).max(most, { error });

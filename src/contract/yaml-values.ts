@@ -28,7 +28,8 @@ export interface WrittenValue {
 /** Without a line, the flaw is where the value starts. */
 type PlacedFlaw = Flaw & { line?: number | undefined };
 
-const KEY_LINE = /^(out_of_scope|expect_red|timeout_seconds|task_type|depends_on|scope|verify|cwd|junit):(?: |$)/;
+const KEY_LINE =
+  /^(out_of_scope|expect_red|timeout_seconds|task_type|depends_on|scope|verify|cwd|junit|once|holdout|changes_tests|known_failures):(?: |$)/;
 
 /** An escape such as `\u201C` shows that those very characters are meant. agentctl writes odd values in that way. */
 export function isExact({ style, lines }: WrittenValue): boolean {

@@ -51,6 +51,27 @@ const workerError = z.object({
 
 const allowance = z.object({ path: z.string(), reason: z.string(), by: z.string() });
 
+const testNames = z.array(z.string());
+
+const proof = z.object({
+  verdict: z.enum(['proved', 'failed', 'held', 'off']),
+  summary: z.string().describe('What was proved, in one sentence'),
+  fixed: testNames
+    .nullable()
+    .describe('Failed before, and pass now. Null, like the next three, if the runner names no tests'),
+  broken: testNames.nullable().describe('Passed before and fail now, or are old tests that fail on the new code'),
+  missing: testNames.nullable().describe('Ran before, and no longer do'),
+  added: testNames.nullable().describe('Run now, and did not before'),
+  stillFailing: testNames.describe('Failed before the work too'),
+  flaky: testNames.describe('Failed and then passed, on the same code'),
+  testFiles: z.array(z.string()).describe('The changed files that are tests, or that tests stand on'),
+  signs: z
+    .array(z.object({ file: z.string(), line: count, message: z.string() }))
+    .describe('Added lines that suggest that the source knows the test'),
+  reviewerMayRelease: z.boolean().describe('The only hold is for the old tests in `broken`, and no fewer tests pass'),
+  reasons: codedMessages,
+});
+
 const tokens = z.number().nullable();
 
 export const resultSchema = z
@@ -90,6 +111,9 @@ export const resultSchema = z
       .object({ proved: z.boolean(), commands: z.array(observedCommand), control: z.array(observedCommand) })
       .nullable()
       .describe("Observed, for expect_red: the checks in a scratch copy without the task's code, and then with it"),
+    proof: proof
+      .optional()
+      .describe('Whether the runs show that the work was done. Absent from the results of older releases'),
 
     claimed: z.object({ modifiedFiles: z.array(z.string()), commands: z.array(claimedCommand), tests }),
     report: z.string().nullable(),
@@ -118,6 +142,7 @@ export const resultSchema = z
   .meta({ title: 'agentctl result' });
 
 export type Result = z.infer<typeof resultSchema>;
+export type Proof = z.infer<typeof proof>;
 export type Violation = z.infer<typeof violation>;
 export type Allowance = z.infer<typeof allowance>;
 export type WorkerError = z.infer<typeof workerError>;

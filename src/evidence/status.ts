@@ -1,4 +1,4 @@
-import { EXIT, type ExitCode } from '../system/errors.ts';
+import { EXIT, type ExitCode, type Warning } from '../system/errors.ts';
 
 export const FINAL_STATUSES = ['SUCCESS', 'FAILED', 'TIMEOUT', 'ERROR'] as const;
 export type FinalStatus = (typeof FINAL_STATUSES)[number];
@@ -54,5 +54,14 @@ export function exitCodeOf(result: { deliverable: boolean; workerError: { code: 
   return result.workerError === null ? EXIT.failed : FAILURES[result.workerError.code].exit;
 }
 
-/** The one warning that holds work back until somebody has acknowledged it. */
 export const TESTS_WEAKENED = 'TESTS_WEAKENED';
+
+/** The warnings that hold work back until somebody has acknowledged them. */
+export const HOLD_CODES = [TESTS_WEAKENED, 'SUSPECT_CHANGE', 'UNPROVED'] as const;
+export type HoldCode = (typeof HOLD_CODES)[number];
+
+export const isHoldCode = (code: string): code is HoldCode => HOLD_CODES.some((hold) => hold === code);
+
+/** Why a result's work is held. Without the proof, only weakened tests hold it. */
+export const holdsOf = ({ warnings }: { warnings: Warning[] }): Warning[] =>
+  warnings.filter(({ code }) => isHoldCode(code));

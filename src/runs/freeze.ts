@@ -2,6 +2,7 @@ import { chooseWorker } from '../config/choose-worker.ts';
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
 import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
+import { resolveHoldouts } from '../contract/holdout.ts';
 import { readContract } from '../contract/parse.ts';
 import { respellContractPaths } from '../contract/respell-paths.ts';
 import { configFoldersOf, locate } from '../git/locate.ts';
@@ -37,7 +38,7 @@ export function freezeRun(file: string, overrides: Overrides = {}, options: Free
   const { tree } = locate(workspace);
   const project = projectOf(workspace);
   const { config, warnings } = given ? { config: given, warnings: [] } : loadConfig(configFoldersOf(workspace));
-  const fitted = respellContractPaths(contract, workspace);
+  const fitted = resolveHoldouts(respellContractPaths(contract, workspace), workspace);
 
   const plan: RunPlan = {
     runId: newId(),

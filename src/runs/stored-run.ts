@@ -28,10 +28,10 @@ export function savePlan(plan: RunPlan, contractBytes: Uint8Array): void {
   writeAtomically(runPath(plan.runId, 'plan.json'), JSON.stringify(plan));
 }
 
-/** A plan that an earlier version stored lacks the settings that have been added since. */
+/** A plan that an earlier version stored lacks the settings that have been added since. It keeps to the rules that it had, so it has no proof. */
 export function loadPlan(runId: string): RunPlan {
   const stored: RunPlan = JSON.parse(fs.readFileSync(runPath(runId, 'plan.json'), 'utf8'));
-  return { ...stored, config: { ...defaultConfig(), ...stored.config } };
+  return { ...stored, config: { ...defaultConfig(), proof: false, ...stored.config } };
 }
 
 export function frozenContractOf({ runId, contract }: RunPlan): Buffer {

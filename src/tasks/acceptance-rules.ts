@@ -2,7 +2,7 @@ import { hasImplementation, passedChecks, type TaskHistory, taskStatusOf } from 
 import type { Check, Contract } from '../contract/contract.ts';
 import { compileScope, widenedEntries } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
-import { TESTS_WEAKENED } from '../evidence/status.ts';
+import { holdsOf } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { refusal, type Warning, warningsFrom } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
@@ -88,16 +88,17 @@ interface TaskContracts {
 
 /** What the lead must acknowledge with a note. */
 export function concernsOf(result: Result, contracts: TaskContracts | undefined): Warning[] {
-  const weakened = result.warnings.filter(({ code }) => code === TESTS_WEAKENED);
-  if (contracts === undefined) return weakened;
+  if (contracts === undefined) return holdsOf(result);
 
   const { first, accepted, later, testsRewritten } = contracts;
-  const keyOf = ({ command, cwd, junit }: Check) => JSON.stringify([command.trim(), cwd, junit]);
+  const keyOf = ({ command, cwd, junit, holdout }: Check) => JSON.stringify([command.trim(), cwd, junit, holdout]);
   const kept = new Set(accepted.checks.map(keyOf));
   const dropped = first.checks
     .filter((check) => !kept.has(keyOf(check)))
-    .map(({ command }) => `\`${oneLine(command, 80)}\``);
+    .map(({ command, holdout }) => (holdout === undefined ? `\`${oneLine(command, 80)}\`` : 'a held-out check'));
   if (first.expectRed && !accepted.expectRed) dropped.push('expect_red');
+  if (first.proof !== false && accepted.proof === false) dropped.push('the proof');
+  dropped.push(...(accepted.knownFailures ?? []).filter((name) => !first.knownFailures?.includes(name)));
   // Tests may be added anywhere. Rewriting those that the first contract kept out of reach is another matter.
   const implementations = later.filter(({ taskType }) => taskType === 'implementation');
   const widened = new Set([
@@ -106,7 +107,7 @@ export function concernsOf(result: Result, contracts: TaskContracts | undefined)
   ]);
 
   return [
-    ...weakened,
+    ...holdsOf(result),
     ...warningsFrom({
       CHECK_DROPPED: dropped.length > 0 && `This run left out checks of the first contract: ${listSome(dropped)}.`,
       SCOPE_WIDENED: widened.size > 0 && `A later contract widened the first one's scope by ${listSome([...widened])}.`,

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import type { Contract } from '../contract/contract.ts';
+import { type Contract, proofKeysOf } from '../contract/contract.ts';
 import { type ContractFields, renderContract } from '../contract/draft.ts';
 import { END_OF_GOAL } from '../contract/goal.ts';
 import type { Result } from '../evidence/result.ts';
+import { isHoldCode } from '../evidence/status.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { contractsFolderOf } from '../project/config.ts';
 import { writeNextContract } from '../project/new-contract.ts';
@@ -40,6 +41,7 @@ export function renderFollowUp(
 
   const inherited: ContractFields = {
     ...pick(contract, 'phaseId', 'taskId', 'taskType', 'title', 'scope', 'outOfScope', 'checks', 'diffBase'),
+    ...proofKeysOf(contract),
     dispatchId,
     worker: overrides.worker ?? contract.worker,
     model: overrides.model ?? contract.model,
@@ -91,7 +93,9 @@ export function validationBody(work: TaskWork, note: string | null = null): stri
 /** A failure in a few lines: the verdict, what the failed checks printed last, and where the worker's claims were false. */
 export function summarizeFailure({ status, workerError, commands, discrepancies, warnings }: Result): string {
   const failed = commands.filter(({ failure }) => failure !== null).slice(0, MOST_FAILED_CHECKS);
-  const relevant = warnings.filter(({ code }) => /^(TESTS_WEAKENED|ANSWER_MALFORMED|OUTPUT_TRUNCATED)$/.test(code));
+  const relevant = warnings.filter(
+    ({ code }) => isHoldCode(code) || /^(ANSWER_MALFORMED|OUTPUT_TRUNCATED)$/.test(code),
+  );
 
   return [
     workerError === null ? status : `${workerError.code}: ${workerError.message}`,
