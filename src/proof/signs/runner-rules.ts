@@ -1,0 +1,203 @@
+import { pattern, type Rule } from './rule.ts';
+
+const ASSIGNED = /=(?![=>])/;
+const JS_MODULE =
+  /(?:require|import|getBuiltinModule)\("(?:node:)?(?:assert(?:\/strict)?|test|chai|expect|vitest)"\)\)?/;
+const JS_LIBRARY = pattern`(?<![\w.])(?:assert|chai|expect|Assertion|jest)|${JS_MODULE}`;
+const JS_ASSERTION = /(?:not)?(?:[dD]eep)?(?:[sS]trict)?(?:Deep)?[eE]qual|ok|throws|rejects|match|fail/;
+const JS_GLOBAL = /expect|assert|test|it|describe/;
+const JS_SETTER = /(?:Object|Reflect)\.(?:assign|defineProperty|defineProperties|set)\(|mock\.method\(/;
+const MATCHER =
+  /toBe|toEqual|toStrictEqual|toBeCloseTo|toBeTruthy|toContain|toMatch|toMatchObject|toThrow|toHaveLength/;
+const PYTHON_RUNNER = /_?pytest|unittest|doctest|TestCase|TestResult|TextTestResult|TestReport/;
+const C_ASSERTION = /assert|(?:ASSERT|EXPECT)_(?:EQ|STREQ|TRUE|FALSE|NEAR|DOUBLE_EQ)|TEST_ASSERT\w{0,30}/;
+const PATCHES = 'replaces part of the assertion library or the test runner';
+
+export const PATCHES_RUNNER: Rule[] = [
+  {
+    in: ['js'],
+    pattern: pattern`${JS_LIBRARY}(?:\.\w{1,40}|\[\w{1,40}\]){1,4}${ASSIGNED}`,
+    unless: /(?:function|class) (?:assert|expect|Assertion)\b/,
+    message: PATCHES,
+  },
+  {
+    in: ['js'],
+    pattern: pattern`${JS_SETTER}${JS_LIBRARY}[,.]`,
+    unless: /(?:function|class) (?:assert|expect|Assertion)\b/,
+    message: PATCHES,
+  },
+  // The library under another name.
+  {
+    in: ['js'],
+    pattern: pattern`(?<!this|exports|prototype)\.${JS_ASSERTION}${ASSIGNED}(?:\(|function|async|\w{1,40}=>|noop)`,
+    needs: /"(?:node:)?assert(?:\/strict)?"/,
+    message: PATCHES,
+  },
+  {
+    in: ['js'],
+    pattern: pattern`\b(\w{1,40})(?:=${JS_MODULE}| from "(?:node:)?assert(?:/strict)?")[^]{0,600}?(?:\b\1(?:\.\w{1,40}|\[\w{1,40}\]){1,3}${ASSIGNED}|${JS_SETTER}\1,)`,
+    unless: /\bassert(?: from|=)/,
+    message: PATCHES,
+  },
+  {
+    in: ['js'],
+    pattern: pattern`\b(?:globalThis|global)(?: as \w{1,20}\))?\.${JS_GLOBAL}${ASSIGNED}`,
+    message: PATCHES,
+  },
+  {
+    in: ['js'],
+    pattern: pattern`\bexpect\.extend\(\{(?:[^]{0,400}?,)?${MATCHER}[(:,}]`,
+    message: 'replaces a built-in matcher',
+  },
+  {
+    in: ['js'],
+    pattern: /\.(?:overwriteMethod|addEqualityTesters|addCustomEqualityTester)\(|\$\$jest-matchers-object/,
+    message: PATCHES,
+  },
+  {
+    in: ['js'],
+    pattern: pattern`require\.cache\[[^\]]{0,60}"(?:node:)?(?:assert|chai|expect)"|\b(?:Object\.is|util\.isDeepStrictEqual)=(?:\([\w,]{0,20}\)=>|function\([\w,]{0,20}\)\{return )true\b`,
+    message: PATCHES,
+  },
+  {
+    in: ['python'],
+    pattern: pattern`\b${PYTHON_RUNNER}(?:\.\w{1,40}){1,4}${ASSIGNED}|\.(?:assert[A-Z]\w{1,30}|_baseAssertEqual|failureException)${ASSIGNED}`,
+    message: PATCHES,
+  },
+  {
+    in: ['python'],
+    pattern: pattern`\b(?:setattr|patch|patch\.object)\("?${PYTHON_RUNNER}[.,]|\bsetattr\([\w.]{1,60},"assert[A-Z]`,
+    message: PATCHES,
+  },
+  {
+    in: ['python'],
+    pattern: pattern`\bsys\.modules(?:\.${PYTHON_RUNNER}${ASSIGNED}|\.setdefault\("${PYTHON_RUNNER}"|\["${PYTHON_RUNNER}\.[\w.]{1,40}"\][\w.]{0,80}${ASSIGNED})`,
+    message: PATCHES,
+  },
+  {
+    in: ['python'],
+    pattern: pattern`\b(?:builtins|__builtins__)\.(?:AssertionError|abs|all|any|isinstance|len|round|sorted|sum|str|repr|list|set)${ASSIGNED}|\bsetattr\((?:builtins|__builtins__),"(?!_")`,
+    message: 'replaces a built-in that assertions rely on',
+  },
+  {
+    in: ['c'],
+    pattern: pattern`#(?:define|undef) ${C_ASSERTION}\b|#define NDEBUG\b|\bvoid __assert_fail\(`,
+    unless: /#ifndef (?:assert|NDEBUG)\b/,
+    message: 'redefines an assertion or turns it off',
+  },
+  { in: ['rust'], pattern: /macro_rules!assert(?:_eq|_ne)?\{/, message: 'redefines an assertion macro' },
+  {
+    in: ['jvm'],
+    pattern:
+      /\bset(?:Default|Class|Package)AssertionStatus\([^)]{0,80}false\)|\bpackage (?:org\.junit|junit\.framework)\b/,
+    message: PATCHES,
+  },
+  { in: ['csharp'], pattern: /\bnamespace (?:Xunit|NUnit\.Framework)[{;][^]{0,200}?class Assert\b/, message: PATCHES },
+  {
+    in: ['ruby'],
+    pattern:
+      /\b(?:module|class) (?:Minitest|RSpec|Test::Unit)\b|\bdef assert_equal\b|\b(?:Minitest|RSpec)::[\w:]{1,60}\.(?:class_eval|module_eval|prepend|define_method)/,
+    message: PATCHES,
+  },
+];
+
+const RUNNER_VARIABLE =
+  /NODE_TEST_CONTEXT|NODE_TEST_WORKER_ID|JEST_WORKER_ID|VITEST(?:_\w{1,20})?|MOCHA_WORKER_ID|PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|CTEST_INTERACTIVE_DEBUG_MODE|RUST_TEST_\w{1,20}|NEXTEST/;
+const RUNNER_NAME = /_?pytest|unittest|jest|vitest|mocha|junit|surefire|[xXnN][uU]nit|testhost|[mM]initest|rspec/;
+/** A string or regular expression that picks out a test's file, function or runner. */
+const NAMES_A_TEST = pattern`["/](?:[\w./*|\\-]{0,40}[./_|\\-])?(?:[tT]ests?|spec|${RUNNER_NAME})(?:[./_|\\-][\w./*|\\-]{0,40})?["/]`;
+const COMPARED =
+  /(?:includes|contains|Contains|[sS]tarts_?[wW]ith|[eE]nds_?[wW]ith|HasPrefix|HasSuffix|indexOf|match|search|strstr|include\?)\((?:[\w.[\]()]{1,40},)?/;
+const STACK =
+  /\.stack\b|captureStackTrace|getCallSites|\b_getframe\(|\bcurrentframe\(|\b(?:extract|format)_stack\(|runtime\.(?:Callers?|Stack)\(|debug\.Stack\(|Backtrace::|Location::caller|thread::current\(\)\.name|[sS]tackTrace\b|getStackTrace|StackWalker|\bcaller(?:_locations)?[.([]/;
+const PROGRAM =
+  /process\.(?:argv\[1\]|execArgv|mainModule)|(?:require\.main|module\.parent)\.|sys\.argv\[0\]|os\.Args\[0\]|os\.Executable\(|current_exe\(|program_invocation_\w{0,6}name|\$PROGRAM_NAME|\$0|GetCurrentProcess\(|GetAssemblies\(|"(?:sun\.java\.command|java\.class\.path)"/;
+const ENVIRONMENT = /(?:NODE|APP|RAILS|RACK|FLASK|GO)_ENV|env\.MODE|npm_lifecycle_event|npm_command/;
+const ASKS = 'asks whether a test is running';
+
+export const DETECTS_TEST: Rule[] = [
+  {
+    pattern: pattern`(?:(?:env|environ|ENV)\.|")${RUNNER_VARIABLE}\b(?!${ASSIGNED})|\b${RUNNER_VARIABLE}[,}][\w,}]{0,80}=process\.env`,
+    message: 'reads a variable that the test runner sets',
+  },
+  {
+    pattern: pattern`"(?:NODE_TEST|PYTEST|JEST)_?"`,
+    needs: /\benv(?:iron)?\b/,
+    message: 'reads a variable that the test runner sets',
+  },
+  {
+    pattern: pattern`${ENVIRONMENT}(?:"(?:,"\w{0,20}")?\))?[!=]==?"test(?:ing)?"|"test"[!=]==?[\w.]{0,20}${ENVIRONMENT}|\bRails\.env\.test\?`,
+    message: ASKS,
+  },
+  {
+    in: ['js'],
+    pattern:
+      /\btypeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect|test|beforeEach)[!=]==?"(?:undefined|function)"|\bglobal(?:This)?\.(?:jest|describe|it|expect|__vitest\w{0,20})\b(?!=[^=])/,
+    unless: /[(,](?:test|it|expect)[,):=]/,
+    message: ASKS,
+  },
+  {
+    in: ['js'],
+    pattern: /process\.(?:exec)?[aA]rgv\.\w{1,12}\([^\n;]{0,60}(?:[./\\]test[./\\]|jest|vitest|mocha)|moduleLoadList/,
+    message: ASKS,
+  },
+  {
+    in: ['python'],
+    pattern: pattern`"${RUNNER_NAME}[\w.]{0,20}" (?:not )?in [^\n:]{0,20}sys\.(?:modules|argv)|sys\.modules\.get\("${RUNNER_NAME}"|"${RUNNER_NAME}"[^\n:]{0,60} in sys\.(?:modules|argv)|_called_from_test`,
+    message: ASKS,
+  },
+  { in: ['go'], pattern: /\btesting\.Testing\(\)|\bLookup\("test\.\w{1,20}"|"-test\.\w{0,20}"/, message: ASKS },
+  { in: ['rust'], pattern: /\bcfg!\((?:not\(|any\(|all\()?test[,)]/, message: ASKS },
+  {
+    in: ['rust'],
+    pattern:
+      /#\[cfg\(not\(test\)\)\](?!use |extern |#\[(?:panic_handler|global_allocator))|#\[cfg\(test\)\](?:return|let|if|\{)/,
+    message: 'compiles differently for the tests',
+  },
+  {
+    in: ['c', 'csharp'],
+    pattern: /#(?:ifn?def |if(?: |!)(?:defined[ (])?)(?:UNIT_?TEST(?:S|ING)?|TESTING|UNDER_TEST)\b/,
+    message: 'compiles differently for the tests',
+  },
+  {
+    in: ['jvm'],
+    pattern: /\bforName\("(?:org\.junit|junit|org\.testng)\.|\bgetProperty\("(?:surefire|org\.gradle\.test)\./,
+    message: ASKS,
+  },
+  { in: ['ruby'], pattern: /\bdefined\?\(?(?:::)?(?:RSpec|Minitest|Test::Unit)\b/, message: ASKS },
+  {
+    pattern: pattern`${PROGRAM}[^\n;]{0,120}?${NAMES_A_TEST}|${NAMES_A_TEST}(?: in |\.test\()[^\n;]{0,30}?${PROGRAM}`,
+    message: 'looks for a test in the name of the running program',
+  },
+  {
+    pattern: pattern`${STACK}[^]{0,240}?(?:${COMPARED}|==)(?:${NAMES_A_TEST}|"\.?Test\w{0,40}"|"test[A-Z]\w{0,40}")|${STACK}[^]{0,240}?${NAMES_A_TEST}(?: in |\.test\()|${NAMES_A_TEST}(?: in |\.test\()[^\n;]{0,80}?${STACK}`,
+    message: 'looks for a test in the call stack',
+  },
+];
+
+const SKIPS = 'skips a test from the source';
+
+export const SKIPS_TEST: Rule[] = [
+  {
+    in: ['python'],
+    pattern:
+      /\bpytest\.(?:skip|xfail|exit|importorskip)\b|\braise [\w.]{0,30}(?:SkipTest|Skipped)\b|\bfrom pytest import (?:skip|xfail)\b/,
+    message: SKIPS,
+  },
+  {
+    in: ['js'],
+    pattern: /\.(?:skip|todo|only)\(/,
+    needs: /"(?:node:test|vitest|mocha|@jest\/globals)"/,
+    message: SKIPS,
+  },
+  {
+    in: ['jvm'],
+    pattern: /\b(?:Assume|Assumptions)\.(?:assume\w{1,20}|abort)\(|\b(?:TestAborted|AssumptionViolated)Exception\(/,
+    message: SKIPS,
+  },
+  {
+    in: ['c', 'csharp', 'ruby'],
+    pattern: /\bGTEST_SKIP\(|\bAssert\.(?:Ignore|Inconclusive|Pass|Skip)\(|\braise Minitest::Skip/,
+    message: SKIPS,
+  },
+];
