@@ -3,14 +3,19 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { decodeText } from '../system/decode.ts';
 import { messageOf, orUndefined } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
+import { isScriptPath } from './runners/node-files.ts';
 import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
+import { TestList, type TestResults } from './test-results.ts';
 
-/** `counts` is null for XML of another kind. `flaw` completes "the report ...". */
-type JunitReport = { counts: TestCounts | null } | { flaw: string };
+/** `results` is null for XML of another kind. `flaw` completes "the report ...". */
+type JunitReport = { results: TestResults | null } | { flaw: string };
 
 const MOST_REPORT_BYTES = 64 * 1024 * 1024;
+/** What writers call the suite that holds all others. */
+const NAMELESS_SUITE = /^(|pytest|(pytest|jest|vitest|mocha) tests|bun test|root suite|\(empty\))$/i;
+const ENTITIES = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" }));
 
-export function readJunit(file: string): JunitReport {
+export function readJunit(file: string, root: string): JunitReport {
   try {
     if (fs.statSync(file).size > MOST_REPORT_BYTES) return { flaw: 'is over 64 MiB' };
     const bytes = fs.readFileSync(file);
@@ -22,31 +27,54 @@ export function readJunit(file: string): JunitReport {
     if (validity !== true) return { flaw: `is cut short or is not XML (${oneLine(validity.err.msg, 100)})` };
 
     const parser = new XMLParser({ ignoreAttributes: false, processEntities: false, parseTagValue: false });
-    return { counts: addTestCounts(suitesIn(parser.parse(xml)).map(countSuite)) };
+    const list = new TestList(root);
+    return {
+      results: list.results(addTestCounts(suitesIn(parser.parse(xml)).map((suite) => readSuite(suite, [], list)))),
+    };
   } catch (error) {
     return { flaw: `cannot be read (${oneLine(messageOf(error), 100)})` };
   }
 }
 
-function countSuite(suite: unknown): TestCounts {
-  const counted = addTestCounts([...suitesIn(suite).map(countSuite), ...children(suite, 'testcase').map(countCase)]);
-  const stated = (name: string) => Math.max(0, Number.parseInt(String(children(suite, `@_${name}`)[0]), 10) || 0);
+/** `outer` names the suites around this one. */
+function readSuite(suite: unknown, outer: string[], list: TestList): TestCounts {
+  const title = attribute(suite, 'name');
+  const suites = NAMELESS_SUITE.test(title) ? outer : [...outer, title];
+  const counted = addTestCounts([
+    ...suitesIn(suite).map((inner) => readSuite(inner, suites, list)),
+    ...children(suite, 'testcase').map((testCase) => readCase(testCase, suites, list)),
+  ]);
+  const stated = (name: string) => Math.max(0, Number.parseInt(attribute(suite, name), 10) || 0);
   const [failures, errors] = [stated('failures'), stated('errors')];
-  if (counted === null) return { run: stated('tests'), failures, errors, skipped: stated('skipped') };
 
   // A suite can fail outside any of its cases: in its set-up, or by not loading.
   const failedOutsideCases = failedTests(counted) === 0 && failures + errors > countTodos(suite);
+  if (failedOutsideCases) list.add(suites.length > 0 ? suites : [title], 'failed', true);
+
+  if (counted === null) return { run: stated('tests'), failures, errors, skipped: stated('skipped') };
   return failedOutsideCases ? { ...counted, failures, errors } : counted;
 }
 
-function countCase(testCase: unknown): TestCounts {
+function readCase(testCase: unknown, suites: string[], list: TestList): TestCounts {
   const has = (name: string) => children(testCase, name).length > 0;
-  const one = { run: 1, failures: 0, errors: 0, skipped: 0 };
+  const [name, owner] = [attribute(testCase, 'name'), attribute(testCase, 'classname')];
 
-  if (isTodo(testCase)) return { ...one, skipped: 1 };
-  if (has('failure')) return { ...one, failures: 1 };
-  if (has('error')) return { ...one, errors: 1 };
-  return has('skipped') || children(testCase, '@_status')[0] === 'notrun' ? { ...one, skipped: 1 } : one;
+  const hasFailed = !isTodo(testCase) && (has('failure') || has('error'));
+  const isSkipped = !hasFailed && (has('skipped') || /^(notrun|disabled)$/.test(attribute(testCase, 'status')));
+  const isFlaky = has('flakyFailure') || has('flakyError');
+
+  // Writers repeat the suite as the class, or the class in the name. node:test calls every class "test".
+  const parts = [...new Set([...suites, owner === 'test' ? '' : owner])].filter((part) => part !== name);
+  const isFile =
+    /^(initializationError|classMethod|)$/.test(name) ||
+    (parts.join('') === '' && isScriptPath(name)) ||
+    [...children(testCase, 'error'), ...children(testCase, 'skipped')].some((cause) =>
+      /^collection (failure|skipped)$/.test(attribute(cause, 'message')),
+    );
+  list.add([...parts, name], hasFailed ? 'failed' : isSkipped ? 'skipped' : isFlaky ? 'flaky' : 'passed', isFile);
+
+  const failures = Number(hasFailed && has('failure'));
+  return { run: 1, failures, errors: Number(hasFailed) - failures, skipped: Number(isSkipped) };
 }
 
 /** node:test lets a test marked "todo" fail, and still reports the failure. */
@@ -61,6 +89,14 @@ function countTodos(suite: unknown): number {
 
 function suitesIn(element: unknown): unknown[] {
   return [...children(element, 'testsuites'), ...children(element, 'testsuite')];
+}
+
+/** The parser leaves entities alone, so that a report cannot define its own. */
+function attribute(element: unknown, name: string): string {
+  return String(children(element, `@_${name}`)[0] ?? '').replace(/&(#x?)?(\w{1,7});/g, (entity, radix, body) => {
+    const code = Number.parseInt(body, radix === '#x' ? 16 : 10);
+    return radix && code <= 0x10ffff ? String.fromCodePoint(code) : (ENTITIES.get(body) ?? entity);
+  });
 }
 
 function children(element: unknown, name: string): unknown[] {

@@ -1,26 +1,30 @@
 import { readLines } from '../system/lines.ts';
 import type { OutputStream } from '../system/processes/launch.ts';
 import { lastCharacters, printable } from '../system/text.ts';
+import { readTestOutput } from './runners/index.ts';
 import { missingProgram } from './shell.ts';
-import { SummaryReader } from './summaries.ts';
 
 const TAIL_CHARACTERS = 2000;
 /** Terminal escapes can take up most of the output, and are removed only at the end. */
 const RAW_TAIL_CHARACTERS = TAIL_CHARACTERS * 16;
-const LONGEST_LINE = 500;
+/** Enough for a test that is named after its input. */
+const LONGEST_LINE = 32_000;
 
-/** Keeps the end of a check's output, its test counts and any missing program, in bounded memory. */
+/** Keeps the end of a check's output, its tests and any missing program, in bounded memory. */
 export function watchOutput(command: string, root: string) {
-  const summaries = new SummaryReader();
+  const tests = readTestOutput(root);
   let missing: string | undefined;
   let rawTail = '';
 
-  const onLine = (raw: string) => {
+  const onLine = (stream: OutputStream) => (raw: string) => {
     const line = printable(raw.slice(raw.lastIndexOf('\r') + 1));
-    summaries.read(line);
+    tests.read(line, stream);
     missing = missingProgram(line, command, root) ?? missing;
   };
-  const streams = { stdout: readLines(LONGEST_LINE, onLine), stderr: readLines(LONGEST_LINE, onLine) };
+  const streams = {
+    stdout: readLines(LONGEST_LINE, onLine('stdout')),
+    stderr: readLines(LONGEST_LINE, onLine('stderr')),
+  };
 
   return {
     write(stream: OutputStream, text: string): void {
@@ -36,7 +40,8 @@ export function watchOutput(command: string, root: string) {
 
       const raw = lastCharacters(rawTail, RAW_TAIL_CHARACTERS);
       const tail = lastCharacters(printable(raw.replace(/\r\n?/g, '\n')).trimEnd(), TAIL_CHARACTERS);
-      return { tail, summary: summaries.counts, missingProgram: missing };
+      const results = tests.end();
+      return { tail, summary: results?.counts ?? null, names: results?.names ?? null, missingProgram: missing };
     },
   };
 }

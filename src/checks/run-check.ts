@@ -9,8 +9,11 @@ import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import type { Launch, ProgramExit } from '../system/processes/launch.ts';
 import { listSome, oneLine, plural } from '../system/text.ts';
 import { watchOutput } from './output.ts';
+import { askingForNames } from './runners/index.ts';
 import { meansNotFound, shellCommand } from './shell.ts';
-import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
+import { failedTests, type TestCounts } from './test-counts.ts';
+import type { TestNames } from './test-names.ts';
+import { addTestResults, type TestResults } from './test-results.ts';
 
 interface CheckContext {
   /** The workspace, or the checkout in which the run happens. */
@@ -18,6 +21,8 @@ interface CheckContext {
   env: NodeJS.ProcessEnv;
   defaultTimeoutSeconds: number;
   launch: Launch;
+  /** Adds variables to `env` that make runners list their tests. The command stays as it is. */
+  asksForNames?: boolean;
 }
 
 /** What agentctl observed of one check. */
@@ -34,22 +39,36 @@ export interface CheckOutcome {
   warnings: Warning[];
 }
 
+/** `names` is null where only counts, or nothing, is known. It can be large, and is not stored with the outcome. */
+export type CheckRun = CheckOutcome & { names: TestNames | null };
+
 type Failure = CheckOutcome['failure'];
 
 interface ReportResults {
-  counts: TestCounts | null;
+  results: TestResults | null;
   failure: Failure;
 }
 
-export async function runCheck(check: Check, context: CheckContext): Promise<CheckOutcome> {
-  const { root, env, launch } = context;
+export async function runCheck(check: Check, context: CheckContext): Promise<CheckRun> {
+  const { root, launch } = context;
+  const env = context.asksForNames ? askingForNames(context.env) : context.env;
   const { command, cwd } = check;
   const folder = path.resolve(root, cwd);
 
   const flaw = flawOfFolder(folder, root);
   if (flaw !== null) {
     const failure = failed(`could not start: its folder "${oneLine(cwd)}" ${flaw}`);
-    return { command, cwd, exitCode: null, durationMs: 0, outputTail: '', tests: null, failure, warnings: [] };
+    return {
+      command,
+      cwd,
+      exitCode: null,
+      durationMs: 0,
+      outputTail: '',
+      tests: null,
+      names: null,
+      failure,
+      warnings: [],
+    };
   }
 
   const timeoutSeconds = check.timeoutSeconds ?? context.defaultTimeoutSeconds;
@@ -68,7 +87,8 @@ export async function runCheck(check: Check, context: CheckContext): Promise<Che
     exitCode: exit.stoppedBy === null ? exit.exitCode : null,
     durationMs: exit.durationMs,
     outputTail: output.tail,
-    tests: reported.counts ?? output.summary,
+    tests: reported.results?.counts ?? output.summary,
+    names: (reported.results ?? output).names,
     failure,
     warnings: warningsFor(check, reported, failure === null ? output.summary : null),
   };
@@ -94,27 +114,29 @@ function failureOfExit(exit: ProgramExit, timeoutSeconds: number, missingProgram
 }
 
 async function readReports(files: string[], root: string): Promise<ReportResults> {
-  if (files.length === 0) return { counts: null, failure: null };
+  if (files.length === 0) return { results: null, failure: null };
 
   const { readJunit } = await import('./junit.ts');
-  let counts: TestCounts | null = null;
+  const reports: (TestResults | null)[] = [];
   let failure: Failure = null;
 
   for (const file of files) {
-    const report = readJunit(path.join(root, file));
-    if ('counts' in report) counts = addTestCounts([counts, report.counts]);
+    const report = readJunit(path.join(root, file), root);
+    if ('results' in report) reports.push(report.results);
     else failure ??= failed(`wrote a JUnit report, ${oneLine(file)}, that ${report.flaw}`);
   }
 
+  const results = addTestResults(reports);
+  const counts = results?.counts ?? null;
   if (failedTests(counts) > 0) {
     failure ??= failed(`exited with 0, but its JUnit report has ${plural(failedTests(counts), 'failed test')}`);
   }
-  return { counts, failure };
+  return { results, failure };
 }
 
 function warningsFor(check: Check, reported: ReportResults, summaryOfPass: TestCounts | null): Warning[] {
   const subject = `"${oneLine(check.command, 80)}"`;
-  const lacksReport = check.junit.length > 0 && reported.counts === null && reported.failure === null;
+  const lacksReport = check.junit.length > 0 && reported.results === null && reported.failure === null;
   const failures = failedTests(summaryOfPass);
   return warningsFrom({
     JUNIT_MISSING: lacksReport && `${subject} wrote no JUnit report to ${listSome(check.junit)}.`,

@@ -31,7 +31,7 @@ async function runChecks(execution: OpenExecution, label: string, onProgress?: (
     if (host.cancel?.aborted) break;
 
     launcher.announce(`${label}: ${oneLine(check.command)}`);
-    const outcome = await runCheck(check, context);
+    const { names: _, ...outcome } = await runCheck(check, context);
     launcher.announce(`The check ${outcome.failure?.reason ?? 'passed'}`);
     outcomes.push(outcome);
     onProgress?.([...outcomes]);

@@ -29,6 +29,7 @@ test('a check runs in its folder, and reports how it ended', async () => {
     durationMs: expect.any(Number),
     outputTail: 'hello',
     tests: null,
+    names: null,
     failure: null,
     warnings: [],
   });

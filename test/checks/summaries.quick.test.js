@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { SummaryReader } from '../../src/checks/summaries.ts';
+import { watchOutput } from '../../src/checks/output.ts';
 
 function countsOf(output) {
-  const reader = new SummaryReader();
-  for (const line of output.split('\n')) reader.read(line);
-  return reader.counts && Object.values(reader.counts);
+  const watcher = watchOutput('npm test', '/nowhere');
+  watcher.write('stdout', output);
+  const { summary } = watcher.end();
+  return summary && Object.values(summary);
 }
 
 const MAVEN = 'Tests run: 6, Failures: 1, Errors: 2, Skipped: 1';
@@ -19,7 +20,7 @@ test.each([
   ['mocha', '  3 passing (12ms)\n  2 pending\n  1 failing', [6, 1, 0, 2]],
   ['pytest', '==== 1 failed, 3 passed, 1 skipped, 4 warnings, 1 error in 0.12s ====', [6, 1, 1, 1]],
   ['quiet pytest', '3 passed, 2 deselected in 0.01s', [3, 0, 0, 0]],
-  ['unittest', 'Ran 6 tests in 0.001s\n\nFAILED (failures=1, errors=2, skipped=1, expected failures=1)', [6, 1, 2, 1]],
+  ['unittest', 'Ran 6 tests in 0.001s\n\nFAILED (failures=1, errors=2, skipped=1, expected failures=1)', [6, 1, 2, 2]],
   [
     'go',
     '--- PASS: TestA (0.00s)\n--- FAIL: TestB (0.00s)\n    --- FAIL: TestB/x (0.00s)\n--- SKIP: TestC (0.00s)',
