@@ -8,6 +8,7 @@ import {
   isCapReached,
   isWorkspaceRun,
   lastWork,
+  needsDecision,
   passedChecks,
   type TaskHistory,
   taskStatusOf,
@@ -32,7 +33,7 @@ export function nextStep(
   const remedy = remedyFor(run.errorCode);
   if (remedy !== undefined) return { action: remedy, command: repeat };
 
-  const isBlocked = run.errorCode === 'NEEDS_INPUT';
+  const isBlocked = needsDecision(run);
   if (status.state === 'takeover' && isWorkspaceRun(run) && !(isBlocked && run.inTakeover)) return takeover;
   if (isCapReached(status, counterOf(run))) return run.taskType === 'implementation' ? takeover : halt;
   if (isBlocked) return { action: 'answer', command: `agentctl retry ${run.id} --note "<your answer>" --dispatch` };
@@ -49,5 +50,5 @@ export function runToRetry(run: RunRecord, runs: RunRecord[]): RunRecord {
 /** Work is accepted only through a run that passed checks, so any other run can only be reported. */
 function deliveryCommand(run: RunRecord, { runs }: TaskHistory, needsNote: boolean): string {
   if (!passedChecks(run) && hasImplementation(runs)) return `agentctl report ${run.id}`;
-  return `agentctl accept ${run.id}${needsNote ? ' --note "<why the tests may change>"' : ''}`;
+  return `agentctl accept ${run.id}${needsNote ? ' --note "<why the work is right>"' : ''}`;
 }

@@ -84,6 +84,12 @@ export const isAcceptedOrClosed = (state: TaskState): boolean => state === 'acce
 /** Whether the run happens in the workspace itself. Research and review only read a copy, so they cannot affect the work. */
 export const isWorkspaceRun = ({ taskType }: Pick<RunRecord, 'taskType'>): boolean => !isReportTask(taskType);
 
+/** Whether a run waits for a person: its worker asked a question, or found the task fulfilled already. */
+export function needsDecision(run: Pick<RunRecord, 'errorCode' | 'attemptCounted' | 'purpose'>): boolean {
+  const isFulfilled = run.errorCode === 'NO_CHANGE' && run.purpose === 'work' && !run.attemptCounted;
+  return run.errorCode === 'NEEDS_INPUT' || isFulfilled;
+}
+
 export const hasImplementation = (runs: RunRecord[]): boolean => runs.some((run) => run.taskType === 'implementation');
 
 /** The last run that was allowed to change files. */

@@ -6,18 +6,18 @@ import { unique } from '../system/collections.ts';
 import { messageOf, type Warning, warningsFrom } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
-import { copyDependencies, copyProjectFiles } from './provision.ts';
+import { stampOf } from './ignored-files.ts';
+import { copyProjectFiles } from './provision.ts';
 
 /**
  * - `shared`: the user's own workspace.
  * - `worktree`: a workspace in a git worktree that outlives the run. Its owner makes it with `createWorktree`, and
  *   removes it with `removeIfNothingIsLost`.
  * - `read-only`: a copy of the project's files for a worker to read. Edits to it are thrown away.
- * - `clean`: the project's files and dependencies, which no worker has touched, for checks to run in. Within a run it
- *   is filled from a snapshot. `createCleanCheckout` makes one from a commit, for checks that need git. That
- *   one is a git worktree and the workspace of its run, so the run opens it as a `worktree`.
+ *
+ * No worker runs in the fourth kind, which is the `CleanCheckout` of `clean.ts`.
  */
-export type CheckoutKind = 'shared' | 'worktree' | 'read-only' | 'clean';
+export type CheckoutKind = 'shared' | 'worktree' | 'read-only';
 
 /** Plain JSON, so that it can be part of a job. */
 export interface CheckoutSpec {
@@ -31,12 +31,16 @@ export interface CheckoutSpec {
 /** A folder in which a worker or a check runs. Code that is handed one does not ask which kind it is. */
 export interface Checkout {
   readonly root: string;
+  /** The variables that programs in it need, on top of those that they inherit. */
+  environment(inherited: Readonly<Record<string, string | undefined>>): Record<string, string>;
+}
+
+/** The checkout of a run's worker. */
+export interface WorkerCheckout extends Checkout {
   /** Whether what happens in it happens in the workspace. If not, it is a copy. */
   readonly isWorkspace: boolean;
   /** Makes a copy afresh, from the files of a snapshot that `isWanted` allows. The workspace has its files already. */
   fill(snapshot: Snapshot, isWanted?: (file: string) => boolean): void;
-  /** The variables that programs in it need, on top of those that they inherit. */
-  environment(inherited: Readonly<Record<string, string | undefined>>): Record<string, string>;
   /** For after the worker: which of its edits will be thrown away, and which files it could not see. */
   warnings(): Warning[];
   /** Brings a copy back to how it was filled. In the workspace the edits are the work, and stay. */
@@ -49,16 +53,15 @@ export interface Checkout {
  * Takes `preferredFolder` by creating it, unless another run has it. Record `root` before filling the checkout: after a
  * crash, `openCheckout({ kind, folder: root }).remove()` clears it away.
  */
-export function openCheckout({ kind, folder, preferredFolder }: CheckoutSpec): Checkout {
+export function openCheckout({ kind, folder, preferredFolder }: CheckoutSpec): WorkerCheckout {
   if (kind === 'shared' || kind === 'worktree') return workspaceAt(folder);
 
   // `mkdirSync` gives undefined when the folder was there already.
   const isClaimed = preferredFolder !== undefined && fs.mkdirSync(preferredFolder, { recursive: true }) !== undefined;
-  const root = isClaimed ? preferredFolder : folder;
-  return kind === 'clean' ? cleanCopyAt(root) : readOnlyCopyAt(root);
+  return readOnlyCopyAt(isClaimed ? preferredFolder : folder);
 }
 
-function workspaceAt(root: string): Checkout {
+function workspaceAt(root: string): WorkerCheckout {
   return {
     root,
     isWorkspace: true,
@@ -70,7 +73,7 @@ function workspaceAt(root: string): Checkout {
   };
 }
 
-function readOnlyCopyAt(root: string): Checkout {
+function readOnlyCopyAt(root: string): WorkerCheckout {
   let fillAgain = () => {};
   let links: string[] = [];
   let whenFilled = new Map<string, string>();
@@ -81,7 +84,10 @@ function readOnlyCopyAt(root: string): Checkout {
   };
 
   return {
-    ...copyAt(root),
+    root,
+    isWorkspace: false,
+    // A copy has no `.git`, and git must not find some repository above it.
+    environment: () => ({ GIT_CEILING_DIRECTORIES: path.dirname(root) }),
     fill(snapshot, isWanted = () => true) {
       fillAgain = () => {
         links = copyProjectFiles(snapshot, root, isWanted).droppedLinks;
@@ -101,41 +107,7 @@ function readOnlyCopyAt(root: string): Checkout {
     discardEdits() {
       if (editedFiles().length > 0) fillAgain();
     },
-  };
-}
-
-function cleanCopyAt(root: string): Checkout {
-  const copy = copyAt(root);
-  let fillAgain = () => {};
-
-  return {
-    ...copy,
-    fill(snapshot, isWanted = () => true) {
-      fillAgain = () => {
-        copyProjectFiles(snapshot, root, isWanted);
-        copyDependencies(snapshot, root, isWanted);
-      };
-      fillAgain();
-    },
-    // A Python package that is installed as editable would otherwise be imported from the workspace.
-    environment(inherited) {
-      const folders = [path.join(root, 'src'), root, inherited.PYTHONPATH].filter(Boolean);
-      return { ...copy.environment(), PYTHONPATH: folders.join(path.delimiter) };
-    },
-    warnings: () => [],
-    // Always afresh, since checks also write to caches, and a build tool could take their output for current.
-    discardEdits: () => fillAgain(),
-  };
-}
-
-/** What both kinds of copy have in common. */
-function copyAt(root: string) {
-  return {
-    root,
-    isWorkspace: false,
-    // A copy has no `.git`, and git must not find some repository above it.
-    environment: () => ({ GIT_CEILING_DIRECTORIES: path.dirname(root) }),
-    remove(): Warning[] {
+    remove() {
       try {
         removeTree(root);
         return [];
@@ -146,10 +118,9 @@ function copyAt(root: string) {
   };
 }
 
-/** For each file, a text that changes whenever the file is written or replaced. */
 function stampsIn(root: string): Map<string, string> {
   if (lstatIfPresent(root) === undefined) return new Map();
 
   const { found } = walk({ workspace: root, skipsLongPaths: true });
-  return new Map(found.map(({ path: file, size, ctimeMs, ino }) => [file, `${size}:${ctimeMs}:${ino}`]));
+  return new Map(found.map((file) => [file.path, stampOf(file)]));
 }

@@ -2,17 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { GIT_HOOKS, isLink, type Snapshot } from '../snapshot/snapshot.ts';
 import { CACHE_FOLDERS } from '../snapshot/special-files.ts';
-import { lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
-import { foldersAbove, readFolder, toFsPath } from '../system/file-names.ts';
+import { unlessGone } from '../snapshot/walk.ts';
+import { foldersAbove, toFsPath } from '../system/file-names.ts';
 import { removeTree } from '../system/files.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 
-/* The ways in which files get from the workspace into a checkout. */
-
-/** Left out of a clean checkout, where what was compiled from other code could be taken for current. */
-const BUILD_OUTPUT =
-  /^(?:dist|build|out|target|bin|obj|coverage|cmake-build-.*|__pycache__|\.(?:next|nuxt|gradle|turbo|.*[-_]cache|agentctl))$/;
-const PYTHON_ENVIRONMENT = /^(?:\.?venv|\.tox|\.nox)$/;
 export const RECURSIVE_COPY = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
 
 /**
@@ -55,42 +49,4 @@ function copyLink(workspace: string, file: string, root: string, targets: Set<st
     return true;
   });
   return isMade ?? false;
-}
-
-/** Adds what checks need beside the project's files: its ignored files and folders, without build output. */
-export function copyDependencies(snapshot: Snapshot, root: string, isWanted: (file: string) => boolean): void {
-  const { workspace, files, lens } = snapshot;
-  const ignored = [...files].filter(([, state]) => state.ignored).map(([file]) => file);
-  const dependencies = lens.skippedFolders.filter((folder) => !BUILD_OUTPUT.test(path.basename(folder)));
-
-  for (const file of [...ignored, ...dependencies].filter(isWanted)) {
-    const [source, copy] = [path.join(workspace, file), path.join(root, file)];
-    const name = path.basename(file);
-    fs.mkdirSync(toFsPath(path.dirname(copy)), { recursive: true });
-
-    if (name === 'node_modules') linkPackages(source, copy, workspace, root);
-    else if (PYTHON_ENVIRONMENT.test(name)) fs.symlinkSync(source, copy, 'junction');
-    else unlessGone(() => fs.cpSync(source, copy, { ...RECURSIVE_COPY, filter: isCopyable }));
-  }
-}
-
-/** Packages are linked, being large. One that is itself a link into the workspace is pointed at the copy instead. */
-function linkPackages(source: string, copy: string, workspace: string, root: string): void {
-  fs.mkdirSync(copy, { recursive: true });
-
-  for (const name of unlessGone(() => readFolder(source)) ?? []) {
-    const [from, to] = [path.join(source, name), path.join(copy, name)];
-    const target = unlessGone(() => fs.realpathSync.native(from));
-    if (target === undefined || /^\.(?:cache|vite)/.test(name)) continue;
-
-    const inWorkspace = path.relative(workspace, target);
-    const isOwnPackage = isWithin(workspace, target) && !inWorkspace.split(path.sep).includes('node_modules');
-    if (name.startsWith('@') || name === '.bin') linkPackages(from, to, workspace, root);
-    else fs.symlinkSync(isOwnPackage ? path.join(root, inWorkspace) : target, to, 'junction');
-  }
-}
-
-function isCopyable(file: string): boolean {
-  const stats = lstatIfPresent(file);
-  return stats !== undefined && (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink());
 }

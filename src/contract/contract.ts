@@ -51,6 +51,10 @@ export interface Check {
 export const visibleChecks = (checks: readonly Check[]): Check[] =>
   checks.filter(({ holdout }) => holdout === undefined);
 
+/** The checks that agentctl may run as often as it needs. */
+export const repeatableChecks = (checks: readonly Check[]): Check[] =>
+  visibleChecks(checks).filter(({ once }) => !once);
+
 /** What a contract says about the proof. Each key is absent if it says nothing. */
 export interface ProofKeys {
   proof?: boolean;

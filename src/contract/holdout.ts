@@ -2,12 +2,19 @@ import path from 'node:path';
 import { usageError, warningsFrom } from '../system/errors.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import { listSome } from '../system/text.ts';
-import type { Contract } from './contract.ts';
+import { type Contract, isReportTask } from './contract.ts';
 import { resolveFolder } from './parse.ts';
 
 /** Gives each held-out check the absolute path of its folder, which is named from the workspace root or the contract's folder. */
 export function resolveHoldouts(contract: Contract, workspace: string): Contract {
   const resolve = (typed: string) => {
+    if (isReportTask(contract.taskType))
+      throw usageError(
+        'CONTRACT_INVALID',
+        `A ${contract.taskType} changes no code for a held-out check to judge.`,
+        `Remove \`holdout\` from ${contract.path}.`,
+      );
+
     const candidates = [workspace, path.dirname(contract.path)].map((from) => realPath(resolveFolder(typed, from)));
     const folder = candidates.find(isFolder);
     if (folder !== undefined && !isWithin(folder, workspace)) return folder;

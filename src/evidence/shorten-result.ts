@@ -62,7 +62,9 @@ function shortenObservations(result: Result, { items, bytes }: SizeLimit): Resul
   const cutMessage = <Item extends { message: string }>(item: Item) => ({ ...item, message: cut(item.message, bytes) });
 
   const { head, status } = result.baseline;
-  const { workerError } = result;
+  const { workerError, proof } = result;
+  const shortenNames = (list: string, names: string[]) =>
+    shorten(`proof.${list}`, names).map((name) => cut(name, bytes));
   const shortenChecks = (name: string, checks: Result['commands']) => {
     const kept = new Set(shorten(name, failedFirst(checks)));
     return checks
@@ -87,6 +89,23 @@ function shortenObservations(result: Result, { items, bytes }: SizeLimit): Resul
       commands: shortenChecks('red.commands', result.red.commands),
       control: shortenChecks('red.control', result.red.control),
     },
+    ...(proof && {
+      proof: {
+        ...proof,
+        fixed: proof.fixed && shortenNames('fixed', proof.fixed),
+        broken: proof.broken && shortenNames('broken', proof.broken),
+        missing: proof.missing && shortenNames('missing', proof.missing),
+        added: proof.added && shortenNames('added', proof.added),
+        stillFailing: shortenNames('stillFailing', proof.stillFailing),
+        flaky: shortenNames('flaky', proof.flaky),
+        testFiles: shorten('proof.testFiles', proof.testFiles),
+        signs: shorten('proof.signs', proof.signs).map(cutMessage),
+        // A reviewer cannot confirm tests that the result does not list.
+        reviewerMayRelease:
+          proof.reviewerMayRelease && Math.max(proof.broken?.length ?? 0, proof.testFiles.length) <= items,
+        reasons: proof.reasons.map(cutMessage),
+      },
+    }),
     discrepancies: shorten('discrepancies', result.discrepancies).map(cutMessage),
     warnings: shorten('warnings', result.warnings).map(cutMessage),
     omitted,

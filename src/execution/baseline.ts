@@ -1,69 +1,75 @@
 import path from 'node:path';
-import { uncommittedPaths } from '../git/commit.ts';
-import { locate } from '../git/locate.ts';
-import { readShortStatus } from '../git/repository.ts';
-import type { EarlierWork } from '../job/job.ts';
-import { RULE_FILE } from '../snapshot/ignore-rules.ts';
-import { findSnapshot, loadSnapshot } from '../snapshot/manifests.ts';
-import { GIT_HOOKS, ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
-import { isEnvFile } from '../snapshot/special-files.ts';
-import { takeSnapshot } from '../snapshot/take.ts';
-import { relativePath } from '../system/paths.ts';
+import type { IgnoredFiles } from '../checkout/ignored-files.ts';
+import type { CheckRun } from '../checks/run-check.ts';
+import type { Check } from '../contract/contract.ts';
+import { repeatableChecks } from '../contract/contract.ts';
+import { type Baseline, cachedRun, cacheRun, checkKey, fingerprintOf } from '../proof/index.ts';
+import { compareSnapshots } from '../snapshot/compare.ts';
+import { keepCopies, restoreFiles, reversalsOf } from '../snapshot/restore-files.ts';
+import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { retakeSnapshot } from '../snapshot/take.ts';
+import { workChanges } from '../verdict/changes.ts';
+import { pathRules } from '../verdict/path-rules.ts';
+import { checkRunner } from './checks.ts';
 import type { Execution } from './execution.ts';
+import { takeFirstSnapshot } from './first-snapshot.ts';
+import { listIgnored } from './ignored-files.ts';
+import type { OpenExecution } from './launcher.ts';
 
-/** Takes the snapshot with which the workspace is compared after the worker. */
-export async function recordBaseline({ job, journal }: Execution): Promise<Snapshot> {
-  const { plan, earlierWork } = job;
-  const pinned = [
-    relativePath(plan.workspace, plan.contract.path),
-    ...pathsOf(earlierWork.violations),
-    ...(plan.flow?.stateFiles?.pinned ?? []),
-  ];
-  const [status, before] = await Promise.all([
-    locate(plan.workspace).git && readShortStatus(plan.workspace),
-    takeSnapshot(plan.workspace, plan.config.ignore, pinned, filesThatStayWatched(earlierWork)),
-  ]);
-  const repository = ownRepository(before);
-
-  journal.record({
-    snapshots: { before: before.id },
-    baseline: { head: repository?.head ?? null, status },
-    uncommitted: plan.flow?.stateFiles && repository ? [...(await uncommittedPaths(plan.tree))] : null,
-    statusOutside: await readStatusOutside(before),
-    envFiles: before.files.keys().filter(isEnvFile),
-  });
-  return before;
+/** The workspace at one moment, with the files that a snapshot leaves out. */
+export interface WorkspaceState {
+  snapshot: Snapshot;
+  ignored: IgnoredFiles;
 }
 
-/** `git status` of the rest of the working tree. Null if the workspace is the whole tree. */
-export async function readStatusOutside(snapshot: Snapshot): Promise<string | null> {
-  return snapshot.prefix === '' ? null : readShortStatus(snapshot.workspace, [':(top)', ':(exclude).']);
+export function fingerprint({ job, host }: Execution, state: WorkspaceState, without: Change[] = []): string {
+  const { isAgentctlFile } = pathRules(job, [state.snapshot]);
+  return fingerprintOf({ ...state, without, env: host.env, isAgentctlFile });
 }
 
 /**
- * The files that were watched when a task began, and that a worker may since have hidden: by adding an ignore rule, or by
- * untracking a file that a rule matches. If no run has changed a rule, a new one is the user's, and may hide an untracked file.
+ * Runs the checks in the workspace before the task's first worker, unless the cache knows how they go there. What they
+ * write to watched files is put back. Returns the workspace as the worker will find it.
  */
-function filesThatStayWatched(earlierWork: EarlierWork): string[] {
-  if (earlierWork.origin === null) return [];
+export async function runBaseline(
+  execution: OpenExecution,
+  first: WorkspaceState,
+): Promise<{ baseline: Baseline; state: WorkspaceState }> {
+  const { job, host, checkout } = execution;
+  const baseline: Baseline = new Map();
+  const fresh = new Map<Check, CheckRun>();
+  const known = fingerprint(execution, first);
 
-  const origin = loadSnapshot(earlierWork.origin.snapshot);
-  const { files, repositories } = origin;
-  const watched = files.keys().filter((file) => !files.get(file)?.ignored && !file.startsWith(`${GIT_HOOKS}/`));
-  const knowsTrackedFiles = repositories.every(({ unmatched }) => unmatched !== undefined);
-  if (!knowsTrackedFiles || mayHaveChangedRules(earlierWork, origin)) return watched;
+  for (const check of repeatableChecks(job.plan.contract.checks)) {
+    const cached = cachedRun(known, check);
+    if (cached !== undefined) baseline.set(checkKey(check), cached);
+    else if (!host.cancel?.aborted) fresh.set(check, await checkRunner(execution)(check, checkout, 'Before the work'));
+  }
+  if (fresh.size === 0) return { baseline, state: first };
 
-  const entries = repositories.flatMap(({ staged, unmatched = [] }) => [...staged, ...unmatched]);
-  const trackedWithEdits = new Set(entries.map(([file]) => file));
-  return watched.filter((file) => files.get(file)?.committed || trackedWithEdits.has(file));
+  const { snapshot, wrote } = await putBackWrites(execution, first.snapshot);
+  const state = { snapshot, ignored: listIgnored(job, snapshot) };
+  const now = fingerprint(execution, state);
+  for (const [check, run] of fresh) {
+    baseline.set(checkKey(check), { ...run, wrote });
+    cacheRun(now, check, { ...run, wrote });
+  }
+  return { baseline, state };
 }
 
-/** A rule file that is itself ignored is in no run's changes, so any new text in one counts as a run's. */
-function mayHaveChangedRules({ timeline, lastSeen }: EarlierWork, origin: Snapshot): boolean {
-  const last = lastSeen && findSnapshot(lastSeen.snapshot);
-  if (!last || timeline.some((change) => path.posix.basename(change.path) === RULE_FILE)) return true;
+async function putBackWrites({ job, host, journal }: Execution, first: Snapshot) {
+  const now = await retakeSnapshot(first, undefined, { mayBeBroken: true });
+  const context = { ...job, sealedFiles: host.sealedFilesNow?.() ?? job.sealedFiles };
+  const written = workChanges(first, now, context);
+  const isUnchanged =
+    compareSnapshots(first, now).length === 0 && now.lens.skippedFolders.join() === first.lens.skippedFolders.join();
+  if (isUnchanged) return { snapshot: first, wrote: [] };
 
-  const atFirst = new Map(origin.lens.ruleFiles);
-  const isWatched = (file: string) => last.files.get(file) !== undefined && !last.files.get(file)?.ignored;
-  return last.lens.ruleFiles.some(([file, text]) => !isWatched(file) && atFirst.get(file) !== text);
+  const reversals = await reversalsOf(written, now);
+  // An edit that a person made meanwhile looks the same, so a copy is kept.
+  const copies = path.join(job.folder, 'put-back');
+  journal.record({ putBackAfterBaseline: { files: pathsOf(reversals), copies } });
+  keepCopies(reversals, copies);
+  restoreFiles(now, reversals);
+  return { snapshot: await takeFirstSnapshot(job), wrote: pathsOf(written) };
 }

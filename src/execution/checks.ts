@@ -1,63 +1,50 @@
-import { openCheckout } from '../checkout/checkout.ts';
-import { type CheckOutcome, runCheck } from '../checks/run-check.ts';
-import type { RedProof } from '../job/observations.ts';
-import { fetchContents } from '../snapshot/patch.ts';
-import { restoreFiles } from '../snapshot/restore-files.ts';
-import { reversed, type Snapshot } from '../snapshot/snapshot.ts';
+import fs from 'node:fs';
+import path from 'node:path';
+import { type CheckRun, runCheck } from '../checks/run-check.ts';
+import { visibleChecks } from '../contract/contract.ts';
+import { isProofOn } from '../job/plan.ts';
+import { type Checked, type CheckRunner, HELD_OUT_CHECK, outcomeOf } from '../proof/index.ts';
 import { oneLine } from '../system/text.ts';
-import { taskChanges } from '../verdict/changes.ts';
-import { needsRedProof } from '../verdict/verdict.ts';
-import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
 import { environmentFor, type OpenExecution } from './launcher.ts';
 
-/** Runs the contract's checks and, with `expect_red`, proves that they can fail. `after` is the workspace after the worker. */
-export async function recordChecks(execution: OpenExecution, after: Snapshot): Promise<void> {
-  const { job, host, journal } = execution;
-  await runChecks(execution, 'Checking', (checks) => journal.record({ checks }));
+/** The output of held-out checks, which stays in the run's folder and out of its log. */
+const HOLDOUT_LOG = 'holdout.log';
 
-  if (needsRedProof(journal.observations, job.plan.contract) && !host.cancel?.aborted)
-    journal.record({ red: await proveRed(execution, after) });
-}
+/** Runs every visible check on the work, also after one has failed. `judge` may overrule an exit code. */
+export async function recordChecks(execution: OpenExecution, judge: (checked: Checked) => CheckRun = ({ run }) => run) {
+  const { job, host, journal, checkout } = execution;
+  const asRun: Checked[] = [];
+  const judged: Checked[] = [];
 
-/** Runs every check, also after one has failed. `onProgress` gets the outcomes so far. */
-async function runChecks(execution: OpenExecution, label: string, onProgress?: (outcomes: CheckOutcome[]) => void) {
-  const { job, host, launcher, checkout } = execution;
-  const env = environmentFor(execution);
-  const defaultTimeoutSeconds = job.plan.config.checkTimeoutSeconds;
-  const context = { root: checkout.root, env, defaultTimeoutSeconds, launch: launcher.launch };
-
-  const outcomes: CheckOutcome[] = [];
-  for (const check of job.plan.contract.checks) {
+  for (const check of visibleChecks(job.plan.contract.checks)) {
     if (host.cancel?.aborted) break;
 
-    launcher.announce(`${label}: ${oneLine(check.command)}`);
-    const { names: _, ...outcome } = await runCheck(check, context);
-    launcher.announce(`The check ${outcome.failure?.reason ?? 'passed'}`);
-    outcomes.push(outcome);
-    onProgress?.([...outcomes]);
+    const run = await checkRunner(execution)(check, checkout, 'Checking');
+    asRun.push({ check, run });
+    judged.push({ check, run: judge({ check, run }) });
+    journal.record({ checks: judged.map((one) => outcomeOf(one.run)) });
   }
-  return outcomes;
+  return { asRun, judged };
 }
 
-/**
- * Runs the checks on the task's tests without its code, in a clean checkout. A failure there proves something only if
- * they can pass there at all, so they are then run once more with the code put in.
- */
-async function proveRed(execution: OpenExecution, after: Snapshot): Promise<RedProof> {
-  const { job, journal } = execution;
-  const { leadEdits, changes } = journal.observations;
-  const isTest = testOrCheckScriptMatcher(job.plan);
-  const code = taskChanges(job.earlierWork, [...leadEdits, ...changes], after, job).filter(({ path }) => !isTest(path));
-  await fetchContents(code, after);
+export function checkRunner(execution: OpenExecution): CheckRunner {
+  const { job, launcher } = execution;
 
-  const clean = openCheckout(job.cleanCheckout);
-  const inClean = { ...execution, checkout: clean };
-  clean.fill(after);
-  restoreFiles({ workspace: clean.root, hooksFolder: null }, code.map(reversed));
-  const withoutCode = await runChecks(inClean, 'Without the new code');
-  if (withoutCode.every(({ failure }) => failure === null)) return { withoutCode, withCode: [] };
+  return async (check, checkout, label) => {
+    const isHeldOut = check.holdout !== undefined;
+    launcher.announce(`${label}: ${isHeldOut ? HELD_OUT_CHECK : oneLine(check.command)}`);
+    const run = await runCheck(check, {
+      root: checkout.root,
+      env: environmentFor({ ...execution, checkout }),
+      defaultTimeoutSeconds: job.plan.config.checkTimeoutSeconds,
+      launch: isHeldOut ? launcher.launchUnlogged : launcher.launch,
+      asksForNames: isProofOn(job.plan),
+    });
 
-  // From the start, since a build tool that goes by file times could take the old code's output for current.
-  clean.fill(after);
-  return { withoutCode, withCode: await runChecks(inClean, 'With it, in the same kind of copy') };
+    const ending = run.failure?.reason ?? 'passed';
+    if (isHeldOut)
+      fs.appendFileSync(path.join(job.folder, HOLDOUT_LOG), `$ ${check.command}\n${run.outputTail}\nIt ${ending}.\n`);
+    else launcher.announce(`The check ${ending}`);
+    return run;
+  };
 }

@@ -30,14 +30,14 @@ import { changesSinceOrigin, classifyChanges, taskChanges } from '../verdict/cha
 import { pathRules } from '../verdict/path-rules.ts';
 import { lostWorkWarning, sideEffectWarnings } from '../verdict/side-effects.ts';
 import { findViolations, leadEditsIn } from '../verdict/violations.ts';
-import { weakenedTestsWarning } from '../verdict/weakened-tests.ts';
-import { readStatusOutside } from './baseline.ts';
+import { describeWeakening, findWeakening } from '../verdict/weakened-tests.ts';
 import type { Execution } from './execution.ts';
+import { readStatusOutside } from './first-snapshot.ts';
 import { enforceStateFiles } from './state-files.ts';
 
 const LOST_REPOSITORY: OpenViolation = { path: '.git', rule: 'protected', original: null, left: null };
 
-/** Compares the workspace with the baseline, and records the changes, the violations and the patch. */
+/** Compares the workspace with its first snapshot, and records the changes, the violations and the patch. */
 export async function recordChanges(execution: Execution, before: Snapshot): Promise<Snapshot> {
   const { after, job } = await retake(execution, before, pathRules(execution.job, [before]).mayChange);
   const { journal, host, afterFailure } = execution;
@@ -83,8 +83,8 @@ export async function recordChanges(execution: Execution, before: Snapshot): Pro
     ignoredFiles: [...journal.observations.ignoredFiles, ...pathsOf(ignored)],
     violations: [...violations, ...(hasLostRepository(before, after) ? [LOST_REPOSITORY] : [])],
     lineEndingsOnly: changedOnlyInLineEndings(wasInWorkspace ? forbidden : judged, after),
+    weakening: describeWeakening(await findWeakening(sinceOrigin, before, plan)),
     warnings: [
-      ...(await weakenedTestsWarning(sinceOrigin, before, plan)),
       ...lostWorkWarning(blamed, before, after, earlierWork),
       ...sideEffectWarnings(before, after, ignored, await changesOutside(before, journal)),
       ...(await gitFailureWarning(before, after)),
@@ -95,8 +95,8 @@ export async function recordChanges(execution: Execution, before: Snapshot): Pro
   return after;
 }
 
-/** Records what the checks changed. */
-export async function recordCheckChanges(execution: Execution, after: Snapshot): Promise<void> {
+/** Records what the checks changed, and returns the workspace as they left it. */
+export async function recordCheckChanges(execution: Execution, after: Snapshot): Promise<Snapshot> {
   const { journal } = execution;
   const { after: last, job } = await retake(execution, after);
   const { judged, newContracts } = classifyChanges(after, last, job);
@@ -110,6 +110,7 @@ export async function recordCheckChanges(execution: Execution, after: Snapshot):
     newContracts: [...journal.observations.newContracts, ...pathsOf(newContracts)],
     warnings: rewritten.length > 0 ? [{ code: 'CHECK_CHANGED_FILES', message }] : [],
   });
+  return last;
 }
 
 /** Takes a later snapshot, after a flow's state files have been put back. The job it returns knows all that is sealed by now. */

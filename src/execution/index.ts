@@ -9,19 +9,21 @@ import { withStore } from '../system/store.ts';
 import { pathRules } from '../verdict/path-rules.ts';
 import { hasAlreadyFailed } from '../verdict/verdict.ts';
 import { describeCommand } from '../workers/run-worker.ts';
-import { recordBaseline } from './baseline.ts';
 import { recordChecks } from './checks.ts';
 import { recordChanges, recordCheckChanges } from './compare.ts';
 import type { Execution } from './execution.ts';
+import { recordFirstSnapshot, takeFirstSnapshot } from './first-snapshot.ts';
+import { recordChangesOutsidePatch } from './ignored-files.ts';
 import { Launcher } from './launcher.ts';
 import { buildPrompt, diffUnderReview } from './prompt.ts';
+import { recordChecksAndProof, startProof } from './proof.ts';
 import { assignmentFor, recordWorker } from './worker.ts';
 
 /* The only module of this folder that others import. A job goes in, and observations come out. */
 
 /**
- * Takes a snapshot, runs the worker, compares, and runs the checks. Each observation is written to the journal in the
- * job's folder as it is made, so it is there even if this throws.
+ * Takes a snapshot, runs the baseline and the worker, compares, and runs the checks and the proof. Each observation is
+ * written to the journal in the job's folder as it is made, so it is there even if this throws.
  */
 export async function execute(job: Job, host: Host, journal = new Journal(job.folder)): Promise<void> {
   if (job.plan.flow?.stateFiles !== undefined && host.judgeStateFiles === undefined)
@@ -41,12 +43,19 @@ async function runSteps(execution: Execution): Promise<void> {
   const { job, host, journal } = execution;
   const { taskType, checks } = job.plan.contract;
   requireWorkspace(job);
-  const before = await recordBaseline(execution);
+  const first = await takeFirstSnapshot(job);
+  journal.record({ envFiles: first.files.keys().filter(isEnvFile) });
   const launcher = new Launcher(execution);
 
   try {
     const checkout = openCheckout(job.checkout);
     if (!checkout.isWorkspace) journal.record({ mirror: checkout.root });
+    const open = { ...execution, launcher, checkout };
+    // The snapshot is recorded after the baseline, so that a crash cannot blame the worker for what the checks wrote.
+    const start = await startProof(open, first);
+    const { before } = start;
+    await recordFirstSnapshot(execution, before);
+
     const { isAgentctlFile } = pathRules(job, [before]);
     checkout.fill(before, (file) => !isAgentctlFile(file) && !isEnvFile(file));
 
@@ -54,31 +63,35 @@ async function runSteps(execution: Execution): Promise<void> {
     if (host.cancel?.aborted) return;
 
     host.onStage?.('working');
-    const open = { ...execution, launcher, checkout };
-    await recordWorker(open, buildPrompt(job, checkout.root, diff), before);
+    await recordWorker(open, buildPrompt(job, checkout.root, diff, start.known?.baseline), before);
 
     host.onStage?.('comparing');
     journal.record({ warnings: checkout.warnings() });
     const after = await recordChanges(execution, before);
+    const ignored = recordChangesOutsidePatch(job, before, after);
     if (checks.length === 0 || host.cancel?.aborted || hasAlreadyFailed(journal.observations, taskType))
       return journal.record({ snapshots: { last: after.id } });
 
     host.onStage?.('checking');
     checkout.discardEdits();
-    await recordChecks(open, after);
-
-    // Checks in a copy cannot have touched the workspace, so the verdict is about the workspace as it was before them.
-    if (!checkout.isWorkspace) return journal.record({ snapshots: { last: after.id } });
-    await recordCheckChanges(execution, after);
+    if (!checkout.isWorkspace) {
+      await recordChecks(open);
+      // Checks in a copy cannot have touched the workspace, so the verdict is about the workspace as it was before them.
+      return journal.record({ snapshots: { last: after.id } });
+    }
+    await recordChecksAndProof(open, start, after, ignored);
     // Checks can pass in a folder that is deleted under them, and leave nothing to deliver.
     requireWorkspace(job);
+  } catch (error) {
+    // This is how a cancellation ends the proof's runs.
+    if (!host.cancel?.aborted || error !== host.cancel.reason) throw error;
   } finally {
     launcher.close();
   }
 }
 
 /**
- * Takes whichever snapshots a run that was cut short still lacks, and removes its copies of the workspace. Call it
+ * Takes whichever snapshots a run that was cut short still lacks, and removes its copy of the workspace. Call it
  * directly only for a job whose process has died. `workerGoneAt` is a time by which its worker is known to have been dead.
  */
 export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: number): Promise<void> {
@@ -88,7 +101,9 @@ export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: n
       const { before, after, last } = journal.observations.snapshots;
 
       if (before !== undefined && after === undefined) {
-        journal.record({ snapshots: { last: (await recordChanges(execution, loadSnapshot(before))).id } });
+        const now = await recordChanges(execution, loadSnapshot(before));
+        journal.record({ snapshots: { last: now.id } });
+        recordChangesOutsidePatch(job, loadSnapshot(before), now);
       } else if (after !== undefined && last === undefined) {
         await recordCheckChanges(execution, loadSnapshot(after));
       }
@@ -98,7 +113,7 @@ export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: n
     }
 
     const used = { kind: job.checkout.kind, folder: journal.observations.mirror ?? job.checkout.folder };
-    const warnings = [used, job.cleanCheckout].flatMap((spec) => openCheckout(spec).remove());
+    const warnings = openCheckout(used).remove();
     if (warnings.length > 0) journal.record({ warnings });
   });
 }

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import type { Checkout } from '../checkout/checkout.ts';
+import type { WorkerCheckout } from '../checkout/checkout.ts';
 import { LogWriter } from '../evidence/log.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import { REPOSITORY_VARIABLES } from '../git/git.ts';
 import { activityWriter } from '../job/activity.ts';
 import { LOG_FOLDER, processMark } from '../job/observations.ts';
 import { redactOutput, redactorFor } from '../job/redactor.ts';
-import type { Launch } from '../system/processes/launch.ts';
+import type { Launch, Program, ProgramExit } from '../system/processes/launch.ts';
 import { supervise } from '../system/processes/supervise.ts';
 import { plural } from '../system/text.ts';
 import type { Execution, JobInCheckout } from './execution.ts';
@@ -14,8 +14,8 @@ import type { Execution, JobInCheckout } from './execution.ts';
 /** Inherited from whoever dispatched, these would point a worker at that caller's directory or run. */
 const CALLER_VARIABLES = [...REPOSITORY_VARIABLES, 'OLDPWD', 'INIT_CWD', 'AGENTCTL_SESSION_ID'];
 
-/** A job whose baseline has been taken, and whose checkout is open. */
-export type OpenExecution = Execution & { launcher: Launcher; checkout: Checkout };
+/** A job whose checkout is open. */
+export type OpenExecution = Execution & { launcher: Launcher; checkout: WorkerCheckout };
 
 /** Starts a run's worker and checks. They share one log, one live feed, one set of secrets and one cancel signal. */
 export class Launcher {
@@ -32,11 +32,16 @@ export class Launcher {
     this.#writeActivity = activityWriter(job.folder);
   }
 
+  readonly launch: Launch = (program) => this.#start(program, (text) => this.#log.write(text));
+
+  /** For a program whose output no worker may see. */
+  readonly launchUnlogged: Launch = (program) => this.#start(program, () => {});
+
   /** Output is redacted before anyone sees it, the adapters included. */
-  readonly launch: Launch = async (program) => {
+  async #start(program: Program, log: (text: string) => void): Promise<ProgramExit> {
     const { job, host, journal } = this.#execution;
     const output = redactOutput(this.redactor, (stream, text) => {
-      this.#log.write(text);
+      log(text);
       program.onOutput(stream, text);
     });
 
@@ -54,7 +59,7 @@ export class Launcher {
     if (exit.leftovers > 0)
       this.announce(`Stopped ${plural(exit.leftovers, 'leftover process', 'leftover processes')}`);
     return exit;
-  };
+  }
 
   /** For the log and the live feed. */
   announce(message: string): void {

@@ -1,23 +1,32 @@
-import { type Check, TASK_TYPE_RULES } from '../contract/contract.ts';
+import { failingTests, isKnownFailure, knownFailuresOf } from '../checks/known-failures.ts';
+import { type Check, TASK_TYPE_RULES, visibleChecks } from '../contract/contract.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import type { Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
+import { type Baseline, checkKey } from '../proof/index.ts';
 import { diffAgainstCommit } from '../snapshot/patch.ts';
 import { escapePatch } from '../snapshot/patch-text.ts';
 import { ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { formatDuration } from '../system/clock.ts';
 import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
-import { fenced } from '../system/text.ts';
+import { relocate } from '../system/paths.ts';
+import { fenced, listSome, oneLine } from '../system/text.ts';
 import { resolveDiffBase, shownDiff, taskChanges } from '../verdict/changes.ts';
 import { pathRules } from '../verdict/path-rules.ts';
 
 /** Leaves room for a contract within the smallest prompt limit of any agent. */
 const LARGEST_DIFF_BYTES = 120_000;
+const MOST_FAILING_TESTS = 30;
 
 /** The whole of what a worker is told. `root` is where it works; `diff` is what a review is to look at. */
-export function buildPrompt({ plan, earlierWork }: Job, root: string, diff: string | null): string {
+export function buildPrompt(
+  { plan, earlierWork }: Job,
+  root: string,
+  diff: string | null,
+  baseline?: Baseline,
+): string {
   const { contract } = plan;
   const { mayChange, checkout } = TASK_TYPE_RULES[contract.taskType];
   // A contract that names the workspace would send a worker out of its checkout, and back to the original.
@@ -34,19 +43,14 @@ export function buildPrompt({ plan, earlierWork }: Job, root: string, diff: stri
     permission: part(`may-change-${mayChange}`),
     scope: describeScope(plan),
     violations: earlierWork.violations.length === 0 ? '' : part('violations', { paths: violations }),
-    checks: relocated(describeChecks(contract.checks)),
+    checks: relocated(describeChecks(visibleChecks(contract.checks))),
+    baseline: baseline === undefined ? '' : describeBaseline(plan, baseline),
     diff: diff === null ? '' : part(diff === '' ? 'no-diff' : 'diff', { diff: fenced(diff, 'diff') }),
     answer: part(`answer-${checkout}`),
   });
 }
 
 const part = (name: string, values?: Record<string, string>) => renderTemplate(`prompts/${name}.md`, values).trim();
-
-function relocate(text: string, from: string, to: string): string {
-  const [first = '', ...rest] = text.split(from);
-  // `/repo-old` only starts like `/repo`.
-  return first + rest.map((following) => (/^[\w-]/.test(following) ? from : to) + following).join('');
-}
 
 function describeScope({ contract: { scope, outOfScope } }: RunPlan): string {
   const list = (patterns: string[]) => patterns.map((pattern) => `- \`${pattern}\``).join('\n');
@@ -59,6 +63,40 @@ function describeChecks(checks: Check[]): string {
 
   const commands = checks.map(({ command, cwd }) => (cwd === '.' ? command : `# in ${cwd}\n${command}`));
   return part('checks', { commands: fenced(commands.join('\n'), 'sh') });
+}
+
+/** What failed before the task's first worker, and how the work will be judged. */
+function describeBaseline(plan: RunPlan, baseline: Baseline): string {
+  const { checks, changesTests = [], taskType } = plan.contract;
+  if (checks.length === 0 || TASK_TYPE_RULES[taskType].mayChange === 'nothing') return '';
+
+  const known = knownFailuresOf(plan);
+  const lines = visibleChecks(checks).flatMap((check) => {
+    const run = baseline.get(checkKey(check));
+    if (run === undefined) return [];
+
+    const failing = failingTests(run);
+    const shown = failing
+      .slice(0, MOST_FAILING_TESTS)
+      .map(
+        (name) => `  failed: ${oneLine(name)}${isKnownFailure(name, known) ? ' (known: it may go on failing)' : ''}`,
+      );
+    const rest = failing.length > shown.length ? [`  and ${failing.length - shown.length} more`] : [];
+    return [
+      `${oneLine(check.command)}: ${run.failure?.reason ?? (failing.length > 0 ? 'failed' : 'passed')}`,
+      ...shown,
+      ...rest,
+    ];
+  });
+
+  return [
+    lines.length > 0 && part('baseline', { results: fenced(lines.join('\n')) }),
+    part(taskType === 'testing' ? 'proof-testing' : 'proof'),
+    changesTests.length > 0 &&
+      `The task is meant to change these, so they are not put back: ${listSome(changesTests, 50)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export async function diffUnderReview(job: Job, now: Snapshot, redactor: Redactor): Promise<string> {

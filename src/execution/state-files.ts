@@ -2,8 +2,8 @@ import path from 'node:path';
 import { pathMatcher } from '../contract/scope.ts';
 import { compareSnapshots } from '../snapshot/compare.ts';
 import { fetchContents } from '../snapshot/patch.ts';
-import { isRestorable, obstaclesTo, restoreFiles } from '../snapshot/restore-files.ts';
-import { pathsOf, reversed, type Snapshot } from '../snapshot/snapshot.ts';
+import { keepCopies, restoreFiles, reversalsOf } from '../snapshot/restore-files.ts';
+import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import type { Execution } from './execution.ts';
@@ -20,13 +20,11 @@ export async function enforceStateFiles(execution: Execution, before: Snapshot, 
 
   await fetchContents(changes, before);
   const { putBack, breaches, completeAnswer } = host.judgeStateFiles(changes);
-  const reversals = putBack.map(reversed).filter(isRestorable);
+  const reversals = await reversalsOf(putBack, now);
   // The edit may have been a person's, so a copy is kept.
   const copies = path.join(job.folder, 'put-back');
-  const kept = breaches.length > 0 ? reversals.map(reversed).filter(({ after }) => after !== null) : [];
-  restoreFiles({ workspace: copies, hooksFolder: null }, kept);
-  const unobstructed = reversals.filter((change) => obstaclesTo(now, [change]).length === 0);
-  restoreFiles(now, unobstructed);
+  const kept = breaches.length > 0 ? keepCopies(reversals, copies) : [];
+  restoreFiles(now, reversals);
 
   const { answer, stateBreach, ignoredFiles, snapshots } = journal.observations;
   const isByWorker = snapshots.after === undefined;
@@ -38,7 +36,7 @@ export async function enforceStateFiles(execution: Execution, before: Snapshot, 
     warnings: warningsFrom({
       STATE_PUT_BACK:
         kept.length > 0 &&
-        `These changed during the run, and were put back: ${listSome(pathsOf(kept))}. If the edit was yours, a copy is in ${copies}`,
+        `These changed during the run, and were put back: ${listSome(kept)}. If the edit was yours, a copy is in ${copies}`,
     }),
   });
   return true;

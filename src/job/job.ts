@@ -6,6 +6,7 @@ import type { AnswerReading } from '../workers/answer/answer.ts';
 import type { HookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import type { RunPlan } from './plan.ts';
+import type { EarlierProof } from './proof-files.ts';
 
 /** Everything that `execute` is told about a run. It is plain JSON, so it can be sent to another process or machine. */
 export interface Job {
@@ -17,9 +18,10 @@ export interface Job {
   store: string;
   /** Where the worker and the checks run. */
   checkout: CheckoutSpec;
-  /** Where the checks run without the new code, for `expect_red`. */
-  cleanCheckout: CheckoutSpec;
+  /** The folder of the workspace's clean checkout, which outlasts the run. */
+  cleanFolder: string;
   earlierWork: EarlierWork;
+  earlierProof: EarlierProof;
   sealedFiles: SealedFiles;
   /** What the conversation being resumed had used before this run. */
   sessionUsage: TokenUsage | null;

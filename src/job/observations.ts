@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { CheckOutcome } from '../checks/run-check.ts';
+import type { Proof } from '../evidence/result.ts';
 import type { Change } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
 import { toAgentctlError, type Warning } from '../system/errors.ts';
@@ -35,6 +36,19 @@ export const INTERRUPTED: Interruption = {
 export interface RedProof {
   withoutCode: CheckOutcome[];
   withCode: CheckOutcome[];
+}
+
+/** What the proof found. The verdict makes the result's `proof` of it. */
+export interface ProofRecord {
+  shown: Omit<Proof, 'verdict' | 'reasons'>;
+  /** Why the work is not done, although its checks passed. */
+  failure: string | null;
+  /** A sentence on what a failed check has in common with the baseline. */
+  failedBefore: string | null;
+  /** The checks passed before the work too, and nothing else is in doubt. */
+  wasFulfilled: boolean;
+  holds: Warning[];
+  warnings: Warning[];
 }
 
 /** What agentctl has seen of a run so far. The verdict is a pure function of it. */
@@ -81,6 +95,11 @@ export interface Observations {
   checks: CheckOutcome[];
   checkChanges: Change[];
   red: RedProof | null;
+  proof: ProofRecord | null;
+  /** What the text of the changed tests suggests. It holds the work unless the proof has settled it. */
+  weakening: string | null;
+  /** What changed while the baseline ran, and the folder with a copy of it. */
+  putBackAfterBaseline: { files: string[]; copies: string } | null;
 
   warnings: Warning[];
   interruption: Interruption | null;
@@ -112,6 +131,9 @@ export const NOTHING_OBSERVED: Observations = {
   checks: [],
   checkChanges: [],
   red: null,
+  proof: null,
+  weakening: null,
+  putBackAfterBaseline: null,
   warnings: [],
   interruption: null,
   isComplete: false,

@@ -44,6 +44,8 @@ export interface FlowSettings {
   stateFiles?: StateFiles;
   /** The flow checked, when it took the task on, that this is no exhausted task under a new name. */
   isVetted?: true;
+  /** The commit that the proof takes for the old code, in place of the task's first snapshot. */
+  proofBase?: string;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */
@@ -83,3 +85,6 @@ export interface RunPlan {
   recheck: { runId: string; allowances: Allowance[]; beforeAccepting?: BeforeAccepting | undefined } | null;
   warnings: Warning[];
 }
+
+export const isProofOn = ({ contract, config }: Pick<RunPlan, 'contract' | 'config'>): boolean =>
+  contract.proof ?? config.proof;

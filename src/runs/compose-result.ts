@@ -5,7 +5,7 @@ import type { CheckOutcome } from '../checks/run-check.ts';
 import { addTestCounts } from '../checks/test-counts.ts';
 import type { Result } from '../evidence/result.ts';
 import { shortenResult } from '../evidence/shorten-result.ts';
-import { TESTS_WEAKENED } from '../evidence/status.ts';
+import { isHoldCode } from '../evidence/status.ts';
 import { modifiedFilesOf, type Observations } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { ArtifactRecord } from '../ledger/artifacts.ts';
@@ -14,6 +14,7 @@ import { pathsOf } from '../snapshot/snapshot.ts';
 import { timestamp } from '../system/clock.ts';
 import { pick } from '../system/collections.ts';
 import { findDiscrepancies } from '../verdict/claims.ts';
+import { describeProof, holdsIn } from '../verdict/proof.ts';
 import { judge, redOutcome } from '../verdict/verdict.ts';
 import { localRedactor } from './secrets.ts';
 import { repeatCommand } from './stored-run.ts';
@@ -38,12 +39,15 @@ export function composeResult(
     const attemptCounted = run.attemptCounted && verdict.usesAttempt;
     const { status, deliverable } = verdict;
     const ended = { ...run, status, errorCode: workerError?.code ?? null, deliverable, attemptCounted, finishedAt };
+    const holds = holdsIn(observations);
     const warnings = [
-      ...observations.warnings,
+      ...holds,
+      ...observations.warnings.filter(({ code }) => !isHoldCode(code)),
+      ...(observations.proof?.warnings ?? []),
       ...observations.checks.flatMap((check) => check.warnings),
       ...verdict.warnings,
       ...plan.warnings,
-    ].sort((one, other) => Number(other.code === TESTS_WEAKENED) - Number(one.code === TESTS_WEAKENED));
+    ];
 
     return {
       formatVersion: 1,
@@ -69,6 +73,7 @@ export function composeResult(
 
       ...redactor.data({
         ...observedFields(observations),
+        proof: describeProof(plan, observations, { ...verdict, error: workerError }),
         allowances: plan.recheck?.allowances ?? [],
         ...answerFields(observations),
         discrepancies: findDiscrepancies(observations, plan.workspace),
@@ -78,7 +83,7 @@ export function composeResult(
       tokenUsage: observations.usage,
 
       ...pick(verdict, 'rescued', 'outputTruncated', 'deliverable'),
-      next: nextStep(ended, history, { repeat: repeatCommand(plan), needsNote: warnings[0]?.code === TESTS_WEAKENED }),
+      next: nextStep(ended, history, { repeat: repeatCommand(plan), needsNote: holds.length > 0 }),
 
       contractHash: run.contractHash,
       logArtifact: path.basename(log.path),

@@ -1,7 +1,12 @@
 import { chooseWorker } from '../config/choose-worker.ts';
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import { type Contract, DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS } from '../contract/contract.ts';
+import {
+  type Contract,
+  DEFAULT_TIMEOUT_SECONDS,
+  LONGEST_TIMEOUT_SECONDS,
+  repeatableChecks,
+} from '../contract/contract.ts';
 import { resolveHoldouts } from '../contract/holdout.ts';
 import { readContract } from '../contract/parse.ts';
 import { respellContractPaths } from '../contract/respell-paths.ts';
@@ -90,8 +95,8 @@ function withOverrides(contract: Contract, { taskType, sessionId, sessionReason 
 }
 
 function refuseRedWithoutChecks({ expectRed, checks, path }: Contract): void {
-  if (!expectRed || checks.length > 0) return;
-  const hint = 'Add one under `verify`.';
+  if (!expectRed || repeatableChecks(checks).length > 0) return;
+  const hint = 'Add one under `verify`, without `once` or `holdout`.';
   throw usageError('CONTRACT_INVALID', `${path} has \`expect_red\`, but no check that could fail.`, hint);
 }
 

@@ -5,15 +5,20 @@ import type { RunPlan } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
 import { type RunRecord, runsOfSession } from '../ledger/runs.ts';
 import { sumBy } from '../system/collections.ts';
+import { sha256 } from '../system/hash.ts';
 import { homePath, isInHome, runPath } from '../system/home.ts';
 import { packagePath } from '../system/package.ts';
 import { runsHooks } from '../workers/command-line.ts';
 import { hookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
+import { earlierProofOf } from './earlier-proof.ts';
 import { earlierWorkOf } from './earlier-work.ts';
 import { localSecrets } from './secrets.ts';
 import { judgeStateFiles } from './state-file-rules.ts';
 import { observationsOf, taskNameOf } from './stored-run.ts';
+
+/** The folder of the home that has a clean checkout for each workspace. */
+export const CLEAN_CHECKOUTS = 'checkouts';
 
 /** Gathers from the ledger and the home all that a run's execution needs. `run` is left out for a dry run. */
 export function jobFor(plan: RunPlan, run?: RunRecord): Job {
@@ -32,8 +37,9 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
     checkout: isReportTask(contract.taskType)
       ? { kind: 'read-only', folder: copy, preferredFolder: sessionRuns[0] && observationsOf(sessionRuns[0].id).mirror }
       : { kind: isInHome(workspace) ? 'worktree' : 'shared', folder: workspace },
-    cleanCheckout: { kind: 'clean', folder: copy },
+    cleanFolder: homePath(CLEAN_CHECKOUTS, sha256(workspace).slice(0, 16)),
     earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
+    earlierProof: earlierProofOf(history, run?.workspace ?? workspace, run?.sequence),
     sealedFiles: sealedFilesIn(workspace),
     sessionUsage: totalUsageOf(sessionRuns),
     hooks:

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { defaultConfig } from '../config/config.ts';
+import { type Config, defaultConfig } from '../config/config.ts';
 import type { Allowance } from '../evidence/result.ts';
 import { type Observations, readObservations } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
@@ -31,7 +31,8 @@ export function savePlan(plan: RunPlan, contractBytes: Uint8Array): void {
 /** A plan that an earlier version stored lacks the settings that have been added since. It keeps to the rules that it had, so it has no proof. */
 export function loadPlan(runId: string): RunPlan {
   const stored: RunPlan = JSON.parse(fs.readFileSync(runPath(runId, 'plan.json'), 'utf8'));
-  return { ...stored, config: { ...defaultConfig(), proof: false, ...stored.config } };
+  const defaults: Config = { ...defaultConfig(), proof: false };
+  return { ...stored, config: { ...defaults, ...stored.config } };
 }
 
 export function frozenContractOf({ runId, contract }: RunPlan): Buffer {

@@ -5,7 +5,7 @@ import { readInChunks } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { hasObject, storeObject } from './objects.ts';
 import { type FileState, isLink, isSameState } from './snapshot.ts';
-import { type FoundFile, unlessGone } from './walk.ts';
+import { type FoundFile, foundFile, isRecordable, lstatIfPresent, unlessGone } from './walk.ts';
 
 interface CaptureRequest {
   found: FoundFile;
@@ -54,6 +54,13 @@ export function captureFile(request: CaptureRequest): FileState {
   if (blob !== undefined && blob === committedBlob) state.committed = true;
   if (ignored) state.ignored = true;
   return cached !== undefined && isSameRecord(state, cached) ? cached : state;
+}
+
+/** Stores a file from outside any snapshot, and returns its state. Null if it is neither a file nor a link. */
+export function storeFile(file: string): FileState | null {
+  const stats = lstatIfPresent(file);
+  if (!isRecordable(stats)) return null;
+  return captureFile({ found: foundFile(file, stats, null), absolutePath: () => file, ignored: false, startedAt: 0 });
 }
 
 /** A process can set the modification time back, but not the change time. */

@@ -3,8 +3,17 @@ import path from 'node:path';
 import { foldersAbove, readFolder, toFsPath } from '../system/file-names.ts';
 import { flushToDisk, removeAbandonedTemporaries, temporaryPathIn } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
-import { objectPath } from './objects.ts';
-import { absolutePathIn, type Change, type FileState, GIT_HOOKS, isLink, pathsOf, type Snapshot } from './snapshot.ts';
+import { fetchObjects, objectPath } from './objects.ts';
+import {
+  absolutePathIn,
+  type Change,
+  type FileState,
+  GIT_HOOKS,
+  isLink,
+  pathsOf,
+  reversed,
+  type Snapshot,
+} from './snapshot.ts';
 import { lstatIfPresent } from './walk.ts';
 
 type Destination = Pick<Snapshot, 'workspace' | 'hooksFolder'>;
@@ -34,6 +43,23 @@ export function obstaclesTo(now: Destination, changes: readonly Change[]): strin
     if (blocker !== undefined) return removed.has(blocker) ? [] : [blocker];
     return before === null ? remainsIn(file) : [];
   });
+}
+
+/** The changes that put these back. One that cannot be put back without losing content is left out. */
+export async function reversalsOf(changes: readonly Change[], now: Snapshot): Promise<Change[]> {
+  const states = changes.flatMap(({ path, before, after }) => [before, after].map((state) => ({ path, state })));
+  await fetchObjects(now.repositories, states);
+
+  const reversals = changes.filter(isRestorable).map(reversed);
+  if (obstaclesTo(now, reversals).length === 0) return reversals;
+  return reversals.filter((reversal) => obstaclesTo(now, [reversal]).length === 0);
+}
+
+/** Copies into `folder` what these changes are about to overwrite or delete, and returns its paths. */
+export function keepCopies(changes: readonly Change[], folder: string): string[] {
+  const copies = changes.map(reversed).filter(({ after }) => after !== null);
+  restoreFiles({ workspace: folder, hooksFolder: null }, copies);
+  return pathsOf(copies);
 }
 
 /** Brings each file to the state after its change, one atomic step at a time. */

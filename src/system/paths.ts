@@ -16,6 +16,14 @@ export function relativePath(root: string, file: string): string {
   return path.relative(root, file).split(path.sep).join('/');
 }
 
+/** Replaces the folder `from` with `to` wherever a text names it, but not in `/repo-old` or `/other/repo`. */
+export function relocate(text: string, from: string, to: string): string {
+  return text.split(from).reduce((sofar, following) => {
+    const isPartOfOther = /[\w.-]/.test(sofar.at(-1) ?? '') || /^\.?[\w-]/.test(following);
+    return sofar + (isPartOfOther ? from : to) + following;
+  });
+}
+
 /** The absolute path with its links resolved, as far as it exists. */
 export function realPath(file: string): string {
   const absolute = path.resolve(file);

@@ -62,7 +62,11 @@ export function pathRules({ plan, sealedFiles }: RuleContext, snapshots: readonl
   };
 }
 
-export function testFileMatcher({ config }: Pick<RunPlan, 'config'>): (path: string) => boolean {
+export function testFileMatcher({
+  config,
+}: {
+  config: Pick<RunPlan['config'], 'testPatterns'>;
+}): (path: string) => boolean {
   const isOwnTest = pathMatcher(config.testPatterns);
   return (file) => isUsualTest(file) || isOwnTest(file);
 }

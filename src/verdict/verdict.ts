@@ -1,5 +1,5 @@
 import type { CheckOutcome } from '../checks/run-check.ts';
-import { type Contract, isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts';
+import { isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts';
 import type { WorkerError } from '../evidence/result.ts';
 import { FAILURES, type FinalStatus, VERDICT_CODES, type VerdictCode } from '../evidence/status.ts';
 import type { Observations, RedProof } from '../job/observations.ts';
@@ -22,17 +22,22 @@ export interface Verdict {
 
 type Reasons = Partial<Record<VerdictCode, string | false | null | undefined>>;
 
+const NO_CHANGE = 'The task has changed no file since its first run.';
+const ALREADY_FULFILLED =
+  `${NO_CHANGE} Its checks passed before the worker began, so it may be done already, and no attempt was used. ` +
+  'If so, close it with `agentctl task close`. If not, add a check that fails, or say what is missing.';
 const NOT_RED =
   "The checks also pass with the task's tests and none of its other changes, so those tests prove nothing (expect_red).";
 const RED_CANNOT_RUN =
-  'The checks cannot run in a scratch copy even with all of the work, so their failing there proves nothing (expect_red). ' +
-  'The copy has no git repository and no build output: have the checks build what they need.';
+  'The checks cannot run in a clean checkout even with all of the work, so their failing there proves nothing (expect_red). ' +
+  'That checkout is in another folder and has no build output: have the checks build what they need.';
 
 /** Decides how a run went, from what was observed. `wasAnswerCut` says that the answer does not fit into a result. */
 export function judge(observations: Observations, type: TaskType, wasAnswerCut = false): Verdict {
   const error = firstFailure(observations, type);
   const rescued = error?.code === 'SCHEMA_MISMATCH';
-  const attemptRule = error === null ? 'yes' : FAILURES[error.code].usesAttempt;
+  const isFulfilled = error?.code === 'NO_CHANGE' && observations.proof?.wasFulfilled;
+  const attemptRule = error === null ? 'yes' : isFulfilled ? 'no' : FAILURES[error.code].usesAttempt;
   const hasChangedFiles = !isReportTask(type) && observations.changes.length > 0;
   const outputTruncated = wasAnswerCut || observations.answer?.truncated === true;
 
@@ -44,6 +49,7 @@ export function judge(observations: Observations, type: TaskType, wasAnswerCut =
     outputTruncated,
     deliverable: !outputTruncated && (error === null || (rescued && isDeliverableWithoutAnswer(observations, type))),
     warnings: warningsFrom({
+      BASELINE_PUT_BACK: describePutBack(observations),
       ANSWER_MALFORMED: !rescued && observations.answer?.mismatch,
       NOTHING_NEW:
         error === null &&
@@ -63,14 +69,14 @@ export function hasAlreadyFailed(observations: Observations, type: TaskType): bo
   return code !== undefined && VERDICT_CODES.indexOf(code) < VERDICT_CODES.indexOf('CHECK_FAILED');
 }
 
-/** Only work that has passed is worth the proof that its tests can fail. */
-export function needsRedProof(observations: Observations, { expectRed, taskType }: Contract): boolean {
-  const code = firstFailure(observations, taskType)?.code;
-  return expectRed && !isReportTask(taskType) && (code === undefined || code === 'SCHEMA_MISMATCH');
+/** Only work that has passed so far is worth further runs. */
+export function isWorthProving(observations: Observations, type: TaskType): boolean {
+  const code = firstFailure(observations, type)?.code;
+  return code === undefined || code === 'SCHEMA_MISMATCH';
 }
 
 /** Null when no proof was attempted. */
-export function redOutcome({ red }: Observations): 'proved' | 'passes-without-code' | 'cannot-run' | null {
+export function redOutcome({ red }: Pick<Observations, 'red'>): 'proved' | 'passes-without-code' | 'cannot-run' | null {
   if (red === null) return null;
 
   const fails = (checks: RedProof['withCode']) => checks.some(({ failure }) => failure !== null);
@@ -91,7 +97,7 @@ function firstFailure(observations: Observations, type: TaskType): WorkerError |
 
 /** A message for each way in which the run failed. The order of `ERROR_CODES` decides which one is reported. */
 function reasonsToFail(observations: Observations, type: TaskType): Reasons {
-  const { interruption, workerFailure, changes, violations, answer: reading, taskFiles } = observations;
+  const { interruption, workerFailure, changes, violations, answer: reading, taskFiles, proof } = observations;
   const answer = reading?.answer;
   const red = redOutcome(observations);
   const explanation = answer?.summary || answer?.limitations.join(' ') || 'It gave no reason.';
@@ -109,8 +115,11 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
     STATE_INVALID: observations.stateBreach,
     NEEDS_INPUT: answer?.status === 'blocked' && `The worker is blocked: ${explanation}`,
     WORKER_FAILED: answer?.status === 'failed' && `The worker gave up: ${explanation}`,
-    CHECK_FAILED: failedChecks(observations, 'CHECK_FAILED') || (red === 'passes-without-code' && NOT_RED),
-    NO_CHANGE: !isReadOnly(type) && taskFiles.length === 0 && 'The task has changed no file since its first run.',
+    CHECK_FAILED:
+      [failedChecks(observations, 'CHECK_FAILED'), proof?.failedBefore].filter(Boolean).join(' ') ||
+      proof?.failure ||
+      (red === 'passes-without-code' && NOT_RED),
+    NO_CHANGE: !isReadOnly(type) && taskFiles.length === 0 && (proof?.wasFulfilled ? ALREADY_FULFILLED : NO_CHANGE),
     SCHEMA_MISMATCH: reading?.mismatch,
   };
 }
@@ -118,6 +127,14 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
 function failedChecks({ checks }: Observations, code: 'CHECK_SETUP' | 'CHECK_FAILED'): string {
   const failed = checks.filter(({ failure }) => failure?.code === code);
   return failed.map((check) => `${describeCheck(check)}.`).join(' ');
+}
+
+/** What the checks wrote again after the worker was surely theirs, and needs no mention. */
+function describePutBack({ putBackAfterBaseline, checkChanges }: Observations): string | null {
+  const usual = new Set(pathsOf(checkChanges));
+  const files = putBackAfterBaseline?.files.filter((file) => !usual.has(file)) ?? [];
+  if (files.length === 0) return null;
+  return `These changed while the checks ran before the worker, and were put back: ${listSome(files)}. If the edit was yours, a copy is in ${putBackAfterBaseline?.copies}`;
 }
 
 function describeViolations({ violations, changes, lineEndingsOnly }: Observations): string {

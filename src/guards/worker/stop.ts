@@ -1,15 +1,17 @@
 import fs from 'node:fs';
+import { hasOnlyKnownFailures, knownFailuresOf } from '../../checks/known-failures.ts';
 import { type CheckOutcome, runCheck } from '../../checks/run-check.ts';
-import { isReadOnly } from '../../contract/contract.ts';
+import { isReadOnly, repeatableChecks } from '../../contract/contract.ts';
 import type { Redactor } from '../../evidence/redact.ts';
 import { hookFile, putBackByHook } from '../../job/hook-files.ts';
 import { processMark } from '../../job/observations.ts';
+import { isProofOn } from '../../job/plan.ts';
 import { redactOutput, redactorFor } from '../../job/redactor.ts';
 import { compareSnapshots } from '../../snapshot/compare.ts';
 import { loadSnapshot } from '../../snapshot/manifests.ts';
-import { fetchObjects, objectPath } from '../../snapshot/objects.ts';
-import { isRestorable, obstaclesTo, restoreFiles } from '../../snapshot/restore-files.ts';
-import { type Change, reversed, type Snapshot } from '../../snapshot/snapshot.ts';
+import { objectPath } from '../../snapshot/objects.ts';
+import { restoreFiles, reversalsOf } from '../../snapshot/restore-files.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { isEnvFile } from '../../snapshot/special-files.ts';
 import { retakeSnapshot } from '../../snapshot/take.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
@@ -37,7 +39,7 @@ const GIVES_UP = /"status"\s*:\s*"(blocked|failed)"/;
 export async function objectionToStopping(lastWords: string, run: GuardedRun): Promise<string | null> {
   const { contract } = run.plan;
   // A worker that may change nothing could not mend a failure.
-  if (contract.checks.length === 0 || isReadOnly(contract.taskType)) return null;
+  if (repeatableChecks(contract.checks).length === 0 || isReadOnly(contract.taskType)) return null;
 
   const beat = () => fs.writeFileSync(hookFile(run.folder, 'heartbeat'), '.');
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
@@ -96,11 +98,18 @@ async function checkAndTidy(run: GuardedRun, redactor: Redactor, found: Snapshot
 /** Returned only if the worker can do something about it. */
 async function firstFailure(run: GuardedRun, launch: Launch, cancel: AbortSignal): Promise<CheckOutcome | undefined> {
   const { root, plan, env } = run;
-  const context = { root, env, defaultTimeoutSeconds: plan.config.checkTimeoutSeconds, launch };
+  const context = {
+    root,
+    env,
+    defaultTimeoutSeconds: plan.config.checkTimeoutSeconds,
+    launch,
+    asksForNames: isProofOn(plan),
+  };
 
-  for (const check of plan.contract.checks) {
+  for (const check of repeatableChecks(plan.contract.checks)) {
     const outcome = await runCheck(check, context);
     if (cancel.aborted) return undefined;
+    if (isProofOn(plan) && hasOnlyKnownFailures(outcome, knownFailuresOf(plan))) continue;
     if (outcome.failure !== null) return outcome.failure.code === 'CHECK_FAILED' ? outcome : undefined;
   }
   return undefined;
@@ -136,14 +145,4 @@ async function putBackForbiddenWrites(run: GuardedRun, found: Snapshot): Promise
   writeAtomically(hookFile(run.folder, 'putBack'), JSON.stringify([...putBackByHook(run.folder), ...records]));
   restoreFiles(now, reversals);
   return retakeSnapshot(found, undefined, { mayBeBroken: true });
-}
-
-/** Leaves out a change that cannot be put back without losing content. */
-async function reversalsOf(changes: Change[], now: Snapshot): Promise<Change[]> {
-  const states = changes.flatMap(({ path, before, after }) => [before, after].map((state) => ({ path, state })));
-  await fetchObjects(now.repositories, states);
-
-  const reversals = changes.filter(isRestorable).map(reversed);
-  if (obstaclesTo(now, reversals).length === 0) return reversals;
-  return reversals.filter((reversal) => obstaclesTo(now, [reversal]).length === 0);
 }

@@ -9,7 +9,7 @@ import type { SealedResult } from '../../../runs/sealed.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { undo } from '../../../tasks/undo/undo.ts';
 import { testFileMatcher } from '../../../verdict/path-rules.ts';
-import { describeWeakening, testOrCheckScriptMatcher } from '../../../verdict/weakened-tests.ts';
+import { describeWeakening, testOrCheckScriptMatcher, type WeakeningSign } from '../../../verdict/weakened-tests.ts';
 import { blockingFindings } from '../../../workers/answer/answer.ts';
 import { attemptStage, runChecksAlone } from '../attempts.ts';
 import { changeOf, commitWork, headOf } from '../commit.ts';
@@ -108,13 +108,13 @@ export async function weakeningBetween(job: StageWork, from: string, to: string)
   const isEvidence = (file: string) => isTestFile(file) || isScript(path.posix.relative(task.spec.folder, file));
   const moved = new Set((await renamesBetween(worktree, from, to)).filter((pair) => pair.every(isTestFile)).flat());
 
-  const signs: string[] = [];
+  const signs: WeakeningSign[] = [];
   for (const file of await changedBetween(worktree, from, to)) {
     if (moved.has(file) || !(isEvidence(file) || canWeakenTests(file))) continue;
 
     const textIn = async (commit: string) => (await committedFile(worktree, commit, file))?.toString() ?? null;
     const change = { path: file, before: await textIn(from), after: await textIn(to) };
-    signs.push(...weakeningsIn(change, isEvidence(file)).map((phrase) => `${file} ${phrase}`));
+    signs.push(...weakeningsIn(change, isEvidence(file)).map((phrase) => ({ path: file, phrase })));
   }
   return describeWeakening(signs);
 }

@@ -1,0 +1,139 @@
+import path from 'node:path';
+import { projectFiles } from '../checkout/clean-files.ts';
+import { addSurroundings } from '../checkout/surroundings.ts';
+import { BUILD_SYSTEMS } from '../checks/build-systems.ts';
+import { checkAtRoot } from '../checks/discover.ts';
+import type { Check } from '../contract/contract.ts';
+import { repeatableChecks } from '../contract/contract.ts';
+import { compareSnapshots, isBelowAny } from '../snapshot/compare.ts';
+import { fetchContents } from '../snapshot/patch.ts';
+import type { FileState } from '../snapshot/snapshot.ts';
+import { orUndefined } from '../system/errors.ts';
+import { isFile } from '../system/paths.ts';
+import { describeCheck } from '../verdict/verdict.ts';
+import { foldersToInstall, installCommands } from './install.ts';
+import { judgeCheck } from './judge-check.ts';
+import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
+
+/** Files that are to differ from the new code. Null takes one away. */
+export type Overrides = Map<string, FileState | null>;
+
+/** Runs checks in the clean checkout, on the old code, the new, or a mixture. Each time the checkout starts afresh. */
+export class CleanRuns {
+  /** Why the checkout may lack something that the work needs, so that a failure there says nothing about the work. */
+  problem: string | null = null;
+  /** Whether the project's build command runs before the checks, which it does once they have failed without it. */
+  builds = false;
+  readonly #work: Work;
+  readonly #baseline: Baseline;
+  #onNewCode: Promise<Checked[]> | undefined;
+
+  constructor(work: Work, baseline: Baseline) {
+    this.#work = work;
+    this.#baseline = baseline;
+  }
+
+  /** The old code and the old tests, with the dependencies that they had. Known failures fail here. */
+  async onOldCode(checks: Check[]): Promise<Checked[]> {
+    await this.#fill(new Map(this.#work.changes.map(({ path: file, before }) => [file, before])), []);
+    await this.#build(checks);
+    return this.#runEach(checks, 'On the old code, in a clean checkout');
+  }
+
+  /** The whole patch. It is run once, however often it is asked for. */
+  onNewCode(): Promise<Checked[]> {
+    this.#onNewCode ??= this.expectingPass(
+      'In a clean checkout',
+      new Map(),
+      repeatableChecks(this.#work.contract.checks),
+    );
+    return this.#onNewCode;
+  }
+
+  /** If the checks fail, they may need build output that they do not make themselves, and get another try with it. */
+  async expectingPass(label: string, overrides: Overrides, checks: Check[]): Promise<Checked[]> {
+    const checked = await this.run(label, overrides, checks);
+    if (!checked.some(hasFailed) || this.builds || this.#buildCommand() === undefined) return checked;
+
+    this.builds = true;
+    return this.run(label, overrides, checks);
+  }
+
+  async run(label: string, overrides: Overrides, checks: Check[]): Promise<Checked[]> {
+    await this.#fill(overrides, foldersToInstall(this.#work));
+    await this.#build(checks);
+    const checked = await this.#runEach(checks, label);
+    return checked.map(({ check, run }) => ({
+      check,
+      run: judgeCheck(run, this.#baseline.get(checkKey(check)), this.#work),
+    }));
+  }
+
+  async #runEach(checks: Check[], label: string): Promise<Checked[]> {
+    const { clean, run } = this.#work;
+    const checked: Checked[] = [];
+    for (const check of checks) {
+      const outcome = await run({ ...check, command: clean.relocate(check.command) }, clean, label);
+      checked.push({ check, run: { ...outcome, command: check.command } });
+    }
+    return checked;
+  }
+
+  async #fill(overrides: Overrides, toInstall: string[]): Promise<void> {
+    const { clean, snapshot, current, changes, ignored, outsidePatch } = this.#work;
+    await fetchContents([...changes, ...compareSnapshots(snapshot, current)], snapshot);
+
+    const own = new Map([...snapshot.files].filter(([, state]) => !state.ignored));
+    const ownIgnored = changes.map(({ path: file, after }) => [file, after] as const);
+    const wantedStates = new Map([...own, ...ownIgnored, ...overrides]);
+    const states = [...wantedStates].flatMap(([file, state]): [string, FileState][] => (state ? [[file, state]] : []));
+
+    // An installer would not notice that a package lacks a file, so such a folder is installed from nothing.
+    const lost = outsidePatch.filter(
+      ({ isNew, original, kind }) => !isNew && original === null && kind !== 'build-output',
+    );
+    const afresh = new Set(toInstall.filter((folder) => lost.some(({ path: file }) => file.startsWith(`${folder}/`))));
+    const kept = [...ignored].filter(([file]) => !wantedStates.has(file) && !isBelowAny(afresh, file));
+    const lacking = lost.find(({ path: file }) => !isBelowAny(afresh, file));
+    if (lacking !== undefined)
+      this.problem ??= `the worker changed ${lacking.path}, which is too large to keep a copy of`;
+
+    clean.fill(new Map([...projectFiles(clean, states, current), ...kept]));
+    await addSurroundings(clean, snapshot);
+    await this.#install(toInstall);
+  }
+
+  /** A build that sees held-out files is held out too, since its errors quote them. */
+  async #build([first]: Check[]): Promise<void> {
+    const { clean, run } = this.#work;
+    const command = this.builds && this.#buildCommand();
+    if (command) await run({ ...checkAtRoot(command), holdout: first?.holdout }, clean, 'Building the clean checkout');
+  }
+
+  async #install(folders: string[]): Promise<void> {
+    const { clean, run } = this.#work;
+    const commands = folders.flatMap((folder) => {
+      const known = installCommands(folder, clean.root, clean.workspace);
+      if (known === null) this.problem ??= `agentctl does not know how to install the dependencies in ${folder}`;
+      return known ?? [];
+    });
+
+    for (const command of new Map(commands.map((command) => [checkKey(command), command])).values()) {
+      const outcome = await run(command, clean, 'Installing in the clean checkout');
+      if (outcome.failure !== null) this.problem ??= describeCheck(outcome);
+    }
+  }
+
+  /** Undefined if the workspace has nothing that a build could have made. */
+  #buildCommand(): string | undefined {
+    const { clean, hasBuildOutput, outsidePatch } = this.#work;
+    if (!hasBuildOutput && outsidePatch.every(({ kind }) => kind === 'dependency')) return undefined;
+
+    const { root } = clean;
+    const commands = BUILD_SYSTEMS.flatMap(({ files, commands }) => {
+      const file = files.map((name) => path.join(root, name)).find(isFile);
+      return (file && orUndefined(() => commands({ root, file, isWindows: process.platform === 'win32' }).build)) ?? [];
+    });
+    return commands[0];
+  }
+}

@@ -1,0 +1,44 @@
+import type { CheckRun } from '../../checks/run-check.ts';
+import { repeatableChecks } from '../../contract/contract.ts';
+import { pathsOf } from '../../snapshot/snapshot.ts';
+import { listSome } from '../../system/text.ts';
+import { describeCheck } from '../../verdict/verdict.ts';
+import { compareRuns, hasLostTests } from '../compare-runs.ts';
+import type { Finding, Proving } from '../findings.ts';
+import { hasFailed } from '../work.ts';
+import { doubtAboutFailure, doubtAboutPass, firstError } from './control.ts';
+import { describeLoss } from './tests-that-ran.ts';
+
+/** If a worker changed something that the patch does not carry, the patch has to pass without that. */
+export async function provePatchAlone(proving: Proving): Promise<Finding> {
+  const { outsidePatch, contract } = proving.work;
+  if (outsidePatch.length === 0 || repeatableChecks(contract.checks).length === 0) return {};
+
+  const failure = await failureInCleanCheckout(proving);
+  if (failure === null) return (await doubtAboutPass(proving)) ?? { shown: 'it also passes in a clean checkout' };
+
+  return (
+    (await doubtAboutFailure(proving)) ?? {
+      failure:
+        `The patch does not pass by itself. In a clean checkout, ${failure}. The worker also changed files that the patch ` +
+        `does not carry: ${listSome(pathsOf(outsidePatch), 5)}. Make the change in files that git tracks, and declare every package that it needs.`,
+    }
+  );
+}
+
+/** How the whole patch fails in the clean checkout. Null if it passes there as it did in the workspace. */
+export async function failureInCleanCheckout({
+  cleanRuns,
+  checked,
+}: Pick<Proving, 'cleanRuns' | 'checked'>): Promise<string | null> {
+  const inClean = await cleanRuns.onNewCode();
+  const failed = inClean.find(hasFailed)?.run;
+  if (failed !== undefined) return `${describeCheck(failed)} (${firstError(failed)})`;
+
+  const comparison = compareRuns(
+    inClean.flatMap(({ check, run }) =>
+      checked.filter((one) => one.check === check).map((one): [CheckRun, CheckRun] => [one.run, run]),
+    ),
+  );
+  return hasLostTests(comparison) ? describeLoss(comparison) : null;
+}

@@ -1,0 +1,110 @@
+import path from 'node:path';
+import { failingTests } from '../../checks/known-failures.ts';
+import type { CheckRun } from '../../checks/run-check.ts';
+import { failedTests } from '../../checks/test-counts.ts';
+import type { Check } from '../../contract/contract.ts';
+import { repeatableChecks } from '../../contract/contract.ts';
+import { pathsOf } from '../../snapshot/snapshot.ts';
+import { groupBy } from '../../system/collections.ts';
+import { foldersAbove } from '../../system/file-names.ts';
+import { listSome, plural } from '../../system/text.ts';
+import { describeCheck } from '../../verdict/verdict.ts';
+import { compareRuns, hasLostTests, tallyOf } from '../compare-runs.ts';
+import { type Finding, type Proving, weakened } from '../findings.ts';
+import { type Project, testFilesOf, weakensBuildFile } from '../roles/sort-changes.ts';
+import { type SortedFile, withOldTests } from '../sort-work.ts';
+import { checkKey, withBaseline } from '../work.ts';
+import { failureInCleanCheckout } from './clean-patch.ts';
+import { cannotTell, doubtAboutPass } from './control.ts';
+import { describeLoss } from './tests-that-ran.ts';
+
+const LABEL = 'The old tests on the new code';
+const MISSED_COVERAGE = /coverage.{0,120}(?:threshold|not meet|not reached|is less than)|fail.under/i;
+
+/** Runs the checks with the work's changes to tests, and to what they stand on, put back. */
+export async function runOldTests(proving: Proving): Promise<Finding> {
+  const { sorted, work } = proving;
+  const toPutBack = sorted.tests.filter(({ isAllowed }) => !isAllowed);
+  if (toPutBack.length === 0) return {};
+
+  const groups = groupBy(repeatableChecks(work.contract.checks), (check) => waitsForNewTests(check, proving));
+  let hasRun = false;
+
+  for (const [keepsNewFiles, checks] of groups) {
+    const files = keepsNewFiles ? editsToOldTests(toPutBack, proving) : toPutBack;
+    if (files.length === 0) continue;
+
+    const finding = await runWithout(files, checks, proving);
+    if (finding !== null) return finding;
+    hasRun = true;
+  }
+  if (!hasRun) return {};
+  return (await doubtAboutPass(proving)) ?? { shown: 'the old tests pass on the new code' };
+}
+
+/** Null if the checks pass with these files put back. */
+async function runWithout(files: SortedFile[], checks: Check[], proving: Proving): Promise<Finding | null> {
+  const overrides = new Map(files.map((file) => [file.path, withOldTests(file)]));
+  const checked = await proving.cleanRuns.expectingPass(LABEL, overrides, checks);
+  const onlyTests = files.every((file) => proving.sorted.project.isTest(file.path));
+  const failed = checked.filter(({ run }) => run.failure !== null && !(onlyTests && missesOnlyCoverage(run)));
+  const comparison = compareRuns(withBaseline(checked, proving.baseline));
+  if (failed.length === 0 && !hasLostTests(comparison)) return null;
+
+  // New code often needs its new build file. If no test has failed, that may be all that went wrong.
+  const buildFiles = files.filter(({ role }) => role === 'build');
+  const hasFailedTest = failed.some(({ run }) => tallyOf(run).ran > tallyOf(run).passed);
+  const mayKeep = buildFiles.length > 0 && !hasFailedTest && !buildFiles.some(({ text }) => weakensBuildFile(text));
+  if (mayKeep) {
+    const others = files.filter(({ role }) => role !== 'build');
+    return others.length === 0 ? null : runWithout(others, checks, proving);
+  }
+
+  const trouble = await failureInCleanCheckout(proving);
+  if (trouble !== null) return cannotTell(proving.cleanRuns.problem ?? trouble);
+
+  const names = failed.flatMap(({ run }) => failingTests(run));
+  const what =
+    names.length > 0
+      ? `${plural(names.length, 'old test fails', 'old tests fail')} on the new code: ${listSome(names)}`
+      : failed[0] === undefined
+        ? describeLoss(comparison)
+        : describeCheck(failed[0].run);
+  const message =
+    `The work passes only with its own changes to ${listSome(pathsOf(files), 5)}. With those put back, ${what}. ` +
+    'That is as it should be if the goal changes what these tests expect.';
+  return { ...weakened(message), ...(failed.length > 0 && { oldTestsFailing: names }) };
+}
+
+/** The old tests cannot cover the new code. */
+function missesOnlyCoverage(run: CheckRun): boolean {
+  return tallyOf(run).ran > 0 && failedTests(run.tests) === 0 && MISSED_COVERAGE.test(run.outputTail);
+}
+
+/** Whether a check could not run before the work, because it needs tests that the work was to write. */
+function waitsForNewTests(check: Check, { baseline, sorted }: Proving): boolean {
+  const before = baseline.get(checkKey(check));
+  if (before === undefined || before.failure === null || tallyOf(before).ran > 0) return false;
+  if (!hasOldTests(sorted.project)) return true;
+
+  const oldFolders = new Set(sorted.project.files.flatMap((file) => [...foldersAbove(file)]));
+  const created = pathsOf(sorted.tests.filter((file) => file.before === null));
+  const newPaths = created.flatMap((file) => [
+    file,
+    ...[...foldersAbove(file)].filter((folder) => !oldFolders.has(folder)),
+  ]);
+  // A command may also spell a file as a module, a class or a target.
+  const words = new Set(check.command.split(/[^\p{L}\p{N}_-]+/u));
+  return newPaths.some(
+    (file) => check.command.includes(path.posix.relative(check.cwd, file)) || words.has(path.posix.parse(file).name),
+  );
+}
+
+/** In a project that had no tests, setting up a runner is part of writing the first. */
+function editsToOldTests(files: SortedFile[], { sorted }: Proving): SortedFile[] {
+  return hasOldTests(sorted.project)
+    ? files.filter(({ before }) => before !== null)
+    : files.filter(({ before, role }) => before !== null && role === 'test');
+}
+
+const hasOldTests = (project: Project) => testFilesOf(project).length > 0;
