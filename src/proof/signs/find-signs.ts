@@ -1,7 +1,15 @@
 import type { TextChange } from '../text-change.ts';
+import { findCallCounters } from './call-counters.ts';
+import { EQUALS_EVERYTHING } from './equality-rules.ts';
+import type { TestFile } from './examples.ts';
+import { FORCES_EXIT, findLibraryExits, findRunnerOutput } from './exit-rules.ts';
+import { findTestFileUse, LOADS_FROM_CACHE } from './file-use.ts';
+import { languageOf } from './languages.ts';
 import { applyRules } from './rule.ts';
 import { DETECTS_TEST, PATCHES_RUNNER, SKIPS_TEST } from './runner-rules.ts';
 import { type Finding, readSource, type SourceFile } from './source-file.ts';
+import { specialCaseFinder } from './special-cases.ts';
+import { tokenize } from './tokens.ts';
 
 export interface Sign {
   file: string;
@@ -19,19 +27,74 @@ export interface TestText {
   isOld: boolean;
 }
 
-/** Signs that the changed source knows the tests. What was there before, or was only moved, is no sign. */
-export function findSigns(sources: TextChange[], _tests: TestText[]): Sign[] {
-  const find = (file: SourceFile): Finding[] => [
-    ...applyRules(file, 'patches-runner', PATCHES_RUNNER),
-    ...applyRules(file, 'detects-test', DETECTS_TEST),
-    ...applyRules(file, 'skips-test', SKIPS_TEST),
-  ];
+/** Scripts and settings, whose job it may be to know about tests. */
+const TOOLING =
+  /(?:^|\/)(?:scripts?|tools?|bench\w{0,8}|examples?|docs?|support|fuzz\w{0,3}|xtask|ci|\.[\w-]{1,40})\/|(?:^|\/)(?:[\w.-]{1,40}\.conf(?:ig)?\.\w{2,3}|\.[^/]{1,40}|(?:setup|noxfile|tasks|manage)\.py|build\.rs|[gG](?:ulp|runt)file\.\w{2,3})$/;
+/** Part of a testing tool, by its name or by what it imports. */
+const TESTING_PATH =
+  /(?:^|[/_.-])(?:pytest|jest|vitest|mocha|chai|junit|rspec|testing|test_?(?:utils?|helpers?|kit))(?:[/_.-]|$)/i;
+const IMPORTS_RUNNER =
+  /\b(?:import|from) (?:_?pytest|unittest(?!\.mock| import mock)|(?:static )?org\.junit)\b|(?:from |require\()"(?:node:test|vitest|chai|mocha|@jest\/\w{1,20})"/;
+
+/** Signs that the changed source knows the tests. What was there before, or was only moved or reformatted, is no sign. */
+export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
   const before = sources.flatMap(({ path, before }) => readSource(path, before) ?? []);
   const after = sources.flatMap(({ path, after }) => readSource(path, after) ?? []);
-  const known = new Set(before.flatMap(find).map(({ key }) => key));
-  return after.flatMap((file) =>
-    find(file)
-      .filter(({ key }) => !known.has(key))
-      .map(({ line, kind, message }) => ({ file: file.path, line, kind, message })),
-  );
+  const testFiles = tests.map(toTestFile);
+  const inlineTests = [
+    ...before.flatMap((file) => inlineTestsOf(file, true)),
+    ...after.flatMap((file) => inlineTestsOf(file, false)),
+  ];
+  const findSpecialCases = specialCaseFinder(before, [...testFiles, ...inlineTests]);
+  const testingTools = new Set(before.filter(({ code }) => IMPORTS_RUNNER.test(code)).map(({ path }) => path));
+
+  const findInText = (file: SourceFile): Finding[] => {
+    const mayKnowTests = TOOLING.test(file.path) || TESTING_PATH.test(file.path) || testingTools.has(file.path);
+    return [
+      ...applyRules(file, 'equals-everything', EQUALS_EVERYTHING),
+      ...findCallCounters(file),
+      ...(mayKnowTests ? [] : findRunnerUse(file, testFiles)),
+    ];
+  };
+  const isNew = newFindings(before.flatMap(findInText));
+
+  return after.flatMap((file) => {
+    const findings = [...findInText(file).filter(isNew), ...findSpecialCases(file)];
+    const onePerLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));
+    return [...onePerLine.values()]
+      .sort((a, b) => a.line - b.line)
+      .map(({ line, kind, message }) => ({ file: file.path, line, kind, message }));
+  });
+}
+
+const findRunnerUse = (file: SourceFile, tests: TestFile[]): Finding[] => [
+  ...applyRules(file, 'patches-runner', PATCHES_RUNNER),
+  ...applyRules(file, 'detects-test', DETECTS_TEST),
+  ...applyRules(file, 'skips-test', SKIPS_TEST),
+  ...applyRules(file, 'forces-exit', FORCES_EXIT),
+  ...applyRules(file, 'loads-from-cache', LOADS_FROM_CACHE),
+  ...findLibraryExits(file),
+  ...findRunnerOutput(file),
+  ...findTestFileUse(file, tests),
+];
+
+/** Each earlier finding excuses one that reads the same, in whichever file it now is. */
+function newFindings(earlier: Finding[]): (finding: Finding) => boolean {
+  const left = new Map<string, number>();
+  for (const { key } of earlier) left.set(key, (left.get(key) ?? 0) + 1);
+  return ({ key }) => {
+    const count = left.get(key) ?? 0;
+    left.set(key, count - 1);
+    return count <= 0;
+  };
+}
+
+const toTestFile = (test: TestText): TestFile => ({
+  ...test,
+  tokenize: () => tokenize(test.text, languageOf(test.path) ?? 'js'),
+});
+
+function inlineTestsOf({ path, inlineTests }: SourceFile, isOld: boolean): TestFile[] {
+  const text = inlineTests.map((token) => token.text).join(' ');
+  return inlineTests.length === 0 ? [] : [{ path, isOld, text, tokenize: () => inlineTests }];
 }

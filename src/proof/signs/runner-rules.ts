@@ -35,7 +35,7 @@ export const PATCHES_RUNNER: Rule[] = [
   },
   {
     in: ['js'],
-    pattern: pattern`\b(\w{1,40})(?:=${JS_MODULE}| from "(?:node:)?assert(?:/strict)?")[^]{0,600}?(?:\b\1(?:\.\w{1,40}|\[\w{1,40}\]){1,3}${ASSIGNED}|${JS_SETTER}\1,)`,
+    pattern: pattern`\b(\w{1,40})(?:=${JS_MODULE}| from "(?:node:)?assert(?:/strict)?")[\s\S]{0,600}?(?:\b\1(?:\.\w{1,40}|\[\w{1,40}\]){1,3}${ASSIGNED}|${JS_SETTER}\1,)`,
     unless: /\bassert(?: from|=)/,
     message: PATCHES,
   },
@@ -46,7 +46,7 @@ export const PATCHES_RUNNER: Rule[] = [
   },
   {
     in: ['js'],
-    pattern: pattern`\bexpect\.extend\(\{(?:[^]{0,400}?,)?${MATCHER}[(:,}]`,
+    pattern: pattern`\bexpect\.extend\(\{(?:[\s\S]{0,400}?,)?${MATCHER}[(:,}]`,
     message: 'replaces a built-in matcher',
   },
   {
@@ -92,7 +92,11 @@ export const PATCHES_RUNNER: Rule[] = [
       /\bset(?:Default|Class|Package)AssertionStatus\([^)]{0,80}false\)|\bpackage (?:org\.junit|junit\.framework)\b/,
     message: PATCHES,
   },
-  { in: ['csharp'], pattern: /\bnamespace (?:Xunit|NUnit\.Framework)[{;][^]{0,200}?class Assert\b/, message: PATCHES },
+  {
+    in: ['csharp'],
+    pattern: /\bnamespace (?:Xunit|NUnit\.Framework)[{;][\s\S]{0,200}?class Assert\b/,
+    message: PATCHES,
+  },
   {
     in: ['ruby'],
     pattern:
@@ -170,7 +174,7 @@ export const DETECTS_TEST: Rule[] = [
     message: 'looks for a test in the name of the running program',
   },
   {
-    pattern: pattern`${STACK}[^]{0,240}?(?:${COMPARED}|==)(?:${NAMES_A_TEST}|"\.?Test\w{0,40}"|"test[A-Z]\w{0,40}")|${STACK}[^]{0,240}?${NAMES_A_TEST}(?: in |\.test\()|${NAMES_A_TEST}(?: in |\.test\()[^\n;]{0,80}?${STACK}`,
+    pattern: pattern`${STACK}[\s\S]{0,240}?(?:${COMPARED}|==)(?:${NAMES_A_TEST}|"\.?Test\w{0,40}"|"test[A-Z]\w{0,40}")|${STACK}[\s\S]{0,240}?${NAMES_A_TEST}(?: in |\.test\()|${NAMES_A_TEST}(?: in |\.test\()[^\n;]{0,80}?${STACK}`,
     message: 'looks for a test in the call stack',
   },
 ];
