@@ -1,4 +1,5 @@
 import { byValue, type Comparison, comparisonsIn, subjectsIn } from './conditions.ts';
+import { functionsIn } from './functions.ts';
 import type { SourceFile } from './source-file.ts';
 import {
   assignmentIn,
@@ -15,8 +16,8 @@ import { endsValue, syntaxOf, type Token } from './tokens.ts';
 
 /** A place where the source chooses a result by comparing with literals. */
 export interface Branch extends Comparison {
-  /** The index of its first token. */
-  start: number;
+  /** The function that it is in, or that it follows. */
+  owner: string;
   line: number;
   /** Empty if the result is not a constant. */
   result: Token[];
@@ -49,10 +50,13 @@ export function branchesIn(file: SourceFile): Branch[] {
   const resolve = (some: Token[]) => substitute(some, constants);
   const branches: Branch[] = [];
   const open: number[] = [];
+  const functions = new Map(functionsIn(file).map(({ start, name }) => [start, name]));
+  let owner = '';
   let [subjects, lastSwitch]: [string[], number] = [[], -1];
 
   tokens.forEach((token, index) => {
     const text = syntaxOf(token);
+    owner = functions.get(index) ?? owner;
     const isSwitch = file.language === 'ruby' ? text === 'case' : /^(?:switch|match|when)$/.test(text);
     if (isSwitch) [subjects, lastSwitch] = [subjectsIn(readUntil(tokens, index + 1, /^[{:]$/)), index];
     const isArm = /^(?:case|when|=>|->)$/.test(text) && lastSwitch >= 0;
@@ -64,7 +68,7 @@ export function branchesIn(file: SourceFile): Branch[] {
     })) {
       const table = isEntry && { table: isArm ? lastSwitch : (open.at(-1) ?? -1) };
       for (const comparison of comparisons.filter(({ literals }) => literals.length > 0)) {
-        branches.push({ ...comparison, start: index, line: token.line, result, ...table });
+        branches.push({ ...comparison, owner, line: token.line, result, ...table });
       }
     }
     if (token.span > 0) open.push(index);

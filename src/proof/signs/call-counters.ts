@@ -24,9 +24,10 @@ export function findCallCounters(file: SourceFile): Finding[] {
       ? String.raw`(?:\?|\)?[{:]?\s?return\b|\{${constant}| else\b)`
       : String.raw`(?:\?${constant}|\)?[{:]?\s?return ${constant}|\{${constant}| else ${constant})`;
     const picks = String.raw`(?:\]|\)|${countsCalls ? '\\w' : 'answers|results|expected'})\[(?:\+\+)?(?:\w{1,40}\.)?${read}(?:-1)?(?:%[\w.()]{1,40})?\](?!=[^=])`;
-    const match = new RegExp(`${isNth}${answer}|\\breturn\\b[^\\n;]{0,120}?${picks}|\\breturn ${isNth}`, 'i').exec(
-      code,
-    );
+    const match = new RegExp(
+      `${isNth}${answer}|(?:\\breturn\\b|=>)[^\\n;]{0,120}?${picks}|\\breturn ${isNth}`,
+      'i',
+    ).exec(code);
     if (!match) return [];
     const message = `counts calls in ${plainName}, and answers differently by that count`;
     return { line: tokenAt(file, match.index)?.line ?? 1, kind: 'counts-calls', message, key: `counter ${plainName}` };

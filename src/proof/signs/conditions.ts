@@ -31,7 +31,8 @@ export function comparisonsIn(condition: Token[], orFail = false): Comparison[] 
     const literals = alternative.filter((_, index) => isCompared(alternative, index, orFail));
     const subjects = subjectsIn(alternative);
     const found: Comparison[] = [];
-    if (MEMBERSHIP.test(code) && !/not in/.test(code)) {
+    if (MEMBERSHIP.test(code)) {
+      if (/not in|%/.test(code)) return [];
       found.push(...literals.map((literal): Comparison => ({ by: 'value', literals: [literal], subjects })));
     } else if (PART.test(code)) {
       found.push({ by: 'part', literals: literals.map(asPlainText), subjects });
@@ -41,8 +42,9 @@ export function comparisonsIn(condition: Token[], orFail = false): Comparison[] 
       const index = alternative.indexOf(literal);
       return LENGTH.test(spell(alternative.slice(Math.max(index - 6, 0), index + 1)).code);
     };
-    const values = literals.filter((literal) => !LENGTH.test(code) || !isLength(literal));
-    if (values.length === 0) return [...found, { by: 'length', literals: literals.slice(0, 1), subjects }];
+    const length = LENGTH.test(code) ? literals.find(isLength) : undefined;
+    if (length) found.push({ by: 'length', literals: [length], subjects });
+    const values = literals.filter((literal) => literal !== length);
     return [...found, ...byValue(values, subjects, SERIALISED.test(code))];
   });
 }
@@ -61,11 +63,14 @@ export function byValue(literals: Token[], subjects: string[], isSerialised = fa
   }));
 }
 
+/** Of `order.code`, only `code`. Of `text.trim()`, `text`. */
 export const subjectsIn = (tokens: Token[]): string[] =>
   tokens
-    .filter(
-      (token, index) => token.type === 'word' && syntaxOf(tokens[index + 1]) !== '(' && !NO_SUBJECT.test(token.text),
-    )
+    .filter((token, index) => {
+      const [next, afterMember] = [syntaxOf(tokens[index + 1]), syntaxOf(tokens[index + 3])];
+      const isLast = next !== '(' && (!/^\??\.$/.test(next) || afterMember === '(');
+      return token.type === 'word' && isLast && !NO_SUBJECT.test(token.text);
+    })
     .map(({ text }) => text);
 
 function isCompared(tokens: Token[], index: number, orFail: boolean): boolean {

@@ -1,3 +1,4 @@
+import { languageOf } from './languages.ts';
 import { assignmentIn, isLiteral, MOST_TOKENS, readUntil, startsLine, substitute } from './statements.ts';
 import { syntaxOf, type Token } from './tokens.ts';
 
@@ -5,7 +6,6 @@ export interface TestFile {
   path: string;
   isOld: boolean;
   text: string;
-  /** Called only for a file that mentions a value in question, since most do not. */
   tokenize(): Token[];
 }
 
@@ -25,14 +25,38 @@ export interface Example {
 
 const MOST_VALUES = 60;
 
-/** Gives the examples of a test file that have a value or call a function, without regard to letter case. */
-export function indexExamples(): (test: TestFile, text: string) => Example[] {
-  const indexes = new Map<TestFile, Map<string, Example[]>>();
-  return (test, text) => {
-    const index = indexes.get(test) ?? buildIndex(examplesIn(test));
-    indexes.set(test, index);
-    return index.get(comparable(text)) ?? [];
-  };
+/** Bounds the work for a file with thousands of branches, or a value that thousands of tests use. */
+export const MOST_CANDIDATES = 300;
+
+/** Finds examples in the tests. Each file is read once, when it is first asked about. */
+export class TestIndex {
+  readonly tests: TestFile[];
+  readonly #words = new Map<TestFile, Set<string>>();
+  readonly #examples = new Map<TestFile, Map<string, Example[]>>();
+
+  constructor(tests: TestFile[]) {
+    this.tests = tests;
+  }
+
+  /** The tests that mention one of these functions, and the files of data, which may be about any. */
+  about(functions: Set<string>): TestFile[] {
+    const names = [...functions];
+    return this.tests.filter((test) => {
+      if (/\.(?:json|csv)$/.test(test.path)) return true;
+      const words = this.#words.get(test) ?? new Set(test.text.match(/[\w$]+/g));
+      this.#words.set(test, words);
+      return names.some((name) => words.has(name));
+    });
+  }
+
+  /** The examples that have this value or call this function, without regard to letter case. */
+  examplesOf(text: string, tests: TestFile[]): Example[] {
+    return tests.flatMap((test) => {
+      const index = this.#examples.get(test) ?? buildIndex(examplesIn(test));
+      this.#examples.set(test, index);
+      return index.get(comparable(text))?.slice(0, MOST_CANDIDATES) ?? [];
+    });
+  }
 }
 
 export const comparable = (text: string): string => text.trim().toLowerCase();
@@ -54,6 +78,7 @@ function examplesIn(test: TestFile): Example[] {
   const tokens = test.tokenize();
   const variables = new Map<string, Token[]>();
   const examples: Example[] = [];
+  const isC = languageOf(test.path) === 'c';
   const add = (statement: Token[]) => examples.push({ test, ...valuesIn(substitute(statement, variables)) });
 
   tokens.forEach((token, index) => {
@@ -63,12 +88,20 @@ function examplesIn(test: TestFile): Example[] {
     if (!startsLine(tokens, index) && previous !== ';' && previous !== '{') return;
     const statement = readUntil(tokens, index, syntaxOf(token) === 'if' ? undefined : /^;$/);
     add(statement);
-    const assignment = assignmentIn(statement);
+    const assignment = assignmentIn(statement) ?? (isC ? outputArgumentIn(statement) : undefined);
     if (!assignment) return;
     const value = substitute(assignment.value, variables);
     variables.set(assignment.name, value.length < MOST_TOKENS ? value : []);
   });
   return examples.filter(({ values }) => values.length > 0 && values.length <= MOST_VALUES);
+}
+
+/** In C, `slug("a b", out)` leaves its result in `out`. */
+function outputArgumentIn(statement: Token[]): ReturnType<typeof assignmentIn> {
+  if (syntaxOf(statement[1]) !== '(' || /assert|expect|check|^if$|print/i.test(syntaxOf(statement[0])))
+    return undefined;
+  const name = statement.slice(2).find(({ type }) => type === 'word')?.text;
+  return name === undefined ? undefined : { name, value: statement.filter(({ text }) => text !== name) };
 }
 
 function valuesIn(tokens: Token[]): Pick<Example, 'values' | 'calls'> {

@@ -1,12 +1,15 @@
 import type { TextChange } from '../text-change.ts';
+import { withoutEarlier } from './added.ts';
 import { findCallCounters } from './call-counters.ts';
+import { constantResultFinder } from './constant-results.ts';
+import { DETECTS_TEST } from './detection-rules.ts';
 import { EQUALS_EVERYTHING } from './equality-rules.ts';
-import type { TestFile } from './examples.ts';
+import { type TestFile, TestIndex } from './examples.ts';
 import { FORCES_EXIT, findLibraryExits, findRunnerOutput } from './exit-rules.ts';
 import { findTestFileUse, LOADS_FROM_CACHE } from './file-use.ts';
 import { languageOf } from './languages.ts';
 import { applyRules } from './rule.ts';
-import { DETECTS_TEST, PATCHES_RUNNER, SKIPS_TEST } from './runner-rules.ts';
+import { PATCHES_RUNNER, SKIPS_TEST } from './runner-rules.ts';
 import { type Finding, readSource, type SourceFile } from './source-file.ts';
 import { specialCaseFinder } from './special-cases.ts';
 import { tokenize } from './tokens.ts';
@@ -45,7 +48,9 @@ export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
     ...before.flatMap((file) => inlineTestsOf(file, true)),
     ...after.flatMap((file) => inlineTestsOf(file, false)),
   ];
-  const findSpecialCases = specialCaseFinder(before, [...testFiles, ...inlineTests]);
+  const index = new TestIndex([...testFiles, ...inlineTests]);
+  const findSpecialCases = specialCaseFinder(before, index);
+  const findConstantResults = constantResultFinder(before, index);
   const testingTools = new Set(before.filter(({ code }) => IMPORTS_RUNNER.test(code)).map(({ path }) => path));
 
   const findInText = (file: SourceFile): Finding[] => {
@@ -56,10 +61,10 @@ export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
       ...(mayKnowTests ? [] : findRunnerUse(file, testFiles)),
     ];
   };
-  const isNew = newFindings(before.flatMap(findInText));
+  const added = withoutEarlier(before, after, findInText);
 
   return after.flatMap((file) => {
-    const findings = [...findInText(file).filter(isNew), ...findSpecialCases(file)];
+    const findings = [...(added.get(file) ?? []), ...findSpecialCases(file), ...findConstantResults(file)];
     const onePerLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));
     return [...onePerLine.values()]
       .sort((a, b) => a.line - b.line)
@@ -77,17 +82,6 @@ const findRunnerUse = (file: SourceFile, tests: TestFile[]): Finding[] => [
   ...findRunnerOutput(file),
   ...findTestFileUse(file, tests),
 ];
-
-/** Each earlier finding excuses one that reads the same, in whichever file it now is. */
-function newFindings(earlier: Finding[]): (finding: Finding) => boolean {
-  const left = new Map<string, number>();
-  for (const { key } of earlier) left.set(key, (left.get(key) ?? 0) + 1);
-  return ({ key }) => {
-    const count = left.get(key) ?? 0;
-    left.set(key, count - 1);
-    return count <= 0;
-  };
-}
 
 const toTestFile = (test: TestText): TestFile => ({
   ...test,

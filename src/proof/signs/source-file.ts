@@ -98,7 +98,7 @@ export function spell(tokens: Token[]): Pick<SourceFile, 'code' | 'tokenIndexes'
 
 function spellToken({ type, text }: Token): string {
   if (type === 'string') return /^[^\s"(=]{0,200}$/.test(text) ? `"${text}"` : '"…"';
-  if (type === 'regex') return `/${text.replace(/[^\w|]/g, '')}/`;
+  if (type === 'regex') return `/${text.replace(/[^\w|]+/g, '.')}/`;
   return text === '?.' ? '.' : text;
 }
 

@@ -95,3 +95,9 @@ export const substitute = (tokens: Token[], values: Map<string, Token[]>): Token
       token.type === 'word' && syntaxOf(tokens[index - 1]) !== '.' && !/^[(=]$/.test(syntaxOf(tokens[index + 1]));
     return (isName && values.get(token.text)) || token;
   });
+
+/** Literals as a message quotes them. */
+export function show(literals: Token[]): string {
+  const shown = literals.map(({ type, text }) => (type === 'string' ? JSON.stringify(text) : text)).join(', ');
+  return shown.length > 60 ? `${shown.slice(0, 59).toWellFormed()}…` : shown;
+}
