@@ -175,3 +175,12 @@ describe('weakensBuildFile', () => {
     expect(weakensBuildFile({ path: 'file', before, after: before.replace(from, to) })).toBe(phrase);
   });
 });
+
+test('Rust: a module that became a folder gets its old tests in its new place', () => {
+  const sorted = sort(
+    { 'src/a.rs': '#[test]\nfn t() { 1 }' },
+    { 'src/a.rs': null, 'src/a/mod.rs': 'fn a() {}\n#[test]\nfn t() { 2 }' },
+  );
+  expect(sorted['src/a.rs'].role).toBe('source');
+  expect(sorted['src/a/mod.rs'].withOldTests).toBe('fn a() {}\n#[test]\nfn t() { 1 }');
+});

@@ -120,9 +120,14 @@ const PROJECTS = {
   ],
   'fixtures and helpers with the names of source files': [
     'pytest',
-    { 'src/app.py': 'import utils, yaml\nopen("config.json")', 'src/utils.py': '', 'src/cart.js': '' },
+    {
+      'src/app.py': 'import utils, yaml\nopen("config.json")\nopen("static/index.html")',
+      'src/utils.py': '',
+      'src/cart.js': '',
+    },
     {
       'tests/utils.py': '',
+      'tests/static/index.html': '',
       'tests/stubs/yaml.py': '',
       'tests/fixtures/config.json': '',
       'test/cart.test.js': nodeTest('../src/cart.js', '../support/cart.js'),

@@ -68,9 +68,15 @@ export class CheckReach {
       if (options !== undefined) this.follow(`node ${options}`, cwd);
     }
 
+    const paths = new Map(
+      words
+        .filter((word) => word.includes('/'))
+        .reverse()
+        .map((word) => [programName(word), word]),
+    );
     for (const command of orUndefined(() => commandsIn(script, path.join(ROOT, cwd), {})) ?? []) {
       const folder = command.cwd === null ? cwd : fromRoot(command.cwd);
-      const spelled = words.find((word) => word.includes('/') && programName(word) === command.program);
+      const spelled = paths.get(command.program);
       if (spelled !== undefined) this.#note(spelled.replace(/\0[^\0]*\0/g, UNKNOWN), folder, 'run');
       this.#command(command, folder, spelled !== undefined);
     }

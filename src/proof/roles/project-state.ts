@@ -57,6 +57,11 @@ export class ProjectState {
     return CODE_FILE.test(file) || this.reach.uses.get(file) === 'run';
   }
 
+  /** The outermost folder whose name makes the file a test. */
+  testFolderOf(file: string): string | undefined {
+    return foldersOf(file).findLast((folder) => this.isNamedAsTest(`${folder}/file`));
+  }
+
   isInCheckedFolder(file: string): boolean {
     return foldersOf(file).some((folder) => this.reach.folders.has(folder));
   }

@@ -79,7 +79,7 @@ export function filesNamed(name: string, from: string, tree: FileTree): string[]
   // What comes before a variable or an alias such as `@/` is not known.
   const names = name.split('/');
   const tail = names.slice(names.findLastIndex((part) => /^[.@~]*$|[$#{}%]/.test(part)) + 1).join('/');
-  if (tail === '') return [];
+  if (!/[./]/.test(tail) && !tree.has(tail)) return [];
 
   const found = (tail.includes('/') ? spellings(tail) : [tail]).flatMap((spelling) => tree.endingIn(spelling));
   const above =

@@ -70,7 +70,12 @@ function roleOf(change: TextChange, context: Context): Role {
   if (!holdsCodeAndTests && servesTests(file, state)) return { role: 'test' };
   if (find === null || hasOnlyMoved(change, changes, find)) return { role: 'source' };
 
-  const role = splitInlineTests(before ?? '', after ?? '', find);
+  // `a.rs` and `a/mod.rs` are one module, and the compiler refuses to find both.
+  const otherPath = file.endsWith('/mod.rs') ? file.replace(/\/mod\.rs$/, '.rs') : file.replace(/\.rs$/, '/mod.rs');
+  const sameModule = changes.find((other) => other !== change && other.path === otherPath);
+  if (after === null && sameModule?.before === null) return { role: 'source' };
+
+  const role = splitInlineTests(before ?? sameModule?.before ?? '', after ?? '', find);
   // A deleted file cannot hold its old tests alone, so it comes back whole.
   return role.role === 'mixed' && after === null ? { role: 'test' } : role;
 }

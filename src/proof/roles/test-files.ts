@@ -1,7 +1,7 @@
 /* Decides whether a whole file is a test, or something that tests stand on. */
 import path from 'node:path';
 import { isInLocalTestPackage } from './declared-files.ts';
-import { DOCS_FOLDER, foldersOf, PROJECT_FILE, PROSE_FILE, SOURCE_FOLDER } from './file-names.ts';
+import { DOCS_FOLDER, PROJECT_FILE, PROSE_FILE, SOURCE_FOLDER } from './file-names.ts';
 import { hintOf, isNamedLikeCheck, isNamedLikeProductData, topicOf } from './hints.ts';
 import { isKnownTest, judges, judgesOtherCode } from './known-tests.ts';
 import { LINKS_PRODUCT, type ProjectState } from './project-state.ts';
@@ -30,7 +30,7 @@ function isMisnamedSource(file: string, state: ProjectState): boolean {
   if (state.declaresTests(file) || JVM_TEST_FOLDER.test(file)) return false;
 
   const { product, tests } = usersOf(file, state);
-  const testFolder = foldersOf(file).findLast((folder) => state.isNamedAsTest(`${folder}/file`));
+  const testFolder = state.testFolderOf(file);
   const isInSource = SOURCE_FOLDER.test(`${testFolder ?? path.posix.dirname(file)}/`);
   const testsItFromOutside = ({ file: test, isInlineTest }: Referrer) =>
     !isInlineTest &&

@@ -39,13 +39,14 @@ export function usersOf(start: string, state: ProjectState): { product: boolean;
 }
 
 /** A product that opens `config.json` does not mean `test/fixtures/config.json`. It would name the folder too. */
-function spellsOut(user: string, file: string, { tree }: ProjectState): boolean {
+function spellsOut(user: string, file: string, state: ProjectState): boolean {
   const folder = path.posix.dirname(file);
   if (folder === path.posix.dirname(user) || file.endsWith('.rs')) return true;
 
-  const standsForFolder = /^(?:index|__init__)$/.test(stemOf(file)) || file.endsWith('.go');
-  const names = [path.posix.basename(folder), standsForFolder ? '' : stemOf(file)];
-  return tree
+  const standsForFolder = /\/(?:index\.[jt]s|__init__\.py)$|\.go$/.test(file);
+  const testFolder = state.isNamedAsTest(user) ? '' : (state.testFolderOf(file) ?? '');
+  const names = [path.posix.basename(testFolder), path.posix.basename(folder), standsForFolder ? '' : stemOf(file)];
+  return state.tree
     .text(user)
     .split('\n')
     .some((line) => names.every((name) => line.includes(name)));
