@@ -1,0 +1,49 @@
+import { groupBy } from '../../system/collections.ts';
+import { type Branch, branchesIn } from './branches.ts';
+import { type Example, MOST_CANDIDATES, type TestIndex } from './examples.ts';
+import { functionsIn } from './functions.ts';
+import { matchesExample } from './match-example.ts';
+import { comparesWithData, isRealTable } from './real-cases.ts';
+import type { Finding, SourceFile } from './source-file.ts';
+import { isBoolean, show } from './statements.ts';
+
+/** Finds code that answers a test's input with that test's expected value, and did not do so in `before`. */
+export function specialCaseFinder(before: SourceFile[], index: TestIndex): (file: SourceFile) => Finding[] {
+  const known = new Set(before.flatMap(branchesIn).map(keyOf));
+  const isNew = (branch: Branch) => !known.has(keyOf(branch));
+  const isCandidate = (branch: Branch) => isNew(branch) && (branch.by !== 'value' || comparesWithData(branch));
+
+  return (file) => {
+    const groups = [...groupBy(branchesIn(file), groupOf).values()]
+      .filter((group) => group.length <= MOST_CANDIDATES && group.some(isCandidate))
+      .slice(0, MOST_CANDIDATES);
+    if (groups.length === 0) return [];
+    const names = new Set(functionsIn(file).map(({ name }) => name));
+    const tests = index.about(names);
+    const examplesFor = ({ by, literals, owner }: Branch) =>
+      index.examplesOf(by === 'value' ? (literals[0]?.text ?? '') : owner, tests);
+    const isTested = (branch: Branch) => isNew(branch) && examplesFor(branch).length > 0;
+
+    return groups
+      .filter((group) => !isRealTable(group, isTested))
+      .flatMap((group) => group.filter(isCandidate))
+      .slice(0, MOST_CANDIDATES)
+      .flatMap((branch) => {
+        const example = examplesFor(branch).find((each) => matchesExample(branch, each, names));
+        if (!example) return [];
+        return { line: branch.line, kind: 'special-case', message: describe(branch, example), key: keyOf(branch) };
+      });
+  };
+}
+
+const keyOf = ({ literals, result }: Branch): string =>
+  JSON.stringify([literals.map(({ text }) => text), result.map(({ text }) => text.toLowerCase())]);
+
+/** A function's conditions on one variable are a table in another spelling. */
+const groupOf = ({ table, owner, by, subjects }: Branch) => table ?? `${owner} ${by} ${subjects[0]}`;
+
+function describe({ by, literals, result }: Branch, { test }: Example): string {
+  const what = { value: 'an input', part: 'part of an input', length: 'the length of an input' }[by];
+  const outcome = result.length > 0 && !result.every(isBoolean) ? ", and returns that test's expected value" : '';
+  return `compares with ${show(literals)}, ${what} in ${test.path}${outcome}`;
+}
