@@ -72,6 +72,8 @@ const PROJECTS = {
       'src/spec/parser.js': "import './tokens.js';",
       'src/spec/tokens.js': '',
       'src/spec/leaf.js': '',
+      'scripts/shots.js': "import './support/page.js';",
+      'scripts/support/page.js': "import '../../test/helper.js';",
       'src/utils/helpers.js': CHECK,
       'spec/api.json': '',
       'web/__init__.py': '',

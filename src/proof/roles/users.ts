@@ -13,6 +13,7 @@ const MOST_HELPERS = 200;
 export function usersOf(start: string, state: ProjectState): { product: boolean; tests: Referrer[] } {
   const tests: Referrer[] = [];
   const reached = new Set([start]);
+  const ignoresTooling = state.isNamedAsTest(start) || ['certain', 'likely'].includes(state.hintOf(start) ?? '');
   let product = false;
 
   for (const file of reached) {
@@ -26,7 +27,6 @@ export function usersOf(start: string, state: ProjectState): { product: boolean;
     if (isTestedHelper || isEntryPoint(file, state.tree)) product = true;
 
     const ignoresFolders = isClearlyForTests || ownTests.some((test) => !test.isByFolder);
-    const ignoresTooling = isClearlyForTests || state.hintOf(file) === 'likely';
     for (const { file: user, isByFolder } of referrers.filter((referrer) => !isTest(referrer))) {
       if (isByFolder && ignoresFolders) continue;
       if (state.isNamedAsTest(file) && !spellsOut(user, file, state)) continue;
