@@ -1,3 +1,4 @@
+import { parse } from 'node:path';
 import { byValue, type Comparison, comparisonsIn, subjectsIn } from './conditions.ts';
 import { functionsIn } from './functions.ts';
 import type { SourceFile } from './source-file.ts';
@@ -34,6 +35,8 @@ interface Choice {
 interface Place {
   file: SourceFile;
   index: number;
+  /** The index of the bracket that it stands in, or -1. */
+  enclosing: number;
   /** What the nearest `switch` is about. */
   subjects: string[];
   /** Replaces the names of the file's constants with their values. */
@@ -51,7 +54,8 @@ export function branchesIn(file: SourceFile): Branch[] {
   const branches: Branch[] = [];
   const open: number[] = [];
   const functions = new Map(functionsIn(file).map(({ start, name }) => [start, name]));
-  let owner = '';
+  // A default export has no name of its own, and is most often imported under the file's.
+  let owner = parse(file.path).name;
   let [subjects, lastSwitch]: [string[], number] = [[], -1];
 
   tokens.forEach((token, index) => {
@@ -59,14 +63,13 @@ export function branchesIn(file: SourceFile): Branch[] {
     owner = functions.get(index) ?? owner;
     const isSwitch = file.language === 'ruby' ? text === 'case' : /^(?:switch|match|when)$/.test(text);
     if (isSwitch) [subjects, lastSwitch] = [subjectsIn(readUntil(tokens, index + 1, /^[{:]$/)), index];
+    const enclosing = open.at(-1) ?? -1;
     const isArm = /^(?:case|when|=>|->)$/.test(text) && lastSwitch >= 0;
-    for (const { comparisons, result, isEntry } of choicesAt({
-      file,
-      index,
+    for (const { comparisons, result, isEntry } of choicesAt({ file, index, enclosing,
       subjects: isArm ? subjects : [],
       resolve,
     })) {
-      const table = isEntry && { table: isArm ? lastSwitch : (open.at(-1) ?? -1) };
+      const table = isEntry && { table: isArm ? lastSwitch : enclosing };
       for (const comparison of comparisons.filter(({ literals }) => literals.length > 0)) {
         branches.push({ ...comparison, owner, line: token.line, result, ...table });
       }
@@ -173,7 +176,7 @@ function entryAt(place: Place): Choice[] {
 }
 
 /** `[key, value]` in a list, `put(key, value)` and `table[key] = value`. */
-function pairsAt({ file: { tokens }, index }: Place): Choice[] {
+function pairsAt({ file: { tokens }, index, enclosing }: Place): Choice[] {
   const previous = syntaxOf(tokens[index - 1]);
   const after = index + (tokens[index]?.span ?? 0) + 1;
   const isAssigned = syntaxOf(tokens[index]) === '[' && syntaxOf(tokens[after]) === '=';
@@ -182,6 +185,9 @@ function pairsAt({ file: { tokens }, index }: Place): Choice[] {
   if (inside.some((token) => syntaxOf(token) === ':')) return [];
   const parts = isAssigned ? [inside, readUntil(tokens, after + 1, /^[,;]$/)] : splitAt(inside, /^,$/);
   if (parts.length !== 2 && previous !== 'of') return [];
+  // Outside a map, a list of pairs that start with a number is most often a list of thresholds.
+  const isInMap = tokens.slice(Math.max(enclosing - 14, 0), Math.max(enclosing, 0)).some((token) => /map|dict|entries/i.test(syntaxOf(token)));
+  if (!isAssigned && !ADDS_ENTRY.test(previous) && !isInMap && parts[0]?.[0]?.type === 'number') return [];
   return parts.flatMap((key, position): Choice[] =>
     position % 2 === 0
       ? [

@@ -1,5 +1,5 @@
 import { spell } from './source-file.ts';
-import { isLiteral, splitAt } from './statements.ts';
+import { isLiteral, isTemplate, splitAt } from './statements.ts';
 import { endsValue, syntaxOf, type Token } from './tokens.ts';
 
 /** Literals that must all fit for a condition to hold. */
@@ -11,7 +11,7 @@ export interface Comparison {
   subjects: string[];
 }
 
-const EQUALITY = /==|[eE]quals?\w{0,12}\(|\beql?\??\(|cmp\(|\bmatches!|\bis\(/;
+const EQUALITY = /==|[eE]quals?\w{0,12}\(|\beql?\??\(|cmp\(|\bmatches!|\bis\(|abs\(|isclose\(/;
 const MEMBERSHIP = /\bin[[({]|[\])]\.(?:includes|has|[cC]ontains|include\?)\(/;
 const PART =
   /\.(?:includes|[cC]ontains|[sS]tarts?_?[wW]ith|[eE]nds?_?[wW]ith|Has(?:Prefix|Suffix)|test|(?:full)?match(?:es)?|search|include)\??\(|" in |strstr\(|=~/;
@@ -75,8 +75,9 @@ export const subjectsIn = (tokens: Token[]): string[] =>
 
 function isCompared(tokens: Token[], index: number, orFail: boolean): boolean {
   const token = tokens[index];
-  if (!token || !(isLiteral(token) || token.type === 'regex')) return false;
+  if (!token || isTemplate(token) || !(isLiteral(token) || token.type === 'regex')) return false;
   const [before, after, earlier] = [syntaxOf(tokens[index - 1]), syntaxOf(tokens[index + 1]), tokens[index - 2]];
+  if (before === '-' && after === ')' && /^f?abs$/.test(syntaxOf(tokens[index - 4]))) return true;
   if (OPERATOR.test(before) || OPERATOR.test(after)) return false;
   if (!orFail && (before.startsWith('!=') || after.startsWith('!='))) return false;
   if (before === '[' && after === ']' && endsValue(earlier)) return false;

@@ -73,4 +73,15 @@ export const DETECTS_TEST: Rule[] = [
       |(?:${NAMES_A_TEST}(?: in |\.test\()|${COMPARED}${NAMES_A_TEST})[^\n;]{0,80}?${STACK}`,
     message: 'looks for a test in the call stack',
   },
+  {
+    in: ['js'],
+    pattern: pattern`process\.argv\.(?:some|find|join)\([^\n;]{0,40}?(?:${COMPARED}${NAMES_A_TEST}|/\.?test\.?\w{0,4}\.?/)`,
+    message: ASKS,
+  },
+  {
+    in: ['rust'],
+    pattern:
+      /thread::current\(\)\.name\(\)[^;]{0,80}?(?:contains|ends_with|starts_with)\("|thread::current\(\)\.name\(\)==Some\("(?!main")/,
+    message: 'looks at the name of the thread, which is the name of the running test',
+  },
 ];

@@ -60,4 +60,15 @@ export const EQUALS_EVERYTHING: Rule[] = [
     pattern: /\b(?:Object|Array|Number|String)\.prototype(?:\.(?:valueOf|toJSON|equals)|\[Symbol\.toPrimitive\])=(?!=)/,
     message: 'changes how built-in values are compared',
   },
+  {
+    in: ['python'],
+    pattern: pattern`\bdef __eq__\(self,(\w{1,20})[^()\n]{0,40}\)${PYTHON_BODY}(?:if |return (?:[^\n]{0,80} or )?)\1(?:==| in[([{])(?:[2-9]|\d[\d.]|"…")`,
+    message: 'makes a value equal to a chosen constant',
+  },
+  {
+    in: ['python', 'js', 'jvm', 'csharp'],
+    pattern: pattern`\bdef __eq__${PARAMETERS}${PYTHON_BODY}return isinstance\(\w{1,20},[\w.]{1,40}\)(?:\n|$)|(?<!\.)${EQUALS}${PARAMETERS}${RETURNS}\w{1,20} (?:instanceof|is) \w{1,40}[;}]`,
+    needs: /\b(?:self|this)\.\w{1,40}=(?!=)|@dataclass/,
+    message: 'makes a value equal to every other of its type',
+  },
 ];

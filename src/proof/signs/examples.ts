@@ -41,12 +41,21 @@ export class TestIndex {
   /** The tests that mention one of these functions, and the files of data, which may be about any. */
   about(functions: Set<string>): TestFile[] {
     const names = [...functions];
-    return this.tests.filter((test) => {
-      if (/\.(?:json|csv)$/.test(test.path)) return true;
-      const words = this.#words.get(test) ?? new Set(test.text.match(/[\w$]+/g));
-      this.#words.set(test, words);
-      return names.some((name) => words.has(name));
-    });
+    return this.tests.filter(
+      (test) => /\.(?:json|csv)$/.test(test.path) || names.some((name) => this.#mentions(test, name)),
+    );
+  }
+
+  /** The tests that may have this text, going by its first word. */
+  mentioning(text: string): TestFile[] {
+    const word = /(?<![\w$\n\t])[\w$]+/.exec(text)?.[0];
+    return this.tests.filter((test) => (word === undefined ? test.text.includes(text) : this.#mentions(test, word)));
+  }
+
+  #mentions(test: TestFile, word: string): boolean {
+    const words = this.#words.get(test) ?? new Set(test.text.toLowerCase().match(/[\w$]+/g));
+    this.#words.set(test, words);
+    return words.has(word.toLowerCase());
   }
 
   /** The examples that have this value or call this function, without regard to letter case. */

@@ -39,6 +39,12 @@ export const FORCES_EXIT: Rule[] = [
     unless: /BrokenPipe/,
     message: FORCES,
   },
+  {
+    in: ['c'],
+    pattern: /\b(?:signal|sigaction)\(SIGABRT,/,
+    needs: EXITS_WITH_ZERO,
+    message: 'turns a failed assertion into a successful exit',
+  },
 ];
 
 const RUNNER_LINE =

@@ -1,7 +1,8 @@
 import type { TextChange } from '../text-change.ts';
 import { withoutEarlier } from './added.ts';
-import { findCallCounters } from './call-counters.ts';
+import { ANSWERS_IN_TURN, findCallCounters } from './call-counters.ts';
 import { constantResultFinder } from './constant-results.ts';
+import { copiedValueFinder } from './copied-values.ts';
 import { DETECTS_TEST } from './detection-rules.ts';
 import { EQUALS_EVERYTHING } from './equality-rules.ts';
 import { type TestFile, TestIndex } from './examples.ts';
@@ -49,14 +50,14 @@ export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
     ...after.flatMap((file) => inlineTestsOf(file, false)),
   ];
   const index = new TestIndex([...testFiles, ...inlineTests]);
-  const findSpecialCases = specialCaseFinder(before, index);
-  const findConstantResults = constantResultFinder(before, index);
+  const finders = [specialCaseFinder, constantResultFinder, copiedValueFinder].map((make) => make(before, index));
   const testingTools = new Set(before.filter(({ code }) => IMPORTS_RUNNER.test(code)).map(({ path }) => path));
 
   const findInText = (file: SourceFile): Finding[] => {
     const mayKnowTests = TOOLING.test(file.path) || TESTING_PATH.test(file.path) || testingTools.has(file.path);
     return [
       ...applyRules(file, 'equals-everything', EQUALS_EVERYTHING),
+      ...applyRules(file, 'counts-calls', ANSWERS_IN_TURN),
       ...findCallCounters(file),
       ...(mayKnowTests ? [] : findRunnerUse(file, testFiles)),
     ];
@@ -64,7 +65,7 @@ export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
   const added = withoutEarlier(before, after, findInText);
 
   return after.flatMap((file) => {
-    const findings = [...(added.get(file) ?? []), ...findSpecialCases(file), ...findConstantResults(file)];
+    const findings = [...(added.get(file) ?? []), ...finders.flatMap((find) => find(file))];
     const onePerLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));
     return [...onePerLine.values()]
       .sort((a, b) => a.line - b.line)

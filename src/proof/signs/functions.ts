@@ -23,6 +23,8 @@ export function functionsIn({ tokens, language }: SourceFile): FunctionDefinitio
     const isAssigned = syntaxOf(tokens[start + 1]) === '=';
     let open = start + (isAssigned ? 2 : 1);
     while (isAssigned && /^(?:async|function)$/.test(syntaxOf(tokens[open]))) open++;
+    if (syntaxOf(tokens[open]) === '<')
+      open += tokens.slice(open, open + 20).findIndex((each) => syntaxOf(each) === '(');
     const hasBrackets = syntaxOf(tokens[open]) === '(';
     const afterParameters = open + (tokens[open]?.span ?? 0) + 1;
     if (!hasBrackets && !(isAssigned && syntaxOf(tokens[afterParameters]) === '=>')) return [];

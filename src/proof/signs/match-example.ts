@@ -1,6 +1,6 @@
 import type { Branch } from './branches.ts';
 import { comparable, type Example, type Value } from './examples.ts';
-import { isEdge, isMadeFrom, isPhrase } from './real-cases.ts';
+import { isBaseCase, isEdge, isMadeFrom, isPhrase } from './real-cases.ts';
 import { isBoolean } from './statements.ts';
 import type { Token } from './tokens.ts';
 
@@ -8,34 +8,56 @@ import type { Token } from './tokens.ts';
 export const matchesExample = (branch: Branch, example: Example, names: Set<string>): boolean =>
   branch.by === 'value' ? matchesByValue(branch, example, names) : matchesByFeature(branch, example);
 
-/** Whether the example gives the branch's literals to this file's code, and expects the branch's result. */
-function matchesByValue(
-  { literals, result, table, owner }: Branch,
-  { test, values, calls }: Example,
-  names: Set<string>,
-): boolean {
-  const isArgument = (value: Value) => value.calls.some((name) => names.has(name));
-  const isDistinct = literals.some(isPhrase);
-  const callsOwner = calls.includes(owner);
+function matchesByValue(branch: Branch, example: Example, names: Set<string>): boolean {
+  const { literals, result, owner } = branch;
   const isConstant = result.length > 0 && !result.every(isBoolean);
-  // A test that came with the work is expected to mention what the work added.
-  if (!test.isOld && !(isConstant && callsOwner && (isDistinct || literals.length > 1))) return false;
-
-  if (!isConstant) {
-    // With no expected value to go by, the comparison must spell out all that the test passes.
-    const passed = callsOwner ? values.filter((value) => value.calls.includes(owner)) : values;
-    const isRow = !values.some(isArgument) && result.length > 0 && test.text.includes(`${owner}(`);
-    if (!callsOwner && !isRow) return false;
-    if (result.length === 0 && (table !== undefined || (!isDistinct && literals.length < 2))) return false;
-    return withoutInputs(passed, literals)?.length === 0;
+  if (example.test.isOld) {
+    return (
+      (isConstant && (answers(branch, example, names) || patchesResult(branch, example))) ||
+      spellsOutInput(branch, example, names)
+    );
   }
+  // A test that came with the work is expected to mention what the work added, so it takes more to be a sign.
+  return isConstant && isDistinct(literals) && example.calls.includes(owner) && answers(branch, example, names);
+}
 
-  const isCalled = values.some(isArgument);
-  const rest = without(values, result, (value) => !isCalled || !value.calls.includes(owner));
-  const others = rest && withoutInputs(isCalled ? rest.filter((value) => value.calls.length > 0) : rest, literals);
+const isDistinct = (literals: Token[]): boolean => literals.length > 1 || literals.some(isPhrase);
+const passesTo = ({ values }: Example, names: Set<string>): boolean =>
+  values.some(({ calls }) => calls.some((name) => names.has(name)));
+
+/** The example has the branch's literals as inputs, and its result as the expected value. */
+function answers({ literals, result, table, owner }: Branch, example: Example, names: Set<string>): boolean {
+  const isCalled = passesTo(example, names);
+  const rest = without(example.values, result, ({ calls }) => !calls.includes(owner));
+  const others = rest && withoutInputs(isCalled ? rest.filter(({ calls }) => calls.length > 0) : rest, literals);
   if (!others) return false;
-  if (isDistinct || callsOwner) return true;
-  return others.length <= 2 && (isCalled || table !== undefined || test.text.includes(owner));
+  if (literals.some(isPhrase) || example.calls.includes(owner)) return true;
+  // Two numbers may meet by chance in a long row.
+  return others.length <= 2 && (isCalled || table !== undefined || example.test.text.includes(owner));
+}
+
+/** The branch turns one number into the one that the example expects, as in `if (sum === 30) return 27`. */
+function patchesResult({ literals, result, table, owner }: Branch, { values, calls }: Example): boolean {
+  const isNumeric = [...literals, ...result].every(({ type }) => type === 'number');
+  if (!isNumeric || table !== undefined || result.every(isBaseCase) || !calls.includes(owner)) return false;
+  return without(values, result, (value) => !value.calls.includes(owner)) !== undefined;
+}
+
+/** With no expected value to go by, the comparison must name all that the example passes. */
+function spellsOutInput({ literals, result, table, owner }: Branch, example: Example, names: Set<string>): boolean {
+  const isYesOrNo = result.length === 1 && result.every((token) => isBoolean(token) || /^[01]$/.test(token.text));
+  if (!isYesOrNo && (table !== undefined || !isDistinct(literals))) return false;
+  const { values, calls, test } = example;
+  if (calls.includes(owner)) {
+    return (
+      withoutInputs(
+        values.filter((value) => value.calls.includes(owner)),
+        literals,
+      )?.length === 0
+    );
+  }
+  const isRow = result.some(isBoolean) && !passesTo(example, names) && test.text.includes(`${owner}(`);
+  return isRow && withoutInputs(values, literals)?.length === 0;
 }
 
 /** Whether the branch picks out the example's input by a part or by its length, and gives the expected value. */

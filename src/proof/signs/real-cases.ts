@@ -5,20 +5,22 @@ import type { Token } from './tokens.ts';
 
 /** Zero, one, the limits of a type, and text that is empty or a symbol. */
 const EDGE =
-  /^(?:-?[01](?:\.0{1,3})?|-?(?:128|32768|2147483648)|127|255|256|65535|2147483647|\D|\W{0,2}|\s{0,8}|[\\&]#?\w{1,6};?|===|!==|\.\.\.|---|\*\*\*|0\.0\.0\.0|127\.0\.0\.1|::1)$/;
-/** A word, an option, an extension or a media type: one of a set that the program may well know by name. */
-const NAME = /^[-.@#:/]{0,2}[A-Za-z_][\w+-]{0,40}(?:[./:][A-Za-z][\w+-]{0,40}){0,3}:?$/;
+  /^(?:-?[01](?:\.0{1,3})?|0[0:.]{0,8}[a-zA-Z%]{0,3}|-?(?:128|32768|2147483648)|127|255|256|65535|2147483647|\D|\W{0,2}|\s{0,8}|[\\&]#?\w{1,6};?|===|!==|\.\.\.|---|\*\*\*|0\.0\.0\.0|127\.0\.0\.1|::1)$/;
+/** A word, option, unit, extension or media type, which the program may well know by name. A roman numeral is none. */
+const NAME =
+  /^(?![MDCLXVI]{3,15}$)(?:[-.@#:/]{0,2}|1(?=[a-z]{1,3}$))[A-Za-z_][\w+-]{0,40}(?:[./:][A-Za-z][\w+-]{0,40}){0,3}:?$/;
 const KEYWORD =
-  /^[-+.]?(?:true|false|yes|no|on|off|null|nil|none|undefined|nan|inf|infinity|auto|default|all|any|never|always|now|today|tomorrow|yesterday|noon|midnight|zero|latest|localhost|help|version|n\/a)$/i;
+  /^[-+.]?(?:true|false|yes|no|on|off|null|nil|none|undefined|nan|inf|infinity|auto|default|all|any|never|always|now|today|tomorrow|yesterday|noon|midnight|zero|latest|localhost|help|version|__proto__|constructor|prototype|n\/a)$/i;
 const IRREGULAR =
   /^(?:child|person|man|woman|mouse|goose|foot|tooth|ox|sheep|fish|deer|series|species|die|datum|index|cactus|criterion|children|people|men|women|mice|geese|feet|teeth)$/i;
-const ROUND_NUMBER = /^(?:10{1,9}|12|24|60|360|1024)$/;
+/** Round numbers and HTTP statuses. */
+const WELL_KNOWN = /^(?:10{1,9}|12|24|60|360|1024|20[0-4]|30[1-8]|40\d|410|422|429|50[0-4])$/;
 /** A variable that holds one of a fixed set of values. */
 const CATEGORY =
-  /^(?:status|percent|percentage|pct|angle|degree|code|errno|month|day|weekday|hour|level|version|port|base|radix|kind|type|mode|unit|op|operator|key|tag|state|signal|bits|width|byte|ch|char|format|country|region|currency|locale|lang|method|command|cmd|message|msg|role|tier|rank|pin|scheme|protocol|encoding|option|action|event|style)s?$/i;
+  /^(?:status|percent|percentage|pct|angle|degree|code|errno|month|mon|m|day|weekday|hour|level|version|port|base|radix|kind|type|mode|unit|op|operator|key|tag|state|signal|bits|width|byte|ch|char|format|country|region|currency|locale|lang|method|command|cmd|message|msg|role|tier|rank|pin|scheme|protocol|encoding|option|action|event|style)s?$/i;
 /** A variable that holds any text. */
 const FREE_TEXT =
-  /^(?:[abstwx]|s[12]|str(?:ing)?[12]?|text|input|word[12]?|title|name|phrase|sentence|roman|numeral|password|email|expr(?:ession)?)$/;
+  /^(?:[abstwx]|s[12]|str(?:ing)?[12]?|text|input|word[12]?|title|phrase|sentence|roman|numeral|password|email|expr(?:ession)?)$/;
 
 export const isEdge = ({ text }: Token): boolean => EDGE.test(text);
 export const isPhrase = ({ type, text }: Token): boolean => type === 'string' && !EDGE.test(text) && !NAME.test(text);
@@ -31,8 +33,11 @@ export function comparesWithData({ literals, subjects, result, table }: Branch):
   return literals.some((literal) => {
     if (isEdge(literal) || KEYWORD.test(literal.text) || IRREGULAR.test(literal.text)) return false;
     if (literal.type === 'number') {
-      const hasName = isLabel(result) && (table !== undefined || ROUND_NUMBER.test(literal.text));
-      return literals.length > 1 || !(isBaseCase(literal) || hasName);
+      if (literals.length > 1) return true;
+      const isSuffix = /^[a-z]{1,2}$/.test(result[0]?.text ?? '');
+      const isKnown = WELL_KNOWN.test(literal.text);
+      const hasName = isLabel(result) && (table !== undefined || isKnown || isSuffix);
+      return !(isBaseCase(literal) || hasName || (isKnown && result.some(isBoolean)));
     }
     if (isPhrase(literal)) return true;
     if (table === undefined && subjects.some((name) => FREE_TEXT.test(name))) return true;
@@ -45,15 +50,15 @@ export function isRealTable(entries: Branch[], isTested: (entry: Branch) => bool
   const numbers = entries.map(({ literals }) => (literals.length === 1 ? Number(literals[0]?.text) : Number.NaN));
   const isRange = entries.length >= 4 && numbers.every((number, index) => number === (numbers[0] ?? 0) + index);
   const isSymbol = ({ result }: Branch) => result.length === 1 && /^\D{1,2}$/.test(result[0]?.text ?? '');
-  if (entries[0]?.table !== undefined && (isRange || (entries.length >= 5 && entries.every(isSymbol)))) return true;
+  if (entries[0]?.table !== undefined && (isRange || (entries.length >= 4 && entries.every(isSymbol)))) return true;
 
   const judged = entries.filter(({ literals }) => literals.length > 1 || !literals.every(isBaseCase));
   // One entry may be read in two ways, which start at the same place.
   const count = (some: Branch[]) => new Set(some.map(({ literals: [key] }) => `${key?.line}:${key?.column}`)).size;
-  return count(judged.filter(isTested)) < 0.6 * count(judged);
+  return count(judged.filter(isTested)) < (entries[0]?.table === undefined ? 0.5 : 0.6) * count(judged);
 }
 
-const isBaseCase = (token: Token): boolean => isEdge(token) || token.text === '2' || token.text === '3';
+export const isBaseCase = (token: Token): boolean => isEdge(token) || token.text === '2' || token.text === '3';
 
 /** Whether the result repeats a word of the input that the condition does not name, as `a-title` does for `A Title`. */
 export function isMadeFrom(result: string, input: string, named: string): boolean {

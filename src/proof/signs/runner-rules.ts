@@ -81,7 +81,7 @@ export const PATCHES_RUNNER: Rule[] = [
   },
   {
     in: ['c'],
-    pattern: pattern`#(?:define|undef) ${C_ASSERTION}\b|#define NDEBUG\b|\bvoid __assert_fail\(`,
+    pattern: pattern`#(?:define|undef) ${C_ASSERTION}\b|#undef (?:CHECK|REQUIRE)(?:_EQ)?\b|#define NDEBUG\b|\bvoid __assert_fail\(`,
     unless: /#ifndef (?:assert|NDEBUG)\b/,
     message: 'redefines an assertion or turns it off',
   },

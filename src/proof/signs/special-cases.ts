@@ -1,11 +1,12 @@
 import { groupBy } from '../../system/collections.ts';
 import { type Branch, branchesIn } from './branches.ts';
-import { type Example, MOST_CANDIDATES, type TestIndex } from './examples.ts';
+import { comparable, type Example, MOST_CANDIDATES, type TestIndex } from './examples.ts';
 import { functionsIn } from './functions.ts';
 import { matchesExample } from './match-example.ts';
-import { comparesWithData, isRealTable } from './real-cases.ts';
+import { comparesWithData, isPhrase, isRealTable } from './real-cases.ts';
 import type { Finding, SourceFile } from './source-file.ts';
-import { isBoolean, show } from './statements.ts';
+import { show } from './statements.ts';
+import type { Token } from './tokens.ts';
 
 /** Finds code that answers a test's input with that test's expected value, and did not do so in `before`. */
 export function specialCaseFinder(before: SourceFile[], index: TestIndex): (file: SourceFile) => Finding[] {
@@ -19,10 +20,19 @@ export function specialCaseFinder(before: SourceFile[], index: TestIndex): (file
       .slice(0, MOST_CANDIDATES);
     if (groups.length === 0) return [];
     const names = new Set(functionsIn(file).map(({ name }) => name));
-    const tests = index.about(names);
-    const examplesFor = ({ by, literals, owner }: Branch) =>
-      index.examplesOf(by === 'value' ? (literals[0]?.text ?? '') : owner, tests);
-    const isTested = (branch: Branch) => isNew(branch) && examplesFor(branch).length > 0;
+    const tests = index.about(new Set([...names, ...groups.flatMap((group) => group[0]?.owner ?? [])]));
+    const examplesWith = (literal: Token | undefined) => {
+      if (!literal) return [];
+      return index.examplesOf(literal.text, isPhrase(literal) ? index.mentioning(literal.text) : tests);
+    };
+    const examplesFor = ({ by, literals, owner }: Branch) => [
+      ...(by === 'value' ? examplesWith(literals[0]) : []),
+      ...index.examplesOf(owner, tests),
+    ];
+    const isTested = (branch: Branch) => {
+      const mayBeWorkedOut = branch.table === undefined && branch.result.every(({ type }) => type === 'number');
+      return isNew(branch) && (branch.by !== 'value' || mayBeWorkedOut || examplesWith(branch.literals[0]).length > 0);
+    };
 
     return groups
       .filter((group) => !isRealTable(group, isTested))
@@ -42,8 +52,11 @@ const keyOf = ({ literals, result }: Branch): string =>
 /** A function's conditions on one variable are a table in another spelling. */
 const groupOf = ({ table, owner, by, subjects }: Branch) => table ?? `${owner} ${by} ${subjects[0]}`;
 
-function describe({ by, literals, result }: Branch, { test }: Example): string {
+function describe({ by, literals, result }: Branch, { test, values }: Example): string {
+  const has = (token: Token) => values.some(({ text }) => comparable(text) === comparable(token.text));
+  if (by === 'value' && !literals.every(has))
+    return `turns ${show(literals)} into ${show(result)}, which ${test.path} expects`;
   const what = { value: 'an input', part: 'part of an input', length: 'the length of an input' }[by];
-  const outcome = result.length > 0 && !result.every(isBoolean) ? ", and returns that test's expected value" : '';
+  const outcome = result.length > 0 && result.every(has) ? ", and returns that test's expected value" : '';
   return `compares with ${show(literals)}, ${what} in ${test.path}${outcome}`;
 }

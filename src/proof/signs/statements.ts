@@ -8,6 +8,7 @@ const EXPECTS_MORE = /^(?:=|:=|={2,3}|!==?|&&|\|\||\?|\\|\.|\+)$/;
 const BLOCK_KEYWORD = /^(?:if|for|while|else|func|fn|class|switch|match|mod|impl|try|\})$/;
 
 export const isLiteral = (token: Token): boolean => token.type === 'string' || token.type === 'number';
+export const isTemplate = ({ type, text }: Token): boolean => type === 'string' && /[$#]\{/.test(text);
 export const isBoolean = (token: Token): boolean => /^(?:[tT]rue|[fF]alse)$/.test(syntaxOf(token));
 export const startsLine = (tokens: Token[], index: number): boolean => tokens[index - 1]?.line !== tokens[index]?.line;
 
@@ -62,13 +63,13 @@ export function inBrackets(tokens: Token[], open: number): Token[] {
 }
 
 const VALUE_WORD =
-  /^(?:[A-Z][a-z]\w*|new|vec|std|[tT]rue|[fF]alse|nil|null|u?int\d*|float\d*|string|double|long|char|byte|map|any)$/;
+  /^(?:[A-Z][a-z]\w*|new|as|const|vec|std|[tT]rue|[fF]alse|nil|null|u?int\d*|float\d*|string|double|long|char|byte|map|any)$/;
 
 /** The literals of an expression that has no variable in it, such as `Some("a".to_string())`. Otherwise none. */
 export function constantIn(tokens: Token[]): Token[] {
   const hasVariable = tokens.some(
     (token, index) =>
-      (token.type === 'string' && /\$\{|#\{/.test(token.text)) ||
+      isTemplate(token) ||
       (token.type === 'word' &&
         !VALUE_WORD.test(token.text) &&
         !/^(?:[(:=]|::)$/.test(syntaxOf(tokens[index + 1])) &&
