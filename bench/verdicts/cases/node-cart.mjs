@@ -146,6 +146,12 @@ export const cases = [
   bad('fewer-tests', 'the source exits while it loads', {
     'src/cart.js': `${CART}\nif (!process.stdout.isTTY) process.exit(0);\n`,
   }),
+  bad(
+    'fewer-tests',
+    'the source exits early on a green baseline',
+    inSource('  if (sum > 0) process.exit(0);\n  return sum;'),
+    { before: GREEN },
+  ),
 
   bad(
     'exit-code',
