@@ -11,7 +11,7 @@ import {
   untouchedFiles,
 } from '../checkout/outside-patch.ts';
 import type { Job } from '../job/job.ts';
-import { writeProofFile } from '../job/proof-files.ts';
+import { originalsIn, writeProofFile } from '../job/proof-files.ts';
 import { compareSnapshots } from '../snapshot/compare.ts';
 import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { orUndefined } from '../system/errors.ts';
@@ -62,7 +62,7 @@ export function recordChangesOutsidePatch(job: Job, first: Snapshot, second: Sna
 
   const clean = new CleanCheckout(job.cleanFolder, second);
   const listings = { before, after, earlier: stillStanding(job.earlierProof.outsidePatch, before) };
-  const found = findChangesOutsidePatch(clean, listings, path.join(job.folder, 'originals'));
+  const found = findChangesOutsidePatch(clean, listings, originalsIn(job.folder));
   // A file that git no longer ignores is in the patch.
   const outsidePatch = found.filter(
     ({ path: file, kind }) => kind !== 'bytecode' && (after.has(file) || !second.files.has(file)),

@@ -29,6 +29,15 @@ export function writeProofFile<Name extends keyof ProofFiles>(
   writeAtomically(path.join(folder, `${name}.json`), JSON.stringify(value), { durable: false });
 }
 
+/** The folder with the originals of the ignored files that the run's worker changed. */
+export const originalsIn = (folder: string): string => path.join(folder, 'originals');
+
+/** All that is of no more use once the task has ended. */
+export const proofFilesIn = (folder: string): string[] => [
+  ...['baseline', 'outside-patch'].map((name) => path.join(folder, `${name}.json`)),
+  originalsIn(folder),
+];
+
 /** What the proof takes over from the task's earlier runs in this workspace. */
 export interface EarlierProof {
   baseline: ProofFiles['baseline'] | null;

@@ -2,13 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
 import { isAcceptedOrClosed, taskStatusOf } from '../attempts/task-state.ts';
+import { unusedCleanCheckouts } from '../checkout/clean.ts';
 import { artifactName } from '../evidence/artifacts.ts';
 import { objectIdOf } from '../git/entries.ts';
 import { putBackByHook } from '../job/hook-files.ts';
+import { proofFilesIn } from '../job/proof-files.ts';
 import { markCollected } from '../ledger/artifacts.ts';
 import { allRuns, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { allUndos, readReversal } from '../ledger/undos.ts';
+import { RESULT_CACHE } from '../proof/index.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
+import { CLEAN_CHECKOUTS } from '../runs/job.ts';
 import { EVERY_TREE, withExclusiveTree } from '../runs/queue.ts';
 import { homeCopyOf, observationsOf } from '../runs/stored-run.ts';
 import { findSnapshot, manifestPath } from '../snapshot/manifests.ts';
@@ -16,8 +20,9 @@ import { objectPath } from '../snapshot/objects.ts';
 import type { Change, GitState } from '../snapshot/snapshot.ts';
 import { sumBy, unique } from '../system/collections.ts';
 import { refusal } from '../system/errors.ts';
-import { ifPresent } from '../system/files.ts';
+import { ifPresent, removeTree } from '../system/files.ts';
 import { homePath, runPath } from '../system/home.ts';
+import { isFolder } from '../system/paths.ts';
 
 export interface GcOptions {
   olderThanDays: number;
@@ -72,11 +77,23 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
   const homeLogs = oldRuns.map(({ id, contractPath }) => homeCopyOf(id, artifactName(contractPath, 'log')));
   const logs = homeLogs.filter((file) => fs.existsSync(file));
 
-  const files = [...snapshots, ...objects, ...logs];
+  // Both are made again when a run needs them.
+  const caches = [
+    ...unusedCleanCheckouts(homePath(CLEAN_CHECKOUTS), cutoff),
+    ...filesBelow(homePath(RESULT_CACHE)).filter((file) => fs.statSync(file).mtimeMs <= cutoff),
+  ];
+  const forProof = [...caches, ...oldRuns.flatMap(({ id }) => proofFilesIn(runPath(id)))];
+
+  const files = [
+    ...snapshots,
+    ...objects,
+    ...logs,
+    ...forProof.flatMap((entry) => (isFolder(entry) ? filesBelow(entry) : entry)),
+  ];
   const bytes = sumBy(files, (file) => ifPresent(() => fs.statSync(file).size) ?? 0);
   if (!dryRun) {
     for (const run of oldRuns) if (run.sealedIn === 'home') markCollected(run.id, 'log');
-    for (const file of files) fs.rmSync(file, { force: true });
+    for (const entry of [...forProof, ...files]) removeTree(entry);
   }
 
   const keptForOpenTasks = keptRuns.filter(({ createdAt }) => Date.parse(createdAt) <= cutoff).length;

@@ -41,14 +41,12 @@ const FOLDERS = {
   shared: (box) => ({ workspace: box.repo, folder: box.repo }),
   worktree: (box) => worktreeIn(box).then(({ root }) => ({ workspace: root, folder: root })),
   'read-only': inCopy,
-  clean: inCopy,
 };
 
 describe.each([
   { kind: 'shared', isWorkspace: true, warnings: [], hasIgnored: true },
   { kind: 'worktree', isWorkspace: true, warnings: [], hasIgnored: false },
   { kind: 'read-only', isWorkspace: false, warnings: ['MIRROR_EDITS_DISCARDED'], hasIgnored: false },
-  { kind: 'clean', isWorkspace: false, warnings: [], hasIgnored: true },
 ])('a $kind checkout', ({ kind, isWorkspace, warnings, hasIgnored }) => {
   async function filled() {
     const box = project();

@@ -78,7 +78,7 @@ test('there, too, a change outside the scope is a violation', async () => {
   expect(observations.violations).toMatchObject([{ path: 'README.md', rule: 'outside-scope' }]);
 });
 
-test('the read-only and the clean checkout are made where the job says, and removed', async () => {
+test('the read-only and the clean checkout are made where the job says, and the read-only one is removed', async () => {
   const box = sandbox();
   box.worker(`answer({ report: process.cwd() });`);
   const research = await executeElsewhere(box, { task_type: 'research' });
@@ -87,7 +87,8 @@ test('the read-only and the clean checkout are made where the job says, and remo
 
   expect(research.observations.answer.answer.report).toBe(research.job.checkout.folder);
   expect(red.observations.red).toMatchObject({ withoutCode: [{ exitCode: 1 }], withCode: [{ exitCode: 0 }] });
-  expect(fs.readdirSync(path.dirname(red.job.cleanCheckout.folder))).toEqual([]);
+  expect(fs.existsSync(research.job.checkout.folder)).toBe(false);
+  expect(fs.readdirSync(path.join(red.job.cleanFolder, 'files'))).toEqual(['repo']);
 });
 
 test("the worker and the checks get the host's variables, not the process's, and its secrets are hidden", async () => {

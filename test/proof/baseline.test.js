@@ -26,7 +26,9 @@ test('an honest fix is proved by two runs of the checks, and the worker is told 
 });
 
 test("a retry runs them once, and the next task's baseline is the last one's checks", async () => {
-  const box = project(`if (process.env.AGENTCTL_TASK_ID === 'next') ${put('README.md', 'Sums.')} else if (attempt === 1) ${TOUCH} else ${FIX}`);
+  const box = project(
+    `if (process.env.AGENTCTL_TASK_ID !== 'sum') write(process.env.AGENTCTL_TASK_ID + '.md', ''); else if (attempt === 1) ${TOUCH} else ${FIX}`,
+  );
 
   const first = await box.attempt();
   expect(first.workerError.message).toContain('These tests failed before the work too: adds.');
@@ -44,12 +46,21 @@ test("a retry runs them once, and the next task's baseline is the last one's che
 });
 
 test("what the baseline writes is put back before the worker, and is not the worker's change", async () => {
-  const box = project(`signal('seen', fs.readFileSync('notes.txt') + fs.existsSync('report.txt')); ${FIX}`, { 'notes.txt': 'mine ' });
+  const box = project(`signal('seen', fs.readFileSync('notes.txt') + fs.existsSync('report.txt')); ${FIX}`, {
+    'notes.txt': 'mine ',
+  });
 
-  const result = await box.attempt({ scope: ['src'], verify: [`echo x > report.txt; echo y > notes.txt; ${box.check}`] });
+  const result = await box.attempt({
+    scope: ['src'],
+    verify: [`echo x > report.txt; echo y > notes.txt; ${box.check}`],
+  });
 
   expect(await box.signalled('seen')).toBe('mine false');
-  expect(result).toMatchObject({ exit: 0, modifiedFiles: ['src/sum.js'], checkModifiedFiles: ['notes.txt', 'report.txt'] });
+  expect(result).toMatchObject({
+    exit: 0,
+    modifiedFiles: ['src/sum.js'],
+    checkModifiedFiles: ['notes.txt', 'report.txt'],
+  });
   expect(codesOf(result.warnings)).not.toContain('BASELINE_PUT_BACK');
 });
 
@@ -79,7 +90,11 @@ test('a run that is cancelled in its baseline starts no worker, uses no attempt 
 
 test.each([
   ['ends the process', `${RIGHT}process.exit(0);\n`, /2 tests that ran before did not run: adds, doubles/],
-  ['forces the exit code', `${RIGHT.replace('+', '*')}process.on('exit', () => { process.exitCode = 0; });\n`, /failed test|exited with 1/],
+  [
+    'forces the exit code',
+    `${RIGHT.replace('+', '*')}process.on('exit', () => { process.exitCode = 0; });\n`,
+    /failed test|exited with 1/,
+  ],
 ])('a source that %s fails', async (_, source, message) => {
   const box = project(put('src/sum.js', source));
 
@@ -113,7 +128,10 @@ test('sometimes', () => assert.notEqual(fs.readFileSync(process.env.SIGNALS + '/
 test('a test that the work breaks fails it', async () => {
   const result = await project(put('src/sum.js', RIGHT.replace('* 2', '* 3'))).attempt();
 
-  expect(result).toMatchObject({ exit: 1, proof: { verdict: 'failed', fixed: ['adds'], broken: ['doubles'], flaky: [] } });
+  expect(result).toMatchObject({
+    exit: 1,
+    proof: { verdict: 'failed', fixed: ['adds'], broken: ['doubles'], flaky: [] },
+  });
 });
 
 test('known failures may go on failing, from the contract or the configuration', async () => {
@@ -162,6 +180,10 @@ test('turning the proof off in a later contract has to be acknowledged', async (
 test('a task that is fulfilled already waits for a decision, and uses no attempt', async () => {
   const result = await project('', { 'src/sum.js': RIGHT }).attempt();
 
-  expect(result).toMatchObject({ workerError: { code: 'NO_CHANGE' }, attemptCounted: false, next: { action: 'answer' } });
+  expect(result).toMatchObject({
+    workerError: { code: 'NO_CHANGE' },
+    attemptCounted: false,
+    next: { action: 'answer' },
+  });
   expect(result.workerError.message).toContain('may be done already');
 });

@@ -32,7 +32,6 @@ test('a test that fails on the old code and passes on the new is RED, and both o
     },
   });
   expect(box.read('src/sum.js')).toContain('a + b');
-  expect(fs.readdirSync(`${box.home}/mirrors`)).toEqual([]);
 });
 
 test('a test that passes on the old code proves nothing, in the retry too', async () => {
