@@ -73,7 +73,8 @@ export const withOldTests = (file: SortedFile): FileState | null =>
 
 /** The file with its source as it was, and its tests as they are. A build file has to build the new tests. */
 export function withOldCode(file: SortedFile): FileState | null {
-  if (file.role === 'mixed') return stored(file.withOldCode, file);
+  if (file.role === 'mixed')
+    return file.before === null && file.withOldCode === '' ? null : stored(file.withOldCode, file);
   return file.role === 'source' ? file.before : file.after;
 }
 

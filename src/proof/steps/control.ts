@@ -88,7 +88,17 @@ function errorLines(tail: string): string[] {
     .filter((line) => /error|cannot|can't|not found|no such|no module|denied/i.test(line));
 }
 
-export const firstError = ({ outputTail }: CheckRun): string =>
-  oneLine(errorLines(outputTail)[0] ?? outputTail.split('\n').at(-1) ?? '', 160) || 'it printed nothing';
+/** A few words on why a check failed. */
+export function firstError(run: CheckRun): string {
+  const tests = run.names?.tests.filter(({ status, isFile }) => status === 'failed' && !isFile) ?? [];
+  if (tests.length > 0)
+    return `failed: ${listSome(
+      tests.map(({ name }) => oneLine(name, 120)),
+      3,
+    )}`;
+
+  const sentence = errorLines(run.outputTail).find((line) => line.split(' ').length > 3);
+  return oneLine(sentence ?? run.outputTail.split('\n').at(-1) ?? '', 160) || 'it printed nothing';
+}
 
 const withoutNumbers = (line: string) => line.replace(/\d+/g, '0');

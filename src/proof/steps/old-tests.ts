@@ -56,7 +56,9 @@ async function runWithout(files: SortedFile[], checks: Check[], proving: Proving
   const hasFailedTest = failed.some(({ run }) => tallyOf(run).ran > tallyOf(run).passed);
   const mayKeep = buildFiles.length > 0 && !hasFailedTest && !buildFiles.some(({ text }) => weakensBuildFile(text));
   if (mayKeep) {
-    const others = files.filter(({ role }) => role !== 'build');
+    const built = buildFiles.map(({ text }) => text.after).join('\n');
+    const isNewlyBuilt = (file: SortedFile) => file.before === null && built.includes(path.posix.parse(file.path).name);
+    const others = files.filter((file) => file.role !== 'build' && !isNewlyBuilt(file));
     return others.length === 0 ? null : runWithout(others, checks, proving);
   }
 
