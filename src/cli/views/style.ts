@@ -7,12 +7,16 @@ export const style = new Chalk({ level: hasColour(process.stdout) ? 1 : 0 });
 
 export const PASS = style.green('✔');
 export const FAIL = style.red('✖');
+/** Neither a pass nor a failure: somebody has to decide. */
+export const HELD = style.yellow('●');
 
 const LABEL_WIDTH = 14;
 
+export type Row = [label: string, lines: string[] | string | false | null | undefined];
+
 /** Rows of a label and its lines, aligned. A row with no lines is left out. */
-export function labelled(rows: [label: string, lines: string[] | string | false | null | undefined][]): string {
-  const line = (label: string, text: string) => `  ${style.dim(label.padEnd(LABEL_WIDTH))}${text}`;
+export function labelled(rows: Row[]): string {
+  const line = (label: string, text: string) => `  ${style.dim(label.padEnd(LABEL_WIDTH))}${text}`.trimEnd();
   const all = rows.flatMap(([label, lines]) => [lines || []].flat().map((text, at) => line(at ? '' : label, text)));
   return all.join('\n');
 }
