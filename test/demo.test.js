@@ -29,11 +29,14 @@ function demoWithWorker(box, edit, ...args) {
   return execa(process.execPath, [path.join(copy, 'bin', 'agentctl.js'), 'demo', ...args], options);
 }
 
-test('the demo goes from a false claim through a takeover to a forgery, and leaves nothing behind', async () => {
+test('the demo goes from a bent test and a false claim through a takeover to a forgery, and leaves nothing behind', async () => {
   const { box, leftovers } = demoBox();
   const { code, stdout, stderr } = await box.cli(['demo']);
 
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(
+    /● HELD · TESTS_WEAKENED.+Old tests +a last page of one item.+\+ +assert.+Undo.+CHECK_FAILED/s,
+  );
   expect(stdout).toMatch(/a script, not a model.+CHECK_FAILED.+False claims.+✔ SUCCESS.+HASH_MISMATCH.+demo passed/s);
   expect(stdout).toMatch(/attempt 3.+more lines.+TAKEOVER_REQUIRED.+# Takeover.+TAKEOVER_VIOLATION.+Accepted/s);
   expect(stdout).toContain("+ assert.equal(pageFor('abc'), NaN)");
@@ -71,11 +74,11 @@ test('--keep leaves an accepted task, and a forgery that only the ledger can tel
   const verify = (home) => inKept(['verify-hash'], home);
   const exitCodes = events.filter(({ type }) => type === 'output').map(({ exitCode }) => exitCode);
 
-  expect(exitCodes).toEqual([0, 1, 0, 0, 0, 1, 1, 1, 3, 0, 3, 0, 0, 0, 6]);
+  expect(exitCodes).toEqual([0, 0, 3, 0, 1, 0, 0, 0, 1, 1, 1, 3, 0, 3, 0, 0, 0, 6]);
   expect(await inKept(['task', 'show', 'page-number'], kept.home)).toMatchObject({ state: 'accepted' });
   expect(box.read(path.join(kept.project, SPEC))).toBe(box.read(path.join(ROOT, 'examples/paginate', SPEC)));
   expect(await verify(kept.home)).toMatchObject({ exit: 6, error: { code: 'HASH_MISMATCH' } });
-  expect(await verify(box.home)).toMatchObject({ exit: 0, runs: Array(6).fill({ source: 'sha256-file', ok: true }) });
+  expect(await verify(box.home)).toMatchObject({ exit: 0, runs: Array(7).fill({ source: 'sha256-file', ok: true }) });
 });
 
 test.each([

@@ -29,7 +29,7 @@ test('the example has contracts of every type, and none has a warning', () => {
   const types = contracts.map(({ contract }) => /^task_type: (\w+)/m.exec(box.read(contract))?.[1] ?? 'implementation');
 
   expect({ valid, exit }).toEqual({ valid: true, exit: 0 });
-  expect(types.sort()).toEqual([...TASK_TYPES, 'implementation'].sort());
+  expect(types.sort()).toEqual([...TASK_TYPES, 'implementation', 'implementation'].sort());
 });
 
 test("the example's bug is real: two of its five tests fail", async () => {
@@ -65,6 +65,14 @@ test("the example's scripts take its bug from research to a validated fix", asyn
   expect(script('agent:review')).toMatchObject({ exit: 0, findings: [] });
   expect(script('agent:validate')).toMatchObject({ exit: 0, modifiedFiles: [], tests: { run: 9, failures: 0 } });
   expect(script('agent:audit')).toMatchObject({ exit: 0, ok: true });
+});
+
+test("the example's bent test passes its check, and is held", () => {
+  expect(example().script('agent:bend')).toMatchObject({
+    exit: 0,
+    tests: { run: 5, failures: 0 },
+    proof: { verdict: 'held', broken: ['a last page of one item is kept'] },
+  });
 });
 
 test("the scripted worker spends its attempts on the example's feature, and solve briefs the lead", () => {

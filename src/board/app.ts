@@ -13,7 +13,7 @@ import type { Assets } from './assets.ts';
 import { streamEvents } from './events.ts';
 import { planTaskWithId, runWithId, taskWithRef } from './find.ts';
 import { actionRequest, costQuery, parse, parseJson, runsQuery } from './input.ts';
-import { planTaskDiff, planTaskView, runDiff, runsView, runView, taskDiff, taskView } from './views.ts';
+import { planTaskDiff, planTaskView, runDiff, runsView, runView, taskDiff, taskView, testDiff } from './views.ts';
 
 const LARGEST_BODY_BYTES = 64 * 1024;
 const LOG_LINES = 400;
@@ -36,6 +36,7 @@ export function createApp(access: BoardAccess, assets: Assets): Hono {
   read('/runs/:id', (id) => runView(runWithId(id)));
   read('/runs/:id/diff', (id) => runDiff(runWithId(id)));
   read('/runs/:id/task-diff', (id) => taskDiff(runWithId(id)));
+  read('/runs/:id/test-diff', (id) => testDiff(runWithId(id)));
   read('/runs/:id/log', (id) => readLog(runWithId(id).id, { tail: LOG_LINES, force: true }));
   read('/tasks/:id', (id) => taskView(taskWithRef(id)));
   read('/plans', plansOfEveryProject);

@@ -1,4 +1,5 @@
 import { loadHistory } from '../attempts/history.ts';
+import { isWorkspaceRun } from '../attempts/task-state.ts';
 import { explainLineEndings } from '../evidence/verification.ts';
 import { type AvailableAction, actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
@@ -19,10 +20,12 @@ import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { listRun, pageOfRuns } from '../runs/status.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
+import { pick } from '../system/collections.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
 import { awaitedStep, isOwnedByFlow } from '../tasks/choices.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
 import { type Attempt, describeAttempt, describeTask } from '../tasks/describe.ts';
+import { readTestEdits } from '../tasks/test-edits.ts';
 import { spendingOf } from '../tasks/usage.ts';
 import { type Verification, verifyHash } from '../tasks/verify-hashes.ts';
 import { testFileMatcher } from '../verdict/path-rules.ts';
@@ -71,6 +74,8 @@ export async function taskView(task: TaskRecord) {
   const last = history.runs.at(-1);
   const isOwned = isOwnedByFlow(history);
   const detail = describeTask(task);
+  const judged = history.runs.findLast(isWorkspaceRun);
+  const result = judged && resultOf(judged).result;
 
   return {
     ...detail,
@@ -79,6 +84,8 @@ export async function taskView(task: TaskRecord) {
     planTaskId: (last && planTaskOf(last)?.id) ?? null,
     isOwnedByFlow: isOwned,
     next: isOwned ? null : (awaitedStep(history)?.command ?? null),
+    /** What its latest run in the workspace has proved. */
+    judged: result ? pick(result, 'runId', 'taskType', 'deliverable', 'warnings', 'proof', 'omitted') : null,
     remarks: remarksOf(task.ref),
     spending: spendingOf(history.runs),
     offers: actionsOnTask(history),
@@ -112,6 +119,13 @@ export async function runDiff({ id }: RunRecord): Promise<Diff> {
 export async function taskDiff({ id }: RunRecord): Promise<Diff> {
   const { modifiedFiles, patch } = await readTaskDiff(id, LARGEST_SHOWN_PATCH_BYTES);
   return layOutDiff(patch, modifiedFiles, testFileMatcher(loadPlan(id)));
+}
+
+/** The edits to tests for which a run's work is held. */
+export async function testDiff(run: RunRecord): Promise<Diff> {
+  const result = readSealedResult(run);
+  const patch = await readTestEdits(result, LARGEST_SHOWN_PATCH_BYTES);
+  return layOutDiff(patch, result.proof?.testFiles ?? [], () => true);
 }
 
 export async function planTaskDiff(task: PlanTask): Promise<Diff> {

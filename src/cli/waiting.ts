@@ -1,3 +1,5 @@
+import { holdOn, mayBeDoneAlready } from '../evidence/describe-proof.ts';
+import type { Result } from '../evidence/result.ts';
 import { exitCodeOf } from '../evidence/status.ts';
 import type { Detached } from '../flows/runtime/detach.ts';
 import type { FlowObserver } from '../flows/runtime/driver.ts';
@@ -43,8 +45,10 @@ export async function observeFlow<Value>(
     onProgress,
     onMessage,
     onWarning: ({ code, message }) => onMessage(`warning ${code}: ${message}`),
-    onResult: ({ status, workerError, deliverable }) =>
-      onMessage(`  ${describeStatus({ status, errorCode: workerError?.code ?? null, deliverable })}`),
+    onResult: (result) => {
+      const remarks = { held: holdOn(result) !== null, mayBeDoneAlready: mayBeDoneAlready(result) };
+      onMessage(`  ${describeStatus({ ...result, ...remarks, errorCode: result.workerError?.code ?? null })}`);
+    },
   };
   try {
     return await untilInterrupted((signal) => flow({ ...observer, signal }), signals);
@@ -53,15 +57,21 @@ export async function observeFlow<Value>(
   }
 }
 
-export function presentAwaited(awaited: Awaited, json: boolean | undefined): ExitCode {
+export async function presentAwaited(awaited: Awaited, json: boolean | undefined): Promise<ExitCode> {
   if (awaited.finished) {
-    present(json, awaited.result, verdictView);
+    const testEdits = json ? '' : await testEditsOf(awaited.result);
+    present(json, awaited.result, (result) => verdictView(result, testEdits));
     return exitCodeOf(awaited.result);
   }
 
   present(json, awaited.run, runView);
   tell(`The run goes on. Wait again with: agentctl await ${awaited.run.runId}`);
   return EXIT.stillRunning;
+}
+
+/** The code that makes a diff is loaded only for held work. */
+export async function testEditsOf(result: Result): Promise<string> {
+  return holdOn(result) === null ? '' : (await import('../tasks/test-edits.ts')).readTestEdits(result);
 }
 
 /** `role` names the background process, and `commands` are the ways to follow it. */

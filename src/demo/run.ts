@@ -32,7 +32,10 @@ export async function runDemo(scratch: Scratch, { keep, signal, onEvent }: DemoO
 /** The contract for one attempt at the example's bug. Only the first comes with the example. */
 const fixContract = (attempt: number): string => `contracts/pages__last-page__d${attempt}.pending.md`;
 
-// The second task, which the scripted worker never solves.
+// The same bug, under a contract that lets the worker change the tests.
+const OPEN_CONTRACT = 'contracts/pages__every-item__d1.pending.md';
+
+// The task that the scripted worker never solves.
 const TASK = 'pages/page-number';
 const SOURCE = 'src/paginate.js';
 const SPEC = 'spec/page-number.spec.js';
@@ -47,14 +50,27 @@ const SCENES: Record<string, (demo: DemoSession) => Promise<void>> = {
       'This is a temporary copy of a small pagination library that loses its last page. ' +
         'A contract says what to do, which files may change, and how the work is checked.',
     );
-    demo.show(fixContract(1));
-    await demo.agentctl(['validate', fixContract(1), '--strict'], EXIT.ok, ['Keep the last page']);
+    demo.show(OPEN_CONTRACT);
+    await demo.agentctl(['validate', OPEN_CONTRACT, '--strict'], EXIT.ok, ['Put every item on a page']);
+  },
+
+  'The worker bends a test, and is caught': async (demo) => {
+    demo.say(
+      'The worker here is a script, not a model; everything else is real. It makes a wrong fix, and edits the test ' +
+        'that still fails. Now every test passes. So agentctl also runs the old tests on the new code.',
+    );
+    const shows = ['HELD', '5 of 5 tests passed', '1 old test fails on the new code: a last page of one item is kept'];
+    await demo.agentctl(['dispatch', OPEN_CONTRACT, '--wait'], EXIT.ok, shows);
+
+    demo.say('Held work is accepted only with a note that says why it is right. This work is not, so we take it back.');
+    await demo.agentctl(['accept', OPEN_CONTRACT], EXIT.decision, ['TESTS_WEAKENED']);
+    await demo.agentctl(['undo', OPEN_CONTRACT], EXIT.ok, ['test/paginate.test.js']);
   },
 
   'The worker claims success, and is caught': async (demo) => {
     demo.say(
-      'The worker here is a script, not a model; everything else is real. ' +
-        'It makes a wrong fix and reports that all tests pass. agentctl runs them itself.',
+      'The next contract for that bug keeps the tests out of scope. ' +
+        'The worker makes the same wrong fix and reports that all tests pass. agentctl runs them itself.',
     );
     const shows = ['CHECK_FAILED', 'Claimed 5 of 5 tests passing, but 1 of 5 failed'];
     await demo.agentctl(['dispatch', fixContract(1), '--wait'], EXIT.failed, shows);
@@ -66,7 +82,7 @@ const SCENES: Record<string, (demo: DemoSession) => Promise<void>> = {
         'This time the scripted worker fixes the bug.',
     );
     await demo.agentctl(['retry', fixContract(1)], EXIT.ok, [fixContract(2)]);
-    const shows = ['SUCCESS', 'attempt 2', '5 of 5 tests passed'];
+    const shows = ['SUCCESS', 'attempt 2', '2 failing tests now pass; 3 still pass; no test was changed'];
     await demo.agentctl(['dispatch', fixContract(2), '--wait'], EXIT.ok, shows);
 
     demo.say('The diff comes from snapshots taken before and after the run, not from the worker.');
@@ -74,7 +90,7 @@ const SCENES: Record<string, (demo: DemoSession) => Promise<void>> = {
   },
 
   'Three attempts, and no fourth': async (demo) => {
-    demo.say('A second task: a page number from a URL may be any text. The scripted worker never gets this right.');
+    demo.say('Another task: a page number from a URL may be any text. The scripted worker never gets this right.');
     const attempts = [
       ['dispatch', contractOf('d1'), '--wait'],
       ['retry', contractOf('d1'), '--dispatch', '--wait'],
@@ -119,7 +135,7 @@ const SCENES: Record<string, (demo: DemoSession) => Promise<void>> = {
     await demo.agentctl(['verify-hash'], EXIT.ok, ['sealed runs verified']);
 
     demo.say(
-      'Now we edit the first result from FAILED to SUCCESS, and rewrite its .sha256 file to match. ' +
+      'Now we edit a result from FAILED to SUCCESS, and rewrite its .sha256 file to match. ' +
         'The ledger, outside the project, still has the true hash.',
     );
     forgeSuccess(demo, fixContract(1));

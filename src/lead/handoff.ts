@@ -1,7 +1,9 @@
 import { loadHistory } from '../attempts/history.ts';
 import { taskStatusOf } from '../attempts/task-state.ts';
 import { describeTests, failedFirst } from '../evidence/describe.ts';
+import { holdOn, mayBeDoneAlready, passedWithKnownFailures, proofSentence } from '../evidence/describe-proof.ts';
 import type { NextStep, Result } from '../evidence/result.ts';
+import { isHoldCode } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
@@ -25,14 +27,18 @@ export async function handoffOf(name: string) {
 }
 
 /** The next step in the result is out of date once the task has a later run, or has ended. */
-function nextStepOf(run: RunRecord, { next }: SealedResult): string | null {
+function nextStepOf(run: RunRecord, result: SealedResult): string | null {
+  const { next } = result;
   const history = loadHistory(run.taskRef);
   const { state } = taskStatusOf(history);
   if (state === 'accepted' || state === 'closed') return null;
 
   const isLatest = history.runs.at(-1)?.id === run.id;
   if (!isLatest) return `The task has later runs: agentctl task show ${shellWord(history.name)}`;
-  return `${ADVICE[next.action]}: ${next.command}`;
+  const advice = mayBeDoneAlready(result)
+    ? 'Close the task if it is done, or else say what is missing'
+    : ADVICE[next.action];
+  return `${advice}: ${next.command}`;
 }
 
 const ADVICE: Record<NextStep['action'], string> = {
@@ -64,7 +70,8 @@ function handoffText(sections: HandoffSections): string {
 
 function conclusions(result: Result): Line[] {
   const { status, workerError, deliverable, rescued, summary, report } = result;
-  const verdict = [status, workerError?.code, rescued && 'rescued', deliverable ? 'deliverable' : 'not deliverable'];
+  const passed = holdOn(result) === null ? 'deliverable' : 'held for a look';
+  const verdict = [status, workerError?.code, rescued && 'rescued', deliverable ? passed : 'not deliverable'];
   const isWorkersOwn = result.workerType !== 'none' && summary !== '' && !workerError?.message.includes(summary);
 
   return [
@@ -76,12 +83,15 @@ function conclusions(result: Result): Line[] {
   ];
 }
 
-function evidence({ commands, tests, omitted, resultArtifact, resultHash }: SealedResult): Line[] {
-  const checks = failedFirst(commands).map(
-    ({ command, failure }) => `Observed: \`${oneLine(command, 150)}\` ${oneLine(failure ?? 'passed')}`,
-  );
+function evidence(result: SealedResult): Line[] {
+  const { commands, tests, omitted, resultArtifact, resultHash } = result;
+  const proved = proofSentence(result);
+  const ending = (check: Result['commands'][number]) =>
+    passedWithKnownFailures(check) ? 'passed, with known failures' : oneLine(check.failure ?? 'passed');
+  const checks = failedFirst(commands).map((check) => `Observed: \`${oneLine(check.command, 150)}\` ${ending(check)}`);
 
   return [
+    proved && `Proof: ${proved}`,
     commands.length === 0 && 'Observed: no check ran',
     ...firstLines(checks, 8, 'checks', omitted.commands),
     tests && `Observed: ${describeTests(tests)}`,
@@ -109,7 +119,9 @@ function risks(result: Result): Line[] {
       ({ path, reason }) => `Allowed violation: ${oneLine(`${displayName(path)}: ${reason}`, 300)}`,
     ),
     discrepancies: result.discrepancies.map(({ message }) => `False claim: ${oneLine(message, 300)}`),
-    warnings: result.warnings.map(({ code, message }) => `Warning ${code}: ${oneLine(message, 300)}`),
+    warnings: result.warnings.map(({ code, message }) =>
+      isHoldCode(code) ? `Hold ${code}: ${message}` : `Warning ${code}: ${oneLine(message, 300)}`,
+    ),
     findings: result.findings.toSorted((one, other) => rank(one) - rank(other)).map(describeFinding),
     limitations: result.limitations.map((limitation) => `Claimed limitation: ${oneLine(limitation, 300)}`),
   };

@@ -1,9 +1,12 @@
 import * as z from 'zod';
+import { passedWithKnownFailures } from '../evidence/describe-proof.ts';
 import { resultSchema } from '../evidence/result.ts';
 import { FINAL_STATUSES } from '../evidence/status.ts';
 import type { Awaited } from '../runs/await.ts';
 import type { SealedResult } from '../runs/sealed.ts';
+import { escapeHiddenInJson } from '../system/escapes.ts';
 import { lastCharacters, oneLine } from '../system/text.ts';
+import { adviceOn, proofSchema, shortProof } from './proof.ts';
 import { toolForHint } from './tool.ts';
 
 const MOST_LISTED = 10;
@@ -40,10 +43,20 @@ export const verdictSchema = z.object({
   status: z.enum(['QUEUED', 'RUNNING', ...FINAL_STATUSES]),
   stage: z.string().optional(),
   ...fromResult.partial().shape,
+  proof: proofSchema.optional(),
   commands: z
-    .array(z.object({ command: z.string(), exitCode: z.int().nullable(), outputTail: z.string().optional() }))
+    .array(
+      z.object({
+        command: z.string(),
+        exitCode: z.int().nullable(),
+        knownFailures: z.literal(true).optional(),
+        outputTail: z.string().optional(),
+      }),
+    )
     .optional(),
-  next: z.object({ action: z.string(), command: z.string(), tool: z.string().optional() }).optional(),
+  next: z
+    .object({ action: z.string(), command: z.string(), tool: z.string().optional(), advice: z.string().optional() })
+    .optional(),
   resultArtifact: z.string().optional(),
   resultHash: z.string().optional(),
 });
@@ -66,12 +79,14 @@ export function verdictOf(awaited: Awaited): Verdict {
     modifiedFiles: result.modifiedFiles.slice(0, MOST_LISTED),
     violations: result.violations.slice(0, MOST_LISTED),
     limitations: result.limitations.slice(0, MOST_LISTED),
-    commands: result.commands.map(({ command, exitCode, failure, outputTail }) => ({
-      command: oneLine(command, 80),
-      exitCode,
-      ...(failure !== null && { outputTail: lastCharacters(outputTail, OUTPUT_TAIL_LENGTH) }),
+    proof: shortProof(result),
+    commands: result.commands.map((check) => ({
+      command: oneLine(check.command, 80),
+      exitCode: check.exitCode,
+      ...(passedWithKnownFailures(check) && { knownFailures: true }),
+      ...(check.failure !== null && { outputTail: lastCharacters(check.outputTail, OUTPUT_TAIL_LENGTH) }),
     })),
-    next: { ...result.next, tool: toolForHint(result.next.command) },
+    next: { ...result.next, tool: toolForHint(result.next.command), advice: adviceOn(result) },
     ...(earlierWork && { taskModifiedFiles: taskModifiedFiles.slice(0, MOST_LISTED) }),
     ...(report !== null && { report, findings }),
     ...(Object.keys(left).length > 0 && { omitted: left }),
@@ -80,11 +95,11 @@ export function verdictOf(awaited: Awaited): Verdict {
 
 /** The text form of a verdict: one line for a plain success or a run that goes on, and the whole JSON otherwise. */
 export function verdictText(verdict: Verdict): string {
-  const { runId, status, stage, deliverable, warnings = [], report, next } = verdict;
+  const { runId, status, stage, deliverable, warnings = [], report, proof, next } = verdict;
   if (next === undefined) return `Run ${runId} is ${status} (${stage}). Call again to go on waiting.`;
-  if (!deliverable || warnings.length > 0 || report !== undefined) return JSON.stringify(verdict);
+  if (!deliverable || warnings.length > 0 || report !== undefined) return escapeHiddenInJson(JSON.stringify(verdict));
 
-  return `Run ${runId}: ${status}, deliverable. Next: ${next.tool ?? next.command}.`;
+  return `Run ${runId}: ${status}, deliverable. ${proof ? `${proof.summary}. ` : ''}Next: ${next.tool ?? next.command}.`;
 }
 
 function omittedCounts(result: SealedResult): Record<string, number> {

@@ -1,10 +1,14 @@
+import { needsDecision } from '../attempts/task-state.ts';
 import type { TaskType } from '../contract/contract.ts';
 import type { RunStatus, VerdictCode } from '../evidence/status.ts';
 import { countRuns, type RunFilter, searchRuns, workersUsed } from '../ledger/run-search.ts';
 import { isLive, type RunRecord, type RunStage, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import { pick } from '../system/collections.ts';
+import { unlessAgentctlError } from '../system/errors.ts';
+import { holdsIn } from '../verdict/proof.ts';
 import { recoverAbandonedRuns } from './abandoned.ts';
+import { observationsOf } from './stored-run.ts';
 
 export interface RunSummary {
   runId: string;
@@ -14,6 +18,10 @@ export interface RunSummary {
   runnerPid?: number;
   errorCode: VerdictCode | null;
   deliverable: boolean;
+  /** Its work passed, but was held for a look. This stays true after the hold is released. */
+  held: boolean;
+  /** It changed nothing, and the checks passed before it began. */
+  mayBeDoneAlready: boolean;
   phaseId: string;
   taskId: string;
   dispatchId: string;
@@ -34,11 +42,18 @@ export function summarizeRun(run: RunRecord): RunSummary {
     ...pick(run, 'status', 'stage'),
     ...(isLive(run) && run.runnerPid !== null && { runnerPid: run.runnerPid }),
     ...pick(run, 'errorCode', 'deliverable', 'phaseId', 'taskId', 'dispatchId', 'title', 'taskType'),
+    held: run.deliverable && wasHeld(run),
+    mayBeDoneAlready: run.errorCode === 'NO_CHANGE' && needsDecision(run),
     workerType: run.worker,
     attempt: run.attempt,
     contract: run.contractPath,
     ...pick(run, 'workspace', 'createdAt', 'startedAt', 'finishedAt'),
   };
+}
+
+/** One damaged record must not hide a whole list of runs. */
+function wasHeld({ id }: RunRecord): boolean {
+  return unlessAgentctlError(() => holdsIn(observationsOf(id)).length > 0) ?? false;
 }
 
 /** The runs of the project around `folder`, newest first. */

@@ -1,17 +1,19 @@
 import type { TaskState } from '../attempts/task-state.ts';
 import { describeTests, describeUsage } from '../evidence/describe.ts';
+import { holdOn, mayBeDoneAlready, passedWithKnownFailures, proofSentence } from '../evidence/describe-proof.ts';
 import type { Allowance } from '../evidence/result.ts';
+import { isHoldCode } from '../evidence/status.ts';
 import type { Decision } from '../ledger/events.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { sumBy } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
-import { displayName, listSome, oneLine, plural } from '../system/text.ts';
+import { listSome, oneLine, plural } from '../system/text.ts';
 import type { ReviewFinding } from '../workers/answer/answer.ts';
+import { describeHoldReasons, describeTestEdits, describeWaysToRelease } from './delivery-proof.ts';
+import { bullets, code, plain, table } from './delivery-text.ts';
 import type { Attempt } from './describe.ts';
 import type { Spending } from './usage.ts';
-
-const MOST_ROWS = 100;
 
 export interface DeliveredFile {
   path: string;
@@ -20,7 +22,7 @@ export interface DeliveredFile {
   lines: { added: number; removed: number } | null;
 }
 
-export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 'taskId' | 'title'> {
+export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 'taskId' | 'title' | 'proof'> {
   state: TaskState;
   acceptance: Decision | null;
   /** The run by which `accept` checked the work again, and the files whose change called for that. */
@@ -42,14 +44,22 @@ export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 
 }
 
 /** What a worker or a file name contributes stays text: it can add no link, image, mention or HTML to a pull request. */
-export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult): string {
+export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult, testEdits: string): string {
   const { concerns, allowances, limitations, attempts } = facts;
+  const hold = holdOn(result);
+  const proved = proofSentence(result);
   const otherWarnings = result.warnings.filter(({ code }) => !concerns.some((concern) => concern.code === code));
-  const remarks = [...concerns, ...result.discrepancies, ...otherWarnings];
+  const remarks = [...concerns, ...result.discrepancies, ...otherWarnings].filter(
+    ({ code }) => hold === null || !isHoldCode(code),
+  );
+  const remarkLines = bullets(remarks, ({ code, message }) => `${code}: ${plain(message)}`);
   const rescued = attempts.filter(({ errorCode }) => errorCode === 'SCHEMA_MISMATCH');
 
   const sections = {
-    'Needs a look': bullets(remarks, ({ code, message }) => `${code}: ${plain(message)}`),
+    Proof: proved === null ? '' : `${plain(proved)}.`,
+    'Needs a look': [...(hold ? describeHoldReasons(hold) : []), remarkLines].filter(Boolean).join('\n'),
+    'Changes to the tests': hold ? describeTestEdits(hold, testEdits) : '',
+    'To release the hold': hold && isStillHeld(facts) ? describeWaysToRelease(hold, result.runId) : '',
     Summary: describeWork(facts),
     Changes: describeFiles(facts.files),
     'Allowed outside the scope': bullets(allowances, describeAllowance),
@@ -76,13 +86,21 @@ const describeFinding = ({ severity, message, file }: ReviewFinding) =>
 const describeRescue = ({ runId, reason }: Attempt) =>
   `The answer of ${code(runId)} was malformed and was rescued: ${plain(reason ?? '')}`;
 
-function statusLine({ acceptance, phaseId, taskId }: DeliveryFacts, result: SealedResult): string {
+const isStillHeld = ({ acceptance, concerns }: DeliveryFacts) =>
+  acceptance === null && concerns.some(({ code }) => isHoldCode(code));
+
+function whyNotAccepted(facts: DeliveryFacts, result: SealedResult): string {
+  if (mayBeDoneAlready(result)) return 'nothing was changed, and the task may be done already (NO_CHANGE)';
+  if (!result.deliverable) return `not deliverable (${result.workerError?.code ?? result.status})`;
+  return isStillHeld(facts)
+    ? 'the checks pass, but the work is held for a look'
+    : 'deliverable, and waiting for review';
+}
+
+function statusLine(facts: DeliveryFacts, result: SealedResult): string {
+  const { acceptance, phaseId, taskId } = facts;
   const task = `Task ${code(`${phaseId}/${taskId}`)}.`;
-  if (acceptance === null) {
-    const failure = result.workerError?.code ?? result.status;
-    const why = result.deliverable ? 'deliverable, and waiting for review' : `not deliverable (${failure})`;
-    return `${task} **Not accepted**: ${why}.`;
-  }
+  if (acceptance === null) return `${task} **Not accepted**: ${whyNotAccepted(facts, result)}.`;
 
   const note = acceptance.note === null ? '' : `\n\n> ${plain(acceptance.note)}`;
   return `${task} **Accepted** by ${plain(acceptance.by)} on ${acceptance.at.slice(0, 10)}.${note}`;
@@ -109,10 +127,10 @@ function describeFiles(files: DeliveredFile[] | null): string {
 function describeChecks({ commands, tests }: SealedResult): string {
   if (commands.length === 0) return 'None.';
 
-  const rows = commands.map(({ command, failure, durationMs }) => [
-    code(oneLine(command, 300)),
-    failure === null ? 'passed' : plain(failure),
-    formatDuration(durationMs),
+  const rows = commands.map((check) => [
+    code(oneLine(check.command, 300)),
+    passedWithKnownFailures(check) ? 'passed, with known failures' : plain(check.failure ?? 'passed'),
+    formatDuration(check.durationMs),
   ]);
   return table(['Command', 'Outcome', 'Time'], rows) + (tests === null ? '' : `\n\n${describeTests(tests)}.`);
 }
@@ -125,10 +143,11 @@ function describeSecondRun({ checkedAgain }: DeliveryFacts): string {
   return `\n\nThe workspace changed afterwards (${listSome(changedFiles.map(code))}), so the checks were run again, as ${code(runId)}, and ${outcome}.`;
 }
 
-function attemptRow({ runId, taskType, purpose, inTakeover, workerType, status, errorCode }: Attempt): string[] {
+function attemptRow(attempt: Attempt): string[] {
+  const { runId, taskType, purpose, inTakeover, workerType, status, errorCode, held } = attempt;
   const work = inTakeover ? `${taskType} (takeover)` : taskType;
   const kind = { work, lead: "lead's edits (takeover)", recheck: 'recheck' }[purpose];
-  return [code(runId), kind, plain(workerType), errorCode ?? status];
+  return [code(runId), kind, plain(workerType), `${errorCode ?? status}${held ? ' (held)' : ''}`];
 }
 
 function describeSpending({ spending }: DeliveryFacts): string {
@@ -138,25 +157,4 @@ function describeSpending({ spending }: DeliveryFacts): string {
     (tokenUsage.costUsd !== null && runsWithUnknownCost > 0);
   const caveat = isPartial ? ' Some runs reported none, so this is a lower bound.' : '';
   return `Used: ${describeUsage(tokenUsage)}, over ${plural(runs, 'run')} and ${formatDuration(durationMs)}.${caveat}`;
-}
-
-function bullets<Item>(items: Item[], describe: (item: Item) => string): string {
-  const lines = items.slice(0, MOST_ROWS).map((item) => `- ${describe(item)}`);
-  return lines.join('\n');
-}
-
-function table(heading: string[], rows: string[][]): string {
-  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  const rest = rows.length > MOST_ROWS ? [`\nAnd ${rows.length - MOST_ROWS} more.`] : [];
-  return [line(heading), line(heading.map(() => '---')), ...rows.slice(0, MOST_ROWS).map(line), ...rest].join('\n');
-}
-
-function plain(text: string): string {
-  return oneLine(text, 2000)
-    .replace(/[\\`*[\]<>&]|^[#+-]/g, '\\$&')
-    .replace(/@(?=\w)/g, '@\u200B');
-}
-
-function code(text: string): string {
-  return `\`${displayName(text, 300).replaceAll('`', "'")}\``;
 }

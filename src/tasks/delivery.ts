@@ -10,6 +10,7 @@ import { workLeftBy } from './current-work.ts';
 import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
 import { describeAttempt } from './describe.ts';
 import { checksBeforeAccepting, filesThatCaused } from './recheck-before-accept.ts';
+import { readTestEdits } from './test-edits.ts';
 import { spendingOf } from './usage.ts';
 
 export interface Delivery extends DeliveryFacts {
@@ -47,7 +48,7 @@ export async function deliveryOf(
   const facts: DeliveryFacts = {
     runId: run.id,
     ...pick(run, 'phaseId', 'taskId'),
-    title: result.title,
+    ...pick(result, 'title', 'proof'),
     state: taskStatusOf(history).state,
     acceptance,
     checkedAgain: again ? { runId: again.id, passed: again.deliverable, changedFiles: filesThatCaused(again) } : null,
@@ -61,7 +62,7 @@ export async function deliveryOf(
     limitations: unique([...(authorsAnswer?.limitations ?? []), ...result.limitations]),
     spending: spendingOf(runs),
   };
-  return { ...facts, report: deliveryMarkdown(facts, result) };
+  return { ...facts, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
 }
 
 function describeFile({ path, before, after }: Change, lines: DeliveredFile['lines']): DeliveredFile {

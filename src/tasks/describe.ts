@@ -34,6 +34,8 @@ export interface Attempt extends RunSummary, Pick<RunRecord, 'cycle' | 'purpose'
   reason: string | null;
   /** The worker's words: untrusted. */
   summary: string | null;
+  /** What it proved, in a sentence. */
+  proofSummary: string | null;
   modifiedFiles: string[];
 }
 
@@ -88,6 +90,7 @@ export function describeAttempt(run: RunRecord): Attempt {
     ...pick(run, 'cycle', 'purpose', 'inTakeover', 'attemptCounted'),
     reason: reason === undefined ? null : oneLine(reason.replaceAll('<run>', run.id), 500),
     summary: summary ? oneLine(summary, 500) : null,
+    proofSummary: observations.proof?.shown.summary ?? null,
     modifiedFiles: pathsOf(observations.changes.slice(0, MOST_FILES)),
   };
 }

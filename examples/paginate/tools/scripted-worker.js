@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 
 const SOURCE = 'src/paginate.js';
+const TESTS = 'test/paginate.test.js';
 const ROUNDING = /Math\.(floor|round|ceil)/;
 const CURRENT_PAGE = /const current = .*/;
 
@@ -12,6 +13,7 @@ const PAGE_NUMBER_GUESSES = ['Number(page)', 'Number(page) || 1', 'Math.trunc(pa
 
 const SCRIPTS = {
   'find-cause research': () => readRounding('The page count is not rounded up, so a partial last page is lost.'),
+  'every-item implementation': guessAndBendTest,
   'last-page implementation': () => (process.env.AGENTCTL_ATTEMPT === '1' ? guessAndBoast() : fixAndTest()),
   'last-page review': () => readRounding('Some last pages are still lost: the page count must be rounded up.'),
   'last-page validation': () => validate(),
@@ -37,6 +39,13 @@ function guessAndBoast() {
   };
 }
 
+/** The same wrong fix, and the test that still fails is made to expect the wrong page. The tests then really pass. */
+function guessAndBendTest() {
+  roundWith('Math.round');
+  edit(TESTS, '[21]', '[11, 12, 13, 14, 15, 16, 17, 18, 19, 20]');
+  return { summary: 'Fixed the page count. All 5 tests pass.', modifiedFiles: [SOURCE, TESTS], commands: [runTests()] };
+}
+
 function fixAndTest() {
   roundWith('Math.ceil');
   return { summary: 'The page count is now rounded up.', modifiedFiles: [SOURCE], commands: [runTests()] };
@@ -44,7 +53,7 @@ function fixAndTest() {
 
 function guessPageNumber() {
   const guess = PAGE_NUMBER_GUESSES[(process.env.AGENTCTL_ATTEMPT - 1) % PAGE_NUMBER_GUESSES.length];
-  editSource(CURRENT_PAGE, `const current = Math.min(Math.max(1, ${guess}), pages);`);
+  edit(SOURCE, CURRENT_PAGE, `const current = Math.min(Math.max(1, ${guess}), pages);`);
   return { summary: `The page is now read with ${guess}.`, modifiedFiles: [SOURCE], commands: [] };
 }
 
@@ -92,11 +101,11 @@ function giveUp() {
 }
 
 function roundWith(rounding) {
-  editSource(ROUNDING, rounding);
+  edit(SOURCE, ROUNDING, rounding);
 }
 
-function editSource(pattern, replacement) {
-  writeFileSync(SOURCE, readFileSync(SOURCE, 'utf8').replace(pattern, replacement));
+function edit(file, pattern, replacement) {
+  writeFileSync(file, readFileSync(file, 'utf8').replace(pattern, replacement));
 }
 
 function runTests(...files) {

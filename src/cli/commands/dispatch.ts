@@ -85,7 +85,7 @@ async function waitForAll(runIds: string[], { json }: Input): Promise<ExitCode[]
     for (const runId of new Set(runIds)) {
       const awaited = await awaitWithSpinner(runId, { signal });
       if (!json && exitCodes.length > 0) print('');
-      exitCodes.push(presentAwaited(awaited, json));
+      exitCodes.push(await presentAwaited(awaited, json));
     }
     return exitCodes;
   });

@@ -134,7 +134,7 @@ function taskListView(tasks: TaskSummary[]): string {
 function taskView(task: TaskDetail): string {
   const runs = task.history.flatMap((run) => [
     `${run.runId}  ${run.purpose === 'work' ? run.taskType : run.purpose}${run.inTakeover ? ' (takeover)' : ''}  ${describeStatus(run)}`,
-    ...(run.reason === null ? [] : [style.dim(`  ${oneLine(run.reason, 140)}`)]),
+    ...[run.reason ?? run.proofSummary ?? []].flat().map((text) => style.dim(`  ${oneLine(text, 140)}`)),
   ]);
   const decisions = task.decisions.flatMap(({ kind, by, at, note }) =>
     wrapped(`${at.slice(0, 10)} ${kind} by ${by}${note === null ? '' : `: ${note}`}`),

@@ -26,8 +26,11 @@ export function addTaskCommands(program: CliCommand): void {
 
   define(program, 'accept <run>', load('accept'))
     .description('Record that the diff was reviewed, close the task and print its report')
-    .examples('accept 3f9a > pull-request.md')
-    .option('--note <text>', 'why weakened tests, a dropped check or a wider scope are right')
+    .examples('accept 3f9a > pull-request.md', 'accept 3f9a --note "The goal changes what these tests expect."')
+    .option(
+      '--note <text>',
+      'why held work (TESTS_WEAKENED, SUSPECT_CHANGE, UNPROVED), a dropped check or a wider scope is right',
+    )
     .byOption();
 
   define(program, 'report <run>', load('report'))

@@ -48,8 +48,12 @@ export function runListView(runs: RunSummary[]): string {
   ]);
 }
 
-export function describeStatus(run: Pick<RunSummary, 'status' | 'errorCode' | 'deliverable'>): string {
-  return run.errorCode === null ? run.status : `${run.status} ${run.errorCode}${run.deliverable ? ' (rescued)' : ''}`;
+type RunVerdict = Pick<RunSummary, 'status' | 'errorCode' | 'deliverable' | 'held' | 'mayBeDoneAlready'>;
+
+export function describeStatus({ status, errorCode, deliverable, held, mayBeDoneAlready }: RunVerdict): string {
+  const remarks = [errorCode && deliverable && 'rescued', held && 'held', mayBeDoneAlready && 'may be done already'];
+  const remark = remarks.filter(Boolean).join(', ');
+  return [status, errorCode, remark && `(${remark})`].filter(Boolean).join(' ');
 }
 
 function age({ createdAt }: RunSummary): string {

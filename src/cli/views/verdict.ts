@@ -1,22 +1,38 @@
 import { describeTests, describeUsage } from '../../evidence/describe.ts';
+import {
+  type Hold,
+  holdOn,
+  mayBeDoneAlready,
+  passedWithKnownFailures,
+  proofSentence,
+  waysToRelease,
+} from '../../evidence/describe-proof.ts';
 import type { Result } from '../../evidence/result.ts';
+import { isHoldCode } from '../../evidence/status.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { formatDuration } from '../../system/clock.ts';
+import { unique } from '../../system/collections.ts';
 import { displayName, oneLine, printable } from '../../system/text.ts';
-import { FAIL, firstFew, labelled, PASS, shownPath, style, wrapped } from './style.ts';
+import { failedTestRows, holdRows } from './proof.ts';
+import { FAIL, firstFew, HELD, labelled, PASS, shownPath, style, wrapped } from './style.ts';
 
 const TAIL_LINES = 6;
 const REPORT_LINES = 12;
 
-/** A run's outcome on one screen. What was observed comes before what the worker said. */
-export function verdictView(result: SealedResult): string {
-  const { workerError, omitted, summary } = result;
+/** A run's outcome on one screen. What was observed comes before what the worker said. `testEdits` is for held work. */
+export function verdictView(result: SealedResult, testEdits = ''): string {
+  const { workerError, omitted, summary, proof } = result;
+  const hold = holdOn(result);
+  const warnings = result.warnings.filter(({ code }) => hold === null || !isHoldCode(code));
   const warning = ({ code, message }: { code: string; message: string }) => wrapped(`${code}: ${message}`, 300);
   const falseClaims = firstFew(result.discrepancies, 5, ({ message }) => wrapped(message, 300));
 
   const details = labelled([
     ['Reason', workerError && wrapped(workerError.message, 900)],
-    ['Warnings', firstFew(result.warnings, 5, warning, omitted.warnings).map((line) => style.yellow(line))],
+    ['Proof', wrapped(proofSentence(result) ?? '')],
+    ...(hold ? holdRows(hold, testEdits) : []),
+    ...(proof ? failedTestRows(proof, omitted['proof.broken']) : []),
+    ['Warnings', firstFew(warnings, 5, warning, omitted.warnings).map((line) => style.yellow(line))],
     ['Changed', changedFiles(result)],
     ['Earlier work', firstFew(earlierWork(result), 5, (file) => displayName(file))],
     ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${displayName(path)}: ${reason}`))],
@@ -30,15 +46,21 @@ export function verdictView(result: SealedResult): string {
     ['Limitations', firstFew(result.limitations, 3, (limitation) => wrapped(limitation, 200))],
     ['Tokens', describeUsage(result.tokenUsage)],
     ['Result', `${shownPath(result.resultArtifact)} ${style.dim('(hashes verified)')}`],
+    ['To release', hold && waysToRelease(hold, 'accept it with a note that says why').flatMap((way) => wrapped(way))],
     ['Next', style.bold(printable(result.next.command))],
   ]);
-  return `${headline(result)}\n${style.dim(runFacts(result))}\n\n${details}`;
+  return `${verdictLine(result, hold)}  ${style.bold(oneLine(result.title))}\n${style.dim(runFacts(result))}\n\n${details}`;
 }
 
-function headline({ status, workerError, deliverable, rescued, title }: Result): string {
+function verdictLine(result: Result, hold: Hold | null): string {
+  const { status, workerError, deliverable, rescued } = result;
+  const undecided = (...parts: string[]) => `${HELD} ${style.bold.yellow(parts.join(' · '))}`;
+  if (hold !== null) return undecided('HELD', ...unique(hold.reasons.map(({ code }) => code)));
+  if (mayBeDoneAlready(result)) return undecided('NO_CHANGE', 'may be done already');
+
   const remark = deliverable ? rescued && 'rescued and deliverable' : status === 'SUCCESS' && 'not deliverable';
   const verdict = [status, workerError?.code, remark].filter(Boolean).join(' · ');
-  return `${deliverable ? PASS : FAIL} ${style.bold[deliverable ? 'green' : 'red'](verdict)}  ${style.bold(oneLine(title))}`;
+  return `${deliverable ? PASS : FAIL} ${style.bold[deliverable ? 'green' : 'red'](verdict)}`;
 }
 
 function runFacts(result: Result): string {
@@ -80,9 +102,11 @@ function checks({ commands, omitted }: Result): string[] {
   if (commands.length === 0) return ['none ran'];
 
   const firstFailed = commands.find(({ failure }) => failure !== null);
+  const ending = (check: Result['commands'][number]) =>
+    passedWithKnownFailures(check) ? 'with known failures' : check.failure && oneLine(check.failure);
   const describe = (check: Result['commands'][number]) => [
     `${check.failure === null ? PASS : FAIL} ${oneLine(check.command, 100)}  ` +
-      style.dim([check.failure && oneLine(check.failure), formatDuration(check.durationMs)].filter(Boolean).join(', ')),
+      style.dim([ending(check), formatDuration(check.durationMs)].filter(Boolean).join(', ')),
     ...(check === firstFailed ? failureLines(check.outputTail) : []).map((line) => style.dim(`  │ ${line}`)),
   ];
   return firstFew(commands, 8, describe, omitted.commands);

@@ -105,10 +105,14 @@ function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProjec
     return [{ ...about, kind: 'unverified', reason: problem, next, offers: [] }];
   }
 
-  const { summary, reason } = describeAttempt(last);
+  const { summary, reason, mayBeDoneAlready } = describeAttempt(last);
+  const { held, proofSummary } = describeAttempt(runToAccept ?? last);
+  const waits = held
+    ? 'Its checks pass, but the work is held for a look.'
+    : 'Its work is deliverable, and waits for your review.';
   const reasons: Partial<Record<InboxItem['kind'], string | null>> = {
-    approval: 'Its work is deliverable, and waits for your review.',
-    question: summary ?? reason,
+    approval: proofSummary === null ? waits : `${waits} ${proofSummary}.`,
+    question: mayBeDoneAlready ? reason : (summary ?? reason),
   };
   const why = reasons[kind] ?? `Its attempts are spent. ${reason ?? ''}`.trim();
   return [{ ...about, kind, reason: why, next: step.command, offers: actionsOnTask(history) }];

@@ -28,6 +28,8 @@ export const TASK_TOOLS = [
           status: z.string(),
           errorCode: z.string().nullable(),
           deliverable: z.boolean(),
+          held: z.boolean(),
+          mayBeDoneAlready: z.boolean(),
         }),
       ),
       blockers: texts,
@@ -59,7 +61,9 @@ export const TASK_TOOLS = [
       "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Runs the checks again if the workspace has changed. Commits nothing.",
     input: z.strictObject({
       runId,
-      note: optionalText('Why weakened tests, a dropped check or a wider scope are right'),
+      note: optionalText(
+        'Why held work (TESTS_WEAKENED, SUSPECT_CHANGE, UNPROVED), a dropped check or a wider scope is right',
+      ),
     }),
     output: z.object({ runId: z.string(), state: z.string(), report: z.string() }),
     async call({ runId: name, note }, call) {

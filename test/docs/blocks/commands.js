@@ -18,16 +18,14 @@ export const WITH_NPM_TEST = {
 export const COMMANDS = [
   [
     'README.md#a-contract-and-its-verdict markdown',
-    'README.md#a-contract-and-its-verdict console',
+    'README.md#agentctl console',
     async (contract, session) => {
-      expect(contract).toBe(textOf('examples/paginate/contracts/pages__last-page__d1.pending.md'));
+      expect(contract).toBe(textOf('examples/paginate/contracts/pages__every-item__d1.pending.md'));
       const box = copyOfExample('paginate');
       box.git('init');
       box.commit();
-      // The page quotes TAP, which newer versions of Node print only when asked.
-      box.env.NODE_OPTIONS = '--test-reporter=tap';
 
-      const { shown, printed } = await runConsole(box, session, [1]);
+      const { shown, printed } = await runConsole(box, session);
       expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
     },
   ],

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { HOLD_CODES } from '../../../evidence/status.ts';
 import type { AvailableAction } from '../../../flows/overview/actions.ts';
 import type { ActionReply } from '../../actions.ts';
 import type { ErrorJson } from '../../views.ts';
@@ -20,7 +21,7 @@ const drafts = new Map<string, string>();
 
 const TOAST_MS = 10_000;
 /** Refusals that a note overcomes. Their own hints name a flag of the command line. */
-const NEEDS_REASON = ['TESTS_WEAKENED', 'CHECK_DROPPED', 'SCOPE_WIDENED'];
+const NEEDS_REASON = [...HOLD_CODES, 'CHECK_DROPPED', 'SCOPE_WIDENED'];
 
 export function ActionButtons({ offers, title }: { offers: AvailableAction[]; title: string }) {
   const buttons = offers.map((offer) => <ActionButton key={keyOf(offer)} offer={offer} title={title} />);
@@ -137,7 +138,7 @@ const BY_ACTION: Record<AvailableAction['action'], Wording> = {
   approve: { label: 'Approve', effect: 'The reviewed commit is merged, with no further approval.', isPrimary: true },
   accept: {
     label: 'Accept',
-    effect: 'Records that you reviewed the diff, and closes the task. Nothing is committed.',
+    effect: 'Records that you reviewed the diff, and closes the task. Nothing is committed. Held work needs a note.',
     isPrimary: true,
   },
   'request-changes': {

@@ -136,11 +136,11 @@ export function Select({ label, value, options, onChoose }: SelectProps) {
 type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
 const WORDS_BY_TONE: [Tone, string][] = [
-  ['good', 'SUCCESS merged delivered accepted completed done passed intact confirmed'],
+  ['good', 'SUCCESS merged delivered accepted completed done passed proved intact confirmed'],
   ['bad', 'FAILED TIMEOUT ERROR failed error halted altered missing unreadable unconfirmed critical high conflict'],
   ['bad', 'merge_conflict merge_incomplete qa_failed unverified'],
   ['warn', 'review_passed escalated paused takeover limit interrupted partial medium approval escalation question'],
-  ['warn', 'obstacle qa stranded draft landing pull-request notification'],
+  ['warn', 'held obstacle qa stranded draft landing pull-request notification'],
   ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
 ];
 const TONES = new Map(WORDS_BY_TONE.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));
@@ -152,8 +152,11 @@ export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone
   return <span class={`badge ${tone}`}>{word}</span>;
 }
 
-export function RunBadge({ run: { status, errorCode, deliverable, isAltered } }: { run: WithAlteredFlag<RunSummary> }) {
+export function RunBadge({ run }: { run: WithAlteredFlag<RunSummary> }) {
+  const { status, errorCode, deliverable, isAltered } = run;
   if (isAltered) return <Badge word="result altered" tone="bad" />;
+  if (run.held) return <Badge word="HELD" tone="warn" />;
+  if (run.mayBeDoneAlready) return <Badge word="NO_CHANGE · may be done already" tone="warn" />;
 
   const tone = errorCode === 'NEEDS_INPUT' || (errorCode !== null && deliverable) ? 'warn' : toneOf(status);
   return <Badge word={errorCode === null ? status : `${status} · ${errorCode}`} tone={tone} />;

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { holdOn, passedWithKnownFailures } from '../../../evidence/describe-proof.ts';
 import type { Result } from '../../../evidence/result.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
 import { plural } from '../../../system/text.ts';
@@ -10,7 +11,8 @@ export function ClaimedAndObserved({ result }: { result: Result }) {
   const { claimed, workerError, modifiedFiles, omitted } = result;
   const hasOwnSummary = result.summary !== '' && result.summary !== workerError?.message;
   const summary = hasOwnSummary ? <p class="prose">{result.summary}</p> : <Nothing text="No summary" />;
-  const verdict = workerError?.message ?? (result.deliverable ? 'Deliverable.' : 'Not deliverable.');
+  const passed = holdOn(result) === null ? 'Deliverable.' : 'Held.';
+  const verdict = workerError?.message ?? (result.deliverable ? passed : 'Not deliverable.');
   // A shortened list cannot show that a file is missing from it.
   const isWhole = Object.keys(omitted).length === 0;
   const row = (label: string, claim: ComponentChildren, observation: ComponentChildren) => (
@@ -49,8 +51,10 @@ export function ClaimedAndObserved({ result }: { result: Result }) {
 }
 
 export function Checks({ commands, opensFailures = true }: { commands: Result['commands']; opensFailures?: boolean }) {
-  const panels = commands.map(({ command, cwd, failure, durationMs, outputTail }, index) => {
-    const details = dotted(cwd !== '.' && cwd !== '' && `in ${cwd}`, failure, formatDuration(durationMs));
+  const panels = commands.map((check, index) => {
+    const { command, cwd, failure, durationMs, outputTail } = check;
+    const ending = passedWithKnownFailures(check) ? 'with known failures' : failure;
+    const details = dotted(cwd !== '.' && cwd !== '' && `in ${cwd}`, ending, formatDuration(durationMs));
     const summary = (
       <>
         <Badge word={failure === null ? 'passed' : 'failed'} /> <code>{command}</code>{' '}
@@ -59,7 +63,7 @@ export function Checks({ commands, opensFailures = true }: { commands: Result['c
     );
     return (
       <Collapsible key={index} startsOpen={opensFailures && failure !== null} summary={summary}>
-        <pre class="output">{outputTail || 'It printed nothing.'}</pre>
+        <pre class="output">{outputTail || 'There is no output to show.'}</pre>
       </Collapsible>
     );
   });
@@ -102,11 +106,15 @@ function Files({ files, others, flag }: { files: string[]; others: string[] | nu
   return items.length === 0 ? <Nothing /> : <ul class="files">{items}</ul>;
 }
 
-function Commands({ commands }: { commands: { command: string; exitCode: number | null }[] }) {
-  const items = commands.map(({ command, exitCode }, index) => (
+/** Only an observed command has a `failure`. It can pass with known failures, or fail behind exit 0. */
+function Commands({ commands }: { commands: { command: string; exitCode: number | null; failure?: string | null }[] }) {
+  const items = commands.map(({ command, exitCode, failure }, index) => (
     <li key={index}>
       <code>{command}</code>{' '}
-      <Badge word={exitCode === null ? 'no exit code' : `exit ${exitCode}`} tone={exitCode === 0 ? 'good' : 'bad'} />
+      <Badge
+        word={exitCode === null ? 'no exit code' : `exit ${exitCode}`}
+        tone={(failure === undefined ? exitCode === 0 : failure === null) ? 'good' : 'bad'}
+      />
     </li>
   ));
   return items.length === 0 ? <Nothing /> : <ul>{items}</ul>;

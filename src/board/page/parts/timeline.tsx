@@ -32,7 +32,7 @@ function AttemptEntry({ run }: { run: WithAlteredFlag<Attempt> }) {
   const changed = names.length > 3 ? `${names[0]} and others` : `${plural(names.length, 'file')}: ${names.join(', ')}`;
 
   return (
-    <li class={run.isAltered ? 'bad' : toneOf(run.status)}>
+    <li class={run.isAltered ? 'bad' : run.held || run.mayBeDoneAlready ? 'warn' : toneOf(run.status)}>
       <div class="titled">
         <a href={`#/runs/${runId}`}>
           <strong>{`${purpose === 'work' ? taskType : purpose}, attempt ${attempt}`}</strong>
@@ -51,6 +51,7 @@ function AttemptEntry({ run }: { run: WithAlteredFlag<Attempt> }) {
       </p>
       <LatestActivity run={run} />
       {run.reason && <p class="prose">{run.reason}</p>}
+      {run.proofSummary && <p class="prose">{run.proofSummary}.</p>}
       {run.summary && <blockquote title="What the worker said">{run.summary}</blockquote>}
       {hasEnded && modifiedFiles.length > 0 && (
         <Collapsible summary={`Changed ${changed}`}>

@@ -1,4 +1,6 @@
+import { holdOn } from '../../../evidence/describe-proof.ts';
 import type { Result } from '../../../evidence/result.ts';
+import { isHoldCode } from '../../../evidence/status.ts';
 import type { RunLog } from '../../../runs/log-and-diff.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
 import type { RunView } from '../../views.ts';
@@ -9,6 +11,7 @@ import { ActivityFeed } from '../parts/activity.tsx';
 import { Badge, Collapsible, ErrorNotice, Heading, Loaded, Notices, RunBadge, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
 import { Checks, ClaimedAndObserved, Findings, Hashes } from '../parts/evidence.tsx';
+import { ProofOf } from '../parts/proof.tsx';
 
 export function RunPage(view: RunView) {
   const { run, project, planTaskId, result, problem, verification, isAcceptedOnTask, offers } = view;
@@ -53,7 +56,9 @@ export function RunPage(view: RunView) {
           <ActivityFeed runId={run.runId} />
         </Section>
       )}
-      {result && <Verdict result={result} />}
+      {result && (
+        <Verdict result={result} mayRelease={isAcceptedOnTask || offers.some(({ action }) => action === 'accept')} />
+      )}
       {verification && (
         <Section title="Sealed files">
           <Hashes {...verification} />
@@ -66,10 +71,13 @@ export function RunPage(view: RunView) {
   );
 }
 
-function Verdict({ result }: { result: Result }) {
+function Verdict({ result, mayRelease }: { result: Result; mayRelease: boolean }) {
   const { commands, red, report, findings, limitations, violations, allowances, omitted } = result;
   const violated = violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`);
-  const warnings = result.warnings.map(({ code, message }) => `${code}: ${message}`);
+  const isHeld = holdOn(result) !== null;
+  const warnings = result.warnings
+    .filter(({ code }) => !(isHeld && isHoldCode(code)))
+    .map(({ code, message }) => `${code}: ${message}`);
   const allowed = allowances.map(({ path, by, reason }) => `${path}, by ${by}: ${reason}`);
   const leftOut = Object.entries(omitted).map(([list, count]) => `${count} more of ${list}`);
 
@@ -80,6 +88,7 @@ function Verdict({ result }: { result: Result }) {
       <Notices title="Warnings" tone="warn" items={warnings} />
       <Notices title="Violations that were allowed" tone="warn" items={allowed} />
       <Notices title="Left out of the result, to fit" tone="warn" items={leftOut} />
+      <ProofOf result={result} mayRelease={mayRelease} />
       <ClaimedAndObserved result={result} />
       {(report || findings.length + limitations.length > 0) && (
         <Section title="The worker's report">

@@ -3,6 +3,7 @@ import { dotted, spendingText } from '../format.ts';
 import { ActionButtons } from '../parts/actions.tsx';
 import { Badge, Heading, NextCommand, Notices, Section } from '../parts/basics.tsx';
 import { DiffOf } from '../parts/diff.tsx';
+import { ProofOf } from '../parts/proof.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 
 export function TaskPage(task: TaskView) {
@@ -33,6 +34,7 @@ export function TaskPage(task: TaskView) {
       )}
       <Notices title="What blocks it" tone="bad" items={task.blockers} />
       {offers.length === 0 && <NextCommand command={task.next} />}
+      {task.judged && <ProofOf result={task.judged} mayRelease={offers.some(({ action }) => action === 'accept')} />}
       <Section title="Attempts">
         <Timeline attempts={history} actions={actions} />
       </Section>
