@@ -99,8 +99,8 @@ export class Sandbox {
   /** Writes a contract and returns its path. Each gets a new dispatch id unless `name` is given. */
   contract({ name, task = 'sum', folder = this.contracts, body = '# Fix the sum\nMake it add.\n', ...keys } = {}) {
     const file = path.join(folder, `${name ?? `core__${task}__d${++this.#contracts}`}.pending.md`);
-    const isMirrored = keys.task_type === 'research' || keys.task_type === 'review';
-    const defaults = isMirrored ? {} : { scope: ['src/**'], verify: [SUM_CHECK] };
+    const isReport = keys.task_type === 'research' || keys.task_type === 'review';
+    const defaults = isReport ? {} : { scope: ['src/**'], verify: [SUM_CHECK] };
 
     this.write(file, `---\n${stringify({ ...defaults, ...keys })}---\n${body}`);
     return file;
