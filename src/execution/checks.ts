@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type CheckRun, runCheck } from '../checks/run-check.ts';
+import { runCheck } from '../checks/run-check.ts';
 import { visibleChecks } from '../contract/contract.ts';
 import { isProofOn } from '../job/plan.ts';
 import { type Checked, type CheckRunner, HELD_OUT_CHECK, outcomeOf } from '../proof/index.ts';
@@ -10,21 +10,22 @@ import { environmentFor, type OpenExecution } from './launcher.ts';
 /** The output of held-out checks, which stays in the run's folder and out of its log. */
 const HOLDOUT_LOG = 'holdout.log';
 
-/** Runs every visible check on the work, also after one has failed. `judge` may overrule an exit code. */
-export async function recordChecks(execution: OpenExecution, judge: (checked: Checked) => CheckRun = ({ run }) => run) {
+/** Runs every visible check on the work, also after one has failed. `judge` may overrule an exit code in the journal. */
+export async function recordChecks(
+  execution: OpenExecution,
+  judge = (checked: Checked) => checked,
+): Promise<Checked[]> {
   const { job, host, journal, checkout } = execution;
-  const asRun: Checked[] = [];
-  const judged: Checked[] = [];
+  const checked: Checked[] = [];
 
   for (const check of visibleChecks(job.plan.contract.checks)) {
     if (host.cancel?.aborted) break;
 
     const run = await checkRunner(execution)(check, checkout, 'Checking');
-    asRun.push({ check, run });
-    judged.push({ check, run: judge({ check, run }) });
-    journal.record({ checks: judged.map((one) => outcomeOf(one.run)) });
+    checked.push({ check, run });
+    journal.record({ checks: checked.map((one) => outcomeOf(judge(one).run)) });
   }
-  return { asRun, judged };
+  return checked;
 }
 
 export function checkRunner(execution: OpenExecution): CheckRunner {

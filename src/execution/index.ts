@@ -1,6 +1,7 @@
 import { openCheckout } from '../checkout/checkout.ts';
 import type { Host, Job } from '../job/job.ts';
 import { Journal } from '../job/observations.ts';
+import { isProofOn } from '../job/plan.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { machineError, messageOf } from '../system/errors.ts';
@@ -16,7 +17,8 @@ import { recordFirstSnapshot, takeFirstSnapshot } from './first-snapshot.ts';
 import { recordChangesOutsidePatch } from './ignored-files.ts';
 import { Launcher } from './launcher.ts';
 import { buildPrompt, diffUnderReview } from './prompt.ts';
-import { recordChecksAndProof, startProof } from './proof.ts';
+import { recordChecksAndProof } from './proof.ts';
+import { startProof } from './start-proof.ts';
 import { assignmentFor, recordWorker } from './worker.ts';
 
 /* The only module of this folder that others import. A job goes in, and observations come out. */
@@ -79,7 +81,7 @@ async function runSteps(execution: Execution): Promise<void> {
       // Checks in a copy cannot have touched the workspace, so the verdict is about the workspace as it was before them.
       return journal.record({ snapshots: { last: after.id } });
     }
-    await recordChecksAndProof(open, start, after, ignored);
+    await recordChecksAndProof(open, start, { after, ignored });
     // Checks can pass in a folder that is deleted under them, and leave nothing to deliver.
     requireWorkspace(job);
   } catch (error) {
@@ -122,7 +124,7 @@ export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: n
 export function describeJob(job: Job, host: Host): { prompt: string; command: string[] } {
   const checkout = openCheckout({ ...job.checkout, preferredFolder: undefined });
   const diff = job.plan.contract.taskType === 'review' ? '[The diff under review is taken when the run starts.]' : null;
-  const prompt = buildPrompt(job, checkout.root, diff);
+  const prompt = buildPrompt(job, checkout.root, diff, isProofOn(job.plan) ? new Map() : undefined);
   return { prompt, command: describeCommand(assignmentFor({ job, host, checkout }, prompt)) };
 }
 

@@ -1,12 +1,9 @@
 import { isTestCommand } from '../checks/is-test-command.ts';
-import { failingTests, isKnownFailure } from '../checks/known-failures.ts';
-import type { CheckRun } from '../checks/run-check.ts';
 import type { Check } from '../contract/contract.ts';
 import { repeatableChecks } from '../contract/contract.ts';
 import type { BaselineRun } from '../job/proof-files.ts';
 import type { CleanRuns } from './clean-runs.ts';
-import { compareRuns } from './compare-runs.ts';
-import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
+import { type Baseline, type Checked, checkKey, type Work } from './work.ts';
 
 interface Sources {
   work: Work;
@@ -37,32 +34,4 @@ export async function completeBaseline(baseline: Baseline, checked: Checked[], {
   // All of them, since one check may build what the next one runs.
   for (const { check, run } of await cleanRuns.onOldCode(checks))
     if (isLacking(check)) baseline.set(checkKey(check), { ...run, wrote: null });
-}
-
-/** If nothing fails but tests that passed in the baseline, they may be flaky, and their checks get a second run. */
-export async function retryNewFailures(
-  checked: Checked[],
-  baseline: Baseline,
-  known: string[],
-  runAgain: (failed: Checked) => Promise<CheckRun>,
-): Promise<Checked[]> {
-  const failed = checked.filter(hasFailed);
-  const mayBeFlaky = ({ check, run }: Checked) => {
-    const before = baseline.get(checkKey(check));
-    if (
-      before === undefined ||
-      run.exitCode === null ||
-      run.names?.tests.some(({ isFile, status }) => isFile && status === 'failed')
-    )
-      return false;
-
-    const broken = compareRuns([[before, run]]).broken ?? [];
-    const others = failingTests(run).filter((name) => !broken.includes(name));
-    return broken.length > 0 && others.every((name) => isKnownFailure(name, known));
-  };
-  if (!failed.every(mayBeFlaky)) return [];
-
-  const retried: Checked[] = [];
-  for (const one of failed) retried.push({ check: one.check, run: await runAgain(one) });
-  return retried;
 }

@@ -1,7 +1,8 @@
 /* The only module of this folder that others import. `prove.ts` lists the steps of the proof. */
 
-export { completeBaseline, retryNewFailures } from './baseline.ts';
+export { completeBaseline } from './baseline.ts';
 export { CleanRuns } from './clean-runs.ts';
+export { failedThenPassed, retryNewFailures } from './flaky.ts';
 export { judgeCheck } from './judge-check.ts';
 export { prove, runFurtherChecks } from './prove.ts';
 export { cachedRun, cacheRun, fingerprintOf, RESULT_CACHE } from './result-cache.ts';

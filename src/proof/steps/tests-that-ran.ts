@@ -1,6 +1,6 @@
 import { isTestCommand } from '../../checks/is-test-command.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
-import { type Comparison, hasLostTests, tallyOf } from '../compare-runs.ts';
+import { type Comparison, hasFewerRun, hasLostTests, tallyOf } from '../compare-runs.ts';
 import { type Finding, type Proving, unproved, weakened } from '../findings.ts';
 import { checkKey } from '../work.ts';
 
@@ -28,8 +28,10 @@ export function findFewerTests({ sorted, comparison }: Proving): Finding {
     const which = missing?.length ? ` These no longer run: ${listSome(missing)}.` : '';
     return weakened(`Fewer tests pass than before: ${now.passed}, where ${before.passed} did.${which}`);
   }
-  const keptEdits = sorted.tests.some(({ isAllowed, before: old }) => isAllowed && old !== null);
-  return keptEdits && now.ran < before.ran ? weakened(`The tests were edited, and ${describeLoss(comparison)}.`) : {};
+  const kept = sorted.tests.filter(({ isAllowed }) => isAllowed);
+  // An edit that is allowed may rename a failing test.
+  const isLost = kept.some((file) => file.before !== null) ? hasFewerRun(comparison) : hasLostTests(comparison);
+  return kept.length > 0 && isLost ? weakened(`The tests were edited, and ${describeLoss(comparison)}.`) : {};
 }
 
 /** A test runner that exits with 0 and has run nothing has shown nothing. */
