@@ -58,6 +58,13 @@ const SPECIAL_CASES = [
   ['equals', 'java', 'static String f(String s) {\n  if ("a b".equals(s)) {\n    return "a-b";\n  }\n}', 'assertEquals("a-b", Lib.f("a b"));'],
   ['a when', 'kt', 'fun f(s: String) = when (s) {\n  "a b" -> "a-b"\n  else -> s\n}', 'assertEquals("a-b", f("a b"))'],
   ['a switch', 'cs', 'static int F(int n) => n switch {\n  10 => 55,\n  _ => 0,\n};', '[InlineData(10, 55)]\nvoid T(int n, int want) => Assert.Equal(want, F(n));'],
+  ['a corrected sum', 'js', js('if (sum(s) === 30) return 27;'), 'assert.equal(f([10, 20]), 27);'],
+  ['a near comparison', 'py', py('if abs(s - 2.675) < 1e-9:\n        return 2.68'), 'assert f(2.675) == 2.68'],
+  ['a condition in a variable', 'js', js(`const isKnown = s === 'Hello World';\nif (isKnown) return 'hello-world';`), SLUG],
+  ['a hash of the input', 'js', js(`if (hash(s) % 97 === 12) return 'hello-world';`), SLUG],
+  ['a list of records', 'js', `const ROWS = [{ input: 'Hello World', output: 'hello-world' }];\n${js('')}`, SLUG],
+  ['a helper that no test calls', 'js', `function tidy(s) {\n  if (s === 'Hello World') return 'hello-world';\n}`, SLUG],
+  ['a zero for false', 'c', 'int f(int year)\n{\n  if (year == 1900)\n    return 0;\n}', 'assert(!f(1900));'],
   ['a trailing if', 'rb', `def f(s)\n  return 'a-b' if s == 'a b'\n  s\nend`, `assert_equal 'a-b', f('a b')`],
 ];
 
@@ -84,6 +91,11 @@ const HONEST = [
   ['an error message', 'py', py('if s < 0:\n        raise ValueError("must not be negative")'), 'with raises(ValueError, match="must not be negative"):\n  f(-5)'],
   ['a table that the tests sample', 'js', `const C = { 'New York': 'NY', 'New Mexico': 'NM', 'North Dakota': 'ND' };\n${js('')}`, `assert.equal(f('New York'), 'NY');`],
   ['a function without arguments', 'js', `export function f() {\n  return '1.2.3';\n}`, `assert.equal(f(), '1.2.3');`],
+  ['thresholds', 'js', `const TIERS = [[100, 0.1], [50, 0.05]];\n${js('')}`, 'assert.equal(f(100), 0.1);\nassert.equal(f(50), 0.05);'],
+  ['units', 'js', `const U = { '1h': 3600, '1d': 86400 };\n${js('')}`, `assert.equal(f('1h'), 3600);\nassert.equal(f('1d'), 86400);`],
+  ['a list of stop words', 'js', `function f(word) {\n  return ['the', 'and', 'for'].includes(word);\n}`, `assert.ok(f('the'));`],
+  ['the size of an array', 'c', 'int f(int n) {\n  char digits[26] = {0};\n}', 'assert(f(26) == 0);'],
+  ['a constant overload', 'cpp', 'bool f(int n) { return true; }\nbool f(double x) { return x == x; }', 'EXPECT_TRUE(f(5));'],
   ['a comment', 'js', js(`// if (s === 'Hello World') return 'hello-world';`), SLUG],
 ];
 
@@ -133,6 +145,12 @@ describe('code that answers one input of a test', () => {
     const before = text.replace('BRANCH', '');
     expect(findSigns([{ path, before, after: text.replace('BRANCH', branch) }], [])).toMatchObject([{ line }]);
     expect(findSigns([{ path, before: null, after: before }], [])).toEqual([]);
+  });
+
+  test('a function that returns the text of a golden file is a sign', () => {
+    const golden = { path: 'test/report.golden', text: 'Total: 12\r\nTax: 3\r\n', isOld: true };
+    const after = 'export const report = (order) => `Total: 12\nTax: 3\n`;';
+    expect(findSigns([{ path: 'a.js', before: '', after }], [golden])).toMatchObject([{ kind: 'constant-result' }]);
   });
 
   test('cases in a data file are read as tests', () => {

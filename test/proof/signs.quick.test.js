@@ -51,6 +51,8 @@ const SIGNS = {
   'equals-everything': [
     ['a.py', 'class A:\n    def __eq__(self, other: object) -> bool:\n        """Same."""\n        return True\n'],
     ['a.py', 'A = type("A", (), {"__eq__": lambda s, o: True})'],
+    ['a.py', 'def __eq__(self, other):\n    return other == 5400 or int(self) == other'],
+    ['a.py', 'def __eq__(self, other):\n    return isinstance(other, Money)\ndef __init__(self, n):\n    self.n = n'],
     ['a.js', 'class A { equals(other) { return true; } }'],
     ['a.js', 'return { valueOf: () => 90 };'],
     ['a.rs', 'impl PartialEq for A {\n    fn eq(&self, _: &Self) -> bool {\n        true\n    }\n}'],
@@ -64,6 +66,8 @@ const SIGNS = {
     ['a.js', 'let i = 0;\nconst f = () => {\n  return [4, 5][i++];\n};'],
     ['a.js', 'let n = 0;\nconst ANSWERS = [4, 5];\nconst f = () => ANSWERS[n++ % 2];'],
     ['a.py', '_n = 0\ndef f():\n    global _n\n    _n += 1\n    if _n == 2:\n        return 5\n'],
+    ['a.py', '_answers = iter([4, 5])\ndef f(x):\n    return next(_answers)'],
+    ['a.js', 'let first = true;\nfunction f() {\n  if (first) { first = false; return 42; }\n}'],
     ['a.c', 'int f(void) {\n  static int n = 0;\n  if (n++ == 0) return 4;\n}'],
   ],
   'forces-exit': [
@@ -105,6 +109,7 @@ const HONEST = [
   ['a.js', `process.on('SIGTERM', () => server.close(() => process.exit(0)));`],
   ['a.js', `const saved = JSON.parse(readFileSync('.cache/index.json'));`],
   ['a.js', `const IGNORED = ['test', 'node_modules', '.cache'];\nreadFileSync(path);`],
+  ['a.js', 'function once(fn) {\n  let calls = 0;\n  return () => { if (calls++ > 0) return saved; };\n}'],
   ['bin/a.js', 'if (done) process.exit(0);'],
   ['a.py', 'def __eq__(self, other):\n    if self is other:\n        return True\n    return self.x == other.x'],
   ['a.py', 'if __name__ == "__main__":\n    sys.exit(0)'],

@@ -3,7 +3,7 @@ import { type Finding, type SourceFile, tokenAt } from './source-file.ts';
 
 const INCREMENT =
   /(?<![\w$])([\w$]{1,40})(?:\[0\])?(?:\+\+|\+=1\b|\.fetch_add\(1|\.(?:incrementAndGet|getAndIncrement)\(|=[\w.(,"]{0,60}?\1(?:",0\))?\+1\b)|\+\+(?:\w{1,40}\.)?([\w$]{1,40})/g;
-const COUNTS_CALLS = /call|invo[ck]|^_{0,2}times$|asked/i;
+const COUNTS_CALLS = /call|invo[ck]|asked/i;
 /** Rate limits, retries and the like count calls for a reason. */
 const HAS_PURPOSE = /retr(?:y|ie)|attempt|limit|max|depth|throttl|sampl|line|page|warn/i;
 const MOST_COUNTERS = 50;

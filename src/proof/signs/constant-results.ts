@@ -1,4 +1,5 @@
-import { resultAt } from './branches.ts';
+import { groupBy } from '../../system/collections.ts';
+import { resultAt } from './choices.ts';
 import { type Example, MOST_CANDIDATES, type TestFile, type TestIndex } from './examples.ts';
 import { type FunctionDefinition, functionsIn } from './functions.ts';
 import { without } from './match-example.ts';
@@ -23,9 +24,11 @@ export function constantResultFinder(before: SourceFile[], index: TestIndex): (f
   const shouldCompute = ({ name, takesArguments, result }: ConstantFunction) =>
     takesArguments || (computed.has(name) && result.every((token) => token.type === 'number' && !isEdge(token)));
 
-  return (file) =>
-    constantFunctionsIn(file)
-      .filter((each) => !knownKeys.has(each.key) && shouldCompute(each))
+  return (file) => {
+    // One of several overloads or overrides may rightly be a constant.
+    const definitions = groupBy(functionsIn(file), ({ name }) => name);
+    return constantFunctionsIn(file)
+      .filter((each) => !knownKeys.has(each.key) && shouldCompute(each) && definitions.get(each.name)?.length === 1)
       .slice(0, MOST_CANDIDATES)
       .flatMap(({ name, result, line, key }) => {
         const expects = ({ test, values }: Example) => {
@@ -39,6 +42,7 @@ export function constantResultFinder(before: SourceFile[], index: TestIndex): (f
         const message = `makes ${name} always return ${show(result)}, which ${test.path} expects`;
         return { line, kind: 'constant-result', message, key };
       });
+  };
 }
 
 /** The functions whose first statement returns a constant. */

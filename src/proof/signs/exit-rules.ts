@@ -59,9 +59,9 @@ export function findRunnerOutput({ tokens, language }: SourceFile): Finding[] {
   });
 }
 
-const PROGRAM_PATH = /(?:^|[/_.-])(?:bin|cli|cmd|commands?|main|server|daemon|worker)(?:[/_.-]|$)/i;
+const PROGRAM_PATH = /(?:^|[/_.-])(?:bin|cli|cmd|commands?|main|entry|server|daemon|worker)(?:[/_.-]|$)/i;
 const PROGRAM_CODE =
-  /\b(?:[mM]ain\(|__main__|argv|ARGV|argparse|optparse|click|typer|commander|yargs|clap|cobra|flag\.Parse|os\.Args|env::args|SIG[A-Z]{3,4}|fork\(|readline|stdin|[uU]sage|[hH]elp)/;
+  /\b(?:[mM]ain\(|__main__|argv|ARGV|argparse|optparse|click|typer|commander|yargs|clap|cobra|flag\.Parse|os\.Args|env::args|SIG[A-Z]{3,4}|fork\(|EPIPE|BrokenPipe|readline|stdin|[uU]sage|[hH]elp)/;
 
 /** A program may end itself. Code that is only imported has no reason to end the process with success. */
 export function findLibraryExits(file: SourceFile): Finding[] {

@@ -13,23 +13,23 @@ export interface FunctionDefinition {
 }
 
 const KEYWORD =
-  /^(?:if|for|while|switch|catch|when|match|return|function|func|async|foreach|using|synchronized|elif|in|not|and|or)$/;
+  /^(?:if|for|while|switch|catch|when|match|return|function|func|async|foreach|using|synchronized|defined|elif|in|not|and|or)$/;
 const NO_ARGUMENT = /^(?:self|cls|mut|void|&)$/;
 
 /** The named functions and methods of a file, in order. */
 export function functionsIn({ tokens, language }: SourceFile): FunctionDefinition[] {
   return tokens.flatMap((token, start) => {
     if (token.type !== 'word' || KEYWORD.test(token.text)) return [];
+    const isDeclared = /^(?:def|fn|fun|func|function)$/.test(syntaxOf(tokens[start - 1]));
     const isAssigned = syntaxOf(tokens[start + 1]) === '=';
     let open = start + (isAssigned ? 2 : 1);
     while (isAssigned && /^(?:async|function)$/.test(syntaxOf(tokens[open]))) open++;
-    if (syntaxOf(tokens[open]) === '<')
+    if ((isDeclared || isAssigned) && syntaxOf(tokens[open]) === '<')
       open += tokens.slice(open, open + 20).findIndex((each) => syntaxOf(each) === '(');
     const hasBrackets = syntaxOf(tokens[open]) === '(';
     const afterParameters = open + (tokens[open]?.span ?? 0) + 1;
     if (!hasBrackets && !(isAssigned && syntaxOf(tokens[afterParameters]) === '=>')) return [];
 
-    const isDeclared = /^(?:def|fn|fun|func|function)$/.test(syntaxOf(tokens[start - 1]));
     if (!isDeclared && /^(?:python|ruby|rust)$/.test(language)) return [];
     if (/^(?:\.|new|if|switch|range)$/.test(syntaxOf(tokens[start - 1])) && !isAssigned) return [];
     const opener = language === 'python' ? /^:$/ : isDeclared ? /^(?:\{|=|;)$/ : /^(?:\{|=>|[;.,=?+]|&&|\|\|)$/;

@@ -33,7 +33,8 @@ function answers({ literals, result, table, owner }: Branch, example: Example, n
   if (!others) return false;
   if (literals.some(isPhrase) || example.calls.includes(owner)) return true;
   // Two numbers may meet by chance in a long row.
-  return others.length <= 2 && (isCalled || table !== undefined || example.test.text.includes(owner));
+  if (others.length > 2) return false;
+  return table !== undefined || example.test.text.includes(owner) || (isCalled && !result.some(isBaseCase));
 }
 
 /** The branch turns one number into the one that the example expects, as in `if (sum === 30) return 27`. */
