@@ -4,6 +4,7 @@ import { commandsIn } from '../shell/commands.ts';
 import { orUndefined } from '../system/errors.ts';
 import { isJsonObject } from '../system/files.ts';
 import { readUserJson } from '../system/user-json.ts';
+import { RUNNERS } from './runners/index.ts';
 
 /** Programs that start another, which one of their arguments names. */
 const LAUNCHER =
@@ -16,7 +17,7 @@ const MOST_WORDS = 100;
 
 /**
  * The command lines that a check would start, as far as its text and the scripts of package.json files show. A program is
- * given without its folder and extension, and `npx jest -i` also gives `jest -i`.
+ * given without its folder and extension, and `npx jest -i` gives `jest -i`.
  */
 export function commandLinesOf(check: Pick<Check, 'command' | 'cwd'>, root: string): string[] {
   const lines: string[] = [];
@@ -33,23 +34,30 @@ export function commandLinesOf(check: Pick<Check, 'command' | 'cwd'>, root: stri
 
   const followCommand = ([file = '', ...args]: string[], folder: string) => {
     const program = path.win32.basename(file).replace(/\.(exe|cmd|bat|[cm]?js)$/, '');
-    lines.push([program, ...args].join(' '));
-
-    if (SCRIPT_RUNNER.test(program)) for (const script of scriptsNamed(args, folder)) followScript(script, folder);
-    if (!LAUNCHER.test(program)) return;
+    const line = [program, ...args].join(' ');
+    const named = SCRIPT_RUNNER.test(program) ? scriptsNamed(args, folder) : [];
+    for (const script of named) followScript(script, folder);
+    if (named.length > 0) return;
+    if (!LAUNCHER.test(program) || startsRunner(line)) return void lines.push(line);
 
     const { rest, cwd } = afterOptions(args, folder);
-    const isScript = PACKAGE_MANAGER.test(program) && !(program === 'bun' && args[0] === 'test');
+    const isScript = PACKAGE_MANAGER.test(program) || args.includes('--run');
     const name = program === 'npm' && rest[0] === 't' ? 'test' : rest[0];
     const scripts = isScript ? scriptsNamed([`pre${name}`, `${name}`, `post${name}`], cwd) : [];
     for (const script of scripts) followScript(script, cwd);
 
     const startsNothing = program === 'npm' && !args.includes('exec');
-    if (scripts.length === 0 && rest.length > 0 && !startsNothing) followCommand(rest, cwd);
+    if (scripts.length > 0) return;
+    if (rest.length === 0 || startsNothing) lines.push(line);
+    else followCommand(rest, cwd);
   };
 
   followScript(check.command, path.resolve(root, check.cwd));
   return lines;
+}
+
+export function startsRunner(commandLine: string): boolean {
+  return RUNNERS.some(({ command }) => command?.test(commandLine));
 }
 
 /** The arguments from the first one that names a program or script, and the folder in which that is run. */

@@ -3,7 +3,7 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { decodeText } from '../system/decode.ts';
 import { messageOf, orUndefined } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
-import { isScriptPath } from './runners/node-files.ts';
+import { isScriptPath } from './runners/node.ts';
 import { addTestCounts, failedTests, type TestCounts } from './test-counts.ts';
 import { TestList, type TestResults } from './test-results.ts';
 
@@ -13,6 +13,8 @@ type JunitReport = { results: TestResults | null } | { flaw: string };
 const MOST_REPORT_BYTES = 64 * 1024 * 1024;
 /** What writers call the suite that holds all others. */
 const NAMELESS_SUITE = /^(|pytest|(pytest|jest|vitest|mocha) tests|bun test|root suite|\(empty\))$/i;
+/** What JUnit calls a failure in the set-up of a class. */
+const SET_UP = /^(initializationError|classMethod|)$/;
 const ENTITIES = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" }));
 
 export function readJunit(file: string, root: string): JunitReport {
@@ -66,12 +68,13 @@ function readCase(testCase: unknown, suites: string[], list: TestList): TestCoun
   // Writers repeat the suite as the class, or the class in the name. node:test calls every class "test".
   const parts = [...new Set([...suites, owner === 'test' ? '' : owner])].filter((part) => part !== name);
   const isFile =
-    /^(initializationError|classMethod|)$/.test(name) ||
+    SET_UP.test(name) ||
+    (name === owner && suites.includes(name)) ||
     (parts.join('') === '' && isScriptPath(name)) ||
     [...children(testCase, 'error'), ...children(testCase, 'skipped')].some((cause) =>
       /^collection (failure|skipped)$/.test(attribute(cause, 'message')),
     );
-  list.add([...parts, name], hasFailed ? 'failed' : isSkipped ? 'skipped' : isFlaky ? 'flaky' : 'passed', isFile);
+  list.add([...parts, isFile && SET_UP.test(name) ? '' : name], hasFailed ? 'failed' : isSkipped ? 'skipped' : isFlaky ? 'flaky' : 'passed', isFile);
 
   const failures = Number(hasFailed && has('failure'));
   return { run: 1, failures, errors: Number(hasFailed) - failures, skipped: Number(isSkipped) };

@@ -1,8 +1,8 @@
 import { readLines } from '../system/lines.ts';
 import type { OutputStream } from '../system/processes/launch.ts';
 import { lastCharacters, printable } from '../system/text.ts';
-import { readTestOutput } from './runners/index.ts';
 import { missingProgram } from './shell.ts';
+import { readTestOutput } from './test-output.ts';
 
 const TAIL_CHARACTERS = 2000;
 /** Terminal escapes can take up most of the output, and are removed only at the end. */
@@ -11,8 +11,8 @@ const RAW_TAIL_CHARACTERS = TAIL_CHARACTERS * 16;
 const LONGEST_LINE = 32_000;
 
 /** Keeps the end of a check's output, its tests and any missing program, in bounded memory. */
-export function watchOutput(command: string, root: string) {
-  const tests = readTestOutput(root);
+export function watchOutput(command: string, root: string, commandLines: string[] = []) {
+  const tests = readTestOutput(root, commandLines);
   let missing: string | undefined;
   let rawTail = '';
 
@@ -34,12 +34,20 @@ export function watchOutput(command: string, root: string) {
       if (rawTail.length > 2 * RAW_TAIL_CHARACTERS) rawTail = lastCharacters(rawTail, RAW_TAIL_CHARACTERS);
     },
 
-    end() {
+    isCurrentReport: tests.isCurrentReport,
+
+    /** `repeatsFailures` moves failures to the end of the tail, from under a list of tests that the user did not ask for. */
+    end(repeatsFailures = false) {
       streams.stdout.end();
       streams.stderr.end();
 
       const raw = lastCharacters(rawTail, RAW_TAIL_CHARACTERS);
-      const tail = lastCharacters(printable(raw.replace(/\r\n?/g, '\n')).trimEnd(), TAIL_CHARACTERS);
+      const printed = printable(raw.replace(/\r\n?/g, '\n')).trimEnd();
+      const failures = repeatsFailures && printed.length > TAIL_CHARACTERS ? tests.failures() : '';
+      const tail = lastCharacters(
+        failures === '' ? printed : `${printed}\n\nFailures from above:${failures}`,
+        TAIL_CHARACTERS,
+      );
       const results = tests.end();
       return { tail, summary: results?.counts ?? null, names: results?.names ?? null, missingProgram: missing };
     },

@@ -1,19 +1,17 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Check } from '../contract/contract.ts';
-import { globIn } from '../contract/find.ts';
 import { formatDuration } from '../system/clock.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
-import { ifPresent } from '../system/files.ts';
 import { isFolder, isWithin, realPath } from '../system/paths.ts';
 import type { Launch, ProgramExit } from '../system/processes/launch.ts';
 import { listSome, oneLine, plural } from '../system/text.ts';
+import { askingForNames } from './ask-for-names.ts';
+import { commandLinesOf } from './command-lines.ts';
 import { watchOutput } from './output.ts';
-import { askingForNames } from './runners/index.ts';
+import { type Reports, watchReports } from './reports.ts';
 import { meansNotFound, shellCommand } from './shell.ts';
 import { failedTests, type TestCounts } from './test-counts.ts';
 import type { TestNames } from './test-names.ts';
-import { addTestResults, type TestResults } from './test-results.ts';
 
 interface CheckContext {
   /** The workspace, or the checkout in which the run happens. */
@@ -44,14 +42,8 @@ export type CheckRun = CheckOutcome & { names: TestNames | null };
 
 type Failure = CheckOutcome['failure'];
 
-interface ReportResults {
-  results: TestResults | null;
-  failure: Failure;
-}
-
 export async function runCheck(check: Check, context: CheckContext): Promise<CheckRun> {
-  const { root, launch } = context;
-  const env = context.asksForNames ? askingForNames(context.env) : context.env;
+  const { root, launch, asksForNames = false } = context;
   const { command, cwd } = check;
   const folder = path.resolve(root, cwd);
 
@@ -72,14 +64,16 @@ export async function runCheck(check: Check, context: CheckContext): Promise<Che
   }
 
   const timeoutSeconds = check.timeoutSeconds ?? context.defaultTimeoutSeconds;
-  const reportsBefore = await stampReports(check, root);
-  const watcher = watchOutput(command, root);
+  const env = asksForNames ? askingForNames(context.env, command, folder) : context.env;
+  const commandLines = commandLinesOf(check, root);
+  const readReports = await watchReports(check, root, commandLines);
+  const watcher = watchOutput(command, root, commandLines);
   const shell = shellCommand(command, folder, env);
   const exit = await launch({ command: shell, cwd: folder, env, timeoutSeconds, onOutput: watcher.write });
 
-  const output = watcher.end();
-  const reported = await readReports(writtenBetween(reportsBefore, await stampReports(check, root)), root);
-  const failure = failureOfExit(exit, timeoutSeconds, output.missingProgram) ?? reported.failure;
+  const output = watcher.end(asksForNames);
+  const reported = await readReports(watcher.isCurrentReport);
+  const failure = failureOfExit(exit, timeoutSeconds, output.missingProgram) ?? failureOfReports(reported);
 
   return {
     command,
@@ -113,30 +107,15 @@ function failureOfExit(exit: ProgramExit, timeoutSeconds: number, missingProgram
   return exitCode === 0 ? null : failed(`exited with ${exitCode}`);
 }
 
-async function readReports(files: string[], root: string): Promise<ReportResults> {
-  if (files.length === 0) return { results: null, failure: null };
-
-  const { readJunit } = await import('./junit.ts');
-  const reports: (TestResults | null)[] = [];
-  let failure: Failure = null;
-
-  for (const file of files) {
-    const report = readJunit(path.join(root, file), root);
-    if ('results' in report) reports.push(report.results);
-    else failure ??= failed(`wrote a JUnit report, ${oneLine(file)}, that ${report.flaw}`);
-  }
-
-  const results = addTestResults(reports);
-  const counts = results?.counts ?? null;
-  if (failedTests(counts) > 0) {
-    failure ??= failed(`exited with 0, but its JUnit report has ${plural(failedTests(counts), 'failed test')}`);
-  }
-  return { results, failure };
+function failureOfReports({ results, flaw }: Reports): Failure {
+  const failures = failedTests(results?.counts ?? null);
+  if (flaw !== null) return failed(flaw);
+  return failures > 0 ? failed(`exited with 0, but its JUnit report has ${plural(failures, 'failed test')}`) : null;
 }
 
-function warningsFor(check: Check, reported: ReportResults, summaryOfPass: TestCounts | null): Warning[] {
+function warningsFor(check: Check, reported: Reports, summaryOfPass: TestCounts | null): Warning[] {
   const subject = `"${oneLine(check.command, 80)}"`;
-  const lacksReport = check.junit.length > 0 && reported.results === null && reported.failure === null;
+  const lacksReport = check.junit.length > 0 && reported.results === null && reported.flaw === null;
   const failures = failedTests(summaryOfPass);
   return warningsFrom({
     JUNIT_MISSING: lacksReport && `${subject} wrote no JUnit report to ${listSome(check.junit)}.`,
@@ -147,35 +126,4 @@ function warningsFor(check: Check, reported: ReportResults, summaryOfPass: TestC
 
 function failed(reason: string): Failure {
   return { code: 'CHECK_FAILED', reason };
-}
-
-/** Each report's path from the workspace root, with a stamp that changes whenever it is written. */
-type ReportStamps = Map<string, string>;
-
-const USUAL_REPORTS: [command: RegExp, glob: string][] = [
-  [/\bmvn[wd]?\b/, '**/target/{surefire,failsafe}-reports/TEST-*.xml'],
-  [/\bgradlew?\b/, '**/build/test-results/**/TEST-*.xml'],
-];
-
-async function stampReports(check: Check, root: string): Promise<ReportStamps> {
-  const usual = USUAL_REPORTS.filter(([command]) => command.test(check.command)).map(([, glob]) => glob);
-  const patterns = check.junit.length > 0 ? check.junit : usual;
-  const stamps: ReportStamps = new Map();
-  if (patterns.length === 0) return stamps;
-
-  const { default: glob } = await import('fast-glob');
-  const inFolders = patterns.map((folder) => path.posix.join(glob.escapePath(folder), '**/*.xml'));
-  const matches = await globIn(root, [...patterns, ...inFolders], { onlyFiles: true });
-
-  // An entry may also be a file's literal name, brackets and all.
-  for (const file of [...patterns, ...matches]) {
-    const stats = ifPresent(() => fs.statSync(path.join(root, file), { bigint: true }));
-    if (stats?.isFile()) stamps.set(file, [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join());
-  }
-  return stamps;
-}
-
-/** A report left by an earlier run says nothing about this one. */
-function writtenBetween(before: ReportStamps, after: ReportStamps): string[] {
-  return [...after.keys()].filter((file) => before.get(file) !== after.get(file)).sort();
 }

@@ -1,36 +1,18 @@
+import { NODE_TEST } from './node.ts';
 import type { Runner } from './runner.ts';
-import { countsOnly, named, numberFirst, summed, wordFirst } from './summary.ts';
+import { countsOnly, named, none, numberFirst, summed, wordFirst } from './summary.ts';
 
 /** Runners of which only the summary is read. */
 export const COUNTED: Runner[] = [
-  { name: 'Jest', command: /^jest( |$)/, open: countsOnly([/^Tests: +\d+ .*\btotal$/, numberFirst]) },
-  { name: 'Vitest', command: /^vitest( |$)/, open: countsOnly([/^ *Tests +\d+ [a-z].*\(\d+\)$/, summed]) },
-  { name: 'Mocha', command: /^mocha( |$)/, open: countsOnly([/^ +\d+ (passing \(\w+\)|failing|pending)$/, summed]) },
   {
-    name: 'Go',
-    command: /^go test( |$)/,
-    open: countsOnly(
-      [/^--- PASS: \S+ \(/, () => ({ run: 1 })],
-      [/^--- FAIL: \S+ \(/, () => ({ run: 1, failures: 1 })],
-      [/^--- SKIP: \S+ \(/, () => ({ run: 1, skipped: 1 })],
-    ),
-  },
-  { name: 'Cargo', command: /^cargo test( |$)/, open: countsOnly([/^test result: (ok|FAILED)\. \d+ passed;/, summed]) },
-  {
-    name: 'Maven',
-    open: countsOnly([
-      /^(\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(, Flakes: \d+)?$/,
-      wordFirst,
-    ]),
-  },
-  { name: 'Gradle', open: countsOnly([/^\d+ tests? completed, \d+ /, numberFirst]) },
-  {
-    name: 'dotnet',
-    open: countsOnly([/^((Passed|Failed|Skipped)! +- Failed: +\d+|Test summary: total: \d+)/, wordFirst]),
+    name: 'node:test (junit)',
+    command: NODE_TEST,
+    open: countsOnly([/^\t<!-- (tests|fail|cancelled|skipped|todo) \d+ -->$/, wordFirst]),
   },
   {
-    name: 'CTest',
-    open: countsOnly([/^\d+% tests passed(?:, (?<failures>\d+) tests? failed)? out of (?<run>\d+)$/, named]),
+    name: 'Jasmine',
+    command: /^jasmine( |$)/,
+    open: countsOnly([/^\d+ specs?, \d+ failures?(, \d+ pending specs?)?$/, numberFirst], [/^No specs found$/, none]),
   },
   {
     name: 'GoogleTest',

@@ -1,6 +1,6 @@
 import { failedTests } from '../test-counts.ts';
 import type { NamedTest } from '../test-names.ts';
-import { isScriptPath } from './node-files.ts';
+import { isScriptPath, NODE_TEST } from './node.ts';
 import type { Runner } from './runner.ts';
 import { Summary, wordFirst } from './summary.ts';
 
@@ -13,6 +13,7 @@ const DEEPEST = 100;
  */
 export const nodeSpec: Runner = {
   name: 'node:test (spec)',
+  command: NODE_TEST,
 
   open(list) {
     const summary = new Summary([/^ℹ (tests|fail|cancelled|skipped|todo) \d+$/, wordFirst]);

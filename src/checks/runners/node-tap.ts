@@ -1,5 +1,5 @@
 import type { NamedTest } from '../test-names.ts';
-import { isScriptPath } from './node-files.ts';
+import { isScriptPath, NODE_TEST } from './node.ts';
 import type { Runner } from './runner.ts';
 import { Summary, wordFirst } from './summary.ts';
 
@@ -9,7 +9,7 @@ const DEEPEST = 100;
 /** node:test's TAP reporter, which is its default up to Node 22, and others that write TAP with the same summary. */
 export const nodeTap: Runner = {
   name: 'node:test',
-  command: /^(?:(?:node|tsx)(?= ).* --test|tape|borp)(?: |$)/,
+  command: NODE_TEST,
 
   open(list) {
     const summary = new Summary([/^# (tests|fail|cancelled|skipped|todo) +\d+$/, wordFirst]);

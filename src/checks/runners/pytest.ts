@@ -21,7 +21,7 @@ const IN_SUMMARY = new RegExp(`^${WORD} (?!\\[\\d+\\] )(.+)$`);
 
 export const pytest: Runner = {
   name: 'pytest',
-  command: /^(?:pytest|py\.test|tox|nox)(?:-3)?(?: |$)/,
+  command: /^(?:pytest|py\.test)(?:-3)?(?: |$)/,
   // The setting outlasts a `-q` in the command, and `-v` serves versions before 8, which ignore the setting.
   askForNames: (env) => ({ PYTEST_ADDOPTS: `${env.PYTEST_ADDOPTS ?? ''} -v -o verbosity_test_cases=1`.trim() }),
 
