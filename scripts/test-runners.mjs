@@ -14,11 +14,15 @@ const packages = path.join(suite, 'node_modules');
 const args = process.argv.slice(2);
 const isOwnFlag = (arg) => arg === '--all' || arg === '--record';
 
-installOnce(path.join(packages, '.installed-lock.json'), readFileSync(path.join(suite, 'package-lock.json'), 'utf8'), () => {
-  run(suite, 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund');
-  // It puts the native program in place, from a package that npm has just installed.
-  run(path.join(packages, 'bun'), process.execPath, 'install.js');
-});
+installOnce(
+  path.join(packages, '.installed-lock.json'),
+  readFileSync(path.join(suite, 'package-lock.json'), 'utf8'),
+  () => {
+    run(suite, 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund');
+    // It puts the native program in place, from a package that npm has just installed.
+    run(path.join(packages, 'bun'), process.execPath, 'install.js');
+  },
+);
 installTools('.tools', TOOLS);
 mkdirSync(path.join(packages, '.home'), { recursive: true });
 
@@ -34,7 +38,15 @@ if (args.some(isOwnFlag)) {
   installTools('.slow-tools', SLOW_TOOLS);
   process.env.SLOW_RUNNERS = args.includes('--record') ? 'record' : 'run';
 }
-run(root, process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--root', suite, ...args.filter((arg) => !isOwnFlag(arg)));
+run(
+  root,
+  process.execPath,
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  '--root',
+  suite,
+  ...args.filter((arg) => !isOwnFlag(arg)),
+);
 
 function installTools(folder, names) {
   const prefix = path.join(packages, folder);

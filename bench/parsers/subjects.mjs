@@ -34,6 +34,30 @@ const ROOT = '/nowhere/project';
 const MARKS = [...' \n\t\\/*?.,:;=-_#|&$<>()[]{}`"\'a1'];
 const JSON_RUNS = [...'{["\\ \n', '{"', '[{', '{"a":', '\\"', '{}', '{"a"}', '{"a":1}\n'];
 
+/** How each runner starts a line that names a test. */
+const TEST_LINES = [
+  ...[
+    'TAP version 13\nok 1 - ',
+    '✖ ',
+    'FAIL ',
+    'FAIL a.js\n  ✓ ',
+    ' ✓ a.js > ',
+    ' ↓ a.js > ',
+    '  ✔ ',
+    '  ',
+    'a.test.js:\n(pass) ',
+  ],
+  ...['Running 1 test using 1 worker\n  ✓  1 a:1:1 › ', 'Running 1 test using 1 worker\n  1 failed\n    a:1:1 › '],
+  ...[
+    'a.py::b[',
+    '= short test summary info =\nFAILED a.py::b[',
+    '= short test summary info =\nSUBFAILED',
+    '= ',
+    'a (b) ... ',
+  ],
+  ...['=== RUN ', 'running 1 test\ntest ', '     Running ', '1/1 Test #1: ', '  Failed ', '> Task :'],
+];
+
 const redactor = new Redactor(['aaaaaaaaaaaaaaab', 'correct horse']);
 const workerOf = (kind) => ({ name: kind, kind, command: null, args: [], model: null, env: {}, unsetEnv: [] });
 const line = (event) => `${JSON.stringify(event)}\n`;
@@ -201,6 +225,19 @@ export const PARSERS = [
       return { write: (text) => output.write('stdout', text), end: output.end };
     }),
     families: runs([...' \n\r1=', '1 passed, ', '# tests 1\n', '\x1b[', '\x1b]', `${' '.repeat(499)}!\n`]),
+  },
+  {
+    name: 'test names',
+    parse: streaming(() => {
+      const output = watchOutput('npm test', ROOT);
+      return { write: (text) => output.write('stdout', text), end: output.end };
+    }),
+    families: [
+      ...TEST_LINES.flatMap((start) =>
+        runs([...' 1[a.', '] ', ' (1', ' [1', ' 1ms', ' ─', ':1', '=', '-'], start, '!'),
+      ),
+      ...TEST_LINES.map((start) => numbered((n) => `${start}${n}\n`)),
+    ],
   },
   {
     name: 'redaction',

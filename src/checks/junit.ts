@@ -12,7 +12,7 @@ type JunitReport = { results: TestResults | null } | { flaw: string };
 
 const MOST_REPORT_BYTES = 64 * 1024 * 1024;
 /** What writers call the suite that holds all others. */
-const NAMELESS_SUITE = /^(|pytest|(pytest|jest|vitest|mocha) tests|bun test|root suite|\(empty\))$/i;
+const NAMELESS_SUITE = /^(|pytest|mocha tests|root suite|\(empty\))$/i;
 /** What JUnit calls a failure in the set-up of a class. */
 const SET_UP = /^(initializationError|classMethod|)$/;
 const ENTITIES = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" }));
@@ -31,19 +31,25 @@ export function readJunit(file: string, root: string): JunitReport {
     const parser = new XMLParser({ ignoreAttributes: false, processEntities: false, parseTagValue: false });
     const list = new TestList(root);
     return {
-      results: list.results(addTestCounts(suitesIn(parser.parse(xml)).map((suite) => readSuite(suite, [], list)))),
+      results: list.results(addTestCounts(readSuitesIn(parser.parse(xml), [], list))),
     };
   } catch (error) {
     return { flaw: `cannot be read (${oneLine(messageOf(error), 100)})` };
   }
 }
 
-/** `outer` names the suites around this one. */
-function readSuite(suite: unknown, outer: string[], list: TestList): TestCounts {
-  const title = attribute(suite, 'name');
+/** `outer` names the suites around these. The name of a `testsuites` is that of the run, and may hold its time. */
+function readSuitesIn(element: unknown, outer: string[], list: TestList): TestCounts[] {
+  return [
+    ...children(element, 'testsuites').map((suite) => readSuite(suite, '', outer, list)),
+    ...children(element, 'testsuite').map((suite) => readSuite(suite, attribute(suite, 'name'), outer, list)),
+  ];
+}
+
+function readSuite(suite: unknown, title: string, outer: string[], list: TestList): TestCounts {
   const suites = NAMELESS_SUITE.test(title) ? outer : [...outer, title];
   const counted = addTestCounts([
-    ...suitesIn(suite).map((inner) => readSuite(inner, suites, list)),
+    ...readSuitesIn(suite, suites, list),
     ...children(suite, 'testcase').map((testCase) => readCase(testCase, suites, list)),
   ]);
   const stated = (name: string) => Math.max(0, Number.parseInt(attribute(suite, name), 10) || 0);
@@ -51,7 +57,7 @@ function readSuite(suite: unknown, outer: string[], list: TestList): TestCounts 
 
   // A suite can fail outside any of its cases: in its set-up, or by not loading.
   const failedOutsideCases = failedTests(counted) === 0 && failures + errors > countTodos(suite);
-  if (failedOutsideCases) list.add(suites.length > 0 ? suites : [title], 'failed', true);
+  if (failedOutsideCases) list.add(suites.length > 0 ? suites : [title || 'all tests'], 'failed', true);
 
   if (counted === null) return { run: stated('tests'), failures, errors, skipped: stated('skipped') };
   return failedOutsideCases ? { ...counted, failures, errors } : counted;
@@ -74,7 +80,11 @@ function readCase(testCase: unknown, suites: string[], list: TestList): TestCoun
     [...children(testCase, 'error'), ...children(testCase, 'skipped')].some((cause) =>
       /^collection (failure|skipped)$/.test(attribute(cause, 'message')),
     );
-  list.add([...parts, isFile && SET_UP.test(name) ? '' : name], hasFailed ? 'failed' : isSkipped ? 'skipped' : isFlaky ? 'flaky' : 'passed', isFile);
+  list.add(
+    [...parts, isFile && SET_UP.test(name) ? '' : name],
+    hasFailed ? 'failed' : isSkipped ? 'skipped' : isFlaky ? 'flaky' : 'passed',
+    isFile,
+  );
 
   const failures = Number(hasFailed && has('failure'));
   return { run: 1, failures, errors: Number(hasFailed) - failures, skipped: Number(isSkipped) };

@@ -25,7 +25,7 @@ const UNLOADED = 'failed file broken/load.test.mjs';
 const NODE = [
   ...math(),
   ...['passed works', 'passed parent > child', 'skipped unfinished', 'passed hooked > passes', 'failed file hooked'],
-  ...[`passed ${'x'.repeat(2000)}`, UNLOADED, 'passed file broken/empty.test.mjs'],
+  ...[`passed ${'x'.repeat(2000)}`, UNLOADED, 'passed file broken/empty.test.mjs', 'failed file throws'],
 ];
 /** The Node that runs these tests, and the newer one that is installed for them. */
 const NODES = ['"$OWN_NODE"', 'node'].flatMap((node) => [
@@ -36,13 +36,19 @@ const NODES = ['"$OWN_NODE"', 'node'].flatMap((node) => [
   [js.node, `mkdir none && cd none && ${node} --test`, NONE, all()],
 ]);
 
-const PYTEST_FAILURES = ['test_divides', 'test_parses[a - b]', 'test_cleans_up'].map((id) => `failed test_math.py::${id}`);
+const PYTEST_FAILURES = ['test_divides', 'test_parses[a - b]', 'test_cleans_up'].map(
+  (id) => `failed test_math.py::${id}`,
+);
 const PYTEST = all(
   PYTEST_FAILURES,
   ['passed test_math.py::test_adds', 'passed test_math.py::test_parses[c] PASSED]', 'passed test_other.py::test_works'],
   ['skipped test_math.py::TestLarge::test_overflow', 'skipped test_math.py::TestLarge::test_known'],
 );
-const UNITTEST_FAILURES = ['failed file test_broken', 'failed file test_math.Prepared', 'failed test_math.Math > test_rows'];
+const UNITTEST_FAILURES = [
+  'failed file test_broken',
+  'failed file test_math.Prepared',
+  'failed test_math.Math > test_rows',
+];
 
 const inGo = (...tests) => tests.map((test) => test.replace('@', 'example.test/m/'));
 const GO = all(
@@ -78,12 +84,27 @@ export const CASES = [
   [js.bun, 'bun test none', NONE, all()],
   [js.jasmine, 'jasmine test/*', [6, 1, 0, 1], null],
   [js.jasmine, 'jasmine none', NONE, null],
-  [js.playwright, 'playwright test test/ more/ --retries=1', [7, 1, 0, 1], all(both(), 'flaky more/retry.test.mjs > works')],
+  [
+    js.playwright,
+    'playwright test test/ more/ --retries=1',
+    [7, 1, 0, 1],
+    all(both(), 'flaky more/retry.test.mjs > works'),
+  ],
   [js.playwright, 'playwright test test/ --reporter=dot', [6, 1, 0, 1], failures(DIVIDES)],
   [js.playwright, 'playwright test none', NONE, all()],
 
-  ...['pytest', 'pytest -q', 'pytest -rA --color=yes', 'pytest -n 2'].map((command) => [pytest, command, [8, 2, 1, 2], PYTEST]),
-  [pytest, 'pytest -s -k "adds or works"', [2, 0, 0, 0], all('passed test_math.py::test_adds', 'passed test_other.py::test_works')],
+  ...['pytest', 'pytest -q', 'pytest -rA --color=yes', 'pytest -n 2'].map((command) => [
+    pytest,
+    command,
+    [8, 2, 1, 2],
+    PYTEST,
+  ]),
+  [
+    pytest,
+    'pytest -s -k "adds or works"',
+    [2, 0, 0, 0],
+    all('passed test_math.py::test_adds', 'passed test_other.py::test_works'),
+  ],
   [pytest, 'pytest -k "not cleans"', [7, 2, 0, 2], failures(PYTEST_FAILURES.slice(0, 2)), { asksForNames: false }],
   [pytest, 'pytest more/broken.py', [1, 0, 1, 0], all('failed file more/broken.py')],
   [pytest, 'pytest more/broken.py --junitxml=report.xml', [1, 0, 1, 0], all('failed file more.broken')],
@@ -105,10 +126,16 @@ export const CASES = [
   [unittest, 'python -m unittest', [7, 1, 2, 2], failures(UNITTEST_FAILURES)],
   [unittest, 'python -m unittest discover -s empty', NONE, all()],
 
-  [go, 'go test ./...', [5, 2, 0, 1], GO],
-  [go, 'go test -json ./...', [5, 2, 0, 1], GO],
+  [go, 'go test ./...', [7, 3, 0, 1], GO],
+  [go, 'go test -json ./...', [7, 3, 0, 1], GO],
   [go, 'go test ./...', null, null, { asksForNames: false }],
-  [go, 'go test ./other', [1, 0, 0, 0], all(inGo('passed @other > TestWorks')), { before: 'go test -v ./other', prints: '(cached)' }],
+  [
+    go,
+    'go test ./other',
+    [1, 0, 0, 0],
+    all(inGo('passed @other > TestWorks')),
+    { before: 'go test ./other', prints: '(cached)' },
+  ],
   [go, 'go test ./untested ./other -run None', NONE, all()],
 
   [
@@ -126,7 +153,14 @@ export const CASES = [
     ctest,
     `${CMAKE} --output-on-failure --repeat until-pass:2`,
     [6, 2, 0, 2],
-    all('passed adds', 'failed divides by 0', 'skipped overflow', 'skipped disabled', 'failed missing', 'flaky second.try'),
+    all(
+      'passed adds',
+      'failed divides by 0',
+      'skipped overflow',
+      'skipped disabled',
+      'failed missing',
+      'flaky second.try',
+    ),
   ],
   [ctest, `${CMAKE} -R none`, NONE, all()],
 ];

@@ -42,7 +42,12 @@ async function run(command, root, asksForNames) {
     return supervise({ ...program, onOutput }, supervision);
   };
 
-  const check = { command, cwd: '.', timeoutSeconds: null, junit: command.includes('report.xml') ? ['report.xml'] : [] };
+  const check = {
+    command,
+    cwd: '.',
+    timeoutSeconds: null,
+    junit: command.includes('report.xml') ? ['report.xml'] : [],
+  };
   return { ...(await runCheck(check, { root, env: ENV, defaultTimeoutSeconds: 400, launch, asksForNames })), printed };
 }
 
@@ -94,5 +99,8 @@ function record(name, root, { printed, exitCode }) {
     stderr: scrub(printed.stderr),
     reports: Object.fromEntries(reports.map((file) => [file, scrub(fs.readFileSync(path.join(root, file), 'utf8'))])),
   };
-  fs.writeFileSync(path.join(import.meta.dirname, 'recorded', `${name}.json`), `${JSON.stringify(recording, null, 2)}\n`);
+  fs.writeFileSync(
+    path.join(import.meta.dirname, 'recorded', `${name}.json`),
+    `${JSON.stringify(recording, null, 2)}\n`,
+  );
 }

@@ -6,6 +6,7 @@ import type { NamedTest } from '../test-names.ts';
 import { countTests, type TestStatus } from '../test-results.ts';
 import { FailureLog } from './failure-log.ts';
 import type { Runner } from './runner.ts';
+import { Summary } from './summary.ts';
 
 const STATUSES: Record<string, TestStatus> = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 const PACKAGE_END = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)$/;
@@ -22,7 +23,7 @@ interface Package {
   hasUnlistedTests?: true;
 }
 
-/** Without `-v` or `-json`, Go does not say how many tests passed, so nothing is counted. Subtests are named, not counted. */
+/** Without `-v` or `-json`, Go does not say how many tests passed, so nothing is counted. A subtest is a test. */
 export const go: Runner = {
   name: 'Go',
   command: /^(?:go test|gotestsum)(?: |$)/,
@@ -34,6 +35,12 @@ export const go: Runner = {
     /** With `-json` the output of packages is mixed, and each line says whose it is. */
     const packages = new Map<string, Package>();
     const seen = { tests: false, unlistedTests: false };
+    /** For `go test -v | grep -e ---`, which leaves nothing else. */
+    const filtered = new Summary(
+      [/^--- PASS: \S+ \(/, () => ({ run: 1 })],
+      [/^--- FAIL: \S+ \(/, () => ({ run: 1, failures: 1 })],
+      [/^--- SKIP: \S+ \(/, () => ({ run: 1, skipped: 1 })],
+    );
 
     const endTest = (from: Package, name: string, status: TestStatus, line: string) => {
       if (status === 'failed') log.add(`${line}${from.running.get(name) ?? ''}`);
@@ -43,7 +50,6 @@ export const go: Runner = {
 
       const test = list.add([name], status);
       if (!list.isFull) from.ended.push(test);
-      if (name.includes('/')) return;
       counts.run++;
       if (status !== 'passed') counts[status === 'failed' ? 'failures' : 'skipped']++;
     };
@@ -93,6 +99,7 @@ export const go: Runner = {
       read(line, stream) {
         if (stream === 'stderr' && /^\S+\.go:\d+:/.test(line)) log.add(line);
         if (stream === 'stderr') return;
+        filtered.read(line);
 
         const event: unknown = line.startsWith('{"Time":') ? orUndefined(() => JSON.parse(line)) : undefined;
         if (!isJsonObject(event)) readText(line, '');
@@ -102,7 +109,11 @@ export const go: Runner = {
       failures: () => log.text,
 
       end() {
-        if (!seen.tests || seen.unlistedTests) return null;
+        if (!seen.tests)
+          return filtered.counts && filtered.counts.run > filtered.counts.failures
+            ? { counts: filtered.counts, names: null }
+            : null;
+        if (seen.unlistedTests) return null;
         return { counts, names: list.isFull ? null : { tests: [...list.tests], covers: 'all' } };
       },
     };

@@ -23,6 +23,8 @@ export const nodeSpec: Runner = {
     const printed = new Set<NamedTest>();
     let section: 'tests' | 'summary' | 'failures' = 'tests';
     let previous = '';
+    /** The failure whose error is being printed. */
+    let explained: NamedTest | undefined;
     const totals = { suites: 0, groups: 0, failedGroups: 0, listedGroups: 0 };
 
     const add = (title: string, status: NamedTest['status'], isFile: boolean) => {
@@ -75,16 +77,19 @@ export const nodeSpec: Runner = {
           return;
         }
 
+        // A suite that throws before it declares a test looks like a test, but for its stack.
+        if (explained && totals.suites > totals.groups && /^ +at SuiteContext\./.test(line)) explained.isFile = true;
+
         const [, indent = '', mark, text = ''] = /^( *)([▶✔✖﹣⚠]) (.*)$/.exec(line) ?? [];
         if (mark === undefined || indent.length > INDENT * DEEPEST) return;
         if (section === 'failures') {
           if (indent !== '') return;
           if (before.startsWith('test at ') || unconfirmed.get(partsOf(text).title)?.length) {
-            const test = unconfirmed.get(partsOf(text).title)?.pop();
-            if (test !== undefined) printed.delete(test);
+            explained = unconfirmed.get(partsOf(text).title)?.pop();
+            if (explained !== undefined) printed.delete(explained);
             return;
           }
-          section = 'tests';
+          [section, explained] = ['tests', undefined];
         }
         readResult(mark, text, indent.length / INDENT);
       },

@@ -18,6 +18,7 @@ const AFTER_ID = new RegExp(`(?:^| )${WORD}(?= \\(| +\\[ *\\d| +[\\d.]+ ?[mun]?s
 /** With pytest-xdist, and in the short summary, the word comes first. */
 const FROM_WORKER = new RegExp(`^\\[gw\\d+\\](?: \\[[ \\d%/]+\\])? ${WORD} (.+)$`);
 const IN_SUMMARY = new RegExp(`^${WORD} (?!\\[\\d+\\] )(.+)$`);
+const AFTER_PARAMETERS = new RegExp(`^( (-|<-|${WORD})( |$)|$)`);
 
 export const pytest: Runner = {
   name: 'pytest',
@@ -137,10 +138,15 @@ function idAtStart(text: string): string {
   if (space === -1) return text;
   if (!text.slice(text.indexOf('::') + 1, space).includes('[')) return text.slice(0, space);
 
+  // Parameters can hold anything, so the best end is one that closes every bracket and is followed by pytest's own words.
   let depth = 0;
-  for (const { 0: bracket, index } of text.matchAll(/[[\]]/g)) {
+  const ends = [...text.matchAll(/[[\]]/g)].flatMap(({ 0: bracket, index }) => {
     depth += bracket === '[' ? 1 : -1;
-    if (depth <= 0 && (text[index + 1] ?? ' ') === ' ') return text.slice(0, index + 1);
-  }
-  return text.slice(0, (/\](?= - | [A-Z]{5}|$)/.exec(text)?.index ?? space - 1) + 1);
+    const rest = text.slice(index + 1, index + 20);
+    return bracket === ']' && /^( |$)/.test(rest)
+      ? { index, isClosed: depth <= 0, fits: AFTER_PARAMETERS.test(rest) }
+      : [];
+  });
+  const end = ends.find(({ isClosed, fits }) => isClosed && fits) ?? ends.find(({ fits }) => fits) ?? ends[0];
+  return text.slice(0, end === undefined ? space : end.index + 1);
 }

@@ -28,6 +28,7 @@ function project(imports, { skip, suffix = 'test.mjs' } = {}) {
 export const node = {
   ...project("import { describe, it } from 'node:test';"),
   'broken/empty.test.mjs': '',
+  'broken/suite.test.mjs': "import { describe } from 'node:test';\ndescribe('throws', () => { throw new Error() });\n",
   'more/kinds.test.mjs': `import { after, describe, it } from 'node:test';
 it('parent', async (t) => { await t.test('child', () => {}) });
 it('unfinished', { todo: 'later' }, () => { throw 1 });
