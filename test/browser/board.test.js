@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import * as proof from '../proof/project.js';
 import { openBoard } from '../support/board.js';
 import { launchChromium } from '../support/chromium.js';
 import { OWN_FILE, pipelineBox } from '../support/pipeline.js';
@@ -63,6 +64,27 @@ test('a run is followed live, from an empty board to its verdict', async () => {
   const commands = page.getByRole('row', { name: /^Commands/ }).getByRole('cell');
   expect(await commands.allTextContents()).toEqual(['node test/sum.test.js exit 0', 'node test/sum.test.js exit 1']);
   expect(await page.locator('.diff .path').allTextContents()).toEqual(['test/new.test.js', 'src/sum.js']);
+});
+
+test('held work shows its old tests beside their edits, and a note releases it', async () => {
+  const box = proof.project(proof.BEND);
+  await box.attempt();
+  const page = await visit((await openBoard(box)).url);
+  await page.sees('held for a look');
+  await page.link('Review the diff').click();
+
+  await page.sees('HELD', '.timeline');
+  await page.sees('adds', '.proof .bullets');
+  await page.sees('sum(2, 3), -1', '.proof .diff');
+  await page.sees('To release it');
+
+  await page.getByRole('button', { name: 'Accept' }).click();
+  await page.keyboard.press('Control+Enter');
+  await page.sees('say why in the note, and press Accept again', 'dialog');
+  await page.locator('dialog textarea').fill('It is meant to subtract.');
+  await page.keyboard.press('Control+Enter');
+  await page.sees('accepted', '.heading');
+  expect(await page.getByText('To release it').count()).toBe(0);
 });
 
 test('a task is approved through to merged, by keyboard alone', async () => {

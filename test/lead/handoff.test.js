@@ -30,7 +30,11 @@ test('claims stay out of the evidence, and an overtaken run points to its task',
 
   expect(sections).toMatchObject({
     result: expect.arrayContaining(['Claimed summary: All green.', expect.stringMatching(/^FAILED, CHECK_FAILED/)]),
-    evidence: [expect.stringMatching(/^Observed: .* exited with 1/), expect.stringMatching(/^Verified: /)],
+    evidence: [
+      'Proof: The checks fail, as they did before; no test was changed',
+      expect.stringMatching(/^Observed: .* exited with 1/),
+      expect.stringMatching(/^Verified: /),
+    ],
     changes: ['Changed: src/sum.js'],
     risks: expect.arrayContaining(['Claimed limitation: No floats.', expect.stringMatching(/^False claim: .*other/)]),
     next: [`Try again: agentctl retry ${runId} --dispatch`],
