@@ -90,7 +90,7 @@ function record(name, root, { printed, exitCode }) {
       .replaceAll(root, '/project')
       .replaceAll(PACKAGES, '/tools')
       .split('\n')
-      .filter((line) => !line.startsWith('\tat '));
+      .filter((line) => !/^(\tat |WARNING: )/.test(line));
 
   const reports = fastGlob.sync('**/TEST-*.xml', { cwd: root }).sort();
   const recording = {

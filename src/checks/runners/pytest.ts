@@ -23,7 +23,7 @@ const AFTER_PARAMETERS = new RegExp(`^( (-|<-|${WORD})( |$)|$)`);
 export const pytest: Runner = {
   name: 'pytest',
   command: /^(?:pytest|py\.test)(?:-3)?(?: |$)/,
-  // The setting outlasts a `-q` in the command, and `-v` serves versions before 8, which ignore the setting.
+  // The setting outlasts a `-q` in the command, and `-v` serves versions before 8.1, which ignore the setting.
   askForNames: (env) => ({ PYTEST_ADDOPTS: `${env.PYTEST_ADDOPTS ?? ''} -v -o verbosity_test_cases=1`.trim() }),
 
   open(list) {

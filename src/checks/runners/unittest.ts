@@ -16,7 +16,7 @@ export const unittest: Runner = {
   open(list) {
     let counts: TestCounts | null = null;
     let run = newRun();
-    let previous = { stdout: '', stderr: '' };
+    const previous = { stdout: '', stderr: '' };
 
     const record = (method: string, owner: string, status: TestStatus) => {
       const isImport = owner.startsWith('unittest.loader.');
@@ -70,7 +70,7 @@ export const unittest: Runner = {
       read(line, stream) {
         if (line === '') return;
         const before = previous[stream];
-        previous = { ...previous, [stream]: line };
+        previous[stream] = line;
 
         const ran = /^Ran (\d+) tests? in [\d.]+s$/.exec(before)?.[1];
         const kind = /^={70}$/.test(before) ? FAILURE.exec(line)?.[1] : undefined;
