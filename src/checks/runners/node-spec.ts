@@ -78,7 +78,7 @@ export const nodeSpec: Runner = {
         }
 
         // A suite that throws before it declares a test looks like a test, but for its stack.
-        if (explained && totals.suites > totals.groups && /^ +at SuiteContext\./.test(line)) explained.isFile = true;
+        if (explained && /^ +at SuiteContext\./.test(line)) explained.isFile = true;
 
         const [, indent = '', mark, text = ''] = /^( *)([▶✔✖﹣⚠]) (.*)$/.exec(line) ?? [];
         if (mark === undefined || indent.length > INDENT * DEEPEST) return;
