@@ -5,6 +5,7 @@ export { exitCodeOf, type RunStatus, type VerdictCode as ErrorCode } from './evi
 export type { Overrides as DispatchOptions } from './job/plan.ts';
 export { type Awaited, type AwaitOptions, awaitRun } from './runs/await.ts';
 export { type Dispatched, dispatch } from './runs/dispatch.ts';
+export { type ProveOptions, type ProveResult, prove } from './runs/prove/prove.ts';
 export type { SealedResult } from './runs/sealed.ts';
 export type { RunSummary } from './runs/status.ts';
 export { AgentctlError, type Warning as Notice } from './system/errors.ts';

@@ -1,6 +1,7 @@
 /* The only module of this folder that others import. `prove.ts` lists the steps of the proof. */
 
 export { completeBaseline, retryNewFailures } from './baseline.ts';
+export { type Branch, type BranchProof, checkOutOldCode, proveBranch } from './branch.ts';
 export { CleanRuns } from './clean-runs.ts';
 export { judgeCheck } from './judge-check.ts';
 export { prove, runFurtherChecks } from './prove.ts';

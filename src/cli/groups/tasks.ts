@@ -13,6 +13,14 @@ export function addTaskCommands(program: CliCommand): void {
     .option('--lead <worker>', 'the agent that takes over when the attempts are spent')
     .budgetOptions('the task');
 
+  define(program, 'prove [base]', () => import('../commands/prove.ts'))
+    .description('Judge this branch against its base, whoever wrote it. Exits 0 if proved, 1 if failed, 3 if held')
+    .examples('prove', 'prove main --verify "npm test" --changes-tests test/price.test.js')
+    .option('--verify <command>', "a check; repeat the flag for more (default: the base's checks)", repeatable)
+    .option('--changes-tests <paths...>', 'tests and runner files that the branch is meant to change')
+    .option('--known-failures <tests...>', 'tests that fail on the base, and may go on failing')
+    .option('--markdown', 'print Markdown, for a job summary or a comment');
+
   define(program, 'retry <run>', load('retry'))
     .description("Write the contract for a run's next attempt")
     .examples('retry 3f9a --dispatch', 'retry 3f9a --note "Use UTC throughout."')

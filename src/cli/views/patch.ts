@@ -4,14 +4,14 @@ import { style } from './style.ts';
 
 /** Takes the text that `escapePatch` gave. */
 export function printPatch(escaped: string): void {
-  print(escaped.replace(/\n$/, '').split('\n').map(colour).join('\n'));
+  print(escaped.replace(/\n$/, '').split('\n').map(colourPatchLine).join('\n'));
   if (!hasEscapes(escaped)) return;
 
   const message = 'This diff shows hidden characters as escapes, so it is for reading and not for `git apply`.';
   warn([{ code: 'HIDDEN_CHARACTERS', message }]);
 }
 
-function colour(line: string): string {
+export function colourPatchLine(line: string): string {
   if (/^(diff --git|--- |\+\+\+ )/.test(line)) return style.bold(line);
   if (line.startsWith('@@')) return style.cyan(line);
   if (line.startsWith('+')) return style.green(line);

@@ -20,7 +20,7 @@ export function verdictView(result: SealedResult): string {
     ['Changed', changedFiles(result)],
     ['Earlier work', firstFew(earlierWork(result), 5, (file) => displayName(file))],
     ['Allowed', firstFew(result.allowances, 5, ({ path, reason }) => oneLine(`${displayName(path)}: ${reason}`))],
-    ['Checks', checks(result)],
+    ['Checks', checkLines(result.commands, result.omitted.commands)],
     ['RED', result.red && (result.red.proved ? 'proved: the checks fail without the new code' : 'not proved')],
     ['Tests', result.tests && describeTests(result.tests)],
     ['False claims', falseClaims.map((line) => style.red(line))],
@@ -76,16 +76,18 @@ function failureLines(output: string): string[] {
   return [...new Set(failures.length > 0 ? failures : lines)].slice(-TAIL_LINES);
 }
 
-function checks({ commands, omitted }: Result): string[] {
+type ShownCheck = Pick<Result['commands'][number], 'command' | 'failure' | 'durationMs' | 'outputTail'>;
+
+export function checkLines(commands: ShownCheck[], omitted = 0): string[] {
   if (commands.length === 0) return ['none ran'];
 
   const firstFailed = commands.find(({ failure }) => failure !== null);
-  const describe = (check: Result['commands'][number]) => [
+  const describe = (check: ShownCheck) => [
     `${check.failure === null ? PASS : FAIL} ${oneLine(check.command, 100)}  ` +
       style.dim([check.failure && oneLine(check.failure), formatDuration(check.durationMs)].filter(Boolean).join(', ')),
     ...(check === firstFailed ? failureLines(check.outputTail) : []).map((line) => style.dim(`  │ ${line}`)),
   ];
-  return firstFew(commands, 8, describe, omitted.commands);
+  return firstFew(commands, 8, describe, omitted);
 }
 
 function describeFinding({ severity, message, file, line }: Result['findings'][number]): string[] {

@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { expect } from 'vitest';
+import { branch, TESTS } from '../../proof/branch.js';
+import { SUM_TESTS } from '../../proof/project.js';
 import { FIX_AND_ANSWER, ROOT, SUM_CHECK, SUM_FILES, sandbox, until } from '../../support/sandbox.js';
 import { textOf } from '../markdown.js';
 import { copyOfExample, fillIn, runConsole, runShell, startShell } from '../shell.js';
@@ -28,6 +30,14 @@ export const COMMANDS = [
       box.env.NODE_OPTIONS = '--test-reporter=tap';
 
       const { shown, printed } = await runConsole(box, session, [1]);
+      expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
+    },
+  ],
+  [
+    'docs/prove.md#proving-a-branch console',
+    async (session) => {
+      const box = branch({ [TESTS]: SUM_TESTS.replace('5)', '-1)') });
+      const { shown, printed } = await runConsole(box, session, [3]);
       expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
     },
   ],
