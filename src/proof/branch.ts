@@ -2,7 +2,6 @@ import type { CleanCheckout } from '../checkout/clean.ts';
 import { ignoredFiles } from '../checkout/clean-files.ts';
 import { type IgnoredFiles, listIgnoredFiles } from '../checkout/ignored-files.ts';
 import { failingTests, knownFailuresOf } from '../checks/known-failures.ts';
-import type { CheckRun } from '../checks/run-check.ts';
 import type { ProofKeys } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import type { Proof } from '../evidence/result.ts';
@@ -11,10 +10,10 @@ import { type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { proofFrom } from '../verdict/proof.ts';
 import { describeCheck } from '../verdict/verdict.ts';
-import { retryNewFailures } from './baseline.ts';
 import { cannotRun, describeCannotRun } from './cannot-run.ts';
 import { CleanRuns } from './clean-runs.ts';
 import { tallyOf } from './compare-runs.ts';
+import { failedThenPassed, retryNewFailures } from './flaky.ts';
 import { judgeCheck } from './judge-check.ts';
 import { prove, type Runs } from './prove.ts';
 import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
@@ -126,20 +125,14 @@ async function retryFailures(work: Work, { baseline, checked, cleanRuns }: Omit<
     return again.find((one) => one.check === check)?.run ?? run;
   });
 
-  const flaky: string[] = [];
-  const latest = checked.map((first) => {
-    const second = retried.find(({ check }) => check === first.check) ?? first;
-    if (!hasFailed(second))
-      flaky.push(...failingTests(first.run).filter((name) => !failingTests(second.run).includes(name)));
-    return second;
-  });
-  return { checked: latest, flaky };
+  const latest = checked.map((first) => retried.find(({ check }) => check === first.check) ?? first);
+  return { checked: latest, flaky: failedThenPassed(checked, latest) };
 }
 
 const hasFailure = (baseline: Baseline) => [...baseline.values()].some(({ failure }) => failure !== null);
 
 const outcomesOf = (baseline: Baseline) =>
-  JSON.stringify([...baseline.values()].map((run: CheckRun) => [run.exitCode, tallyOf(run), failingTests(run).sort()]));
+  JSON.stringify([...baseline.values()].map((run) => [run.exitCode, tallyOf(run), failingTests(run).sort()]));
 
 interface SortedIgnoredFiles {
   /** Dependencies, `.env` files, and what the configuration's `ignore` names. */
