@@ -6,7 +6,10 @@ import type { Contract } from './contract.ts';
 import { resolveFolder } from './parse.ts';
 
 /** Gives each held-out check the absolute path of its folder, which is named from the workspace root or the contract's folder. */
-export function resolveHoldouts(contract: Contract, workspace: string): Contract {
+export function resolveHoldouts<Source extends Pick<Contract, 'path' | 'checks' | 'warnings'>>(
+  contract: Source,
+  workspace: string,
+): Source {
   const resolve = (typed: string) => {
     const candidates = [workspace, path.dirname(contract.path)].map((from) => realPath(resolveFolder(typed, from)));
     const folder = candidates.find(isFolder);

@@ -119,6 +119,10 @@ export const resultSchema = z
     report: z.string().nullable(),
     examinedFiles: z.array(z.string()),
     findings: z.array(finding),
+    confirmedTests: z
+      .array(z.object({ test: z.string(), reason: z.string() }))
+      .optional()
+      .describe("The old tests whose change the goal asked for, by a reviewer's word. Absent if it confirmed none"),
     limitations: z.array(z.string()),
 
     discrepancies: codedMessages,

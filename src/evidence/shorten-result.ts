@@ -114,6 +114,12 @@ function cutAnswer(result: Result, { items, bytes }: SizeLimit): Result {
       message: cutItem(finding.message),
       ...(finding.file !== undefined && { file: cutItem(finding.file) }),
     })),
+    ...(result.confirmedTests && {
+      confirmedTests: shorten('confirmedTests', result.confirmedTests).map(({ test, reason }) => ({
+        test: cutItem(test),
+        reason: cutItem(reason),
+      })),
+    }),
     limitations: shorten('limitations', result.limitations).map(cutItem),
     omitted,
   };

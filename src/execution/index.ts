@@ -14,7 +14,8 @@ import { recordChecks } from './checks.ts';
 import { recordChanges, recordCheckChanges } from './compare.ts';
 import type { Execution } from './execution.ts';
 import { Launcher } from './launcher.ts';
-import { buildPrompt, diffUnderReview } from './prompt.ts';
+import { buildPrompt } from './prompt.ts';
+import { describeWorkUnderReview } from './review-prompt.ts';
 import { assignmentFor, recordWorker } from './worker.ts';
 
 /* The only module of this folder that others import. A job goes in, and observations come out. */
@@ -50,7 +51,7 @@ async function runSteps(execution: Execution): Promise<void> {
     const { isAgentctlFile } = pathRules(job, [before]);
     checkout.fill(before, (file) => !isAgentctlFile(file) && !isEnvFile(file));
 
-    const diff = taskType === 'review' ? await diffUnderReview(job, before, launcher.redactor) : null;
+    const diff = taskType === 'review' ? await describeWorkUnderReview(job, before, launcher.redactor) : null;
     if (host.cancel?.aborted) return;
 
     host.onStage?.('working');
@@ -106,7 +107,10 @@ export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: n
 /** The prompt and the command line that the job's worker would get. Starts nothing and writes nothing. */
 export function describeJob(job: Job, host: Host): { prompt: string; command: string[] } {
   const checkout = openCheckout({ ...job.checkout, preferredFolder: undefined });
-  const diff = job.plan.contract.taskType === 'review' ? '[The diff under review is taken when the run starts.]' : null;
+  const diff =
+    job.plan.contract.taskType === 'review'
+      ? '## The diff under review\n\n[The diff under review is taken when the run starts.]'
+      : null;
   const prompt = buildPrompt(job, checkout.root, diff);
   return { prompt, command: describeCommand(assignmentFor({ job, host, checkout }, prompt)) };
 }

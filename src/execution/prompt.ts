@@ -1,20 +1,11 @@
 import { type Check, TASK_TYPE_RULES } from '../contract/contract.ts';
-import { compileScope } from '../contract/scope.ts';
-import type { Redactor } from '../evidence/redact.ts';
 import type { Job } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
-import { diffAgainstCommit } from '../snapshot/patch.ts';
-import { escapePatch } from '../snapshot/patch-text.ts';
-import { ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { formatDuration } from '../system/clock.ts';
 import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
 import { fenced } from '../system/text.ts';
-import { resolveDiffBase, shownDiff, taskChanges } from '../verdict/changes.ts';
-import { pathRules } from '../verdict/path-rules.ts';
-
-/** Leaves room for a contract within the smallest prompt limit of any agent. */
-const LARGEST_DIFF_BYTES = 120_000;
 
 /** The whole of what a worker is told. `root` is where it works; `diff` is what a review is to look at. */
 export function buildPrompt({ plan, earlierWork }: Job, root: string, diff: string | null): string {
@@ -35,7 +26,7 @@ export function buildPrompt({ plan, earlierWork }: Job, root: string, diff: stri
     scope: describeScope(plan),
     violations: earlierWork.violations.length === 0 ? '' : part('violations', { paths: violations }),
     checks: relocated(describeChecks(contract.checks)),
-    diff: diff === null ? '' : part(diff === '' ? 'no-diff' : 'diff', { diff: fenced(diff, 'diff') }),
+    diff: diff ?? '',
     answer: part(`answer-${checkout}`),
   });
 }
@@ -59,28 +50,4 @@ function describeChecks(checks: Check[]): string {
 
   const commands = checks.map(({ command, cwd }) => (cwd === '.' ? command : `# in ${cwd}\n${command}`));
   return part('checks', { commands: fenced(commands.join('\n'), 'sh') });
-}
-
-export async function diffUnderReview(job: Job, now: Snapshot, redactor: Redactor): Promise<string> {
-  return escapePatch(redactor.text(await changesUnderReview(job, now)), LARGEST_DIFF_BYTES);
-}
-
-/**
- * What a review is to look at, since its checkout has no git: the changes since `diff_base` if the contract names one,
- * else the task's own work, else whatever is uncommitted within the scope.
- */
-async function changesUnderReview(job: Job, now: Snapshot): Promise<string> {
-  const { contract } = job.plan;
-  const { isProtected, isAgentctlFile } = pathRules(job, [now]);
-  const isShown = (path: string) => !isProtected(path) && !isAgentctlFile(path);
-
-  const own = contract.diffBase === null ? taskChanges(job.earlierWork, [], now, job) : [];
-  if (own.length > 0) return shownDiff(own, now, job, LARGEST_DIFF_BYTES);
-
-  const repository = ownRepository(now);
-  if (repository === undefined) return '';
-
-  const scope = compileScope(contract);
-  const base = contract.diffBase === null ? repository.head : await resolveDiffBase(now.workspace, contract.diffBase);
-  return diffAgainstCommit(now, base, (path) => scope.allows(path) && isShown(path), LARGEST_DIFF_BYTES);
 }

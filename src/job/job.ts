@@ -1,6 +1,6 @@
 import type { CheckoutSpec } from '../checkout/checkout.ts';
 import type { ScopePatterns } from '../contract/contract.ts';
-import type { Violation } from '../evidence/result.ts';
+import type { Proof, Violation } from '../evidence/result.ts';
 import type { Change, FileState } from '../snapshot/snapshot.ts';
 import type { AnswerReading } from '../workers/answer/answer.ts';
 import type { HookSettings } from '../workers/hook-settings.ts';
@@ -20,11 +20,24 @@ export interface Job {
   /** Where the checks run without the new code, for `expect_red`. */
   cleanCheckout: CheckoutSpec;
   earlierWork: EarlierWork;
+  /** Null unless this is a review of a task that has a proved or held run. */
+  proofUnderReview: ProofUnderReview | null;
   sealedFiles: SealedFiles;
   /** What the conversation being resumed had used before this run. */
   sessionUsage: TokenUsage | null;
   /** The hooks to activate in the worker. Null if the guards are off, or the agent has no hooks. */
   hooks: HookSettings | null;
+}
+
+export interface ProofUnderReview {
+  runId: string;
+  proof: Proof;
+  goal: string | null;
+  /** How that run left its workspace, and the files there that the proof is about. */
+  snapshot: string;
+  files: string[];
+  /** The reviewer releases the hold by confirming all of these. Empty if it cannot be released. */
+  testsToConfirm: string[];
 }
 
 /** What the machine that executes a job adds to it: whatever is secret, or is not data. */

@@ -44,6 +44,8 @@ export interface FlowSettings {
   stateFiles?: StateFiles;
   /** The flow checked, when it took the task on, that this is no exhausted task under a new name. */
   isVetted?: true;
+  /** For a review: the run whose proof it is shown, in place of the task's latest. */
+  provedRun?: string;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */

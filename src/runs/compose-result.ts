@@ -124,6 +124,7 @@ function answerFields(observations: Observations) {
     report: answer?.report ?? null,
     examinedFiles: answer?.examinedFiles ?? [],
     findings: answer?.findings ?? [],
+    ...(answer?.confirmedTests?.length ? { confirmedTests: answer.confirmedTests } : {}),
     limitations: answer?.limitations ?? [],
   };
 }

@@ -11,6 +11,7 @@ import { runsHooks } from '../workers/command-line.ts';
 import { hookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import { earlierWorkOf } from './earlier-work.ts';
+import { proofUnderReview } from './proof-under-review.ts';
 import { localSecrets } from './secrets.ts';
 import { judgeStateFiles } from './state-file-rules.ts';
 import { observationsOf, taskNameOf } from './stored-run.ts';
@@ -34,6 +35,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
       : { kind: isInHome(workspace) ? 'worktree' : 'shared', folder: workspace },
     cleanCheckout: { kind: 'clean', folder: copy },
     earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
+    proofUnderReview: proofUnderReview(plan, history, run?.sequence ?? Number.POSITIVE_INFINITY),
     sealedFiles: sealedFilesIn(workspace),
     sessionUsage: totalUsageOf(sessionRuns),
     hooks:

@@ -70,6 +70,11 @@ export function readSealedResult(run: RunRecord): SealedResult {
   };
 }
 
+/** For a reader that needs neither the log nor the patch, which take much longer to check. */
+export function readSealedResultAlone(run: RunRecord): Result {
+  return JSON.parse(fs.readFileSync(verifiedFile(run, 'result') ?? '', 'utf8'));
+}
+
 export function assertIntact(run: RunRecord, files: FileCheck[]): FileCheck[] {
   const broken = files.filter(({ state }) => state !== 'intact');
   if (broken.length === 0) return files;

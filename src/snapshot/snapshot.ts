@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { IndexFlags } from '../git/entries.ts';
 import type { GitOperation } from '../git/operation.ts';
 import { foldersAbove } from '../system/file-names.ts';
+import { relativePath } from '../system/paths.ts';
 import type { LayeredMap } from './layered-map.ts';
 
 /** Hooks are recorded under this path wherever they really are, as in a linked worktree. */
@@ -96,6 +97,14 @@ export const isLink = ({ mode }: Pick<FileState, 'mode'>): boolean => (mode & TY
 
 export function isSameState(first: FileState | null | undefined, second: FileState | null | undefined): boolean {
   return first?.hash === second?.hash && first?.mode === second?.mode;
+}
+
+/** Whether these files of the first snapshot are the same in the second, whose workspace may lie above or below. False if one is missing. */
+export function haveSameFiles(first: Snapshot | undefined, second: Snapshot | undefined, files: string[]): boolean {
+  if (first === undefined || second === undefined) return false;
+
+  const inSecond = (file: string) => path.posix.join(relativePath(second.workspace, first.workspace), file);
+  return files.every((file) => isSameState(first.files.get(file), second.files.get(inSecond(file))));
 }
 
 export function reversed<Item extends { before: unknown; after: unknown }>(change: Item): Item {

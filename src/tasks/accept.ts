@@ -35,6 +35,7 @@ import {
   checksBeforeAccepting,
   waitForChecksUnderWay,
 } from './recheck-before-accept.ts';
+import { describeRelease, releaseOf, standingHolds } from './release-hold.ts';
 
 export interface AcceptOptions {
   note?: string | undefined;
@@ -75,9 +76,15 @@ export async function acceptRun(
     if (isSameHistory(seen, loadHistory(run.taskRef)) && !options.isUnattended)
       await acceptSettingsAmong(run.workspace, pathsOf(workLeftBy(run, seen)?.changes ?? []));
 
+    const why = note ?? describeRelease(releaseOf(run, result, seen));
     transaction(() => {
       if (!isSameHistory(seen, loadHistory(run.taskRef))) return;
-      recordDecision(getTask(run.taskRef), { kind: 'accepted', by: options.by ?? currentUser(), note, runId: run.id });
+      recordDecision(getTask(run.taskRef), {
+        kind: 'accepted',
+        by: options.by ?? currentUser(),
+        note: why,
+        runId: run.id,
+      });
     });
     await waitForChecksUnderWay(run, waiting);
     history = await checkAndReadHistory();
@@ -142,7 +149,8 @@ export async function driftSince(run: RunRecord, history: TaskHistory): Promise<
 
 export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Warning[] {
   const firstRun = definingRun(history);
-  if (firstRun === undefined || !isWorkspaceRun(run)) return concernsOf(result, undefined);
+  const holds = standingHolds(run, result, history);
+  if (firstRun === undefined || !isWorkspaceRun(run)) return holds;
 
   const contractOf = ({ id }: RunRecord) => loadPlan(id).contract;
   const later = history.runs.filter(({ sequence }) => sequence > firstRun.sequence && sequence <= run.sequence);
@@ -151,5 +159,5 @@ export function concernsAbout(run: RunRecord, result: Result, history: TaskHisto
     .flatMap(({ id }) => pathsOf(observationsOf(id).changes.filter(({ before }) => before !== null)));
 
   const [first, accepted] = [contractOf(firstRun), contractOf(run)];
-  return concernsOf(result, { first, accepted, later: later.map(contractOf), testsRewritten });
+  return [...holds, ...concernsOf({ first, accepted, later: later.map(contractOf), testsRewritten })];
 }

@@ -2,7 +2,6 @@ import { hasImplementation, passedChecks, type TaskHistory, taskStatusOf } from 
 import type { Check, Contract } from '../contract/contract.ts';
 import { compileScope, widenedEntries } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
-import { holdsOf } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { refusal, type Warning, warningsFrom } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
@@ -86,11 +85,8 @@ interface TaskContracts {
   testsRewritten: string[];
 }
 
-/** What the lead must acknowledge with a note. */
-export function concernsOf(result: Result, contracts: TaskContracts | undefined): Warning[] {
-  if (contracts === undefined) return holdsOf(result);
-
-  const { first, accepted, later, testsRewritten } = contracts;
+/** What the lead must acknowledge with a note, besides the holds on the work. */
+export function concernsOf({ first, accepted, later, testsRewritten }: TaskContracts): Warning[] {
   const keyOf = ({ command, cwd, junit, holdout }: Check) => JSON.stringify([command.trim(), cwd, junit, holdout]);
   const kept = new Set(accepted.checks.map(keyOf));
   const dropped = first.checks
@@ -106,13 +102,10 @@ export function concernsOf(result: Result, contracts: TaskContracts | undefined)
     ...testsRewritten.filter((file) => !compileScope(first).allows(file)),
   ]);
 
-  return [
-    ...holdsOf(result),
-    ...warningsFrom({
-      CHECK_DROPPED: dropped.length > 0 && `This run left out checks of the first contract: ${listSome(dropped)}.`,
-      SCOPE_WIDENED: widened.size > 0 && `A later contract widened the first one's scope by ${listSome([...widened])}.`,
-    }),
-  ];
+  return warningsFrom({
+    CHECK_DROPPED: dropped.length > 0 && `This run left out checks of the first contract: ${listSome(dropped)}.`,
+    SCOPE_WIDENED: widened.size > 0 && `A later contract widened the first one's scope by ${listSome([...widened])}.`,
+  });
 }
 
 export function checkAcknowledged(run: RunRecord, concerns: Warning[], note: string | null): void {

@@ -91,6 +91,7 @@ function longrunView(report: LongrunReport): string {
     ['Phase', notebook && `${oneLine(notebook.currentPhase, 80)}: ${notebook.phaseStatus}${caveat}`],
     ['Work', report.task && `${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed`],
     ['Checks', report.task && describeChecks(report)],
+    ['Proof', report.proofSummary && wrapped(report.proofSummary)],
     ['Criteria', status === 'done' && `${confirmed} confirmed by review, ${criteria.length - confirmed} only claimed`],
     ['Spent', report.task && describeSpending(report)],
     ['Blockers', status !== 'blocked' && firstFew(notebook?.blockers ?? [], 5, (blocker) => wrapped(blocker))],

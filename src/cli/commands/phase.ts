@@ -8,7 +8,7 @@ import {
 } from '../../flows/phases/lint.ts';
 import { type PlannedPhase, type PlanOptions, planPhase } from '../../flows/phases/plan.ts';
 import { type PhasePreview, previewPhase } from '../../flows/phases/preview.ts';
-import { retryPhase } from '../../flows/phases/retry.ts';
+import { type ReopenedStep, retryPhase, skipStep } from '../../flows/phases/retry.ts';
 import { type PhaseRun, runPhase } from '../../flows/phases/run.ts';
 import { type ListedPhase, listPhases, type PhaseStatus, phaseStatus } from '../../flows/phases/status.ts';
 import type { Budget } from '../../flows/runtime/budget.ts';
@@ -27,13 +27,14 @@ interface RunInput extends PhaseInput, Budget {
   worker?: string;
   model?: string;
   push?: boolean;
+  strict?: boolean;
   dryRun?: boolean;
 }
 
 const projectRoot = () => locate(process.cwd()).tree;
 
 export async function run(input: RunInput): Promise<ExitCode> {
-  const { name, worker, model, push, maxCost, maxTokens, dryRun, json } = input;
+  const { name, worker, model, push, strict, maxCost, maxTokens, dryRun, json } = input;
   const overrides = { worker, model };
 
   if (dryRun) {
@@ -43,19 +44,27 @@ export async function run(input: RunInput): Promise<ExitCode> {
     return EXIT.ok;
   }
 
-  const options = { overrides, push, maxCost, maxTokens };
+  const options = { overrides, push, strict, maxCost, maxTokens };
   const ended = await observeFlow((observer) => runPhase(process.cwd(), name, options, observer));
   present(json, ended, phaseRunView);
   return ended.exitCode;
 }
 
-export async function retry({ name, json, ...options }: PhaseInput & { note?: string; by?: string }): Promise<void> {
-  const reopened = await retryPhase(process.cwd(), name, options);
+type DecisionInput = PhaseInput & { note?: string; by?: string };
 
-  present(json, reopened, ({ step }) =>
-    step === null ? 'No step has failed or is blocked.' : oneLine(`Step ${step.step} (${step.name}) is pending again.`),
+export async function retry({ name, json, ...options }: DecisionInput): Promise<void> {
+  presentDecision(json, await retryPhase(process.cwd(), name, options), 'pending again');
+}
+
+export async function skip({ name, json, ...options }: DecisionInput): Promise<void> {
+  presentDecision(json, await skipStep(process.cwd(), name, options), 'skipped');
+}
+
+function presentDecision(json: boolean | undefined, decided: ReopenedStep, state: string): void {
+  present(json, decided, ({ step }) =>
+    step === null ? 'No step has failed or is blocked.' : oneLine(`Step ${step.step} (${step.name}) is ${state}.`),
   );
-  if (!json) tell(`Go on with: agentctl phase run ${shellWord(reopened.dir)}`);
+  if (!json) tell(`Go on with: agentctl phase run ${shellWord(decided.dir)}`);
 }
 
 export async function status({ name, json }: Partial<PhaseInput>): Promise<void> {
@@ -129,7 +138,7 @@ function markOf(findings: LintFinding[]): string {
   return errorsIn(findings).length > 0 ? FAIL : PASS;
 }
 
-function phaseView({ dir, status, branch, steps }: PhaseStatus): string {
+function phaseView({ dir, status, branch, steps, holds }: PhaseStatus): string {
   const rows = steps.map(({ step, name, status: state, isRunning, attempts, spending, detail }) => [
     oneLine(`${step} ${name}`, 40),
     isRunning ? 'running' : oneLine(state, 20),
@@ -138,7 +147,22 @@ function phaseView({ dir, status, branch, steps }: PhaseStatus): string {
     costCell(spending),
     oneLine(detail ?? '', 70),
   ]);
-  return `${style.bold(oneLine(dir))}  ${status}, on ${oneLine(branch)}\n${table([['STEP', 'STATUS', 'ATTEMPTS', 'TIME', 'COST', ''], ...rows])}`;
+  const overview = `${style.bold(oneLine(dir))}  ${status}, on ${oneLine(branch)}\n${table([['STEP', 'STATUS', 'ATTEMPTS', 'TIME', 'COST', ''], ...rows])}`;
+
+  const proofs = labelled([
+    [
+      'Proof',
+      steps.flatMap(({ step, proofSummary }) => (proofSummary ? wrapped(`Step ${step}: ${proofSummary}`) : [])),
+    ],
+    [
+      'Held',
+      holds.flatMap(({ step, runId, code, message }) => [
+        ...wrapped(`Step ${step}: ${code}: ${message}`, 1200),
+        `Look with: agentctl diff ${runId} --task`,
+      ]),
+    ],
+  ]);
+  return [overview, proofs].filter(Boolean).join('\n\n');
 }
 
 function phaseListView(phases: ListedPhase[]): string {

@@ -3,7 +3,7 @@ import { type PlanTaskAction, personAtTerminal, resolutionRequest } from '../../
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import { isScheduled } from '../../flows/pipeline/scheduler-lock.ts';
-import { kindOf } from '../../flows/pipeline/states.ts';
+import { hasEndedUnmerged } from '../../flows/pipeline/states.ts';
 import { summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
@@ -21,7 +21,7 @@ export function taskAction(action: PlanTaskAction) {
     const moved = await actOnPlanTask(task, { ...request, text: text ?? feedback, force }, actorOf(input));
 
     present(json, { success: true, ...summarizeTask(moved) }, () => `${labelOf(moved)} is now ${moved.status}.`);
-    const goesOn = kindOf(moved) !== 'terminal' && moved.status !== 'paused';
+    const goesOn = !hasEndedUnmerged(moved) && moved.status !== 'paused';
     if (!json && goesOn && !isScheduled(moved.projectId)) tell('Go on with: agentctl pipeline run');
   };
 }

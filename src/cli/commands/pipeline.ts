@@ -190,6 +190,7 @@ function planTaskView(task: PlanTaskDetail): string {
     ['Merged as', task.mergeCommit],
     ['Scope', wrapped(task.scope.join(', ') || 'the whole workspace')],
     ['Checks', task.checks.map((command) => oneLine(command))],
+    ['Proof', task.proofSummary && wrapped(task.proofSummary)],
     ['Review', review && wrapped(`${review.worker}: ${review.summary}`)],
     ['Findings', review?.findings.length ? describeFindings(review.findings).split('\n') : null],
     ['Warnings', task.warnings.flatMap(({ message }) => wrapped(message, 1200))],

@@ -21,9 +21,11 @@ export async function run(input: Input): Promise<ExitCode> {
   return solved.exitCode;
 }
 
-function solvedView({ outcome, exitCode, title, message, next, result, report, brief, spending }: Solved): string {
+function solvedView(solved: Solved): string {
+  const { outcome, exitCode, title, message, proofSummary, next, result, report, brief, spending } = solved;
   const summary = labelled([
     ['Why', wrapped(message, 1500)],
+    ['Proof', proofSummary && wrapped(proofSummary)],
     ['In all', `${plural(spending.runs, 'run')}; tokens: ${describeUsage(spending.tokenUsage)}`],
     ['Next', next && style.bold(printable(next))],
   ]);

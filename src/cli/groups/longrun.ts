@@ -27,6 +27,7 @@ export function addLongrunCommands(program: CliCommand): void {
     .option('--excuse <command>', 'a check that was already failing and is unrelated; repeatable', repeatable)
     .option('--reviewer <worker>', 'an agent that must confirm each criterion, read-only')
     .option('--note <text>', 'your answer to a blocker, for the record and the next worker')
+    .option('--already-done', 'after a stop because nothing needed changing: count the objective as done')
     .option('--max-iterations <n>', 'stop after this many (default: 50)', wholeNumber)
     .option('--max-runtime-seconds <n>', 'stop after this much waking time (default: 28800)', nonNegativeNumber)
     .option('--per-run-timeout-seconds <n>', 'the time limit of one iteration (default: 1800)', nonNegativeNumber)

@@ -29,6 +29,7 @@ export function addPhaseCommands(program: CliCommand): void {
     .option('--worker <name>', 'the agent to use')
     .option('--model <name>', 'the model for that agent')
     .option('--push', 'push the branch to origin once the phase is complete')
+    .option('--strict', 'stop at a step whose work is held, before its commit')
     .option('--dry-run', 'show the steps and their checks, and start nothing')
     .budgetOptions('the phase');
 
@@ -36,6 +37,12 @@ export function addPhaseCommands(program: CliCommand): void {
     .description('Reopen the step that failed or is blocked')
     .examples('phase retry 0-login --note "The key is in .env now."')
     .option('--note <text>', 'what has changed, for the record and for the worker')
+    .byOption();
+
+  define(phase, 'skip <name>', load('skip'))
+    .description('Pass over the step that failed or is blocked, such as one that was done already')
+    .examples('phase skip 0-login --note "Step 1 did this too."')
+    .option('--note <text>', 'why, for the record')
     .byOption();
 
   define(phase, 'status [name]', load('status'))

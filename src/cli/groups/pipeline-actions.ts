@@ -6,7 +6,7 @@ const load = loaderOf(commands);
 
 /** Each row: the action, its arguments after `<task>`, its summary, and the end of its example. */
 const ACTIONS = [
-  ['approve', '', 'Approve a reviewed task. It is merged with no further approval', ''],
+  ['approve', '', 'Approve a reviewed task, which is then merged; or count as done one that needed no change', ''],
   ['request-changes', ' [text]', 'Send a task back for a revision', ' "Quote fields with commas."'],
   [
     'resolve',

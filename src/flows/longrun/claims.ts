@@ -1,16 +1,18 @@
 import { historyOf } from '../../attempts/history.ts';
 import { discoverChecks, type ProjectChecks } from '../../checks/discover.ts';
-import { TESTS_WEAKENED } from '../../evidence/status.ts';
 import { getRun } from '../../ledger/runs.ts';
 import { itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
 import { requireState } from '../../notebook/notebook.ts';
+import { testsToConfirm } from '../../runs/proof-under-review.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import { unlessAgentctlError, type Warning } from '../../system/errors.ts';
+import { unlessAgentctlError } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
+import { standingHolds } from '../../tasks/release-hold.ts';
 import { workChanges } from '../../verdict/changes.ts';
 import { endedInError, runAttempts } from '../runtime/attempt-loop.ts';
 import { openCycle } from '../runtime/cycles.ts';
+import { isAlreadyFulfilled } from '../runtime/decisions.ts';
 import { checksOf, hasMissedNote, runOptionsOf, SUPERVISOR, writeReview } from './contracts.ts';
 import { criteriaOf, droppedCriteria, judgeCriteria, reviewRemarks } from './criteria.ts';
 import { fingerprintOfChanges } from './progress.ts';
@@ -22,8 +24,7 @@ import {
   restorePages,
   stateBefore,
 } from './record.ts';
-import { longrunCommand } from './root.ts';
-import { blocked, done, failure } from './stops.ts';
+import { done, failure, fulfilledStop, heldStop } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** What a worker wrote in the notebook, with the facts against which it is judged. */
@@ -101,20 +102,31 @@ function checksFoundIn(root: string): ProjectChecks | null {
 export async function verifyClaim(result: SealedResult, claims: Claims, supervisor: Supervisor): Promise<ClaimVerdict> {
   const { session } = supervisor;
   const criteria = criteriaOf(claims.state).map((text): Criterion => ({ text, status: 'claimed' }));
-  const weakened = result.warnings.find(({ code }) => code === TESTS_WEAKENED);
 
   if (claims.hasMissedNote) return refuted('the user has left a note since this iteration began');
   if (claims.gainedChecks !== null) return STILL_TO_CHECK;
   if (claims.whyUnverified !== null) return refuted(claims.whyUnverified);
-  if (!hasChangedAnything(result, session))
+  if (!hasChangedAnything(result, session)) {
+    // The checks alone are run only for a claim that has already waited for a decision.
+    const isFulfilled = result.taskType === 'validation' || isAlreadyFulfilled(getRun(result.runId));
+    if (isFulfilled) return { claim: 'pending', criteria, stop: fulfilledStop(result.runId, session.root) };
     return refuted('nothing in the project has changed since this long run began');
-  if (weakened !== undefined) return { claim: 'pending', criteria, stop: weakenedTestsStop(result, weakened, session) };
+  }
+
+  const hold = () =>
+    heldStop(result.runId, standingHolds(getRun(result.runId), result, historyOf(session.task)), session.root);
+  const mayBeReleased = session.crew.reviewer !== null && testsToConfirm(result).length > 0;
+  if (!mayBeReleased && hold() !== null) return { claim: 'pending', criteria, stop: hold() };
 
   const verdict: ClaimVerdict =
     session.crew.reviewer === null
       ? { claim: 'holds', criteria, stop: done(`Done: ${evidenceOf(session)}.`) }
       : await judgeByReview(result, criteria, supervisor);
-  return verdict.claim === 'holds' && (await isOutdated(result, session)) ? STILL_TO_CHECK : verdict;
+  if (verdict.claim !== 'holds') return verdict;
+  if (await isOutdated(result, session)) return STILL_TO_CHECK;
+
+  const stop = hold();
+  return stop === null ? verdict : { ...verdict, claim: 'pending', stop };
 }
 
 function refuted(why: string): ClaimVerdict {
@@ -123,12 +135,6 @@ function refuted(why: string): ClaimVerdict {
 
 function hasChangedAnything({ taskModifiedFiles }: SealedResult, { task }: LongrunRecord): boolean {
   return taskModifiedFiles.length > 0 || historyOf(task).decisions.some(({ kind }) => kind === 'accepted');
-}
-
-function weakenedTestsStop({ runId }: SealedResult, weakened: Warning, { root }: LongrunRecord): LongrunStop {
-  const message = `The worker says that it is done, but a person must look first. ${weakened.message}`;
-  const next = `agentctl accept ${runId} --note "<why the tests may change>" && ${longrunCommand('run', root)}`;
-  return { ...blocked(TESTS_WEAKENED, message, root), next };
 }
 
 function evidenceOf(session: LongrunRecord): string {

@@ -7,12 +7,15 @@ import { requireUsablePages } from '../../notebook/notebook.ts';
 import { projectOf } from '../../project/identity.ts';
 import { timestamp } from '../../system/clock.ts';
 import { unique } from '../../system/collections.ts';
-import { usageError, type Warning, warningsFrom } from '../../system/errors.ts';
+import { refusal, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
+import { currentUser } from '../../system/home.ts';
 import { newId } from '../../system/id.ts';
 import { listSome } from '../../system/text.ts';
 import { argsForSandbox } from '../../workers/command-line.ts';
 import { whyWorkerCannotStart } from '../../workers/installed.ts';
 import { budgetWarnings } from '../runtime/budget.ts';
+import { endTaskIfOpen } from '../runtime/cycles.ts';
+import { ALREADY_FULFILLED } from '../runtime/decisions.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { hasChannel } from '../runtime/notification.ts';
 import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
@@ -34,6 +37,7 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
   if (start.kind === 'finished') return start.session;
 
   const { earlier } = start;
+  if (options.alreadyDone) requireFulfilled(earlier, options);
   // A broken page cannot be restored, since there is no good copy yet.
   if (start.kind === 'keep' && earlier === undefined) requireUsablePages(root);
 
@@ -48,6 +52,8 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
 
   const note = options.note?.trim();
   if (note) takeNote(session, note);
+  if (options.alreadyDone)
+    endTaskIfOpen(session.task, { kind: 'accepted', by: currentUser(), note: 'It was done already.' });
   if (earlier === undefined) closeReplacedTask(root);
   prepareNotebook(session, start, observer);
   // A run that has not been assessed yet is still to be compared with the notebook that it began with.
@@ -57,6 +63,19 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
 
   reportWarnings(observer, warnings);
   return session;
+}
+
+function requireFulfilled(earlier: LongrunRecord | undefined, { note }: LongrunOptions): void {
+  if (note?.trim())
+    throw usageError(
+      'USAGE',
+      '--already-done starts no worker, so none would read the note.',
+      'Leave one of them out.',
+    );
+  if (earlier?.hasPendingClaim && earlier.iterations.at(-1)?.stop?.code === ALREADY_FULFILLED) return;
+
+  const message = 'This long run has not stopped because its objective needed no change.';
+  throw refusal('WRONG_STATE', message, 'Leave out --already-done. `agentctl longrun status` says where it stands.');
 }
 
 function newSession(root: string, { objective }: StartPlan) {

@@ -2,6 +2,7 @@ import { describeTests, describeUsage } from '../../evidence/describe.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { escapeHidden } from '../../system/escapes.ts';
 import { oneLine, plural } from '../../system/text.ts';
+import { describeRelease } from '../../tasks/release-hold.ts';
 import type { LongrunReport } from './report.ts';
 
 const MOST_LISTED = 30;
@@ -49,6 +50,8 @@ export function reportMarkdown(report: LongrunReport): string {
     '## What was verified',
     `Checks: ${describeChecks(report)}.`,
     list(checks.map(({ command, status: outcome }) => `${outcome}: \`${command}\``)),
+    report.proofSummary && `Proof: ${oneLine(report.proofSummary, 1000)}`,
+    report.release && oneLine(describeRelease(report.release) ?? '', 2000),
     criteria.length > 0 && `Criteria:\n\n${list(criteria.map((one) => `${CRITERIA[one.status]}: ${one.text}`))}`,
     review?.remarks.length && `The latest review (run ${review.runId}) remarks:\n\n${list(review.remarks)}`,
     '## What it cost',

@@ -1,13 +1,16 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
+import { isWorkspaceRun } from '../../attempts/task-state.ts';
 import { addTestCounts, type TestCounts } from '../../checks/test-counts.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { isSameObjective, itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
+import { proofSummaryOf, provedResultOf } from '../../runs/proof-under-review.ts';
 import { observationsOf } from '../../runs/stored-run.ts';
 import { unique } from '../../system/collections.ts';
 import { type ExitCode, unlessAgentctlError } from '../../system/errors.ts';
+import { type HoldRelease, releaseOf } from '../../tasks/release-hold.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
@@ -54,6 +57,10 @@ export interface LongrunReport {
   /** As of the latest iteration. */
   checks: { command: string; status: 'passed' | 'failed' | 'excused' | 'not-run' }[];
   tests: TestCounts | null;
+  /** What the work so far has proved, in a sentence. Null if the proof was off. */
+  proofSummary: string | null;
+  /** Set if a reviewer has released a hold on that work. */
+  release: HoldRelease | null;
   criteria: (Omit<Criterion, 'status'> & { status: Criterion['status'] | 'open' })[];
   /** The latest review. */
   review: ReviewRemarks | null;
@@ -76,7 +83,8 @@ export async function reportLongrun(root: string): Promise<LongrunReport> {
 export function reportOf(session: LongrunRecord): LongrunReport {
   const { root, objective, iterations, stretch } = session;
   const { ending } = stretch;
-  const { runs, decisions } = historyOf(session.task);
+  const history = historyOf(session.task);
+  const { runs, decisions } = history;
   const state = stateIfReadable(root);
   const isRunning = isSupervised(session);
 
@@ -84,6 +92,13 @@ export function reportOf(session: LongrunRecord): LongrunReport {
   const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
   // From the ledger, since a supervisor that was killed has no record of its last iteration.
   const compared = runs.findLast((run) => run.taskType !== 'review' && run.startedAt && !isLive(run))?.id;
+  // After a person's acceptance, the checks alone have no work left to prove.
+  const judged =
+    last &&
+    runs.findLast(
+      (run) => run.sequence <= last.sequence && observationsOf(run.id).taskFiles.length > 0 && isWorkspaceRun(run),
+    );
+  const proved = judged && provedResultOf(judged);
   const base = reportWithoutSession(root, state);
 
   return {
@@ -109,6 +124,8 @@ export function reportOf(session: LongrunRecord): LongrunReport {
     violations: compared ? observationsOf(compared).violations.map(({ path }) => path) : [],
     checks: session.checks.map(({ command }) => ({ command, status: checkStatus(command, session, last?.checks) })),
     tests: last ? addTestCounts(observationsOf(last.runId).checks.map(({ tests }) => tests)) : null,
+    proofSummary: proofSummaryOf(judged),
+    release: judged && proved ? releaseOf(judged, proved, history) : null,
     criteria: last?.criteria.length ? last.criteria : base.criteria,
     review: iterations.findLast(({ review }) => review)?.review ?? null,
     spending: spendingOf(runs),
@@ -172,6 +189,8 @@ function reportWithoutSession(root: string, state: NotebookState | undefined): L
     violations: [],
     checks: [],
     tests: null,
+    proofSummary: null,
+    release: null,
     criteria: (state ? criteriaOf(state) : []).map((text) => ({ text, status: 'open' })),
     review: null,
     spending: spendingOf([]),

@@ -8,6 +8,7 @@ import { timestamp } from '../../system/clock.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
 import { refuseHomeInside } from '../../system/home.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
+import { describeRelease } from '../../tasks/release-hold.ts';
 import { kindInfoOf } from '../../workers/kinds.ts';
 import { BudgetReached } from '../runtime/budget.ts';
 import { endTaskIfOpen } from '../runtime/cycles.ts';
@@ -119,7 +120,8 @@ async function endSession(session: LongrunRecord, stop: LongrunStop, config: Con
   const { root, task, iterations } = session;
   const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
   const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;
-  const message = messageFor(reportOf(session), stop);
+  const report = reportOf(session);
+  const message = messageFor(report, stop);
 
   const notification = await notifyProject(undefined, { status, title, message }, { workspace: root, config });
   const ending = { ...stop, at: timestamp(), notification };
@@ -127,8 +129,8 @@ async function endSession(session: LongrunRecord, stop: LongrunStop, config: Con
   const isOrderly = stop.outcome !== 'failed' && stop.code !== 'FLOW_INTERRUPTED';
 
   try {
-    if (stop.outcome === 'done')
-      endTaskIfOpen(task, { kind: 'accepted', by: SUPERVISOR, note: null, runId: iterations.at(-1)?.runId ?? null });
+    const [note, runId] = [describeRelease(report.release), iterations.at(-1)?.runId ?? null];
+    if (stop.outcome === 'done') endTaskIfOpen(task, { kind: 'accepted', by: SUPERVISOR, note, runId });
     // Ctrl-C records no ending, so that the next command goes on as it does after a kill.
     if (stop.code !== 'FLOW_INTERRUPTED') saveSession(ended);
 
@@ -148,6 +150,7 @@ function messageFor(report: LongrunReport, { message, next }: LongrunStop): stri
     `Project: ${project}`,
     `Objective: ${oneLine(objective, 300)}`,
     `Checks: ${describeChecks(report)}`,
+    ...(report.proofSummary === null ? [] : [`Proof: ${oneLine(report.proofSummary, 500)}`]),
     ...describeRefusal(report),
     `Work: ${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed, ${describeSpending(report)}`,
     `Report: \`${longrunCommand('report', project)}\``,

@@ -19,6 +19,8 @@ export interface LongrunOptions extends GuardOptions {
   forceInit?: boolean | undefined;
   /** The user's answer to a blocker, or any word for the next worker. */
   note?: string | undefined;
+  /** The user's word that an objective which needed no change is done. */
+  alreadyDone?: boolean | undefined;
   worker?: string | undefined;
   model?: string | undefined;
   reviewer?: string | undefined;

@@ -1,9 +1,10 @@
 import { historyOf } from '../../attempts/history.ts';
 import { formatDuration } from '../../system/clock.ts';
-import { EXIT } from '../../system/errors.ts';
+import { EXIT, type Warning } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
 import { spendingOf } from '../../tasks/usage.ts';
 import { limitReached } from '../runtime/budget.ts';
+import { ALREADY_FULFILLED, describeFulfilled } from '../runtime/decisions.ts';
 import { iterationsWithoutProgress } from './progress.ts';
 import type { LongrunRecord, LongrunStop } from './record.ts';
 import { longrunCommand } from './root.ts';
@@ -66,6 +67,22 @@ export function done(message: string): LongrunStop {
 export function blocked(code: string, message: string, root: string): LongrunStop {
   const next = `${longrunCommand('run', root)} --note "<your answer>"`;
   return { outcome: 'blocked', exitCode: EXIT.decision, code, message, next };
+}
+
+/** For a `done` whose work is held. Null if it is not. */
+export function heldStop(runId: string, holds: Warning[], root: string): LongrunStop | null {
+  if (holds[0] === undefined) return null;
+
+  const why = holds.map(({ message }) => message).join(' ');
+  const message = `The worker says that it is done, but a person must look first. ${why}`;
+  const next = `agentctl accept ${runId} --note "<why this is right>" && ${longrunCommand('run', root)}`;
+  return { ...blocked(holds[0].code, message, root), next };
+}
+
+export function fulfilledStop(runId: string, root: string): LongrunStop {
+  const run = longrunCommand('run', root);
+  const commands = { countAsDone: `${run} --already-done`, goOn: `${run} --note "<what is missing>"` };
+  return { ...blocked(ALREADY_FULFILLED, describeFulfilled(runId, commands), root), next: commands.goOn };
 }
 
 export function failure(code: string, message: string, root: string): LongrunStop {

@@ -3,14 +3,18 @@ import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
+import { refusal } from '../../system/errors.ts';
 import { currentUser } from '../../system/home.ts';
+import { listSome } from '../../system/text.ts';
 import { taskBusy } from '../../tasks/acceptance-rules.ts';
 import { withLock } from '../runtime/lock.ts';
+import { stepOwnership } from './ownership.ts';
 import { lockPhases, requirePlan } from './phase.ts';
-import { type Step, stepKind } from './plan-files.ts';
+import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
-import { markPending, writeBetweenRuns } from './update-index.ts';
+import { markPending, markSkipped, writeBetweenRuns } from './update-index.ts';
 
 export interface ReopenedStep {
   dir: string;
@@ -18,16 +22,46 @@ export interface ReopenedStep {
   step: Pick<Step, 'step' | 'name'> | null;
 }
 
+interface StepDecision {
+  note?: string | undefined;
+  by?: string | undefined;
+}
+
 /** Sets the step that stopped a phase back to pending, with fresh attempts. The note goes on the record, and to the worker. */
-export async function retryPhase(
-  folder: string,
-  name: string,
-  { note, by }: { note?: string | undefined; by?: string | undefined },
-): Promise<ReopenedStep> {
+export async function retryPhase(folder: string, name: string, { note, by }: StepDecision): Promise<ReopenedStep> {
   refuseIfNested('reopen a step');
+
+  return withStoppedStep(folder, name, async (plan, step) => {
+    // Work that the user has accepted meanwhile only needs committing.
+    if (taskStatusOf(stepHistory(plan, step)).state !== 'accepted')
+      decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
+    await writeBetweenRuns(plan, () => markPending(plan, step));
+  });
+}
+
+/** Passes over the step that stopped a phase, such as one whose work was done already. */
+export async function skipStep(folder: string, name: string, { note, by }: StepDecision): Promise<ReopenedStep> {
+  refuseIfNested('skip a step');
+
+  return withStoppedStep(folder, name, async (plan, step) => {
+    // Later steps would pass their checks with edits that no commit holds.
+    const { own } = await stepOwnership(plan, step);
+    if (own.length > 0) {
+      const runs = stepHistory(plan, step).runs.filter(({ id }) => observationsOf(id).changes.length > 0);
+      const undo = runs.toReversed().map(({ id }) => `agentctl undo ${id}`);
+      const hint = `Commit them yourself, or take them back: ${undo.join(' && ')}`;
+      throw refusal('STEP_HAS_WORK', `Step ${step.step} has left edits in ${listSome(own)}.`, hint);
+    }
+
+    decideOnStep(plan, step, { kind: 'closed', note: note?.trim() || 'Skipped.', by: by ?? currentUser() });
+    await writeBetweenRuns(plan, () => markSkipped(plan, step));
+  });
+}
+
+function withStoppedStep(folder: string, name: string, decide: (plan: PhasePlan, step: Step) => Promise<void>) {
   const { tree } = locate(folder);
 
-  return withLock(lockPhases(tree), async () => {
+  return withLock(lockPhases(tree), async (): Promise<ReopenedStep> => {
     await recoverAbandonedRuns();
     const plan = requirePlan(tree, name);
     const step = nextStepOf(plan);
@@ -38,10 +72,7 @@ export async function retryPhase(
     const live = history.runs.find(isLive);
     if (live !== undefined) throw taskBusy(history, live);
 
-    // Work that the user has accepted meanwhile only needs committing.
-    if (taskStatusOf(history).state !== 'accepted')
-      decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
-    await writeBetweenRuns(plan, () => markPending(plan, step));
+    await decide(plan, step);
     return { dir: plan.dir, step: { step: step.step, name: step.name } };
   });
 }

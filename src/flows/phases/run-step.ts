@@ -1,6 +1,6 @@
 import { type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { Config } from '../../config/config.ts';
-import { TESTS_WEAKENED } from '../../evidence/status.ts';
+import { holdsOf } from '../../evidence/status.ts';
 import { requireIdleTree } from '../../git/operation.ts';
 import type { Overrides } from '../../job/plan.ts';
 import { getRun } from '../../ledger/runs.ts';
@@ -14,6 +14,7 @@ import { uncommitWorkers } from '../runtime/commit.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
 import { UsersWorkLost } from '../runtime/users-work.ts';
 import { commitStep, findStepCommit } from './commit-step.ts';
+import { noteOnHolds } from './holds.ts';
 import { stepOwnership } from './ownership.ts';
 import { gitOptions } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
@@ -27,6 +28,8 @@ import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './upd
 export interface PhaseSettings {
   config: Config;
   overrides: Overrides;
+  /** Whether held work blocks its step. Otherwise it is committed, and listed at the end. */
+  isStrict: boolean;
   budgetReached(): string | null;
   observer: FlowObserver;
 }
@@ -56,7 +59,7 @@ export async function runStep(plan: PhasePlan, step: Step, settings: PhaseSettin
   }
 
   const isAccepted = taskStatusOf(stepHistory(plan, step)).state === 'accepted';
-  if (!isAccepted) decideOnStep(plan, step, { kind: 'accepted', note: null, runId: ending.runId });
+  if (!isAccepted) decideOnStep(plan, step, { kind: 'accepted', note: noteOnHolds(plan, step), runId: ending.runId });
   await writeBetweenRuns(plan, () => markCompleted(plan, step, ending.summary));
 }
 
@@ -97,7 +100,7 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
       const isOutdated = isResumed && (await hasWorkspaceChanged(run));
 
       if (newChecks.length === 0 && !isOutdated) {
-        const concern = isAccepted ? undefined : needsNoteStop(run, result, history);
+        const concern = isAccepted ? undefined : needsNoteStop(run, result, history, settings.isStrict);
         if (concern !== undefined) return { end: concern };
 
         const git = { ...gitOptions(plan.root, config, observer.signal), skipHooks };
@@ -166,12 +169,12 @@ function nextAttempt(
     stopRules: previous && {
       previous,
       cap: { used: used.implementation, most: maxAttempts },
-      onStop: (why) => stopAfterAttempt(why, readSealedResult(previous), used.implementation),
+      onStop: (why) => stopAfterAttempt(why, readSealedResult(previous), used.implementation, context.plan.dir),
     },
     async write(note) {
       const judged = history.runs.findLast(({ status, attemptCounted }) => attemptCounted || status === 'FAILED');
       const result = judged && readSealedResult(judged);
-      const hasFailed = result !== undefined && (!result.deliverable || result.warnings[0]?.code === TESTS_WEAKENED);
+      const hasFailed = result !== undefined && (!result.deliverable || holdsOf(result).length > 0);
 
       const contract = await writeStepContract(context, hasFailed ? summarizeFailure(result) : null, note);
       return { contract, overrides, options: { flow: flowSettingsOf(context) } };

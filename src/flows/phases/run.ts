@@ -11,7 +11,7 @@ import { waitForEnd } from '../../runs/await.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, usageError } from '../../system/errors.ts';
 import { refuseHomeInside } from '../../system/home.ts';
-import { oneLine, shellWord } from '../../system/text.ts';
+import { listSome, oneLine, shellWord } from '../../system/text.ts';
 import { spendingOf } from '../../tasks/usage.ts';
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/driver.ts';
@@ -20,6 +20,7 @@ import { runFlow } from '../runtime/run-flow.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { enterBranch } from './branch.ts';
 import { phaseDirName } from './drafts.ts';
+import { proofOfStep } from './holds.ts';
 import { branchOf, gitOptions, lockPhases, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
@@ -32,6 +33,8 @@ import { commitLastStep, completePhase } from './update-index.ts';
 export interface PhaseRunOptions extends Budget {
   overrides?: Overrides | undefined;
   push?: boolean | undefined;
+  /** Stop at held work, before its commit. */
+  strict?: boolean | undefined;
 }
 
 export interface PhaseRun extends PhaseStatus, FlowEnding {
@@ -82,7 +85,7 @@ export async function runPhase(
 }
 
 async function prepare(root: string, name: string, options: PhaseRunOptions, observer: FlowObserver) {
-  const { overrides = {}, ...budget } = options;
+  const { overrides = {}, strict: isStrict = false, ...budget } = options;
   const configOf = () => loadProjectConfig(root).config;
   const worker = workerNamed(configOf(), overrides.worker);
   await stopAbandonedGit(root);
@@ -103,7 +106,7 @@ async function prepare(root: string, name: string, options: PhaseRunOptions, obs
   reportWarnings(observer, warnings);
 
   const budgetReached = () => limitReached(spendingOf(runsOfPlan({ root, dir: name })), budget);
-  return { config, overrides, budgetReached, observer };
+  return { config, overrides, isStrict, budgetReached, observer };
 }
 
 async function runSteps(root: string, name: string, settings: PhaseSettings): Promise<FlowEnding> {
@@ -118,7 +121,11 @@ async function runSteps(root: string, name: string, settings: PhaseSettings): Pr
     const step = nextStepOf(plan);
     if (step === undefined) {
       await completePhase(plan, git);
-      return { exitCode: EXIT.ok, message: `The phase is complete on ${branchOf(plan)}.`, next: null };
+      return {
+        exitCode: EXIT.ok,
+        message: `The phase is complete on ${branchOf(plan)}.${heldSteps(plan)}`,
+        next: null,
+      };
     }
     if (stepKind(step) !== 'pending') return stoppedAt(plan, step);
 
@@ -126,6 +133,12 @@ async function runSteps(root: string, name: string, settings: PhaseSettings): Pr
     reportWarnings(observer, stepWarnings(plan, step, config));
     await runStep(plan, step, settings);
   }
+}
+
+function heldSteps(plan: PhasePlan): string {
+  const held = plan.steps.filter((step) => proofOfStep(plan, step).holds.length > 0).map(({ step }) => String(step));
+  if (held.length === 0) return '';
+  return ` Look at the held work of ${held.length === 1 ? 'step' : 'steps'} ${listSome(held)} before you merge.`;
 }
 
 function stoppedAt({ dir }: PhasePlan, step: Step): FlowEnding {

@@ -3,6 +3,7 @@ import { isLive } from '../../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
+import { proofOfStep, type StepHold } from './holds.ts';
 import { branchOf, requirePlan, taskOf } from './phase.ts';
 import { listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { runsOfPlan } from './step-task.ts';
@@ -14,6 +15,8 @@ export interface StepStatus extends Pick<Step, 'step' | 'name' | 'status'> {
   attempts: number;
   runId: string | null;
   isRunning: boolean;
+  /** What its latest work proved, in a sentence. Null if the proof was off. */
+  proofSummary: string | null;
   spending: Spending;
 }
 
@@ -24,6 +27,7 @@ export interface PhaseStatus {
   /** Worked out from the steps: the top index is often stale. */
   status: 'pending' | 'running' | 'completed' | 'error' | 'blocked';
   steps: StepStatus[];
+  holds: StepHold[];
   spending: Spending;
 }
 
@@ -59,8 +63,9 @@ export function remainingSteps({ steps }: PhasePlan): Step[] {
 
 export function describePhase(plan: PhasePlan): PhaseStatus {
   const runs = runsOfPlan(plan);
+  const proofs = plan.steps.map((step) => proofOfStep(plan, step));
 
-  const steps = plan.steps.map((step): StepStatus => {
+  const steps = plan.steps.map((step, index): StepStatus => {
     const { taskId } = taskOf(plan, step);
     const own = runs.filter((run) => run.taskId === taskId);
     const isRunning = own.some(isLive);
@@ -75,12 +80,14 @@ export function describePhase(plan: PhasePlan): PhaseStatus {
       attempts: own.filter(({ attemptCounted }) => attemptCounted).length,
       runId: own.at(-1)?.id ?? null,
       isRunning,
+      proofSummary: proofs[index]?.summary ?? null,
       spending: spendingOf(own),
     };
   });
 
   const status = runs.some(isLive) ? 'running' : statusOf(plan);
-  return { dir: plan.dir, phase: plan.phase, branch: branchOf(plan), status, steps, spending: spendingOf(runs) };
+  const holds = proofs.flatMap((proof) => proof.holds);
+  return { dir: plan.dir, phase: plan.phase, branch: branchOf(plan), status, steps, holds, spending: spendingOf(runs) };
 }
 
 function detailOf(step: Step): unknown {

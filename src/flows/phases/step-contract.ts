@@ -1,6 +1,7 @@
 import type { Config } from '../../config/config.ts';
-import { type Check, DEFAULT_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import { type Check, DEFAULT_TIMEOUT_SECONDS, proofKeysOf } from '../../contract/contract.ts';
 import { END_OF_GOAL } from '../../contract/goal.ts';
+import { resolveHoldouts } from '../../contract/holdout.ts';
 import { respellScope } from '../../contract/respell-paths.ts';
 import type { FlowSettings } from '../../job/plan.ts';
 import { earlierWorkOf } from '../../runs/earlier-work.ts';
@@ -56,6 +57,7 @@ export async function writeStepContract(context: StepContext, lastFailure: strin
     scope: respellScope(file.scope, plan.root),
     outOfScope: file.outOfScope,
     expectRed: file.expectRed,
+    ...proofKeysOf(file),
     checks: checksOfStep(context),
     timeoutSeconds: file.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
@@ -87,7 +89,8 @@ export interface StepContext {
 
 /** The step's own commands, then the whole project's. */
 export function checksOfStep(context: StepContext): Check[] {
-  return distinct([...context.file.checks, ...projectChecksOf(context)]);
+  const { checks } = resolveHoldouts({ ...context.file, warnings: [] }, context.plan.root);
+  return distinct([...checks, ...projectChecksOf(context)]);
 }
 
 /**
@@ -112,5 +115,5 @@ function distinct(checks: Check[]): Check[] {
 }
 
 export function isSameCheck(one: Check, other: Check): boolean {
-  return one.command.trim() === other.command.trim() && one.cwd === other.cwd;
+  return one.command.trim() === other.command.trim() && one.cwd === other.cwd && one.holdout === other.holdout;
 }

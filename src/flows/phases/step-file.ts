@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Check, LONGEST_TIMEOUT_SECONDS } from '../../contract/contract.ts';
+import { type Check, LONGEST_TIMEOUT_SECONDS, type ProofKeys, visibleChecks } from '../../contract/contract.ts';
 import { splitContract } from '../../contract/frontmatter.ts';
-import { checkFrom, refuseLargeContract } from '../../contract/parse.ts';
+import { checkFrom, proofKeysFrom, refuseLargeContract } from '../../contract/parse.ts';
 import { Diagnostics, InvalidFileError } from '../../contract/problems.ts';
 import { type KeySet, readSettings, resolveKey, suggestKey } from '../../contract/read-mapping.ts';
 import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema } from '../../contract/schema.ts';
@@ -12,7 +12,7 @@ import { ifPresent } from '../../system/files.ts';
 import { acceptanceScripts } from './acceptance.ts';
 import { type PhasePlan, type Step, staysInside } from './plan-files.ts';
 
-export interface StepFile {
+export interface StepFile extends ProofKeys {
   /** Absolute. */
   path: string;
   /** The Markdown after the frontmatter, with LF line endings. */
@@ -36,7 +36,16 @@ const CRITICAL_KEYS: KeySet = {
 };
 
 const STEP_KEYS: KeySet = {
-  known: ['scope', 'out_of_scope', 'verify', 'expect_red', 'timeout_seconds'],
+  known: [
+    'scope',
+    'out_of_scope',
+    'verify',
+    'expect_red',
+    'timeout_seconds',
+    'proof',
+    'changes_tests',
+    'known_failures',
+  ],
   guesses: CRITICAL_KEYS.guesses,
   below: FRONTMATTER_KEYS.below,
 };
@@ -52,7 +61,7 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
 
   const stated = (values.verify ?? []).map(checkFrom);
   const scripts = checkedScripts(text, body, file).filter(
-    (script) => !stated.some(({ command, cwd }) => command === script && cwd === '.'),
+    (script) => !visibleChecks(stated).some(({ command, cwd }) => command === script && cwd === '.'),
   );
   return {
     path: file,
@@ -62,6 +71,7 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
     checks: [...stated, ...scripts.map((command) => checkFrom({ command }))],
     expectRed: values.expect_red ?? false,
     declinesRed: values.expect_red === false,
+    ...proofKeysFrom(values),
     timeoutSeconds: values.timeout_seconds ?? timeoutOf(step),
   };
 }

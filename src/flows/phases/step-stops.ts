@@ -1,11 +1,14 @@
 import type { TaskHistory } from '../../attempts/task-state.ts';
+import { isHoldCode } from '../../evidence/status.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
+import { isJudgedByProof } from '../../runs/proof-under-review.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { type Warning, warningsFrom } from '../../system/errors.ts';
-import { listSome } from '../../system/text.ts';
+import { listSome, oneLine, shellWord } from '../../system/text.ts';
 import { concernsAbout } from '../../tasks/accept.ts';
 import { checkResult } from '../../tasks/acceptance-rules.ts';
 import { errorOfRun, type StopReason } from '../runtime/attempt-loop.ts';
+import { ALREADY_FULFILLED, describeConcerns, describeFulfilled } from '../runtime/decisions.ts';
 
 /* The reasons for which a step stops short of completed. */
 
@@ -16,10 +19,20 @@ export interface StepStop {
   keepsTaskOpen?: true;
 }
 
+/** The index keeps only so much of a reason, and the way on must still fit. */
+const MOST_CONCERN_CHARACTERS = 1300;
+
 /** Why the attempt loop stopped after the run `last`. An outside cause is thrown, and leaves the step pending. */
-export function stopAfterAttempt(why: StopReason, last: SealedResult, attempts: number): StepStop {
+export function stopAfterAttempt(why: StopReason, last: SealedResult, attempts: number, dir: string): StepStop {
   if (why === 'outside-cause') throw errorOfRun(last, 'The step is still pending. Repeat the command to go on.');
   if (why === 'question') return { status: 'blocked', reason: last.summary };
+  if (why === 'fulfilled') {
+    const reason = describeFulfilled(last.runId, {
+      countAsDone: `agentctl phase skip ${shellWord(dir)}`,
+      goOn: `agentctl phase retry ${shellWord(dir)} --note "<what is missing>"`,
+    });
+    return { status: 'blocked', reason: `${ALREADY_FULFILLED}: ${reason}` };
+  }
 
   const { workerError, status } = last;
   const wayOut = workerError?.code === 'NO_CHANGE' ? ' If the step needs no change, set its status to skipped.' : '';
@@ -27,14 +40,23 @@ export function stopAfterAttempt(why: StopReason, last: SealedResult, attempts: 
   return { status: 'error', reason: `After ${attempts} attempts: ${cause}${wayOut}` };
 }
 
-/** Blocks a step whose work `accept` would want a note for. The user has already been warned of a step with no checks. */
-export function needsNoteStop(run: RunRecord, result: SealedResult, history: TaskHistory): StepStop | undefined {
+/**
+ * Blocks a step whose work `accept` would want a note for. The proof's holds block it only if `isStrict`. The user has
+ * already been warned of a step with no checks.
+ */
+export function needsNoteStop(
+  run: RunRecord,
+  result: SealedResult,
+  history: TaskHistory,
+  isStrict: boolean,
+): StepStop | undefined {
   if (run.checkCount > 0) checkResult(run, result, history);
 
-  const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
-  if (concerns.length === 0) return undefined;
+  const concerns = concernsAbout(run, result, history);
+  const stopsAtHolds = isStrict || !isJudgedByProof(result);
+  if (!concerns.some(({ code }) => stopsAtHolds || !isHoldCode(code))) return undefined;
 
-  const reason = `${concerns.join(' ')} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`;
+  const reason = `${oneLine(describeConcerns(concerns) ?? '', MOST_CONCERN_CHARACTERS)} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`;
   return { status: 'blocked', keepsTaskOpen: true, reason };
 }
 

@@ -44,6 +44,11 @@ export function markPending(plan: PhasePlan, step: Step): void {
   updateListing(plan.root, plan.dir, { status: 'pending', ...NO_STOP_TIME });
 }
 
+export function markSkipped(plan: PhasePlan, step: Step): void {
+  updateStep(plan, step, { status: 'skipped', ...NOT_STOPPED });
+  updateListing(plan.root, plan.dir, { status: 'pending', ...NO_STOP_TIME });
+}
+
 /** Makes the second commit of the step that agentctl completed last, unless it has been made. */
 export async function commitLastStep(plan: PhasePlan, options: SupervisedGit): Promise<void> {
   const step = plan.steps.findLast(

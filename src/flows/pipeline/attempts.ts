@@ -10,7 +10,8 @@ import { flowContractsFolder } from '../runtime/contracts.ts';
 import { endTaskIfOpen, recordFlowDecision } from '../runtime/cycles.ts';
 import { requireAgent } from './contracts.ts';
 import { runTaskOf, SCHEDULER, type SideTask } from './names.ts';
-import type { StageWork } from './stage-work.ts';
+import { proofSettingsOf } from './proof.ts';
+import type { ProofSettings, StageWork } from './stage-work.ts';
 
 /** The runs that a stage needs of one task type. */
 export interface StageRuns {
@@ -19,6 +20,8 @@ export interface StageRuns {
   /** Its runs are those after this sequence number. By default, those since the task entered its state. */
   since?: number;
   write(): Contract;
+  /** By default, what judges the task's own change. */
+  proof?: ProofSettings;
   /** The cap on attempts. By default `maxAttempts`. */
   most?: number;
   /** Why a deliverable run will not do after all. */
@@ -26,7 +29,7 @@ export interface StageRuns {
 }
 
 export interface StageResult {
-  ending: 'passed' | 'question' | 'spent';
+  ending: 'passed' | 'question' | 'fulfilled' | 'spent';
   run: RunRecord;
   result: SealedResult;
 }
@@ -69,13 +72,19 @@ async function writeAttempt(job: StageWork, stage: StageRuns, earlier: RunRecord
   requireAgent(job.config, contract.worker);
   // The merger's work is an open merge.
   if (stage.sideTask !== 'merge') await requireIdleTree(job.worktree);
-  return { contract, overrides: run ? resumeOverrides(run) : {}, options: job.runOptions() };
+  const proof = stage.proof ?? (await proofSettingsOf(job));
+  return { contract, overrides: run ? resumeOverrides(run) : {}, options: job.runOptions(proof) };
 }
 
 /** A run with no worker. It passes or fails by its checks, and anything else is thrown. */
-export async function runChecksAlone(job: StageWork, write: (job: StageWork) => Contract, sideTask?: SideTask) {
+export async function runChecksAlone(
+  job: StageWork,
+  write: (job: StageWork) => Contract,
+  sideTask?: SideTask,
+  proof?: ProofSettings,
+) {
   openCycleFor(job, 'validation', sideTask, true);
-  const result = await job.driver.run(write(job), {}, job.runOptions());
+  const result = await job.driver.run(write(job), {}, job.runOptions(proof));
   if (sideTask !== undefined)
     endTaskIfOpen(runTaskOf(job.task, sideTask), { kind: 'closed', by: SCHEDULER, note: null });
 

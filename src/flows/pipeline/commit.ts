@@ -63,7 +63,10 @@ export async function commitWork(job: StageWork, passed?: RunRecord): Promise<vo
   const isAsChecked = (file: string) => snapshot?.files.get(inWorkspace(file))?.hash === contentOf(job.worktree, file);
 
   const isChecked = snapshot !== undefined && leftOut.length === 0 && files.every(isAsChecked);
-  job.saveProgress({ committedUpTo: lastSequence(), ...(isChecked && { checked: [head] }) });
+  job.saveProgress({
+    committedUpTo: lastSequence(),
+    ...(isChecked && { checked: [head], checkedBy: passed?.id ?? null }),
+  });
 }
 
 async function commitEdits(job: StageWork): Promise<void> {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { checkAtRoot } from '../../checks/discover.ts';
 import type { Config } from '../../config/config.ts';
-import type { Check, Contract } from '../../contract/contract.ts';
+import { type Check, type Contract, type ProofKeys, proofKeysOf } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
 import { END_OF_GOAL, goalOf } from '../../contract/goal.ts';
 import type { Conflict, PlanTask } from '../../ledger/pipeline/tasks.ts';
@@ -9,11 +9,13 @@ import type { TaskName } from '../../ledger/tasks.ts';
 import { pick, unique } from '../../system/collections.ts';
 import { foldersAbove } from '../../system/file-names.ts';
 import { renderTemplate } from '../../system/package.ts';
-import { displayName, fenced, printable, shellWord } from '../../system/text.ts';
+import { displayName, fenced, printable } from '../../system/text.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, reviewBody, writeFlowContract } from '../runtime/contracts.ts';
 import { agentNamed } from '../runtime/workers.ts';
 import { runTaskOf, type SideTask } from './names.ts';
+import { repeatableChecks } from './proof.ts';
+import { rootedChecks, rootedProofKeys } from './rooted.ts';
 import type { StageWork } from './stage-work.ts';
 
 /* The contracts that the pipeline writes. Only the first attempt at each is here: `draftRetry` writes the rest. */
@@ -44,8 +46,8 @@ export function writeQaValidation(job: StageWork, files: string[]): Contract {
   return write(job, { taskType: 'validation', ...workerFor(job, 'qa'), checks: job.task.spec.checks }, body);
 }
 
-export function writeRecheck(job: StageWork): Contract {
-  return write(job, checksAlone(job.task.spec.checks), 'Run the checks on what is committed.');
+export function writeRecheck(job: StageWork, checks: Check[]): Contract {
+  return write(job, checksAlone(checks), 'Run the checks on what is committed.');
 }
 
 /** `files` are from the root of the worktree, where a reviewer looks from. */
@@ -57,14 +59,25 @@ export function writeSetup(job: StageWork): Contract {
   return writeSideTask(job, 'setup', 'Set up', checksAlone(setupChecks(job.config)), 'Prepare the worktree.');
 }
 
-export function writeCombinedCheck(job: StageWork, checks: Check[]): Contract {
-  return writeSideTask(job, 'merge', 'Check the merge', checksAlone(checks), 'Run the checks on the combined tree.');
+export function writeCombinedCheck(job: StageWork, checks: Check[], keys: ProofKeys): Contract {
+  const fields = { ...checksAlone(checks), ...keys };
+  return writeSideTask(job, 'merge', 'Check the merge', fields, 'Run the checks on the combined tree.');
+}
+
+export function writeResolutionCheck(job: StageWork): Contract {
+  return writeCombinedCheck(job, repeatableChecks(rootedChecks(job.task)), rootedProofKeys(job.task));
 }
 
 export function writeMerger(job: StageWork, { files }: Conflict): Contract {
   const body = conflictBody('pipeline/merger.md', job, files);
   const fields = { ...workerFor(job, 'merger'), scope: scopeAround(files), checks: rootedChecks(job.task) };
-  return writeSideTask(job, 'merge', 'Resolve the conflict', { taskType: 'implementation', ...fields }, body);
+  return writeSideTask(
+    job,
+    'merge',
+    'Resolve the conflict',
+    { taskType: 'implementation', ...fields, ...rootedProofKeys(job.task) },
+    body,
+  );
 }
 
 export function writeResolutionReview(job: StageWork, { marked, files }: Conflict): Contract {
@@ -82,7 +95,7 @@ export function setupChecks({ pipeline: { setup } }: Config): Check[] {
 export function combinedChecks(merged: PlanTask[], incoming: PlanTask[], { pipeline: { verify } }: Config): Check[] {
   const ofMerged = verify.length > 0 ? verify.map(checkAtRoot) : merged.flatMap(rootedChecks);
   const all = [...incoming.flatMap(rootedChecks), ...ofMerged];
-  const keyOf = ({ command, cwd, junit }: Check) => JSON.stringify([command.trim(), cwd, junit]);
+  const keyOf = ({ command, cwd, junit, holdout }: Check) => JSON.stringify([command.trim(), cwd, junit, holdout]);
   return [...new Map(all.map((check) => [keyOf(check), check])).values()];
 }
 
@@ -98,7 +111,7 @@ export function writeContract(name: TaskName, fields: FlowContractFields, body: 
 
 function write({ task, worktree }: StageWork, fields: FlowContractFields, body: string): Contract {
   const workspace = path.resolve(worktree, task.spec.folder);
-  return writeContract(runTaskOf(task), { title: task.title, workspace, ...fields }, body);
+  return writeContract(runTaskOf(task), { title: task.title, workspace, ...proofKeysOf(task.spec), ...fields }, body);
 }
 
 /** A side task works from the root of the worktree. */
@@ -147,18 +160,6 @@ function scopeAround(files: string[]): string[] {
   const entries = unique(files.map(asScopeEntry));
   const fits = entries.length <= MOST_SCOPE_ENTRIES && Buffer.byteLength(entries.join('')) <= MOST_SCOPE_BYTES;
   return entries.length > 0 && fits ? entries : ['**'];
-}
-
-/** A task's checks, for a contract whose workspace is the root of the worktree. */
-function rootedChecks({ spec: { checks, folder } }: PlanTask): Check[] {
-  const rooted = (file: string) => path.posix.join(folder, file).replace(/\/$/, '');
-
-  return checks.map((check) => {
-    const cwd = rooted(check.cwd);
-    const junit = check.junit.map((file) => (canWritePath(rooted(file)) ? rooted(file) : `**/${file}`));
-    if (canWritePath(cwd)) return { ...check, cwd, junit };
-    return { ...check, command: `cd ${shellWord(`./${cwd}`)}\n${check.command}`, cwd: '.', junit };
-  });
 }
 
 /** An unusual character is matched by `?`, and a path that is too long by the nearest folder that is not. */

@@ -42,6 +42,7 @@ export function move(task: PlanTask, to: Status, changes: Partial<Progress> = {}
       ...current.progress,
       reason: null,
       blocker: null,
+      isFulfilled: false,
       pausedFrom: to === 'paused' ? current.status : null,
       ...(!isPause && { stageFrom: lastSequence() }),
       ...changes,

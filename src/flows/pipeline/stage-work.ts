@@ -2,6 +2,7 @@ import path from 'node:path';
 import { historyOf } from '../../attempts/history.ts';
 import type { Config } from '../../config/config.ts';
 import type { SupervisedGit } from '../../git/supervised-git.ts';
+import type { FlowSettings } from '../../job/plan.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/tasks.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
@@ -37,9 +38,12 @@ export function ownRuns(task: PlanTask, sideTask?: SideTask): RunRecord[] {
   return runs.filter(({ workspace }) => workspace === worktree || workspace.startsWith(worktree + path.sep));
 }
 
-export function runOptionsFor(config: Config, slot: number): FlowRunOptions {
+/** What the pipeline tells a run about the proof. */
+export type ProofSettings = Pick<FlowSettings, 'proofBase' | 'provedRun'>;
+
+export function runOptionsFor(config: Config, slot: number, proof: ProofSettings = {}): FlowRunOptions {
   const env = { AGENTCTL_SLOT: String(slot) };
-  return { config, flow: { projectChecks: [], guards: config.guards, isVetted: true, env } };
+  return { config, flow: { projectChecks: [], guards: config.guards, isVetted: true, env, ...proof } };
 }
 
 /** The scheduler's work on one task in one active state. Whatever it records fails once somebody else has moved the task. */
@@ -96,9 +100,9 @@ export class StageWork {
   }
 
   /** For a run that is about to start. Throws if somebody has moved the task meanwhile. */
-  runOptions(): FlowRunOptions {
+  runOptions(proof: ProofSettings = {}): FlowRunOptions {
     requireUnmoved(this.task);
-    return runOptionsFor(this.config, this.slot);
+    return runOptionsFor(this.config, this.slot, proof);
   }
 
   /** Waits for the runs that an earlier scheduler left, before anything touches the worktree. */

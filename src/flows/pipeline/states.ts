@@ -15,7 +15,7 @@ const AFTER_FAILED_MERGE = ['pending_merge', 'merged', 'revision_needed', 'pendi
 export const STATES: Record<Status, { kind: StateKind; to: readonly Status[] }> = {
   backlog: { kind: 'idle', to: ['ready'] },
   ready: { kind: 'idle', to: ['executing', 'blocked'] },
-  blocked: { kind: 'idle', to: ['ready'] },
+  blocked: { kind: 'idle', to: ['ready', 'merged'] },
 
   executing: { kind: 'active', to: AFTER_EXECUTION },
   re_executing: { kind: 'active', to: AFTER_EXECUTION },

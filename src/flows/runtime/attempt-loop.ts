@@ -1,3 +1,4 @@
+import { needsDecision } from '../../attempts/task-state.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { Result } from '../../evidence/result.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
@@ -8,6 +9,7 @@ import { AgentctlError } from '../../system/errors.ts';
 import { type RecheckOptions, recheck } from '../../tasks/recheck.ts';
 import { BudgetReached } from './budget.ts';
 import { noteSection } from './contracts.ts';
+import { isAlreadyFulfilled } from './decisions.ts';
 import { type FlowRunOptions, isTemporary, type RunDriver } from './driver.ts';
 
 /** What a flow tells the attempt loop. `End` is whatever the flow wants back when the loop is over. */
@@ -48,12 +50,13 @@ export interface StopRules<End> {
   onStop(why: StopReason): End | Promise<End>;
 }
 
-export type StopReason = 'question' | 'outside-cause' | 'cap';
+export type StopReason = 'question' | 'fulfilled' | 'outside-cause' | 'cap';
 
 /**
  * The attempt loop of every flow. It takes up a live run, asks the flow what comes next, and makes that run unless the
- * previous one asked a question or failed for an outside cause, or the cap or the budget is reached. The driver sees
- * each run through usage limits. Two stops are thrown: `BudgetReached`, and a question about the user's own work.
+ * previous one asked a question, found the work already done or failed for an outside cause, or the cap or the budget is
+ * reached. The driver sees each run through usage limits. Two stops are thrown: `BudgetReached`, and
+ * a question about the user's own work.
  */
 export async function runAttempts<End>(driver: RunDriver, flow: Flow<End>): Promise<End> {
   let last: SealedResult | undefined;
@@ -92,7 +95,7 @@ export async function runAttempts<End>(driver: RunDriver, flow: Flow<End>): Prom
 }
 
 function reasonToStop<End>({ previous, cap }: StopRules<End>, driver: RunDriver): StopReason | null {
-  if (previous?.errorCode === 'NEEDS_INPUT') return 'question';
+  if (previous !== undefined && needsDecision(previous)) return isAlreadyFulfilled(previous) ? 'fulfilled' : 'question';
 
   // A cause from before this command began may have been mended since, such as a login.
   if (previous !== undefined && driver.reportedRunIds.has(previous.id) && isInconclusive(previous)) {

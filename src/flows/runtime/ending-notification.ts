@@ -86,7 +86,7 @@ function describeChecks(result: SealedResult | null | undefined): string {
   if (result === null) return 'no checks ran';
 
   const { commands, workerError } = result;
-  if (workerError?.code === 'CHECK_FAILED' || commands.some(({ exitCode }) => exitCode !== 0))
+  if (workerError?.code === 'CHECK_FAILED' || commands.some(({ failure }) => failure !== null))
     return 'the checks failed in the last run';
   if (commands.length === 0) return 'no checks ran in the last run';
   return `${plural(commands.length, 'check')} passed in the last run`;

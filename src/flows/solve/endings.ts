@@ -8,7 +8,9 @@ import { shellWord } from '../../system/text.ts';
 import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/recheck-before-accept.ts';
+import { describeRelease, releaseOf } from '../../tasks/release-hold.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
+import { ALREADY_FULFILLED, describeConcerns, describeFulfilled } from '../runtime/decisions.ts';
 import type { FlowEnding } from '../runtime/ending-notification.ts';
 
 export interface SolveEnding extends FlowEnding {
@@ -38,9 +40,8 @@ export async function finishTask(
   { hasJustEnded, ...waiting }: AcceptWaitOptions & { hasJustEnded: boolean },
 ): Promise<SolveEnding> {
   const result = readSealedResult(run);
-  const concerns = concernsAbout(run, result, history).map(({ code, message }) => `${code}: ${message}`);
-  if (concerns.length > 0)
-    return ending('needs-decision', concerns.join(' '), `agentctl accept ${run.id} --note "<why>"`, result);
+  const concerns = describeConcerns(concernsAbout(run, result, history));
+  if (concerns !== null) return ending('needs-decision', concerns, `agentctl accept ${run.id} --note "<why>"`, result);
 
   try {
     if (review === undefined) {
@@ -51,7 +52,8 @@ export async function finishTask(
 
     const by = `solve, on the review ${review.id} by ${review.worker}`;
     const { report } = await acceptRun(run.id, { by, isUnattended: true }, waiting);
-    const message = `Run ${run.id} was reviewed and accepted.`;
+    const release = describeRelease(releaseOf(run, result, history));
+    const message = [`Run ${run.id} was reviewed and accepted.`, release].filter(Boolean).join(' ');
     return { ...ending('accepted', message, null, readSealedResult(getRun(run.id))), report };
   } catch (error) {
     if (error instanceof AgentctlError && error.exitCode === EXIT.decision)
@@ -92,6 +94,16 @@ export async function stoppedEnding(
       return { outcome, exitCode, message, next: result?.next.command ?? null, result };
     }
   }
+}
+
+/** Either answer may be right, so no single command is next. */
+export function fulfilledEnding(run: RunRecord, { name }: TaskHistory): SolveEnding {
+  const message = describeFulfilled(run.id, {
+    countAsDone: `agentctl task close ${shellWord(name)} --reason "It was done already."`,
+    goOn: `agentctl retry ${run.id} --note "<what is missing>"`,
+  });
+  const rest = 'Then solve the contract that this writes.';
+  return ending('needs-decision', `${ALREADY_FULFILLED}: ${message} ${rest}`, null, readSealedResult(run));
 }
 
 /** Either answer may be right, so no single command is next. */

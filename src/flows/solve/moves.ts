@@ -1,6 +1,7 @@
 import {
   isCapReached,
   isWorkspaceRun,
+  needsDecision,
   type TaskHistory,
   type TaskStatus,
   taskStatusOf,
@@ -55,8 +56,7 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   const latest = review ?? work;
   // Work that was cancelled before this command began is judged by what it left.
   const isJudged = latest.attemptCounted && !situation.hasSeenEnd(latest);
-  if (latest.errorCode === 'NEEDS_INPUT' || (isInconclusive(latest) && !isJudged))
-    return { kind: 'again', run: latest };
+  if (needsDecision(latest) || (isInconclusive(latest) && !isJudged)) return { kind: 'again', run: latest };
 
   if (work.purpose === 'lead') return afterLead(work, status, situation);
   if (!work.deliverable) return afterFailure(work, status, situation);

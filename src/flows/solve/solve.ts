@@ -8,6 +8,7 @@ import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseOtherContent } from '../../runs/dispatch.ts';
 import { freezeRun } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { proofSummaryOf } from '../../runs/proof-under-review.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { taskNameOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
@@ -19,7 +20,7 @@ import { briefTakeover } from '../../tasks/takeover.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
 import type { Worker } from '../../workers/worker.ts';
-import { type NextRun, type RunRequest, runAttempts } from '../runtime/attempt-loop.ts';
+import { type NextRun, type RunRequest, runAttempts, type StopReason } from '../runtime/attempt-loop.ts';
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
@@ -28,7 +29,7 @@ import { runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
-import { finishTask, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
+import { finishTask, fulfilledEnding, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
 
 export interface SolveOptions extends Budget {
@@ -43,6 +44,8 @@ export interface Solved extends SolveEnding {
   phaseId: string;
   taskId: string;
   title: string;
+  /** What the latest work proved, in a sentence. Null if the proof was off. */
+  proofSummary: string | null;
   /** The runs of the task's current cycle, and what they used. */
   runs: string[];
   spending: Spending;
@@ -78,7 +81,8 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
     begin();
     const ending = await solveTask(plan, options, watching);
     const runs = runsOfCycle(plan);
-    return { ...ending, phaseId, taskId, title, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
+    const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
+    return { ...ending, ...about, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
   });
 }
 
@@ -154,7 +158,9 @@ function runFor(
       const { run } = move;
       // Repeating the command also repeats a run that only asked a question, and changed nothing.
       const previous = run.attemptCounted || hasSeenEnd(run) ? run : undefined;
-      const stopRules = { previous, onStop: () => stoppedEnding('run', run, history, folder) };
+      const onStop = (why: StopReason) =>
+        why === 'fulfilled' ? fulfilledEnding(run, history) : stoppedEnding('run', run, history, folder);
+      const stopRules = { previous, onStop };
       if (run.errorCode === 'RATE_LIMIT') return { kind: 'follow', run, stopRules };
       return run.contractPath === plan.contract.path ? { ...start, stopRules } : { kind: 'again', run, stopRules };
     }

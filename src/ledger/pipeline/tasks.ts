@@ -1,4 +1,4 @@
-import type { Contract } from '../../contract/contract.ts';
+import type { Contract, ProofKeys } from '../../contract/contract.ts';
 import { timestamp } from '../../system/clock.ts';
 import type { Warning } from '../../system/errors.ts';
 import { executeSql, insert, required, select, update } from '../database.ts';
@@ -53,7 +53,7 @@ export interface PlanTask {
 type WorkField = 'phaseId' | 'taskType' | 'body' | 'scope' | 'outOfScope' | 'checks' | 'expectRed';
 
 /** What the task is, frozen from when it is scheduled until it ends. */
-export interface TaskSpec extends Pick<Contract, WorkField | 'worker' | 'model' | 'timeoutSeconds'> {
+export interface TaskSpec extends ProofKeys, Pick<Contract, WorkField | 'worker' | 'model' | 'timeoutSeconds'> {
   role: Contract['role'] | null;
   /** Its workspace, from the root of the work tree: empty, or ending in a slash. */
   folder: string;
@@ -68,6 +68,8 @@ export interface Progress {
   /** Why it is in this state, where that needs saying. */
   reason: string | null;
   blocker: 'dependencies' | 'question' | 'obstacle' | null;
+  /** Its question is whether work is still needed: the checks passed before its worker, which changed nothing. */
+  isFulfilled: boolean;
   pausedFrom: Status | null;
   /** The sequence number of the last run before this round of execution, and before this state. */
   roundFrom: number;
@@ -106,7 +108,9 @@ export interface Progress {
   checked: string[];
   reviewed: string[];
   reviewRun: string | null;
-  /** How the change under review weakens the tests. */
+  /** The run that checked the first of `checked`. */
+  checkedBy: string | null;
+  /** Why the change under review is held, each reason after its code. An older release stored no code. */
   weakening: string | null;
   conflict: Conflict | null;
   /** The commit that took it onto the plan's branch. */
@@ -127,6 +131,7 @@ export interface Conflict {
 export const NO_PROGRESS: Progress = {
   reason: null,
   blocker: null,
+  isFulfilled: false,
   pausedFrom: null,
   roundFrom: 0,
   stageFrom: 0,
@@ -149,6 +154,7 @@ export const NO_PROGRESS: Progress = {
   checked: [],
   reviewed: [],
   reviewRun: null,
+  checkedBy: null,
   weakening: null,
   conflict: null,
   mergeCommit: null,

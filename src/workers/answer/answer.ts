@@ -13,6 +13,12 @@ export interface ReviewFinding {
   line?: number;
 }
 
+/** A reviewer's word that the goal asked for the change to an old test. */
+export interface ConfirmedTest {
+  test: string;
+  reason: string;
+}
+
 export interface ClaimedCommand {
   command: string;
   exitCode: number | null;
@@ -31,6 +37,7 @@ export interface Answer {
   report: string | null;
   examinedFiles: string[];
   findings: ReviewFinding[];
+  confirmedTests: ConfirmedTest[];
   limitations: string[];
 }
 
@@ -55,6 +62,7 @@ export function emptyAnswer(): Answer {
     report: null,
     examinedFiles: [],
     findings: [],
+    confirmedTests: [],
     limitations: [],
   };
 }

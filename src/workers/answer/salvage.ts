@@ -1,6 +1,14 @@
 import type { TestCounts } from '../../checks/test-counts.ts';
 import { orUndefined } from '../../system/errors.ts';
-import type { Answer, AnswerReading, AnswerStatus, ClaimedCommand, Field, ReviewFinding } from './answer.ts';
+import type {
+  Answer,
+  AnswerReading,
+  AnswerStatus,
+  ClaimedCommand,
+  ConfirmedTest,
+  Field,
+  ReviewFinding,
+} from './answer.ts';
 import { fieldNamed, SEVERITIES } from './answer.ts';
 
 const SUCCESS = /^(?:d|do|don|done|ok|success|successful|succeeded|completed?|finished|pass|passed)$/;
@@ -27,6 +35,7 @@ export function salvage(value: object): Pick<AnswerReading, 'answer' | 'reportIs
     report: toProse(fields.report),
     examinedFiles: toPaths(fields.examinedFiles),
     findings: findings.filter((finding) => finding !== undefined),
+    confirmedTests: listOf(fields.confirmedTests).flatMap((test) => toConfirmedTest(test) ?? []),
     limitations: listOf(fields.limitations).flatMap((limitation) => toProse(limitation) ?? []),
   };
 
@@ -70,6 +79,12 @@ function toFinding(value: unknown): ReviewFinding | undefined {
   const file = textAt(value, 'file', 'path');
   const line = toCount(at(value, 'line'));
   return { severity, message, ...(file && { file }), ...(line !== undefined && { line }) };
+}
+
+/** It releases a hold, so an entry that gives no reason, or says anything more, is not taken for a confirmation. */
+function toConfirmedTest(value: unknown): ConfirmedTest | undefined {
+  const [test, reason] = [textAt(value, 'test'), textAt(value, 'reason')];
+  return test && reason?.trim() && Object.keys(value ?? {}).length === 2 ? { test, reason } : undefined;
 }
 
 function toTestCounts(value: unknown): TestCounts | null {

@@ -56,12 +56,19 @@ const reportAnswer = z.strictObject({
   ...lastFields,
 });
 
+const reviewAnswer = reportAnswer.extend({
+  confirmedTests: z
+    .array(z.strictObject({ test: z.string(), reason: z.string() }))
+    .nullish()
+    .describe('Only if your prompt lists old tests that no longer pass: those whose change the goal asked for'),
+});
+
 export const ANSWER_SCHEMAS: Record<TaskType, z.ZodType> = {
   implementation: answerWithFiles(changedFiles),
   testing: answerWithFiles(changedFiles),
   validation: answerWithFiles(noFiles),
   research: reportAnswer,
-  review: reportAnswer,
+  review: reviewAnswer,
 };
 
 /** The form that OpenAI's strict mode wants: every key of every object is required. */

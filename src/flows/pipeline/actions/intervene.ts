@@ -28,6 +28,7 @@ import { move, requireUnmoved } from '../move.ts';
 import { labelOf } from '../names.ts';
 import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
 import { configOf } from '../projects.ts';
+import { removeHoldoutCopies } from '../rooted.ts';
 import { wakeScheduler } from '../scheduler-lock.ts';
 import { uncommittedRuns } from '../stage-work.ts';
 import { awaitsApproval, CHANGED_SINCE_REVIEW, hasEnded, hasEndedUnmerged, refuseUnlessOpen } from '../states.ts';
@@ -61,7 +62,7 @@ export async function actOnPlanTask(task: PlanTask, request: ActionRequest, acto
 
   const moved = recordAction(task, request, actor);
   if (STOPPING.includes(action)) await cancelRunsOf(moved);
-  if (hasEndedUnmerged(getPlanTask(task.id))) closeRunTasks(moved);
+  if (task.progress.isFulfilled ? hasEnded(moved) : hasEndedUnmerged(getPlanTask(task.id))) closeRunTasks(moved);
   await wakeAfterAction(moved, actor);
   return moved;
 }
@@ -146,6 +147,8 @@ function moveFor(task: PlanTask, action: PlanTaskAction, text: string | null, re
 
   switch (action) {
     case 'approve':
+      // Work that was done already has nothing to merge.
+      if (progress.isFulfilled) return { to: 'merged', changes: { reason: reason ?? 'It was done already.' } };
       return { to: 'approved', changes: { reason, voids: 0 } };
     case 'request-changes':
       return {
@@ -174,10 +177,11 @@ function moveFor(task: PlanTask, action: PlanTaskAction, text: string | null, re
 }
 
 /** Keeps the work so far. The answer is added to the goal, and the task gets a new cycle of attempts. */
-function unblock({ progress: { blocker, reason, answers } }: PlanTask, answer: string | null): TaskMove {
+function unblock({ progress: { blocker, isFulfilled, reason, answers } }: PlanTask, answer: string | null): TaskMove {
   if (blocker !== 'question') return { to: 'ready' };
 
-  const settled = answer === null ? [] : [answeredQuestion(reason ?? '', answer).trim()];
+  const question = isFulfilled ? 'The checks pass already, so I changed nothing. What is missing?' : (reason ?? '');
+  const settled = answer === null ? [] : [answeredQuestion(question, answer).trim()];
   return { to: 'ready', changes: { answers: [...answers, ...settled], roundFrom: lastSequence() } };
 }
 
@@ -210,5 +214,6 @@ export async function closePlan({ id }: Plan, actor: Actor): Promise<{ plan: Pla
     closeRunTasks(task);
     warnings.push(...(await removeWorktreeIfSafe(task)));
   }
+  removeHoldoutCopies(id);
   return { plan: getPlan(id), warnings };
 }

@@ -1,8 +1,8 @@
 import type { Config } from '../../../config/config.ts';
-import { TESTS_WEAKENED } from '../../../evidence/status.ts';
 import type { PlanTask, Status, TaskNote } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, usageError } from '../../../system/errors.ts';
 import { currentUser } from '../../../system/home.ts';
+import { holdCodeOf } from '../../runtime/decisions.ts';
 import { labelOf } from '../names.ts';
 import { awaitsApproval, hasEnded, hasEndedUnmerged, isActive, MOST_RETRIES } from '../states.ts';
 
@@ -18,7 +18,7 @@ export const isBlockedOnPerson = ({ status, progress }: TaskState) =>
 
 /** What may be done to a task, and when. */
 const ACTIONS = {
-  approve: awaitsApproval,
+  approve: (task: TaskState) => awaitsApproval(task) || task.progress.isFulfilled,
   'request-changes': isIn('review_passed', 'escalated', 'qa_failed', 'merge_conflict', 'merge_incomplete'),
   resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
   'skip-qa': isIn('qa_failed'),
@@ -109,9 +109,10 @@ export function requireReason(task: PlanTask, action: PlanTaskAction, { via }: A
     const hint = 'Pass `reason`, or call v1_create_task_note first.';
     throw refusal('REASON_REQUIRED', `Nothing is on record as to why ${labelOf(task)} needs this.`, hint);
   }
-  if (action === 'approve' && task.progress.reason?.startsWith(TESTS_WEAKENED)) {
+  const hold = holdCodeOf(task.progress.reason);
+  if (action === 'approve' && awaitsApproval(task) && hold !== undefined) {
     const hint = 'If you have looked at that and it is right, say why with --reason.';
-    throw refusal(TESTS_WEAKENED, task.progress.reason, hint);
+    throw refusal(hold, task.progress.reason ?? '', hint);
   }
 }
 

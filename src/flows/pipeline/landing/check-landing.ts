@@ -19,6 +19,7 @@ import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
+import { combinedProofKeys, combinedProofSettings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 
@@ -62,16 +63,23 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
     return 'conflict';
   }
 
-  const checks = combinedChecks(mergedTasksOf(branch), [], config);
+  const merged = mergedTasksOf(branch);
+  const checks = combinedChecks(merged, [], config);
   if (checks.length === 0) return finish(commit, undefined);
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(checkout, config.pipeline.copy);
   openCycle(name, SCHEDULER, 'The plan is to land.');
   const title = `Land: ${plan.title}`;
-  const fields = { ...checksAlone([...setupChecks(config), ...checks]), workspace: checkout.root, title };
+  const fields = {
+    ...checksAlone([...setupChecks(config), ...checks]),
+    ...combinedProofKeys(merged),
+    workspace: checkout.root,
+    title,
+  };
   const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
-  return finish(commit, await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT)));
+  const options = runOptionsFor(config, LANDING_SLOT, combinedProofSettings(merged, config, base));
+  return finish(commit, await driver.run(contract, {}, options));
 }
 
 /** Null after a conflict. The base is the first parent, so that its first-parent history continues. */

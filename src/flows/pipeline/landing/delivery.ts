@@ -15,6 +15,7 @@ import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { mergedTasksOf, planTip } from '../plan-branch.ts';
 import { isPresent } from '../projects.ts';
+import { removeHoldoutCopies } from '../rooted.ts';
 import { isMerged, isUnderWay } from '../states.ts';
 
 export function isReadyToLand(planId: string): boolean {
@@ -45,6 +46,7 @@ export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
 
   if (!isDelivered) return false;
 
+  removeHoldoutCopies(plan.id);
   for (const { projectId, name, base, pullRequest } of holders.keys()) {
     const { root } = getProject(projectId);
     const isUnneeded = pullRequest === null && (await isAncestor(root, `refs/heads/${name}`, `refs/heads/${base}`));

@@ -1,5 +1,4 @@
 import type { Config } from '../../../config/config.ts';
-import { describeFindings } from '../../../evidence/describe.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { requireMovable } from '../../../git/operation.ts';
 import { transaction } from '../../../ledger/database.ts';
@@ -13,7 +12,7 @@ import {
   updatePlan,
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import { notesOf, type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, toAgentctlError } from '../../../system/errors.ts';
 import { writeAtomically } from '../../../system/files.ts';
 import { homePath } from '../../../system/home.ts';
@@ -25,11 +24,12 @@ import { planLabelOf } from '../names.ts';
 import { baseTip, fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
 import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
+import { combinedProofKeys } from '../proof.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
-import { reviewOf } from '../views/task.ts';
 import { checkLanding, type Landing } from './check-landing.ts';
 import { commitHolding, isReadyToLand, markDeliveredIfLanded } from './delivery.ts';
+import { describeTask } from './describe-task.ts';
 import { dropRemovedCommits, removedFromBase } from './rewritten-base.ts';
 
 const REFRESH_SOURCE = 'refresh';
@@ -172,7 +172,7 @@ function addRefreshTask({ plan, branch, config }: Landing, base: string): void {
     updatePlan(plan.id, { state: 'open' });
     updateBranch(branch, { problem: null, pullRequest: null, failed: null });
     const progress = { startPoint: base, checked: [base], reviewed: [base] };
-    const spec = { ...specFrom(plan, outline), checks, worker, source: REFRESH_SOURCE };
+    const spec = { ...specFrom(plan, outline), ...combinedProofKeys(merged), checks, worker, source: REFRESH_SOURCE };
     createTask(plan, { ...task, dependsOn: [], spec }, 'pending_merge', progress);
   });
 }
@@ -190,24 +190,4 @@ function preparePullRequest(plan: Plan, branch: PlanBranch): void {
       emit('plan:pull_request_ready', { plan, projectId: branch.projectId }, fields);
     updateBranch(branch, { pullRequest: file, problem: null });
   });
-}
-
-function describeTask(task: PlanTask): string {
-  const { criteria, checks } = task.spec;
-  const review = reviewOf(task);
-  const approval = notesOf(task.id).findLast(({ action }) => action === 'approve');
-
-  const facts = [
-    ...criteria.map((criterion) => `Criterion: ${oneLine(criterion, 500)}`),
-    `Checks: ${checks.map(({ command }) => `\`${oneLine(command, 120)}\``).join(', ') || 'none'}`,
-    review && `Review by ${review.worker}: ${oneLine(review.summary, 500)}`,
-    approval &&
-      `Approved by ${oneLine(approval.by)}${approval.text === null ? '' : `: ${oneLine(approval.text, 500)}`}`,
-  ].filter(Boolean);
-
-  return [
-    `## ${oneLine(task.title)}`,
-    facts.map((fact) => `- ${fact}`).join('\n'),
-    ...(review?.findings.length ? [`Findings that were left open:\n\n${describeFindings(review.findings)}`] : []),
-  ].join('\n\n');
 }

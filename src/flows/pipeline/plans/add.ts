@@ -1,5 +1,5 @@
 import { historyOf } from '../../../attempts/history.ts';
-import { isReadOnly } from '../../../contract/contract.ts';
+import { isReadOnly, proofKeysOf } from '../../../contract/contract.ts';
 import { findContracts } from '../../../contract/find.ts';
 import { pathMatcher } from '../../../contract/scope.ts';
 import { currentBranch } from '../../../git/branch.ts';
@@ -75,7 +75,7 @@ function taskFrom(plan: RunPlan): NewTask {
   const folder = relativePath(plan.tree, plan.workspace);
   const fields = { phaseId, taskType, body, scope, outOfScope, checks, worker, model, role, timeoutSeconds, expectRed };
   const lists = { steps: itemsUnder(/steps/i, body), criteria: itemsUnder(/acceptance criteria/i, body) };
-  const spec = { ...fields, ...lists, folder: folder && `${folder}/`, source: hash };
+  const spec = { ...fields, ...proofKeysOf(plan.contract), ...lists, folder: folder && `${folder}/`, source: hash };
   return { projectId, taskId, title, dependsOn, spec };
 }
 

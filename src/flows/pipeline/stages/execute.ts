@@ -1,5 +1,7 @@
 import { transaction } from '../../../ledger/database.ts';
+import { shellWord } from '../../../system/text.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { ALREADY_FULFILLED, describeFulfilled } from '../../runtime/decisions.ts';
 import { attemptStage } from '../attempts.ts';
 import { changeOf, commitWork, uncommitTaskWorkers } from '../commit.ts';
 import { writeExecution } from '../contracts.ts';
@@ -28,6 +30,8 @@ export async function runExecutionStage(job: StageWork): Promise<void> {
   const { ending, run, result } = await attemptStage(job, { taskType, since, write: () => writeExecution(job) });
   await uncommitTaskWorkers(job);
   if (ending === 'question') return job.move('blocked', { blocker: 'question', reason: result.summary });
+  if (ending === 'fulfilled')
+    return job.move('blocked', { blocker: 'question', isFulfilled: true, reason: whyFulfilled(job, run.id) });
   if (ending === 'spent') return job.move('failed', { reason: `Its attempts are spent. ${summarizeFailure(result)}` });
 
   await commitWork(job, run);
@@ -42,4 +46,13 @@ export async function runExecutionStage(job: StageWork): Promise<void> {
     emit('task:execution_completed', { task }, { run_id: run.id });
     job.move(job.config.pipeline.qa === false ? 'pending_review' : 'qa_refining', { feedback: null });
   });
+}
+
+function whyFulfilled({ task }: StageWork, runId: string): string {
+  const name = shellWord(task.taskId);
+  const commands = {
+    countAsDone: `agentctl pipeline approve ${name}`,
+    goOn: `agentctl pipeline answer ${name} "<what is missing>"`,
+  };
+  return `${ALREADY_FULFILLED}: ${describeFulfilled(runId, commands)}`;
 }

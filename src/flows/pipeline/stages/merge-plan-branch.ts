@@ -107,7 +107,7 @@ async function runMerger(job: StageWork, conflict: Conflict): Promise<Resolution
     const left = files.filter((file) => hasConflictMarkers(worktree, file));
     return left.length > 0 ? `Conflict markers are left in ${listSome(left)}.` : null;
   };
-  const stage = { taskType: 'implementation', sideTask: 'merge', objection } as const;
+  const stage = { taskType: 'implementation', sideTask: 'merge', objection, proof: { proofBase: theirs } } as const;
   const { ending, result } = await attemptStage(job, { ...stage, write: () => writeMerger(job, conflict) });
   if (ending !== 'passed')
     return { failure: `The merger did not resolve it. ${result.deliverable ? objection() : summarizeFailure(result)}` };

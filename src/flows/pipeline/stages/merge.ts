@@ -1,4 +1,4 @@
-import { TESTS_WEAKENED } from '../../../evidence/status.ts';
+import { isDeepStrictEqual } from 'node:util';
 import { isAncestor } from '../../../git/history.ts';
 import { commitTree } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/operation.ts';
@@ -7,19 +7,23 @@ import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import { type Conflict, notesOf } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
+import { loadPlan } from '../../../runs/stored-run.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { endTaskIfOpen } from '../../runtime/cycles.ts';
+import { describeConcerns } from '../../runtime/decisions.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { headOf } from '../commit.ts';
 import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
 import { fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
+import { combinedProofKeys, combinedProofSettings } from '../proof.ts';
 import type { StageWork } from '../stage-work.ts';
 import { CHANGED_SINCE_REVIEW, MOST_REPEATED_REVIEWS } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
+import { holdsOnResolution, mergerRunOf } from './holds.ts';
 import { giveUpConflict, mergePlanBranch, resolveConflict } from './merge-plan-branch.ts';
-import { reviewCommit, weakeningBetween } from './review.ts';
+import { reviewCommit } from './review.ts';
 
 /** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
 const MOST_ROUNDS = 10;
@@ -44,7 +48,7 @@ export async function merge(job: StageWork): Promise<void> {
       continue;
     }
 
-    const failure = await checkCombined(job, head);
+    const failure = await checkCombined(job, head, tip);
     if (failure !== null)
       return job.move('merge_incomplete', { reason: `The combined tree fails its checks. ${failure}` });
     if ((await headOf(job)) !== head || !(await isAsReviewed(job.task))) continue;
@@ -79,30 +83,36 @@ async function resolveAndReview(job: StageWork, conflict: Conflict): Promise<voi
 
   // If the conflict came before the task's review, that review will cover the resolution.
   const { commit } = resolved;
-  if (conflict.resume !== null) return job.move(conflict.resume, { conflict: null, checked: [commit] });
+  const provedRun = mergerRunOf(job);
+  if (conflict.resume !== null)
+    return job.move(conflict.resume, { conflict: null, checked: [commit], checkedBy: provedRun?.id ?? null });
 
-  const { verdict, text } = await reviewCommit(job, commit, () => writeResolutionReview(job, conflict), 'merge');
+  const write = () => writeResolutionReview(job, conflict);
+  const { verdict, text } = await reviewCommit(job, commit, { write, provedRun, sideTask: 'merge' });
   if (verdict !== 'passed') return giveUpConflict(job, conflict, `The resolution did not pass its review. ${text}`);
 
-  // Each side's tests have been judged already. If they are now weaker than on both sides, the merger did that.
-  const weakening =
-    (await weakeningBetween(job, conflict.theirs, commit)) && (await weakeningBetween(job, conflict.ours, commit));
-  if (weakening) return giveUpConflict(job, conflict, `${TESTS_WEAKENED}: ${weakening}`);
+  const holds = describeConcerns(await holdsOnResolution(job, conflict, commit));
+  if (holds !== null) return giveUpConflict(job, conflict, holds);
   job.saveProgress({ conflict: null, reviewed: [...job.progress.reviewed, commit] });
 }
 
 /** Null when it passes. A check that a killed scheduler had begun on this commit is not run again. */
-async function checkCombined(job: StageWork, head: string): Promise<string | null> {
-  const checks = combinedChecks(mergedTasksOf(job.task), [job.task], job.config);
+async function checkCombined(job: StageWork, head: string, tip: string): Promise<string | null> {
+  const merged = mergedTasksOf(job.task);
+  const checks = combinedChecks(merged, [job.task], job.config);
   if (checks.length === 0) return null;
 
   const last = job.runsSince(job.progress.stageFrom, 'validation', 'merge').at(-1);
   const earlier = last?.deliverable ? readSealedResult(last) : undefined;
-  if (earlier?.baseline.head === head) return null;
+  // A resolution may have been checked on this commit too, but with other commands.
+  if (last && earlier?.baseline.head === head && isDeepStrictEqual(loadPlan(last.id).contract.checks, checks))
+    return null;
 
   await runSetupIfNeeded(job);
   job.observer.onMessage?.('Checking the combined tree.');
-  const result = await runChecksAlone(job, () => writeCombinedCheck(job, checks), 'merge');
+  const tasks = [...merged, job.task];
+  const write = () => writeCombinedCheck(job, checks, combinedProofKeys(tasks));
+  const result = await runChecksAlone(job, write, 'merge', combinedProofSettings(tasks, job.config, tip));
   return result.deliverable ? null : summarizeFailure(result);
 }
 

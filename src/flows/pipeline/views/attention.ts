@@ -111,6 +111,9 @@ function nextFor(task: PlanTask): string {
   if (task.status === 'merge_conflict')
     return `git -C ${shellWord(worktreeOf(task))} merge ${shellWord(getBranch(task).name)}, commit, then ${command('resolve')}`;
 
+  if (task.progress.isFulfilled)
+    return `${command('approve')} to count it as done, or ${command('answer', ' "<what is missing>"')}`;
+
   const byStatus: Partial<Record<Status, string>> = {
     review_passed: `${command('diff')}, then ${command('approve')}`,
     escalated: command('resolve', ' <approve|request_changes|review|cancel> --reason "<why>"'),

@@ -19,6 +19,7 @@ import { pick } from '../../../system/collections.ts';
 import { spendingOf } from '../../../tasks/usage.ts';
 import { allowedActions } from '../actions/rules.ts';
 import { taskBranchOf } from '../names.ts';
+import { provedRunOf } from '../proof.ts';
 import { runsFor } from '../stage-work.ts';
 import { isMerged } from '../states.ts';
 import { uncommittedIn } from '../worktree/files.ts';
@@ -45,6 +46,7 @@ export function describePlanTask(task: PlanTask) {
     worktree: isWorktree(worktreeOf(task)) ? worktreeOf(task) : null,
     conflictFiles: conflict?.files ?? [],
     mergeCommit: task.status === 'merged' ? mergeCommit : null,
+    proofSummary: provedRunOf(task)?.result.proof.summary ?? null,
     review: reviewOf(task),
     warnings,
     actions: allowedActions(task),

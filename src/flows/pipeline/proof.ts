@@ -1,0 +1,45 @@
+import type { Config } from '../../config/config.ts';
+import type { Check, ProofKeys } from '../../contract/contract.ts';
+import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
+import { findRunById } from '../../ledger/runs.ts';
+import { provedResultOf } from '../../runs/proof-under-review.ts';
+import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
+import { unique } from '../../system/collections.ts';
+import { changeOf } from './commit.ts';
+import { ownRuns, type ProofSettings, type StageWork } from './stage-work.ts';
+import { uncommittedIn } from './worktree/files.ts';
+
+/* A task's change is judged against the plan's branch, whatever refreshes, people and hooks have done in its worktree. */
+
+/** For a run that judges the task's change. Its first snapshot serves as the old code while that is the plan's branch. */
+export async function proofSettingsOf(job: StageWork): Promise<ProofSettings> {
+  const { base, head } = await changeOf(job);
+  const [first] = ownRuns(job.task);
+  const beganAtBase =
+    first === undefined
+      ? head === base && (await uncommittedIn(job.task)).edits.length === 0
+      : observationsOf(first.id).baseline.head === base && loadPlan(first.id).flow?.proofBase === undefined;
+  return beganAtBase ? {} : { proofBase: base };
+}
+
+/** The run whose proof speaks for the task's checked commit. Undefined if the proof was off. */
+export function provedRunOf({ progress }: PlanTask) {
+  const run = findRunById(progress.checkedBy ?? '');
+  const result = run && provedResultOf(run);
+  return run && result && { run, result };
+}
+
+/** For a run that is made only for the proof, and so must not repeat a check that has side effects. */
+export const repeatableChecks = (checks: Check[]): Check[] => checks.filter(({ once }) => !once);
+
+/** For the checks of a tree that holds these tasks. A test is excused only if it also fails on the old code. */
+export function combinedProofKeys(tasks: PlanTask[]): ProofKeys {
+  const knownFailures = unique(tasks.flatMap(({ spec }) => spec.knownFailures ?? []));
+  return knownFailures.length > 0 ? { knownFailures } : {};
+}
+
+/** A combined tree is judged by its checks alone, unless the old code is needed to tell which failures are known. */
+export function combinedProofSettings(tasks: PlanTask[], config: Config, oldCode: string): ProofSettings {
+  const hasKnownFailures = config.knownFailures.length > 0 || combinedProofKeys(tasks).knownFailures !== undefined;
+  return hasKnownFailures ? { proofBase: oldCode } : {};
+}

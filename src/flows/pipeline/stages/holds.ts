@@ -1,0 +1,84 @@
+import path from 'node:path';
+import { historyOf } from '../../../attempts/history.ts';
+import { canWeakenTests, weakeningsIn } from '../../../checks/weakening.ts';
+import type { Result } from '../../../evidence/result.ts';
+import { holdsOf, TESTS_WEAKENED } from '../../../evidence/status.ts';
+import { committedFile } from '../../../git/commit.ts';
+import { changedBetween, renamesBetween } from '../../../git/history.ts';
+import { type Conflict, insertNote } from '../../../ledger/pipeline/tasks.ts';
+import type { RunRecord } from '../../../ledger/runs.ts';
+import { provedResultOf } from '../../../runs/proof-under-review.ts';
+import { type Warning, warningsFrom } from '../../../system/errors.ts';
+import { describeRelease, releaseOf } from '../../../tasks/release-hold.ts';
+import { testFileMatcher } from '../../../verdict/path-rules.ts';
+import { describeWeakening, testOrCheckScriptMatcher } from '../../../verdict/weakened-tests.ts';
+import { runChecksAlone } from '../attempts.ts';
+import { writeResolutionCheck } from '../contracts.ts';
+import { runTaskOf, type SideTask } from '../names.ts';
+import { provedRunOf } from '../proof.ts';
+import type { StageWork } from '../stage-work.ts';
+
+/* What holds a task's change back for a person: the proof, or where that is off, the text of its tests. */
+
+export async function holdsOnChange(job: StageWork, base: string, head: string): Promise<Warning[]> {
+  const proved = job.task.spec.checks.length > 0 ? provedRunOf(job.task) : undefined;
+  if (proved !== undefined) return holdsOf(proved.result);
+  return warningsFrom({ [TESTS_WEAKENED]: await weakeningBetween(job, base, head) });
+}
+
+/** Whether the review that has just passed releases the run's hold. If so, that is put on the task's record. */
+export function recordRelease(job: StageWork, held: { run: RunRecord; result: Result }, sideTask?: SideTask): boolean {
+  const { task } = job;
+  const release = releaseOf(held.run, held.result, historyOf(runTaskOf(task, sideTask)));
+  if (release === null) return false;
+
+  const note = { action: 'release-hold', by: release.by, via: 'scheduler', text: describeRelease(release) } as const;
+  insertNote({ taskId: task.id, version: task.version, ...note });
+  return true;
+}
+
+/** Each side has been judged already. What is held against both sides is the merger's doing. */
+export async function holdsOnResolution(job: StageWork, conflict: Conflict, commit: string): Promise<Warning[]> {
+  const run = mergerRunOf(job);
+  const result = run && job.task.spec.checks.length > 0 ? provedResultOf(run) : undefined;
+  if (run === undefined || result === undefined) {
+    const weakening =
+      (await weakeningBetween(job, conflict.theirs, commit)) && (await weakeningBetween(job, conflict.ours, commit));
+    return warningsFrom({ [TESTS_WEAKENED]: weakening });
+  }
+
+  // The merger's own run was judged against the plan's side.
+  const holds = holdsOf(result);
+  if (holds.length === 0 || recordRelease(job, { run, result }, 'merge')) return [];
+
+  const againstOurs = await runChecksAlone(job, writeResolutionCheck, 'merge', { proofBase: conflict.ours });
+  if (!againstOurs.deliverable) return holds;
+  return holdsOf(againstOurs).filter(({ code }) => holds.some((hold) => hold.code === code));
+}
+
+/** The run that resolved the latest conflict. */
+export function mergerRunOf(job: StageWork): RunRecord | undefined {
+  return job.runsSince(0, 'implementation', 'merge').findLast(({ deliverable }) => deliverable);
+}
+
+/**
+ * Judged on the commits themselves. A run's own warning would also blame the task for what a refresh brought in, and
+ * would miss a person's or a hook's edits.
+ */
+async function weakeningBetween(job: StageWork, from: string, to: string): Promise<string | null> {
+  const { worktree, config, task } = job;
+  const isTestFile = testFileMatcher({ config });
+  const isScript = testOrCheckScriptMatcher({ config, contract: task.spec });
+  const isEvidence = (file: string) => isTestFile(file) || isScript(path.posix.relative(task.spec.folder, file));
+  const moved = new Set((await renamesBetween(worktree, from, to)).filter((pair) => pair.every(isTestFile)).flat());
+
+  const signs: string[] = [];
+  for (const file of await changedBetween(worktree, from, to)) {
+    if (moved.has(file) || !(isEvidence(file) || canWeakenTests(file))) continue;
+
+    const textIn = async (commit: string) => (await committedFile(worktree, commit, file))?.toString() ?? null;
+    const change = { path: file, before: await textIn(from), after: await textIn(to) };
+    signs.push(...weakeningsIn(change, isEvidence(file)).map((phrase) => `${file} ${phrase}`));
+  }
+  return describeWeakening(signs);
+}
