@@ -1,7 +1,7 @@
 // What every flow promises. Each promise is written once, and is run against all four flows.
 import { describe, expect, test } from 'vitest';
 import { FLOWS, flowBox } from '../support/flows.js';
-import { until } from '../support/sandbox.js';
+import { SUM_FILES, until } from '../support/sandbox.js';
 import { GOOD_SUM } from '../support/tasks.js';
 
 const FIXES = 'fix(); answer(done);';
@@ -194,6 +194,50 @@ describe.each(FLOWS)('$name', (flow) => {
 
     expectDone(box, await box.json(command));
     expect(box.starts().map(({ heard }) => heard.includes('Use euros throughout.'))).toEqual([false, true]);
+  });
+
+  describe('stops after one run if the work was done already', () => {
+    async function stopped() {
+      const work = "if (round > 1) write('src/more.js', ''); claim(); answer();";
+      const box = await flowBox(flow, work, { ...SUM_FILES, 'src/sum.js': GOOD_SUM });
+      const ending = await box.runFlow();
+
+      expect([ending.exit, box.starts().length]).toEqual([3, 1]);
+      expect(box.inbox.json()).toMatchObject([{ status: 'blocked' }]);
+      const offer = new RegExp(
+        `done already.*To count it as done: .agentctl ${flow.countAsDone.join('.*')}.*To go on: .agentctl`,
+      );
+      expect(JSON.stringify(ending)).toMatch(offer);
+      return box;
+    }
+
+    test('and a person can count it as done', async () => {
+      const box = await stopped();
+
+      expect(await box.json(flow.countAsDone)).toMatchObject({ exit: 0 });
+      expect([await flow.isDone(box), box.starts().length]).toEqual([true, 1]);
+    });
+
+    test('and a person can go on with a note', async () => {
+      const box = await stopped();
+
+      expectDone(box, await box.json(await flow.answer(box, box.starts()[0].runId, 'Add src/more.js.')));
+      expect([box.starts()[1].heard, box.has('src/more.js')]).toEqual([
+        expect.stringContaining('Add src/more.js.'),
+        true,
+      ]);
+    });
+  });
+
+  test('holds a bent test for a person, and commits nothing to their branch', async () => {
+    const bent = SUM_FILES['test/sum.test.js'].replace('!== 5', '!== -1');
+    const box = await flowBox(flow, `botch(); write('test/sum.test.js', ${JSON.stringify(bent)}); answer();`);
+    const head = box.git('rev-parse', 'HEAD');
+
+    const ending = await box.runFlow(...(flow.stopsAtHolds ?? []));
+
+    expect([ending.exit, JSON.stringify(ending)]).toEqual([3, expect.stringContaining('TESTS_WEAKENED')]);
+    expect([box.starts().length, box.git('rev-parse', 'HEAD')]).toEqual([1, head]);
   });
 
   describe('notifies once', () => {

@@ -8,7 +8,7 @@ const TERMINAL = ['merged', 'failed', 'cancelled', 'stopped'];
 const LEGAL = {
   backlog: 'ready',
   ready: 'executing blocked',
-  blocked: 'ready',
+  blocked: 'ready merged',
   executing: 'qa_refining pending_review failed blocked merging',
   re_executing: 'qa_refining pending_review failed blocked merging',
   qa_refining: 'qa_testing failed',
