@@ -183,7 +183,7 @@ function adviceOnStep({ body, scope, expectRed, declinesRed }: StepFile): Warnin
   const code = codeLines(body);
   const lines = body.split('\n');
   const prose = lines.filter((_, index) => !code.has(index)).join('\n');
-  const strayKey = /^(expect_red|out_of_scope|scope|verify|timeout_seconds):/m.exec(prose)?.[1];
+  const strayKey = /^(expect_red|out_of_scope|scope|verify|timeout_seconds|changes_tests|known_failures):/m.exec(prose)?.[1];
   const reference = REFERS_TO_OTHER_TEXT.exec(prose)?.[0];
 
   return warningsFrom({
