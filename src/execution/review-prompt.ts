@@ -56,9 +56,9 @@ async function describeProof(
   ];
   const quoted = (lines: string[]) => fenced(lines.map((line) => oneLine(line, 1000)).join('\n'));
   const sections = [
-    part('proof', { runId, facts: quoted(facts) }),
-    !isCurrent && part('proof-outdated'),
-    signs.length > 0 && part('proof-signs', { signs: quoted(signs) }),
+    part('review-proof', { runId, facts: quoted(facts) }),
+    !isCurrent && part('review-outdated'),
+    signs.length > 0 && part('review-signs', { signs: quoted(signs) }),
   ];
 
   if (isCurrent && testsToConfirm.length > 0) {
@@ -69,7 +69,7 @@ async function describeProof(
     const quotedGoal = needsGoal
       ? `The task's goal:\n\n${fenced(firstBytes(goal, LARGEST_GOAL_BYTES), 'markdown')}`
       : '';
-    sections.push(part('proof-confirm', { tests, edits, goal: quotedGoal }));
+    sections.push(part('review-confirm', { tests, edits, goal: quotedGoal }));
   }
   return sections.filter(Boolean).join('\n\n');
 }

@@ -56,11 +56,11 @@ export function isJudgedByProof({ proof }: Pick<Result, 'proof'>): boolean {
 }
 
 /** What a reviewer must confirm to release the hold: tests, or test files where the runner names no tests. Empty if it may not. */
-export function testsToConfirm({ proof, omitted }: Pick<Result, 'proof' | 'omitted'>): string[] {
+export function testsToConfirm({ proof }: Pick<Result, 'proof'>): string[] {
   if (!proof?.reviewerMayRelease) return [];
 
-  const [list, tests] = proof.broken?.length ? ['broken', proof.broken] : ['testFiles', proof.testFiles];
-  return `proof.${list}` in omitted || tests.length > MOST_TESTS_TO_CONFIRM ? [] : unique(tests);
+  const tests = proof.broken?.length ? proof.broken : proof.testFiles;
+  return tests.length > MOST_TESTS_TO_CONFIRM ? [] : unique(tests);
 }
 
 /** The task's files, and whatever else had changed that tests stand on. */

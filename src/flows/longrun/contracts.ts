@@ -78,6 +78,7 @@ export function runOptionsOf({ root, objective }: LongrunRecord, config: Config)
     flow: {
       stateFiles: { patterns: [NOTEBOOK], pinned: filesOfNotebook(root), notebook: { objective } },
       projectChecks: [],
+      isBaseline: true,
       guards: config.guards,
       env: { [WORKER_VARIABLE]: '1' },
     },

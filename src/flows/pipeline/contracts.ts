@@ -14,7 +14,7 @@ import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, reviewBody, writeFlowContract } from '../runtime/contracts.ts';
 import { agentNamed } from '../runtime/workers.ts';
 import { runTaskOf, type SideTask } from './names.ts';
-import { repeatableChecks } from './proof.ts';
+import { withoutOnceChecks } from './proof.ts';
 import { rootedChecks, rootedProofKeys } from './rooted.ts';
 import type { StageWork } from './stage-work.ts';
 
@@ -65,7 +65,7 @@ export function writeCombinedCheck(job: StageWork, checks: Check[], keys: ProofK
 }
 
 export function writeResolutionCheck(job: StageWork): Contract {
-  return writeCombinedCheck(job, repeatableChecks(rootedChecks(job.task)), rootedProofKeys(job.task));
+  return writeCombinedCheck(job, withoutOnceChecks(rootedChecks(job.task)), rootedProofKeys(job.task));
 }
 
 export function writeMerger(job: StageWork, { files }: Conflict): Contract {

@@ -30,16 +30,23 @@ export function provedRunOf({ progress }: PlanTask) {
 }
 
 /** For a run that is made only for the proof, and so must not repeat a check that has side effects. */
-export const repeatableChecks = (checks: Check[]): Check[] => checks.filter(({ once }) => !once);
+export const withoutOnceChecks = (checks: Check[]): Check[] => checks.filter(({ once }) => !once);
 
-/** For the checks of a tree that holds these tasks. A test is excused only if it also fails on the old code. */
-export function combinedProofKeys(tasks: PlanTask[]): ProofKeys {
-  const knownFailures = unique(tasks.flatMap(({ spec }) => spec.knownFailures ?? []));
-  return knownFailures.length > 0 ? { knownFailures } : {};
-}
+export const knownFailuresOf = (tasks: PlanTask[]): string[] =>
+  unique(tasks.flatMap(({ spec }) => spec.knownFailures ?? []));
 
-/** A combined tree is judged by its checks alone, unless the old code is needed to tell which failures are known. */
-export function combinedProofSettings(tasks: PlanTask[], config: Config, oldCode: string): ProofSettings {
-  const hasKnownFailures = config.knownFailures.length > 0 || combinedProofKeys(tasks).knownFailures !== undefined;
-  return hasKnownFailures ? { proofBase: oldCode } : {};
+/**
+ * A tree that holds these tasks is judged by its checks alone, unless the old code is needed to tell which failures are
+ * known. Each task's changes to tests have been judged already.
+ */
+export function combinedProof(
+  tasks: PlanTask[],
+  config: Config,
+  oldCode: string,
+): { keys: ProofKeys; settings: ProofSettings } {
+  const proving = tasks.filter(({ spec }) => spec.proof ?? config.proof);
+  const knownFailures = knownFailuresOf(proving);
+  if (proving.length === 0 || knownFailures.length + config.knownFailures.length === 0)
+    return { keys: {}, settings: {} };
+  return { keys: { proof: true, knownFailures, changesTests: ['**'] }, settings: { proofBase: oldCode } };
 }

@@ -1,6 +1,7 @@
 import { historyOf } from '../../../attempts/history.ts';
 import { copyInto, createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import type { Config } from '../../../config/config.ts';
+import type { Check } from '../../../contract/contract.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles } from '../../../git/entries.ts';
 import { isAncestor } from '../../../git/history.ts';
@@ -19,7 +20,7 @@ import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
-import { combinedProofKeys, combinedProofSettings } from '../proof.ts';
+import { combinedProof } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 
@@ -35,6 +36,7 @@ export interface Landing {
 
 /** Tasks have the slots from 1 up. */
 const LANDING_SLOT = 0;
+const SETUP_TITLE = 'Set up the landing';
 
 /** Merges the plan with its base and checks the result, in a clean checkout, where no worker's leftovers can help it. */
 export async function checkLanding({ plan, branch, config, git, observer }: Landing, tip: string, base: string) {
@@ -53,7 +55,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   // A check that a killed scheduler left running is used, if it is of these same commits.
   const live = historyOf(name).runs.find(isLive);
   const adopted = live && (await driver.follow(live.id));
-  const head = adopted?.baseline.head;
+  const head = adopted?.title !== SETUP_TITLE && adopted?.baseline.head;
   if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head))) return finish(head, adopted);
 
   await createCleanCheckout(checkout, tip, git);
@@ -69,17 +71,20 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(checkout, config.pipeline.copy);
-  openCycle(name, SCHEDULER, 'The plan is to land.');
-  const title = `Land: ${plan.title}`;
-  const fields = {
-    ...checksAlone([...setupChecks(config), ...checks]),
-    ...combinedProofKeys(merged),
-    workspace: checkout.root,
-    title,
+  const run = (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
+    openCycle(name, SCHEDULER, 'The plan is to land.');
+    const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title };
+    const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
+    return driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT, settings));
   };
-  const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
-  const options = runOptionsFor(config, LANDING_SLOT, combinedProofSettings(merged, config, base));
-  return finish(commit, await driver.run(contract, {}, options));
+
+  const [setup, proof] = [setupChecks(config), combinedProof(merged, config, base)];
+  if (proof.settings.proofBase === undefined)
+    return finish(commit, await run(`Land: ${plan.title}`, [...setup, ...checks]));
+
+  // The base's checks run with the dependencies that are there when their run begins.
+  const prepared = setup.length === 0 ? undefined : await run(SETUP_TITLE, setup);
+  return finish(commit, prepared?.deliverable === false ? prepared : await run(`Land: ${plan.title}`, checks, proof));
 }
 
 /** Null after a conflict. The base is the first parent, so that its first-parent history continues. */

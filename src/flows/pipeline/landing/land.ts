@@ -24,7 +24,7 @@ import { planLabelOf } from '../names.ts';
 import { baseTip, fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
 import { createTask } from '../plans/schedule.ts';
 import { specFrom } from '../plans/spec.ts';
-import { combinedProofKeys } from '../proof.ts';
+import { knownFailuresOf } from '../proof.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { checkLanding, type Landing } from './check-landing.ts';
@@ -172,7 +172,13 @@ function addRefreshTask({ plan, branch, config }: Landing, base: string): void {
     updatePlan(plan.id, { state: 'open' });
     updateBranch(branch, { problem: null, pullRequest: null, failed: null });
     const progress = { startPoint: base, checked: [base], reviewed: [base] };
-    const spec = { ...specFrom(plan, outline), ...combinedProofKeys(merged), checks, worker, source: REFRESH_SOURCE };
+    const spec = {
+      ...specFrom(plan, outline),
+      knownFailures: knownFailuresOf(merged),
+      checks,
+      worker,
+      source: REFRESH_SOURCE,
+    };
     createTask(plan, { ...task, dependsOn: [], spec }, 'pending_merge', progress);
   });
 }

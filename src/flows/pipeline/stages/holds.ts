@@ -11,7 +11,7 @@ import { provedResultOf } from '../../../runs/proof-under-review.ts';
 import { type Warning, warningsFrom } from '../../../system/errors.ts';
 import { describeRelease, releaseOf } from '../../../tasks/release-hold.ts';
 import { testFileMatcher } from '../../../verdict/path-rules.ts';
-import { describeWeakening, testOrCheckScriptMatcher } from '../../../verdict/weakened-tests.ts';
+import { describeWeakening, testOrCheckScriptMatcher, type WeakeningSign } from '../../../verdict/weakened-tests.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { writeResolutionCheck } from '../contracts.ts';
 import { runTaskOf, type SideTask } from '../names.ts';
@@ -72,13 +72,13 @@ async function weakeningBetween(job: StageWork, from: string, to: string): Promi
   const isEvidence = (file: string) => isTestFile(file) || isScript(path.posix.relative(task.spec.folder, file));
   const moved = new Set((await renamesBetween(worktree, from, to)).filter((pair) => pair.every(isTestFile)).flat());
 
-  const signs: string[] = [];
+  const signs: WeakeningSign[] = [];
   for (const file of await changedBetween(worktree, from, to)) {
     if (moved.has(file) || !(isEvidence(file) || canWeakenTests(file))) continue;
 
     const textIn = async (commit: string) => (await committedFile(worktree, commit, file))?.toString() ?? null;
     const change = { path: file, before: await textIn(from), after: await textIn(to) };
-    signs.push(...weakeningsIn(change, isEvidence(file)).map((phrase) => `${file} ${phrase}`));
+    signs.push(...weakeningsIn(change, isEvidence(file)).map((phrase) => ({ path: file, phrase })));
   }
   return describeWeakening(signs);
 }

@@ -13,7 +13,7 @@ import { attemptStage, runChecksAlone } from '../attempts.ts';
 import { changeOf, commitWork, headOf } from '../commit.ts';
 import { writeRecheck, writeReview } from '../contracts.ts';
 import type { SideTask } from '../names.ts';
-import { provedRunOf, repeatableChecks } from '../proof.ts';
+import { provedRunOf, withoutOnceChecks } from '../proof.ts';
 import type { StageWork } from '../stage-work.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
 import { holdsOnChange, recordRelease } from './holds.ts';
@@ -109,7 +109,9 @@ async function proveAgainIfHeld(job: StageWork): Promise<string | null> {
   const [checked = '', ...refreshes] = job.progress.checked;
   const incoming = refreshes.length === 0 ? [] : await changedBetween(job.worktree, checked, await headOf(job));
   const { files } = await changeOf(job);
-  return files.some((file) => incoming.includes(file)) ? checkAgain(job, repeatableChecks(job.task.spec.checks)) : null;
+  return files.some((file) => incoming.includes(file))
+    ? checkAgain(job, withoutOnceChecks(job.task.spec.checks))
+    : null;
 }
 
 /** Null when they pass. */
