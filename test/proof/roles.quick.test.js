@@ -72,6 +72,8 @@ const PROJECTS = {
       'src/spec/parser.js': "import './tokens.js';",
       'src/spec/tokens.js': '',
       'src/spec/leaf.js': '',
+      'scripts/shots.js': "import './support/page.js';",
+      'scripts/support/page.js': "import '../../test/helper.js';",
       'src/utils/helpers.js': CHECK,
       'spec/api.json': '',
       'web/__init__.py': '',
@@ -120,9 +122,14 @@ const PROJECTS = {
   ],
   'fixtures and helpers with the names of source files': [
     'pytest',
-    { 'src/app.py': 'import utils, yaml\nopen("config.json")', 'src/utils.py': '', 'src/cart.js': '' },
+    {
+      'src/app.py': 'import utils, yaml\nopen("config.json")\nopen("static/index.html")',
+      'src/utils.py': '',
+      'src/cart.js': '',
+    },
     {
       'tests/utils.py': '',
+      'tests/static/index.html': '',
       'tests/stubs/yaml.py': '',
       'tests/fixtures/config.json': '',
       'test/cart.test.js': nodeTest('../src/cart.js', '../support/cart.js'),
