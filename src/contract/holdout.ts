@@ -6,7 +6,7 @@ import { type Contract, isReportTask } from './contract.ts';
 import { resolveFolder } from './parse.ts';
 
 /** Gives each held-out check the absolute path of its folder, which is named from the workspace root or the contract's folder. */
-export function resolveHoldouts<Source extends Pick<Contract, 'path' | 'checks' | 'warnings'>>(
+export function resolveHoldouts<Source extends Pick<Contract, 'path' | 'taskType' | 'checks' | 'warnings'>>(
   contract: Source,
   workspace: string,
 ): Source {

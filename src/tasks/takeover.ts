@@ -3,12 +3,13 @@ import path from 'node:path';
 import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { loadHistory } from '../attempts/history.ts';
 import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
-import type { Contract, TaskType } from '../contract/contract.ts';
+import { type Contract, type TaskType, visibleChecks } from '../contract/contract.ts';
 import { END_OF_GOAL, goalOf } from '../contract/goal.ts';
 import { contractFileName } from '../contract/names.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
+import { HELD_OUT_CHECK } from '../proof/index.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { writeAtomically } from '../system/files.ts';
@@ -19,7 +20,7 @@ import { currentWork, diffOf, redact, type TaskWork } from './current-work.ts';
 import { type Attempt, describeAttempt, findTaskNamed } from './describe.ts';
 import { type FollowUpFields, folderFor, renderFollowUp, validationBody } from './follow-up.ts';
 
-/** The scope and the checks are the first contract's. */
+/** The scope and the checks are the first contract's. The lead edits the source, so it is shown no held-out check. */
 export interface Takeover extends Pick<Contract, 'phaseId' | 'taskId' | 'title' | 'scope' | 'outOfScope' | 'checks'> {
   workspace: string;
   attempts: Attempt[];
@@ -62,8 +63,8 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
   });
 
   const { phaseId, taskId, workspace } = firstRun;
-  const facts = { phaseId, taskId, title, workspace, scope, outOfScope, checks, attempts, runsLeft, drafts };
-  return { ...facts, brief: redact(brief, work) };
+  const facts = { phaseId, taskId, title, workspace, scope, outOfScope, attempts, runsLeft, drafts };
+  return { ...facts, checks: visibleChecks(checks), brief: redact(brief, work) };
 }
 
 /** The first plan and the work of a task that is in takeover. Refuses any other. */
@@ -91,11 +92,12 @@ function draft(plan: RunPlan, runs: RunRecord[], taskType: TaskType, body: strin
 
 function describeScope({ scope, outOfScope, checks }: Contract): string {
   const list = (items: string[]) => items.map((item) => `\`${oneLine(item)}\``).join(', ');
+  const commands = checks.map(({ command, holdout }) => (holdout === undefined ? command : HELD_OUT_CHECK));
 
   return [
     `- In scope: ${list(scope) || 'the whole workspace'}`,
     ...(outOfScope.length > 0 ? [`- Out of scope: ${list(outOfScope)}`] : []),
-    `- Checks: ${list(checks.map(({ command }) => command)) || 'none. Add one to the draft: nothing is accepted without'}`,
+    `- Checks: ${list(commands) || 'none. Add one to the draft: nothing is accepted without'}`,
   ].join('\n');
 }
 

@@ -154,7 +154,7 @@ describe('the pipeline', () => {
     const verify = [{ ...check, command: counted('held', `node -r dep test/secret-file.cjs`) }, 'test -f src/a.txt'];
     await box.add(['a', { workspace: box.path('app'), verify }]);
 
-    expect(await box.go()).toMatchObject({ exit: 0, deliveryStatus: 'delivered' });
+    expect(await box.go()).toMatchObject({ exit: 0, deliveryStatus: 'delivered', attention: [] });
     expect(timesRun(box, 'held')).toBeGreaterThanOrEqual(4);
     const prompts = [
       box.heard('a', 'implementation', 1),

@@ -54,7 +54,7 @@ describe('a review that was dispatched by hand', () => {
 
   test('releases the files that it saw, and no others', async () => {
     const { box, runId, review } = await heldRun();
-    const recheck = async () => (await box.json(['recheck', runId, '--wait'])).runId;
+    const recheck = async () => (await box.json(['recheck', runId])).runId;
     await review('confirming(asked)');
 
     box.write('test/greet.test.js', greetTests('Howdy').replace("greet('Bob')", "'Howdy, Bob'"));

@@ -89,7 +89,7 @@ export interface StepContext {
 
 /** The step's own commands, then the whole project's. */
 export function checksOfStep(context: StepContext): Check[] {
-  const { checks } = resolveHoldouts({ ...context.file, warnings: [] }, context.plan.root);
+  const { checks } = resolveHoldouts({ ...context.file, taskType: 'implementation', warnings: [] }, context.plan.root);
   return distinct([...checks, ...projectChecksOf(context)]);
 }
 

@@ -1,10 +1,13 @@
 import type { Config } from '../../config/config.ts';
 import type { Check, ProofKeys } from '../../contract/contract.ts';
+import type { Result } from '../../evidence/result.ts';
+import { holdsOf } from '../../evidence/status.ts';
 import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import { findRunById } from '../../ledger/runs.ts';
 import { provedResultOf } from '../../runs/proof-under-review.ts';
 import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
 import { unique } from '../../system/collections.ts';
+import type { Warning } from '../../system/errors.ts';
 import { changeOf } from './commit.ts';
 import { ownRuns, type ProofSettings, type StageWork } from './stage-work.ts';
 import { uncommittedIn } from './worktree/files.ts';
@@ -49,4 +52,10 @@ export function combinedProof(
   if (proving.length === 0 || knownFailures.length + config.knownFailures.length === 0)
     return { keys: {}, settings: {} };
   return { keys: { proof: true, knownFailures, changesTests: ['**'] }, settings: { proofBase: oldCode } };
+}
+
+/** Holds do not stop a merge or a landing. But a held-out check that could not be judged must not pass in silence. */
+export function heldOutWarnings(checks: Check[], result: Result): Warning[] {
+  const hasHeldOut = checks.some(({ holdout }) => holdout !== undefined);
+  return hasHeldOut ? holdsOf(result).filter(({ code }) => code === 'UNPROVED') : [];
 }

@@ -15,12 +15,12 @@ import type { SealedResult } from '../../../runs/sealed.ts';
 import { oneLine } from '../../../system/text.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
-import { type FlowObserver, RunDriver } from '../../runtime/driver.ts';
+import { type FlowObserver, RunDriver, reportWarnings } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
-import { combinedProof } from '../proof.ts';
+import { combinedProof, heldOutWarnings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 
@@ -71,11 +71,13 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(checkout, config.pipeline.copy);
-  const run = (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
+  const run = async (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
     openCycle(name, SCHEDULER, 'The plan is to land.');
     const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title };
     const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
-    return driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT, settings));
+    const result = await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT, settings));
+    reportWarnings(observer, heldOutWarnings(toRun, result));
+    return result;
   };
 
   const [setup, proof] = [setupChecks(config), combinedProof(merged, config, base)];

@@ -1,6 +1,7 @@
 import type { Check } from '../../../contract/contract.ts';
 import { describeFindings } from '../../../evidence/describe.ts';
 import { notesOf, type PlanTask } from '../../../ledger/pipeline/tasks.ts';
+import { HELD_OUT_CHECK } from '../../../proof/index.ts';
 import { oneLine } from '../../../system/text.ts';
 import { provedRunOf } from '../proof.ts';
 import { reviewOf } from '../views/task.ts';
@@ -37,5 +38,5 @@ export function describeTask(task: PlanTask): string {
 
 /** A pull request is read by later workers too. */
 function describeCheck({ command, holdout }: Check): string {
-  return holdout === undefined ? `\`${oneLine(command, 120)}\`` : 'a held-out check';
+  return holdout === undefined ? `\`${oneLine(command, 120)}\`` : HELD_OUT_CHECK;
 }

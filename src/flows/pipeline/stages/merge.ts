@@ -16,7 +16,7 @@ import { headOf } from '../commit.ts';
 import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
 import { fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
-import { combinedProof } from '../proof.ts';
+import { combinedProof, heldOutWarnings } from '../proof.ts';
 import type { StageWork } from '../stage-work.ts';
 import { CHANGED_SINCE_REVIEW, MOST_REPEATED_REVIEWS } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
@@ -113,6 +113,7 @@ async function checkCombined(job: StageWork, head: string, tip: string): Promise
   const { keys, settings } = combinedProof([...merged, job.task], job.config, tip);
   const write = () => writeCombinedCheck(job, checks, keys);
   const result = await runChecksAlone(job, write, 'merge', settings);
+  job.warn(...heldOutWarnings(checks, result));
   return result.deliverable ? null : summarizeFailure(result);
 }
 
