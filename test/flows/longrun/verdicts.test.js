@@ -45,8 +45,17 @@ test('a done that the checks refute becomes debugging, and the loop goes on to o
   expect(box.inbox.requests).toHaveLength(1);
 });
 
-test('green checks are not done while nothing has changed', async () => {
-  const box = await longrunBox('claimDone();');
+test('green checks stop for a decision while nothing has changed, but only once the worker says that it is done', async () => {
+  const box = await longrunBox('if (round > 1) claimDone();');
+  const command = ['longrun', 'run', '--objective', 'Go', '--verify', 'node -e 0'];
+  expect(await box.json([...command, '--already-done'])).toMatchObject({ exit: 3, error: { code: 'WRONG_STATE' } });
+
+  for (const _ of [1, 2])
+    expect(await box.json(command)).toMatchObject({ exit: 3, code: 'ALREADY_FULFILLED', iterations: 2 });
+});
+
+test('without the proof, green checks are not done while nothing has changed', async () => {
+  const box = await longrunBox('claimDone();', { config: { proof: false } });
   const ended = await box.json(['longrun', 'run', '--objective', 'Go', '--verify', 'node -e 0']);
 
   expect(ended).toMatchObject({ exit: 124, code: 'STAGNANT', notebook: { phaseStatus: 'debugging' } });

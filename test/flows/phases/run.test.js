@@ -157,8 +157,9 @@ test('a step that is set back to pending by hand is done again', async () => {
   expect(box.git('status', '--short')).toBe('');
 });
 
-test('weakened tests are not committed until somebody has acknowledged them', async () => {
+test('without the proof, weakened tests are not committed until somebody has acknowledged them', async () => {
   const box = planned({
+    config: { proof: false },
     steps: 1,
     files: { 'test/old.test.js': 'assert(old());' },
     before: "fs.rmSync('test/old.test.js');",

@@ -81,10 +81,11 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   };
 
   const [setup, proof] = [setupChecks(config), combinedProof(merged, config, base)];
-  if (proof.settings.proofBase === undefined)
+  const needsSecondCheckout = proof.settings.proofBase !== undefined || checks.some(({ holdout }) => holdout);
+  if (!needsSecondCheckout)
     return finish(commit, await run(`Land: ${plan.title}`, [...setup, ...checks]));
 
-  // The base's checks run with the dependencies that are there when their run begins.
+  // That checkout gets the dependencies that are there when the run begins.
   const prepared = setup.length === 0 ? undefined : await run(SETUP_TITLE, setup);
   return finish(commit, prepared?.deliverable === false ? prepared : await run(`Land: ${plan.title}`, checks, proof));
 }
