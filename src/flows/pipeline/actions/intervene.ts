@@ -62,7 +62,7 @@ export async function actOnPlanTask(task: PlanTask, request: ActionRequest, acto
 
   const moved = recordAction(task, request, actor);
   if (STOPPING.includes(action)) await cancelRunsOf(moved);
-  if (task.progress.isFulfilled ? hasEnded(moved) : hasEndedUnmerged(getPlanTask(task.id))) closeRunTasks(moved);
+  if (hasEndedUnmerged(getPlanTask(task.id))) closeRunTasks(moved);
   await wakeAfterAction(moved, actor);
   return moved;
 }

@@ -62,7 +62,7 @@ function roundOf({ id, status, progress }: PlanTask): number[] {
 /** For an event after which nothing goes on until a person acts. */
 const blocked = (headline: string, next: string, todo: string): Wording => ['blocked', headline, next, todo];
 
-function taskWording({ status, taskId, progress: { blocker } }: PlanTask): Wording | undefined {
+function taskWording({ status, taskId, progress: { blocker, isFulfilled } }: PlanTask): Wording | undefined {
   const command = (name: string) => `\`agentctl pipeline ${name} ${shellWord(taskId)}\``;
   const [show, resolve] = [command('show'), command('resolve')];
   const waits = 'It waits, as do the tasks that depend on it.';
@@ -80,6 +80,12 @@ function taskWording({ status, taskId, progress: { blocker } }: PlanTask): Wordi
     failed: ['stopped', 'Failed', othersGoOn, `Read ${show}, then run ${command('retry')}.`],
     merged: ['done', 'Merged', "It is on the plan's branch, and the plan goes on by itself."],
   };
+  if (isFulfilled)
+    return blocked(
+      'Done already',
+      waits,
+      `Count it as done with ${command('approve')}, or say what is missing with ${command('answer')}.`,
+    );
   return byState[status === 'blocked' ? (blocker ?? status) : status];
 }
 
