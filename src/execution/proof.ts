@@ -1,7 +1,8 @@
 import type { IgnoredFiles } from '../checkout/ignored-files.ts';
 import { stillStanding } from '../checkout/outside-patch.ts';
 import { knownFailuresOf } from '../checks/known-failures.ts';
-import { type Check } from '../contract/contract.ts';
+import type { Check } from '../contract/contract.ts';
+import { isProofOn } from '../job/plan.ts';
 import {
   type Checked,
   CleanRuns,
@@ -79,8 +80,12 @@ export async function recordChecksAndProof(
 async function recordChecksWithoutProof(execution: OpenExecution, start: ProofStart, after: Snapshot): Promise<void> {
   const { job, host, journal } = execution;
   const { expectRed, taskType } = job.plan.contract;
-  const checked = await recordChecks(execution);
+  const isBaseline = isProofOn(job.plan) && job.plan.flow?.isBaseline === true;
+  const asBaseline = ({ check, run }: Checked) => ({ check, run: judgeCheck(run, run, job.plan) });
+  const checked = await recordChecks(execution, isBaseline ? asBaseline : undefined);
   const current = await recordCheckChanges(execution, after);
+  if (isBaseline) updateCache(execution, checked, { after, current, ignored: listIgnored(job, current) });
+
   const isAskedFor = expectRed || start.holdouts.size > 0;
   if (!isAskedFor || host.cancel?.aborted || !isWorthProving(journal.observations, taskType)) return;
 

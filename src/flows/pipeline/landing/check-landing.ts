@@ -1,6 +1,7 @@
 import { historyOf } from '../../../attempts/history.ts';
 import { copyInto, createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import type { Config } from '../../../config/config.ts';
+import type { Check } from '../../../contract/contract.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles } from '../../../git/entries.ts';
 import { isAncestor } from '../../../git/history.ts';
@@ -14,11 +15,12 @@ import type { SealedResult } from '../../../runs/sealed.ts';
 import { oneLine } from '../../../system/text.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
-import { type FlowObserver, RunDriver } from '../../runtime/driver.ts';
+import { type FlowObserver, RunDriver, reportWarnings } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
 import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
+import { combinedProof, heldOutWarnings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 
@@ -34,6 +36,7 @@ export interface Landing {
 
 /** Tasks have the slots from 1 up. */
 const LANDING_SLOT = 0;
+const SETUP_TITLE = 'Set up the landing';
 
 /** Merges the plan with its base and checks the result, in a clean checkout, where no worker's leftovers can help it. */
 export async function checkLanding({ plan, branch, config, git, observer }: Landing, tip: string, base: string) {
@@ -52,7 +55,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   // A check that a killed scheduler left running is used, if it is of these same commits.
   const live = historyOf(name).runs.find(isLive);
   const adopted = live && (await driver.follow(live.id));
-  const head = adopted?.baseline.head;
+  const head = adopted?.title !== SETUP_TITLE && adopted?.baseline.head;
   if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head))) return finish(head, adopted);
 
   await createCleanCheckout(checkout, tip, git);
@@ -62,16 +65,29 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
     return 'conflict';
   }
 
-  const checks = combinedChecks(mergedTasksOf(branch), [], config);
+  const merged = mergedTasksOf(branch);
+  const checks = combinedChecks(merged, [], config);
   if (checks.length === 0) return finish(commit, undefined);
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   await copyInto(checkout, config.pipeline.copy);
-  openCycle(name, SCHEDULER, 'The plan is to land.');
-  const title = `Land: ${plan.title}`;
-  const fields = { ...checksAlone([...setupChecks(config), ...checks]), workspace: checkout.root, title };
-  const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
-  return finish(commit, await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT)));
+  const run = async (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
+    openCycle(name, SCHEDULER, 'The plan is to land.');
+    const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title };
+    const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
+    const result = await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT, settings));
+    reportWarnings(observer, heldOutWarnings(toRun, result));
+    return result;
+  };
+
+  const [setup, proof] = [setupChecks(config), combinedProof(merged, config, base)];
+  const needsSecondCheckout = proof.settings.proofBase !== undefined || checks.some(({ holdout }) => holdout);
+  if (!needsSecondCheckout)
+    return finish(commit, await run(`Land: ${plan.title}`, [...setup, ...checks]));
+
+  // That checkout gets the dependencies that are there when the run begins.
+  const prepared = setup.length === 0 ? undefined : await run(SETUP_TITLE, setup);
+  return finish(commit, prepared?.deliverable === false ? prepared : await run(`Land: ${plan.title}`, checks, proof));
 }
 
 /** Null after a conflict. The base is the first parent, so that its first-parent history continues. */
