@@ -25,8 +25,10 @@ export function judgeCheck(
     const others = run.warnings.filter(({ code }) => code !== 'TESTS_FAILED_BUT_EXIT_ZERO');
     return { ...run, failure: null, warnings: [...others, { code: 'KNOWN_FAILURES', message }] };
   }
-  if (run.failure !== null || failedTests(run.tests) === 0) return run;
+  // A file that does not load is named, and not counted.
+  const failures = Math.max(failedTests(run.tests), failing.length);
+  if (run.failure !== null || failures === 0) return run;
 
-  const reason = `exited with 0, but its output reports ${plural(failedTests(run.tests), 'failed test')}`;
+  const reason = `exited with 0, but its output reports ${plural(failures, 'failed test')}`;
   return { ...run, failure: { code: 'CHECK_FAILED', reason } };
 }

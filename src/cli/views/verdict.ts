@@ -98,7 +98,7 @@ function failureLines(output: string): string[] {
   return [...new Set(failures.length > 0 ? failures : lines)].slice(-TAIL_LINES);
 }
 
-type ShownCheck = Omit<Result['commands'][number], 'cwd'>;
+type ShownCheck = Result['commands'][number];
 
 export function checkLines(commands: ShownCheck[], omitted = 0): string[] {
   if (commands.length === 0) return ['none ran'];
