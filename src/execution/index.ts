@@ -16,8 +16,9 @@ import type { Execution } from './execution.ts';
 import { recordFirstSnapshot, takeFirstSnapshot } from './first-snapshot.ts';
 import { recordChangesOutsidePatch } from './ignored-files.ts';
 import { Launcher } from './launcher.ts';
-import { buildPrompt, diffUnderReview } from './prompt.ts';
+import { buildPrompt } from './prompt.ts';
 import { recordChecksAndProof } from './proof.ts';
+import { describeWorkUnderReview } from './review-prompt.ts';
 import { startProof } from './start-proof.ts';
 import { assignmentFor, recordWorker } from './worker.ts';
 
@@ -61,7 +62,7 @@ async function runSteps(execution: Execution): Promise<void> {
     const { isAgentctlFile } = pathRules(job, [before]);
     checkout.fill(before, (file) => !isAgentctlFile(file) && !isEnvFile(file));
 
-    const diff = taskType === 'review' ? await diffUnderReview(job, before, launcher.redactor) : null;
+    const diff = taskType === 'review' ? await describeWorkUnderReview(job, before, launcher.redactor) : null;
     if (host.cancel?.aborted) return;
 
     host.onStage?.('working');
@@ -123,7 +124,10 @@ export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: n
 /** The prompt and the command line that the job's worker would get. Starts nothing and writes nothing. */
 export function describeJob(job: Job, host: Host): { prompt: string; command: string[] } {
   const checkout = openCheckout({ ...job.checkout, preferredFolder: undefined });
-  const diff = job.plan.contract.taskType === 'review' ? '[The diff under review is taken when the run starts.]' : null;
+  const diff =
+    job.plan.contract.taskType === 'review'
+      ? '## The diff under review\n\n[The diff under review is taken when the run starts.]'
+      : null;
   const prompt = buildPrompt(job, checkout.root, diff, isProofOn(job.plan) ? new Map() : undefined);
   return { prompt, command: describeCommand(assignmentFor({ job, host, checkout }, prompt)) };
 }

@@ -44,8 +44,12 @@ export interface FlowSettings {
   stateFiles?: StateFiles;
   /** The flow checked, when it took the task on, that this is no exhausted task under a new name. */
   isVetted?: true;
+  /** For a review: the run whose proof it is shown, in place of the task's latest. */
+  provedRun?: string;
   /** The commit that the proof takes for the old code, in place of the task's first snapshot. */
   proofBase?: string;
+  /** A run of the checks alone, in a task that has no work yet, serves as the baseline of the work that follows. */
+  isBaseline?: true;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */

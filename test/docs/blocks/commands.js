@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { expect } from 'vitest';
+import { branch, TESTS } from '../../proof/branch.js';
+import { SUM_TESTS } from '../../proof/project.js';
 import { FIX_AND_ANSWER, ROOT, SUM_CHECK, SUM_FILES, sandbox, until } from '../../support/sandbox.js';
 import { textOf } from '../markdown.js';
 import { copyOfExample, fillIn, runConsole, runShell, startShell } from '../shell.js';
@@ -18,16 +20,22 @@ export const WITH_NPM_TEST = {
 export const COMMANDS = [
   [
     'README.md#a-contract-and-its-verdict markdown',
-    'README.md#a-contract-and-its-verdict console',
+    'README.md#agentctl console',
     async (contract, session) => {
-      expect(contract).toBe(textOf('examples/paginate/contracts/pages__last-page__d1.pending.md'));
+      expect(contract).toBe(textOf('examples/paginate/contracts/pages__every-item__d1.pending.md'));
       const box = copyOfExample('paginate');
       box.git('init');
       box.commit();
-      // The page quotes TAP, which newer versions of Node print only when asked.
-      box.env.NODE_OPTIONS = '--test-reporter=tap';
 
-      const { shown, printed } = await runConsole(box, session, [1]);
+      const { shown, printed } = await runConsole(box, session);
+      expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
+    },
+  ],
+  [
+    'docs/prove.md#proving-a-branch console',
+    async (session) => {
+      const box = branch({ [TESTS]: SUM_TESTS.replace('5)', '-1)') });
+      const { shown, printed } = await runConsole(box, session, [3]);
       expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
     },
   ],
