@@ -81,7 +81,9 @@ function compareNames(before: CheckRun, now: CheckRun): Omit<Comparison, 'counts
   // A file that did not load is listed by its tests once it does, and so is a test that failed before its subtests.
   const isNowListedByParts = (name: string, test: NamedTest) =>
     hasFailed(test) && (test.isFile || [...is.keys()].some((other) => other.startsWith(`${name} > `)));
-  const gone = [...was].filter(([name, test]) => !is.has(name) && !isNowListedByParts(name, test)).map(([name]) => name);
+  const gone = [...was]
+    .filter(([name, test]) => !is.has(name) && !isNowListedByParts(name, test))
+    .map(([name]) => name);
   const come = [...is.keys()].filter((name) => !was.has(name));
   const unpaired = groupBy(come, stableName);
   const missing = gone.filter(
