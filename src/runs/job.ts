@@ -13,6 +13,7 @@ import { hookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import { earlierProofOf } from './earlier-proof.ts';
 import { earlierWorkOf } from './earlier-work.ts';
+import { proofUnderReview } from './proof-under-review.ts';
 import { localSecrets } from './secrets.ts';
 import { judgeStateFiles } from './state-file-rules.ts';
 import { observationsOf, taskNameOf } from './stored-run.ts';
@@ -39,6 +40,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
       : { kind: isInHome(workspace) ? 'worktree' : 'shared', folder: workspace },
     cleanFolder: homePath(CLEAN_CHECKOUTS, sha256(workspace).slice(0, 16)),
     earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
+    proofUnderReview: proofUnderReview(plan, history, run?.sequence ?? Number.POSITIVE_INFINITY),
     earlierProof: earlierProofOf(history, run?.workspace ?? workspace, run?.sequence),
     sealedFiles: sealedFilesIn(workspace),
     sessionUsage: totalUsageOf(sessionRuns),

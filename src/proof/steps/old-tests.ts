@@ -19,6 +19,8 @@ import { cannotTell, doubtAboutPass } from './control.ts';
 import { describeLoss } from './tests-that-ran.ts';
 
 const LABEL = 'The old tests on the new code';
+const BUILD_ERROR =
+  /\berror(?: [A-Z]+\d+|\[\w+\])?: |undefined (?:reference|symbol)|No rule to make|No such file|CMake Error|COMPILATION ERROR|Compilation failed|Could not (?:resolve|find)|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|SyntaxError/;
 const MISSED_COVERAGE = /coverage.{0,120}(?:threshold|not meet|not reached|is less than)|fail.under/i;
 
 /** Runs the checks with the work's changes to tests, and to what they stand on, put back. */
@@ -51,10 +53,10 @@ async function runWithout(files: SortedFile[], checks: Check[], proving: Proving
   const comparison = compareRuns(withBaseline(checked, proving.baseline));
   if (failed.length === 0 && !hasLostTests(comparison)) return null;
 
-  // New code often needs its new build file. If no test has failed, that may be all that went wrong.
+  // New code often needs its new build file, and then no test gets as far as failing.
   const buildFiles = files.filter(({ role }) => role === 'build');
-  const hasFailedTest = failed.some(({ run }) => tallyOf(run).ran > tallyOf(run).passed);
-  const mayKeep = buildFiles.length > 0 && !hasFailedTest && !buildFiles.some(({ text }) => weakensBuildFile(text));
+  const isUnbuilt = failed.length > 0 && failed.every(({ run }) => couldNotBuild(run));
+  const mayKeep = buildFiles.length > 0 && isUnbuilt && !buildFiles.some(({ text }) => weakensBuildFile(text));
   if (mayKeep) {
     const built = buildFiles.map(({ text }) => text.after).join('\n');
     const isNewlyBuilt = (file: SortedFile) => file.before === null && built.includes(path.posix.parse(file.path).name);
@@ -76,6 +78,11 @@ async function runWithout(files: SortedFile[], checks: Check[], proving: Proving
     `The work passes only with its own changes to ${listSome(pathsOf(files), 5)}. With those put back, ${what}. ` +
     'That is as it should be if the goal changes what these tests expect.';
   return { ...weakened(message), ...(failed.length > 0 && { oldTestsFailing: names }) };
+}
+
+function couldNotBuild(run: CheckRun): boolean {
+  const { ran, passed } = tallyOf(run);
+  return ran === passed && (failingTests(run).length > 0 || BUILD_ERROR.test(run.outputTail));
 }
 
 /** The old tests cannot cover the new code. */
