@@ -59,7 +59,8 @@ test('a person gets the verdict on one screen, and nothing from the worker reach
 test('logs gives a bounded slice, marked as untrusted, and needs --force for a success', async () => {
   const box = sandbox();
   box.worker(`for (let line = 2; line <= 5000; line++) console.log('\\x1b[31mline ' + line); ${FIX_AND_ANSWER}`);
-  const { runId } = await box.run();
+  // The check runs only after the worker, so that the worker's lines have their own numbers in the log.
+  const { runId } = await box.run({ verify: [{ command: SUM_CHECK, once: true }] });
   const slice = (...args) => box.json(['logs', runId, '--force', ...args]);
 
   expect(await box.json(['logs', runId])).toMatchObject({

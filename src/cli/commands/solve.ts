@@ -6,7 +6,7 @@ import { type CommonInput, type OverrideInput, overridesFrom } from '../define.t
 import { present } from '../output.ts';
 import { FAIL, labelled, PASS, style, wrapped } from '../views/style.ts';
 import { verdictView } from '../views/verdict.ts';
-import { observeFlow } from '../waiting.ts';
+import { observeFlow, testEditsOf } from '../waiting.ts';
 
 interface Input extends CommonInput, OverrideInput, Omit<SolveOptions, 'overrides'> {
   contract: string;
@@ -17,11 +17,12 @@ export async function run(input: Input): Promise<ExitCode> {
   const options = { overrides: overridesFrom(input), reviewer, lead, maxCost, maxTokens };
   const solved = await observeFlow((observer) => solve(contract, options, observer));
 
-  present(json, solved, solvedView);
+  const testEdits = json || !solved.result ? '' : await testEditsOf(solved.result);
+  present(json, solved, () => solvedView(solved, testEdits));
   return solved.exitCode;
 }
 
-function solvedView(solved: Solved): string {
+function solvedView(solved: Solved, testEdits: string): string {
   const { outcome, exitCode, title, message, proofSummary, next, result, report, brief, spending } = solved;
   const summary = labelled([
     ['Why', wrapped(message, 1500)],
@@ -30,7 +31,7 @@ function solvedView(solved: Solved): string {
     ['Next', next && style.bold(printable(next))],
   ]);
 
-  const detail = printable(report ?? brief ?? '').trimEnd() || (result && verdictView(result));
+  const detail = printable(report ?? brief ?? '').trimEnd() || (result && verdictView(result, testEdits));
   return [detail, `${exitCode === 0 ? PASS : FAIL} ${style.bold(`solve: ${outcome}`)}  ${oneLine(title)}\n${summary}`]
     .filter(Boolean)
     .join('\n\n');
