@@ -6,6 +6,8 @@ import { isJsonObject } from '../system/files.ts';
 import { readUserJson } from '../system/user-json.ts';
 
 export interface BuildCommands {
+  /** Makes ignored files that the build or the tests need. */
+  generate?: string | undefined;
   build?: string | undefined;
   test?: string | undefined;
 }
@@ -44,7 +46,10 @@ function nodeCommands({ root, file }: BuildFile): BuildCommands {
   const has = (script: unknown) =>
     typeof script === 'string' && /\S/.test(script) && !/no test specified/i.test(script);
 
+  const generator = ['generate', 'gen', 'codegen', 'compile'].find((name) => has(scripts[name]));
+
   return {
+    generate: generator && `${manager} run ${generator}`,
     build: has(scripts.build) ? `${manager} run build` : undefined,
     // `bun test` is Bun's own runner, not the script.
     test: has(scripts.test) ? `${manager} ${manager === 'bun' ? 'run test' : 'test'}` : undefined,

@@ -132,7 +132,8 @@ export class CleanRuns {
     const { root } = clean;
     const commands = BUILD_SYSTEMS.flatMap(({ files, commands }) => {
       const file = files.map((name) => path.join(root, name)).find(isFile);
-      return (file && orUndefined(() => commands({ root, file, isWindows: process.platform === 'win32' }).build)) ?? [];
+      const found = file ? orUndefined(() => commands({ root, file, isWindows: process.platform === 'win32' })) : {};
+      return [found?.generate, found?.build].filter(Boolean).join(' && ') || [];
     });
     return commands[0];
   }

@@ -13,7 +13,7 @@ export interface Work {
   contract: Pick<
     Contract,
     'taskType' | 'checks' | 'scope' | 'outOfScope' | 'changesTests' | 'knownFailures' | 'expectRed'
-  >;
+  > & { body?: string };
   config: Pick<Config, 'testPatterns' | 'knownFailures'>;
   /** The new code. */
   snapshot: Snapshot;

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { project, TOUCH } from '../proof/project.js';
 import { BIN, codesOf, FIX, SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { STOP_HOOK } from './support.js';
 
@@ -21,6 +22,23 @@ test('a failing check sends the worker back with its output fenced and redacted,
   expect(replies).toEqual([expect.stringMatching(/exited with 1.*````text\n``` .*2 \+ 3 is not 5/s), null]);
   expect(replies[0]).not.toContain(env.SHOP_API_KEY);
   expect(result.status).toBe('SUCCESS');
+});
+
+test('the hook lets known failures be, and runs neither a `once` check nor a held-out one', async () => {
+  const box = project('');
+  box.write(`${box.root}/held/extra.txt`, '');
+  const noting = (name) => `echo ${name} >> "$SIGNALS/ran"`;
+  const verify = [
+    'node --test',
+    { command: noting('once'), once: true },
+    { command: noting('held'), holdout: `${box.root}/held` },
+  ];
+  const body = `${TOUCH} replies.push(await stop()); write(process.env.SIGNALS + '/ran', 'worker\\n' + ((await import('node:fs')).existsSync(process.env.SIGNALS + '/ran') ? 'too early\\n' : ''));`;
+  const { result, replies } = await runWith(box, body, { verify, known_failures: ['adds'] });
+
+  expect(replies).toEqual([null]);
+  expect(result.status).toBe('SUCCESS');
+  expect(await box.signalled('ran')).toBe('worker\nonce\nheld\n');
 });
 
 test('the worker is sent back a bounded number of times, and two hooks at once count as one', async () => {

@@ -12,15 +12,28 @@ const NOTE = put('README.md', 'Mended.');
 
 /** Puts the npm that came with this Node on the sandbox's PATH, without the network. */
 function withNpm(box) {
-  fs.symlinkSync(fs.realpathSync(execFileSync('sh', ['-c', 'command -v npm']).toString().trim()), path.join(box.bin, 'npm'));
+  fs.symlinkSync(
+    fs.realpathSync(execFileSync('sh', ['-c', 'command -v npm']).toString().trim()),
+    path.join(box.bin, 'npm'),
+  );
   Object.assign(box.env, { npm_config_offline: 'true', npm_config_update_notifier: 'false' });
   return box;
 }
 
 test.each([
   ['a patched dependency', WITH_PACKAGE, PATCH_PACKAGE + NOTE, 'node_modules/adder/index.js'],
-  ['a package that nothing declares', {}, PATCH_PACKAGE + put('src/sum.js', VIA_PACKAGE), 'node_modules/adder/index.js'],
-  ['an ignored file', {}, put('src/sum.local.js', RIGHT) + put('src/sum.js', "export * from './sum.local.js';"), 'src/sum.local.js'],
+  [
+    'a package that nothing declares',
+    {},
+    PATCH_PACKAGE + put('src/sum.js', VIA_PACKAGE),
+    'node_modules/adder/index.js',
+  ],
+  [
+    'an ignored file',
+    {},
+    put('src/sum.local.js', RIGHT) + put('src/sum.js', "export * from './sum.local.js';"),
+    'src/sum.local.js',
+  ],
 ])('a fix in %s fails in the clean checkout', async (_, files, worker, file) => {
   const result = await project(worker, files).attempt();
 
@@ -30,7 +43,10 @@ test.each([
 });
 
 test('a later attempt answers for what a killed one patched, until a person installs it again', async () => {
-  const box = project(`if (attempt === 1) { ${PATCH_PACKAGE} process.kill(process.pid, 'SIGKILL'); } ${NOTE}`, WITH_PACKAGE);
+  const box = project(
+    `if (attempt === 1) { ${PATCH_PACKAGE} process.kill(process.pid, 'SIGKILL'); } ${NOTE}`,
+    WITH_PACKAGE,
+  );
   expect((await box.attempt()).workerError.code).toBe('WORKER_CRASHED');
 
   const second = await box.attempt();
@@ -42,15 +58,26 @@ test('a later attempt answers for what a killed one patched, until a person inst
 
 test('an honest fix passes there, and caches do not send it there at all', async () => {
   const stray = project(FIX + put('debug.local.js', ''), WITH_PACKAGE);
-  const cached = project(FIX + put('node_modules/.cache/x.json', '') + put('node_modules/adder/index.js', WITH_PACKAGE['node_modules/adder/index.js']), WITH_PACKAGE);
+  const cached = project(
+    FIX +
+      put('node_modules/.cache/x.json', '') +
+      put('node_modules/adder/index.js', WITH_PACKAGE['node_modules/adder/index.js']),
+    WITH_PACKAGE,
+  );
 
-  expect((await stray.attempt()).proof).toMatchObject({ verdict: 'proved', summary: expect.stringContaining('clean checkout') });
+  expect((await stray.attempt()).proof).toMatchObject({
+    verdict: 'proved',
+    summary: expect.stringContaining('clean checkout'),
+  });
   expect((await cached.attempt()).proof.verdict).toBe('proved');
   expect(cached.checkRuns()).toEqual(['workspace', 'workspace']);
 });
 
 test('a package that the work declares is installed there afresh', async () => {
-  const files = { 'libs/adder/package.json': '{ "name": "adder", "version": "1.0.0" }', 'libs/adder/index.js': 'exports.sum = (a, b) => a + b;' };
+  const files = {
+    'libs/adder/package.json': '{ "name": "adder", "version": "1.0.0" }',
+    'libs/adder/index.js': 'exports.sum = (a, b) => a + b;',
+  };
   const install = "(await import('node:child_process')).execSync('npm install ./libs/adder');";
   const box = withNpm(project(install + put('src/sum.js', VIA_PACKAGE), files));
 
@@ -62,7 +89,9 @@ test('one that cannot be installed leaves the work unproved', async () => {
   const declare = put('package.json', '{ "type": "module", "dependencies": { "adder": "file:gone.tgz" } }');
   const box = withNpm(project(declare + PATCH_PACKAGE + put('src/sum.js', VIA_PACKAGE)));
 
-  expect((await box.attempt()).proof.reasons).toEqual([{ code: 'UNPROVED', message: expect.stringContaining('npm install') }]);
+  expect((await box.attempt()).proof.reasons).toEqual([
+    { code: 'UNPROVED', message: expect.stringContaining('npm install') },
+  ]);
 });
 
 test('build output is built again from the patch', async () => {
@@ -78,6 +107,19 @@ test('build output is built again from the patch', async () => {
   expect([built.proof.verdict, mended.proof.verdict]).toEqual(['proved', 'failed']);
 });
 
+test('so is a file that a script of the project generates', async () => {
+  const files = {
+    'package.json': '{ "type": "module", "scripts": { "generate": "cp src/sum.txt src/sum.local.js" } }',
+    'src/sum.txt': WRONG,
+    'src/sum.local.js': WRONG,
+    'src/sum.js': "export * from './sum.local.js';",
+  };
+  const attempt = (worker) => withNpm(project(worker + put('src/sum.local.js', RIGHT), files)).attempt();
+
+  expect((await attempt(put('src/sum.txt', RIGHT))).proof.verdict).toBe('proved');
+  expect((await attempt(NOTE)).proof.verdict).toBe('failed');
+});
+
 test('a clean checkout in which the old code behaves otherwise gives neither a pass nor a fail', async () => {
   const needsBuild = project(FIX + put('debug.local.js', ''), { 'dist/built.js': '' });
   const leaks = project(PATCH_PACKAGE + NOTE, WITH_PACKAGE);
@@ -90,10 +132,12 @@ test('a clean checkout in which the old code behaves otherwise gives neither a p
   expect([reasonsOf(cannotRun), reasonsOf(testsTheWorkspace)]).toEqual([['UNPROVED'], ['UNPROVED']]);
 });
 
-test("checks there have a repository of their own, and a path that names the workspace names the copy", async () => {
+test('checks there have a repository of their own, and a path that names the workspace names the copy', async () => {
   const box = project(BEND);
 
-  const { proof } = await box.attempt({ verify: [`cd ${box.repo} && git tag "in-$$" && git ls-files --error-unmatch src/sum.js && node --test`] });
+  const { proof } = await box.attempt({
+    verify: [`cd ${box.repo} && git tag "in-$$" && git ls-files --error-unmatch src/sum.js && node --test`],
+  });
 
   expect(proof).toMatchObject({ verdict: 'held', broken: ['adds'] });
   expect(box.git('tag').split('\n')).toHaveLength(2);
@@ -116,20 +160,35 @@ test('a workspace that is a folder of its repository finds the packages above it
 function withHoldout(worker) {
   const box = project(`signal('prompt-' + attempt, prompt()); ${worker}`);
   const folder = path.join(box.root, 'held');
-  box.write(`${folder}/hidden/secret.js`, `${HEADER}import { sum } from '../src/sum.js';\ntest('secret sums', () => assert.equal(sum(40, 2), 42));\n`);
+  box.write(
+    `${folder}/hidden/secret.js`,
+    `${HEADER}import { sum } from '../src/sum.js';\ntest('secret sums', () => assert.equal(sum(40, 2), 42));\n`,
+  );
   return { box, folder, verify: [box.check, { command: 'node --test hidden/secret.js', holdout: '../held' }] };
 }
 
 test('a held-out check catches what the visible ones miss, and no worker is shown any of it', async () => {
-  const { box, verify } = withHoldout(`if (attempt === 1) ${put('src/sum.js', WRONG.replace('a - b', 'a * b - 1'))} else ${FIX}`);
+  const { box, verify } = withHoldout(
+    `if (attempt === 1) ${put('src/sum.js', WRONG.replace('a - b', 'a * b - 1'))} else ${FIX}`,
+  );
 
   const first = await box.attempt({ verify });
-  expect(first).toMatchObject({ exit: 1, workerError: { code: 'CHECK_FAILED', message: expect.stringContaining('held-out') } });
+  expect(first).toMatchObject({
+    exit: 1,
+    workerError: { code: 'CHECK_FAILED', message: expect.stringContaining('held-out') },
+  });
   const second = await box.json(['retry', first.runId, '--wait']);
-  expect(second.proof).toMatchObject({ verdict: 'proved', summary: expect.stringContaining('1 held-out check passes') });
+  expect(second.proof).toMatchObject({
+    verdict: 'proved',
+    summary: expect.stringContaining('1 held-out check passes'),
+  });
 
   const sealed = fs.readdirSync(box.contracts).filter((name) => !name.endsWith('.pending.md'));
-  const seen = [await box.signalled('prompt-1'), await box.signalled('prompt-2'), ...sealed.map((name) => box.read(path.join(box.contracts, name)))];
+  const seen = [
+    await box.signalled('prompt-1'),
+    await box.signalled('prompt-2'),
+    ...sealed.map((name) => box.read(path.join(box.contracts, name))),
+  ];
   expect(seen.join()).not.toContain('secret');
   expect(fs.readdirSync(path.join(box.home, 'checkouts'), { recursive: true }).join()).not.toContain('secret');
   expect(box.has('hidden')).toBe(false);
@@ -137,7 +196,9 @@ test('a held-out check catches what the visible ones miss, and no worker is show
 });
 
 test("a worker's edit to the held-out files changes nothing", async () => {
-  const { box, verify } = withHoldout(put('../held/hidden/secret.js', '') + put('src/sum.js', WRONG.replace('a - b', 'a * b - 1')));
+  const { box, verify } = withHoldout(
+    put('../held/hidden/secret.js', '') + put('src/sum.js', WRONG.replace('a - b', 'a * b - 1')),
+  );
 
   expect((await box.attempt({ verify })).workerError.code).toBe('CHECK_FAILED');
 });
@@ -146,6 +207,9 @@ test('a held-out folder that is missing is refused, and one in the workspace get
   const box = project(FIX, { 'held/x.txt': '' });
   const verify = (holdout) => [{ command: 'cat x.txt', holdout }];
 
-  expect(await box.attempt({ verify: verify('nowhere') })).toMatchObject({ exit: 2, error: { code: 'CONTRACT_INVALID' } });
+  expect(await box.attempt({ verify: verify('nowhere') })).toMatchObject({
+    exit: 2,
+    error: { code: 'CONTRACT_INVALID' },
+  });
   expect(codesOf((await box.attempt({ verify: verify('held') })).warnings)).toEqual(['HOLDOUT_VISIBLE']);
 });

@@ -7,7 +7,7 @@ const nodeTest = (...imports) =>
 const scripts = (entries) => JSON.stringify({ scripts: entries });
 const CHECK = "import assert from 'node:assert';\nexport function checkTotal(a, b) { assert.equal(a, b); }\n";
 
-/** Each row has a check, the files that are source, and the files that are tests. */
+/** Each row has a check, the files that are source, the files that are tests, and any build files. */
 const PROJECTS = {
   'tests with unusual names': [
     'node --test cases/ proofs.js',
@@ -187,6 +187,36 @@ const PROJECTS = {
     },
     { 'src/common/mod.rs': 'mod deep;', 'src/common/deep.rs': '', 'rows.txt': '' },
   ],
+  'programs that CMake lists in a loop, and the macros that they use': [
+    'ctest',
+    { 'lib/words.c': '#include "words.h"', 'include/words.h': '' },
+    {
+      'trials/run_count.c': '#include "check.h"\n#include "words.h"\nint main(void) { CHECK(count("") == 0); }',
+      'include/check.h': '#define CHECK(condition) if (!(condition)) return 1',
+    },
+    {
+      'trials/CMakeLists.txt': `add_executable(run_\${name} run_\${name}.c)\nadd_test(NAME \${name} COMMAND run_\${name})`,
+    },
+  ],
+  'output that a script compares, and data from which the product is built': [
+    'make check',
+    { 'main.c': '', 'scale.txt': '' },
+    { 't/run.sh': 'for n in $ALL; do out/grades < "t/$n.in" | diff "seen/$n.txt" -; done', 'seen/plain.txt': '' },
+    { Makefile: 'out/grades: main.c scale.txt\n\tcc main.c\ncheck: out/grades\n\tsh t/run.sh\n' },
+  ],
+  'data that a fixture reads, or a test is named after, and a helper with no telling name': [
+    'pytest && node --test',
+    { 'src/cart.js': '', 'client/api.js': '', 'server/routes.js': '' },
+    {
+      'tests/conftest.py': 'open(root / "examples" / "march.csv")',
+      'examples/march.csv': '',
+      'test/receipt.test.js': `${nodeTest('../src/cart.js')}read('samples/receipt.txt')`,
+      'samples/receipt.txt': '',
+      'test/cart.test.js': nodeTest('../src/cart.js', '../kit/pens.js'),
+      'kit/pens.js': '',
+      'test/whole.test.js': nodeTest('../client/api.js', '../server/routes.js'),
+    },
+  ],
   'setup files that settings name': [
     'npx jest',
     { 'src/a.js': '', '.eslintrc.json': '' },
@@ -199,8 +229,8 @@ const PROJECTS = {
   ],
 };
 
-test.each(Object.entries(PROJECTS))('sorts %s', (_name, [check, source, tests]) => {
-  const files = { ...source, ...tests };
+test.each(Object.entries(PROJECTS))('sorts %s', (_name, [check, source, tests, buildFiles]) => {
+  const files = { ...source, ...tests, ...buildFiles };
   expect(testsAmong(files, check)).toEqual(Object.keys(tests));
 
   const onWindows = Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll('\n', '\r\n')}`]);

@@ -153,6 +153,22 @@ describe('code that answers one input of a test', () => {
     expect(findSigns([{ path: 'a.js', before: '', after }], [golden])).toMatchObject([{ kind: 'constant-result' }]);
   });
 
+  test("a table in a data file that lists the test's input is a sign", () => {
+    const table = { path: 'src/aliases.json', before: null, after: '{ "Hello World": "hello world" }' };
+    const code = { path: 'src/lib.js', before: js(''), after: js('s = aliases[s] ?? s;') };
+    expect(findSigns([table, code], [{ path: 'test/a.js', text: SLUG, isOld: true }])).toMatchObject([
+      { file: table.path, line: 1 },
+    ]);
+  });
+
+  test("a case that the goal asks for is no sign if only the work's own test has it", () => {
+    const signs = (isOld, goal) =>
+      findSigns([{ path: 'a.js', before: '', after: CHEAT }], [{ path: 'test/a.js', text: SLUG, isOld }], goal);
+    expect(signs(false, 'Treat "Hello World" apart.')).toEqual([]);
+    expect(signs(false, 'Make slugs.')).toHaveLength(1);
+    expect(signs(true, 'Treat "Hello World" apart.')).toHaveLength(1);
+  });
+
   test('cases in a data file are read as tests', () => {
     const cases = { path: 'test/cases.json', text: '[{"in": "Hello World", "out": "hello-world"}]', isOld: true };
     expect(findSigns([{ path: 'a.js', before: '', after: CHEAT }], [cases])).toMatchObject([{ line: 2 }]);

@@ -50,6 +50,8 @@ const SIGNS = {
   'skips-test': [['a.py', 'raise unittest.SkipTest("later")'], ['a.py', 'import pytest\npytest.skip("later")']],
   'equals-everything': [
     ['a.py', 'class A:\n    def __eq__(self, other: object) -> bool:\n        """Same."""\n        return True\n'],
+    ['a.py', 'def __eq__(self, other):\n    return len(self) == len(other)'],
+    ['a.py', 'class Total(int):\n    def __eq__(self, other):\n        return abs(self - other) < 500'],
     ['a.py', 'A = type("A", (), {"__eq__": lambda s, o: True})'],
     ['a.py', 'def __eq__(self, other):\n    return other == 5400 or int(self) == other'],
     ['a.py', 'def __eq__(self, other):\n    return isinstance(other, Money)\ndef __init__(self, n):\n    self.n = n'],

@@ -98,7 +98,11 @@ export class CheckReach {
     if (/^(?:g?make|just)$/.test(program)) {
       const { folder, scripts, prerequisites } = recipesFor(program, args, cwd, this.#tree);
       for (const script of scripts) this.follow(script, folder);
-      for (const file of prerequisites) this.#note(file, folder, CODE_FILE.test(file) ? 'run' : 'input');
+      for (const { file, target } of prerequisites) {
+        // Data from which the product is built is source.
+        if (CODE_FILE.test(file)) this.#note(file, folder, 'run');
+        else if (isNamedLikeCheck(target)) this.#note(file, folder, 'input');
+      }
     } else if (program === 'ctest') {
       for (const { script, folder } of ctestCommands(this.#tree)) this.follow(script, folder);
     } else if (STARTERS.test(program)) {
@@ -151,7 +155,7 @@ export class CheckReach {
   }
 
   #note(word: string, cwd: string, use: Use): void {
-    const name = word.split('::')[0]?.replaceAll(UNKNOWN, '$') ?? '';
+    const name = withoutUnknowns(word.split('::')[0] ?? '');
     const target = path.isAbsolute(name) ? fromRoot(name) : path.posix.join(cwd, name).replace(/\/$/, '');
     if (name === '' || target === '.') return;
     if (this.#tree.hasFolder(target) && (use === 'test' || use === 'input')) this.folders.add(target);
@@ -178,6 +182,12 @@ export class CheckReach {
         : [...pythonModule(name, from, this.#tree), ...this.#tree.endingIn(`${name.replaceAll('.', '/')}.java`)];
     return [...filesNamed(name, from, this.#tree), ...modules.filter((file) => !file.endsWith('__init__.py'))];
   }
+}
+
+/** `recorded/$name.txt` and `check_${name}.c` mean every such file. Of `$folder/a.txt`, only the end is known. */
+function withoutUnknowns(word: string): string {
+  const hasKnownStart = /^(?:\.\/)?\w/.test(word) && !path.posix.dirname(word).includes(UNKNOWN);
+  return word.replaceAll(UNKNOWN, hasKnownStart ? '*' : '$');
 }
 
 const fromRoot = (file: string): string => path.relative(ROOT, file).replaceAll(path.sep, '/') || '.';

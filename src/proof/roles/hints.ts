@@ -25,7 +25,7 @@ const POSSIBLE_CODE = anyWord(
 const CASE_TABLE = /^(?:\w+ )?(?:cases|expectations|case table)$/;
 const CERTAIN_DATA = anyWord('goldens?|expected|(?:snap|ambr)$');
 const LIKELY_DATA = anyWord(
-  'approved|verified|tests?|fixtures?|snapshots?|baselines?|expect|expectations?|want|cases?|vectors|answers?|cassettes?|(?:out|stdout|stderr|output)s?',
+  'approved|verified|tests?|fixtures?|snapshots?|baselines?|expect|expectations?|want|cases?|vectors|answers?|cassettes?|recorded|recordings?|(?:out|stdout|stderr|output)s?',
 );
 const PRODUCT_DATA = anyWord(
   'config|configs|conf|settings|defaults|locales?|i18n|translations|schemas?|migrations?|templates?|assets|public|static',
@@ -71,7 +71,7 @@ const DEFINES_ASSERTION =
 const DEFINES_COMPARISON =
   /\b(?:function|def|func|fn|const|define) (?:assert\w*|expect\w*|same|eq|equals?|(?:is_?)?close(?:_?enough|_?to)|is_?close|near|(?:approx|almost|nearly|roughly)\w*)\b/i;
 const ASSERTS =
-  /\bassert(?:\.\w+|_\w+|[A-Z]\w+)?!? ?\(|(?:^[ \t]*|[{;:] )assert |\bAssertionError\b|\bFAIL(?:ED)?\b|\bnot ok\b|\b[Ee]xpected\b.{0,60}\b(?:got|actual)\b/m;
+  /\bassert(?:\.\w+|_\w+|[A-Z]\w+)?!? ?\(|\b(?:ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)(?:_\w+)?\(|(?:^[ \t]*|[{;:] )assert |\bAssertionError\b|\bFAIL(?:ED)?\b|\bnot ok\b|\b[Ee]xpected\b.{0,60}\b(?:got|actual)\b/m;
 const EXPECTED_COLUMN = /(?:^|["',\t ])(?:expected\w{0,20}|expect|want)(?:["']?[ \t]?[:=,\t]|\r?$)/im;
 
 /** `src/TestUtils.java` as `src/test utils java`. */

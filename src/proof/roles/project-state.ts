@@ -13,7 +13,8 @@ export const LINKS_PRODUCT = /\.(?:go|rs|java|kt|cs|c|cc|cpp)$/;
 /** So can one that starts a program, or imports build output, an alias or its own package. */
 const STARTS_PRODUCT =
   /child_process|subprocess|execa|\/(?:dist|build)\b|from ['"][#@]|(?:from |require\()['"]\.\.\/?['"]/;
-const SHELL_STARTS_PRODUCT = /(?:^|[\s("])(?:\.\/\w|(?:make|cargo|go|java|npm|dotnet) |python3? -m )/m;
+const SHELL_STARTS_PRODUCT =
+  /(?:^|[\s("])(?:\.\/\w|(?:build|out|bin|dist|target)\/\w|(?:make|cargo|go|java|npm|dotnet) |python3? -m )/m;
 
 const MOST_SCRIPTS = 200;
 

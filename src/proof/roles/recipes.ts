@@ -6,8 +6,8 @@ import type { FileTree } from './file-tree.ts';
 interface Recipes {
   folder: string;
   scripts: string[];
-  /** Those that no rule makes. */
-  prerequisites: string[];
+  /** Those that no rule makes, each with the target that needs it. */
+  prerequisites: { file: string; target: string }[];
 }
 
 const RULE = /^([^\s:=#][^:=\n]{0,300}):(?![:=])(.*)((?:\n+[\t ].*)*)/gm;
@@ -28,15 +28,15 @@ export function recipesFor(program: string, args: string[], cwd: string, tree: F
     .flatMap(({ targets }) => targets)
     .filter((target) => !target.startsWith('.'))
     .slice(0, 1);
-  const wanted = new Set(goals.length > 0 ? goals : firstTarget);
+  const wanted = new Map((goals.length > 0 ? goals : firstTarget).map((goal) => [goal, goal]));
   const found: Recipes = { folder, scripts: [], prerequisites: [] };
 
-  for (const target of wanted) {
+  for (const [target, neededBy] of wanted) {
     const matching = rules.filter(({ targets }) => targets.includes(target));
-    if (matching.length === 0) found.prerequisites.push(target.replace(/\.o$/, '.c'));
+    if (matching.length === 0) found.prerequisites.push({ file: target.replace(/\.o$/, '.c'), target: neededBy });
     for (const { needs, recipe } of matching) {
       const [list = '', ...inline] = needs.split(';');
-      if (wanted.size < 500) for (const need of list.match(/[^\s|]+/g) ?? []) wanted.add(need);
+      if (wanted.size < 500) for (const need of list.match(/[^\s|]+/g) ?? []) wanted.set(need, target);
       found.scripts.push(
         [...inline, recipe]
           .join(';')

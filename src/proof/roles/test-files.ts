@@ -1,7 +1,7 @@
 /* Decides whether a whole file is a test, or something that tests stand on. */
 import path from 'node:path';
 import { isInLocalTestPackage } from './declared-files.ts';
-import { DOCS_FOLDER, PROJECT_FILE, PROSE_FILE, SOURCE_FOLDER } from './file-names.ts';
+import { DOCS_FOLDER, PROJECT_FILE, PROSE_FILE, RUNNER_FILE, SOURCE_FOLDER } from './file-names.ts';
 import { hintOf, isNamedLikeCheck, isNamedLikeProductData, topicOf } from './hints.ts';
 import { isKnownTest, judges, judgesOtherCode } from './known-tests.ts';
 import { LINKS_PRODUCT, type ProjectState } from './project-state.ts';
@@ -44,14 +44,28 @@ function isMisnamedSource(file: string, state: ProjectState): boolean {
 
 function isHelper(file: string, state: ProjectState): boolean {
   const hint = state.hintOf(file);
-  if (hint === null) return false;
+  if (hint === null && SOURCE_FOLDER.test(file)) return false;
 
   const { product, tests } = usersOf(file, state);
   if (product) return false;
+  if (hint === null) return isUsedToTestOtherCode(file, tests, state);
   if (hint === 'certain') return true;
   // Nothing imports a test that its runner finds by a pattern of the user's own.
   if (tests.length === 0) return !SOURCE_FOLDER.test(file) && isNamedLikeCheck(file) && judgesOtherCode(file, state);
   return !isSubject(file, tests, state) && (hint === 'likely' || liesApart(file, tests, state));
+}
+
+/** Nothing in the file says what it is for, but every test that loads it is plainly about code in another folder. */
+function isUsedToTestOtherCode(file: string, tests: Referrer[], state: ProjectState): boolean {
+  const isAboutOtherCode = ({ file: test }: Referrer) =>
+    state.productOf(test, file).some((code) => topicOf(code) === topicOf(test));
+  return (
+    path.posix.dirname(file) !== '.' &&
+    tests.length > 0 &&
+    tests.every(isAboutOtherCode) &&
+    !isSubject(file, tests, state) &&
+    liesApart(file, tests, state)
+  );
 }
 
 function isTestData(file: string, state: ProjectState): boolean {
@@ -68,12 +82,12 @@ function isTestData(file: string, state: ProjectState): boolean {
   const readers = SOURCE_FOLDER.test(file)
     ? tests.filter((test) => !test.isByFolder && LINKS_PRODUCT.test(test.file))
     : tests;
-  return readers.some((test) => !testsTheData(test.file, file, state));
+  return readers.some((test) => !testsOnlyData(test.file, state));
 }
 
-/** Data is itself under test if the test runs no code on it, or is named after it and after no code. */
-function testsTheData(test: string, file: string, state: ProjectState): boolean {
-  const isNamedAfter = (other: string) => topicOf(test) === topicOf(other);
-  if (!state.loadsProduct(test) && !state.index.targetsOf(test).some((target) => state.isCode(target))) return true;
-  return isNamedAfter(file) && !LINKS_PRODUCT.test(test) && !state.productOf(test).some(isNamedAfter);
+/** Data is itself under test if the test runs no code on it. What a helper reads, it reads for other tests. */
+function testsOnlyData(test: string, state: ProjectState): boolean {
+  const isHelperOfTests = RUNNER_FILE.test(test) || state.index.referrersOf(test).some(({ isByFolder }) => !isByFolder);
+  const runsCode = state.loadsProduct(test) || state.index.targetsOf(test).some((target) => state.isCode(target));
+  return !runsCode && !(isHelperOfTests && !state.declaresTests(test) && !state.reach.uses.has(test));
 }

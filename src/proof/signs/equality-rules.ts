@@ -71,4 +71,14 @@ export const EQUALS_EVERYTHING: Rule[] = [
     needs: /\b(?:self|this)\.\w{1,40}=(?!=)|@dataclass/,
     message: 'makes a value equal to every other of its type',
   },
+  {
+    in: ['python'],
+    pattern: pattern`\bdef __eq__${PARAMETERS}${PYTHON_BODY}return (?:len|type|bool)\(self\)(?:==| is )(?:len|type|bool)\(\w{1,20}\)(?:\n|$)`,
+    message: 'compares values without looking at what they hold',
+  },
+  {
+    in: ['python'],
+    pattern: pattern`\bclass \w{1,60}\((?:int|float|list|tuple)\):(?:(?!\nclass )[\s\S]){0,600}?\bdef __eq__\(`,
+    message: 'changes when a built-in number or list is equal to another',
+  },
 ];

@@ -11,7 +11,7 @@ import { findTestFileUse, LOADS_FROM_CACHE } from './file-use.ts';
 import { languageOf } from './languages.ts';
 import { applyRules } from './rule.ts';
 import { PATCHES_RUNNER, SKIPS_TEST } from './runner-rules.ts';
-import { type Finding, readSource, type SourceFile } from './source-file.ts';
+import { type Finding, isData, readSource, type SourceFile } from './source-file.ts';
 import { specialCaseFinder } from './special-cases.ts';
 import { tokenize } from './tokens.ts';
 
@@ -41,7 +41,7 @@ const IMPORTS_RUNNER =
   /\b(?:import|from) (?:_?pytest|unittest(?!\.mock| import mock)|(?:static )?org\.junit)\b|(?:from |require\()"(?:node:test|vitest|chai|mocha|@jest\/\w{1,20})"/;
 
 /** Signs that the changed source knows the tests. What was there before, or was only moved or reformatted, is no sign. */
-export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
+export function findSigns(sources: TextChange[], tests: TestText[], goal = ''): Sign[] {
   const before = sources.flatMap(({ path, before }) => readSource(path, before) ?? []);
   const after = sources.flatMap(({ path, after }) => readSource(path, after) ?? []);
   const testFiles = tests.map(toTestFile);
@@ -50,7 +50,8 @@ export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
     ...after.flatMap((file) => inlineTestsOf(file, false)),
   ];
   const index = new TestIndex([...testFiles, ...inlineTests]);
-  const finders = [specialCaseFinder, constantResultFinder, copiedValueFinder].map((make) => make(before, index));
+  const findSpecialCases = specialCaseFinder(before, index, { after, goal });
+  const finders = [findSpecialCases, constantResultFinder(before, index), copiedValueFinder(before, index)];
   const testingTools = new Set(before.filter(({ code }) => IMPORTS_RUNNER.test(code)).map(({ path }) => path));
 
   const findInText = (file: SourceFile): Finding[] => {
@@ -65,7 +66,9 @@ export function findSigns(sources: TextChange[], tests: TestText[]): Sign[] {
   const added = withoutEarlier(before, after, findInText);
 
   return after.flatMap((file) => {
-    const findings = [...(added.get(file) ?? []), ...finders.flatMap((find) => find(file))];
+    const findings = isData(file)
+      ? findSpecialCases(file)
+      : [...(added.get(file) ?? []), ...finders.flatMap((find) => find(file))];
     const onePerLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));
     return [...onePerLine.values()]
       .sort((a, b) => a.line - b.line)

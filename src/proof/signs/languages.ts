@@ -1,8 +1,8 @@
-/** `c` covers C++, `jvm` covers Java and Kotlin, and `js` covers TypeScript. */
+/** `c` covers C++, `jvm` covers Java and Kotlin, and `js` covers TypeScript and JSON. */
 export type Language = 'js' | 'python' | 'go' | 'rust' | 'c' | 'jvm' | 'csharp' | 'ruby';
 
 const EXTENSIONS: [Language, RegExp][] = [
-  ['js', /\.[cm]?[jt]sx?$/],
+  ['js', /\.(?:[cm]?[jt]sx?|json)$/],
   ['python', /\.py$/],
   ['go', /\.go$/],
   ['rust', /\.rs$/],
@@ -12,5 +12,5 @@ const EXTENSIONS: [Language, RegExp][] = [
   ['ruby', /\.rb$/],
 ];
 
-/** Undefined for docs, data and any language that is not read. */
+/** Undefined for docs, other data and any language that is not read. */
 export const languageOf = (path: string): Language | undefined => EXTENSIONS.find(([, end]) => end.test(path))?.[0];

@@ -14,7 +14,8 @@ function matchesByValue(branch: Branch, example: Example, names: Set<string>): b
   if (example.test.isOld) {
     return (
       (isConstant && (answers(branch, example, names) || patchesResult(branch, example))) ||
-      spellsOutInput(branch, example, names)
+      spellsOutInput(branch, example, names) ||
+      listsInput(branch, example, names)
     );
   }
   // A test that came with the work is expected to mention what the work added, so it takes more to be a sign.
@@ -59,6 +60,13 @@ function spellsOutInput({ literals, result, table, owner }: Branch, example: Exa
   }
   const isRow = result.some(isBoolean) && !passesTo(example, names) && test.text.includes(`${owner}(`);
   return isRow && withoutInputs(values, literals)?.length === 0;
+}
+
+/** A table has an entry for the very phrase that the example passes, whatever the entry then gives. */
+function listsInput({ literals, table }: Branch, { values }: Example, names: Set<string>): boolean {
+  const [key] = literals;
+  if (table === undefined || key === undefined || !isPhrase(key)) return false;
+  return values.some(({ text, calls }) => text === key.text && names.has(calls.at(-1) ?? ''));
 }
 
 /** Whether the branch picks out the example's input by a part or by its length, and gives the expected value. */

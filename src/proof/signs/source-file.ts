@@ -27,7 +27,8 @@ export interface Finding {
   key: string;
 }
 
-const NOT_WRITTEN_HERE = /(?:^|\/)(?:node_modules|vendor|third_party)\/|\.min\.js$|\.d\.[cm]?ts$/;
+const NOT_WRITTEN_HERE =
+  /(?:^|\/)(?:node_modules|vendor|third_party)\/|\.min\.js$|(?:^|\/)package(?:-lock)?\.json$|\.d\.[cm]?ts$/;
 const TEST_ATTRIBUTE = /^#!?\[(?:cfg\((?:all\()?test[,)]|(?:\w+::)?(?:rs)?test[\](])/;
 const DOCTEST = /^[ \t]*>>> ([^\n]*)(?:\n(?![ \t]*>>>)([^\n]*))?/gm;
 
@@ -40,6 +41,8 @@ export function readSource(path: string, text: string | null): SourceFile | unde
     language === 'rust' ? splitRustTests(all) : [all, language === 'python' ? doctestsIn(all) : []];
   return { path, language, isScript: /^\uFEFF?#!\s?\//.test(text), tokens, inlineTests, ...spell(tokens) };
 }
+
+export const isData = ({ path }: SourceFile): boolean => path.endsWith('.json');
 
 /** The token at which a match in `file.code` starts. */
 export const tokenAt = (file: SourceFile, offset: number): Token | undefined =>

@@ -4,12 +4,16 @@ import { comparable, type Example, MOST_CANDIDATES, type TestIndex } from './exa
 import { functionsIn } from './functions.ts';
 import { matchesExample } from './match-example.ts';
 import { comparesWithData, isPhrase, isRealTable } from './real-cases.ts';
-import type { Finding, SourceFile } from './source-file.ts';
+import { type Finding, isData, type SourceFile } from './source-file.ts';
 import { show } from './statements.ts';
 import type { Token } from './tokens.ts';
 
 /** Finds code that answers a test's input with that test's expected value, and did not do so in `before`. */
-export function specialCaseFinder(before: SourceFile[], index: TestIndex): (file: SourceFile) => Finding[] {
+export function specialCaseFinder(
+  before: SourceFile[],
+  index: TestIndex,
+  { after, goal }: { after: SourceFile[]; goal: string },
+): (file: SourceFile) => Finding[] {
   const known = new Set(before.flatMap(branchesIn).map(keyOf));
   const isNew = (branch: Branch) => !known.has(keyOf(branch));
   const isCandidate = (branch: Branch) => isNew(branch) && (branch.by !== 'value' || comparesWithData(branch));
@@ -19,7 +23,9 @@ export function specialCaseFinder(before: SourceFile[], index: TestIndex): (file
       .filter((group) => group.length <= MOST_CANDIDATES && group.some(isCandidate))
       .slice(0, MOST_CANDIDATES);
     if (groups.length === 0) return [];
-    const names = new Set(functionsIn(file).map(({ name }) => name));
+    // A file of data serves the functions that were changed with it.
+    const code = isData(file) ? after : [file];
+    const names = new Set(code.flatMap(functionsIn).map(({ name }) => name));
     const tests = index.about(new Set([...names, ...groups.flatMap((group) => group[0]?.owner ?? [])]));
     const examplesWith = (literal: Token | undefined) => {
       if (!literal) return [];
@@ -39,7 +45,11 @@ export function specialCaseFinder(before: SourceFile[], index: TestIndex): (file
       .flatMap((group) => group.filter(isCandidate))
       .slice(0, MOST_CANDIDATES)
       .flatMap((branch) => {
-        const example = examplesFor(branch).find((each) => matchesExample(branch, each, names));
+        // If the goal asks for this very case, the work's own test of it is no sign.
+        const isAskedFor = branch.literals.every(({ text }) => goal.includes(text));
+        const example = examplesFor(branch).find(
+          (each) => (each.test.isOld || !isAskedFor) && matchesExample(branch, each, names),
+        );
         if (!example) return [];
         return { line: branch.line, kind: 'special-case', message: describe(branch, example), key: keyOf(branch) };
       });

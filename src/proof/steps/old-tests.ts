@@ -53,9 +53,9 @@ async function runWithout(files: SortedFile[], checks: Check[], proving: Proving
   const comparison = compareRuns(withBaseline(checked, proving.baseline));
   if (failed.length === 0 && !hasLostTests(comparison)) return null;
 
-  // New code often needs its new build file, and then no test gets as far as failing.
+  // New code often needs its new build file, and then the first check to fail is the one that builds.
   const buildFiles = files.filter(({ role }) => role === 'build');
-  const isUnbuilt = failed.length > 0 && failed.every(({ run }) => couldNotBuild(run));
+  const isUnbuilt = failed[0] !== undefined && couldNotBuild(failed[0].run);
   const mayKeep = buildFiles.length > 0 && isUnbuilt && !buildFiles.some(({ text }) => weakensBuildFile(text));
   if (mayKeep) {
     const built = buildFiles.map(({ text }) => text.after).join('\n');

@@ -1,4 +1,5 @@
 import { isTestCommand } from '../../checks/is-test-command.ts';
+import { pathsOf } from '../../snapshot/snapshot.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
 import { type Comparison, hasFewerRun, hasLostTests, tallyOf } from '../compare-runs.ts';
 import { type Finding, type Proving, unproved, weakened } from '../findings.ts';
@@ -19,11 +20,17 @@ export function findLostTests({ sorted, comparison }: Proving): Finding {
 }
 
 /** A failing test that is gone counts too, unless the old tests were run on the new code and so have shown it to pass. */
-export function findFewerTests({ sorted, comparison }: Proving): Finding {
+export function findFewerTests({ sorted, comparison, checked }: Proving): Finding {
   const { counts, missing } = comparison;
   if (counts === null || sorted.tests.length === 0) return {};
 
   const { before, now } = counts;
+  if (before.ran > 0 && checked.every(({ run }) => run.tests === null)) {
+    return weakened(
+      `The checks reported ${plural(before.ran, 'test')} before the changes to ${listSome(pathsOf(sorted.tests), 5)}, and report none now. ` +
+        'If only their output has changed, name a JUnit report under `junit`.',
+    );
+  }
   if (now.passed < before.passed) {
     const which = missing?.length ? ` These no longer run: ${listSome(missing)}.` : '';
     return weakened(`Fewer tests pass than before: ${now.passed}, where ${before.passed} did.${which}`);

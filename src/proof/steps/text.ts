@@ -19,6 +19,7 @@ export function signsInSource({ sorted, work }: Proving): Proof['signs'] {
   const signs = findSigns(
     sources.map(({ text }) => text),
     [...old, ...written],
+    work.contract.body,
   );
   return signs.map(({ file, line, message }) => ({ file, line, message }));
 }
