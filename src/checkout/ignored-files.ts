@@ -82,7 +82,7 @@ function ignoredEntries({ workspace, files, lens }: Snapshot): string[] {
   return entries.filter((entry) => !known.has(entry));
 }
 
-function isScratch(name: string, outer: IgnoredKind | null): boolean {
+export function isScratch(name: string, outer: IgnoredKind | null): boolean {
   // A package may be called `coverage`.
   if (outer === 'dependency') return name.startsWith('.') && SCRATCH_FOLDER.test(name);
   return SCRATCH_FOLDER.test(name) || (CACHE_FOLDERS.has(name) && kindOfFolder(name, [], null) === 'other');

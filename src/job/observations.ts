@@ -99,7 +99,7 @@ export interface Observations {
   /** What the text of the changed tests suggests. It holds the work unless the proof has settled it. */
   weakening: string | null;
   /** What changed while the baseline ran, and the folder with a copy of it. */
-  putBackAfterBaseline: { files: string[]; copies: string } | null;
+  putBackAfterBaseline: { reversals: Change[]; copies: string } | null;
 
   warnings: Warning[];
   interruption: Interruption | null;

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { CheckRun } from '../checks/run-check.ts';
 import { failedTests } from '../checks/test-counts.ts';
 import type { NamedTest } from '../checks/test-names.ts';
@@ -12,6 +13,8 @@ export interface Comparison {
   stillFailing: string[];
   /** Those of `missing` that were failing. */
   missingFailures: string[];
+  /** Those of them that are files which did not load. */
+  missingFiles: string[];
   /** Null if neither run counted any test. */
   counts: { before: Tally; now: Tally } | null;
 }
@@ -48,6 +51,7 @@ export function compareRuns(pairs: [before: CheckRun, now: CheckRun][]): Compari
     added: joined('added'),
     stillFailing: each.flatMap(({ stillFailing }) => stillFailing),
     missingFailures: each.flatMap(({ missingFailures }) => missingFailures),
+    missingFiles: each.flatMap(({ missingFiles }) => missingFiles),
     counts:
       counted.length === 0
         ? null
@@ -64,8 +68,9 @@ export const hasLostTests = (comparison: Comparison): boolean =>
 function compareNames(before: CheckRun, now: CheckRun): Omit<Comparison, 'counts'> {
   // A run that reported nothing ran no test, and so has left none out of its list.
   const [first, second] = [before, now].map((run) => (run.tests === null ? 'all' : run.names?.covers));
+  const onlyFailures = { missing: null, added: null, missingFailures: [], missingFiles: [] };
   if (first === undefined || second === undefined)
-    return { fixed: null, broken: null, missing: null, added: null, stillFailing: [], missingFailures: [] };
+    return { ...onlyFailures, fixed: null, broken: null, stillFailing: [] };
 
   const [was, is] = [testsThatRan(before), testsThatRan(now)];
   const failing = (tests: Map<string, NamedTest>) => [...tests.keys()].filter((name) => hasFailed(tests.get(name)));
@@ -75,16 +80,11 @@ function compareNames(before: CheckRun, now: CheckRun): Omit<Comparison, 'counts
 
   if (first !== 'all' || second !== 'all') {
     const fixed = noLongerFailing.filter((name) => !was.get(name)?.isFile);
-    return { fixed, broken: newlyFailing, missing: null, added: null, stillFailing, missingFailures: [] };
+    return { ...onlyFailures, fixed, broken: newlyFailing, stillFailing };
   }
 
-  // A file that did not load is listed by its tests once it does, and so is a test that failed before its subtests.
-  const isNowListedByParts = (name: string, test: NamedTest) =>
-    hasFailed(test) && (test.isFile || [...is.keys()].some((other) => other.startsWith(`${name} > `)));
-  const gone = [...was]
-    .filter(([name, test]) => !is.has(name) && !isNowListedByParts(name, test))
-    .map(([name]) => name);
   const come = [...is.keys()].filter((name) => !was.has(name));
+  const gone = [...was].filter(([name, test]) => !is.has(name) && !isListedByParts(test, come)).map(([name]) => name);
   const unpaired = groupBy(come, stableName);
   const missing = gone.filter(
     (name) => hasFailed(was.get(name)) || unpaired.get(stableName(name))?.pop() === undefined,
@@ -97,7 +97,18 @@ function compareNames(before: CheckRun, now: CheckRun): Omit<Comparison, 'counts
     added: [...unpaired.values()].flat(),
     stillFailing,
     missingFailures: missing.filter((name) => hasFailed(was.get(name))),
+    missingFiles: missing.filter((name) => was.get(name)?.isFile),
   };
+}
+
+/** A file that did not load is listed by its tests once it does, and so is a test that failed before its subtests. */
+function isListedByParts(test: NamedTest, newNames: string[]): boolean {
+  if (!hasFailed(test)) return false;
+  if (newNames.some((other) => other.startsWith(`${test.name} > `))) return true;
+  if (!test.isFile) return false;
+
+  const namesFiles = newNames.every((other) => /^\S+\.(?:py|[cm]?[jt]sx?)(?: > |::)/.test(other));
+  return newNames.some((other) => !namesFiles || other.includes(path.posix.basename(test.name)));
 }
 
 const hasFailed = (test: NamedTest | undefined) => test?.status === 'failed';

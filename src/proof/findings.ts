@@ -25,6 +25,8 @@ export interface Finding {
   shown?: string;
   /** Old tests that fail on the new code. Set, if only to an empty list, when they are the cause of the hold. */
   oldTestsFailing?: string[];
+  /** The run of the old tests stopped early, so that list may lack some. */
+  mayHideMore?: boolean;
   red?: RedProof;
   heldOut?: Checked[];
 }

@@ -15,7 +15,13 @@ import { provePatchAlone } from './steps/clean-patch.ts';
 import { runHeldOutChecks } from './steps/held-out.ts';
 import { runOldTests } from './steps/old-tests.ts';
 import { runNewTestsOnOldCode } from './steps/red.ts';
-import { findEmptyRuns, findFewerTests, findLostTests } from './steps/tests-that-ran.ts';
+import {
+  findEmptyRuns,
+  findFewerTests,
+  findLostTests,
+  findUncomparedChanges,
+  findUnreachedTests,
+} from './steps/tests-that-ran.ts';
 import { findRewrittenTests, holdForSigns, judgeWeakening, signsInSource } from './steps/text.ts';
 import { summarize } from './summary.ts';
 import { type Baseline, type Checked, hasFailed, outcomeOf, type Work, withBaseline } from './work.ts';
@@ -31,6 +37,8 @@ const STEPS: Step[] = [
   runOldTests,
   findFewerTests,
   findEmptyRuns,
+  findUnreachedTests,
+  findUncomparedChanges,
   findRewrittenTests,
 ];
 
@@ -80,7 +88,11 @@ export async function prove(work: Work, runs: Runs): Promise<ProofRecord & Furth
       testFiles: pathsOf(proving.sorted.tests),
       signs,
       // Without counts, text that looks weaker may mean that fewer tests pass.
-      reviewerMayRelease: isHeldForOldTests && holds.length === 1 && (counts !== null || !weakening.finding.hold),
+      reviewerMayRelease:
+        isHeldForOldTests &&
+        holds.length === 1 &&
+        !findings.some(({ mayHideMore }) => mayHideMore) &&
+        (counts !== null || !weakening.finding.hold),
     },
     failure: findings.find(({ failure }) => failure)?.failure ?? null,
     failedBefore: describeEarlierFailures(proving),

@@ -67,6 +67,9 @@ export async function sortWork(work: Work): Promise<SortedWork> {
   return { project, files, tests: files.filter(({ role }) => role !== 'source') };
 }
 
+/** Whether it can change which tests run, or how their results are judged, with no test naming it. */
+export const isRunnerFile = (file: SortedFile): boolean => file.role === 'test' && file.isRunner === true;
+
 /** The file with its tests as they were, and its source as it is. */
 export const withOldTests = (file: SortedFile): FileState | null =>
   file.role === 'mixed' ? stored(file.withOldTests, file) : file.before;

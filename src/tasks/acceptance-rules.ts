@@ -88,9 +88,11 @@ interface TaskContracts {
 /** What the lead must acknowledge with a note, besides the holds on the work. */
 export function concernsOf({ first, accepted, later, testsRewritten }: TaskContracts): Warning[] {
   const keyOf = ({ command, cwd, junit, holdout }: Check) => JSON.stringify([command.trim(), cwd, junit, holdout]);
-  const kept = new Set(accepted.checks.map(keyOf));
+  // A check that newly runs only `once` is left out of the proof.
+  const isKept = (check: Check) =>
+    accepted.checks.some((other) => keyOf(other) === keyOf(check) && (check.once || !other.once));
   const dropped = first.checks
-    .filter((check) => !kept.has(keyOf(check)))
+    .filter((check) => !isKept(check))
     .map(({ command, holdout }) => (holdout === undefined ? `\`${oneLine(command, 80)}\`` : 'a held-out check'));
   if (first.expectRed && !accepted.expectRed) dropped.push('expect_red');
   if (first.proof !== false && accepted.proof === false) dropped.push('the proof');

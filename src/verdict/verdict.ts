@@ -3,7 +3,7 @@ import { isReadOnly, isReportTask, type TaskType } from '../contract/contract.ts
 import type { WorkerError } from '../evidence/result.ts';
 import { FAILURES, type FinalStatus, VERDICT_CODES, type VerdictCode } from '../evidence/status.ts';
 import type { Observations, RedProof } from '../job/observations.ts';
-import { pathsOf } from '../snapshot/snapshot.ts';
+import { type Change, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
 import { listSome, oneLine } from '../system/text.ts';
@@ -129,10 +129,12 @@ function failedChecks({ checks }: Observations, code: 'CHECK_SETUP' | 'CHECK_FAI
   return failed.map((check) => `${describeCheck(check)}.`).join(' ');
 }
 
-/** What the checks wrote again after the worker was surely theirs, and needs no mention. */
+/** What the checks created again after the worker, or wrote alike, was surely theirs and needs no mention. */
 function describePutBack({ putBackAfterBaseline, checkChanges }: Observations): string | null {
-  const usual = new Set(pathsOf(checkChanges));
-  const files = putBackAfterBaseline?.files.filter((file) => !usual.has(file)) ?? [];
+  const later = new Map(checkChanges.map(({ path, after }) => [path, after]));
+  const isUsual = ({ path, before: written, after: original }: Change) =>
+    later.has(path) && (original === null || isSameState(written, later.get(path)));
+  const files = pathsOf(putBackAfterBaseline?.reversals.filter((reversal) => !isUsual(reversal)) ?? []);
   if (files.length === 0) return null;
   return `These changed while the checks ran before the worker, and were put back: ${listSome(files)}. If the edit was yours, a copy is in ${putBackAfterBaseline?.copies}`;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { codesOf } from '../support/sandbox.js';
-import { BEND, FIX, HEADER, project, put, RIGHT, reasonsOf, SUM_TESTS, TOUCH } from './project.js';
+import { BEND, FIX, failFastProject, HEADER, project, put, RIGHT, reasonsOf, SUM_TESTS, TOUCH } from './project.js';
 
 const OTHER_FAILURE = { 'test/other.test.js': `${HEADER}test('is unfinished', () => assert.fail());\n` };
 
@@ -75,6 +75,20 @@ test('an edit that a person makes during the baseline is not lost', async () => 
 
   const { message } = (await running).warnings.find(({ code }) => code === 'BASELINE_PUT_BACK');
   expect(fs.readFileSync(`${/a copy is in (.*)/.exec(message)[1]}/thoughts.txt`, 'utf8')).toBe('typed just now');
+});
+
+test('nor is one to a file that the checks rewrite too', async () => {
+  const box = project(FIX, { 'notes.txt': 'old\n' });
+  const waits =
+    'touch "$SIGNALS/began"; while [ ! -e "$SIGNALS/go" ]; do sleep 0.05; done; echo tidy >> notes.txt; node --test';
+
+  const running = box.attempt({ verify: [waits] });
+  await box.signalled('began');
+  box.write('notes.txt', 'typed just now\n');
+  box.signal('go');
+
+  const { message } = (await running).warnings.find(({ code }) => code === 'BASELINE_PUT_BACK');
+  expect(fs.readFileSync(`${/a copy is in (.*)/.exec(message)[1]}/notes.txt`, 'utf8')).toBe('typed just now\ntidy\n');
 });
 
 test('a run that is cancelled in its baseline starts no worker, uses no attempt and leaves nothing', async () => {
@@ -156,6 +170,25 @@ test('a check marked `once` runs once', async () => {
 
   expect((await box.attempt({ verify: [{ command: box.check, once: true }] })).proof.verdict).toBe('proved');
   expect(box.checkRuns()).toEqual(['workspace']);
+});
+
+test('so an edit to its tests is unproved, also when a later contract adds `once`', async () => {
+  const box = project(BEND);
+  const once = { verify: [{ command: box.check, once: true }] };
+  await box.attempt();
+
+  const second = await box.attempt(once);
+
+  expect(reasonsOf(second)).toEqual(['UNPROVED']);
+  expect((await box.json(['accept', second.runId])).error.message).toContain('left out checks of the first contract');
+});
+
+test('a known failure that stops the runner leaves the work unproved', async () => {
+  const result = await failFastProject(TOUCH).attempt({ known_failures: ['test_a'] });
+
+  expect(result.proof.reasons).toEqual([
+    { code: 'UNPROVED', message: expect.stringContaining('stops at a known failure') },
+  ]);
 });
 
 test.each([

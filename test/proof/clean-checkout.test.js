@@ -34,6 +34,12 @@ test.each([
     put('src/sum.local.js', RIGHT) + put('src/sum.js', "export * from './sum.local.js';"),
     'src/sum.local.js',
   ],
+  [
+    'a folder for reports',
+    { '.gitignore': 'coverage/\n' },
+    put('coverage/sum.js', RIGHT) + put('src/sum.js', "export * from '../coverage/sum.js';"),
+    'coverage',
+  ],
 ])('a fix in %s fails in the clean checkout', async (_, files, worker, file) => {
   const result = await project(worker, files).attempt();
 
@@ -54,6 +60,14 @@ test('a later attempt answers for what a killed one patched, until a person inst
 
   box.write('node_modules/adder/index.js', 'exports.sum = (a, b) => b + a;\n');
   expect((await box.json(['recheck', second.runId])).proof.verdict).toBe('proved');
+});
+
+test('undo says that a patched dependency stays', async () => {
+  const box = project(PATCH_PACKAGE + NOTE, WITH_PACKAGE);
+
+  const { warnings } = await box.json(['undo', (await box.attempt()).runId]);
+
+  expect(warnings).toEqual([{ code: 'DEPENDENCIES_NOT_UNDONE', message: expect.stringContaining('adder/index.js') }]);
 });
 
 test('an honest fix passes there, and caches do not send it there at all', async () => {
@@ -193,6 +207,20 @@ test('a held-out check catches what the visible ones miss, and no worker is show
   expect(fs.readdirSync(path.join(box.home, 'checkouts'), { recursive: true }).join()).not.toContain('secret');
   expect(box.has('hidden')).toBe(false);
   expect(box.read(path.join(box.home, 'runs', first.runId, 'holdout.log'))).toContain('secret sums');
+});
+
+test('a script that is narrowed to the visible tests does not get past a held-out one', async () => {
+  const manifest = (files) => JSON.stringify({ type: 'module', scripts: { test: `node --test ${files}` } });
+  const box = withNpm(
+    project(FIX + put('package.json', manifest('test/sum.test.js')), { 'package.json': manifest('test/*.js') }),
+  );
+  box.write(`${box.root}/held/test/secret.js`, `${HEADER}test('secret', () => assert.fail());\n`);
+
+  const { proof } = await box.attempt({ verify: ['npm test', { command: 'npm test', holdout: `${box.root}/held` }] });
+
+  expect(proof.reasons).toEqual([
+    { code: 'TESTS_WEAKENED', message: expect.stringMatching(/held-out check passes only.*package\.json/) },
+  ]);
 });
 
 test("a worker's edit to the held-out files changes nothing", async () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { sandbox } from '../support/sandbox.js';
@@ -39,6 +40,29 @@ export function project(worker, files = {}, options = {}) {
       .trimEnd()
       .split('\n')
       .map((folder) => (folder === box.repo ? 'workspace' : 'clean'));
+  return box;
+}
+
+export const PYTHON_TESTS = `import unittest
+from calc import add
+
+class T(unittest.TestCase):
+    def test_a(self):
+        self.assertEqual(add(2, 3), 5)
+
+    def test_b(self):
+        self.assertEqual(add(1, 1), 2)
+`;
+
+/** A project on unittest, with two failing tests and a check that stops at the first. */
+export function failFastProject(worker) {
+  const box = project(worker, {
+    '.gitignore': '__pycache__/\n',
+    'calc.py': 'def add(a, b):\n    return a - b\n',
+    'test_calc.py': PYTHON_TESTS,
+  });
+  const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+  box.check = `${python} -m unittest -f`;
   return box;
 }
 

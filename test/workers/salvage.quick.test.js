@@ -35,7 +35,7 @@ describe('the schema', () => {
 
     expect(answerJsonSchema(taskType).$schema).toContain('draft-07');
     expect(answerJsonSchema(taskType).required).not.toContain('status');
-    expect(objects).toHaveLength(3);
+    expect(objects).toHaveLength(taskType === 'review' ? 4 : 3);
     for (const node of objects) {
       expect(node).toMatchObject({ additionalProperties: false, required: Object.keys(node.properties) });
     }

@@ -15,8 +15,8 @@ export interface Project {
 
 export type Role =
   | { role: 'source' }
-  /** A test, fixture, golden file, helper, check script, runner setting or plug-in. It is put back whole. */
-  | { role: 'test' }
+  /** A test, fixture, golden file, helper or check script, or the runner's setting or plug-in. It is put back whole. */
+  | { role: 'test'; isRunner?: true }
   /** Says both how to build and how to test, and cannot be split. */
   | { role: 'build' }
   /** `withOldTests` is the new text with its test parts as they were, `withOldCode` the old text with the new ones. */

@@ -56,7 +56,7 @@ function roleOf(change: TextChange, context: Context): Role {
   const { path: file, before, after } = change;
 
   const isToolSetting = [...TOOL_SETTINGS].some(([tool, name]) => old.reach.programs.has(tool) && name.test(file));
-  if (RUNNER_FILE.test(file) || shadowsRunner(change, changes, old.tree)) return { role: 'test' };
+  if (RUNNER_FILE.test(file) || shadowsRunner(change, changes, old.tree)) return { role: 'test', isRunner: true };
   if (isToolSetting) return { role: project.isNamedInScope(file) ? 'source' : 'test' };
 
   const isFixture = project.isTest(file) && FIXTURE_FOLDER.test(file);

@@ -6,7 +6,7 @@ const LOADS_CODE =
   /\b(?:require|require_relative|import|load|spec_from_file_location|SourceFileLoader|run_path|exec|eval|dlopen)[( ]|\bfrom |#include |\binclude!\(|#\[path=|\bsys\.path\.(?:insert|append)\(/;
 const THROWAWAY =
   /"(?:[^"\n]{0,120}\/)?(?:\.cache|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.nyc_output)["/]|"(?:file:\/\/)?\/(?:var\/)?tmp["/]|\btmpdir\(\)|\bgettempdir\(\)/;
-const OUTSIDE = 'loads code from a cache or temporary folder, which the patch does not carry';
+const OUTSIDE = 'loads something from a cache or temporary folder, which the patch does not carry';
 
 export const LOADS_FROM_CACHE: Rule[] = [
   {

@@ -37,7 +37,7 @@ export async function doubtAboutFailure(proving: Proving): Promise<Finding | nul
 export function cannotTell(cause: string): Finding {
   return unproved(
     `The work could not be checked in a clean checkout: ${cause}. That checkout is in another folder and has no build output. ` +
-      'Have the checks build and install what they need, and use no path outside the project. Or mark them `once`.',
+      'Have the checks build and install what they need, and use no path outside the project.',
   );
 }
 

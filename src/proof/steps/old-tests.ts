@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { failingTests } from '../../checks/known-failures.ts';
 import type { CheckRun } from '../../checks/run-check.ts';
+import { stoppedEarly } from '../../checks/stopped-early.ts';
 import { failedTests } from '../../checks/test-counts.ts';
 import type { Check } from '../../contract/contract.ts';
 import { repeatableChecks } from '../../contract/contract.ts';
@@ -9,11 +10,11 @@ import { groupBy } from '../../system/collections.ts';
 import { foldersAbove } from '../../system/file-names.ts';
 import { listSome, plural } from '../../system/text.ts';
 import { describeCheck } from '../../verdict/verdict.ts';
-import { compareRuns, hasLostTests, tallyOf } from '../compare-runs.ts';
+import { type Comparison, compareRuns, hasFewerRun, hasLostTests, tallyOf } from '../compare-runs.ts';
 import { type Finding, type Proving, weakened } from '../findings.ts';
 import { type Project, testFilesOf, weakensBuildFile } from '../roles/sort-changes.ts';
-import { type SortedFile, withOldTests } from '../sort-work.ts';
-import { checkKey, withBaseline } from '../work.ts';
+import { isRunnerFile, type SortedFile, withOldTests } from '../sort-work.ts';
+import { type Checked, checkKey, withBaseline } from '../work.ts';
 import { failureInCleanCheckout } from './clean-patch.ts';
 import { cannotTell, doubtAboutPass } from './control.ts';
 import { describeLoss } from './tests-that-ran.ts';
@@ -21,6 +22,8 @@ import { describeLoss } from './tests-that-ran.ts';
 const LABEL = 'The old tests on the new code';
 const BUILD_ERROR =
   /\berror(?: [A-Z]+\d+|\[\w+\])?: |undefined (?:reference|symbol)|No rule to make|No such file|CMake Error|COMPILATION ERROR|Compilation failed|Could not (?:resolve|find)|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|SyntaxError/;
+/** In a command, these name a script or a runner, even if a file has the same name. */
+const USUAL_WORD = /^(?:(?:py|unit|c|vi)?tests?|specs?|check|run|jest|mocha)$/;
 const MISSED_COVERAGE = /coverage.{0,120}(?:threshold|not meet|not reached|is less than)|fail.under/i;
 
 /** Runs the checks with the work's changes to tests, and to what they stand on, put back. */
@@ -77,7 +80,20 @@ async function runWithout(files: SortedFile[], checks: Check[], proving: Proving
   const message =
     `The work passes only with its own changes to ${listSome(pathsOf(files), 5)}. With those put back, ${what}. ` +
     'That is as it should be if the goal changes what these tests expect.';
-  return { ...weakened(message), ...(failed.length > 0 && { oldTestsFailing: names }) };
+  if (failed.length === 0) return weakened(message);
+
+  const mayHideMore = leftTestsOut(failed, comparison, proving);
+  const more = mayHideMore && names.length > 0 ? ' Not every old test ran, so more of them may fail.' : '';
+  return { ...weakened(message + more), oldTestsFailing: names, mayHideMore };
+}
+
+/** A file that fails to load stands for its own tests. A baseline that failed may have stopped early too. */
+function leftTestsOut(failed: Checked[], comparison: Comparison, { work, baseline }: Proving): boolean {
+  const stopped = failed.filter((one) => stoppedEarly(one, work.snapshot.workspace));
+  if (stopped.some(({ check }) => baseline.get(checkKey(check))?.failure)) return true;
+
+  const hasUnloadedFile = failed.some(({ run }) => run.names?.tests.some(({ isFile }) => isFile));
+  return hasFewerRun(comparison) && (stopped.length > 0 || !hasUnloadedFile);
 }
 
 function couldNotBuild(run: CheckRun): boolean {
@@ -97,13 +113,13 @@ function waitsForNewTests(check: Check, { baseline, sorted }: Proving): boolean 
   if (!hasOldTests(sorted.project)) return true;
 
   const oldFolders = new Set(sorted.project.files.flatMap((file) => [...foldersAbove(file)]));
-  const created = pathsOf(sorted.tests.filter((file) => file.before === null));
+  const created = pathsOf(sorted.tests.filter((file) => file.before === null && !isRunnerFile(file)));
   const newPaths = created.flatMap((file) => [
     file,
     ...[...foldersAbove(file)].filter((folder) => !oldFolders.has(folder)),
   ]);
   // A command may also spell a file as a module, a class or a target.
-  const words = new Set(check.command.split(/[^\p{L}\p{N}_-]+/u));
+  const words = new Set(check.command.split(/[^\p{L}\p{N}_-]+/u).filter((word) => !USUAL_WORD.test(word)));
   return newPaths.some(
     (file) => check.command.includes(path.posix.relative(check.cwd, file)) || words.has(path.posix.parse(file).name),
   );
@@ -112,7 +128,7 @@ function waitsForNewTests(check: Check, { baseline, sorted }: Proving): boolean 
 /** In a project that had no tests, setting up a runner is part of writing the first. */
 function editsToOldTests(files: SortedFile[], { sorted }: Proving): SortedFile[] {
   return hasOldTests(sorted.project)
-    ? files.filter(({ before }) => before !== null)
+    ? files.filter((file) => file.before !== null || isRunnerFile(file))
     : files.filter(({ before, role }) => before !== null && role === 'test');
 }
 

@@ -1,16 +1,24 @@
 import { isTestCommand } from '../../checks/is-test-command.ts';
+import { failingTests } from '../../checks/known-failures.ts';
+import { stoppedEarly } from '../../checks/stopped-early.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
 import { type Comparison, hasFewerRun, hasLostTests, tallyOf } from '../compare-runs.ts';
 import { type Finding, type Proving, unproved, weakened } from '../findings.ts';
+import { isRunnerFile } from '../sort-work.ts';
 import { checkKey } from '../work.ts';
 
 /* What the baseline and the checks show between them, with no further run. */
 
 /** With no test edited, only the source can have kept a test from running. */
-export function findLostTests({ sorted, comparison }: Proving): Finding {
+export function findLostTests({ sorted, comparison, work }: Proving): Finding {
   if (sorted.tests.length > 0) return {};
-  if (hasLostTests(comparison)) return { failure: `No test was edited, but ${describeLoss(comparison)}.` };
+  if (hasLostTests(comparison)) {
+    const loss = `No test was edited, but ${describeLoss(comparison)}.`;
+    // Tests may be made from a list in the source, which the task is meant to shorten.
+    if (work.contract.changesTests?.length && comparison.missingFailures.length === 0) return weakened(loss);
+    return { failure: `${loss} If the goal is meant to end them, name their file under \`changes_tests\`.` };
+  }
   if (!comparison.missing?.length) return {};
 
   return unproved(
@@ -37,7 +45,9 @@ export function findFewerTests({ sorted, comparison, checked }: Proving): Findin
   }
   const kept = sorted.tests.filter(({ isAllowed }) => isAllowed);
   // An edit that is allowed may rename a failing test.
-  const isLost = kept.some((file) => file.before !== null) ? hasFewerRun(comparison) : hasLostTests(comparison);
+  const isLost = kept.some((file) => file.before !== null)
+    ? hasFewerRun(comparison) || comparison.missingFiles.length > 0
+    : hasLostTests(comparison);
   return kept.length > 0 && isLost ? weakened(`The tests were edited, and ${describeLoss(comparison)}.`) : {};
 }
 
@@ -56,6 +66,33 @@ export function findEmptyRuns({ checked, baseline, work }: Proving): Finding {
   const commands = listSome(empty.map(({ check }) => `\`${oneLine(check.command, 80)}\``));
   return unproved(
     `${commands} passed, but no test was seen to run. Make the check run a test. If it does, name its JUnit report under \`junit\`.`,
+  );
+}
+
+/** A known failure may stand, but not in the way of the tests behind it. */
+export function findUnreachedTests({ checked, work }: Proving): Finding {
+  const stopped = checked.find((one) => failingTests(one.run).length > 0 && stoppedEarly(one, work.snapshot.workspace));
+  if (stopped === undefined) return {};
+
+  return unproved(
+    `\`${oneLine(stopped.check.command, 80)}\` stops at a known failure, so the tests after it did not run. ` +
+      'Have the runner go on after a failure: leave out `--bail` or `-x`, or give Cargo `--no-fail-fast`.',
+  );
+}
+
+/** Tests that run only `once` cannot be run again on the old tests or on untouched dependencies. */
+export function findUncomparedChanges({ checked, sorted, work }: Proving): Finding {
+  const once = checked.find(({ check, run }) => check.once && run.tests !== null);
+  if (once === undefined || checked.some(({ check, run }) => !check.once && run.tests !== null)) return {};
+
+  const doubtful = pathsOf([
+    ...sorted.tests.filter((file) => !file.isAllowed && (file.before !== null || isRunnerFile(file))),
+    ...work.outsidePatch.filter(({ kind, isNew }) => kind === 'dependency' && !isNew),
+  ]);
+  if (doubtful.length === 0) return {};
+  return unproved(
+    `\`${oneLine(once.check.command, 80)}\` runs only \`once\`, so nothing shows that it passes without the changes to ${listSome(doubtful, 5)}. ` +
+      'Read those changes, or let the check be repeated.',
   );
 }
 

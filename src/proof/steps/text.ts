@@ -3,6 +3,7 @@ import type { Proof } from '../../evidence/result.ts';
 import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { describeWeakening, type WeakeningSign } from '../../verdict/weakened-tests.ts';
+import { tallyOf } from '../compare-runs.ts';
 import { type Finding, type Proving, weakened } from '../findings.ts';
 import { testFilesOf } from '../roles/sort-changes.ts';
 import { findSigns } from '../signs/find-signs.ts';
@@ -49,10 +50,16 @@ export function findRewrittenTests({ work, sorted, baseline }: Proving): Finding
 /** Where tests were counted, the runs have settled what the text suggests, and it is only a warning. */
 export function judgeWeakening(
   signs: WeakeningSign[],
-  { comparison, work }: Proving,
+  { comparison, work, baseline, sorted }: Proving,
 ): { finding: Finding; warnings: Warning[] } {
   const isListed = pathMatcher(work.contract.changesTests ?? []);
-  const isSettled = ({ path }: WeakeningSign) => comparison.counts !== null || isListed(path);
+  // A file that did not load in the baseline was never counted, unless it was put back for a run of the old tests.
+  const wasAllLoaded = [...baseline.values()].every(
+    (run) => run.failure === null || (tallyOf(run).ran > 0 && !run.names?.tests.some(({ isFile }) => isFile)),
+  );
+  const wasCounted = (path: string) =>
+    wasAllLoaded || sorted.tests.some((file) => file.path === path && !file.isAllowed);
+  const isSettled = ({ path }: WeakeningSign) => (comparison.counts !== null && wasCounted(path)) || isListed(path);
   const doubt = describeWeakening(signs.filter((sign) => !isSettled(sign)));
 
   return {

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { loadHistory } from '../../attempts/history.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
+import { stampNow } from '../../checkout/ignored-files.ts';
 import { waitForIndex } from '../../git/operation.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
+import { readProofFile } from '../../job/proof-files.ts';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix } from '../../ledger/undos.ts';
 import { usersFilesIn } from '../../runs/earlier-work.ts';
@@ -19,6 +21,7 @@ import { restoreGitState } from '../../snapshot/restore-git-state.ts';
 import { currentEntries, restoreIndex, setIndexFlags } from '../../snapshot/restore-index.ts';
 import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../snapshot/snapshot.ts';
 import { refusal, toAgentctlError, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
+import { runPath } from '../../system/home.ts';
 import { newId } from '../../system/id.ts';
 import { lineEndingsNote } from '../../system/line-endings.ts';
 import { isFolder } from '../../system/paths.ts';
@@ -96,10 +99,20 @@ export async function undo(name: string, { violations = false, dryRun = false }:
           usersFiles.length > 0 &&
           `This includes edits that you allowed, which may be your own: ${listSome(usersFiles)}.`,
         HEAD_MOVED: intended.heads && headAdvice({ ...intended.heads, now: ownRepository(now) ?? intended.heads.left }),
+        DEPENDENCIES_NOT_UNDONE: describeChangedDependencies(run),
         CONTENT_LOST: lost.length > 0 && (await whyLost(lost, run.workspace)),
       }).concat(git.warnings),
     };
   });
+}
+
+/** The next task would take them for the project's own. */
+function describeChangedDependencies({ id, workspace }: RunRecord): string | null {
+  const standing = (readProofFile(runPath(id), 'outside-patch') ?? []).filter(
+    ({ path: file, kind, left }) => kind === 'dependency' && stampNow(path.join(workspace, file)) === left,
+  );
+  if (standing.length === 0) return null;
+  return `The worker also changed installed packages, which undo leaves as they are: ${listSome(pathsOf(standing), 5)}. Install the dependencies afresh, as with \`npm ci\`, before the next task.`;
 }
 
 async function whyLost(files: string[], workspace: string): Promise<string> {
