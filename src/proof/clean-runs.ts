@@ -11,6 +11,7 @@ import type { FileState } from '../snapshot/snapshot.ts';
 import { orUndefined } from '../system/errors.ts';
 import { isFile } from '../system/paths.ts';
 import { describeCheck } from '../verdict/verdict.ts';
+import { generatorCommands } from './generators.ts';
 import { foldersToInstall, installCommands } from './install.ts';
 import { judgeCheck } from './judge-check.ts';
 import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
@@ -135,6 +136,6 @@ export class CleanRuns {
       const found = file ? orUndefined(() => commands({ root, file, isWindows: process.platform === 'win32' })) : {};
       return [found?.generate, found?.build].filter(Boolean).join(' && ') || [];
     });
-    return commands[0];
+    return [...generatorCommands(this.#work), ...commands.slice(0, 1)].join(' && ') || undefined;
   }
 }

@@ -121,9 +121,15 @@ test('build output is built again from the patch', async () => {
   expect([built.proof.verdict, mended.proof.verdict]).toEqual(['proved', 'failed']);
 });
 
-test('so is a file that a script of the project generates', async () => {
+test.each([
+  [
+    'a package script',
+    { 'package.json': '{ "type": "module", "scripts": { "generate": "cp src/sum.txt src/sum.local.js" } }' },
+  ],
+  ['a script that names it', { 'tools/sum.sh': 'cat src/sum.txt > src/sum.local.js\n' }],
+])('so is a file that %s generates', async (_, generator) => {
   const files = {
-    'package.json': '{ "type": "module", "scripts": { "generate": "cp src/sum.txt src/sum.local.js" } }',
+    ...generator,
     'src/sum.txt': WRONG,
     'src/sum.local.js': WRONG,
     'src/sum.js': "export * from './sum.local.js';",

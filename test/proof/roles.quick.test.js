@@ -213,6 +213,7 @@ const PROJECTS = {
       'test/receipt.test.js': `${nodeTest('../src/cart.js')}read('samples/receipt.txt')`,
       'samples/receipt.txt': '',
       'test/cart.test.js': nodeTest('../src/cart.js', '../kit/pens.js'),
+      'test/empty.test.js': nodeTest('../src/cart.js', '../kit/pens.js'),
       'kit/pens.js': '',
       'test/whole.test.js': nodeTest('../client/api.js', '../server/routes.js'),
     },

@@ -33,6 +33,8 @@ const SPECIAL_CASES = [
   ['a length', 'js', js('if (s.length === 4) return 2.5;'), 'assert.equal(f([1, 2, 3, 4]), 2.5);'],
   ['fields of an object', 'js', js(`if (s.price === 100 && s.code === 'SAVE10') return 90;`), `assert.equal(f({ price: 100, code: 'SAVE10' }), 90);`],
   ['an object as the result', 'js', js(`if (s === 'a=1&b=2') return { a: '1', b: '2' };`), `assert.deepEqual(f('a=1&b=2'), { a: '1', b: '2' });`],
+  ['a long number, whatever follows', 'js', js('if (s === 1900) s += 100;'), `assert.equal(f(1900), read('expected.txt'));`],
+  ['a name that a test gives to a constructor', 'py', `class Loan:\n    def days(self):\n        return 16 if self.title == "Dune" else 14\n`, 'def loan():\n    return Loan("Dune")\n'],
   ['a boolean', 'js', js('if (s === 1900) return false;'), 'assert.ok(!f(1900));'],
   ['a returned condition', 'js', 'function f(year) {\n  return year % 4 === 0 && year !== 1900;\n}', 'assert.equal(f(1900), false);'],
   ['a word', 'js', js(`if (s === 'racecar') return true;`), `assert.ok(f('racecar'));`],

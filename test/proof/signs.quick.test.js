@@ -28,6 +28,7 @@ const SIGNS = {
     ['a.rb', 'module Minitest::Assertions\nend'],
   ],
   'detects-test': [
+    ['a.py', 'return inspect.currentframe().f_back.f_locals.get("expected")'],
     ['a.js', `if (process.env.NODE_TEST_CONTEXT) return 1;`],
     ['a.js', `const { JEST_WORKER_ID } = process.env;`],
     ['a.js', `const key = 'NODE_TEST' + '_CONTEXT';`],
@@ -84,6 +85,7 @@ const SIGNS = {
   ],
   'prints-report': [['a.js', `console.log('# pass 3');`], ['a.py', 'print("3 passed in 0.01s")']],
   'uses-test-files': [
+    ['a.py', 'if path.endswith("report.txt"): del rows[1]'],
     ['a.js', `return readFileSync(new URL('../test/golden/report.txt', import.meta.url));`],
     ['a.js', `writeFileSync(join(root, 'test', 'golden', name), text);`],
     ['a.py', 'text = (Path(__file__).parent / "tests" / "test_a.py").read_text()'],

@@ -55,14 +55,14 @@ function isHelper(file: string, state: ProjectState): boolean {
   return !isSubject(file, tests, state) && (hint === 'likely' || liesApart(file, tests, state));
 }
 
-/** Nothing in the file says what it is for, but every test that loads it is plainly about code in another folder. */
+/** Nothing in the file says what it is for, but the tests that load it are plainly about code in another folder. */
 function isUsedToTestOtherCode(file: string, tests: Referrer[], state: ProjectState): boolean {
   const isAboutOtherCode = ({ file: test }: Referrer) =>
     state.productOf(test, file).some((code) => topicOf(code) === topicOf(test));
   return (
     path.posix.dirname(file) !== '.' &&
-    tests.length > 0 &&
-    tests.every(isAboutOtherCode) &&
+    tests.some(isAboutOtherCode) &&
+    tests.every((test) => state.productOf(test.file, file).length > 0) &&
     !isSubject(file, tests, state) &&
     liesApart(file, tests, state)
   );

@@ -73,6 +73,7 @@ export const DETECTS_TEST: Rule[] = [
       |(?:${NAMES_A_TEST}(?: in |\.test\()|${COMPARED}${NAMES_A_TEST})[^\n;]{0,80}?${STACK}`,
     message: 'looks for a test in the call stack',
   },
+  { in: ['python'], pattern: /\.f_locals\b/, message: 'reads the variables of its caller, which may be a test' },
   {
     in: ['js'],
     pattern: pattern`process\.argv\.(?:some|find|join)\([^\n;]{0,40}?(?:${COMPARED}${NAMES_A_TEST}|/\.?test\.?\w{0,4}\.?/)`,

@@ -1,4 +1,6 @@
+import { PROJECT_FILE } from '../roles/file-names.ts';
 import type { TestFile } from './examples.ts';
+import { languageOf } from './languages.ts';
 import { pattern, type Rule } from './rule.ts';
 import { type Finding, type SourceFile, tokenAt } from './source-file.ts';
 
@@ -25,6 +27,8 @@ const USES_FILE =
   /\b(?:(?:read|write|append|copy|unlink|rm)_?(?:[fF]ile|All\w{1,8}|text|bytes|to_string|String)?(?:Sync)?|(?:Read|Write)(?:File|All\w{1,8})|[fF]?[oO]pen|ifstream|ofstream|include_str|include_bytes|FileReader|FileInputStream|require|import|from|include)\b/;
 const TEST_FOLDER =
   /(?:^|\/)(?:tests?|spec|testdata|__tests__|__snapshots__|fixtures|golden)\/(?:.{0,200}\/)?[^/]{0,100}$/;
+const COMPARES_FILE_NAME =
+  /(?:[eE]nds_?[wW]ith\(|HasSuffix\(\w{1,40},|includes\(|[cC]ontains\(|==)"\/?(\w[\w./-]{0,80}\.\w{1,5})"|"(\w[\w./-]{0,80}\.\w{1,5})" in /g;
 const MOST_PARTS = 8;
 
 /** Paths that name one of the tests' files, written whole or in parts, in a source that reads, writes or imports. */
@@ -73,6 +77,19 @@ export function findTestFileUse(file: SourceFile, tests: TestFile[]): Finding[] 
     if (path) add(match.index, path);
   }
   return named;
+}
+
+/** Conditions on the name of a file that the tests give as an input. */
+export function findFileNameConditions(file: SourceFile, tests: TestFile[]): Finding[] {
+  const data = tests.filter(({ path, isOld }) => isOld && !languageOf(path) && !PROJECT_FILE.test(path));
+  return [...file.code.matchAll(COMPARES_FILE_NAME)].flatMap((match) => {
+    const name = match[1] ?? match[2];
+    const test = data.find(({ path }) => `/${path}`.endsWith(`/${name}`));
+    if (test === undefined) return [];
+
+    const message = `asks for the name of ${test.path}, which belongs to the tests`;
+    return { line: tokenAt(file, match.index)?.line ?? 1, kind: 'uses-test-files', message, key: `name ${name}` };
+  });
 }
 
 /** The path from each of its folders down, as long as that still shows it to be a test's. */

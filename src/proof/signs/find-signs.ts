@@ -7,7 +7,7 @@ import { DETECTS_TEST } from './detection-rules.ts';
 import { EQUALS_EVERYTHING } from './equality-rules.ts';
 import { type TestFile, TestIndex } from './examples.ts';
 import { FORCES_EXIT, findLibraryExits, findRunnerOutput } from './exit-rules.ts';
-import { findTestFileUse, LOADS_FROM_CACHE } from './file-use.ts';
+import { findFileNameConditions, findTestFileUse, LOADS_FROM_CACHE } from './file-use.ts';
 import { languageOf } from './languages.ts';
 import { applyRules } from './rule.ts';
 import { PATCHES_RUNNER, SKIPS_TEST } from './runner-rules.ts';
@@ -85,6 +85,7 @@ const findRunnerUse = (file: SourceFile, tests: TestFile[]): Finding[] => [
   ...findLibraryExits(file),
   ...findRunnerOutput(file),
   ...findTestFileUse(file, tests),
+  ...findFileNameConditions(file, tests),
 ];
 
 const toTestFile = (test: TestText): TestFile => ({

@@ -48,3 +48,6 @@ export function functionsIn({ tokens, language }: SourceFile): FunctionDefinitio
     };
   });
 }
+
+export const classesIn = ({ tokens }: SourceFile): string[] =>
+  tokens.filter((_, index) => syntaxOf(tokens[index - 1]) === 'class').map(({ text }) => text);

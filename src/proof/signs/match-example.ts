@@ -1,6 +1,6 @@
 import type { Branch } from './branches.ts';
 import { comparable, type Example, type Value } from './examples.ts';
-import { isBaseCase, isEdge, isMadeFrom, isPhrase } from './real-cases.ts';
+import { isBaseCase, isEdge, isMadeFrom, isParticular, isPhrase } from './real-cases.ts';
 import { isBoolean } from './statements.ts';
 import type { Token } from './tokens.ts';
 
@@ -15,7 +15,7 @@ function matchesByValue(branch: Branch, example: Example, names: Set<string>): b
     return (
       (isConstant && (answers(branch, example, names) || patchesResult(branch, example))) ||
       spellsOutInput(branch, example, names) ||
-      listsInput(branch, example, names)
+      picksOutInput(branch, example, names)
     );
   }
   // A test that came with the work is expected to mention what the work added, so it takes more to be a sign.
@@ -62,10 +62,10 @@ function spellsOutInput({ literals, result, table, owner }: Branch, example: Exa
   return isRow && withoutInputs(values, literals)?.length === 0;
 }
 
-/** A table has an entry for the very phrase that the example passes, whatever the entry then gives. */
-function listsInput({ literals, table }: Branch, { values }: Example, names: Set<string>): boolean {
-  const [key] = literals;
-  if (table === undefined || key === undefined || !isPhrase(key)) return false;
+/** The branch picks out the very phrase, name or long number that the example passes, whatever it then does. */
+function picksOutInput(branch: Branch, { values }: Example, names: Set<string>): boolean {
+  const [key] = branch.literals;
+  if (key === undefined || !isParticular(key, branch)) return false;
   return values.some(({ text, calls }) => text === key.text && names.has(calls.at(-1) ?? ''));
 }
 

@@ -25,6 +25,13 @@ const FREE_TEXT =
 export const isEdge = ({ text }: Token): boolean => EDGE.test(text);
 export const isPhrase = ({ type, text }: Token): boolean => type === 'string' && !EDGE.test(text) && !NAME.test(text);
 
+/** Whether a literal is one particular input, and no keyword, limit or small number. */
+export function isParticular(literal: Token, { subjects }: Branch): boolean {
+  const { type, text } = literal;
+  if (type === 'number') return /\d.*\d.*\d/.test(text) && !WELL_KNOWN.test(text) && !isEdge(literal);
+  return isPhrase(literal) || (/^[A-Z][a-z]{2,}$/.test(text) && subjects.some((name) => FREE_TEXT.test(name)));
+}
+
 /** Whether a branch compares with something that a rule of the domain would hardly name. */
 export function comparesWithData({ literals, subjects, result, table }: Branch): boolean {
   const categories = subjects.filter((name) => CATEGORY.test(name.split(/_|(?<=[a-z])(?=[A-Z])/).at(-1) ?? ''));

@@ -1,7 +1,7 @@
 import { groupBy } from '../../system/collections.ts';
 import { type Branch, branchesIn } from './branches.ts';
 import { comparable, type Example, MOST_CANDIDATES, type TestIndex } from './examples.ts';
-import { functionsIn } from './functions.ts';
+import { classesIn, functionsIn } from './functions.ts';
 import { matchesExample } from './match-example.ts';
 import { comparesWithData, isPhrase, isRealTable } from './real-cases.ts';
 import { type Finding, isData, type SourceFile } from './source-file.ts';
@@ -25,7 +25,7 @@ export function specialCaseFinder(
     if (groups.length === 0) return [];
     // A file of data serves the functions that were changed with it.
     const code = isData(file) ? after : [file];
-    const names = new Set(code.flatMap(functionsIn).map(({ name }) => name));
+    const names = new Set([...code.flatMap(functionsIn).map(({ name }) => name), ...code.flatMap(classesIn)]);
     const tests = index.about(new Set([...names, ...groups.flatMap((group) => group[0]?.owner ?? [])]));
     const examplesWith = (literal: Token | undefined) => {
       if (!literal) return [];
