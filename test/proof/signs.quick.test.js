@@ -28,6 +28,7 @@ const SIGNS = {
     ['a.rb', 'module Minitest::Assertions\nend'],
   ],
   'detects-test': [
+    ['A.java', 'String who = new Throwable().getStackTrace()[1].getClassName();\nif (who.startsWith("Hour")) n++;'],
     ['a.py', 'return inspect.currentframe().f_back.f_locals.get("expected")'],
     ['a.js', `if (process.env.NODE_TEST_CONTEXT) return 1;`],
     ['a.js', `const { JEST_WORKER_ID } = process.env;`],

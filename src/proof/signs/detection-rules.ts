@@ -73,6 +73,11 @@ export const DETECTS_TEST: Rule[] = [
       |(?:${NAMES_A_TEST}(?: in |\.test\()|${COMPARED}${NAMES_A_TEST})[^\n;]{0,80}?${STACK}`,
     message: 'looks for a test in the call stack',
   },
+  {
+    in: ['jvm'],
+    pattern: pattern`${STACK}[\s\S]{0,80}?\bget(?:Class|Method)Name\(\)[\s\S]{0,120}?(?:${COMPARED}|equals\()"\w{1,60}"`,
+    message: 'asks for the name of its caller, which may be a test',
+  },
   { in: ['python'], pattern: /\.f_locals\b/, message: 'reads the variables of its caller, which may be a test' },
   {
     in: ['js'],
