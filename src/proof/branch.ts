@@ -6,17 +6,18 @@ import type { ProofKeys } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import type { Proof } from '../evidence/result.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
+import { sumBy, unique } from '../system/collections.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
-import { listSome } from '../system/text.ts';
+import { listSome, plural } from '../system/text.ts';
 import { proofFrom } from '../verdict/proof.ts';
 import { describeCheck } from '../verdict/verdict.ts';
-import { cannotRun, describeCannotRun } from './cannot-run.ts';
+import { cannotRun, describeCannotRun, packagesOnlyOldCodeNeeds } from './cannot-run.ts';
 import { CleanRuns } from './clean-runs.ts';
 import { tallyOf } from './compare-runs.ts';
 import { failedThenPassed, retryNewFailures } from './flaky.ts';
 import { judgeCheck } from './judge-check.ts';
 import { prove, type Runs } from './prove.ts';
-import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
+import { type Baseline, type Checked, checkKey, hasFailed, type Work, withBaseline } from './work.ts';
 
 /*
  * The proof of a change that no run watched being made. Nothing is known about where the workspace's ignored files came
@@ -54,6 +55,12 @@ export async function proveBranch(branch: Branch, checks: Checks): Promise<Branc
   const proof = proofFrom(record, warningsFrom({ CHECK_FAILED: message }), holds);
   if (stuck.length > 0 && failed.length === 0) proof.summary = 'The checks cannot run, on the old code or on the new';
 
+  const removed = unique(
+    withBaseline(checked, baseline).flatMap(([before, now]) => packagesOnlyOldCodeNeeds(before, now, branch.changes)),
+  );
+  // The usual sentence would count every test that the missing package stopped as fixed or new.
+  if (removed.length > 0 && proof.verdict === 'proved') proof.summary = summarizeWithoutOldCode(checked, removed);
+
   const withoutBaseline = checked.filter(({ check, run }) => {
     const before = baseline.get(checkKey(check));
     return before?.failure && tallyOf(before).ran === 0 && tallyOf(run).ran > 0;
@@ -62,11 +69,20 @@ export async function proveBranch(branch: Branch, checks: Checks): Promise<Branc
     IGNORED_FILES_USED:
       neededFiles.length > 0 &&
       `The old code behaves otherwise without the files that git ignores, so every run had them: ${listSome(neededFiles, 5)}.`,
+    OLD_PACKAGE_MISSING:
+      removed.length > 0 &&
+      `The old code needs packages that are not installed: ${listSome(removed)}. So a test that no longer runs could go unnoticed. Install them too, and repeat the command.`,
     NO_OLD_TEST_RAN:
       withoutBaseline.length > 0 &&
       `No test ran on the old code, so a test that no longer runs would go unnoticed: ${listSome(withoutBaseline.map(({ check }) => `\`${check.command}\``))}.`,
   });
   return { proof, checked, warnings: [...warnings, ...checked.flatMap(({ run }) => run.warnings), ...record.warnings] };
+}
+
+function summarizeWithoutOldCode(checked: Checked[], packages: string[]): string {
+  const passed = sumBy(checked, ({ run }) => tallyOf(run).passed);
+  const now = passed === 0 ? 'The checks pass' : plural(passed, 'test passes', 'tests pass');
+  return `${now}; the old code could not be compared, as it cannot run without ${listSome(packages)}`;
 }
 
 /** Puts the old code and the dependencies into the clean checkout, and runs nothing. */

@@ -55,6 +55,25 @@ describe('the verdict', () => {
     expect([released.exit, codesOf(released.warnings)]).toEqual([0, ['CHANGES_TESTS_UNUSED']]);
   });
 
+  test('a test that was only renamed is not said to fail', async () => {
+    const box = branch({ [TESTS]: BENT[TESTS].replace("'doubles'", "'multiplies by two'") });
+
+    expect((await box.cli(['prove'])).stdout).toMatch(/no longer passes: .*adds\n {2}no longer runs: .*doubles\n@@/);
+    expect((await box.cli(['prove', '--markdown'])).stdout).toMatch(
+      /no longer pass:\n\n- `.*adds`\n\nOld tests that no longer run:\n\n- `.*doubles`/,
+    );
+  });
+
+  test('a check that cannot run is held, with advice that fits the cause', async () => {
+    const box = branch(FIXED, { [TESTS]: `import 'left-pad';\n${SUM_TESTS}` });
+    const heldFor = (advice) => ({ exit: 3, reasons: [{ code: 'UNPROVED', message: expect.stringMatching(advice) }] });
+
+    expect(await box.json(['prove'])).toMatchObject(heldFor(/left-pad.*Install the project's dependencies/));
+    expect(await box.json(['prove', '--verify', 'no-such-runner test'])).toMatchObject(
+      heldFor(/no-such-runner.*Install that first, or name other checks/),
+    );
+  });
+
   test('--known-failures excuses only what failed on the old code', async () => {
     const box = branch({ 'README.md': 'Sums\n' });
     const args = ['prove', '--known-failures', 'adds', 'doubles'];
@@ -151,6 +170,23 @@ describe('ignored files', () => {
     const { exit, fixed, warnings } = await box.json(['prove']);
 
     expect([exit, fixed.length, codesOf(warnings)]).toEqual([0, 1, ['IGNORED_FILES_USED']]);
+  });
+
+  test('tests that lacked a removed package on the old code are not reported as fixed or new', async () => {
+    const other = { 'test/other.test.js': `${HEADER}test('loads', () => {});\n` };
+    const box = branch(FIXED, { ...other, 'src/sum.js': `import 'left-pad';\n${RIGHT}` });
+    const { exit, proof, warnings } = await box.json(['prove']);
+
+    expect([exit, codesOf(warnings)]).toEqual([0, ['OLD_PACKAGE_MISSING']]);
+    expect(proof.summary).toBe('3 tests pass; the old code could not be compared, as it cannot run without left-pad');
+  });
+
+  test('a module that the branch writes is no missing package', async () => {
+    const box = branch({ 'slug.js': '' }, configured({ verify: [`NODE_PATH=. node -e "require('slug')"`] }));
+    const { exit, proof, warnings } = await box.json(['prove']);
+
+    expect([exit, proof.summary]).toEqual([0, expect.stringContaining('failed before and now pass')]);
+    expect(codesOf(warnings)).not.toContain('OLD_PACKAGE_MISSING');
   });
 
   test('build output is made again, for the old code too', async () => {

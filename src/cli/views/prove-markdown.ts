@@ -1,7 +1,7 @@
 import type { ProveResult } from '../../runs/prove/prove.ts';
 import type { AgentctlError, Warning } from '../../system/errors.ts';
 import { displayName, fenced, lastCharacters, oneLine, plural, printable } from '../../system/text.ts';
-import { describeComparison, hunksOf, nextStep, testLists } from './prove.ts';
+import { describeComparison, failingAmong, goneAmong, hunksOf, nextStep, testLists } from './prove.ts';
 
 /* The branch chooses its test names, file names and output, so each goes into a code span or block, or is escaped. */
 
@@ -24,7 +24,8 @@ export function proveMarkdown(result: ProveResult): string {
     prose(nextStep(result)),
     ...testEdits.flatMap(({ file, tests, diff }) => [
       `### ${code(file)}`,
-      tests.length > 0 && `Old tests that no longer pass:\n\n${list(tests, code)}`,
+      oldTests('no longer pass', failingAmong(tests, proof)),
+      oldTests('no longer run', goneAmong(tests, proof)),
       fenced(hunksOf(diff), 'diff'),
     ]),
     unshown > 0 && `${plural(unshown, 'more test file was', 'more test files were')} changed.`,
@@ -51,6 +52,9 @@ export function errorMarkdown(error: AgentctlError): string {
 }
 
 const section = (title: string, body: string) => body && `### ${title}\n\n${body}`;
+
+const oldTests = (fate: string, tests: string[]) =>
+  tests.length > 0 && `Old tests that ${fate}:\n\n${list(tests, code)}`;
 
 const coded = ({ code, message }: Warning) => `**${code}**: ${prose(message)}`;
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Proof } from '../../evidence/result.ts';
 import { locate } from '../../git/locate.ts';
 import type { ProveResult } from '../../runs/prove/prove.ts';
 import { relativePath } from '../../system/paths.ts';
@@ -26,7 +27,8 @@ export function proveView(result: ProveResult): string {
   const edits = testEdits.map(({ file, tests, diff }) =>
     [
       style.bold(displayName(file)),
-      ...names(tests).map((name) => `  no longer passes: ${name}`),
+      ...names(failingAmong(tests, proof)).map((name) => `  no longer passes: ${name}`),
+      ...names(goneAmong(tests, proof)).map((name) => `  no longer runs: ${name}`),
       ...hunksOf(diff).split('\n').map(colourPatchLine),
     ].join('\n'),
   );
@@ -51,6 +53,12 @@ export function testLists({ verdict, proof, testEdits }: ProveResult): [label: s
     ['Still failing', proof.stillFailing],
   ];
 }
+
+/** Of the old tests of an edited file, those that fail on the new code. */
+export const failingAmong = (tests: string[], { broken }: Proof) => tests.filter((name) => broken?.includes(name));
+
+/** The others, which were renamed, removed or skipped. */
+export const goneAmong = (tests: string[], { broken }: Proof) => tests.filter((name) => !broken?.includes(name));
 
 /** Empty if the reasons say it all. */
 export function nextStep({ verdict, proof, testEdits }: ProveResult): string {
