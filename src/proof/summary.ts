@@ -1,5 +1,7 @@
 import { plural } from '../system/text.ts';
 import type { Finding, Proving } from './findings.ts';
+import { PROJECT_FILE } from './roles/file-names.ts';
+import { isRunnerFile, type SortedFile } from './sort-work.ts';
 import { checkKey, hasFailed } from './work.ts';
 
 /** What was proved, in one sentence: "2 failing tests now pass; 41 still pass; no test was changed". */
@@ -10,9 +12,7 @@ export function summarize(proving: Proving, findings: Finding[], signCount: numb
 
   const parts = [
     ...(comparison.counts === null ? aboutExitCodes(proving) : aboutTests(proving, oldFailing ?? [])),
-    sorted.tests.length === 0
-      ? 'no test was changed'
-      : `${plural(sorted.tests.length, 'test file was', 'test files were')} changed`,
+    aboutFiles(sorted.tests),
     oldFailing &&
       `${oldFailing.length === 0 ? 'the old tests fail' : plural(oldFailing.length, 'old test fails', 'old tests fail')} on the new code`,
     ...findings.map(({ shown }) => shown),
@@ -21,6 +21,15 @@ export function summarize(proving: Proving, findings: Finding[], signCount: numb
   ];
   const sentence = parts.filter(Boolean).join('; ');
   return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+}
+
+function aboutFiles(files: SortedFile[]): string {
+  if (files.length === 0) return 'no test was changed';
+
+  const isSetting = (file: SortedFile) => file.role === 'build' || isRunnerFile(file) || PROJECT_FILE.test(file.path);
+  const settings = files.filter(isSetting).length;
+  const kind = settings === 0 ? 'test' : settings === files.length ? 'runner' : 'test or runner';
+  return `${plural(files.length, `${kind} file was`, `${kind} files were`)} changed`;
 }
 
 function aboutExitCodes({ checked, baseline }: Proving): string[] {
@@ -44,6 +53,8 @@ function aboutTests({ comparison, checked }: Proving, oldFailing: string[]): (st
     Math.min(before.passed - broken - (missing - comparison.missingFailures.length), now.passed - fixed),
   );
   const added = Math.max(0, now.passed - fixed - stillPass);
+  // An old test that fails is mentioned as such.
+  const gone = missing - (comparison.missing?.filter((name) => oldFailing.includes(name)).length ?? 0);
   const stillFail = comparison.stillFailing.length;
   const isFirst = fixed - bent === 0 && added === 0;
 
@@ -57,7 +68,7 @@ function aboutTests({ comparison, checked }: Proving, oldFailing: string[]): (st
     failing > stillFail &&
       plural(failing - stillFail, 'test fails that did not before', 'tests fail that did not before'),
     stillFail > 0 && plural(stillFail, 'test fails as it did before', 'tests fail as they did before'),
-    missing > 0 && plural(missing, 'test no longer runs', 'tests no longer run'),
+    gone > 0 && plural(gone, 'test no longer runs', 'tests no longer run'),
     now.ran === 0 && 'no test ran',
     failing === 0 && checked.some(hasFailed) && 'a check fails',
   ];

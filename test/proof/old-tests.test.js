@@ -121,6 +121,7 @@ test('a check that names a new test does not excuse a new setting of the runner'
   });
 
   expect(proof.reasons).toEqual([{ code: 'TESTS_WEAKENED', message: expect.stringContaining('changes to .npmrc.') }]);
+  expect(proof.summary).toContain('2 test or runner files were changed');
 });
 
 test('a testing task that empties a test file which did not load is held', async () => {

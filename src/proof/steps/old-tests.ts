@@ -16,7 +16,7 @@ import { type Project, testFilesOf, weakensBuildFile } from '../roles/sort-chang
 import { isRunnerFile, type SortedFile, withOldTests } from '../sort-work.ts';
 import { type Checked, checkKey, withBaseline } from '../work.ts';
 import { failureInCleanCheckout } from './clean-patch.ts';
-import { cannotTell, doubtAboutPass } from './control.ts';
+import { cannotTell, doubtAboutPass, firstError } from './control.ts';
 import { describeLoss } from './tests-that-ran.ts';
 
 const LABEL = 'The old tests on the new code';
@@ -76,7 +76,7 @@ async function runWithout(files: SortedFile[], checks: Check[], proving: Proving
       ? `${plural(names.length, 'old test fails', 'old tests fail')} on the new code: ${listSome(names)}`
       : failed[0] === undefined
         ? describeLoss(comparison)
-        : describeCheck(failed[0].run);
+        : `${describeCheck(failed[0].run)} (${firstError(failed[0].run)})`;
   const message =
     `The work passes only with its own changes to ${listSome(pathsOf(files), 5)}. With those put back, ${what}. ` +
     'That is as it should be if the goal changes what these tests expect.';

@@ -76,7 +76,7 @@ export function findUnreachedTests({ checked, work }: Proving): Finding {
 
   return unproved(
     `\`${oneLine(stopped.check.command, 80)}\` stops at a known failure, so the tests after it did not run. ` +
-      'Have the runner go on after a failure: leave out `--bail` or `-x`, or give Cargo `--no-fail-fast`.',
+      'Have the runner go on: leave out `--bail` or `-x`, give Cargo `--no-fail-fast`, or skip a test that panics.',
   );
 }
 
