@@ -89,14 +89,15 @@ test('failures in a JUnit report fail the run even on exit 0', async () => {
 });
 
 describe('a worker that changes nothing while the checks are green', () => {
-  test('ends as NO_CHANGE', async () => {
+  test('ends as NO_CHANGE, which asks for a decision and uses no attempt', async () => {
     const box = sandbox();
     box.worker('answer();');
 
     expect(await box.run({ verify: ['true'] })).toMatchObject({
       exit: 1,
       workerError: { code: 'NO_CHANGE' },
-      attemptCounted: true,
+      attemptCounted: false,
+      next: { action: 'answer' },
       patchArtifact: null,
     });
   });
