@@ -85,7 +85,7 @@ export function keepWholeFolder({ root }: Worktree): string {
 /** Moves out the ignored, copied and `.env` files, except those that a check wrote or the user's work tree has too. */
 export async function keepLeftovers(worktree: OwnedWorktree): Promise<Warning[]> {
   const { root, repository, copied, runs } = worktree;
-  const byChecks = runs.map((run) => writtenBy('checks', root, run));
+  const byChecks = runs.flatMap((run) => [writtenBy('baseline', root, run), writtenBy('checks', root, run)]);
   const checkFolders = new Set(byChecks.flatMap(({ newFolders }) => newFolders));
   const checkFiles = hashesAfter(byChecks.flatMap(({ changes }) => changes));
 

@@ -24,8 +24,8 @@ export interface UsedWorktree extends Worktree {
 export interface WorktreeRun {
   /** The worktree's root or a folder in it. The paths of the changes are from here. */
   workspace: string;
-  /** The ids of the snapshots before the worker, after it, and after the checks. */
-  snapshots: { before?: string; after?: string; last?: string };
+  /** The ids of the snapshots before the baseline, before the worker, after it, and after the checks. */
+  snapshots: { beforeBaseline?: string; before?: string; after?: string; last?: string };
   /** The worker's changes, unless they have been committed since. */
   workerChanges: Change[];
   checkChanges: Change[];
@@ -76,16 +76,17 @@ export async function repositoriesWithOwnWork(worktree: UsedWorktree): Promise<s
 }
 
 /**
- * All that a run's worker or its checks wrote, ignored files included. Snapshots do not look into ignored folders, so
+ * All that a run's baseline, worker or checks wrote, ignored files included. Snapshots do not look into ignored folders, so
  * those that are new are only named, with a slash at the end.
  */
 export function writtenBy(
-  writer: 'worker' | 'checks',
+  writer: 'baseline' | 'worker' | 'checks',
   root: string,
   run: Pick<WorktreeRun, 'workspace' | 'snapshots'>,
 ) {
-  const { before, after, last } = run.snapshots;
-  const [first, second] = (writer === 'worker' ? [before, after] : [after, last]).map((id) => findSnapshot(id ?? ''));
+  const { beforeBaseline, before, after, last } = run.snapshots;
+  const ids = { baseline: [beforeBaseline, before], worker: [before, after], checks: [after, last] }[writer];
+  const [first, second] = ids.map((id) => findSnapshot(id ?? ''));
   if (first === undefined || second === undefined) return { changes: [], newFolders: [] };
 
   const known = new Set(first.lens.skippedFolders);

@@ -69,3 +69,9 @@ function powerShellScript(command: string): string {
   });
   return ["$ErrorActionPreference = 'Stop'", ...guarded, 'exit $LASTEXITCODE'].join('\n');
 }
+
+/** Each command starts in the same folder, whatever the one before it did. */
+export function asOneScript(commands: string[]): string {
+  const needsSubshells = commands.length > 1 && process.platform !== 'win32';
+  return commands.map((command) => (needsSubshells ? `(\n${command}\n)` : command)).join('\n');
+}

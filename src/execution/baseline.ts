@@ -68,7 +68,7 @@ async function putBackWrites({ job, host, journal }: Execution, first: Snapshot)
   const reversals = await reversalsOf(written, now);
   // An edit that a person made meanwhile looks the same, so a copy is kept.
   const copies = path.join(job.folder, 'put-back');
-  journal.record({ putBackAfterBaseline: { reversals, copies } });
+  journal.record({ snapshots: { beforeBaseline: first.id }, putBackAfterBaseline: { reversals, copies } });
   keepCopies(reversals, copies);
   restoreFiles(now, reversals);
   return { snapshot: await takeFirstSnapshot(job), wrote: pathsOf(written) };

@@ -1,8 +1,11 @@
 import { CleanCheckout } from '../checkout/clean.ts';
 import { type ChangeOutsidePatch, untouchedFiles } from '../checkout/outside-patch.ts';
-import { type Work } from '../proof/index.ts';
+import type { Config } from '../config/config.ts';
+import { pathMatcher } from '../contract/scope.ts';
+import type { Work } from '../proof/index.ts';
+import { isBelowAny } from '../snapshot/compare.ts';
 import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
-import { type WorkspaceState } from './baseline.ts';
+import type { WorkspaceState } from './baseline.ts';
 import { checkRunner } from './checks.ts';
 import { mayAffectChecks } from './ignored-files.ts';
 import type { OpenExecution } from './launcher.ts';
@@ -18,7 +21,11 @@ interface States {
 }
 
 /** Describes a task's whole change, as this run has left it, for the proof. */
-export async function workOf(execution: OpenExecution, { holdouts }: ProofStart, states: States): Promise<Work> {
+export async function workOf(
+  execution: OpenExecution,
+  { before, holdouts }: ProofStart,
+  states: States,
+): Promise<Work> {
   const { job, host, journal } = execution;
   const { contract, config, flow, workspace } = job.plan;
   const { after, current, ignored, outsidePatch } = states;
@@ -31,6 +38,8 @@ export async function workOf(execution: OpenExecution, { holdouts }: ProofStart,
   const byTesting = new Set([...job.earlierProof.changedByTesting, ...pathsOf(isTesting ? latest : [])]);
   const byOthers = new Set([...job.earlierProof.changedByOthers, ...pathsOf(isTesting ? [] : latest)]);
   const created = new Set(pathsOf(changes.filter(({ before }) => before === null)));
+  const isLeftToFlow = flow?.isPipelineWorktree ? movedOutByPipeline(config, before, after) : () => false;
+  const toJudge = outsidePatch.filter((change) => !isLeftToFlow(change));
 
   return {
     contract,
@@ -45,11 +54,22 @@ export async function workOf(execution: OpenExecution, { holdouts }: ProofStart,
     clean,
     ignored: untouchedFiles(clean, ignored, outsidePatch),
     hasBuildOutput: [...ignored.values()].some(({ kind }) => kind === 'build-output'),
-    outsidePatch: mayAffectChecks(workspace, outsidePatch) ? outsidePatch : [],
+    setup: flow?.isPipelineWorktree ? config.pipeline.setup : [],
+    outsidePatch: mayAffectChecks(workspace, toJudge) ? toJudge : [],
     holdouts,
     async run(...request) {
       host.cancel?.throwIfAborted();
       return checkRunner(execution)(...request);
     },
   };
+}
+
+/** The pipeline moves these out of its worktree and runs the checks again, so the proof need not. */
+function movedOutByPipeline(config: Config, before: Snapshot, after: Snapshot) {
+  const isCopied = pathMatcher(config.pipeline.copy);
+  const oldFolders = new Set(before.lens.skippedFolders);
+  const newFolders = new Set(after.lens.skippedFolders.filter((folder) => !oldFolders.has(folder)));
+
+  return ({ path: file, kind, isNew }: ChangeOutsidePatch): boolean =>
+    kind !== 'dependency' && (after.files.has(file) ? isNew || isCopied(file) : isBelowAny(newFolders, file));
 }

@@ -54,7 +54,7 @@ export interface ProofRecord {
 /** What agentctl has seen of a run so far. The verdict is a pure function of it. */
 export interface Observations {
   /** Before the worker, after it, and as the run left the workspace. */
-  snapshots: { before?: string; after?: string; last?: string };
+  snapshots: { beforeBaseline?: string; before?: string; after?: string; last?: string };
   baseline: { head: string | null; status: string | null };
   /** `git status` of the rest of the working tree, when the workspace is only a folder of it. */
   statusOutside: string | null;

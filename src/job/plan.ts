@@ -50,6 +50,8 @@ export interface FlowSettings {
   proofBase?: string;
   /** A run of the checks alone, in a task that has no work yet, serves as the baseline of the work that follows. */
   isBaseline?: true;
+  /** `pipeline.copy` and `pipeline.setup` prepared the workspace. The flow takes away ignored files that a worker adds. */
+  isPipelineWorktree?: true;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */

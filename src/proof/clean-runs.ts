@@ -3,6 +3,7 @@ import { projectFiles } from '../checkout/clean-files.ts';
 import { addSurroundings } from '../checkout/surroundings.ts';
 import { BUILD_SYSTEMS } from '../checks/build-systems.ts';
 import { checkAtRoot } from '../checks/discover.ts';
+import { asOneScript } from '../checks/shell.ts';
 import type { Check } from '../contract/contract.ts';
 import { repeatableChecks } from '../contract/contract.ts';
 import { compareSnapshots, isBelowAny } from '../snapshot/compare.ts';
@@ -127,7 +128,8 @@ export class CleanRuns {
 
   /** Undefined if the workspace has nothing that a build could have made. */
   #buildCommand(): string | undefined {
-    const { clean, hasBuildOutput, outsidePatch } = this.#work;
+    const { clean, hasBuildOutput, outsidePatch, setup = [] } = this.#work;
+    if (setup.length > 0) return asOneScript(setup);
     if (!hasBuildOutput && outsidePatch.every(({ kind }) => kind === 'dependency')) return undefined;
 
     const { root } = clean;

@@ -32,6 +32,8 @@ export interface Work {
   /** The ignored files for the clean checkout, which no worker has touched. */
   ignored: WantedFiles;
   hasBuildOutput: boolean;
+  /** The user's own commands for preparing a checkout, which take the place of the project's build command. */
+  setup?: string[];
   outsidePatch: ChangeOutsidePatch[];
   /** By folder: the files of each held-out check. */
   holdouts: Map<string, Map<string, FileState>>;

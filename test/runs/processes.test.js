@@ -50,7 +50,9 @@ describe('a child that the worker leaves behind', () => {
     const box = sandbox();
     box.worker(leaveChild(spawnOptions) + FIX_AND_ANSWER);
 
-    const result = await box.run({ verify: ['touch "$SIGNALS/late" && sleep 0.2', SUM_CHECK] });
+    const result = await box.run({
+      verify: [{ command: 'touch "$SIGNALS/late" && sleep 0.2', once: true }, SUM_CHECK],
+    });
 
     expect(result).toMatchObject({ status: 'SUCCESS', modifiedFiles: ['src/sum.js'], checkModifiedFiles: [] });
     expect(isAlive(await box.signalled('child'))).toBe(false);
@@ -153,7 +155,7 @@ test('a gigabyte of output, with a 50 MB line and invalid UTF-8, takes flat memo
   expect(result).toMatchObject({ exit: 0, status: 'SUCCESS', outputTruncated: false });
   const log = fs.readFileSync(result.logArtifact);
   expect(log.length).toBeLessThanOrEqual(64 << 20);
-  expect(log.subarray(0, 200).toString()).toContain('the first line');
+  expect(log.subarray(0, 2000).toString()).toContain('the first line');
   expect(log.includes('[agentctl] log truncated')).toBe(true);
   expect(log.subarray(-1000).toString()).toContain('"summary":"Did it."');
 });

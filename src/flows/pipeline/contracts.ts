@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { checkAtRoot } from '../../checks/discover.ts';
+import { asOneScript } from '../../checks/shell.ts';
 import type { Config } from '../../config/config.ts';
 import { type Check, type Contract, type ProofKeys, proofKeysOf } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
@@ -87,8 +88,7 @@ export function writeResolutionReview(job: StageWork, { marked, files }: Conflic
 
 /** As one script, which stops at its first failure. */
 export function setupChecks({ pipeline: { setup } }: Config): Check[] {
-  const script = setup.length > 1 && process.platform !== 'win32' ? setup.map((command) => `(\n${command}\n)`) : setup;
-  return setup.length === 0 ? [] : [checkAtRoot(script.join('\n'))];
+  return setup.length === 0 ? [] : [checkAtRoot(asOneScript(setup))];
 }
 
 /** What a tree that holds these tasks must pass. `pipeline.verify` replaces the checks of those already merged. */

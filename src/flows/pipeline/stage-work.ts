@@ -43,7 +43,10 @@ export type ProofSettings = Pick<FlowSettings, 'proofBase' | 'provedRun'>;
 
 export function runOptionsFor(config: Config, slot: number, proof: ProofSettings = {}): FlowRunOptions {
   const env = { AGENTCTL_SLOT: String(slot) };
-  return { config, flow: { projectChecks: [], guards: config.guards, isVetted: true, env, ...proof } };
+  return {
+    config,
+    flow: { projectChecks: [], guards: config.guards, isVetted: true, isPipelineWorktree: true, env, ...proof },
+  };
 }
 
 /** The scheduler's work on one task in one active state. Whatever it records fails once somebody else has moved the task. */

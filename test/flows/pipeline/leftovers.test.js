@@ -112,6 +112,18 @@ test("a worker's ignored build is made again by the setup, and costs no revision
   expect(await box.show('a')).toMatchObject({ revisions: 0, warnings: [{ code: 'IGNORED_NOT_MERGED' }] });
 });
 
+test('the old tests get what the setup builds, in the clean checkout too', async () => {
+  const box = pipelineBox({
+    files: { '.gitignore': 'dist/\n', 'test/built.sh': 'test -f dist/tool\n' },
+    pipeline: { setup: 'mkdir -p dist && touch dist/tool' },
+    work: `${OWN_FILE} write('test/built.sh', 'test -f dist/tool\\ntest -f dist/tool && test -f src/a.txt\\n');`,
+  });
+  await box.add(['a', { scope: ['**'], verify: ['sh test/built.sh'] }]);
+
+  expect(await box.go()).toMatchObject({ exit: 0, states: { a: 'merged' } });
+  expect(box.heard('a', 'review', 1)).toContain('the old tests pass on the new code');
+});
+
 test('work that passes only with an edit to a copied file goes back, and whoever approves is told', async () => {
   const box = pipelineBox({
     files: IGNORING,

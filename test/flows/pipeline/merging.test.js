@@ -190,12 +190,13 @@ test('a plan is checked together with what the base has gained, and a task can m
 });
 
 test.each([
-  ['src/secret.local', { exit: 1, attention: [{ kind: 'failed' }] }],
-  ['node_modules/patch.js', { exit: 3, attention: [{ kind: 'landing' }] }],
-])('a file that only the worktree has cannot carry a plan onto the base: %s', async (file, ending) => {
+  ['src/secret.local', true, { exit: 1, attention: [{ kind: 'failed' }] }],
+  ['node_modules/patch.js', true, { exit: 1, attention: [{ kind: 'failed' }] }],
+  ['node_modules/patch.js', false, { exit: 3, attention: [{ kind: 'landing' }] }],
+])('a file that only the worktree has cannot carry a plan onto the base: %s, proof %s', async (file, proof, ending) => {
   const files = { '.gitignore': '*.local\nnode_modules/\n' };
   const box = pipelineBox({ files, work: `${OWN_FILE} write('${file}', '');` });
-  await box.add(['a', { verify: [`test -f ${file}`] }]);
+  await box.add(['a', { verify: [`test -f ${file}`], proof }]);
 
   expect(await box.go()).toMatchObject(ending);
   expect(box.has('src/a.txt')).toBe(false);
