@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { codesOf, FIX, FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
+import { afterFix, codesOf, FIX, FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
 import { contentsOf, heedingModes } from './support.js';
 
+const WAITING_CHECK = 'touch "$SIGNALS/paused"; until [ -e "$SIGNALS/go" ]; do sleep 0.05; done';
 const WAITS = "signal('paused'); await waitFor('go');";
 
 function makeReadOnly(folder) {
@@ -58,7 +59,8 @@ test('a run whose contract folder was deleted while it was queued goes by its fr
 test.each([
   ['implementation', `${FIX} ${WAITS} answer();`, {}],
   ['research', `${WAITS} report();`, { task_type: 'research' }],
-  ['a check', FIX_AND_ANSWER, { verify: ['touch "$SIGNALS/paused"; until [ -e "$SIGNALS/go" ]; do sleep 0.05; done'] }],
+  ['the baseline', FIX_AND_ANSWER, { verify: [WAITING_CHECK] }],
+  ['a check', FIX_AND_ANSWER, { verify: [afterFix(WAITING_CHECK)] }],
 ])(
   'a workspace deleted during %s fails that run and the one behind it, and is not made anew',
   async (_, work, keys) => {

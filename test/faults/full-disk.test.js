@@ -1,11 +1,21 @@
 import { describe, expect, test } from 'vitest';
-import { codesOf, FIX, FIX_AND_ANSWER, isAlive, SUM_CHECK, SUM_FILES, sandbox, until } from '../support/sandbox.js';
+import {
+  afterFix,
+  codesOf,
+  FIX,
+  FIX_AND_ANSWER,
+  isAlive,
+  SUM_CHECK,
+  SUM_FILES,
+  sandbox,
+  until,
+} from '../support/sandbox.js';
 import { GOOD_SUM } from '../support/tasks.js';
 import { canMount, contentsOf, smallDisk, withFilesUpTo } from './support.js';
 
 const DISK_FULL = { exit: 4, error: { code: 'DISK_FULL', hint: expect.stringContaining('Free some space') } };
 const PAUSE = "signal('paused', process.pid); await waitFor('go');";
-const PAUSING_CHECK = 'touch "$SIGNALS/paused"; until [ -e "$SIGNALS/go" ]; do sleep 0.05; done';
+const PAUSING_CHECK = afterFix('touch "$SIGNALS/paused"; until [ -e "$SIGNALS/go" ]; do sleep 0.05; done');
 const BIG = 'My own.\n'.repeat(200_000);
 
 function project() {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { project, TOUCH } from '../proof/project.js';
-import { BIN, codesOf, FIX, SUM_CHECK, sandbox } from '../support/sandbox.js';
+import { afterFix, BIN, codesOf, FIX, SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { STOP_HOOK } from './support.js';
 
 const DONE = "answer({ modifiedFiles: ['src/sum.js'] });";
@@ -66,8 +66,8 @@ test("what the hook's checks write is put back in each round, and the verdict's 
   expect(result.checkModifiedFiles).toEqual(['README.md', 'report.txt']);
   expect(codesOf(result.warnings)).toContain('CHECK_CHANGED_FILES');
   expect(box.read('report.txt')).toBe('ran\n');
-  // Twice for the hook, which does not check an unchanged workspace again, and once for the verdict.
-  expect(await box.signalled('rounds')).toBe('xxx');
+  // The baseline, twice for the hook, which does not check an unchanged workspace again, and once for the verdict.
+  expect(await box.signalled('rounds')).toBe('xxxx');
 });
 
 test('a check that rewrites a file launders no edit by the worker, before it or after it', async () => {
@@ -81,7 +81,7 @@ test('a check that rewrites a file launders no edit by the worker, before it or 
   expect(box.has('other.txt')).toBe(false);
 });
 
-const WAITING_CHECK = 'touch "$SIGNALS/checking"; until test -f "$SIGNALS/written"; do sleep 0.05; done';
+const WAITING_CHECK = afterFix('touch "$SIGNALS/checking"; until test -f "$SIGNALS/written"; do sleep 0.05; done');
 const duringCheck = (script) =>
   `spawn('sh', ['-c', ${JSON.stringify(`until test -f "$SIGNALS/checking"; do sleep 0.05; done; ${script}; touch "$SIGNALS/written"`)}]);`;
 
@@ -120,7 +120,9 @@ test('a hook that is killed during its check excuses nothing', async () => {
 test("a run that is cancelled during the hook's check does not blame the worker for it", async () => {
   const box = sandbox();
   box.worker(`${STOP_HOOK} ${FIX} await stop();`);
-  const runId = await box.dispatch({ verify: ['echo ran > report.txt; touch "$SIGNALS/checking"; sleep 600'] });
+  const runId = await box.dispatch({
+    verify: [afterFix('echo ran > report.txt; touch "$SIGNALS/checking"; sleep 600')],
+  });
   await box.signalled('checking');
   await box.cli(['cancel', runId]);
 
@@ -130,7 +132,7 @@ test("a run that is cancelled during the hook's check does not blame the worker 
 
 test('waiting for the hook is not idleness', async () => {
   const box = sandbox({ config: { idleSeconds: 3 } });
-  const verify = ['test -f "$SIGNALS/replies" || { sleep 5; touch "$SIGNALS/waited"; }'];
+  const verify = [afterFix('test -f "$SIGNALS/replies" || { sleep 5; touch "$SIGNALS/waited"; }')];
   const { result } = await runWith(box, `${FIX} console.log('stopping'); await stop();`, { verify });
 
   expect([result.status, box.has('../signals/waited')]).toEqual(['SUCCESS', true]);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../src/ledger/driver.ts';
-import { FIX, FIX_AND_ANSWER, isAlive, sandbox, until } from '../support/sandbox.js';
+import { afterFix, FIX, FIX_AND_ANSWER, isAlive, sandbox, until } from '../support/sandbox.js';
 
 const WORKS_FOREVER = `
   print({ event: 'session', id: 'conversation-7' });
@@ -94,7 +94,7 @@ test('a dead run does not hold up the one behind it', async () => {
 test("a runner killed during the checks keeps the worker's changes apart from theirs", async () => {
   const box = sandbox();
   box.worker(FIX_AND_ANSWER);
-  const runId = await box.dispatch({ verify: ['touch coverage.txt "$SIGNALS/checking"; sleep 600'] });
+  const runId = await box.dispatch({ verify: [afterFix('touch coverage.txt "$SIGNALS/checking"; sleep 600')] });
   await box.signalled('checking');
 
   process.kill((await box.json(['status', runId])).runnerPid, 'SIGKILL');
@@ -105,6 +105,25 @@ test("a runner killed during the checks keeps the worker's changes apart from th
     checkModifiedFiles: ['coverage.txt'],
     violations: [],
   });
+});
+
+test('a runner killed during the baseline blames no worker, and a retry does the work', async () => {
+  const box = sandbox();
+  box.worker(FIX_AND_ANSWER);
+  const pauseOnce = 'test -e "$SIGNALS/checking" || { touch "$SIGNALS/checking"; sleep 600; }';
+  const runId = await box.dispatch({ verify: [`${pauseOnce}; node test/sum.test.js`] });
+  await box.signalled('checking');
+  box.write('README.md', 'Typed meanwhile.');
+
+  process.kill((await box.json(['status', runId])).runnerPid, 'SIGKILL');
+
+  expect(await box.json(['await', runId])).toMatchObject({
+    workerError: { code: 'INTERRUPTED' },
+    modifiedFiles: [],
+    violations: [],
+  });
+  expect(await box.json(['retry', runId, '--wait'])).toMatchObject({ exit: 0, proof: { verdict: 'proved' } });
+  expect(box.read('README.md')).toBe('Typed meanwhile.');
 });
 
 test('the mirror of a killed run is removed', async () => {

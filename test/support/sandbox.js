@@ -24,6 +24,9 @@ export const SUM_CHECK = 'node test/sum.test.js';
 export const FIX = "write('src/sum.js', 'export const sum = (a, b) => a + b;\\n');";
 export const FIX_AND_ANSWER = `${FIX} answer({ modifiedFiles: ['src/sum.js'] });`;
 
+/** A check that fails at once in the baseline, and runs `command` only on the mended code. */
+export const afterFix = (command) => `grep -q + src/sum.js || exit 1; ${command}`;
+
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 25 });
 
 export function isAlive(pid) {

@@ -8,14 +8,14 @@ const ADD = 'export const add = (a, b) => a + b;\n';
 const BROKEN = 'export const add = () => 0;\n';
 const WORK = `write('src/sum.js', "export { add as sum } from '../lib/add.js';"); answer();`;
 
-/** A success whose changed code imports lib/add.js. `checks()` counts how often its checks have run. */
+/** A success whose changed code imports lib/add.js. `checks()` counts how often its checks have run after the baseline. */
 async function succeeded({ config, files, verify = [] } = {}) {
   const box = sandbox({ files: { ...SUM_FILES, 'lib/add.js': ADD, ...files }, config });
   box.worker(WORK);
   const contract = box.contract({ verify: ['echo >> "$SIGNALS/checks"', SUM_CHECK, ...verify] });
   const { runId, status } = await box.run(contract);
   expect(status).toBe('SUCCESS');
-  return { box, runId, contract, checks: () => box.read('../signals/checks').length };
+  return { box, runId, contract, checks: () => box.read('../signals/checks').length - 1 };
 }
 
 test('accept runs the checks again when an imported file has changed, once for each change', async () => {
