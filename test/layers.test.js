@@ -16,6 +16,7 @@ const FOLDERS = LEVELS.flat();
 const NO_LEDGER = ['ledger', 'notebook', 'notify'];
 const ALSO_REFUSED = {
   execution: NO_LEDGER,
+  proof: NO_LEDGER,
   guards: NO_LEDGER,
   job: NO_LEDGER,
   verdict: NO_LEDGER,

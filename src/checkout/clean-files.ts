@@ -6,7 +6,7 @@ import { groupBy, sumBy } from '../system/collections.ts';
 import { toFsPath } from '../system/file-names.ts';
 import { isWithin } from '../system/paths.ts';
 import type { CleanCheckout, WantedFile } from './clean.ts';
-import { type IgnoredFile, type IgnoredFiles, stampNow } from './ignored-files.ts';
+import type { IgnoredFile, IgnoredFiles } from './ignored-files.ts';
 
 /* How each sort of file gets into a clean checkout. Nothing in the copy shares storage with the workspace or leads into it. */
 
@@ -48,7 +48,7 @@ export function projectFiles(
   return wanted;
 }
 
-/** The ignored files that checks may need, as they were when they were listed: no build output, and no large data. */
+/** The ignored files that checks may need: no build output, and no large data. One that a check has rewritten is taken as it is. */
 export function ignoredFiles(clean: CleanCheckout, listed: IgnoredFiles): WantedFiles {
   const others = groupBy(
     [...listed].filter(([, { kind }]) => kind === 'other'),
@@ -61,7 +61,6 @@ export function ignoredFiles(clean: CleanCheckout, listed: IgnoredFiles): Wanted
     [...dependencies, ...small.flat()].map(([file, ignored]) => {
       const source = path.join(clean.workspace, file);
       const copyTo = (destination: string) => {
-        if (stampNow(source) !== ignored.stamp) return false;
         copyIgnored(clean, file, ignored, source, destination);
         return true;
       };

@@ -42,7 +42,7 @@ export function usageSince(time: string): RunUsage[] {
 
 /**
  * The tasks that may be waiting for a person, newest first. It includes every task that is neither accepted nor closed
- * and has work to accept, a question or no attempts left, and may include others. Tasks whose first contract lies
+ * and has work to accept, a question, nothing to do or no attempts left, and may include others. Tasks whose first contract lies
  * under `flowFolder` are left out. `deliverable` is 1 if the last run is deliverable.
  */
 export function undecidedTasks(flowFolder: string): { ref: number; deliverable: number }[] {
@@ -56,7 +56,7 @@ export function undecidedTasks(flowFolder: string): { ref: number; deliverable: 
      JOIN runs AS first ON first.sequence = firstRun
      JOIN runs AS last ON last.sequence = lastRun
      WHERE last.finishedAt IS NOT NULL AND instr(first.contractPath, ?) != 1
-       AND iif(last.deliverable, workRuns > 0, reachedCap OR last.errorCode = 'NEEDS_INPUT')
+       AND iif(last.deliverable, workRuns > 0, reachedCap OR last.errorCode IN ('NEEDS_INPUT', 'NO_CHANGE'))
        AND ${isUndecided('last.taskRef')}
      ORDER BY lastRun DESC`,
     flowFolder,

@@ -6,11 +6,13 @@ import { readStepFile } from '../../../src/flows/phases/step-file.ts';
 import { readAnswer } from '../../../src/workers/answer/read.ts';
 import { planFiles } from '../../flows/phases/planning-support.js';
 import { receiver } from '../../notify/support.js';
+import * as proof from '../../proof/project.js';
 import { FIX_AND_ANSWER, SUM_FILES, sandbox } from '../../support/sandbox.js';
 import { textOf } from '../markdown.js';
 import { fillIn, runShell } from '../shell.js';
 
 const CONTRACT = '/contracts/auth__token-expiry__d1.pending.md';
+const withKeys = (keys) => parseContract(`---\nscope: [src]\n${keys}\n---\n# A goal\nDo it.\n`, CONTRACT);
 const configured = (text) => sandbox({ files: { ...SUM_FILES, 'agentctl.config.json': text } });
 
 /** What a dispatch would start, which it says only of a configuration that it has read without a complaint. */
@@ -27,6 +29,40 @@ test('the contract that the skill offers as a template has no warning', () => {
 });
 
 export const FILES = [
+  [
+    'docs/proof.md#the-proof text',
+    'docs/proof.md#the-proof text-1',
+    async (proved, held) => {
+      expect((await proof.project(proof.FIX).attempt()).proof.summary).toBe(proved.trim());
+      const [{ code, message }] = (await proof.project(proof.BEND).attempt()).proof.reasons;
+      expect(`${code} ${message}`).toBe(held.trim().replace(/\s+/g, ' '));
+    },
+  ],
+  [
+    'docs/proof.md#keys yaml',
+    (text) =>
+      expect(withKeys(text)).toMatchObject({
+        changesTests: ['test/pricing.test.js'],
+        knownFailures: ['sends mail', 'tests/test_network.py'],
+        checks: [{ command: 'npm test' }, { once: true }, { holdout: expect.stringContaining('held-out/pricing') }],
+        warnings: [],
+      }),
+  ],
+  [
+    'docs/test-runners.md#test-runners yaml',
+    (text) =>
+      expect(withKeys(text)).toMatchObject({
+        checks: [{ command: 'pytest -q' }, { command: 'npx jest' }, {}, { junit: ['report.xml'] }],
+        warnings: [],
+      }),
+  ],
+  [
+    'docs/flows.md#a-reviewer-can-release-a-hold text',
+    (text) =>
+      expect(readAnswer(JSON.parse(`{${text}}`), 'review').answer.confirmedTests).toMatchObject([
+        { test: 'greets Ann' },
+      ]),
+  ],
   [
     'docs/contracts.md#contracts markdown',
     (text) =>

@@ -5,6 +5,7 @@ export const NOT_RUN = {
   'docs/prove.md#in-github-actions yaml':
     'Only GitHub runs a workflow. test/proof/prove-action.test.js runs the action',
   'docs/prove.md#in-github-actions yaml-1': 'Only GitHub runs a workflow',
+  'docs/prove.md#measured-on-real-history sh': "It needs another project's clone, and a registry",
   'docs/reliability.md#the-soak sh': 'The soak takes minutes. .ci/run has its short form',
   'docs/tasks.md#tasks-attempts-takeover-and-delivery mermaid': 'It is a diagram',
 };
