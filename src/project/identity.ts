@@ -27,7 +27,7 @@ const RUNS_COMPARED = 20;
 export function projectOf(folder: string): Project {
   const location = locate(folder);
   const seen = { path: location.root, marks: fingerprintOfProject(location) };
-  const key = projectKeyAt(seen.path, seen.marks) ?? findKnown(seen, location) ?? newKey(location, seen);
+  const key = projectKeyAt(seen.path, seen.marks) ?? knownOrNewKey(seen, location);
 
   recordWorktreeMove(key, location);
   return { key, root: location.root };
@@ -84,6 +84,12 @@ function mapPath(file: string, known: KnownFolder[], from: 'path' | 'firstPath',
     .filter((folder) => isWithin(folder[from], file))
     .sort((one, other) => other[from].length - one[from].length);
   return innermost === undefined ? file : path.join(innermost[to], path.relative(innermost[from], file));
+}
+
+/** The new key comes first. Otherwise a process that recorded this project in between would make it seem taken. */
+function knownOrNewKey(seen: SeenFolder, location: Location): string {
+  const unused = newKey(location, seen);
+  return findKnown(seen, location) ?? unused;
 }
 
 function findKnown(seen: SeenFolder, { tree }: Location): string | undefined {
