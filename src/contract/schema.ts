@@ -46,6 +46,8 @@ const checkFields = z.object(
 
 const check = z.preprocess((value) => (typeof value === 'string' ? { command: value } : value), checkFields);
 
+const isNoSwitch = (entries: string[]) => !/^(?:true|false|yes|no)$/i.test(entries.join());
+
 export const frontmatterSchema = z
   .looseObject({
     phase_id: id.describe("The group of tasks. Default: the first part of the file's name."),
@@ -67,8 +69,12 @@ export const frontmatterSchema = z
     depends_on: separatedListOf(text("a task's id")).describe('The tasks that come first in a pipeline.'),
     expect_red: yesOrNo.describe('Whether the new tests must fail on the old code.'),
     proof: yesOrNo.describe('False judges by the exit codes of the checks alone. Default: proof in the configuration.'),
-    changes_tests: paths.describe('Tests and runner files that the task is meant to change.'),
-    known_failures: testNames.describe('Tests that fail before the work, and may go on failing.'),
+    changes_tests: paths
+      .refine(isNoSwitch, 'must list the test files, not say yes or no. For all of them, write ["**"]')
+      .describe('Tests and runner files that the task is meant to change.'),
+    known_failures: testNames
+      .refine(isNoSwitch, 'must list the tests by name, not say yes or no')
+      .describe('Tests that fail before the work, and may go on failing.'),
   })
   .partial()
   .meta({ title: 'agentctl contract', description: 'The frontmatter of a .pending.md file.' });
