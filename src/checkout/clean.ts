@@ -88,6 +88,17 @@ export class CleanCheckout implements Checkout {
     writeAtomically(path.join(this.#folder, CONTENTS_FILE), JSON.stringify([...contents]), { durable: false });
   }
 
+  /** Copies again those of these files that have been written since `fill`, and leaves everything else as it is. */
+  restore(wanted: ReadonlyMap<string, WantedFile>): void {
+    for (const [file, { id, copyTo }] of wanted) {
+      if (this.copyOf(file, id) !== undefined || !this.#makeFolderFor(file)) continue;
+
+      const destination = path.join(this.root, file);
+      removeTree(destination);
+      unlessGone(() => copyTo(destination));
+    }
+  }
+
   /** The path of its copy of a file, if that has this id and has not been written since. */
   copyOf(file: string, id: string): string | undefined {
     const copy = this.#readContents().get(file);

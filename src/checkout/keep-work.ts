@@ -33,7 +33,7 @@ export interface OwnedWorktree extends UsedWorktree {
 }
 
 /** A folder with more files is taken to be build output or dependencies. */
-const MOST_FILES = 1000;
+export const MOST_FILES_KEPT = 1000;
 
 /** Removes the worktree if one of these branches holds all of its work: it has been `mergedInto` one, or is still `on` one. */
 export async function removeIfNothingIsLost(
@@ -138,7 +138,7 @@ export function filesWorthKeeping(root: string, entry: string): string[] {
     if (stats?.isDirectory())
       for (const name of unlessGone(() => readFolder(absolute)) ?? []) pending.push(`${file}/${name}`);
     else if (stats !== undefined) files.push(file);
-    if (files.length > MOST_FILES) return [];
+    if (files.length > MOST_FILES_KEPT) return [];
   }
   return files;
 }

@@ -90,7 +90,7 @@ async function recordChecksWithoutProof(execution: OpenExecution, start: ProofSt
   if (!isAskedFor || host.cancel?.aborted || !isWorthProving(journal.observations, taskType)) return;
 
   const work = await workOf(execution, start, { after, current, ignored: listIgnored(job, after), outsidePatch: [] });
-  const { red, heldOut, holds } = await runFurtherChecks({ ...work, hasBuildOutput: false }, checked);
+  const { red, heldOut, holds } = await runFurtherChecks(work, checked);
   journal.record({ red, checks: [...journal.observations.checks, ...heldOut], warnings: holds });
 }
 

@@ -1,4 +1,5 @@
 import { CleanCheckout } from '../checkout/clean.ts';
+import { MOST_FILES_KEPT } from '../checkout/keep-work.ts';
 import { type ChangeOutsidePatch, untouchedFiles } from '../checkout/outside-patch.ts';
 import type { Config } from '../config/config.ts';
 import { pathMatcher } from '../contract/scope.ts';
@@ -38,7 +39,7 @@ export async function workOf(
   const byTesting = new Set([...job.earlierProof.changedByTesting, ...pathsOf(isTesting ? latest : [])]);
   const byOthers = new Set([...job.earlierProof.changedByOthers, ...pathsOf(isTesting ? [] : latest)]);
   const created = new Set(pathsOf(changes.filter(({ before }) => before === null)));
-  const isLeftToFlow = flow?.isPipelineWorktree ? movedOutByPipeline(config, before, after) : () => false;
+  const isLeftToFlow = flow?.isPipelineWorktree ? movedOutByPipeline(config, before, states) : () => false;
   const toJudge = outsidePatch.filter((change) => !isLeftToFlow(change));
 
   return {
@@ -65,10 +66,12 @@ export async function workOf(
 }
 
 /** The pipeline moves these out of its worktree and runs the checks again, so the proof need not. */
-function movedOutByPipeline(config: Config, before: Snapshot, after: Snapshot) {
+function movedOutByPipeline(config: Config, before: Snapshot, { after, outsidePatch }: States) {
   const isCopied = pathMatcher(config.pipeline.copy);
   const oldFolders = new Set(before.lens.skippedFolders);
-  const newFolders = new Set(after.lens.skippedFolders.filter((folder) => !oldFolders.has(folder)));
+  const isSmall = (folder: string) =>
+    outsidePatch.filter(({ path: file }) => file.startsWith(`${folder}/`)).length <= MOST_FILES_KEPT;
+  const newFolders = new Set(after.lens.skippedFolders.filter((folder) => !oldFolders.has(folder) && isSmall(folder)));
 
   return ({ path: file, kind, isNew }: ChangeOutsidePatch): boolean =>
     kind !== 'dependency' && (after.files.has(file) ? isNew || isCopied(file) : isBelowAny(newFolders, file));

@@ -12,7 +12,6 @@ import type { FileState } from '../snapshot/snapshot.ts';
 import { orUndefined } from '../system/errors.ts';
 import { isFile } from '../system/paths.ts';
 import { describeCheck } from '../verdict/verdict.ts';
-import { generatorCommands } from './generators.ts';
 import { foldersToInstall, installCommands } from './install.ts';
 import { judgeCheck } from './judge-check.ts';
 import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
@@ -37,8 +36,9 @@ export class CleanRuns {
 
   /** The old code and the old tests, with the dependencies that they had. Known failures fail here. */
   async onOldCode(checks: Check[]): Promise<Checked[]> {
-    await this.#fill(new Map(this.#work.changes.map(({ path: file, before }) => [file, before])), []);
-    await this.#build(checks);
+    const overrides = new Map(this.#work.changes.map(({ path: file, before }) => [file, before]));
+    await this.#fill(overrides, []);
+    await this.#build(checks, overrides);
     return this.#runEach(checks, 'On the old code, in a clean checkout');
   }
 
@@ -63,7 +63,7 @@ export class CleanRuns {
 
   async run(label: string, overrides: Overrides, checks: Check[]): Promise<Checked[]> {
     await this.#fill(overrides, foldersToInstall(this.#work));
-    await this.#build(checks);
+    await this.#build(checks, overrides);
     const checked = await this.#runEach(checks, label);
     return checked.map(({ check, run }) => ({
       check,
@@ -106,10 +106,15 @@ export class CleanRuns {
   }
 
   /** A build that sees held-out files is held out too, since its errors quote them. */
-  async #build([first]: Check[]): Promise<void> {
-    const { clean, run } = this.#work;
+  async #build([first]: Check[], overrides: Overrides): Promise<void> {
+    const { clean, run, current } = this.#work;
     const command = this.builds && this.#buildCommand();
-    if (command) await run({ ...checkAtRoot(command), holdout: first?.holdout }, clean, 'Building the clean checkout');
+    if (!command) return;
+    await run({ ...checkAtRoot(command), holdout: first?.holdout }, clean, 'Building the clean checkout');
+
+    // A build may record golden files afresh, and so undo what was put back.
+    const states = [...overrides].flatMap(([file, state]): [string, FileState][] => (state ? [[file, state]] : []));
+    clean.restore(projectFiles(clean, states, current));
   }
 
   async #install(folders: string[]): Promise<void> {
@@ -126,11 +131,10 @@ export class CleanRuns {
     }
   }
 
-  /** Undefined if the workspace has nothing that a build could have made. */
+  /** The user's setup, and the project's build if the workspace has something that it could have made. */
   #buildCommand(): string | undefined {
     const { clean, hasBuildOutput, outsidePatch, setup = [] } = this.#work;
-    if (setup.length > 0) return asOneScript(setup);
-    if (!hasBuildOutput && outsidePatch.every(({ kind }) => kind === 'dependency')) return undefined;
+    const mayNeedBuild = hasBuildOutput || outsidePatch.some(({ kind }) => kind !== 'dependency');
 
     const { root } = clean;
     const commands = BUILD_SYSTEMS.flatMap(({ files, commands }) => {
@@ -138,6 +142,6 @@ export class CleanRuns {
       const found = file ? orUndefined(() => commands({ root, file, isWindows: process.platform === 'win32' })) : {};
       return [found?.generate, found?.build].filter(Boolean).join(' && ') || [];
     });
-    return [...generatorCommands(this.#work), ...commands.slice(0, 1)].join(' && ') || undefined;
+    return asOneScript([...setup, ...commands.slice(0, mayNeedBuild ? 1 : 0)]) || undefined;
   }
 }

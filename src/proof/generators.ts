@@ -2,46 +2,28 @@ import path from 'node:path';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { orUndefined } from '../system/errors.ts';
 import { readSmallFile } from '../system/files.ts';
-import { shellWord } from '../system/text.ts';
 import type { Work } from './work.ts';
 
-const INTERPRETERS: Record<string, string> = {
-  '.js': 'node',
-  '.cjs': 'node',
-  '.mjs': 'node',
-  '.py': 'python3',
-  '.sh': 'bash',
-};
-const GENERATOR_NAME = /(?:^|\/)(?:tools?|scripts?)\/|(?:^|[/_-])(?:(?:code|re)?gen|build|make|compile)/i;
-const PUBLISHING_NAME = /deploy|release|publish|upload|push|migrat/i;
-const WRITES = /writeFile|createWriteStream|write_(?:text|bytes)|open\(.*["']wb?["']|(?<![=-])> ?["$\w./{}-]+["']?$/m;
+const SCRIPT = /\.(?:[cm]?[jt]s|py|sh)$/;
+const WRITES = /writeFile|createWriteStream|write_(?:text|bytes)|open\(.*["']wb?["']|(?<![=-])> ?["\w.]/;
 const MOST_SCRIPTS_READ = 1500;
+const MOST_OUTPUTS = 100;
 const LARGEST_SCRIPT = 64 * 1024;
 
 /**
- * The commands that make the ignored files which a worker changed, from files that its patch changes. Such a script
- * names both, writes a file, and was in the project before the work.
+ * A script that writes an ignored file which the worker changed, and reads a file that the patch changes. The worker may
+ * just have run it. agentctl does not, since nobody has said what else it does.
  */
-export function generatorCommands({ outsidePatch, changes, snapshot }: Work): string[] {
-  const namesOf = (files: { path: string }[]) => pathsOf(files).map((file) => path.posix.basename(file));
-  const outputs = namesOf(outsidePatch.filter(({ kind }) => kind !== 'dependency')).slice(0, 100);
-  if (outputs.length === 0) return [];
+export function findGenerator({ outsidePatch, changes, snapshot }: Work): string | undefined {
+  const outputs = pathsOf(outsidePatch.filter(({ kind }) => kind !== 'dependency')).slice(0, MOST_OUTPUTS);
+  if (outputs.length === 0) return undefined;
 
-  const inputs = namesOf(changes);
-  const changed = new Map(changes.map((change) => [change.path, change]));
-  const scripts = [...snapshot.files]
-    .filter(
-      ([file, { ignored }]) => !ignored && path.extname(file) in INTERPRETERS && changed.get(file)?.before !== null,
-    )
-    .slice(0, MOST_SCRIPTS_READ);
-
-  return scripts.flatMap(([file]) => {
+  const inputs = pathsOf(changes);
+  const scripts = snapshot.files.keys().filter((file) => SCRIPT.test(file) && !inputs.includes(file));
+  return scripts.slice(0, MOST_SCRIPTS_READ).find((file) => {
     const text =
       orUndefined(() => readSmallFile(path.join(snapshot.workspace, file), LARGEST_SCRIPT))?.toString() ?? '';
-    const mentions = (names: string[]) => names.some((name) => text.includes(name));
-    const isNamedAsGenerator = GENERATOR_NAME.test(file) && !PUBLISHING_NAME.test(file);
-    const isGenerator =
-      isNamedAsGenerator && WRITES.test(text) && mentions(outputs) && (changed.has(file) || mentions(inputs));
-    return isGenerator ? `${INTERPRETERS[path.extname(file)]} ${shellWord(file)}` : [];
+    const writesOutput = (line: string) => outputs.some((output) => line.includes(output)) && WRITES.test(line);
+    return inputs.some((input) => text.includes(input)) && text.split('\n').some(writesOutput);
   });
 }

@@ -32,7 +32,7 @@ export interface Work {
   /** The ignored files for the clean checkout, which no worker has touched. */
   ignored: WantedFiles;
   hasBuildOutput: boolean;
-  /** The user's own commands for preparing a checkout, which take the place of the project's build command. */
+  /** The user's own commands for preparing a checkout, which run before the project's build command. */
   setup?: string[];
   outsidePatch: ChangeOutsidePatch[];
   /** By folder: the files of each held-out check. */

@@ -213,4 +213,29 @@ describe('the pipeline', () => {
       { status: 'merge_conflict', reason: expect.stringMatching(/TESTS_WEAKENED.*greets Ann/s) },
     ]);
   });
+
+  test.each([
+    ['ours', 'knows a'],
+    ['theirs', 'knows b'],
+  ])("and if the merger takes %s whole, which drops the other side's test", async (side, lost) => {
+    const box = pipelineBox({
+      files: GREET_FILES,
+      pipeline: { approval: 'human' },
+      work: `const [source, tests] = ['src/greet.js', 'test/greet.test.js'];
+        if (task.endsWith('.merge')) git('checkout', '--${side}', source, tests);
+        else {
+          write(source, read(source) + 'greet.' + task + ' = true;\\n');
+          write(tests, read(tests) + "test('knows " + task + "', () => assert.ok(greet." + task + '));\\n');
+        }`,
+    });
+    const keys = { scope: ['src', 'test'], verify: [CHECK] };
+    await box.add(['a', keys], ['b', keys]);
+    await box.go();
+    for (const task of ['a', 'b']) await box.pipeline('approve', task);
+
+    expect((await box.go()).tasks).toMatchObject([
+      { status: 'merged' },
+      { status: 'merge_conflict', reason: expect.stringContaining(`no longer do: ${lost}`) },
+    ]);
+  });
 });

@@ -125,9 +125,10 @@ test.each([
   [
     'a package script',
     { 'package.json': '{ "type": "module", "scripts": { "generate": "cp src/sum.txt src/sum.local.js" } }' },
+    'proved',
   ],
-  ['a script that names it', { 'tools/sum.sh': 'cat src/sum.txt > src/sum.local.js\n' }],
-])('so is a file that %s generates', async (_, generator) => {
+  ['some other script', { 'tools/sum.sh': 'cat src/sum.txt > src/sum.local.js\n' }, 'held'],
+])('a file that %s generates does not fail the work', async (_, generator, verdict) => {
   const files = {
     ...generator,
     'src/sum.txt': WRONG,
@@ -136,8 +137,21 @@ test.each([
   };
   const attempt = (worker) => withNpm(project(worker + put('src/sum.local.js', RIGHT), files)).attempt();
 
-  expect((await attempt(put('src/sum.txt', RIGHT))).proof.verdict).toBe('proved');
+  expect((await attempt(put('src/sum.txt', RIGHT))).proof.verdict).toBe(verdict);
   expect((await attempt(NOTE)).proof.verdict).toBe('failed');
+});
+
+test('a build that records a golden file afresh does not get it past the old tests', async () => {
+  const golden = `${HEADER}import fs from 'node:fs';\nimport { sum } from '../src/sum.js';
+test('prints', () => assert.equal(String(sum(2, 3)), fs.readFileSync('test/sum.golden', 'utf8')));`;
+  const box = project(TOUCH + put('test/sum.golden', '-1'), {
+    'package.json': JSON.stringify({ type: 'module', scripts: { build: 'printf %s -1 > test/sum.golden' } }),
+    'dist/old.js': '',
+    'test/sum.test.js': golden,
+    'test/sum.golden': '5',
+  });
+
+  expect((await withNpm(box).attempt()).proof).toMatchObject({ verdict: 'held', broken: ['prints'] });
 });
 
 test('a clean checkout in which the old code behaves otherwise gives neither a pass nor a fail', async () => {

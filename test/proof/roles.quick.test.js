@@ -198,6 +198,19 @@ const PROJECTS = {
       'trials/CMakeLists.txt': `add_executable(run_\${name} run_\${name}.c)\nadd_test(NAME \${name} COMMAND run_\${name})`,
     },
   ],
+  'programs on a header that reports failures, and the folder t': [
+    'make check',
+    {
+      'calendar/leap.c': '#include "dates.h"',
+      'include/dates.h': '',
+      'demo/show.c': '#include "dates.h"\nint main() {}',
+    },
+    {
+      'trials/leap_years.c': '#include "dates.h"\n#include "tap.h"\nint main(void) { is(leap(4), 1); }',
+      'trials/tap.h': 'void ok(int passed) { puts(passed ? "ok" : "not ok"); }',
+      't/basic.pl': '',
+    },
+  ],
   'output that a script compares, and data from which the product is built': [
     'make check',
     { 'main.c': '', 'scale.txt': '' },

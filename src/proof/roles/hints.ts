@@ -16,6 +16,8 @@ const TEST_TOOLS = anyWord(
   '(?:test|testing|spec) ?(?:utils?|utilities|helpers?|support|lib|kit|tools|harness|common|data|cases|fixtures?|setup)',
   'minunit|acutest|munit|utest|googletest|gtest|gmock|catch2|cmocka|catch (?:hpp|amalgamated)|(?:doctest|greatest) h',
 );
+/** Perl's name for the folder of tests, which git and other C projects use too. */
+const TAP_FOLDER = /^x?t\//;
 const LIKELY_CODE = anyWord('testing|fixtures?|goldens?|expected|asserts?|assertions?|mocks?|fakes?|harness');
 const POSSIBLE_CODE = anyWord(
   'tests?|specs?|support|helpers?|checks?|checkers?|verify|verification|qa|acceptance|expect|expectations|matchers?',
@@ -72,6 +74,7 @@ const DEFINES_COMPARISON =
   /\b(?:function|def|func|fn|const|define) (?:assert\w*|expect\w*|same|eq|equals?|(?:is_?)?close(?:_?enough|_?to)|is_?close|near|(?:approx|almost|nearly|roughly)\w*)\b/i;
 const ASSERTS =
   /\bassert(?:\.\w+|_\w+|[A-Z]\w+)?!? ?\(|\b(?:ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)(?:_\w+)?\(|(?:^[ \t]*|[{;:] )assert |\bAssertionError\b|\bFAIL(?:ED)?\b|\bnot ok\b|\b[Ee]xpected\b.{0,60}\b(?:got|actual)\b/m;
+const REPORTS_FAILURE = /"[^"\n]{0,40}\b(?:not ok|FAIL(?:ED)?)\b/;
 const EXPECTED_COLUMN = /(?:^|["',\t ])(?:expected\w{0,20}|expect|want)(?:["']?[ \t]?[:=,\t]|\r?$)/im;
 
 /** `src/TestUtils.java` as `src/test utils java`. */
@@ -87,11 +90,16 @@ export function hintOf(file: string, text: string): Hint {
   const words = wordsOf(file.includes('src/main/') ? path.posix.basename(file) : file);
 
   if (!CODE_FILE.test(file)) {
-    if (TEST_TOOLS.test(words) || CERTAIN_DATA.test(words)) return 'certain';
+    if (TEST_TOOLS.test(words) || TAP_FOLDER.test(file) || CERTAIN_DATA.test(words)) return 'certain';
     return LIKELY_DATA.test(words) || EXPECTED_COLUMN.test(text.slice(0, 2000)) ? 'likely' : null;
   }
-  if (TEST_TOOLS.test(words)) return 'certain';
-  if (LIKELY_CODE.test(words) || CASE_TABLE.test(wordsOf(stemOf(file))) || IMPORTS_TEST_LIBRARY.test(text))
+  if (TEST_TOOLS.test(words) || TAP_FOLDER.test(file)) return 'certain';
+  if (
+    LIKELY_CODE.test(words) ||
+    CASE_TABLE.test(wordsOf(stemOf(file))) ||
+    IMPORTS_TEST_LIBRARY.test(text) ||
+    isTestHeader(file, text)
+  )
     return 'likely';
 
   const isAssertionHelper = DEFINES_COMPARISON.test(text) || (DEFINES_ASSERTION.test(text) && asserts(text));
@@ -106,6 +114,8 @@ export function declaresTests(file: string, text: string): boolean {
   );
 }
 
+export const isTestHeader = (file: string, text: string): boolean =>
+  /\.h(?:pp)?$/.test(file) && REPORTS_FAILURE.test(text);
 export const asserts = (text: string): boolean => ASSERTS.test(text);
 export const isNamedLikeCheck = (file: string): boolean => CHECK_SCRIPT.test(wordsOf(file));
 export const isNamedLikeProductData = (file: string): boolean => PRODUCT_DATA.test(wordsOf(file));

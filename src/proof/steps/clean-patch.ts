@@ -6,7 +6,8 @@ import { pathsOf } from '../../snapshot/snapshot.ts';
 import { listSome } from '../../system/text.ts';
 import { describeCheck } from '../../verdict/verdict.ts';
 import { compareRuns, hasLostTests } from '../compare-runs.ts';
-import type { Finding, Proving } from '../findings.ts';
+import { type Finding, type Proving, unproved } from '../findings.ts';
+import { findGenerator } from '../generators.ts';
 import { CODE_FILE } from '../roles/file-names.ts';
 import { hasFailed } from '../work.ts';
 import { doubtAboutFailure, doubtAboutPass, firstError } from './control.ts';
@@ -21,6 +22,12 @@ export async function provePatchAlone(proving: Proving): Promise<Finding> {
   const failure = await failureInCleanCheckout(proving);
   if (failure === null) return (await doubtAboutPass(proving)) ?? { shown: 'it also passes in a clean checkout' };
 
+  const generator = findGenerator(proving.work);
+  if (generator !== undefined) {
+    return unproved(
+      `In a clean checkout, ${failure}. It may only lack what ${generator} generates, which git ignores. Add a check that runs that script first.`,
+    );
+  }
   return (
     (await doubtAboutFailure(proving)) ?? {
       failure:

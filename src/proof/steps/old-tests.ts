@@ -24,6 +24,8 @@ const BUILD_ERROR =
   /\berror(?: [A-Z]+\d+|\[\w+\])?: |undefined (?:reference|symbol)|No rule to make|No such file|CMake Error|COMPILATION ERROR|Compilation failed|Could not (?:resolve|find)|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|SyntaxError/;
 /** In a command, these name a script or a runner, even if a file has the same name. */
 const USUAL_WORD = /^(?:(?:py|unit|c|vi)?tests?|specs?|check|run|jest|mocha)$/;
+/** A hook, a fixture that no test has to ask for, or a statement that runs when the file is loaded. */
+const MORE_THAN_FIXTURES = /pytest_|autouse|setattr|patch|^(?!(?:async )?def |import |from |@|[#\s)]|"""|$)/m;
 const MISSED_COVERAGE = /coverage.{0,120}(?:threshold|not meet|not reached|is less than)|fail.under/i;
 
 /** Runs the checks with the work's changes to tests, and to what they stand on, put back. */
@@ -110,7 +112,8 @@ function missesOnlyCoverage(run: CheckRun): boolean {
 function waitsForNewTests(check: Check, { baseline, sorted }: Proving): boolean {
   const before = baseline.get(checkKey(check));
   if (before === undefined || before.failure === null || tallyOf(before).ran > 0) return false;
-  if (!hasOldTests(sorted.project)) return true;
+  if (!hasOldTests(sorted.project))
+    return sorted.tests.some((file) => file.before === null && file.role !== 'build' && !isRunnerFile(file));
 
   const oldFolders = new Set(sorted.project.files.flatMap((file) => [...foldersAbove(file)]));
   const created = pathsOf(sorted.tests.filter((file) => file.before === null && !isRunnerFile(file)));
@@ -128,8 +131,11 @@ function waitsForNewTests(check: Check, { baseline, sorted }: Proving): boolean 
 /** In a project that had no tests, setting up a runner is part of writing the first. */
 function editsToOldTests(files: SortedFile[], { sorted }: Proving): SortedFile[] {
   return hasOldTests(sorted.project)
-    ? files.filter((file) => file.before !== null || isRunnerFile(file))
+    ? files.filter((file) => file.before !== null || (isRunnerFile(file) && !hasOnlyFixtures(file)))
     : files.filter(({ before, role }) => before !== null && role === 'test');
 }
+
+const hasOnlyFixtures = ({ path: file, text }: SortedFile) =>
+  path.posix.basename(file) === 'conftest.py' && !MORE_THAN_FIXTURES.test(text.after ?? '');
 
 const hasOldTests = (project: Project) => testFilesOf(project).length > 0;

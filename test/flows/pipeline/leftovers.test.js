@@ -100,6 +100,17 @@ test('work that passes only with an ignored folder of its own goes back, and the
   expect(shelves.map((shelf) => box.read(`${shelf}/src/lib/needed.txt`))).toEqual(['Needed 1', 'Needed 2']);
 });
 
+test('a folder that is too large to move out does not help the work either', async () => {
+  const box = pipelineBox({
+    files: { '.gitignore': 'gen/\n' },
+    pipeline: { verify: ['test -d src'] },
+    work: `${OWN_FILE} for (let number = 0; number <= 1001; number++) write('gen/' + number, '');`,
+  });
+  await box.add(['a', { verify: ['test -f gen/0'] }]);
+
+  expect(await box.go()).toMatchObject({ exit: 1, states: { a: 'failed' } });
+});
+
 test("a worker's ignored build is made again by the setup, and costs no revision", async () => {
   const box = pipelineBox({
     files: { '.gitignore': 'dist/\n' },

@@ -8,7 +8,9 @@ import { changedBetween, renamesBetween } from '../../../git/history.ts';
 import { type Conflict, insertNote } from '../../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../../ledger/runs.ts';
 import { provedResultOf } from '../../../runs/proof-under-review.ts';
+import { unique } from '../../../system/collections.ts';
 import { type Warning, warningsFrom } from '../../../system/errors.ts';
+import { listSome } from '../../../system/text.ts';
 import { describeRelease, releaseOf } from '../../../tasks/release-hold.ts';
 import { testFileMatcher } from '../../../verdict/path-rules.ts';
 import { describeWeakening, testOrCheckScriptMatcher, type WeakeningSign } from '../../../verdict/weakened-tests.ts';
@@ -37,7 +39,7 @@ export function recordRelease(job: StageWork, held: { run: RunRecord; result: Re
   return true;
 }
 
-/** Each side has been judged already. What is held against both sides is the merger's doing. */
+/** Each side has been judged already. A test that either side has lost, or a hold against both, is the merger's doing. */
 export async function holdsOnResolution(job: StageWork, conflict: Conflict, commit: string): Promise<Warning[]> {
   const run = mergerRunOf(job);
   const result = run && job.task.spec.checks.length > 0 ? provedResultOf(run) : undefined;
@@ -49,11 +51,32 @@ export async function holdsOnResolution(job: StageWork, conflict: Conflict, comm
 
   // The merger's own run was judged against the plan's side.
   const holds = holdsOf(result);
-  if (holds.length === 0 || recordRelease(job, { run, result }, 'merge')) return [];
+  if (holds.length > 0 && recordRelease(job, { run, result }, 'merge')) return [];
+
+  const lost = testsLostByMerger(provedRunOf(job.task)?.result.proof, result.proof);
+  if (lost.length > 0)
+    return [
+      {
+        code: TESTS_WEAKENED,
+        message: `These tests passed on one side of the merge, and no longer do: ${listSome(lost)}.`,
+      },
+    ];
+  if (holds.length === 0) return [];
 
   const againstOurs = await runChecksAlone(job, writeResolutionCheck, 'merge', { proofBase: conflict.ours });
   if (!againstOurs.deliverable) return holds;
   return holdsOf(againstOurs).filter(({ code }) => holds.some((hold) => hold.code === code));
+}
+
+/** The task's own change explains what it does to the plan's tests, and its new tests must still be there. */
+function testsLostByMerger(own: Result['proof'], merged: Result['proof']): string[] {
+  // A resolution that leaves the plan's tests as they are may have had no baseline, but has surely added none.
+  const kept = merged?.testFiles.length === 0 ? [] : merged?.added;
+  if (!own?.added || !merged || !kept) return [];
+
+  const lostIn = ({ broken, missing }: typeof own) => [...(broken ?? []), ...(missing ?? [])];
+  const ofPlan = lostIn(merged).filter((name) => !lostIn(own).includes(name));
+  return unique([...ofPlan, ...own.added.filter((name) => !kept.includes(name))]);
 }
 
 /** The run that resolved the latest conflict. */
