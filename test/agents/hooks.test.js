@@ -59,7 +59,8 @@ describe.each([named('codex'), named('claude')])('$name', (agent) => {
     });
     expect(codesOf(result.warnings)).not.toContain('HOOKS_INACTIVE');
     expect(codesOf(result.warnings)).toContain('HOOK_PUT_BACK');
-    expect(project.timesChecked()).toBe(3);
+    // The baseline, the hook twice, and the verdict.
+    expect(project.timesChecked()).toBe(4);
   });
 
   test("obeys the project's own registration", async () => {

@@ -55,7 +55,19 @@ test('codex, set up by init alone, dispatches to claude over MCP and receives a 
     call('await_task_execution_result', { runId: taskFile }),
     { say: 'Done.' },
   );
-  await run(codex.program, 'exec', '--trust', '-s', 'read-only', '-m', codex.model, 'Have the addition written.');
+  // The script calls a tool in its first turn. On a busy machine, codex would begin that before the server is up.
+  const waitForServer = ['-c', 'mcp_optional_startup_grace_ms=30000'];
+  await run(
+    codex.program,
+    'exec',
+    ...waitForServer,
+    '--trust',
+    '-s',
+    'read-only',
+    '-m',
+    codex.model,
+    'Have the addition written.',
+  );
 
   const { stdout } = await run(process.execPath, AGENTCTL, 'await', taskFile, '--json');
   const result = JSON.parse(stdout);
