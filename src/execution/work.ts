@@ -54,7 +54,10 @@ export async function workOf(
     rewrittenByChecks: pathsOf(checkChanges.filter(({ before }) => before !== null)),
     clean,
     ignored: untouchedFiles(clean, ignored, outsidePatch),
-    hasBuildOutput: [...ignored.values()].some(({ kind }) => kind === 'build-output'),
+    // What both the worker and the checks wrote is generated, wherever it lies.
+    hasBuildOutput:
+      [...ignored.values()].some(({ kind }) => kind === 'build-output') ||
+      outsidePatch.some(({ kind }) => kind !== 'dependency'),
     setup: flow?.isPipelineWorktree ? config.pipeline.setup : [],
     outsidePatch: mayAffectChecks(workspace, toJudge) ? toJudge : [],
     holdouts,
