@@ -135,13 +135,13 @@ function projectAfter(changes: TextChange[], project: Project): Project {
 /** The old files that hold tests, fixtures or expected values. Source files with inline tests are among them. */
 export function testFilesOf(project: Project): string[] {
   const old = new ProjectState(project, []);
-  const named = project.files.filter((file) => project.isTest(file));
+  const named = project.files.filter(old.isNamedAsTest);
   const codeFirst = [...named.filter((file) => CODE_FILE.test(file)), ...named.filter((file) => !CODE_FILE.test(file))];
 
   const isLikely = (file: string) => old.reach.uses.has(file) || isNamedLikeCheck(file) || hintOf(file, '') !== null;
   const rank = (file: string) => (isLikely(file) ? 0 : file.endsWith('.rs') ? 1 : 2);
   const others = project.files.filter(
-    (file) => !project.isTest(file) && !RUNNER_FILE.test(file) && !BUILD_FILE.test(file),
+    (file) => !old.isNamedAsTest(file) && !RUNNER_FILE.test(file) && !BUILD_FILE.test(file),
   );
   const doubtful = others
     .map((file) => ({ file, rank: rank(file) }))
