@@ -12,14 +12,14 @@ inputs:
     description: Tests that fail on the base and may go on failing, one on each line.
   release:
     description: With `true`, held work does not fail the step. Failed work still does.
-    default: 'false'
+    default: "false"
   working-directory:
     description: The folder whose checks are run.
     default: .
 
 outputs:
   verdict:
-    description: '`proved`, `held` or `failed`. It is `error` if there is no verdict, as in a shallow clone.'
+    description: "`proved`, `held` or `failed`. It is `error` if there is no verdict, as in a shallow clone."
     value: ${{ steps.prove.outputs.verdict }}
 
 runs:

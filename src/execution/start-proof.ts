@@ -4,7 +4,7 @@ import { isProofOn } from '../job/plan.ts';
 import { writeProofFile } from '../job/proof-files.ts';
 import { type Baseline, storeHoldouts, type Work } from '../proof/index.ts';
 import { changesSinceCommit } from '../snapshot/since-commit.ts';
-import { type Change, type Snapshot } from '../snapshot/snapshot.ts';
+import type { Change, Snapshot } from '../snapshot/snapshot.ts';
 import { changesSinceOrigin } from '../verdict/changes.ts';
 import { pathRules } from '../verdict/path-rules.ts';
 import { NO_WORKER } from '../workers/worker.ts';

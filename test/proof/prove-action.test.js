@@ -86,6 +86,6 @@ test("a branch's test names and output can neither format the summary nor comman
     expect([step.status, step.summary]).toEqual([status, expect.stringContaining('forged')]);
     expect(html).not.toMatch(/<img|<a |<em>|<h1>/);
     expect(step.summary).not.toMatch(/^\s*::|##\[/m);
-    expect(step.log).toMatch(/^::stop-commands::(.+)\n[^]*\n::\1::\n$/);
+    expect(step.log).toMatch(/^::stop-commands::(.+)\n[\s\S]*\n::\1::\n$/);
   }
 });

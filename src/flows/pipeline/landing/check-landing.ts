@@ -82,8 +82,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
 
   const [setup, proof] = [setupChecks(config), combinedProof(merged, config, base)];
   const needsSecondCheckout = proof.settings.proofBase !== undefined || checks.some(({ holdout }) => holdout);
-  if (!needsSecondCheckout)
-    return finish(commit, await run(`Land: ${plan.title}`, [...setup, ...checks]));
+  if (!needsSecondCheckout) return finish(commit, await run(`Land: ${plan.title}`, [...setup, ...checks]));
 
   // That checkout gets the dependencies that are there when the run begins.
   const prepared = setup.length === 0 ? undefined : await run(SETUP_TITLE, setup);
