@@ -125,7 +125,7 @@ test('a file that a check has reformatted is not taken for edited since', async 
   box.worker(FIX_AND_ANSWER);
   const { runId, warnings } = await box.run({ verify: ['echo "// formatted" >> src/sum.js'] });
 
-  expect(codesOf(warnings)).toEqual(['CHECK_CHANGED_FILES']);
+  expect(codesOf(warnings)).toEqual(['CHECK_CHANGED_FILES', 'BASELINE_PUT_BACK']);
   expect((await box.json(['undo', runId])).exit).toBe(0);
   expect(box.read('src/sum.js')).toBe(SUM_FILES['src/sum.js']);
 });
