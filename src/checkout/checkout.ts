@@ -1,32 +1,5 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { lstatIfPresent, walk } from '../snapshot/walk.ts';
-import { unique } from '../system/collections.ts';
-import { messageOf, type Warning, warningsFrom } from '../system/errors.ts';
-import { removeTree } from '../system/files.ts';
-import { listSome } from '../system/text.ts';
-import { stampOf } from './ignored-files.ts';
-import { copyProjectFiles } from './provision.ts';
-
-/**
- * - `shared`: the user's own workspace.
- * - `worktree`: a workspace in a git worktree that outlives the run. Its owner makes it with `createWorktree`, and
- *   removes it with `removeIfNothingIsLost`.
- * - `read-only`: a copy of the project's files for a worker to read. Edits to it are thrown away.
- *
- * No worker runs in the fourth kind, which is the `CleanCheckout` of `clean.ts`.
- */
-export type CheckoutKind = 'shared' | 'worktree' | 'read-only';
-
-/** Plain JSON, so that it can be part of a job. */
-export interface CheckoutSpec {
-  kind: CheckoutKind;
-  /** An absolute path. Whatever is there is replaced, if the checkout is a copy. */
-  folder: string;
-  /** For a copy: where the conversation that is being resumed began. Some agents can resume only in that folder. */
-  preferredFolder?: string | undefined;
-}
+import type { Warning } from '../system/errors.ts';
 
 /** A folder in which a worker or a check runs. Code that is handed one does not ask which kind it is. */
 export interface Checkout {
@@ -46,81 +19,41 @@ export interface WorkerCheckout extends Checkout {
   /** Brings a copy back to how it was filled. In the workspace the edits are the work, and stay. */
   discardEdits(): void;
   /** For the end of the run: removes a copy, and returns a warning if it cannot. The workspace stays. */
-  remove(): Warning[];
+  close(): Warning[];
 }
 
-/**
- * Takes `preferredFolder` by creating it, unless another run has it. Record `root` before filling the checkout: after a
- * crash, `openCheckout({ kind, folder: root }).remove()` clears it away.
- */
-export function openCheckout({ kind, folder, preferredFolder }: CheckoutSpec): WorkerCheckout {
-  if (kind === 'shared' || kind === 'worktree') return workspaceAt(folder);
+/* The four kinds, as `openCheckout` takes them. Each is plain JSON, so that it can be part of a job. Paths are absolute. */
 
-  // `mkdirSync` gives undefined when the folder was there already.
-  const isClaimed = preferredFolder !== undefined && fs.mkdirSync(preferredFolder, { recursive: true }) !== undefined;
-  return readOnlyCopyAt(isClaimed ? preferredFolder : folder);
+/** The user's own workspace. */
+export interface SharedSpec {
+  kind: 'shared';
+  folder: string;
 }
 
-function workspaceAt(root: string): WorkerCheckout {
-  return {
-    root,
-    isWorkspace: true,
-    fill: () => {},
-    environment: () => ({}),
-    warnings: () => [],
-    discardEdits: () => {},
-    remove: () => [],
-  };
+/** A git worktree in the home, which outlives a run. */
+export interface WorktreeSpec {
+  kind: 'worktree';
+  folder: string;
+  /** The root of the user's own work tree. */
+  repository: string;
 }
 
-function readOnlyCopyAt(root: string): WorkerCheckout {
-  let fillAgain = () => {};
-  let links: string[] = [];
-  let whenFilled = new Map<string, string>();
-
-  const editedFiles = () => {
-    const now = stampsIn(root);
-    return unique([...whenFilled.keys(), ...now.keys()]).filter((file) => whenFilled.get(file) !== now.get(file));
-  };
-
-  return {
-    root,
-    isWorkspace: false,
-    // A copy has no `.git`, and git must not find some repository above it.
-    environment: () => ({ GIT_CEILING_DIRECTORIES: path.dirname(root) }),
-    fill(snapshot, isWanted = () => true) {
-      fillAgain = () => {
-        links = copyProjectFiles(snapshot, root, isWanted).droppedLinks;
-        whenFilled = stampsIn(root);
-      };
-      fillAgain();
-    },
-    warnings() {
-      const edits = editedFiles().sort();
-      return warningsFrom({
-        MIRROR_EDITS_DISCARDED:
-          edits.length > 0 && `The worker's edits in the mirror were discarded: ${listSome(edits)}.`,
-        MIRROR_LINKS_DROPPED:
-          links.length > 0 && `Links that lead out of the mirror were left out of it: ${listSome(links)}.`,
-      });
-    },
-    discardEdits() {
-      if (editedFiles().length > 0) fillAgain();
-    },
-    remove() {
-      try {
-        removeTree(root);
-        return [];
-      } catch (error) {
-        return [{ code: 'MIRROR_LEFT', message: `The mirror could not be removed: ${messageOf(error)}` }];
-      }
-    },
-  };
+/** A copy of the project's files for a worker to read. Edits to it are thrown away. */
+export interface ReadOnlySpec {
+  kind: 'read-only';
+  /** Whatever is there is replaced. */
+  folder: string;
+  /** Where the conversation that is being resumed began. Some agents can resume only in that folder. */
+  preferredFolder?: string | undefined;
 }
 
-function stampsIn(root: string): Map<string, string> {
-  if (lstatIfPresent(root) === undefined) return new Map();
-
-  const { found } = walk({ workspace: root, skipsLongPaths: true });
-  return new Map(found.map((file) => [file.path, stampOf(file)]));
+/** A copy with dependencies that no worker has touched, for checks alone. */
+export interface CleanSpec {
+  kind: 'clean';
+  /** This checkout's alone. */
+  folder: string;
+  /** What it is a copy of, and the path from the working tree's root to that. */
+  of: Pick<Snapshot, 'workspace' | 'prefix'>;
 }
+
+export type WorkerCheckoutSpec = SharedSpec | WorktreeSpec | ReadOnlySpec;

@@ -5,7 +5,7 @@ import { orUndefined } from '../system/errors.ts';
 import { readFolder, toFsPath } from '../system/file-names.ts';
 import { ifPresent, readOwnJson, readTextOrEmpty, removeTree, writeAtomically } from '../system/files.ts';
 import { isFolder, relocate } from '../system/paths.ts';
-import type { Checkout } from './checkout.ts';
+import type { Checkout, CleanSpec } from './checkout.ts';
 import { stampNow, stampOf } from './ignored-files.ts';
 
 /** A file that a clean checkout is to have. */
@@ -36,8 +36,7 @@ export class CleanCheckout implements Checkout {
   readonly #folder: string;
   #contents: Contents | undefined;
 
-  /** `folder` is this checkout's alone. `prefix` leads from the working tree's root to the workspace. */
-  constructor(folder: string, { workspace, prefix }: { workspace: string; prefix: string }) {
+  constructor({ folder, of: { workspace, prefix } }: CleanSpec) {
     this.#folder = folder;
     this.workspace = workspace;
     // Some tools take the project's name from its folder.

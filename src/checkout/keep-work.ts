@@ -21,7 +21,7 @@ import {
   type UsedWorktree,
   writtenBy,
 } from './uncommitted.ts';
-import { removeWorktree, type Worktree } from './worktree.ts';
+import type { Worktree } from './worktree.ts';
 
 /* Nobody's work is lost with a worktree. Commits and edits are kept under a ref, and other files in a folder outside it. */
 
@@ -40,7 +40,8 @@ export async function removeIfNothingIsLost(
   worktree: OwnedWorktree,
   branches: { mergedInto: string; on: string | undefined },
 ): Promise<{ isGone: boolean; warnings: Warning[] }> {
-  const { root, owner } = worktree;
+  const { checkout, owner } = worktree;
+  const { root } = checkout;
   if (!isWorktree(root)) return { isGone: true, warnings: [] };
   const kept = (message: string) => ({ isGone: false, warnings: [{ code: 'WORKTREE_KEPT', message }] });
 
@@ -55,13 +56,14 @@ export async function removeIfNothingIsLost(
     return kept(`${root} is kept: it has the only copy of work in ${listSome(repositories)}. Push or move that first.`);
 
   const warnings = await keepLeftovers(worktree);
-  await removeWorktree(worktree);
+  await checkout.remove();
   return { isGone: true, warnings };
 }
 
 /** Keeps the commit `tip`, with the worktree's own commits and edits, under a new ref, which it returns. No `.env` goes in. */
 export async function keepUnderRef(worktree: OwnedWorktree, tip: string): Promise<string> {
-  const { root, repository, owner } = worktree;
+  const { owner } = worktree;
+  const { root, repository } = worktree.checkout;
   const ref = `refs/agentctl/set-aside/${owner.id}/${Date.now()}`;
   let commit = tip;
 
@@ -84,7 +86,8 @@ export function keepWholeFolder({ root }: Worktree): string {
 
 /** Moves out the ignored, copied and `.env` files, except those that a check wrote or the user's work tree has too. */
 export async function keepLeftovers(worktree: OwnedWorktree): Promise<Warning[]> {
-  const { root, repository, copied, runs } = worktree;
+  const { copied, runs } = worktree;
+  const { root, repository } = worktree.checkout;
   const byChecks = runs.flatMap((run) => [writtenBy('baseline', root, run), writtenBy('checks', root, run)]);
   const checkFolders = new Set(byChecks.flatMap(({ newFolders }) => newFolders));
   const checkFiles = hashesAfter(byChecks.flatMap(({ changes }) => changes));
@@ -108,12 +111,12 @@ export async function keepLeftovers(worktree: OwnedWorktree): Promise<Warning[]>
 export function keepFiles(worktree: OwnedWorktree, files: string[]): Warning[] {
   if (files.length === 0) return [];
 
-  const message = `No commit holds ${listSome(files)} from ${worktree.root}. That is kept in ${moveOut(worktree, files)}.`;
+  const message = `No commit holds ${listSome(files)} from ${worktree.checkout.root}. That is kept in ${moveOut(worktree, files)}.`;
   return [{ code: 'FILES_KEPT', message }];
 }
 
 /** Moves files and folders out of the worktree, and returns the folder that they are in now. */
-export function moveOut({ root, owner, keptFolder }: OwnedWorktree, entries: string[]): string {
+export function moveOut({ checkout: { root }, owner, keptFolder }: OwnedWorktree, entries: string[]): string {
   fs.mkdirSync(keptFolder, { recursive: true });
   const folder = fs.mkdtempSync(path.join(keptFolder, `${owner.id}-`));
 

@@ -14,8 +14,9 @@ import type { Worktree } from './worktree.ts';
 /* Tells where the uncommitted files of a worktree came from. Paths are from its root, unless a comment says otherwise. */
 
 /** A worktree with the record of what has happened in it, which its owner keeps. */
-export interface UsedWorktree extends Worktree {
-  /** The files and folders that `copyInto` brought. */
+export interface UsedWorktree {
+  checkout: Worktree;
+  /** The files and folders that `copyIn` brought. */
   copied: string[];
   /** Oldest first. */
   runs: WorktreeRun[];
@@ -44,7 +45,8 @@ export interface UncommittedFiles {
 }
 
 export async function sortUncommitted(worktree: UsedWorktree): Promise<UncommittedFiles> {
-  const { root, runs } = worktree;
+  const { runs } = worktree;
+  const { root } = worktree.checkout;
   const byWorkers = hashesAfter(runs.flatMap((run) => fromRoot(root, run, run.workerChanges)));
   const byChecks = hashesAfter(runs.flatMap((run) => fromRoot(root, run, run.checkChanges)));
   const isCopied = copiedMatcher(worktree.copied);
@@ -68,10 +70,11 @@ export async function sortUncommitted(worktree: UsedWorktree): Promise<Uncommitt
 
 /** The repositories in the worktree whose work would be lost with it. */
 export async function repositoriesWithOwnWork(worktree: UsedWorktree): Promise<string[]> {
+  const { root } = worktree.checkout;
   const { nested, repositories } = await sortUncommitted(worktree);
-  const found = new Set([...nested, ...(await submodulesWithOwnWork(worktree.root))]);
+  const found = new Set([...nested, ...(await submodulesWithOwnWork(root))]);
 
-  for (const folder of repositories) if (await hasOwnWork(path.join(worktree.root, folder))) found.add(folder);
+  for (const folder of repositories) if (await hasOwnWork(path.join(root, folder))) found.add(folder);
   return [...found];
 }
 

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CleanCheckout, unusedCleanCheckouts } from '../checkout/clean.ts';
+import { unusedCleanCheckouts } from '../checkout/clean.ts';
 import { projectFiles } from '../checkout/clean-files.ts';
 import { type IgnoredFile, type IgnoredFiles, listIgnoredFiles, stampNow } from '../checkout/ignored-files.ts';
+import { openCheckout } from '../checkout/open.ts';
 import {
   type ChangeOutsidePatch,
   copiedAhead,
@@ -35,7 +36,7 @@ export function listIgnored(job: Job, snapshot: Snapshot): IgnoredFiles {
 export function copyIgnoredFiles(job: Job, snapshot: Snapshot, listed: IgnoredFiles): void {
   writeAtomically(path.join(job.folder, LISTING_FILE), JSON.stringify([...listed]), { durable: false });
 
-  const clean = new CleanCheckout(job.cleanFolder, snapshot);
+  const clean = openCheckout({ kind: 'clean', folder: job.cleanFolder, of: snapshot });
   const ignored = untouchedFiles(clean, listed, stillStanding(job.earlierProof.outsidePatch, listed));
   for (const folder of unusedCleanCheckouts(path.dirname(job.cleanFolder), 0)) orUndefined(() => removeTree(folder));
   if (ignored.size === 0) return;
@@ -60,7 +61,7 @@ export function recordChangesOutsidePatch(job: Job, first: Snapshot, second: Sna
   const [before, after] = [new Map(stored), listIgnored(job, second)];
   removeDoubtfulBytecode(second.workspace, before, after, pathsOf(compareSnapshots(first, second)));
 
-  const clean = new CleanCheckout(job.cleanFolder, second);
+  const clean = openCheckout({ kind: 'clean', folder: job.cleanFolder, of: second });
   const listings = { before, after, earlier: stillStanding(job.earlierProof.outsidePatch, before) };
   const found = findChangesOutsidePatch(clean, listings, originalsIn(job.folder));
   // A file that git no longer ignores is in the patch.

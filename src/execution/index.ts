@@ -1,4 +1,4 @@
-import { openCheckout } from '../checkout/checkout.ts';
+import { openCheckout } from '../checkout/open.ts';
 import type { Host, Job } from '../job/job.ts';
 import { Journal } from '../job/observations.ts';
 import { isProofOn } from '../job/plan.ts';
@@ -115,21 +115,26 @@ export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: n
       journal.record({ warnings: [{ code: 'CHANGES_UNKNOWN', message }] });
     }
 
-    const used = { kind: job.checkout.kind, folder: journal.observations.mirror ?? job.checkout.folder };
-    const warnings = openCheckout(used).remove();
+    const warnings = reopenCheckout(job, journal.observations.mirror).close();
     if (warnings.length > 0) journal.record({ warnings });
   });
 }
 
 /** The prompt and the command line that the job's worker would get. Starts nothing and writes nothing. */
 export function describeJob(job: Job, host: Host): { prompt: string; command: string[] } {
-  const checkout = openCheckout({ ...job.checkout, preferredFolder: undefined });
+  const checkout = reopenCheckout(job);
   const diff =
     job.plan.contract.taskType === 'review'
       ? '## The diff under review\n\n[The diff under review is taken when the run starts.]'
       : null;
   const prompt = buildPrompt(job, checkout.root, diff, isProofOn(job.plan) ? new Map() : undefined);
   return { prompt, command: describeCommand(assignmentFor({ job, host, checkout }, prompt)) };
+}
+
+/** Claims no folder. */
+function reopenCheckout({ checkout }: Job, folder = checkout.folder) {
+  const unclaimed = { ...checkout, folder, preferredFolder: undefined };
+  return openCheckout(unclaimed);
 }
 
 function requireWorkspace({ plan }: Job): void {

@@ -1,5 +1,5 @@
-import { CleanCheckout } from '../checkout/clean.ts';
 import { MOST_FILES_KEPT } from '../checkout/keep-work.ts';
+import { openCheckout } from '../checkout/open.ts';
 import { type ChangeOutsidePatch, untouchedFiles } from '../checkout/outside-patch.ts';
 import type { Config } from '../config/config.ts';
 import { pathMatcher } from '../contract/scope.ts';
@@ -32,7 +32,7 @@ export async function workOf(
   const { after, current, ignored, outsidePatch } = states;
   const { leadEdits, changes: latest, taskFiles, checkChanges } = journal.observations;
   const changes = await changesSince(job, after, [...leadEdits, ...latest]);
-  const clean = new CleanCheckout(job.cleanFolder, after);
+  const clean = openCheckout({ kind: 'clean', folder: job.cleanFolder, of: after });
 
   const own = new Set(flow?.proofBase === undefined ? taskFiles : pathsOf(changes));
   const isTesting = contract.taskType === 'testing';

@@ -1,4 +1,4 @@
-import type { CheckoutSpec } from '../checkout/checkout.ts';
+import type { WorkerCheckoutSpec } from '../checkout/checkout.ts';
 import type { ScopePatterns } from '../contract/contract.ts';
 import type { Proof, Violation } from '../evidence/result.ts';
 import type { Change, FileState } from '../snapshot/snapshot.ts';
@@ -17,7 +17,7 @@ export interface Job {
   /** The folder that holds snapshots and file contents. */
   store: string;
   /** Where the worker and the checks run. */
-  checkout: CheckoutSpec;
+  checkout: WorkerCheckoutSpec;
   /** The folder of the workspace's clean checkout, which outlasts the run. */
   cleanFolder: string;
   earlierWork: EarlierWork;

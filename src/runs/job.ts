@@ -37,7 +37,9 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
     store: homePath(),
     checkout: isReportTask(contract.taskType)
       ? { kind: 'read-only', folder: copy, preferredFolder: sessionRuns[0] && observationsOf(sessionRuns[0].id).mirror }
-      : { kind: isInHome(workspace) ? 'worktree' : 'shared', folder: workspace },
+      : isInHome(workspace)
+        ? { kind: 'worktree', folder: workspace, repository: plan.project.root }
+        : { kind: 'shared', folder: workspace },
     cleanFolder: homePath(CLEAN_CHECKOUTS, sha256(workspace).slice(0, 16)),
     earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
     proofUnderReview: proofUnderReview(plan, history, run?.sequence ?? Number.POSITIVE_INFINITY),

@@ -2,13 +2,14 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { CleanCheckout } from '../../src/checkout/clean.ts';
+import { openCheckout } from '../../src/checkout/open.ts';
 import { FIX, project, put, SUM_TESTS } from '../proof/project.js';
 import { sandbox } from '../support/sandbox.js';
 
 /** `fill` takes each file's text, which is also its id, and returns the files that it had to copy. */
 function checkoutIn(box) {
-  const open = () => new CleanCheckout(path.join(box.root, 'clean'), { workspace: box.repo, prefix: '' });
+  const open = () =>
+    openCheckout({ kind: 'clean', folder: path.join(box.root, 'clean'), of: { workspace: box.repo, prefix: '' } });
   const fill = (files) => {
     const copied = [];
     const copier = (file, text) => (destination) => {

@@ -2,9 +2,8 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { openCheckout } from '../../src/checkout/checkout.ts';
+import { openCheckout } from '../../src/checkout/open.ts';
 import { removeIfNothingIsLost } from '../../src/checkout/keep-work.ts';
-import { copyInto, createCleanCheckout, createWorktree, removeWorktree } from '../../src/checkout/worktree.ts';
 import { takeSnapshot } from '../../src/snapshot/take.ts';
 import { sandbox } from '../support/sandbox.js';
 
@@ -29,9 +28,13 @@ const has = (root, file) => fs.existsSync(path.join(root, file));
 const write = (root, file, text) => fs.writeFileSync(path.join(root, file), text);
 
 async function worktreeIn(box) {
-  const worktree = { root: path.join(box.home, 'worktrees', 'one'), repository: box.repo };
+  const worktree = openCheckout({
+    kind: 'worktree',
+    folder: path.join(box.home, 'worktrees', 'one'),
+    repository: box.repo,
+  });
   box.git('branch', 'task');
-  await createWorktree(worktree, 'task', gitIn(box));
+  await worktree.createOnBranch('task', gitIn(box));
   return worktree;
 }
 
@@ -53,7 +56,7 @@ describe.each([
     const { workspace, folder } = await FOLDERS[kind](box);
     write(workspace, 'draft.txt', 'uncommitted');
 
-    const checkout = openCheckout({ kind, folder });
+    const checkout = openCheckout({ kind, folder, repository: box.repo });
     checkout.fill(await takeSnapshot(workspace, []));
     return { box, workspace, checkout };
   }
@@ -90,9 +93,9 @@ describe.each([
 
   test('can be removed by another process, and again, without harm to the workspace', async () => {
     const { workspace, checkout } = await filled();
-    expect(openCheckout({ kind, folder: checkout.root }).remove()).toEqual([]);
+    expect(openCheckout({ kind, folder: checkout.root }).close()).toEqual([]);
     expect(fs.existsSync(checkout.root)).toBe(isWorkspace);
-    expect(checkout.remove()).toEqual([]);
+    expect(checkout.close()).toEqual([]);
     expect(read(workspace, 'draft.txt')).toBe('uncommitted');
   });
 });
@@ -104,42 +107,47 @@ test('only one run at a time gets the folder in which a conversation began', () 
 
   const second = open('second');
   expect([second.root, open('third').root]).toEqual([preferredFolder, path.join(home, 'copies', 'third')]);
-  second.remove();
+  second.close();
   expect(open('fourth').root).toBe(preferredFolder);
 });
 
-test('a clean checkout of a commit has nothing from an earlier use, and leaves no record in git', async () => {
+test('a worktree at a commit has nothing from an earlier use, and leaves no record in git', async () => {
   const box = project();
-  const checkout = { root: path.join(box.home, 'worktrees', 'clean'), repository: box.repo };
+  const checkout = openCheckout({
+    kind: 'worktree',
+    folder: path.join(box.home, 'worktrees', 'landing'),
+    repository: box.repo,
+  });
   box.write('notes.txt', 'uncommitted');
 
-  await createCleanCheckout(checkout, 'HEAD', gitIn(box));
+  await checkout.createAtCommit('HEAD', gitIn(box));
   write(checkout.root, 'leftover.local', 'from a check');
-  await createCleanCheckout(checkout, 'HEAD', gitIn(box));
+  await checkout.createAtCommit('HEAD', gitIn(box));
   expect(has(checkout.root, 'leftover.local')).toBe(false);
 
-  const result = await copyInto(checkout, ['*.local', 'notes.txt', 'absent']);
+  const result = await checkout.copyIn(['*.local', 'notes.txt', 'absent']);
   expect(result).toEqual({ copied: ['settings.local'], unmatched: ['absent'] });
   expect(read(checkout.root, 'notes.txt')).toBe('committed');
 
-  await removeWorktree(checkout);
+  await checkout.remove();
   expect(fs.existsSync(checkout.root)).toBe(false);
   expect(box.git('worktree', 'list')).not.toContain(checkout.root);
 });
 
 test('a worktree stays while it holds an edit, and its ignored files outlive it', async () => {
   const box = project();
+  const checkout = await worktreeIn(box);
   const keptFolder = path.join(box.home, 'kept');
-  const worktree = { ...(await worktreeIn(box)), copied: [], runs: [], owner: { id: 'one', label: 'one' }, keptFolder };
+  const worktree = { checkout, copied: [], runs: [], owner: { id: 'one', label: 'one' }, keptFolder };
   const remove = () => removeIfNothingIsLost(worktree, { mergedInto: 'task', on: 'task' });
-  write(worktree.root, 'mine.local', 'by hand');
-  write(worktree.root, 'notes.txt', 'edited');
+  write(checkout.root, 'mine.local', 'by hand');
+  write(checkout.root, 'notes.txt', 'edited');
 
   expect(await remove()).toMatchObject({ isGone: false, warnings: [{ code: 'WORKTREE_KEPT' }] });
-  expect(read(worktree.root, 'notes.txt')).toBe('edited');
+  expect(read(checkout.root, 'notes.txt')).toBe('edited');
 
-  write(worktree.root, 'notes.txt', 'committed');
+  write(checkout.root, 'notes.txt', 'committed');
   expect(await remove()).toMatchObject({ isGone: true, warnings: [{ code: 'FILES_KEPT' }] });
-  expect(fs.existsSync(worktree.root)).toBe(false);
+  expect(fs.existsSync(checkout.root)).toBe(false);
   expect(read(path.join(keptFolder, fs.readdirSync(keptFolder)[0]), 'mine.local')).toBe('by hand');
 });

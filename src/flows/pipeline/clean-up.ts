@@ -30,12 +30,13 @@ export function closeRunTasks(task: PlanTask): void {
 /** Removes the worktree if a branch holds all of its work, and the task's branch too if the plan's holds that. */
 export async function removeWorktreeIfSafe(task: PlanTask): Promise<Warning[]> {
   const worktree = describeWorktree(task);
+  const { repository } = worktree.checkout;
   const [branch, planBranch] = [taskBranchOf(task), getBranch(task).name];
   // Once a task has been merged, nobody would look for a later commit on its branch.
   const on = task.status === 'merged' ? undefined : branch;
   const { isGone, warnings } = await removeIfNothingIsLost(worktree, { mergedInto: planBranch, on });
 
-  if (isGone && (await isAncestor(worktree.repository, `refs/heads/${branch}`, `refs/heads/${planBranch}`)))
-    await tryDeleteBranch(worktree.repository, branch);
+  if (isGone && (await isAncestor(repository, `refs/heads/${branch}`, `refs/heads/${planBranch}`)))
+    await tryDeleteBranch(repository, branch);
   return warnings;
 }

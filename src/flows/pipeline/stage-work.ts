@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { historyOf } from '../../attempts/history.ts';
+import type { Worktree } from '../../checkout/worktree.ts';
 import type { Config } from '../../config/config.ts';
 import type { SupervisedGit } from '../../git/supervised-git.ts';
 import type { FlowSettings } from '../../job/plan.ts';
@@ -17,7 +18,7 @@ import {
 import { emit } from './events.ts';
 import { move, requireUnmoved, saveProgress, saveWarnings } from './move.ts';
 import { labelOf, runTaskOf, SIDE_TASKS, type SideTask, taskBranchOf } from './names.ts';
-import { worktreeOf } from './worktree/folder.ts';
+import { openWorktree, worktreeOf } from './worktree/folder.ts';
 
 /** Every run that has been made for a task, its side tasks' too, oldest first. */
 export function runsFor(task: PlanTask): RunRecord[] {
@@ -55,6 +56,8 @@ export class StageWork {
   readonly project: PipelineProject;
   readonly config: Config;
   readonly slot: number;
+  readonly checkout: Worktree;
+  /** The root of the checkout. */
   readonly worktree: string;
   readonly branch: string;
   readonly observer: FlowObserver;
@@ -66,7 +69,8 @@ export class StageWork {
     this.project = getProject(task.projectId);
     this.config = config;
     this.slot = slot;
-    this.worktree = worktreeOf(task);
+    this.checkout = openWorktree(task.id, this.project.root);
+    this.worktree = this.checkout.root;
     this.branch = taskBranchOf(task);
 
     this.observer = {

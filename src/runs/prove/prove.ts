@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CleanCheckout } from '../../checkout/clean.ts';
+import { openCheckout } from '../../checkout/open.ts';
 import type { CheckOutcome } from '../../checks/run-check.ts';
 import { CONFIG_FILE } from '../../config/config.ts';
 import { refuseFlawedChecks } from '../../contract/command-flaws.ts';
@@ -108,7 +108,7 @@ async function judge(comparison: Comparison, options: ProveOptions, scratch: str
     snapshot,
     changes,
     keys: { changesTests, knownFailures },
-    clean: new CleanCheckout(path.join(scratch, 'clean'), snapshot),
+    clean: openCheckout({ kind: 'clean', folder: path.join(scratch, 'clean'), of: snapshot }),
     run: checkRunnerOutsideRun({ tree, config, redactor, signal, onProgress }),
   };
   const chosen =

@@ -1,5 +1,4 @@
 import { historyOf } from '../../../attempts/history.ts';
-import { copyInto, createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import type { Config } from '../../../config/config.ts';
 import type { Check } from '../../../contract/contract.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
@@ -22,7 +21,7 @@ import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
 import { combinedProof, heldOutWarnings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
-import { worktreeOf } from '../worktree/folder.ts';
+import { openWorktree } from '../worktree/folder.ts';
 
 /** The landing of a plan in one of its projects. */
 export interface Landing {
@@ -38,16 +37,16 @@ export interface Landing {
 const LANDING_SLOT = 0;
 const SETUP_TITLE = 'Set up the landing';
 
-/** Merges the plan with its base and checks the result, in a clean checkout, where no worker's leftovers can help it. */
+/** Merges the plan with its base and checks the result, in a new worktree, where no worker's leftovers can help it. */
 export async function checkLanding({ plan, branch, config, git, observer }: Landing, tip: string, base: string) {
   const { key, root } = getProject(branch.projectId);
   const name: TaskName = { projectKey: key, phaseId: `plan-${plan.id.slice(0, 6)}`, taskId: 'plan.landing' };
-  const checkout = { root: worktreeOf({ id: `${plan.id}-${branch.projectId}` }), repository: root };
+  const checkout = openWorktree(`${plan.id}-${branch.projectId}`, root);
   const driver = new RunDriver(observer);
 
   const finish = async (commit: string, result: SealedResult | undefined) => {
     endTaskIfOpen(name, { kind: 'closed', by: SCHEDULER, note: null });
-    await removeWorktree(checkout);
+    await checkout.remove();
     if (result !== undefined) throwOutsideCause(result);
     return { commit, failure: result === undefined || result.deliverable ? null : summarizeFailure(result) };
   };
@@ -58,10 +57,10 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   const head = adopted?.title !== SETUP_TITLE && adopted?.baseline.head;
   if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head))) return finish(head, adopted);
 
-  await createCleanCheckout(checkout, tip, git);
+  await checkout.createAtCommit(tip, git);
   const commit = await mergeWithBase(plan, tip, base, { ...git, cwd: checkout.root });
   if (commit === null) {
-    await removeWorktree(checkout);
+    await checkout.remove();
     return 'conflict';
   }
 
@@ -70,7 +69,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   if (checks.length === 0) return finish(commit, undefined);
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
-  await copyInto(checkout, config.pipeline.copy);
+  await checkout.copyIn(config.pipeline.copy);
   const run = async (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
     openCycle(name, SCHEDULER, 'The plan is to land.');
     const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title };

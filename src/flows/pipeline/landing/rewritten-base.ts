@@ -1,4 +1,3 @@
-import { createCleanCheckout, removeWorktree } from '../../../checkout/worktree.ts';
 import { replaceTip } from '../../../git/branch.ts';
 import {
   type Commit,
@@ -21,7 +20,7 @@ import { saveProgress, saveWarnings } from '../move.ts';
 import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 import { mergedTasksOf, planTip, whileMovable } from '../plan-branch.ts';
 import { bySequence, runsFor } from '../stage-work.ts';
-import { worktreeOf } from '../worktree/folder.ts';
+import { openWorktree } from '../worktree/folder.ts';
 import type { Landing } from './check-landing.ts';
 
 const BASE_REWRITTEN = 'BASE_REWRITTEN';
@@ -59,12 +58,12 @@ export async function dropRemovedCommits({ branch, git, observer }: Landing, bas
 }
 
 async function replayInWorktree({ planId, projectId }: PlanBranch, work: ReplayRequest, git: SupervisedGit) {
-  const checkout = { root: worktreeOf({ id: `${planId}-${projectId}-replay` }), repository: git.cwd };
-  await createCleanCheckout(checkout, work.onto, git);
+  const checkout = openWorktree(`${planId}-${projectId}-replay`, git.cwd);
+  await checkout.createAtCommit(work.onto, git);
   try {
     return await replayCommits(work, { ...git, cwd: checkout.root });
   } finally {
-    await removeWorktree(checkout);
+    await checkout.remove();
   }
 }
 

@@ -7,7 +7,6 @@ import {
   type OwnedWorktree,
 } from '../../../checkout/keep-work.ts';
 import { copiedMatcher, sortUncommitted, type UncommittedFiles, writtenBy } from '../../../checkout/uncommitted.ts';
-import { copyInto } from '../../../checkout/worktree.ts';
 import { isReportTask } from '../../../contract/contract.ts';
 import { ignoredPaths } from '../../../git/commit.ts';
 import { discardChanges, mergeHead, resetTo } from '../../../git/merge.ts';
@@ -24,7 +23,7 @@ import { isFolder } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
 import { labelOf } from '../names.ts';
 import { runsFor, type StageWork, uncommittedRuns } from '../stage-work.ts';
-import { worktreeOf } from './folder.ts';
+import { openWorktree, worktreeOf } from './folder.ts';
 
 /* The pipeline's rules for the files in a task's worktree. What no merge would bring along must not help the task to pass. */
 
@@ -37,8 +36,7 @@ export function describeWorktree(task: PlanTask): OwnedWorktree {
   });
 
   return {
-    root: worktreeOf(task),
-    repository: getProject(task.projectId).root,
+    checkout: openWorktree(task.id, getProject(task.projectId).root),
     copied: task.progress.copied ?? [],
     runs,
     owner: { id: task.id, label: labelOf(task) },
@@ -86,7 +84,7 @@ export async function moveOutEditedCopies(job: StageWork): Promise<string[]> {
   if (files.length === 0) return [];
 
   const folder = moveOutOfWorktree(job, files);
-  await copyInto({ root: job.worktree, repository: job.project.root }, files);
+  await job.checkout.copyIn(files);
   const message = `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${folder}.`;
   job.warn({ code: 'COPY_EDITED', message });
   return files;
@@ -110,7 +108,7 @@ export async function resetWorktree(job: StageWork, commit: string): Promise<voi
   job.observer.onMessage?.(`What is taken back is kept as ${ref}.`);
   job.warn(...keepFiles(worktree, (await sortUncommitted(worktree)).edits.filter(isEnvFile)));
 
-  await resetTo(worktree.root, job.branch, commit, { hard: true });
-  await discardChanges(worktree.root, (await sortUncommitted(worktree)).edits);
+  await resetTo(job.worktree, job.branch, commit, { hard: true });
+  await discardChanges(job.worktree, (await sortUncommitted(worktree)).edits);
   job.saveProgress({ setUpFor: null, committedUpTo: lastSequence() });
 }

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { keepLeftovers, keepUnderRef, keepWholeFolder } from '../../../checkout/keep-work.ts';
 import { repositoriesWithOwnWork } from '../../../checkout/uncommitted.ts';
-import { copyInto, createWorktree, removeWorktree, type Worktree } from '../../../checkout/worktree.ts';
 import { createRef, deleteBranch, tipOf } from '../../../git/branch.ts';
 import { mergeBase } from '../../../git/history.ts';
 import { requireIdleBranch } from '../../../git/operation.ts';
@@ -24,14 +23,13 @@ import { describeWorktree } from './files.ts';
 
 /** Makes the task's worktree, unless it is there and whole. */
 export async function ensureWorktree(job: StageWork): Promise<void> {
-  const { branch, project, config } = job;
-  const worktree = { root: job.worktree, repository: project.root };
-  await stopAbandonedGit(worktree.root);
+  const { branch, checkout, project, config } = job;
+  await stopAbandonedGit(job.worktree);
 
   if (job.progress.startsAfresh) await startAfresh(job);
-  if (job.progress.copied !== null && isWorktree(worktree.root)) return;
+  if (job.progress.copied !== null && isWorktree(job.worktree)) return;
 
-  await removeBroken(job, worktree);
+  await removeBroken(job);
   job.saveProgress({ copied: null });
   const plan = getBranch(job.task);
   if ((await tipOf(project.root, plan.name)) === null) await requireIdleBranch(project.root, plan.base);
@@ -40,9 +38,9 @@ export async function ensureWorktree(job: StageWork): Promise<void> {
   job.saveProgress({ baseTips: unique([...job.progress.baseTips, base]) });
   await followBase(plan, base, { ...job.git, cwd: project.root });
   await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
-  await createWorktree(worktree, branch, job.git);
+  await checkout.createOnBranch(branch, job.git);
 
-  const { copied, unmatched } = await copyInto(worktree, config.pipeline.copy);
+  const { copied, unmatched } = await checkout.copyIn(config.pipeline.copy);
   const missing =
     unmatched.length > 0 && `Nothing in ${project.root} matches \`pipeline.copy\`: ${listSome(unmatched)}.`;
   job.warn(...warningsFrom({ COPY_MISSING: missing }));
@@ -79,16 +77,16 @@ async function startOf({ progress, project }: StageWork, plan: PlanBranch): Prom
 async function startAfresh(job: StageWork): Promise<void> {
   const { project, branch } = job;
   const worktree = describeWorktree(job.task);
-  const tip = (await tipOf(project.root, branch)) ?? (isWorktree(worktree.root) ? await readHead(worktree.root) : null);
+  const tip = (await tipOf(project.root, branch)) ?? (isWorktree(job.worktree) ? await readHead(job.worktree) : null);
   const kept = tip && (await keepUnderRef(worktree, tip));
   if (kept) job.observer.onMessage?.(`The earlier work is kept as ${kept}.`);
 
-  if (isWorktree(worktree.root)) {
+  if (isWorktree(job.worktree)) {
     const repositories = await repositoriesWithOwnWork(worktree);
-    if (repositories.length > 0) keepFolder(job, worktree, 'Its worktree holds work in another repository.');
+    if (repositories.length > 0) keepFolder(job, 'Its worktree holds work in another repository.');
     else job.warn(...(await keepLeftovers(worktree)));
-    await removeWorktree(worktree);
-  } else await removeBroken(job, worktree);
+    await job.checkout.remove();
+  } else await removeBroken(job);
   await deleteBranch(project.root, branch);
 
   const note = 'The task is tried again from the start.';
@@ -97,13 +95,13 @@ async function startAfresh(job: StageWork): Promise<void> {
 }
 
 /** A half-made worktree holds no work. One that was whole and has lost its link to git may, so its files are kept. */
-async function removeBroken(job: StageWork, worktree: Worktree): Promise<void> {
-  const mayHoldWork = job.progress.copied !== null && fs.existsSync(worktree.root);
-  if (mayHoldWork) keepFolder(job, worktree, "Its worktree was no longer one of git's.");
-  await removeWorktree(worktree);
+async function removeBroken(job: StageWork): Promise<void> {
+  const mayHoldWork = job.progress.copied !== null && fs.existsSync(job.worktree);
+  if (mayHoldWork) keepFolder(job, "Its worktree was no longer one of git's.");
+  await job.checkout.remove();
 }
 
-function keepFolder({ observer }: StageWork, worktree: Worktree, why: string): void {
-  const folder = keepWholeFolder(worktree);
+function keepFolder({ checkout, observer }: StageWork, why: string): void {
+  const folder = keepWholeFolder(checkout);
   observer.onMessage?.(`${why} The files are now in ${folder}.`);
 }
