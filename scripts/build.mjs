@@ -21,6 +21,7 @@ async function buildModules() {
       hook: 'src/hooks/entry.ts',
       runner: 'src/runs/entries/runner.ts',
       guardian: 'src/runs/entries/guardian.ts',
+      apply: 'src/runs/entries/apply.ts',
       'compile-cache': 'src/system/compile-cache.ts',
     },
     outdir: 'dist',

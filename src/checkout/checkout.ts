@@ -6,12 +6,16 @@ export interface Checkout {
   readonly root: string;
   /** The variables that programs in it need, on top of those that they inherit. */
   environment(inherited: Readonly<Record<string, string | undefined>>): Record<string, string>;
+  /** Makes a command that names the original by its path name this folder instead. */
+  relocate(text: string): string;
 }
 
 /** The checkout of a run's worker. */
 export interface WorkerCheckout extends Checkout {
   /** Whether what happens in it happens in the workspace. If not, it is a copy. */
   readonly isWorkspace: boolean;
+  /** The user's own work tree, if the run's workspace is a worktree of it. */
+  readonly repository: string | null;
   /** Makes a copy afresh, from the files of a snapshot that `isWanted` allows. The workspace has its files already. */
   fill(snapshot: Snapshot, isWanted?: (file: string) => boolean): void;
   /** For after the worker: which of its edits will be thrown away, and which files it could not see. */
@@ -34,6 +38,8 @@ export interface SharedSpec {
 export interface WorktreeSpec {
   kind: 'worktree';
   folder: string;
+  /** The worktree's root, if `folder` lies below it. */
+  tree?: string;
   /** The root of the user's own work tree. */
   repository: string;
 }

@@ -5,10 +5,10 @@ import { type FileState, GIT_HOOKS, isLink, isSameState, type Snapshot } from '.
 import { groupBy, sumBy } from '../system/collections.ts';
 import { toFsPath } from '../system/file-names.ts';
 import { isWithin } from '../system/paths.ts';
-import type { CleanCheckout, WantedFile } from './clean.ts';
-import type { IgnoredFile, IgnoredFiles } from './ignored-files.ts';
+import type { IgnoredFile, IgnoredFiles, IgnoredKind } from './ignored-files.ts';
+import type { WantedFile, WorkspaceCopy } from './workspace-copy.ts';
 
-/* How each sort of file gets into a clean checkout. Nothing in the copy shares storage with the workspace or leads into it. */
+/* How each sort of file gets into a clean checkout or a worktree. Nothing in the copy shares storage with the workspace or leads into it. */
 
 export type WantedFiles = Map<string, WantedFile>;
 
@@ -27,7 +27,7 @@ const LONG_AGO = new Date('2000-01-01');
  * there, and any other from the object store.
  */
 export function projectFiles(
-  clean: CleanCheckout,
+  clean: WorkspaceCopy,
   files: Iterable<[string, FileState]>,
   current: Snapshot,
 ): WantedFiles {
@@ -49,7 +49,7 @@ export function projectFiles(
 }
 
 /** The ignored files that checks may need: no build output, and no large data. One that a check has rewritten is taken as it is. */
-export function ignoredFiles(clean: CleanCheckout, listed: IgnoredFiles): WantedFiles {
+export function ignoredFiles(clean: WorkspaceCopy, listed: IgnoredFiles): WantedFiles {
   const others = groupBy(
     [...listed].filter(([, { kind }]) => kind === 'other'),
     ([file]) => file.split('/')[0],
@@ -70,7 +70,7 @@ export function ignoredFiles(clean: CleanCheckout, listed: IgnoredFiles): Wanted
 }
 
 export function copyIgnored(
-  clean: CleanCheckout,
+  clean: WorkspaceCopy,
   file: string,
   { kind }: Pick<IgnoredFile, 'kind'>,
   source: string,
@@ -79,11 +79,16 @@ export function copyIgnored(
   const stats = copy(clean, file, source, destination);
   if (!stats.isFile()) return;
 
+  if (mayNameWorkspace(file, kind) && stats.size <= LARGEST_RELOCATED_BYTES) relocateText(clean, destination);
   if (kind !== 'dependency') fs.utimesSync(toFsPath(destination), LONG_AGO, LONG_AGO);
-  else if (NAMES_WORKSPACE.test(file) && stats.size <= LARGEST_RELOCATED_BYTES) relocateText(clean, destination);
 }
 
-function relocateText(clean: CleanCheckout, file: string): void {
+/** A build folder names the sources by their absolute paths, so its copy would build those of the workspace. */
+export function mayNameWorkspace(file: string, kind: IgnoredKind): boolean {
+  return kind === 'build-output' || (kind === 'dependency' && NAMES_WORKSPACE.test(file));
+}
+
+function relocateText(clean: WorkspaceCopy, file: string): void {
   const text = fs.readFileSync(toFsPath(file), 'utf8');
   const relocated = clean.relocate(text);
   if (relocated === text || text.includes('\0')) return;
@@ -93,14 +98,14 @@ function relocateText(clean: CleanCheckout, file: string): void {
   fs.writeFileSync(toFsPath(file), script);
 }
 
-function copy(clean: CleanCheckout, file: string, source: string, destination: string): fs.Stats {
+function copy(clean: WorkspaceCopy, file: string, source: string, destination: string): fs.Stats {
   const stats = fs.lstatSync(toFsPath(source));
   if (stats.isSymbolicLink()) link(clean, file, fs.readlinkSync(toFsPath(source)), destination);
   else if (stats.isFile()) fs.copyFileSync(toFsPath(source), toFsPath(destination), fs.constants.COPYFILE_FICLONE);
   return stats;
 }
 
-function copyObject(clean: CleanCheckout, file: string, state: FileState, destination: string): void {
+function copyObject(clean: WorkspaceCopy, file: string, state: FileState, destination: string): void {
   if (isLink(state)) {
     link(clean, file, fs.readFileSync(objectPath(state.hash), 'utf8'), destination);
   } else {
@@ -110,11 +115,14 @@ function copyObject(clean: CleanCheckout, file: string, state: FileState, destin
 }
 
 /** A link into the workspace leads into the copy, and one that leaves the workspace leads where it did. */
-function link(clean: CleanCheckout, file: string, target: string, destination: string): void {
+function link(clean: WorkspaceCopy, file: string, target: string, destination: string): void {
   const resolved = path.resolve(clean.workspace, path.dirname(file), target);
   const inCopy = path.relative(
     path.dirname(destination),
     path.join(clean.root, path.relative(clean.workspace, resolved)),
   );
-  fs.symlinkSync(isWithin(clean.workspace, resolved) ? inCopy || '.' : resolved, toFsPath(destination));
+  const leadsThereToo =
+    path.resolve(path.dirname(destination), target) === path.resolve(path.dirname(destination), inCopy);
+  const inside = leadsThereToo ? target : inCopy || '.';
+  fs.symlinkSync(isWithin(clean.workspace, resolved) ? inside : resolved, toFsPath(destination));
 }

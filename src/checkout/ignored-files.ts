@@ -88,7 +88,7 @@ export function isScratch(name: string, outer: IgnoredKind | null): boolean {
   return SCRATCH_FOLDER.test(name) || (CACHE_FOLDERS.has(name) && kindOfFolder(name, [], null) === 'other');
 }
 
-function kindOfFolder(name: string, names: string[], outer: IgnoredKind | null): IgnoredKind {
+export function kindOfFolder(name: string, names: string[], outer: IgnoredKind | null): IgnoredKind {
   if (name === '__pycache__') return 'bytecode';
   if (outer === 'dependency' || outer === 'build-output') return outer;
   if (DEPENDENCY_FOLDER.test(name) || names.includes('pyvenv.cfg')) return 'dependency';

@@ -32,6 +32,8 @@ export interface OwnedWorktree extends UsedWorktree {
   keptFolder: string;
 }
 
+type KeptFrom = { checkout: Pick<Worktree, 'root'>; owner: { id: string }; keptFolder: string };
+
 /** A folder with more files is taken to be build output or dependencies. */
 export const MOST_FILES_KEPT = 1000;
 
@@ -78,7 +80,7 @@ export async function keepUnderRef(worktree: OwnedWorktree, tip: string): Promis
 }
 
 /** For when it cannot be told what is worth keeping: renames the whole folder, and returns its new path. */
-export function keepWholeFolder({ root }: Worktree): string {
+export function keepWholeFolder({ root }: Pick<Worktree, 'root'>): string {
   const newPath = `${root}-kept-${Date.now()}`;
   fs.renameSync(root, newPath);
   return newPath;
@@ -116,7 +118,7 @@ export function keepFiles(worktree: OwnedWorktree, files: string[]): Warning[] {
 }
 
 /** Moves files and folders out of the worktree, and returns the folder that they are in now. */
-export function moveOut({ checkout: { root }, owner, keptFolder }: OwnedWorktree, entries: string[]): string {
+export function moveOut({ checkout: { root }, owner, keptFolder }: KeptFrom, entries: string[]): string {
   fs.mkdirSync(keptFolder, { recursive: true });
   const folder = fs.mkdtempSync(path.join(keptFolder, `${owner.id}-`));
 

@@ -29,6 +29,8 @@ export function readOnlyCheckout({ folder, preferredFolder }: ReadOnlySpec): Wor
   return {
     root,
     isWorkspace: false,
+    repository: null,
+    relocate: (text) => text,
     // A copy has no `.git`, and git must not find some repository above it.
     environment: () => ({ GIT_CEILING_DIRECTORIES: path.dirname(root) }),
     fill(snapshot, isWanted = () => true) {

@@ -5,12 +5,17 @@ import type { SharedSpec, WorkerCheckout } from './checkout.ts';
 export class SharedCheckout implements WorkerCheckout {
   readonly root: string;
   readonly isWorkspace = true;
+  readonly repository: string | null = null;
 
   constructor({ folder }: Pick<SharedSpec, 'folder'>) {
     this.root = folder;
   }
 
-  environment(): Record<string, string> {
+  relocate(text: string): string {
+    return text;
+  }
+
+  environment(_inherited: Readonly<Record<string, string | undefined>>): Record<string, string> {
     return {};
   }
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { tryGit } from '../git/git.ts';
+import { cloneInto } from '../git/clone.ts';
+import { git } from '../git/git.ts';
 import { ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { readFolder } from '../system/file-names.ts';
 import { removeTree } from '../system/files.ts';
@@ -22,13 +23,9 @@ export async function addSurroundings(clean: CleanCheckout, snapshot: Snapshot):
   const head = ownRepository(snapshot)?.head;
   if (!head) return;
 
-  const gitDir = path.join(clean.tree, '.git');
-  const inCopy = (...args: string[]) => tryGit(['--git-dir', gitDir, ...args], { cwd: clean.tree });
-  await tryGit(['clone', '--quiet', '--bare', '--shared', '--template=', tree, gitDir], { cwd: clean.tree });
-  await inCopy('config', 'core.bare', 'false');
-  // So that no check can push to the user's repository.
-  await inCopy('config', '--remove-section', 'remote.origin');
-  await inCopy('read-tree', head);
+  await cloneInto(clean.tree, tree)
+    .then(() => git(['read-tree', head], { cwd: clean.tree }))
+    .catch(() => removeTree(path.join(clean.tree, '.git')));
 }
 
 function linkSiblings(folder: string, copy: string, kept: string): void {

@@ -1,25 +1,159 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import fastGlob from 'fast-glob';
-import { tryGit } from '../git/git.ts';
+import { pathMatcher } from '../contract/scope.ts';
+import { cloneInto } from '../git/clone.ts';
+import { isSubmoduleEntry, readIndexEntries } from '../git/entries.ts';
+import { git, tryGit } from '../git/git.ts';
 import { type SupervisedGit, stopAbandonedGit, superviseGit } from '../git/supervised-git.ts';
 import { oneAtATime } from '../git/worktrees.ts';
+import { setIndexFlags } from '../snapshot/restore-index.ts';
+import { ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
-import { machineError } from '../system/errors.ts';
-import { removeTree } from '../system/files.ts';
-import { isFolder, realPath } from '../system/paths.ts';
+import { unique } from '../system/collections.ts';
+import { machineError, orUndefined } from '../system/errors.ts';
+import { toFsPath } from '../system/file-names.ts';
+import { readOwnJson, removeTree, writeAtomically } from '../system/files.ts';
+import { isFolder, realPath, relativePath } from '../system/paths.ts';
+import { ORIGIN_RECORD, recordPath } from '../system/worktree-folders.ts';
 import type { WorktreeSpec } from './checkout.ts';
+import { CleanCheckout, cleanFolderOf } from './clean.ts';
+import { projectFiles, type WantedFiles } from './clean-files.ts';
+import { dependenciesOf, filesOfEntries, matchCopyPatterns } from './provision.ts';
+import { editableFolders } from './python.ts';
 import { SharedCheckout } from './shared.ts';
+import { addSpare, takeSpare } from './spares.ts';
+import { type WantedFile, WorkspaceCopy } from './workspace-copy.ts';
 
 const RECURSIVE_COPY = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
+const DEPENDENCIES_RECORD = 'dependencies.json';
+
+/** What a worktree gets of the files that git ignores. */
+export interface Provisions {
+  /** Files, folders or globs. */
+  copy: string[];
+  withDependencies: boolean;
+}
 
 /** A run treats it as it does the user's workspace. It outlives the run, so whoever dispatches to it creates and removes it. */
 export class Worktree extends SharedCheckout {
-  readonly repository: string;
+  /** The worktree's own root. `root` lies below it if the workspace is only a folder of the user's work tree. */
+  readonly tree: string;
+  override readonly repository: string;
+  readonly #copy: WorkspaceCopy;
+  #pythonPath: string[] | undefined;
 
   constructor(spec: WorktreeSpec) {
     super(spec);
+    this.tree = spec.tree ?? spec.folder;
     this.repository = spec.repository;
+    this.#copy = new WorkspaceCopy(this.tree, this.repository, recordPath(this.tree, 'contents.json'));
+  }
+
+  override relocate(text: string): string {
+    return this.#copy.relocate(text);
+  }
+
+  override environment(inherited: Readonly<Record<string, string | undefined>>): Record<string, string> {
+    const projects = unique([path.resolve(this.repository, this.#prefix), this.repository]);
+    this.#pythonPath ??= unique(projects.flatMap((project) => editableFolders(project, inherited)));
+    const pythonPath = [...this.#pythonPath, inherited.PYTHONPATH].filter(Boolean).join(path.delimiter);
+
+    return {
+      ...this.#copy.relocateVariables({ ...inherited, PYTHONPATH: pythonPath }),
+      // Otherwise Poetry would leave an environment in its cache for each worktree.
+      POETRY_VIRTUALENVS_IN_PROJECT: 'true',
+    };
+  }
+
+  /**
+   * Makes it a copy of the user's work tree as `source` found it, uncommitted and untracked files included. It replaces
+   * whatever was there. Returns the patterns that matched nothing.
+   */
+  async createFromWorkspace(source: Snapshot, provisions: Provisions): Promise<string[]> {
+    const { tree, repository } = this;
+    const own = ownRepository(source);
+    const index = own === undefined ? new Map<string, string[]>() : await readIndexEntries(repository);
+    const submodules = [...index].filter(([, entries]) => entries.some(isSubmoduleEntry)).map(([file]) => file);
+
+    const watched = [...source.files].filter(([, { ignored }]) => !ignored);
+    const unwatched = [...index.keys()].filter(pathMatcher(source.lens.unwatched));
+    const { unmatched } = this.#fill(source, provisions, [
+      ...filesOfEntries(this.#copy, unwatched),
+      ...projectFiles(this.#copy, watched, source),
+    ]);
+    for (const folder of submodules)
+      orUndefined(() => fs.mkdirSync(toFsPath(`${tree}/${folder}`), { recursive: true }));
+
+    await cloneInto(tree, repository);
+    const records = [...index].flatMap(([file, entries]) => entries.map((entry) => `${entry}\t${file}`));
+    await git(['update-index', '-z', '--index-info'], { cwd: tree, input: records });
+    if (own?.flags?.length) await setIndexFlags(tree, own.flags);
+    // Until git has seen that the files are as its index says, every `git status` reads them all.
+    await tryGit(['update-index', '-q', '--refresh'], { cwd: tree });
+    return unmatched;
+  }
+
+  /** Leaves exactly the project's files and the provisions in it. Returns the entries of those, and the unmatched patterns. */
+  #fill(source: Snapshot, { copy, withDependencies }: Provisions, project: Iterable<[string, WantedFile]>) {
+    const dependencies = withDependencies ? dependenciesOf(source) : [];
+    const { entries, unmatched } = matchCopyPatterns(this.repository, copy);
+    const copied = unique([...dependencies, ...entries]);
+
+    removeTree(this.tree);
+    writeAtomically(recordPath(this.tree, ORIGIN_RECORD), this.repository);
+    writeAtomically(recordPath(this.tree, DEPENDENCIES_RECORD), JSON.stringify(dependencies), { durable: false });
+    if (dependencies.length > 0) {
+      takeSpare(this.repository, (spare) => {
+        this.#copy.takeSpare(path.join(spare, 'worktree'));
+        this.#clean().takeSpare(path.join(spare, 'clean'));
+      });
+    }
+
+    const wanted: WantedFiles = new Map([...filesOfEntries(this.#copy, copied), ...project]);
+    // A link to a folder of dependencies has been replaced by that folder's files.
+    for (const entry of dependencies) if (isFolder(path.join(this.repository, entry))) wanted.delete(entry);
+    this.#copy.fill(wanted);
+    return { copied, unmatched };
+  }
+
+  /** Brings what the patterns match up to date with the user's, except for files that have been written here. */
+  updateCopies(patterns: string[]): void {
+    this.#copy.update(filesOfEntries(this.#copy, matchCopyPatterns(this.repository, patterns).entries));
+  }
+
+  /** Whether a file came from the user's work tree, and has not been written since. */
+  isAsCopied(file: string): boolean {
+    return this.#copy.isAsCopied(file);
+  }
+
+  /** The entries that were copied as dependencies. */
+  get dependencies(): string[] {
+    return readOwnJson<string[]>(recordPath(this.tree, DEPENDENCIES_RECORD)) ?? [];
+  }
+
+  /** Removes the folder and its clean checkout, whatever is in them. Their dependencies become a spare, if that fits. */
+  recycle(mostSpareBytes: number): void {
+    const { dependencies } = this;
+    const inWorkspace = dependencies.map((entry) => path.posix.relative(this.#prefix, entry));
+    const fill = (spare: string) =>
+      this.#copy.giveToSpare(dependencies, path.join(spare, 'worktree')) +
+      this.#clean().giveToSpare(
+        inWorkspace.filter((entry) => !entry.startsWith('..')),
+        path.join(spare, 'clean'),
+      );
+
+    if (dependencies.length > 0) orUndefined(() => addSpare(this.repository, mostSpareBytes, fill));
+    for (const folder of [this.tree, cleanFolderOf(this.root)]) removeTree(folder);
+    for (const record of ['contents.json', DEPENDENCIES_RECORD]) removeTree(recordPath(this.tree, record));
+  }
+
+  get #prefix(): string {
+    return this.root === this.tree ? '' : `${relativePath(this.tree, this.root)}/`;
+  }
+
+  #clean(): CleanCheckout {
+    const of = { workspace: this.root, prefix: this.#prefix };
+    return new CleanCheckout({ kind: 'clean', folder: cleanFolderOf(this.root), of });
   }
 
   /** On a branch that exists. Nothing may be in its folder. */
@@ -61,7 +195,6 @@ export class Worktree extends SharedCheckout {
   async copyIn(patterns: string[]) {
     const { root, repository } = this;
     const copied: string[] = [];
-    const unmatched: string[] = [];
 
     const copy = (file: string): void => {
       const [source, destination] = [path.join(repository, file), path.join(root, file)];
@@ -75,18 +208,8 @@ export class Worktree extends SharedCheckout {
       }
     };
 
-    for (const pattern of patterns) {
-      const matches = await matchesOf(repository, pattern.replace(/\/(\*\*)?$/, ''));
-      if (matches.length === 0) unmatched.push(pattern);
-      for (const file of matches) copy(file);
-    }
+    const { entries, unmatched } = matchCopyPatterns(repository, patterns);
+    for (const file of entries) copy(file);
     return { copied, unmatched };
   }
-}
-
-async function matchesOf(root: string, pattern: string): Promise<string[]> {
-  if (fs.existsSync(path.join(root, pattern))) return [pattern];
-
-  const options = { cwd: root, dot: true, onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
-  return (await fastGlob(pattern, { ...options, ignore: ['**/.git', '**/.git/**', '**/node_modules/**'] })).sort();
 }

@@ -37,6 +37,8 @@ export class CliCommand extends Command {
     return this.option('--worker <name>', 'the agent to use, over the contract and the configuration')
       .option('--model <name>', 'the model for that agent')
       .option('--workspace <dir>', 'the folder to work in')
+      .option('--worktree', 'work in a copy, so that you can go on working. `accept` brings the change back')
+      .option('--no-worktree', 'work in the workspace itself, whatever the contract and the configuration say')
       .option('--timeout <seconds>', "the worker's time limit, at most 7200", nonNegativeNumber);
   }
 
@@ -107,9 +109,10 @@ export interface OverrideInput {
   worker?: string;
   model?: string;
   workspace?: string;
+  worktree?: boolean;
   timeout?: number;
 }
 
-export function overridesFrom({ worker, model, workspace, timeout }: OverrideInput): Overrides {
-  return { worker, model, workspace, timeoutSeconds: timeout };
+export function overridesFrom({ worker, model, workspace, worktree, timeout }: OverrideInput): Overrides {
+  return { worker, model, workspace, worktree, timeoutSeconds: timeout };
 }

@@ -27,6 +27,13 @@ export interface Config {
   knownFailures: string[];
   /** The project's checks, for commands that have no contract. */
   verify: string[];
+  worktree: boolean;
+  /** What a worktree gets besides the project's files, and how it is prepared. Both are from the work tree's root. */
+  copy: string[];
+  setup: string[];
+  /** How many of a project's tasks may work in their worktrees at once. */
+  concurrency: number;
+  maxSpareMegabytes: number;
   /** Holds secrets, and so is empty in JSON. */
   notify: ChannelSettings[];
   /** `relatedTests` is null when the user has not set it. It is then off, unless a flow has a default of its own. */
@@ -54,6 +61,11 @@ export function defaultConfig(): Config {
     proof: true,
     knownFailures: [],
     verify: [],
+    worktree: false,
+    copy: [],
+    setup: [],
+    concurrency: 8,
+    maxSpareMegabytes: 4096,
     notify: [],
     guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
     pipeline: {

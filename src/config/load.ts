@@ -69,6 +69,7 @@ function respellPaths(config: Config, workspace: string): Warning[] {
   config.protected = paths.respell('"protected"', config.protected, { protects: true });
   config.ignore = paths.respell('"ignore"', config.ignore);
   config.testPatterns = paths.respell('"testPatterns"', config.testPatterns);
+  config.copy = paths.respell('"copy"', config.copy);
   config.pipeline.copy = paths.respell('"pipeline.copy"', config.pipeline.copy);
   config.phases.reading = paths.respell('"phases.reading"', config.phases.reading);
   return paths.warnings;

@@ -3,7 +3,7 @@ import type { KeySet } from '../contract/read-mapping.ts';
 import { publishedSchema, testNames, text, wholeNumber, yesOrNo } from '../contract/values.ts';
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';
-import { guardsSchema, phasesSchema, pipelineSchema, workerSchema } from './sections.ts';
+import { guardsSchema, MOST_CONCURRENCY, phasesSchema, pipelineSchema, workerSchema } from './sections.ts';
 import { folder, paths, seconds, shellCommands, workerName, workerNames } from './values.ts';
 
 /** The content of one file. Every key is optional: a file holds only what differs from the defaults. */
@@ -32,6 +32,13 @@ export const configSchema = z
     proof: yesOrNo.describe('False judges work by the exit codes of its checks alone.'),
     knownFailures: testNames.describe('Tests that fail before the work, and may go on failing.'),
     verify: shellCommands.describe('The checks that `agentctl prove` runs. Default: found from the build files.'),
+    worktree: yesOrNo.describe('Runs each task in a worktree of its own, unless its contract says otherwise.'),
+    copy: paths.describe('Ignored files, folders or globs to copy into each worktree.'),
+    setup: shellCommands.describe("Commands that prepare a worktree. Default: your project's packages are copied."),
+    concurrency: wholeNumber(1, MOST_CONCURRENCY).describe('How many tasks may work in their worktrees at once.'),
+    maxSpareMegabytes: wholeNumber(0, 10_000_000).describe(
+      'The disk space for packages that are kept for later worktrees.',
+    ),
     notify: notifySchema.describe('Where to say that a flow has ended. A ServerChan key needs no entry.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
     pipeline: pipelineSchema.describe('Settings for `agentctl pipeline`.'),

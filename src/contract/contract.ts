@@ -84,6 +84,8 @@ export interface Contract extends ProofKeys {
   model: string | null;
   /** Absolute. */
   workspace: string | null;
+  /** Absent if the contract does not say. */
+  worktree?: boolean;
   /** Files, folders or globs from the workspace root, with forward slashes. Empty means the whole workspace. */
   scope: string[];
   outOfScope: string[];

@@ -15,6 +15,7 @@ type Nullable = 'worker' | 'model' | 'workspace' | 'timeoutSeconds' | 'sessionId
 export interface ContractFields extends ContractIds, ProofKeys, Partial<Pick<Contract, Nullable | 'expectRed'>> {
   taskType: TaskType;
   title?: string | null;
+  worktree?: boolean | null;
   role?: Role | null;
   scope?: readonly string[];
   outOfScope?: readonly string[];
@@ -40,6 +41,7 @@ export function renderContract(fields: ContractFields, body: string): string {
     model: fields.model,
     worker_role: fields.role,
     workspace: fields.workspace && exactIf(flawOfPathEscapes, fields.workspace),
+    worktree: fields.worktree,
     scope: fields.scope?.map((entry) => exactIf(hasUnusualName, withDotIfNeeded(entry))),
     out_of_scope: fields.outOfScope?.map(pathAsWritten),
     verify: fields.checks?.map(checkAsWritten),

@@ -56,6 +56,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     diffBase: values.diff_base ?? null,
     dependsOn: [...new Set(values.depends_on)],
     expectRed: values.expect_red ?? false,
+    ...(values.worktree !== undefined && { worktree: values.worktree }),
     ...proofKeysFrom(values),
     extensions: Object.fromEntries(Object.entries(values).filter(([key]) => USER_KEY.test(key))),
     body: split.body,

@@ -59,6 +59,9 @@ export const frontmatterSchema = z
     model: text("a model's name").describe("Default: the worker's configured model."),
     worker_role: oneOf(ROLES).describe('The role that the prompt describes. Default: follows the task type.'),
     workspace: text("a folder's path").describe("A relative path starts at the contract's folder."),
+    worktree: yesOrNo.describe(
+      'Whether the task runs in a worktree of its own. Default: worktree in the configuration.',
+    ),
     scope: paths.describe('What may change: files, folders or globs. Default: the paths under "## In Scope".'),
     out_of_scope: paths.describe('What may not change, even in scope. Default: the paths under "## Out of Scope".'),
     verify: listOf(check).describe('The checks that agentctl runs. Default: the commands under "## Verification".'),
@@ -96,7 +99,7 @@ const CHECK_KEYS: KeySet = {
   misplaced: {
     keys: [
       ...['scope', 'out_of_scope', 'verify', 'expect_red', 'task_type', 'depends_on', 'workspace', 'worker', 'model'],
-      ...['proof', 'changes_tests', 'known_failures'],
+      ...['proof', 'changes_tests', 'known_failures', 'worktree'],
     ],
     fix: 'It is a key of the contract, not of a check. Start it at the beginning of its line.',
   },

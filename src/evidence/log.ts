@@ -21,7 +21,7 @@ export class LogWriter {
   readonly #folder: string;
   readonly #limits: LogLimits;
   #descriptor: number | undefined;
-  #part = -1;
+  #part: number;
   #room = 0;
   #isMidLine = false;
   #buffer = Buffer.alloc(0);
@@ -30,6 +30,8 @@ export class LogWriter {
     this.#folder = folder;
     this.#limits = limits;
     fs.mkdirSync(folder, { recursive: true });
+    // The setup of a worktree may have written the first parts.
+    this.#part = Math.max(-1, ...fs.readdirSync(folder).map(Number));
   }
 
   write(text: string): void {

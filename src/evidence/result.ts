@@ -85,6 +85,11 @@ export const resultSchema = z
     taskType: z.enum(TASK_TYPES),
     workerType: z.string(),
     sessionId: z.string().nullable(),
+    worktree: z
+      .string()
+      .nullable()
+      .optional()
+      .describe('The worktree in which it ran. Absent from the results of older releases'),
 
     status: z.enum(FINAL_STATUSES),
     workerError: workerError.nullable(),

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type { IgnoredFiles } from '../checkout/ignored-files.ts';
+import { whyCannotStart } from '../checks/cannot-start.ts';
 import type { CheckRun } from '../checks/run-check.ts';
+import { CONFIG_FILE } from '../config/config.ts';
 import type { Check } from '../contract/contract.ts';
 import { repeatableChecks } from '../contract/contract.ts';
 import { type Baseline, cachedRun, cacheRun, checkKey, fingerprintOf } from '../proof/index.ts';
@@ -35,7 +37,7 @@ export async function runBaseline(
   execution: OpenExecution,
   first: WorkspaceState,
 ): Promise<{ baseline: Baseline; state: WorkspaceState }> {
-  const { job, host, checkout } = execution;
+  const { job, host } = execution;
   const baseline: Baseline = new Map();
   const fresh = new Map<Check, CheckRun>();
   const known = fingerprint(execution, first);
@@ -43,7 +45,7 @@ export async function runBaseline(
   for (const check of repeatableChecks(job.plan.contract.checks)) {
     const cached = cachedRun(known, check);
     if (cached !== undefined) baseline.set(checkKey(check), cached);
-    else if (!host.cancel?.aborted) fresh.set(check, await checkRunner(execution)(check, checkout, 'Before the work'));
+    else if (!host.cancel?.aborted) fresh.set(check, await runOnOldCode(execution, check));
   }
   if (fresh.size === 0) return { baseline, state: first };
 
@@ -55,6 +57,18 @@ export async function runBaseline(
     cacheRun(now, check, { ...run, wrote });
   }
   return { baseline, state };
+}
+
+/** A worktree may lack what the user's workspace has, and no worker can mend that. */
+async function runOnOldCode(execution: OpenExecution, check: Check): Promise<CheckRun> {
+  const { job, checkout } = execution;
+  const { root, repository } = checkout;
+  const run = await checkRunner(execution)(check, checkout, 'Before the work');
+  const why = repository && whyCannotStart(run, { root, tree: job.plan.tree, repository });
+  if (!why) return run;
+
+  const advice = `Install what it needs in your own checkout, or add it to \`copy\` or \`setup\` in ${CONFIG_FILE}`;
+  return { ...run, failure: { code: 'CHECK_SETUP', reason: `cannot start in the worktree: it ${why}. ${advice}` } };
 }
 
 async function putBackWrites({ job, host, journal }: Execution, first: Snapshot) {

@@ -34,18 +34,24 @@ export function checkRunner(execution: OpenExecution): CheckRunner {
   return async (check, checkout, label) => {
     const isHeldOut = check.holdout !== undefined;
     launcher.announce(`${label}: ${isHeldOut ? HELD_OUT_CHECK : oneLine(check.command)}`);
-    const run = await runCheck(check, {
-      root: checkout.root,
-      env: environmentFor({ ...execution, checkout }),
-      defaultTimeoutSeconds: job.plan.config.checkTimeoutSeconds,
-      launch: isHeldOut ? launcher.launchUnlogged : launcher.launch,
-      asksForNames: isProofOn(job.plan),
-    });
+    // A clean checkout is a copy of the run's own, which may be a copy of the user's.
+    const command = checkout.relocate(execution.checkout.relocate(check.command));
+    const env = environmentFor(execution);
+    const run = await runCheck(
+      { ...check, command },
+      {
+        root: checkout.root,
+        env: checkout === execution.checkout ? env : { ...env, ...checkout.environment(env), PWD: checkout.root },
+        defaultTimeoutSeconds: job.plan.config.checkTimeoutSeconds,
+        launch: isHeldOut ? launcher.launchUnlogged : launcher.launch,
+        asksForNames: isProofOn(job.plan),
+      },
+    );
 
     const ending = run.failure?.reason ?? 'passed';
     if (isHeldOut)
       fs.appendFileSync(path.join(job.folder, HOLDOUT_LOG), `$ ${check.command}\n${run.outputTail}\nIt ${ending}.\n`);
     else launcher.announce(`The check ${ending}`);
-    return run;
+    return { ...run, command: check.command };
   };
 }

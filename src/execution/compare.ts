@@ -8,6 +8,7 @@ import { hookFile, putBackByHook } from '../job/hook-files.ts';
 import type { Job, OpenViolation } from '../job/job.ts';
 import { type Journal, PATCH_FILE } from '../job/observations.ts';
 import { redactorFor } from '../job/redactor.ts';
+import type { Baseline } from '../proof/index.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { readObject } from '../snapshot/objects.ts';
 import { fetchContents, LARGEST_PATCHED_FILE, writePatch } from '../snapshot/patch.ts';
@@ -31,6 +32,7 @@ import { pathRules } from '../verdict/path-rules.ts';
 import { lostWorkWarning, sideEffectWarnings } from '../verdict/side-effects.ts';
 import { findViolations, leadEditsIn } from '../verdict/violations.ts';
 import { describeWeakening, findWeakening } from '../verdict/weakened-tests.ts';
+import { putBackCheckOutput } from './check-output.ts';
 import type { Execution } from './execution.ts';
 import { readStatusOutside } from './first-snapshot.ts';
 import { enforceStateFiles } from './state-files.ts';
@@ -38,8 +40,12 @@ import { enforceStateFiles } from './state-files.ts';
 const LOST_REPOSITORY: OpenViolation = { path: '.git', rule: 'protected', original: null, left: null };
 
 /** Compares the workspace with its first snapshot, and records the changes, the violations and the patch. */
-export async function recordChanges(execution: Execution, before: Snapshot): Promise<Snapshot> {
-  const { after, job } = await retake(execution, before, pathRules(execution.job, [before]).mayChange);
+export async function recordChanges(execution: Execution, before: Snapshot, baseline?: Baseline): Promise<Snapshot> {
+  const take = () => retake(execution, before, pathRules(execution.job, [before]).mayChange);
+  const left = await take();
+  const wasPutBack =
+    baseline && (await putBackCheckOutput({ ...execution, job: left.job }, baseline, before, left.after));
+  const { after, job } = wasPutBack ? await take() : left;
   const { journal, host, afterFailure } = execution;
   const { plan, earlierWork } = job;
   const { taskType } = plan.contract;

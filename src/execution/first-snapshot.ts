@@ -3,6 +3,7 @@ import { uncommittedPaths } from '../git/commit.ts';
 import { locate } from '../git/locate.ts';
 import { readShortStatus } from '../git/repository.ts';
 import type { EarlierWork, Job } from '../job/job.ts';
+import { usersWorkspace } from '../job/plan.ts';
 import { RULE_FILE } from '../snapshot/ignore-rules.ts';
 import { findSnapshot, loadSnapshot } from '../snapshot/manifests.ts';
 import { GIT_HOOKS, ownRepository, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
@@ -12,7 +13,7 @@ import type { Execution } from './execution.ts';
 
 export function takeFirstSnapshot({ plan, earlierWork }: Job): Promise<Snapshot> {
   const pinned = [
-    relativePath(plan.workspace, plan.contract.path),
+    relativePath(usersWorkspace(plan), plan.contract.path),
     ...pathsOf(earlierWork.violations),
     ...(plan.flow?.stateFiles?.pinned ?? []),
   ];

@@ -2,6 +2,7 @@ import { openCheckout } from '../checkout/open.ts';
 import type { Host, Job } from '../job/job.ts';
 import { Journal } from '../job/observations.ts';
 import { isProofOn } from '../job/plan.ts';
+import { outcomeOf } from '../proof/index.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { machineError, messageOf } from '../system/errors.ts';
@@ -16,13 +17,22 @@ import type { Execution } from './execution.ts';
 import { recordFirstSnapshot, takeFirstSnapshot } from './first-snapshot.ts';
 import { recordChangesOutsidePatch } from './ignored-files.ts';
 import { Launcher } from './launcher.ts';
+import { prepareWorktree, type WorktreeOrder } from './prepare-worktree.ts';
 import { buildPrompt } from './prompt.ts';
 import { recordChecksAndProof } from './proof.ts';
 import { describeWorkUnderReview } from './review-prompt.ts';
 import { startProof } from './start-proof.ts';
+import { watchForStrayWrites } from './stray-writes.ts';
 import { assignmentFor, recordWorker } from './worker.ts';
 
 /* The only module of this folder that others import. A job goes in, and observations come out. */
+
+export type { WorktreeOrder };
+
+/** For a job in a task's own worktree, before `execute`. False if the run ends here, for a reason that is in the journal. */
+export function prepare(job: Job, host: Host, journal: Journal, order: WorktreeOrder): Promise<boolean> {
+  return withStore(job.store, () => prepareWorktree({ job, host, journal }, order));
+}
 
 /**
  * Takes a snapshot, runs the baseline and the worker, compares, and runs the checks and the proof. Each observation is
@@ -56,7 +66,10 @@ async function runSteps(execution: Execution): Promise<void> {
     const open = { ...execution, launcher, checkout };
     // The snapshot is recorded after the baseline, so that a crash cannot blame the worker for what the checks wrote.
     const start = await startProof(open, first);
-    const { before } = start;
+    const { before, known } = start;
+    const cannotStart = [...(known?.baseline.values() ?? [])].filter(({ failure }) => failure?.code === 'CHECK_SETUP');
+    if (checkout.repository !== null && job.earlierWork.origin === null && cannotStart.length > 0)
+      return journal.record({ checks: cannotStart.map(outcomeOf) });
     await recordFirstSnapshot(execution, before);
 
     const { isAgentctlFile } = pathRules(job, [before]);
@@ -66,11 +79,13 @@ async function runSteps(execution: Execution): Promise<void> {
     if (host.cancel?.aborted) return;
 
     host.onStage?.('working');
-    await recordWorker(open, buildPrompt(job, checkout.root, diff, start.known?.baseline), before);
+    const recordStrayWrites = await watchForStrayWrites(open);
+    await recordWorker(open, buildPrompt(job, checkout.root, diff, known?.baseline), before);
 
     host.onStage?.('comparing');
     journal.record({ warnings: checkout.warnings() });
-    const after = await recordChanges(execution, before);
+    const after = await recordChanges(execution, before, known?.baseline);
+    await recordStrayWrites();
     const ignored = recordChangesOutsidePatch(job, before, after);
     if (checks.length === 0 || host.cancel?.aborted || hasAlreadyFailed(journal.observations, taskType))
       return journal.record({ snapshots: { last: after.id } });

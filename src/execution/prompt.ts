@@ -22,7 +22,9 @@ export function buildPrompt(
   const { contract } = plan;
   const { mayChange, checkout } = TASK_TYPE_RULES[contract.taskType];
   // A contract that names the workspace would send a worker out of its checkout, and back to the original.
-  const relocated = (text: string) => relocate(text, plan.workspace, root);
+  const inWorkspace = (text: string) => (plan.origin ? relocate(text, plan.origin.tree, plan.tree) : text);
+  const relocated = (text: string) => relocate(inWorkspace(text), plan.workspace, root);
+  const conflicts = (earlierWork.conflicts ?? []).slice(0, 100).map(escapeHidden);
 
   const violations = fenced(pathsOf(earlierWork.violations).slice(0, 100).map(escapeHidden).join('\n'));
 
@@ -35,6 +37,10 @@ export function buildPrompt(
     permission: part(`may-change-${mayChange}`),
     scope: describeScope(plan),
     violations: earlierWork.violations.length === 0 ? '' : part('violations', { paths: violations }),
+    conflicts:
+      conflicts.length === 0 || mayChange === 'nothing'
+        ? ''
+        : part('conflicts', { paths: fenced(conflicts.join('\n')) }),
     checks: relocated(describeChecks(visibleChecks(contract.checks))),
     baseline: baseline === undefined ? '' : describeBaseline(plan, baseline),
     diff: diff ?? '',

@@ -3,6 +3,7 @@ import { openCheckout } from '../checkout/open.ts';
 import { type ChangeOutsidePatch, untouchedFiles } from '../checkout/outside-patch.ts';
 import type { Config } from '../config/config.ts';
 import { pathMatcher } from '../contract/scope.ts';
+import { usersWorkspace } from '../job/plan.ts';
 import type { Work } from '../proof/index.ts';
 import { isBelowAny } from '../snapshot/compare.ts';
 import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
@@ -58,7 +59,11 @@ export async function workOf(
     hasBuildOutput:
       [...ignored.values()].some(({ kind }) => kind === 'build-output') ||
       outsidePatch.some(({ kind }) => kind !== 'dependency'),
-    setup: flow?.isPipelineWorktree ? config.pipeline.setup : [],
+    setup: flow?.isPipelineWorktree
+      ? config.pipeline.setup
+      : job.plan.origin?.tree === usersWorkspace(job.plan)
+        ? config.setup
+        : [],
     outsidePatch: mayAffectChecks(workspace, toJudge) ? toJudge : [],
     holdouts,
     async run(...request) {

@@ -51,7 +51,7 @@ async function readUserSetting(file: string): Promise<string | null> {
   return askGit(args, { cwd: path.parse(file).root });
 }
 
-function userGitConfigs(): string[] {
+export function userGitConfigs(): string[] {
   const named = process.env.GIT_CONFIG_GLOBAL;
   const files = named ? [path.resolve(named)] : [path.join(os.homedir(), '.gitconfig'), inUserGitFolder('config')];
   return files.map(inRealFolder);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import { isFolder, realPath } from '../system/paths.ts';
+import { originOf } from '../system/worktree-folders.ts';
 
 export interface GitFolders {
   /** Holds this work tree's HEAD and index. */
@@ -47,8 +48,9 @@ function followPointer(file: string, prefix: string): string | undefined {
 const rootOf = ({ commonDir }: GitFolders) =>
   path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir;
 
-/** Where a workspace's configuration may be, nearest first. A linked worktree falls back on the main one. */
+/** Where a workspace's configuration may be, nearest first. A linked worktree falls back on the main one, and a task's uses the user's. */
 export function configFoldersOf(workspace: string): string[] {
-  const { tree, root } = locate(workspace);
-  return [...new Set([realPath(workspace), tree, root])];
+  const folder = originOf(workspace);
+  const { tree, root } = locate(folder);
+  return [...new Set([realPath(folder), tree, root])];
 }

@@ -20,9 +20,9 @@ function openTask(ref: number): OpenTask[] {
   const run = definingRun(history);
   if (run === undefined) return [];
 
-  const { workspace, tree, contract } = loadPlan(run.id);
+  const { workspace, tree, contract, origin } = loadPlan(run.id);
   const isInTakeover = taskStatusOf(history).state === 'takeover';
   // A task's worktree is named after its id in the pipeline.
-  const pipelineId = isTaskWorktree(tree) ? path.basename(tree) : null;
+  const pipelineId = origin === undefined && isTaskWorktree(tree) ? path.basename(tree) : null;
   return [{ name: history.name, isInTakeover, pipelineId, workspace, tree, contract }];
 }

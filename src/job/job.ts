@@ -1,4 +1,4 @@
-import type { WorkerCheckoutSpec } from '../checkout/checkout.ts';
+import type { WorkerCheckoutSpec, WorktreeSpec } from '../checkout/checkout.ts';
 import type { ScopePatterns } from '../contract/contract.ts';
 import type { Proof, Violation } from '../evidence/result.ts';
 import type { Change, FileState } from '../snapshot/snapshot.ts';
@@ -18,6 +18,8 @@ export interface Job {
   store: string;
   /** Where the worker and the checks run. */
   checkout: WorkerCheckoutSpec;
+  /** Null unless the workspace is a worktree. It is then the checkout too, unless the worker only reads a copy. */
+  worktree: WorktreeSpec | null;
   /** The folder of the workspace's clean checkout, which outlasts the run. */
   cleanFolder: string;
   earlierWork: EarlierWork;
@@ -52,6 +54,8 @@ export interface Host {
   onStage?(stage: 'working' | 'comparing' | 'checking'): void;
   /** Replaces the job's list after each snapshot. Needed only where other runs seal files in the same workspace. */
   sealedFilesNow?(): SealedFiles;
+  /** What accepting other tasks has written to the user's work tree since a time: hashes by absolute path. */
+  appliedSince?(time: number): Map<string, string | undefined>;
   /** Needed only if the plan names state files, whose format belongs to the flow. */
   judgeStateFiles?(changes: Change[]): StateFileRuling;
 }
@@ -80,6 +84,8 @@ export interface EarlierWork {
   violations: OpenViolation[];
   /** Files that changed during its runs, and that a person has since said are their own edits. */
   usersFiles: string[];
+  /** Files of its work that could not be merged when its worktree was brought up to date. */
+  conflicts?: string[];
 }
 
 export interface PastChange extends Change {

@@ -51,10 +51,32 @@ export interface ProofRecord {
   warnings: Warning[];
 }
 
+/** What a new worktree holds besides the user's files. Both lists of changes are empty in a task's first one. */
+export interface WorktreeStart {
+  /** The task's earlier work, merged with the user's files. */
+  carried: Change[];
+  /** The files of that work which could not be merged. */
+  conflicts: string[];
+  /** What the setup wrote afterwards. */
+  setupChanges: Change[];
+}
+
 /** What agentctl has seen of a run so far. The verdict is a pure function of it. */
 export interface Observations {
-  /** Before the worker, after it, and as the run left the workspace. */
-  snapshots: { beforeBaseline?: string; before?: string; after?: string; last?: string };
+  /**
+   * Before the worker, after it, and as the run left the workspace. A run that made its worktree also has the user's work
+   * tree as it was copied (`source`), and the worktree before the task's earlier work was merged into it (`base`).
+   */
+  snapshots: {
+    source?: string;
+    base?: string;
+    beforeBaseline?: string;
+    before?: string;
+    after?: string;
+    last?: string;
+  };
+  /** Set if this run made its worktree. */
+  worktreeStart?: WorktreeStart;
   baseline: { head: string | null; status: string | null };
   /** `git status` of the rest of the working tree, when the workspace is only a folder of it. */
   statusOutside: string | null;

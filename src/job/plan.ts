@@ -9,6 +9,8 @@ export interface Overrides {
   worker?: string | undefined;
   model?: string | undefined;
   workspace?: string | undefined;
+  /** Whether the task runs in a worktree of its own. */
+  worktree?: boolean | undefined;
   timeoutSeconds?: number | undefined;
   sessionId?: string | undefined;
   sessionReason?: string | undefined;
@@ -64,6 +66,8 @@ export interface FlowSettings {
 export interface BeforeAccepting {
   runId: string;
   changedFiles: string[];
+  /** It checks a worktree's change together with the user's workspace as it is now, in a worktree of its own. */
+  isCombined?: true;
 }
 
 /** Why a run was made: a worker's attempt, a lead agent's edits in a takeover, or the checks of an earlier run again. */
@@ -79,6 +83,8 @@ export interface RunPlan {
   workspace: string;
   /** The working tree around the workspace: what the run queues for. */
   tree: string;
+  /** Set if the workspace is the task's own worktree: the user's workspace, and the working tree around that. */
+  origin?: { workspace: string; tree: string };
   project: { key: string; root: string };
   timeoutSeconds: number;
   /** The conversation to resume. */
@@ -91,6 +97,12 @@ export interface RunPlan {
   recheck: { runId: string; allowances: Allowance[]; beforeAccepting?: BeforeAccepting | undefined } | null;
   warnings: Warning[];
 }
+
+/** The workspace that the user dispatched to. It exists before the task's worktree does, and holds the sealed files. */
+export const usersWorkspace = ({ origin, workspace }: Pick<RunPlan, 'origin' | 'workspace'>): string =>
+  origin?.workspace ?? workspace;
+
+export const isCombinedCheck = ({ recheck }: RunPlan): boolean => recheck?.beforeAccepting?.isCombined === true;
 
 export const isProofOn = ({ contract, config }: Pick<RunPlan, 'contract' | 'config'>): boolean =>
   contract.proof ?? config.proof;

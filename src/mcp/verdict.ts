@@ -15,6 +15,7 @@ const OUTPUT_TAIL_LENGTH = 1200;
 
 const fromResult = resultSchema.pick({
   title: true,
+  worktree: true,
   attempt: true,
   attemptCounted: true,
   workerError: true,
@@ -68,7 +69,7 @@ export function verdictOf(awaited: Awaited): Verdict {
   if (!awaited.finished) return { runId: awaited.run.runId, status: awaited.run.status, stage: awaited.run.stage };
 
   const { result } = awaited;
-  const { report, findings, omitted, taskModifiedFiles, ...rest } = result;
+  const { report, findings, omitted, taskModifiedFiles, worktree, ...rest } = result;
   const earlierWork = taskModifiedFiles.some((file) => !result.modifiedFiles.includes(file));
   const left = omittedCounts(result);
 
@@ -87,6 +88,7 @@ export function verdictOf(awaited: Awaited): Verdict {
       ...(check.failure !== null && { outputTail: lastCharacters(check.outputTail, OUTPUT_TAIL_LENGTH) }),
     })),
     next: { ...result.next, tool: toolForHint(result.next.command), advice: adviceOn(result) },
+    ...(worktree && { worktree }),
     ...(earlierWork && { taskModifiedFiles: taskModifiedFiles.slice(0, MOST_LISTED) }),
     ...(report !== null && { report, findings }),
     ...(Object.keys(left).length > 0 && { omitted: left }),

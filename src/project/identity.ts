@@ -18,6 +18,7 @@ import { runsOfProject } from '../ledger/runs.ts';
 import { ifPresent } from '../system/files.ts';
 import { isInHome, runPath } from '../system/home.ts';
 import { isFolder, isWithin } from '../system/paths.ts';
+import { originOf } from '../system/worktree-folders.ts';
 import { moveHistory } from './move.ts';
 import { fitsAtSamePath, folderFromKey, isSameOnDisk, recognize, type SeenFolder } from './recognize.ts';
 
@@ -25,7 +26,7 @@ const RUNS_COMPARED = 20;
 
 /** The project around a folder. If it has moved, its history moves with it now. Nothing is written for a new project. */
 export function projectOf(folder: string): Project {
-  const location = locate(folder);
+  const location = locate(originOf(folder));
   const seen = { path: location.root, marks: fingerprintOfProject(location) };
   const key = projectKeyAt(seen.path, seen.marks) ?? knownOrNewKey(seen, location);
 
@@ -43,7 +44,7 @@ export function rememberProject(folder: string): Project {
   return transaction(() => {
     const project = projectOf(folder);
     const { key: projectKey, root } = project;
-    const location = locate(folder);
+    const location = locate(originOf(folder));
     const known = knownFolders(projectKey);
 
     ensureProject(project);
@@ -64,7 +65,7 @@ export function isFolderOf(projectKey: string, folder: string): boolean {
   if (projectOf(folder).key === projectKey) return true;
 
   // An older release began a new project at `git init`, or when `.git/description` was edited. Both are this folder's.
-  const location = locate(folder);
+  const location = locate(originOf(folder));
   const isRecorded = knownFolders(projectKey).length > 0;
   const { marks } = folderFromKey({ key: projectKey, root: location.root });
   return !isRecorded && (marks.git === null || fitsAtSamePath(marks, fingerprintOfProject(location)));

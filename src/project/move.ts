@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { moveEdits } from '../config/worker-edits.ts';
+import { borrowObjects } from '../git/borrow-objects.ts';
 import { gitFoldersOf } from '../git/locate.ts';
 import { Journal } from '../job/observations.ts';
 import type { RunPlan } from '../job/plan.ts';
@@ -8,8 +9,9 @@ import { rewritePaths } from '../ledger/projects.ts';
 import { runsOfProject } from '../ledger/runs.ts';
 import { movedSnapshot } from '../snapshot/manifests.ts';
 import { ifPresent, readOwnJson, readTextOrEmpty, writeAtomically } from '../system/files.ts';
-import { isInHome, runPath } from '../system/home.ts';
-import { isWithin } from '../system/paths.ts';
+import { homePath, isInHome, runPath } from '../system/home.ts';
+import { isFolder, isWithin } from '../system/paths.ts';
+import { ORIGIN_RECORD, recordPath, WORKTREE_RECORDS, worktreePath } from '../system/worktree-folders.ts';
 
 type NewPath = (file: string) => string;
 
@@ -38,7 +40,8 @@ export function moveHistory(projectKey: string, from: string, to: string): boole
 
   moveEdits(new Set(runs.map(({ id }) => id)), newPath);
   rewritePaths(projectKey, newPath);
-  reconnectWorktrees(from, to, newPath);
+  reconnectWorktrees(newPath);
+  reconnectLinkedWorktrees(from, to, newPath);
   return isComplete;
 }
 
@@ -52,7 +55,7 @@ function pathAfterMove(from: string, to: string): NewPath {
 }
 
 function movedPlan(plan: RunPlan, newPath: NewPath): RunPlan {
-  const { contract, overrides, project } = plan;
+  const { contract, origin, overrides, project } = plan;
   const workspace = contract.workspace && newPath(contract.workspace);
   return {
     ...plan,
@@ -60,6 +63,7 @@ function movedPlan(plan: RunPlan, newPath: NewPath): RunPlan {
     overrides: { ...overrides, workspace: overrides.workspace && newPath(overrides.workspace) },
     workspace: newPath(plan.workspace),
     tree: newPath(plan.tree),
+    origin: origin && { workspace: newPath(origin.workspace), tree: newPath(origin.tree) },
     project: { ...project, root: newPath(project.root) },
   };
 }
@@ -71,11 +75,24 @@ function moveSnapshots(runId: string, newPath: NewPath): void {
   if (moved.length > 0) journal.record({ snapshots: Object.fromEntries(moved) });
 }
 
+/** A worktree names the user's work tree and objects by their paths. */
+function reconnectWorktrees(newPath: NewPath): void {
+  for (const worktree of (ifPresent(() => fs.readdirSync(homePath(WORKTREE_RECORDS))) ?? []).map(worktreePath)) {
+    const record = recordPath(worktree, ORIGIN_RECORD);
+    const origin = readTextOrEmpty(record);
+    if (origin === '' || newPath(origin) === origin) continue;
+
+    const folders = gitFoldersOf(newPath(origin));
+    if (folders !== null && isFolder(path.join(worktree, '.git'))) borrowObjects(worktree, folders);
+    writeAtomically(record, newPath(origin));
+  }
+}
+
 /**
- * A worktree's `.git` file names its repository by path. After a project has moved, this points those in the home at the
+ * A linked worktree's `.git` file names its repository by path. After a project has moved, this points those in the home at the
  * new one. `git worktree repair` would also rewrite the user's own worktrees.
  */
-function reconnectWorktrees(from: string, to: string, newPath: NewPath): void {
+function reconnectLinkedWorktrees(from: string, to: string, newPath: NewPath): void {
   const commonDir = gitFoldersOf(to)?.commonDir ?? to;
   const records = path.join(commonDir, 'worktrees');
 

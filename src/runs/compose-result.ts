@@ -13,6 +13,7 @@ import type { RunRecord } from '../ledger/runs.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { timestamp } from '../system/clock.ts';
 import { pick } from '../system/collections.ts';
+import { worktreeAround } from '../system/worktree-folders.ts';
 import { findDiscrepancies } from '../verdict/claims.ts';
 import { describeProof, holdsIn } from '../verdict/proof.ts';
 import { judge, redOutcome } from '../verdict/verdict.ts';
@@ -57,6 +58,7 @@ export function composeResult(
       taskType: run.taskType,
       workerType: run.worker,
       sessionId: observations.sessionId,
+      worktree: worktreeAround(plan.workspace) ?? null,
 
       status,
       workerError,

@@ -3,12 +3,13 @@ import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import { isReadOnly } from '../contract/contract.ts';
 import type { RunStatus } from '../evidence/status.ts';
 import { checkFile, explainLineEndings } from '../evidence/verification.ts';
-import type { Overrides, RunPlan } from '../job/plan.ts';
+import { type Overrides, type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { getRun, isLive, type RunRecord } from '../ledger/runs.ts';
 import { refusal, usageError, type Warning, warningsFrom } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { prepareHome, runPath } from '../system/home.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
+import { isFolder } from '../system/paths.ts';
 import { whyWorkerCannotStart } from '../workers/installed.ts';
 import { describeFailure } from '../workers/worker.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from './abandoned.ts';
@@ -20,6 +21,7 @@ import { refuseIfNested } from './nesting.ts';
 import { refuseCorrectedConfig, refuseEditedContract } from './settings/refuse.ts';
 import { startRunner } from './start-runner.ts';
 import { loadPlan, savePlan, taskNameOf } from './stored-run.ts';
+import { hasWorkInWorkspace } from './worktree/choose.ts';
 
 export interface Dispatched {
   runId: string;
@@ -98,8 +100,8 @@ function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): W
 }
 
 /** The run's result will say the same, but a caller that does not wait for it should be told now. */
-function absentWorker({ worker, workspace }: RunPlan): Warning[] {
-  const failure = whyWorkerCannotStart(worker, workspace);
+function absentWorker(plan: RunPlan): Warning[] {
+  const failure = whyWorkerCannotStart(plan.worker, usersWorkspace(plan));
   return failure === null ? [] : [{ code: failure.code, message: describeFailure(failure) }];
 }
 
@@ -111,6 +113,11 @@ async function isSameRun(earlier: RunRecord, plan: RunPlan, cycle: number): Prom
 
   const isSameWorkspace = earlier.workspace === plan.workspace;
   if (isSameWorkspace && isLive(earlier)) return true;
+  if (isSameWorkspace && plan.origin !== undefined) {
+    // Such a run read the user's workspace as it was then, and the next one gets a new copy.
+    if (isReadOnly(earlier.taskType) && !hasWorkInWorkspace(plan)) return false;
+    if (!isFolder(plan.workspace)) return true;
+  }
 
   // Comparing the workspace is costly, so its code is loaded only here.
   const { changesSinceRun, hasWorkspaceChanged } = await import('./staleness.ts');

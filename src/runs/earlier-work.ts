@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { isReadOnly } from '../contract/contract.ts';
 import type { EarlierWork, OpenViolation, PastChange } from '../job/job.ts';
-import type { RunPlan } from '../job/plan.ts';
+import { type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
 import type { Decision } from '../ledger/events.ts';
 import { type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
@@ -10,6 +10,7 @@ import { readReversal, undosInWorkspace } from '../ledger/undos.ts';
 import { manifestPath } from '../snapshot/manifests.ts';
 import { type Change, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { pick } from '../system/collections.ts';
+import { isInHome } from '../system/home.ts';
 import { namedByWorker } from '../verdict/claims.ts';
 import type { RuleContext } from '../verdict/path-rules.ts';
 import { allowancesOf, loadPlan, observationsOf } from './stored-run.ts';
@@ -19,25 +20,25 @@ import { allowancesOf, loadPlan, observationsOf } from './stored-run.ts';
  * and an undo's is half-way to the next. Work that has been accepted or set aside is no longer the task's.
  */
 export function earlierWorkOf(history: TaskHistory, workspace: string, end = Number.POSITIVE_INFINITY): EarlierWork {
-  const { runs, decisions } = history;
-  const startsAfter = lastFreshStart(decisions, end)?.afterSequence ?? 0;
-  const own = runs
-    .filter((run) => run.workspace === workspace && run.sequence > startsAfter && run.sequence < end)
+  const start = worktreeStartOf(history, workspace, end);
+  const own = runsSinceFreshStart(history, workspace, end)
+    .filter((run) => run.sequence >= (start?.run.sequence ?? 0) && run.sequence < end)
     .map(withObservations);
-  const [oldest] = own;
+  const oldest = start ?? own[0];
   if (oldest === undefined) return { origin: null, timeline: [], lastSeen: null, violations: [], usersFiles: [] };
 
-  const timeline = timelineOf(oldest.run, end);
+  const timeline = [...(start ? carriedInto(start) : []), ...timelineOf(oldest.run, end)];
   const since = (position: number) => timeline.filter((change) => change.position >= position);
 
-  const first = own.find(isFirstWork);
+  const base = start?.observations.snapshots.base;
+  const first = base === undefined ? own.find(isFirstWork) : start;
   const compared = own.findLast(({ observations }) => observations.snapshots.after !== undefined);
   const last = own.findLast(
     ({ run, observations }) => isWorkspaceRun(run) && observations.snapshots.last !== undefined,
   );
 
   const after = ({ run }: ObservedRun) => since(positionAfter(run.sequence));
-  const firstSnapshot = first?.observations.snapshots.before ?? '';
+  const firstSnapshot = base ?? first?.observations.snapshots.before ?? '';
   const lastSnapshot = last?.observations.snapshots.last;
 
   return {
@@ -46,7 +47,26 @@ export function earlierWorkOf(history: TaskHistory, workspace: string, end = Num
     lastSeen: last && lastSnapshot !== undefined ? { snapshot: lastSnapshot, changesSince: after(last) } : null,
     violations: compared ? notSeenReverted(compared.observations.violations, after(compared)) : [],
     usersFiles: usersFilesIn(history),
+    ...(start && { conflicts: start.observations.worktreeStart?.conflicts ?? [] }),
   };
+}
+
+/** The run that last made this worktree, which may be the one at `end` itself. The task's earlier work begins there. */
+export function worktreeStartOf(history: TaskHistory, workspace: string, end = Number.POSITIVE_INFINITY) {
+  if (!isInHome(workspace)) return undefined;
+  const madeIt = ({ id }: RunRecord) => observationsOf(id).worktreeStart !== undefined;
+  const run = runsSinceFreshStart(history, workspace, end).findLast((one) => one.sequence <= end && madeIt(one));
+  return run && withObservations(run);
+}
+
+function carriedInto({ run, observations: { worktreeStart } }: ObservedRun): (PastChange & { position: number })[] {
+  const as = (isOwn: boolean) => (change: Change) => ({ ...change, isOwn, position: run.sequence });
+  return worktreeStart ? [...worktreeStart.carried.map(as(true)), ...worktreeStart.setupChanges.map(as(false))] : [];
+}
+
+function runsSinceFreshStart({ runs, decisions }: TaskHistory, workspace: string, end: number): RunRecord[] {
+  const startsAfter = lastFreshStart(decisions, end)?.afterSequence ?? 0;
+  return runs.filter((run) => run.workspace === workspace && run.sequence > startsAfter);
 }
 
 /** The last decision after which earlier work no longer counts. Reopening an accepted run takes its acceptance back. */
@@ -116,5 +136,5 @@ export function usersFilesIn({ runs }: TaskHistory): string[] {
 
 /** What the rules on paths need, outside a run's execution. */
 export function ruleContextOf(plan: RunPlan): RuleContext {
-  return { plan, sealedFiles: sealedFilesIn(plan.workspace) };
+  return { plan, sealedFiles: sealedFilesIn(usersWorkspace(plan)) };
 }

@@ -11,6 +11,7 @@ import { findRunById, type RunRecord, recordContractMove, runsOfContract, runsWi
 import { isFolderOf, projectOf, recordMoveOfCurrentProject } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { inRealFolder, isFolder, isWithin } from '../system/paths.ts';
+import { originOf } from '../system/worktree-folders.ts';
 import { recoverIfAbandoned } from './abandoned.ts';
 
 /** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */
@@ -86,7 +87,8 @@ export function requireWorkspace({ id, workspace, projectKey }: RunRecord): void
 }
 
 /** Somebody who types a run's id in a copy of its project means that copy, and would not expect the original to change. */
-export function refuseFromCopy({ id, workspace, projectKey, contractPath }: RunRecord): void {
+export function refuseFromCopy({ id, workspace: ranIn, projectKey, contractPath }: RunRecord): void {
+  const workspace = originOf(ranIn);
   const here = locate(process.cwd());
   const original = locate(workspace);
   if (!isFolder(workspace) || isFolderOf(projectKey, here.tree) || isWithin(here.tree, workspace)) return;

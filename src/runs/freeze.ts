@@ -11,7 +11,7 @@ import { resolveHoldouts } from '../contract/holdout.ts';
 import { readContract } from '../contract/parse.ts';
 import { respellContractPaths } from '../contract/respell-paths.ts';
 import { configFoldersOf, locate } from '../git/locate.ts';
-import type { Overrides, RunPlan } from '../job/plan.ts';
+import { type Overrides, type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
 import { refuseHomeInside } from '../system/home.ts';
@@ -19,6 +19,7 @@ import { newId } from '../system/id.ts';
 import { isFolder, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { newContractWarning } from './settings/new-contracts.ts';
+import { inWorktreeIfAsked, outsideOwnWorktree } from './worktree/choose.ts';
 
 /** A run's plan and its contract as they were read. Later edits to the files change neither. */
 export interface FrozenRun {
@@ -39,9 +40,11 @@ export function freezeRun(file: string, overrides: Overrides = {}, options: Free
   const { contract: written, bytes } = readContract(file);
   const contract = withOverrides(written, overrides);
   refuseRedWithoutChecks(contract);
-  const workspace = chooseWorkspace(contract, overrides, folder);
+  const chosen = chooseWorkspace(contract, overrides, folder);
+  const project = projectOf(chosen);
+  const task = { projectKey: project.key, phaseId: contract.phaseId, taskId: contract.taskId };
+  const workspace = outsideOwnWorktree(chosen, task);
   const { tree } = locate(workspace);
-  const project = projectOf(workspace);
   const { config, warnings } = given ? { config: given, warnings: [] } : loadConfig(configFoldersOf(workspace));
   const fitted = resolveHoldouts(respellContractPaths(contract, workspace), workspace);
 
@@ -65,15 +68,16 @@ export function freezeRun(file: string, overrides: Overrides = {}, options: Free
     recheck: null,
     warnings: [...fitted.warnings, ...newContractWarning(contract.path), ...warnings],
   };
-  return { plan, contractBytes: bytes };
+  return { plan: inWorktreeIfAsked(plan), contractBytes: bytes };
 }
 
 /** Separate from `freezeRun`, because it has to start git. */
-export async function checkDiffBase({ contract, workspace }: RunPlan): Promise<void> {
+export async function checkDiffBase(plan: RunPlan): Promise<void> {
+  const { contract } = plan;
   if (contract.diffBase === null) return;
 
   const { resolveDiffBase } = await import('../verdict/changes.ts');
-  await resolveDiffBase(workspace, contract.diffBase);
+  await resolveDiffBase(usersWorkspace(plan), contract.diffBase);
 }
 
 function withOverrides(contract: Contract, { taskType, sessionId, sessionReason }: Overrides): Contract {

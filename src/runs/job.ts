@@ -1,13 +1,15 @@
 import { historyOf, loadHistory } from '../attempts/history.ts';
+import type { WorktreeSpec } from '../checkout/checkout.ts';
+import { cleanFolderOf } from '../checkout/clean.ts';
 import { isReportTask } from '../contract/contract.ts';
 import type { Host, Job } from '../job/job.ts';
-import type { RunPlan } from '../job/plan.ts';
+import { type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
 import { type RunRecord, runsOfSession } from '../ledger/runs.ts';
 import { sumBy } from '../system/collections.ts';
-import { sha256 } from '../system/hash.ts';
-import { homePath, isInHome, runPath } from '../system/home.ts';
+import { homePath, runPath } from '../system/home.ts';
 import { packagePath } from '../system/package.ts';
+import { originOf, worktreeAround } from '../system/worktree-folders.ts';
 import { runsHooks } from '../workers/command-line.ts';
 import { hookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
@@ -17,9 +19,7 @@ import { proofUnderReview } from './proof-under-review.ts';
 import { localSecrets } from './secrets.ts';
 import { judgeStateFiles } from './state-file-rules.ts';
 import { observationsOf, taskNameOf } from './stored-run.ts';
-
-/** The folder of the home that has a clean checkout for each workspace. */
-export const CLEAN_CHECKOUTS = 'checkouts';
+import { appliedSince } from './worktree/applied.ts';
 
 /** Gathers from the ledger and the home all that a run's execution needs. `run` is left out for a dry run. */
 export function jobFor(plan: RunPlan, run?: RunRecord): Job {
@@ -27,6 +27,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
   const id = run?.id ?? 'RUN';
   const sessionRuns = run === undefined || sessionId === null ? [] : runsOfSession(sessionId);
   const history = run ? loadHistory(run.taskRef) : historyOf(taskNameOf(plan));
+  const worktree = worktreeOfPlan(plan);
   const copy = homePath('mirrors', id);
   const agentctl = [process.execPath, packagePath('bin', 'agentctl.js')];
 
@@ -37,14 +38,13 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
     store: homePath(),
     checkout: isReportTask(contract.taskType)
       ? { kind: 'read-only', folder: copy, preferredFolder: sessionRuns[0] && observationsOf(sessionRuns[0].id).mirror }
-      : isInHome(workspace)
-        ? { kind: 'worktree', folder: workspace, repository: plan.project.root }
-        : { kind: 'shared', folder: workspace },
-    cleanFolder: homePath(CLEAN_CHECKOUTS, sha256(workspace).slice(0, 16)),
+      : (worktree ?? { kind: 'shared', folder: workspace }),
+    worktree,
+    cleanFolder: cleanFolderOf(workspace),
     earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
     proofUnderReview: proofUnderReview(plan, history, run?.sequence ?? Number.POSITIVE_INFINITY),
     earlierProof: earlierProofOf(history, run?.workspace ?? workspace, run?.sequence),
-    sealedFiles: sealedFilesIn(workspace),
+    sealedFiles: sealedFilesIn(usersWorkspace(plan)),
     sessionUsage: totalUsageOf(sessionRuns),
     hooks:
       config.guards.worker && runsHooks(worker)
@@ -53,13 +53,21 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
   };
 }
 
+/** A task's own worktree, or one that a flow has made. */
+export function worktreeOfPlan({ workspace, tree, origin, project }: RunPlan): WorktreeSpec | null {
+  if (worktreeAround(workspace) === undefined) return null;
+  const repository = origin?.tree ?? (originOf(tree) === tree ? project.root : originOf(tree));
+  return { kind: 'worktree', folder: workspace, tree, repository };
+}
+
 /** This machine, as the host of a run. */
 export function localHost(plan: RunPlan): Host {
   const stateFiles = plan.flow?.stateFiles;
   return {
     env: process.env,
     secrets: localSecrets(plan),
-    sealedFilesNow: () => sealedFilesIn(plan.workspace),
+    sealedFilesNow: () => sealedFilesIn(usersWorkspace(plan)),
+    appliedSince,
     ...(stateFiles && { judgeStateFiles: (changes) => judgeStateFiles(stateFiles, changes) }),
   };
 }

@@ -1,18 +1,24 @@
 import { randomUUID } from 'node:crypto';
+import type { RunPlan } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import {
   findRunById,
+  getRun,
   isLive,
   joinQueue,
   lastSequence,
   leaveQueue,
+  liveRuns,
   type QueueEntry,
   queueEntries,
+  type RunRecord,
 } from '../ledger/runs.ts';
 import { sleep } from '../system/clock.ts';
+import { ifPresent } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
 import { recoverIfAbandoned } from './abandoned.ts';
 import { hasLiveProcess, lockAsRunner, removeLocks } from './locks.ts';
+import { loadPlan } from './stored-run.ts';
 
 export const EVERY_TREE = '*';
 
@@ -63,6 +69,21 @@ export async function waitForTurn(holder: string, giveUp?: AbortSignal): Promise
     // Each waiter watches the one before it, so a long queue is not probed by everyone in it.
     await clearIfDead(last.holder);
     await sleep(ahead.length > 1 ? FAR_BACK_POLL_MS : POLL_MS);
+  }
+}
+
+/** Waits until fewer than `concurrency` of the project's other worktrees have an earlier run. `accept` waits for nobody. */
+export async function waitForFreeSlot(plan: RunPlan, giveUp: AbortSignal): Promise<void> {
+  if (plan.origin === undefined || plan.recheck?.beforeAccepting !== undefined) return;
+
+  const { sequence, projectKey, workspace } = getRun(plan.runId);
+  const isAhead = (run: RunRecord) =>
+    run.sequence < sequence && run.projectKey === projectKey && run.workspace !== workspace;
+  let ahead = liveRuns().filter((run) => isAhead(run) && ifPresent(() => loadPlan(run.id).origin));
+
+  while (new Set(ahead.map((run) => run.workspace)).size >= plan.config.concurrency && !giveUp.aborted) {
+    await sleep(FAR_BACK_POLL_MS);
+    ahead = (await Promise.all(ahead.map(({ id }) => recoverIfAbandoned(getRun(id))))).filter(isLive);
   }
 }
 

@@ -9,7 +9,7 @@ import { pick } from '../system/collections.ts';
 import { runPath } from '../system/home.ts';
 import { jobFor, localHost } from './job.ts';
 import { recordHeartbeat } from './locks.ts';
-import { waitForTurn } from './queue.ts';
+import { waitForFreeSlot, waitForTurn } from './queue.ts';
 import { seal } from './seal.ts';
 import { recordSettingsEdits, watchSettings } from './settings/watch.ts';
 import { loadPlan, observationsOf } from './stored-run.ts';
@@ -28,18 +28,24 @@ export async function runToCompletion(runId: string): Promise<void> {
 
   try {
     await waitForTurn(runId, cancellation.signal);
+    await waitForFreeSlot(plan, cancellation.signal);
     if (!cancellation.signal.aborted) {
       begin(runId);
       // A recheck observes afresh, but keeps the answer of the run that it checks.
       if (plan.recheck !== null)
         journal.record(pick(observationsOf(plan.recheck.runId), 'answer', 'sessionId', 'exitCode'));
-      journal.record({ warnings: await watchSettings(plan) });
       const host: Host = {
         ...localHost(plan),
         cancel: cancellation.signal,
         onStage: (stage) => recordRunProgress(runId, { stage }),
       };
-      await execute(jobFor(plan, getRun(runId)), host, journal);
+      if (
+        plan.origin === undefined ||
+        (await (await import('./worktree/prepare.ts')).prepareRun(plan, host, journal))
+      ) {
+        journal.record({ warnings: await watchSettings(plan) });
+        await execute(jobFor(plan, getRun(runId)), host, journal);
+      }
     }
   } catch (error) {
     console.error(runId, error);

@@ -5,7 +5,7 @@ import { assembleLog } from '../evidence/log.ts';
 import { serializeResult } from '../evidence/shorten-result.ts';
 import { checkFile, explainLineEndings, formatChecksums } from '../evidence/verification.ts';
 import { LOG_FOLDER, type Observations, PATCH_FILE } from '../job/observations.ts';
-import type { RunPlan } from '../job/plan.ts';
+import { isCombinedCheck, type RunPlan } from '../job/plan.ts';
 import { type ArtifactRecord, hashesSealedAt, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
@@ -39,7 +39,8 @@ function sealWith(run: RunRecord, plan: RunPlan, observations: Observations, isW
   // A run that was cancelled in the queue must not replace files that the run ahead of it has sealed.
   const wouldReplace =
     run.startedAt === null && runsOfContract(run.contractPath).some(({ sealedIn }) => sealedIn === 'contract-folder');
-  const shouldPublish = isWritable && !wouldReplace;
+  // If a combined check fails, nothing in the user's workspace may have changed.
+  const shouldPublish = isWritable && !wouldReplace && !isCombinedCheck(plan);
 
   const contract = isWritable ? checkContract(run) : undefined;
   const warnings = warningsFrom({

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Redactor } from '../evidence/redact.ts';
 import { collectSecrets } from '../evidence/secrets.ts';
 import type { RunPlan } from '../job/plan.ts';
@@ -5,8 +6,11 @@ import { redactorFor } from '../job/redactor.ts';
 import { channelSecretsIn } from '../notify/redaction.ts';
 
 /** The secrets in this process's environment, and those of the notification channels. A stored plan holds none of them. */
-export function localSecrets({ workspace, tree, project }: RunPlan): string[] {
-  return [...collectSecrets([process.env], []), ...channelSecretsIn([workspace, tree, project.root])];
+export function localSecrets({ workspace, tree, project, origin }: RunPlan): string[] {
+  // A worker in a worktree can still read the user's own files.
+  const users = Object.values(origin ?? {});
+  const envFiles = users.map((folder) => path.join(folder, '.env'));
+  return [...collectSecrets([process.env], envFiles), ...channelSecretsIn([workspace, tree, project.root, ...users])];
 }
 
 /** For text about a run that is written outside its execution. `envFiles` are paths from the workspace root. */

@@ -1,5 +1,5 @@
 import { lintContract, lintProtection } from '../contract/lint.ts';
-import type { Overrides } from '../job/plan.ts';
+import { type Overrides, usersWorkspace } from '../job/plan.ts';
 import { AgentctlError, type Warning } from '../system/errors.ts';
 import { checkDiffBase, freezeRun } from './freeze.ts';
 
@@ -17,7 +17,8 @@ export async function validateContract(file: string, overrides: Overrides = {}):
     const { plan } = freezeRun(file, overrides);
     await checkDiffBase(plan);
 
-    const { contract, config, workspace } = plan;
+    const { contract, config } = plan;
+    const workspace = usersWorkspace(plan);
     const advice = await lintContract(contract, workspace);
     const warnings = [...plan.warnings, ...advice, ...lintProtection('"protected"', config.protected, workspace)];
     return { contract: contract.path, valid: true, title: contract.title, error: null, warnings };

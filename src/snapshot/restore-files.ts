@@ -62,8 +62,12 @@ export function keepCopies(changes: readonly Change[], folder: string): string[]
   return pathsOf(copies);
 }
 
-/** Brings each file to the state after its change, one atomic step at a time. */
-export function restoreFiles(now: Destination, changes: readonly Change[]): void {
+/**
+ * Brings each file to the state after its change, one atomic step at a time. With a `staging` folder on the same disk, all
+ * are written there first, so that the steps follow each other at once.
+ */
+export function restoreFiles(now: Destination, changes: readonly Change[], staging?: string): void {
+  const staged = new Map(changes.map(({ path: file, after }) => [file, staging && after && stage(after, staging)]));
   const folders = new Set(pathsOf(changes).map((file) => path.dirname(absolutePathIn(now, file))));
   for (const folder of folders) removeAbandonedTemporaries(folder);
 
@@ -74,13 +78,20 @@ export function restoreFiles(now: Destination, changes: readonly Change[]): void
     if (!file.startsWith(`${GIT_HOOKS}/`)) removeEmptyFoldersAbove(now, file);
   }
 
-  for (const { path: file, after } of changes) if (after !== null) writeFile(after, absolutePathIn(now, file));
+  for (const { path: file, after } of changes) {
+    if (after === null) continue;
+
+    const destination = absolutePathIn(now, file);
+    fs.mkdirSync(toFsPath(path.dirname(destination)), { recursive: true });
+    // `obstaclesTo` has made sure that such a folder holds no file.
+    if (lstatIfPresent(destination)?.isDirectory()) fs.rmSync(toFsPath(destination), { recursive: true });
+    moveInto(destination, staged.get(file) || stage(after, path.dirname(destination)));
+  }
 }
 
-function writeFile(state: FileState, file: string): void {
-  const temporary = toFsPath(temporaryPathIn(path.dirname(file)));
-  fs.mkdirSync(toFsPath(path.dirname(file)), { recursive: true });
-
+/** Writes the content to a temporary file in `folder`, and returns its path. */
+function stage(state: FileState, folder: string): string | Buffer {
+  const temporary = toFsPath(temporaryPathIn(folder));
   try {
     if (isLink(state)) {
       fs.symlinkSync(fs.readFileSync(objectPath(state.hash)), temporary);
@@ -89,12 +100,19 @@ function writeFile(state: FileState, file: string): void {
       flushToDisk(temporary);
       fs.chmodSync(temporary, state.mode & PERMISSION_BITS);
     }
-
-    // `obstaclesTo` has made sure that such a folder holds no file.
-    if (lstatIfPresent(file)?.isDirectory()) fs.rmSync(toFsPath(file), { recursive: true });
-    fs.renameSync(temporary, toFsPath(file));
-  } finally {
+    return temporary;
+  } catch (error) {
     fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+function moveInto(destination: string, temporary: string | Buffer): void {
+  try {
+    fs.renameSync(temporary, toFsPath(destination));
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
   }
 }
 

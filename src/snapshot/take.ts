@@ -50,6 +50,14 @@ export async function takeSnapshot(
   });
 }
 
+/** Records a whole work tree. `unwatched` is from the workspace, which is the tree's folder `prefix`. */
+export function takeTreeSnapshot(tree: string, prefix: string, unwatched: string[]): Promise<Snapshot> {
+  return takeSnapshot(
+    tree,
+    unwatched.map((pattern) => path.posix.join(prefix, pattern)),
+  );
+}
+
 /**
  * Records the paths that an earlier snapshot covered, so that nobody can hide a change by editing the ignore rules.
  * Only the rule files that `mayChange` allows are read anew, and they never hide a file that was watched before.

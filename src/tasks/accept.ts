@@ -3,6 +3,7 @@ import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
+import { isCombinedCheck } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/events.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
@@ -20,6 +21,7 @@ import type { Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { workChanges } from '../verdict/changes.ts';
 import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
+import { applyToWorkspace } from './accept-worktree.ts';
 import {
   checkAcknowledged,
   checkResult,
@@ -36,6 +38,7 @@ import {
   waitForChecksUnderWay,
 } from './recheck-before-accept.ts';
 import { describeRelease, releaseOf, standingHolds } from './release-hold.ts';
+import { endWorktree } from './worktree.ts';
 
 export interface AcceptOptions {
   note?: string | undefined;
@@ -45,14 +48,17 @@ export interface AcceptOptions {
   isUnattended?: boolean;
 }
 
-/** Records that the lead has reviewed the diff, and closes the task. Refuses work that is not checked as it is now. Commits nothing. */
+/**
+ * Records that the lead has reviewed the diff, and closes the task. Refuses work that is not checked as it is now.
+ * The change of a worktree is merged into the user's workspace. Commits nothing.
+ */
 export async function acceptRun(
   name: string,
   options: AcceptOptions = {},
   waiting: AcceptWaitOptions = {},
 ): Promise<Delivery> {
   refuseIfNested('accept work');
-  const run = await findRun(name);
+  const run = behindCombinedCheck(await findRun(name));
   const note = options.note?.trim() || null;
   await recoverAbandonedRuns();
   await waitForChecksUnderWay(run, waiting);
@@ -68,7 +74,14 @@ export async function acceptRun(
   };
 
   let history = await checkAndReadHistory();
-  if (!isAcceptedThrough(run, history)) await checkAgainIfChanged(run, waiting);
+  if (!isAcceptedThrough(run, history)) {
+    await checkAgainIfChanged(run, waiting);
+    if (loadPlan(run.id).origin !== undefined) {
+      // Nothing may be applied that could still be refused.
+      if (!isSameHistory(history, loadHistory(run.taskRef))) await checkAndReadHistory();
+      await applyToWorkspace(run, options.isUnattended === true, waiting);
+    }
+  }
 
   // Comparing the workspace takes too long for a transaction, so this is repeated if the task changes meanwhile.
   while (!isAcceptedThrough(run, history)) {
@@ -89,7 +102,18 @@ export async function acceptRun(
     await waitForChecksUnderWay(run, waiting);
     history = await checkAndReadHistory();
   }
-  return reportRun(run.id);
+
+  // The report reads old contents from the worktree's repository.
+  const delivery = await reportRun(run.id);
+  return { ...delivery, warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef))] };
+}
+
+/** A combined check stands for the run that was to be accepted. */
+function behindCombinedCheck(run: RunRecord): RunRecord {
+  const plan = run.purpose === 'recheck' ? loadPlan(run.id) : undefined;
+  return plan?.recheck && isCombinedCheck(plan)
+    ? getRun(plan.recheck.beforeAccepting?.runId ?? plan.recheck.runId)
+    : run;
 }
 
 /** The delivery report of a run's task, as the run left it. Closes nothing. */

@@ -13,6 +13,7 @@ import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { retakeSnapshot, takeSnapshot } from '../snapshot/take.ts';
 import { usageError } from '../system/errors.ts';
+import { isFolder } from '../system/paths.ts';
 import { shownDiff, taskChanges } from '../verdict/changes.ts';
 import type { RuleContext } from '../verdict/path-rules.ts';
 import { stillOpen } from '../verdict/violations.ts';
@@ -29,13 +30,22 @@ export interface TaskWork extends RuleContext {
 
 /** The task's work as the workspace holds it now, judged by the contract and configuration of one of its runs. */
 export async function currentWork(run: RunRecord, history: TaskHistory): Promise<TaskWork> {
-  requireWorkspace(run);
+  const plan = loadPlan(run.id);
+  const earlierWork = earlierWorkOf(history, run.workspace);
+  // The task's next run makes a worktree that is gone again.
+  if (plan.origin !== undefined && !isFolder(run.workspace)) {
+    requireWorkspace({ ...run, workspace: plan.origin.workspace });
+    const last = findSnapshot(earlierWork.lastSeen?.snapshot ?? '');
+    return workIn(last ?? (await takeSnapshot(plan.origin.workspace, plan.config.ignore)), run, earlierWork);
+  }
 
-  return workIn(await snapshotNow(run), run, earlierWorkOf(history, run.workspace));
+  requireWorkspace(run);
+  return workIn(await snapshotNow(run), run, earlierWork);
 }
 
 /** A new snapshot of a run's workspace, by the ignore rules of its last one if there is one. */
-export function snapshotNow(run: RunRecord, last = lastSnapshotOf(run)): Promise<Snapshot> {
+function snapshotNow(run: RunRecord): Promise<Snapshot> {
+  const last = lastSnapshotOf(run);
   return last === undefined ? takeSnapshot(run.workspace, loadPlan(run.id).config.ignore) : retakeSnapshot(last);
 }
 

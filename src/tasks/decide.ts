@@ -8,29 +8,32 @@ import { cancelRun } from '../runs/cancel.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { timestamp } from '../system/clock.ts';
-import { refusal, usageError } from '../system/errors.ts';
+import { refusal, usageError, type Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { acceptRun } from './accept.ts';
 import { taskBusy } from './acceptance-rules.ts';
 import { type Choice, choicesOf, isOwnedByFlow } from './choices.ts';
 import { describeTask, findTaskNamed, type TaskDetail } from './describe.ts';
 import { draftRetry } from './retry.ts';
+import { endWorktree } from './worktree.ts';
 
 export interface DecisionOptions {
   reason?: string | undefined;
   by?: string | undefined;
 }
 
+export type Decided = TaskDetail & { warnings: Warning[] };
+
 /** Opens a new cycle, with fresh attempts. For a person to do, not for an agent that has run out. */
-export function reopenTask(folder: string, name: string, options: DecisionOptions): Promise<TaskDetail> {
+export function reopenTask(folder: string, name: string, options: DecisionOptions): Promise<Decided> {
   if (!options.reason?.trim()) {
     throw usageError('USAGE', 'A new cycle needs a reason for the record.', 'Add --reason "<what is different now>".');
   }
   return decide(folder, name, 'reopened', options);
 }
 
-/** Gives a task up. Its edits stay in the workspace. One that is already accepted or closed is left as it is. */
-export function closeTask(folder: string, name: string, options: DecisionOptions): Promise<TaskDetail> {
+/** Gives a task up. Its edits stay in the workspace, or are kept when its worktree is removed. One that is already accepted or closed is left as it is. */
+export function closeTask(folder: string, name: string, options: DecisionOptions): Promise<Decided> {
   return decide(folder, name, 'closed', options);
 }
 
@@ -46,7 +49,8 @@ async function decide(folder: string, name: string, kind: 'reopened' | 'closed',
     if (kind === 'closed' && isAcceptedOrClosed(taskStatusOf(history).state)) return;
     recordDecision(task, { kind, by: by ?? currentUser(), note: reason?.trim() || null, runId: null });
   });
-  return describeTask(task);
+  const warnings = kind === 'closed' ? await endWorktree(task.ref) : [];
+  return { ...describeTask(task), warnings };
 }
 
 /** Carries out one of a task's choices, if it still is one. Returns the id of the run that it started, if any. */

@@ -29,6 +29,8 @@ export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 
   checkedAgain: { runId: string; passed: boolean; changedFiles: string[] } | null;
   /** The task's whole diff. Null once `gc` has freed its snapshots. */
   files: DeliveredFile[] | null;
+  /** What accepting the run wrote into the user's workspace. Null unless it ran in a worktree, and is accepted. */
+  applied: { workspace: string; files: string[] } | null;
   attempts: Attempt[];
   concerns: Warning[];
   allowances: Allowance[];

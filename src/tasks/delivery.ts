@@ -1,11 +1,13 @@
 import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
+import { earlierProofOf } from '../runs/earlier-proof.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { allowancesOf, observationsOf } from '../runs/stored-run.ts';
+import { applicationOf } from '../runs/worktree/applied.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
-import type { Warning } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { workLeftBy } from './current-work.ts';
 import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
 import { describeAttempt } from './describe.ts';
@@ -16,6 +18,7 @@ import { spendingOf } from './usage.ts';
 export interface Delivery extends DeliveryFacts {
   /** Markdown, fit for a pull request. */
   report: string;
+  warnings: Warning[];
 }
 
 export async function deliveryOf(
@@ -43,6 +46,7 @@ export async function deliveryOf(
       taskType === 'review' && deliverable && sequence > (lastEdit?.sequence ?? 0),
   );
 
+  const applied = applicationOf(run.id);
   const again = checksBeforeAccepting(run, history).at(-1);
 
   const facts: DeliveryFacts = {
@@ -53,6 +57,7 @@ export async function deliveryOf(
     acceptance,
     checkedAgain: again ? { runId: again.id, passed: again.deliverable, changedFiles: filesThatCaused(again) } : null,
     files: files ?? null,
+    applied: applied ? { workspace: applied.workspace, files: pathsOf(applied.files) } : null,
     attempts: runs.map(describeAttempt),
     concerns,
     allowances: runs.flatMap(allowancesOf),
@@ -62,7 +67,13 @@ export async function deliveryOf(
     limitations: unique([...(authorsAnswer?.limitations ?? []), ...result.limitations]),
     spending: spendingOf(runs),
   };
-  return { ...facts, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
+  const hasInstalled =
+    applied && earlierProofOf(history, run.workspace).outsidePatch.some(({ kind }) => kind === 'dependency');
+  const warnings = warningsFrom({
+    INSTALL_NEEDED:
+      hasInstalled && `The task installed packages in its worktree. Install them in ${applied.workspace} too.`,
+  });
+  return { ...facts, warnings, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
 }
 
 function describeFile({ path, before, after }: Change, lines: DeliveredFile['lines']): DeliveredFile {

@@ -4,7 +4,7 @@ import { type ContractFields, renderContract } from '../contract/draft.ts';
 import { END_OF_GOAL } from '../contract/goal.ts';
 import type { Result } from '../evidence/result.ts';
 import { isHoldCode } from '../evidence/status.ts';
-import type { RunPlan } from '../job/plan.ts';
+import { type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { contractsFolderOf } from '../project/config.ts';
 import { writeNextContract } from '../project/new-contract.ts';
 import { taskNameOf } from '../runs/stored-run.ts';
@@ -31,12 +31,14 @@ export function writeFollowUp(plan: RunPlan, fields: FollowUpFields, body: strin
 }
 
 export function renderFollowUp(
-  { contract, overrides, workspace, tree }: RunPlan,
+  plan: RunPlan,
   fields: FollowUpFields,
   body: string,
   folder: string,
   dispatchId: string,
 ): string {
+  const { contract, overrides } = plan;
+  const { workspace, tree } = plan.origin ?? plan;
   const isSameKind = fields.taskType === undefined || fields.taskType === contract.taskType;
 
   const inherited: ContractFields = {
@@ -47,15 +49,16 @@ export function renderFollowUp(
     model: overrides.model ?? contract.model,
     role: isSameKind ? contract.role : null,
     workspace: isWithin(tree, realPath(folder)) ? relativePath(realPath(folder), workspace) || '.' : workspace,
+    worktree: plan.origin === undefined ? (overrides.worktree ?? contract.worktree ?? null) : true,
     timeoutSeconds: overrides.timeoutSeconds ?? contract.timeoutSeconds,
     expectRed: contract.expectRed && (fields.checks ?? contract.checks).length > 0,
   };
   return renderContract({ ...inherited, ...fields }, `${body.trim()}\n`);
 }
 
-export function folderFor({ contract, workspace }: RunPlan): string {
-  const beside = path.dirname(contract.path);
-  return isFolder(beside) ? beside : contractsFolderOf(workspace);
+export function folderFor(plan: RunPlan): string {
+  const beside = path.dirname(plan.contract.path);
+  return isFolder(beside) ? beside : contractsFolderOf(usersWorkspace(plan));
 }
 
 interface Fix {

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
 import { isAcceptedOrClosed, taskStatusOf } from '../attempts/task-state.ts';
-import { unusedCleanCheckouts } from '../checkout/clean.ts';
+import { CLEAN_CHECKOUTS, unusedCleanCheckouts } from '../checkout/clean.ts';
+import { sparesOlderThan } from '../checkout/spares.ts';
 import { artifactName } from '../evidence/artifacts.ts';
 import { objectIdOf } from '../git/entries.ts';
 import { putBackByHook } from '../job/hook-files.ts';
@@ -12,17 +13,20 @@ import { allRuns, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { allUndos, readReversal } from '../ledger/undos.ts';
 import { RESULT_CACHE } from '../proof/index.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
-import { CLEAN_CHECKOUTS } from '../runs/job.ts';
 import { EVERY_TREE, withExclusiveTree } from '../runs/queue.ts';
 import { homeCopyOf, observationsOf } from '../runs/stored-run.ts';
+import { applicationOf, appliedPath } from '../runs/worktree/applied.ts';
+import { readState } from '../runs/worktree/state.ts';
 import { findSnapshot, manifestPath } from '../snapshot/manifests.ts';
 import { objectPath } from '../snapshot/objects.ts';
 import type { Change, GitState } from '../snapshot/snapshot.ts';
 import { sumBy, unique } from '../system/collections.ts';
-import { refusal } from '../system/errors.ts';
+import { refusal, type Warning } from '../system/errors.ts';
 import { ifPresent, removeTree } from '../system/files.ts';
 import { homePath, runPath } from '../system/home.ts';
 import { isFolder } from '../system/paths.ts';
+import { recordPath } from '../system/worktree-folders.ts';
+import { endWorktreeNow, worktreePlanOf } from './worktree.ts';
 
 export interface GcOptions {
   olderThanDays: number;
@@ -37,6 +41,7 @@ export interface Collected {
   bytes: number;
   /** Runs that are old enough, but whose task is still open. */
   keptForOpenTasks: number;
+  warnings: Warning[];
 }
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -54,10 +59,10 @@ export async function collectGarbage({ olderThanDays, dryRun = false }: GcOption
     const hint = `agentctl await ${live.id}`;
     throw refusal('RUNS_ACTIVE', `Run ${live.id} has not ended, and may be about to rely on what gc would free.`, hint);
   }
-  return withExclusiveTree(EVERY_TREE, async () => collect(olderThanDays, false));
+  return withExclusiveTree(EVERY_TREE, () => collect(olderThanDays, false));
 }
 
-function collect(olderThanDays: number, dryRun: boolean): Collected {
+async function collect(olderThanDays: number, dryRun: boolean): Promise<Collected> {
   const cutoff = Date.now() - olderThanDays * DAY_MS;
   const runs = allRuns();
   const undos = allUndos();
@@ -69,7 +74,15 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
   const keptRuns = runs.filter(({ taskRef }) => !finished.has(taskRef));
   const oldRuns = runs.filter(({ taskRef }) => finished.has(taskRef));
   const keptUndoIds = undos.filter(({ taskRef }) => !finished.has(taskRef)).map(({ id }) => id);
-  const needed = neededFiles(keptRuns, keptUndoIds);
+  // A command that was killed may have left the worktree of a task that it had ended.
+  const warnings: Warning[] = [];
+  for (const taskRef of dryRun ? [] : taskRefs) warnings.push(...(await endWorktreeNow(loadHistory(taskRef))));
+  const savedWork = [
+    ...worktreesOf(keptRuns).flatMap((tree) => readState(tree).work),
+    ...keptRuns.flatMap(({ id }) => applicationOf(id)?.files ?? []),
+  ];
+
+  const needed = neededFiles(keptRuns, keptUndoIds, savedWork);
 
   const unneededIn = (folder: string) => filesBelow(homePath(folder)).filter((file) => !needed.has(file));
   const snapshots = unneededIn('snapshots').filter((file) => file.endsWith('.json'));
@@ -77,12 +90,17 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
   const homeLogs = oldRuns.map(({ id, contractPath }) => homeCopyOf(id, artifactName(contractPath, 'log')));
   const logs = homeLogs.filter((file) => fs.existsSync(file));
 
-  // Both are made again when a run needs them.
+  // These are made again when a run needs them.
   const caches = [
+    ...sparesOlderThan(olderThanDays === 0 ? Date.now() : cutoff),
     ...unusedCleanCheckouts(homePath(CLEAN_CHECKOUTS), cutoff),
     ...filesBelow(homePath(RESULT_CACHE)).filter((file) => fs.statSync(file).mtimeMs <= cutoff),
   ];
-  const forProof = [...caches, ...oldRuns.flatMap(({ id }) => proofFilesIn(runPath(id)))];
+  const forProof = [
+    ...caches,
+    ...worktreesOf(oldRuns).map((tree) => recordPath(tree)),
+    ...oldRuns.flatMap(({ id }) => [...proofFilesIn(runPath(id)), appliedPath(id)]),
+  ];
 
   const files = [
     ...snapshots,
@@ -97,7 +115,21 @@ function collect(olderThanDays: number, dryRun: boolean): Collected {
   }
 
   const keptForOpenTasks = keptRuns.filter(({ createdAt }) => Date.parse(createdAt) <= cutoff).length;
-  return { dryRun, snapshots: snapshots.length, objects: objects.length, logs: logs.length, bytes, keptForOpenTasks };
+  return {
+    dryRun,
+    snapshots: snapshots.length,
+    objects: objects.length,
+    logs: logs.length,
+    bytes,
+    keptForOpenTasks,
+    warnings,
+  };
+}
+
+function worktreesOf(runs: RunRecord[]): string[] {
+  return unique(runs.map(({ taskRef }) => taskRef)).flatMap(
+    (taskRef) => worktreePlanOf(loadHistory(taskRef))?.tree ?? [],
+  );
 }
 
 function wasFinishedBy(taskRef: number, time: number): boolean {
@@ -106,15 +138,16 @@ function wasFinishedBy(taskRef: number, time: number): boolean {
 }
 
 /** The manifests and objects that these runs and undos need. */
-function neededFiles(runs: RunRecord[], undoIds: string[]): Set<string> {
+function neededFiles(runs: RunRecord[], undoIds: string[], changes: Change[]): Set<string> {
   const observations = runs.map(({ id }) => observationsOf(id));
   const reversals = undoIds.map(readReversal);
   const snapshotIds = new Set(observations.flatMap(({ snapshots }) => Object.values(snapshots)));
 
   const hashesOf = ({ before, after }: Change) => [before?.hash, after?.hash];
   const names = new Set([
-    ...observations.flatMap(({ leadEdits, violations }) => [
-      ...leadEdits.flatMap(hashesOf),
+    ...changes.flatMap(hashesOf),
+    ...observations.flatMap(({ leadEdits, violations, worktreeStart }) => [
+      ...[...leadEdits, ...(worktreeStart?.carried ?? [])].flatMap(hashesOf),
       ...violations.map(({ original }) => original?.hash),
     ]),
     ...reversals.flatMap(({ files, index, repositories }) => [

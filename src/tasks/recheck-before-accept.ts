@@ -29,7 +29,8 @@ export async function checkAgainIfChanged(run: RunRecord, waiting: AcceptWaitOpt
   if (!isWorkspaceRun(run) || run.checkCount === 0) return;
 
   const hasVerdict = ({ deliverable, errorCode }: RunRecord) => deliverable || errorCode === 'CHECK_FAILED';
-  const last = checksBeforeAccepting(run, loadHistory(run.taskRef)).findLast(hasVerdict) ?? run;
+  const again = checksBeforeAccepting(run, loadHistory(run.taskRef)).filter((one) => one.workspace === run.workspace);
+  const last = again.findLast(hasVerdict) ?? run;
   const changes = await changesSinceRun(last);
   let checked = changes?.files.length === 0 ? last : await checkAgain(run, last, changes?.files ?? [], waiting);
   assertPassed(checked, run);
@@ -98,7 +99,11 @@ function refuseToQueueBehindWorker(run: RunRecord): void {
   );
 }
 
-async function waitUntilEnded(checking: RunRecord, run: RunRecord, waiting: AcceptWaitOptions): Promise<RunRecord> {
+export async function waitUntilEnded(
+  checking: RunRecord,
+  run: RunRecord,
+  waiting: AcceptWaitOptions,
+): Promise<RunRecord> {
   const ended = await waitForEnd(checking, { waitSeconds: Number.POSITIVE_INFINITY, ...waiting });
   if (!isLive(ended)) return ended;
 

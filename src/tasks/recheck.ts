@@ -5,7 +5,7 @@ import type { Check } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
 import type { Allowance } from '../evidence/result.ts';
-import type { BeforeAccepting, FlowSettings, RunPlan } from '../job/plan.ts';
+import { type BeforeAccepting, type FlowSettings, type RunPlan, usersWorkspace } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
 import { earlierWorkOf } from '../runs/earlier-work.ts';
@@ -30,6 +30,8 @@ export interface RecheckOptions {
   /** For a flow whose checks have grown since the run: all of them, and its current settings. */
   grown?: { checks: Check[]; flow: FlowSettings } | undefined;
   beforeAccepting?: BeforeAccepting;
+  /** For a combined check: its own worktree, and the contract as it applies there. */
+  elsewhere?: Pick<RunPlan, 'workspace' | 'tree' | 'contract'>;
 }
 
 /** Judges the workspace again by a run's frozen contract. It is a run of its own, with no worker and no attempt used. */
@@ -44,7 +46,8 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
     throw refusal('RECHECK_NOT_POSSIBLE', `A ${run.taskType} is a worker's reading, which no check can renew.`, hint);
   }
 
-  requireWorkspace(run);
+  // A worktree that is gone is made again, with the task's work.
+  requireWorkspace({ ...run, workspace: usersWorkspace(original) });
   const { workerFailure, answer } = observationsOf(run.id);
   const isUnfinished = run.worker !== NO_WORKER && (workerFailure !== null || answer === null);
   if (isUnfinished && run.checkCount === 0) {
@@ -59,6 +62,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
     runId: newId(),
     contract: { ...original.contract, checks: options.grown?.checks ?? original.contract.checks },
     flow: options.grown?.flow ?? original.flow,
+    ...options.elsewhere,
     worker: chooseWorker(original.config, { worker: NO_WORKER, model: null }),
     sessionId: null,
     purpose: 'recheck',

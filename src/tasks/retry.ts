@@ -6,6 +6,7 @@ import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { loadPlan } from '../runs/stored-run.ts';
+import { readState } from '../runs/worktree/state.ts';
 import { fenced, printable } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { currentWork } from './current-work.ts';
@@ -42,7 +43,10 @@ export async function draftRetry(name: string, options: RetryOptions = {}): Prom
   // An answer clarifies the goal, so it is added to the goal and reaches every later attempt too.
   const isAnswer = note !== null && named.errorCode === 'NEEDS_INPUT';
   const goal = goalOf(plan.contract) + (isAnswer ? answeredQuestion(result.summary, note) : '');
-  const whatFailed = options.failure ?? summarizeFailure(result) + laterFailure(named, history.runs);
+  const outdated = plan.origin && readState(plan.tree).outdated;
+  const refused =
+    outdated && `The work passed, but could not be accepted. It is now merged with the user's changes.\n${outdated}`;
+  const whatFailed = options.failure ?? refused ?? summarizeFailure(result) + laterFailure(named, history.runs);
 
   const body = await fixBody({ goal, failure: whatFailed, note: isAnswer ? null : note, work });
   return writeFollowUp(plan, fields, body, options.folder);

@@ -54,7 +54,9 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
   const brief = renderTemplate('follow-ups/takeover-brief.md', {
     title: oneLine(title),
     task: shellWord(history.name),
-    scope: describeScope(plan.contract),
+    scope:
+      describeScope(plan.contract) +
+      (plan.origin ? `\n- Edit the task's worktree, not your own checkout: \`${plan.workspace}\`` : ''),
     attempts: fenced(attempts.map(describeForBrief).join('\n\n')),
     violations: work.violations.length === 0 ? '' : describeViolations(work, runs),
     diff: fenced((await diffOf(work, LARGEST_DIFF_BYTES)) || 'Nothing has changed.', 'diff'),

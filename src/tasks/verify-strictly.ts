@@ -1,14 +1,18 @@
 import path from 'node:path';
 import { loadHistory } from '../attempts/history.ts';
 import { isWorkspaceRun, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { contentOf } from '../checkout/uncommitted.ts';
 import { artifactBeside } from '../evidence/artifacts.ts';
 import { readUnverifiedResult } from '../evidence/verification.ts';
 import { tryGit } from '../git/git.ts';
 import { locate } from '../git/locate.ts';
 import { requireWorkingGit } from '../git/repository.ts';
+import { usersWorkspace } from '../job/plan.ts';
 import { findRunById, isLive, type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { changesSinceRun } from '../runs/staleness.ts';
-import { isSameState, pathsOf } from '../snapshot/snapshot.ts';
+import { loadPlan } from '../runs/stored-run.ts';
+import { type Application, applicationOf, appliedSince } from '../runs/worktree/applied.ts';
+import { type Change, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { groupBy } from '../system/collections.ts';
 import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
 import { lineEndingsNote } from '../system/line-endings.ts';
@@ -99,6 +103,9 @@ async function changesToWorkspace(run: RunRecord): Promise<string | null> {
 
 /** Work goes on after an acceptance. So only the task's own files count, and later runs may have changed those too. */
 async function changesToAcceptedWork(run: RunRecord, history: TaskHistory): Promise<string | null> {
+  const applied = applicationOf(run.id);
+  if (applied !== undefined) return changesToAppliedWork(run, applied);
+
   const then = workLeftBy(run, history);
   const changes = then && isFolder(run.workspace) ? await changesSinceRun(run) : undefined;
   if (then === undefined || changes === undefined) return null;
@@ -114,6 +121,26 @@ async function changesToAcceptedWork(run: RunRecord, history: TaskHistory): Prom
   const unchecked = changed.filter((file) => !isSameState(left?.files.get(file), now.files.get(file)));
   const lineEndingsOnly = changes.lineEndingsOnly.filter((file) => unchecked.includes(file));
   return describeChanges(unchecked, lineEndingsOnly);
+}
+
+/** The change of a worktree, which is now in the user's workspace. Later work that passed may have changed its files too. */
+function changesToAppliedWork(run: RunRecord, { files }: Application): string | null {
+  const workspace = usersWorkspace(loadPlan(run.id));
+  const lastApplied = appliedSince(0);
+  const lastPassed = runsInWorkspace(workspace, run.sequence).findLast(
+    (other) => other.deliverable && isWorkspaceRun(other),
+  );
+  const left = lastPassed && lastSnapshotOf(lastPassed);
+
+  const isUnchecked = ({ path: file, after }: Change) => {
+    const checked = [
+      after?.hash,
+      lastApplied.get(path.join(workspace, file)) ?? after?.hash,
+      ...(left ? [left.files.get(file)?.hash] : []),
+    ];
+    return !checked.includes(contentOf(workspace, file));
+  };
+  return describeChanges(pathsOf(files.filter(isUnchecked)), []);
 }
 
 function describeChanges(files: string[], lineEndingsOnly: string[]): string | null {

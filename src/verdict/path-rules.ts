@@ -6,7 +6,7 @@ import { DEFAULT_TEST_PATTERNS } from '../contract/test-patterns.ts';
 import { contractOfArtifact } from '../evidence/artifacts.ts';
 import type { Violation } from '../evidence/result.ts';
 import type { Job } from '../job/job.ts';
-import type { RunPlan } from '../job/plan.ts';
+import { type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { type Change, GIT_HOOKS, type Snapshot } from '../snapshot/snapshot.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { relativePath } from '../system/paths.ts';
@@ -22,7 +22,7 @@ export type RuleFinder = (path: string) => Violation['rule'] | null;
 export function pathRules({ plan, sealedFiles }: RuleContext, snapshots: readonly Snapshot[] = []) {
   const { mayChange } = TASK_TYPE_RULES[plan.contract.taskType];
   const scope = compileScope(plan.contract);
-  const runningContract = relativePath(plan.workspace, plan.contract.path);
+  const runningContract = relativePath(usersWorkspace(plan), plan.contract.path);
   const stateFiles = plan.flow?.stateFiles;
   const isState = pathMatcher(stateFiles?.patterns ?? []);
   const isTest = testFileMatcher(plan);

@@ -58,7 +58,13 @@ export async function accept({ run, json, ...options }: RunInput & AcceptOptions
   const { acceptRun } = await import('../../tasks/accept.ts');
   const { observeFlow } = await import('../waiting.ts');
   await refuseFromCopy(run);
-  present(json, await observeFlow((observer) => acceptRun(run, options, observer)), ({ report }) => report);
+  const delivery = await observeFlow((observer) => acceptRun(run, options, observer));
+  const { applied, warnings } = delivery;
+
+  present(json, delivery, ({ report }) => report);
+  warn(warnings);
+  if (!json && applied?.files.length)
+    tell(`Changed ${plural(applied.files.length, 'file')} in ${displayName(applied.workspace)}. Nothing is committed.`);
 }
 
 export async function report({ run, json }: RunInput): Promise<void> {
@@ -97,6 +103,11 @@ function undoView({ undoId, workspace, dryRun, restored, removed, indexEntries, 
   return `${dryRun ? `Dry run: nothing was changed${where}.` : `Undo ${undoId}${where}`}\n${details}`;
 }
 
+export async function path({ task, json }: TaskInput): Promise<void> {
+  const { folderOfTask } = await import('../../tasks/worktree.ts');
+  present(json, await folderOfTask(process.cwd(), task), (folder) => folder.path);
+}
+
 export async function taskList({ json }: CommonInput): Promise<void> {
   const { listTasks } = await import('../../tasks/describe.ts');
   const tasks = await listTasks(process.cwd());
@@ -116,7 +127,9 @@ export async function taskReopen({ task, json, ...options }: TaskInput & Decisio
 
 export async function taskClose({ task, json, ...options }: TaskInput & DecisionOptions): Promise<void> {
   const { closeTask } = await import('../../tasks/decide.ts');
-  present(json, await closeTask(process.cwd(), task, options), taskView);
+  const closed = await closeTask(process.cwd(), task, options);
+  present(json, closed, taskView);
+  warn(closed.warnings);
 }
 
 function taskListView(tasks: TaskSummary[]): string {
@@ -162,6 +175,7 @@ export async function gc({ olderThan, dryRun, json }: GcInput): Promise<void> {
   const kept = collected.keptForOpenTasks;
 
   present(json, collected, collectedView);
+  warn(collected.warnings);
   if (!json && kept > 0)
     tell(`Kept ${plural(kept, 'old run')} of tasks that are still open or were only just finished.`);
 }

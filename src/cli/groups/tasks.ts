@@ -33,7 +33,7 @@ export function addTaskCommands(program: CliCommand): void {
     .examples('takeover auth/token-expiry');
 
   define(program, 'accept <run>', load('accept'))
-    .description('Record that the diff was reviewed, close the task and print its report')
+    .description("Record that the diff was reviewed, apply a worktree's change, close the task and print its report")
     .examples('accept 3f9a > pull-request.md', 'accept 3f9a --note "The goal changes what these tests expect."')
     .option(
       '--note <text>',
@@ -57,6 +57,10 @@ export function addTaskCommands(program: CliCommand): void {
     .examples('undo 3f9a --dry-run', 'undo 3f9a --violations')
     .option('--violations', 'revert only the violations')
     .option('--dry-run', 'show what would be put back');
+
+  define(program, 'path <task>', load('path'))
+    .description("Print the folder in which a task's work is, for `cd` or an editor")
+    .examples('path token-expiry');
 
   addTaskGroup(program);
 

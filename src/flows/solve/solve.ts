@@ -1,7 +1,7 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { TaskType } from '../../contract/contract.ts';
-import type { Overrides, RunPlan } from '../../job/plan.ts';
+import { isCombinedCheck, type Overrides, type RunPlan, usersWorkspace } from '../../job/plan.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
@@ -10,7 +10,7 @@ import { freezeRun } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { proofSummaryOf } from '../../runs/proof-under-review.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
-import { taskNameOf } from '../../runs/stored-run.ts';
+import { loadPlan, taskNameOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
@@ -67,7 +67,7 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
 
   const flow = {
     name: `solve ${task}`,
-    workspace: plan.workspace,
+    workspace: usersWorkspace(plan),
     config: plan.config,
     statusCommand: `agentctl task show ${shellWord(task)}`,
     runs: () => runsOfCycle(plan),
@@ -102,7 +102,7 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
       lastResult = last ?? null;
       const history = historyOf(taskNameOf(plan));
       const move = await nextMove({
-        history,
+        history: { ...history, runs: history.runs.filter((run) => !isStepOfAccepting(run)) },
         dispatchId: plan.contract.dispatchId,
         taskType: plan.contract.taskType,
         hasReviewer: options.reviewer !== undefined,
@@ -124,6 +124,11 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
     if (isQuestionForUser(error)) return questionEnding(error, historyOf(taskNameOf(plan)));
     throw error;
   });
+}
+
+/** A combined check that did not fail says nothing new about the work, and its worktree is gone. */
+function isStepOfAccepting({ id, purpose, status }: RunRecord): boolean {
+  return purpose === 'recheck' && status !== 'FAILED' && isCombinedCheck(loadPlan(id));
 }
 
 interface SolveState {
@@ -200,12 +205,13 @@ function refuseChangingFiles(): never {
   throw refusal('STALE_RESULT', "The task's files keep changing after they have been checked.", hint);
 }
 
-function reviewerAndLead({ config, workspace }: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
+function reviewerAndLead(plan: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
+  const { config } = plan;
   const names = [reviewer, lead].filter((name) => name !== undefined);
   return names.map((name) => {
     const hint = 'Name an agent, or leave the flag out.';
     const worker = agentNamed(config, name, 'The worker none can neither review nor lead.', hint);
-    requireInstalled(config, worker, workspace);
+    requireInstalled(config, worker, usersWorkspace(plan));
     return worker;
   });
 }

@@ -23,6 +23,10 @@ export const RUN_TOOLS = [
     input: z.strictObject({
       taskFile,
       workspace,
+      worktree: z
+        .boolean()
+        .optional()
+        .describe('Works in a copy, beside other tasks. accept_run brings the change back'),
       workerType: optionalText('Over the contract and the configuration'),
       taskType: optionalText(`If given, it must be the contract's: ${TASK_TYPES.join(', ')}`),
       timeoutSeconds: z.number().optional(),

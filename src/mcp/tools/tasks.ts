@@ -58,19 +58,20 @@ export const TASK_TOOLS = [
 
   defineTool('accept_run', ADDS, {
     description:
-      "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Runs the checks again if the workspace has changed. Commits nothing.",
+      "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Applies a worktree's change, and runs the checks again if the workspace has changed. Commits nothing.",
     input: z.strictObject({
       runId,
       note: optionalText(
         'Why held work (TESTS_WEAKENED, SUSPECT_CHANGE, UNPROVED), a dropped check or a wider scope is right',
       ),
     }),
-    output: z.object({ runId: z.string(), state: z.string(), report: z.string() }),
+    output: z.object({ runId: z.string(), state: z.string(), report: z.string(), warnings: warningsSchema }),
     async call({ runId: name, note }, call) {
       await refuseNamedRunFromCopy(name);
       return acceptRun(name, { note, by: call.client }, awaitOptionsFor(call));
     },
-    toText: ({ report }) => report,
+    toText: ({ report, warnings }) =>
+      [report, ...warnings.map(({ code, message }) => `${code}: ${message}`)].join('\n\n'),
   }),
 
   defineTool('recheck_run', RUNS_COMMANDS, {

@@ -14,19 +14,21 @@ import { withExclusiveTree } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
 import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
+import { applicationOf } from '../../runs/worktree/applied.ts';
 import { changedOnlyInLineEndings } from '../../snapshot/line-endings.ts';
 import { fetchContents } from '../../snapshot/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../snapshot/restore-files.ts';
 import { restoreGitState } from '../../snapshot/restore-git-state.ts';
 import { currentEntries, restoreIndex, setIndexFlags } from '../../snapshot/restore-index.ts';
 import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../snapshot/snapshot.ts';
+import { retakeSnapshot, takeSnapshot } from '../../snapshot/take.ts';
 import { refusal, toAgentctlError, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { runPath } from '../../system/home.ts';
 import { newId } from '../../system/id.ts';
 import { lineEndingsNote } from '../../system/line-endings.ts';
 import { isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
-import { lastSnapshotOf, snapshotNow } from '../current-work.ts';
+import { lastSnapshotOf } from '../current-work.ts';
 import { headAdvice } from './git-messages.ts';
 import { planGitUndo } from './git-undo.ts';
 import { planUndo, planUndoOfUndo, type UndoPlan } from './plan.ts';
@@ -56,13 +58,14 @@ export interface Undone {
 /** Puts back what a run, or an earlier undo, changed: all of it, or nothing if any of it has been edited since. */
 export async function undo(name: string, { violations = false, dryRun = false }: UndoOptions = {}): Promise<Undone> {
   refuseIfNested('undo a run');
-  const { run, intended } = await findTarget(name, violations);
+  const { run, intended, tree } = inUsersWorkspaceIfApplied(await findTarget(name, violations));
   refuseFromCopy(run);
 
-  return withExclusiveTree(loadPlan(run.id).tree, async (afterSequence) => {
-    const last = lastSnapshotOf(run);
+  return withExclusiveTree(tree, async (afterSequence) => {
+    const plan = loadPlan(run.id);
+    const last = tree === plan.tree ? lastSnapshotOf(run) : undefined;
     if (!destroyedWorkspace(run, last)) requireWorkspace(run);
-    const now = await snapshotNow(run, last);
+    const now = await (last ? retakeSnapshot(last) : takeSnapshot(run.workspace, plan.config.ignore));
     const { reversal, lost, git } = await planReversal(intended, now, name);
 
     const isEmpty = reversal.files.length + reversal.index.length + reversal.repositories.length === 0;
@@ -130,7 +133,39 @@ function destroyedWorkspace(run: RunRecord, last: Snapshot | undefined): boolean
   return last?.files.size === 0 || pathsOf(observationsOf(run.id).violations).includes('.git');
 }
 
-async function findTarget(name: string, violationsOnly: boolean): Promise<{ run: RunRecord; intended: UndoPlan }> {
+interface Target {
+  run: RunRecord;
+  intended: UndoPlan;
+  /** When the earlier undo was made, if that is what is to be taken back. */
+  undoneAt?: string;
+}
+
+/** Once a worktree's change has been accepted, it is taken out of the user's workspace, and as a whole. */
+function inUsersWorkspaceIfApplied({ run, intended, undoneAt }: Target): Target & { tree: string } {
+  const { tree, origin } = loadPlan(run.id);
+  const history = loadHistory(run.taskRef);
+  const accepted = history.decisions.find(
+    ({ kind, afterSequence }) => kind === 'accepted' && afterSequence >= run.sequence,
+  );
+  const applied = applicationOf(accepted?.runId ?? '');
+  if (origin === undefined || (applied === undefined && isFolder(run.workspace))) return { run, intended, tree };
+
+  const isWhole =
+    undoneAt === undefined
+      ? accepted?.runId === run.id && intended.onlyPaths === null
+      : undoneAt > (accepted?.at ?? '');
+  if (applied === undefined || !isWhole) {
+    const hint = applied
+      ? `To take the whole task out of your workspace: agentctl undo ${accepted?.runId}`
+      : 'Nothing of it is in your workspace.';
+    throw usageError('WORKSPACE_NOT_FOUND', `The worktree of run ${run.id} is gone.`, hint);
+  }
+  const whole =
+    undoneAt === undefined ? planUndoOfUndo({ files: applied.files, index: [], repositories: [] }) : intended;
+  return { run: { ...run, workspace: origin.workspace }, intended: whole, tree: origin.tree };
+}
+
+async function findTarget(name: string, violationsOnly: boolean): Promise<Target> {
   const [earlier, ...others] = name.trim() === '' ? [] : undosWithPrefix(name.trim().toLowerCase());
   if (earlier === undefined) {
     const run = await findRun(name);
@@ -144,7 +179,11 @@ async function findTarget(name: string, violationsOnly: boolean): Promise<{ run:
   if (violationsOnly)
     throw usageError('USAGE', `${earlier.id} is an undo, which has no violations.`, 'Leave out --violations.');
 
-  return { run: getRun(earlier.runId), intended: planUndoOfUndo(readReversal(earlier.id)) };
+  return {
+    run: getRun(earlier.runId),
+    intended: planUndoOfUndo(readReversal(earlier.id)),
+    undoneAt: earlier.createdAt,
+  };
 }
 
 /** What is already as it should be needs nothing, so an undo that was cut short can simply be repeated. */

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import fastGlob from 'fast-glob';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { isRecordable, lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
+import { unique } from '../system/collections.ts';
+import { foldersAbove, readFolder } from '../system/file-names.ts';
+import { isFolder, realPath } from '../system/paths.ts';
+import { copyIgnored, mayNameWorkspace, type WantedFiles } from './clean-files.ts';
+import { type IgnoredKind, isScratch, kindOfFolder, stampOf } from './ignored-files.ts';
+import type { WorkspaceCopy } from './workspace-copy.ts';
+
+/* Which of the files that git does not carry go into a worktree. Paths are from the root of the user's work tree. */
+
+/** Yarn's Plug'n'Play writes these in place of `node_modules`. */
+const DEPENDENCY_FILE = /(?:^|\/)\.pnp\.[^/]+$/;
+
+/** The ignored folders that hold installed packages, and the links and files that stand in for such folders. */
+export function dependenciesOf({ workspace, files, lens }: Snapshot): string[] {
+  const holdsPackages = (entry: string) => {
+    const names = unlessGone(() => readFolder(path.join(workspace, entry)));
+    return names !== undefined && kindOfFolder(path.posix.basename(entry), names, null) === 'dependency';
+  };
+  // `python -m venv` and Yarn ignore what is in their folder, and not the folder itself.
+  const outermost = (entry: string) => [...foldersAbove(entry)].findLast(holdsPackages) ?? entry;
+
+  const untracked = [...files].filter(([, { blob }]) => blob === undefined);
+  const loose = untracked.filter(([file, { ignored }]) => ignored || /(?:^|\/)(?:node_modules|\.venv)$/.test(file));
+  const entries = unique([...lens.skippedFolders, ...loose.map(([file]) => file)].map(outermost));
+  return entries.filter((entry) => DEPENDENCY_FILE.test(entry) || holdsPackages(entry)).sort();
+}
+
+/** The files and folders that the patterns match, and the patterns that match nothing. */
+export function matchCopyPatterns(root: string, patterns: string[]): { entries: string[]; unmatched: string[] } {
+  const options = { cwd: root, dot: true, onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
+  const matchesOf = (pattern: string) =>
+    fs.existsSync(path.join(root, pattern))
+      ? [pattern]
+      : fastGlob.sync(pattern, { ...options, ignore: ['**/.git', '**/.git/**', '**/node_modules/**'] }).sort();
+
+  const matches = patterns.map((pattern) => matchesOf(pattern.replace(/\/(\*\*)?$/, '')));
+  return { entries: unique(matches.flat()), unmatched: patterns.filter((_, index) => matches[index]?.length === 0) };
+}
+
+/** Every file of these entries. One that is itself a link, as `.env` often is, is copied as what it leads to. */
+export function filesOfEntries(copy: WorkspaceCopy, entries: string[]): WantedFiles {
+  const wanted: WantedFiles = new Map();
+
+  const add = (file: string, source: string, outer: IgnoredKind | null): void => {
+    const stats = lstatIfPresent(source);
+    if (isRecordable(stats)) {
+      const kind = outer ?? 'other';
+      // A copy in which paths are rewritten is of no use in another folder.
+      const id = mayNameWorkspace(file, kind) ? `${stampOf(stats)}:${copy.root}` : stampOf(stats);
+      const copyTo = (destination: string) => {
+        copyIgnored(copy, file, { kind }, source, destination);
+        return true;
+      };
+      wanted.set(file, { id, copyTo });
+    }
+    if (!stats?.isDirectory()) return;
+
+    const names = unlessGone(() => readFolder(source)) ?? [];
+    const kind = kindOfFolder(path.posix.basename(file), names, outer);
+    const isCache = (name: string) => name === '__pycache__' || (kind === 'dependency' && isScratch(name, kind));
+    for (const name of names) {
+      const inner = `${source}/${name}`;
+      if (name !== '.git' && !(isCache(name) && isFolder(inner))) add(`${file}/${name}`, inner, kind);
+    }
+  };
+
+  for (const entry of entries) add(entry, realPath(path.join(copy.workspace, entry)), null);
+  return wanted;
+}

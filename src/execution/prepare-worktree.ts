@@ -1,0 +1,116 @@
+import path from 'node:path';
+import { installsFor } from '../checkout/missing-packages.ts';
+import { openCheckout } from '../checkout/open.ts';
+import type { Worktree } from '../checkout/worktree.ts';
+import { checkAtRoot } from '../checks/discover.ts';
+import { asOneScript } from '../checks/shell.ts';
+import { type Check, isReportTask } from '../contract/contract.ts';
+import { compileScope } from '../contract/scope.ts';
+import type { Job } from '../job/job.ts';
+import type { WorktreeStart } from '../job/observations.ts';
+import { outcomeOf } from '../proof/index.ts';
+import { compareSnapshots } from '../snapshot/compare.ts';
+import { mergeChanges } from '../snapshot/merge.ts';
+import { restoreFiles } from '../snapshot/restore-files.ts';
+import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
+import { retakeSnapshot, takeSnapshot, takeTreeSnapshot } from '../snapshot/take.ts';
+import { unique } from '../system/collections.ts';
+import { warningsFrom } from '../system/errors.ts';
+import { relativePath } from '../system/paths.ts';
+import { listSome } from '../system/text.ts';
+import { describeCheck } from '../verdict/verdict.ts';
+import { checkRunner } from './checks.ts';
+import type { Execution } from './execution.ts';
+import { Launcher } from './launcher.ts';
+
+/** What a task's worktree needs before a run. */
+export type WorktreeOrder =
+  /** `work` is what the task has done so far, which is merged into the new worktree. */
+  { kind: 'create'; work: Change[] } | { kind: 'reuse'; runsSetup: boolean };
+
+/** False if the setup failed or was cancelled. The journal then says why. */
+export async function prepareWorktree(execution: Execution, order: WorktreeOrder): Promise<boolean> {
+  const { job, journal } = execution;
+  const { config, contract } = job.plan;
+  if (job.worktree === null) throw new Error('The job has no worktree.');
+  const worktree = openCheckout(job.worktree);
+  const hasSetup = config.setup.length > 0;
+  const setup = hasSetup ? [checkAtRoot(asOneScript(config.setup))] : [];
+
+  if (order.kind === 'reuse') {
+    worktree.updateCopies(config.copy);
+    return runSetup(execution, worktree, order.runsSetup ? setup : [], true);
+  }
+
+  // A reader gets a copy without dependencies anyway.
+  const runsChecks = !isReportTask(contract.taskType) || order.work.length > 0;
+  const source = await takeTreeSnapshot(worktree.repository, prefixOf(worktree), config.ignore);
+  const copy = [...config.copy, ...ignoredWorkIn(source, prefixOf(worktree), job, order.work)];
+  const unmatched = await worktree.createFromWorkspace(source, { copy, withDependencies: runsChecks && !hasSetup });
+  const missing = unmatched.length > 0 && `Nothing in ${worktree.repository} matches \`copy\`: ${listSome(unmatched)}.`;
+  journal.record({ warnings: warningsFrom({ COPY_MISSING: missing }) });
+
+  const base = order.work.length === 0 ? undefined : await takeSnapshot(worktree.root, config.ignore);
+  const start: WorktreeStart = { carried: [], conflicts: [], setupChanges: [] };
+  if (base !== undefined) {
+    ({ changes: start.carried, conflicts: start.conflicts } = await mergeChanges(order.work, base));
+    restoreFiles(base, start.carried);
+  }
+
+  const commands = !runsChecks ? [] : hasSetup ? setup : automaticInstalls(execution, worktree);
+  const beforeSetup = base && commands.length > 0 ? await retakeSnapshot(base) : undefined;
+  // A conflict in a file that the setup reads is for the worker to resolve.
+  if (!(await runSetup(execution, worktree, commands, hasSetup && start.conflicts.length === 0))) return false;
+  if (beforeSetup) start.setupChanges = compareSnapshots(beforeSetup, await retakeSnapshot(beforeSetup));
+
+  journal.record({ worktreeStart: start, snapshots: { source: source.id, ...(base && { base: base.id }) } });
+  return true;
+}
+
+const prefixOf = ({ tree, root }: Worktree) => relativePath(tree, root);
+
+/** The ignored files that the task may change, or has changed. Without them, its version could never be merged. */
+function ignoredWorkIn(source: Snapshot, prefix: string, { plan }: Job, work: Change[]): string[] {
+  const named = plan.contract.scope.filter(compileScope(plan.contract).namesLiterally);
+  const files = [...named, ...pathsOf(work)].map((file) => path.posix.join(prefix, file));
+  return files.filter((file) => source.files.get(file)?.ignored);
+}
+
+function automaticInstalls({ job, host }: Execution, worktree: Worktree): Check[] {
+  const withChecks = ['.', ...job.plan.contract.checks.map(({ cwd }) => cwd)];
+  const projects = unique([
+    '.',
+    ...withChecks.map((cwd) => path.posix.join(prefixOf(worktree), cwd)),
+    ...worktree.dependencies.map((entry) => path.posix.dirname(entry)),
+  ]);
+  return installsFor({ root: worktree.tree, repository: worktree.repository, projects }, host.env);
+}
+
+/** If a command that is not `required` fails, the checks will show whether that matters. */
+async function runSetup(execution: Execution, worktree: Worktree, commands: Check[], isRequired: boolean) {
+  const { host, journal } = execution;
+  if (commands.length === 0) return true;
+
+  host.onStage?.('checking');
+  journal.record({ envFiles: execution.job.plan.config.copy.filter(isEnvFile) });
+  const launcher = new Launcher(execution);
+  const checkout = openCheckout({ kind: 'worktree', folder: worktree.tree, repository: worktree.repository });
+  try {
+    for (const command of commands) {
+      const run = await checkRunner({ ...execution, launcher, checkout })(command, checkout, 'Setting up the worktree');
+      if (host.cancel?.aborted) return false;
+      if (run.failure === null) continue;
+
+      if (isRequired) {
+        const reason = `${run.failure.reason}. It is the worktree's \`setup\`, so no worker was started`;
+        journal.record({ checks: [{ ...outcomeOf(run), failure: { code: 'CHECK_SETUP', reason } }], isComplete: true });
+        return false;
+      }
+      journal.record({ warnings: [{ code: 'SETUP_FAILED', message: `In the worktree, ${describeCheck(run)}.` }] });
+    }
+    return true;
+  } finally {
+    launcher.close();
+  }
+}

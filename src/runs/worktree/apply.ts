@@ -1,0 +1,86 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { locate } from '../../git/locate.ts';
+import { takeLock } from '../../ledger/locks.ts';
+import { storeFile } from '../../snapshot/capture.ts';
+import { restoreFiles } from '../../snapshot/restore-files.ts';
+import { absolutePathIn, type Change, isSameState, reversed } from '../../snapshot/snapshot.ts';
+import { hasErrorCode, machineError, messageOf } from '../../system/errors.ts';
+import { readOwnJson, readTextOrEmpty, removeTree, temporaryPathIn, writeAtomically } from '../../system/files.ts';
+import { homePath } from '../../system/home.ts';
+import { packagePath } from '../../system/package.ts';
+import { type Application, applicationOf, appliedPath, applyingPath } from './applied.ts';
+
+/** Writes all of the files or none. Once this has begun it is finished, by another process if this one is killed. */
+export async function apply(runId: string, application: Application): Promise<void> {
+  fs.rmSync(applyingPath(runId, 'error'), { force: true });
+  writeAtomically(applyingPath(runId), JSON.stringify(application));
+
+  const child = spawn(process.execPath, [packagePath('dist', 'apply.js'), runId], {
+    cwd: homePath(),
+    env: { ...process.env, AGENTCTL_HOME: homePath() },
+    stdio: 'ignore',
+    detached: true,
+    windowsHide: true,
+  });
+  await new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
+  finishApplying(runId);
+  if (applicationOf(runId) !== undefined) return;
+
+  const cause = readTextOrEmpty(applyingPath(runId, 'error'));
+  const message = `The change could not be written to ${application.workspace}, which is as it was: ${cause}`;
+  throw machineError('APPLY_FAILED', message, 'Mend that, and repeat the command.');
+}
+
+/** Safe to repeat. A file that somebody has edited since a kill stays as it is. */
+export function finishApplying(runId: string): void {
+  const lock = takeLock(`apply-${runId}`);
+  try {
+    const application = readOwnJson<Application>(applyingPath(runId));
+    if (application !== undefined) writeOrPutBack(runId, application);
+  } finally {
+    lock.release();
+  }
+}
+
+function writeOrPutBack(runId: string, application: Application): void {
+  const stillDue = (changes: Change[]) =>
+    changes.filter((change) => isSameState(storeFile(absolutePathIn(application, change.path)), change.before));
+
+  const staging = stagingFolderFor(runId, application.workspace);
+  try {
+    restoreFiles(application, stillDue(application.files), staging);
+    fs.mkdirSync(path.dirname(appliedPath(runId)), { recursive: true });
+    fs.renameSync(applyingPath(runId), appliedPath(runId));
+  } catch (error) {
+    restoreFiles(application, stillDue(application.files.map(reversed)));
+    fs.renameSync(applyingPath(runId), applyingPath(runId, 'error'));
+    fs.writeFileSync(applyingPath(runId, 'error'), messageOf(error));
+  } finally {
+    if (staging !== undefined) removeTree(staging);
+  }
+}
+
+/** A folder from which files can be renamed into the workspace, and which git does not show. */
+function stagingFolderFor(runId: string, workspace: string): string | undefined {
+  const { git } = locate(workspace);
+  const candidates = [applyingPath(runId, 'files'), ...(git ? [path.join(git.gitDir, 'agentctl-apply')] : [])];
+
+  const staging = candidates.find((folder) => canRename(path.dirname(folder), workspace));
+  if (staging === undefined) return undefined;
+
+  removeTree(staging);
+  fs.mkdirSync(staging);
+  return staging;
+}
+
+/** Two mounts of one disk have the same device. Linux tells them apart before it looks for the file to rename. */
+function canRename(from: string, to: string): boolean {
+  try {
+    if (fs.statSync(from).dev === fs.statSync(to).dev) fs.renameSync(temporaryPathIn(from), temporaryPathIn(to));
+    return false;
+  } catch (error) {
+    return hasErrorCode(error, 'ENOENT');
+  }
+}

@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { FIX, FIX_AND_ANSWER, SUM_CHECK } from '../support/sandbox.js';
+import { deliverable, project, readIn } from './support.js';
+
+const FILES = { '.gitignore': 'node_modules/\n.env\ndist/\n' };
+const PACKAGE = 'node_modules/tool/index.js';
+const NEEDS_PACKAGE = [`node ${PACKAGE} && ${SUM_CHECK}`];
+const inodeIn = ({ worktree }, file) => fs.statSync(path.join(worktree, file)).ino;
+const sparesIn = (box) => fs.readdirSync(path.join(box.home, 'spares'));
+
+test('packages are really copied, and the next task reuses the copy with nothing of the last in it', async () => {
+  const box = project({
+    files: { ...FILES, [PACKAGE]: '', 'node_modules/tool/other.js': 'original', '.env': 'A=1', 'dist/old.js': '' },
+  });
+  box.worker(
+    `${FIX} write('node_modules/tool/other.js', 'patched'); write('node_modules/planted.js', ''); answer({});`,
+  );
+  const first = await deliverable(box, { verify: NEEDS_PACKAGE });
+  expect(fs.readdirSync(first.worktree).filter((name) => /^(\.env|dist)$/.test(name))).toEqual([]);
+  expect(box.read('node_modules/tool/other.js')).toBe('original');
+
+  const inode = inodeIn(first, PACKAGE);
+  const { birthtimeMs } = fs.statSync(path.join(first.worktree, PACKAGE));
+  expect(inode).not.toBe(fs.statSync(box.path(PACKAGE)).ino);
+  await box.json(['task', 'close', 'sum']);
+
+  box.worker(FIX_AND_ANSWER);
+  const second = await deliverable(box, { task: 'next', verify: NEEDS_PACKAGE });
+  expect(fs.statSync(path.join(second.worktree, PACKAGE))).toMatchObject({ ino: inode, birthtimeMs });
+  expect(fs.readdirSync(path.join(second.worktree, 'node_modules'))).toEqual(['tool']);
+  expect(readIn(second, 'node_modules/tool/other.js')).toBe('original');
+
+  await box.json(['accept', second.runId]);
+  expect(sparesIn(box)).toHaveLength(1);
+  await box.json(['gc', '--older-than', '0']);
+  expect(sparesIn(box)).toEqual([]);
+});
+
+test('a check that cannot start ends the run before its worker, and the same command works once that is mended', async () => {
+  const box = project({ files: { ...FILES, '.env': 'A=1' }, worker: `signal('started'); ${FIX_AND_ANSWER}` });
+  const contract = box.contract({ verify: [`./node_modules/.bin/tool && cat .env && ${SUM_CHECK}`] });
+  const cannotStart = (what) => ({
+    exit: 5,
+    attemptCounted: false,
+    workerError: { code: 'CHECK_SETUP', message: expect.stringContaining(what) },
+  });
+  expect(await box.run(contract)).toMatchObject(cannotStart('node_modules/.bin/tool'));
+
+  // A link to packages elsewhere is copied as a folder.
+  box.write(path.join(box.root, 'packages/.bin/tool'), '#!/bin/sh\n');
+  fs.chmodSync(path.join(box.root, 'packages/.bin/tool'), 0o755);
+  fs.symlinkSync(path.join(box.root, 'packages'), box.path('node_modules'));
+  expect(await box.run(contract)).toMatchObject(cannotStart('needs .env, which git ignores'));
+  expect(fs.readdirSync(box.signals)).toEqual([]);
+
+  box.configure({ copy: ['.env'] });
+  const result = await deliverable(box, contract);
+  expect(fs.lstatSync(path.join(result.worktree, 'node_modules')).isDirectory()).toBe(true);
+
+  box.write('.env', 'A=2');
+  await box.json(['recheck', result.runId]);
+  expect(readIn(result, '.env')).toBe('A=2');
+});
+
+test('setup takes the place of the copied packages, runs once, and ends the run if it fails', async () => {
+  const box = project({ files: { ...FILES, 'node_modules/mine.js': '' }, config: { setup: ['echo broken; exit 7'] } });
+  const contract = box.contract({ verify: NEEDS_PACKAGE });
+  const failed = await box.run(contract);
+  expect(failed).toMatchObject({
+    attemptCounted: false,
+    workerError: { code: 'CHECK_SETUP' },
+    commands: [{ outputTail: 'broken' }],
+  });
+
+  box.configure({
+    setup: [`mkdir -p node_modules/tool; touch ${PACKAGE}; echo installed | cat >> "$SIGNALS/setups"; echo said`],
+  });
+  const result = await deliverable(box, contract);
+  expect(fs.readdirSync(path.join(result.worktree, 'node_modules'))).toEqual(['tool']);
+  expect(fs.readFileSync(result.logArtifact, 'utf8')).toMatch(/^said$[\s\S]*Started the worker/m);
+
+  await box.json(['recheck', result.runId]);
+  expect(await box.signalled('setups')).toBe('installed\n');
+});
