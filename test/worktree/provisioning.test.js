@@ -42,7 +42,7 @@ test('a check that cannot start ends the run before its worker, and the same com
   const box = project({ files: { ...FILES, '.env': 'A=1' }, worker: `signal('started'); ${FIX_AND_ANSWER}` });
   const contract = box.contract({ verify: [`./node_modules/.bin/tool && cat .env && ${SUM_CHECK}`] });
   const cannotStart = (what) => ({
-    exit: 5,
+    exit: 4,
     attemptCounted: false,
     workerError: { code: 'CHECK_SETUP', message: expect.stringContaining(what) },
   });
