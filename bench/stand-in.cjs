@@ -1,7 +1,7 @@
 // The agent that every tool gets, under the name `claude`: it speaks that stream, changes one file, and is done at once.
 const fs = require('node:fs');
 
-const { STAND_IN_MEGABYTES = 0, STAND_IN_WAITS_FOR } = process.env;
+const { STAND_IN_MEGABYTES = 0, STAND_IN_SECONDS = 0, STAND_IN_WAITS_FOR } = process.env;
 const emit = (event) => fs.writeFileSync(1, `${JSON.stringify({ session_id: 'bench', ...event })}\n`);
 const say = (text) => ({ type: 'assistant', message: { role: 'assistant', content: [{ type: 'text', text }] } });
 const nap = (milliseconds) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
@@ -20,6 +20,7 @@ for (let written = 0; written < STAND_IN_MEGABYTES * 1e6; ) {
   }
 }
 
+nap(STAND_IN_SECONDS * 1000);
 while (STAND_IN_WAITS_FOR && !fs.existsSync(STAND_IN_WAITS_FOR)) nap(50);
 
 const answer = { status: 'done', summary: 'Done.', modifiedFiles: ['src/answer.txt'], commands: [], limitations: [] };

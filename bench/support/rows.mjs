@@ -4,7 +4,7 @@ export const time = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000)
 
 export function ratioRow(work, ms, [baseline, baselineMs], most) {
   const ratio = ms / baselineMs;
-  const figure = `${time(ms)}, ${ratio.toFixed(1)} × ${baseline} (${time(baselineMs)})`;
+  const figure = `${time(ms)}, ${ratio.toFixed(ratio < 1 ? 2 : 1)} × ${baseline} (${time(baselineMs)})`;
   return most === undefined ? { work, figure } : { work, figure, target: `${most} ×`, holds: ratio <= most };
 }
 

@@ -10,7 +10,7 @@ import { copyIgnored, mayNameWorkspace, type WantedFiles } from './clean-files.t
 import { type IgnoredKind, isScratch, kindOfFolder, stampOf } from './ignored-files.ts';
 import type { WorkspaceCopy } from './workspace-copy.ts';
 
-/* Which of the files that git does not carry go into a worktree. Paths are from the root of the user's work tree. */
+/* Which of the files that git does not carry go into a worktree. Paths are from the root of the user's working tree. */
 
 /** Yarn's Plug'n'Play writes these in place of `node_modules`. */
 const DEPENDENCY_FILE = /(?:^|\/)\.pnp\.[^/]+$/;

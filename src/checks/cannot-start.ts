@@ -15,7 +15,7 @@ interface Folders {
   /** The workspace in the worktree, and the worktree's root. */
   root: string;
   tree: string;
-  /** The user's work tree. */
+  /** The user's working tree. */
   repository: string;
 }
 
@@ -55,7 +55,7 @@ function isMissingPackage(name: string, folder: string, { root, tree }: Folders)
   return projects.some(declares) && !projects.some((one) => fs.existsSync(path.join(one, 'node_modules', name)));
 }
 
-/** A path that the output says is missing, and that the user's work tree has. */
+/** A path that the output says is missing, and that the user's working tree has. */
 function leftBehind(output: string, folder: string, { tree, repository }: Folders): string | undefined {
   const lines = output.split('\n').filter((line) => NOT_FOUND.test(line));
   const named = lines.flatMap((line) => [...line.matchAll(/['"]([^'"]+)['"]|([^\s'":]+): No such file/g)]);

@@ -12,7 +12,7 @@ import type { OpenExecution } from './launcher.ts';
 const MOST_COPIES = 200;
 
 /**
- * A worker in a worktree can still write to the user's work tree by its path. Call this before it starts, and the function
+ * A worker in a worktree can still write to the user's working tree by its path. Call this before it starts, and the function
  * that it returns afterwards. The user may be at work there too, so a change is only named, and what it replaced is kept.
  */
 export async function watchForStrayWrites(execution: OpenExecution): Promise<() => Promise<void>> {

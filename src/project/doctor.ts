@@ -15,6 +15,8 @@ import { kindInfoOf } from '../workers/kinds.ts';
 import { probeWorker } from '../workers/probe.ts';
 import { NO_WORKER, type Worker } from '../workers/worker.ts';
 
+import { examineWorktree } from './doctor-worktree.ts';
+
 /** One line of `agentctl doctor`. */
 export interface DoctorCheck {
   name: string;
@@ -57,6 +59,9 @@ export async function diagnose(folder: string): Promise<Diagnosis> {
     ...(config === undefined ? [] : [{ name: 'notifications', ...examineChannels(config) }]),
     ...(config === undefined ? [] : await examineAgents(config, tree)),
   ];
+  // Where git or the home is broken, this would only fail for the same reason.
+  const settings = checks.slice(0, 4).every(({ status }) => status === 'ok') ? config : undefined;
+  if (settings) checks.push(await runDoctorCheck('worktree', () => examineWorktree(tree, settings)));
   return { ok: checks.every(({ status }) => status !== 'failed'), checks };
 }
 

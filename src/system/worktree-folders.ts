@@ -6,7 +6,7 @@ import { storePath } from './store.ts';
 /* Where worktrees lie in the home, and whose they are. What is known of one is kept outside it, beyond its worker's reach. */
 
 export const WORKTREE_RECORDS = 'worktree-records';
-/** The record that holds the path of the user's work tree. */
+/** The record that holds the path of the user's working tree. */
 export const ORIGIN_RECORD = 'origin';
 
 export const worktreePath = (name: string): string => realPath(storePath('worktrees', name));
@@ -22,7 +22,7 @@ export function worktreeAround(file: string): string | undefined {
   return name ? path.join(parent, name) : undefined;
 }
 
-/** For a folder in a worktree, the same folder in the user's work tree. Any other is returned as it is. */
+/** For a folder in a worktree, the same folder in the user's working tree. Any other is returned as it is. */
 export function originOf(folder: string): string {
   const real = realPath(folder);
   const worktree = worktreeAround(real);

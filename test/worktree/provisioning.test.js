@@ -55,7 +55,10 @@ test('a check that cannot start ends the run before its worker, and the same com
   expect(await box.run(contract)).toMatchObject(cannotStart('needs .env, which git ignores'));
   expect(fs.readdirSync(box.signals)).toEqual([]);
 
+  const doctor = async () => (await box.json(['doctor'])).checks.find(({ name }) => name === 'worktree').detail;
+  expect(await doctor()).toBe("gets the project's files and a copy of node_modules; lacks the ignored .env");
   box.configure({ copy: ['.env'] });
+  expect(await doctor()).toBe("gets the project's files and a copy of node_modules, .env");
   const result = await deliverable(box, contract);
   expect(fs.lstatSync(path.join(result.worktree, 'node_modules')).isDirectory()).toBe(true);
 

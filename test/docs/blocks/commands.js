@@ -40,6 +40,17 @@ export const COMMANDS = [
     },
   ],
   [
+    'docs/worktrees.md#worktrees sh',
+    async (script) => {
+      const box = sandbox();
+      box.worker(FIX_AND_ANSWER);
+      box.contract({ name: 'auth__token-expiry__d1', folder: box.repo });
+
+      expect(await runShell(box, script)).toMatch(/SUCCESS.*README\.md.*\*\*Accepted\*\*/s);
+      expect(box.read('src/sum.js')).toContain('a + b');
+    },
+  ],
+  [
     'README.md#install sh-1',
     async (script) => {
       const box = sandbox({ files: WITH_NPM_TEST });
