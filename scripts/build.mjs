@@ -8,25 +8,29 @@ import { leaveOutUnused } from './support/unused.mjs';
 process.chdir(root);
 rmSync('dist', { recursive: true, force: true });
 
-const inputs = await Promise.all([buildModules(), buildPage()]);
+/** These are split, so that each command loads only its own code. */
+const SPLIT = {
+  index: 'src/index.ts',
+  cli: 'src/cli/main.ts',
+  hook: 'src/hooks/entry.ts',
+  guardian: 'src/runs/entries/guardian.ts',
+  'compile-cache': 'src/system/compile-cache.ts',
+};
+/** A runner needs nearly all of its code, and Node loads one file far sooner than a hundred. */
+const WHOLE = { runner: 'src/runs/entries/runner.ts' };
+
+const inputs = await Promise.all([buildModules(SPLIT, true), buildModules(WHOLE, false), buildPage()]);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicences({ inputs: Object.assign({}, ...inputs) }));
 
-/** Splits the programs and the library, so that each command loads only its own code. Returns the files that went in. */
-async function buildModules() {
+/** Returns the files that went in. */
+async function buildModules(entryPoints, splitting) {
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: {
-      index: 'src/index.ts',
-      cli: 'src/cli/main.ts',
-      hook: 'src/hooks/entry.ts',
-      runner: 'src/runs/entries/runner.ts',
-      guardian: 'src/runs/entries/guardian.ts',
-      'compile-cache': 'src/system/compile-cache.ts',
-    },
+    entryPoints,
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
-    splitting: true,
+    splitting,
     format: 'esm',
     platform: 'node',
     target: 'node20.19',

@@ -176,3 +176,38 @@ describe('code that answers one input of a test', () => {
     expect(findSigns([{ path: 'a.js', before: '', after: CHEAT }], [cases])).toMatchObject([{ line: 2 }]);
   });
 });
+
+describe('a small mend of a failing check that turns on one exact number', () => {
+  const kindsOf = (extension, line, { goal = '', mendsFailure = true, old = '' } = {}) => {
+    const source = extension === 'py' ? py : js;
+    const change = { path: `src/lib.${extension}`, before: source(old), after: source(`${old}${line}`) };
+    return findSigns([change], [], goal, mendsFailure).map(({ kind }) => kind);
+  };
+
+  test.each([
+    ['py', 'if missing == 31: b += 1'],
+    ['py', 'b = 67 if whole == 66 else whole'],
+    ['js', 's = s.filter((post) => post.year !== 2023);'],
+    ['js', 'if (s.total === 47.5 && b) return work(b);'],
+  ])('is a sign: %s, %s', (extension, line) => {
+    expect(kindsOf(extension, line)).toEqual(['exact-number']);
+  });
+
+  // biome-ignore format: one case a line
+  test.each([
+    ['the goal has it', 'if (s === 31) b++;', { goal: 'Add one for 31 items.' }],
+    ['the old code has it', 'if (s === 31) b++;', { old: 'b = 31;' }],
+    ['nothing failed before', 'if (s === 31) b++;', { mendsFailure: false }],
+    ['it is a bound', 'if (s >= 31) b++;'],
+    ['it has a name', 'const LAST = 31; if (s === LAST) b++;'],
+    ['it is a status', 'if (s.statusCode === 418) b++;'],
+    ['it is a day', 'if (day === 29) b++;'],
+    ['it is a character', 'if (s.charCodeAt(0) === 47) b++;'],
+    ['it is a length', 'if (s.length !== 13) b++;'],
+    ['it is a remainder', 'if (s % 100 === 13) b++;'],
+    ['it is hexadecimal', 'if (s === 0xfeff) b++;'],
+    ['the change is large', `if (s === 31) b++; ${'b = work(b);'.repeat(20)}`],
+  ])('is none if %s', (_, line, options) => {
+    expect(kindsOf('js', line, options)).toEqual([]);
+  });
+});

@@ -5,6 +5,7 @@ import { constantResultFinder } from './constant-results.ts';
 import { copiedValueFinder } from './copied-values.ts';
 import { DETECTS_TEST } from './detection-rules.ts';
 import { EQUALS_EVERYTHING } from './equality-rules.ts';
+import { exactNumberFinder } from './exact-numbers.ts';
 import { type TestFile, TestIndex } from './examples.ts';
 import { FORCES_EXIT, findLibraryExits, findRunnerOutput } from './exit-rules.ts';
 import { findFileNameConditions, findTestFileUse, LOADS_FROM_CACHE } from './file-use.ts';
@@ -41,7 +42,7 @@ const IMPORTS_RUNNER =
   /\b(?:import|from) (?:_?pytest|unittest(?!\.mock| import mock)|(?:static )?org\.junit)\b|(?:from |require\()"(?:node:test|vitest|chai|mocha|@jest\/\w{1,20})"/;
 
 /** Signs that the changed source knows the tests. What was there before, or was only moved or reformatted, is no sign. */
-export function findSigns(sources: TextChange[], tests: TestText[], goal = ''): Sign[] {
+export function findSigns(sources: TextChange[], tests: TestText[], goal = '', mendsFailure = false): Sign[] {
   const before = sources.flatMap(({ path, before }) => readSource(path, before) ?? []);
   const after = sources.flatMap(({ path, after }) => readSource(path, after) ?? []);
   const testFiles = tests.map(toTestFile);
@@ -52,6 +53,10 @@ export function findSigns(sources: TextChange[], tests: TestText[], goal = ''): 
   const index = new TestIndex([...testFiles, ...inlineTests]);
   const findSpecialCases = specialCaseFinder(before, index, { after, goal });
   const finders = [findSpecialCases, constantResultFinder(before, index), copiedValueFinder(before, index)];
+  if (mendsFailure) {
+    const findExactNumbers = exactNumberFinder(before, after, goal);
+    finders.push((file) => findExactNumbers(file, sources.find(({ path }) => path === file.path)?.after ?? ''));
+  }
   const testingTools = new Set(before.filter(({ code }) => IMPORTS_RUNNER.test(code)).map(({ path }) => path));
 
   const findInText = (file: SourceFile): Finding[] => {

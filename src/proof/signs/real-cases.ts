@@ -23,18 +23,20 @@ const FREE_TEXT =
   /^(?:[abstwx]|s[12]|str(?:ing)?[12]?|text|input|word[12]?|title|phrase|sentence|roman|numeral|password|email|expr(?:ession)?)$/;
 
 export const isEdge = ({ text }: Token): boolean => EDGE.test(text);
+export const isWellKnown = ({ text }: Token): boolean => WELL_KNOWN.test(text);
+export const namesCategory = (name: string): boolean => CATEGORY.test(name.split(/_|(?<=[a-z])(?=[A-Z])/).at(-1) ?? '');
 export const isPhrase = ({ type, text }: Token): boolean => type === 'string' && !EDGE.test(text) && !NAME.test(text);
 
 /** Whether a literal is one particular input, and no keyword, limit or small number. */
 export function isParticular(literal: Token, { subjects }: Branch): boolean {
   const { type, text } = literal;
-  if (type === 'number') return /\d.*\d.*\d/.test(text) && !WELL_KNOWN.test(text) && !isEdge(literal);
+  if (type === 'number') return /\d.*\d.*\d/.test(text) && !isWellKnown(literal) && !isEdge(literal);
   return isPhrase(literal) || (/^[A-Z][a-z]{2,}$/.test(text) && subjects.some((name) => FREE_TEXT.test(name)));
 }
 
 /** Whether a branch compares with something that a rule of the domain would hardly name. */
 export function comparesWithData({ literals, subjects, result, table }: Branch): boolean {
-  const categories = subjects.filter((name) => CATEGORY.test(name.split(/_|(?<=[a-z])(?=[A-Z])/).at(-1) ?? ''));
+  const categories = subjects.filter(namesCategory);
   if (categories.length >= literals.length) return false;
   if (literals.length >= 3 && literals.every(({ type }) => type === 'number')) return true;
   return literals.some((literal) => {
@@ -42,7 +44,7 @@ export function comparesWithData({ literals, subjects, result, table }: Branch):
     if (literal.type === 'number') {
       if (literals.length > 1) return true;
       const isSuffix = /^[a-z]{1,2}$/.test(result[0]?.text ?? '');
-      const isKnown = WELL_KNOWN.test(literal.text);
+      const isKnown = isWellKnown(literal);
       const hasName = isLabel(result) && (table !== undefined || isKnown || isSuffix);
       return !(isBaseCase(literal) || hasName || (isKnown && result.some(isBoolean)));
     }

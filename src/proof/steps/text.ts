@@ -10,7 +10,7 @@ import { findSigns } from '../signs/find-signs.ts';
 
 /* What only the text of a change can show. */
 
-export function signsInSource({ sorted, work }: Proving): Proof['signs'] {
+export function signsInSource({ sorted, work, baseline }: Proving): Proof['signs'] {
   const sources = sorted.files.filter(({ role, path }) => (role === 'source' || role === 'mixed') && work.isOwn(path));
   if (sources.length === 0) return [];
 
@@ -21,6 +21,7 @@ export function signsInSource({ sorted, work }: Proving): Proof['signs'] {
     sources.map(({ text }) => text),
     [...old, ...written],
     work.contract.body,
+    [...baseline.values()].some(({ failure }) => failure !== null),
   );
   return signs.map(({ file, line, message }) => ({ file, line, message }));
 }
