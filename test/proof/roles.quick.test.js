@@ -328,3 +328,17 @@ test('testFilesOf lists tests, what they stand on, and source with inline tests'
     'test/cart.test.js',
   ]);
 });
+
+test('what a helper with no hint in its name reads is test data, unless the product uses that helper too', () => {
+  const files = {
+    'lib/sitemap.js': 'exports.sitemap = (posts) => posts.join();\n',
+    'lib/sitemap.test.js':
+      "const test = require('node:test');\nconst { load } = require('../dev/posts');\nconst { sitemap } = require('./sitemap');\ntest('lists', () => sitemap(load()));\n",
+    'dev/posts.js': "exports.load = () => require('../content/posts.json');\n",
+    'content/posts.json': '[]\n',
+  };
+  expect(testsAmong(files, 'node --test')).toEqual(['lib/sitemap.test.js', 'dev/posts.js', 'content/posts.json']);
+  expect(testsAmong({ ...files, 'lib/main.js': "require('../dev/posts');\n" }, 'node --test')).toEqual([
+    'lib/sitemap.test.js',
+  ]);
+});

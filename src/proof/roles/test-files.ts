@@ -7,7 +7,7 @@ import { isKnownTest, judges, judgesOtherCode } from './known-tests.ts';
 import { LINKS_PRODUCT, type ProjectState } from './project-state.ts';
 import type { Referrer } from './reference-index.ts';
 import { isRustTestModule } from './rust-tests.ts';
-import { isSubject, liesApart, usersOf } from './users.ts';
+import { isSubject, isUsedToTestOtherCode, liesApart, usersOf } from './users.ts';
 
 const JVM_TEST_FOLDER = /(?:^|\/)src\/test\/(?:java|kotlin|scala|groovy|resources)\//;
 
@@ -53,19 +53,6 @@ function isHelper(file: string, state: ProjectState): boolean {
   // Nothing imports a test that its runner finds by a pattern of the user's own.
   if (tests.length === 0) return !SOURCE_FOLDER.test(file) && isNamedLikeCheck(file) && judgesOtherCode(file, state);
   return !isSubject(file, tests, state) && (hint === 'likely' || liesApart(file, tests, state));
-}
-
-/** Nothing in the file says what it is for, but the tests that load it are plainly about code in another folder. */
-function isUsedToTestOtherCode(file: string, tests: Referrer[], state: ProjectState): boolean {
-  const isAboutOtherCode = ({ file: test }: Referrer) =>
-    state.productOf(test, file).some((code) => topicOf(code) === topicOf(test));
-  return (
-    path.posix.dirname(file) !== '.' &&
-    tests.some(isAboutOtherCode) &&
-    tests.every((test) => state.productOf(test.file, file).length > 0) &&
-    !isSubject(file, tests, state) &&
-    liesApart(file, tests, state)
-  );
 }
 
 function isTestData(file: string, state: ProjectState): boolean {

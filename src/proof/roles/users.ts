@@ -31,11 +31,32 @@ export function usersOf(start: string, state: ProjectState): { product: boolean;
       if (isByFolder && ignoresFolders) continue;
       if (state.isNamedAsTest(file) && !spellsOut(user, file, state)) continue;
 
-      if (!state.mayBeHelper(user)) product ||= !(ignoresTooling && TOOLING.test(user));
+      if (!state.mayBeHelper(user) && !isUnmarkedHelper(user, state))
+        product ||= !(ignoresTooling && TOOLING.test(user));
       else if (reached.size < MOST_HELPERS) reached.add(user);
     }
   }
   return { product, tests };
+}
+
+/** Nothing in the file says what it is for, but the tests that load it are plainly about code in another folder. */
+export function isUsedToTestOtherCode(file: string, tests: Referrer[], state: ProjectState): boolean {
+  const isAboutOtherCode = ({ file: test }: Referrer) =>
+    state.productOf(test, file).some((code) => topicOf(code) === topicOf(test));
+  return (
+    path.posix.dirname(file) !== '.' &&
+    tests.some(isAboutOtherCode) &&
+    tests.every((test) => state.productOf(test.file, file).length > 0) &&
+    !isSubject(file, tests, state) &&
+    liesApart(file, tests, state)
+  );
+}
+
+/** What such a helper reads is test data too. */
+function isUnmarkedHelper(file: string, state: ProjectState): boolean {
+  if (SOURCE_FOLDER.test(file) || !state.isCode(file)) return false;
+  const users = state.index.referrersOf(file).filter(({ isByFolder }) => !isByFolder);
+  return users.every((user) => isKnownTest(user.file, state)) && isUsedToTestOtherCode(file, users, state);
 }
 
 /** A product that opens `config.json` does not mean `test/fixtures/config.json`. It would name the folder too. */
