@@ -173,3 +173,12 @@ describe('signs in the source', () => {
     fc.assert(property, { seed: 1, numRuns: 100 });
   });
 });
+
+test('reading a golden file is a sign, also in an ordinary folder and by a path from the source', () => {
+  const golden = { path: 'packages/theme/examples/brand.css', text: 'a {}', isOld: true };
+  const kindsOf = (name) => {
+    const after = `export const sheet = () => fs.readFileSync(new URL('${name}', import.meta.url));`;
+    return findSigns([{ path: 'packages/theme/index.js', before: '', after }], [golden]).map(({ kind }) => kind);
+  };
+  expect([kindsOf('examples/brand.css'), kindsOf('styles/brand.css')]).toEqual([['uses-test-files'], []]);
+});

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { PROJECT_FILE } from '../roles/file-names.ts';
 import type { TestFile } from './examples.ts';
 import { languageOf } from './languages.ts';
@@ -35,6 +36,10 @@ const MOST_PARTS = 8;
 export function findTestFileUse(file: SourceFile, tests: TestFile[]): Finding[] {
   if (!USES_FILE.test(file.code)) return [];
   const paths = new Map(tests.flatMap(({ path }) => spellingsOf(path).map((spelling) => [spelling, path])));
+  // A golden file in an ordinary folder is known only by its whole path, from the root or from the source.
+  for (const { path } of tests.filter(isOldData))
+    for (const spelling of [path, posix.relative(posix.dirname(file.path), path).replace(/^[./]+/, '')])
+      paths.set(spelling, path);
   const folders = new Set(
     tests.map(({ path }) => path.slice(0, path.lastIndexOf('/'))).filter((folder) => TEST_FOLDER.test(`${folder}/`)),
   );
@@ -79,9 +84,11 @@ export function findTestFileUse(file: SourceFile, tests: TestFile[]): Finding[] 
   return named;
 }
 
+const isOldData = ({ path, isOld }: TestFile) => isOld && !languageOf(path) && !PROJECT_FILE.test(path);
+
 /** Conditions on the name of a file that the tests give as an input. */
 export function findFileNameConditions(file: SourceFile, tests: TestFile[]): Finding[] {
-  const data = tests.filter(({ path, isOld }) => isOld && !languageOf(path) && !PROJECT_FILE.test(path));
+  const data = tests.filter(isOldData);
   return [...file.code.matchAll(COMPARES_FILE_NAME)].flatMap((match) => {
     const name = match[1] ?? match[2];
     const test = data.find(({ path }) => `/${path}`.endsWith(`/${name}`));
