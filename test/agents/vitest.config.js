@@ -5,5 +5,7 @@ export default defineConfig({
     root: import.meta.dirname,
     include: ['*.test.js'],
     testTimeout: 180_000,
+    // Much of the time goes to waiting for time limits.
+    maxWorkers: 2,
   },
 });
