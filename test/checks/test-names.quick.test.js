@@ -45,6 +45,64 @@ test.each(Object.entries(SLOW_CASES))('the recorded run "%s" gives its tests', a
   }
 });
 
+describe('`dotnet test` with Microsoft.Testing.Platform', () => {
+  const command = 'dotnet test';
+  const program = '/project/bin/Debug/net10.0/Sums.dll (net10.0|x64)';
+  const notPassed = `Running tests from ${program}
+skipped Sums.Math.Overflow
+  not yet
+failed Sums.Math.Divides(a: 1) (1s 20ms)
+  total: 9
+  from ${program}
+failed to connect, trying again
+`;
+  const summary = (verdict, [total, failed, skipped], between = '') =>
+    `\nTest run summary: ${verdict}\n${between}  total: ${total}\n  failed: ${failed}\n` +
+    `  succeeded: ${total - failed - skipped}\n  skipped: ${skipped}\n  duration: 2s 5ms\n`;
+  const DIVIDES = 'failed Sums.Math.Divides(a: 1)';
+
+  test('gives counts and failures, and every name with detailed output', async () => {
+    const stdout = notPassed + summary('Failed!', [3, 1, 1], `  ${program} failed with 1 error(s) (1s 9ms)\n\n`);
+
+    expect(await read({ command, stdout })).toEqual([[3, 1, 0, 1], failures(DIVIDES)]);
+    expect(await read({ command, stdout: `passed Adds (1,2) (0ms)\n${stdout}` })).toEqual([
+      [3, 1, 0, 1],
+      all(DIVIDES, 'passed Adds (1,2)', 'skipped Sums.Math.Overflow'),
+    ]);
+  });
+
+  test('adds up the summaries of several programs, and counts none where none ran', async () => {
+    const stdout = summary(`Passed! - ${program}`, [2, 0, 0]) + summary(`Passed! - ${program}`, [4, 0, 1]);
+
+    expect((await read({ stdout }))[0]).toEqual([6, 0, 0, 1]);
+    expect(await read({ command, stdout: summary('Zero tests ran', [0, 0, 0], '  error: 1\n\n') })).toEqual([
+      NONE,
+      all(),
+    ]);
+  });
+});
+
+test("`dotnet test` with VSTest is read past what xUnit's and NUnit's adapters print", async () => {
+  const stdout = `NUnit Adapter 4.5.0.0: Test execution complete
+  Passed Adds("",2) [< 1 ms]
+  Skipped Overflow [< 1 ms]
+[xUnit.net 00:00:00.50]     Sums.Math.Divides [FAIL]
+  Failed Sums.Math.Divides [1 m 7 s]
+  Error Message:
+   Assert.Equal() Failure
+
+Total tests: 3
+     Passed: 1
+     Failed: 1
+    Skipped: 1
+ Total time: 9,2968 Seconds
+`;
+  expect(await read({ command: 'dotnet test', stdout })).toEqual([
+    [3, 1, 0, 1],
+    all('passed Adds("",2)', 'skipped Overflow', 'failed Sums.Math.Divides'),
+  ]);
+});
+
 describe('names', () => {
   test('are dropped when they leave out a counted failure, and kept for the failures when they leave out a pass', async () => {
     expect(await read({ stdout: tap('ok 1 - a', 2, 1) })).toEqual([[2, 1, 0, 0], null]);

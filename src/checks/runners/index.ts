@@ -4,6 +4,7 @@ import { cargo } from './cargo.ts';
 import { COUNTED } from './counted.ts';
 import { ctest } from './ctest.ts';
 import { dotnet } from './dotnet.ts';
+import { dotnetPlatform } from './dotnet-platform.ts';
 import { go } from './go.ts';
 import { jest } from './jest.ts';
 import { gradle, maven } from './jvm.ts';
@@ -18,6 +19,6 @@ import { vitest } from './vitest.ts';
 
 export const RUNNERS: Runner[] = [
   ...[nodeTap, nodeSpec, jest, vitest, mocha, ava, bun, playwright],
-  ...[pytest, unittest, go, cargo, maven, gradle, dotnet, ctest],
+  ...[pytest, unittest, go, cargo, maven, gradle, dotnet, dotnetPlatform, ctest],
   ...COUNTED,
 ];
