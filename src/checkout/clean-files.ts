@@ -16,9 +16,12 @@ export type WantedFiles = Map<string, WantedFile>;
 const LARGEST_FOLDER_BYTES = 1024 ** 3;
 const LARGEST_RELOCATED_BYTES = 256 * 1024;
 
-/** The files in which installers write the absolute path of the project or of its Python environment. */
+/**
+ * The files in which installers write the absolute path of the project or of its Python environment. To install a
+ * package again, they first delete the files that its `RECORD` names.
+ */
 const NAMES_WORKSPACE =
-  /\/(?:\.?bin|Scripts)\/[^/]+$|\.(?:pth|egg-link)$|\/(?:__editable__[^/]*\.py|pyvenv\.cfg|direct_url\.json)$/;
+  /\/(?:\.?bin|Scripts)\/[^/]+$|\.(?:pth|egg-link)$|\/(?:__editable__[^/]*\.py|pyvenv\.cfg|direct_url\.json|RECORD)$/;
 /** Older than any source, so that a build tool never takes an ignored object file for current. */
 const LONG_AGO = new Date('2000-01-01');
 

@@ -30,8 +30,13 @@ const SCRATCH_FOLDER =
   /^(?:coverage|htmlcov|\.(?:cache|vite.*|.*[-_]cache|idea|vscode|agentctl|claude|codex|gemini|opencode))$/;
 
 /** Changes whenever the file is written or replaced. A process can set the modification time back, but not the change time. */
-export function stampOf({ size, ctimeMs, ino }: Pick<fs.Stats, 'size' | 'ctimeMs' | 'ino'>): string {
-  return `${size}:${ctimeMs}:${ino}`;
+export function stampOf(stats: Pick<fs.Stats, 'size' | 'ino' | 'mtimeMs' | 'ctimeMs'>): string {
+  return `${stats.size}:${stats.ino}:${stats.mtimeMs}:${stats.ctimeMs}`;
+}
+
+/** The change time is left out, since it also moves when an installer links the file into some other project. */
+export function isSameWrite(one: string | null, other: string | null): boolean {
+  return one?.replace(/:[^:]*$/, '') === other?.replace(/:[^:]*$/, '');
 }
 
 export function stampNow(file: string): string | null {

@@ -4,7 +4,7 @@ import { lstatIfPresent } from '../snapshot/walk.ts';
 import { toFsPath } from '../system/file-names.ts';
 import type { CleanCheckout } from './clean.ts';
 import { copyIgnored, ignoredFiles, type WantedFiles } from './clean-files.ts';
-import type { IgnoredFiles, IgnoredKind } from './ignored-files.ts';
+import { type IgnoredFiles, type IgnoredKind, isSameWrite } from './ignored-files.ts';
 
 /*
  * What a task's workers changed that no patch carries. Before a worker starts, the ignored files are copied into the
@@ -27,7 +27,7 @@ const MOST_BYTES_AHEAD = 2 * 1024 ** 3;
 
 /** Those that still stand. A file that somebody has written since, by installing again for instance, is theirs. */
 export function stillStanding(earlier: ChangeOutsidePatch[], now: IgnoredFiles): ChangeOutsidePatch[] {
-  return earlier.filter(({ path: file, left }) => left === (now.get(file)?.stamp ?? null));
+  return earlier.filter(({ path: file, left }) => isSameWrite(left, now.get(file)?.stamp ?? null));
 }
 
 /** The ignored files as they would be if no worker had touched them. */

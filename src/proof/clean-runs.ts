@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Checkout } from '../checkout/checkout.ts';
 import { projectFiles } from '../checkout/clean-files.ts';
 import { addSurroundings } from '../checkout/surroundings.ts';
 import { BUILD_SYSTEMS } from '../checks/build-systems.ts';
@@ -12,7 +13,8 @@ import type { FileState } from '../snapshot/snapshot.ts';
 import { orUndefined } from '../system/errors.ts';
 import { isFile } from '../system/paths.ts';
 import { describeCheck } from '../verdict/verdict.ts';
-import { foldersToInstall, installCommands } from './install.ts';
+import { foldersToInstall, planInstalls } from './install.ts';
+import { keepOutsideUnchanged } from './installers.ts';
 import { judgeCheck } from './judge-check.ts';
 import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
 
@@ -28,6 +30,8 @@ export class CleanRuns {
   readonly #work: Work;
   readonly #baseline: Baseline;
   #onNewCode: Promise<Checked[]> | undefined;
+  /** What the checkout's latest install asks of every command there. */
+  #variables: Record<string, string> = {};
 
   constructor(work: Work, baseline: Baseline) {
     this.#work = work;
@@ -75,7 +79,7 @@ export class CleanRuns {
     const { clean, run } = this.#work;
     const checked: Checked[] = [];
     for (const check of checks) {
-      const outcome = await run({ ...check, command: clean.relocate(check.command) }, clean, label);
+      const outcome = await run({ ...check, command: clean.relocate(check.command) }, this.#checkout(), label);
       checked.push({ check, run: { ...outcome, command: check.command } });
     }
     return checked;
@@ -110,7 +114,7 @@ export class CleanRuns {
     const { clean, run, current } = this.#work;
     const command = this.builds && this.#buildCommand();
     if (!command) return;
-    await run({ ...checkAtRoot(command), holdout: first?.holdout }, clean, 'Building the clean checkout');
+    await run({ ...checkAtRoot(command), holdout: first?.holdout }, this.#checkout(), 'Building the clean checkout');
 
     // A build may record golden files afresh, and so undo what was put back.
     const states = [...overrides].flatMap(([file, state]): [string, FileState][] => (state ? [[file, state]] : []));
@@ -118,17 +122,31 @@ export class CleanRuns {
   }
 
   async #install(folders: string[]): Promise<void> {
-    const { clean, run } = this.#work;
-    const commands = folders.flatMap((folder) => {
-      const known = installCommands(folder, clean.root, clean.workspace);
-      if (known === null) this.problem ??= `agentctl does not know how to install the dependencies in ${folder}`;
-      return known ?? [];
-    });
+    const { installs, unknown } = planInstalls(this.#work, folders);
+    if (unknown.length > 0) this.problem ??= `agentctl does not know how to install the dependencies in ${unknown[0]}`;
+    this.#variables = Object.assign({}, ...installs.map(({ shared }) => shared));
 
-    for (const command of new Map(commands.map((command) => [checkKey(command), command])).values()) {
-      const outcome = await run(command, clean, 'Installing in the clean checkout');
-      if (outcome.failure !== null) this.problem ??= describeCheck(outcome);
+    for (const { cwd, commands, target } of installs) {
+      for (const command of commands) {
+        const check = { ...checkAtRoot(command), cwd };
+        const outcome = await this.#work.run(check, this.#checkout(target), 'Installing in the clean checkout');
+        if (outcome.failure !== null) this.problem ??= describeCheck(outcome);
+      }
     }
+  }
+
+  /** The clean checkout, with the variables that keep installers inside it. */
+  #checkout(further?: Record<string, string>): Checkout {
+    const { clean } = this.#work;
+    return {
+      root: clean.root,
+      environment: (inherited) => ({
+        ...clean.environment(inherited),
+        ...keepOutsideUnchanged(clean, inherited),
+        ...this.#variables,
+        ...further,
+      }),
+    };
   }
 
   /** The user's setup, and the project's build if the workspace has something that it could have made. */

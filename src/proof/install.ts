@@ -1,13 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import fastGlob from 'fast-glob';
-import { checkAtRoot } from '../checks/discover.ts';
-import type { Check } from '../contract/contract.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import { readTextOrEmpty } from '../system/files.ts';
-import { shellWord } from '../system/text.ts';
+import { type Install, installAfterMove, installInto } from './installers.ts';
 import type { Work } from './work.ts';
 
 /*
@@ -19,14 +15,6 @@ const DECLARATION =
   /(?:^|\/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|(?:yarn|uv|poetry|pdm|Gemfile|composer)\.lock|pyproject\.toml|setup\.(?:py|cfg)|[\w-]*requirements[\w/-]*\.txt|go\.mod|Gemfile|composer\.json)$/;
 const INSTALLED_PACKAGE =
   /(?:node_modules\/((?:@[^/]+\/)?[^/]+)\/package\.json|\/([^/-]+)-[^/]*\.dist-info\/METADATA)$/;
-
-const NODE_INSTALLS = {
-  'pnpm-lock.yaml': 'pnpm install --frozen-lockfile --prefer-offline --config.confirmModulesPurge=false',
-  'yarn.lock': 'yarn install',
-  'bun.lock': 'bun install --frozen-lockfile',
-  'bun.lockb': 'bun install --frozen-lockfile',
-  'package-lock.json': 'npm install --no-save --include=dev --prefer-offline --no-audit --no-fund',
-};
 
 /** The dependency folders into which the task's workers have installed declared packages. */
 export function foldersToInstall({ outsidePatch, changes, snapshot }: Work): string[] {
@@ -53,30 +41,17 @@ const wordsIn = (text: string) =>
     .replace(/[_.]/g, '-')
     .match(/[@a-z\d][a-z\d/-]*/g) ?? [];
 
-/** The commands that bring a dependency folder of the checkout at `root` up to date. Null if none are known. */
-export function installCommands(folder: string, root: string, workspace: string): Check[] | null {
-  const parent = path.posix.dirname(folder);
-  const has = (...file: string[]) => fs.existsSync(path.join(root, ...file));
-  const inFolder = (cwd: string, commands: string[]) => commands.map((command) => ({ ...checkAtRoot(command), cwd }));
+/** What to run in the filled clean checkout, and those of the `folders` for which nothing is known. */
+export function planInstalls({ clean, changes, contract }: Work, folders: string[]) {
+  const known = new Map(folders.map((folder) => [folder, installInto(folder, clean, pathsOf(changes))]));
+  const afterMove = contract.checks.flatMap(({ cwd, command }) => {
+    const makefile = /\bmake\b/.test(command) ? readTextOrEmpty(path.join(clean.root, cwd, 'Makefile')) : '';
+    return installAfterMove(cwd, /\bpoetry\b/.test(`${command} ${makefile}`), clean);
+  });
 
-  if (path.posix.basename(folder) === 'node_modules') {
-    for (const cwd of [...foldersAbove(folder), '.']) {
-      const [, command] = Object.entries(NODE_INSTALLS).find(([lock]) => has(cwd, lock)) ?? [];
-      if (command !== undefined) return inFolder(cwd, [command]);
-    }
-    return inFolder(parent, has(parent, 'package.json') ? [NODE_INSTALLS['package-lock.json']] : []);
-  }
-  if (!fs.existsSync(path.join(workspace, folder, 'pyvenv.cfg'))) return null;
-  if (has(parent, 'uv.lock')) return inFolder(parent, ['uv sync --frozen --all-extras']);
-
-  const name = path.posix.basename(folder);
-  const python = shellWord(`./${name}/${process.platform === 'win32' ? 'Scripts' : 'bin'}/python`);
-  const create = has(folder, 'pyvenv.cfg') ? [] : [`python3 -m venv ${shellWord(name)}`];
-  if (has(parent, 'poetry.lock')) return inFolder(parent, [...create, 'poetry install --no-interaction']);
-
-  const lists = fastGlob.sync(['*requirements*.txt', 'requirements/*.txt'], { cwd: path.join(root, parent) }).sort();
-  const isPackage = has(parent, 'pyproject.toml') || has(parent, 'setup.py');
-  const wanted =
-    lists.length > 0 ? lists.map((list) => `-r ${shellWord(list)}`) : isPackage ? ['-e ".[test,tests,dev]"'] : [];
-  return inFolder(parent, [...create, ...(wanted.length > 0 ? [`${python} -m pip install ${wanted.join(' ')}`] : [])]);
+  const all: Install[] = [...known.values(), ...afterMove].flatMap((install) => install ?? []);
+  return {
+    installs: [...new Map(all.map((install) => [JSON.stringify(install), install])).values()],
+    unknown: folders.filter((folder) => known.get(folder) === null),
+  };
 }
