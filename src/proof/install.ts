@@ -17,7 +17,13 @@ const INSTALLED_PACKAGE =
   /(?:node_modules\/((?:@[^/]+\/)?[^/]+)\/package\.json|\/([^/-]+)-[^/]*\.dist-info\/METADATA)$/;
 
 /** The dependency folders into which the task's workers have installed declared packages. */
-export function foldersToInstall({ outsidePatch, changes, snapshot }: Work): string[] {
+export function foldersToInstall(work: Work): string[] {
+  // With Plug'n'Play, this one file may be all that Yarn writes in the project.
+  const maps = pathsOf(work.outsidePatch).filter((file) => path.posix.basename(file) === '.pnp.cjs');
+  return unique([...foldersWithDeclaredPackages(work), ...maps.map((file) => path.posix.join(file, '../.yarn'))]);
+}
+
+function foldersWithDeclaredPackages({ outsidePatch, changes, snapshot }: Work): string[] {
   const changed = pathsOf(outsidePatch.filter(({ kind }) => kind === 'dependency'));
   if (changed.length === 0) return [];
 

@@ -41,12 +41,12 @@ export function installInto(folder: string, copy: Copy, changed: string[]): Inst
 /** For the project of a check in `cwd`, if its packages lie outside it and are found by way of the project's own path. */
 export function installAfterMove(cwd: string, mayRunPoetry: boolean, copy: Copy): Install[] {
   const folders = [cwd, ...foldersAbove(cwd), '.'];
-  const inWorkspace = (...file: string[]) => fs.existsSync(path.join(copy.workspace, ...file));
-  const plugAndPlay = folders.find((folder) => has(copy, folder, 'yarn.lock') && inWorkspace(folder, '.pnp.cjs'));
+  const plugAndPlay = folders.find((folder) => has(copy, folder, 'yarn.lock') && has(copy, folder, '.pnp.cjs'));
   const poetry = folders.find((folder) => has(copy, folder, 'poetry.lock'));
 
   const installs: Install[] = plugAndPlay === undefined ? [] : [{ cwd: plugAndPlay, commands: ['yarn install'] }];
-  if (poetry === undefined || !mayRunPoetry || inWorkspace(poetry, '.venv')) return installs;
+  if (poetry === undefined || !mayRunPoetry || fs.existsSync(path.join(copy.workspace, poetry, '.venv')))
+    return installs;
 
   const shared = {
     POETRY_VIRTUALENVS_PATH: storeOf(copy, 'poetry'),

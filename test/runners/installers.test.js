@@ -114,7 +114,9 @@ describe.runIf(isAll)('in less usual projects', () => {
   });
 
   test.each(Object.keys(INSTALLERS))('a worker that is the first to install, with %s, is proved', async (name) => {
-    const installer = INSTALLERS[name];
+    // `pnpm run` and `uv run` would install in the baseline, before the worker.
+    const check = { pnpm: 'node --test', uv: '.venv/bin/unit' }[name] ?? INSTALLERS[name].check;
+    const installer = { ...INSTALLERS[name], check };
     const box = await project(installer);
     box.git('clean', '-xfd');
 
