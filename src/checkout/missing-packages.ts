@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { checkAtRoot } from '../checks/discover.ts';
 import type { Check } from '../contract/contract.ts';
-import { installCommands } from '../proof/install.ts';
 import { orUndefined } from '../system/errors.ts';
 import { isJsonObject, readTextOrEmpty } from '../system/files.ts';
+import { isWithin } from '../system/paths.ts';
 import { findProgram } from '../system/processes/launch.ts';
 import { readUserJson } from '../system/user-json.ts';
+import { nodeInstall, pythonInstall } from './installers.ts';
 
 /* A worktree gets a copy of the user's packages. These are the installs for when that is not enough. */
 
@@ -24,10 +26,17 @@ interface Folders {
 
 /** For each project whose packages the user has not installed, or for which the worktree declares other ones. */
 export function installsFor({ root, repository, projects }: Folders, env: NodeJS.ProcessEnv): Check[] {
+  const copy = { root, tree: root, workspace: repository };
   const commands = projects.flatMap((project) => {
     const [ours, theirs] = [path.join(root, project), path.join(repository, project)];
-    const folders = [nodeFolderToInstall(ours, theirs), pythonFolderToInstall(ours, theirs, env)];
-    return folders.flatMap((name) => (name && installCommands(path.posix.join(project, name), root, repository)) || []);
+    const environment = isOtherEnvironmentActive(repository, env) ? null : pythonFolderToInstall(ours, theirs);
+    const changed = PYTHON_LISTS.filter((file) => differ(ours, theirs, [file])).map((file) =>
+      path.posix.join(project, file),
+    );
+    return [
+      needsNodeInstall(ours, theirs) ? nodeInstall(path.posix.join(project, 'node_modules'), copy) : null,
+      environment === null ? null : pythonInstall(path.posix.join(project, environment), copy, changed),
+    ].flatMap((install) => install?.commands.map((command) => ({ ...checkAtRoot(command), cwd: install.cwd })) ?? []);
   });
 
   const canRun = ({ command, cwd }: Check) =>
@@ -35,20 +44,28 @@ export function installsFor({ root, repository, projects }: Folders, env: NodeJS
   return [...new Map(commands.filter(canRun).map((check) => [`${check.cwd} ${check.command}`, check])).values()];
 }
 
-function nodeFolderToInstall(ours: string, theirs: string): string | null {
+function needsNodeInstall(ours: string, theirs: string): boolean {
   const declared = packagesIn(ours);
   const isInstalled = hasAny(theirs, ['node_modules', '.pnp.cjs']);
-  const isDue = isInstalled
+  return isInstalled
     ? declared !== packagesIn(theirs) || differ(ours, theirs, NODE_LOCKS)
     : hasAny(ours, NODE_LOCKS) && (declared !== '' || hasAny(ours, ['pnpm-workspace.yaml']));
-  return isDue ? 'node_modules' : null;
 }
 
-function pythonFolderToInstall(ours: string, theirs: string, env: NodeJS.ProcessEnv): string | null {
+function pythonFolderToInstall(ours: string, theirs: string): string | null {
   const installed = ['.venv', 'venv'].find((name) => hasAny(theirs, [`${name}/pyvenv.cfg`]));
   if (installed !== undefined) return differ(ours, theirs, [...PYTHON_LOCKS, ...PYTHON_LISTS]) ? installed : null;
-  // Poetry would install into the active environment, which is the user's.
-  return hasAny(ours, PYTHON_LOCKS) && env.VIRTUAL_ENV === undefined && env.CONDA_PREFIX === undefined ? '.venv' : null;
+  return hasAny(ours, PYTHON_LOCKS) ? '.venv' : null;
+}
+
+/** An installer would write to that environment, which is the user's. Conda's "base" is active in every shell, and is passed over. */
+function isOtherEnvironmentActive(repository: string, env: NodeJS.ProcessEnv): boolean {
+  const active = [
+    env.VIRTUAL_ENV,
+    env.UV_PROJECT_ENVIRONMENT,
+    env.CONDA_DEFAULT_ENV === 'base' ? undefined : env.CONDA_PREFIX,
+  ];
+  return active.some((folder) => folder !== undefined && !isWithin(repository, path.resolve(repository, folder)));
 }
 
 /** Empty if the folder's package.json names none. */

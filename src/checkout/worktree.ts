@@ -18,6 +18,7 @@ import { ORIGIN_RECORD, recordPath } from '../system/worktree-folders.ts';
 import type { WorktreeSpec } from './checkout.ts';
 import { CleanCheckout, cleanFolderOf } from './clean.ts';
 import { projectFiles, type WantedFiles } from './clean-files.ts';
+import { keepOutsideUnchanged } from './installers.ts';
 import { dependenciesOf, filesOfEntries, matchCopyPatterns } from './provision.ts';
 import { editableFolders } from './python.ts';
 import { SharedCheckout } from './shared.ts';
@@ -62,6 +63,11 @@ export class Worktree extends SharedCheckout {
       ...this.#copy.relocateVariables({ ...inherited, PYTHONPATH: pythonPath }),
       // Otherwise Poetry would leave an environment in its cache for each worktree.
       POETRY_VIRTUALENVS_IN_PROJECT: 'true',
+      // By default these link packages to the user's store, where an edit would reach the user's own packages.
+      UV_LINK_MODE: 'copy',
+      npm_config_package_import_method: 'clone-or-copy',
+      pnpm_config_package_import_method: 'clone-or-copy',
+      ...keepOutsideUnchanged({ root: this.tree, tree: this.tree, workspace: this.repository }, inherited),
     };
   }
 

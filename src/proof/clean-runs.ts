@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
 import { projectFiles } from '../checkout/clean-files.ts';
+import { keepOutsideUnchanged } from '../checkout/installers.ts';
 import { addSurroundings } from '../checkout/surroundings.ts';
 import { BUILD_SYSTEMS } from '../checks/build-systems.ts';
 import { checkAtRoot } from '../checks/discover.ts';
@@ -14,7 +15,6 @@ import { orUndefined } from '../system/errors.ts';
 import { isFile } from '../system/paths.ts';
 import { describeCheck } from '../verdict/verdict.ts';
 import { foldersToInstall, planInstalls } from './install.ts';
-import { keepOutsideUnchanged } from './installers.ts';
 import { judgeCheck } from './judge-check.ts';
 import { type Baseline, type Checked, checkKey, hasFailed, type Work } from './work.ts';
 
@@ -140,6 +140,7 @@ export class CleanRuns {
     const { clean } = this.#work;
     return {
       root: clean.root,
+      relocate: (text) => clean.relocate(text),
       environment: (inherited) => ({
         ...clean.environment(inherited),
         ...keepOutsideUnchanged(clean, inherited),

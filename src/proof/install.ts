@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { type Install, installAfterMove, installInto } from '../checkout/installers.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import { readTextOrEmpty } from '../system/files.ts';
-import { type Install, installAfterMove, installInto } from './installers.ts';
 import type { Work } from './work.ts';
 
 /*

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { CleanCheckout } from '../../src/checkout/clean.ts';
 import { copyIgnored } from '../../src/checkout/clean-files.ts';
 import { stampNow } from '../../src/checkout/ignored-files.ts';
+import { installAfterMove, installInto, keepOutsideUnchanged } from '../../src/checkout/installers.ts';
 import { stillStanding } from '../../src/checkout/outside-patch.ts';
-import { installAfterMove, installInto, keepOutsideUnchanged } from '../../src/proof/installers.ts';
 import { scratch } from '../contract/scratch.js';
 
 /** A checkout whose workspace has the same files. `inner` leads to the workspace from the working tree's root. */

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fastGlob from 'fast-glob';
-import type { CleanCheckout } from '../checkout/clean.ts';
 import { foldersAbove } from '../system/file-names.ts';
 import { readTextOrEmpty } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
 import { shellWord } from '../system/text.ts';
+import type { CleanCheckout } from './clean.ts';
 
 /*
  * How each installer is run in the clean checkout, so that it writes to no environment of the user's and reads nothing
@@ -83,7 +83,7 @@ function isLockedAbove(copy: Copy, locks: string[]): boolean {
   return above.some((folder) => locks.some((lock) => fs.existsSync(path.join(copy.tree, folder, lock))));
 }
 
-function nodeInstall(folder: string, copy: Copy): Install | null {
+export function nodeInstall(folder: string, copy: Copy): Install | null {
   for (const cwd of [...foldersAbove(folder), '.']) {
     const lock = NODE_LOCKS.find((name) => has(copy, cwd, name));
     if (lock !== undefined) return { cwd, ...nodeInstaller(lock, copy) };
@@ -108,7 +108,7 @@ function nodeInstaller(lock: string, copy: Copy): Omit<Install, 'cwd'> {
   };
 }
 
-function pythonInstall(folder: string, copy: Copy, changed: string[]): Install {
+export function pythonInstall(folder: string, copy: Copy, changed: string[]): Install {
   const { dir, base: name } = path.posix.parse(folder);
   const cwd = dir || '.';
   const environment = path.join(copy.root, folder);
