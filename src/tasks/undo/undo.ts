@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { loadHistory } from '../../attempts/history.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
-import { stampNow } from '../../checkout/ignored-files.ts';
+import { isSameWrite, stampNow } from '../../checkout/ignored-files.ts';
 import { waitForIndex } from '../../git/operation.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
 import { readProofFile } from '../../job/proof-files.ts';
@@ -109,7 +109,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
 /** The next task would take them for the project's own. */
 function describeChangedDependencies({ id, workspace }: RunRecord): string | null {
   const standing = (readProofFile(runPath(id), 'outside-patch') ?? []).filter(
-    ({ path: file, kind, left }) => kind === 'dependency' && stampNow(path.join(workspace, file)) === left,
+    ({ path: file, kind, left }) => kind === 'dependency' && isSameWrite(stampNow(path.join(workspace, file)), left),
   );
   if (standing.length === 0) return null;
   return `The worker also changed installed packages, which undo leaves as they are: ${listSome(pathsOf(standing), 5)}. Install the dependencies afresh, as with \`npm ci\`, before the next task.`;
