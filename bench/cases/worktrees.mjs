@@ -18,7 +18,9 @@ export function warm() {
 
     const ready = () => {
       const result = project.agentctl('dispatch', project.contract(), '--wait');
-      const [first] = fs.readFileSync(path.join(project.home, 'runs', result.runId, 'activity.jsonl'), 'utf8').split('\n');
+      const [first] = fs
+        .readFileSync(path.join(project.home, 'runs', result.runId, 'activity.jsonl'), 'utf8')
+        .split('\n');
       project.agentctl('task', 'close', result.taskId);
       return Date.parse(JSON.parse(first).at) - Date.parse(result.startedAt);
     };
@@ -30,7 +32,12 @@ export function warm() {
 
     const cold = ready();
     const ms = await interleaved(3, { ready, byHand });
-    const row = ratioRow('A warm worktree with 20,000 files of packages', ms.ready, ['`git worktree add` and `npm ci`', ms.byHand], 0.2);
+    const row = ratioRow(
+      'A warm worktree with 20,000 files of packages',
+      ms.ready,
+      ['`git worktree add` and `npm ci`', ms.byHand],
+      0.2,
+    );
     return [row, { work: '… the first, cold one', figure: time(cold) }];
   });
 }
@@ -39,10 +46,14 @@ export function sideBySide() {
   return withProject({ config: { worktree: true } }, async (project) => {
     const deliver = (tasks) => {
       const contracts = Array.from({ length: tasks }, () => project.contract());
-      return project.run([...AGENTCTL, 'dispatch', ...contracts, '--wait'], { env: { STAND_IN_SECONDS: String(WORKER_SECONDS) } }).ms;
+      return project.run([...AGENTCTL, 'dispatch', ...contracts, '--wait'], {
+        env: { STAND_IN_SECONDS: String(WORKER_SECONDS) },
+      }).ms;
     };
     const one = deliver(1);
-    return [ratioRow(`Eight tasks in worktrees, whose workers wait ${WORKER_SECONDS} s`, deliver(8), ['one', one], 1.5)];
+    return [
+      ratioRow(`Eight tasks in worktrees, whose workers wait ${WORKER_SECONDS} s`, deliver(8), ['one', one], 1.5),
+    ];
   });
 }
 

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { installsFor } from '../checkout/missing-packages.ts';
 import { dependenciesOf, matchCopyPatterns } from '../checkout/provision.ts';
 import type { Config } from '../config/config.ts';
+import { isBelowAny } from '../snapshot/compare.ts';
 import { isCache } from '../snapshot/special-files.ts';
 import { takeSnapshot } from '../snapshot/take.ts';
-import { isBelowAny } from '../snapshot/compare.ts';
 import { unique } from '../system/collections.ts';
 import { listSome } from '../system/text.ts';
 
@@ -19,7 +19,10 @@ export async function examineWorktree(tree: string, { copy, setup, ignore }: Con
   const installs = installsFor({ root: tree, repository: tree, projects }, process.env).map(({ command }) => command);
   const commands = (setup.length > 0 ? setup : installs).map((command) => `\`${command}\``);
 
-  const ignored = [...snapshot.lens.skippedFolders, ...snapshot.files.keys().filter((file) => snapshot.files.get(file)?.ignored)];
+  const ignored = [
+    ...snapshot.lens.skippedFolders,
+    ...snapshot.files.keys().filter((file) => snapshot.files.get(file)?.ignored),
+  ];
   const leftOut = ignored.filter((entry) => !copied.has(entry) && !isBelowAny(copied, entry) && !isCache(entry)).sort();
 
   const detail = [

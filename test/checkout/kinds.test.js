@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { openCheckout } from '../../src/checkout/open.ts';
 import { removeIfNothingIsLost } from '../../src/checkout/keep-work.ts';
+import { openCheckout } from '../../src/checkout/open.ts';
 import { takeSnapshot } from '../../src/snapshot/take.ts';
 import { sandbox } from '../support/sandbox.js';
 
