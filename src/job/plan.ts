@@ -98,6 +98,10 @@ export interface RunPlan {
   warnings: Warning[];
 }
 
+export type WorktreePlan = RunPlan & Required<Pick<RunPlan, 'origin'>>;
+
+export const hasOwnWorktree = (plan: RunPlan): plan is WorktreePlan => plan.origin !== undefined;
+
 /** The workspace that the user dispatched to. It exists before the task's worktree does, and holds the sealed files. */
 export const usersWorkspace = ({ origin, workspace }: Pick<RunPlan, 'origin' | 'workspace'>): string =>
   origin?.workspace ?? workspace;

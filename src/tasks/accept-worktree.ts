@@ -13,7 +13,7 @@ import { CONFIG_FILE } from '../config/config.ts';
 import { saveEdit, WorkerEdits } from '../config/worker-edits.ts';
 import { isReadOnly } from '../contract/contract.ts';
 import { hasConflictMarkers } from '../git/merge.ts';
-import { isProofOn, type RunPlan } from '../job/plan.ts';
+import { isProofOn, type RunPlan, type WorktreePlan } from '../job/plan.ts';
 import { type Lock, tryLock } from '../ledger/locks.ts';
 import { getRun, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { earlierWorkOf, ruleContextOf, worktreeStartOf } from '../runs/earlier-work.ts';
@@ -42,40 +42,52 @@ import { listSome, printable, shellWord } from '../system/text.ts';
 import { workChanges } from '../verdict/changes.ts';
 import { summarizeFailure } from './follow-up.ts';
 import { recheck } from './recheck.ts';
-import { type AcceptWaitOptions, checksBeforeAccepting, waitUntilEnded } from './recheck-before-accept.ts';
+import {
+  type AcceptWaitOptions,
+  checkAgainIfChanged,
+  checksBeforeAccepting,
+  waitUntilEnded,
+} from './recheck-before-accept.ts';
 
 /* Brings the change of a task's worktree into the user's workspace, as uncommitted edits, and only as it was checked. */
 
 /** The user may be typing all the time, so the combined tree is checked only this often. */
 const MOST_COMBINED_CHECKS = 3;
 
-type WorktreePlan = RunPlan & Required<Pick<RunPlan, 'origin'>>;
+interface ApplyOptions {
+  isUnattended?: boolean | undefined;
+  /** Throws unless the run can still be accepted. Waiting for other tasks and for checks can take long. */
+  checkAcceptable(): Promise<unknown>;
+}
 
 /** Where a task's change is checked together with the user's workspace. */
 export function combinedPlanOf(plan: WorktreePlan): RunPlan {
   return inWorktree(plan, `${plan.tree}-combined`, plan.origin);
 }
 
-/** Does nothing for a run in the user's own workspace, or one whose change has been applied. */
+/** Does nothing if the run's change has been applied already. */
 export async function applyToWorkspace(
   run: RunRecord,
-  isUnattended: boolean,
+  plan: WorktreePlan,
+  { isUnattended = false, checkAcceptable }: ApplyOptions,
   waiting: AcceptWaitOptions,
 ): Promise<void> {
-  const { origin, ...rest } = loadPlan(run.id);
-  if (origin === undefined) return;
-  const plan = { ...rest, origin };
+  const { origin } = plan;
 
   // Two changes that have each been checked with the workspace have not been checked with each other.
   const lock = await lockWorkspace(run, origin.tree, waiting);
   try {
-    const history = loadHistory(run.taskRef);
     if (applicationOf(run.id) !== undefined) return;
+    await checkAcceptable();
+    await checkAgainIfChanged(run, waiting);
+
+    const history = loadHistory(run.taskRef);
     const work = await workInWorktree(plan, history);
     refuseUnresolved(run, plan, history);
 
     for (let checks = 0; ; checks++) {
       if (!waiting.joinsQueue) refuseWhileWorkerIsThere(origin.tree);
+      if (checks > 0) await checkAcceptable();
       const moved = await withExclusiveTree(origin.tree, () => applyIfChecked(run, plan, work, isUnattended));
       if (moved === null) return;
       if (checks === MOST_COMBINED_CHECKS) {

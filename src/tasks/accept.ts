@@ -3,7 +3,7 @@ import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
-import { isCombinedCheck } from '../job/plan.ts';
+import { hasOwnWorktree, isCombinedCheck } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/events.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
@@ -75,12 +75,9 @@ export async function acceptRun(
 
   let history = await checkAndReadHistory();
   if (!isAcceptedThrough(run, history)) {
-    await checkAgainIfChanged(run, waiting);
-    if (loadPlan(run.id).origin !== undefined) {
-      // Nothing may be applied that could still be refused.
-      if (!isSameHistory(history, loadHistory(run.taskRef))) await checkAndReadHistory();
-      await applyToWorkspace(run, options.isUnattended === true, waiting);
-    }
+    const plan = loadPlan(run.id);
+    const applying = { isUnattended: options.isUnattended, checkAcceptable: checkAndReadHistory };
+    await (hasOwnWorktree(plan) ? applyToWorkspace(run, plan, applying, waiting) : checkAgainIfChanged(run, waiting));
   }
 
   // Comparing the workspace takes too long for a transaction, so this is repeated if the task changes meanwhile.

@@ -1,6 +1,6 @@
 import { loadHistory } from '../attempts/history.ts';
 import { isAcceptedOrClosed, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
-import { isCombinedCheck } from '../job/plan.ts';
+import { hasOwnWorktree, isCombinedCheck } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { positionAfter } from '../runs/earlier-work.ts';
 import { findRun } from '../runs/find.ts';
@@ -21,7 +21,7 @@ import { findTaskNamed } from './describe.ts';
 export function worktreePlanOf({ runs }: TaskHistory) {
   for (const { id } of runs.filter(({ workspace }) => isInHome(workspace)).reverse()) {
     const plan = ifPresent(() => loadPlan(id));
-    if (plan?.origin !== undefined && !isCombinedCheck(plan)) return { ...plan, origin: plan.origin };
+    if (plan !== undefined && hasOwnWorktree(plan) && !isCombinedCheck(plan)) return plan;
   }
   return undefined;
 }

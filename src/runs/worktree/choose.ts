@@ -68,13 +68,10 @@ function originOfEarlierRuns(plan: RunPlan): RunPlan['origin'] {
   const last = history.runs.findLast((run) => worktreeAround(run.workspace) === tree);
   if (last === undefined) return undefined;
 
-  const { state, cycle } = taskStatusOf(history);
+  // An accepted task gets no further run, but dispatching its contract again must find the earlier one.
+  const wasAcceptedThere = taskStatusOf(history).state === 'accepted' && isInHome(history.runs.at(-1)?.workspace ?? '');
   const belongs =
-    last.finishedAt === null ||
-    (state === 'accepted' &&
-      last.cycle === cycle &&
-      history.runs.every((run) => run.cycle < cycle || isInHome(run.workspace))) ||
-    earlierWorkOf(history, last.workspace).origin !== null;
+    last.finishedAt === null || wasAcceptedThere || earlierWorkOf(history, last.workspace).origin !== null;
   return belongs ? ifPresent(() => loadPlan(last.id).origin) : undefined;
 }
 
