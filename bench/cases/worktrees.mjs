@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { interleaved } from '../support/measure.mjs';
+import { interleaved, median } from '../support/measure.mjs';
 import { AGENTCTL, withProject } from '../support/project.mjs';
 import { ratioRow, time } from '../support/rows.mjs';
 
@@ -15,14 +15,20 @@ export function warm() {
   return withProject({ config: { worktree: true } }, async (project) => {
     installPackages(project);
     let worktrees = 0;
+    const toWorker = [];
 
     const ready = () => {
       const result = project.agentctl('dispatch', project.contract(), '--wait');
-      const [first] = fs
-        .readFileSync(path.join(project.home, 'runs', result.runId, 'activity.jsonl'), 'utf8')
-        .split('\n');
+      const feed = fs.readFileSync(path.join(project.home, 'runs', result.runId, 'activity.jsonl'), 'utf8');
+      const lines = feed
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
       project.agentctl('task', 'close', result.taskId);
-      return Date.parse(JSON.parse(first).at) - Date.parse(result.startedAt);
+      const since = (start) =>
+        Date.parse(lines.find(({ text }) => text.startsWith(start)).at) - Date.parse(result.startedAt);
+      toWorker.push(since('Started the worker'));
+      return since('Before the work');
     };
     const byHand = () => {
       const folder = project.path(`by-hand-${++worktrees}`);
@@ -38,7 +44,11 @@ export function warm() {
       ['`git worktree add` and `npm ci`', ms.byHand],
       0.2,
     );
-    return [row, { work: '… the first, cold one', figure: time(cold) }];
+    return [
+      row,
+      { work: '… until its worker starts, with the clean checkout', figure: time(median(toWorker.slice(1))) },
+      { work: '… the first, cold one', figure: `${time(cold)}, and ${time(toWorker[0])}` },
+    ];
   });
 }
 

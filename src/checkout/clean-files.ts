@@ -10,6 +10,7 @@ import type { WantedFile, WorkspaceCopy } from './workspace-copy.ts';
 
 /* How each sort of file gets into a clean checkout or a worktree. Nothing in the copy shares storage with the workspace or leads into it. */
 
+type Destination = Pick<WorkspaceCopy, 'root' | 'workspace' | 'relocate'>;
 export type WantedFiles = Map<string, WantedFile>;
 
 /** An ignored folder that is larger, and holds no dependencies, is taken for data and left out. */
@@ -23,17 +24,13 @@ const LARGEST_RELOCATED_BYTES = 256 * 1024;
 const NAMES_WORKSPACE =
   /\/(?:\.?bin|Scripts)\/[^/]+$|\.(?:pth|egg-link)$|\/(?:__editable__[^/]*\.py|pyvenv\.cfg|direct_url\.json|RECORD)$/;
 /** Older than any source, so that a build tool never takes an ignored object file for current. */
-const LONG_AGO = new Date('2000-01-01');
+export const LONG_AGO = new Date('2000-01-01');
 
 /**
  * The project's own files. `current` says what the workspace holds now: a file that is the same there is copied from
  * there, and any other from the object store.
  */
-export function projectFiles(
-  clean: WorkspaceCopy,
-  files: Iterable<[string, FileState]>,
-  current: Snapshot,
-): WantedFiles {
+export function projectFiles(clean: Destination, files: Iterable<[string, FileState]>, current: Snapshot): WantedFiles {
   const wanted: WantedFiles = new Map();
 
   for (const [file, state] of files) {
@@ -52,7 +49,7 @@ export function projectFiles(
 }
 
 /** The ignored files that checks may need: no build output, and no large data. One that a check has rewritten is taken as it is. */
-export function ignoredFiles(clean: WorkspaceCopy, listed: IgnoredFiles): WantedFiles {
+export function ignoredFiles(clean: Destination, listed: IgnoredFiles): WantedFiles {
   const others = groupBy(
     [...listed].filter(([, { kind }]) => kind === 'other'),
     ([file]) => file.split('/')[0],
@@ -73,7 +70,7 @@ export function ignoredFiles(clean: WorkspaceCopy, listed: IgnoredFiles): Wanted
 }
 
 export function copyIgnored(
-  clean: WorkspaceCopy,
+  clean: Destination,
   file: string,
   { kind }: Pick<IgnoredFile, 'kind'>,
   source: string,
@@ -91,7 +88,7 @@ export function mayNameWorkspace(file: string, kind: IgnoredKind): boolean {
   return kind === 'build-output' || (kind === 'dependency' && NAMES_WORKSPACE.test(file));
 }
 
-function relocateText(clean: WorkspaceCopy, file: string): void {
+function relocateText(clean: Destination, file: string): void {
   const text = fs.readFileSync(toFsPath(file), 'utf8');
   const relocated = clean.relocate(text);
   if (relocated === text || text.includes('\0')) return;
@@ -101,14 +98,14 @@ function relocateText(clean: WorkspaceCopy, file: string): void {
   fs.writeFileSync(toFsPath(file), script);
 }
 
-function copy(clean: WorkspaceCopy, file: string, source: string, destination: string): fs.Stats {
+function copy(clean: Destination, file: string, source: string, destination: string): fs.Stats {
   const stats = fs.lstatSync(toFsPath(source));
   if (stats.isSymbolicLink()) link(clean, file, fs.readlinkSync(toFsPath(source)), destination);
   else if (stats.isFile()) fs.copyFileSync(toFsPath(source), toFsPath(destination), fs.constants.COPYFILE_FICLONE);
   return stats;
 }
 
-function copyObject(clean: WorkspaceCopy, file: string, state: FileState, destination: string): void {
+function copyObject(clean: Destination, file: string, state: FileState, destination: string): void {
   if (isLink(state)) {
     link(clean, file, fs.readFileSync(objectPath(state.hash), 'utf8'), destination);
   } else {
@@ -118,7 +115,7 @@ function copyObject(clean: WorkspaceCopy, file: string, state: FileState, destin
 }
 
 /** A link into the workspace leads into the copy, and one that leaves the workspace leads where it did. */
-function link(clean: WorkspaceCopy, file: string, target: string, destination: string): void {
+function link(clean: Destination, file: string, target: string, destination: string): void {
   const resolved = path.resolve(clean.workspace, path.dirname(file), target);
   const inCopy = path.relative(
     path.dirname(destination),

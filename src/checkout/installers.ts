@@ -26,7 +26,7 @@ export interface Install {
 type Copy = Pick<CleanCheckout, 'root' | 'tree' | 'workspace'>;
 
 const NPM = 'npm install --no-save --include=dev --prefer-offline --no-audit --no-fund';
-const NODE_LOCKS = ['pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb', 'package-lock.json'];
+export const NODE_LOCKS = ['pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb', 'package-lock.json'];
 
 const has = ({ root }: Copy, ...file: string[]) => fs.existsSync(path.join(root, ...file));
 /** Beside the checkout, so it is kept when that is filled again, and removed with it. */

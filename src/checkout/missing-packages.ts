@@ -1,19 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { PYTHON_LISTS } from '../checks/cannot-start.ts';
 import { checkAtRoot } from '../checks/discover.ts';
+import { withVariables } from '../checks/shell.ts';
 import type { Check } from '../contract/contract.ts';
 import { orUndefined } from '../system/errors.ts';
 import { isJsonObject, readTextOrEmpty } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
 import { findProgram } from '../system/processes/launch.ts';
 import { readUserJson } from '../system/user-json.ts';
-import { nodeInstall, pythonInstall } from './installers.ts';
+import { type Install, NODE_LOCKS, nodeInstall, pythonInstall } from './installers.ts';
 
 /* A worktree gets a copy of the user's packages. These are the installs for when that is not enough. */
 
-const NODE_LOCKS = ['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb'];
 const PYTHON_LOCKS = ['uv.lock', 'poetry.lock'];
-const PYTHON_LISTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt', 'requirements-dev.txt'];
 const PACKAGE_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies', 'workspaces'];
 
 interface Folders {
@@ -27,29 +28,40 @@ interface Folders {
 /** For each project whose packages the user has not installed, or for which the worktree declares other ones. */
 export function installsFor({ root, repository, projects }: Folders, env: NodeJS.ProcessEnv): Check[] {
   const copy = { root, tree: root, workspace: repository };
-  const commands = projects.flatMap((project) => {
+  const installs = projects.flatMap((project) => {
     const [ours, theirs] = [path.join(root, project), path.join(repository, project)];
     const environment = isOtherEnvironmentActive(repository, env) ? null : pythonFolderToInstall(ours, theirs);
     const changed = PYTHON_LISTS.filter((file) => differ(ours, theirs, [file])).map((file) =>
       path.posix.join(project, file),
     );
     return [
-      needsNodeInstall(ours, theirs) ? nodeInstall(path.posix.join(project, 'node_modules'), copy) : null,
+      needsNodeInstall(ours, theirs, repository) ? nodeInstall(path.posix.join(project, 'node_modules'), copy) : null,
       environment === null ? null : pythonInstall(path.posix.join(project, environment), copy, changed),
-    ].flatMap((install) => install?.commands.map((command) => ({ ...checkAtRoot(command), cwd: install.cwd })) ?? []);
+    ].flatMap((install) => install ?? []);
   });
 
-  const canRun = ({ command, cwd }: Check) =>
-    command.startsWith('./') || findProgram(command.split(' ')[0] ?? '', path.join(root, cwd), env) !== undefined;
-  return [...new Map(commands.filter(canRun).map((check) => [`${check.cwd} ${check.command}`, check])).values()];
+  const canRun = ({ commands: [first = ''], cwd }: Install) =>
+    first.startsWith('./') || findProgram(first.split(' ')[0] ?? '', path.join(root, cwd), env) !== undefined;
+  const checks = installs
+    .filter(canRun)
+    .flatMap(({ commands, cwd, target = {} }) =>
+      commands.map((command) => ({ ...checkAtRoot(withVariables(command, target)), cwd })),
+    );
+  return [...new Map(checks.map((check) => [`${check.cwd} ${check.command}`, check])).values()];
 }
 
-function needsNodeInstall(ours: string, theirs: string): boolean {
-  const declared = packagesIn(ours);
+function needsNodeInstall(ours: string, theirs: string, repository: string): boolean {
+  const [declared, usersDeclared] = [packagesIn(ours), packagesIn(theirs)];
   const isInstalled = hasAny(theirs, ['node_modules', '.pnp.cjs']);
-  return isInstalled
-    ? declared !== packagesIn(theirs) || differ(ours, theirs, NODE_LOCKS)
-    : hasAny(ours, NODE_LOCKS) && (declared !== '' || hasAny(ours, ['pnpm-workspace.yaml']));
+  if (isInstalled && (!isDeepStrictEqual(declared, usersDeclared) || differ(ours, theirs, NODE_LOCKS))) return true;
+  if (!hasAny(ours, NODE_LOCKS) || hasAny(theirs, ['.pnp.cjs'])) return false;
+
+  // The user may have accepted a task that added a package, and not have installed that yet.
+  const lacks = (name: string) => ![theirs, repository].some((folder) => hasAny(folder, [`node_modules/${name}`]));
+  const hasMembers = declared.workspaces !== undefined || hasAny(ours, ['pnpm-workspace.yaml']);
+  return (
+    Object.keys({ ...declared.dependencies, ...declared.devDependencies }).some(lacks) || (hasMembers && !isInstalled)
+  );
 }
 
 function pythonFolderToInstall(ours: string, theirs: string): string | null {
@@ -68,11 +80,13 @@ function isOtherEnvironmentActive(repository: string, env: NodeJS.ProcessEnv): b
   return active.some((folder) => folder !== undefined && !isWithin(repository, path.resolve(repository, folder)));
 }
 
-/** Empty if the folder's package.json names none. */
-function packagesIn(folder: string): string {
+/** The parts of the folder's package.json that say what is to be installed. */
+function packagesIn(folder: string): Record<string, object | undefined> {
   const manifest = orUndefined(() => readUserJson(path.join(folder, 'package.json'))?.value);
-  const lists = isJsonObject(manifest) ? PACKAGE_FIELDS.map((field) => manifest[field] ?? {}) : [];
-  return lists.some((list) => Object.keys(list).length > 0) ? JSON.stringify(lists) : '';
+  const fields = isJsonObject(manifest) ? Object.entries(manifest) : [];
+  return Object.fromEntries(
+    fields.flatMap(([name, list]) => (PACKAGE_FIELDS.includes(name) && list instanceof Object ? [[name, list]] : [])),
+  );
 }
 
 const hasAny = (folder: string, names: string[]) => names.some((name) => fs.existsSync(path.join(folder, name)));

@@ -5,7 +5,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { isRecordable, lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
 import { unique } from '../system/collections.ts';
 import { foldersAbove, readFolder } from '../system/file-names.ts';
-import { isFolder, realPath } from '../system/paths.ts';
+import { isFolder, realPath, relocate } from '../system/paths.ts';
 import { copyIgnored, mayNameWorkspace, type WantedFiles } from './clean-files.ts';
 import { type IgnoredKind, isScratch, kindOfFolder, stampOf } from './ignored-files.ts';
 import type { WorkspaceCopy } from './workspace-copy.ts';
@@ -15,10 +15,15 @@ import type { WorkspaceCopy } from './workspace-copy.ts';
 /** Yarn's Plug'n'Play writes these in place of `node_modules`. */
 const DEPENDENCY_FILE = /(?:^|\/)\.pnp\.[^/]+$/;
 
-/** The ignored folders that hold installed packages, and the links and files that stand in for such folders. */
+/** A package such as husky installs git hooks into an ignored folder, and does so again with every install. */
+const HOOK_FILE = /^(?:pre-commit|commit-msg|pre-push|husky\.sh)$/;
+
+/** The ignored folders that hold installed packages or hooks, and the links and files that stand in for such folders. */
 export function dependenciesOf({ workspace, files, lens }: Snapshot): string[] {
   const holdsPackages = (entry: string) => {
     const names = unlessGone(() => readFolder(path.join(workspace, entry)));
+    const isIgnored = lens.skippedFolders.includes(entry) || files.get(`${entry}/.gitignore`)?.ignored;
+    if (isIgnored && names?.some((name) => HOOK_FILE.test(name))) return true;
     return names !== undefined && kindOfFolder(path.posix.basename(entry), names, null) === 'dependency';
   };
   // `python -m venv` and Yarn ignore what is in their folder, and not the folder itself.
@@ -46,14 +51,19 @@ export function matchCopyPatterns(root: string, patterns: string[]): { entries: 
 export function filesOfEntries(copy: WorkspaceCopy, entries: string[]): WantedFiles {
   const wanted: WantedFiles = new Map();
 
-  const add = (file: string, source: string, outer: IgnoredKind | null): void => {
+  const add = (
+    file: string,
+    source: string,
+    outer: IgnoredKind | null,
+    into: Parameters<typeof copyIgnored>[0],
+  ): void => {
     const stats = lstatIfPresent(source);
     if (isRecordable(stats)) {
       const kind = outer ?? 'other';
       // A copy in which paths are rewritten is of no use in another folder.
       const id = mayNameWorkspace(file, kind) ? `${stampOf(stats)}:${copy.root}` : stampOf(stats);
       const copyTo = (destination: string) => {
-        copyIgnored(copy, file, { kind }, source, destination);
+        copyIgnored(into, file, { kind }, source, destination);
         return true;
       };
       wanted.set(file, { id, copyTo });
@@ -65,10 +75,15 @@ export function filesOfEntries(copy: WorkspaceCopy, entries: string[]): WantedFi
     const isCache = (name: string) => name === '__pycache__' || (kind === 'dependency' && isScratch(name, kind));
     for (const name of names) {
       const inner = `${source}/${name}`;
-      if (name !== '.git' && !(isCache(name) && isFolder(inner))) add(`${file}/${name}`, inner, kind);
+      if (name !== '.git' && !(isCache(name) && isFolder(inner))) add(`${file}/${name}`, inner, kind, into);
     }
   };
 
-  for (const entry of entries) add(entry, realPath(path.join(copy.workspace, entry)), null);
+  for (const entry of entries) {
+    const source = realPath(path.join(copy.workspace, entry));
+    // The scripts of a linked Python environment name its real folder.
+    const inCopy = (text: string) => copy.relocate(relocate(text, source, path.join(copy.root, entry)));
+    add(entry, source, null, { root: copy.root, workspace: copy.workspace, relocate: inCopy });
+  }
   return wanted;
 }

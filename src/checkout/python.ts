@@ -1,30 +1,35 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import fastGlob from 'fast-glob';
 import { unique } from '../system/collections.ts';
 import { ifPresent, readTextOrEmpty } from '../system/files.ts';
-import { isWithin } from '../system/paths.ts';
+import { isFolder, isWithin } from '../system/paths.ts';
 import { findProgram } from '../system/processes/launch.ts';
 
 /* A package that is installed as editable in an environment outside the project would be imported from the user's checkout. */
 
-const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg'];
+const PROJECT_FILES = '**/{pyproject.toml,setup.py,setup.cfg}';
+const NO_PROJECTS = '**/{node_modules,venv,vendor,third_party,test,tests,fixtures,example,examples,docs,build}/**';
 const LIST_SITE_FOLDERS = 'import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\\n")';
 
-/** The folders of `workspace` from which Python may import the project's own packages, whatever folder it runs in. */
-export function editableFolders(workspace: string, env: NodeJS.ProcessEnv): string[] {
-  const isProject = PROJECT_FILES.some((file) => fs.existsSync(path.join(workspace, file)));
-  if (!isProject && env.VIRTUAL_ENV === undefined && env.CONDA_PREFIX === undefined) return [];
+/** The folders of a working tree from which Python may import its own packages, whatever folder it runs in. */
+export function editableFolders(tree: string, env: NodeJS.ProcessEnv): string[] {
+  const options = { cwd: tree, deep: 4, ignore: [NO_PROJECTS], followSymbolicLinks: false, suppressErrors: true };
+  const projects = unique(fastGlob.sync(PROJECT_FILES, options).map((file) => path.resolve(tree, file, '..')));
+  if (projects.length === 0 && env.VIRTUAL_ENV === undefined && env.CONDA_PREFIX === undefined) return [];
 
-  const installed = siteFolders(workspace, env).flatMap(foldersNamedIn);
-  // A check may name an interpreter that is not on PATH.
-  const hasOwnEnvironment = ['.venv', 'venv'].some((name) => fs.existsSync(path.join(workspace, name, 'pyvenv.cfg')));
-  const usual =
-    isProject && !hasOwnEnvironment
-      ? [fs.existsSync(path.join(workspace, 'src')) ? path.join(workspace, 'src') : workspace]
-      : [];
-  return unique([...installed.filter((folder) => isWithin(workspace, folder)), ...usual]);
+  const installed = siteFolders(tree, env).flatMap(foldersNamedIn);
+  // A check may name an interpreter that is not on PATH. A project's own environment is copied, and needs no help.
+  const usual = projects.flatMap((project) => {
+    const source = path.join(project, 'src');
+    return isFolder(source) ? source : [project, tree].some(hasEnvironment) ? [] : project;
+  });
+  return unique([...installed.filter((folder) => isWithin(tree, folder)), ...usual]);
 }
+
+const hasEnvironment = (folder: string) =>
+  ['.venv', 'venv'].some((name) => fs.existsSync(path.join(folder, name, 'pyvenv.cfg')));
 
 function siteFolders(workspace: string, env: NodeJS.ProcessEnv): string[] {
   const python = findProgram('python3', workspace, env) ?? findProgram('python', workspace, env);

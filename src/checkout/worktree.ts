@@ -55,8 +55,7 @@ export class Worktree extends SharedCheckout {
   }
 
   override environment(inherited: Readonly<Record<string, string | undefined>>): Record<string, string> {
-    const projects = unique([path.resolve(this.repository, this.#prefix), this.repository]);
-    this.#pythonPath ??= unique(projects.flatMap((project) => editableFolders(project, inherited)));
+    this.#pythonPath ??= editableFolders(this.repository, inherited);
     const pythonPath = [...this.#pythonPath, inherited.PYTHONPATH].filter(Boolean).join(path.delimiter);
 
     return {
@@ -65,7 +64,10 @@ export class Worktree extends SharedCheckout {
       POETRY_VIRTUALENVS_IN_PROJECT: 'true',
       // By default these link packages to the user's store, where an edit would reach the user's own packages.
       UV_LINK_MODE: 'copy',
-      npm_config_package_import_method: 'clone-or-copy',
+      // pnpm reads this up to version 10. npm would warn of it.
+      ...(fs.existsSync(path.join(this.tree, 'pnpm-lock.yaml')) && {
+        npm_config_package_import_method: 'clone-or-copy',
+      }),
       pnpm_config_package_import_method: 'clone-or-copy',
       ...keepOutsideUnchanged({ root: this.tree, tree: this.tree, workspace: this.repository }, inherited),
     };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { orUndefined } from '../system/errors.ts';
-import { isJsonObject } from '../system/files.ts';
+import { isJsonObject, readTextOrEmpty } from '../system/files.ts';
 import { relativePath } from '../system/paths.ts';
 import { readUserJson } from '../system/user-json.ts';
 import type { CheckOutcome } from './run-check.ts';
@@ -23,6 +23,8 @@ const PROGRAM_NOT_FOUND = /(?:^|: )([^\s:]+): (?:command not found|not found|No 
 const IN_DEPENDENCIES = /(?:^|\/)(?:node_modules|\.?venv|vendor)\//;
 const PYTHON_TOOL = /python[\d.]*: No module named '?(pytest|nose2?|tox|nox|coverage|mypy|ruff|flake8|pylint|black)\b/;
 const NODE_PACKAGE = /Cannot find (?:module|package) '((?:@[^/']+\/)?[^./'][^/']*)/g;
+const PYTHON_MODULE = /No module named '(\w+)'/g;
+export const PYTHON_LISTS = ['requirements.txt', 'requirements-dev.txt', 'pyproject.toml', 'setup.cfg', 'setup.py'];
 const NOT_FOUND = /ENOENT|No such file|Cannot find|not found|does not exist/i;
 
 /** Completes a sentence that starts with the command. Null if the check did start. */
@@ -41,6 +43,9 @@ export function whyCannotStart({ failure, exitCode, outputTail, cwd, tests }: Ch
   const name = [...outputTail.matchAll(NODE_PACKAGE)].find(([, one = '']) => isMissingPackage(one, folder, folders));
   if (name !== undefined) return `needs the package "${name[1]}", which is not installed`;
 
+  const module = [...outputTail.matchAll(PYTHON_MODULE)].find(([, one = '']) => isDeclaredModule(one, folder, folders));
+  if (module !== undefined) return `needs the package "${module[1]}", which is not installed`;
+
   const file = leftBehind(outputTail, folder, folders);
   return file === undefined ? null : `needs ${file}, which git ignores`;
 }
@@ -53,6 +58,20 @@ function isMissingPackage(name: string, folder: string, { root, tree }: Folders)
     return lists.some((list) => isJsonObject(list) && name in list);
   };
   return projects.some(declares) && !projects.some((one) => fs.existsSync(path.join(one, 'node_modules', name)));
+}
+
+/** A requirement starts a line or a quoted item of a list. The project's own name, as in `name = "tool"`, is none. */
+function isDeclaredModule(name: string, folder: string, { root, tree }: Folders): boolean {
+  const spelling = name.replaceAll('_', '[-_.]');
+  const requirement = new RegExp(
+    `(?:^\\s*["']?|[[,]\\s*["'])(?:py(?:thon-)?)?${spelling}\\s*(?:$|[<>~!;["']|==|=\\s*["{][\\d^~*v ])`,
+    'im',
+  );
+  const isOwn = new RegExp(`^\\s*(?:name|packages|py[-_]modules)\\s*=.*\\b${spelling}\\b`, 'im');
+  const texts = [folder, root, tree].flatMap((one) =>
+    PYTHON_LISTS.map((list) => readTextOrEmpty(path.join(one, list))),
+  );
+  return texts.some((text) => requirement.test(text)) && !texts.some((text) => isOwn.test(text));
 }
 
 /** A path that the output says is missing, and that the user's working tree has. */

@@ -75,3 +75,12 @@ export function asOneScript(commands: string[]): string {
   const needsSubshells = commands.length > 1 && process.platform !== 'win32';
   return commands.map((command) => (needsSubshells ? `(\n${command}\n)` : command)).join('\n');
 }
+
+/** The command, with these variables set for it. */
+export function withVariables(command: string, variables: Record<string, string>): string {
+  const set = ([name, value]: [string, string]) =>
+    process.platform === 'win32'
+      ? `$env:${name} = '${value.replaceAll("'", "''")}'`
+      : `export ${name}='${value.replaceAll("'", "'\\''")}'`;
+  return [...Object.entries(variables).map(set), command].join('; ');
+}

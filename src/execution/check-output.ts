@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { LONG_AGO } from '../checkout/clean-files.ts';
 import { kindOfFolder } from '../checkout/ignored-files.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Baseline } from '../proof/index.ts';
@@ -19,9 +20,6 @@ import type { Execution } from './execution.ts';
  * its change. It is put back, so the worker cannot plant anything there either, and the checks make it again.
  */
 
-/** Older than any source, so that a build tool does not take an object file that was put back for current. */
-const LONG_AGO = new Date('2000-01-01');
-
 /** Returns whether anything was put back. */
 export async function putBackCheckOutput(execution: Execution, baseline: Baseline, before: Snapshot, now: Snapshot) {
   const { job, journal } = execution;
@@ -29,25 +27,24 @@ export async function putBackCheckOutput(execution: Execution, baseline: Baselin
   if (written.size === 0) return false;
 
   const origin = findSnapshot(job.earlierWork.origin?.snapshot ?? '') ?? before;
-  const { created, built } = outputFolders(written, origin, now);
+  const { created, named, marked } = outputFolders(written, origin, now);
   const { mayChange, isProtected } = pathRules(job, [before, now]);
   const { namesLiterally } = compileScope(job.plan.contract);
 
-  const isOutput = ({ path: file }: Change) => {
-    if (isProtected(file) || namesLiterally(file)) return false;
-    // Within the scope, a file that the checks also write may well be the work, as under a formatter.
-    return isBelowAny(built, file) || (!mayChange(file) && (written.has(file) || isBelowAny(created, file)));
-  };
+  const isBuilt = (file: string) => isBelowAny(marked, file) || (written.has(file) && isBelowAny(named, file));
+  const mayBeOutput = (file: string) => written.has(file) || isBelowAny(created, file) || isBelowAny(named, file);
+  // Within the scope, a file that the checks also write may well be the work, as under a formatter.
+  const isOutput = ({ path: file }: Change) =>
+    !isProtected(file) && !namesLiterally(file) && (isBuilt(file) || (!mayChange(file) && mayBeOutput(file)));
   const reversals = await reversalsOf(workChanges(before, now, job).filter(isOutput), now);
   if (reversals.length === 0) return false;
 
   // An edit that a person made meanwhile looks the same, so a copy is kept.
   const copies = path.join(job.folder, 'check-output');
-  const inDoubt = reversals.filter(({ path: file }) => !isBelowAny(built, file));
-  const kept = keepCopies(inDoubt, copies);
+  const kept = keepCopies(reversals, copies).filter((file) => !isBuilt(file));
   restoreFiles(now, reversals);
   for (const { path: file, after } of reversals) {
-    if (after !== null && !isLink(after) && isBelowAny(built, file))
+    if (after !== null && !isLink(after) && isBuilt(file))
       fs.utimesSync(toFsPath(path.join(now.workspace, file)), LONG_AGO, LONG_AGO);
   }
 
@@ -59,18 +56,23 @@ export async function putBackCheckOutput(execution: Execution, baseline: Baselin
   return true;
 }
 
-/** Of the folders around what the checks wrote: those that were not there before the task, and those of a build. */
+/**
+ * Of the folders around what the checks wrote: those that were `created` since the task began, and those without a tracked
+ * file that are `named` as build folders are, or that a build tool has `marked` as its own.
+ */
 function outputFolders(written: Set<string>, origin: Snapshot, now: Snapshot) {
   const foldersOf = (files: Iterable<string>) => new Set([...files].flatMap((file) => [...foldersAbove(file)]));
   const existing = foldersOf(origin.files.keys());
   const tracked = foldersOf(origin.files.keys().filter((file) => origin.files.get(file)?.blob !== undefined));
+  const around = [...foldersOf(written)].filter((folder) => !tracked.has(folder));
 
-  const isBuilt = (folder: string) => {
-    const names = unlessGone(() => readFolder(path.join(now.workspace, folder))) ?? [];
-    // The name alone is not enough for a folder that was there before: `bin/` may hold somebody's scripts.
-    const name = existing.has(folder) && tracked.size === 0 ? '' : path.posix.basename(folder);
-    return !tracked.has(folder) && kindOfFolder(name, names, null) === 'build-output';
+  const namesIn = (folder: string) => unlessGone(() => readFolder(path.join(now.workspace, folder))) ?? [];
+  // A build in the source's own folder leaves its marks there too.
+  const isMarked = (names: string[]) =>
+    kindOfFolder('', names, null) === 'build-output' && !names.includes('CMakeLists.txt');
+  return {
+    created: new Set(around.filter((folder) => !existing.has(folder))),
+    named: new Set(around.filter((folder) => kindOfFolder(path.posix.basename(folder), [], null) === 'build-output')),
+    marked: new Set(around.filter((folder) => isMarked(namesIn(folder)))),
   };
-  const around = [...foldersOf(written)];
-  return { created: new Set(around.filter((folder) => !existing.has(folder))), built: new Set(around.filter(isBuilt)) };
 }

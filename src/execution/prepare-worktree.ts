@@ -10,14 +10,15 @@ import type { Job } from '../job/job.ts';
 import type { WorktreeStart } from '../job/observations.ts';
 import { outcomeOf } from '../proof/index.ts';
 import { compareSnapshots } from '../snapshot/compare.ts';
-import { mergeChanges } from '../snapshot/merge.ts';
-import { restoreFiles } from '../snapshot/restore-files.ts';
-import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { mergeChanges, withMergeMarkers } from '../snapshot/merge.ts';
+import { keepCopies, restoreFiles } from '../snapshot/restore-files.ts';
+import { type Change, pathsOf, reversed, type Snapshot } from '../snapshot/snapshot.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { retakeSnapshot, takeSnapshot, takeTreeSnapshot } from '../snapshot/take.ts';
 import { unique } from '../system/collections.ts';
 import { warningsFrom } from '../system/errors.ts';
 import { relativePath } from '../system/paths.ts';
+import { storePath } from '../system/store.ts';
 import { listSome } from '../system/text.ts';
 import { describeCheck } from '../verdict/verdict.ts';
 import { checkRunner } from './checks.ts';
@@ -52,11 +53,7 @@ export async function prepareWorktree(execution: Execution, order: WorktreeOrder
   journal.record({ warnings: warningsFrom({ COPY_MISSING: missing }) });
 
   const base = order.work.length === 0 ? undefined : await takeSnapshot(worktree.root, config.ignore);
-  const start: WorktreeStart = { carried: [], conflicts: [], setupChanges: [] };
-  if (base !== undefined) {
-    ({ changes: start.carried, conflicts: start.conflicts } = await mergeChanges(order.work, base));
-    restoreFiles(base, start.carried);
-  }
+  const start = await carryWork(execution, order.work, base);
 
   const commands = !runsChecks ? [] : hasSetup ? setup : automaticInstalls(execution, worktree);
   const beforeSetup = base && commands.length > 0 ? await retakeSnapshot(base) : undefined;
@@ -66,6 +63,25 @@ export async function prepareWorktree(execution: Execution, order: WorktreeOrder
 
   journal.record({ worktreeStart: start, snapshots: { source: source.id, ...(base && { base: base.id }) } });
   return true;
+}
+
+/** Merges the task's earlier work into its new worktree. What cannot be merged at all is kept for a person. */
+async function carryWork(
+  { job, journal }: Execution,
+  work: Change[],
+  base: Snapshot | undefined,
+): Promise<WorktreeStart> {
+  if (base === undefined) return { carried: [], conflicts: [], dropped: [], setupChanges: [] };
+
+  const { changes: carried, conflicts } = await mergeChanges(work, base);
+  restoreFiles(base, carried);
+  const dropped = conflicts.filter((file) => !pathsOf(carried).includes(file));
+
+  const folder = storePath('kept', job.plan.runId);
+  const kept = keepCopies(work.filter(({ path: file }) => dropped.includes(file)).map(reversed), folder);
+  const message = `The task's version of ${listSome(kept)} could not be merged with yours. That is kept in ${folder}`;
+  journal.record({ warnings: warningsFrom({ FILES_KEPT: kept.length > 0 && message }) });
+  return { carried, conflicts: unique([...conflicts, ...withMergeMarkers(carried)]), dropped, setupChanges: [] };
 }
 
 const prefixOf = ({ tree, root }: Worktree) => relativePath(tree, root);

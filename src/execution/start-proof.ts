@@ -13,6 +13,9 @@ import type { Execution } from './execution.ts';
 import { copyIgnoredFiles, listIgnored } from './ignored-files.ts';
 import type { OpenExecution } from './launcher.ts';
 
+/** Copying more can take long enough for somebody to wonder. */
+const MANY_FILES = 1000;
+
 /** What is known before the worker starts. */
 export interface ProofStart {
   before: Snapshot;
@@ -43,7 +46,10 @@ export async function startProof(execution: OpenExecution, first: Snapshot): Pro
     for (const [key, run] of earlier.runs) if (!baseline.has(key)) baseline.set(key, run);
   saveBaseline(execution, state.snapshot, baseline);
 
-  if (worker.kind !== NO_WORKER) copyIgnoredFiles(job, state.snapshot, state.ignored);
+  if (worker.kind !== NO_WORKER) {
+    if (state.ignored.size > MANY_FILES) execution.launcher.showActivity('Copying packages to the clean checkout');
+    copyIgnoredFiles(job, state.snapshot, state.ignored);
+  }
   return { before: state.snapshot, known: { baseline, ignored: state.ignored }, holdouts };
 }
 

@@ -61,11 +61,12 @@ async function readSettings(cwd: string): Promise<{ copied: Setting[]; hasHooksP
   return { copied, hasHooksPath };
 }
 
+/** As git itself would write it, so that an installer which sets the same value again changes nothing. */
 function asText([key, value]: Setting): string {
   const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   const [section, ...middle] = key.split('.');
   const name = middle.pop();
-  return `[${section}${middle.length > 0 ? ` ${quoted(middle.join('.'))}` : ''}]\n\t${name} = ${quoted(value)}\n`;
+  return `[${section}${middle.length > 0 ? ` ${quoted(middle.join('.'))}` : ''}]\n\t${name} = ${/^[\w./@:-]+$/.test(value) ? value : quoted(value)}\n`;
 }
 
 /**
@@ -80,7 +81,7 @@ function connectHooks(root: string, source: string, hooksPath: string, hasHooksP
   const users = path.resolve(source, hooksPath);
   const inCheckout = path.resolve(root, hooksPath);
   if (hasHooksPath && isWithin(root, inCheckout) && !isWithin(path.dirname(own), inCheckout) && isFolder(inCheckout))
-    return [['core.hookspath', hooksPath]];
+    return [['core.hooksPath', hooksPath]];
 
   for (const name of isFolder(users) ? fs.readdirSync(users) : []) {
     const hook = path.join(users, name);
@@ -89,7 +90,7 @@ function connectHooks(root: string, source: string, hooksPath: string, hasHooksP
       mode: 0o755,
     });
   }
-  return hasHooksPath ? [['core.hookspath', own]] : [];
+  return hasHooksPath ? [['core.hooksPath', own]] : [];
 }
 
 const isExecutable = (file: string) => process.platform === 'win32' || (fs.statSync(file).mode & 0o111) !== 0;

@@ -57,6 +57,8 @@ export interface WorktreeStart {
   carried: Change[];
   /** The files of that work which could not be merged. */
   conflicts: string[];
+  /** Those of them that could hold no conflict markers, and are as the user has them. */
+  dropped: string[];
   /** What the setup wrote afterwards. */
   setupChanges: Change[];
 }

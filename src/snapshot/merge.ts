@@ -5,10 +5,18 @@ import { removeTree, temporaryPathIn } from '../system/files.ts';
 import { storePath } from '../system/store.ts';
 import { storeFile } from './capture.ts';
 import { coverageMatcher } from './compare.ts';
-import { hasObject, objectPath } from './objects.ts';
-import { fetchContents } from './patch.ts';
+import { hasObject, objectPath, readObject } from './objects.ts';
+import { fetchContents, LARGEST_PATCHED_FILE } from './patch.ts';
 import { obstaclesTo } from './restore-files.ts';
-import { absolutePathIn, type Change, type FileState, isLink, isSameState, type Snapshot } from './snapshot.ts';
+import {
+  absolutePathIn,
+  type Change,
+  type FileState,
+  isLink,
+  isSameState,
+  pathsOf,
+  type Snapshot,
+} from './snapshot.ts';
 
 export interface MergedChanges {
   /** From the workspace as it is. A text file with a conflict has git's markers, and any other is left as it is. */
@@ -16,7 +24,8 @@ export interface MergedChanges {
   conflicts: string[];
 }
 
-const LABELS = ['-L', 'the workspace', '-L', 'before the task', '-L', 'the task'];
+const OURS = 'the workspace';
+const LABELS = ['-L', OURS, '-L', 'before the task', '-L', 'the task'];
 
 /** Works out how changes that were made elsewhere apply to a workspace. Both of their sides must be in the store. */
 export async function mergeChanges(changes: readonly Change[], now: Snapshot): Promise<MergedChanges> {
@@ -41,6 +50,11 @@ export async function mergeChanges(changes: readonly Change[], now: Snapshot): P
   const blocked = obstaclesTo(now, merged).length > 0 ? merged.filter(isBlocked) : [];
   for (const { path: file } of blocked) conflicts.add(file);
   return { changes: merged.filter((change) => !blocked.includes(change)), conflicts: [...conflicts].sort() };
+}
+
+/** The files that these changes leave with the markers of such a merge. */
+export function withMergeMarkers(changes: readonly Change[]): string[] {
+  return pathsOf(changes.filter(({ after }) => readObject(after, LARGEST_PATCHED_FILE)?.includes(`<<<<<<< ${OURS}`)));
 }
 
 async function mergeFile(base: FileState | null, ours: FileState | null, theirs: FileState | null) {

@@ -62,12 +62,15 @@ export function keepCopies(changes: readonly Change[], folder: string): string[]
   return pathsOf(copies);
 }
 
-/**
- * Brings each file to the state after its change, one atomic step at a time. With a `staging` folder on the same disk, all
- * are written there first, so that the steps follow each other at once.
- */
-export function restoreFiles(now: Destination, changes: readonly Change[], staging?: string): void {
-  const staged = new Map(changes.map(({ path: file, after }) => [file, staging && after && stage(after, staging)]));
+type StagedFiles = Map<string, string | Buffer>;
+
+/** Writes the new contents into a folder on the workspace's disk, so that `restoreFiles` has only to rename them. */
+export function stageFiles(changes: readonly Change[], folder: string): StagedFiles {
+  return new Map(changes.flatMap(({ path: file, after }) => (after === null ? [] : [[file, stage(after, folder)]])));
+}
+
+/** Brings each file to the state after its change, one atomic step at a time. */
+export function restoreFiles(now: Destination, changes: readonly Change[], staged?: StagedFiles): void {
   const folders = new Set(pathsOf(changes).map((file) => path.dirname(absolutePathIn(now, file))));
   for (const folder of folders) removeAbandonedTemporaries(folder);
 
@@ -85,7 +88,7 @@ export function restoreFiles(now: Destination, changes: readonly Change[], stagi
     fs.mkdirSync(toFsPath(path.dirname(destination)), { recursive: true });
     // `obstaclesTo` has made sure that such a folder holds no file.
     if (lstatIfPresent(destination)?.isDirectory()) fs.rmSync(toFsPath(destination), { recursive: true });
-    moveInto(destination, staged.get(file) || stage(after, path.dirname(destination)));
+    moveInto(destination, staged?.get(file) ?? stage(after, path.dirname(destination)));
   }
 }
 

@@ -12,11 +12,10 @@ import { knownFailuresOf } from '../checks/known-failures.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import { saveEdit, WorkerEdits } from '../config/worker-edits.ts';
 import { isReadOnly } from '../contract/contract.ts';
-import { hasConflictMarkers } from '../git/merge.ts';
 import { isProofOn, type RunPlan, type WorktreePlan } from '../job/plan.ts';
 import { type Lock, tryLock } from '../ledger/locks.ts';
-import { getRun, liveRuns, type RunRecord } from '../ledger/runs.ts';
-import { earlierWorkOf, ruleContextOf, worktreeStartOf } from '../runs/earlier-work.ts';
+import { getRun, isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
+import { ruleContextOf, worktreeStartOf } from '../runs/earlier-work.ts';
 import { withExclusiveTree } from '../runs/queue.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { readSetting } from '../runs/settings/files.ts';
@@ -28,7 +27,7 @@ import { discardWorktree } from '../runs/worktree/release.ts';
 import { saveState } from '../runs/worktree/state.ts';
 import { workInWorktree } from '../runs/worktree/work.ts';
 import { findSnapshot } from '../snapshot/manifests.ts';
-import { mergeChanges } from '../snapshot/merge.ts';
+import { mergeChanges, withMergeMarkers } from '../snapshot/merge.ts';
 import { objectPath } from '../snapshot/objects.ts';
 import { isRestorable } from '../snapshot/restore-files.ts';
 import { type Change, GIT_HOOKS, isIgnored, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
@@ -65,6 +64,14 @@ export function combinedPlanOf(plan: WorktreePlan): RunPlan {
   return inWorktree(plan, `${plan.tree}-combined`, plan.origin);
 }
 
+/** Whether the run's change is in the workspace, and nothing has happened to the task since. It can no longer be refused. */
+export function awaitsOnlyTheRecord(run: RunRecord, { runs, decisions }: TaskHistory): boolean {
+  const isLaterWork = (other: RunRecord) =>
+    isLive(other) || (other.sequence > run.sequence && !isReadOnly(other.taskType) && other.purpose !== 'recheck');
+  const hasEnded = decisions.some(({ kind, afterSequence }) => kind !== 'reopened' && afterSequence >= run.sequence);
+  return applicationOf(run.id) !== undefined && !hasEnded && !runs.some(isLaterWork);
+}
+
 /** Does nothing if the run's change has been applied already. */
 export async function applyToWorkspace(
   run: RunRecord,
@@ -77,13 +84,16 @@ export async function applyToWorkspace(
   // Two changes that have each been checked with the workspace have not been checked with each other.
   const lock = await lockWorkspace(run, origin.tree, waiting);
   try {
-    if (applicationOf(run.id) !== undefined) return;
+    if (awaitsOnlyTheRecord(run, loadHistory(run.taskRef))) return;
     await checkAcceptable();
     await checkAgainIfChanged(run, waiting);
 
     const history = loadHistory(run.taskRef);
     const work = await workInWorktree(plan, history);
-    refuseUnresolved(run, plan, history);
+    const unresolved = withMergeMarkers(work);
+    // Checks need not notice a conflict marker, as in a document.
+    if (unresolved.length > 0)
+      throw refusalForWorker('APPLY_CONFLICT', `Conflict markers are left in ${listSome(unresolved)}.`, run, history);
 
     for (let checks = 0; ; checks++) {
       if (!waiting.joinsQueue) refuseWhileWorkerIsThere(origin.tree);
@@ -111,7 +121,7 @@ async function applyIfChecked(run: RunRecord, plan: WorktreePlan, work: Change[]
   const { changes, conflicts } = await mergeChanges(work, now);
   if (conflicts.length > 0) {
     const cause = `The task's change conflicts with the workspace in ${listSome(conflicts)}.`;
-    throw sendBack('APPLY_CONFLICT', cause, run, history);
+    throw refusalForWorker('APPLY_CONFLICT', cause, run, history);
   }
 
   const hasChecks = isWorkspaceRun(run) && run.checkCount > 0 && (changes.length > 0 || isReadOnly(run.taskType));
@@ -124,8 +134,8 @@ async function applyIfChecked(run: RunRecord, plan: WorktreePlan, work: Change[]
     throw machineError('APPLY_FAILED', `agentctl has no copy of ${listSome(lost)}. Nothing was changed.`, hint);
   }
   if (isUnattended) await distrustSettings(run, now, changes);
-  await apply(run.id, { workspace: now.workspace, hooksFolder: now.hooksFolder, files: changes });
-  return null;
+  const isApplied = await apply(run.id, { workspace: now.workspace, hooksFolder: now.hooksFolder, files: changes });
+  return isApplied ? null : pathsOf(changes);
 }
 
 /** Null if the checks have passed on just this work in just this tree. */
@@ -168,8 +178,8 @@ async function checkCombined(
   if (checked.deliverable) return;
 
   const result = readSealedResult(checked);
-  const cause = `${why}With the task's change, it does not pass the checks (run ${runId}).\n${printable(summarizeFailure(result))}\n`;
-  if (result.status !== 'ERROR') throw sendBack('COMBINED_CHECK_FAILED', cause, run, loadHistory(run.taskRef));
+  const cause = `${why}With the task's change, it does not pass the checks (run ${runId}).\n${printable(summarizeFailure({ ...result, discrepancies: [] }))}\n`;
+  if (result.status !== 'ERROR') throw refusalForWorker('COMBINED_CHECK_FAILED', cause, run, loadHistory(run.taskRef));
   throw machineError(
     result.workerError?.code ?? 'INTERNAL',
     `${cause}Nothing was changed.`,
@@ -178,10 +188,11 @@ async function checkCombined(
 }
 
 /** Marks the worktree as out of date, and names the command that has the worker deal with that. */
-function sendBack(code: string, cause: string, run: RunRecord, history: TaskHistory): AgentctlError {
+function refusalForWorker(code: string, cause: string, run: RunRecord, history: TaskHistory): AgentctlError {
   saveState(loadPlan(run.id).tree, { outdated: `${code}: ${cause}` });
   const status = taskStatusOf(history);
-  const work = status.runs.findLast(({ taskType }) => taskType === 'implementation') ?? lastWork(status.runs) ?? run;
+  const attempts = status.runs.filter(({ purpose }) => purpose === 'work');
+  const work = attempts.findLast(({ taskType }) => taskType === 'implementation') ?? lastWork(attempts) ?? run;
 
   const isSpent = status.state !== 'open' || isCapReached(status, counterOf(work));
   const reopen = isSpent
@@ -189,14 +200,6 @@ function sendBack(code: string, cause: string, run: RunRecord, history: TaskHist
     : '';
   const hint = `To have the worker deal with it: ${reopen}agentctl retry ${work.id} --dispatch`;
   return refusal(code, `${cause.replace(/\.$/, '. ')}Nothing was changed.`, hint);
-}
-
-/** Checks need not notice a conflict marker, as in a document. */
-function refuseUnresolved(run: RunRecord, { workspace }: RunPlan, history: TaskHistory): void {
-  const { conflicts = [] } = earlierWorkOf(history, workspace);
-  const left = conflicts.filter((file) => hasConflictMarkers(workspace, file));
-  if (left.length > 0)
-    throw sendBack('APPLY_CONFLICT', `Conflict markers are left in ${listSome(left)}.`, run, history);
 }
 
 function refuseWhileWorkerIsThere(tree: string): void {

@@ -17,11 +17,12 @@ import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
-import type { Warning } from '../system/errors.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
+import { listSome } from '../system/text.ts';
 import { workChanges } from '../verdict/changes.ts';
 import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
-import { applyToWorkspace } from './accept-worktree.ts';
+import { applyToWorkspace, awaitsOnlyTheRecord } from './accept-worktree.ts';
 import {
   checkAcknowledged,
   checkResult,
@@ -69,7 +70,8 @@ export async function acceptRun(
 
   const checkAndReadHistory = async () => {
     const history = loadHistory(run.taskRef);
-    if (!isAcceptedThrough(run, history)) await checkAcceptable(run, result, history, note);
+    if (!isAcceptedThrough(run, history) && !awaitsOnlyTheRecord(run, history))
+      await checkAcceptable(run, result, history, note);
     return history;
   };
 
@@ -168,6 +170,20 @@ export async function driftSince(run: RunRecord, history: TaskHistory): Promise<
   return { changedSince, lineEndingsOnly, violations, laterFailure };
 }
 
+/** Changes that could not be merged when the task's worktree was brought up to date, and that nobody has made again. */
+function droppedByMerge(run: RunRecord, { runs }: TaskHistory): Warning[] {
+  const dropped = new Set<string>();
+  for (const { id } of runs.filter(
+    ({ workspace, sequence }) => workspace === run.workspace && sequence <= run.sequence,
+  )) {
+    const { worktreeStart, changes, leadEdits } = observationsOf(id);
+    for (const file of worktreeStart?.dropped ?? []) dropped.add(file);
+    for (const file of pathsOf([...changes, ...leadEdits])) dropped.delete(file);
+  }
+  const message = `The task's change to ${listSome([...dropped])} could not be merged with yours, and is no longer part of its work.`;
+  return warningsFrom({ CHANGE_DROPPED: dropped.size > 0 && message });
+}
+
 export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Warning[] {
   const firstRun = definingRun(history);
   const holds = standingHolds(run, result, history);
@@ -180,5 +196,9 @@ export function concernsAbout(run: RunRecord, result: Result, history: TaskHisto
     .flatMap(({ id }) => pathsOf(observationsOf(id).changes.filter(({ before }) => before !== null)));
 
   const [first, accepted] = [contractOf(firstRun), contractOf(run)];
-  return [...holds, ...concernsOf({ first, accepted, later: later.map(contractOf), testsRewritten })];
+  return [
+    ...holds,
+    ...droppedByMerge(run, history),
+    ...concernsOf({ first, accepted, later: later.map(contractOf), testsRewritten }),
+  ];
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { project, TOUCH } from '../proof/project.js';
 import { afterFix, BIN, codesOf, FIX, SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { STOP_HOOK } from './support.js';
@@ -70,15 +70,30 @@ test("what the hook's checks write is put back in each round, and the verdict's 
   expect(await box.signalled('rounds')).toBe('xxxx');
 });
 
-test('a check that rewrites a file launders no edit by the worker, before it or after it', async () => {
+describe('a check that rewrites a file launders no edit by the worker, before it or after it', () => {
   const verify = ['echo ran >> README.md; echo ran > report.txt; echo ran > other.txt'];
   const body = `${FIX} write('README.md', 'mine'); await stop(); write('report.txt', 'mine');`;
-  const box = sandbox();
-  const { result } = await runWith(box, body, { verify });
 
-  expect(result.violations.map(({ path }) => path)).toEqual(['README.md', 'report.txt']);
-  expect(box.read('README.md')).toBe('mine');
-  expect(box.has('other.txt')).toBe(false);
+  test('without a baseline, the edits are violations', async () => {
+    const box = sandbox();
+    const { result } = await runWith(box, body, { verify, proof: false });
+
+    expect(result.violations.map(({ path }) => path)).toEqual(['README.md', 'report.txt']);
+    expect(box.read('README.md')).toBe('mine');
+    expect(box.has('other.txt')).toBe(false);
+  });
+
+  test('where the baseline shows that the check writes those files, the edits are put back, and a copy is kept', async () => {
+    const box = sandbox();
+    const readme = box.read('README.md');
+    const { result } = await runWith(box, body, { verify });
+
+    expect(result.modifiedFiles).toEqual(['src/sum.js']);
+    expect([box.read('README.md'), box.read('report.txt')]).toEqual([`${readme}ran\n`, 'ran\n']);
+    const { message } = result.warnings.find(({ code }) => code === 'CHECK_OUTPUT_PUT_BACK');
+    const copies = message.split(' ').at(-1);
+    expect([box.read(`${copies}/README.md`), box.read(`${copies}/report.txt`)]).toEqual(['mine', 'mine']);
+  });
 });
 
 const WAITING_CHECK = afterFix('touch "$SIGNALS/checking"; until test -f "$SIGNALS/written"; do sleep 0.05; done');

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { FIX, until } from '../support/sandbox.js';
-import { deliverable, FIXED, project, readIn, worktreesIn } from './support.js';
+import { deliverable, FIXED, keptFolder, project, readIn, worktreesIn } from './support.js';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\n';
 const editsNotes = (from, to) =>
@@ -49,7 +49,7 @@ test('a conflict changes nothing, and the command that it names has the worker r
   const idle = await box.json([...hinted(refused.error), '--wait']);
   expect(await box.signalled('prompt')).toMatch(/APPLY_CONFLICT[\s\S]*conflict markers[\s\S]*src\/notes.txt/);
   expect(readIn(idle, 'src/notes.txt')).toMatch(/<{7} the workspace\nuser\n={7}\nworker\n>{7} the task/);
-  const unresolved = await box.json(['accept', idle.runId]);
+  const unresolved = await box.json(['accept', idle.runId, '--note', 'Mine is right']);
   expect(unresolved).toMatchObject({ exit: 3, error: { code: 'APPLY_CONFLICT' } });
 
   box.worker(`write('src/notes.txt', ${JSON.stringify(LINES.replace('three', 'both'))}); answer({});`);
@@ -59,7 +59,12 @@ test('a conflict changes nothing, and the command that it names has the worker r
     taskModifiedFiles: ['src/notes.txt', 'src/sum.js'],
     proof: { verdict: 'proved' },
   });
-  expect(await box.json(['accept', resolved.runId])).toMatchObject({ state: 'accepted', checkedAgain: null });
+  expect(await box.json(['accept', resolved.runId])).toMatchObject({ exit: 3, error: { code: 'CHANGE_DROPPED' } });
+  expect(box.read(path.join(keptFolder(idle.warnings), 'src/logo.bin'))).toBe('\0worker');
+  expect(await box.json(['accept', resolved.runId, '--note', 'Mine is right'])).toMatchObject({
+    state: 'accepted',
+    checkedAgain: null,
+  });
   expect(['src/notes.txt', 'src/logo.bin', 'src/sum.js'].map((file) => box.read(file))).toEqual([
     LINES.replace('three', 'both'),
     '\0user',
@@ -83,6 +88,21 @@ test('work that fails together with the workspace changes nothing, and a bent te
   box.worker(`write('test/sum.test.js', ${JSON.stringify(test.replace('!== 6', '!== 3'))}); answer({});`);
   const bent = await box.json([...hinted(error), '--wait']);
   expect(bent.proof).toMatchObject({ verdict: 'held', reasons: [{ code: 'TESTS_WEAKENED' }] });
+});
+
+test('an edit in the worktree while accept waits or checks is neither applied nor lost', async () => {
+  const box = project({ config: { proof: false } });
+  const pauses =
+    'if [ -e moved.txt ]; then touch "$SIGNALS/checking"; until [ -e "$SIGNALS/go" ]; do sleep 0.1; done; fi';
+  const result = await deliverable(box, { verify: [`${pauses}; node test/sum.test.js`] });
+  box.write('moved.txt', '');
+
+  const accepting = box.json(['accept', result.runId]);
+  await box.signalled('checking');
+  box.write(path.join(result.worktree, 'src/sum.js'), 'broken');
+  box.signal('go');
+  expect(await accepting).toMatchObject({ exit: 3, error: { code: 'STALE_RESULT' } });
+  expect([box.git('status', '--short'), readIn(result, 'src/sum.js')]).toEqual(['?? moved.txt', 'broken']);
 });
 
 const MANY = Array.from({ length: 150 }, (_, index) => `src/many/${index}.js`);
@@ -109,13 +129,23 @@ test('the change is written whole although accept is killed as it begins to writ
   expect([changedIn(box), worktreesIn(box)]).toEqual([MANY.length + 1, []]);
 });
 
-test('after a power cut half-way, the next command writes the rest, and spares what was edited since', async () => {
+test('an unfinished change is finished by the next command, but not begun over a file that was edited since', async () => {
   const { box, runId, record } = await beginAccepting();
   await box.json(['accept', runId]);
-  fs.renameSync(path.join(box.home, 'applied', `${runId}.json`), record);
+  const applied = path.join(box.home, 'applied', `${runId}.json`);
+  fs.renameSync(applied, record);
   for (const file of MANY.slice(50)) fs.rmSync(box.path(file));
-  box.write(MANY[60], 'mine');
-
   await box.json(['status']);
-  expect([changedIn(box), box.read(MANY[60]), box.read(MANY[61])]).toEqual([MANY.length + 1, 'mine', MANY[61]]);
+  expect([changedIn(box), box.read(MANY[61])]).toEqual([MANY.length + 1, MANY[61]]);
+
+  await box.json(['undo', runId]);
+  fs.renameSync(applied, record);
+  box.write('src/sum.js', 'saved just now');
+  await box.json(['status']);
+  expect([changedIn(box), box.read('src/sum.js'), fs.existsSync(applied)]).toEqual([1, 'saved just now', false]);
+
+  // What was undone is the task's work again, once that is reopened.
+  box.git('restore', '.');
+  await box.json(['task', 'reopen', 'sum', '--reason', 'Wanted after all']);
+  expect((await box.json(['recheck', runId])).taskModifiedFiles).toContain(MANY[0]);
 });

@@ -87,3 +87,28 @@ test('setup takes the place of the copied packages, runs once, and ends the run 
   await box.json(['recheck', result.runId]);
   expect(await box.signalled('setups')).toBe('installed\n');
 });
+
+test("nothing in a worktree leads to the user's Python code, and installed hooks may be installed again", async () => {
+  const hooks = { '.husky/_/.gitignore': '*\n', '.husky/_/pre-commit': 'hook' };
+  const box = project({
+    files: { ...hooks, 'backend/pyproject.toml': '', 'backend/src/app.py': '' },
+    config: { proof: false },
+  });
+  box.git('config', 'core.hooksPath', '.husky/_');
+  const outside = path.join(box.root, 'environment');
+  box.write(path.join(outside, 'pyvenv.cfg'), '');
+  box.write(path.join(outside, 'bin/pytest'), `#!${outside}/bin/python\n`);
+  box.write(path.join(outside, 'lib/app.pth'), box.path('backend/src'));
+  fs.symlinkSync(outside, box.path('.venv'));
+
+  box.worker(`signal('path', process.env.PYTHONPATH); git('config', 'core.hooksPath', '.husky/_');
+    for (const [file, text] of Object.entries(${JSON.stringify(hooks)})) write(file, text); ${FIX_AND_ANSWER}`);
+  const result = await deliverable(box);
+  const source = path.join(result.worktree, 'backend/src');
+  expect([await box.signalled('path'), readIn(result, '.venv/lib/app.pth'), result.warnings]).toEqual([
+    source,
+    source,
+    [],
+  ]);
+  expect(readIn(result, '.venv/bin/pytest')).toBe(`#!${result.worktree}/.venv/bin/python\n`);
+});

@@ -32,12 +32,19 @@ describe('a check that fails in the baseline', () => {
     [1, "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'declared' imported from x.js", 'package "declared"'],
     [1, "Error: Cannot find module './dist/index.js'", 'dist/index.js, which git ignores'],
     [127, 'agentctl-check: line 1: ./check.sh: No such file or directory', null],
+    [1, "ModuleNotFoundError: No module named 'yaml'", 'package "yaml"'],
+    [1, "ModuleNotFoundError: No module named 'more_itertools'", 'package "more_itertools"'],
+    [1, "ModuleNotFoundError: No module named 'mytool'", null],
     [1, '/usr/bin/python3: No module named mytool', null],
     [1, "Cannot find package 'to-be-added' imported from x.js", null],
     [1, "Error: Cannot find module './src/new.js'", null],
     [1, 'AssertionError: user: not found', null],
   ])('with %i and "%s" lacks %s', (exitCode, outputTail, lacks) => {
-    const root = folderWith('worktree', { 'package.json': manifest({ declared: '1' }) });
+    const root = folderWith('worktree', {
+      'package.json': manifest({ declared: '1' }),
+      'requirements.txt': 'PyYAML==6.0\n',
+      'pyproject.toml': 'name = "mytool"\ndependencies = ["more-itertools>=9"]\npackages = ["mytool"]\n',
+    });
     const repository = folderWith('user', { 'dist/index.js': '' });
     const run = { failure: { code: 'CHECK_FAILED' }, exitCode, outputTail, cwd: '.', tests: null };
     expect(whyCannotStart(run, { root, tree: root, repository })).toEqual(lacks && expect.stringContaining(lacks));
@@ -58,6 +65,13 @@ describe('a worktree installs', () => {
       [],
     ],
     ['what the user has not installed', locked, locked, {}, ['npm']],
+    [
+      'a package that the user has yet to install',
+      locked,
+      { ...locked, 'node_modules/other/index.js': '' },
+      {},
+      ['npm'],
+    ],
     ['what it declares itself', { ...locked, 'package-lock.json': '2' }, installed, {}, ['npm']],
     ['nothing without a lockfile', { 'package.json': manifest({ a: '1' }) }, {}, {}, []],
     ['nothing with a manager that is absent', { 'package.json': manifest({ a: '1' }), 'yarn.lock': '' }, {}, {}, []],
@@ -66,7 +80,7 @@ describe('a worktree installs', () => {
   ])('%s', (_, ours, theirs, env, programs) => {
     const folders = { root: folderWith('worktree', ours), repository: folderWith('user', theirs), projects: ['.'] };
     const installs = installsFor(folders, { ...env, PATH: folderWith('bin', { npm: '', uv: '' }) });
-    expect(installs.map(({ command }) => command.split(' ')[0])).toEqual(programs);
+    expect(installs.map(({ command }) => command.split('; ').at(-1).split(' ')[0])).toEqual(programs);
   });
 });
 

@@ -224,3 +224,15 @@ test('what the checks write is no part of the change when the worker runs them t
   const second = await box.json(['retry', first.runId, '--wait']);
   expect(second).toMatchObject({ deliverable: true, taskModifiedFiles: ['src/sum.js'], proof: { verdict: 'proved' } });
 });
+
+test("a worker's own file stays in a folder that the checks also write to, but not in a build tool's", async () => {
+  const box = sandbox();
+  const build = 'mkdir -p bin cmake; touch bin/tool cmake/CMakeCache.txt; node test/sum.test.js';
+  box.worker(
+    `${FIX} for (const file of ['bin/tool', 'bin/release.sh', 'cmake/CMakeCache.txt', 'cmake/new.o']) write(file, 'x'); answer({});`,
+  );
+  expect(await box.run({ scope: ['**'], verify: [build] })).toMatchObject({
+    deliverable: true,
+    modifiedFiles: ['bin/release.sh', 'src/sum.js'],
+  });
+});

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { locate } from '../../git/locate.ts';
 import { takeLock } from '../../ledger/locks.ts';
 import { storeFile } from '../../snapshot/capture.ts';
-import { restoreFiles } from '../../snapshot/restore-files.ts';
+import { restoreFiles, stageFiles } from '../../snapshot/restore-files.ts';
 import { absolutePathIn, type Change, isSameState, reversed } from '../../snapshot/snapshot.ts';
 import { hasErrorCode, machineError, messageOf } from '../../system/errors.ts';
 import { readOwnJson, readTextOrEmpty, removeTree, temporaryPathIn, writeAtomically } from '../../system/files.ts';
@@ -12,9 +12,12 @@ import { homePath } from '../../system/home.ts';
 import { packagePath } from '../../system/package.ts';
 import { type Application, applicationOf, appliedPath, applyingPath } from './applied.ts';
 
-/** Writes all of the files or none. Once this has begun it is finished, by another process if this one is killed. */
-export async function apply(runId: string, application: Application): Promise<void> {
-  fs.rmSync(applyingPath(runId, 'error'), { force: true });
+/**
+ * Writes all of the files or none. Once this has begun it is finished, by another process if this one is killed. False if
+ * somebody has just edited one of them.
+ */
+export async function apply(runId: string, application: Application): Promise<boolean> {
+  for (const earlier of [appliedPath(runId), applyingPath(runId, 'error')]) fs.rmSync(earlier, { force: true });
   writeAtomically(applyingPath(runId), JSON.stringify(application));
 
   const child = spawn(process.execPath, [packagePath('dist', 'apply.js'), runId], {
@@ -26,14 +29,14 @@ export async function apply(runId: string, application: Application): Promise<vo
   });
   await new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
   finishApplying(runId);
-  if (applicationOf(runId) !== undefined) return;
 
   const cause = readTextOrEmpty(applyingPath(runId, 'error'));
+  if (cause === '') return applicationOf(runId) !== undefined;
   const message = `The change could not be written to ${application.workspace}, which is as it was: ${cause}`;
   throw machineError('APPLY_FAILED', message, 'Mend that, and repeat the command.');
 }
 
-/** Safe to repeat. A file that somebody has edited since a kill stays as it is. */
+/** Safe to repeat. A file that somebody has edited meanwhile stays as it is, and the next `accept` merges it again. */
 export function finishApplying(runId: string): void {
   const lock = takeLock(`apply-${runId}`);
   try {
@@ -45,16 +48,23 @@ export function finishApplying(runId: string): void {
 }
 
 function writeOrPutBack(runId: string, application: Application): void {
-  const stillDue = (changes: Change[]) =>
+  const { workspace, files } = application;
+  const notYetMade = (changes: Change[]) =>
     changes.filter((change) => isSameState(storeFile(absolutePathIn(application, change.path)), change.before));
 
-  const staging = stagingFolderFor(runId, application.workspace);
+  const staging = stagingFolderFor(runId, workspace);
   try {
-    restoreFiles(application, stillDue(application.files), staging);
+    const staged = staging === undefined ? undefined : stageFiles(files, staging);
+    const due = notYetMade(files);
+    const made = due.length === files.length ? 0 : notYetMade(files.map(reversed)).length;
+    const isUnedited = due.length + made === files.length;
+    if (isUnedited || made > 0) restoreFiles(application, due, staged);
+
     fs.mkdirSync(path.dirname(appliedPath(runId)), { recursive: true });
-    fs.renameSync(applyingPath(runId), appliedPath(runId));
+    if (isUnedited) fs.renameSync(applyingPath(runId), appliedPath(runId));
+    else fs.rmSync(applyingPath(runId));
   } catch (error) {
-    restoreFiles(application, stillDue(application.files.map(reversed)));
+    restoreFiles(application, notYetMade(files.map(reversed)));
     fs.renameSync(applyingPath(runId), applyingPath(runId, 'error'));
     fs.writeFileSync(applyingPath(runId, 'error'), messageOf(error));
   } finally {

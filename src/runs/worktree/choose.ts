@@ -34,14 +34,14 @@ export function inWorktreeIfAsked(plan: RunPlan): RunPlan {
   const origin = originOfEarlierRuns(plan);
   if (origin !== undefined) {
     const warnings = warningsFrom({
-      WORKTREE_KEPT: asked === false && 'The task began in a worktree, and goes on there until it is accepted.',
+      STAYS_IN_WORKTREE: asked === false && 'The task began in a worktree, and goes on there until it is accepted.',
     });
     return inWorktree({ ...plan, warnings: [...plan.warnings, ...warnings] }, taskWorktree(taskNameOf(plan)), origin);
   }
 
   // A flow's own contracts, which lie in the home, run where their flow says.
   if (!(asked ?? (config.worktree && !isInHome(contract.path)))) return plan;
-  const standing = standingWork(plan);
+  const standing = changedAndNotUndone(plan);
   if (standing.length === 0) return inWorktree(plan, taskWorktree(taskNameOf(plan)), { workspace, tree: plan.tree });
   if (asked === undefined) return plan;
 
@@ -76,7 +76,7 @@ function originOfEarlierRuns(plan: RunPlan): RunPlan['origin'] {
 }
 
 /** The files that the task's runs have changed in the plan's workspace, and that no undo has put back. */
-function standingWork(plan: RunPlan): string[] {
+function changedAndNotUndone(plan: RunPlan): string[] {
   const own = earlierWorkOf(historyOf(taskNameOf(plan)), plan.workspace).timeline.filter(({ isOwn }) => isOwn);
   const first = new Map<string, FileState | null>(own.toReversed().map(({ path: file, before }) => [file, before]));
   const last = new Map(own.map(({ path: file, after }) => [file, after]));

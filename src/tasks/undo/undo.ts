@@ -4,6 +4,7 @@ import { taskStatusOf } from '../../attempts/task-state.ts';
 import { isSameWrite, stampNow } from '../../checkout/ignored-files.ts';
 import { waitForIndex } from '../../git/operation.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
+import type { RunPlan } from '../../job/plan.ts';
 import { readProofFile } from '../../job/proof-files.ts';
 import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
 import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix } from '../../ledger/undos.ts';
@@ -15,12 +16,13 @@ import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
 import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
 import { applicationOf } from '../../runs/worktree/applied.ts';
+import { readState, saveState } from '../../runs/worktree/state.ts';
 import { changedOnlyInLineEndings } from '../../snapshot/line-endings.ts';
 import { fetchContents } from '../../snapshot/patch.ts';
 import { isRestorable, obstaclesTo, restoreFiles } from '../../snapshot/restore-files.ts';
 import { restoreGitState } from '../../snapshot/restore-git-state.ts';
 import { currentEntries, restoreIndex, setIndexFlags } from '../../snapshot/restore-index.ts';
-import { type Change, isSameState, ownRepository, pathsOf, type Snapshot } from '../../snapshot/snapshot.ts';
+import { type Change, isSameState, ownRepository, pathsOf, reversed, type Snapshot } from '../../snapshot/snapshot.ts';
 import { retakeSnapshot, takeSnapshot } from '../../snapshot/take.ts';
 import { refusal, toAgentctlError, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { runPath } from '../../system/home.ts';
@@ -79,6 +81,7 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       restoreFiles(now, reversal.files);
       await restoreRepositories(now, reversal);
       await noteSettingsPutBack(run.workspace);
+      if (tree !== plan.tree) saveTakenBackWork(run, plan, reversal);
     }
 
     const history = loadHistory(run.taskRef);
@@ -107,6 +110,19 @@ export async function undo(name: string, { violations = false, dryRun = false }:
       }).concat(git.warnings),
     };
   });
+}
+
+/** If the task is reopened, its next worktree gets again what has been taken out of the workspace. */
+function saveTakenBackWork(run: RunRecord, plan: RunPlan, { files }: Reversal): void {
+  if (readState(plan.tree).phase === 'gone')
+    saveState(plan.tree, { work: isRedo(run, files) ? [] : files.map(reversed) });
+}
+
+function isRedo({ id }: RunRecord, [first]: Change[]): boolean {
+  return (
+    applicationOf(id)?.files.some(({ path: file, after }) => file === first?.path && isSameState(after, first.after)) ??
+    false
+  );
 }
 
 /** The next task would take them for the project's own. */
