@@ -13,7 +13,7 @@ import { CONFIG_FILE } from '../config/config.ts';
 import { saveEdit, WorkerEdits } from '../config/worker-edits.ts';
 import { isReadOnly } from '../contract/contract.ts';
 import { hasConflictMarkers } from '../git/merge.ts';
-import { isProofOn, type RunPlan, type WorktreePlan } from '../job/plan.ts';
+import { isProofOn, type RunPlan, usersWorkspace, type WorktreePlan } from '../job/plan.ts';
 import { type Lock, tryLock } from '../ledger/locks.ts';
 import { getRun, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { earlierWorkOf, ruleContextOf, worktreeStartOf } from '../runs/earlier-work.ts';
@@ -179,7 +179,8 @@ async function checkCombined(
 
 /** Marks the worktree as out of date, and names the command that has the worker deal with that. */
 function sendBack(code: string, cause: string, run: RunRecord, history: TaskHistory): AgentctlError {
-  saveState(loadPlan(run.id).tree, { outdated: `${code}: ${cause}` });
+  const plan = loadPlan(run.id);
+  saveState(plan.tree, { outdated: `${code}: ${cause}` });
   const status = taskStatusOf(history);
   const work = status.runs.findLast(({ taskType }) => taskType === 'implementation') ?? lastWork(status.runs) ?? run;
 
@@ -187,7 +188,11 @@ function sendBack(code: string, cause: string, run: RunRecord, history: TaskHist
   const reopen = isSpent
     ? `agentctl task reopen ${shellWord(history.name)} --reason "The workspace has changed" && `
     : '';
-  const hint = `To have the worker deal with it: ${reopen}agentctl retry ${work.id} --dispatch`;
+  const isLongrun = plan.flow?.stateFiles !== undefined && 'notebook' in plan.flow.stateFiles;
+  const command = isLongrun
+    ? `agentctl longrun run --project ${shellWord(usersWorkspace(plan))} --note "The workspace has changed."`
+    : `${reopen}agentctl retry ${work.id} --dispatch`;
+  const hint = `To have the worker deal with it: ${command}`;
   return refusal(code, `${cause.replace(/\.$/, '. ')}Nothing was changed.`, hint);
 }
 

@@ -9,6 +9,7 @@ import { getRun, recordRunProgress } from '../../ledger/runs.ts';
 import { isFolder } from '../../system/paths.ts';
 import { earlierWorkOf } from '../earlier-work.ts';
 import { jobFor } from '../job.ts';
+import { moveNotesIn } from './notes.ts';
 import { releaseWorktree } from './release.ts';
 import { readState, saveState } from './state.ts';
 
@@ -33,6 +34,7 @@ export async function prepareRun(plan: RunPlan, host: Host, journal: Journal): P
   if (!(await prepare(jobFor(plan, run), host, journal, order))) return false;
 
   saveState(tree, { phase: 'ready', work: [], setup: config.setup, ...(!isReused && { outdated: null }) });
+  moveNotesIn(tree);
   recordRunProgress(run.id, { stage: 'snapshot' });
   return true;
 }

@@ -21,6 +21,7 @@ import { recordPath } from '../../system/worktree-folders.ts';
 import { earlierProofOf } from '../earlier-proof.ts';
 import { earlierWorkOf, worktreeStartOf } from '../earlier-work.ts';
 import { worktreeOfPlan } from '../job.ts';
+import { moveNotesOut } from './notes.ts';
 import { readState, saveState } from './state.ts';
 import { workInWorktree, writtenByChecks } from './work.ts';
 
@@ -42,6 +43,7 @@ export async function releaseWorktree(
   const { end, work: fate = 'saved' } = options;
   const worktree = openWorktree(plan);
   const { tree } = worktree;
+  moveNotesOut(tree);
   if (readState(tree).phase === 'ready')
     saveState(tree, { phase: 'releasing', work: await workInWorktree(plan, history, end) });
 

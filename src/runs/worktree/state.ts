@@ -12,6 +12,8 @@ export interface WorktreeState {
   setup: string[];
   /** Why `accept` refused its work. The next worker gets a worktree that is up to date with the user's workspace. */
   outdated: string | null;
+  /** A flow's folder of notes in the worktree, and where that is kept while the task has no worktree. */
+  notes?: { folder: string; keptIn: string };
 }
 
 const NO_WORKTREE: WorktreeState = { phase: 'gone', work: [], setup: [], outdated: null };
