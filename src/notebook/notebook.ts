@@ -72,6 +72,14 @@ export function createNotebook(root: string, objective: string, doneCriteria: un
   return archived;
 }
 
+/** Copies the notebook in `from`, with its archive. The pages that it replaces are archived. */
+export function copyNotebook(from: string, to: string): void {
+  if (!fs.existsSync(notebookPath(from))) return;
+
+  archivePages(to, [...PAGES]);
+  fs.cpSync(realPath(notebookPath(from)), realPath(notebookPath(to)), { recursive: true, dereference: true });
+}
+
 export function missingPages(root: string): TextPage[] {
   return TEXT_PAGES.filter((page) => !fs.existsSync(notebookPath(root, page)));
 }

@@ -1,12 +1,17 @@
 import { type LongrunReport, reportLongrun } from '../../flows/longrun/report.ts';
-import { describeChecks, describeSpending, reportMarkdown } from '../../flows/longrun/report-markdown.ts';
+import {
+  describeChecks,
+  describeSpending,
+  describeUnmerged,
+  reportMarkdown,
+} from '../../flows/longrun/report-markdown.ts';
 import { findLongrunRoot, longrunCommand } from '../../flows/longrun/root.ts';
 import { detachLongrun, runLongrun } from '../../flows/longrun/run.ts';
 import { diagnoseLongrun, initLongrun, validateLongrun } from '../../flows/longrun/setup.ts';
 import type { LongrunOptions } from '../../flows/longrun/start-options.ts';
 import { stopLongrun } from '../../flows/longrun/supervisor-control.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { displayPath } from '../../system/paths.ts';
+import { displayPath, isWithin } from '../../system/paths.ts';
 import { oneLine, plural, printable } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
@@ -40,8 +45,9 @@ export async function run({ project, detach, json, ...options }: Input): Promise
 
 export async function init({ project, objective = '', force, json }: Input): Promise<void> {
   const root = findLongrunRoot(project);
-  const created = await initLongrun(root, objective, { force });
+  const { warnings, ...created } = await initLongrun(root, objective, { force });
 
+  warn(warnings);
   present(json, created, ({ folder }) => shownPath(folder));
   if (created.archived !== null) tell(`The earlier state is archived in ${displayPath(created.archived)}.`);
   if (!json) tell(`Add your own done_criteria to state.json if you like, then: ${longrunCommand('run', root)}`);
@@ -88,6 +94,8 @@ function longrunView(report: LongrunReport): string {
     ['Why', message && wrapped(message, 2000)],
     ['Supervisor', pid !== null && `pid ${pid}`],
     ['Live run', liveRun && `agentctl watch ${liveRun}`],
+    ['Worktree', report.worktree && shownPath(report.worktree)],
+    ['Notes', !isWithin(report.project, report.notes) && shownPath(report.notes)],
     ['Phase', notebook && `${oneLine(notebook.currentPhase, 80)}: ${notebook.phaseStatus}${caveat}`],
     ['Work', report.task && `${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed`],
     ['Checks', report.task && describeChecks(report)],
@@ -96,6 +104,7 @@ function longrunView(report: LongrunReport): string {
     ['Spent', report.task && describeSpending(report)],
     ['Blockers', status !== 'blocked' && firstFew(notebook?.blockers ?? [], 5, (blocker) => wrapped(blocker))],
     ['Next actions', status !== 'done' && firstFew(notebook?.nextActions ?? [], 3, (action) => wrapped(action))],
+    ['Not merged', describeUnmerged(report).map(printable)],
     ['Notified', notification?.delivered.join(', ')],
     ['Not notified', deliveryBlocker ? wrapped(deliveryBlocker, 1500) : failures],
     ['Next', next && style.bold(printable(next))],

@@ -105,7 +105,13 @@ function undoView({ undoId, workspace, dryRun, restored, removed, indexEntries, 
 
 export async function path({ task, json }: TaskInput): Promise<void> {
   const { folderOfTask } = await import('../../tasks/worktree.ts');
-  present(json, await folderOfTask(process.cwd(), task), (folder) => folder.path);
+  const found = await folderOfTask(process.cwd(), task).catch(async (error) => {
+    const { folderOfFlow } = await import('../../flows/overview/folders.ts');
+    const folder = folderOfFlow(task);
+    if (folder === undefined) throw error;
+    return folder;
+  });
+  present(json, found, (folder) => folder.path);
 }
 
 export async function taskList({ json }: CommonInput): Promise<void> {

@@ -36,6 +36,8 @@ export function addLongrunCommands(program: CliCommand): void {
     .option('--max-tokens <n>', 'stop once this many are used (default: no limit)', wholeNumber)
     .option('--until-done', 'lift the guards on iterations and runtime')
     .option('--force-init', 'archive the state that is there, and start again')
+    .option('--worktree', 'work in a copy, so that you can go on working. The change comes back when it is done')
+    .option('--no-worktree', 'work in the workspace itself, whatever the configuration says')
     .option('--detach', 'run in the background')
     .option('--sandbox <mode>', SANDBOX_MODES.join(', '), oneOf(SANDBOX_MODES))
     .option('--full-auto', 'never ask, as always; for codex, the workspace-write sandbox');

@@ -59,8 +59,8 @@ export function addTaskCommands(program: CliCommand): void {
     .option('--dry-run', 'show what would be put back');
 
   define(program, 'path <task>', load('path'))
-    .description("Print the folder in which a task's work is, for `cd` or an editor")
-    .examples('path token-expiry');
+    .description('Print the folder in which the work of a task, a phase or the long run is, for `cd` or an editor')
+    .examples('path token-expiry', 'path 0-login', 'path longrun');
 
   addTaskGroup(program);
 

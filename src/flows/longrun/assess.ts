@@ -13,6 +13,7 @@ import { failureSignature, fingerprintOfChanges, ineffectiveFixes, NO_CHANGES } 
 import { type Iteration, iterationsOfPeriod, type LongrunRecord, type LongrunStop, saveSession } from './record.ts';
 import { blocked, failure, stoppedByUser } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
+import { hasFailedToPrepare } from './worktree.ts';
 
 /**
  * Compares what a worker wrote in the notebook with what its run showed, corrects the notebook, and records the
@@ -108,7 +109,7 @@ function iterationOf(result: SealedResult, session: LongrunRecord, isMending: bo
 
 /** An outside cause that no further iteration can mend. A check whose program is missing is left to the worker, who may install it. */
 export function failedOutside(result: SealedResult): boolean {
-  return endedInError(result) && result.workerError?.code !== 'CHECK_SETUP';
+  return endedInError(result) && (result.workerError?.code !== 'CHECK_SETUP' || hasFailedToPrepare(result));
 }
 
 export function outsideCauseStop(result: SealedResult, supervisor: Supervisor): LongrunStop | null {

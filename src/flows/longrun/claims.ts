@@ -15,17 +15,13 @@ import { openCycle } from '../runtime/cycles.ts';
 import { isAlreadyFulfilled } from '../runtime/decisions.ts';
 import { checksOf, hasMissedNote, runOptionsOf, SUPERVISOR, writeReview } from './contracts.ts';
 import { criteriaOf, droppedCriteria, judgeCriteria, reviewRemarks } from './criteria.ts';
+import { notebookRootOf, worktreeFolderOf } from './folders.ts';
+import { restorePages, stateBefore } from './good-copy.ts';
 import { fingerprintOfChanges } from './progress.ts';
-import {
-  type Criterion,
-  type LongrunRecord,
-  type LongrunStop,
-  type ReviewRemarks,
-  restorePages,
-  stateBefore,
-} from './record.ts';
+import type { Criterion, LongrunRecord, LongrunStop, ReviewRemarks } from './record.ts';
 import { done, failure, fulfilledStop, heldStop } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
+import { mergeIntoWorkspace } from './worktree.ts';
 
 /** What a worker wrote in the notebook, with the facts against which it is judged. */
 export interface Claims {
@@ -60,12 +56,15 @@ const STILL_TO_CHECK: ClaimVerdict = { claim: 'pending', criteria: [], stop: nul
 /** With any other error code, passing checks are no evidence for the work. */
 const HARMLESS_CODES = [undefined, 'SCHEMA_MISMATCH', 'NO_CHANGE'];
 
+/** After these, the next worker gets a worktree in which its work is merged with the user's. */
+const FOR_THE_WORKER = ['APPLY_CONFLICT', 'COMBINED_CHECK_FAILED'];
+
 /** Puts back the pages that cannot be read, and reads the rest. */
 export function readClaims(result: SealedResult, session: LongrunRecord): Claims {
   const { root } = session;
   const flaws = restorePages(session);
   const before = stateBefore(root);
-  const written = requireState(root);
+  const written = requireState(notebookRootOf(session));
 
   const dropped = droppedCriteria(before, written);
   const earlierPhases = new Set(before.completed_phases.map(itemText));
@@ -79,7 +78,7 @@ export function readClaims(result: SealedResult, session: LongrunRecord): Claims
     saysDone: phaseStatusOf(written) === 'done' || (result.taskType === 'validation' && session.hasPendingClaim),
     saysPhaseCompleted: written.completed_phases.some((phase) => !earlierPhases.has(itemText(phase))),
     whyUnverified: hasPassed ? null : `its checks did not pass (${result.workerError?.code ?? 'STATE_INVALID'})`,
-    gainedChecks: session.checks.length === 0 ? checksFoundIn(root) : null,
+    gainedChecks: session.checks.length === 0 ? checksFoundIn(worktreeFolderOf(session) ?? root) : null,
     hasMissedNote: hasMissedNote(result, session),
   };
 }
@@ -126,7 +125,30 @@ export async function verifyClaim(result: SealedResult, claims: Claims, supervis
   if (await isOutdated(result, session)) return STILL_TO_CHECK;
 
   const stop = hold();
-  return stop === null ? verdict : { ...verdict, claim: 'pending', stop };
+  if (stop !== null) return { ...verdict, claim: 'pending', stop };
+  return session.worktree ? judgeByMerging(result, verdict, supervisor) : verdict;
+}
+
+/** The last condition of a `done` in a worktree. */
+async function judgeByMerging(
+  { runId }: SealedResult,
+  verdict: ClaimVerdict & { claim: 'holds' },
+  supervisor: Supervisor,
+): Promise<ClaimVerdict> {
+  const refusal = await mergeIntoWorkspace(runId, supervisor);
+  if (refusal === null)
+    return { ...verdict, stop: done(`${verdict.stop.message} The work is in your workspace, and is not committed.`) };
+
+  const { code, message, exitCode } = refusal;
+  if (FOR_THE_WORKER.includes(code))
+    return refuted(`it could not be merged with the user's changes. ${code}: ${message}`);
+
+  const stop = failure(
+    code,
+    `The work is finished, but is not in your workspace yet. ${message}`,
+    supervisor.session.root,
+  );
+  return { ...verdict, claim: 'pending', stop: supervisor.driver.mayGoOn() ? { ...stop, exitCode } : null };
 }
 
 function refuted(why: string): ClaimVerdict {

@@ -13,6 +13,7 @@ import { NO_WORKER } from '../../workers/worker.ts';
 import { type FlowContractFields, noteSection, writeFlowContract } from '../runtime/contracts.ts';
 import type { FlowRunOptions } from '../runtime/driver.ts';
 import { workerNamed } from '../runtime/workers.ts';
+import { notebookRootOf } from './folders.ts';
 import type { LongrunRecord } from './record.ts';
 
 export const WORKER_VARIABLE = 'LONGRUN_SUPERVISOR_WORKER';
@@ -72,11 +73,12 @@ export function writeReview(session: LongrunRecord, criteria: string[]): Contrac
   return write(session, { taskType: 'review', worker: session.crew.reviewer, checks: [] }, body);
 }
 
-export function runOptionsOf({ root, objective }: LongrunRecord, config: Config): FlowRunOptions {
+export function runOptionsOf(session: LongrunRecord, config: Config): FlowRunOptions {
+  const { objective } = session;
   return {
     config,
     flow: {
-      stateFiles: { patterns: [NOTEBOOK], pinned: filesOfNotebook(root), notebook: { objective } },
+      stateFiles: { patterns: [NOTEBOOK], pinned: filesOfNotebook(notebookRootOf(session)), notebook: { objective } },
       projectChecks: [],
       isBaseline: true,
       guards: config.guards,
@@ -103,5 +105,9 @@ function write(session: LongrunRecord, fields: FlowContractFields, body: string)
   const common = { title: titleOf(session), workspace: root, scope: ['**'], outOfScope: [] };
   const timeoutSeconds = Math.ceil(stretch.guards.perRunTimeoutSeconds);
 
-  return writeFlowContract(task, { ...common, timeoutSeconds, ...fields }, body);
+  return writeFlowContract(
+    task,
+    { ...common, timeoutSeconds, ...(session.worktree && { worktree: true }), ...fields },
+    body,
+  );
 }

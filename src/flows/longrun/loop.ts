@@ -10,10 +10,13 @@ import { openCycle } from '../runtime/cycles.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { assessRun, failedOutside, outsideCauseStop } from './assess.ts';
 import * as contracts from './contracts.ts';
+import { attachNotebook, notebookRootOf } from './folders.ts';
+import { backUpPages, restorePages } from './good-copy.ts';
 import { logChecks } from './notebook-edits.ts';
-import { backUpPages, type LongrunRecord, type LongrunStop, restorePages, saveSession } from './record.ts';
+import { type LongrunRecord, type LongrunStop, saveSession } from './record.ts';
 import { interruption, iterationCap, lackOfProgress } from './stops.ts';
 import type { Supervisor } from './supervisor.ts';
+import { cannotStartStop } from './worktree.ts';
 
 /** Each run follows from the session and the ledger, so after a kill it goes on where it was. */
 export function runIterations(supervisor: Supervisor): Promise<LongrunStop> {
@@ -58,7 +61,11 @@ async function recordResult(result: SealedResult, supervisor: Supervisor, endedU
   const isChecksAlone = result.taskType === 'validation';
   if (isChecksAlone && failedOutside(result)) return outsideCauseStop(result, supervisor);
 
-  if (isChecksAlone && session.failingAtStart === null) recordBaseline(session, result, observer);
+  const isBaseline = isChecksAlone && session.failingAtStart === null;
+  const cannotStart = isBaseline ? cannotStartStop(result, session) : null;
+  if (cannotStart !== null) return cannotStart;
+
+  if (isBaseline) recordBaseline(session, result, observer);
   else await assessRun(result, supervisor, endedUnwatched);
   return null;
 }
@@ -84,6 +91,7 @@ function writeValidation({ session, config, observer }: Supervisor): RunRequest 
 function beginRun(session: LongrunRecord): void {
   session.feedback.push(...restorePages(session));
   backUpPages(session);
+  if (session.worktree) attachNotebook(session);
   openCycle(session.task, contracts.SUPERVISOR, `Iteration ${contracts.iterationCount(session) + 1}`);
 }
 
@@ -93,7 +101,7 @@ function recordBaseline(session: LongrunRecord, result: Result, observer: FlowOb
   const unexcused = session.excused.filter((command) => !failing.includes(command));
   const toFix = failed.filter(({ command }) => !session.excused.includes(command));
 
-  logChecks(session.root, 'Before the first iteration', result, []);
+  logChecks(notebookRootOf(session), 'Before the first iteration', result, []);
   session.failingAtStart = failing;
   if (toFix.length > 0)
     session.feedback.push(summarizeFailure({ ...result, status: 'FAILED', workerError: null, commands: toFix }));

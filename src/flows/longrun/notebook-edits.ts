@@ -7,6 +7,7 @@ import { fenced, lastCharacters, listSome, oneLine, printable } from '../../syst
 import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { type Claims, type ClaimVerdict, isPhaseRefuted } from './claims.ts';
 import { iterationCount } from './contracts.ts';
+import { notebookRootOf } from './folders.ts';
 import type { Iteration, LongrunRecord, LongrunStop } from './record.ts';
 
 /* What the supervisor writes into the notebook: its corrections to the state, and its entries in the text pages. */
@@ -24,7 +25,8 @@ export interface Assessment {
 
 export function writeInNotebook(assessment: Assessment, { counts }: Iteration, session: LongrunRecord): void {
   const { result, claims, stop } = assessment;
-  const { root, note } = session;
+  const { note } = session;
+  const root = notebookRootOf(session);
   const label = counts ? `Iteration ${iterationCount(session) + 1}` : 'Verification';
 
   logChecks(root, label, result, objectionsOf(assessment));

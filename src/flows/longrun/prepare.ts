@@ -19,9 +19,12 @@ import { ALREADY_FULFILLED } from '../runtime/decisions.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { hasChannel } from '../runtime/notification.ts';
 import { agentNamed, requireInstalled, workerNamed } from '../runtime/workers.ts';
+import { chooseWorktree } from './choose-worktree.ts';
+import { notebookRootIn } from './folders.ts';
+import { backUpPages } from './good-copy.ts';
 import { DEFAULT_GUARDS, guardsFrom } from './limits.ts';
-import { prepareNotebook } from './prepare-notebook.ts';
-import { backUpPages, type LongrunRecord, type LongrunWorkers, saveSession } from './record.ts';
+import { prepareNotebook, takeOverNotebook } from './prepare-notebook.ts';
+import { type LongrunRecord, type LongrunWorkers, loadSession, saveSession } from './record.ts';
 import { closeReplacedTask, type LongrunOptions, planStart, type StartPlan } from './start-options.ts';
 import { forgetStopRequest } from './supervisor-control.ts';
 
@@ -36,25 +39,31 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
   const start = await planStart(root, options);
   if (start.kind === 'finished') return start.session;
 
-  const { earlier } = start;
+  const stored = loadSession(root);
+  const place = chooseWorktree(root, options.worktree, start.earlier, config);
+  const earlier = start.earlier && movedIfNeeded(start.earlier, place.worktree);
   if (options.alreadyDone) requireFulfilled(earlier, options);
   // A broken page cannot be restored, since there is no good copy yet.
-  if (start.kind === 'keep' && earlier === undefined) requireUsablePages(root);
+  if (start.kind === 'keep' && earlier === undefined) requireUsablePages(notebookRootIn(root, stored));
 
   const session: LongrunRecord = {
     ...(earlier ?? newSession(root, start)),
+    worktree: place.worktree || undefined,
     crew: workersFrom(options, earlier?.crew, config),
     ...checksFrom(root, options, earlier),
     stretch: periodFrom(options, earlier),
   };
   session.excused = excusesFrom(options, session);
-  const warnings = warningsAbout(session, options, config);
+  const warnings = [...place.warnings, ...warningsAbout(session, options, config)];
 
   const note = options.note?.trim();
   if (note) takeNote(session, note);
   if (options.alreadyDone)
     endTaskIfOpen(session.task, { kind: 'accepted', by: currentUser(), note: 'It was done already.' });
-  if (earlier === undefined) closeReplacedTask(root);
+  if (session.task.taskId !== stored?.task.taskId) {
+    warnings.push(...(await closeReplacedTask(stored)));
+    takeOverNotebook(session, start, stored, observer);
+  }
   prepareNotebook(session, start, observer);
   // A run that has not been assessed yet is still to be compared with the notebook that it began with.
   if (start.kind === 'replace' || earlier === undefined) backUpPages(session);
@@ -78,7 +87,16 @@ function requireFulfilled(earlier: LongrunRecord | undefined, { note }: LongrunO
   throw refusal('WRONG_STATE', message, 'Leave out --already-done. `agentctl longrun status` says where it stands.');
 }
 
-function newSession(root: string, { objective }: StartPlan) {
+/** A long run whose first worker has not begun can move in or out of a worktree. It is a new task there. */
+function movedIfNeeded(earlier: LongrunRecord, worktree: boolean): LongrunRecord {
+  if (worktree === (earlier.worktree === true)) return earlier;
+
+  const { root, note, excused, stretch } = earlier;
+  const afresh = { ...newSession(root, earlier), failingAtStart: null, stretch: { ...stretch, afterIteration: 0 } };
+  return { ...earlier, ...afresh, note, excused };
+}
+
+function newSession(root: string, { objective }: Pick<StartPlan, 'objective'>) {
   const taskId = `${slugify(objective.slice(0, 200))}-${newId().slice(0, 4)}`;
   return {
     root,

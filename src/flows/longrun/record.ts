@@ -1,9 +1,6 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Check } from '../../contract/contract.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
-import { NOTEBOOK, type NotebookState } from '../../notebook/format.ts';
-import { requireState, restoreGoodCopy, saveGoodCopy } from '../../notebook/notebook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { currentPathOf, firstPathOf, projectOf } from '../../project/identity.ts';
 import { type ExitCode, machineError } from '../../system/errors.ts';
@@ -20,6 +17,8 @@ const FORMAT_VERSION = 1;
 
 export interface LongrunRecord {
   root: string;
+  /** Set if it works in its task's worktree, and not in `root` itself. */
+  worktree?: true | undefined;
   objective: string;
   /** Every run for the objective belongs to this one task, so violations and weakened tests are remembered throughout. */
   task: TaskName;
@@ -145,22 +144,4 @@ export function saveSession(session: LongrunRecord): void {
 /** Those since the current period of supervision began. */
 export function iterationsOfPeriod({ iterations, stretch }: LongrunRecord): Iteration[] {
   return iterations.slice(stretch.afterIteration);
-}
-
-export function backUpPages({ root }: LongrunRecord): void {
-  saveGoodCopy(root, goodCopyPath(root));
-}
-
-/** Puts back the pages that are missing or broken, and says what was wrong. */
-export function restorePages({ root, objective }: LongrunRecord): string[] {
-  return restoreGoodCopy(root, goodCopyPath(root), objective);
-}
-
-/** The notebook as it was before the latest run. */
-function goodCopyPath(root: string): string {
-  return sessionPath(root, 'good', NOTEBOOK);
-}
-
-export function stateBefore(root: string): NotebookState {
-  return requireState(path.dirname(goodCopyPath(root)));
 }

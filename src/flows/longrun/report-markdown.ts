@@ -1,4 +1,5 @@
 import { describeTests, describeUsage } from '../../evidence/describe.ts';
+import { NOTEBOOK } from '../../notebook/format.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { escapeHidden } from '../../system/escapes.ts';
 import { oneLine, plural } from '../../system/text.ts';
@@ -34,12 +35,14 @@ export function reportMarkdown(report: LongrunReport): string {
     ...violations.map((file) => `Violation: ${file} was changed, and no \`done\` holds while that stands.`),
     ...(report.deliveryBlocker === null ? [] : [report.deliveryBlocker]),
     ...(notebook?.knownBugs ?? []).map((bug) => `Known bug: ${bug}`),
+    ...describeUnmerged(report),
     ...(next === null ? [] : [`Next: \`${next}\``]),
   ];
 
   const paragraphs = [
     `# Long run: ${status}`,
     `${oneLine(report.objective, 1000)}\n\nIn ${oneLine(report.project, 500)}`,
+    report.worktree && `Its worktree is ${oneLine(report.worktree, 500)}, and its notes are in ${NOTEBOOK}/ there.`,
     '## Why it stopped',
     oneLine(message ?? WHILE_NOT_STOPPED[status] ?? '', 2000),
     '## What changed',
@@ -81,6 +84,17 @@ export function describeRefusal({ criteria, review }: LongrunReport): string[] {
   const remarks = oneLine(review.remarks.join('; '), 300);
   const total = plural(criteria.length, 'criterion', 'criteria');
   return [`Review: run ${review.runId} did not confirm ${length} of ${total}. ${remarks}`];
+}
+
+/** What can be done with work that is only in the worktree. No lines if there is none. */
+export function describeUnmerged({ unmerged, lastRun }: LongrunReport): string[] {
+  if (unmerged === null) return [];
+
+  return [
+    `The work is not in your workspace. See it with \`agentctl diff ${lastRun} --task\``,
+    ...(unmerged.accept === null ? [] : [`To take it as it is: \`${unmerged.accept}\``]),
+    `To give it up, and keep a copy of its files: \`${unmerged.close}\``,
+  ];
 }
 
 export function describeSpending({ spending: { durationMs, tokenUsage, runsWithUnknownCost } }: LongrunReport): string {

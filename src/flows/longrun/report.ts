@@ -3,7 +3,7 @@ import { isWorkspaceRun } from '../../attempts/task-state.ts';
 import { addTestCounts, type TestCounts } from '../../checks/test-counts.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
 import { isSameObjective, itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
-import { readState, requireState } from '../../notebook/notebook.ts';
+import { notebookPath, readState, requireState } from '../../notebook/notebook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { proofSummaryOf, provedResultOf } from '../../runs/proof-under-review.ts';
@@ -14,6 +14,7 @@ import { type HoldRelease, releaseOf } from '../../tasks/release-hold.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
+import { notebookRootIn, notebookRootOf, worktreeFolderOf } from './folders.ts';
 import type { LongrunLimits } from './limits.ts';
 import { madeProgress } from './progress.ts';
 import {
@@ -27,10 +28,17 @@ import {
 } from './record.ts';
 import { longrunCommand } from './root.ts';
 import { isSupervised } from './supervisor-control.ts';
+import { type UnmergedWork, unmergedWorkOf, withoutCombinedChecks } from './worktree.ts';
 
 /** The status of a long run. `notebook` is what its workers say; the rest is what the supervisor saw. */
 export interface LongrunReport {
   project: string;
+  /** The workspace in its worktree, while it has one. */
+  worktree: string | null;
+  /** Set when it has stopped with work that is only in its worktree. */
+  unmerged: UnmergedWork | null;
+  /** Where the notebook is now. */
+  notes: string;
   objective: string;
   status: LongrunStop['outcome'] | 'running' | 'interrupted' | 'not-started';
   /** Why it stopped. Null until it has. */
@@ -74,10 +82,11 @@ export interface LongrunReport {
 export async function reportLongrun(root: string): Promise<LongrunReport> {
   await recoverAbandonedRuns();
   const session = loadSession(root);
-  const objective = stateIfReadable(root)?.objective;
+  const notes = notebookRootIn(root, session);
+  const objective = stateIfReadable(notes)?.objective;
   const isCurrent =
     session && (isSupervised(session) || isSameObjective(objective ?? session.objective, session.objective));
-  return isCurrent ? reportOf(session) : reportWithoutSession(root, requireState(root));
+  return isCurrent ? reportOf(session) : reportWithoutSession(root, notes, requireState(notes));
 }
 
 export function reportOf(session: LongrunRecord): LongrunReport {
@@ -85,24 +94,28 @@ export function reportOf(session: LongrunRecord): LongrunReport {
   const { ending } = stretch;
   const history = historyOf(session.task);
   const { runs, decisions } = history;
-  const state = stateIfReadable(root);
+  const notes = notebookRootOf(session);
+  const state = stateIfReadable(notes);
+  const ownRuns = session.worktree ? withoutCombinedChecks(runs) : runs;
   const isRunning = isSupervised(session);
 
-  const last = latestVerdict(session, runs);
+  const last = latestVerdict(session, ownRuns);
   const accepted = decisions.flatMap(({ kind, runId }) => (kind === 'accepted' && runId ? runId : []));
   // From the ledger, since a supervisor that was killed has no record of its last iteration.
-  const compared = runs.findLast((run) => run.taskType !== 'review' && run.startedAt && !isLive(run))?.id;
+  const compared = ownRuns.findLast((run) => run.taskType !== 'review' && run.startedAt && !isLive(run))?.id;
   // After a person's acceptance, the checks alone have no work left to prove.
   const judged =
     last &&
-    runs.findLast(
+    ownRuns.findLast(
       (run) => run.sequence <= last.sequence && observationsOf(run.id).taskFiles.length > 0 && isWorkspaceRun(run),
     );
   const proved = judged && provedResultOf(judged);
-  const base = reportWithoutSession(root, state);
+  const base = reportWithoutSession(root, notes, state);
 
   return {
     ...base,
+    worktree: worktreeFolderOf(session),
+    unmerged: isRunning ? null : unmergedWorkOf(session),
     objective,
     status: ending?.outcome ?? (isRunning ? 'running' : 'interrupted'),
     code: ending?.code ?? null,
@@ -165,9 +178,12 @@ function checkStatus(command: string, session: LongrunRecord, last: Iteration['c
   return last?.passed.includes(command) ? 'passed' : 'not-run';
 }
 
-function reportWithoutSession(root: string, state: NotebookState | undefined): LongrunReport {
+function reportWithoutSession(root: string, notes: string, state: NotebookState | undefined): LongrunReport {
   return {
     project: root,
+    worktree: null,
+    unmerged: null,
+    notes: notebookPath(notes),
     objective: state?.objective ?? '',
     status: 'not-started',
     code: null,

@@ -1,11 +1,10 @@
-import path from 'node:path';
 import type { Config } from '../../config/config.ts';
-import { NOTEBOOK } from '../../notebook/format.ts';
-import { appendEntry } from '../../notebook/notebook.ts';
+import { appendEntry, notebookPath } from '../../notebook/notebook.ts';
 import { loadProjectConfig } from '../../project/config.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { timestamp } from '../../system/clock.ts';
 import { EXIT, refusal, toAgentctlError } from '../../system/errors.ts';
+import { removeTree } from '../../system/files.ts';
 import { refuseHomeInside } from '../../system/home.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
 import { describeRelease } from '../../tasks/release-hold.ts';
@@ -19,17 +18,20 @@ import { notifyProject, projectName } from '../runtime/notification.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { SUPERVISOR, WORKER_VARIABLE } from './contracts.ts';
+import { keptNotebookRoot, notebookRootOf } from './folders.ts';
+import { backUpPages } from './good-copy.ts';
 import { describeLimits } from './limits.ts';
 import { runIterations } from './loop.ts';
 import { prepareSession } from './prepare.ts';
-import { backUpPages, type LongrunRecord, type LongrunStop, loadSession, saveSession, sessionPath } from './record.ts';
+import { type LongrunRecord, type LongrunStop, loadSession, saveSession, sessionPath } from './record.ts';
 import { deliveryBlocker, type LongrunReport, reportOf } from './report.ts';
-import { describeChecks, describeRefusal, describeSpending } from './report-markdown.ts';
+import { describeChecks, describeRefusal, describeSpending, describeUnmerged } from './report-markdown.ts';
 import { longrunCommand } from './root.ts';
 import type { LongrunOptions } from './start-options.ts';
 import { failure, limit, stoppedByUser } from './stops.ts';
-import { startSupervisor } from './supervisor.ts';
+import { type Supervisor, startSupervisor } from './supervisor.ts';
 import { lockSupervisor } from './supervisor-control.ts';
+import { leaveWorktree, unmergedWorkOf } from './worktree.ts';
 
 /** Works on one objective until it is verifiably done, blocked or at a guard, and then says so. */
 export function runLongrun(root: string, options: LongrunOptions, observer: FlowObserver = {}): Promise<LongrunReport> {
@@ -41,7 +43,7 @@ export function runLongrun(root: string, options: LongrunOptions, observer: Flow
     const supervisor = startSupervisor(session, config, observer);
     const stop = await runIterations(supervisor).catch((error) => stopFor(error, root));
     supervisor.end();
-    return endSession(session, stop, config);
+    return endSession(session, stop, supervisor);
   });
 }
 
@@ -93,6 +95,7 @@ function reportSettings(session: LongrunRecord, config: Config, { onMessage }: F
   onMessage?.(`Checks: ${checks.length === 0 ? 'none' : `${listSome(commands)} (from ${checkSource})`}`);
   const { cost } = kindInfoOf(workerNamed(config, crew.worker)).reports;
   const caveat = cost === 'never' ? ` (${crew.worker} reports no cost)` : '';
+  if (session.worktree) onMessage?.('It works in a worktree, with its notebook. To go there: agentctl path longrun');
   onMessage?.(`Guards: ${describeLimits(stretch.guards)}${caveat}`);
 }
 
@@ -116,12 +119,16 @@ const HEADLINES: Record<LongrunStop['outcome'], string> = {
 };
 
 /** Notifies, and only then records the ending: a kill in between repeats a notification rather than losing one. */
-async function endSession(session: LongrunRecord, stop: LongrunStop, config: Config): Promise<LongrunReport> {
+async function endSession(
+  session: LongrunRecord,
+  stop: LongrunStop,
+  { config, observer }: Supervisor,
+): Promise<LongrunReport> {
   const { root, task, iterations } = session;
   const status = stop.outcome === 'done' || stop.outcome === 'blocked' ? stop.outcome : 'stopped';
   const title = `${HEADLINES[stop.outcome]}: ${projectName(root)}`;
   const report = reportOf(session);
-  const message = messageFor(report, stop);
+  const message = messageFor({ ...report, unmerged: stop.outcome === 'done' ? null : unmergedWorkOf(session) }, stop);
 
   const notification = await notifyProject(undefined, { status, title, message }, { workspace: root, config });
   const ending = { ...stop, at: timestamp(), notification };
@@ -131,12 +138,17 @@ async function endSession(session: LongrunRecord, stop: LongrunStop, config: Con
   try {
     const [note, runId] = [describeRelease(report.release), iterations.at(-1)?.runId ?? null];
     if (stop.outcome === 'done') endTaskIfOpen(task, { kind: 'accepted', by: SUPERVISOR, note, runId });
+    const leavesWorktree = stop.outcome === 'done' && session.worktree;
+    if (leavesWorktree) reportWarnings(observer, await leaveWorktree(session));
     // Ctrl-C records no ending, so that the next command goes on as it does after a kill.
     if (stop.code !== 'FLOW_INTERRUPTED') saveSession(ended);
+    if (leavesWorktree) removeTree(keptNotebookRoot(session));
 
     const blocker = deliveryBlocker(notification);
-    if (blocker !== null) appendEntry(root, 'blockers.md', `## Notification, ${ending.at}\n\n${blocker}`);
-    if (isOrderly) backUpPages(session);
+    // A live run may be moving the notebook into its worktree.
+    if (blocker !== null && !(session.worktree && report.liveRun))
+      appendEntry(notebookRootOf(ended), 'blockers.md', `## Notification, ${ending.at}\n\n${blocker}`);
+    if (isOrderly) backUpPages(ended);
   } catch (error) {
     // The fault that ended the run, such as a full disk, is the one to report.
     if (isOrderly) throw error;
@@ -144,17 +156,20 @@ async function endSession(session: LongrunRecord, stop: LongrunStop, config: Con
   return reportOf(ended);
 }
 
-function messageFor(report: LongrunReport, { message, next }: LongrunStop): string {
-  const { project, objective, iterations, changedFiles } = report;
+function messageFor(report: LongrunReport, { outcome, message, next }: LongrunStop): string {
+  const { project, objective, iterations, changedFiles, worktree, notes } = report;
+  const isDone = outcome === 'done';
   const facts = [
     `Project: ${project}`,
+    ...(worktree === null || isDone ? [] : [`Worktree: ${worktree}`]),
     `Objective: ${oneLine(objective, 300)}`,
     `Checks: ${describeChecks(report)}`,
     ...(report.proofSummary === null ? [] : [`Proof: ${oneLine(report.proofSummary, 500)}`]),
     ...describeRefusal(report),
     `Work: ${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed, ${describeSpending(report)}`,
     `Report: \`${longrunCommand('report', project)}\``,
-    `Notes: ${path.join(project, NOTEBOOK)}`,
+    `Notes: ${isDone ? notebookPath(project) : notes}`,
+    ...describeUnmerged(report),
     ...(next === null ? [] : [`Next: \`${next}\``]),
   ];
   return `${oneLine(message, 2000)}\n\n${facts.map((fact) => `- ${fact}`).join('\n')}`;

@@ -14,6 +14,7 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { refusal, type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { withLock } from '../runtime/lock.ts';
+import { notebookRootIn } from './folders.ts';
 import { loadSession, sessionPath } from './record.ts';
 import { longrunCommand } from './root.ts';
 import { checkObjective, closeReplacedTask, refuseIfRunning } from './start-options.ts';
@@ -24,6 +25,7 @@ export interface InitializedLongrun {
   objective: string;
   /** Where the notebook that it replaced now is. */
   archived: string | null;
+  warnings: Warning[];
 }
 
 export async function initLongrun(root: string, text: string, { force = false } = {}): Promise<InitializedLongrun> {
@@ -31,21 +33,27 @@ export async function initLongrun(root: string, text: string, { force = false } 
   const objective = checkObjective(text);
 
   return withLock(lockSupervisor(root), async () => {
-    if (!force && PAGES.some((page) => fs.existsSync(notebookPath(root, page)))) {
+    const replaced = loadSession(root);
+    const taken = [notebookRootIn(root, replaced), root].find((folder) =>
+      PAGES.some((page) => fs.existsSync(notebookPath(folder, page))),
+    );
+    if (!force && taken !== undefined) {
       const hint = 'Add --force to archive it and start again.';
-      throw refusal('STATE_EXISTS', `${notebookPath(root)} already holds a long run.`, hint);
+      throw refusal('STATE_EXISTS', `${notebookPath(taken)} already holds a long run.`, hint);
     }
     await refuseIfRunning(root);
 
     const archived = createNotebook(root, objective, []);
-    closeReplacedTask(root);
+    const warnings = await closeReplacedTask(replaced);
+    const kept = notebookRootIn(root, replaced);
     fs.rmSync(sessionPath(root, 'session.json'), { force: true });
-    return { folder: notebookPath(root), objective, archived };
+    return { folder: notebookPath(root), objective, archived: kept === root ? archived : notebookPath(kept), warnings };
   });
 }
 
 /** Throws for a state that no supervisor could go on from. */
-export function validateLongrun(root: string): { valid: true; file: string; warnings: Warning[] } {
+export function validateLongrun(project: string): { valid: true; file: string; warnings: Warning[] } {
+  const root = notebookRootIn(project, loadSession(project));
   const state = requireState(root);
   requireUsablePages(root);
 
@@ -63,7 +71,7 @@ export async function diagnoseLongrun(root: string): Promise<Diagnosis> {
   const checks = [
     ...(await diagnose(root)).checks,
     await runDoctorCheck('state', () => {
-      if (readState(root) === undefined)
+      if (readState(notebookRootIn(root, session)) === undefined)
         return { status: 'absent', detail: 'none yet: `longrun run --objective` starts it' };
       const { file, warnings } = validateLongrun(root);
       const detail = warnings.map(({ message }) => message).join(' ');

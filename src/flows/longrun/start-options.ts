@@ -3,14 +3,16 @@ import { isLive } from '../../ledger/runs.ts';
 import { isSameObjective, itemText, type NotebookState, phaseStatusOf } from '../../notebook/format.ts';
 import { readState, requireState } from '../../notebook/notebook.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
-import { type AgentctlError, refusal, usageError } from '../../system/errors.ts';
+import { type AgentctlError, refusal, usageError, type Warning } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import type { SandboxMode } from '../../workers/worker.ts';
 import { endTaskIfOpen } from '../runtime/cycles.ts';
 import { SUPERVISOR } from './contracts.ts';
+import { notebookRootIn } from './folders.ts';
 import type { GuardOptions } from './limits.ts';
 import { type LongrunRecord, loadSession } from './record.ts';
 import { longrunCommand } from './root.ts';
+import { removeWorktree } from './worktree.ts';
 
 /* What `longrun run` is to do with the notebook that it finds. Nothing is changed here. */
 
@@ -29,6 +31,8 @@ export interface LongrunOptions extends GuardOptions {
   excuse?: string[] | undefined;
   sandbox?: SandboxMode | undefined;
   fullAuto?: boolean | undefined;
+  /** Whether it works in a worktree. By default, as it began or as the configuration says. */
+  worktree?: boolean | undefined;
 }
 
 export interface StartPlan {
@@ -42,6 +46,8 @@ type AlreadyDone = { kind: 'finished'; session: LongrunRecord };
 
 interface FoundState {
   root: string;
+  /** The folder that holds the notebook. */
+  notes: string;
   session: LongrunRecord | undefined;
   hasNote: boolean;
 }
@@ -55,15 +61,16 @@ export async function planStart(root: string, options: LongrunOptions): Promise<
     return { kind: 'keep', objective: session.objective, earlier: session };
 
   await refuseIfRunning(root);
-  if (options.forceInit) return { kind: 'replace', objective: asked ?? requireState(root).objective };
+  const notes = notebookRootIn(root, session);
+  if (options.forceInit) return { kind: 'replace', objective: asked ?? requireState(notes).objective };
 
-  const found = { root, session, hasNote: Boolean(options.note?.trim()) };
+  const found = { root, notes, session, hasNote: Boolean(options.note?.trim()) };
   return asked === undefined ? withoutObjective(found, options) : withObjective(asked, found);
 }
 
 function withObjective(objective: string, found: FoundState): StartPlan {
-  const { root, session } = found;
-  const state = readState(root);
+  const { root, notes, session } = found;
+  const state = readState(notes);
   const earlier = unfinished(session, objective);
 
   if (state !== undefined) {
@@ -83,11 +90,11 @@ function withObjective(objective: string, found: FoundState): StartPlan {
 }
 
 function withoutObjective(found: FoundState, options: LongrunOptions): StartPlan | AlreadyDone {
-  const { root, session } = found;
-  if (session !== undefined && !isDone(session) && readState(root) === undefined)
+  const { root, notes, session } = found;
+  if (session !== undefined && !isDone(session) && readState(notes) === undefined)
     return { kind: 'keep', objective: session.objective, earlier: session };
 
-  const state = requireState(root);
+  const state = requireState(notes);
   const status = phaseStatusOf(state);
   const earlier = unfinished(session, state.objective);
 
@@ -145,11 +152,12 @@ function alreadyDone(consequence: string, root: string): AgentctlError {
   return refusal('ALREADY_DONE', `The long run is done, so ${consequence}.`, hint);
 }
 
-/** Closes the task of the long run that is being replaced. */
-export function closeReplacedTask(root: string): void {
-  const session = loadSession(root);
-  if (session !== undefined)
-    endTaskIfOpen(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
+/** Closes the task of the long run that is being replaced, and says what is kept of its worktree. */
+export async function closeReplacedTask(session: LongrunRecord | undefined): Promise<Warning[]> {
+  if (session === undefined) return [];
+
+  endTaskIfOpen(session.task, { kind: 'closed', by: SUPERVISOR, note: 'Another long run took its place.' });
+  return removeWorktree(session);
 }
 
 export async function refuseIfRunning(root: string): Promise<void> {
