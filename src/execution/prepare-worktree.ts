@@ -40,7 +40,8 @@ export async function prepareWorktree(execution: Execution, order: WorktreeOrder
 
   if (order.kind === 'reuse') {
     worktree.updateCopies(config.copy);
-    return runSetup(execution, worktree, order.runsSetup ? setup : [], true);
+    if (!order.runsSetup) return true;
+    return runSetup(execution, worktree, hasSetup ? setup : automaticInstalls(execution, worktree), hasSetup);
   }
 
   // A reader gets a copy without dependencies anyway.

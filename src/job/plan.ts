@@ -54,6 +54,8 @@ export interface FlowSettings {
   isBaseline?: true;
   /** `pipeline.copy` and `pipeline.setup` prepared the workspace. The flow takes away ignored files that a worker adds. */
   isPipelineWorktree?: true;
+  /** The flow has made its worktree, and leaves `copy`, `setup` and missing packages to its runs. */
+  preparesWorktree?: true;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */

@@ -40,7 +40,7 @@ export async function runToCompletion(runId: string): Promise<void> {
         onStage: (stage) => recordRunProgress(runId, { stage }),
       };
       if (
-        plan.origin === undefined ||
+        (plan.origin === undefined && !plan.flow?.preparesWorktree) ||
         (await (await import('./worktree/prepare.ts')).prepareRun(plan, host, journal))
       ) {
         journal.record({ warnings: await watchSettings(plan) });

@@ -25,11 +25,13 @@ export async function prepareRun(plan: RunPlan, host: Host, journal: Journal): P
 
   const hasWork = earlierWorkOf(history, workspace, run.sequence).origin !== null;
   const mayUpdate = plan.purpose === 'work' && plan.takeover === null && !isReadOnly(contract.taskType);
-  const isReused = state.phase === 'ready' && isFolder(workspace) && hasWork && !(state.outdated !== null && mayUpdate);
+  const isReady = state.phase === 'ready' && isFolder(workspace);
+  // A flow makes and removes its own worktree.
+  const isReused = plan.origin === undefined || (isReady && hasWork && !(state.outdated !== null && mayUpdate));
   if (!isReused) journal.record({ warnings: await releaseWorktree(plan, history, { end: run.sequence }) });
 
   const order: WorktreeOrder = isReused
-    ? { kind: 'reuse', runsSetup: !isDeepStrictEqual(state.setup, config.setup) }
+    ? { kind: 'reuse', runsSetup: !isReady || !isDeepStrictEqual(state.setup, config.setup) }
     : { kind: 'create', work: readState(tree).work };
   if (!(await prepare(jobFor(plan, run), host, journal, order))) return false;
 

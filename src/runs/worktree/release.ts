@@ -5,22 +5,33 @@ import { keepWholeFolder, MOST_FILES_KEPT, moveOut } from '../../checkout/keep-w
 import { openCheckout } from '../../checkout/open.ts';
 import { contentOf } from '../../checkout/uncommitted.ts';
 import type { Worktree } from '../../checkout/worktree.ts';
+import type { Config } from '../../config/config.ts';
 import { removeEdit, WorkerEdits } from '../../config/worker-edits.ts';
 import type { RunPlan } from '../../job/plan.ts';
+import { readProofFile } from '../../job/proof-files.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
 import { resolveNames } from '../../snapshot/git-state.ts';
-import { type Change, GIT_HOOKS, ownRepository, pathsOf, type Snapshot } from '../../snapshot/snapshot.ts';
+import {
+  type Change,
+  type FileState,
+  GIT_HOOKS,
+  ownRepository,
+  pathsOf,
+  type Snapshot,
+} from '../../snapshot/snapshot.ts';
 import { takeTreeSnapshot } from '../../snapshot/take.ts';
 import { lstatIfPresent } from '../../snapshot/walk.ts';
 import { groupBy, unique } from '../../system/collections.ts';
 import { messageOf, type Warning } from '../../system/errors.ts';
 import { removeTree } from '../../system/files.ts';
-import { homePath } from '../../system/home.ts';
+import { homePath, runPath } from '../../system/home.ts';
 import { isFolder, isWithin, relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 import { recordPath } from '../../system/worktree-folders.ts';
 import { earlierProofOf } from '../earlier-proof.ts';
 import { earlierWorkOf, worktreeStartOf } from '../earlier-work.ts';
 import { worktreeOfPlan } from '../job.ts';
+import { observationsOf } from '../stored-run.ts';
 import { moveNotesOut } from './notes.ts';
 import { readState, saveState } from './state.ts';
 import { workInWorktree, writtenByChecks } from './work.ts';
@@ -51,27 +62,55 @@ export async function releaseWorktree(
   const warnings: Warning[] = [];
   if (phase === 'releasing' && isFolder(tree)) {
     const handedOver = fate === 'kept' ? [] : work;
-    const keeping = findOnlyCopies(worktree, plan, history, { handedOver, end }).then((entries) =>
-      keep(worktree, entries),
+    const keeping = findOnlyCopies(worktree, plan.config, originsInTask(plan, history, { handedOver, end })).then(
+      (entries) => keep(worktree, entries),
     );
     warnings.push(...(await keeping.catch((error) => keepAll(worktree, error))));
   }
 
   saveState(tree, { phase: 'gone', work: fate === 'applied' ? [] : work });
-  removeWorktree(plan);
+  removeWorktree(worktree, plan.config);
+  return warnings;
+}
+
+interface FlowRelease {
+  config: Config;
+  /** All that have run in it. */
+  runs: RunRecord[];
+  /** The uncommitted files that the flow has elsewhere. */
+  handedOver: string[];
+  /** Called once nothing in the folder matters any more. */
+  onKept(): void;
+}
+
+/** The same for a worktree that a flow has made, whose commits are in the user's repository. */
+export async function releaseFlowWorktree(worktree: Worktree, { config, runs, handedOver, onKept }: FlowRelease) {
+  const byChecks = runs.flatMap(({ id }) => observationsOf(id).checkChanges);
+  const warnings = await findOnlyCopies(worktree, config, {
+    runs,
+    byChecks: writtenByChecks(byChecks.map((change) => ({ ...change, isOwn: false }))),
+    byWorkers: new Set(runs.flatMap(({ id }) => pathsOf(readProofFile(runPath(id), 'outside-patch') ?? []))),
+    isElsewhere: (file, state) => state?.committed === true || handedOver.includes(file),
+    hasRepository: true,
+  })
+    .then((entries) => keep(worktree, entries))
+    .catch((error) => keepAll(worktree, error));
+
+  onKept();
+  removeWorktree(worktree, config);
   return warnings;
 }
 
 /** For the worktree of a combined check, which holds nobody's work. */
 export function discardWorktree(plan: RunPlan): void {
   saveState(plan.tree, { phase: 'gone' });
-  removeWorktree(plan);
+  removeWorktree(openWorktree(plan), plan.config);
   removeTree(recordPath(plan.tree));
 }
 
-function removeWorktree(plan: RunPlan): void {
-  openWorktree(plan).recycle(plan.config.maxSpareMegabytes * 1024 * 1024);
-  for (const file of WorkerEdits.load().files) if (isWithin(plan.tree, file)) removeEdit(file);
+function removeWorktree(worktree: Worktree, config: Config): void {
+  worktree.recycle(config.maxSpareMegabytes * 1024 * 1024);
+  for (const file of WorkerEdits.load().files) if (isWithin(worktree.tree, file)) removeEdit(file);
 }
 
 function openWorktree(plan: RunPlan): Worktree {
@@ -80,52 +119,70 @@ function openWorktree(plan: RunPlan): Worktree {
   return openCheckout(spec);
 }
 
-/** The files, and the git folders, that exist nowhere else. Paths are from the worktree's root. */
-async function findOnlyCopies(
-  worktree: Worktree,
-  plan: RunPlan,
+/** What is known of where a worktree's files came from. Paths are from its workspace. */
+interface FileOrigins {
+  runs: RunRecord[];
+  byChecks: ReturnType<typeof writtenByChecks>;
+  /** The ignored files that workers wrote. */
+  byWorkers: Set<string>;
+  isElsewhere(file: string, state: FileState | undefined): boolean;
+  /** False if it was never made to the end. */
+  hasRepository: boolean;
+}
+
+function originsInTask(
+  { workspace }: RunPlan,
   history: TaskHistory,
   { handedOver, end }: { handedOver: Change[]; end: number | undefined },
-): Promise<string[]> {
-  const { tree, repository } = worktree;
-  const prefix = relativePath(tree, plan.workspace);
-  const inWorkspace = (file: string) => path.posix.relative(prefix, file);
-  const now = await takeTreeSnapshot(tree, prefix, plan.config.ignore);
+): FileOrigins {
+  const elsewhere = new Set(pathsOf(handedOver));
+  return {
+    runs: history.runs.filter(({ sequence }) => end === undefined || sequence < end),
+    byChecks: writtenByChecks(earlierWorkOf(history, workspace, end).timeline),
+    byWorkers: new Set(pathsOf(earlierProofOf(history, workspace, end).outsidePatch)),
+    isElsewhere: (file) => elsewhere.has(file),
+    hasRepository: worktreeStartOf(history, workspace, end) !== undefined,
+  };
+}
 
-  const byChecks = writtenByChecks(earlierWorkOf(history, plan.workspace, end).timeline);
+/** The files, and the git folders, that exist nowhere else. Paths are from the worktree's root. */
+async function findOnlyCopies(worktree: Worktree, config: Config, origins: FileOrigins): Promise<string[]> {
+  const { tree, repository } = worktree;
+  const { runs, byChecks, byWorkers, isElsewhere } = origins;
+  const prefix = relativePath(tree, worktree.root);
+  const inWorkspace = (file: string) => path.posix.relative(prefix, file);
+  const now = await takeTreeSnapshot(tree, prefix, config.ignore);
+
   const own = now.files.keys().filter((file) => !now.files.get(file)?.ignored && !file.startsWith(`${GIT_HOOKS}/`));
   const edits = own.filter((file) => !byChecks(inWorkspace(file), now.files.get(file) ?? null));
 
   // What is ignored and was written during a run is the setup's or a check's, unless the worker is known to have written it.
-  const byWorkers = new Set(pathsOf(earlierProofOf(history, plan.workspace, end).outsidePatch));
   const ignored = [...listIgnoredFiles(now, () => false)]
     .filter(
       ([file, { kind }]) =>
-        kind === 'other' && (byWorkers.has(inWorkspace(file)) || !isFromRun(`${tree}/${file}`, history, end)),
+        kind === 'other' && (byWorkers.has(inWorkspace(file)) || !isFromRun(`${tree}/${file}`, runs)),
     )
     .map(([file]) => file);
   const few = [...groupBy(ignored, (file) => file.split('/')[0]).values()].filter(
     ({ length }) => length <= MOST_FILES_KEPT,
   );
 
-  const isElsewhere = new Set(pathsOf(handedOver));
   const files = [...edits, ...few.flat()].filter(
     (file) =>
-      !isElsewhere.has(inWorkspace(file)) &&
+      !isElsewhere(inWorkspace(file), now.files.get(file)) &&
       !worktree.isAsCopied(file) &&
       contentOf(tree, file) !== contentOf(repository, file),
   );
   const nested = now.repositories.filter(({ folder }) => folder !== '').map(({ folder }) => `${folder}/.git`);
-  const hasHistory =
-    worktreeStartOf(history, plan.workspace, end) !== undefined && (await hasOwnCommits(now, repository));
+  const hasHistory = origins.hasRepository && (await hasOwnCommits(now, repository));
   return unique([...files, ...nested, ...(hasHistory ? ['.git'] : [])]);
 }
 
-function isFromRun(file: string, { runs }: TaskHistory, end = Number.POSITIVE_INFINITY): boolean {
+function isFromRun(file: string, runs: RunRecord[]): boolean {
   const writtenAt = lstatIfPresent(file)?.ctimeMs ?? 0;
   return runs.some(
-    ({ sequence, startedAt, finishedAt }) =>
-      sequence < end && Date.parse(startedAt ?? '') <= writtenAt && writtenAt <= Date.parse(finishedAt ?? ''),
+    ({ startedAt, finishedAt }) =>
+      Date.parse(startedAt ?? '') <= writtenAt && writtenAt <= Date.parse(finishedAt ?? ''),
   );
 }
 
