@@ -28,23 +28,24 @@ interface RunInput extends PhaseInput, Budget {
   model?: string;
   push?: boolean;
   strict?: boolean;
+  worktree?: boolean;
   dryRun?: boolean;
 }
 
 const projectRoot = () => locate(process.cwd()).tree;
 
 export async function run(input: RunInput): Promise<ExitCode> {
-  const { name, worker, model, push, strict, maxCost, maxTokens, dryRun, json } = input;
+  const { name, worker, model, push, strict, worktree, maxCost, maxTokens, dryRun, json } = input;
   const overrides = { worker, model };
 
   if (dryRun) {
-    const preview = previewPhase(process.cwd(), name, overrides);
+    const preview = await previewPhase(process.cwd(), name, overrides);
     warn(preview.warnings);
     present(json, preview, phasePreviewView);
     return EXIT.ok;
   }
 
-  const options = { overrides, push, strict, maxCost, maxTokens };
+  const options = { overrides, push, strict, worktree, maxCost, maxTokens };
   const ended = await observeFlow((observer) => runPhase(process.cwd(), name, options, observer));
   present(json, ended, phaseRunView);
   return ended.exitCode;
@@ -138,7 +139,7 @@ function markOf(findings: LintFinding[]): string {
   return errorsIn(findings).length > 0 ? FAIL : PASS;
 }
 
-function phaseView({ dir, status, branch, steps, holds }: PhaseStatus): string {
+function phaseView({ dir, status, branch, worktree, steps, holds }: PhaseStatus): string {
   const rows = steps.map(({ step, name, status: state, isRunning, attempts, spending, detail }) => [
     oneLine(`${step} ${name}`, 40),
     isRunning ? 'running' : oneLine(state, 20),
@@ -150,6 +151,7 @@ function phaseView({ dir, status, branch, steps, holds }: PhaseStatus): string {
   const overview = `${style.bold(oneLine(dir))}  ${status}, on ${oneLine(branch)}\n${table([['STEP', 'STATUS', 'ATTEMPTS', 'TIME', 'COST', ''], ...rows])}`;
 
   const proofs = labelled([
+    ['Worktree', worktree && shownPath(worktree)],
     [
       'Proof',
       steps.flatMap(({ step, proofSummary }) => (proofSummary ? wrapped(`Step ${step}: ${proofSummary}`) : [])),

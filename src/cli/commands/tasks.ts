@@ -106,8 +106,8 @@ function undoView({ undoId, workspace, dryRun, restored, removed, indexEntries, 
 export async function path({ task, json }: TaskInput): Promise<void> {
   const { folderOfTask } = await import('../../tasks/worktree.ts');
   const found = await folderOfTask(process.cwd(), task).catch(async (error) => {
-    const { folderOfFlow } = await import('../../flows/overview/folders.ts');
-    const folder = folderOfFlow(task);
+    const { worktreeOfFlow } = await import('../../flows/overview/folders.ts');
+    const folder = worktreeOfFlow(task);
     if (folder === undefined) throw error;
     return folder;
   });

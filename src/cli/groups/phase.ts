@@ -28,6 +28,8 @@ export function addPhaseCommands(program: CliCommand): void {
     .examples('phase run 0-login --worker codex', 'phase run 0-login --dry-run')
     .option('--worker <name>', 'the agent to use')
     .option('--model <name>', 'the model for that agent')
+    .option('--worktree', 'work in a copy, so that you can go on working. Your repository gets the branch')
+    .option('--no-worktree', 'work in your own checkout, whatever the configuration says')
     .option('--push', 'push the branch to origin once the phase is complete')
     .option('--strict', 'stop at a step whose work is held, before its commit')
     .option('--dry-run', 'show the steps and their checks, and start nothing')

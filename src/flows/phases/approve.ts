@@ -8,6 +8,7 @@ import { lockPhases } from './phase.ts';
 import { addToListing, findPlan, type PhasePlan, phaseFolder, staysInside, stepKind } from './plan-files.ts';
 import { isRevised, revisedCompletedSteps, sameStepIn, writePlan } from './revision.ts';
 import { stepFileName } from './step-file.ts';
+import { workingRootOf } from './worktree/record.ts';
 
 export interface ApprovedPhase {
   name: string;
@@ -42,6 +43,9 @@ function approve(root: string, name: string): ApprovedPhase {
   const draft = findPhaseDraft(root, name);
   if (draft === undefined) throw noSuchPhase(root, name);
   refuseInvalidDraft(draft, plan);
+  // Only its worktree knows which steps a phase has completed there.
+  const working = workingRootOf(root, name);
+  if (working !== root) refuseInvalidDraft(draft, findPlan(working, name));
 
   const { written, backup } = writePlan(phaseFolder(root, draft.dir), draft, plan);
   const warnings = notPendingWarnings(draft, plan);

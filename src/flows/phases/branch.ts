@@ -6,31 +6,45 @@ import { withExclusiveTree } from '../../runs/queue.ts';
 import { refusal } from '../../system/errors.ts';
 import { relativePath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
+import { originOf } from '../../system/worktree-folders.ts';
 import { onBranch } from '../runtime/commit.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { branchOf, requirePlan } from './phase.ts';
 import { findPlan, type PhasePlan, parsePlan, stepKind } from './plan-files.ts';
 import { sameStepIn } from './revision.ts';
 import { refuseRewrittenBase } from './rewritten-history.ts';
+import { checkoutOf, isPhaseWorktree } from './worktree/record.ts';
 
 export async function enterBranch(name: string, git: SupervisedGit, observer: FlowObserver): Promise<void> {
   const root = git.cwd;
-  // A plan that was first committed on its own branch cannot be seen from any other.
-  const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
-  const branch = branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
+  const branch = await branchToEnter(root, name);
   if ((await currentBranch(root)) !== branch) {
-    await refuseStaleBranch(findPlan(root, name), branch);
-    await refuseRewrittenBase(root, branch);
+    await refuseOldBranch(root, name, branch);
     await withExclusiveTree(root, () => switchTo(branch, git));
     observer.onMessage?.(`Switched to the branch ${branch}.`);
   }
+}
+
+export async function branchToEnter(root: string, name: string): Promise<string> {
+  // A plan that was first committed on its own branch cannot be seen from any other.
+  const isOnlyOnBranch = findPlan(root, name) === undefined && (await hasBranch(root, branchOf({ phase: name })));
+  return branchOf(isOnlyOnBranch ? { phase: name } : requirePlan(root, name));
+}
+
+export async function refuseOldBranch(root: string, name: string, branch: string): Promise<void> {
+  await refuseStaleBranch(findPlan(root, name), branch);
+  await refuseRewrittenBase(root, branch);
 }
 
 /** For each commit: somebody may have begun a git operation since the phase started, or switched branches. */
 export function onPhaseBranch<Value>(plan: PhasePlan, work: () => Promise<Value>): Promise<Value> {
   const message = `The work tree has left ${branchOf(plan)}, so the step was not committed.`;
   const hasLeft = () => refusal('BRANCH_CHANGED', message, 'Repeat the command, which switches back.');
-  return onBranch(plan.root, branchOf(plan), hasLeft, work);
+  return onBranch(plan.root, branchOf(plan), hasLeft, async () => {
+    // The user's hooks and settings count, whatever a worker has done to the worktree's.
+    if (isPhaseWorktree(plan.root)) await checkoutOf({ root: originOf(plan.root), tree: plan.root }).restoreSettings();
+    return work();
+  });
 }
 
 export async function committedPlan({ root, dir, indexFile }: PhasePlan, ref: string): Promise<PhasePlan | undefined> {

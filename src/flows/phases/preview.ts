@@ -1,6 +1,6 @@
 import type { Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
-import { configFoldersOf, locate } from '../../git/locate.ts';
+import { configFoldersOf } from '../../git/locate.ts';
 import type { Overrides } from '../../job/plan.ts';
 import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome, shellWord } from '../../system/text.ts';
@@ -8,11 +8,13 @@ import { runsHooks } from '../../workers/command-line.ts';
 import type { Worker } from '../../workers/worker.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { draftState } from './drafts.ts';
-import { branchOf, requirePlan } from './phase.ts';
+import { branchOf } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { remainingSteps } from './status.ts';
 import { checksOfStep } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
+import { currentPlan } from './worktree/find-plan.ts';
+import { usersTreeOf } from './worktree/record.ts';
 
 export interface PhasePreview {
   dryRun: true;
@@ -25,8 +27,9 @@ export interface PhasePreview {
 }
 
 /** What `phase run` would do, going by the files as they are. Starts nothing and writes nothing. */
-export function previewPhase(folder: string, name: string, { worker: wanted }: Overrides): PhasePreview {
-  const plan = requirePlan(locate(folder).tree, name);
+export async function previewPhase(folder: string, name: string, { worker: wanted }: Overrides): Promise<PhasePreview> {
+  const root = usersTreeOf(folder);
+  const plan = await currentPlan(root, name);
   const { config } = loadConfig(configFoldersOf(plan.root));
   const worker = workerNamed(config, wanted);
   const remaining = remainingSteps(plan);
@@ -49,7 +52,7 @@ export function planWarnings({ root, dir, steps }: PhasePlan, worker: Worker): W
 
   return warningsFrom({
     DRAFT_NOT_APPROVED:
-      draftState(root, dir) === 'unapproved' &&
+      draftState(usersTreeOf(root), dir) === 'unapproved' &&
       `A revised draft is not approved, so the approved plan runs. See \`agentctl phase approve ${shellWord(dir)}\`.`,
     HOOKS_INACTIVE:
       !runsHooks(worker) &&

@@ -1,5 +1,4 @@
 import { taskStatusOf } from '../../attempts/task-state.ts';
-import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
@@ -9,12 +8,15 @@ import { currentUser } from '../../system/home.ts';
 import { listSome } from '../../system/text.ts';
 import { taskBusy } from '../../tasks/acceptance-rules.ts';
 import { withLock } from '../runtime/lock.ts';
+import { phaseDirName } from './drafts.ts';
 import { stepOwnership } from './ownership.ts';
-import { lockPhases, requirePlan } from './phase.ts';
+import { lockPhases } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
 import { markPending, markSkipped, writeBetweenRuns } from './update-index.ts';
+import { currentPlan } from './worktree/find-plan.ts';
+import { usersTreeOf, workingRootOf } from './worktree/record.ts';
 
 export interface ReopenedStep {
   dir: string;
@@ -59,11 +61,11 @@ export async function skipStep(folder: string, name: string, { note, by }: StepD
 }
 
 function withStoppedStep(folder: string, name: string, decide: (plan: PhasePlan, step: Step) => Promise<void>) {
-  const { tree } = locate(folder);
+  const root = usersTreeOf(folder);
 
-  return withLock(lockPhases(tree), async (): Promise<ReopenedStep> => {
+  return withLock(lockPhases(workingRootOf(root, phaseDirName(root, name))), async (): Promise<ReopenedStep> => {
     await recoverAbandonedRuns();
-    const plan = requirePlan(tree, name);
+    const plan = await currentPlan(root, name);
     const step = nextStepOf(plan);
     if (step === undefined || (stepKind(step) !== 'error' && stepKind(step) !== 'blocked'))
       return { dir: plan.dir, step: null };

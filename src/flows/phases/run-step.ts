@@ -24,6 +24,7 @@ import { readStepFile } from './step-file.ts';
 import { leftOutWarning, needsNoteStop, type StepStop, stopAfterAttempt, usersEditsStop } from './step-stops.ts';
 import { decideOnStep, PHASE_RUN, stepHistory } from './step-task.ts';
 import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './update-index.ts';
+import { isPhaseWorktree } from './worktree/record.ts';
 
 export interface PhaseSettings {
   config: Config;
@@ -177,7 +178,9 @@ function nextAttempt(
       const hasFailed = result !== undefined && (!result.deliverable || holdsOf(result).length > 0);
 
       const contract = await writeStepContract(context, hasFailed ? summarizeFailure(result) : null, note);
-      return { contract, overrides, options: { flow: flowSettingsOf(context) } };
+      // The user may switch to a branch with another configuration while the phase runs in its worktree.
+      const frozen = isPhaseWorktree(context.plan.root) && { config: context.config };
+      return { contract, overrides, options: { flow: flowSettingsOf(context), ...frozen } };
     },
   };
 }

@@ -27,14 +27,21 @@ import { planWarnings, stepWarnings } from './preview.ts';
 import { refuseMissingWork } from './rewritten-history.ts';
 import { type PhaseSettings, runStep } from './run-step.ts';
 import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
-import { runsOfPlan } from './step-task.ts';
+import { allRunsOfPlan, stepHistory } from './step-task.ts';
 import { commitLastStep, completePhase } from './update-index.ts';
+import { mergeCommand, publishBranch } from './worktree/branch.ts';
+import { runsInWorktree } from './worktree/choose.ts';
+import { openWorktree } from './worktree/open.ts';
+import { type PhaseWorktree, phaseWorktree, usersTreeOf } from './worktree/record.ts';
+import { forgetWorktree, removeWorktree } from './worktree/remove.ts';
 
 export interface PhaseRunOptions extends Budget {
   overrides?: Overrides | undefined;
   push?: boolean | undefined;
   /** Stop at held work, before its commit. */
   strict?: boolean | undefined;
+  /** Whether it works in a worktree. By default, as it began or as the configuration says. */
+  worktree?: boolean | undefined;
 }
 
 export interface PhaseRun extends PhaseStatus, FlowEnding {
@@ -52,7 +59,8 @@ export async function runPhase(
   observer: FlowObserver = {},
 ): Promise<PhaseRun & Notified> {
   refuseIfNested('run a phase');
-  const { tree: root, git } = locate(folder);
+  const root = usersTreeOf(folder);
+  const { git } = locate(root);
   await requireWorkingGit(root);
   if (git === null) {
     const message = `${root} is not a git repository, and every step is committed.`;
@@ -60,79 +68,123 @@ export async function runPhase(
   }
   refuseHomeInside(root);
   const name = phaseDirName(root, typed);
+  const { config } = loadProjectConfig(root);
+  const candidate = phaseWorktree(root, name);
+  const worktree = (await runsInWorktree(candidate, options.worktree, config, observer)) ? candidate : null;
+  const place = { root, name, worktree, workingRoot: worktree?.tree ?? root };
 
   const flow = {
     name: `phase ${name}`,
     workspace: root,
-    config: loadProjectConfig(root).config,
+    config,
     statusCommand: `agentctl phase status ${shellWord(name)}`,
-    runs: () => runsOfPlan({ root, dir: name }),
-    lock: () => lockPhases(root),
+    runs: () => allRunsOfPlan({ root, dir: name }),
+    lock: () => lockPhases(place.workingRoot),
   };
   return runFlow(flow, observer, async (watching, begin) => {
-    const settings = await prepare(root, name, options, watching);
+    if (worktree === null) reportWarnings(watching, await forgetWorktree(candidate, config));
+    const settings = await prepare(place, options, watching);
 
     begin();
-    const ending = await runSteps(root, name, settings).catch((error) => {
+    const ending = await runSteps(place, settings).catch((error) => {
       if (error instanceof BudgetReached) return error.ending;
       throw error;
     });
-    const plan = requirePlan(root, name);
+    const plan = requirePlan(place.workingRoot, name);
     if (options.push && ending.exitCode === EXIT.ok)
       await pushBranch(branchOf(plan), { cwd: root, timeoutSeconds: PUSH_TIMEOUT_SECONDS, signal: observer.signal });
-    return { ...describePhase(plan), ...ending };
+
+    const ended = { ...describePhase(plan), ...ending };
+    return worktree === null ? ended : endInWorktree(worktree, ended, settings);
   });
 }
 
-async function prepare(root: string, name: string, options: PhaseRunOptions, observer: FlowObserver) {
+/** `root` is the user's work tree, and `workingRoot` the one in which the steps run. */
+interface PhasePlace {
+  root: string;
+  name: string;
+  worktree: PhaseWorktree | null;
+  workingRoot: string;
+}
+
+async function prepare(
+  { root, name, worktree, workingRoot }: PhasePlace,
+  options: PhaseRunOptions,
+  observer: FlowObserver,
+) {
   const { overrides = {}, strict: isStrict = false, ...budget } = options;
   const configOf = () => loadProjectConfig(root).config;
+  const runs = () => allRunsOfPlan({ root, dir: name });
   const worker = workerNamed(configOf(), overrides.worker);
-  await stopAbandonedGit(root);
+  await stopAbandonedGit(workingRoot);
   await recoverAbandonedRuns();
 
   // The plan cannot be read yet: while a run lasts, the index may hold whatever its worker has written there.
-  for (const run of runsOfPlan({ root, dir: name }).filter(isLive)) {
+  for (const run of runs().filter(isLive)) {
     observer.onMessage?.(`Taking up run ${run.id}.`);
     if (isLive(await waitForEnd(run, { ...observer, waitSeconds: Number.POSITIVE_INFINITY })))
       throw flowInterrupted(run.id);
   }
 
-  await requireIdleTree(root);
-  await enterBranch(name, gitOptions(root, configOf(), observer.signal), observer);
-  await refuseMissingWork(requirePlan(root, name));
+  if (worktree !== null) await openWorktree(worktree, configOf(), observer);
+  await requireIdleTree(workingRoot);
+  await enterBranch(name, gitOptions(workingRoot, configOf(), observer.signal), observer);
+  const plan = requirePlan(workingRoot, name);
+  await refuseMissingWork(plan);
   const config = configOf();
-  const warnings = [...budgetWarnings(config, [worker], budget), ...planWarnings(requirePlan(root, name), worker)];
-  reportWarnings(observer, warnings);
+  reportWarnings(observer, [...budgetWarnings(config, [worker], budget), ...planWarnings(plan, worker)]);
 
-  const budgetReached = () => limitReached(spendingOf(runsOfPlan({ root, dir: name })), budget);
+  const budgetReached = () => limitReached(spendingOf(runs()), budget);
   return { config, overrides, isStrict, budgetReached, observer };
 }
 
-async function runSteps(root: string, name: string, settings: PhaseSettings): Promise<FlowEnding> {
+async function runSteps({ name, worktree, workingRoot }: PhasePlace, settings: PhaseSettings): Promise<FlowEnding> {
   const { config, observer } = settings;
-  const git = gitOptions(root, config, observer.signal);
+  const git = gitOptions(workingRoot, config, observer.signal);
 
-  for (;;) {
-    const plan = requirePlan(root, name);
+  for (let last: Step | undefined; ; ) {
+    const plan = requirePlan(workingRoot, name);
     if (plan.steps.length === 0) return { exitCode: EXIT.ok, message: 'The plan has no steps.', next: null };
     await commitLastStep(plan, git);
 
     const step = nextStepOf(plan);
     if (step === undefined) {
       await completePhase(plan, git);
+      const unpublished = worktree && (await publishBranch(worktree, branchOf(plan)));
+      if (unpublished) throw unpublished;
       return {
         exitCode: EXIT.ok,
         message: `The phase is complete on ${branchOf(plan)}.${heldSteps(plan)}`,
         next: null,
       };
     }
+
+    // During a step, the branch may have commits of its worker that nobody has checked.
+    const isBetweenSteps = () => (last ? last.step !== step.step : stepHistory(plan, step).runs.length === 0);
+    const unpublished = worktree && isBetweenSteps() && (await publishBranch(worktree, branchOf(plan)));
+    if (unpublished) observer.onWarning?.({ code: unpublished.code, message: unpublished.message });
     if (stepKind(step) !== 'pending') return stoppedAt(plan, step);
 
     observer.onMessage?.(oneLine(`Step ${step.step}: ${step.name}`));
     reportWarnings(observer, stepWarnings(plan, step, config));
     await runStep(plan, step, settings);
+    last = step;
   }
+}
+
+/** Removes the worktree of a complete phase, and says how to merge its branch. Otherwise says where the work is. */
+async function endInWorktree(
+  place: PhaseWorktree,
+  ended: PhaseRun,
+  { config, observer }: PhaseSettings,
+): Promise<PhaseRun> {
+  if (ended.exitCode !== EXIT.ok) return { ...ended, message: `${ended.message} Its worktree is ${place.tree}` };
+
+  reportWarnings(observer, await removeWorktree(place, config, 'complete'));
+  const next = await mergeCommand(place, ended.branch);
+  const message =
+    next === null ? ended.message : `${ended.message} That branch is in your repository, for you to merge.`;
+  return { ...ended, worktree: null, message, next };
 }
 
 function heldSteps(plan: PhasePlan): string {

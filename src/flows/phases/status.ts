@@ -1,12 +1,13 @@
-import { locate } from '../../git/locate.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { proofOfStep, type StepHold } from './holds.ts';
-import { branchOf, requirePlan, taskOf } from './phase.ts';
+import { branchOf, taskOf } from './phase.ts';
 import { listPhaseDirs, type PhasePlan, type Step, stepKind } from './plan-files.ts';
-import { runsOfPlan } from './step-task.ts';
+import { allRunsOfPlan } from './step-task.ts';
+import { currentPlan } from './worktree/find-plan.ts';
+import { dirsWithWorktree, isPhaseWorktree, usersTreeOf } from './worktree/record.ts';
 
 export interface StepStatus extends Pick<Step, 'step' | 'name' | 'status'> {
   /** Its summary, or why it failed or is blocked. */
@@ -24,6 +25,8 @@ export interface PhaseStatus {
   dir: string;
   phase: string;
   branch: string;
+  /** The worktree in which it runs, while it has one. */
+  worktree: string | null;
   /** Worked out from the steps: the top index is often stale. */
   status: 'pending' | 'running' | 'completed' | 'error' | 'blocked';
   steps: StepStatus[];
@@ -35,21 +38,28 @@ export type ListedPhase = PhaseStatus | { dir: string; status: 'missing' | 'unre
 
 export async function phaseStatus(folder: string, name: string): Promise<PhaseStatus> {
   await recoverAbandonedRuns();
-  return describePhase(requirePlan(locate(folder).tree, name));
+  return describePhase(await currentPlan(usersTreeOf(folder), name));
 }
 
 /** One plan that cannot be read does not hide the others. */
 export async function listPhases(folder: string): Promise<ListedPhase[]> {
   await recoverAbandonedRuns();
-  const { tree } = locate(folder);
+  const tree = usersTreeOf(folder);
+  const listed = listPhaseDirs(tree);
+  const elsewhere = dirsWithWorktree(tree).filter((dir) => !listed.some((other) => other.dir === dir));
 
-  return listPhaseDirs(tree).map(({ dir, hasFolder }) => {
-    try {
-      return describePhase(requirePlan(tree, dir));
-    } catch (error) {
-      return { dir, status: hasFolder ? 'unreadable' : 'missing', problem: toAgentctlError(error).message };
-    }
-  });
+  const phases = [...listed, ...elsewhere.map((dir) => ({ dir, hasFolder: false }))].map(
+    async ({ dir, hasFolder }): Promise<ListedPhase[]> => {
+      try {
+        return [describePhase(await currentPlan(tree, dir))];
+      } catch (error) {
+        const { code, message } = toAgentctlError(error);
+        if (elsewhere.includes(dir) && code === 'PHASE_NOT_FOUND') return [];
+        return [{ dir, status: hasFolder || elsewhere.includes(dir) ? 'unreadable' : 'missing', problem: message }];
+      }
+    },
+  );
+  return (await Promise.all(phases)).flat();
 }
 
 /** The first step that is neither done nor passed over. No later one may start. */
@@ -62,7 +72,7 @@ export function remainingSteps({ steps }: PhasePlan): Step[] {
 }
 
 export function describePhase(plan: PhasePlan): PhaseStatus {
-  const runs = runsOfPlan(plan);
+  const runs = allRunsOfPlan(plan);
   const proofs = plan.steps.map((step) => proofOfStep(plan, step));
 
   const steps = plan.steps.map((step, index): StepStatus => {
@@ -87,7 +97,17 @@ export function describePhase(plan: PhasePlan): PhaseStatus {
 
   const status = runs.some(isLive) ? 'running' : statusOf(plan);
   const holds = proofs.flatMap((proof) => proof.holds);
-  return { dir: plan.dir, phase: plan.phase, branch: branchOf(plan), status, steps, holds, spending: spendingOf(runs) };
+  const worktree = isPhaseWorktree(plan.root) ? plan.root : null;
+  return {
+    dir: plan.dir,
+    phase: plan.phase,
+    branch: branchOf(plan),
+    worktree,
+    status,
+    steps,
+    holds,
+    spending: spendingOf(runs),
+  };
 }
 
 function detailOf(step: Step): unknown {

@@ -7,15 +7,18 @@ import type { FlowSettings } from '../../job/plan.ts';
 import { earlierWorkOf } from '../../runs/earlier-work.ts';
 import { loadPlan } from '../../runs/stored-run.ts';
 import { pathsOf } from '../../snapshot/snapshot.ts';
+import { unlessAgentctlError } from '../../system/errors.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { relativePath } from '../../system/paths.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
+import { originOf } from '../../system/worktree-folders.ts';
 import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
 import { taskOf } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { projectChecks, requiredReading } from './project.ts';
 import type { StepFile } from './step-file.ts';
 import { runsOfPlan, stepHistory } from './step-task.ts';
+import { isPhaseWorktree } from './worktree/record.ts';
 
 export const STATE_PATTERNS = ['phases/index.json', 'phases/*/index.json', 'phases/*/step*.md'];
 
@@ -76,6 +79,7 @@ export function flowSettingsOf(context: StepContext): FlowSettings {
       entry: { file: index, list: 'steps', key: 'step', id: String(step.step), fields: WORKER_FIELDS },
     },
     projectChecks: projectChecksOf(context),
+    ...(isPhaseWorktree(plan.root) && { preparesWorktree: true }),
     guards: { ...config.guards, worker: true, relatedTests: config.guards.relatedTests ?? ['cpp'] },
   };
 }
@@ -89,7 +93,14 @@ export interface StepContext {
 
 /** The step's own commands, then the whole project's. */
 export function checksOfStep(context: StepContext): Check[] {
-  const { checks } = resolveHoldouts({ ...context.file, taskType: 'implementation', warnings: [] }, context.plan.root);
+  const { file, plan } = context;
+  const resolve = (path: string, root: string) =>
+    resolveHoldouts({ ...file, path, taskType: 'implementation', warnings: [] }, root);
+  // A held-out folder usually lies beside the user's work tree, and so not beside the worktree.
+  const fromUsersTree = isPhaseWorktree(plan.root)
+    ? unlessAgentctlError(() => resolve(originOf(file.path), originOf(plan.root)))
+    : undefined;
+  const { checks } = fromUsersTree ?? resolve(file.path, plan.root);
   return distinct([...checks, ...projectChecksOf(context)]);
 }
 

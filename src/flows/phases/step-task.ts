@@ -6,6 +6,7 @@ import { tasksOfProject } from '../../ledger/tasks.ts';
 import { recordFlowDecision } from '../runtime/cycles.ts';
 import { taskOf } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
+import { phaseWorktree, usersTreeOf } from './worktree/record.ts';
 
 /* What the ledger knows of a step. */
 
@@ -25,11 +26,21 @@ export function decideOnStep(
 
 /** Every run of the plan in this working tree, oldest first, also for steps that it no longer has. */
 export function runsOfPlan(plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
+  return runsIn([plan.root], plan);
+}
+
+/** Those in the user's working tree and those in the phase's worktree, whichever of the two the plan was read from. */
+export function allRunsOfPlan({ root, dir }: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
+  const users = usersTreeOf(root);
+  return runsIn([users, phaseWorktree(users, dir).tree], { root: users, dir });
+}
+
+function runsIn(trees: string[], plan: Pick<PhasePlan, 'root' | 'dir'>): RunRecord[] {
   const { projectKey, phaseId } = taskOf(plan, { step: 0 });
 
   return tasksOfProject(projectKey)
     .filter((task) => task.phaseId === phaseId && task.taskId.startsWith(`${phaseId}-step`))
     .flatMap(({ ref }) => runsOfTask(ref))
-    .filter(({ workspace }) => workspace === plan.root)
+    .filter(({ workspace }) => trees.includes(workspace))
     .sort((one, other) => one.sequence - other.sequence);
 }

@@ -1,0 +1,98 @@
+import { execSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { COMPLETED, commitsOf, DO_STEP, INDEX, planned, stepFile } from '../../support/phases.js';
+import { worktreesIn } from '../../worktree/support.js';
+
+const subjectsOnBranch = (box, base = 'main') =>
+  box.git('log', '--reverse', '--format=%s', `${base}..feat-mvp`).split('\n');
+const checkoutOf = (box) =>
+  [
+    ['status', '--short', '--branch'],
+    ['rev-parse', 'HEAD'],
+    ['diff', 'HEAD'],
+    ['stash', 'list'],
+  ].map((args) => box.git(...args));
+
+test('an uncommitted plan runs while the user works elsewhere, survives a kill, and leaves a branch to merge', async () => {
+  const box = planned({
+    commit: false,
+    files: { '.gitignore': 'node_modules\n', 'node_modules/dep/index.js': '' },
+    config: { phases: { validate: ['node node_modules/dep/index.js'] } },
+    before: `if (number === '1') {
+      (await import('node:child_process')).execSync('git commit --quiet --allow-empty --message=unchecked');
+      signal('at-work'); await waitFor('go');
+    }`,
+  });
+  box.git('add', 'README.md', '.gitignore');
+  box.git('commit', '--quiet', '--message=first');
+  box.git('init', '--quiet', '--bare', '../remote');
+  box.git('remote', 'add', 'origin', '../remote');
+  box.write('README.md', 'typing');
+
+  const flow = box.start(['phase', 'run', 'mvp', '--worktree']);
+  await box.signalled('at-work');
+  flow.child.kill('SIGKILL');
+  expect((await flow.ended).stderr).toMatch(/UNCOMMITTED_LEFT_OUT.*README.md/s);
+  expect(subjectsOnBranch(box)).toEqual(commitsOf(0));
+
+  box.git('switch', '--quiet', '--create', 'mine');
+  box.git('stash', '--quiet', '--include-untracked');
+  const [running] = (await box.json(['phase', 'status'])).phases;
+  expect(running).toMatchObject({ status: 'running', steps: [{ status: 'completed' }, { isRunning: true }] });
+  expect((await box.json(['path', 'mvp'])).path).toBe(running.worktree);
+  box.git('stash', 'apply', '--quiet');
+  const before = checkoutOf(box);
+  box.signal('go');
+
+  const ended = await box.runPhase('--push');
+  expect(ended).toMatchObject({ exit: 0, status: 'completed', worktree: null });
+  expect([checkoutOf(box), box.starts(), worktreesIn(box)]).toEqual([before, '01', []]);
+  expect(subjectsOnBranch(box)).toEqual([...commitsOf(0, 1), COMPLETED]);
+  expect(box.git('show', 'feat-mvp:README.md')).toBe('# Demo');
+  expect(box.git('-C', '../remote', 'rev-parse', 'feat-mvp')).toBe(box.git('rev-parse', 'feat-mvp'));
+  expect(await box.json(['phase', 'status', 'mvp'])).toMatchObject({ status: 'completed' });
+
+  execSync(ended.next, { cwd: box.repo, env: box.env, stdio: 'pipe' });
+  expect([box.statuses(), box.git('status', '--short')]).toEqual([['completed', 'completed'], ' M README.md']);
+});
+
+test('a stopped phase takes the corrections, packages and commits of the user, and loses nothing with its worktree', async () => {
+  const box = planned({
+    files: { '.gitignore': 'node_modules\n' },
+    config: { worktree: true, phases: { validate: ['node_modules/.bin/tool'] } },
+    work: `if (number === '1' && !text.includes('In blue')) answer({ status: 'blocked', summary: 'Which colour?' }); else { ${DO_STEP} }`,
+  });
+  expect(await box.runPhase()).toMatchObject({ exit: 4, error: { code: 'CHECK_SETUP' } });
+  expect(box.starts()).toBe('');
+
+  box.write('node_modules/.bin/tool', '#!/bin/sh\n');
+  fs.chmodSync(box.path('node_modules/.bin/tool'), 0o755);
+  const { exit, worktree } = await box.runPhase();
+  expect([exit, box.git('status', '--short', '--branch')]).toEqual([3, '## main']);
+  expect((await box.json(['phase', 'retry', 'mvp'])).step).toMatchObject({ step: 1 });
+
+  box.write('phases/mvp/step1.md', stepFile(1).replace('Then', 'In blue. Then'));
+  box.write(INDEX, box.read(INDEX).replace('part-1', 'blue'));
+  box.commit();
+  box.write(path.join(worktree, 'scratch.txt'), 'by hand');
+  const users = ['-C', '../look'];
+  box.git('worktree', 'add', '--quiet', '../look', 'feat-mvp');
+  box.git(...users, 'commit', '--quiet', '--allow-empty', '--message=by the user');
+
+  expect(await box.runPhase('--no-worktree')).toMatchObject({ exit: 3, error: { code: 'BRANCH_CHECKED_OUT' } });
+  expect(box.git(...users, 'status', '--short')).toBe('');
+  box.git(...users, 'switch', '--quiet', '--detach');
+
+  const { code, stderr } = await box.cli(['phase', 'run', 'mvp']);
+  expect([code, box.starts(), worktreesIn(box)]).toEqual([0, '011', []]);
+  expect(subjectsOnBranch(box)).toEqual([
+    ...commitsOf(0),
+    'by the user',
+    'feat(mvp): step 1 — blue',
+    commitsOf(1)[1],
+    COMPLETED,
+  ]);
+  expect(box.read(path.join(/kept in\s+(\S+)/.exec(stderr)[1], 'scratch.txt'))).toBe('by hand');
+});
