@@ -3,11 +3,12 @@ import type { Config } from '../../config/config.ts';
 import { holdsOf } from '../../evidence/status.ts';
 import { requireIdleTree } from '../../git/operation.ts';
 import type { Overrides } from '../../job/plan.ts';
-import { getRun } from '../../ledger/runs.ts';
+import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { hasWorkspaceChanged } from '../../runs/staleness.ts';
 import { loadPlan } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
+import { isInHome } from '../../system/home.ts';
 import { summarizeFailure } from '../../tasks/follow-up.ts';
 import { type NextRun, runAttempts } from '../runtime/attempt-loop.ts';
 import { uncommitWorkers } from '../runtime/commit.ts';
@@ -49,6 +50,7 @@ export async function runStep(plan: PhasePlan, step: Step, settings: PhaseSettin
   }
 
   const context = { plan, step, file, config: settings.config };
+  reopenIfMoved(context);
   await reopenIfReset(context);
   await writeBetweenRuns(plan, () => markStarted(plan, step));
 
@@ -183,6 +185,13 @@ function nextAttempt(
       return { contract, overrides, options: { flow: flowSettingsOf(context), ...frozen } };
     },
   };
+}
+
+/** The runs that a step had before the phase moved in or out of a worktree say nothing about the files here. */
+function reopenIfMoved({ plan, step }: StepContext): void {
+  const hasMoved = ({ workspace }: RunRecord) => workspace !== plan.root && isInHome(workspace) !== isInHome(plan.root);
+  if (taskStatusOf(stepHistory(plan, step)).runs.some(hasMoved))
+    decideOnStep(plan, step, { kind: 'reopened', note: 'The phase goes on in another work tree.' });
 }
 
 /** People reset a step by writing `pending` over its status. Its task is then opened again, on the record. */

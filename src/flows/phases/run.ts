@@ -29,11 +29,12 @@ import { type PhaseSettings, runStep } from './run-step.ts';
 import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
 import { allRunsOfPlan, stepHistory } from './step-task.ts';
 import { commitLastStep, completePhase } from './update-index.ts';
-import { mergeCommand, publishBranch } from './worktree/branch.ts';
+import { publishBranch } from './worktree/branch.ts';
 import { runsInWorktree } from './worktree/choose.ts';
+import { endInWorktree } from './worktree/end.ts';
 import { openWorktree } from './worktree/open.ts';
 import { type PhaseWorktree, phaseWorktree, usersTreeOf } from './worktree/record.ts';
-import { forgetWorktree, removeWorktree } from './worktree/remove.ts';
+import { forgetWorktree } from './worktree/remove.ts';
 
 export interface PhaseRunOptions extends Budget {
   overrides?: Overrides | undefined;
@@ -95,7 +96,7 @@ export async function runPhase(
       await pushBranch(branchOf(plan), { cwd: root, timeoutSeconds: PUSH_TIMEOUT_SECONDS, signal: observer.signal });
 
     const ended = { ...describePhase(plan), ...ending };
-    return worktree === null ? ended : endInWorktree(worktree, ended, settings);
+    return worktree === null ? ended : { ...ended, ...(await endInWorktree(worktree, ended, settings)) };
   });
 }
 
@@ -170,21 +171,6 @@ async function runSteps({ name, worktree, workingRoot }: PhasePlace, settings: P
     await runStep(plan, step, settings);
     last = step;
   }
-}
-
-/** Removes the worktree of a complete phase, and says how to merge its branch. Otherwise says where the work is. */
-async function endInWorktree(
-  place: PhaseWorktree,
-  ended: PhaseRun,
-  { config, observer }: PhaseSettings,
-): Promise<PhaseRun> {
-  if (ended.exitCode !== EXIT.ok) return { ...ended, message: `${ended.message} Its worktree is ${place.tree}` };
-
-  reportWarnings(observer, await removeWorktree(place, config, 'complete'));
-  const next = await mergeCommand(place, ended.branch);
-  const message =
-    next === null ? ended.message : `${ended.message} That branch is in your repository, for you to merge.`;
-  return { ...ended, worktree: null, message, next };
 }
 
 function heldSteps(plan: PhasePlan): string {

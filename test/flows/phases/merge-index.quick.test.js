@@ -18,6 +18,11 @@ test.each([
   expect(merged).toEqual({ project: 'Demo', created_at: 'then', steps: expected });
 });
 
+test('a plan that was never committed does not take back what the branch says of a step', () => {
+  const skipped = { steps: [step(0, 'completed'), step(1, 'skipped'), step(2)] };
+  expect(mergeIndex({ base: {}, own: skipped, users: base }, 'steps')).toEqual(skipped);
+});
+
 test('a step that was added or removed in the worktree stays so', () => {
   const edited = { steps: [step(0), step(9), step(2)] };
   const users = { steps: [...base.steps, step(3)] };

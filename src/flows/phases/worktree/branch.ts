@@ -1,16 +1,11 @@
 import { hasMovedInRepository } from '../../../checkout/worktree-refs.ts';
 import { createRef, moveForward, tipOf } from '../../../git/branch.ts';
-import { committedFile, uncommittedPaths } from '../../../git/commit.ts';
 import { askGit } from '../../../git/git.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { readHead } from '../../../git/repository.ts';
 import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
-import { unique } from '../../../system/collections.ts';
 import { type AgentctlError, refusal, usageError } from '../../../system/errors.ts';
-import { shellWord } from '../../../system/text.ts';
-import { PHASES_FOLDER } from '../plan-files.ts';
-import { isPlanFile } from './copy-plan.ts';
 import { checkoutOf, type PhaseWorktree } from './record.ts';
 
 /* The phase's branch in the user's repository. The worktree has a repository of its own. */
@@ -52,20 +47,4 @@ export async function publishBranch(place: PhaseWorktree, branch: string): Promi
 export async function followUsersBranch(place: PhaseWorktree, branch: string): Promise<void> {
   if (await hasMovedInRepository({ tree: place.tree, repository: place.root }, branch))
     await checkoutOf(place).syncBranch(branch);
-}
-
-/** Null if the user's checkout has the branch's commits. Git does not merge over a plan that is not committed. */
-export async function mergeCommand({ root, dir }: PhaseWorktree, branch: string): Promise<string | null> {
-  const ref = `refs/heads/${branch}`;
-  if ((await tipOf(root, branch)) === null || (await isAncestor(root, ref, 'HEAD'))) return null;
-
-  const uncommitted = [...(await uncommittedPaths(root))].filter((file) => isPlanFile(dir, file));
-  const inTheWay: string[] = [];
-  for (const file of uncommitted) if (await committedFile(root, ref, file)) inTheWay.push(file);
-
-  const folder = `${PHASES_FOLDER}/${dir}/`;
-  const isWhole = inTheWay.length === uncommitted.length;
-  const paths = unique(inTheWay.map((file) => shellWord(`:/${isWhole && file.startsWith(folder) ? folder : file}`)));
-  const stash = paths.length === 0 ? '' : `git stash push --include-untracked -- ${paths.join(' ')} && `;
-  return `${stash}git merge ${shellWord(branch)}`;
 }

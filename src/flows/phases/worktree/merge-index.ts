@@ -27,10 +27,12 @@ export function mergeIndex(versions: Versions<IndexEntry>, list: 'steps' | 'phas
     else if (!base.has(id) || isFinal(id)) ids.splice(position++, 0, id);
   }
 
+  // With no earlier version to go by, a `pending` is only what the plan began with.
+  const baseOf = (id: string) => base.get(id) ?? (own.has(id) ? { status: 'pending' } : {});
   const entries = ids.map((id) =>
     isFinal(id) || !users.has(id)
       ? own.get(id)
-      : mergeKeys({ base: base.get(id) ?? {}, users: users.get(id) ?? {}, own: own.get(id) ?? {} }),
+      : mergeKeys({ base: baseOf(id), users: users.get(id) ?? {}, own: own.get(id) ?? {} }),
   );
   return { ...mergeKeys(versions), [list]: entries };
 }

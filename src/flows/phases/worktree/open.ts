@@ -63,7 +63,7 @@ async function create(place: PhaseWorktree, config: Config, signal: AbortSignal 
     if (isRemade || !fs.existsSync(path.join(tree, file)))
       copyAtomically(path.join(keptPlanRoot(tree), file), path.join(tree, file));
   saveState(tree, { phase: 'gone' });
-  saveRecord(tree, { dir, branch, stage: 'open', copied: isRemade ? earlier.copied : undefined });
+  saveRecord(tree, { dir, branch, stage: 'open', copied: isRemade || isComplete ? earlier?.copied : undefined });
   removeTree(keptPlanRoot(tree));
 
   const isLeftOut = (file: string) => !isPlanFile(dir, file) && !file.startsWith('.agentctl/');
