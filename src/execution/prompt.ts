@@ -1,7 +1,7 @@
 import { failingTests, isKnownFailure, knownFailuresOf } from '../checks/known-failures.ts';
 import { type Check, TASK_TYPE_RULES, visibleChecks } from '../contract/contract.ts';
 import type { Job } from '../job/job.ts';
-import type { RunPlan } from '../job/plan.ts';
+import { type RunPlan, usersTree } from '../job/plan.ts';
 import { type Baseline, checkKey } from '../proof/index.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { formatDuration } from '../system/clock.ts';
@@ -22,7 +22,8 @@ export function buildPrompt(
   const { contract } = plan;
   const { mayChange, checkout } = TASK_TYPE_RULES[contract.taskType];
   // A contract that names the workspace would send a worker out of its checkout, and back to the original.
-  const inWorkspace = (text: string) => (plan.origin ? relocate(text, plan.origin.tree, plan.tree) : text);
+  const users = usersTree(plan);
+  const inWorkspace = (text: string) => (users ? relocate(text, users, plan.tree) : text);
   const relocated = (text: string) => relocate(inWorkspace(text), plan.workspace, root);
   const conflicts = (earlierWork.conflicts ?? []).slice(0, 100).map(escapeHidden);
 

@@ -61,7 +61,7 @@ export async function workOf(
       outsidePatch.some(({ kind }) => kind !== 'dependency'),
     setup: flow?.isPipelineWorktree
       ? config.pipeline.setup
-      : flow?.preparesWorktree || job.plan.origin?.tree === usersWorkspace(job.plan)
+      : flow?.worktreeOf !== undefined || job.plan.origin?.tree === usersWorkspace(job.plan)
         ? config.setup
         : [],
     outsidePatch: mayAffectChecks(workspace, toJudge) ? toJudge : [],

@@ -54,8 +54,8 @@ export interface FlowSettings {
   isBaseline?: true;
   /** `pipeline.copy` and `pipeline.setup` prepared the workspace. The flow takes away ignored files that a worker adds. */
   isPipelineWorktree?: true;
-  /** The flow has made its worktree, and leaves `copy`, `setup` and missing packages to its runs. */
-  preparesWorktree?: true;
+  /** The user's work tree, of which the flow has made a worktree. It leaves `copy`, `setup` and missing packages to its runs. */
+  worktreeOf?: string;
   /** Further variables for the worker and the checks. */
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */
@@ -107,6 +107,9 @@ export const hasOwnWorktree = (plan: RunPlan): plan is WorktreePlan => plan.orig
 /** The workspace that the user dispatched to. It exists before the task's worktree does, and holds the sealed files. */
 export const usersWorkspace = ({ origin, workspace }: Pick<RunPlan, 'origin' | 'workspace'>): string =>
   origin?.workspace ?? workspace;
+
+/** The user's work tree, if the run happens in a worktree of it. */
+export const usersTree = ({ origin, flow }: RunPlan): string | undefined => origin?.tree ?? flow?.worktreeOf;
 
 export const isCombinedCheck = ({ recheck }: RunPlan): boolean => recheck?.beforeAccepting?.isCombined === true;
 

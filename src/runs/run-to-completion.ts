@@ -3,6 +3,7 @@ import { attemptNumber } from '../attempts/task-state.ts';
 import { execute } from '../execution/index.ts';
 import type { Host } from '../job/job.ts';
 import { CANCELLED, describeFault, Journal } from '../job/observations.ts';
+import { usersTree } from '../job/plan.ts';
 import { getRun, isCancelRequested, recordRunProgress } from '../ledger/runs.ts';
 import { timestamp } from '../system/clock.ts';
 import { pick } from '../system/collections.ts';
@@ -40,7 +41,7 @@ export async function runToCompletion(runId: string): Promise<void> {
         onStage: (stage) => recordRunProgress(runId, { stage }),
       };
       if (
-        (plan.origin === undefined && !plan.flow?.preparesWorktree) ||
+        usersTree(plan) === undefined ||
         (await (await import('./worktree/prepare.ts')).prepareRun(plan, host, journal))
       ) {
         journal.record({ warnings: await watchSettings(plan) });

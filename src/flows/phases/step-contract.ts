@@ -79,7 +79,7 @@ export function flowSettingsOf(context: StepContext): FlowSettings {
       entry: { file: index, list: 'steps', key: 'step', id: String(step.step), fields: WORKER_FIELDS },
     },
     projectChecks: projectChecksOf(context),
-    ...(isPhaseWorktree(plan.root) && { preparesWorktree: true }),
+    ...(isPhaseWorktree(plan.root) && { worktreeOf: originOf(plan.root) }),
     guards: { ...config.guards, worker: true, relatedTests: config.guards.relatedTests ?? ['cpp'] },
   };
 }

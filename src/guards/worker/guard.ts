@@ -1,6 +1,7 @@
 import { TASK_TYPE_RULES } from '../../contract/contract.ts';
 import { contractOfArtifact } from '../../evidence/artifacts.ts';
 import type { Violation } from '../../evidence/result.ts';
+import { usersTree } from '../../job/plan.ts';
 import type { Edit } from '../../shell/edits.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
 import { listSome, oneLine } from '../../system/text.ts';
@@ -39,8 +40,7 @@ async function objectionToEdits(edits: Edit[], run: GuardedRun): Promise<string 
     const folder = [root, plan.workspace].find((candidate) => isWithin(candidate, edit.file));
     if (folder === undefined) {
       if (isWithin(run.home, edit.file)) return "agentctl's home holds the evidence, and is not yours to edit.";
-      if (plan.origin && isWithin(plan.origin.tree, edit.file))
-        return `That is the user's own checkout. Work in ${root}.`;
+      if (isWithin(usersTree(plan) ?? root, edit.file)) return `That is the user's own checkout. Work in ${root}.`;
       continue;
     }
 
@@ -67,5 +67,5 @@ function explain(file: string, rule: Violation['rule'], { plan }: GuardedRun): s
 function placesOf({ root, plan, home, baseline }: GuardedRun): WorkerFolders {
   const holdsSource = (folder: string) =>
     [...baseline().files].some(([file, state]) => !state.ignored && file.startsWith(`${folder}/`));
-  return { root, kept: [plan.tree, plan.origin?.tree ?? plan.tree, home], holdsSource };
+  return { root, kept: [plan.tree, usersTree(plan) ?? plan.tree, home], holdsSource };
 }
