@@ -131,10 +131,15 @@ export async function verifyClaim(result: SealedResult, claims: Claims, supervis
 
 /** The last condition of a `done` in a worktree. */
 async function judgeByMerging(
-  { runId }: SealedResult,
+  { runId, taskType, taskModifiedFiles, deliverable, commands }: SealedResult,
   verdict: ClaimVerdict & { claim: 'holds' },
   supervisor: Supervisor,
 ): Promise<ClaimVerdict> {
+  // A person has accepted all of the work already.
+  if (taskModifiedFiles.length === 0) return verdict;
+  // Only a deliverable run is merged. For one whose answer was cut, that is a run of the checks alone.
+  if (!deliverable && taskType === 'implementation' && commands.length > 0) return STILL_TO_CHECK;
+
   const refusal = await mergeIntoWorkspace(runId, supervisor);
   if (refusal === null)
     return { ...verdict, stop: done(`${verdict.stop.message} The work is in your workspace, and is not committed.`) };

@@ -28,7 +28,7 @@ import {
 } from './record.ts';
 import { longrunCommand } from './root.ts';
 import { isSupervised } from './supervisor-control.ts';
-import { type UnmergedWork, unmergedWorkOf, withoutCombinedChecks } from './worktree.ts';
+import { type UnmergedWork, unmergedWorkOf, withoutMergeChecks } from './worktree.ts';
 
 /** The status of a long run. `notebook` is what its workers say; the rest is what the supervisor saw. */
 export interface LongrunReport {
@@ -96,7 +96,7 @@ export function reportOf(session: LongrunRecord): LongrunReport {
   const { runs, decisions } = history;
   const notes = notebookRootOf(session);
   const state = stateIfReadable(notes);
-  const ownRuns = session.worktree ? withoutCombinedChecks(runs) : runs;
+  const ownRuns = session.worktree ? withoutMergeChecks(runs) : runs;
   const isRunning = isSupervised(session);
 
   const last = latestVerdict(session, ownRuns);

@@ -1,8 +1,9 @@
+import { refuseIfClosedOrHalted } from '../../attempts/admission.ts';
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
 import { isAcceptedOrClosed, isWorkspaceRun, taskStatusOf } from '../../attempts/task-state.ts';
 import { whyCannotStart } from '../../checks/cannot-start.ts';
 import { CONFIG_FILE } from '../../config/config.ts';
-import { isCombinedCheck } from '../../job/plan.ts';
+import { hasOwnWorktree } from '../../job/plan.ts';
 import { getRun, isLive, type RunRecord } from '../../ledger/runs.ts';
 import { findTask } from '../../ledger/tasks.ts';
 import { copyNotebook } from '../../notebook/notebook.ts';
@@ -23,11 +24,12 @@ import type { Supervisor } from './supervisor.ts';
 
 /** Merges the work into the user's workspace, as `accept` does. Returns why that was refused, which changes nothing, or null. */
 export async function mergeIntoWorkspace(runId: string, { session, observer }: Supervisor) {
-  const run = getRun(runId);
+  const [run, plan] = [getRun(runId), loadPlan(runId)];
   try {
     // A supervisor that was killed may have left a combined check running.
     for (const live of historyOf(session.task).runs.filter(isLive)) await waitUntilEnded(live, run, observer);
-    await applyToWorkspace(run, true, observer);
+    const checkAcceptable = async () => refuseIfClosedOrHalted(historyOf(session.task));
+    if (hasOwnWorktree(plan)) await applyToWorkspace(run, plan, { isUnattended: true, checkAcceptable }, observer);
     return null;
   } catch (error) {
     if (observer.signal?.aborted) throw flowInterrupted();
@@ -51,7 +53,7 @@ export async function leaveWorktree(session: LongrunRecord): Promise<Warning[]> 
 
 /** The `setup` failed, or a check could not start before the first worker. So no worker was started. */
 export function hasFailedToPrepare({ runId, workerError }: SealedResult): boolean {
-  const isSetup = workerError?.code === 'CHECK_SETUP' && loadPlan(runId).origin !== undefined;
+  const isSetup = workerError?.code === 'CHECK_SETUP' && hasOwnWorktree(loadPlan(runId));
   return isSetup && observationsOf(runId).snapshots.before === undefined;
 }
 
@@ -71,9 +73,9 @@ export function cannotStartStop({ runId }: SealedResult, { root, excused }: Long
   return reasons.length === 0 ? null : failure('CHECK_SETUP', [...reasons, advice].join(' '), root);
 }
 
-/** A combined check says nothing about the files in the long run's own worktree. */
-export function withoutCombinedChecks(runs: RunRecord[]): RunRecord[] {
-  return runs.filter(({ id, purpose }) => purpose !== 'recheck' || !isCombinedCheck(loadPlan(id)));
+/** The checks that come before a merge are no iterations, and mostly run in another worktree. */
+export function withoutMergeChecks(runs: RunRecord[]): RunRecord[] {
+  return runs.filter(({ id, purpose }) => purpose !== 'recheck' || loadPlan(id).recheck?.beforeAccepting === undefined);
 }
 
 /** The commands for work that has not reached the user's workspace. */
@@ -87,7 +89,7 @@ export function unmergedWorkOf({ task, worktree }: LongrunRecord): UnmergedWork 
   if (!worktree) return null;
 
   const history = historyOf(task);
-  const ended = withoutCombinedChecks(history.runs).filter((run) => isWorkspaceRun(run) && !isLive(run));
+  const ended = withoutMergeChecks(history.runs).filter((run) => isWorkspaceRun(run) && !isLive(run));
   const last = ended.findLast(({ id }) => observationsOf(id).snapshots.last !== undefined);
   if (isAcceptedOrClosed(taskStatusOf(history).state) || !last || observationsOf(last.id).taskFiles.length === 0)
     return null;

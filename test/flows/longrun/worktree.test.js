@@ -30,7 +30,8 @@ test('the user goes on working, a conflict goes back to the worker, and the work
   box.write('README.md', 'typing');
   box.signal('go');
 
-  expect(await box.longrun('run')).toMatchObject({
+  const ended = await box.longrun('run');
+  expect(ended).toMatchObject({
     exit: 0,
     status: 'done',
     verified: true,
@@ -39,6 +40,7 @@ test('the user goes on working, a conflict goes back to the worker, and the work
     worktree: null,
     unmerged: null,
   });
+  expect((await box.cli(['diff', ended.lastRun, '--task'])).stdout).toContain('-user\n+both');
   expect(box.prompt(2)).toContain('APPLY_CONFLICT');
   expect(await box.signalled('conflict')).toMatch(/<{7}.*\nuser\n={7}\nworker\n/);
   expect(['src/sum.js', 'NOTES.md', 'README.md'].map((file) => box.read(file))).toEqual([FIXED, 'both\n', 'typing']);

@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { openBoard } from '../../support/board.js';
 import { COMPLETED, commitsOf, DO_STEP, INDEX, planned, stepFile } from '../../support/phases.js';
 import { worktreesIn } from '../../worktree/support.js';
 
@@ -18,14 +19,14 @@ const checkoutOf = (box) =>
 test('an uncommitted plan runs while the user works elsewhere, survives a kill, and leaves a branch to merge', async () => {
   const box = planned({
     commit: false,
-    files: { '.gitignore': 'node_modules\n', 'node_modules/dep/index.js': '' },
+    files: { '.gitignore': 'node_modules\n', 'node_modules/dep/index.js': '', 'src/1.txt': 'to do\n' },
     config: { phases: { validate: ['node node_modules/dep/index.js'] } },
     before: `if (number === '1') {
       (await import('node:child_process')).execSync('git commit --quiet --allow-empty --message=unchecked');
       signal('at-work'); await waitFor('go');
     }`,
   });
-  box.git('add', 'README.md', '.gitignore');
+  box.git('add', 'README.md', '.gitignore', 'src');
   box.git('commit', '--quiet', '--message=first');
   box.git('init', '--quiet', '--bare', '../remote');
   box.git('remote', 'add', 'origin', '../remote');
@@ -52,7 +53,9 @@ test('an uncommitted plan runs while the user works elsewhere, survives a kill, 
   expect(subjectsOnBranch(box)).toEqual([...commitsOf(0, 1), COMPLETED]);
   expect(box.git('show', 'feat-mvp:README.md')).toBe('# Demo');
   expect(box.git('-C', '../remote', 'rev-parse', 'feat-mvp')).toBe(box.git('rev-parse', 'feat-mvp'));
-  expect(await box.json(['phase', 'status', 'mvp'])).toMatchObject({ status: 'completed' });
+  const { status, steps } = await box.json(['phase', 'status', 'mvp']);
+  expect(status).toBe('completed');
+  expect((await box.cli(['diff', steps[1].runId, '--task'])).stdout).toContain('-to do\n+done');
 
   execSync(ended.next, { cwd: box.repo, env: box.env, stdio: 'pipe' });
   expect([box.statuses(), box.git('status', '--short')]).toEqual([['completed', 'completed'], ' M README.md']);
@@ -71,9 +74,10 @@ test('a stopped phase takes the corrections, packages and commits of the user, a
   fs.chmodSync(box.path('node_modules/.bin/tool'), 0o755);
   const { exit, worktree } = await box.runPhase();
   expect([exit, box.git('status', '--short', '--branch')]).toEqual([3, '## main']);
+  expect(await (await openBoard(box)).needs()).toMatchObject([{ kind: 'question', offers: [{ action: 'retry' }] }]);
   expect((await box.json(['phase', 'retry', 'mvp'])).step).toMatchObject({ step: 1 });
 
-  box.write('phases/mvp/step1.md', stepFile(1).replace('Then', 'In blue. Then'));
+  box.write('phases/mvp/step1.md', stepFile(1).replace('Then', `In blue, as in ${box.repo}/README.md. Then`));
   box.write(INDEX, box.read(INDEX).replace('part-1', 'blue'));
   box.commit();
   box.write(path.join(worktree, 'scratch.txt'), 'by hand');
@@ -86,6 +90,7 @@ test('a stopped phase takes the corrections, packages and commits of the user, a
   box.git(...users, 'switch', '--quiet', '--detach');
 
   const { code, stderr } = await box.cli(['phase', 'run', 'mvp']);
+  expect(await box.signalled('prompt1')).toContain(`as in ${worktree}/README.md`);
   expect([code, box.starts(), worktreesIn(box)]).toEqual([0, '011', []]);
   expect(subjectsOnBranch(box)).toEqual([
     ...commitsOf(0),
