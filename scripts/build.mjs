@@ -18,7 +18,7 @@ const SPLIT = {
   'compile-cache': 'src/system/compile-cache.ts',
 };
 /** A runner needs nearly all of its code, and Node loads one file far sooner than a hundred. */
-const WHOLE = { runner: 'src/runs/entries/runner.ts' };
+const WHOLE = { runner: 'src/runs/entries/runner.ts', 'sandbox-supervisor': 'src/sandbox/supervisor.ts' };
 
 const inputs = await Promise.all([buildModules(SPLIT, true), buildModules(WHOLE, false), buildPage()]);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicences({ inputs: Object.assign({}, ...inputs) }));

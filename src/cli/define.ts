@@ -39,6 +39,8 @@ export class CliCommand extends Command {
       .option('--workspace <dir>', 'the folder to work in')
       .option('--worktree', 'work in a copy, so that you can go on working. `accept` brings the change back')
       .option('--no-worktree', 'work in the workspace itself, whatever the contract and the configuration say')
+      .option('--sandbox', 'let the worker and the checks write only to their checkout')
+      .option('--no-sandbox', 'do not confine them, whatever the contract and the configuration say')
       .option('--timeout <seconds>', "the worker's time limit, at most 7200", nonNegativeNumber);
   }
 
@@ -110,9 +112,10 @@ export interface OverrideInput {
   model?: string;
   workspace?: string;
   worktree?: boolean;
+  sandbox?: boolean;
   timeout?: number;
 }
 
-export function overridesFrom({ worker, model, workspace, worktree, timeout }: OverrideInput): Overrides {
-  return { worker, model, workspace, worktree, timeoutSeconds: timeout };
+export function overridesFrom({ worker, model, workspace, worktree, sandbox, timeout }: OverrideInput): Overrides {
+  return { worker, model, workspace, worktree, sandbox, timeoutSeconds: timeout };
 }

@@ -1,3 +1,4 @@
+import type { SandboxRules } from '../sandbox/settings.ts';
 import type { ChannelSettings } from './notify.ts';
 import type { GuardSettings, PhasesSettings, PipelineSettings, WorkerSettings } from './sections.ts';
 import type { UnacceptedEdit } from './worker-edits.ts';
@@ -34,6 +35,9 @@ export interface Config {
   /** How many of a project's tasks may work in their worktrees at once. */
   concurrency: number;
   maxSpareMegabytes: number;
+  sandbox: boolean;
+  /** Absent if no file has any. They also hold for a run that only its contract or a flag puts in the sandbox. */
+  sandboxRules?: SandboxRules;
   /** Holds secrets, and so is empty in JSON. */
   notify: ChannelSettings[];
   /** `relatedTests` is null when the user has not set it. It is then off, unless a flow has a default of its own. */
@@ -66,6 +70,7 @@ export function defaultConfig(): Config {
     setup: [],
     concurrency: 8,
     maxSpareMegabytes: 4096,
+    sandbox: false,
     notify: [],
     guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
     pipeline: {

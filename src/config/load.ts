@@ -4,6 +4,7 @@ import { parse, type ValueNode } from '@humanwhocodes/momoa';
 import { Diagnostics, InvalidFileError } from '../contract/problems.ts';
 import { readSettings, type SourceEntry, type SourceNode } from '../contract/read-mapping.ts';
 import { PathRespeller } from '../contract/respell-paths.ts';
+import { mergeRules } from '../sandbox/settings.ts';
 import { decodeText } from '../system/decode.ts';
 import { messageOf, orUndefined, type Warning } from '../system/errors.ts';
 import { readSmallFile } from '../system/files.ts';
@@ -154,13 +155,15 @@ function readLayer(diagnostics: Diagnostics): ConfigFile | null {
 }
 
 function overlay(base: Config, file: ConfigFile): Config {
-  const { $schema: _, workers = {}, guards, phases, pipeline, ...settings } = file;
+  const { $schema: _, workers = {}, guards, phases, pipeline, sandbox, ...settings } = file;
   const merged = Object.entries(workers).map(([name, worker]) => [name, { ...base.workers[name], ...worker }]);
   return {
     ...base,
     ...settings,
     workers: { ...base.workers, ...Object.fromEntries(merged) },
     notify: emptyInJson(settings.notify ?? base.notify),
+    sandbox: Boolean(sandbox ?? base.sandbox),
+    ...(typeof sandbox === 'object' && { sandboxRules: mergeRules(base.sandboxRules, sandbox) }),
     guards: { ...base.guards, ...guards },
     pipeline: { ...base.pipeline, ...pipeline },
     phases: { ...base.phases, ...phases },

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { KeySet } from '../contract/read-mapping.ts';
 import { publishedSchema, testNames, text, wholeNumber, yesOrNo } from '../contract/values.ts';
+import { SANDBOX_KEYS, sandboxSchema } from '../sandbox/schema.ts';
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';
 import { guardsSchema, MOST_CONCURRENCY, phasesSchema, pipelineSchema, workerSchema } from './sections.ts';
@@ -39,6 +40,7 @@ export const configSchema = z
     maxSpareMegabytes: wholeNumber(0, 10_000_000).describe(
       'The disk space for packages that are kept for later worktrees.',
     ),
+    sandbox: sandboxSchema.describe('Confines workers and checks to their checkout. An object also turns it on.'),
     notify: notifySchema.describe('Where to say that a flow has ended. A ServerChan key needs no entry.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
     pipeline: pipelineSchema.describe('Settings for `agentctl pipeline`.'),
@@ -51,7 +53,7 @@ export type ConfigFile = z.output<typeof configSchema>;
 
 /** One misplaced brace puts these keys into the section before them, so they get an error of their own there. */
 const TOP_LEVEL: KeySet = {
-  misplaced: { keys: ['protected', 'ignore', 'testPatterns'], fix: 'Move it to the top level of the file.' },
+  misplaced: { keys: ['protected', 'ignore', 'testPatterns', 'sandbox'], fix: 'Move it to the top level of the file.' },
 };
 
 const keysOf = (section: z.ZodObject, guesses = {}): KeySet => ({ known: Object.keys(section.shape), guesses });
@@ -79,8 +81,8 @@ export const CONFIG_KEYS: KeySet = {
     notification: 'notify',
     notifications: 'notify',
   },
-  refusedUnderUnknown: ['protected'],
-  below: (key) => ({ ...SECTION_KEYS.get(key), ...TOP_LEVEL }),
+  refusedUnderUnknown: ['protected', 'sandbox'],
+  below: (key) => (key === 'sandbox' ? SANDBOX_KEYS : { ...SECTION_KEYS.get(key), ...TOP_LEVEL }),
 };
 
 export function configJsonSchema(): object {

@@ -1,3 +1,4 @@
+import type { SandboxSetting } from '../sandbox/settings.ts';
 import { pick } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
 
@@ -86,6 +87,7 @@ export interface Contract extends ProofKeys {
   workspace: string | null;
   /** Absent if the contract does not say. */
   worktree?: boolean;
+  sandbox?: SandboxSetting;
   /** Files, folders or globs from the workspace root, with forward slashes. Empty means the whole workspace. */
   scope: string[];
   outOfScope: string[];

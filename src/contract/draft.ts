@@ -16,6 +16,7 @@ export interface ContractFields extends ContractIds, ProofKeys, Partial<Pick<Con
   taskType: TaskType;
   title?: string | null;
   worktree?: boolean | null;
+  sandbox?: Contract['sandbox'] | undefined;
   role?: Role | null;
   scope?: readonly string[];
   outOfScope?: readonly string[];
@@ -42,6 +43,7 @@ export function renderContract(fields: ContractFields, body: string): string {
     worker_role: fields.role,
     workspace: fields.workspace && exactIf(flawOfPathEscapes, fields.workspace),
     worktree: fields.worktree,
+    sandbox: fields.sandbox,
     scope: fields.scope?.map((entry) => exactIf(hasUnusualName, withDotIfNeeded(entry))),
     out_of_scope: fields.outOfScope?.map(pathAsWritten),
     verify: fields.checks?.map(checkAsWritten),

@@ -57,6 +57,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     dependsOn: [...new Set(values.depends_on)],
     expectRed: values.expect_red ?? false,
     ...(values.worktree !== undefined && { worktree: values.worktree }),
+    ...(values.sandbox !== undefined && { sandbox: values.sandbox }),
     ...proofKeysFrom(values),
     extensions: Object.fromEntries(Object.entries(values).filter(([key]) => USER_KEY.test(key))),
     body: split.body,

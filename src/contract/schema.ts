@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { SANDBOX_KEYS, sandboxSchema } from '../sandbox/schema.ts';
 import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS, ROLES, TASK_TYPES } from './contract.ts';
 import { flawOfId } from './names.ts';
 import { quoted } from './problems.ts';
@@ -62,6 +63,9 @@ export const frontmatterSchema = z
     worktree: yesOrNo.describe(
       'Whether the task runs in a worktree of its own. Default: worktree in the configuration.',
     ),
+    sandbox: sandboxSchema.describe(
+      'Whether the worker and the checks are confined. Default: as in the configuration.',
+    ),
     scope: paths.describe('What may change: files, folders or globs. Default: the paths under "## In Scope".'),
     out_of_scope: paths.describe('What may not change, even in scope. Default: the paths under "## Out of Scope".'),
     verify: listOf(check).describe('The checks that agentctl runs. Default: the commands under "## Verification".'),
@@ -99,7 +103,7 @@ const CHECK_KEYS: KeySet = {
   misplaced: {
     keys: [
       ...['scope', 'out_of_scope', 'verify', 'expect_red', 'task_type', 'depends_on', 'workspace', 'worker', 'model'],
-      ...['proof', 'changes_tests', 'known_failures', 'worktree'],
+      ...['proof', 'changes_tests', 'known_failures', 'worktree', 'sandbox'],
     ],
     fix: 'It is a key of the contract, not of a check. Start it at the beginning of its line.',
   },
@@ -130,9 +134,9 @@ export const FRONTMATTER_KEYS: KeySet = {
     keys: ['cwd', 'junit', 'once', 'holdout'],
     fix: 'It is a key of a check. Indent it as far as that check\'s "command:".',
   },
-  refusedUnderUnknown: ['out_of_scope', 'verify', 'expect_red'],
+  refusedUnderUnknown: ['out_of_scope', 'verify', 'expect_red', 'sandbox'],
   userKeys: USER_KEY,
-  below: (key) => (key === 'verify' ? CHECK_KEYS : undefined),
+  below: (key) => (key === 'verify' ? CHECK_KEYS : key === 'sandbox' ? SANDBOX_KEYS : undefined),
 };
 
 export function contractJsonSchema(): object {

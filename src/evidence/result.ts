@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { TASK_TYPES } from '../contract/contract.ts';
+import { SANDBOX_KINDS } from '../sandbox/settings.ts';
 import { SEVERITIES } from '../workers/answer/answer.ts';
 import { FINAL_STATUSES, VERDICT_CODES } from './status.ts';
 
@@ -90,6 +91,11 @@ export const resultSchema = z
       .nullable()
       .optional()
       .describe('The worktree in which it ran. Absent from the results of older releases'),
+    sandbox: z
+      .enum(SANDBOX_KINDS)
+      .nullable()
+      .optional()
+      .describe('The sandbox that confined it. Absent from the results of older releases'),
 
     status: z.enum(FINAL_STATUSES),
     workerError: workerError.nullable(),

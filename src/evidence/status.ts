@@ -20,6 +20,7 @@ export const FAILURES = {
   INTERNAL: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
   PATH_TOO_LONG: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
   GIT_FAILED: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
+  SANDBOX_UNAVAILABLE: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },
   DEADLINE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
   IDLE: { status: 'TIMEOUT', usesAttempt: 'yes', exit: EXIT.limit },
   WORKER_NOT_FOUND: { status: 'ERROR', usesAttempt: 'no', exit: EXIT.machine, remedy: 'fix-setup' },

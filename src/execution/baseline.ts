@@ -26,7 +26,9 @@ export interface WorkspaceState {
 
 export function fingerprint({ job, host }: Execution, state: WorkspaceState, without: Change[] = []): string {
   const { isAgentctlFile } = pathRules(job, [state.snapshot]);
-  return fingerprintOf({ ...state, without, env: host.env, isAgentctlFile });
+  // A check can go otherwise in the sandbox, or under other rules.
+  const env = job.plan.sandbox ? { ...host.env, '(sandbox)': JSON.stringify(job.plan.sandbox) } : host.env;
+  return fingerprintOf({ ...state, without, env, isAgentctlFile });
 }
 
 /**

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runCheck } from '../checks/run-check.ts';
-import { visibleChecks } from '../contract/contract.ts';
-import { isProofOn } from '../job/plan.ts';
+import { asOneScript } from '../checks/shell.ts';
+import { type Check, visibleChecks } from '../contract/contract.ts';
+import { isProofOn, type RunPlan } from '../job/plan.ts';
 import { type Checked, type CheckRunner, HELD_OUT_CHECK, outcomeOf } from '../proof/index.ts';
 import { oneLine } from '../system/text.ts';
 import { environmentFor, type OpenExecution } from './launcher.ts';
@@ -31,7 +32,7 @@ export async function recordChecks(
 export function checkRunner(execution: OpenExecution): CheckRunner {
   const { job, launcher } = execution;
 
-  return async (check, checkout, label) => {
+  return async (check, checkout, label, isSetup = false) => {
     const isHeldOut = check.holdout !== undefined;
     launcher.announce(`${label}: ${isHeldOut ? HELD_OUT_CHECK : oneLine(check.command)}`);
     // A clean checkout is a copy of the run's own, which may be a copy of the user's.
@@ -43,7 +44,10 @@ export function checkRunner(execution: OpenExecution): CheckRunner {
         root: checkout.root,
         env: checkout === execution.checkout ? env : { ...env, ...checkout.environment(env), PWD: checkout.root },
         defaultTimeoutSeconds: job.plan.config.checkTimeoutSeconds,
-        launch: isHeldOut ? launcher.launchUnlogged : launcher.launch,
+        launch: launcher.launchFor(
+          isHeldOut ? 'held-out' : isSetup || isFlowsSetup(job.plan, check) ? 'setup' : 'check',
+          checkout,
+        ),
         asksForNames: isProofOn(job.plan),
       },
     );
@@ -54,4 +58,10 @@ export function checkRunner(execution: OpenExecution): CheckRunner {
     else launcher.announce(`The check ${ending}`);
     return { ...run, command: check.command };
   };
+}
+
+/** The pipeline runs its setup as the only check of a run. */
+function isFlowsSetup({ flow, config: { pipeline, setup } }: RunPlan, { command }: Check): boolean {
+  const scripts = [pipeline.setup, setup].map((commands) => asOneScript(commands).trim());
+  return flow?.isPipelineWorktree === true && scripts.includes(command.trim());
 }

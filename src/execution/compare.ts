@@ -5,7 +5,7 @@ import { isDistinctive } from '../evidence/secrets.ts';
 import { locate } from '../git/locate.ts';
 import { readShortStatus } from '../git/repository.ts';
 import { hookFile, putBackByHook } from '../job/hook-files.ts';
-import type { Job, OpenViolation } from '../job/job.ts';
+import { hooksRunFolderOf, type Job, type OpenViolation } from '../job/job.ts';
 import { type Journal, PATCH_FILE } from '../job/observations.ts';
 import { redactorFor } from '../job/redactor.ts';
 import type { Baseline } from '../proof/index.ts';
@@ -131,7 +131,8 @@ async function retake(execution: Execution, earlier: Snapshot, mayChange?: (rule
   return { after, job: { ...job, sealedFiles: host.sealedFilesNow?.() ?? job.sealedFiles } };
 }
 
-function putBackWarning({ folder }: Job): Warning[] {
+function putBackWarning(job: Job): Warning[] {
+  const folder = hooksRunFolderOf(job);
   const files = listSome(unique(pathsOf(putBackByHook(folder))));
   return warningsFrom({
     HOOK_PUT_BACK:

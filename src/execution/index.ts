@@ -5,7 +5,7 @@ import { isProofOn } from '../job/plan.ts';
 import { outcomeOf } from '../proof/index.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
-import { machineError, messageOf } from '../system/errors.ts';
+import { machineError, messageOf, orUndefined } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
 import { withStore } from '../system/store.ts';
 import { pathRules } from '../verdict/path-rules.ts';
@@ -13,8 +13,10 @@ import { hasAlreadyFailed } from '../verdict/verdict.ts';
 import { describeCommand } from '../workers/run-worker.ts';
 import { recordChecks } from './checks.ts';
 import { recordChanges, recordCheckChanges } from './compare.ts';
+import { sandboxOf } from './confinement.ts';
 import type { Execution } from './execution.ts';
 import { recordFirstSnapshot, takeFirstSnapshot } from './first-snapshot.ts';
+import { removeHookHome } from './hook-home.ts';
 import { recordChangesOutsidePatch } from './ignored-files.ts';
 import { Launcher } from './launcher.ts';
 import { prepareWorktree, type WorktreeOrder } from './prepare-worktree.ts';
@@ -58,12 +60,17 @@ async function runSteps(execution: Execution): Promise<void> {
   requireWorkspace(job);
   const first = await takeFirstSnapshot(job);
   journal.record({ envFiles: first.files.keys().filter(isEnvFile) });
-  const launcher = new Launcher(execution);
+  const launcher = new Launcher(
+    execution,
+    first.repositories.map(({ folder }) => folder),
+  );
 
   try {
     const checkout = openCheckout(job.checkout);
     if (!checkout.isWorkspace) journal.record({ mirror: checkout.root });
     const open = { ...execution, launcher, checkout };
+    // A copy has no folder yet.
+    await launcher.probeSandbox(openCheckout({ kind: 'shared', folder: job.plan.workspace }));
     // The snapshot is recorded after the baseline, so that a crash cannot blame the worker for what the checks wrote.
     const start = await startProof(open, first);
     const { before, known } = start;
@@ -130,6 +137,7 @@ export function cleanUp(job: Job, host: Host, journal: Journal, workerGoneAt?: n
       journal.record({ warnings: [{ code: 'CHANGES_UNKNOWN', message }] });
     }
 
+    if (job.plan.sandbox) orUndefined(() => [sandboxOf({ job, host, journal }).close(), removeHookHome(job)]);
     const warnings = reopenCheckout(job, journal.observations.mirror).close();
     if (warnings.length > 0) journal.record({ warnings });
   });

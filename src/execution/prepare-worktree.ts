@@ -97,8 +97,14 @@ async function runSetup(execution: Execution, worktree: Worktree, commands: Chec
   const launcher = new Launcher(execution);
   const checkout = openCheckout({ kind: 'worktree', folder: worktree.tree, repository: worktree.repository });
   try {
+    await launcher.probeSandbox(checkout);
     for (const command of commands) {
-      const run = await checkRunner({ ...execution, launcher, checkout })(command, checkout, 'Setting up the worktree');
+      const run = await checkRunner({ ...execution, launcher, checkout })(
+        command,
+        checkout,
+        'Setting up the worktree',
+        true,
+      );
       if (host.cancel?.aborted) return false;
       if (run.failure === null) continue;
 

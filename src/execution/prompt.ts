@@ -32,7 +32,8 @@ export function buildPrompt(
     role: renderTemplate(`roles/${contract.role}.md`).trim(),
     title: contract.title,
     task: relocated(contract.body.trim()),
-    place: part(`place-${checkout}`, { root }),
+    place:
+      part(`place-${checkout}`, { root }) + (plan.sandbox && checkout === 'workspace' ? `\n\n${part('sandbox')}` : ''),
     limit: formatDuration(plan.timeoutSeconds * 1000),
     permission: part(`may-change-${mayChange}`),
     scope: describeScope(plan),

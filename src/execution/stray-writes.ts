@@ -18,7 +18,8 @@ const MOST_COPIES = 200;
 export async function watchForStrayWrites(execution: OpenExecution): Promise<() => Promise<void>> {
   const { job, journal, checkout } = execution;
   const { workspace, tree, config } = job.plan;
-  if (checkout.repository === null || job.plan.worker.kind === NO_WORKER) return async () => {};
+  // In the sandbox, it cannot.
+  if (checkout.repository === null || job.plan.sandbox || job.plan.worker.kind === NO_WORKER) return async () => {};
 
   const startedAt = Date.now();
   // The user's git may be busy or broken, which is no reason to fail this run.

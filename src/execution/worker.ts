@@ -1,8 +1,7 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { TASK_TYPE_RULES } from '../contract/contract.ts';
 import { type HookContext, hookFile } from '../job/hook-files.ts';
-import type { Job } from '../job/job.ts';
+import { hookHomeOf, hooksRunFolderOf, type Job, scratchFolderOf } from '../job/job.ts';
 import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { pick } from '../system/collections.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
@@ -14,6 +13,7 @@ import type { Assignment, WorkerProgress } from '../workers/adapter.ts';
 import { runWorker } from '../workers/run-worker.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import type { JobInCheckout } from './execution.ts';
+import { fillHookHome } from './hook-home.ts';
 import { environmentFor, type OpenExecution } from './launcher.ts';
 
 /** A worker that reports its usage with every line must not cost a write each time. */
@@ -27,6 +27,9 @@ export async function recordWorker(execution: OpenExecution, prompt: string, bef
 
   const assignment = assignmentFor(execution, prompt, [before]);
   fs.mkdirSync(assignment.scratchFolder, { recursive: true });
+  const policy = await launcher.policyFor('worker', checkout);
+  if (policy) fillHookHome(job, before, policy);
+  const hooksFolder = hooksRunFolderOf(job);
 
   let usageRecordedAt = 0;
   const onProgress = ({ sessionId, usage, activity }: WorkerProgress) => {
@@ -38,7 +41,7 @@ export async function recordWorker(execution: OpenExecution, prompt: string, bef
     }
   };
   const msSinceBusy = () =>
-    Date.now() - (fs.statSync(hookFile(job.folder, 'heartbeat'), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    Date.now() - (fs.statSync(hookFile(hooksFolder, 'heartbeat'), { throwIfNoEntry: false })?.mtimeMs ?? 0);
 
   launcher.announce(`Started the worker ${worker.name}`);
   const forHooks: HookContext = {
@@ -46,10 +49,12 @@ export async function recordWorker(execution: OpenExecution, prompt: string, bef
     snapshot: before.id,
     standingViolations: pathsOf(job.earlierWork.violations),
     deadline: Date.now() + timeoutSeconds * 1000,
+    ...(policy && { sealed: job.sealedFiles }),
   };
-  const contextFile = hookFile(job.folder, 'context');
+  const contextFile = hookFile(hooksFolder, 'context');
   writeAtomically(contextFile, JSON.stringify(forHooks), { durable: false });
-  const running = runWorker(assignment, (program) => launcher.launch({ ...program, msSinceBusy }), onProgress);
+  const launch = launcher.launchFor('worker', checkout);
+  const running = runWorker(assignment, (program) => launch({ ...program, msSinceBusy }), onProgress);
   const outcome = await running.finally(() => fs.rmSync(contextFile, { force: true }));
 
   const { exitCode, sessionId, usage, failure, answer, writtenFiles, warnings } = launcher.redactor.data(outcome);
@@ -63,6 +68,7 @@ export function assignmentFor(execution: JobInCheckout, prompt: string, snapshot
   const { worker, contract, config, timeoutSeconds, sessionId } = job.plan;
   const { access } = TASK_TYPE_RULES[contract.taskType];
   const { mayChange } = pathRules(job, snapshots);
+  const hookHome = hookHomeOf(job);
   // To put an earlier violation back, the worker has to write the file.
   const toPutBack = pathsOf(snapshots.reduce(stillOpen, job.earlierWork.violations));
 
@@ -72,22 +78,25 @@ export function assignmentFor(execution: JobInCheckout, prompt: string, snapshot
     access,
     prompt,
     cwd: checkout.root,
-    env: environmentFor(execution),
+    // Hooks that the project has registered find the run by this.
+    env: { ...environmentFor(execution), ...(hookHome !== null && { AGENTCTL_HOME: hookHome }) },
     timeoutSeconds,
     ...pick(config, 'graceSeconds', 'idleSeconds'),
     resume: sessionId === null ? null : { sessionId, usageSoFar: job.sessionUsage },
     mayWrite: (file) => access === 'write' && (mayChange(file) || toPutBack.includes(file)),
-    scratchFolder: path.join(job.folder, 'scratch'),
+    scratchFolder: scratchFolderOf(job),
     hooks: job.hooks ?? undefined,
+    isSandboxed: job.plan.sandbox !== undefined,
   };
 }
 
 /** An agent can skip hooks without saying so. What counts is whether one was called. */
-function inactiveHooksWarning({ plan: { config, worker }, folder, hooks }: Job, hasFailed: boolean): Warning[] {
-  if (!config.guards.worker || fs.existsSync(hookFile(folder, 'activated'))) return [];
+function inactiveHooksWarning(job: Job, hasFailed: boolean): Warning[] {
+  const { config, worker } = job.plan;
+  if (!config.guards.worker || fs.existsSync(hookFile(hooksRunFolderOf(job), 'activated'))) return [];
 
   const cause =
-    hooks !== null
+    job.hooks !== null
       ? !hasFailed && `${worker.name} never called agentctl's hooks: its settings or its version may rule them out`
       : `agentctl cannot activate its hooks in ${worker.name}, only in codex, and in claude without --bare or --settings`;
   return warningsFrom({ HOOKS_INACTIVE: cause && `${cause}. The snapshot and the checks judged the run as always.` });

@@ -85,7 +85,7 @@ function guardedRun(runId: string): GuardedRun | null {
     home: realPath(homePath()),
     env: process.env,
     baseline: () => (snapshot ??= loadSnapshot(context.snapshot)),
-    sealedFiles: async () => (await import('../ledger/artifacts.ts')).sealedFilesIn(plan.workspace),
+    sealedFiles: async () => context.sealed ?? (await import('../ledger/artifacts.ts')).sealedFilesIn(plan.workspace),
     secrets: async () => (await import('../runs/secrets.ts')).localSecrets(plan),
   };
 }

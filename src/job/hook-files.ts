@@ -1,5 +1,8 @@
 import path from 'node:path';
+import { orUndefined } from '../system/errors.ts';
 import { readOwnJson } from '../system/files.ts';
+import { isFile } from '../system/paths.ts';
+import type { SealedFiles } from './job.ts';
 
 /* The files through which a run and the hooks in its worker talk to each other. Every hook call loads this module. */
 
@@ -12,6 +15,8 @@ export interface HookContext {
   standingViolations: string[];
   /** When the worker's time is up, in milliseconds since 1970. */
   deadline: number;
+  /** Only in the sandbox, where the ledger cannot be asked. */
+  sealed?: SealedFiles;
 }
 
 /** A forbidden write that the stop hook has put back. */
@@ -35,6 +40,9 @@ export function hookFile(runFolder: string, name: keyof typeof FILES): string {
   return path.join(runFolder, 'hooks', FILES[name]);
 }
 
+/** The worker can reach the file, so it may be anything. */
 export function putBackByHook(runFolder: string): PutBack[] {
-  return readOwnJson<PutBack[]>(hookFile(runFolder, 'putBack')) ?? [];
+  const file = hookFile(runFolder, 'putBack');
+  const readRecords = () => readOwnJson<PutBack[]>(file)?.filter((record) => typeof record.path === 'string');
+  return (isFile(file) && orUndefined(readRecords)) || [];
 }

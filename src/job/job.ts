@@ -1,9 +1,11 @@
+import path from 'node:path';
 import type { WorkerCheckoutSpec, WorktreeSpec } from '../checkout/checkout.ts';
 import type { ScopePatterns } from '../contract/contract.ts';
 import type { Proof, Violation } from '../evidence/result.ts';
 import type { Change, FileState } from '../snapshot/snapshot.ts';
 import type { AnswerReading } from '../workers/answer/answer.ts';
 import type { HookSettings } from '../workers/hook-settings.ts';
+import { kindInfoOf } from '../workers/kinds.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import type { RunPlan } from './plan.ts';
 import type { EarlierProof } from './proof-files.ts';
@@ -31,6 +33,24 @@ export interface Job {
   sessionUsage: TokenUsage | null;
   /** The hooks to activate in the worker. Null if the guards are off, or the agent has no hooks. */
   hooks: HookSettings | null;
+  /** What the sandbox hides on account of the task's held-out checks. */
+  heldOutPaths: string[];
+}
+
+type JobFolder = Pick<Job, 'plan' | 'folder'>;
+
+export const scratchFolderOf = ({ folder }: JobFolder): string => path.join(folder, 'scratch');
+
+/** The home that agentctl's hooks use in the sandbox. Null without a sandbox, and for a worker that has no hooks. */
+export function hookHomeOf({ plan, folder }: JobFolder): string | null {
+  const hasHooks = kindInfoOf(plan.worker).agent?.hooksPreventedBy !== undefined;
+  return plan.sandbox !== undefined && hasHooks ? path.join(folder, 'hook-home') : null;
+}
+
+/** The run's folder, as its hooks know it. */
+export function hooksRunFolderOf(job: JobFolder): string {
+  const home = hookHomeOf(job);
+  return home === null ? job.folder : path.join(home, 'runs', job.plan.runId);
 }
 
 export interface ProofUnderReview {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { CheckOutcome } from '../checks/run-check.ts';
 import type { Proof } from '../evidence/result.ts';
+import type { SandboxKind } from '../sandbox/settings.ts';
 import type { Change } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
 import { toAgentctlError, type Warning } from '../system/errors.ts';
@@ -19,7 +20,7 @@ export const processMark = (runId: string): string => `AGENTCTL_MARK_${runId}`;
 
 /** Why a run ended early, when that was not the worker's doing. */
 export interface Interruption {
-  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG' | 'GIT_FAILED';
+  code: 'CANCELLED' | 'INTERRUPTED' | 'INTERNAL' | 'PATH_TOO_LONG' | 'GIT_FAILED' | 'SANDBOX_UNAVAILABLE';
   message: string;
 }
 
@@ -85,6 +86,8 @@ export interface Observations {
   uncommitted: string[] | null;
   /** The checkout's folder, if it is a copy that has to be removed. */
   mirror?: string;
+  /** Set once the sandbox has been seen to work. */
+  sandbox?: SandboxKind;
   /** The process of the worker or check that was started last, which leads its process group. */
   leader?: ProcessIdentity;
 
@@ -195,5 +198,7 @@ export class Journal {
 
 export function describeFault(error: unknown): Interruption {
   const { code, message, hint } = toAgentctlError(error);
+  if (code === 'SANDBOX_UNAVAILABLE')
+    return { code, message: `${message} ${hint} To run unconfined, use --no-sandbox or \`sandbox: false\`.` };
   return { code: code === 'PATH_TOO_LONG' || code === 'GIT_FAILED' ? code : 'INTERNAL', message: `${message} ${hint}` };
 }

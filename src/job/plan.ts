@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.ts';
 import type { Check, Contract, ScopePatterns } from '../contract/contract.ts';
 import type { Allowance } from '../evidence/result.ts';
+import type { SandboxRules } from '../sandbox/settings.ts';
 import type { Warning } from '../system/errors.ts';
 import type { Worker } from '../workers/worker.ts';
 
@@ -11,6 +12,8 @@ export interface Overrides {
   workspace?: string | undefined;
   /** Whether the task runs in a worktree of its own. */
   worktree?: boolean | undefined;
+  /** Whether the worker and the checks are confined to their checkout. */
+  sandbox?: boolean | undefined;
   timeoutSeconds?: number | undefined;
   sessionId?: string | undefined;
   sessionReason?: string | undefined;
@@ -85,6 +88,8 @@ export interface RunPlan {
   tree: string;
   /** Set if the workspace is the task's own worktree: the user's workspace, and the working tree around that. */
   origin?: { workspace: string; tree: string };
+  /** Set if the worker and the checks run in the sandbox. */
+  sandbox?: SandboxRules;
   project: { key: string; root: string };
   timeoutSeconds: number;
   /** The conversation to resume. */

@@ -16,6 +16,7 @@ const OUTPUT_TAIL_LENGTH = 1200;
 const fromResult = resultSchema.pick({
   title: true,
   worktree: true,
+  sandbox: true,
   attempt: true,
   attemptCounted: true,
   workerError: true,
@@ -69,7 +70,7 @@ export function verdictOf(awaited: Awaited): Verdict {
   if (!awaited.finished) return { runId: awaited.run.runId, status: awaited.run.status, stage: awaited.run.stage };
 
   const { result } = awaited;
-  const { report, findings, omitted, taskModifiedFiles, worktree, ...rest } = result;
+  const { report, findings, omitted, taskModifiedFiles, worktree, sandbox, ...rest } = result;
   const earlierWork = taskModifiedFiles.some((file) => !result.modifiedFiles.includes(file));
   const left = omittedCounts(result);
 
@@ -89,6 +90,7 @@ export function verdictOf(awaited: Awaited): Verdict {
     })),
     next: { ...result.next, tool: toolForHint(result.next.command), advice: adviceOn(result) },
     ...(worktree && { worktree }),
+    ...(sandbox && { sandbox }),
     ...(earlierWork && { taskModifiedFiles: taskModifiedFiles.slice(0, MOST_LISTED) }),
     ...(report !== null && { report, findings }),
     ...(Object.keys(left).length > 0 && { omitted: left }),

@@ -14,6 +14,7 @@ import { whyWorkerCannotStart } from '../workers/installed.ts';
 import { kindInfoOf } from '../workers/kinds.ts';
 import { probeWorker } from '../workers/probe.ts';
 import { NO_WORKER, type Worker } from '../workers/worker.ts';
+import { examineSandbox } from './doctor-sandbox.ts';
 
 import { examineWorktree } from './doctor-worktree.ts';
 
@@ -57,6 +58,7 @@ export async function diagnose(folder: string): Promise<Diagnosis> {
       return { status: warnings ? 'warning' : 'ok', detail: warnings || (loaded.file ?? 'none in this project') };
     }),
     ...(config === undefined ? [] : [{ name: 'notifications', ...examineChannels(config) }]),
+    ...(config === undefined ? [] : [{ name: 'sandbox', ...(await examineSandbox(config, tree)) }]),
     ...(config === undefined ? [] : await examineAgents(config, tree)),
   ];
   // Where git or the home is broken, this would only fail for the same reason.

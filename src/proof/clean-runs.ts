@@ -110,7 +110,7 @@ export class CleanRuns {
     const { clean, run, current } = this.#work;
     const command = this.builds && this.#buildCommand();
     if (!command) return;
-    await run({ ...checkAtRoot(command), holdout: first?.holdout }, clean, 'Building the clean checkout');
+    await run({ ...checkAtRoot(command), holdout: first?.holdout }, clean, 'Building the clean checkout', true);
 
     // A build may record golden files afresh, and so undo what was put back.
     const states = [...overrides].flatMap(([file, state]): [string, FileState][] => (state ? [[file, state]] : []));
@@ -126,7 +126,7 @@ export class CleanRuns {
     });
 
     for (const command of new Map(commands.map((command) => [checkKey(command), command])).values()) {
-      const outcome = await run(command, clean, 'Installing in the clean checkout');
+      const outcome = await run(command, clean, 'Installing in the clean checkout', true);
       if (outcome.failure !== null) this.problem ??= describeCheck(outcome);
     }
   }

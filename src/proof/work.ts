@@ -40,8 +40,8 @@ export interface Work {
   run: CheckRunner;
 }
 
-/** Runs one check. `label` says why, for the log. */
-export type CheckRunner = (check: Check, checkout: Checkout, label: string) => Promise<CheckRun>;
+/** Runs one check. `label` says why, for the log. A sandbox leaves the network to one that `isSetup`, such as an install. */
+export type CheckRunner = (check: Check, checkout: Checkout, label: string, isSetup?: boolean) => Promise<CheckRun>;
 
 /** How the checks went on the old code, by `checkKey`. */
 export type Baseline = Map<string, BaselineRun>;

@@ -14,10 +14,12 @@ import { pick } from '../system/collections.ts';
 import { ifPresent } from '../system/files.ts';
 import { packagePath } from '../system/package.ts';
 import { NO_WORKER } from '../workers/worker.ts';
+import { keepSandbox } from './sandbox.ts';
 import { loadPlan, taskNameOf } from './stored-run.ts';
 
 /** Checks a plan against its task's rules. Throws the refusal, or returns the plan with what the history adds to it. */
-export function applyRules(plan: RunPlan, history: TaskHistory): RunPlan {
+export function applyRules(asked: RunPlan, history: TaskHistory): RunPlan {
+  const plan = keepSandbox(asked, history);
   const { contract, overrides, worker } = plan;
   // `accept` has found the task's own files and its tests unchanged, so there is no edit by the lead to judge.
   const hasLead = plan.flow === null && plan.recheck?.beforeAccepting === undefined;

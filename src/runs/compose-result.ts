@@ -59,6 +59,7 @@ export function composeResult(
       workerType: run.worker,
       sessionId: observations.sessionId,
       worktree: worktreeAround(plan.workspace) ?? null,
+      sandbox: observations.sandbox ?? null,
 
       status,
       workerError,

@@ -85,13 +85,17 @@ function describe({ id, status, attempt }: RunRecord, existing: boolean, warning
   return { runId: id, status, attempt, existing, warnings };
 }
 
-function ignoredOverrides(earlier: RunRecord, { worker, overrides }: RunPlan): Warning[] {
+function ignoredOverrides(earlier: RunRecord, { worker, overrides, sandbox }: RunPlan): Warning[] {
   const differs =
     earlier.worker !== worker.name ||
     (overrides.timeoutSeconds ?? earlier.timeoutSeconds) !== earlier.timeoutSeconds ||
     (overrides.model !== undefined && overrides.model !== loadPlan(earlier.id).worker.model);
 
   return warningsFrom({
+    NOT_SANDBOXED:
+      sandbox !== undefined &&
+      loadPlan(earlier.id).sandbox === undefined &&
+      `This contract was already dispatched, without the sandbox. For a new run: agentctl retry ${earlier.id}`,
     ALREADY_DISPATCHED:
       differs &&
       earlier.purpose !== 'recheck' &&

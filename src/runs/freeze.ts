@@ -18,6 +18,7 @@ import { refuseHomeInside } from '../system/home.ts';
 import { newId } from '../system/id.ts';
 import { isFolder, realPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
+import { inSandboxIfAsked } from './sandbox.ts';
 import { newContractWarning } from './settings/new-contracts.ts';
 import { inWorktreeIfAsked, outsideOwnWorktree } from './worktree/choose.ts';
 
@@ -68,7 +69,7 @@ export function freezeRun(file: string, overrides: Overrides = {}, options: Free
     recheck: null,
     warnings: [...fitted.warnings, ...newContractWarning(contract.path), ...warnings],
   };
-  return { plan: inWorktreeIfAsked(plan), contractBytes: bytes };
+  return { plan: inWorktreeIfAsked(inSandboxIfAsked(plan)), contractBytes: bytes };
 }
 
 /** Separate from `freezeRun`, because it has to start git. */

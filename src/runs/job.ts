@@ -2,7 +2,7 @@ import { historyOf, loadHistory } from '../attempts/history.ts';
 import type { WorktreeSpec } from '../checkout/checkout.ts';
 import { cleanFolderOf } from '../checkout/clean.ts';
 import { isReportTask } from '../contract/contract.ts';
-import type { Host, Job } from '../job/job.ts';
+import { type Host, hookHomeOf, type Job } from '../job/job.ts';
 import { type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { sealedFilesIn } from '../ledger/artifacts.ts';
 import { type RunRecord, runsOfSession } from '../ledger/runs.ts';
@@ -16,6 +16,7 @@ import type { TokenUsage } from '../workers/worker.ts';
 import { earlierProofOf } from './earlier-proof.ts';
 import { earlierWorkOf } from './earlier-work.ts';
 import { proofUnderReview } from './proof-under-review.ts';
+import { heldOutPathsOf } from './sandbox.ts';
 import { localSecrets } from './secrets.ts';
 import { judgeStateFiles } from './state-file-rules.ts';
 import { observationsOf, taskNameOf } from './stored-run.ts';
@@ -29,6 +30,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
   const history = run ? loadHistory(run.taskRef) : historyOf(taskNameOf(plan));
   const worktree = worktreeOfPlan(plan);
   const copy = homePath('mirrors', id);
+  const hookHome = hookHomeOf({ plan, folder: runPath(id) }) ?? homePath();
   const agentctl = [process.execPath, packagePath('bin', 'agentctl.js')];
 
   return {
@@ -48,8 +50,9 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
     sessionUsage: totalUsageOf(sessionRuns),
     hooks:
       config.guards.worker && runsHooks(worker)
-        ? hookSettings(worker.kind === 'codex' ? 'codex' : 'claude', agentctl, homePath(), plan.runId)
+        ? hookSettings(worker.kind === 'codex' ? 'codex' : 'claude', agentctl, hookHome, plan.runId)
         : null,
+    heldOutPaths: heldOutPathsOf(plan, history),
   };
 }
 

@@ -43,10 +43,11 @@ export function frozenContractOf({ runId, contract }: RunPlan): Buffer {
 export function repeatCommand({ contract, overrides, recheck }: RunPlan): string {
   if (recheck !== null) return `agentctl recheck ${recheck.runId}`;
 
-  const { worker, model, workspace, worktree, timeoutSeconds } = overrides;
+  const { worker, model, workspace, worktree, sandbox, timeoutSeconds } = overrides;
   const flags = { '--worker': worker, '--model': model, '--workspace': workspace, '--timeout': timeoutSeconds };
   const words = Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, String(value)]));
   if (worktree !== undefined) words.push(worktree ? '--worktree' : '--no-worktree');
+  if (sandbox !== undefined) words.push(sandbox ? '--sandbox' : '--no-sandbox');
   return ['agentctl', 'dispatch', contract.path, ...words].map(shellWord).join(' ');
 }
 

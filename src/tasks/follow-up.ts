@@ -8,6 +8,7 @@ import { type RunPlan, usersWorkspace } from '../job/plan.ts';
 import { contractsFolderOf } from '../project/config.ts';
 import { writeNextContract } from '../project/new-contract.ts';
 import { taskNameOf } from '../runs/stored-run.ts';
+import { withFlag } from '../sandbox/settings.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { pick } from '../system/collections.ts';
 import { renderTemplate } from '../system/package.ts';
@@ -50,6 +51,7 @@ export function renderFollowUp(
     role: isSameKind ? contract.role : null,
     workspace: isWithin(tree, realPath(folder)) ? relativePath(realPath(folder), workspace) || '.' : workspace,
     worktree: plan.origin === undefined ? (overrides.worktree ?? contract.worktree ?? null) : true,
+    sandbox: withFlag(contract.sandbox, overrides.sandbox),
     timeoutSeconds: overrides.timeoutSeconds ?? contract.timeoutSeconds,
     expectRed: contract.expectRed && (fields.checks ?? contract.checks).length > 0,
   };

@@ -81,6 +81,8 @@ export interface Assignment {
   scratchFolder: string;
   /** To be activated for this call alone. Only for a worker that `runsHooks`. */
   hooks?: HookSettings | undefined;
+  /** It runs in agentctl's sandbox. */
+  isSandboxed?: boolean;
 }
 
 export interface WorkerProgress {

@@ -46,6 +46,7 @@ export function verdictView(result: SealedResult, testEdits = ''): string {
     ['Limitations', firstFew(result.limitations, 3, (limitation) => wrapped(limitation, 200))],
     ['Tokens', describeUsage(result.tokenUsage)],
     ['Worktree', result.worktree && shownPath(result.worktree)],
+    ['Sandbox', result.sandbox],
     ['Result', `${shownPath(result.resultArtifact)} ${style.dim('(hashes verified)')}`],
     ['To release', hold && waysToRelease(hold, 'accept it with a note that says why').flatMap((way) => wrapped(way))],
     ['Next', style.bold(printable(result.next.command))],

@@ -58,6 +58,7 @@ export async function writeStepContract(context: StepContext, lastFailure: strin
     outOfScope: file.outOfScope,
     expectRed: file.expectRed,
     ...proofKeysOf(file),
+    sandbox: file.sandbox,
     checks: checksOfStep(context),
     timeoutSeconds: file.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };

@@ -12,7 +12,7 @@ import { ifPresent } from '../../system/files.ts';
 import { acceptanceScripts } from './acceptance.ts';
 import { type PhasePlan, type Step, staysInside } from './plan-files.ts';
 
-export interface StepFile extends ProofKeys {
+export interface StepFile extends ProofKeys, Pick<Frontmatter, 'sandbox'> {
   /** Absolute. */
   path: string;
   /** The Markdown after the frontmatter, with LF line endings. */
@@ -45,6 +45,7 @@ const STEP_KEYS: KeySet = {
     'proof',
     'changes_tests',
     'known_failures',
+    'sandbox',
   ],
   guesses: CRITICAL_KEYS.guesses,
   below: FRONTMATTER_KEYS.below,
@@ -72,6 +73,7 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
     expectRed: values.expect_red ?? false,
     declinesRed: values.expect_red === false,
     ...proofKeysFrom(values),
+    sandbox: values.sandbox,
     timeoutSeconds: values.timeout_seconds ?? timeoutOf(step),
   };
 }

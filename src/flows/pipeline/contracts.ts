@@ -5,8 +5,9 @@ import type { Config } from '../../config/config.ts';
 import { type Check, type Contract, type ProofKeys, proofKeysOf } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
 import { END_OF_GOAL, goalOf } from '../../contract/goal.ts';
-import type { Conflict, PlanTask } from '../../ledger/pipeline/tasks.ts';
+import { type Conflict, type PlanTask, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
+import { combinedSetting } from '../../sandbox/settings.ts';
 import { pick, unique } from '../../system/collections.ts';
 import { foldersAbove } from '../../system/file-names.ts';
 import { renderTemplate } from '../../system/package.ts';
@@ -99,6 +100,9 @@ export function combinedChecks(merged: PlanTask[], incoming: PlanTask[], { pipel
   return [...new Map(all.map((check) => [keyOf(check), check])).values()];
 }
 
+/** For a run on several tasks' work together. */
+export const sandboxOfPlan = (planId: string) => combinedSetting(tasksOfPlan(planId).map(({ spec }) => spec.sandbox));
+
 export function checksAlone(checks: Check[]) {
   return { taskType: 'validation', worker: NO_WORKER, checks } as const;
 }
@@ -111,13 +115,21 @@ export function writeContract(name: TaskName, fields: FlowContractFields, body: 
 
 function write({ task, worktree }: StageWork, fields: FlowContractFields, body: string): Contract {
   const workspace = path.resolve(worktree, task.spec.folder);
-  return writeContract(runTaskOf(task), { title: task.title, workspace, ...proofKeysOf(task.spec), ...fields }, body);
+  return writeContract(
+    runTaskOf(task),
+    { title: task.title, workspace, sandbox: task.spec.sandbox, ...proofKeysOf(task.spec), ...fields },
+    body,
+  );
 }
 
 /** A side task works from the root of the worktree. */
 function writeSideTask(job: StageWork, sideTask: SideTask, action: string, fields: FlowContractFields, body: string) {
   const title = `${action}: ${job.task.title}`;
-  return writeContract(runTaskOf(job.task, sideTask), { ...fields, title, workspace: job.worktree }, body);
+  return writeContract(
+    runTaskOf(job.task, sideTask),
+    { ...fields, title, workspace: job.worktree, sandbox: sandboxOfPlan(job.task.planId) },
+    body,
+  );
 }
 
 function conflictBody(template: string, job: StageWork, files: string[]): string {

@@ -50,7 +50,7 @@ export interface PlanTask {
   updatedAt: string;
 }
 
-type WorkField = 'phaseId' | 'taskType' | 'body' | 'scope' | 'outOfScope' | 'checks' | 'expectRed';
+type WorkField = 'phaseId' | 'taskType' | 'body' | 'scope' | 'outOfScope' | 'checks' | 'expectRed' | 'sandbox';
 
 /** What the task is, frozen from when it is scheduled until it ends. */
 export interface TaskSpec extends ProofKeys, Pick<Contract, WorkField | 'worker' | 'model' | 'timeoutSeconds'> {

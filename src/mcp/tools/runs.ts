@@ -27,6 +27,7 @@ export const RUN_TOOLS = [
         .boolean()
         .optional()
         .describe('Works in a copy, beside other tasks. accept_run brings the change back'),
+      sandbox: z.boolean().optional().describe('Confines the worker and the checks to their checkout'),
       workerType: optionalText('Over the contract and the configuration'),
       taskType: optionalText(`If given, it must be the contract's: ${TASK_TYPES.join(', ')}`),
       timeoutSeconds: z.number().optional(),

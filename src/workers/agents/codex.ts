@@ -32,9 +32,10 @@ const Event = z.discriminatedUnion('type', [
 ]);
 
 export const codex: Adapter = {
-  invoke({ worker, taskType, access, prompt, cwd, resume, scratchFolder, hooks }) {
+  invoke({ worker, taskType, access, prompt, cwd, resume, scratchFolder, hooks, isSandboxed }) {
     const schemaFile = path.join(scratchFolder, 'answer.schema.json');
-    const sandbox = access === 'read-only' ? 'read-only' : 'workspace-write';
+    // codex's own sandbox cannot start inside agentctl's as root or on macOS, and every command would then fail.
+    const sandbox = isSandboxed ? 'danger-full-access' : access === 'read-only' ? 'read-only' : 'workspace-write';
 
     // A resumed conversation keeps its old directory but not its sandbox or model, and takes these only before `resume`.
     const args = [

@@ -16,7 +16,7 @@ import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
-import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
+import { checksAlone, combinedChecks, sandboxOfPlan, setupChecks, writeContract } from '../contracts.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
 import { combinedProof, heldOutWarnings } from '../proof.ts';
@@ -72,7 +72,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   await checkout.copyIn(config.pipeline.copy);
   const run = async (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
     openCycle(name, SCHEDULER, 'The plan is to land.');
-    const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title };
+    const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title, sandbox: sandboxOfPlan(plan.id) };
     const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
     const result = await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT, settings));
     reportWarnings(observer, heldOutWarnings(toRun, result));

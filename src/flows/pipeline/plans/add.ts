@@ -14,7 +14,7 @@ import { freezeRun } from '../../../runs/freeze.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refuseEditedContract } from '../../../runs/settings/refuse.ts';
 import { taskNameOf } from '../../../runs/stored-run.ts';
-import { groupBy } from '../../../system/collections.ts';
+import { groupBy, pick } from '../../../system/collections.ts';
 import { usageError, warningsFrom } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
@@ -75,7 +75,14 @@ function taskFrom(plan: RunPlan): NewTask {
   const folder = relativePath(plan.tree, plan.workspace);
   const fields = { phaseId, taskType, body, scope, outOfScope, checks, worker, model, role, timeoutSeconds, expectRed };
   const lists = { steps: itemsUnder(/steps/i, body), criteria: itemsUnder(/acceptance criteria/i, body) };
-  const spec = { ...fields, ...proofKeysOf(plan.contract), ...lists, folder: folder && `${folder}/`, source: hash };
+  const spec = {
+    ...fields,
+    ...proofKeysOf(plan.contract),
+    ...pick(plan.contract, 'sandbox'),
+    ...lists,
+    folder: folder && `${folder}/`,
+    source: hash,
+  };
   return { projectId, taskId, title, dependsOn, spec };
 }
 
