@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { planned } from '../support/phases.js';
+import { pipelineBox } from '../support/pipeline.js';
+import { FIX_AND_ANSWER, SUM_CHECK, SUM_FILES } from '../support/sandbox.js';
+import { withBubblewrap } from './support.js';
+
+/** It fails wherever the home can be seen, so every run of the checks has to be confined. */
+const CHECK = `test ! -e "$AGENTCTL_HOME/ledger.sqlite" && ${SUM_CHECK}`;
+const WORKER = `if (taskType === 'review') report(); else { ${FIX_AND_ANSWER} }`;
+
+function sandboxesOfRuns(box) {
+  const runs = path.join(box.home, 'runs');
+  return fs.readdirSync(runs).map((id) => JSON.parse(box.read(path.join(runs, id, 'observations.json'))).sandbox);
+}
+
+test("a contract's sandbox holds for its task in the pipeline, for its review and for the landing", async () => {
+  const box = withBubblewrap(pipelineBox());
+  box.worker(WORKER);
+  await box.add(['sum', { scope: ['src'], verify: [CHECK], sandbox: true }]);
+  box.write('other.txt', 'The base has moved.\n');
+  box.commit();
+
+  const ended = await box.json(['pipeline', 'run']);
+  expect(ended.exit, JSON.stringify(ended)).toBe(0);
+  expect(box.read('src/sum.js')).toContain('a + b');
+  expect(sandboxesOfRuns(box).length).toBeGreaterThanOrEqual(3);
+  expect(new Set(sandboxesOfRuns(box))).toEqual(new Set(['bubblewrap']));
+});
+
+test('a step file can ask for the sandbox', async () => {
+  const step = `---\nscope: [src]\nsandbox: true\nverify: ['${CHECK}']\n---\n# Fix the sum\n`;
+  const box = withBubblewrap(planned({ steps: 1, files: { ...SUM_FILES, 'phases/mvp/step0.md': step } }));
+  box.worker(WORKER);
+
+  expect(await box.json(['phase', 'run', 'mvp'])).toMatchObject({ exit: 0 });
+  expect(sandboxesOfRuns(box)).toEqual(['bubblewrap']);
+});
