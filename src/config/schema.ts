@@ -53,7 +53,7 @@ export type ConfigFile = z.output<typeof configSchema>;
 
 /** One misplaced brace puts these keys into the section before them, so they get an error of their own there. */
 const TOP_LEVEL: KeySet = {
-  misplaced: { keys: ['protected', 'ignore', 'testPatterns', 'sandbox'], fix: 'Move it to the top level of the file.' },
+  misplaced: { keys: ['protected', 'ignore', 'testPatterns'], fix: 'Move it to the top level of the file.' },
 };
 
 const keysOf = (section: z.ZodObject, guesses = {}): KeySet => ({ known: Object.keys(section.shape), guesses });
@@ -81,7 +81,7 @@ export const CONFIG_KEYS: KeySet = {
     notification: 'notify',
     notifications: 'notify',
   },
-  refusedUnderUnknown: ['protected', 'sandbox'],
+  refusedUnderUnknown: ['protected'],
   below: (key) => (key === 'sandbox' ? SANDBOX_KEYS : { ...SECTION_KEYS.get(key), ...TOP_LEVEL }),
 };
 

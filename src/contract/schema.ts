@@ -134,7 +134,7 @@ export const FRONTMATTER_KEYS: KeySet = {
     keys: ['cwd', 'junit', 'once', 'holdout'],
     fix: 'It is a key of a check. Indent it as far as that check\'s "command:".',
   },
-  refusedUnderUnknown: ['out_of_scope', 'verify', 'expect_red', 'sandbox'],
+  refusedUnderUnknown: ['out_of_scope', 'verify', 'expect_red'],
   userKeys: USER_KEY,
   below: (key) => (key === 'verify' ? CHECK_KEYS : key === 'sandbox' ? SANDBOX_KEYS : undefined),
 };

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
+import { isReportTask } from '../contract/contract.ts';
 import { gitFoldersOf } from '../git/locate.ts';
 import { hookHomeOf, type Job, scratchFolderOf } from '../job/job.ts';
-import { usersWorkspace } from '../job/plan.ts';
 import { type PathRule, type Policy, rulesFor } from '../sandbox/policy.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import type { SandboxRules } from '../sandbox/settings.ts';
@@ -17,82 +17,94 @@ export type Purpose = 'worker' | 'setup' | 'check' | 'held-out';
 
 export const sandboxOf = ({ job, host }: Execution): Sandbox => new Sandbox(path.join(job.folder, 'sandbox'), host.env);
 
-/** Decides what each program of a sandboxed run may write and see. */
+/**
+ * Decides what each program of a sandboxed run may write and see. Links are followed once, before the first program has
+ * run: one that a worker made could otherwise move a rule, and have a test file hidden from the checks.
+ */
 export class Confinement {
   readonly #execution: Execution;
   readonly #rules: SandboxRules;
-  readonly #nestedRepositories: string[];
-  #keys: Promise<string[]> | undefined;
+  readonly #usersTree: string;
+  /** agentctl runs git in these outside the sandbox, and git runs the commands that its configuration names. */
+  readonly #gitFolders: string[];
+  readonly #heldOut: string[];
+  #secrets: Promise<string[]> | undefined;
 
   /** `nestedRepositories` are folders from the workspace root. */
   constructor(execution: Execution, rules: SandboxRules, nestedRepositories: string[]) {
+    const { plan, worktree, heldOutPaths } = execution.job;
+    const nested = nestedRepositories.map((folder) => path.join(plan.workspace, folder));
     this.#execution = execution;
     this.#rules = rules;
-    this.#nestedRepositories = nestedRepositories;
+    this.#usersTree = worktree?.repository ?? plan.tree;
+    this.#gitFolders = [plan.tree, this.#usersTree, ...nested].flatMap(gitFoldersIn);
+    this.#heldOut = withTargets(heldOutPaths);
   }
 
   async policyFor(purpose: Purpose, checkout: Checkout): Promise<Policy> {
-    const { job, host } = this.#execution;
-    const { plan } = job;
-    const usersTree = job.worktree?.repository ?? plan.tree;
+    const { job } = this.#execution;
+    const { contract, tree: runsTree } = job.plan;
     const tree = treeAround(checkout.root, job);
-    // The clean checkout of a subfolder has links to the rest of the run's tree, where a monorepo keeps its build output.
-    const hasLinks = isWithin(job.cleanFolder, tree) && tree !== checkout.root && purpose !== 'held-out';
-    const writable = hasLinks ? [tree, plan.tree] : [tree];
-
-    const nested = this.#nestedRepositories.map((folder) => path.join(plan.workspace, folder));
-    // agentctl runs git in these outside the sandbox, and git runs the commands that its configuration names.
-    const gitFolders = [tree, plan.tree, usersTree, ...nested].flatMap(gitFoldersIn);
-    const readable = [plan.tree, usersTree].filter((folder) => !writable.includes(folder));
-
-    this.#keys ??= signingKeys(host.env, usersTree);
-    const hidden = [
-      ...(await this.#keys),
-      ...this.#rules.hide.map((typed) => this.#resolve(typed)),
-      ...(purpose === 'held-out' ? [] : job.heldOutPaths),
-    ].flatMap((file) => withCopies(file, usersTree, job, checkout));
-
-    // Within its own checkout a program may write anyway, and could have made such a path a link to anywhere.
-    const further = this.#rules.write.map((typed) => this.#resolve(typed)).filter((file) => !isWithin(plan.tree, file));
+    const writable = writableTrees(purpose, tree, checkout, job);
+    const readable = [tree, runsTree, this.#usersTree].filter((folder) => !writable.includes(folder));
+    const hidden = (await this.#hiddenFrom(purpose, checkout)).filter((file) => file !== realPath(tree));
 
     return {
       rules: [
         ...rulesFor('write', writable),
-        ...writableFolders(further),
-        ...packageCaches(host.env),
+        ...this.#writableOutside(),
         ...(purpose === 'worker' ? this.#workersOwn(checkout) : []),
-        ...rulesFor('read', [...readable, ...gitFolders]),
-        ...rulesFor('hide', [job.store, ...hidden.filter((file) => !writable.includes(file))]),
+        ...rulesFor('read', [...readable, path.join(tree, '.git'), ...this.#gitFolders]),
+        ...rulesFor('hide', [...withTargets([job.store]), ...hidden]),
       ],
       network: this.#rules.network || purpose === 'worker' || purpose === 'setup',
       temporaryName: purpose === 'setup' ? 'check' : purpose,
-      mentions: [plan.contract.body, ...plan.contract.checks.map(({ command, holdout }) => (holdout ? '' : command))],
+      mentions: [contract.body, ...contract.checks.map(({ command, holdout }) => (holdout ? '' : command))],
     };
+  }
+
+  /** A program's own checkout is writable anyway, and no setting opens a part of another. */
+  #writableOutside(): PathRule[] {
+    const { job, host } = this.#execution;
+    const isOutside = (file: string) => ![job.plan.tree, this.#usersTree].some((tree) => isWithin(tree, file));
+    return [
+      ...writableFolders(this.#resolve(this.#rules.write).filter(isOutside)),
+      ...packageCaches(host.env).filter((rule) => isOutside(rule.path)),
+    ];
   }
 
   #workersOwn({ root }: Checkout): PathRule[] {
     const { job, host } = this.#execution;
     const { worker } = job.plan;
-    return [
-      ...rulesFor(
-        'write',
-        [scratchFolderOf(job), hookHomeOf(job)].filter((folder) => folder !== null),
-      ),
-      ...agentState(worker, workerEnvironment(worker, host.env, root)),
-    ];
+    const folders = [scratchFolderOf(job), hookHomeOf(job)].filter((folder) => folder !== null);
+    return [...rulesFor('write', folders), ...agentState(worker, workerEnvironment(worker, host.env, root))];
   }
 
-  #resolve(typed: string): string {
+  async #hiddenFrom(purpose: Purpose, { root }: Checkout): Promise<string[]> {
     const { job, host } = this.#execution;
-    const expanded = typed.replace(/^~(?=\/|$)/, () => userFolder(host.env));
-    return path.resolve(usersWorkspaceOf(job), expanded);
+    const { tree, workspace } = job.plan;
+    this.#secrets ??= signingKeys(host.env, this.#usersTree).then((keys) =>
+      withTargets([...keys, ...this.#resolve(this.#rules.hide)]),
+    );
+    const originals = [...(await this.#secrets), ...(purpose === 'held-out' ? [] : this.#heldOut)];
+
+    // A file of the user's work tree has copies in the run's worktree and in the program's checkout.
+    const moved = (files: string[], from: string, to: string) =>
+      files.filter((file) => isWithin(from, file)).map((file) => path.join(to, path.relative(from, file)));
+    const inRun = moved(originals, this.#usersTree, tree);
+    const all = unique([...originals, ...inRun, ...moved(inRun, workspace, realPath(root))]);
+    return all.filter((file) => realPath(file) === file);
+  }
+
+  #resolve(typed: string[]): string[] {
+    const { job, host } = this.#execution;
+    const usersWorkspace = path.join(this.#usersTree, path.relative(job.plan.tree, job.plan.workspace));
+    const expand = (file: string) => file.replace(/^~(?=\/|$)/, () => userFolder(host.env));
+    return typed.map((file) => path.resolve(usersWorkspace, expand(file)));
   }
 }
 
-/** A flow's plan has no `origin`, though its workspace is a worktree. */
-function usersWorkspaceOf({ plan, worktree }: Job): string {
-  return worktree ? path.join(worktree.repository, path.relative(plan.tree, plan.workspace)) : usersWorkspace(plan);
-}
+const withTargets = (files: string[]) => unique([...files, ...files.map(realPath)]);
 
 /** The whole of the checkout in which `root` is the workspace. A read-only one has nothing around it. */
 function treeAround(root: string, { plan, cleanFolder }: Job): string {
@@ -100,16 +112,15 @@ function treeAround(root: string, { plan, cleanFolder }: Job): string {
   return isWithin(cleanFolder, root) ? path.resolve(root, path.relative(plan.workspace, plan.tree)) : root;
 }
 
-function gitFoldersIn(tree: string): string[] {
-  return [path.join(tree, '.git'), ...Object.values(gitFoldersOf(tree) ?? {})];
+function writableTrees(purpose: Purpose, tree: string, { root }: Checkout, { plan, cleanFolder }: Job): string[] {
+  // The other agents are denied their editing tools. codex relies on its own sandbox, which this one replaces.
+  if (purpose === 'worker' && plan.worker.kind === 'codex' && isReportTask(plan.contract.taskType)) return [];
+
+  // The clean checkout of a subfolder has links to the rest of the run's tree, where a monorepo keeps its build output.
+  const hasLinks = isWithin(cleanFolder, tree) && tree !== root;
+  return hasLinks && purpose !== 'held-out' ? [tree, plan.tree] : [tree];
 }
 
-/** A file of the user's work tree has copies in the run's worktree and in the program's checkout. */
-function withCopies(file: string, usersTree: string, { plan }: Job, { root }: Checkout): string[] {
-  const original = [file, realPath(file)].find((spelling) => isWithin(usersTree, spelling));
-  if (original === undefined) return [file];
-
-  const inRun = path.join(plan.tree, path.relative(usersTree, original));
-  const inCheckout = isWithin(plan.workspace, inRun) ? [path.join(root, path.relative(plan.workspace, inRun))] : [];
-  return unique([file, inRun, ...inCheckout]);
+function gitFoldersIn(tree: string): string[] {
+  return [path.join(tree, '.git'), ...Object.values(gitFoldersOf(tree) ?? {})];
 }

@@ -31,14 +31,15 @@ export function accessAt(rules: PathRule[], file: string): Access {
 
 /** The rules with their links resolved, one for each path, in the order in which a later one overrules an earlier. */
 export function resolveRules(rules: PathRule[]): PathRule[] {
-  // A program could replace such a path with a link, and the next one could then write wherever that leads.
-  const isRedundant = (rule: PathRule) =>
-    rule.access === 'write' &&
-    rule.path !== path.dirname(rule.path) &&
-    accessAt(rules, path.dirname(rule.path)) === 'write';
+  const resolved = (rule: PathRule) => ({ ...rule, path: realPath(rule.path) });
+  // A program could make such a path a link, which must neither open its target to writing nor uncover it.
+  const couldBeLink = ({ path: file }: PathRule) =>
+    file !== path.dirname(file) && accessAt(rules, path.dirname(file)) === 'write';
 
-  const real = rules.filter((rule) => !isRedundant(rule)).map((rule) => ({ ...rule, path: realPath(rule.path) }));
-  return [...new Map(inOrder(real).map((rule) => [rule.path, rule])).values()];
+  const sure = rules.filter((rule) => rule.access === 'hide' || !couldBeLink(rule)).map(resolved);
+  const readOnly = rules.filter((rule) => rule.access === 'read' && couldBeLink(rule)).map(resolved);
+  const all = [...sure, ...readOnly.filter((rule) => accessAt(sure, rule.path) !== 'hide')];
+  return [...new Map(inOrder(all).map((rule) => [rule.path, rule])).values()];
 }
 
 export function inOrder(rules: PathRule[]): PathRule[] {

@@ -65,7 +65,10 @@ test('in a worktree, the worker, the setup and every check write only where they
       network: who === 'worker' || who === 'setup' ? 'connected' : 'ECONNREFUSED',
     });
   }
-  expect([fs.existsSync('/tmp/left-by-a-sandbox'), box.has(at('home/runs', result.runId, 'sandbox'))]).toEqual([false, false]);
+  expect([fs.existsSync('/tmp/left-by-a-sandbox'), box.has(at('home/runs', result.runId, 'sandbox'))]).toEqual([
+    false,
+    false,
+  ]);
 
   // The combined check runs the worker's code too.
   box.write('other.txt', 'The user has gone on.\n');

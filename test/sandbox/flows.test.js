@@ -8,7 +8,6 @@ import { withBubblewrap } from './support.js';
 
 /** It fails wherever the home can be seen, so every run of the checks has to be confined. */
 const CHECK = `test ! -e "$AGENTCTL_HOME/ledger.sqlite" && ${SUM_CHECK}`;
-const WORKER = `if (taskType === 'review') report(); else { ${FIX_AND_ANSWER} }`;
 
 function sandboxesOfRuns(box) {
   const runs = path.join(box.home, 'runs');
@@ -17,13 +16,13 @@ function sandboxesOfRuns(box) {
 
 test("a contract's sandbox holds for its task in the pipeline, for its review and for the landing", async () => {
   const box = withBubblewrap(pipelineBox());
-  box.worker(WORKER);
+  box.worker(FIX_AND_ANSWER);
+  box.worker('report();', 'critic');
   await box.add(['sum', { scope: ['src'], verify: [CHECK], sandbox: true }]);
   box.write('other.txt', 'The base has moved.\n');
   box.commit();
 
-  const ended = await box.json(['pipeline', 'run']);
-  expect(ended.exit, JSON.stringify(ended)).toBe(0);
+  expect(await box.json(['pipeline', 'run'])).toMatchObject({ exit: 0 });
   expect(box.read('src/sum.js')).toContain('a + b');
   expect(sandboxesOfRuns(box).length).toBeGreaterThanOrEqual(3);
   expect(new Set(sandboxesOfRuns(box))).toEqual(new Set(['bubblewrap']));
@@ -32,7 +31,7 @@ test("a contract's sandbox holds for its task in the pipeline, for its review an
 test('a step file can ask for the sandbox', async () => {
   const step = `---\nscope: [src]\nsandbox: true\nverify: ['${CHECK}']\n---\n# Fix the sum\n`;
   const box = withBubblewrap(planned({ steps: 1, files: { ...SUM_FILES, 'phases/mvp/step0.md': step } }));
-  box.worker(WORKER);
+  box.worker(FIX_AND_ANSWER);
 
   expect(await box.json(['phase', 'run', 'mvp'])).toMatchObject({ exit: 0 });
   expect(sandboxesOfRuns(box)).toEqual(['bubblewrap']);

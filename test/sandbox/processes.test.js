@@ -9,18 +9,22 @@ const leaveBehind = (word) =>
     { detached: true, env: {}, stdio: ['ignore', 'pipe', 'ignore'] }).stdout.once('data', ready));`;
 
 test('a program ends as it would without the sandbox, keeps its environment, and leaves nothing running', async () => {
-  const box = confined({ config: { proof: false } });
+  const box = confined({ config: { proof: false }, rules: { hide: ['src/secret'] } });
   const word = `left-by-${path.basename(box.root)}`;
   box.env['not.a-shell-name'] = 'kept';
-  box.worker(`${leaveBehind(word)} signal('env', process.env['not.a-shell-name']); ${FIX_AND_ANSWER} process.exit(0);`);
+  // Its link must not get the test hidden from the checks.
+  box.worker(`fs.symlinkSync('../test/sum.test.js', 'src/secret');
+    ${leaveBehind(word)} signal('env', process.env['not.a-shell-name']); ${FIX_AND_ANSWER} process.exit(0);`);
 
-  const result = await box.run({ verify: ['kill -KILL $$', 'exit 137', 'no-such-program', 'echo said > /dev/stdout'] });
+  const result = await box.run({
+    verify: ['kill -KILL $$', 'exit 137', 'no-such-program', 'cat test/sum.test.js > /dev/stdout'],
+  });
 
   expect(result.commands).toMatchObject([
     { exitCode: null, failure: 'was killed by SIGKILL' },
     { exitCode: 137, failure: 'exited with 137' },
     { exitCode: 127, failure: expect.stringContaining('needs "no-such-program"') },
-    { exitCode: 0, outputTail: expect.stringContaining('said') },
+    { exitCode: 0, outputTail: expect.stringContaining('2 + 3') },
   ]);
   expect(await box.signalled('env')).toBe('kept');
   expect(box.read(result.logArtifact)).toContain('Stopped 1 leftover process');
@@ -53,6 +57,9 @@ test('no process outlives a runner that is killed', async () => {
   process.kill((await box.json(['status', runId])).runnerPid, 'SIGKILL');
 
   await until(() => processesWith(word).length + processesWith(box.workerScript()).length === 0);
-  expect(await box.json(['await', runId])).toMatchObject({ workerError: { code: 'INTERRUPTED' }, sandbox: 'bubblewrap' });
+  expect(await box.json(['await', runId])).toMatchObject({
+    workerError: { code: 'INTERRUPTED' },
+    sandbox: 'bubblewrap',
+  });
   expect(box.has(path.join(box.home, 'runs', runId, 'sandbox'))).toBe(false);
 });

@@ -52,7 +52,10 @@ test("a project adds to the user's rules, and turning the sandbox off does not f
 
   const sandboxRules = { write: [], hide: ['~/.aws'], network: false };
   expect(under(false)).toMatchObject({ sandbox: false, sandboxRules });
-  expect(under({ hide: ['.env'] })).toMatchObject({ sandbox: true, sandboxRules: { ...sandboxRules, hide: ['~/.aws', '.env'] } });
+  expect(under({ hide: ['.env'] })).toMatchObject({
+    sandbox: true,
+    sandboxRules: { ...sandboxRules, hide: ['~/.aws', '.env'] },
+  });
 });
 
 test("a flag keeps a contract's rules, and work that is checked together gets the rules of all", () => {
@@ -66,12 +69,14 @@ test('the longest path decides, then the stricter rule, and a link in a writable
   const root = folder();
   fs.mkdirSync(path.join(root, 'cache'));
   fs.symlinkSync(root, path.join(root, 'cache', 'planted'));
+  fs.symlinkSync(path.join(root, 'home', 'ledger'), path.join(root, 'cache', 'settings'));
+  fs.mkdirSync(path.join(root, 'home', 'ledger'), { recursive: true });
   const under = (...names) => names.map((name) => path.join(root, name));
 
   const rules = resolveRules([
     ...rulesFor('hide', under('home', 'both')),
     ...rulesFor('write', under('home/tree', 'both', 'cache', 'cache/planted')),
-    ...rulesFor('read', under('home/tree/.git')),
+    ...rulesFor('read', under('home/tree/.git', 'cache/settings')),
   ]);
 
   const files = under('home/ledger', 'home/tree/src', 'home/tree/.git/config', 'both', 'home-of-another');
@@ -79,7 +84,11 @@ test('the longest path decides, then the stricter rule, and a link in a writable
 });
 
 test('the profile for macOS forbids every write first, and lets a later rule overrule an earlier one', () => {
-  const rules = [...rulesFor('read', ['/s/t/w/.git']), ...rulesFor('write', ['/s/t/w']), ...rulesFor('hide', ['/s', '/k "1"\\'])];
+  const rules = [
+    ...rulesFor('read', ['/s/t/w/.git']),
+    ...rulesFor('write', ['/s/t/w']),
+    ...rulesFor('hide', ['/s', '/k "1"\\']),
+  ];
   const lines = seatbeltProfile(resolveRules(rules), false).split('\n');
   const inOrder = [
     '(deny file-write*)',
