@@ -31,7 +31,7 @@ const KEY_LINE = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_ .-]*?)(?:["']|(?<! ))\s*[:ï¼
 
 /** A misspelling of these keys would silently drop a protection, a check or the proof that the test fails first. */
 const CRITICAL_KEYS: KeySet = {
-  known: ['expect_red', 'out_of_scope', 'verify'],
+  known: ['expect_red', 'out_of_scope', 'verify', 'sandbox'],
   guesses: { expect_fail: 'expect_red', expect_failure: 'expect_red', require_red: 'expect_red' },
 };
 
