@@ -9,7 +9,9 @@ import { claimOfSuccess, IMPLEMENTATION, RIGHT } from './steps.js';
 const WITH_HOOKS = ['codex', 'claude'];
 
 test.each(AGENTS)('the real $name works in the sandbox, and cannot reach out of it', async (agent) => {
-  const project = await createProject(agent);
+  // As root, every command would fail in codex's own sandbox.
+  const worker = agent.name === 'codex' ? { args: ['-s', 'workspace-write'] } : agent.worker;
+  const project = await createProject({ ...agent, worker });
   const hasHooks = WITH_HOOKS.includes(agent.name);
   const config = JSON.parse(fs.readFileSync(path.join(project.workspace, 'agentctl.config.json'), 'utf8'));
   project.write('agentctl.config.json', JSON.stringify({ ...config, sandbox: true, guards: { worker: hasHooks } }));

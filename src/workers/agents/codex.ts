@@ -4,7 +4,7 @@ import { sha256 } from '../../system/hash.ts';
 import { listSome } from '../../system/text.ts';
 import type { Adapter, Emit } from '../adapter.ts';
 import { strictAnswerJsonSchema } from '../answer/schema.ts';
-import { CODEX_SANDBOX_FLAGS, hasFlag, option } from '../command-line.ts';
+import { CODEX_SANDBOX_FLAGS, hasFlag, option, withoutFlags } from '../command-line.ts';
 import { classifyError, isRetryUseless } from '../failures.ts';
 import type { HookGroup, HookSettings } from '../hook-settings.ts';
 import { listenToJsonLines, loose, looseCount, looseText } from '../json-lines.ts';
@@ -36,14 +36,16 @@ export const codex: Adapter = {
     const schemaFile = path.join(scratchFolder, 'answer.schema.json');
     // codex's own sandbox cannot start inside agentctl's as root or on macOS, and every command would then fail.
     const sandbox = isSandboxed ? 'danger-full-access' : access === 'read-only' ? 'read-only' : 'workspace-write';
+    const isReplaced = isSandboxed && !worker.args.some((word) => word.endsWith('read-only'));
+    const ownArgs = isReplaced ? withoutFlags(worker.args, CODEX_SANDBOX_FLAGS) : worker.args;
 
     // A resumed conversation keeps its old directory but not its sandbox or model, and takes these only before `resume`.
     const args = [
       ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"', '-C', cwd],
-      ...(hasFlag(worker.args, ...CODEX_SANDBOX_FLAGS) ? [] : ['-s', sandbox]),
+      ...(hasFlag(ownArgs, ...CODEX_SANDBOX_FLAGS) ? [] : ['-s', sandbox]),
       ...option('-m', worker.model),
       ...hookFlags(hooks),
-      ...worker.args,
+      ...ownArgs,
       ...['--output-schema', schemaFile],
       ...option('resume', resume?.sessionId),
       '-',
