@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
+import { storesBeside } from '../checkout/installers.ts';
 import { isReportTask } from '../contract/contract.ts';
 import { gitFoldersOf } from '../git/locate.ts';
 import { hookHomeOf, type Job, scratchFolderOf } from '../job/job.ts';
@@ -52,6 +53,7 @@ export class Confinement {
     return {
       rules: [
         ...rulesFor('write', writable),
+        ...writableFolders(isWithin(job.cleanFolder, tree) ? [storesBeside(tree)] : []),
         ...this.#writableOutside(),
         ...(purpose === 'worker' ? this.#workersOwn(checkout) : []),
         ...rulesFor('read', [...readable, path.join(tree, '.git'), ...this.#gitFolders]),
