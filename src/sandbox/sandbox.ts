@@ -68,7 +68,9 @@ export class Sandbox {
     });
 
     const lines = readSmallFile(reportFile, LARGEST_REPORT_BYTES)?.toString().trim() ?? '';
-    if (lines !== '') return withReport(exit, lines.slice(lines.lastIndexOf('\n') + 1));
+    // From outside, bubblewrap's own last process would be counted as a leftover.
+    const outside = this.kind === 'bubblewrap' ? { ...exit, leftovers: 0 } : exit;
+    if (lines !== '') return withReport(outside, lines.slice(lines.lastIndexOf('\n') + 1));
     if (exit.stoppedBy !== null || exit.startError !== null) return exit;
 
     // This must not pass for a check that failed: on the old code, that would count in the work's favour.

@@ -27,7 +27,7 @@ test('a program ends as it would without the sandbox, keeps its environment, and
     { exitCode: 0, outputTail: expect.stringContaining('2 + 3') },
   ]);
   expect(await box.signalled('env')).toBe('kept');
-  expect(box.read(result.logArtifact)).toContain('Stopped 1 leftover process');
+  expect(box.read(result.logArtifact).match(/Stopped .*/g)).toEqual(['Stopped 1 leftover process']);
   expect(processesWith(word)).toEqual([]);
 });
 
