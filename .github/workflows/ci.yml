@@ -25,7 +25,8 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      - name: Let codex make its sandbox
+      - name: Let agentctl and codex make their sandboxes
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq bubblewrap
       - run: npm install --global npm@11
       - run: bash .ci/run
