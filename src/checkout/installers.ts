@@ -30,7 +30,8 @@ export const NODE_LOCKS = ['pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb
 
 const has = ({ root }: Copy, ...file: string[]) => fs.existsSync(path.join(root, ...file));
 /** Beside the checkout, so it is kept when that is filled again, and removed with it. */
-const storeOf = ({ tree }: Copy, program: string) => path.join(`${tree}.stores`, program);
+export const storesBeside = (tree: string): string => `${tree}.stores`;
+const storeOf = ({ tree }: Copy, program: string) => path.join(storesBeside(tree), program);
 
 /** What brings a dependency folder up to date with a patch that changes these files. Null if that is not known. */
 export function installInto(folder: string, copy: Copy, changed: string[]): Install | null {

@@ -114,7 +114,12 @@ export class CleanRuns {
     const { clean, run, current } = this.#work;
     const command = this.builds && this.#buildCommand();
     if (!command) return;
-    await run({ ...checkAtRoot(command), holdout: first?.holdout }, this.#checkout(), 'Building the clean checkout');
+    await run(
+      { ...checkAtRoot(command), holdout: first?.holdout },
+      this.#checkout(),
+      'Building the clean checkout',
+      true,
+    );
 
     // A build may record golden files afresh, and so undo what was put back.
     const states = [...overrides].flatMap(([file, state]): [string, FileState][] => (state ? [[file, state]] : []));
@@ -129,7 +134,7 @@ export class CleanRuns {
     for (const { cwd, commands, target } of installs) {
       for (const command of commands) {
         const check = { ...checkAtRoot(command), cwd };
-        const outcome = await this.#work.run(check, this.#checkout(target), 'Installing in the clean checkout');
+        const outcome = await this.#work.run(check, this.#checkout(target), 'Installing in the clean checkout', true);
         if (outcome.failure !== null) this.problem ??= describeCheck(outcome);
       }
     }

@@ -12,7 +12,7 @@ import { ifPresent } from '../../system/files.ts';
 import { acceptanceScripts } from './acceptance.ts';
 import { type PhasePlan, type Step, staysInside } from './plan-files.ts';
 
-export interface StepFile extends ProofKeys {
+export interface StepFile extends ProofKeys, Pick<Frontmatter, 'sandbox'> {
   /** Absolute. */
   path: string;
   /** The Markdown after the frontmatter, with LF line endings. */
@@ -31,7 +31,7 @@ const KEY_LINE = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_ .-]*?)(?:["']|(?<! ))\s*[:ï¼
 
 /** A misspelling of these keys would silently drop a protection, a check or the proof that the test fails first. */
 const CRITICAL_KEYS: KeySet = {
-  known: ['expect_red', 'out_of_scope', 'verify'],
+  known: ['expect_red', 'out_of_scope', 'verify', 'sandbox'],
   guesses: { expect_fail: 'expect_red', expect_failure: 'expect_red', require_red: 'expect_red' },
 };
 
@@ -45,6 +45,7 @@ const STEP_KEYS: KeySet = {
     'proof',
     'changes_tests',
     'known_failures',
+    'sandbox',
   ],
   guesses: CRITICAL_KEYS.guesses,
   below: FRONTMATTER_KEYS.below,
@@ -72,6 +73,7 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
     expectRed: values.expect_red ?? false,
     declinesRed: values.expect_red === false,
     ...proofKeysFrom(values),
+    sandbox: values.sandbox,
     timeoutSeconds: values.timeout_seconds ?? timeoutOf(step),
   };
 }
