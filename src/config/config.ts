@@ -35,7 +35,8 @@ export interface Config {
   /** How many of a project's tasks may work in their worktrees at once. */
   concurrency: number;
   maxSpareMegabytes: number;
-  sandbox: boolean;
+  /** Absent if no file says. Only a `false` takes work that began in the sandbox out of it. */
+  sandbox?: boolean;
   /** Absent if no file has any. They also hold for a run that only its contract or a flag puts in the sandbox. */
   sandboxRules?: SandboxRules;
   /** Holds secrets, and so is empty in JSON. */
@@ -70,7 +71,6 @@ export function defaultConfig(): Config {
     setup: [],
     concurrency: 8,
     maxSpareMegabytes: 4096,
-    sandbox: false,
     notify: [],
     guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
     pipeline: {

@@ -162,7 +162,7 @@ function overlay(base: Config, file: ConfigFile): Config {
     ...settings,
     workers: { ...base.workers, ...Object.fromEntries(merged) },
     notify: emptyInJson(settings.notify ?? base.notify),
-    sandbox: Boolean(sandbox ?? base.sandbox),
+    ...(sandbox !== undefined && { sandbox: Boolean(sandbox) }),
     ...(typeof sandbox === 'object' && { sandboxRules: mergeRules(base.sandboxRules, sandbox) }),
     guards: { ...base.guards, ...guards },
     pipeline: { ...base.pipeline, ...pipeline },

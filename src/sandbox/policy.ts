@@ -33,12 +33,12 @@ export function accessAt(rules: PathRule[], file: string): Access {
 export function resolveRules(rules: PathRule[]): PathRule[] {
   const resolved = (rule: PathRule) => ({ ...rule, path: realPath(rule.path) });
   // A program could make such a path a link, which must neither open its target to writing nor uncover it.
-  const couldBeLink = ({ path: file }: PathRule) =>
+  const isInWritableFolder = ({ path: file }: PathRule) =>
     file !== path.dirname(file) && accessAt(rules, path.dirname(file)) === 'write';
 
-  const sure = rules.filter((rule) => rule.access === 'hide' || !couldBeLink(rule)).map(resolved);
-  const readOnly = rules.filter((rule) => rule.access === 'read' && couldBeLink(rule)).map(resolved);
-  const all = [...sure, ...readOnly.filter((rule) => accessAt(sure, rule.path) !== 'hide')];
+  const fixed = rules.filter((rule) => rule.access === 'hide' || !isInWritableFolder(rule)).map(resolved);
+  const readOnly = rules.filter((rule) => rule.access === 'read' && isInWritableFolder(rule)).map(resolved);
+  const all = [...fixed, ...readOnly.filter((rule) => accessAt(fixed, rule.path) !== 'hide')];
   return [...new Map(inOrder(all).map((rule) => [rule.path, rule])).values()];
 }
 

@@ -17,9 +17,8 @@ import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
 import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
-import { type Warning, warningsFrom } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
-import { listSome } from '../system/text.ts';
 import { workChanges } from '../verdict/changes.ts';
 import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
 import { applyToWorkspace, awaitsOnlyTheRecord } from './accept-worktree.ts';
@@ -32,6 +31,7 @@ import {
 } from './acceptance-rules.ts';
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
+import { droppedByMerge } from './merge-warnings.ts';
 import {
   type AcceptWaitOptions,
   checkAgainIfChanged,
@@ -168,20 +168,6 @@ export async function driftSince(run: RunRecord, history: TaskHistory): Promise<
   const stale = since.filter(({ path }) => changedSince.includes(path));
   const lineEndingsOnly = changedOnlyInLineEndings(stale, now.snapshot);
   return { changedSince, lineEndingsOnly, violations, laterFailure };
-}
-
-/** Changes that could not be merged when the task's worktree was brought up to date, and that nobody has made again. */
-function droppedByMerge(run: RunRecord, { runs }: TaskHistory): Warning[] {
-  const dropped = new Set<string>();
-  for (const { id } of runs.filter(
-    ({ workspace, sequence }) => workspace === run.workspace && sequence <= run.sequence,
-  )) {
-    const { worktreeStart, changes, leadEdits } = observationsOf(id);
-    for (const file of worktreeStart?.dropped ?? []) dropped.add(file);
-    for (const file of pathsOf([...changes, ...leadEdits])) dropped.delete(file);
-  }
-  const message = `The task's change to ${listSome([...dropped])} could not be merged with yours, and is no longer part of its work.`;
-  return warningsFrom({ CHANGE_DROPPED: dropped.size > 0 && message });
 }
 
 export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Warning[] {

@@ -1,16 +1,16 @@
 import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
-import { earlierProofOf } from '../runs/earlier-proof.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { allowancesOf, observationsOf } from '../runs/stored-run.ts';
 import { applicationOf } from '../runs/worktree/applied.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
-import { type Warning, warningsFrom } from '../system/errors.ts';
+import type { Warning } from '../system/errors.ts';
 import { workLeftBy } from './current-work.ts';
 import { type DeliveredFile, type DeliveryFacts, deliveryMarkdown } from './delivery-markdown.ts';
 import { describeAttempt } from './describe.ts';
+import { installNeeded } from './merge-warnings.ts';
 import { checksBeforeAccepting, filesThatCaused } from './recheck-before-accept.ts';
 import { readTestEdits } from './test-edits.ts';
 import { spendingOf } from './usage.ts';
@@ -67,12 +67,7 @@ export async function deliveryOf(
     limitations: unique([...(authorsAnswer?.limitations ?? []), ...result.limitations]),
     spending: spendingOf(runs),
   };
-  const hasInstalled =
-    applied && earlierProofOf(history, run.workspace).outsidePatch.some(({ kind }) => kind === 'dependency');
-  const warnings = warningsFrom({
-    INSTALL_NEEDED:
-      hasInstalled && `The task installed packages in its worktree. Install them in ${applied.workspace} too.`,
-  });
+  const warnings = installNeeded(run, history);
   return { ...facts, warnings, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
 }
 

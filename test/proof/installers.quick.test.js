@@ -82,7 +82,7 @@ test("Plug'n'Play, and Poetry with no environment in the project, are installed 
 test("the copy's list of a package's files, which an installer deletes, names none of the user's", () => {
   const file = '.venv/lib/site-packages/calc-1.0.dist-info/RECORD';
   const workspace = scratch({ [file]: '' });
-  const clean = new CleanCheckout(scratch(), { workspace, prefix: '' });
+  const clean = new CleanCheckout({ kind: 'clean', folder: scratch(), of: { workspace, prefix: '' } });
   const [source, copy] = [path.join(workspace, file), path.join(scratch(), 'RECORD')];
   fs.writeFileSync(source, `${workspace}/.venv/lib/site-packages/calc.pth,,\n`);
 

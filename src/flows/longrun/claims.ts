@@ -8,6 +8,7 @@ import type { SealedResult } from '../../runs/sealed.ts';
 import { unlessAgentctlError } from '../../system/errors.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { currentWork, workLeftBy } from '../../tasks/current-work.ts';
+import { droppedByMerge, installNeeded } from '../../tasks/merge-warnings.ts';
 import { standingHolds } from '../../tasks/release-hold.ts';
 import { workChanges } from '../../verdict/changes.ts';
 import { endedInError, runAttempts } from '../runtime/attempt-loop.ts';
@@ -112,8 +113,10 @@ export async function verifyClaim(result: SealedResult, claims: Claims, supervis
     return refuted('nothing in the project has changed since this long run began');
   }
 
-  const hold = () =>
-    heldStop(result.runId, standingHolds(getRun(result.runId), result, historyOf(session.task)), session.root);
+  const hold = () => {
+    const [run, history] = [getRun(result.runId), historyOf(session.task)];
+    return heldStop(run.id, [...standingHolds(run, result, history), ...droppedByMerge(run, history)], session.root);
+  };
   const mayBeReleased = session.crew.reviewer !== null && testsToConfirm(result).length > 0;
   if (!mayBeReleased && hold() !== null) return { claim: 'pending', criteria, stop: hold() };
 
@@ -141,8 +144,11 @@ async function judgeByMerging(
   if (!deliverable && taskType === 'implementation' && commands.length > 0) return STILL_TO_CHECK;
 
   const refusal = await mergeIntoWorkspace(runId, supervisor);
-  if (refusal === null)
-    return { ...verdict, stop: done(`${verdict.stop.message} The work is in your workspace, and is not committed.`) };
+  if (refusal === null) {
+    const toInstall = installNeeded(getRun(runId), historyOf(supervisor.session.task)).map(({ message }) => message);
+    const sentences = [verdict.stop.message, 'The work is in your workspace, and is not committed.', ...toInstall];
+    return { ...verdict, stop: done(sentences.join(' ')) };
+  }
 
   const { code, message, exitCode } = refusal;
   if (FOR_THE_WORKER.includes(code))

@@ -29,6 +29,7 @@ export function reportMarkdown(report: LongrunReport): string {
     return `Iteration ${index + 1} (run ${runId}, ${verdict}${madeProgress ? '' : ', no progress'}): ${summary}`;
   });
   const violations = report.violations.map(escapeHidden);
+  const warnings = report.runWarnings.map(({ runId, message: text }) => `Run ${runId}: ${text}`);
   const needs = [
     ...(notebook?.blockers ?? []).map((blocker) => `Blocker: ${blocker}`),
     ...describeRefusal(report),
@@ -50,6 +51,7 @@ export function reportMarkdown(report: LongrunReport): string {
       ? 'No file.'
       : `${plural(changedFiles.length, 'file')} (\`agentctl diff ${lastRun} --task\`):\n\n${list(changedFiles.map(escapeHidden))}`,
     work.length > 0 && `In the workers' own words:\n\n${list(work.slice(-MOST_LISTED))}`,
+    warnings.length > 0 && `Warnings:\n\n${list(warnings)}`,
     '## What was verified',
     `Checks: ${describeChecks(report)}.`,
     list(checks.map(({ command, status: outcome }) => `${outcome}: \`${command}\``)),

@@ -9,7 +9,7 @@ import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { proofSummaryOf, provedResultOf } from '../../runs/proof-under-review.ts';
 import { observationsOf } from '../../runs/stored-run.ts';
 import { unique } from '../../system/collections.ts';
-import { type ExitCode, unlessAgentctlError } from '../../system/errors.ts';
+import { type ExitCode, unlessAgentctlError, type Warning } from '../../system/errors.ts';
 import { type HoldRelease, releaseOf } from '../../tasks/release-hold.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { checksOf, iterationCount } from './contracts.ts';
@@ -62,6 +62,8 @@ export interface LongrunReport {
   lastRun: string | null;
   /** Protected files that are still changed. */
   violations: string[];
+  /** About files of the user's that changed during a run, and files that were moved out of the worktree. */
+  runWarnings: (Warning & { runId: string })[];
   /** As of the latest iteration. */
   checks: { command: string; status: 'passed' | 'failed' | 'excused' | 'not-run' }[];
   tests: TestCounts | null;
@@ -135,6 +137,7 @@ export function reportOf(session: LongrunRecord): LongrunReport {
     changedFiles: unique(accepted.concat(compared ?? []).flatMap((id) => observationsOf(id).taskFiles)).sort(),
     lastRun: compared ?? null,
     violations: compared ? observationsOf(compared).violations.map(({ path }) => path) : [],
+    runWarnings: ownRuns.flatMap(({ id }) => warningsOf(id).map((warning) => ({ ...warning, runId: id }))),
     checks: session.checks.map(({ command }) => ({ command, status: checkStatus(command, session, last?.checks) })),
     tests: last ? addTestCounts(observationsOf(last.runId).checks.map(({ tests }) => tests)) : null,
     proofSummary: proofSummaryOf(judged),
@@ -145,6 +148,12 @@ export function reportOf(session: LongrunRecord): LongrunReport {
     notification: ending?.notification ?? null,
     deliveryBlocker: ending && deliveryBlocker(ending.notification),
   };
+}
+
+function warningsOf(runId: string): Warning[] {
+  return observationsOf(runId).warnings.filter(({ code }) =>
+    ['CHANGED_OUTSIDE_WORKSPACE', 'FILES_KEPT'].includes(code),
+  );
 }
 
 function historyEntry(iteration: Iteration, earlier: Iteration[]): LongrunReport['history'] {
@@ -203,6 +212,7 @@ function reportWithoutSession(root: string, notes: string, state: NotebookState 
     changedFiles: [],
     lastRun: null,
     violations: [],
+    runWarnings: [],
     checks: [],
     tests: null,
     proofSummary: null,

@@ -167,6 +167,7 @@ function messageFor(report: LongrunReport, { outcome, message, next }: LongrunSt
     ...(report.proofSummary === null ? [] : [`Proof: ${oneLine(report.proofSummary, 500)}`]),
     ...describeRefusal(report),
     `Work: ${plural(iterations, 'iteration')}, ${plural(changedFiles.length, 'file')} changed, ${describeSpending(report)}`,
+    ...(report.runWarnings.length > 0 ? [`Warnings: ${report.runWarnings.length}, in the report`] : []),
     `Report: \`${longrunCommand('report', project)}\``,
     `Notes: ${isDone ? notebookPath(project) : notes}`,
     ...describeUnmerged(report),

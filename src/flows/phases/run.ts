@@ -9,6 +9,7 @@ import { loadProjectConfig } from '../../project/config.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { waitForEnd } from '../../runs/await.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { keepSandboxOfFlow } from '../../runs/sandbox.ts';
 import { EXIT, usageError } from '../../system/errors.ts';
 import { refuseHomeInside } from '../../system/home.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
@@ -132,8 +133,8 @@ async function prepare(
   await enterBranch(name, gitOptions(workingRoot, configOf(), observer.signal), observer);
   const plan = requirePlan(workingRoot, name);
   await refuseMissingWork(plan);
-  const config = configOf();
-  reportWarnings(observer, [...budgetWarnings(config, [worker], budget), ...planWarnings(plan, worker)]);
+  const { config, warnings } = keepSandboxOfFlow(configOf(), runs());
+  reportWarnings(observer, [...warnings, ...budgetWarnings(config, [worker], budget), ...planWarnings(plan, worker)]);
 
   const budgetReached = () => limitReached(spendingOf(runs()), budget);
   return { config, overrides, isStrict, budgetReached, observer };

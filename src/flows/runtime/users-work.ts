@@ -20,7 +20,11 @@ import { NO_WORKER } from '../../workers/worker.ts';
 /* A flow runs unattended. In the user's own workspace, it stops and asks where going on could destroy the user's work. */
 
 const QUESTIONS = ['UNEXPLAINED_CHANGE', 'GIT_OPERATION_CHANGED', 'UNCOMMITTED_WORK_LOST'];
-const WARNINGS = ['UNCOMMITTED_WORK_LOST', 'GIT_OPERATION_CHANGED', 'HOOK_PUT_BACK', 'STATE_PUT_BACK'];
+const WARNINGS_IN_USERS_CHECKOUT = ['UNCOMMITTED_WORK_LOST', 'GIT_OPERATION_CHANGED', 'HOOK_PUT_BACK'];
+const WARNINGS_ANYWHERE = [
+  ...['STATE_PUT_BACK', 'CHANGED_OUTSIDE_WORKSPACE', 'FILES_KEPT', 'SETUP_FAILED'],
+  ...['NOT_IN_WORKTREE', 'SANDBOX_KEPT', 'SANDBOX_DROPPED'],
+];
 
 export function isQuestionForUser(error: unknown): error is AgentctlError {
   return error instanceof AgentctlError && QUESTIONS.includes(error.code);
@@ -90,7 +94,8 @@ function endedOperationError(plan: RunPlan, { snapshots, warnings }: Observation
 
 /** Those of a run's warnings that a later run, which passes, must not hide. */
 export function warningsForUser(plan: RunPlan, warnings: Warning[]): Warning[] {
-  return worksInUsersCheckout(plan) ? warnings.filter(({ code }) => WARNINGS.includes(code)) : [];
+  const codes = [...WARNINGS_ANYWHERE, ...(worksInUsersCheckout(plan) ? WARNINGS_IN_USERS_CHECKOUT : [])];
+  return warnings.filter(({ code }) => codes.includes(code));
 }
 
 /** Nobody else works in a read-only checkout, or in a worktree in the home. */

@@ -5,7 +5,7 @@ import { slugify } from '../../contract/draft.ts';
 import type { RunPlan } from '../../job/plan.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { type FileState, isSameState } from '../../snapshot/snapshot.ts';
-import { refusal, warningsFrom } from '../../system/errors.ts';
+import { refusal, type Warning, warningsFrom } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { isInHome } from '../../system/home.ts';
@@ -43,13 +43,20 @@ export function inWorktreeIfAsked(plan: RunPlan): RunPlan {
   if (!(asked ?? (config.worktree && !isInHome(contract.path)))) return plan;
   const standing = changedAndNotUndone(plan);
   if (standing.length === 0) return inWorktree(plan, taskWorktree(taskNameOf(plan)), { workspace, tree: plan.tree });
-  if (asked === undefined) return plan;
 
-  throw refusal(
+  const obstacle = refusal(
     'WORK_IN_WORKSPACE',
     `Earlier runs of this task changed ${listSome(standing)} in the workspace. A worktree would take that for the old code.`,
     'Go on with --no-worktree, or take those runs back first with `agentctl undo`.',
   );
+  if (asked) throw obstacle;
+  return { ...plan, warnings: [...plan.warnings, notInWorktree(obstacle)] };
+}
+
+/** For work that only the configuration asks to put in a worktree, and that cannot go there. */
+export function notInWorktree(obstacle: Error): Warning {
+  const message = `${obstacle.message} So this runs in your own checkout: do not edit there until it has ended.`;
+  return { code: 'NOT_IN_WORKTREE', message };
 }
 
 /** The plan for the same run in the worktree `tree`. */

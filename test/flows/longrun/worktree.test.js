@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { withBubblewrap } from '../../sandbox/support.js';
 import { longrunBox, OBJECTIVE, STATE } from '../../support/longrun.js';
 import { FIX, isAlive, SUM_FILES, until } from '../../support/sandbox.js';
 import { FIXED, keptFolder, worktreesIn } from '../../worktree/support.js';
@@ -41,6 +42,9 @@ test('the user goes on working, a conflict goes back to the worker, and the work
     unmerged: null,
   });
   expect((await box.cli(['diff', ended.lastRun, '--task'])).stdout).toContain('-user\n+both');
+  expect(ended.runWarnings).toMatchObject([
+    { code: 'CHANGED_OUTSIDE_WORKSPACE', message: expect.stringContaining('README.md') },
+  ]);
   expect(box.prompt(2)).toContain('APPLY_CONFLICT');
   expect(await box.signalled('conflict')).toMatch(/<{7}.*\nuser\n={7}\nworker\n/);
   expect(['src/sum.js', 'NOTES.md', 'README.md'].map((file) => box.read(file))).toEqual([FIXED, 'both\n', 'typing']);
@@ -107,4 +111,27 @@ test('a check that cannot start stops it before any worker, and work that stoppe
     FIXED,
     expect.stringContaining('Blue.'),
   ]);
+});
+
+test('a change that the merge drops needs a note, and the sandbox outlasts its configuration', async () => {
+  const box = await longrunBox(
+    `if (round === 1) { ${FIX} write('logo.bin', '\\0worker'); signal('at-work'); await waitFor('go'); } claimDone();`,
+    { files: { ...SUM_FILES, 'logo.bin': '\0old' } },
+  );
+  withBubblewrap(box).configure({ sandbox: { write: [box.signals] } });
+  const first = box.supervise('--worktree', '--max-iterations', '1');
+  await box.signalled('at-work');
+  box.write('logo.bin', '\0user');
+  box.signal('go');
+  expect((await first).code).toBe('MAX_ITERATIONS');
+
+  box.configure({ sandbox: undefined });
+  const held = await box.longrun('run');
+  expect(held).toMatchObject({ exit: 3, code: 'CHANGE_DROPPED', message: expect.stringContaining('logo.bin') });
+  expect(box.read(path.join(keptFolder(held.runWarnings), 'logo.bin'))).toBe('\0worker');
+  expect((await box.json(['await', held.lastRun])).sandbox).toBe('bubblewrap');
+
+  await box.json(['accept', held.lastRun, '--note', 'My logo is right']);
+  expect(await box.longrun('run')).toMatchObject({ exit: 0, status: 'done' });
+  expect([box.read('src/sum.js'), box.read('logo.bin')]).toEqual([FIXED, '\0user']);
 });

@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { withBubblewrap } from '../../sandbox/support.js';
 import { openBoard } from '../../support/board.js';
 import { COMPLETED, commitsOf, DO_STEP, INDEX, planned, stepFile } from '../../support/phases.js';
 import { worktreesIn } from '../../worktree/support.js';
@@ -100,4 +101,23 @@ test('a stopped phase takes the corrections, packages and commits of the user, a
     COMPLETED,
   ]);
   expect(box.read(path.join(/kept in\s+(\S+)/.exec(stderr)[1], 'scratch.txt'))).toBe('by hand');
+});
+
+test('a phase keeps its sandbox, and the progress of a plan that git ignores comes back to the checkout', async () => {
+  const box = planned({ files: { '.gitignore': 'phases\n' }, config: { worktree: true, proof: false } });
+  withBubblewrap(box).configure({ sandbox: { write: [box.signals] } });
+  const stepOne = box.read('phases/mvp/step1.md');
+  box.write(INDEX, box.read(INDEX).replace(/("part-1",\s+"status": )"pending"/, '$1"blocked"'));
+  expect((await box.runPhase()).exit).toBe(3);
+
+  box.configure({ sandbox: undefined });
+  await box.json(['phase', 'retry', 'mvp']);
+  const { steps } = await box.runPhase();
+  expect((await box.json(['await', steps[1].runId])).sandbox).toBe('bubblewrap');
+
+  box.git('switch', '--quiet', 'feat-mvp');
+  const { code, stderr } = await box.cli(['phase', 'run', 'mvp']);
+  expect(stderr).toContain('NOT_IN_WORKTREE');
+  expect([code, box.starts(), box.statuses()]).toEqual([0, '01', ['completed', 'completed']]);
+  expect(box.read('phases/mvp/step1.md')).toBe(stepOne);
 });

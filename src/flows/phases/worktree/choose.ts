@@ -2,6 +2,7 @@ import type { Config } from '../../../config/config.ts';
 import { currentBranch } from '../../../git/branch.ts';
 import { isLive } from '../../../ledger/runs.ts';
 import { observationsOf } from '../../../runs/stored-run.ts';
+import { notInWorktree } from '../../../runs/worktree/choose.ts';
 import { refusal, warningsFrom } from '../../../system/errors.ts';
 import { isInHome } from '../../../system/home.ts';
 import { type FlowObserver, reportWarnings } from '../../runtime/driver.ts';
@@ -27,13 +28,19 @@ export async function runsInWorktree(
     return true;
   }
 
-  const stage = readRecord(place.tree)?.stage;
-  const wasChosen = stage === 'complete' ? (await unmergedPlan(place)) !== undefined : stage !== undefined;
-  if (!(asked ?? (wasChosen || config.worktree))) return false;
+  const isWanted = asked ?? (config.worktree || (await wasChosenBefore(place)));
+  if (!isWanted) return false;
 
   const obstacle = await workInCheckout(place);
-  if (obstacle === null || asked === undefined) return obstacle === null;
-  throw obstacle;
+  if (obstacle === null) return true;
+  if (asked) throw obstacle;
+  reportWarnings(observer, [notInWorktree(obstacle)]);
+  return false;
+}
+
+async function wasChosenBefore(place: PhaseWorktree): Promise<boolean> {
+  const stage = readRecord(place.tree)?.stage;
+  return stage === 'complete' ? (await unmergedPlan(place)) !== undefined : stage !== undefined;
 }
 
 /** Whether a worker has started in the worktree, or may be about to. */

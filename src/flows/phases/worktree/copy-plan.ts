@@ -11,7 +11,7 @@ import { listSome } from '../../../system/text.ts';
 import { formatUserJson, parseUserJson } from '../../../system/user-json.ts';
 import { findPlan, INDEX_FILE, PHASES_FOLDER } from '../plan-files.ts';
 import { mergeIndex, type Versions } from './merge-index.ts';
-import { type PhaseRecord, type PhaseWorktree, readRecord, saveRecord } from './record.ts';
+import { keptPlanRoot, type PhaseRecord, type PhaseWorktree, readRecord, saveRecord } from './record.ts';
 
 /* The plan goes from the user's checkout into the worktree, committed or not, and so does each later correction to it. */
 
@@ -74,6 +74,23 @@ export async function copyPlan(place: PhaseWorktree): Promise<Warning[]> {
       `The branch that you are on has another version of ${listSome(ofOtherBranch)}, which is not used. ` +
         `To correct the plan, edit it here and leave that uncommitted, or edit it in ${tree}`,
   });
+}
+
+/** A complete phase whose plan git ignores has no commit that would bring its progress to the user's checkout. */
+export async function copyProgressBack({ root, dir, tree }: PhaseWorktree): Promise<void> {
+  const record = readRecord(tree);
+  if (record === undefined) return;
+
+  for (const file of planFilesIn(keptPlanRoot(tree), dir)) {
+    if (await committedFile(root, `refs/heads/${record.branch}`, file)) continue;
+
+    const own = fs.readFileSync(path.join(keptPlanRoot(tree), file));
+    const users = ifPresent(() => fs.readFileSync(path.join(root, file))) ?? own;
+    const copied = record.copied?.files[file];
+    const base = copied === undefined ? undefined : Buffer.from(copied, 'base64');
+    const merged = base?.equals(users) ? own : mergeFile(file, dir, { base, users, own });
+    if (merged !== undefined) writeAtomically(path.join(root, file), merged);
+  }
 }
 
 /** Undefined if the two sides cannot be merged. */

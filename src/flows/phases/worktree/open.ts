@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { dependenciesOf } from '../../../checkout/provision.ts';
-import type { Config } from '../../../config/config.ts';
+import { CONFIG_FILE, type Config } from '../../../config/config.ts';
 import { uncommittedPaths } from '../../../git/commit.ts';
 import { requireIdleTree } from '../../../git/operation.ts';
+import { NOTEBOOK } from '../../../notebook/format.ts';
 import { rememberProject } from '../../../project/identity.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
 import { saveState } from '../../../runs/worktree/state.ts';
@@ -66,7 +67,10 @@ async function create(place: PhaseWorktree, config: Config, signal: AbortSignal 
   saveRecord(tree, { dir, branch, stage: 'open', copied: isRemade || isComplete ? earlier?.copied : undefined });
   removeTree(keptPlanRoot(tree));
 
-  const isLeftOut = (file: string) => !isPlanFile(dir, file) && !file.startsWith('.agentctl/');
+  // The configuration is read from the user's checkout.
+  const isAgentctls = (file: string) =>
+    file === CONFIG_FILE || ['.agentctl', NOTEBOOK].includes(file.split('/')[0] ?? '');
+  const isLeftOut = (file: string) => !isPlanFile(dir, file) && !isAgentctls(file);
   const leftOut = [...(await uncommittedPaths(root))].filter(isLeftOut);
   return warningsFrom({
     COPY_MISSING: unmatched.length > 0 && `Nothing in ${root} matches \`copy\`: ${listSome(unmatched)}.`,

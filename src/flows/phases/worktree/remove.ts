@@ -9,7 +9,8 @@ import { recordPath } from '../../../system/worktree-folders.ts';
 import { withLock } from '../../runtime/lock.ts';
 import { lockPhases } from '../phase.ts';
 import { runsOfPlan } from '../step-task.ts';
-import { isIndex, planFilesIn } from './copy-plan.ts';
+import { copyProgressBack, isIndex, planFilesIn } from './copy-plan.ts';
+import { unmergedPlan } from './find-plan.ts';
 import { checkoutOf, isOpen, keptPlanRoot, type PhaseWorktree, readRecord, saveRecord } from './record.ts';
 
 /** Removes the worktree, and says what it has kept of the files and commits that exist nowhere else. The plan stays on record. */
@@ -39,6 +40,7 @@ export async function forgetWorktree(place: PhaseWorktree, config: Config): Prom
 
   return withLock(lockPhases(place.tree), async () => {
     const warnings = isOpen(place) ? await removeWorktree(place, config, 'due') : [];
+    if (await unmergedPlan(place)) await copyProgressBack(place);
     for (const folder of [place.tree, recordPath(place.tree)]) removeTree(folder);
     return warnings;
   });
