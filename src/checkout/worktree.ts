@@ -1,19 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathMatcher } from '../contract/scope.ts';
-import { cloneInto } from '../git/clone.ts';
+import { checkOutFirst, cloneInto, fetchCommits } from '../git/clone.ts';
+import { copySettings } from '../git/clone-settings.ts';
 import { isSubmoduleEntry, readIndexEntries } from '../git/entries.ts';
 import { git, tryGit } from '../git/git.ts';
 import { type SupervisedGit, stopAbandonedGit, superviseGit } from '../git/supervised-git.ts';
 import { oneAtATime } from '../git/worktrees.ts';
+import { isBelowAny } from '../snapshot/compare.ts';
 import { setIndexFlags } from '../snapshot/restore-index.ts';
 import { ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
+import { takeSnapshot } from '../snapshot/take.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
 import { unique } from '../system/collections.ts';
 import { machineError, orUndefined } from '../system/errors.ts';
 import { toFsPath } from '../system/file-names.ts';
 import { readOwnJson, removeTree, writeAtomically } from '../system/files.ts';
-import { isFolder, realPath, relativePath } from '../system/paths.ts';
+import { isFile, isFolder, realPath, relativePath } from '../system/paths.ts';
 import { ORIGIN_RECORD, recordPath } from '../system/worktree-folders.ts';
 import type { WorktreeSpec } from './checkout.ts';
 import { CleanCheckout, cleanFolderOf } from './clean.ts';
@@ -22,7 +25,9 @@ import { dependenciesOf, filesOfEntries, matchCopyPatterns } from './provision.t
 import { editableFolders } from './python.ts';
 import { SharedCheckout } from './shared.ts';
 import { addSpare, takeSpare } from './spares.ts';
+import { readTrackedFiles, type TrackedFiles, untrackedParts } from './tracked-files.ts';
 import { type WantedFile, WorkspaceCopy } from './workspace-copy.ts';
+import { recordRefs, syncBranch } from './worktree-refs.ts';
 
 const RECURSIVE_COPY = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
 const DEPENDENCIES_RECORD = 'dependencies.json';
@@ -33,6 +38,11 @@ export interface Provisions {
   copy: string[];
   withDependencies: boolean;
 }
+
+/** For a worktree of a branch or a commit. `unwatched` is the configuration's `ignore`. */
+export type CommitProvisions = Provisions & { unwatched: string[] };
+
+export const NO_PROVISIONS: CommitProvisions = { copy: [], withDependencies: false, unwatched: [] };
 
 /** A run treats it as it does the user's workspace. It outlives the run, so whoever dispatches to it creates and removes it. */
 export class Worktree extends SharedCheckout {
@@ -77,7 +87,10 @@ export class Worktree extends SharedCheckout {
 
     const watched = [...source.files].filter(([, { ignored }]) => !ignored);
     const unwatched = [...index.keys()].filter(pathMatcher(source.lens.unwatched));
-    const { unmatched } = this.#fill(source, provisions, [
+    const { entries, unmatched } = matchCopyPatterns(repository, provisions.copy);
+    const dependencies = provisions.withDependencies ? dependenciesOf(source) : [];
+    this.#fill(dependencies, [
+      ...filesOfEntries(this.#copy, unique([...dependencies, ...entries])),
       ...filesOfEntries(this.#copy, unwatched),
       ...projectFiles(this.#copy, watched, source),
     ]);
@@ -93,12 +106,84 @@ export class Worktree extends SharedCheckout {
     return unmatched;
   }
 
-  /** Leaves exactly the project's files and the provisions in it. Returns the entries of those, and the unmatched patterns. */
-  #fill(source: Snapshot, { copy, withDependencies }: Provisions, project: Iterable<[string, WantedFile]>) {
-    const dependencies = withDependencies ? dependenciesOf(source) : [];
-    const { entries, unmatched } = matchCopyPatterns(this.repository, copy);
-    const copied = unique([...dependencies, ...entries]);
+  /**
+   * Checks out a branch that the user's repository has, and replaces whatever was there. Returns the files and folders
+   * that `copy` brought, and its patterns that matched nothing. Commits reach the user's repository by `syncBranch`.
+   */
+  createFromBranch(branch: string, git: SupervisedGit, provisions: CommitProvisions) {
+    return this.#checkOut(branch, true, git, provisions);
+  }
 
+  /** The same with a detached HEAD. Commits reach the user's repository by `publishCommit`. */
+  createFromCommit(commit: string, git: SupervisedGit, provisions: CommitProvisions) {
+    return this.#checkOut(commit, false, git, provisions);
+  }
+
+  async #checkOut(revision: string, isBranch: boolean, git: SupervisedGit, provisions: CommitProvisions) {
+    const { tree, repository } = this;
+    await stopAbandonedGit(tree);
+    await this.#removeFolder();
+
+    const tracked = await readTrackedFiles(repository, repository, isBranch ? `refs/heads/${revision}` : revision);
+    const { entries, unmatched } = matchCopyPatterns(repository, provisions.copy);
+    const copied = untrackedParts(entries, tracked, repository, tree);
+    const dependencies = await this.#dependenciesFor(tracked, provisions);
+    this.#fill(dependencies, this.#untrackedFilesOf([...dependencies, ...copied], tracked));
+
+    await cloneInto(tree, repository);
+    await recordRefs(tree);
+    await checkOutFirst(revision, isBranch, { ...git, cwd: tree });
+    // Hooks that are part of the project are only there now.
+    await this.restoreSettings();
+    return { copied, unmatched };
+  }
+
+  /** Not those of a submodule, or of a folder that only the user has. */
+  async #dependenciesFor({ files, folders }: TrackedFiles, { withDependencies, unwatched }: CommitProvisions) {
+    const found = withDependencies ? dependenciesOf(await takeSnapshot(this.repository, unwatched)) : [];
+    const isInProject = (folder: string) => folder === '.' || folders.has(folder);
+    return found.filter((entry) => isInProject(path.posix.dirname(entry)) && !isBelowAny(files, entry));
+  }
+
+  #untrackedFilesOf(entries: string[], tracked: TrackedFiles): WantedFiles {
+    return new Map([...filesOfEntries(this.#copy, entries)].filter(([file]) => !tracked.files.has(file)));
+  }
+
+  /** An older release made linked worktrees, which share the user's refs, objects and settings. */
+  get isLinked(): boolean {
+    return isFile(path.join(this.tree, '.git'));
+  }
+
+  /** Call it before git runs hooks or commits here, while no run is live. See `copySettings`. */
+  async restoreSettings(): Promise<void> {
+    if (isFolder(path.join(this.tree, '.git'))) await copySettings(this.tree, this.repository);
+  }
+
+  /**
+   * Publishes the branch to the user's repository or, if the user has moved it there, follows with the files here. Refuses
+   * if both have new commits. The copies of the user's other refs are brought up to date too. No run may be live here.
+   * False if the two still differ: the user has the branch checked out, or the worktree no longer has it.
+   */
+  async syncBranch(branch: string): Promise<boolean> {
+    return this.isLinked || syncBranch(this, branch);
+  }
+
+  /** Makes a commit that was made here known to the user's repository. No ref moves. */
+  async publishCommit(commit: string): Promise<void> {
+    if (!this.isLinked) await fetchCommits(this.repository, this.tree, [commit]);
+  }
+
+  /** With git's record of it, if it was a linked worktree. */
+  #removeFolder(): Promise<void> {
+    return oneAtATime(async () => {
+      removeTree(this.tree);
+      // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
+      await tryGit(['worktree', 'remove', '--force', '--force', this.tree], { cwd: this.repository });
+    });
+  }
+
+  /** Leaves exactly these files in it, and begins with a spare if it is to have dependencies. */
+  #fill(dependencies: string[], files: Iterable<[string, WantedFile]>): void {
     removeTree(this.tree);
     writeAtomically(recordPath(this.tree, ORIGIN_RECORD), this.repository);
     writeAtomically(recordPath(this.tree, DEPENDENCIES_RECORD), JSON.stringify(dependencies), { durable: false });
@@ -109,11 +194,10 @@ export class Worktree extends SharedCheckout {
       });
     }
 
-    const wanted: WantedFiles = new Map([...filesOfEntries(this.#copy, copied), ...project]);
+    const wanted: WantedFiles = new Map(files);
     // A link to a folder of dependencies has been replaced by that folder's files.
     for (const entry of dependencies) if (isFolder(path.join(this.repository, entry))) wanted.delete(entry);
     this.#copy.fill(wanted);
-    return { copied, unmatched };
   }
 
   /** Brings what the patterns match up to date with the user's, except for files that have been written here. */

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { machineError } from '../system/errors.ts';
 import { ifPresent, removeTree } from '../system/files.ts';
 import { borrowObjects } from './borrow-objects.ts';
 import { copySettings } from './clone-settings.ts';
-import { git } from './git.ts';
+import { git, gitText } from './git.ts';
 import { gitFoldersOf } from './locate.ts';
 import { readBranch, readHead } from './repository.ts';
+import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
 /*
  * A checkout has a repository of its own, and only borrows the objects of the user's. A linked worktree would share the
@@ -13,7 +15,7 @@ import { readBranch, readHead } from './repository.ts';
  * The files are written here, because `git clone` would rename the branches and leave the settings behind.
  */
 
-const COPIED_REFS = ['refs/heads', 'refs/tags', 'refs/remotes'];
+const LIST_REFS = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/tags', 'refs/remotes'];
 
 /**
  * Gives `root` a new repository with the refs, HEAD and settings of the work tree `source`, and an empty index. If `source`
@@ -32,10 +34,34 @@ export async function cloneInto(root: string, source: string): Promise<void> {
   borrowObjects(root, folders);
   ifPresent(() => fs.copyFileSync(path.join(folders.commonDir, 'shallow'), path.join(gitDir, 'shallow')));
   const [refs, branch] = await Promise.all([
-    git(['for-each-ref', '--format=%(objectname) %(refname)', ...COPIED_REFS], { cwd: source }),
+    git(LIST_REFS, { cwd: source }),
     readBranch(source),
     copySettings(root, source),
   ]);
   write('packed-refs', refs);
   write('HEAD', `${branch === null ? await readHead(source) : `ref: refs/heads/${branch}`}\n`);
+}
+
+/** Writes the files of a branch or a commit into a new clone, through the user's filters and `post-checkout` hook. */
+export async function checkOutFirst(revision: string, isBranch: boolean, options: SupervisedGit): Promise<void> {
+  // Coming from a branch with no commit, the hook is told that this is the first checkout, as after `git clone`.
+  fs.writeFileSync(path.join(options.cwd, '.git', 'HEAD'), 'ref: refs/heads/agentctl-no-commit-yet\n');
+  const flags = ['--quiet', '--force', '--no-recurse-submodules', isBranch ? '--no-guess' : '--detach'];
+  const failure = await superviseGit(['checkout', ...flags, revision, '--'], options);
+  if (failure !== null)
+    throw machineError('WORKTREE_FAILED', `No worktree could be made: ${failure}`, 'Mend that, and run again.');
+}
+
+/** The refs that a clone gets, each with its object id. */
+export async function readRefs(cwd: string): Promise<Map<string, string>> {
+  const lines = (await gitText(LIST_REFS, { cwd })).matchAll(/^(\w+) (.+)$/gm);
+  return new Map([...lines].map(([, id = '', ref = '']) => [ref, id]));
+}
+
+/** Brings commits that were made in a clone into the repository in `cwd`. No ref moves. */
+export async function fetchCommits(cwd: string, clone: string, commits: string[]): Promise<void> {
+  // Only version 2 lets a commit be asked for that no ref names.
+  const settings = ['-c', 'protocol.version=2', '-c', 'protocol.file.allow=always'];
+  const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+  await git([...settings, 'fetch', ...flags, clone, ...commits], { cwd });
 }

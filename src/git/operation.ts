@@ -87,6 +87,12 @@ export async function requireIdleBranch(cwd: string, branch: string, code = OPER
   }
 }
 
+/** Whether any work tree has the branch checked out, or is rebasing or bisecting it. */
+export async function isBranchInUse(cwd: string, name: string): Promise<boolean> {
+  const worktrees = await listWorktrees(cwd);
+  return worktrees.some(({ folder, branch }) => branch === name || operationOn(name, folder) !== null);
+}
+
 /** Refuses while a git operation is under way on the branch, or in the work tree that has it checked out. */
 export async function requireMovable(cwd: string, branch: string, code?: string): Promise<void> {
   await requireIdleBranch(cwd, branch, code);

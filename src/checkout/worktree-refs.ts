@@ -1,0 +1,132 @@
+import { replaceTip } from '../git/branch.ts';
+import { fetchCommits, readRefs } from '../git/clone.ts';
+import { git, gitText, tryGit } from '../git/git.ts';
+import { isAncestor } from '../git/history.ts';
+import { isBranchInUse, requireIdleTree } from '../git/operation.ts';
+import { readBranch, readHead, resolveCommit } from '../git/repository.ts';
+import { messageOf, refusal } from '../system/errors.ts';
+import { readOwnJson, writeAtomically } from '../system/files.ts';
+import { shellWord } from '../system/text.ts';
+import { recordPath } from '../system/worktree-folders.ts';
+
+/*
+ * A worktree has copies of the user's refs. A record holds the commit at which the two last agreed on each, and so tells
+ * which side has moved a ref since.
+ */
+
+interface Repositories {
+  /** The worktree's root, and the user's. */
+  tree: string;
+  repository: string;
+}
+
+type Refs = Map<string, string>;
+
+const recordOf = (tree: string) => recordPath(tree, 'refs.json');
+const readAgreed = (tree: string): Refs => new Map(readOwnJson<[string, string][]>(recordOf(tree)));
+const saveAgreed = (tree: string, refs: Refs) => writeAtomically(recordOf(tree), JSON.stringify([...refs]));
+
+/** For a repository that has just been cloned. */
+export async function recordRefs(tree: string): Promise<void> {
+  saveAgreed(tree, await readRefs(tree));
+}
+
+/** See `Worktree.syncBranch`. */
+export async function syncBranch(repositories: Repositories, branch: string): Promise<boolean> {
+  const { tree, repository } = repositories;
+  const ref = `refs/heads/${branch}`;
+  const [here, there] = await Promise.all([readRefs(tree), readRefs(repository)]);
+  const agreed = readAgreed(tree);
+  const hasFollowed = await followOtherRefs(tree, ref, { here, there, agreed });
+  if (hasFollowed) saveAgreed(tree, agreed);
+
+  const ours = here.get(ref);
+  if (ours === undefined) return false;
+
+  const tip = await bringTogether(repositories, branch, { ours, theirs: there.get(ref), agreed: agreed.get(ref) });
+  if (tip !== null && tip !== agreed.get(ref)) saveAgreed(tree, agreed.set(ref, tip));
+  return tip !== null;
+}
+
+interface Tips {
+  ours: string;
+  theirs: string | undefined;
+  agreed: string | undefined;
+}
+
+/** Returns the commit at which the branch now is in both, or null. */
+async function bringTogether(repositories: Repositories, branch: string, { ours, theirs, agreed }: Tips) {
+  const { tree, repository } = repositories;
+  if (ours === theirs) return ours;
+
+  if (theirs === undefined || theirs === agreed || (ours !== agreed && (await isAncestor(tree, theirs, ours)))) {
+    await fetchCommits(repository, tree, [ours]);
+    if (await isBranchInUse(repository, branch)) return null;
+    await git(['update-ref', '-m', 'agentctl: publish', `refs/heads/${branch}`, ours, theirs ?? ''], {
+      cwd: repository,
+    });
+    return ours;
+  }
+
+  const hint = `Combine the two with \`git -C ${shellWord(tree)} merge ${theirs}\`, and go on. No work is lost.`;
+  if (ours !== agreed && !(await isAncestor(tree, ours, theirs)))
+    throw refusal('BRANCH_DIVERGED', `${branch} has different new commits in ${repository} and in ${tree}.`, hint);
+
+  await requireIdleTree(tree);
+  await replaceTip(tree, branch, ours, theirs).catch((error) => {
+    const cause = `${branch} has moved in ${repository}, and its worktree cannot follow: ${messageOf(error)}`;
+    throw refusal('BRANCH_DIVERGED', cause, `Commit the edits in the worktree. ${hint}`);
+  });
+  return theirs;
+}
+
+/** Moves the copies that nobody has moved or checked out here, and notes that in `agreed`. Says whether it moved any. */
+async function followOtherRefs(tree: string, own: string, refs: Record<'here' | 'there' | 'agreed', Refs>) {
+  const { here, there, agreed } = refs;
+  const moved = [...new Set([...there.keys(), ...agreed.keys()])].filter(
+    (ref) => ref !== own && here.get(ref) === agreed.get(ref) && there.get(ref) !== agreed.get(ref),
+  );
+  if (moved.length === 0) return false;
+
+  const checkedOut = `refs/heads/${await readBranch(tree)}`;
+  const due = moved.filter((ref) => ref !== checkedOut);
+  const input = due.map((ref) => (there.has(ref) ? `update ${ref} ${there.get(ref)}\n` : `delete ${ref}\n`)).join('');
+  // The user's hooks have seen these updates already. A copy that stays behind does no harm.
+  const update = ['-c', 'core.hooksPath=/dev/null', 'update-ref', '--no-deref', '--stdin'];
+  if ((await tryGit(update, { cwd: tree, input })) === null) return false;
+
+  for (const ref of due) {
+    const commit = there.get(ref);
+    if (commit === undefined) agreed.delete(ref);
+    else agreed.set(ref, commit);
+  }
+  return true;
+}
+
+/** Whether the user has moved the branch in their repository, and the worktree has not followed yet. */
+export async function hasMovedInRepository({ tree, repository }: Repositories, branch: string): Promise<boolean> {
+  const ref = `refs/heads/${branch}`;
+  const theirs = await resolveCommit(repository, ref);
+  return theirs !== null && theirs !== readAgreed(tree).get(ref) && theirs !== (await resolveCommit(tree, ref));
+}
+
+/** The branches, tags, stashes and detached HEAD that were made in the worktree, and that no ref of the user's holds. */
+export async function refsOnlyInWorktree(tree: string): Promise<{ name: string; commit: string }[]> {
+  const agreed = readAgreed(tree);
+  const made = [...(await readRefs(tree))]
+    .filter(([ref, commit]) => agreed.get(ref) !== commit && !ref.startsWith('refs/remotes/'))
+    .map(([ref, commit]) => ({ name: ref.slice('refs/'.length), commit }));
+  const stashes = (await gitText(['stash', 'list', '--format=%H'], { cwd: tree })).split('\n').filter(Boolean);
+  const detached = (await readBranch(tree)) === null ? await readHead(tree) : null;
+
+  const found = [];
+  for (const tip of [
+    ...made,
+    ...stashes.map((commit, index) => ({ name: `stash-${index}`, commit })),
+    ...(detached === null ? [] : [{ name: 'detached', commit: detached }]),
+  ]) {
+    const own = await gitText(['rev-list', '-1', tip.commit, '--not', '--alternate-refs', '--'], { cwd: tree });
+    if (own !== '') found.push(tip);
+  }
+  return found;
+}
