@@ -34,6 +34,8 @@ export interface Config {
   /** How many of a project's tasks may work in their worktrees at once. */
   concurrency: number;
   maxSpareMegabytes: number;
+  /** A template for the subject of a task's commit. Null follows the repository's log. */
+  commitMessage: string | null;
   /** Holds secrets, and so is empty in JSON. */
   notify: ChannelSettings[];
   /** `relatedTests` is null when the user has not set it. It is then off, unless a flow has a default of its own. */
@@ -66,6 +68,7 @@ export function defaultConfig(): Config {
     setup: [],
     concurrency: 8,
     maxSpareMegabytes: 4096,
+    commitMessage: null,
     notify: [],
     guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
     pipeline: {

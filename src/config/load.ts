@@ -59,6 +59,8 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
   const notAccepted = all.flatMap((layer) => layer.notAccepted ?? []);
   if (notAccepted.length > 0) config.notAccepted = notAccepted;
   if (folders[0] !== undefined) warnings.push(...respellPaths(config, folders[0]));
+  for (const key of ['copy', 'setup'] as const)
+    if (all.every(({ settings }) => settings?.pipeline?.[key] === undefined)) config.pipeline[key] = config[key];
 
   return { config, file: candidates.find((file) => fs.existsSync(file)) ?? null, warnings };
 }

@@ -4,7 +4,7 @@ import { publishedSchema, testNames, text, wholeNumber, yesOrNo } from '../contr
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';
 import { guardsSchema, MOST_CONCURRENCY, phasesSchema, pipelineSchema, workerSchema } from './sections.ts';
-import { folder, paths, seconds, shellCommands, workerName, workerNames } from './values.ts';
+import { commitTemplate, folder, paths, seconds, shellCommands, workerName, workerNames } from './values.ts';
 
 /** The content of one file. Every key is optional: a file holds only what differs from the defaults. */
 export const configSchema = z
@@ -39,6 +39,9 @@ export const configSchema = z
     maxSpareMegabytes: wholeNumber(0, 10_000_000).describe(
       'The disk space for packages that are kept for later worktrees.',
     ),
+    commitMessage: commitTemplate
+      .nullable()
+      .describe("A task's commit message, with {title}, {task} and {type}. Default: like those in the log."),
     notify: notifySchema.describe('Where to say that a flow has ended. A ServerChan key needs no entry.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
     pipeline: pipelineSchema.describe('Settings for `agentctl pipeline`.'),

@@ -63,8 +63,8 @@ const agent = workerName.refine((name) => name !== 'none', { error: 'the name of
 
 export const pipelineSchema = section('{ "concurrency": 4 }', {
   concurrency: wholeNumber(0, MOST_CONCURRENCY).describe('How many tasks may be active at once.'),
-  copy: paths.describe('Untracked files, folders or globs to copy into each worktree.'),
-  setup: shellCommands.describe('Commands that prepare a worktree, such as installing dependencies.'),
+  copy: paths.describe('Untracked files, folders or globs to copy into each worktree. Default: the top-level `copy`.'),
+  setup: shellCommands.describe('Commands that prepare a worktree. Default: the top-level `setup`.'),
   verify: shellCommands.describe("The whole project's checks for a combined tree, in place of every merged task's."),
   qa: z
     .union([yesOrNo, agent], { error: "true, false or a worker's name" })

@@ -63,3 +63,10 @@ export const workerName = text("a worker's name").trim().toLowerCase();
 export const workerNames = separatedListOf(workerName);
 
 export const paths = listOf(workspacePath);
+
+export const commitTemplate = withFlawCheck(flawOfCommitTemplate, text('a commit message, such as "fix: {title}"'));
+
+function flawOfCommitTemplate(template: string): Flaw | null {
+  const unknown = /\{(?!(?:title|task|type)\})[\w ]+\}/.exec(template)?.[0];
+  return unknown ? { message: `${quoted(unknown)} is not a placeholder`, fix: 'Use {title}, {task} or {type}.' } : null;
+}

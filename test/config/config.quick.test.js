@@ -36,6 +36,8 @@ describe('loading', () => {
         proof: true,
         knownFailures: [],
         verify: [],
+        ...{ worktree: false, copy: [], setup: [], concurrency: 8, maxSpareMegabytes: 4096 },
+        commitMessage: null,
         protected: [],
         ignore: [],
         notify: [],
@@ -59,6 +61,11 @@ describe('loading', () => {
     expect(path.basename(file)).toBe(CONFIG_FILE);
     expect(config).toMatchObject({ idleSeconds: null, maxAttempts: 5, graceSeconds: 0.5 });
     expect(config.workers).toEqual({ codex: { model: 'b', args: ['-v'] }, claude: { model: 'c' } });
+  });
+
+  test("the pipeline's copy and setup are the top-level ones, unless it has its own", () => {
+    const { config } = load({ copy: '.env', setup: 'make' }, { pipeline: { setup: [] } });
+    expect(config.pipeline).toMatchObject({ copy: ['.env'], setup: [] });
   });
 
   test('UTF-16, comments, trailing commas and other spellings are read', () => {
@@ -96,6 +103,7 @@ describe('loading', () => {
     ['a fraction of an attempt', '{"maxAttempts": 1.5}', /whole number/],
     ['one worker twice', '{"workers": {"a": {}, "A": {}}}', /repeats/],
     ['settings for none', '{"workers": {"none": {}}}', /starts nothing/],
+    ['an unknown placeholder', '{"commitMessage": "fix: {titel}"}', /\{titel\}.* not a placeholder/],
     ['too much', `{}${' '.repeat(1024 * 1024)}`, /1 MiB/],
   ])('a file with %s is refused', (_, text, cause) => {
     expect(thrownBy(() => load(text))).toMatchObject({ code: 'CONFIG_INVALID', message: expect.stringMatching(cause) });
