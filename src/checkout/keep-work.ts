@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { createRef, currentBranch } from '../git/branch.ts';
+import { createRef, currentBranch, tipOf } from '../git/branch.ts';
 import { ignoredPaths, treeWith } from '../git/commit.ts';
 import { isAncestor } from '../git/history.ts';
 import { commitTreeUnsigned } from '../git/merge.ts';
@@ -22,6 +22,7 @@ import {
   writtenBy,
 } from './uncommitted.ts';
 import type { Worktree } from './worktree.ts';
+import { refsOnlyInWorktree } from './worktree-refs.ts';
 
 /* Nobody's work is lost with a worktree. Commits and edits are kept under a ref, and other files in a folder outside it. */
 
@@ -41,6 +42,7 @@ export const MOST_FILES_KEPT = 1000;
 export async function removeIfNothingIsLost(
   worktree: OwnedWorktree,
   branches: { mergedInto: string; on: string | undefined },
+  mostSpareBytes: number,
 ): Promise<{ isGone: boolean; warnings: Warning[] }> {
   const { checkout, owner } = worktree;
   const { root } = checkout;
@@ -49,7 +51,8 @@ export async function removeIfNothingIsLost(
 
   const { edits, nested } = await sortUncommitted(worktree);
   const isClean = edits.length + nested.length === 0 && (await operationUnderWay(root)) === null;
-  const isMerged = isClean && (await isAncestor(root, 'HEAD', `refs/heads/${branches.mergedInto}`));
+  const target = await tipOf(checkout.repository, branches.mergedInto);
+  const isMerged = isClean && target !== null && (await isAncestor(root, 'HEAD', target));
   const isSafe = isMerged || (isClean && (await currentBranch(root)) === branches.on);
   if (!isSafe) return kept(`${root} holds work for ${owner.label} that is not merged, and is kept.`);
 
@@ -57,8 +60,8 @@ export async function removeIfNothingIsLost(
   if (repositories.length > 0)
     return kept(`${root} is kept: it has the only copy of work in ${listSome(repositories)}. Push or move that first.`);
 
-  const warnings = await keepLeftovers(worktree);
-  await checkout.remove();
+  const warnings = [...(await keepOwnRefs(worktree)), ...(await keepLeftovers(worktree))];
+  await checkout.remove(mostSpareBytes);
   return { isGone: true, warnings };
 }
 
@@ -66,7 +69,7 @@ export async function removeIfNothingIsLost(
 export async function keepUnderRef(worktree: OwnedWorktree, tip: string): Promise<string> {
   const { owner } = worktree;
   const { root, repository } = worktree.checkout;
-  const ref = `refs/agentctl/set-aside/${owner.id}/${Date.now()}`;
+  const ref = newSetAsideRef(worktree);
   let commit = tip;
 
   if (isWorktree(root)) {
@@ -74,10 +77,28 @@ export async function keepUnderRef(worktree: OwnedWorktree, tip: string): Promis
     const edits = (await sortUncommitted(worktree)).edits.filter((file) => !isEnvFile(file));
     const tree = await treeWith(root, head, edits);
     commit = await commitTreeUnsigned(root, tree, [...new Set([head, tip])], `Set aside: ${owner.label}`);
+    await worktree.checkout.publishCommit(commit);
   }
   await createRef(repository, ref, commit);
   return ref;
 }
+
+/** Gives each stash, branch and tag that only the worktree's own repository has a ref in the user's. */
+export async function keepOwnRefs(worktree: OwnedWorktree): Promise<Warning[]> {
+  const { checkout } = worktree;
+  const own = checkout.isLinked ? [] : await refsOnlyInWorktree(checkout.root);
+  if (own.length === 0) return [];
+
+  const folder = `${newSetAsideRef(worktree)}-refs`;
+  for (const { name, commit } of own) {
+    await checkout.publishCommit(commit);
+    await createRef(checkout.repository, `${folder}/${name}`, commit);
+  }
+  const message = `Only ${checkout.root} had ${listSome(own.map(({ name }) => name))}. List what is kept with: git for-each-ref ${folder}`;
+  return [{ code: 'COMMITS_KEPT', message }];
+}
+
+const newSetAsideRef = ({ owner }: OwnedWorktree) => `refs/agentctl/set-aside/${owner.id}/${Date.now()}`;
 
 /** For when it cannot be told what is worth keeping: renames the whole folder, and returns its new path. */
 export function keepWholeFolder({ root }: Pick<Worktree, 'root'>): string {
@@ -86,7 +107,7 @@ export function keepWholeFolder({ root }: Pick<Worktree, 'root'>): string {
   return newPath;
 }
 
-/** Moves out the ignored, copied and `.env` files, except those that a check wrote or the user's work tree has too. */
+/** Moves out the ignored, copied and `.env` files, except dependencies, and those that a check wrote or the user has too. */
 export async function keepLeftovers(worktree: OwnedWorktree): Promise<Warning[]> {
   const { copied, runs } = worktree;
   const { root, repository } = worktree.checkout;
@@ -95,15 +116,16 @@ export async function keepLeftovers(worktree: OwnedWorktree): Promise<Warning[]>
   const checkFiles = hashesAfter(byChecks.flatMap(({ changes }) => changes));
 
   const { edits, neverCommitted } = await sortUncommitted(worktree);
+  const isDependency = copiedMatcher(worktree.checkout.dependencies);
   const candidates = [
-    ...(await ignoredPaths(root)).filter((entry) => !checkFolders.has(entry)),
+    ...(await ignoredPaths(root)).filter((entry) => !checkFolders.has(entry) && !isDependency(entry)),
     ...copied,
     ...neverCommitted.filter(copiedMatcher(copied)),
     ...[...edits, ...neverCommitted].filter(isEnvFile),
   ].flatMap((entry) => filesWorthKeeping(root, entry));
 
   const isOnlyCopy = (file: string) => {
-    const content = isLeadFile(file) ? undefined : contentOf(root, file);
+    const content = isLeadFile(file) || worktree.checkout.isAsCopied(file) ? undefined : contentOf(root, file);
     return content !== undefined && content !== checkFiles.get(file) && content !== contentOf(repository, file);
   };
   return keepFiles(worktree, [...new Set(candidates)].filter(isOnlyCopy));

@@ -1,8 +1,13 @@
 import path from 'node:path';
 import { isSubmoduleEntry, readCommitEntries, readIndexEntries } from '../git/entries.ts';
+import { isBelowAny } from '../snapshot/compare.ts';
+import { takeSnapshot } from '../snapshot/take.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
 import { foldersAbove, readFolder } from '../system/file-names.ts';
 import { isFolder } from '../system/paths.ts';
+import type { WantedFiles } from './clean-files.ts';
+import { dependenciesOf, filesOfEntries } from './provision.ts';
+import type { WorkspaceCopy } from './workspace-copy.ts';
 
 /* A worktree of a commit has the project's files as they were committed, so nothing that git tracks is copied into it. */
 
@@ -31,4 +36,19 @@ export function untrackedParts(entries: string[], tracked: TrackedFiles, reposit
     const inside = readFolder(source).flatMap((name) => (name === '.git' ? [] : path.posix.join(entry, name)));
     return untrackedParts(inside, tracked, repository, tree);
   });
+}
+
+/** The user's dependencies, but for those of a submodule, or of a folder that only the user has. */
+export async function dependenciesFor(
+  { files, folders }: TrackedFiles,
+  repository: string,
+  { withDependencies, unwatched }: { withDependencies: boolean; unwatched: string[] },
+): Promise<string[]> {
+  const found = withDependencies ? dependenciesOf(await takeSnapshot(repository, unwatched)) : [];
+  const isInProject = (folder: string) => folder === '.' || folders.has(folder);
+  return found.filter((entry) => isInProject(path.posix.dirname(entry)) && !isBelowAny(files, entry));
+}
+
+export function untrackedFilesOf(copy: WorkspaceCopy, entries: string[], tracked: TrackedFiles): WantedFiles {
+  return new Map([...filesOfEntries(copy, entries)].filter(([file]) => !tracked.files.has(file)));
 }

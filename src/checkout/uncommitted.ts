@@ -7,6 +7,7 @@ import { findSnapshot } from '../snapshot/manifests.ts';
 import type { Change } from '../snapshot/snapshot.ts';
 import { isCache, isEnvFile } from '../snapshot/special-files.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
+import { readTextOrEmpty } from '../system/files.ts';
 import { sha256, sha256OfFile } from '../system/hash.ts';
 import { relativePath } from '../system/paths.ts';
 import type { Worktree } from './worktree.ts';
@@ -16,7 +17,7 @@ import type { Worktree } from './worktree.ts';
 /** A worktree with the record of what has happened in it, which its owner keeps. */
 export interface UsedWorktree {
   checkout: Worktree;
-  /** The files and folders that `copyIn` brought. */
+  /** The files and folders that `copy` brought. */
   copied: string[];
   /** Oldest first. */
   runs: WorktreeRun[];
@@ -45,8 +46,9 @@ export interface UncommittedFiles {
 }
 
 export async function sortUncommitted(worktree: UsedWorktree): Promise<UncommittedFiles> {
-  const { runs } = worktree;
-  const { root } = worktree.checkout;
+  const { runs, checkout } = worktree;
+  const { root } = checkout;
+  const isDependency = copiedMatcher(checkout.dependencies);
   const byWorkers = hashesAfter(runs.flatMap((run) => fromRoot(root, run, run.workerChanges)));
   const byChecks = hashesAfter(runs.flatMap((run) => fromRoot(root, run, run.checkChanges)));
   const isCopied = copiedMatcher(worktree.copied);
@@ -61,11 +63,25 @@ export async function sortUncommitted(worktree: UsedWorktree): Promise<Uncommitt
 
     const isGenerated = isCache(file) || (byChecks.has(file) && byChecks.get(file) === contentOf(root, file));
     const isSecret = isEnvFile(file) && (await committedFile(root, 'HEAD', file)) === undefined;
+    const isBrought = isCopied(file) || (isDependency(file) && checkout.isAsCopied(file));
 
-    if (isCopied(file) || (!byWorkers.has(file) && (isGenerated || isSecret))) found.neverCommitted.push(file);
+    if (isBrought || (!byWorkers.has(file) && (isGenerated || isSecret))) found.neverCommitted.push(file);
     else found.edits.push(file);
   }
   return found;
+}
+
+/** The `nested` repositories that a worker has made, as a scaffolding tool does, and that are not meant as submodules. */
+export function scaffoldedAmong(nested: string[], { checkout: { root }, runs }: UsedWorktree): string[] {
+  const submodules = [...readTextOrEmpty(path.join(root, '.gitmodules')).matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)];
+  const wasMadeBy = (run: WorktreeRun, folder: string) => {
+    const inWorkspace = relativePath(run.workspace, path.join(root, folder));
+    if (!run.workerChanges.some((change) => change.path.startsWith(`${inWorkspace}/`))) return false;
+    return findSnapshot(run.snapshots.before ?? '')?.repositories.every((one) => one.folder !== inWorkspace);
+  };
+  return nested.filter(
+    (folder) => !submodules.some(([, listed]) => listed === folder) && runs.some((run) => wasMadeBy(run, folder)),
+  );
 }
 
 /** The repositories in the worktree whose work would be lost with it. */

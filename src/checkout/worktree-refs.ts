@@ -83,8 +83,10 @@ async function bringTogether(repositories: Repositories, branch: string, { ours,
 /** Moves the copies that nobody has moved or checked out here, and notes that in `agreed`. Says whether it moved any. */
 async function followOtherRefs(tree: string, own: string, refs: Record<'here' | 'there' | 'agreed', Refs>) {
   const { here, there, agreed } = refs;
+  // After a kill, a copy may have been moved and not recorded.
+  const isCopy = (ref: string) => here.get(ref) === agreed.get(ref) || here.get(ref) === there.get(ref);
   const moved = [...new Set([...there.keys(), ...agreed.keys()])].filter(
-    (ref) => ref !== own && here.get(ref) === agreed.get(ref) && there.get(ref) !== agreed.get(ref),
+    (ref) => ref !== own && isCopy(ref) && there.get(ref) !== agreed.get(ref),
   );
   if (moved.length === 0) return false;
 

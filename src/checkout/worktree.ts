@@ -5,18 +5,16 @@ import { checkOutFirst, cloneInto, fetchCommits } from '../git/clone.ts';
 import { copySettings } from '../git/clone-settings.ts';
 import { isSubmoduleEntry, readIndexEntries } from '../git/entries.ts';
 import { git, tryGit } from '../git/git.ts';
-import { type SupervisedGit, stopAbandonedGit, superviseGit } from '../git/supervised-git.ts';
+import { type SupervisedGit, stopAbandonedGit } from '../git/supervised-git.ts';
 import { oneAtATime } from '../git/worktrees.ts';
-import { isBelowAny } from '../snapshot/compare.ts';
 import { setIndexFlags } from '../snapshot/restore-index.ts';
 import { ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
-import { takeSnapshot } from '../snapshot/take.ts';
-import { lstatIfPresent } from '../snapshot/walk.ts';
 import { unique } from '../system/collections.ts';
-import { machineError, orUndefined } from '../system/errors.ts';
+import { orUndefined } from '../system/errors.ts';
 import { toFsPath } from '../system/file-names.ts';
 import { readOwnJson, removeTree, writeAtomically } from '../system/files.ts';
-import { isFile, isFolder, realPath, relativePath } from '../system/paths.ts';
+import { newId } from '../system/id.ts';
+import { isFile, isFolder, relativePath } from '../system/paths.ts';
 import { ORIGIN_RECORD, recordPath } from '../system/worktree-folders.ts';
 import type { WorktreeSpec } from './checkout.ts';
 import { CleanCheckout, cleanFolderOf } from './clean.ts';
@@ -25,11 +23,10 @@ import { dependenciesOf, filesOfEntries, matchCopyPatterns } from './provision.t
 import { editableFolders } from './python.ts';
 import { SharedCheckout } from './shared.ts';
 import { addSpare, takeSpare } from './spares.ts';
-import { readTrackedFiles, type TrackedFiles, untrackedParts } from './tracked-files.ts';
+import { dependenciesFor, readTrackedFiles, untrackedFilesOf, untrackedParts } from './tracked-files.ts';
 import { type WantedFile, WorkspaceCopy } from './workspace-copy.ts';
-import { recordRefs, syncBranch } from './worktree-refs.ts';
+import { hasMovedInRepository, recordRefs, syncBranch } from './worktree-refs.ts';
 
-const RECURSIVE_COPY = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
 const DEPENDENCIES_RECORD = 'dependencies.json';
 
 /** What a worktree gets of the files that git ignores. */
@@ -127,8 +124,8 @@ export class Worktree extends SharedCheckout {
     const tracked = await readTrackedFiles(repository, repository, isBranch ? `refs/heads/${revision}` : revision);
     const { entries, unmatched } = matchCopyPatterns(repository, provisions.copy);
     const copied = untrackedParts(entries, tracked, repository, tree);
-    const dependencies = await this.#dependenciesFor(tracked, provisions);
-    this.#fill(dependencies, this.#untrackedFilesOf([...dependencies, ...copied], tracked));
+    const dependencies = await dependenciesFor(tracked, repository, provisions);
+    this.#fill(dependencies, untrackedFilesOf(this.#copy, [...dependencies, ...copied], tracked));
 
     await cloneInto(tree, repository);
     await recordRefs(tree);
@@ -136,17 +133,6 @@ export class Worktree extends SharedCheckout {
     // Hooks that are part of the project are only there now.
     await this.restoreSettings();
     return { copied, unmatched };
-  }
-
-  /** Not those of a submodule, or of a folder that only the user has. */
-  async #dependenciesFor({ files, folders }: TrackedFiles, { withDependencies, unwatched }: CommitProvisions) {
-    const found = withDependencies ? dependenciesOf(await takeSnapshot(this.repository, unwatched)) : [];
-    const isInProject = (folder: string) => folder === '.' || folders.has(folder);
-    return found.filter((entry) => isInProject(path.posix.dirname(entry)) && !isBelowAny(files, entry));
-  }
-
-  #untrackedFilesOf(entries: string[], tracked: TrackedFiles): WantedFiles {
-    return new Map([...filesOfEntries(this.#copy, entries)].filter(([file]) => !tracked.files.has(file)));
   }
 
   /** An older release made linked worktrees, which share the user's refs, objects and settings. */
@@ -168,6 +154,11 @@ export class Worktree extends SharedCheckout {
     return this.isLinked || syncBranch(this, branch);
   }
 
+  /** Whether the user has moved the branch in their repository since `syncBranch`. */
+  async hasMovedInRepository(branch: string): Promise<boolean> {
+    return !this.isLinked && hasMovedInRepository(this, branch);
+  }
+
   /** Makes a commit that was made here known to the user's repository. No ref moves. */
   async publishCommit(commit: string): Promise<void> {
     if (!this.isLinked) await fetchCommits(this.repository, this.tree, [commit]);
@@ -186,7 +177,7 @@ export class Worktree extends SharedCheckout {
   #fill(dependencies: string[], files: Iterable<[string, WantedFile]>): void {
     removeTree(this.tree);
     writeAtomically(recordPath(this.tree, ORIGIN_RECORD), this.repository);
-    writeAtomically(recordPath(this.tree, DEPENDENCIES_RECORD), JSON.stringify(dependencies), { durable: false });
+    this.#recordDependencies(dependencies);
     if (dependencies.length > 0) {
       takeSpare(this.repository, (spare) => {
         this.#copy.takeSpare(path.join(spare, 'worktree'));
@@ -202,7 +193,34 @@ export class Worktree extends SharedCheckout {
 
   /** Brings what the patterns match up to date with the user's, except for files that have been written here. */
   updateCopies(patterns: string[]): void {
-    this.#copy.update(filesOfEntries(this.#copy, matchCopyPatterns(this.repository, patterns).entries));
+    this.updateEntries(matchCopyPatterns(this.repository, patterns).entries);
+  }
+
+  /** The same for files and folders. */
+  updateEntries(entries: string[]): void {
+    if (entries.length > 0) this.#copy.update(filesOfEntries(this.#copy, entries));
+  }
+
+  /** For copies that have been taken away. Their ids are new, since `update` skips what it has copied before. */
+  copyAgain(files: string[]): void {
+    const wanted = [...filesOfEntries(this.#copy, files)];
+    this.#copy.update(new Map(wanted.map(([file, one]) => [file, { ...one, id: newId() }])));
+  }
+
+  /** In a worktree of a commit: the untracked files and folders that the patterns match, and that it lacks. */
+  async missingCopies(patterns: string[], copied: string[]): Promise<string[]> {
+    const { tree, repository } = this;
+    const entries = matchCopyPatterns(repository, patterns).entries.filter((entry) => !copied.includes(entry));
+    if (entries.length === 0) return [];
+    return untrackedParts(entries, await readTrackedFiles(repository, tree, 'HEAD'), repository, tree);
+  }
+
+  /** In a worktree of a commit: copies the packages that the user has installed since it was made. */
+  async updateDependencies(provisions: CommitProvisions): Promise<void> {
+    const tracked = await readTrackedFiles(this.repository, this.tree, 'HEAD');
+    const dependencies = await dependenciesFor(tracked, this.repository, provisions);
+    this.#recordDependencies(unique([...this.dependencies, ...dependencies]));
+    this.#copy.update(untrackedFilesOf(this.#copy, dependencies, tracked));
   }
 
   /** Whether a file came from the user's work tree, and has not been written since. */
@@ -226,9 +244,21 @@ export class Worktree extends SharedCheckout {
         path.join(spare, 'clean'),
       );
 
-    if (dependencies.length > 0) orUndefined(() => addSpare(this.repository, mostSpareBytes, fill));
+    if (dependencies.length > 0 && isFolder(this.tree))
+      orUndefined(() => addSpare(this.repository, mostSpareBytes, fill));
     for (const folder of [this.tree, cleanFolderOf(this.root)]) removeTree(folder);
     for (const record of ['contents.json', DEPENDENCIES_RECORD]) removeTree(recordPath(this.tree, record));
+  }
+
+  /** Like `recycle`, and forgets that it ever was. For one that may hold work, see `keep-work.ts`. */
+  async remove(mostSpareBytes: number): Promise<void> {
+    this.recycle(mostSpareBytes);
+    await this.#removeFolder();
+    removeTree(recordPath(this.tree));
+  }
+
+  #recordDependencies(dependencies: string[]): void {
+    writeAtomically(recordPath(this.tree, DEPENDENCIES_RECORD), JSON.stringify(dependencies), { durable: false });
   }
 
   get #prefix(): string {
@@ -238,62 +268,5 @@ export class Worktree extends SharedCheckout {
   #clean(): CleanCheckout {
     const of = { workspace: this.root, prefix: this.#prefix };
     return new CleanCheckout({ kind: 'clean', folder: cleanFolderOf(this.root), of });
-  }
-
-  /** On a branch that exists. Nothing may be in its folder. */
-  createOnBranch(branch: string, git: SupervisedGit): Promise<void> {
-    return this.#add([this.root, branch], git);
-  }
-
-  /** With a detached HEAD. It replaces whatever was there. */
-  async createAtCommit(commit: string, git: SupervisedGit): Promise<void> {
-    await stopAbandonedGit(this.root);
-    await this.remove();
-    await this.#add(['--detach', this.root, commit], git);
-  }
-
-  #add(args: string[], git: SupervisedGit): Promise<void> {
-    const { root, repository } = this;
-    return oneAtATime(async () => {
-      fs.mkdirSync(path.dirname(root), { recursive: true });
-      const failure = await superviseGit(['worktree', 'add', '--quiet', ...args], { ...git, cwd: repository }, root);
-      if (failure !== null)
-        throw machineError('WORKTREE_FAILED', `No worktree could be made: ${failure}`, 'Mend that, and run again.');
-    });
-  }
-
-  /** Removes the folder, whatever is in it, and git's record of it. For one that may hold work, see `keep-work.ts`. */
-  remove(): Promise<void> {
-    const { root, repository } = this;
-    return oneAtATime(async () => {
-      if (fs.existsSync(root)) removeTree(root);
-      // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
-      await tryGit(['worktree', 'remove', '--force', '--force', root], { cwd: repository });
-    });
-  }
-
-  /**
-   * Copies what the patterns match in the user's work tree and the worktree lacks, so tracked files stay as committed.
-   * Returns the paths that it copied, and the patterns that matched nothing.
-   */
-  async copyIn(patterns: string[]) {
-    const { root, repository } = this;
-    const copied: string[] = [];
-
-    const copy = (file: string): void => {
-      const [source, destination] = [path.join(repository, file), path.join(root, file)];
-      const present = lstatIfPresent(destination);
-      if (present === undefined) {
-        // A link, as `.env` often is, would lead nowhere from the worktree, so its target is copied.
-        fs.cpSync(realPath(source), destination, RECURSIVE_COPY);
-        copied.push(file);
-      } else if (present.isDirectory() && isFolder(source)) {
-        for (const name of fs.readdirSync(source)) if (name !== '.git') copy(path.posix.join(file, name));
-      }
-    };
-
-    const { entries, unmatched } = matchCopyPatterns(repository, patterns);
-    for (const file of entries) copy(file);
-    return { copied, unmatched };
   }
 }

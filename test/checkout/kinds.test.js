@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { openCheckout } from '../../src/checkout/open.ts';
 import { removeIfNothingIsLost } from '../../src/checkout/keep-work.ts';
+import { openCheckout } from '../../src/checkout/open.ts';
+import { NO_PROVISIONS } from '../../src/checkout/worktree.ts';
 import { takeSnapshot } from '../../src/snapshot/take.ts';
 import { sandbox } from '../support/sandbox.js';
 
@@ -34,7 +35,7 @@ async function worktreeIn(box) {
     repository: box.repo,
   });
   box.git('branch', 'task');
-  await worktree.createOnBranch('task', gitIn(box));
+  await worktree.createFromBranch('task', gitIn(box), NO_PROVISIONS);
   return worktree;
 }
 
@@ -120,16 +121,16 @@ test('a worktree at a commit has nothing from an earlier use, and leaves no reco
   });
   box.write('notes.txt', 'uncommitted');
 
-  await checkout.createAtCommit('HEAD', gitIn(box));
+  await checkout.createFromCommit(box.git('rev-parse', 'HEAD'), gitIn(box), NO_PROVISIONS);
   write(checkout.root, 'leftover.local', 'from a check');
-  await checkout.createAtCommit('HEAD', gitIn(box));
+  const provisions = { ...NO_PROVISIONS, copy: ['*.local', 'notes.txt', 'absent'] };
+  const result = await checkout.createFromCommit(box.git('rev-parse', 'HEAD'), gitIn(box), provisions);
   expect(has(checkout.root, 'leftover.local')).toBe(false);
 
-  const result = await checkout.copyIn(['*.local', 'notes.txt', 'absent']);
   expect(result).toEqual({ copied: ['settings.local'], unmatched: ['absent'] });
   expect(read(checkout.root, 'notes.txt')).toBe('committed');
 
-  await checkout.remove();
+  await checkout.remove(0);
   expect(fs.existsSync(checkout.root)).toBe(false);
   expect(box.git('worktree', 'list')).not.toContain(checkout.root);
 });
@@ -139,7 +140,7 @@ test('a worktree stays while it holds an edit, and its ignored files outlive it'
   const checkout = await worktreeIn(box);
   const keptFolder = path.join(box.home, 'kept');
   const worktree = { checkout, copied: [], runs: [], owner: { id: 'one', label: 'one' }, keptFolder };
-  const remove = () => removeIfNothingIsLost(worktree, { mergedInto: 'task', on: 'task' });
+  const remove = () => removeIfNothingIsLost(worktree, { mergedInto: 'task', on: 'task' }, 0);
   write(checkout.root, 'mine.local', 'by hand');
   write(checkout.root, 'notes.txt', 'edited');
 

@@ -1,6 +1,8 @@
 import { removeIfNothingIsLost } from '../../checkout/keep-work.ts';
+import type { Config } from '../../config/config.ts';
 import { tryDeleteBranch } from '../../git/branch.ts';
 import { isAncestor } from '../../git/history.ts';
+import { isWorktree } from '../../git/worktrees.ts';
 import { getBranch } from '../../ledger/pipeline/plans.ts';
 import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
@@ -11,6 +13,7 @@ import { unendedTaskOfSameName } from './find.ts';
 import { runTaskOf, SCHEDULER, SIDE_TASKS, taskBranchOf } from './names.ts';
 import { runsFor } from './stage-work.ts';
 import { describeWorktree } from './worktree/files.ts';
+import { spareBytesOf } from './worktree/provisions.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {
   for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);
@@ -28,13 +31,16 @@ export function closeRunTasks(task: PlanTask): void {
 }
 
 /** Removes the worktree if a branch holds all of its work, and the task's branch too if the plan's holds that. */
-export async function removeWorktreeIfSafe(task: PlanTask): Promise<Warning[]> {
+export async function removeWorktreeIfSafe(task: PlanTask, config: Config): Promise<Warning[]> {
   const worktree = describeWorktree(task);
-  const { repository } = worktree.checkout;
+  const { root, repository } = worktree.checkout;
   const [branch, planBranch] = [taskBranchOf(task), getBranch(task).name];
   // Once a task has been merged, nobody would look for a later commit on its branch.
   const on = task.status === 'merged' ? undefined : branch;
-  const { isGone, warnings } = await removeIfNothingIsLost(worktree, { mergedInto: planBranch, on });
+  // Commits that cannot be published on the branch are kept under a ref of their own.
+  if (isWorktree(root) && task.progress.copied !== null) await worktree.checkout.syncBranch(branch).catch(() => {});
+  const branches = { mergedInto: planBranch, on };
+  const { isGone, warnings } = await removeIfNothingIsLost(worktree, branches, spareBytesOf(config));
 
   if (isGone && (await isAncestor(repository, `refs/heads/${branch}`, `refs/heads/${planBranch}`)))
     await tryDeleteBranch(repository, branch);

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { contentOf, copiedMatcher } from '../../checkout/uncommitted.ts';
 import { stagedPaths } from '../../git/commit.ts';
+import { commitSubject } from '../../git/commit-subject.ts';
 import { changedBetween, isAncestor, mergeBase } from '../../git/history.ts';
 import { readHead } from '../../git/repository.ts';
+import type { SupervisedGit } from '../../git/supervised-git.ts';
 import { getBranch } from '../../ledger/pipeline/plans.ts';
 import { lastSequence, type RunRecord } from '../../ledger/runs.ts';
 import { observationsOf } from '../../runs/stored-run.ts';
@@ -13,7 +15,7 @@ import { commitThroughHooks, onBranch, uncommitWorkers } from '../runtime/commit
 import { labelOf } from './names.ts';
 import { planTip } from './plan-branch.ts';
 import { ownRuns, type StageWork, uncommittedRuns } from './stage-work.ts';
-import { madeByWorkers, moveOutEditedCopies, moveOutIgnored, uncommittedIn } from './worktree/files.ts';
+import { madeByWorkers, moveOutEditedCopies, moveOutIgnored, uncommittedAsPlainFiles } from './worktree/files.ts';
 
 const MOST_COMMITS = 3;
 
@@ -37,7 +39,7 @@ export async function uncommitTaskWorkers(job: StageWork): Promise<void> {
 
   throw refusal(
     'COMMIT_FAILED',
-    `Run ${buried} committed ${listSome(copies)}, which \`pipeline.copy\` brought, and somebody has committed on top.`,
+    `Run ${buried} committed ${listSome(copies)}, which \`copy\` brought, and somebody has committed on top.`,
     `Take that out of the history of ${job.branch}, in ${job.worktree}.`,
   );
 }
@@ -50,7 +52,12 @@ export async function uncommitTaskWorkers(job: StageWork): Promise<void> {
 export async function commitWork(job: StageWork, passed?: RunRecord): Promise<void> {
   const hasLeft = () =>
     refusal('BRANCH_CHANGED', `The worktree ${job.worktree} has left ${job.branch}.`, 'Switch it back.');
-  await onBranch(job.worktree, job.branch, hasLeft, () => commitEdits(job));
+  await onBranch(job.worktree, job.branch, hasLeft, async () => {
+    // First the settings, since they decide what git ignores, and any commit that the user has made on the branch.
+    const git = await job.worktreeGit();
+    await job.checkout.syncBranch(job.branch);
+    if (await commitEdits(job, git)) await job.checkout.syncBranch(job.branch);
+  });
 
   const { head, files } = await changeOf(job);
   const committed = new Set(files);
@@ -69,21 +76,21 @@ export async function commitWork(job: StageWork, passed?: RunRecord): Promise<vo
   });
 }
 
-async function commitEdits(job: StageWork): Promise<void> {
-  const { task, worktree } = job;
+/** Says whether it has made a commit. */
+async function commitEdits(job: StageWork, git: SupervisedGit): Promise<boolean> {
+  const { worktree } = job;
   await refuseStaleIndex(job);
 
-  const message = `${oneLine(task.title, 200)}\n\nFor ${labelOf(task)}.`;
   const contents = (files: string[]) => files.map((file) => contentOf(worktree, file)).join();
   let hasCommitted = false;
 
   for (let tries = 1; ; tries++) {
-    const { edits: paths, nested } = await uncommittedIn(task);
+    const { edits: paths, nested } = await uncommittedAsPlainFiles(job);
     if (nested.length > 0) {
       const cause = `The work is kept, but lies in ${listSome(nested)}, another repository, which no commit here can hold.`;
       throw refusal('COMMIT_FAILED', cause, 'Commit it there yourself.');
     }
-    if (paths.length === 0) return;
+    if (paths.length === 0) return hasCommitted;
     if (tries > MOST_COMMITS) {
       const hint = 'Find the hook or editor that rewrites them.';
       throw refusal('COMMIT_FAILED', `${listSome(paths)} keep changing.`, hint);
@@ -91,17 +98,23 @@ async function commitEdits(job: StageWork): Promise<void> {
 
     const before = contents(paths);
     // Once the hooks have passed a commit, what they rewrote is committed on top without them.
-    const request = { ...job.git, message, paths, skipHooks: hasCommitted };
+    const request = { ...git, message: await commitMessageOf(job), paths, skipHooks: hasCommitted };
     const { hookFailure } = await commitThroughHooks(request, () => contents(paths) !== before);
     if (hookFailure === null) hasCommitted = true;
     else if (tries === MOST_COMMITS) throw hookFailure;
   }
 }
 
-/** Rewriting all branches, as `git filter-repo` does, leaves worktrees as they were, so what it removed looks like somebody's staged edit. */
+/** The label is cut short, since hooks often limit the body's lines to 72 or 100 characters. */
+async function commitMessageOf({ task, worktree, config }: StageWork): Promise<string> {
+  const subject = await commitSubject(worktree, { ...task, taskType: task.spec.taskType }, config.commitMessage);
+  return `${subject}\n\nFor ${labelOf({ ...task, title: oneLine(task.title, 40) })}.`;
+}
+
+/** Rewriting all branches, as `git filter-repo` does, leaves linked worktrees as they were, so what it removed looks like somebody's staged edit. */
 async function refuseStaleIndex({ task, worktree, branch }: StageWork): Promise<void> {
   const staged = await stagedPaths(worktree);
-  const start = staged.length > 0 && ownRuns(task).map(({ id }) => observationsOf(id).baseline.head)[0];
+  const start = staged.length > 0 && ownRuns(task).flatMap(({ id }) => observationsOf(id).baseline.head ?? [])[0];
   if (!start || (await isAncestor(worktree, start, 'HEAD'))) return;
 
   throw refusal(

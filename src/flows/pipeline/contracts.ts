@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { checkAtRoot } from '../../checks/discover.ts';
-import { asOneScript } from '../../checks/shell.ts';
 import type { Config } from '../../config/config.ts';
 import { type Check, type Contract, type ProofKeys, proofKeysOf } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
@@ -56,8 +55,8 @@ export function writeReview(job: StageWork, diffBase: string, files: string[]): 
   return write(job, reviewOf(job, diffBase, files), reviewBody(job.task.title, goalIn(job)));
 }
 
-export function writeSetup(job: StageWork): Contract {
-  return writeSideTask(job, 'setup', 'Set up', checksAlone(setupChecks(job.config)), 'Prepare the worktree.');
+export function writeSetup(job: StageWork, commands: Check[]): Contract {
+  return writeSideTask(job, 'setup', 'Set up', checksAlone(commands), 'Prepare the worktree.');
 }
 
 export function writeCombinedCheck(job: StageWork, checks: Check[], keys: ProofKeys): Contract {
@@ -84,11 +83,6 @@ export function writeMerger(job: StageWork, { files }: Conflict): Contract {
 export function writeResolutionReview(job: StageWork, { marked, files }: Conflict): Contract {
   const body = conflictBody('pipeline/resolution-review.md', job, files);
   return writeSideTask(job, 'merge', 'Review the resolution', reviewOf(job, marked, files), body);
-}
-
-/** As one script, which stops at its first failure. */
-export function setupChecks({ pipeline: { setup } }: Config): Check[] {
-  return setup.length === 0 ? [] : [checkAtRoot(asOneScript(setup))];
 }
 
 /** What a tree that holds these tasks must pass. `pipeline.verify` replaces the checks of those already merged. */

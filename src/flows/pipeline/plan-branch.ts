@@ -1,4 +1,4 @@
-import { createRef, currentBranch, moveForward, tipOf } from '../../git/branch.ts';
+import { createRef, currentBranch, hasBranch, moveForward, tipOf } from '../../git/branch.ts';
 import { isAncestor } from '../../git/history.ts';
 import { fastForward } from '../../git/merge.ts';
 import { requireMovable } from '../../git/operation.ts';
@@ -12,6 +12,14 @@ import { refusal } from '../../system/errors.ts';
 
 export function mergedTasksOf({ planId, projectId }: Pick<PlanBranch, 'planId' | 'projectId'>): PlanTask[] {
   return tasksOfPlan(planId).filter((task) => task.projectId === projectId && task.status === 'merged');
+}
+
+/** Git cannot have both `agentctl` and `agentctl/…` as branches. Then the name begins with `agentctl-2/`, or the next one. */
+export async function withFreePrefix(root: string, name: string): Promise<string> {
+  const slash = name.indexOf('/');
+  let prefix = name.slice(0, slash);
+  for (let number = 2; await hasBranch(root, prefix); number++) prefix = `agentctl-${number}`;
+  return prefix + name.slice(slash);
 }
 
 export async function baseTip({ projectId, base }: PlanBranch): Promise<string> {

@@ -100,7 +100,7 @@ export class ProjectJobs {
       await cancelRunsOf(task);
       if (task.status !== 'paused') closeRunTasks(task);
 
-      const warnings = task.status === 'merged' ? await removeWorktreeIfSafe(task) : [];
+      const warnings = task.status === 'merged' ? await removeWorktreeIfSafe(task, this.config) : [];
       saveWarnings(task, warnings);
       reportWarnings(this.#scheduler.observer, warnings);
     });

@@ -17,7 +17,8 @@ import { uncommittedIn } from './worktree/files.ts';
 /** For a run that judges the task's change. Its first snapshot serves as the old code while that is the plan's branch. */
 export async function proofSettingsOf(job: StageWork): Promise<ProofSettings> {
   const { base, head } = await changeOf(job);
-  const [first] = ownRuns(job.task);
+  // A run whose checks could not start has taken no such snapshot.
+  const first = ownRuns(job.task).find(({ id }) => observationsOf(id).snapshots.before !== undefined);
   const beganAtBase =
     first === undefined
       ? head === base && (await uncommittedIn(job.task)).edits.length === 0

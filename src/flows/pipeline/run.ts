@@ -1,7 +1,7 @@
 import { requireWorkingGit } from '../../git/repository.ts';
 import { transaction } from '../../ledger/database.ts';
-import { getPlan } from '../../ledger/pipeline/plans.ts';
-import { getProject } from '../../ledger/pipeline/projects.ts';
+import { branchesOf, getPlan, updateBranch } from '../../ledger/pipeline/plans.ts';
+import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
@@ -11,9 +11,10 @@ import { type FlowObserver, flowInterrupted, reportWarnings } from '../runtime/d
 import { notifyEnding } from '../runtime/ending-notification.ts';
 import { recordAction, reviewAgainIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actions/rules.ts';
-import { tasksIn } from './advance.ts';
+import { tasksIn, unfinishedPlans } from './advance.ts';
 import { beginBudget, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
 import { awaitWebhookSender } from './outbox/webhook-sender.ts';
+import { withFreePrefix } from './plan-branch.ts';
 import { configOf, registerProject } from './projects.ts';
 import { Scheduler } from './scheduler.ts';
 import { isScheduled, schedulerBusy, wakeScheduler } from './scheduler-lock.ts';
@@ -99,6 +100,7 @@ async function prepare(folder: string, { isWoken, ...budget }: PipelineRunOption
   const config = configOf(project);
   if (isScheduled(project.id)) throw schedulerBusy(project.id);
   await recoverAbandonedRuns();
+  await renameImpossibleBranches(project);
   reportWarnings(observer, pipelineBudgetWarnings(project.id, config, budget));
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
@@ -108,6 +110,15 @@ async function prepare(folder: string, { isWoken, ...budget }: PipelineRunOption
     for (const task of blocked) recordAction(task, { action: 'resume' }, actor);
   });
   return project.id;
+}
+
+/** For a branch `agentctl` that was made after the plan. While it is there, none of the plan's branches can exist. */
+async function renameImpossibleBranches({ id, root }: PipelineProject): Promise<void> {
+  const branches = unfinishedPlans(id).flatMap((plan) => branchesOf(plan.id));
+  for (const branch of branches.filter(({ projectId }) => projectId === id)) {
+    const name = await withFreePrefix(root, branch.name);
+    if (name !== branch.name) updateBranch(branch, { name });
+  }
 }
 
 function exitCodeFor({ plans }: PipelineStatus, attention: AttentionItem[]): ExitCode {

@@ -7,6 +7,7 @@ import type { FlowSettings } from '../../job/plan.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask, Progress, Status } from '../../ledger/pipeline/tasks.ts';
 import { isLive, type RunRecord } from '../../ledger/runs.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
 import type { Warning } from '../../system/errors.ts';
 import {
   type FlowObserver,
@@ -77,7 +78,8 @@ export class StageWork {
       signal,
       onMessage: (message) => onMessage?.(`${labelOf(task)}: ${message}`),
       onWarning: ({ code, message }) => onWarning?.({ code, message: `${labelOf(task)}: ${message}` }),
-      onResult: ({ workerError, workerType }) => {
+      onResult: ({ workerError, workerType, warnings }) => {
+        this.#warnOfStrayWrites(warnings);
         if (workerError?.code === 'RATE_LIMIT') emit('system:rate_limit_warning', { task }, { worker: workerType });
       },
     };
@@ -88,9 +90,16 @@ export class StageWork {
     return this.task.progress;
   }
 
-  /** For git commands that run hooks in the worktree. */
-  get git(): SupervisedGit {
-    return { cwd: this.worktree, timeoutSeconds: this.config.pipeline.gitTimeoutSeconds, signal: this.observer.signal };
+  /** For git commands that run hooks in the user's repository. */
+  get projectGit(): SupervisedGit {
+    const { project, config, observer } = this;
+    return { cwd: project.root, timeoutSeconds: config.pipeline.gitTimeoutSeconds, signal: observer.signal };
+  }
+
+  /** The same for the worktree, which first gets the user's settings again, whatever a worker or an installer has set. */
+  async worktreeGit(): Promise<SupervisedGit> {
+    await this.checkout.restoreSettings();
+    return { ...this.projectGit, cwd: this.worktree };
   }
 
   move(to: Status, changes?: Partial<Progress>): void {
@@ -106,6 +115,11 @@ export class StageWork {
     reportWarnings(this.observer, warnings);
   }
 
+  #warnOfStrayWrites(warnings: Warning[]): void {
+    const known = new Set(this.progress.warnings.map(({ message }) => message));
+    this.warn(...warnings.filter(({ code, message }) => code === 'CHANGED_OUTSIDE_WORKSPACE' && !known.has(message)));
+  }
+
   /** For a run that is about to start. Throws if somebody has moved the task meanwhile. */
   runOptions(proof: ProofSettings = {}): FlowRunOptions {
     requireUnmoved(this.task);
@@ -114,7 +128,12 @@ export class StageWork {
 
   /** Waits for the runs that an earlier scheduler left, before anything touches the worktree. */
   async adoptRuns(): Promise<void> {
-    for (const run of runsFor(this.task).filter(isLive)) {
+    const runs = runsFor(this.task);
+    // These may have ended while no scheduler was watching.
+    for (const { id } of runs.filter((run) => !isLive(run) && run.sequence > this.progress.stageFrom))
+      this.#warnOfStrayWrites(observationsOf(id).warnings);
+
+    for (const run of runs.filter(isLive)) {
       await this.driver.adopt(run);
       // A run that an earlier pause cancelled is no reason to stop the task now.
       if (run.cancelRequested) this.driver.reportedRunIds.delete(run.id);

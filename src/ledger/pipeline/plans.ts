@@ -54,7 +54,7 @@ export function insertBranch(branch: Pick<PlanBranch, 'planId' | 'projectId' | '
 export const branchesOf = (planId: string): PlanBranch[] => rowsOf('planBranches', { planId });
 
 type BranchKey = Pick<PlanBranch, 'planId' | 'projectId'>;
-type BranchChanges = Partial<Pick<PlanBranch, 'checked' | 'failed' | 'problem' | 'pullRequest'>>;
+type BranchChanges = Partial<Pick<PlanBranch, 'name' | 'checked' | 'failed' | 'problem' | 'pullRequest'>>;
 
 export function getBranch({ planId, projectId }: BranchKey): PlanBranch {
   const [branch] = rowsOf<PlanBranch>('planBranches', { planId, projectId });

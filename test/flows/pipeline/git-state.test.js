@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { commitFile, diverge, everHad, OPERATIONS } from '../../support/git-states.js';
@@ -24,6 +25,13 @@ async function approveAndRun(box) {
 function amendAway(box) {
   box.git('rm', '--quiet', 'secret.txt');
   box.git('commit', '--quiet', '--amend', '--no-edit');
+}
+
+function filterAway(box) {
+  const env = { ...box.env };
+  Object.assign(box.env, { PATH: process.env.PATH, FILTER_BRANCH_SQUELCH_WARNING: '1' });
+  box.git('filter-branch', '--index-filter', 'git rm -q --cached --ignore-unmatch secret.txt', '--', '--all');
+  box.env = env;
 }
 
 function expectLandedWithoutSecret(box, ending) {
@@ -83,13 +91,21 @@ describe("only a plan's own commits land", () => {
     expect(box.read('later.txt')).toBe('later');
   });
 
-  test("after a filter of every branch, which leaves the file in the task's worktree", async () => {
+  test("after a filter of every branch, which the task's worktree follows", async () => {
     const box = await awaitingApproval();
-    const { worktree } = await box.show('a');
-    const env = { ...box.env };
-    Object.assign(box.env, { PATH: process.env.PATH, FILTER_BRANCH_SQUELCH_WARNING: '1' });
-    box.git('filter-branch', '--index-filter', 'git rm -q --cached --ignore-unmatch secret.txt', '--', '--all');
-    box.env = env;
+    filterAway(box);
+
+    box.settings({ approval: 'auto' });
+    expectLandedWithoutSecret(box, await box.go());
+    expect(box.git('for-each-ref', 'refs/agentctl')).toBe('');
+  });
+
+  test("after a filter of every branch, which leaves the file in an older release's linked worktree", async () => {
+    const box = await awaitingApproval();
+    const { worktree, branch } = await box.show('a');
+    for (const folder of [worktree, `${box.home}/worktree-records`]) fs.rmSync(folder, { recursive: true });
+    box.git('worktree', 'add', '--quiet', worktree, branch);
+    filterAway(box);
 
     box.settings({ approval: 'auto' });
     expect(reasonsOf(await box.go())).toMatch(/BASE_REWRITTEN.*secret\.txt/);
@@ -124,7 +140,7 @@ describe("only a plan's own commits land", () => {
     box.write(`${worktree}/mine.txt`, 'mine');
     box.git('-C', worktree, 'add', 'mine.txt');
     box.git('-C', worktree, 'commit', '--quiet', '--message=Mine');
-    box.git('merge', '--quiet', branch);
+    box.git('pull', '--quiet', '--ff-only', worktree, branch);
     box.git('reset', '--quiet', '--hard', 'ORIG_HEAD');
     amendAway(box);
 

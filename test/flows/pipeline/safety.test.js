@@ -38,7 +38,7 @@ test('a deleted worktree and branch come back with their work and copies, even a
   const box = pipelineBox({ pipeline: { copy: 'local.txt' } });
   box.write('local.txt', '');
   const { worktree, branch } = await reviewed(box, ['a', { verify: ['test -f local.txt'] }]);
-  box.git('worktree', 'remove', '--force', worktree);
+  fs.rmSync(worktree, { recursive: true });
   box.git('branch', '-D', branch);
 
   box.hook('post-checkout', 'rm "$0"; exit 1');
@@ -78,8 +78,10 @@ test('what a worker committed before an obstacle is folded back before the branc
     work: `${OWN_FILE} if (task === 'a' && round === 1) { git('add', '--all'); git('commit', '-m', 'Everything'); }`,
   });
   box.write('local.txt', 'private');
-  await box.add(['a', { verify: ['late-tool'] }], 'b');
+  // With a baseline, the task would be blocked before its worker.
+  await box.add(['a', { verify: ['late-tool'], proof: false }], 'b');
   expect((await box.go()).states).toEqual({ a: 'blocked', b: 'merged' });
+  expect(box.hasRun('a', 'implementation', 1)).toBe(true);
 
   fs.writeFileSync(path.join(box.bin, 'late-tool'), '#!/bin/sh\n', { mode: 0o755 });
   const ended = await box.go();

@@ -212,7 +212,7 @@ export async function closePlan({ id }: Plan, actor: Actor): Promise<{ plan: Pla
   for (const task of tasksOfPlan(id)) {
     await cancelRunsOf(task);
     closeRunTasks(task);
-    warnings.push(...(await removeWorktreeIfSafe(task)));
+    warnings.push(...(await removeWorktreeIfSafe(task, configOf(getProject(task.projectId)))));
   }
   removeHoldoutCopies(id);
   return { plan: getPlan(id), warnings };

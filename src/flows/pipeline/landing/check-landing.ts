@@ -1,4 +1,5 @@
 import { historyOf } from '../../../attempts/history.ts';
+import { NO_PROVISIONS } from '../../../checkout/worktree.ts';
 import type { Config } from '../../../config/config.ts';
 import type { Check } from '../../../contract/contract.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
@@ -16,12 +17,13 @@ import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
-import { checksAlone, combinedChecks, setupChecks, writeContract } from '../contracts.ts';
+import { checksAlone, combinedChecks, writeContract } from '../contracts.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
 import { combinedProof, heldOutWarnings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { openWorktree } from '../worktree/folder.ts';
+import { failedInstallWarning, provisionsOf, setupOf, spareBytesOf } from '../worktree/provisions.ts';
 
 /** The landing of a plan in one of its projects. */
 export interface Landing {
@@ -46,7 +48,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
 
   const finish = async (commit: string, result: SealedResult | undefined) => {
     endTaskIfOpen(name, { kind: 'closed', by: SCHEDULER, note: null });
-    await checkout.remove();
+    await checkout.remove(spareBytesOf(config));
     if (result !== undefined) throwOutsideCause(result);
     return { commit, failure: result === undefined || result.deliverable ? null : summarizeFailure(result) };
   };
@@ -57,19 +59,25 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   const head = adopted?.title !== SETUP_TITLE && adopted?.baseline.head;
   if (head && (await isAncestor(root, tip, head)) && (await isAncestor(root, base, head))) return finish(head, adopted);
 
-  await checkout.createAtCommit(tip, git);
+  const merged = mergedTasksOf(branch);
+  const checks = combinedChecks(merged, [], config);
+  // The copies come after the merge, which an untracked file could be in the way of.
+  await checkout.createFromCommit(
+    tip,
+    git,
+    checks.length === 0 ? NO_PROVISIONS : { ...provisionsOf(config), copy: [] },
+  );
   const commit = await mergeWithBase(plan, tip, base, { ...git, cwd: checkout.root });
   if (commit === null) {
-    await checkout.remove();
+    await checkout.remove(spareBytesOf(config));
     return 'conflict';
   }
 
-  const merged = mergedTasksOf(branch);
-  const checks = combinedChecks(merged, [], config);
+  if (commit !== tip) await checkout.publishCommit(commit);
   if (checks.length === 0) return finish(commit, undefined);
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
-  await checkout.copyIn(config.pipeline.copy);
+  checkout.updateEntries(await checkout.missingCopies(config.pipeline.copy, []));
   const run = async (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
     openCycle(name, SCHEDULER, 'The plan is to land.');
     const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title };
@@ -79,13 +87,20 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
     return result;
   };
 
-  const [setup, proof] = [setupChecks(config), combinedProof(merged, config, base)];
+  const folders = [...merged.map(({ spec }) => spec.folder || '.'), ...checks.map(({ cwd }) => cwd)];
+  const { commands, isRequired } = setupOf(checkout, config, folders);
+  const proof = combinedProof(merged, config, base);
+  // A second checkout gets the dependencies that are there when the run begins.
   const needsSecondCheckout = proof.settings.proofBase !== undefined || checks.some(({ holdout }) => holdout);
-  if (!needsSecondCheckout) return finish(commit, await run(`Land: ${plan.title}`, [...setup, ...checks]));
+  if (isRequired && !needsSecondCheckout)
+    return finish(commit, await run(`Land: ${plan.title}`, [...commands, ...checks]));
 
-  // That checkout gets the dependencies that are there when the run begins.
-  const prepared = setup.length === 0 ? undefined : await run(SETUP_TITLE, setup);
-  return finish(commit, prepared?.deliverable === false ? prepared : await run(`Land: ${plan.title}`, checks, proof));
+  const prepared = commands.length === 0 ? undefined : await run(SETUP_TITLE, commands);
+  if (prepared?.deliverable === false) {
+    if (isRequired) return finish(commit, prepared);
+    reportWarnings(observer, [failedInstallWarning(prepared)]);
+  }
+  return finish(commit, await run(`Land: ${plan.title}`, checks, proof));
 }
 
 /** Null after a conflict. The base is the first parent, so that its first-parent history continues. */

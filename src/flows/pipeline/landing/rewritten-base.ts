@@ -1,3 +1,5 @@
+import { NO_PROVISIONS } from '../../../checkout/worktree.ts';
+import type { Config } from '../../../config/config.ts';
 import { replaceTip } from '../../../git/branch.ts';
 import {
   type Commit,
@@ -21,12 +23,13 @@ import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 import { mergedTasksOf, planTip, whileMovable } from '../plan-branch.ts';
 import { bySequence, runsFor } from '../stage-work.ts';
 import { openWorktree } from '../worktree/folder.ts';
+import { spareBytesOf } from '../worktree/provisions.ts';
 import type { Landing } from './check-landing.ts';
 
 const BASE_REWRITTEN = 'BASE_REWRITTEN';
 
 /** If the plan's branch has commits that were removed from its base, rebuilds it on the base without them. */
-export async function dropRemovedCommits({ branch, git, observer }: Landing, base: string): Promise<void> {
+export async function dropRemovedCommits({ branch, config, git, observer }: Landing, base: string): Promise<void> {
   const tip = await planTip(branch);
   const { own, removed } = await removedFromBase(branch, tip, base);
   if (removed.length === 0) return;
@@ -38,7 +41,7 @@ export async function dropRemovedCommits({ branch, git, observer }: Landing, bas
     throw refusal(BASE_REWRITTEN, `${lost} They lie between the plan's own commits.`, hint);
   }
 
-  const replayed = await replayInWorktree(branch, { commits: own, removed, onto: base }, git);
+  const replayed = await replayInWorktree(branch, { commits: own, removed, onto: base }, git, config);
   if ('conflicts' in replayed) {
     const cause = `${lost} Without them, the plan's changes to ${listSome(replayed.conflicts)} conflict.`;
     throw refusal(BASE_REWRITTEN, cause, rebaseAdvice(branch, removed));
@@ -57,13 +60,20 @@ export async function dropRemovedCommits({ branch, git, observer }: Landing, bas
   observer.onWarning?.({ code: BASE_REWRITTEN, message });
 }
 
-async function replayInWorktree({ planId, projectId }: PlanBranch, work: ReplayRequest, git: SupervisedGit) {
+async function replayInWorktree(
+  { planId, projectId }: PlanBranch,
+  work: ReplayRequest,
+  git: SupervisedGit,
+  config: Config,
+) {
   const checkout = openWorktree(`${planId}-${projectId}-replay`, git.cwd);
-  await checkout.createAtCommit(work.onto, git);
+  await checkout.createFromCommit(work.onto, git, NO_PROVISIONS);
   try {
-    return await replayCommits(work, { ...git, cwd: checkout.root });
+    const replayed = await replayCommits(work, { ...git, cwd: checkout.root });
+    if ('tip' in replayed) await checkout.publishCommit(replayed.tip);
+    return replayed;
   } finally {
-    await checkout.remove();
+    await checkout.remove(spareBytesOf(config));
   }
 }
 

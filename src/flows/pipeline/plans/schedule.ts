@@ -7,6 +7,7 @@ import {
   insertBranch,
   insertPlan,
   type Plan,
+  type PlanBranch,
   updateBranch,
   updatePlan,
 } from '../../../ledger/pipeline/plans.ts';
@@ -34,6 +35,7 @@ import { emit } from '../events.ts';
 import { unendedTaskOfSameName } from '../find.ts';
 import { move } from '../move.ts';
 import { labelOf, planBranchName } from '../names.ts';
+import { withFreePrefix } from '../plan-branch.ts';
 import { configOf } from '../projects.ts';
 import { hasEnded, hasEndedUnmerged, isMerged, refuseUnlessOpen } from '../states.ts';
 import { describeCycle, overlapsOf, wavesOf } from './graph.ts';
@@ -72,12 +74,15 @@ export async function schedule(
   wanted: NewTask[],
   { bases = {}, inTransaction }: ScheduleOptions = {},
 ): Promise<ScheduledTasks> {
-  const newBases = new Map<string, string>();
+  const newBranches: Pick<PlanBranch, 'projectId' | 'base' | 'name'>[] = [];
   for (const [id, tasks] of groupBy(wanted, ({ projectId }) => projectId)) {
     // Finding out after the work that nobody can review it would be too late.
     const config = configOf(getProject(id));
     for (const worker of workerNamesFor(tasks, config)) requireAgent(config, worker);
-    if (!branchesOf(target.id).some(({ projectId }) => projectId === id)) newBases.set(id, await baseIn(id, bases[id]));
+    if (branchesOf(target.id).some(({ projectId }) => projectId === id)) continue;
+
+    const base = await baseIn(id, bases[id]);
+    newBranches.push({ projectId: id, base, name: await withFreePrefix(getProject(id).root, planBranchName(target)) });
   }
 
   return transaction(() => {
@@ -86,9 +91,9 @@ export async function schedule(
     const fresh = inDependencyOrder(wanted).filter((task) => isNew(task, existing.get(task.taskId)));
     if (fresh.length > 0) refuseUnlessOpen(plan);
 
-    for (const [projectId, base] of newBases) {
-      if (!branchesOf(plan.id).some((branch) => branch.projectId === projectId))
-        insertBranch({ planId: plan.id, projectId, base, name: planBranchName(plan) });
+    for (const branch of newBranches) {
+      if (!branchesOf(plan.id).some(({ projectId }) => projectId === branch.projectId))
+        insertBranch({ planId: plan.id, ...branch });
     }
     if (fresh.length > 0) reopen(plan);
     for (const task of fresh) {

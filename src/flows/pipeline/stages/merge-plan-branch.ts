@@ -30,7 +30,7 @@ export function mergePlanBranch(job: StageWork): Promise<MergeConflict | null> {
     const inTheWay = (await uncommittedIn(job.task)).neverCommitted.filter((file) => incoming.has(file));
     await discardChanges(worktree, inTheWay);
 
-    await startMerge(theirs, job.git);
+    await startMerge(theirs, await job.worktreeGit());
     return commitMerge(job, ours, theirs);
   });
 }
@@ -56,7 +56,9 @@ async function commitMerge(job: StageWork, ours: string, theirs: string): Promis
     files.length === 0 &&
     (await changedBetween(worktree, theirs, tree)).length === 0 &&
     (await isAncestor(worktree, ours, theirs));
-  const commit = hasNothingOfItsOwn ? theirs : await commitTree(job.git, tree, [ours, theirs], planMergeMessage(job));
+  const commit = hasNothingOfItsOwn
+    ? theirs
+    : await commitTree(await job.worktreeGit(), tree, [ours, theirs], planMergeMessage(job));
   if (files.length > 0) return { ours, theirs, marked: commit, files };
 
   // The change is the same. Whether it still works is for the checks of the combined tree to say.
@@ -114,7 +116,7 @@ async function runMerger(job: StageWork, conflict: Conflict): Promise<Resolution
 
   // Whatever the merger did to HEAD or the index, only these files are taken from it.
   const tree = await treeWith(worktree, marked, files);
-  const commit = await commitTree(job.git, tree, [ours, theirs], planMergeMessage(job));
+  const commit = await commitTree(await job.worktreeGit(), tree, [ours, theirs], planMergeMessage(job));
   const left = await leftUndecided(worktree, conflict, commit);
   if (left.length > 0)
     return { failure: `The merger left ${listSome(left)} as one side has it, which would drop the other's change.` };

@@ -54,9 +54,15 @@ export async function merge(job: StageWork): Promise<void> {
     if ((await headOf(job)) !== head || !(await isAsReviewed(job.task))) continue;
 
     await requireIdleTree(worktree);
-    const commit = await commitTree(job.git, `${head}^{tree}`, [tip, head], `Merge ${labelOf(job.task)}`);
+    const commit = await commitTree(
+      await job.worktreeGit(),
+      `${head}^{tree}`,
+      [tip, head],
+      `Merge ${labelOf(job.task)}`,
+    );
+    await job.checkout.publishCommit(commit);
     job.saveProgress({ mergeCommit: commit });
-    const obstacle = await fastForwardBranch(plan.name, commit, { ...job.git, cwd: job.project.root });
+    const obstacle = await fastForwardBranch(plan.name, commit, job.projectGit);
     if (obstacle !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: obstacle });
   }
   job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });

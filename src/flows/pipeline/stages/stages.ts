@@ -3,7 +3,7 @@ import { toAgentctlError } from '../../../system/errors.ts';
 import { BudgetReached } from '../../runtime/budget.ts';
 import { TASK_MOVED } from '../move.ts';
 import type { StageWork } from '../stage-work.ts';
-import { ensureWorktree } from '../worktree/prepare.ts';
+import { ensureWorktree, publishBranch } from '../worktree/prepare.ts';
 import { runExecutionStage } from './execute.ts';
 import { merge } from './merge.ts';
 import { giveUpConflict, requireNoForeignOperation } from './merge-plan-branch.ts';
@@ -58,5 +58,7 @@ export async function runStage(job: StageWork): Promise<void> {
 
     if (code === 'CANCELLED') job.move('stopped', { reason: 'Its run was cancelled.' });
     else await stage.onObstacle(job, `${code}: ${message} ${code === 'COMMIT_FAILED' ? '' : hint}`.trim());
+  } finally {
+    await publishBranch(job);
   }
 }

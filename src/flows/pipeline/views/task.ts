@@ -80,13 +80,13 @@ export async function diffOfPlanTask(task: PlanTask) {
 
   const envFiles = [root, worktreeOf(task)].map((tree) => path.join(tree, '.env'));
   const redactor = new Redactor(collectSecrets([process.env], envFiles));
-  const patch = redactor.text(await patchBetween(root, ...range, LARGEST_SHOWN_PATCH_BYTES));
-  return { id, taskId, title, modifiedFiles: await changedBetween(root, ...range), patch };
+  const patch = redactor.text(await patchBetween(...range, LARGEST_SHOWN_PATCH_BYTES));
+  return { id, taskId, title, modifiedFiles: await changedBetween(...range), patch };
 }
 
-async function rangeOf(task: PlanTask, root: string): Promise<[string, string] | null> {
+async function rangeOf(task: PlanTask, root: string): Promise<[cwd: string, from: string, to: string] | null> {
   const { mergeCommit, conflict } = task.progress;
-  if (task.status === 'merged' && mergeCommit !== null) return [`${mergeCommit}^`, mergeCommit];
+  if (task.status === 'merged' && mergeCommit !== null) return [root, `${mergeCommit}^`, mergeCommit];
 
   const worktree = worktreeOf(task);
   const isOpen = isWorktree(worktree) && (conflict === null || task.status !== 'merging');
@@ -95,5 +95,6 @@ async function rangeOf(task: PlanTask, root: string): Promise<[string, string] |
   if (head === null || plan === null) return null;
 
   const edits = isOpen ? (await uncommittedIn(task)).edits.filter((file) => !isEnvFile(file)) : [];
-  return [await mergeBase(root, head, plan), edits.length === 0 ? head : await treeWith(worktree, head, edits)];
+  const cwd = isOpen ? worktree : root;
+  return [cwd, await mergeBase(cwd, head, plan), edits.length === 0 ? head : await treeWith(worktree, head, edits)];
 }

@@ -6,7 +6,13 @@ import {
   moveOut,
   type OwnedWorktree,
 } from '../../../checkout/keep-work.ts';
-import { copiedMatcher, sortUncommitted, type UncommittedFiles, writtenBy } from '../../../checkout/uncommitted.ts';
+import {
+  copiedMatcher,
+  scaffoldedAmong,
+  sortUncommitted,
+  type UncommittedFiles,
+  writtenBy,
+} from '../../../checkout/uncommitted.ts';
 import { isReportTask } from '../../../contract/contract.ts';
 import { ignoredPaths } from '../../../git/commit.ts';
 import { discardChanges, mergeHead, resetTo } from '../../../git/merge.ts';
@@ -21,7 +27,7 @@ import { unique } from '../../../system/collections.ts';
 import { homePath } from '../../../system/home.ts';
 import { isFolder } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
-import { labelOf } from '../names.ts';
+import { labelOf, taskBranchOf } from '../names.ts';
 import { runsFor, type StageWork, uncommittedRuns } from '../stage-work.ts';
 import { openWorktree, worktreeOf } from './folder.ts';
 
@@ -52,6 +58,8 @@ export function uncommittedIn(task: PlanTask): Promise<UncommittedFiles> {
 export async function isAsReviewed(task: PlanTask): Promise<boolean> {
   const worktree = worktreeOf(task);
   if (!task.progress.reviewed.includes((await readHead(worktree)) ?? '')) return false;
+  if (await openWorktree(task.id, getProject(task.projectId).root).hasMovedInRepository(taskBranchOf(task)))
+    return false;
   return (await mergeHead(worktree)) === null && (await uncommittedIn(task)).edits.length === 0;
 }
 
@@ -77,6 +85,19 @@ export async function moveOutIgnored(job: StageWork, made: string[]): Promise<vo
   job.warn({ code: 'IGNORED_NOT_MERGED', message });
 }
 
+/** What there is to commit. A folder that a worker has scaffolded first loses its `.git`, so that its files count. */
+export async function uncommittedAsPlainFiles(job: StageWork): Promise<UncommittedFiles> {
+  const worktree = describeWorktree(job.task);
+  const files = await sortUncommitted(worktree);
+  const folders = scaffoldedAmong(files.nested, worktree);
+  if (folders.length === 0) return files;
+
+  const gitFolders = folders.map((folder) => `${folder}/.git`);
+  const message = `The worker made a repository in ${listSome(folders)}. Its files are committed as plain files, and its \`.git\` is now in ${moveOut(worktree, gitFolders)}.`;
+  job.warn({ code: 'NESTED_GIT_MOVED', message });
+  return uncommittedAsPlainFiles(job);
+}
+
 /** Moves out workers' edits to copied files, which it returns, and copies those anew. */
 export async function moveOutEditedCopies(job: StageWork): Promise<string[]> {
   const edited = pathsOf(writtenSinceCommit(job).flatMap(({ changes }) => changes));
@@ -84,13 +105,13 @@ export async function moveOutEditedCopies(job: StageWork): Promise<string[]> {
   if (files.length === 0) return [];
 
   const folder = moveOutOfWorktree(job, files);
-  await job.checkout.copyIn(files);
-  const message = `The worker changed ${listSome(files)}, but what \`pipeline.copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${folder}.`;
+  job.checkout.copyAgain(files);
+  const message = `The worker changed ${listSome(files)}, but what \`copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${folder}.`;
   job.warn({ code: 'COPY_EDITED', message });
   return files;
 }
 
-/** `pipeline.setup` is to run again, since it may be what provides these files. */
+/** The setup is to run again, since it may be what provides these files. */
 function moveOutOfWorktree(job: StageWork, entries: string[]): string {
   job.saveProgress({ setUpFor: null });
   return moveOut(describeWorktree(job.task), entries);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { keepLeftovers, keepUnderRef, keepWholeFolder } from '../../../checkout/keep-work.ts';
+import path from 'node:path';
+import { keepLeftovers, keepOwnRefs, keepUnderRef, keepWholeFolder } from '../../../checkout/keep-work.ts';
 import { repositoriesWithOwnWork } from '../../../checkout/uncommitted.ts';
 import { createRef, deleteBranch, tipOf } from '../../../git/branch.ts';
 import { mergeBase } from '../../../git/history.ts';
@@ -8,6 +9,8 @@ import { readHead, resolveCommit } from '../../../git/repository.ts';
 import { stopAbandonedGit } from '../../../git/supervised-git.ts';
 import { isWorktree } from '../../../git/worktrees.ts';
 import { getBranch, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
+import { isLive } from '../../../ledger/runs.ts';
+import { withExclusiveTree } from '../../../runs/queue.ts';
 import { unique } from '../../../system/collections.ts';
 import { machineError, warningsFrom } from '../../../system/errors.ts';
 import { sha256 } from '../../../system/hash.ts';
@@ -18,16 +21,17 @@ import { runChecksAlone } from '../attempts.ts';
 import { writeSetup } from '../contracts.ts';
 import { runTaskOf, SCHEDULER } from '../names.ts';
 import { baseTip, followBase, planTip } from '../plan-branch.ts';
-import type { StageWork } from '../stage-work.ts';
+import { runsFor, type StageWork } from '../stage-work.ts';
 import { describeWorktree } from './files.ts';
+import { failedInstallWarning, provisionsOf, setupOf, spareBytesOf } from './provisions.ts';
 
-/** Makes the task's worktree, unless it is there and whole. */
+/** Makes the task's worktree or, if it is there and whole, brings it what the user has changed since. */
 export async function ensureWorktree(job: StageWork): Promise<void> {
   const { branch, checkout, project, config } = job;
   await stopAbandonedGit(job.worktree);
 
   if (job.progress.startsAfresh) await startAfresh(job);
-  if (job.progress.copied !== null && isWorktree(job.worktree)) return;
+  if (isWhole(job)) return updateWorktree(job);
 
   await removeBroken(job);
   job.saveProgress({ copied: null });
@@ -36,31 +40,58 @@ export async function ensureWorktree(job: StageWork): Promise<void> {
 
   const base = await baseTip(plan);
   job.saveProgress({ baseTips: unique([...job.progress.baseTips, base]) });
-  await followBase(plan, base, { ...job.git, cwd: project.root });
+  await followBase(plan, base, job.projectGit);
   await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
-  await checkout.createOnBranch(branch, job.git);
 
-  const { copied, unmatched } = await checkout.copyIn(config.pipeline.copy);
-  const missing =
-    unmatched.length > 0 && `Nothing in ${project.root} matches \`pipeline.copy\`: ${listSome(unmatched)}.`;
+  const { copied, unmatched } = await checkout.createFromBranch(branch, job.projectGit, provisionsOf(config));
+  const missing = unmatched.length > 0 && `Nothing in ${project.root} matches \`copy\`: ${listSome(unmatched)}.`;
   job.warn(...warningsFrom({ COPY_MISSING: missing }));
   job.saveProgress({ copied, setUpFor: null });
 }
 
-/** Runs `pipeline.setup` at first, and again when the slot has changed or other work has been merged in. */
-export async function runSetupIfNeeded(job: StageWork): Promise<void> {
-  const { setup } = job.config.pipeline;
-  if (setup.length === 0) return;
+const isWhole = ({ progress, worktree }: StageWork) =>
+  progress.copied !== null && !progress.startsAfresh && isWorktree(worktree);
 
-  const mergedIn = await mergeBase(job.worktree, 'HEAD', await planTip(getBranch(job.task)));
-  const setupKey = sha256(JSON.stringify([setup, job.slot, mergedIn]));
+async function updateWorktree(job: StageWork): Promise<void> {
+  const { checkout, config, worktree, branch } = job;
+  await checkout.restoreSettings();
+  await withExclusiveTree(worktree, () => checkout.syncBranch(branch));
+
+  // New copies are recorded before they are made, so that no kill can leave one to be committed.
+  const known = job.progress.copied ?? [];
+  const missing = await checkout.missingCopies(config.pipeline.copy, known);
+  const copied = unique([...known, ...missing]);
+  if (copied.length > known.length) job.saveProgress({ copied });
+  checkout.updateEntries(copied);
+
+  if (runsFor(job.task).at(-1)?.errorCode === 'CHECK_SETUP') {
+    job.saveProgress({ setUpFor: null });
+    await checkout.updateDependencies(provisionsOf(config));
+  }
+}
+
+/** For the end of a stage. Whatever is in the way is reported by the next stage, or when the worktree is removed. */
+export async function publishBranch(job: StageWork): Promise<void> {
+  if (isWhole(job) && !runsFor(job.task).some(isLive)) await job.checkout.syncBranch(job.branch).catch(() => {});
+}
+
+/** Runs the setup at first, and again when the slot has changed or other work has been merged in. */
+export async function runSetupIfNeeded(job: StageWork): Promise<void> {
+  const { task, config } = job;
+  const folders = ['.', ...task.spec.checks.map(({ cwd }) => cwd)].map((cwd) => path.posix.join(task.spec.folder, cwd));
+  const { commands, isRequired } = setupOf(job.checkout, config, folders);
+  if (commands.length === 0) return;
+
+  const mergedIn = await mergeBase(job.worktree, 'HEAD', await planTip(getBranch(task)));
+  const setupKey = sha256(JSON.stringify([isRequired ? config.pipeline.setup : commands, job.slot, mergedIn]));
   if (job.progress.setUpFor === setupKey) return;
 
-  job.observer.onMessage?.('Running `pipeline.setup`.');
-  const result = await runChecksAlone(job, writeSetup, 'setup');
+  job.observer.onMessage?.(isRequired ? 'Running the setup.' : 'Installing packages.');
+  const result = await runChecksAlone(job, () => writeSetup(job, commands), 'setup');
   if (!result.deliverable) {
-    const message = `\`pipeline.setup\` failed in run ${result.runId}. ${summarizeFailure(result)}`;
-    throw machineError('SETUP_FAILED', message, '');
+    const message = `The setup failed in run ${result.runId}. ${summarizeFailure(result)}`;
+    if (isRequired) throw machineError('SETUP_FAILED', message, '');
+    job.warn(failedInstallWarning(result));
   }
   job.saveProgress({ setUpFor: setupKey });
 }
@@ -84,8 +115,8 @@ async function startAfresh(job: StageWork): Promise<void> {
   if (isWorktree(job.worktree)) {
     const repositories = await repositoriesWithOwnWork(worktree);
     if (repositories.length > 0) keepFolder(job, 'Its worktree holds work in another repository.');
-    else job.warn(...(await keepLeftovers(worktree)));
-    await job.checkout.remove();
+    else job.warn(...(await keepOwnRefs(worktree)), ...(await keepLeftovers(worktree)));
+    await job.checkout.remove(spareBytesOf(job.config));
   } else await removeBroken(job);
   await deleteBranch(project.root, branch);
 
@@ -98,7 +129,7 @@ async function startAfresh(job: StageWork): Promise<void> {
 async function removeBroken(job: StageWork): Promise<void> {
   const mayHoldWork = job.progress.copied !== null && fs.existsSync(job.worktree);
   if (mayHoldWork) keepFolder(job, "Its worktree was no longer one of git's.");
-  await job.checkout.remove();
+  await job.checkout.remove(spareBytesOf(job.config));
 }
 
 function keepFolder({ checkout, observer }: StageWork, why: string): void {
