@@ -39,6 +39,8 @@ export interface Config {
   sandbox?: boolean;
   /** Absent if no file has any. They also hold for a run that only its contract or a flag puts in the sandbox. */
   sandboxRules?: SandboxRules;
+  /** A template for the subject of a task's commit. Null follows the repository's log. */
+  commitMessage: string | null;
   /** Holds secrets, and so is empty in JSON. */
   notify: ChannelSettings[];
   /** `relatedTests` is null when the user has not set it. It is then off, unless a flow has a default of its own. */
@@ -71,6 +73,7 @@ export function defaultConfig(): Config {
     setup: [],
     concurrency: 8,
     maxSpareMegabytes: 4096,
+    commitMessage: null,
     notify: [],
     guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
     pipeline: {

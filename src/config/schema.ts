@@ -5,7 +5,7 @@ import { SANDBOX_KEYS, sandboxSchema } from '../sandbox/schema.ts';
 import { defaultConfig } from './config.ts';
 import { NOTIFY_KEYS, notifySchema } from './notify.ts';
 import { guardsSchema, MOST_CONCURRENCY, phasesSchema, pipelineSchema, workerSchema } from './sections.ts';
-import { folder, paths, seconds, shellCommands, workerName, workerNames } from './values.ts';
+import { commitTemplate, folder, paths, seconds, shellCommands, workerName, workerNames } from './values.ts';
 
 /** The content of one file. Every key is optional: a file holds only what differs from the defaults. */
 export const configSchema = z
@@ -41,6 +41,9 @@ export const configSchema = z
       'The disk space for packages that are kept for later worktrees.',
     ),
     sandbox: sandboxSchema.describe('Confines workers and checks to their checkout. An object also turns it on.'),
+    commitMessage: commitTemplate
+      .nullable()
+      .describe("A task's commit message, with {title}, {task} and {type}. Default: like those in the log."),
     notify: notifySchema.describe('Where to say that a flow has ended. A ServerChan key needs no entry.'),
     guards: guardsSchema.describe("What agentctl's hooks deny a worker and a lead."),
     pipeline: pipelineSchema.describe('Settings for `agentctl pipeline`.'),
