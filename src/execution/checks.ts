@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runCheck } from '../checks/run-check.ts';
-import { asOneScript } from '../checks/shell.ts';
-import { type Check, visibleChecks } from '../contract/contract.ts';
-import { isProofOn, type RunPlan } from '../job/plan.ts';
+import { visibleChecks } from '../contract/contract.ts';
+import { isProofOn } from '../job/plan.ts';
 import { type Checked, type CheckRunner, HELD_OUT_CHECK, outcomeOf } from '../proof/index.ts';
 import { oneLine } from '../system/text.ts';
 import { environmentFor, type OpenExecution } from './launcher.ts';
@@ -38,16 +37,14 @@ export function checkRunner(execution: OpenExecution): CheckRunner {
     // A clean checkout is a copy of the run's own, which may be a copy of the user's.
     const command = checkout.relocate(execution.checkout.relocate(check.command));
     const env = environmentFor(execution);
+    const isFlowsSetup = job.plan.flow?.setup?.some(({ command }) => command.trim() === check.command.trim());
     const run = await runCheck(
       { ...check, command },
       {
         root: checkout.root,
         env: checkout === execution.checkout ? env : { ...env, ...checkout.environment(env), PWD: checkout.root },
         defaultTimeoutSeconds: job.plan.config.checkTimeoutSeconds,
-        launch: launcher.launchFor(
-          isHeldOut ? 'held-out' : isSetup || isFlowsSetup(job.plan, check) ? 'setup' : 'check',
-          checkout,
-        ),
+        launch: launcher.launchFor(isHeldOut ? 'held-out' : isSetup || isFlowsSetup ? 'setup' : 'check', checkout),
         asksForNames: isProofOn(job.plan),
       },
     );
@@ -58,10 +55,4 @@ export function checkRunner(execution: OpenExecution): CheckRunner {
     else launcher.announce(`The check ${ending}`);
     return { ...run, command: check.command };
   };
-}
-
-/** The pipeline runs its setup as the only check of a run. */
-function isFlowsSetup({ flow, config: { pipeline, setup } }: RunPlan, { command }: Check): boolean {
-  const scripts = [pipeline.setup, setup].map((commands) => asOneScript(commands).trim());
-  return flow?.isPipelineWorktree === true && scripts.includes(command.trim());
 }

@@ -19,7 +19,7 @@ import { recordFirstSnapshot, takeFirstSnapshot } from './first-snapshot.ts';
 import { removeHookHome } from './hook-home.ts';
 import { recordChangesOutsidePatch } from './ignored-files.ts';
 import { Launcher } from './launcher.ts';
-import { prepareWorktree, type WorktreeOrder } from './prepare-worktree.ts';
+import { type Preparation, prepareWorktree } from './prepare-worktree.ts';
 import { buildPrompt } from './prompt.ts';
 import { recordChecksAndProof } from './proof.ts';
 import { describeWorkUnderReview } from './review-prompt.ts';
@@ -29,11 +29,11 @@ import { assignmentFor, recordWorker } from './worker.ts';
 
 /* The only module of this folder that others import. A job goes in, and observations come out. */
 
-export type { WorktreeOrder };
+export type { Preparation };
 
 /** For a job in a task's own worktree, before `execute`. False if the run ends here, for a reason that is in the journal. */
-export function prepare(job: Job, host: Host, journal: Journal, order: WorktreeOrder): Promise<boolean> {
-  return withStore(job.store, () => prepareWorktree({ job, host, journal }, order));
+export function prepare(job: Job, host: Host, journal: Journal, preparation: Preparation): Promise<boolean> {
+  return withStore(job.store, () => prepareWorktree({ job, host, journal }, preparation));
 }
 
 /**

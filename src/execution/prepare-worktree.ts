@@ -26,12 +26,12 @@ import type { Execution } from './execution.ts';
 import { Launcher } from './launcher.ts';
 
 /** What a task's worktree needs before a run. */
-export type WorktreeOrder =
+export type Preparation =
   /** `work` is what the task has done so far, which is merged into the new worktree. */
   { kind: 'create'; work: Change[] } | { kind: 'reuse'; runsSetup: boolean };
 
 /** False if the setup failed or was cancelled. The journal then says why. */
-export async function prepareWorktree(execution: Execution, order: WorktreeOrder): Promise<boolean> {
+export async function prepareWorktree(execution: Execution, preparation: Preparation): Promise<boolean> {
   const { job, journal } = execution;
   const { config, contract } = job.plan;
   if (job.worktree === null) throw new Error('The job has no worktree.');
@@ -39,22 +39,22 @@ export async function prepareWorktree(execution: Execution, order: WorktreeOrder
   const hasSetup = config.setup.length > 0;
   const setup = hasSetup ? [checkAtRoot(asOneScript(config.setup))] : [];
 
-  if (order.kind === 'reuse') {
+  if (preparation.kind === 'reuse') {
     worktree.updateCopies(config.copy);
-    if (!order.runsSetup) return true;
+    if (!preparation.runsSetup) return true;
     return runSetup(execution, worktree, hasSetup ? setup : automaticInstalls(execution, worktree), hasSetup);
   }
 
   // A reader gets a copy without dependencies anyway.
-  const runsChecks = !isReportTask(contract.taskType) || order.work.length > 0;
+  const runsChecks = !isReportTask(contract.taskType) || preparation.work.length > 0;
   const source = await takeTreeSnapshot(worktree.repository, prefixOf(worktree), config.ignore);
-  const copy = [...config.copy, ...ignoredWorkIn(source, prefixOf(worktree), job, order.work)];
+  const copy = [...config.copy, ...ignoredWorkIn(source, prefixOf(worktree), job, preparation.work)];
   const unmatched = await worktree.createFromWorkspace(source, { copy, withDependencies: runsChecks && !hasSetup });
   const missing = unmatched.length > 0 && `Nothing in ${worktree.repository} matches \`copy\`: ${listSome(unmatched)}.`;
   journal.record({ warnings: warningsFrom({ COPY_MISSING: missing }) });
 
-  const base = order.work.length === 0 ? undefined : await takeSnapshot(worktree.root, config.ignore);
-  const start = await carryWork(execution, order.work, base);
+  const base = preparation.work.length === 0 ? undefined : await takeSnapshot(worktree.root, config.ignore);
+  const start = await carryWork(execution, preparation.work, base);
 
   const commands = !runsChecks ? [] : hasSetup ? setup : automaticInstalls(execution, worktree);
   const beforeSetup = base && commands.length > 0 ? await retakeSnapshot(base) : undefined;

@@ -1,6 +1,6 @@
 import { isLive, liveRuns, type RunRecord } from '../ledger/runs.ts';
 import { hasLiveProcess } from './locks.ts';
-import { unfinishedApplications } from './worktree/applied.ts';
+import { runsBeingApplied } from './worktree/applied.ts';
 
 /** Seals the run if its runner has died, and returns its current record. Everything that shows a run calls this first. */
 export async function recoverIfAbandoned(run: RunRecord): Promise<RunRecord> {
@@ -12,5 +12,5 @@ export async function recoverIfAbandoned(run: RunRecord): Promise<RunRecord> {
 
 export async function recoverAbandonedRuns(): Promise<void> {
   for (const run of liveRuns()) await recoverIfAbandoned(run);
-  for (const runId of unfinishedApplications()) (await import('./worktree/apply.ts')).finishApplying(runId);
+  for (const runId of runsBeingApplied()) (await import('./worktree/apply.ts')).finishApplying(runId);
 }

@@ -20,7 +20,7 @@ import { withExclusiveTree } from '../runs/queue.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { readSetting } from '../runs/settings/files.ts';
 import { loadPlan, observationsOf } from '../runs/stored-run.ts';
-import { applicationOf } from '../runs/worktree/applied.ts';
+import { appliedChangeOf } from '../runs/worktree/applied.ts';
 import { apply } from '../runs/worktree/apply.ts';
 import { inWorktree } from '../runs/worktree/choose.ts';
 import { discardWorktree } from '../runs/worktree/release.ts';
@@ -69,7 +69,7 @@ export function awaitsOnlyTheRecord(run: RunRecord, { runs, decisions }: TaskHis
   const isLaterWork = (other: RunRecord) =>
     isLive(other) || (other.sequence > run.sequence && !isReadOnly(other.taskType) && other.purpose !== 'recheck');
   const hasEnded = decisions.some(({ kind, afterSequence }) => kind !== 'reopened' && afterSequence >= run.sequence);
-  return applicationOf(run.id) !== undefined && !hasEnded && !runs.some(isLaterWork);
+  return appliedChangeOf(run.id) !== undefined && !hasEnded && !runs.some(isLaterWork);
 }
 
 /** Does nothing if the run's change has been applied already. */

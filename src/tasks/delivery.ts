@@ -2,7 +2,7 @@ import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { allowancesOf, observationsOf } from '../runs/stored-run.ts';
-import { applicationOf } from '../runs/worktree/applied.ts';
+import { appliedChangeOf } from '../runs/worktree/applied.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
@@ -46,7 +46,7 @@ export async function deliveryOf(
       taskType === 'review' && deliverable && sequence > (lastEdit?.sequence ?? 0),
   );
 
-  const applied = applicationOf(run.id);
+  const applied = appliedChangeOf(run.id);
   const again = checksBeforeAccepting(run, history).at(-1);
 
   const facts: DeliveryFacts = {

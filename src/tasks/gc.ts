@@ -15,7 +15,7 @@ import { RESULT_CACHE } from '../proof/index.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { EVERY_TREE, withExclusiveTree } from '../runs/queue.ts';
 import { homeCopyOf, observationsOf } from '../runs/stored-run.ts';
-import { applicationOf, appliedPath } from '../runs/worktree/applied.ts';
+import { appliedChangeOf, appliedPath } from '../runs/worktree/applied.ts';
 import { readState } from '../runs/worktree/state.ts';
 import { findSnapshot, manifestPath } from '../snapshot/manifests.ts';
 import { objectPath } from '../snapshot/objects.ts';
@@ -79,7 +79,7 @@ async function collect(olderThanDays: number, dryRun: boolean): Promise<Collecte
   for (const taskRef of dryRun ? [] : taskRefs) warnings.push(...(await endWorktreeNow(loadHistory(taskRef))));
   const savedWork = [
     ...worktreesOf(keptRuns).flatMap((tree) => readState(tree).work),
-    ...keptRuns.flatMap(({ id }) => applicationOf(id)?.files ?? []),
+    ...keptRuns.flatMap(({ id }) => appliedChangeOf(id)?.files ?? []),
   ];
 
   const needed = neededFiles(keptRuns, keptUndoIds, savedWork);

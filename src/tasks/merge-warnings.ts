@@ -2,7 +2,7 @@ import type { TaskHistory } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { earlierProofOf } from '../runs/earlier-proof.ts';
 import { observationsOf } from '../runs/stored-run.ts';
-import { applicationOf } from '../runs/worktree/applied.ts';
+import { appliedChangeOf } from '../runs/worktree/applied.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
@@ -27,7 +27,7 @@ export function droppedByMerge(run: RunRecord, { runs, decisions }: TaskHistory)
 
 /** For a run whose change has been applied. */
 export function installNeeded(run: RunRecord, history: TaskHistory): Warning[] {
-  const applied = applicationOf(run.id);
+  const applied = appliedChangeOf(run.id);
   const hasInstalled =
     applied && earlierProofOf(history, run.workspace).outsidePatch.some(({ kind }) => kind === 'dependency');
   return warningsFrom({

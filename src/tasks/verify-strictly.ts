@@ -11,7 +11,7 @@ import { usersWorkspace } from '../job/plan.ts';
 import { findRunById, isLive, type RunRecord, runsInWorkspace } from '../ledger/runs.ts';
 import { changesSinceRun } from '../runs/staleness.ts';
 import { loadPlan } from '../runs/stored-run.ts';
-import { type Application, applicationOf, appliedSince } from '../runs/worktree/applied.ts';
+import { type AppliedChange, appliedChangeOf, appliedSince } from '../runs/worktree/applied.ts';
 import { type Change, isSameState, pathsOf } from '../snapshot/snapshot.ts';
 import { groupBy } from '../system/collections.ts';
 import { AgentctlError, EXIT, integrityError } from '../system/errors.ts';
@@ -103,7 +103,7 @@ async function changesToWorkspace(run: RunRecord): Promise<string | null> {
 
 /** Work goes on after an acceptance. So only the task's own files count, and later runs may have changed those too. */
 async function changesToAcceptedWork(run: RunRecord, history: TaskHistory): Promise<string | null> {
-  const applied = applicationOf(run.id);
+  const applied = appliedChangeOf(run.id);
   if (applied !== undefined) return changesToAppliedWork(run, applied);
 
   const then = workLeftBy(run, history);
@@ -124,7 +124,7 @@ async function changesToAcceptedWork(run: RunRecord, history: TaskHistory): Prom
 }
 
 /** The change of a worktree, which is now in the user's workspace. Later work that passed may have changed its files too. */
-function changesToAppliedWork(run: RunRecord, { files }: Application): string | null {
+function changesToAppliedWork(run: RunRecord, { files }: AppliedChange): string | null {
   const workspace = usersWorkspace(loadPlan(run.id));
   const lastApplied = appliedSince(0);
   const lastPassed = runsInWorkspace(workspace, run.sequence).findLast(

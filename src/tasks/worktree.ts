@@ -6,7 +6,7 @@ import { positionAfter } from '../runs/earlier-work.ts';
 import { findRun } from '../runs/find.ts';
 import { withExclusiveTree } from '../runs/queue.ts';
 import { loadPlan } from '../runs/stored-run.ts';
-import { applicationOf } from '../runs/worktree/applied.ts';
+import { appliedChangeOf } from '../runs/worktree/applied.ts';
 import { discardWorktree, releaseWorktree } from '../runs/worktree/release.ts';
 import { readState } from '../runs/worktree/state.ts';
 import { type AgentctlError, usageError, type Warning } from '../system/errors.ts';
@@ -45,7 +45,7 @@ export async function endWorktreeNow(history: TaskHistory): Promise<Warning[]> {
 
   // The acceptance itself would end the task's work, so its history is read as it was just before.
   const end = positionAfter(history.runs.at(-1)?.sequence ?? 0);
-  const isApplied = applicationOf(history.decisions.at(-1)?.runId ?? '') !== undefined;
+  const isApplied = appliedChangeOf(history.decisions.at(-1)?.runId ?? '') !== undefined;
   return releaseWorktree(plan, history, { end, work: isApplied ? 'applied' : 'kept' });
 }
 

@@ -10,7 +10,7 @@ import {
   requireState,
   updateState,
 } from '../../notebook/notebook.ts';
-import { applicationOf } from '../../runs/worktree/applied.ts';
+import { appliedChangeOf } from '../../runs/worktree/applied.ts';
 import { displayPath } from '../../system/paths.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { checksOf } from './contracts.ts';
@@ -59,7 +59,7 @@ function reconsiderStop(session: LongrunRecord): void {
   const last = iterationsOfPeriod(session).at(-1);
   const outcome = last?.stop?.outcome;
   const isAnswered = session.note !== null && (outcome === 'done' || outcome === 'blocked');
-  const isMerged = last !== undefined && applicationOf(last.runId) !== undefined;
+  const isMerged = last !== undefined && appliedChangeOf(last.runId) !== undefined;
   const mustCheckAgain = session.note === null && outcome === 'done' && checksOf(session).length > 0 && !isMerged;
   if (last === undefined || !(isAnswered || mustCheckAgain)) return;
 

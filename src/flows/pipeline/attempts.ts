@@ -11,7 +11,7 @@ import { endTaskIfOpen, recordFlowDecision } from '../runtime/cycles.ts';
 import { requireAgent } from './contracts.ts';
 import { runTaskOf, SCHEDULER, type SideTask } from './names.ts';
 import { proofSettingsOf } from './proof.ts';
-import type { ProofSettings, StageWork } from './stage-work.ts';
+import type { RunSettings, StageWork } from './stage-work.ts';
 
 /** The runs that a stage needs of one task type. */
 export interface StageRuns {
@@ -21,7 +21,7 @@ export interface StageRuns {
   since?: number;
   write(): Contract;
   /** By default, what judges the task's own change. */
-  proof?: ProofSettings;
+  proof?: RunSettings;
   /** The cap on attempts. By default `maxAttempts`. */
   most?: number;
   /** Why a deliverable run will not do after all. */
@@ -81,10 +81,10 @@ export async function runChecksAlone(
   job: StageWork,
   write: (job: StageWork) => Contract,
   sideTask?: SideTask,
-  proof?: ProofSettings,
+  settings?: RunSettings,
 ) {
   openCycleFor(job, 'validation', sideTask, true);
-  const result = await job.driver.run(write(job), {}, job.runOptions(proof));
+  const result = await job.driver.run(write(job), {}, job.runOptions(settings));
   if (sideTask !== undefined)
     endTaskIfOpen(runTaskOf(job.task, sideTask), { kind: 'closed', by: SCHEDULER, note: null });
 

@@ -9,13 +9,13 @@ import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
 import { unique } from '../../system/collections.ts';
 import type { Warning } from '../../system/errors.ts';
 import { changeOf } from './commit.ts';
-import { ownRuns, type ProofSettings, type StageWork } from './stage-work.ts';
+import { ownRuns, type RunSettings, type StageWork } from './stage-work.ts';
 import { uncommittedIn } from './worktree/files.ts';
 
 /* A task's change is judged against the plan's branch, whatever refreshes, people and hooks have done in its worktree. */
 
 /** For a run that judges the task's change. Its first snapshot serves as the old code while that is the plan's branch. */
-export async function proofSettingsOf(job: StageWork): Promise<ProofSettings> {
+export async function proofSettingsOf(job: StageWork): Promise<RunSettings> {
   const { base, head } = await changeOf(job);
   // A run whose checks could not start has taken no such snapshot.
   const first = ownRuns(job.task).find(({ id }) => observationsOf(id).snapshots.before !== undefined);
@@ -47,7 +47,7 @@ export function combinedProof(
   tasks: PlanTask[],
   config: Config,
   oldCode: string,
-): { keys: ProofKeys; settings: ProofSettings } {
+): { keys: ProofKeys; settings: RunSettings } {
   const proving = tasks.filter(({ spec }) => spec.proof ?? config.proof);
   const knownFailures = knownFailuresOf(proving);
   if (proving.length === 0 || knownFailures.length + config.knownFailures.length === 0)

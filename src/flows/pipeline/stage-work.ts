@@ -41,13 +41,13 @@ export function ownRuns(task: PlanTask, sideTask?: SideTask): RunRecord[] {
 }
 
 /** What the pipeline tells a run about the proof. */
-export type ProofSettings = Pick<FlowSettings, 'proofBase' | 'provedRun'>;
+export type RunSettings = Pick<FlowSettings, 'proofBase' | 'provedRun' | 'setup'>;
 
-export function runOptionsFor(config: Config, slot: number, proof: ProofSettings = {}): FlowRunOptions {
+export function runOptionsFor(config: Config, slot: number, settings: RunSettings = {}): FlowRunOptions {
   const env = { AGENTCTL_SLOT: String(slot) };
   return {
     config,
-    flow: { projectChecks: [], guards: config.guards, isVetted: true, isPipelineWorktree: true, env, ...proof },
+    flow: { projectChecks: [], guards: config.guards, isVetted: true, isPipelineWorktree: true, env, ...settings },
   };
 }
 
@@ -121,9 +121,9 @@ export class StageWork {
   }
 
   /** For a run that is about to start. Throws if somebody has moved the task meanwhile. */
-  runOptions(proof: ProofSettings = {}): FlowRunOptions {
+  runOptions(settings: RunSettings = {}): FlowRunOptions {
     requireUnmoved(this.task);
-    return runOptionsFor(this.config, this.slot, proof);
+    return runOptionsFor(this.config, this.slot, settings);
   }
 
   /** Waits for the runs that an earlier scheduler left, before anything touches the worktree. */

@@ -6,16 +6,16 @@ import { homePath } from '../../system/home.ts';
 
 /* The record of what accepting a run wrote into the user's workspace. It is in `applying/` until all of it is written. */
 
-export interface Application extends Pick<Snapshot, 'workspace' | 'hooksFolder'> {
+export interface AppliedChange extends Pick<Snapshot, 'workspace' | 'hooksFolder'> {
   files: Change[];
 }
 
 export const applyingPath = (runId: string, ending = 'json'): string => homePath('applying', `${runId}.${ending}`);
 export const appliedPath = (runId: string): string => homePath('applied', `${runId}.json`);
 
-export const applicationOf = (runId: string): Application | undefined => readOwnJson(appliedPath(runId));
+export const appliedChangeOf = (runId: string): AppliedChange | undefined => readOwnJson(appliedPath(runId));
 
-export const unfinishedApplications = (): string[] => runIdsIn('applying');
+export const runsBeingApplied = (): string[] => runIdsIn('applying');
 
 /** The hashes of what has been applied since a time, or is being applied, by absolute path. Undefined for a removal. */
 export function appliedSince(time: number): Map<string, string | undefined> {
@@ -27,7 +27,7 @@ export function appliedSince(time: number): Map<string, string | undefined> {
 
   return new Map(
     recent
-      .flatMap((record) => readOwnJson<Application>(record) ?? [])
+      .flatMap((record) => readOwnJson<AppliedChange>(record) ?? [])
       .flatMap(({ workspace, files }) =>
         files.map((change) => [path.join(workspace, change.path), change.after?.hash] as const),
       ),

@@ -10,15 +10,15 @@ import { hasErrorCode, machineError, messageOf } from '../../system/errors.ts';
 import { readOwnJson, readTextOrEmpty, removeTree, temporaryPathIn, writeAtomically } from '../../system/files.ts';
 import { homePath } from '../../system/home.ts';
 import { packagePath } from '../../system/package.ts';
-import { type Application, applicationOf, appliedPath, applyingPath } from './applied.ts';
+import { type AppliedChange, appliedChangeOf, appliedPath, applyingPath } from './applied.ts';
 
 /**
  * Writes all of the files or none. Once this has begun it is finished, by another process if this one is killed. False if
  * somebody has just edited one of them.
  */
-export async function apply(runId: string, application: Application): Promise<boolean> {
+export async function apply(runId: string, applied: AppliedChange): Promise<boolean> {
   for (const earlier of [appliedPath(runId), applyingPath(runId, 'error')]) fs.rmSync(earlier, { force: true });
-  writeAtomically(applyingPath(runId), JSON.stringify(application));
+  writeAtomically(applyingPath(runId), JSON.stringify(applied));
 
   const child = spawn(process.execPath, [packagePath('dist', 'apply.js'), runId], {
     cwd: homePath(),
@@ -31,8 +31,8 @@ export async function apply(runId: string, application: Application): Promise<bo
   finishApplying(runId);
 
   const cause = readTextOrEmpty(applyingPath(runId, 'error'));
-  if (cause === '') return applicationOf(runId) !== undefined;
-  const message = `The change could not be written to ${application.workspace}, which is as it was: ${cause}`;
+  if (cause === '') return appliedChangeOf(runId) !== undefined;
+  const message = `The change could not be written to ${applied.workspace}, which is as it was: ${cause}`;
   throw machineError('APPLY_FAILED', message, 'Mend that, and repeat the command.');
 }
 
@@ -40,17 +40,17 @@ export async function apply(runId: string, application: Application): Promise<bo
 export function finishApplying(runId: string): void {
   const lock = takeLock(`apply-${runId}`);
   try {
-    const application = readOwnJson<Application>(applyingPath(runId));
-    if (application !== undefined) writeOrPutBack(runId, application);
+    const applied = readOwnJson<AppliedChange>(applyingPath(runId));
+    if (applied !== undefined) writeOrPutBack(runId, applied);
   } finally {
     lock.release();
   }
 }
 
-function writeOrPutBack(runId: string, application: Application): void {
-  const { workspace, files } = application;
+function writeOrPutBack(runId: string, applied: AppliedChange): void {
+  const { workspace, files } = applied;
   const notYetMade = (changes: Change[]) =>
-    changes.filter((change) => isSameState(storeFile(absolutePathIn(application, change.path)), change.before));
+    changes.filter((change) => isSameState(storeFile(absolutePathIn(applied, change.path)), change.before));
 
   const staging = stagingFolderFor(runId, workspace);
   try {
@@ -58,13 +58,13 @@ function writeOrPutBack(runId: string, application: Application): void {
     const due = notYetMade(files);
     const made = due.length === files.length ? 0 : notYetMade(files.map(reversed)).length;
     const isUnedited = due.length + made === files.length;
-    if (isUnedited || made > 0) restoreFiles(application, due, staged);
+    if (isUnedited || made > 0) restoreFiles(applied, due, staged);
 
     fs.mkdirSync(path.dirname(appliedPath(runId)), { recursive: true });
     if (isUnedited) fs.renameSync(applyingPath(runId), appliedPath(runId));
     else fs.rmSync(applyingPath(runId));
   } catch (error) {
-    restoreFiles(application, notYetMade(files.map(reversed)));
+    restoreFiles(applied, notYetMade(files.map(reversed)));
     fs.renameSync(applyingPath(runId), applyingPath(runId, 'error'));
     fs.writeFileSync(applyingPath(runId, 'error'), messageOf(error));
   } finally {

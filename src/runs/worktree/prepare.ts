@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { loadHistory } from '../../attempts/history.ts';
 import { isReadOnly } from '../../contract/contract.ts';
-import { prepare, type WorktreeOrder } from '../../execution/index.ts';
+import { type Preparation, prepare } from '../../execution/index.ts';
 import type { Host } from '../../job/job.ts';
 import type { Journal } from '../../job/observations.ts';
 import type { RunPlan } from '../../job/plan.ts';
@@ -30,10 +30,10 @@ export async function prepareRun(plan: RunPlan, host: Host, journal: Journal): P
   const isReused = plan.origin === undefined || (isReady && hasWork && !(state.outdated !== null && mayUpdate));
   if (!isReused) journal.record({ warnings: await releaseWorktree(plan, history, { end: run.sequence }) });
 
-  const order: WorktreeOrder = isReused
+  const preparation: Preparation = isReused
     ? { kind: 'reuse', runsSetup: !isReady || !isDeepStrictEqual(state.setup, config.setup) }
     : { kind: 'create', work: readState(tree).work };
-  if (!(await prepare(jobFor(plan, run), host, journal, order))) return false;
+  if (!(await prepare(jobFor(plan, run), host, journal, preparation))) return false;
 
   saveState(tree, { phase: 'ready', work: [], setup: config.setup, ...(!isReused && { outdated: null }) });
   moveNotesIn(tree);

@@ -15,7 +15,7 @@ import { withExclusiveTree } from '../../runs/queue.ts';
 import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
 import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
-import { applicationOf } from '../../runs/worktree/applied.ts';
+import { appliedChangeOf } from '../../runs/worktree/applied.ts';
 import { readState, saveState } from '../../runs/worktree/state.ts';
 import { changedOnlyInLineEndings } from '../../snapshot/line-endings.ts';
 import { fetchContents } from '../../snapshot/patch.ts';
@@ -120,8 +120,9 @@ function saveTakenBackWork(run: RunRecord, plan: RunPlan, { files }: Reversal): 
 
 function isRedo({ id }: RunRecord, [first]: Change[]): boolean {
   return (
-    applicationOf(id)?.files.some(({ path: file, after }) => file === first?.path && isSameState(after, first.after)) ??
-    false
+    appliedChangeOf(id)?.files.some(
+      ({ path: file, after }) => file === first?.path && isSameState(after, first.after),
+    ) ?? false
   );
 }
 
@@ -163,7 +164,7 @@ function inUsersWorkspaceIfApplied({ run, intended, undoneAt }: Target): Target 
   const accepted = history.decisions.find(
     ({ kind, afterSequence }) => kind === 'accepted' && afterSequence >= run.sequence,
   );
-  const applied = applicationOf(accepted?.runId ?? '');
+  const applied = appliedChangeOf(accepted?.runId ?? '');
   if (origin === undefined || (applied === undefined && isFolder(run.workspace))) return { run, intended, tree };
 
   const isWhole =

@@ -89,13 +89,14 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
 
   const folders = [...merged.map(({ spec }) => spec.folder || '.'), ...checks.map(({ cwd }) => cwd)];
   const { commands, isRequired } = setupOf(checkout, config, folders);
+  const asSetup = { settings: { setup: commands } };
   const proof = combinedProof(merged, config, base);
   // A second checkout gets the dependencies that are there when the run begins.
   const needsSecondCheckout = proof.settings.proofBase !== undefined || checks.some(({ holdout }) => holdout);
   if (isRequired && !needsSecondCheckout)
-    return finish(commit, await run(`Land: ${plan.title}`, [...commands, ...checks]));
+    return finish(commit, await run(`Land: ${plan.title}`, [...commands, ...checks], asSetup));
 
-  const prepared = commands.length === 0 ? undefined : await run(SETUP_TITLE, commands);
+  const prepared = commands.length === 0 ? undefined : await run(SETUP_TITLE, commands, asSetup);
   if (prepared?.deliverable === false) {
     if (isRequired) return finish(commit, prepared);
     reportWarnings(observer, [failedInstallWarning(prepared)]);

@@ -87,7 +87,7 @@ export async function runSetupIfNeeded(job: StageWork): Promise<void> {
   if (job.progress.setUpFor === setupKey) return;
 
   job.observer.onMessage?.(isRequired ? 'Running the setup.' : 'Installing packages.');
-  const result = await runChecksAlone(job, () => writeSetup(job, commands), 'setup');
+  const result = await runChecksAlone(job, () => writeSetup(job, commands), 'setup', { setup: commands });
   if (!result.deliverable) {
     const message = `The setup failed in run ${result.runId}. ${summarizeFailure(result)}`;
     if (isRequired) throw machineError('SETUP_FAILED', message, '');
