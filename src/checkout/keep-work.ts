@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { createRef, currentBranch, tipOf } from '../git/branch.ts';
+import { hasLostItsCommit } from '../git/clone.ts';
 import { ignoredPaths, treeWith } from '../git/commit.ts';
 import { isAncestor } from '../git/history.ts';
 import { commitTreeUnsigned } from '../git/merge.ts';
@@ -48,6 +49,8 @@ export async function removeIfNothingIsLost(
   const { root } = checkout;
   if (!isWorktree(root)) return { isGone: true, warnings: [] };
   const kept = (message: string) => ({ isGone: false, warnings: [{ code: 'WORKTREE_KEPT', message }] });
+
+  if (await hasLostItsCommit(root)) return kept(`${root} is kept: git no longer has the commit that it was on.`);
 
   const { edits, nested } = await sortUncommitted(worktree);
   const isClean = edits.length + nested.length === 0 && (await operationUnderWay(root)) === null;

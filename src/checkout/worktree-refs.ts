@@ -112,18 +112,18 @@ export async function hasMovedInRepository({ tree, repository }: Repositories, b
   return theirs !== null && theirs !== readAgreed(tree).get(ref) && theirs !== (await resolveCommit(tree, ref));
 }
 
-/** The branches, tags, stashes and detached HEAD that were made in the worktree, and that no ref of the user's holds. */
+/** The branches, tags and notes that were made in the worktree, and whatever else holds a commit that the user lacks. */
 export async function refsOnlyInWorktree(tree: string): Promise<{ name: string; commit: string }[]> {
   const agreed = readAgreed(tree);
-  const made = [...(await readRefs(tree))]
+  const changed = [...(await readRefs(tree, 'refs/notes'))]
     .filter(([ref, commit]) => agreed.get(ref) !== commit && !ref.startsWith('refs/remotes/'))
-    .map(([ref, commit]) => ({ name: ref.slice('refs/'.length), commit }));
+    .map(([ref, commit]) => ({ name: ref.slice('refs/'.length), commit, isNew: !agreed.has(ref) }));
   const stashes = (await gitText(['stash', 'list', '--format=%H'], { cwd: tree })).split('\n').filter(Boolean);
   const detached = (await readBranch(tree)) === null ? await readHead(tree) : null;
 
-  const found = [];
+  const found: { name: string; commit: string }[] = changed.filter(({ isNew }) => isNew);
   for (const tip of [
-    ...made,
+    ...changed.filter(({ isNew }) => !isNew),
     ...stashes.map((commit, index) => ({ name: `stash-${index}`, commit })),
     ...(detached === null ? [] : [{ name: 'detached', commit: detached }]),
   ]) {

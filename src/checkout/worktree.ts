@@ -26,6 +26,7 @@ import { SharedCheckout } from './shared.ts';
 import { addSpare, takeSpare } from './spares.ts';
 import { dependenciesFor, readTrackedFiles, untrackedFilesOf, untrackedParts } from './tracked-files.ts';
 import { type WantedFile, WorkspaceCopy } from './workspace-copy.ts';
+import { recordFilters, refuseLostFilter } from './worktree-filters.ts';
 import { hasMovedInRepository, recordRefs, syncBranch } from './worktree-refs.ts';
 
 const DEPENDENCIES_RECORD = 'dependencies.json';
@@ -115,16 +116,16 @@ export class Worktree extends SharedCheckout {
    * Checks out a branch that the user's repository has, and replaces whatever was there. Returns the files and folders
    * that `copy` brought, and its patterns that matched nothing. Commits reach the user's repository by `syncBranch`.
    */
-  createFromBranch(branch: string, git: SupervisedGit, provisions: CommitProvisions) {
-    return this.#checkOut(branch, true, git, provisions);
+  createFromBranch(branch: string, options: SupervisedGit, provisions: CommitProvisions) {
+    return this.#checkOut(branch, true, options, provisions);
   }
 
   /** The same with a detached HEAD. Commits reach the user's repository by `publishCommit`. */
-  createFromCommit(commit: string, git: SupervisedGit, provisions: CommitProvisions) {
-    return this.#checkOut(commit, false, git, provisions);
+  createFromCommit(commit: string, options: SupervisedGit, provisions: CommitProvisions) {
+    return this.#checkOut(commit, false, options, provisions);
   }
 
-  async #checkOut(revision: string, isBranch: boolean, git: SupervisedGit, provisions: CommitProvisions) {
+  async #checkOut(revision: string, isBranch: boolean, options: SupervisedGit, provisions: CommitProvisions) {
     const { tree, repository } = this;
     await stopAbandonedGit(tree);
     await this.#removeFolder();
@@ -136,8 +137,8 @@ export class Worktree extends SharedCheckout {
     this.#fill(dependencies, untrackedFilesOf(this.#copy, [...dependencies, ...copied], tracked));
 
     await cloneInto(tree, repository);
-    await recordRefs(tree);
-    await checkOutFirst(revision, isBranch, { ...git, cwd: tree });
+    await Promise.all([recordRefs(tree), recordFilters(tree)]);
+    await checkOutFirst(revision, isBranch, { ...options, cwd: tree });
     // Hooks that are part of the project are only there now.
     await this.restoreSettings();
     return { copied, unmatched };
@@ -150,7 +151,9 @@ export class Worktree extends SharedCheckout {
 
   /** Call it before git runs hooks or commits here, while no run is live. See `copySettings`. */
   async restoreSettings(): Promise<void> {
-    if (isFolder(path.join(this.tree, '.git'))) await copySettings(this.tree, this.repository);
+    if (!isFolder(path.join(this.tree, '.git'))) return;
+    await refuseLostFilter(this.tree, this.repository);
+    await copySettings(this.tree, this.repository);
   }
 
   /**

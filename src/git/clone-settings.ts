@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sumBy } from '../system/collections.ts';
 import { ifPresent, readTextOrEmpty, removeTree, writeAtomically } from '../system/files.ts';
-import { isFile, isFolder, isWithin } from '../system/paths.ts';
+import { connectHooks } from './clone-hooks.ts';
 import { userGitConfigs } from './config.ts';
 import { gitRecords, gitText } from './git.ts';
 import { type GitFolders, gitFoldersOf } from './locate.ts';
@@ -32,13 +32,14 @@ export async function copySettings(root: string, source: string): Promise<void> 
     readSettings(source),
     gitText(['rev-parse', '--git-path', 'hooks'], { cwd: source }),
   ]);
+  const hooks = await connectHooks(root, source, hooksPath, settings.hasHooksPath);
   const own: Setting[] = [
     ['core.repositoryformatversion', '1'],
     ['core.bare', 'false'],
     // Large files that are committed here must be there when the commit reaches the user's repository.
     ['lfs.storage', path.resolve(folders.commonDir, new Map(settings.copied).get('lfs.storage') ?? 'lfs')],
-    ...connectHooks(root, source, hooksPath, settings.hasHooksPath),
   ];
+  if (hooks !== undefined) own.push(['core.hooksPath', hooks]);
   writeAtomically(path.join(gitDir, 'config'), [...settings.copied, ...own].map(asText).join(''), { durable: false });
   copyRuleFiles(gitDir, folders);
   if (settings.copied.some(([key]) => key.startsWith('filter.'))) copyFilterData(gitDir, folders);
@@ -54,7 +55,10 @@ async function readSettings(cwd: string): Promise<{ copied: Setting[]; hasHooksP
   for (let index = 0; index + 2 < fields.length; index += 3) {
     const [scope, origin = '', entry = ''] = fields.slice(index, index + 3);
     const [key = '', ...lines] = entry.split('\n');
-    const isFoundAnyway = scope === 'system' || scope === 'command' || usersFiles.includes(origin);
+    // A copied value would win over a later one in the user's own file, so that is copied too.
+    const overridesCopy = copied.some(([earlier]) => earlier === key);
+    const isFoundAnyway =
+      scope === 'command' || ((scope === 'system' || usersFiles.includes(origin)) && !overridesCopy);
     if (!isFoundAnyway && !NOT_COPIED.test(key)) copied.push([key, lines.length > 0 ? lines.join('\n') : 'true']);
     hasHooksPath ||= key === 'core.hookspath';
   }
@@ -68,32 +72,6 @@ function asText([key, value]: Setting): string {
   const name = middle.pop();
   return `[${section}${middle.length > 0 ? ` ${quoted(middle.join('.'))}` : ''}]\n\t${name} = ${/^[\w./@:-]+$/.test(value) ? value : quoted(value)}\n`;
 }
-
-/**
- * Hooks that are part of the project run from the checkout's own copy. For any others, the checkout gets scripts that call
- * the user's, so that a hook installer overwrites only those scripts. Returns the setting that this needs.
- */
-function connectHooks(root: string, source: string, hooksPath: string, hasHooksPath: boolean): Setting[] {
-  const own = path.join(root, '.git', 'hooks');
-  removeTree(own);
-  fs.mkdirSync(own);
-
-  const users = path.resolve(source, hooksPath);
-  const inCheckout = path.resolve(root, hooksPath);
-  if (hasHooksPath && isWithin(root, inCheckout) && !isWithin(path.dirname(own), inCheckout) && isFolder(inCheckout))
-    return [['core.hooksPath', hooksPath]];
-
-  for (const name of isFolder(users) ? fs.readdirSync(users) : []) {
-    const hook = path.join(users, name);
-    if (name.endsWith('.sample') || !isFile(hook) || !isExecutable(hook)) continue;
-    fs.writeFileSync(path.join(own, name), `#!/bin/sh\nexec '${hook.replaceAll("'", "'\\''")}' "$@"\n`, {
-      mode: 0o755,
-    });
-  }
-  return hasHooksPath ? [['core.hooksPath', own]] : [];
-}
-
-const isExecutable = (file: string) => process.platform === 'win32' || (fs.statSync(file).mode & 0o111) !== 0;
 
 function copyRuleFiles(destination: string, { gitDir, commonDir }: GitFolders): void {
   const rules = [readTextOrEmpty(path.join(commonDir, 'info', 'exclude')), ...ALWAYS_IGNORED];

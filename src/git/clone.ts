@@ -4,7 +4,7 @@ import { machineError } from '../system/errors.ts';
 import { ifPresent, removeTree } from '../system/files.ts';
 import { borrowObjects } from './borrow-objects.ts';
 import { copySettings } from './clone-settings.ts';
-import { git, gitText } from './git.ts';
+import { git, gitText, tryGit } from './git.ts';
 import { gitFoldersOf } from './locate.ts';
 import { readBranch, readHead } from './repository.ts';
 import { type SupervisedGit, superviseGit } from './supervised-git.ts';
@@ -52,10 +52,16 @@ export async function checkOutFirst(revision: string, isBranch: boolean, options
     throw machineError('WORKTREE_FAILED', `No worktree could be made: ${failure}`, 'Mend that, and run again.');
 }
 
-/** The refs that a clone gets, each with its object id. */
-export async function readRefs(cwd: string): Promise<Map<string, string>> {
-  const lines = (await gitText(LIST_REFS, { cwd })).matchAll(/^(\w+) (.+)$/gm);
+/** The refs that a clone gets, and those below `further` prefixes, each with its object id. */
+export async function readRefs(cwd: string, ...further: string[]): Promise<Map<string, string>> {
+  const lines = (await gitText([...LIST_REFS, ...further], { cwd })).matchAll(/^(\w+) (.+)$/gm);
   return new Map([...lines].map(([, id = '', ref = '']) => [ref, id]));
+}
+
+/** A history filter prunes the objects of the old commits at once, also those that a clone has borrowed. */
+export async function hasLostItsCommit(cwd: string): Promise<boolean> {
+  if ((await tryGit(['cat-file', '-e', 'HEAD^{tree}'], { cwd })) !== null) return false;
+  return (await tryGit(['rev-parse', '--verify', '--quiet', 'HEAD'], { cwd })) !== null;
 }
 
 /** Brings commits that were made in a clone into the repository in `cwd`. No ref moves. */

@@ -71,3 +71,26 @@ test("its branch moves with the user's in both directions, and no commit of eith
   await worktree.syncBranch('task');
   expect(box.git('ls-tree', '--name-only', 'task')).toBe('.gitignore\nconfig\nfirst\nmine\nother\nsecond');
 });
+
+test("it has the user's settings and ignored hooks as they take effect, and no fewer filters than it began with", async () => {
+  const { box, root, worktree } = await onBranch((user) => {
+    user.write(`${user.user}/team.gitconfig`, '[user]\nsigningkey = team\n');
+    user.git('config', '--global', 'include.path', `${user.user}/team.gitconfig`);
+    fs.appendFileSync(user.env.GIT_CONFIG_GLOBAL ?? `${user.user}/.gitconfig`, '[user]\nsigningkey = mine\n');
+    user.write('.husky/_/.gitignore', '*');
+    user.write('.husky/_/pre-commit', 'exit 1');
+    user.git('config', 'core.hooksPath', '.husky/_');
+    user.write('.git/info/attributes', 'config/* filter=crypt\n');
+    for (const name of ['crypt', 'unused']) user.git('config', `filter.${name}.clean`, 'cat');
+  });
+  expect(box.git('-C', root, 'config', 'user.signingkey')).toBe('mine');
+
+  box.write(`${root}/.husky/_/pre-commit`, 'exit 0');
+  box.git('config', '--unset', 'filter.unused.clean');
+  await worktree.restoreSettings();
+  expect(box.read(`${root}/.husky/_/pre-commit`)).toBe('exit 1');
+
+  box.git('config', '--unset', 'filter.crypt.clean');
+  await expect(worktree.restoreSettings()).rejects.toMatchObject({ code: 'FILTER_MISSING' });
+  expect(box.git('-C', root, 'config', 'filter.crypt.clean')).toBe('cat');
+});

@@ -142,10 +142,31 @@ test("a commit on the task's branch in the user's repository voids the approval,
   box.git('switch', 'main');
   const spike = box.git('-C', worktree, 'commit-tree', 'HEAD^{tree}', '-m', 'Spike');
   box.git('-C', worktree, 'branch', 'spike', spike);
+  box.git('-C', worktree, 'tag', '--message=A try', 'try');
+  box.git('-C', worktree, 'notes', 'add', '--message=A note');
 
   expect(await box.pipeline('approve', 'a')).toMatchObject({ error: { code: 'APPROVAL_VOID' } });
   box.settings({ approval: 'auto' });
   expect(await box.go()).toMatchObject({ exit: 0 });
   expect(box.read('src/a.txt')).toBe('a1 and mine');
-  expect(box.git('for-each-ref', '--format=%(objectname)', 'refs/agentctl')).toBe(spike);
+  const kept = box.git('for-each-ref', '--format=%(refname:lstrip=-2) %(objectname) %(subject)', 'refs/agentctl');
+  expect(kept).toMatch(new RegExp(`^heads/spike ${spike} Spike\nnotes/commits \\w+ .+\ntags/try \\w+ A try$`));
+});
+
+test('a worktree whose commit a history filter has pruned is kept, and the task goes on in a new one', async () => {
+  const box = pipelineBox({ files: { '.gitignore': 'node_modules/\n' } });
+  await box.add(['a', { verify: ['node_modules/.bin/tool', 'test -f src/a.txt'] }]);
+  expect((await box.go()).exit).toBe(3);
+  const { worktree } = await box.show('a');
+  box.write(`${worktree}/mine.txt`, 'Mine.');
+
+  box.git('commit', '--amend', '--message=Filtered');
+  for (const ref of box.git('for-each-ref', '--format=%(refname)').split('\n')) box.git('update-ref', ref, 'HEAD');
+  box.git('reflog', 'expire', '--expire=now', '--all');
+  box.git('gc', '--quiet', '--prune=now');
+  script(box, 'node_modules/.bin/tool', 'true');
+
+  const { code, stderr } = await box.cli(['pipeline', 'run']);
+  expect(code, stderr).toBe(0);
+  expect([box.read('src/a.txt'), box.read(`${/now in (\S+)\.$/m.exec(stderr)[1]}/mine.txt`)]).toEqual(['a1', 'Mine.']);
 });

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { keepLeftovers, keepOwnRefs, keepUnderRef, keepWholeFolder } from '../../../checkout/keep-work.ts';
 import { repositoriesWithOwnWork } from '../../../checkout/uncommitted.ts';
 import { createRef, deleteBranch, tipOf } from '../../../git/branch.ts';
+import { hasLostItsCommit } from '../../../git/clone.ts';
 import { mergeBase } from '../../../git/history.ts';
 import { requireIdleBranch } from '../../../git/operation.ts';
 import { readHead, resolveCommit } from '../../../git/repository.ts';
@@ -30,6 +31,8 @@ export async function ensureWorktree(job: StageWork): Promise<void> {
   const { branch, checkout, project, config } = job;
   await stopAbandonedGit(job.worktree);
 
+  if (isWorktree(job.worktree) && (await hasLostItsCommit(job.worktree)))
+    keepFolder(job, 'Git no longer has the commit that its worktree was on.');
   if (job.progress.startsAfresh) await startAfresh(job);
   if (isWhole(job)) return updateWorktree(job);
 
