@@ -51,6 +51,8 @@ export function runOptionsFor(config: Config, slot: number, settings: RunSetting
   };
 }
 
+const isStrayWrite = ({ code }: Warning) => code === 'CHANGED_OUTSIDE_WORKSPACE';
+
 /** The scheduler's work on one task in one active state. Whatever it records fails once somebody else has moved the task. */
 export class StageWork {
   task: PlanTask;
@@ -79,7 +81,8 @@ export class StageWork {
       onMessage: (message) => onMessage?.(`${labelOf(task)}: ${message}`),
       onWarning: ({ code, message }) => onWarning?.({ code, message: `${labelOf(task)}: ${message}` }),
       onResult: ({ workerError, workerType, warnings }) => {
-        this.#warnOfStrayWrites(warnings);
+        // The driver prints them.
+        saveWarnings(task, warnings.filter(isStrayWrite));
         if (workerError?.code === 'RATE_LIMIT') emit('system:rate_limit_warning', { task }, { worker: workerType });
       },
     };
@@ -117,7 +120,7 @@ export class StageWork {
 
   #warnOfStrayWrites(warnings: Warning[]): void {
     const known = new Set(this.progress.warnings.map(({ message }) => message));
-    this.warn(...warnings.filter(({ code, message }) => code === 'CHANGED_OUTSIDE_WORKSPACE' && !known.has(message)));
+    this.warn(...warnings.filter((warning) => isStrayWrite(warning) && !known.has(warning.message)));
   }
 
   /** For a run that is about to start. Throws if somebody has moved the task meanwhile. */
