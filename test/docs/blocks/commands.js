@@ -45,6 +45,7 @@ export const COMMANDS = [
       const box = sandbox();
       box.worker(FIX_AND_ANSWER);
       box.contract({ name: 'auth__token-expiry__d1', folder: box.repo });
+      fs.symlinkSync('/bin/ls', `${box.bin}/ls`);
 
       expect(await runShell(box, script)).toMatch(/SUCCESS.*README\.md.*\*\*Accepted\*\*/s);
       expect(box.read('src/sum.js')).toContain('a + b');
