@@ -98,7 +98,10 @@ const pip = (create, install) => ({
 export const POETRY_ELSEWHERE = python(poetryFiles, POETRY);
 
 export const INSTALLERS = {
-  pnpm: node('pnpm'),
+  pnpm: node('pnpm', {
+    // The first `pnpm run` after `pnpm add` may rewrite pnpm's state file, by the files' times. Here the worker does it.
+    add: (name) => `pnpm add ${name} && (pnpm run test || true)`,
+  }),
   'Yarn 1': node('yarn', { programs: { yarn: 'yarn/bin/yarn.js' } }),
   'Yarn 4': node('yarn', { ...BERRY, files: { '.yarnrc.yml': 'nodeLinker: node-modules\n' } }),
   "Yarn 4 with Plug'n'Play": node('yarn', {
