@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { EXIT, hasErrorCode, toAgentctlError, usageError } from '../system/errors.ts';
 import { packageVersion } from '../system/package.ts';
 import { CliCommand } from './define.ts';
+import { addGoalCommands } from './groups/goals.ts';
 import { addLeadCommands } from './groups/lead.ts';
 import { addLongrunCommands } from './groups/longrun.ts';
 import { addPhaseCommands } from './groups/phase.ts';
@@ -21,6 +22,7 @@ const program = new CliCommand('agentctl')
   .addHelpText('after', '\nNew here? Try `agentctl demo`: it needs no account.')
   .exitOverride();
 
+addGoalCommands(program);
 addRunCommands(program);
 addTaskCommands(program);
 program.commandsGroup('Work for longer:');

@@ -1,7 +1,6 @@
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { displayPath, isWithin } from '../../system/paths.ts';
-import { displayName, oneLine, plural, printable, shellWord } from '../../system/text.ts';
-import type { AcceptOptions } from '../../tasks/accept.ts';
+import { isWithin } from '../../system/paths.ts';
+import { displayName, oneLine, plural, printable } from '../../system/text.ts';
 import type { DecisionOptions } from '../../tasks/decide.ts';
 import type { TaskDetail, TaskSummary } from '../../tasks/describe.ts';
 import type { Collected } from '../../tasks/gc.ts';
@@ -15,56 +14,13 @@ import { firstFew, labelled, style, table, wrapped } from '../views/style.ts';
 /* The commands of groups/tasks.ts. Each imports its operation when it runs, so that it does not load the others' code. */
 
 type TaskInput = CommonInput & { task: string };
-type RetryInput = RunInput & { note?: string; dispatch?: boolean; wait?: boolean };
 type GcInput = CommonInput & { olderThan: number; dryRun?: boolean };
 
 const MOST_LISTED = 40;
 
-async function refuseFromCopy(run: string): Promise<void> {
-  const { refuseNamedRunFromCopy } = await import('../../runs/find.ts');
-  await refuseNamedRunFromCopy(run);
-}
-
-export async function retry(input: RetryInput): Promise<ExitCode> {
-  const { run, note, wait, json } = input;
-  const { draftRetry } = await import('../../tasks/retry.ts');
-  await refuseFromCopy(run);
-  const { path: contract } = await draftRetry(run, { note });
-
-  if (!input.dispatch && !wait) {
-    present(json, { contract }, () => contract);
-    if (!json) tell(`Start it with: agentctl dispatch ${shellWord(displayPath(contract))} --wait`);
-    return EXIT.ok;
-  }
-
-  const { dispatch } = await import('../../runs/dispatch.ts');
-  const { awaitAndPresent } = await import('../waiting.ts');
-  const { runId, status, attempt, warnings } = await dispatch(contract);
-  if (!json) tell(`Started attempt ${attempt} from ${displayPath(contract)}`);
-  if (wait) return awaitAndPresent(runId, json);
-
-  warn(warnings);
-  present(json, { contract, runId, status, attempt }, () => runId);
-  if (!json) tell(`Wait for it with: agentctl await ${runId}`);
-  return EXIT.ok;
-}
-
 export async function takeover({ task, json }: TaskInput): Promise<void> {
   const { takeOver } = await import('../../tasks/takeover.ts');
   present(json, await takeOver(process.cwd(), task), ({ brief }) => printable(brief).trimEnd());
-}
-
-export async function accept({ run, json, ...options }: RunInput & AcceptOptions): Promise<void> {
-  const { acceptRun } = await import('../../tasks/accept.ts');
-  const { observeFlow } = await import('../waiting.ts');
-  await refuseFromCopy(run);
-  const delivery = await observeFlow((observer) => acceptRun(run, options, observer));
-  const { applied, warnings } = delivery;
-
-  present(json, delivery, ({ report }) => report);
-  warn(warnings);
-  if (!json && applied?.files.length)
-    tell(`Changed ${plural(applied.files.length, 'file')} in ${displayName(applied.workspace)}. Nothing is committed.`);
 }
 
 export async function report({ run, json }: RunInput): Promise<void> {
@@ -75,7 +31,8 @@ export async function report({ run, json }: RunInput): Promise<void> {
 export async function recheck({ run, json, ...options }: RunInput & RecheckOptions): Promise<ExitCode> {
   const { recheck } = await import('../../tasks/recheck.ts');
   const { awaitAndPresent } = await import('../waiting.ts');
-  await refuseFromCopy(run);
+  const { refuseNamedRunFromCopy } = await import('../../runs/find.ts');
+  await refuseNamedRunFromCopy(run);
   return awaitAndPresent((await recheck(run, options)).runId, json);
 }
 

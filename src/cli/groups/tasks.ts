@@ -1,4 +1,5 @@
 import { type CliCommand, define, loaderOf, nonNegativeNumber, repeatable } from '../define.ts';
+import { addRetryCommand } from './follow-ups.ts';
 
 const load = loaderOf(() => import('../commands/tasks.ts'));
 
@@ -21,25 +22,11 @@ export function addTaskCommands(program: CliCommand): void {
     .option('--known-failures <tests...>', 'tests that fail on the base, and may go on failing')
     .option('--markdown', 'print Markdown, for a job summary or a comment');
 
-  define(program, 'retry <run>', load('retry'))
-    .description("Write the contract for a run's next attempt")
-    .examples('retry 3f9a --dispatch', 'retry 3f9a --note "Use UTC throughout."')
-    .option('--note <text>', "your words for the worker: an answer, or a review's findings")
-    .option('--dispatch', 'start it too')
-    .option('--wait', 'start it, and wait for the verdict');
+  addRetryCommand(program);
 
   define(program, 'takeover <task>', load('takeover'))
     .description('Brief the lead on a task whose attempts are spent, and draft its checks')
     .examples('takeover auth/token-expiry');
-
-  define(program, 'accept <run>', load('accept'))
-    .description("Record that the diff was reviewed, apply a worktree's change, close the task and print its report")
-    .examples('accept 3f9a > pull-request.md', 'accept 3f9a --note "The goal changes what these tests expect."')
-    .option(
-      '--note <text>',
-      'why held work (TESTS_WEAKENED, SUSPECT_CHANGE, UNPROVED), a dropped check or a wider scope is right',
-    )
-    .byOption();
 
   define(program, 'report <run>', load('report'))
     .description("Print a task's delivery report without closing it")
