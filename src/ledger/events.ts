@@ -29,6 +29,20 @@ export function recordRemark(run: RunRecord, remark: Pick<Remark, 'action' | 'by
 
 export const remarksOf = (taskRef: number): Remark[] => payloadsOf(taskRef, "type = 'task:remark'");
 
+/** The issue that a task's goal was taken from. */
+export interface TaskIssue {
+  number: number;
+  url: string;
+}
+
+export function recordIssue(task: TaskRecord, { number, url }: TaskIssue): void {
+  recordEvent('task:issue', { projectKey: task.projectKey, taskRef: task.ref }, { number, url });
+}
+
+export function issueOf(taskRef: number): TaskIssue | undefined {
+  return payloadsOf<TaskIssue>(taskRef, "type = 'task:issue'").at(-1);
+}
+
 /** What somebody decided about a task. It is stored as an event, so it never changes. */
 export interface Decision {
   kind: 'accepted' | 'closed' | 'reopened';

@@ -47,6 +47,14 @@ export interface AcceptOptions {
   by?: string | undefined;
   /** No person has looked, so settings that the task changed are not accepted with it. */
   isUnattended?: boolean;
+  /** Commit the task's change on the branch that is checked out. */
+  commit?: boolean | undefined;
+  /** Commit it on this new branch instead, and leave the checkout alone. */
+  branch?: string | undefined;
+  /** Commit it on a new branch, push that, and open a pull request. */
+  pr?: boolean | undefined;
+  /** The commit's message, instead of one made from the task. */
+  message?: string | undefined;
 }
 
 /**
