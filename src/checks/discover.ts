@@ -3,9 +3,10 @@ import path from 'node:path';
 import { flawOfEscapedCommand } from '../contract/command-flaws.ts';
 import type { Check } from '../contract/contract.ts';
 import { InvalidFileError } from '../contract/problems.ts';
+import { nearestFirst } from '../system/file-names.ts';
 import { isJsonObject } from '../system/files.ts';
 import { lineOfKey } from '../system/json/source.ts';
-import { isFile } from '../system/paths.ts';
+import { isFile, isFolder } from '../system/paths.ts';
 import { readUserJson } from '../system/user-json.ts';
 import { BUILD_SYSTEMS, type BuildCommands } from './build-systems.ts';
 
@@ -32,6 +33,19 @@ export function discoverChecks(root: string, platform = process.platform): Proje
     if (found.build !== undefined) withoutTests ??= { source, checks: checksOf(found) };
   }
   return withoutTests ?? { source: 'none', checks: [] };
+}
+
+/** The checks of the nearest folder that has any, from `folder` up to `root`. `folder` is a path from `root`. */
+export function discoverNearest(root: string, folder: string): ProjectChecks {
+  for (const cwd of nearestFirst(folder).filter((one) => isFolder(path.join(root, one)))) {
+    const { source, checks } = discoverChecks(path.join(root, cwd));
+    if (checks.length > 0) return { source: path.posix.join(cwd, source), checks: checks.map((check) => ({ ...check, cwd })) };
+  }
+  return { source: 'none', checks: [] };
+}
+
+export function checksIn(cwd: string, commands: string[]): Check[] {
+  return commands.map((command) => ({ ...checkAtRoot(command), cwd }));
 }
 
 export function checkAtRoot(command: string): Check {

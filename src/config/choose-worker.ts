@@ -1,9 +1,11 @@
 import { unique } from '../system/collections.ts';
-import { usageError } from '../system/errors.ts';
+import { machineError, unlessAgentctlError, usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
+import { whyWorkerCannotStart } from '../workers/installed.ts';
 import { AGENT_KINDS, WORKER_KINDS } from '../workers/kinds.ts';
 import { NO_WORKER, type Worker } from '../workers/worker.ts';
 import { CONFIG_FILE, type Config } from './config.ts';
+import type { LoadedConfig } from './load.ts';
 import { settingHint } from './worker-edits.ts';
 
 /** `wanted` is what a flag or the contract asks for. Null leaves the choice to the configuration. */
@@ -47,4 +49,23 @@ export function fallbacksFor(config: Config, name: string): Worker[] {
 /** Every name that can be chosen and starts a program. */
 export function knownWorkers(config: Config): string[] {
   return unique([...AGENT_KINDS, ...Object.keys(config.workers)]);
+}
+
+/** The workers whose programs are there. Those that the user has configured come first. */
+export function installedWorkers(config: Config, workspace: string): string[] {
+  return unique([...Object.keys(config.workers), ...AGENT_KINDS]).filter((name) => {
+    const worker = unlessAgentctlError(() => chooseWorker(config, { worker: name, model: null }));
+    return worker !== undefined && whyWorkerCannotStart(worker, workspace) === null;
+  });
+}
+
+/** For commands that need no `init`: the configured default, else the first worker that is installed. Null if none is. */
+export function installedDefaultWorker({ config, namesWorker }: LoadedConfig, workspace: string): string | null {
+  return namesWorker ? config.defaultWorker : (installedWorkers(config, workspace)[0] ?? null);
+}
+
+export function noWorkerInstalled() {
+  const message = `No coding agent is installed: none of ${AGENT_KINDS.join(', ')} is on the PATH.`;
+  const hint = `Install one and log in, or add a program of your own under "workers" in ${CONFIG_FILE}.`;
+  return machineError('WORKER_NOT_FOUND', message, hint);
 }

@@ -24,6 +24,8 @@ export interface LoadedConfig {
   config: Config;
   /** The project's file. Null when there is none, even if the user's was read. */
   file: string | null;
+  /** Whether a file sets `defaultWorker`. */
+  namesWorker: boolean;
   warnings: Warning[];
 }
 
@@ -63,7 +65,8 @@ export function loadConfig(folders: string[], edits = WorkerEdits.load()): Loade
   for (const key of ['copy', 'setup'] as const)
     if (all.every(({ settings }) => settings?.pipeline?.[key] === undefined)) config.pipeline[key] = config[key];
 
-  return { config, file: candidates.find((file) => fs.existsSync(file)) ?? null, warnings };
+  const namesWorker = all.some(({ settings }) => settings?.defaultWorker !== undefined);
+  return { config, file: candidates.find((file) => fs.existsSync(file)) ?? null, namesWorker, warnings };
 }
 
 /** Respells the configuration's paths like a contract's, by what exists in the workspace. Returns the warnings. */

@@ -106,7 +106,7 @@ function withoutPasteMarks(text: string): string {
 }
 
 /** Removes HTML comments, and keeps the line numbers. */
-function withoutComments(text: string): string {
+export function withoutComments(text: string): string {
   if (!text.includes('<!--')) return text;
 
   const code = codeLines(text);

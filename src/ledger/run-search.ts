@@ -2,6 +2,7 @@ import type { TaskType } from '../contract/contract.ts';
 import type { RunStatus } from '../evidence/status.ts';
 import { select, selectValues } from './database.ts';
 import { isUndecided } from './events.ts';
+import { beganWithGoal } from './goals.ts';
 import { type RunRecord, selectRuns } from './runs.ts';
 
 /* Queries over the runs of every project. */
@@ -43,7 +44,8 @@ export function usageSince(time: string): RunUsage[] {
 /**
  * The tasks that may be waiting for a person, newest first. It includes every task that is neither accepted nor closed
  * and has work to accept, a question, nothing to do or no attempts left, and may include others. Tasks whose first contract lies
- * under `flowFolder` are left out. `deliverable` is 1 if the last run is deliverable.
+ * under `flowFolder` are left out, unless they began with a goal.
+ * `deliverable` is 1 if the last run is deliverable.
  */
 export function undecidedTasks(flowFolder: string): { ref: number; deliverable: number }[] {
   return select<{ ref: number; deliverable: boolean }>(
@@ -55,7 +57,7 @@ export function undecidedTasks(flowFolder: string): { ref: number; deliverable: 
      )
      JOIN runs AS first ON first.sequence = firstRun
      JOIN runs AS last ON last.sequence = lastRun
-     WHERE last.finishedAt IS NOT NULL AND instr(first.contractPath, ?) != 1
+     WHERE last.finishedAt IS NOT NULL AND (instr(first.contractPath, ?) != 1 OR ${beganWithGoal('last.taskRef')})
        AND iif(last.deliverable, workRuns > 0, reachedCap OR last.errorCode IN ('NEEDS_INPUT', 'NO_CHANGE'))
        AND ${isUndecided('last.taskRef')}
      ORDER BY lastRun DESC`,

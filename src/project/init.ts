@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { chooseWorker } from '../config/choose-worker.ts';
+import { chooseWorker, installedDefaultWorker, installedWorkers } from '../config/choose-worker.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
 import { CONTRACT_SUFFIX } from '../contract/contract.ts';
@@ -24,7 +24,8 @@ export interface InitReport {
   /** In a dry run, `content` is what would be written, except where that is a page of the skill or the user's own settings. */
   files: { path: string; action: EditAction; content?: string }[];
   agents: { name: string; path: string }[];
-  defaultWorker: string;
+  /** Null if none is configured or installed. */
+  defaultWorker: string | null;
   notes: string[];
 }
 
@@ -37,12 +38,13 @@ export function initProject(folder: string, options: InitOptions = {}): InitRepo
   }
 
   const root = locate(folder).tree;
-  const { config, file } = loadConfig([root]);
+  const loaded = loadConfig([root]);
+  const { config, file } = loaded;
   const agents = installedAgents(process.env);
 
   const preferred = chooseWorker(config, { worker: options.worker ?? null, model: null });
   const keepsPreferred = options.worker !== undefined || whyWorkerCannotStart(preferred, root, process.env) === null;
-  const defaultWorker = keepsPreferred ? preferred.name : (agents[0]?.name ?? preferred.name);
+  const defaultWorker = keepsPreferred ? preferred.name : installedWorkers(config, root)[0];
 
   const configFile = path.join(root, CONFIG_FILE);
   const hasConfig = file === configFile;
@@ -67,7 +69,10 @@ export function initProject(folder: string, options: InitOptions = {}): InitRepo
   if (hasConfig && options.worker !== undefined && defaultWorker !== config.defaultWorker) {
     notes.push(`${CONFIG_FILE} is left as it is. To make ${defaultWorker} the default, set its "defaultWorker".`);
   }
-  return { root, dryRun, files, agents, defaultWorker: hasConfig ? config.defaultWorker : defaultWorker, notes };
+  const inEffect = (!hasConfig && defaultWorker) || installedDefaultWorker(loaded, root);
+  if (hasConfig && !loaded.namesWorker && inEffect !== null && inEffect !== config.defaultWorker)
+    notes.push(`${CONFIG_FILE} names no worker. \`run\` takes ${inEffect}; for contracts, set "defaultWorker" to it.`);
+  return { root, dryRun, files, agents, defaultWorker: inEffect, notes };
 }
 
 /** What `.gitignore` and `.gitattributes` must say about contracts and sealed files. */

@@ -7,8 +7,9 @@ import { goalOf } from '../contract/goal.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordEvent } from '../ledger/events.ts';
+import { rivalsOf } from '../ledger/goals.ts';
 import { getRun, insertRun, joinQueue, type RunRecord, runsOfSession } from '../ledger/runs.ts';
-import { ensureTask, tasksThatReachedCap } from '../ledger/tasks.ts';
+import { ensureTask, findTask, tasksThatReachedCap } from '../ledger/tasks.ts';
 import { rememberProject } from '../project/identity.ts';
 import { pick } from '../system/collections.ts';
 import { ifPresent } from '../system/files.ts';
@@ -78,7 +79,10 @@ function refuseRenamedExhaustedTask({ contract, project, purpose, flow }: RunPla
   if (contract.taskType !== 'implementation' || purpose !== 'work' || flow?.isVetted || taskStatusOf(own).cycle > 1)
     return;
 
-  for (const history of tasksThatReachedCap(project.key).map(({ ref }) => loadHistory(ref))) {
+  const task = findTask({ projectKey: project.key, ...pick(contract, 'phaseId', 'taskId') });
+  const rivals = task === undefined ? [] : rivalsOf(task);
+  for (const { ref } of tasksThatReachedCap(project.key).filter((other) => !rivals.includes(other.ref))) {
+    const history = loadHistory(ref);
     if (history.name === own.name || !isExhausted(history)) continue;
 
     const contracts = history.runs

@@ -57,3 +57,8 @@ export function splitAtNul(output: Buffer): string[] {
 export function* foldersAbove(path: string): Generator<string> {
   for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) yield path.slice(0, end);
 }
+
+/** A relative folder, each folder above it, and `.` last. */
+export function nearestFirst(folder: string): string[] {
+  return [...new Set([folder, ...foldersAbove(folder), '.'])];
+}

@@ -12,6 +12,7 @@ import {
   taskStatusOf,
 } from '../attempts/task-state.ts';
 import type { NextStep } from '../evidence/result.ts';
+import { goalRecordOf } from '../ledger/goals.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { ifPresent } from '../system/files.ts';
@@ -77,8 +78,10 @@ export function flowContractsPrefix(): string {
   return realPath(homePath()) + path.sep;
 }
 
-/** Whether a flow takes the lead's place for this task: it wrote the first contract, or started the latest run. */
+/** Whether a flow takes the lead's place for this task: it wrote the first contract, or started the latest run. A goal is a person's. */
 export function isOwnedByFlow({ runs }: TaskHistory): boolean {
   const isRunOfFlow = (run: RunRecord) => Boolean(ifPresent(() => loadPlan(run.id))?.flow);
-  return runs[0]?.contractPath.startsWith(flowContractsPrefix()) === true || runs.slice(-1).some(isRunOfFlow);
+  const [first] = runs;
+  const isWrittenByFlow = first?.contractPath.startsWith(flowContractsPrefix()) && !goalRecordOf(first.taskRef);
+  return isWrittenByFlow || runs.slice(-1).some(isRunOfFlow);
 }

@@ -17,7 +17,7 @@ import { FAIL, labelled, PASS, wrapped } from '../views/style.ts';
 
 export async function init({ json, ...options }: CommonInput & InitOptions): Promise<void> {
   const { initProject } = await import('../../project/init.ts');
-  const next = 'Next: agentctl new "<title>" --scope <paths> --verify "<command>"';
+  const next = 'Next: agentctl run "<goal>"\nOr write a contract: agentctl new "<title>" --scope <paths> --verify "<command>"';
 
   present(json, initProject(process.cwd(), options), initView);
   if (!json) tell(`\n${options.dryRun ? 'Dry run: nothing was written.' : next}`);
@@ -31,7 +31,7 @@ function initView({ files, agents, defaultWorker, notes, dryRun }: InitReport): 
   const summary = labelled([
     ['Files', files.map(({ path, action }) => oneLine(`${displayPath(path)} (${describe(action)})`))],
     ['Agents found', found.length > 0 ? found : 'none on PATH. Install one, or configure a `plain` worker'],
-    ['Default', oneLine(defaultWorker)],
+    ['Default', oneLine(defaultWorker ?? 'none yet')],
     ['Notes', notes.flatMap((note) => wrapped(note))],
   ]);
   const contents = files.flatMap(({ path, content }) =>

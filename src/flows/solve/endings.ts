@@ -5,12 +5,13 @@ import { getTask } from '../../ledger/tasks.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
-import { acceptRun, concernsAbout } from '../../tasks/accept.ts';
+import { type AcceptOptions, acceptRun, concernsAbout } from '../../tasks/accept.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/recheck-before-accept.ts';
 import { describeRelease, releaseOf } from '../../tasks/release-hold.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { ALREADY_FULFILLED, describeConcerns, describeFulfilled } from '../runtime/decisions.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import type { FlowEnding } from '../runtime/ending-notification.ts';
 
 export interface SolveEnding extends FlowEnding {
@@ -32,28 +33,34 @@ export interface SolveEnding extends FlowEnding {
   drafts?: string[];
 }
 
-/** Accepts work that a review has passed. Without a reviewer, accepting is left to the lead. */
+interface FinishOptions extends AcceptWaitOptions, FlowObserver {
+  hasJustEnded: boolean;
+  accept: AcceptOptions | false | undefined;
+}
+
+/** Accepts work that a review has passed. Without a reviewer, that is left to the lead, unless `accept` asks for it. */
 export async function finishTask(
   run: RunRecord,
   review: RunRecord | undefined,
   history: TaskHistory,
-  { hasJustEnded, ...waiting }: AcceptWaitOptions & { hasJustEnded: boolean },
+  { hasJustEnded, accept = review !== undefined && {}, ...waiting }: FinishOptions,
 ): Promise<SolveEnding> {
   const result = readSealedResult(run);
   const concerns = describeConcerns(concernsAbout(run, result, history));
   if (concerns !== null) return ending('needs-decision', concerns, `agentctl accept ${run.id} --note "<why>"`, result);
 
   try {
-    if (review === undefined) {
+    if (accept === false) {
       if (!hasJustEnded) await checkAgainIfChanged(run, waiting);
       const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;
       return ending('deliverable', message, result.next.command, readSealedResult(getRun(run.id)));
     }
 
-    const by = `solve, on the review ${review.id} by ${review.worker}`;
-    const { report } = await acceptRun(run.id, { by, isUnattended: true }, waiting);
+    const by = review === undefined ? 'solve, on the proof' : `solve, on the review ${review.id} by ${review.worker}`;
+    const { report, warnings, ...delivery } = await acceptRun(run.id, { ...accept, by, isUnattended: true }, waiting);
+    reportWarnings(waiting, warnings);
     const release = describeRelease(releaseOf(run, result, history));
-    const message = [`Run ${run.id} was reviewed and accepted.`, release].filter(Boolean).join(' ');
+    const message = [`Run ${run.id} was ${review === undefined ? '' : 'reviewed and '}accepted.`, release].filter(Boolean).join(' ');
     return { ...ending('accepted', message, null, readSealedResult(getRun(run.id))), report };
   } catch (error) {
     if (error instanceof AgentctlError && error.exitCode === EXIT.decision)

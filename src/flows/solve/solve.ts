@@ -14,7 +14,7 @@ import { loadPlan, taskNameOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
-import { driftSince } from '../../tasks/accept.ts';
+import { type AcceptOptions, driftSince } from '../../tasks/accept.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
@@ -30,6 +30,7 @@ import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
 import { finishTask, fulfilledEnding, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
+import { endingForGoal, errorForGoal, goalNameOf } from './goal-endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
 
 export interface SolveOptions extends Budget {
@@ -38,12 +39,18 @@ export interface SolveOptions extends Budget {
   reviewer?: string | undefined;
   /** The worker that takes over when the attempts are spent. */
   lead?: string | undefined;
+  /** How deliverable work is accepted. By default it is only if a reviewer has passed it, and with `false` never. */
+  accept?: AcceptOptions | false | undefined;
+  /** The runs that count against the budget. By default, those of the task's cycle. */
+  countedRuns?(): RunRecord[];
 }
 
 export interface Solved extends SolveEnding {
   phaseId: string;
   taskId: string;
   title: string;
+  /** What to call a task that began with a goal. Null for any other. */
+  name: string | null;
   /** What the latest work proved, in a sentence. Null if the proof was off. */
   proofSummary: string | null;
   /** The runs of the task's current cycle, and what they used. */
@@ -56,6 +63,12 @@ const MOST_RECHECKS = 3;
 
 /** Runs a contract's whole loop unattended: dispatch, rescue, retry, review, takeover. It reverts nothing. */
 export async function solve(file: string, options: SolveOptions, observer: FlowObserver = {}) {
+  const solving = prepareSolve(file, options, observer);
+  return runFlow(solving, observer, solving.work);
+}
+
+/** Refuses what cannot be solved. `work` must be called under `lock`, as `runFlow` does. */
+export function prepareSolve(file: string, options: SolveOptions, observer: FlowObserver) {
   refuseIfNested('solve a contract');
   const { plan } = freezeRun(file, options.overrides);
   reportWarnings(observer, budgetWarnings(plan.config, [plan.worker, ...reviewerAndLead(plan, options)], options));
@@ -65,25 +78,31 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
   const busy = () =>
     refusal('TASK_BUSY', 'Another solve is at work on this task.', `Follow it with: agentctl task show ${task}`);
 
-  const flow = {
+  return {
     name: `solve ${task}`,
     workspace: usersWorkspace(plan),
     config: plan.config,
     statusCommand: `agentctl task show ${shellWord(task)}`,
     runs: () => runsOfCycle(plan),
     lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
-  };
-  return runFlow<Solved>(flow, observer, async (watching, begin) => {
-    await recoverAbandonedRuns();
-    const earlier = historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId);
-    refuseOtherContent(earlier, plan);
 
-    begin();
-    const ending = await solveTask(plan, options, watching);
-    const runs = runsOfCycle(plan);
-    const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
-    return { ...ending, ...about, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
-  });
+    async work(watching: FlowObserver, begin: () => void): Promise<Solved> {
+      await recoverAbandonedRuns();
+      const earlier = historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId);
+      refuseOtherContent(earlier, plan);
+
+      begin();
+      const goal = goalNameOf(taskNameOf(plan));
+      const solved = await solveTask(plan, options, watching).catch((error) => {
+        throw goal === null ? error : errorForGoal(error, goal);
+      });
+      const ending = goal === null ? solved : endingForGoal(solved, goal);
+      const runs = runsOfCycle(plan);
+      const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
+      const name = goal?.task ?? null;
+      return { ...ending, ...about, name, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
+    },
+  };
 }
 
 function runsOfCycle(plan: RunPlan): RunRecord[] {
@@ -91,7 +110,8 @@ function runsOfCycle(plan: RunPlan): RunRecord[] {
 }
 
 async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<SolveEnding> {
-  const driver = new RunDriver(observer, { budgetReached: () => limitReached(spendingOf(runsOfCycle(plan)), options) });
+  const { countedRuns = () => runsOfCycle(plan), accept } = options;
+  const driver = new RunDriver(observer, { budgetReached: () => limitReached(spendingOf(countedRuns()), options) });
   const hasSeenEnd = ({ id }: RunRecord) => driver.reportedRunIds.has(id);
   const folder = flowContractsFolder(plan.project.key);
   let lastResult: SealedResult | null = null;
@@ -116,7 +136,7 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
       if (move.kind === 'stop') return { end: await stoppedEnding(move.why, move.run, history, folder) };
       if (move.kind !== 'finish') return runFor(move, { plan, history, options, rechecks, hasSeenEnd });
 
-      const waiting = { ...observer, joinsQueue: true, hasJustEnded: hasSeenEnd(move.run) };
+      const waiting = { ...observer, joinsQueue: true, hasJustEnded: hasSeenEnd(move.run), accept };
       return { end: await finishTask(move.run, move.review, history, waiting) };
     },
   }).catch((error) => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { checksIn } from '../../checks/discover.ts';
 import { openCheckout } from '../../checkout/open.ts';
 import type { CheckOutcome } from '../../checks/run-check.ts';
 import { CONFIG_FILE } from '../../config/config.ts';
@@ -27,7 +28,7 @@ import { isFolder, realPath, relativePath } from '../../system/paths.ts';
 import { withStore } from '../../system/store.ts';
 import { listSome } from '../../system/text.ts';
 import { checkRunnerOutsideRun } from './check-runner.ts';
-import { type Comparison, checksIn, chooseChecks, loadBaseConfig } from './rules.ts';
+import { type Comparison, chooseChecks, loadBaseConfig } from './rules.ts';
 import { describeTestEdits, type TestEdit } from './test-edits.ts';
 
 export interface ProveOptions {

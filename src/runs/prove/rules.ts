@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkAtRoot, discoverChecks } from '../../checks/discover.ts';
+import { checksIn, discoverNearest } from '../../checks/discover.ts';
 import { CONFIG_FILE, type Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Check } from '../../contract/contract.ts';
@@ -10,8 +10,8 @@ import type { GitEntries } from '../../git/entries.ts';
 import { git } from '../../git/git.ts';
 import { type Branch, checkOutOldCode } from '../../proof/index.ts';
 import { unlessAgentctlError, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
-import { foldersAbove } from '../../system/file-names.ts';
-import { displayPath, isFolder } from '../../system/paths.ts';
+import { nearestFirst } from '../../system/file-names.ts';
+import { displayPath } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
 
 /* A branch must not choose the rules by which it is judged, so its configuration and checks are those of the merge base. */
@@ -35,7 +35,7 @@ export interface BaseConfig {
 /** Reads the nearest configuration that the merge base has. `scratch` is an empty folder. */
 export async function loadBaseConfig(comparison: Comparison, scratch: string): Promise<BaseConfig> {
   const { tree, baseFiles, base, mergeBase } = comparison;
-  const folder = nearestFirst(comparison).find((one) => baseFiles.has(path.posix.join(one, CONFIG_FILE)));
+  const folder = nearestFirst(comparison.folder).find((one) => baseFiles.has(path.posix.join(one, CONFIG_FILE)));
   const file = path.posix.join(folder ?? '.', CONFIG_FILE);
   const copy = path.join(scratch, CONFIG_FILE);
   if (folder !== undefined)
@@ -63,14 +63,14 @@ export async function chooseChecks(comparison: Comparison, { config, folder }: B
   let checks = checksIn(folder, config.verify);
   if (checks.length === 0) {
     await checkOutOldCode(branch);
-    checks = discoverIn(branch.clean.root, comparison);
+    checks = discoverNearest(branch.clean.root, comparison.folder).checks;
   }
 
   const ofBranch = () => {
-    const folders = nearestFirst(comparison);
+    const folders = nearestFirst(comparison.folder);
     const nearest = folders.find((one) => fs.existsSync(path.join(tree, one, CONFIG_FILE))) ?? '.';
     const configured = checksIn(nearest, loadConfig([path.join(tree, nearest)]).config.verify);
-    return configured.length > 0 ? configured : discoverIn(tree, comparison);
+    return configured.length > 0 ? configured : discoverNearest(tree, comparison.folder).checks;
   };
   if (checks.length > 0) {
     const own = commandsOf(unlessAgentctlError(ofBranch) ?? []);
@@ -86,18 +86,5 @@ export async function chooseChecks(comparison: Comparison, { config, folder }: B
   const message = `${base} has no checks, so the branch is judged by those that it brings: ${commandsOf(checks)}.`;
   return { checks, warnings: [{ code: 'CHECKS_FROM_BRANCH', message }] };
 }
-
-export const checksIn = (cwd: string, commands: string[]): Check[] =>
-  commands.map((command) => ({ ...checkAtRoot(command), cwd }));
-
-function discoverIn(root: string, comparison: Comparison): Check[] {
-  for (const cwd of nearestFirst(comparison)) {
-    const checks = isFolder(path.join(root, cwd)) ? discoverChecks(path.join(root, cwd)).checks : [];
-    if (checks.length > 0) return checks.map((check) => ({ ...check, cwd }));
-  }
-  return [];
-}
-
-const nearestFirst = ({ folder }: Comparison) => [...new Set([folder, ...foldersAbove(folder), '.'])];
 
 const commandsOf = (checks: Check[]) => listSome(checks.map(({ command }) => `\`${command}\``));
