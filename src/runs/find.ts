@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fullTaskName, loadHistory } from '../attempts/history.ts';
 import { isContractPath } from '../contract/names.ts';
 import { artifactBeside, contractOfArtifact } from '../evidence/artifacts.ts';
 import { unverifiedResultFields } from '../evidence/verification.ts';
@@ -7,26 +8,68 @@ import { fingerprintOfProject, hasSameFileTimes } from '../git/fingerprint.ts';
 import { locate } from '../git/locate.ts';
 import { artifactsOf, recordArtifacts } from '../ledger/artifacts.ts';
 import { transaction } from '../ledger/database.ts';
-import { findRunById, type RunRecord, recordContractMove, runsOfContract, runsWithPrefix } from '../ledger/runs.ts';
-import { isFolderOf, projectOf, recordMoveOfCurrentProject } from '../project/identity.ts';
+import {
+  findRunById,
+  type RunRecord,
+  recordContractMove,
+  runsOfContract,
+  runsOfTask,
+  runsWithPrefix,
+} from '../ledger/runs.ts';
+import type { TaskRecord } from '../ledger/tasks.ts';
+import { isFolderOf, projectOf } from '../project/identity.ts';
 import { usageError } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
 import { inRealFolder, isFolder, isWithin } from '../system/paths.ts';
 import { originOf } from '../system/worktree-folders.ts';
 import { recoverIfAbandoned } from './abandoned.ts';
+import { suggestTask, taskWithName } from './find-task.ts';
+import type { RunChoice } from './run-of-task.ts';
 
-/** The run that a user means by an id, a unique prefix, or the path of its contract or of a sealed file. */
-export async function findRun(name: string): Promise<RunRecord> {
-  recordMoveOfCurrentProject();
+export interface NamedRun {
+  run: RunRecord;
+  /** Only if the name was a task's. */
+  task?: TaskRecord;
+}
+
+/**
+ * The run that a user means by an id, a unique prefix, the path of its contract or of a sealed file, or the name of a
+ * task of the current folder's project. A task stands for its latest run, unless `choose` picks another.
+ */
+export async function findRun(name: string, choose?: RunChoice): Promise<RunRecord> {
+  return (await findRunOrTask(name, choose)).run;
+}
+
+/** Like `findRun`, for a command that does more with a task than with one of its runs. */
+export async function findRunOrTask(name: string, choose?: RunChoice): Promise<NamedRun> {
+  const projectKey = currentProjectKey();
   const contractPath = contractNamedBy(name);
-  const run = contractPath === undefined ? runWithPrefix(name) : latestRunOf(contractPath);
-  if (run !== undefined) return recoverIfAbandoned(run);
+  const exact = contractPath === undefined ? findRunById(name.trim().toLowerCase()) : latestRunOf(contractPath);
+  if (exact !== undefined) return { run: await recoverIfAbandoned(exact) };
+
+  const task = projectKey === undefined ? undefined : taskWithName(projectKey, name);
+  const byPrefix = runWithPrefix(name, task);
+  if (byPrefix !== undefined) return { run: await recoverIfAbandoned(byPrefix) };
+
+  const ofTask = task && (await runOfTask(task, choose));
+  if (task !== undefined && ofTask !== undefined) return { run: ofTask, task };
 
   if (contractPath === undefined) {
-    const hint = 'List the runs with `agentctl status`. A run started under another AGENTCTL_HOME is only known there.';
-    throw usageError('RUN_NOT_FOUND', `There is no run "${name}".`, hint);
+    const suggestion = projectKey === undefined ? '' : await suggestTask(projectKey, name);
+    const hint = `${suggestion}List the runs with \`agentctl status\`. A task's name counts only in its project, and a run only under its AGENTCTL_HOME.`;
+    throw usageError('RUN_NOT_FOUND', `There is no run "${name}", and no task of that name here.`, hint);
   }
   const hint = 'Start it with `agentctl dispatch`, or check a result from elsewhere with `agentctl verify-hash`.';
   throw usageError('RUN_NOT_FOUND', `${name} has not been dispatched from here.`, hint);
+}
+
+/** Also records a move of the project. A run's id works in a folder that has been deleted too. */
+export const currentProjectKey = (): string | undefined => ifPresent(() => projectOf(process.cwd()).key);
+
+async function runOfTask({ ref }: TaskRecord, choose: RunChoice | undefined): Promise<RunRecord | undefined> {
+  for (const run of runsOfTask(ref)) await recoverIfAbandoned(run);
+  const history = loadHistory(ref);
+  return choose?.(history) ?? history.runs.at(-1);
 }
 
 export function contractNamedBy(name: string): string | undefined {
@@ -67,12 +110,22 @@ function isOfTodaysProject(run: RunRecord): boolean {
   return !isFolder(run.workspace) || locate(run.workspace).git === null || isFolderOf(run.projectKey, run.workspace);
 }
 
-function runWithPrefix(prefix: string): RunRecord | undefined {
+/** `namesake` is the task whose name the prefix is, if there is one. */
+function runWithPrefix(prefix: string, namesake: TaskRecord | undefined): RunRecord | undefined {
   const runs = prefix.trim() === '' ? [] : runsWithPrefix(prefix.trim().toLowerCase());
-  if (runs.length <= 1) return runs[0];
+  const [run, ...others] = runs;
+  if (run === undefined || (namesake !== undefined && others.length > 0)) return undefined;
+  if (namesake !== undefined && namesake.ref !== run.taskRef) throw nameIsAlsoAnId(namesake, 'run', run.id);
+  if (others.length === 0) return run;
 
   const message = `Several runs start with "${prefix}", such as ${runs.map(({ id }) => id).join(', ')}.`;
   throw usageError('RUN_AMBIGUOUS', message, 'Type more of the id.');
+}
+
+/** A task such as `add` or `cafe` can be spelled like the start of an id. Neither meaning is guessed. */
+export function nameIsAlsoAnId(task: TaskRecord, kind: 'run' | 'undo', id: string) {
+  const message = `"${task.taskId}" is the name of a task, and also the start of the ${kind} ${id}.`;
+  return usageError('RUN_AMBIGUOUS', message, `Type ${fullTaskName(task)} for the task, or ${id} for the ${kind}.`);
 }
 
 /** Throws unless the folder where a run worked is still there, and still its project's. */

@@ -41,14 +41,33 @@ export async function writePatch(changes: readonly Change[], origin: Origin, des
   return (await diffSides(changes, origin, ['-p', '--binary', `--output=${destination}`])).leftOut;
 }
 
+export interface LineCounts {
+  added: number;
+  removed: number;
+}
+
 /** The lines added and removed in each file. Binary files, and those left out of a patch, are absent. */
-export async function countLines(changes: readonly Change[], { repositories }: Origin) {
-  const { output } = await diffSides(changes, { prefix: '', repositories }, ['-r', '--numstat', '-z']);
-  const counts = new Map<string, { added: number; removed: number }>();
+export async function countLines(changes: readonly Change[], origin: Origin): Promise<Map<string, LineCounts>> {
+  const all = [...(await countLinesOfAll(changes, origin))];
+  return new Map(all.flatMap(([file, counts]) => (counts === 'binary' ? [] : [[file, counts]])));
+}
+
+/** Like `countLines`, with the binary files. */
+export async function countLinesOfAll(changes: readonly Change[], { repositories }: Origin) {
+  return readNumstat((await diffSides(changes, { prefix: '', repositories }, ['-r', '--numstat', '-z'])).output);
+}
+
+/** Reads the output of `--numstat -z`. A patch names a file twice if it has become a link. */
+export function readNumstat(output: Buffer): Map<string, LineCounts | 'binary'> {
+  const counts = new Map<string, LineCounts | 'binary'>();
 
   for (const record of splitAtNul(output)) {
-    const [, added, removed, file] = /^(\d+)\t(\d+)\t(.*)$/s.exec(record) ?? [];
-    if (file !== undefined) counts.set(file, { added: Number(added), removed: Number(removed) });
+    const [, added, removed, file] = /^(\d+|-)\t(\d+|-)\t(.*)$/s.exec(record) ?? [];
+    if (file === undefined) continue;
+
+    const sofar = counts.get(file) ?? { added: 0, removed: 0 };
+    if (added === '-' || sofar === 'binary') counts.set(file, 'binary');
+    else counts.set(file, { added: sofar.added + Number(added), removed: sofar.removed + Number(removed) });
   }
   return counts;
 }

@@ -11,6 +11,7 @@ import { getTask } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
+import { runWithTheWork } from '../runs/run-of-task.ts';
 import { assertIntact, checkSealedContract, readSealedResult } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { loadPlan, observationsOf } from '../runs/stored-run.ts';
@@ -59,7 +60,7 @@ export async function acceptRun(
   waiting: AcceptWaitOptions = {},
 ): Promise<Delivery> {
   refuseIfNested('accept work');
-  const run = behindCombinedCheck(await findRun(name));
+  const run = behindCombinedCheck(await findRun(name, runWithTheWork));
   const note = options.note?.trim() || null;
   await recoverAbandonedRuns();
   await waitForChecksUnderWay(run, waiting);
@@ -117,7 +118,7 @@ function behindCombinedCheck(run: RunRecord): RunRecord {
 
 /** The delivery report of a run's task, as the run left it. Closes nothing. */
 export async function reportRun(name: string): Promise<Delivery> {
-  const run = await findRun(name);
+  const run = await findRun(name, runWithTheWork);
   const result = readSealedResult(run);
   const history = loadHistory(run.taskRef);
   return deliveryOf(run, result, history, concernsAbout(run, result, history));

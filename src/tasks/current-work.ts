@@ -4,6 +4,7 @@ import type { EarlierWork } from '../job/job.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { earlierWorkOf, positionAfter, ruleContextOf } from '../runs/earlier-work.ts';
 import { findRun, requireWorkspace } from '../runs/find.ts';
+import { runWithTheWork } from '../runs/run-of-task.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { localRedactor } from '../runs/secrets.ts';
 import { loadPlan, observationsOf } from '../runs/stored-run.ts';
@@ -78,13 +79,16 @@ function workIn(snapshot: Snapshot, run: RunRecord, earlierWork: EarlierWork): T
 
 /** A task's whole diff as one of its runs left it, for reading: binary content and secrets are left out. */
 export async function readTaskDiff(name: string, limit: number) {
-  const run = await findRun(name);
-  assertEnded(run);
-
-  const work = workLeftBy(run, loadHistory(run.taskRef));
-  if (work === undefined) {
-    const hint = 'Name another run of the task.';
-    throw usageError('SNAPSHOT_MISSING', `Run ${run.id} took no snapshot, or \`agentctl gc\` has freed it.`, hint);
-  }
+  const run = await findRun(name, runWithTheWork);
+  const work = requireWorkLeftBy(run);
   return { runId: run.id, modifiedFiles: pathsOf(work.changes), patch: await diffOf(work, limit) };
+}
+
+export function requireWorkLeftBy(run: RunRecord): TaskWork {
+  assertEnded(run);
+  const work = workLeftBy(run, loadHistory(run.taskRef));
+  if (work !== undefined) return work;
+
+  const hint = 'Name another run of the task.';
+  throw usageError('SNAPSHOT_MISSING', `Run ${run.id} took no snapshot, or \`agentctl gc\` has freed it.`, hint);
 }

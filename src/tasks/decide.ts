@@ -6,6 +6,7 @@ import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { cancelRun } from '../runs/cancel.ts';
 import { dispatch } from '../runs/dispatch.ts';
+import { findTaskNamed } from '../runs/find-task.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { timestamp } from '../system/clock.ts';
 import { refusal, usageError, type Warning } from '../system/errors.ts';
@@ -13,7 +14,7 @@ import { currentUser } from '../system/home.ts';
 import { acceptRun } from './accept.ts';
 import { taskBusy } from './acceptance-rules.ts';
 import { type Choice, choicesOf, isOwnedByFlow } from './choices.ts';
-import { describeTask, findTaskNamed, type TaskDetail } from './describe.ts';
+import { describeTask, type TaskDetail } from './describe.ts';
 import { draftRetry } from './retry.ts';
 import { endWorktree } from './worktree.ts';
 

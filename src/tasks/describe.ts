@@ -1,4 +1,4 @@
-import { fullTaskName, loadHistory } from '../attempts/history.ts';
+import { loadHistory } from '../attempts/history.ts';
 import {
   type AttemptCounter,
   TAKEOVER_ATTEMPTS,
@@ -11,11 +11,11 @@ import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
+import { findTaskNamed } from '../runs/find-task.ts';
 import { type RunSummary, summarizeRun } from '../runs/status.ts';
 import { observationsOf } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
-import { usageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { judge } from '../verdict/verdict.ts';
 
@@ -106,23 +106,4 @@ function blockersOf(runs: RunRecord[]): string[] {
   const tail = failed?.outputTail ?? '';
   const output = tail.trim() ? `Its output ended with: ${oneLine(tail.slice(-500), 500)}` : null;
   return unique([...reasons, output]).filter((blocker) => blocker !== null);
-}
-
-/** The task that a user means by `<task_id>` or `<phase_id>/<task_id>`, in the project around `folder`. */
-export async function findTaskNamed(folder: string, name: string): Promise<TaskRecord> {
-  await recoverAbandonedRuns();
-  const project = projectOf(folder);
-  const [task, ...others] = tasksOfProject(project.key).filter(
-    (candidate) => candidate.taskId === name || fullTaskName(candidate) === name,
-  );
-
-  if (task === undefined) {
-    const hint = 'List them with `agentctl task list`, or name the project with -C.';
-    throw usageError('TASK_NOT_FOUND', `There is no task "${name}" in ${project.root}.`, hint);
-  }
-  if (others.length > 0) {
-    const hint = `Name one of: ${[task, ...others].map(fullTaskName).join(', ')}.`;
-    throw usageError('TASK_AMBIGUOUS', `Several phases have a task "${name}".`, hint);
-  }
-  return task;
 }

@@ -10,6 +10,7 @@ import type { RunRecord } from '../ledger/runs.ts';
 import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
 import { earlierWorkOf } from '../runs/earlier-work.ts';
 import { findRun, requireWorkspace } from '../runs/find.ts';
+import { runWithTheWork } from '../runs/run-of-task.ts';
 import { assertEnded } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { frozenContractOf, loadPlan, observationsOf, repeatCommand } from '../runs/stored-run.ts';
@@ -36,7 +37,7 @@ export interface RecheckOptions {
 
 /** Judges the workspace again by a run's frozen contract. It is a run of its own, with no worker and no attempt used. */
 export async function recheck(name: string, options: RecheckOptions = {}): Promise<Dispatched> {
-  const named = await findRun(name);
+  const named = await findRun(name, runWithTheWork);
   assertEnded(named);
   const run = originalRunOf(named);
   const original = loadPlan(run.id);

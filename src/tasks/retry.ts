@@ -4,6 +4,7 @@ import type { Contract } from '../contract/contract.ts';
 import { goalOf } from '../contract/goal.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
+import { runToRetry } from '../runs/run-of-task.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { readState } from '../runs/worktree/state.ts';
@@ -23,7 +24,7 @@ export interface RetryOptions {
 
 /** Writes the contract for a run's next attempt: the same task, a new dispatch id. Refuses what a dispatch would. */
 export async function draftRetry(name: string, options: RetryOptions = {}): Promise<Contract> {
-  const named = await findRun(name);
+  const named = await findRun(name, runToRetry);
   const result = readSealedResult(named);
   const run = originalRunOf(named);
   const plan = loadPlan(run.id);

@@ -10,6 +10,7 @@ import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
 import { HELD_OUT_CHECK } from '../proof/index.ts';
+import { findTaskNamed } from '../runs/find-task.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { writeAtomically } from '../system/files.ts';
@@ -17,7 +18,7 @@ import { renderTemplate } from '../system/package.ts';
 import { displayPath } from '../system/paths.ts';
 import { fenced, listSome, oneLine, shellWord } from '../system/text.ts';
 import { currentWork, diffOf, redact, type TaskWork } from './current-work.ts';
-import { type Attempt, describeAttempt, findTaskNamed } from './describe.ts';
+import { type Attempt, describeAttempt } from './describe.ts';
 import { type FollowUpFields, folderFor, renderFollowUp, validationBody } from './follow-up.ts';
 
 /** The scope and the checks are the first contract's. The lead edits the source, so it is shown no held-out check. */

@@ -4,6 +4,7 @@ import { hasOwnWorktree, isCombinedCheck } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { positionAfter } from '../runs/earlier-work.ts';
 import { findRun } from '../runs/find.ts';
+import { findTaskNamed } from '../runs/find-task.ts';
 import { withExclusiveTree } from '../runs/queue.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { appliedChangeOf } from '../runs/worktree/applied.ts';
@@ -15,7 +16,6 @@ import { isInHome } from '../system/home.ts';
 import { isFolder } from '../system/paths.ts';
 import { worktreeAround } from '../system/worktree-folders.ts';
 import { combinedPlanOf } from './accept-worktree.ts';
-import { findTaskNamed } from './describe.ts';
 
 /** The plan of the task's latest run in its own worktree. Undefined if it has had none. */
 export function worktreePlanOf({ runs }: TaskHistory) {
