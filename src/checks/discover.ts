@@ -39,7 +39,8 @@ export function discoverChecks(root: string, platform = process.platform): Proje
 export function discoverNearest(root: string, folder: string): ProjectChecks {
   for (const cwd of nearestFirst(folder).filter((one) => isFolder(path.join(root, one)))) {
     const { source, checks } = discoverChecks(path.join(root, cwd));
-    if (checks.length > 0) return { source: path.posix.join(cwd, source), checks: checks.map((check) => ({ ...check, cwd })) };
+    if (checks.length > 0)
+      return { source: path.posix.join(cwd, source), checks: checks.map((check) => ({ ...check, cwd })) };
   }
   return { source: 'none', checks: [] };
 }

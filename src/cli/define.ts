@@ -39,7 +39,12 @@ export class CliCommand extends Command {
       .option('--workspace <dir>', 'the folder to work in')
       .option('--worktree', 'work in a copy, so that you can go on working. `accept` brings the change back')
       .option('--no-worktree', 'work in the workspace itself, whatever the contract and the configuration say')
-      .option('--sandbox', 'let the worker and the checks write only to their checkout')
+      .confinementOptions();
+  }
+
+  /** Where the worker may write, and for how long. */
+  confinementOptions(): this {
+    return this.option('--sandbox', 'let the worker and the checks write only to their checkout')
       .option('--no-sandbox', 'do not confine them, whatever the contract and the configuration say')
       .option('--timeout <seconds>', "the worker's time limit, at most 7200", nonNegativeNumber);
   }

@@ -4,12 +4,12 @@ import { exitCodeOf } from '../evidence/status.ts';
 import type { Detached } from '../flows/runtime/detach.ts';
 import type { FlowObserver } from '../flows/runtime/driver.ts';
 import { type Awaited, type AwaitOptions, awaitRun } from '../runs/await.ts';
-import { formatDuration } from '../system/clock.ts';
 import { EXIT, type ExitCode } from '../system/errors.ts';
-import { oneLine, printable } from '../system/text.ts';
-import { hasColour, isTerminal, present, tell } from './output.ts';
+import { printable } from '../system/text.ts';
+import { present, tell } from './output.ts';
 import { untilInterrupted } from './signals.ts';
-import { describeStage, describeStatus, runView } from './views/runs.ts';
+import { createSpinner } from './spinner.ts';
+import { describeStatus, runView } from './views/runs.ts';
 import { labelled } from './views/style.ts';
 import { verdictView } from './views/verdict.ts';
 
@@ -33,9 +33,9 @@ export async function awaitAndPresent(runId: string, json: boolean | undefined):
 /** Runs a flow with its progress messages on standard error, and a spinner in between. */
 export async function observeFlow<Value>(
   flow: (observer: FlowObserver) => Promise<Value>,
-  signals?: NodeJS.Signals[],
+  { signals, tellsStages }: { signals?: NodeJS.Signals[]; tellsStages?: boolean } = {},
 ): Promise<Value> {
-  const { onProgress, clear } = await createSpinner();
+  const { onProgress, clear } = await createSpinner({ tellsStages });
   const onMessage = (message: string) => {
     clear();
     tell(message);
@@ -47,7 +47,8 @@ export async function observeFlow<Value>(
     onWarning: ({ code, message }) => onMessage(`warning ${code}: ${message}`),
     onResult: (result) => {
       const remarks = { held: holdOn(result) !== null, mayBeDoneAlready: mayBeDoneAlready(result) };
-      onMessage(`  ${describeStatus({ ...result, ...remarks, errorCode: result.workerError?.code ?? null })}`);
+      const status = describeStatus({ ...result, ...remarks, errorCode: result.workerError?.code ?? null });
+      onMessage(tellsStages ? `  ${result.workerType}: ${status}` : `  ${status}`);
     },
   };
   try {
@@ -79,29 +80,4 @@ export function presentDetached(json: boolean | undefined, role: string, detache
   const fields = { pid: String(detached.pid), log: detached.log, ...detached.commands };
   const rows = labelled(Object.entries(fields).map(([label, text]) => [label, printable(text)]));
   present(json, detached, () => `The ${role} is running in the background.\n${rows}`);
-}
-
-/** Shows a live run's elapsed time and what it is doing. Off a terminal it shows nothing. */
-async function createSpinner(): Promise<{ onProgress: AwaitOptions['onProgress']; clear(): void }> {
-  if (!isTerminal(process.stderr)) return { onProgress: undefined, clear: () => {} };
-
-  const { default: ora } = await import('ora');
-  const spinner = ora({ discardStdin: false, color: hasColour(process.stderr) && 'cyan' });
-  let doing: string | undefined;
-
-  return {
-    onProgress(run, activity) {
-      doing = activity.at(-1)?.text ?? doing;
-      const elapsed = formatDuration(Math.max(1000, Date.now() - Date.parse(run.startedAt ?? run.createdAt)));
-      const isBusy = run.stage === 'working' || run.stage === 'checking';
-
-      const text = `${elapsed} · ${(isBusy && doing) || describeStage(run)}`;
-      spinner.text = oneLine(text, (process.stderr.columns || 80) - 4);
-      if (!spinner.isSpinning && run.finishedAt === null) spinner.start();
-    },
-    clear() {
-      spinner.stop();
-      doing = undefined;
-    },
-  };
 }

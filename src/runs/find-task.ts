@@ -1,4 +1,5 @@
 import { fullTaskName } from '../attempts/history.ts';
+import { tasksBehindGoal } from '../attempts/races.ts';
 import { findRunById, runsWithPrefix } from '../ledger/runs.ts';
 import { getTask, type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
@@ -24,9 +25,14 @@ export function taskWithName(projectKey: string, name: string): TaskRecord | und
   const tasks = tasksOfProject(projectKey);
   const matching = (form: (text: string) => string) =>
     tasks.filter((task) => namesOf(task).map(form).includes(form(name)));
-  const [task, ...others] = [composed, folded].map(matching).find(({ length }) => length > 0) ?? [];
+  const named = [composed, folded].map(matching).find(({ length }) => length > 0);
+  const [task, ...others] = named ?? tasksBehindGoal(projectKey, folded(name));
   if (task === undefined || others.length === 0) return task;
 
+  if (named === undefined) {
+    const hint = `Name one of: ${[task, ...others].map(({ taskId }) => taskId).join(', ')}.`;
+    throw usageError('TASK_AMBIGUOUS', `The race "${name}" has no winner yet.`, hint);
+  }
   const hint = `Name one of: ${[task, ...others].map(fullTaskName).join(', ')}.`;
   throw usageError('TASK_AMBIGUOUS', `Several phases have a task "${name}".`, hint);
 }

@@ -33,6 +33,7 @@ import {
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
+import { closeRivals } from './race.ts';
 import {
   type AcceptWaitOptions,
   checkAgainIfChanged,
@@ -113,7 +114,10 @@ export async function acceptRun(
 
   // The report reads old contents from the worktree's repository.
   const delivery = await reportRun(run.id);
-  return { ...delivery, warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef))] };
+  return {
+    ...delivery,
+    warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
+  };
 }
 
 /** A combined check stands for the run that was to be accepted. */

@@ -1,7 +1,9 @@
 import path from 'node:path';
+import { loadHistory } from '../attempts/history.ts';
 import { git } from '../git/git.ts';
 import { modifiedFilesOf } from '../job/observations.ts';
-import type { RunRecord } from '../ledger/runs.ts';
+import { isLive, type RunRecord } from '../ledger/runs.ts';
+import { runWithTheWork } from '../runs/run-of-task.ts';
 import { verifiedFile } from '../runs/sealed.ts';
 import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { countLinesOfAll, type LineCounts, readNumstat } from '../snapshot/patch.ts';
@@ -35,6 +37,12 @@ export async function diffStatOf(run: RunRecord, { task = false } = {}): Promise
   return modifiedFilesOf(observationsOf(run.id)).map((file) =>
     statOf(file, counts ? counts.get(inPatch(file)) : undefined),
   );
+}
+
+/** The whole change of a task. Null while it is being worked on, and if its snapshots are gone. */
+export async function changeOfTask(taskRef: number): Promise<FileStat[] | null> {
+  const run = runWithTheWork(loadHistory(taskRef));
+  return run === undefined || isLive(run) ? null : diffStatOf(run, { task: true }).catch(() => null);
 }
 
 function statOf(file: string, counts: LineCounts | 'binary' | undefined): FileStat {

@@ -30,7 +30,7 @@ interface Input extends CommonInput, LongrunOptions {
 export async function run({ project, detach, json, ...options }: Input): Promise<ExitCode> {
   const root = findLongrunRoot(project);
   const start = detach ? detachLongrun : runLongrun;
-  const outcome = await observeFlow((observer) => start(root, options, observer), STOP_SIGNALS);
+  const outcome = await observeFlow((observer) => start(root, options, observer), { signals: STOP_SIGNALS });
 
   if ('objective' in outcome) {
     present(json, outcome, longrunView);

@@ -72,7 +72,7 @@ export async function accept({ id, json }: Input): Promise<void> {
 }
 
 export async function loop({ id }: CommonInput & { id: string }): Promise<void> {
-  await observeFlow((observer) => runIdeationLoop(sessionNamed(id).plan.id, observer), STOP_SIGNALS);
+  await observeFlow((observer) => runIdeationLoop(sessionNamed(id).plan.id, observer), { signals: STOP_SIGNALS });
 }
 
 function start({ text, idempotencyKey }: Input): Plan {
@@ -99,7 +99,7 @@ async function runPlanning(draft: Plan, { detach, json }: Input): Promise<ExitCo
   tell(label);
   const session = await (detach
     ? wakeIdeationLoop(id)
-    : observeFlow((observer) => workOnDraft(id, observer), STOP_SIGNALS));
+    : observeFlow((observer) => workOnDraft(id, observer), { signals: STOP_SIGNALS }));
 
   const { loopPid: pid } = session.draft;
   if (detach && pid !== null) {

@@ -87,7 +87,9 @@ export async function run({ detach, woken, maxCost, maxTokens, json }: Input): P
   }
 
   const options = { ...budget, isWoken: woken };
-  const ended = await observeFlow((observer) => runPipeline(process.cwd(), options, observer), STOP_SIGNALS);
+  const ended = await observeFlow((observer) => runPipeline(process.cwd(), options, observer), {
+    signals: STOP_SIGNALS,
+  });
   const failure = ended.message && `${FAIL} ${ended.message}`;
   present(json, ended, () => [pipelineRunView(ended), failure].filter(Boolean).join('\n\n'));
   return ended.exitCode;

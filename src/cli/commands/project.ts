@@ -17,7 +17,8 @@ import { FAIL, labelled, PASS, wrapped } from '../views/style.ts';
 
 export async function init({ json, ...options }: CommonInput & InitOptions): Promise<void> {
   const { initProject } = await import('../../project/init.ts');
-  const next = 'Next: agentctl run "<goal>"\nOr write a contract: agentctl new "<title>" --scope <paths> --verify "<command>"';
+  const next =
+    'Next: agentctl run "<goal>"\nOr write a contract: agentctl new "<title>" --scope <paths> --verify "<command>"';
 
   present(json, initProject(process.cwd(), options), initView);
   if (!json) tell(`\n${options.dryRun ? 'Dry run: nothing was written.' : next}`);

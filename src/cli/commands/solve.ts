@@ -1,4 +1,5 @@
 import { type Solved, type SolveOptions, solve } from '../../flows/solve/solve.ts';
+import { getRun } from '../../ledger/runs.ts';
 import type { ExitCode } from '../../system/errors.ts';
 import { type CommonInput, type OverrideInput, overridesFrom } from '../define.ts';
 import { present } from '../output.ts';
@@ -19,6 +20,14 @@ export async function run(input: Input): Promise<ExitCode> {
 /** Shows how `solve`, `run` or `continue` ended. */
 export async function presentSolved(solved: Solved, json: boolean | undefined): Promise<ExitCode> {
   const testEdits = json || !solved.result ? '' : await testEditsOf(solved.result);
-  present(json, solved, () => solvedView(solved, testEdits));
+  const view = json || solved.name === null ? solvedView(solved, testEdits) : await endingOfGoal(solved, testEdits);
+  present(json, solved, () => view);
   return solved.exitCode;
+}
+
+async function endingOfGoal(solved: Solved, testEdits: string): Promise<string> {
+  const { goalEndingView } = await import('../views/goal.ts');
+  const { changeOfTask } = await import('../../tasks/diff-stat.ts');
+  const files = solved.result && (await changeOfTask(getRun(solved.result.runId).taskRef));
+  return goalEndingView(solved, { testEdits, files: files ?? [] });
 }

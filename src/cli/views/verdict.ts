@@ -14,20 +14,25 @@ import { formatDuration } from '../../system/clock.ts';
 import { unique } from '../../system/collections.ts';
 import { displayName, oneLine, printable } from '../../system/text.ts';
 import { failedTestRows, holdRows } from './proof.ts';
-import { FAIL, firstFew, HELD, labelled, PASS, shownPath, style, wrapped } from './style.ts';
+import { FAIL, firstFew, HELD, labelled, PASS, type Row, shownPath, style, wrapped } from './style.ts';
 
 const TAIL_LINES = 6;
 const REPORT_LINES = 12;
 
 /** A run's outcome on one screen. What was observed comes before what the worker said. `testEdits` is for held work. */
 export function verdictView(result: SealedResult, testEdits = ''): string {
+  const heading = `${verdictLine(result, holdOn(result))}  ${style.bold(oneLine(result.title))}`;
+  return `${heading}\n${style.dim(runFacts(result))}\n\n${labelled(verdictRows(result, testEdits))}`;
+}
+
+export function verdictRows(result: SealedResult, testEdits: string): Row[] {
   const { workerError, omitted, summary, proof } = result;
   const hold = holdOn(result);
   const warnings = result.warnings.filter(({ code }) => hold === null || !isHoldCode(code));
   const warning = ({ code, message }: { code: string; message: string }) => wrapped(`${code}: ${message}`, 300);
   const falseClaims = firstFew(result.discrepancies, 5, ({ message }) => wrapped(message, 300));
 
-  const details = labelled([
+  return [
     ['Reason', workerError && wrapped(workerError.message, 900)],
     ['Proof', wrapped(proofSentence(result) ?? '')],
     ...(hold ? holdRows(hold, testEdits) : []),
@@ -50,8 +55,7 @@ export function verdictView(result: SealedResult, testEdits = ''): string {
     ['Result', `${shownPath(result.resultArtifact)} ${style.dim('(hashes verified)')}`],
     ['To release', hold && waysToRelease(hold, 'accept it with a note that says why').flatMap((way) => wrapped(way))],
     ['Next', style.bold(printable(result.next.command))],
-  ]);
-  return `${verdictLine(result, hold)}  ${style.bold(oneLine(result.title))}\n${style.dim(runFacts(result))}\n\n${details}`;
+  ];
 }
 
 function verdictLine(result: Result, hold: Hold | null): string {

@@ -93,7 +93,7 @@ function* namesFor(title: string, asked: string | undefined): Generator<string> 
   if (asked !== undefined) {
     const flaw = flawOfId(asked);
     if (flaw !== null) throw usageError('USAGE', `${oneLine(flaw.message)}.`, flaw.fix);
-    yield asked.normalize('NFC');
+    yield asked.normalize('NFC').toLowerCase();
     return;
   }
   yield slugify(title);
@@ -132,7 +132,12 @@ function isFree(projectKey: string, name: string, tasks: TaskName[]): boolean {
 }
 
 /** A goal that its first run would refuse leaves no task behind. */
-function create(workspace: string, draft: GoalDraft, names: TaskName[], record: Omit<GoalRecord, 'isRace' | 'dispatchId'>) {
+function create(
+  workspace: string,
+  draft: GoalDraft,
+  names: TaskName[],
+  record: Omit<GoalRecord, 'isRace' | 'dispatchId'>,
+) {
   const contracts: Contract[] = [];
   try {
     for (const [at, name] of names.entries()) {

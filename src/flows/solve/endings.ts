@@ -57,10 +57,12 @@ export async function finishTask(
     }
 
     const by = review === undefined ? 'solve, on the proof' : `solve, on the review ${review.id} by ${review.worker}`;
-    const { report, warnings, ...delivery } = await acceptRun(run.id, { ...accept, by, isUnattended: true }, waiting);
+    const { report, warnings } = await acceptRun(run.id, { ...accept, by, isUnattended: true }, waiting);
     reportWarnings(waiting, warnings);
     const release = describeRelease(releaseOf(run, result, history));
-    const message = [`Run ${run.id} was ${review === undefined ? '' : 'reviewed and '}accepted.`, release].filter(Boolean).join(' ');
+    const message = [`Run ${run.id} was ${review === undefined ? '' : 'reviewed and '}accepted.`, release]
+      .filter(Boolean)
+      .join(' ');
     return { ...ending('accepted', message, null, readSealedResult(getRun(run.id))), report };
   } catch (error) {
     if (error instanceof AgentctlError && error.exitCode === EXIT.decision)

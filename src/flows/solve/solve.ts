@@ -1,9 +1,11 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
+import { type GoalNames, goalNamesOf } from '../../attempts/races.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { TaskType } from '../../contract/contract.ts';
 import { isCombinedCheck, type Overrides, type RunPlan, usersWorkspace } from '../../job/plan.ts';
+import { isLocked } from '../../ledger/locks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { getTask } from '../../ledger/tasks.ts';
+import { findTask, getTask, type TaskName } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseOtherContent } from '../../runs/dispatch.ts';
 import { freezeRun } from '../../runs/freeze.ts';
@@ -24,13 +26,13 @@ import { type NextRun, type RunRequest, runAttempts, type StopReason } from '../
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
-import { lockFlow } from '../runtime/lock.ts';
+import { flowLockName, lockFlow } from '../runtime/lock.ts';
 import { runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
 import { finishTask, fulfilledEnding, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
-import { endingForGoal, errorForGoal, goalNameOf } from './goal-endings.ts';
+import { endingForGoal, goalInterrupted, isInterruption } from './goal-endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
 
 export interface SolveOptions extends Budget {
@@ -92,10 +94,11 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
       refuseOtherContent(earlier, plan);
 
       begin();
-      const goal = goalNameOf(taskNameOf(plan));
       const solved = await solveTask(plan, options, watching).catch((error) => {
-        throw goal === null ? error : errorForGoal(error, goal);
+        const goal = isInterruption(error) ? goalOfPlan(plan) : null;
+        throw goal === null ? error : goalInterrupted(goal.name, [goal.task]);
       });
+      const goal = goalOfPlan(plan);
       const ending = goal === null ? solved : endingForGoal(solved, goal);
       const runs = runsOfCycle(plan);
       const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
@@ -103,6 +106,15 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
       return { ...ending, ...about, name, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
     },
   };
+}
+
+export function isBeingSolved({ projectKey, phaseId, taskId }: TaskName): boolean {
+  return isLocked(flowLockName('solve', JSON.stringify({ projectKey, phaseId, taskId })));
+}
+
+function goalOfPlan(plan: RunPlan): GoalNames | null {
+  const task = findTask(taskNameOf(plan));
+  return task === undefined ? null : goalNamesOf(task);
 }
 
 function runsOfCycle(plan: RunPlan): RunRecord[] {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { checksIn } from '../../checks/discover.ts';
 import { openCheckout } from '../../checkout/open.ts';
+import { checksIn } from '../../checks/discover.ts';
 import type { CheckOutcome } from '../../checks/run-check.ts';
 import { CONFIG_FILE } from '../../config/config.ts';
 import { refuseFlawedChecks } from '../../contract/command-flaws.ts';

@@ -1,0 +1,91 @@
+import { isSameHistory, loadHistory } from '../../attempts/history.ts';
+import { readIssue } from '../../git/gh.ts';
+import { type GoalOptions, goalRecordOf } from '../../ledger/goals.ts';
+import { findTaskNamed } from '../../runs/find-task.ts';
+import { refuseIfNested } from '../../runs/nesting.ts';
+import { pick } from '../../system/collections.ts';
+import { usageError } from '../../system/errors.ts';
+import { homePath } from '../../system/home.ts';
+import { shellWord } from '../../system/text.ts';
+import { type Detached, detach } from '../runtime/detach.ts';
+import type { FlowObserver } from '../runtime/driver.ts';
+import { isBeingSolved, prepareSolve, type Solved, type SolveOptions, solve } from '../solve/solve.ts';
+import { draftGoal, type GoalDraft, type GoalRequest } from './draft.ts';
+import { type Goal, goalNamed, openGoal, withOptions } from './open.ts';
+import { type Raced, race } from './race.ts';
+import { placeOf } from './setup.ts';
+
+/* `agentctl run`: writes a goal's contract in the home, and solves it in a worktree. */
+
+export interface StartedGoal {
+  goal: Goal;
+  draft: GoalDraft;
+  /** Whether an earlier command began this very goal. */
+  isResumed: boolean;
+}
+
+/** Gives a goal its task, and starts no run. Whatever would stop it later, after money was spent, is refused now. */
+export async function startGoal(folder: string, request: GoalRequest): Promise<StartedGoal> {
+  refuseIfNested('run a goal');
+  const place = placeOf(folder);
+  const issue = request.issue === undefined ? undefined : await readIssue(place.workspace, request.issue);
+  const draft = draftGoal(place, request, issue);
+  const options = optionsIn(request);
+
+  return { draft, ...openGoal(place.workspace, draft, { name: request.name, options }) };
+}
+
+/** The goal with this name, or with a task of this name. `options` replace those that it has. */
+export async function findGoal(folder: string, name: string, options: GoalOptions): Promise<Goal> {
+  refuseIfNested('run a goal');
+  const { workspace } = placeOf(folder);
+  const ofTask = async () => goalNamed(workspace, goalRecordOf((await findTaskNamed(folder, name)).ref)?.name ?? '');
+  const goal = goalNamed(workspace, name) ?? (await ofTask());
+  if (goal !== undefined) return withOptions(goal, optionsIn(options));
+
+  const hint = `Go on with it: agentctl continue ${shellWord(name)} "<note>"`;
+  throw usageError('USAGE', `The task ${name} began with a contract, not with \`agentctl run\`.`, hint);
+}
+
+/** Sees a goal through, from wherever it stands. */
+export async function runGoal(goal: Goal, observer: FlowObserver = {}): Promise<Solved | Raced> {
+  const [only] = goal.tasks;
+  const options = solveOptionsOf(goal);
+  return goal.isRace || only === undefined ? race(goal, options, observer) : solve(only.contract, options, observer);
+}
+
+export interface DetachedGoal extends Detached {
+  name: string;
+  /** One for each worker. */
+  tasks: { ref: number; name: string }[];
+}
+
+/** Like `runGoal`, in a process that outlives this one. Returns once each of the goal's tasks has begun. */
+export async function detachGoal(goal: Goal, observer: FlowObserver = {}): Promise<DetachedGoal> {
+  const { name, workspace, tasks } = goal;
+  // The refusals of the background process would only reach its log.
+  for (const { contract } of tasks) prepareSolve(contract, solveOptionsOf(goal), observer).lock().release();
+
+  const before = tasks.map((task) => ({ task, history: loadHistory(task.ref) }));
+  const hasBegun = ({ task, history }: (typeof before)[number]) =>
+    !isSameHistory(history, loadHistory(task.ref)) || (history.runs.length > 0 && isBeingSolved(task));
+
+  const log = homePath('goals', `${tasks[0]?.ref}.log`);
+  const detached = await detach(['-C', workspace, 'run', '--resume', name], log, () => before.every(hasBegun));
+  return { ...detached, name, tasks: tasks.map(({ ref, taskId }) => ({ ref, name: taskId })) };
+}
+
+export async function startGoalInBackground(folder: string, request: GoalRequest): Promise<DetachedGoal> {
+  return detachGoal((await startGoal(folder, request)).goal);
+}
+
+function optionsIn(request: GoalOptions): GoalOptions {
+  return pick(request, 'reviewer', 'lead', 'maxCost', 'maxTokens', 'pick', 'commit', 'branch', 'pr');
+}
+
+function solveOptionsOf({ options, workspace }: Goal): SolveOptions {
+  const { commit, branch, pr, pick: _, ...rest } = options;
+  const accept = commit || pr || branch !== undefined ? { commit, branch, pr } : undefined;
+  // The contract names the workspace too, but the project may have moved since.
+  return { ...rest, accept, overrides: { workspace } };
+}

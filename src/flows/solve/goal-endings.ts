@@ -1,0 +1,53 @@
+import type { GoalNames } from '../../attempts/races.ts';
+import { mayBeDoneAlready } from '../../evidence/describe-proof.ts';
+import { AgentctlError, EXIT } from '../../system/errors.ts';
+import { shellWord } from '../../system/text.ts';
+import { ALREADY_FULFILLED, describeFulfilled } from '../runtime/decisions.ts';
+import type { SolveEnding } from './endings.ts';
+
+/* The endings of solve speak to a lead, of runs and contracts. Somebody who typed a goal knows only its name. */
+
+export const resumeCommand = (name: string): string => `agentctl run --resume ${shellWord(name)}`;
+
+export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames): SolveEnding {
+  const { outcome, result, next } = ending;
+  const word = shellWord(task);
+  const goOn = (note: string) => `agentctl continue ${word} "<${note}>"`;
+
+  if (outcome === 'deliverable') {
+    const message = `The work is ready, and none of it is in your files yet. Read it with \`agentctl diff ${word}\`.`;
+    return {
+      ...ending,
+      message: result?.worktree ? message : 'The work is in your files.',
+      next: `agentctl accept ${word} --commit`,
+    };
+  }
+  if (outcome === 'limit') return { ...ending, next: `${resumeCommand(name)} ${largerBudget(ending)}` };
+  if (outcome === 'takeover' || outcome === 'exhausted' || outcome === 'halted')
+    return { ...ending, next: goOn('what to try') };
+  if (result === null) return ending;
+
+  if (mayBeDoneAlready(result)) {
+    const commands = { countAsDone: `agentctl task close ${word}`, goOn: goOn('what is missing') };
+    return { ...ending, message: `${ALREADY_FULFILLED}: ${describeFulfilled(result.runId, commands)}` };
+  }
+  if (result.workerError?.code === 'NEEDS_INPUT') return { ...ending, next: goOn('your answer') };
+  if (outcome === 'failed') return { ...ending, next: resumeCommand(name) };
+  return { ...ending, next: next?.replace(`agentctl accept ${result.runId}`, () => `agentctl accept ${word}`) ?? null };
+}
+
+const largerBudget = ({ message }: SolveEnding) =>
+  message.includes('tokens') ? '--max-tokens <n>' : '--max-cost <usd>';
+
+/** For Ctrl-C. `tasks` are those that may have a run going on. */
+export function goalInterrupted(name: string, tasks: string[]): AgentctlError {
+  const hint = [
+    `To follow it to its end: ${resumeCommand(name)}`,
+    `To cancel it: agentctl cancel ${tasks.map(shellWord).join(' ')}`,
+  ];
+  const message = 'Stopped following. A run that has begun goes on, and no further one is started.';
+  return new AgentctlError(EXIT.stillRunning, 'FLOW_INTERRUPTED', message, hint.join('\n'));
+}
+
+export const isInterruption = (error: unknown): boolean =>
+  error instanceof AgentctlError && error.code === 'FLOW_INTERRUPTED';
