@@ -2,12 +2,13 @@ import { expect, test } from 'vitest';
 import { COMMANDS } from './blocks/commands.js';
 import { FILES } from './blocks/files.js';
 import { FLOWS } from './blocks/flows.js';
+import { GOALS } from './blocks/goals.js';
 import { NOT_RUN, RUN_ELSEWHERE } from './blocks/listed.js';
 import { PIPELINES } from './blocks/pipelines.js';
 import { BLOCKS, block, textOf } from './markdown.js';
 
 /** Each is the names of one or more blocks, and a function that is given their text. */
-const EXAMPLES = [...FILES, ...COMMANDS, ...FLOWS, ...PIPELINES].map((entry) => ({
+const EXAMPLES = [...FILES, ...COMMANDS, ...FLOWS, ...GOALS, ...PIPELINES].map((entry) => ({
   names: entry.slice(0, -1),
   run: entry.at(-1),
 }));

@@ -1,6 +1,7 @@
 import type { Check } from '../../contract/contract.ts';
 import { describeUsage } from '../../evidence/describe.ts';
 import { holdOn } from '../../evidence/describe-proof.ts';
+import type { Proof } from '../../evidence/result.ts';
 import type { Raced } from '../../flows/goal/race.ts';
 import type { StartedGoal } from '../../flows/goal/run.ts';
 import type { Solved } from '../../flows/solve/solve.ts';
@@ -13,7 +14,7 @@ import type { Racer } from '../../tasks/race.ts';
 import { diffStatView } from './diff-stat.ts';
 import { describeStatus } from './runs.ts';
 import { costCell, timeCell, tokensCell } from './spending.ts';
-import { FAIL, HELD, labelled, PASS, style, table } from './style.ts';
+import { FAIL, HELD, labelled, PASS, style, table, wrapped } from './style.ts';
 import { verdictRows } from './verdict.ts';
 
 const MOST_FILES = 15;
@@ -39,6 +40,9 @@ export function startedGoalView({ goal, draft, isResumed }: StartedGoal): string
 /** Rows of a run's verdict that a goal's ending gives in its own way, or that only a lead needs. */
 const LEFT_OUT = ['Changed', 'Earlier work', 'Tokens', 'Worktree', 'Result', 'To release', 'Next'];
 
+const UNTESTED = 'No test was added or mended, so the checks show that nothing broke, and not that the goal is met.';
+const isUntested = (proof: Proof | undefined) => proof?.fixed?.length === 0 && proof.added?.length === 0 && proof.testFiles.length === 0;
+
 interface Evidence {
   testEdits: string;
   /** The task's whole change. */
@@ -57,6 +61,7 @@ export function goalEndingView(solved: Solved | Raced, { testEdits, files }: Evi
   const details = labelled([
     ['Task', name && oneLine(name)],
     ...verdict,
+    ['Mind', solved.exitCode === EXIT.ok && isUntested(result?.proof) && wrapped(UNTESTED)],
     ['Changed', files.length > 0 ? diffStatView(files, MOST_FILES).replace(/^ /gm, '').split('\n') : 'nothing'],
     ['Cost', `${plural(spending.runs, 'run')}, ${time}; tokens: ${describeUsage(spending.tokenUsage)}${lowerBound}`],
   ]);

@@ -31,14 +31,19 @@ export function goalTextOf(goal: string, issue?: QuotedIssue): GoalText {
     throw usageError('USAGE', 'The goal is empty.', 'Say what is to be done: agentctl run "Reject expired tokens"');
   if (isContractPath(words) && !/\s/.test(words))
     throw usageError('USAGE', `${title} is a contract, and run takes a goal.`, `agentctl solve ${shellWord(words)}`);
-  return { title, body: `${words}\n` };
+  return { title, body: bodyOf(words) };
 }
 
 function fromIssue(goal: string, issue: QuotedIssue): GoalText {
   const title = titleOf(asShown(issue.title)) || `Issue ${issue.number}`;
   const quoted = fenced(asShown(`${issue.title}\n\n${issue.body}`).trim());
   const values = { title: `Issue ${issue.number}`, number: `#${issue.number}`, goal, issue: quoted };
-  return { title, body: renderTemplate('contracts/from-issue.md', values) };
+  return { title, body: bodyOf(renderTemplate('contracts/from-issue.md', values).trim()) };
+}
+
+/** The checks of a goal were not written for it, so they can pass whether or not it is met. */
+function bodyOf(goal: string): string {
+  return renderTemplate('prompts/goal-tests.md', { goal, endOfGoal: END_OF_GOAL });
 }
 
 /** An issue's page shows neither comments nor invisible characters, so the user has not read those. */

@@ -20,7 +20,7 @@ export const WITH_NPM_TEST = {
 export const COMMANDS = [
   [
     'README.md#a-contract-and-its-verdict markdown',
-    'README.md#agentctl console',
+    'README.md#a-contract-and-its-verdict console',
     async (contract, session) => {
       expect(contract).toBe(textOf('examples/paginate/contracts/pages__every-item__d1.pending.md'));
       const box = copyOfExample('paginate');
@@ -52,7 +52,7 @@ export const COMMANDS = [
     },
   ],
   [
-    'README.md#install sh-1',
+    'README.md#a-contract-and-its-verdict sh',
     async (script) => {
       const box = sandbox({ files: WITH_NPM_TEST });
       box.worker(FIX_AND_ANSWER, 'codex');

@@ -1,5 +1,5 @@
 export const NOT_RUN = {
-  'README.md#agentctl sh': 'It installs a clone and starts this very suite. test/demo.test.js runs the demo',
+  'README.md#install sh-1': 'It installs a clone and starts this very suite. test/demo.test.js runs the demo',
   'README.md#install sh': 'A global install needs a registry. test/package/ installs from git',
   'docs/architecture.md#architecture text': 'It is a diagram',
   'docs/prove.md#in-github-actions yaml':
