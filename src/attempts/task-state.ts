@@ -107,5 +107,7 @@ export function definingRun(history: TaskHistory): RunRecord | undefined {
     const counted = work.filter((run) => run.attemptCounted);
     return counted.find((run) => run.taskType === 'implementation') ?? counted[0] ?? work.at(-1);
   };
-  return firstOf(taskStatusOf(history).runs) ?? firstOf(history.runs);
+  const reopenings = history.decisions.filter(({ kind }) => kind === 'reopened');
+  const firstCycle = reopenings.findLastIndex(({ keepsFirstContract }) => !keepsFirstContract) + 2;
+  return firstOf(history.runs.filter(({ cycle }) => cycle >= firstCycle)) ?? firstOf(history.runs);
 }

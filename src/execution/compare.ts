@@ -17,6 +17,7 @@ import {
   type Change,
   type FileState,
   isIgnored,
+  isSameState,
   ownRepository,
   pathsOf,
   type Snapshot,
@@ -86,6 +87,7 @@ export async function recordChanges(execution: Execution, before: Snapshot, base
     recheckedChanges,
     hasPatch: patch.isWritten,
     taskFiles: pathsOf(wholeTask),
+    ...(job.changesForFollowUp && { hasIgnoredFollowUp: cancelOut([...job.changesForFollowUp, ...judged]) }),
     ignoredFiles: [...journal.observations.ignoredFiles, ...pathsOf(ignored)],
     violations: [...violations, ...(hasLostRepository(before, after) ? [LOST_REPOSITORY] : [])],
     lineEndingsOnly: changedOnlyInLineEndings(wasInWorkspace ? forbidden : judged, after),
@@ -129,6 +131,13 @@ async function retake(execution: Execution, earlier: Snapshot, mayChange?: (rule
   const now = await take();
   const after = (await enforceStateFiles(execution, earlier, now)) ? await take() : now;
   return { after, job: { ...job, sealedFiles: host.sealedFilesNow?.() ?? job.sealedFiles } };
+}
+
+/** Whether changes, oldest first, leave each file as it was. */
+function cancelOut(changes: Change[]): boolean {
+  const original = new Map(changes.toReversed().map(({ path: file, before }) => [file, before]));
+  const latest = new Map(changes.map(({ path: file, after }) => [file, after]));
+  return [...latest].every(([file, state]) => isSameState(original.get(file), state));
 }
 
 function putBackWarning(job: Job): Warning[] {

@@ -1,5 +1,6 @@
 import { failingTests, isKnownFailure, knownFailuresOf } from '../checks/known-failures.ts';
 import { type Check, TASK_TYPE_RULES, visibleChecks } from '../contract/contract.ts';
+import { splitLeadSection } from '../contract/notes.ts';
 import type { Job } from '../job/job.ts';
 import { type RunPlan, usersTree } from '../job/plan.ts';
 import { type Baseline, checkKey } from '../proof/index.ts';
@@ -9,17 +10,17 @@ import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
 import { relocate } from '../system/paths.ts';
 import { fenced, listSome, oneLine } from '../system/text.ts';
+import { describeNotes, describeOpenFindings } from './notes-prompt.ts';
 
 const MOST_FAILING_TESTS = 30;
 
 /** The whole of what a worker is told. `root` is where it works; `diff` is the sections on what a review is to look at. */
-export function buildPrompt(
-  { plan, earlierWork }: Job,
-  root: string,
-  diff: string | null,
-  baseline?: Baseline,
-): string {
+export function buildPrompt(job: Job, root: string, diff: string | null, baseline?: Baseline): string {
+  const { plan, earlierWork, notes = [] } = job;
   const { contract } = plan;
+  // A retry's own note is told with the others, in their order.
+  const { note, rest } = splitLeadSection(contract.body);
+  const body = notes.some(({ text }) => text === note) ? rest : contract.body;
   const { mayChange, checkout } = TASK_TYPE_RULES[contract.taskType];
   // A contract that names the workspace would send a worker out of its checkout, and back to the original.
   const users = usersTree(plan);
@@ -32,7 +33,9 @@ export function buildPrompt(
   return renderTemplate('prompts/run.md', {
     role: renderTemplate(`roles/${contract.role}.md`).trim(),
     title: contract.title,
-    task: relocated(contract.body.trim()),
+    task: relocated(body.trim()),
+    notes: relocated(describeNotes(job, body)),
+    findings: relocated(describeOpenFindings(job, body)),
     place:
       part(`place-${checkout}`, { root }) + (plan.sandbox && checkout === 'workspace' ? `\n\n${part('sandbox')}` : ''),
     limit: formatDuration(plan.timeoutSeconds * 1000),

@@ -3,7 +3,7 @@ import type { WorkerCheckoutSpec, WorktreeSpec } from '../checkout/checkout.ts';
 import type { ScopePatterns } from '../contract/contract.ts';
 import type { Proof, Violation } from '../evidence/result.ts';
 import type { Change, FileState } from '../snapshot/snapshot.ts';
-import type { AnswerReading } from '../workers/answer/answer.ts';
+import type { AnswerReading, ReviewFinding } from '../workers/answer/answer.ts';
 import type { HookSettings } from '../workers/hook-settings.ts';
 import { kindInfoOf } from '../workers/kinds.ts';
 import type { TokenUsage } from '../workers/worker.ts';
@@ -25,6 +25,12 @@ export interface Job {
   /** The folder of the workspace's clean checkout, which outlasts the run. */
   cleanFolder: string;
   earlierWork: EarlierWork;
+  /** What people have said that this run's worker is to be told, oldest first. */
+  notes?: Note[];
+  /** What reviews of the task have found, and no later one has cleared. The most severe come first. */
+  openFindings?: ReviewFinding[];
+  /** Set if a follow-up asks for more than work that has passed: what runs have changed since that work. */
+  changesForFollowUp?: Change[] | undefined;
   /** Null unless this is a review of a task that has a proved or held run. */
   proofUnderReview: ProofUnderReview | null;
   earlierProof: EarlierProof;
@@ -51,6 +57,18 @@ export function hookHomeOf({ plan, folder }: JobFolder): string | null {
 export function hooksRunFolderOf(job: JobFolder): string {
   const home = hookHomeOf(job);
   return home === null ? job.folder : path.join(home, 'runs', job.plan.runId);
+}
+
+/** A person's words for a task's workers. */
+export interface Note {
+  kind: 'note' | 'answer' | 'follow-up';
+  text: string;
+  by: string;
+  at: string;
+  /** What an answer answers. These are a worker's words: untrusted. */
+  question: string | null;
+  /** It was written for a validation, which is told no other note. */
+  isForValidation: boolean;
 }
 
 export interface ProofUnderReview {

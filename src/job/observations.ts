@@ -118,6 +118,8 @@ export interface Observations {
   stateBreach: string | null;
   /** What the task as a whole has changed since its first run. */
   taskFiles: string[];
+  /** A follow-up asked for more than the work that had passed, and the files are still as they were then. */
+  hasIgnoredFollowUp?: boolean;
 
   checks: CheckOutcome[];
   checkChanges: Change[];

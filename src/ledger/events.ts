@@ -53,6 +53,8 @@ export interface Decision {
   runId: string | null;
   /** For a reopening: the earlier work has been set aside, so its runs no longer count for or against the task. */
   startsAfresh?: true;
+  /** For a reopening by a follow-up: the scope and the checks are still measured against the earlier cycle's first contract. */
+  keepsFirstContract?: true;
   at: string;
   /** The sequence number of the last run dispatched before it. */
   afterSequence: number;

@@ -15,6 +15,9 @@ import { hookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import { earlierProofOf } from './earlier-proof.ts';
 import { earlierWorkOf } from './earlier-work.ts';
+import { openFindingsOf } from './notes/findings.ts';
+import { changesForFollowUp } from './notes/follow-up.ts';
+import { notesForRun } from './notes/notes.ts';
 import { proofUnderReview } from './proof-under-review.ts';
 import { heldOutPathsOf } from './sandbox.ts';
 import { localSecrets } from './secrets.ts';
@@ -32,6 +35,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
   const copy = homePath('mirrors', id);
   const hookHome = hookHomeOf({ plan, folder: runPath(id) }) ?? homePath();
   const agentctl = [process.execPath, packagePath('bin', 'agentctl.js')];
+  const notes = notesForRun(plan, history, run === undefined);
 
   return {
     plan,
@@ -44,6 +48,9 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
     worktree,
     cleanFolder: cleanFolderOf(workspace),
     earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
+    notes,
+    openFindings: contract.taskType === 'validation' ? [] : openFindingsOf(history),
+    changesForFollowUp: changesForFollowUp(plan, history, notes),
     proofUnderReview: proofUnderReview(plan, history, run?.sequence ?? Number.POSITIVE_INFINITY),
     earlierProof: earlierProofOf(history, run?.workspace ?? workspace, run?.sequence),
     sealedFiles: sealedFilesIn(usersWorkspace(plan)),

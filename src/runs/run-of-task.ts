@@ -30,6 +30,12 @@ export function acceptedRun({ runs, decisions }: TaskHistory): RunRecord | undef
   return last?.kind === 'accepted' ? runs.find(({ id }) => id === last.runId) : undefined;
 }
 
+/** The runs whose work has not been accepted. */
+export function runsSinceAccepted({ runs, decisions }: TaskHistory): RunRecord[] {
+  const accepted = decisions.findLast(({ kind }) => kind === 'accepted');
+  return runs.filter(({ sequence }) => sequence > (accepted?.afterSequence ?? 0));
+}
+
 function isCheckByAccept({ id, purpose }: RunRecord): boolean {
   const plan = purpose === 'recheck' ? loadPlan(id) : undefined;
   return plan !== undefined && (isCombinedCheck(plan) || plan.recheck?.beforeAccepting !== undefined);

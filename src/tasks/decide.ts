@@ -75,7 +75,7 @@ export async function carryOutChoice(
   }
 
   const decidedAt = timestamp();
-  const contract = await draftRetry(run.id, { note: note ?? undefined });
+  const contract = await draftRetry(run.id, { note: note ?? undefined, by });
   const { runId } = await dispatch(contract.path);
   recordRemark(run, { action, by, note }, decidedAt);
   return runId;

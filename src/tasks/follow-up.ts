@@ -2,6 +2,7 @@ import path from 'node:path';
 import { type Contract, proofKeysOf } from '../contract/contract.ts';
 import { type ContractFields, renderContract } from '../contract/draft.ts';
 import { END_OF_GOAL } from '../contract/goal.ts';
+import { leadSection } from '../contract/notes.ts';
 import type { Result } from '../evidence/result.ts';
 import { isHoldCode } from '../evidence/status.ts';
 import { type RunPlan, usersWorkspace } from '../job/plan.ts';
@@ -83,7 +84,7 @@ export async function fixBody(fix: Fix, template = 'follow-ups/fix.md'): Promise
     goal,
     endOfGoal: END_OF_GOAL,
     failure: fenced(printable(fix.failure)),
-    note: note === null ? '' : `## From the lead\n\n${note}`,
+    note: note === null ? '' : leadSection(note),
     files: describeFiles(work) + describeUsersFiles(usersFiles),
     diff: diff === '' ? '' : `${aboutDiff}\n\n${fenced(diff, 'diff')}`,
   });

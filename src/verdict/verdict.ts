@@ -26,6 +26,8 @@ const NO_CHANGE = 'The task has changed no file since its first run.';
 const ALREADY_FULFILLED =
   `${NO_CHANGE} Its checks passed before the worker began, so it may be done already, and no attempt was used. ` +
   'If so, close it with `agentctl task close`. If not, add a check that fails, or say what is missing.';
+const IGNORED_FOLLOW_UP =
+  'The worker changed nothing for the follow-up. The earlier work is as it was, and no attempt was used.';
 const NOT_RED =
   "The checks also pass with the task's tests and none of its other changes, so those tests prove nothing (expect_red).";
 const RED_CANNOT_RUN =
@@ -36,7 +38,8 @@ const RED_CANNOT_RUN =
 export function judge(observations: Observations, type: TaskType, wasAnswerCut = false): Verdict {
   const error = firstFailure(observations, type);
   const rescued = error?.code === 'SCHEMA_MISMATCH';
-  const isFulfilled = error?.code === 'NO_CHANGE' && observations.proof?.wasFulfilled;
+  const isFulfilled =
+    error?.code === 'NO_CHANGE' && (observations.proof?.wasFulfilled || observations.hasIgnoredFollowUp);
   const attemptRule = error === null ? 'yes' : isFulfilled ? 'no' : FAILURES[error.code].usesAttempt;
   const hasChangedFiles = !isReportTask(type) && observations.changes.length > 0;
   const outputTruncated = wasAnswerCut || observations.answer?.truncated === true;
@@ -119,7 +122,9 @@ function reasonsToFail(observations: Observations, type: TaskType): Reasons {
       [failedChecks(observations, 'CHECK_FAILED'), proof?.failedBefore].filter(Boolean).join(' ') ||
       proof?.failure ||
       (red === 'passes-without-code' && NOT_RED),
-    NO_CHANGE: !isReadOnly(type) && taskFiles.length === 0 && (proof?.wasFulfilled ? ALREADY_FULFILLED : NO_CHANGE),
+    NO_CHANGE: observations.hasIgnoredFollowUp
+      ? IGNORED_FOLLOW_UP
+      : !isReadOnly(type) && taskFiles.length === 0 && (proof?.wasFulfilled ? ALREADY_FULFILLED : NO_CHANGE),
     SCHEMA_MISMATCH: reading?.mismatch,
   };
 }

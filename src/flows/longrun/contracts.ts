@@ -2,22 +2,22 @@ import type { Config } from '../../config/config.ts';
 import type { Check, Contract } from '../../contract/contract.ts';
 import { END_OF_GOAL } from '../../contract/goal.ts';
 import type { Result } from '../../evidence/result.ts';
-import { findRunById } from '../../ledger/runs.ts';
+import { findRunById, getRun } from '../../ledger/runs.ts';
 import { NOTEBOOK } from '../../notebook/format.ts';
 import { filesOfNotebook } from '../../notebook/notebook.ts';
-import { frozenContractOf, loadPlan } from '../../runs/stored-run.ts';
+import { FLOW_NAMES, hasHeard, notesOf } from '../../runs/notes/notes.ts';
 import { renderTemplate } from '../../system/package.ts';
 import { fenced, oneLine, printable } from '../../system/text.ts';
 import { argsForSandbox } from '../../workers/command-line.ts';
 import { NO_WORKER } from '../../workers/worker.ts';
-import { type FlowContractFields, noteSection, writeFlowContract } from '../runtime/contracts.ts';
+import { type FlowContractFields, writeFlowContract } from '../runtime/contracts.ts';
 import type { FlowRunOptions } from '../runtime/driver.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { notebookRootOf } from './folders.ts';
 import type { LongrunRecord } from './record.ts';
 
 export const WORKER_VARIABLE = 'LONGRUN_SUPERVISOR_WORKER';
-export const SUPERVISOR = 'longrun';
+export const SUPERVISOR = FLOW_NAMES.longrun;
 
 /** The checks that count. A check is excused only if it was failing before any worker had started. */
 export function checksOf({ checks, excused, failingAtStart }: LongrunRecord): Check[] {
@@ -33,7 +33,7 @@ export function iterationCount({ iterations }: LongrunRecord): number {
   return iterations.filter(({ counts }) => counts).length;
 }
 
-export function writeIteration(session: LongrunRecord, note: string): Contract {
+export function writeIteration(session: LongrunRecord): Contract {
   const { objective, feedback, crew } = session;
   const quoted = fenced(printable(feedback.join('\n\n')));
   const body = renderTemplate('longrun/iteration.md', {
@@ -41,7 +41,6 @@ export function writeIteration(session: LongrunRecord, note: string): Contract {
     objective,
     endOfGoal: END_OF_GOAL,
     number: String(iterationCount(session) + 1),
-    note,
     feedback: feedback.length === 0 ? '' : renderTemplate('longrun/feedback.md', { failure: quoted }).trim(),
   });
 
@@ -53,10 +52,10 @@ export function writeIteration(session: LongrunRecord, note: string): Contract {
   return write(session, { taskType: 'implementation', ...fields }, body);
 }
 
-/** Whether the user's note came too late for this run. A repeat keeps its contract, so the run's age does not tell. */
-export function hasMissedNote({ runId, taskType }: Result, { note }: LongrunRecord): boolean {
+/** Whether the user's note came too late for this run. */
+export function hasMissedNote({ runId, taskType }: Result, { note, task }: LongrunRecord): boolean {
   if (note === null || taskType !== 'implementation') return false;
-  return !frozenContractOf(loadPlan(runId)).includes(noteSection(note));
+  return notesOf(task).some((one) => !hasHeard(getRun(runId), one));
 }
 
 export function writeValidation(session: LongrunRecord): Contract {

@@ -30,7 +30,6 @@ export function runIterations(supervisor: Supervisor): Promise<LongrunStop> {
 
   return runAttempts<LongrunStop>(driver, {
     runs: unassessed,
-    note: () => session.note,
     async next({ last }) {
       const outsideStop = last && (await recordResult(last, supervisor, last.runId === endedUnwatched?.id));
       if (outsideStop) return { end: outsideStop };
@@ -45,7 +44,7 @@ export function runIterations(supervisor: Supervisor): Promise<LongrunStop> {
       if (stop !== null) return { end: stop };
       if (contracts.needsValidation(session)) return { kind: 'attempt', write: () => writeValidation(supervisor) };
 
-      const write = (note: string) => writeIteration(supervisor, note);
+      const write = () => writeIteration(supervisor);
       // Where several limits are reached at once, the attempt loop is left to name the budget.
       if (driver.budgetReached() !== null) return { kind: 'attempt', write };
 
@@ -70,14 +69,14 @@ async function recordResult(result: SealedResult, supervisor: Supervisor, endedU
   return null;
 }
 
-function writeIteration({ session, config, observer }: Supervisor, note: string): RunRequest {
+function writeIteration({ session, config, observer }: Supervisor): RunRequest {
   beginRun(session);
   session.failingAtStart ??= [];
   saveSession(session);
 
   observer.onMessage?.(`Iteration ${contracts.iterationCount(session) + 1}`);
   const options = contracts.runOptionsOf(session, contracts.withSandbox(config, session));
-  return { contract: contracts.writeIteration(session, note), options };
+  return { contract: contracts.writeIteration(session), options };
 }
 
 /** The checks with no worker: before the first iteration, and for a claim of `done` that is still to be judged. */

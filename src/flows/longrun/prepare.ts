@@ -2,9 +2,11 @@ import { checkAtRoot, discoverChecks } from '../../checks/discover.ts';
 import type { Config } from '../../config/config.ts';
 import { refuseFlawedChecks } from '../../contract/command-flaws.ts';
 import { slugify } from '../../contract/draft.ts';
+import { noteEventsOf } from '../../ledger/notes.ts';
 import { lastSequence } from '../../ledger/runs.ts';
 import { requireUsablePages } from '../../notebook/notebook.ts';
 import { projectOf } from '../../project/identity.ts';
+import { addTaskNote } from '../../runs/notes/notes.ts';
 import { timestamp } from '../../system/clock.ts';
 import { unique } from '../../system/collections.ts';
 import { refusal, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
@@ -56,6 +58,8 @@ export async function prepareSession(root: string, options: LongrunOptions, conf
   session.excused = excusesFrom(options, session);
   const warnings = [...place.warnings, ...warningsAbout(session, options, config)];
 
+  // An earlier release kept an unread note only in the session, and a move to or from a worktree makes a new task.
+  if (session.note !== null && noteEventsOf(session.task).length === 0) keepNote(session, session.note);
   const note = options.note?.trim();
   if (note) takeNote(session, note);
   if (options.alreadyDone)
@@ -116,6 +120,11 @@ function takeNote(session: LongrunRecord, note: string): void {
   const unread = session.note;
   session.note = unread === null || unread === note ? note : `${unread}\n\n${note}`;
   session.hasPendingClaim = false;
+  keepNote(session, note);
+}
+
+function keepNote({ root, task }: LongrunRecord, text: string): void {
+  addTaskNote(task, { kind: 'note', text, by: currentUser() }, projectOf(root).root);
 }
 
 function workersFrom(options: LongrunOptions, earlier: LongrunWorkers | undefined, config: Config): LongrunWorkers {

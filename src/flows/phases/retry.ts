@@ -1,7 +1,9 @@
+import { projectOf } from '../../project/identity.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { addTaskNote } from '../../runs/notes/notes.ts';
 import { observationsOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { currentUser } from '../../system/home.ts';
@@ -10,7 +12,7 @@ import { taskBusy } from '../../tasks/acceptance-rules.ts';
 import { withLock } from '../runtime/lock.ts';
 import { phaseDirName } from './drafts.ts';
 import { stepOwnership } from './ownership.ts';
-import { lockPhases } from './phase.ts';
+import { lockPhases, taskOf } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { nextStepOf } from './status.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
@@ -29,16 +31,27 @@ interface StepDecision {
   by?: string | undefined;
 }
 
-/** Sets the step that stopped a phase back to pending, with fresh attempts. The note goes on the record, and to the worker. */
+/** Sets the step that stopped a phase back to pending, with fresh attempts. The note is kept even if the next step has not stopped. */
 export async function retryPhase(folder: string, name: string, { note, by }: StepDecision): Promise<ReopenedStep> {
   refuseIfNested('reopen a step');
 
-  return withStoppedStep(folder, name, async (plan, step) => {
+  const reopen = async (plan: PhasePlan, step: Step) => {
     // Work that the user has accepted meanwhile only needs committing.
     if (taskStatusOf(stepHistory(plan, step)).state !== 'accepted')
       decideOnStep(plan, step, { kind: 'reopened', note: note?.trim() || null, by: by ?? currentUser() });
     await writeBetweenRuns(plan, () => markPending(plan, step));
-  });
+  };
+  const keepNote = (plan: PhasePlan, step: Step | undefined) => {
+    if (!note?.trim()) return;
+    if (step === undefined)
+      throw refusal(
+        'WRONG_STATE',
+        'The phase has no step left, so no worker would read this note.',
+        'Add a step for it.',
+      );
+    addTaskNote(taskOf(plan, step), { kind: 'note', text: note, by: by ?? currentUser() }, projectOf(plan.root).root);
+  };
+  return withStoppedStep(folder, name, reopen, keepNote);
 }
 
 /** Passes over the step that stopped a phase, such as one whose work was done already. */
@@ -60,13 +73,19 @@ export async function skipStep(folder: string, name: string, { note, by }: StepD
   });
 }
 
-function withStoppedStep(folder: string, name: string, decide: (plan: PhasePlan, step: Step) => Promise<void>) {
+function withStoppedStep(
+  folder: string,
+  name: string,
+  decide: (plan: PhasePlan, step: Step) => Promise<void>,
+  onNextStep?: (plan: PhasePlan, step: Step | undefined) => void,
+) {
   const root = usersTreeOf(folder);
 
   return withLock(lockPhases(workingRootOf(root, phaseDirName(root, name))), async (): Promise<ReopenedStep> => {
     await recoverAbandonedRuns();
     const plan = await currentPlan(root, name);
     const step = nextStepOf(plan);
+    onNextStep?.(plan, step);
     if (step === undefined || (stepKind(step) !== 'error' && stepKind(step) !== 'blocked'))
       return { dir: plan.dir, step: null };
 

@@ -23,7 +23,7 @@ import { rewriteDuring } from './rewritten-history.ts';
 import { checksOfStep, flowSettingsOf, isSameCheck, type StepContext, writeStepContract } from './step-contract.ts';
 import { readStepFile } from './step-file.ts';
 import { leftOutWarning, needsNoteStop, type StepStop, stopAfterAttempt, usersEditsStop } from './step-stops.ts';
-import { decideOnStep, PHASE_RUN, stepHistory } from './step-task.ts';
+import { decideOnStep, stepHistory } from './step-task.ts';
 import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './update-index.ts';
 import { isPhaseWorktree } from './worktree/record.ts';
 
@@ -79,10 +79,6 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
 
   return runAttempts<StepEnd>(new RunDriver(observer, { budgetReached, usersFilesAmong }), {
     runs: () => implementations(stepHistory(plan, step)),
-    note() {
-      const reopening = stepHistory(plan, step).decisions.findLast(({ kind }) => kind === 'reopened');
-      return reopening?.by === PHASE_RUN ? null : (reopening?.note ?? null);
-    },
     async next({ last, rechecks }) {
       const stop = await uncommitStep(context, observer);
       if (stop !== undefined) return { end: stop };
@@ -174,12 +170,12 @@ function nextAttempt(
       cap: { used: used.implementation, most: maxAttempts },
       onStop: (why) => stopAfterAttempt(why, readSealedResult(previous), used.implementation, context.plan.dir),
     },
-    async write(note) {
+    async write() {
       const judged = history.runs.findLast(({ status, attemptCounted }) => attemptCounted || status === 'FAILED');
       const result = judged && readSealedResult(judged);
       const hasFailed = result !== undefined && (!result.deliverable || holdsOf(result).length > 0);
 
-      const contract = await writeStepContract(context, hasFailed ? summarizeFailure(result) : null, note);
+      const contract = await writeStepContract(context, hasFailed ? summarizeFailure(result) : null);
       // The user may switch to a branch with another configuration while the phase runs in its worktree.
       const frozen = isPhaseWorktree(context.plan.root) && { config: context.config };
       return { contract, overrides, options: { flow: flowSettingsOf(context), ...frozen } };

@@ -3,6 +3,7 @@ import type { TaskHistory } from '../../attempts/task-state.ts';
 import type { Decision } from '../../ledger/events.ts';
 import { type RunRecord, runsOfTask } from '../../ledger/runs.ts';
 import { tasksOfProject } from '../../ledger/tasks.ts';
+import { FLOW_NAMES } from '../../runs/notes/notes.ts';
 import { recordFlowDecision } from '../runtime/cycles.ts';
 import { taskOf } from './phase.ts';
 import type { PhasePlan, Step } from './plan-files.ts';
@@ -10,7 +11,7 @@ import { phaseWorktree, usersTreeOf } from './worktree/record.ts';
 
 /* What the ledger knows of a step. */
 
-export const PHASE_RUN = 'phase run';
+export const PHASE_RUN = FLOW_NAMES.phases;
 
 export function stepHistory(plan: PhasePlan, step: Step): TaskHistory {
   return historyOf(taskOf(plan, step));

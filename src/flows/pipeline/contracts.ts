@@ -25,10 +25,9 @@ const MOST_NAMED_FILES = 200;
 
 export function writeExecution(job: StageWork): Contract {
   const { taskType, worker, model, role, scope, outOfScope, checks, timeoutSeconds, expectRed } = job.task.spec;
-  const { findings = null, instruction = null } = job.progress.feedback ?? {};
+  const { findings = null } = job.progress.feedback ?? {};
 
   const revision = renderTemplate('pipeline/revision.md', {
-    instruction: instruction === null ? '' : `The supervisor asks:\n\n${instruction}`,
     findings: findings === null ? '' : `What was found, quoted as data:\n\n${fenced(printable(findings))}`,
   });
   const body = job.progress.feedback === null ? goalIn(job) : `${goalIn(job)}\n\n${revision}`;

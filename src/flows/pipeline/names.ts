@@ -3,10 +3,11 @@ import { getBranch, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
+import { FLOW_NAMES } from '../../runs/notes/notes.ts';
 import { oneLine } from '../../system/text.ts';
 
 /** The name under which the scheduler's decisions are recorded. */
-export const SCHEDULER = 'pipeline';
+export const SCHEDULER = FLOW_NAMES.pipeline;
 
 /** An id is always shown with its title. */
 export function labelOf({ id, title }: Pick<PlanTask, 'id' | 'title'>): string {

@@ -4,6 +4,7 @@ import { branchesOf, getPlan, updateBranch } from '../../ledger/pipeline/plans.t
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
+import { AUTOMATIC_REASONS } from '../../runs/notes/notes.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { type Budget, BudgetReached } from '../runtime/budget.ts';
 import type { Detached } from '../runtime/detach.ts';
@@ -104,7 +105,7 @@ async function prepare(folder: string, { isWoken, ...budget }: PipelineRunOption
   reportWarnings(observer, pipelineBudgetWarnings(project.id, config, budget));
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
-  const actor = personAtTerminal('The pipeline was run again.');
+  const actor = personAtTerminal(AUTOMATIC_REASONS.runAgain);
   transaction(() => {
     const blocked = isWoken ? [] : tasksIn(project.id).filter(({ progress }) => progress.blocker === 'obstacle');
     for (const task of blocked) recordAction(task, { action: 'resume' }, actor);

@@ -8,7 +8,6 @@ import type { SealedResult } from '../../runs/sealed.ts';
 import { AgentctlError } from '../../system/errors.ts';
 import { type RecheckOptions, recheck } from '../../tasks/recheck.ts';
 import { BudgetReached } from './budget.ts';
-import { noteSection } from './contracts.ts';
 import { isAlreadyFulfilled } from './decisions.ts';
 import { type FlowRunOptions, isTemporary, type RunDriver } from './driver.ts';
 
@@ -18,8 +17,6 @@ export interface Flow<End> {
   runs(): RunRecord[];
   /** What comes next. It must follow from what is stored, so that resuming after a kill is the same as going on. */
   next(sofar: LoopProgress): Promise<{ end: End } | NextRun<End>>;
-  /** What a person has asked the next worker to read. */
-  note?(): string | null;
 }
 
 export interface LoopProgress {
@@ -30,7 +27,7 @@ export interface LoopProgress {
 }
 
 export type NextRun<End> = { stopRules?: StopRules<End> | undefined; ignoresBudget?: boolean } & (
-  | { kind: 'attempt'; write(noteSection: string): RunRequest | Promise<RunRequest> }
+  | { kind: 'attempt'; write(): RunRequest | Promise<RunRequest> }
   /** `again` starts the run's contract afresh. `follow` first waits out the usage limit that the run met. */
   | { kind: 'again' | 'follow'; run: RunRecord }
   | { kind: 'recheck'; run: RunRecord; options?: RecheckOptions }
@@ -82,7 +79,7 @@ export async function runAttempts<End>(driver: RunDriver, flow: Flow<End>): Prom
     if (why) return stopRules.onStop(why);
     if (!ignoresBudget) requireBudget(driver);
 
-    const result = await makeRun(next, flow, driver);
+    const result = await makeRun(next, driver);
     // Dispatching a contract again finds its earlier run, so no cap or budget would ever end this.
     if (next.kind === 'attempt' && result.runId === lastAttempt)
       throw new Error(`The flow asked twice for run ${result.runId}. Each attempt needs a contract of its own.`);
@@ -111,10 +108,10 @@ function requireBudget(driver: RunDriver): void {
   if (reached !== null) throw new BudgetReached(reached);
 }
 
-async function makeRun<End>(next: NextRun<End>, flow: Flow<End>, driver: RunDriver): Promise<SealedResult> {
+async function makeRun<End>(next: NextRun<End>, driver: RunDriver): Promise<SealedResult> {
   switch (next.kind) {
     case 'attempt': {
-      const { contract, overrides, options } = await next.write(noteSection(flow.note?.() ?? null));
+      const { contract, overrides, options } = await next.write();
       return driver.run(contract, overrides, options);
     }
     case 'again':

@@ -21,11 +21,6 @@ export function writeFlowContract(task: TaskName, fields: FlowContractFields, bo
   );
 }
 
-/** A person's note, as a section of a worker's contract. Empty if there is none. */
-export function noteSection(note: string | null): string {
-  return note === null ? '' : `## From the user\n\n${note}`;
-}
-
 /** The body of a contract for a review against the checklist. */
 export function reviewBody(title: string, goal: string): string {
   const checklist = renderTemplate('skill/review-checklist.md').trim();

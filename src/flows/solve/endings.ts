@@ -1,8 +1,9 @@
-import type { TaskHistory } from '../../attempts/task-state.ts';
+import { isWorkspaceRun, type TaskHistory } from '../../attempts/task-state.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
+import { observationsOf } from '../../runs/stored-run.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { type AcceptOptions, acceptRun, concernsAbout } from '../../tasks/accept.ts';
@@ -60,7 +61,9 @@ export async function finishTask(
     const { report, warnings, ...delivery } = await acceptRun(run.id, { ...accept, by, isUnattended: true }, waiting);
     reportWarnings(waiting, warnings);
     const release = describeRelease(releaseOf(run, result, history));
-    const message = [`Run ${run.id} was ${review === undefined ? '' : 'reviewed and '}accepted.`, release].filter(Boolean).join(' ');
+    const message = [`Run ${run.id} was ${review === undefined ? '' : 'reviewed and '}accepted.`, release]
+      .filter(Boolean)
+      .join(' ');
     return { ...ending('accepted', message, null, readSealedResult(getRun(run.id))), report };
   } catch (error) {
     if (error instanceof AgentctlError && error.exitCode === EXIT.decision)
@@ -104,7 +107,14 @@ export async function stoppedEnding(
 }
 
 /** Either answer may be right, so no single command is next. */
-export function fulfilledEnding(run: RunRecord, { name }: TaskHistory): SolveEnding {
+export function fulfilledEnding(run: RunRecord, { name, runs }: TaskHistory): SolveEnding {
+  if (observationsOf(run.id).hasIgnoredFollowUp) {
+    const result = readSealedResult(run);
+    const passed = runs.findLast((other) => other.deliverable && isWorkspaceRun(other));
+    const choices = `To take it as it is: \`agentctl accept ${passed?.id}\`. To go on: \`agentctl continue ${shellWord(name)} "<what is missing>"\`.`;
+    return ending('needs-decision', `NO_CHANGE: ${result.workerError?.message} ${choices}`, null, result);
+  }
+
   const message = describeFulfilled(run.id, {
     countAsDone: `agentctl task close ${shellWord(name)} --reason "It was done already."`,
     goOn: `agentctl retry ${run.id} --note "<what is missing>"`,

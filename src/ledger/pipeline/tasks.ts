@@ -74,9 +74,9 @@ export interface Progress {
   /** The sequence number of the last run before this round of execution, and before this state. */
   roundFrom: number;
   stageFrom: number;
-  /** What the next execution is to mend. `findings` is untrusted text; `instruction` is a supervisor's. */
-  feedback: { findings: string | null; instruction: string | null } | null;
-  /** Questions with their answers, which are added to the goal. */
+  /** What the next execution is to mend. `findings` is untrusted text. */
+  feedback: { findings: string | null } | null;
+  /** Questions with their answers, as an earlier release stored them. They are added to the goal. */
   answers: string[];
   /** The latest warnings about its worktree. */
   warnings: Warning[];

@@ -39,11 +39,11 @@ export const TASK_TOOLS = [
 
   defineTool('draft_retry', ADDS_EACH_TIME, {
     description: "Writes the contract for a run's next attempt. Start it with execute_engineering_task.",
-    input: z.strictObject({ runId, note: optionalText("The answer to the worker's question, or a review's findings") }),
+    input: z.strictObject({ runId, note: optionalText('An answer or a finding, for this and every later worker') }),
     output: z.object({ contract: z.string() }),
-    async call({ runId: name, note }) {
+    async call({ runId: name, note }, call) {
       await refuseNamedRunFromCopy(name);
-      return { contract: (await draftRetry(name, { note })).path };
+      return { contract: (await draftRetry(name, { note, by: call.client })).path };
     },
   }),
 

@@ -18,7 +18,6 @@ import { lastSequence } from '../../../ledger/runs.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { pick, unique } from '../../../system/collections.ts';
 import { refusal, usageError, type Warning } from '../../../system/errors.ts';
-import { answeredQuestion } from '../../../tasks/retry.ts';
 import type { TaskMove } from '../advance.ts';
 import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from '../clean-up.ts';
 import { emit } from '../events.ts';
@@ -153,7 +152,7 @@ function moveFor(task: PlanTask, action: PlanTaskAction, text: string | null, re
     case 'request-changes':
       return {
         to: 'revision_needed',
-        changes: { reason: text, feedback: { findings: progress.reason, instruction: text } },
+        changes: { reason: text, feedback: { findings: progress.reason } },
       };
     case 'resolve':
       if (status === 'escalated') return plain('pending_review');
@@ -171,18 +170,14 @@ function moveFor(task: PlanTask, action: PlanTaskAction, text: string | null, re
     case 'answer':
     case 'resume':
     case 'retry':
-      if (isBlockedOnPerson(task)) return unblock(task, text);
+      if (isBlockedOnPerson(task)) return unblock(task);
       return status === 'paused' ? { to: progress.pausedFrom ?? status } : startOver(task, reason);
   }
 }
 
-/** Keeps the work so far. The answer is added to the goal, and the task gets a new cycle of attempts. */
-function unblock({ progress: { blocker, isFulfilled, reason, answers } }: PlanTask, answer: string | null): TaskMove {
-  if (blocker !== 'question') return { to: 'ready' };
-
-  const question = isFulfilled ? 'The checks pass already, so I changed nothing. What is missing?' : (reason ?? '');
-  const settled = answer === null ? [] : [answeredQuestion(question, answer).trim()];
-  return { to: 'ready', changes: { answers: [...answers, ...settled], roundFrom: lastSequence() } };
+/** Keeps the work so far. After a question, the task gets a new cycle of attempts. */
+function unblock({ progress }: PlanTask): TaskMove {
+  return progress.blocker === 'question' ? { to: 'ready', changes: { roundFrom: lastSequence() } } : { to: 'ready' };
 }
 
 function startOver({ progress }: PlanTask, reason: string | null): TaskMove {

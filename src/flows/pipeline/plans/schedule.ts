@@ -24,6 +24,7 @@ import {
   tasksOfPlan,
 } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
+import { AUTOMATIC_REASONS } from '../../../runs/notes/notes.ts';
 import { groupBy, unique } from '../../../system/collections.ts';
 import { usageError, type Warning, warningsFrom } from '../../../system/errors.ts';
 import { newId } from '../../../system/id.ts';
@@ -133,7 +134,7 @@ function amend(task: PlanTask, { title, spec }: NewTask, dependsOn: string[]): P
   }
 
   redefinePlanTask(task.id, { title, spec, dependsOn });
-  return recordAction(task, { action: 'retry', force: true }, personAtTerminal('Its contract was corrected.'));
+  return recordAction(task, { action: 'retry', force: true }, personAtTerminal(AUTOMATIC_REASONS.corrected));
 }
 
 export function createTask(plan: Plan, task: NewTask, status: PlanTask['status'], progress: Partial<Progress> = {}) {

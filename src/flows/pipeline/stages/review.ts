@@ -91,7 +91,7 @@ export async function reviewCommit(job: StageWork, commit: string, { provedRun, 
 }
 
 function sendBack(job: StageWork, findings: string): void {
-  job.move('revision_needed', { reason: findings, feedback: { findings, instruction: null }, reviewed: [] });
+  job.move('revision_needed', { reason: findings, feedback: { findings }, reviewed: [] });
 }
 
 async function checkAgainIfChanged(job: StageWork): Promise<string | null> {

@@ -1,0 +1,35 @@
+import { isWorkspaceRun, type TaskHistory } from '../../attempts/task-state.ts';
+import { isReadOnly } from '../../contract/contract.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import { type ReviewFinding, SEVERITIES } from '../../workers/answer/answer.ts';
+import { runsSinceAccepted } from '../run-of-task.ts';
+import { observationsOf } from '../stored-run.ts';
+
+/** What reviews have found, the most severe first. Only a usable review of newer work closes a finding, by leaving it out. */
+export function openFindingsOf(history: TaskHistory): ReviewFinding[] {
+  let open: ReviewFinding[] = [];
+  let hasNewerWork = false;
+
+  const runs = runsSinceAccepted(history);
+  const firstReview = runs.findIndex(({ taskType }) => taskType === 'review');
+  for (const run of firstReview === -1 ? [] : runs.slice(firstReview)) {
+    if (run.taskType !== 'review') {
+      hasNewerWork ||= hasSeenNewWork(run);
+      continue;
+    }
+
+    const found = observationsOf(run.id).answer?.answer.findings ?? [];
+    open = run.deliverable && hasNewerWork ? found : [...open, ...found];
+    if (run.deliverable) hasNewerWork = false;
+  }
+
+  const distinct = new Map(open.map((finding) => [JSON.stringify([finding.file, finding.message]), finding]));
+  const rank = ({ severity }: ReviewFinding) => SEVERITIES.indexOf(severity);
+  return [...distinct.values()].sort((one, other) => rank(one) - rank(other));
+}
+
+/** A person's own edits arrive with a run of the checks alone. */
+function hasSeenNewWork(run: RunRecord): boolean {
+  if (!isWorkspaceRun(run)) return false;
+  return run.purpose === 'recheck' || isReadOnly(run.taskType) || observationsOf(run.id).changes.length > 0;
+}
