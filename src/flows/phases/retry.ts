@@ -1,6 +1,6 @@
-import { projectOf } from '../../project/identity.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
 import { isLive } from '../../ledger/runs.ts';
+import { projectOf } from '../../project/identity.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { addTaskNote } from '../../runs/notes/notes.ts';

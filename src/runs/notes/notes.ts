@@ -1,4 +1,3 @@
-import { ensureProject } from '../../ledger/projects.ts';
 import { historyOf } from '../../attempts/history.ts';
 import type { TaskHistory } from '../../attempts/task-state.ts';
 import { answersIn, splitLeadSection } from '../../contract/notes.ts';
@@ -6,6 +5,7 @@ import type { Note } from '../../job/job.ts';
 import type { RunPlan } from '../../job/plan.ts';
 import { transaction } from '../../ledger/database.ts';
 import { type NoteEvent, noteEventsOf, planNotesOf, recordNoteEvent } from '../../ledger/notes.ts';
+import { ensureProject } from '../../ledger/projects.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
 import { timestamp } from '../../system/clock.ts';
