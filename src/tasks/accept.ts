@@ -1,3 +1,4 @@
+import { unreadNotesWarning } from './notes.ts';
 import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
@@ -33,6 +34,7 @@ import {
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
+import { closeRivals } from './race.ts';
 import {
   type AcceptWaitOptions,
   checkAgainIfChanged,
@@ -113,7 +115,10 @@ export async function acceptRun(
 
   // The report reads old contents from the worktree's repository.
   const delivery = await reportRun(run.id);
-  return { ...delivery, warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef))] };
+  return {
+    ...delivery,
+    warnings: [...delivery.warnings, ...unreadNotesWarning(run.taskRef), ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
+  };
 }
 
 /** A combined check stands for the run that was to be accepted. */

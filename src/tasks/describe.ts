@@ -1,3 +1,6 @@
+import { openFindingsOf } from '../runs/notes/findings.ts';
+import { type Note, notesOfTask } from './notes.ts';
+import type { ReviewFinding } from '../workers/answer/answer.ts';
 import { loadHistory } from '../attempts/history.ts';
 import {
   type AttemptCounter,
@@ -42,6 +45,10 @@ export interface Attempt extends RunSummary, Pick<RunRecord, 'cycle' | 'purpose'
 export interface TaskDetail extends TaskSummary {
   history: Attempt[];
   decisions: Decision[];
+  /** What people have said to its workers, oldest first. */
+  notes: Note[];
+  /** What reviews have found, and no later one has cleared. A reviewer's words: untrusted. */
+  openFindings: ReviewFinding[];
   /** For a halted task: what the user needs to know. */
   blockers: string[];
 }
@@ -62,7 +69,8 @@ export function describeTask(task: TaskRecord): TaskDetail {
   const summary = summarizeTask(task, history);
 
   const blockers = summary.state === 'halted' ? blockersOf(taskStatusOf(history).runs) : [];
-  return { ...summary, history: history.runs.map(describeAttempt), decisions: history.decisions, blockers };
+  const said = { notes: notesOfTask(task.ref), openFindings: openFindingsOf(history) };
+  return { ...summary, history: history.runs.map(describeAttempt), decisions: history.decisions, ...said, blockers };
 }
 
 function summarizeTask(task: TaskRecord, history: TaskHistory): TaskSummary {

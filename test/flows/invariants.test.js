@@ -182,18 +182,24 @@ describe.each(FLOWS)('$name', (flow) => {
     expect(Number(await box.signalled('time-2'))).toBeGreaterThanOrEqual(Number(await box.signalled('reset')));
   });
 
-  test("stops at a worker's question, and passes a person's note to the next worker", async () => {
+  test("stops at a worker's question, and tells each later worker every answer, once", async () => {
     const box = await flowBox(
       flow,
-      `if (round === 1) answer({ status: 'blocked', summary: 'Which currency?' }); else { ${FIXES} }`,
+      `const question = { 1: 'Which currency?', 2: 'Which rounding?' }[round];
+       if (question) answer({ status: 'blocked', summary: question });
+       else { round === 3 ? botch() : fix(); answer(done); }`,
     );
     expect(await box.runFlow()).toMatchObject({ exit: 3 });
     expect(box.starts()).toHaveLength(1);
 
-    const command = await flow.answer(box, box.starts()[0].runId, 'Use euros throughout.');
+    const answered = async (note) => box.json(await flow.answer(box, box.starts().at(-1).runId, note));
+    expect(await answered('Use euros throughout.')).toMatchObject({ exit: 3 });
+    expectDone(box, await answered('Round to cents.'));
 
-    expectDone(box, await box.json(command));
-    expect(box.starts().map(({ heard }) => heard.includes('Use euros throughout.'))).toEqual([false, true]);
+    const both = ['Use euros throughout.', 'Round to cents.'];
+    const told = box.starts().map(({ heard }) => heard.match(/Use euros throughout\.|Round to cents\./g));
+    expect(told).toEqual([null, both.slice(0, 1), both, both]);
+    expect(box.starts()[3].heard).toMatch(/Which currency\?.*euros.*Which rounding\?.*cents/s);
   });
 
   describe('stops after one run if the work was done already', () => {

@@ -1,9 +1,9 @@
-import { text } from 'node:stream/consumers';
 import { type ContinueOptions, continueInBackground, continueTask } from '../../flows/solve/continue.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { type CommonInput, type OverrideInput, overridesFrom } from '../define.ts';
 import { present, tell } from '../output.ts';
+import { readStandardInput } from '../standard-input.ts';
 import { observeFlow } from '../waiting.ts';
 import { presentSolved } from './solve.ts';
 
@@ -15,7 +15,7 @@ interface Input extends CommonInput, OverrideInput, Omit<ContinueOptions, 'overr
 
 export async function run(input: Input): Promise<ExitCode> {
   const { task, reviewer, lead, maxCost, maxTokens, by, json } = input;
-  const note = input.note === '-' ? await text(process.stdin) : input.note;
+  const note = input.note === '-' ? await readStandardInput() : input.note;
   const options = { overrides: overridesFrom(input), reviewer, lead, maxCost, maxTokens, by };
 
   if (!input.detach)

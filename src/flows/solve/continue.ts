@@ -24,10 +24,10 @@ import { draftRetry } from '../../tasks/retry.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
-import { lockFlow, withLock } from '../runtime/lock.ts';
+import { withLock } from '../runtime/lock.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { runToContinue } from './continue-rules.ts';
-import { type Solved, type SolveOptions, solve } from './solve.ts';
+import { lockSolve, type Solved, type SolveOptions, solve } from './solve.ts';
 
 export interface ContinueOptions extends SolveOptions {
   by?: string | undefined;
@@ -81,7 +81,7 @@ export async function continueInBackground(
 
   const since = runs.find(isLive)?.sequence ?? lastSequence() + 1;
   const started = () => loadHistory(task.ref).runs.find(({ sequence }) => sequence >= since);
-  const log = homePath('logs', `continue-${task.ref}.log`);
+  const log = homePath('goals', `${task.ref}.log`);
   const detached = await detach(['solve', contract, ...args], log, () => started() !== undefined);
   return { task: history.name, runId: started()?.id ?? '', ...detached };
 }
@@ -116,8 +116,7 @@ async function prepare(
       `The task ${history.name} is still being worked on. Your note is kept, and its next worker is told.`,
       `To make sure of one, repeat this command when it has ended: agentctl await ${shellWord(history.name)}`,
     );
-  const { projectKey, phaseId, taskId } = task;
-  return withLock(lockFlow('solve', JSON.stringify({ projectKey, phaseId, taskId }), busy), async () => {
+  return withLock(lockSolve(task, busy), async () => {
     const runs = runsFor(task, followUp);
     const begun = runs.findLast(
       (run) => run.purpose === 'work' && run.taskType === base.taskType && fs.existsSync(run.contractPath),
@@ -128,7 +127,7 @@ async function prepare(
     if (openCycleIfNeeded(task, base, followUp)) observer?.onMessage?.('A new cycle begins, with fresh attempts.');
     const failed = runToRetry(history);
     const failure = failed?.deliverable === false ? summarizeFailure(readSealedResult(failed)) : undefined;
-    const { path } = await draftRetry(base.id, { fields, failure, folder: flowContractsFolder(projectKey) });
+    const { path } = await draftRetry(base.id, { fields, failure, folder: flowContractsFolder(task.projectKey) });
     return { task, followUp, runs: [], contract: path };
   });
 }
