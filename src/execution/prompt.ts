@@ -1,6 +1,7 @@
 import { failingTests, isKnownFailure, knownFailuresOf } from '../checks/known-failures.ts';
 import { type Check, TASK_TYPE_RULES, visibleChecks } from '../contract/contract.ts';
 import { splitLeadSection } from '../contract/notes.ts';
+import { describeNotes, describeOpenFindings } from '../job/describe-notes.ts';
 import type { Job } from '../job/job.ts';
 import { type RunPlan, usersTree } from '../job/plan.ts';
 import { type Baseline, checkKey } from '../proof/index.ts';
@@ -10,7 +11,6 @@ import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
 import { relocate } from '../system/paths.ts';
 import { fenced, listSome, oneLine } from '../system/text.ts';
-import { describeNotes, describeOpenFindings } from '../job/describe-notes.ts';
 
 const MOST_FAILING_TESTS = 30;
 

@@ -33,10 +33,13 @@ export function describeNotes(notes: Note[], { isReviewer = false, body = '' }: 
 }
 
 /** `findings` has the most severe first, and the last are left out if there are too many. */
-export function describeOpenFindings(findings: ReviewFinding[], { isReviewer = false, body = '' }: Reader = {}): string {
+export function describeOpenFindings(
+  findings: ReviewFinding[],
+  { isReviewer = false, body = '' }: Reader = {},
+): string {
   const isInBody = (finding: ReviewFinding) => body.includes(`${describeFindings([finding])}\n`);
   // A long run quotes a finding without its place.
-  const told = findings.filter((one) => !isInBody(one) && !isInBody({ ...one, file: null, line: null }));
+  const told = findings.filter((one) => !isInBody(one) && !isInBody({ severity: one.severity, message: one.message }));
   if (told.length === 0) return '';
 
   const lines = describeFindings(told).split('\n');

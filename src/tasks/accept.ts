@@ -1,4 +1,3 @@
-import { unreadNotesWarning } from './notes.ts';
 import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
@@ -34,6 +33,7 @@ import {
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
+import { unreadNotesWarning } from './notes.ts';
 import { closeRivals } from './race.ts';
 import {
   type AcceptWaitOptions,
@@ -117,7 +117,12 @@ export async function acceptRun(
   const delivery = await reportRun(run.id);
   return {
     ...delivery,
-    warnings: [...delivery.warnings, ...unreadNotesWarning(run.taskRef), ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
+    warnings: [
+      ...delivery.warnings,
+      ...unreadNotesWarning(run.taskRef),
+      ...(await endWorktree(run.taskRef)),
+      ...(await closeRivals(run.taskRef)),
+    ],
   };
 }
 

@@ -1,6 +1,3 @@
-import { describeNotes, describeOpenFindings } from '../job/describe-notes.ts';
-import { openFindingsOf } from '../runs/notes/findings.ts';
-import { notesOfTask } from './notes.ts';
 import fs from 'node:fs';
 import path from 'node:path';
 import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts';
@@ -9,11 +6,13 @@ import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '
 import { type Contract, type TaskType, visibleChecks } from '../contract/contract.ts';
 import { END_OF_GOAL, goalOf } from '../contract/goal.ts';
 import { contractFileName } from '../contract/names.ts';
+import { describeNotes, describeOpenFindings } from '../job/describe-notes.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
 import { HELD_OUT_CHECK } from '../proof/index.ts';
 import { findTaskNamed } from '../runs/find-task.ts';
+import { openFindingsOf } from '../runs/notes/findings.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { writeAtomically } from '../system/files.ts';
@@ -23,6 +22,7 @@ import { fenced, listSome, oneLine, shellWord } from '../system/text.ts';
 import { currentWork, diffOf, redact, type TaskWork } from './current-work.ts';
 import { type Attempt, describeAttempt } from './describe.ts';
 import { type FollowUpFields, folderFor, renderFollowUp, validationBody } from './follow-up.ts';
+import { notesOfTask } from './notes.ts';
 
 /** The scope and the checks are the first contract's. The lead edits the source, so it is shown no held-out check. */
 export interface Takeover extends Pick<Contract, 'phaseId' | 'taskId' | 'title' | 'scope' | 'outOfScope' | 'checks'> {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { planned } from '../support/phases.js';
-import { FIX, SUM_CHECK, sandbox, until } from '../support/sandbox.js';
+import { BIN, FIX, SUM_CHECK, sandbox, until } from '../support/sandbox.js';
 import { exhausted, GOOD_SUM, refusedWith } from '../support/tasks.js';
 
 /** Mends the sum, and writes each file that its notes ask for. */
@@ -79,16 +79,19 @@ test('after Ctrl-C the same command goes on, and a note for a busy task is kept'
 });
 
 test("it refuses an empty note, a worker, a closed task and a phase's step, and keeps nothing", async () => {
-  const box = planned({ steps: 1, work: "answer({ status: 'blocked', summary: 'Why?' });" });
+  const box = planned({
+    steps: 1,
+    work: `const { spawnSync } = await import('node:child_process');
+      signal('nested', spawnSync(process.execPath, [${JSON.stringify(BIN)}, 'continue', 'mvp-step0', 'More.']).stderr);
+      answer({ status: 'blocked', summary: 'Why?' });`,
+  });
   await box.runPhase();
   await box.run({ worker: 'none', task_type: 'validation', verify: ['node -v'] });
   await box.json(['task', 'close', 'sum']);
-  const refused = (args, options) => box.json(['continue', ...args], options);
+  const refused = (args) => box.json(['continue', ...args]);
 
   expect(await refused(['sum', ' \n'])).toMatchObject({ exit: 2, error: { code: 'USAGE' } });
-  expect(await refused(['sum', 'More.'], { env: { AGENTCTL_RUN_ID: 'abc' } })).toMatchObject({
-    error: { code: expect.stringMatching(/^NESTED/) },
-  });
+  expect(await box.signalled('nested')).toContain('NESTED_DISPATCH');
   expect(await refused(['sum', 'More.'])).toMatchObject(refusedWith('TASK_CLOSED'));
   expect(await refused(['mvp-step0', 'More.'])).toMatchObject({
     error: { code: 'OWNED_BY_FLOW', hint: expect.stringContaining('agentctl phase retry mvp --note') },

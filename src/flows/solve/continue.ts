@@ -16,6 +16,8 @@ import { addTaskNote, cleanNote } from '../../runs/notes/notes.ts';
 import { runToRetry } from '../../runs/run-of-task.ts';
 import { readSealedResult } from '../../runs/sealed.ts';
 import { loadPlan } from '../../runs/stored-run.ts';
+import { taskWorktree } from '../../runs/worktree/choose.ts';
+import { readState } from '../../runs/worktree/state.ts';
 import { refusal, usageError } from '../../system/errors.ts';
 import { currentUser, homePath } from '../../system/home.ts';
 import { shellWord } from '../../system/text.ts';
@@ -121,7 +123,10 @@ async function prepare(
     const begun = runs.findLast(
       (run) => run.purpose === 'work' && run.taskType === base.taskType && fs.existsSync(run.contractPath),
     );
-    if (begun !== undefined) return { task, followUp, runs, contract: begun.contractPath };
+    if (begun !== undefined) {
+      observer?.onMessage?.(`Run ${begun.id} was given this follow-up. Going on from there.`);
+      return { task, followUp, runs, contract: begun.contractPath };
+    }
     if (historyOf(task).runs.some(isLive)) throw busy();
 
     if (openCycleIfNeeded(task, base, followUp)) observer?.onMessage?.('A new cycle begins, with fresh attempts.');
@@ -141,15 +146,17 @@ function hasPassed(runs: RunRecord[]): boolean {
   return !runs.some(isLive) && runs.findLast(isWorkspaceRun)?.deliverable === true;
 }
 
-/** The same words are a new follow-up once the person has seen the first one stop short, as "try again" may be. */
+/** The same words are a new follow-up once the person has seen that the first one can go no further, as with "try again". */
 function isSaidAnew(task: TaskRecord, earlier: NoteEvent, isDetached: boolean): boolean {
   const runs = runsFor(task, earlier);
   const last = runs.at(-1);
   if (last === undefined || isLive(last)) return false;
 
+  if (hasPassed(runs) && readState(taskWorktree(task)).outdated !== null) return true;
+
   const status = taskStatusOf(historyOf(task));
-  if (status.state === 'accepted') return true;
-  const hasStopped = needsDecision(last) || (!hasPassed(runs) && isCapReached(status, 'implementation'));
+  const isSpent = !hasPassed(runs) && isCapReached(status, 'implementation');
+  const hasStopped = status.state === 'accepted' || needsDecision(last) || isSpent;
   return hasStopped && (isDetached || wasFollowUpShown(task, earlier));
 }
 
