@@ -33,6 +33,7 @@ import {
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
+import { unreadNotesWarning } from './notes.ts';
 import { closeRivals } from './race.ts';
 import {
   type AcceptWaitOptions,
@@ -116,7 +117,12 @@ export async function acceptRun(
   const delivery = await reportRun(run.id);
   return {
     ...delivery,
-    warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
+    warnings: [
+      ...delivery.warnings,
+      ...unreadNotesWarning(run.taskRef),
+      ...(await endWorktree(run.taskRef)),
+      ...(await closeRivals(run.taskRef)),
+    ],
   };
 }
 

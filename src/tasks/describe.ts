@@ -12,12 +12,15 @@ import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { findTaskNamed } from '../runs/find-task.ts';
+import { openFindingsOf } from '../runs/notes/findings.ts';
 import { type RunSummary, summarizeRun } from '../runs/status.ts';
 import { observationsOf } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
 import { oneLine } from '../system/text.ts';
 import { judge } from '../verdict/verdict.ts';
+import type { ReviewFinding } from '../workers/answer/answer.ts';
+import { type Note, notesOfTask } from './notes.ts';
 
 export interface TaskSummary extends Pick<TaskRecord, 'phaseId' | 'taskId' | 'title'> {
   state: TaskState;
@@ -42,6 +45,10 @@ export interface Attempt extends RunSummary, Pick<RunRecord, 'cycle' | 'purpose'
 export interface TaskDetail extends TaskSummary {
   history: Attempt[];
   decisions: Decision[];
+  /** What people have said to its workers, oldest first. */
+  notes: Note[];
+  /** What reviews have found, and no later one has cleared. A reviewer's words: untrusted. */
+  openFindings: ReviewFinding[];
   /** For a halted task: what the user needs to know. */
   blockers: string[];
 }
@@ -62,7 +69,8 @@ export function describeTask(task: TaskRecord): TaskDetail {
   const summary = summarizeTask(task, history);
 
   const blockers = summary.state === 'halted' ? blockersOf(taskStatusOf(history).runs) : [];
-  return { ...summary, history: history.runs.map(describeAttempt), decisions: history.decisions, blockers };
+  const said = { notes: notesOfTask(task.ref), openFindings: openFindingsOf(history) };
+  return { ...summary, history: history.runs.map(describeAttempt), decisions: history.decisions, ...said, blockers };
 }
 
 function summarizeTask(task: TaskRecord, history: TaskHistory): TaskSummary {

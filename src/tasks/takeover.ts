@@ -6,11 +6,13 @@ import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '
 import { type Contract, type TaskType, visibleChecks } from '../contract/contract.ts';
 import { END_OF_GOAL, goalOf } from '../contract/goal.ts';
 import { contractFileName } from '../contract/names.ts';
+import { describeNotes, describeOpenFindings } from '../job/describe-notes.ts';
 import type { RunPlan } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
 import { HELD_OUT_CHECK } from '../proof/index.ts';
 import { findTaskNamed } from '../runs/find-task.ts';
+import { openFindingsOf } from '../runs/notes/findings.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { writeAtomically } from '../system/files.ts';
@@ -20,6 +22,7 @@ import { fenced, listSome, oneLine, shellWord } from '../system/text.ts';
 import { currentWork, diffOf, redact, type TaskWork } from './current-work.ts';
 import { type Attempt, describeAttempt } from './describe.ts';
 import { type FollowUpFields, folderFor, renderFollowUp, validationBody } from './follow-up.ts';
+import { notesOfTask } from './notes.ts';
 
 /** The scope and the checks are the first contract's. The lead edits the source, so it is shown no held-out check. */
 export interface Takeover extends Pick<Contract, 'phaseId' | 'taskId' | 'title' | 'scope' | 'outOfScope' | 'checks'> {
@@ -59,6 +62,8 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
       describeScope(plan.contract) +
       (plan.origin ? `\n- Edit the task's worktree, not your own checkout: \`${plan.workspace}\`` : ''),
     attempts: fenced(attempts.map(describeForBrief).join('\n\n')),
+    notes: describeNotes(notesOfTask(task.ref)),
+    findings: describeOpenFindings(openFindingsOf(history)),
     violations: work.violations.length === 0 ? '' : describeViolations(work, runs),
     diff: fenced((await diffOf(work, LARGEST_DIFF_BYTES)) || 'Nothing has changed.', 'diff'),
     runsLeft: `${runsLeft} of ${TAKEOVER_ATTEMPTS}`,

@@ -1,5 +1,4 @@
 import type { GoalNames } from '../../attempts/races.ts';
-import { mayBeDoneAlready } from '../../evidence/describe-proof.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { ALREADY_FULFILLED, describeFulfilled } from '../runtime/decisions.ts';
@@ -27,7 +26,7 @@ export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames): S
     return { ...ending, next: goOn('what to try') };
   if (result === null) return ending;
 
-  if (mayBeDoneAlready(result)) {
+  if (ending.message.startsWith(ALREADY_FULFILLED)) {
     const commands = { countAsDone: `agentctl task close ${word}`, goOn: goOn('what is missing') };
     return { ...ending, message: `${ALREADY_FULFILLED}: ${describeFulfilled(result.runId, commands)}` };
   }
