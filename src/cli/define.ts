@@ -14,6 +14,11 @@ export interface RunInput extends CommonInput {
   run: string;
 }
 
+/** The input of a command whose argument is `<runs...>`. */
+export interface RunsInput extends CommonInput {
+  runs: string[];
+}
+
 /** Loads a command's code, which happens only when it runs. A `run` that returns no exit code has succeeded. */
 type Load<Input> = () => Promise<{ run(input: Input): Promise<ExitCode> | Promise<void> | ExitCode | void }>;
 
@@ -98,12 +103,14 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** The parser carries its choices, for shell completion. */
 export function oneOf<Choice extends string>(choices: readonly Choice[]): (value: string) => Choice {
-  return (value) => {
+  const parse = (value: string) => {
     const choice = choices.find((candidate) => candidate === value.toLowerCase());
     if (choice === undefined) throw new InvalidArgumentError(`Expected one of: ${choices.join(', ')}.`);
     return choice;
   };
+  return Object.assign(parse, { choices });
 }
 
 /** The flags that `overrideOptions` adds to a command. */

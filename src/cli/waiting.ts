@@ -1,3 +1,6 @@
+import { fullTaskName } from '../attempts/history.ts';
+import type { AwaitedTask } from '../flows/runtime/await-named.ts';
+import type { TaskName } from '../ledger/tasks.ts';
 import { holdOn, mayBeDoneAlready } from '../evidence/describe-proof.ts';
 import type { Result } from '../evidence/result.ts';
 import { exitCodeOf } from '../evidence/status.ts';
@@ -16,10 +19,14 @@ import { verdictView } from './views/verdict.ts';
 type DetachedFlow = Detached & { commands: Record<string, string> };
 
 /** Waits for a run, with a spinner if a person is looking. */
-export async function awaitWithSpinner(name: string, options: Omit<AwaitOptions, 'onProgress'>): Promise<Awaited> {
+export function awaitWithSpinner(name: string, options: Omit<AwaitOptions, 'onProgress'>): Promise<Awaited> {
+  return withSpinner((onProgress) => awaitRun(name, { ...options, onProgress }));
+}
+
+export async function withSpinner<Value>(wait: (onProgress: AwaitOptions['onProgress']) => Promise<Value>) {
   const { onProgress, clear } = await createSpinner();
   try {
-    return await awaitRun(name, { ...options, onProgress });
+    return await wait(onProgress);
   } finally {
     clear();
   }
@@ -57,15 +64,20 @@ export async function observeFlow<Value>(
   }
 }
 
-export async function presentAwaited(awaited: Awaited, json: boolean | undefined): Promise<ExitCode> {
+/** `task` is given if that was waited for, and not one run of it. */
+export async function presentAwaited(awaited: AwaitedTask, json: boolean | undefined, task?: TaskName): Promise<ExitCode> {
   if (awaited.finished) {
     const testEdits = json ? '' : await testEditsOf(awaited.result);
     present(json, awaited.result, (result) => verdictView(result, testEdits));
-    return exitCodeOf(awaited.result);
+    const { shortfall } = awaited;
+    if (shortfall !== undefined) tell(`That run succeeded, but the task did not. ${shortfall.message}`);
+    if (shortfall?.next) tell(`Next: ${shortfall.next}`);
+    return shortfall?.exitCode ?? exitCodeOf(awaited.result);
   }
 
   present(json, awaited.run, runView);
-  tell(`The run goes on. Wait again with: agentctl await ${awaited.run.runId}`);
+  const [kind, name] = task === undefined ? ['run', awaited.run.runId] : ['task', fullTaskName(task)];
+  tell(`The ${kind} goes on. Wait again with: agentctl await ${name}`);
   return EXIT.stillRunning;
 }
 

@@ -23,7 +23,7 @@ export async function lintContract(contract: Contract, workspace: string): Promi
   const unbounded = warningsFrom({
     NO_CONTEXT_BOUNDARIES:
       !outlineOf(contract.body).sections.get('contextBoundaries')?.length &&
-      'The contract sets no context boundaries. Say what to read, and what not, under "## Context Boundaries".',
+      'The contract sets no context boundaries. Say where to start reading, under "## Context Boundaries".',
   });
   return [...unmatched, ...unprotected, ...unbounded, ...hiddenFailureAdvice(contract), ...powerShellAdvice(contract)];
 }

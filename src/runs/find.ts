@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fullTaskName, loadHistory } from '../attempts/history.ts';
@@ -26,51 +27,62 @@ import { recoverIfAbandoned } from './abandoned.ts';
 import { suggestTask, taskWithName } from './find-task.ts';
 import type { RunChoice } from './run-of-task.ts';
 
-export interface NamedRun {
-  run: RunRecord;
-  /** Only if the name was a task's. */
-  task?: TaskRecord;
-}
+export type RunOrTask = { run: RunRecord; task?: undefined } | { run?: undefined; task: TaskRecord };
+
+const taskFolder = new AsyncLocalStorage<string>();
 
 /**
  * The run that a user means by an id, a unique prefix, the path of its contract or of a sealed file, or the name of a
  * task of the current folder's project. A task stands for its latest run, unless `choose` picks another.
  */
 export async function findRun(name: string, choose?: RunChoice): Promise<RunRecord> {
-  return (await findRunOrTask(name, choose)).run;
+  const { run, task } = await findRunOrTask(name);
+  return task === undefined ? run : runOfTask(task, choose);
 }
 
 /** Like `findRun`, for a command that does more with a task than with one of its runs. */
-export async function findRunOrTask(name: string, choose?: RunChoice): Promise<NamedRun> {
+export async function findRunOrTask(name: string): Promise<RunOrTask> {
   const projectKey = currentProjectKey();
   const contractPath = contractNamedBy(name);
   const exact = contractPath === undefined ? findRunById(name.trim().toLowerCase()) : latestRunOf(contractPath);
   if (exact !== undefined) return { run: await recoverIfAbandoned(exact) };
 
-  const task = projectKey === undefined ? undefined : taskWithName(projectKey, name);
-  const byPrefix = runWithPrefix(name, task);
-  if (byPrefix !== undefined) return { run: await recoverIfAbandoned(byPrefix) };
-
-  const ofTask = task && (await runOfTask(task, choose));
-  if (task !== undefined && ofTask !== undefined) return { run: ofTask, task };
+  const task = taskHereNamed(name);
+  const run = runWithPrefix(name, task);
+  if (run !== undefined) return { run: await recoverIfAbandoned(run) };
+  if (task !== undefined) return { task };
 
   if (contractPath === undefined) {
     const suggestion = projectKey === undefined ? '' : await suggestTask(projectKey, name);
-    const hint = `${suggestion}List the runs with \`agentctl status\`. A task's name counts only in its project, and a run only under its AGENTCTL_HOME.`;
+    const hint = `${suggestion}List the runs with \`agentctl status\`. A task is known only in its project, and a run only under its AGENTCTL_HOME.`;
     throw usageError('RUN_NOT_FOUND', `There is no run "${name}", and no task of that name here.`, hint);
   }
   const hint = 'Start it with `agentctl dispatch`, or check a result from elsewhere with `agentctl verify-hash`.';
   throw usageError('RUN_NOT_FOUND', `${name} has not been dispatched from here.`, hint);
 }
 
-/** Also records a move of the project. A run's id works in a folder that has been deleted too. */
-export const currentProjectKey = (): string | undefined => ifPresent(() => projectOf(process.cwd()).key);
+export async function runOfTask(task: TaskRecord, choose?: RunChoice): Promise<RunRecord> {
+  for (const run of runsOfTask(task.ref)) await recoverIfAbandoned(run);
+  const history = loadHistory(task.ref);
+  const run = choose?.(history) ?? history.runs.at(-1);
+  if (run !== undefined) return run;
 
-async function runOfTask({ ref }: TaskRecord, choose: RunChoice | undefined): Promise<RunRecord | undefined> {
-  for (const run of runsOfTask(ref)) await recoverIfAbandoned(run);
-  const history = loadHistory(ref);
-  return choose?.(history) ?? history.runs.at(-1);
+  const hint = 'Wait for its first run, or repeat the command that began it.';
+  throw usageError('RUN_NOT_FOUND', `The task ${history.name} has had no run yet.`, hint);
 }
+
+/** Within `work`, names are those of the tasks around `folder`. For a server, which cannot change its folder for each request. */
+export function withTasksOf<Value>(folder: string, work: () => Value): Value {
+  return taskFolder.run(folder, work);
+}
+
+export function taskHereNamed(name: string): TaskRecord | undefined {
+  const projectKey = currentProjectKey();
+  return projectKey === undefined ? undefined : taskWithName(projectKey, name);
+}
+
+/** Also records a move of the project. Undefined in a folder that has been deleted, where a run's id still works. */
+const currentProjectKey = () => ifPresent(() => projectOf(taskFolder.getStore() ?? process.cwd()).key);
 
 export function contractNamedBy(name: string): string | undefined {
   const file = isContractPath(name) ? name : contractOfArtifact(name);

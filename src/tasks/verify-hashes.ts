@@ -15,7 +15,7 @@ import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
-import { areContractAndResultGone, contractNamedBy, findRun, followMove, latestRunOf } from '../runs/find.ts';
+import { areContractAndResultGone, contractNamedBy, findRun, followMove, latestRunOf, taskHereNamed } from '../runs/find.ts';
 import { checkSealedContract, checkSealedFiles } from '../runs/sealed.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
@@ -104,6 +104,7 @@ async function verifyNamed(name: string): Promise<Verification> {
   const run = latestRunOf(contract);
   if (run !== undefined) return verifyRun(await recoverIfAbandoned(run));
   if (hasFile(contract, 'result') || hasFile(contract, 'checksums')) return verifyElsewhere(contract);
+  if (taskHereNamed(name) !== undefined) return verifyRun(await findRun(name));
 
   const hint = 'Check the path, or dispatch the contract first.';
   throw usageError('RUN_NOT_FOUND', `There is no sealed result for ${name}.`, hint);

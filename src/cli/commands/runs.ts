@@ -1,19 +1,16 @@
-import fs from 'node:fs';
+import type { Cancelled } from '../../flows/runtime/cancel-named.ts';
 import type { SliceRequest } from '../../evidence/log-slice.ts';
 import type { Activity } from '../../job/activity.ts';
 import type { RunLog } from '../../runs/log-and-diff.ts';
 import type { RunSummary } from '../../runs/status.ts';
-import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../../snapshot/patch-text.ts';
 import { EXIT, type ExitCode, usageError, warningsFrom } from '../../system/errors.ts';
-import { hasEscapes } from '../../system/escapes.ts';
 import { displayPath } from '../../system/paths.ts';
-import { listSome, oneLine, plural } from '../../system/text.ts';
+import { oneLine, plural } from '../../system/text.ts';
 import type { Spending, Usage, UsageRequest } from '../../tasks/usage.ts';
 import type { Verification } from '../../tasks/verify-hashes.ts';
-import type { CommonInput, RunInput } from '../define.ts';
-import { present, print, printJson, reportError, tell, warn } from '../output.ts';
+import type { CommonInput, RunInput, RunsInput } from '../define.ts';
+import { present, print, printJson, reportError, tell } from '../output.ts';
 import { untilInterrupted } from '../signals.ts';
-import { printPatch } from '../views/patch.ts';
 import { describeStage, runView } from '../views/runs.ts';
 import { costCell, timeCell, tokensCell } from '../views/spending.ts';
 import { FAIL, PASS, style, table } from '../views/style.ts';
@@ -64,15 +61,17 @@ function verificationView({ ok, runId, contract, source, files, notes }: Verific
 }
 
 export async function watch({ run, json }: RunInput): Promise<ExitCode> {
-  const { awaitRun } = await import('../../runs/await.ts');
+  const { awaitRunOrTask } = await import('../../flows/runtime/await-named.ts');
+  const { findRunOrTask } = await import('../../runs/find.ts');
   const { presentAwaited } = await import('../waiting.ts');
-  let isFirstPoll = true;
+  const named = await findRunOrTask(run);
+  let watchedId: string | undefined;
 
   const onProgress = (summary: RunSummary, activity: Activity[]) => {
     const name = `${summary.runId} (${oneLine(summary.title)})`;
-    if (isFirstPoll && summary.finishedAt === null)
+    if (summary.runId !== watchedId && summary.finishedAt === null)
       tell(`Watching run ${name}. ${describeStage(summary)}. Ctrl-C leaves it running.`);
-    isFirstPoll = false;
+    watchedId = summary.runId;
 
     for (const { at, text } of activity) {
       const time = new Date(at).toTimeString().slice(0, 8);
@@ -82,44 +81,9 @@ export async function watch({ run, json }: RunInput): Promise<ExitCode> {
     }
   };
 
-  const awaited = await untilInterrupted((signal) => awaitRun(run, { waitSeconds: Infinity, signal, onProgress }));
+  const awaited = await untilInterrupted((signal) => awaitRunOrTask(named, { waitSeconds: Infinity, signal, onProgress }));
   if (!json) print('');
-  return presentAwaited(awaited, json);
-}
-
-export async function diff({ run, task, json }: RunInput & { task?: boolean }): Promise<void> {
-  if (task) return diffOfTask({ run, json });
-
-  const { readDiff } = await import('../../runs/log-and-diff.ts');
-  const found = await readDiff(run);
-  const { runId, patchArtifact, modifiedFiles } = found;
-  const patch = patchArtifact && readablePatchFile(patchArtifact, LARGEST_SHOWN_PATCH_BYTES);
-
-  if (json) {
-    printJson({ ...found, patch });
-  } else if (patchArtifact === null) {
-    if (modifiedFiles.length === 0) tell("The run changed nothing. For its task's whole diff, add --task.");
-    else tell(`No content is kept in a patch for ${listSome(modifiedFiles)}.`);
-  } else if (process.stdout.isTTY) {
-    printPatch(escapePatch(patch ?? ''));
-  } else {
-    // Byte for byte, for `git apply`. A reader may stop early.
-    const { pipeline } = await import('node:stream/promises');
-    await pipeline(fs.createReadStream(patchArtifact), process.stdout, { end: false }).catch(() => {});
-    if (hasEscapes(escapePatch(patch ?? ''))) {
-      const message = `This patch has hidden characters. To see them: agentctl diff ${runId} --task`;
-      warn([{ code: 'HIDDEN_CHARACTERS', message }]);
-    }
-  }
-}
-
-async function diffOfTask({ run, json }: RunInput): Promise<void> {
-  const { readTaskDiff } = await import('../../tasks/current-work.ts');
-  const found = await readTaskDiff(run, LARGEST_SHOWN_PATCH_BYTES);
-
-  if (json) printJson(found);
-  else if (found.patch === '') tell('The task has changed nothing that can be shown.');
-  else printPatch(found.patch);
+  return presentAwaited(awaited, json, named.task);
 }
 
 export async function logs({ run, json, ...request }: RunInput & SliceRequest & { force?: boolean }): Promise<void> {
@@ -142,9 +106,17 @@ function logView({ runId, lines, totalLines }: RunLog): string {
   ].join('\n');
 }
 
-export async function cancel({ run, json }: RunInput): Promise<ExitCode> {
-  const { cancelRun } = await import('../../runs/cancel.ts');
-  const summary = await cancelRun(run);
+export async function cancel({ runs, json }: RunsInput): Promise<ExitCode> {
+  const { cancelRunOrTask } = await import('../../flows/runtime/cancel-named.ts');
+  const { findAll, presentEach } = await import('../several.ts');
+
+  // All are asked at once, or a run in the queue would start as the one before it stops.
+  const cancelling = (await findAll(runs)).map(cancelRunOrTask);
+  await Promise.allSettled(cancelling);
+  return presentEach(cancelling, json, async (cancelled) => presentCancelled(await cancelled, json));
+}
+
+function presentCancelled({ run: summary, hasStoppedSolve }: Cancelled, json: boolean | undefined): ExitCode {
   present(json, summary, runView);
 
   if (summary.finishedAt === null) {
@@ -152,7 +124,8 @@ export async function cancel({ run, json }: RunInput): Promise<ExitCode> {
     tell(`The runner has not answered. The request stands; ${advice}.`);
     return EXIT.stillRunning;
   }
-  if (summary.errorCode !== 'CANCELLED') tell('The run had already ended, and is left as it is.');
+  if (hasStoppedSolve) tell('The task has stopped, and gets no further attempt. Its edits are kept.');
+  else if (summary.errorCode !== 'CANCELLED') tell('The run had already ended, and is left as it is.');
   return EXIT.ok;
 }
 

@@ -39,12 +39,13 @@ export function addProjectCommands(program: CliCommand): void {
     .requiredOption('--title <text>', 'one line; ServerChan shows its first 32 characters')
     .requiredOption('--message <text>', 'Markdown; its first line is the short form');
 
-  define(program, 'new <title>', load('newContract'))
+  define(program, 'new [title]', load('newContract'))
     .description('Write a contract from a template, and print its path')
-    .examples('new "Reject expired tokens" --scope src/auth test/auth --verify "npm test"')
+    .examples('new "Reject expired tokens" --scope src/auth test/auth --verify "npm test"', 'new --goal - < request.md')
+    .option('--goal <text>', 'what is to be done, or - to read it from standard input. It can stand in for the title')
     .option('--type <type>', TASK_TYPES.join(', '), oneOf(TASK_TYPES), 'implementation')
-    .option('--scope <paths...>', 'files, folders or globs that may change')
-    .option('--verify <command>', 'a check; repeat the flag for more', repeatable)
+    .option('--scope <paths...>', 'files, folders or globs that may change (default: all)')
+    .option('--verify <command>', "a check; repeat the flag for more (default: the project's checks)", repeatable)
     .option('--phase <id>', 'the phase that the task belongs to', 'main')
     .option('--task <id>', 'the task id (default: made from the title)')
     .option('--worker <name>', 'the agent to use');
@@ -56,6 +57,15 @@ export function addProjectCommands(program: CliCommand): void {
     .option('--workspace <dir>', 'the folder that the contracts would work in');
 
   addSettingsGroup(program);
+
+  define(program, 'completion', () => import('../commands/completion.ts'))
+    .description('Print the script that completes commands, flags and task names in your shell')
+    .examples('completion bash >> ~/.bashrc', 'completion fish > ~/.config/fish/completions/agentctl.fish')
+    .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh', 'fish', 'powershell']));
+
+  program
+    .command('__complete', { hidden: true })
+    .action(async () => (await import('../commands/completion.ts')).printCompletions(program));
 
   define(program, 'hook', load('hook'))
     .description("Answer a coding agent's hook call, which is JSON on standard input")

@@ -16,9 +16,9 @@ export function addRunCommands(program: CliCommand): void {
     .option('--wait', 'wait for the verdict, as `await` does')
     .option('--dry-run', 'show the prompt, command line, scope and checks, and start nothing');
 
-  define(program, 'await <run>', () => import('../commands/await.ts'))
-    .description('Wait for a run to end, verify its hashes and show the verdict')
-    .examples('await 3f9a', 'await auth__token-expiry__d1.pending.md --wait-seconds 60 --json')
+  define(program, 'await <runs...>', () => import('../commands/await.ts'))
+    .description('Wait for runs or tasks to end, verify their hashes and show each verdict')
+    .examples('await 3f9a', 'await token-expiry key-rotation', 'await auth__token-expiry__d1.pending.md --wait-seconds 60 --json')
     .option('--wait-seconds <n>', "give up after this long (default: the run's timeout plus 30 s)", nonNegativeNumber);
 
   define(program, 'verify-hash [run]', load('verifyHash'))
@@ -39,13 +39,14 @@ export function addRunCommands(program: CliCommand): void {
     .option('--all', 'list every run');
 
   define(program, 'watch <run>', load('watch'))
-    .description('Follow what a run is doing. Leaving does not cancel it')
+    .description('Follow what a run or a task is doing. Leaving does not cancel it')
     .examples('watch 3f9a');
 
-  define(program, 'diff <run>', load('diff'))
-    .description('Show what a run changed')
-    .examples('diff 3f9a', 'diff 3f9a | git apply --stat')
-    .option('--task', "show the task's whole diff, as this run left it");
+  define(program, 'diff <run>', () => import('../commands/diff.ts'))
+    .description('Show what a run, or a whole task, changed')
+    .examples('diff 3f9a', 'diff token-expiry --stat')
+    .option('--task', "show the task's whole diff, as this run left it")
+    .option('--stat', 'show only the lines added and removed in each file');
 
   define(program, 'logs <run>', load('logs'))
     .description("Show a bounded slice of a run's log")
@@ -55,7 +56,7 @@ export function addRunCommands(program: CliCommand): void {
     .option('--grep <text>', 'lines that hold this text, in any letter case; separate alternatives with |')
     .option('--force', 'show the log of a run that succeeded');
 
-  define(program, 'cancel <run>', load('cancel')).description('Stop a run. Its edits are kept').examples('cancel 3f9a');
+  define(program, 'cancel <runs...>', load('cancel')).description('Stop runs or tasks. Their edits are kept').examples('cancel 3f9a', 'cancel token-expiry key-rotation');
 
   define(program, 'usage', load('usage'))
     .description('Total tokens, cost and time by task, worker and day')

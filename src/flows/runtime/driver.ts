@@ -7,13 +7,14 @@ import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
 import { dispatchFrozen } from '../../runs/dispatch.ts';
 import { type FrozenRun, freezeRun } from '../../runs/freeze.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
-import { frozenContractOf, loadPlan } from '../../runs/stored-run.ts';
+import { frozenContractOf, loadPlan, taskNameOf } from '../../runs/stored-run.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { AgentctlError, EXIT, type Warning } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { newId } from '../../system/id.ts';
 import { whyWorkerCannotStart } from '../../workers/installed.ts';
 import { NO_WORKER, type Worker } from '../../workers/worker.ts';
+import { isBeingCancelled } from './task-locks.ts';
 import { refuseIfUsersWorkAtRisk, refuseIfUsersWorkLost, type UsersFilesAmong, warningsForUser } from './users-work.ts';
 import { pauseFor, sleepUntil } from './wait-for-limit.ts';
 
@@ -114,7 +115,9 @@ export class RunDriver {
         const pauseMs = Math.min(...pauses);
         const pause = formatDuration(pauseMs);
         this.#observer.onMessage?.(`No worker is available for now (${code}). Trying again in ${pause}.`);
-        await sleepUntil(Date.now() + pauseMs, () => this.#observer.signal?.aborted === true || !mayGoOn());
+        const task = getRun(id);
+        const isStopped = () => this.#observer.signal?.aborted === true || isBeingCancelled(task);
+        await sleepUntil(Date.now() + pauseMs, () => isStopped() || !mayGoOn());
         if (!mayGoOn()) return result;
 
         waits.count += 1;
@@ -152,6 +155,7 @@ export class RunDriver {
 
   async #start(frozen: FrozenRun): Promise<string> {
     if (this.#observer.signal?.aborted) throw flowInterrupted();
+    if (isBeingCancelled(taskNameOf(frozen.plan))) throw flowCancelled();
     await refuseIfUsersWorkAtRisk(frozen.plan);
     const { runId, attempt } = await dispatchFrozen(frozen);
 
@@ -186,6 +190,11 @@ function handedTo(worker: Worker, { plan, contractBytes }: FrozenRun): FrozenRun
   const contract = { ...plan.contract, model: null, sessionId: null };
   const overrides = { ...plan.overrides, worker: worker.name, model: undefined };
   return { plan: { ...plan, worker, contract, overrides, sessionId: null }, contractBytes };
+}
+
+function flowCancelled(): AgentctlError {
+  const hint = 'Its edits are kept. The same command goes on from here.';
+  return new AgentctlError(EXIT.failed, 'CANCELLED', 'The task was cancelled between two runs.', hint);
 }
 
 export function flowInterrupted(liveRunId?: string): AgentctlError {

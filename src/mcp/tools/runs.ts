@@ -1,8 +1,9 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { LONGEST_TIMEOUT_SECONDS, TASK_TYPES } from '../../contract/contract.ts';
-import { type AwaitOptions, awaitRun } from '../../runs/await.ts';
-import { cancelRun } from '../../runs/cancel.ts';
+import { awaitNamed } from '../../flows/runtime/await-named.ts';
+import { cancelNamed } from '../../flows/runtime/cancel-named.ts';
+import type { AwaitOptions } from '../../runs/await.ts';
 import { dispatch } from '../../runs/dispatch.ts';
 import { validateContract } from '../../runs/validate.ts';
 import { ALTERS, defineTool, type McpToolCall, READS, RUNS_COMMANDS } from '../tool.ts';
@@ -66,12 +67,12 @@ export const RUN_TOOLS = [
     description: 'Stops a run. Its edits stay in the workspace.',
     input: z.strictObject({ runId }),
     output: runState.extend({ errorCode: z.string().nullable() }),
-    call: ({ runId: name }) => cancelRun(name),
+    call: async ({ runId: name }) => (await cancelNamed(name)).run,
   }),
 ];
 
 export async function awaitVerdict(name: string, call: McpToolCall, waitSeconds?: number) {
-  return verdictOf(await awaitRun(name, awaitOptionsFor(call, waitSeconds)));
+  return verdictOf(await awaitNamed(name, awaitOptionsFor(call, waitSeconds)));
 }
 
 /** Cancelling the call ends the wait, and the run goes on. Progress is also sent when nothing changes, so that the client does not time out. */

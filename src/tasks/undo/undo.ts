@@ -6,13 +6,12 @@ import { waitForIndex } from '../../git/operation.ts';
 import { requireWorkingGit } from '../../git/repository.ts';
 import type { RunPlan } from '../../job/plan.ts';
 import { readProofFile } from '../../job/proof-files.ts';
-import { getRun, type RunRecord, runsWithPrefix } from '../../ledger/runs.ts';
-import { insertUndo, type Reversal, readReversal, saveReversal, undosWithPrefix } from '../../ledger/undos.ts';
+import type { RunRecord } from '../../ledger/runs.ts';
+import { insertUndo, type Reversal, saveReversal } from '../../ledger/undos.ts';
 import { usersFilesIn } from '../../runs/earlier-work.ts';
-import { findRun, refuseFromCopy, requireWorkspace } from '../../runs/find.ts';
+import { refuseFromCopy, requireWorkspace } from '../../runs/find.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { withExclusiveTree } from '../../runs/queue.ts';
-import { assertEnded } from '../../runs/sealed.ts';
 import { noteSettingsPutBack } from '../../runs/settings/watch.ts';
 import { loadPlan, observationsOf } from '../../runs/stored-run.ts';
 import { appliedChangeOf } from '../../runs/worktree/applied.ts';
@@ -33,7 +32,8 @@ import { listSome } from '../../system/text.ts';
 import { lastSnapshotOf } from '../current-work.ts';
 import { headAdvice } from './git-messages.ts';
 import { planGitUndo } from './git-undo.ts';
-import { planUndo, planUndoOfUndo, type UndoPlan } from './plan.ts';
+import { planUndoOfUndo, type UndoPlan } from './plan.ts';
+import { findUndoTarget, type UndoTarget } from './target.ts';
 
 export interface UndoOptions {
   /** Reverts only the violations that stood when the run ended. */
@@ -60,7 +60,8 @@ export interface Undone {
 /** Puts back what a run, or an earlier undo, changed: all of it, or nothing if any of it has been edited since. */
 export async function undo(name: string, { violations = false, dryRun = false }: UndoOptions = {}): Promise<Undone> {
   refuseIfNested('undo a run');
-  const { run, intended, tree } = inUsersWorkspaceIfApplied(await findTarget(name, violations));
+  const { earlierRuns = [], ...target } = await findUndoTarget(name, violations);
+  const { run, intended, tree } = inUsersWorkspaceIfApplied(target);
   refuseFromCopy(run);
 
   return withExclusiveTree(tree, async (afterSequence) => {
@@ -101,6 +102,9 @@ export async function undo(name: string, { violations = false, dryRun = false }:
           undoId !== null &&
           taskStatusOf(history).state === 'accepted' &&
           `The task ${history.name} stays accepted on the record, though its work has changed.`,
+        EARLIER_RUNS_KEPT:
+          earlierRuns.length > 0 &&
+          `This is only run ${run.id}, the task's last change. To go further back, undo in this order: ${listSome(earlierRuns.map(({ id }) => id))}.`,
         ALLOWED_EDIT_UNDONE:
           usersFiles.length > 0 &&
           `This includes edits that you allowed, which may be your own: ${listSome(usersFiles)}.`,
@@ -150,15 +154,8 @@ function destroyedWorkspace(run: RunRecord, last: Snapshot | undefined): boolean
   return last?.files.size === 0 || pathsOf(observationsOf(run.id).violations).includes('.git');
 }
 
-interface Target {
-  run: RunRecord;
-  intended: UndoPlan;
-  /** When the earlier undo was made, if that is what is to be taken back. */
-  undoneAt?: string;
-}
-
 /** Once a worktree's change has been accepted, it is taken out of the user's workspace, and as a whole. */
-function inUsersWorkspaceIfApplied({ run, intended, undoneAt }: Target): Target & { tree: string } {
+function inUsersWorkspaceIfApplied({ run, intended, undoneAt }: UndoTarget): UndoTarget & { tree: string } {
   const { tree, origin } = loadPlan(run.id);
   const history = loadHistory(run.taskRef);
   const accepted = history.decisions.find(
@@ -180,27 +177,6 @@ function inUsersWorkspaceIfApplied({ run, intended, undoneAt }: Target): Target 
   const whole =
     undoneAt === undefined ? planUndoOfUndo({ files: applied.files, index: [], repositories: [] }) : intended;
   return { run: { ...run, workspace: origin.workspace }, intended: whole, tree: origin.tree };
-}
-
-async function findTarget(name: string, violationsOnly: boolean): Promise<Target> {
-  const [earlier, ...others] = name.trim() === '' ? [] : undosWithPrefix(name.trim().toLowerCase());
-  if (earlier === undefined) {
-    const run = await findRun(name);
-    assertEnded(run);
-    return { run, intended: await planUndo(run, violationsOnly) };
-  }
-
-  if (others.length + runsWithPrefix(name).length > 0) {
-    throw usageError('RUN_AMBIGUOUS', `Several runs or undos start with "${name}".`, 'Type more of the id.');
-  }
-  if (violationsOnly)
-    throw usageError('USAGE', `${earlier.id} is an undo, which has no violations.`, 'Leave out --violations.');
-
-  return {
-    run: getRun(earlier.runId),
-    intended: planUndoOfUndo(readReversal(earlier.id)),
-    undoneAt: earlier.createdAt,
-  };
 }
 
 /** What is already as it should be needs nothing, so an undo that was cut short can simply be repeated. */
