@@ -33,6 +33,7 @@ import {
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
+import { closeRivals } from './race.ts';
 import {
   type AcceptWaitOptions,
   checkAgainIfChanged,
@@ -48,6 +49,14 @@ export interface AcceptOptions {
   by?: string | undefined;
   /** No person has looked, so settings that the task changed are not accepted with it. */
   isUnattended?: boolean;
+  /** Commit the task's change on the branch that is checked out. */
+  commit?: boolean | undefined;
+  /** Commit it on this new branch instead, and leave the checkout alone. */
+  branch?: string | undefined;
+  /** Commit it on a new branch, push that, and open a pull request. */
+  pr?: boolean | undefined;
+  /** The commit's message, instead of one made from the task. */
+  message?: string | undefined;
 }
 
 /**
@@ -105,7 +114,10 @@ export async function acceptRun(
 
   // The report reads old contents from the worktree's repository.
   const delivery = await reportRun(run.id);
-  return { ...delivery, warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef))] };
+  return {
+    ...delivery,
+    warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
+  };
 }
 
 /** A combined check stands for the run that was to be accepted. */
