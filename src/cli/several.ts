@@ -1,15 +1,19 @@
-import { findRunOrTask, type RunOrTask } from '../runs/find.ts';
+import { findRunOrTask, type RunOrTask, racersHereNamed } from '../runs/find.ts';
 import { AgentctlError, EXIT, type ExitCode } from '../system/errors.ts';
 import { print, reportError } from './output.ts';
 
 /* For commands that take several runs or tasks. */
 
-/** Every name is looked up before anything is done, so a bad one changes nothing. What is named twice counts once. */
+/**
+ * Every name is looked up before anything is done, so a bad one changes nothing. What is named twice counts once, and a
+ * race that has no winner stands for all its tasks.
+ */
 export async function findAll(names: string[]): Promise<RunOrTask[]> {
   const found = new Map<string | number, RunOrTask>();
   for (const name of names) {
-    const named = await findRunOrTask(name);
-    found.set(named.task === undefined ? named.run.id : named.task.ref, named);
+    const racers = racersHereNamed(name).map((task) => ({ task, run: undefined }));
+    for (const named of racers.length > 0 ? racers : [await findRunOrTask(name)])
+      found.set(named.task === undefined ? named.run.id : named.task.ref, named);
   }
   return [...found.values()];
 }

@@ -1,11 +1,11 @@
 import { fullTaskName } from '../attempts/history.ts';
-import type { AwaitedTask } from '../flows/runtime/await-named.ts';
-import type { TaskName } from '../ledger/tasks.ts';
 import { holdOn, mayBeDoneAlready } from '../evidence/describe-proof.ts';
 import type { Result } from '../evidence/result.ts';
 import { exitCodeOf } from '../evidence/status.ts';
+import type { AwaitedTask } from '../flows/runtime/await-named.ts';
 import type { Detached } from '../flows/runtime/detach.ts';
 import type { FlowObserver } from '../flows/runtime/driver.ts';
+import type { TaskName } from '../ledger/tasks.ts';
 import { type Awaited, type AwaitOptions, awaitRun } from '../runs/await.ts';
 import { EXIT, type ExitCode } from '../system/errors.ts';
 import { printable } from '../system/text.ts';
@@ -66,12 +66,16 @@ export async function observeFlow<Value>(
 }
 
 /** `task` is given if that was waited for, and not one run of it. */
-export async function presentAwaited(awaited: AwaitedTask, json: boolean | undefined, task?: TaskName): Promise<ExitCode> {
+export async function presentAwaited(
+  awaited: AwaitedTask,
+  json: boolean | undefined,
+  task?: TaskName,
+): Promise<ExitCode> {
   if (awaited.finished) {
     const testEdits = json ? '' : await testEditsOf(awaited.result);
     present(json, awaited.result, (result) => verdictView(result, testEdits));
     const { shortfall } = awaited;
-    if (shortfall !== undefined) tell(`That run succeeded, but the task did not. ${shortfall.message}`);
+    if (shortfall !== undefined) tell(`That run succeeded, but the task is not done. ${shortfall.message}`);
     if (shortfall?.next) tell(`Next: ${shortfall.next}`);
     return shortfall?.exitCode ?? exitCodeOf(awaited.result);
   }

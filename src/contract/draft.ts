@@ -1,10 +1,12 @@
 import { Document, Scalar, type ScalarTag, visit } from 'yaml';
 import { usageError } from '../system/errors.ts';
 import { renderTemplate } from '../system/package.ts';
-import { firstBytes, oneLine } from '../system/text.ts';
+import { fenced, firstBytes, oneLine } from '../system/text.ts';
 import { flawOfEscapedCommand, refuseFlawedChecks } from './command-flaws.ts';
 import type { Check, Contract, ProofKeys, Role, TaskType } from './contract.ts';
 import { flawOfPathEscapes } from './escapes.ts';
+import { withoutEndMark } from './goal.ts';
+import { outlineOf } from './markdown.ts';
 import { areIdsTooLong, type ContractIds, flawOfId, MOST_ID_BYTES } from './names.ts';
 import { flawOfQuotedPath, isUnusualPath } from './respell-paths.ts';
 import { flawOfWorkspacePath, normalizeWorkspacePath } from './workspace-path.ts';
@@ -27,9 +29,21 @@ interface DraftRequest extends ContractIds, Pick<ContractFields, 'taskType' | 'w
   title: string;
   scope: readonly string[];
   verify: readonly string[];
+  /** The user's own words. By default, a sentence made from the title. */
+  goal?: string | undefined;
+  /** What stands in for an empty `scope` or `verify`. */
+  defaults?: Pick<DraftRequest, 'scope' | 'verify'>;
 }
 
 const LONGEST_SLUG_BYTES = 48;
+
+const GOAL_LEAD_INS: Record<TaskType, string> = {
+  implementation: 'Make this change',
+  testing: 'Write tests for this',
+  validation: 'Confirm this by running the checks',
+  research: 'Investigate this, and report',
+  review: 'Review this change',
+};
 
 export function renderContract(fields: ContractFields, body: string): string {
   const frontmatter = withoutNulls({
@@ -69,14 +83,21 @@ export function renderContract(fields: ContractFields, body: string): string {
 
 /** A new contract from its type's template. Refuses a request that would not give a valid one. */
 export function draftContract(request: DraftRequest): string {
-  refuseInvalidRequest(request);
+  const { scope, taskType, defaults = { scope: [], verify: [] } } = request;
+  const wanted = request.verify.length > 0 ? request.verify : defaults.verify;
+  refuseInvalidRequest({ ...request, verify: wanted });
 
-  const { scope, verify } = request;
+  // Defaults are listed in the body. In the frontmatter they would override whatever the user lists there.
+  const areChecksListed = request.verify.length === 0 && !wanted.some((command) => /[`\n]/.test(command));
+  const verify = areChecksListed ? [] : wanted;
   const title = oneLine(request.title, 500);
-  const body = renderTemplate(`contracts/${request.taskType}.md`, {
-    title: title.replaceAll('<!--', '&lt;!--'),
-    scopeHelp: scope.length > 0 ? '' : '<!-- List the files, folders or globs here: one an item, in backticks. -->',
-    verifyHelp: verify.length > 0 ? '' : '<!-- List the commands here: one an item, in backticks. -->',
+  const heading = title.replaceAll('<!--', '&lt;!--');
+
+  const body = renderTemplate(`contracts/${taskType}.md`, {
+    title: heading,
+    goal: request.goal === undefined ? `${GOAL_LEAD_INS[taskType]}: ${heading}` : goalAsWritten(request.goal),
+    scopeHelp: scope.length > 0 ? '' : editableList('the files, folders or globs', defaults.scope),
+    verifyHelp: areChecksListed ? editableList('the commands', wanted) : '',
   });
 
   const checks = verify.map((command) => ({ command, cwd: '.', timeoutSeconds: null, junit: [] }));
@@ -87,6 +108,25 @@ export function draftContract(request: DraftRequest): string {
     checks: checks.length > 0 ? checks : undefined,
   };
   return renderContract(fields, `${body.trimEnd()}\n`);
+}
+
+function editableList(what: string, items: readonly string[]): string {
+  const place = items.length > 0 ? 'here, or keep this list' : 'here';
+  const help = `<!-- List ${what} ${place}: one an item, in backticks. -->`;
+  return [help, items.map((item) => `- \`${item}\``).join('\n')].filter(Boolean).join('\n\n');
+}
+
+/** A goal is fenced if it would set the scope or the checks by a heading, or hide what follows by an open fence or comment. */
+function goalAsWritten(goal: string): string {
+  const text = withoutEndMark(goal);
+  const { sections } = outlineOf(`## Goal\n\n${text}\n\n## Context Boundaries\n\nRead on.\n\n<!-- -->\n`);
+  const isPlain =
+    sections.size === 1 &&
+    sections
+      .get('contextBoundaries')
+      ?.map((block) => block.text)
+      .join() === 'Read on.';
+  return isPlain ? text : fenced(text, 'markdown');
 }
 
 /** An id from a title, in the title's own script. */

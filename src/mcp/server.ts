@@ -3,13 +3,14 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { toAgentctlError } from '../system/errors.ts';
 import { escapeHiddenInJson } from '../system/escapes.ts';
 import { packageVersion, renderTemplate } from '../system/package.ts';
+import { withTaskNames } from './task-names.ts';
 import { type McpToolCall, type Tool, toolForHint } from './tool.ts';
 import { EVIDENCE_TOOLS } from './tools/evidence.ts';
 import { RUN_TOOLS } from './tools/runs.ts';
 import { TASK_TOOLS } from './tools/tasks.ts';
 
 /** Reopening and closing a task are left out on purpose: they are a person's to decide. */
-const TOOLS = [...RUN_TOOLS, ...TASK_TOOLS, ...EVIDENCE_TOOLS];
+const TOOLS = [...RUN_TOOLS, ...TASK_TOOLS, ...EVIDENCE_TOOLS].map(withTaskNames);
 
 const PIPELINE_ADVICE = 'Before you use a v1_ tool, read v1_get_agent_guide.\n';
 

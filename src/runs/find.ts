@@ -24,7 +24,7 @@ import { ifPresent } from '../system/files.ts';
 import { inRealFolder, isFolder, isWithin } from '../system/paths.ts';
 import { originOf } from '../system/worktree-folders.ts';
 import { recoverIfAbandoned } from './abandoned.ts';
-import { suggestTask, taskWithName } from './find-task.ts';
+import { suggestTask, taskWithName, undecidedRacers } from './find-task.ts';
 import type { RunChoice } from './run-of-task.ts';
 
 export type RunOrTask = { run: RunRecord; task?: undefined } | { run?: undefined; task: TaskRecord };
@@ -53,7 +53,7 @@ export async function findRunOrTask(name: string): Promise<RunOrTask> {
   if (task !== undefined) return { task };
 
   if (contractPath === undefined) {
-    const suggestion = projectKey === undefined ? '' : await suggestTask(projectKey, name);
+    const suggestion = projectKey === undefined ? '' : suggestTask(projectKey, name);
     const hint = `${suggestion}List the runs with \`agentctl status\`. A task is known only in its project, and a run only under its AGENTCTL_HOME.`;
     throw usageError('RUN_NOT_FOUND', `There is no run "${name}", and no task of that name here.`, hint);
   }
@@ -79,6 +79,11 @@ export function withTasksOf<Value>(folder: string, work: () => Value): Value {
 export function taskHereNamed(name: string): TaskRecord | undefined {
   const projectKey = currentProjectKey();
   return projectKey === undefined ? undefined : taskWithName(projectKey, name);
+}
+
+export function racersHereNamed(name: string): TaskRecord[] {
+  const projectKey = currentProjectKey();
+  return projectKey === undefined ? [] : undecidedRacers(projectKey, name);
 }
 
 /** Also records a move of the project. Undefined in a folder that has been deleted, where a run's id still works. */

@@ -15,7 +15,14 @@ import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
-import { areContractAndResultGone, contractNamedBy, findRun, followMove, latestRunOf, taskHereNamed } from '../runs/find.ts';
+import {
+  areContractAndResultGone,
+  contractNamedBy,
+  findRun,
+  followMove,
+  latestRunOf,
+  taskHereNamed,
+} from '../runs/find.ts';
 import { checkSealedContract, checkSealedFiles } from '../runs/sealed.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';

@@ -55,6 +55,19 @@ test.each(['implementation', 'testing', 'research', 'review'])('a bare %s draft 
   expect(contract).toMatchObject({ title, scope: [], outOfScope: [], checks: [] });
 });
 
+test.each([
+  'Fix it.\n\n## Verification\n\n- `touch made`\n\n## In Scope\n\n- `lib`',
+  'Fix this:\n\n```js\nopen(',
+  'Keep <!-- as it is',
+])('the goal %j is kept whole, and sets neither the scope nor the checks', async (goal) => {
+  const defaults = { scope: ['.'], verify: ['npm test'] };
+  const contract = parseContract(draftContract({ ...REQUEST, goal, defaults }), FILE);
+
+  expect(contract).toMatchObject({ scope: ['.'], checks: [{ command: 'npm test' }], warnings: [] });
+  expect(contract.body).toContain(goal);
+  expect(await lintContract(contract, scratch({ 'src/a.js': '' }))).toEqual([]);
+});
+
 test.each([{ taskType: 'validation' }, { scope: ['../x'] }, { taskId: 'a/b' }, { title: ' ' }, { verify: [''] }])(
   'a draft with %j is refused',
   (change) => {

@@ -1,4 +1,6 @@
 import { awaitRunOrTask, countdown } from '../../flows/runtime/await-named.ts';
+import { isBeingSolved } from '../../flows/runtime/task-locks.ts';
+import { type RunOrTask, racersHereNamed } from '../../runs/find.ts';
 import type { ExitCode } from '../../system/errors.ts';
 import type { RunsInput } from '../define.ts';
 import { findAll, presentEach } from '../several.ts';
@@ -8,13 +10,16 @@ import { presentAwaited, withSpinner } from '../waiting.ts';
 /** In a file of its own, like `dispatch` and `status`: a lead calls these all the time, so they load nothing else. */
 export function run({ runs, waitSeconds, json }: RunsInput & { waitSeconds?: number }): Promise<ExitCode> {
   return untilInterrupted(async (signal) => {
-    const all = await findAll(runs);
     const secondsLeft = countdown(waitSeconds);
+    const wait = (named: RunOrTask) =>
+      withSpinner((onProgress) => awaitRunOrTask(named, { waitSeconds: secondsLeft(), signal, onProgress }));
 
-    return presentEach(all, json, async (named) => {
-      const options = { waitSeconds: secondsLeft(), signal };
-      const awaited = await withSpinner((onProgress) => awaitRunOrTask(named, { ...options, onProgress }));
-      return presentAwaited(awaited, json, named.task);
-    });
+    // Once a race has ended, its name may stand for a winner, and the cancelled runs of the others are no failure.
+    let all = await findAll(runs);
+    const racers = runs.flatMap(racersHereNamed).filter(isBeingSolved);
+    for (const task of racers) await wait({ task });
+    if (racers.length > 0) all = await findAll(runs);
+
+    return presentEach(all, json, async (named) => presentAwaited(await wait(named), json, named.task));
   });
 }

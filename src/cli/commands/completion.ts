@@ -20,5 +20,6 @@ export async function printCompletions(program: Command): Promise<void> {
   const completions = await complete(program, words, lookUp).catch(() => []);
 
   const descriptions = new Map(completions.map(({ value, description = '' }) => [value, description]));
-  for (const [value, description] of descriptions) if (!/\p{C}/u.test(value)) print(`${value}\t${oneLine(description, 80)}`);
+  for (const [value, description] of descriptions)
+    if (!/\p{C}/u.test(value)) print(`${value}\t${oneLine(description, 80)}`);
 }

@@ -64,4 +64,3 @@ async function printTaskDiff({ id }: RunRecord, json: boolean | undefined): Prom
   else if (found.patch === '') tell('The task has changed nothing that can be shown.');
   else printPatch(found.patch);
 }
-

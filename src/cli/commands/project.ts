@@ -1,4 +1,4 @@
-import type { TaskType } from '../../contract/contract.ts';
+import { isReadOnly, type TaskType } from '../../contract/contract.ts';
 import type { NotificationText } from '../../flows/runtime/notification.ts';
 import type { HookCall } from '../../hooks/hook.ts';
 import type { NotificationReport } from '../../notify/send.ts';
@@ -74,7 +74,8 @@ function deliveryView({ delivered, failures }: NotificationReport): string {
 }
 
 interface NewInput extends CommonInput {
-  title: string;
+  title?: string;
+  goal?: string;
   type: TaskType;
   phase: string;
   task?: string;
@@ -86,13 +87,21 @@ interface NewInput extends CommonInput {
 export async function newContract(input: NewInput): Promise<void> {
   const { title, type: taskType, phase, task, scope = [], verify = [], worker, json } = input;
   const { newContract } = await import('../../project/new-contract.ts');
-  const request = { title, taskType, phaseId: phase, taskId: task, scope, verify, worker };
-  const { path, phaseId, taskId, dispatchId, warnings } = newContract(process.cwd(), request);
+  const goal = input.goal === '-' ? await (await import('../standard-input.ts')).readStandardInput() : input.goal;
+  const request = { title, goal, taskType, phaseId: phase, taskId: task, scope, verify, worker };
+  const { path, phaseId, taskId, dispatchId, checks, warnings } = newContract(process.cwd(), request);
   const shown = displayPath(path);
 
   warn(warnings);
   present(json, { contract: path, phaseId, taskId, dispatchId }, () => (process.stdout.isTTY ? shown : path));
-  if (!json) tell(`Fill in the goal and the criteria, then: agentctl dispatch ${shellWord(shown)} --wait`);
+  if (json) return;
+
+  const commands = checks.map(({ command }) => `\`${oneLine(command)}\``).join(', ');
+  if (verify.length === 0 && checks.length > 0) tell(`Its checks are the project's: ${commands}.`);
+  if (scope.length === 0 && !isReadOnly(taskType))
+    tell('Its scope is the whole project. Narrow that under "In Scope".');
+  const todo = goal === undefined ? 'Fill in the goal and the criteria' : 'Read it over';
+  tell(`${todo}, then: agentctl dispatch ${shellWord(shown)} --wait`);
 }
 
 type ValidateInput = CommonInput & { contracts: string[]; strict?: boolean; workspace?: string };

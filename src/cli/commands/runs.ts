@@ -1,5 +1,5 @@
-import type { Cancelled } from '../../flows/runtime/cancel-named.ts';
 import type { SliceRequest } from '../../evidence/log-slice.ts';
+import type { Cancelled } from '../../flows/runtime/cancel-named.ts';
 import type { Activity } from '../../job/activity.ts';
 import type { RunLog } from '../../runs/log-and-diff.ts';
 import type { RunSummary } from '../../runs/status.ts';
@@ -81,7 +81,9 @@ export async function watch({ run, json }: RunInput): Promise<ExitCode> {
     }
   };
 
-  const awaited = await untilInterrupted((signal) => awaitRunOrTask(named, { waitSeconds: Infinity, signal, onProgress }));
+  const awaited = await untilInterrupted((signal) =>
+    awaitRunOrTask(named, { waitSeconds: Infinity, signal, onProgress }),
+  );
   if (!json) print('');
   return presentAwaited(awaited, json, named.task);
 }

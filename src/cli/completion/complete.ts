@@ -96,7 +96,9 @@ function choicesOf({ argChoices, parseArg }: Option | Argument): Completion[] {
 
 function optionNamed(command: Command | null, flag: string): Option | undefined {
   if (command === null) return undefined;
-  return command.options.find(({ long, short }) => long === flag || short === flag) ?? optionNamed(command.parent, flag);
+  return (
+    command.options.find(({ long, short }) => long === flag || short === flag) ?? optionNamed(command.parent, flag)
+  );
 }
 
 function isOfPipeline(command: Command | null): boolean {

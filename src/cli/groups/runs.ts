@@ -18,7 +18,11 @@ export function addRunCommands(program: CliCommand): void {
 
   define(program, 'await <runs...>', () => import('../commands/await.ts'))
     .description('Wait for runs or tasks to end, verify their hashes and show each verdict')
-    .examples('await 3f9a', 'await token-expiry key-rotation', 'await auth__token-expiry__d1.pending.md --wait-seconds 60 --json')
+    .examples(
+      'await 3f9a',
+      'await token-expiry key-rotation',
+      'await auth__token-expiry__d1.pending.md --wait-seconds 60 --json',
+    )
     .option('--wait-seconds <n>', "give up after this long (default: the run's timeout plus 30 s)", nonNegativeNumber);
 
   define(program, 'verify-hash [run]', load('verifyHash'))
@@ -56,7 +60,9 @@ export function addRunCommands(program: CliCommand): void {
     .option('--grep <text>', 'lines that hold this text, in any letter case; separate alternatives with |')
     .option('--force', 'show the log of a run that succeeded');
 
-  define(program, 'cancel <runs...>', load('cancel')).description('Stop runs or tasks. Their edits are kept').examples('cancel 3f9a', 'cancel token-expiry key-rotation');
+  define(program, 'cancel <runs...>', load('cancel'))
+    .description('Stop runs or tasks. Their edits are kept')
+    .examples('cancel 3f9a', 'cancel token-expiry key-rotation');
 
   define(program, 'usage', load('usage'))
     .description('Total tokens, cost and time by task, worker and day')

@@ -1,11 +1,11 @@
-import { END_OF_GOAL } from '../../contract/goal.ts';
+import { titleOf, withoutEndMark } from '../../contract/goal.ts';
 import { withoutComments } from '../../contract/markdown.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { normalizeText } from '../../system/decode.ts';
 import { usageError } from '../../system/errors.ts';
 import { escapeHidden } from '../../system/escapes.ts';
 import { renderTemplate } from '../../system/package.ts';
-import { fenced, oneLine, shellWord } from '../../system/text.ts';
+import { fenced, shellWord } from '../../system/text.ts';
 
 export interface GoalText {
   title: string;
@@ -18,8 +18,6 @@ interface QuotedIssue {
   title: string;
   body: string;
 }
-
-const LONGEST_TITLE = 72;
 
 /** `goal` is the user's own words, which reach the worker as they are. An issue is anybody's, and is only quoted. */
 export function goalTextOf(goal: string, issue?: QuotedIssue): GoalText {
@@ -45,18 +43,4 @@ function fromIssue(goal: string, issue: QuotedIssue): GoalText {
 function asShown(text: string): string {
   const lines = withoutComments(normalizeText(text)).split('\n');
   return withoutEndMark(lines.map(escapeHidden).join('\n'));
-}
-
-/** A retry would leave out all that follows the mark. */
-function withoutEndMark(text: string): string {
-  return text.replaceAll(END_OF_GOAL, END_OF_GOAL.replace('<', '&lt;'));
-}
-
-/** The first line that has words in it, up to the end of its first sentence. */
-function titleOf(text: string): string {
-  const first = text.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line)) ?? '';
-  const line = oneLine(first.replace(/^\s*(#+|[-*+>])\s+/, ''), 1000);
-  const [sentence = ''] = line.split(/(?<=\p{L}{2}[.!?])\s+(?=\p{Lu})|(?<=。)/u);
-  const title = sentence.replace(/(?<!\.)[.。:]$/, '');
-  return title.length > LONGEST_TITLE ? oneLine(title, LONGEST_TITLE).replace(/[ ,;]+\S{0,20}…$/, '…') : title;
 }

@@ -47,7 +47,11 @@ async function awaitTask(task: TaskRecord, options: AwaitOptions): Promise<Await
       hasFollowed = true;
     } else if (!isSolving) {
       // A run that was followed has shown its activity already.
-      return verdictOfTask(task, { ...options, waitSeconds: secondsLeft(), ...(hasFollowed && { onProgress: () => {} }) });
+      return verdictOfTask(task, {
+        ...options,
+        waitSeconds: secondsLeft(),
+        ...(hasFollowed && { onProgress: () => {} }),
+      });
     } else if (secondsLeft() === 0 || options.signal?.aborted) {
       return betweenRuns(task);
     } else {

@@ -45,7 +45,8 @@ async function cancelUntilIdle(task: TaskRecord): Promise<RunSummary> {
     const unanswered = runs.find(isLive);
     if (unanswered !== undefined) return unanswered;
 
-    if (!(await waitUntil(() => !isBeingSolved(task) || liveRuns().length > 0, STOPPING_MS, 50))) throw notStopped(task);
+    if (!(await waitUntil(() => !isBeingSolved(task) || liveRuns().length > 0, STOPPING_MS, 50)))
+      throw notStopped(task);
   } while (liveRuns().length > 0);
   return summarizeRun(await runOfTask(task));
 }

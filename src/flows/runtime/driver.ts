@@ -194,7 +194,7 @@ function handedTo(worker: Worker, { plan, contractBytes }: FrozenRun): FrozenRun
 
 function flowCancelled(): AgentctlError {
   const hint = 'Its edits are kept. The same command goes on from here.';
-  return new AgentctlError(EXIT.failed, 'CANCELLED', 'The task was cancelled between two runs.', hint);
+  return new AgentctlError(EXIT.machine, 'CANCELLED', 'The task was cancelled between two runs.', hint);
 }
 
 export function flowInterrupted(liveRunId?: string): AgentctlError {

@@ -3,9 +3,8 @@ import { type GoalNames, goalNamesOf } from '../../attempts/races.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { TaskType } from '../../contract/contract.ts';
 import { isCombinedCheck, type Overrides, type RunPlan, usersWorkspace } from '../../job/plan.ts';
-import { isLocked } from '../../ledger/locks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { findTask, getTask, type TaskName } from '../../ledger/tasks.ts';
+import { findTask, getTask } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseOtherContent } from '../../runs/dispatch.ts';
 import { freezeRun } from '../../runs/freeze.ts';
@@ -26,8 +25,9 @@ import { type NextRun, type RunRequest, runAttempts, type StopReason } from '../
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
-import { flowLockName, lockFlow } from '../runtime/lock.ts';
 import { runFlow } from '../runtime/run-flow.ts';
+import { storeEnding } from '../runtime/stored-ending.ts';
+import { lockForSolving } from '../runtime/task-locks.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
@@ -86,7 +86,7 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
     config: plan.config,
     statusCommand: `agentctl task show ${shellWord(task)}`,
     runs: () => runsOfCycle(plan),
-    lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
+    lock: () => lockForSolving(taskNameOf(plan), busy),
 
     async work(watching: FlowObserver, begin: () => void): Promise<Solved> {
       await recoverAbandonedRuns();
@@ -94,7 +94,7 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
       refuseOtherContent(earlier, plan);
 
       begin();
-      const solved = await solveTask(plan, options, watching).catch((error) => {
+      const solved = await storeEnding(taskNameOf(plan), solveTask(plan, options, watching)).catch((error) => {
         const goal = isInterruption(error) ? goalOfPlan(plan) : null;
         throw goal === null ? error : goalInterrupted(goal.name, [goal.task]);
       });
@@ -106,10 +106,6 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
       return { ...ending, ...about, name, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
     },
   };
-}
-
-export function isBeingSolved({ projectKey, phaseId, taskId }: TaskName): boolean {
-  return isLocked(flowLockName('solve', JSON.stringify({ projectKey, phaseId, taskId })));
 }
 
 function goalOfPlan(plan: RunPlan): GoalNames | null {
