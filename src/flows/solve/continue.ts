@@ -27,9 +27,10 @@ import { flowContractsFolder } from '../runtime/contracts.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { withLock } from '../runtime/lock.ts';
+import { lockForSolving } from '../runtime/task-locks.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { runToContinue } from './continue-rules.ts';
-import { lockSolve, type Solved, type SolveOptions, solve } from './solve.ts';
+import { type Solved, type SolveOptions, solve } from './solve.ts';
 
 export interface ContinueOptions extends SolveOptions {
   by?: string | undefined;
@@ -118,7 +119,7 @@ async function prepare(
       `The task ${history.name} is still being worked on. Your note is kept, and its next worker is told.`,
       `To make sure of one, repeat this command when it has ended: agentctl await ${shellWord(history.name)}`,
     );
-  return withLock(lockSolve(task, busy), async () => {
+  return withLock(lockForSolving(task, busy), async () => {
     const runs = runsFor(task, followUp);
     const begun = runs.findLast(
       (run) => run.purpose === 'work' && run.taskType === base.taskType && fs.existsSync(run.contractPath),
