@@ -1,0 +1,139 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { TaskHistory } from '../attempts/task-state.ts';
+import { openCheckout } from '../checkout/open.ts';
+import { contentOf } from '../checkout/uncommitted.ts';
+import type { Config } from '../config/config.ts';
+import { moveHead } from '../git/branch.ts';
+import { commitOnly, differsFromHead, uncommittedPaths } from '../git/commit.ts';
+import { isSubmoduleEntry, readCommitEntries } from '../git/entries.ts';
+import { discardChanges, resetTo } from '../git/merge.ts';
+import { readHead } from '../git/repository.ts';
+import type { SupervisedGit } from '../git/supervised-git.ts';
+import { usersWorkspace } from '../job/plan.ts';
+import type { TaskCommit } from '../ledger/events.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { loadPlan } from '../runs/stored-run.ts';
+import { storeFile } from '../snapshot/capture.ts';
+import { isBelowAny } from '../snapshot/compare.ts';
+import { mergeChanges } from '../snapshot/merge.ts';
+import { restoreFiles } from '../snapshot/restore-files.ts';
+import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { takeSnapshot } from '../snapshot/take.ts';
+import { AgentctlError, refusal } from '../system/errors.ts';
+import { relativePath } from '../system/paths.ts';
+import { listSome } from '../system/text.ts';
+import { worktreePath } from '../system/worktree-folders.ts';
+import { checkCommit, endCommitCheck } from './commit-check.ts';
+import { inOtherRepository } from './commit-work.ts';
+import type { AcceptWaitOptions } from './recheck-before-accept.ts';
+
+/* The commit is made in a worktree of its parent. There the hooks see the task's change alone, and cannot touch the user's files. */
+
+const MOST_TRIES = 3;
+
+export interface CommitOrder {
+  work: Change[];
+  parent: string;
+  /** The branch that the hooks are to see. */
+  branch: string;
+  message: string;
+  config: Config;
+  /** For the user's work tree. */
+  git: SupervisedGit;
+}
+
+type BuiltCommit = Pick<TaskCommit, 'commit' | 'checkedBy' | 'wasCheckedAgain' | 'rewrites'>;
+
+/** Stores a checked commit in the user's repository, and moves no ref. Null if the parent has the change already. */
+export async function buildCommit(
+  run: RunRecord,
+  history: TaskHistory,
+  order: CommitOrder,
+  waiting: AcceptWaitOptions,
+): Promise<BuiltCommit | null> {
+  const { work, parent, branch, message, config } = order;
+  const plan = loadPlan(run.id);
+  const repository = order.git.cwd;
+  const prefix = relativePath(repository, usersWorkspace(plan));
+  const fromRoot = (file: string) => path.posix.join(prefix, file);
+
+  const entries = [...(await readCommitEntries(repository, parent))];
+  const submodules = entries.filter(([, versions]) => versions.some(isSubmoduleEntry)).map(([file]) => file);
+  const nested = pathsOf(work).filter((file) => isBelowAny(new Set(submodules), fromRoot(file)));
+  if (nested.length > 0) throw inOtherRepository(nested);
+
+  const tree = worktreePath(`commit-${run.id}`);
+  const workspace = path.join(tree, prefix);
+  const worktree = openCheckout({ kind: 'worktree', folder: workspace, tree, repository });
+  const git = { ...order.git, cwd: tree };
+  await endCommitCheck(run);
+  try {
+    const provisions = { copy: [...config.copy, ...submodules], withDependencies: true, unwatched: config.ignore };
+    await worktree.createFromCommit(parent, order.git, provisions);
+    await resetTo(tree, branch, parent);
+    fs.mkdirSync(workspace, { recursive: true });
+
+    const changes = await rebase(work, await takeSnapshot(workspace, plan.config.ignore), parent);
+    const paths = pathsOf(changes).map(fromRoot);
+    if ((await differsFromHead(tree, paths)).length === 0) return null;
+
+    const env = worktree.environment(process.env);
+    await commitWithRewrites({ ...git, env }, paths, message, parent);
+    const commit = (await readHead(tree)) ?? '';
+    const rewrites = changes
+      .map(({ path: file, after }) => ({ path: file, before: after, after: storeFile(path.join(workspace, file)) }))
+      .filter(({ before, after }) => before?.hash !== after?.hash);
+
+    const snapshot = await takeSnapshot(workspace, plan.config.ignore);
+    const checked = await checkCommit(run, history, { snapshot, parent, repository }, waiting);
+    await worktree.publishCommit(commit);
+    return { commit, rewrites, ...checked };
+  } finally {
+    await worktree.remove(config.maxSpareMegabytes * 1024 * 1024);
+  }
+}
+
+/** The task began on the user's uncommitted edits. A three-way merge takes its change over to the files without them. */
+async function rebase(work: Change[], parentFiles: Snapshot, parent: string): Promise<Change[]> {
+  // A checkout need not give a file the permissions that the user's has, which must not look like an edit.
+  const aligned = work.map((change) => {
+    const committed = parentFiles.files.get(change.path);
+    const isPlainRemoval = change.after === null && committed !== undefined && committed.hash === change.before?.hash;
+    return isPlainRemoval ? { ...change, before: committed } : change;
+  });
+  const { changes, conflicts } = await mergeChanges(aligned, parentFiles);
+  if (conflicts.length > 0) {
+    throw refusal(
+      'COMMIT_CONFLICT',
+      `In ${listSome(conflicts)}, the task's change does not fit on ${parent.slice(0, 12)}: it builds on edits that are not in that commit, or the same lines have changed since. Nothing is committed.`,
+      'Commit your own edits to those files first (for --pr, push them too), and repeat the command. Or accept it with no commit.',
+    );
+  }
+  restoreFiles(parentFiles, changes);
+  return changes;
+}
+
+/** Many hooks mend a file and then fail, or leave it unstaged. Then the commit is made again, with what they wrote. */
+async function commitWithRewrites(git: SupervisedGit, paths: string[], message: string, parent: string): Promise<void> {
+  const { cwd } = git;
+  const contents = () => paths.map((file) => contentOf(cwd, file)).join();
+  const provided = await uncommittedPaths(cwd);
+
+  for (let tries = 1; tries <= MOST_TRIES; tries++) {
+    const before = contents();
+    try {
+      await commitOnly({ ...git, message, paths });
+    } catch (error) {
+      if (error instanceof AgentctlError && error.code === 'COMMIT_FAILED' && contents() !== before) continue;
+      throw error;
+    }
+
+    // What hooks have done to other files is not in the commit, so the checks must not see it.
+    if ((await differsFromHead(cwd, paths)).length === 0)
+      return discardChanges(cwd, [...(await uncommittedPaths(cwd))].filter((file) => !provided.has(file)));
+    await moveHead(cwd, parent, 'agentctl: take back a commit');
+  }
+  const cause = `The work is kept, but is not committed: a hook rewrites ${listSome(paths)} each time.`;
+  throw refusal('COMMIT_FAILED', cause, 'Mend that hook, and repeat the command.');
+}

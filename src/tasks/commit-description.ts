@@ -1,0 +1,119 @@
+import { definingRun, type TaskHistory } from '../attempts/task-state.ts';
+import type { Config } from '../config/config.ts';
+import { visibleChecks } from '../contract/contract.ts';
+import { goalOf } from '../contract/goal.ts';
+import { passedWithKnownFailures, proofSentence } from '../evidence/describe-proof.ts';
+import { commitSubject } from '../git/commit-subject.ts';
+import type { RunPlan } from '../job/plan.ts';
+import { issueOf, type TaskCommit, type TaskIssue } from '../ledger/events.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { readSealedResult } from '../runs/sealed.ts';
+import { localRedactor } from '../runs/secrets.ts';
+import { loadPlan } from '../runs/stored-run.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
+import { oneLine, plural, printable } from '../system/text.ts';
+import { lastSnapshotOf } from './current-work.ts';
+import type { Delivery } from './delivery.ts';
+import { bullets, code, plain, withoutReferences } from './delivery-text.ts';
+import { type Description, withoutLocalPaths } from './pull-request-body.ts';
+
+/* What a task's commit and its pull request say. Both are published, so they hold no secret and no path of this machine. */
+
+export async function commitMessageOf(run: RunRecord, history: TaskHistory, tree: string, config: Config) {
+  const { contract } = goalPlanOf(run, history);
+  const issue = issueOf(run.taskRef);
+  // Anyone may have written an issue's title.
+  const title = issue === undefined ? contract.title : withoutReferences(contract.title);
+  const subject = await commitSubject(tree, { ...contract, title: publisherFor(run)(title) }, config.commitMessage);
+  return issue === undefined ? subject : `${subject}\n\nCloses #${issue.number}`;
+}
+
+export const titleOf = (run: RunRecord, history: TaskHistory): string =>
+  publisherFor(run)(goalPlanOf(run, history).contract.title);
+
+/** `repository` is the address of the one that gets the pull request. */
+export function descriptionOf(
+  run: RunRecord,
+  history: TaskHistory,
+  delivery: Delivery,
+  { commit, repository }: { commit: TaskCommit; repository: string },
+): Description {
+  const publish = publisherFor(run);
+  const untrusted = (text: string) => plain(publish(text));
+  const issue = issueOf(run.taskRef);
+  const reference = issue && referenceTo(issue, repository);
+  const followUps = followUpsOf(run).map(untrusted);
+
+  const goal = [
+    reference ? `What ${reference} asks for.` : publish(asSection(goalPlanOf(run, history).contract)),
+    followUps.length > 0 && `Asked for later:\n\n${bullets(followUps, (text) => text)}`,
+    delivery.summary && `In the agent's words: ${untrusted(delivery.summary)}`,
+  ];
+  const limitations = [
+    ...delivery.limitations,
+    ...delivery.findings.map(({ severity, file, message }) => `Review, ${severity}${file ? `, ${file}` : ''}: ${message}`),
+    ...delivery.concerns.map(({ message }) => message),
+    ...(delivery.acceptance?.note ? [`Accepted with this note: ${delivery.acceptance.note}`] : []),
+  ];
+  return {
+    goal: goal.filter(Boolean).join('\n\n'),
+    proof: describeProof(run, commit, publish),
+    limitations: bullets(limitations, untrusted) || 'None was reported.',
+    closing: reference && `Closes ${reference}`,
+  };
+}
+
+function describeProof(run: RunRecord, { commit, checkedBy, wasCheckedAgain }: TaskCommit, publish: Publisher): string {
+  if (checkedBy === null) return 'No check was run.';
+
+  const result = readSealedResult(run);
+  const { checks } = loadPlan(run.id).contract;
+  const heldOut = checks.length - visibleChecks(checks).length;
+  const commands = [
+    ...visibleChecks(checks).map(({ command }) => code(oneLine(publish(command), 300))),
+    ...(heldOut > 0 ? [plural(heldOut, 'held-out check')] : []),
+  ];
+  const sentence = proofSentence(result);
+  const where = wasCheckedAgain ? 'In the checkout where the work was done: ' : '';
+  const known = result.commands.some(passedWithKnownFailures) ? ', but for known failures' : '';
+
+  return [
+    sentence && `${where}${plain(publish(sentence))}.`,
+    `agentctl ran these checks on the files of ${commit.slice(0, 12)}, and they passed${known}:`,
+    bullets(commands, (command) => command),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** The contract that states the goal. Later ones repeat it, or are about testing and reviewing the work. */
+function goalPlanOf(run: RunRecord, history: TaskHistory): RunPlan {
+  return loadPlan((definingRun(history) ?? run).id);
+}
+
+function followUpsOf(_run: RunRecord): string[] {
+  return [];
+}
+
+/** The goal without the contract's title and comments, and with its headings below those of the description. */
+function asSection(contract: RunPlan['contract']): string {
+  const text = printable(goalOf(contract)).replace(
+    /^```[\s\S]*?^```|`[^`\n]+`|(<!--[\s\S]*?-->)|^(#{1,2})(?= )/gm,
+    (match, comment, hashes) => (comment ? '' : hashes ? '###' : match),
+  );
+  const withoutTitle = text.trim().replace(/^### .*/, '');
+  return withoutTitle.replace(/^### .*\n*(?=^### |$(?![\s\S]))/gm, '').trim() || contract.title;
+}
+
+function referenceTo({ number, url }: TaskIssue, repository: string): string {
+  return url.toLowerCase().startsWith(`${repository.toLowerCase()}/`) ? `#${number}` : url;
+}
+
+type Publisher = (text: string) => string;
+
+export function publisherFor(run: RunRecord): Publisher {
+  const plan = loadPlan(run.id);
+  const redactor = localRedactor(plan, lastSnapshotOf(run)?.files.keys().filter(isEnvFile) ?? []);
+  const roots = [plan.tree, plan.origin?.tree ?? plan.tree, plan.project.root];
+  return (text) => withoutLocalPaths(redactor.text(text), roots);
+}

@@ -1,0 +1,56 @@
+import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
+import { hasOwnWorktree } from '../job/plan.ts';
+import type { RunRecord } from '../ledger/runs.ts';
+import { positionAfter } from '../runs/earlier-work.ts';
+import { loadPlan } from '../runs/stored-run.ts';
+import { workInWorktree } from '../runs/worktree/work.ts';
+import { withMergeMarkers } from '../snapshot/merge.ts';
+import { fetchContents } from '../snapshot/patch.ts';
+import { isRestorable } from '../snapshot/restore-files.ts';
+import { type Change, GIT_HOOKS, isIgnored, pathsOf, repositoryOf } from '../snapshot/snapshot.ts';
+import { refusal } from '../system/errors.ts';
+import { listSome } from '../system/text.ts';
+import { workLeftBy } from './current-work.ts';
+
+export interface WorkToCommit {
+  /** Both sides of each are in the store. */
+  changes: Change[];
+  /** The task's files that git ignores. */
+  leftOut: string[];
+}
+
+export const BY_HAND = 'Accept it with no commit, and commit it by hand.';
+
+/** The task's change, whether or not the run has been accepted. */
+export async function workToCommit(run: RunRecord, history: TaskHistory): Promise<WorkToCommit> {
+  const plan = loadPlan(run.id);
+  const left = workLeftBy(run, history);
+  if (left === undefined) {
+    if (!isWorkspaceRun(run)) return { changes: [], leftOut: [] };
+    throw refusal('SNAPSHOT_MISSING', `\`agentctl gc\` has freed the files of run ${run.id}.`, BY_HAND);
+  }
+
+  const acceptance = history.decisions.findLast(({ kind, runId }) => kind === 'accepted' && runId === run.id);
+  const end = acceptance && acceptance === history.decisions.at(-1) ? positionAfter(acceptance.afterSequence) : undefined;
+  const all = hasOwnWorktree(plan)
+    ? await workInWorktree(plan, history, end)
+    : left.changes.filter(({ path }) => !left.usersFiles.includes(path));
+  const changes = all.filter((change) => !isIgnored(change) && !change.path.startsWith(`${GIT_HOOKS}/`));
+  await fetchContents(changes, left.snapshot);
+
+  const nested = pathsOf(changes).filter((file) => repositoryOf(left.snapshot.repositories, file)?.folder);
+  if (nested.length > 0) throw inOtherRepository(nested);
+  const lost = pathsOf(changes.filter((change) => !isRestorable(change)));
+  if (lost.length > 0) throw refusal('SNAPSHOT_MISSING', `agentctl has no copy of ${listSome(lost)}.`, BY_HAND);
+  const unresolved = withMergeMarkers(changes);
+  if (unresolved.length > 0) {
+    const hint = `To have the worker deal with it: agentctl retry ${run.id} --dispatch`;
+    throw refusal('APPLY_CONFLICT', `Conflict markers are left in ${listSome(unresolved)}.`, hint);
+  }
+  return { changes, leftOut: pathsOf(all.filter((change) => !changes.includes(change))) };
+}
+
+export function inOtherRepository(files: string[]) {
+  const message = `The task changed ${listSome(files)}, in another repository, which no commit here can hold.`;
+  return refusal('COMMIT_FAILED', message, BY_HAND);
+}
