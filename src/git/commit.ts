@@ -48,8 +48,10 @@ export async function commitOnly({ message, paths, skipHooks, ...options }: Comm
   await withOwnIndex(cwd, paths, async (env) => {
     const flags = ['--quiet', '--allow-empty', ...(skipHooks ? ['--no-verify'] : [])];
     const complaint =
-      (await superviseGit(['commit', ...flags, '--message', message], { ...options, env })) ??
-      (await complaintAboutOtherFiles(cwd, paths));
+      (await superviseGit(['commit', ...flags, '--message', message], {
+        ...options,
+        env: { ...options.env, ...env },
+      })) ?? (await complaintAboutOtherFiles(cwd, paths));
     if (complaint === null) return;
 
     if ((await readHead(cwd)) !== parent) await moveHead(cwd, parent, 'agentctl: take back a commit');

@@ -1,3 +1,4 @@
+import type { Change } from '../snapshot/snapshot.ts';
 import { timestamp } from '../system/clock.ts';
 import { insert, select, selectValues, transaction } from './database.ts';
 import { ensureProject, type Project } from './projects.ts';
@@ -41,6 +42,35 @@ export function recordIssue(task: TaskRecord, { number, url }: TaskIssue): void 
 
 export function issueOf(taskRef: number): TaskIssue | undefined {
   return payloadsOf<TaskIssue>(taskRef, "type = 'task:issue'").at(-1);
+}
+
+/** A commit of a run's work. It is recorded before its branch moves, and again after each later step. */
+export interface TaskCommit {
+  runId: string;
+  commit: string;
+  parent: string;
+  branch: string;
+  /** Whether that is the branch which was checked out, and not a new one. */
+  isOnCheckout: boolean;
+  /** A hash of the parent, the message and the work. */
+  inputs: string;
+  /** The run whose checks passed on its files. Null if the task has no checks. */
+  checkedBy: string | null;
+  wasCheckedAgain: boolean;
+  /** What hooks did to the task's files. */
+  rewrites: Change[];
+  /** The task's files that git ignores. */
+  leftOut: string[];
+  /** The branch has moved to it, and the checkout has followed if it was to. */
+  isPlaced: boolean;
+  pullRequest: { number: number; url: string } | null;
+}
+
+export const recordCommit = (run: RunRecord, commit: TaskCommit): void => recordEvent('task:commit', run, commit);
+
+/** Oldest first. */
+export function commitsOf({ id, taskRef }: Pick<RunRecord, 'id' | 'taskRef'>): TaskCommit[] {
+  return payloadsOf<TaskCommit>(taskRef, "type = 'task:commit'").filter(({ runId }) => runId === id);
 }
 
 /** What somebody decided about a task. It is stored as an event, so it never changes. */

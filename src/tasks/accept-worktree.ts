@@ -82,7 +82,7 @@ export async function applyToWorkspace(
   const { origin } = plan;
 
   // Two changes that have each been checked with the workspace have not been checked with each other.
-  const lock = await lockWorkspace(run, origin.tree, waiting);
+  const lock = await lockWorkspace('accept', run, origin.tree, waiting);
   try {
     if (awaitsOnlyTheRecord(run, loadHistory(run.taskRef))) return;
     await checkAcceptable();
@@ -207,7 +207,7 @@ function refusalForWorker(code: string, cause: string, run: RunRecord, history: 
   return refusal(code, `${cause.replace(/\.$/, '. ')}Nothing was changed.`, hint);
 }
 
-function refuseWhileWorkerIsThere(tree: string): void {
+export function refuseWhileWorkerIsThere(tree: string): void {
   const working = liveRuns().find((other) => other.purpose !== 'recheck' && isWithin(tree, other.workspace));
   if (working === undefined) return;
 
@@ -215,9 +215,14 @@ function refuseWhileWorkerIsThere(tree: string): void {
   throw refusal('TASK_BUSY', `The change cannot be applied while run ${working.id} works in the workspace.`, hint);
 }
 
-async function lockWorkspace(run: RunRecord, tree: string, { signal, onMessage }: AcceptWaitOptions): Promise<Lock> {
+export async function lockWorkspace(
+  purpose: 'accept' | 'commit',
+  run: RunRecord,
+  tree: string,
+  { signal, onMessage }: AcceptWaitOptions,
+): Promise<Lock> {
   for (let tries = 0; !signal?.aborted; tries++) {
-    const lock = tryLock(`accept-${sha256(tree).slice(0, 16)}`);
+    const lock = tryLock(`${purpose}-${sha256(tree).slice(0, 16)}`);
     if (lock !== undefined) return lock;
     if (tries === 0) onMessage?.('Waiting for another task to be accepted.');
     await sleep(100);

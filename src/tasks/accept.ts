@@ -3,13 +3,14 @@ import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
-import { hasOwnWorktree, isCombinedCheck } from '../job/plan.ts';
+import { locate } from '../git/locate.ts';
+import { hasOwnWorktree, isCombinedCheck, usersWorkspace } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/events.ts';
 import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
-import { findRun } from '../runs/find.ts';
+import { findRun, requireWorkspace } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { runWithTheWork } from '../runs/run-of-task.ts';
 import { assertIntact, checkSealedContract, readSealedResult } from '../runs/sealed.ts';
@@ -22,7 +23,7 @@ import type { Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { workChanges } from '../verdict/changes.ts';
 import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
-import { applyToWorkspace, awaitsOnlyTheRecord } from './accept-worktree.ts';
+import { applyToWorkspace, awaitsOnlyTheRecord, lockWorkspace, refuseWhileWorkerIsThere } from './accept-worktree.ts';
 import {
   checkAcknowledged,
   checkResult,
@@ -30,6 +31,14 @@ import {
   concernsOf,
   type WorkspaceDrift,
 } from './acceptance-rules.ts';
+import { prepareCommit } from './commit.ts';
+import {
+  type CommitOptions,
+  type CommitTarget,
+  findCommitTarget,
+  wantsCommit,
+  wantsNewBranch,
+} from './commit-target.ts';
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
@@ -43,25 +52,17 @@ import {
 import { describeRelease, releaseOf, standingHolds } from './release-hold.ts';
 import { endWorktree } from './worktree.ts';
 
-export interface AcceptOptions {
+export interface AcceptOptions extends CommitOptions {
   note?: string | undefined;
   /** Who reviewed the diff. By default, the user. */
   by?: string | undefined;
   /** No person has looked, so settings that the task changed are not accepted with it. */
   isUnattended?: boolean;
-  /** Commit the task's change on the branch that is checked out. */
-  commit?: boolean | undefined;
-  /** Commit it on this new branch instead, and leave the checkout alone. */
-  branch?: string | undefined;
-  /** Commit it on a new branch, push that, and open a pull request. */
-  pr?: boolean | undefined;
-  /** The commit's message, instead of one made from the task. */
-  message?: string | undefined;
 }
 
 /**
  * Records that the lead has reviewed the diff, and closes the task. Refuses work that is not checked as it is now.
- * The change of a worktree is merged into the user's workspace. Commits nothing.
+ * The change of a worktree is merged into the user's workspace, unless it is to go on a new branch.
  */
 export async function acceptRun(
   name: string,
@@ -70,8 +71,29 @@ export async function acceptRun(
 ): Promise<Delivery> {
   refuseIfNested('accept work');
   const run = behindCombinedCheck(await findRun(name, runWithTheWork));
-  const note = options.note?.trim() || null;
   await recoverAbandonedRuns();
+  if (!wantsCommit(options)) return acceptAndCommit(run, options, undefined, waiting);
+
+  const workspace = usersWorkspace(loadPlan(run.id));
+  requireWorkspace({ ...run, workspace });
+  // Each commit is made on the one before it.
+  const lock = await lockWorkspace('commit', run, locate(workspace).tree, waiting);
+  try {
+    const target = await findCommitTarget(workspace, options, waiting.signal);
+    if (!wantsNewBranch(options) && !waiting.joinsQueue) refuseWhileWorkerIsThere(target.git.cwd);
+    return await acceptAndCommit(run, options, target, waiting);
+  } finally {
+    lock.release();
+  }
+}
+
+async function acceptAndCommit(
+  run: RunRecord,
+  options: AcceptOptions,
+  target: CommitTarget | undefined,
+  waiting: AcceptWaitOptions,
+): Promise<Delivery> {
+  const note = options.note?.trim() || null;
   await waitForChecksUnderWay(run, waiting);
 
   const sealed = getRun(run.id);
@@ -86,11 +108,21 @@ export async function acceptRun(
   };
 
   let history = await checkAndReadHistory();
-  if (!isAcceptedThrough(run, history)) {
-    const plan = loadPlan(run.id);
+  const plan = loadPlan(run.id);
+  const isDue = !isAcceptedThrough(run, history);
+  const isToApply = hasOwnWorktree(plan) && !wantsNewBranch(options);
+  if (isDue && (target !== undefined || !isToApply) && !awaitsOnlyTheRecord(run, history))
+    await checkAgainIfChanged(run, waiting);
+
+  const prepared = target && (await prepareCommit(run, options, target, waiting));
+  if (isDue && isToApply) {
     const applying = { isUnattended: options.isUnattended, checkAcceptable: checkAndReadHistory };
-    await (hasOwnWorktree(plan) ? applyToWorkspace(run, plan, applying, waiting) : checkAgainIfChanged(run, waiting));
+    await applyToWorkspace(run, plan, applying, waiting);
+  } else if (prepared !== undefined) {
+    // Hooks and checks can take long.
+    history = await checkAndReadHistory();
   }
+  const placing = (await prepared?.place()) ?? [];
 
   // Comparing the workspace takes too long for a transaction, so this is repeated if the task changes meanwhile.
   while (!isAcceptedThrough(run, history)) {
@@ -114,10 +146,15 @@ export async function acceptRun(
 
   // The report reads old contents from the worktree's repository.
   const delivery = await reportRun(run.id);
-  return {
-    ...delivery,
-    warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
-  };
+  const warnings = [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))];
+  warnings.push(...placing);
+
+  const published = await prepared?.publish(delivery).catch((error) => {
+    // A repeat has no worktree left to tell of.
+    for (const { code, message } of warnings) waiting.onMessage?.(`warning ${code}: ${message}`);
+    throw error;
+  });
+  return { ...delivery, ...published, warnings };
 }
 
 /** A combined check stands for the run that was to be accepted. */

@@ -2,11 +2,12 @@ import { loadHistory } from '../attempts/history.ts';
 import { createRef, tipOf } from '../git/branch.ts';
 import { askGit, gitText } from '../git/git.ts';
 import { commitsOnlyIn, isAncestor } from '../git/history.ts';
-import { type Destination, openPullRequest, refuseUnpushedCommits } from '../git/pull-request.ts';
+import { openPullRequest, refuseUnpushedCommits } from '../git/pull-request.ts';
 import { readPullRequestTemplate } from '../git/pull-request-template.ts';
 import { resolveCommit } from '../git/repository.ts';
 import { commitsOf, recordCommit, type TaskCommit } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
+import { pick } from '../system/collections.ts';
 import { refusal, type Warning, warningsFrom } from '../system/errors.ts';
 import { sha256 } from '../system/hash.ts';
 import { listSome, plural } from '../system/text.ts';
@@ -26,10 +27,10 @@ import type { AcceptWaitOptions } from './recheck-before-accept.ts';
 
 /** A commit that has passed its hooks and its checks. */
 export interface PreparedCommit {
-  /** Null if there is nothing to commit. */
-  made: TaskCommit | null;
   /** Puts it on its branch, unless it is there. */
   place(): Promise<Warning[]>;
+  /** Once the run is accepted: opens the pull request, if one is wanted. Returns what a delivery says of the commit. */
+  publish(delivery: Delivery): Promise<Partial<Delivery>>;
 }
 
 /** Does all that can be refused, and changes nothing that the user sees. */
@@ -43,16 +44,24 @@ export async function prepareCommit(
   const isOnCheckout = !wantsNewBranch(options);
   const earlier = commitsOf(run);
   const placed = await findPlaced(earlier, options, target);
-  if (placed !== undefined) return { made: placed, place: () => finishPlacing(run, placed, target) };
+  if (placed !== undefined)
+    return {
+      place: () => finishPlacing(run, placed, target),
+      publish: (delivery) => publish(run, placed, delivery, target),
+    };
 
   const history = loadHistory(run.taskRef);
   const { changes: work, leftOut } = await workToCommit(run, history);
   if (work.length === 0) return nothingToCommit('The task changed no file that git tracks');
 
-  const branch = isOnCheckout ? (target.checkedOut ?? '') : await newBranchName(target, options.branch, titleOf(run, history));
+  const branch = isOnCheckout
+    ? (target.checkedOut ?? '')
+    : await newBranchName(target, options.branch, titleOf(run, history));
   const { parent, warnings } = await parentFor(target);
   const message = options.message?.trim() ?? (await commitMessageOf(run, history, git.cwd, config));
-  const inputs = sha256(JSON.stringify([parent, message, work.map(({ path, after }) => [path, after?.hash, after?.mode])]));
+  const inputs = sha256(
+    JSON.stringify([parent, message, work.map(({ path, after }) => [path, after?.hash, after?.mode])]),
+  );
 
   const same = earlier.findLast((one) => one.inputs === inputs);
   const built =
@@ -67,19 +76,28 @@ export async function prepareCommit(
 
   const place = async () => {
     recordCommit(run, made);
-    const remarks = isOnCheckout ? await commitOnCheckout(git.cwd, made, work, false) : await createBranch(git.cwd, made);
+    const remarks = isOnCheckout
+      ? await commitOnCheckout(git.cwd, made, work, false)
+      : await createBranch(git.cwd, made);
     recordCommit(run, { ...made, isPlaced: true });
     return [...warnings, ...remarks, ...warningsFrom({ NOT_COMMITTED: ignored })];
   };
-  return { made, place };
+  return { place, publish: (delivery) => publish(run, made, delivery, target) };
 }
 
 function nothingToCommit(why: string): PreparedCommit {
-  return { made: null, place: async () => [{ code: 'NOTHING_TO_COMMIT', message: `${why}, so nothing was committed.` }] };
+  return {
+    publish: async () => ({}),
+    place: async () => [{ code: 'NOTHING_TO_COMMIT', message: `${why}, so nothing was committed.` }],
+  };
 }
 
 /** An earlier commit of the run that is where this one is wanted. */
-async function findPlaced(earlier: TaskCommit[], options: CommitOptions, { git: { cwd }, head, checkedOut }: CommitTarget) {
+async function findPlaced(
+  earlier: TaskCommit[],
+  options: CommitOptions,
+  { git: { cwd }, head, checkedOut }: CommitTarget,
+) {
   for (const made of earlier.toReversed()) {
     if (!wantsNewBranch(options)) {
       if (!(await isAncestor(cwd, made.commit, head))) continue;
@@ -125,14 +143,13 @@ async function createBranch(cwd: string, { branch, commit }: TaskCommit): Promis
   throw refusal('BRANCH_EXISTS', `Somebody has just made a branch ${branch}.`, 'Name a new one with --branch <name>.');
 }
 
-/** Pushes the branch of an accepted run, and opens its pull request. */
-export async function publishCommit(
+async function publish(
   run: RunRecord,
   made: TaskCommit,
   delivery: Delivery,
-  { git, destination }: CommitTarget & { destination: Destination },
-): Promise<void> {
-  if (made.pullRequest !== null) return;
+  { git, destination }: CommitTarget,
+): Promise<Partial<Delivery>> {
+  if (destination === undefined || made.pullRequest !== null) return pick(made, 'commit', 'branch');
 
   const { cwd } = git;
   await refuseUnpushedCommits(cwd, made.parent, destination, 'Or leave them out, with another name for --branch.');
@@ -145,4 +162,5 @@ export async function publishCommit(
   const body = pullRequestBody({ ...description, proof }, await readPullRequestTemplate(cwd, destination.baseTip));
   const pullRequest = await openPullRequest(made.branch, { title, body }, destination, git);
   recordCommit(run, { ...made, isPlaced: true, pullRequest });
+  return { ...pick(made, 'commit', 'branch'), pullRequest };
 }

@@ -3,7 +3,7 @@ import { describeTests, describeUsage } from '../evidence/describe.ts';
 import { holdOn, mayBeDoneAlready, passedWithKnownFailures, proofSentence } from '../evidence/describe-proof.ts';
 import type { Allowance } from '../evidence/result.ts';
 import { isHoldCode } from '../evidence/status.ts';
-import type { Decision } from '../ledger/events.ts';
+import type { Decision, TaskCommit } from '../ledger/events.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { sumBy } from '../system/collections.ts';
@@ -31,6 +31,10 @@ export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 
   files: DeliveredFile[] | null;
   /** What accepting the run wrote into the user's workspace. Null unless it ran in a worktree, and is accepted. */
   applied: { workspace: string; files: string[] } | null;
+  /** The commit that accepting it made, the branch that got it, and the pull request for that. Each may be null. */
+  commit: string | null;
+  branch: string | null;
+  pullRequest: TaskCommit['pullRequest'];
   attempts: Attempt[];
   concerns: Warning[];
   allowances: Allowance[];

@@ -17,9 +17,12 @@ export function table(heading: string[], rows: string[][]): string {
 }
 
 export function plain(text: string): string {
-  return oneLine(text, 2000)
-    .replace(/[\\`*[\]<>&]|^[#+-]/g, '\\$&')
-    .replace(/@(?=\w)/g, '@\u200B');
+  return withoutReferences(oneLine(text, 2000).replace(/[\\`*[\]<>&]|^[#+-]/g, '\\$&'));
+}
+
+/** With an invisible space in it, `@name` notifies nobody, and `fixes #12` closes nothing. */
+export function withoutReferences(text: string): string {
+  return text.replace(/@(?=\w)|(?:#|\bGH-|\/issues\/|\/pull\/)(?=\d)/gi, '$&\u200B');
 }
 
 export function code(text: string): string {

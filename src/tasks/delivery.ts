@@ -1,4 +1,5 @@
 import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { commitsOf } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { SealedResult } from '../runs/sealed.ts';
 import { allowancesOf, observationsOf } from '../runs/stored-run.ts';
@@ -58,6 +59,7 @@ export async function deliveryOf(
     checkedAgain: again ? { runId: again.id, passed: again.deliverable, changedFiles: filesThatCaused(again) } : null,
     files: files ?? null,
     applied: applied ? { workspace: applied.workspace, files: pathsOf(applied.files) } : null,
+    ...commitFactsOf(run),
     attempts: runs.map(describeAttempt),
     concerns,
     allowances: runs.flatMap(allowancesOf),
@@ -69,6 +71,12 @@ export async function deliveryOf(
   };
   const warnings = installNeeded(run, history);
   return { ...facts, warnings, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
+}
+
+function commitFactsOf(run: RunRecord): Pick<DeliveryFacts, 'commit' | 'branch' | 'pullRequest'> {
+  const placed = commitsOf(run).filter(({ isPlaced }) => isPlaced);
+  const { commit = null, branch = null } = placed.at(-1) ?? {};
+  return { commit, branch, pullRequest: placed.findLast(({ pullRequest }) => pullRequest)?.pullRequest ?? null };
 }
 
 function describeFile({ path, before, after }: Change, lines: DeliveredFile['lines']): DeliveredFile {

@@ -1,11 +1,13 @@
 import { loadHistory } from '../attempts/history.ts';
 import { isAcceptedOrClosed, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import { hasOwnWorktree, isCombinedCheck } from '../job/plan.ts';
+import { commitsOf } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { positionAfter } from '../runs/earlier-work.ts';
 import { findRun } from '../runs/find.ts';
 import { findTaskNamed } from '../runs/find-task.ts';
 import { withExclusiveTree } from '../runs/queue.ts';
+import { acceptedRun } from '../runs/run-of-task.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { appliedChangeOf } from '../runs/worktree/applied.ts';
 import { discardWorktree, releaseWorktree } from '../runs/worktree/release.ts';
@@ -45,8 +47,10 @@ export async function endWorktreeNow(history: TaskHistory): Promise<Warning[]> {
 
   // The acceptance itself would end the task's work, so its history is read as it was just before.
   const end = positionAfter(history.runs.at(-1)?.sequence ?? 0);
-  const isApplied = appliedChangeOf(history.decisions.at(-1)?.runId ?? '') !== undefined;
-  return releaseWorktree(plan, history, { end, work: isApplied ? 'applied' : 'kept' });
+  const accepted = acceptedRun(history);
+  const isApplied = accepted && appliedChangeOf(accepted.id) !== undefined;
+  const isOnBranch = accepted && commitsOf(accepted).some(({ isPlaced, leftOut }) => isPlaced && leftOut.length === 0);
+  return releaseWorktree(plan, history, { end, work: isApplied ? 'applied' : isOnBranch ? 'saved' : 'kept' });
 }
 
 export interface TaskFolder {

@@ -58,20 +58,35 @@ export const TASK_TOOLS = [
 
   defineTool('accept_run', ADDS, {
     description:
-      "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Applies a worktree's change, and runs the checks again if the workspace has changed. Commits nothing.",
+      "Records your word that you have reviewed the task's diff, closes the task, and returns its delivery report. Applies a worktree's change, and runs the checks again if the workspace has changed. Commits only if asked.",
     input: z.strictObject({
       runId,
       note: optionalText(
         'Why held work (TESTS_WEAKENED, SUSPECT_CHANGE, UNPROVED), a dropped check or a wider scope is right',
       ),
+      commit: z.boolean().optional().describe("Commit the task's change alone"),
+      branch: optionalText('Commit it on this new branch instead'),
+      message: optionalText("The commit's message"),
     }),
-    output: z.object({ runId: z.string(), state: z.string(), report: z.string(), warnings: warningsSchema }),
-    async call({ runId: name, note }, call) {
+    output: z.object({
+      runId: z.string(),
+      state: z.string(),
+      report: z.string(),
+      commit: z.string().nullable(),
+      branch: z.string().nullable(),
+      pullRequest: z.object({ number: z.number(), url: z.string() }).nullable(),
+      warnings: warningsSchema,
+    }),
+    async call({ runId: name, ...options }, call) {
       await refuseNamedRunFromCopy(name);
-      return acceptRun(name, { note, by: call.client }, awaitOptionsFor(call));
+      return acceptRun(name, { ...options, by: call.client }, awaitOptionsFor(call));
     },
-    toText: ({ report, warnings }) =>
-      [report, ...warnings.map(({ code, message }) => `${code}: ${message}`)].join('\n\n'),
+    toText: ({ report, commit, branch, warnings }) =>
+      [
+        report,
+        ...(commit ? [`Committed ${commit} on ${branch}.`] : []),
+        ...warnings.map(({ code, message }) => `${code}: ${message}`),
+      ].join('\n\n'),
   }),
 
   defineTool('recheck_run', RUNS_COMMANDS, {
