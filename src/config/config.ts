@@ -89,6 +89,7 @@ export function defaultConfig(): Config {
       approval: 'human',
       escalations: 'human',
       land: 'merge',
+      squash: false,
       base: null,
       gitTimeoutSeconds: 120,
     },

@@ -75,7 +75,10 @@ export const pipelineSchema = section('{ "concurrency": 4 }', {
   critic: agent.nullable().describe('Verifies a plan. Default: the reviewer, else the planner.'),
   approval: oneOf(['human', 'delegated', 'auto']).describe('Who approves a task that has passed its review.'),
   escalations: oneOf(['human', 'delegated']).describe('Who decides on an escalated review.'),
-  land: oneOf(['merge', 'branch']).describe('Whether a finished plan is merged, or left for a pull request.'),
+  land: oneOf(['merge', 'branch', 'pr']).describe(
+    'Whether a finished plan is merged, left for a pull request, or opened as one.',
+  ),
+  squash: yesOrNo.describe('Lands a plan as one commit.'),
   base: text("a branch's name").trim().nullable().describe('Where plans land. Default: the current branch.'),
   gitTimeoutSeconds: wholeNumber(1, LONGEST_TIMEOUT_SECONDS).describe(
     'The time limit of one commit, checkout or merge, with its git hooks.',

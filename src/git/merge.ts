@@ -42,7 +42,7 @@ export async function commitTree(options: SupervisedGit, tree: string, parents: 
   };
   const failure = await superviseGit([...args, '-S'], { ...options, onStdout });
   if (failure === null) return commit.trim();
-  throw refusal('COMMIT_FAILED', `A merge commit could not be signed: ${failure}`, 'Unlock the key, and try again.');
+  throw refusal('COMMIT_FAILED', `A commit could not be signed: ${failure}`, 'Unlock the key, and try again.');
 }
 
 export function commitTreeUnsigned(cwd: string, tree: string, parents: string[], message: string): Promise<string> {

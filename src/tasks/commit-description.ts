@@ -45,13 +45,15 @@ export function descriptionOf(
   const followUps = followUpsOf(run).map(untrusted);
 
   const goal = [
-    reference ? `What ${reference} asks for.` : publish(asSection(goalPlanOf(run, history).contract)),
+    publish(asSection(goalPlanOf(run, history).contract, issue !== undefined)),
     followUps.length > 0 && `Asked for later:\n\n${bullets(followUps, (text) => text)}`,
     delivery.summary && `In the agent's words: ${untrusted(delivery.summary)}`,
   ];
   const limitations = [
     ...delivery.limitations,
-    ...delivery.findings.map(({ severity, file, message }) => `Review, ${severity}${file ? `, ${file}` : ''}: ${message}`),
+    ...delivery.findings.map(
+      ({ severity, file, message }) => `Review, ${severity}${file ? `, ${file}` : ''}: ${message}`,
+    ),
     ...delivery.concerns.map(({ message }) => message),
     ...(delivery.acceptance?.note ? [`Accepted with this note: ${delivery.acceptance.note}`] : []),
   ];
@@ -96,13 +98,16 @@ function followUpsOf(_run: RunRecord): string[] {
 }
 
 /** The goal without the contract's title and comments, and with its headings below those of the description. */
-function asSection(contract: RunPlan['contract']): string {
-  const text = printable(goalOf(contract)).replace(
-    /^```[\s\S]*?^```|`[^`\n]+`|(<!--[\s\S]*?-->)|^(#{1,2})(?= )/gm,
-    (match, comment, hashes) => (comment ? '' : hashes ? '###' : match),
-  );
-  const withoutTitle = text.trim().replace(/^### .*/, '');
-  return withoutTitle.replace(/^### .*\n*(?=^### |$(?![\s\S]))/gm, '').trim() || contract.title;
+function asSection(contract: RunPlan['contract'], hasIssue: boolean): string {
+  // What follows this heading is the quoted issue, and what the worker is told about it.
+  const goal = printable(goalOf(contract));
+  const own = hasIssue ? goal.replace(/^## The issue$[\s\S]*/m, '') : goal;
+  const text = own
+    .replace(/^# .*/, '')
+    .replace(/^```[\s\S]*?^```|`[^`\n]+`|(<!--[\s\S]*?-->)|^(#{1,2})(?= )/gm, (match, comment, hashes) =>
+      comment ? '' : hashes ? '###' : match,
+    );
+  return text.replace(/^### .*\n*(?=^### |$(?![\s\S]))/gm, '').trim() || contract.title;
 }
 
 function referenceTo({ number, url }: TaskIssue, repository: string): string {

@@ -24,8 +24,8 @@ export function installGh(box, settings = {}) {
 }
 
 /** Adds a bare repository as a remote that has `main`. Returns a function that runs git in it. */
-export function addRemote(box, name = 'origin') {
-  const folder = path.join(box.root, `${name}.git`);
+export function addRemote(box, name = 'origin', owner = 'acme') {
+  const folder = path.join(box.root, owner, 'sum.git');
   box.git('init', '--quiet', '--bare', '--initial-branch=main', folder);
   box.git('remote', 'add', name, folder);
   box.git('push', '--quiet', '--set-upstream', name, 'main');

@@ -3,6 +3,7 @@ import { describeFindings, describeUsage } from '../../evidence/describe.ts';
 import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
 import { capacityOf, setCapacity } from '../../flows/pipeline/advance.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
+import type { LandingFlags } from '../../flows/pipeline/landing/options.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';
 import { appendTask, latestPlan } from '../../flows/pipeline/plans/append.ts';
@@ -31,7 +32,7 @@ import { describeStatus } from '../views/runs.ts';
 import { FAIL, firstFew, labelled, PASS, printableLines, style, table, wrapped } from '../views/style.ts';
 import { observeFlow, presentDetached } from '../waiting.ts';
 
-interface Input extends CommonInput, Budget {
+interface Input extends CommonInput, Budget, LandingFlags {
   contracts?: string[];
   task?: string;
   folder?: string;
@@ -77,16 +78,16 @@ export function register({ folder = '.', name, json }: Input): void {
   present(json, { id, name: called, root }, () => oneLine(`${id} (${called}) is ${root}`, 1000));
 }
 
-export async function run({ detach, woken, maxCost, maxTokens, json }: Input): Promise<ExitCode> {
-  const budget = { maxCost, maxTokens };
+export async function run({ detach, woken, maxCost, maxTokens, pr, squash, json }: Input): Promise<ExitCode> {
+  const flags = { maxCost, maxTokens, pr, squash };
   if (detach) {
-    const detached = await detachPipeline(process.cwd(), budget, { onWarning: (warning) => warn([warning]) });
+    const detached = await detachPipeline(process.cwd(), flags, { onWarning: (warning) => warn([warning]) });
     const commands = { status: 'agentctl pipeline status', follow: 'agentctl pipeline events --follow' };
     presentDetached(json, 'scheduler', { ...detached, commands });
     return EXIT.ok;
   }
 
-  const options = { ...budget, isWoken: woken };
+  const options = { ...flags, isWoken: woken };
   const ended = await observeFlow((observer) => runPipeline(process.cwd(), options, observer), {
     signals: STOP_SIGNALS,
   });

@@ -50,8 +50,12 @@ function addWatchCommands(pipeline: CliCommand): void {
     .description(
       'Schedule until nothing can move. Exit 0: delivered; 3: a decision is needed; 1: only failures are left; 124: at the budget',
     )
-    .examples('pipeline run', 'pipeline run --detach')
+    .examples('pipeline run', 'pipeline run --detach', 'pipeline run --pr --squash')
     .option('--detach', 'run in the background')
+    .option('--pr', 'push each finished plan and open a pull request with gh, instead of merging it')
+    .option('--no-pr', 'open none, whatever an earlier command or the configuration said')
+    .option('--squash', 'land each plan as one commit')
+    .option('--no-squash', 'land it with all its commits')
     .addOption(new Option('--woken').hideHelp())
     .budgetOptions('the work under way');
 

@@ -3,7 +3,7 @@ import { getBranch, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import type { TaskName } from '../../ledger/tasks.ts';
-import { oneLine } from '../../system/text.ts';
+import { oneLine, plural } from '../../system/text.ts';
 
 /** The name under which the scheduler's decisions are recorded. */
 export const SCHEDULER = 'pipeline';
@@ -23,6 +23,14 @@ export const LANDING_SUBJECT = 'Merge plan: ';
 
 export function planLabelOf({ id, title }: Pick<Plan, 'id' | 'title'>): string {
   return `plan-${id} (${oneLine(title, 100)})`;
+}
+
+/** For a commit or a pull request. A plan that nobody named is called after its phases, such as "main", which says nothing. */
+export function titleOfChange(plan: Pick<Plan, 'title'>, tasks: Pick<PlanTask, 'title' | 'spec'>[]): string {
+  const phases = new Set(tasks.map(({ spec }) => spec.phaseId));
+  const [first, ...others] = tasks;
+  if (first === undefined || !plan.title.split(', ').every((name) => phases.has(name))) return plan.title;
+  return others.length === 0 ? first.title : `${first.title}, and ${plural(others.length, 'more task')}`;
 }
 
 export function planBranchName({ id, title }: Pick<Plan, 'id' | 'title'>): string {

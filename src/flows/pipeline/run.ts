@@ -13,6 +13,8 @@ import { recordAction, reviewAgainIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actions/rules.ts';
 import { tasksIn, unfinishedPlans } from './advance.ts';
 import { beginBudget, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
+import { type LandingFlags, updateLandingRecord } from './landing/options.ts';
+import { destinationFor } from './landing/pull-request.ts';
 import { awaitWebhookSender } from './outbox/webhook-sender.ts';
 import { withFreePrefix } from './plan-branch.ts';
 import { configOf, registerProject } from './projects.ts';
@@ -30,7 +32,7 @@ export interface PipelineRun extends PipelineStatus {
   message?: string;
 }
 
-export interface PipelineRunOptions extends Budget {
+export interface PipelineRunOptions extends Budget, LandingFlags {
   /** No person asked for this start. So no obstacle is taken as mended. */
   isWoken?: boolean | undefined;
 }
@@ -86,14 +88,18 @@ export async function runPipeline(
   return { ...status, attention: [...attention, ...drafts], exitCode };
 }
 
-export async function detachPipeline(folder: string, budget: Budget, observer: FlowObserver): Promise<Detached> {
-  const projectId = await prepare(folder, budget, observer);
-  beginBudget(projectId, budget);
+export async function detachPipeline(
+  folder: string,
+  options: PipelineRunOptions,
+  observer: FlowObserver,
+): Promise<Detached> {
+  const projectId = await prepare(folder, options, observer);
+  beginBudget(projectId, options);
   return wakeScheduler(projectId);
 }
 
 /** Returns the project's id. */
-async function prepare(folder: string, { isWoken, ...budget }: PipelineRunOptions, observer: FlowObserver) {
+async function prepare(folder: string, { isWoken, pr, squash, ...budget }: PipelineRunOptions, observer: FlowObserver) {
   refuseIfNested('run the pipeline');
   await requireWorkingGit(folder);
   const project = registerProject(folder);
@@ -101,6 +107,7 @@ async function prepare(folder: string, { isWoken, ...budget }: PipelineRunOption
   if (isScheduled(project.id)) throw schedulerBusy(project.id);
   await recoverAbandonedRuns();
   await renameImpossibleBranches(project);
+  if (!isWoken) await chooseLanding(project, { pr, squash }, observer);
   reportWarnings(observer, pipelineBudgetWarnings(project.id, config, budget));
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
@@ -110,6 +117,18 @@ async function prepare(folder: string, { isWoken, ...budget }: PipelineRunOption
     for (const task of blocked) recordAction(task, { action: 'resume' }, actor);
   });
   return project.id;
+}
+
+/** Gives the flags to the plans under way. What would keep a pull request from being opened is found out before any run. */
+async function chooseLanding(project: PipelineProject, flags: LandingFlags, { signal }: FlowObserver): Promise<void> {
+  const branches = currentPlans(project.id)
+    .filter(isUnderWay)
+    .flatMap(({ id }) => branchesOf(id));
+  for (const { base, projectId } of flags.pr ? branches : []) {
+    const own = getProject(projectId);
+    await destinationFor(base, { cwd: own.root, timeoutSeconds: configOf(own).pipeline.gitTimeoutSeconds, signal });
+  }
+  for (const branch of branches) updateLandingRecord(branch, flags);
 }
 
 /** For a branch `agentctl` that was made after the plan. While it is there, none of the plan's branches can exist. */

@@ -14,9 +14,6 @@ import {
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refusal, toAgentctlError } from '../../../system/errors.ts';
-import { writeAtomically } from '../../../system/files.ts';
-import { homePath } from '../../../system/home.ts';
-import { oneLine, plural } from '../../../system/text.ts';
 import type { FlowObserver } from '../../runtime/driver.ts';
 import { combinedChecks } from '../contracts.ts';
 import { emit } from '../events.ts';
@@ -29,8 +26,10 @@ import { isScheduled } from '../scheduler-lock.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
 import { checkLanding, type Landing } from './check-landing.ts';
 import { commitHolding, isReadyToLand, markDeliveredIfLanded } from './delivery.ts';
-import { describeTask } from './describe-task.ts';
+import { howToLand, landingRecordOf } from './options.ts';
+import { preparePullRequest } from './pull-request.ts';
 import { dropRemovedCommits, removedFromBase } from './rewritten-base.ts';
+import { hasChanges, squash, squashOntoBranch } from './squash.ts';
 
 const REFRESH_SOURCE = 'refresh';
 const MOST_ROUNDS = 3;
@@ -91,7 +90,8 @@ function beginLanding({ id }: Plan): boolean {
 /** Takes the base into the plan's branch, once the two have passed the checks together. False after a conflict. */
 async function bringUpToDate(landing: Landing): Promise<boolean> {
   const { branch, config, git } = landing;
-  if (config.pipeline.land === 'merge') await requireMovable(git.cwd, branch.base, LANDING_REFUSED);
+  if (howToLand(landingRecordOf(branch), config).land === 'merge')
+    await requireMovable(git.cwd, branch.base, LANDING_REFUSED);
   await requireMovable(git.cwd, branch.name, LANDING_REFUSED);
 
   const base = await baseTip(branch);
@@ -117,25 +117,33 @@ async function bringUpToDate(landing: Landing): Promise<boolean> {
   return true;
 }
 
-/** Moves the base to the commit that was checked or, with `land: branch`, prepares a pull request. False after a conflict. */
+/** Moves the base to the commit that was checked or prepares a pull request. False after a conflict. */
 async function landBranch(landing: Landing): Promise<boolean> {
-  const { plan, branch, config, git } = landing;
+  const { branch, config, git } = landing;
+  const how = howToLand(landingRecordOf(branch), config);
 
   for (let round = 1; ; round++) {
     const [checked, base] = [getBranch(branch).checked ?? '', await baseTip(branch)];
     // A base that was reset during the checks would still fast-forward, over the very commits that were removed.
     const isRewritten = (await removedFromBase(branch, checked, base)).removed.length > 0;
-    if (!isRewritten && config.pipeline.land === 'branch') {
-      preparePullRequest(plan, branch);
+    const squashes = how.squash && !isRewritten && (await hasChanges(landing, base, checked));
+    // The checked files on a base that has moved since would take back its new commits.
+    const isCurrent = await isAncestor(git.cwd, base, checked);
+    if (!isRewritten && how.land !== 'merge' && (isCurrent || !squashes)) {
+      const head = squashes ? await squashOntoBranch(landing, checked, base) : branch.name;
+      await preparePullRequest(landing, head, { opens: how.land === 'pr' });
       return true;
     }
 
-    const obstacle = isRewritten
-      ? `${branch.base} keeps being rewritten.`
-      : await fastForwardBranch(branch.base, checked, git, { from: base, code: LANDING_REFUSED });
+    const moveBase = async () => {
+      if (squashes && !isCurrent) return `${branch.base} keeps moving.`;
+      const commit = squashes ? await squash(landing, checked, [base]) : checked;
+      return fastForwardBranch(branch.base, commit, git, { from: base, code: LANDING_REFUSED });
+    };
+    const obstacle = isRewritten ? `${branch.base} keeps being rewritten.` : await moveBase();
     if (obstacle === null) return true;
 
-    const hasBaseMoved = isRewritten || (await baseTip(branch)) !== base || !(await isAncestor(git.cwd, base, checked));
+    const hasBaseMoved = isRewritten || (await baseTip(branch)) !== base || !isCurrent;
     if (!hasBaseMoved || round === MOST_ROUNDS)
       throw refusal(LANDING_REFUSED, obstacle, 'Commit or stash what is in the way, and run again.');
     if (!(await bringUpToDate(landing))) return false;
@@ -180,20 +188,5 @@ function addRefreshTask({ plan, branch, config }: Landing, base: string): void {
       source: REFRESH_SOURCE,
     };
     createTask(plan, { ...task, dependsOn: [], spec }, 'pending_merge', progress);
-  });
-}
-
-/** Writes the description of a pull request for the plan's branch, and records that the branch waits for one. */
-function preparePullRequest(plan: Plan, branch: PlanBranch): void {
-  const tasks = mergedTasksOf(branch);
-  const file = homePath('pipeline', `${plan.id}-${branch.projectId}.md`);
-  const opening = `Merges \`${branch.name}\` into \`${branch.base}\`: ${plural(tasks.length, 'task')}.`;
-
-  writeAtomically(file, `${[`# ${oneLine(plan.title)}`, opening, ...tasks.map(describeTask)].join('\n\n')}\n`);
-  transaction(() => {
-    const fields = { source_branch: branch.name, target_branch: branch.base, description: file };
-    if (getBranch(branch).pullRequest === null)
-      emit('plan:pull_request_ready', { plan, projectId: branch.projectId }, fields);
-    updateBranch(branch, { pullRequest: file, problem: null });
   });
 }

@@ -109,7 +109,7 @@ function isStillTrue({ event_type: type, timestamp }: PipelineEvent, { id, state
   return state === 'draft' && !isAnswered();
 }
 
-function planWording({ event_type: type, target_branch: branch }: PipelineEvent): Wording | undefined {
+function planWording({ event_type: type, target_branch: branch, url }: PipelineEvent): Wording | undefined {
   const base = typeof branch === 'string' ? oneLine(branch, 100) : 'the base branch';
   const attention = '`agentctl pipeline attention`';
 
@@ -139,7 +139,9 @@ function planWording({ event_type: type, target_branch: branch }: PipelineEvent)
     'plan:pull_request_ready': blocked(
       'Ready for a pull request',
       `It is delivered once ${base} holds its branch.`,
-      `Open one with the branch and description from ${attention}.`,
+      typeof url === 'string'
+        ? `Review and merge ${oneLine(url)}`
+        : `Open one with the branch and description from ${attention}.`,
     ),
   } satisfies Partial<Record<EventType, Wording>>;
   return byEvent[type];

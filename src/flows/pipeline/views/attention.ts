@@ -4,6 +4,7 @@ import { type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipelin
 import { shellWord } from '../../../system/text.ts';
 import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
 import { draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
+import { landingRecordOf } from '../landing/options.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
 import { worktreeOf } from '../worktree/folder.ts';
@@ -94,8 +95,13 @@ function landingItems(plan: Plan): AttentionItem[] {
     if (problem !== null) return { ...common, kind: 'landing', reason: problem, next: 'agentctl pipeline run' };
     if (pullRequest === null) return [];
 
-    const reason = `${name} is ready for a pull request into ${base}. Its description is ${pullRequest}.`;
-    return { ...common, kind: 'pull-request', reason, next: `git push origin ${shellWord(name)}` };
+    const { head = name, url } = landingRecordOf({ planId: plan.id, projectId });
+    if (url !== undefined) {
+      const next = `gh pr view --web ${shellWord(url)}`;
+      return { ...common, kind: 'pull-request', reason: `${url} waits to be merged into ${base}.`, next };
+    }
+    const reason = `${head} is ready for a pull request into ${base}. Its description is ${pullRequest}.`;
+    return { ...common, kind: 'pull-request', reason, next: `git push origin ${shellWord(head)}` };
   });
 }
 

@@ -4,6 +4,7 @@ import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { recoverAbandonedRuns } from '../../../runs/abandoned.ts';
 import { pick } from '../../../system/collections.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
+import { landingRecordOf } from '../landing/options.ts';
 import { isScheduled } from '../scheduler-lock.ts';
 import { awaitsApproval, hasEnded, hasEndedUnmerged, isUnderWay, kindOf } from '../states.ts';
 
@@ -67,6 +68,7 @@ export function summarizePlan(plan: Plan) {
   const branches = branchesOf(id).map((branch) => ({
     project: getProject(branch.projectId).name,
     ...pick(branch, 'name', 'base', 'problem', 'pullRequest'),
+    pullRequestUrl: landingRecordOf(branch).url ?? null,
   }));
   return { id, title, state, projectId, deliveryStatus: deliveryStatusOf(plan), branches };
 }
