@@ -16,6 +16,8 @@ import {
 
 export interface AdmissionRequest extends Pick<RunRecord, 'taskType' | 'purpose'> {
   hasWorker: boolean;
+  /** For a recheck of what a person has mended by hand. */
+  isByPerson?: boolean;
 }
 
 export interface Admission extends RunKind {
@@ -26,10 +28,13 @@ export interface Admission extends RunKind {
 }
 
 /** Decides whether a task may have another run, and how that run is counted. Throws if it may not. */
-export function decideAdmission(history: TaskHistory, { taskType, purpose, hasWorker }: AdmissionRequest): Admission {
+export function decideAdmission(history: TaskHistory, request: AdmissionRequest): Admission {
+  const { taskType, purpose, hasWorker, isByPerson = false } = request;
   const status = taskStatusOf(history);
   const name = shellWord(history.name);
-  refuseIfClosedOrHalted(history);
+  if (!(isByPerson && status.state === 'halted')) refuseIfClosedOrHalted(history);
+  if (isByPerson)
+    return { taskType, purpose, inTakeover: true, cycle: status.cycle, checksLeadEdits: true, mayUseAttempt: false };
 
   const checksLeadEdits = status.state === 'takeover' && isWorkspaceRun({ taskType });
   const inTakeover = checksLeadEdits && purpose === 'work' && taskType !== 'implementation';
@@ -53,7 +58,8 @@ export function refuseIfClosedOrHalted(history: TaskHistory): void {
   }
   if (state === 'halted') {
     const message = `The task ${name} is halted: its attempts and its takeover are spent, and nothing can be accepted.`;
-    throw refusal('TASK_HALTED', message, `Stop, and show the user the blockers: agentctl task show ${name}`);
+    const hint = `Stop, and show the user the blockers: agentctl task show ${name}\n${afterMendingByHand(history)}`;
+    throw refusal('TASK_HALTED', message, hint);
   }
 }
 
@@ -64,8 +70,19 @@ export function notInTakeover(history: TaskHistory): AgentctlError {
   return refusal(
     'TAKEOVER_NOT_DUE',
     `The task ${shellWord(history.name)} has not spent its implementation attempts: ${used.implementation} used or running.`,
-    last === undefined ? 'Dispatch a contract for it.' : `Go on from its last run: agentctl await ${last.id}`,
+    last === undefined
+      ? 'Dispatch a contract for it.'
+      : `Go on from its last run: agentctl await ${last.id}\n${afterMendingByHand(history)}`,
   );
+}
+
+export function personsCheckCommand({ name }: Pick<TaskHistory, 'name'>): string {
+  return `agentctl takeover ${shellWord(name)} --check`;
+}
+
+/** A line for the hint of a refusal that a person can get past. */
+export function afterMendingByHand(history: TaskHistory): string {
+  return `A person who has mended the code by hand checks it with: ${personsCheckCommand(history)}`;
 }
 
 function exhausted(name: string, { used, runs }: TaskStatus, kind: RunKind): AgentctlError {

@@ -47,7 +47,8 @@ function stateOf(runs: RunRecord[], maxAttempts: number | null, lastDecision: De
   if (maxAttempts === null || used.implementation < maxAttempts) return 'open';
 
   const lastAttempt = ended.findLast((run) => run.attemptCounted && counterOf(run) === 'takeover');
-  const hasPassed = lastAttempt !== undefined && passedChecks(lastAttempt);
+  const decisive = ended.filter((run) => run === lastAttempt || isPersonsCheck(run));
+  const hasPassed = decisive.some((run) => passedChecks(run) && run.sequence >= (lastAttempt?.sequence ?? 0));
   return used.takeover >= TAKEOVER_ATTEMPTS && !hasPassed ? 'halted' : 'takeover';
 }
 
@@ -69,6 +70,9 @@ export function counterOf({ taskType, purpose, inTakeover }: RunKind): AttemptCo
   if (purpose === 'lead') return 'lead';
   return inTakeover ? 'takeover' : taskType;
 }
+
+/** Whether the run checks what a person has mended by hand. It uses no attempt, and is allowed in a halted task. */
+export const isPersonsCheck = ({ purpose, inTakeover }: RunKind): boolean => purpose === 'recheck' && inTakeover;
 
 export function attemptNumber(history: TaskHistory, run: RunKind): number {
   return taskStatusOf(history).used[counterOf(run)] + 1;

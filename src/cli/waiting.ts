@@ -1,4 +1,5 @@
 import { holdOn, mayBeDoneAlready } from '../evidence/describe-proof.ts';
+import { findingsToFix } from '../evidence/describe-review.ts';
 import type { Result } from '../evidence/result.ts';
 import { exitCodeOf } from '../evidence/status.ts';
 import type { Detached } from '../flows/runtime/detach.ts';
@@ -46,7 +47,11 @@ export async function observeFlow<Value>(
     onMessage,
     onWarning: ({ code, message }) => onMessage(`warning ${code}: ${message}`),
     onResult: (result) => {
-      const remarks = { held: holdOn(result) !== null, mayBeDoneAlready: mayBeDoneAlready(result) };
+      const remarks = {
+        held: holdOn(result) !== null,
+        mayBeDoneAlready: mayBeDoneAlready(result),
+        findingsToFix: findingsToFix(result).length,
+      };
       onMessage(`  ${describeStatus({ ...result, ...remarks, errorCode: result.workerError?.code ?? null })}`);
     },
   };

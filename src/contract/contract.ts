@@ -97,7 +97,7 @@ export interface Contract extends ProofKeys {
   timeoutSeconds: number | null;
   sessionId: string | null;
   sessionReason: string | null;
-  /** For a review: the git revision that the diff under review starts from. */
+  /** For a review: the git revision at whose merge base with HEAD the diff under review starts. */
   diffBase: string | null;
   dependsOn: string[];
   expectRed: boolean;

@@ -72,7 +72,9 @@ export const frontmatterSchema = z
     timeout_seconds: seconds.describe(`The worker's time limit. Default: ${DEFAULT_TIMEOUT_SECONDS}.`),
     session_id: argument('a session id').describe("The worker's conversation to resume. Default: a fresh context."),
     session_reason: text().describe('Why the conversation is resumed.'),
-    diff_base: argument('a git revision').describe('For a review: where the diff starts. Default: HEAD.'),
+    diff_base: argument('a git revision').describe(
+      'For a review: the diff starts at its merge base with HEAD. Default: HEAD.',
+    ),
     depends_on: separatedListOf(text("a task's id")).describe('The tasks that come first in a pipeline.'),
     expect_red: yesOrNo.describe('Whether the new tests must fail on the old code.'),
     proof: yesOrNo.describe('False judges by the exit codes of the checks alone. Default: proof in the configuration.'),

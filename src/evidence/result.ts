@@ -103,6 +103,7 @@ export const resultSchema = z
     exitCode: z.int().nullable().describe("The worker's exit code"),
 
     recheckOf: z.string().nullable().describe('The run that this one judged again'),
+    editedBy: z.string().optional().describe('The person whose edits it checked. Absent from any other run'),
     cycle: count,
     attempt: count,
     attemptCounted: z.boolean(),

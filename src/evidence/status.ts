@@ -58,7 +58,7 @@ export function exitCodeOf(result: { deliverable: boolean; workerError: { code: 
 export const TESTS_WEAKENED = 'TESTS_WEAKENED';
 
 /** The warnings that hold work back until somebody has acknowledged them. */
-export const HOLD_CODES = [TESTS_WEAKENED, 'SUSPECT_CHANGE', 'UNPROVED'] as const;
+export const HOLD_CODES = [TESTS_WEAKENED, 'SUSPECT_CHANGE', 'UNPROVED', 'BEYOND_SCOPE'] as const;
 export type HoldCode = (typeof HOLD_CODES)[number];
 
 export const isHoldCode = (code: string): code is HoldCode => HOLD_CODES.some((hold) => hold === code);

@@ -30,7 +30,7 @@ import { listSome } from '../system/text.ts';
 import { changesSinceOrigin, classifyChanges, taskChanges } from '../verdict/changes.ts';
 import { pathRules } from '../verdict/path-rules.ts';
 import { lostWorkWarning, sideEffectWarnings } from '../verdict/side-effects.ts';
-import { findViolations, leadEditsIn } from '../verdict/violations.ts';
+import { findViolations, holdOnEditsByHand, leadEditsIn } from '../verdict/violations.ts';
 import { describeWeakening, findWeakening } from '../verdict/weakened-tests.ts';
 import { putBackCheckOutput } from './check-output.ts';
 import type { Execution } from './execution.ts';
@@ -91,6 +91,7 @@ export async function recordChanges(execution: Execution, before: Snapshot, base
     lineEndingsOnly: changedOnlyInLineEndings(wasInWorkspace ? forbidden : judged, after),
     weakening: describeWeakening(await findWeakening(sinceOrigin, before, plan)),
     warnings: [
+      ...holdOnEditsByHand(wholeTask, lead.edits, job),
       ...lostWorkWarning(blamed, before, after, earlierWork),
       ...sideEffectWarnings(before, after, ignored, await changesOutside(before, journal)),
       ...(await gitFailureWarning(before, after)),

@@ -82,7 +82,7 @@ async function runSteps(execution: Execution): Promise<void> {
     const { isAgentctlFile } = pathRules(job, [before]);
     checkout.fill(before, (file) => !isAgentctlFile(file) && !isEnvFile(file));
 
-    const diff = taskType === 'review' ? await describeWorkUnderReview(job, before, launcher.redactor) : null;
+    const diff = taskType === 'review' ? await describeWorkUnderReview(execution, before, launcher.redactor) : null;
     if (host.cancel?.aborted) return;
 
     host.onStage?.('working');

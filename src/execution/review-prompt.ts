@@ -4,7 +4,7 @@ import type { Redactor } from '../evidence/redact.ts';
 import type { Job, ProofUnderReview } from '../job/job.ts';
 import { findSnapshot } from '../snapshot/manifests.ts';
 import { diffAgainstCommit } from '../snapshot/patch.ts';
-import { escapePatch } from '../snapshot/patch-text.ts';
+import { escapePatch, isCutPatch } from '../snapshot/patch-text.ts';
 import { haveSameFiles, ownRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { escapeHidden } from '../system/escapes.ts';
 import { renderTemplate } from '../system/package.ts';
@@ -12,6 +12,7 @@ import { relativePath } from '../system/paths.ts';
 import { fenced, firstBytes, listSome, oneLine } from '../system/text.ts';
 import { changesSinceOrigin, resolveDiffBase, shownDiff, taskChanges } from '../verdict/changes.ts';
 import { pathRules } from '../verdict/path-rules.ts';
+import type { Execution } from './execution.ts';
 
 /** For the diff and the proof together. Leaves room for a contract within the smallest prompt limit of any agent. */
 const LARGEST_REVIEW_BYTES = 120_000;
@@ -19,14 +20,24 @@ const LARGEST_TEST_EDITS_BYTES = 40_000;
 const LARGEST_GOAL_BYTES = 10_000;
 const MOST_SIGNS = 30;
 
+const DIFF_CUT = {
+  code: 'DIFF_CUT',
+  message: 'The diff was too long, so the reviewer was shown only its start. Review the rest with a narrower scope.',
+};
+
 /** What a reviewer is given to look at: the diff, and the task's proof if it has one. */
-export async function describeWorkUnderReview(job: Job, now: Snapshot, redactor: Redactor): Promise<string> {
+export async function describeWorkUnderReview(
+  { job, journal }: Execution,
+  now: Snapshot,
+  redactor: Redactor,
+): Promise<string> {
   const diffOf = async (limit: number, files?: string[]) =>
     escapePatch(redactor.text(await changesUnderReview(job, now, limit, files)), limit);
 
   const shown = job.proofUnderReview;
   const proof = shown === null ? '' : redactor.text(await describeProof(job, shown, now, diffOf));
   const diff = await diffOf(Math.max(LARGEST_TEST_EDITS_BYTES, LARGEST_REVIEW_BYTES - Buffer.byteLength(proof)));
+  if (isCutPatch(diff)) journal.record({ warnings: [DIFF_CUT] });
   return [part(diff === '' ? 'no-diff' : 'diff', { diff: fenced(diff, 'diff') }), proof].filter(Boolean).join('\n\n');
 }
 

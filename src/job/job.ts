@@ -104,6 +104,8 @@ export interface EarlierWork {
   violations: OpenViolation[];
   /** Files that changed during its runs, and that a person has since said are their own edits. */
   usersFiles: string[];
+  /** Files that a person edited after taking over. */
+  editedByHand?: string[];
   /** Files of its work that could not be merged when its worktree was brought up to date. */
   conflicts?: string[];
 }

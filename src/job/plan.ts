@@ -65,6 +65,8 @@ export interface FlowSettings {
   env?: Record<string, string>;
   /** Those of the contract's checks that are the whole project's, which later runs of the flow must keep. */
   projectChecks: Check[];
+  /** For a flow that delivers only a report, and closes its task: the command that starts it afresh. */
+  command?: string;
   /** In place of the configuration's. */
   guards: Config['guards'];
 }
@@ -75,6 +77,15 @@ export interface BeforeAccepting {
   changedFiles: string[];
   /** It checks a worktree's change together with the user's workspace as it is now, in a worktree of its own. */
   isCombined?: true;
+}
+
+export interface Recheck {
+  /** The run whose contract it goes by. */
+  runId: string;
+  allowances: Allowance[];
+  beforeAccepting?: BeforeAccepting | undefined;
+  /** The person who has mended the code by hand. No worker's answer counts, and the lead's rules do not apply. */
+  editedBy?: string | undefined;
 }
 
 /** Why a run was made: a worker's attempt, a lead agent's edits in a takeover, or the checks of an earlier run again. */
@@ -103,7 +114,7 @@ export interface RunPlan {
   takeover: ScopePatterns | null;
   /** Set by a flow that decides on the task's runs itself, in place of a lead. */
   flow: FlowSettings | null;
-  recheck: { runId: string; allowances: Allowance[]; beforeAccepting?: BeforeAccepting | undefined } | null;
+  recheck: Recheck | null;
   warnings: Warning[];
 }
 

@@ -2,13 +2,13 @@ import { loadHistory } from '../attempts/history.ts';
 import { taskStatusOf } from '../attempts/task-state.ts';
 import { describeTests, failedFirst } from '../evidence/describe.ts';
 import { holdOn, mayBeDoneAlready, passedWithKnownFailures, proofSentence } from '../evidence/describe-proof.ts';
+import { describeFindingsToFix, findingsToFix, worstFirst } from '../evidence/describe-review.ts';
 import type { NextStep, Result } from '../evidence/result.ts';
 import { isHoldCode } from '../evidence/status.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { displayName, oneLine, shellWord } from '../system/text.ts';
-import { SEVERITIES } from '../workers/answer/answer.ts';
 
 /** Verifies a run's sealed files, and summarises the run for the lead who continues the work. */
 export async function handoffOf(name: string) {
@@ -35,6 +35,7 @@ function nextStepOf(run: RunRecord, result: SealedResult): string | null {
 
   const isLatest = history.runs.at(-1)?.id === run.id;
   if (!isLatest) return `The task has later runs: agentctl task show ${shellWord(history.name)}`;
+  if (findingsToFix(result).length > 0) return `Accept nothing until the findings are fixed: ${next.command}`;
   const advice = mayBeDoneAlready(result)
     ? 'Close the task if it is done, or else say what is missing'
     : ADVICE[next.action];
@@ -71,7 +72,11 @@ function handoffText(sections: HandoffSections): string {
 function conclusions(result: Result): Line[] {
   const { status, workerError, deliverable, rescued, summary, report } = result;
   const passed = holdOn(result) === null ? 'deliverable' : 'held for a look';
-  const verdict = [status, workerError?.code, rescued && 'rescued', deliverable ? passed : 'not deliverable'];
+  const toFix = describeFindingsToFix(result);
+  const verdict =
+    toFix === null
+      ? [status, workerError?.code, rescued && 'rescued', deliverable ? passed : 'not deliverable']
+      : ['CHANGES NEEDED', toFix];
   const isWorkersOwn = result.workerType !== 'none' && summary !== '' && !workerError?.message.includes(summary);
 
   return [
@@ -112,7 +117,6 @@ function changes({ modifiedFiles, taskModifiedFiles, omitted }: Result): Line[] 
 }
 
 function risks(result: Result): Line[] {
-  const rank = ({ severity }: Result['findings'][number]) => SEVERITIES.indexOf(severity);
   const lists = {
     violations: result.violations.map(({ path, rule }) => `Violation: ${displayName(path)} (${rule})`),
     allowances: result.allowances.map(
@@ -122,7 +126,7 @@ function risks(result: Result): Line[] {
     warnings: result.warnings.map(({ code, message }) =>
       isHoldCode(code) ? `Hold ${code}: ${message}` : `Warning ${code}: ${oneLine(message, 300)}`,
     ),
-    findings: result.findings.toSorted((one, other) => rank(one) - rank(other)).map(describeFinding),
+    findings: worstFirst(result.findings).map(describeFinding),
     limitations: result.limitations.map((limitation) => `Claimed limitation: ${oneLine(limitation, 300)}`),
   };
 

@@ -23,6 +23,7 @@ interface NewRun {
   checkCount: number;
   purpose: RunPurpose;
   /** Whether it counts against the takeover's attempts instead of those of its task type. */
+  /** For a recheck: a person has taken over, and it checks their edits. */
   inTakeover: boolean;
   /** As configured when it was dispatched. */
   maxAttempts: number;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type Hold, holdOn, mayBeDoneAlready, proofSentence, waysToRelease } from '../evidence/describe-proof.ts';
+import { describeFindingsToFix } from '../evidence/describe-review.ts';
 import type { Result } from '../evidence/result.ts';
 import { displayName } from '../system/text.ts';
 
@@ -36,6 +37,9 @@ export function shortProof(result: Result): z.infer<typeof proofSchema> | undefi
 export function adviceOn(result: Result): string | undefined {
   const hold = holdOn(result);
   if (hold !== null) return adviceOnHold(hold);
+  const toFix = describeFindingsToFix(result);
+  if (toFix !== null)
+    return `Changes are needed: the review has ${toFix}. \`status\` says only that it was carried out. Do not accept the work.`;
   if (!mayBeDoneAlready(result)) return undefined;
 
   return (

@@ -69,8 +69,9 @@ export function admit(plan: RunPlan, checkedAgainst: TaskHistory): RunRecord | u
   });
 }
 
-function admissionOf({ contract, purpose, worker }: RunPlan, history: TaskHistory): Admission {
-  return decideAdmission(history, { taskType: contract.taskType, purpose, hasWorker: worker.kind !== NO_WORKER });
+function admissionOf({ contract: { taskType }, purpose, worker, recheck }: RunPlan, history: TaskHistory): Admission {
+  const isByPerson = recheck?.editedBy !== undefined;
+  return decideAdmission(history, { taskType, purpose, hasWorker: worker.kind !== NO_WORKER, isByPerson });
 }
 
 function refuseRenamedExhaustedTask({ contract, project, purpose, flow }: RunPlan, own: TaskHistory): void {

@@ -1,3 +1,4 @@
+import { afterMendingByHand } from '../attempts/admission.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { isLive, liveRuns } from '../ledger/runs.ts';
@@ -41,14 +42,14 @@ export async function checkLeadEdits(plan: RunPlan, history: TaskHistory): Promi
       'TAKEOVER_VIOLATION',
       `In a takeover the lead may edit only business source within the original scope. These break that: ${listSome(named, 30)}.${lineEndingsNote(changedOnlyInLineEndings(forbidden, now))}`,
       `Put them back and dispatch again; tests are changed by the testing contract of \`agentctl takeover ${name}\`. ` +
-        'If they must stay, a person can reopen the task.',
+        `If they must stay, a person can reopen the task.\n${afterMendingByHand(history)}`,
     );
   }
   if (plan.purpose === 'recheck' && edits.length > 0) {
     throw refusal(
       'TAKEOVER_REQUIRED',
       `The lead's edits (${listSome(pathsOf(edits))}) are checked on the takeover's budget, which a recheck would get around.`,
-      `Dispatch the validation contract that this drafts: agentctl takeover ${name}`,
+      `Dispatch the validation contract that this drafts: agentctl takeover ${name}\n${afterMendingByHand(history)}`,
     );
   }
 }

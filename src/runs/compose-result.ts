@@ -3,6 +3,7 @@ import { loadHistory } from '../attempts/history.ts';
 import { nextStep } from '../attempts/next-step.ts';
 import type { CheckOutcome } from '../checks/run-check.ts';
 import { addTestCounts } from '../checks/test-counts.ts';
+import { findingsToFix } from '../evidence/describe-review.ts';
 import type { Result } from '../evidence/result.ts';
 import { shortenResult } from '../evidence/shorten-result.ts';
 import { isHoldCode } from '../evidence/status.ts';
@@ -67,6 +68,7 @@ export function composeResult(
       exitCode: observations.exitCode,
 
       recheckOf: plan.recheck?.runId ?? null,
+      ...(plan.recheck?.editedBy !== undefined && { editedBy: plan.recheck.editedBy }),
       cycle: run.cycle,
       attempt: run.attempt,
       attemptCounted,
@@ -86,7 +88,12 @@ export function composeResult(
       tokenUsage: observations.usage,
 
       ...pick(verdict, 'rescued', 'outputTruncated', 'deliverable'),
-      next: nextStep(ended, history, { repeat: repeatCommand(plan), needsNote: holds.length > 0 }),
+      next: nextStep(ended, history, {
+        repeat: repeatCommand(plan),
+        needsNote: holds.length > 0,
+        hasFindingsToFix: findingsToFix({ ...ended, ...answerFields(observations) }).length > 0,
+        isOnlyReported: plan.flow?.command !== undefined,
+      }),
 
       contractHash: run.contractHash,
       logArtifact: path.basename(log.path),

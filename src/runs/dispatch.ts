@@ -57,7 +57,8 @@ export async function dispatchFrozen({ plan: asked, contractBytes }: FrozenRun):
       refuseEditedContract(plan.contract);
       refuseCorrectedConfig(plan.workspace);
     }
-    if (plan.takeover !== null) await (await import('./check-lead-edits.ts')).checkLeadEdits(plan, history);
+    if (plan.takeover !== null && plan.recheck?.editedBy === undefined)
+      await (await import('./check-lead-edits.ts')).checkLeadEdits(plan, history);
 
     const run = await admitAndStart({ plan, contractBytes }, history);
     if (run !== undefined) return describe(run, false, [...plan.warnings, ...absentWorker(plan)]);

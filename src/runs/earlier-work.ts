@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
+import { isPersonsCheck, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { isReadOnly } from '../contract/contract.ts';
 import type { EarlierWork, OpenViolation, PastChange } from '../job/job.ts';
 import { type RunPlan, usersWorkspace } from '../job/plan.ts';
@@ -47,6 +47,9 @@ export function earlierWorkOf(history: TaskHistory, workspace: string, end = Num
     lastSeen: last && lastSnapshot !== undefined ? { snapshot: lastSnapshot, changesSince: after(last) } : null,
     violations: compared ? notSeenReverted(compared.observations.violations, after(compared)) : [],
     usersFiles: usersFilesIn(history),
+    editedByHand: runsSinceFreshStart(history, workspace, end)
+      .filter((run) => isPersonsCheck(run) && run.sequence < end)
+      .flatMap(({ id }) => pathsOf(observationsOf(id).leadEdits)),
     ...(start && { conflicts: start.observations.worktreeStart?.conflicts ?? [] }),
   };
 }

@@ -32,8 +32,8 @@ export async function runToCompletion(runId: string): Promise<void> {
     await waitForFreeSlot(plan, cancellation.signal);
     if (!cancellation.signal.aborted) {
       begin(runId);
-      // A recheck observes afresh, but keeps the answer of the run that it checks.
-      if (plan.recheck !== null)
+      // A recheck observes afresh, but keeps the answer of the run that it checks, unless a person has taken over.
+      if (plan.recheck !== null && plan.recheck.editedBy === undefined)
         journal.record(pick(observationsOf(plan.recheck.runId), 'answer', 'sessionId', 'exitCode'));
       const host: Host = {
         ...localHost(plan),

@@ -1,5 +1,6 @@
 import { needsDecision } from '../attempts/task-state.ts';
 import type { TaskType } from '../contract/contract.ts';
+import { findingsToFix } from '../evidence/describe-review.ts';
 import type { RunStatus, VerdictCode } from '../evidence/status.ts';
 import { countRuns, type RunFilter, searchRuns, workersUsed } from '../ledger/run-search.ts';
 import { isLive, type RunRecord, type RunStage, runsOfProject } from '../ledger/runs.ts';
@@ -22,6 +23,8 @@ export interface RunSummary {
   held: boolean;
   /** It changed nothing, and the checks passed before it began. */
   mayBeDoneAlready: boolean;
+  /** For a review that ended well: how many critical and high findings it has. */
+  findingsToFix: number;
   phaseId: string;
   taskId: string;
   dispatchId: string;
@@ -44,6 +47,7 @@ export function summarizeRun(run: RunRecord): RunSummary {
     ...pick(run, 'errorCode', 'deliverable', 'phaseId', 'taskId', 'dispatchId', 'title', 'taskType'),
     held: run.deliverable && wasHeld(run),
     mayBeDoneAlready: run.errorCode === 'NO_CHANGE' && needsDecision(run),
+    findingsToFix: run.taskType === 'review' ? countFindingsToFix(run) : 0,
     workerType: run.worker,
     attempt: run.attempt,
     contract: run.contractPath,
@@ -54,6 +58,11 @@ export function summarizeRun(run: RunRecord): RunSummary {
 /** One damaged record must not hide a whole list of runs. */
 function wasHeld({ id }: RunRecord): boolean {
   return unlessAgentctlError(() => holdsIn(observationsOf(id)).length > 0) ?? false;
+}
+
+function countFindingsToFix(run: RunRecord): number {
+  const findings = unlessAgentctlError(() => observationsOf(run.id).answer?.answer.findings) ?? [];
+  return findingsToFix({ ...run, findings }).length;
 }
 
 /** The runs of the project around `folder`, newest first. */

@@ -40,8 +40,9 @@ export function frozenContractOf({ runId, contract }: RunPlan): Buffer {
 }
 
 /** The command that dispatches a plan's contract again, in the same way. */
-export function repeatCommand({ contract, overrides, recheck }: RunPlan): string {
+export function repeatCommand({ contract, overrides, recheck, flow }: RunPlan): string {
   if (recheck !== null) return `agentctl recheck ${recheck.runId}`;
+  if (flow?.command !== undefined) return flow.command;
 
   const { worker, model, workspace, worktree, sandbox, timeoutSeconds } = overrides;
   const flags = { '--worker': worker, '--model': model, '--workspace': workspace, '--timeout': timeoutSeconds };

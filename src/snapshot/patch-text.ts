@@ -22,7 +22,7 @@ export function readablePatchFile(file: string, limit: number): string {
 
 const cutNote = (bytes: number) => `[${bytes} more bytes not shown]\n`;
 
-export const isCutPatch = (patch: string): boolean => /(^|\n)\[\d+ more bytes not shown\]\n/.test(patch);
+export const isCutPatch = (patch: string): boolean => /(^|\n)\[\d+ more (bytes|files) not shown\]\n/.test(patch);
 export const hasBinaryFile = (patch: string): boolean => BINARY_NOTE.test(patch);
 
 /**

@@ -1,4 +1,11 @@
-import { hasImplementation, passedChecks, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { personsCheckCommand } from '../attempts/admission.ts';
+import {
+  hasImplementation,
+  isPersonsCheck,
+  passedChecks,
+  type TaskHistory,
+  taskStatusOf,
+} from '../attempts/task-state.ts';
 import type { Check, Contract } from '../contract/contract.ts';
 import { compileScope, widenedEntries } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
@@ -54,7 +61,8 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
 export function checkStillCurrent(run: RunRecord, history: TaskHistory, drift: WorkspaceDrift): void {
   const { changedSince, lineEndingsOnly = [], violations, laterFailure } = drift;
   const isInTakeover = taskStatusOf(history).state === 'takeover';
-  const recheck = isInTakeover ? `agentctl takeover ${shellWord(history.name)}` : `agentctl recheck ${run.id}`;
+  const usual = isInTakeover ? `agentctl takeover ${shellWord(history.name)}` : `agentctl recheck ${run.id}`;
+  const recheck = isPersonsCheck(run) ? personsCheckCommand(history) : usual;
 
   if (changedSince.length > 0) {
     throw refusal(

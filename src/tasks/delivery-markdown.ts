@@ -1,6 +1,7 @@
 import type { TaskState } from '../attempts/task-state.ts';
 import { describeTests, describeUsage } from '../evidence/describe.ts';
 import { holdOn, mayBeDoneAlready, passedWithKnownFailures, proofSentence } from '../evidence/describe-proof.ts';
+import { describeFindingsToFix } from '../evidence/describe-review.ts';
 import type { Allowance } from '../evidence/result.ts';
 import { isHoldCode } from '../evidence/status.ts';
 import type { Decision } from '../ledger/events.ts';
@@ -38,6 +39,8 @@ export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 
   summary: string | null;
   /** The files that the lead edited in a takeover. */
   leadEdits: string[];
+  /** What each person who took over edited. */
+  editsByHand: { by: string; files: string[] }[];
   /** Those of the reviews since the code last changed. */
   findings: ReviewFinding[];
   /** From this run, and from the last one that changed anything. */
@@ -94,6 +97,8 @@ const isStillHeld = ({ acceptance, concerns }: DeliveryFacts) =>
 function whyNotAccepted(facts: DeliveryFacts, result: SealedResult): string {
   if (mayBeDoneAlready(result)) return 'nothing was changed, and the task may be done already (NO_CHANGE)';
   if (!result.deliverable) return `not deliverable (${result.workerError?.code ?? result.status})`;
+  const toFix = describeFindingsToFix(result);
+  if (toFix !== null) return `the review has ${toFix}`;
   return isStillHeld(facts)
     ? 'the checks pass, but the work is held for a look'
     : 'deliverable, and waiting for review';
@@ -108,9 +113,10 @@ function statusLine(facts: DeliveryFacts, result: SealedResult): string {
   return `${task} **Accepted** by ${plain(acceptance.by)} on ${acceptance.at.slice(0, 10)}.${note}`;
 }
 
-function describeWork({ summary, leadEdits }: DeliveryFacts): string {
+function describeWork({ summary, leadEdits, editsByHand }: DeliveryFacts): string {
   const byLead = leadEdits.length > 0 && `The lead took over, and edited ${listSome(leadEdits.map(code))}.`;
-  return [byLead, summary && `In the worker's words: ${plain(summary)}`].filter(Boolean).join('\n\n');
+  const byHand = editsByHand.map(({ by, files }) => `${plain(by)} edited ${listSome(files.map(code))} by hand.`);
+  return [byLead, ...byHand, summary && `In the worker's words: ${plain(summary)}`].filter(Boolean).join('\n\n');
 }
 
 function describeFiles(files: DeliveredFile[] | null): string {
@@ -148,7 +154,7 @@ function describeSecondRun({ checkedAgain }: DeliveryFacts): string {
 function attemptRow(attempt: Attempt): string[] {
   const { runId, taskType, purpose, inTakeover, workerType, status, errorCode, held } = attempt;
   const work = inTakeover ? `${taskType} (takeover)` : taskType;
-  const kind = { work, lead: "lead's edits (takeover)", recheck: 'recheck' }[purpose];
+  const kind = { work, lead: "lead's edits (takeover)", recheck: inTakeover ? 'edits by hand' : 'recheck' }[purpose];
   return [code(runId), kind, plain(workerType), `${errorCode ?? status}${held ? ' (held)' : ''}`];
 }
 

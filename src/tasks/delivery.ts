@@ -1,7 +1,7 @@
-import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { isPersonsCheck, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { SealedResult } from '../runs/sealed.ts';
-import { allowancesOf, observationsOf } from '../runs/stored-run.ts';
+import { allowancesOf, loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { appliedChangeOf } from '../runs/worktree/applied.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
@@ -62,13 +62,24 @@ export async function deliveryOf(
     concerns,
     allowances: runs.flatMap(allowancesOf),
     summary: lastEdit === undefined ? result.summary : (authorsAnswer?.summary ?? null),
-    leadEdits: unique(pathsOf(upToRun.flatMap(({ leadEdits }) => leadEdits))),
+    leadEdits: unique(pathsOf(upToRun.flatMap((one) => (isPersonsCheck(one) ? [] : one.leadEdits)))),
+    editsByHand: editsByHandIn(upToRun.filter(isPersonsCheck)),
     findings: reviews.length > 0 ? reviews.flatMap(({ answer }) => answer?.answer.findings ?? []) : result.findings,
     limitations: unique([...(authorsAnswer?.limitations ?? []), ...result.limitations]),
     spending: spendingOf(runs),
   };
   const warnings = installNeeded(run, history);
   return { ...facts, warnings, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
+}
+
+function editsByHandIn(checks: (RunRecord & { leadEdits: Change[] })[]): DeliveryFacts['editsByHand'] {
+  const edits = checks.flatMap(({ id, leadEdits }) =>
+    pathsOf(leadEdits).map((file) => ({ by: loadPlan(id).recheck?.editedBy ?? '', file })),
+  );
+  return unique(edits.map(({ by }) => by)).map((by) => ({
+    by,
+    files: unique(edits.filter((edit) => edit.by === by).map(({ file }) => file)),
+  }));
 }
 
 function describeFile({ path, before, after }: Change, lines: DeliveredFile['lines']): DeliveredFile {

@@ -1,6 +1,7 @@
 import { fullTaskName, loadHistory } from '../attempts/history.ts';
 import {
   type AttemptCounter,
+  isPersonsCheck,
   TAKEOVER_ATTEMPTS,
   type TaskHistory,
   type TaskState,
@@ -12,7 +13,7 @@ import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { type RunSummary, summarizeRun } from '../runs/status.ts';
-import { observationsOf } from '../runs/stored-run.ts';
+import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
 import { usageError } from '../system/errors.ts';
@@ -30,6 +31,8 @@ export interface TaskSummary extends Pick<TaskRecord, 'phaseId' | 'taskId' | 'ti
 }
 
 export interface Attempt extends RunSummary, Pick<RunRecord, 'cycle' | 'purpose' | 'inTakeover' | 'attemptCounted'> {
+  /** The person whose edits it checked. */
+  editedBy: string | null;
   /** Why it fell short. */
   reason: string | null;
   /** The worker's words: untrusted. */
@@ -88,6 +91,7 @@ export function describeAttempt(run: RunRecord): Attempt {
   return {
     ...summarizeRun(run),
     ...pick(run, 'cycle', 'purpose', 'inTakeover', 'attemptCounted'),
+    editedBy: (isPersonsCheck(run) && loadPlan(run.id).recheck?.editedBy) || null,
     reason: reason === undefined ? null : oneLine(reason.replaceAll('<run>', run.id), 500),
     summary: summary ? oneLine(summary, 500) : null,
     proofSummary: observations.proof?.shown.summary ?? null,

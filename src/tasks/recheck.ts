@@ -1,12 +1,12 @@
 import { loadHistory } from '../attempts/history.ts';
-import { isWorkspaceRun } from '../attempts/task-state.ts';
+import { isPersonsCheck, isWorkspaceRun } from '../attempts/task-state.ts';
 import { chooseWorker } from '../config/choose-worker.ts';
 import type { Check } from '../contract/contract.ts';
 import { pathMatcher } from '../contract/scope.ts';
 import { normalizeWorkspacePath } from '../contract/workspace-path.ts';
 import type { Allowance } from '../evidence/result.ts';
 import { type BeforeAccepting, type FlowSettings, type RunPlan, usersWorkspace } from '../job/plan.ts';
-import type { RunRecord } from '../ledger/runs.ts';
+import { getRun, type RunRecord } from '../ledger/runs.ts';
 import { type Dispatched, dispatchFrozen } from '../runs/dispatch.ts';
 import { earlierWorkOf } from '../runs/earlier-work.ts';
 import { findRun, requireWorkspace } from '../runs/find.ts';
@@ -20,7 +20,6 @@ import { currentUser } from '../system/home.ts';
 import { newId } from '../system/id.ts';
 import { listSome } from '../system/text.ts';
 import { NO_WORKER } from '../workers/worker.ts';
-import { originalRunOf } from './retry.ts';
 
 export interface RecheckOptions {
   /** Violations to allow: files, folders or globs from the workspace root. */
@@ -30,6 +29,8 @@ export interface RecheckOptions {
   /** For a flow whose checks have grown since the run: all of them, and its current settings. */
   grown?: { checks: Check[]; flow: FlowSettings } | undefined;
   beforeAccepting?: BeforeAccepting;
+  /** For a person's takeover: who has mended the code, and the checks that they add. */
+  byHand?: { by: string; checks: Check[] };
   /** For a combined check: its own worktree, and the contract as it applies there. */
   elsewhere?: Pick<RunPlan, 'workspace' | 'tree' | 'contract'>;
 }
@@ -38,7 +39,8 @@ export interface RecheckOptions {
 export async function recheck(name: string, options: RecheckOptions = {}): Promise<Dispatched> {
   const named = await findRun(name);
   assertEnded(named);
-  const run = originalRunOf(named);
+  const { byHand, beforeAccepting } = options;
+  const run = runThatMadeWork(named);
   const original = loadPlan(run.id);
 
   if (!isWorkspaceRun(run)) {
@@ -49,7 +51,7 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
   // A worktree that is gone is made again, with the task's work.
   requireWorkspace({ ...run, workspace: usersWorkspace(original) });
   const { workerFailure, answer } = observationsOf(run.id);
-  const isUnfinished = run.worker !== NO_WORKER && (workerFailure !== null || answer === null);
+  const isUnfinished = byHand === undefined && run.worker !== NO_WORKER && (workerFailure !== null || answer === null);
   if (isUnfinished && run.checkCount === 0) {
     const message = `The worker of run ${run.id} never finished, and its contract has no checks to judge by.`;
     throw refusal('RECHECK_NOT_POSSIBLE', message, `agentctl retry ${run.id} --dispatch`);
@@ -57,20 +59,27 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
 
   const allowances = allowancesFor(run, options);
   const unfinished = `The worker never finished (${run.errorCode}). Only the checks speak for this work.`;
+  const checks = [...(options.grown?.checks ?? original.contract.checks), ...(byHand?.checks ?? [])];
   const plan: RunPlan = {
     ...original,
     runId: newId(),
-    contract: { ...original.contract, checks: options.grown?.checks ?? original.contract.checks },
+    contract: { ...original.contract, checks },
     flow: options.grown?.flow ?? original.flow,
     ...options.elsewhere,
     worker: chooseWorker(original.config, { worker: NO_WORKER, model: null }),
     sessionId: null,
     purpose: 'recheck',
-    recheck: { runId: run.id, allowances, beforeAccepting: options.beforeAccepting },
+    recheck: { runId: run.id, allowances, beforeAccepting, editedBy: byHand?.by },
     warnings: [...warningsFrom({ WORKER_UNFINISHED: isUnfinished && unfinished }), ...original.contract.warnings],
   };
   await acceptSettingsAmong(run.workspace, pathsOf(allowances));
   return dispatchFrozen({ plan, contractBytes: frozenContractOf(original) });
+}
+
+/** The worker's run behind a recheck, or the check of a person who has taken over from that worker. */
+function runThatMadeWork(run: RunRecord): RunRecord {
+  const { recheck } = loadPlan(run.id);
+  return recheck === null || isPersonsCheck(run) ? run : runThatMadeWork(getRun(recheck.runId));
 }
 
 function allowancesFor(run: RunRecord, { allow = [], reason = '', by }: RecheckOptions): Allowance[] {

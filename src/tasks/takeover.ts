@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts';
+import { notInTakeover, personsCheckCommand, refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { loadHistory } from '../attempts/history.ts';
 import { definingRun, TAKEOVER_ATTEMPTS, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import { type Contract, type TaskType, visibleChecks } from '../contract/contract.ts';
@@ -27,7 +27,9 @@ export interface Takeover extends Pick<Contract, 'phaseId' | 'taskId' | 'title' 
   runsLeft: number;
   /** The testing contract, then the validation contract. */
   drafts: string[];
-  /** All of the above for a reader, with the diff so far and the rules, in Markdown. */
+  /** The commands with which a person goes on. */
+  forPerson: { check: string; continue: string };
+  /** All of the above for a lead agent, with the diff so far and the rules, in Markdown. */
   brief: string;
 }
 
@@ -66,7 +68,11 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
 
   const { phaseId, taskId, workspace } = firstRun;
   const facts = { phaseId, taskId, title, workspace, scope, outOfScope, attempts, runsLeft, drafts };
-  return { ...facts, checks: visibleChecks(checks), brief: redact(brief, work) };
+  const forPerson = {
+    check: personsCheckCommand(history),
+    continue: `agentctl continue ${shellWord(history.name)} "<note>"`,
+  };
+  return { ...facts, forPerson, checks: visibleChecks(checks), brief: redact(brief, work) };
 }
 
 /** The first plan and the work of a task that is in takeover. Refuses any other. */
@@ -105,8 +111,10 @@ function describeScope({ scope, outOfScope, checks }: Contract): string {
 
 export function describeForBrief(described: Attempt): string {
   const { runId, taskType, purpose, attempt, status, errorCode, reason, summary, modifiedFiles } = described;
+  const kind =
+    described.editedBy === null ? `${purpose === 'work' ? taskType : purpose} ${attempt}` : "a person's edits";
   return [
-    `${purpose === 'work' ? taskType : purpose} ${attempt}, run ${runId}: ${[status, errorCode].filter(Boolean).join(' ')}`,
+    `${kind}, run ${runId}: ${[status, errorCode].filter(Boolean).join(' ')}`,
     ...(reason === null ? [] : [`  why:     ${reason}`]),
     `  changed: ${oneLine(listSome(modifiedFiles), 1000) || 'nothing'}`,
     ...(summary === null ? [] : [`  said:    ${summary}`]),

@@ -1,5 +1,6 @@
 import { isContractPath } from '../contract/names.ts';
 import { compileScope } from '../contract/scope.ts';
+import { findBase } from '../git/base.ts';
 import { resolveCommit } from '../git/repository.ts';
 import type { EarlierWork } from '../job/job.ts';
 import { compareSnapshots } from '../snapshot/compare.ts';
@@ -73,10 +74,9 @@ export function shownDiff(changes: Change[], now: Snapshot, context: RuleContext
   return readablePatch(changes.filter(isShown), now, limit);
 }
 
-/** The commit that a contract's `diff_base` names. */
+/** The commit at which HEAD left a contract's `diff_base`. What the base has gained since is no part of the work. */
 export async function resolveDiffBase(workspace: string, revision: string): Promise<string> {
-  const commit = await resolveCommit(workspace, revision);
-  if (commit !== null) return commit;
+  if ((await resolveCommit(workspace, revision)) !== null) return (await findBase(workspace, revision)).mergeBase;
 
   const hint = 'Correct it and dispatch again.';
   throw usageError('DIFF_BASE_UNKNOWN', `\`diff_base: ${revision}\` names no commit in ${workspace}.`, hint);

@@ -43,7 +43,8 @@ export function proofFrom(record: ProofRecord, failures: Warning[], holds = reco
   return {
     verdict: failures.length > 0 ? 'failed' : holds.length > 0 ? 'held' : 'proved',
     ...shown,
-    reviewerMayRelease: shown.reviewerMayRelease && failures.length === 0,
+    reviewerMayRelease:
+      shown.reviewerMayRelease && failures.length === 0 && holds.every(({ code }) => code === TESTS_WEAKENED),
     reasons: [...failures, ...holds],
   };
 }

@@ -4,8 +4,19 @@ import { pathMatcher } from '../contract/scope.ts';
 import type { Job, OpenViolation } from '../job/job.ts';
 import { coverageMatcher } from '../snapshot/compare.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
-import { absolutePathIn, type Change, isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import {
+  absolutePathIn,
+  type Change,
+  GIT_HOOKS,
+  isIgnored,
+  isSameState,
+  pathsOf,
+  type Snapshot,
+} from '../snapshot/snapshot.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
 import { lstatIfPresent } from '../snapshot/walk.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
+import { listSome } from '../system/text.ts';
 import { workChanges } from './changes.ts';
 import { pathRules, type RuleContext, type RuleFinder } from './path-rules.ts';
 
@@ -40,6 +51,7 @@ export function stillOpen(violations: readonly OpenViolation[], snapshot: Snapsh
 /**
  * What the lead has edited since the task's last run, leaving out what other runs changed. Nothing, outside a takeover.
  * The `violations` are those edits that break the takeover's rule: source inside the original scope, and no test.
+ * A person is not bound by it, and their secrets and hooks are no part of the work.
  */
 export function leadEditsIn(now: Snapshot, context: RuleContext & Pick<Job, 'earlierWork'>) {
   const { plan, earlierWork } = context;
@@ -57,9 +69,38 @@ export function leadEditsIn(now: Snapshot, context: RuleContext & Pick<Job, 'ear
     // A file with an open violation is judged by whether it is back as it was, whoever touches it.
     .filter(({ path, before, after }) => !isSameState(before, after) && !forbidden.has(path) && !isLeadsOwn(path));
 
+  if (plan.recheck?.editedBy !== undefined) return { edits: edits.filter((edit) => !isPrivate(edit)), violations: [] };
+
   const contract: Contract = { ...plan.contract, ...plan.takeover, taskType: 'implementation' };
   const { ruleBrokenBy } = pathRules({ ...context, plan: { ...plan, purpose: 'lead', contract } }, [last, now]);
   return { edits, violations: violationsAmong(edits, ruleBrokenBy) };
+}
+
+const isPrivate = (edit: Change) => isIgnored(edit) || isEnvFile(edit.path) || edit.path.startsWith(`${GIT_HOOKS}/`);
+
+/** Holds work for as long as it has a person's edit to a file that the task's first contract kept a worker from. */
+export function holdOnEditsByHand(
+  wholeTask: Change[],
+  latestEdits: Change[],
+  context: RuleContext & Pick<Job, 'earlierWork'>,
+): Warning[] {
+  const { plan, earlierWork } = context;
+  const { origin, editedByHand = [] } = earlierWork;
+  const edited = new Set([...editedByHand, ...(plan.recheck?.editedBy === undefined ? [] : pathsOf(latestEdits))]);
+  if (origin === null || edited.size === 0) return [];
+
+  const contract: Contract = {
+    ...plan.contract,
+    scope: origin.scope,
+    outOfScope: origin.outOfScope,
+    taskType: 'implementation',
+  };
+  const { mayChange } = pathRules({ ...context, plan: { ...plan, purpose: 'work', contract } });
+  const files = pathsOf(wholeTask).filter((file) => edited.has(file) && !mayChange(file));
+  return warningsFrom({
+    BEYOND_SCOPE:
+      files.length > 0 && `Edited by hand beyond the task's scope, and now part of its change: ${listSome(files, 30)}.`,
+  });
 }
 
 function violationsAmong(changes: readonly Change[], ruleBrokenBy: RuleFinder): OpenViolation[] {

@@ -1,6 +1,6 @@
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
-import { displayName, oneLine, plural, printable } from '../../system/text.ts';
+import { displayName, oneLine, plural } from '../../system/text.ts';
 import type { DecisionOptions } from '../../tasks/decide.ts';
 import type { TaskDetail, TaskSummary } from '../../tasks/describe.ts';
 import type { Collected } from '../../tasks/gc.ts';
@@ -8,7 +8,7 @@ import type { RecheckOptions } from '../../tasks/recheck.ts';
 import type { Undone, UndoOptions } from '../../tasks/undo/undo.ts';
 import type { CommonInput, RunInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
-import { describeStatus } from '../views/runs.ts';
+import { describeKind, describeStatus } from '../views/runs.ts';
 import { firstFew, labelled, style, table, wrapped } from '../views/style.ts';
 
 /* The commands of groups/tasks.ts. Each imports its operation when it runs, so that it does not load the others' code. */
@@ -17,11 +17,6 @@ type TaskInput = CommonInput & { task: string };
 type GcInput = CommonInput & { olderThan: number; dryRun?: boolean };
 
 const MOST_LISTED = 40;
-
-export async function takeover({ task, json }: TaskInput): Promise<void> {
-  const { takeOver } = await import('../../tasks/takeover.ts');
-  present(json, await takeOver(process.cwd(), task), ({ brief }) => printable(brief).trimEnd());
-}
 
 export async function report({ run, json }: RunInput): Promise<void> {
   const { reportRun } = await import('../../tasks/accept.ts');
@@ -109,7 +104,7 @@ function taskListView(tasks: TaskSummary[]): string {
 
 function taskView(task: TaskDetail): string {
   const runs = task.history.flatMap((run) => [
-    `${run.runId}  ${run.purpose === 'work' ? run.taskType : run.purpose}${run.inTakeover ? ' (takeover)' : ''}  ${describeStatus(run)}`,
+    `${run.runId}  ${describeKind(run)}  ${describeStatus(run)}`,
     ...[run.reason ?? run.proofSummary ?? []].flat().map((text) => style.dim(`  ${oneLine(text, 140)}`)),
   ]);
   const decisions = task.decisions.flatMap(({ kind, by, at, note }) =>

@@ -1,7 +1,10 @@
-import { type CliCommand, define, loaderOf, nonNegativeNumber, repeatable } from '../define.ts';
+import { SEVERITIES } from '../../workers/answer/answer.ts';
+import { type CliCommand, define, loaderOf, nonNegativeNumber, oneOf, repeatable } from '../define.ts';
 import { addRetryCommand } from './follow-ups.ts';
 
 const load = loaderOf(() => import('../commands/tasks.ts'));
+
+const FAIL_ON = [...SEVERITIES, 'never'] as const;
 
 export function addTaskCommands(program: CliCommand): void {
   program.commandsGroup('See a task through:');
@@ -22,11 +25,30 @@ export function addTaskCommands(program: CliCommand): void {
     .option('--known-failures <tests...>', 'tests that fail on the base, and may go on failing')
     .option('--markdown', 'print Markdown, for a job summary or a comment');
 
+  define(program, 'review [base]', () => import('../commands/review.ts'))
+    .description('Have an agent review this branch against its base. Exits 1 for a serious finding')
+    .examples('review', 'review main --focus "the locking" --fail-on medium --sarif review.sarif')
+    .option('--focus <text>', 'what to look at most closely')
+    .option('--scope <paths...>', 'review only the changes to these files, folders or globs')
+    .option('--fail-on <severity>', `exit 1 for a finding this serious: ${FAIL_ON.join(', ')}`, oneOf(FAIL_ON), 'high')
+    .option('--sarif <file>', 'also write the findings as SARIF, for GitHub code scanning')
+    .option('--worker <name>', 'the agent to use, over the configuration')
+    .option('--model <name>', 'the model for that agent')
+    .option('--sandbox', 'let the reviewer write only to its copy of the project')
+    .option('--no-sandbox', 'do not confine it, whatever the configuration says')
+    .option('--timeout <seconds>', "the reviewer's time limit, at most 7200", nonNegativeNumber);
+
   addRetryCommand(program);
 
-  define(program, 'takeover <task>', load('takeover'))
-    .description('Brief the lead on a task whose attempts are spent, and draft its checks')
-    .examples('takeover auth/token-expiry');
+  define(program, 'takeover <task>', () => import('../commands/takeover.ts'))
+    .description('Go on by hand with a task whose attempts are spent, and check your edits')
+    .examples('takeover token-expiry', 'takeover token-expiry --check', 'takeover auth/token-expiry --brief')
+    .option('--check', 'check and prove what you have mended by hand, with no worker and no attempt used')
+    .option('--verify <command>', "with --check: a check beside the task's own; repeat the flag for more", repeatable)
+    .option('--allow <path>', "with --check: let a worker's violation stand; repeat the flag for more", repeatable)
+    .option('--reason <text>', 'why it may stand, for the record')
+    .byOption()
+    .option('--brief', 'print the brief and the rules for a lead agent');
 
   define(program, 'report <run>', load('report'))
     .description("Print a task's delivery report without closing it")

@@ -2,7 +2,8 @@ import type { RunStage } from '../../ledger/runs.ts';
 import type { RunSummary } from '../../runs/status.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { displayPath } from '../../system/paths.ts';
-import { oneLine } from '../../system/text.ts';
+import { oneLine, plural } from '../../system/text.ts';
+import type { Attempt } from '../../tasks/describe.ts';
 import { labelled, style, table } from './style.ts';
 
 const STAGES: Record<RunStage, string> = {
@@ -48,12 +49,22 @@ export function runListView(runs: RunSummary[]): string {
   ]);
 }
 
-type RunVerdict = Pick<RunSummary, 'status' | 'errorCode' | 'deliverable' | 'held' | 'mayBeDoneAlready'>;
+type RunVerdict = Pick<RunSummary, 'status' | 'errorCode' | 'deliverable' | 'held' | 'mayBeDoneAlready'> &
+  Partial<Pick<RunSummary, 'findingsToFix'>>;
 
-export function describeStatus({ status, errorCode, deliverable, held, mayBeDoneAlready }: RunVerdict): string {
+export function describeStatus(run: RunVerdict): string {
+  const { status, errorCode, deliverable, held, mayBeDoneAlready, findingsToFix } = run;
+  if (findingsToFix) return `CHANGES NEEDED (${plural(findingsToFix, 'finding')})`;
+
   const remarks = [errorCode && deliverable && 'rescued', held && 'held', mayBeDoneAlready && 'may be done already'];
   const remark = remarks.filter(Boolean).join(', ');
   return [status, errorCode, remark && `(${remark})`].filter(Boolean).join(' ');
+}
+
+/** What sort of run one of a task's was. */
+export function describeKind({ purpose, taskType, inTakeover, editedBy }: Attempt): string {
+  if (editedBy !== null) return `edited by ${oneLine(editedBy)}`;
+  return `${purpose === 'work' ? taskType : purpose}${inTakeover ? ' (takeover)' : ''}`;
 }
 
 function age({ createdAt }: RunSummary): string {

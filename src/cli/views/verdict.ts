@@ -7,6 +7,7 @@ import {
   proofSentence,
   waysToRelease,
 } from '../../evidence/describe-proof.ts';
+import { describeFindingsToFix, worstFirst } from '../../evidence/describe-review.ts';
 import type { Result } from '../../evidence/result.ts';
 import { isHoldCode } from '../../evidence/status.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
@@ -41,7 +42,7 @@ export function verdictView(result: SealedResult, testEdits = ''): string {
     ['Tests', result.tests && describeTests(result.tests)],
     ['False claims', falseClaims.map((line) => style.red(line))],
     ['Worker said', !workerError?.message.includes(summary) && result.workerType !== 'none' && wrapped(summary, 300)],
-    ['Findings', firstFew(result.findings, 8, describeFinding, omitted.findings)],
+    ['Findings', firstFew(worstFirst(result.findings), 8, describeFinding, omitted.findings)],
     ['Report', result.report && firstFew(linesOf(result.report), REPORT_LINES, (line) => line)],
     ['Limitations', firstFew(result.limitations, 3, (limitation) => wrapped(limitation, 200))],
     ['Tokens', describeUsage(result.tokenUsage)],
@@ -59,6 +60,8 @@ function verdictLine(result: Result, hold: Hold | null): string {
   const undecided = (...parts: string[]) => `${HELD} ${style.bold.yellow(parts.join(' · '))}`;
   if (hold !== null) return undecided('HELD', ...unique(hold.reasons.map(({ code }) => code)));
   if (mayBeDoneAlready(result)) return undecided('NO_CHANGE', 'may be done already');
+  const toFix = describeFindingsToFix(result);
+  if (toFix !== null) return `${FAIL} ${style.bold.red(`CHANGES NEEDED · ${toFix}`)}`;
 
   const remark = deliverable ? rescued && 'rescued and deliverable' : status === 'SUCCESS' && 'not deliverable';
   const verdict = [status, workerError?.code, remark].filter(Boolean).join(' · ');
@@ -69,7 +72,8 @@ function runFacts(result: Result): string {
   const { runId, phaseId, taskId, taskType, workerType } = result;
   const duration = formatDuration(Math.max(0, Date.parse(result.finishedAt) - Date.parse(result.startedAt)));
   const attempt = result.attemptCounted ? `attempt ${result.attempt}` : 'no attempt used';
-  const parts = [`run ${runId}`, `${phaseId}/${taskId}`, taskType, workerType, attempt, duration];
+  const author = result.editedBy === undefined ? workerType : `edited by ${result.editedBy}`;
+  const parts = [`run ${runId}`, `${phaseId}/${taskId}`, taskType, author, attempt, duration];
   return `  ${oneLine(parts.join(' · '), 400)}`;
 }
 

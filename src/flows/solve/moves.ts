@@ -61,7 +61,8 @@ export async function nextMove(situation: SolveSituation): Promise<SolveMove> {
   if (work.purpose === 'lead') return afterLead(work, status, situation);
   if (!work.deliverable) return afterFailure(work, status, situation);
 
-  const needsValidation = work.inTakeover && work.taskType === 'testing' && !isCapReached(status, 'takeover');
+  const isLeadsTesting = work.inTakeover && work.purpose === 'work' && work.taskType === 'testing';
+  const needsValidation = isLeadsTesting && !isCapReached(status, 'takeover');
   if (needsValidation) return { kind: 'dispatch-draft', taskType: 'validation' };
   if (await situation.isStale(work))
     return state === 'takeover' ? { kind: 'dispatch-draft', taskType: 'validation' } : { kind: 'recheck', run: work };

@@ -20,6 +20,8 @@ const HISTORY_COMMANDS = ['commit', 'reset', 'clean', 'restore'];
 const ONLY_MENTIONS = /^(echo|printf|ls)$/;
 
 const READS_LEDGER = "The ledger is agentctl's own. Use `agentctl status` or `agentctl task show <task>`.";
+const CHECKS_AS_PERSON =
+  "`takeover --check` is for a person's own edits. In a takeover, dispatch the drafts of `agentctl takeover <task> --brief`; before one, use `agentctl recheck`.";
 
 export interface LeadContext {
   config: Config;
@@ -74,7 +76,7 @@ function isSourceOf({ contract }: OpenTask, file: string): boolean {
 }
 
 function objectionToCommand(command: Command, { tasks, config, ledgerFile }: LeadContext): string | null {
-  if (isAgentctl(command)) return null;
+  if (isAgentctl(command)) return checksAsPerson(command) ? CHECKS_AS_PERSON : null;
   if (touchesLedger(command, ledgerFile)) return READS_LEDGER;
   if (startsWorker(command, config)) return 'Only agentctl starts a worker. Write a contract, and dispatch it.';
 
@@ -90,6 +92,8 @@ function objectionToCommand(command: Command, { tasks, config, ledgerFile }: Lea
   const task = here.find(({ contract }) => buildsOrTests(command, contract.checks));
   return task ? deny(task, 'check', 'The lead runs no build or test:') : null;
 }
+
+const checksAsPerson = ({ args }: Command) => args.includes('takeover') && args.includes('--check');
 
 function disturbsWork(git: GitCommand): boolean {
   const { subcommand, has, operands } = git;

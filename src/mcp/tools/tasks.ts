@@ -30,6 +30,7 @@ export const TASK_TOOLS = [
           deliverable: z.boolean(),
           held: z.boolean(),
           mayBeDoneAlready: z.boolean(),
+          findingsToFix: z.int(),
         }),
       ),
       blockers: texts,

@@ -6,14 +6,11 @@ import type { CheckOutcome } from '../../checks/run-check.ts';
 import { CONFIG_FILE } from '../../config/config.ts';
 import { refuseFlawedChecks } from '../../contract/command-flaws.ts';
 import { pathMatcher } from '../../contract/scope.ts';
-import { flawOfWorkspacePath, normalizeWorkspacePath } from '../../contract/workspace-path.ts';
 import { Redactor } from '../../evidence/redact.ts';
 import type { Proof } from '../../evidence/result.ts';
 import { collectSecrets } from '../../evidence/secrets.ts';
-import { type Base, findBase } from '../../git/base.ts';
+import type { Base } from '../../git/base.ts';
 import { readCommitEntries } from '../../git/entries.ts';
-import { locate } from '../../git/locate.ts';
-import { requireWorkingGit } from '../../git/repository.ts';
 import { channelSecretsIn } from '../../notify/redaction.ts';
 import { type Branch, outcomeOf, proveBranch } from '../../proof/index.ts';
 import { changesSinceCommit } from '../../snapshot/since-commit.ts';
@@ -23,9 +20,10 @@ import { takeSnapshot } from '../../snapshot/take.ts';
 import { pick } from '../../system/collections.ts';
 import { machineError, usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { removeTree } from '../../system/files.ts';
-import { isFolder, realPath, relativePath } from '../../system/paths.ts';
+import { realPath } from '../../system/paths.ts';
 import { withStore } from '../../system/store.ts';
 import { listSome } from '../../system/text.ts';
+import { locateBranch, noChange, patternFromRoot } from '../branch.ts';
 import { checkRunnerOutsideRun } from './check-runner.ts';
 import { type Comparison, checksIn, chooseChecks, loadBaseConfig } from './rules.ts';
 import { describeTestEdits, type TestEdit } from './test-edits.ts';
@@ -77,30 +75,23 @@ export async function prove(options: ProveOptions = {}): Promise<ProveResult> {
 }
 
 async function compare({ cwd = process.cwd(), base }: ProveOptions): Promise<Comparison> {
-  if (!isFolder(cwd)) throw usageError('USAGE', `${cwd} is not a folder.`, 'Check the path.');
-  await requireWorkingGit(cwd);
-
-  const { tree, git } = locate(cwd);
-  if (git === null) {
-    const hint = 'Run this in a clone of the project. In GitHub Actions, put actions/checkout first.';
-    throw usageError('NO_REPOSITORY', `${tree} is not in a git repository, so there is no old code.`, hint);
-  }
-  const found = await findBase(tree, base, process.env.GITHUB_BASE_REF);
-  const baseFiles = await readCommitEntries(tree, found.mergeBase);
-  return { ...found, tree, folder: relativePath(tree, realPath(cwd)) || '.', baseFiles };
+  const branch = await locateBranch(cwd, base);
+  return { ...branch, baseFiles: await readCommitEntries(branch.tree, branch.mergeBase) };
 }
 
 async function judge(comparison: Comparison, options: ProveOptions, scratch: string): Promise<ProveResult> {
   const { tree, folder, base, mergeBase, baseFiles } = comparison;
   const { verify = [], knownFailures = [], signal, onProgress } = options;
-  const changesTests = (options.changesTests ?? []).map((entry) => fromRoot(entry, comparison));
+  const changesTests = (options.changesTests ?? []).map((entry) =>
+    patternFromRoot(entry, comparison, '--changes-tests'),
+  );
   const rules = await loadBaseConfig(comparison, scratch);
   const { config } = rules;
 
   // A file of the merge base is compared even if the branch has told git to ignore it.
   const snapshot = await takeSnapshot(tree, config.ignore, [], [...baseFiles.keys()]);
   const changes = await changesSinceCommit(snapshot, mergeBase);
-  if (changes.length === 0) throw noChange(comparison);
+  if (changes.length === 0) throw noChange(comparison, 'prove');
 
   const redactor = redactorOf(snapshot, folder);
   const branch: Branch = {
@@ -139,23 +130,6 @@ async function judge(comparison: Comparison, options: ProveOptions, scratch: str
     testEdits: await describeTestEdits(proof, branch, redactor),
     warnings: [...rules.warnings, ...chosen.warnings, ...notes, ...warnings],
   });
-}
-
-function fromRoot(typed: string, { tree, folder }: Comparison): string {
-  const entry = path.isAbsolute(typed)
-    ? relativePath(tree, realPath(typed))
-    : path.posix.join(folder, normalizeWorkspacePath(typed));
-  const flaw = flawOfWorkspacePath(typed.trim() && entry);
-  if (flaw !== null) throw usageError('USAGE', `In --changes-tests, ${flaw.message}.`, flaw.fix);
-  return entry === '.' ? '**' : entry;
-}
-
-function noChange({ base, mergeBase }: Comparison) {
-  return usageError(
-    'NO_CHANGE',
-    `No file differs from ${mergeBase.slice(0, 12)}, the merge base with ${base}. File modes, submodules and paths under "ignore" are not compared.`,
-    'Switch to the branch that has the work, or name an earlier base. For the last commit: agentctl prove HEAD~1',
-  );
 }
 
 function redactorOf({ workspace, files }: Snapshot, folder: string): Redactor {

@@ -5,7 +5,6 @@ import { CONFIG_FILE, type Config } from '../../config/config.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Check } from '../../contract/contract.ts';
 import { InvalidFileError } from '../../contract/problems.ts';
-import type { Base } from '../../git/base.ts';
 import type { GitEntries } from '../../git/entries.ts';
 import { git } from '../../git/git.ts';
 import { type Branch, checkOutOldCode } from '../../proof/index.ts';
@@ -13,14 +12,11 @@ import { unlessAgentctlError, usageError, type Warning, warningsFrom } from '../
 import { foldersAbove } from '../../system/file-names.ts';
 import { displayPath, isFolder } from '../../system/paths.ts';
 import { listSome } from '../../system/text.ts';
+import type { LocatedBranch } from '../branch.ts';
 
 /* A branch must not choose the rules by which it is judged, so its configuration and checks are those of the merge base. */
 
-export interface Comparison extends Base {
-  /** The root of the working tree. */
-  tree: string;
-  /** From there to the folder in which the command was given: `.` for the root. */
-  folder: string;
+export interface Comparison extends LocatedBranch {
   baseFiles: GitEntries;
 }
 

@@ -1,0 +1,31 @@
+import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
+import { displayPath } from '../../system/paths.ts';
+import { printable } from '../../system/text.ts';
+import { type CheckByHandOptions, checkByHand } from '../../tasks/check-by-hand.ts';
+import { takeOver } from '../../tasks/takeover.ts';
+import type { CommonInput } from '../define.ts';
+import { present, tell } from '../output.ts';
+import { takeoverView } from '../views/takeover.ts';
+import { awaitAndPresent } from '../waiting.ts';
+
+interface Input extends CommonInput, CheckByHandOptions {
+  task: string;
+  check?: boolean;
+  brief?: boolean;
+}
+
+export async function run({ task, json, check, brief, ...options }: Input): Promise<ExitCode> {
+  if (check && brief) throw usageError('USAGE', '--check and --brief exclude each other.', 'Leave one out.');
+  if (check) {
+    const { runId, workspace } = await checkByHand(process.cwd(), task, options);
+    if (!json) tell(`Checking your edits in ${displayPath(workspace)}, as run ${runId}.`);
+    return awaitAndPresent(runId, json);
+  }
+
+  const [flag] = Object.keys(options);
+  if (flag !== undefined) throw usageError('USAGE', `--${flag} goes with --check.`, 'Add --check, or leave it out.');
+
+  const takeover = await takeOver(process.cwd(), task);
+  present(json, takeover, () => (brief ? printable(takeover.brief).trimEnd() : takeoverView(takeover)));
+  return EXIT.ok;
+}
