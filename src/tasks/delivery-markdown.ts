@@ -9,7 +9,7 @@ import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { sumBy } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
-import { listSome, oneLine, plural } from '../system/text.ts';
+import { fenced, listSome, oneLine, plural, printable } from '../system/text.ts';
 import type { ReviewFinding } from '../workers/answer/answer.ts';
 import { describeHoldReasons, describeTestEdits, describeWaysToRelease } from './delivery-proof.ts';
 import { bullets, code, plain, table } from './delivery-text.ts';
@@ -69,6 +69,7 @@ export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult, tes
     Changes: describeFiles(facts.files),
     'Allowed outside the scope': bullets(allowances, describeAllowance),
     'Checks that agentctl ran': describeChecks(result) + describeSecondRun(facts),
+    Report: result.report === null ? '' : fenced(printable(result.report), 'markdown'),
     'Findings of the review': bullets(facts.findings, describeFinding),
     Attempts: table(['Run', 'Type', 'Worker', 'Outcome'], attempts.map(attemptRow)),
     Rescue: bullets(rescued, describeRescue),

@@ -60,17 +60,18 @@ export async function recheck(name: string, options: RecheckOptions = {}): Promi
   const allowances = allowancesFor(run, options);
   const unfinished = `The worker never finished (${run.errorCode}). Only the checks speak for this work.`;
   const checks = [...(options.grown?.checks ?? original.contract.checks), ...(byHand?.checks ?? [])];
+  const warnings = original.contract.warnings.filter(({ code }) => code !== 'NO_CHECKS' || checks.length === 0);
   const plan: RunPlan = {
     ...original,
     runId: newId(),
-    contract: { ...original.contract, checks },
+    contract: { ...original.contract, checks, warnings },
     flow: options.grown?.flow ?? original.flow,
     ...options.elsewhere,
     worker: chooseWorker(original.config, { worker: NO_WORKER, model: null }),
     sessionId: null,
     purpose: 'recheck',
     recheck: { runId: run.id, allowances, beforeAccepting, editedBy: byHand?.by },
-    warnings: [...warningsFrom({ WORKER_UNFINISHED: isUnfinished && unfinished }), ...original.contract.warnings],
+    warnings: [...warningsFrom({ WORKER_UNFINISHED: isUnfinished && unfinished }), ...warnings],
   };
   await acceptSettingsAmong(run.workspace, pathsOf(allowances));
   return dispatchFrozen({ plan, contractBytes: frozenContractOf(original) });

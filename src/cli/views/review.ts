@@ -20,7 +20,7 @@ export function reviewView(reviewed: Reviewed): string {
     ['Warnings', warnings.map((line) => style.yellow(line))],
     ['Tokens', describeUsage(result.tokenUsage)],
     ['SARIF', sarif && shownPath(sarif)],
-    isReviewed ? ['Full report', shownPath(result.resultArtifact)] : ['Log', shownPath(result.logArtifact)],
+    isReviewed ? ['Full report', `agentctl report ${result.runId}`] : ['Log', shownPath(result.logArtifact)],
     ['Next', next && `${isReviewed ? 'Fix the findings, then: ' : ''}${style.bold(printable(next))}`],
   ]);
   const heading = `${headline(reviewed)}  ${style.bold(oneLine(result.title))}\n  ${style.dim(oneLine(facts.join(' · ')))}`;

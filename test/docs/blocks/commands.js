@@ -40,6 +40,20 @@ export const COMMANDS = [
     },
   ],
   [
+    'docs/review.md#reviewing-a-branch console',
+    async (session) => {
+      const box = sandbox({ config: { defaultWorker: 'codex' } });
+      const message = '`exp` is in seconds and `Date.now()` in milliseconds, so every token has expired.';
+      const findings = [{ severity: 'high', message, file: 'src/token.js', line: 2 }];
+      box.worker(`report(${JSON.stringify({ summary: 'The expiry check compares different units.', findings })});`, 'codex');
+      box.git('switch', '--quiet', '--create', 'expiry');
+      box.write('src/token.js', 'export const isExpired = ({ exp }) =>\n  exp < Date.now();\n');
+
+      const { shown, printed } = await runConsole(box, session, [1]);
+      expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
+    },
+  ],
+  [
     'docs/worktrees.md#worktrees sh',
     async (script) => {
       const box = sandbox();
