@@ -11,6 +11,7 @@ import { getTask } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
+import { runWithTheWork } from '../runs/run-of-task.ts';
 import { assertIntact, checkSealedContract, readSealedResult } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
 import { loadPlan, observationsOf } from '../runs/stored-run.ts';
@@ -32,6 +33,7 @@ import {
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
+import { closeRivals } from './race.ts';
 import {
   type AcceptWaitOptions,
   checkAgainIfChanged,
@@ -47,6 +49,14 @@ export interface AcceptOptions {
   by?: string | undefined;
   /** No person has looked, so settings that the task changed are not accepted with it. */
   isUnattended?: boolean;
+  /** Commit the task's change on the branch that is checked out. */
+  commit?: boolean | undefined;
+  /** Commit it on this new branch instead, and leave the checkout alone. */
+  branch?: string | undefined;
+  /** Commit it on a new branch, push that, and open a pull request. */
+  pr?: boolean | undefined;
+  /** The commit's message, instead of one made from the task. */
+  message?: string | undefined;
 }
 
 /**
@@ -59,7 +69,7 @@ export async function acceptRun(
   waiting: AcceptWaitOptions = {},
 ): Promise<Delivery> {
   refuseIfNested('accept work');
-  const run = behindCombinedCheck(await findRun(name));
+  const run = behindCombinedCheck(await findRun(name, runWithTheWork));
   const note = options.note?.trim() || null;
   await recoverAbandonedRuns();
   await waitForChecksUnderWay(run, waiting);
@@ -104,7 +114,10 @@ export async function acceptRun(
 
   // The report reads old contents from the worktree's repository.
   const delivery = await reportRun(run.id);
-  return { ...delivery, warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef))] };
+  return {
+    ...delivery,
+    warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
+  };
 }
 
 /** A combined check stands for the run that was to be accepted. */
@@ -117,7 +130,7 @@ function behindCombinedCheck(run: RunRecord): RunRecord {
 
 /** The delivery report of a run's task, as the run left it. Closes nothing. */
 export async function reportRun(name: string): Promise<Delivery> {
-  const run = await findRun(name);
+  const run = await findRun(name, runWithTheWork);
   const result = readSealedResult(run);
   const history = loadHistory(run.taskRef);
   return deliveryOf(run, result, history, concernsAbout(run, result, history));

@@ -1,5 +1,6 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
+import { installedDefaultWorker, noWorkerInstalled } from '../../config/choose-worker.ts';
 import { slugify } from '../../contract/draft.ts';
 import type { Overrides } from '../../job/plan.ts';
 import { isLive } from '../../ledger/runs.ts';
@@ -45,11 +46,13 @@ export async function reviewBranch(folder: string, options: ReviewOptions, obser
   refuseHomeInside(tree);
   prepareHome();
 
-  const { config, warnings } = loadProjectConfig(tree);
-  reportWarnings(observer, warnings);
+  const loaded = loadProjectConfig(tree);
+  const { config } = loaded;
+  reportWarnings(observer, loaded.warnings);
   const draft = await draftReview(located, options, config);
-  const hint = 'Name an agent with --worker.';
-  const worker = agentNamed(config, options.overrides.worker ?? null, 'The worker none cannot review.', hint);
+  const name = options.overrides.worker ?? installedDefaultWorker(loaded, tree);
+  if (name === null) throw noWorkerInstalled();
+  const worker = agentNamed(config, name, 'The worker none cannot review.', 'Name an agent with --worker.');
   requireInstalled(config, worker, tree);
 
   const overrides = { ...options.overrides, worker: worker.name };

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { openCheckout } from '../../checkout/open.ts';
+import { checksIn } from '../../checks/discover.ts';
 import type { CheckOutcome } from '../../checks/run-check.ts';
 import { CONFIG_FILE } from '../../config/config.ts';
 import { refuseFlawedChecks } from '../../contract/command-flaws.ts';
@@ -25,7 +26,7 @@ import { withStore } from '../../system/store.ts';
 import { listSome } from '../../system/text.ts';
 import { locateBranch, noChange, patternFromRoot } from '../branch.ts';
 import { checkRunnerOutsideRun } from './check-runner.ts';
-import { type Comparison, checksIn, chooseChecks, loadBaseConfig } from './rules.ts';
+import { type Comparison, chooseChecks, loadBaseConfig } from './rules.ts';
 import { describeTestEdits, type TestEdit } from './test-edits.ts';
 
 export interface ProveOptions {

@@ -20,7 +20,7 @@ export const WITH_NPM_TEST = {
 export const COMMANDS = [
   [
     'README.md#a-contract-and-its-verdict markdown',
-    'README.md#agentctl console',
+    'README.md#a-contract-and-its-verdict console',
     async (contract, session) => {
       expect(contract).toBe(textOf('examples/paginate/contracts/pages__every-item__d1.pending.md'));
       const box = copyOfExample('paginate');
@@ -45,7 +45,10 @@ export const COMMANDS = [
       const box = sandbox({ config: { defaultWorker: 'codex' } });
       const message = '`exp` is in seconds and `Date.now()` in milliseconds, so every token has expired.';
       const findings = [{ severity: 'high', message, file: 'src/token.js', line: 2 }];
-      box.worker(`report(${JSON.stringify({ summary: 'The expiry check compares different units.', findings })});`, 'codex');
+      box.worker(
+        `report(${JSON.stringify({ summary: 'The expiry check compares different units.', findings })});`,
+        'codex',
+      );
       box.git('switch', '--quiet', '--create', 'expiry');
       box.write('src/token.js', 'export const isExpired = ({ exp }) =>\n  exp < Date.now();\n');
 
@@ -66,7 +69,7 @@ export const COMMANDS = [
     },
   ],
   [
-    'README.md#install sh-1',
+    'README.md#a-contract-and-its-verdict sh',
     async (script) => {
       const box = sandbox({ files: WITH_NPM_TEST });
       box.worker(FIX_AND_ANSWER, 'codex');
