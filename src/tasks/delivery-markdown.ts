@@ -156,7 +156,8 @@ function attemptRow(attempt: Attempt): string[] {
   const { runId, taskType, purpose, inTakeover, workerType, status, errorCode, held } = attempt;
   const work = inTakeover ? `${taskType} (takeover)` : taskType;
   const kind = { work, lead: "lead's edits (takeover)", recheck: inTakeover ? 'edits by hand' : 'recheck' }[purpose];
-  return [code(runId), kind, plain(workerType), `${errorCode ?? status}${held ? ' (held)' : ''}`];
+  const outcome = attempt.findingsToFix > 0 ? 'CHANGES NEEDED' : (errorCode ?? status);
+  return [code(runId), kind, plain(workerType), `${outcome}${held ? ' (held)' : ''}`];
 }
 
 function describeSpending({ spending }: DeliveryFacts): string {

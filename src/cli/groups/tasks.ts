@@ -34,9 +34,7 @@ export function addTaskCommands(program: CliCommand): void {
     .option('--sarif <file>', 'also write the findings as SARIF, for GitHub code scanning')
     .option('--worker <name>', 'the agent to use (default: configured, else one that is installed)')
     .option('--model <name>', 'the model for that agent')
-    .option('--sandbox', 'let the reviewer write only to its copy of the project')
-    .option('--no-sandbox', 'do not confine it, whatever the configuration says')
-    .option('--timeout <seconds>', "the reviewer's time limit, at most 7200", nonNegativeNumber);
+    .confinementOptions();
 
   addRetryCommand(program);
 

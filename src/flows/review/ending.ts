@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { countFindings, worstFirst } from '../../evidence/describe-review.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
@@ -8,7 +9,7 @@ import { observationsOf } from '../../runs/stored-run.ts';
 import { loadSnapshot } from '../../snapshot/manifests.ts';
 import { absolutePathIn, type Change, isLink, pathsOf } from '../../snapshot/snapshot.ts';
 import { EXIT, machineError, messageOf, orUndefined } from '../../system/errors.ts';
-import { readSmallFile, writeAtomically } from '../../system/files.ts';
+import { readSmallFile } from '../../system/files.ts';
 import { packageVersion } from '../../system/package.ts';
 import { realPath } from '../../system/paths.ts';
 import type { FlowEnding } from '../runtime/ending-notification.ts';
@@ -82,7 +83,8 @@ function writeSarif(typed: string, findings: LocatedFinding[], changes: Change[]
   const file = path.resolve(typed);
   const fallback = changes.find(({ after }) => after !== null) ?? changes[0];
   try {
-    writeAtomically(file, `${JSON.stringify(sarifOf(findings, fallback?.path ?? '', packageVersion()), null, 2)}\n`);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, `${JSON.stringify(sarifOf(findings, fallback?.path ?? '', packageVersion()), null, 2)}\n`);
     return file;
   } catch (error) {
     const hint = 'Repeat the command with another --sarif. The review is kept, and is not made again.';

@@ -15,7 +15,7 @@ import { refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { prepareHome, refuseHomeInside } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
-import { plural, shellWord } from '../../system/text.ts';
+import { oneLine, plural, shellWord } from '../../system/text.ts';
 import { closeTask } from '../../tasks/decide.ts';
 import { runAttempts } from '../runtime/attempt-loop.ts';
 import { writeFlowContract } from '../runtime/contracts.ts';
@@ -112,7 +112,7 @@ function refuseUnusableOutput(file: string): void {
   if (file.trim() === '' || file.endsWith('/') || isFolder(file))
     throw usageError(
       'USAGE',
-      `--sarif needs a file's name, not ${shellWord(file)}.`,
+      `--sarif needs a file's name, not "${oneLine(file)}".`,
       'For example: --sarif review.sarif',
     );
 }
