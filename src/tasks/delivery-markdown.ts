@@ -1,6 +1,7 @@
 import type { TaskState } from '../attempts/task-state.ts';
 import { describeTests, describeUsage } from '../evidence/describe.ts';
 import { holdOn, mayBeDoneAlready, passedWithKnownFailures, proofSentence } from '../evidence/describe-proof.ts';
+import { describeFindingsToFix } from '../evidence/describe-review.ts';
 import type { Allowance } from '../evidence/result.ts';
 import { isHoldCode } from '../evidence/status.ts';
 import type { Decision, TaskCommit } from '../ledger/events.ts';
@@ -8,7 +9,7 @@ import type { SealedResult } from '../runs/sealed.ts';
 import { formatDuration } from '../system/clock.ts';
 import { sumBy } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
-import { listSome, oneLine, plural } from '../system/text.ts';
+import { fenced, listSome, oneLine, plural, printable } from '../system/text.ts';
 import type { ReviewFinding } from '../workers/answer/answer.ts';
 import { describeHoldReasons, describeTestEdits, describeWaysToRelease } from './delivery-proof.ts';
 import { bullets, code, plain, table } from './delivery-text.ts';
@@ -42,6 +43,8 @@ export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 
   summary: string | null;
   /** The files that the lead edited in a takeover. */
   leadEdits: string[];
+  /** What each person who took over edited. */
+  editsByHand: { by: string; files: string[] }[];
   /** Those of the reviews since the code last changed. */
   findings: ReviewFinding[];
   /** From this run, and from the last one that changed anything. */
@@ -70,6 +73,7 @@ export function deliveryMarkdown(facts: DeliveryFacts, result: SealedResult, tes
     Changes: describeFiles(facts.files),
     'Allowed outside the scope': bullets(allowances, describeAllowance),
     'Checks that agentctl ran': describeChecks(result) + describeSecondRun(facts),
+    Report: result.report === null ? '' : fenced(printable(result.report), 'markdown'),
     'Findings of the review': bullets(facts.findings, describeFinding),
     Attempts: table(['Run', 'Type', 'Worker', 'Outcome'], attempts.map(attemptRow)),
     Rescue: bullets(rescued, describeRescue),
@@ -98,6 +102,8 @@ const isStillHeld = ({ acceptance, concerns }: DeliveryFacts) =>
 function whyNotAccepted(facts: DeliveryFacts, result: SealedResult): string {
   if (mayBeDoneAlready(result)) return 'nothing was changed, and the task may be done already (NO_CHANGE)';
   if (!result.deliverable) return `not deliverable (${result.workerError?.code ?? result.status})`;
+  const toFix = describeFindingsToFix(result);
+  if (toFix !== null) return `the review has ${toFix}`;
   return isStillHeld(facts)
     ? 'the checks pass, but the work is held for a look'
     : 'deliverable, and waiting for review';
@@ -112,9 +118,10 @@ function statusLine(facts: DeliveryFacts, result: SealedResult): string {
   return `${task} **Accepted** by ${plain(acceptance.by)} on ${acceptance.at.slice(0, 10)}.${note}`;
 }
 
-function describeWork({ summary, leadEdits }: DeliveryFacts): string {
+function describeWork({ summary, leadEdits, editsByHand }: DeliveryFacts): string {
   const byLead = leadEdits.length > 0 && `The lead took over, and edited ${listSome(leadEdits.map(code))}.`;
-  return [byLead, summary && `In the worker's words: ${plain(summary)}`].filter(Boolean).join('\n\n');
+  const byHand = editsByHand.map(({ by, files }) => `${plain(by)} edited ${listSome(files.map(code))} by hand.`);
+  return [byLead, ...byHand, summary && `In the worker's words: ${plain(summary)}`].filter(Boolean).join('\n\n');
 }
 
 function describeFiles(files: DeliveredFile[] | null): string {
@@ -152,8 +159,9 @@ function describeSecondRun({ checkedAgain }: DeliveryFacts): string {
 function attemptRow(attempt: Attempt): string[] {
   const { runId, taskType, purpose, inTakeover, workerType, status, errorCode, held } = attempt;
   const work = inTakeover ? `${taskType} (takeover)` : taskType;
-  const kind = { work, lead: "lead's edits (takeover)", recheck: 'recheck' }[purpose];
-  return [code(runId), kind, plain(workerType), `${errorCode ?? status}${held ? ' (held)' : ''}`];
+  const kind = { work, lead: "lead's edits (takeover)", recheck: inTakeover ? 'edits by hand' : 'recheck' }[purpose];
+  const outcome = attempt.findingsToFix > 0 ? 'CHANGES NEEDED' : (errorCode ?? status);
+  return [code(runId), kind, plain(workerType), `${outcome}${held ? ' (held)' : ''}`];
 }
 
 function describeSpending({ spending }: DeliveryFacts): string {
