@@ -4,13 +4,32 @@ import fastGlob from 'fast-glob';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { isRecordable, lstatIfPresent, unlessGone } from '../snapshot/walk.ts';
 import { unique } from '../system/collections.ts';
+import { type Warning, warningsFrom } from '../system/errors.ts';
 import { foldersAbove, readFolder } from '../system/file-names.ts';
 import { isFolder, realPath, relocate } from '../system/paths.ts';
+import { listSome } from '../system/text.ts';
 import { copyIgnored, mayNameWorkspace, type WantedFiles } from './clean-files.ts';
 import { type IgnoredKind, isScratch, kindOfFolder, stampOf } from './ignored-files.ts';
 import type { WorkspaceCopy } from './workspace-copy.ts';
 
 /* Which of the files that git does not carry go into a worktree. Paths are from the root of the user's working tree. */
+
+/** What a worktree gets of the files that git ignores. */
+export interface Provisions {
+  /** Files, folders or globs. */
+  copy: string[];
+  withDependencies: boolean;
+}
+
+/** For a worktree of a branch or a commit. `unwatched` is the configuration's `ignore`. */
+export type CommitProvisions = Provisions & { unwatched: string[] };
+
+export const NO_PROVISIONS: CommitProvisions = { copy: [], withDependencies: false, unwatched: [] };
+
+/** A `setup` takes the place of the user's packages. */
+export function commitProvisions(settings: { copy: string[]; setup: string[] }, unwatched: string[]): CommitProvisions {
+  return { copy: settings.copy, withDependencies: settings.setup.length === 0, unwatched };
+}
 
 /** Yarn's Plug'n'Play writes these in place of `node_modules`. */
 const DEPENDENCY_FILE = /(?:^|\/)\.pnp\.[^/]+$/;
@@ -45,6 +64,12 @@ export function matchCopyPatterns(root: string, patterns: string[]): { entries: 
 
   const matches = patterns.map((pattern) => matchesOf(pattern.replace(/\/(\*\*)?$/, '')));
   return { entries: unique(matches.flat()), unmatched: patterns.filter((_, index) => matches[index]?.length === 0) };
+}
+
+export function unmatchedCopyWarnings(root: string, unmatched: string[]): Warning[] {
+  return warningsFrom({
+    COPY_MISSING: unmatched.length > 0 && `Nothing in ${root} matches \`copy\`: ${listSome(unmatched)}.`,
+  });
 }
 
 /** Every file of these entries. One that is itself a link, as `.env` often is, is copied as what it leads to. */

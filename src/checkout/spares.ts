@@ -17,6 +17,9 @@ const SIZE_FILE = 'bytes';
 /** No process takes this long to add or take one. */
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
+export const spareBytesOf = ({ maxSpareMegabytes }: { maxSpareMegabytes: number }): number =>
+  maxSpareMegabytes * 1024 * 1024;
+
 const prefixOf = (repository: string) => `${sha256(repository).slice(0, 16)}-`;
 
 /** `fill` moves files into a folder, and returns their size. Then the oldest spares go, until all fit into `mostBytes`. */

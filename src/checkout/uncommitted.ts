@@ -48,7 +48,7 @@ export interface UncommittedFiles {
 export async function sortUncommitted(worktree: UsedWorktree): Promise<UncommittedFiles> {
   const { runs, checkout } = worktree;
   const { root } = checkout;
-  const isDependency = copiedMatcher(checkout.dependencies);
+  const isDependency = copiedMatcher(checkout.copies.dependencies);
   const byWorkers = hashesAfter(runs.flatMap((run) => fromRoot(root, run, run.workerChanges)));
   const byChecks = hashesAfter(runs.flatMap((run) => fromRoot(root, run, run.checkChanges)));
   const isCopied = copiedMatcher(worktree.copied);
@@ -63,7 +63,7 @@ export async function sortUncommitted(worktree: UsedWorktree): Promise<Uncommitt
 
     const isGenerated = isCache(file) || (byChecks.has(file) && byChecks.get(file) === contentOf(root, file));
     const isSecret = isEnvFile(file) && (await committedFile(root, 'HEAD', file)) === undefined;
-    const isBrought = isCopied(file) || (isDependency(file) && checkout.isAsCopied(file));
+    const isBrought = isCopied(file) || (isDependency(file) && checkout.copies.isAsCopied(file));
 
     if (isBrought || (!byWorkers.has(file) && (isGenerated || isSecret))) found.neverCommitted.push(file);
     else found.edits.push(file);

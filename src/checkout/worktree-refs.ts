@@ -11,7 +11,7 @@ import { recordPath } from '../system/worktree-folders.ts';
 
 /*
  * A worktree has copies of the user's refs. A record holds the commit at which the two last agreed on each, and so tells
- * which side has moved a ref since.
+ * which side has moved a ref since. `own` is the worktree's side, and `users` the user's.
  */
 
 interface Repositories {
@@ -31,74 +31,82 @@ export async function recordRefs(tree: string): Promise<void> {
   saveAgreed(tree, await readRefs(tree));
 }
 
+/** Unless it is `synced`, the user's repository still lacks the worktree's commits. */
+export type BranchSync = 'synced' | 'checked-out-by-user' | 'missing-in-worktree';
+
 /** See `Worktree.syncBranch`. */
-export async function syncBranch(repositories: Repositories, branch: string): Promise<boolean> {
+export async function syncBranch(repositories: Repositories, branch: string): Promise<BranchSync> {
   const { tree, repository } = repositories;
   const ref = `refs/heads/${branch}`;
-  const [here, there] = await Promise.all([readRefs(tree), readRefs(repository)]);
+  const [own, users] = await Promise.all([readRefs(tree), readRefs(repository)]);
   const agreed = readAgreed(tree);
-  const hasFollowed = await followOtherRefs(tree, ref, { here, there, agreed });
+  const hasFollowed = await followOtherRefs(tree, ref, { own, users, agreed });
   if (hasFollowed) saveAgreed(tree, agreed);
 
-  const ours = here.get(ref);
-  if (ours === undefined) return false;
+  const ownTip = own.get(ref);
+  if (ownTip === undefined) return 'missing-in-worktree';
 
-  const tip = await bringTogether(repositories, branch, { ours, theirs: there.get(ref), agreed: agreed.get(ref) });
-  if (tip !== null && tip !== agreed.get(ref)) saveAgreed(tree, agreed.set(ref, tip));
-  return tip !== null;
+  const tip = await bringTogether(repositories, branch, {
+    own: ownTip,
+    users: users.get(ref),
+    agreed: agreed.get(ref),
+  });
+  if (tip === null) return 'checked-out-by-user';
+  if (tip !== agreed.get(ref)) saveAgreed(tree, agreed.set(ref, tip));
+  return 'synced';
 }
 
 interface Tips {
-  ours: string;
-  theirs: string | undefined;
+  own: string;
+  users: string | undefined;
   agreed: string | undefined;
 }
 
-/** Returns the commit at which the branch now is in both, or null. */
-async function bringTogether(repositories: Repositories, branch: string, { ours, theirs, agreed }: Tips) {
+/** Returns the commit at which the branch now is in both. Null if it cannot be published, since the user has it checked out. */
+async function bringTogether(repositories: Repositories, branch: string, { own, users, agreed }: Tips) {
   const { tree, repository } = repositories;
-  if (ours === theirs) return ours;
+  if (own === users) return own;
 
-  if (theirs === undefined || theirs === agreed || (ours !== agreed && (await isAncestor(tree, theirs, ours)))) {
-    await fetchCommits(repository, tree, [ours]);
+  if (users === undefined || users === agreed || (own !== agreed && (await isAncestor(tree, users, own)))) {
+    await fetchCommits(repository, tree, [own]);
     if (await isBranchInUse(repository, branch)) return null;
-    await git(['update-ref', '-m', 'agentctl: publish', `refs/heads/${branch}`, ours, theirs ?? ''], {
+    await git(['update-ref', '-m', 'agentctl: publish', `refs/heads/${branch}`, own, users ?? ''], {
       cwd: repository,
     });
-    return ours;
+    return own;
   }
 
-  const hint = `Combine the two with \`git -C ${shellWord(tree)} merge ${theirs}\`, and go on. No work is lost.`;
-  if (ours !== agreed && !(await isAncestor(tree, ours, theirs)))
+  const hint = `Combine the two with \`git -C ${shellWord(tree)} merge ${users}\`, and go on. No work is lost.`;
+  if (own !== agreed && !(await isAncestor(tree, own, users)))
     throw refusal('BRANCH_DIVERGED', `${branch} has different new commits in ${repository} and in ${tree}.`, hint);
 
   await requireIdleTree(tree);
-  await replaceTip(tree, branch, ours, theirs).catch((error) => {
+  await replaceTip(tree, branch, own, users).catch((error) => {
     const cause = `${branch} has moved in ${repository}, and its worktree cannot follow: ${messageOf(error)}`;
     throw refusal('BRANCH_DIVERGED', cause, `Commit the edits in the worktree. ${hint}`);
   });
-  return theirs;
+  return users;
 }
 
 /** Moves the copies that nobody has moved or checked out here, and notes that in `agreed`. Says whether it moved any. */
-async function followOtherRefs(tree: string, own: string, refs: Record<'here' | 'there' | 'agreed', Refs>) {
-  const { here, there, agreed } = refs;
+async function followOtherRefs(tree: string, synced: string, refs: Record<'own' | 'users' | 'agreed', Refs>) {
+  const { own, users, agreed } = refs;
   // After a kill, a copy may have been moved and not recorded.
-  const isCopy = (ref: string) => here.get(ref) === agreed.get(ref) || here.get(ref) === there.get(ref);
-  const moved = [...new Set([...there.keys(), ...agreed.keys()])].filter(
-    (ref) => ref !== own && isCopy(ref) && there.get(ref) !== agreed.get(ref),
+  const isCopy = (ref: string) => own.get(ref) === agreed.get(ref) || own.get(ref) === users.get(ref);
+  const moved = [...new Set([...users.keys(), ...agreed.keys()])].filter(
+    (ref) => ref !== synced && isCopy(ref) && users.get(ref) !== agreed.get(ref),
   );
   if (moved.length === 0) return false;
 
   const checkedOut = `refs/heads/${await readBranch(tree)}`;
   const due = moved.filter((ref) => ref !== checkedOut);
-  const input = due.map((ref) => (there.has(ref) ? `update ${ref} ${there.get(ref)}\n` : `delete ${ref}\n`)).join('');
+  const input = due.map((ref) => (users.has(ref) ? `update ${ref} ${users.get(ref)}\n` : `delete ${ref}\n`)).join('');
   // The user's hooks have seen these updates already. A copy that stays behind does no harm.
   const update = ['-c', 'core.hooksPath=/dev/null', 'update-ref', '--no-deref', '--stdin'];
   if ((await tryGit(update, { cwd: tree, input })) === null) return false;
 
   for (const ref of due) {
-    const commit = there.get(ref);
+    const commit = users.get(ref);
     if (commit === undefined) agreed.delete(ref);
     else agreed.set(ref, commit);
   }
@@ -108,8 +116,8 @@ async function followOtherRefs(tree: string, own: string, refs: Record<'here' | 
 /** Whether the user has moved the branch in their repository, and the worktree has not followed yet. */
 export async function hasMovedInRepository({ tree, repository }: Repositories, branch: string): Promise<boolean> {
   const ref = `refs/heads/${branch}`;
-  const theirs = await resolveCommit(repository, ref);
-  return theirs !== null && theirs !== readAgreed(tree).get(ref) && theirs !== (await resolveCommit(tree, ref));
+  const users = await resolveCommit(repository, ref);
+  return users !== null && users !== readAgreed(tree).get(ref) && users !== (await resolveCommit(tree, ref));
 }
 
 /** The branches, tags and notes that were made in the worktree, and whatever else holds a commit that the user lacks. */

@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { installsFor } from '../checkout/missing-packages.ts';
 import { openCheckout } from '../checkout/open.ts';
+import { matchCopyPatterns, unmatchedCopyWarnings } from '../checkout/provision.ts';
 import type { Worktree } from '../checkout/worktree.ts';
-import { checkAtRoot } from '../checks/discover.ts';
-import { asOneScript } from '../checks/shell.ts';
-import { type Check, isReportTask } from '../contract/contract.ts';
+import { type Setup, setupOf } from '../checkout/worktree-setup.ts';
+import { isReportTask } from '../contract/contract.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Job } from '../job/job.ts';
 import type { WorktreeStart } from '../job/observations.ts';
@@ -36,30 +35,28 @@ export async function prepareWorktree(execution: Execution, preparation: Prepara
   const { config, contract } = job.plan;
   if (job.worktree === null) throw new Error('The job has no worktree.');
   const worktree = openCheckout(job.worktree);
-  const hasSetup = config.setup.length > 0;
-  const setup = hasSetup ? [checkAtRoot(asOneScript(config.setup))] : [];
 
   if (preparation.kind === 'reuse') {
-    worktree.updateCopies(config.copy);
-    if (!preparation.runsSetup) return true;
-    return runSetup(execution, worktree, hasSetup ? setup : automaticInstalls(execution, worktree), hasSetup);
+    worktree.copies.copyUsersChanges(matchCopyPatterns(worktree.repository, config.copy).entries);
+    return !preparation.runsSetup || runSetup(execution, worktree, setupFor(execution, worktree));
   }
 
   // A reader gets a copy without dependencies anyway.
   const runsChecks = !isReportTask(contract.taskType) || preparation.work.length > 0;
   const source = await takeTreeSnapshot(worktree.repository, prefixOf(worktree), config.ignore);
   const copy = [...config.copy, ...ignoredWorkIn(source, prefixOf(worktree), job, preparation.work)];
-  const unmatched = await worktree.createFromWorkspace(source, { copy, withDependencies: runsChecks && !hasSetup });
-  const missing = unmatched.length > 0 && `Nothing in ${worktree.repository} matches \`copy\`: ${listSome(unmatched)}.`;
-  journal.record({ warnings: warningsFrom({ COPY_MISSING: missing }) });
+  const withDependencies = runsChecks && config.setup.length === 0;
+  const unmatched = await worktree.createFromWorkspace(source, { copy, withDependencies });
+  journal.record({ warnings: unmatchedCopyWarnings(worktree.repository, unmatched) });
 
   const base = preparation.work.length === 0 ? undefined : await takeSnapshot(worktree.root, config.ignore);
   const start = await carryWork(execution, preparation.work, base);
 
-  const commands = !runsChecks ? [] : hasSetup ? setup : automaticInstalls(execution, worktree);
-  const beforeSetup = base && commands.length > 0 ? await retakeSnapshot(base) : undefined;
+  const setup = runsChecks ? setupFor(execution, worktree) : { commands: [], isRequired: false };
+  const beforeSetup = base && setup.commands.length > 0 ? await retakeSnapshot(base) : undefined;
   // A conflict in a file that the setup reads is for the worker to resolve.
-  if (!(await runSetup(execution, worktree, commands, hasSetup && start.conflicts.length === 0))) return false;
+  const isRequired = setup.isRequired && start.conflicts.length === 0;
+  if (!(await runSetup(execution, worktree, { ...setup, isRequired }))) return false;
   if (beforeSetup) start.setupChanges = compareSnapshots(beforeSetup, await retakeSnapshot(beforeSetup));
 
   journal.record({ worktreeStart: start, snapshots: { source: source.id, ...(base && { base: base.id }) } });
@@ -94,18 +91,14 @@ function ignoredWorkIn(source: Snapshot, prefix: string, { plan }: Job, work: Ch
   return files.filter((file) => source.files.get(file)?.ignored);
 }
 
-function automaticInstalls({ job, host }: Execution, worktree: Worktree): Check[] {
-  const withChecks = ['.', ...job.plan.contract.checks.map(({ cwd }) => cwd)];
-  const projects = unique([
-    '.',
-    ...withChecks.map((cwd) => path.posix.join(prefixOf(worktree), cwd)),
-    ...worktree.dependencies.map((entry) => path.posix.dirname(entry)),
-  ]);
-  return installsFor({ root: worktree.tree, repository: worktree.repository, projects }, host.env);
+function setupFor({ job: { plan }, host }: Execution, worktree: Worktree): Setup {
+  const folders = ['.', ...plan.contract.checks.map(({ cwd }) => cwd)].map((cwd) =>
+    path.posix.join(prefixOf(worktree), cwd),
+  );
+  return setupOf(worktree, plan.config.setup, folders, host.env);
 }
 
-/** If a command that is not `required` fails, the checks will show whether that matters. */
-async function runSetup(execution: Execution, worktree: Worktree, commands: Check[], isRequired: boolean) {
+async function runSetup(execution: Execution, worktree: Worktree, { commands, isRequired }: Setup) {
   const { host, journal } = execution;
   if (commands.length === 0) return true;
 

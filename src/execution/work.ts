@@ -1,4 +1,4 @@
-import { MOST_FILES_KEPT } from '../checkout/keep-work.ts';
+import { MOST_FILES_KEPT } from '../checkout/kept-files.ts';
 import { openCheckout } from '../checkout/open.ts';
 import { type ChangeOutsidePatch, untouchedFiles } from '../checkout/outside-patch.ts';
 import type { Config } from '../config/config.ts';

@@ -1,11 +1,9 @@
-import path from 'node:path';
-import { installsFor } from '../checkout/missing-packages.ts';
 import { dependenciesOf, matchCopyPatterns } from '../checkout/provision.ts';
+import { setupOf } from '../checkout/worktree-setup.ts';
 import type { Config } from '../config/config.ts';
 import { isBelowAny } from '../snapshot/compare.ts';
 import { isCache } from '../snapshot/special-files.ts';
 import { takeSnapshot } from '../snapshot/take.ts';
-import { unique } from '../system/collections.ts';
 import { listSome } from '../system/text.ts';
 
 /** What a new worktree of this working tree would get besides the project's files. Nothing is copied or run. */
@@ -15,9 +13,10 @@ export async function examineWorktree(tree: string, { copy, setup, ignore }: Con
   const { entries, unmatched } = matchCopyPatterns(tree, copy);
   const copied = new Set([...dependencies, ...entries]);
 
-  const projects = unique(['.', ...dependencies.map((entry) => path.posix.dirname(entry))]);
-  const installs = installsFor({ root: tree, repository: tree, projects }, process.env).map(({ command }) => command);
-  const commands = (setup.length > 0 ? setup : installs).map((command) => `\`${command}\``);
+  const planned = setupOf({ tree, repository: tree, copies: { dependencies } }, setup, []);
+  const commands = (planned.isRequired ? setup : planned.commands.map(({ command }) => command)).map(
+    (command) => `\`${command}\``,
+  );
 
   const ignored = [
     ...snapshot.lens.skippedFolders,

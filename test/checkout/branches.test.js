@@ -46,7 +46,7 @@ test("its branch moves with the user's in both directions, and no commit of eith
   const tips = () => [box.repo, root].map((folder) => box.git('-C', folder, 'rev-parse', 'task'));
 
   const [first, onMain] = [commit(root, 'first'), commit(box.repo, 'on-main')];
-  expect(await worktree.syncBranch('task')).toBe(true);
+  expect(await worktree.syncBranch('task')).toBe('synced');
   expect([...tips(), box.git('-C', root, 'rev-parse', 'main')]).toEqual([first, first, onMain]);
 
   box.git('switch', 'task');
@@ -56,7 +56,7 @@ test("its branch moves with the user's in both directions, and no commit of eith
 
   // A branch that the user has checked out stays where it is.
   const second = commit(root, 'second');
-  expect(await worktree.syncBranch('task')).toBe(false);
+  expect(await worktree.syncBranch('task')).toBe('checked-out-by-user');
   expect(tips()).toEqual([mine, second]);
 
   const other = commit(box.repo, 'other');

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { removeIfNothingIsLost } from '../../src/checkout/keep-work.ts';
 import { openCheckout } from '../../src/checkout/open.ts';
-import { NO_PROVISIONS } from '../../src/checkout/worktree.ts';
+import { NO_PROVISIONS } from '../../src/checkout/provision.ts';
 import { takeSnapshot } from '../../src/snapshot/take.ts';
 import { sandbox } from '../support/sandbox.js';
 

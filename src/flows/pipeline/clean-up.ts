@@ -1,4 +1,5 @@
 import { removeIfNothingIsLost } from '../../checkout/keep-work.ts';
+import { spareBytesOf } from '../../checkout/spares.ts';
 import type { Config } from '../../config/config.ts';
 import { tryDeleteBranch } from '../../git/branch.ts';
 import { isAncestor } from '../../git/history.ts';
@@ -13,7 +14,6 @@ import { unendedTaskOfSameName } from './find.ts';
 import { runTaskOf, SCHEDULER, SIDE_TASKS, taskBranchOf } from './names.ts';
 import { runsFor } from './stage-work.ts';
 import { describeWorktree } from './worktree/files.ts';
-import { spareBytesOf } from './worktree/provisions.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {
   for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);

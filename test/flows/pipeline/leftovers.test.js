@@ -61,7 +61,7 @@ test.each([
   for (const action of actions) await box.pipeline(action, 'a');
 
   const { stderr } = await box.cli(['pipeline', 'run']);
-  const shelf = /FILES_KEPT.* kept in (\S+)\.$/m.exec(stderr)?.[1];
+  const shelf = /FILES_KEPT.* kept in (\S+)$/m.exec(stderr)?.[1];
   expect([box.read(`${shelf}/src/notes.local`), box.read(`${shelf}/.env`)]).toEqual(['Mine.', 'MODE=mine']);
   expect(['built.local', 'copied.local'].filter((file) => box.has(`${shelf}/${file}`))).toEqual([]);
 });
@@ -164,7 +164,7 @@ test("in ignored folders, a person's files outlive the merge, and what the setup
   await box.go();
 
   const { warnings } = await box.show('a');
-  const shelf = /kept in (\S+)\.$/.exec(warnings[0].message)[1];
+  const shelf = /kept in (\S+)$/.exec(warnings[0].message)[1];
   const kept = fs.readdirSync(shelf, { recursive: true }).sort();
   expect(kept).toEqual(['local', 'local/edited.json', 'notes', 'notes/idea.md']);
   expect(box.read(`${shelf}/local/edited.json`)).toBe('Mine.');
@@ -176,7 +176,7 @@ test("a retry keeps a person's edit to a tracked env file, though in no commit",
   for (const action of ['cancel', 'retry']) await box.pipeline(action, 'a');
 
   const { stderr } = await box.cli(['pipeline', 'run']);
-  expect(box.read(`${/FILES_KEPT.* kept in (\S+)\.$/m.exec(stderr)?.[1]}/.env.test`)).toBe('MODE=mine');
+  expect(box.read(`${/FILES_KEPT.* kept in (\S+)$/m.exec(stderr)?.[1]}/.env.test`)).toBe('MODE=mine');
   expect(box.git('log', '--all', '--patch')).not.toContain('MODE=mine');
 });
 

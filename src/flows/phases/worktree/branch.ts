@@ -1,4 +1,3 @@
-import { hasMovedInRepository } from '../../../checkout/worktree-refs.ts';
 import { createRef, moveForward, tipOf } from '../../../git/branch.ts';
 import { askGit } from '../../../git/git.ts';
 import { isAncestor } from '../../../git/history.ts';
@@ -6,6 +5,7 @@ import { readHead } from '../../../git/repository.ts';
 import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
 import { type AgentctlError, refusal, usageError } from '../../../system/errors.ts';
+import { shellWord } from '../../../system/text.ts';
 import { checkoutOf, type PhaseWorktree } from './record.ts';
 
 /* The phase's branch in the user's repository. The worktree has a repository of its own. */
@@ -33,7 +33,12 @@ export async function beginBranch(branch: string, git: SupervisedGit): Promise<v
 
 /** Only for a branch whose commits have all been checked. Returns why the user's repository still lacks them, or null. */
 export async function publishBranch(place: PhaseWorktree, branch: string): Promise<AgentctlError | null> {
-  if (await withExclusiveTree(place.tree, () => checkoutOf(place).syncBranch(branch))) return null;
+  const sync = await withExclusiveTree(place.tree, () => checkoutOf(place).syncBranch(branch));
+  if (sync === 'synced') return null;
+  if (sync === 'missing-in-worktree') {
+    const hint = `Make it again with \`git -C ${shellWord(place.tree)} switch -c ${shellWord(branch)}\`, and repeat the command.`;
+    return refusal('WORKTREE_FAILED', `The worktree ${place.tree} no longer has the branch ${branch}.`, hint);
+  }
 
   const message = `You have ${branch} checked out, so its newest commits are only in the worktree ${place.tree}.`;
   return refusal(
@@ -45,6 +50,6 @@ export async function publishBranch(place: PhaseWorktree, branch: string): Promi
 
 /** For what the user has done to the branch while the phase was stopped. */
 export async function followUsersBranch(place: PhaseWorktree, branch: string): Promise<void> {
-  if (await hasMovedInRepository({ tree: place.tree, repository: place.root }, branch))
-    await checkoutOf(place).syncBranch(branch);
+  const checkout = checkoutOf(place);
+  if (await checkout.hasMovedInRepository(branch)) await checkout.syncBranch(branch);
 }

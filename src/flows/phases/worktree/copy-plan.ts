@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { filesWorthKeeping } from '../../../checkout/keep-work.ts';
+import { filesWorthKeeping } from '../../../checkout/kept-files.ts';
 import { currentBranch } from '../../../git/branch.ts';
 import { committedFile } from '../../../git/commit.ts';
 import { askGit } from '../../../git/git.ts';

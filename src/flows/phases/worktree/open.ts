@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { dependenciesOf } from '../../../checkout/provision.ts';
+import { commitProvisions, unmatchedCopyWarnings } from '../../../checkout/provision.ts';
 import { CONFIG_FILE, type Config } from '../../../config/config.ts';
 import { uncommittedPaths } from '../../../git/commit.ts';
 import { requireIdleTree } from '../../../git/operation.ts';
@@ -8,7 +8,6 @@ import { NOTEBOOK } from '../../../notebook/format.ts';
 import { rememberProject } from '../../../project/identity.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
 import { saveState } from '../../../runs/worktree/state.ts';
-import { takeTreeSnapshot } from '../../../snapshot/take.ts';
 import { type Warning, warningsFrom } from '../../../system/errors.ts';
 import { copyAtomically, removeTree } from '../../../system/files.ts';
 import { listSome } from '../../../system/text.ts';
@@ -56,7 +55,7 @@ async function create(place: PhaseWorktree, config: Config, signal: AbortSignal 
     removeTree(keptPlanRoot(tree));
     saveRecord(tree, { dir, branch, stage: 'due' });
   }
-  const provisions = { copy: config.copy, withDependencies: config.setup.length === 0, unwatched: config.ignore };
+  const provisions = commitProvisions(config, config.ignore);
   const { unmatched } = await checkoutOf(place).createFromBranch(branch, gitOptions(tree, config, signal), provisions);
 
   // The branch of a complete phase has its plan, unless git ignores that.
@@ -72,22 +71,21 @@ async function create(place: PhaseWorktree, config: Config, signal: AbortSignal 
     file === CONFIG_FILE || ['.agentctl', NOTEBOOK].includes(file.split('/')[0] ?? '');
   const isLeftOut = (file: string) => !isPlanFile(dir, file) && !isAgentctls(file);
   const leftOut = [...(await uncommittedPaths(root))].filter(isLeftOut);
-  return warningsFrom({
-    COPY_MISSING: unmatched.length > 0 && `Nothing in ${root} matches \`copy\`: ${listSome(unmatched)}.`,
-    UNCOMMITTED_LEFT_OUT:
-      leftOut.length > 0 && `The phase begins from a commit, so it does not see your edits to ${listSome(leftOut)}.`,
-  });
+  const message = `The phase begins from a commit, so it does not see your edits to ${listSome(leftOut)}.`;
+  return [
+    ...unmatchedCopyWarnings(root, unmatched),
+    ...warningsFrom({ UNCOMMITTED_LEFT_OUT: leftOut.length > 0 && message }),
+  ];
 }
 
 async function update(place: PhaseWorktree, config: Config): Promise<void> {
-  const { root, dir, tree } = place;
+  const { dir, tree } = place;
   await requireIdleTree(tree);
   await checkoutOf(place).restoreSettings();
   await followUsersBranch(place, branchOf(requirePlan(tree, dir)));
   if (runsOfPlan({ root: tree, dir }).at(-1)?.errorCode !== 'CHECK_SETUP') return;
 
   // The user has been told to install what a check needs in their own checkout.
-  if (config.setup.length === 0)
-    checkoutOf(place).updateCopies(dependenciesOf(await takeTreeSnapshot(root, '', config.ignore)));
+  await checkoutOf(place).copies.copyNewPackages(commitProvisions(config, config.ignore));
   saveState(tree, { phase: 'gone' });
 }

@@ -1,5 +1,7 @@
 import { historyOf } from '../../../attempts/history.ts';
-import { NO_PROVISIONS } from '../../../checkout/worktree.ts';
+import { NO_PROVISIONS } from '../../../checkout/provision.ts';
+import { spareBytesOf } from '../../../checkout/spares.ts';
+import { setupOf } from '../../../checkout/worktree-setup.ts';
 import type { Config } from '../../../config/config.ts';
 import type { Check } from '../../../contract/contract.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
@@ -23,7 +25,7 @@ import { mergedTasksOf } from '../plan-branch.ts';
 import { combinedProof, heldOutWarnings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { openWorktree } from '../worktree/folder.ts';
-import { failedInstallWarning, provisionsOf, setupOf, spareBytesOf } from '../worktree/provisions.ts';
+import { failedInstallWarning, provisionsOf } from '../worktree/provisions.ts';
 
 /** The landing of a plan in one of its projects. */
 export interface Landing {
@@ -77,7 +79,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   if (checks.length === 0) return finish(commit, undefined);
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
-  checkout.updateEntries(await checkout.missingCopies(config.pipeline.copy, []));
+  checkout.copies.copyUsersChanges(await checkout.copies.findUncopied(config.pipeline.copy, []));
   const run = async (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
     openCycle(name, SCHEDULER, 'The plan is to land.');
     const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title, sandbox: sandboxOfPlan(plan.id) };
@@ -88,7 +90,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   };
 
   const folders = [...merged.map(({ spec }) => spec.folder || '.'), ...checks.map(({ cwd }) => cwd)];
-  const { commands, isRequired } = setupOf(checkout, config, folders);
+  const { commands, isRequired } = setupOf(checkout, config.pipeline.setup, folders);
   const asSetup = { settings: { setup: commands } };
   const proof = combinedProof(merged, config, base);
   // A second checkout gets the dependencies that are there when the run begins.

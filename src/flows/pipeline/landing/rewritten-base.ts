@@ -1,4 +1,5 @@
-import { NO_PROVISIONS } from '../../../checkout/worktree.ts';
+import { NO_PROVISIONS } from '../../../checkout/provision.ts';
+import { spareBytesOf } from '../../../checkout/spares.ts';
 import type { Config } from '../../../config/config.ts';
 import { replaceTip } from '../../../git/branch.ts';
 import {
@@ -23,7 +24,6 @@ import { commitMarkOf, LANDING_SUBJECT } from '../names.ts';
 import { mergedTasksOf, planTip, whileMovable } from '../plan-branch.ts';
 import { bySequence, runsFor } from '../stage-work.ts';
 import { openWorktree } from '../worktree/folder.ts';
-import { spareBytesOf } from '../worktree/provisions.ts';
 import type { Landing } from './check-landing.ts';
 
 const BASE_REWRITTEN = 'BASE_REWRITTEN';

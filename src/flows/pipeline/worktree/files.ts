@@ -1,11 +1,6 @@
 import path from 'node:path';
-import {
-  filesWorthKeeping,
-  keepFiles,
-  keepUnderRef,
-  moveOut,
-  type OwnedWorktree,
-} from '../../../checkout/keep-work.ts';
+import { keepUnderRef, type OwnedWorktree } from '../../../checkout/keep-work.ts';
+import { filesWorthKeeping, keepFiles, moveOut } from '../../../checkout/kept-files.ts';
 import {
   copiedMatcher,
   scaffoldedAmong,
@@ -105,7 +100,7 @@ export async function moveOutEditedCopies(job: StageWork): Promise<string[]> {
   if (files.length === 0) return [];
 
   const folder = moveOutOfWorktree(job, files);
-  job.checkout.copyAgain(files);
+  job.checkout.copies.replaceRemoved(files);
   const message = `The worker changed ${listSome(files)}, but what \`copy\` brings is never committed, so the work must pass its checks without that. Its version is now in ${folder}.`;
   job.warn({ code: 'COPY_EDITED', message });
   return files;

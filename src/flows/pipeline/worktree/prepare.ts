@@ -1,7 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { keepLeftovers, keepOwnRefs, keepUnderRef, keepWholeFolder } from '../../../checkout/keep-work.ts';
+import { keepLeftovers, keepOwnRefs, keepUnderRef } from '../../../checkout/keep-work.ts';
+import { keepWholeFolder } from '../../../checkout/kept-files.ts';
+import { unmatchedCopyWarnings } from '../../../checkout/provision.ts';
+import { spareBytesOf } from '../../../checkout/spares.ts';
 import { repositoriesWithOwnWork } from '../../../checkout/uncommitted.ts';
+import { setupOf } from '../../../checkout/worktree-setup.ts';
 import { createRef, deleteBranch, tipOf } from '../../../git/branch.ts';
 import { hasLostItsCommit } from '../../../git/clone.ts';
 import { mergeBase } from '../../../git/history.ts';
@@ -13,9 +17,8 @@ import { getBranch, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { isLive } from '../../../ledger/runs.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
 import { unique } from '../../../system/collections.ts';
-import { machineError, warningsFrom } from '../../../system/errors.ts';
+import { machineError } from '../../../system/errors.ts';
 import { sha256 } from '../../../system/hash.ts';
-import { listSome } from '../../../system/text.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { recordFlowDecision } from '../../runtime/cycles.ts';
 import { runChecksAlone } from '../attempts.ts';
@@ -24,7 +27,7 @@ import { runTaskOf, SCHEDULER } from '../names.ts';
 import { baseTip, followBase, planTip } from '../plan-branch.ts';
 import { runsFor, type StageWork } from '../stage-work.ts';
 import { describeWorktree } from './files.ts';
-import { failedInstallWarning, provisionsOf, setupOf, spareBytesOf } from './provisions.ts';
+import { failedInstallWarning, provisionsOf } from './provisions.ts';
 
 /** Makes the task's worktree or, if it is there and whole, brings it what the user has changed since. */
 export async function ensureWorktree(job: StageWork): Promise<void> {
@@ -47,8 +50,7 @@ export async function ensureWorktree(job: StageWork): Promise<void> {
   await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
 
   const { copied, unmatched } = await checkout.createFromBranch(branch, job.projectGit, provisionsOf(config));
-  const missing = unmatched.length > 0 && `Nothing in ${project.root} matches \`copy\`: ${listSome(unmatched)}.`;
-  job.warn(...warningsFrom({ COPY_MISSING: missing }));
+  job.warn(...unmatchedCopyWarnings(project.root, unmatched));
   job.saveProgress({ copied, setUpFor: null });
 }
 
@@ -62,14 +64,14 @@ async function updateWorktree(job: StageWork): Promise<void> {
 
   // New copies are recorded before they are made, so that no kill can leave one to be committed.
   const known = job.progress.copied ?? [];
-  const missing = await checkout.missingCopies(config.pipeline.copy, known);
+  const missing = await checkout.copies.findUncopied(config.pipeline.copy, known);
   const copied = unique([...known, ...missing]);
   if (copied.length > known.length) job.saveProgress({ copied });
-  checkout.updateEntries(copied);
+  checkout.copies.copyUsersChanges(copied);
 
   if (runsFor(job.task).at(-1)?.errorCode === 'CHECK_SETUP') {
     job.saveProgress({ setUpFor: null });
-    await checkout.updateDependencies(provisionsOf(config));
+    await checkout.copies.copyNewPackages(provisionsOf(config));
   }
 }
 
@@ -82,7 +84,7 @@ export async function publishBranch(job: StageWork): Promise<void> {
 export async function runSetupIfNeeded(job: StageWork): Promise<void> {
   const { task, config } = job;
   const folders = ['.', ...task.spec.checks.map(({ cwd }) => cwd)].map((cwd) => path.posix.join(task.spec.folder, cwd));
-  const { commands, isRequired } = setupOf(job.checkout, config, folders);
+  const { commands, isRequired } = setupOf(job.checkout, config.pipeline.setup, folders);
   if (commands.length === 0) return;
 
   const mergedIn = await mergeBase(job.worktree, 'HEAD', await planTip(getBranch(task)));
