@@ -9,4 +9,5 @@ export { type ProveOptions, type ProveResult, prove } from './runs/prove/prove.t
 export type { SealedResult } from './runs/sealed.ts';
 export type { RunSummary } from './runs/status.ts';
 export { AgentctlError, type Warning as Notice } from './system/errors.ts';
+export { type Accepted, type AcceptOptions, accept, readDiff, type TaskDiff } from './tasks/library.ts';
 export { type Verification, verifyHash } from './tasks/verify-hashes.ts';

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../src/system/hash.ts';
+import { withBubblewrap } from '../sandbox/support.js';
 import { connect } from '../support/mcp.js';
 import { FIX, FIX_AND_ANSWER, sandbox, until } from '../support/sandbox.js';
 import { GOOD_SUM, KEEPS_FAILING } from '../support/tasks.js';
@@ -66,6 +67,26 @@ test('a lead validates, dispatches, waits, reviews and accepts, and the verdict 
   expect((await call('verify_hashes', { runId, expect: verdict.resultHash })).ok).toBe(true);
   expect((await call('read_diff', { runId })).patch).toContain('+export const sum = (a, b) => a + b;');
   expect((await call('accept_run', { runId })).report).toContain('**Accepted** by test-lead over MCP');
+});
+
+test('a task that a lead puts in a worktree and the sandbox is retried there, and reaches the workspace on accept', async () => {
+  const { box, call } = await gateway('answer({});');
+  withBubblewrap(box);
+  const run = async (taskFile, options) => {
+    const { runId } = await call('execute_engineering_task', { taskFile, workspace: box.repo, ...options });
+    return call('await_task_execution_result', { runId });
+  };
+  const failed = await run(box.contract(), { worktree: true, sandbox: true });
+  expect(failed).toMatchObject({ deliverable: false, worktree: expect.any(String), sandbox: 'bubblewrap' });
+
+  box.worker(`try { write(${JSON.stringify(box.path('README.md'))}, 'stray'); } catch {} ${FIX_AND_ANSWER}`);
+  const { runId, ...verdict } = await run((await call('draft_retry', { runId: failed.runId })).contract);
+  expect(verdict).toMatchObject({ deliverable: true, worktree: failed.worktree, sandbox: 'bubblewrap' });
+  expect(box.git('status', '--short')).toBe('');
+  expect((await call('read_diff', { runId })).patch).toContain('+export const sum = (a, b) => a + b;');
+
+  expect(await call('accept_run', { runId })).toMatchObject({ state: 'accepted' });
+  expect([box.git('status', '--short'), box.has(failed.worktree)]).toEqual([' M src/sum.js', false]);
 });
 
 test('a client that gives up, disconnects and dispatches again finds the same run, which went on', async () => {
