@@ -1,8 +1,6 @@
 import path from 'node:path';
 import type { IgnoredFiles } from '../checkout/ignored-files.ts';
-import { whyCannotStart } from '../checks/cannot-start.ts';
 import type { CheckRun } from '../checks/run-check.ts';
-import { CONFIG_FILE } from '../config/config.ts';
 import type { Check } from '../contract/contract.ts';
 import { repeatableChecks } from '../contract/contract.ts';
 import { type Baseline, cachedRun, cacheRun, checkKey, fingerprintOf } from '../proof/index.ts';
@@ -12,7 +10,7 @@ import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
 import { workChanges } from '../verdict/changes.ts';
 import { pathRules } from '../verdict/path-rules.ts';
-import { checkRunner } from './checks.ts';
+import { checkRunner, markIfCannotStart } from './checks.ts';
 import type { Execution } from './execution.ts';
 import { takeFirstSnapshot } from './first-snapshot.ts';
 import { listIgnored } from './ignored-files.ts';
@@ -61,16 +59,8 @@ export async function runBaseline(
   return { baseline, state };
 }
 
-/** A worktree may lack what the user's workspace has, and no worker can mend that. */
 async function runOnOldCode(execution: OpenExecution, check: Check): Promise<CheckRun> {
-  const { job, checkout } = execution;
-  const { root, repository } = checkout;
-  const run = await checkRunner(execution)(check, checkout, 'Before the work');
-  const why = repository && whyCannotStart(run, { root, tree: job.plan.tree, repository });
-  if (!why) return run;
-
-  const advice = `Install what it needs in your own checkout, or add it to \`copy\` or \`setup\` in ${CONFIG_FILE}`;
-  return { ...run, failure: { code: 'CHECK_SETUP', reason: `cannot start in the worktree: it ${why}. ${advice}` } };
+  return markIfCannotStart(execution, await checkRunner(execution)(check, execution.checkout, 'Before the work'));
 }
 
 async function putBackWrites({ job, host, journal }: Execution, first: Snapshot) {

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runCheck } from '../checks/run-check.ts';
+import { whyCannotStart } from '../checks/cannot-start.ts';
+import { type CheckRun, runCheck } from '../checks/run-check.ts';
+import { CONFIG_FILE } from '../config/config.ts';
 import { visibleChecks } from '../contract/contract.ts';
-import { isProofOn } from '../job/plan.ts';
+import { isCombinedCheck, isProofOn } from '../job/plan.ts';
 import { type Checked, type CheckRunner, HELD_OUT_CHECK, outcomeOf } from '../proof/index.ts';
 import { oneLine } from '../system/text.ts';
 import { environmentFor, type OpenExecution } from './launcher.ts';
@@ -22,10 +24,20 @@ export async function recordChecks(
     if (host.cancel?.aborted) break;
 
     const run = await checkRunner(execution)(check, checkout, 'Checking');
-    checked.push({ check, run });
+    // The work has passed this check in its own worktree, so what the new one lacks is not its fault.
+    checked.push({ check, run: isCombinedCheck(job.plan) ? markIfCannotStart(execution, run) : run });
     journal.record({ checks: checked.map((one) => outcomeOf(judge(one).run)) });
   }
   return checked;
+}
+
+/** A new worktree may lack what the user's workspace has, and no worker can mend that. */
+export function markIfCannotStart({ job, checkout: { root, repository } }: OpenExecution, run: CheckRun): CheckRun {
+  const why = repository && whyCannotStart(run, { root, tree: job.plan.tree, repository });
+  if (!why) return run;
+
+  const advice = `Install what it needs in your own checkout, or add it to \`copy\` or \`setup\` in ${CONFIG_FILE}`;
+  return { ...run, failure: { code: 'CHECK_SETUP', reason: `cannot start in the worktree: it ${why}. ${advice}` } };
 }
 
 export function checkRunner(execution: OpenExecution): CheckRunner {

@@ -90,6 +90,21 @@ test('work that fails together with the workspace changes nothing, and a bent te
   expect(bent.proof).toMatchObject({ verdict: 'held', reasons: [{ code: 'TESTS_WEAKENED' }] });
 });
 
+test("a package that the combined check lacks is not blamed on the task's work", async () => {
+  const box = project({ files: { '.gitignore': 'node_modules/\n' }, config: { proof: false } });
+  const { runId } = await deliverable(box);
+  box.write('package.json', '{ "type": "module", "devDependencies": { "tool": "1" } }');
+  box.write('test/sum.test.js', `import 'tool';\n${box.read('test/sum.test.js')}`);
+
+  expect(await box.json(['accept', runId])).toMatchObject({
+    exit: 4,
+    error: { code: 'CHECK_SETUP', message: expect.stringContaining('needs the package "tool"') },
+  });
+  box.write('node_modules/tool/index.js', '');
+  expect(await box.json(['accept', runId])).toMatchObject({ state: 'accepted' });
+  expect(box.read('src/sum.js')).toBe(FIXED);
+});
+
 test('an edit in the worktree while accept waits or checks is neither applied nor lost', async () => {
   const box = project({ config: { proof: false } });
   const pauses =
