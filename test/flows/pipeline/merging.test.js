@@ -76,7 +76,8 @@ test.each([
 ])('when the merger %s, the files are listed, and a person can resolve them', async (_, merger, review, reason) => {
   const box = pipelineBox({ work: listing(merger), review, config: { maxAttempts: 1 } });
 
-  expect(await approvedPair(box, 'a', 'b')).toMatchObject({
+  const waiting = await approvedPair(box, 'a', 'b');
+  expect(waiting).toMatchObject({
     exit: 3,
     states: { b: 'merge_conflict' },
     attention: [{ kind: 'conflict', conflictFiles: ['src/list.txt'], reason: expect.stringContaining(reason) }],
@@ -90,7 +91,12 @@ test.each([
   });
   expect([box.git('-C', worktree, 'status', '--short'), box.read(`${worktree}/src/list.txt`)]).toEqual(['', 'b\n']);
 
-  expect(() => box.git('-C', worktree, 'merge', targetBranch)).toThrow();
+  // The printed command merges the plan's branch as it is by then.
+  const newTip = box.git('commit-tree', `${targetBranch}^{tree}`, '-p', targetBranch, '-m', 'later');
+  box.git('update-ref', `refs/heads/${targetBranch}`, newTip);
+  const printed = /^git (.*), commit/.exec(waiting.attention[0].next)[1];
+  expect(() => box.git(...printed.split(' '))).toThrow();
+  expect(box.git('-C', worktree, 'rev-parse', 'MERGE_HEAD')).toBe(newTip);
   box.write(`${worktree}/src/list.txt`, 'a and b\n');
   expect(await box.pipeline('resolve', 'b')).toMatchObject({ exit: 3, error: { code: 'MERGE_OPEN' } });
   box.git('-C', worktree, 'commit', '--all', '--no-edit');

@@ -104,12 +104,17 @@ function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 
   return { plan: { id, title }, project, task: null, conflictFiles: [], actions: [] };
 }
 
+/** The worktree's own copy of the plan's branch stays behind while the task waits, so this merges the user's. */
+function mergeCommand(task: PlanTask): string {
+  const source = [getProject(task.projectId).root, getBranch(task).name].map(shellWord).join(' ');
+  return `git -C ${shellWord(worktreeOf(task))} pull --no-rebase --ff ${source}`;
+}
+
 function nextFor(task: PlanTask): string {
   const command = (action: string, rest = '') => `agentctl pipeline ${action} ${shellWord(task.taskId)}${rest}`;
   const requestChanges = command('request-changes', ' "<what to mend>"');
   const answer = command('answer', ' "<your answer>"');
-  if (task.status === 'merge_conflict')
-    return `git -C ${shellWord(worktreeOf(task))} merge ${shellWord(getBranch(task).name)}, commit, then ${command('resolve')}`;
+  if (task.status === 'merge_conflict') return `${mergeCommand(task)}, commit, then ${command('resolve')}`;
 
   if (task.progress.isFulfilled)
     return `${command('approve')} to count it as done, or ${command('answer', ' "<what is missing>"')}`;
