@@ -1,8 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { FIX, FIX_AND_ANSWER, SUM_CHECK } from '../support/sandbox.js';
-import { deliverable, project, readIn } from './support.js';
+import { FIX, FIX_AND_ANSWER, SUM_CHECK, SUM_FILES } from '../support/sandbox.js';
+import { deliverable, FIXED, project, readIn } from './support.js';
 
 const FILES = { '.gitignore': 'node_modules/\n.env\ndist/\n' };
 const PACKAGE = 'node_modules/tool/index.js';
@@ -36,6 +37,30 @@ test('packages are really copied, and the next task reuses the copy with nothing
   expect(sparesIn(box)).toHaveLength(1);
   await box.json(['gc', '--older-than', '0']);
   expect(sparesIn(box)).toEqual([]);
+});
+
+test("a member of npm workspaces is tested with the worktree's other members, and never with the user's", async () => {
+  const member = (name, rest) => JSON.stringify({ name, version: '1.0.0', type: 'module', ...rest });
+  const box = project({
+    files: {
+      ...FILES,
+      'package.json': member('all', { workspaces: ['src', 'test'] }),
+      'src/package.json': member('@all/sum', { main: 'sum.js' }),
+      'src/sum.js': FIXED,
+      'test/package.json': member('dependant', { dependencies: { '@all/sum': '1.0.0' } }),
+      'test/sum.test.js': SUM_FILES['test/sum.test.js'].replace('../src/sum.js', '@all/sum'),
+    },
+    worker: `write('src/sum.js', ${JSON.stringify(SUM_FILES['src/sum.js'])}); answer({});`,
+  });
+  const env = { PATH: process.env.PATH, HOME: box.user };
+  execFileSync('npm', ['install', '--offline', '--no-audit', '--no-update-notifier'], { cwd: box.repo, env });
+
+  const result = await box.run();
+  expect(result).toMatchObject({
+    workerError: { code: 'CHECK_FAILED' },
+    commands: [{ outputTail: expect.stringContaining('2 + 3 is not 5') }],
+  });
+  expect(fs.realpathSync(`${result.worktree}/node_modules/@all/sum`)).toBe(`${result.worktree}/src`);
 });
 
 test('a check that cannot start ends the run before its worker, and the same command works once that is mended', async () => {
