@@ -9,12 +9,13 @@ import { isWorktree } from '../git/worktrees.ts';
 import { isEnvFile, isLeadFile } from '../snapshot/special-files.ts';
 import type { Warning } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
-import { filesWorthKeeping, isOnlyCopy, type KeptFrom, keepFiles } from './kept-files.ts';
+import { filesWorthKeeping, isOnlyCopy, type KeptFrom, keepFiles, moveOut } from './kept-files.ts';
 import {
   contentOf,
   copiedMatcher,
   hashesAfter,
   repositoriesWithOwnWork,
+  scaffoldedAmong,
   sortUncommitted,
   type UsedWorktree,
   writtenBy,
@@ -91,6 +92,16 @@ export async function keepOwnRefs(worktree: OwnedWorktree): Promise<Warning[]> {
 }
 
 const newSetAsideRef = ({ owner }: OwnedWorktree) => `refs/agentctl/set-aside/${owner.id}/${Date.now()}`;
+
+/** Takes its `.git` from each of the `nested` repositories that a worker has scaffolded, so that its files can be committed. */
+export function moveOutScaffoldedGit(worktree: UsedWorktree & KeptFrom, nested: string[]): Warning[] {
+  const folders = scaffoldedAmong(nested, worktree);
+  if (folders.length === 0) return [];
+
+  const gitFolders = folders.map((folder) => `${folder}/.git`);
+  const message = `The worker made a repository in ${listSome(folders)}. Its files are committed as plain files, and its \`.git\` is now in ${moveOut(worktree, gitFolders)}.`;
+  return [{ code: 'NESTED_GIT_MOVED', message }];
+}
 
 /** Moves out the ignored, copied and `.env` files, except dependencies, and those that a check wrote or the user has too. */
 export async function keepLeftovers(worktree: OwnedWorktree): Promise<Warning[]> {

@@ -26,6 +26,7 @@ import { leftOutWarning, needsNoteStop, type StepStop, stopAfterAttempt, usersEd
 import { decideOnStep, PHASE_RUN, stepHistory } from './step-task.ts';
 import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './update-index.ts';
 import { isPhaseWorktree } from './worktree/record.ts';
+import { makeScaffoldsPlain } from './worktree/scaffolded.ts';
 
 export interface PhaseSettings {
   config: Config;
@@ -88,6 +89,8 @@ async function workOnStep(context: StepContext, settings: PhaseSettings): Promis
       if (stop !== undefined) return { end: stop };
 
       const history = stepHistory(plan, step);
+      if (isPhaseWorktree(plan.root))
+        reportWarnings(observer, await makeScaffoldsPlain(plan.root, implementations(history)));
       const run = implementations(history).at(-1);
       if (!run?.deliverable) {
         skipHooks = false;

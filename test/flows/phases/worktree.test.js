@@ -121,3 +121,15 @@ test('a phase keeps its sandbox, and the progress of a plan that git ignores com
   expect([code, box.starts(), box.statuses()]).toEqual([0, '01', ['completed', 'completed']]);
   expect(box.read('phases/mvp/step1.md')).toBe(stepOne);
 });
+
+test("a folder that a worker scaffolds with its own repository is in the step's commit, also after another attempt", async () => {
+  const step = "---\nscope: [src]\nverify: ['test -f src/app/index.js -a -f src/done.txt']\n---\n# Scaffold the app\n";
+  const box = planned({ steps: 1, files: { 'phases/mvp/step0.md': step } });
+  box.worker(`if (fs.existsSync('src/app')) write('src/done.txt', '');
+    else { write('src/app/index.js', ''); git('-C', 'src/app', 'init', '--quiet'); }
+    answer({});`);
+
+  const { code, stderr } = await box.cli(['phase', 'run', 'mvp', '--worktree']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining('NESTED_GIT_MOVED') });
+  expect(box.git('diff', '--name-only', 'main', 'feat-mvp', '--', 'src')).toBe('src/app/index.js\nsrc/done.txt');
+});

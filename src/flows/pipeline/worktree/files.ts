@@ -1,13 +1,7 @@
 import path from 'node:path';
-import { keepUnderRef, type OwnedWorktree } from '../../../checkout/keep-work.ts';
+import { keepUnderRef, moveOutScaffoldedGit, type OwnedWorktree } from '../../../checkout/keep-work.ts';
 import { filesWorthKeeping, keepFiles, moveOut } from '../../../checkout/kept-files.ts';
-import {
-  copiedMatcher,
-  scaffoldedAmong,
-  sortUncommitted,
-  type UncommittedFiles,
-  writtenBy,
-} from '../../../checkout/uncommitted.ts';
+import { copiedMatcher, sortUncommitted, type UncommittedFiles, writtenBy } from '../../../checkout/uncommitted.ts';
 import { isReportTask } from '../../../contract/contract.ts';
 import { ignoredPaths } from '../../../git/commit.ts';
 import { discardChanges, mergeHead, resetTo } from '../../../git/merge.ts';
@@ -84,12 +78,10 @@ export async function moveOutIgnored(job: StageWork, made: string[]): Promise<vo
 export async function uncommittedAsPlainFiles(job: StageWork): Promise<UncommittedFiles> {
   const worktree = describeWorktree(job.task);
   const files = await sortUncommitted(worktree);
-  const folders = scaffoldedAmong(files.nested, worktree);
-  if (folders.length === 0) return files;
+  const warnings = moveOutScaffoldedGit(worktree, files.nested);
+  if (warnings.length === 0) return files;
 
-  const gitFolders = folders.map((folder) => `${folder}/.git`);
-  const message = `The worker made a repository in ${listSome(folders)}. Its files are committed as plain files, and its \`.git\` is now in ${moveOut(worktree, gitFolders)}.`;
-  job.warn({ code: 'NESTED_GIT_MOVED', message });
+  job.warn(...warnings);
   return uncommittedAsPlainFiles(job);
 }
 
