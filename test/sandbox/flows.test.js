@@ -28,6 +28,34 @@ test("a contract's sandbox holds for its task in the pipeline, for its review an
   expect(new Set(sandboxesOfRuns(box))).toEqual(new Set(['bubblewrap']));
 });
 
+function pipelineUpToApproval() {
+  const box = withBubblewrap(pipelineBox({ pipeline: { approval: 'human' } }));
+  box.worker("write('src/' + process.env.AGENTCTL_TASK_ID + '.txt', ''); answer();");
+  box.worker('report();', 'critic');
+  return box;
+}
+
+test('a pipeline stays in the sandbox when the configuration that asked for it is gone', async () => {
+  const box = pipelineUpToApproval();
+  box.write('agentctl.config.json', '{ "sandbox": true }');
+  await box.add('a');
+  expect((await box.go()).states).toEqual({ a: 'review_passed' });
+
+  fs.rmSync(box.path('agentctl.config.json'));
+  await box.add('b');
+  expect((await box.cli(['pipeline', 'run'])).stderr).toContain('SANDBOX_KEPT');
+  expect(sandboxesOfRuns(box)).toEqual(Array(4).fill('bubblewrap'));
+});
+
+test("an appended task is confined as the plan's contracts are", async () => {
+  const box = pipelineUpToApproval();
+  await box.add(['a', { sandbox: true }]);
+  await box.pipeline('append', 'b', '--verify', 'test -f src/b.txt');
+
+  expect((await box.go()).states).toEqual({ a: 'review_passed', b: 'review_passed' });
+  expect(sandboxesOfRuns(box)).toEqual(Array(4).fill('bubblewrap'));
+});
+
 test('a step file can ask for the sandbox', async () => {
   const step = `---\nscope: [src]\nsandbox: true\nverify: ['${CHECK}']\n---\n# Fix the sum\n`;
   const box = withBubblewrap(planned({ steps: 1, files: { ...SUM_FILES, 'phases/mvp/step0.md': step } }));

@@ -4,10 +4,11 @@ import { branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { STATUSES, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
+import { keepSandboxOfFlow } from '../../runs/sandbox.ts';
 import { sleep } from '../../system/clock.ts';
 import { unique } from '../../system/collections.ts';
 import { oneLine } from '../../system/text.ts';
-import type { FlowObserver } from '../runtime/driver.ts';
+import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { capacityOf, dueMoves, tasksIn, unfinishedPlans } from './advance.ts';
 import { beginBudget, budgetReachedIn } from './budget.ts';
 import { land } from './landing/land.ts';
@@ -16,7 +17,7 @@ import { wakeWebhookSender } from './outbox/webhook-sender.ts';
 import { ProjectJobs } from './project-jobs.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
-import { runsFor } from './stage-work.ts';
+import { bySequence, runsFor } from './stage-work.ts';
 import { isActive, isMerged, kindOf } from './states.ts';
 
 const POLL_MS = 50;
@@ -47,11 +48,13 @@ export class Scheduler {
 
   /** Says whether it could. */
   take(projectId: string): boolean {
-    const config = configOf(getProject(projectId));
+    const configured = configOf(getProject(projectId));
     const lock = tryScheduling(projectId);
     if (lock === undefined) return false;
 
     this.#locks.push(lock);
+    const { config, warnings } = keepSandboxOfFlow(configured, tasksIn(projectId).flatMap(runsFor).sort(bySequence));
+    reportWarnings(this.#observer, warnings);
     const link = { observer: this.#observer, budgetReached: this.budgetReached, onEnd: this.#onEnd };
     this.#projects.set(projectId, new ProjectJobs(projectId, config, link));
     return true;

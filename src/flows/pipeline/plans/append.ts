@@ -9,7 +9,7 @@ import { refusal, usageError } from '../../../system/errors.ts';
 import { oneLine } from '../../../system/text.ts';
 import { recordNote, wakeAfterAction } from '../actions/intervene.ts';
 import type { Actor } from '../actions/rules.ts';
-import { combinedChecks } from '../contracts.ts';
+import { combinedChecks, sandboxOfPlan } from '../contracts.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { planLabelOf } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
@@ -25,12 +25,16 @@ interface AppendedTask extends TaskFields {
   projectId?: string | undefined;
 }
 
-/** Adds a task to an open plan. With no checks of its own, it must pass those of what is merged already. */
+/**
+ * Adds a task to an open plan. With no checks of its own, it must pass those of what is merged already. It has no contract
+ * that could ask for the sandbox, so it is confined if another task of the plan is.
+ */
 export async function appendTask(seen: Plan, appended: AppendedTask, actor: Actor) {
   const plan = await requireOpen(seen);
   const projectId = appended.projectId ?? plan.projectId;
   refuseFlawedChecks(appended.checks);
-  const spec = specFrom(plan, appended);
+  const sandbox = sandboxOfPlan(plan.id);
+  const spec = { ...specFrom(plan, appended), ...(sandbox && { sandbox }) };
   spec.scope = respellScope(spec.scope, getProject(projectId).root);
   if (spec.checks.length === 0)
     spec.checks = combinedChecks(mergedTasksOf({ planId: plan.id, projectId }), [], configOf(getProject(projectId)));
