@@ -25,7 +25,7 @@ interface Folders {
   projects: string[];
 }
 
-/** For each project whose packages the user has not installed, or for which the worktree declares other ones. */
+/** For each project whose packages the user has not installed or cannot share, or for which the worktree declares other ones. */
 export function installsFor({ root, repository, projects }: Folders, env: NodeJS.ProcessEnv): Check[] {
   const copy = { root, tree: root, workspace: repository };
   const installs = projects.flatMap((project) => {
@@ -51,10 +51,13 @@ export function installsFor({ root, repository, projects }: Folders, env: NodeJS
 }
 
 function needsNodeInstall(ours: string, theirs: string, repository: string): boolean {
+  // Yarn's Plug'n'Play finds its cache by a path from the project, which leads nowhere from a copy.
+  if (hasAny(theirs, ['.pnp.cjs'])) return true;
+
   const [declared, usersDeclared] = [packagesIn(ours), packagesIn(theirs)];
-  const isInstalled = hasAny(theirs, ['node_modules', '.pnp.cjs']);
+  const isInstalled = hasAny(theirs, ['node_modules']);
   if (isInstalled && (!isDeepStrictEqual(declared, usersDeclared) || differ(ours, theirs, NODE_LOCKS))) return true;
-  if (!hasAny(ours, NODE_LOCKS) || hasAny(theirs, ['.pnp.cjs'])) return false;
+  if (!hasAny(ours, NODE_LOCKS)) return false;
 
   // The user may have accepted a task that added a package, and not have installed that yet.
   const lacks = (name: string) => ![theirs, repository].some((folder) => hasAny(folder, [`node_modules/${name}`]));

@@ -73,13 +73,14 @@ describe('a worktree installs', () => {
       ['npm'],
     ],
     ['what it declares itself', { ...locked, 'package-lock.json': '2' }, installed, {}, ['npm']],
+    ["Plug'n'Play's paths to its cache", { 'yarn.lock': '' }, { 'yarn.lock': '', '.pnp.cjs': '' }, {}, ['yarn']],
     ['nothing without a lockfile', { 'package.json': manifest({ a: '1' }) }, {}, {}, []],
-    ['nothing with a manager that is absent', { 'package.json': manifest({ a: '1' }), 'yarn.lock': '' }, {}, {}, []],
+    ['nothing with a manager that is absent', { 'package.json': manifest({ a: '1' }), 'bun.lock': '' }, {}, {}, []],
     ['an environment from its lockfile', { 'uv.lock': '' }, { 'uv.lock': '' }, {}, ['uv']],
     ["nothing into the user's active environment", { 'uv.lock': '' }, { 'uv.lock': '' }, { VIRTUAL_ENV: '/env' }, []],
   ])('%s', (_, ours, theirs, env, programs) => {
     const folders = { root: folderWith('worktree', ours), repository: folderWith('user', theirs), projects: ['.'] };
-    const installs = installsFor(folders, { ...env, PATH: folderWith('bin', { npm: '', uv: '' }) });
+    const installs = installsFor(folders, { ...env, PATH: folderWith('bin', { npm: '', uv: '', yarn: '' }) });
     expect(installs.map(({ command }) => command.split('; ').at(-1).split(' ')[0])).toEqual(programs);
   });
 });

@@ -47,13 +47,16 @@ async function findOnlyCopies(worktree: Worktree, config: Config, origins: FileO
   const own = now.files.keys().filter((file) => !now.files.get(file)?.ignored && !file.startsWith(`${GIT_HOOKS}/`));
   const edits = own.filter((file) => !byChecks(inWorkspace(file), now.files.get(file) ?? null));
 
+  // Such as Yarn's `.pnp.cjs`, which an install writes anew.
+  const dependencies = new Set(worktree.copies.dependencies);
   // What is ignored and was written during a run is the setup's or a check's, unless the worker is known to have written it.
   const ignored = [...listIgnoredFiles(now, () => false)]
     .filter(
       ([file, { kind }]) =>
         kind === 'other' && (byWorkers.has(inWorkspace(file)) || !isFromRun(`${tree}/${file}`, runs)),
     )
-    .map(([file]) => file);
+    .map(([file]) => file)
+    .filter((file) => !dependencies.has(file));
   const few = [...groupBy(ignored, (file) => file.split('/')[0]).values()].filter(
     ({ length }) => length <= MOST_FILES_KEPT,
   );
