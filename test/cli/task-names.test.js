@@ -97,7 +97,11 @@ test('await follows a task through its attempts, and fails if the solve fell sho
 
 test('cancel stops a solve that has no live run, because it waits out a usage limit', async () => {
   const box = sandbox();
-  box.worker("console.error('429 Too Many Requests: rate limit reached. Try again in 20 minutes.'); process.exit(1);");
+  box.worker(`
+    print({ type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: Math.ceil(Date.now() / 1000) + 600 } });
+    print({ type: 'result', is_error: true, result: 'Claude AI usage limit reached' });
+    process.exit(1);`);
+  box.configure({ workers: { script: { kind: 'claude', command: [process.execPath, box.workerScript()] } } });
   const solving = box.start(['solve', box.contract()]);
   await until(() => solving.output.stderr.includes('Trying again in'));
 
