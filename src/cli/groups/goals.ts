@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { type CliCommand, define, positiveInteger, repeatable } from '../define.ts';
 import { addAcceptCommand } from './accept.ts';
+import { addContinueCommand } from './follow-ups.ts';
 
 /** These say what the work is, so a goal that has begun has them already. */
 const OF_NEW_GOAL = 'issue name verify scope changesTests knownFailures race worker model worktree sandbox timeout';
@@ -43,6 +44,7 @@ export function addGoalCommands(program: CliCommand): void {
     .confinementOptions()
     .budgetOptions('the goal');
 
+  addContinueCommand(program);
   addAcceptCommand(program);
 }
 

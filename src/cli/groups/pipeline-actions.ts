@@ -35,7 +35,7 @@ export function addActionCommands(pipeline: CliCommand): void {
 
   define(pipeline, 'note <task> <text>', load('note'))
     .description('Put a remark on the record')
-    .examples('pipeline note export "Waiting for the schema to be agreed."')
+    .examples('pipeline note export "The schema is agreed: see docs/schema.md."')
     .byOption();
 
   withReasonOptions(define(pipeline, 'close <plan>', load('close')))
