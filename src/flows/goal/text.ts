@@ -1,4 +1,4 @@
-import { titleOf, withoutEndMark } from '../../contract/goal.ts';
+import { END_OF_GOAL, titleOf, withoutEndMark } from '../../contract/goal.ts';
 import { withoutComments } from '../../contract/markdown.ts';
 import { isContractPath } from '../../contract/names.ts';
 import { normalizeText } from '../../system/decode.ts';
