@@ -1,5 +1,6 @@
 import { fullTaskName } from '../attempts/history.ts';
 import { holdOn, mayBeDoneAlready } from '../evidence/describe-proof.ts';
+import { findingsToFix } from '../evidence/describe-review.ts';
 import type { Result } from '../evidence/result.ts';
 import { exitCodeOf } from '../evidence/status.ts';
 import type { AwaitedTask } from '../flows/runtime/await-named.ts';
@@ -53,7 +54,11 @@ export async function observeFlow<Value>(
     onMessage,
     onWarning: ({ code, message }) => onMessage(`warning ${code}: ${message}`),
     onResult: (result) => {
-      const remarks = { held: holdOn(result) !== null, mayBeDoneAlready: mayBeDoneAlready(result) };
+      const remarks = {
+        held: holdOn(result) !== null,
+        mayBeDoneAlready: mayBeDoneAlready(result),
+        findingsToFix: findingsToFix(result).length,
+      };
       const status = describeStatus({ ...result, ...remarks, errorCode: result.workerError?.code ?? null });
       onMessage(tellsStages ? `  ${result.workerType}: ${status}` : `  ${status}`);
     },

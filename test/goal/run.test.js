@@ -11,7 +11,10 @@ const tasksOf = async (box) => (await box.json(['task', 'list'])).tasks.map(({ t
 
 test('with nothing set up, a goal finds its worker and checks, is retried until proved, and leaves the project alone', async () => {
   const harness = JSON.stringify({ test: SUM_CHECK });
-  const box = sandbox({ files: { ...SUM_FILES, '.harness/config.json': harness }, config: { defaultWorker: undefined } });
+  const box = sandbox({
+    files: { ...SUM_FILES, '.harness/config.json': harness },
+    config: { defaultWorker: undefined },
+  });
   box.worker(`signal('prompt' + attempt, prompt()); if (attempt === 1) { ${BOTCH} } else { ${FIX_AND_ANSWER} }`);
   box.write('README.md', 'Mine.\n');
 
@@ -20,8 +23,12 @@ test('with nothing set up, a goal finds its worker and checks, is retried until 
   const { code, stdout, stderr } = await running.ended;
 
   expect(code, stderr).toBe(0);
-  expect(stderr).toMatch(/Worker +script \(installed here.*Checks +node test\/sum\.test\.js \(from \.harness.*attempt 2/s);
-  expect(stdout).toMatch(/PROVED {2}Make the sum add\n.*Proof.*src\/sum\.js \| 2 \+-.*2 runs.*Next: agentctl accept make-the-sum-add/s);
+  expect(stderr).toMatch(
+    /Worker +script \(installed here.*Checks +node test\/sum\.test\.js \(from \.harness.*attempt 2/s,
+  );
+  expect(stdout).toMatch(
+    /PROVED {2}Make the sum add\n.*Proof.*src\/sum\.js \| 2 \+-.*2 runs.*Next: agentctl accept make-the-sum-add/s,
+  );
   expect(await box.signalled('prompt2')).toContain(GOAL);
   expect(box.git('status', '--short', '--ignored')).toBe(' M README.md');
 

@@ -69,6 +69,8 @@ test('a takeover opens the source to the lead, and nothing else', async () => {
   expect(await ask(writing('src/sum.js'))).toBe('allowed');
   expect(await ask(writing('test/sum.test.js'))).toContain('is a test');
   expect(await ask(bash(SUM_CHECK))).toContain('validation contract');
+  expect(await ask(bash('agentctl -C . takeover --check sum'))).toContain("a person's own edits");
+  expect(await ask(bash('agentctl takeover sum --brief'))).toBe('allowed');
 });
 
 test('the guard does nothing when it is off, or once the task is closed', async () => {

@@ -41,7 +41,8 @@ export function startedGoalView({ goal, draft, isResumed }: StartedGoal): string
 const LEFT_OUT = ['Changed', 'Earlier work', 'Tokens', 'Worktree', 'Result', 'To release', 'Next'];
 
 const UNTESTED = 'No test was added or mended, so the checks show that nothing broke, and not that the goal is met.';
-const isUntested = (proof: Proof | undefined) => proof?.fixed?.length === 0 && proof.added?.length === 0 && proof.testFiles.length === 0;
+const isUntested = (proof: Proof | undefined) =>
+  proof?.fixed?.length === 0 && proof.added?.length === 0 && proof.testFiles.length === 0;
 
 interface Evidence {
   testEdits: string;
