@@ -44,7 +44,7 @@ export function initProject(folder: string, options: InitOptions = {}): InitRepo
 
   const preferred = chooseWorker(config, { worker: options.worker ?? null, model: null });
   const keepsPreferred = options.worker !== undefined || whyWorkerCannotStart(preferred, root, process.env) === null;
-  const defaultWorker = keepsPreferred ? preferred.name : installedWorkers(config, root)[0];
+  const defaultWorker = keepsPreferred ? preferred.name : (agents[0]?.name ?? installedWorkers(config, root)[0]);
 
   const configFile = path.join(root, CONFIG_FILE);
   const hasConfig = file === configFile;

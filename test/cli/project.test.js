@@ -75,7 +75,7 @@ test('every command has an example in its help, and takes --json and -C', async 
       .filter((name) => !['help', 'agentctl'].includes(name));
   const commands = commandsIn((await box.cli(['--help'])).stdout);
 
-  expect(commands.slice(0, 3)).toEqual(['dispatch', 'await', 'verify-hash']);
+  expect(commands.slice(0, 6)).toEqual(['run', 'continue', 'accept', 'dispatch', 'await', 'verify-hash']);
   for (const command of commands) {
     expect((await box.cli([command, '--help'])).stdout).toMatch(
       new RegExp(`--json.*-C <dir>.*Examples?:\\n {2}agentctl ${command}`, 's'),

@@ -21,6 +21,7 @@ describe('loading', () => {
   test('no file gives the defaults', () => {
     expect(load()).toEqual({
       file: null,
+      namesWorker: false,
       warnings: [],
       config: {
         defaultWorker: 'agy',

@@ -119,6 +119,16 @@ test("closing keeps the task's work and a person's files and commits, and reopen
   expect(fs.existsSync(kept)).toBe(true);
 });
 
+test('a commit that only a tag of the worktree holds is kept', async () => {
+  const box = project();
+  const { worktree } = await deliverable(box);
+  box.git('-C', worktree, 'tag', 'mine', box.git('-C', worktree, 'commit-tree', '-m', 'Mine', 'HEAD^{tree}'));
+
+  const kept = keptFolder((await box.json(['task', 'close', 'sum'])).warnings);
+
+  expect(box.git('-C', kept, 'log', '--format=%s', 'mine')).toBe('Mine');
+});
+
 test("a worker's git commands reach neither the user's stash, settings, hooks nor branches", async () => {
   const box = project();
   box.write('README.md', 'stashed');

@@ -23,8 +23,8 @@ export async function run(input: Input): Promise<ExitCode> {
     return presentSolved(await observeFlow((observer) => runGoal(goal, observer), { tellsStages: true }), input.json);
 
   const detached = await detachGoal(goal, { onWarning: (warning) => warn([warning]) });
-  const tasks = detached.tasks.map(({ name }) => shellWord(name)).join(' ');
-  const commands = { wait: `agentctl await ${tasks}`, cancel: `agentctl cancel ${tasks}` };
+  const name = shellWord(goal.name);
+  const commands = { wait: `agentctl await ${name}`, cancel: `agentctl cancel ${name}` };
   presentDetached(input.json, `task ${goal.name}`, { ...detached, commands });
   return EXIT.ok;
 }

@@ -87,8 +87,7 @@ async function solveSideBySide(goal: Goal, entries: Entry[], observer: FlowObser
   };
   await Promise.all(entries.map(solveOne));
 
-  const taskIds = goal.tasks.map(({ taskId }) => taskId);
-  if (observer.signal?.aborted) throw goalInterrupted(goal.name, taskIds);
+  if (observer.signal?.aborted) throw goalInterrupted(goal.name);
 
   const rank = ({ solved }: Finish) => MOST_USEFUL_FIRST.indexOf(solved.outcome);
   const [best] = finishes.sort((one, other) => rank(one) - rank(other));

@@ -57,11 +57,11 @@ function whereItWent({ commit, branch, pullRequest }: SolveEnding): string {
 const largerBudget = ({ message }: SolveEnding) =>
   message.includes('tokens') ? '--max-tokens <n>' : '--max-cost <usd>';
 
-/** For Ctrl-C. `tasks` are those that may have a run going on. */
-export function goalInterrupted(name: string, tasks: string[]): AgentctlError {
+/** For Ctrl-C. */
+export function goalInterrupted(name: string): AgentctlError {
   const hint = [
     `To follow it to its end: ${resumeCommand(name)}`,
-    `To cancel it: agentctl cancel ${tasks.map(shellWord).join(' ')}`,
+    `To cancel it: agentctl cancel ${shellWord(name)}`,
   ];
   const message = 'Stopped following. A run that has begun goes on, and no further one is started.';
   return new AgentctlError(EXIT.stillRunning, 'FLOW_INTERRUPTED', message, hint.join('\n'));

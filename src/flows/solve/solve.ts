@@ -97,7 +97,7 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
       begin();
       const solved = await storeEnding(taskNameOf(plan), solveTask(plan, options, watching)).catch((error) => {
         const goal = isInterruption(error) ? goalOfPlan(plan) : null;
-        throw goal === null ? error : goalInterrupted(goal.name, [goal.task]);
+        throw goal === null ? error : goalInterrupted(goal.name);
       });
       const goal = goalOfPlan(plan);
       const ending = goal === null ? solved : endingForGoal(solved, goal, options.accept || {});

@@ -3,6 +3,7 @@ import { listIgnoredFiles } from '../../checkout/ignored-files.ts';
 import { isOnlyCopy, keepFiles, keepWholeFolder, MOST_FILES_KEPT } from '../../checkout/kept-files.ts';
 import type { Worktree } from '../../checkout/worktree.ts';
 import type { Config } from '../../config/config.ts';
+import { gitText } from '../../git/git.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { resolveNames } from '../../snapshot/git-state.ts';
 import { type FileState, GIT_HOOKS, ownRepository, type Snapshot } from '../../snapshot/snapshot.ts';
@@ -65,7 +66,7 @@ async function findOnlyCopies(worktree: Worktree, config: Config, origins: FileO
     (file) => !isElsewhere(inWorkspace(file), now.files.get(file)) && isOnlyCopy(worktree, file),
   );
   const nested = now.repositories.filter(({ folder }) => folder !== '').map(({ folder }) => `${folder}/.git`);
-  const hasHistory = origins.hasRepository && (await hasOwnCommits(now, repository));
+  const hasHistory = origins.hasRepository && (await hasOwnCommits(now, worktree));
   return unique([...files, ...nested, ...(hasHistory ? ['.git'] : [])]);
 }
 
@@ -77,10 +78,11 @@ function isFromRun(file: string, runs: RunRecord[]): boolean {
   );
 }
 
-async function hasOwnCommits(now: Snapshot, repository: string): Promise<boolean> {
+async function hasOwnCommits(now: Snapshot, { tree, repository }: Worktree): Promise<boolean> {
   const { head = null, gitState } = ownRepository(now) ?? {};
+  const tags = head === null ? '' : await gitText(['rev-list', '--no-walk', '--tags'], { cwd: tree });
   const tips = unique(
-    [head ?? [], (gitState?.branches ?? []).map(([, commit]) => commit), gitState?.stashes ?? []].flat(),
+    [head ?? [], (gitState?.branches ?? []).map(([, commit]) => commit), gitState?.stashes ?? [], tags.match(/\w+/g) ?? []].flat(),
   );
   return (await resolveNames(repository, tips)).length < tips.length;
 }
