@@ -15,7 +15,7 @@ import { hookSettings } from '../workers/hook-settings.ts';
 import type { TokenUsage } from '../workers/worker.ts';
 import { earlierProofOf } from './earlier-proof.ts';
 import { earlierWorkOf } from './earlier-work.ts';
-import { openFindingsOf } from './notes/findings.ts';
+import { openFindingsForRun } from './notes/findings.ts';
 import { changesForFollowUp } from './notes/follow-up.ts';
 import { notesForRun } from './notes/notes.ts';
 import { proofUnderReview } from './proof-under-review.ts';
@@ -49,7 +49,7 @@ export function jobFor(plan: RunPlan, run?: RunRecord): Job {
     cleanFolder: cleanFolderOf(workspace),
     earlierWork: earlierWorkOf(history, run?.workspace ?? workspace, run?.sequence),
     notes,
-    openFindings: contract.taskType === 'validation' ? [] : openFindingsOf(history),
+    openFindings: openFindingsForRun(contract.taskType, history),
     changesForFollowUp: changesForFollowUp(plan, history, notes),
     proofUnderReview: proofUnderReview(plan, history, run?.sequence ?? Number.POSITIVE_INFINITY),
     earlierProof: earlierProofOf(history, run?.workspace ?? workspace, run?.sequence),

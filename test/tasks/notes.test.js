@@ -38,7 +38,7 @@ test('a finding survives a failed check, is bounded, and is closed by a review o
   box.worker(
     `const attempt = fs.readFileSync('src/try.js', 'utf8').slice(3);
     signal('review' + attempt, prompt());
-    const minor = Array.from({ length: 20 }, (_, n) => ({ severity: 'low', message: n + ' minor'.repeat(150) }));
+    const minor = Array.from({ length: 20 }, (_, n) => ({ severity: 'medium', message: n + ' minor'.repeat(150) }));
     const high = (message) => ({ severity: 'high', message, file: 'src/sum.js', line: 1 });
     report({ findings: { 1: [...minor, high('FOUND-overflow')], 3: [high('FOUND-naming')], 4: [] }[attempt] });`,
     'critic',
