@@ -2,11 +2,13 @@ import { isWorkspaceRun, type TaskHistory } from '../../attempts/task-state.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
+import { acceptedRun } from '../../runs/run-of-task.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { observationsOf } from '../../runs/stored-run.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
 import { type AcceptOptions, acceptRun, concernsAbout } from '../../tasks/accept.ts';
+import type { Delivery } from '../../tasks/delivery.ts';
 import { describeTask } from '../../tasks/describe.ts';
 import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/recheck-before-accept.ts';
 import { describeRelease, releaseOf } from '../../tasks/release-hold.ts';
@@ -15,7 +17,7 @@ import { ALREADY_FULFILLED, describeConcerns, describeFulfilled } from '../runti
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import type { FlowEnding } from '../runtime/ending-notification.ts';
 
-export interface SolveEnding extends FlowEnding {
+export interface SolveEnding extends FlowEnding, Partial<Pick<Delivery, 'commit' | 'branch' | 'pullRequest'>> {
   outcome:
     | 'deliverable'
     | 'accepted'
@@ -48,7 +50,8 @@ export async function finishTask(
 ): Promise<SolveEnding> {
   const result = readSealedResult(run);
   const concerns = describeConcerns(concernsAbout(run, result, history));
-  if (concerns !== null) return ending('needs-decision', concerns, `agentctl accept ${run.id} --note "<why>"`, result);
+  if (concerns !== null && acceptedRun(history) === undefined)
+    return ending('needs-decision', concerns, `agentctl accept ${run.id} --note "<why>"`, result);
 
   try {
     if (accept === false) {
@@ -58,13 +61,23 @@ export async function finishTask(
     }
 
     const by = review === undefined ? 'solve, on the proof' : `solve, on the review ${review.id} by ${review.worker}`;
-    const { report, warnings } = await acceptRun(run.id, { ...accept, by, isUnattended: true }, waiting);
+    const { report, warnings, commit, branch, pullRequest } = await acceptRun(
+      run.id,
+      { ...accept, by, isUnattended: true },
+      waiting,
+    );
     reportWarnings(waiting, warnings);
     const release = describeRelease(releaseOf(run, result, history));
     const message = [`Run ${run.id} was ${review === undefined ? '' : 'reviewed and '}accepted.`, release]
       .filter(Boolean)
       .join(' ');
-    return { ...ending('accepted', message, null, readSealedResult(getRun(run.id))), report };
+    return {
+      ...ending('accepted', message, null, readSealedResult(getRun(run.id))),
+      report,
+      commit,
+      branch,
+      pullRequest,
+    };
   } catch (error) {
     if (error instanceof AgentctlError && error.exitCode === EXIT.decision)
       return ending('needs-decision', `${error.code}: ${error.message}`, error.hint, result);
@@ -94,7 +107,7 @@ export async function stoppedEnding(
       return ending(why, `ATTEMPTS_EXHAUSTED: The task ${name} has used its ${run?.taskType} attempts.`, show, result);
     case 'takeover': {
       const { brief, drafts } = await briefTakeover(task, draftFolder);
-      const message = `TAKEOVER_REQUIRED: The attempts of ${name} are spent, and the lead takes over.`;
+      const message = `TAKEOVER_REQUIRED: The attempts of ${name} are spent, and the lead takes over. If you mend the code by hand, \`agentctl takeover ${name} --check\` checks it.`;
       return { ...ending(why, message, `agentctl takeover ${name}`, result), brief, drafts };
     }
     case 'run': {

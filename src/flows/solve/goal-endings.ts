@@ -1,6 +1,7 @@
 import type { GoalNames } from '../../attempts/races.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
+import type { CommitOptions } from '../../tasks/commit-target.ts';
 import { ALREADY_FULFILLED, describeFulfilled } from '../runtime/decisions.ts';
 import type { SolveEnding } from './endings.ts';
 
@@ -8,7 +9,7 @@ import type { SolveEnding } from './endings.ts';
 
 export const resumeCommand = (name: string): string => `agentctl run --resume ${shellWord(name)}`;
 
-export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames): SolveEnding {
+export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames, asked: CommitOptions): SolveEnding {
   const { outcome, result, next } = ending;
   const word = shellWord(task);
   const goOn = (note: string) => `agentctl continue ${word} "<${note}>"`;
@@ -22,8 +23,16 @@ export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames): S
     };
   }
   if (outcome === 'limit') return { ...ending, next: `${resumeCommand(name)} ${largerBudget(ending)}` };
-  if (outcome === 'takeover' || outcome === 'exhausted' || outcome === 'halted')
-    return { ...ending, next: goOn('what to try') };
+  if (outcome === 'accepted' && ending.report !== undefined) return { ...ending, message: whereItWent(ending) };
+  if (outcome === 'takeover') {
+    const byHand = `To mend it yourself, edit in the folder that \`agentctl path ${word}\` prints, and then: \`agentctl takeover ${word} --check\`.`;
+    return {
+      ...ending,
+      message: `TAKEOVER_REQUIRED: The worker has used its attempts. ${byHand}`,
+      next: goOn('what to try'),
+    };
+  }
+  if (outcome === 'exhausted' || outcome === 'halted') return { ...ending, next: goOn('what to try') };
   if (result === null) return ending;
 
   if (ending.message.startsWith(ALREADY_FULFILLED)) {
@@ -32,7 +41,17 @@ export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames): S
   }
   if (result.workerError?.code === 'NEEDS_INPUT') return { ...ending, next: goOn('your answer') };
   if (outcome === 'failed') return { ...ending, next: resumeCommand(name) };
-  return { ...ending, next: next?.replace(`agentctl accept ${result.runId}`, () => `agentctl accept ${word}`) ?? null };
+  const isForNote = next?.startsWith(`agentctl accept ${result.runId} --note`);
+  return isForNote ? { ...ending, next: `agentctl accept ${word} --note "<why>" ${flagsOf(asked)}` } : ending;
+}
+
+function flagsOf({ branch, pr }: CommitOptions): string {
+  return [branch === undefined ? [] : `--branch ${shellWord(branch)}`, pr ? '--pr' : []].flat().join(' ') || '--commit';
+}
+
+function whereItWent({ commit, branch, pullRequest }: SolveEnding): string {
+  if (!commit) return 'The work is accepted. It is in your files, and nothing is committed.';
+  return `Committed ${commit.slice(0, 12)} on ${branch}.${pullRequest ? ` The pull request: ${pullRequest.url}` : ''}`;
 }
 
 const largerBudget = ({ message }: SolveEnding) =>

@@ -10,6 +10,7 @@ import { refuseOtherContent } from '../../runs/dispatch.ts';
 import { freezeRun } from '../../runs/freeze.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { proofSummaryOf } from '../../runs/proof-under-review.ts';
+import { acceptedRun } from '../../runs/run-of-task.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { loadPlan, taskNameOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
@@ -20,7 +21,6 @@ import { draftRetry } from '../../tasks/retry.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import type { Worker } from '../../workers/worker.ts';
 import { type NextRun, type RunRequest, runAttempts, type StopReason } from '../runtime/attempt-loop.ts';
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
@@ -29,7 +29,7 @@ import { runFlow } from '../runtime/run-flow.ts';
 import { storeEnding } from '../runtime/stored-ending.ts';
 import { lockForSolving } from '../runtime/task-locks.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
-import { agentNamed, requireInstalled } from '../runtime/workers.ts';
+import { reviewerAndLead } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
 import { finishTask, fulfilledEnding, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
 import { endingForGoal, goalInterrupted, isInterruption } from './goal-endings.ts';
@@ -73,7 +73,8 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
 export function prepareSolve(file: string, options: SolveOptions, observer: FlowObserver) {
   refuseIfNested('solve a contract');
   const { plan } = freezeRun(file, options.overrides);
-  reportWarnings(observer, budgetWarnings(plan.config, [plan.worker, ...reviewerAndLead(plan, options)], options));
+  const others = reviewerAndLead(plan.config, usersWorkspace(plan), options);
+  reportWarnings(observer, budgetWarnings(plan.config, [plan.worker, ...others], options));
 
   const { phaseId, taskId, title, dispatchId } = plan.contract;
   const task = fullTaskName(plan.contract);
@@ -99,7 +100,7 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
         throw goal === null ? error : goalInterrupted(goal.name, [goal.task]);
       });
       const goal = goalOfPlan(plan);
-      const ending = goal === null ? solved : endingForGoal(solved, goal);
+      const ending = goal === null ? solved : endingForGoal(solved, goal, options.accept || {});
       const runs = runsOfCycle(plan);
       const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
       const name = goal?.task ?? null;
@@ -141,11 +142,17 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
         isStale: async (run) => isWorkspaceRun(run) && (await driftSince(run, history)).changedSince.length > 0,
       });
 
+      // A push or a pull request may have failed after the work was accepted.
+      const accepted = accept ? acceptedRun(history) : undefined;
+      const waiting = { ...observer, joinsQueue: true, accept };
+      if (accepted) return { end: await finishTask(accepted, undefined, history, { ...waiting, hasJustEnded: false }) };
+
       if (move.kind === 'stop') return { end: await stoppedEnding(move.why, move.run, history, folder) };
       if (move.kind !== 'finish') return runFor(move, { plan, history, options, rechecks, hasSeenEnd });
 
-      const waiting = { ...observer, joinsQueue: true, hasJustEnded: hasSeenEnd(move.run), accept };
-      return { end: await finishTask(move.run, move.review, history, waiting) };
+      return {
+        end: await finishTask(move.run, move.review, history, { ...waiting, hasJustEnded: hasSeenEnd(move.run) }),
+      };
     },
   }).catch((error) => {
     if (error instanceof BudgetReached) return { outcome: 'limit', ...error.ending, result: lastResult };
@@ -231,15 +238,4 @@ function runFor(
 function refuseChangingFiles(): never {
   const hint = 'Stop whatever edits them, and repeat the command.';
   throw refusal('STALE_RESULT', "The task's files keep changing after they have been checked.", hint);
-}
-
-function reviewerAndLead(plan: RunPlan, { reviewer, lead }: SolveOptions): Worker[] {
-  const { config } = plan;
-  const names = [reviewer, lead].filter((name) => name !== undefined);
-  return names.map((name) => {
-    const hint = 'Name an agent, or leave the flag out.';
-    const worker = agentNamed(config, name, 'The worker none can neither review nor lead.', hint);
-    requireInstalled(config, worker, usersWorkspace(plan));
-    return worker;
-  });
 }
