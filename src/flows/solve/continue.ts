@@ -28,7 +28,7 @@ import { type Detached, detach } from '../runtime/detach.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { withLock } from '../runtime/lock.ts';
 import { lockForSolving } from '../runtime/task-locks.ts';
-import { agentNamed, requireInstalled } from '../runtime/workers.ts';
+import { agentNamed, requireInstalled, reviewerAndLead } from '../runtime/workers.ts';
 import { runToContinue } from './continue-rules.ts';
 import { type Solved, type SolveOptions, solve } from './solve.ts';
 
@@ -174,18 +174,15 @@ function openCycleIfNeeded(task: TaskRecord, { taskType }: RunRecord, { by, text
 }
 
 /** The worker is the last one unless another is named, and only that one knows the model and the conversation. */
-function fieldsFor(base: RunRecord, plan: RunPlan, { overrides = {}, reviewer, lead }: SolveOptions): FollowUpFields {
+function fieldsFor(base: RunRecord, plan: RunPlan, { overrides = {}, ...others }: SolveOptions): FollowUpFields {
   const workspace = usersWorkspace(plan);
   const { config } = loadConfig(configFoldersOf(workspace));
-  const installed = (name: string) => {
-    const hint = 'Name an agent with --worker, --reviewer or --lead.';
-    const agent = agentNamed(config, name, 'The worker none starts no agent, so it cannot read a note.', hint);
-    requireInstalled(config, agent, workspace);
-    return agent.name;
-  };
-  for (const name of [reviewer, lead]) if (name !== undefined) installed(name);
+  const message = 'The worker none starts no agent, so it cannot read a note.';
+  const agent = agentNamed(config, overrides.worker ?? base.worker, message, 'Name one with --worker.');
+  requireInstalled(config, agent, workspace);
+  reviewerAndLead(config, workspace, others);
 
-  const worker = installed(overrides.worker ?? base.worker);
+  const worker = agent.name;
   const { model, timeoutSeconds } = overrides;
   const ownRuns = historyOf(base).runs.filter((run) => run.purpose === 'work' && run.taskType === base.taskType);
   const lastSession = ownRuns.findLast(({ sessionId }) => sessionId !== null);

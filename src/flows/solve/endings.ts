@@ -124,8 +124,8 @@ export function fulfilledEnding(run: RunRecord, { name, runs }: TaskHistory): So
   if (observationsOf(run.id).hasIgnoredFollowUp) {
     const result = readSealedResult(run);
     const passed = runs.findLast((other) => other.deliverable && isWorkspaceRun(other));
-    const choices = `To take it as it is: \`agentctl accept ${passed?.id}\`. To go on: \`agentctl continue ${shellWord(name)} "<what is missing>"\`.`;
-    return ending('needs-decision', `NO_CHANGE: ${result.workerError?.message} ${choices}`, null, result);
+    const choices = `To take the earlier work: \`agentctl accept ${passed?.id}\`. To go on: \`agentctl continue ${shellWord(name)} "<what is missing>"\`.`;
+    return ending('needs-decision', `NO_CHANGE: The follow-up has changed nothing. ${choices}`, null, result);
   }
 
   const message = describeFulfilled(run.id, {
