@@ -18,14 +18,15 @@ import { storeFile } from '../snapshot/capture.ts';
 import { isBelowAny } from '../snapshot/compare.ts';
 import { mergeChanges } from '../snapshot/merge.ts';
 import { restoreFiles } from '../snapshot/restore-files.ts';
-import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { takeSnapshot } from '../snapshot/take.ts';
+import { unique } from '../system/collections.ts';
 import { AgentctlError, refusal } from '../system/errors.ts';
 import { relativePath } from '../system/paths.ts';
 import { listSome } from '../system/text.ts';
 import { worktreePath } from '../system/worktree-folders.ts';
 import { checkCommit, endCommitCheck } from './commit-check.ts';
-import { inOtherRepository } from './commit-work.ts';
+import { inOtherRepository, type WorkToCommit } from './commit-work.ts';
 import type { AcceptWaitOptions } from './recheck-before-accept.ts';
 
 /* The commit is made in a worktree of its parent. There the hooks see the task's change alone, and cannot touch the user's files. */
@@ -33,7 +34,7 @@ import type { AcceptWaitOptions } from './recheck-before-accept.ts';
 const MOST_TRIES = 3;
 
 export interface CommitOrder {
-  work: Change[];
+  work: WorkToCommit;
   parent: string;
   /** The branch that the hooks are to see. */
   branch: string;
@@ -60,7 +61,7 @@ export async function buildCommit(
 
   const entries = [...(await readCommitEntries(repository, parent))];
   const submodules = entries.filter(([, versions]) => versions.some(isSubmoduleEntry)).map(([file]) => file);
-  const nested = pathsOf(work).filter((file) => isBelowAny(new Set(submodules), fromRoot(file)));
+  const nested = pathsOf(work.changes).filter((file) => isBelowAny(new Set(submodules), fromRoot(file)));
   if (nested.length > 0) throw inOtherRepository(nested);
 
   const tree = worktreePath(`commit-${run.id}`);
@@ -74,15 +75,17 @@ export async function buildCommit(
     await resetTo(tree, branch, parent);
     fs.mkdirSync(workspace, { recursive: true });
 
-    const changes = await rebase(work, await takeSnapshot(workspace, plan.config.ignore), parent);
-    const paths = pathsOf(changes).map(fromRoot);
+    const files = await rebase(work, () => takeSnapshot(workspace, plan.config.ignore), parent);
+    const paths = files.map(fromRoot);
+    const stateOf = (file: string) => storeFile(path.join(workspace, file));
+    const beforeHooks = files.map((file) => ({ path: file, before: stateOf(file) }));
     if ((await differsFromHead(tree, paths)).length === 0) return null;
 
     const env = worktree.environment(process.env);
     await commitWithRewrites({ ...git, env }, paths, message, parent);
     const commit = (await readHead(tree)) ?? '';
-    const rewrites = changes
-      .map(({ path: file, after }) => ({ path: file, before: after, after: storeFile(path.join(workspace, file)) }))
+    const rewrites = beforeHooks
+      .map((change) => ({ ...change, after: stateOf(change.path) }))
       .filter(({ before, after }) => before?.hash !== after?.hash);
 
     const snapshot = await takeSnapshot(workspace, plan.config.ignore);
@@ -94,24 +97,38 @@ export async function buildCommit(
   }
 }
 
-/** The task began on the user's uncommitted edits. A three-way merge takes its change over to the files without them. */
-async function rebase(work: Change[], parentFiles: Snapshot, parent: string): Promise<Change[]> {
-  // A checkout need not give a file the permissions that the user's has, which must not look like an edit.
-  const aligned = work.map((change) => {
-    const committed = parentFiles.files.get(change.path);
-    const isPlainRemoval = change.after === null && committed !== undefined && committed.hash === change.before?.hash;
-    return isPlainRemoval ? { ...change, before: committed } : change;
-  });
-  const { changes, conflicts } = await mergeChanges(aligned, parentFiles);
-  if (conflicts.length > 0) {
-    throw refusal(
-      'COMMIT_CONFLICT',
-      `In ${listSome(conflicts)}, the task's change does not fit on ${parent.slice(0, 12)}: it builds on edits that are not in that commit, or the same lines have changed since. Nothing is committed.`,
-      'Commit your own edits to those files first (for --pr, push them too), and repeat the command. Or accept it with no commit.',
-    );
+/**
+ * The task began on the user's uncommitted edits. A three-way merge takes its change over to the files without them.
+ * Returns the files that it wrote.
+ */
+async function rebase(work: WorkToCommit, snapshot: () => Promise<Snapshot>, parent: string): Promise<string[]> {
+  const written: string[] = [];
+
+  for (const step of [...work.earlier, work.changes]) {
+    const now = await snapshot();
+    // A checkout need not give a file the permissions that the user's has, which must not look like an edit.
+    const aligned = step.map((change) => {
+      const present = now.files.get(change.path);
+      const isPlainRemoval = change.after === null && present !== undefined && present.hash === change.before?.hash;
+      return isPlainRemoval ? { ...change, before: present } : change;
+    });
+    const { changes, conflicts } = await mergeChanges(aligned, now);
+    // Earlier work conflicts where it has been committed, and changed since.
+    if (conflicts.length > 0 && step === work.changes) throw conflictWith(parent, conflicts);
+
+    const clean = changes.filter((change) => !conflicts.includes(change.path));
+    restoreFiles(now, clean);
+    written.push(...pathsOf(clean));
   }
-  restoreFiles(parentFiles, changes);
-  return changes;
+  return unique(written);
+}
+
+function conflictWith(parent: string, files: string[]): AgentctlError {
+  return refusal(
+    'COMMIT_CONFLICT',
+    `In ${listSome(files)}, the task's change does not fit on ${parent.slice(0, 12)}: it builds on edits that are not in that commit, or the same lines have changed since. Nothing is committed.`,
+    'Commit your own edits to those files first (for --pr, push them too), and repeat the command. Or accept it with no commit.',
+  );
 }
 
 /** Many hooks mend a file and then fail, or leave it unstaged. Then the commit is made again, with what they wrote. */
@@ -131,7 +148,10 @@ async function commitWithRewrites(git: SupervisedGit, paths: string[], message: 
 
     // What hooks have done to other files is not in the commit, so the checks must not see it.
     if ((await differsFromHead(cwd, paths)).length === 0)
-      return discardChanges(cwd, [...(await uncommittedPaths(cwd))].filter((file) => !provided.has(file)));
+      return discardChanges(
+        cwd,
+        [...(await uncommittedPaths(cwd))].filter((file) => !provided.has(file)),
+      );
     await moveHead(cwd, parent, 'agentctl: take back a commit');
   }
   const cause = `The work is kept, but is not committed: a hook rewrites ${listSome(paths)} each time.`;

@@ -15,6 +15,7 @@ import { oneLine, plural, printable } from '../system/text.ts';
 import { lastSnapshotOf } from './current-work.ts';
 import type { Delivery } from './delivery.ts';
 import { bullets, code, plain, withoutReferences } from './delivery-text.ts';
+import { notesOfTask } from './notes.ts';
 import { type Description, withoutLocalPaths } from './pull-request-body.ts';
 
 /* What a task's commit and its pull request say. Both are published, so they hold no secret and no path of this machine. */
@@ -93,8 +94,11 @@ function goalPlanOf(run: RunRecord, history: TaskHistory): RunPlan {
   return loadPlan((definingRun(history) ?? run).id);
 }
 
-function followUpsOf(_run: RunRecord): string[] {
-  return [];
+/** An answer is no use to a reader without its question. */
+function followUpsOf({ taskRef }: RunRecord): string[] {
+  return notesOfTask(taskRef)
+    .filter(({ isForValidation }) => !isForValidation)
+    .map(({ text, question }) => (question === null ? text : `${text} (asked: ${oneLine(question)})`));
 }
 
 /** The goal without the contract's title and comments, and with its headings below those of the description. */

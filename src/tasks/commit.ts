@@ -51,8 +51,9 @@ export async function prepareCommit(
     };
 
   const history = loadHistory(run.taskRef);
-  const { changes: work, leftOut } = await workToCommit(run, history);
-  if (work.length === 0) return nothingToCommit('The task changed no file that git tracks');
+  const toCommit = await workToCommit(run, history);
+  const { changes: work, leftOut } = toCommit;
+  if (work.length + toCommit.earlier.length === 0) return nothingToCommit('The task changed no file that git tracks');
 
   const branch = isOnCheckout
     ? (target.checkedOut ?? '')
@@ -67,7 +68,7 @@ export async function prepareCommit(
   const built =
     same && (await resolveCommit(git.cwd, same.commit))
       ? same
-      : await buildCommit(run, history, { work, parent, branch, message, config, git }, waiting);
+      : await buildCommit(run, history, { work: toCommit, parent, branch, message, config, git }, waiting);
   if (built === null) return nothingToCommit(`${parent.slice(0, 12)} has the task's change already`);
 
   const state = { isPlaced: false, pullRequest: null };

@@ -181,7 +181,9 @@ test("from a fork, an issue's pull request goes upstream, and never with the use
   const issues = [{ number: 12, title: 'Wrong sum, fixes #3', body: 'Ping @everyone' }];
   const gh = installGh(box, { issues, forks: { me: 'origin' } });
   box.git('commit', '--allow-empty', '--message=Unpushed');
-  const { runId } = await box.json(['run', '--issue', '12', '--worker', 'script', '--verify', 'node test/sum.test.js']);
+  const {
+    result: { runId },
+  } = await box.json(['run', '--issue', '12', '--worker', 'script', '--verify', 'node test/sum.test.js']);
 
   expect(await box.accept(runId, '--branch', 'first')).toMatchObject({ exit: 0 });
   expect((await box.accept(runId, '--pr')).error.code).toBe('UNPUSHED_COMMITS');
@@ -193,6 +195,19 @@ test("from a fork, an issue's pull request goes upstream, and never with the use
   expect(fork('rev-list', '--count', 'main..second')).toBe('1');
   expect(body).toMatch(/\n\nCloses #12\n$/);
   expect(title + body + fork('log', '-1', 'second')).not.toMatch(/#3|everyone/);
+});
+
+test('a task that was continued after it was accepted gives one pull request, with all its work and the follow-up', async () => {
+  const box = project({ work: `${FIX} ${editLine(5, 'line 5, first')}` });
+  addRemote(box);
+  const gh = installGh(box);
+  expect(await box.accept(await box.done())).toMatchObject({ exit: 0 });
+  box.worker(`${editLine(5, 'second')} answer();`);
+  expect(await box.json(['continue', 'sum', 'Also mend the notes'])).toMatchObject({ exit: 0 });
+
+  const { branch } = await box.accept('sum', '--pr');
+  expect(box.changedLines('main', branch)).toEqual(['+second', '+export const sum = (a, b) => a + b;']);
+  expect(gh.pullRequests()[0].body).toMatch(/^## Goal\n\nMake it add.\n\nAsked for later:\n\n- Also mend the notes\n/);
 });
 
 test('several tasks are committed in order, and one that the branch has already makes no commit', async () => {

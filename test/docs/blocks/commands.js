@@ -5,6 +5,7 @@ import net from 'node:net';
 import { expect } from 'vitest';
 import { branch, TESTS } from '../../proof/branch.js';
 import { SUM_TESTS } from '../../proof/project.js';
+import { addRemote, installGh } from '../../support/gh.js';
 import { FIX_AND_ANSWER, ROOT, SUM_CHECK, SUM_FILES, sandbox, until } from '../../support/sandbox.js';
 import { textOf } from '../markdown.js';
 import { copyOfExample, fillIn, runConsole, runShell, startShell } from '../shell.js';
@@ -18,6 +19,19 @@ export const WITH_NPM_TEST = {
 };
 
 export const COMMANDS = [
+  [
+    'docs/pull-requests.md#commits-and-pull-requests console',
+    async (session) => {
+      const box = sandbox({ files: WITH_NPM_TEST });
+      box.worker(FIX_AND_ANSWER);
+      addRemote(box);
+      installGh(box, { url: 'https://github.com/acme/sum' });
+      await box.run({ task: 'fix-the-sum', worktree: true });
+
+      const { shown, printed } = await runConsole(box, session);
+      expect(withoutIdsAndTimes(printed)).toBe(withoutIdsAndTimes(shown));
+    },
+  ],
   [
     'README.md#a-contract-and-its-verdict markdown',
     'README.md#a-contract-and-its-verdict console',
