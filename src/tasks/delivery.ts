@@ -1,8 +1,8 @@
-import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { isPersonsCheck, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import { commitsOf } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import type { SealedResult } from '../runs/sealed.ts';
-import { allowancesOf, observationsOf } from '../runs/stored-run.ts';
+import { allowancesOf, loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { appliedChangeOf } from '../runs/worktree/applied.ts';
 import { countLines } from '../snapshot/patch.ts';
 import { type Change, pathsOf } from '../snapshot/snapshot.ts';
@@ -64,7 +64,8 @@ export async function deliveryOf(
     concerns,
     allowances: runs.flatMap(allowancesOf),
     summary: lastEdit === undefined ? result.summary : (authorsAnswer?.summary ?? null),
-    leadEdits: unique(pathsOf(upToRun.flatMap(({ leadEdits }) => leadEdits))),
+    leadEdits: unique(pathsOf(upToRun.flatMap((one) => (isPersonsCheck(one) ? [] : one.leadEdits)))),
+    editsByHand: editsByHandIn(upToRun.filter(isPersonsCheck)),
     findings: reviews.length > 0 ? reviews.flatMap(({ answer }) => answer?.answer.findings ?? []) : result.findings,
     limitations: unique([...(authorsAnswer?.limitations ?? []), ...result.limitations]),
     spending: spendingOf(runs),
@@ -77,6 +78,16 @@ function commitFactsOf(run: RunRecord): Pick<DeliveryFacts, 'commit' | 'branch' 
   const placed = commitsOf(run).filter(({ isPlaced }) => isPlaced);
   const { commit = null, branch = null } = placed.at(-1) ?? {};
   return { commit, branch, pullRequest: placed.findLast(({ pullRequest }) => pullRequest)?.pullRequest ?? null };
+}
+
+function editsByHandIn(checks: (RunRecord & { leadEdits: Change[] })[]): DeliveryFacts['editsByHand'] {
+  const edits = checks.flatMap(({ id, leadEdits }) =>
+    pathsOf(leadEdits).map((file) => ({ by: loadPlan(id).recheck?.editedBy ?? '', file })),
+  );
+  return unique(edits.map(({ by }) => by)).map((by) => ({
+    by,
+    files: unique(edits.filter((edit) => edit.by === by).map(({ file }) => file)),
+  }));
 }
 
 function describeFile({ path, before, after }: Change, lines: DeliveredFile['lines']): DeliveredFile {

@@ -2,6 +2,7 @@ import { type CliCommand, define } from '../define.ts';
 
 export function addAcceptCommand(program: CliCommand): void {
   define(program, 'accept <runs...>', () => import('../commands/accept.ts'))
+    .summary('Take the work: as edits, a commit or a PR')
     .description("Record that the diff was reviewed, apply a worktree's change, close the task and print its report")
     .examples(
       'accept reject-expired-tokens --pr',

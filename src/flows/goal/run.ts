@@ -7,14 +7,16 @@ import { pick } from '../../system/collections.ts';
 import { usageError } from '../../system/errors.ts';
 import { homePath } from '../../system/home.ts';
 import { shellWord } from '../../system/text.ts';
+import { checkCanDeliver } from '../../tasks/commit-target.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { isBeingSolved } from '../runtime/task-locks.ts';
+import { reviewerAndLead } from '../runtime/workers.ts';
 import { prepareSolve, type Solved, type SolveOptions, solve } from '../solve/solve.ts';
 import { draftGoal, type GoalDraft, type GoalRequest } from './draft.ts';
 import { type Goal, goalNamed, openGoal, withOptions } from './open.ts';
 import { type Raced, race } from './race.ts';
-import { placeOf } from './setup.ts';
+import { type GoalPlace, placeOf } from './setup.ts';
 
 /* `agentctl run`: writes a goal's contract in the home, and solves it in a worktree. */
 
@@ -32,6 +34,7 @@ export async function startGoal(folder: string, request: GoalRequest): Promise<S
   const issue = request.issue === undefined ? undefined : await readIssue(place.workspace, request.issue);
   const draft = draftGoal(place, request, issue);
   const options = optionsIn(request);
+  await refuseUnusable(place, options);
 
   return { draft, ...openGoal(place.workspace, draft, { name: request.name, options }) };
 }
@@ -39,10 +42,14 @@ export async function startGoal(folder: string, request: GoalRequest): Promise<S
 /** The goal with this name, or with a task of this name. `options` replace those that it has. */
 export async function findGoal(folder: string, name: string, options: GoalOptions): Promise<Goal> {
   refuseIfNested('run a goal');
-  const { workspace } = placeOf(folder);
+  const place = placeOf(folder);
+  const { workspace } = place;
   const ofTask = async () => goalNamed(workspace, goalRecordOf((await findTaskNamed(folder, name)).ref)?.name ?? '');
   const goal = goalNamed(workspace, name) ?? (await ofTask());
-  if (goal !== undefined) return withOptions(goal, optionsIn(options));
+  if (goal !== undefined) {
+    await refuseUnusable(place, optionsIn(options));
+    return withOptions(goal, optionsIn(options));
+  }
 
   const hint = `Go on with it: agentctl continue ${shellWord(name)} "<note>"`;
   throw usageError('USAGE', `The task ${name} began with a contract, not with \`agentctl run\`.`, hint);
@@ -78,6 +85,11 @@ export async function detachGoal(goal: Goal, observer: FlowObserver = {}): Promi
 
 export async function startGoalInBackground(folder: string, request: GoalRequest): Promise<DetachedGoal> {
   return detachGoal((await startGoal(folder, request)).goal);
+}
+
+async function refuseUnusable({ config, workspace }: GoalPlace, options: GoalOptions): Promise<void> {
+  reviewerAndLead(config, workspace, options);
+  await checkCanDeliver(workspace, options);
 }
 
 function optionsIn(request: GoalOptions): GoalOptions {

@@ -22,3 +22,18 @@ export function agentNamed(config: Config, name: string | null, message: string,
   if (worker.kind === NO_WORKER) throw usageError('USAGE', message, hint);
   return worker;
 }
+
+/** Those of the two that are named. Throws unless they can be started. */
+export function reviewerAndLead(
+  config: Config,
+  workspace: string,
+  { reviewer, lead }: Partial<Record<'reviewer' | 'lead', string | undefined>>,
+): Worker[] {
+  const names = [reviewer, lead].filter((name) => name !== undefined);
+  return names.map((name) => {
+    const hint = 'Name an agent, or leave the flag out.';
+    const worker = agentNamed(config, name, 'The worker none can neither review nor lead.', hint);
+    requireInstalled(config, worker, workspace);
+    return worker;
+  });
+}
