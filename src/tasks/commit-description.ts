@@ -11,7 +11,8 @@ import { readSealedResult } from '../runs/sealed.ts';
 import { localRedactor } from '../runs/secrets.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
-import { oneLine, plural, printable } from '../system/text.ts';
+import { unique } from '../system/collections.ts';
+import { listSome, oneLine, plural, printable } from '../system/text.ts';
 import { lastSnapshotOf } from './current-work.ts';
 import type { Delivery } from './delivery.ts';
 import { bullets, code, plain, withoutReferences } from './delivery-text.ts';
@@ -48,6 +49,8 @@ export function descriptionOf(
   const goal = [
     publish(asSection(goalPlanOf(run, history).contract, issue !== undefined)),
     followUps.length > 0 && `Asked for later:\n\n${bullets(followUps, (text) => text)}`,
+    delivery.editsByHand.length > 0 &&
+      `Mended by hand: ${listSome(unique(delivery.editsByHand.flatMap(({ files }) => files)).map((file) => code(file)))}.`,
     delivery.summary && `In the agent's words: ${untrusted(delivery.summary)}`,
   ];
   const limitations = [

@@ -70,6 +70,7 @@ test('a takeover opens the source to the lead, and nothing else', async () => {
   expect(await ask(writing('test/sum.test.js'))).toContain('is a test');
   expect(await ask(bash(SUM_CHECK))).toContain('validation contract');
   expect(await ask(bash('agentctl -C . takeover --check sum'))).toContain("a person's own edits");
+  expect(await ask(bash('npx agentctl --json continue sum "Try again"'))).toContain("a person's follow-up");
   expect(await ask(bash('agentctl takeover sum --brief'))).toBe('allowed');
 });
 

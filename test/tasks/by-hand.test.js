@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { takeoverView } from '../../src/cli/views/takeover.ts';
 import { codesOf, SUM_CHECK, SUM_FILES, sandbox } from '../support/sandbox.js';
 import { exhausted, GOOD_SUM, KEEPS_FAILING, refusedWith } from '../support/tasks.js';
 
@@ -11,10 +12,13 @@ test('a person is told what to do, may fail as often as they like, and ends with
   await box.run();
   fs.rmSync(`${box.signals}/called`);
 
-  const { stdout } = await box.cli(['takeover', 'sum']);
-  expect(stdout).toContain(`in ${box.repo}`);
-  expect(stdout).toMatch(/agentctl takeover core\/sum --check\n.*agentctl continue core\/sum "<note>"/);
-  expect(stdout).not.toContain('no test file');
+  const [, inPipe] = (await box.cli(['takeover', 'sum'])).stdout.split('## If you are a person');
+  const onTerminal = takeoverView(await box.json(['takeover', 'sum']));
+  for (const shown of [inPipe, onTerminal]) {
+    expect(shown).toContain(`in ${box.repo}`);
+    expect(shown).toMatch(/agentctl takeover core\/sum --check.*\n.*agentctl continue core\/sum "<note>"/);
+    expect(shown).not.toContain('no test file');
+  }
 
   for (let tries = 0; tries < 3; tries++) {
     expect(await box.json(CHECK)).toMatchObject({

@@ -9,7 +9,7 @@ const VALIDATION = { task_type: 'validation', worker: 'none' };
 test('the brief has the first scope, each attempt, the diff and the rules, and its drafts lead to an acceptance', async () => {
   const { box } = await exhausted({ maxAttempts: 2, out_of_scope: ['src/keys.js'] });
 
-  const { stdout } = await box.cli(['takeover', 'sum', '--brief']);
+  const { stdout } = await box.cli(['takeover', 'sum']);
   const { drafts } = await box.json(['takeover', 'sum']);
 
   expect(stdout).toMatch(

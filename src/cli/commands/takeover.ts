@@ -4,8 +4,9 @@ import { printable } from '../../system/text.ts';
 import { type CheckByHandOptions, checkByHand } from '../../tasks/check-by-hand.ts';
 import { takeOver } from '../../tasks/takeover.ts';
 import type { CommonInput } from '../define.ts';
-import { present, tell } from '../output.ts';
-import { takeoverView } from '../views/takeover.ts';
+import { isTerminal, present, tell } from '../output.ts';
+import { labelled } from '../views/style.ts';
+import { takeoverView, waysOnForPerson } from '../views/takeover.ts';
 import { awaitAndPresent } from '../waiting.ts';
 
 interface Input extends CommonInput, CheckByHandOptions {
@@ -26,6 +27,10 @@ export async function run({ task, json, check, brief, ...options }: Input): Prom
   if (flag !== undefined) throw usageError('USAGE', `--${flag} goes with --check.`, 'Add --check, or leave it out.');
 
   const takeover = await takeOver(process.cwd(), task);
-  present(json, takeover, () => (brief ? printable(takeover.brief).trimEnd() : takeoverView(takeover)));
+  const forAgent = printable(takeover.brief).trimEnd();
+  // A pipe may lead to a person or to an agent.
+  const forEither = () =>
+    `${forAgent}\n\n## If you are a person\n\nThose rules are not for you.\n\n${labelled(waysOnForPerson(takeover))}`;
+  present(json, takeover, () => (brief ? forAgent : isTerminal(process.stdout) ? takeoverView(takeover) : forEither()));
   return EXIT.ok;
 }

@@ -1,4 +1,5 @@
 import { isWorkspaceRun, type TaskHistory } from '../../attempts/task-state.ts';
+import { describeFindingsToFix } from '../../evidence/describe-review.ts';
 import { exitCodeOf } from '../../evidence/status.ts';
 import { getRun, type RunRecord } from '../../ledger/runs.ts';
 import { getTask } from '../../ledger/tasks.ts';
@@ -56,7 +57,11 @@ export async function finishTask(
   try {
     if (accept === false) {
       if (!hasJustEnded) await checkAgainIfChanged(run, waiting);
-      const message = `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`;
+      const toFix = describeFindingsToFix(result);
+      const message =
+        toFix === null
+          ? `Run ${run.id} is deliverable. Review it with \`agentctl diff ${run.id} --task\`.`
+          : `The review ${run.id} was carried out, and has ${toFix} to fix.`;
       return ending('deliverable', message, result.next.command, readSealedResult(getRun(run.id)));
     }
 

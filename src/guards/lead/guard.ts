@@ -7,6 +7,7 @@ import type { Command } from '../../shell/commands.ts';
 import type { Edit } from '../../shell/edits.ts';
 import { pathOf } from '../../shell/expand-paths.ts';
 import { asGitCommand, changesNothing, type GitCommand, pathsRewrittenBy } from '../../shell/git.ts';
+import { readArguments } from '../../shell/options.ts';
 import { LEAD_FOLDER } from '../../snapshot/special-files.ts';
 import { isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
@@ -22,6 +23,8 @@ const ONLY_MENTIONS = /^(echo|printf|ls)$/;
 const READS_LEDGER = "The ledger is agentctl's own. Use `agentctl status` or `agentctl task show <task>`.";
 const CHECKS_AS_PERSON =
   "`takeover --check` is for a person's own edits. In a takeover, dispatch the drafts of `agentctl takeover <task> --brief`; before one, use `agentctl recheck`.";
+
+const CONTINUES_AS_PERSON = "`continue` is a person's follow-up. Use `agentctl retry` with a --note, or ask the user.";
 
 export interface LeadContext {
   config: Config;
@@ -76,7 +79,7 @@ function isSourceOf({ contract }: OpenTask, file: string): boolean {
 }
 
 function objectionToCommand(command: Command, { tasks, config, ledgerFile }: LeadContext): string | null {
-  if (isAgentctl(command)) return checksAsPerson(command) ? CHECKS_AS_PERSON : null;
+  if (isAgentctl(command)) return actsAsPerson(command);
   if (touchesLedger(command, ledgerFile)) return READS_LEDGER;
   if (startsWorker(command, config)) return 'Only agentctl starts a worker. Write a contract, and dispatch it.';
 
@@ -93,7 +96,12 @@ function objectionToCommand(command: Command, { tasks, config, ledgerFile }: Lea
   return task ? deny(task, 'check', 'The lead runs no build or test:') : null;
 }
 
-const checksAsPerson = ({ args }: Command) => args.includes('takeover') && args.includes('--check');
+/** These commands would lift the lead's rules or its cap. */
+function actsAsPerson({ program, args }: Command): string | null {
+  const name = readArguments(args, { valued: '-C' }).operands[program === 'node' ? 1 : 0];
+  if (name === 'continue') return CONTINUES_AS_PERSON;
+  return name === 'takeover' && args.includes('--check') ? CHECKS_AS_PERSON : null;
+}
 
 function disturbsWork(git: GitCommand): boolean {
   const { subcommand, has, operands } = git;
