@@ -1,4 +1,4 @@
-/* Questions from code that cannot wait for a promise, where a failure of git counts as "no". Hooks load this: no execa. */
+/* Questions from code that cannot wait for a promise, where a failure of git counts as "no". */
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 

@@ -1,6 +1,8 @@
-import { execa } from 'execa';
+import { type ExecFileException, execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { type AgentctlError, machineError, pathTooLong } from '../system/errors.ts';
 import { encodeName, splitAtNul } from '../system/file-names.ts';
+import { isFolder } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 
 interface GitOptions {
@@ -12,6 +14,15 @@ interface GitOptions {
   outputFile?: string;
   env?: NodeJS.ProcessEnv;
 }
+
+interface GitExit {
+  failed: boolean;
+  exitCode: number | undefined;
+  output: Buffer;
+  stderr: string;
+}
+
+const execFileAsync = promisify(execFile);
 
 const TIMEOUT_MS = 10 * 60 * 1000;
 const LARGEST_OUTPUT_BYTES = 1024 ** 3;
@@ -72,19 +83,57 @@ export async function tryGit(args: string[], options: GitOptions): Promise<strin
   return failed ? null : output.toString().trim();
 }
 
-async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }: GitOptions) {
-  const bytes = Array.isArray(input) ? Buffer.concat(input.map((item) => encodeName(`${item}\0`))) : input;
-  const result = await execa('git', ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args], {
-    cwd,
+async function runGit(args: string[], options: GitOptions): Promise<GitExit> {
+  const allArgs = ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args];
+  const common = {
+    cwd: options.cwd,
     // Failures are told apart by git's English words.
-    env: { ...GIT_ENVIRONMENT, LANGUAGE: 'en', ...env },
-    stdin: inputFile !== undefined ? { file: inputFile } : bytes !== undefined ? Buffer.from(bytes) : 'ignore',
-    stdout: outputFile === undefined ? 'pipe' : { file: outputFile },
-    buffer: { stdout: outputFile === undefined },
+    env: { ...process.env, ...GIT_ENVIRONMENT, LANGUAGE: 'en', ...options.env },
     encoding: 'buffer',
-    stripFinalNewline: false,
     maxBuffer: LARGEST_OUTPUT_BYTES,
     timeout: TIMEOUT_MS,
+    windowsHide: true,
+  } as const;
+
+  const { input, inputFile, outputFile } = options;
+  if (inputFile !== undefined || outputFile !== undefined) return runWithFiles(allArgs, common, options);
+
+  // A flow asks git hundreds of small questions, and execa would nearly double what each costs.
+  try {
+    const running = execFileAsync('git', allArgs, common);
+    // Git is free to exit without reading its input.
+    running.child.stdin?.on('error', () => {}).end(bytesOf(input));
+    const { stdout, stderr } = await running;
+    return { failed: false, exitCode: 0, output: stdout, stderr: stderr.toString() };
+  } catch (error) {
+    return failedExit(error as ExecFileException, options.cwd);
+  }
+}
+
+function failedExit({ code, signal, message, stdout, stderr }: ExecFileException, cwd: string): GitExit {
+  const exitCode = typeof code === 'number' ? code : undefined;
+  const reason = () => {
+    if (exitCode !== undefined) return `It exited with ${exitCode}.`;
+    if (signal) return `It was ended by ${signal}.`;
+    // Node reports a missing folder in the same words as a missing program.
+    return isFolder(cwd) ? message : `That is not a folder (${code}).`;
+  };
+  return { failed: true, exitCode, output: toBuffer(stdout), stderr: toBuffer(stderr).toString() || reason() };
+}
+
+async function runWithFiles(
+  args: string[],
+  common: { cwd: string; env: NodeJS.ProcessEnv },
+  { input, inputFile, outputFile }: GitOptions,
+) {
+  const { execa } = await import('execa');
+  const result = await execa('git', args, {
+    ...common,
+    encoding: 'buffer',
+    stdin: inputFile === undefined ? (bytesOf(input) ?? 'ignore') : { file: inputFile },
+    stdout: outputFile === undefined ? 'pipe' : { file: outputFile },
+    buffer: { stdout: outputFile === undefined },
+    stripFinalNewline: false,
     reject: false,
     // execa's exit hook would make a write past `ulimit -f` fatal, where Node makes it an error.
     cleanup: false,
@@ -92,6 +141,11 @@ async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }
 
   const stderr = toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? '');
   return { failed: result.failed, exitCode: result.exitCode, output: toBuffer(result.stdout), stderr };
+}
+
+function bytesOf(input: GitOptions['input']): Buffer | undefined {
+  if (Array.isArray(input)) return Buffer.concat(input.map((item) => encodeName(`${item}\0`)));
+  return typeof input === 'string' ? Buffer.from(input) : input;
 }
 
 function toBuffer(output: unknown): Buffer {

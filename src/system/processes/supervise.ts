@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import { execa } from 'execa';
+import type { ExecaMethod } from 'execa';
 import { sleep, stopwatchWithoutSleep, waitUntil } from '../clock.ts';
 import { newId } from '../id.ts';
 import type { Program, ProgramExit } from './launch.ts';
@@ -32,12 +32,14 @@ const LONGEST_PAUSE_MS = 250;
 
 /** Runs a program within its limits, delivers all of its output, and leaves none of its processes behind. */
 export async function supervise(program: Program, options: SuperviseOptions): Promise<SupervisedExit> {
+  // Most commands that load this file start no program.
+  const { execa } = await import('execa');
   const spoolFor = (stream: 'stdout' | 'stderr') =>
     new Spool(path.join(options.spoolFolder, `${options.mark}.${stream}`), (text) => program.onOutput(stream, text));
   const spools = [spoolFor('stdout'), spoolFor('stderr')] as const;
 
   try {
-    const exit = await waitForEnd(start(program, options.mark, spools), options);
+    const exit = await waitForEnd(start(execa, program, options.mark, spools), options);
 
     for (const spool of spools) {
       spool.read(spool.size);
@@ -66,7 +68,7 @@ interface Child {
   exited: AbortSignal;
 }
 
-function start(program: Program, mark: string, spools: readonly [Spool, Spool]): Child {
+function start(execa: ExecaMethod, program: Program, mark: string, spools: readonly [Spool, Spool]): Child {
   const [stdout, stderr] = spools;
   const [file = '', ...args] = program.command;
   const subprocess = execa(file, args, {

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { execa } from 'execa';
 import { orUndefined } from '../errors.ts';
 
 /** The system reuses pids, so a process is identified by its pid together with its start time. */
@@ -59,6 +58,7 @@ function listFromProc(pid?: number): ProcessRow[] {
 export async function listFromPs(): Promise<ProcessRow[]> {
   const withEnvironment = process.platform === 'darwin' ? '-E' : 'e';
   const args = ['-A', '-ww', withEnvironment, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
+  const { execa } = await import('execa');
   const { stdout } = await execa('ps', args, { ...LISTING_OPTIONS, env: { LC_ALL: 'C', TZ: 'UTC' } });
 
   return stdout.split('\n').flatMap((line) => {
@@ -75,6 +75,7 @@ async function listFromWindows(): Promise<ProcessRow[]> {
   const script =
     'Get-CimInstance Win32_Process | ForEach-Object { "$($_.ProcessId) $($_.ParentProcessId) $($_.CreationDate.Ticks)" }';
   const args = ['-NoProfile', '-NonInteractive', '-Command', script];
+  const { execa } = await import('execa');
   const { stdout } = await execa('powershell.exe', args, LISTING_OPTIONS);
 
   return stdout.split(/\r?\n/).flatMap((line) => {
