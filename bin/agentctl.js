@@ -1,7 +1,11 @@
 #!/usr/bin/env node
 import '../dist/compile-cache.js';
 
+/** These load most of the code, which is quicker from one file than from chunks. Both hold the same program. */
+const LARGE_COMMANDS = 'accept gc longrun phase pipeline prove recheck report retry solve takeover undo'.split(' ');
+
 const [command, ...args] = process.argv.slice(2);
 const isHookCall = command === 'hook' && args.length > 0 && !args.includes('--help') && !args.includes('-h');
 
-await import(isHookCall ? '../dist/hook.js' : '../dist/cli.js');
+if (isHookCall) await import('../dist/hook.js');
+else await import(LARGE_COMMANDS.includes(command) ? '../dist/cli-whole.js' : '../dist/cli.js');

@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import { buildPage } from './support/build-page.mjs';
 import { bundledLicences } from './support/licences.mjs';
 import { root } from './support/run.mjs';
-import { leaveOutUnused } from './support/unused.mjs';
+import { leaveOutServers, leaveOutUnused } from './support/unused.mjs';
 
 process.chdir(root);
 rmSync('dist', { recursive: true, force: true });
@@ -17,8 +17,12 @@ const SPLIT = {
   apply: 'src/runs/entries/apply.ts',
   'compile-cache': 'src/system/compile-cache.ts',
 };
-/** A runner needs nearly all of its code, and Node loads one file far sooner than a hundred. */
-const WHOLE = { runner: 'src/runs/entries/runner.ts', 'sandbox-supervisor': 'src/sandbox/supervisor.ts' };
+/** These need most of their code, and Node loads one file far sooner than a hundred. */
+const WHOLE = {
+  runner: 'src/runs/entries/runner.ts',
+  'cli-whole': 'src/cli/main.ts',
+  'sandbox-supervisor': 'src/sandbox/supervisor.ts',
+};
 
 const inputs = await Promise.all([buildModules(SPLIT, true), buildModules(WHOLE, false), buildPage()]);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicences({ inputs: Object.assign({}, ...inputs) }));
@@ -39,7 +43,10 @@ async function buildModules(entryPoints, splitting) {
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
     },
-    plugins: [leaveOutUnused],
+    // Node reads every byte at every start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
+    plugins: splitting ? [leaveOutUnused] : [leaveOutUnused, leaveOutServers],
     logLevel: 'warning',
     metafile: true,
   });

@@ -18,3 +18,16 @@ export const leaveOutUnused = {
     onLoad({ filter: /./, namespace: 'unused' }, ({ pluginData }) => ({ contents: pluginData }));
   },
 };
+
+/** The MCP server and the board are a quarter of the code. Their commands run from `cli.js`, never from `cli-whole.js`. */
+export const leaveOutServers = {
+  name: 'leave-out-servers',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\.\.\/\.\.\/(mcp|board)\// }, ({ kind, path }) =>
+      kind === 'dynamic-import' ? { path, namespace: 'left-out' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'left-out' }, ({ path }) => ({
+      contents: `throw new Error('${path} is not in this bundle. Take the command off the list in bin/agentctl.js.');`,
+    }));
+  },
+};
