@@ -33,7 +33,8 @@ export function readSettings<Values>(
   diagnostics: Diagnostics,
 ): Settings<Values> {
   const { data, rejected, lineOf } = plainDataOf(entries, keys, diagnostics);
-  const parsed = schema.safeParse(data, { reportInput: true });
+  // Compiling a parser costs more than it saves on the one file that a schema reads.
+  const parsed = schema.safeParse(data, { reportInput: true, jitless: true });
   if (parsed.success) return { values: parsed.data, rejected, lineOf };
 
   for (const issue of parsed.error.issues) {

@@ -1,8 +1,10 @@
-import { type ExecFileException, execFile } from 'node:child_process';
+import { type ChildProcess, type ExecFileException, execFile } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { type AgentctlError, machineError, pathTooLong } from '../system/errors.ts';
 import { encodeName, splitAtNul } from '../system/file-names.ts';
-import { isFolder } from '../system/paths.ts';
+import { whyNotStarted } from '../system/processes/start-error.ts';
 import { oneLine } from '../system/text.ts';
 
 interface GitOptions {
@@ -10,7 +12,7 @@ interface GitOptions {
   /** A list is sent as git's `-z` wants it: each item ends in a NUL. */
   input?: string | Buffer | string[];
   inputFile?: string;
-  /** Where standard output goes, when it may be too large for memory. */
+  /** Where standard output goes, when it may be too large for memory. Git then gets no input. */
   outputFile?: string;
   env?: NodeJS.ProcessEnv;
 }
@@ -95,57 +97,58 @@ async function runGit(args: string[], options: GitOptions): Promise<GitExit> {
     windowsHide: true,
   } as const;
 
-  const { input, inputFile, outputFile } = options;
-  if (inputFile !== undefined || outputFile !== undefined) return runWithFiles(allArgs, common, options);
+  if (options.outputFile !== undefined) return runIntoFile(allArgs, common, options.outputFile);
 
   // A flow asks git hundreds of small questions, and execa would nearly double what each costs.
   try {
     const running = execFileAsync('git', allArgs, common);
-    // Git is free to exit without reading its input.
-    running.child.stdin?.on('error', () => {}).end(bytesOf(input));
-    const { stdout, stderr } = await running;
+    const [{ stdout, stderr }] = await Promise.all([running, sendInput(running.child, options)]);
     return { failed: false, exitCode: 0, output: stdout, stderr: stderr.toString() };
   } catch (error) {
     return failedExit(error as ExecFileException, options.cwd);
   }
 }
 
-function failedExit({ code, signal, message, stdout, stderr }: ExecFileException, cwd: string): GitExit {
-  const exitCode = typeof code === 'number' ? code : undefined;
-  const reason = () => {
-    if (exitCode !== undefined) return `It exited with ${exitCode}.`;
-    if (signal) return `It was ended by ${signal}.`;
-    // Node reports a missing folder in the same words as a missing program.
-    return isFolder(cwd) ? message : `That is not a folder (${code}).`;
-  };
-  return { failed: true, exitCode, output: toBuffer(stdout), stderr: toBuffer(stderr).toString() || reason() };
+/** Rejects only if the file cannot be read. Git is free to exit without reading its input. */
+async function sendInput({ stdin }: ChildProcess, { input, inputFile }: GitOptions): Promise<void> {
+  if (!stdin) return;
+  stdin.on('error', () => {});
+  if (inputFile === undefined) {
+    stdin.end(Array.isArray(input) ? Buffer.concat(input.map((item) => encodeName(`${item}\0`))) : input);
+    return;
+  }
+
+  const file = fs.createReadStream(inputFile);
+  stdin.on('close', () => file.destroy());
+  file.pipe(stdin, { end: false });
+  await once(file, 'close').finally(() => stdin.end());
 }
 
-async function runWithFiles(
-  args: string[],
-  common: { cwd: string; env: NodeJS.ProcessEnv },
-  { input, inputFile, outputFile }: GitOptions,
-) {
+function failedExit(error: ExecFileException, cwd: string): GitExit {
+  const exitCode = typeof error.code === 'number' ? error.code : undefined;
+  const reason = () => {
+    if (exitCode !== undefined) return `It exited with ${exitCode}.`;
+    return error.signal ? `It was ended by ${error.signal}.` : whyNotStarted(error, cwd);
+  };
+  const stderr = toBuffer(error.stderr).toString() || reason();
+  return { failed: true, exitCode, output: toBuffer(error.stdout), stderr };
+}
+
+async function runIntoFile(args: string[], common: { cwd: string; env: NodeJS.ProcessEnv }, file: string) {
   const { execa } = await import('execa');
   const result = await execa('git', args, {
     ...common,
     encoding: 'buffer',
-    stdin: inputFile === undefined ? (bytesOf(input) ?? 'ignore') : { file: inputFile },
-    stdout: outputFile === undefined ? 'pipe' : { file: outputFile },
-    buffer: { stdout: outputFile === undefined },
-    stripFinalNewline: false,
+    stdin: 'ignore',
+    stdout: { file },
+    buffer: { stdout: false },
     reject: false,
     // execa's exit hook would make a write past `ulimit -f` fatal, where Node makes it an error.
     cleanup: false,
   });
 
   const stderr = toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? '');
-  return { failed: result.failed, exitCode: result.exitCode, output: toBuffer(result.stdout), stderr };
-}
-
-function bytesOf(input: GitOptions['input']): Buffer | undefined {
-  if (Array.isArray(input)) return Buffer.concat(input.map((item) => encodeName(`${item}\0`)));
-  return typeof input === 'string' ? Buffer.from(input) : input;
+  return { failed: result.failed, exitCode: result.exitCode, output: Buffer.alloc(0), stderr };
 }
 
 function toBuffer(output: unknown): Buffer {

@@ -1,12 +1,14 @@
+import type { ChildProcess } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import type { ExecaMethod } from 'execa';
+import spawn from 'cross-spawn';
 import { sleep, stopwatchWithoutSleep, waitUntil } from '../clock.ts';
 import { newId } from '../id.ts';
 import type { Program, ProgramExit } from './launch.ts';
 import { type ProcessTree, stopProcessTree, trySignal } from './process-tree.ts';
 import { Spool } from './spool.ts';
+import { whyNotStarted } from './start-error.ts';
 import { listProcesses, type ProcessIdentity } from './table.ts';
 
 interface SuperviseOptions {
@@ -32,14 +34,12 @@ const LONGEST_PAUSE_MS = 250;
 
 /** Runs a program within its limits, delivers all of its output, and leaves none of its processes behind. */
 export async function supervise(program: Program, options: SuperviseOptions): Promise<SupervisedExit> {
-  // Most commands that load this file start no program.
-  const { execa } = await import('execa');
   const spoolFor = (stream: 'stdout' | 'stderr') =>
     new Spool(path.join(options.spoolFolder, `${options.mark}.${stream}`), (text) => program.onOutput(stream, text));
   const spools = [spoolFor('stdout'), spoolFor('stderr')] as const;
 
   try {
-    const exit = await waitForEnd(start(execa, program, options.mark, spools), options);
+    const exit = await waitForEnd(start(program, options.mark, spools), options);
 
     for (const spool of spools) {
       spool.read(spool.size);
@@ -68,45 +68,45 @@ interface Child {
   exited: AbortSignal;
 }
 
-function start(execa: ExecaMethod, program: Program, mark: string, spools: readonly [Spool, Spool]): Child {
+function start(program: Program, mark: string, spools: readonly [Spool, Spool]): Child {
   const [stdout, stderr] = spools;
   const [file = '', ...args] = program.command;
-  const subprocess = execa(file, args, {
-    cwd: program.cwd,
-    env: { ...program.env, [mark]: '1' },
-    extendEnv: false,
-    stdio: [program.input === undefined ? 'ignore' : 'pipe', asStdio(stdout.descriptor), asStdio(stderr.descriptor)],
-    detached: process.platform !== 'win32',
-    cleanup: false,
-    reject: false,
-  });
-
   const exited = new AbortController();
-  const child: Child = { program, spools, pid: subprocess.pid, exit: undefined, exited: exited.signal };
+  const child: Child = { program, spools, pid: undefined, exit: undefined, exited: exited.signal };
+
+  let subprocess: ChildProcess | undefined;
   const recordExit = (exit: Exit) => {
     child.exit ??= exit;
-    subprocess.stdin?.destroy();
+    subprocess?.stdin?.destroy();
     exited.abort();
   };
+  const failToStart = (error: unknown) =>
+    recordExit({ exitCode: null, signal: null, startError: whyNotStarted(error, program.cwd) });
 
-  // execa's promise also waits for the streams, and a leftover process can hold standard input open.
-  subprocess.once('exit', (exitCode, signal) => recordExit({ exitCode, signal, startError: null }));
-  if (subprocess.pid === undefined) {
-    void subprocess.then((result) =>
-      recordExit({ exitCode: null, signal: null, startError: result.originalMessage ?? 'unknown cause' }),
-    );
+  try {
+    subprocess = spawn(file, args, {
+      cwd: program.cwd,
+      env: { ...program.env, [mark]: '1' },
+      stdio: [program.input === undefined ? 'ignore' : 'pipe', stdout.descriptor, stderr.descriptor],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+  } catch (error) {
+    // Node throws for some causes, such as a command line that is too long, and emits the others.
+    failToStart(error);
+    return child;
   }
+
+  child.pid = subprocess.pid;
+  subprocess.on('error', failToStart);
+  // Not `close`, which also waits for the streams: a leftover process can hold standard input open.
+  subprocess.once('exit', (exitCode, signal) => recordExit({ exitCode, signal, startError: null }));
 
   // A program is free to exit without reading its input.
   subprocess.stdin?.on('error', () => {});
   if (typeof program.input === 'string') subprocess.stdin?.end(program.input);
   else if (subprocess.stdin) program.input?.pipe(subprocess.stdin);
   return child;
-}
-
-/** execa takes any descriptor, though its types stop at 9. */
-function asStdio(descriptor: number): 9 {
-  return descriptor as 9;
 }
 
 async function waitForEnd(child: Child, options: SuperviseOptions): Promise<SupervisedExit> {
