@@ -1,9 +1,12 @@
 // npm runs this before it packs the package, which it also does to install it from git.
 import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import path from 'node:path';
+import { installDependencies } from './support/dependencies.mjs';
 import { root, run } from './support/run.mjs';
 
-run(root, process.execPath, 'scripts/ready.mjs');
+installDependencies();
+// Always afresh, so that nothing else in dist/ is packed.
+run(root, process.execPath, 'scripts/build.mjs');
 run(root, process.execPath, 'node_modules/typescript/bin/tsc');
 if (isLastPassOverGitClone()) removeGlobalLink();
 
