@@ -5,7 +5,8 @@ import '../dist/compile-cache.js';
 const LARGE_COMMANDS = 'accept gc longrun phase pipeline prove recheck report retry solve takeover undo'.split(' ');
 
 const [command, ...args] = process.argv.slice(2);
-const isHookCall = command === 'hook' && args.length > 0 && !args.includes('--help') && !args.includes('-h');
+const asksForHelp = args.includes('--help') || args.includes('-h');
 
-if (isHookCall) await import('../dist/hook.js');
-else await import(LARGE_COMMANDS.includes(command) ? '../dist/cli-whole.js' : '../dist/cli.js');
+if (command === 'hook' && args.length > 0 && !asksForHelp) await import('../dist/hook.js');
+else if (LARGE_COMMANDS.includes(command) && !asksForHelp) await import('../dist/cli-whole.js');
+else await import('../dist/cli.js');

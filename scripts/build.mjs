@@ -43,9 +43,6 @@ async function buildModules(entryPoints, splitting) {
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
     },
-    // Node reads every byte at every start. Names stay, for stack traces.
-    minifyWhitespace: true,
-    lineLimit: 200,
     plugins: splitting ? [leaveOutUnused] : [leaveOutUnused, leaveOutServers],
     logLevel: 'warning',
     metafile: true,
