@@ -2,6 +2,7 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
@@ -27,7 +28,16 @@ export const FIX_AND_ANSWER = `${FIX} answer({ modifiedFiles: ['src/sum.js'] });
 /** A check that fails at once in the baseline, and runs `command` only on the mended code. */
 export const afterFix = (command) => `grep -q + src/sum.js || exit 1; ${command}`;
 
-export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 25 });
+/** A condition that is slow to check, as one that runs a command is, is checked less often, to leave the work a core. */
+export function until(condition) {
+  const check = async () => {
+    const startedAt = performance.now();
+    const value = await condition();
+    if (!value) await sleep(Math.min(2 * (performance.now() - startedAt), 1500));
+    return value;
+  };
+  return vi.waitUntil(check, { timeout: 60_000, interval: 25 });
+}
 
 export function isAlive(pid) {
   // Otherwise a pid that was never learnt would pass for that of a process which has ended.
