@@ -120,7 +120,7 @@ describe.each(FLOWS)('$name', (flow) => {
     });
   });
 
-  test('keeps to the cap, and a kill does not start the count again', async () => {
+  test('keeps to the cap, which a kill does not start again, and leaves no lock file when it gives up', async () => {
     const box = await flowBox(
       flow,
       'if (round === 2) await pause(); if (round > 2) fix(); else botch(); answer(done);',
@@ -131,6 +131,7 @@ describe.each(FLOWS)('$name', (flow) => {
 
     expect(await box.runFlow(...flags)).toMatchObject({ exit: flow.exits.atCap });
     expect(box.starts()).toHaveLength(2);
+    await expectNoLockFiles(box);
   });
 
   test.each([
@@ -182,13 +183,14 @@ describe.each(FLOWS)('$name', (flow) => {
     expect(Number(await box.signalled('time-2'))).toBeGreaterThanOrEqual(Number(await box.signalled('reset')));
   });
 
-  test("stops at a worker's question, and passes a person's note to the next worker", async () => {
+  test("stops at a worker's question, notifies once, and passes a person's note to the next worker", async () => {
     const box = await flowBox(
       flow,
       `if (round === 1) answer({ status: 'blocked', summary: 'Which currency?' }); else { ${FIXES} }`,
     );
     expect(await box.runFlow()).toMatchObject({ exit: 3 });
     expect(box.starts()).toHaveLength(1);
+    expect(box.inbox.json()).toMatchObject([{ status: 'blocked', project: 'repo' }]);
 
     const command = await flow.answer(box, box.starts()[0].runId, 'Use euros throughout.');
 
@@ -240,22 +242,15 @@ describe.each(FLOWS)('$name', (flow) => {
     expect([box.starts().length, box.git('rev-parse', 'HEAD')]).toEqual([1, head]);
   });
 
-  describe('notifies once', () => {
-    test('when it is done, whatever attempts and kills that took', async () => {
-      const box = await flowBox(flow, FIXES_AT_SECOND_TRY);
-      await killAtPause(box);
-      box.signal('go');
+  test('notifies once and leaves no lock file when it is done, whatever attempts and kills that took', async () => {
+    const box = await flowBox(flow, FIXES_AT_SECOND_TRY);
+    await killAtPause(box);
+    expect(box.lockFiles()).not.toEqual([]);
+    box.signal('go');
 
-      expectDone(box, await box.runFlow());
-      expect(box.inbox.json()).toMatchObject(flow.titlesWhenDone.map((title) => ({ status: 'done', title })));
-    });
-
-    test('when it needs a person', async () => {
-      const box = await flowBox(flow, "answer({ status: 'blocked', summary: 'Which currency?' });");
-
-      expect(await box.runFlow()).toMatchObject({ exit: 3 });
-      expect(box.inbox.json()).toMatchObject([{ status: 'blocked', project: 'repo' }]);
-    });
+    expectDone(box, await box.runFlow());
+    expect(box.inbox.json()).toMatchObject(flow.titlesWhenDone.map((title) => ({ status: 'done', title })));
+    await expectNoLockFiles(box);
   });
 
   test('refuses a second copy, which starts no worker, sends nothing and leaves the first alone', async () => {
@@ -270,24 +265,5 @@ describe.each(FLOWS)('$name', (flow) => {
 
     expectDone(box, await endingOf(first));
     expect(box.starts()).toHaveLength(1);
-  });
-
-  describe('leaves no lock file in the home', () => {
-    test('when it is done, not even those of a copy that was killed', async () => {
-      const box = await flowBox(flow, PAUSES_AND_FIXES);
-      await killAtPause(box);
-      expect(box.lockFiles()).not.toEqual([]);
-      box.signal('go');
-
-      expectDone(box, await box.runFlow());
-      await expectNoLockFiles(box);
-    });
-
-    test('when it gives up', async () => {
-      const box = await flowBox(flow, 'botch(); answer(done);');
-
-      expect(await box.runFlow(...flow.cap(box, 1))).toMatchObject({ exit: flow.exits.atCap });
-      await expectNoLockFiles(box);
-    });
   });
 });
