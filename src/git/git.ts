@@ -1,6 +1,10 @@
-import { execa } from 'execa';
+import { type ChildProcess, type ExecFileException, execFile } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { promisify } from 'node:util';
 import { type AgentctlError, machineError, pathTooLong } from '../system/errors.ts';
 import { encodeName, splitAtNul } from '../system/file-names.ts';
+import { whyNotStarted } from '../system/processes/start-error.ts';
 import { oneLine } from '../system/text.ts';
 
 interface GitOptions {
@@ -8,10 +12,19 @@ interface GitOptions {
   /** A list is sent as git's `-z` wants it: each item ends in a NUL. */
   input?: string | Buffer | string[];
   inputFile?: string;
-  /** Where standard output goes, when it may be too large for memory. */
+  /** Where standard output goes, when it may be too large for memory. Git then gets no input. */
   outputFile?: string;
   env?: NodeJS.ProcessEnv;
 }
+
+interface GitExit {
+  failed: boolean;
+  exitCode: number | undefined;
+  output: Buffer;
+  stderr: string;
+}
+
+const execFileAsync = promisify(execFile);
 
 const TIMEOUT_MS = 10 * 60 * 1000;
 const LARGEST_OUTPUT_BYTES = 1024 ** 3;
@@ -72,26 +85,70 @@ export async function tryGit(args: string[], options: GitOptions): Promise<strin
   return failed ? null : output.toString().trim();
 }
 
-async function runGit(args: string[], { cwd, input, inputFile, outputFile, env }: GitOptions) {
-  const bytes = Array.isArray(input) ? Buffer.concat(input.map((item) => encodeName(`${item}\0`))) : input;
-  const result = await execa('git', ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args], {
-    cwd,
+async function runGit(args: string[], options: GitOptions): Promise<GitExit> {
+  const allArgs = ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args];
+  const common = {
+    cwd: options.cwd,
     // Failures are told apart by git's English words.
-    env: { ...GIT_ENVIRONMENT, LANGUAGE: 'en', ...env },
-    stdin: inputFile !== undefined ? { file: inputFile } : bytes !== undefined ? Buffer.from(bytes) : 'ignore',
-    stdout: outputFile === undefined ? 'pipe' : { file: outputFile },
-    buffer: { stdout: outputFile === undefined },
+    env: { ...process.env, ...GIT_ENVIRONMENT, LANGUAGE: 'en', ...options.env },
     encoding: 'buffer',
-    stripFinalNewline: false,
     maxBuffer: LARGEST_OUTPUT_BYTES,
     timeout: TIMEOUT_MS,
+    windowsHide: true,
+  } as const;
+
+  if (options.outputFile !== undefined) return runIntoFile(allArgs, common, options.outputFile);
+
+  // A flow asks git hundreds of small questions, and execa would nearly double what each costs.
+  try {
+    const running = execFileAsync('git', allArgs, common);
+    const [{ stdout, stderr }] = await Promise.all([running, sendInput(running.child, options)]);
+    return { failed: false, exitCode: 0, output: stdout, stderr: stderr.toString() };
+  } catch (error) {
+    return failedExit(error as ExecFileException, options.cwd);
+  }
+}
+
+/** Rejects only if the file cannot be read. Git is free to exit without reading its input. */
+async function sendInput({ stdin }: ChildProcess, { input, inputFile }: GitOptions): Promise<void> {
+  if (!stdin) return;
+  stdin.on('error', () => {});
+  if (inputFile === undefined) {
+    stdin.end(Array.isArray(input) ? Buffer.concat(input.map((item) => encodeName(`${item}\0`))) : input);
+    return;
+  }
+
+  const file = fs.createReadStream(inputFile);
+  stdin.on('close', () => file.destroy());
+  file.pipe(stdin, { end: false });
+  await once(file, 'close').finally(() => stdin.end());
+}
+
+function failedExit(error: ExecFileException, cwd: string): GitExit {
+  const exitCode = typeof error.code === 'number' ? error.code : undefined;
+  const reason = () => {
+    if (exitCode !== undefined) return `It exited with ${exitCode}.`;
+    return error.signal ? `It was ended by ${error.signal}.` : whyNotStarted(error, cwd);
+  };
+  const stderr = toBuffer(error.stderr).toString() || reason();
+  return { failed: true, exitCode, output: toBuffer(error.stdout), stderr };
+}
+
+async function runIntoFile(args: string[], common: { cwd: string; env: NodeJS.ProcessEnv }, file: string) {
+  const { execa } = await import('execa');
+  const result = await execa('git', args, {
+    ...common,
+    encoding: 'buffer',
+    stdin: 'ignore',
+    stdout: { file },
+    buffer: { stdout: false },
     reject: false,
     // execa's exit hook would make a write past `ulimit -f` fatal, where Node makes it an error.
     cleanup: false,
   });
 
   const stderr = toBuffer(result.stderr).toString() || (result.originalMessage ?? result.shortMessage ?? '');
-  return { failed: result.failed, exitCode: result.exitCode, output: toBuffer(result.stdout), stderr };
+  return { failed: result.failed, exitCode: result.exitCode, output: Buffer.alloc(0), stderr };
 }
 
 function toBuffer(output: unknown): Buffer {
