@@ -19,7 +19,9 @@ export async function readPullRequestTemplate(root: string, commit: string): Pro
 export function templateAmong(files: string[]): string | undefined {
   const matching = (pattern: RegExp) =>
     FOLDERS.flatMap((folder) =>
-      files.filter((file) => file.toLowerCase().startsWith(folder) && pattern.test(file.toLowerCase().slice(folder.length))),
+      files.filter(
+        (file) => file.toLowerCase().startsWith(folder) && pattern.test(file.toLowerCase().slice(folder.length)),
+      ),
     );
   const several = matching(ONE_OF_SEVERAL);
   const usual = several.find((file) => several.length === 1 || /\/(default|pull_request_template)\.\w+$/i.test(file));

@@ -75,7 +75,8 @@ function differingFiles(checked: Snapshot | undefined, now: Snapshot, plan: RunP
 
   const { isAgentctlFile } = pathRules(ruleContextOf(plan), [checked, now]);
   // Of a mode, git keeps only the type and whether the file is executable.
-  const asCommitted = (state: FileState | undefined) => state && !state.ignored && `${state.mode & 0o170100} ${state.hash}`;
+  const asCommitted = (state: FileState | undefined) =>
+    state && !state.ignored && `${state.mode & 0o170100} ${state.hash}`;
   return unique([...checked.files.keys(), ...now.files.keys()])
     .filter((file) => (asCommitted(checked.files.get(file)) || '') !== (asCommitted(now.files.get(file)) || ''))
     .filter((file) => !file.startsWith(`${GIT_HOOKS}/`) && !isAgentctlFile(file));
@@ -107,7 +108,12 @@ async function dispatchCheck(run: RunRecord, plan: RunPlan, { snapshot, parent, 
 
   decide(name, 'reopened');
   const frozen = freezeRun(written.path, { sandbox: false }, { config });
-  const flow = { worktreeOf: repository, projectChecks: [], guards: config.guards, ...(proof && { proofBase: parent }) };
+  const flow = {
+    worktreeOf: repository,
+    projectChecks: [],
+    guards: config.guards,
+    ...(proof && { proofBase: parent }),
+  };
   const { runId } = await dispatchFrozen({ ...frozen, plan: { ...frozen.plan, flow, ...(sandbox && { sandbox }) } });
   return getRun(runId);
 }

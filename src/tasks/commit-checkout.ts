@@ -19,14 +19,20 @@ import { listSome } from '../system/text.ts';
  * Moves the branch that is checked out to a commit of the task's `work`, and has the files and the index follow. With
  * `hasMoved`, it only finishes what a killed command began. The user's own edits stay as they are, staged or not.
  */
-export function commitOnCheckout(tree: string, made: TaskCommit, work: Change[], hasMoved: boolean): Promise<Warning[]> {
+export function commitOnCheckout(
+  tree: string,
+  made: TaskCommit,
+  work: Change[],
+  hasMoved: boolean,
+): Promise<Warning[]> {
   const { runId, branch, parent, commit, rewrites } = made;
 
   return withExclusiveTree(tree, async () => {
     if (!hasMoved) {
       await waitForIndex(tree);
       await requireIdleTree(tree);
-      if ((await readBranch(tree)) !== branch || (await readHead(tree)) !== parent) throw workspaceChanged('HEAD has moved');
+      if ((await readBranch(tree)) !== branch || (await readHead(tree)) !== parent)
+        throw workspaceChanged('HEAD has moved');
       await bringMissingWork(runId, work);
       await git(['update-ref', '-m', 'agentctl: commit', `refs/heads/${branch}`, commit, parent], { cwd: tree });
     }
@@ -68,10 +74,17 @@ async function bringRewrites(runId: string, rewrites: Change[]): Promise<string[
   const plan = loadPlan(runId);
   const now = await takeSnapshot(usersWorkspace(plan), plan.config.ignore);
   const { changes, conflicts } = await mergeChanges(rewrites, now);
-  restoreFiles(now, changes.filter((change) => !conflicts.includes(change.path) && isRestorable(change)));
+  restoreFiles(
+    now,
+    changes.filter((change) => !conflicts.includes(change.path) && isRestorable(change)),
+  );
   return conflicts;
 }
 
 function workspaceChanged(what: string) {
-  return refusal('WORKSPACE_CHANGED', `${what} while the commit was made. Nothing is committed.`, 'Repeat the command.');
+  return refusal(
+    'WORKSPACE_CHANGED',
+    `${what} while the commit was made. Nothing is committed.`,
+    'Repeat the command.',
+  );
 }

@@ -42,7 +42,11 @@ export async function checkCanDeliver(folder: string, options: CommitOptions): P
   if (wantsCommit(options)) await findCommitTarget(folder, options);
 }
 
-export async function findCommitTarget(folder: string, options: CommitOptions, signal?: AbortSignal): Promise<CommitTarget> {
+export async function findCommitTarget(
+  folder: string,
+  options: CommitOptions,
+  signal?: AbortSignal,
+): Promise<CommitTarget> {
   await requireWorkingGit(folder);
   const { tree, git: folders } = locate(folder);
   const head = folders && (await readHead(tree));
@@ -71,7 +75,13 @@ export async function findCommitTarget(folder: string, options: CommitOptions, s
 
   const { config } = loadConfig(configFoldersOf(folder));
   const git = { cwd: tree, timeoutSeconds: config.pipeline.gitTimeoutSeconds, signal };
-  return { git, config, head, checkedOut, destination: options.pr ? await findDestination(checkedOut, git) : undefined };
+  return {
+    git,
+    config,
+    head,
+    checkedOut,
+    destination: options.pr ? await findDestination(checkedOut, git) : undefined,
+  };
 }
 
 async function refuseInvalidName(cwd: string, name: string): Promise<void> {
@@ -86,7 +96,8 @@ export async function newBranchName({ git, destination }: CommitTarget, asked: s
   const local = [...(await readRefs(git.cwd)).keys()].flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
   const taken = [...local, ...(destination?.takenNames ?? [])];
   // Git cannot have both `fix` and `fix/sum`.
-  const inTheWayOf = (name: string) => taken.find((other) => `${other}/`.startsWith(`${name}/`) || name.startsWith(`${other}/`));
+  const inTheWayOf = (name: string) =>
+    taken.find((other) => `${other}/`.startsWith(`${name}/`) || name.startsWith(`${other}/`));
 
   if (asked !== undefined) {
     const other = inTheWayOf(asked);

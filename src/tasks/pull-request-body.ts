@@ -47,7 +47,8 @@ export function pullRequestBody(description: Description, template = ''): string
 function shortened(markdown: string): string {
   const kept = markdown.length > LONGEST_PART ? `${markdown.slice(0, LONGEST_PART).toWellFormed()}…` : markdown;
   let open: string | undefined;
-  for (const [fence] of kept.matchAll(/^(?:`{3,}|~{3,})/gm)) open = open && fence.startsWith(open) ? undefined : (open ?? fence);
+  for (const [fence] of kept.matchAll(/^(?:`{3,}|~{3,})/gm))
+    open = open && fence.startsWith(open) ? undefined : (open ?? fence);
   return open === undefined ? kept : `${kept}\n${open}`;
 }
 
