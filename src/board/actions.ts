@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fullTaskName } from '../attempts/history.ts';
+import { discoverChecks } from '../checks/discover.ts';
 import { allSessions } from '../flows/longrun/record.ts';
 import { detachLongrun } from '../flows/longrun/run.ts';
 import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from '../flows/overview/actions.ts';
@@ -7,10 +8,12 @@ import { presentProjects } from '../flows/overview/sources.ts';
 import { retryPhase } from '../flows/phases/retry.ts';
 import { listPhases } from '../flows/phases/status.ts';
 import { actOnPlanTask } from '../flows/pipeline/actions/intervene.ts';
+import { usersWorkspace } from '../job/plan.ts';
+import { loadPlan } from '../runs/stored-run.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { shellWord } from '../system/text.ts';
-import { carryOutChoice } from '../tasks/decide.ts';
+import { carryOutChoice } from '../tasks/carry-out-choice.ts';
 import { notFound, planTaskWithId, runWithId } from './find.ts';
 
 export interface ActionReply {
@@ -49,12 +52,8 @@ function performOn(offer: AvailableAction, note: string | null): Promise<string>
 
 async function onRun({ action, runId }: OfferOn<'run'>, note: string | null): Promise<string> {
   const run = runWithId(runId);
-  const started = await carryOutChoice(run, action, { by: currentUser(), note });
-
-  if (started !== null && action === 'accept')
-    return `“${run.title}” is accepted. The workspace had changed, so its checks were run again, and passed.`;
-  if (started !== null) return `Run ${started} of “${run.title}” has started.`;
-  return action === 'accept' ? `“${run.title}” is accepted.` : `Run ${run.id} is cancelled. Its edits stay.`;
+  const projectChecks = () => discoverChecks(usersWorkspace(loadPlan(run.id))).checks;
+  return carryOutChoice(run, action, { by: currentUser(), note, projectChecks });
 }
 
 async function onPlanTask({ action, id, version }: OfferOn<'plan-task'>, note: string | null): Promise<string> {

@@ -1,13 +1,16 @@
 import { loadHistory } from '../attempts/history.ts';
-import { isWorkspaceRun } from '../attempts/task-state.ts';
+import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
+import type { Result } from '../evidence/result.ts';
 import { explainLineEndings } from '../evidence/verification.ts';
-import { type AvailableAction, actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
+import { actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
-import { type WithAlteredFlag, withAlteredFlag } from '../flows/overview/seals.ts';
+import { withAlteredFlag, withEveryFileChecked } from '../flows/overview/seals.ts';
 import { namedProjects, projectNameOf } from '../flows/overview/sources.ts';
 import { configOf } from '../flows/pipeline/projects.ts';
+import { provedRunOf } from '../flows/pipeline/proof.ts';
 import { runsFor } from '../flows/pipeline/stage-work.ts';
-import { describePlanTask, diffOfPlanTask, type PlanTaskDetail } from '../flows/pipeline/views/task.ts';
+import { describePlanTask, diffOfPlanTask } from '../flows/pipeline/views/task.ts';
+import { isCombinedCheck } from '../job/plan.ts';
 import { remarksOf } from '../ledger/events.ts';
 import { getProject } from '../ledger/pipeline/projects.ts';
 import { getPlanTask, type PlanTask } from '../ledger/pipeline/tasks.ts';
@@ -22,9 +25,12 @@ import { loadPlan } from '../runs/stored-run.ts';
 import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
 import { pick } from '../system/collections.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
+import { concernsAbout } from '../tasks/accept.ts';
 import { awaitedStep, isOwnedByFlow } from '../tasks/choices.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
-import { type Attempt, describeAttempt, describeTask } from '../tasks/describe.ts';
+import { describeAttempt, describeTask } from '../tasks/describe.ts';
+import { obstacleOf } from '../tasks/obstacles.ts';
+import { questionOf } from '../tasks/question.ts';
 import { readTestEdits } from '../tasks/test-edits.ts';
 import { spendingOf } from '../tasks/usage.ts';
 import { type Verification, verifyHash } from '../tasks/verify-hashes.ts';
@@ -37,7 +43,8 @@ export type ErrorJson = ReturnType<AgentctlError['toJSON']>;
 export type RunsView = Awaited<ReturnType<typeof runsView>>;
 export type RunView = Awaited<ReturnType<typeof runView>>;
 export type TaskView = Awaited<ReturnType<typeof taskView>>;
-export type PlanTaskView = PlanTaskDetail & { history: WithAlteredFlag<Attempt>[]; offers: AvailableAction[] };
+export type PlanTaskView = Awaited<ReturnType<typeof planTaskView>>;
+export type JudgedRun = ReturnType<typeof judgementIn>;
 
 export async function runsView({ page, ...filter }: RunFilter & { page: number }) {
   const found = await pageOfRuns(filter, page);
@@ -53,15 +60,17 @@ export async function runView(found: RunRecord) {
   const run = await recoverIfAbandoned(found);
   const verification = isLive(run) ? null : withLineEndingsNote(await verifyHash(run.id));
   const history = loadHistory(run.taskRef);
-  const offers = actionsOnTask(history).filter((offer) => offer.on === 'run' && offer.runId === run.id);
+  const obstacle = await ownObstacleOf(history);
+  const offers = actionsOnTask(history, obstacle).filter((offer) => offer.on === 'run' && offer.runId === run.id);
   const shown = offers.filter(({ action }) => action !== 'accept' || history.runs.length === 1);
 
   return {
-    run: withAlteredFlag(listRun(run)),
+    run: withEveryFileChecked(listRun(run)),
     project: projectNameOf(run.projectKey),
     planTaskId: planTaskOf(run)?.id ?? null,
     ...resultOf(run),
     verification,
+    obstacle: obstacle?.runId === run.id ? obstacle : null,
     /** Accepting this run would also accept the work of other runs, so the button is on the task's page, which shows it all. */
     isAcceptedOnTask: shown.length < offers.length,
     offers: shown,
@@ -74,30 +83,67 @@ export async function taskView(task: TaskRecord) {
   const last = history.runs.at(-1);
   const isOwned = isOwnedByFlow(history);
   const detail = describeTask(task);
-  const judged = history.runs.findLast(isWorkspaceRun);
-  const result = judged && resultOf(judged).result;
+  const obstacle = await ownObstacleOf(history);
+  const offers = actionsOnTask(history, obstacle);
+  const judged = judgedRunOf(history);
+  const { result = null, problem = null } = judged ? resultOf(judged) : {};
+  const mayAccept = offers.some(({ action }) => action === 'accept');
 
   return {
     ...detail,
-    history: detail.history.map(withAlteredFlag),
+    history: detail.history.map(withEveryFileChecked),
     project: projectNameOf(task.projectKey),
     planTaskId: (last && planTaskOf(last)?.id) ?? null,
     isOwnedByFlow: isOwned,
-    next: isOwned ? null : (awaitedStep(history)?.command ?? null),
-    /** What its latest run in the workspace has proved. */
-    judged: result ? pick(result, 'runId', 'taskType', 'deliverable', 'warnings', 'proof', 'omitted') : null,
+    next: isOwned ? null : (obstacle?.next ?? awaitedStep(history)?.command ?? null),
+    obstacle,
+    question: offers.some(({ action }) => action === 'answer') ? questionOf(last) : null,
+    /** The run that stands for the task's work. If its sealed files do not verify, `judged` is null and `problem` says why. */
+    judgedRunId: judged?.id ?? null,
+    judged: result && judgementIn(result),
+    problem,
+    /** What a note must answer before the work is accepted. */
+    concerns: judged && result && mayAccept ? concernsAbout(judged, result, history) : [],
     remarks: remarksOf(task.ref),
     spending: spendingOf(history.runs),
-    offers: actionsOnTask(history),
+    offers,
   };
 }
 
-export async function planTaskView({ id }: PlanTask): Promise<PlanTaskView> {
+/** A flow commits and merges its tasks' files, so the rules of `accept` say nothing about those. */
+async function ownObstacleOf(history: TaskHistory) {
+  return isOwnedByFlow(history) ? null : obstacleOf(history);
+}
+
+/** The accepted run, else the last that ended in the task's own workspace. */
+function judgedRunOf({ runs, decisions }: TaskHistory): RunRecord | undefined {
+  const decision = decisions.at(-1);
+  const ended = runs.filter((run) => isWorkspaceRun(run) && !isLive(run) && run.startedAt !== null);
+  return (
+    ended.find(({ id }) => decision?.kind === 'accepted' && id === decision.runId) ??
+    ended.findLast(({ id, purpose }) => purpose !== 'recheck' || !isCombinedCheck(loadPlan(id)))
+  );
+}
+
+function judgementIn(result: Result) {
+  return pick(result, 'runId', 'taskType', 'deliverable', 'warnings', 'proof', 'omitted');
+}
+
+export async function planTaskView({ id }: PlanTask) {
   await recoverAbandonedRuns();
   const task = getPlanTask(id);
   const detail = describePlanTask(task);
-  const history = runsFor(task).map(describeAttempt).map(withAlteredFlag);
-  return { ...detail, history, offers: actionsOnPlanTask(task, detail.actions) };
+  const runs = runsFor(task);
+  const proved = provedRunOf(task);
+
+  return {
+    ...detail,
+    projectName: projectNameOf(getProject(task.projectId).key),
+    history: runs.map(describeAttempt).map(withEveryFileChecked),
+    judged: proved ? judgementIn(proved.result) : null,
+    question: detail.actions.includes('answer') ? questionOf(runs.at(-1)) : null,
+    offers: actionsOnPlanTask(task, detail.actions),
+  };
 }
 
 /** The result is null while the run goes on, and when the sealed files do not verify: `problem` then says why. */

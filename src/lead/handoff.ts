@@ -8,6 +8,7 @@ import type { RunRecord } from '../ledger/runs.ts';
 import { findRun } from '../runs/find.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { displayName, oneLine, shellWord } from '../system/text.ts';
+import { obstacleOf } from '../tasks/obstacles.ts';
 import { SEVERITIES } from '../workers/answer/answer.ts';
 
 /** Verifies a run's sealed files, and summarises the run for the lead who continues the work. */
@@ -20,14 +21,14 @@ export async function handoffOf(name: string) {
     evidence: printableLines(evidence(result)),
     changes: printableLines(changes(result), 'No file changed.'),
     risks: printableLines(risks(result), 'None observed or claimed.'),
-    next: printableLines([nextStepOf(run, result)]),
+    next: printableLines([await nextStepOf(run, result)]),
   };
 
   return { runId, status, deliverable, resultArtifact, resultHash, sections, text: handoffText(sections) };
 }
 
-/** The next step in the result is out of date once the task has a later run, or has ended. */
-function nextStepOf(run: RunRecord, result: SealedResult): string | null {
+/** The next step in the result is out of date once the task has a later run or has ended, or its files have changed. */
+async function nextStepOf(run: RunRecord, result: SealedResult): Promise<string | null> {
   const { next } = result;
   const history = loadHistory(run.taskRef);
   const { state } = taskStatusOf(history);
@@ -35,6 +36,9 @@ function nextStepOf(run: RunRecord, result: SealedResult): string | null {
 
   const isLatest = history.runs.at(-1)?.id === run.id;
   if (!isLatest) return `The task has later runs: agentctl task show ${shellWord(history.name)}`;
+  const obstacle = await obstacleOf(history);
+  if (obstacle?.kind === 'stale' || obstacle?.kind === 'undone') return `${obstacle.message} ${obstacle.next}`;
+
   const advice = mayBeDoneAlready(result)
     ? 'Close the task if it is done, or else say what is missing'
     : ADVICE[next.action];

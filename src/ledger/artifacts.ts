@@ -9,18 +9,20 @@ export interface ArtifactRecord {
   /** The file's path beside the contract. The file may since have been removed. */
   path: string;
   hash: string;
+  /** `gc` has deleted the home's copy. */
+  collected?: boolean;
 }
 
 export function recordArtifacts(runId: string, artifacts: readonly ArtifactRecord[]): void {
   transaction(() => {
     executeSql('DELETE FROM artifacts WHERE runId = ?', runId);
-    for (const { kind, path, hash } of artifacts) insert('artifacts', { runId, kind, path, hash });
+    for (const { kind, path, hash, collected = false } of artifacts)
+      insert('artifacts', { runId, kind, path, hash, collected });
   });
 }
 
-/** Leaves out the files whose only copy `gc` has deleted. */
 export function artifactsOf(runId: string): ArtifactRecord[] {
-  return select('SELECT kind, path, hash FROM artifacts WHERE runId = ? AND NOT collected ORDER BY rowid', runId);
+  return select('SELECT kind, path, hash, collected FROM artifacts WHERE runId = ? ORDER BY rowid', runId);
 }
 
 export function markCollected(runId: string, kind: ArtifactKind): void {

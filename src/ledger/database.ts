@@ -8,7 +8,7 @@ import { MIGRATIONS } from './schema.ts';
 type Columns = Record<string, SqlValue | boolean | object>;
 
 /** The columns that are read back as booleans, and those that are read back from JSON, in whichever table. */
-const BOOLEAN_COLUMNS = ['inTakeover', 'attemptCounted', 'cancelRequested', 'deliverable', 'shared'];
+const BOOLEAN_COLUMNS = ['inTakeover', 'attemptCounted', 'cancelRequested', 'deliverable', 'shared', 'collected'];
 const JSON_COLUMNS = [
   'tokenUsage',
   'marks',

@@ -12,7 +12,7 @@ export interface RunFilter {
   status?: RunStatus | 'live' | undefined;
   worker?: string | undefined;
   taskType?: TaskType | undefined;
-  /** Part of the title, the task's name, the error code or the run's id. */
+  /** Part of the title, the task's name, the error code or the run's id, in any letter case and Unicode form. */
   text?: string | undefined;
 }
 
@@ -64,18 +64,31 @@ export function undecidedTasks(flowFolder: string): { ref: number; deliverable: 
 }
 
 function conditionOf({ projectKey, status, worker, taskType, text }: RunFilter) {
-  const words = "runs.title || ' ' || phaseId || '/' || taskId || ' ' || id || ' ' || coalesce(errorCode, '')";
   const tests = Object.entries({
     // The unary plus keeps SQLite walking the runs backwards, instead of sorting all of a project's.
     '+projectKey = ?': projectKey,
     'status = ?': status === 'live' ? undefined : status,
     'worker = ?': worker,
     'taskType = ?': taskType,
-    [`instr(lower(${words}), lower(?))`]: text,
+    'sequence IN (SELECT value FROM json_each(?))': text && JSON.stringify(sequencesWithText(text)),
   }).flatMap(([sql, value]) => (value ? { sql, value } : []));
 
   return {
     condition: [status === 'live' ? 'finishedAt IS NULL' : 'true', ...tests.map(({ sql }) => sql)].join(' AND '),
     parameters: tests.map(({ value }) => value),
   };
+}
+
+/** The text is compared here, because SQLite knows the letter case of ASCII only, and no Unicode forms. */
+function sequencesWithText(text: string): number[] {
+  const wanted = foldForSearch(text);
+  return select<{ sequence: number; words: string }>(
+    `SELECT sequence, runs.title || ' ' || phaseId || '/' || taskId || ' ' || id || ' ' || coalesce(errorCode, '') AS words
+     FROM runs JOIN tasks ON ref = taskRef`,
+  ).flatMap(({ sequence, words }) => (foldForSearch(words).includes(wanted) ? sequence : []));
+}
+
+/** Lower case and then upper case makes ß, ẞ and SS alike, and σ and ς. Turkish İ becomes I with a separate dot. */
+function foldForSearch(text: string): string {
+  return text.normalize('NFKC').toLowerCase().toUpperCase().replaceAll('I\u0307', 'I').normalize('NFKC');
 }

@@ -58,7 +58,7 @@ export function followMove(contractPath: string): void {
 }
 
 /** Moved, deleted, or on another branch: neither the contract nor its result is where the run left them. */
-export function areContractAndResultGone({ contractPath }: RunRecord): boolean {
+function areContractAndResultGone({ contractPath }: RunRecord): boolean {
   return !fs.existsSync(contractPath) && !fs.existsSync(artifactBeside(contractPath, 'result'));
 }
 

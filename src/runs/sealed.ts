@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { type ArtifactKind, artifactName } from '../evidence/artifacts.ts';
+import { type ArtifactKind, artifactBeside, artifactName } from '../evidence/artifacts.ts';
 import type { Result } from '../evidence/result.ts';
 import {
   checkFile,
@@ -21,7 +21,15 @@ export interface SealedResult extends Result {
 
 /** Where one of a run's sealed files is now: beside the contract, or in the home. */
 export function sealedPathOf(run: RunRecord, fileBesideContract: string): string {
-  return run.sealedIn === 'home' ? homeCopyOf(run.id, fileBesideContract) : fileBesideContract;
+  // A file that was left behind is still checked where it lies, because people may read it there.
+  const isInHome = run.sealedIn === 'home' || (!fs.existsSync(fileBesideContract) && isTidiedAway(run));
+  return isInHome ? homeCopyOf(run.id, fileBesideContract) : fileBesideContract;
+}
+
+/** The result was deleted or moved, with its contract or its checksum file. One file that is missing alone is damage. */
+export function isTidiedAway({ sealedIn, contractPath }: RunRecord): boolean {
+  const isGone = (kind: ArtifactKind) => !fs.existsSync(artifactBeside(contractPath, kind));
+  return sealedIn === 'contract-folder' && isGone('result') && (isGone('checksums') || !fs.existsSync(contractPath));
 }
 
 export function assertEnded(run: RunRecord): void {
@@ -42,7 +50,10 @@ export function checkSealedFiles(run: RunRecord, kinds?: readonly ArtifactKind[]
 
   return artifacts
     .filter(({ kind }) => kinds?.includes(kind) ?? true)
-    .map(({ kind, path, hash }) => checkFile(kind, sealedPathOf(run, path), hash));
+    .flatMap(({ kind, path, hash, collected }) => {
+      const file = checkFile(kind, sealedPathOf(run, path), hash);
+      return collected && file.state === 'missing' ? [] : file;
+    });
 }
 
 export function checkSealedContract(run: RunRecord): FileCheck {

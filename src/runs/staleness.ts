@@ -6,7 +6,7 @@ import { ownRepository, pathsOf } from '../snapshot/snapshot.ts';
 import { retakeSnapshot } from '../snapshot/take.ts';
 import { classifyChanges, workChanges } from '../verdict/changes.ts';
 import { ruleContextOf } from './earlier-work.ts';
-import { checkSealedFiles } from './sealed.ts';
+import { checkSealedFiles, isTidiedAway } from './sealed.ts';
 import { loadPlan, observationsOf } from './stored-run.ts';
 
 /**
@@ -35,6 +35,7 @@ export async function hasWorkspaceChanged(run: RunRecord): Promise<boolean> {
     classifyChanges(left, now, context).ignored.length > 0 ||
     (run.taskType === 'review' && ownRepository(left)?.head !== ownRepository(now)?.head) ||
     liveRuns().some((other) => other.workspace === run.workspace && !isReadOnly(other.taskType)) ||
+    isTidiedAway(run) ||
     checkSealedFiles(run).some(({ state }) => state === 'missing')
   );
 }

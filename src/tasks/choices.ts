@@ -19,7 +19,16 @@ import { homePath } from '../system/home.ts';
 import { realPath } from '../system/paths.ts';
 import { shellWord } from '../system/text.ts';
 
-export const TASK_ACTIONS = ['accept', 'request-changes', 'answer', 'retry', 'cancel'] as const;
+export const TASK_ACTIONS = [
+  'accept',
+  'request-changes',
+  'answer',
+  'retry',
+  'cancel',
+  'recheck',
+  'validate',
+  'close',
+] as const;
 
 /** What a person can do about a task now, and to which of its runs. Each operation still makes its own checks. */
 export interface Choice {
@@ -39,6 +48,17 @@ export function choicesOf(history: TaskHistory): Choice[] {
   const { action } = stepAfter(last, history);
   if (action === 'takeover' || action === 'halt') return [];
   return [action === 'answer' ? { action, run: last } : { action: 'retry', run: runToRetry(last, status.runs) }];
+}
+
+/** The run through which a task's finished work would be accepted or, if no check has run on it, the work's own. */
+export function runToDeliver(history: TaskHistory): RunRecord | undefined {
+  const { state, runs } = taskStatusOf(history);
+  const isFinished = ['open', 'takeover'].includes(state) && runs.at(-1)?.deliverable && !history.runs.some(isLive);
+  if (!isFinished) return undefined;
+
+  const work = lastWork(runs);
+  const isUnchecked = work?.deliverable && work.checkCount === 0;
+  return choicesOf(history).find(({ action }) => action === 'accept')?.run ?? (isUnchecked ? work : undefined);
 }
 
 /** The decision that a task cannot go on without. Null for a failure that another attempt may mend. */

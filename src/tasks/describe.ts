@@ -53,10 +53,6 @@ export async function listTasks(folder: string): Promise<TaskSummary[]> {
   return tasksOfProject(projectOf(folder).key).map((task) => summarizeTask(task, loadHistory(task.ref)));
 }
 
-export async function showTask(folder: string, name: string): Promise<TaskDetail> {
-  return describeTask(await findTaskNamed(folder, name));
-}
-
 export function describeTask(task: TaskRecord): TaskDetail {
   const history = loadHistory(task.ref);
   const summary = summarizeTask(task, history);

@@ -110,7 +110,7 @@ async function collect(olderThanDays: number, dryRun: boolean): Promise<Collecte
   ];
   const bytes = sumBy(files, (file) => ifPresent(() => fs.statSync(file).size) ?? 0);
   if (!dryRun) {
-    for (const run of oldRuns) if (run.sealedIn === 'home') markCollected(run.id, 'log');
+    for (const run of oldRuns) markCollected(run.id, 'log');
     for (const entry of [...forProof, ...files]) removeTree(entry);
   }
 

@@ -15,8 +15,8 @@ import { artifactsOf } from '../ledger/artifacts.ts';
 import { findRunById, isLive, type RunRecord, runsOfProject } from '../ledger/runs.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
-import { areContractAndResultGone, contractNamedBy, findRun, followMove, latestRunOf } from '../runs/find.ts';
-import { checkSealedContract, checkSealedFiles } from '../runs/sealed.ts';
+import { contractNamedBy, findRun, followMove, latestRunOf } from '../runs/find.ts';
+import { checkSealedContract, checkSealedFiles, isTidiedAway } from '../runs/sealed.ts';
 import { type AgentctlError, integrityError, usageError } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { findTaskProblems, strictError, type TaskProblem } from './verify-strictly.ts';
@@ -72,10 +72,7 @@ export async function verifyProject(folder: string): Promise<Verification[]> {
 
   const runs = runsOfProject(project.key).reverse();
   const known = new Set(runs.filter((run) => run.sealedIn !== 'home').map((run) => run.contractPath));
-  // Tidying old contracts away is no tampering. Their copies in the home are checked instead.
-  const sealed = runs
-    .filter((run) => !isLive(run))
-    .map((run): RunRecord => (areContractAndResultGone(run) ? { ...run, sealedIn: 'home' } : run));
+  const sealed = runs.filter((run) => !isLive(run));
 
   return [...sealed.map(verifyRun), ...contracts.filter((contract) => !known.has(contract)).map(verifyElsewhere)];
 }
@@ -111,7 +108,8 @@ async function verifyNamed(name: string): Promise<Verification> {
 
 function verifyRun(run: RunRecord): Verification {
   const files = [...checkSealedFiles(run), checkSealedContract(run)];
-  const notes = run.sealedIn === 'home' ? ["This run's files are kept in the home, not beside its contract."] : [];
+  const isInHome = run.sealedIn === 'home' || isTidiedAway(run);
+  const notes = isInHome ? ["This run's files are kept in the home, not beside its contract."] : [];
   return conclude({ runId: run.id, contract: run.contractPath, source: 'ledger', files, notes });
 }
 
@@ -120,9 +118,12 @@ function verifyElsewhere(contract: string): Verification {
   const runId = unverifiedResultFields(contract)('runId') ?? null;
   const run = runId === null ? undefined : findRunById(runId);
 
-  const checkAgainstLedger = ({ id, contractHash }: RunRecord) => [
-    ...artifactsOf(id).map(({ kind, hash }) => checkFile(kind, artifactBeside(contract, kind), hash)),
-    checkFile('contract', contract, contractHash),
+  const checkAgainstLedger = (known: RunRecord) => [
+    ...artifactsOf(known.id).map(({ kind, hash }) => checkFile(kind, artifactBeside(contract, kind), hash)),
+    // The sealed files may have been moved here without their contract.
+    isTidiedAway(known) && !fs.existsSync(contract)
+      ? checkSealedContract(known)
+      : checkFile('contract', contract, known.contractHash),
   ];
   const all = run === undefined || isLive(run) ? checkAgainstChecksums(contract) : checkAgainstLedger(run);
   const files = all.filter(({ kind, state }) => !(kind === 'log' && state === 'missing'));

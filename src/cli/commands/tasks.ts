@@ -5,6 +5,7 @@ import type { DecisionOptions } from '../../tasks/decide.ts';
 import type { TaskDetail, TaskSummary } from '../../tasks/describe.ts';
 import type { Collected } from '../../tasks/gc.ts';
 import type { RecheckOptions } from '../../tasks/recheck.ts';
+import type { ShownTask } from '../../tasks/show.ts';
 import type { Undone, UndoOptions } from '../../tasks/undo/undo.ts';
 import type { CommonInput, RunInput } from '../define.ts';
 import { present, tell, warn } from '../output.ts';
@@ -79,7 +80,7 @@ export async function taskList({ json }: CommonInput): Promise<void> {
 }
 
 export async function taskShow({ task, json }: TaskInput): Promise<void> {
-  const { showTask } = await import('../../tasks/describe.ts');
+  const { showTask } = await import('../../tasks/show.ts');
   present(json, await showTask(process.cwd(), task), taskView);
 }
 
@@ -107,7 +108,7 @@ function taskListView(tasks: TaskSummary[]): string {
   ]);
 }
 
-function taskView(task: TaskDetail): string {
+function taskView(task: TaskDetail & Partial<ShownTask>): string {
   const runs = task.history.flatMap((run) => [
     `${run.runId}  ${run.purpose === 'work' ? run.taskType : run.purpose}${run.inTakeover ? ' (takeover)' : ''}  ${describeStatus(run)}`,
     ...[run.reason ?? run.proofSummary ?? []].flat().map((text) => style.dim(`  ${oneLine(text, 140)}`)),
@@ -120,6 +121,8 @@ function taskView(task: TaskDetail): string {
     ['Task', oneLine(`${task.phaseId}/${task.taskId}, cycle ${task.cycle}`)],
     ['Attempts', describeCounts(task)],
     ['Blockers', task.blockers.flatMap((blocker) => wrapped(blocker))],
+    ['Question', task.question?.split('\n').flatMap((line) => wrapped(line, line.length)) ?? []],
+    ['Obstacle', task.obstacle ? [...wrapped(task.obstacle.message), oneLine(task.obstacle.next, 1000)] : []],
     ['Runs', runs],
     ['Decisions', decisions],
   ]);

@@ -1,10 +1,10 @@
 import { fullTaskName } from '../../attempts/history.ts';
 import type { TaskHistory } from '../../attempts/task-state.ts';
-import { type Choice, choicesOf, isOwnedByFlow } from '../../tasks/choices.ts';
+import { type Choice, isOwnedByFlow } from '../../tasks/choices.ts';
+import { choicesDespite, type Obstacle } from '../../tasks/obstacles.ts';
 import type { LongrunRecord } from '../longrun/record.ts';
 import type { ListedPhase } from '../phases/status.ts';
 import type { PlanTaskAction } from '../pipeline/actions/rules.ts';
-import { sealProblemOf } from './seals.ts';
 
 /** An action that the board shows as a button. `version` lets it be refused if its subject has changed since. */
 export type AvailableAction =
@@ -13,11 +13,9 @@ export type AvailableAction =
   | { on: 'phase'; action: 'retry'; projectKey: string; dir: string; version: string }
   | { on: 'longrun'; action: 'answer'; projectKey: string; task: string; version: string };
 
-export function actionsOnTask(history: TaskHistory): AvailableAction[] {
+export function actionsOnTask(history: TaskHistory, obstacle: Obstacle | null): AvailableAction[] {
   if (isOwnedByFlow(history)) return [];
-  return choicesOf(history)
-    .filter(({ action, run }) => action !== 'accept' || sealProblemOf(run) === null)
-    .map(({ action, run }) => ({ on: 'run', action, runId: run.id }));
+  return choicesDespite(obstacle, history).map(({ action, run }) => ({ on: 'run', action, runId: run.id }));
 }
 
 export function actionsOnPlanTask(task: { id: string; version: number }, actions: PlanTaskAction[]): AvailableAction[] {

@@ -1,27 +1,32 @@
 import { loadHistory } from '../../attempts/history.ts';
 import type { NextStep } from '../../evidence/result.ts';
 import { failedNotifications } from '../../ledger/events.ts';
+import { getProject } from '../../ledger/pipeline/projects.ts';
+import { getPlanTask } from '../../ledger/pipeline/tasks.ts';
 import { undecidedTasks } from '../../ledger/run-search.ts';
+import { findRunById } from '../../ledger/runs.ts';
 import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
-import { awaitedStep, choicesOf, flowContractsPrefix, isOwnedByFlow } from '../../tasks/choices.ts';
+import { awaitedStep, flowContractsPrefix, isOwnedByFlow, runToDeliver } from '../../tasks/choices.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
+import { quickObstacleOf } from '../../tasks/obstacles.ts';
+import { questionOf } from '../../tasks/question.ts';
 import type { LongrunRecord } from '../longrun/record.ts';
 import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
 import { longrunCommand } from '../longrun/root.ts';
 import { isSupervised } from '../longrun/supervisor-control.ts';
 import { listPhases } from '../phases/status.ts';
+import { runsFor } from '../pipeline/stage-work.ts';
 import { type AttentionKind, listAttentionItems } from '../pipeline/views/attention.ts';
 import { type AvailableAction, actionsOnLongrun, actionsOnPhase, actionsOnPlanTask, actionsOnTask } from './actions.ts';
-import { sealProblemOf } from './seals.ts';
 import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
 
 /** One thing that waits for a person. */
 export interface InboxItem {
   /** Identifies it from one listing to the next. */
   key: string;
-  kind: AttentionKind | 'takeover' | 'halted' | 'unverified' | 'notification';
+  kind: AttentionKind | 'takeover' | 'halted' | 'unverified' | 'stale' | 'unchecked' | 'notification';
   project: string;
   title: string;
   /** May hold a worker's words: untrusted. */
@@ -80,9 +85,9 @@ async function pipelineItems(): Promise<InboxItem[]> {
   return (await listAttentionItems()).map(({ kind, project, plan, task, reason, actions, next }) => ({
     key: task?.id ?? `${plan.id}:${project.id}`,
     kind,
-    project: project.name,
+    project: projectNameOf(getProject(project.id).key),
     title: task?.title ?? plan.title,
-    reason,
+    reason: (kind === 'question' && task && questionOf(runsFor(getPlanTask(task.id)).at(-1))) || reason,
     next,
     subject: task === null ? { kind: 'plan' } : { kind: 'plan-task', id: task.id },
     offers: task === null ? [] : actionsOnPlanTask(task, actions),
@@ -92,30 +97,34 @@ async function pipelineItems(): Promise<InboxItem[]> {
 function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProject[]): InboxItem[] {
   const project = projects.find(({ key }) => key === projectKey);
   const history = loadHistory(ref);
-  const step = awaitedStep(history);
-  const kind = step && KINDS[step.action];
   const last = history.runs.at(-1);
-  if (!project || !last || !step || !kind || isOwnedByFlow(history)) return [];
+  if (!project || !last || isOwnedByFlow(history)) return [];
 
   const about = { key: `task:${ref}`, project: project.name, title, subject: { kind: 'task', ref } } as const;
-  const runToAccept = choicesOf(history).find(({ action }) => action === 'accept')?.run;
-  const problem = runToAccept && sealProblemOf(runToAccept);
-  if (problem) {
-    const next = `agentctl verify-hash ${runToAccept.id}`;
-    return [{ ...about, kind: 'unverified', reason: problem, next, offers: [] }];
+  const obstacle = quickObstacleOf(history);
+  if (obstacle !== null) {
+    const { kind, message: reason, next } = obstacle;
+    // Whoever undid the work has decided on it.
+    if (kind === 'undone') return [];
+    const offers = kind === 'unverified' ? [] : actionsOnTask(history, obstacle);
+    return [{ ...about, kind: kind === 'refused' ? 'obstacle' : kind, reason, next, offers }];
   }
 
+  const step = awaitedStep(history);
+  const kind = step && KINDS[step.action];
+  if (!step || !kind) return [];
+
   const { summary, reason, mayBeDoneAlready } = describeAttempt(last);
-  const { held, proofSummary } = describeAttempt(runToAccept ?? last);
+  const { held, proofSummary } = describeAttempt(runToDeliver(history) ?? last);
   const waits = held
     ? 'Its checks pass, but the work is held for a look.'
-    : 'Its work is deliverable, and waits for your review.';
+    : 'Its checks passed, and the work waits for your review.';
   const reasons: Partial<Record<InboxItem['kind'], string | null>> = {
     approval: proofSummary === null ? waits : `${waits} ${proofSummary}.`,
-    question: mayBeDoneAlready ? reason : (summary ?? reason),
+    question: mayBeDoneAlready ? reason : (questionOf(last) ?? summary ?? reason),
   };
   const why = reasons[kind] ?? `Its attempts are spent. ${reason ?? ''}`.trim();
-  return [{ ...about, kind, reason: why, next: step.command, offers: actionsOnTask(history) }];
+  return [{ ...about, kind, reason: why, next: step.command, offers: actionsOnTask(history, null) }];
 }
 
 function longrunItems(session: LongrunRecord): InboxItem | [] {
@@ -145,7 +154,7 @@ async function phaseItems({ key, root, name }: NamedProject): Promise<InboxItem[
       kind: phase.status === 'blocked' ? 'question' : 'halted',
       project: name,
       title: step === undefined ? phase.phase : `${phase.phase}, step ${step.step}: ${step.name}`,
-      reason: step?.detail ?? 'A step has stopped the phase.',
+      reason: questionOf(findRunById(step?.runId ?? '')) ?? step?.detail ?? 'A step has stopped the phase.',
       next: `agentctl -C ${shellWord(root)} phase retry ${shellWord(phase.dir)}`,
       subject: { kind: 'plan' },
       offers: actionsOnPhase(key, phase),

@@ -61,7 +61,7 @@ async function plansToShow(): Promise<Plan[]> {
 function describePlan(plan: Plan): PipelinePlan {
   return {
     ...summarizePlan(plan),
-    project: getProject(plan.projectId).name,
+    project: projectNameOf(getProject(plan.projectId).key),
     hasScheduler: branchesOf(plan.id).some(({ projectId }) => isScheduled(projectId)),
     tasks: tasksOfPlan(plan.id).map((task) => ({ ...summarizeTask(task), isHeld: isBlockedOnPerson(task) })),
   };

@@ -5,6 +5,7 @@ import { recordMoveOfCurrentProject } from '../../project/identity.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { allSessions, type LongrunRecord } from '../longrun/record.ts';
 import { isPresent } from '../pipeline/projects.ts';
+import { withDistinctNames } from './project-names.ts';
 
 export interface UnreadableSource {
   source: string;
@@ -54,10 +55,11 @@ export interface NamedProject extends Project {
   name: string;
 }
 
-/** Every project in the ledger, under the name that the pipeline knows it by, else that of its folder. */
+/** Every project in the ledger, under the name that the pipeline knows it by, else that of its folder. No two names are alike. */
 export function namedProjects(): NamedProject[] {
   const names = new Map(allProjects().map(({ key, name }) => [key, name]));
-  return knownProjects().map(({ key, root }) => ({ key, root, name: names.get(key) ?? path.basename(root) }));
+  const named = knownProjects().map(({ key, root }) => ({ key, root, name: names.get(key) ?? path.basename(root) }));
+  return withDistinctNames(named);
 }
 
 /** Leaves out the projects that were deleted, or replaced by a new clone. */

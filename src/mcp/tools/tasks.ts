@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { refuseNamedRunFromCopy } from '../../runs/find.ts';
 import { acceptRun } from '../../tasks/accept.ts';
-import { showTask } from '../../tasks/describe.ts';
 import { recheck } from '../../tasks/recheck.ts';
 import { draftRetry } from '../../tasks/retry.ts';
+import { showTask } from '../../tasks/show.ts';
 import { takeOver } from '../../tasks/takeover.ts';
 import { undo } from '../../tasks/undo/undo.ts';
 import { ADDS, ADDS_EACH_TIME, ALTERS, defineTool, READS, RUNS_COMMANDS } from '../tool.ts';
@@ -33,6 +33,8 @@ export const TASK_TOOLS = [
         }),
       ),
       blockers: texts,
+      obstacle: z.object({ kind: z.string(), message: z.string(), next: z.string() }).nullable(),
+      question: z.string().nullable(),
     }),
     call: (input) => showTask(input.workspace, input.task),
   }),

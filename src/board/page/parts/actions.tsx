@@ -23,15 +23,32 @@ const TOAST_MS = 10_000;
 /** Refusals that a note overcomes. Their own hints name a flag of the command line. */
 const NEEDS_REASON = [...HOLD_CODES, 'CHECK_DROPPED', 'SCOPE_WIDENED'];
 
-export function ActionButtons({ offers, title }: { offers: AvailableAction[]; title: string }) {
-  const buttons = offers.map((offer) => <ActionButton key={keyOf(offer)} offer={offer} title={title} />);
+interface ButtonsProps {
+  offers: AvailableAction[];
+  title: string;
+  /** The page's diff has not been shown yet, so nothing can be accepted or approved. */
+  awaitsDiff?: boolean;
+}
+
+export function ActionButtons({ offers, title, awaitsDiff = false }: ButtonsProps) {
+  const buttons = offers.map((offer) => (
+    <ActionButton key={keyOf(offer)} offer={offer} title={title} isDisabled={awaitsDiff && needsDiff(offer)} />
+  ));
   return offers.length === 0 ? null : <div class="buttons">{buttons}</div>;
 }
 
-function ActionButton({ offer, title }: OpenAction) {
+export const needsDiff = ({ action }: AvailableAction) => action === 'accept' || action === 'approve';
+
+function ActionButton({ offer, title, isDisabled }: OpenAction & { isDisabled: boolean }) {
   const { label, isPrimary } = wordingOf(offer);
   return (
-    <button type="button" class={isPrimary ? 'primary' : ''} onClick={() => opened.set({ offer, title })}>
+    <button
+      type="button"
+      class={isPrimary ? 'primary' : ''}
+      aria-disabled={isDisabled}
+      title={isDisabled ? 'The diff has not loaded yet' : undefined}
+      onClick={() => isDisabled || opened.set({ offer, title })}
+    >
       {label}
     </button>
   );
@@ -147,6 +164,20 @@ const BY_ACTION: Record<AvailableAction['action'], Wording> = {
     needsNote: true,
   },
   answer: { label: 'Answer', effect: 'A worker goes on, with your answer.', isPrimary: true, needsNote: true },
+  recheck: {
+    label: 'Check again',
+    effect: "The task's checks run on the files as they are now. No worker starts, and no attempt is used.",
+    isPrimary: true,
+  },
+  validate: {
+    label: 'Run checks',
+    effect: "The project's own checks run on this work. If they pass, you can accept it.",
+    isPrimary: true,
+  },
+  close: {
+    label: 'Close task',
+    effect: 'The task ends without being accepted. Its edits stay in the workspace, or are kept from its worktree.',
+  },
   resolve: {
     label: 'Try again',
     effect: 'An escalated task is reviewed again. A failed merge goes back into the queue.',

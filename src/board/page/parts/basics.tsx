@@ -9,8 +9,17 @@ interface Parent {
   children?: ComponentChildren;
 }
 
+/** The clean-up of old tasks removes these on purpose. */
+const NO_LONGER_KEPT: Record<string, string> = {
+  LOG_COLLECTED: 'The log is no longer kept.',
+  SNAPSHOT_MISSING: "The files as the run left them are not kept. Each attempt's own changes are under Attempts.",
+};
+
 export function Loaded<Data>({ from, children }: { from: Fetched<Data>; children(data: Data): ComponentChildren }) {
-  if (from.problem !== undefined) return <ErrorNotice problem={from.problem} />;
+  if (from.problem !== undefined) {
+    const note = NO_LONGER_KEPT[from.problem.code];
+    return note === undefined ? <ErrorNotice problem={from.problem} /> : <p class="muted">{note}</p>;
+  }
   return from.data === undefined ? <p class="muted loading">Loading…</p> : children(from.data);
 }
 
@@ -140,7 +149,7 @@ const WORDS_BY_TONE: [Tone, string][] = [
   ['bad', 'FAILED TIMEOUT ERROR failed error halted altered missing unreadable unconfirmed critical high conflict'],
   ['bad', 'merge_conflict merge_incomplete qa_failed unverified'],
   ['warn', 'review_passed escalated paused takeover limit interrupted partial medium approval escalation question'],
-  ['warn', 'held obstacle qa stranded draft landing pull-request notification'],
+  ['warn', 'stale undone unchecked held obstacle qa stranded draft landing pull-request notification'],
   ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
 ];
 const TONES = new Map(WORDS_BY_TONE.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));

@@ -1,4 +1,4 @@
-import { useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { plural } from '../../../system/text.ts';
 import type { Diff, DiffFile, DiffLine } from '../../diff-layout.ts';
 import { useData } from '../live.ts';
@@ -8,8 +8,19 @@ import { Badge, Collapsible, Loaded, Notices } from './basics.tsx';
 const LINES_PER_BLOCK = 100;
 const MOST_OPEN_FILES = 200;
 
-export function DiffOf({ path }: { path: string }) {
+/** For a page with Accept or Approve: its diff, and whether that is on the page yet. A new `version` takes the old diff away at once. */
+export function useDiffToReview(path: string | null, version = '') {
+  const key = `${path} ${version}`;
+  const [shownKey, setShownKey] = useState<string>();
+  const diff = path !== null && <DiffOf key={key} path={path} onShown={() => setShownKey(key)} />;
+  return { diff, awaitsDiff: path !== null && shownKey !== key };
+}
+
+export function DiffOf({ path, onShown }: { path: string; onShown?(): void }) {
   const loading = useData<Diff>(path, { isLive: false });
+  useEffect(() => {
+    if (loading.data !== undefined) onShown?.();
+  }, [loading]);
   // The surrounding view is drawn again at each change. `useMemo` spares it redrawing thousands of lines.
   return useMemo(() => <Loaded from={loading}>{(diff) => <Files {...diff} />}</Loaded>, [loading]);
 }

@@ -7,11 +7,12 @@ import type { Verification } from '../../../tasks/verify-hashes.ts';
 import { dotted, formatDuration } from '../format.ts';
 import { Badge, Bullets, Collapsible } from './basics.tsx';
 
-export function ClaimedAndObserved({ result }: { result: Result }) {
+export function ClaimedAndObserved({ result, isCurrent }: { result: Result; isCurrent: boolean }) {
   const { claimed, workerError, modifiedFiles, omitted } = result;
   const hasOwnSummary = result.summary !== '' && result.summary !== workerError?.message;
   const summary = hasOwnSummary ? <p class="prose">{result.summary}</p> : <Nothing text="No summary" />;
-  const passed = holdOn(result) === null ? 'Deliverable.' : 'Held.';
+  const unheld = isCurrent ? 'Deliverable.' : 'It passed when it ended.';
+  const passed = holdOn(result) === null ? unheld : 'Held.';
   const verdict = workerError?.message ?? (result.deliverable ? passed : 'Not deliverable.');
   // A shortened list cannot show that a file is missing from it.
   const isWhole = Object.keys(omitted).length === 0;

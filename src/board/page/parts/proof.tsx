@@ -1,10 +1,10 @@
 import { type Hold, holdOn, proofSentence, waysToRelease } from '../../../evidence/describe-proof.ts';
-import type { Result } from '../../../evidence/result.ts';
+import { isHoldCode } from '../../../evidence/status.ts';
+import type { Warning } from '../../../system/errors.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
+import type { JudgedRun } from '../../views.ts';
 import { Badge, Bullets, Notices, Section } from './basics.tsx';
 import { DiffOf } from './diff.tsx';
-
-export type JudgedRun = Pick<Result, 'runId' | 'taskType' | 'deliverable' | 'warnings' | 'proof' | 'omitted'>;
 
 /** What a run has proved. `mayRelease` says that its work is waiting to be accepted. */
 export function ProofOf({ result, mayRelease }: { result: JudgedRun; mayRelease: boolean }) {
@@ -28,6 +28,15 @@ export function ProofOf({ result, mayRelease }: { result: JudgedRun; mayRelease:
       </div>
     </Section>
   );
+}
+
+/** A run's warnings and any `more`, less those that `ProofOf` shows as a hold. */
+export function WarningsOf({ result, more = [] }: { result: JudgedRun; more?: Warning[] }) {
+  const isHeld = holdOn(result) !== null;
+  const lines = [...result.warnings, ...more]
+    .filter(({ code }) => !(isHeld && isHoldCode(code)))
+    .map(({ code, message }) => `${code}: ${message}`);
+  return <Notices title="Warnings" tone="warn" items={[...new Set(lines)]} />;
 }
 
 function HoldNotice({ hold, mayRelease }: { hold: Hold; mayRelease: boolean }) {

@@ -1,7 +1,7 @@
 import type { Inbox, InboxItem } from '../../../flows/overview/inbox.ts';
 import { plural } from '../../../system/text.ts';
 import type { Fetched } from '../live.ts';
-import { ActionButtons } from '../parts/actions.tsx';
+import { ActionButtons, needsDiff } from '../parts/actions.tsx';
 import { Badge, Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
 
 export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
@@ -36,7 +36,7 @@ export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
 function NeedCard({ need: { kind, project, title, reason, next, subject, offers } }: { need: InboxItem }) {
   const href = hrefOf(subject);
   // This page does not show the diff, so it links to the one that does instead of offering Approve or Accept.
-  const isForReview = offers.some(({ action }) => action === 'approve' || action === 'accept');
+  const isForReview = offers.some(needsDiff);
   const showsCommand = offers.length === 0 || kind === 'conflict' || kind === 'stranded' || kind === 'obstacle';
 
   return (

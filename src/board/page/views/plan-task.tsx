@@ -4,8 +4,10 @@ import type { PlanTaskView } from '../../views.ts';
 import { dotted, spendingText } from '../format.ts';
 import { ActionButtons } from '../parts/actions.tsx';
 import { Badge, Bullets, Collapsible, Heading, Notice, Notices, Section } from '../parts/basics.tsx';
-import { DiffOf } from '../parts/diff.tsx';
+import { useDiffToReview } from '../parts/diff.tsx';
 import { Findings } from '../parts/evidence.tsx';
+import { Question } from '../parts/obstacle.tsx';
+import { ProofOf } from '../parts/proof.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 
 export function PlanTaskPage(task: PlanTaskView) {
@@ -17,6 +19,7 @@ export function PlanTaskPage(task: PlanTaskView) {
     note: text,
   }));
   const endedRuns = history.filter(({ finishedAt }) => finishedAt !== null).length;
+  const { diff, awaitsDiff } = useDiffToReview(`/plan-tasks/${id}/diff`, `${version} ${endedRuns}`);
   const facts = [
     `Scope: ${task.scope.join(', ') || 'the whole workspace'}`,
     ...task.checks.map((command) => `Check: ${command}`),
@@ -33,9 +36,9 @@ export function PlanTaskPage(task: PlanTaskView) {
   return (
     <>
       <Heading title={title} badge={<Badge word={status} />} about={about}>
-        <ActionButtons offers={task.offers} title={title} />
+        <ActionButtons offers={task.offers} title={title} awaitsDiff={awaitsDiff} />
       </Heading>
-      <Notice kind="prose" text={reason} />
+      {task.question === null ? <Notice kind="prose" text={reason} /> : <Question text={task.question} />}
       {task.warnings.map(({ message }) => (
         <Notice key={message} kind="warn" text={message} />
       ))}
@@ -51,15 +54,13 @@ export function PlanTaskPage(task: PlanTaskView) {
           <Bullets items={facts} />
         </div>
       </Collapsible>
+      {task.judged && <ProofOf result={task.judged} mayRelease={false} />}
       {review && (
         <Section title={`Review by ${review.worker}`}>
           <Findings {...review} report={review.report || review.summary} />
         </Section>
       )}
-      <Section title="Changes">
-        {/* The key removes the old diff as soon as the task changes, so that Approve is never shown above an outdated diff. */}
-        <DiffOf key={`${version} ${endedRuns}`} path={`/plan-tasks/${id}/diff`} />
-      </Section>
+      <Section title="Changes">{diff} </Section>
       <Section title="Attempts">
         <Timeline attempts={history} actions={actions} />
       </Section>

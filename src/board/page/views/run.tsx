@@ -1,6 +1,5 @@
-import { holdOn } from '../../../evidence/describe-proof.ts';
+import type { ComponentChildren } from 'preact';
 import type { Result } from '../../../evidence/result.ts';
-import { isHoldCode } from '../../../evidence/status.ts';
 import type { RunLog } from '../../../runs/log-and-diff.ts';
 import { escapeHidden } from '../../../system/escapes.ts';
 import type { RunView } from '../../views.ts';
@@ -9,18 +8,25 @@ import { useData } from '../live.ts';
 import { ActionButtons } from '../parts/actions.tsx';
 import { ActivityFeed } from '../parts/activity.tsx';
 import { Badge, Collapsible, ErrorNotice, Heading, Loaded, Notices, RunBadge, Section } from '../parts/basics.tsx';
-import { DiffOf } from '../parts/diff.tsx';
+import { useDiffToReview } from '../parts/diff.tsx';
 import { Checks, ClaimedAndObserved, Findings, Hashes } from '../parts/evidence.tsx';
-import { ProofOf } from '../parts/proof.tsx';
+import { ObstacleNotice } from '../parts/obstacle.tsx';
+import { ProofOf, WarningsOf } from '../parts/proof.tsx';
 
 export function RunPage(view: RunView) {
-  const { run, project, planTaskId, result, problem, verification, isAcceptedOnTask, offers } = view;
+  const { run, project, planTaskId, result, problem, verification, obstacle, isAcceptedOnTask, offers } = view;
+  const { diff, awaitsDiff } = useDiffToReview(result && `/runs/${run.runId}/diff`);
+  const mayAccept = isAcceptedOnTask || offers.some(({ action }) => action === 'accept');
+  const isAltered = verification?.files.some(({ state }) => state === 'altered');
   const { total = null, costUsd = null } = run.tokenUsage ?? {};
   const badges = (
     <>
       {(problem === null || run.isAltered) && <RunBadge run={run} />}
       {verification?.ok === true && <Badge word="hashes verified" />}
-      {verification?.ok === false && <Badge word="hashes do not match" tone="bad" />}
+      {verification?.ok === false && (
+        <Badge word={isAltered ? 'hashes do not match' : 'a file is missing'} tone="bad" />
+      )}
+      {obstacle && obstacle.kind !== 'unverified' && obstacle.kind !== 'refused' && <Badge word={obstacle.kind} />}
     </>
   );
   const taskHref = planTaskId === null ? `#/tasks/${run.taskRef}` : `#/plan-tasks/${planTaskId}`;
@@ -42,7 +48,7 @@ export function RunPage(view: RunView) {
   return (
     <>
       <Heading title={run.title} badge={badges} about={about}>
-        <ActionButtons offers={offers} title={run.title} />
+        <ActionButtons offers={offers} title={run.title} awaitsDiff={awaitsDiff} />
       </Heading>
       {isAcceptedOnTask && (
         <p class="notice">
@@ -50,15 +56,13 @@ export function RunPage(view: RunView) {
           <a href={`#/tasks/${run.taskRef}`}>review all that the task has changed</a>.
         </p>
       )}
-      {problem && <ErrorNotice problem={problem} />}
+      {problem ? <ErrorNotice problem={problem} /> : <ObstacleNotice obstacle={obstacle} />}
       {run.finishedAt === null && (
         <Section title={`Activity: ${run.stage}`}>
           <ActivityFeed runId={run.runId} />
         </Section>
       )}
-      {result && (
-        <Verdict result={result} mayRelease={isAcceptedOnTask || offers.some(({ action }) => action === 'accept')} />
-      )}
+      {result && <Verdict result={result} mayAccept={mayAccept} diff={diff} />}
       {verification && (
         <Section title="Sealed files">
           <Hashes {...verification} />
@@ -71,13 +75,9 @@ export function RunPage(view: RunView) {
   );
 }
 
-function Verdict({ result, mayRelease }: { result: Result; mayRelease: boolean }) {
+function Verdict({ result, mayAccept, diff }: { result: Result; mayAccept: boolean; diff: ComponentChildren }) {
   const { commands, red, report, findings, limitations, violations, allowances, omitted } = result;
   const violated = violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`);
-  const isHeld = holdOn(result) !== null;
-  const warnings = result.warnings
-    .filter(({ code }) => !(isHeld && isHoldCode(code)))
-    .map(({ code, message }) => `${code}: ${message}`);
   const allowed = allowances.map(({ path, by, reason }) => `${path}, by ${by}: ${reason}`);
   const leftOut = Object.entries(omitted).map(([list, count]) => `${count} more of ${list}`);
 
@@ -85,19 +85,17 @@ function Verdict({ result, mayRelease }: { result: Result; mayRelease: boolean }
     <>
       <Notices title="Violations" tone="bad" items={violated} />
       <Notices title="Claims that do not hold" tone="bad" items={result.discrepancies.map(({ message }) => message)} />
-      <Notices title="Warnings" tone="warn" items={warnings} />
+      <WarningsOf result={result} />
       <Notices title="Violations that were allowed" tone="warn" items={allowed} />
       <Notices title="Left out of the result, to fit" tone="warn" items={leftOut} />
-      <ProofOf result={result} mayRelease={mayRelease} />
-      <ClaimedAndObserved result={result} />
+      <ProofOf result={result} mayRelease={mayAccept} />
+      <ClaimedAndObserved result={result} isCurrent={mayAccept} />
       {(report || findings.length + limitations.length > 0) && (
         <Section title="The worker's report">
           <Findings {...result} />
         </Section>
       )}
-      <Section title="Changes">
-        <DiffOf path={`/runs/${result.runId}/diff`} />
-      </Section>
+      <Section title="Changes">{diff}</Section>
       <Section title="Checks">
         {commands.length > 0 ? <Checks commands={commands} /> : <p class="muted">No check ran.</p>}
       </Section>

@@ -1,18 +1,29 @@
 import type { TaskView } from '../../views.ts';
 import { dotted, spendingText } from '../format.ts';
 import { ActionButtons } from '../parts/actions.tsx';
-import { Badge, Heading, NextCommand, Notices, Section } from '../parts/basics.tsx';
-import { DiffOf } from '../parts/diff.tsx';
-import { ProofOf } from '../parts/proof.tsx';
+import { Badge, ErrorNotice, Heading, NextCommand, Notices, Section } from '../parts/basics.tsx';
+import { useDiffToReview } from '../parts/diff.tsx';
+import { ObstacleNotice, Question } from '../parts/obstacle.tsx';
+import { ProofOf, WarningsOf } from '../parts/proof.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 
 export function TaskPage(task: TaskView) {
-  const { title, state, counts, maxAttempts, history, offers, planTaskId } = task;
+  const {
+    title,
+    state,
+    counts,
+    maxAttempts,
+    history,
+    offers,
+    planTaskId,
+    obstacle,
+    problem,
+    judged,
+    judgedRunId,
+    concerns,
+  } = task;
   const actions = [...task.decisions.map((decision) => ({ ...decision, action: decision.kind })), ...task.remarks];
-  const latest = history.findLast(
-    ({ finishedAt, startedAt, taskType }) =>
-      finishedAt && startedAt && taskType !== 'review' && taskType !== 'research',
-  );
+  const { diff, awaitsDiff } = useDiffToReview(judgedRunId && `/runs/${judgedRunId}/task-diff`);
   const about = dotted(
     task.project,
     `${task.phaseId}/${task.taskId}`,
@@ -24,7 +35,7 @@ export function TaskPage(task: TaskView) {
   return (
     <>
       <Heading title={title} badge={<Badge word={state} />} about={about}>
-        <ActionButtons offers={offers} title={title} />
+        <ActionButtons offers={offers} title={title} awaitsDiff={awaitsDiff} />
       </Heading>
       {task.isOwnedByFlow && (
         <p class="notice">
@@ -33,16 +44,16 @@ export function TaskPage(task: TaskView) {
         </p>
       )}
       <Notices title="What blocks it" tone="bad" items={task.blockers} />
+      <ObstacleNotice obstacle={obstacle} />
+      {problem && obstacle?.kind !== 'unverified' && <ErrorNotice problem={problem} />}
       {offers.length === 0 && <NextCommand command={task.next} />}
-      {task.judged && <ProofOf result={task.judged} mayRelease={offers.some(({ action }) => action === 'accept')} />}
+      <Question text={task.question} />
+      {judged && <WarningsOf result={judged} more={concerns} />}
+      {judged && <ProofOf result={judged} mayRelease={concerns.length > 0} />}
       <Section title="Attempts">
         <Timeline attempts={history} actions={actions} />
       </Section>
-      {latest && (
-        <Section title="All that the task has changed">
-          <DiffOf key={latest.runId} path={`/runs/${latest.runId}/task-diff`} />
-        </Section>
-      )}
+      {diff && <Section title="All that the task has changed">{diff}</Section>}
     </>
   );
 }

@@ -1,0 +1,24 @@
+import { loadHistory } from '../attempts/history.ts';
+import { isAcceptedOrClosed } from '../attempts/task-state.ts';
+import type { TaskRecord } from '../ledger/tasks.ts';
+import { describeTask, findTaskNamed, type TaskDetail } from './describe.ts';
+import { type Obstacle, obstacleOf } from './obstacles.ts';
+import { questionOf } from './question.ts';
+
+/** A task's record, and what it waits for now. */
+export interface ShownTask extends TaskDetail {
+  obstacle: Obstacle | null;
+  /** The question that its last worker asked, in full: untrusted. */
+  question: string | null;
+}
+
+export async function showTask(folder: string, name: string): Promise<ShownTask> {
+  return describeTaskNow(await findTaskNamed(folder, name));
+}
+
+export async function describeTaskNow(task: TaskRecord): Promise<ShownTask> {
+  const history = loadHistory(task.ref);
+  const detail = describeTask(task);
+  const question = isAcceptedOrClosed(detail.state) ? null : questionOf(history.runs.at(-1));
+  return { ...detail, obstacle: await obstacleOf(history), question };
+}
