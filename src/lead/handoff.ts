@@ -37,7 +37,7 @@ async function nextStepOf(run: RunRecord, result: SealedResult): Promise<string 
   const isLatest = history.runs.at(-1)?.id === run.id;
   if (!isLatest) return `The task has later runs: agentctl task show ${shellWord(history.name)}`;
   const obstacle = await obstacleOf(history);
-  if (obstacle?.kind === 'stale' || obstacle?.kind === 'undone') return `${obstacle.message} ${obstacle.next}`;
+  if (obstacle?.kind === 'stale' || obstacle?.kind === 'undone') return `${obstacle.message} Next: ${obstacle.next}`;
 
   const advice = mayBeDoneAlready(result)
     ? 'Close the task if it is done, or else say what is missing'

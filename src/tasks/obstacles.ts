@@ -37,8 +37,10 @@ export async function obstacleOf(history: TaskHistory): Promise<Obstacle | null>
     return null;
   } catch (error) {
     if (!(error instanceof AgentctlError)) throw error;
-    const kind = error.code === 'STALE_RESULT' ? 'stale' : 'refused';
-    return { kind, runId: run.id, message: error.message, next: error.hint };
+    const { code, message, hint } = error;
+    return code === 'STALE_RESULT'
+      ? staleObstacle(run, history, message)
+      : { kind: 'refused', runId: run.id, message, next: hint };
   }
 }
 
@@ -63,9 +65,14 @@ export function quickObstacleOf(history: TaskHistory): Obstacle | null {
   }
   if (changed.length === 0) return null;
 
-  const isInTakeover = taskStatusOf(history).state === 'takeover';
   const message = `The task's files have changed since run ${run.id} checked them: ${listSome(changed)}.`;
-  return obstacle('stale', message, isInTakeover ? `agentctl takeover ${name}` : `agentctl recheck ${run.id}`);
+  return staleObstacle(run, history, message);
+}
+
+function staleObstacle(run: RunRecord, history: TaskHistory, message: string): Obstacle {
+  const isInTakeover = taskStatusOf(history).state === 'takeover';
+  const next = isInTakeover ? `agentctl takeover ${shellWord(history.name)}` : `agentctl recheck ${run.id}`;
+  return { kind: 'stale', runId: run.id, message, next };
 }
 
 /** Why an ended run's sealed files cannot be trusted, and what to do about it. Null if they can. */

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { connect } from '../../src/ledger/driver.ts';
 import { openBoard } from '../support/board.js';
 import { FIX_AND_ANSWER, sandbox, until } from '../support/sandbox.js';
 
@@ -71,16 +73,23 @@ test("a task's page names a broken seal, and its next step is not to accept", as
 });
 
 test('a run that comes to an end of its own while it is being cancelled is not said to be cancelled', async () => {
-  const box = sandbox({ config: { graceSeconds: 4 } });
-  box.worker("process.on('SIGTERM', () => signal('out of time')); await hang();");
-  const runId = await box.dispatch({ timeout_seconds: 2 });
+  const box = sandbox();
+  box.worker(`await waitFor('go'); ${FIX_AND_ANSWER}`);
+  const runId = await box.dispatch();
   const board = await openBoard(box);
-  await box.signalled('out of time');
+  // The runner looks for a request only at intervals. This makes the request one that comes after its last look.
+  const ledger = connect(path.join(box.home, 'ledger.sqlite'), { busyTimeoutMs: 30_000 });
+  onTestFinished(() => ledger.close());
+  ledger.exec(`CREATE TABLE requests (id); CREATE TRIGGER late BEFORE UPDATE OF cancelRequested ON runs
+    BEGIN INSERT INTO requests VALUES (new.id); SELECT RAISE(IGNORE); END`);
+  const cancel = () => board.act({ on: 'run', action: 'cancel', runId });
 
-  expect(await board.act({ on: 'run', action: 'cancel', runId })).toMatchObject({
-    http: 409,
-    error: { message: expect.stringContaining('had already ended (TIMEOUT)') },
-  });
+  const tooLate = cancel();
+  await until(() => ledger.prepare('SELECT id FROM requests').all().length > 0);
+  box.signal('go');
+
+  const refused = { http: 409, error: { message: expect.stringContaining('had already ended (SUCCESS)') } };
+  expect([await tooLate, await cancel()]).toMatchObject([refused, refused]);
   expect(await board.ask('/tasks/1')).toMatchObject({ remarks: [] });
 });
 
