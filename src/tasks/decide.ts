@@ -4,11 +4,12 @@ import { transaction } from '../ledger/database.ts';
 import { recordDecision } from '../ledger/events.ts';
 import { isLive } from '../ledger/runs.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
+import { findTaskNamed } from '../runs/find-task.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
 import { usageError, type Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { taskBusy } from './acceptance-rules.ts';
-import { describeTask, findTaskNamed, type TaskDetail } from './describe.ts';
+import { describeTask, type TaskDetail } from './describe.ts';
 import { endWorktree } from './worktree.ts';
 
 export interface DecisionOptions {

@@ -1,7 +1,8 @@
 import { loadHistory } from '../attempts/history.ts';
 import { isAcceptedOrClosed } from '../attempts/task-state.ts';
 import type { TaskRecord } from '../ledger/tasks.ts';
-import { describeTask, findTaskNamed, type TaskDetail } from './describe.ts';
+import { findTaskNamed } from '../runs/find-task.ts';
+import { describeTask, type TaskDetail } from './describe.ts';
 import { type Obstacle, obstacleOf } from './obstacles.ts';
 import { questionOf } from './question.ts';
 

@@ -1,9 +1,11 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
+import { type GoalNames, goalNamesOf } from '../../attempts/races.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { TaskType } from '../../contract/contract.ts';
 import { isCombinedCheck, type Overrides, type RunPlan, usersWorkspace } from '../../job/plan.ts';
+import { isLocked } from '../../ledger/locks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
-import { getTask } from '../../ledger/tasks.ts';
+import { findTask, getTask, type TaskName } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseOtherContent } from '../../runs/dispatch.ts';
 import { freezeRun } from '../../runs/freeze.ts';
@@ -14,7 +16,7 @@ import { loadPlan, taskNameOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
-import { driftSince } from '../../tasks/accept.ts';
+import { type AcceptOptions, driftSince } from '../../tasks/accept.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
@@ -24,12 +26,13 @@ import { type NextRun, type RunRequest, runAttempts, type StopReason } from '../
 import { type Budget, BudgetReached, budgetWarnings, limitReached } from '../runtime/budget.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../runtime/driver.ts';
-import { lockFlow } from '../runtime/lock.ts';
+import { flowLockName, lockFlow } from '../runtime/lock.ts';
 import { runFlow } from '../runtime/run-flow.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { agentNamed, requireInstalled } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
 import { finishTask, fulfilledEnding, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
+import { endingForGoal, goalInterrupted, isInterruption } from './goal-endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
 
 export interface SolveOptions extends Budget {
@@ -38,12 +41,18 @@ export interface SolveOptions extends Budget {
   reviewer?: string | undefined;
   /** The worker that takes over when the attempts are spent. */
   lead?: string | undefined;
+  /** How deliverable work is accepted. By default it is only if a reviewer has passed it, and with `false` never. */
+  accept?: AcceptOptions | false | undefined;
+  /** The runs that count against the budget. By default, those of the task's cycle. */
+  countedRuns?(): RunRecord[];
 }
 
 export interface Solved extends SolveEnding {
   phaseId: string;
   taskId: string;
   title: string;
+  /** What to call a task that began with a goal. Null for any other. */
+  name: string | null;
   /** What the latest work proved, in a sentence. Null if the proof was off. */
   proofSummary: string | null;
   /** The runs of the task's current cycle, and what they used. */
@@ -56,6 +65,12 @@ const MOST_RECHECKS = 3;
 
 /** Runs a contract's whole loop unattended: dispatch, rescue, retry, review, takeover. It reverts nothing. */
 export async function solve(file: string, options: SolveOptions, observer: FlowObserver = {}) {
+  const solving = prepareSolve(file, options, observer);
+  return runFlow(solving, observer, solving.work);
+}
+
+/** Refuses what cannot be solved. `work` must be called under `lock`, as `runFlow` does. */
+export function prepareSolve(file: string, options: SolveOptions, observer: FlowObserver) {
   refuseIfNested('solve a contract');
   const { plan } = freezeRun(file, options.overrides);
   reportWarnings(observer, budgetWarnings(plan.config, [plan.worker, ...reviewerAndLead(plan, options)], options));
@@ -65,25 +80,41 @@ export async function solve(file: string, options: SolveOptions, observer: FlowO
   const busy = () =>
     refusal('TASK_BUSY', 'Another solve is at work on this task.', `Follow it with: agentctl task show ${task}`);
 
-  const flow = {
+  return {
     name: `solve ${task}`,
     workspace: usersWorkspace(plan),
     config: plan.config,
     statusCommand: `agentctl task show ${shellWord(task)}`,
     runs: () => runsOfCycle(plan),
     lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
-  };
-  return runFlow<Solved>(flow, observer, async (watching, begin) => {
-    await recoverAbandonedRuns();
-    const earlier = historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId);
-    refuseOtherContent(earlier, plan);
 
-    begin();
-    const ending = await solveTask(plan, options, watching);
-    const runs = runsOfCycle(plan);
-    const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
-    return { ...ending, ...about, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
-  });
+    async work(watching: FlowObserver, begin: () => void): Promise<Solved> {
+      await recoverAbandonedRuns();
+      const earlier = historyOf(taskNameOf(plan)).runs.findLast((run) => run.dispatchId === dispatchId);
+      refuseOtherContent(earlier, plan);
+
+      begin();
+      const solved = await solveTask(plan, options, watching).catch((error) => {
+        const goal = isInterruption(error) ? goalOfPlan(plan) : null;
+        throw goal === null ? error : goalInterrupted(goal.name, [goal.task]);
+      });
+      const goal = goalOfPlan(plan);
+      const ending = goal === null ? solved : endingForGoal(solved, goal);
+      const runs = runsOfCycle(plan);
+      const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
+      const name = goal?.task ?? null;
+      return { ...ending, ...about, name, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
+    },
+  };
+}
+
+export function isBeingSolved({ projectKey, phaseId, taskId }: TaskName): boolean {
+  return isLocked(flowLockName('solve', JSON.stringify({ projectKey, phaseId, taskId })));
+}
+
+function goalOfPlan(plan: RunPlan): GoalNames | null {
+  const task = findTask(taskNameOf(plan));
+  return task === undefined ? null : goalNamesOf(task);
 }
 
 function runsOfCycle(plan: RunPlan): RunRecord[] {
@@ -91,7 +122,8 @@ function runsOfCycle(plan: RunPlan): RunRecord[] {
 }
 
 async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObserver): Promise<SolveEnding> {
-  const driver = new RunDriver(observer, { budgetReached: () => limitReached(spendingOf(runsOfCycle(plan)), options) });
+  const { countedRuns = () => runsOfCycle(plan), accept } = options;
+  const driver = new RunDriver(observer, { budgetReached: () => limitReached(spendingOf(countedRuns()), options) });
   const hasSeenEnd = ({ id }: RunRecord) => driver.reportedRunIds.has(id);
   const folder = flowContractsFolder(plan.project.key);
   let lastResult: SealedResult | null = null;
@@ -116,7 +148,7 @@ async function solveTask(plan: RunPlan, options: SolveOptions, observer: FlowObs
       if (move.kind === 'stop') return { end: await stoppedEnding(move.why, move.run, history, folder) };
       if (move.kind !== 'finish') return runFor(move, { plan, history, options, rechecks, hasSeenEnd });
 
-      const waiting = { ...observer, joinsQueue: true, hasJustEnded: hasSeenEnd(move.run) };
+      const waiting = { ...observer, joinsQueue: true, hasJustEnded: hasSeenEnd(move.run), accept };
       return { end: await finishTask(move.run, move.review, history, waiting) };
     },
   }).catch((error) => {
