@@ -1,3 +1,4 @@
+import { unreadNotesWarning } from './notes.ts';
 import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
@@ -116,7 +117,7 @@ export async function acceptRun(
   const delivery = await reportRun(run.id);
   return {
     ...delivery,
-    warnings: [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
+    warnings: [...delivery.warnings, ...unreadNotesWarning(run.taskRef), ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))],
   };
 }
 

@@ -86,7 +86,7 @@ function endedByItself({ id }: RunRecord) {
 
 async function startRun(run: RunRecord, action: Choice['action'], options: ChoiceOptions): Promise<string> {
   const nextContract = () =>
-    action === 'validate' ? draftValidation(run, options) : draftRetry(run.id, { note: options.note ?? undefined });
+    action === 'validate' ? draftValidation(run, options) : draftRetry(run.id, { note: options.note ?? undefined, by: options.by });
   const { runId } = action === 'recheck' ? await recheck(run.id) : await dispatch((await nextContract()).path);
   return `Run ${runId} of “${run.title}” has started.`;
 }

@@ -1,3 +1,6 @@
+import { describeNotes, describeOpenFindings } from '../job/describe-notes.ts';
+import { openFindingsOf } from '../runs/notes/findings.ts';
+import { notesOfTask } from './notes.ts';
 import fs from 'node:fs';
 import path from 'node:path';
 import { notInTakeover, refuseIfClosedOrHalted } from '../attempts/admission.ts';
@@ -59,6 +62,8 @@ export async function briefTakeover(task: TaskRecord, draftFolder?: string): Pro
       describeScope(plan.contract) +
       (plan.origin ? `\n- Edit the task's worktree, not your own checkout: \`${plan.workspace}\`` : ''),
     attempts: fenced(attempts.map(describeForBrief).join('\n\n')),
+    notes: describeNotes(notesOfTask(task.ref)),
+    findings: describeOpenFindings(openFindingsOf(history)),
     violations: work.violations.length === 0 ? '' : describeViolations(work, runs),
     diff: fenced((await diffOf(work, LARGEST_DIFF_BYTES)) || 'Nothing has changed.', 'diff'),
     runsLeft: `${runsLeft} of ${TAKEOVER_ATTEMPTS}`,

@@ -1,3 +1,4 @@
+import { describeFindings } from '../../evidence/describe.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
 import { displayName, oneLine, plural, printable } from '../../system/text.ts';
@@ -116,6 +117,9 @@ function taskView(task: TaskDetail & Partial<ShownTask>): string {
   const decisions = task.decisions.flatMap(({ kind, by, at, note }) =>
     wrapped(`${at.slice(0, 10)} ${kind} by ${by}${note === null ? '' : `: ${note}`}`),
   );
+  const notes = task.notes.flatMap(({ kind, by, at, text }) =>
+    wrapped(`${at.slice(0, 10)} ${kind} by ${by}: ${text}`, Number.POSITIVE_INFINITY),
+  );
 
   const details = labelled([
     ['Task', oneLine(`${task.phaseId}/${task.taskId}, cycle ${task.cycle}`)],
@@ -124,6 +128,8 @@ function taskView(task: TaskDetail & Partial<ShownTask>): string {
     ['Question', task.question?.split('\n').flatMap((line) => wrapped(line, line.length)) ?? []],
     ['Obstacle', task.obstacle ? [...wrapped(task.obstacle.message), oneLine(task.obstacle.next, 1000)] : []],
     ['Runs', runs],
+    ['Notes', notes],
+    ['Findings', task.openFindings.flatMap((finding) => wrapped(describeFindings([finding])))],
     ['Decisions', decisions],
   ]);
   return `${style.bold(task.state.toUpperCase())}  ${oneLine(task.title)}\n${details}`;

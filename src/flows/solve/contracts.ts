@@ -1,22 +1,18 @@
 import { definingRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { goalOf } from '../../contract/goal.ts';
-import { describeFindings } from '../../evidence/describe.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { readSealedResult } from '../../runs/sealed.ts';
 import { loadPlan } from '../../runs/stored-run.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
 import { fixBody, summarizeFailure, writeFollowUp } from '../../tasks/follow-up.ts';
 import { describeForBrief, takeoverOf } from '../../tasks/takeover.ts';
-import { blockingFindings } from '../../workers/answer/answer.ts';
 import { flowContractsFolder, reviewBody } from '../runtime/contracts.ts';
 
-/** What the next fix is told: the failure of a run, or the findings of a review that ended well. */
+/** What the next fix is told: the failure of a run, or that a review objected. Every prompt lists the open findings. */
 export function describeWhatToFix(cause: RunRecord): string {
-  const result = readSealedResult(cause);
-  if (cause.taskType !== 'review' || !cause.deliverable) return summarizeFailure(result);
-
-  return `The checks passed, but a review found what must be fixed:\n${describeFindings(blockingFindings(result))}`;
+  if (cause.taskType !== 'review' || !cause.deliverable) return summarizeFailure(readSealedResult(cause));
+  return `The checks passed, but the review ${cause.id} found what must be fixed. It is among the open findings.`;
 }
 
 export function writeReview(work: RunRecord, history: TaskHistory, reviewer: string): Contract {

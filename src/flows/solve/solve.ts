@@ -13,7 +13,7 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { proofSummaryOf } from '../../runs/proof-under-review.ts';
 import { readSealedResult, type SealedResult } from '../../runs/sealed.ts';
 import { loadPlan, taskNameOf } from '../../runs/stored-run.ts';
-import { refusal } from '../../system/errors.ts';
+import { type AgentctlError, refusal } from '../../system/errors.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { shellWord } from '../../system/text.ts';
 import { type AcceptOptions, driftSince } from '../../tasks/accept.ts';
@@ -86,7 +86,7 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
     config: plan.config,
     statusCommand: `agentctl task show ${shellWord(task)}`,
     runs: () => runsOfCycle(plan),
-    lock: () => lockFlow('solve', JSON.stringify(taskNameOf(plan)), busy),
+    lock: () => lockSolve(taskNameOf(plan), busy),
 
     async work(watching: FlowObserver, begin: () => void): Promise<Solved> {
       await recoverAbandonedRuns();
@@ -106,6 +106,10 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
       return { ...ending, ...about, name, runs: runs.map(({ id }) => id), spending: spendingOf(runs) };
     },
   };
+}
+
+export function lockSolve({ projectKey, phaseId, taskId }: TaskName, busy: () => AgentctlError) {
+  return lockFlow('solve', JSON.stringify({ projectKey, phaseId, taskId }), busy);
 }
 
 export function isBeingSolved({ projectKey, phaseId, taskId }: TaskName): boolean {
