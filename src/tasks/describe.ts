@@ -4,6 +4,7 @@ import type { ReviewFinding } from '../workers/answer/answer.ts';
 import { loadHistory } from '../attempts/history.ts';
 import {
   type AttemptCounter,
+  isPersonsCheck,
   TAKEOVER_ATTEMPTS,
   type TaskHistory,
   type TaskState,
@@ -16,7 +17,7 @@ import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { findTaskNamed } from '../runs/find-task.ts';
 import { type RunSummary, summarizeRun } from '../runs/status.ts';
-import { observationsOf } from '../runs/stored-run.ts';
+import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
 import { oneLine } from '../system/text.ts';
@@ -33,6 +34,8 @@ export interface TaskSummary extends Pick<TaskRecord, 'phaseId' | 'taskId' | 'ti
 }
 
 export interface Attempt extends RunSummary, Pick<RunRecord, 'cycle' | 'purpose' | 'inTakeover' | 'attemptCounted'> {
+  /** The person whose edits it checked. */
+  editedBy: string | null;
   /** Why it fell short. */
   reason: string | null;
   /** The worker's words: untrusted. */
@@ -92,6 +95,7 @@ export function describeAttempt(run: RunRecord): Attempt {
   return {
     ...summarizeRun(run),
     ...pick(run, 'cycle', 'purpose', 'inTakeover', 'attemptCounted'),
+    editedBy: (isPersonsCheck(run) && loadPlan(run.id).recheck?.editedBy) || null,
     reason: reason === undefined ? null : oneLine(reason.replaceAll('<run>', run.id), 500),
     summary: summary ? oneLine(summary, 500) : null,
     proofSummary: observations.proof?.shown.summary ?? null,
