@@ -1,20 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
-import { fullTaskName } from '../attempts/history.ts';
-import { discoverChecks } from '../checks/discover.ts';
+import { fullTaskName, loadHistory } from '../attempts/history.ts';
+import { checksFor, placeOf } from '../flows/goal/setup.ts';
 import { allSessions } from '../flows/longrun/record.ts';
 import { detachLongrun } from '../flows/longrun/run.ts';
-import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from '../flows/overview/actions.ts';
+import { type AvailableAction, actionsOnLongrun, actionsOnPhase, actionsOnTask } from '../flows/overview/actions.ts';
 import { presentProjects } from '../flows/overview/sources.ts';
 import { retryPhase } from '../flows/phases/retry.ts';
 import { listPhases } from '../flows/phases/status.ts';
 import { actOnPlanTask } from '../flows/pipeline/actions/intervene.ts';
+import { continueInBackground } from '../flows/solve/continue.ts';
 import { usersWorkspace } from '../job/plan.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { shellWord } from '../system/text.ts';
 import { carryOutChoice } from '../tasks/carry-out-choice.ts';
-import { notFound, planTaskWithId, runWithId } from './find.ts';
+import type { CommitOptions } from '../tasks/commit-target.ts';
+import { notFound, planTaskWithId, runWithId, taskWithRef } from './find.ts';
+import type { CommitInput } from './input.ts';
 
 export interface ActionReply {
   message: string;
@@ -25,22 +28,33 @@ type OfferOn<Kind> = Extract<AvailableAction, { on: Kind }>;
 const inProgress = new Set<string>();
 
 /** Does what a button of the page offers. If two tabs send the same action at once, the second is refused. */
-export async function performAction(offer: AvailableAction, note: string | null): Promise<ActionReply> {
-  const key = JSON.stringify(offer);
+export async function performAction(
+  offer: AvailableAction,
+  note: string | null,
+  commit: CommitInput,
+): Promise<ActionReply> {
+  return { message: await onlyOnce(offer, () => performOn(offer, note, commit)) };
+}
+
+/** Refuses a request while an equal one is being carried out. */
+export async function onlyOnce<Value>(request: object, work: () => Promise<Value>): Promise<Value> {
+  const key = JSON.stringify(request);
   if (inProgress.has(key)) throw refusal('ACTION_UNDER_WAY', 'This is already being done.', 'Wait for it to end.');
 
   inProgress.add(key);
   try {
-    return { message: await performOn(offer, note) };
+    return await work();
   } finally {
     inProgress.delete(key);
   }
 }
 
-function performOn(offer: AvailableAction, note: string | null): Promise<string> {
+function performOn(offer: AvailableAction, note: string | null, commit: CommitInput): Promise<string> {
   switch (offer.on) {
     case 'run':
-      return onRun(offer, note);
+      return onRun(offer, note, commit);
+    case 'goal':
+      return onGoal(offer, note);
     case 'plan-task':
       return onPlanTask(offer, note);
     case 'phase':
@@ -50,10 +64,31 @@ function performOn(offer: AvailableAction, note: string | null): Promise<string>
   }
 }
 
-async function onRun({ action, runId }: OfferOn<'run'>, note: string | null): Promise<string> {
+async function onRun({ action, runId }: OfferOn<'run'>, note: string | null, commit: CommitInput): Promise<string> {
   const run = runWithId(runId);
-  const projectChecks = () => discoverChecks(usersWorkspace(loadPlan(run.id))).checks;
-  return carryOutChoice(run, action, { by: currentUser(), note, projectChecks });
+  const projectChecks = () => {
+    const workspace = usersWorkspace(loadPlan(run.id));
+    return checksFor({ ...placeOf(workspace), workspace, folder: '.' }).checks;
+  };
+  return carryOutChoice(run, action, { by: currentUser(), note, commit: commitOptionsFor(commit), projectChecks });
+}
+
+function commitOptionsFor(input: CommitInput): CommitOptions {
+  if (input?.to === 'new-branch') return { branch: input.branch };
+  return { commit: input?.to === 'current-branch', pr: input?.to === 'pull-request' };
+}
+
+async function onGoal(offer: OfferOn<'goal'>, note: string | null): Promise<string> {
+  const task = taskWithRef(String(offer.ref));
+  refuseUnlessOffered(actionsOnTask(loadHistory(task.ref), null), offer, 'The task has moved on meanwhile.');
+
+  const root = (await rootOfProject(task.projectKey)) ?? notFound('project', task.projectKey);
+  const { runId } = await continueInBackground(root, fullTaskName(task), note ?? '');
+  return `Run ${runId} of “${task.title}” has started, with your note.`;
+}
+
+async function rootOfProject(projectKey: string): Promise<string | undefined> {
+  return (await presentProjects()).find(({ key }) => key === projectKey)?.root;
 }
 
 async function onPlanTask({ action, id, version }: OfferOn<'plan-task'>, note: string | null): Promise<string> {
@@ -65,7 +100,7 @@ async function onPlanTask({ action, id, version }: OfferOn<'plan-task'>, note: s
 
 async function onPhase(offer: OfferOn<'phase'>, note: string | null): Promise<string> {
   const { projectKey, dir } = offer;
-  const { root } = (await presentProjects()).find(({ key }) => key === projectKey) ?? notFound('phase', dir);
+  const root = (await rootOfProject(projectKey)) ?? notFound('phase', dir);
   const phase = (await listPhases(root)).find((listed) => listed.dir === dir) ?? notFound('phase', dir);
   refuseUnlessOffered(actionsOnPhase(projectKey, phase), offer, 'The phase no longer stands at that stop.');
 

@@ -8,12 +8,14 @@ import { readLog } from '../runs/log-and-diff.ts';
 import { type AgentctlError, EXIT, toAgentctlError, usageError } from '../system/errors.ts';
 import { dailyUsage } from '../tasks/usage.ts';
 import { type BoardAccess, requireAccess, securityHeaders } from './access.ts';
-import { performAction } from './actions.ts';
+import { onlyOnce, performAction } from './actions.ts';
 import type { Assets } from './assets.ts';
 import { streamEvents } from './events.ts';
 import { planTaskWithId, runWithId, taskWithRef } from './find.ts';
-import { actionRequest, costQuery, parse, parseJson, runsQuery } from './input.ts';
-import { planTaskDiff, planTaskView, runDiff, runsView, runView, taskDiff, taskView, testDiff } from './views.ts';
+import { goalProjects, goalSetup, startGoalFromBoard } from './goals.ts';
+import { actionRequest, costQuery, goalRequest, parse, parseJson, projectQuery, runsQuery } from './input.ts';
+import { raceView, taskView } from './task-view.ts';
+import { planTaskDiff, planTaskView, runDiff, runsView, runView, taskDiff, testDiff } from './views.ts';
 
 const LARGEST_BODY_BYTES = 64 * 1024;
 const LOG_LINES = 400;
@@ -39,15 +41,27 @@ export function createApp(access: BoardAccess, assets: Assets): Hono {
   read('/runs/:id/test-diff', (id) => testDiff(runWithId(id)));
   read('/runs/:id/log', (id) => readLog(runWithId(id).id, { tail: LOG_LINES, force: true }));
   read('/tasks/:id', (id) => taskView(taskWithRef(id)));
+  read('/tasks/:id/race', (id) => raceView(taskWithRef(id)));
+  read('/projects', goalProjects);
+  read('/goal-setup', (_, query) => goalSetup(parse(projectQuery, query).projectKey));
   read('/plans', plansOfEveryProject);
   read('/plan-tasks/:id', (id) => planTaskView(planTaskWithId(id)));
   read('/plan-tasks/:id/diff', (id) => planTaskDiff(planTaskWithId(id)));
   read('/cost', (_, query) => dailyUsage(parse(costQuery, query).days));
   app.get('/api/events', (context) => streamSSE(context, streamEvents));
 
-  app.post('/api/actions', bodyLimit({ maxSize: LARGEST_BODY_BYTES, onError: refuseLargeBody }), async (context) => {
-    const { offer, note } = parse(actionRequest, parseJson(await context.req.text()));
-    return context.json(await performAction(offer, note.trim() || null));
+  const write = (path: string, perform: (body: unknown) => Promise<object>) =>
+    app.post(`/api${path}`, bodyLimit({ maxSize: LARGEST_BODY_BYTES, onError: refuseLargeBody }), async (context) =>
+      context.json(await perform(parseJson(await context.req.text()))),
+    );
+
+  write('/actions', (body) => {
+    const { offer, note, commit } = parse(actionRequest, body);
+    return performAction(offer, note.trim() || null, commit);
+  });
+  write('/goals', (body) => {
+    const request = parse(goalRequest, body);
+    return onlyOnce(request, () => startGoalFromBoard(request));
   });
 
   app.notFound((context) => {
@@ -63,7 +77,7 @@ export function createApp(access: BoardAccess, assets: Assets): Hono {
 }
 
 function refuseLargeBody(): never {
-  const hint = 'Shorten the note, or put the text in a file of the project and name that.';
+  const hint = 'Shorten the text, or put it in a file of the project and name that.';
   throw usageError('BODY_TOO_LARGE', `A request may hold at most ${LARGEST_BODY_BYTES / 1024} KiB.`, hint);
 }
 

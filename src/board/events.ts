@@ -12,17 +12,21 @@ const POLL_MS = 250;
 const POLLS_PER_BEAT = 8;
 /** `change` is also sent at intervals, because editing a plan's file or the death of a process does not touch the ledger. */
 const POLLS_PER_REFRESH = 40;
+/** And once more soon after the ledger has changed, because a flow ends, and frees its lock, a moment after its last run. */
+const POLLS_UNTIL_REPEAT = 6;
 const MOST_LINES = 200;
 
 export async function streamEvents(stream: SSEStreamingApi): Promise<void> {
   const send = (event: BoardEvent) => stream.writeSSE({ data: JSON.stringify(event) });
   let feeds = new Map<string, () => Activity[]>();
   let revision: string | undefined;
+  let repeatAt = -1;
 
   for (let poll = 0; !stream.aborted; poll++) {
     const current = revisionIfReadable();
+    if (current !== revision && poll > 0) repeatAt = poll + POLLS_UNTIL_REPEAT;
 
-    if (current !== revision || poll % POLLS_PER_REFRESH === 0) {
+    if (current !== revision || poll === repeatAt || poll % POLLS_PER_REFRESH === 0) {
       const live = current === undefined ? [] : liveRuns();
       feeds = new Map(live.map(({ id }) => [id, feeds.get(id) ?? followActivity(runPath(id))]));
       revision = current;

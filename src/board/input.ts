@@ -24,12 +24,32 @@ const version = z.string();
 export const actionRequest = z.object({
   offer: z.discriminatedUnion('on', [
     z.object({ on: z.literal('run'), action: z.enum(TASK_ACTIONS), runId: z.string() }),
+    z.object({ on: z.literal('goal'), action: z.enum(['continue', 'answer']), ref: z.int(), version }),
     z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),
     z.object({ on: z.literal('phase'), action: z.literal('retry'), projectKey, dir: z.string(), version }),
     z.object({ on: z.literal('longrun'), action: z.literal('answer'), projectKey, task: z.string(), version }),
   ]),
   note: z.string().default(''),
+  /** For `accept`. Without it the work is left uncommitted. */
+  commit: z
+    .discriminatedUnion('to', [
+      z.object({ to: z.enum(['current-branch', 'pull-request']) }),
+      z.object({ to: z.literal('new-branch'), branch: z.string().trim().min(1) }),
+    ])
+    .optional(),
 });
+export type CommitInput = z.output<typeof actionRequest>['commit'];
+
+export const projectQuery = z.object({ projectKey });
+
+/** Strict, so that a caller who sends checks or a folder is told that they do not count. */
+export const goalRequest = z.strictObject({
+  projectKey,
+  goal: z.string(),
+  workers: z.array(z.string()).max(8).default([]),
+  pick: z.boolean().default(false),
+});
+export type GoalInput = z.output<typeof goalRequest>;
 
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const parsed = schema.safeParse(input);

@@ -1,5 +1,5 @@
 import { loadHistory } from '../attempts/history.ts';
-import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
+import type { TaskHistory } from '../attempts/task-state.ts';
 import type { Result } from '../evidence/result.ts';
 import { explainLineEndings } from '../evidence/verification.ts';
 import { actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
@@ -10,13 +10,10 @@ import { configOf } from '../flows/pipeline/projects.ts';
 import { provedRunOf } from '../flows/pipeline/proof.ts';
 import { runsFor } from '../flows/pipeline/stage-work.ts';
 import { describePlanTask, diffOfPlanTask } from '../flows/pipeline/views/task.ts';
-import { isCombinedCheck } from '../job/plan.ts';
-import { remarksOf } from '../ledger/events.ts';
 import { getProject } from '../ledger/pipeline/projects.ts';
 import { getPlanTask, type PlanTask } from '../ledger/pipeline/tasks.ts';
 import type { RunFilter } from '../ledger/run-search.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
-import type { TaskRecord } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
 import { readDiff } from '../runs/log-and-diff.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
@@ -25,14 +22,12 @@ import { loadPlan } from '../runs/stored-run.ts';
 import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
 import { pick } from '../system/collections.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
-import { concernsAbout } from '../tasks/accept.ts';
-import { awaitedStep, isOwnedByFlow } from '../tasks/choices.ts';
+import { isOwnedByFlow } from '../tasks/choices.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
-import { describeAttempt, describeTask } from '../tasks/describe.ts';
+import { describeAttempt } from '../tasks/describe.ts';
 import { obstacleOf } from '../tasks/obstacles.ts';
 import { questionOf } from '../tasks/question.ts';
 import { readTestEdits } from '../tasks/test-edits.ts';
-import { spendingOf } from '../tasks/usage.ts';
 import { type Verification, verifyHash } from '../tasks/verify-hashes.ts';
 import { testFileMatcher } from '../verdict/path-rules.ts';
 import { type Diff, layOutDiff } from './diff-layout.ts';
@@ -42,7 +37,6 @@ import { type Diff, layOutDiff } from './diff-layout.ts';
 export type ErrorJson = ReturnType<AgentctlError['toJSON']>;
 export type RunsView = Awaited<ReturnType<typeof runsView>>;
 export type RunView = Awaited<ReturnType<typeof runView>>;
-export type TaskView = Awaited<ReturnType<typeof taskView>>;
 export type PlanTaskView = Awaited<ReturnType<typeof planTaskView>>;
 export type JudgedRun = ReturnType<typeof judgementIn>;
 
@@ -61,7 +55,9 @@ export async function runView(found: RunRecord) {
   const verification = isLive(run) ? null : withLineEndingsNote(await verifyHash(run.id));
   const history = loadHistory(run.taskRef);
   const obstacle = await ownObstacleOf(history);
-  const offers = actionsOnTask(history, obstacle).filter((offer) => offer.on === 'run' && offer.runId === run.id);
+  const offers = actionsOnTask(history, obstacle).filter((offer) =>
+    offer.on === 'goal' ? offer.version === run.id : offer.on === 'run' && offer.runId === run.id,
+  );
   const shown = offers.filter(({ action }) => action !== 'accept' || history.runs.length === 1);
 
   return {
@@ -77,55 +73,12 @@ export async function runView(found: RunRecord) {
   };
 }
 
-export async function taskView(task: TaskRecord) {
-  await recoverAbandonedRuns();
-  const history = loadHistory(task.ref);
-  const last = history.runs.at(-1);
-  const isOwned = isOwnedByFlow(history);
-  const detail = describeTask(task);
-  const obstacle = await ownObstacleOf(history);
-  const offers = actionsOnTask(history, obstacle);
-  const judged = judgedRunOf(history);
-  const { result = null, problem = null } = judged ? resultOf(judged) : {};
-  const mayAccept = offers.some(({ action }) => action === 'accept');
-
-  return {
-    ...detail,
-    history: detail.history.map(withEveryFileChecked),
-    project: projectNameOf(task.projectKey),
-    planTaskId: (last && planTaskOf(last)?.id) ?? null,
-    isOwnedByFlow: isOwned,
-    next: isOwned ? null : (obstacle?.next ?? awaitedStep(history)?.command ?? null),
-    obstacle,
-    question: offers.some(({ action }) => action === 'answer') ? questionOf(last) : null,
-    /** The run that stands for the task's work. If its sealed files do not verify, `judged` is null and `problem` says why. */
-    judgedRunId: judged?.id ?? null,
-    judged: result && judgementIn(result),
-    problem,
-    /** What a note must answer before the work is accepted. */
-    concerns: judged && result && mayAccept ? concernsAbout(judged, result, history) : [],
-    remarks: remarksOf(task.ref),
-    spending: spendingOf(history.runs),
-    offers,
-  };
-}
-
 /** A flow commits and merges its tasks' files, so the rules of `accept` say nothing about those. */
-async function ownObstacleOf(history: TaskHistory) {
+export async function ownObstacleOf(history: TaskHistory) {
   return isOwnedByFlow(history) ? null : obstacleOf(history);
 }
 
-/** The accepted run, else the last that ended in the task's own workspace. */
-function judgedRunOf({ runs, decisions }: TaskHistory): RunRecord | undefined {
-  const decision = decisions.at(-1);
-  const ended = runs.filter((run) => isWorkspaceRun(run) && !isLive(run) && run.startedAt !== null);
-  return (
-    ended.find(({ id }) => decision?.kind === 'accepted' && id === decision.runId) ??
-    ended.findLast(({ id, purpose }) => purpose !== 'recheck' || !isCombinedCheck(loadPlan(id)))
-  );
-}
-
-function judgementIn(result: Result) {
+export function judgementIn(result: Result) {
   return pick(result, 'runId', 'taskType', 'deliverable', 'warnings', 'proof', 'omitted');
 }
 
@@ -147,7 +100,7 @@ export async function planTaskView({ id }: PlanTask) {
 }
 
 /** The result is null while the run goes on, and when the sealed files do not verify: `problem` then says why. */
-function resultOf(run: RunRecord): { result: SealedResult | null; problem: ErrorJson | null } {
+export function resultOf(run: RunRecord): { result: SealedResult | null; problem: ErrorJson | null } {
   try {
     return { result: isLive(run) ? null : readSealedResult(run), problem: null };
   } catch (error) {

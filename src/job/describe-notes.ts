@@ -36,7 +36,7 @@ export function describeNotes(notes: Note[], { isReviewer = false, body = '' }: 
 export function describeOpenFindings(findings: ReviewFinding[], { isReviewer = false, body = '' }: Reader = {}): string {
   const isInBody = (finding: ReviewFinding) => body.includes(`${describeFindings([finding])}\n`);
   // A long run quotes a finding without its place.
-  const told = findings.filter((one) => !isInBody(one) && !isInBody({ ...one, file: null, line: null }));
+  const told = findings.filter((one) => !isInBody(one) && !isInBody({ ...one, file: undefined, line: undefined }));
   if (told.length === 0) return '';
 
   const lines = describeFindings(told).split('\n');

@@ -58,7 +58,8 @@ export function undecidedTasks(flowFolder: string): { ref: number; deliverable: 
      JOIN runs AS first ON first.sequence = firstRun
      JOIN runs AS last ON last.sequence = lastRun
      WHERE last.finishedAt IS NOT NULL AND (instr(first.contractPath, ?) != 1 OR ${beganWithGoal('last.taskRef')})
-       AND iif(last.deliverable, workRuns > 0, reachedCap OR last.errorCode IN ('NEEDS_INPUT', 'NO_CHANGE'))
+       AND iif(last.deliverable, workRuns > 0, reachedCap OR last.errorCode IN ('NEEDS_INPUT', 'NO_CHANGE')
+         OR ${beganWithGoal('last.taskRef')})
        AND ${isUndecided('last.taskRef')}
      ORDER BY lastRun DESC`,
     flowFolder,

@@ -60,15 +60,12 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
 /** Throws unless the result still holds for the workspace as it is now. */
 export function checkStillCurrent(run: RunRecord, history: TaskHistory, drift: WorkspaceDrift): void {
   const { changedSince, lineEndingsOnly = [], violations, laterFailure } = drift;
-  const isInTakeover = taskStatusOf(history).state === 'takeover';
-  const usual = isInTakeover ? `agentctl takeover ${shellWord(history.name)}` : `agentctl recheck ${run.id}`;
-  const recheck = isPersonsCheck(run) ? personsCheckCommand(history) : usual;
 
   if (changedSince.length > 0) {
     throw refusal(
       'STALE_RESULT',
       `The task's files have changed since run ${run.id} checked them: ${listSome(changedSince)}.${lineEndingsNote(lineEndingsOnly)}`,
-      `Check them as they are now: ${recheck}`,
+      `Check them as they are now: ${recheckCommand(run, history)}`,
     );
   }
   if (violations.length > 0) {
@@ -82,6 +79,13 @@ export function checkStillCurrent(run: RunRecord, history: TaskHistory, drift: W
     const hint = `agentctl await ${laterFailure.id}`;
     throw refusal('NOT_DELIVERABLE', `The same files failed the checks of a later run, ${laterFailure.id}.`, hint);
   }
+}
+
+/** The command that checks a task's files as they are now. */
+export function recheckCommand(run: RunRecord, history: TaskHistory): string {
+  if (isPersonsCheck(run)) return personsCheckCommand(history);
+  const isInTakeover = taskStatusOf(history).state === 'takeover';
+  return isInTakeover ? `agentctl takeover ${shellWord(history.name)}` : `agentctl recheck ${run.id}`;
 }
 
 interface TaskContracts {

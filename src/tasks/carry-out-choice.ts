@@ -1,5 +1,6 @@
 import { loadHistory } from '../attempts/history.ts';
 import type { Check } from '../contract/contract.ts';
+import { isHoldCode } from '../evidence/status.ts';
 import { recordRemark } from '../ledger/events.ts';
 import { getRun, isLive, type RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
@@ -7,12 +8,14 @@ import { recoverAbandonedRuns } from '../runs/abandoned.ts';
 import { cancelRun } from '../runs/cancel.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import { refuseIfNested } from '../runs/nesting.ts';
+import { acceptedRun } from '../runs/run-of-task.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { timestamp } from '../system/clock.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { NO_WORKER } from '../workers/worker.ts';
 import { acceptRun } from './accept.ts';
 import { type Choice, choicesOf, isOwnedByFlow } from './choices.ts';
+import { type CommitOptions, wantsCommit } from './commit-target.ts';
 import { currentWork } from './current-work.ts';
 import { decideOn } from './decide.ts';
 import { validationBody, writeFollowUp } from './follow-up.ts';
@@ -23,6 +26,8 @@ import { draftRetry } from './retry.ts';
 export interface ChoiceOptions {
   by: string;
   note: string | null;
+  /** For `accept`: whether to commit the work, and where. */
+  commit?: CommitOptions;
   /** For `validate`: the checks of the project. */
   projectChecks(): Check[];
 }
@@ -32,7 +37,9 @@ export async function carryOutChoice(run: RunRecord, action: Choice['action'], o
   const { by, note } = options;
   refuseIfNested('decide on a task');
   await recoverAbandonedRuns();
-  await checkChoice(run, action, note);
+  // A push or a pull request can fail after the work has been accepted, and is then tried again.
+  const isRepeat = wantsCommit(options.commit ?? {}) && acceptedRun(loadHistory(run.taskRef))?.id === run.id;
+  if (action !== 'accept' || !isRepeat) await checkChoice(run, action, note);
 
   if (action === 'accept') return accept(run, options);
   if (action === 'close') {
@@ -64,10 +71,18 @@ async function checkChoice(run: RunRecord, action: Choice['action'], note: strin
     throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');
 }
 
-async function accept(run: RunRecord, { by, note }: ChoiceOptions): Promise<string> {
-  const { checkedAgain } = await acceptRun(run.id, { by, note: note ?? undefined });
-  const again = checkedAgain ? ' The workspace had changed, so its checks were run again, and passed.' : '';
-  return `“${run.title}” is accepted.${again}`;
+async function accept(run: RunRecord, { by, note, commit: where }: ChoiceOptions): Promise<string> {
+  const delivery = await acceptRun(run.id, { by, note: note ?? undefined, ...where });
+  const { checkedAgain, commit, branch, pullRequest, warnings } = delivery;
+
+  const sentences = [
+    `“${run.title}” is accepted.`,
+    checkedAgain && 'The workspace had changed, so its checks were run again, and passed.',
+    commit && `It is commit ${commit.slice(0, 7)}${branch ? ` on ${branch}` : ''}.`,
+    pullRequest && `Its pull request is ${pullRequest.url}`,
+    ...warnings.filter(({ code }) => !isHoldCode(code)).map(({ message }) => message),
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 /** The run may reach an end of its own before it sees the request. */
@@ -86,7 +101,9 @@ function endedByItself({ id }: RunRecord) {
 
 async function startRun(run: RunRecord, action: Choice['action'], options: ChoiceOptions): Promise<string> {
   const nextContract = () =>
-    action === 'validate' ? draftValidation(run, options) : draftRetry(run.id, { note: options.note ?? undefined, by: options.by });
+    action === 'validate'
+      ? draftValidation(run, options)
+      : draftRetry(run.id, { note: options.note ?? undefined, by: options.by });
   const { runId } = action === 'recheck' ? await recheck(run.id) : await dispatch((await nextContract()).path);
   return `Run ${runId} of “${run.title}” has started.`;
 }

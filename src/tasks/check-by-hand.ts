@@ -6,12 +6,12 @@ import type { Check } from '../contract/contract.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
 import type { Dispatched } from '../runs/dispatch.ts';
 import { refuseNamedRunFromCopy } from '../runs/find.ts';
+import { findTaskNamed } from '../runs/find-task.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { unique } from '../system/collections.ts';
 import { refusal, usageError } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
 import { taskBusy } from './acceptance-rules.ts';
-import { findTaskNamed } from './describe.ts';
 import { type RecheckOptions, recheck } from './recheck.ts';
 
 export interface CheckByHandOptions extends Pick<RecheckOptions, 'allow' | 'reason' | 'by'> {

@@ -14,6 +14,7 @@ import {
 import type { NextStep } from '../evidence/result.ts';
 import { goalRecordOf } from '../ledger/goals.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
+import { summarizeRun } from '../runs/status.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { ifPresent } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
@@ -82,7 +83,7 @@ function choicesAfterSuccess(last: RunRecord, status: TaskStatus): Choice[] {
   const work = lastWork(runs);
   const proof = hasImplementation(runs)
     ? runs.findLast((run) => passedChecks(run) && run.sequence >= (work?.sequence ?? 0))
-    : last;
+    : [last].find((run) => summarizeRun(run).findingsToFix === 0);
 
   const choices: Choice[] = proof === undefined ? [] : [{ action: 'accept', run: proof }];
   const mayRevise = work !== undefined && state === 'open' && !isCapReached(status, counterOf(work));

@@ -74,7 +74,7 @@ export async function deliveryOf(
   return { ...facts, warnings, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
 }
 
-function commitFactsOf(run: RunRecord): Pick<DeliveryFacts, 'commit' | 'branch' | 'pullRequest'> {
+export function commitFactsOf(run: RunRecord): Pick<DeliveryFacts, 'commit' | 'branch' | 'pullRequest'> {
   const placed = commitsOf(run).filter(({ isPlaced }) => isPlaced);
   const { commit = null, branch = null } = placed.at(-1) ?? {};
   return { commit, branch, pullRequest: placed.findLast(({ pullRequest }) => pullRequest)?.pullRequest ?? null };

@@ -1,6 +1,3 @@
-import { openFindingsOf } from '../runs/notes/findings.ts';
-import { type Note, notesOfTask } from './notes.ts';
-import type { ReviewFinding } from '../workers/answer/answer.ts';
 import { loadHistory } from '../attempts/history.ts';
 import {
   type AttemptCounter,
@@ -15,13 +12,15 @@ import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
-import { findTaskNamed } from '../runs/find-task.ts';
+import { openFindingsOf } from '../runs/notes/findings.ts';
 import { type RunSummary, summarizeRun } from '../runs/status.ts';
 import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { pathsOf } from '../snapshot/snapshot.ts';
 import { pick, unique } from '../system/collections.ts';
 import { oneLine } from '../system/text.ts';
 import { judge } from '../verdict/verdict.ts';
+import type { ReviewFinding } from '../workers/answer/answer.ts';
+import { type Note, notesOfTask } from './notes.ts';
 
 export interface TaskSummary extends Pick<TaskRecord, 'phaseId' | 'taskId' | 'title'> {
   state: TaskState;

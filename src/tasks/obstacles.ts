@@ -1,6 +1,7 @@
-import { type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
+import { isAcceptedOrClosed, type TaskHistory, taskStatusOf } from '../attempts/task-state.ts';
 import { contentOf } from '../checkout/uncommitted.ts';
-import type { RunRecord } from '../ledger/runs.ts';
+import { goalRecordOf } from '../ledger/goals.ts';
+import { getRun, isLive, type RunRecord } from '../ledger/runs.ts';
 import { assertIntact, checkSealedContract, checkSealedFiles, readSealedResult } from '../runs/sealed.ts';
 import { isIgnored, pathsOf } from '../snapshot/snapshot.ts';
 import { AgentctlError, toAgentctlError } from '../system/errors.ts';
@@ -8,7 +9,7 @@ import { isFolder } from '../system/paths.ts';
 import { listSome, shellWord } from '../system/text.ts';
 import { driftSince } from './accept.ts';
 import { awaitsOnlyTheRecord } from './accept-worktree.ts';
-import { checkResult, checkStillCurrent } from './acceptance-rules.ts';
+import { checkResult, checkStillCurrent, recheckCommand } from './acceptance-rules.ts';
 import { type Choice, choicesOf, runToDeliver } from './choices.ts';
 import { workLeftBy } from './current-work.ts';
 
@@ -39,7 +40,7 @@ export async function obstacleOf(history: TaskHistory): Promise<Obstacle | null>
     if (!(error instanceof AgentctlError)) throw error;
     const { code, message, hint } = error;
     return code === 'STALE_RESULT'
-      ? staleObstacle(run, history, message)
+      ? { kind: 'stale', runId: run.id, message, next: recheckCommand(run, history) }
       : { kind: 'refused', runId: run.id, message, next: hint };
   }
 }
@@ -66,13 +67,7 @@ export function quickObstacleOf(history: TaskHistory): Obstacle | null {
   if (changed.length === 0) return null;
 
   const message = `The task's files have changed since run ${run.id} checked them: ${listSome(changed)}.`;
-  return staleObstacle(run, history, message);
-}
-
-function staleObstacle(run: RunRecord, history: TaskHistory, message: string): Obstacle {
-  const isInTakeover = taskStatusOf(history).state === 'takeover';
-  const next = isInTakeover ? `agentctl takeover ${shellWord(history.name)}` : `agentctl recheck ${run.id}`;
-  return { kind: 'stale', runId: run.id, message, next };
+  return obstacle('stale', message, recheckCommand(run, history));
 }
 
 /** Why an ended run's sealed files cannot be trusted, and what to do about it. Null if they can. */
@@ -97,20 +92,26 @@ function compareOwnFiles(run: RunRecord, history: TaskHistory) {
 
 /** A task's choices, with the ways past its obstacle in place of accepting. */
 export function choicesDespite(obstacle: Obstacle | null, history: TaskHistory): Choice[] {
-  const run = runToDeliver(history);
-  if (obstacle === null || run === undefined) return choicesOf(history);
+  const last = history.runs.at(-1);
+  const { state } = taskStatusOf(history);
+  const choices = choicesOf(history);
+  if (last === undefined || history.runs.some(isLive) || isAcceptedOrClosed(state)) return choices;
 
-  const others = choicesOf(history).filter(({ action }) => action !== 'accept');
-  const close: Choice = { action: 'close', run };
-  const isOpen = taskStatusOf(history).state === 'open';
+  const close: Choice = { action: 'close', run: last };
+  // A goal's worktree stays until its task ends, so it can always be given up.
+  const closeGoal = goalRecordOf(last.taskRef) === undefined ? [] : [close];
+  if (obstacle === null) return [...choices, ...closeGoal];
+
+  const run = getRun(obstacle.runId);
+  const others = choices.filter(({ action }) => action !== 'accept');
   switch (obstacle.kind) {
     case 'undone':
       return [...others.map((choice): Choice => ({ ...choice, action: 'retry' })), close];
     case 'stale':
-      return isOpen ? [{ action: 'recheck', run }, ...others, close] : [close];
+      return state === 'open' ? [{ action: 'recheck', run }, ...others, close] : [close];
     case 'unchecked':
       return [{ action: 'validate', run }, ...others, close];
     default:
-      return others;
+      return [...others, ...closeGoal];
   }
 }

@@ -1,44 +1,10 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
 import * as proof from '../proof/project.js';
 import { openBoard } from '../support/board.js';
-import { launchChromium } from '../support/chromium.js';
 import { OWN_FILE, pipelineBox } from '../support/pipeline.js';
 import { FIX, FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
-
-let browser;
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser?.close());
-
-/** A script error, or anything that the content security policy blocks, fails the test. */
-async function visit(url, options) {
-  const page = await browser.newPage(options);
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on(
-    'console',
-    (message) => /Content Security Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
-  );
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-
-  page.setDefaultTimeout(60_000);
-  page.sees = (text, within = 'main') => page.locator(within).getByText(text).first().waitFor();
-  page.link = (name) => page.getByRole('link', { name }).first();
-  await page.goto(url);
-  return page;
-}
-
-async function tabTo(page, text) {
-  for (let presses = 0; presses < 30; presses++) {
-    await page.keyboard.press('Tab');
-    if ((await page.evaluate(() => document.activeElement.textContent)) === text) return;
-  }
-  throw new Error(`Tab never reached "${text}"`);
-}
+import { excessWidth, PHONE, tabTo, visit } from './visit.js';
 
 test('a run is followed live, from an empty board to its verdict', async () => {
   const box = sandbox();
@@ -77,6 +43,7 @@ test('held work shows its old tests beside their edits, and a note releases it',
   await page.sees('adds', '.proof .bullets');
   await page.sees('sum(2, 3), -1', '.proof .diff');
   await page.sees('To release it');
+  await page.sees('TESTS_WEAKENED', '.proof');
 
   await page.getByRole('button', { name: 'Accept' }).click();
   await page.keyboard.press('Control+Enter');
@@ -87,17 +54,53 @@ test('held work shows its old tests beside their edits, and a note releases it',
   expect(await page.getByText('To release it').count()).toBe(0);
 });
 
+test("a task's page shows a review's findings, changed files and a broken seal", async () => {
+  const box = proof.project(proof.FIX);
+  const { resultArtifact } = await box.attempt();
+  const page = await visit(`${(await openBoard(box)).url}#/tasks/1`);
+
+  box.worker("report({ findings: [{ severity: 'critical', message: '<b>It overflows.</b>' }] });");
+  await box.run({ task_type: 'review' });
+  await page.sees('1 finding to fix', '.timeline');
+  await page.sees('<b>It overflows.</b>', '.card');
+  expect(await page.locator('.timeline').getByText('SUCCESS').count()).toBe(1);
+  await page.link(/Needs you/).click();
+  await page.sees('a review has 1 critical finding');
+
+  box.write('src/sum.js', `${proof.RIGHT}// Mine.\n`);
+  await page.link('Review the diff').click();
+  await page.sees('This result is out of date');
+  expect(await page.locator('main').getByRole('button').allTextContents()).toEqual(['Check again', 'Request changes', 'Close task']);
+
+  fs.appendFileSync(resultArtifact, ' ');
+  await page.reload();
+  await page.sees('The seal is broken');
+  expect(await page.locator('main').textContent()).not.toMatch(/agentctl accept|Proof/);
+});
+
 test('a task is approved through to merged, by keyboard alone', async () => {
   const box = pipelineBox({ pipeline: { approval: 'human' } });
   await box.add('a');
   await box.go();
   const page = await visit((await openBoard(box)).url);
   await page.sees('Review the diff');
+  let sendDiff;
+  const diffMayGo = new Promise((resolve) => {
+    sendDiff = resolve;
+  });
+  await page.route('**/diff', (route) => diffMayGo.then(() => route.continue()));
 
   await tabTo(page, 'Review the diff');
   await page.keyboard.press('Enter');
-  await page.sees('a1', '.diff');
+  const approve = (disabled) => page.getByRole('button', { name: 'Approve', disabled }).waitFor();
+  await approve(true);
   await tabTo(page, 'Approve');
+  await page.keyboard.press('Enter');
+  expect(await page.getByRole('dialog').count()).toBe(0);
+
+  sendDiff();
+  await page.sees('a1', '.diff');
+  await approve(false);
   await page.keyboard.press('Enter');
   await page.getByRole('dialog').waitFor();
   await page.keyboard.type('Looks right.');
@@ -225,7 +228,7 @@ test('no view is wider than a phone', async () => {
   await box.go();
   const board = await openBoard(box);
   const { runId, taskRef } = (await board.ask('/runs?taskType=implementation')).runs[0];
-  const page = await visit(board.url, { viewport: { width: 360, height: 740 } });
+  const page = await visit(board.url, PHONE);
 
   const views = {
     '': '.need',
@@ -239,9 +242,6 @@ test('no view is wider than a phone', async () => {
   for (const [view, part] of Object.entries(views)) {
     await page.goto(`${board.url}#/${view}`);
     await page.locator(part).first().waitFor();
-    const excess = await page.evaluate(
-      () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
-    );
-    expect(excess, view).toBeLessThanOrEqual(0);
+    expect(await excessWidth(page), view).toBeLessThanOrEqual(0);
   }
 });

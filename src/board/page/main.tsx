@@ -8,17 +8,20 @@ import { type Route, route } from './route.ts';
 import { useStore } from './store.ts';
 import { CostPage } from './views/cost.tsx';
 import { NeedsPage } from './views/needs.tsx';
+import { NewTaskPage } from './views/new-task.tsx';
 import { PlanTaskPage } from './views/plan-task.tsx';
 import { PlansPage } from './views/plans.tsx';
+import { RacePage } from './views/race.tsx';
 import { RunPage } from './views/run.tsx';
 import { RunsPage } from './views/runs.tsx';
 import { TaskPage } from './views/task.tsx';
 
 const TABS = [
   { label: 'Needs you', sections: [''] },
-  { label: 'Runs', sections: ['runs', 'tasks'] },
+  { label: 'Runs', sections: ['runs', 'tasks', 'races'] },
   { label: 'Plans', sections: ['plans', 'plan-tasks'] },
   { label: 'Cost', sections: ['cost'] },
+  { label: 'New task', sections: ['new'] },
 ];
 
 function App() {
@@ -71,6 +74,8 @@ function View({ current: { section, id, query }, needs }: { current: Route; need
   if (section === '') return <NeedsPage loading={needs} />;
   if (section === 'runs') return id === '' ? <RunsPage query={query} /> : <Live path={`/runs/${id}`} view={RunPage} />;
   if (section === 'tasks') return <Live path={`/tasks/${id}`} view={TaskPage} />;
+  if (section === 'races') return <Live path={`/tasks/${id}/race`} view={RacePage} />;
+  if (section === 'new') return <NewTaskPage />;
   if (section === 'plans') return <PlansPage />;
   if (section === 'plan-tasks') return <Live path={`/plan-tasks/${id}`} view={PlanTaskPage} />;
   if (section === 'cost') return <CostPage query={query} />;

@@ -1,5 +1,3 @@
-import { loadHistory } from '../../attempts/history.ts';
-import type { NextStep } from '../../evidence/result.ts';
 import { failedNotifications } from '../../ledger/events.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { getPlanTask } from '../../ledger/pipeline/tasks.ts';
@@ -8,9 +6,7 @@ import { findRunById } from '../../ledger/runs.ts';
 import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
-import { awaitedStep, flowContractsPrefix, isOwnedByFlow, runToDeliver } from '../../tasks/choices.ts';
-import { describeAttempt } from '../../tasks/describe.ts';
-import { quickObstacleOf } from '../../tasks/obstacles.ts';
+import { flowContractsPrefix } from '../../tasks/choices.ts';
 import { questionOf } from '../../tasks/question.ts';
 import type { LongrunRecord } from '../longrun/record.ts';
 import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
@@ -18,24 +14,11 @@ import { longrunCommand } from '../longrun/root.ts';
 import { isSupervised } from '../longrun/supervisor-control.ts';
 import { listPhases } from '../phases/status.ts';
 import { runsFor } from '../pipeline/stage-work.ts';
-import { type AttentionKind, listAttentionItems } from '../pipeline/views/attention.ts';
-import { type AvailableAction, actionsOnLongrun, actionsOnPhase, actionsOnPlanTask, actionsOnTask } from './actions.ts';
+import { listAttentionItems } from '../pipeline/views/attention.ts';
+import { actionsOnLongrun, actionsOnPhase, actionsOnPlanTask } from './actions.ts';
+import type { InboxItem } from './inbox-item.ts';
 import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
-
-/** One thing that waits for a person. */
-export interface InboxItem {
-  /** Identifies it from one listing to the next. */
-  key: string;
-  kind: AttentionKind | 'takeover' | 'halted' | 'unverified' | 'stale' | 'unchecked' | 'notification';
-  project: string;
-  title: string;
-  /** May hold a worker's words: untrusted. */
-  reason: string;
-  /** The command that most often comes next. */
-  next: string | null;
-  subject: { kind: 'task'; ref: number } | { kind: 'plan-task'; id: string } | { kind: 'plan' } | null;
-  offers: AvailableAction[];
-}
+import { oneForEachRace, taskItems } from './task-items.ts';
 
 export interface Inbox {
   needs: InboxItem[];
@@ -45,13 +28,6 @@ export interface Inbox {
 
 /** Examining a task reads files, so only this many of the newest finished tasks are, and as many that are stuck. */
 const MOST_TASKS = 50;
-
-const KINDS: Partial<Record<NextStep['action'], InboxItem['kind']>> = {
-  deliver: 'approval',
-  answer: 'question',
-  takeover: 'takeover',
-  halt: 'halted',
-};
 
 /** Everything that waits for a person, in every project. A flow's tasks are listed only as that flow, not one by one. */
 export async function readInbox(): Promise<Inbox> {
@@ -67,7 +43,7 @@ export async function readInbox(): Promise<Inbox> {
 
   const needs = [
     ...(await reader.read('the pipeline', pipelineItems)),
-    ...(await reader.readEach(tasks, nameOfTask, (task) => taskItems(task, projects))),
+    ...oneForEachRace(await reader.readEach(tasks, nameOfTask, (task) => taskItems(task, projects))),
     ...(await reader.readLongruns<InboxItem>(longrunItems)),
     ...(await reader.readEach(projects, ({ root }) => `the phases of ${root}`, phaseItems)),
     ...notificationItems(projects),
@@ -92,39 +68,6 @@ async function pipelineItems(): Promise<InboxItem[]> {
     subject: task === null ? { kind: 'plan' } : { kind: 'plan-task', id: task.id },
     offers: task === null ? [] : actionsOnPlanTask(task, actions),
   }));
-}
-
-function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProject[]): InboxItem[] {
-  const project = projects.find(({ key }) => key === projectKey);
-  const history = loadHistory(ref);
-  const last = history.runs.at(-1);
-  if (!project || !last || isOwnedByFlow(history)) return [];
-
-  const about = { key: `task:${ref}`, project: project.name, title, subject: { kind: 'task', ref } } as const;
-  const obstacle = quickObstacleOf(history);
-  if (obstacle !== null) {
-    const { kind, message: reason, next } = obstacle;
-    // Whoever undid the work has decided on it.
-    if (kind === 'undone') return [];
-    const offers = kind === 'unverified' ? [] : actionsOnTask(history, obstacle);
-    return [{ ...about, kind: kind === 'refused' ? 'obstacle' : kind, reason, next, offers }];
-  }
-
-  const step = awaitedStep(history);
-  const kind = step && KINDS[step.action];
-  if (!step || !kind) return [];
-
-  const { summary, reason, mayBeDoneAlready } = describeAttempt(last);
-  const { held, proofSummary } = describeAttempt(runToDeliver(history) ?? last);
-  const waits = held
-    ? 'Its checks pass, but the work is held for a look.'
-    : 'Its checks passed, and the work waits for your review.';
-  const reasons: Partial<Record<InboxItem['kind'], string | null>> = {
-    approval: proofSummary === null ? waits : `${waits} ${proofSummary}.`,
-    question: mayBeDoneAlready ? reason : (questionOf(last) ?? summary ?? reason),
-  };
-  const why = reasons[kind] ?? `Its attempts are spent. ${reason ?? ''}`.trim();
-  return [{ ...about, kind, reason: why, next: step.command, offers: actionsOnTask(history, null) }];
 }
 
 function longrunItems(session: LongrunRecord): InboxItem | [] {

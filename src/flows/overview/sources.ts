@@ -1,8 +1,11 @@
 import path from 'node:path';
+import { locate } from '../../git/locate.ts';
 import { allProjects } from '../../ledger/pipeline/projects.ts';
 import { knownProjects, type Project } from '../../ledger/projects.ts';
-import { recordMoveOfCurrentProject } from '../../project/identity.ts';
+import { projectOf, recordMoveOfCurrentProject } from '../../project/identity.ts';
 import { toAgentctlError } from '../../system/errors.ts';
+import { ifPresent } from '../../system/files.ts';
+import { originOf } from '../../system/worktree-folders.ts';
 import { allSessions, type LongrunRecord } from '../longrun/record.ts';
 import { isPresent } from '../pipeline/projects.ts';
 import { withDistinctNames } from './project-names.ts';
@@ -67,6 +70,19 @@ export async function presentProjects(reader = new SourceReader()): Promise<Name
   recordMoveOfCurrentProject();
   const rootOf = ({ root }: Project) => root;
   return reader.readEach(namedProjects(), rootOf, (project) => [project].filter(isPresent));
+}
+
+/** Puts the current folder's project first, with that folder as its root. One that has had no run must be a repository. */
+export function withCurrentProject(projects: NamedProject[]): NamedProject[] {
+  const folder = ifPresent(() => originOf(process.cwd()));
+  if (folder === undefined) return projects;
+
+  const { key, root } = projectOf(folder);
+  const known = projects.find((project) => project.key === key);
+  if (known === undefined && locate(folder).git === null) return projects;
+
+  const current = { key, root: folder, name: known?.name ?? path.basename(root) };
+  return withDistinctNames([current, ...projects.filter((project) => project !== known)]);
 }
 
 export function projectNameOf(projectKey: string): string {

@@ -1,12 +1,14 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { HOLD_CODES } from '../../../evidence/status.ts';
 import type { AvailableAction } from '../../../flows/overview/actions.ts';
 import type { ActionReply } from '../../actions.ts';
+import type { CommitInput } from '../../input.ts';
 import type { ErrorJson } from '../../views.ts';
 import { callApi } from '../api.ts';
 import { refreshViews } from '../live.ts';
 import { Store, useStore } from '../store.ts';
-import { ErrorNotice } from './basics.tsx';
+import { withBoardHint, wordingOf } from '../wording.ts';
+import { ErrorNotice, sendOnCtrlEnter } from './basics.tsx';
+import { CommitChoice } from './commit-choice.tsx';
 
 interface OpenAction {
   offer: AvailableAction;
@@ -20,8 +22,6 @@ const toast = new Store<ActionReply | null>(null);
 const drafts = new Map<string, string>();
 
 const TOAST_MS = 10_000;
-/** Refusals that a note overcomes. Their own hints name a flag of the command line. */
-const NEEDS_REASON = [...HOLD_CODES, 'CHECK_DROPPED', 'SCOPE_WIDENED'];
 
 interface ButtonsProps {
   offers: AvailableAction[];
@@ -65,7 +65,7 @@ function ActionForm({ offer, title }: OpenAction) {
   const [note, setNote] = useState(drafts.get(keyOf(offer)) ?? '');
   const [problem, setProblem] = useState<ErrorJson>();
   const [isSending, setSending] = useState(false);
-  const hint = `If you have looked at that and it is right, say why in the note, and press ${label} again.`;
+  const [commit, setCommit] = useState<CommitInput>();
 
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
@@ -79,7 +79,7 @@ function ActionForm({ offer, title }: OpenAction) {
     if (isSending) return;
 
     setSending(true);
-    const reply = await callApi<ActionReply>('/actions', { offer, note });
+    const reply = await callApi<ActionReply>('/actions', { offer, note, commit });
     setSending(false);
     setProblem(reply.problem);
     refreshViews();
@@ -95,24 +95,17 @@ function ActionForm({ offer, title }: OpenAction) {
 
   return (
     <dialog ref={dialog} aria-labelledby="decision" onClose={() => opened.set(null)}>
-      <form onSubmit={send}>
+      <form onSubmit={send} onKeyDown={sendOnCtrlEnter}>
         <h2 id="decision">
           {label}: {title}
         </h2>
         <p class="muted">{effect}</p>
         <label class="field">
           <span>{needsNote ? 'Note for the worker' : 'Note (optional)'}</span>
-          <textarea
-            rows={4}
-            required={needsNote}
-            value={note}
-            onInput={(event) => write(event.currentTarget.value)}
-            onKeyDown={(event) => {
-              if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
-            }}
-          />
+          <textarea rows={4} required={needsNote} value={note} onInput={(event) => write(event.currentTarget.value)} />
         </label>
-        {problem && <ErrorNotice problem={NEEDS_REASON.includes(problem.code) ? { ...problem, hint } : problem} />}
+        {offer.action === 'accept' && <CommitChoice value={commit} onChoose={setCommit} />}
+        {problem && <ErrorNotice problem={withBoardHint(problem, label)} />}
         <div class="buttons">
           <button type="submit" class="primary" aria-disabled={isSending}>
             {isSending ? 'Working…' : label}
@@ -141,71 +134,4 @@ export function Toast() {
 /** The key of an unsent note. It leaves out the version, so that the note is still there after the task has changed. */
 function keyOf(offer: AvailableAction): string {
   return JSON.stringify({ ...offer, version: undefined });
-}
-
-/** What a button says, and what its dialog says that it will do. */
-interface Wording {
-  label: string;
-  effect: string;
-  isPrimary?: boolean;
-  needsNote?: boolean;
-}
-
-const BY_ACTION: Record<AvailableAction['action'], Wording> = {
-  approve: { label: 'Approve', effect: 'The reviewed commit is merged, with no further approval.', isPrimary: true },
-  accept: {
-    label: 'Accept',
-    effect: 'Records that you reviewed the diff, and closes the task. Nothing is committed. Held work needs a note.',
-    isPrimary: true,
-  },
-  'request-changes': {
-    label: 'Request changes',
-    effect: 'A worker revises the work, with your words.',
-    needsNote: true,
-  },
-  answer: { label: 'Answer', effect: 'A worker goes on, with your answer.', isPrimary: true, needsNote: true },
-  recheck: {
-    label: 'Check again',
-    effect: "The task's checks run on the files as they are now. No worker starts, and no attempt is used.",
-    isPrimary: true,
-  },
-  validate: {
-    label: 'Run checks',
-    effect: "The project's own checks run on this work. If they pass, you can accept it.",
-    isPrimary: true,
-  },
-  close: {
-    label: 'Close task',
-    effect: 'The task ends without being accepted. Its edits stay in the workspace, or are kept from its worktree.',
-  },
-  resolve: {
-    label: 'Try again',
-    effect: 'An escalated task is reviewed again. A failed merge goes back into the queue.',
-  },
-  'skip-qa': { label: 'Skip QA', effect: "It goes on to its review, without QA's failing tests." },
-  pause: { label: 'Pause', effect: 'The worker is stopped. Its edits and its conversation are kept.' },
-  resume: { label: 'Resume', effect: 'It goes on with the work as it is.' },
-  stop: { label: 'Stop', effect: 'The task ends. Its work is kept, and it can be retried.' },
-  retry: {
-    label: 'Retry',
-    effect: 'A task that has ended starts afresh, and its earlier work is set aside. A blocked one goes on.',
-  },
-  cancel: {
-    label: 'Cancel task',
-    effect: 'The task is given up. Its dependants are stranded, and its plan does not land.',
-  },
-};
-
-/** Where the same action means something else on a run or a phase. */
-const BY_SUBJECT: Partial<Record<`${AvailableAction['on']} ${AvailableAction['action']}`, Wording>> = {
-  'run cancel': { label: 'Cancel run', effect: 'The worker is stopped and the run is sealed. Its edits stay.' },
-  'run retry': { label: 'Retry', effect: 'The next attempt starts. Your note goes to the worker.' },
-  'phase retry': {
-    label: 'Reopen step',
-    effect: 'The step is pending again, with fresh attempts and your note, when the phase is next run.',
-  },
-};
-
-function wordingOf({ on, action }: AvailableAction): Wording {
-  return BY_SUBJECT[`${on} ${action}`] ?? BY_ACTION[action];
 }

@@ -2,6 +2,7 @@ import type { ComponentChildren, ComponentType } from 'preact';
 import { useState } from 'preact/hooks';
 import type { WithAlteredFlag } from '../../../flows/overview/seals.ts';
 import type { RunSummary } from '../../../runs/status.ts';
+import { plural } from '../../../system/text.ts';
 import type { ErrorJson } from '../../views.ts';
 import { type Fetched, useData } from '../live.ts';
 
@@ -142,14 +143,21 @@ export function Select({ label, value, options, onChoose }: SelectProps) {
   );
 }
 
+export function sendOnCtrlEnter(event: KeyboardEvent & { currentTarget: HTMLFormElement }): void {
+  if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+  // In a field of one line, Enter would send the form a second time.
+  event.preventDefault();
+  event.currentTarget.requestSubmit();
+}
+
 type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
 const WORDS_BY_TONE: [Tone, string][] = [
   ['good', 'SUCCESS merged delivered accepted completed done passed proved intact confirmed'],
   ['bad', 'FAILED TIMEOUT ERROR failed error halted altered missing unreadable unconfirmed critical high conflict'],
-  ['bad', 'merge_conflict merge_incomplete qa_failed unverified'],
+  ['bad', 'merge_conflict merge_incomplete qa_failed unverified findings'],
   ['warn', 'review_passed escalated paused takeover limit interrupted partial medium approval escalation question'],
-  ['warn', 'stale undone unchecked held obstacle qa stranded draft landing pull-request notification'],
+  ['warn', 'race stale undone unchecked held obstacle qa stranded draft landing pull-request notification'],
   ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
 ];
 const TONES = new Map(WORDS_BY_TONE.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));
@@ -164,6 +172,7 @@ export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone
 export function RunBadge({ run }: { run: WithAlteredFlag<RunSummary> }) {
   const { status, errorCode, deliverable, isAltered } = run;
   if (isAltered) return <Badge word="result altered" tone="bad" />;
+  if (run.findingsToFix > 0) return <Badge word={`${plural(run.findingsToFix, 'finding')} to fix`} tone="bad" />;
   if (run.held) return <Badge word="HELD" tone="warn" />;
   if (run.mayBeDoneAlready) return <Badge word="NO_CHANGE · may be done already" tone="warn" />;
 

@@ -7,12 +7,11 @@ import type { Verification } from '../../../tasks/verify-hashes.ts';
 import { dotted, formatDuration } from '../format.ts';
 import { Badge, Bullets, Collapsible } from './basics.tsx';
 
-export function ClaimedAndObserved({ result, isCurrent }: { result: Result; isCurrent: boolean }) {
+export function ClaimedAndObserved({ result, ifDeliverable }: { result: Result; ifDeliverable: string }) {
   const { claimed, workerError, modifiedFiles, omitted } = result;
   const hasOwnSummary = result.summary !== '' && result.summary !== workerError?.message;
   const summary = hasOwnSummary ? <p class="prose">{result.summary}</p> : <Nothing text="No summary" />;
-  const unheld = isCurrent ? 'Deliverable.' : 'It passed when it ended.';
-  const passed = holdOn(result) === null ? unheld : 'Held.';
+  const passed = holdOn(result) === null ? ifDeliverable : 'Held.';
   const verdict = workerError?.message ?? (result.deliverable ? passed : 'Not deliverable.');
   // A shortened list cannot show that a file is missing from it.
   const isWhole = Object.keys(omitted).length === 0;

@@ -8,7 +8,7 @@ import { Collapsible, RunBadge, toneOf } from './basics.tsx';
 import { DiffOf } from './diff.tsx';
 
 /** Something that a person or a flow did between the attempts. */
-interface RecordedAction {
+export interface RecordedAction {
   at: string;
   action: string;
   by: string;
@@ -32,10 +32,18 @@ function AttemptEntry({ run }: { run: WithAlteredFlag<Attempt> }) {
   const changed = names.length > 3 ? `${names[0]} and others` : `${plural(names.length, 'file')}: ${names.join(', ')}`;
 
   return (
-    <li class={run.isAltered ? 'bad' : run.held || run.mayBeDoneAlready ? 'warn' : toneOf(run.status)}>
+    <li
+      class={
+        run.isAltered || run.findingsToFix > 0 ? 'bad' : run.held || run.mayBeDoneAlready ? 'warn' : toneOf(run.status)
+      }
+    >
       <div class="titled">
         <a href={`#/runs/${runId}`}>
-          <strong>{`${purpose === 'work' ? taskType : purpose}, attempt ${attempt}`}</strong>
+          <strong>
+            {run.editedBy
+              ? `check of edits by ${run.editedBy}`
+              : `${purpose === 'work' ? taskType : purpose}, attempt ${attempt}`}
+          </strong>
         </a>
         <RunBadge run={run} />
       </div>

@@ -1,4 +1,5 @@
-import type { Inbox, InboxItem } from '../../../flows/overview/inbox.ts';
+import type { Inbox } from '../../../flows/overview/inbox.ts';
+import type { InboxItem } from '../../../flows/overview/inbox-item.ts';
 import { plural } from '../../../system/text.ts';
 import type { Fetched } from '../live.ts';
 import { ActionButtons, needsDiff } from '../parts/actions.tsx';
@@ -14,7 +15,7 @@ export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
             {needs.length === 0 && (
               <Empty title="Nothing needs you">
                 Approvals, questions, takeovers, conflicts and failed notifications appear here as they arise.
-                Meanwhile, see the <a href="#/runs">runs</a>.
+                Meanwhile, <a href="#/new">start a task</a> or see the <a href="#/runs">runs</a>.
               </Empty>
             )}
             {needs.map((need) => (
@@ -36,7 +37,7 @@ export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
 function NeedCard({ need: { kind, project, title, reason, next, subject, offers } }: { need: InboxItem }) {
   const href = hrefOf(subject);
   // This page does not show the diff, so it links to the one that does instead of offering Approve or Accept.
-  const isForReview = offers.some(needsDiff);
+  const isForReview = kind === 'race' || offers.some(needsDiff);
   const showsCommand = offers.length === 0 || kind === 'conflict' || kind === 'stranded' || kind === 'obstacle';
 
   return (
@@ -60,7 +61,7 @@ function NeedCard({ need: { kind, project, title, reason, next, subject, offers 
       </div>
       {isForReview && href !== null ? (
         <a class="button primary" href={href}>
-          Review the diff
+          {kind === 'race' ? 'Compare' : 'Review the diff'}
         </a>
       ) : (
         <ActionButtons offers={offers} title={title} />
@@ -72,5 +73,5 @@ function NeedCard({ need: { kind, project, title, reason, next, subject, offers 
 function hrefOf(subject: InboxItem['subject']): string | null {
   if (subject === null) return null;
   if (subject.kind === 'plan') return '#/plans';
-  return subject.kind === 'task' ? `#/tasks/${subject.ref}` : `#/plan-tasks/${subject.id}`;
+  return subject.kind === 'plan-task' ? `#/plan-tasks/${subject.id}` : `#/${subject.kind}s/${subject.ref}`;
 }

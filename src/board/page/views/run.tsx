@@ -17,6 +17,8 @@ export function RunPage(view: RunView) {
   const { run, project, planTaskId, result, problem, verification, obstacle, isAcceptedOnTask, offers } = view;
   const { diff, awaitsDiff } = useDiffToReview(result && `/runs/${run.runId}/diff`);
   const mayAccept = isAcceptedOnTask || offers.some(({ action }) => action === 'accept');
+  const passed = mayAccept ? 'Deliverable.' : 'It passed when it ended.';
+  const ifDeliverable = run.findingsToFix > 0 ? 'The review found faults that must be fixed.' : passed;
   const isAltered = verification?.files.some(({ state }) => state === 'altered');
   const { total = null, costUsd = null } = run.tokenUsage ?? {};
   const badges = (
@@ -62,7 +64,7 @@ export function RunPage(view: RunView) {
           <ActivityFeed runId={run.runId} />
         </Section>
       )}
-      {result && <Verdict result={result} mayAccept={mayAccept} diff={diff} />}
+      {result && <Verdict result={result} mayAccept={mayAccept} ifDeliverable={ifDeliverable} diff={diff} />}
       {verification && (
         <Section title="Sealed files">
           <Hashes {...verification} />
@@ -75,7 +77,15 @@ export function RunPage(view: RunView) {
   );
 }
 
-function Verdict({ result, mayAccept, diff }: { result: Result; mayAccept: boolean; diff: ComponentChildren }) {
+interface VerdictProps {
+  result: Result;
+  mayAccept: boolean;
+  /** What to call the outcome, if the result is deliverable and not held. */
+  ifDeliverable: string;
+  diff: ComponentChildren;
+}
+
+function Verdict({ result, mayAccept, ifDeliverable, diff }: VerdictProps) {
   const { commands, red, report, findings, limitations, violations, allowances, omitted } = result;
   const violated = violations.map(({ path, rule }) => `${escapeHidden(path)} (${rule})`);
   const allowed = allowances.map(({ path, by, reason }) => `${path}, by ${by}: ${reason}`);
@@ -89,7 +99,7 @@ function Verdict({ result, mayAccept, diff }: { result: Result; mayAccept: boole
       <Notices title="Violations that were allowed" tone="warn" items={allowed} />
       <Notices title="Left out of the result, to fit" tone="warn" items={leftOut} />
       <ProofOf result={result} mayRelease={mayAccept} />
-      <ClaimedAndObserved result={result} isCurrent={mayAccept} />
+      <ClaimedAndObserved result={result} ifDeliverable={ifDeliverable} />
       {(report || findings.length + limitations.length > 0) && (
         <Section title="The worker's report">
           <Findings {...result} />

@@ -51,8 +51,8 @@ function NoRuns({ isFiltered }: { isFiltered: boolean }) {
       <a href="#/runs">Clear the filters</a>
     </Empty>
   ) : (
-    <Empty title="No runs yet" command="agentctl dispatch <contract>">
-      Start one in any project, and it appears here.
+    <Empty title="No runs yet">
+      <a href="#/new">Start a task</a>, here or in a terminal, and its runs appear here.
     </Empty>
   );
 }

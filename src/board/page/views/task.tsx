@@ -1,29 +1,15 @@
-import type { TaskView } from '../../views.ts';
+import type { TaskView } from '../../task-view.ts';
 import { dotted, spendingText } from '../format.ts';
 import { ActionButtons } from '../parts/actions.tsx';
-import { Badge, ErrorNotice, Heading, NextCommand, Notices, Section } from '../parts/basics.tsx';
+import { Badge, Bullets, Collapsible, Heading, Section } from '../parts/basics.tsx';
 import { useDiffToReview } from '../parts/diff.tsx';
-import { ObstacleNotice, Question } from '../parts/obstacle.tsx';
-import { ProofOf, WarningsOf } from '../parts/proof.tsx';
-import { Timeline } from '../parts/timeline.tsx';
+import { TaskStatus } from '../parts/task-status.tsx';
+import { type RecordedAction, Timeline } from '../parts/timeline.tsx';
 
 export function TaskPage(task: TaskView) {
-  const {
-    title,
-    state,
-    counts,
-    maxAttempts,
-    history,
-    offers,
-    planTaskId,
-    obstacle,
-    problem,
-    judged,
-    judgedRunId,
-    concerns,
-  } = task;
-  const actions = [...task.decisions.map((decision) => ({ ...decision, action: decision.kind })), ...task.remarks];
+  const { title, state, counts, maxAttempts, history, offers, planTaskId, judgedRunId, goal } = task;
   const { diff, awaitsDiff } = useDiffToReview(judgedRunId && `/runs/${judgedRunId}/task-diff`);
+  const isAtWork = task.isBeingSolved || history.some(({ finishedAt }) => finishedAt === null);
   const about = dotted(
     task.project,
     `${task.phaseId}/${task.taskId}`,
@@ -31,10 +17,15 @@ export function TaskPage(task: TaskView) {
     counts.takeover > 0 && `${counts.takeover} of ${task.takeoverBudget} in the takeover`,
     spendingText(task.spending),
   );
+  const badges = (
+    <>
+      <Badge word={state} /> {isAtWork && <Badge word="running" />}
+    </>
+  );
 
   return (
     <>
-      <Heading title={title} badge={<Badge word={state} />} about={about}>
+      <Heading title={title} badge={badges} about={about}>
         <ActionButtons offers={offers} title={title} awaitsDiff={awaitsDiff} />
       </Heading>
       {task.isOwnedByFlow && (
@@ -43,17 +34,39 @@ export function TaskPage(task: TaskView) {
           <a href={planTaskId === null ? '#/plans' : `#/plan-tasks/${planTaskId}`}>its plan</a>.
         </p>
       )}
-      <Notices title="What blocks it" tone="bad" items={task.blockers} />
-      <ObstacleNotice obstacle={obstacle} />
-      {problem && obstacle?.kind !== 'unverified' && <ErrorNotice problem={problem} />}
-      {offers.length === 0 && <NextCommand command={task.next} />}
-      <Question text={task.question} />
-      {judged && <WarningsOf result={judged} more={concerns} />}
-      {judged && <ProofOf result={judged} mayRelease={concerns.length > 0} />}
+      {task.isInRace && (
+        <p class="notice">
+          This is one worker's entry in a race. <a href={`#/races/${task.taskRef}`}>Compare the workers</a>.
+        </p>
+      )}
+      {goal && (
+        <Collapsible summary="Goal and checks">
+          <div class="card">
+            <p class="prose">{goal.text}</p>
+            <Bullets items={goal.checks.map((command) => `Check: ${command}`)} />
+          </div>
+        </Collapsible>
+      )}
+      <TaskStatus task={task} />
       <Section title="Attempts">
-        <Timeline attempts={history} actions={actions} />
+        <Timeline attempts={history} actions={actionsOf(task)} />
       </Section>
       {diff && <Section title="All that the task has changed">{diff}</Section>}
     </>
   );
+}
+
+/** A note is also on record with the action that gave it, and is shown once. */
+function actionsOf({ decisions, remarks, notes }: TaskView): RecordedAction[] {
+  const actions = [...decisions.map((decision) => ({ ...decision, action: decision.kind })), ...remarks];
+  const isFollowUp = ({ note }: RecordedAction) =>
+    notes.some(({ kind, text }) => kind === 'follow-up' && text === note);
+  const others = actions.filter((entry) => entry.action !== 'reopened' || !isFollowUp(entry));
+
+  return [
+    ...others,
+    ...notes
+      .filter(({ text }) => !others.some(({ note }) => note === text))
+      .map(({ kind, text, by, at }) => ({ action: kind, note: text, by, at })),
+  ];
 }
