@@ -32,7 +32,9 @@ test('a goal needs the token, a listed project and worker, and checks that the p
 
 test("a goal's question is answered, its text adds no check, and a pull request that failed is tried again", async () => {
   const box = sandbox({ config: { verify: [SUM_CHECK] } });
-  box.worker(`if (prompt().includes('Upwards.')) { ${FIX_AND_ANSWER} } else answer({ status: 'blocked', summary: 'Which way?' });`);
+  box.worker(
+    `if (prompt().includes('Upwards.')) { ${FIX_AND_ANSWER} } else answer({ status: 'blocked', summary: 'Which way?' });`,
+  );
   addRemote(box);
   const gh = installGh(box, { failing: { 'pr create': 'HTTP 502' } });
   const { board, start } = await boardWithProject(box);

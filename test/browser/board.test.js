@@ -70,7 +70,11 @@ test("a task's page shows a review's findings, changed files and a broken seal",
   box.write('src/sum.js', `${proof.RIGHT}// Mine.\n`);
   await page.link('Review the diff').click();
   await page.sees('This result is out of date');
-  expect(await page.locator('main').getByRole('button').allTextContents()).toEqual(['Check again', 'Request changes', 'Close task']);
+  expect(await page.locator('main').getByRole('button').allTextContents()).toEqual([
+    'Check again',
+    'Request changes',
+    'Close task',
+  ]);
 
   fs.appendFileSync(resultArtifact, ' ');
   await page.reload();

@@ -35,8 +35,7 @@ function Committed({ commit, branch, pullRequest }: NonNullable<TaskView['commit
   return (
     <p class="notice good">
       Committed as <code>{commit.slice(0, 7)}</code>
-      {branch && ` on ${branch}`}.{' '}
-      {url?.startsWith('https://') ? <a href={url}>{url}</a> : url}
+      {branch && ` on ${branch}`}. {url?.startsWith('https://') ? <a href={url}>{url}</a> : url}
     </p>
   );
 }
