@@ -24,6 +24,8 @@ test('on a phone, a goal is started, continued with a note and accepted as a com
   await page.sees('Make the <i>sum</i> add', 'h1');
   await page.sees('proved', '.proof');
   await button('Continue').waitFor();
+  await page.sees('1', 'header .count');
+  expect(await excessWidth(page)).toBe(0);
   await tabTo(page, 'Continue');
   await page.keyboard.press('Enter');
   await page.getByRole('textbox').fill('Also say so');

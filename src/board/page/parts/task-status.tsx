@@ -6,7 +6,10 @@ import { ProofOf, WarningsOf } from './proof.tsx';
 
 /** All that a person must know before deciding on a task, but for its diff. */
 export function TaskStatus({ task }: { task: TaskView }) {
-  const { obstacle, problem, judged, concerns, offers, openFindings } = task;
+  const { obstacle, problem, concerns, offers, openFindings } = task;
+  // The last proof says nothing of the files that a worker is changing now.
+  const isChanging = task.history.some(({ finishedAt, taskType }) => finishedAt === null && taskType === 'implementation');
+  const judged = isChanging ? null : task.judged;
   const needsTerminal = offers.every(({ action }) => action === 'close') && !task.isBeingSolved;
 
   return (
