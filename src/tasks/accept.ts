@@ -1,4 +1,3 @@
-import { unreadNotesWarning } from './notes.ts';
 import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
@@ -43,6 +42,7 @@ import {
 import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
 import { droppedByMerge } from './merge-warnings.ts';
+import { unreadNotesWarning } from './notes.ts';
 import { closeRivals } from './race.ts';
 import {
   type AcceptWaitOptions,
@@ -147,8 +147,8 @@ async function acceptAndCommit(
 
   // The report reads old contents from the worktree's repository.
   const delivery = await reportRun(run.id);
-  const warnings = [...delivery.warnings, ...unreadNotesWarning(run.taskRef), ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))];
-  warnings.push(...placing);
+  const warnings = [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))];
+  warnings.push(...unreadNotesWarning(run.taskRef), ...placing);
 
   const published = await prepared?.publish(delivery).catch((error) => {
     // A repeat has no worktree left to tell of.

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { connect } from '../support/mcp.js';
 import { FIX_AND_ANSWER, sandbox } from '../support/sandbox.js';
 import { GOOD_SUM } from '../support/tasks.js';
 
@@ -52,7 +53,7 @@ test('a branch is reviewed against its merge base, fails for a serious finding, 
 });
 
 test('a review that did not happen never passes, writes no SARIF, and uses up no cap', async () => {
-  const box = branched({ maxAttempts: 1 });
+  const box = branched({ maxAttempts: 1, defaultWorker: undefined });
   box.worker("console.log('Looks good to me!');");
 
   for (let tries = 0; tries < 2; tries++)
@@ -108,7 +109,9 @@ test("a review's findings send a task's work back to its worker", async () => {
   box.worker(reports(CRITICAL), 'reviewer');
   const work = await box.run();
 
-  const { next } = await box.run({ task_type: 'review', worker: 'reviewer' });
+  const { runId, next } = await box.run({ task_type: 'review', worker: 'reviewer' });
 
   expect(next).toEqual({ action: 'retry', command: `agentctl retry ${work.runId} --dispatch` });
+  const verdict = await (await connect(box)).call('await_task_execution_result', { runId });
+  expect(verdict.next).toMatchObject({ tool: 'draft_retry', advice: expect.stringContaining('1 critical finding') });
 });

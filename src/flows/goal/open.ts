@@ -6,13 +6,14 @@ import type { Contract } from '../../contract/contract.ts';
 import { slugify } from '../../contract/draft.ts';
 import { contractFileName, flawOfId } from '../../contract/names.ts';
 import { transaction } from '../../ledger/database.ts';
-import { recordIssue } from '../../ledger/events.ts';
+import { commitsOf, recordIssue } from '../../ledger/events.ts';
 import { type GoalOptions, type GoalRecord, goalRecordOf, recordGoal, taskRefsOfGoal } from '../../ledger/goals.ts';
 import { takeLock } from '../../ledger/locks.ts';
 import { ensureTask, getTask, type TaskName, type TaskRecord, tasksOfProject } from '../../ledger/tasks.ts';
 import { projectOf, rememberProject } from '../../project/identity.ts';
 import { applyRules } from '../../runs/admit.ts';
 import { freezeRun } from '../../runs/freeze.ts';
+import { acceptedRun } from '../../runs/run-of-task.ts';
 import { usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { prepareHome } from '../../system/home.ts';
@@ -111,8 +112,15 @@ function tasksFor(projectKey: string, name: string, workers: string[]): TaskName
   });
 }
 
-function isOpen({ tasks }: Goal): boolean {
-  return tasks.some(({ ref }) => !isAcceptedOrClosed(taskStatusOf(loadHistory(ref)).state));
+/** A push can fail after the work was accepted, and the same command must then finish it. */
+function isOpen({ tasks, options }: Goal): boolean {
+  return tasks
+    .map(({ ref }) => loadHistory(ref))
+    .some((history) => {
+      const accepted = options.pr ? acceptedRun(history) : undefined;
+      if (accepted === undefined) return !isAcceptedOrClosed(taskStatusOf(history).state);
+      return !commitsOf(accepted).some(({ pullRequest }) => pullRequest);
+    });
 }
 
 /** Whether the goal has these very tasks, and no worker has worked on one. */

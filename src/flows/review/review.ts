@@ -1,5 +1,6 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
+import { installedDefaultWorker, noWorkerInstalled } from '../../config/choose-worker.ts';
 import { slugify } from '../../contract/draft.ts';
 import type { Overrides } from '../../job/plan.ts';
 import { isLive } from '../../ledger/runs.ts';
@@ -14,7 +15,7 @@ import { refusal, usageError } from '../../system/errors.ts';
 import { sha256 } from '../../system/hash.ts';
 import { prepareHome, refuseHomeInside } from '../../system/home.ts';
 import { isFolder } from '../../system/paths.ts';
-import { plural, shellWord } from '../../system/text.ts';
+import { oneLine, plural, shellWord } from '../../system/text.ts';
 import { closeTask } from '../../tasks/decide.ts';
 import { runAttempts } from '../runtime/attempt-loop.ts';
 import { writeFlowContract } from '../runtime/contracts.ts';
@@ -45,11 +46,13 @@ export async function reviewBranch(folder: string, options: ReviewOptions, obser
   refuseHomeInside(tree);
   prepareHome();
 
-  const { config, warnings } = loadProjectConfig(tree);
-  reportWarnings(observer, warnings);
+  const loaded = loadProjectConfig(tree);
+  const { config } = loaded;
+  reportWarnings(observer, loaded.warnings);
   const draft = await draftReview(located, options, config);
-  const hint = 'Name an agent with --worker.';
-  const worker = agentNamed(config, options.overrides.worker ?? null, 'The worker none cannot review.', hint);
+  const name = options.overrides.worker ?? installedDefaultWorker(loaded, tree);
+  if (name === null) throw noWorkerInstalled();
+  const worker = agentNamed(config, name, 'The worker none cannot review.', 'Name an agent with --worker.');
   requireInstalled(config, worker, tree);
 
   const overrides = { ...options.overrides, worker: worker.name };
@@ -109,7 +112,7 @@ function refuseUnusableOutput(file: string): void {
   if (file.trim() === '' || file.endsWith('/') || isFolder(file))
     throw usageError(
       'USAGE',
-      `--sarif needs a file's name, not ${shellWord(file)}.`,
+      `--sarif needs a file's name, not "${oneLine(file)}".`,
       'For example: --sarif review.sarif',
     );
 }
