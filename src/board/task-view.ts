@@ -5,7 +5,7 @@ import { actionsOnTask } from '../flows/overview/actions.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { withEveryFileChecked } from '../flows/overview/seals.ts';
 import { projectNameOf } from '../flows/overview/sources.ts';
-import { isBeingSolved } from '../flows/solve/solve.ts';
+import { isBeingSolved } from '../flows/runtime/task-locks.ts';
 import { isCombinedCheck } from '../job/plan.ts';
 import { remarksOf } from '../ledger/events.ts';
 import { goalRecordOf, rivalsOf } from '../ledger/goals.ts';

@@ -47,7 +47,7 @@ function blockerIn(result: SealedResult, claims: Claims, latest: Iteration, sess
   const saysBlocked = phaseStatusOf(claims.state) === 'blocked';
   if (saysBlocked || result.workerError?.code === 'NEEDS_INPUT') {
     const needs = saysBlocked ? claims.state.blockers.map(itemText).join('; ') : '';
-    return blocked('NEEDS_INPUT', `The worker is blocked: ${oneLine(needs || result.summary, 2000)}`, session.root);
+    return blocked('NEEDS_INPUT', `The worker is blocked: ${oneLine(needs || result.summary, 20_000)}`, session.root);
   }
 
   const tries = latest.checks && ineffectiveFixes([...iterationsOfPeriod(session), latest]);

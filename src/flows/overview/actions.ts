@@ -8,8 +8,8 @@ import { choicesDespite, type Obstacle } from '../../tasks/obstacles.ts';
 import type { LongrunRecord } from '../longrun/record.ts';
 import type { ListedPhase } from '../phases/status.ts';
 import type { PlanTaskAction } from '../pipeline/actions/rules.ts';
+import { isBeingSolved } from '../runtime/task-locks.ts';
 import { runToContinue } from '../solve/continue-rules.ts';
-import { isBeingSolved } from '../solve/solve.ts';
 
 /** An action that the board shows as a button. `version` lets it be refused if its subject has changed since. */
 export type AvailableAction =

@@ -12,7 +12,7 @@ import { describeAttempt } from '../../tasks/describe.ts';
 import { quickObstacleOf } from '../../tasks/obstacles.ts';
 import { questionOf } from '../../tasks/question.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import { isBeingSolved } from '../solve/solve.ts';
+import { isBeingSolved } from '../runtime/task-locks.ts';
 import { actionsOnTask } from './actions.ts';
 import type { InboxItem } from './inbox-item.ts';
 import type { NamedProject } from './sources.ts';

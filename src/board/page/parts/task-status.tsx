@@ -8,7 +8,9 @@ import { ProofOf, WarningsOf } from './proof.tsx';
 export function TaskStatus({ task }: { task: TaskView }) {
   const { obstacle, problem, concerns, offers, openFindings } = task;
   // The last proof says nothing of the files that a worker is changing now.
-  const isChanging = task.history.some(({ finishedAt, taskType }) => finishedAt === null && taskType === 'implementation');
+  const isChanging = task.history.some(
+    ({ finishedAt, taskType }) => finishedAt === null && taskType === 'implementation',
+  );
   const judged = isChanging ? null : task.judged;
   const needsTerminal = offers.every(({ action }) => action === 'close') && !task.isBeingSolved;
 
