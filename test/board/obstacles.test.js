@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../src/ledger/driver.ts';
+import * as proof from '../proof/project.js';
 import { openBoard } from '../support/board.js';
 import { FIX_AND_ANSWER, sandbox, until } from '../support/sandbox.js';
 
@@ -70,6 +71,17 @@ test("a task's page names a broken seal, and its next step is not to accept", as
     obstacle,
   });
   expect(await box.json(['task', 'show', 'sum'])).toMatchObject({ obstacle });
+});
+
+test("a task's page keeps the hold on its work, though the last run was a check together with the workspace", async () => {
+  const box = proof.project(proof.BEND);
+  const { runId } = await box.attempt({ worktree: true });
+  const board = await openBoard(box);
+  const hold = expect.arrayContaining([expect.objectContaining({ code: 'TESTS_WEAKENED' })]);
+  box.write('README.md', 'Mine.\n');
+  await box.json(['accept', runId, '--note', 'It is meant to subtract.']);
+
+  expect(await board.ask('/tasks/1')).toMatchObject({ history: [{}, {}], judged: { runId, warnings: hold } });
 });
 
 test('a run that comes to an end of its own while it is being cancelled is not said to be cancelled', async () => {

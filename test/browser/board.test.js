@@ -70,7 +70,6 @@ test("a task's page shows a review's findings, changed files and a broken seal",
   box.write('src/sum.js', `${proof.RIGHT}// Mine.\n`);
   await page.link('Review the diff').click();
   await page.sees('This result is out of date');
-  await page.screenshot({ path: '/tmp/board-shots/stale.png' }); //SHOT
   expect(await page.locator('main').getByRole('button').allTextContents()).toEqual([
     'Check again',
     'Request changes',
@@ -83,13 +82,13 @@ test("a task's page shows a review's findings, changed files and a broken seal",
   expect(await page.locator('main').textContent()).not.toMatch(/agentctl accept|Proof/);
 });
 
-test("a task's page shows TESTS_WEAKENED also for a run that failed", async () => {
+test("a task's page shows the warnings of a run that failed", async () => {
   const box = proof.project("fs.rmSync('test/old.test.js');", { 'test/old.test.js': proof.SUM_TESTS });
   await box.attempt();
   const page = await visit(`${(await openBoard(box)).url}#/tasks/1`);
 
   await page.sees('CHECK_FAILED', '.timeline');
-  expect(await page.locator('.notice.warn').textContent()).toContain('TESTS_WEAKENED');
+  expect(await page.locator('.notice.warn').textContent()).toContain('TESTS_LOOK_WEAKER');
 });
 
 test('a task is approved through to merged, by keyboard alone', async () => {

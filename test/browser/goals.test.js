@@ -3,8 +3,6 @@ import { openBoard } from '../support/board.js';
 import { FIX, SUM_CHECK, sandbox } from '../support/sandbox.js';
 import { excessWidth, PHONE, tabTo, visit } from './visit.js';
 
-const shot = (page, name) => page.screenshot({ path: `/tmp/board-shots/${name}.png`, fullPage: true }); //SHOT
-
 test('on a phone, a goal is started, continued with a note and accepted as a commit', async () => {
   const box = sandbox({ config: { verify: [SUM_CHECK] } });
   box.worker(`if (prompt().includes('Also say so')) write('src/why.js', '// It adds.\\n'); else { ${FIX} } answer();`);
@@ -18,7 +16,6 @@ test('on a phone, a goal is started, continued with a note and accepted as a com
   await page.keyboard.press('Tab');
   await page.keyboard.type('Make the <i>sum</i> add');
   expect(await excessWidth(page)).toBe(0);
-  await shot(page, 'new'); //SHOT
   await page.keyboard.press('Control+Enter');
 
   await page.sees('Make the <i>sum</i> add', 'h1');
@@ -36,7 +33,6 @@ test('on a phone, a goal is started, continued with a note and accepted as a com
   expect(box.git('status', '--short')).toBe(' M README.md');
   await button('Accept').click();
   await page.getByRole('radio', { name: 'Commit it', exact: true }).check();
-  await page.screenshot({ path: '/tmp/board-shots/accept.png' }); //SHOT
   await page.keyboard.press('Control+Enter');
 
   await page.sees('Committed as');
@@ -45,7 +41,6 @@ test('on a phone, a goal is started, continued with a note and accepted as a com
   expect(box.git('status', '--short')).toBe(' M README.md');
   expect(await page.getByText('Also say so').count()).toBe(1);
   expect(await excessWidth(page)).toBe(0);
-  await shot(page, 'task'); //SHOT
 });
 
 test('a race is started and compared, and accepting one worker closes the other', async () => {
@@ -59,7 +54,6 @@ test('a race is started and compared, and accepting one worker closes the other'
 
   await page.getByRole('textbox', { name: 'Goal' }).fill('Make the sum add');
   await page.getByRole('checkbox', { name: 'other' }).check();
-  await shot(page, 'new-wide'); //SHOT
   await page.getByRole('button', { name: 'Start' }).click();
   await card('other').waitFor();
 
@@ -72,7 +66,6 @@ test('a race is started and compared, and accepting one worker closes the other'
     ['other', 'SUCCESS', 'proved', '$1.50', 'b + a'],
   ])
     for (const text of texts) await card(worker).getByText(text).first().waitFor();
-  await shot(page, 'race'); //SHOT
 
   await card('other').getByRole('button', { name: 'Accept' }).click();
   await page.keyboard.press('Control+Enter');
@@ -82,5 +75,4 @@ test('a race is started and compared, and accepting one worker closes the other'
 
   await page.setViewportSize(PHONE.viewport);
   expect(await excessWidth(page)).toBe(0);
-  await shot(page, 'race-phone'); //SHOT
 });
