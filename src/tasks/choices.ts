@@ -14,13 +14,23 @@ import {
 import type { NextStep } from '../evidence/result.ts';
 import { goalRecordOf } from '../ledger/goals.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
+import { summarizeRun } from '../runs/status.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { ifPresent } from '../system/files.ts';
 import { homePath } from '../system/home.ts';
 import { realPath } from '../system/paths.ts';
 import { shellWord } from '../system/text.ts';
 
-export const TASK_ACTIONS = ['accept', 'request-changes', 'answer', 'retry', 'cancel'] as const;
+export const TASK_ACTIONS = [
+  'accept',
+  'request-changes',
+  'answer',
+  'retry',
+  'cancel',
+  'recheck',
+  'validate',
+  'close',
+] as const;
 
 /** What a person can do about a task now, and to which of its runs. Each operation still makes its own checks. */
 export interface Choice {
@@ -40,6 +50,17 @@ export function choicesOf(history: TaskHistory): Choice[] {
   const { action } = stepAfter(last, history);
   if (action === 'takeover' || action === 'halt') return [];
   return [action === 'answer' ? { action, run: last } : { action: 'retry', run: runToRetry(last, status.runs) }];
+}
+
+/** The run through which a task's finished work would be accepted or, if no check has run on it, the work's own. */
+export function runToDeliver(history: TaskHistory): RunRecord | undefined {
+  const { state, runs } = taskStatusOf(history);
+  const isFinished = ['open', 'takeover'].includes(state) && runs.at(-1)?.deliverable && !history.runs.some(isLive);
+  if (!isFinished) return undefined;
+
+  const work = lastWork(runs);
+  const isUnchecked = work?.deliverable && work.checkCount === 0;
+  return choicesOf(history).find(({ action }) => action === 'accept')?.run ?? (isUnchecked ? work : undefined);
 }
 
 /** The decision that a task cannot go on without. Null for a failure that another attempt may mend. */
@@ -62,7 +83,7 @@ function choicesAfterSuccess(last: RunRecord, status: TaskStatus): Choice[] {
   const work = lastWork(runs);
   const proof = hasImplementation(runs)
     ? runs.findLast((run) => passedChecks(run) && run.sequence >= (work?.sequence ?? 0))
-    : last;
+    : [last].find((run) => summarizeRun(run).findingsToFix === 0);
 
   const choices: Choice[] = proof === undefined ? [] : [{ action: 'accept', run: proof }];
   const mayRevise = work !== undefined && state === 'open' && !isCapReached(status, counterOf(work));

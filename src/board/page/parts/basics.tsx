@@ -2,6 +2,7 @@ import type { ComponentChildren, ComponentType } from 'preact';
 import { useState } from 'preact/hooks';
 import type { WithAlteredFlag } from '../../../flows/overview/seals.ts';
 import type { RunSummary } from '../../../runs/status.ts';
+import { plural } from '../../../system/text.ts';
 import type { ErrorJson } from '../../views.ts';
 import { type Fetched, useData } from '../live.ts';
 
@@ -9,8 +10,17 @@ interface Parent {
   children?: ComponentChildren;
 }
 
+/** The clean-up of old tasks removes these on purpose. */
+const NO_LONGER_KEPT: Record<string, string> = {
+  LOG_COLLECTED: 'The log is no longer kept.',
+  SNAPSHOT_MISSING: "The files as the run left them are not kept. Each attempt's own changes are under Attempts.",
+};
+
 export function Loaded<Data>({ from, children }: { from: Fetched<Data>; children(data: Data): ComponentChildren }) {
-  if (from.problem !== undefined) return <ErrorNotice problem={from.problem} />;
+  if (from.problem !== undefined) {
+    const note = NO_LONGER_KEPT[from.problem.code];
+    return note === undefined ? <ErrorNotice problem={from.problem} /> : <p class="muted">{note}</p>;
+  }
   return from.data === undefined ? <p class="muted loading">Loading…</p> : children(from.data);
 }
 
@@ -133,14 +143,21 @@ export function Select({ label, value, options, onChoose }: SelectProps) {
   );
 }
 
+export function sendOnCtrlEnter(event: KeyboardEvent & { currentTarget: HTMLFormElement }): void {
+  if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+  // In a field of one line, Enter would send the form a second time.
+  event.preventDefault();
+  event.currentTarget.requestSubmit();
+}
+
 type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
 const WORDS_BY_TONE: [Tone, string][] = [
   ['good', 'SUCCESS merged delivered accepted completed done passed proved intact confirmed'],
   ['bad', 'FAILED TIMEOUT ERROR failed error halted altered missing unreadable unconfirmed critical high conflict'],
-  ['bad', 'merge_conflict merge_incomplete qa_failed unverified'],
+  ['bad', 'merge_conflict merge_incomplete qa_failed unverified findings'],
   ['warn', 'review_passed escalated paused takeover limit interrupted partial medium approval escalation question'],
-  ['warn', 'held obstacle qa stranded draft landing pull-request notification'],
+  ['warn', 'race stale undone unchecked held obstacle qa stranded draft landing pull-request notification'],
   ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
 ];
 const TONES = new Map(WORDS_BY_TONE.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));
@@ -155,6 +172,7 @@ export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone
 export function RunBadge({ run }: { run: WithAlteredFlag<RunSummary> }) {
   const { status, errorCode, deliverable, isAltered } = run;
   if (isAltered) return <Badge word="result altered" tone="bad" />;
+  if (run.findingsToFix > 0) return <Badge word={`${plural(run.findingsToFix, 'finding')} to fix`} tone="bad" />;
   if (run.held) return <Badge word="HELD" tone="warn" />;
   if (run.mayBeDoneAlready) return <Badge word="NO_CHANGE · may be done already" tone="warn" />;
 
