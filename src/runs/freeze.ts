@@ -78,7 +78,7 @@ export async function checkDiffBase(plan: RunPlan): Promise<void> {
   if (contract.diffBase === null) return;
 
   const { resolveDiffBase } = await import('../verdict/changes.ts');
-  await resolveDiffBase(usersWorkspace(plan), contract.diffBase);
+  await resolveDiffBase(usersWorkspace(plan), contract.diffBase, plan);
 }
 
 function withOverrides(contract: Contract, { taskType, sessionId, sessionReason }: Overrides): Contract {

@@ -1,8 +1,9 @@
 import { isContractPath } from '../contract/names.ts';
 import { compileScope } from '../contract/scope.ts';
-import { findBase } from '../git/base.ts';
+import { tryGit } from '../git/git.ts';
 import { resolveCommit } from '../git/repository.ts';
 import type { EarlierWork } from '../job/job.ts';
+import type { RunPlan } from '../job/plan.ts';
 import { compareSnapshots } from '../snapshot/compare.ts';
 import { loadSnapshot } from '../snapshot/manifests.ts';
 import { readablePatch } from '../snapshot/patch.ts';
@@ -74,9 +75,14 @@ export function shownDiff(changes: Change[], now: Snapshot, context: RuleContext
   return readablePatch(changes.filter(isShown), now, limit);
 }
 
-/** The commit at which HEAD left a contract's `diff_base`. What the base has gained since is no part of the work. */
-export async function resolveDiffBase(workspace: string, revision: string): Promise<string> {
-  if ((await resolveCommit(workspace, revision)) !== null) return (await findBase(workspace, revision)).mergeBase;
+/**
+ * The commit at which HEAD left a contract's `diff_base`. What the base has gained since is no part of the work. A flow
+ * names the very commit that it means, and so does a contract whose base has nothing in common with HEAD.
+ */
+export async function resolveDiffBase(workspace: string, revision: string, { flow }: RunPlan): Promise<string> {
+  const commit = await resolveCommit(workspace, revision);
+  if (commit !== null)
+    return (flow === null && (await tryGit(['merge-base', commit, 'HEAD'], { cwd: workspace }))) || commit;
 
   const hint = 'Correct it and dispatch again.';
   throw usageError('DIFF_BASE_UNKNOWN', `\`diff_base: ${revision}\` names no commit in ${workspace}.`, hint);
