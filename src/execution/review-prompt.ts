@@ -105,6 +105,7 @@ async function changesUnderReview(job: Job, now: Snapshot, limit: number, files?
   if (repository === undefined) return '';
 
   const isWanted = files ? (file: string) => files.includes(file) : compileScope(contract).allows;
-  const base = contract.diffBase === null ? repository.head : await resolveDiffBase(now.workspace, contract.diffBase, job.plan);
+  const base =
+    contract.diffBase === null ? repository.head : await resolveDiffBase(now.workspace, contract.diffBase, job.plan);
   return diffAgainstCommit(now, base, (file) => isWanted(file) && isShown(file), limit);
 }
