@@ -1,7 +1,7 @@
 import { isContractPath } from '../contract/names.ts';
 import { compileScope } from '../contract/scope.ts';
-import { tryGit } from '../git/git.ts';
-import { resolveCommit } from '../git/repository.ts';
+import { askGit } from '../git/git.ts';
+import { readHead, resolveCommit } from '../git/repository.ts';
 import type { EarlierWork } from '../job/job.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { compareSnapshots } from '../snapshot/compare.ts';
@@ -81,8 +81,10 @@ export function shownDiff(changes: Change[], now: Snapshot, context: RuleContext
  */
 export async function resolveDiffBase(workspace: string, revision: string, { flow }: RunPlan): Promise<string> {
   const commit = await resolveCommit(workspace, revision);
-  if (commit !== null)
-    return (flow === null && (await tryGit(['merge-base', commit, 'HEAD'], { cwd: workspace }))) || commit;
+  if (commit !== null) {
+    const head = flow === null ? await readHead(workspace) : null;
+    return (head && (await askGit(['merge-base', commit, head], { cwd: workspace }))) || commit;
+  }
 
   const hint = 'Correct it and dispatch again.';
   throw usageError('DIFF_BASE_UNKNOWN', `\`diff_base: ${revision}\` names no commit in ${workspace}.`, hint);

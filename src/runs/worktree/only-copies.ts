@@ -39,7 +39,7 @@ export async function keepOnlyCopies(checkout: Worktree, config: Config, origins
 
 /** The files, and the git folders, that exist nowhere else. Paths are from the worktree's root. */
 async function findOnlyCopies(worktree: Worktree, config: Config, origins: FileOrigins): Promise<string[]> {
-  const { tree, repository } = worktree;
+  const { tree } = worktree;
   const { runs, byChecks, byWorkers, isElsewhere } = origins;
   const prefix = relativePath(tree, worktree.root);
   const inWorkspace = (file: string) => path.posix.relative(prefix, file);
