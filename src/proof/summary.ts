@@ -56,6 +56,9 @@ function aboutTests({ comparison, checked }: Proving, oldFailing: string[]): (st
   // An old test that fails is mentioned as such.
   const gone = missing - (comparison.missing?.filter((name) => oldFailing.includes(name)).length ?? 0);
   const stillFail = comparison.stillFailing.length;
+  // With counts alone, a test that fails now may be one that failed before.
+  const mayStillFail = comparison.broken === null ? Math.min(failing, before.ran - before.passed) : 0;
+  const newlyFailing = failing - Math.max(stillFail, mayStillFail);
   const isFirst = fixed - bent === 0 && added === 0;
 
   return [
@@ -65,9 +68,10 @@ function aboutTests({ comparison, checked }: Proving, oldFailing: string[]): (st
       (isFirst
         ? plural(stillPass, 'test still passes', 'tests still pass')
         : plural(stillPass, 'still passes', 'still pass')),
-    failing > stillFail &&
-      plural(failing - stillFail, 'test fails that did not before', 'tests fail that did not before'),
+    newlyFailing > 0 && plural(newlyFailing, 'test fails that did not before', 'tests fail that did not before'),
     stillFail > 0 && plural(stillFail, 'test fails as it did before', 'tests fail as they did before'),
+    mayStillFail > stillFail &&
+      `${plural(mayStillFail - stillFail, 'test fails', 'tests fail')}, as ${mayStillFail - stillFail} did before`,
     gone > 0 && plural(gone, 'test no longer runs', 'tests no longer run'),
     now.ran === 0 && 'no test ran',
     failing === 0 && checked.some(hasFailed) && 'a check fails',
