@@ -20,7 +20,7 @@ test('a follow-up goes on in the worktree and the conversation, must change some
   box.worker(OBEYS);
   await box.json(['run', 'Fix the sum', '--name', 'sum', '--verify', SUM_CHECK]);
 
-  const idle = await box.json(['continue', 'sum', 'Make it nicer.']);
+  const idle = await box.json(['continue', 'sum', 'Make', 'it', 'nicer.']);
   expect(idle).toMatchObject({ exit: 3, result: { deliverable: false, workerError: { code: 'NO_CHANGE' } } });
   expect(idle.message).toMatch(/agentctl accept.*agentctl continue/);
 

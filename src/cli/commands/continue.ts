@@ -9,18 +9,21 @@ import { presentSolved } from './solve.ts';
 
 interface Input extends CommonInput, OverrideInput, Omit<ContinueOptions, 'overrides'> {
   task: string;
-  note: string;
+  note: string[];
   detach?: boolean;
 }
 
 export async function run(input: Input): Promise<ExitCode> {
   const { task, reviewer, lead, maxCost, maxTokens, by, json } = input;
-  const note = input.note === '-' ? await readStandardInput() : input.note;
+  const words = input.note.join(' ');
+  const note = words === '-' ? await readStandardInput() : words;
   const options = { overrides: overridesFrom(input), reviewer, lead, maxCost, maxTokens, by };
 
   if (!input.detach)
     return presentSolved(
-      await observeFlow((observer) => continueTask(process.cwd(), task, note, options, observer)),
+      await observeFlow((observer) => continueTask(process.cwd(), task, note, options, observer), {
+        tellsStages: true,
+      }),
       json,
     );
 

@@ -12,7 +12,7 @@ export function addRetryCommand(program: CliCommand): void {
 }
 
 export function addContinueCommand(program: CliCommand): void {
-  define(program, 'continue <task> <note>', () => import('../commands/continue.ts'))
+  define(program, 'continue <task> <note...>', () => import('../commands/continue.ts'))
     .description('Follow up on a task, and check it again')
     .examples('continue reject-expired-tokens "Also log the reason"', 'continue reject-expired-tokens - < notes.md')
     .option('--worker <name>', 'the agent to use (default: the last one, in its conversation)')
