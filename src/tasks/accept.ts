@@ -1,8 +1,10 @@
 import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
+import { goalNamesOf } from '../attempts/races.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Result } from '../evidence/result.ts';
+import { remedyFor } from '../evidence/status.ts';
 import { locate } from '../git/locate.ts';
 import { hasOwnWorktree, isCombinedCheck, usersWorkspace } from '../job/plan.ts';
 import { transaction } from '../ledger/database.ts';
@@ -21,6 +23,7 @@ import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
 import { currentUser } from '../system/home.ts';
+import { shellWord } from '../system/text.ts';
 import { workChanges } from '../verdict/changes.ts';
 import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
 import { applyToWorkspace, awaitsOnlyTheRecord, lockWorkspace, refuseWhileWorkerIsThere } from './accept-worktree.ts';
@@ -174,10 +177,21 @@ export async function reportRun(name: string): Promise<Delivery> {
   return deliveryOf(run, result, history, concernsAbout(run, result, history));
 }
 
+/** Somebody who typed a goal goes on by its name. Undefined for a task that began with a contract. */
+function wayOnWithGoal(run: RunRecord, { next }: Result): string | undefined {
+  const task = goalNamesOf(getTask(run.taskRef))?.task;
+  if (task === undefined) return undefined;
+  if (remedyFor(run.errorCode) !== undefined)
+    return `Mend the cause, and then: agentctl run --resume ${shellWord(task)}`;
+
+  const note = next.action === 'answer' ? 'your answer' : 'what to try';
+  return `Have the worker go on: agentctl continue ${shellWord(task)} "<${note}>"`;
+}
+
 /** Throws the first reason why the run cannot be accepted with this note. */
 async function checkAcceptable(run: RunRecord, result: Result, history: TaskHistory, note: string | null) {
   refuseIfClosedOrHalted(history);
-  checkResult(run, result, history);
+  checkResult(run, result, history, wayOnWithGoal(run, result));
   const again = checksBeforeAccepting(run, history).at(-1);
   if (again?.deliverable) checkResult(again, readSealedResult(again), history);
   checkStillCurrent(run, history, await driftSince(run, history));

@@ -26,7 +26,7 @@ export interface WorkspaceDrift {
 }
 
 /** Throws unless a result is, by itself, fit to be accepted. */
-export function checkResult(run: RunRecord, result: Result, history: TaskHistory): void {
+export function checkResult(run: RunRecord, result: Result, history: TaskHistory, wayOn = result.next.command): void {
   const live = history.runs.find(({ finishedAt }) => finishedAt === null);
   if (live !== undefined) throw taskBusy(history, live);
 
@@ -36,7 +36,7 @@ export function checkResult(run: RunRecord, result: Result, history: TaskHistory
   }
   if (!result.deliverable) {
     const message = `Run ${run.id} is not deliverable: ${result.workerError?.code ?? result.status}.`;
-    throw refusal('NOT_DELIVERABLE', message, result.next.command);
+    throw refusal('NOT_DELIVERABLE', message, wayOn);
   }
 
   const withChecks = history.runs.findLast((other) => other.id !== run.id && passedChecks(other));

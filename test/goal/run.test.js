@@ -55,6 +55,8 @@ test('what cannot work is refused before there is a task, and a corrected comman
     exit: 4,
     result: { workerError: { code: 'CHECK_SETUP' } },
   });
+  expect((await box.json(['accept', NAME])).error.hint).toContain(`agentctl run --resume ${NAME}`);
+  expect((await box.json(['run', NAME, ...VERIFY])).error.hint).toContain(`agentctl run --resume ${NAME}`);
   expect(await box.json(['run', GOAL, ...VERIFY])).toMatchObject({ exit: 0, outcome: 'deliverable', name: NAME });
   expect(await box.json(['run', GOAL, ...VERIFY, '--scope', 'src'])).toMatchObject({ exit: 0, name: `${NAME}-2` });
 });

@@ -8,7 +8,7 @@ import type { Solved } from '../../flows/solve/solve.ts';
 import { formatDuration } from '../../system/clock.ts';
 import { sumBy } from '../../system/collections.ts';
 import { EXIT } from '../../system/errors.ts';
-import { listSome, oneLine, plural, printable } from '../../system/text.ts';
+import { listSome, oneLine, plural, printable, shellWord } from '../../system/text.ts';
 import type { FileStat } from '../../tasks/diff-stat.ts';
 import type { Racer } from '../../tasks/race.ts';
 import { diffStatView } from './diff-stat.ts';
@@ -40,6 +40,7 @@ export function startedGoalView({ goal, draft, isResumed }: StartedGoal): string
 /** Rows of a run's verdict that a goal's ending gives in its own way, or that only a lead needs. */
 const LEFT_OUT = ['Changed', 'Earlier work', 'Tokens', 'Worktree', 'Result', 'To release', 'Next'];
 
+const OTHER_CHECK = 'If that is the wrong check, repeat your `agentctl run` with --verify "<command>".';
 const UNTESTED = 'No test was added or mended, so the checks show that nothing broke, and not that the goal is met.';
 const isUntested = (proof: Proof | undefined) =>
   proof?.fixed?.length === 0 && proof.added?.length === 0 && proof.testFiles.length === 0;
@@ -67,7 +68,14 @@ export function goalEndingView(solved: Solved | Raced, { testEdits, files }: Evi
     ['Cost', `${plural(spending.runs, 'run')}, ${time}; tokens: ${describeUsage(spending.tokenUsage)}${lowerBound}`],
   ]);
   const racers = 'racers' in solved && raceView(solved.racers);
-  const ending = [...(isSaid ? [] : [printable(message)]), ...(next ? [`Next: ${style.bold(printable(next))}`] : [])];
+  const ending = [
+    !isSaid && printable(message),
+    isHeld &&
+      name &&
+      printable(`If the work is wrong, send it back: agentctl continue ${shellWord(name)} "<what to change>"`),
+    result?.workerError?.code === 'CHECK_SETUP' && OTHER_CHECK,
+    next && `Next: ${style.bold(printable(next))}`,
+  ].filter(Boolean);
   return [`${headline(solved, isHeld)}  ${style.bold(oneLine(title))}`, details, racers, ending.join('\n')]
     .filter(Boolean)
     .join('\n\n');

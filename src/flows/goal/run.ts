@@ -12,6 +12,7 @@ import { type Detached, detach } from '../runtime/detach.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { isBeingSolved } from '../runtime/task-locks.ts';
 import { reviewerAndLead } from '../runtime/workers.ts';
+import { resumeCommand } from '../solve/goal-endings.ts';
 import { prepareSolve, type Solved, type SolveOptions, solve } from '../solve/solve.ts';
 import { draftGoal, type GoalDraft, type GoalRequest } from './draft.ts';
 import { type Goal, goalNamed, openGoal, withOptions } from './open.ts';
@@ -31,6 +32,7 @@ export interface StartedGoal {
 export async function startGoal(folder: string, request: GoalRequest): Promise<StartedGoal> {
   refuseIfNested('run a goal');
   const place = placeOf(folder);
+  refuseNameAsGoal(place, request);
   const issue = request.issue === undefined ? undefined : await readIssue(place.workspace, request.issue);
   const draft = draftGoal(place, request, issue);
   const options = optionsIn(request);
@@ -85,6 +87,13 @@ export async function detachGoal(goal: Goal, observer: FlowObserver = {}): Promi
 
 export async function startGoalInBackground(folder: string, request: GoalRequest): Promise<DetachedGoal> {
   return detachGoal((await startGoal(folder, request)).goal);
+}
+
+/** `agentctl run <task>` is an easy slip, and would pay a worker to guess what the name means. */
+function refuseNameAsGoal({ workspace }: GoalPlace, { goal = '', name }: GoalRequest): void {
+  if (name !== undefined || !goal.includes('-') || goalNamed(workspace, goal) === undefined) return;
+  const hint = `Go on with it: ${resumeCommand(goal)}\nTo start a new task with these very words, add --name <name>.`;
+  throw usageError('USAGE', `${goal} is the name of a task, and was given as a goal.`, hint);
 }
 
 async function refuseUnusable({ config, workspace }: GoalPlace, options: GoalOptions): Promise<void> {
