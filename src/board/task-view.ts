@@ -19,9 +19,10 @@ import { awaitedStep, isOwnedByFlow } from '../tasks/choices.ts';
 import { commitFactsOf } from '../tasks/delivery.ts';
 import { describeTask } from '../tasks/describe.ts';
 import { questionOf } from '../tasks/question.ts';
+import { obstacleOf } from '../tasks/obstacles.ts';
 import { compareRace } from '../tasks/race.ts';
 import { spendingOf } from '../tasks/usage.ts';
-import { judgementIn, ownObstacleOf, resultOf } from './views.ts';
+import { judgementIn, resultOf } from './views.ts';
 
 /* The JSON of a task's page, and of the page that compares the tasks of a race. */
 
@@ -35,7 +36,7 @@ export async function taskView(task: TaskRecord) {
   const last = history.runs.at(-1);
   const isOwned = isOwnedByFlow(history);
   const detail = describeTask(task);
-  const obstacle = await ownObstacleOf(history);
+  const obstacle = await obstacleOf(history);
   const offers = actionsOnTask(history, obstacle);
   const judged = judgedRunOf(history);
   const { result = null, problem = null } = judged ? resultOf(judged) : {};

@@ -1,5 +1,4 @@
 import { loadHistory } from '../attempts/history.ts';
-import type { TaskHistory } from '../attempts/task-state.ts';
 import type { Result } from '../evidence/result.ts';
 import { explainLineEndings } from '../evidence/verification.ts';
 import { actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
@@ -22,7 +21,6 @@ import { loadPlan } from '../runs/stored-run.ts';
 import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
 import { pick } from '../system/collections.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
-import { isOwnedByFlow } from '../tasks/choices.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
 import { describeAttempt } from '../tasks/describe.ts';
 import { obstacleOf } from '../tasks/obstacles.ts';
@@ -54,7 +52,7 @@ export async function runView(found: RunRecord) {
   const run = await recoverIfAbandoned(found);
   const verification = isLive(run) ? null : withLineEndingsNote(await verifyHash(run.id));
   const history = loadHistory(run.taskRef);
-  const obstacle = await ownObstacleOf(history);
+  const obstacle = await obstacleOf(history);
   const offers = actionsOnTask(history, obstacle).filter((offer) =>
     offer.on === 'goal' ? offer.version === run.id : offer.on === 'run' && offer.runId === run.id,
   );
@@ -71,11 +69,6 @@ export async function runView(found: RunRecord) {
     isAcceptedOnTask: shown.length < offers.length,
     offers: shown,
   };
-}
-
-/** A flow commits and merges its tasks' files, so the rules of `accept` say nothing about those. */
-export async function ownObstacleOf(history: TaskHistory) {
-  return isOwnedByFlow(history) ? null : obstacleOf(history);
 }
 
 export function judgementIn(result: Result) {

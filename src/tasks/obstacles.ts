@@ -10,7 +10,7 @@ import { listSome, shellWord } from '../system/text.ts';
 import { driftSince } from './accept.ts';
 import { awaitsOnlyTheRecord } from './accept-worktree.ts';
 import { checkResult, checkStillCurrent, recheckCommand } from './acceptance-rules.ts';
-import { type Choice, choicesOf, runToDeliver } from './choices.ts';
+import { type Choice, choicesOf, isOwnedByFlow, runToDeliver } from './choices.ts';
 import { workLeftBy } from './current-work.ts';
 
 /* A result says what was true when its run ended. This file says whether its work can be accepted now. */
@@ -27,6 +27,9 @@ export interface Obstacle {
 
 /** Makes the checks that `accept` makes, and so takes a snapshot of the workspace. */
 export async function obstacleOf(history: TaskHistory): Promise<Obstacle | null> {
+  // A flow commits and merges its tasks' files, so the rules of `accept` say nothing about those.
+  if (isOwnedByFlow(history)) return null;
+
   const run = runToDeliver(history);
   const obvious = quickObstacleOf(history);
   if (run === undefined || (obvious !== null && obvious.kind !== 'stale') || awaitsOnlyTheRecord(run, history))

@@ -1,6 +1,5 @@
 import { loadHistory } from '../attempts/history.ts';
 import { isAcceptedOrClosed } from '../attempts/task-state.ts';
-import type { TaskRecord } from '../ledger/tasks.ts';
 import { findTaskNamed } from '../runs/find-task.ts';
 import { describeTask, type TaskDetail } from './describe.ts';
 import { type Obstacle, obstacleOf } from './obstacles.ts';
@@ -14,10 +13,7 @@ export interface ShownTask extends TaskDetail {
 }
 
 export async function showTask(folder: string, name: string): Promise<ShownTask> {
-  return describeTaskNow(await findTaskNamed(folder, name));
-}
-
-export async function describeTaskNow(task: TaskRecord): Promise<ShownTask> {
+  const task = await findTaskNamed(folder, name);
   const history = loadHistory(task.ref);
   const detail = describeTask(task);
   const question = isAcceptedOrClosed(detail.state) ? null : questionOf(history.runs.at(-1));
