@@ -11,10 +11,12 @@ import { readSealedResult } from '../runs/sealed.ts';
 import { localRedactor } from '../runs/secrets.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
-import { oneLine, plural, printable } from '../system/text.ts';
+import { unique } from '../system/collections.ts';
+import { listSome, oneLine, plural, printable } from '../system/text.ts';
 import { lastSnapshotOf } from './current-work.ts';
 import type { Delivery } from './delivery.ts';
 import { bullets, code, plain, withoutReferences } from './delivery-text.ts';
+import { notesOfTask } from './notes.ts';
 import { type Description, withoutLocalPaths } from './pull-request-body.ts';
 
 /* What a task's commit and its pull request say. Both are published, so they hold no secret and no path of this machine. */
@@ -47,6 +49,8 @@ export function descriptionOf(
   const goal = [
     publish(asSection(goalPlanOf(run, history).contract, issue !== undefined)),
     followUps.length > 0 && `Asked for later:\n\n${bullets(followUps, (text) => text)}`,
+    delivery.editsByHand.length > 0 &&
+      `Mended by hand: ${listSome(unique(delivery.editsByHand.flatMap(({ files }) => files)).map((file) => code(file)))}.`,
     delivery.summary && `In the agent's words: ${untrusted(delivery.summary)}`,
   ];
   const limitations = [
@@ -93,8 +97,11 @@ function goalPlanOf(run: RunRecord, history: TaskHistory): RunPlan {
   return loadPlan((definingRun(history) ?? run).id);
 }
 
-function followUpsOf(_run: RunRecord): string[] {
-  return [];
+/** An answer is no use to a reader without its question. */
+function followUpsOf({ taskRef }: RunRecord): string[] {
+  return notesOfTask(taskRef)
+    .filter(({ isForValidation }) => !isForValidation)
+    .map(({ text, question }) => (question === null ? text : `${text} (asked: ${oneLine(question)})`));
 }
 
 /** The goal without the contract's title and comments, and with its headings below those of the description. */
