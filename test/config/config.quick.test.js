@@ -45,7 +45,7 @@ describe('loading', () => {
         pipeline: {
           ...{ concurrency: 2, copy: [], setup: [], verify: [], qa: false, base: null, gitTimeoutSeconds: 120 },
           ...{ reviewer: null, merger: null, planner: null, critic: null },
-          ...{ approval: 'human', escalations: 'human', land: 'merge' },
+          ...{ approval: 'human', escalations: 'human', land: 'merge', squash: false },
         },
         guards: { worker: false, lead: false, relatedTests: null, stopRetries: 2 },
         phases: { validate: null, reading: [], commitTimeoutSeconds: 120 },

@@ -223,3 +223,28 @@ test('several tasks are committed in order, and one that the branch has already 
   expect(box.subjects()).toEqual(['Add one', 'Add two', 'test', 'test']);
   expect(box.git('status', '--short')).toBe('');
 });
+
+test('a checkout with CRLF and a submodule gives a commit with LF, which is checked with that submodule', async () => {
+  const box = project({ work: editLine(10, 'task'), files: { ...FILES, '.gitattributes': '*.txt text eol=crlf\n' } });
+  box.git('clone', '.', '../library');
+  box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', `${box.root}/library`, 'vendor');
+  box.commit();
+  box.write('src/notes.txt', NOTES.replace('line 1\n', 'mine\n').replaceAll('\n', '\r\n'));
+  const runId = await box.done({ verify: ['test -f vendor/README.md && grep -q task src/notes.txt'] });
+
+  expect(await box.accept(runId, '--commit')).toMatchObject({ exit: 0 });
+  expect(box.git('show', 'HEAD:src/notes.txt')).toBe(NOTES.replace('line 10', 'task').trimEnd());
+  expect(box.git('diff', '--name-only', 'HEAD^', 'HEAD')).toBe('src/notes.txt');
+  expect(box.changedLines('HEAD')).toEqual(['+mine']);
+});
+
+test.each([
+  [{ git: false }, 'NO_REPOSITORY'],
+  [{ commit: false }, 'NO_BASE'],
+])('a project with %j is refused with %s, and its task stays open', async (options, code) => {
+  const box = project(options);
+  const runId = await box.done({ worktree: false });
+
+  expect((await box.accept(runId, '--commit')).error.code).toBe(code);
+  expect(await box.json(['report', runId])).toMatchObject({ state: 'open' });
+});

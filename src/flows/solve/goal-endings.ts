@@ -59,7 +59,10 @@ const largerBudget = ({ message }: SolveEnding) =>
 
 /** For Ctrl-C. */
 export function goalInterrupted(name: string): AgentctlError {
-  const hint = [`To follow it to its end: ${resumeCommand(name)}`, `To cancel it: agentctl cancel ${shellWord(name)}`];
+  const hint = [
+    `To follow it to its end: ${resumeCommand(name)}`,
+    `To cancel it: agentctl cancel ${shellWord(name)}`,
+  ];
   const message = 'Stopped following. A run that has begun goes on, and no further one is started.';
   return new AgentctlError(EXIT.stillRunning, 'FLOW_INTERRUPTED', message, hint.join('\n'));
 }
