@@ -1,19 +1,19 @@
 import { loadHistory } from '../attempts/history.ts';
-import { isWorkspaceRun } from '../attempts/task-state.ts';
+import type { TaskHistory } from '../attempts/task-state.ts';
+import type { Result } from '../evidence/result.ts';
 import { explainLineEndings } from '../evidence/verification.ts';
-import { type AvailableAction, actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
+import { actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
-import { type WithAlteredFlag, withAlteredFlag } from '../flows/overview/seals.ts';
+import { withAlteredFlag, withEveryFileChecked } from '../flows/overview/seals.ts';
 import { namedProjects, projectNameOf } from '../flows/overview/sources.ts';
 import { configOf } from '../flows/pipeline/projects.ts';
+import { provedRunOf } from '../flows/pipeline/proof.ts';
 import { runsFor } from '../flows/pipeline/stage-work.ts';
-import { describePlanTask, diffOfPlanTask, type PlanTaskDetail } from '../flows/pipeline/views/task.ts';
-import { remarksOf } from '../ledger/events.ts';
+import { describePlanTask, diffOfPlanTask } from '../flows/pipeline/views/task.ts';
 import { getProject } from '../ledger/pipeline/projects.ts';
 import { getPlanTask, type PlanTask } from '../ledger/pipeline/tasks.ts';
 import type { RunFilter } from '../ledger/run-search.ts';
 import { isLive, type RunRecord } from '../ledger/runs.ts';
-import type { TaskRecord } from '../ledger/tasks.ts';
 import { recoverAbandonedRuns, recoverIfAbandoned } from '../runs/abandoned.ts';
 import { readDiff } from '../runs/log-and-diff.ts';
 import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
@@ -22,11 +22,12 @@ import { loadPlan } from '../runs/stored-run.ts';
 import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
 import { pick } from '../system/collections.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
-import { awaitedStep, isOwnedByFlow } from '../tasks/choices.ts';
+import { isOwnedByFlow } from '../tasks/choices.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
-import { type Attempt, describeAttempt, describeTask } from '../tasks/describe.ts';
+import { describeAttempt } from '../tasks/describe.ts';
+import { obstacleOf } from '../tasks/obstacles.ts';
+import { questionOf } from '../tasks/question.ts';
 import { readTestEdits } from '../tasks/test-edits.ts';
-import { spendingOf } from '../tasks/usage.ts';
 import { type Verification, verifyHash } from '../tasks/verify-hashes.ts';
 import { testFileMatcher } from '../verdict/path-rules.ts';
 import { type Diff, layOutDiff } from './diff-layout.ts';
@@ -36,8 +37,8 @@ import { type Diff, layOutDiff } from './diff-layout.ts';
 export type ErrorJson = ReturnType<AgentctlError['toJSON']>;
 export type RunsView = Awaited<ReturnType<typeof runsView>>;
 export type RunView = Awaited<ReturnType<typeof runView>>;
-export type TaskView = Awaited<ReturnType<typeof taskView>>;
-export type PlanTaskView = PlanTaskDetail & { history: WithAlteredFlag<Attempt>[]; offers: AvailableAction[] };
+export type PlanTaskView = Awaited<ReturnType<typeof planTaskView>>;
+export type JudgedRun = ReturnType<typeof judgementIn>;
 
 export async function runsView({ page, ...filter }: RunFilter & { page: number }) {
   const found = await pageOfRuns(filter, page);
@@ -53,55 +54,53 @@ export async function runView(found: RunRecord) {
   const run = await recoverIfAbandoned(found);
   const verification = isLive(run) ? null : withLineEndingsNote(await verifyHash(run.id));
   const history = loadHistory(run.taskRef);
-  const offers = actionsOnTask(history).filter((offer) => offer.on === 'run' && offer.runId === run.id);
+  const obstacle = await ownObstacleOf(history);
+  const offers = actionsOnTask(history, obstacle).filter((offer) =>
+    offer.on === 'goal' ? offer.version === run.id : offer.on === 'run' && offer.runId === run.id,
+  );
   const shown = offers.filter(({ action }) => action !== 'accept' || history.runs.length === 1);
 
   return {
-    run: withAlteredFlag(listRun(run)),
+    run: withEveryFileChecked(listRun(run)),
     project: projectNameOf(run.projectKey),
     planTaskId: planTaskOf(run)?.id ?? null,
     ...resultOf(run),
     verification,
+    obstacle: obstacle?.runId === run.id ? obstacle : null,
     /** Accepting this run would also accept the work of other runs, so the button is on the task's page, which shows it all. */
     isAcceptedOnTask: shown.length < offers.length,
     offers: shown,
   };
 }
 
-export async function taskView(task: TaskRecord) {
-  await recoverAbandonedRuns();
-  const history = loadHistory(task.ref);
-  const last = history.runs.at(-1);
-  const isOwned = isOwnedByFlow(history);
-  const detail = describeTask(task);
-  const judged = history.runs.findLast(isWorkspaceRun);
-  const result = judged && resultOf(judged).result;
-
-  return {
-    ...detail,
-    history: detail.history.map(withAlteredFlag),
-    project: projectNameOf(task.projectKey),
-    planTaskId: (last && planTaskOf(last)?.id) ?? null,
-    isOwnedByFlow: isOwned,
-    next: isOwned ? null : (awaitedStep(history)?.command ?? null),
-    /** What its latest run in the workspace has proved. */
-    judged: result ? pick(result, 'runId', 'taskType', 'deliverable', 'warnings', 'proof', 'omitted') : null,
-    remarks: remarksOf(task.ref),
-    spending: spendingOf(history.runs),
-    offers: actionsOnTask(history),
-  };
+/** A flow commits and merges its tasks' files, so the rules of `accept` say nothing about those. */
+export async function ownObstacleOf(history: TaskHistory) {
+  return isOwnedByFlow(history) ? null : obstacleOf(history);
 }
 
-export async function planTaskView({ id }: PlanTask): Promise<PlanTaskView> {
+export function judgementIn(result: Result) {
+  return pick(result, 'runId', 'taskType', 'deliverable', 'warnings', 'proof', 'omitted');
+}
+
+export async function planTaskView({ id }: PlanTask) {
   await recoverAbandonedRuns();
   const task = getPlanTask(id);
   const detail = describePlanTask(task);
-  const history = runsFor(task).map(describeAttempt).map(withAlteredFlag);
-  return { ...detail, history, offers: actionsOnPlanTask(task, detail.actions) };
+  const runs = runsFor(task);
+  const proved = provedRunOf(task);
+
+  return {
+    ...detail,
+    projectName: projectNameOf(getProject(task.projectId).key),
+    history: runs.map(describeAttempt).map(withEveryFileChecked),
+    judged: proved ? judgementIn(proved.result) : null,
+    question: detail.actions.includes('answer') ? questionOf(runs.at(-1)) : null,
+    offers: actionsOnPlanTask(task, detail.actions),
+  };
 }
 
 /** The result is null while the run goes on, and when the sealed files do not verify: `problem` then says why. */
-function resultOf(run: RunRecord): { result: SealedResult | null; problem: ErrorJson | null } {
+export function resultOf(run: RunRecord): { result: SealedResult | null; problem: ErrorJson | null } {
   try {
     return { result: isLive(run) ? null : readSealedResult(run), problem: null };
   } catch (error) {

@@ -12,7 +12,6 @@ import { isLive, type RunRecord } from '../ledger/runs.ts';
 import { type TaskRecord, tasksOfProject } from '../ledger/tasks.ts';
 import { projectOf } from '../project/identity.ts';
 import { recoverAbandonedRuns } from '../runs/abandoned.ts';
-import { findTaskNamed } from '../runs/find-task.ts';
 import { openFindingsOf } from '../runs/notes/findings.ts';
 import { type RunSummary, summarizeRun } from '../runs/status.ts';
 import { loadPlan, observationsOf } from '../runs/stored-run.ts';
@@ -61,10 +60,6 @@ const MOST_FILES = 50;
 export async function listTasks(folder: string): Promise<TaskSummary[]> {
   await recoverAbandonedRuns();
   return tasksOfProject(projectOf(folder).key).map((task) => summarizeTask(task, loadHistory(task.ref)));
-}
-
-export async function showTask(folder: string, name: string): Promise<TaskDetail> {
-  return describeTask(await findTaskNamed(folder, name));
 }
 
 export function describeTask(task: TaskRecord): TaskDetail {

@@ -1,36 +1,24 @@
-import { loadHistory } from '../../attempts/history.ts';
-import type { NextStep } from '../../evidence/result.ts';
 import { failedNotifications } from '../../ledger/events.ts';
+import { getProject } from '../../ledger/pipeline/projects.ts';
+import { getPlanTask } from '../../ledger/pipeline/tasks.ts';
 import { undecidedTasks } from '../../ledger/run-search.ts';
+import { findRunById } from '../../ledger/runs.ts';
 import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
-import { awaitedStep, choicesOf, flowContractsPrefix, isOwnedByFlow } from '../../tasks/choices.ts';
-import { describeAttempt } from '../../tasks/describe.ts';
+import { flowContractsPrefix } from '../../tasks/choices.ts';
+import { questionOf } from '../../tasks/question.ts';
 import type { LongrunRecord } from '../longrun/record.ts';
 import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
 import { longrunCommand } from '../longrun/root.ts';
 import { isSupervised } from '../longrun/supervisor-control.ts';
 import { listPhases } from '../phases/status.ts';
-import { type AttentionKind, listAttentionItems } from '../pipeline/views/attention.ts';
-import { type AvailableAction, actionsOnLongrun, actionsOnPhase, actionsOnPlanTask, actionsOnTask } from './actions.ts';
-import { sealProblemOf } from './seals.ts';
+import { runsFor } from '../pipeline/stage-work.ts';
+import { listAttentionItems } from '../pipeline/views/attention.ts';
+import { actionsOnLongrun, actionsOnPhase, actionsOnPlanTask } from './actions.ts';
+import type { InboxItem } from './inbox-item.ts';
 import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
-
-/** One thing that waits for a person. */
-export interface InboxItem {
-  /** Identifies it from one listing to the next. */
-  key: string;
-  kind: AttentionKind | 'takeover' | 'halted' | 'unverified' | 'notification';
-  project: string;
-  title: string;
-  /** May hold a worker's words: untrusted. */
-  reason: string;
-  /** The command that most often comes next. */
-  next: string | null;
-  subject: { kind: 'task'; ref: number } | { kind: 'plan-task'; id: string } | { kind: 'plan' } | null;
-  offers: AvailableAction[];
-}
+import { oneForEachRace, taskItems } from './task-items.ts';
 
 export interface Inbox {
   needs: InboxItem[];
@@ -40,13 +28,6 @@ export interface Inbox {
 
 /** Examining a task reads files, so only this many of the newest finished tasks are, and as many that are stuck. */
 const MOST_TASKS = 50;
-
-const KINDS: Partial<Record<NextStep['action'], InboxItem['kind']>> = {
-  deliver: 'approval',
-  answer: 'question',
-  takeover: 'takeover',
-  halt: 'halted',
-};
 
 /** Everything that waits for a person, in every project. A flow's tasks are listed only as that flow, not one by one. */
 export async function readInbox(): Promise<Inbox> {
@@ -62,7 +43,7 @@ export async function readInbox(): Promise<Inbox> {
 
   const needs = [
     ...(await reader.read('the pipeline', pipelineItems)),
-    ...(await reader.readEach(tasks, nameOfTask, (task) => taskItems(task, projects))),
+    ...oneForEachRace(await reader.readEach(tasks, nameOfTask, (task) => taskItems(task, projects))),
     ...(await reader.readLongruns<InboxItem>(longrunItems)),
     ...(await reader.readEach(projects, ({ root }) => `the phases of ${root}`, phaseItems)),
     ...notificationItems(projects),
@@ -80,42 +61,13 @@ async function pipelineItems(): Promise<InboxItem[]> {
   return (await listAttentionItems()).map(({ kind, project, plan, task, reason, actions, next }) => ({
     key: task?.id ?? `${plan.id}:${project.id}`,
     kind,
-    project: project.name,
+    project: projectNameOf(getProject(project.id).key),
     title: task?.title ?? plan.title,
-    reason,
+    reason: (kind === 'question' && task && questionOf(runsFor(getPlanTask(task.id)).at(-1))) || reason,
     next,
     subject: task === null ? { kind: 'plan' } : { kind: 'plan-task', id: task.id },
     offers: task === null ? [] : actionsOnPlanTask(task, actions),
   }));
-}
-
-function taskItems({ ref, projectKey, title }: TaskRecord, projects: NamedProject[]): InboxItem[] {
-  const project = projects.find(({ key }) => key === projectKey);
-  const history = loadHistory(ref);
-  const step = awaitedStep(history);
-  const kind = step && KINDS[step.action];
-  const last = history.runs.at(-1);
-  if (!project || !last || !step || !kind || isOwnedByFlow(history)) return [];
-
-  const about = { key: `task:${ref}`, project: project.name, title, subject: { kind: 'task', ref } } as const;
-  const runToAccept = choicesOf(history).find(({ action }) => action === 'accept')?.run;
-  const problem = runToAccept && sealProblemOf(runToAccept);
-  if (problem) {
-    const next = `agentctl verify-hash ${runToAccept.id}`;
-    return [{ ...about, kind: 'unverified', reason: problem, next, offers: [] }];
-  }
-
-  const { summary, reason, mayBeDoneAlready } = describeAttempt(last);
-  const { held, proofSummary } = describeAttempt(runToAccept ?? last);
-  const waits = held
-    ? 'Its checks pass, but the work is held for a look.'
-    : 'Its work is deliverable, and waits for your review.';
-  const reasons: Partial<Record<InboxItem['kind'], string | null>> = {
-    approval: proofSummary === null ? waits : `${waits} ${proofSummary}.`,
-    question: mayBeDoneAlready ? reason : (summary ?? reason),
-  };
-  const why = reasons[kind] ?? `Its attempts are spent. ${reason ?? ''}`.trim();
-  return [{ ...about, kind, reason: why, next: step.command, offers: actionsOnTask(history) }];
 }
 
 function longrunItems(session: LongrunRecord): InboxItem | [] {
@@ -145,7 +97,7 @@ async function phaseItems({ key, root, name }: NamedProject): Promise<InboxItem[
       kind: phase.status === 'blocked' ? 'question' : 'halted',
       project: name,
       title: step === undefined ? phase.phase : `${phase.phase}, step ${step.step}: ${step.name}`,
-      reason: step?.detail ?? 'A step has stopped the phase.',
+      reason: questionOf(findRunById(step?.runId ?? '')) ?? step?.detail ?? 'A step has stopped the phase.',
       next: `agentctl -C ${shellWord(root)} phase retry ${shellWord(phase.dir)}`,
       subject: { kind: 'plan' },
       offers: actionsOnPhase(key, phase),
