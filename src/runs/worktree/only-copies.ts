@@ -39,7 +39,7 @@ export async function keepOnlyCopies(checkout: Worktree, config: Config, origins
 
 /** The files, and the git folders, that exist nowhere else. Paths are from the worktree's root. */
 async function findOnlyCopies(worktree: Worktree, config: Config, origins: FileOrigins): Promise<string[]> {
-  const { tree, repository } = worktree;
+  const { tree } = worktree;
   const { runs, byChecks, byWorkers, isElsewhere } = origins;
   const prefix = relativePath(tree, worktree.root);
   const inWorkspace = (file: string) => path.posix.relative(prefix, file);
@@ -82,12 +82,7 @@ async function hasOwnCommits(now: Snapshot, { tree, repository }: Worktree): Pro
   const { head = null, gitState } = ownRepository(now) ?? {};
   const tags = head === null ? '' : await gitText(['rev-list', '--no-walk', '--tags'], { cwd: tree });
   const tips = unique(
-    [
-      head ?? [],
-      (gitState?.branches ?? []).map(([, commit]) => commit),
-      gitState?.stashes ?? [],
-      tags.match(/\w+/g) ?? [],
-    ].flat(),
+    [head ?? [], (gitState?.branches ?? []).map(([, commit]) => commit), gitState?.stashes ?? [], tags.match(/\w+/g) ?? []].flat(),
   );
   return (await resolveNames(repository, tips)).length < tips.length;
 }
