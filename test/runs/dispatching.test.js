@@ -262,6 +262,9 @@ test('a contract that is archived with its result is found in its new place', as
     exit: 0,
     runs: [{ notes: [expect.stringContaining('home')] }],
   });
+  expect(await box.json(['verify-hash', runId])).toMatchObject({ exit: 0, notes: [expect.stringContaining('home')] });
+
+  fs.appendFileSync(`${box.home}/runs/${runId}/core__sum__d1.result.json`, ' ');
   expect((await box.json(['verify-hash', runId])).exit).toBe(6);
 });
 
