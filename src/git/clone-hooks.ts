@@ -3,7 +3,7 @@ import path from 'node:path';
 import { orUndefined } from '../system/errors.ts';
 import { removeTree } from '../system/files.ts';
 import { isFile, isFolder, isWithin, realPath } from '../system/paths.ts';
-import { gitRecords } from './git.ts';
+import { git, gitRecords, gitText } from './git.ts';
 
 /**
  * Hooks that are part of the project run from the clone's own copy. For any others, the clone in `root` gets scripts that
@@ -23,14 +23,32 @@ export async function connectHooks(root: string, source: string, hooksPath: stri
     return hooksPath;
   }
 
-  for (const name of isFolder(users) ? fs.readdirSync(users) : []) {
-    const hook = path.join(users, name);
+  writeCallers(own, users);
+  return hasHooksPath ? own : undefined;
+}
+
+/** Keeps git from running one hook in the clone in `root`, until its settings are copied again. */
+export async function leaveOutHook(root: string, name: string): Promise<void> {
+  const hooks = path.resolve(root, await gitText(['rev-parse', '--git-path', 'hooks'], { cwd: root }));
+  if (!isFile(path.join(hooks, name))) return;
+
+  // The project's own hooks are files of the work tree, which must stay as they are.
+  const others = path.join(root, '.git', `hooks-without-${name}`);
+  fs.mkdirSync(others, { recursive: true });
+  writeCallers(others, hooks);
+  removeTree(path.join(others, name));
+  await git(['config', 'core.hooksPath', others], { cwd: root });
+}
+
+/** Fills `folder` with a script for each hook in `hooks`, which calls that hook. */
+function writeCallers(folder: string, hooks: string): void {
+  for (const name of isFolder(hooks) ? fs.readdirSync(hooks) : []) {
+    const hook = path.join(hooks, name);
     if (name.endsWith('.sample') || !isFile(hook) || !isExecutable(hook)) continue;
-    fs.writeFileSync(path.join(own, name), `#!/bin/sh\nexec '${hook.replaceAll("'", "'\\''")}' "$@"\n`, {
+    fs.writeFileSync(path.join(folder, name), `#!/bin/sh\nexec '${hook.replaceAll("'", "'\\''")}' "$@"\n`, {
       mode: 0o755,
     });
   }
-  return hasHooksPath ? own : undefined;
 }
 
 /** No review would show an edit to these, such as husky's `.husky/_/pre-commit`. */

@@ -59,7 +59,7 @@ export interface TaskCommit {
   wasCheckedAgain: boolean;
   /** What hooks did to the task's files. */
   rewrites: Change[];
-  /** The task's files that git ignores. */
+  /** The task's files that do not belong in a commit. */
   leftOut: string[];
   /** The branch has moved to it, and the checkout has followed if it was to. */
   isPlaced: boolean;

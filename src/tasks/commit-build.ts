@@ -5,6 +5,7 @@ import { openCheckout } from '../checkout/open.ts';
 import { contentOf } from '../checkout/uncommitted.ts';
 import type { Config } from '../config/config.ts';
 import { moveHead } from '../git/branch.ts';
+import { leaveOutHook } from '../git/clone-hooks.ts';
 import { commitOnly, differsFromHead, uncommittedPaths } from '../git/commit.ts';
 import { isSubmoduleEntry, readCommitEntries } from '../git/entries.ts';
 import { discardChanges, resetTo } from '../git/merge.ts';
@@ -18,7 +19,7 @@ import { storeFile } from '../snapshot/capture.ts';
 import { isBelowAny } from '../snapshot/compare.ts';
 import { mergeChanges } from '../snapshot/merge.ts';
 import { restoreFiles } from '../snapshot/restore-files.ts';
-import { pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { type Change, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
 import { takeSnapshot } from '../snapshot/take.ts';
 import { unique } from '../system/collections.ts';
 import { AgentctlError, refusal } from '../system/errors.ts';
@@ -59,8 +60,8 @@ export async function buildCommit(
   const prefix = relativePath(repository, usersWorkspace(plan));
   const fromRoot = (file: string) => path.posix.join(prefix, file);
 
-  const entries = [...(await readCommitEntries(repository, parent))];
-  const submodules = entries.filter(([, versions]) => versions.some(isSubmoduleEntry)).map(([file]) => file);
+  const entries = await readCommitEntries(repository, parent);
+  const submodules = [...entries].filter(([, versions]) => versions.some(isSubmoduleEntry)).map(([file]) => file);
   const nested = pathsOf(work.changes).filter((file) => isBelowAny(new Set(submodules), fromRoot(file)));
   if (nested.length > 0) throw inOtherRepository(nested);
 
@@ -75,12 +76,15 @@ export async function buildCommit(
     await resetTo(tree, branch, parent);
     fs.mkdirSync(workspace, { recursive: true });
 
-    const files = await rebase(work, () => takeSnapshot(workspace, plan.config.ignore), parent);
+    const isInParent = (file: string) => entries.has(fromRoot(file));
+    const files = await rebase(work, () => takeSnapshot(workspace, plan.config.ignore), { parent, isInParent });
     const paths = files.map(fromRoot);
     const stateOf = (file: string) => storeFile(path.join(workspace, file));
     const beforeHooks = files.map((file) => ({ path: file, before: stateOf(file) }));
     if ((await differsFromHead(tree, paths)).length === 0) return null;
 
+    // It may push the commit or announce it, and the checks are still to come.
+    await leaveOutHook(tree, 'post-commit');
     const env = worktree.environment(process.env);
     await commitWithRewrites({ ...git, env }, paths, message, parent);
     const commit = (await readHead(tree)) ?? '';
@@ -89,7 +93,7 @@ export async function buildCommit(
       .filter(({ before, after }) => before?.hash !== after?.hash);
 
     const snapshot = await takeSnapshot(workspace, plan.config.ignore);
-    const checked = await checkCommit(run, history, { snapshot, parent, repository }, waiting);
+    const checked = await checkCommit(run, history, { snapshot, parent, repository, leftOut: work.leftOut }, waiting);
     await worktree.publishCommit(commit);
     return { commit, rewrites, ...checked };
   } finally {
@@ -99,9 +103,13 @@ export async function buildCommit(
 
 /**
  * The task began on the user's uncommitted edits. A three-way merge takes its change over to the files without them.
- * Returns the files that it wrote.
+ * Returns the files to commit.
  */
-async function rebase(work: WorkToCommit, snapshot: () => Promise<Snapshot>, parent: string): Promise<string[]> {
+async function rebase(
+  work: WorkToCommit,
+  snapshot: () => Promise<Snapshot>,
+  { parent, isInParent }: { parent: string; isInParent(file: string): boolean },
+): Promise<string[]> {
   const written: string[] = [];
 
   for (const step of [...work.earlier, work.changes]) {
@@ -112,13 +120,20 @@ async function rebase(work: WorkToCommit, snapshot: () => Promise<Snapshot>, par
       const isPlainRemoval = change.after === null && present !== undefined && present.hash === change.before?.hash;
       return isPlainRemoval ? { ...change, before: present } : change;
     });
-    const { changes, conflicts } = await mergeChanges(aligned, now);
+    const merged = await mergeChanges(aligned, now);
+
+    // `copy` brings untracked files of the user's. One of those may be committed only if the task wrote all of it.
+    const onCopies = step.filter(
+      ({ path: file, after }) => after !== null && now.files.has(file) && !isInParent(file) && !written.includes(file),
+    );
+    const isAllOwn = ({ path: file, before, after }: Change) => !before && now.files.get(file)?.hash === after?.hash;
+    const conflicts = unique([...merged.conflicts, ...pathsOf(onCopies.filter((change) => !isAllOwn(change)))]);
     // Earlier work conflicts where it has been committed, and changed since.
     if (conflicts.length > 0 && step === work.changes) throw conflictWith(parent, conflicts);
 
-    const clean = changes.filter((change) => !conflicts.includes(change.path));
+    const clean = merged.changes.filter((change) => !conflicts.includes(change.path));
     restoreFiles(now, clean);
-    written.push(...pathsOf(clean));
+    written.push(...pathsOf([...clean, ...onCopies.filter(isAllOwn)]));
   }
   return unique(written);
 }

@@ -35,6 +35,8 @@ export interface CheckedOutCommit {
   parent: string;
   /** The root of the user's work tree. */
   repository: string;
+  /** The task's files that it lacks. */
+  leftOut: string[];
 }
 
 /** Runs the checks on the commit, unless they have passed on just these files. Throws if they fail. */
@@ -50,7 +52,7 @@ export async function checkCommit(
   const passed = [run, ...checksBeforeAccepting(run, history).filter(({ deliverable }) => deliverable)];
   const differences = passed.map(({ id }) => {
     const { after, last } = observationsOf(id).snapshots;
-    return differingFiles(findSnapshot(after ?? last ?? ''), commit.snapshot, plan);
+    return unique([...commit.leftOut, ...differingFiles(findSnapshot(after ?? last ?? ''), commit.snapshot, plan)]);
   });
   const same = passed[differences.findIndex(({ length }) => length === 0)];
   if (same !== undefined) return { checkedBy: same.id, wasCheckedAgain: same !== run };

@@ -1,4 +1,5 @@
 import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
+import { compileScope } from '../contract/scope.ts';
 import { hasOwnWorktree } from '../job/plan.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { positionAfter } from '../runs/earlier-work.ts';
@@ -9,6 +10,7 @@ import { mergeChanges, withMergeMarkers } from '../snapshot/merge.ts';
 import { fetchContents } from '../snapshot/patch.ts';
 import { isRestorable } from '../snapshot/restore-files.ts';
 import { type Change, GIT_HOOKS, isIgnored, pathsOf, repositoryOf, type Snapshot } from '../snapshot/snapshot.ts';
+import { isEnvFile } from '../snapshot/special-files.ts';
 import { refusal } from '../system/errors.ts';
 import { listSome } from '../system/text.ts';
 import { type TaskWork, workLeftBy } from './current-work.ts';
@@ -18,7 +20,7 @@ export interface WorkToCommit {
   changes: Change[];
   /** The changes of the task's earlier acceptances, oldest first. They may have been committed, or not. */
   earlier: Change[][];
-  /** The task's files that git ignores. */
+  /** The task's files that do not belong in a commit. */
   leftOut: string[];
 }
 
@@ -37,6 +39,7 @@ export async function workToCommit(run: RunRecord, history: TaskHistory): Promis
   const end =
     acceptance && acceptance === history.decisions.at(-1) ? positionAfter(acceptance.afterSequence) : undefined;
   const all = hasOwnWorktree(plan) ? await workInWorktree(plan, history, end) : withoutUsersFiles(left);
+  const isForGit = commitFilterOf(history);
   const changes = all.filter(isForGit);
   await fetchContents(changes, left.snapshot);
 
@@ -53,7 +56,12 @@ export async function workToCommit(run: RunRecord, history: TaskHistory): Promis
   return { changes, earlier, leftOut: pathsOf(all.filter((change) => !isForGit(change))) };
 }
 
-const isForGit = (change: Change) => !isIgnored(change) && !change.path.startsWith(`${GIT_HOOKS}/`);
+/** A `.env` file that no contract names is a person's own, and no diff has shown what is in it. */
+function commitFilterOf({ runs }: TaskHistory): (change: Change) => boolean {
+  const isNamed = (file: string) => runs.some(({ id }) => compileScope(loadPlan(id).contract).namesLiterally(file));
+  return (change) =>
+    !isIgnored(change) && !change.path.startsWith(`${GIT_HOOKS}/`) && (!isEnvFile(change.path) || isNamed(change.path));
+}
 
 const withoutUsersFiles = ({ changes, usersFiles }: TaskWork) =>
   changes.filter(({ path }) => !usersFiles.includes(path));
@@ -62,6 +70,7 @@ const withoutUsersFiles = ({ changes, usersFiles }: TaskWork) =>
 async function earlierAcceptedWork(run: RunRecord, history: TaskHistory, now: Snapshot): Promise<Change[][]> {
   const isAccepted = ({ id }: RunRecord) =>
     history.decisions.some(({ kind, runId }) => kind === 'accepted' && runId === id);
+  const isForGit = commitFilterOf(history);
   const steps: Change[][] = [];
 
   for (const accepted of history.runs.filter((other) => other.sequence < run.sequence && isAccepted(other))) {

@@ -5,6 +5,7 @@ import { commitsOnlyIn, isAncestor } from '../git/history.ts';
 import { openPullRequest, refuseUnpushedCommits } from '../git/pull-request.ts';
 import { readPullRequestTemplate } from '../git/pull-request-template.ts';
 import { resolveCommit } from '../git/repository.ts';
+import { superviseGit } from '../git/supervised-git.ts';
 import { commitsOf, recordCommit, type TaskCommit } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
 import { pick } from '../system/collections.ts';
@@ -73,7 +74,9 @@ export async function prepareCommit(
 
   const state = { isPlaced: false, pullRequest: null };
   const made: TaskCommit = { ...built, ...state, runId: run.id, parent, branch, isOnCheckout, inputs, leftOut };
-  const ignored = leftOut.length > 0 && `Git ignores ${listSome(leftOut)}, so that is not in the commit.`;
+  const ignored =
+    leftOut.length > 0 &&
+    `The commit lacks ${listSome(leftOut)}. It takes no file that git ignores, and no .env file that the scope does not name.`;
 
   const place = async () => {
     recordCommit(run, made);
@@ -81,6 +84,8 @@ export async function prepareCommit(
       ? await commitOnCheckout(git.cwd, made, work, false)
       : await createBranch(git.cwd, made);
     recordCommit(run, { ...made, isPlaced: true });
+    // As with git itself, the commit stands however this hook ends.
+    if (isOnCheckout) await superviseGit(['hook', 'run', '--ignore-missing', 'post-commit'], git);
     return [...warnings, ...remarks, ...warningsFrom({ NOT_COMMITTED: ignored })];
   };
   return { place, publish: (delivery) => publish(run, made, delivery, target) };

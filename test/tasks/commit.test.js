@@ -78,6 +78,33 @@ test("a change that needs the user's uncommitted edits is not committed until th
   expect(fs.readdirSync(`${box.home}/worktrees`)).toEqual([]);
 });
 
+test("of the files that `copy` brings, the task's new one is committed, and the user's own and their .env never are", async () => {
+  const work = `${FIX} write('src/new.local', 'new\\n'); fs.appendFileSync('src/mine.local', 'more\\n');`;
+  const box = project({ work, config: { copy: ['src/*.local'] } });
+  box.write('src/mine.local', 'password\n');
+  await box.done({ worktree: false });
+  expect((await box.accept('sum', '--branch', 'sum')).error.code).toBe('COMMIT_CONFLICT');
+
+  box.write('src/mine.local', 'password\n');
+  box.write('src/.env', 'KEY=mine\n');
+  expect(await box.json(['takeover', 'sum', '--check'])).toMatchObject({ exit: 0 });
+  box.hook('post-commit', 'git rev-parse HEAD >> "$SIGNALS/announced"');
+  const { commit, warnings } = await box.accept('sum', '--commit');
+  expect(codesOf(warnings)).toEqual(['NOT_COMMITTED']);
+  expect(box.git('diff', '--name-only', 'HEAD^', 'HEAD')).toBe('src/new.local\nsrc/sum.js');
+  expect(box.read('../signals/announced')).toBe(`${commit}\n`);
+});
+
+test('a change that needs a file which git ignores is not committed without it', async () => {
+  const box = project({
+    work: `write('src/add.js', 'export const sum = (a, b) => a + b;'); write('src/sum.js', "export * from './add.js';");`,
+    files: { ...FILES, '.gitignore': 'add.js\n' },
+  });
+  const runId = await box.done({ scope: ['src/sum.js', 'src/add.js'] });
+
+  expect((await box.accept(runId, '--branch', 'sum')).error.code).toBe('COMMIT_CHECK_FAILED');
+});
+
 test('what a hook rewrites is checked and reaches the checkout, and a failure or a kill can be repeated', async () => {
   const box = project();
   const runId = await box.done();
@@ -87,9 +114,11 @@ test('what a hook rewrites is checked and reaches the checkout, and a failure or
   const refused = await box.accept(runId, '--commit');
   expect(refused.error).toMatchObject({ code: 'COMMIT_FAILED', message: expect.stringContaining('No ticket') });
   box.hook('commit-msg', 'exit 0');
+  box.hook('post-commit', 'git rev-parse HEAD >> "$SIGNALS/announced"');
   box.hook('pre-commit', 'echo "export const sum = () => 0;" > src/sum.js; git add src/sum.js');
   expect((await box.accept(runId, '--commit')).error.code).toBe('COMMIT_CHECK_FAILED');
   expect(box.read('src/sum.js')).toContain('a + b');
+  expect(box.has('../signals/announced')).toBe(false);
 
   box.hook('pre-commit', 'grep -q formatted src/sum.js || { echo "// formatted" >> src/sum.js; exit 1; }');
   // It kills agentctl just when the user's own branch has moved, before the index has followed.
