@@ -1,7 +1,7 @@
 import { loadHistory } from '../attempts/history.ts';
 import { createRef, tipOf } from '../git/branch.ts';
 import { askGit, gitText } from '../git/git.ts';
-import { commitsOnlyIn, isAncestor } from '../git/history.ts';
+import { commitsOnlyIn, formerTipsOf, isAncestor } from '../git/history.ts';
 import { openPullRequest, refuseUnpushedCommits } from '../git/pull-request.ts';
 import { readPullRequestTemplate } from '../git/pull-request-template.ts';
 import { resolveCommit } from '../git/repository.ts';
@@ -113,9 +113,9 @@ async function findPlaced(
     if (options.pr && made.pullRequest !== null) return made;
     if (made.isOnCheckout || made.branch !== (options.branch ?? made.branch)) continue;
 
-    // A person may have amended the commit, for instance to please a `pre-push` hook.
+    // A person may have amended the commit, as for a `pre-push` hook. A new branch of the same name has a new reflog.
     const tip = await tipOf(cwd, made.branch);
-    if (tip !== null && (made.isPlaced || tip === made.commit)) return made;
+    if (tip !== null && [tip, ...(await formerTipsOf(cwd, made.branch))].includes(made.commit)) return made;
   }
   return undefined;
 }

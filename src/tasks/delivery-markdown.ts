@@ -35,6 +35,8 @@ export interface DeliveryFacts extends Pick<SealedResult, 'runId' | 'phaseId' | 
   /** The commit that accepting it made, the branch that got it, and the pull request for that. Each may be null. */
   commit: string | null;
   branch: string | null;
+  /** Those of the files that are not in the commit. */
+  leftOut: string[];
   pullRequest: TaskCommit['pullRequest'];
   attempts: Attempt[];
   concerns: Warning[];

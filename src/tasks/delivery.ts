@@ -74,10 +74,15 @@ export async function deliveryOf(
   return { ...facts, warnings, report: deliveryMarkdown(facts, result, await readTestEdits(result)) };
 }
 
-export function commitFactsOf(run: RunRecord): Pick<DeliveryFacts, 'commit' | 'branch' | 'pullRequest'> {
+export function commitFactsOf(run: RunRecord): Pick<DeliveryFacts, 'commit' | 'branch' | 'leftOut' | 'pullRequest'> {
   const placed = commitsOf(run).filter(({ isPlaced }) => isPlaced);
-  const { commit = null, branch = null } = placed.at(-1) ?? {};
-  return { commit, branch, pullRequest: placed.findLast(({ pullRequest }) => pullRequest)?.pullRequest ?? null };
+  const { commit = null, branch = null, leftOut = [] } = placed.at(-1) ?? {};
+  return {
+    commit,
+    branch,
+    leftOut,
+    pullRequest: placed.findLast(({ pullRequest }) => pullRequest)?.pullRequest ?? null,
+  };
 }
 
 function editsByHandIn(checks: (RunRecord & { leadEdits: Change[] })[]): DeliveryFacts['editsByHand'] {

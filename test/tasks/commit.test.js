@@ -92,6 +92,7 @@ test("of the files that `copy` brings, the task's new one is committed, and the 
   const { commit, warnings } = await box.accept('sum', '--commit');
   expect(codesOf(warnings)).toEqual(['NOT_COMMITTED']);
   expect(box.git('diff', '--name-only', 'HEAD^', 'HEAD')).toBe('src/new.local\nsrc/sum.js');
+  expect((await box.cli(['accept', 'sum', '--commit'])).stdout).toContain('(2 files, +2 -1)');
   expect(box.read('../signals/announced')).toBe(`${commit}\n`);
 });
 
@@ -158,7 +159,15 @@ test('--branch leaves the checkout alone, and a later --commit uses the same com
   expect(box.git('diff', '--name-only', 'main', 'fix/sum')).toBe('app/src/sum.js');
   expect(box.git('status', '--short')).toBe('');
 
+  // The branch stays the task's when it is amended, but not when its name is used again for something else.
+  box.git('switch', 'fix/sum');
+  box.git('commit', '--amend', '--message=Amended');
+  expect(await box.accept(runId, '--branch', 'fix/sum')).toMatchObject({ exit: 0 });
   box.git('switch', 'main');
+  box.git('branch', '-D', 'fix/sum');
+  box.git('branch', 'fix/sum');
+  expect(await box.accept(runId, '--branch', 'fix/sum')).toMatchObject({ error: { code: 'BRANCH_EXISTS' } });
+
   expect(await box.accept(runId, '--commit')).toMatchObject({ exit: 0, commit: accepted.commit, branch: 'main' });
   expect(box.git('status', '--short')).toBe('');
 });
