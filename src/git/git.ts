@@ -94,6 +94,7 @@ async function runGit(args: string[], options: GitOptions): Promise<GitExit> {
     encoding: 'buffer',
     maxBuffer: LARGEST_OUTPUT_BYTES,
     timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
     windowsHide: true,
   } as const;
 
@@ -128,6 +129,7 @@ function failedExit(error: ExecFileException, cwd: string): GitExit {
   const exitCode = typeof error.code === 'number' ? error.code : undefined;
   const reason = () => {
     if (exitCode !== undefined) return `It exited with ${exitCode}.`;
+    if (error.killed && error.code == null) return `It did not end within ${TIMEOUT_MS / 60_000} minutes.`;
     return error.signal ? `It was ended by ${error.signal}.` : whyNotStarted(error, cwd);
   };
   const stderr = toBuffer(error.stderr).toString() || reason();

@@ -264,7 +264,7 @@ test('a contract that is archived with its result is found in its new place', as
   });
   expect(await box.json(['verify-hash', runId])).toMatchObject({ exit: 0, notes: [expect.stringContaining('home')] });
 
-  fs.appendFileSync(`${box.home}/runs/${runId}/core__sum__d1.result.json`, ' ');
+  fs.appendFileSync(`${box.home}/runs/${runId}/sealed/core__sum__d1.result.json`, ' ');
   expect((await box.json(['verify-hash', runId])).exit).toBe(6);
 });
 

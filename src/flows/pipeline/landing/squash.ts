@@ -44,10 +44,11 @@ export async function squashOntoBranch(landing: Landing, checked: string, base: 
     return name;
   }
 
-  const trees = await gitText(['log', '--no-show-signature', '--format=%T', tip, `^${base}`, '--'], { cwd: git.cwd });
-  if (trees.includes(await gitText(['rev-parse', `${checked}^{tree}`], { cwd: git.cwd }))) return name;
-
   const marks = mergedTasksOf(branch).map(commitMarkOf);
+  const lastSquash = ['log', '-1', '--no-show-signature', '--fixed-strings', ...marks.map((mark) => `--grep=${mark}`)];
+  const squashed = await gitText([...lastSquash, '--format=%T', tip, `^${base}`, '--'], { cwd: git.cwd });
+  if (squashed === (await gitText(['rev-parse', `${checked}^{tree}`], { cwd: git.cwd }))) return name;
+
   const commits = await commitsOnlyIn(git.cwd, tip, [base]);
   if (!commits.every(({ message }) => marks.some((mark) => message.includes(mark)))) {
     const hint = `Merge ${branch.name} into it yourself, or delete it and run again.`;
