@@ -14,11 +14,14 @@ export function leadSection(note: string): string {
 
 const LEAD_HEADING = '## From the lead';
 const ANSWER =
-  /^## A question that has been settled\n\n.+\n\n(`{3,})text\n([\s\S]*?)\n\1\n\nThe lead's answer: ([\s\S]*?)(?=\n\n## A question that has been settled\n|(?![\s\S]))/gm;
+  /^## A question that has been settled\n\n.+\n\n(`{3,})text\n([\s\S]*?)\n\1\n\nThe lead's answer: ([\s\S]*?)(?=\n\n## A question that has been settled\n|(?![\s\S]))/;
+const QUOTATION = /^(?<fence>`{3,})\w*\n[\s\S]*?\n\k<fence>$/;
 const QUOTED_FAILURE = /^(`{3,})text\n[\s\S]*?\n\1$/m;
 
+/** What the goal only quotes, such as an issue, is passed over: anybody can write inside that. */
 export function answersIn(body: string): { question: string; text: string }[] {
-  return [...goalOf({ body }).matchAll(ANSWER)].map(([, , question = '', text = '']) => ({ question, text }));
+  const pieces = goalOf({ body }).matchAll(new RegExp(`${ANSWER.source}|${QUOTATION.source}`, 'gm'));
+  return [...pieces].flatMap(([, , question, text = '']) => (question === undefined ? [] : { question, text }));
 }
 
 /** Takes the lead's section out of a body. Only one that follows the quoted failure counts: a worker can write inside that. */
