@@ -108,10 +108,14 @@ test('the first proved work wins a race. Held work does not, the rest is cancell
   box.worker(`${spend(1)} write('test/sum.test.js', ''); write('src/sum.js', ''); answer();`, 'cheat');
   box.worker(`${spend(2)} write('src/slow.js', ''); signal('slow'); await hang();`, 'slow');
   box.worker(`${spend(4)} await waitFor('slow'); await waitFor('go'); ${FIX_AND_ANSWER}`, 'good');
+  box.worker('await hang();', 'unwanted');
 
-  const running = box.start(['run', GOAL, ...VERIFY, '--race', 'cheat,slow,good', '--json']);
+  const running = box.start(['run', GOAL, ...VERIFY, '--race', 'cheat,slow,good,unwanted', '--json']);
   await until(() => running.output.stderr.includes('cheat: SUCCESS (held)'));
   expect(await box.json(['diff', NAME])).toMatchObject({ exit: 2, error: { code: 'TASK_AMBIGUOUS' } });
+  await box.signalled('slow');
+  expect(await box.json(['cancel', `${NAME}.unwanted`])).toMatchObject({ exit: 0, errorCode: 'CANCELLED' });
+  expect(await box.json(['await', `${NAME}.cheat`])).toMatchObject({ exit: 3, deliverable: true });
   box.signal('go');
   const { code, stdout, stderr } = await running.ended;
 
@@ -120,12 +124,13 @@ test('the first proved work wins a race. Held work does not, the rest is cancell
     outcome: 'deliverable',
     name: NAME,
     result: { workerType: 'good' },
-    runs: { length: 3 },
+    runs: { length: 4 },
     spending: { tokenUsage: { costUsd: 7 } },
     racers: [
       { state: 'closed', run: { held: true } },
       { state: 'closed', run: { errorCode: 'CANCELLED' }, files: [{ path: 'src/slow.js' }] },
       { state: 'open', files: [{ path: 'src/sum.js', added: 1, removed: 1 }] },
+      { state: 'closed' },
     ],
   });
   expect(fs.readdirSync(`${box.home}/worktrees`)).toHaveLength(1);

@@ -15,7 +15,7 @@ export interface Raced extends Solved {
   racers: Racer[];
 }
 
-type Entry = { task: Goal['tasks'][number]; solving: ReturnType<typeof prepareSolve> };
+type Entry = { task: Goal['tasks'][number]; solving: ReturnType<typeof prepareSolve>; lock?: Lock };
 type Finish = Entry & { solved: Solved };
 
 /** The ending that a race shows is the one from which a person can go on most easily. */
@@ -67,7 +67,10 @@ export async function race(goal: Goal, options: SolveOptions, observer: FlowObse
 
 const hasWon = ({ exitCode }: Solved, { options }: Goal) => exitCode === EXIT.ok && !options.pick;
 
-/** Returns the best ending, and of two that are as good the earlier. A winner interrupts the others. */
+/**
+ * Returns the best ending, and of two that are as good the earlier. A winner interrupts the others. Any other task is
+ * unlocked as it ends, so that `await`, `cancel` and `continue` need not wait for its rivals.
+ */
 async function solveSideBySide(goal: Goal, entries: Entry[], observer: FlowObserver, begin: () => void) {
   const won = new AbortController();
   const signal = AbortSignal.any([won.signal, observer.signal ?? []].flat());
@@ -78,12 +81,13 @@ async function solveSideBySide(goal: Goal, entries: Entry[], observer: FlowObser
     try {
       const solved = await entry.solving.work({ ...observer, signal }, begin);
       finishes.push({ ...entry, solved });
-      if (hasWon(solved, goal)) won.abort();
+      if (hasWon(solved, goal)) return won.abort();
     } catch (error) {
       errors.push(error);
       const { code, message } = toAgentctlError(error);
       if (!isInterruption(error)) observer.onWarning?.({ code, message: `${entry.task.taskId} is out. ${message}` });
     }
+    entry.lock?.release();
   };
   await Promise.all(entries.map(solveOne));
 
@@ -96,12 +100,11 @@ async function solveSideBySide(goal: Goal, entries: Entry[], observer: FlowObser
 }
 
 function lockAll(entries: Entry[]): Lock {
-  const locks: Lock[] = [];
   const release = () => {
-    for (const lock of locks) lock.release();
+    for (const { lock } of entries) lock?.release();
   };
   try {
-    for (const { solving } of entries) locks.push(solving.lock());
+    for (const entry of entries) entry.lock = entry.solving.lock();
   } catch (error) {
     release();
     throw error;

@@ -10,7 +10,7 @@ import { shellWord } from '../../system/text.ts';
 import { checkCanDeliver } from '../../tasks/commit-target.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
-import { isBeingSolved } from '../runtime/task-locks.ts';
+import { isGoalBeingSolved } from '../runtime/task-locks.ts';
 import { reviewerAndLead } from '../runtime/workers.ts';
 import { prepareSolve, type Solved, type SolveOptions, solve } from '../solve/solve.ts';
 import { draftGoal, type GoalDraft, type GoalRequest } from './draft.ts';
@@ -76,7 +76,7 @@ export async function detachGoal(goal: Goal, observer: FlowObserver = {}): Promi
 
   const before = tasks.map((task) => ({ task, history: loadHistory(task.ref) }));
   const hasBegun = ({ task, history }: (typeof before)[number]) =>
-    !isSameHistory(history, loadHistory(task.ref)) || (history.runs.length > 0 && isBeingSolved(task));
+    !isSameHistory(history, loadHistory(task.ref)) || (history.runs.length > 0 && isGoalBeingSolved(task));
 
   const log = homePath('goals', `${tasks[0]?.ref}.log`);
   const detached = await detach(['-C', workspace, 'run', '--resume', name], log, () => before.every(hasBegun));

@@ -12,7 +12,7 @@ import { describeAttempt } from '../../tasks/describe.ts';
 import { quickObstacleOf } from '../../tasks/obstacles.ts';
 import { questionOf } from '../../tasks/question.ts';
 import { blockingFindings } from '../../workers/answer/answer.ts';
-import { isBeingSolved } from '../runtime/task-locks.ts';
+import { isGoalBeingSolved } from '../runtime/task-locks.ts';
 import { actionsOnTask } from './actions.ts';
 import type { InboxItem } from './inbox-item.ts';
 import type { NamedProject } from './sources.ts';
@@ -32,7 +32,7 @@ export function taskItems(task: TaskRecord, projects: NamedProject[]): InboxItem
   const project = projects.find(({ key }) => key === projectKey);
   const history = loadHistory(ref);
   const last = history.runs.at(-1);
-  if (!project || !last || isOwnedByFlow(history) || isBeingSolved(task)) return [];
+  if (!project || !last || isOwnedByFlow(history) || isGoalBeingSolved(task)) return [];
 
   const about = { key: `task:${ref}`, project: project.name, title, subject: { kind: 'task', ref } } as const;
   const obstacle = quickObstacleOf(history);
