@@ -1,6 +1,6 @@
-import { selectValues } from './database.ts';
+import { selectValues, transaction } from './database.ts';
 import { recordEvent } from './events.ts';
-import type { TaskRecord } from './tasks.ts';
+import { getTask, type TaskRecord } from './tasks.ts';
 
 /** What is kept of an `agentctl run`, on each of its tasks. A race has one task for each worker. */
 export interface GoalRecord {
@@ -30,6 +30,19 @@ export interface GoalOptions {
 
 export function recordGoal(task: TaskRecord, goal: GoalRecord): void {
   recordEvent('task:goal', { projectKey: task.projectKey, taskRef: task.ref }, goal);
+}
+
+/** Options that are given replace those of this task's goal, from now on. Returns all that it has then. */
+export function updateGoalOptions(task: TaskRecord, given: GoalOptions): GoalOptions {
+  const defined = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+
+  return transaction(() => {
+    for (const ref of Object.keys(defined).length === 0 ? [] : [task.ref, ...rivalsOf(task)]) {
+      const goal = goalRecordOf(ref);
+      if (goal !== undefined) recordGoal(getTask(ref), { ...goal, options: { ...goal.options, ...defined } });
+    }
+    return goalRecordOf(task.ref)?.options ?? {};
+  });
 }
 
 /** Undefined for a task that began with a contract. */

@@ -52,6 +52,24 @@ test('a follow-up goes on in the worktree and the conversation, must change some
   expect(await box.signalled('review')).toMatch(/part of that task's goal.*Add src\/more\.js/s);
 });
 
+test("a goal's reviewer judges its follow-ups too, and a follow-up's budget holds for run --resume", async () => {
+  const box = sandbox({ config: { maxAttempts: 1 } });
+  box.worker(`print({ event: 'usage', input: 5, output: 5, costUsd: 2 }); ${OBEYS}`);
+  const objection = "{ severity: 'critical', message: 'It leaks.' }";
+  box.worker(`report({ findings: prompt().includes('src/mend.js') ? [] : [${objection}] });`, 'critic');
+  await box.json(['run', 'Sum', '--verify', SUM_CHECK, '--reviewer', 'critic', '--branch', 'sum']);
+
+  expect(await box.json(['continue', 'sum', 'Add src/log.js.', '--max-cost', '1'])).toMatchObject({ exit: 124 });
+  expect(await box.json(['run', '--resume', 'sum'])).toMatchObject({ exit: 124 });
+
+  await box.json(['continue', 'sum', 'Add src/mend.js.', '--max-cost', '9', '--detach']);
+  expect(await box.json(['await', 'sum'])).toMatchObject({ exit: 0, workerType: 'critic' });
+  expect(await box.json(['continue', 'sum', 'Add src/mend.js.'])).toMatchObject({
+    outcome: 'deliverable',
+    next: 'agentctl accept sum --branch sum',
+  });
+});
+
 test('after Ctrl-C the same command goes on, and a note for a busy task is kept', async () => {
   const { box } = await exhausted();
   box.worker(OBEYS);

@@ -56,6 +56,7 @@ test('what cannot work is refused before there is a task, and a corrected comman
     result: { workerError: { code: 'CHECK_SETUP' } },
   });
   expect(await box.json(['run', GOAL, ...VERIFY])).toMatchObject({ exit: 0, outcome: 'deliverable', name: NAME });
+  expect(await box.json(['run', '--resume', NAME, '--pick'])).toMatchObject({ exit: 2, error: { code: 'USAGE' } });
   expect(await box.json(['run', GOAL, ...VERIFY, '--scope', 'src'])).toMatchObject({ exit: 0, name: `${NAME}-2` });
 });
 

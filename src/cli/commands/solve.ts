@@ -6,13 +6,14 @@ import { present } from '../output.ts';
 import { solvedView } from '../views/solved.ts';
 import { observeFlow, testEditsOf } from '../waiting.ts';
 
-interface Input extends CommonInput, OverrideInput, Omit<SolveOptions, 'overrides'> {
+interface Input extends CommonInput, OverrideInput, Omit<SolveOptions, 'overrides' | 'accept'> {
   contract: string;
+  accept: boolean;
 }
 
 export async function run(input: Input): Promise<ExitCode> {
-  const { contract, reviewer, lead, maxCost, maxTokens, json } = input;
-  const options = { overrides: overridesFrom(input), reviewer, lead, maxCost, maxTokens };
+  const { contract, reviewer, lead, maxCost, maxTokens, accept, json } = input;
+  const options = { overrides: overridesFrom(input), reviewer, lead, maxCost, maxTokens, ...(!accept && { accept }) };
   const solved = await observeFlow((observer) => solve(contract, options, observer));
   return presentSolved(solved, json);
 }

@@ -14,6 +14,7 @@ export function addTaskCommands(program: CliCommand): void {
     .examples('solve auth__token-expiry__d1.pending.md --reviewer claude --lead codex --max-cost 5')
     .overrideOptions()
     .option('--reviewer <worker>', 'review each deliverable run, and accept one that passes')
+    .option('--no-accept', 'leave accepting to you, even after a review')
     .option('--lead <worker>', 'the agent that takes over when the attempts are spent')
     .budgetOptions('the task');
 

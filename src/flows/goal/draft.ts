@@ -65,11 +65,8 @@ export function draftGoal(place: GoalPlace, request: GoalRequest, issue: Issue |
   return { ...text, fields, workers: workersFor(place, request), isWorkerFound, checks, issue };
 }
 
-function workersFor(place: GoalPlace, { race, worker, pick, model, worktree, commit, branch, pr }: GoalRequest) {
+function workersFor(place: GoalPlace, { race, worker, model, worktree }: GoalRequest) {
   const refuse = (message: string, hint: string) => usageError('USAGE', message, hint);
-  if (pick && race === undefined) throw refuse('--pick chooses among the workers of a race.', 'Add --race a,b.');
-  if (pick && (commit || pr || branch !== undefined))
-    throw refuse('With --pick, nothing is committed until you have chosen.', 'Give that flag to `agentctl accept`.');
 
   if (race !== undefined) {
     if (race.length < 2) throw refuse('A race needs two workers or more.', 'Name them, as in --race codex,claude.');

@@ -7,7 +7,14 @@ import { slugify } from '../../contract/draft.ts';
 import { contractFileName, flawOfId } from '../../contract/names.ts';
 import { transaction } from '../../ledger/database.ts';
 import { commitsOf, recordIssue } from '../../ledger/events.ts';
-import { type GoalOptions, type GoalRecord, goalRecordOf, recordGoal, taskRefsOfGoal } from '../../ledger/goals.ts';
+import {
+  type GoalOptions,
+  type GoalRecord,
+  goalRecordOf,
+  recordGoal,
+  taskRefsOfGoal,
+  updateGoalOptions,
+} from '../../ledger/goals.ts';
 import { takeLock } from '../../ledger/locks.ts';
 import { ensureTask, getTask, type TaskName, type TaskRecord, tasksOfProject } from '../../ledger/tasks.ts';
 import { projectOf, rememberProject } from '../../project/identity.ts';
@@ -79,15 +86,8 @@ export function goalNamed(workspace: string, name: string): Goal | undefined {
 
 /** Options that are given replace those on record, from now on. */
 export function withOptions(goal: Goal, given: GoalOptions): Goal {
-  const options = { ...goal.options, ...JSON.parse(JSON.stringify(given)) };
-  transaction(() => {
-    for (const task of goal.tasks) {
-      const record = goalRecordOf(task.ref);
-      if (record !== undefined && JSON.stringify(record.options) !== JSON.stringify(options))
-        recordGoal(task, { ...record, options });
-    }
-  });
-  return { ...goal, options };
+  const [task] = goal.tasks;
+  return task === undefined ? goal : { ...goal, options: updateGoalOptions(task, given) };
 }
 
 function* namesFor(title: string, asked: string | undefined): Generator<string> {

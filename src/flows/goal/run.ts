@@ -7,7 +7,7 @@ import { pick } from '../../system/collections.ts';
 import { usageError } from '../../system/errors.ts';
 import { homePath } from '../../system/home.ts';
 import { shellWord } from '../../system/text.ts';
-import { checkCanDeliver } from '../../tasks/commit-target.ts';
+import { checkCanDeliver, wantsCommit } from '../../tasks/commit-target.ts';
 import { type Detached, detach } from '../runtime/detach.ts';
 import type { FlowObserver } from '../runtime/driver.ts';
 import { isGoalBeingSolved } from '../runtime/task-locks.ts';
@@ -34,6 +34,7 @@ export async function startGoal(folder: string, request: GoalRequest): Promise<S
   const issue = request.issue === undefined ? undefined : await readIssue(place.workspace, request.issue);
   const draft = draftGoal(place, request, issue);
   const options = optionsIn(request);
+  refuseMisplacedPick(options, request.race !== undefined);
   await refuseUnusable(place, options);
 
   return { draft, ...openGoal(place.workspace, draft, { name: request.name, options }) };
@@ -47,6 +48,7 @@ export async function findGoal(folder: string, name: string, options: GoalOption
   const ofTask = async () => goalNamed(workspace, goalRecordOf((await findTaskNamed(folder, name)).ref)?.name ?? '');
   const goal = goalNamed(workspace, name) ?? (await ofTask());
   if (goal !== undefined) {
+    refuseMisplacedPick({ ...options, pick: options.pick ?? goal.options.pick }, goal.isRace);
     await refuseUnusable(place, optionsIn(options));
     return withOptions(goal, optionsIn(options));
   }
@@ -92,13 +94,24 @@ async function refuseUnusable({ config, workspace }: GoalPlace, options: GoalOpt
   await checkCanDeliver(workspace, options);
 }
 
+function refuseMisplacedPick(options: GoalOptions, isRace: boolean): void {
+  if (!options.pick) return;
+  if (!isRace) throw usageError('USAGE', '--pick chooses among the workers of a race.', 'Start one with --race a,b.');
+  if (wantsCommit(options))
+    throw usageError(
+      'USAGE',
+      'With --pick, nothing is committed until you have chosen.',
+      'Give that flag to `agentctl accept`.',
+    );
+}
+
 function optionsIn(request: GoalOptions): GoalOptions {
   return pick(request, 'reviewer', 'lead', 'maxCost', 'maxTokens', 'pick', 'commit', 'branch', 'pr');
 }
 
 function solveOptionsOf({ options, workspace }: Goal): SolveOptions {
   const { commit, branch, pr, pick: _, ...rest } = options;
-  const accept = commit || pr || branch !== undefined ? { commit, branch, pr } : undefined;
+  const accept = wantsCommit(options) ? { commit, branch, pr } : undefined;
   // The contract names the workspace too, but the project may have moved since.
   return { ...rest, accept, overrides: { workspace } };
 }

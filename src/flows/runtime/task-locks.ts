@@ -14,7 +14,8 @@ export const lockForSolving = (task: TaskName, busy: () => AgentctlError): Lock 
 export const isBeingSolved = (task: TaskName): boolean => isLocked(flowLockName('solve', subjectOf(task)));
 
 /** Whether a solve is at work on this task, or on another of its race. */
-export const isGoalBeingSolved = (task: TaskRecord): boolean => [task, ...rivalsOf(task).map(getTask)].some(isBeingSolved);
+export const isGoalBeingSolved = (task: TaskRecord): boolean =>
+  [task, ...rivalsOf(task).map(getTask)].some(isBeingSolved);
 
 /** The request is a lock, so it cannot outlast its command and stop a later solve. Undefined if another command has it. */
 export const lockForCancelling = (task: TaskName): Lock | undefined => tryLock(flowLockName('cancel', subjectOf(task)));

@@ -6,7 +6,7 @@ import { configFoldersOf } from '../../git/locate.ts';
 import { type RunPlan, usersWorkspace } from '../../job/plan.ts';
 import { transaction } from '../../ledger/database.ts';
 import { recordDecision } from '../../ledger/events.ts';
-import { goalRecordOf } from '../../ledger/goals.ts';
+import { goalRecordOf, updateGoalOptions } from '../../ledger/goals.ts';
 import { type NoteEvent, noteEventsOf, recordFollowUpShown, wasFollowUpShown } from '../../ledger/notes.ts';
 import { isLive, lastSequence, type RunRecord } from '../../ledger/runs.ts';
 import type { TaskRecord } from '../../ledger/tasks.ts';
@@ -18,9 +18,11 @@ import { readSealedResult } from '../../runs/sealed.ts';
 import { loadPlan } from '../../runs/stored-run.ts';
 import { taskWorktree } from '../../runs/worktree/choose.ts';
 import { readState } from '../../runs/worktree/state.ts';
+import { pick } from '../../system/collections.ts';
 import { refusal, usageError } from '../../system/errors.ts';
 import { currentUser, homePath } from '../../system/home.ts';
 import { shellWord } from '../../system/text.ts';
+import { wantsCommit } from '../../tasks/commit-target.ts';
 import { type FollowUpFields, summarizeFailure } from '../../tasks/follow-up.ts';
 import { draftRetry } from '../../tasks/retry.ts';
 import { flowContractsFolder } from '../runtime/contracts.ts';
@@ -69,7 +71,7 @@ export async function continueInBackground(
     throw refusal('WRONG_STATE', `Run ${runs.at(-1)?.id} has carried out this follow-up already.`, hint);
   }
 
-  const { overrides = {}, reviewer, lead, maxCost, maxTokens } = withGoalOptions(task, options);
+  const { overrides = {}, reviewer, lead, maxCost, maxTokens, accept } = withGoalOptions(task, options);
   const { worker, model, timeoutSeconds: timeout } = overrides;
   const flags = Object.entries({
     worker,
@@ -81,6 +83,7 @@ export async function continueInBackground(
     'max-tokens': maxTokens,
   });
   const args = flags.flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
+  if (accept === false) args.push('--no-accept');
 
   const since = runs.find(isLive)?.sequence ?? lastSequence() + 1;
   const started = () => loadHistory(task.ref).runs.find(({ sequence }) => sequence >= since);
@@ -103,7 +106,8 @@ async function prepare(
 
   const task = await findTaskNamed(folder, name);
   const history = loadHistory(task.ref);
-  const earlier = noteEventsOf(task).findLast(({ kind }) => kind === 'follow-up');
+  const lastFollowUp = () => noteEventsOf(task).findLast(({ kind }) => kind === 'follow-up');
+  const earlier = lastFollowUp();
   const isRepeat = earlier?.text === text && !isSaidAnew(task, earlier, isDetached);
   const base = runToContinue(history);
   const plan = loadPlan(base.id);
@@ -111,7 +115,8 @@ async function prepare(
 
   const by = options.by ?? currentUser();
   if (!isRepeat) addTaskNote(task, { kind: 'follow-up', text, by, isForValidation: base.taskType === 'validation' });
-  const followUp = noteEventsOf(task).findLast(({ kind }) => kind === 'follow-up') as NoteEvent;
+  const followUp = lastFollowUp();
+  if (followUp === undefined) throw new Error(`The follow-up for ${history.name} was not kept.`);
 
   const busy = () =>
     refusal(
@@ -180,7 +185,8 @@ function fieldsFor(base: RunRecord, plan: RunPlan, { overrides = {}, ...others }
   const message = 'The worker none starts no agent, so it cannot read a note.';
   const agent = agentNamed(config, overrides.worker ?? base.worker, message, 'Name one with --worker.');
   requireInstalled(config, agent, workspace);
-  reviewerAndLead(config, workspace, others);
+  const { reviewer, lead } = goalRecordOf(base.taskRef)?.options ?? {};
+  reviewerAndLead(config, workspace, { reviewer: others.reviewer ?? reviewer, lead: others.lead ?? lead });
 
   const worker = agent.name;
   const { model, timeoutSeconds } = overrides;
@@ -196,17 +202,16 @@ function fieldsFor(base: RunRecord, plan: RunPlan, { overrides = {}, ...others }
   };
 }
 
-/** A task from `agentctl run` keeps its lead and budget. It keeps its reviewer only if accepting is all that follows. */
+/**
+ * A task from `agentctl run` keeps its reviewer, lead and budget, and remembers new ones for `run --resume`. That
+ * reviewer does not accept the work if a commit or a choice among rivals is still to follow.
+ */
 function withGoalOptions(task: TaskRecord, options: SolveOptions): SolveOptions {
   const goal = goalRecordOf(task.ref);
   if (goal === undefined) return options;
 
-  const { reviewer, lead, maxCost, maxTokens, commit, branch, pr } = goal.options;
-  return {
-    ...options,
-    reviewer: options.reviewer ?? (goal.isRace || commit || branch || pr ? undefined : reviewer),
-    lead: options.lead ?? lead,
-    maxCost: options.maxCost ?? maxCost,
-    maxTokens: options.maxTokens ?? maxTokens,
-  };
+  const kept = ['reviewer', 'lead', 'maxCost', 'maxTokens'] as const;
+  const goalOptions = updateGoalOptions(task, pick(options, ...kept));
+  const isLeftToPerson = options.reviewer === undefined && (goal.isRace || wantsCommit(goalOptions));
+  return { ...options, ...pick(goalOptions, ...kept), ...(isLeftToPerson && { accept: false }) };
 }

@@ -7,9 +7,14 @@ import type { SolveEnding } from './endings.ts';
 
 /* The endings of solve speak to a lead, of runs and contracts. Somebody who typed a goal knows only its name. */
 
+export interface GoalOfTask extends GoalNames {
+  /** Where `run` was asked to put the work. */
+  asked: CommitOptions;
+}
+
 export const resumeCommand = (name: string): string => `agentctl run --resume ${shellWord(name)}`;
 
-export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames, asked: CommitOptions): SolveEnding {
+export function endingForGoal(ending: SolveEnding, { name, task, asked }: GoalOfTask): SolveEnding {
   const { outcome, result, next } = ending;
   const word = shellWord(task);
   const goOn = (note: string) => `agentctl continue ${word} "<${note}>"`;
@@ -19,7 +24,7 @@ export function endingForGoal(ending: SolveEnding, { name, task }: GoalNames, as
     return {
       ...ending,
       message: result?.worktree ? message : 'The work is in your files.',
-      next: `agentctl accept ${word} --commit`,
+      next: `agentctl accept ${word} ${flagsOf(asked)}`,
     };
   }
   if (outcome === 'limit') return { ...ending, next: `${resumeCommand(name)} ${largerBudget(ending)}` };

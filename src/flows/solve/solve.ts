@@ -1,8 +1,9 @@
 import { fullTaskName, historyOf } from '../../attempts/history.ts';
-import { type GoalNames, goalNamesOf } from '../../attempts/races.ts';
+import { goalNamesOf } from '../../attempts/races.ts';
 import { definingRun, isWorkspaceRun, type TaskHistory, taskStatusOf } from '../../attempts/task-state.ts';
 import type { TaskType } from '../../contract/contract.ts';
 import { isCombinedCheck, type Overrides, type RunPlan, usersWorkspace } from '../../job/plan.ts';
+import { goalRecordOf } from '../../ledger/goals.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { findTask, getTask } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
@@ -32,7 +33,7 @@ import { isQuestionForUser } from '../runtime/users-work.ts';
 import { reviewerAndLead } from '../runtime/workers.ts';
 import { describeWhatToFix, writeLeadContract, writeReview } from './contracts.ts';
 import { finishTask, fulfilledEnding, questionEnding, type SolveEnding, stoppedEnding } from './endings.ts';
-import { endingForGoal, goalInterrupted, isInterruption } from './goal-endings.ts';
+import { endingForGoal, type GoalOfTask, goalInterrupted, isInterruption } from './goal-endings.ts';
 import { nextMove, type SolveMove } from './moves.ts';
 
 export interface SolveOptions extends Budget {
@@ -100,7 +101,7 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
         throw goal === null ? error : goalInterrupted(goal.name);
       });
       const goal = goalOfPlan(plan);
-      const ending = goal === null ? solved : endingForGoal(solved, goal, options.accept || {});
+      const ending = goal === null ? solved : endingForGoal(solved, goal);
       const runs = runsOfCycle(plan);
       const about = { phaseId, taskId, title, proofSummary: proofSummaryOf(runs.findLast(isWorkspaceRun)) };
       const name = goal?.task ?? null;
@@ -109,9 +110,10 @@ export function prepareSolve(file: string, options: SolveOptions, observer: Flow
   };
 }
 
-function goalOfPlan(plan: RunPlan): GoalNames | null {
+function goalOfPlan(plan: RunPlan): GoalOfTask | null {
   const task = findTask(taskNameOf(plan));
-  return task === undefined ? null : goalNamesOf(task);
+  const names = task && goalNamesOf(task);
+  return names ? { ...names, asked: goalRecordOf(task.ref)?.options ?? {} } : null;
 }
 
 function runsOfCycle(plan: RunPlan): RunRecord[] {
