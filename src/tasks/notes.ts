@@ -1,8 +1,8 @@
 import { loadHistory } from '../attempts/history.ts';
-import { isReadOnly } from '../contract/contract.ts';
 import type { Note } from '../job/job.ts';
 import { getTask } from '../ledger/tasks.ts';
-import { hasHeard, notesOf } from '../runs/notes/notes.ts';
+import { isWorkOlderThan, notesOf } from '../runs/notes/notes.ts';
+import { acceptedRun } from '../runs/run-of-task.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { oneLine, shellWord } from '../system/text.ts';
 
@@ -13,16 +13,18 @@ export function notesOfTask(taskRef: number): Note[] {
   return notesOf(getTask(taskRef), loadHistory(taskRef));
 }
 
-/** For a task that is being accepted: the notes that came after its last worker had begun. */
+/** For a task that has just been accepted: the notes that came after the worker of that work had begun. */
 export function unreadNotesWarning(taskRef: number): Warning[] {
-  const { name, runs } = loadHistory(taskRef);
-  const last = runs.findLast((run) => run.purpose !== 'recheck' && !isReadOnly(run.taskType) && run.startedAt !== null);
-  const unread = notesOfTask(taskRef).filter((note) => last && !note.isForValidation && !hasHeard(last, note));
+  const history = loadHistory(taskRef);
+  const run = acceptedRun(history);
+  const unread = notesOfTask(taskRef).filter(
+    (note) => run && !note.isForValidation && isWorkOlderThan(history, run, note),
+  );
   const quoted = unread.map(({ text }) => `"${oneLine(text, 100)}"`).join(', ');
 
   return warningsFrom({
     NOTE_UNREAD:
       unread.length > 0 &&
-      `No worker has read ${quoted}. To have one act on it: agentctl continue ${shellWord(name)} "<note>"`,
+      `This work was done without ${quoted}. To have a worker act on it: agentctl continue ${shellWord(history.name)} "<note>"`,
   });
 }

@@ -70,6 +70,21 @@ test("a goal's reviewer judges its follow-ups too, and a follow-up's budget hold
   });
 });
 
+test('a follow-up that no worker has acted on is not done by a recheck, and accepting the earlier work says so', async () => {
+  const box = sandbox();
+  box.worker(OBEYS);
+  const running = box.start(['run', 'Take your time', '--name', 'sum', '--verify', SUM_CHECK]);
+  await box.signalled('paused');
+  const command = ['continue', 'sum', 'Make it nicer.'];
+  expect(await box.json(command)).toMatchObject(refusedWith('TASK_BUSY'));
+  box.signal('go');
+  expect((await running.ended).code).toBe(0);
+  const { runId } = await box.json(['recheck', 'sum']);
+
+  expect(await box.json(command)).toMatchObject({ exit: 3, result: { workerError: { code: 'NO_CHANGE' } } });
+  expect(await box.json(['accept', runId])).toMatchObject({ exit: 0, warnings: [{ code: 'NOTE_UNREAD' }] });
+});
+
 test('after Ctrl-C the same command goes on, and a note for a busy task is kept', async () => {
   const { box } = await exhausted();
   box.worker(OBEYS);

@@ -1,5 +1,6 @@
 import { historyOf } from '../../attempts/history.ts';
 import type { TaskHistory } from '../../attempts/task-state.ts';
+import { isReadOnly } from '../../contract/contract.ts';
 import { answersIn, splitLeadSection } from '../../contract/notes.ts';
 import type { Note } from '../../job/job.ts';
 import type { RunPlan } from '../../job/plan.ts';
@@ -72,6 +73,15 @@ export function notesForRun(plan: RunPlan, history: TaskHistory, isDryRun: boole
 /** Whether the run began in time for its worker to be told the note. */
 export function hasHeard({ startedAt }: RunRecord, { at }: Pick<Note, 'at'>): boolean {
   return startedAt !== null && startedAt >= at;
+}
+
+/** Whether the work that `run` left, or only checked, was done by a worker who had not been told the note. */
+export function isWorkOlderThan({ runs }: TaskHistory, run: RunRecord, note: Pick<Note, 'at'>): boolean {
+  const author = runs.findLast(
+    ({ sequence, purpose, taskType, startedAt }) =>
+      sequence <= run.sequence && purpose !== 'recheck' && !isReadOnly(taskType) && startedAt !== null,
+  );
+  return author !== undefined && !hasHeard(author, note);
 }
 
 /** What a blocked worker asked. Null for any other run. */
