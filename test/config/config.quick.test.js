@@ -43,7 +43,16 @@ describe('loading', () => {
         ignore: [],
         notify: [],
         pipeline: {
-          ...{ concurrency: 2, copy: [], setup: [], verify: [], qa: false, base: null, gitTimeoutSeconds: 120 },
+          ...{
+            concurrency: 2,
+            copy: [],
+            setup: [],
+            verify: [],
+            qa: false,
+            squash: false,
+            base: null,
+            gitTimeoutSeconds: 120,
+          },
           ...{ reviewer: null, merger: null, planner: null, critic: null },
           ...{ approval: 'human', escalations: 'human', land: 'merge' },
         },
