@@ -7,6 +7,7 @@ import { commitSubject } from '../git/commit-subject.ts';
 import type { RunPlan } from '../job/plan.ts';
 import { issueOf, type TaskCommit, type TaskIssue } from '../ledger/events.ts';
 import type { RunRecord } from '../ledger/runs.ts';
+import { isWorkOlderThan } from '../runs/notes/notes.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { localRedactor } from '../runs/secrets.ts';
 import { loadPlan } from '../runs/stored-run.ts';
@@ -44,7 +45,7 @@ export function descriptionOf(
   const untrusted = (text: string) => plain(publish(text));
   const issue = issueOf(run.taskRef);
   const reference = issue && referenceTo(issue, repository);
-  const followUps = followUpsOf(run).map(untrusted);
+  const followUps = followUpsOf(run, history).map(untrusted);
 
   const goal = [
     publish(asSection(goalPlanOf(run, history).contract, issue !== undefined)),
@@ -97,10 +98,10 @@ function goalPlanOf(run: RunRecord, history: TaskHistory): RunPlan {
   return loadPlan((definingRun(history) ?? run).id);
 }
 
-/** An answer is no use to a reader without its question. */
-function followUpsOf({ taskRef }: RunRecord): string[] {
-  return notesOfTask(taskRef)
-    .filter(({ isForValidation }) => !isForValidation)
+/** Those that the work has heard of. An answer is no use to a reader without its question. */
+function followUpsOf(run: RunRecord, history: TaskHistory): string[] {
+  return notesOfTask(run.taskRef)
+    .filter((note) => !note.isForValidation && !isWorkOlderThan(history, run, note))
     .map(({ text, question }) => (question === null ? text : `${text} (asked: ${oneLine(question)})`));
 }
 

@@ -11,6 +11,7 @@ import { shellWord } from '../../system/text.ts';
 import { type AcceptOptions, acceptRun, concernsAbout } from '../../tasks/accept.ts';
 import type { Delivery } from '../../tasks/delivery.ts';
 import { describeTask } from '../../tasks/describe.ts';
+import { describeUnread, notesUnreadBy } from '../../tasks/notes.ts';
 import { type AcceptWaitOptions, checkAgainIfChanged } from '../../tasks/recheck-before-accept.ts';
 import { describeRelease, releaseOf } from '../../tasks/release-hold.ts';
 import { briefTakeover } from '../../tasks/takeover.ts';
@@ -53,6 +54,12 @@ export async function finishTask(
   const concerns = describeConcerns(concernsAbout(run, result, history));
   if (concerns !== null && acceptedRun(history) === undefined)
     return ending('needs-decision', concerns, `agentctl accept ${run.id} --note "<why>"`, result);
+
+  const unread = notesUnreadBy(run, history).filter(({ kind }) => kind === 'follow-up');
+  if (accept !== false && unread.length > 0 && acceptedRun(history) === undefined) {
+    const message = `NOTE_UNREAD: ${describeUnread(unread)} To take it as it is: \`agentctl accept ${run.id}\`.`;
+    return ending('needs-decision', message, `agentctl continue ${shellWord(history.name)} "<note>"`, result);
+  }
 
   try {
     if (accept === false) {
