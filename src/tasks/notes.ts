@@ -1,8 +1,10 @@
 import { loadHistory } from '../attempts/history.ts';
-import { isReadOnly } from '../contract/contract.ts';
+import type { TaskHistory } from '../attempts/task-state.ts';
 import type { Note } from '../job/job.ts';
+import type { RunRecord } from '../ledger/runs.ts';
 import { getTask } from '../ledger/tasks.ts';
-import { hasHeard, notesOf } from '../runs/notes/notes.ts';
+import { isWorkOlderThan, notesOf } from '../runs/notes/notes.ts';
+import { acceptedRun } from '../runs/run-of-task.ts';
 import { type Warning, warningsFrom } from '../system/errors.ts';
 import { oneLine, shellWord } from '../system/text.ts';
 
@@ -13,16 +15,24 @@ export function notesOfTask(taskRef: number): Note[] {
   return notesOf(getTask(taskRef), loadHistory(taskRef));
 }
 
-/** For a task that is being accepted: the notes that came after its last worker had begun. */
+/** The notes that came after the worker of this run's work had begun. */
+export function notesUnreadBy(run: RunRecord, history: TaskHistory): Note[] {
+  return notesOfTask(run.taskRef).filter((note) => !note.isForValidation && isWorkOlderThan(history, run, note));
+}
+
+export function describeUnread(notes: Note[]): string {
+  return `This work was done without ${notes.map(({ text }) => `"${oneLine(text, 100)}"`).join(', ')}.`;
+}
+
+/** For a task that has just been accepted. */
 export function unreadNotesWarning(taskRef: number): Warning[] {
-  const { name, runs } = loadHistory(taskRef);
-  const last = runs.findLast((run) => run.purpose !== 'recheck' && !isReadOnly(run.taskType) && run.startedAt !== null);
-  const unread = notesOfTask(taskRef).filter((note) => last && !note.isForValidation && !hasHeard(last, note));
-  const quoted = unread.map(({ text }) => `"${oneLine(text, 100)}"`).join(', ');
+  const history = loadHistory(taskRef);
+  const run = acceptedRun(history);
+  const unread = run === undefined ? [] : notesUnreadBy(run, history);
 
   return warningsFrom({
     NOTE_UNREAD:
       unread.length > 0 &&
-      `No worker has read ${quoted}. To have one act on it: agentctl continue ${shellWord(name)} "<note>"`,
+      `${describeUnread(unread)} To have a worker act on it: agentctl continue ${shellWord(history.name)} "<note>"`,
   });
 }

@@ -78,6 +78,34 @@ test("a change that needs the user's uncommitted edits is not committed until th
   expect(fs.readdirSync(`${box.home}/worktrees`)).toEqual([]);
 });
 
+test("of the files that `copy` brings, the task's new one is committed, and the user's own and their .env never are", async () => {
+  const work = `${FIX} write('src/new.local', 'new\\n'); fs.appendFileSync('src/mine.local', 'more\\n');`;
+  const box = project({ work, config: { copy: ['src/*.local'] } });
+  box.write('src/mine.local', 'password\n');
+  await box.done({ worktree: false });
+  expect((await box.accept('sum', '--branch', 'sum')).error.code).toBe('COMMIT_CONFLICT');
+
+  box.write('src/mine.local', 'password\n');
+  box.write('src/.env', 'KEY=mine\n');
+  expect(await box.json(['takeover', 'sum', '--check'])).toMatchObject({ exit: 0 });
+  box.hook('post-commit', 'git rev-parse HEAD >> "$SIGNALS/announced"');
+  const { commit, warnings } = await box.accept('sum', '--commit');
+  expect(codesOf(warnings)).toEqual(['NOT_COMMITTED']);
+  expect(box.git('diff', '--name-only', 'HEAD^', 'HEAD')).toBe('src/new.local\nsrc/sum.js');
+  expect((await box.cli(['accept', 'sum', '--commit'])).stdout).toContain('(2 files, +2 -1)');
+  expect(box.read('../signals/announced')).toBe(`${commit}\n`);
+});
+
+test('a change that needs a file which git ignores is not committed without it', async () => {
+  const box = project({
+    work: `write('src/add.js', 'export const sum = (a, b) => a + b;'); write('src/sum.js', "export * from './add.js';");`,
+    files: { ...FILES, '.gitignore': 'add.js\n' },
+  });
+  const runId = await box.done({ scope: ['src/sum.js', 'src/add.js'] });
+
+  expect((await box.accept(runId, '--branch', 'sum')).error.code).toBe('COMMIT_CHECK_FAILED');
+});
+
 test('what a hook rewrites is checked and reaches the checkout, and a failure or a kill can be repeated', async () => {
   const box = project();
   const runId = await box.done();
@@ -87,9 +115,11 @@ test('what a hook rewrites is checked and reaches the checkout, and a failure or
   const refused = await box.accept(runId, '--commit');
   expect(refused.error).toMatchObject({ code: 'COMMIT_FAILED', message: expect.stringContaining('No ticket') });
   box.hook('commit-msg', 'exit 0');
+  box.hook('post-commit', 'git rev-parse HEAD >> "$SIGNALS/announced"');
   box.hook('pre-commit', 'echo "export const sum = () => 0;" > src/sum.js; git add src/sum.js');
   expect((await box.accept(runId, '--commit')).error.code).toBe('COMMIT_CHECK_FAILED');
   expect(box.read('src/sum.js')).toContain('a + b');
+  expect(box.has('../signals/announced')).toBe(false);
 
   box.hook('pre-commit', 'grep -q formatted src/sum.js || { echo "// formatted" >> src/sum.js; exit 1; }');
   // It kills agentctl just when the user's own branch has moved, before the index has followed.
@@ -129,7 +159,15 @@ test('--branch leaves the checkout alone, and a later --commit uses the same com
   expect(box.git('diff', '--name-only', 'main', 'fix/sum')).toBe('app/src/sum.js');
   expect(box.git('status', '--short')).toBe('');
 
+  // The branch stays the task's when it is amended, but not when its name is used again for something else.
+  box.git('switch', 'fix/sum');
+  box.git('commit', '--amend', '--message=Amended');
+  expect(await box.accept(runId, '--branch', 'fix/sum')).toMatchObject({ exit: 0 });
   box.git('switch', 'main');
+  box.git('branch', '-D', 'fix/sum');
+  box.git('branch', 'fix/sum');
+  expect(await box.accept(runId, '--branch', 'fix/sum')).toMatchObject({ error: { code: 'BRANCH_EXISTS' } });
+
   expect(await box.accept(runId, '--commit')).toMatchObject({ exit: 0, commit: accepted.commit, branch: 'main' });
   expect(box.git('status', '--short')).toBe('');
 });
@@ -222,4 +260,29 @@ test('several tasks are committed in order, and one that the branch has already 
   expect(stdout).toMatch(/Accepted: Add two\n.*on main \(1 file, \+1 -0\)/);
   expect(box.subjects()).toEqual(['Add one', 'Add two', 'test', 'test']);
   expect(box.git('status', '--short')).toBe('');
+});
+
+test('a checkout with CRLF and a submodule gives a commit with LF, which is checked with that submodule', async () => {
+  const box = project({ work: editLine(10, 'task'), files: { ...FILES, '.gitattributes': '*.txt text eol=crlf\n' } });
+  box.git('clone', '.', '../library');
+  box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', `${box.root}/library`, 'vendor');
+  box.commit();
+  box.write('src/notes.txt', NOTES.replace('line 1\n', 'mine\n').replaceAll('\n', '\r\n'));
+  const runId = await box.done({ verify: ['test -f vendor/README.md && grep -q task src/notes.txt'] });
+
+  expect(await box.accept(runId, '--commit')).toMatchObject({ exit: 0 });
+  expect(box.git('show', 'HEAD:src/notes.txt')).toBe(NOTES.replace('line 10', 'task').trimEnd());
+  expect(box.git('diff', '--name-only', 'HEAD^', 'HEAD')).toBe('src/notes.txt');
+  expect(box.changedLines('HEAD')).toEqual(['+mine']);
+});
+
+test.each([
+  [{ git: false }, 'NO_REPOSITORY'],
+  [{ commit: false }, 'NO_BASE'],
+])('a project with %j is refused with %s, and its task stays open', async (options, code) => {
+  const box = project(options);
+  const runId = await box.done({ worktree: false });
+
+  expect((await box.accept(runId, '--commit')).error.code).toBe(code);
+  expect(await box.json(['report', runId])).toMatchObject({ state: 'open' });
 });
