@@ -59,7 +59,7 @@ export async function prepareCommit(
   const branch = isOnCheckout
     ? (target.checkedOut ?? '')
     : await newBranchName(target, options.branch, titleOf(run, history));
-  const { parent, warnings } = await parentFor(target);
+  const { parent, warnings } = await parentFor(target, earlier);
   const message = options.message?.trim() ?? (await commitMessageOf(run, history, git.cwd, config));
   const inputs = sha256(
     JSON.stringify([parent, message, work.map(({ path, after }) => [path, after?.hash, after?.mode])]),
@@ -129,7 +129,7 @@ async function finishPlacing(run: RunRecord, made: TaskCommit, { git }: CommitTa
 }
 
 /** HEAD or, for a pull request, its newest commit that has been pushed. */
-async function parentFor({ git: { cwd }, head, destination }: CommitTarget) {
+async function parentFor({ git: { cwd }, head, destination }: CommitTarget, earlier: TaskCommit[]) {
   if (destination === undefined) return { parent: head, warnings: [] };
 
   const base = `${destination.baseRemote}/${destination.base}`;
@@ -138,7 +138,9 @@ async function parentFor({ git: { cwd }, head, destination }: CommitTarget) {
     const hint = 'Switch to a branch that was started from it. In a shallow clone, run `git fetch --unshallow`.';
     throw refusal('UNRELATED_HISTORIES', `This branch and ${base} have no commit in common.`, hint);
   }
-  const unpushed = (await commitsOnlyIn(cwd, head, [parent])).length;
+  // The change of the task's own commit is in the pull request.
+  const isOwn = (id: string) => earlier.some(({ commit }) => commit === id);
+  const unpushed = (await commitsOnlyIn(cwd, head, [parent])).filter(({ id }) => !isOwn(id)).length;
   const message = `The pull request leaves out ${plural(unpushed, 'commit')} that you have and ${base} lacks.`;
   return { parent, warnings: warningsFrom({ UNPUSHED_COMMITS: unpushed > 0 && message }) };
 }
