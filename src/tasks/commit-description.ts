@@ -10,13 +10,14 @@ import type { RunRecord } from '../ledger/runs.ts';
 import { isWorkOlderThan } from '../runs/notes/notes.ts';
 import { readSealedResult } from '../runs/sealed.ts';
 import { localRedactor } from '../runs/secrets.ts';
-import { loadPlan } from '../runs/stored-run.ts';
+import { loadPlan, observationsOf } from '../runs/stored-run.ts';
 import { isEnvFile } from '../snapshot/special-files.ts';
 import { unique } from '../system/collections.ts';
 import { listSome, oneLine, plural, printable } from '../system/text.ts';
 import { lastSnapshotOf } from './current-work.ts';
 import type { Delivery } from './delivery.ts';
 import { bullets, code, plain, withoutReferences } from './delivery-text.ts';
+import { describeAttempt } from './describe.ts';
 import { notesOfTask } from './notes.ts';
 import { type Description, withoutLocalPaths } from './pull-request-body.ts';
 
@@ -46,16 +47,21 @@ export function descriptionOf(
   const issue = issueOf(run.taskRef);
   const reference = issue && referenceTo(issue, repository);
   const followUps = followUpsOf(run, history).map(untrusted);
+  const earlier = earlierAnswersOf(run, history);
+  const summaries = unique([...earlier, delivery].flatMap(({ summary }) => summary || []));
 
   const goal = [
     publish(asSection(goalPlanOf(run, history).contract, issue !== undefined)),
     followUps.length > 0 && `Asked for later:\n\n${bullets(followUps, (text) => text)}`,
     delivery.editsByHand.length > 0 &&
       `Mended by hand: ${listSome(unique(delivery.editsByHand.flatMap(({ files }) => files)).map((file) => code(file)))}.`,
-    delivery.summary && `In the agent's words: ${untrusted(delivery.summary)}`,
+    delivery.summary && `In the agent's words: ${summaries.map(untrusted).join(' Then: ')}`,
   ];
   const limitations = [
     ...delivery.limitations,
+    ...unique(earlier.flatMap((answer) => answer.limitations))
+      .filter((limitation) => !delivery.limitations.includes(limitation))
+      .map((limitation) => `Before a follow-up: ${limitation}`),
     ...delivery.findings.map(
       ({ severity, file, message }) => `Review, ${severity}${file ? `, ${file}` : ''}: ${message}`,
     ),
@@ -96,6 +102,17 @@ function describeProof(run: RunRecord, { commit, checkedBy, wasCheckedAgain }: T
 /** The contract that states the goal. Later ones repeat it, or are about testing and reviewing the work. */
 function goalPlanOf(run: RunRecord, history: TaskHistory): RunPlan {
   return loadPlan((definingRun(history) ?? run).id);
+}
+
+/** What was said of the proved work that a follow-up built on. The last worker speaks only of its own part. */
+function earlierAnswersOf(run: RunRecord, { runs }: TaskHistory) {
+  const proved = runs
+    .map(describeAttempt)
+    .filter(
+      ({ taskType, deliverable, held, cycle }) =>
+        taskType === 'implementation' && deliverable && !held && cycle < run.cycle,
+    );
+  return proved.flatMap(({ runId }) => observationsOf(runId).answer?.answer ?? []);
 }
 
 /** Those that the work has heard of. An answer is no use to a reader without its question. */

@@ -236,16 +236,18 @@ test("from a fork, an issue's pull request goes upstream, and never with the use
 });
 
 test('a task that was continued after it was accepted gives one pull request, with all its work and the follow-up', async () => {
-  const box = project({ work: `${FIX} ${editLine(5, 'line 5, first')}` });
+  const box = project();
   addRemote(box);
   const gh = installGh(box);
+  box.worker(`${FIX} ${editLine(5, 'line 5, first')} answer({ summary: 'It adds.', limitations: ['No types yet.'] });`);
   expect(await box.accept(await box.done())).toMatchObject({ exit: 0 });
-  box.worker(`${editLine(5, 'second')} answer();`);
+  box.worker(`${editLine(5, 'second')} answer({ summary: 'Mended the notes.' });`);
   expect(await box.json(['continue', 'sum', 'Also mend the notes'])).toMatchObject({ exit: 0 });
 
   const { branch } = await box.accept('sum', '--pr');
   expect(box.changedLines('main', branch)).toEqual(['+second', '+export const sum = (a, b) => a + b;']);
   expect(gh.pullRequests()[0].body).toMatch(/^## Goal\n\nMake it add.\n\nAsked for later:\n\n- Also mend the notes\n/);
+  expect(gh.pullRequests()[0].body).toMatch(/It adds\. Then: Mended the notes\..*Before a follow-up: No types yet/s);
 });
 
 test('several tasks are committed in order, and one that the branch has already makes no commit', async () => {
