@@ -28,6 +28,7 @@ import { workChanges } from '../verdict/changes.ts';
 import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
 import { applyToWorkspace, awaitsOnlyTheRecord, lockWorkspace, refuseWhileWorkerIsThere } from './accept-worktree.ts';
 import {
+  type Acknowledgement,
   checkAcknowledged,
   checkResult,
   checkStillCurrent,
@@ -38,6 +39,7 @@ import { prepareCommit } from './commit.ts';
 import {
   type CommitOptions,
   type CommitTarget,
+  commitFlagsOf,
   findCommitTarget,
   wantsCommit,
   wantsNewBranch,
@@ -107,7 +109,7 @@ async function acceptAndCommit(
   const checkAndReadHistory = async () => {
     const history = loadHistory(run.taskRef);
     if (!isAcceptedThrough(run, history) && !awaitsOnlyTheRecord(run, history))
-      await checkAcceptable(run, result, history, note);
+      await checkAcceptable(run, result, history, { note, flags: target ? commitFlagsOf(options) : '' });
     return history;
   };
 
@@ -189,13 +191,13 @@ function wayOnWithGoal(run: RunRecord, { next }: Result): string | undefined {
 }
 
 /** Throws the first reason why the run cannot be accepted with this note. */
-async function checkAcceptable(run: RunRecord, result: Result, history: TaskHistory, note: string | null) {
+async function checkAcceptable(run: RunRecord, result: Result, history: TaskHistory, given: Acknowledgement) {
   refuseIfClosedOrHalted(history);
   checkResult(run, result, history, wayOnWithGoal(run, result));
   const again = checksBeforeAccepting(run, history).at(-1);
   if (again?.deliverable) checkResult(again, readSealedResult(again), history);
   checkStillCurrent(run, history, await driftSince(run, history));
-  checkAcknowledged(run, concernsAbout(run, result, history), note);
+  checkAcknowledged(run, concernsAbout(run, result, history), given);
 }
 
 function isAcceptedThrough(run: RunRecord, { decisions }: TaskHistory): boolean {

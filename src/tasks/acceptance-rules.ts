@@ -122,13 +122,19 @@ export function concernsOf({ first, accepted, later, testsRewritten }: TaskContr
   });
 }
 
-export function checkAcknowledged(run: RunRecord, concerns: Warning[], note: string | null): void {
+export interface Acknowledgement {
+  note: string | null;
+  /** The command's other flags, which a hint must repeat. */
+  flags: string;
+}
+
+export function checkAcknowledged(run: RunRecord, concerns: Warning[], { note, flags }: Acknowledgement): void {
   const [first] = concerns;
   if (first === undefined || note !== null) return;
 
   const message = concerns.map(({ message }) => message).join(' ');
-  const hint = `If you have looked at that and it is right, say why: agentctl accept ${run.id} --note "<why>"`;
-  throw refusal(first.code, message, hint);
+  const hint = `If you have looked at that and it is right, say why: agentctl accept ${run.id} --note "<why>" ${flags}`;
+  throw refusal(first.code, message, hint.trimEnd());
 }
 
 export function taskBusy({ name }: TaskHistory, live: RunRecord) {

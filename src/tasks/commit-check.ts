@@ -57,8 +57,8 @@ export async function checkCommit(
   const same = passed[differences.findIndex(({ length }) => length === 0)];
   if (same !== undefined) return { checkedBy: same.id, wasCheckedAgain: same !== run };
 
-  const why = `The commit differs from what was checked (${listSome(differences[0] ?? [])}).`;
-  waiting.onMessage?.(`${why} Checking the commit.`);
+  const why = `The commit does not have these files as they were when the work was checked: ${listSome(differences[0] ?? [])}.`;
+  waiting.onMessage?.(`${why} Checking it by itself.`);
   try {
     const started = await dispatchCheck(run, plan, commit);
     const checked = await waitForEnd(started, { waitSeconds: Number.POSITIVE_INFINITY, ...waiting });

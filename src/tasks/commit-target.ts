@@ -10,7 +10,7 @@ import { readBranch, readHead, requireWorkingGit } from '../git/repository.ts';
 import type { SupervisedGit } from '../git/supervised-git.ts';
 import { machineError, refusal, usageError } from '../system/errors.ts';
 import { LONGEST_NAME_BYTES } from '../system/paths.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, shellWord } from '../system/text.ts';
 
 export interface CommitOptions {
   /** Commit the task's change on the branch that is checked out. */
@@ -25,6 +25,11 @@ export interface CommitOptions {
 
 export const wantsNewBranch = ({ branch, pr }: CommitOptions): boolean => pr === true || branch !== undefined;
 export const wantsCommit = (options: CommitOptions): boolean => options.commit === true || wantsNewBranch(options);
+
+/** The flags of `accept` that ask for this commit. */
+export function commitFlagsOf({ branch, pr }: CommitOptions): string {
+  return [branch === undefined ? [] : `--branch ${shellWord(branch)}`, pr ? '--pr' : []].flat().join(' ') || '--commit';
+}
 
 /** The user's repository, as it is when a commit is asked for. */
 export interface CommitTarget {

@@ -53,7 +53,8 @@ export async function closeRivals(winnerRef: number): Promise<Warning[]> {
   const winner = getTask(winnerRef);
   const warnings = rivalsOf(winner).map(async (ref) => {
     await cancelAndClose(ref, `${winner.taskId} has won the race.`);
-    return endWorktree(ref);
+    const kept = await endWorktree(ref);
+    return kept.map(({ code, message }) => ({ code, message: `${getTask(ref).taskId} is closed. ${message}` }));
   });
   return (await Promise.all(warnings)).flat();
 }

@@ -114,6 +114,9 @@ test('an issue reaches the worker as a quotation, and sets neither checks nor sc
 
   expect(ending).toMatchObject({ exit: 3, name: 'sum-subtracts', message: expect.stringContaining('TESTS_WEAKENED') });
   expect(ending.next).toMatch(/^agentctl accept sum-subtracts --note "<why>" --commit$/);
+  expect((await box.json(['accept', 'sum-subtracts', '--branch', 'fix'])).error.hint).toMatch(
+    /--note "<why>" --branch fix$/,
+  );
   expect(await box.signalled('prompt')).toMatch(/Anybody may have written.*````text\nSum subtracts/s);
   expect([box.has('../signals/obeyed'), box.git('rev-list', '--count', 'HEAD')]).toEqual([false, '1']);
 });

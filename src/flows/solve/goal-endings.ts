@@ -1,7 +1,7 @@
 import type { GoalNames } from '../../attempts/races.ts';
 import { AgentctlError, EXIT } from '../../system/errors.ts';
 import { shellWord } from '../../system/text.ts';
-import type { CommitOptions } from '../../tasks/commit-target.ts';
+import { type CommitOptions, commitFlagsOf } from '../../tasks/commit-target.ts';
 import { ALREADY_FULFILLED, describeFulfilled } from '../runtime/decisions.ts';
 import type { SolveEnding } from './endings.ts';
 
@@ -24,7 +24,7 @@ export function endingForGoal(ending: SolveEnding, { name, task, asked }: GoalOf
     return {
       ...ending,
       message: result?.worktree ? message : 'The work is in your files.',
-      next: `agentctl accept ${word} ${flagsOf(asked)}`,
+      next: `agentctl accept ${word} ${commitFlagsOf(asked)}`,
     };
   }
   if (outcome === 'limit') return { ...ending, next: `${resumeCommand(name)} ${largerBudget(ending)}` };
@@ -47,11 +47,7 @@ export function endingForGoal(ending: SolveEnding, { name, task, asked }: GoalOf
   if (result.workerError?.code === 'NEEDS_INPUT') return { ...ending, next: goOn('your answer') };
   if (outcome === 'failed') return { ...ending, next: resumeCommand(name) };
   const isForNote = next?.startsWith(`agentctl accept ${result.runId} --note`);
-  return isForNote ? { ...ending, next: `agentctl accept ${word} --note "<why>" ${flagsOf(asked)}` } : ending;
-}
-
-function flagsOf({ branch, pr }: CommitOptions): string {
-  return [branch === undefined ? [] : `--branch ${shellWord(branch)}`, pr ? '--pr' : []].flat().join(' ') || '--commit';
+  return isForNote ? { ...ending, next: `agentctl accept ${word} --note "<why>" ${commitFlagsOf(asked)}` } : ending;
 }
 
 function whereItWent({ commit, branch, pullRequest }: SolveEnding): string {
@@ -64,10 +60,7 @@ const largerBudget = ({ message }: SolveEnding) =>
 
 /** For Ctrl-C. */
 export function goalInterrupted(name: string): AgentctlError {
-  const hint = [
-    `To follow it to its end: ${resumeCommand(name)}`,
-    `To cancel it: agentctl cancel ${shellWord(name)}`,
-  ];
+  const hint = [`To follow it to its end: ${resumeCommand(name)}`, `To cancel it: agentctl cancel ${shellWord(name)}`];
   const message = 'Stopped following. A run that has begun goes on, and no further one is started.';
   return new AgentctlError(EXIT.stillRunning, 'FLOW_INTERRUPTED', message, hint.join('\n'));
 }
