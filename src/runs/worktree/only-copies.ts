@@ -82,7 +82,12 @@ async function hasOwnCommits(now: Snapshot, { tree, repository }: Worktree): Pro
   const { head = null, gitState } = ownRepository(now) ?? {};
   const tags = head === null ? '' : await gitText(['rev-list', '--no-walk', '--tags'], { cwd: tree });
   const tips = unique(
-    [head ?? [], (gitState?.branches ?? []).map(([, commit]) => commit), gitState?.stashes ?? [], tags.match(/\w+/g) ?? []].flat(),
+    [
+      head ?? [],
+      (gitState?.branches ?? []).map(([, commit]) => commit),
+      gitState?.stashes ?? [],
+      tags.match(/\w+/g) ?? [],
+    ].flat(),
   );
   return (await resolveNames(repository, tips)).length < tips.length;
 }
