@@ -18,7 +18,7 @@ export const GOALS = [
 
       await runShell(box, script);
 
-      const [{ head }] = gh.pullRequests();
+      const [{ headRefName: head }] = gh.pullRequests();
       expect(remote('diff', '--name-only', 'main', head)).toBe('src/log.js\nsrc/sum.js');
       expect(box.git('status', '--short', '--ignored')).toBe('');
     },
