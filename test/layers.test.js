@@ -9,7 +9,7 @@ const LEVELS = Array.from(
   fs
     .readFileSync(path.join(ROOT, 'docs', 'architecture.md'), 'utf8')
     .matchAll(/^\| (?:interfaces|flows|runs|execution|parts|base) \|([^|]*)/gm),
-).flatMap(([, cell]) => cell.split('→').map((level) => level.match(/\w+(?=\/`)/g)));
+).flatMap(([, cell]) => cell.split('→').map((level) => level.match(/[\w-]+(?=\/`)/g)));
 const FOLDERS = LEVELS.flat();
 
 /** What a folder may not import although it is not above it. */

@@ -45,6 +45,8 @@ export interface ListFormat {
   name: FormatName;
   /** The lists of this format that the path stands for: a list's file, its folder, or a folder above, up to a project's root. */
   find(path: string): string[];
+  /** What to read when the user names this format and `find` gives nothing, because the list looks like another. */
+  findForced?(path: string): string[];
   /** Reads one of the paths that `find` gave. */
   read(list: string): TaskList;
   /**
