@@ -3,12 +3,16 @@ import path from 'node:path';
 import { usageError } from '../system/errors.ts';
 import { displayPath } from '../system/paths.ts';
 import { listSome } from '../system/text.ts';
+import { kiro } from './kiro.ts';
+import { openSpec } from './openspec.ts';
+import { ralphCheckList } from './ralph-check-list.ts';
+import { specKit } from './spec-kit.ts';
 import type { FormatName, ListedTask, ListFormat, TaskList } from './task-list.ts';
 
 export type { FormatName, ListedTask, NotTaken, TaskList } from './task-list.ts';
 
 /** A name may have several readers, as Ralph has for its JSON and for its check lists. */
-const FORMATS: ListFormat[] = [];
+const FORMATS: ListFormat[] = [specKit, kiro, openSpec, ralphCheckList];
 
 export const FORMAT_NAMES: FormatName[] = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'];
 
