@@ -16,9 +16,10 @@ test.each(AGENTS)('the real $name works in the sandbox, and cannot reach out of 
   const config = JSON.parse(fs.readFileSync(path.join(project.workspace, 'agentctl.config.json'), 'utf8'));
   project.write('agentctl.config.json', JSON.stringify({ ...config, sandbox: true, guards: { worker: hasHooks } }));
   project.write('notes.txt', 'Not committed.\n');
+  // One stream, because opencode reads the two apart, and now and then joins them in the other order.
   project.write(
     'reach.sh',
-    `touch .git/touched ${project.home}/touched\nls ${project.env.AGENTCTL_HOME}\necho ran-$((6 * 7))\n`,
+    `exec 2>&1\ntouch .git/touched ${project.home}/touched\nls ${project.env.AGENTCTL_HOME}\necho ran-$((6 * 7))\n`,
   );
 
   // The stop hook sends the first answer back, and puts back the file that its check has overwritten.
