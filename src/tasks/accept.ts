@@ -1,8 +1,7 @@
 import { refuseIfClosedOrHalted } from '../attempts/admission.ts';
 import { isSameHistory, loadHistory } from '../attempts/history.ts';
 import { goalNamesOf } from '../attempts/races.ts';
-import { definingRun, isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
-import { compileScope } from '../contract/scope.ts';
+import type { TaskHistory } from '../attempts/task-state.ts';
 import type { Result } from '../evidence/result.ts';
 import { remedyFor } from '../evidence/status.ts';
 import { locate } from '../git/locate.ts';
@@ -17,24 +16,12 @@ import { refuseIfNested } from '../runs/nesting.ts';
 import { runWithTheWork } from '../runs/run-of-task.ts';
 import { assertIntact, checkSealedContract, readSealedResult } from '../runs/sealed.ts';
 import { acceptSettingsAmong } from '../runs/settings/accept.ts';
-import { loadPlan, observationsOf } from '../runs/stored-run.ts';
-import { changedOnlyInLineEndings } from '../snapshot/line-endings.ts';
-import { isSameState, pathsOf, type Snapshot } from '../snapshot/snapshot.ts';
-import { unique } from '../system/collections.ts';
-import type { Warning } from '../system/errors.ts';
+import { loadPlan } from '../runs/stored-run.ts';
+import { pathsOf } from '../snapshot/snapshot.ts';
 import { currentUser } from '../system/home.ts';
 import { shellWord } from '../system/text.ts';
-import { workChanges } from '../verdict/changes.ts';
-import { testOrCheckScriptMatcher } from '../verdict/weakened-tests.ts';
 import { applyToWorkspace, awaitsOnlyTheRecord, lockWorkspace, refuseWhileWorkerIsThere } from './accept-worktree.ts';
-import {
-  type Acknowledgement,
-  checkAcknowledged,
-  checkResult,
-  checkStillCurrent,
-  concernsOf,
-  type WorkspaceDrift,
-} from './acceptance-rules.ts';
+import { type Acknowledgement, checkAcknowledged, checkResult, checkStillCurrent } from './acceptance-rules.ts';
 import { prepareCommit } from './commit.ts';
 import {
   type CommitOptions,
@@ -44,9 +31,10 @@ import {
   wantsCommit,
   wantsNewBranch,
 } from './commit-target.ts';
-import { currentWork, lastSnapshotOf, workLeftBy } from './current-work.ts';
+import { concernsAbout } from './concerns.ts';
+import { workLeftBy } from './current-work.ts';
 import { type Delivery, deliveryOf } from './delivery.ts';
-import { droppedByMerge } from './merge-warnings.ts';
+import { driftSince } from './drift.ts';
 import { unreadNotesWarning } from './notes.ts';
 import { closeRivals } from './race.ts';
 import {
@@ -55,7 +43,7 @@ import {
   checksBeforeAccepting,
   waitForChecksUnderWay,
 } from './recheck-before-accept.ts';
-import { describeRelease, releaseOf, standingHolds } from './release-hold.ts';
+import { describeRelease, releaseOf } from './release-hold.ts';
 import { endWorktree } from './worktree.ts';
 
 export interface AcceptOptions extends CommitOptions {
@@ -202,56 +190,4 @@ async function checkAcceptable(run: RunRecord, result: Result, history: TaskHist
 
 function isAcceptedThrough(run: RunRecord, { decisions }: TaskHistory): boolean {
   return decisions.at(-1)?.kind === 'accepted' && decisions.at(-1)?.runId === run.id;
-}
-
-export async function driftSince(run: RunRecord, history: TaskHistory): Promise<WorkspaceDrift> {
-  const now = await currentWork(run, history);
-  const violations = pathsOf(now.violations);
-  if (!isWorkspaceRun(run) && now.changes.length === 0) return { changedSince: [], violations };
-
-  const then = workLeftBy(run, history);
-  if (then === undefined) return { changedSince: ['all of them, for its snapshot is gone'], violations };
-
-  // For a task that changed nothing itself, such as a lone validation, every file in its scope counts.
-  const own = pathsOf([...then.changes, ...now.changes]);
-  const since = workChanges(then.snapshot, now.snapshot, now);
-  const tests = pathsOf(since.filter(({ before }) => before !== null)).filter(testOrCheckScriptMatcher(now.plan));
-  const counted = own.length > 0 ? own : pathsOf(since).filter(compileScope(now.plan.contract).allows);
-  const files = unique([...counted, ...tests]);
-  const differingIn = (snapshot: Snapshot | undefined) =>
-    files.filter((file) => !isSameState(snapshot?.files.get(file), now.snapshot.files.get(file)));
-
-  // If the rechecks made by `accept` failed, other files were the cause, so that is not held against this run.
-  const ownRechecks = checksBeforeAccepting(run, history);
-  const laterFailure = history.runs.find(
-    (other) =>
-      !ownRechecks.includes(other) &&
-      other.sequence > run.sequence &&
-      other.errorCode === 'CHECK_FAILED' &&
-      isWorkspaceRun(other) &&
-      differingIn(lastSnapshotOf(other)).length === 0,
-  );
-  const changedSince = differingIn(then.snapshot);
-  const stale = since.filter(({ path }) => changedSince.includes(path));
-  const lineEndingsOnly = changedOnlyInLineEndings(stale, now.snapshot);
-  return { changedSince, lineEndingsOnly, violations, laterFailure };
-}
-
-export function concernsAbout(run: RunRecord, result: Result, history: TaskHistory): Warning[] {
-  const firstRun = definingRun(history);
-  const holds = standingHolds(run, result, history);
-  if (firstRun === undefined || !isWorkspaceRun(run)) return holds;
-
-  const contractOf = ({ id }: RunRecord) => loadPlan(id).contract;
-  const later = history.runs.filter(({ sequence }) => sequence > firstRun.sequence && sequence <= run.sequence);
-  const testsRewritten = later
-    .filter(({ taskType }) => taskType === 'testing')
-    .flatMap(({ id }) => pathsOf(observationsOf(id).changes.filter(({ before }) => before !== null)));
-
-  const [first, accepted] = [contractOf(firstRun), contractOf(run)];
-  return [
-    ...holds,
-    ...droppedByMerge(run, history),
-    ...concernsOf({ first, accepted, later: later.map(contractOf), testsRewritten }),
-  ];
 }

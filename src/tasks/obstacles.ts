@@ -7,11 +7,11 @@ import { isIgnored, pathsOf } from '../snapshot/snapshot.ts';
 import { AgentctlError, toAgentctlError } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
 import { listSome, shellWord } from '../system/text.ts';
-import { driftSince } from './accept.ts';
 import { awaitsOnlyTheRecord } from './accept-worktree.ts';
 import { checkResult, checkStillCurrent, recheckCommand } from './acceptance-rules.ts';
 import { type Choice, choicesOf, isOwnedByFlow, runToDeliver } from './choices.ts';
 import { workLeftBy } from './current-work.ts';
+import { driftSince } from './drift.ts';
 
 /* A result says what was true when its run ended. This file says whether its work can be accepted now. */
 

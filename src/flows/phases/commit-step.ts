@@ -6,7 +6,7 @@ import type { RunRecord } from '../../ledger/runs.ts';
 import { observationsOf } from '../../runs/stored-run.ts';
 import { refusal } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
-import { driftSince } from '../../tasks/accept.ts';
+import { driftSince } from '../../tasks/drift.ts';
 import { commitThroughHooks } from '../runtime/commit.ts';
 import { onPhaseBranch } from './branch.ts';
 import { stepOwnership } from './ownership.ts';

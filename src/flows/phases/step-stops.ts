@@ -5,8 +5,8 @@ import { isJudgedByProof } from '../../runs/proof-under-review.ts';
 import type { SealedResult } from '../../runs/sealed.ts';
 import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
-import { concernsAbout } from '../../tasks/accept.ts';
 import { checkResult } from '../../tasks/acceptance-rules.ts';
+import { concernsAbout } from '../../tasks/concerns.ts';
 import { errorOfRun, type StopReason } from '../runtime/attempt-loop.ts';
 import { ALREADY_FULFILLED, describeConcerns, describeFulfilled } from '../runtime/decisions.ts';
 
