@@ -3,6 +3,8 @@ export interface TaskList {
   format: FormatName;
   /** A short name for the whole, such as the feature's folder. */
   name: string;
+  /** The tag that was read, in Task Master. Keep it for the later `read` and `tick`: the current tag may change. */
+  tag?: string;
   /** Finished ones too. */
   tasks: ListedTask[];
   /** The documents beside the list that a worker should read. Like every path here, they are absolute. */
@@ -45,11 +47,16 @@ export interface ListFormat {
   name: FormatName;
   /** The lists of this format that the path stands for: a list's file, its folder, or a folder above, up to a project's root. */
   find(path: string): string[];
-  /** Reads one of the paths that `find` gave. */
-  read(list: string): TaskList;
+  /** Reads one of the paths that `find` gave. `tag` chooses one of the lists in a Task Master file. */
+  read(list: string, tag?: string): TaskList;
+  /**
+   * Set where `tick` edits no file, but runs the format's own program on its database. Such a tick is made in the real
+   * project after the work has landed, never in a temporary checkout, and leaves nothing to commit.
+   */
+  ticksWithProgram?: string;
   /**
    * Marks tasks as done, and the parents that they finish. It changes no other byte. The tasks are those of a `read` of
    * the list as it is now.
    */
-  tick(list: string, tasks: ListedTask[]): Promise<void>;
+  tick(list: string, tasks: ListedTask[], tag?: string): Promise<void>;
 }
