@@ -24,8 +24,8 @@ export function lineOfKey(source: JsonSource | null | undefined, key: string): n
   return members.find((member) => keyOf(member) === key)?.loc.start.line ?? 1;
 }
 
-/** Strict JSON only: a comment or a repeated key would be lost on writing. */
-export function parseSource(text: string, file: string): { value: unknown; source: JsonSource } {
+/** Strict JSON only: a comment or a repeated key would be lost on writing, unless the text is edited in place. */
+export function parseSource(text: string, file: string, { allowRepeatedKeys = false } = {}): { value: unknown; source: JsonSource } {
   const { root, value } = parseStrictly(text, file);
   const origins: JsonSource['origins'] = new WeakMap();
 
@@ -37,7 +37,7 @@ export function parseSource(text: string, file: string): { value: unknown; sourc
       for (const [index, element] of node.elements.entries()) visit(element.value, part[index], depth + 1);
     } else if (node.type === 'Object' && isJsonObject(part)) {
       origins.set(part, node);
-      refuseRepeatedKeys(node.members, file);
+      if (!allowRepeatedKeys) refuseRepeatedKeys(node.members, file);
       for (const member of node.members) visit(member.value, part[keyOf(member)], depth + 1);
     }
   };
