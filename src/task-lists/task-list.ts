@@ -27,14 +27,14 @@ export interface ListedTask {
   paths: string[];
   /** Positions in `tasks`, from the list's order, parallel marks and dependency fields. Finished tasks may be among them. */
   dependsOn: number[];
-  /** `manual` needs a person. `on hold` is deferred or blocked by the list's own status. `dropped` will never be done. */
+  /** `manual` needs a person. `on hold` is deferred or blocked, by its status or by a dependency that cannot be met. `dropped` will never be done. */
   state: 'open' | 'done' | 'optional' | 'manual' | 'on hold' | 'dropped';
   file: string;
   /** From 1. Null where the format has no lines to speak of. */
   line: number | null;
 }
 
-/** Something that looks like a task, and was not read as one. */
+/** Something that looks like a task and was not read as one, or a task's dependency that was not followed. */
 export interface NotTaken {
   file: string;
   line: number | null;
@@ -47,6 +47,8 @@ export interface ListFormat {
   name: FormatName;
   /** The lists of this format that the path stands for: a list's file, its folder, or a folder above, up to a project's root. */
   find(path: string): string[];
+  /** What to read when the user names this format and `find` gives nothing, because the list looks like another. */
+  findForced?(path: string): string[];
   /** Reads one of the paths that `find` gave. `tag` chooses one of the lists in a Task Master file. */
   read(list: string, tag?: string): TaskList;
   /**

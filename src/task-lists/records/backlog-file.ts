@@ -36,7 +36,8 @@ export function readTaskFile(file: string): TaskFile {
   const pattern = CRITERIA.find((candidate) => body.search(candidate) !== -1);
   const criteria: string[] = [];
 
-  const rest = pattern === undefined ? body : body.replace(pattern, (_, section: string) => takeCriteria(section, criteria));
+  const rest =
+    pattern === undefined ? body : body.replace(pattern, (_, section: string) => takeCriteria(section, criteria));
   const details = rest
     .replace(/^<!-- [A-Z_:]+:(BEGIN|END) -->\n?/gm, '')
     .replace(/^## Description\n/m, '')
@@ -78,7 +79,11 @@ export function withStatus(file: string, status: string): SavedText {
 export function parseYaml(source: string, file: string) {
   // Each replacement keeps the length, and so the positions.
   const masked = source.replace(/^(assignee|reporter):.*(\r?\n[ \t]*-.*)*/gm, (people) => people.replaceAll('@', '_'));
-  const document = parseDocument(masked.replace(/\r(?!\n)/g, '\n'), { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
+  const document = parseDocument(masked.replace(/\r(?!\n)/g, '\n'), {
+    schema: 'failsafe',
+    uniqueKeys: false,
+    prettyErrors: false,
+  });
 
   const [error] = document.errors;
   if (error === undefined) return document;

@@ -41,13 +41,16 @@ export const backlog: ListFormat = {
     return isList(start) ? [start] : listsInProject(start);
   },
 
-  findForced: (start) => [start, path.dirname(start)].filter((folder) => isFolder(path.join(folder, 'tasks'))).slice(0, 1),
+  findForced: (start) =>
+    [start, path.dirname(start)].filter((folder) => isFolder(path.join(folder, 'tasks'))).slice(0, 1),
 
   read(folder) {
     const { config, items, find, broken } = load(folder);
     const { tasks, notTaken } = arrange(items, find);
     const leftOut = Object.entries(LEFT_OUT).flatMap(([pattern, reason]) =>
-      filesIn(folder, pattern).filter(isTaskName).map((file) => wholeFile(file, reason)),
+      filesIn(folder, pattern)
+        .filter(isTaskName)
+        .map((file) => wholeFile(file, reason)),
     );
 
     const context = filesIn(folder, 'config.{yml,yaml}', '{docs,decisions}/**/*.md');
@@ -63,7 +66,12 @@ export const backlog: ListFormat = {
 
 const isTaskName = (file: string) => path.basename(file).toLowerCase() !== 'readme.md';
 
-const wholeFile = (file: string, reason: string): NotTaken => ({ file, line: null, text: oneLine(path.basename(file, '.md')), reason });
+const wholeFile = (file: string, reason: string): NotTaken => ({
+  file,
+  line: null,
+  text: oneLine(path.basename(file, '.md')),
+  reason,
+});
 
 function listsInProject(root: string): string[] {
   const configured = configuredFolder(root);
@@ -118,12 +126,17 @@ function load(folder: string) {
   files.sort((a, b) => a.priority - b.priority || a.ordinal - b.ordinal || field.compareIds(a.id, b.id));
 
   const items = files.map((task): field.Item => {
-    const isDone = task.status.toLowerCase() === doneStatus.toLowerCase() || path.relative(folder, task.file).startsWith('completed');
+    const isDone =
+      task.status.toLowerCase() === doneStatus.toLowerCase() ||
+      path.relative(folder, task.file).startsWith('completed');
     const references = [...task.references, ...task.documentation];
     return {
       id: task.id,
       title: field.titleOf(task.title, ''),
-      details: field.paragraphs(task.details, ['References', references.map((reference) => `- ${reference}`).join('\n')]),
+      details: field.paragraphs(task.details, [
+        'References',
+        references.map((reference) => `- ${reference}`).join('\n'),
+      ]),
       criteria: task.criteria,
       paths: [...task.modified_files, ...references.flatMap(pathsInText)],
       state: isDone ? 'done' : (field.stateOfStatus(task.status) ?? 'open'),

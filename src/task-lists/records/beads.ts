@@ -37,7 +37,12 @@ const issueSchema = z.object({
   pinned: z.boolean().catch(false),
   comments: z.array(z.object({ text: field.text })).catch([]),
   dependencies: z
-    .array(z.union([z.object({ depends_on_id: field.text, id: field.text, type: field.text, dependency_type: field.text }), z.string()]))
+    .array(
+      z.union([
+        z.object({ depends_on_id: field.text, id: field.text, type: field.text, dependency_type: field.text }),
+        z.string(),
+      ]),
+    )
     .nullish(),
 });
 
@@ -89,7 +94,8 @@ function load(file: string) {
     const leaveOut = (reason: string) => broken.push({ file, line: index + 1, text: oneLine(text), reason });
 
     if (issue === undefined) leaveOut('It is not an issue in JSON on one line.');
-    else if (issue._type && issue._type !== 'issue') leaveOut(`It is a ${oneLine(issue._type, 40)} record, not an issue.`);
+    else if (issue._type && issue._type !== 'issue')
+      leaveOut(`It is a ${oneLine(issue._type, 40)} record, not an issue.`);
     else if (!issue.id || !issue.title) leaveOut('It has no id or no title.');
     else issues.push({ ...issue, line: index + 1 });
   }
@@ -98,10 +104,17 @@ function load(file: string) {
   const newest = [...groupBy(issues, ({ id }) => id).values()].flatMap((versions) => {
     const [latest, ...older] = versions.reverse().sort((a, b) => timeOf(b.updated_at) - timeOf(a.updated_at));
     for (const issue of older)
-      broken.push({ file, line: issue.line, text: field.labelOf(issue), reason: `Line ${latest?.line} has a later version of it.` });
+      broken.push({
+        file,
+        line: issue.line,
+        text: field.labelOf(issue),
+        reason: `Line ${latest?.line} has a later version of it.`,
+      });
     return latest ?? [];
   });
-  newest.sort((a, b) => a.priority - b.priority || timeOf(a.created_at) - timeOf(b.created_at) || field.compareIds(a.id, b.id));
+  newest.sort(
+    (a, b) => a.priority - b.priority || timeOf(a.created_at) - timeOf(b.created_at) || field.compareIds(a.id, b.id),
+  );
 
   const pairs = newest.map((issue) => ({ issue, item: itemOf(issue, file) }));
   const items = pairs.map(({ item }) => item);
@@ -116,7 +129,10 @@ function linked({ dependencies }: Issue, ...types: string[]): string[] {
   const links = (dependencies ?? []).map((link) =>
     typeof link === 'string'
       ? { id: link, type: 'blocks' }
-      : { id: link.depends_on_id || link.id, type: (link.type || link.dependency_type || 'blocks').replaceAll('_', '-') },
+      : {
+          id: link.depends_on_id || link.id,
+          type: (link.type || link.dependency_type || 'blocks').replaceAll('_', '-'),
+        },
   );
   return links.filter(({ type }) => types.includes(type)).map(({ id }) => id);
 }

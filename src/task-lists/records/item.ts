@@ -19,7 +19,10 @@ export interface Item extends Omit<ListedTask, 'dependsOn' | 'paths'> {
 
 const STATUS_WORDS: [RegExp, Item['state']][] = [
   [/^(done|completed?|closed|finished|pass(ed|es)|resolved|true)$/, 'done'],
-  [/^(cancell?ed|wontfix|wontdo|rejected|obsolete|dropped|abandoned|duplicate|superseded|skipped|archived)$/, 'dropped'],
+  [
+    /^(cancell?ed|wontfix|wontdo|rejected|obsolete|dropped|abandoned|duplicate|superseded|skipped|archived)$/,
+    'dropped',
+  ],
   [/^(blocked|deferred|onhold|paused|postponed|parked|icebox)$/, 'on hold'],
   [/^(in|needs|readyfor|awaiting)?review$/, 'manual'],
   [/^(|open|pending|todo|inprogress|hooked|ready|notstarted|false)$/, 'open'],

@@ -8,7 +8,7 @@ import type { ListFormat, NotTaken } from '../task-list.ts';
 import { arrange } from './arrange.ts';
 import { itemsToTick } from './family.ts';
 import * as field from './item.ts';
-import { brokenEntry, type JsonList, lineOf, readJsonList, wrongShape, writeMarks } from './json-list.ts';
+import { brokenEntry, type JsonList, lineOf, readJsonList, writeMarks, wrongShape } from './json-list.ts';
 import { filesIn } from './nearby-files.ts';
 
 const DEFAULT_TAG = 'master';
@@ -57,7 +57,10 @@ export const taskMaster: ListFormat = {
       reason: `Only the tag "${oneLine(tag)}" was read. Choose another with --tag.`,
     }));
 
-    const context = filesIn(path.dirname(path.dirname(file)), isInOwnFolder(file) ? 'docs/*.{md,txt}' : 'scripts/{prd,PRD}.{md,txt}');
+    const context = filesIn(
+      path.dirname(path.dirname(file)),
+      isInOwnFolder(file) ? 'docs/*.{md,txt}' : 'scripts/{prd,PRD}.{md,txt}',
+    );
     const name = tag === DEFAULT_TAG ? 'tasks' : tag;
     return { format: 'task-master', name, tag, tasks, context, notTaken: [...broken, ...notTaken, ...otherTags] };
   },
@@ -65,7 +68,10 @@ export const taskMaster: ListFormat = {
   async tick(file, tasks, tag) {
     const { list, items } = load(file, tag);
     const ticked = new Set(itemsToTick(items, tasks));
-    writeMarks(list, items.filter((item) => ticked.has(item)).map(({ object }) => ({ object, key: 'status', value: 'done' })));
+    writeMarks(
+      list,
+      items.filter((item) => ticked.has(item)).map(({ object }) => ({ object, key: 'status', value: 'done' })),
+    );
   },
 };
 
@@ -83,7 +89,8 @@ function tagsOf(value: unknown): Map<string, unknown[]> {
   const hasList = (part: unknown): part is z.output<typeof tagSchema> => tagSchema.safeParse(part).success;
   const tags = new Map<string, unknown[]>();
 
-  for (const [name, part] of isJsonObject(value) ? Object.entries(value) : []) if (hasList(part)) tags.set(name, part.tasks);
+  for (const [name, part] of isJsonObject(value) ? Object.entries(value) : [])
+    if (hasList(part)) tags.set(name, part.tasks);
   if (hasList(value)) tags.set(tags.has(DEFAULT_TAG) ? 'untagged' : DEFAULT_TAG, value.tasks);
   return tags;
 }
@@ -93,7 +100,9 @@ function chooseTag(file: string, names: string[], chosen: string | undefined): s
   if (first === undefined) throw wrongShape(file, 'list of tasks', '{"master": {"tasks": [{"id": 1, "title": "…"}]}}');
 
   const stateFile = path.join(path.dirname(file), '..', 'state.json');
-  const current = orUndefined(() => z.object({ currentTag: z.string() }).parse(readJsonList(stateFile).value).currentTag);
+  const current = orUndefined(
+    () => z.object({ currentTag: z.string() }).parse(readJsonList(stateFile).value).currentTag,
+  );
   const tag = chosen ?? current ?? DEFAULT_TAG;
   if (names.includes(tag)) return tag;
   if (chosen === undefined && others.length === 0) return first;
@@ -163,6 +172,7 @@ function fullId(id: string, item: TaskItem, known: Set<string | null>): string {
 
   const sibling = `${parent.id}.${id}`;
   if (known.has(sibling) || !known.has(id)) return sibling;
-  if (id !== parent.id) item.notes.push(`There is no subtask ${sibling}, so its dependency ${id} is read as task ${id}.`);
+  if (id !== parent.id)
+    item.notes.push(`There is no subtask ${sibling}, so its dependency ${id} is read as task ${id}.`);
   return id;
 }
