@@ -6,13 +6,17 @@ import { listSome } from '../system/text.ts';
 import { kiro } from './kiro.ts';
 import { openSpec } from './openspec.ts';
 import { ralphCheckList } from './ralph-check-list.ts';
+import { backlog } from './records/backlog.ts';
+import { beads } from './records/beads.ts';
+import { ralphJson } from './records/ralph-json.ts';
+import { taskMaster } from './records/task-master.ts';
 import { specKit } from './spec-kit.ts';
 import type { FormatName, ListedTask, ListFormat, TaskList } from './task-list.ts';
 
 export type { FormatName, ListedTask, NotTaken, TaskList } from './task-list.ts';
 
 /** A name may have several readers, as Ralph has for its JSON and for its check lists. */
-const FORMATS: ListFormat[] = [specKit, kiro, openSpec, ralphCheckList];
+const FORMATS: ListFormat[] = [specKit, kiro, openSpec, ralphCheckList, taskMaster, backlog, ralphJson, beads];
 
 export const FORMAT_NAMES: FormatName[] = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'];
 
@@ -20,6 +24,8 @@ export const FORMAT_NAMES: FormatName[] = ['spec-kit', 'kiro', 'openspec', 'task
 export interface FoundList {
   format: FormatName;
   path: string;
+  /** Chooses one of the lists in a Task Master file. Store the `tag` that `readList` gave, as the current one may change. */
+  tag?: string;
 }
 
 /** The lists that a path stands for: a list's file, its folder, or a folder above, up to a project's root. */
@@ -56,12 +62,12 @@ export function findList(given: string, format?: FormatName): FoundList {
 }
 
 export function readList(list: FoundList): TaskList {
-  return readerOf(list).read(list.path);
+  return readerOf(list).read(list.path, list.tag);
 }
 
 /** `tasks` are from a `readList` of the list as it is now. */
 export function tickTasks(list: FoundList, tasks: ListedTask[]): Promise<void> {
-  return readerOf(list).tick(list.path, tasks);
+  return readerOf(list).tick(list.path, tasks, list.tag);
 }
 
 function readersOf(format: FormatName | undefined): ListFormat[] {
