@@ -8,7 +8,7 @@ const ID_OR_RANGE = new RegExp(
   'g',
 );
 const WAITS_FOR = new RegExp(
-  String.raw`(?:(?<![a-z])(?:depends?(?: on)?|dependenc(?:y|ies)|deps|blocked by|depende de|dépend de)|(?:\(|, )(?:after|requires|needs)|依赖于?|依賴|依存|의존|зависит от)[*_:： ]+(?:tasks? )?((?:${ID}|[-–~,，、&+/ ]|\.\.|and|through)+)`,
+  String.raw`(?:(?<![a-z])(?:depends?(?: on)?|dependenc(?:y|ies)|deps|blocked by|depende de|dépend de)|(?:\(|, )(?:after|requires|needs)|依赖于?|依賴|依存|의존|зависит от)[*_:： ]+(tasks? )?((?:${ID}|[-–~,，、&+/ ]|\.\.|and|through){1,200})(.?)`,
   'gi',
 );
 const LINK = /-+>|=>|[→⇒←]|\b(?:blocks?|before|after|depends? on|requires?|blocked by)\b/i;
@@ -38,8 +38,11 @@ export function addDependencies(steps: Map<Item, Step>, outline: Outline): void 
     const text = ancestry(item)
       .flatMap((whole) => [whole.title, ...whole.body.map((line) => line.text)])
       .join('\n');
-    for (const [, ids = ''] of text.matchAll(WAITS_FOR))
+    for (const [, word, ids = '', next = ''] of text.matchAll(WAITS_FOR)) {
+      // The number in "(after 3 attempts)" is no task's.
+      if (word === undefined && !ids.startsWith('T') && /\p{L}/u.test(next)) continue;
       step.after.push(...stepsNamed(ids, item.line).filter((other) => other !== step));
+    }
     // In any language, a task that names another by a Spec Kit id has something to do with it.
     step.related.push(...stepsNamed(text.match(/\bT\d{2,}[a-z]?\b/g)?.join(' ') ?? '', item.line));
   }

@@ -1,7 +1,8 @@
 import { pathsInText } from '../paths-in-text.ts';
 import type { ListedTask } from '../task-list.ts';
-import { ancestry, descendants, type Item, indentOf, type Line, type Outline, type Section } from './outline.ts';
-import type { Role } from './roles.ts';
+import { isTicked } from './box.ts';
+import { ancestry, type Item, indentOf, type Line, type Outline, type Section } from './outline.ts';
+import { detailsOf, type Role } from './roles.ts';
 
 /** Of the text around a task. The worker can read the rest in the list itself. */
 const MOST_CHARACTERS = 1500;
@@ -10,26 +11,21 @@ type Description = Pick<ListedTask, 'id' | 'title' | 'details' | 'criteria' | 'p
 
 export function describeTask(item: Item, roles: Map<Item, Role>, outline: Outline): Description {
   const role = roles.get(item);
-  const below = descendants(item);
-  const details = below.filter((box) => roles.get(box)?.kind === 'detail' && isOwnDetail(box));
+  const details = detailsOf(item, roles);
   const own = textOf([
     ...item.body,
     ...details.flatMap((box) => [{ line: box.line, text: asBullet(box) }, ...box.body]),
   ]);
 
-  function isOwnDetail(box: Item): boolean {
-    const owner = ancestry(box).find((whole) => roles.get(whole)?.kind !== 'detail');
-    return owner === undefined || owner === item;
-  }
   function asBullet(box: Item): string {
-    const done = box.mark.toLowerCase() === 'x' ? ' (done)' : '';
+    const done = isTicked(box.mark) ? ' (done)' : '';
     return `${' '.repeat(indentOf(outline.lines[box.line] ?? ''))}- ${nameOf(box)}${done}`;
   }
 
-  const subtasks = item.children.filter((child) => roles.get(child)?.kind !== 'detail');
+  const subtasks = item.children.filter((child) => ['task', 'group'].includes(roles.get(child)?.kind ?? ''));
   const later = subtasks.length > 0 ? `Its subtasks are done separately: ${subtasks.map(nameOf).join('; ')}` : '';
   const sections = ancestry(item.section)
-    .filter((section) => section.level > 1)
+    .filter((section) => !section.isTitle)
     .reverse();
   const parents = ancestry(item.parent).reverse();
   const around = [
@@ -41,7 +37,7 @@ export function describeTask(item: Item, roles: Map<Item, Role>, outline: Outlin
     id: item.id,
     title: item.title,
     details: [own, later, ...around].filter((text) => text !== '').join('\n\n'),
-    criteria: role?.kind === 'heading' ? role.boxes.map((box) => box.title) : [],
+    criteria: role?.kind === 'heading' ? details.map((box) => box.title) : [],
     paths: pathsInText(`${item.title}\n${own}`),
   };
 }

@@ -112,7 +112,7 @@ export function formatOf(file: string): FormatName | undefined {
   const share = (id: RegExp) => boxes.filter((box) => id.test(box.id ?? '')).length / boxes.length;
   if (boxes.length === 0 && !isTasks) return undefined;
   if (/\/openspec\/changes\//.test(place)) return 'openspec';
-  if (share(/^T-?\d/) > 0.3 || /^#+ \W*T\d{3}\b/m.test(text)) return 'spec-kit';
+  if (share(/^T-?\d\d/) > 0.3 || /^#+ \W*T\d{3}\b/m.test(text)) return 'spec-kit';
   if (
     share(/^\d/) > 0.3 &&
     (/^[\s*-]*[_*][^:：\n]{1,30}[:：] ?\d+\.\d|"waves"/m.test(text) ||

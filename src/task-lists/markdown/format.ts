@@ -12,7 +12,7 @@ import { formatOf, isMarkdown, listsIn } from './find.ts';
 import { linesNotTaken } from './not-taken.ts';
 import { orderTasks, type Step } from './order.ts';
 import { ancestry, type Item, readOutline } from './outline.ts';
-import { type Dialect, rolesOf, stateOf } from './roles.ts';
+import { type Dialect, detailsOf, rolesOf, stateOf } from './roles.ts';
 import { plainWords } from './wording.ts';
 
 const MOST_BOXES = 3000;
@@ -93,7 +93,9 @@ function tick(file: string, tasks: ListedTask[], dialect: Dialect): void {
       throw usageError('TASK_LIST_CHANGED', message, 'Tick the task by hand.');
     }
     const role = roles.get(item);
-    for (const box of role?.kind === 'heading' ? role.boxes : [item]) ticked.add(box);
+    if (role?.kind !== 'heading') ticked.add(item);
+    // A tool that counts every box would go on counting these as open.
+    if (role?.kind === 'heading' || dialect.taskId === null) for (const box of detailsOf(item, roles)) ticked.add(box);
     // A parent with work of its own is a task, and is ticked for that work alone.
     for (const parent of ancestry(item.parent))
       if (roles.get(parent)?.kind === 'group' && isFinished(parent)) ticked.add(parent);

@@ -1,10 +1,13 @@
 import { oneLine } from '../../system/text.ts';
 import type { NotTaken } from '../task-list.ts';
 import { isTicked, readBox, readWords } from './box.ts';
+import { headingId } from './heading-tasks.ts';
 import { ancestry, BULLET, type Item, indentOf, type Outline } from './outline.ts';
-import { headingId, type Role } from './roles.ts';
+import type { Role } from './roles.ts';
 
 const NO_BOX = 'It has no box to tick. Write it as "- [ ] …" if it is work.';
+/** In a table, in a quote, or after a label such as `Status:`. */
+const STRAY_BOX = /(?:^|[\s|>*`:-])(?:\[[ xX]\](?!\()|[☐☑☒])/;
 
 /** Every line that looks like a task, and is neither one nor a part of one. */
 export function linesNotTaken(outline: Outline, roles: Map<Item, Role>, file: string): NotTaken[] {
@@ -19,8 +22,9 @@ export function linesNotTaken(outline: Outline, roles: Map<Item, Role>, file: st
 
   for (const [line, text] of outline.lines.entries()) {
     if (known.has(line)) continue;
-    if (readBox(text)) reasons.set(line, outline.code.has(line) ? 'It is in a code block.' : 'It is in a comment.');
-    else if (!outline.code.has(line) && /(?:^|[\s|>*-])(?:\[[ xX]\](?!\()|[☐☑☒])/.test(text.replace(/`[^`]*`/g, '')))
+    if (readBox(text.replace(/^\s*<!--/, '')))
+      reasons.set(line, outline.code.has(line) ? 'It is in a code block.' : 'It is in a comment.');
+    else if (!outline.code.has(line) && STRAY_BOX.test(text.replace(/`(?!\[[ xX]\] \w)[^`]*`/g, '')))
       reasons.set(line, 'Its box is not at the start of a list item.');
   }
 
@@ -34,14 +38,14 @@ export function linesNotTaken(outline: Outline, roles: Map<Item, Role>, file: st
 
 function* linesWithoutBox({ sections, items, code }: Outline): Generator<[number, string]> {
   const withBoxes = new Set(items.flatMap((item) => ancestry(item.section)));
-  const ids = new Set(items.map((item) => item.id));
+  const ids = new Set([...items.map((item) => item.id), ...[...withBoxes].map(headingId)]);
   const itemLines = new Set(
     items.flatMap((item) => [item.line, ...item.body.filter(({ text }) => text.trim() !== '').map(({ line }) => line)]),
   );
 
   for (const section of sections) {
     const id = headingId(section);
-    const looksLikeTask = items.length === 0 ? section.level > 1 : id !== null && !ids.has(id);
+    const looksLikeTask = items.length === 0 ? !section.isTitle : id !== null && !ids.has(id);
     if (looksLikeTask && !withBoxes.has(section)) yield [section.line, NO_BOX];
 
     for (const { line, text } of section.prose) {

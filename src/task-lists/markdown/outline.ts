@@ -10,6 +10,8 @@ export interface Line {
 export interface Section extends Line {
   /** 0 for the part before the first heading. */
   level: number;
+  /** The document's title, or the part before it. What it says is not about any task. */
+  isTitle: boolean;
   parent: Section | undefined;
   /** The lines that belong to no box. */
   prose: Line[];
@@ -52,7 +54,7 @@ export function readOutline(text: string, flatDetails = false): Outline {
   const visible = withoutComments(unwrapped);
   const code = codeLines(visible);
 
-  let section: Section = { line: -1, text: '', level: 0, parent: undefined, prose: [] };
+  let section: Section = { line: -1, text: '', level: 0, isTitle: true, parent: undefined, prose: [] };
   const outline: Outline = { lines, code, sections: [section], items: [] };
   let last: Item | undefined;
   let titleEnd = -2;
@@ -84,7 +86,8 @@ export function readOutline(text: string, flatDetails = false): Outline {
       if (owner) owner.body.push({ line, text });
       else if (heading) {
         const parent = ancestry(section).find((outer) => outer.level < level);
-        section = { line, text: heading[2]?.trim() ?? '', level, parent, prose: [] };
+        const isTitle = level === 1 && outline.sections.length === 1;
+        section = { line, text: heading[2]?.trim() ?? '', level, isTitle, parent, prose: [] };
         outline.sections.push(section);
       } else section.prose.push({ line, text });
 

@@ -1,7 +1,9 @@
+import { groupBy } from '../../system/collections.ts';
 import type { FormatName, ListedTask } from '../task-list.ts';
-import { isTicked, readWords } from './box.ts';
+import { isTicked } from './box.ts';
+import { headingTasks, isSetAside, labelOf } from './heading-tasks.ts';
 import type { Step } from './order.ts';
-import { ancestry, BULLET, descendants, type Item, type Outline, type Section } from './outline.ts';
+import { ancestry, BULLET, descendants, type Item, type Outline } from './outline.ts';
 import { isAboutTests, isCheckpoint, namesCriteria, stateFromHeading, stateFromTitle } from './wording.ts';
 
 /** How one format's Markdown differs from the others'. */
@@ -22,9 +24,10 @@ export interface Dialect {
 }
 
 export type Role =
+  /** A `group` only groups its subtasks. A `detail` is a part of the task above it. */
   | { kind: 'task' | 'group' | 'detail' }
-  /** A heading without a box of its own. The boxes below it are its criteria, and are ticked for it. */
-  | { kind: 'heading'; boxes: Item[] }
+  /** A task that is a heading, without a box of its own. The boxes below it are its criteria, and are ticked for it. */
+  | { kind: 'heading' }
   | { kind: 'other'; reason: string };
 
 /** Lines that refer to something, such as Kiro's `_Requirements: 1.2_`, and ask for no work. */
@@ -33,21 +36,28 @@ const REFERENCE = /^\s*(?:[-*+]\s+)?(?:[_*]+[^:：]{1,30}[:：].*[_*]|[_*]*[^:�
 /** Says what each box is, in the order of the lines. */
 export function rolesOf(outline: Outline, dialect: Dialect): Map<Item, Role> {
   const hasId = (item: Item) => item.id !== null && (dialect.taskId?.test(item.id) ?? true);
-  const runsWithIds = new Set(outline.items.filter(hasId).map((item) => item.run));
   const holdsId = (item: Item) => hasId(item) || descendants(item).some(hasId);
+  const runs = groupBy(
+    outline.items.filter((item) => item.parent === undefined),
+    (item) => item.run,
+  );
+  const isAmongIds = (item: Item) =>
+    (runs.get(item.run) ?? []).filter(hasId).length * 2 >= (runs.get(item.run)?.length ?? 0);
   const headings = headingTasks(outline, hasId);
-  const needsId = dialect.taskId !== null && (runsWithIds.size > 0 || headings.size > 0);
-  const isSubtask = (item: Item) => !needsId || holdsId(item);
+  const needsId = dialect.taskId !== null && (outline.items.some(hasId) || headings.size > 0);
+  const isSubtask = (item: Item) => holdsId(item) || (!needsId && !isCriterionOfParent(item));
   const roles = new Map<Item, Role>();
 
   const roleOf = (item: Item): Role => {
     const above = item.parent && roles.get(item.parent);
     if (above?.kind === 'other' && !holdsId(item)) return above;
-    if (above?.kind === 'detail' || headings.has(item.section) || (above && !isSubtask(item)))
-      return { kind: 'detail' };
+    if (above?.kind === 'detail' || headings.has(item) || (above && !isSubtask(item)))
+      return isSetAside(item)
+        ? other('It is manual, optional or put off, and so no part of the task above it.')
+        : { kind: 'detail' };
     if (item.title === '' && item.children.length === 0) return other('It has no text.');
     if (!holdsId(item) && listsCriteria(item)) return other('It is a criterion, not work.');
-    if (needsId && !holdsId(item) && !runsWithIds.has(item.run))
+    if (needsId && !holdsId(item) && !isAmongIds(item))
       return other("It has no task id, as the list's tasks do. Give it one if it is work.");
 
     const subtasks = item.children.filter(isSubtask);
@@ -56,11 +66,18 @@ export function rolesOf(outline: Outline, dialect: Dialect): Map<Item, Role> {
   };
 
   for (const item of outline.items) {
-    const boxes = headings.get(item.section);
-    if (boxes?.[0] === item) roles.set(itemForHeading(item.section, boxes), { kind: 'heading', boxes });
+    const heading = headings.get(item);
+    if (heading) roles.set(heading, { kind: 'heading' });
     roles.set(item, roleOf(item));
   }
   return roles;
+}
+
+/** The boxes below a task that are a part of it. */
+export function detailsOf(item: Item, roles: Map<Item, Role>): Item[] {
+  return item.children
+    .filter((box) => roles.get(box)?.kind === 'detail')
+    .flatMap((box) => [box, ...detailsOf(box, roles)]);
 }
 
 const other = (reason: string): Role => ({ kind: 'other', reason });
@@ -72,53 +89,23 @@ function hasOwnWork(item: Item, subtasks: Item[]): boolean {
   if (subtasks.length < item.children.length) return true;
   if (!item.hasStar && subtasks.every((subtask) => subtask.hasStar)) return !isAboutTests(item.title);
   return (
-    !/test|verif|valid/i.test(item.title) &&
+    !/test|verif|valid|quality|\bqa\b/i.test(item.title) &&
     !isAboutTests(item.title) &&
     subtasks.every((subtask) => isAboutTests(subtask.title))
   );
 }
 
-function labelOf(item: Item): string {
-  return item.section.prose.findLast(({ line, text }) => line < item.line && text.trim() !== '')?.text ?? '';
+/** Below a line such as "Acceptance criteria:" among its parent's details. */
+function isCriterionOfParent(item: Item): boolean {
+  const above = item.parent?.body.findLast(({ line, text }) => line < item.line && text.trim() !== '');
+  return namesCriteria(above?.text ?? '') || namesCriteria(item.title);
 }
 
 function listsCriteria(item: Item): boolean {
   return (
     namesCriteria(labelOf(item)) ||
-    ancestry(item.section).some((section) => section.level > 1 && namesCriteria(section.text))
+    ancestry(item.section).some((section) => !section.isTitle && namesCriteria(section.text))
   );
-}
-
-/** The id of a heading such as `T004: Store a loan` or `Task 2.1`. A bare number is only that of a section. */
-export function headingId(section: Section): string | null {
-  const words = section.text.replace(/^[^\p{L}\d*[]+/u, '');
-  return section.level > 1 && /^[*[]*(Task \d|T-?\d|[A-Z]{2,6}-\d)/.test(words) ? readWords(words).id : null;
-}
-
-/** The sections whose heading is the task, each with its boxes. */
-function headingTasks(outline: Outline, hasId: (item: Item) => boolean): Map<Section, Item[]> {
-  const tasks = new Map<Section, Item[]>();
-  for (const section of outline.sections) {
-    const boxes = outline.items.filter((item) => item.section === section);
-    if (section.level < 2 || boxes.length === 0 || boxes.some(hasId) || namesCriteria(section.text)) continue;
-    if (headingId(section) !== null || boxes.every((box) => namesCriteria(labelOf(box)))) tasks.set(section, boxes);
-  }
-  return tasks;
-}
-
-function itemForHeading(section: Section, boxes: Item[]): Item {
-  const isDone = /[✅✔✓☑]/u.test(section.text) || boxes.every((box) => isTicked(box.mark));
-  return {
-    ...readWords(section.text.replace(/[✅✔✓☑⬜⏳]\uFE0F?/gu, '')),
-    mark: isDone ? 'x' : '',
-    line: section.line,
-    indent: -1,
-    section: section.parent ?? section,
-    parent: undefined,
-    children: boxes.filter((box) => box.parent === undefined),
-    body: section.prose,
-    run: -1,
-  };
 }
 
 /** A subtask's own box says whether it is done, whatever its parent's says. The other states are handed down. */
@@ -130,7 +117,7 @@ export function stateOf(
   if (isTicked(item.mark)) return 'done';
   if (item.mark !== '' && !dialect.openMarks.includes(item.mark)) return stateFromTitle(item.title) ?? 'on hold';
 
-  const headings = ancestry(item.section).filter(({ level, line }) => level > 1 || line > 5);
+  const headings = ancestry(item.section).filter(({ isTitle }) => !isTitle);
   return (
     [
       ...ancestry(item).map((whole) => stateFromTitle(whole.title) ?? (whole.hasStar ? 'optional' : undefined)),

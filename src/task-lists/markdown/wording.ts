@@ -10,12 +10,12 @@ const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'iu');
 
 /** `(word)`, `[word]`, `(word, if there is time)`, `Word: …` or `… - word`. */
 const label = (words: string) =>
-  `[(（[【](?:${words})\\s*(?:[)）\\]】,，;:：/]|[-–—] |(?:if|for|but|to|until|by|on)\\b)|^(?:${words})\\s*(?:[:：]|[-–—] |$)|\\s[-–—]\\s(?:${words})\\.?$`;
+  `[(（[【](?:${words})\\s*(?:[)）\\]】;:：]|[,，]\\s*\\S+ |[-–—] |(?:if|for|but|to|until|by|on)\\b)|^(?:${words})\\s*(?:[:：]|[-–—] |$)|\\s[-–—]\\s(?:${words})\\.?$`;
 
 const OPTIONAL =
   'optional|opcional|optionnel(?:le)?|opzionale|nice.to.have|stretch(?: goal)?|可选|可選|任意|オプション|선택(?: ?사항)?|опционально|необязательно';
 const TRYING =
-  '(?:(?:smoke|browser|ui|e2e|end-to-end|visual|integration|regression|acceptance|device|final)[ -])?(?:test(?:s|ing)?|qa|verification|validation|checks?|review|smoke|walkthrough)\\b(?! (?:mode|button|page|script|endpoint|queue|flow|form|guide|plan|checklist|doc))';
+  '(?:(?:smoke|browser|ui|e2e|end-to-end|visual|integration|regression|acceptance|device|final)[ -])?(?:test(?:s|ing)?|qa|verification|validation|checks?|review|smoke|walkthrough)\\b(?! (?:mode|button|page|script|endpoint|queue|flow|form|guide|plan|doc))';
 const BY_HAND = [
   label(
     'manual|manually|manual (?:steps?|tasks?|actions?|only)|human|(?:human|user) (?:action|task|step)(?: required)?|手动|手動|人工|수동|вручную',
@@ -33,7 +33,7 @@ const TITLE_STATES: [State, RegExp][] = [
     anyOf(
       ...BY_HAND,
       '^manually (?:test|verify|check|confirm|validate|review|inspect|run|try|smoke|exercise)',
-      '^(?:test|verify|check|confirm|validate)(?: (?!can\\b|be\\b|that\\b|to\\b|when\\b)\\S+){0,6} (?:manually|by hand)(?:$|[.:,]| (?:in|on|with|that)\\b)',
+      '^(?:test|verify|check|confirm|validate)(?: (?!can\\b|be\\b|that\\b|to\\b|when\\b)\\S+){0,6} (?:manually|by hand)(?:$|[.:,]| \\(| (?:in|on|with|that)\\b)',
       '^(?:get|obtain|request) (?:\\S+ ){0,2}(?:approval|sign-?off)(?:$| from)',
       // Outcomes that take time to pass, which no worker can bring about.
       '^(?:monitor|observe|wait|soak)\\b.{0,80}\\b\\d+\\+?[ -](?:hours|days|weeks?)\\b|\\bgreen\\b.{0,30}\\bfor .{1,20}\\b(?:days|weeks)\\b|^.{0,20}\\b(?:days|weeks) of green\\b',
