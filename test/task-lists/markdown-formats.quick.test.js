@@ -320,8 +320,19 @@ describe("Ralph's check lists", () => {
 
     expect(list.states).toEqual({ 1: 'done', 2: 'open' });
     expect(list.task[2]).toMatchObject({ title: 'List', criteria: ['It is sorted'], paths: ['src/list.go'] });
-    expect(list.reasons).toEqual({ 8: because('manual'), 9: because('no box') });
+    expect(list.reasons).toEqual({ 3: because('finished'), 8: because('manual'), 9: because('no box') });
     expect(await list.tick('2')).toEqual(['- [x] It is sorted']);
+  });
+
+  test('a check mark after a heading finishes it, and one that only decorates it does not', () => {
+    const { states } = listAt('fix_plan.md', [
+      '# Plan',
+      '## Store ✅',
+      '- [ ] It is kept',
+      '## ✅ To do',
+      '- [ ] List',
+    ]);
+    expect(states).toEqual({ Store: 'done', List: 'open' });
   });
 
   test("boxes below a task's criteria label are part of it", async () => {
@@ -337,6 +348,8 @@ test.each([
     [
       'Manually verify the page',
       'Manual QA on a phone',
+      'Manual screen reader testing',
+      'Drag a card (needs manual testing)',
       '**Manual**: rotate the key',
       '[MANUAL] Buy a domain',
       'Test the flow manually',

@@ -11,8 +11,8 @@ import { readListFile } from '../list-file.ts';
 import type { FormatName } from '../task-list.ts';
 import { readBox } from './box.ts';
 
-const RALPH_FILE = /^(@?fix_plan|implementation_plan)\.md$/i;
-const RALPH_PLACES = '{,.ralph/,ralph/,scripts/ralph/}{fix_plan,@fix_plan,implementation_plan}.md';
+const RALPH_FILE = /^@?(fix_plan|implementation_plan)\.md$/i;
+const RALPH_PLACES = '{,.ralph/,ralph/,scripts/ralph/}{,@}{fix_plan,implementation_plan}.md';
 const FEATURE_PLACES = ['{*,specs/*,specs/*/*,.specify/specs/*,docs/specs/*}/tasks.md', '.kiro/specs/{*,*/*}/tasks.md'];
 
 /** A contract is Markdown too, and may hold boxes. */

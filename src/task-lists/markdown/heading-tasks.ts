@@ -6,7 +6,9 @@ import { namesCriteria, stateFromTitle } from './wording.ts';
 /** The id of a heading such as `T004: Store a loan` or `Task 2.1`. A bare number is only that of a section. */
 export function headingId(section: Section): string | null {
   const words = section.text.replace(/^[^\p{L}\d*[]+/u, '');
-  return !section.isTitle && /^[*[]*(Task \d|T-?\d|[A-Z]{2,6}-\d)/.test(words) ? readWords(words).id : null;
+  return !section.isTitle && /^[*[]*(Task \d|T-?\d|[A-Z]{2,6}-\d|[A-Z]\d-\d+:)/.test(words)
+    ? readWords(words).id
+    : null;
 }
 
 /** The paragraph above a box's list, such as `**Acceptance**:`. */
@@ -30,7 +32,9 @@ export function headingTasks(outline: Outline, hasId: (item: Item) => boolean): 
 
   for (const [section, boxes] of groupBy(outline.items, ownerOf)) {
     if (section === undefined || boxes.some(hasId)) continue;
-    if (headingId(section) === null && (hasIds || !boxes.every(isCriterion))) continue;
+    // A finished heading whose boxes nobody ticked. A check mark in front of plain words is only decoration.
+    const isFinished = /\S.*[✅✔✓☑]|[✅✔✓☑]\W*\d/u.test(section.text) && !boxes.some((box) => isTicked(box.mark));
+    if (headingId(section) === null && (hasIds || !(isFinished || boxes.every(isCriterion)))) continue;
     const task = itemForHeading(section, boxes, outline);
     for (const box of boxes) tasks.set(box, task);
   }

@@ -51,6 +51,8 @@ export function rolesOf(outline: Outline, dialect: Dialect): Map<Item, Role> {
   const roleOf = (item: Item): Role => {
     const above = item.parent && roles.get(item.parent);
     if (above?.kind === 'other' && !holdsId(item)) return above;
+    if (headings.get(item)?.mark === 'x' && !isTicked(item.mark) && !isSetAside(item))
+      return other('Its heading is marked as finished.');
     if (above?.kind === 'detail' || headings.has(item) || (above && !isSubtask(item)))
       return isSetAside(item)
         ? other('It is manual, optional or put off, and so no part of the task above it.')

@@ -20,7 +20,7 @@ const BY_HAND = [
   label(
     'manual|manually|manual (?:steps?|tasks?|actions?|only)|human|(?:human|user) (?:action|task|step)(?: required)?|手动|手動|人工|수동|вручную',
   ),
-  `(?:^|[(\\[])(?:(?:perform|do|run|conduct|complete|execute|final) (?:an? |the )?(?:final |full |quick )?)?manual ${TRYING}`,
+  `(?:^|[(\\[])(?:(?:needs|requires|perform|do|run|conduct|complete|execute|final) (?:an? |the )?(?:final |full |quick )?)?manual ${TRYING}`,
   '^(?:手动|手動で?|手工|人工|수동(?:으로)? ?)(?:测试|測試|验证|驗證|验收|检查|確認|テスト|検証|테스트|검증|확인)',
   '^(?:pruebas?|testes?|verificaci[oó]n|valida[cç][aã]o|validaci[oó]n) manua(?:l|les|is)\\b|^tests? manuels?\\b|^manuelle[rs]? (?:tests?|prüfung)|^ручн\\S+ (?:тест|провер)',
 ];
@@ -32,6 +32,7 @@ const TITLE_STATES: [State, RegExp][] = [
     'manual',
     anyOf(
       ...BY_HAND,
+      '^manual (?:\\S+ ){1,3}(?:testing|checks|verification)(?:$| ?[(:])|^run .{1,60}(?:validation|steps|scenarios|tests) manually$',
       '^manually (?:test|verify|check|confirm|validate|review|inspect|run|try|smoke|exercise)',
       '^(?:test|verify|check|confirm|validate)(?: (?!can\\b|be\\b|that\\b|to\\b|when\\b)\\S+){0,6} (?:manually|by hand)(?:$|[.:,]| \\(| (?:in|on|with|that)\\b)',
       '^(?:get|obtain|request) (?:\\S+ ){0,2}(?:approval|sign-?off)(?:$| from)',
@@ -51,13 +52,13 @@ const HEADING_STATES: [State, RegExp][] = [
       '^manual (?:steps|tasks)\\b',
     ),
   ],
-  ['optional', anyOf(label(`${OPTIONAL}|optional (?:tasks|enhancements|improvements|features|extras)`))],
+  ['optional', anyOf(label(`${OPTIONAL}|optional (?:task|enhancement|improvement|feature|extra)s?`))],
 ];
 
 const CHECKPOINT_WORD =
   'check-?point|检查点|檢查點|チェックポイント|체크포인트|punto de (?:control|verificación)|ponto de (?:controle|verificação)|point de contrôle|kontrollpunkt|контрольная точка';
 const CHECKPOINT = anyOf(
-  `^(?:final |最终|最終|최종 ?|финальная |(?:phase|wave) \\w+ )?(?:${CHECKPOINT_WORD})(?: final| ?\\w?\\d+\\w?| [A-Z])?\\s*(?:$|[:：(（]|[-–—]+\\s|[–—])`,
+  `^(?:final |最终|最終|최종 ?|финальная )?(?:(?:phase|wave) \\w+ )?(?:${CHECKPOINT_WORD})(?: final| ?\\w?\\d+\\w?| [A-Z])?\\s*(?:$|[:：(（]|[-–—]+\\s|[–—])`,
   '^(?!(?:add|implement|create|write|save|load|test) )(?:\\S+ ){1,3}checkpoint ?[-–—:] (?:ensure|verify|make sure|confirm|all)\\b',
   '^(?:ensure|make sure) all tests pass,? ask the user',
 );

@@ -8,6 +8,7 @@ import { planFiles } from '../../flows/phases/planning-support.js';
 import { receiver } from '../../notify/support.js';
 import * as proof from '../../proof/project.js';
 import { FIX_AND_ANSWER, SUM_FILES, sandbox } from '../../support/sandbox.js';
+import { listAt } from '../../task-lists/markdown-lists.js';
 import { textOf } from '../markdown.js';
 import { fillIn, runShell } from '../shell.js';
 
@@ -29,6 +30,15 @@ test('the contract that the skill offers as a template has no warning', () => {
 });
 
 export const FILES = [
+  [
+    'docs/task-list-formats.md#task-list-formats markdown',
+    async (text) => {
+      const list = listAt('tasks.md', text);
+      expect(list.states).toMatchObject({ T006: 'done', T010: 'manual' });
+      expect(list.waits).toMatchObject({ T007: '', T008: '', T009: 'T007 T008' });
+      expect(await list.tick('T007')).toEqual(['- [X] T007 [P] Add the Loan record in src/loan.py']);
+    },
+  ],
   [
     'docs/proof.md#the-proof text',
     'docs/proof.md#the-proof text-1',
