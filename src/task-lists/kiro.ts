@@ -73,7 +73,7 @@ const Graph = z.object({ waves: z.array(z.union([Ids, z.object({ tasks: Ids }).t
 function wavesOf({ lines }: Outline): Map<string, number> {
   const blocks = lines
     .join('\n')
-    .split(/^\s*```.*$/m)
+    .split(/^[ \t]*```.*$/m)
     .filter((block) => block.includes('"waves"'));
   const waves = blocks.flatMap((block) => orUndefined(() => Graph.parse(JSON.parse(block)).waves) ?? []);
   return new Map(waves.flatMap((ids, wave) => ids.map((id) => [id.replace(/\.$/, ''), wave] as const)));

@@ -115,7 +115,7 @@ export function formatOf(file: string): FormatName | undefined {
   if (share(/^T-?\d\d/) > 0.3 || /^#+ \W*T\d{3}\b/m.test(text)) return 'spec-kit';
   if (
     share(/^\d/) > 0.3 &&
-    (/^[\s*-]*[_*][^:：\n]{1,30}[:：] ?\d+\.\d|"waves"/m.test(text) ||
+    (/^[ \t*-]{0,40}[_*][^:：\n]{1,30}[:：] ?\d+\.\d|"waves"/m.test(text) ||
       boxes.some((box) => box.hasStar || box.isParallel))
   )
     return 'kiro';
