@@ -202,6 +202,11 @@ describe('Kiro', () => {
     expect(list.states).toEqual({ 1: 'open', 1.1: 'optional', 2: 'open', 2.1: 'open' });
   });
 
+  test('a line that was written twice is one task', () => {
+    const list = kiro(['- [-] 1. Loans', '', '- [ ] 1. Loans', '  - Create `src/loan.ts`']);
+    expect(list).toMatchObject({ tasks: [{ line: 3 }], reasons: { 1: because('same task') } });
+  });
+
   test('waves give the order, and a task that they leave out keeps its place', () => {
     const waves = [
       ['1.1', '2.1'],

@@ -46,6 +46,7 @@ export function rolesOf(outline: Outline, dialect: Dialect): Map<Item, Role> {
   const headings = headingTasks(outline, hasId);
   const needsId = dialect.taskId !== null && (outline.items.some(hasId) || headings.size > 0);
   const isSubtask = (item: Item) => holdsId(item) || (!needsId && !isCriterionOfParent(item));
+  const repeated = new Set(outline.items.filter((item, index) => isStrayCopy(item, outline.items[index + 1])));
   const roles = new Map<Item, Role>();
 
   const roleOf = (item: Item): Role => {
@@ -57,6 +58,7 @@ export function rolesOf(outline: Outline, dialect: Dialect): Map<Item, Role> {
       return isSetAside(item)
         ? other('It is manual, optional or put off, and so no part of the task above it.')
         : { kind: 'detail' };
+    if (repeated.has(item)) return other('The next box is the same task.');
     if (item.title === '' && item.children.length === 0) return other('It has no text.');
     if (!holdsId(item) && listsCriteria(item)) return other('It is a criterion, not work.');
     if (needsId && !holdsId(item) && !isAmongIds(item))
@@ -83,6 +85,12 @@ export function detailsOf(item: Item, roles: Map<Item, Role>): Item[] {
 }
 
 const other = (reason: string): Role => ({ kind: 'other', reason });
+
+/** Kiro sometimes writes a task's line a second time when it changes the mark. */
+function isStrayCopy(item: Item, next: Item | undefined): boolean {
+  const isBare = item.children.length === 0 && item.body.every(({ text }) => text.trim() === '');
+  return isBare && !isTicked(item.mark) && item.id !== null && item.id === next?.id && item.title === next.title;
+}
 
 /** A parent with details of its own, or with nothing but its tests below it. */
 function hasOwnWork(item: Item, subtasks: Item[]): boolean {
