@@ -2,7 +2,14 @@ import { defineConfig } from 'vitest/config';
 
 const QUICK = 'test/**/*.quick.test.js';
 /** Each of these has a configuration and an npm script of its own. */
-const OTHER_SUITES = ['test/agents/**', 'test/browser/**', 'test/package/**', 'test/reftable/**', 'test/runners/**'];
+const OTHER_SUITES = [
+  'test/agents/**',
+  'test/browser/**',
+  'test/list-tools/**',
+  'test/package/**',
+  'test/reftable/**',
+  'test/runners/**',
+];
 const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({

@@ -16,7 +16,7 @@ import type { FormatName, ListedTask, ListFormat, TaskList } from './task-list.t
 export type { FormatName, ListedTask, NotTaken, TaskList } from './task-list.ts';
 
 /** A name may have several readers, as Ralph has for its JSON and for its check lists. */
-const FORMATS: ListFormat[] = [specKit, kiro, openSpec, taskMaster, backlog, ralphJson, ralphCheckList, beads];
+const FORMATS: ListFormat[] = [specKit, kiro, openSpec, ralphCheckList, taskMaster, backlog, ralphJson, beads];
 
 export const FORMAT_NAMES: FormatName[] = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'];
 

@@ -24,6 +24,7 @@ export function arrange(items: Item[], find = indexItems(items)): { tasks: Liste
     .map((item) => entryOf(item, find, leaves));
 
   const ordered = inDependencyOrder(entries);
+  holdDependents(ordered);
   const positions = new Map(ordered.map(({ item }, position) => [item, position]));
   const tasks = ordered.map((entry, own) => {
     const earlier = entry.waitsFor.flatMap((item) => positions.get(item) ?? []).filter((position) => position < own);
@@ -82,7 +83,7 @@ function entryOf(item: Item, find: FindItems, leaves: Map<Item, Item[]>): Entry 
 /** Why no work can meet a dependency on the items that an id names. */
 function obstacleIn(named: Item[]): string | undefined {
   const [target] = named;
-  if (target === undefined) return 'which is not in the list';
+  if (target === undefined) return 'which is not among the tasks that were read';
   if (named.every(({ state }) => state === 'done')) return undefined;
   if (named.length > 1) return `which is the id of ${named.length} tasks`;
   if ([target, ...ancestorsOf(target)].some(({ state }) => state === 'dropped')) return 'which was cancelled';
@@ -91,7 +92,17 @@ function obstacleIn(named: Item[]): string | undefined {
 
 function hold(entry: Entry, reason: string): void {
   entry.state = 'on hold';
-  entry.notes.push(`It is on hold, because ${reason}. Change that in the list to have it taken.`);
+  entry.notes.push(`It is on hold, because ${reason}.`);
+}
+
+/** No tool offers a task before what it depends on, so a hold passes to all that wait for it. */
+function holdDependents(ordered: Entry[]): void {
+  const held = new Set<Item>();
+  for (const entry of ordered) {
+    const awaited = entry.waitsFor.find((item) => held.has(item));
+    if (awaited && entry.state !== 'on hold') hold(entry, `it waits for ${awaited.id}, which is on hold`);
+    if (entry.state === 'on hold') held.add(entry.item);
+  }
 }
 
 function inDependencyOrder(entries: Entry[]): Entry[] {

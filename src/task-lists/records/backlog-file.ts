@@ -9,7 +9,7 @@ import * as field from './item.ts';
 
 /* One task file of Backlog.md: YAML front matter, and sections of Markdown. */
 
-const FRONT_MATTER = /^(\s*---[ \t]*(?:\r*\n|\r))([\s\S]*?)^---[ \t]*$/my;
+const FRONT_MATTER = /^(\s*---[ \t]*(?:\r*\n|\r))([\s\S]*?)(?<=[\r\n])---/;
 const CRITERIA = [
   /(?:^## [^\n]*\n+)?<!-- AC:BEGIN -->([\s\S]*?)<!-- AC:END -->/gm,
   /^## Acceptance Criteria[^\n]*\n([\s\S]*?)(?=^## |(?![\s\S]))/gim,
@@ -93,7 +93,7 @@ export function parseYaml(source: string, file: string) {
 
 function parseTaskFile(file: string) {
   const saved = readListFile(file);
-  const [whole, opening, source] = new RegExp(FRONT_MATTER).exec(saved.text) ?? [];
+  const [whole, opening, source] = FRONT_MATTER.exec(saved.text) ?? [];
   if (whole === undefined || opening === undefined || source === undefined) throw invalid(file, 'has no front matter');
 
   const document = parseYaml(source, file);

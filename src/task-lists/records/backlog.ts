@@ -5,13 +5,13 @@ import { messageOf, orUndefined, usageError } from '../../system/errors.ts';
 import { displayPath, isFile, isFolder } from '../../system/paths.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import { readListFile, writeListFile } from '../list-file.ts';
+import { filesIn } from '../markdown/find.ts';
 import { pathsInText } from '../paths-in-text.ts';
 import type { ListFormat, NotTaken } from '../task-list.ts';
 import { arrange } from './arrange.ts';
 import { parseYaml, readTaskFile, type TaskFile, withStatus } from './backlog-file.ts';
 import { indexItems, itemsToTick, linkToParent } from './family.ts';
 import * as field from './item.ts';
-import { filesIn } from './nearby-files.ts';
 
 const ROOT_CONFIG = 'backlog.config.yml';
 const USUAL_FOLDERS = ['backlog', '.backlog'];

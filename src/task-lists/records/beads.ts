@@ -6,12 +6,12 @@ import { orUndefined, usageError } from '../../system/errors.ts';
 import { displayPath, isFile, isFolder } from '../../system/paths.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import { readListFile } from '../list-file.ts';
+import { filesIn } from '../markdown/find.ts';
 import type { ListFormat, NotTaken } from '../task-list.ts';
 import { arrange } from './arrange.ts';
 import { closeIssues } from './beads-close.ts';
 import { indexItems, itemsToTick, linkToParent } from './family.ts';
 import * as field from './item.ts';
-import { filesIn } from './nearby-files.ts';
 
 const EXPORT = 'issues.jsonl';
 const MOST_MEGABYTES = 64;
@@ -53,18 +53,18 @@ export const beads: ListFormat = {
   ticksWithProgram: 'bd',
 
   find(start) {
-    if (!isFile(start)) return filesIn(start, `.beads/${EXPORT}`, EXPORT);
-    const isExport = path.basename(start) === EXPORT || path.basename(path.dirname(start)) === '.beads';
-    return isExport && start.endsWith('.jsonl') ? [start] : [];
+    if (isFile(start)) {
+      const isExport = path.basename(start) === EXPORT || path.basename(path.dirname(start)) === '.beads';
+      return isExport && start.endsWith('.jsonl') ? [start] : [];
+    }
+    const found = filesIn(start, `.beads/${EXPORT}`, EXPORT);
+    if (found.length === 0 && path.basename(start) === '.beads') refuseWithoutExport(start);
+    return found;
   },
 
   findForced(start) {
-    if (isFile(start)) return [start];
-
-    const folder = path.basename(start) === '.beads' ? start : path.join(start, '.beads');
-    if (!isFolder(folder)) return [];
-    const hint = `Write it with \`bd export -o ${shellWord(displayPath(path.join(folder, EXPORT)))}\`, and repeat the command.`;
-    throw usageError('TASK_LIST_NOT_FOUND', `${displayPath(folder)} has no export of its issues.`, hint);
+    refuseWithoutExport(path.join(start, '.beads'));
+    return isFile(start) ? [start] : [];
   },
 
   read(file) {
@@ -83,6 +83,14 @@ export const beads: ListFormat = {
     });
   },
 };
+
+/** Beads keeps its issues in a database, and writes the export only when it is told to. */
+function refuseWithoutExport(folder: string): void {
+  if (!isFolder(folder)) return;
+  const command = `bd export -o ${shellWord(displayPath(path.join(folder, EXPORT)))}`;
+  const hint = `Write it with \`${command}\`, and repeat the command.`;
+  throw usageError('TASK_LIST_NOT_FOUND', `${displayPath(folder)} has no export of its issues.`, hint);
+}
 
 function load(file: string) {
   const broken: NotTaken[] = [];

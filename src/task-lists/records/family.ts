@@ -15,7 +15,7 @@ export function linkToParent(child: Item, parentId: string, find: FindItems): vo
   const [parent, ...others] = find(parentId);
   const note = (why: string) => child.notes.push(`It is read without its parent ${parentId}, ${why}.`);
 
-  if (parent === undefined) note('which is not in the list');
+  if (parent === undefined) note('which is not among the tasks that were read');
   else if (others.length > 0) note('because several tasks have that id');
   else if (parent === child || ancestorsOf(parent).includes(child)) note('because the parents go in a circle');
   else child.parents.push(parent);

@@ -5,12 +5,12 @@ import { orUndefined } from '../../system/errors.ts';
 import { isJsonObject } from '../../system/files.ts';
 import { isFile, isWithin } from '../../system/paths.ts';
 import { oneLine, plural } from '../../system/text.ts';
+import { filesIn } from '../markdown/find.ts';
 import type { ListFormat, NotTaken } from '../task-list.ts';
 import { arrange } from './arrange.ts';
 import { itemsToTick } from './family.ts';
 import * as field from './item.ts';
 import { brokenEntry, type JsonList, lineOf, type Mark, readJsonList, writeMarks, wrongShape } from './json-list.ts';
-import { filesIn } from './nearby-files.ts';
 
 /** The first name is the original's, and the others are those of its copies. */
 const LIST_KEYS = ['userStories', 'user_stories', 'stories', 'tasks', 'features', 'items'];
@@ -53,7 +53,7 @@ export const ralphJson: ListFormat = {
 
   find(start) {
     if (isFile(start)) return path.basename(start).toLowerCase() === 'prd.json' || hasStories(start) ? [start] : [];
-    return filesIn(start, 'prd.json', '{ralph,.ralph,tasks,plans}/prd.json', 'scripts/ralph/prd.json');
+    return filesIn(start, 'prd.json', '{ralph,.ralph,tasks,plans}/prd.json', 'scripts/ralph*/prd.json');
   },
 
   findForced: (start) => (isFile(start) && start.endsWith('.json') ? [start] : []),
@@ -150,12 +150,12 @@ function otherLists(list: JsonList, part: unknown, key: string, taken: unknown[]
 /** The loop's prompt file is left out: it tells the agent to pick a story, commit it and tick it. */
 function contextOf(file: string, prdFile: string): string[] {
   const folder = path.dirname(file);
-  const root = folder.replace(/([\\/]scripts)?[\\/](\.?ralph|tasks|plans)$/, '');
+  const root = folder.replace(/([\\/]scripts)?[\\/](\.?ralph[\w-]*|tasks|plans)$/, '');
   const named = [folder, root].map((base) => path.resolve(base, prdFile));
 
   return unique([
     ...named.filter((candidate) => isWithin(root, candidate) && isFile(candidate)),
-    ...filesIn(folder, '{prd,PRD}*.md', 'progress.txt', 'AGENTS.md'),
+    ...filesIn(folder, 'prd*.md', 'progress.txt', 'AGENTS.md'),
     ...filesIn(root, 'tasks/prd-*.md', 'AGENTS.md'),
   ]);
 }

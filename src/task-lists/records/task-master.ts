@@ -4,12 +4,12 @@ import { orUndefined, usageError } from '../../system/errors.ts';
 import { isJsonObject, type JsonObject } from '../../system/files.ts';
 import { displayPath, isFile } from '../../system/paths.ts';
 import { listSome, oneLine, plural } from '../../system/text.ts';
+import { filesIn } from '../markdown/find.ts';
 import type { ListFormat, NotTaken } from '../task-list.ts';
 import { arrange } from './arrange.ts';
 import { itemsToTick } from './family.ts';
 import * as field from './item.ts';
 import { brokenEntry, type JsonList, lineOf, readJsonList, writeMarks, wrongShape } from './json-list.ts';
-import { filesIn } from './nearby-files.ts';
 
 const DEFAULT_TAG = 'master';
 
@@ -59,7 +59,7 @@ export const taskMaster: ListFormat = {
 
     const context = filesIn(
       path.dirname(path.dirname(file)),
-      isInOwnFolder(file) ? 'docs/*.{md,txt}' : 'scripts/{prd,PRD}.{md,txt}',
+      isInOwnFolder(file) ? 'docs/*.{md,txt}' : 'scripts/prd.{md,txt}',
     );
     const name = tag === DEFAULT_TAG ? 'tasks' : tag;
     return { format: 'task-master', name, tag, tasks, context, notTaken: [...broken, ...notTaken, ...otherTags] };
