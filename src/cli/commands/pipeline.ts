@@ -3,6 +3,7 @@ import { describeFindings, describeUsage } from '../../evidence/describe.ts';
 import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
 import { capacityOf, setCapacity } from '../../flows/pipeline/advance.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
+import { landPlan } from '../../flows/pipeline/land-plan.ts';
 import type { LandingFlags } from '../../flows/pipeline/landing/options.ts';
 import { labelOf, planLabelOf } from '../../flows/pipeline/names.ts';
 import { addContracts } from '../../flows/pipeline/plans/add.ts';
@@ -23,7 +24,7 @@ import type { Budget } from '../../flows/runtime/budget.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { escapePatch } from '../../snapshot/patch-text.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
-import { displayName, oneLine, plural, printable } from '../../system/text.ts';
+import { displayName, listSome, oneLine, plural, printable } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
@@ -48,6 +49,7 @@ interface Input extends CommonInput, Budget, LandingFlags {
   dependsOn?: string[];
   worker?: string;
   reason?: string;
+  by?: string;
   detach?: boolean;
   woken?: boolean;
   all?: boolean;
@@ -91,6 +93,18 @@ export async function run({ detach, woken, maxCost, maxTokens, pr, squash, json 
   const ended = await observeFlow((observer) => runPipeline(process.cwd(), options, observer), {
     signals: STOP_SIGNALS,
   });
+  return presentRun(ended, json);
+}
+
+export async function land({ plan = '', reason, by, pr, squash, json }: Input): Promise<ExitCode> {
+  const [named, actor] = [planNamed(plan), personAtTerminal(reason, by)];
+  const ended = await observeFlow((observer) => landPlan(named, actor, { pr, squash }, observer), {
+    signals: STOP_SIGNALS,
+  });
+  return presentRun(ended, json);
+}
+
+function presentRun(ended: PipelineRun, json: boolean | undefined): ExitCode {
   const failure = ended.message && `${FAIL} ${ended.message}`;
   present(json, ended, () => [pipelineRunView(ended), failure].filter(Boolean).join('\n\n'));
   return ended.exitCode;
@@ -155,13 +169,26 @@ function planView(plan: PlanSummary, allTasks: PlanTaskSummary[]): string {
   );
   const heading = `${style.bold(planLabelOf(plan))}  ${plan.state === 'closed' ? 'closed' : plan.deliveryStatus}`;
   const taskTable = rows.length > 0 ? [table([['TASK', 'TITLE', 'STATUS', 'ID', ''], ...rows])] : [];
-  return [heading, ...branches, ...taskTable].join('\n');
+  return [heading, ...branches, ...taskTable, ...linesOnUnmerged(plan, tasks)].join('\n');
+}
+
+function linesOnUnmerged({ id, state, deliveryStatus, leftOut }: PlanSummary, tasks: PlanTaskSummary[]): string[] {
+  if (state === 'closed') return [];
+  if (deliveryStatus === 'partial') {
+    const hasMerged = tasks.some(({ status }) => status === 'merged');
+    const other = hasMerged ? 'land the merged ones: agentctl pipeline land' : 'give up: agentctl pipeline close';
+    return [`Retry the tasks that are not merged, or ${other} ${id}`];
+  }
+
+  const later = state === 'delivered' ? ' Their work is kept. To do them later, add their contracts again.' : '';
+  return leftOut.length === 0 ? [] : [`Left out, and not done: ${printable(listSome(leftOut))}.${later}`];
 }
 
 function pipelineRunView(ended: PipelineRun): string {
+  const leftOut = ended.plans.flatMap((plan) => plan.leftOut).length;
   const verdicts: Record<number, string> = {
-    0: `${PASS} Delivered.`,
-    1: `${FAIL} Ended with tasks that are not merged. A plan lands only whole: \`retry\` them, or merge the plan's branch yourself and \`close\` it.`,
+    0: leftOut === 0 ? `${PASS} Delivered.` : `${PASS} Landed, without ${plural(leftOut, 'task')}.`,
+    1: `${FAIL} Ended with tasks that are not merged.`,
     3: `${style.yellow('!')} ${ended.attention.length > 0 ? 'Waiting for a decision.' : 'Nothing may start: see `agentctl pipeline capacity`.'}`,
   };
   if (ended.plans.length === 0) return attentionView(ended.attention) || pipelineView(ended);

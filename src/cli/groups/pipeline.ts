@@ -45,19 +45,27 @@ function addPlanCommands(pipeline: CliCommand): void {
     .option('--name <name>', "what to call it (default: its folder's name)");
 }
 
+function withLandingOptions(command: CliCommand): CliCommand {
+  return command
+    .option('--pr', 'push a finished plan and open a pull request with gh, instead of merging it')
+    .option('--no-pr', 'open none, whatever an earlier command or the configuration said')
+    .option('--squash', 'land a plan as one commit')
+    .option('--no-squash', 'land it with all its commits');
+}
+
 function addWatchCommands(pipeline: CliCommand): void {
-  define(pipeline, 'run', load('run'))
+  const run = define(pipeline, 'run', load('run'))
     .description(
       'Schedule until nothing can move. Exit 0: delivered; 3: a decision is needed; 1: only failures are left; 124: at the budget',
     )
     .examples('pipeline run', 'pipeline run --detach', 'pipeline run --pr --squash')
-    .option('--detach', 'run in the background')
-    .option('--pr', 'push each finished plan and open a pull request with gh, instead of merging it')
-    .option('--no-pr', 'open none, whatever an earlier command or the configuration said')
-    .option('--squash', 'land each plan as one commit')
-    .option('--no-squash', 'land it with all its commits')
-    .addOption(new Option('--woken').hideHelp())
-    .budgetOptions('the work under way');
+    .option('--detach', 'run in the background');
+  withLandingOptions(run).addOption(new Option('--woken').hideHelp()).budgetOptions('the work under way');
+
+  const land = define(pipeline, 'land <plan>', load('land'))
+    .description('Land what a partial plan has merged, or try a refused landing again. Exit 0: landed; 3: it waits')
+    .examples('pipeline land 3fa85f64', 'pipeline land 3fa85f64 --pr --reason "The export can wait"');
+  withLandingOptions(land).option('--reason <text>', 'why, for the record').byOption();
 
   define(pipeline, 'status', load('status'))
     .description('List the tasks of the plans under way, or of the latest')

@@ -26,6 +26,7 @@ export const EVENT_TYPES = [
   'ideation:proposals_ready',
   'ideation:session_accepted',
   'plan:delivered',
+  'plan:landing_requested',
   'plan:landing_blocked',
   'plan:pull_request_ready',
   'plan:closed',

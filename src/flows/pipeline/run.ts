@@ -1,6 +1,6 @@
 import { requireWorkingGit } from '../../git/repository.ts';
 import { transaction } from '../../ledger/database.ts';
-import { branchesOf, getPlan, updateBranch } from '../../ledger/pipeline/plans.ts';
+import { branchesOf, getPlan, type Plan, updateBranch } from '../../ledger/pipeline/plans.ts';
 import { getProject, type PipelineProject } from '../../ledger/pipeline/projects.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
@@ -14,8 +14,8 @@ import { recordAction, reviewAgainIfEdited } from './actions/intervene.ts';
 import { personAtTerminal } from './actions/rules.ts';
 import { tasksIn, unfinishedPlans } from './advance.ts';
 import { beginBudget, pipelineBudgetWarnings, runsOfPlans } from './budget.ts';
-import { type LandingFlags, updateLandingRecord } from './landing/options.ts';
-import { destinationFor } from './landing/pull-request.ts';
+import type { LandingFlags } from './landing/options.ts';
+import { chooseLanding } from './landing/pull-request.ts';
 import { awaitWebhookSender } from './outbox/webhook-sender.ts';
 import { withFreePrefix } from './plan-branch.ts';
 import { configOf, registerProject } from './projects.ts';
@@ -36,6 +36,8 @@ export interface PipelineRun extends PipelineStatus {
 export interface PipelineRunOptions extends Budget, LandingFlags {
   /** No person asked for this start. So no obstacle is taken as mended. */
   isWoken?: boolean | undefined;
+  /** The id of the one plan to land and to report on. Other plans wait, unless that takes more than the landing. */
+  planToLand?: string;
 }
 
 const SENDER_WAIT_MS = 3000;
@@ -47,9 +49,11 @@ export async function runPipeline(
   observer: FlowObserver,
 ): Promise<PipelineRun> {
   const projectId = await prepare(folder, options, observer);
-  const atStart = currentPlans(projectId);
+  const { planToLand } = options;
+  const reported = () => (planToLand === undefined ? currentPlans(projectId) : [getPlan(planToLand)]);
+  const atStart = reported();
 
-  let scheduler = new Scheduler(observer);
+  let scheduler = new Scheduler(observer, planToLand);
   if (!scheduler.take(projectId)) throw schedulerBusy(projectId);
   beginBudget(projectId, options);
   const wasAtBudget = options.isWoken && scheduler.budgetReached() !== null;
@@ -59,34 +63,38 @@ export async function runPipeline(
 
   // A decision made just before the lock was released saw a scheduler at work and started none, so this one goes on.
   do {
-    await scheduler.run(repeatEditedReviews);
+    await scheduler.run(planToLand === undefined ? repeatEditedReviews : undefined);
     if (observer.signal?.aborted) throw flowInterrupted();
     if (!scheduler.isBehind) break;
     scheduler = new Scheduler(observer);
   } while (scheduler.take(projectId));
   await awaitWebhookSender(SENDER_WAIT_MS);
 
-  const ids = new Set([...atStart, ...currentPlans(projectId)].map(({ id }) => id));
+  const ids = new Set([...atStart, ...reported()].map(({ id }) => id));
   const plans = [...ids].map(getPlan);
-  const status = statusOfPlans(projectId, plans);
-  const attention = attentionItemsOf(plans);
+  const outcome = outcomeOf(projectId, plans);
 
   const reached = scheduler.budgetReached();
-  if (reached !== null && scheduler.hasWorkLeft) {
+  if (reached !== null && outcome.exitCode !== EXIT.ok && scheduler.hasWorkLeft) {
     const { ending } = new BudgetReached(reached);
     const project = getProject(projectId);
     const subject = { name: 'pipeline', workspace: project.root, config: configOf(project) };
     const details = { statusCommand: 'agentctl pipeline status', runs: () => runsOfPlans([...ids]) };
     // Every decision wakes a scheduler, which must not report the same stop again.
     if (!wasAtBudget) await notifyEnding({ ...subject, ...details }, ending, observer);
-    return { ...status, attention, ...ending };
+    return { ...outcome, ...ending };
   }
 
   // With nothing to run, whoever asked has most likely forgotten to accept a draft.
-  const hadWork = atStart.some(isUnderWay);
+  const hadWork = planToLand !== undefined || atStart.some(isUnderWay);
   const drafts = hadWork ? [] : draftAttentionItems(projectId);
-  const exitCode = drafts.length > 0 ? EXIT.decision : exitCodeFor(status, attention);
-  return { ...status, attention: [...attention, ...drafts], exitCode };
+  const exitCode = drafts.length > 0 ? EXIT.decision : outcome.exitCode;
+  return { ...outcome, attention: [...outcome.attention, ...drafts], exitCode };
+}
+
+export function outcomeOf(projectId: string, plans: Plan[]): PipelineRun {
+  const [status, attention] = [statusOfPlans(projectId, plans), attentionItemsOf(plans)];
+  return { ...status, attention, exitCode: exitCodeFor(status, attention) };
 }
 
 export async function detachPipeline(
@@ -108,7 +116,10 @@ async function prepare(folder: string, { isWoken, pr, squash, ...budget }: Pipel
   if (isScheduled(project.id)) throw schedulerBusy(project.id);
   await recoverAbandonedRuns();
   await renameImpossibleBranches(project);
-  if (!isWoken) await chooseLanding(project, { pr, squash }, observer);
+  const branches = currentPlans(project.id)
+    .filter(isUnderWay)
+    .flatMap(({ id }) => branchesOf(id));
+  if (!isWoken) await chooseLanding(branches, { pr, squash }, observer.signal);
   reportWarnings(observer, pipelineBudgetWarnings(project.id, config, budget));
 
   // As everywhere, repeating the command is how a person says that a login or a hook has been mended.
@@ -118,18 +129,6 @@ async function prepare(folder: string, { isWoken, pr, squash, ...budget }: Pipel
     for (const task of blocked) recordAction(task, { action: 'resume' }, actor);
   });
   return project.id;
-}
-
-/** Gives the flags to the plans under way. What would keep a pull request from being opened is found out before any run. */
-async function chooseLanding(project: PipelineProject, flags: LandingFlags, { signal }: FlowObserver): Promise<void> {
-  const branches = currentPlans(project.id)
-    .filter(isUnderWay)
-    .flatMap(({ id }) => branchesOf(id));
-  for (const { base, projectId } of flags.pr ? branches : []) {
-    const own = getProject(projectId);
-    await destinationFor(base, { cwd: own.root, timeoutSeconds: configOf(own).pipeline.gitTimeoutSeconds, signal });
-  }
-  for (const branch of branches) updateLandingRecord(branch, flags);
 }
 
 /** For a branch `agentctl` that was made after the plan. While it is there, none of the plan's branches can exist. */

@@ -1,6 +1,6 @@
 import type { Lock } from '../../ledger/locks.ts';
-import { eventsAfter, lastEventId } from '../../ledger/pipeline/events.ts';
-import { branchesOf, type Plan } from '../../ledger/pipeline/plans.ts';
+import { eventsAfter, lastEventId, type PipelineEvent } from '../../ledger/pipeline/events.ts';
+import { branchesOf, getPlan, type Plan } from '../../ledger/pipeline/plans.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
 import { STATUSES, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import { isLive } from '../../ledger/runs.ts';
@@ -18,7 +18,7 @@ import { ProjectJobs } from './project-jobs.ts';
 import { configOf, isPresent } from './projects.ts';
 import { isScheduled, tryScheduling } from './scheduler-lock.ts';
 import { bySequence, runsFor } from './stage-work.ts';
-import { isActive, isMerged, kindOf } from './states.ts';
+import { isActive, isMergedOrLeftOut, kindOf } from './states.ts';
 
 const POLL_MS = 50;
 /** No event says that another project's scheduler has died, so it looks this often even without one. */
@@ -31,8 +31,8 @@ export class Scheduler {
   readonly #projects = new Map<string, ProjectJobs>();
   readonly #locks: Lock[] = [];
   readonly #landings = new Map<string, Promise<void>>();
-  /** A landing is not tried again until the plan has changed, its problem has been cleared, or a new scheduler starts. */
-  readonly #triedToLand = new Set<string>();
+  /** A landing is not tried again until the plan has changed, somebody asks for it, or a new scheduler starts. */
+  readonly #triedToLand = new Map<string, string>();
   /** The plans whose latest landing recorded a problem. */
   readonly #blocked = new Set<string>();
   readonly #ending = new AbortController();
@@ -41,8 +41,11 @@ export class Scheduler {
   #lastEventAt = Date.now();
   /** The last event that it has acted on. */
   #seenEventId = lastEventId();
+  /** While this is set, it lands that plan and moves no task. */
+  #planToLand: string | undefined;
 
-  constructor(observer: FlowObserver) {
+  constructor(observer: FlowObserver, planToLand?: string) {
+    this.#planToLand = planToLand;
     this.#observer = observer;
   }
 
@@ -107,6 +110,12 @@ export class Scheduler {
 
   /** Says whether anything is under way. */
   #step(): boolean {
+    if (this.#planToLand !== undefined && tasksOfPlan(this.#planToLand).every(isMergedOrLeftOut)) {
+      this.#landIfDue(getPlan(this.#planToLand));
+      return this.#landings.size > 0;
+    }
+    this.#planToLand = undefined;
+
     const plans = new Map([...this.#projects.keys()].flatMap(unfinishedPlans).map((plan) => [plan.id, plan]));
     const projectsOf = (plan: Plan) => [plan, ...branchesOf(plan.id)].map(({ projectId }) => projectId);
     const others = unique([...plans.values()].flatMap(projectsOf)).filter(
@@ -130,16 +139,16 @@ export class Scheduler {
 
   #landIfDue(plan: Plan): void {
     const tasks = tasksOfPlan(plan.id);
-    const key = `${plan.id}:${tasks.length}`;
+    const key = tasks.map(({ version }) => version).join();
     const isBusy = this.#landings.has(plan.id) || [...this.#projects.values()].some((jobs) => jobs.isBusyWith(tasks));
     if (this.#blocked.has(plan.id) && !hasProblem(plan.id)) {
       this.#blocked.delete(plan.id);
-      this.#triedToLand.delete(key);
+      this.#triedToLand.delete(plan.id);
     }
 
-    if (isBusy || this.#triedToLand.has(key) || !tasks.every(isMerged)) return;
+    if (isBusy || this.#triedToLand.get(plan.id) === key || !tasks.every(isMergedOrLeftOut)) return;
 
-    this.#triedToLand.add(key);
+    this.#triedToLand.set(plan.id, key);
     const configFor = (id: string) => this.#projects.get(id)?.config ?? configOf(getProject(id));
     const { onMessage, onWarning } = this.#observer;
     const landing = land(plan, configFor, { onMessage, onWarning, signal: this.#ending.signal })
@@ -151,10 +160,17 @@ export class Scheduler {
     this.#landings.set(plan.id, landing);
   }
 
+  /** Whoever acts on another plan sees a scheduler at work and starts none, so this one has to serve them too. */
+  #takeRequest({ event_type, project_id, session_id }: PipelineEvent): void {
+    if (event_type === 'plan:landing_requested') this.#triedToLand.delete(String(session_id));
+    if (this.#projects.has(project_id ?? '') && session_id !== this.#planToLand) this.#planToLand = undefined;
+  }
+
   #report(): void {
     for (const event of eventsAfter({ after: this.#seenEventId })) {
       this.#seenEventId = event.id;
       this.#lastEventAt = Date.now();
+      this.#takeRequest(event);
       if (event.event_type !== 'task:status_changed' || !this.#projects.has(event.project_id ?? '')) continue;
 
       const label = labelOf({ id: String(event.task_id), title: event.task_title ?? '' });
@@ -181,5 +197,5 @@ function hasProblem(planId: string): boolean {
 
 function isAboutToLand({ id, state }: Plan): boolean {
   const isHeld = branchesOf(id).some(({ problem, pullRequest }) => problem !== null || pullRequest !== null);
-  return state === 'landing' || (!isHeld && tasksOfPlan(id).every(isMerged));
+  return state === 'landing' || (!isHeld && tasksOfPlan(id).every(isMergedOrLeftOut));
 }

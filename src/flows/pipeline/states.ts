@@ -61,6 +61,10 @@ export const awaitsApproval = ({ status }: HasStatus): boolean => status === 're
 export const hasEnded = (task: HasStatus): boolean => kindOf(task) === 'terminal';
 export const isMerged = ({ status }: HasStatus): boolean => status === 'merged';
 export const hasEndedUnmerged = (task: HasStatus): boolean => hasEnded(task) && !isMerged(task);
+export const isLeftOut = ({ progress }: Pick<PlanTask, 'progress'>): boolean => progress.isLeftOut;
+
+/** A plan lands when this is true of all its tasks. */
+export const isMergedOrLeftOut = (task: PlanTask): boolean => isMerged(task) || isLeftOut(task);
 
 /** It has tasks, and has been neither delivered nor closed. */
 export const isUnderWay = ({ state }: Pick<Plan, 'state'>): boolean => state === 'open' || state === 'landing';

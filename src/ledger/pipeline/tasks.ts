@@ -70,6 +70,8 @@ export interface Progress {
   blocker: 'dependencies' | 'question' | 'obstacle' | null;
   /** Its question is whether work is still needed: the checks passed before its worker, which changed nothing. */
   isFulfilled: boolean;
+  /** A person has decided that its plan lands without it. */
+  isLeftOut: boolean;
   pausedFrom: Status | null;
   /** The sequence number of the last run before this round of execution, and before this state. */
   roundFrom: number;
@@ -132,6 +134,7 @@ export const NO_PROGRESS: Progress = {
   reason: null,
   blocker: null,
   isFulfilled: false,
+  isLeftOut: false,
   pausedFrom: null,
   roundFrom: 0,
   stageFrom: 0,

@@ -84,6 +84,10 @@ export const ACTION_TOOLS: Tool[] = [
   simpleTool('v1_pause_task', 'pause', 'Stops an active task for now. It keeps its work and its conversation.'),
   simpleTool('v1_resume_task', 'resume', 'Goes on with a paused task, or one whose obstacle is gone.'),
   simpleTool('v1_stop_task', 'stop', 'Ends an active task. Its work is kept, and it can be retried.'),
-  simpleTool('v1_cancel_task', 'cancel', 'Gives a task up. Its dependants are stranded, and its plan does not land.'),
+  simpleTool(
+    'v1_cancel_task',
+    'cancel',
+    'Gives a task up. Its dependants are stranded, and only a person can land its plan, with `agentctl pipeline land`.',
+  ),
   simpleTool('v1_retry_task', 'retry', 'Starts a failed, stopped or cancelled task afresh, at most three times.'),
 ];

@@ -23,6 +23,7 @@ import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from '../clean-up.t
 import { emit } from '../events.ts';
 import { unendedTaskOfSameName } from '../find.ts';
 import { wakeIdeationLoop } from '../ideation/loop.ts';
+import { withdrawPartialLanding } from '../landing/left-out.ts';
 import { move, requireUnmoved } from '../move.ts';
 import { labelOf } from '../names.ts';
 import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
@@ -82,8 +83,11 @@ export function recordAction(seen: PlanTask, request: ActionRequest, actor: Acto
     if (text === null && (action === 'request-changes' || action === 'answer'))
       throw usageError('USAGE', `${action} needs words for the worker.`, 'Say what is to be done.');
     requireReason(task, action, actor, reason);
-    if (action === 'retry') refuseUnlessOpen(getPlan(task.planId));
-    if (hasEndedUnmerged(task)) refuseIfScheduledAgain(task);
+    if (hasEndedUnmerged(task)) {
+      refuseUnlessOpen(getPlan(task.planId));
+      refuseIfScheduledAgain(task);
+      if (task.progress.isLeftOut) withdrawPartialLanding(task.planId);
+    }
 
     const { to, changes } = moveFor(task, action, text, reason);
     recordNote(task, action, actor, unique([reason, text].filter(Boolean)).join('\n') || null);

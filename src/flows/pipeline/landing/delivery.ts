@@ -16,13 +16,14 @@ import { commitMarkOf } from '../names.ts';
 import { mergedTasksOf, planTip } from '../plan-branch.ts';
 import { isPresent } from '../projects.ts';
 import { removeHoldoutCopies } from '../rooted.ts';
-import { isMerged, isUnderWay } from '../states.ts';
+import { isMergedOrLeftOut, isUnderWay } from '../states.ts';
+import { cancelLeftOut, leftOutOf } from './left-out.ts';
 
 export function isReadyToLand(planId: string): boolean {
-  return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMerged);
+  return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMergedOrLeftOut);
 }
 
-/** Marks a plan delivered if its tasks are merged and every base holds them, however they got there. */
+/** Marks a plan delivered if it is ready to land and every base holds its merged tasks, however they got there. */
 export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
   if (!isReadyToLand(plan.id)) return false;
 
@@ -37,9 +38,12 @@ export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
     if (!isReadyToLand(plan.id)) return false;
 
     updatePlan(plan.id, { state: 'delivered' });
+    cancelLeftOut(plan.id);
+    const leftOut = leftOutOf(plan.id).map(({ id }) => id);
     for (const [branch, commit] of holders) {
       updateBranch(branch, { problem: null, pullRequest: null });
-      emit('plan:delivered', { plan, projectId: branch.projectId }, { commit_sha: commit, target_branch: branch.base });
+      const fields = { commit_sha: commit, target_branch: branch.base, left_out: leftOut };
+      if (mergedTasksOf(branch).length > 0) emit('plan:delivered', { plan, projectId: branch.projectId }, fields);
     }
     return true;
   });

@@ -36,7 +36,7 @@ const MOST_ROUNDS = 3;
 const LANDING_REFUSED = 'LANDING_REFUSED';
 
 /**
- * Lands a plan whose tasks are all merged. No base moves until every project's branch has passed its checks. `isBlocked`
+ * Lands a plan whose tasks are all merged or left out. No base moves until every project's branch has passed its checks. `isBlocked`
  * says that it has recorded a problem on a branch.
  */
 export async function land(plan: Plan, configFor: (projectId: string) => Config, observer: FlowObserver) {

@@ -2,7 +2,8 @@ import { baseNotPushed, findDestination, openPullRequest, refuseUnpushedCommits 
 import { readPullRequestTemplate } from '../../../git/pull-request-template.ts';
 import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import { transaction } from '../../../ledger/database.ts';
-import { getBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
+import { getBranch, type PlanBranch, updateBranch } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
 import type { PlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
 import { writeAtomically } from '../../../system/files.ts';
@@ -14,15 +15,26 @@ import { type Description, pullRequestBody } from '../../../tasks/pull-request-b
 import { emit } from '../events.ts';
 import { planLabelOf, titleOfChange } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
+import { configOf } from '../projects.ts';
 import { ownRuns } from '../stage-work.ts';
 import { reviewOf } from '../views/task.ts';
 import type { Landing } from './check-landing.ts';
 import { describeTask, factsAbout } from './describe-task.ts';
-import { landingRecordOf, updateLandingRecord } from './options.ts';
+import { leftOutOf } from './left-out.ts';
+import { type LandingFlags, landingRecordOf, updateLandingRecord } from './options.ts';
 import { subjectOfPlan } from './squash.ts';
 
+/** Stores the flags with the branches. What would keep a pull request from being opened is found out before any run. */
+export async function chooseLanding(branches: PlanBranch[], flags: LandingFlags, signal?: AbortSignal): Promise<void> {
+  for (const { base, projectId } of flags.pr ? branches : []) {
+    const own = getProject(projectId);
+    await destinationFor(base, { cwd: own.root, timeoutSeconds: configOf(own).pipeline.gitTimeoutSeconds, signal });
+  }
+  for (const branch of branches) updateLandingRecord(branch, flags);
+}
+
 /** Where the pull request of a plan with this base goes. The plan's branch has all of the base, so that must be pushed. */
-export async function destinationFor(base: string, git: SupervisedGit) {
+async function destinationFor(base: string, git: SupervisedGit) {
   const destination = await findDestination(base, git);
   if (destination.base !== base) throw baseNotPushed(destination.baseRemote, base);
   await refuseUnpushedCommits(git.cwd, `refs/heads/${base}`, destination);
@@ -36,7 +48,9 @@ export async function preparePullRequest(landing: Landing, head: string, { opens
   const file = homePath('pipeline', `${plan.id}-${branch.projectId}.md`);
   const opening = `Merges \`${head}\` into \`${branch.base}\`: ${plural(tasks.length, 'task')}.`;
   const title = `# ${oneLine(titleOfChange(plan, tasks))}`;
-  writeAtomically(file, `${[title, opening, ...tasks.map(describeTask)].join('\n\n')}\n`);
+  const leftOut = bullets(leftOutOf(plan.id), (task) => oneLine(task.title));
+  const missing = leftOut === '' ? [] : [`## Left out\n\nThese tasks of the plan are not done:\n\n${leftOut}`];
+  writeAtomically(file, `${[title, opening, ...tasks.map(describeTask), ...missing].join('\n\n')}\n`);
 
   const url = opens ? await open(landing, head, tasks) : undefined;
   const isNew = url !== undefined && url !== landingRecordOf(branch).url;
@@ -54,11 +68,14 @@ export async function preparePullRequest(landing: Landing, head: string, { opens
 async function open(landing: Landing, head: string, tasks: PlanTask[]): Promise<string> {
   const { branch, git } = landing;
   const destination = await destinationFor(branch.base, git);
-  const body = pullRequestBody(describePlan(tasks), await readPullRequestTemplate(git.cwd, destination.baseTip));
+  const body = pullRequestBody(
+    describePlan(tasks, leftOutOf(branch.planId)),
+    await readPullRequestTemplate(git.cwd, destination.baseTip),
+  );
   return (await openPullRequest(head, { title: await subjectOfPlan(landing), body }, destination, git)).url;
 }
 
-function describePlan(tasks: PlanTask[]): Description {
+function describePlan(tasks: PlanTask[], leftOut: PlanTask[]): Description {
   const described = tasks.map((task) => {
     const runs = ownRuns(task);
     const last = runs.at(-1);
@@ -75,13 +92,12 @@ function describePlan(tasks: PlanTask[]): Description {
     };
   });
 
+  const missing = leftOut.map(({ title }) => `Left out, and not done: ${plain(oneLine(title))}`);
   return {
     goal: bullets(described, ({ title }) => title),
     proof: described.map(({ title, facts }) => `### ${title}\n\n${facts}`).join('\n\n'),
     limitations:
-      bullets(
-        described.flatMap(({ limitations }) => limitations),
-        (text) => text,
-      ) || 'None was reported.',
+      bullets([...missing, ...described.flatMap(({ limitations }) => limitations)], (text) => text) ||
+      'None was reported.',
   };
 }

@@ -3,7 +3,7 @@ import { findDraft, messagesOf } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { getPlanTask, notesOf, type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { sha256 } from '../../../system/hash.ts';
-import { oneLine, shellWord } from '../../../system/text.ts';
+import { oneLine, plural, shellWord } from '../../../system/text.ts';
 import type { NotificationText } from '../../runtime/notification.ts';
 import type { EventType } from '../events.ts';
 import { isUnderWay } from '../states.ts';
@@ -109,9 +109,16 @@ function isStillTrue({ event_type: type, timestamp }: PipelineEvent, { id, state
   return state === 'draft' && !isAnswered();
 }
 
-function planWording({ event_type: type, target_branch: branch, url }: PipelineEvent): Wording | undefined {
+function planWording({ event_type: type, target_branch: branch, url, left_out }: PipelineEvent): Wording | undefined {
   const base = typeof branch === 'string' ? oneLine(branch, 100) : 'the base branch';
   const attention = '`agentctl pipeline attention`';
+  const leftOut = Array.isArray(left_out) ? left_out.length : 0;
+  const landedInPart: Wording = [
+    'done',
+    'Landed in part',
+    `The merged tasks are on ${base}. Left out, and not done: ${plural(leftOut, 'task')}.`,
+    'See which with `agentctl pipeline status --all`.',
+  ];
 
   const byEvent: Record<string, Wording | undefined> = {
     'ideation:verified': blocked(
@@ -130,7 +137,8 @@ function planWording({ event_type: type, target_branch: branch, url }: PipelineE
       `Say what to change: ${attention}.`,
     ),
     'ideation:auto_propose_failed': ['stopped', 'Planning failed', 'No task was scheduled.', `See why: ${attention}.`],
-    'plan:delivered': ['done', 'Delivered', `Every task is on ${base}. Nothing is left to do.`],
+    'plan:delivered':
+      leftOut > 0 ? landedInPart : ['done', 'Delivered', `Every task is on ${base}. Nothing is left to do.`],
     'plan:landing_blocked': blocked(
       'Cannot land',
       "The work stays on the plan's branch.",

@@ -19,6 +19,7 @@ import { usageError, warningsFrom } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
+import { hasLandedInPart } from '../landing/left-out.ts';
 import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
 import { configOf, registerProject } from '../projects.ts';
 import { deliveryStatusOf } from '../views/status.ts';
@@ -46,13 +47,16 @@ export async function addContracts(folder: string, names: string[], options: Add
 
   const projectId = tasks[0]?.projectId ?? '';
   for (const plan of plansOf(projectId)) await markDeliveredIfLanded(plan);
+  // Adding all the contracts of a plan that landed in part schedules the ones that it left out.
+  const remaining = tasks.filter((task) => !hasLandedInPart(task));
+  const wanted = remaining.length > 0 ? remaining : tasks;
   const wantsNew = options.isNewPlan || options.title !== undefined;
   const target =
     (options.plan && (await requireOpen(options.plan))) ??
-    (wantsNew ? undefined : planToJoin(projectId, tasks, bases[projectId])) ??
-    newPlan({ projectId, origin: 'contracts', title: options.title ?? titleFor(tasks) });
+    (wantsNew ? undefined : planToJoin(projectId, wanted, bases[projectId])) ??
+    newPlan({ projectId, origin: 'contracts', title: options.title ?? titleFor(wanted) });
 
-  const scheduled = await schedule(target, tasks, { bases });
+  const scheduled = await schedule(target, wanted, { bases });
   wakeWebhookSender();
   const own = runPlans.flatMap(({ warnings }) => warnings);
   return { ...scheduled, warnings: [...own, ...scheduled.warnings, ...(await uncommittedWarning(runPlans))] };
@@ -110,7 +114,8 @@ async function baseFor(tree: string): Promise<string | undefined> {
 function planToJoin(projectId: string, tasks: NewTask[], base: string | undefined): Plan | undefined {
   const plans = plansOf(projectId).filter(({ state }) => state !== 'closed' && state !== 'draft');
   const hasAll = (plan: Plan) => {
-    const sources = new Set(tasksOfPlan(plan.id).map(({ spec }) => spec.source));
+    const held = tasksOfPlan(plan.id).filter(({ status }) => plan.state !== 'delivered' || status === 'merged');
+    const sources = new Set(held.map(({ spec }) => spec.source));
     return tasks.every(({ spec }) => sources.has(spec.source));
   };
   const amended = tasks.flatMap((task) => {

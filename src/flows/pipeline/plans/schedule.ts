@@ -181,7 +181,7 @@ function isNew(task: NewTask, sameName: PlanTask | undefined): boolean {
 
 function dependencyIdsOf({ taskId, projectId, dependsOn }: NewTask, plan: Map<string, PlanTask>): string[] {
   const delivered = (name: string) =>
-    tasksNamed(projectId, name).find((task) => getPlan(task.planId).state === 'delivered');
+    tasksNamed(projectId, name).find((task) => isMerged(task) && getPlan(task.planId).state === 'delivered');
 
   return unique(dependsOn).map((name) => {
     const task = plan.get(name) ?? [...plan.values()].find(({ id }) => id === name) ?? delivered(name);

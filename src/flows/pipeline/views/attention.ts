@@ -68,7 +68,7 @@ function taskItems(plan: Plan): AttentionItem[] {
   return tasks.flatMap((task) => {
     const cause = stranded.get(task.id);
     const kind = cause ? 'stranded' : attentionKindOf(task);
-    if (kind === undefined) return [];
+    if (kind === undefined || task.progress.isLeftOut) return [];
 
     const usual = kind === 'approval' ? 'It has passed its checks and its review.' : `It is ${task.status}.`;
     const why = cause ? `It waits for ${labelOf(cause)}, which is ${cause.status}.` : (task.progress.reason ?? usual);

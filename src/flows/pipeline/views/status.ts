@@ -4,9 +4,10 @@ import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { recoverAbandonedRuns } from '../../../runs/abandoned.ts';
 import { pick } from '../../../system/collections.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
+import { leftOutOf } from '../landing/left-out.ts';
 import { landingRecordOf } from '../landing/options.ts';
 import { isScheduled } from '../scheduler-lock.ts';
-import { awaitsApproval, hasEnded, hasEndedUnmerged, isUnderWay, kindOf } from '../states.ts';
+import { awaitsApproval, hasEnded, hasEndedUnmerged, isLeftOut, isUnderWay, kindOf } from '../states.ts';
 
 type DeliveryStatus = 'not_scheduled' | 'in_progress' | 'pending_review' | 'partial' | 'delivered';
 
@@ -70,7 +71,8 @@ export function summarizePlan(plan: Plan) {
     ...pick(branch, 'name', 'base', 'problem', 'pullRequest'),
     pullRequestUrl: landingRecordOf(branch).url ?? null,
   }));
-  return { id, title, state, projectId, deliveryStatus: deliveryStatusOf(plan), branches };
+  const leftOut = leftOutOf(id).map(({ taskId }) => taskId);
+  return { id, title, state, projectId, deliveryStatus: deliveryStatusOf(plan), branches, leftOut };
 }
 
 export function deliveryStatusOf({ id, state }: Plan): DeliveryStatus {
@@ -80,7 +82,8 @@ export function deliveryStatusOf({ id, state }: Plan): DeliveryStatus {
 
   const stranded = strandedTasks(tasks);
   const live = tasks.filter((task) => !hasEnded(task) && !stranded.has(task.id));
-  if (state === 'closed' || (live.length === 0 && tasks.some(hasEndedUnmerged))) return 'partial';
+  const holdsItUp = (task: PlanTask) => (hasEndedUnmerged(task) || stranded.has(task.id)) && !isLeftOut(task);
+  if (state === 'closed' || (live.length === 0 && tasks.some(holdsItUp))) return 'partial';
 
   const isMoving = (task: PlanTask) => task.status === 'ready' || ['active', 'transient'].includes(kindOf(task));
   const awaitsPullRequest = branchesOf(id).some(({ pullRequest }) => pullRequest !== null);

@@ -91,7 +91,8 @@ async function rangeOf(task: PlanTask, root: string): Promise<[cwd: string, from
   const worktree = worktreeOf(task);
   const isOpen = isWorktree(worktree) && (conflict === null || task.status !== 'merging');
   const head = isOpen ? await readHead(worktree) : await tipOf(root, taskBranchOf(task));
-  const plan = await tipOf(root, getBranch(task).name);
+  // A plan's branch is deleted when it lands, also if it has left this task out.
+  const plan = (await tipOf(root, getBranch(task).name)) ?? (await tipOf(root, getBranch(task).base));
   if (head === null || plan === null) return null;
 
   const edits = isOpen ? (await uncommittedIn(task)).edits.filter((file) => !isEnvFile(file)) : [];
