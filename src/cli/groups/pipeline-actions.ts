@@ -11,16 +11,16 @@ const ACTIONS = [
   [
     'resolve',
     ' [resolution] [text]',
-    'Try a merge again; or settle an escalation: approve, request_changes, review or cancel',
+    'Try a merge again, with any words for the merger; or settle an escalation: approve, request_changes, review or cancel',
     '',
   ],
   ['skip-qa', '', "Send a task whose QA failed on to its review, without QA's tests", ' --reason "The test is wrong"'],
   ['answer', ' [text]', "Answer a blocked worker's question", ' "Use semicolons."'],
   ['pause', '', 'Stop an active task for now. It keeps its work and its conversation', ''],
-  ['resume', '', 'Go on with a paused or blocked task', ''],
+  ['resume', ' [text]', 'Go on with a paused or blocked task', ''],
   ['stop', '', 'End an active task. Its work is kept, and it can be retried', ''],
   ['cancel', '', 'Give a task up, in whatever state it is', ' --reason "No longer needed"'],
-  ['retry', '', 'Start a failed, stopped or cancelled task afresh. Its earlier work is set aside', ''],
+  ['retry', ' [text]', 'Start a failed, stopped or cancelled task afresh. Its earlier work is set aside', ''],
 ] as const;
 
 export function addActionCommands(pipeline: CliCommand): void {

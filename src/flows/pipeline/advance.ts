@@ -19,7 +19,7 @@ import { emit } from './events.ts';
 import { move } from './move.ts';
 import { SCHEDULER } from './names.ts';
 import { configOf } from './projects.ts';
-import { isActive, isUnderWay, kindOf, MOST_REVISIONS } from './states.ts';
+import { isActive, isAtRevisionLimit, isUnderWay, kindOf, REVISIONS_SPENT } from './states.ts';
 
 export interface Capacity {
   used: number;
@@ -121,8 +121,8 @@ function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation
     case 'pending_review':
       return mayStartWorker ? { to: 'reviewing', changes: { reviewed: [], conflict: null, weakening: null } } : null;
     case 'revision_needed': {
-      const reason = `Its ${MOST_REVISIONS} revisions are spent. ${progress.reason ?? ''}`.trim();
-      if (progress.revisions >= MOST_REVISIONS) return { to: 'failed', changes: { reason } };
+      const reason = `${REVISIONS_SPENT} ${progress.reason ?? ''}`.trim();
+      if (isAtRevisionLimit({ progress })) return { to: 'failed', changes: { reason } };
 
       const round = { revisions: progress.revisions + 1, roundFrom: lastSequence, reviewed: [], conflict: null };
       return mayStartWorker ? { to: 're_executing', changes: round } : null;

@@ -1,15 +1,18 @@
 import { locate } from '../../git/locate.ts';
 import { allPlans, type Plan } from '../../ledger/pipeline/plans.ts';
-import { type PlanTask, tasksNamed, tasksWithPrefix } from '../../ledger/pipeline/tasks.ts';
+import { findPlanTask, type PlanTask, tasksNamed, tasksWithPrefix } from '../../ledger/pipeline/tasks.ts';
+import { runsWithPrefix } from '../../ledger/runs.ts';
+import { unique } from '../../system/collections.ts';
 import { usageError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import { labelOf, planLabelOf } from './names.ts';
 import { projectAt } from './projects.ts';
 import { hasEnded } from './states.ts';
+import { worktreeIdAround } from './worktree/folder.ts';
 
 const SHORTEST_PREFIX = 4;
 
-/** By its id, or within a project by its `task_id`. Of several with one `task_id`, the one that has not ended, else the latest. */
+/** By its id or a run's, or within a project by its `task_id`. Of several with one `task_id`, the one that has not ended, else the latest. */
 export function taskNamed(name: string, projectId?: string): PlanTask {
   const named = projectId === undefined ? [] : tasksNamed(projectId, name);
   const unended = named.filter((task) => !hasEnded(task));
@@ -17,7 +20,15 @@ export function taskNamed(name: string, projectId?: string): PlanTask {
 
   const byName = unended.length > 0 ? unended : named.slice(-1);
   const matches = byName.length > 0 || id.length < SHORTEST_PREFIX ? byName : tasksWithPrefix(id);
-  return theOne(matches, 'task', name, labelOf);
+  return theOne(matches.length > 0 ? matches : tasksOfRuns(name), 'task', name, labelOf);
+}
+
+/** A task's runs are made in its worktree, which is named after it. */
+function tasksOfRuns(prefix: string): PlanTask[] {
+  const runs = prefix.length < SHORTEST_PREFIX ? [] : runsWithPrefix(prefix);
+  return unique(runs.flatMap(({ workspace }) => worktreeIdAround(workspace) ?? [])).flatMap(
+    (id) => findPlanTask(id) ?? [],
+  );
 }
 
 /** As typed in a folder, which need not be in any project if the name is an id. */

@@ -50,6 +50,7 @@ export const MOST_REPEATED_REVIEWS = 2;
 export const MOST_RETRIES = 3;
 
 export const CHANGED_SINCE_REVIEW = 'Its change is no longer the one that was reviewed.';
+export const REVISIONS_SPENT = `Its ${MOST_REVISIONS} revisions are spent.`;
 
 type HasStatus = Pick<PlanTask, 'status'>;
 
@@ -65,6 +66,13 @@ export const isLeftOut = ({ progress }: Pick<PlanTask, 'progress'>): boolean => 
 
 /** A plan lands when this is true of all its tasks. */
 export const isMergedOrLeftOut = (task: PlanTask): boolean => isMerged(task) || isLeftOut(task);
+
+export const isAtRevisionLimit = ({ progress }: Pick<PlanTask, 'progress'>): boolean =>
+  progress.revisions - progress.revisionsFrom >= MOST_REVISIONS;
+
+/** Its work has passed its checks and is on its branch, but the reviewer kept sending it back. */
+export const hasFailedAtRevisionLimit = ({ status, progress }: Pick<PlanTask, 'status' | 'progress'>): boolean =>
+  status === 'failed' && (progress.reason ?? '').startsWith(REVISIONS_SPENT);
 
 /** It has tasks, and has been neither delivered nor closed. */
 export const isUnderWay = ({ state }: Pick<Plan, 'state'>): boolean => state === 'open' || state === 'landing';

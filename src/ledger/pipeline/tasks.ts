@@ -83,6 +83,8 @@ export interface Progress {
   /** The latest warnings about its worktree. */
   warnings: Warning[];
   revisions: number;
+  /** The number of the last revision that a person asked for. Only later ones count towards the limit. */
+  revisionsFrom: number;
   retries: number;
   freshnessConflicts: number;
   /** How often the merge queue has sent it back, because its change was no longer the reviewed one. */
@@ -142,6 +144,7 @@ export const NO_PROGRESS: Progress = {
   answers: [],
   warnings: [],
   revisions: 0,
+  revisionsFrom: 0,
   retries: 0,
   freshnessConflicts: 0,
   voids: 0,

@@ -10,6 +10,7 @@ const decision = byTask.extend({
   reason: reason.describe('Why, for the record. Needed unless v1_create_task_note came first'),
   version: z.int().optional().describe('The version that you looked at. If the task has moved on, the call is refused'),
 });
+const withFeedback = decision.extend({ feedback: z.string().optional().describe('For the next worker or merger') });
 const noted = z.object({ success, task_id: z.string(), title: z.string() });
 
 /** A tool that moves a task to another state. `requestOf` says which action its input asks for. */
@@ -71,8 +72,8 @@ export const ACTION_TOOLS: Tool[] = [
   actionTool(
     'v1_resolve_merge',
     'Puts a task in merge_conflict or merge_incomplete back in the merge queue, once the cause is gone.',
-    decision,
-    ({ task_id }) => resolutionRequest(taskNamed(task_id), undefined),
+    withFeedback,
+    ({ task_id, feedback }) => ({ ...resolutionRequest(taskNamed(task_id), undefined), text: feedback }),
   ),
   actionTool(
     'v1_answer_task',
@@ -82,12 +83,22 @@ export const ACTION_TOOLS: Tool[] = [
   ),
 
   simpleTool('v1_pause_task', 'pause', 'Stops an active task for now. It keeps its work and its conversation.'),
-  simpleTool('v1_resume_task', 'resume', 'Goes on with a paused task, or one whose obstacle is gone.'),
+  actionTool(
+    'v1_resume_task',
+    'Goes on with a paused task, or one whose obstacle is gone.',
+    withFeedback,
+    ({ feedback }) => ({ action: 'resume', text: feedback }),
+  ),
   simpleTool('v1_stop_task', 'stop', 'Ends an active task. Its work is kept, and it can be retried.'),
   simpleTool(
     'v1_cancel_task',
     'cancel',
     'Gives a task up. Its dependants are stranded, and only a person can land its plan, with `agentctl pipeline land`.',
   ),
-  simpleTool('v1_retry_task', 'retry', 'Starts a failed, stopped or cancelled task afresh, at most three times.'),
+  actionTool(
+    'v1_retry_task',
+    'Starts a failed, stopped or cancelled task afresh, at most three times.',
+    withFeedback,
+    ({ feedback }) => ({ action: 'retry', text: feedback }),
+  ),
 ];

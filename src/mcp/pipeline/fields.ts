@@ -42,10 +42,18 @@ export const planSchema = z.object({
   state: z.string(),
   delivery_status: z.string(),
   branches: z.array(branchSchema),
+  left_out: z.array(z.string()).describe('The names of the tasks that it lands without. They are not done'),
 });
 
-export function toV1Plan({ id, title, state, deliveryStatus, branches }: PlanSummary): z.input<typeof planSchema> {
-  return { session_id: id, title, state, delivery_status: deliveryStatus, branches };
+export function toV1Plan({
+  id,
+  title,
+  state,
+  deliveryStatus,
+  branches,
+  leftOut,
+}: PlanSummary): z.input<typeof planSchema> {
+  return { session_id: id, title, state, delivery_status: deliveryStatus, branches, left_out: leftOut };
 }
 
 export const reason = optionalText('Why, for the record');

@@ -24,7 +24,10 @@ export const AUTOMATIC_REASONS = {
   runAgain: 'The pipeline was run again.',
 } as const;
 
-const PLAN_ACTIONS_FOR_WORKER = ['note', 'answer', 'request-changes', 'retry', 'resume'];
+export const isAutomaticReason = (text: string): boolean => Object.values<string>(AUTOMATIC_REASONS).includes(text);
+
+/** The actions that send a task on to more work. The reason for an approval or for stopping is for the record alone. */
+const PLAN_ACTIONS_FOR_WORKER = ['note', 'answer', 'request-changes', 'retry', 'resume', 'resolve', 'skip-qa'];
 
 /**
  * Keeps words for the task's later workers. The same words again, with no run in between, add nothing. `root` is the
@@ -99,9 +102,8 @@ function withQuestion({ kind = 'note', text, by, at, isForValidation = false, qu
 }
 
 function pipelineNotes(task: TaskName): Said[] {
-  const automatic: string[] = Object.values(AUTOMATIC_REASONS);
   return planNotesOf(task).flatMap(({ action, text, by, createdAt }) =>
-    text !== null && PLAN_ACTIONS_FOR_WORKER.includes(action) && !automatic.includes(text)
+    text !== null && PLAN_ACTIONS_FOR_WORKER.includes(action) && !isAutomaticReason(text)
       ? { text, by, at: createdAt }
       : [],
   );

@@ -53,7 +53,7 @@ test('an edit voids a review and an approval alike', async () => {
   expect(box.has('src/a.txt')).toBe(false);
 });
 
-test('an invented severity counts as high, each revision has a fresh cap, and five is the last', {
+test('an invented severity counts as high, each revision has a fresh cap, and after five only a person can go on', {
   timeout: 240_000,
 }, async () => {
   const box = pipelineBox({
@@ -68,6 +68,13 @@ test('an invented severity counts as high, each revision has a fresh cap, and fi
   });
   expect(box.heard('a', 'implementation', 6)).toContain('Not like this.');
   expect(box.hasRun('a', 'implementation', 7)).toBe(false);
+
+  // The work is kept, so it passes although this worker changes nothing.
+  box.work('');
+  box.review("if (!heard.includes('The finding is wrong.')) verdict = finding('high');");
+  await box.pipeline('request-changes', 'a', 'The finding is wrong.');
+  expect(await box.go()).toMatchObject({ exit: 0 });
+  expect(box.read('src/a.txt')).toBe('a6');
 });
 
 test.each([

@@ -7,18 +7,15 @@ import { getProject } from '../../../ledger/pipeline/projects.ts';
 import {
   getPlanTask,
   insertNote,
-  NO_PROGRESS,
   notesOf,
   type PlanTask,
-  type Status,
   type TaskNote,
   tasksOfPlan,
 } from '../../../ledger/pipeline/tasks.ts';
-import { lastSequence } from '../../../ledger/runs.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
-import { pick, unique } from '../../../system/collections.ts';
+import { isAutomaticReason } from '../../../runs/notes/notes.ts';
+import { unique } from '../../../system/collections.ts';
 import { refusal, usageError, type Warning } from '../../../system/errors.ts';
-import type { TaskMove } from '../advance.ts';
 import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from '../clean-up.ts';
 import { emit } from '../events.ts';
 import { unendedTaskOfSameName } from '../find.ts';
@@ -30,14 +27,13 @@ import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
 import { configOf } from '../projects.ts';
 import { removeHoldoutCopies } from '../rooted.ts';
 import { wakeScheduler } from '../scheduler-lock.ts';
-import { uncommittedRuns } from '../stage-work.ts';
 import { awaitsApproval, CHANGED_SINCE_REVIEW, hasEnded, hasEndedUnmerged, refuseUnlessOpen } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { worktreeOf } from '../worktree/folder.ts';
+import { moveFor } from './moves.ts';
 import {
   type ActionRequest,
   type Actor,
-  isBlockedOnPerson,
   type PlanTaskAction,
   requireAllowedState,
   requireAuthority,
@@ -89,7 +85,10 @@ export function recordAction(seen: PlanTask, request: ActionRequest, actor: Acto
       if (task.progress.isLeftOut) withdrawPartialLanding(task.planId);
     }
 
-    const { to, changes } = moveFor(task, action, text, reason);
+    const isByPerson = actor.via !== 'mcp';
+    // An agent must always give a reason, so only its text is an instruction.
+    const instructsWorker = isByPerson ? text !== null && !isAutomaticReason(text) : Boolean(request.text?.trim());
+    const { to, changes } = moveFor(task, action, { text, reason, isByPerson, instructsWorker });
     recordNote(task, action, actor, unique([reason, text].filter(Boolean)).join('\n') || null);
     return move(task, to, changes);
   });
@@ -141,53 +140,6 @@ async function refuseOpenOperation(task: PlanTask): Promise<void> {
 
   const hint = 'Conclude it with `git commit`, or `git merge --abort`.';
   throw refusal('MERGE_OPEN', `A merge is still open in ${worktree}.`, hint);
-}
-
-/** Where an action takes a task. The rules in `rules.ts` have allowed it already. */
-function moveFor(task: PlanTask, action: PlanTaskAction, text: string | null, reason: string | null): TaskMove {
-  const { status, progress } = task;
-  const plain = (to: Status): TaskMove => ({ to, changes: { reason } });
-
-  switch (action) {
-    case 'approve':
-      // Work that was done already has nothing to merge.
-      if (progress.isFulfilled) return { to: 'merged', changes: { reason: reason ?? 'It was done already.' } };
-      return { to: 'approved', changes: { reason, voids: 0 } };
-    case 'request-changes':
-      return {
-        to: 'revision_needed',
-        changes: { reason: text, feedback: { findings: progress.reason } },
-      };
-    case 'resolve':
-      if (status === 'escalated') return plain('pending_review');
-      return { to: 'pending_merge', changes: { reason, freshnessConflicts: 0, voids: 0 } };
-    case 'skip-qa': {
-      const testing = uncommittedRuns(task).findLast(({ taskType }) => taskType === 'testing');
-      return { to: 'pending_review', changes: { reason, skippedQa: testing?.id ?? null } };
-    }
-    case 'pause':
-      return plain('paused');
-    case 'stop':
-      return plain('stopped');
-    case 'cancel':
-      return plain('cancelled');
-    case 'answer':
-    case 'resume':
-    case 'retry':
-      if (isBlockedOnPerson(task)) return unblock(task);
-      return status === 'paused' ? { to: progress.pausedFrom ?? status } : startOver(task, reason);
-  }
-}
-
-/** Keeps the work so far. After a question, the task gets a new cycle of attempts. */
-function unblock({ progress }: PlanTask): TaskMove {
-  return progress.blocker === 'question' ? { to: 'ready', changes: { roundFrom: lastSequence() } } : { to: 'ready' };
-}
-
-function startOver({ progress }: PlanTask, reason: string | null): TaskMove {
-  const kept = pick(progress, 'answers', 'copied', 'startPoint', 'baseTips', 'committedUpTo');
-  const round = { retries: progress.retries + 1, roundFrom: lastSequence(), startsAfresh: true };
-  return { to: 'ready', changes: { ...NO_PROGRESS, ...kept, ...round, reason } };
 }
 
 /** Gives a plan up. What was merged stays on its branch, and a worktree with uncommitted work stays too. */

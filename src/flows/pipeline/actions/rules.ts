@@ -4,7 +4,17 @@ import { refusal, usageError } from '../../../system/errors.ts';
 import { currentUser } from '../../../system/home.ts';
 import { holdCodeOf } from '../../runtime/decisions.ts';
 import { labelOf } from '../names.ts';
-import { awaitsApproval, hasEnded, hasEndedUnmerged, isActive, MOST_RETRIES } from '../states.ts';
+import {
+  awaitsApproval,
+  hasEnded,
+  hasEndedUnmerged,
+  hasFailedAtRevisionLimit,
+  isActive,
+  isAtRevisionLimit,
+  kindOf,
+  MOST_RETRIES,
+  MOST_REVISIONS,
+} from '../states.ts';
 
 type TaskState = Pick<PlanTask, 'status' | 'progress'>;
 
@@ -19,7 +29,7 @@ export const isBlockedOnPerson = ({ status, progress }: TaskState) =>
 /** What may be done to a task, and when. */
 const ACTIONS = {
   approve: (task: TaskState) => awaitsApproval(task) || task.progress.isFulfilled,
-  'request-changes': isIn('review_passed', 'escalated', 'qa_failed', 'merge_conflict', 'merge_incomplete'),
+  'request-changes': (task: TaskState) => kindOf(task) === 'waiting' || hasFailedAtRevisionLimit(task),
   resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
   'skip-qa': isIn('qa_failed'),
   answer: (task: TaskState) => isBlockedOnPerson(task) && task.progress.blocker === 'question',
@@ -35,7 +45,7 @@ export const ACTION_NAMES = Object.keys(ACTIONS).filter((name): name is PlanTask
 
 export interface ActionRequest {
   action: PlanTaskAction;
-  /** The changes that are asked for, or the answer. By default, the actor's reason. */
+  /** Words for the task's later workers, such as the changes that are asked for. By default, the actor's reason. */
   text?: string | undefined;
   /** Lets a person retry once more than the cap allows. */
   force?: boolean | undefined;
@@ -50,17 +60,17 @@ const ACTION_OF_RESOLUTION: Record<(typeof RESOLUTIONS)[number], PlanTaskAction>
   cancel: 'cancel',
 };
 
-/** The action that `pipeline resolve` stands for. An escalated task needs a resolution, and a failed merge takes none. */
+/** The action that `pipeline resolve` stands for. An escalated task needs a resolution. A failed merge takes only words. */
 export function resolutionRequest(task: PlanTask, resolution: string | undefined): ActionRequest {
   requireAllowedState(task, 'resolve');
+  const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
   if (task.status === 'escalated') {
-    const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
     if (word !== undefined) return { action: ACTION_OF_RESOLUTION[word] };
     const hint = `Give one of: ${RESOLUTIONS.join(', ')}.`;
     throw usageError('USAGE', `${labelOf(task)} is escalated, and needs a resolution.`, hint);
   }
 
-  if (resolution === undefined) return { action: 'resolve' };
+  if (word === undefined) return { action: 'resolve', text: resolution };
   const hint = `Allowed now: ${allowedActions(task).join(', ')}.`;
   throw refusal('WRONG_STATE', `${labelOf(task)} is ${task.status}, not escalated.`, hint);
 }
@@ -87,13 +97,17 @@ export function requireAuthority(task: PlanTask, { action, force }: ActionReques
   const needsPerson = (why: string, hint = `Hand it to a person: agentctl pipeline show ${task.id}`) =>
     refusal('NEEDS_PERSON', `${labelOf(task)} needs a person: ${why}.`, hint);
 
-  if (action === 'retry' && hasEndedUnmerged(task) && task.progress.retries >= MOST_RETRIES && (isAgent || !force)) {
+  // The board has no --force: a person has confirmed the retry in its dialog.
+  const isForced = via === 'board' || (!isAgent && force);
+  if (action === 'retry' && hasEndedUnmerged(task) && task.progress.retries >= MOST_RETRIES && !isForced) {
     const hint = `A person who has looked into it can run: agentctl pipeline retry ${task.id} --force`;
     throw needsPerson(`it has been retried ${MOST_RETRIES} times`, hint);
   }
   if (!isAgent) return;
 
   if (action === 'skip-qa') throw needsPerson('only a person may skip QA');
+  if (action === 'request-changes' && isAtRevisionLimit(task))
+    throw needsPerson(`it has had ${MOST_REVISIONS} revisions that no person asked for`);
   if (task.status === 'escalated') {
     if (escalations !== 'delegated') throw needsPerson('`pipeline.escalations` is not "delegated"');
   } else if ((action === 'approve' || action === 'request-changes') && approval === 'human') {

@@ -6,7 +6,7 @@ import { sha256 } from '../../../system/hash.ts';
 import { oneLine, plural, shellWord } from '../../../system/text.ts';
 import type { NotificationText } from '../../runtime/notification.ts';
 import type { EventType } from '../events.ts';
-import { isUnderWay } from '../states.ts';
+import { hasFailedAtRevisionLimit, isUnderWay } from '../states.ts';
 
 /*
  * Which events a person is notified of, and in what words. No `reason` or `error` is quoted, since those hold ids and
@@ -62,7 +62,9 @@ function roundOf({ id, status, progress }: PlanTask): number[] {
 /** For an event after which nothing goes on until a person acts. */
 const blocked = (headline: string, next: string, todo: string): Wording => ['blocked', headline, next, todo];
 
-function taskWording({ status, taskId, progress: { blocker, isFulfilled } }: PlanTask): Wording | undefined {
+function taskWording(task: PlanTask): Wording | undefined {
+  const { status, taskId } = task;
+  const { blocker, isFulfilled } = task.progress;
   const command = (name: string) => `\`agentctl pipeline ${name} ${shellWord(taskId)}\``;
   const [show, resolve] = [command('show'), command('resolve')];
   const waits = 'It waits, as do the tasks that depend on it.';
@@ -77,7 +79,12 @@ function taskWording({ status, taskId, progress: { blocker, isFulfilled } }: Pla
     qa_failed: blocked('QA failed', waits, `Run ${command('request-changes')}, or ${command('skip-qa')}.`),
     question: blocked('Question', waits, `Read ${show}, then reply with ${command('answer')}.`),
     obstacle: blocked('Blocked', waits, `Clear what ${show} names, then run ${command('resume')}.`),
-    failed: ['stopped', 'Failed', othersGoOn, `Read ${show}, then run ${command('retry')}.`],
+    failed: [
+      'stopped',
+      'Failed',
+      othersGoOn,
+      `Read ${show}, then run ${command(hasFailedAtRevisionLimit(task) ? 'request-changes' : 'retry')}.`,
+    ],
     merged: ['done', 'Merged', "It is on the plan's branch, and the plan goes on by itself."],
   };
   if (isFulfilled)

@@ -7,6 +7,7 @@ import { draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
 import { landingRecordOf } from '../landing/options.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
+import { hasFailedAtRevisionLimit } from '../states.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 import { type PlanTaskSummary, refreshPlans, strandedTasks, summarizeTask } from './status.ts';
 
@@ -122,6 +123,8 @@ function nextFor(task: PlanTask): string {
   const answer = command('answer', ' "<your answer>"');
   if (task.status === 'merge_conflict') return `${mergeCommand(task)}, commit, then ${command('resolve')}`;
 
+  if (hasFailedAtRevisionLimit(task))
+    return `${requestChanges} to go on from its work, or ${command('retry')} to start afresh`;
   if (task.progress.isFulfilled)
     return `${command('approve')} to count it as done, or ${command('answer', ' "<what is missing>"')}`;
 
