@@ -70,6 +70,8 @@ export interface Progress {
   blocker: 'dependencies' | 'question' | 'obstacle' | null;
   /** Its question is whether work is still needed: the checks passed before its worker, which changed nothing. */
   isFulfilled: boolean;
+  /** A person has decided that its plan lands without it. */
+  isLeftOut: boolean;
   pausedFrom: Status | null;
   /** The sequence number of the last run before this round of execution, and before this state. */
   roundFrom: number;
@@ -81,6 +83,8 @@ export interface Progress {
   /** The latest warnings about its worktree. */
   warnings: Warning[];
   revisions: number;
+  /** The number of the last revision that a person asked for. Only later ones count towards the limit. */
+  revisionsFrom: number;
   retries: number;
   freshnessConflicts: number;
   /** How often the merge queue has sent it back, because its change was no longer the reviewed one. */
@@ -132,6 +136,7 @@ export const NO_PROGRESS: Progress = {
   reason: null,
   blocker: null,
   isFulfilled: false,
+  isLeftOut: false,
   pausedFrom: null,
   roundFrom: 0,
   stageFrom: 0,
@@ -139,6 +144,7 @@ export const NO_PROGRESS: Progress = {
   answers: [],
   warnings: [],
   revisions: 0,
+  revisionsFrom: 0,
   retries: 0,
   freshnessConflicts: 0,
   voids: 0,
