@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import type { Overrides } from '../job/plan.ts';
 import { EXIT, type ExitCode, usageError } from '../system/errors.ts';
 import { isFolder } from '../system/paths.ts';
+import { FORMAT_NAMES } from '../task-lists/task-list.ts';
 
 /** What every command receives, beside its own arguments and options under their camel-case names. */
 export interface CommonInput {
@@ -52,6 +53,16 @@ export class CliCommand extends Command {
     return this.option('--sandbox', 'let the worker and the checks write only to their checkout')
       .option('--no-sandbox', 'do not confine them, whatever the contract and the configuration say')
       .option('--timeout <seconds>', "the worker's time limit, at most 7200", nonNegativeNumber);
+  }
+
+  /** For a command that reads a task list. */
+  listOptions(): this {
+    return this.option('--verify <command>', "a check for each of the list's tasks; repeatable (default: the project's checks)", repeatable)
+      .option('--scope <paths...>', 'what they may change (default: everything)')
+      .option('--worker <name>', 'the agent to use for them')
+      .option('--optional', 'take the optional tasks too')
+      .option('--format <name>', `read the list as ${FORMAT_NAMES.join(', ')}`, oneOf(FORMAT_NAMES))
+      .option('--tag <name>', "Task Master's tag (default: the current one)");
   }
 
   /** `subject` is what the flow's budget is for. */

@@ -1,6 +1,7 @@
 import type { SandboxSetting } from '../sandbox/settings.ts';
 import { pick } from '../system/collections.ts';
 import type { Warning } from '../system/errors.ts';
+import type { ListEntry } from './list-entry.ts';
 
 export const TASK_TYPES = ['implementation', 'testing', 'research', 'review', 'validation'] as const;
 export type TaskType = (typeof TASK_TYPES)[number];
@@ -100,6 +101,8 @@ export interface Contract extends ProofKeys {
   /** For a review: the git revision at whose merge base with HEAD the diff under review starts. */
   diffBase: string | null;
   dependsOn: string[];
+  /** Absent unless it was imported from a task list. */
+  taskList?: ListEntry;
   expectRed: boolean;
   /** The user's own `x-*` keys. */
   extensions: Record<string, unknown>;

@@ -23,6 +23,8 @@ export interface ContractFields extends ContractIds, ProofKeys, Partial<Pick<Con
   scope?: readonly string[];
   outOfScope?: readonly string[];
   checks?: readonly Check[];
+  dependsOn?: readonly string[];
+  taskList?: Contract['taskList'] | undefined;
 }
 
 interface DraftRequest extends ContractIds, Pick<ContractFields, 'taskType' | 'worker'> {
@@ -65,10 +67,12 @@ export function renderContract(fields: ContractFields, body: string): string {
     session_id: fields.sessionId,
     session_reason: fields.sessionReason,
     diff_base: fields.diffBase,
+    depends_on: fields.dependsOn?.length ? fields.dependsOn : null,
     expect_red: fields.expectRed || null,
     proof: fields.proof,
     changes_tests: fields.changesTests?.map(pathAsWritten),
     known_failures: fields.knownFailures,
+    task_list: fields.taskList && { ...fields.taskList, context: fields.taskList.context?.map(pathAsWritten) },
   });
 
   const document = new Document(frontmatter, { aliasDuplicateObjects: false, customTags: [EXACT_TEXT] });
@@ -117,7 +121,7 @@ function editableList(what: string, items: readonly string[]): string {
 }
 
 /** A goal is fenced if it would set the scope or the checks by a heading, or hide what follows by an open fence or comment. */
-function goalAsWritten(goal: string): string {
+export function goalAsWritten(goal: string): string {
   const text = withoutEndMark(goal);
   const { sections } = outlineOf(`## Goal\n\n${text}\n\n## Context Boundaries\n\nRead on.\n\n<!-- -->\n`);
   const isPlain =

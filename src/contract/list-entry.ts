@@ -1,6 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import type { FormatName } from '../task-lists/task-list.ts';
+import { FORMAT_NAMES, type FormatName } from '../task-lists/task-list.ts';
 import type { KeySet } from './read-mapping.ts';
 import { listOf, oneOf, text, workspacePath } from './values.ts';
 
@@ -18,12 +19,10 @@ export interface ListEntry {
   context?: string[] | undefined;
 }
 
-const FORMATS = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'] as const;
-
 export const listEntrySchema = z.object(
   {
     path: text("the list's path").describe('The list, from the workspace root.'),
-    format: oneOf(FORMATS),
+    format: oneOf(FORMAT_NAMES),
     tag: text().describe("Task Master's tag.").optional(),
     id: text().describe("The task's id in the list.").optional(),
     text: text().describe("The task's words in the list."),
@@ -43,4 +42,10 @@ export function filesOfList(entry: ListEntry | undefined): string[] {
 
 export function isFileOfList(entry: ListEntry | undefined, file: string): boolean {
   return filesOfList(entry).some((own) => file === own || file.startsWith(`${own}/`));
+}
+
+/** What a worktree must have for the task, from the root of the work tree. The workspace is its `folder`. */
+export function listDocumentsIn(tree: string, folder: string, entry: ListEntry | undefined): string[] {
+  const documents = [...filesOfList(entry), ...(entry?.context ?? [])].map((file) => path.posix.join(folder, file));
+  return documents.filter((file) => fs.existsSync(path.join(tree, file)));
 }

@@ -55,6 +55,7 @@ export function parseContract(source: string | Uint8Array, file: string): Contra
     sessionReason: values.session_reason ?? null,
     diffBase: values.diff_base ?? null,
     dependsOn: [...new Set(values.depends_on)],
+    ...(values.task_list !== undefined && { taskList: values.task_list }),
     expectRed: values.expect_red ?? false,
     ...(values.worktree !== undefined && { worktree: values.worktree }),
     ...(values.sandbox !== undefined && { sandbox: values.sandbox }),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { SANDBOX_KEYS, sandboxSchema } from '../sandbox/schema.ts';
 import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS, ROLES, TASK_TYPES } from './contract.ts';
+import { LIST_ENTRY_KEYS, listEntrySchema } from './list-entry.ts';
 import { flawOfId } from './names.ts';
 import { quoted } from './problems.ts';
 import type { KeySet } from './read-mapping.ts';
@@ -76,6 +77,7 @@ export const frontmatterSchema = z
       'For a review: the diff starts at its merge base with HEAD. Default: HEAD.',
     ),
     depends_on: separatedListOf(text("a task's id")).describe('The tasks that come first in a pipeline.'),
+    task_list: listEntrySchema.describe('Written by `agentctl import`: the task to tick when the work lands.'),
     expect_red: yesOrNo.describe('Whether the new tests must fail on the old code.'),
     proof: yesOrNo.describe('False judges by the exit codes of the checks alone. Default: proof in the configuration.'),
     changes_tests: paths
@@ -112,6 +114,8 @@ const CHECK_KEYS: KeySet = {
   userKeys: USER_KEY,
 };
 
+const NESTED_KEYS = new Map([['verify', CHECK_KEYS], ['sandbox', SANDBOX_KEYS], ['task_list', LIST_ENTRY_KEYS]]);
+
 export const FRONTMATTER_KEYS: KeySet = {
   known: Object.keys(frontmatterSchema.shape),
   aliases: { phase: 'phase_id', task: 'task_id', dispatch: 'dispatch_id', worker_type: 'worker' },
@@ -138,7 +142,7 @@ export const FRONTMATTER_KEYS: KeySet = {
   },
   refusedUnderUnknown: ['out_of_scope', 'verify', 'expect_red'],
   userKeys: USER_KEY,
-  below: (key) => (key === 'verify' ? CHECK_KEYS : key === 'sandbox' ? SANDBOX_KEYS : undefined),
+  below: (key) => NESTED_KEYS.get(key),
 };
 
 export function contractJsonSchema(): object {

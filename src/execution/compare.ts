@@ -37,11 +37,13 @@ import { putBackCheckOutput } from './check-output.ts';
 import type { Execution } from './execution.ts';
 import { readStatusOutside } from './first-snapshot.ts';
 import { enforceStateFiles } from './state-files.ts';
+import { putBackTaskList } from './task-list.ts';
 
 const LOST_REPOSITORY: OpenViolation = { path: '.git', rule: 'protected', original: null, left: null };
 
 /** Compares the workspace with its first snapshot, and records the changes, the violations and the patch. */
 export async function recordChanges(execution: Execution, before: Snapshot, baseline?: Baseline): Promise<Snapshot> {
+  putBackTaskList(execution);
   const take = () => retake(execution, before, pathRules(execution.job, [before]).mayChange);
   const left = await take();
   const wasPutBack =

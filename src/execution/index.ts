@@ -25,6 +25,7 @@ import { recordChecksAndProof } from './proof.ts';
 import { describeWorkUnderReview } from './review-prompt.ts';
 import { startProof } from './start-proof.ts';
 import { watchForStrayWrites } from './stray-writes.ts';
+import { saveTaskList } from './task-list.ts';
 import { assignmentFor, recordWorker } from './worker.ts';
 
 /* The only module of this folder that others import. A job goes in, and observations come out. */
@@ -87,6 +88,7 @@ async function runSteps(execution: Execution): Promise<void> {
 
     host.onStage?.('working');
     const recordStrayWrites = await watchForStrayWrites(open);
+    saveTaskList(job);
     await recordWorker(open, buildPrompt(job, checkout.root, diff, known?.baseline), before);
 
     host.onStage?.('comparing');

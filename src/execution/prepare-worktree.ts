@@ -4,6 +4,7 @@ import { matchCopyPatterns, unmatchedCopyWarnings } from '../checkout/provision.
 import type { Worktree } from '../checkout/worktree.ts';
 import { type Setup, setupOf } from '../checkout/worktree-setup.ts';
 import { isReportTask } from '../contract/contract.ts';
+import { listDocumentsIn } from '../contract/list-entry.ts';
 import { compileScope } from '../contract/scope.ts';
 import type { Job } from '../job/job.ts';
 import type { WorktreeStart } from '../job/observations.ts';
@@ -44,7 +45,8 @@ export async function prepareWorktree(execution: Execution, preparation: Prepara
   // A reader gets a copy without dependencies anyway.
   const runsChecks = !isReportTask(contract.taskType) || preparation.work.length > 0;
   const source = await takeTreeSnapshot(worktree.repository, prefixOf(worktree), config.ignore);
-  const copy = [...config.copy, ...ignoredWorkIn(source, prefixOf(worktree), job, preparation.work)];
+  const documents = listDocumentsIn(worktree.repository, prefixOf(worktree), contract.taskList);
+  const copy = [...config.copy, ...documents, ...ignoredWorkIn(source, prefixOf(worktree), job, preparation.work)];
   const withDependencies = runsChecks && config.setup.length === 0;
   const unmatched = await worktree.createFromWorkspace(source, { copy, withDependencies });
   journal.record({ warnings: unmatchedCopyWarnings(worktree.repository, unmatched) });

@@ -56,6 +56,7 @@ import {
   waitForChecksUnderWay,
 } from './recheck-before-accept.ts';
 import { describeRelease, releaseOf, standingHolds } from './release-hold.ts';
+import { tickAccepted } from './tick.ts';
 import { endWorktree } from './worktree.ts';
 
 export interface AcceptOptions extends CommitOptions {
@@ -153,7 +154,7 @@ async function acceptAndCommit(
   // The report reads old contents from the worktree's repository.
   const delivery = await reportRun(run.id);
   const warnings = [...delivery.warnings, ...(await endWorktree(run.taskRef)), ...(await closeRivals(run.taskRef))];
-  warnings.push(...unreadNotesWarning(run.taskRef), ...placing);
+  warnings.push(...unreadNotesWarning(run.taskRef), ...placing, ...(await tickAccepted(run, history, waiting)));
 
   const published = await prepared?.publish(delivery).catch((error) => {
     // A repeat has no worktree left to tell of.

@@ -26,6 +26,8 @@ import { AgentctlError, refusal } from '../system/errors.ts';
 import { relativePath } from '../system/paths.ts';
 import { listSome } from '../system/text.ts';
 import { worktreePath } from '../system/worktree-folders.ts';
+import { tickInCheckout } from '../task-lists/tick-checkout.ts';
+import { entryToTick } from './tick.ts';
 import { checkCommit, endCommitCheck } from './commit-check.ts';
 import { inOtherRepository, type WorkToCommit } from './commit-work.ts';
 import type { AcceptWaitOptions } from './recheck-before-accept.ts';
@@ -77,11 +79,14 @@ export async function buildCommit(
     fs.mkdirSync(workspace, { recursive: true });
 
     const isInParent = (file: string) => entries.has(fromRoot(file));
-    const files = await rebase(work, () => takeSnapshot(workspace, plan.config.ignore), { parent, isInParent });
+    const changed = await rebase(work, () => takeSnapshot(workspace, plan.config.ignore), { parent, isInParent });
+    if ((await differsFromHead(tree, changed.map(fromRoot))).length === 0) return null;
+
+    const entry = entryToTick(run, history);
+    const files = unique([...changed, ...(await tickInCheckout(workspace, entry ? [entry] : []))]);
     const paths = files.map(fromRoot);
     const stateOf = (file: string) => storeFile(path.join(workspace, file));
     const beforeHooks = files.map((file) => ({ path: file, before: stateOf(file) }));
-    if ((await differsFromHead(tree, paths)).length === 0) return null;
 
     // It may push the commit or announce it, and the checks are still to come.
     await leaveOutHook(tree, 'post-commit');

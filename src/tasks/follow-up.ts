@@ -46,6 +46,7 @@ export function renderFollowUp(
   const inherited: ContractFields = {
     ...pick(contract, 'phaseId', 'taskId', 'taskType', 'title', 'scope', 'outOfScope', 'checks', 'diffBase'),
     ...proofKeysOf(contract),
+    taskList: contract.taskList,
     dispatchId,
     worker: overrides.worker ?? contract.worker,
     model: overrides.model ?? contract.model,

@@ -1,5 +1,6 @@
 import { CONFIG_FILE } from '../config/config.ts';
 import { TASK_TYPE_RULES } from '../contract/contract.ts';
+import { isFileOfList } from '../contract/list-entry.ts';
 import { isContractPath } from '../contract/names.ts';
 import { compileScope, pathMatcher } from '../contract/scope.ts';
 import { DEFAULT_TEST_PATTERNS } from '../contract/test-patterns.ts';
@@ -54,8 +55,8 @@ export function pathRules({ plan, sealedFiles }: RuleContext, snapshots: readonl
     isProtected,
     mayChange: (file: string) => ruleBrokenBy(file) === null,
     countsThoughIgnored: (file: string) => isProtected(file) || scope.namesLiterally(file),
-    /** Contracts, results and state files: about the work, not part of it. */
-    isAgentctlFile: (file: string) => isContractPath(file) || isArtifact(file) || isState(file),
+    /** Contracts, results, state files and the task's list: about the work, not part of it. */
+    isAgentctlFile: (file: string) => isContractPath(file) || isArtifact(file) || isState(file) || isFileOfList(plan.contract.taskList, file),
     /** A state file in which the worker may write freely is neither work nor a violation. */
     isWorkersNote: (file: string) => stateFiles !== undefined && !('entry' in stateFiles) && isState(file),
     wasSealed: ({ path: file, after }: Change) => after !== null && sealedHashes(file).includes(after.hash),

@@ -1,5 +1,6 @@
 import { isContractPath } from '../../contract/names.ts';
 import { describeFindings, describeUsage } from '../../evidence/describe.ts';
+import type { ListOptions } from '../../flows/import/draft.ts';
 import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
 import { capacityOf, setCapacity } from '../../flows/pipeline/advance.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
@@ -33,7 +34,7 @@ import { describeStatus } from '../views/runs.ts';
 import { FAIL, firstFew, labelled, PASS, printableLines, style, table, wrapped } from '../views/style.ts';
 import { observeFlow, presentDetached } from '../waiting.ts';
 
-interface Input extends CommonInput, Budget, LandingFlags {
+interface Input extends CommonInput, Budget, LandingFlags, Pick<ListOptions, 'format' | 'tag' | 'optional' | 'out'> {
   contracts?: string[];
   task?: string;
   folder?: string;
@@ -60,8 +61,8 @@ interface Input extends CommonInput, Budget, LandingFlags {
 const here = () => projectAt(process.cwd());
 const planIfNamed = (name: string | undefined) => (name === undefined ? undefined : planNamed(name));
 
-export async function add({ contracts = [], plan, newPlan, title, json }: Input): Promise<void> {
-  const options = { plan: planIfNamed(plan), isNewPlan: newPlan, title };
+export async function add({ contracts = [], plan, newPlan, title, json, ...forLists }: Input): Promise<void> {
+  const options = { ...forLists, plan: planIfNamed(plan), isNewPlan: newPlan, title };
   return presentScheduled(await addContracts(process.cwd(), contracts, options), json);
 }
 

@@ -21,11 +21,13 @@ export function addPipelineCommands(program: CliCommand): void {
 
 function addPlanCommands(pipeline: CliCommand): void {
   define(pipeline, 'add <contracts...>', load('add'))
-    .description('Schedule contracts by their depends_on, with no model call. Starts nothing')
-    .examples('pipeline add contracts/', 'pipeline add contracts/search__*.pending.md --title "Search"')
+    .description('Schedule contracts by their depends_on, or a task list, with no model call. Starts nothing')
+    .examples('pipeline add contracts/', 'pipeline add contracts/search__*.pending.md --title "Search"', 'pipeline add specs/001-loans --verify "npm test"')
     .option('--plan <id>', 'add them to this plan (default: the latest that is under way, else a new one)')
     .addOption(new Option('--new-plan', 'start a new plan').conflicts('plan'))
-    .addOption(new Option('--title <text>', 'start a new plan with this title').conflicts('plan'));
+    .addOption(new Option('--title <text>', 'start a new plan with this title').conflicts('plan'))
+    .listOptions()
+    .option('--out <dir>', "keep the list's new contracts in this folder (default: none is kept)");
 
   define(pipeline, 'append <task>', load('append'))
     .description('Add a task to an open plan, by its title or as a contract')

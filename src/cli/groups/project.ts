@@ -50,6 +50,13 @@ export function addProjectCommands(program: CliCommand): void {
     .option('--task <id>', 'the task id (default: made from the title)')
     .option('--worker <name>', 'the agent to use');
 
+  define(program, 'import <path>', () => import('../commands/import.ts'))
+    .description('Write contracts from a task list: Spec Kit, Kiro, OpenSpec, Task Master, Backlog.md, Ralph or beads')
+    .examples('import specs/001-loans --dry-run', 'import .taskmaster --verify "npm test"')
+    .option('--dry-run', 'show what was understood, and write nothing')
+    .listOptions()
+    .option('--out <dir>', "the folder for the contracts (default: the list's name, in contractsDir)");
+
   define(program, 'validate [contracts...]', load('validate'))
     .description("Check contracts without starting them (default: the project's own)")
     .examples('validate', 'validate contracts/ --strict')

@@ -87,7 +87,7 @@ function workersFor(place: GoalPlace, { race, worker, model, worktree }: GoalReq
 }
 
 /** From the root of the workspace, as a contract lists them. */
-function pathsFrom({ workspace, folder }: GoalPlace, typed: string[] | undefined): string[] | undefined {
+export function pathsFrom({ workspace, folder }: GoalPlace, typed: string[] | undefined): string[] | undefined {
   if (typed === undefined || typed.length === 0) return undefined;
 
   const entries = typed.map((entry) => {

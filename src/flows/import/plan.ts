@@ -2,6 +2,7 @@ import { slugify } from '../../contract/draft.ts';
 import { firstBytes, oneLine } from '../../system/text.ts';
 import type { ListedTask } from '../../task-lists/index.ts';
 import { isReworded, keysOf, pairWithTasks, type TaskKey } from '../../task-lists/match.ts';
+import { hasEnded, hasEndedUnmerged } from '../pipeline/states.ts';
 import { type KnownTask, type KnownTasks, nameOf } from './known.ts';
 import { waitsAmong } from './order.ts';
 
@@ -25,6 +26,8 @@ export interface ListPlan {
   tasks: PlannedTask[];
   /** What has happened to tasks that were imported before, in a sentence each. */
   changes: string[];
+  /** Of those that the list no longer has. */
+  removedIds: string[];
 }
 
 /** `known.tasks` are those of this list. The ids that are given out are added to `known.takenIds`. */
@@ -54,9 +57,10 @@ export function planList(listed: ListedTask[], phaseId: string, known: KnownTask
   }
 
   const paired = new Set(pairs.values());
-  const removed = known.tasks.filter((task) => !paired.has(task) && !task.hasLanded && (task.contract || task.scheduled));
-  const changes = [...tasks.flatMap(changesTo), ...removed.map((task) => `${labelOf(task)} is no longer in the list.${howToDrop(task)}`)];
-  return { tasks, changes };
+  const removed = known.tasks.filter((task) => !paired.has(task));
+  const pending = removed.filter((task) => !task.hasLanded && (task.contract || task.scheduled));
+  const changes = [...tasks.flatMap(changesTo), ...pending.map((task) => `${labelOf(task)} is no longer in the list.${howToDrop(task)}`)];
+  return { tasks, changes, removedIds: removed.map(({ taskId }) => taskId) };
 }
 
 export const isToRun = ({ outcome }: PlannedTask): boolean => outcome === 'new' || outcome === 'imported';
@@ -76,16 +80,21 @@ function changesTo({ listed, key, outcome, known, after }: PlannedTask): string[
   const inserted = after.filter((other) => other.outcome === 'new').map((other) => labelOf(other.key));
   return [
     isReworded(known, listed)
-      ? `${label} now reads ${labelOf(key)}. It keeps its old words, and so will not be ticked.`
+      ? `${label} now reads ${labelOf(key)}. ${howToReword(known)}`
       : known.id !== key.id && `${label} is now ${key.id ?? 'without a number'}.`,
-    inserted.length > 0 && `${label} now comes after ${inserted.join(', ')}, which its contract does not wait for.`,
+    inserted.length > 0 && `${label} now comes after ${inserted.join(', ')}, which its contract does not name.`,
   ].filter((change) => change !== false);
+}
+
+function howToReword({ scheduled, contract, hasRun }: KnownTask): string {
+  const kept = 'It keeps its old words, and so will not be ticked.';
+  if (scheduled === undefined) return hasRun ? kept : `${kept} To take the new ones, delete its contract and repeat this.`;
+  return hasEndedUnmerged(scheduled) && contract === undefined ? '`pipeline add` tries it again with these.' : kept;
 }
 
 function howToDrop({ scheduled, contract, hasRun }: KnownTask): string {
   if (scheduled === undefined) return contract && !hasRun ? ' Its contract is still there.' : '';
-  const hasEnded = ['merged', 'cancelled', 'failed', 'stopped'].includes(scheduled.status);
-  return hasEnded ? '' : ` To drop it: agentctl pipeline cancel ${scheduled.id}`;
+  return hasEnded(scheduled) ? '' : ` To drop it: agentctl pipeline cancel ${scheduled.id}`;
 }
 
 const MOST_ID_BYTES = 40;

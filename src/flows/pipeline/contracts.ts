@@ -110,7 +110,7 @@ function write({ task, worktree }: StageWork, fields: FlowContractFields, body: 
   const workspace = path.resolve(worktree, task.spec.folder);
   return writeContract(
     runTaskOf(task),
-    { title: task.title, workspace, sandbox: task.spec.sandbox, ...proofKeysOf(task.spec), ...fields },
+    { title: task.title, workspace, ...pick(task.spec, 'sandbox', 'taskList'), ...proofKeysOf(task.spec), ...fields },
     body,
   );
 }

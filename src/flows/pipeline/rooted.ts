@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Check, type ProofKeys, proofKeysOf } from '../../contract/contract.ts';
 import { canWritePath } from '../../contract/draft.ts';
+import type { ListEntry } from '../../contract/list-entry.ts';
 import type { PlanTask } from '../../ledger/pipeline/tasks.ts';
 import { removeTree } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
@@ -28,6 +29,11 @@ export function rootedProofKeys(task: PlanTask): ProofKeys {
   const entries = [...changesTests, ...(taskType === 'testing' ? scope : [])];
   const rooted = entries.map((entry) => rootedPath(task, entry)).filter(canWritePath);
   return { ...proofKeysOf(task.spec), ...(entries.length > 0 && { changesTests: rooted }) };
+}
+
+export function listEntryAtRoot(task: PlanTask): ListEntry | undefined {
+  const entry = task.spec.taskList;
+  return entry && (path.isAbsolute(entry.path) ? entry : { ...entry, path: rootedPath(task, entry.path) });
 }
 
 function rootedPath({ spec }: PlanTask, file: string): string {

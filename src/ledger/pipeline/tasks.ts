@@ -57,6 +57,8 @@ export interface TaskSpec extends ProofKeys, Pick<Contract, WorkField | 'worker'
   role: Contract['role'] | null;
   /** Its workspace, from the root of the work tree: empty, or ending in a slash. */
   folder: string;
+  /** Absent unless it came from a task list. */
+  taskList?: Contract['taskList'];
   steps: string[];
   criteria: string[];
   /** What it was made from, such as a contract's hash. Scheduling the same again adds nothing. */

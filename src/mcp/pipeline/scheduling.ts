@@ -11,6 +11,7 @@ import { wakeScheduler } from '../../flows/pipeline/scheduler-lock.ts';
 import { isUnderWay } from '../../flows/pipeline/states.ts';
 import { pipelineStatus, summarizePlan, summarizeTask } from '../../flows/pipeline/views/status.ts';
 import { getProject } from '../../ledger/pipeline/projects.ts';
+import { FORMAT_NAMES } from '../../task-lists/task-list.ts';
 import { defineTool, READS, RUNS_COMMANDS, type Tool } from '../tool.ts';
 import { optionalText, warningsSchema } from '../tools/fields.ts';
 import { byProject, bySession, mcpActor, planSchema, reason, taskSchema, toV1Plan, toV1Task } from './fields.ts';
@@ -67,15 +68,21 @@ export const SCHEDULING_TOOLS: Tool[] = [
   ),
 
   defineTool('v1_schedule_contracts', RUNS_COMMANDS, {
-    description: 'Schedules contracts by their depends_on, with no planner, and starts them.',
+    description: 'Schedules contracts by their depends_on, or a task list, with no planner, and starts them.',
     input: byProject.extend({
       contracts: texts.min(1).describe("Files, folders or globs, from the project's folder"),
       title: optionalText('Starts a new plan with this title'),
+      verify: texts.optional().describe("For a list: its checks; the project's by default"),
+      scope: texts.optional().describe('For a list: what may change'),
+      worker: optionalText('For a list'),
+      optional: z.boolean().optional().describe('Takes its optional tasks too'),
+      format: z.enum(FORMAT_NAMES).optional(),
+      tag: optionalText("Task Master's"),
       ...budgetSchema.shape,
     }),
     output: scheduledSchema,
-    call: async ({ project_id, contracts, title, ...budget }) =>
-      start(await addContracts(projectNamed(project_id).root, contracts, { title }), budget),
+    call: async ({ project_id, contracts, max_cost, max_tokens, ...options }) =>
+      start(await addContracts(projectNamed(project_id).root, contracts, options), { max_cost, max_tokens }),
   }),
 
   defineTool('v1_get_session_tasks', READS, {

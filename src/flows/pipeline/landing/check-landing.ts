@@ -26,6 +26,7 @@ import { combinedProof, heldOutWarnings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { openWorktree } from '../worktree/folder.ts';
 import { failedInstallWarning, provisionsOf } from '../worktree/provisions.ts';
+import { commitTicks } from './ticks.ts';
 
 /** The landing of a plan in one of its projects. */
 export interface Landing {
@@ -69,12 +70,14 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
     git,
     checks.length === 0 ? NO_PROVISIONS : { ...provisionsOf(config), copy: [] },
   );
-  const commit = await mergeWithBase(plan, tip, base, { ...git, cwd: checkout.root });
-  if (commit === null) {
+  const inCheckout = { ...git, cwd: checkout.root };
+  const combined = await mergeWithBase(plan, tip, base, inCheckout);
+  if (combined === null) {
     await checkout.remove(spareBytesOf(config));
     return 'conflict';
   }
 
+  const commit = await commitTicks(branch, combined, inCheckout, config.commitMessage);
   if (commit !== tip) await checkout.publishCommit(commit);
   if (checks.length === 0) return finish(commit, undefined);
 

@@ -18,13 +18,15 @@ import { isPresent } from '../projects.ts';
 import { removeHoldoutCopies } from '../rooted.ts';
 import { isMergedOrLeftOut, isUnderWay } from '../states.ts';
 import { cancelLeftOut, leftOutOf } from './left-out.ts';
+import { tickUsersLists } from './ticks.ts';
+import { type FlowObserver, reportWarnings } from '../../runtime/driver.ts';
 
 export function isReadyToLand(planId: string): boolean {
   return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMergedOrLeftOut);
 }
 
 /** Marks a plan delivered if it is ready to land and every base holds its merged tasks, however they got there. */
-export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
+export async function markDeliveredIfLanded(plan: Plan, observer: FlowObserver = {}): Promise<boolean> {
   if (!isReadyToLand(plan.id)) return false;
 
   const holders = new Map<PlanBranch, string>();
@@ -33,6 +35,8 @@ export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
     if (commit === null) return false;
     holders.set(branch, commit);
   }
+
+  for (const [branch, commit] of holders) reportWarnings(observer, await tickUsersLists(branch, commit));
 
   const isDelivered = transaction(() => {
     if (!isReadyToLand(plan.id)) return false;

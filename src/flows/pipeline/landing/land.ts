@@ -30,6 +30,7 @@ import { howToLand, landingRecordOf } from './options.ts';
 import { preparePullRequest } from './pull-request.ts';
 import { dropRemovedCommits, removedFromBase } from './rewritten-base.ts';
 import { hasChanges, squash, squashOntoBranch } from './squash.ts';
+import { pastEditedLists } from './ticks.ts';
 
 const REFRESH_SOURCE = 'refresh';
 const MOST_ROUNDS = 3;
@@ -62,7 +63,7 @@ export async function land(plan: Plan, configFor: (projectId: string) => Config,
   };
 
   if (await forEachBranch(bringUpToDate)) await forEachBranch(landBranch);
-  if (await markDeliveredIfLanded(getPlan(plan.id))) observer.onMessage?.(`${planLabelOf(plan)}: delivered`);
+  if (await markDeliveredIfLanded(getPlan(plan.id), observer)) observer.onMessage?.(`${planLabelOf(plan)}: delivered`);
 
   transaction(() => {
     if (getPlan(plan.id).state === 'landing') updatePlan(plan.id, { state: 'open' });
@@ -138,7 +139,8 @@ async function landBranch(landing: Landing): Promise<boolean> {
     const moveBase = async () => {
       if (squashes && !isCurrent) return `${branch.base} keeps moving.`;
       const commit = squashes ? await squash(landing, checked, [base]) : checked;
-      return fastForwardBranch(branch.base, commit, git, { from: base, code: LANDING_REFUSED });
+      const move = () => fastForwardBranch(branch.base, commit, git, { from: base, code: LANDING_REFUSED });
+      return pastEditedLists(branch, { base, checked }, move);
     };
     const obstacle = isRewritten ? `${branch.base} keeps being rewritten.` : await moveBase();
     if (obstacle === null) return true;

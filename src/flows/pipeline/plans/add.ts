@@ -4,6 +4,7 @@ import { findContracts } from '../../../contract/find.ts';
 import { pathMatcher } from '../../../contract/scope.ts';
 import { currentBranch } from '../../../git/branch.ts';
 import { uncommittedPaths } from '../../../git/commit.ts';
+import { readCommitEntries } from '../../../git/entries.ts';
 import { requireIdleTree } from '../../../git/operation.ts';
 import { requireWorkingGit } from '../../../git/repository.ts';
 import type { RunPlan } from '../../../job/plan.ts';
@@ -14,30 +15,65 @@ import { freezeRun } from '../../../runs/freeze.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { refuseEditedContract } from '../../../runs/settings/refuse.ts';
 import { taskNameOf } from '../../../runs/stored-run.ts';
-import { groupBy, pick } from '../../../system/collections.ts';
+import { groupBy, pick, unique } from '../../../system/collections.ts';
 import { usageError, warningsFrom } from '../../../system/errors.ts';
 import { relativePath } from '../../../system/paths.ts';
 import { listSome } from '../../../system/text.ts';
+import { removeTree, temporaryPathIn } from '../../../system/files.ts';
+import { homePath } from '../../../system/home.ts';
+import { isContractPath } from '../../../contract/names.ts';
+import type { ListOptions } from '../../import/draft.ts';
+import { type ContractToAdd, contractsOfLists, isTaskList, refuseListOptions } from './lists.ts';
+import { listDocumentsIn } from '../../../contract/list-entry.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { hasLandedInPart } from '../landing/left-out.ts';
 import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
-import { configOf, registerProject } from '../projects.ts';
+import { configOf, projectAt, registerProject } from '../projects.ts';
 import { deliveryStatusOf } from '../views/status.ts';
 import { isTaskWorktree } from '../worktree/folder.ts';
 import { requireOpen } from './append.ts';
 import { amends, type NewTask, newPlan, type ScheduledTasks, schedule } from './schedule.ts';
 
-interface AddOptions {
+interface AddOptions extends ListOptions {
   /** By default they join the project's latest open plan of contracts, if it has one. */
   plan?: Plan | undefined;
   isNewPlan?: boolean | undefined;
   title?: string | undefined;
 }
 
-/** Schedules contracts by their `depends_on`, with no model call. The files are copied, and never changed. */
+/** Schedules contracts by their `depends_on`, and task lists in their order, with no model call. No file is changed. */
 export async function addContracts(folder: string, names: string[], options: AddOptions = {}): Promise<ScheduledTasks> {
   refuseIfNested('add tasks');
-  const runPlans = (await findContracts(names, folder)).map(({ path }) => freezeRun(path, {}, { folder }).plan);
+  const lists: string[] = [];
+  for (const name of names) if (await isTaskList(name, folder, options)) lists.push(name);
+  const contracts = await findContracts(names.filter((name) => !lists.includes(name)), folder);
+  if (lists.length === 0) {
+    refuseListOptions(options);
+    return addFound(folder, contracts, options);
+  }
+
+  // What has landed decides which of a list's tasks are new.
+  for (const plan of plansOf(projectAt(folder).id)) await markDeliveredIfLanded(plan);
+  const scratch = temporaryPathIn(homePath('contracts'));
+  try {
+    const { plan, nothingToAdd, warnings, ...listed } = await contractsOfLists(folder, lists, options, scratch);
+    const others = contracts.filter((one) => !listed.contracts.some(({ path }) => path === one.path));
+    const all = [...listed.contracts, ...others];
+    if (all.length === 0 && plan === undefined) throw nothingToAdd;
+    if (all.length === 0 && plan !== undefined) return { plan, tasks: [], warnings };
+
+    const scheduled = await addFound(folder, all, { ...options, plan: options.plan ?? (options.isNewPlan ? undefined : plan) });
+    return { ...scheduled, warnings: [...warnings, ...scheduled.warnings] };
+  } finally {
+    removeTree(scratch);
+  }
+}
+
+async function addFound(folder: string, contracts: ContractToAdd[], options: AddOptions): Promise<ScheduledTasks> {
+  const runPlans = contracts.map(({ path, reorder }) => {
+    const { plan } = freezeRun(path, {}, { folder });
+    return reorder ? { ...plan, contract: { ...plan.contract, dependsOn: reorder(plan.contract.dependsOn) } } : plan;
+  });
   for (const tree of new Set(runPlans.map((plan) => plan.tree))) await requireWorkingGit(tree);
   for (const { contract } of runPlans) refuseEditedContract(contract);
   const tasks = runPlans.map(taskFrom);
@@ -58,7 +94,7 @@ export async function addContracts(folder: string, names: string[], options: Add
 
   const scheduled = await schedule(target, wanted, { bases });
   wakeWebhookSender();
-  const own = runPlans.flatMap(({ warnings }) => warnings);
+  const own = [...new Map(runPlans.flatMap(({ warnings }) => warnings).map((one) => [one.message, one])).values()];
   return { ...scheduled, warnings: [...own, ...scheduled.warnings, ...(await uncommittedWarning(runPlans))] };
 }
 
@@ -82,7 +118,7 @@ function taskFrom(plan: RunPlan): NewTask {
   const spec = {
     ...fields,
     ...proofKeysOf(plan.contract),
-    ...pick(plan.contract, 'sandbox'),
+    ...pick(plan.contract, 'sandbox', 'taskList'),
     ...lists,
     folder: folder && `${folder}/`,
     source: hash,
@@ -140,7 +176,13 @@ async function uncommittedWarning(plans: RunPlan[]) {
     const scopes = ofTree.flatMap(({ contract, workspace }) =>
       contract.scope.map((entry) => [relativePath(tree, workspace), entry].filter(Boolean).join('/')),
     );
-    for (const file of [...(await uncommittedPaths(tree))].filter(pathMatcher(scopes))) unseen.add(file);
+    const uncommitted = [...(await uncommittedPaths(tree))].filter(pathMatcher(unique(scopes)));
+    const imported = ofTree.filter(({ contract }) => contract.taskList !== undefined);
+    const tracked = imported.length === 0 ? undefined : await readCommitEntries(tree, 'HEAD');
+    // An imported task is given its contract, and those documents of its list that git lacks.
+    const isDocument = pathMatcher(unique(imported.flatMap(({ contract, workspace }) => listDocumentsIn(tree, relativePath(tree, workspace), contract.taskList))));
+    const isGiven = (file: string) => tracked?.has(file) === false && (isContractPath(file) || isDocument(file));
+    for (const file of uncommitted) if (!isGiven(file)) unseen.add(file);
   }
 
   const message = `Tasks start from the base branch, and will not see your uncommitted ${listSome([...unseen])}.`;

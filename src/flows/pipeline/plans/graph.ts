@@ -56,17 +56,19 @@ export function overlapsOf(tasks: ScopedNode[], most = 20): [string, string][] {
     return { ...task, scope: (scope.length > 0 ? scope : ['**']).map((entry) => folder + entry), outOfScope: [] };
   });
   const byName = new Map(nodes.map((node) => [node.taskId, node]));
-  const waitsFor = (start: GraphNode, name: string) => {
+  const reachedFrom = (start: GraphNode) => {
     const reached = new Set(start.dependsOn);
     for (const other of reached) for (const further of byName.get(other)?.dependsOn ?? []) reached.add(further);
-    return reached.has(name);
+    return reached;
   };
+  const reach = new Map(nodes.map((node) => [node.taskId, reachedFrom(node)]));
+  const waitsFor = ({ taskId }: GraphNode, name: string) => reach.get(taskId)?.has(name);
 
   const pairs: [string, string][] = [];
   for (const [index, one] of nodes.entries()) {
     for (const other of nodes.slice(0, index)) {
-      if (one.projectId !== other.projectId || !scopesOverlap(one, other)) continue;
-      if (!waitsFor(one, other.taskId) && !waitsFor(other, one.taskId)) pairs.push([other.taskId, one.taskId]);
+      if (one.projectId !== other.projectId || waitsFor(one, other.taskId) || waitsFor(other, one.taskId)) continue;
+      if (scopesOverlap(one, other)) pairs.push([other.taskId, one.taskId]);
       if (pairs.length === most) return pairs;
     }
   }

@@ -39,6 +39,12 @@ export async function isTaskList(name: string, folder: string, { format }: ListO
   return !hasContracts && findLists(given).length > 0;
 }
 
+export function refuseListOptions(options: ListOptions): void {
+  const flag = (['verify', 'scope', 'worker', 'format', 'tag', 'optional', 'out'] as const).find((name) => options[name]);
+  if (flag !== undefined)
+    throw usageError('USAGE', `--${flag} is for a task list, and these are contracts.`, 'Leave it out, and edit the contracts.');
+}
+
 /** The contracts of the lists' tasks that are not scheduled yet. Unless `out` asks for them, new ones go into `scratch`. */
 export async function contractsOfLists(folder: string, names: string[], options: ListOptions, scratch: string): Promise<ListsToAdd> {
   const drafts: ImportDraft[] = [];

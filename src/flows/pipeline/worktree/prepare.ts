@@ -6,6 +6,7 @@ import { unmatchedCopyWarnings } from '../../../checkout/provision.ts';
 import { spareBytesOf } from '../../../checkout/spares.ts';
 import { repositoriesWithOwnWork } from '../../../checkout/uncommitted.ts';
 import { setupOf } from '../../../checkout/worktree-setup.ts';
+import { listDocumentsIn } from '../../../contract/list-entry.ts';
 import { createRef, deleteBranch, tipOf } from '../../../git/branch.ts';
 import { hasLostItsCommit } from '../../../git/clone.ts';
 import { mergeBase } from '../../../git/history.ts';
@@ -49,9 +50,14 @@ export async function ensureWorktree(job: StageWork): Promise<void> {
   await followBase(plan, base, job.projectGit);
   await createRef(project.root, `refs/heads/${branch}`, await startOf(job, plan));
 
-  const { copied, unmatched } = await checkout.createFromBranch(branch, job.projectGit, provisionsOf(config));
+  const provisions = { ...provisionsOf(config), copy: toCopy(job) };
+  const { copied, unmatched } = await checkout.createFromBranch(branch, job.projectGit, provisions);
   job.warn(...unmatchedCopyWarnings(project.root, unmatched));
   job.saveProgress({ copied, setUpFor: null });
+}
+
+function toCopy({ config, project, task: { spec } }: StageWork): string[] {
+  return [...config.pipeline.copy, ...listDocumentsIn(project.root, spec.folder, spec.taskList)];
 }
 
 const isWhole = ({ progress, worktree }: StageWork) =>
@@ -64,7 +70,7 @@ async function updateWorktree(job: StageWork): Promise<void> {
 
   // New copies are recorded before they are made, so that no kill can leave one to be committed.
   const known = job.progress.copied ?? [];
-  const missing = await checkout.copies.findUncopied(config.pipeline.copy, known);
+  const missing = await checkout.copies.findUncopied(toCopy(job), known);
   const copied = unique([...known, ...missing]);
   if (copied.length > known.length) job.saveProgress({ copied });
   checkout.copies.copyUsersChanges(copied);
