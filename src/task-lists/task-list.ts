@@ -12,7 +12,8 @@ export interface TaskList {
   notTaken: NotTaken[];
 }
 
-export type FormatName = 'spec-kit' | 'kiro' | 'openspec' | 'task-master' | 'backlog' | 'ralph' | 'beads';
+export const FORMAT_NAMES = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'] as const;
+export type FormatName = (typeof FORMAT_NAMES)[number];
 
 /** One piece of work. A parent that only groups its subtasks is none, and its text goes into their `details`. */
 export interface ListedTask {
@@ -27,14 +28,14 @@ export interface ListedTask {
   paths: string[];
   /** Positions in `tasks`, from the list's order, parallel marks and dependency fields. Finished tasks may be among them. */
   dependsOn: number[];
-  /** `manual` needs a person. `on hold` is deferred or blocked by the list's own status. `dropped` will never be done. */
+  /** `manual` needs a person. `on hold` is deferred or blocked, by its status or by a dependency that cannot be met. `dropped` will never be done. */
   state: 'open' | 'done' | 'optional' | 'manual' | 'on hold' | 'dropped';
   file: string;
   /** From 1. Null where the format has no lines to speak of. */
   line: number | null;
 }
 
-/** Something that looks like a task, and was not read as one. */
+/** Something that looks like a task and was not read as one, or a task's dependency that was not followed. */
 export interface NotTaken {
   file: string;
   line: number | null;

@@ -1,7 +1,7 @@
 import { filesOfList, isFileOfList, type ListEntry } from '../contract/list-entry.ts';
 import { gitRecords } from '../git/git.ts';
 import { ticksWithProgram } from './index.ts';
-import { byList, listAt, tickEntries } from './tick-entries.ts';
+import { byList, tickEntries } from './tick-entries.ts';
 
 /**
  * Ticks tasks in a checkout that is about to be committed, and returns the tracked files that have changed, from
@@ -9,7 +9,7 @@ import { byList, listAt, tickEntries } from './tick-entries.ts';
  */
 export async function tickInCheckout(workspace: string, entries: ListEntry[]): Promise<string[]> {
   const lists = byList(entries).filter(
-    ({ list }) => filesOfList(list).length > 0 && !ticksWithProgram(listAt(workspace, list)),
+    ({ list }) => filesOfList(list).length > 0 && !ticksWithProgram(list),
   );
   if (lists.length === 0) return [];
 

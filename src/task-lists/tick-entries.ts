@@ -17,7 +17,7 @@ export function byList(entries: ListEntry[]): ListEntries[] {
   return [...groups.values()].flatMap((group) => (group[0] ? { list: group[0], entries: group } : []));
 }
 
-export function listAt(workspace: string, { path: file, format, tag }: ListEntry): FoundList {
+function listAt(workspace: string, { path: file, format, tag }: ListEntry): FoundList {
   return { format, path: path.resolve(workspace, file), ...(tag !== undefined && { tag }) };
 }
 

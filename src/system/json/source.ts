@@ -25,7 +25,11 @@ export function lineOfKey(source: JsonSource | null | undefined, key: string): n
 }
 
 /** Strict JSON only: a comment or a repeated key would be lost on writing, unless the text is edited in place. */
-export function parseSource(text: string, file: string, { allowRepeatedKeys = false } = {}): { value: unknown; source: JsonSource } {
+export function parseSource(
+  text: string,
+  file: string,
+  { allowRepeatedKeys = false } = {},
+): { value: unknown; source: JsonSource } {
   const { root, value } = parseStrictly(text, file);
   const origins: JsonSource['origins'] = new WeakMap();
 

@@ -27,7 +27,10 @@ export function arrange(items: Item[], find = indexItems(items)): { tasks: Liste
   const positions = new Map(ordered.map(({ item }, position) => [item, position]));
   const tasks = ordered.map((entry, own) => {
     const earlier = entry.waitsFor.flatMap((item) => positions.get(item) ?? []).filter((position) => position < own);
-    return taskOf(entry, unique(earlier).sort((first, second) => first - second));
+    return taskOf(
+      entry,
+      unique(earlier).sort((first, second) => first - second),
+    );
   });
 
   const notTaken = [

@@ -31,6 +31,10 @@ export async function closeIssues(project: string, idsToClose: (closed: Set<stri
       throw machineError('BD_MISSING', `${id} was not closed, because beads' \`bd\` is not on PATH.`, hint);
 
     const said = result.timedOut ? `it did not finish within ${TIMEOUT_SECONDS} s` : result.stderr || result.stdout;
-    throw machineError('BD_FAILED', `\`bd\` did not close ${id}: ${oneLine(said || `exit code ${result.exitCode}`, 500)}`, hint);
+    throw machineError(
+      'BD_FAILED',
+      `\`bd\` did not close ${id}: ${oneLine(said || `exit code ${result.exitCode}`, 500)}`,
+      hint,
+    );
   }
 }

@@ -9,14 +9,19 @@ import type { ListFormat, NotTaken } from '../task-list.ts';
 import { arrange } from './arrange.ts';
 import { itemsToTick } from './family.ts';
 import * as field from './item.ts';
-import { brokenEntry, type JsonList, lineOf, type Mark, readJsonList, wrongShape, writeMarks } from './json-list.ts';
+import { brokenEntry, type JsonList, lineOf, type Mark, readJsonList, writeMarks, wrongShape } from './json-list.ts';
 import { filesIn } from './nearby-files.ts';
 
 /** The first name is the original's, and the others are those of its copies. */
 const LIST_KEYS = ['userStories', 'user_stories', 'stories', 'tasks', 'features', 'items'];
 const MARK_KEYS = ['passes', 'passed', 'done', 'completed', 'status'];
 
-const prdSchema = z.object({ project: field.text, branchName: field.text, description: field.text, prdFile: field.text });
+const prdSchema = z.object({
+  project: field.text,
+  branchName: field.text,
+  description: field.text,
+  prdFile: field.text,
+});
 const storySchema = z.object({
   id: field.text,
   title: field.text,
@@ -69,7 +74,10 @@ export const ralphJson: ListFormat = {
   async tick(file, tasks) {
     const { list, stories } = load(file);
     const ticked = new Set(itemsToTick(stories, tasks));
-    writeMarks(list, stories.filter((story) => ticked.has(story)).map(({ mark }) => mark));
+    writeMarks(
+      list,
+      stories.filter((story) => ticked.has(story)).map(({ mark }) => mark),
+    );
   },
 };
 
@@ -91,7 +99,9 @@ function load(file: string) {
 
   const prd = prdSchema.parse(isJsonObject(list.value) ? list.value : {});
   const read = entries.map((entry) => storyOf(list, entry, prd.description));
-  const broken = entries.filter((_, index) => read[index] === undefined).map((entry) => brokenEntry(list, entry, entries));
+  const broken = entries
+    .filter((_, index) => read[index] === undefined)
+    .map((entry) => brokenEntry(list, entry, entries));
   const stories = read.flatMap((story) => story ?? []).sort((first, second) => first.priority - second.priority);
   return { list, prd, stories, others: [...broken, ...otherLists(list, list.value, '', entries)] };
 }

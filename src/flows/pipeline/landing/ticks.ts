@@ -18,7 +18,7 @@ import type { Warning } from '../../../system/errors.ts';
 import { oneLine, plural } from '../../../system/text.ts';
 import { ticksWithProgram } from '../../../task-lists/index.ts';
 import { tickInCheckout } from '../../../task-lists/tick-checkout.ts';
-import { byList, listAt, tickEntries } from '../../../task-lists/tick-entries.ts';
+import { byList, tickEntries } from '../../../task-lists/tick-entries.ts';
 import { saveWarnings } from '../move.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
 import { listEntryAtRoot } from '../rooted.ts';
@@ -101,7 +101,7 @@ export async function tickUsersLists(branch: PlanBranch, landed: string): Promis
     // The ticks come with the next pull or checkout, which an edit here would be in the way of.
     const comesWithGit =
       filesOfList(list).length > 0 &&
-      !ticksWithProgram(listAt(tree, list)) &&
+      !ticksWithProgram(list) &&
       hasList(committed) &&
       !(await isAncestor(tree, landed, (await readHead(tree)) ?? landed)) &&
       !hasList(await uncommittedPaths(tree));
