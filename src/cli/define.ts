@@ -57,7 +57,11 @@ export class CliCommand extends Command {
 
   /** For a command that reads a task list. */
   listOptions(): this {
-    return this.option('--verify <command>', "a check for each of the list's tasks; repeatable (default: the project's checks)", repeatable)
+    return this.option(
+      '--verify <command>',
+      "a check for each of the list's tasks; repeatable (default: the project's checks)",
+      repeatable,
+    )
       .option('--scope <paths...>', 'what they may change (default: everything)')
       .option('--worker <name>', 'the agent to use for them')
       .option('--optional', 'take the optional tasks too')

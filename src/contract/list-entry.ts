@@ -36,8 +36,11 @@ export const LIST_ENTRY_KEYS: KeySet = { known: Object.keys(listEntrySchema.shap
 
 /** The files and folders of the workspace that hold the list's marks. */
 export function filesOfList(entry: ListEntry | undefined): string[] {
-  if (entry === undefined || path.isAbsolute(entry.path) || path.posix.normalize(entry.path).startsWith('../')) return [];
-  return entry.format === 'backlog' ? ['tasks', 'completed'].map((name) => path.posix.join(entry.path, name)) : [entry.path];
+  if (entry === undefined || path.isAbsolute(entry.path) || path.posix.normalize(entry.path).startsWith('../'))
+    return [];
+  return entry.format === 'backlog'
+    ? ['tasks', 'completed'].map((name) => path.posix.join(entry.path, name))
+    : [entry.path];
 }
 
 export function isFileOfList(entry: ListEntry | undefined, file: string): boolean {

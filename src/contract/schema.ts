@@ -114,7 +114,11 @@ const CHECK_KEYS: KeySet = {
   userKeys: USER_KEY,
 };
 
-const NESTED_KEYS = new Map([['verify', CHECK_KEYS], ['sandbox', SANDBOX_KEYS], ['task_list', LIST_ENTRY_KEYS]]);
+const NESTED_KEYS = new Map([
+  ['verify', CHECK_KEYS],
+  ['sandbox', SANDBOX_KEYS],
+  ['task_list', LIST_ENTRY_KEYS],
+]);
 
 export const FRONTMATTER_KEYS: KeySet = {
   known: Object.keys(frontmatterSchema.shape),

@@ -60,7 +60,8 @@ export function putBackTaskList({ job, journal, afterFailure }: Execution): void
 function listFilesIn(root: string, { plan }: Job): string[] {
   const filesAt = (entry: string): string[] => {
     const stats = ifPresent(() => fs.lstatSync(path.join(root, entry)));
-    if (stats?.isDirectory()) return fs.readdirSync(path.join(root, entry)).flatMap((name) => filesAt(`${entry}/${name}`));
+    if (stats?.isDirectory())
+      return fs.readdirSync(path.join(root, entry)).flatMap((name) => filesAt(`${entry}/${name}`));
     return stats?.isFile() ? [entry] : [];
   };
   return filesOfList(plan.contract.taskList).flatMap(filesAt);

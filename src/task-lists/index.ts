@@ -6,11 +6,11 @@ import { listSome } from '../system/text.ts';
 import { kiro } from './kiro.ts';
 import { openSpec } from './openspec.ts';
 import { ralphCheckList } from './ralph-check-list.ts';
-import { specKit } from './spec-kit.ts';
 import { backlog } from './records/backlog.ts';
 import { beads } from './records/beads.ts';
 import { ralphJson } from './records/ralph-json.ts';
 import { taskMaster } from './records/task-master.ts';
+import { specKit } from './spec-kit.ts';
 import type { FormatName, ListedTask, ListFormat, TaskList } from './task-list.ts';
 
 export type { FormatName, ListedTask, NotTaken, TaskList } from './task-list.ts';

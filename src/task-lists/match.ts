@@ -80,6 +80,7 @@ function fullKeyOf(task: ListedTask): TaskKey {
 }
 
 const wordsOf = ({ title, id }: ListedTask) => title.replace(/[\s\p{Cc}]+/gu, ' ').trim() || id || 'Untitled';
-const detailsOf = ({ details, criteria }: ListedTask) => sha256(comparable([details, ...criteria].join(' '))).slice(0, 8);
+const detailsOf = ({ details, criteria }: ListedTask) =>
+  sha256(comparable([details, ...criteria].join(' '))).slice(0, 8);
 const textOf = ({ text }: TaskKey) => comparable(text);
 const comparable = (text: string) => text.normalize('NFC').toLowerCase().replace(/\s+/g, ' ').trim();

@@ -8,12 +8,12 @@ import { byList, tickEntries } from './tick-entries.ts';
  * `workspace`. A task that the committed list lacks is no fault: it may be among the user's uncommitted edits.
  */
 export async function tickInCheckout(workspace: string, entries: ListEntry[]): Promise<string[]> {
-  const lists = byList(entries).filter(
-    ({ list }) => filesOfList(list).length > 0 && !ticksWithProgram(list),
-  );
+  const lists = byList(entries).filter(({ list }) => filesOfList(list).length > 0 && !ticksWithProgram(list));
   if (lists.length === 0) return [];
 
   for (const one of lists) await tickEntries(workspace, one);
-  const changed = await gitRecords(['diff', '--name-only', '--relative', '--no-renames', '-z', 'HEAD'], { cwd: workspace });
+  const changed = await gitRecords(['diff', '--name-only', '--relative', '--no-renames', '-z', 'HEAD'], {
+    cwd: workspace,
+  });
   return changed.filter((file) => lists.some(({ list }) => isFileOfList(list, file)));
 }

@@ -43,7 +43,9 @@ export async function tickEntries(workspace: string, { list, entries }: ListEntr
     return matches.flatMap(({ entry, candidates }) => {
       if (candidates.length === 0) return notTicked(entry, 'The list no longer has a task with these words.');
       const isClear = candidates.length === 1 || candidates.every(({ state }) => state === 'done');
-      return isClear ? [] : notTicked(entry, `${candidates.length} tasks there read the same. Tick the right one yourself.`);
+      return isClear
+        ? []
+        : notTicked(entry, `${candidates.length} tasks there read the same. Tick the right one yourself.`);
     });
   } catch (error) {
     const { message, hint } = toAgentctlError(error);

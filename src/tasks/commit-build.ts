@@ -27,10 +27,10 @@ import { relativePath } from '../system/paths.ts';
 import { listSome } from '../system/text.ts';
 import { worktreePath } from '../system/worktree-folders.ts';
 import { tickInCheckout } from '../task-lists/tick-checkout.ts';
-import { entryToTick } from './tick.ts';
 import { checkCommit, endCommitCheck } from './commit-check.ts';
 import { inOtherRepository, type WorkToCommit } from './commit-work.ts';
 import type { AcceptWaitOptions } from './recheck-before-accept.ts';
+import { entryToTick } from './tick.ts';
 
 /* The commit is made in a worktree of its parent. There the hooks see the task's change alone, and cannot touch the user's files. */
 

@@ -56,7 +56,8 @@ export function pathRules({ plan, sealedFiles }: RuleContext, snapshots: readonl
     mayChange: (file: string) => ruleBrokenBy(file) === null,
     countsThoughIgnored: (file: string) => isProtected(file) || scope.namesLiterally(file),
     /** Contracts, results, state files and the task's list: about the work, not part of it. */
-    isAgentctlFile: (file: string) => isContractPath(file) || isArtifact(file) || isState(file) || isFileOfList(plan.contract.taskList, file),
+    isAgentctlFile: (file: string) =>
+      isContractPath(file) || isArtifact(file) || isState(file) || isFileOfList(plan.contract.taskList, file),
     /** A state file in which the worker may write freely is neither work nor a violation. */
     isWorkersNote: (file: string) => stateFiles !== undefined && !('entry' in stateFiles) && isState(file),
     wasSealed: ({ path: file, after }: Change) => after !== null && sealedHashes(file).includes(after.hash),

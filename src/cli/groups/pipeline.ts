@@ -22,7 +22,11 @@ export function addPipelineCommands(program: CliCommand): void {
 function addPlanCommands(pipeline: CliCommand): void {
   define(pipeline, 'add <contracts...>', load('add'))
     .description('Schedule contracts by their depends_on, or a task list, with no model call. Starts nothing')
-    .examples('pipeline add contracts/', 'pipeline add contracts/search__*.pending.md --title "Search"', 'pipeline add specs/001-loans --verify "npm test"')
+    .examples(
+      'pipeline add contracts/',
+      'pipeline add contracts/search__*.pending.md --title "Search"',
+      'pipeline add specs/001-loans --verify "npm test"',
+    )
     .option('--plan <id>', 'add them to this plan (default: the latest that is under way, else a new one)')
     .addOption(new Option('--new-plan', 'start a new plan').conflicts('plan'))
     .addOption(new Option('--title <text>', 'start a new plan with this title').conflicts('plan'))

@@ -14,7 +14,10 @@ export function importView(report: ImportReport): string {
 
   const heading = `${style.bold(shownPath(list))}  ${format}${tag === null ? '' : `, tag ${oneLine(tag)}`}`;
   const facts = labelled([
-    ['Checks', checks.commands.map((command) => `${oneLine(command)}  ${style.dim(`(from ${oneLine(checks.source)})`)}`)],
+    [
+      'Checks',
+      checks.commands.map((command) => `${oneLine(command)}  ${style.dim(`(from ${oneLine(checks.source)})`)}`),
+    ],
     ['Context', firstFew(context, Math.min(most, 12), shownPath)],
   ]);
   const skipped = notTaken.map(
@@ -39,7 +42,10 @@ function tasksTable({ tasks, dryRun }: ImportReport, most: number): string {
   const shown = tasks.filter(({ state, outcome }) => dryRun || (state !== 'done' && outcome !== 'imported'));
 
   const rows = shown.map((task) => {
-    const others = [...task.dependsOn.map((id) => names.get(id) ?? id), ...task.waitsForPerson.map((id) => `${oneLine(id, 24)} (a person's)`)];
+    const others = [
+      ...task.dependsOn.map((id) => names.get(id) ?? id),
+      ...task.waitsForPerson.map((id) => `${oneLine(id, 24)} (a person's)`),
+    ];
     return [nameOf(task), oneLine(task.title, 60), statusOf(task), listSome(others, dryRun ? 20 : 4)];
   });
   const [header = '', ...lines] = table([['TASK', 'TITLE', 'STATUS', 'AFTER'], ...rows]).split('\n');
@@ -56,7 +62,10 @@ function summaryOf({ tasks, contracts, folder, dryRun }: ImportReport): string {
   const written = `${dryRun ? 'Would write' : 'Wrote'} ${plural(contracts.length, 'contract')} to ${shownPath(folder)}.`;
   const kindOf = (task: ImportedTask) =>
     task.outcome === 'left out' ? task.state : task.outcome === 'imported' ? 'imported before' : task.outcome;
-  const others = groupBy(tasks.filter(({ outcome }) => outcome !== 'new'), kindOf);
+  const others = groupBy(
+    tasks.filter(({ outcome }) => outcome !== 'new'),
+    kindOf,
+  );
   const counts = [...others].map(([kind, some]) => `${some.length} ${kind}`);
 
   return [

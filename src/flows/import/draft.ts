@@ -43,12 +43,21 @@ export interface ImportDraft extends ListPlan {
 }
 
 /** `given` and the paths in `options` start at `typedIn`. `taken` are the task ids of other lists of the same command. */
-export async function draftImport(typedIn: string, given: string, options: ListOptions, taken: string[] = []): Promise<ImportDraft> {
+export async function draftImport(
+  typedIn: string,
+  given: string,
+  options: ListOptions,
+  taken: string[] = [],
+): Promise<ImportDraft> {
   const place = placeOf(typedIn);
   const { workspace, config } = place;
   const found = findList(path.resolve(typedIn, given), options.format);
   if (options.tag !== undefined && found.format !== 'task-master')
-    throw usageError('USAGE', `Only Task Master's lists have tags, and this one is ${found.format}.`, 'Leave out --tag.');
+    throw usageError(
+      'USAGE',
+      `Only Task Master's lists have tags, and this one is ${found.format}.`,
+      'Leave out --tag.',
+    );
 
   const list = readList({ ...found, ...(options.tag !== undefined && { tag: options.tag }) });
   const checks = checksFor(place, options.verify);
@@ -59,7 +68,9 @@ export async function draftImport(typedIn: string, given: string, options: ListO
   const entry = { path: fromRoot(realPath(found.path)), format: list.format, ...(list.tag && { tag: list.tag }) };
   const phaseId = slugify(list.name);
   const contracts = path.resolve(workspace, config.contractsDir);
-  const folder = realPath(options.out === undefined ? path.join(contracts, phaseId) : path.resolve(typedIn, options.out));
+  const folder = realPath(
+    options.out === undefined ? path.join(contracts, phaseId) : path.resolve(typedIn, options.out),
+  );
 
   const known = await findKnownTasks(workspace, [contracts, folder], phaseId);
   for (const id of taken) known.takenIds.add(id);
@@ -68,7 +79,9 @@ export async function draftImport(typedIn: string, given: string, options: ListO
 
   const shared: SharedFields = {
     list: entry,
-    context: list.context.map((file) => fromRoot(realPath(file))).filter((file) => path.isAbsolute(file) || canWritePath(file)),
+    context: list.context
+      .map((file) => fromRoot(realPath(file)))
+      .filter((file) => path.isAbsolute(file) || canWritePath(file)),
     scope: pathsFrom(place, options.scope) ?? ['**'],
     checks: checks.checks,
     worker: worker ?? null,
@@ -88,7 +101,9 @@ export async function draftImport(typedIn: string, given: string, options: ListO
 }
 
 function cycleIn({ tasks }: ListPlan, list: string) {
-  const nodes = tasks.filter(isToRun).map(({ taskId, after }) => ({ taskId, dependsOn: after.map((other) => other.taskId) }));
+  const nodes = tasks
+    .filter(isToRun)
+    .map(({ taskId, after }) => ({ taskId, dependsOn: after.map((other) => other.taskId) }));
   const { cycle } = wavesOf(nodes);
   const hint = `Correct their dependencies in ${displayPath(list)}.`;
   return cycle === null ? undefined : usageError('DEPENDENCY_CYCLE', describeCycle(cycle), hint);

@@ -5,7 +5,9 @@ import type { FormatName, ListedTask, NotTaken } from '../../task-lists/index.ts
 import { draftImport, type ImportDraft, type ListOptions } from './draft.ts';
 import type { PlannedTask } from './plan.ts';
 
-export interface ImportedTask extends Pick<ListedTask, 'id' | 'title' | 'state' | 'file' | 'line'>, Pick<PlannedTask, 'outcome'> {
+export interface ImportedTask
+  extends Pick<ListedTask, 'id' | 'title' | 'state' | 'file' | 'line'>,
+    Pick<PlannedTask, 'outcome'> {
   taskId: string | null;
   contract: string | null;
   /** The `taskId` of each. */
@@ -44,9 +46,16 @@ export async function importList(
   const draft = await draftImport(typedIn, given, options);
   if (draft.obstacle !== undefined && !dryRun) throw draft.obstacle;
 
-  const fresh = new Map(draft.tasks.filter(({ outcome }) => outcome === 'new').map((task) => [task, draft.contractOf(task)]));
+  const fresh = new Map(
+    draft.tasks.filter(({ outcome }) => outcome === 'new').map((task) => [task, draft.contractOf(task)]),
+  );
   const written = [...fresh.values()].filter(({ file, text }) => dryRun || createFile(file, text));
-  return reportOf(draft, written.map(({ file }) => file), (task) => fresh.get(task)?.file, dryRun);
+  return reportOf(
+    draft,
+    written.map(({ file }) => file),
+    (task) => fresh.get(task)?.file,
+    dryRun,
+  );
 }
 
 function reportOf(
@@ -79,6 +88,9 @@ function reportOf(
     }),
     notTaken: list.notTaken,
     changes,
-    warnings: [...warnings, ...(obstacle ? [{ code: obstacle.code, message: `${obstacle.message} ${obstacle.hint}` }] : [])],
+    warnings: [
+      ...warnings,
+      ...(obstacle ? [{ code: obstacle.code, message: `${obstacle.message} ${obstacle.hint}` }] : []),
+    ],
   };
 }

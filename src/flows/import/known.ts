@@ -63,7 +63,9 @@ export async function findKnownTasks(workspace: string, folders: string[], phase
   }
 
   const { key } = projectOf(workspace);
-  for (const plan of allPlans().toReversed().filter(({ state }) => state !== 'draft')) {
+  for (const plan of allPlans()
+    .toReversed()
+    .filter(({ state }) => state !== 'draft')) {
     for (const task of tasksOfPlan(plan.id).filter(({ projectId }) => getProject(projectId).key === key)) {
       const isLanded = plan.state === 'delivered' && task.status === 'merged';
       const isUnderWay = plan.state === 'open' || plan.state === 'landing';

@@ -59,7 +59,10 @@ export function planList(listed: ListedTask[], phaseId: string, known: KnownTask
   const paired = new Set(pairs.values());
   const removed = known.tasks.filter((task) => !paired.has(task));
   const pending = removed.filter((task) => !task.hasLanded && (task.contract || task.scheduled));
-  const changes = [...tasks.flatMap(changesTo), ...pending.map((task) => `${labelOf(task)} is no longer in the list.${howToDrop(task)}`)];
+  const changes = [
+    ...tasks.flatMap(changesTo),
+    ...pending.map((task) => `${labelOf(task)} is no longer in the list.${howToDrop(task)}`),
+  ];
   return { tasks, changes, removedIds: removed.map(({ taskId }) => taskId) };
 }
 
@@ -71,7 +74,8 @@ function changesTo({ listed, key, outcome, known, after }: PlannedTask): string[
   if (known === undefined || outcome === 'new') return [];
 
   const label = labelOf(known);
-  if (outcome === 'landed') return [`${label} has landed, but the list has it open as ${labelOf(key)}. It is not imported again.`];
+  if (outcome === 'landed')
+    return [`${label} has landed, but the list has it open as ${labelOf(key)}. It is not imported again.`];
   if (outcome === 'left out') {
     const isPending = !known.hasLanded && howToDrop(known) !== '';
     return isPending ? [`${label} is now ${listed.state} in the list.${howToDrop(known)}`] : [];
@@ -88,7 +92,8 @@ function changesTo({ listed, key, outcome, known, after }: PlannedTask): string[
 
 function howToReword({ scheduled, contract, hasRun }: KnownTask): string {
   const kept = 'It keeps its old words, and so will not be ticked.';
-  if (scheduled === undefined) return hasRun ? kept : `${kept} To take the new ones, delete its contract and repeat this.`;
+  if (scheduled === undefined)
+    return hasRun ? kept : `${kept} To take the new ones, delete its contract and repeat this.`;
   return hasEndedUnmerged(scheduled) && contract === undefined ? '`pipeline add` tries it again with these.' : kept;
 }
 

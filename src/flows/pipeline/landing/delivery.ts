@@ -11,6 +11,7 @@ import {
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { type FlowObserver, reportWarnings } from '../../runtime/driver.ts';
 import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { mergedTasksOf, planTip } from '../plan-branch.ts';
@@ -19,7 +20,6 @@ import { removeHoldoutCopies } from '../rooted.ts';
 import { isMergedOrLeftOut, isUnderWay } from '../states.ts';
 import { cancelLeftOut, leftOutOf } from './left-out.ts';
 import { tickUsersLists } from './ticks.ts';
-import { type FlowObserver, reportWarnings } from '../../runtime/driver.ts';
 
 export function isReadyToLand(planId: string): boolean {
   return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMergedOrLeftOut);

@@ -10,6 +10,7 @@ import { changedBetween, isAncestor } from '../../../git/history.ts';
 import { commitTree, resetTo } from '../../../git/merge.ts';
 import { waitForIndex } from '../../../git/operation.ts';
 import { readHead } from '../../../git/repository.ts';
+import type { SupervisedGit } from '../../../git/supervised-git.ts';
 import { workTreeWithBranch } from '../../../git/worktrees.ts';
 import type { PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
@@ -22,7 +23,6 @@ import { byList, tickEntries } from '../../../task-lists/tick-entries.ts';
 import { saveWarnings } from '../move.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
 import { listEntryAtRoot } from '../rooted.ts';
-import type { SupervisedGit } from '../../../git/supervised-git.ts';
 
 /* A committed list is ticked in the commit that lands. The user's own copy is ticked once that has happened. */
 
@@ -54,7 +54,8 @@ export async function pastEditedLists<Value>(
   move: () => Promise<Value>,
 ): Promise<Value> {
   const entries = entriesOf(mergedTasksOf(branch));
-  const cwd = entries.length === 0 ? undefined : await workTreeWithBranch(getProject(branch.projectId).root, branch.base);
+  const cwd =
+    entries.length === 0 ? undefined : await workTreeWithBranch(getProject(branch.projectId).root, branch.base);
   if (cwd === undefined) return move();
 
   const uncommitted = await uncommittedPaths(cwd);
@@ -62,7 +63,8 @@ export async function pastEditedLists<Value>(
   for (const file of await changedBetween(cwd, base, checked)) {
     if (!uncommitted.has(file) || !entries.some((entry) => isFileOfList(entry, file))) continue;
     const others = ['rev-list', '-1', '--no-merges', '--fixed-strings', '--invert-grep', `--grep=${TICK_COMMIT}`];
-    if ((await gitText(['--literal-pathspecs', ...others, `${base}..${checked}`, '--', file], { cwd })) === '') edited.push(file);
+    if ((await gitText(['--literal-pathspecs', ...others, `${base}..${checked}`, '--', file], { cwd })) === '')
+      edited.push(file);
   }
   const staged = await readIndexEntries(cwd);
   const files = edited.filter((file) => staged.get(file)?.length === 1);

@@ -1,6 +1,8 @@
 import { historyOf } from '../../../attempts/history.ts';
 import { isReadOnly, proofKeysOf } from '../../../contract/contract.ts';
 import { findContracts } from '../../../contract/find.ts';
+import { listDocumentsIn } from '../../../contract/list-entry.ts';
+import { isContractPath } from '../../../contract/names.ts';
 import { pathMatcher } from '../../../contract/scope.ts';
 import { currentBranch } from '../../../git/branch.ts';
 import { uncommittedPaths } from '../../../git/commit.ts';
@@ -17,14 +19,11 @@ import { refuseEditedContract } from '../../../runs/settings/refuse.ts';
 import { taskNameOf } from '../../../runs/stored-run.ts';
 import { groupBy, pick, unique } from '../../../system/collections.ts';
 import { usageError, warningsFrom } from '../../../system/errors.ts';
-import { relativePath } from '../../../system/paths.ts';
-import { listSome } from '../../../system/text.ts';
 import { removeTree, temporaryPathIn } from '../../../system/files.ts';
 import { homePath } from '../../../system/home.ts';
-import { isContractPath } from '../../../contract/names.ts';
+import { relativePath } from '../../../system/paths.ts';
+import { listSome } from '../../../system/text.ts';
 import type { ListOptions } from '../../import/draft.ts';
-import { type ContractToAdd, contractsOfLists, isTaskList, refuseListOptions } from './lists.ts';
-import { listDocumentsIn } from '../../../contract/list-entry.ts';
 import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { hasLandedInPart } from '../landing/left-out.ts';
 import { wakeWebhookSender } from '../outbox/webhook-sender.ts';
@@ -32,6 +31,7 @@ import { configOf, projectAt, registerProject } from '../projects.ts';
 import { deliveryStatusOf } from '../views/status.ts';
 import { isTaskWorktree } from '../worktree/folder.ts';
 import { requireOpen } from './append.ts';
+import { type ContractToAdd, contractsOfLists, isTaskList, refuseListOptions } from './lists.ts';
 import { amends, type NewTask, newPlan, type ScheduledTasks, schedule } from './schedule.ts';
 
 interface AddOptions extends ListOptions {
@@ -46,7 +46,10 @@ export async function addContracts(folder: string, names: string[], options: Add
   refuseIfNested('add tasks');
   const lists: string[] = [];
   for (const name of names) if (await isTaskList(name, folder, options)) lists.push(name);
-  const contracts = await findContracts(names.filter((name) => !lists.includes(name)), folder);
+  const contracts = await findContracts(
+    names.filter((name) => !lists.includes(name)),
+    folder,
+  );
   if (lists.length === 0) {
     refuseListOptions(options);
     return addFound(folder, contracts, options);
@@ -62,7 +65,10 @@ export async function addContracts(folder: string, names: string[], options: Add
     if (all.length === 0 && plan === undefined) throw nothingToAdd;
     if (all.length === 0 && plan !== undefined) return { plan, tasks: [], warnings };
 
-    const scheduled = await addFound(folder, all, { ...options, plan: options.plan ?? (options.isNewPlan ? undefined : plan) });
+    const scheduled = await addFound(folder, all, {
+      ...options,
+      plan: options.plan ?? (options.isNewPlan ? undefined : plan),
+    });
     return { ...scheduled, warnings: [...warnings, ...scheduled.warnings] };
   } finally {
     removeTree(scratch);
@@ -180,7 +186,13 @@ async function uncommittedWarning(plans: RunPlan[]) {
     const imported = ofTree.filter(({ contract }) => contract.taskList !== undefined);
     const tracked = imported.length === 0 ? undefined : await readCommitEntries(tree, 'HEAD');
     // An imported task is given its contract, and those documents of its list that git lacks.
-    const isDocument = pathMatcher(unique(imported.flatMap(({ contract, workspace }) => listDocumentsIn(tree, relativePath(tree, workspace), contract.taskList))));
+    const isDocument = pathMatcher(
+      unique(
+        imported.flatMap(({ contract, workspace }) =>
+          listDocumentsIn(tree, relativePath(tree, workspace), contract.taskList),
+        ),
+      ),
+    );
     const isGiven = (file: string) => tracked?.has(file) === false && (isContractPath(file) || isDocument(file));
     for (const file of uncommitted) if (!isGiven(file)) unseen.add(file);
   }

@@ -40,13 +40,24 @@ export async function isTaskList(name: string, folder: string, { format }: ListO
 }
 
 export function refuseListOptions(options: ListOptions): void {
-  const flag = (['verify', 'scope', 'worker', 'format', 'tag', 'optional', 'out'] as const).find((name) => options[name]);
+  const flag = (['verify', 'scope', 'worker', 'format', 'tag', 'optional', 'out'] as const).find(
+    (name) => options[name],
+  );
   if (flag !== undefined)
-    throw usageError('USAGE', `--${flag} is for a task list, and these are contracts.`, 'Leave it out, and edit the contracts.');
+    throw usageError(
+      'USAGE',
+      `--${flag} is for a task list, and these are contracts.`,
+      'Leave it out, and edit the contracts.',
+    );
 }
 
 /** The contracts of the lists' tasks that are not scheduled yet. Unless `out` asks for them, new ones go into `scratch`. */
-export async function contractsOfLists(folder: string, names: string[], options: ListOptions, scratch: string): Promise<ListsToAdd> {
+export async function contractsOfLists(
+  folder: string,
+  names: string[],
+  options: ListOptions,
+  scratch: string,
+): Promise<ListsToAdd> {
   const drafts: ImportDraft[] = [];
   for (const name of names) {
     const taken = drafts.flatMap(({ tasks }) => tasks.map(({ taskId }) => taskId));
@@ -65,7 +76,8 @@ export async function contractsOfLists(folder: string, names: string[], options:
     };
     return draft.tasks.filter(isToAdd).map((task) => ({
       path: task.file ?? write(task),
-      reorder: (own: string[]) => unique([...task.after.map(({ taskId }) => taskId), ...own.filter((id) => !ofList.has(id))]),
+      reorder: (own: string[]) =>
+        unique([...task.after.map(({ taskId }) => taskId), ...own.filter((id) => !ofList.has(id))]),
     }));
   });
 
@@ -93,7 +105,11 @@ function warningsAbout(draft: ImportDraft, { verify, scope, worker }: ListOption
   const { tasks, list, changes, warnings } = draft;
   const leftOut = tasks.filter(({ outcome, listed }) => outcome === 'left out' && listed.state !== 'done');
   const kinds = [...groupBy(leftOut, ({ listed }) => listed.state)].map(
-    ([state, some]) => `${state}: ${listSome(some.map(({ key }) => labelOf(key)), 5)}`,
+    ([state, some]) =>
+      `${state}: ${listSome(
+        some.map(({ key }) => labelOf(key)),
+        5,
+      )}`,
   );
   const kept = tasks.filter((task) => isToAdd(task) && task.file !== undefined).length;
   const dryRun = `agentctl import ${shellWord(displayPath(draft.path))} --dry-run`;
@@ -102,8 +118,12 @@ function warningsAbout(draft: ImportDraft, { verify, scope, worker }: ListOption
     ...warnings,
     ...warningsFrom({
       TASKS_LEFT_OUT: kinds.length > 0 && `Some tasks were left out (${kinds.join('; ')}).`,
-      LINES_NOT_TAKEN: list.notTaken.length > 0 && `${plural(list.notTaken.length, 'line')} looked like a task and ${list.notTaken.length === 1 ? 'was' : 'were'} not taken. To see why: ${dryRun}`,
-      LIST_CHANGED: changes.length > 0 && [...changes.slice(0, 10), ...(changes.length > 10 ? [`For the rest: ${dryRun}`] : [])].join('\n  '),
+      LINES_NOT_TAKEN:
+        list.notTaken.length > 0 &&
+        `${plural(list.notTaken.length, 'line')} looked like a task and ${list.notTaken.length === 1 ? 'was' : 'were'} not taken. To see why: ${dryRun}`,
+      LIST_CHANGED:
+        changes.length > 0 &&
+        [...changes.slice(0, 10), ...(changes.length > 10 ? [`For the rest: ${dryRun}`] : [])].join('\n  '),
       CONTRACTS_KEPT:
         kept > 0 &&
         (verify ?? scope ?? worker) !== undefined &&
