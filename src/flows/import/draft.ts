@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { ProjectChecks } from '../../checks/discover.ts';
 import { canWritePath, slugify } from '../../contract/draft.ts';
 import { contractFileName } from '../../contract/names.ts';
-import { parseContract } from '../../contract/parse.ts';
+import { refuseLargeContract } from '../../contract/parse.ts';
 import { usageError, type Warning, warningsFrom } from '../../system/errors.ts';
 import { displayPath, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { listSome, plural } from '../../system/text.ts';
@@ -90,7 +90,7 @@ export async function draftImport(
   const contractOf = (task: PlannedTask) => {
     const file = path.join(folder, contractFileName({ ...task, dispatchId: 'd1' }));
     const text = renderListedTask(task, shared);
-    parseContract(text, file);
+    refuseLargeContract(Buffer.byteLength(text), file);
     return { file, text };
   };
 

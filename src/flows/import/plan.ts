@@ -106,7 +106,7 @@ const MOST_ID_BYTES = 40;
 
 /** The list's id and the first words, such as `t007-add-the-loan-record`. It stays when the task is renumbered. */
 function takeId({ id, title }: ListedTask, taken: Set<string>): string {
-  const whole = slugify([id, title.split(/\s+/).slice(0, 5).join(' ')].join(' '));
+  const whole = slugify([id, ...slugify(title).split('-').slice(0, 4)].join(' '));
   const start = firstBytes(whole, MOST_ID_BYTES).replace(/-$/, '');
 
   let name = start;

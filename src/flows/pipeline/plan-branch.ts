@@ -46,6 +46,13 @@ export async function followBase(branch: PlanBranch, base: string, options: Supe
   if (tip !== base && (await isAncestor(options.cwd, tip, base))) await fastForwardBranch(branch.name, base, options);
 }
 
+interface FastForwardOptions {
+  from?: string;
+  code?: string;
+  /** Wraps git's own step, while the work tree is held. */
+  around?: (tree: string, step: () => Promise<string | null>) => Promise<string | null>;
+}
+
 /**
  * Moves a branch forward, with the files of a work tree that has it checked out. With `from`, only if it is still at that
  * commit. `code` is for the refusal during a git operation. Returns why it was not moved, or null.
@@ -54,12 +61,12 @@ export async function fastForwardBranch(
   branch: string,
   commit: string,
   git: SupervisedGit,
-  { from, code }: { from?: string; code?: string } = {},
+  { from, code, around = (_, step) => step() }: FastForwardOptions = {},
 ): Promise<string | null> {
   const move = async (tree: string | undefined) => {
     if (tree !== undefined && (await currentBranch(tree)) !== branch) return 'it was just left.';
     if (from !== undefined && (await tipOf(git.cwd, branch)) !== from) return 'it keeps moving.';
-    return tree === undefined ? moveForward(branch, commit, git) : fastForward(commit, { ...git, cwd: tree });
+    return tree === undefined ? moveForward(branch, commit, git) : around(tree, () => fastForward(commit, { ...git, cwd: tree }));
   };
   const [tree, failure] = await whileMovable(git.cwd, branch, async (tree) => [tree, await move(tree)], code);
 

@@ -4,6 +4,8 @@ import { spareBytesOf } from '../../checkout/spares.ts';
 import type { Worktree } from '../../checkout/worktree.ts';
 import type { Config } from '../../config/config.ts';
 import { removeEdit, WorkerEdits } from '../../config/worker-edits.ts';
+import { isFileOfList } from '../../contract/list-entry.ts';
+import { findSnapshot } from '../../snapshot/manifests.ts';
 import type { RunPlan } from '../../job/plan.ts';
 import { readProofFile } from '../../job/proof-files.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
@@ -101,16 +103,20 @@ function openWorktree(plan: RunPlan): Worktree {
 }
 
 function originsInTask(
-  { workspace }: RunPlan,
+  { workspace, contract }: RunPlan,
   history: TaskHistory,
   { handedOver, end }: { handedOver: Change[]; end: number | undefined },
 ): FileOrigins {
   const elsewhere = new Set(pathsOf(handedOver));
+  const start = worktreeStartOf(history, workspace, end);
+  // A task list that was put back has been written here, but is still just what the user had.
+  const first = contract.taskList && start && findSnapshot(observationsOf(start.run.id).snapshots.before ?? '');
+  const isUsersList = (file: string, hash: string | undefined) => isFileOfList(contract.taskList, file) && first?.files.get(file)?.hash === hash;
   return {
     runs: history.runs.filter(({ sequence }) => end === undefined || sequence < end),
     byChecks: writtenByChecks(earlierWorkOf(history, workspace, end).timeline),
     byWorkers: new Set(pathsOf(earlierProofOf(history, workspace, end).outsidePatch)),
-    isElsewhere: (file) => elsewhere.has(file),
-    hasRepository: worktreeStartOf(history, workspace, end) !== undefined,
+    isElsewhere: (file, state) => elsewhere.has(file) || (state !== undefined && isUsersList(file, state.hash)),
+    hasRepository: start !== undefined,
   };
 }

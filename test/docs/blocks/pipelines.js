@@ -9,6 +9,17 @@ const kindsOf = (object) => Object.fromEntries(Object.entries(object).map(([key,
 
 export const PIPELINES = [
   [
+    'docs/task-lists.md#task-lists markdown',
+    'docs/task-lists.md#task-lists sh',
+    async (list, script) => {
+      const files = { 'specs/001-loans/tasks.md': list, 'package.json': '{ "scripts": { "test": "test -f src/loan.js" } }' };
+      const box = pipelineBox({ files, work: "write('src/loan.js', '');" });
+
+      expect(await runShell(box, script)).toContain('t002-store-a-loan-in');
+      expect(box.git('show', 'main:specs/001-loans/tasks.md')).toContain('[X] T002');
+    },
+  ],
+  [
     'docs/pipeline.md#the-pipeline sh',
     async (script) => {
       const box = pipelineBox({ pipeline: { approval: 'human' } });

@@ -18,7 +18,7 @@ export function PlansPage() {
 function AllPlans({ pipeline, phases, longruns, unread }: PlansOverview) {
   if (pipeline.length + phases.length + longruns.length + unread.length === 0) {
     return (
-      <Empty title="No plans yet" command="agentctl pipeline add <contracts>">
+      <Empty title="No plans yet" command="agentctl pipeline add <contracts or task list>">
         The pipeline's plans, phases and long runs appear here once they have begun.
       </Empty>
     );

@@ -139,8 +139,11 @@ async function landBranch(landing: Landing): Promise<boolean> {
     const moveBase = async () => {
       if (squashes && !isCurrent) return `${branch.base} keeps moving.`;
       const commit = squashes ? await squash(landing, checked, [base]) : checked;
-      const move = () => fastForwardBranch(branch.base, commit, git, { from: base, code: LANDING_REFUSED });
-      return pastEditedLists(branch, { base, checked }, move);
+      return fastForwardBranch(branch.base, commit, git, {
+        from: base,
+        code: LANDING_REFUSED,
+        around: (tree, step) => pastEditedLists(branch, { tree, base, checked }, step),
+      });
     };
     const obstacle = isRewritten ? `${branch.base} keeps being rewritten.` : await moveBase();
     if (obstacle === null) return true;

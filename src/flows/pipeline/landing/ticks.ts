@@ -50,13 +50,11 @@ export async function commitTicks(branch: PlanBranch, commit: string, options: S
  */
 export async function pastEditedLists<Value>(
   branch: PlanBranch,
-  { base, checked }: { base: string; checked: string },
+  { tree: cwd, base, checked }: { tree: string; base: string; checked: string },
   move: () => Promise<Value>,
 ): Promise<Value> {
   const entries = entriesOf(mergedTasksOf(branch));
-  const cwd =
-    entries.length === 0 ? undefined : await workTreeWithBranch(getProject(branch.projectId).root, branch.base);
-  if (cwd === undefined) return move();
+  if (entries.length === 0) return move();
 
   const uncommitted = await uncommittedPaths(cwd);
   const edited: string[] = [];
@@ -115,6 +113,8 @@ export async function tickUsersLists(branch: PlanBranch, landed: string): Promis
   if (last !== undefined) saveWarnings(last, warnings);
   return warnings;
 }
+
+export const hasTasksToTick = (merged: PlanTask[]): boolean => entriesOf(merged).length > 0;
 
 /** Work that had no checks is not proved, and so is not ticked. */
 function entriesOf(merged: PlanTask[]): ListEntry[] {

@@ -82,7 +82,8 @@ async function addFound(folder: string, contracts: ContractToAdd[], options: Add
   });
   for (const tree of new Set(runPlans.map((plan) => plan.tree))) await requireWorkingGit(tree);
   for (const { contract } of runPlans) refuseEditedContract(contract);
-  const tasks = runPlans.map(taskFrom);
+  const projectIds = new Map(unique(runPlans.map(({ workspace }) => workspace)).map((one) => [one, registerProject(one).id]));
+  const tasks = runPlans.map((plan) => taskFrom(plan, projectIds.get(plan.workspace) ?? ''));
   const bases: Record<string, string | undefined> = {};
   const projectOfTree = new Map(runPlans.map(({ tree }, index) => [tree, tasks[index]?.projectId ?? '']));
   for (const [tree, id] of projectOfTree) bases[id] = await baseFor(tree);
@@ -104,7 +105,7 @@ async function addFound(folder: string, contracts: ContractToAdd[], options: Add
   return { ...scheduled, warnings: [...own, ...scheduled.warnings, ...(await uncommittedWarning(runPlans))] };
 }
 
-function taskFrom(plan: RunPlan): NewTask {
+function taskFrom(plan: RunPlan, projectId: string): NewTask {
   const { phaseId, taskId, title, taskType, body, scope, outOfScope, checks, worker, model, role } = plan.contract;
   const { timeoutSeconds, expectRed, dependsOn, hash, path } = plan.contract;
   if (isReadOnly(taskType)) {
@@ -112,7 +113,6 @@ function taskFrom(plan: RunPlan): NewTask {
     throw usageError('NOTHING_TO_MERGE', `${path} is a ${taskType}, which changes nothing.`, hint);
   }
 
-  const projectId = registerProject(plan.workspace).id;
   // Adding a task must not get around its attempt cap. One that the pipeline has run before has the pipeline's caps.
   const earlier = tasksNamed(projectId, taskId).filter(({ spec }) => spec.phaseId === phaseId);
   const isKnown = earlier.some(({ status, spec }) => status !== 'merged' || spec.source === hash);
