@@ -25,7 +25,8 @@ export async function recordChecks(
 
     const run = await checkRunner(execution)(check, checkout, 'Checking');
     // The work has passed this check in its own worktree, so what the new one lacks is not its fault.
-    checked.push({ check, run: isCombinedCheck(job.plan) ? markIfCannotStart(execution, run) : run });
+    const hasPassed = isCombinedCheck(job.plan) || job.plan.flow?.checksPassedWork;
+    checked.push({ check, run: hasPassed ? markIfCannotStart(execution, run) : run });
     journal.record({ checks: checked.map((one) => outcomeOf(judge(one).run)) });
   }
   return checked;

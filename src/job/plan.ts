@@ -59,6 +59,8 @@ export interface FlowSettings {
   isPipelineWorktree?: true;
   /** The user's work tree, of which the flow has made a worktree. It leaves `copy`, `setup` and missing packages to its runs. */
   worktreeOf?: string;
+  /** Each check has passed in another worktree, so one that cannot start in this one is not the work's fault. */
+  checksPassedWork?: true;
   /** Those of the contract's checks that prepare the workspace. In the sandbox, they keep the network. */
   setup?: Check[];
   /** Further variables for the worker and the checks. */

@@ -16,6 +16,7 @@ import { refuseIfNested } from '../../runs/nesting.ts';
 import { usageError } from '../../system/errors.ts';
 import type { Actor } from './actions/rules.ts';
 import { emit } from './events.ts';
+import { isMergeDue, isQueued } from './merge-queue/due.ts';
 import { move } from './move.ts';
 import { SCHEDULER } from './names.ts';
 import { configOf } from './projects.ts';
@@ -49,6 +50,7 @@ export function dueMoves(projectId: string, config: Config, hasBudget = true): (
   const statuses = new Map(tasks.map(({ id, status }) => [id, status]));
   const queues = new Set(tasks.filter(holdsMergeQueue).map(({ planId }) => planId));
   const common = { approval: config.pipeline.approval, lastSequence: lastSequence(), hasBudget };
+  const held = plansWithWaitingQueue(tasks, config, hasBudget);
   let { available } = capacityOf(projectId, config, tasks);
 
   const due = inOrderOfUrgency(tasks).flatMap((task) => {
@@ -56,7 +58,7 @@ export function dueMoves(projectId: string, config: Config, hasBudget = true): (
       ...common,
       areDependenciesMet: task.dependsOn.every((id) => (statuses.get(id) ?? getPlanTask(id).status) === 'merged'),
       hasCapacity: available > 0,
-      isQueueTaken: queues.has(task.planId),
+      mayMerge: !queues.has(task.planId) && !held.has(task.planId),
     });
     if (next === null) return [];
 
@@ -68,6 +70,16 @@ export function dueMoves(projectId: string, config: Config, hasBudget = true): (
   // A task on its way to the merge queue must not lose its place to one that has not begun.
   const free = due.filter(({ to }) => !isActive({ status: to }));
   return free.length > 0 ? free : due;
+}
+
+/** The plans whose merge queue waits for more tasks. */
+function plansWithWaitingQueue(tasks: PlanTask[], { pipeline: settings }: Config, hasBudget: boolean): Set<string> {
+  const queues = new Map(tasks.filter(isQueued).map(({ planId, projectId }) => [planId, projectId]));
+  const waiting = [...queues].filter(
+    ([planId, projectId]) =>
+      !isMergeDue({ tasks: tasksOfPlan(planId), projectId, settings, hasBudget, now: Date.now() }),
+  );
+  return new Set(waiting.map(([planId]) => planId));
 }
 
 /** Makes every move that needs no run. */
@@ -98,14 +110,14 @@ interface SchedulingSituation {
   hasCapacity: boolean;
   /** False once the budget is reached. A merge still starts, since it needs a worker only for a conflict. */
   hasBudget: boolean;
-  /** Whether another task is being merged onto the same branch. */
-  isQueueTaken: boolean;
+  /** False while another task is being merged onto the same branch, or the queue waits for more tasks. */
+  mayMerge: boolean;
   lastSequence: number;
 }
 
 /** Where a task goes by itself, if anywhere. Active states are left by their stages, and waiting ones by a decision. */
 function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation): TaskMove | null {
-  const { approval, areDependenciesMet, hasCapacity, isQueueTaken, lastSequence } = situation;
+  const { approval, areDependenciesMet, hasCapacity, mayMerge, lastSequence } = situation;
   const mayStartWorker = hasCapacity && situation.hasBudget;
 
   switch (status) {
@@ -130,11 +142,11 @@ function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation
     case 'review_passed':
       return approval === 'auto' ? { to: 'approved' } : null;
     case 'approved':
-      return { to: 'pending_merge' };
+      return { to: 'pending_merge', changes: { mergesAlone: false } };
     case 'pending_merge':
       // Tasks that the budget has stopped still count as active, but use no slot.
-      return (hasCapacity || !situation.hasBudget) && !isQueueTaken
-        ? { to: 'merging', changes: { conflict: null } }
+      return (hasCapacity || !situation.hasBudget) && mayMerge
+        ? { to: 'merging', changes: { conflict: null, batch: null } }
         : null;
     default:
       return null;

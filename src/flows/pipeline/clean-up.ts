@@ -11,12 +11,14 @@ import { cancelRun } from '../../runs/cancel.ts';
 import type { Warning } from '../../system/errors.ts';
 import { endTaskIfOpen } from '../runtime/cycles.ts';
 import { unendedTaskOfSameName } from './find.ts';
+import { cancelBatchRunsWith, removeBatchWorktree } from './merge-queue/batch-worktree.ts';
 import { runTaskOf, SCHEDULER, SIDE_TASKS, taskBranchOf } from './names.ts';
 import { runsFor } from './stage-work.ts';
 import { describeWorktree } from './worktree/files.ts';
 
 export async function cancelRunsOf(task: PlanTask): Promise<void> {
   for (const run of runsFor(task).filter(isLive)) await cancelRun(run.id);
+  await cancelBatchRunsWith(task);
 }
 
 /** For a task that has ended: closes the tasks that its runs count on, so that neither a lead nor `gc` waits for them. */
@@ -32,6 +34,7 @@ export function closeRunTasks(task: PlanTask): void {
 
 /** Removes the worktree if a branch holds all of its work, and the task's branch too if the plan's holds that. */
 export async function removeWorktreeIfSafe(task: PlanTask, config: Config): Promise<Warning[]> {
+  await removeBatchWorktree(task, config);
   const worktree = describeWorktree(task);
   const { root, repository } = worktree.checkout;
   const [branch, planBranch] = [taskBranchOf(task), getBranch(task).name];

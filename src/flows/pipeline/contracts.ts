@@ -89,8 +89,11 @@ export function writeResolutionReview(job: StageWork, { marked, files }: Conflic
 export function combinedChecks(merged: PlanTask[], incoming: PlanTask[], { pipeline: { verify } }: Config): Check[] {
   const ofMerged = verify.length > 0 ? verify.map(checkAtRoot) : merged.flatMap(rootedChecks);
   const all = [...incoming.flatMap(rootedChecks), ...ofMerged];
-  const keyOf = ({ command, cwd, junit, holdout }: Check) => JSON.stringify([command.trim(), cwd, junit, holdout]);
-  return [...new Map(all.map((check) => [keyOf(check), check])).values()];
+  return [...new Map(all.map((check) => [keyOfCheck(check), check])).values()];
+}
+
+export function keyOfCheck({ command, cwd, junit, holdout }: Check): string {
+  return JSON.stringify([command.trim(), cwd, junit, holdout]);
 }
 
 /** For a run on several tasks' work together. */

@@ -6,6 +6,7 @@ import { BudgetReached } from '../runtime/budget.ts';
 import { type FlowObserver, reportWarnings } from '../runtime/driver.ts';
 import { advanceTasks, capacityOf, tasksIn } from './advance.ts';
 import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from './clean-up.ts';
+import { removeBatchWorktree } from './merge-queue/batch-worktree.ts';
 import { saveWarnings, TASK_MOVED } from './move.ts';
 import { runsFor, StageWork } from './stage-work.ts';
 import { runStage } from './stages/stages.ts';
@@ -98,6 +99,7 @@ export class ProjectJobs {
     this.#tidied.add(key);
     this.#track(task, { abort: new AbortController() }, async () => {
       await cancelRunsOf(task);
+      await removeBatchWorktree(task, this.config);
       if (task.status !== 'paused') closeRunTasks(task);
 
       const warnings = task.status === 'merged' ? await removeWorktreeIfSafe(task, this.config) : [];

@@ -41,7 +41,7 @@ export function ownRuns(task: PlanTask, sideTask?: SideTask): RunRecord[] {
 }
 
 /** What the pipeline tells a run about the proof. */
-export type RunSettings = Pick<FlowSettings, 'proofBase' | 'provedRun' | 'setup'>;
+export type RunSettings = Pick<FlowSettings, 'proofBase' | 'provedRun' | 'setup' | 'checksPassedWork'>;
 
 export function runOptionsFor(config: Config, slot: number, settings: RunSettings = {}): FlowRunOptions {
   const env = { AGENTCTL_SLOT: String(slot) };

@@ -115,6 +115,22 @@ export interface Progress {
   conflict: Conflict | null;
   /** The commit that took it onto the plan's branch. */
   mergeCommit: string | null;
+
+  /** The files of its reviewed change, from the root. Null if they are not known, or too many. */
+  changedFiles: string[] | null;
+  /** The batch that it is merging, as its first task. */
+  batch: Batch | null;
+  /** It has left a batch, and joins no other until it is approved again. */
+  mergesAlone: boolean;
+  /** How many checks its merge, or the batch that it was first in, had to run. */
+  mergeChecks: number;
+}
+
+export interface Batch {
+  /** Where the plan's branch was. */
+  tip: string;
+  /** Each with its reviewed commit, and the commit that merges that into the one before. */
+  tasks: { id: string; head: string; commit: string }[];
 }
 
 export interface Conflict {
@@ -158,6 +174,10 @@ export const NO_PROGRESS: Progress = {
   weakening: null,
   conflict: null,
   mergeCommit: null,
+  changedFiles: null,
+  batch: null,
+  mergesAlone: false,
+  mergeChecks: 0,
 };
 
 export function insertPlanTask(task: Omit<PlanTask, 'version' | 'createdAt' | 'updatedAt'>): PlanTask {

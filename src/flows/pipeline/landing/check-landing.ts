@@ -1,9 +1,7 @@
 import { historyOf } from '../../../attempts/history.ts';
 import { NO_PROVISIONS } from '../../../checkout/provision.ts';
 import { spareBytesOf } from '../../../checkout/spares.ts';
-import { setupOf } from '../../../checkout/worktree-setup.ts';
 import type { Config } from '../../../config/config.ts';
-import type { Check } from '../../../contract/contract.ts';
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles } from '../../../git/entries.ts';
 import { isAncestor } from '../../../git/history.ts';
@@ -16,16 +14,17 @@ import type { TaskName } from '../../../ledger/tasks.ts';
 import type { SealedResult } from '../../../runs/sealed.ts';
 import { oneLine } from '../../../system/text.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
-import { endTaskIfOpen, openCycle } from '../../runtime/cycles.ts';
+import { endTaskIfOpen } from '../../runtime/cycles.ts';
 import { type FlowObserver, RunDriver, reportWarnings } from '../../runtime/driver.ts';
 import { throwOutsideCause } from '../attempts.ts';
-import { checksAlone, combinedChecks, sandboxOfPlan, writeContract } from '../contracts.ts';
+import { combinedChecks } from '../contracts.ts';
+import { hasPassedInBatch } from '../merge-queue/earlier-results.ts';
 import { LANDING_SUBJECT, planLabelOf, SCHEDULER } from '../names.ts';
 import { mergedTasksOf } from '../plan-branch.ts';
-import { combinedProof, heldOutWarnings } from '../proof.ts';
 import { runOptionsFor } from '../stage-work.ts';
+import { checkNewWorktree } from '../worktree/check-new.ts';
 import { openWorktree } from '../worktree/folder.ts';
-import { failedInstallWarning, provisionsOf } from '../worktree/provisions.ts';
+import { provisionsOf } from '../worktree/provisions.ts';
 
 /** The landing of a plan in one of its projects. */
 export interface Landing {
@@ -63,6 +62,9 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
 
   const merged = mergedTasksOf(branch);
   const checks = combinedChecks(merged, [], config);
+  if (hasPassedInBatch(merged, tip, checks, config) && (await isAncestor(root, base, tip)))
+    return finish(tip, undefined);
+
   // The copies come after the merge, which an untracked file could be in the way of.
   await checkout.createFromCommit(
     tip,
@@ -80,30 +82,19 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
 
   observer.onMessage?.(`${planLabelOf(plan)}: Checking it together with ${branch.base}.`);
   checkout.copies.copyUsersChanges(await checkout.copies.findUncopied(config.pipeline.copy, []));
-  const run = async (title: string, toRun: Check[], { keys = {}, settings = {} } = {}) => {
-    openCycle(name, SCHEDULER, 'The plan is to land.');
-    const fields = { ...checksAlone(toRun), ...keys, workspace: checkout.root, title, sandbox: sandboxOfPlan(plan.id) };
-    const contract = writeContract(name, fields, 'Run the checks on the plan together with its base.');
-    const result = await driver.run(contract, {}, runOptionsFor(config, LANDING_SLOT, settings));
-    reportWarnings(observer, heldOutWarnings(toRun, result));
-    return result;
-  };
-
-  const folders = [...merged.map(({ spec }) => spec.folder || '.'), ...checks.map(({ cwd }) => cwd)];
-  const { commands, isRequired } = setupOf(checkout, config.pipeline.setup, folders);
-  const asSetup = { settings: { setup: commands } };
-  const proof = combinedProof(merged, config, base);
-  // A second checkout gets the dependencies that are there when the run begins.
-  const needsSecondCheckout = proof.settings.proofBase !== undefined || checks.some(({ holdout }) => holdout);
-  if (isRequired && !needsSecondCheckout)
-    return finish(commit, await run(`Land: ${plan.title}`, [...commands, ...checks], asSetup));
-
-  const prepared = commands.length === 0 ? undefined : await run(SETUP_TITLE, commands, asSetup);
-  if (prepared?.deliverable === false) {
-    if (isRequired) return finish(commit, prepared);
-    reportWarnings(observer, [failedInstallWarning(prepared)]);
-  }
-  return finish(commit, await run(`Land: ${plan.title}`, checks, proof));
+  const result = await checkNewWorktree(checkout, {
+    name,
+    titles: { setup: SETUP_TITLE, checks: `Land: ${plan.title}` },
+    planId: plan.id,
+    tasks: merged,
+    checks,
+    oldCode: base,
+    config,
+    driver,
+    runOptions: (settings) => runOptionsFor(config, LANDING_SLOT, settings),
+    warn: (warnings) => reportWarnings(observer, warnings),
+  });
+  return finish(commit, result);
 }
 
 /** Null after a conflict. The base is the first parent, so that its first-parent history continues. */

@@ -1,22 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Check } from '../../../contract/contract.ts';
 import { isAncestor } from '../../../git/history.ts';
 import { commitTree } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/operation.ts';
-import { transaction } from '../../../ledger/database.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
-import { type Conflict, notesOf } from '../../../ledger/pipeline/tasks.ts';
+import type { Conflict, PlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
 import { loadPlan } from '../../../runs/stored-run.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
-import { endTaskIfOpen } from '../../runtime/cycles.ts';
 import { describeConcerns } from '../../runtime/decisions.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { headOf } from '../commit.ts';
-import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
-import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
+import { combinedChecks, keyOfCheck, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
+import { findPassingBatch } from '../merge-queue/batch.ts';
+import { hasPassedInWorktree } from '../merge-queue/earlier-results.ts';
+import { markBatchMerged, markMerged, mergedByBatch } from '../merge-queue/mark-merged.ts';
+import { labelOf } from '../names.ts';
 import { fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
 import { combinedProof, heldOutWarnings } from '../proof.ts';
+import { rootedChecks } from '../rooted.ts';
 import type { StageWork } from '../stage-work.ts';
 import { CHANGED_SINCE_REVIEW, MOST_REPEATED_REVIEWS } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
@@ -25,10 +28,13 @@ import { holdsOnResolution, mergerRunOf } from './holds.ts';
 import { giveUpConflict, mergePlanBranch, resolveConflict } from './merge-plan-branch.ts';
 import { reviewCommit } from './review.ts';
 
-/** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
+/** A round is repeated when the plan's branch or a batch has changed. It takes somebody working by hand to reach this limit. */
 const MOST_ROUNDS = 10;
 
-/** Brings the task's branch up to date, checks the combined tree there, and only then moves the plan's branch. */
+/**
+ * Merges the task in a batch with the rest of the queue or, failing that, brings its branch up to date and checks the
+ * combined tree there. Only then does the plan's branch move.
+ */
 export async function merge(job: StageWork): Promise<void> {
   const plan = getBranch(job.task);
   const { worktree } = job;
@@ -38,8 +44,15 @@ export async function merge(job: StageWork): Promise<void> {
     if (job.task.status !== 'merging') return;
 
     const [head, tip] = [await headOf(job), await planTip(plan)];
-    if ((await isAncestor(worktree, head, tip)) && (await holdsReviewed(job, tip))) return markMerged(job, head, tip);
+    const others = await mergedByBatch(job, tip);
+    if ((await isAncestor(worktree, head, tip)) && (await holdsReviewed(job, tip)))
+      return markMerged(job, head, tip, others);
+    markBatchMerged(others);
     if (!(await isAsReviewed(job.task))) return reviewAgain(job);
+
+    const batch = await findPassingBatch(job, tip);
+    if (batch?.commit) await movePlanBranch(job, tip, batch.commit);
+    if (batch !== undefined) continue;
 
     if (!(await isAncestor(worktree, tip, head))) {
       const found = await mergePlanBranch(job);
@@ -62,10 +75,16 @@ export async function merge(job: StageWork): Promise<void> {
     );
     await job.checkout.publishCommit(commit);
     job.saveProgress({ mergeCommit: commit });
-    const obstacle = await fastForwardBranch(plan.name, commit, job.projectGit);
-    if (obstacle !== null && (await planTip(plan)) === tip) return job.move('merge_incomplete', { reason: obstacle });
+    await movePlanBranch(job, tip, commit);
   }
-  job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });
+  if (job.task.status === 'merging') job.move('merge_incomplete', { reason: `${plan.name} keeps moving.` });
+}
+
+/** If somebody else has moved it from `tip`, that is for the next round. */
+async function movePlanBranch(job: StageWork, tip: string, commit: string): Promise<void> {
+  const plan = getBranch(job.task);
+  const obstacle = await fastForwardBranch(plan.name, commit, job.projectGit);
+  if (obstacle !== null && (await planTip(plan)) === tip) job.move('merge_incomplete', { reason: obstacle });
 }
 
 /** That the plan's branch holds HEAD proves nothing by itself: it also holds a branch that has been reset. */
@@ -105,7 +124,12 @@ async function resolveAndReview(job: StageWork, conflict: Conflict): Promise<voi
 /** Null when it passes. A check that a killed scheduler had begun on this commit is not run again. */
 async function checkCombined(job: StageWork, head: string, tip: string): Promise<string | null> {
   const merged = mergedTasksOf(job.task);
-  const checks = combinedChecks(merged, [job.task], job.config);
+  const all = combinedChecks(merged, [job.task], job.config);
+  if (all.length === 0) return null;
+
+  await runSetupIfNeeded(job);
+  const checks = (await hasPassedInWorktree(job, head)) ? checksOfOthers(job, merged, all) : all;
+  job.saveProgress({ mergeChecks: checks.length });
   if (checks.length === 0) return null;
 
   const last = job.runsSince(job.progress.stageFrom, 'validation', 'merge').at(-1);
@@ -114,25 +138,16 @@ async function checkCombined(job: StageWork, head: string, tip: string): Promise
   if (last && earlier?.baseline.head === head && isDeepStrictEqual(loadPlan(last.id).contract.checks, checks))
     return null;
 
-  await runSetupIfNeeded(job);
   job.observer.onMessage?.('Checking the combined tree.');
   const { keys, settings } = combinedProof([...merged, job.task], job.config, tip);
   const write = () => writeCombinedCheck(job, checks, keys);
-  const result = await runChecksAlone(job, write, 'merge', settings);
+  const result = await runChecksAlone(job, write, 'merge', { ...settings, checksPassedWork: true });
   job.warn(...heldOutWarnings(checks, result));
   return result.deliverable ? null : summarizeFailure(result);
 }
 
-/** To be called only once the plan's branch holds the commit, whoever put it there. */
-async function markMerged(job: StageWork, head: string, tip: string): Promise<void> {
-  const { task, progress, worktree } = job;
-  const isOwn = progress.mergeCommit !== null && (await isAncestor(worktree, progress.mergeCommit, tip));
-  const approval = notesOf(task.id).findLast(({ action }) => action === 'approve');
-  const passed = job.runsSince(0, task.spec.taskType).findLast(({ deliverable }) => deliverable);
-
-  transaction(() => {
-    job.move('merged', { mergeCommit: isOwn ? progress.mergeCommit : head });
-    const decision = { by: approval?.by ?? SCHEDULER, note: approval?.text ?? null, runId: passed?.id ?? null };
-    endTaskIfOpen(runTaskOf(task), { kind: 'accepted', ...decision });
-  });
+/** What is left once the task's own checks have passed. The others' run in full, since one may build what the next one runs. */
+function checksOfOthers({ task, config }: StageWork, merged: PlanTask[], all: Check[]): Check[] {
+  const own = new Set(rootedChecks(task).map(keyOfCheck));
+  return all.every((check) => own.has(keyOfCheck(check))) ? [] : combinedChecks(merged, [], config);
 }

@@ -12,6 +12,7 @@ import { describeConcerns, holdCodeOf } from '../../runtime/decisions.ts';
 import { attemptStage, runChecksAlone } from '../attempts.ts';
 import { changeOf, commitWork, headOf } from '../commit.ts';
 import { writeRecheck, writeReview } from '../contracts.ts';
+import { MOST_LISTED_FILES } from '../merge-queue/due.ts';
 import type { SideTask } from '../names.ts';
 import { provedRunOf, withoutOnceChecks } from '../proof.ts';
 import type { StageWork } from '../stage-work.ts';
@@ -44,7 +45,8 @@ export async function review(job: StageWork): Promise<void> {
 
   const { base, head, files } = await changeOf(job);
   const weakening = describeConcerns(await holdsOnChange(job, base, head));
-  job.saveProgress({ reviewed: [head], reviewRun: null, weakening });
+  const changedFiles = files.length > MOST_LISTED_FILES ? null : files;
+  job.saveProgress({ reviewed: [head], reviewRun: null, weakening, changedFiles });
 
   const proved = provedRunOf(job.task);
   const write = () => writeReview(job, base, files);
