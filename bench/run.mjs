@@ -1,12 +1,13 @@
 // Measures whole processes, and prints a Markdown table. Name cases to run only those. Linux only: it reads /proc.
 import os from 'node:os';
+import * as checks from './cases/checks.mjs';
 import * as resources from './cases/resources.mjs';
 import * as scale from './cases/scale.mjs';
 import * as startUp from './cases/start-up.mjs';
 import * as worktrees from './cases/worktrees.mjs';
 import { installPeers } from './support/peers.mjs';
 
-const CASES = { version: startUp.version, ...startUp, ...scale, ...resources, ...worktrees };
+const CASES = { version: startUp.version, ...startUp, ...scale, ...resources, ...worktrees, ...checks };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES);
 const unknown = names.find((name) => !Object.hasOwn(CASES, name));

@@ -82,14 +82,15 @@ class Project {
     return this.write(`contracts/bench__task${number}__d1.pending.md`, `---\n${keys}\n---\n# Write the answer\n`);
   }
 
-  /** Runs a whole process, which must succeed, and returns how long it took and what it printed. */
-  run([program, ...args], { env, input } = {}) {
+  /** Runs a whole process, which must end with `exitCode`, and returns how long it took and what it printed. */
+  run([program, ...args], { env, input, exitCode = 0 } = {}) {
     const options = { cwd: this.repo, env: { ...this.env, ...env }, input, maxBuffer: 2 ** 28, encoding: 'utf8' };
     const startedAt = performance.now();
     const { status, stdout, stderr } = spawnSync(program, args, options);
     const ms = performance.now() - startedAt;
 
-    if (status !== 0) throw new Error(`${[program, ...args].join(' ')} exited with ${status}:\n${stdout}${stderr}`);
+    if (status !== exitCode)
+      throw new Error(`${[program, ...args].join(' ')} exited with ${status}:\n${stdout}${stderr}`);
     return { ms, stdout };
   }
 

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { pathMatcher } from '../contract/scope.ts';
 import { checkOutFirst, cloneInto } from '../git/clone.ts';
 import { isSubmoduleEntry, readIndexEntries } from '../git/entries.ts';
 import { git, tryGit } from '../git/git.ts';
+import { locate } from '../git/locate.ts';
 import { type SupervisedGit, stopAbandonedGit } from '../git/supervised-git.ts';
 import { oneAtATime } from '../git/worktrees.ts';
 import { setIndexFlags } from '../snapshot/restore-index.ts';
@@ -11,6 +13,7 @@ import { unique } from '../system/collections.ts';
 import { orUndefined } from '../system/errors.ts';
 import { toFsPath } from '../system/file-names.ts';
 import { removeTree, writeAtomically } from '../system/files.ts';
+import { isFolder } from '../system/paths.ts';
 import { ORIGIN_RECORD, recordPath } from '../system/worktree-folders.ts';
 import { projectFiles } from './clean-files.ts';
 import {
@@ -87,6 +90,9 @@ export async function checkOutRevision(
 export function removeFolder(tree: string, repository: string): Promise<void> {
   return oneAtATime(async () => {
     removeTree(tree);
+    const commonDir = locate(repository).git?.commonDir;
+    if (commonDir === undefined || !isFolder(path.join(commonDir, 'worktrees'))) return;
+
     // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
     await tryGit(['worktree', 'remove', '--force', '--force', tree], { cwd: repository });
   });

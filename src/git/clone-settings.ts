@@ -28,10 +28,10 @@ export async function copySettings(root: string, source: string): Promise<void> 
   if (folders === null) return;
 
   const gitDir = path.join(root, '.git');
-  const [settings, hooksPath] = await Promise.all([
-    readSettings(source),
-    gitText(['rev-parse', '--git-path', 'hooks'], { cwd: source }),
-  ]);
+  const settings = await readSettings(source);
+  const hooksPath = settings.hasHooksPath
+    ? await gitText(['rev-parse', '--git-path', 'hooks'], { cwd: source })
+    : path.join(folders.commonDir, 'hooks');
   const hooks = await connectHooks(root, source, hooksPath, settings.hasHooksPath);
   const own: Setting[] = [
     ['core.repositoryformatversion', '1'],

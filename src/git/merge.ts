@@ -7,12 +7,17 @@ import { THE_INDEX, treeWith } from './commit.ts';
 import { conflictedFiles, readCommitEntries } from './entries.ts';
 import { askGit, git, gitOnPaths, gitText } from './git.ts';
 import { type Commit, newestOf } from './history.ts';
+import { locate } from './locate.ts';
 import { requireIdleTree, waitForIndex } from './operation.ts';
 import { resolveCommit } from './repository.ts';
 import { type SupervisedGit, superviseGit } from './supervised-git.ts';
 
-/** What is being merged in, while a merge is under way. */
-export const mergeHead = (tree: string): Promise<string | null> => resolveCommit(tree, 'MERGE_HEAD');
+/** What is being merged in, while a merge is under way. `MERGE_HEAD` is a file in every ref format. */
+export async function mergeHead(tree: string): Promise<string | null> {
+  const gitDir = locate(tree).git?.gitDir;
+  if (gitDir !== undefined && !fs.existsSync(path.join(gitDir, 'MERGE_HEAD'))) return null;
+  return resolveCommit(tree, 'MERGE_HEAD');
+}
 
 /** Merges a commit into the work tree and the index, and commits nothing. */
 export async function startMerge(commit: string, options: SupervisedGit): Promise<void> {

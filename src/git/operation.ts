@@ -5,9 +5,9 @@ import { refusal } from '../system/errors.ts';
 import { readTextOrEmpty } from '../system/files.ts';
 import { listSome } from '../system/text.ts';
 import { conflictedFiles } from './entries.ts';
-import { askGit } from './git.ts';
+import { askGit, gitText } from './git.ts';
 import { gitFoldersOf, locate } from './locate.ts';
-import { listWorktrees, workTreeWithBranch } from './worktrees.ts';
+import { listWorktrees } from './worktrees.ts';
 
 /** Something that git has begun in a work tree, and that waits for a person to finish or abort it. */
 export type GitOperation = 'merge' | 'squash merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect';
@@ -39,7 +39,7 @@ export async function operationUnderWay(tree: string): Promise<GitOperation | nu
 
   // Between two commits of a series, only the list of those that remain shows it.
   const [nextCommand] = readTextOrEmpty(path.join(gitDir, 'sequencer', 'todo')).split(' ', 1);
-  const [isPicking, isReverting] = await Promise.all([hasRef(tree, 'CHERRY_PICK_HEAD'), hasRef(tree, 'REVERT_HEAD')]);
+  const [isPicking, isReverting] = await haveRefs(tree, ['CHERRY_PICK_HEAD', 'REVERT_HEAD']);
   if (isPicking || nextCommand === 'pick') return 'cherry-pick';
   if (isReverting || nextCommand === 'revert') return 'revert';
 
@@ -53,6 +53,13 @@ export async function operationUnderWay(tree: string): Promise<GitOperation | nu
 export function howToEnd(operation: GitOperation): string {
   const { finish, abort } = GIT_OPERATIONS[operation];
   return `Finish it with \`${finish}\`${abort === undefined ? '' : `, or abort it with \`${abort}\``}`;
+}
+
+/** One process rules out all the names that mean nothing, which they nearly always do. */
+async function haveRefs(cwd: string, names: string[]): Promise<boolean[]> {
+  const input = names.map((name) => `${name}\n`).join('');
+  const answers = (await gitText(['cat-file', '--batch-check'], { cwd, input })).split('\n');
+  return Promise.all(names.map(async (name) => !answers.includes(`${name} missing`) && hasRef(cwd, name)));
 }
 
 /** A branch or a tag of the same name does not count. */
@@ -81,7 +88,11 @@ export async function requireIdleTree(tree: string, code = OPERATION_UNDER_WAY):
 
 /** Refuses while any work tree is rebasing or bisecting the branch. HEAD is detached then, so it looks unused. */
 export async function requireIdleBranch(cwd: string, branch: string, code = OPERATION_UNDER_WAY): Promise<void> {
-  for (const { folder } of await listWorktrees(cwd)) {
+  refuseOperationOn(branch, await listWorktrees(cwd), code);
+}
+
+function refuseOperationOn(branch: string, worktrees: { folder: string }[], code: string): void {
+  for (const { folder } of worktrees) {
     const operation = operationOn(branch, folder);
     if (operation !== null) throw operationRefusal(code, operation, folder, branch);
   }
@@ -94,9 +105,10 @@ export async function isBranchInUse(cwd: string, name: string): Promise<boolean>
 }
 
 /** Refuses while a git operation is under way on the branch, or in the work tree that has it checked out. */
-export async function requireMovable(cwd: string, branch: string, code?: string): Promise<void> {
-  await requireIdleBranch(cwd, branch, code);
-  const tree = await workTreeWithBranch(cwd, branch);
+export async function requireMovable(cwd: string, branch: string, code = OPERATION_UNDER_WAY): Promise<void> {
+  const worktrees = await listWorktrees(cwd);
+  refuseOperationOn(branch, worktrees, code);
+  const tree = worktrees.find((worktree) => worktree.branch === branch)?.folder;
   if (tree !== undefined) await requireIdleTree(tree, code);
 }
 

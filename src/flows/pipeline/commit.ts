@@ -26,7 +26,10 @@ export async function headOf({ worktree }: StageWork): Promise<string> {
 /** The task's change: from where its branch meets the plan's, to HEAD. */
 export async function changeOf(job: StageWork): Promise<{ base: string; head: string; files: string[] }> {
   const head = await headOf(job);
-  const base = await mergeBase(job.worktree, head, await planTip(getBranch(job.task)));
+  const tip = await planTip(getBranch(job.task));
+  if (head === tip) return { base: tip, head, files: [] };
+
+  const base = await mergeBase(job.worktree, head, tip);
   return { base, head, files: await changedBetween(job.worktree, base, head) };
 }
 

@@ -4,7 +4,7 @@ import { isAncestor } from '../../../git/history.ts';
 import { commitTree } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/operation.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
-import type { Conflict, PlanTask } from '../../../ledger/pipeline/tasks.ts';
+import { type Conflict, type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
 import { loadPlan } from '../../../runs/stored-run.ts';
@@ -14,6 +14,7 @@ import { runChecksAlone } from '../attempts.ts';
 import { headOf } from '../commit.ts';
 import { combinedChecks, keyOfCheck, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
 import { findPassingBatch } from '../merge-queue/batch.ts';
+import { isQueued } from '../merge-queue/due.ts';
 import { hasPassedInWorktree } from '../merge-queue/earlier-results.ts';
 import { markBatchMerged, markMerged, mergedByBatch } from '../merge-queue/mark-merged.ts';
 import { labelOf } from '../names.ts';
@@ -28,7 +29,7 @@ import { holdsOnResolution, mergerRunOf } from './holds.ts';
 import { giveUpConflict, mergePlanBranch, resolveConflict } from './merge-plan-branch.ts';
 import { reviewCommit } from './review.ts';
 
-/** A round is repeated when the plan's branch or a batch has changed. It takes somebody working by hand to reach this limit. */
+/** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
 const MOST_ROUNDS = 10;
 
 /**
@@ -38,8 +39,10 @@ const MOST_ROUNDS = 10;
 export async function merge(job: StageWork): Promise<void> {
   const plan = getBranch(job.task);
   const { worktree } = job;
+  // Each task that is cancelled during a batch takes one more round.
+  const rounds = MOST_ROUNDS + tasksOfPlan(plan.planId).filter(isQueued).length;
 
-  for (let round = 1; round <= MOST_ROUNDS; round++) {
+  for (let round = 1; round <= rounds; round++) {
     if (job.progress.conflict !== null) await resolveAndReview(job, job.progress.conflict);
     if (job.task.status !== 'merging') return;
 
