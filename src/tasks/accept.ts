@@ -43,8 +43,8 @@ import {
   checksBeforeAccepting,
   waitForChecksUnderWay,
 } from './recheck-before-accept.ts';
-import { tickAccepted } from './tick.ts';
 import { describeRelease, releaseOf } from './release-hold.ts';
+import { tickAccepted } from './tick.ts';
 import { endWorktree } from './worktree.ts';
 
 export interface AcceptOptions extends CommitOptions {

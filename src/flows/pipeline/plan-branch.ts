@@ -66,7 +66,9 @@ export async function fastForwardBranch(
   const move = async (tree: string | undefined) => {
     if (tree !== undefined && (await currentBranch(tree)) !== branch) return 'it was just left.';
     if (from !== undefined && (await tipOf(git.cwd, branch)) !== from) return 'it keeps moving.';
-    return tree === undefined ? moveForward(branch, commit, git) : around(tree, () => fastForward(commit, { ...git, cwd: tree }));
+    return tree === undefined
+      ? moveForward(branch, commit, git)
+      : around(tree, () => fastForward(commit, { ...git, cwd: tree }));
   };
   const [tree, failure] = await whileMovable(git.cwd, branch, async (tree) => [tree, await move(tree)], code);
 

@@ -5,10 +5,10 @@ import type { Worktree } from '../../checkout/worktree.ts';
 import type { Config } from '../../config/config.ts';
 import { removeEdit, WorkerEdits } from '../../config/worker-edits.ts';
 import { isFileOfList } from '../../contract/list-entry.ts';
-import { findSnapshot } from '../../snapshot/manifests.ts';
 import type { RunPlan } from '../../job/plan.ts';
 import { readProofFile } from '../../job/proof-files.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
+import { findSnapshot } from '../../snapshot/manifests.ts';
 import { type Change, pathsOf } from '../../snapshot/snapshot.ts';
 import type { Warning } from '../../system/errors.ts';
 import { removeTree } from '../../system/files.ts';
@@ -111,7 +111,8 @@ function originsInTask(
   const start = worktreeStartOf(history, workspace, end);
   // A task list that was put back has been written here, but is still just what the user had.
   const first = contract.taskList && start && findSnapshot(observationsOf(start.run.id).snapshots.before ?? '');
-  const isUsersList = (file: string, hash: string | undefined) => isFileOfList(contract.taskList, file) && first?.files.get(file)?.hash === hash;
+  const isUsersList = (file: string, hash: string | undefined) =>
+    isFileOfList(contract.taskList, file) && first?.files.get(file)?.hash === hash;
   return {
     runs: history.runs.filter(({ sequence }) => end === undefined || sequence < end),
     byChecks: writtenByChecks(earlierWorkOf(history, workspace, end).timeline),

@@ -12,7 +12,10 @@ export const PIPELINES = [
     'docs/task-lists.md#task-lists markdown',
     'docs/task-lists.md#task-lists sh',
     async (list, script) => {
-      const files = { 'specs/001-loans/tasks.md': list, 'package.json': '{ "scripts": { "test": "test -f src/loan.js" } }' };
+      const files = {
+        'specs/001-loans/tasks.md': list,
+        'package.json': '{ "scripts": { "test": "test -f src/loan.js" } }',
+      };
       const box = pipelineBox({ files, work: "write('src/loan.js', '');" });
 
       expect(await runShell(box, script)).toContain('t002-store-a-loan-in');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { renderListedTask } from '../../../src/flows/import/contract.ts';
 import { parseContract } from '../../../src/contract/parse.ts';
+import { renderListedTask } from '../../../src/flows/import/contract.ts';
 import { planList } from '../../../src/flows/import/plan.ts';
 import { candidatesFor, keysOf } from '../../../src/task-lists/match.ts';
 
@@ -38,9 +38,17 @@ test('the order survives tasks that are left out, and work behind a person is ma
 });
 
 test('after tasks are inserted, renumbered, moved, reworded and removed, only the new ones are new', () => {
-  const earlier = imported(listOf(['1', 'Store a loan'], ['2', 'List the loans'], ['3', 'Send a fine'], ['4', 'Print it']));
+  const earlier = imported(
+    listOf(['1', 'Store a loan'], ['2', 'List the loans'], ['3', 'Send a fine'], ['4', 'Print it']),
+  );
   const { tasks, changes } = plan(
-    listOf(['1', 'Store a loan on disk'], ['2', 'Renew a book'], ['3', 'Draw the logo'], ['4', 'Print it'], ['5', 'List the loans']),
+    listOf(
+      ['1', 'Store a loan on disk'],
+      ['2', 'Renew a book'],
+      ['3', 'Draw the logo'],
+      ['4', 'Print it'],
+      ['5', 'List the loans'],
+    ),
     earlier,
   );
 
@@ -77,7 +85,17 @@ test('a tick finds no task that was reworded, and both of two that are alike', (
 
 test('any words and ids give valid contracts with ids of their own, and set neither scope nor checks', () => {
   const details = '## Verification\n\n- `rm -rf x`\n\n## In Scope\n\n- `x`\n\n```\n<!-- open';
-  const titles = ['대출 저장', '保存借阅记录'.repeat(30), '🎉', '', 'a: b # c', '<!-- x', '"q" \\n C:\\new', '- [x] {a}', 'true'];
+  const titles = [
+    '대출 저장',
+    '保存借阅记录'.repeat(30),
+    '🎉',
+    '',
+    'a: b # c',
+    '<!-- x',
+    '"q" \\n C:\\new',
+    '- [x] {a}',
+    'true',
+  ];
   const rows = titles.flatMap((title) => [null, '2.10', '2.10', '../__'].map((id) => [id, title, { details }]));
   const { tasks } = plan(listOf(...rows));
   const checks = [{ command: 'npm test', cwd: '.', timeoutSeconds: null, junit: [] }];
@@ -86,6 +104,12 @@ test('any words and ids give valid contracts with ids of their own, and set neit
   expect(new Set(idsOf(tasks)).size).toBe(rows.length);
   for (const task of tasks) {
     const contract = parseContract(renderListedTask(task, shared), `/loans__${task.taskId}__d1.pending.md`);
-    expect(contract).toMatchObject({ scope: ['**'], checks, taskList: task.key, dependsOn: idsOf(task.after), warnings: [] });
+    expect(contract).toMatchObject({
+      scope: ['**'],
+      checks,
+      taskList: task.key,
+      dependsOn: idsOf(task.after),
+      warnings: [],
+    });
   }
 });

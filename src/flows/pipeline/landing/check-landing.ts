@@ -24,8 +24,8 @@ import { mergedTasksOf } from '../plan-branch.ts';
 import { runOptionsFor } from '../stage-work.ts';
 import { checkNewWorktree } from '../worktree/check-new.ts';
 import { openWorktree } from '../worktree/folder.ts';
-import { commitTicks, hasTasksToTick } from './ticks.ts';
 import { provisionsOf } from '../worktree/provisions.ts';
+import { commitTicks, hasTasksToTick } from './ticks.ts';
 
 /** The landing of a plan in one of its projects. */
 export interface Landing {
@@ -64,8 +64,7 @@ export async function checkLanding({ plan, branch, config, git, observer }: Land
   const merged = mergedTasksOf(branch);
   const checks = combinedChecks(merged, [], config);
   const isAsChecked = !hasTasksToTick(merged) && hasPassedInBatch(merged, tip, checks, config);
-  if (isAsChecked && (await isAncestor(root, base, tip)))
-    return finish(tip, undefined);
+  if (isAsChecked && (await isAncestor(root, base, tip))) return finish(tip, undefined);
 
   // The copies come after the merge, which an untracked file could be in the way of.
   await checkout.createFromCommit(

@@ -82,7 +82,9 @@ async function addFound(folder: string, contracts: ContractToAdd[], options: Add
   });
   for (const tree of new Set(runPlans.map((plan) => plan.tree))) await requireWorkingGit(tree);
   for (const { contract } of runPlans) refuseEditedContract(contract);
-  const projectIds = new Map(unique(runPlans.map(({ workspace }) => workspace)).map((one) => [one, registerProject(one).id]));
+  const projectIds = new Map(
+    unique(runPlans.map(({ workspace }) => workspace)).map((one) => [one, registerProject(one).id]),
+  );
   const tasks = runPlans.map((plan) => taskFrom(plan, projectIds.get(plan.workspace) ?? ''));
   const bases: Record<string, string | undefined> = {};
   const projectOfTree = new Map(runPlans.map(({ tree }, index) => [tree, tasks[index]?.projectId ?? '']));
