@@ -16,9 +16,9 @@ import type { FormatName, ListedTask, ListFormat, TaskList } from './task-list.t
 export type { FormatName, ListedTask, NotTaken, TaskList } from './task-list.ts';
 
 /** A name may have several readers, as Ralph has for its JSON and for its check lists. */
-const FORMATS: ListFormat[] = [specKit, kiro, openSpec, ralphCheckList, taskMaster, backlog, ralphJson, beads];
+const FORMATS: ListFormat[] = [specKit, kiro, openSpec, taskMaster, backlog, ralphJson, ralphCheckList, beads];
 
-export const FORMAT_NAMES: FormatName[] = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'];
+export { FORMAT_NAMES } from './task-list.ts';
 
 /** Plain data, which can be stored to read or tick the list later. */
 export interface FoundList {
@@ -68,6 +68,10 @@ export function readList(list: FoundList): TaskList {
 /** `tasks` are from a `readList` of the list as it is now. */
 export function tickTasks(list: FoundList, tasks: ListedTask[]): Promise<void> {
   return readerOf(list).tick(list.path, tasks, list.tag);
+}
+
+export function ticksWithProgram({ format }: Pick<FoundList, 'format'>): boolean {
+  return readersOf(format).some((reader) => reader.ticksWithProgram !== undefined);
 }
 
 function readersOf(format: FormatName | undefined): ListFormat[] {
