@@ -104,3 +104,14 @@ test('the list is found from its folders and its configuration, and one task fil
     expect(findLists(path.join(root, start))).toEqual([{ format: 'backlog', path: path.join(root, '.backlog') }]);
   expect(() => findLists(path.join(root, '.backlog/tasks/lib-1.md'))).toThrow('is one task of a Backlog.md list');
 });
+
+test('a parent stays open while one of its subtasks cannot be read', async () => {
+  const box = project({
+    'backlog/tasks/task-1.md': backlogFile('task-1'),
+    'backlog/tasks/task-1.1.md': backlogFile('task-1.1', 'parent_task_id:\u00A0task-1'),
+    'backlog/tasks/task-1.2 - Broken.md': '# No front matter',
+  });
+  await box.tick(['task-1.1']);
+  expect(outline(box.read())).toEqual(['task-1.1 done']);
+  expect(box.text('backlog/tasks/task-1.md')).toBe(backlogFile('task-1'));
+});

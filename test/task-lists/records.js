@@ -41,6 +41,7 @@ export const task = (id, fields) => ({
   title: `Task ${id}`,
   description: 'Do it',
   status: 'pending',
+  priority: 'medium',
   dependencies: [],
   ...fields,
 });

@@ -14,7 +14,7 @@ const CRITERIA = [
   /(?:^## [^\n]*\n+)?<!-- AC:BEGIN -->([\s\S]*?)<!-- AC:END -->/gm,
   /^## Acceptance Criteria[^\n]*\n([\s\S]*?)(?=^## |(?![\s\S]))/gim,
 ];
-const BOX = /^[-*+] +\[[ xX]?\] +(?:#\d+ +)?/;
+const BOX = /^[-*+]\s+\[[\sxX]?\]\s+(?:#\d+\s+)?/;
 
 const fieldsSchema = z.object({
   id: field.text,
@@ -39,8 +39,8 @@ export function readTaskFile(file: string): TaskFile {
   const rest =
     pattern === undefined ? body : body.replace(pattern, (_, section: string) => takeCriteria(section, criteria));
   const details = rest
-    .replace(/^<!-- [A-Z_:]+:(BEGIN|END) -->\n?/gm, '')
-    .replace(/^## Description\n/m, '')
+    .replace(/^<!-- [A-Z_:]+:(BEGIN|END) --> *\n?/gm, '')
+    .replace(/^## Description *\n/m, '')
     .replace(/^## (.*)\n\s*(?=^## |(?![\s\S]))/gm, '')
     .replace(/\n{3,}/g, '\n\n');
   return { ...fields, details: details.trim(), criteria };
@@ -78,7 +78,7 @@ export function withStatus(file: string, status: string): SavedText {
 /** YAML in which every value is text. Backlog.md lets `@name` stand without quotes, and so does this. */
 export function parseYaml(source: string, file: string) {
   // Each replacement keeps the length, and so the positions.
-  const masked = source.replace(/^(assignee|reporter):.*(\r?\n[ \t]*-.*)*/gm, (people) => people.replaceAll('@', '_'));
+  const masked = source.replace(/\u00A0/g, ' ').replace(/^(assignee|reporter):.*(\r?\n[ \t]*-.*)*/gm, (people) => people.replaceAll('@', '_'));
   const document = parseDocument(masked.replace(/\r(?!\n)/g, '\n'), {
     schema: 'failsafe',
     uniqueKeys: false,

@@ -153,6 +153,10 @@ function load(folder: string) {
     const parentId = files[index]?.parent_task_id;
     if (parentId) linkToParent(item, parentId, find);
   }
+  for (const { text } of broken) {
+    const parentId = /^(\S+-[\d.]+)\.\d/.exec(text)?.[1];
+    for (const parent of parentId ? find(parentId) : []) parent.hasUnreadSubtask = true;
+  }
   return { config, doneStatus, items, find, broken };
 }
 

@@ -13,6 +13,8 @@ export interface Item extends Omit<ListedTask, 'dependsOn' | 'paths'> {
   parents: Item[];
   /** Why it is no task, if it is none. Other items may still name it. */
   skipped?: string;
+  /** A subtask that could not be read may be unfinished, so the others do not finish this parent. */
+  hasUnreadSubtask?: boolean;
   /** What a person should know about it while it is unfinished. */
   notes: string[];
 }

@@ -129,6 +129,7 @@ function itemsIn(list: JsonList, entries: unknown, parent: TaskItem | undefined,
     const task = taskSchema.safeParse(object).data;
     if (task === undefined || !(task.title || task.description)) {
       broken.push(brokenEntry(list, object, entries));
+      if (parent) parent.hasUnreadSubtask = true;
       return [];
     }
     const item = itemOf(list, object, task, parent);
