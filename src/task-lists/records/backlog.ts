@@ -69,7 +69,7 @@ const isTaskName = (file: string) => path.basename(file).toLowerCase() !== 'read
 const wholeFile = (file: string, reason: string): NotTaken => ({
   file,
   line: null,
-  text: oneLine(path.basename(file, '.md')),
+  text: oneLine(path.basename(file, '.md').replace(/ - .*/, '')),
   reason,
 });
 
