@@ -132,5 +132,7 @@ test("a file from before tags is known by its shape, and another program's tasks
 test('a parent stays open while one of its subtasks cannot be read', async () => {
   const box = withTasks(task(1, { subtasks: [task(1), { id: 2 }] }));
   await box.tick(['1.1']);
-  expect(JSON.parse(box.text(TASKS_JSON)).master.tasks).toMatchObject([{ status: 'pending', subtasks: [{ status: 'done' }, {}] }]);
+  expect(JSON.parse(box.text(TASKS_JSON)).master.tasks).toMatchObject([
+    { status: 'pending', subtasks: [{ status: 'done' }, {}] },
+  ]);
 });

@@ -78,7 +78,9 @@ export function withStatus(file: string, status: string): SavedText {
 /** YAML in which every value is text. Backlog.md lets `@name` stand without quotes, and so does this. */
 export function parseYaml(source: string, file: string) {
   // Each replacement keeps the length, and so the positions.
-  const masked = source.replace(/\u00A0/g, ' ').replace(/^(assignee|reporter):.*(\r?\n[ \t]*-.*)*/gm, (people) => people.replaceAll('@', '_'));
+  const masked = source
+    .replace(/\u00A0/g, ' ')
+    .replace(/^(assignee|reporter):.*(\r?\n[ \t]*-.*)*/gm, (people) => people.replaceAll('@', '_'));
   const document = parseDocument(masked.replace(/\r(?!\n)/g, '\n'), {
     schema: 'failsafe',
     uniqueKeys: false,

@@ -46,7 +46,8 @@ export function itemsToTick(items: Item[], tasks: ListedTask[]): Item[] {
   for (const item of ticked) {
     for (const parent of item.parents.filter((parent) => !isFinished(parent) && parent.skipped === undefined)) {
       const children = items.filter((child) => child.parents.includes(parent));
-      if (!parent.hasUnreadSubtask && children.every((child) => ticked.has(child) || isFinished(child))) ticked.add(parent);
+      if (!parent.hasUnreadSubtask && children.every((child) => ticked.has(child) || isFinished(child)))
+        ticked.add(parent);
     }
   }
   return [...ticked].filter((item) => item.state !== 'done');
