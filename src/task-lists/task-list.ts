@@ -12,7 +12,8 @@ export interface TaskList {
   notTaken: NotTaken[];
 }
 
-export type FormatName = 'spec-kit' | 'kiro' | 'openspec' | 'task-master' | 'backlog' | 'ralph' | 'beads';
+export const FORMAT_NAMES = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'] as const;
+export type FormatName = (typeof FORMAT_NAMES)[number];
 
 /** One piece of work. A parent that only groups its subtasks is none, and its text goes into their `details`. */
 export interface ListedTask {

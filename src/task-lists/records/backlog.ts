@@ -5,13 +5,13 @@ import { messageOf, orUndefined, usageError } from '../../system/errors.ts';
 import { displayPath, isFile, isFolder } from '../../system/paths.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import { readListFile, writeListFile } from '../list-file.ts';
+import { filesIn } from '../markdown/find.ts';
 import { pathsInText } from '../paths-in-text.ts';
 import type { ListFormat, NotTaken } from '../task-list.ts';
 import { arrange } from './arrange.ts';
 import { parseYaml, readTaskFile, type TaskFile, withStatus } from './backlog-file.ts';
 import { indexItems, itemsToTick, linkToParent } from './family.ts';
 import * as field from './item.ts';
-import { filesIn } from './nearby-files.ts';
 
 const ROOT_CONFIG = 'backlog.config.yml';
 const USUAL_FOLDERS = ['backlog', '.backlog'];
@@ -69,7 +69,7 @@ const isTaskName = (file: string) => path.basename(file).toLowerCase() !== 'read
 const wholeFile = (file: string, reason: string): NotTaken => ({
   file,
   line: null,
-  text: oneLine(path.basename(file, '.md')),
+  text: oneLine(path.basename(file, '.md').replace(/ - .*/, '')),
   reason,
 });
 
@@ -152,6 +152,10 @@ function load(folder: string) {
   for (const [index, item] of items.entries()) {
     const parentId = files[index]?.parent_task_id;
     if (parentId) linkToParent(item, parentId, find);
+  }
+  for (const { text } of broken) {
+    const parentId = /^(\S+-[\d.]+)\.\d/.exec(text)?.[1];
+    for (const parent of parentId ? find(parentId) : []) parent.hasUnreadSubtask = true;
   }
   return { config, doneStatus, items, find, broken };
 }

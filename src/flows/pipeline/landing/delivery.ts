@@ -11,19 +11,22 @@ import {
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { type FlowObserver, reportWarnings } from '../../runtime/driver.ts';
 import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { mergedTasksOf, planTip } from '../plan-branch.ts';
 import { isPresent } from '../projects.ts';
 import { removeHoldoutCopies } from '../rooted.ts';
-import { isMerged, isUnderWay } from '../states.ts';
+import { isMergedOrLeftOut, isUnderWay } from '../states.ts';
+import { cancelLeftOut, leftOutOf } from './left-out.ts';
+import { tickUsersLists } from './ticks.ts';
 
 export function isReadyToLand(planId: string): boolean {
-  return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMerged);
+  return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMergedOrLeftOut);
 }
 
-/** Marks a plan delivered if its tasks are merged and every base holds them, however they got there. */
-export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
+/** Marks a plan delivered if it is ready to land and every base holds its merged tasks, however they got there. */
+export async function markDeliveredIfLanded(plan: Plan, observer: FlowObserver = {}): Promise<boolean> {
   if (!isReadyToLand(plan.id)) return false;
 
   const holders = new Map<PlanBranch, string>();
@@ -33,13 +36,18 @@ export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
     holders.set(branch, commit);
   }
 
+  for (const [branch, commit] of holders) reportWarnings(observer, await tickUsersLists(branch, commit));
+
   const isDelivered = transaction(() => {
     if (!isReadyToLand(plan.id)) return false;
 
     updatePlan(plan.id, { state: 'delivered' });
+    cancelLeftOut(plan.id);
+    const leftOut = leftOutOf(plan.id).map(({ id }) => id);
     for (const [branch, commit] of holders) {
       updateBranch(branch, { problem: null, pullRequest: null });
-      emit('plan:delivered', { plan, projectId: branch.projectId }, { commit_sha: commit, target_branch: branch.base });
+      const fields = { commit_sha: commit, target_branch: branch.base, left_out: leftOut };
+      if (mergedTasksOf(branch).length > 0) emit('plan:delivered', { plan, projectId: branch.projectId }, fields);
     }
     return true;
   });

@@ -3,10 +3,10 @@ import { findDraft, messagesOf } from '../../../ledger/pipeline/ideation.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { getPlanTask, notesOf, type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { sha256 } from '../../../system/hash.ts';
-import { oneLine, shellWord } from '../../../system/text.ts';
+import { oneLine, plural, shellWord } from '../../../system/text.ts';
 import type { NotificationText } from '../../runtime/notification.ts';
 import type { EventType } from '../events.ts';
-import { isUnderWay } from '../states.ts';
+import { hasFailedAtRevisionLimit, isUnderWay } from '../states.ts';
 
 /*
  * Which events a person is notified of, and in what words. No `reason` or `error` is quoted, since those hold ids and
@@ -62,7 +62,9 @@ function roundOf({ id, status, progress }: PlanTask): number[] {
 /** For an event after which nothing goes on until a person acts. */
 const blocked = (headline: string, next: string, todo: string): Wording => ['blocked', headline, next, todo];
 
-function taskWording({ status, taskId, progress: { blocker, isFulfilled } }: PlanTask): Wording | undefined {
+function taskWording(task: PlanTask): Wording | undefined {
+  const { status, taskId } = task;
+  const { blocker, isFulfilled } = task.progress;
   const command = (name: string) => `\`agentctl pipeline ${name} ${shellWord(taskId)}\``;
   const [show, resolve] = [command('show'), command('resolve')];
   const waits = 'It waits, as do the tasks that depend on it.';
@@ -77,7 +79,12 @@ function taskWording({ status, taskId, progress: { blocker, isFulfilled } }: Pla
     qa_failed: blocked('QA failed', waits, `Run ${command('request-changes')}, or ${command('skip-qa')}.`),
     question: blocked('Question', waits, `Read ${show}, then reply with ${command('answer')}.`),
     obstacle: blocked('Blocked', waits, `Clear what ${show} names, then run ${command('resume')}.`),
-    failed: ['stopped', 'Failed', othersGoOn, `Read ${show}, then run ${command('retry')}.`],
+    failed: [
+      'stopped',
+      'Failed',
+      othersGoOn,
+      `Read ${show}, then run ${command(hasFailedAtRevisionLimit(task) ? 'request-changes' : 'retry')}.`,
+    ],
     merged: ['done', 'Merged', "It is on the plan's branch, and the plan goes on by itself."],
   };
   if (isFulfilled)
@@ -109,9 +116,16 @@ function isStillTrue({ event_type: type, timestamp }: PipelineEvent, { id, state
   return state === 'draft' && !isAnswered();
 }
 
-function planWording({ event_type: type, target_branch: branch, url }: PipelineEvent): Wording | undefined {
+function planWording({ event_type: type, target_branch: branch, url, left_out }: PipelineEvent): Wording | undefined {
   const base = typeof branch === 'string' ? oneLine(branch, 100) : 'the base branch';
   const attention = '`agentctl pipeline attention`';
+  const leftOut = Array.isArray(left_out) ? left_out.length : 0;
+  const landedInPart: Wording = [
+    'done',
+    'Landed in part',
+    `The merged tasks are on ${base}. Left out, and not done: ${plural(leftOut, 'task')}.`,
+    'See which with `agentctl pipeline status --all`.',
+  ];
 
   const byEvent: Record<string, Wording | undefined> = {
     'ideation:verified': blocked(
@@ -130,7 +144,8 @@ function planWording({ event_type: type, target_branch: branch, url }: PipelineE
       `Say what to change: ${attention}.`,
     ),
     'ideation:auto_propose_failed': ['stopped', 'Planning failed', 'No task was scheduled.', `See why: ${attention}.`],
-    'plan:delivered': ['done', 'Delivered', `Every task is on ${base}. Nothing is left to do.`],
+    'plan:delivered':
+      leftOut > 0 ? landedInPart : ['done', 'Delivered', `Every task is on ${base}. Nothing is left to do.`],
     'plan:landing_blocked': blocked(
       'Cannot land',
       "The work stays on the plan's branch.",
