@@ -76,6 +76,16 @@ export async function treeWith(cwd: string, start: string | typeof THE_INDEX, pa
   return withOwnIndex(cwd, paths, (env) => gitText(['write-tree'], { cwd, env }), start);
 }
 
+/** Stores the tree of a commit with these entries, each `<mode> <object id>`, or null to remove the path. */
+export function treeWithEntries(cwd: string, start: string, entries: Map<string, string | null>): Promise<string> {
+  const input = [...entries].map(([file, entry]) => `${entry ?? `0 ${'0'.repeat(start.length)}`}\t${file}`);
+  const write = async (env: NodeJS.ProcessEnv) => {
+    await git(['update-index', '-z', '--index-info'], { cwd, env, input });
+    return gitText(['write-tree'], { cwd, env });
+  };
+  return withOwnIndex(cwd, [], write, start);
+}
+
 /** Gives `work` a temporary index that holds `start`, by default HEAD, with these paths as they are in the work tree. */
 async function withOwnIndex<Value>(
   cwd: string,

@@ -12,10 +12,20 @@ export interface Commit {
 const LOG = ['log', '--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 
 /** The commits of `tip` that none of `others` has, parents first. Any of `others` that git has pruned is ignored. */
-export async function commitsOnlyIn(cwd: string, tip: string, others: string[]): Promise<Commit[]> {
-  const format = ['-z', '--format=%H%n%P%n%an%n%ae%n%ad%n%B', '--date=raw'];
+export function commitsOnlyIn(cwd: string, tip: string, others: string[]): Promise<Commit[]> {
   const walk = ['--topo-order', '--reverse', tip, '--ignore-missing', '--stdin', '--'];
-  const output = await git([...LOG, ...format, ...walk], { cwd, input: others.map((other) => `^${other}\n`).join('') });
+  return readCommits(cwd, walk, others.map((other) => `^${other}\n`).join(''));
+}
+
+/** The commits of `tip` that `other` lacks and that change one of these paths, newest first and without merges. */
+export function commitsChanging(cwd: string, tip: string, other: string, paths: string[]): Promise<Commit[]> {
+  const literal = paths.map((file) => `:(literal)${file}`);
+  return readCommits(cwd, ['--no-merges', '--full-history', '--no-follow', `${other}..${tip}`, '--', ...literal]);
+}
+
+async function readCommits(cwd: string, walk: string[], input = ''): Promise<Commit[]> {
+  const format = ['-z', '--format=%H%n%P%n%an%n%ae%n%ad%n%B', '--date=raw'];
+  const output = await git([...LOG, ...format, ...walk], { cwd, input });
 
   return (output.toString().match(/[^\0]+/g) ?? []).map((record) => {
     const [id = '', parents = '', name = '', email = '', date = '', ...lines] = record.split('\n');
@@ -94,9 +104,9 @@ export function changedBetween(cwd: string, from: string, to: string): Promise<s
   return gitRecords(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to], { cwd });
 }
 
-/** The files that have only moved, as pairs of old and new path. */
-export async function renamesBetween(cwd: string, from: string, to: string): Promise<[string, string][]> {
-  const args = ['diff-tree', '-r', '-z', '-M100%', '--diff-filter=R', '--name-status', from, to];
+/** The files that have moved, as pairs of old and new path. By default, only those whose content is 100% the same. */
+export async function renamesBetween(cwd: string, from: string, to: string, { similarity = 100 } = {}): Promise<[string, string][]> {
+  const args = ['diff-tree', '-r', '-z', `-M${similarity}%`, '--diff-filter=R', '--name-status', from, to];
   const records = await gitRecords(args, { cwd });
   return records.flatMap((_, index): [string, string][] =>
     index % 3 === 0 ? [[records[index + 1] ?? '', records[index + 2] ?? '']] : [],

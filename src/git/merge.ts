@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { refusal } from '../system/errors.ts';
 import { toFsPath } from '../system/file-names.ts';
-import { readTextOrEmpty } from '../system/files.ts';
 import { THE_INDEX, treeWith } from './commit.ts';
 import { conflictedFiles, readCommitEntries } from './entries.ts';
 import { askGit, git, gitOnPaths, gitText } from './git.ts';
@@ -18,15 +17,13 @@ export const mergeHead = (tree: string): Promise<string | null> => resolveCommit
 export async function startMerge(commit: string, options: SupervisedGit): Promise<void> {
   await waitForIndex(options.cwd);
   await requireIdleTree(options.cwd);
-  // Without `--no-rerere-autoupdate`, git could apply a remembered resolution, which nobody would review.
-  const flags = ['--no-commit', '--no-ff', '--no-verify-signatures', '--no-rerere-autoupdate'];
-  const failure = await runMerge(flags, commit, options);
+  // rerere would apply a remembered resolution, which nobody would review. The other conflict styles put lines on which
+  // both sides agree between the markers, where a resolution may drop them.
+  const settings = ['rerere.enabled=false', 'merge.conflictStyle=merge'];
+  const flags = ['--no-commit', '--no-ff', '--no-verify-signatures'];
+  const failure = await runMerge(flags, commit, { ...options, settings });
   if ((await mergeHead(options.cwd)) === null)
     throw refusal('MERGE_FAILED', `The merge could not begin: ${failure}`, 'Mend that, and try again.');
-}
-
-export function hasConflictMarkers(tree: string, file: string): boolean {
-  return /^(<{7}|>{7}) /m.test(readTextOrEmpty(toFsPath(path.join(tree, file))));
 }
 
 /** Stores a commit, signed if the user's are. No ref moves and no hook runs. */

@@ -10,6 +10,8 @@ import { gitFoldersOf } from './locate.ts';
 
 /** Where and for how long `superviseGit` runs a command. */
 export interface SupervisedGit {
+  /** For this command alone, each as `key=value`. */
+  settings?: string[];
   /** The root of the work tree. */
   cwd: string;
   timeoutSeconds: number;
@@ -35,7 +37,7 @@ export async function superviseGit(args: string[], options: SupervisedGit, key =
   };
 
   const { stoppedBy, exitCode, startError } = await supervise(
-    { command: ['git', ...args], cwd, env: { ...process.env, ...GIT_ENVIRONMENT, ...env }, timeoutSeconds, onOutput },
+    { command: ['git', ...(options.settings ?? []).flatMap((setting) => ['-c', setting]), ...args], cwd, env: { ...process.env, ...GIT_ENVIRONMENT, ...env }, timeoutSeconds, onOutput },
     { mark: markFor(key), graceSeconds: 2, spoolFolder: homePath(), cancel: signal ?? new AbortController().signal },
   );
   if (stoppedBy === null && exitCode === 0) return null;

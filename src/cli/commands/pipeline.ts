@@ -27,6 +27,8 @@ import { displayName, oneLine, plural, printable } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
 import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
+import { outsideChangesView, sidesView } from '../views/conflict.ts';
+import { heldChangesOf } from '../../flows/pipeline/conflicts/held.ts';
 import { printPatch } from '../views/patch.ts';
 import { describeStatus } from '../views/runs.ts';
 import { FAIL, firstFew, labelled, PASS, printableLines, style, table, wrapped } from '../views/style.ts';
@@ -111,7 +113,9 @@ export async function show({ task = '', json }: Input): Promise<void> {
 }
 
 export async function diff({ task = '', json }: Input): Promise<void> {
-  const change = await diffOfPlanTask(taskFrom(process.cwd(), task));
+  const found = taskFrom(process.cwd(), task);
+  const change = await diffOfPlanTask(found);
+  if (!json && heldChangesOf(found) !== null) tell('This is what the merger changed outside the conflicting hunks.');
   if (json) printJson(change);
   else if (change.patch !== '') printPatch(escapePatch(change.patch));
   else tell('It has changed nothing so far.');
@@ -190,6 +194,7 @@ function planTaskView(task: PlanTaskDetail): string {
     ['Branch', printable(`${task.branch} → ${task.targetBranch}`)],
     ['Worktree', task.worktree && printable(task.worktree)],
     ['Conflicts', firstFew(task.conflictFiles, 20, (file) => displayName(file, 500))],
+    ['Outside', outsideChangesView(task.changedOutsideConflict)],
     ['Merged as', task.mergeCommit],
     ['Scope', wrapped(task.scope.join(', ') || 'the whole workspace')],
     ['Checks', task.checks.map((command) => oneLine(command))],
@@ -203,5 +208,5 @@ function planTaskView(task: PlanTaskDetail): string {
     ['Notes', notes.map((note) => oneLine(note, 300))],
     ['Allowed now', task.actions.join(', ')],
   ]);
-  return `${style.bold(labelOf(task))}  ${task.status}\n${rows}`;
+  return [`${style.bold(labelOf(task))}  ${task.status}\n${rows}`, ...task.conflictSides.map(sidesView)].join('\n\n');
 }

@@ -3,6 +3,9 @@ import { timestamp } from '../../system/clock.ts';
 import type { Warning } from '../../system/errors.ts';
 import { executeSql, insert, required, select, update } from '../database.ts';
 import type { SqlValue } from '../driver.ts';
+import type { Conflict } from './conflicts.ts';
+
+export type { Conflict };
 
 export const STATUSES = [
   'backlog',
@@ -115,17 +118,6 @@ export interface Progress {
   conflict: Conflict | null;
   /** The commit that took it onto the plan's branch. */
   mergeCommit: string | null;
-}
-
-export interface Conflict {
-  ours: string;
-  theirs: string;
-  /** The merge as git left it, markers and all: what a resolution is compared with. */
-  marked: string;
-  files: string[];
-  /** For a freshness conflict, where the task goes once it is resolved. */
-  resume: 'ready' | 'pending_review' | null;
-  resolution: string | null;
 }
 
 export const NO_PROGRESS: Progress = {

@@ -4,6 +4,7 @@ import type { PlanTaskView } from '../../views.ts';
 import { dotted, spendingText } from '../format.ts';
 import { ActionButtons } from '../parts/actions.tsx';
 import { Badge, Bullets, Collapsible, Heading, Notice, Notices, Section } from '../parts/basics.tsx';
+import { ConflictSides, HeldResolution } from '../parts/conflict.tsx';
 import { useDiffToReview } from '../parts/diff.tsx';
 import { Findings } from '../parts/evidence.tsx';
 import { Question } from '../parts/obstacle.tsx';
@@ -43,6 +44,8 @@ export function PlanTaskPage(task: PlanTaskView) {
         <Notice key={message} kind="warn" text={message} />
       ))}
       <Notices title="In conflict" tone="warn" items={conflictFiles.map(escapeHidden)} />
+      {task.changedOutsideConflict && <HeldResolution diff={diff} />}
+      {status === 'merge_conflict' && <ConflictSides {...task} />}
       {task.blockedBy.map((other) => (
         <p key={other.id}>
           It waits for <a href={`#/plan-tasks/${other.id}`}>{other.title}</a> <Badge word={other.status} />
@@ -60,7 +63,7 @@ export function PlanTaskPage(task: PlanTaskView) {
           <Findings {...review} report={review.report || review.summary} />
         </Section>
       )}
-      <Section title="Changes">{diff} </Section>
+      {!task.changedOutsideConflict && <Section title="Changes">{diff} </Section>}
       <Section title="Attempts">
         <Timeline attempts={history} actions={actions} />
       </Section>

@@ -1,7 +1,7 @@
 import { THE_INDEX, treeWith } from '../../../git/commit.ts';
 import { conflictedFiles, readCommitEntries } from '../../../git/entries.ts';
 import { changedBetween, isAncestor } from '../../../git/history.ts';
-import { commitTree, discardChanges, hasConflictMarkers, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
+import { commitTree, discardChanges, mergeHead, resetTo, startMerge } from '../../../git/merge.ts';
 import { operationUnderWay, requireIdleTree } from '../../../git/operation.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import type { Conflict } from '../../../ledger/pipeline/tasks.ts';
@@ -9,6 +9,12 @@ import { lastSequence } from '../../../ledger/runs.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
 import { listSome } from '../../../system/text.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
+import { isEnvFile } from '../../../snapshot/special-files.ts';
+import { CHANGED_OUTSIDE_CONFLICT } from '../conflicts/held.ts';
+import { leftoverMarkerFinder } from '../conflicts/markers.ts';
+import { findOutsideChanges } from '../conflicts/outside-changes.ts';
+import { describeSides } from '../conflicts/sides.ts';
+import { requireUnmoved } from '../move.ts';
 import { attemptStage } from '../attempts.ts';
 import { headOf } from '../commit.ts';
 import { writeMerger } from '../contracts.ts';
@@ -59,7 +65,8 @@ async function commitMerge(job: StageWork, ours: string, theirs: string): Promis
   const commit = hasNothingOfItsOwn
     ? theirs
     : await commitTree(await job.worktreeGit(), tree, [ours, theirs], planMergeMessage(job));
-  if (files.length > 0) return { ours, theirs, marked: commit, files };
+  const conflict = { ours, theirs, marked: commit, files };
+  if (files.length > 0) return { ...conflict, sides: await describeSides(job, conflict) };
 
   // The change is the same. Whether it still works is for the checks of the combined tree to say.
   const extended = (commits: string[]) => (commits.includes(ours) ? [...commits, commit] : commits);
@@ -98,15 +105,22 @@ export async function resolveConflict(job: StageWork, conflict: Conflict): Promi
     return { failure: `It has already met ${MOST_FRESHNESS_CONFLICTS} conflicts while being brought up to date.` };
 
   const resolved = conflict.resolution === null ? await runMerger(job, conflict) : { commit: conflict.resolution };
-  if ('commit' in resolved) await resetTo(job.worktree, job.branch, resolved.commit);
+  if ('failure' in resolved) return resolved;
+
+  // A resolution that was taken off the branch gets its files back.
+  const { commit } = resolved;
+  await resetTo(job.worktree, job.branch, commit, { hard: (await headOf(job)) === conflict.ours });
+  const outside = conflict.outside === undefined ? await findOutsideChanges(job, conflict, commit) : conflict.outside;
+  job.saveProgress({ conflict: { ...conflict, resolution: commit, outside } });
   return resolved;
 }
 
 async function runMerger(job: StageWork, conflict: Conflict): Promise<Resolution> {
   const { worktree } = job;
   const { ours, theirs, marked, files } = conflict;
+  const filesWithMarkers = await leftoverMarkerFinder(worktree, conflict);
   const objection = () => {
-    const left = files.filter((file) => hasConflictMarkers(worktree, file));
+    const left = filesWithMarkers();
     return left.length > 0 ? `Conflict markers are left in ${listSome(left)}.` : null;
   };
   const stage = { taskType: 'implementation', sideTask: 'merge', objection, proof: { proofBase: theirs } } as const;
@@ -114,9 +128,14 @@ async function runMerger(job: StageWork, conflict: Conflict): Promise<Resolution
   if (ending !== 'passed')
     return { failure: `The merger did not resolve it. ${result.deliverable ? objection() : summarizeFailure(result)}` };
 
-  // Whatever the merger did to HEAD or the index, only these files are taken from it.
-  const tree = await treeWith(worktree, marked, files);
-  const commit = await commitTree(await job.worktreeGit(), tree, [ours, theirs], planMergeMessage(job));
+  const commitWith = async (start: string, paths: string[]) =>
+    commitTree(await job.worktreeGit(), await treeWith(worktree, start, paths), [ours, theirs], planMergeMessage(job));
+  // Whatever the merger did to HEAD or the index, only its files are taken from it. Its scope may have let it edit other
+  // files, and an edit that stayed in the worktree would later be taken for a person's.
+  const ofConflict = await commitWith(marked, files);
+  await resetTo(worktree, job.branch, ofConflict);
+  const others = (await uncommittedIn(job.task)).edits.filter((file) => !isEnvFile(file));
+  const commit = others.length === 0 ? ofConflict : await commitWith(ofConflict, others);
   const left = await leftUndecided(worktree, conflict, commit);
   if (left.length > 0)
     return { failure: `The merger left ${listSome(left)} as one side has it, which would drop the other's change.` };
@@ -132,8 +151,17 @@ async function leftUndecided(worktree: string, { ours, theirs, marked, files }: 
   return files.filter((file) => !touched.has(file) && sides.every((side) => side.has(file)));
 }
 
-/** Leaves the task's branch as it was before the merge, for a person to merge again. */
-export async function giveUpConflict(job: StageWork, { ours, files }: Conflict, why: string): Promise<void> {
-  job.move('merge_conflict', { reason: `Conflict in ${listSome(files)}. ${why}` });
-  await resetWorktree(job, ours);
+/** Leaves the task's branch as it was before the merge, for a person to merge again or to keep the merger's resolution. */
+export async function giveUpConflict(job: StageWork, found: Conflict, why = ''): Promise<void> {
+  const conflict = { ...(job.progress.conflict ?? found), isKept: false };
+  const held = conflict.outside ? `${CHANGED_OUTSIDE_CONFLICT}: ${conflict.outside.summary}` : '';
+  const reason = [`Conflict in ${listSome(conflict.files)}.`, held, why].filter(Boolean).join(' ');
+  if (conflict.resolution === null) {
+    job.move('merge_conflict', { reason });
+    return resetWorktree(job, conflict.ours);
+  }
+
+  // In this order, since a resolution that a kill left on the branch of a waiting task would be taken for a person's.
+  requireUnmoved(job.task);
+  await resetWorktree(job, conflict.ours).finally(() => job.move('merge_conflict', { reason, conflict }));
 }

@@ -4,16 +4,15 @@ import { commitTree } from '../../../git/merge.ts';
 import { requireIdleTree } from '../../../git/operation.ts';
 import { transaction } from '../../../ledger/database.ts';
 import { getBranch } from '../../../ledger/pipeline/plans.ts';
-import { type Conflict, notesOf } from '../../../ledger/pipeline/tasks.ts';
+import { notesOf } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { readSealedResult } from '../../../runs/sealed.ts';
 import { loadPlan } from '../../../runs/stored-run.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
 import { endTaskIfOpen } from '../../runtime/cycles.ts';
-import { describeConcerns } from '../../runtime/decisions.ts';
 import { runChecksAlone } from '../attempts.ts';
 import { headOf } from '../commit.ts';
-import { combinedChecks, writeCombinedCheck, writeResolutionReview } from '../contracts.ts';
+import { combinedChecks, writeCombinedCheck } from '../contracts.ts';
 import { labelOf, runTaskOf, SCHEDULER } from '../names.ts';
 import { fastForwardBranch, mergedTasksOf, planTip } from '../plan-branch.ts';
 import { combinedProof, heldOutWarnings } from '../proof.ts';
@@ -21,9 +20,8 @@ import type { StageWork } from '../stage-work.ts';
 import { CHANGED_SINCE_REVIEW, MOST_REPEATED_REVIEWS } from '../states.ts';
 import { isAsReviewed } from '../worktree/files.ts';
 import { runSetupIfNeeded } from '../worktree/prepare.ts';
-import { holdsOnResolution, mergerRunOf } from './holds.ts';
-import { giveUpConflict, mergePlanBranch, resolveConflict } from './merge-plan-branch.ts';
-import { reviewCommit } from './review.ts';
+import { mergePlanBranch } from './merge-plan-branch.ts';
+import { resolveAndReview } from './resolve-conflict.ts';
 
 /** A round is repeated when the plan's branch has moved. It takes somebody committing by hand to reach this limit. */
 const MOST_ROUNDS = 10;
@@ -81,25 +79,6 @@ function reviewAgain(job: StageWork): void {
 
   if (voids < MOST_REPEATED_REVIEWS) job.move('pending_review', { reason: CHANGED_SINCE_REVIEW, voids: voids + 1 });
   else job.move('merge_incomplete', { reason });
-}
-
-async function resolveAndReview(job: StageWork, conflict: Conflict): Promise<void> {
-  const resolved = await resolveConflict(job, conflict);
-  if ('failure' in resolved) return giveUpConflict(job, conflict, resolved.failure);
-
-  // If the conflict came before the task's review, that review will cover the resolution.
-  const { commit } = resolved;
-  const provedRun = mergerRunOf(job);
-  if (conflict.resume !== null)
-    return job.move(conflict.resume, { conflict: null, checked: [commit], checkedBy: provedRun?.id ?? null });
-
-  const write = () => writeResolutionReview(job, conflict);
-  const { verdict, text } = await reviewCommit(job, commit, { write, provedRun, sideTask: 'merge' });
-  if (verdict !== 'passed') return giveUpConflict(job, conflict, `The resolution did not pass its review. ${text}`);
-
-  const holds = describeConcerns(await holdsOnResolution(job, conflict, commit));
-  if (holds !== null) return giveUpConflict(job, conflict, holds);
-  job.saveProgress({ conflict: null, reviewed: [...job.progress.reviewed, commit] });
 }
 
 /** Null when it passes. A check that a killed scheduler had begun on this commit is not run again. */

@@ -1,6 +1,3 @@
-import path from 'node:path';
-import { Redactor } from '../../../evidence/redact.ts';
-import { collectSecrets } from '../../../evidence/secrets.ts';
 import { tipOf } from '../../../git/branch.ts';
 import { treeWith } from '../../../git/commit.ts';
 import { changedBetween, mergeBase } from '../../../git/history.ts';
@@ -18,6 +15,8 @@ import { isEnvFile } from '../../../snapshot/special-files.ts';
 import { pick } from '../../../system/collections.ts';
 import { spendingOf } from '../../../tasks/usage.ts';
 import { allowedActions } from '../actions/rules.ts';
+import { redactorFor } from '../conflicts/excerpt.ts';
+import { heldChangesOf } from '../conflicts/held.ts';
 import { taskBranchOf } from '../names.ts';
 import { provedRunOf } from '../proof.ts';
 import { runsFor } from '../stage-work.ts';
@@ -45,6 +44,8 @@ export function describePlanTask(task: PlanTask) {
     targetBranch: getBranch(task).name,
     worktree: isWorktree(worktreeOf(task)) ? worktreeOf(task) : null,
     conflictFiles: conflict?.files ?? [],
+    conflictSides: task.status === 'merge_conflict' ? (conflict?.sides ?? []) : [],
+    changedOutsideConflict: heldChangesOf(task),
     mergeCommit: task.status === 'merged' ? mergeCommit : null,
     proofSummary: provedRunOf(task)?.result.proof.summary ?? null,
     review: reviewOf(task),
@@ -71,22 +72,25 @@ export function reviewOf({ progress }: PlanTask) {
   return { runId, worker: run.worker, summary, report, findings, limitations };
 }
 
-/** What the task would add to the plan's branch, uncommitted work included, or what it did add. Secrets are left out. */
+/**
+ * What the task would add to the plan's branch, uncommitted work included, or what it did add. While a merger's changes
+ * outside a conflict are held, it is those. Secrets are left out.
+ */
 export async function diffOfPlanTask(task: PlanTask) {
   const { root } = getProject(task.projectId);
   const { id, taskId, title } = task;
   const range = await rangeOf(task, root);
   if (range === null) return { id, taskId, title, modifiedFiles: [], patch: '' };
 
-  const envFiles = [root, worktreeOf(task)].map((tree) => path.join(tree, '.env'));
-  const redactor = new Redactor(collectSecrets([process.env], envFiles));
-  const patch = redactor.text(await patchBetween(...range, LARGEST_SHOWN_PATCH_BYTES));
+  const patch = redactorFor(task).text(await patchBetween(...range, LARGEST_SHOWN_PATCH_BYTES));
   return { id, taskId, title, modifiedFiles: await changedBetween(...range), patch };
 }
 
 async function rangeOf(task: PlanTask, root: string): Promise<[cwd: string, from: string, to: string] | null> {
   const { mergeCommit, conflict } = task.progress;
   if (task.status === 'merged' && mergeCommit !== null) return [root, `${mergeCommit}^`, mergeCommit];
+  const held = heldChangesOf(task);
+  if (held !== null && conflict?.resolution) return [root, held.without, conflict.resolution];
 
   const worktree = worktreeOf(task);
   const isOpen = isWorktree(worktree) && (conflict === null || task.status !== 'merging');
