@@ -8,6 +8,7 @@ import { namedProjects, projectNameOf } from '../flows/overview/sources.ts';
 import { configOf } from '../flows/pipeline/projects.ts';
 import { provedRunOf } from '../flows/pipeline/proof.ts';
 import { runsFor } from '../flows/pipeline/stage-work.ts';
+import { mergeCommand } from '../flows/pipeline/views/attention.ts';
 import { describePlanTask, diffOfPlanTask } from '../flows/pipeline/views/task.ts';
 import { getProject } from '../ledger/pipeline/projects.ts';
 import { getPlanTask, type PlanTask } from '../ledger/pipeline/tasks.ts';
@@ -88,6 +89,7 @@ export async function planTaskView({ id }: PlanTask) {
     history: runs.map(describeAttempt).map(withEveryFileChecked),
     judged: proved ? judgementIn(proved.result) : null,
     question: detail.actions.includes('answer') ? questionOf(runs.at(-1)) : null,
+    mergeCommand: task.status === 'merge_conflict' ? mergeCommand(task) : null,
     offers: actionsOnPlanTask(task, detail.actions),
   };
 }

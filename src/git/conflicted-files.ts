@@ -49,7 +49,11 @@ export async function* readConflictedFiles(cwd: string, merge: Merge): AsyncGene
   for (const path of merge.files) {
     const oldPath = oldPaths.get(path) ?? path;
     const versionIn = ({ entries, renames }: typeof ours) =>
-      readVersion(cwd, entries, entries.has(path) ? path : (renames.find(([from]) => from === oldPath)?.[1] ?? oldPath));
+      readVersion(
+        cwd,
+        entries,
+        entries.has(path) ? path : (renames.find(([from]) => from === oldPath)?.[1] ?? oldPath),
+      );
     const versions = {
       base: await readVersion(cwd, inBase, oldPath),
       ours: await versionIn(ours),

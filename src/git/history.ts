@@ -105,7 +105,12 @@ export function changedBetween(cwd: string, from: string, to: string): Promise<s
 }
 
 /** The files that have moved, as pairs of old and new path. By default, only those whose content is 100% the same. */
-export async function renamesBetween(cwd: string, from: string, to: string, { similarity = 100 } = {}): Promise<[string, string][]> {
+export async function renamesBetween(
+  cwd: string,
+  from: string,
+  to: string,
+  { similarity = 100 } = {},
+): Promise<[string, string][]> {
   const args = ['diff-tree', '-r', '-z', `-M${similarity}%`, '--diff-filter=R', '--name-status', from, to];
   const records = await gitRecords(args, { cwd });
   return records.flatMap((_, index): [string, string][] =>

@@ -4,7 +4,11 @@ import { type Hunk, indexOfLines } from './conflict-hunks.ts';
 
 /** Whether the resolution is git's merge with something, or nothing, in place of each hunk. */
 export function changesOnlyHunks(merged: string[], hunks: Hunk[], resolved: string[]): boolean {
-  const [first = [], ...others] = partsOutside(merged, hunks);
+  return hasJustTheseParts(resolved, partsOutside(merged, hunks));
+}
+
+/** With anything between one part and the next. */
+function hasJustTheseParts(resolved: string[], [first = [], ...others]: string[][]): boolean {
   const last = others.pop();
   const isAt = (part: string[], start: number) => part.every((line, index) => resolved[start + index] === line);
   if (!isAt(first, 0)) return false;
@@ -18,6 +22,14 @@ export function changesOnlyHunks(merged: string[], hunks: Hunk[], resolved: stri
     next = start + part.length;
   }
   return resolved.length - last.length >= next && isAt(last, resolved.length - last.length);
+}
+
+/** Whether the resolution still has every line outside the hunks, in order, whatever it has added. */
+export function keepsLinesOutsideHunks(merged: string[], hunks: Hunk[], resolved: string[]): boolean {
+  const outside = partsOutside(merged, hunks).flat();
+  let found = 0;
+  for (const line of resolved) if (line.trimEnd() === outside[found]?.trimEnd()) found++;
+  return found === outside.length;
 }
 
 /** The resolution without its changes outside the hunks. So a diff from this to the resolution shows just those. */
@@ -41,14 +53,22 @@ const HUNK = null;
 /** The lines of git's merge, with `HUNK` in place of each hunk. */
 type Pattern = (string | typeof HUNK)[];
 
+const fixed = (pattern: Pattern) => pattern.filter((line) => line !== HUNK);
+
 const MOST_SPLITS = 40;
 const SMALL_TABLE = 10_000;
 const LARGEST_TABLE = 20_000_000;
 
 /** Puts in place of each hunk the lines that the resolution has there. */
 function fillHunks(whole: Pattern, wholeResolved: string[], onlyInHunks: Set<string>, splits: number): string[] {
-  const fixed = (part: Pattern) => part.filter((line) => line !== HUNK);
   if (!whole.includes(HUNK)) return fixed(whole);
+
+  const parts: string[][] = [[]];
+  for (const line of whole) {
+    if (line === HUNK) parts.push([]);
+    else parts.at(-1)?.push(line);
+  }
+  if (hasJustTheseParts(wholeResolved, parts)) return wholeResolved;
 
   const most = Math.min(whole.length, wholeResolved.length);
   let [head, tail] = [0, 0];
@@ -60,13 +80,25 @@ function fillHunks(whole: Pattern, wholeResolved: string[], onlyInHunks: Set<str
   const fillMiddle = () => {
     const cells = pattern.length * resolved.length;
     const split = cells > SMALL_TABLE && splits > 0 ? sharedUniqueLine(pattern, resolved) : undefined;
-    if (split === undefined) return cells > LARGEST_TABLE ? fixed(pattern) : align(pattern, resolved, onlyInHunks);
+    if (split === undefined)
+      return cells > LARGEST_TABLE ? fillEnds(pattern, resolved) : align(pattern, resolved, onlyInHunks);
 
     const [at, resolvedAt] = [pattern.indexOf(split), resolved.indexOf(split)];
     const above = fillHunks(pattern.slice(0, at), resolved.slice(0, resolvedAt), onlyInHunks, splits - 1);
     return above.concat(fillHunks(pattern.slice(at), resolved.slice(resolvedAt), onlyInHunks, splits - 1));
   };
   return fixed(whole.slice(0, head)).concat(fillMiddle(), fixed(whole.slice(whole.length - tail)));
+}
+
+/** For what is too large to align: a hunk at either end takes the lines there that the pattern does not have. */
+function fillEnds(pattern: Pattern, resolved: string[]): string[] {
+  const known = new Set(pattern);
+  const [first, last] = [
+    resolved.findIndex((line) => known.has(line)),
+    resolved.findLastIndex((line) => known.has(line)),
+  ];
+  const above = pattern[0] === HUNK && first !== -1 ? resolved.slice(0, first) : [];
+  return above.concat(fixed(pattern), pattern.at(-1) === HUNK && last !== -1 ? resolved.slice(last + 1) : []);
 }
 
 /** The middle one of the lines that each has exactly once. */

@@ -37,7 +37,13 @@ export async function superviseGit(args: string[], options: SupervisedGit, key =
   };
 
   const { stoppedBy, exitCode, startError } = await supervise(
-    { command: ['git', ...(options.settings ?? []).flatMap((setting) => ['-c', setting]), ...args], cwd, env: { ...process.env, ...GIT_ENVIRONMENT, ...env }, timeoutSeconds, onOutput },
+    {
+      command: ['git', ...(options.settings ?? []).flatMap((setting) => ['-c', setting]), ...args],
+      cwd,
+      env: { ...process.env, ...GIT_ENVIRONMENT, ...env },
+      timeoutSeconds,
+      onOutput,
+    },
     { mark: markFor(key), graceSeconds: 2, spoolFolder: homePath(), cancel: signal ?? new AbortController().signal },
   );
   if (stoppedBy === null && exitCode === 0) return null;

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findHunks, linesOf } from '../git/conflict-hunks.ts';
 import { tryGit } from '../git/git.ts';
+import { keepsLinesOutsideHunks } from '../git/outside-hunks.ts';
 import { removeTree, temporaryPathIn } from '../system/files.ts';
 import { storePath } from '../system/store.ts';
 import { storeFile } from './capture.ts';
@@ -25,7 +27,8 @@ export interface MergedChanges {
 }
 
 const OURS = 'the workspace';
-const LABELS = ['-L', OURS, '-L', 'before the task', '-L', 'the task'];
+const THEIRS = 'the task';
+const LABELS = ['-L', OURS, '-L', 'before the task', '-L', THEIRS];
 
 /** Works out how changes that were made elsewhere apply to a workspace. Both of their sides must be in the store. */
 export async function mergeChanges(changes: readonly Change[], now: Snapshot): Promise<MergedChanges> {
@@ -54,7 +57,19 @@ export async function mergeChanges(changes: readonly Change[], now: Snapshot): P
 
 /** The files that these changes leave with the markers of such a merge. */
 export function withMergeMarkers(changes: readonly Change[]): string[] {
-  return pathsOf(changes.filter(({ after }) => readObject(after, LARGEST_PATCHED_FILE)?.includes(`<<<<<<< ${OURS}`)));
+  return pathsOf(changes.filter(({ after }) => hasMergeMarkers(after)));
+}
+
+export function hasMergeMarkers(state: FileState | null): boolean {
+  return readObject(state, LARGEST_PATCHED_FILE)?.includes(`<<<<<<< ${OURS}`) ?? false;
+}
+
+/** For a change from a file with the markers of such a merge: whether it removes a line that had been merged cleanly. */
+export function dropsMergedLines({ before, after }: Change): boolean {
+  const linesIn = (state: FileState | null) => linesOf(readObject(state, LARGEST_PATCHED_FILE) ?? Buffer.alloc(0));
+  const merged = linesIn(before);
+  const text = merged.filter((line) => !line.startsWith(`>>>>>>> ${THEIRS}`));
+  return !keepsLinesOutsideHunks(merged, findHunks(merged, { ours: text, theirs: text }), linesIn(after));
 }
 
 async function mergeFile(base: FileState | null, ours: FileState | null, theirs: FileState | null) {

@@ -72,6 +72,22 @@ test('a conflict changes nothing, and the command that it names has the worker r
   ]);
 });
 
+test("a worker that drops the user's lines as it resolves a conflict is not accepted without a note", async () => {
+  const box = project({ files: { 'src/notes.txt': LINES } });
+  box.worker(`${FIX} ${editsNotes('one', 'worker')} answer({});`);
+  const first = await deliverable(box);
+  box.write('src/notes.txt', `${LINES.replace('one', 'user')}mine\n`);
+  const { error } = await box.json(['accept', first.runId]);
+
+  box.worker(`write('src/notes.txt', ${JSON.stringify(LINES.replace('one', 'both'))}); answer({});`);
+  const resolved = await box.json([...hinted(error), '--wait']);
+  expect(await box.json(['accept', resolved.runId])).toMatchObject({
+    exit: 3,
+    error: { code: 'CHANGE_DROPPED', message: expect.stringContaining('lines outside it') },
+  });
+  expect(box.read('src/notes.txt')).toContain('mine');
+});
+
 test('work that fails together with the workspace changes nothing, and a bent test cannot mend that', async () => {
   const box = project({ config: { maxAttempts: 1 } });
   const first = await deliverable(box, box.contract({ scope: ['**'], folder: box.path('tasks') }));

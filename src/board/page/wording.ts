@@ -81,6 +81,8 @@ export function withBoardHint(problem: ErrorJson, button: string): ErrorJson {
   const sayWhy = `If you have looked at that and it is right, say why in the note, and press ${button} again.`;
   const hints: Record<string, string> = {
     ...Object.fromEntries([...HOLD_CODES, 'CHECK_DROPPED', 'SCOPE_WIDENED'].map((code) => [code, sayWhy])),
+    CHANGED_OUTSIDE_CONFLICT: sayWhy,
+    OWN_RESOLUTION: 'Commit your own resolution, close this form, and press Try again.',
     APPLY_CONFLICT: SEND_BACK,
     COMBINED_CHECK_FAILED: SEND_BACK,
     STALE_RESULT: 'Close this form, and have the files checked again.',

@@ -2,6 +2,7 @@ import { isContractPath } from '../../contract/names.ts';
 import { describeFindings, describeUsage } from '../../evidence/describe.ts';
 import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
 import { capacityOf, setCapacity } from '../../flows/pipeline/advance.ts';
+import { heldChangesOf } from '../../flows/pipeline/conflicts/held.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { landPlan } from '../../flows/pipeline/land-plan.ts';
 import type { LandingFlags } from '../../flows/pipeline/landing/options.ts';
@@ -29,7 +30,6 @@ import type { CommonInput } from '../define.ts';
 import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
 import { outsideChangesView, sidesView } from '../views/conflict.ts';
-import { heldChangesOf } from '../../flows/pipeline/conflicts/held.ts';
 import { printPatch } from '../views/patch.ts';
 import { describeStatus } from '../views/runs.ts';
 import { FAIL, firstFew, labelled, PASS, printableLines, style, table, wrapped } from '../views/style.ts';
@@ -201,11 +201,12 @@ function pipelineRunView(ended: PipelineRun): string {
 }
 
 function attentionView(items: AttentionItem[]): string {
-  const views = items.map(({ kind, project, plan, task, reason, next }) => {
+  const views = items.map(({ kind, project, plan, task, reason, next, changedOutsideConflict = null }) => {
     const heading = `${style.bold(kind)}  ${task ? labelOf(task) : planLabelOf(plan)}, in ${oneLine(project.name)}`;
     return `${heading}\n${labelled([
       ['Why', wrapped(reason, 1200)],
-      ['Next', printable(next)],
+      ['Outside', outsideChangesView(changedOutsideConflict)],
+      ['Next', printableLines(next)],
     ])}`;
   });
   return views.join('\n\n');

@@ -6,7 +6,12 @@ const load = loaderOf(commands);
 
 /** Each row: the action, its arguments after `<task>`, its summary, and the end of its example. */
 const ACTIONS = [
-  ['approve', '', 'Approve a reviewed task, which is then merged; or count as done one that needed no change', ''],
+  [
+    'approve',
+    '',
+    "Approve a reviewed task or a merger's held resolution; or count as done a task that needed no change",
+    '',
+  ],
   ['request-changes', ' [text]', 'Send a task back for a revision', ' "Quote fields with commas."'],
   [
     'resolve',

@@ -134,7 +134,7 @@ function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation
     case 'pending_merge':
       // Tasks that the budget has stopped still count as active, but use no slot.
       return (hasCapacity || !situation.hasBudget) && !isQueueTaken
-        ? { to: 'merging', changes: { conflict: null } }
+        ? { to: 'merging', changes: { conflict: progress.conflict?.isKept ? progress.conflict : null } }
         : null;
     default:
       return null;

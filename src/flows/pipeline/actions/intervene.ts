@@ -17,6 +17,7 @@ import { isAutomaticReason } from '../../../runs/notes/notes.ts';
 import { unique } from '../../../system/collections.ts';
 import { refusal, usageError, type Warning } from '../../../system/errors.ts';
 import { cancelRunsOf, closeRunTasks, removeWorktreeIfSafe } from '../clean-up.ts';
+import { refuseKeepingOverOwnWork } from '../conflicts/keep.ts';
 import { emit } from '../events.ts';
 import { unendedTaskOfSameName } from '../find.ts';
 import { wakeIdeationLoop } from '../ideation/loop.ts';
@@ -50,6 +51,7 @@ export async function actOnPlanTask(task: PlanTask, request: ActionRequest, acto
   requireAuthority(task, request, actor, configOf(getProject(task.projectId)));
 
   if (action === 'resolve') await refuseOpenOperation(task);
+  if (action === 'approve') await refuseKeepingOverOwnWork(task);
   if (action === 'approve' && (await reviewAgainIfEdited(task))) {
     await wakeAfterAction(task, actor);
     const hint = 'It goes back to be checked and reviewed. Approve it after that.';

@@ -23,6 +23,10 @@ export function moveFor(task: PlanTask, action: PlanTaskAction, decision: Decisi
     case 'approve':
       // Work that was done already has nothing to merge.
       if (progress.isFulfilled) return { to: 'merged', changes: { reason: reason ?? 'It was done already.' } };
+      if (status === 'merge_conflict' && progress.conflict !== null) {
+        const conflict = { ...progress.conflict, isKept: true };
+        return { to: 'pending_merge', changes: { reason, conflict, freshnessConflicts: 0, voids: 0 } };
+      }
       return { to: 'approved', changes: { reason, voids: 0 } };
     case 'request-changes':
       return revise(task, decision);

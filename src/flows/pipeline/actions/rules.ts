@@ -3,6 +3,7 @@ import type { PlanTask, Status, TaskNote } from '../../../ledger/pipeline/tasks.
 import { refusal, usageError } from '../../../system/errors.ts';
 import { currentUser } from '../../../system/home.ts';
 import { holdCodeOf } from '../../runtime/decisions.ts';
+import { CHANGED_OUTSIDE_CONFLICT, heldChangesOf } from '../conflicts/held.ts';
 import { labelOf } from '../names.ts';
 import {
   awaitsApproval,
@@ -28,7 +29,7 @@ export const isBlockedOnPerson = ({ status, progress }: TaskState) =>
 
 /** What may be done to a task, and when. */
 const ACTIONS = {
-  approve: (task: TaskState) => awaitsApproval(task) || task.progress.isFulfilled,
+  approve: (task: TaskState) => awaitsApproval(task) || task.progress.isFulfilled || heldChangesOf(task) !== null,
   'request-changes': (task: TaskState) => kindOf(task) === 'waiting' || hasFailedAtRevisionLimit(task),
   resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
   'skip-qa': isIn('qa_failed'),
@@ -71,6 +72,7 @@ export function resolutionRequest(task: PlanTask, resolution: string | undefined
   }
 
   if (word === undefined) return { action: 'resolve', text: resolution };
+  if (word === 'approve' && heldChangesOf(task) !== null) return { action: 'approve' };
   const hint = `Allowed now: ${allowedActions(task).join(', ')}.`;
   throw refusal('WRONG_STATE', `${labelOf(task)} is ${task.status}, not escalated.`, hint);
 }
@@ -108,7 +110,7 @@ export function requireAuthority(task: PlanTask, { action, force }: ActionReques
   if (action === 'skip-qa') throw needsPerson('only a person may skip QA');
   if (action === 'request-changes' && isAtRevisionLimit(task))
     throw needsPerson(`it has had ${MOST_REVISIONS} revisions that no person asked for`);
-  if (task.status === 'escalated') {
+  if (task.status === 'escalated' || (action === 'approve' && heldChangesOf(task) !== null)) {
     if (escalations !== 'delegated') throw needsPerson('`pipeline.escalations` is not "delegated"');
   } else if ((action === 'approve' || action === 'request-changes') && approval === 'human') {
     throw needsPerson('`pipeline.approval` is "human"');
@@ -123,8 +125,9 @@ export function requireReason(task: PlanTask, action: PlanTaskAction, { via }: A
     const hint = 'Pass `reason`, or call v1_create_task_note first.';
     throw refusal('REASON_REQUIRED', `Nothing is on record as to why ${labelOf(task)} needs this.`, hint);
   }
-  const hold = holdCodeOf(task.progress.reason);
-  if (action === 'approve' && awaitsApproval(task) && hold !== undefined) {
+  const holdOnChange = awaitsApproval(task) ? holdCodeOf(task.progress.reason) : undefined;
+  const hold = heldChangesOf(task) === null ? holdOnChange : CHANGED_OUTSIDE_CONFLICT;
+  if (action === 'approve' && hold !== undefined) {
     const hint = 'If you have looked at that and it is right, say why with --reason.';
     throw refusal(hold, task.progress.reason ?? '', hint);
   }

@@ -7,17 +7,17 @@ import { getBranch } from '../../../ledger/pipeline/plans.ts';
 import type { Conflict } from '../../../ledger/pipeline/tasks.ts';
 import { lastSequence } from '../../../ledger/runs.ts';
 import { withExclusiveTree } from '../../../runs/queue.ts';
+import { isEnvFile } from '../../../snapshot/special-files.ts';
 import { listSome } from '../../../system/text.ts';
 import { summarizeFailure } from '../../../tasks/follow-up.ts';
-import { isEnvFile } from '../../../snapshot/special-files.ts';
+import { attemptStage } from '../attempts.ts';
+import { headOf } from '../commit.ts';
 import { CHANGED_OUTSIDE_CONFLICT } from '../conflicts/held.ts';
 import { leftoverMarkerFinder } from '../conflicts/markers.ts';
 import { findOutsideChanges } from '../conflicts/outside-changes.ts';
 import { describeSides } from '../conflicts/sides.ts';
-import { requireUnmoved } from '../move.ts';
-import { attemptStage } from '../attempts.ts';
-import { headOf } from '../commit.ts';
 import { writeMerger } from '../contracts.ts';
+import { requireUnmoved } from '../move.ts';
 import { planTip } from '../plan-branch.ts';
 import type { StageWork } from '../stage-work.ts';
 import { MOST_FRESHNESS_CONFLICTS } from '../states.ts';
@@ -130,16 +130,16 @@ async function runMerger(job: StageWork, conflict: Conflict): Promise<Resolution
 
   const commitWith = async (start: string, paths: string[]) =>
     commitTree(await job.worktreeGit(), await treeWith(worktree, start, paths), [ours, theirs], planMergeMessage(job));
-  // Whatever the merger did to HEAD or the index, only its files are taken from it. Its scope may have let it edit other
-  // files, and an edit that stayed in the worktree would later be taken for a person's.
+  // Whatever the merger did to HEAD or the index, only its files are taken from it.
   const ofConflict = await commitWith(marked, files);
-  await resetTo(worktree, job.branch, ofConflict);
-  const others = (await uncommittedIn(job.task)).edits.filter((file) => !isEnvFile(file));
-  const commit = others.length === 0 ? ofConflict : await commitWith(ofConflict, others);
-  const left = await leftUndecided(worktree, conflict, commit);
+  const left = await leftUndecided(worktree, conflict, ofConflict);
   if (left.length > 0)
     return { failure: `The merger left ${listSome(left)} as one side has it, which would drop the other's change.` };
 
+  // Its scope may have let it edit other files. An edit that stayed in the worktree would be taken for a person's.
+  await resetTo(worktree, job.branch, ofConflict);
+  const others = (await uncommittedIn(job.task)).edits.filter((file) => !isEnvFile(file));
+  const commit = others.length === 0 ? ofConflict : await commitWith(ofConflict, others);
   job.saveProgress({ conflict: { ...conflict, resolution: commit }, committedUpTo: lastSequence() });
   return { commit };
 }

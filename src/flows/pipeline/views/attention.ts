@@ -1,8 +1,10 @@
+import type { OutsideChanges } from '../../../ledger/pipeline/conflicts.ts';
 import { allPlans, branchesOf, getBranch, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { shellWord } from '../../../system/text.ts';
 import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
+import { heldChangesOf } from '../conflicts/held.ts';
 import { draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
 import { landingRecordOf } from '../landing/options.ts';
 import { labelOf } from '../names.ts';
@@ -22,6 +24,7 @@ export interface AttentionItem {
   task: PlanTaskSummary | null;
   reason: string;
   conflictFiles: string[];
+  changedOutsideConflict?: OutsideChanges | null;
   actions: PlanTaskAction[];
   /** The command that most often comes next. */
   next: string;
@@ -79,6 +82,7 @@ function taskItems(plan: Plan): AttentionItem[] {
       task: summarizeTask(task),
       reason: [why, ...task.progress.warnings.map(({ message }) => message)].join(' '),
       conflictFiles: task.status === 'merge_conflict' ? (task.progress.conflict?.files ?? []) : [],
+      changedOutsideConflict: heldChangesOf(task),
       actions: allowedActions(task),
       next: cause ? `agentctl pipeline retry ${shellWord(cause.taskId)}` : nextFor(task),
     };
@@ -112,7 +116,7 @@ function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 
 }
 
 /** The worktree's own copy of the plan's branch stays behind while the task waits, so this merges the user's. */
-function mergeCommand(task: PlanTask): string {
+export function mergeCommand(task: PlanTask): string {
   const source = [getProject(task.projectId).root, getBranch(task).name].map(shellWord).join(' ');
   return `git -C ${shellWord(worktreeOf(task))} pull --no-rebase --ff ${source}`;
 }
@@ -121,7 +125,15 @@ function nextFor(task: PlanTask): string {
   const command = (action: string, rest = '') => `agentctl pipeline ${action} ${shellWord(task.taskId)}${rest}`;
   const requestChanges = command('request-changes', ' "<what to mend>"');
   const answer = command('answer', ' "<your answer>"');
-  if (task.status === 'merge_conflict') return `${mergeCommand(task)}, commit, then ${command('resolve')}`;
+  const byHand = () => `${mergeCommand(task)}, commit, then ${command('resolve')}`;
+  if (heldChangesOf(task) !== null)
+    return [
+      `Read it: ${command('diff')}`,
+      `Keep it: ${command('approve', ' --reason "<why>"')}`,
+      `Have the merger try again: ${command('resolve', ' "<what to do>"')}`,
+      `Resolve it yourself: ${byHand()}`,
+    ].join('\n');
+  if (task.status === 'merge_conflict') return byHand();
 
   if (hasFailedAtRevisionLimit(task))
     return `${requestChanges} to go on from its work, or ${command('retry')} to start afresh`;
