@@ -66,13 +66,21 @@ test("a merger's change far from the conflict is held and shown, and the merger 
   await box.journeys();
 });
 
-test("so is one in a conflict with the base, which names the base's commit, and the board can keep it", async () => {
+test("so is one in a conflict with the base, also after a kill, and the board can keep it", async () => {
   const box = conflictBox();
   await box.add('a');
   await box.go();
   box.write('src/list.txt', `base\n${BODY}`);
   box.git('commit', '-am', 'Rename the first entry');
   box.settings({ approval: 'auto' });
+
+  // Killed once the resolution is on the task's branch, and before it is held.
+  box.review("if (task.endsWith('.merge')) { signal('reviewing', 'yes'); while (!fs.existsSync(process.env.SIGNALS + '/killed')) await new Promise((go) => setTimeout(go, 50)); }");
+  const scheduler = box.start(['pipeline', 'run']);
+  await box.signalled('reviewing');
+  scheduler.child.kill('SIGKILL');
+  await scheduler.ended;
+  box.write('../signals/killed', '');
 
   const { attention } = await box.go();
   expect(attention).toMatchObject([{ task: { title: 'Bring the plan up to date with main' } }]);
