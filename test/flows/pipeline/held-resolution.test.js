@@ -66,7 +66,7 @@ test("a merger's change far from the conflict is held and shown, and the merger 
   await box.journeys();
 });
 
-test("so is one in a conflict with the base, also after a kill, and the board can keep it", async () => {
+test('so is one in a conflict with the base, also after a kill, and the board can keep it', async () => {
   const box = conflictBox();
   await box.add('a');
   await box.go();
@@ -75,12 +75,12 @@ test("so is one in a conflict with the base, also after a kill, and the board ca
   box.settings({ approval: 'auto' });
 
   // Killed once the resolution is on the task's branch, and before it is held.
-  box.review("if (task.endsWith('.merge')) { signal('reviewing', 'yes'); while (!fs.existsSync(process.env.SIGNALS + '/killed')) await new Promise((go) => setTimeout(go, 50)); }");
+  box.review("if (task.endsWith('.merge')) { signal('reviewing', 'yes'); await waitFor('killed'); }");
   const scheduler = box.start(['pipeline', 'run']);
   await box.signalled('reviewing');
   scheduler.child.kill('SIGKILL');
   await scheduler.ended;
-  box.write('../signals/killed', '');
+  box.signal('killed');
 
   const { attention } = await box.go();
   expect(attention).toMatchObject([{ task: { title: 'Bring the plan up to date with main' } }]);
