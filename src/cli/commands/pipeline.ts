@@ -3,6 +3,7 @@ import { describeFindings, describeUsage } from '../../evidence/describe.ts';
 import type { ListOptions } from '../../flows/import/draft.ts';
 import { personAtTerminal } from '../../flows/pipeline/actions/rules.ts';
 import { capacityOf, setCapacity } from '../../flows/pipeline/advance.ts';
+import { heldChangesOf } from '../../flows/pipeline/conflicts/held.ts';
 import { planNamed, taskFrom } from '../../flows/pipeline/find.ts';
 import { landPlan } from '../../flows/pipeline/land-plan.ts';
 import type { LandingFlags } from '../../flows/pipeline/landing/options.ts';
@@ -29,6 +30,7 @@ import { displayName, listSome, oneLine, plural, printable } from '../../system/
 import type { CommonInput } from '../define.ts';
 import { present, printJson, tell, warn } from '../output.ts';
 import { STOP_SIGNALS } from '../signals.ts';
+import { outsideChangesView, sidesView } from '../views/conflict.ts';
 import { printPatch } from '../views/patch.ts';
 import { describeStatus } from '../views/runs.ts';
 import { FAIL, firstFew, labelled, PASS, printableLines, style, table, wrapped } from '../views/style.ts';
@@ -126,7 +128,9 @@ export async function show({ task = '', json }: Input): Promise<void> {
 }
 
 export async function diff({ task = '', json }: Input): Promise<void> {
-  const change = await diffOfPlanTask(taskFrom(process.cwd(), task));
+  const found = taskFrom(process.cwd(), task);
+  const change = await diffOfPlanTask(found);
+  if (!json && heldChangesOf(found) !== null) tell('This is what the merger changed outside the conflicting hunks.');
   if (json) printJson(change);
   else if (change.patch !== '') printPatch(escapePatch(change.patch));
   else tell('It has changed nothing so far.');
@@ -198,11 +202,12 @@ function pipelineRunView(ended: PipelineRun): string {
 }
 
 function attentionView(items: AttentionItem[]): string {
-  const views = items.map(({ kind, project, plan, task, reason, next }) => {
+  const views = items.map(({ kind, project, plan, task, reason, next, changedOutsideConflict = null }) => {
     const heading = `${style.bold(kind)}  ${task ? labelOf(task) : planLabelOf(plan)}, in ${oneLine(project.name)}`;
     return `${heading}\n${labelled([
       ['Why', wrapped(reason, 1200)],
-      ['Next', printable(next)],
+      ['Outside', outsideChangesView(changedOutsideConflict)],
+      ['Next', printableLines(next)],
     ])}`;
   });
   return views.join('\n\n');
@@ -218,6 +223,7 @@ function planTaskView(task: PlanTaskDetail): string {
     ['Branch', printable(`${task.branch} → ${task.targetBranch}`)],
     ['Worktree', task.worktree && printable(task.worktree)],
     ['Conflicts', firstFew(task.conflictFiles, 20, (file) => displayName(file, 500))],
+    ['Outside', outsideChangesView(task.changedOutsideConflict)],
     ['Merged as', task.mergeCommit],
     ['Scope', wrapped(task.scope.join(', ') || 'the whole workspace')],
     ['Checks', task.checks.map((command) => oneLine(command))],
@@ -231,5 +237,5 @@ function planTaskView(task: PlanTaskDetail): string {
     ['Notes', notes.map((note) => oneLine(note, 300))],
     ['Allowed now', task.actions.join(', ')],
   ]);
-  return `${style.bold(labelOf(task))}  ${task.status}\n${rows}`;
+  return [`${style.bold(labelOf(task))}  ${task.status}\n${rows}`, ...task.conflictSides.map(sidesView)].join('\n\n');
 }

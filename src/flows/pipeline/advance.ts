@@ -146,7 +146,7 @@ function nextMove({ status, progress }: PlanTask, situation: SchedulingSituation
     case 'pending_merge':
       // Tasks that the budget has stopped still count as active, but use no slot.
       return (hasCapacity || !situation.hasBudget) && mayMerge
-        ? { to: 'merging', changes: { conflict: null, batch: null } }
+        ? { to: 'merging', changes: { conflict: progress.conflict?.isKept ? progress.conflict : null, batch: null } }
         : null;
     default:
       return null;

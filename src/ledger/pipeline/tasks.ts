@@ -3,6 +3,9 @@ import { timestamp } from '../../system/clock.ts';
 import type { Warning } from '../../system/errors.ts';
 import { executeSql, insert, required, select, update } from '../database.ts';
 import type { SqlValue } from '../driver.ts';
+import type { Conflict } from './conflicts.ts';
+
+export type { Conflict };
 
 export const STATUSES = [
   'backlog',
@@ -137,17 +140,6 @@ export interface Batch {
   tip: string;
   /** Each with its reviewed commit, and the commit that merges that into the one before. */
   tasks: { id: string; head: string; commit: string }[];
-}
-
-export interface Conflict {
-  ours: string;
-  theirs: string;
-  /** The merge as git left it, markers and all: what a resolution is compared with. */
-  marked: string;
-  files: string[];
-  /** For a freshness conflict, where the task goes once it is resolved. */
-  resume: 'ready' | 'pending_review' | null;
-  resolution: string | null;
 }
 
 export const NO_PROGRESS: Progress = {
