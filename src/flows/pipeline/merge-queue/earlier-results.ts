@@ -4,8 +4,8 @@ import type { Check } from '../../../contract/contract.ts';
 import type { PlanTask } from '../../../ledger/pipeline/tasks.ts';
 import { findRunById, type RunRecord } from '../../../ledger/runs.ts';
 import { loadPlan, observationsOf } from '../../../runs/stored-run.ts';
+import { findSnapshot } from '../../../snapshot/manifests.ts';
 import { changesSinceCommit } from '../../../snapshot/since-commit.ts';
-import { lastSnapshotOf } from '../../../tasks/current-work.ts';
 import { keyOfCheck, sandboxOfPlan } from '../contracts.ts';
 import { rootedChecks } from '../rooted.ts';
 import type { StageWork } from '../stage-work.ts';
@@ -27,11 +27,13 @@ export async function hasPassedInWorktree(job: StageWork, head: string): Promise
   if (!isReusable(run, job.config) || !hasChecks(run, rootedChecks(task))) return false;
   if (job.runsSince(run.sequence, 'validation', 'setup').length > 0) return false;
 
-  const snapshot = lastSnapshotOf(run);
+  // The files as the checks found them.
+  const { snapshots, checkChanges } = observationsOf(run.id);
+  const snapshot = snapshots.after === undefined ? undefined : findSnapshot(snapshots.after);
   return (
     snapshot !== undefined &&
     hasSandboxOfPlan(run, task) &&
-    observationsOf(run.id).checkChanges.length === 0 &&
+    checkChanges.length === 0 &&
     (await changesSinceCommit(snapshot, head)).length === 0
   );
 }
