@@ -74,7 +74,10 @@ export async function draftImport(
 
   const known = await findKnownTasks(workspace, [contracts, folder], phaseId);
   for (const id of taken) known.takenIds.add(id);
-  const ofList = known.tasks.filter((task) => task.path === entry.path && task.tag === entry.tag);
+  // Task Master gives this tag to a list from before it had any.
+  const ofList = known.tasks.filter(
+    ({ path: file, tag = 'master' }) => file === entry.path && tag === (entry.tag ?? 'master'),
+  );
   const plan = planList(list.tasks, phaseId, { ...known, tasks: ofList }, options.optional ?? false);
 
   const shared: SharedFields = {

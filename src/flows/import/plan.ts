@@ -82,7 +82,14 @@ function changesTo({ listed, key, outcome, known, after }: PlannedTask): string[
   }
 
   const inserted = after.filter((other) => other.outcome === 'new').map((other) => labelOf(other.key));
+  const { contract, scheduled } = known;
+  const isEdited =
+    contract !== undefined &&
+    scheduled !== undefined &&
+    !hasEnded(scheduled) &&
+    contract.hash !== scheduled.spec.source;
   return [
+    isEdited && `${label} runs as it was scheduled, without the later edit to its contract.`,
     isReworded(known, listed)
       ? `${label} now reads ${labelOf(key)}. ${howToReword(known)}`
       : known.id !== key.id && `${label} is now ${key.id ?? 'without a number'}.`,

@@ -5,11 +5,14 @@ import { isContractPath } from '../../../contract/names.ts';
 import { getPlan, type Plan } from '../../../ledger/pipeline/plans.ts';
 import { createFile } from '../../../project/edits.ts';
 import { groupBy, unique } from '../../../system/collections.ts';
+import { normalizeText } from '../../../system/decode.ts';
 import { usageError, type Warning, warningsFrom } from '../../../system/errors.ts';
+import { readTextOrEmpty } from '../../../system/files.ts';
 import { displayPath, isFolder } from '../../../system/paths.ts';
 import { listSome, plural, shellWord } from '../../../system/text.ts';
 import { findLists } from '../../../task-lists/index.ts';
 import { isReworded } from '../../../task-lists/match.ts';
+import { noChecks } from '../../goal/setup.ts';
 import { draftImport, type ImportDraft, type ListOptions } from '../../import/draft.ts';
 import { isToRun, labelOf, type PlannedTask } from '../../import/plan.ts';
 import { hasEndedUnmerged } from '../states.ts';
@@ -29,11 +32,15 @@ export interface ListsToAdd {
   warnings: Warning[];
 }
 
+const CONTRACT_START = /^---\n(?:(?!---).*\n){0,100}(?:task_id|task_type|verify|scope):/;
+
 /** Whether `pipeline add` is to read a path as a task list. A folder that holds contracts stands for those. */
 export async function isTaskList(name: string, folder: string, { format }: ListOptions): Promise<boolean> {
   const given = path.resolve(folder, name);
   if (name === '' || isContractPath(name) || !fs.existsSync(given)) return false;
   if (format !== undefined) return true;
+  // A contract with the wrong name may have boxes for its criteria.
+  if (!isFolder(given) && CONTRACT_START.test(normalizeText(readTextOrEmpty(given)))) return false;
 
   const hasContracts = isFolder(given) && (await findContracts([name], folder).then(Boolean, () => false));
   return !hasContracts && findLists(given).length > 0;
@@ -69,6 +76,7 @@ export async function contractsOfLists(
   const contracts = drafts.flatMap((draft) => {
     const ofList = new Set([...draft.tasks.map(({ taskId }) => taskId), ...draft.removedIds]);
     const write = (task: PlannedTask) => {
+      if (draft.checks.checks.length === 0) throw noChecks(draft.place);
       const { file, text } = draft.contractOf(task);
       const place = options.out === undefined ? path.join(scratch, path.basename(file)) : file;
       createFile(place, text);
