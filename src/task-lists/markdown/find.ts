@@ -11,8 +11,8 @@ import { readListFile } from '../list-file.ts';
 import type { FormatName } from '../task-list.ts';
 import { readBox } from './box.ts';
 
-const RALPH_FILE = /^(@?fix_plan|implementation_plan)\.md$/i;
-const RALPH_PLACES = '{,.ralph/,ralph/,scripts/ralph/}{fix_plan,@fix_plan,implementation_plan}.md';
+const RALPH_FILE = /^@?(fix_plan|implementation_plan)\.md$/i;
+const RALPH_PLACES = '{,.ralph/,ralph/,scripts/ralph/}{,@}{fix_plan,implementation_plan}.md';
 const FEATURE_PLACES = ['{*,specs/*,specs/*/*,.specify/specs/*,docs/specs/*}/tasks.md', '.kiro/specs/{*,*/*}/tasks.md'];
 
 /** A contract is Markdown too, and may hold boxes. */
@@ -112,10 +112,10 @@ export function formatOf(file: string): FormatName | undefined {
   const share = (id: RegExp) => boxes.filter((box) => id.test(box.id ?? '')).length / boxes.length;
   if (boxes.length === 0 && !isTasks) return undefined;
   if (/\/openspec\/changes\//.test(place)) return 'openspec';
-  if (share(/^T-?\d/) > 0.3 || /^#+ \W*T\d{3}\b/m.test(text)) return 'spec-kit';
+  if (share(/^T-?\d\d/) > 0.3 || /^#+ \W*T\d{3}\b/m.test(text)) return 'spec-kit';
   if (
     share(/^\d/) > 0.3 &&
-    (/^[\s*-]*[_*][^:：\n]{1,30}[:：] ?\d+\.\d|"waves"/m.test(text) ||
+    (/^[ \t*-]{0,40}[_*][^:：\n]{1,30}[:：] ?\d+\.\d|"waves"/m.test(text) ||
       boxes.some((box) => box.hasStar || box.isParallel))
   )
     return 'kiro';
